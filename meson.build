@@ -1,0 +1,53 @@
+project('whylate', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=gnu11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+app_id = 'org.whylate.Whylate'
+resource_path = '/' + app_id.replace('.', '/')
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+
+config = configuration_data()
+config.set_quoted('WHY_APP_ID', app_id)
+config.set_quoted('WHY_RESOURCE_PATH', resource_path)
+config.set_quoted('WHY_VERSION', meson.project_version())
+config.set_quoted('WHY_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+configure_file(output: 'why-config.h', configuration: config)
+config_dep = declare_dependency(include_directories: '.')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGETTEXT_PACKAGE="whylate"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-Wno-unused-parameter',
+  language: 'c',
+)
+
+strict_args = cc.get_supported_arguments(
+  '-Wshadow', '-Wformat=2', '-Wvla', '-Wundef', '-Wwrite-strings', '-Wstrict-prototypes',
+  '-Wmissing-prototypes', '-Wimplicit-fallthrough', '-Wconversion', '-Wno-sign-conversion',
+  '-Wduplicated-cond', '-Wlogical-op',
+)
+
+# Other people's headers are system headers, so that the strict warnings judge only our code.
+gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
+archive_dep = dependency('libarchive', include_type: 'system')
+isal_dep = dependency('libisal', include_type: 'system')
+pango_dep = dependency('pangocairo', include_type: 'system')
+adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
+gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system')
+math_dep = cc.find_library('m')
+
+# Each folder exposes its headers only through its own dependency, so an include against this
+# order does not build.
+subdir('src/base')
+subdir('src/model')
+subdir('src/import')
+subdir('src/analysis')
+subdir('src/render')
+subdir('src/cli')

@@ -1,0 +1,10 @@
+analysis_lib = static_library('why-analysis',
+  'why-flows.c', 'why-scope.c', 'why-search.c', 'why-slice-list.c', 'why-stats.c',
+  c_args: strict_args,
+  dependencies: model_dep,
+)
+analysis_dep = declare_dependency(
+  link_with: analysis_lib,
+  include_directories: '.',
+  dependencies: model_dep,
+)

@@ -1,0 +1,28 @@
+/* The flows that concern a slice. Programs seldom attach one to the slice that a user clicks: it
+ * leaves from an instant deep inside a task, and arrives at the top of the next. */
+#pragma once
+
+#include "why-slices.h"
+
+typedef enum {
+    WHY_FLOW_OWN,
+    /* It arrives at the nearest enclosing slice that has any, this one having none. */
+    WHY_FLOW_AROUND,
+    WHY_FLOW_INSIDE,
+} WhyFlowRelation;
+
+#define WHY_FLOWS_MAX 64
+
+/* The closest relations first, and then by time. */
+typedef struct {
+    struct WhyRelatedFlow {
+        const WhyEdge *edge;
+        WhyFlowRelation relation;
+    } at[WHY_FLOWS_MAX];
+    uint32_t len;
+    /* With those that there was no room for. */
+    uint64_t total;
+} WhyFlows;
+
+/* `side` is the slice's side of the edges: WHY_TO for incoming ones. */
+void why_flows_find(const WhyCapture *capture, WhySliceId slice, WhyEdgeSide side, WhyFlows *flows);

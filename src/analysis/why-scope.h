@@ -1,0 +1,26 @@
+/* The part of a capture that an analysis looks at. */
+#pragma once
+
+#include "why-slices.h"
+
+typedef struct {
+    WhyRange range;
+    /* A bool for each track, or NULL for all of them. */
+    GBytes *tracks;
+    /* Whether statistics count async slices too. */
+    bool with_async;
+} WhyScope;
+
+#define WHY_SCOPE_EVERYTHING ((WhyScope){WHY_RANGE_ALL, NULL, false})
+
+WhyScope why_scope_copy(const WhyScope *scope);
+void why_scope_clear(WhyScope *scope);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhyScope, why_scope_clear)
+
+bool why_scope_has_track(const WhyScope *scope, WhyTrackId track);
+
+/* Visits, in ascending order and in short runs, the slices that overlap the scope. False if the
+ * visitor says so, or the work is cancelled. */
+typedef bool (*WhyRunVisitor)(WhyTrackId track, WhySliceRun run, void *data);
+bool why_scope_visit(const WhyCapture *capture, const WhyScope *scope, WhyRunVisitor visit,
+                     void *data, GCancellable *cancellable);

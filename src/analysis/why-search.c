@@ -1,0 +1,215 @@
+#include "why-search.h"
+
+#include "why-scope.h"
+#include "why-text.h"
+
+typedef enum { TERM_ANYWHERE, TERM_NAME, TERM_CATEGORY, TERM_TRACK, TERM_ARGUMENT } TermKind;
+
+typedef enum { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
+
+/* Text to look for, with what is known so far about each of the capture's strings. */
+typedef struct {
+    char *folded;
+    uint8_t *verdicts;
+    /* Whether it could stand in an integer, which spares formatting them otherwise. */
+    bool numeric;
+} Needle;
+
+typedef struct {
+    TermKind kind;
+    Needle text;
+    /* For arg:key=value. */
+    Needle key;
+} Term;
+
+typedef struct {
+    const WhyCapture *capture;
+    WhyMemory *scratch;
+    GArray *terms;
+    bool limits_duration;
+    WhyTime shortest;
+    WhyTime longest;
+    WhySliceList *found;
+} Search;
+
+static bool init_needle(const Search *search, Needle *needle, const char *text, gssize len)
+{
+    needle->folded = g_utf8_casefold(text, len);
+    needle->numeric = needle->folded[strspn(needle->folded, "-0123456789")] == '\0';
+    needle->verdicts =
+        why_memory_array(search->scratch, uint8_t, why_strings_count(search->capture->strings));
+    return needle->verdicts != NULL;
+}
+
+static void clear_term(void *data)
+{
+    g_free(((Term *)data)->text.folded);
+    g_free(((Term *)data)->key.folded);
+}
+
+static bool add_duration_limit(Search *search, const char *comparison, GError **error)
+{
+    const bool inclusive = comparison[1] == '=';
+    WhyTime limit;
+    if (!why_time_parse(comparison + 1 + inclusive, &limit, error))
+        return false;
+    search->limits_duration = true;
+    if (*comparison == '>')
+        search->shortest = MAX(search->shortest, limit + !inclusive);
+    else
+        search->longest = MIN(search->longest, limit - !inclusive);
+    return true;
+}
+
+static bool add_term(Search *search, const char *word, bool literal, GError **error)
+{
+    static const char *const prefixes[] = {[TERM_NAME] = "name:",
+                                           [TERM_CATEGORY] = "cat:",
+                                           [TERM_TRACK] = "track:",
+                                           [TERM_ARGUMENT] = "arg:"};
+    if (!literal && (g_str_has_prefix(word, "dur>") || g_str_has_prefix(word, "dur<")))
+        return add_duration_limit(search, word + strlen("dur"), error);
+
+    Term term = {.kind = TERM_ANYWHERE};
+    for (TermKind kind = TERM_NAME; kind <= TERM_ARGUMENT && !literal; kind++)
+        if (g_str_has_prefix(word, prefixes[kind]))
+            term.kind = kind;
+    word += term.kind == TERM_ANYWHERE ? 0 : strlen(prefixes[term.kind]);
+    const char *equals = term.kind == TERM_ARGUMENT ? strchr(word, '=') : NULL;
+    const bool ok = init_needle(search, &term.text, equals ? equals + 1 : word, -1) &&
+                    (!equals || init_needle(search, &term.key, word, equals - word));
+    g_array_append_val(search->terms, term);
+    return ok;
+}
+
+static bool parse_query(Search *search, const char *query, GError **error)
+{
+    /* People write "dur > 2 ms" too. */
+    g_autoptr(GRegex) spaced = g_regex_new(
+        "(?<!\\S)dur\\s*([<>]=?)\\s*([0-9.]*)(?:\\s*(ns|us|µs|ms|s)(?!\\S))?", 0, 0, NULL);
+    g_autofree char *tight = g_regex_replace(spaced, query, -1, 0, "dur\\1\\2\\3", 0, NULL);
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (const char *at = tight ? tight : query; *(at += strspn(at, " \t"));) {
+        const bool literal = *at == '"';
+        g_string_truncate(word, 0);
+        for (bool quoted = false; *at && (quoted || !strchr(" \t", *at)); at++) {
+            if (*at == '"')
+                quoted = !quoted;
+            else
+                g_string_append_c(word, *at);
+        }
+        if (!add_term(search, word->str, literal, error))
+            return false;
+    }
+    return true;
+}
+
+static bool in_string(const Search *search, const Needle *needle, WhyStr string)
+{
+    if (needle->verdicts[string] == VERDICT_UNKNOWN)
+        needle->verdicts[string] =
+            why_text_contains(why_capture_text(search->capture, string), needle->folded)
+                ? VERDICT_YES
+                : VERDICT_NO;
+    return needle->verdicts[string] == VERDICT_YES;
+}
+
+static bool in_value(const Search *search, const Needle *needle, const WhyArg *arg)
+{
+    if (arg->interned != WHY_NONE)
+        return in_string(search, needle, arg->interned);
+    if ((arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER) && !needle->numeric)
+        return false;
+    char buffer[WHY_ARG_TEXT_SIZE];
+    return why_text_contains(why_arg_format(arg, buffer), needle->folded);
+}
+
+typedef struct {
+    const Search *search;
+    const Term *term;
+    bool found;
+} PathQuestion;
+
+static bool try_leaf(const char *path, const WhyArg *arg, void *data)
+{
+    PathQuestion *question = data;
+    const Term *term = question->term;
+    question->found =
+        in_value(question->search, &term->text, arg) && why_text_contains(path, term->key.folded);
+    return !question->found;
+}
+
+static bool in_arguments(const Search *search, const Term *term, WhySliceId slice)
+{
+    WhyArgReader args = why_slice_args(search->capture, slice);
+    bool found = false;
+    for (WhyArg arg; !found && why_args_next(&args, &arg);)
+        found = in_value(search, &term->text, &arg) ||
+                (term->kind == TERM_ARGUMENT && in_string(search, &term->text, arg.key));
+    if (!found || !term->key.folded)
+        return found;
+    /* Spelling out paths is slow, so it is done only where the value is known to be. */
+    PathQuestion question = {search, term, false};
+    why_args_foreach_leaf(why_slice_args(search->capture, slice), try_leaf, &question);
+    return question.found;
+}
+
+static bool holds(const Search *search, const Term *term, WhySliceId slice)
+{
+    const WhyLabel *label = why_slice_label(search->capture, slice);
+    switch (term->kind) {
+    case TERM_ANYWHERE:
+        return in_string(search, &term->text, label->name) || in_arguments(search, term, slice);
+    case TERM_NAME:
+        return in_string(search, &term->text, label->name) ||
+               in_string(search, &term->text, label->detail);
+    case TERM_CATEGORY:
+        return in_string(search, &term->text, label->category);
+    case TERM_ARGUMENT:
+        return in_arguments(search, term, slice);
+    case TERM_TRACK:
+        break;
+    }
+    return true;
+}
+
+static bool search_run(WhyTrackId track, WhySliceRun run, void *data)
+{
+    const Search *search = data;
+    const WhyCapture *capture = search->capture;
+    const Term *terms = (const Term *)search->terms->data;
+    for (unsigned i = 0; i < search->terms->len; i++)
+        if (terms[i].kind == TERM_TRACK && !why_track_matches(capture, track, terms[i].text.folded))
+            return true;
+
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        const WhyTime duration = why_slice_duration(capture, slice);
+        bool matches = !search->limits_duration ||
+                       (duration >= search->shortest && duration <= search->longest &&
+                        !why_slice_is_unfinished(capture, slice));
+        for (unsigned i = 0; matches && i < search->terms->len; i++)
+            matches = holds(search, &terms[i], slice);
+        if (matches && !why_column_push(search->found->memory, &search->found->slices, slice))
+            return false;
+    }
+    return true;
+}
+
+WhySliceList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,
+                         GError **error)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(Term));
+    g_autoptr(WhySliceList) found = why_slice_list_new();
+    g_autoptr(GError) misuse = NULL;
+    g_array_set_clear_func(terms, clear_term);
+    Search search = {capture, scratch, terms, false, 0, INT64_MAX, found};
+    if (parse_query(&search, query, &misuse) &&
+        why_scope_visit(capture, &WHY_SCOPE_EVERYTHING, search_run, &search, cancellable))
+        return g_steal_pointer(&found);
+    if (misuse)
+        g_propagate_error(error, g_steal_pointer(&misuse));
+    else
+        why_memory_explain_failure(found->memory, cancellable, error);
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* Finds slices. A query is a list of terms that must all hold; text matches in part and in any
+ * case.
+ *
+ *   word, "two words"   in the name or in an argument's value
+ *   name:text           in the name
+ *   cat:text            in the category
+ *   track:text          in the track's or its process's name or id
+ *   arg:text            in an argument's key or value
+ *   arg:key=value       in one argument's key and value
+ *   dur>2ms             also <, >= and <=; only finished slices have a duration */
+#pragma once
+
+#include "why-slice-list.h"
+
+/* The matches in ascending order. A query that makes no sense gets a WHY_ERROR_USAGE. */
+WhySliceList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,
+                         GError **error);

@@ -1,0 +1,12 @@
+base_lib = static_library('why-base',
+  'why-archive.c', 'why-error.c', 'why-gzip.c', 'why-map.c', 'why-memory.c', 'why-nearest.c',
+  'why-parallel.c',
+  'why-percentile.c', 'why-sort.c', 'why-stream.c', 'why-strings.c', 'why-text.c', 'why-time.c',
+  c_args: strict_args,
+  dependencies: [gio_dep, archive_dep, isal_dep, math_dep],
+)
+base_dep = declare_dependency(
+  link_with: base_lib,
+  include_directories: '.',
+  dependencies: [gio_dep, math_dep],
+)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <glib.h>
+
+#define WHY_ERROR (why_error_quark())
+
+typedef enum {
+    WHY_ERROR_UNREADABLE,
+    WHY_ERROR_NOT_A_CAPTURE,
+    WHY_ERROR_NO_MEMORY,
+    /* The user typed something that cannot be used: an option, a name, a search. */
+    WHY_ERROR_USAGE,
+} WhyError;
+
+GQuark why_error_quark(void);

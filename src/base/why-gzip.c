@@ -1,0 +1,82 @@
+/* gzip through ISA-L: several times faster than zlib, and unlike libarchive it checks the CRC. */
+#include "why-layer.h"
+
+#include <glib/gi18n-lib.h>
+#include <isa-l/igzip_lib.h>
+
+#define INPUT_SIZE ((size_t)256 << 10)
+
+typedef struct {
+    WhyLayer layer;
+    struct inflate_state state;
+    uint64_t bytes_fetched;
+    bool stopped;
+    uint8_t input[INPUT_SIZE];
+} Gzip;
+
+static bool have_input(Gzip *gzip)
+{
+    if (gzip->state.avail_in == 0) {
+        gzip->state.next_in = gzip->input;
+        gzip->state.avail_in = (uint32_t)why_layer_read(gzip->layer.below, gzip->input, INPUT_SIZE);
+        gzip->bytes_fetched += gzip->state.avail_in;
+    }
+    return gzip->state.avail_in > 0;
+}
+
+static void stop(Gzip *gzip, WhyDamage damage, const char *reason)
+{
+    gzip->stopped = true;
+    why_layer_report(&gzip->layer, damage, gzip->bytes_fetched - gzip->state.avail_in, reason);
+}
+
+/* Members may follow one another, and tapes and some uploaders pad the last with zeroes. */
+static void start_next_member(Gzip *gzip)
+{
+    struct inflate_state *state = &gzip->state;
+    for (; have_input(gzip) && *state->next_in == 0; state->avail_in--)
+        state->next_in++;
+    if (state->avail_in == 0) {
+        gzip->stopped = true;
+    } else if (*state->next_in != 0x1f) {
+        stop(gzip, WHY_DAMAGE_CORRUPT, _("other data follows the gzip stream"));
+    } else {
+        isal_inflate_reset(state);
+        state->crc_flag = ISAL_GZIP;
+    }
+}
+
+static size_t read_gzip(WhyLayer *layer, uint8_t *buffer, size_t size)
+{
+    Gzip *gzip = (Gzip *)layer;
+    struct inflate_state *state = &gzip->state;
+    const uint32_t room = (uint32_t)MIN(size, INT32_MAX);
+    state->next_out = buffer;
+    state->avail_out = room;
+    while (state->avail_out == room && !gzip->stopped) {
+        if (state->block_state == ISAL_BLOCK_FINISH) {
+            start_next_member(gzip);
+            continue;
+        }
+        const bool fed = have_input(gzip);
+        const int status = isal_inflate(state);
+        if (status == ISAL_INCORRECT_CHECKSUM)
+            stop(gzip, WHY_DAMAGE_CHECKSUM, NULL);
+        else if (status != ISAL_DECOMP_OK)
+            stop(gzip, WHY_DAMAGE_CORRUPT, NULL);
+        else if (!fed && state->avail_out == room && state->block_state != ISAL_BLOCK_FINISH)
+            stop(gzip, WHY_DAMAGE_CUT, NULL);
+    }
+    return room - MIN(state->avail_out, room);
+}
+
+static const WhyLayerClass gzip_class = {.read = read_gzip};
+
+WhyLayer *why_gzip_layer_new(void)
+{
+    Gzip *gzip = g_new0(Gzip, 1);
+    gzip->layer.class = &gzip_class;
+    isal_inflate_init(&gzip->state);
+    gzip->state.crc_flag = ISAL_GZIP;
+    return &gzip->layer;
+}

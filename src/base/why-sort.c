@@ -1,0 +1,17 @@
+#include "why-sort.h"
+
+static inline bool keyed_lower(const WhyKeyed *a, const WhyKeyed *b, const void *context)
+{
+    return a->key < b->key;
+}
+
+WHY_DEFINE_SORT(sort_keyed, WhyKeyed, keyed_lower)
+
+bool why_sort_keyed(WhyMemory *memory, WhyKeyed *keyed, size_t len, uint32_t *sorted)
+{
+    const bool ok = sort_keyed(memory, keyed, len, NULL);
+    for (size_t i = 0; i < len; i++)
+        sorted[i] = keyed[i].row;
+    why_memory_release(memory, keyed);
+    return ok;
+}

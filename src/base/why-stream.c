@@ -1,0 +1,181 @@
+#include "why-layer.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+#include <string.h>
+
+/* Enough for a .json.gz in a .tar.gz; a limit also stops archives that contain themselves. */
+#define MAX_LAYERS 6
+
+struct WhyStream {
+    WhyLayer *top;
+    GInputStream *input;
+    WhyProgress *progress;
+    GCancellable *cancellable;
+    uint64_t offset;
+    WhyDamage damage;
+    char *damage_place;
+};
+
+static size_t read_file(WhyLayer *layer, uint8_t *buffer, size_t size)
+{
+    WhyStream *stream = layer->stream;
+    g_autoptr(GError) error = NULL;
+    const gssize len =
+        g_input_stream_read(stream->input, buffer, size, stream->cancellable, &error);
+    if (len < 0) {
+        why_layer_report(layer, WHY_DAMAGE_READ_ERROR, stream->offset, error->message);
+        return 0;
+    }
+    stream->offset += len;
+    if (stream->progress)
+        stream->progress->bytes_read += len;
+    return len;
+}
+
+static const WhyLayerClass file_class = {.read = read_file};
+
+size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size)
+{
+    size_t done = MIN(size, layer->head_len - layer->head_used);
+    memcpy(buffer, layer->head + layer->head_used, done);
+    layer->head_used += done;
+    while (done < size && !layer->ended) {
+        const size_t len = layer->class->read(layer, buffer + done, size - done);
+        layer->ended = len == 0;
+        done += len;
+    }
+    return done;
+}
+
+void why_layer_report(WhyLayer *layer, WhyDamage damage, uint64_t offset, const char *reason)
+{
+    WhyStream *stream = layer->stream;
+    if (stream->damage != WHY_DAMAGE_NONE)
+        return;
+    stream->damage = damage;
+    stream->damage_place =
+        reason ? g_strdup_printf(_("byte %s (%s)"), why_text_count(offset).text, reason)
+               : g_strdup_printf(_("byte %s"), why_text_count(offset).text);
+}
+
+static void push_layer(WhyStream *stream, WhyLayer *layer)
+{
+    layer->stream = stream;
+    layer->below = stream->top;
+    stream->top = layer;
+}
+
+static void pop_layer(WhyStream *stream)
+{
+    WhyLayer *layer = stream->top;
+    stream->top = layer->below;
+    if (layer->class->clear)
+        layer->class->clear(layer);
+    g_free(layer->member);
+    g_free(layer);
+}
+
+WhyStream *why_stream_new(GInputStream *input, WhyProgress *progress, GCancellable *cancellable)
+{
+    WhyStream *stream = g_new0(WhyStream, 1);
+    stream->input = g_object_ref(input);
+    stream->progress = progress;
+    stream->cancellable = cancellable;
+    WhyLayer *file = g_new0(WhyLayer, 1);
+    file->class = &file_class;
+    push_layer(stream, file);
+    return stream;
+}
+
+void why_stream_free(WhyStream *stream)
+{
+    while (stream->top)
+        pop_layer(stream);
+    g_object_unref(stream->input);
+    g_free(stream->damage_place);
+    g_free(stream);
+}
+
+static WhyLayer *new_layer_for(const WhyLayer *below)
+{
+    static const struct {
+        const char *magic;
+        WhyLayer *(*new_layer)(void);
+    } wrappers[] = {
+        {"\x1f\x8b", why_gzip_layer_new},
+        {"\x28\xb5\x2f\xfd", why_archive_layer_new},
+        /* A skippable zstd frame, with which pzstd begins. */
+        {"\x50\x2a\x4d\x18", why_archive_layer_new},
+        {"\3757zXZ", why_archive_layer_new},
+        {"PK\3\4", why_archive_layer_new},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(wrappers); i++) {
+        const size_t len = strlen(wrappers[i].magic);
+        if (below->head_len >= len && memcmp(below->head, wrappers[i].magic, len) == 0)
+            return wrappers[i].new_layer();
+    }
+    /* Tar's mark could stand in any text, but only tar pads the name before it with NULs. */
+    const size_t tar_mark = 257;
+    if (below->head_len > tar_mark + 5 && memcmp(below->head + tar_mark, "ustar", 5) == 0 &&
+        memchr(below->head, '\0', tar_mark))
+        return why_archive_layer_new();
+    return NULL;
+}
+
+const uint8_t *why_stream_peek(WhyStream *stream, size_t *len)
+{
+    unsigned layers = 0;
+    for (const WhyLayer *layer = stream->top; layer; layer = layer->below)
+        layers++;
+    while (!stream->top->peeked) {
+        WhyLayer *top = stream->top;
+        top->head_len = why_layer_read(top, top->head, sizeof top->head);
+        top->peeked = true;
+        WhyLayer *unwrapped = layers++ < MAX_LAYERS ? new_layer_for(top) : NULL;
+        if (unwrapped)
+            push_layer(stream, unwrapped);
+    }
+    *len = stream->top->head_len;
+    return stream->top->head;
+}
+
+size_t why_stream_read(WhyStream *stream, void *buffer, size_t size)
+{
+    return why_layer_read(stream->top, buffer, size);
+}
+
+const char *why_stream_get_member(const WhyStream *stream)
+{
+    for (const WhyLayer *layer = stream->top; layer; layer = layer->below)
+        if (layer->member)
+            return layer->member;
+    return NULL;
+}
+
+bool why_stream_next_member(WhyStream *stream)
+{
+    if (!why_stream_get_member(stream))
+        return false;
+    for (; stream->top->below; pop_layer(stream)) {
+        WhyLayer *top = stream->top;
+        if (top->member && top->class->next_member(top)) {
+            top->head_len = top->head_used = 0;
+            top->peeked = top->ended = false;
+            return true;
+        }
+        /* An archive ends before its wrapper does, and the wrapper's checksum comes last. */
+        uint8_t padding[WHY_STREAM_HEAD_SIZE];
+        while (top->member && why_layer_read(top->below, padding, sizeof padding) > 0 &&
+               !g_cancellable_is_cancelled(stream->cancellable))
+            continue;
+    }
+    return false;
+}
+
+WhyDamage why_stream_get_damage(const WhyStream *stream, const char **place)
+{
+    *place = stream->damage_place;
+    return stream->damage;
+}

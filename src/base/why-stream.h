@@ -1,0 +1,43 @@
+/* The bytes of a capture, with compression and archives peeled off. Reading never fails: damage
+ * ends the stream and is remembered, so that what came before it is kept. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct WhyStream WhyStream;
+
+/* Written by the loading thread, polled by another. */
+typedef struct {
+    _Atomic uint64_t bytes_read;
+    /* 0 if unknown. */
+    _Atomic uint64_t bytes_total;
+} WhyProgress;
+
+typedef enum {
+    WHY_DAMAGE_NONE,
+    WHY_DAMAGE_CUT,
+    WHY_DAMAGE_CHECKSUM,
+    WHY_DAMAGE_CORRUPT,
+    WHY_DAMAGE_READ_ERROR,
+} WhyDamage;
+
+#define WHY_STREAM_HEAD_SIZE 4096
+
+/* `progress` and `cancellable` may be NULL. */
+WhyStream *why_stream_new(GInputStream *input, WhyProgress *progress, GCancellable *cancellable);
+void why_stream_free(WhyStream *stream);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStream, why_stream_free)
+
+/* The first bytes, without consuming them. Call before reading. */
+const uint8_t *why_stream_peek(WhyStream *stream, size_t *len);
+/* Fewer than `size` bytes only at the end. */
+size_t why_stream_read(WhyStream *stream, void *buffer, size_t size);
+
+/* The name of the archive member being read, or NULL outside archives. */
+const char *why_stream_get_member(const WhyStream *stream);
+/* Moves on to the archive's next file. False if there is none. */
+bool why_stream_next_member(WhyStream *stream);
+/* The first damage met. `place` says where, with the library's reason if it gave one. */
+WhyDamage why_stream_get_damage(const WhyStream *stream, const char **place);

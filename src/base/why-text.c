@@ -1,0 +1,77 @@
+#include "why-text.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static bool steers_display(gunichar c)
+{
+    return g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+}
+
+char *why_text_dup_printable(const char *text, size_t max_chars)
+{
+    GString *line = g_string_new(NULL);
+    for (size_t chars = 0; *text && chars < max_chars; chars++) {
+        const gunichar c = g_utf8_get_char_validated(text, -1);
+        if (!g_unichar_validate(c)) {
+            g_string_append_printf(line, "\\x%02x", (unsigned char)*text++);
+            continue;
+        }
+        if (c == '\n' || c == '\t')
+            g_string_append(line, c == '\n' ? "\\n" : "\\t");
+        else if (steers_display(c))
+            g_string_append_printf(line, "\\u%04x", c);
+        else
+            g_string_append_unichar(line, c);
+        text = g_utf8_next_char(text);
+    }
+    if (*text)
+        g_string_append(line, "…");
+    return g_string_free(line, FALSE);
+}
+
+WhyShortText why_text_count(uint64_t count)
+{
+    WhyShortText result;
+    g_snprintf(result.text, sizeof result.text, "%'" PRIu64, count);
+    return result;
+}
+
+WhyShortText why_text_brief_number(double value)
+{
+    static const char *const suffixes[] = {"", "k", "M", "G", "T"};
+    size_t suffix = 0;
+    if (fabs(value) >= 9999.5 && fabs(value) < 1e15)
+        for (; fabs(value) >= 1000; suffix++)
+            value /= 1000;
+    WhyShortText result;
+    g_ascii_formatd(result.text, sizeof result.text, "%.4g", value);
+    g_strlcat(result.text, suffixes[suffix], sizeof result.text);
+    return result;
+}
+
+WhyShortText why_text_exact_number(double value)
+{
+    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
+    WhyShortText result;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        g_ascii_formatd(result.text, sizeof result.text, formats[i], value);
+        if (g_ascii_strtod(result.text, NULL) == value)
+            break;
+    }
+    return result;
+}
+
+bool why_text_contains(const char *text, const char *folded)
+{
+    if (!g_str_is_ascii(text)) {
+        g_autofree char *folded_text = g_utf8_casefold(text, -1);
+        return strstr(folded_text, folded) != NULL;
+    }
+    const size_t len = strlen(folded);
+    for (; *text; text++)
+        if (g_ascii_tolower(*text) == *folded && g_ascii_strncasecmp(text, folded, len) == 0)
+            return true;
+    return len == 0;
+}

@@ -1,0 +1,19 @@
+/* Preparing a capture's text and numbers for people. */
+#pragma once
+
+#include "why-time.h"
+
+/* Enough of a name for a message or a list. */
+#define WHY_TEXT_NAME_CHARS 120
+
+/* One line of at most `max_chars` characters and an ellipsis. Control and direction characters
+ * become visible escapes, so that they cannot steer a terminal or reorder what is around them. */
+char *why_text_dup_printable(const char *text, size_t max_chars);
+/* With the locale's digit grouping. */
+WhyShortText why_text_count(uint64_t count);
+/* A counter's value in a few characters: "12.5", "3.2M". */
+WhyShortText why_text_brief_number(double value);
+/* The shortest text that reads back as the same value. */
+WhyShortText why_text_exact_number(double value);
+/* Whether `text` contains `folded`, which comes from g_utf8_casefold(), in any case. */
+bool why_text_contains(const char *text, const char *folded);

@@ -1,0 +1,175 @@
+#include "why-time.h"
+
+#include "why-error.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+#include <string.h>
+
+/* As many as always fit 64 unsigned bits. */
+#define MAX_DIGITS 19
+#define MAX_EXPONENT 100000
+
+static const uint64_t powers_of_ten[MAX_DIGITS + 1] = {
+    1U,
+    10U,
+    100U,
+    1000U,
+    10000U,
+    100000U,
+    1000000U,
+    10000000U,
+    100000000U,
+    1000000000U,
+    10000000000U,
+    100000000000U,
+    1000000000000U,
+    10000000000000U,
+    100000000000000U,
+    1000000000000000U,
+    10000000000000000U,
+    100000000000000000U,
+    1000000000000000000U,
+    10000000000000000000U,
+};
+
+static const struct {
+    const char *typed;
+    const char *shown;
+    int scale;
+} units[] = {{"ns", "ns", 0}, {"us", "µs", 3}, {"ms", "ms", 6}, {"s", "s", 9}};
+
+static inline bool is_digit(char c)
+{
+    return (unsigned char)(c - '0') < 10;
+}
+
+/* Scales digits that are too many to gather first: takes those before the point, then rounds. */
+static uint64_t scale_long_number(const char *digits, const char *end, int64_t whole_digits)
+{
+    uint64_t value = 0;
+    for (; digits < end && whole_digits >= 0; digits++) {
+        if (*digits == '.')
+            continue;
+        if (whole_digits-- == 0)
+            return value + (*digits >= '5');
+        if (value > WHY_TIME_LIMIT / 10)
+            return UINT64_MAX;
+        value = value * 10 + (uint64_t)(*digits - '0');
+    }
+    for (; whole_digits > 0 && value != 0; whole_digits--)
+        if (__builtin_mul_overflow(value, 10, &value))
+            return UINT64_MAX;
+    return value;
+}
+
+static const char *scan_exponent(const char *at, int64_t *exponent)
+{
+    const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
+    if (!is_digit(*digit))
+        return at;
+    int64_t value = 0;
+    for (; is_digit(*digit); digit++)
+        value = MIN(value * 10 + (*digit - '0'), MAX_EXPONENT);
+    *exponent += at[1] == '-' ? -value : value;
+    return digit;
+}
+
+const char *why_time_scan(const char *text, int scale, WhyTime *time)
+{
+    const bool negative = *text == '-';
+    const char *const digits = text + negative;
+    const char *at = digits;
+    uint64_t value = 0;
+    for (; is_digit(*at); at++)
+        value = value * 10 + (uint64_t)(*at - '0');
+    const int64_t whole = at - digits;
+    int64_t decimals = 0;
+    if (*at == '.')
+        for (at++; is_digit(*at); at++, decimals++)
+            value = value * 10 + (uint64_t)(*at - '0');
+    if (whole + decimals == 0)
+        return NULL;
+
+    const char *const digits_end = at;
+    int64_t exponent = scale;
+    if (G_UNLIKELY((*at | 0x20) == 'e'))
+        at = scan_exponent(at, &exponent);
+    if (G_LIKELY(decimals <= exponent && whole + exponent <= MAX_DIGITS))
+        value *= powers_of_ten[exponent - decimals];
+    else
+        value = scale_long_number(digits, digits_end, whole + exponent);
+
+    if (value >= WHY_TIME_LIMIT)
+        *time = WHY_TIME_NONE;
+    else
+        *time = negative ? -(WhyTime)value : (WhyTime)value;
+    return at;
+}
+
+bool why_time_parse(const char *text, WhyTime *time, GError **error)
+{
+    const char *unit = why_time_scan(text, 0, time);
+    if (unit && *unit == '\0' && strspn(text, "0") == strlen(text))
+        return true;
+    while (unit && *unit == ' ')
+        unit++;
+    for (size_t i = 0; unit && i < G_N_ELEMENTS(units); i++) {
+        if (strcmp(unit, units[i].typed) != 0 && strcmp(unit, units[i].shown) != 0)
+            continue;
+        why_time_scan(text, units[i].scale, time);
+        if (*time != WHY_TIME_NONE)
+            return true;
+    }
+    g_set_error(error, WHY_ERROR, WHY_ERROR_USAGE,
+                _("“%s” is not a time. Give a number and a unit, such as 250us, 16.6ms or 2s."),
+                text);
+    return false;
+}
+
+static uint64_t magnitude_of(WhyTime time)
+{
+    return time < 0 ? -(uint64_t)time : (uint64_t)time;
+}
+
+static size_t unit_for(uint64_t magnitude)
+{
+    size_t unit = G_N_ELEMENTS(units) - 1;
+    while (unit > 0 && magnitude < powers_of_ten[units[unit].scale])
+        unit--;
+    return unit;
+}
+
+WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step)
+{
+    const size_t unit = unit_for(magnitude_of(magnitude));
+    const int scale = units[unit].scale;
+    const uint64_t value = magnitude_of(time);
+    GString *text = g_string_new(time < 0 ? "-" : "");
+    g_string_append_printf(text, "%" PRIu64, value / powers_of_ten[scale]);
+    for (int place = scale - 1; place >= 0 && magnitude_of(step) % powers_of_ten[place + 1];
+         place--) {
+        if (place % 3 == 2)
+            g_string_append_c(text, place == scale - 1 ? '.' : ' ');
+        g_string_append_c(text, (char)('0' + value / powers_of_ten[place] % 10));
+    }
+    WhyShortText result;
+    g_snprintf(result.text, sizeof result.text, "%s %s", text->str, units[unit].shown);
+    g_string_free(text, TRUE);
+    return result;
+}
+
+WhyShortText why_time_exact(WhyTime time)
+{
+    return why_time_to_step(time, time, time);
+}
+
+WhyShortText why_time_brief(WhyTime time)
+{
+    const uint64_t value = magnitude_of(time);
+    uint64_t step = 1;
+    while (value / step >= 10000 && step < WHY_SECOND)
+        step *= 10;
+    const WhyTime rounded = (WhyTime)MIN((value + step / 2) / step * step, INT64_MAX / step * step);
+    return why_time_exact(time < 0 ? -rounded : rounded);
+}

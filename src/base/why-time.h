@@ -1,0 +1,56 @@
+/* Times are whole nanoseconds. Nothing here follows the locale or passes through a double. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef int64_t WhyTime;
+
+#define WHY_TIME_NONE INT64_MIN
+/* Times from files lie strictly within plus and minus this (146 years), so any two subtract. */
+#define WHY_TIME_LIMIT (INT64_C(1) << 62)
+#define WHY_MICROSECOND INT64_C(1000)
+#define WHY_MILLISECOND INT64_C(1000000)
+#define WHY_SECOND INT64_C(1000000000)
+
+typedef struct {
+    WhyTime start;
+    WhyTime end;
+} WhyRange;
+
+#define WHY_RANGE_ALL ((WhyRange){0, INT64_MAX})
+
+/* Whether the spans share time; a moment counts when it lies in the range, ends included. */
+static inline bool why_range_overlaps(WhyRange range, WhyTime start, WhyTime end)
+{
+    return start == end ? start >= range.start && start <= range.end
+                        : start < range.end && end > range.start;
+}
+
+static inline WhyTime why_time_add_saturating(WhyTime a, WhyTime b)
+{
+    WhyTime sum;
+    if (__builtin_add_overflow(a, b, &sum))
+        return b > 0 ? INT64_MAX : INT64_MIN + 1;
+    return sum;
+}
+
+/* Reads a decimal number, exponent allowed, times ten to the power `scale`, rounded to the nearest
+ * whole. Returns its end, or NULL if there is no number. One beyond the limit gives WHY_TIME_NONE.
+ */
+const char *why_time_scan(const char *text, int scale, WhyTime *time);
+/* Reads a number with a unit: "250us", "16.6ms", "1200ns", "2s". */
+bool why_time_parse(const char *text, WhyTime *time, GError **error);
+
+/* Returned by value, so that `why_time_brief(t).text` works as an argument. */
+typedef struct {
+    char text[40];
+} WhyShortText;
+
+/* Four significant digits: "16.65 ms". */
+WhyShortText why_time_brief(WhyTime time);
+/* Every digit down to `step`, in the unit that suits `magnitude`: "1.250 300 s". */
+WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step);
+/* Every digit that is not a trailing zero. */
+WhyShortText why_time_exact(WhyTime time);

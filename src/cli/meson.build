@@ -1,0 +1,7 @@
+cli = executable('whylate-cli',
+  'why-cli.c', 'why-cli-info.c', 'why-cli-options.c', 'why-cli-render.c', 'why-cli-table.c',
+  'why-table-writer.c',
+  c_args: strict_args,
+  dependencies: [config_dep, import_dep, render_dep],
+  install: true,
+)

@@ -1,0 +1,144 @@
+#include "why-cli.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+typedef struct {
+    const char *key;
+    /* Translatable; NULL keeps it out of the text form. */
+    const char *title;
+    uint64_t value;
+} Count;
+
+static const char *format_of(const WhyCapture *capture)
+{
+    return capture->sources.at[0].format;
+}
+
+static void print_text(const WhyCapture *capture, const Count *counts, const WhyFrameSeries *frames)
+{
+    printf("%-18s%s\n%-18s%s\n", _("Format"), format_of(capture), _("Length"),
+           why_time_brief(capture->duration).text);
+    for (const Count *count = counts; count->key; count++)
+        if (count->title)
+            printf("%-18s%" PRIu64 "\n", _(count->title), count->value);
+    if (frames->len > 0) {
+        g_autofree char *name = why_text_dup_printable(frames->name, WHY_TEXT_NAME_CHARS);
+        printf(_("\nFrames are %s: median %s, p95 %s, worst %s (frame %u)\n"), name,
+               why_time_brief(frames->median).text, why_time_brief(frames->p95).text,
+               why_time_brief(why_frame_duration(&frames->frames[frames->worst])).text,
+               frames->worst);
+    }
+    for (size_t i = 0; i < capture->frame_series.len; i++)
+        if (capture->frame_series.at[i].frames != frames->frames)
+            printf(_("Another series: --series \"%s\"\n"), capture->frame_series.at[i].name);
+
+    bool any = false;
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
+        if (capture->report.entries[problem].count == 0)
+            continue;
+        if (!any)
+            printf("\n%s\n", _("Import report"));
+        any = true;
+        g_autofree char *message = why_report_dup_message(&capture->report, problem);
+        printf("  %s\n", message);
+    }
+}
+
+static void append_report(GString *out, const WhyReport *report)
+{
+    static const char *const severities[] = {[WHY_SEVERITY_NOTE] = "note",
+                                             [WHY_SEVERITY_REPAIRED] = "repaired",
+                                             [WHY_SEVERITY_LOST] = "lost"};
+    const char *separator = "";
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
+        const WhyReportEntry *entry = &report->entries[problem];
+        if (entry->count == 0)
+            continue;
+        g_autofree char *message = why_report_dup_message(report, problem);
+        g_string_append_printf(out,
+                               "%s\n  {\"kind\": \"%s\", \"severity\": \"%s\", \"count\": %" PRIu64
+                               ", \"message\": ",
+                               separator, why_problem_get_id(problem),
+                               severities[why_problem_get_severity(problem)], entry->count);
+        why_json_append_string(out, message);
+        g_string_append(out, ", \"places\": [");
+        for (size_t i = 0; entry->places[i]; i++)
+            why_json_append_string(g_string_append(out, i > 0 ? ", " : ""), entry->places[i]);
+        g_string_append(out, "]}");
+        separator = ",";
+    }
+}
+
+static void print_json(const WhyCapture *capture, const Count *counts)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_string_printf(out,
+                    "{\"format\": \"%s\", \"origin_ns\": \"%" PRId64 "\", \"duration_ns\": %" PRId64
+                    ",\n \"counts\": {",
+                    format_of(capture), capture->origin, capture->duration);
+    for (const Count *count = counts; count->key; count++)
+        g_string_append_printf(out, "%s\"%s\": %" PRIu64, count > counts ? ", " : "", count->key,
+                               count->value);
+    g_string_append(out, "},\n \"series\": [");
+    for (size_t i = 0; i < capture->frame_series.len; i++)
+        why_json_append_string(g_string_append(out, i > 0 ? ", " : ""),
+                               capture->frame_series.at[i].name);
+    append_report(g_string_append(out, "],\n \"report\": ["), &capture->report);
+    printf("%s]}\n", out->str);
+}
+
+static void print_csv(const WhyCapture *capture, const Count *counts)
+{
+    printf("key,value\nformat,%s\norigin_ns,%" PRId64 "\nduration_ns,%" PRId64 "\n",
+           format_of(capture), capture->origin, capture->duration);
+    for (const Count *count = counts; count->key; count++)
+        printf("%s,%" PRIu64 "\n", count->key, count->value);
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+        if (capture->report.entries[problem].count > 0)
+            printf("report.%s,%" PRIu64 "\n", why_problem_get_id(problem),
+                   capture->report.entries[problem].count);
+}
+
+static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)
+{
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    WhyFrameSeries frames;
+    if (!why_cli_get_frames(memory, capture, options, &frames, error))
+        return false;
+    const WhyCounts *held = &capture->counts;
+    const Count counts[] = {
+        {"processes", N_("Processes"), capture->groups.len},
+        {"threads", N_("Threads"), held->threads},
+        {"slices", N_("Slices"), held->slices[WHY_SLICE_SYNC]},
+        {"unfinished", N_("Unfinished"), held->unfinished},
+        {"async", N_("Async slices"), held->slices[WHY_SLICE_ASYNC]},
+        {"instants", N_("Instants"), held->slices[WHY_SLICE_INSTANT]},
+        {"edges", N_("Flows"), capture->edges.len},
+        {"counter_samples", N_("Counter samples"), held->counter_samples},
+        {"frames", N_("Frames"), frames.len},
+        /* The model has no such tables, but scripts count on the keys. */
+        {"tasks", NULL, 0},
+        {"samples", NULL, 0},
+        {"gpu_queues", NULL, 0},
+        {NULL, NULL, 0},
+    };
+    if (options->format == WHY_OUTPUT_TEXT)
+        print_text(capture, counts, &frames);
+    else
+        (options->format == WHY_OUTPUT_JSON ? print_json : print_csv)(capture, counts);
+    return true;
+}
+
+const WhyCommand why_info_command = {
+    "info",
+    N_("FILE"),
+    N_("Summarize a capture, with all that was skipped or repaired."),
+    1,
+    WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES,
+    NULL,
+    run,
+};

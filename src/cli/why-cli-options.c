@@ -1,0 +1,184 @@
+#include "why-cli.h"
+
+#include "why-error.h"
+#include "why-nearest.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MIN_PICTURE_SIDE 64
+#define MAX_PICTURE_SIDE 16384
+
+bool why_cli_misuse(GError **error, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_propagate_error(error, g_error_new_valist(WHY_ERROR, WHY_ERROR_USAGE, format, args));
+    va_end(args);
+    return false;
+}
+
+static gboolean parse_format(const char *option, const char *value, void *data, GError **error)
+{
+    static const char *const names[] = {
+        [WHY_OUTPUT_TEXT] = "text", [WHY_OUTPUT_JSON] = "json", [WHY_OUTPUT_CSV] = "csv"};
+    WhyCliOptions *options = data;
+    for (options->format = 0; options->format < G_N_ELEMENTS(names); options->format++)
+        if (strcmp(value, names[options->format]) == 0)
+            return TRUE;
+    return why_cli_misuse(error, _("“%s” is not an output format. Use text, json or csv."), value);
+}
+
+static gboolean parse_bound(const char *option, const char *value, void *data, GError **error)
+{
+    WhyRange *range = &((WhyCliOptions *)data)->range;
+    return why_time_parse(value, strcmp(option, "--from") == 0 ? &range->start : &range->end,
+                          error);
+}
+
+static gboolean parse_frame(const char *option, const char *value, void *data, GError **error)
+{
+    return g_ascii_string_to_signed(value, 10, 0, INT64_MAX, &((WhyCliOptions *)data)->frame,
+                                    NULL) ||
+           why_cli_misuse(error, _("“%s” is not a frame number. Frames count from 0."), value);
+}
+
+static gboolean parse_size(const char *option, const char *value, void *data, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit(value, "x", -1);
+    int64_t width;
+    int64_t height;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_signed(sides[0], 10, MIN_PICTURE_SIDE, MAX_PICTURE_SIDE, &width, NULL) ||
+        !g_ascii_string_to_signed(sides[1], 10, MIN_PICTURE_SIDE, MAX_PICTURE_SIDE, &height, NULL))
+        return why_cli_misuse(
+            error, _("“%s” is not a size. Give one such as 1920x1080, with sides from %d to %d."),
+            value, MIN_PICTURE_SIDE, MAX_PICTURE_SIDE);
+    ((WhyCliOptions *)data)->width = (int)width;
+    ((WhyCliOptions *)data)->height = (int)height;
+    return TRUE;
+}
+
+static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
+{
+    /* Names are taken as file names, which GLib does not convert: captures are UTF-8 in any locale.
+     */
+    const struct {
+        WhyOptionSets set;
+        GOptionEntry entry;
+    } known[] = {
+        {WHY_OPTIONS_FORMAT,
+         {"format", 0, 0, G_OPTION_ARG_CALLBACK, parse_format,
+          N_("Print as text (the default), json or csv"), N_("FORMAT")}},
+        {WHY_OPTIONS_SCOPE,
+         {"from", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_bound,
+          N_("Start at this time from the origin, such as 250us or 2s"), N_("TIME")}},
+        {WHY_OPTIONS_SCOPE,
+         {"to", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, parse_bound,
+          N_("Stop at this time"), N_("TIME")}},
+        {WHY_OPTIONS_SCOPE,
+         {"track", 0, 0, G_OPTION_ARG_FILENAME, &options->track,
+          N_("Only the tracks with this name"), N_("NAME")}},
+        {WHY_OPTIONS_FRAMES,
+         {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
+          N_("Use another of the capture’s frame series"), N_("NAME")}},
+        {WHY_OPTIONS_FRAMES,
+         {"frames", 0, 0, G_OPTION_ARG_FILENAME, &options->frames,
+          N_("Use the slices with this name as frames"), N_("NAME")}},
+        {WHY_OPTIONS_PICTURE,
+         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
+          N_("The .png or .svg file to write"), N_("FILE")}},
+        {WHY_OPTIONS_PICTURE,
+         {"frame", 0, 0, G_OPTION_ARG_CALLBACK, parse_frame, N_("Show this frame, counted from 0"),
+          N_("NUMBER")}},
+        {WHY_OPTIONS_PICTURE,
+         {"size", 0, 0, G_OPTION_ARG_CALLBACK, parse_size, N_("In pixels; 1920x1080 by default"),
+          N_("WIDTHxHEIGHT")}},
+        {WHY_OPTIONS_PICTURE,
+         {"dark", 0, 0, G_OPTION_ARG_NONE, &options->dark, N_("Use the dark style"), NULL}},
+        {WHY_OPTIONS_PICTURE,
+         {"flows", 0, 0, G_OPTION_ARG_NONE, &options->flows, N_("Draw flow arrows"), NULL}},
+        {sets,
+         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->operands, NULL, NULL}},
+    };
+    GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
+    g_option_group_set_translation_domain(group, GETTEXT_PACKAGE);
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (known[i].set & sets)
+            g_option_group_add_entries(group,
+                                       (const GOptionEntry[]){known[i].entry, G_OPTION_ENTRY_NULL});
+    return group;
+}
+
+bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, char **arguments,
+                           GError **error)
+{
+    *options = (WhyCliOptions){
+        .range = {WHY_TIME_NONE, WHY_TIME_NONE}, .frame = -1, .width = 1920, .height = 1080};
+    g_autofree char *usage = g_strconcat(command->name, " ", _(command->operands), NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_option_context_set_summary(context, _(command->summary));
+    g_option_context_set_main_group(context, new_option_group(options, command->option_sets));
+    g_auto(GStrv) copy = g_strdupv(arguments);
+    g_autoptr(GError) failure = NULL;
+    if (!g_option_context_parse_strv(context, &copy, &failure))
+        return why_cli_misuse(error, "%s", failure->message);
+    if (!options->operands || g_strv_length(options->operands) != command->operand_count)
+        return why_cli_misuse(error, _("Usage: whylate-cli %s [OPTION…]"), usage);
+    if (options->range.end != WHY_TIME_NONE && options->range.end < MAX(options->range.start, 0))
+        return why_cli_misuse(error, "%s", _("--to is earlier than --from."));
+    if (options->series && options->frames)
+        return why_cli_misuse(error, "%s", _("Give --series or --frames, not both."));
+    return !command->check || command->check(options, error);
+}
+
+void why_cli_options_clear(WhyCliOptions *options)
+{
+    g_free(options->track);
+    g_free(options->series);
+    g_free(options->frames);
+    g_free(options->output);
+    g_strfreev(options->operands);
+}
+
+bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,
+                       GError **error)
+{
+    *scope = WHY_SCOPE_EVERYTHING;
+    scope->range.start = MAX(options->range.start, 0);
+    if (options->range.end != WHY_TIME_NONE)
+        scope->range.end = options->range.end;
+    if (!options->track)
+        return true;
+
+    bool *chosen = g_new0(bool, capture->tracks.len + 1);
+    scope->tracks = g_bytes_new_take(chosen, capture->tracks.len + 1);
+    WhyNearest nearest = {.wanted = options->track};
+    bool found = false;
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
+        found |= chosen[track] = strcmp(why_track_name(capture, track), options->track) == 0;
+        why_nearest_offer(&nearest, why_track_name(capture, track));
+    }
+    g_autofree char *names = why_nearest_dup_list(&nearest);
+    return found || why_cli_misuse(error, _("No track is named “%s”. The nearest names are: %s."),
+                                   options->track, names);
+}
+
+bool why_cli_get_frames(WhyMemory *memory, const WhyCapture *capture, const WhyCliOptions *options,
+                        WhyFrameSeries *series, GError **error)
+{
+    if (options->frames)
+        return why_frame_series_from_name(memory, capture, options->frames, WHY_NONE, series,
+                                          error);
+    WhyNearest nearest = {.wanted = options->series};
+    for (size_t i = 0; i < capture->frame_series.len; i++) {
+        *series = capture->frame_series.at[i];
+        if (!options->series || strcmp(series->name, options->series) == 0)
+            return true;
+        why_nearest_offer(&nearest, series->name);
+    }
+    *series = (WhyFrameSeries){0};
+    g_autofree char *names = why_nearest_dup_list(&nearest);
+    return !options->series ||
+           why_cli_misuse(error, _("No frame series is named “%s”. This capture has: %s."),
+                          options->series, names);
+}

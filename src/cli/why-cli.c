@@ -1,0 +1,145 @@
+#include "why-cli.h"
+
+#include "why-config.h"
+#include "why-error.h"
+#include "why-load.h"
+#include "why-text.h"
+
+#include <errno.h>
+#include <gio/gunixinputstream.h>
+#include <glib/gi18n-lib.h>
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Scripts rely on these. 1 is for an exceeded budget. */
+typedef enum { STATUS_DONE = 0, STATUS_USAGE = 2, STATUS_UNREADABLE = 3 } Status;
+
+#define PROGRESS_INTERVAL_US ((guint64)200 * 1000)
+
+static const WhyCommand *const commands[] = {&why_info_command, &why_table_command,
+                                             &why_render_command};
+
+static void print_help(FILE *out)
+{
+    (void)fprintf(out, "%s\n\n", _("Usage: whylate-cli COMMAND [OPTION…]"));
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        (void)fprintf(out, "  %s %s\n      %s\n", commands[i]->name, _(commands[i]->operands),
+                      _(commands[i]->summary));
+    (void)fprintf(
+        out, "\n%s\n",
+        _("FILE may be compressed, or - for standard input. COMMAND --help lists the options."));
+}
+
+static Status fail(const char *message, Status status)
+{
+    g_autofree char *printable = why_text_dup_printable(message, G_MAXSIZE);
+    (void)fprintf(stderr, "whylate-cli: %s\n", printable);
+    return status;
+}
+
+typedef struct {
+    WhyProgress progress;
+    GAsyncQueue *done;
+} Meter;
+
+static void *show_progress(void *data)
+{
+    Meter *meter = data;
+    bool shown = false;
+    while (!g_async_queue_timeout_pop(meter->done, PROGRESS_INTERVAL_US)) {
+        g_autofree char *read = g_format_size(meter->progress.bytes_read);
+        g_autofree char *line = g_strdup_printf(_("Loading: %s read"), read);
+        shown = fprintf(stderr, "\r%s\033[K", line) > 0;
+    }
+    (void)fputs(shown ? "\r\033[K" : "", stderr);
+    return NULL;
+}
+
+static WhyCapture *load(const char *path, GError **error)
+{
+    const bool piped = strcmp(path, "-") == 0;
+    g_autoptr(GFile) file = piped ? NULL : g_file_new_for_path(path);
+    g_autoptr(GInputStream) stream = piped ? g_unix_input_stream_new(STDIN_FILENO, FALSE) : NULL;
+    g_autofree char *name = g_utf8_make_valid(piped ? _("standard input") : path, -1);
+    g_autoptr(GAsyncQueue) done = g_async_queue_new();
+    Meter meter = {.done = done};
+    GThread *thread =
+        isatty(STDERR_FILENO) ? g_thread_new("why-progress", show_progress, &meter) : NULL;
+    WhyCapture *capture = why_load(&(WhyInput){file, stream, name, 0}, 1,
+                                   &(WhyLoadOptions){.progress = &meter.progress}, NULL, error);
+    if (thread) {
+        g_async_queue_push(done, &meter);
+        g_thread_join(thread);
+    }
+    return capture;
+}
+
+/* Notes are usual in healthy captures, so only `info` lists them. */
+static void warn(const WhyCapture *capture)
+{
+    g_autofree char *name =
+        why_text_dup_printable(why_capture_text(capture, capture->sources.at[0].name), G_MAXSIZE);
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
+        if (capture->report.entries[problem].count == 0 ||
+            why_problem_get_severity(problem) == WHY_SEVERITY_NOTE)
+            continue;
+        g_autofree char *message = why_report_dup_message(&capture->report, problem);
+        (void)fprintf(stderr, _("whylate-cli: %s: warning: %s\n"), name, message);
+    }
+}
+
+static Status run(const WhyCommand *command, char **arguments)
+{
+    g_auto(WhyCliOptions) options = {0};
+    g_autoptr(GError) error = NULL;
+    if (!why_cli_options_parse(&options, command, arguments, &error))
+        return fail(error->message, STATUS_USAGE);
+    if (options.format != WHY_OUTPUT_TEXT)
+        (void)setlocale(LC_MESSAGES, "C");
+
+    g_autoptr(WhyCapture) capture = load(options.operands[command->operand_count - 1], &error);
+    if (!capture)
+        return fail(error->message, STATUS_UNREADABLE);
+    warn(capture);
+    if (!command->run(capture, &options, &error))
+        return fail(error->message, g_error_matches(error, WHY_ERROR, WHY_ERROR_NO_MEMORY)
+                                        ? STATUS_UNREADABLE
+                                        : STATUS_USAGE);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return STATUS_DONE;
+    g_autofree char *message =
+        g_strdup_printf(_("The output could not be written: %s"), g_strerror(errno));
+    return fail(message, STATUS_USAGE);
+}
+
+int main(int argc, char **argv)
+{
+    /* Not LC_NUMERIC: numbers look the same everywhere. */
+    (void)setlocale(LC_CTYPE, "");
+    (void)setlocale(LC_MESSAGES, "");
+    bindtextdomain(GETTEXT_PACKAGE, WHY_LOCALE_DIR);
+    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    g_set_prgname("whylate-cli");
+    /* Files here are local, and looking for GVfs costs a D-Bus round trip. */
+    g_setenv("GIO_USE_VFS", "local", FALSE);
+
+    if (argc < 2) {
+        print_help(stderr);
+        return STATUS_USAGE;
+    }
+    if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+        print_help(stdout);
+        return STATUS_DONE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("whylate-cli " WHY_VERSION);
+        return STATUS_DONE;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (strcmp(argv[1], commands[i]->name) == 0)
+            return run(commands[i], argv + 1);
+    g_autofree char *message =
+        g_strdup_printf(_("“%s” is not a command. See whylate-cli --help."), argv[1]);
+    return fail(message, STATUS_USAGE);
+}

@@ -1,0 +1,64 @@
+/* What the commands of whylate-cli share. */
+#pragma once
+
+#include "why-frames.h"
+#include "why-scope.h"
+#include "why-table-writer.h"
+
+/* The sets of options that a command can take. */
+typedef enum {
+    WHY_OPTIONS_FORMAT = 1 << 0,
+    WHY_OPTIONS_SCOPE = 1 << 1,
+    WHY_OPTIONS_FRAMES = 1 << 2,
+    WHY_OPTIONS_PICTURE = 1 << 3,
+} WhyOptionSets;
+
+typedef struct {
+    WhyOutputFormat format;
+    /* WHY_TIME_NONE for an end that was not given. */
+    WhyRange range;
+    char *track;
+    char *series;
+    char *frames;
+    char *output;
+    /* -1 if not given. */
+    int64_t frame;
+    int width;
+    int height;
+    gboolean dark;
+    gboolean flows;
+    /* What is left after the options. */
+    char **operands;
+} WhyCliOptions;
+
+typedef struct {
+    const char *name;
+    /* Both translatable. The last operand is the capture. */
+    const char *operands;
+    const char *summary;
+    unsigned operand_count;
+    unsigned option_sets;
+    /* Refuses wrong usage before the capture is loaded. May be NULL. */
+    bool (*check)(const WhyCliOptions *options, GError **error);
+    bool (*run)(const WhyCapture *capture, const WhyCliOptions *options, GError **error);
+} WhyCommand;
+
+extern const WhyCommand why_info_command;
+extern const WhyCommand why_table_command;
+extern const WhyCommand why_render_command;
+
+/* `arguments` begins with the command's name. */
+bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, char **arguments,
+                           GError **error);
+void why_cli_options_clear(WhyCliOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhyCliOptions, why_cli_options_clear)
+
+/* Applies --from, --to and --track. */
+bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,
+                       GError **error);
+/* Applies --series and --frames. A capture without frames gives a length of 0. */
+bool why_cli_get_frames(WhyMemory *memory, const WhyCapture *capture, const WhyCliOptions *options,
+                        WhyFrameSeries *series, GError **error);
+
+/* Sets a WHY_ERROR_USAGE and returns false. */
+bool why_cli_misuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

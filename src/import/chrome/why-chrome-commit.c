@@ -1,0 +1,373 @@
+#include "why-chrome-commit.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Each has its own ids. */
+typedef enum { FAMILY_NESTABLE, FAMILY_OLD_ASYNC, FAMILY_FLOW, FAMILY_BIND } Family;
+
+/* One event on its way to the builder. */
+typedef struct {
+    WhyChromeCommitter *committer;
+    WhyBuilder *builder;
+    const WhyChromeEvent *parsed;
+    WhyArgReader args;
+    WhyGroupId process;
+    WhyEvent event;
+} Commit;
+
+static WhyStr intern(WhyBuilder *builder, const char *text)
+{
+    return why_strings_add(why_builder_get_strings(builder), text, strlen(text));
+}
+
+bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builder,
+                               const WhyJsonKernels *kernels)
+{
+    *committer = (WhyChromeCommitter){
+        .builder = builder,
+        .kernels = kernels,
+        .function_call = intern(builder, "FunctionCall"),
+        .detail_key = intern(builder, "detail"),
+        .trace_category = intern(builder, "Trace"),
+    };
+    return committer->function_call != WHY_NONE && committer->detail_key != WHY_NONE &&
+           committer->trace_category != WHY_NONE;
+}
+
+void why_chrome_report(WhyChromeCommitter *committer, WhyProblem problem, size_t offset)
+{
+    WhyReport *report = why_builder_get_report(committer->builder);
+    g_autofree char *place = NULL;
+    if (why_report_wants_place(report, problem)) {
+        const WhyChromePiece *piece = &committer->piece;
+        const uint64_t line =
+            piece->lines + committer->kernels->count_lines(piece->text, offset) + 1;
+        place = g_strdup_printf(_("line %s, byte %s"), why_text_count(line).text,
+                                why_text_count(piece->offset + offset).text);
+    }
+    why_report_add(report, problem, 1, place);
+}
+
+/* Returns true, as a reported problem does not stop the import. */
+static bool report(const Commit *commit, WhyProblem problem)
+{
+    why_chrome_report(commit->committer, problem, commit->parsed->offset);
+    return true;
+}
+
+static inline WhyId or_zero(WhyId id)
+{
+    return id.form == WHY_ID_ABSENT ? (WhyId){0, WHY_ID_DECIMAL} : id;
+}
+
+static inline bool same_id(WhyId a, WhyId b)
+{
+    return a.value == b.value && a.form == b.form;
+}
+
+static inline bool find_thread(Commit *commit)
+{
+    const WhyId pid = or_zero(commit->parsed->pid);
+    const WhyId tid = or_zero(commit->parsed->tid);
+    struct WhyChromeThread *known =
+        &commit->committer->threads[(pid.value * 31 + tid.value) % WHY_CHROME_THREAD_CACHE_SIZE];
+    if (G_UNLIKELY(!same_id(known->pid, pid) || !same_id(known->tid, tid))) {
+        const WhyGroupId process = why_builder_process(commit->builder, pid);
+        *known = (struct WhyChromeThread){pid, tid, process,
+                                          why_builder_thread(commit->builder, process, tid)};
+    }
+    commit->process = known->process;
+    commit->event.thread = known->track;
+    return known->track != WHY_NONE;
+}
+
+/* What a slice with a generic name works on: Chromium's script function, clang's file or symbol. */
+static inline WhyStr find_detail(const Commit *commit)
+{
+    const char *detail = NULL;
+    if (commit->parsed->name == commit->committer->function_call)
+        detail = why_args_find_text(commit->args, "data.functionName");
+    else if (commit->args.next && why_args_first_key(commit->args) == commit->committer->detail_key)
+        detail = why_args_find_text(commit->args, "detail");
+    return detail ? intern(commit->builder, detail) : WHY_STR_EMPTY;
+}
+
+static inline const WhyEvent *describe(Commit *commit)
+{
+    const WhyChromeEvent *parsed = commit->parsed;
+    commit->event.label =
+        why_builder_label(commit->builder, parsed->name, parsed->category, find_detail(commit));
+    commit->event.args = why_builder_args(commit->builder, commit->args.next, parsed->args_len);
+    if (G_UNLIKELY(parsed->flags & WHY_CHROME_HAS_STACK))
+        report(commit, WHY_PROBLEM_UNREAD_SAMPLES);
+    return &commit->event;
+}
+
+static WhyLink make_link(const Commit *commit, Family family)
+{
+    const WhyChromeEvent *parsed = commit->parsed;
+    WhyBuilder *builder = commit->builder;
+    const WhyId id = family == FAMILY_BIND ? parsed->bind_id : parsed->id;
+    const bool scoped = family != FAMILY_BIND && parsed->id_scope != WHY_STR_EMPTY;
+    /* Without an id, only events of one process can belong together. */
+    const bool local =
+        family != FAMILY_BIND && (parsed->flags & WHY_CHROME_LOCAL_ID || id.form == WHY_ID_ABSENT);
+    uint32_t space =
+        why_builder_space(builder, 0, (uint32_t)id.form << 4 | family << 2 | scoped << 1 | local);
+    if (family != FAMILY_BIND)
+        space = why_builder_space(builder, space, parsed->category);
+    if (family == FAMILY_OLD_ASYNC || family == FAMILY_FLOW)
+        space = why_builder_space(builder, space, parsed->name);
+    if (scoped)
+        space = why_builder_space(builder, space, parsed->id_scope);
+    if (local)
+        space = why_builder_space(builder, space, commit->process);
+    return (WhyLink){id.value, space};
+}
+
+static inline bool add_bound_flow(const Commit *commit)
+{
+    const bool in = commit->parsed->flags & WHY_CHROME_FLOW_IN;
+    const bool out = commit->parsed->flags & WHY_CHROME_FLOW_OUT;
+    if (G_LIKELY(!in && !out))
+        return true;
+    if (commit->parsed->bind_id.form == WHY_ID_ABSENT)
+        return report(commit, WHY_PROBLEM_LONE_FLOW);
+    const WhyFlowRole role = in && out ? WHY_FLOW_RELAY : in ? WHY_FLOW_CONSUME : WHY_FLOW_PRODUCE;
+    return why_builder_add_flow_point(commit->builder, &commit->event,
+                                      make_link(commit, FAMILY_BIND), role);
+}
+
+static inline bool add_complete(Commit *commit)
+{
+    const WhyChromeEvent *parsed = commit->parsed;
+    const bool finished =
+        parsed->dur >= 0 && why_builder_cover(commit->builder, parsed->ts, parsed->dur);
+    if (!finished)
+        report(commit, WHY_PROBLEM_NO_DURATION);
+    if (!why_builder_add_slice(commit->builder, describe(commit),
+                               finished ? parsed->dur : WHY_TIME_NONE, parsed->tdur))
+        return false;
+    /* PyTorch covers the whole recording with a slice of its own, in a process named "Spans". */
+    if (parsed->category == commit->committer->trace_category && parsed->pid.form == WHY_ID_TEXT &&
+        strcmp(why_strings_get(commit->args.strings, (WhyStr)parsed->pid.value), "Spans") == 0)
+        why_builder_mark_bookkeeping(commit->builder, commit->event.label);
+    return add_bound_flow(commit);
+}
+
+static bool add_instant(Commit *commit)
+{
+    const char letter = commit->parsed->instant_scope;
+    const WhyInstantScope scope = letter == 'g'   ? WHY_SCOPE_GLOBAL
+                                  : letter == 'p' ? WHY_SCOPE_PROCESS
+                                                  : WHY_SCOPE_THREAD;
+    return why_builder_add_instant(commit->builder, describe(commit), scope) &&
+           add_bound_flow(commit);
+}
+
+static bool add_async(Commit *commit, Family family, WhyAsyncRole role)
+{
+    describe(commit);
+    const bool is_step = role == WHY_ASYNC_STEP_INTO || role == WHY_ASYNC_STEP_PAST;
+    const char *step = is_step ? why_args_find_text(commit->args, "step") : NULL;
+    if (step)
+        commit->event.label = why_builder_label(commit->builder, intern(commit->builder, step),
+                                                commit->parsed->category, WHY_STR_EMPTY);
+    return why_builder_add_async(commit->builder, &commit->event, make_link(commit, family),
+                                 role) &&
+           add_bound_flow(commit);
+}
+
+static bool add_flow(Commit *commit, WhyFlowRole role)
+{
+    commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
+                                            commit->parsed->category, WHY_STR_EMPTY);
+    if (commit->parsed->args_len > 0)
+        report(commit, WHY_PROBLEM_UNREAD_FLOW_ARGS);
+    return why_builder_add_flow_point(commit->builder, &commit->event,
+                                      make_link(commit, FAMILY_FLOW), role);
+}
+
+static WhyStr name_series(const Commit *commit, WhyStr key)
+{
+    WhyStrings *strings = why_builder_get_strings(commit->builder);
+    const WhyStr id = why_builder_id_text(commit->builder, commit->parsed->id);
+    if (id == WHY_NONE)
+        return WHY_NONE;
+    const char *name = why_strings_get(strings, commit->parsed->name);
+    const char *key_text = why_strings_get(strings, key);
+    const char *gap = *name && *key_text ? " " : "";
+    if (id == WHY_STR_EMPTY)
+        return why_strings_add_printf(strings, "%s%s%s", name, gap, key_text);
+    return why_strings_add_printf(strings, "%s[%s]%s%s", name, why_strings_get(strings, id), gap,
+                                  key_text);
+}
+
+/* Remembered, as spelling out a series' name for every sample would be slow. */
+static WhyTrackId find_series(const Commit *commit, WhyStr key)
+{
+    WhyBuilder *builder = commit->builder;
+    const WhyId id = commit->parsed->id;
+    const uint32_t parts[] = {commit->process, commit->parsed->name,       key,
+                              id.form,         (uint32_t)(id.value >> 32), (uint32_t)id.value};
+    WhyMemory *memory = why_builder_get_memory(builder);
+    uint32_t path = WHY_NONE;
+    for (size_t i = 0; i < (id.form == WHY_ID_ABSENT ? 3 : G_N_ELEMENTS(parts)); i++)
+        if ((path = why_map_number(memory, &commit->committer->series_paths,
+                                   why_pair(path, parts[i]))) == WHY_NONE)
+            return WHY_NONE;
+    uint32_t *track = why_map_slot(memory, &commit->committer->series_tracks, path);
+    if (track && *track == WHY_NONE)
+        *track = why_builder_counter(builder, commit->process, name_series(commit, key));
+    return track ? *track : WHY_NONE;
+}
+
+static bool add_counters(Commit *commit)
+{
+    if (!commit->args.next)
+        return report(commit, WHY_PROBLEM_BAD_COUNTER_VALUE);
+    for (WhyArg arg; why_args_next(&commit->args, &arg);) {
+        double value;
+        if (arg.depth > 0)
+            continue;
+        if (!why_arg_get_number(&arg, &value))
+            report(commit, WHY_PROBLEM_BAD_COUNTER_VALUE);
+        else if (!why_builder_add_counter_sample(commit->builder, find_series(commit, arg.key),
+                                                 commit->event.time, value))
+            return false;
+    }
+    return true;
+}
+
+static bool add_metadata(Commit *commit)
+{
+    WhyBuilder *builder = commit->builder;
+    const char *kind = why_strings_get(commit->args.strings, commit->parsed->name);
+    const bool is_labels = strcmp(kind, "process_labels") == 0;
+    WhyArg arg;
+    char buffer[WHY_ARG_TEXT_SIZE];
+    const bool has_text = why_args_find(commit->args, is_labels ? "labels" : "name", &arg);
+    const WhyStr text = has_text ? intern(builder, why_arg_format(&arg, buffer)) : WHY_STR_EMPTY;
+    int64_t rank;
+    const bool has_rank = why_args_find_integer(commit->args, "sort_index", &rank);
+    if (text == WHY_NONE || !find_thread(commit))
+        return false;
+
+    if (has_text && is_labels)
+        why_builder_label_process(builder, commit->process, text);
+    else if (has_text && strcmp(kind, "process_name") == 0)
+        why_builder_name_process(builder, commit->process, text);
+    else if (has_text && strcmp(kind, "thread_name") == 0)
+        why_builder_name_thread(builder, commit->event.thread, text);
+    else if (has_rank && strcmp(kind, "process_sort_index") == 0)
+        why_builder_rank_process(builder, commit->process, rank);
+    else if (has_rank && strcmp(kind, "thread_sort_index") == 0)
+        why_builder_rank_thread(builder, commit->event.thread, rank);
+    else
+        report(commit, WHY_PROBLEM_UNREAD_METADATA);
+    return true;
+}
+
+static inline bool add_timed(Commit *commit)
+{
+    const WhyChromeEvent *parsed = commit->parsed;
+    switch (parsed->phase) {
+    case 'X':
+        return add_complete(commit);
+    case 'B':
+        return why_builder_begin_slice(commit->builder, describe(commit), parsed->tts) &&
+               add_bound_flow(commit);
+    case 'E':
+        return why_builder_end_slice(commit->builder, describe(commit), parsed->tts) &&
+               add_bound_flow(commit);
+    case 'i':
+    case 'I':
+    case 'R':
+        return add_instant(commit);
+    case 'C':
+        return add_counters(commit);
+    case 'b':
+        return add_async(commit, FAMILY_NESTABLE, WHY_ASYNC_BEGIN);
+    case 'e':
+        return add_async(commit, FAMILY_NESTABLE, WHY_ASYNC_END);
+    case 'n':
+        return add_async(commit, FAMILY_NESTABLE, WHY_ASYNC_INSTANT);
+    case 'S':
+        return add_async(commit, FAMILY_OLD_ASYNC, WHY_ASYNC_BEGIN_UNNESTED);
+    case 'T':
+        return add_async(commit, FAMILY_OLD_ASYNC, WHY_ASYNC_STEP_INTO);
+    case 'p':
+        return add_async(commit, FAMILY_OLD_ASYNC, WHY_ASYNC_STEP_PAST);
+    case 'F':
+        return add_async(commit, FAMILY_OLD_ASYNC, WHY_ASYNC_END);
+    case 's':
+        return add_flow(commit, WHY_FLOW_START);
+    case 't':
+        return add_flow(commit, WHY_FLOW_STEP);
+    case 'f':
+        return add_flow(commit, parsed->flags & WHY_CHROME_BINDS_TO_ENCLOSING
+                                    ? WHY_FLOW_FINISH
+                                    : WHY_FLOW_FINISH_AT_NEXT);
+    case 'P':
+        return report(commit, WHY_PROBLEM_UNREAD_SAMPLES);
+    default:
+        return report(commit, WHY_PROBLEM_UNREAD_EVENT);
+    }
+}
+
+static inline bool add_event(Commit *commit)
+{
+    const WhyChromeEvent *parsed = commit->parsed;
+    if (G_UNLIKELY(parsed->phase == '\0'))
+        return parsed->flags & WHY_CHROME_EMPTY ||
+               report(commit, parsed->flags & WHY_CHROME_DAMAGED ? WHY_PROBLEM_DAMAGED_TEXT
+                                                                 : WHY_PROBLEM_NOT_AN_EVENT);
+    commit->committer->event_count++;
+    if (G_UNLIKELY(parsed->flags & WHY_CHROME_MENDED))
+        report(commit, WHY_PROBLEM_REPAIRED_TEXT);
+    if (G_UNLIKELY(parsed->phase == 'M'))
+        return add_metadata(commit);
+    if (G_UNLIKELY(parsed->ts == WHY_TIME_NONE))
+        return report(commit, parsed->flags & WHY_CHROME_HUGE_TIME ? WHY_PROBLEM_TIME_OUT_OF_RANGE
+                                                                   : WHY_PROBLEM_NO_TIME);
+    if (G_UNLIKELY(!why_builder_cover(commit->builder, parsed->ts, 0)))
+        return report(commit, WHY_PROBLEM_TIME_OUT_OF_RANGE);
+    commit->event.time = parsed->ts;
+    return find_thread(commit) && add_timed(commit);
+}
+
+bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch)
+{
+    Commit commit = {.committer = committer, .builder = committer->builder};
+    for (size_t i = 0; i < batch->events.len; i++) {
+        commit.parsed = &batch->events.at[i];
+        commit.args = (WhyArgReader){
+            batch->json.strings,
+            commit.parsed->args_len ? batch->args.at + commit.parsed->args_start : NULL, 0};
+        if (!add_event(&commit))
+            return false;
+    }
+    return true;
+}
+
+void why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch)
+{
+    for (size_t i = 0; i < batch->events.len; i++) {
+        const WhyChromeEvent *sample = &batch->events.at[i];
+        if (sample->flags & WHY_CHROME_DAMAGED) {
+            why_chrome_report(committer, WHY_PROBLEM_DAMAGED_TEXT, sample->offset);
+        } else if (sample->ts != WHY_TIME_NONE) {
+            why_builder_cover(committer->builder, sample->ts, 0);
+            why_chrome_report(committer, WHY_PROBLEM_UNREAD_SAMPLES, sample->offset);
+        }
+    }
+}
+
+void why_chrome_committer_clear(WhyChromeCommitter *committer)
+{
+    WhyMemory *memory = why_builder_get_memory(committer->builder);
+    why_memory_release(memory, committer->series_paths.entries);
+    why_memory_release(memory, committer->series_tracks.entries);
+}

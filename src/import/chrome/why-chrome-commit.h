@@ -1,0 +1,44 @@
+/* Gives parsed events their meaning, by telling the builder about them in file order. */
+#pragma once
+
+#include "why-chrome-list.h"
+#include "why-map.h"
+
+#define WHY_CHROME_THREAD_CACHE_SIZE 256
+
+/* A piece of the file, and where it lies. */
+typedef struct {
+    const char *text;
+    uint64_t offset;
+    /* How many line breaks come before it. */
+    uint64_t lines;
+} WhyChromePiece;
+
+typedef struct {
+    WhyBuilder *builder;
+    const WhyJsonKernels *kernels;
+    WhyChromePiece piece;
+    /* How many had a phase. */
+    uint64_t event_count;
+    WhyStr function_call;
+    WhyStr detail_key;
+    WhyStr trace_category;
+    WhyMap series_paths;
+    WhyMap series_tracks;
+    struct WhyChromeThread {
+        WhyId pid;
+        WhyId tid;
+        WhyGroupId process;
+        WhyTrackId track;
+    } threads[WHY_CHROME_THREAD_CACHE_SIZE];
+} WhyChromeCommitter;
+
+/* Those that return bool are false when memory is refused. */
+bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builder,
+                               const WhyJsonKernels *kernels);
+void why_chrome_committer_clear(WhyChromeCommitter *committer);
+bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
+/* For the entries of the top-level "samples" list. */
+void why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
+/* Reports a problem at an offset in the current piece. */
+void why_chrome_report(WhyChromeCommitter *committer, WhyProblem problem, size_t offset);

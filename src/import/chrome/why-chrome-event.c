@@ -1,0 +1,259 @@
+#include "why-chrome-event.h"
+
+#include "why-time.h"
+
+#define MICROSECOND_SCALE 3
+
+/* Keys of up to eight bytes are compared as one word. */
+#define KEY_BYTES(a, b, c, d, e, f, g, h, ...)                                                     \
+    ((uint64_t)(a) | (uint64_t)(b) << 8 | (uint64_t)(c) << 16 | (uint64_t)(d) << 24 |              \
+     (uint64_t)(e) << 32 | (uint64_t)(f) << 40 | (uint64_t)(g) << 48 | (uint64_t)(h) << 56)
+#define KEY(...) KEY_BYTES(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0)
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+static const char *read_any_key(WhyJson *json, const char *at, uint64_t *key)
+{
+    WhyJsonText text;
+    at = why_json_key(json, at, &text);
+    uint64_t word = 0;
+    if (at && text.len <= sizeof word)
+        memcpy(&word, text.at, text.len);
+    *key = GUINT64_FROM_LE(word);
+    return at;
+}
+
+static inline const char *read_key(WhyJson *json, const char *at, uint64_t *key)
+{
+    uint64_t word;
+    memcpy(&word, at + 1, sizeof word);
+    word = GUINT64_FROM_LE(word);
+    /* The usual keys hold only letters above the backslash, which the first quote is below. */
+    const uint64_t below = ((word - EACH_BYTE('\\' + 1)) | word) & EACH_BYTE(0x80);
+    const int len = below ? __builtin_ctzll(below) / 8 : 0;
+    if (G_UNLIKELY(*at != '"' || at[1 + len] != '"'))
+        return read_any_key(json, at, key);
+    *key = word & ((UINT64_C(1) << 8 * len) - 1);
+    return why_json_colon(json, at + len + 2);
+}
+
+const char *why_chrome_parse_time(WhyJson *json, const char *at, int scale, WhyTime *time,
+                                  bool *huge)
+{
+    const bool quoted = *at == '"';
+    const char *end = why_time_scan(at + quoted, scale, time);
+    if (G_LIKELY(end && (quoted ? *end == '"' : (*end | 0x20) != 'e'))) {
+        *huge |= *time == WHY_TIME_NONE;
+        return end + quoted;
+    }
+    *time = WHY_TIME_NONE;
+    return why_json_skip(json, at);
+}
+
+static inline const char *read_time(WhyJson *json, const char *at, WhyTime *time,
+                                    WhyChromeEvent *event)
+{
+    bool huge = false;
+    at = why_chrome_parse_time(json, at, MICROSECOND_SCALE, time, &huge);
+    if (G_UNLIKELY(huge) && event)
+        event->flags |= WHY_CHROME_HUGE_TIME;
+    return at;
+}
+
+/* A string, or the text of any other simple value. Null, objects and arrays give no text. */
+static inline const char *read_text(WhyJson *json, const char *at, WhyJsonText *text)
+{
+    if (G_LIKELY(*at == '"'))
+        return why_json_string(json, at, text);
+    const char *end = why_json_skip(json, at);
+    *text = (WhyJsonText){at, end && !strchr("n[{", *at) ? end - at : 0};
+    return end;
+}
+
+static inline const char *read_name(WhyJson *json, const char *at, WhyStr *name)
+{
+    WhyJsonText text;
+    at = read_text(json, at, &text);
+    if (at)
+        *name = why_json_intern(json, text);
+    return at;
+}
+
+static inline const char *read_letter(WhyJson *json, const char *at, char *letter)
+{
+    if (G_LIKELY(at[0] == '"' && at[2] == '"' && g_ascii_isalpha(at[1]))) {
+        *letter = at[1];
+        return at + 3;
+    }
+    WhyJsonText text;
+    at = read_text(json, at, &text);
+    if (at)
+        *letter = (char)(text.len == 0 ? '\0' : text.len == 1 ? text.at[0] : '?');
+    return at;
+}
+
+/* Digits that give the same text when written again: no leading zero, no capitals. */
+static bool read_plain_digits(const char *digits, size_t len, unsigned base, uint64_t *value)
+{
+    if (len == 0 || (digits[0] == '0' && len > 1))
+        return false;
+    *value = 0;
+    for (size_t i = 0; i < len; i++) {
+        const unsigned digit = digits[i] >= 'a'   ? digits[i] - 'a' + 10U
+                               : digits[i] <= '9' ? digits[i] - (unsigned)'0'
+                                                  : base;
+        if (digit >= base || __builtin_mul_overflow(*value, base, value) ||
+            __builtin_add_overflow(*value, digit, value))
+            return false;
+    }
+    return true;
+}
+
+static const char *read_any_id(WhyJson *json, const char *at, WhyId *id)
+{
+    WhyJsonText text;
+    const char *end = read_text(json, at, &text);
+    if (!end)
+        return NULL;
+    const bool hex = text.len > 2 && text.at[0] == '0' && text.at[1] == 'x';
+    const bool negative = text.len > 1 && text.at[0] == '-';
+    const size_t prefix = hex ? 2 : negative;
+    if (text.len == 0 && *at != '"')
+        *id = (WhyId){0, WHY_ID_ABSENT};
+    else if (read_plain_digits(text.at + prefix, text.len - prefix, hex ? 16 : 10, &id->value))
+        id->form = hex ? WHY_ID_HEX : negative ? WHY_ID_NEGATIVE : WHY_ID_DECIMAL;
+    else
+        *id = (WhyId){why_json_intern(json, text), WHY_ID_TEXT};
+    return end;
+}
+
+static inline const char *read_id(WhyJson *json, const char *at, WhyId *id)
+{
+    const ptrdiff_t digits_that_fit = 19;
+    const char *end = at;
+    uint64_t value = 0;
+    for (; (unsigned char)(*end - '0') < 10; end++)
+        value = value * 10 + (uint64_t)(*end - '0');
+    if (G_UNLIKELY(end == at || end - at > digits_that_fit || *end == '.' || (*end | 0x20) == 'e'))
+        return read_any_id(json, at, id);
+    *id = (WhyId){value, WHY_ID_DECIMAL};
+    return end;
+}
+
+static const char *read_id2(WhyJson *json, const char *at, WhyChromeEvent *event)
+{
+    if (*at != '{')
+        return read_id(json, at, &event->id);
+    for (at = why_json_space(json, at + 1); at && *at != '}';) {
+        uint64_t key = 0;
+        at = read_key(json, at, &key);
+        if (key == KEY('l', 'o', 'c', 'a', 'l'))
+            event->flags |= WHY_CHROME_LOCAL_ID;
+        if (at && (key == KEY('l', 'o', 'c', 'a', 'l') || key == KEY('g', 'l', 'o', 'b', 'a', 'l')))
+            at = read_id(json, at, &event->id);
+        else if (at)
+            at = why_json_skip(json, at);
+        at = at ? why_json_comma(json, at, '}') : NULL;
+    }
+    return at ? at + 1 : NULL;
+}
+
+static const char *read_flag(WhyJson *json, const char *at, bool set, WhyChromeEvent *event,
+                             WhyChromeFlags flag)
+{
+    if (set)
+        event->flags |= (uint16_t)flag;
+    return why_json_skip(json, at);
+}
+
+static bool is_true(const char *at)
+{
+    at += *at == '"';
+    return *at == 't' || *at == '1';
+}
+
+static inline const char *read_member(WhyJson *json, const char *at, uint64_t key,
+                                      WhyChromeEvent *event, WhyBytes *args)
+{
+    switch (key) {
+    case KEY('p', 'h'):
+        return read_letter(json, at, &event->phase);
+    case KEY('t', 's'):
+        return read_time(json, at, &event->ts, event);
+    case KEY('d', 'u', 'r'):
+        return read_time(json, at, &event->dur, NULL);
+    case KEY('t', 't', 's'):
+        return read_time(json, at, &event->tts, NULL);
+    case KEY('t', 'd', 'u', 'r'):
+        return read_time(json, at, &event->tdur, NULL);
+    case KEY('p', 'i', 'd'):
+        return read_id(json, at, &event->pid);
+    case KEY('t', 'i', 'd'):
+        return read_id(json, at, &event->tid);
+    case KEY('n', 'a', 'm', 'e'):
+        return read_name(json, at, &event->name);
+    case KEY('c', 'a', 't'):
+        return read_name(json, at, &event->category);
+    case KEY('a', 'r', 'g', 's'):
+        event->args_start = args->len;
+        at = why_json_args(json, at, args);
+        event->args_len = args->len - event->args_start;
+        return at;
+    case KEY('i', 'd'):
+        return read_id(json, at, &event->id);
+    case KEY('i', 'd', '2'):
+        return read_id2(json, at, event);
+    case KEY('s', 'c', 'o', 'p', 'e'):
+        return read_name(json, at, &event->id_scope);
+    case KEY('s'):
+        return read_letter(json, at, &event->instant_scope);
+    case KEY('b', 'p'):
+        return read_flag(json, at, at[0] == '"' && at[1] == 'e', event,
+                         WHY_CHROME_BINDS_TO_ENCLOSING);
+    case KEY('b', 'i', 'n', 'd', '_', 'i', 'd'):
+        return read_id(json, at, &event->bind_id);
+    case KEY('f', 'l', 'o', 'w', '_', 'i', 'n'):
+        return read_flag(json, at, is_true(at), event, WHY_CHROME_FLOW_IN);
+    case KEY('f', 'l', 'o', 'w', '_', 'o', 'u', 't'):
+        return read_flag(json, at, is_true(at), event, WHY_CHROME_FLOW_OUT);
+    case KEY('s', 'f'):
+    case KEY('s', 't', 'a', 'c', 'k'):
+        return read_flag(json, at, true, event, WHY_CHROME_HAS_STACK);
+    default:
+        return why_json_skip(json, at);
+    }
+}
+
+const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyChromeEvent *event,
+                                   WhyBytes *args)
+{
+    static const WhyChromeEvent blank = {
+        .ts = WHY_TIME_NONE, .dur = WHY_TIME_NONE, .tts = WHY_TIME_NONE, .tdur = WHY_TIME_NONE};
+    *event = blank;
+    json->mended = false;
+    at = why_json_space(json, at + 1);
+    if (*at == '}')
+        event->flags = WHY_CHROME_EMPTY;
+    while (*at != '}') {
+        uint64_t key;
+        if (!(at = read_key(json, at, &key)) || !(at = read_member(json, at, key, event, args)) ||
+            !(at = why_json_comma(json, at, '}')))
+            return NULL;
+    }
+    if (json->mended)
+        event->flags |= WHY_CHROME_MENDED;
+    return at + 1;
+}
+
+const char *why_chrome_find_phase(WhyJson *json, const char *at)
+{
+    at = why_json_space(json, at + 1);
+    for (WhyJsonText key; at && (at = why_json_key(json, at, &key));) {
+        if (why_json_text_is(key, "ph"))
+            return at;
+        if (why_json_text_is(key, "traceEvents"))
+            return why_json_fail(json, at - 1);
+        at = why_json_skip(json, at);
+        at = at ? why_json_comma(json, at, '}') : NULL;
+    }
+    return NULL;
+}

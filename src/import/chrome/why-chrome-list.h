@@ -1,0 +1,31 @@
+/* Parses a piece of a list of events into a batch, mending or stepping over what is broken. The
+ * events that come out do not depend on where the text was cut into pieces. */
+#pragma once
+
+#include "why-chrome-event.h"
+
+typedef struct {
+    WhyJson json;
+    WHY_COLUMN(WhyChromeEvent) events;
+    WhyBytes args;
+    WhyBytes requoted;
+    /* Looking for the next event after damage. It carries over from one piece to the next. */
+    bool seeking;
+    /* Why the parse stopped: at the list's closing bracket, or in an event that the file cuts off.
+     */
+    bool closed;
+    bool truncated;
+} WhyChromeBatch;
+
+bool why_chrome_batch_init(WhyChromeBatch *batch, WhyBuilder *builder,
+                           const WhyJsonKernels *kernels);
+void why_chrome_batch_clear(WhyChromeBatch *batch);
+
+/* Replaces the batch with the events from `at` to the end of the scanner's text, with offsets from
+ * `text`. Returns where it stopped, or NULL when memory is refused. `last` says that no more text
+ * will come. */
+const char *why_chrome_parse_list(WhyChromeBatch *batch, const char *text, const char *at,
+                                  bool last);
+
+/* Where the last event of the scanner's text seems to begin, or NULL. */
+const char *why_chrome_guess_last_event(WhyJson *json, const char *text);

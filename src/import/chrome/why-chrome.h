@@ -1,0 +1,11 @@
+/* Trace Event JSON, as written by Chromium, PyTorch, clang, Bazel, node and many engines. */
+#pragma once
+
+#include "why-formats.h"
+
+bool why_chrome_recognize(const uint8_t *head, size_t len);
+bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
+                     GError **error);
+bool why_chrome_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);
+/* The part of that which concerns PyTorch. */
+bool why_kineto_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);

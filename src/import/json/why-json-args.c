@@ -1,0 +1,113 @@
+/* Walks a JSON value without recursion, to check it or to encode it as arguments. */
+#include "why-json.h"
+
+/* Shorter strings cost no more in place, and longer ones seldom repeat. */
+#define MIN_INTERNED_LEN 12
+#define MAX_INTERNED_LEN 2048
+
+static inline bool put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJsonText text)
+{
+    /* Addresses rarely repeat either, and would only crowd the table. */
+    if (text.len < MIN_INTERNED_LEN || text.len > MAX_INTERNED_LEN ||
+        (text.at[0] == '0' && text.at[1] == 'x'))
+        return why_args_put_text(json->memory, list, key, WHY_ARG_STRING, text.at, text.len);
+    const WhyStr interned = why_json_intern(json, text);
+    return interned != WHY_NONE &&
+           why_args_put_number(json->memory, list, key, WHY_ARG_INTERNED, interned);
+}
+
+/* A value that is not an object or array. */
+static inline const char *take_leaf(WhyJson *json, const char *at, WhyBytes *list, WhyStr key)
+{
+    const char *end;
+    bool stored;
+    if (*at == '"') {
+        WhyJsonText text;
+        end = why_json_string(json, at, &text);
+        stored = !end || !list || put_string(json, list, key, text);
+    } else {
+        WhyArg scalar;
+        end = why_json_scalar(json, at, &scalar);
+        if (!end || !list)
+            stored = true;
+        else if (scalar.type == WHY_ARG_INTEGER || scalar.type == WHY_ARG_NEGATIVE_INTEGER)
+            stored = why_args_put_number(json->memory, list, key, scalar.type, scalar.magnitude);
+        else if (scalar.type == WHY_ARG_DECIMAL)
+            stored = why_args_put_text(json->memory, list, key, scalar.type, at, end - at);
+        else
+            stored = why_args_put(json->memory, list, key, scalar.type);
+    }
+    return stored ? end : why_json_refuse(json, at);
+}
+
+/* From the bracket that opens a container to past the one that closes it. Its members, and the
+ * WHY_ARG_END after them, go to `list` unless that is NULL. */
+static inline __attribute__((always_inline)) const char *walk(WhyJson *json, const char *at,
+                                                              WhyBytes *list)
+{
+    /* In ASCII each closing bracket is two after its opening one. */
+    char outer_closers[WHY_ARGS_MAX_DEPTH];
+    size_t depth = 0;
+    char closer = (char)(*at + 2);
+    at = why_json_space(json, at + 1);
+    while (at) {
+        if (*at == closer) {
+            if (list && !why_args_put(json->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
+                return why_json_refuse(json, at);
+            if (depth == 0)
+                return at + 1;
+            closer = outer_closers[--depth];
+            at = why_json_comma(json, at + 1, closer);
+            continue;
+        }
+        WhyStr key = WHY_STR_EMPTY;
+        if (closer == '}') {
+            WhyJsonText text;
+            at = why_json_key(json, at, &text);
+            if (!at)
+                return NULL;
+            key = list ? why_json_intern(json, text) : key;
+        }
+        if (*at != '{' && *at != '[') {
+            at = take_leaf(json, at, list, key);
+            at = at ? why_json_comma(json, at, closer) : NULL;
+            continue;
+        }
+        if (depth == WHY_ARGS_MAX_DEPTH - 1)
+            return why_json_fail(json, at);
+        if (list &&
+            !why_args_put(json->memory, list, key, *at == '{' ? WHY_ARG_OBJECT : WHY_ARG_ARRAY))
+            return why_json_refuse(json, at);
+        outer_closers[depth++] = closer;
+        closer = (char)(*at + 2);
+        at = why_json_space(json, at + 1);
+    }
+    return NULL;
+}
+
+const char *why_json_skip(WhyJson *json, const char *at)
+{
+    return *at == '{' || *at == '[' ? walk(json, at, NULL)
+                                    : take_leaf(json, at, NULL, WHY_STR_EMPTY);
+}
+
+const char *why_json_args(WhyJson *json, const char *at, WhyBytes *list)
+{
+    if (*at == 'n' && at[1] == 'u')
+        return why_json_skip(json, at);
+    const bool is_object = *at == '{';
+    if (is_object) {
+        const char *first = why_json_space(json, at + 1);
+        if (*first == '}')
+            return first + 1;
+    }
+
+    const WhyStr key =
+        is_object ? WHY_STR_EMPTY : why_json_intern(json, (WhyJsonText){"value", strlen("value")});
+    if (*at == '[' && !why_args_put(json->memory, list, key, WHY_ARG_ARRAY))
+        return why_json_refuse(json, at);
+    at = is_object || *at == '[' ? walk(json, at, list) : take_leaf(json, at, list, key);
+    if (at && !is_object && !why_args_put(json->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
+        return why_json_refuse(json, at);
+    return at;
+}

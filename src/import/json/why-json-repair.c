@@ -1,0 +1,91 @@
+/* Mends an object whose writer pasted text into strings without escaping it. A quote is taken to
+ * end its string only if what follows it would make sense there. */
+#include "why-json.h"
+
+#define MAX_KEY_LEN 128
+
+static bool is_key(const WhyJson *json, const char *at)
+{
+    if (*at != '"')
+        return false;
+    const char *stop = json->kernels->find_string_stop(at + 1);
+    return *stop == '"' && stop - at < MAX_KEY_LEN && *why_json_space(json, stop + 1) == ':';
+}
+
+static bool may_follow_value(const WhyJson *json, const char *at, char closer)
+{
+    at = why_json_space(json, at);
+    const char *next = why_json_space(json, at + 1);
+    if (*at == ',')
+        return closer == ']' || is_key(json, next);
+    /* strchr() also finds the NUL at the end of the text. */
+    return *at == closer && strchr(",]}{", *next);
+}
+
+/* Whether another record begins here, which shows that this one was cut short. */
+static bool is_next_record(const WhyJson *json, const char *at)
+{
+    const bool after_brace = at[0] == '}' && at[1] == ',';
+    if (*at != '\n' && !after_brace)
+        return false;
+    at = why_json_space(json, at + 1 + after_brace);
+    return *at == '{' && is_key(json, why_json_space(json, at + 1));
+}
+
+static bool put(WhyJson *json, WhyBytes *fixed, const char *text, size_t len)
+{
+    json->refused_memory |= !why_bytes_append(json->memory, fixed, text, len);
+    return !json->refused_memory;
+}
+
+static const char *copy_string(WhyJson *json, const char *at, const char *limit, char closer,
+                               WhyBytes *fixed)
+{
+    bool ok = put(json, fixed, at++, 1);
+    for (; ok && at < limit && *at && !is_next_record(json, at); at++) {
+        if (*at == '"' && may_follow_value(json, at + 1, closer))
+            return put(json, fixed, at, 1) ? at + 1 : NULL;
+        /* A Windows folder, whose last backslash seems to escape the closing quote. */
+        if (at[0] == '\\' && at[1] == '"' && closer == '}' &&
+            may_follow_value(json, at + 2, closer)) {
+            ok = put(json, fixed, "\\\\", 2);
+        } else if (at[0] == '\\' && (at[1] == '"' || at[1] == '\\')) {
+            ok = put(json, fixed, at++, 2);
+        } else if (*at == '"' || *at == '\n') {
+            ok = put(json, fixed, *at == '"' ? "\\\"" : "\\n", 2);
+        } else {
+            ok = put(json, fixed, at, 1);
+        }
+    }
+    return why_json_fail(json, at);
+}
+
+const char *why_json_requote(WhyJson *json, const char *at, WhyBytes *fixed)
+{
+    const char *const limit = at + MIN((size_t)(json->end - at), WHY_JSON_REQUOTE_WINDOW);
+    char closers[WHY_ARGS_MAX_DEPTH];
+    size_t depth = 0;
+    char previous = '\0';
+    fixed->len = 0;
+    while (at && at < limit) {
+        const char c = *at;
+        const bool expects_key = depth > 0 && closers[depth - 1] == '}' && previous != ':';
+        previous = (char)(g_ascii_isspace(c) ? previous : c);
+        if (c == '"' && depth > 0 && !expects_key) {
+            at = copy_string(json, at, limit, closers[depth - 1], fixed);
+            continue;
+        }
+        const char *end =
+            c == '"' && is_key(json, at) ? json->kernels->find_string_stop(at + 1) + 1 : at + 1;
+        if ((c == '"' && end == at + 1) || !put(json, fixed, at, end - at))
+            break;
+        if ((c == '{' || c == '[') && (depth == WHY_ARGS_MAX_DEPTH || expects_key))
+            break;
+        if (c == '{' || c == '[')
+            closers[depth++] = (char)(c + 2);
+        else if (depth > 0 && c == closers[depth - 1] && --depth == 0)
+            return end;
+        at = end;
+    }
+    return at ? why_json_fail(json, at) : NULL;
+}

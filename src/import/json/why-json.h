@@ -1,0 +1,133 @@
+/* A JSON scanner that works in place on a piece of a file and builds no tree.
+ *
+ * Each call takes a position and returns the one after what it read. On failure it returns NULL,
+ * and why_json_ran_out() tells text that merely stops too soon from text that is wrong. Trailing
+ * commas, NaN and Infinity are accepted; faults inside a string are mended and flagged. */
+#pragma once
+
+#include "why-args.h"
+#include "why-json-kernels.h"
+
+typedef struct {
+    /* WHY_JSON_PADDING NUL bytes lie here. */
+    const char *end;
+    const WhyJsonKernels *kernels;
+    WhyMemory *memory;
+    WhyStrings *strings;
+    WhyStringCache *cache;
+    /* The last string that needed decoding. */
+    WhyBytes decoded;
+    const char *failed_at;
+    /* Set, and never cleared, by the scanner. */
+    bool mended;
+    bool refused_memory;
+} WhyJson;
+
+/* Valid UTF-8 without NUL bytes, not terminated. It lasts until the next string is read. */
+typedef struct {
+    const char *at;
+    size_t len;
+} WhyJsonText;
+
+bool why_json_init(WhyJson *json, WhyMemory *memory, WhyStrings *strings,
+                   const WhyJsonKernels *kernels);
+void why_json_clear(WhyJson *json);
+/* Puts the padding after `bytes`, and points the scanner at them. NULL when memory is refused. */
+const char *why_json_use(WhyJson *json, WhyBytes *bytes);
+
+static inline const char *why_json_fail(WhyJson *json, const char *at)
+{
+    json->failed_at = at;
+    return NULL;
+}
+
+static inline const char *why_json_refuse(WhyJson *json, const char *at)
+{
+    json->refused_memory = true;
+    return why_json_fail(json, at);
+}
+
+static inline bool why_json_ran_out(const WhyJson *json)
+{
+    return json->failed_at >= json->end;
+}
+
+static inline bool why_json_text_is(WhyJsonText text, const char *expected)
+{
+    return text.len == strlen(expected) && memcmp(text.at, expected, text.len) == 0;
+}
+
+static inline const char *why_json_space(const WhyJson *json, const char *at)
+{
+    if (G_LIKELY((unsigned char)*at > ' '))
+        return at;
+    if ((*at == ' ' || *at == '\n') && (unsigned char)at[1] > ' ')
+        return at + 1;
+    return json->kernels->skip_space(at);
+}
+
+const char *why_json_decode_string(WhyJson *json, const char *quote, WhyJsonText *text);
+
+/* `quote` is the opening quote. */
+static inline const char *why_json_string(WhyJson *json, const char *quote, WhyJsonText *text)
+{
+    const char *stop = json->kernels->find_string_stop(quote + 1);
+    if (G_UNLIKELY(*stop != '"'))
+        return why_json_decode_string(json, quote, text);
+    *text = (WhyJsonText){quote + 1, stop - quote - 1};
+    return stop + 1;
+}
+
+/* WHY_NONE, with `refused_memory` set, when memory is refused. */
+static inline WhyStr why_json_intern(WhyJson *json, WhyJsonText text)
+{
+    const WhyStr id = why_strings_add_cached(json->strings, json->cache, text.at, text.len);
+    json->refused_memory |= id == WHY_NONE;
+    return id;
+}
+
+/* From the end of a key to the start of its value. */
+static inline const char *why_json_colon(WhyJson *json, const char *at)
+{
+    if (G_UNLIKELY(*at != ':') && *(at = why_json_space(json, at)) != ':')
+        return why_json_fail(json, at);
+    return why_json_space(json, at + 1);
+}
+
+/* From the start of an object's member to the start of its value. */
+static inline const char *why_json_key(WhyJson *json, const char *at, WhyJsonText *key)
+{
+    if (G_UNLIKELY(*at != '"'))
+        return why_json_fail(json, at);
+    at = why_json_string(json, at, key);
+    return at ? why_json_colon(json, at) : NULL;
+}
+
+/* From the end of a member to the start of the next, or to `closer`. */
+static inline const char *why_json_comma(WhyJson *json, const char *at, char closer)
+{
+    at = why_json_space(json, at);
+    if (*at == ',')
+        return why_json_space(json, at + 1);
+    return *at == closer ? at : why_json_fail(json, at);
+}
+
+/* A number, true, false or null. Sets the argument's type and, for an integer, its magnitude. */
+const char *why_json_scalar(WhyJson *json, const char *at, WhyArg *scalar);
+/* Passes over any value, checking it, down to WHY_ARGS_MAX_DEPTH. */
+const char *why_json_skip(WhyJson *json, const char *at);
+
+/* Passes over the rest of a value of any size and depth, looking only at strings and brackets.
+ * `depth` counts the brackets that are open. If it is not 0 on return, the text ran out, and a
+ * call with more text can go on from the position returned. */
+const char *why_json_skim(const WhyJson *json, const char *at, uint64_t *depth);
+
+/* Appends a value to `list` as a closed list of arguments: an object's members, or else the value
+ * under the key "value". An empty object or null appends nothing. */
+const char *why_json_args(WhyJson *json, const char *at, WhyBytes *list);
+
+/* How far why_json_requote() looks. */
+#define WHY_JSON_REQUOTE_WINDOW ((size_t)64 << 10)
+/* Copies the object at `at` into `fixed`, escaping the quotes, backslashes and line breaks that
+ * its writer left bare in strings. */
+const char *why_json_requote(WhyJson *json, const char *at, WhyBytes *fixed);

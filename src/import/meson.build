@@ -1,0 +1,11 @@
+import_lib = static_library('why-import',
+  'why-async-tracker.c', 'why-blocks.c', 'why-builder.c', 'why-builder-finish.c',
+  'why-flow-binding.c', 'why-flow-tracker.c', 'why-formats.c', 'why-load.c', 'why-nesting.c',
+  'why-slice-tracker.c',
+  'json/why-json.c', 'json/why-json-args.c', 'json/why-json-kernels.c', 'json/why-json-repair.c',
+  'chrome/why-chrome-commit.c', 'chrome/why-chrome-document.c', 'chrome/why-chrome-event.c',
+  'chrome/why-chrome-frames.c', 'chrome/why-chrome-list.c', 'chrome/why-kineto-frames.c',
+  c_args: strict_args,
+  dependencies: model_dep,
+)
+import_dep = declare_dependency(link_with: import_lib, include_directories: '.', dependencies: model_dep)

@@ -1,0 +1,313 @@
+/* Sources, ids, tracks and labels: the part of the builder that every kind of event needs. */
+#include "why-builder-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+
+WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
+{
+    WhyBuilder *builder = g_new0(WhyBuilder, 1);
+    builder->capture = why_capture_new(memory);
+    builder->capture->strings = why_strings_new(memory);
+    builder->memory = memory;
+    builder->cancellable = cancellable;
+    builder->extent = (WhyRange){INT64_MAX, INT64_MIN};
+    g_mutex_init(&builder->args_lock);
+    return builder;
+}
+
+void why_builder_free(WhyBuilder *builder)
+{
+    void *const staged[] = {
+        builder->sources.at,
+        builder->groups.at,
+        builder->tracks.at,
+        builder->async_events.at,
+        builder->flow_points.at,
+        builder->id_values.entries,
+        builder->spaces.entries,
+        builder->group_of_id.entries,
+        builder->track_of_id.entries,
+        builder->label_of_name.entries,
+        builder->label_of_detail.entries,
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(staged); i++)
+        why_memory_release(builder->memory, staged[i]);
+    why_capture_unref(builder->capture);
+    g_mutex_clear(&builder->args_lock);
+    g_free(builder);
+}
+
+WhyMemory *why_builder_get_memory(const WhyBuilder *builder)
+{
+    return builder->memory;
+}
+
+WhyStrings *why_builder_get_strings(const WhyBuilder *builder)
+{
+    return builder->capture->strings;
+}
+
+GCancellable *why_builder_get_cancellable(const WhyBuilder *builder)
+{
+    return builder->cancellable;
+}
+
+WhyReport *why_builder_get_report(WhyBuilder *builder)
+{
+    return &builder->capture->report;
+}
+
+bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char *format,
+                              WhyTime offset, WhyFrameFinder find_frames)
+{
+    WhyCapture *capture = builder->capture;
+    if (!capture->strings)
+        return false;
+    const WhySource source = {why_strings_add(capture->strings, name, strlen(name)), format,
+                              WHY_TIME_NONE, offset};
+    builder->offset = offset;
+    builder->root_space = why_map_number(builder->memory, &builder->spaces,
+                                         why_pair(WHY_NONE, (uint32_t)capture->sources.len));
+    return source.name != WHY_NONE && builder->root_space != WHY_NONE &&
+           why_column_push(builder->memory, &capture->sources, source) &&
+           why_column_push(builder->memory, &builder->sources,
+                           (WhyStagedSource){find_frames, false});
+}
+
+void why_builder_drop_source(WhyBuilder *builder)
+{
+    builder->sources.len--;
+    builder->capture->sources.len--;
+}
+
+void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time)
+{
+    builder->capture->sources.at[builder->sources.len - 1].clock_base = unix_time;
+}
+
+void why_builder_set_parents_come_last(WhyBuilder *builder)
+{
+    builder->sources.at[builder->sources.len - 1].parents_come_last = true;
+}
+
+bool why_builder_cover(WhyBuilder *builder, WhyTime start, WhyTime duration)
+{
+    start = why_time_add_saturating(start, builder->offset);
+    const WhyTime end = why_time_add_saturating(start, duration);
+    if (start <= -WHY_TIME_LIMIT || end >= WHY_TIME_LIMIT)
+        return false;
+    builder->extent.start = MIN(builder->extent.start, start);
+    builder->extent.end = MAX(builder->extent.end, end);
+    return true;
+}
+
+uint32_t why_builder_space(WhyBuilder *builder, uint32_t outer, uint32_t part)
+{
+    /* The first source's root is space 0, so 0 can stand for the current source's. */
+    if (outer == WHY_NONE || part == WHY_NONE)
+        return WHY_NONE;
+    return why_map_number(builder->memory, &builder->spaces,
+                          why_pair(outer ? outer : builder->root_space, part));
+}
+
+/* Where `map` keeps the row for an id of some sort within `owner`. */
+static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsigned sort, WhyId id)
+{
+    /* Small values stand for themselves; large ones are numbered, to fit beside the rest. */
+    const uint64_t direct_limit = 1U << 25;
+    uint64_t value = id.value;
+    if (value >= direct_limit)
+        value = direct_limit + why_map_number(builder->memory, &builder->id_values, id.value);
+    if (value >= 2 * direct_limit || (id.form == WHY_ID_TEXT && id.value == WHY_NONE))
+        return NULL;
+    return why_map_slot(builder->memory, map,
+                        why_pair(owner, (uint32_t)value << 6 | sort << 3 | id.form));
+}
+
+WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid)
+{
+    uint32_t *slot = id_slot(builder, &builder->group_of_id, source, 0, pid);
+    if (slot && *slot == WHY_NONE &&
+        why_column_push(builder->memory, &builder->groups,
+                        (WhyStagedGroup){.source = source, .pid = pid}))
+        *slot = (WhyGroupId)builder->groups.len - 1;
+    return slot ? *slot : WHY_NONE;
+}
+
+WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid)
+{
+    return why_builder_group(builder, (uint32_t)builder->sources.len - 1, pid);
+}
+
+WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id)
+{
+    uint32_t *slot =
+        group == WHY_NONE ? NULL : id_slot(builder, &builder->track_of_id, group, kind, id);
+    if (slot && *slot == WHY_NONE &&
+        why_column_push(
+            builder->memory, &builder->tracks,
+            (WhyStagedTrack){.kind = kind, .group = group, .id = id, .finished = WHY_NONE}))
+        *slot = (WhyTrackId)builder->tracks.len - 1;
+    return slot ? *slot : WHY_NONE;
+}
+
+WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid)
+{
+    return why_builder_track(builder, process, WHY_TRACK_THREAD, tid);
+}
+
+WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name)
+{
+    return why_builder_track(builder, process, WHY_TRACK_COUNTER, (WhyId){name, WHY_ID_TEXT});
+}
+
+WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id)
+{
+    WhyStrings *strings = builder->capture->strings;
+    switch (id.form) {
+    case WHY_ID_DECIMAL:
+        return why_strings_add_printf(strings, "%" PRIu64, id.value);
+    case WHY_ID_NEGATIVE:
+        return why_strings_add_printf(strings, "-%" PRIu64, id.value);
+    case WHY_ID_HEX:
+        return why_strings_add_printf(strings, "0x%" PRIx64, id.value);
+    case WHY_ID_TEXT:
+        return (WhyStr)id.value;
+    case WHY_ID_ABSENT:
+        break;
+    }
+    return WHY_STR_EMPTY;
+}
+
+void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name)
+{
+    builder->groups.at[process].name = name;
+}
+
+void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label)
+{
+    builder->groups.at[process].label = label;
+}
+
+void why_builder_rank_process(WhyBuilder *builder, WhyGroupId process, int64_t rank)
+{
+    builder->groups.at[process].rank = rank;
+}
+
+void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
+{
+    builder->tracks.at[thread].name = name;
+}
+
+void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank)
+{
+    builder->tracks.at[thread].rank = rank;
+}
+
+/* The length of a name without a number that is set apart at its end: "Frame 12", "Step#5",
+ * "Job (3)". Digits that are part of a word or a version, as in "conv2d" or "v1.2", stay. */
+static size_t key_length(const char *name)
+{
+    const size_t len = strlen(name);
+    const bool bracketed = len > 0 && (name[len - 1] == ')' || name[len - 1] == ']');
+    const size_t digits_end = len - bracketed;
+    size_t end = digits_end;
+    while (end > 0 && g_ascii_isdigit(name[end - 1]))
+        end--;
+    if (end == digits_end || end == 0 || !strchr(bracketed ? "([" : " #:_-=", name[end - 1]))
+        return len;
+    for (end--; end > 0 && strchr(" #:", name[end - 1]);)
+        end--;
+    return end > 0 ? end : len;
+}
+
+static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, WhyStr detail)
+{
+    WhyCapture *capture = builder->capture;
+    const char *text = why_capture_text(capture, name);
+    const WhyStr key = why_strings_add(capture->strings, text, key_length(text));
+    if (key == WHY_NONE || capture->labels.len == 1U << WHY_LABEL_BITS)
+        return WHY_NONE;
+    const WhyLabel label = {name, key, category, detail, g_str_hash(why_capture_text(capture, key)),
+                            false};
+    return why_column_push(builder->memory, &capture->labels, label)
+               ? (WhyLabelId)capture->labels.len - 1
+               : WHY_NONE;
+}
+
+WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, WhyStr detail)
+{
+    if (name == WHY_NONE || category == WHY_NONE || detail == WHY_NONE)
+        return WHY_NONE;
+    uint32_t *slot =
+        why_map_slot(builder->memory, &builder->label_of_name, why_pair(name, category));
+    if (slot && *slot == WHY_NONE)
+        *slot = add_label(builder, name, category, WHY_STR_EMPTY);
+    if (slot && *slot != WHY_NONE && detail != WHY_STR_EMPTY) {
+        slot = why_map_slot(builder->memory, &builder->label_of_detail, why_pair(*slot, detail));
+        if (slot && *slot == WHY_NONE)
+            *slot = add_label(builder, name, category, detail);
+    }
+    return slot ? *slot : WHY_NONE;
+}
+
+void why_builder_mark_bookkeeping(WhyBuilder *builder, WhyLabelId label)
+{
+    builder->capture->labels.at[label].bookkeeping = true;
+}
+
+WhyArgsRef why_builder_args(WhyBuilder *builder, const uint8_t *list, size_t len)
+{
+    return len ? why_args_store(builder->memory, &builder->capture->args, list, len)
+               : WHY_ARGS_NONE;
+}
+
+WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyArgsRef later)
+{
+    if (earlier == WHY_ARGS_NONE || later == WHY_ARGS_NONE)
+        return earlier == WHY_ARGS_NONE ? later : earlier;
+    g_mutex_lock(&builder->args_lock);
+    const WhyArgsRef merged =
+        why_args_merge(builder->memory, &builder->capture->args, earlier, later);
+    g_mutex_unlock(&builder->args_lock);
+    return merged;
+}
+
+bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, WhyTime time,
+                                    double value)
+{
+    return counter != WHY_NONE &&
+           why_column_push(builder->memory, &builder->tracks.at[counter].samples,
+                           (WhyCounterSample){time + builder->offset, value});
+}
+
+bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColumn *frames)
+{
+    WhyCapture *capture = builder->capture;
+    if (frames->len == 0) {
+        why_column_clear(builder->memory, frames);
+        return true;
+    }
+    const WhyStr kept_name = why_strings_add(capture->strings, name, strlen(name));
+    WhyFrameSeries series;
+    return kept_name != WHY_NONE &&
+           why_frame_series_init(builder->memory, &series, why_capture_text(capture, kept_name),
+                                 frames) &&
+           why_column_push(builder->memory, &capture->frame_series, series);
+}
+
+void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,
+                           WhyTrackId track, WhyTime time)
+{
+    WhyReport *report = &builder->capture->report;
+    g_autofree char *place = NULL;
+    if (count > 0 && why_report_wants_place(report, problem)) {
+        const WhyShortText when = why_time_exact(time);
+        /* Translators: a time and the name of a track. */
+        place = track == WHY_NONE ? g_strdup(when.text)
+                                  : g_strdup_printf(_("%s on %s"), when.text,
+                                                    why_track_name(builder->capture, track));
+    }
+    why_report_add(report, problem, count, place);
+}

@@ -1,0 +1,131 @@
+/* What readers talk to. It takes events in any order, on the source's own clock and ids, and the
+ * trackers behind it turn them into a capture. One thread calls it at a time.
+ *
+ * Calls return false or WHY_NONE when memory is refused. They take WHY_NONE from an earlier call
+ * and pass the failure on, so a reader need only check the last. */
+#pragma once
+
+#include "why-frames.h"
+
+typedef struct WhyBuilder WhyBuilder;
+
+/* An id from a file, kept whole. Equal texts give equal ids: a reader uses a numeric form only
+ * where writing the number that way gives the text back. */
+typedef enum { WHY_ID_ABSENT, WHY_ID_DECIMAL, WHY_ID_NEGATIVE, WHY_ID_HEX, WHY_ID_TEXT } WhyIdForm;
+
+typedef struct {
+    /* The magnitude, or a WhyStr. */
+    uint64_t value;
+    WhyIdForm form;
+} WhyId;
+
+/* What joins async events or flow points: an id, within a space from why_builder_space(). */
+typedef struct {
+    uint64_t id;
+    uint32_t space;
+} WhyLink;
+
+/* Takes `memory`, which becomes the capture's. */
+WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable);
+void why_builder_free(WhyBuilder *builder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyBuilder, why_builder_free)
+
+/* Unlike the builder itself, these two may be used by many threads at once. */
+WhyMemory *why_builder_get_memory(const WhyBuilder *builder);
+WhyStrings *why_builder_get_strings(const WhyBuilder *builder);
+GCancellable *why_builder_get_cancellable(const WhyBuilder *builder);
+WhyReport *why_builder_get_report(WhyBuilder *builder);
+
+/* Sources */
+
+/* Adds the source's frames once its slices can be looked up. */
+typedef bool (*WhyFrameFinder)(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);
+
+/* Starts a new scope of ids. `format` is static; `find_frames` may be NULL. */
+bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char *format,
+                              WhyTime offset, WhyFrameFinder find_frames);
+/* Forgets a source that turned out to hold no events. */
+void why_builder_drop_source(WhyBuilder *builder);
+void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time);
+/* Of two slices with the same start and end, makes the later record the parent. */
+void why_builder_set_parents_come_last(WhyBuilder *builder);
+/* Makes a time part of the capture's extent. Every time must pass through here before it is
+ * given to the builder; false means that it is out of range and cannot be used. */
+bool why_builder_cover(WhyBuilder *builder, WhyTime start, WhyTime duration);
+
+/* Tracks. Those that get no events are left out of the capture. */
+
+/* An absent pid gives the group of events that belong to no process. */
+WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid);
+WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid);
+WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name);
+WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id);
+void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name);
+void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label);
+void why_builder_rank_process(WhyBuilder *builder, WhyGroupId process, int64_t rank);
+void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
+void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank);
+
+/* Events */
+
+WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, WhyStr detail);
+void why_builder_mark_bookkeeping(WhyBuilder *builder, WhyLabelId label);
+/* Copies a closed list, or gives WHY_ARGS_NONE for a length of 0. */
+WhyArgsRef why_builder_args(WhyBuilder *builder, const uint8_t *list, size_t len);
+/* A space within `outer`, which is 0 or an earlier result. */
+uint32_t why_builder_space(WhyBuilder *builder, uint32_t outer, uint32_t part);
+
+typedef struct {
+    WhyTrackId thread;
+    WhyTime time;
+    WhyLabelId label;
+    WhyArgsRef args;
+} WhyEvent;
+
+/* A `duration` of WHY_TIME_NONE leaves the slice unfinished. CPU times may be that too. */
+bool why_builder_add_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
+                           WhyTime cpu_duration);
+bool why_builder_begin_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock);
+/* Ends the innermost begun slice, whatever its name. */
+bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock);
+
+typedef enum { WHY_SCOPE_THREAD, WHY_SCOPE_PROCESS, WHY_SCOPE_GLOBAL } WhyInstantScope;
+bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInstantScope scope);
+
+typedef enum {
+    /* Nests in what is open on its link. */
+    WHY_ASYNC_BEGIN,
+    WHY_ASYNC_BEGIN_UNNESTED,
+    /* Closes the latest begin of its name, or, without a name, the latest of all. */
+    WHY_ASYNC_END,
+    WHY_ASYNC_INSTANT,
+    /* Names the part of the open slice that follows, or that has passed. */
+    WHY_ASYNC_STEP_INTO,
+    WHY_ASYNC_STEP_PAST,
+} WhyAsyncRole;
+bool why_builder_add_async(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
+                           WhyAsyncRole role);
+
+/* At one time, points take effect in this order. */
+typedef enum {
+    WHY_FLOW_START,
+    WHY_FLOW_STEP,
+    WHY_FLOW_FINISH,
+    /* Binds to the next slice that begins, not to the one around it. */
+    WHY_FLOW_FINISH_AT_NEXT,
+    /* The event is itself a slice, which produces for or consumes from its link, or both. */
+    WHY_FLOW_PRODUCE,
+    WHY_FLOW_RELAY,
+    WHY_FLOW_CONSUME,
+} WhyFlowRole;
+bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
+                                WhyFlowRole role);
+
+bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, WhyTime time,
+                                    double value);
+
+/* For frame finders. Takes the column, which may be empty. The first series is the default. */
+bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColumn *frames);
+
+/* Nests, links and indexes everything. NULL when cancelled or refused memory. */
+WhyCapture *why_builder_finish(WhyBuilder *builder);

@@ -1,0 +1,70 @@
+#include "why-formats.h"
+
+#include "chrome/why-chrome.h"
+#include "why-error.h"
+
+#include <glib/gi18n-lib.h>
+
+static const WhyFormat formats[] = {
+    {"chrome-json", why_chrome_recognize, why_chrome_read, why_chrome_find_frames},
+};
+
+#define MAGIC(bytes) bytes, sizeof(bytes) - 1
+
+static const char utf16_message[] =
+    N_("The file is UTF-16 text. Save it as UTF-8 and open it again.");
+static const char utrace_message[] =
+    N_("The file is an Unreal trace, which this version cannot read.");
+
+/* What people are likely to offer by mistake. */
+static const struct {
+    const char *magic;
+    size_t len;
+    const char *message;
+} strangers[] = {
+    {MAGIC("\xff\xfe"), utf16_message},
+    {MAGIC("\xfe\xff"), utf16_message},
+    {MAGIC("{\0"), utf16_message},
+    {MAGIC("[\0"), utf16_message},
+    {MAGIC("\0{"), utf16_message},
+    {MAGIC("\0["), utf16_message},
+    {MAGIC("\x89PNG"), N_("The file is a PNG image, not a capture.")},
+    {MAGIC("BZh"),
+     N_("The file is compressed with bzip2. Unpack it, or use gzip, zstd, xz or zip.")},
+    {MAGIC("7z\xbc\xaf"),
+     N_("The file is a 7-Zip archive. Unpack it, or use gzip, zstd, xz or zip.")},
+    {MAGIC("\x04\x22\x4d\x18"),
+     N_("The file is compressed with LZ4. Unpack it, or use gzip, zstd, xz or zip.")},
+    {MAGIC("2CRT"), utrace_message},
+    {MAGIC("ECRT"), utrace_message},
+    {MAGIC("PERFILE2"), N_("The file is a perf recording, which this version cannot read.")},
+    {MAGIC("version https://git-lfs"),
+     N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
+};
+
+static const char *describe_stranger(const uint8_t *head, size_t len)
+{
+    if (len == 0)
+        return _("The file is empty.");
+    for (size_t i = 0; i < G_N_ELEMENTS(strangers); i++)
+        if (len >= strangers[i].len && memcmp(head, strangers[i].magic, strangers[i].len) == 0)
+            return _(strangers[i].message);
+    /* The last character may be cut by the end of the head. */
+    const char *valid_end;
+    if (g_utf8_validate_len((const char *)head, len, &valid_end) ||
+        (len == WHY_STREAM_HEAD_SIZE && valid_end + 4 > (const char *)head + len))
+        return _("The file is text, but not Trace Event JSON, which begins with “[” or “{”.");
+    if (head[0] == '\n')
+        return _("The file looks like a Perfetto protobuf trace, which this version cannot read. "
+                 "Convert it to JSON with Perfetto’s traceconv.");
+    return _("The file holds binary data in no format that Whylate knows.");
+}
+
+const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (formats[i].recognize(head, len))
+            return &formats[i];
+    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, describe_stranger(head, len));
+    return NULL;
+}

@@ -1,0 +1,19 @@
+/* The table of formats, which are told apart by their content alone. */
+#pragma once
+
+#include "why-builder.h"
+#include "why-load.h"
+
+typedef struct {
+    const char *id;
+    /* Looks at up to WHY_STREAM_HEAD_SIZE first bytes. */
+    bool (*recognize)(const uint8_t *head, size_t len);
+    /* Sets `error` if there is no capture in the stream. Fails without it when cancelled or refused
+     * memory. */
+    bool (*read)(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
+                 GError **error);
+    WhyFrameFinder find_frames;
+} WhyFormat;
+
+/* NULL, with an error that says what the bytes are instead, if no reader takes them. */
+const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **error);

@@ -1,0 +1,142 @@
+#include "why-load.h"
+
+#include "why-error.h"
+#include "why-formats.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Small enough to stay in a core's cache with what is parsed from it. */
+#define DEFAULT_BLOCK_SIZE ((size_t)256 << 10)
+
+static GInputStream *open_input(const WhyInput *input, WhyProgress *progress,
+                                GCancellable *cancellable, GError **error)
+{
+    if (input->stream)
+        return g_object_ref(input->stream);
+    g_autoptr(GFileInfo) info = g_file_query_info(
+        input->file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
+        G_FILE_QUERY_INFO_NONE, cancellable, NULL);
+    if (info && g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY) {
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
+                            _("This is a folder. Choose a capture file inside it."));
+        return NULL;
+    }
+    if (info && progress)
+        progress->bytes_total += g_file_info_get_size(info);
+    GInputStream *stream = G_INPUT_STREAM(g_file_read(input->file, cancellable, error));
+    if (error && g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)) {
+        g_clear_error(error);
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE, _("There is no such file."));
+    }
+    return stream;
+}
+
+/* Returns the damage in words, or NULL if there is none. */
+static char *report_damage(WhyReport *report, const WhyStream *stream)
+{
+    static const WhyProblem problems[] = {
+        [WHY_DAMAGE_CUT] = WHY_PROBLEM_CUT_STREAM,
+        [WHY_DAMAGE_CHECKSUM] = WHY_PROBLEM_BAD_CHECKSUM,
+        [WHY_DAMAGE_CORRUPT] = WHY_PROBLEM_CORRUPT_STREAM,
+        [WHY_DAMAGE_READ_ERROR] = WHY_PROBLEM_READ_ERROR,
+    };
+    const char *place;
+    const WhyDamage damage = why_stream_get_damage(stream, &place);
+    if (damage == WHY_DAMAGE_NONE)
+        return NULL;
+    why_report_add(report, problems[damage], 1, place);
+    return why_report_dup_message(report, problems[damage]);
+}
+
+/* Reads the file, or the archive's current member, as a new source. */
+static bool read_content(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
+                         const WhyLoadOptions *options, GError **error)
+{
+    size_t len;
+    const uint8_t *head = why_stream_peek(stream, &len);
+    const WhyFormat *format = why_format_detect(head, len, error);
+    if (!format)
+        return false;
+    if (why_builder_begin_source(builder, input->name, format->id, input->offset,
+                                 format->find_frames)) {
+        if (format->read(builder, stream, options, error))
+            return true;
+        why_builder_drop_source(builder);
+    }
+    if (!*error)
+        why_memory_explain_failure(why_builder_get_memory(builder),
+                                   why_builder_get_cancellable(builder), error);
+    return false;
+}
+
+/* Of an archive, the first member that is a capture is read. */
+static bool read_stream(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
+                        const WhyLoadOptions *options, GError **error)
+{
+    WhyReport *report = why_builder_get_report(builder);
+    g_autoptr(GError) refusal = NULL;
+    bool found = false;
+    do {
+        g_autoptr(GError) failure = NULL;
+        if (!found && read_content(builder, input, stream, options, &failure)) {
+            found = true;
+            continue;
+        }
+        if (failure && !g_error_matches(failure, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE)) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        if (why_stream_get_member(stream)) {
+            g_autofree char *member =
+                why_text_dup_printable(why_stream_get_member(stream), WHY_TEXT_NAME_CHARS);
+            g_prefix_error(&failure, "%s: ", member);
+            why_report_add(report, WHY_PROBLEM_UNREAD_MEMBER, 1, member);
+        }
+        if (!refusal)
+            refusal = g_steal_pointer(&failure);
+    } while (why_stream_next_member(stream));
+
+    g_autofree char *damage = report_damage(report, stream);
+    if (!found && damage)
+        g_set_error(error, WHY_ERROR, WHY_ERROR_UNREADABLE, _("No event could be read: %s."),
+                    damage);
+    else if (!found)
+        g_propagate_error(error, g_steal_pointer(&refusal));
+    return found;
+}
+
+static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoadOptions *options,
+                       GError **error)
+{
+    GCancellable *cancellable = why_builder_get_cancellable(builder);
+    g_autoptr(GInputStream) opened = open_input(input, options->progress, cancellable, error);
+    if (!opened)
+        return false;
+    g_autoptr(WhyStream) stream = why_stream_new(opened, options->progress, cancellable);
+    return read_stream(builder, input, stream, options, error);
+}
+
+WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions *options,
+                     GCancellable *cancellable, GError **error)
+{
+    g_return_val_if_fail(count > 0, NULL);
+    WhyLoadOptions settled = options ? *options : (WhyLoadOptions){0};
+    if (settled.block_size == 0)
+        settled.block_size = DEFAULT_BLOCK_SIZE;
+    g_autoptr(WhyBuilder) builder =
+        why_builder_new(why_memory_new(settled.memory_budget), cancellable);
+
+    g_autoptr(GError) failure = NULL;
+    const WhyInput *input = inputs;
+    while (read_input(builder, input, &settled, &failure) && input + 1 < inputs + count)
+        input++;
+    WhyCapture *capture = failure ? NULL : why_builder_finish(builder);
+    if (capture || g_cancellable_set_error_if_cancelled(cancellable, error))
+        return capture;
+    if (!failure)
+        why_memory_explain_failure(why_builder_get_memory(builder), NULL, &failure);
+    g_autofree char *name = why_text_dup_printable(input->name, G_MAXSIZE);
+    g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", name);
+    return NULL;
+}

@@ -1,0 +1,28 @@
+/* Loading captures. This is all that the layers above see of importing. */
+#pragma once
+
+#include "why-capture.h"
+#include "why-stream.h"
+
+typedef struct {
+    /* One of these. */
+    GFile *file;
+    GInputStream *stream;
+    /* For messages. */
+    const char *name;
+    /* Added to the source's times. */
+    WhyTime offset;
+} WhyInput;
+
+/* Zeroes are the defaults. The result does not depend on the last two. */
+typedef struct {
+    WhyProgress *progress;
+    size_t memory_budget;
+    size_t block_size;
+    /* Which of the scanner's instruction sets, counted from the fastest. */
+    unsigned kernels;
+} WhyLoadOptions;
+
+/* Builds one capture from a list of sources. `options` may be NULL. Errors name the input. */
+WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions *options,
+                     GCancellable *cancellable, GError **error);

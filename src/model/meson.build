@@ -1,0 +1,6 @@
+model_lib = static_library('why-model',
+  'why-args.c', 'why-capture.c', 'why-frames.c', 'why-report.c', 'why-slices.c', 'why-summary.c',
+  c_args: strict_args,
+  dependencies: base_dep,
+)
+model_dep = declare_dependency(link_with: model_lib, include_directories: '.', dependencies: base_dep)

@@ -1,0 +1,216 @@
+#include "why-args.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* A merge looks this far for a repeated key, so that it stays linear. */
+#define MAX_MERGED_KEYS 64
+
+static uint64_t take_varint(const uint8_t **at)
+{
+    uint64_t value = 0;
+    for (int shift = 0;; shift += 7) {
+        const uint8_t byte = *(*at)++;
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+}
+
+/* Decodes one entry, WHY_ARG_END included. */
+static const uint8_t *take_entry(const uint8_t *at, WhyArg *arg)
+{
+    const uint64_t head = take_varint(&at);
+    *arg = (WhyArg){
+        .type = (WhyArgType)(head & 0xf), .key = (WhyStr)(head >> 4), .interned = WHY_NONE};
+    if (arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER) {
+        arg->magnitude = take_varint(&at);
+    } else if (arg->type == WHY_ARG_INTERNED) {
+        arg->interned = (WhyStr)take_varint(&at);
+    } else if (arg->type == WHY_ARG_STRING || arg->type == WHY_ARG_DECIMAL) {
+        arg->text = (const char *)at;
+        at += strlen(arg->text) + 1;
+    }
+    return at;
+}
+
+static bool is_container(const WhyArg *arg)
+{
+    return arg->type == WHY_ARG_OBJECT || arg->type == WHY_ARG_ARRAY;
+}
+
+bool why_args_next(WhyArgReader *reader, WhyArg *arg)
+{
+    while (reader->next) {
+        reader->next = take_entry(reader->next, arg);
+        if (arg->type == WHY_ARG_END) {
+            if (reader->depth-- == 0)
+                reader->next = NULL;
+            continue;
+        }
+        arg->depth = reader->depth;
+        reader->depth += is_container(arg);
+        if (arg->type == WHY_ARG_INTERNED) {
+            arg->type = WHY_ARG_STRING;
+            arg->text = why_strings_get(reader->strings, arg->interned);
+        }
+        return true;
+    }
+    return false;
+}
+
+WhyStr why_args_first_key(WhyArgReader reader)
+{
+    return (WhyStr)(take_varint(&reader.next) >> 4);
+}
+
+bool why_args_find(WhyArgReader reader, const char *path, WhyArg *arg)
+{
+    uint32_t depth = 0;
+    size_t len = strcspn(path, ".");
+    while (why_args_next(&reader, arg) && arg->depth >= depth) {
+        const char *key = why_strings_get(reader.strings, arg->key);
+        if (arg->depth > depth || strncmp(key, path, len) != 0 || key[len] != '\0')
+            continue;
+        if (path[len] == '\0')
+            return true;
+        path += len + 1;
+        len = strcspn(path, ".");
+        depth++;
+    }
+    return false;
+}
+
+const char *why_args_find_text(WhyArgReader reader, const char *path)
+{
+    WhyArg arg;
+    return why_args_find(reader, path, &arg) && arg.type == WHY_ARG_STRING ? arg.text : NULL;
+}
+
+bool why_args_find_integer(WhyArgReader reader, const char *path, int64_t *value)
+{
+    WhyArg arg;
+    if (!why_args_find(reader, path, &arg))
+        return false;
+    if (arg.type == WHY_ARG_STRING)
+        return g_ascii_string_to_signed(arg.text, 10, INT64_MIN, INT64_MAX, value, NULL);
+    if ((arg.type != WHY_ARG_INTEGER && arg.type != WHY_ARG_NEGATIVE_INTEGER) ||
+        arg.magnitude > INT64_MAX)
+        return false;
+    *value = arg.type == WHY_ARG_INTEGER ? (int64_t)arg.magnitude : -(int64_t)arg.magnitude;
+    return true;
+}
+
+bool why_arg_get_number(const WhyArg *arg, double *value)
+{
+    if (arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER) {
+        *value = arg->type == WHY_ARG_INTEGER ? (double)arg->magnitude : -(double)arg->magnitude;
+        return true;
+    }
+    if (!arg->text)
+        return false;
+    char *end;
+    *value = g_ascii_strtod(arg->text, &end);
+    return end != arg->text && *end == '\0' && isfinite(*value);
+}
+
+const char *why_arg_format(const WhyArg *arg, char buffer[WHY_ARG_TEXT_SIZE])
+{
+    static const char *const words[] = {
+        [WHY_ARG_NULL] = "null", [WHY_ARG_FALSE] = "false", [WHY_ARG_TRUE] = "true",
+        [WHY_ARG_OBJECT] = "{}", [WHY_ARG_ARRAY] = "[]",
+    };
+    if (arg->text)
+        return arg->text;
+    if (words[arg->type])
+        return words[arg->type];
+    g_snprintf(buffer, WHY_ARG_TEXT_SIZE, "%s%" PRIu64, arg->type == WHY_ARG_INTEGER ? "" : "-",
+               arg->magnitude);
+    return buffer;
+}
+
+void why_args_foreach_leaf(WhyArgReader reader, WhyArgVisitor visit, void *data)
+{
+    struct {
+        size_t path_len;
+        size_t members;
+        bool is_array;
+    } levels[WHY_ARGS_MAX_DEPTH + 2];
+    memset(levels, 0, sizeof levels[0]);
+    g_autoptr(GString) path = g_string_new(NULL);
+    for (WhyArg arg; why_args_next(&reader, &arg);) {
+        g_string_truncate(path, levels[arg.depth].path_len);
+        if (levels[arg.depth].is_array) {
+            g_string_append_printf(path, "[%zu]", levels[arg.depth].members++);
+        } else {
+            g_string_append(path, arg.depth > 0 ? "." : "");
+            g_string_append(path, why_strings_get(reader.strings, arg.key));
+        }
+        if (is_container(&arg) && *reader.next != WHY_ARG_END) {
+            levels[arg.depth + 1].path_len = path->len;
+            levels[arg.depth + 1].members = 0;
+            levels[arg.depth + 1].is_array = arg.type == WHY_ARG_ARRAY;
+        } else if (!visit(path->str, &arg, data)) {
+            return;
+        }
+    }
+}
+
+bool why_args_put_text(WhyMemory *memory, WhyBytes *list, WhyStr key, WhyArgType type,
+                       const char *text, size_t len)
+{
+    return why_args_put(memory, list, key, type) && why_bytes_append(memory, list, text, len) &&
+           why_column_push(memory, list, '\0');
+}
+
+WhyArgsRef why_args_store(WhyMemory *memory, WhyBytes *store, const uint8_t *list, size_t len)
+{
+    const size_t ref = MAX((store->len + WHY_ARGS_ALIGNMENT - 1) / WHY_ARGS_ALIGNMENT, 1);
+    if (ref >= WHY_NONE || !why_column_reserve(memory, store, len + WHY_ARGS_ALIGNMENT))
+        return WHY_NONE;
+    memcpy(store->at + ref * WHY_ARGS_ALIGNMENT, list, len);
+    store->len = ref * WHY_ARGS_ALIGNMENT + len;
+    return (WhyArgsRef)ref;
+}
+
+/* Passes over one entry with all its members. */
+static const uint8_t *skip_entry(const uint8_t *at, WhyStr *key)
+{
+    WhyArg arg;
+    at = take_entry(at, &arg);
+    *key = arg.key;
+    for (uint32_t depth = is_container(&arg); depth > 0; depth -= arg.type == WHY_ARG_END) {
+        at = take_entry(at, &arg);
+        depth += is_container(&arg);
+    }
+    return at;
+}
+
+WhyArgsRef why_args_merge(WhyMemory *memory, WhyBytes *store, WhyArgsRef earlier, WhyArgsRef later)
+{
+    WhyStr later_keys[MAX_MERGED_KEYS];
+    size_t known = 0;
+    const uint8_t *const later_start = why_args_open(NULL, store, later).next;
+    const uint8_t *later_end = later_start;
+    for (WhyStr key; *later_end != WHY_ARG_END;) {
+        later_end = skip_entry(later_end, &key);
+        if (known < MAX_MERGED_KEYS)
+            later_keys[known++] = key;
+    }
+
+    WhyBytes merged = {0};
+    bool ok = true;
+    for (const uint8_t *at = why_args_open(NULL, store, earlier).next; ok && *at != WHY_ARG_END;) {
+        WhyStr key;
+        const uint8_t *end = skip_entry(at, &key);
+        size_t match = 0;
+        while (match < known && later_keys[match] != key)
+            match++;
+        ok = match < known || why_bytes_append(memory, &merged, at, end - at);
+        at = end;
+    }
+    ok = ok && why_bytes_append(memory, &merged, later_start, later_end + 1 - later_start);
+    const WhyArgsRef ref = ok ? why_args_store(memory, store, merged.at, merged.len) : WHY_NONE;
+    why_column_clear(memory, &merged);
+    return ref;
+}

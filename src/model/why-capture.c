@@ -1,0 +1,80 @@
+#include "why-capture.h"
+
+#include "why-sort.h"
+#include "why-text.h"
+
+WhyCapture *why_capture_new(WhyMemory *memory)
+{
+    WhyCapture *capture = g_atomic_rc_box_new0(WhyCapture);
+    capture->memory = memory;
+    return capture;
+}
+
+const WhyCapture *why_capture_ref(const WhyCapture *capture)
+{
+    return g_atomic_rc_box_acquire((WhyCapture *)capture);
+}
+
+static void clear_capture(void *data)
+{
+    WhyCapture *capture = data;
+    why_report_clear(&capture->report);
+    why_memory_free(capture->memory);
+}
+
+void why_capture_unref(const WhyCapture *capture)
+{
+    g_atomic_rc_box_release_full((WhyCapture *)capture, clear_capture);
+}
+
+const char *why_track_kind_get_id(WhyTrackKind kind)
+{
+    static const char *const ids[] = {[WHY_TRACK_COUNTER] = "counter",
+                                      [WHY_TRACK_THREAD] = "thread",
+                                      [WHY_TRACK_ASYNC] = "async"};
+    return ids[kind];
+}
+
+WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key)
+{
+    const WhyStr wanted = why_strings_find(capture->strings, key);
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++)
+        if (capture->tracks.at[track].key == wanted)
+            return track;
+    return WHY_NONE;
+}
+
+char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
+{
+    const char *name = why_capture_text(capture, capture->groups.at[group].name);
+    const char *pid = why_capture_text(capture, capture->groups.at[group].pid);
+    return !pid || g_str_has_suffix(name, pid) ? g_strdup(name) : g_strconcat(name, " ", pid, NULL);
+}
+
+bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *folded)
+{
+    const WhyTrack *found = &capture->tracks.at[track];
+    const WhyGroup *group = &capture->groups.at[found->group];
+    const WhyStr texts[] = {found->name, found->tid, group->name, group->pid};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (texts[i] != WHY_NONE && why_text_contains(why_capture_text(capture, texts[i]), folded))
+            return true;
+    return false;
+}
+
+uint32_t why_counter_find(const WhyCounter *counter, WhyTime time)
+{
+    const uint32_t after = WHY_BISECT(i, 0, counter->len, counter->samples[i].time > time);
+    return after > 0 ? after - 1 : WHY_NONE;
+}
+
+const uint32_t *why_edges_of_slices(const WhyCapture *capture, WhySliceId first, WhySliceId end,
+                                    WhyEdgeSide side, uint32_t *len)
+{
+    const WhyEdges *edges = &capture->edges;
+    const uint32_t *order = edges->by_slice[side];
+    const uint32_t low =
+        WHY_BISECT(i, 0, edges->len, edges->at[order[i]].ends[side].slice >= first);
+    *len = WHY_GALLOP(i, low, edges->len, edges->at[order[i]].ends[side].slice >= end) - low;
+    return order + low;
+}

@@ -1,0 +1,264 @@
+/* A finished capture: tables of columns that never change, so threads share it without locks.
+ * Every time is in nanoseconds from the origin, the earliest timed event. */
+#pragma once
+
+#include "why-args.h"
+#include "why-report.h"
+#include "why-time.h"
+
+/* Row numbers in the capture's tables; WHY_NONE for none. */
+typedef uint32_t WhyGroupId;
+typedef uint32_t WhyTrackId;
+typedef uint32_t WhyLabelId;
+typedef uint32_t WhySliceId;
+
+/* One input. Its ids mean nothing in another. */
+typedef struct {
+    WhyStr name;
+    const char *format;
+    /* What the source says that its clock's zero is, in Unix time, or WHY_TIME_NONE. */
+    WhyTime clock_base;
+    /* Added to the source's times to put them on the capture's clock. */
+    WhyTime offset;
+} WhySource;
+
+/* A process, with the tracks from `first_track` on. */
+typedef struct {
+    uint32_t source;
+    /* The same at every load of the same file. */
+    WhyStr key;
+    /* WHY_NONE for the group of events that belong to no process. */
+    WhyStr pid;
+    WhyStr name;
+    WhyTrackId first_track;
+    uint32_t track_count;
+} WhyGroup;
+
+/* In the order that a group shows them. */
+typedef enum { WHY_TRACK_COUNTER, WHY_TRACK_THREAD, WHY_TRACK_ASYNC } WhyTrackKind;
+
+/* Neighbouring slices that together fit in their level's resolution, or one longer slice. */
+typedef struct {
+    WhyTime start;
+    WhyTime end;
+    WhySliceId first;
+    /* The longest one's. */
+    WhyLabelId label;
+} WhyFold;
+
+typedef struct WhyFoldLevel {
+    WhyTime resolution;
+    const WhyFold *folds;
+    uint32_t len;
+    const struct WhyFoldLevel *coarser;
+} WhyFoldLevel;
+
+/* Slices of one depth that do not overlap, in time order. Their children are in the next row.
+ * A row of depth 0 begins a lane; lanes after the first hold what overlaps. */
+typedef struct {
+    WhySliceId first;
+    uint32_t len;
+    uint32_t depth;
+    /* NULL for a short row. */
+    const WhyFoldLevel *summary;
+} WhyRow;
+
+#define WHY_COUNTER_FANOUT 4
+#define WHY_COUNTER_LEVELS 16
+
+typedef struct {
+    WhyTime start;
+    double min;
+    double max;
+    double last;
+} WhyCounterNode;
+
+typedef struct {
+    WhyTime time;
+    double value;
+} WhyCounterSample;
+
+/* A value holds until the next. */
+typedef struct {
+    const WhyCounterSample *samples;
+    uint32_t len;
+    double min;
+    double max;
+    /* A node of level n covers WHY_COUNTER_FANOUT to the power n + 1 samples. */
+    const WhyCounterNode *levels[WHY_COUNTER_LEVELS];
+    uint32_t level_count;
+} WhyCounter;
+
+typedef struct {
+    WhyTrackKind kind;
+    WhyGroupId group;
+    /* The same at every load of the same file. */
+    WhyStr key;
+    /* WHY_NONE unless this is a thread. */
+    WhyStr tid;
+    WhyStr name;
+    WhySliceId first_slice;
+    uint32_t slice_count;
+    const WhyRow *rows;
+    uint32_t row_count;
+    /* NULL unless this is a counter. */
+    const WhyCounter *counter;
+} WhyTrack;
+
+/* What slices of one sort have in common. */
+typedef struct {
+    WhyStr name;
+    /* The name without per-instance numbers. */
+    WhyStr key;
+    WhyStr category;
+    /* Shown after a name that says little alone, such as the function of a FunctionCall. */
+    WhyStr detail;
+    /* Of the key's text, and so the same at every load. */
+    uint32_t hash;
+    /* The recorder's own slices, which statistics leave out. */
+    bool bookkeeping;
+} WhyLabel;
+
+/* A step is a named part of an async slice. */
+typedef enum {
+    WHY_SLICE_SYNC,
+    WHY_SLICE_ASYNC,
+    WHY_SLICE_INSTANT,
+    WHY_SLICE_STEP,
+    WHY_SLICE_KINDS
+} WhySliceKind;
+
+typedef enum {
+    WHY_SLICE_KIND_MASK = 3,
+    /* It has no end, and is given the capture's. */
+    WHY_SLICE_UNFINISHED = 1 << 2,
+} WhySliceFlags;
+
+/* Ordered by track, row and start. */
+typedef struct {
+    uint32_t len;
+    WhyTime *start;
+    WhyTime *end;
+    WhyLabelId *label;
+    WhySliceId *parent;
+    WhyArgsRef *args;
+    uint8_t *flags;
+    /* NULL when the capture has no CPU clock; WHY_TIME_NONE for a slice without it. */
+    WhyTime *cpu;
+} WhySlices;
+
+typedef enum { WHY_EDGE_FLOW } WhyEdgeKind;
+typedef enum { WHY_FROM, WHY_TO } WhyEdgeSide;
+
+typedef struct {
+    WhyTime time;
+    WhyTrackId track;
+    /* WHY_NONE when no slice is there. */
+    WhySliceId slice;
+} WhyEdgeEnd;
+
+typedef struct {
+    WhyEdgeEnd ends[2];
+    WhyStr name;
+    WhyEdgeKind kind;
+} WhyEdge;
+
+/* Ordered by the time they leave. */
+typedef struct {
+    const WhyEdge *at;
+    uint32_t len;
+    /* For each side, edge numbers in the order of that end's slice. */
+    const uint32_t *by_slice[2];
+    const uint32_t *by_arrival;
+} WhyEdges;
+
+typedef enum { WHY_FRAME_NORMAL, WHY_FRAME_LATE, WHY_FRAME_DROPPED } WhyFrameStatus;
+
+typedef struct {
+    WhyTime start;
+    WhyTime end;
+    /* 0 if the capture gives none. */
+    WhyTime budget;
+    /* The worker whose progress ends the frame. */
+    WhyTrackId subject;
+    /* The slice or instant that marks it. */
+    WhySliceId slice;
+    WhyFrameStatus status;
+} WhyFrame;
+
+typedef WHY_COLUMN(WhyFrame) WhyFrameColumn;
+
+/* At least one frame, in the order of their starts. */
+typedef struct {
+    const char *name;
+    const WhyFrame *frames;
+    uint32_t len;
+    WhyTime median;
+    WhyTime p95;
+    /* The frames' median budget, or 0. */
+    WhyTime budget;
+    uint32_t worst;
+} WhyFrameSeries;
+
+typedef struct {
+    /* Finished ones, by kind. */
+    uint64_t slices[WHY_SLICE_KINDS];
+    uint64_t unfinished;
+    uint64_t counter_samples;
+    uint32_t threads;
+} WhyCounts;
+
+typedef struct {
+    WhyMemory *memory;
+    WhyStrings *strings;
+    WHY_COLUMN(WhySource) sources;
+    /* On the capture's clock. */
+    WhyTime origin;
+    WhyTime duration;
+    WHY_COLUMN(WhyGroup) groups;
+    WHY_COLUMN(WhyTrack) tracks;
+    WHY_COLUMN(WhyLabel) labels;
+    WhySlices slices;
+    WhyBytes args;
+    WhyEdges edges;
+    /* The first is the default. */
+    WHY_COLUMN(WhyFrameSeries) frame_series;
+    WhyCounts counts;
+    WhyReport report;
+} WhyCapture;
+
+/* An empty one for the builder to fill. Takes `memory`. */
+WhyCapture *why_capture_new(WhyMemory *memory);
+const WhyCapture *why_capture_ref(const WhyCapture *capture);
+void why_capture_unref(const WhyCapture *capture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCapture, why_capture_unref)
+
+static inline const char *why_capture_text(const WhyCapture *capture, WhyStr id)
+{
+    return id == WHY_NONE ? NULL : why_strings_get(capture->strings, id);
+}
+
+static inline const char *why_track_name(const WhyCapture *capture, WhyTrackId track)
+{
+    return why_capture_text(capture, capture->tracks.at[track].name);
+}
+
+const char *why_track_kind_get_id(WhyTrackKind kind);
+/* WHY_NONE if there is no such track. */
+WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key);
+/* "Renderer 11916". */
+char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group);
+/* Whether the track's or its process's name or id contains `folded` (see why_text_contains()). */
+bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *folded);
+
+/* The sample in force at `time`, or WHY_NONE before the first. */
+uint32_t why_counter_find(const WhyCounter *counter, WhyTime time);
+
+/* The numbers of the edges that have a slice from `first` up to `end` at that side. */
+const uint32_t *why_edges_of_slices(const WhyCapture *capture, WhySliceId first, WhySliceId end,
+                                    WhyEdgeSide side, uint32_t *len);
+
+static inline WhyTime why_edge_delay(const WhyEdge *edge)
+{
+    return edge->ends[WHY_TO].time - edge->ends[WHY_FROM].time;
+}

@@ -1,0 +1,37 @@
+/* Making and looking up frame series. What returns bool is false when memory is refused. */
+#pragma once
+
+#include "why-slices.h"
+
+typedef enum {
+    /* A slice is a frame; an instant begins one that lasts to the next. */
+    WHY_FRAMES_ARE_SLICES,
+    WHY_FRAMES_START_TO_START,
+} WhyFrameRule;
+
+typedef struct {
+    WhyStr key;
+    /* WHY_NONE for any. */
+    WhyStr category;
+    WhyFrameRule rule;
+} WhyFrameMarker;
+
+/* Appends the frames that a track's slices mark. Of nested markers, the outermost counts. */
+bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId track,
+                        const WhyFrameMarker *marker, WhyFrameColumn *frames);
+/* Sorts and measures at least one frame. The series borrows `name` and the column's storage. */
+bool why_frame_series_init(WhyMemory *memory, WhyFrameSeries *series, const char *name,
+                           WhyFrameColumn *frames);
+
+/* The series of the slices whose name key is that of `name`, on one track or (WHY_NONE) on all.
+ * It lives in `memory`. An unknown name gets an error that lists the nearest. */
+bool why_frame_series_from_name(WhyMemory *memory, const WhyCapture *capture, const char *name,
+                                WhyTrackId track, WhyFrameSeries *series, GError **error);
+
+/* The last frame that starts at or before `time`, or WHY_NONE. */
+uint32_t why_frame_series_find(const WhyFrameSeries *series, WhyTime time);
+
+static inline WhyTime why_frame_duration(const WhyFrame *frame)
+{
+    return frame->end - frame->start;
+}

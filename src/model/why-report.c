@@ -1,0 +1,150 @@
+#include "why-report.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_PLACE_CHARS 200
+
+/* Marks a singular and a plural for translation. */
+#define NN_(one, many) one, many
+
+static const struct {
+    const char *id;
+    WhySeverity severity;
+    /* With a plural, both hold one %s for the count. */
+    const char *one;
+    const char *many;
+} problems[WHY_PROBLEM_KINDS] = {
+    [WHY_PROBLEM_READ_ERROR] = {"read-error", WHY_SEVERITY_LOST,
+                                N_("the file could not be read any further"), NULL},
+    [WHY_PROBLEM_CUT_STREAM] = {"cut-stream", WHY_SEVERITY_LOST,
+                                N_("the compressed data is cut off"), NULL},
+    [WHY_PROBLEM_BAD_CHECKSUM] = {"bad-checksum", WHY_SEVERITY_LOST,
+                                  N_("the compressed data fails its checksum"), NULL},
+    [WHY_PROBLEM_CORRUPT_STREAM] = {"corrupt-stream", WHY_SEVERITY_LOST,
+                                    N_("the compressed data is corrupt"), NULL},
+    [WHY_PROBLEM_TRUNCATED] = {"truncated", WHY_SEVERITY_LOST, N_("the file stops inside an event"),
+                               NULL},
+    [WHY_PROBLEM_UNCLOSED_DOCUMENT] = {"unclosed-document", WHY_SEVERITY_REPAIRED,
+                                       N_("the file stops before its closing brace"), NULL},
+    [WHY_PROBLEM_DAMAGED_TEXT] = {"damaged", WHY_SEVERITY_LOST,
+                                  NN_("%s stretch of invalid JSON was skipped",
+                                      "%s stretches of invalid JSON were skipped")},
+    [WHY_PROBLEM_NOT_AN_EVENT] = {"not-an-event", WHY_SEVERITY_LOST,
+                                  NN_("%s entry without a phase (“ph”) was skipped",
+                                      "%s entries without a phase (“ph”) were skipped")},
+    [WHY_PROBLEM_NO_TIME] = {"no-time", WHY_SEVERITY_LOST,
+                             NN_("%s event without a numeric time (“ts”) was skipped",
+                                 "%s events without a numeric time (“ts”) were skipped")},
+    [WHY_PROBLEM_TIME_OUT_OF_RANGE] =
+        {"time-out-of-range", WHY_SEVERITY_LOST,
+         NN_("%s event with a time beyond 146 years (times are in microseconds) was skipped",
+             "%s events with times beyond 146 years (times are in microseconds) were skipped")},
+    [WHY_PROBLEM_STRAY_END] = {"stray-end", WHY_SEVERITY_LOST,
+                               NN_("%s end with no slice open was skipped",
+                                   "%s ends with no slice open were skipped")},
+    [WHY_PROBLEM_STRAY_ASYNC] = {"stray-async", WHY_SEVERITY_LOST,
+                                 NN_("%s async end or step without its start was skipped",
+                                     "%s async ends or steps without their start were skipped")},
+    [WHY_PROBLEM_BAD_COUNTER_VALUE] = {"bad-counter-value", WHY_SEVERITY_LOST,
+                                       NN_("%s counter value that is not a number was skipped",
+                                           "%s counter values that are not numbers were skipped")},
+    [WHY_PROBLEM_REPAIRED_TEXT] =
+        {"repaired-text", WHY_SEVERITY_REPAIRED,
+         NN_("%s event with badly escaped or encoded text was repaired",
+             "%s events with badly escaped or encoded text were repaired")},
+    [WHY_PROBLEM_NO_DURATION] =
+        {"no-duration", WHY_SEVERITY_REPAIRED,
+         NN_("%s complete event without a usable duration is shown as unfinished",
+             "%s complete events without a usable duration are shown as unfinished")},
+    [WHY_PROBLEM_OVERLAP] = {"overlap", WHY_SEVERITY_REPAIRED,
+                             NN_("%s slice that partly overlaps another was given an extra row",
+                                 "%s slices that partly overlap others were given extra rows")},
+    [WHY_PROBLEM_BACKWARD_FLOW] = {"backward-flow", WHY_SEVERITY_REPAIRED,
+                                   NN_("%s flow runs backwards in time",
+                                       "%s flows run backwards in time")},
+    [WHY_PROBLEM_UNBOUND_FLOW] = {"unbound-flow", WHY_SEVERITY_NOTE,
+                                  NN_("%s flow has an end outside any slice",
+                                      "%s flows have an end outside any slice")},
+    [WHY_PROBLEM_UNFINISHED] = {"unfinished", WHY_SEVERITY_NOTE,
+                                NN_("%s slice that never ends is left out of statistics",
+                                    "%s slices that never end are left out of statistics")},
+    [WHY_PROBLEM_LONE_FLOW] = {"lone-flow", WHY_SEVERITY_NOTE,
+                               NN_("%s flow event has no partner",
+                                   "%s flow events have no partner")},
+    [WHY_PROBLEM_UNREAD_SAMPLES] = {"unread-samples", WHY_SEVERITY_NOTE,
+                                    NN_("%s record of sampled call stacks was not read",
+                                        "%s records of sampled call stacks were not read")},
+    [WHY_PROBLEM_UNREAD_SYSTEM_TRACE] = {"unread-system-trace", WHY_SEVERITY_NOTE,
+                                         N_("the kernel trace in “systemTraceEvents” was not read"),
+                                         NULL},
+    [WHY_PROBLEM_UNREAD_METADATA] =
+        {"unread-metadata", WHY_SEVERITY_NOTE,
+         NN_("%s metadata event that names or orders no track was not read",
+             "%s metadata events that name or order no track were not read")},
+    [WHY_PROBLEM_UNREAD_FLOW_ARGS] = {"unread-flow-arguments", WHY_SEVERITY_NOTE,
+                                      NN_("the arguments of %s flow event were not read",
+                                          "the arguments of %s flow events were not read")},
+    [WHY_PROBLEM_UNREAD_EVENT] = {"unread-event", WHY_SEVERITY_NOTE,
+                                  NN_("%s event of a kind that is not shown (objects, memory "
+                                      "dumps, clock syncs) was skipped",
+                                      "%s events of kinds that are not shown (objects, memory "
+                                      "dumps, clock syncs) were skipped")},
+    [WHY_PROBLEM_UNREAD_MEMBER] = {"unread-member", WHY_SEVERITY_LOST,
+                                   NN_("%s other file in the archive was not read",
+                                       "%s other files in the archive were not read")},
+};
+
+void why_report_clear(WhyReport *report)
+{
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+        for (char **place = report->entries[problem].places; *place; place++)
+            g_clear_pointer(place, g_free);
+}
+
+bool why_report_wants_place(const WhyReport *report, WhyProblem problem)
+{
+    return !report->entries[problem].places[WHY_REPORT_PLACES - 1];
+}
+
+void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const char *place)
+{
+    WhyReportEntry *entry = &report->entries[problem];
+    entry->count += count;
+    if (place && why_report_wants_place(report, problem))
+        entry->places[g_strv_length(entry->places)] =
+            why_text_dup_printable(place, MAX_PLACE_CHARS);
+}
+
+const char *why_problem_get_id(WhyProblem problem)
+{
+    return problems[problem].id;
+}
+
+WhySeverity why_problem_get_severity(WhyProblem problem)
+{
+    return problems[problem].severity;
+}
+
+char *why_report_dup_summary(const WhyReport *report, WhyProblem problem)
+{
+    const uint64_t count = report->entries[problem].count;
+    if (!problems[problem].many)
+        return g_strdup(_(problems[problem].one));
+    GString *summary = g_string_new(
+        g_dngettext(GETTEXT_PACKAGE, problems[problem].one, problems[problem].many, count));
+    g_string_replace(summary, "%s", why_text_count(count).text, 1);
+    return g_string_free(summary, FALSE);
+}
+
+char *why_report_dup_message(const WhyReport *report, WhyProblem problem)
+{
+    const WhyReportEntry *entry = &report->entries[problem];
+    g_autofree char *summary = why_report_dup_summary(report, problem);
+    if (!entry->places[0])
+        return g_steal_pointer(&summary);
+    /* Translators: a problem, then a place such as "line 4, byte 120". */
+    return g_strdup_printf(entry->count == 1 ? _("%s at %s") : _("%s, such as at %s"), summary,
+                           entry->places[0]);
+}

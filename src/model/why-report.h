@@ -1,0 +1,69 @@
+/* Everything that an import skipped or repaired, counted by kind. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    WHY_PROBLEM_READ_ERROR,
+    WHY_PROBLEM_CUT_STREAM,
+    WHY_PROBLEM_BAD_CHECKSUM,
+    WHY_PROBLEM_CORRUPT_STREAM,
+    WHY_PROBLEM_TRUNCATED,
+    WHY_PROBLEM_UNCLOSED_DOCUMENT,
+    WHY_PROBLEM_DAMAGED_TEXT,
+    WHY_PROBLEM_NOT_AN_EVENT,
+    WHY_PROBLEM_NO_TIME,
+    WHY_PROBLEM_TIME_OUT_OF_RANGE,
+    WHY_PROBLEM_STRAY_END,
+    WHY_PROBLEM_STRAY_ASYNC,
+    WHY_PROBLEM_BAD_COUNTER_VALUE,
+    WHY_PROBLEM_REPAIRED_TEXT,
+    WHY_PROBLEM_NO_DURATION,
+    WHY_PROBLEM_OVERLAP,
+    WHY_PROBLEM_BACKWARD_FLOW,
+    WHY_PROBLEM_UNBOUND_FLOW,
+    WHY_PROBLEM_UNFINISHED,
+    WHY_PROBLEM_LONE_FLOW,
+    WHY_PROBLEM_UNREAD_SAMPLES,
+    WHY_PROBLEM_UNREAD_SYSTEM_TRACE,
+    WHY_PROBLEM_UNREAD_METADATA,
+    WHY_PROBLEM_UNREAD_FLOW_ARGS,
+    WHY_PROBLEM_UNREAD_EVENT,
+    WHY_PROBLEM_UNREAD_MEMBER,
+    WHY_PROBLEM_KINDS,
+} WhyProblem;
+
+typedef enum {
+    /* Usual in healthy captures. */
+    WHY_SEVERITY_NOTE,
+    WHY_SEVERITY_REPAIRED,
+    WHY_SEVERITY_LOST,
+} WhySeverity;
+
+#define WHY_REPORT_PLACES 5
+
+typedef struct {
+    uint64_t count;
+    /* The first few, in words, safe to print. */
+    char *places[WHY_REPORT_PLACES + 1];
+} WhyReportEntry;
+
+typedef struct {
+    WhyReportEntry entries[WHY_PROBLEM_KINDS];
+} WhyReport;
+
+void why_report_clear(WhyReport *report);
+/* Whether another place would be kept, and so is worth putting into words. */
+bool why_report_wants_place(const WhyReport *report, WhyProblem problem);
+/* `place` may be NULL. */
+void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const char *place);
+
+/* The name that scripts see. */
+const char *why_problem_get_id(WhyProblem problem);
+WhySeverity why_problem_get_severity(WhyProblem problem);
+/* What happened and how often. */
+char *why_report_dup_summary(const WhyReport *report, WhyProblem problem);
+/* The summary and the first place. */
+char *why_report_dup_message(const WhyReport *report, WhyProblem problem);

@@ -1,0 +1,70 @@
+#include "why-slices.h"
+
+#include "why-sort.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+char *why_label_dup_title(const WhyCapture *capture, const WhyLabel *label, size_t max_chars)
+{
+    const char *name = label->name ? why_capture_text(capture, label->name) : _("(no name)");
+    g_autofree char *title = why_text_dup_printable(name, max_chars);
+    if (label->detail == WHY_STR_EMPTY)
+        return g_steal_pointer(&title);
+    g_autofree char *detail =
+        why_text_dup_printable(why_capture_text(capture, label->detail), max_chars);
+    return g_strconcat(title, " · ", detail, NULL);
+}
+
+WhyTrackId why_slice_track(const WhyCapture *capture, WhySliceId slice)
+{
+    const WhyTrack *tracks = capture->tracks.at;
+    return WHY_BISECT(i, 0, (uint32_t)capture->tracks.len,
+                      why_track_slices(&tracks[i]).end > slice);
+}
+
+uint32_t why_slice_row(const WhyTrack *track, WhySliceId slice)
+{
+    return WHY_BISECT(i, 0, track->row_count, track->rows[i].first > slice) - 1;
+}
+
+WhySliceRun why_slice_children(const WhyCapture *capture, WhySliceId slice)
+{
+    const WhyTrack *track = &capture->tracks.at[why_slice_track(capture, slice)];
+    const uint32_t below = why_slice_row(track, slice) + 1;
+    if (below == track->row_count || track->rows[below].depth == 0)
+        return (WhySliceRun){0, 0};
+    const WhySliceId row_end = track->rows[below].first + track->rows[below].len;
+    const WhySliceId *parent = capture->slices.parent;
+    const WhySliceId first = WHY_BISECT(i, track->rows[below].first, row_end, parent[i] >= slice);
+    return (WhySliceRun){first, WHY_GALLOP(i, first, row_end, parent[i] > slice)};
+}
+
+WhyTime why_slice_self_time(const WhyCapture *capture, WhySliceId slice)
+{
+    WhyTime self = why_slice_duration(capture, slice);
+    const WhySliceRun children = why_slice_children(capture, slice);
+    for (WhySliceId child = children.first; child < children.end; child++)
+        self -= why_slice_duration(capture, child);
+    return self;
+}
+
+WhySliceRun why_row_touching(const WhyCapture *capture, const WhyRow *row, WhyRange range)
+{
+    const WhySlices *slices = &capture->slices;
+    const WhySliceId row_end = row->first + row->len;
+    const WhySliceId first = WHY_BISECT(i, row->first, row_end, slices->end[i] >= range.start);
+    return (WhySliceRun){first, WHY_GALLOP(i, first, row_end, slices->start[i] > range.end)};
+}
+
+WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime time)
+{
+    const WhySlices *slices = &capture->slices;
+    const WhySliceId row_end = row->first + row->len;
+    const WhySliceId after = WHY_BISECT(i, row->first, row_end, slices->start[i] > time);
+    if (after == row->first)
+        return after;
+    if (after == row_end || time - slices->end[after - 1] <= slices->start[after] - time)
+        return after - 1;
+    return after;
+}

@@ -1,0 +1,71 @@
+/* Looking slices up. */
+#pragma once
+
+#include "why-capture.h"
+
+/* The slices from `first` up to `end`, which is not among them. */
+typedef struct {
+    WhySliceId first;
+    WhySliceId end;
+} WhySliceRun;
+
+static inline WhySliceKind why_slice_kind(const WhyCapture *capture, WhySliceId slice)
+{
+    return (WhySliceKind)(capture->slices.flags[slice] & WHY_SLICE_KIND_MASK);
+}
+
+static inline bool why_slice_is_unfinished(const WhyCapture *capture, WhySliceId slice)
+{
+    return capture->slices.flags[slice] & WHY_SLICE_UNFINISHED;
+}
+
+static inline WhyRange why_slice_range(const WhyCapture *capture, WhySliceId slice)
+{
+    return (WhyRange){capture->slices.start[slice], capture->slices.end[slice]};
+}
+
+static inline WhyTime why_slice_duration(const WhyCapture *capture, WhySliceId slice)
+{
+    return capture->slices.end[slice] - capture->slices.start[slice];
+}
+
+static inline const WhyLabel *why_slice_label(const WhyCapture *capture, WhySliceId slice)
+{
+    return &capture->labels.at[capture->slices.label[slice]];
+}
+
+static inline const char *why_slice_name(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_capture_text(capture, why_slice_label(capture, slice)->name);
+}
+
+static inline WhyArgReader why_slice_args(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_args_open(capture->strings, &capture->args, capture->slices.args[slice]);
+}
+
+static inline WhyTime why_slice_cpu_time(const WhyCapture *capture, WhySliceId slice)
+{
+    return capture->slices.cpu ? capture->slices.cpu[slice] : WHY_TIME_NONE;
+}
+
+static inline WhySliceRun why_track_slices(const WhyTrack *track)
+{
+    return (WhySliceRun){track->first_slice, track->first_slice + track->slice_count};
+}
+
+/* The name and its detail, printable. */
+char *why_label_dup_title(const WhyCapture *capture, const WhyLabel *label, size_t max_chars);
+
+WhyTrackId why_slice_track(const WhyCapture *capture, WhySliceId slice);
+/* The index of the slice's row in its track. */
+uint32_t why_slice_row(const WhyTrack *track, WhySliceId slice);
+WhySliceRun why_slice_children(const WhyCapture *capture, WhySliceId slice);
+/* The duration less the children's. */
+WhyTime why_slice_self_time(const WhyCapture *capture, WhySliceId slice);
+
+/* The slices of a row that overlap a range, as why_range_overlaps() has it, and perhaps one at
+ * either end that only touches it. */
+WhySliceRun why_row_touching(const WhyCapture *capture, const WhyRow *row, WhyRange range);
+/* The slice of a row that is at `time`, or else the nearest. */
+WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime time);

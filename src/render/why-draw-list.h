@@ -1,0 +1,101 @@
+/* One picture as a list of simple shapes in device pixels. Layout makes it; why_raster_paint()
+ * writes it to pixels and why_vector_paint() hands it to cairo. Its size follows the pixels. */
+#pragma once
+
+#include "why-memory.h"
+#include "why-palette.h"
+
+/* The right and bottom edges are outside. */
+typedef struct {
+    int left;
+    int top;
+    int right;
+    int bottom;
+} WhyBox;
+
+typedef struct {
+    int left;
+    int right;
+    WhyColor color;
+} WhySpan;
+
+typedef enum { WHY_ICON_COLLAPSED, WHY_ICON_EXPANDED, WHY_ICON_PIN, WHY_ICON_HIDE } WhyIcon;
+
+typedef enum {
+    WHY_TEXT_BOLD = 1 << 0,
+    WHY_TEXT_CENTERED = 1 << 1,
+    WHY_TEXT_RIGHT = 1 << 2
+} WhyTextStyle;
+
+typedef enum {
+    /* Limits the shapes after it to its box. */
+    WHY_SHAPE_CLIP,
+    WHY_SHAPE_BOX,
+    /* Opaque spans of the box's height, over what must be the same all the way down. */
+    WHY_SHAPE_STRIP,
+    /* A triangle that stands on the box's bottom edge. */
+    WHY_SHAPE_MARKER,
+    /* One line, in the middle of the box's height and cut to its width. */
+    WHY_SHAPE_TEXT,
+    /* From (left, top) to (right, bottom). */
+    WHY_SHAPE_ARROW,
+    WHY_SHAPE_ICON,
+} WhyShapeKind;
+
+typedef struct {
+    WhyShapeKind kind;
+    WhyColor color;
+    WhyBox box;
+    union {
+        struct {
+            uint32_t first_span;
+            uint32_t span_count;
+        };
+        struct {
+            /* The offset of UTF-8 that may hold control characters. */
+            uint32_t text;
+            unsigned text_style;
+        };
+        bool faint_arrow;
+        WhyIcon icon;
+    };
+} WhyShape;
+
+typedef struct {
+    WhyMemory *memory;
+    int scale;
+    WHY_COLUMN(WhyShape) shapes;
+    WHY_COLUMN(WhySpan) spans;
+    WhyBytes text;
+} WhyDrawList;
+
+WhyDrawList *why_draw_list_new(void);
+void why_draw_list_free(WhyDrawList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDrawList, why_draw_list_free)
+void why_draw_list_reset(WhyDrawList *list, int scale);
+
+/* When memory is refused these leave the shape out: a picture is no reason to fail. */
+void why_draw_shape(WhyDrawList *list, WhyShape shape);
+void why_draw_clip(WhyDrawList *list, WhyBox box);
+void why_draw_box(WhyDrawList *list, WhyBox box, WhyColor color);
+void why_draw_outline(WhyDrawList *list, WhyBox box, int thickness, WhyColor color);
+/* `detail` may be empty. */
+void why_draw_title(WhyDrawList *list, WhyBox box, const char *text, const char *detail,
+                    WhyColor color, unsigned style);
+void why_draw_text(WhyDrawList *list, WhyBox box, const char *text, WhyColor color, unsigned style);
+
+/* Adds a strip, whose spans follow; other shapes may come in between. Returns what to end it with.
+ */
+size_t why_draw_begin_strip(WhyDrawList *list, WhyBox box);
+void why_draw_end_strip(WhyDrawList *list, size_t strip);
+
+static inline void why_draw_span(WhyDrawList *list, int left, int right, WhyColor color)
+{
+    (void)why_column_push(list->memory, &list->spans, (WhySpan){left, right, color});
+}
+
+static inline WhyBox why_box_intersect(WhyBox a, WhyBox b)
+{
+    return (WhyBox){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right),
+                    MIN(a.bottom, b.bottom)};
+}

@@ -1,0 +1,189 @@
+#include "why-frame-chart.h"
+
+#include "why-scene.h"
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+#define TOP_MARGIN 8
+#define MAX_BAR_WIDTH 48
+#define LEGEND_WIDTH 130
+#define LEGEND_LINE 14
+#define HIT_SLACK 3
+#define DASH 4
+/* The scale stops at this many times the p95, so that one huge frame does not flatten the rest. */
+#define CEILING 5
+
+/* In device pixels. */
+typedef struct {
+    const WhyFrameChart *chart;
+    WhyDrawList *list;
+    WhyBox plot;
+    double pitch;
+    double tallest;
+} Plot;
+
+static Plot measure(const WhyFrameChart *chart, WhyDrawList *list)
+{
+    const WhyFrameSeries *series = chart->series;
+    const int scale = chart->scale;
+    Plot plot = {
+        chart,
+        list,
+        {0, TOP_MARGIN * scale, MAX(chart->width - LEGEND_WIDTH, 1) * scale, chart->height * scale},
+        0,
+        0};
+    plot.pitch = MIN((double)plot.plot.right / chart->count, MAX_BAR_WIDTH * scale);
+    const double worst = (double)why_frame_duration(&series->frames[series->worst]);
+    plot.tallest =
+        MAX(MAX(MIN(worst, (double)series->p95 * CEILING), (double)chart->budget * 1.2), 1);
+    return plot;
+}
+
+static int x_of(const Plot *plot, uint32_t frame)
+{
+    return (int)CLAMP(((double)frame - plot->chart->first) * plot->pitch, 0, plot->plot.right);
+}
+
+static int y_of(const Plot *plot, WhyTime duration)
+{
+    return plot->plot.bottom -
+           (int)(MIN((double)duration / plot->tallest, 1) * (plot->plot.bottom - plot->plot.top));
+}
+
+/* The first frame whose bar starts at or after `x`. */
+static uint32_t frame_from(const Plot *plot, double x)
+{
+    const WhyFrameChart *chart = plot->chart;
+    const double before = CLAMP(x / plot->pitch, 0, chart->count);
+    return chart->first + (uint32_t)before + (before > (uint32_t)before);
+}
+
+static uint32_t longest_of(const WhyFrameSeries *series, uint32_t first, uint32_t end)
+{
+    uint32_t longest = first;
+    for (uint32_t i = first + 1; i < end; i++)
+        if (why_frame_duration(&series->frames[i]) > why_frame_duration(&series->frames[longest]))
+            longest = i;
+    return longest;
+}
+
+uint32_t why_frame_chart_hit(const WhyFrameChart *chart, double x)
+{
+    const Plot plot = measure(chart, NULL);
+    x *= chart->scale;
+    if (x < 0 || x / plot.pitch >= chart->count)
+        return WHY_NONE;
+    const WhyFrameSeries *series = chart->series;
+    const uint32_t under = chart->first + (uint32_t)(x / plot.pitch);
+    const int slack = HIT_SLACK * chart->scale;
+    if (plot.pitch > 2 * slack)
+        return under;
+    const uint32_t near =
+        longest_of(series, frame_from(&plot, x - slack - plot.pitch), frame_from(&plot, x + slack));
+    return why_frame_duration(&series->frames[near]) / 3 >
+                   why_frame_duration(&series->frames[under]) / 2
+               ? near
+               : under;
+}
+
+static void draw_bars(const Plot *plot)
+{
+    const WhyFrameChart *chart = plot->chart;
+    for (uint32_t first = chart->first, end; first < chart->first + chart->count; first = end) {
+        const int left = x_of(plot, first);
+        end = MAX(frame_from(plot, left + 1), first + 1);
+        const WhyFrame *frame = &chart->series->frames[longest_of(chart->series, first, end)];
+        const int right =
+            MAX(x_of(plot, end) - (plot->pitch >= 3 * chart->scale ? chart->scale : 0), left + 1);
+        const WhyBox bar = {left, MIN(y_of(plot, why_frame_duration(frame)), plot->plot.bottom - 1),
+                            right, plot->plot.bottom};
+        WhyColor color = why_frame_color(chart->palette, frame, chart->budget);
+        if (chart->hovered >= first && chart->hovered < end)
+            color = why_color_mix(color, chart->palette->text, 90);
+        if (chart->selected >= first && chart->selected < end)
+            color = chart->palette->text;
+        why_draw_box(plot->list, bar, color);
+        /* A bar that the scale cuts off has a tip above a gap. */
+        if ((double)why_frame_duration(frame) > plot->tallest)
+            why_draw_box(plot->list,
+                         (WhyBox){left, chart->scale, right, bar.top - 2 * chart->scale}, color);
+    }
+}
+
+static void draw_visible_range(const Plot *plot)
+{
+    const WhyFrameChart *chart = plot->chart;
+    const WhyFrame *frames = chart->series->frames;
+    uint32_t first = why_frame_series_find(chart->series, chart->visible.start);
+    first = first == WHY_NONE ? 0 : first + (frames[first].end < chart->visible.start);
+    const uint32_t end =
+        WHY_BISECT(i, first, chart->series->len, frames[i].start >= chart->visible.end);
+    if (first == end || (first <= chart->first && end >= chart->first + chart->count))
+        return;
+    const WhyBox box = {x_of(plot, first) - chart->scale, 0, x_of(plot, end) + chart->scale,
+                        plot->plot.bottom};
+    why_draw_box(plot->list, box,
+                 why_color_mix(chart->palette->background, chart->palette->accent, 70));
+}
+
+typedef struct {
+    const char *name;
+    WhyTime duration;
+    WhyColor color;
+    bool dashed;
+} Guide;
+
+static int compare_guides(const void *a, const void *b)
+{
+    const WhyTime first = ((const Guide *)a)->duration;
+    const WhyTime second = ((const Guide *)b)->duration;
+    return (first < second) - (first > second);
+}
+
+static void draw_guides(const Plot *plot)
+{
+    const WhyFrameChart *chart = plot->chart;
+    const WhyFrameSeries *series = chart->series;
+    const WhyPalette *palette = chart->palette;
+    const int scale = chart->scale;
+    Guide guides[] = {
+        {_("worst"), why_frame_duration(&series->frames[series->worst]), palette->faint_text, true},
+        {_("p95"), series->p95, palette->faint_text, true},
+        {_("median"), series->median, palette->faint_text, true},
+        {_("budget"), chart->budget, palette->accent, false},
+    };
+    const int count = (int)G_N_ELEMENTS(guides) - (chart->budget == 0);
+    qsort(guides, count, sizeof guides[0], compare_guides);
+
+    int free_from = 0;
+    for (int i = 0; i < count; i++) {
+        const int y = y_of(plot, guides[i].duration);
+        const int step = guides[i].dashed ? 2 * DASH * scale : plot->plot.right;
+        for (int x = 0; x < plot->plot.right && (double)guides[i].duration <= plot->tallest;
+             x += step)
+            why_draw_box(plot->list,
+                         (WhyBox){x, y, x + (guides[i].dashed ? DASH * scale : step), y + scale},
+                         why_color_with_alpha(guides[i].color, 170));
+        /* Labels stay in order and apart, as near their lines as that allows. */
+        const int top = MIN(MAX(y - LEGEND_LINE * scale / 2, free_from),
+                            plot->plot.bottom - (count - i) * LEGEND_LINE * scale);
+        const WhyBox label = {plot->plot.right + 8 * scale, top, (chart->width - 8) * scale,
+                              top + LEGEND_LINE * scale};
+        why_draw_text(plot->list, label, guides[i].name, guides[i].color, 0);
+        why_draw_text(plot->list, label, why_time_brief(guides[i].duration).text, palette->text,
+                      WHY_TEXT_RIGHT);
+        free_from = label.bottom;
+    }
+}
+
+void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list)
+{
+    const Plot plot = measure(chart, list);
+    why_draw_list_reset(list, chart->scale);
+    why_draw_box(list, (WhyBox){0, 0, chart->width * chart->scale, plot.plot.bottom},
+                 chart->palette->background);
+    draw_visible_range(&plot);
+    draw_bars(&plot);
+    draw_guides(&plot);
+}

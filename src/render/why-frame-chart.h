@@ -1,0 +1,27 @@
+/* A bar for each frame. Where frames share a pixel, the longest of them stands for all. Positions
+ * are logical pixels. */
+#pragma once
+
+#include "why-draw-list.h"
+#include "why-frames.h"
+
+typedef struct {
+    const WhyFrameSeries *series;
+    const WhyPalette *palette;
+    /* The frames across the width. */
+    uint32_t first;
+    uint32_t count;
+    int width;
+    int height;
+    int scale;
+    WhyTime budget;
+    /* What the timeline shows. */
+    WhyRange visible;
+    /* WHY_NONE for none. */
+    uint32_t selected;
+    uint32_t hovered;
+} WhyFrameChart;
+
+void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list);
+/* The frame whose bar is at `x`, or a much taller one right beside it. WHY_NONE for none. */
+uint32_t why_frame_chart_hit(const WhyFrameChart *chart, double x);

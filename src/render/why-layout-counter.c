@@ -1,0 +1,127 @@
+/* A counter as a stepped area. Where samples crowd into one pixel, their whole spread is drawn. */
+#include "why-layout-private.h"
+
+#include "why-text.h"
+
+/* In logical pixels. */
+#define PADDING 4
+#define MIN_LABELLED_WIDTH 44
+#define LABEL_HEIGHT 16
+#define SCALE_LABEL_WIDTH 70
+
+typedef struct {
+    const WhyLayout *layout;
+    const WhyCounter *counter;
+    WhyBox plot;
+    double low;
+    /* Half the range, which cannot overflow. */
+    double half_range;
+    WhyColor area;
+    WhyColor line;
+    /* The pixel column being gathered, and the values seen in it. */
+    int x;
+    WhyCounterNode column;
+    bool started;
+} CounterPainter;
+
+static int y_of(const CounterPainter *painter, double value)
+{
+    const double share =
+        painter->half_range > 0 ? (value / 2 - painter->low / 2) / painter->half_range : 0;
+    const int lowest = painter->plot.bottom - painter->layout->scale;
+    return lowest - (int)(share * (lowest - painter->plot.top) + 0.5);
+}
+
+static void draw_step(const CounterPainter *painter, int left, int right, double min, double max)
+{
+    const WhyLayout *layout = painter->layout;
+    const int line_bottom = y_of(painter, min) + layout->scale;
+    left = MAX(left, layout->left);
+    right = MIN(right, layout->right);
+    why_draw_box(layout->list, (WhyBox){left, line_bottom, right, painter->plot.bottom},
+                 painter->area);
+    why_draw_box(layout->list, (WhyBox){left, y_of(painter, max), right, line_bottom},
+                 painter->line);
+}
+
+/* Draws the gathered column, and its last value on to `x`. */
+static void flush(CounterPainter *painter, int x)
+{
+    const WhyLayout *layout = painter->layout;
+    const double held = painter->column.last;
+    draw_step(painter, painter->x, painter->x + 1, painter->column.min, painter->column.max);
+    draw_step(painter, painter->x + 1, x, held, held);
+    const WhyBox room = {MAX(painter->x, layout->left) + PADDING * layout->scale,
+                         painter->plot.bottom - LABEL_HEIGHT * layout->scale, MIN(x, layout->right),
+                         painter->plot.bottom};
+    if (room.right - room.left >= MIN_LABELLED_WIDTH * layout->scale)
+        why_draw_text(layout->list, room, why_text_brief_number(held).text, layout->palette->text,
+                      0);
+    painter->column.min = painter->column.max = held;
+}
+
+static void add(CounterPainter *painter, WhyCounterNode node)
+{
+    const int x = why_layout_x(painter->layout, node.start);
+    if (!painter->started)
+        painter->column = node;
+    else if (x > painter->x)
+        flush(painter, x);
+    painter->started = true;
+    painter->x = x;
+    painter->column = (WhyCounterNode){0, MIN(painter->column.min, node.min),
+                                       MAX(painter->column.max, node.max), node.last};
+}
+
+/* The largest node that begins at sample `index` and is no wider than a pixel, or the sample alone.
+ * `len` is how many samples it stands for. */
+static WhyCounterNode take_node(const CounterPainter *painter, uint64_t index, uint64_t *len)
+{
+    const WhyCounter *counter = painter->counter;
+    const double pixel = painter->layout->ns_per_pixel * painter->layout->scale;
+    int level = index == 0 ? (int)counter->level_count
+                           : __builtin_ctzll(index) / __builtin_ctz(WHY_COUNTER_FANOUT);
+    for (level = MIN(level, (int)counter->level_count); level > 0; level--) {
+        *len = UINT64_C(1) << level * __builtin_ctz(WHY_COUNTER_FANOUT);
+        const WhyCounterNode *node = &counter->levels[level - 1][index / *len];
+        const WhyTime end =
+            index + *len < counter->len ? node[1].start : counter->samples[counter->len - 1].time;
+        if ((double)(end - node->start) <= pixel)
+            return *node;
+    }
+    *len = 1;
+    const WhyCounterSample *sample = &counter->samples[index];
+    return (WhyCounterNode){sample->time, sample->value, sample->value, sample->value};
+}
+
+void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box)
+{
+    const WhyCounter *counter = track->counter;
+    const WhyPalette *palette = layout->palette;
+    const WhyColor fill =
+        why_palette_fill(palette, g_str_hash(why_capture_text(layout->capture, track->name)));
+    const double low = MIN(counter->min, 0);
+    const double high = MAX(counter->max, 0);
+    CounterPainter painter = {
+        .layout = layout,
+        .counter = counter,
+        .plot = {box.left, box.top + PADDING * layout->scale, box.right,
+                 box.bottom - layout->scale},
+        .low = low,
+        .half_range = high / 2 - low / 2,
+        .area = why_color_mix(palette->background, fill, 140),
+        .line = why_color_mix(fill, palette->text, 70),
+    };
+    const uint32_t before = why_counter_find(counter, layout->visible.start);
+    for (uint64_t index = before == WHY_NONE ? 0 : before, len;
+         index < counter->len && painter.x < layout->right; index += len)
+        add(&painter, take_node(&painter, index, &len));
+    flush(&painter, MAX(why_layout_x(layout, layout->capture->duration), painter.x + 1));
+
+    const WhyBox corner = {box.right - SCALE_LABEL_WIDTH * layout->scale, box.top,
+                           box.right - PADDING * layout->scale,
+                           box.top + LABEL_HEIGHT * layout->scale};
+    if (box.bottom - box.top >= WHY_COUNTER_HEIGHT * layout->scale)
+        why_draw_text(layout->list, corner, why_text_brief_number(high).text, palette->faint_text,
+                      WHY_TEXT_RIGHT);
+}

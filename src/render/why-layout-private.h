@@ -1,0 +1,58 @@
+/* What the painters of each kind of track share. Here all positions are device pixels. */
+#pragma once
+
+#include "why-layout.h"
+
+/* Off-screen x is kept within this of the view, as cairo misdraws huge numbers. */
+#define WHY_LAYOUT_OVERHANG 4096
+
+typedef struct {
+    const WhyScene *scene;
+    const WhyCapture *capture;
+    const WhyPalette *palette;
+    WhyDrawList *list;
+    int scale;
+    /* Where the tracks lie. */
+    int left;
+    int right;
+    WhyRange visible;
+    double pixels_per_ns;
+    double ns_per_pixel;
+    /* The x of visible.start. */
+    double origin;
+    /* Between grid lines. */
+    WhyTime tick_step;
+} WhyLayout;
+
+static inline int why_layout_x(const WhyLayout *layout, WhyTime time)
+{
+    const double x =
+        layout->origin +
+        (double)why_time_add_saturating(time, -layout->visible.start) * layout->pixels_per_ns;
+    return (int)(CLAMP(x, -WHY_LAYOUT_OVERHANG, layout->right + WHY_LAYOUT_OVERHANG) +
+                 WHY_LAYOUT_OVERHANG) -
+           WHY_LAYOUT_OVERHANG;
+}
+
+/* The last time that lies left of `x`. */
+static inline WhyTime why_layout_time_before(const WhyLayout *layout, int x)
+{
+    const double offset = (x - layout->origin) * layout->ns_per_pixel;
+    return why_time_add_saturating(layout->visible.start, (WhyTime)MIN(offset, 9e18));
+}
+
+static inline WhyBox why_layout_band(const WhyLayout *layout, int top, int height)
+{
+    return (WhyBox){layout->left, top, layout->right, top + height};
+}
+
+/* A plain row has one colour and no labels. 0 for `plain` gives an ordinary one. */
+void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain);
+void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
+
+WhyTime why_layout_choose_tick_step(const WhyLayout *layout);
+/* Adds the grid lines to the strip in the making. */
+void why_layout_grid(const WhyLayout *layout);
+/* The ruler, the frames and the selected range's bounds. */
+void why_layout_ruler(const WhyLayout *layout);
+void why_layout_arrows(const WhyLayout *layout);

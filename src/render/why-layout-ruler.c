@@ -1,0 +1,153 @@
+/* What lies above the panes: the ruler, the frames, and the selected range's length. */
+#include "why-layout-private.h"
+
+#include "why-sort.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+/* In logical pixels. */
+#define MIN_TICK_DISTANCE 130
+#define MIN_LABELLED_FRAME 30
+#define FULLY_LABELLED_FRAME 100
+#define RANGE_LABEL_WIDTH 76
+
+WhyTime why_layout_choose_tick_step(const WhyLayout *layout)
+{
+    static const int multiples[] = {1, 2, 5};
+    const double shortest = layout->ns_per_pixel * MIN_TICK_DISTANCE * layout->scale;
+    WhyTime power = 1;
+    for (; power < INT64_MAX / 10; power *= 10)
+        for (size_t i = 0; i < G_N_ELEMENTS(multiples); i++)
+            if ((double)(power * multiples[i]) >= shortest)
+                return power * multiples[i];
+    return power;
+}
+
+/* The last tick at or before the left edge, but none before the capture. */
+static WhyTime first_tick(const WhyLayout *layout)
+{
+    return MAX(layout->visible.start, 0) / layout->tick_step * layout->tick_step;
+}
+
+#define FOR_EACH_TICK(layout, tick)                                                                \
+    for (WhyTime tick = first_tick(layout); (tick) < (layout)->visible.end;                        \
+         (tick) = why_time_add_saturating(tick, (layout)->tick_step))
+
+void why_layout_grid(const WhyLayout *layout)
+{
+    FOR_EACH_TICK (layout, tick) {
+        const int x = why_layout_x(layout, tick);
+        why_draw_span(layout->list, x, x + layout->scale, layout->palette->grid);
+    }
+}
+
+static void draw_ticks(const WhyLayout *layout)
+{
+    const int scale = layout->scale;
+    const int bottom = WHY_RULER_HEIGHT * scale;
+    FOR_EACH_TICK (layout, tick) {
+        const int x = why_layout_x(layout, tick);
+        why_draw_box(layout->list, (WhyBox){x, bottom / 3, x + scale, bottom},
+                     layout->palette->faint_text);
+        why_draw_text(layout->list,
+                      (WhyBox){x + 5 * scale, 2 * scale, x + MIN_TICK_DISTANCE * scale, bottom},
+                      why_time_to_step(tick, layout->visible.end, layout->tick_step).text,
+                      layout->palette->faint_text, 0);
+    }
+}
+
+static void label_frame(const WhyLayout *layout, uint32_t index, WhyBox box)
+{
+    box = why_box_intersect(box, why_layout_band(layout, box.top, box.bottom - box.top));
+    if (box.right - box.left < MIN_LABELLED_FRAME * layout->scale)
+        return;
+    const bool has_room = box.right - box.left >= FULLY_LABELLED_FRAME * layout->scale;
+    why_draw_title(
+        layout->list, box, why_text_count(index).text,
+        has_room ? why_time_brief(why_frame_duration(&layout->scene->frames->frames[index])).text
+                 : "",
+        layout->palette->text, WHY_TEXT_CENTERED);
+}
+
+static void draw_frames(const WhyLayout *layout)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyFrame *frames = scene->frames->frames;
+    const WhyBox lane = why_layout_band(layout, (WHY_RULER_HEIGHT + 1) * layout->scale,
+                                        (WHY_FRAME_LANE_HEIGHT - 3) * layout->scale);
+    const size_t strip = why_draw_begin_strip(layout->list, lane);
+    const uint32_t before = why_frame_series_find(scene->frames, layout->visible.start);
+    for (uint32_t index = before == WHY_NONE ? 0 : before, next; index < scene->frames->len;
+         index = next) {
+        const int left = why_layout_x(layout, frames[index].start);
+        if (left >= layout->right)
+            break;
+        const WhyTime pixel_end = why_layout_time_before(layout, MAX(left + 1, layout->left));
+        next = WHY_GALLOP(i, index + 1, scene->frames->len, frames[i].start > pixel_end);
+        /* The last to start in a pixel is the one that may reach beyond it. */
+        const WhyFrame *frame = &frames[next - 1];
+        const WhyTime end =
+            next < scene->frames->len ? MIN(frame->end, frames[next].start) : frame->end;
+        const int right = MAX(why_layout_x(layout, end), left + 1);
+        const WhyColor color = why_color_mix(layout->palette->band,
+                                             why_frame_color(layout->palette, frame, scene->budget),
+                                             scene->hover.frame == next - 1 ? 220 : 150);
+        why_draw_span(layout->list, left, right - (right - left > 2), color);
+        label_frame(layout, next - 1, (WhyBox){left, lane.top, right, lane.bottom});
+    }
+    why_draw_end_strip(layout->list, strip);
+}
+
+static void draw_range(const WhyLayout *layout, WhyRange range)
+{
+    const WhyPalette *palette = layout->palette;
+    const int scale = layout->scale;
+    const int left = why_layout_x(layout, range.start);
+    const int right = why_layout_x(layout, range.end);
+    const int height = layout->scene->height * scale;
+    why_draw_box(layout->list, (WhyBox){left, 0, left + scale, height}, palette->accent);
+    why_draw_box(layout->list, (WhyBox){right, 0, right + scale, height}, palette->accent);
+    if (right < layout->left || left >= layout->right)
+        return;
+    const int width = RANGE_LABEL_WIDTH * scale;
+    const int middle = (MAX(left, layout->left) + MIN(right, layout->right)) / 2;
+    const int label_left = MAX(MIN(middle - width / 2, layout->right - width), layout->left);
+    const WhyBox label = {label_left, 2 * scale, label_left + width,
+                          (WHY_RULER_HEIGHT - 3) * scale};
+    why_draw_box(layout->list, (WhyBox){left, 0, right, 2 * scale}, palette->accent);
+    why_draw_box(layout->list, label, palette->accent);
+    why_draw_text(layout->list, label, why_time_brief(range.end - range.start).text,
+                  palette->background, WHY_TEXT_CENTERED | WHY_TEXT_BOLD);
+}
+
+void why_layout_ruler(const WhyLayout *layout)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyPalette *palette = layout->palette;
+    const int scale = layout->scale;
+    const int bottom = why_scene_pane_band(scene, WHY_PANE_PINNED).top * scale;
+    const WhyBox whole = {0, 0, layout->right, bottom};
+    why_draw_clip(layout->list, whole);
+    why_draw_box(layout->list, whole, palette->panel);
+    why_draw_box(layout->list, (WhyBox){0, bottom - scale, layout->right, bottom}, palette->border);
+    why_draw_box(layout->list, (WhyBox){layout->left - scale, 0, layout->left, bottom},
+                 palette->border);
+
+    WhyBox corner = {8 * scale, 2 * scale, layout->left - 8 * scale, WHY_RULER_HEIGHT * scale};
+    /* Translators: a length of time, such as "16 ms". */
+    g_autofree char *span = g_strdup_printf(
+        _("%s in view"), why_time_brief((WhyTime)MIN(scene->viewport.span, 9e18)).text);
+    why_draw_text(layout->list, corner, span, palette->faint_text, 0);
+    corner.top = corner.bottom;
+    corner.bottom = bottom - 2 * scale;
+    if (scene->frames)
+        why_draw_text(layout->list, corner, _("Frames"), palette->faint_text, 0);
+
+    why_draw_clip(layout->list, why_layout_band(layout, 0, scene->height * scale));
+    draw_ticks(layout);
+    if (scene->frames)
+        draw_frames(layout);
+    if (scene->selected_range)
+        draw_range(layout, scene->selected_range->range);
+}

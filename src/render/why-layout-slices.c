@@ -1,0 +1,158 @@
+/* One row of slices. It reads the coarsest summary that is still finer than the screen, and skips
+ * whatever ends in pixels that are already painted. */
+#include "why-layout-private.h"
+
+#include "why-sort.h"
+
+/* In logical pixels. Gaps narrower than the first may be painted over. */
+#define FOLD_WIDTH 2
+#define MIN_LABELLED_WIDTH 24
+#define MIN_SEPARATED_WIDTH 4
+#define MARKER_HALF_WIDTH 4
+#define LABEL_PADDING 4
+#define OPEN_END_WIDTH 24
+
+typedef struct {
+    const WhyLayout *layout;
+    WhyBox box;
+    WhyColor plain;
+    /* The highlighted slices that are still to come in this row. */
+    const WhySliceId *highlighted;
+    uint32_t next_highlighted;
+    uint32_t highlighted_len;
+    /* Everything left of this is painted. */
+    int covered;
+} RowPainter;
+
+/* The first highlighted slice of a run, or WHY_NONE. Runs must come in order. */
+static inline WhySliceId find_highlighted(RowPainter *painter, WhySliceRun run)
+{
+    const WhySliceId *slices = painter->highlighted;
+    const uint32_t next = painter->next_highlighted =
+        WHY_GALLOP(i, painter->next_highlighted, painter->highlighted_len, slices[i] >= run.first);
+    return next < painter->highlighted_len && slices[next] < run.end ? slices[next] : WHY_NONE;
+}
+
+/* What a slice that has room gets beside its colour. */
+static void decorate(const RowPainter *painter, WhySliceId slice, int left, int right,
+                     WhyColor color)
+{
+    const WhyLayout *layout = painter->layout;
+    const WhyCapture *capture = layout->capture;
+    const int scale = layout->scale;
+    if (why_slice_is_unfinished(capture, slice)) {
+        /* It fades out, having no end. */
+        const int steps = MIN(OPEN_END_WIDTH * scale, right - left - 1);
+        for (int i = 0; i < steps && right < layout->right + steps; i++)
+            why_draw_span(
+                layout->list, MAX(right - steps + i, layout->left), right,
+                why_color_mix(color, layout->palette->background, 255 * (i + 1) / (steps + 1)));
+    }
+    const WhyBox room = {MAX(left, layout->left) + LABEL_PADDING * scale, painter->box.top,
+                         MIN(right, layout->right) - scale, painter->box.bottom};
+    if (room.right - room.left < (MIN_LABELLED_WIDTH - LABEL_PADDING) * scale)
+        return;
+    const WhyLabel *label = why_slice_label(capture, slice);
+    why_draw_title(
+        layout->list, room, why_capture_text(capture, label->name),
+        why_capture_text(capture, label->detail),
+        color == layout->palette->dimmed ? layout->palette->faint_text : layout->palette->text, 0);
+}
+
+static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyColor color)
+{
+    const WhyLayout *layout = painter->layout;
+    const int half_width = MARKER_HALF_WIDTH * layout->scale;
+    if (x - half_width < painter->covered ||
+        why_slice_kind(layout->capture, slice) != WHY_SLICE_INSTANT)
+        return false;
+    const WhyBox box = {x - half_width, painter->box.top + 2 * layout->scale, x + half_width + 1,
+                        painter->box.bottom};
+    const WhyColor stronger =
+        color == layout->palette->dimmed ? color : why_color_mix(color, layout->palette->text, 70);
+    why_draw_shape(layout->list,
+                   (WhyShape){.kind = WHY_SHAPE_MARKER, .color = stronger, .box = box});
+    return true;
+}
+
+/* Paints a fold or slice from `left` to `right`. `run` holds it and those skipped after it. */
+static inline void paint(RowPainter *painter, WhySliceRun run, WhyLabelId label, int left,
+                         int right)
+{
+    const WhyLayout *layout = painter->layout;
+    const WhyCapture *capture = layout->capture;
+    const bool wide = right - left >= MIN_SEPARATED_WIDTH * layout->scale;
+    WhyColor color = painter->plain;
+    if (!color && layout->scene->highlighted) {
+        const WhySliceId match =
+            find_highlighted(painter, wide ? (WhySliceRun){run.first, run.first + 1} : run);
+        color = match == WHY_NONE
+                    ? layout->palette->dimmed
+                    : why_palette_fill(layout->palette, why_slice_label(capture, match)->hash);
+        /* A thin match must stand out from the dimmed slices around it. */
+        if (match != WHY_NONE && !wide)
+            color = why_color_mix(color, layout->palette->text, 90);
+    } else if (!color) {
+        color = why_palette_fill(layout->palette, capture->labels.at[label].hash);
+    }
+
+    if (G_UNLIKELY(wide && !painter->plain)) {
+        why_draw_span(layout->list, left, right - 1, color);
+        decorate(painter, run.first, left, right - 1, color);
+    } else if (G_LIKELY(painter->plain || run.end > run.first + 1 ||
+                        !draw_marker(painter, run.first, left, color))) {
+        why_draw_span(layout->list, left, right, color);
+    }
+    painter->covered = right;
+}
+
+/* The same loop over a summary level or, with NULL for that, over the slices themselves. */
+static inline __attribute__((always_inline)) void
+paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
+{
+    const WhyLayout *layout = painter->layout;
+    const WhyFold *folds = level ? level->folds : NULL;
+    const WhyTime *starts = layout->capture->slices.start + row->first;
+    const WhyTime *ends = layout->capture->slices.end + row->first;
+    const WhyLabelId *labels = layout->capture->slices.label + row->first;
+    const uint32_t len = level ? level->len : row->len;
+
+    uint32_t index =
+        WHY_BISECT(i, 0, len, (level ? folds[i].end : ends[i]) >= layout->visible.start);
+    while (index < len) {
+        const WhyFold item =
+            level ? folds[index]
+                  : (WhyFold){starts[index], ends[index], row->first + index, labels[index]};
+        const int left = MAX(why_layout_x(layout, item.start), MAX(painter->covered, layout->left));
+        if (left >= layout->right)
+            break;
+        const int right = MAX(why_layout_x(layout, item.end), left + 1);
+        const WhyTime painted_until = why_layout_time_before(layout, right);
+        index = WHY_GALLOP(i, index + 1, len, (level ? folds[i].end : ends[i]) > painted_until);
+        const WhySliceId next =
+            level && index < len ? folds[index].first : row->first + (level ? row->len : index);
+        paint(painter, (WhySliceRun){item.first, next}, item.label, left, right);
+    }
+}
+
+void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain)
+{
+    const WhySliceList *highlighted = layout->scene->highlighted;
+    RowPainter painter = {.layout = layout, .box = box, .plain = plain, .covered = layout->left};
+    if (highlighted) {
+        painter.highlighted = highlighted->slices.at;
+        painter.highlighted_len = (uint32_t)highlighted->slices.len;
+    }
+    const double finest = layout->ns_per_pixel * FOLD_WIDTH * layout->scale;
+    const WhyFoldLevel *level = NULL;
+    for (const WhyFoldLevel *coarser = row->summary;
+         coarser && (double)coarser->resolution <= finest; coarser = coarser->coarser)
+        level = coarser;
+
+    const size_t strip = why_draw_begin_strip(layout->list, box);
+    if (level)
+        paint_items(&painter, row, level);
+    else
+        paint_items(&painter, row, NULL);
+    why_draw_end_strip(layout->list, strip);
+}

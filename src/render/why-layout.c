@@ -1,0 +1,229 @@
+/* The panes: each entry in sight with its name, and what is selected on it. */
+#include "why-layout-private.h"
+
+#define INDENT 12
+#define ICON_WIDTH 18
+/* How many of a collapsed process's threads show their activity in its header. */
+#define ACTIVITY_LINES 5
+#define ACTIVITY_CANDIDATES 64
+#define RANGE_TINT 30
+
+/* A logical y in device pixels. What is far out of sight only needs to stay out of it. */
+static int device_y(const WhyLayout *layout, int64_t y)
+{
+    return (int)CLAMP(y, -WHY_LAYOUT_OVERHANG, layout->scene->height + WHY_LAYOUT_OVERHANG) *
+           layout->scale;
+}
+
+static void draw_icon(const WhyLayout *layout, WhyBox line, int left, int width, WhyIcon icon,
+                      WhyColor color)
+{
+    const WhyBox box = {left * layout->scale, line.top, (left + width) * layout->scale,
+                        line.bottom};
+    why_draw_shape(layout->list,
+                   (WhyShape){.kind = WHY_SHAPE_ICON, .color = color, .box = box, .icon = icon});
+}
+
+/* Returns how much room they take. */
+static int draw_buttons(const WhyLayout *layout, WhyItem item, WhyBox line)
+{
+    const WhyHit *hover = &layout->scene->hover;
+    const WhyPalette *palette = layout->palette;
+    const bool hovered = why_item_equal(hover->item, item) && hover->area != WHY_HIT_TRACK;
+    const bool pinned = why_track_list_has(layout->scene->tracks, item, WHY_ITEM_PINNED);
+    if (hovered)
+        draw_icon(layout, line, WHY_NAMES_WIDTH - WHY_BUTTON_WIDTH, WHY_BUTTON_WIDTH, WHY_ICON_HIDE,
+                  hover->area == WHY_HIT_HIDE_BUTTON ? palette->accent : palette->faint_text);
+    if (item.track != WHY_NONE && (hovered || pinned))
+        draw_icon(
+            layout, line, WHY_NAMES_WIDTH - 2 * WHY_BUTTON_WIDTH, WHY_BUTTON_WIDTH, WHY_ICON_PIN,
+            pinned || hover->area == WHY_HIT_PIN_BUTTON ? palette->accent : palette->faint_text);
+    return hovered || pinned ? 2 * WHY_BUTTON_WIDTH : 4;
+}
+
+static void draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane_top)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyPalette *palette = layout->palette;
+    const int scale = layout->scale;
+    const WhyTrack *track = item.track == WHY_NONE ? NULL : &layout->capture->tracks.at[item.track];
+    const WhyColor background = track ? palette->panel : palette->band;
+    const bool current = why_item_equal(scene->current, item);
+    why_draw_box(layout->list, (WhyBox){0, box.top, layout->left - scale, box.bottom},
+                 current ? why_color_mix(background, palette->accent, RANGE_TINT) : background);
+    why_draw_box(layout->list, (WhyBox){layout->left - scale, box.top, layout->left, box.bottom},
+                 track ? palette->border : background);
+
+    /* A tall track keeps its name in sight. */
+    const int line_height =
+        MIN(box.bottom - box.top,
+            (track ? WHY_ROW_HEIGHT + 2 * WHY_TRACK_PADDING : WHY_GROUP_HEIGHT) * scale);
+    const int top = MIN(MAX(box.top, pane_top), box.bottom - line_height);
+    const int indent = track ? INDENT : 2;
+    WhyBox line = {(indent + ICON_WIDTH) * scale, top, 0, top + line_height};
+    line.right = (WHY_NAMES_WIDTH - draw_buttons(layout, item, line)) * scale;
+    if (!track || track->row_count > 1 || track->counter)
+        draw_icon(layout, line, indent, ICON_WIDTH,
+                  why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED) ? WHY_ICON_COLLAPSED
+                                                                              : WHY_ICON_EXPANDED,
+                  palette->faint_text);
+
+    if (!track) {
+        g_autofree char *title = why_group_dup_title(layout->capture, item.group);
+        if (!why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED) &&
+            !why_item_equal(scene->hover.item, item))
+            line.right = layout->right;
+        why_draw_text(layout->list, line, title, palette->text, WHY_TEXT_BOLD);
+        return;
+    }
+    const char *name = why_capture_text(layout->capture, track->name);
+    why_draw_text(layout->list, line, name,
+                  track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
+    const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - 4 * scale,
+                          line.bottom + 10 * scale};
+    if (below.bottom <= box.bottom && track->kind != WHY_TRACK_COUNTER) {
+        g_autofree char *process = why_group_dup_title(layout->capture, item.group);
+        const char *tid = why_capture_text(layout->capture, track->tid);
+        why_draw_title(layout->list, below, process,
+                       tid && !g_str_has_suffix(name, tid) && !g_str_has_suffix(process, tid) ? tid
+                                                                                              : "",
+                       why_color_mix(background, palette->faint_text, 200), 0);
+    }
+}
+
+static void draw_activity(const WhyLayout *layout, WhyGroupId group, WhyBox box)
+{
+    const WhyTrackId *order = why_track_list_get_order(layout->scene->tracks, group);
+    const int pitch = 4 * layout->scale;
+    int lines = 0;
+    for (uint32_t i = 0;
+         i < MIN(layout->capture->groups.at[group].track_count, ACTIVITY_CANDIDATES) &&
+         lines < ACTIVITY_LINES;
+         i++) {
+        const WhyTrack *track = &layout->capture->tracks.at[order[i]];
+        if (track->kind == WHY_TRACK_THREAD && track->row_count > 0)
+            why_layout_row(layout, &track->rows[0],
+                           why_layout_band(layout, box.top + pitch * lines++ + 3 * layout->scale,
+                                           pitch - layout->scale),
+                           layout->palette->on_time);
+    }
+}
+
+static void draw_background(const WhyLayout *layout, WhyTrackId track, WhyBox box)
+{
+    const WhyScope *range = layout->scene->selected_range;
+    const size_t strip = why_draw_begin_strip(layout->list, box);
+    why_draw_span(layout->list, box.left, box.right, layout->palette->background);
+    if (range && track != WHY_NONE && why_scope_has_track(range, track))
+        why_draw_span(
+            layout->list, why_layout_x(layout, range->range.start),
+            why_layout_x(layout, range->range.end),
+            why_color_mix(layout->palette->background, layout->palette->accent, RANGE_TINT));
+    why_layout_grid(layout);
+    why_draw_end_strip(layout->list, strip);
+}
+
+static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyBand band)
+{
+    const WhyTrack *track = &layout->capture->tracks.at[id];
+    const uint32_t count = why_track_list_count_rows(layout->scene->tracks, id);
+    top += WHY_TRACK_PADDING;
+    for (int64_t row = MAX(band.top - top, 0) / WHY_ROW_HEIGHT;
+         row < count && top + row * WHY_ROW_HEIGHT < band.bottom; row++)
+        why_layout_row(layout, &track->rows[row],
+                       why_layout_band(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
+                                       (WHY_ROW_HEIGHT - 1) * layout->scale),
+                       0);
+}
+
+static void draw_entry(const WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyBand band)
+{
+    const WhyBox box = {layout->left, device_y(layout, top), layout->right,
+                        device_y(layout, top + entry->height)};
+    const WhyItem item = entry->item;
+    if (item.track == WHY_NONE) {
+        why_draw_box(layout->list, box, layout->palette->band);
+        if (why_track_list_has(layout->scene->tracks, item, WHY_ITEM_COLLAPSED))
+            draw_activity(layout, item.group, box);
+    } else {
+        const WhyTrack *track = &layout->capture->tracks.at[item.track];
+        draw_background(layout, item.track, box);
+        if (track->counter)
+            why_layout_counter(layout, track, box);
+        else
+            draw_rows(layout, item.track, top, band);
+    }
+    draw_name(layout, item, box, band.top * layout->scale);
+    why_draw_box(layout->list, (WhyBox){0, box.bottom - layout->scale, layout->right, box.bottom},
+                 layout->palette->border);
+}
+
+static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId slice, int thickness)
+{
+    if (slice == WHY_NONE)
+        return;
+    const WhyTrackId track = why_slice_track(layout->capture, slice);
+    WhyPaneId found;
+    int64_t top;
+    if (!why_scene_row_top(layout->scene, track,
+                           why_slice_row(&layout->capture->tracks.at[track], slice), &found,
+                           &top) ||
+        found != pane)
+        return;
+    const WhyRange range = why_slice_range(layout->capture, slice);
+    WhyBox box = {why_layout_x(layout, range.start), device_y(layout, top - 1),
+                  why_layout_x(layout, range.end), device_y(layout, top + WHY_ROW_HEIGHT)};
+    const int growth = box.right - box.left < 6 * layout->scale ? 4 * layout->scale : 0;
+    box.left -= growth;
+    box.right += growth;
+    why_draw_outline(layout->list, box, thickness * layout->scale, layout->palette->text);
+}
+
+static void draw_pane(const WhyLayout *layout, WhyPaneId id)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyBand band = why_scene_pane_band(scene, id);
+    const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
+    WhyBox area = {0, band.top * layout->scale, layout->right, band.bottom * layout->scale};
+    why_draw_clip(layout->list, area);
+    const int64_t shift = band.top - scene->scroll[id];
+    for (uint32_t i = why_pane_find(pane, scene->scroll[id]);
+         i < pane->len && pane->entries[i].top + shift < band.bottom; i++)
+        draw_entry(layout, &pane->entries[i], pane->entries[i].top + shift, band);
+
+    const int end = MAX(device_y(layout, pane->height + shift), area.top);
+    why_draw_box(layout->list, (WhyBox){0, end, layout->left, area.bottom}, layout->palette->panel);
+    area.left = layout->left;
+    draw_background(layout, WHY_NONE, (WhyBox){area.left, end, area.right, area.bottom});
+    why_draw_clip(layout->list, area);
+    outline_slice(layout, id, scene->hover.slice, 1);
+    outline_slice(layout, id, scene->selected_slice, 2);
+}
+
+void why_layout(const WhyScene *scene, WhyDrawList *list)
+{
+    WhyLayout layout = {
+        .scene = scene,
+        .capture = scene->capture,
+        .palette = scene->palette,
+        .list = list,
+        .scale = scene->scale,
+        .left = WHY_NAMES_WIDTH * scene->scale,
+        .right = MAX(scene->width, WHY_NAMES_WIDTH + 1) * scene->scale,
+        .visible = why_viewport_range(&scene->viewport),
+    };
+    layout.ns_per_pixel = scene->viewport.span / (layout.right - layout.left);
+    layout.pixels_per_ns = 1 / layout.ns_per_pixel;
+    layout.origin = layout.left - scene->viewport.fraction * layout.pixels_per_ns;
+    layout.tick_step = why_layout_choose_tick_step(&layout);
+
+    why_draw_list_reset(list, scene->scale);
+    const WhyBox divider = {0, why_scene_pane_band(scene, WHY_PANE_PINNED).bottom * scene->scale,
+                            layout.right,
+                            why_scene_pane_band(scene, WHY_PANE_MAIN).top * scene->scale};
+    why_draw_box(list, divider, scene->palette->faint_text);
+    for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
+        draw_pane(&layout, pane);
+    why_layout_ruler(&layout);
+    why_layout_arrows(&layout);
+}

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cairo.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* 0xAARRGGBB, not premultiplied. */
+typedef uint32_t WhyColor;
+
+#define WHY_PALETTE_FILLS 32
+
+typedef struct {
+    WhyColor background;
+    /* Behind track names, and behind the ruler and process rows. */
+    WhyColor panel;
+    WhyColor band;
+    WhyColor grid;
+    WhyColor border;
+    WhyColor text;
+    WhyColor faint_text;
+    WhyColor accent;
+    WhyColor arrow;
+    WhyColor on_time;
+    WhyColor late;
+    WhyColor very_late;
+    /* What search leaves out. */
+    WhyColor dimmed;
+    WhyColor fills[WHY_PALETTE_FILLS];
+} WhyPalette;
+
+void why_palette_init(WhyPalette *palette, bool dark);
+
+static inline WhyColor why_palette_fill(const WhyPalette *palette, uint32_t hash)
+{
+    return palette->fills[(hash * 0x9e3779b1U >> 16) % WHY_PALETTE_FILLS];
+}
+
+static inline WhyColor why_color_with_alpha(WhyColor color, uint8_t alpha)
+{
+    return (color & 0xffffff) | (uint32_t)alpha << 24;
+}
+
+/* `over` on top of an opaque `under`, with an opacity from 0 to 255. */
+static inline WhyColor why_color_mix(WhyColor under, WhyColor over, uint32_t opacity)
+{
+    const uint32_t weight = opacity + (opacity >> 7);
+    const uint32_t red_blue = (over & 0xff00ff) * weight + (under & 0xff00ff) * (256 - weight);
+    const uint32_t green = (over & 0xff00) * weight + (under & 0xff00) * (256 - weight);
+    return 0xff000000 | (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
+
+void why_color_set_source(cairo_t *cr, WhyColor color);

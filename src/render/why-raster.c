@@ -1,0 +1,153 @@
+#include "why-paint.h"
+
+#define MAX_LINE_GLYPHS 1024
+
+typedef struct {
+    const WhyDrawList *list;
+    WhyGlyphs *glyphs;
+    uint8_t *pixels;
+    size_t stride;
+    WhyBox clip;
+} Raster;
+
+static inline uint32_t *line_at(const Raster *raster, int y)
+{
+    return (uint32_t *)(raster->pixels + y * raster->stride);
+}
+
+static inline void fill(uint32_t *line, int left, int right, WhyColor color)
+{
+    const uint32_t four[4] = {color, color, color, color};
+    for (; left + 4 <= right; left += 4)
+        memcpy(line + left, four, sizeof four);
+    for (; left < right; left++)
+        line[left] = color;
+}
+
+static void repeat_top_line(const Raster *raster, WhyBox box)
+{
+    for (int y = box.top + 1; y < box.bottom; y++)
+        memcpy(line_at(raster, y) + box.left, line_at(raster, box.top) + box.left,
+               (size_t)(box.right - box.left) * sizeof(uint32_t));
+}
+
+static void paint_box(const Raster *raster, WhyBox box, WhyColor color)
+{
+    const uint32_t opacity = color >> 24;
+    for (int y = box.top; y < box.bottom; y++) {
+        uint32_t *line = line_at(raster, y);
+        if (opacity == 0xff)
+            fill(line, box.left, box.right, color);
+        else
+            for (int x = box.left; x < box.right; x++)
+                line[x] = why_color_mix(line[x], color, opacity);
+    }
+}
+
+static void paint_strip(const Raster *raster, WhyBox box, const WhyShape *strip)
+{
+    if (strip->span_count == 0)
+        return;
+    uint32_t *line = line_at(raster, box.top);
+    const WhySpan *spans = raster->list->spans.at + strip->first_span;
+    for (uint32_t i = 0; i < strip->span_count; i++)
+        fill(line, MAX(spans[i].left, box.left), MIN(spans[i].right, box.right), spans[i].color);
+    repeat_top_line(raster, box);
+}
+
+static void paint_marker(const Raster *raster, WhyBox box, const WhyShape *marker)
+{
+    const WhyBox whole = marker->box;
+    const int half_width = (whole.right - whole.left + 1) / 2;
+    for (int y = box.top; y < box.bottom; y++) {
+        const int inset = half_width * (whole.bottom - 1 - y) / (whole.bottom - whole.top);
+        fill(line_at(raster, y), MAX(whole.left + inset, box.left),
+             MIN(whole.right - inset, box.right), marker->color);
+    }
+}
+
+static void paint_glyph(const Raster *raster, WhyBox clip, const WhyGlyph *glyph, int x,
+                        int baseline, WhyColor color)
+{
+    const int left = x + glyph->left;
+    const int top = baseline + glyph->top;
+    const WhyBox box =
+        why_box_intersect(clip, (WhyBox){left, top, left + glyph->width, top + glyph->height});
+    for (int y = box.top; y < box.bottom; y++) {
+        uint32_t *line = line_at(raster, y);
+        const uint8_t *coverage = glyph->coverage + (ptrdiff_t)(y - top) * glyph->stride;
+        for (int column = box.left; column < box.right; column++)
+            line[column] = why_color_mix(line[column], color, coverage[column - left]);
+    }
+}
+
+static void paint_text(const Raster *raster, WhyBox clip, const WhyShape *shape)
+{
+    const bool bold = shape->text_style & WHY_TEXT_BOLD;
+    const int room = shape->box.right - shape->box.left;
+    const WhyGlyph *line[MAX_LINE_GLYPHS + 1];
+    int len = 0;
+    int width = 0;
+    for (const char *text = (const char *)raster->list->text.at + shape->text;
+         *text && width <= room && len < MAX_LINE_GLYPHS;) {
+        line[len] = why_glyphs_take(raster->glyphs, &text, bold);
+        width += line[len++]->advance;
+    }
+
+    const WhyGlyph *ellipsis =
+        width > room ? why_glyphs_take(raster->glyphs, &(const char *){"…"}, bold) : NULL;
+    /* A long run that was shaped whole is cut by the clip instead. In little room, so is any text.
+     */
+    if (ellipsis && len > 0 && room > 4 * ellipsis->advance &&
+        line[len - 1]->advance < 3 * ellipsis->advance) {
+        for (width += ellipsis->advance; len > 0 && width > room;)
+            width -= line[--len]->advance;
+        line[len++] = ellipsis;
+    } else if (ellipsis && len > 1 && line[len - 1]->advance < 3 * ellipsis->advance) {
+        width -= line[--len]->advance;
+    }
+
+    const int spare = MAX(room - width, 0);
+    int x = shape->box.left + (shape->text_style & WHY_TEXT_RIGHT      ? spare
+                               : shape->text_style & WHY_TEXT_CENTERED ? spare / 2
+                                                                       : 0);
+    const int baseline =
+        (shape->box.top + shape->box.bottom) / 2 + why_glyphs_get_baseline_drop(raster->glyphs);
+    for (int i = 0; i < len; x += line[i++]->advance)
+        paint_glyph(raster, clip, line[i], x, baseline, shape->color);
+}
+
+void why_raster_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_surface_t *image)
+{
+    const WhyBox whole = {0, 0, cairo_image_surface_get_width(image),
+                          cairo_image_surface_get_height(image)};
+    Raster raster = {list, glyphs, cairo_image_surface_get_data(image),
+                     cairo_image_surface_get_stride(image), whole};
+    cairo_t *cr = cairo_create(image);
+    why_glyphs_trim(glyphs);
+    cairo_surface_flush(image);
+    for (size_t i = 0; i < list->shapes.len; i++) {
+        const WhyShape *shape = &list->shapes.at[i];
+        const WhyBox box = why_box_intersect(shape->box, raster.clip);
+        if (shape->kind == WHY_SHAPE_CLIP) {
+            raster.clip = why_box_intersect(shape->box, whole);
+            why_vector_clip(cr, raster.clip);
+        } else if (shape->kind == WHY_SHAPE_ARROW || shape->kind == WHY_SHAPE_ICON) {
+            cairo_surface_mark_dirty(image);
+            why_vector_paint_curves(shape, list->scale, cr);
+            cairo_surface_flush(image);
+        } else if (box.left >= box.right || box.top >= box.bottom) {
+            continue;
+        } else if (shape->kind == WHY_SHAPE_BOX) {
+            paint_box(&raster, box, shape->color);
+        } else if (shape->kind == WHY_SHAPE_STRIP) {
+            paint_strip(&raster, box, shape);
+        } else if (shape->kind == WHY_SHAPE_MARKER) {
+            paint_marker(&raster, box, shape);
+        } else {
+            paint_text(&raster, box, shape);
+        }
+    }
+    cairo_surface_mark_dirty(image);
+    cairo_destroy(cr);
+}

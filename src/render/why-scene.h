@@ -1,0 +1,85 @@
+/* Everything that one picture of the timeline depends on, and where things are in it. All
+ * positions are logical pixels from the top left corner. */
+#pragma once
+
+#include "why-frames.h"
+#include "why-palette.h"
+#include "why-scope.h"
+#include "why-slice-list.h"
+#include "why-track-list.h"
+#include "why-viewport.h"
+
+#define WHY_NAMES_WIDTH 230
+#define WHY_RULER_HEIGHT 24
+#define WHY_FRAME_LANE_HEIGHT 20
+/* The pin and hide buttons, at the right end of a track's name. */
+#define WHY_BUTTON_WIDTH 20
+
+typedef enum {
+    WHY_HIT_NOTHING,
+    WHY_HIT_RULER,
+    WHY_HIT_FRAMES,
+    WHY_HIT_NAME,
+    WHY_HIT_PIN_BUTTON,
+    WHY_HIT_HIDE_BUTTON,
+    WHY_HIT_TRACK,
+} WhyHitArea;
+
+/* What is at a point. Each number is WHY_NONE where there is no such thing. */
+typedef struct {
+    WhyHitArea area;
+    WhyItem item;
+    WhySliceId slice;
+    uint32_t sample;
+    uint32_t frame;
+} WhyHit;
+
+#define WHY_NO_HIT ((WhyHit){WHY_HIT_NOTHING, WHY_NO_ITEM, WHY_NONE, WHY_NONE, WHY_NONE})
+
+typedef struct {
+    const WhyCapture *capture;
+    const WhyTrackList *tracks;
+    const WhyPalette *palette;
+    WhyViewport viewport;
+    int64_t scroll[WHY_PANES];
+    int width;
+    int height;
+    /* Device pixels to a logical one. */
+    int scale;
+
+    /* These may be NULL. */
+    const WhyFrameSeries *frames;
+    const WhyScope *selected_range;
+    /* In ascending order. All else is dimmed. */
+    const WhySliceList *highlighted;
+
+    /* What a frame may take; 0 for no limit. */
+    WhyTime budget;
+    WhySliceId selected_slice;
+    /* The track that the keyboard acts on. */
+    WhyItem current;
+    WhyHit hover;
+    bool all_flows;
+} WhyScene;
+
+/* The whole capture with its default frames, and nothing selected. */
+WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
+                        const WhyPalette *palette, int width, int height);
+
+typedef struct {
+    int top;
+    int bottom;
+} WhyBand;
+
+WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane);
+/* From a position across the tracks (see WhyViewport) to x, and back. */
+double why_scene_x(const WhyScene *scene, double position);
+double why_scene_position(const WhyScene *scene, double x);
+/* The top of a track's row, or of what stands in for it, perhaps far out of sight. False if the
+ * track is not shown. */
+bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, WhyPaneId *pane,
+                       int64_t *top);
+WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
+
+/* By how a frame's time compares with the budget, or else by its status. */
+WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget);

@@ -1,0 +1,302 @@
+#include "why-track-list.h"
+
+#include "why-sort.h"
+
+/* Beside the public flags: the filter leaves the track out. */
+#define FILTERED_OUT (1 << 3)
+/* Among more tracks than this, one with under a tenth of the mean number of slices starts
+ * collapsed. */
+#define FEW_TRACKS 16
+#define QUIET_SHARE 10
+
+typedef struct {
+    uint8_t flags;
+    /* The index in its pane, or WHY_NONE. */
+    uint32_t entry;
+} State;
+
+struct WhyTrackList {
+    const WhyCapture *capture;
+    State *groups;
+    State *tracks;
+    WhyGroupId *group_order;
+    /* Each process's tracks, at the same places as in the capture. */
+    WhyTrackId *track_order;
+    GArray *pinned;
+    GArray *entries[WHY_PANES];
+    WhyPane panes[WHY_PANES];
+};
+
+static State *state_of(const WhyTrackList *list, WhyItem item)
+{
+    return item.track == WHY_NONE ? &list->groups[item.group] : &list->tracks[item.track];
+}
+
+bool why_track_list_has(const WhyTrackList *list, WhyItem item, WhyItemFlag flag)
+{
+    return state_of(list, item)->flags & flag;
+}
+
+uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId track)
+{
+    const uint32_t rows = list->capture->tracks.at[track].row_count;
+    return list->tracks[track].flags & WHY_ITEM_COLLAPSED ? MIN(rows, 1) : rows;
+}
+
+static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
+{
+    WhyPane *pane = &list->panes[id];
+    WhyEntry entry = {item, pane->height, WHY_GROUP_HEIGHT};
+    if (item.track != WHY_NONE)
+        entry.height =
+            MAX(why_track_list_count_rows(list, item.track), 1) * (int64_t)WHY_ROW_HEIGHT +
+            (int64_t)2 * WHY_TRACK_PADDING;
+    if (item.track != WHY_NONE && list->capture->tracks.at[item.track].counter &&
+        !why_track_list_has(list, item, WHY_ITEM_COLLAPSED))
+        entry.height = WHY_COUNTER_HEIGHT;
+    state_of(list, item)->entry = pane->len;
+    g_array_append_val(list->entries[id], entry);
+    *pane = (WhyPane){(const WhyEntry *)list->entries[id]->data, pane->len + 1,
+                      pane->height + entry.height};
+}
+
+static void add_group(WhyTrackList *list, WhyGroupId group)
+{
+    const WhyTrackId *order = why_track_list_get_order(list, group);
+    State *state = &list->groups[group];
+    state->entry = WHY_NONE;
+    for (uint32_t i = 0; i < list->capture->groups.at[group].track_count; i++) {
+        list->tracks[order[i]].entry = WHY_NONE;
+        if (state->flags & WHY_ITEM_HIDDEN ||
+            list->tracks[order[i]].flags & (WHY_ITEM_HIDDEN | WHY_ITEM_PINNED | FILTERED_OUT))
+            continue;
+        if (state->entry == WHY_NONE)
+            add_entry(list, WHY_PANE_MAIN, (WhyItem){group, WHY_NONE});
+        if (!(state->flags & WHY_ITEM_COLLAPSED))
+            add_entry(list, WHY_PANE_MAIN, (WhyItem){group, order[i]});
+    }
+}
+
+static void lay_out(WhyTrackList *list)
+{
+    for (WhyPaneId pane = 0; pane < WHY_PANES; pane++) {
+        g_array_set_size(list->entries[pane], 0);
+        list->panes[pane] = (WhyPane){0};
+    }
+    for (size_t i = 0; i < list->capture->groups.len; i++)
+        add_group(list, list->group_order[i]);
+    for (unsigned i = 0; i < list->pinned->len; i++)
+        add_entry(list, WHY_PANE_PINNED,
+                  why_item_of_track(list->capture, g_array_index(list->pinned, WhyTrackId, i)));
+}
+
+/* Moves `id` to where `target` is. Both must be in `order`. */
+static void reorder(uint32_t *order, uint32_t id, uint32_t target)
+{
+    size_t from = 0;
+    size_t to = 0;
+    while (order[from] != id)
+        from++;
+    while (order[to] != target)
+        to++;
+    for (; from < to; from++)
+        order[from] = order[from + 1];
+    for (; from > to; from--)
+        order[from] = order[from - 1];
+    order[to] = id;
+}
+
+static WhyTrackId *order_of(const WhyTrackList *list, WhyGroupId group)
+{
+    return list->track_order + list->capture->groups.at[group].first_track;
+}
+
+const WhyTrackId *why_track_list_get_order(const WhyTrackList *list, WhyGroupId group)
+{
+    return order_of(list, group);
+}
+
+WhyTrackList *why_track_list_new(const WhyCapture *capture)
+{
+    WhyTrackList *list = g_new(WhyTrackList, 1);
+    *list = (WhyTrackList){
+        .capture = capture,
+        .groups = g_new0(State, capture->groups.len),
+        .tracks = g_new0(State, capture->tracks.len),
+        .group_order = g_new0(WhyGroupId, capture->groups.len),
+        .track_order = g_new0(WhyTrackId, capture->tracks.len),
+        .pinned = g_array_new(FALSE, FALSE, sizeof(WhyTrackId)),
+        .entries = {g_array_new(FALSE, FALSE, sizeof(WhyEntry)),
+                    g_array_new(FALSE, FALSE, sizeof(WhyEntry))},
+    };
+    for (WhyGroupId group = 0; group < capture->groups.len; group++)
+        list->group_order[group] = group;
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
+        const WhyTrack *shown = &capture->tracks.at[track];
+        list->track_order[track] = track;
+        if (capture->tracks.len > FEW_TRACKS && shown->row_count > 1 &&
+            shown->slice_count < capture->slices.len / capture->tracks.len / QUIET_SHARE)
+            list->tracks[track].flags = WHY_ITEM_COLLAPSED;
+    }
+    if (capture->frame_series.len > 0) {
+        const WhyFrameSeries *series = &capture->frame_series.at[0];
+        const WhyItem subject = why_item_of_track(capture, series->frames[series->worst].subject);
+        list->tracks[subject.track].flags = 0;
+        reorder(list->group_order, subject.group, 0);
+        reorder(order_of(list, subject.group), subject.track,
+                capture->groups.at[subject.group].first_track);
+    }
+    lay_out(list);
+    return list;
+}
+
+void why_track_list_free(WhyTrackList *list)
+{
+    g_free(list->groups);
+    g_free(list->tracks);
+    g_free(list->group_order);
+    g_free(list->track_order);
+    g_array_unref(list->pinned);
+    for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
+        g_array_unref(list->entries[pane]);
+    g_free(list);
+}
+
+const WhyPane *why_track_list_get_pane(const WhyTrackList *list, WhyPaneId pane)
+{
+    return &list->panes[pane];
+}
+
+uint32_t why_pane_find(const WhyPane *pane, int64_t y)
+{
+    return WHY_BISECT(i, 0, pane->len, pane->entries[i].top + pane->entries[i].height > y);
+}
+
+const WhyEntry *why_track_list_locate(const WhyTrackList *list, WhyItem item, WhyPaneId *pane)
+{
+    const State *state = state_of(list, item);
+    *pane = state->flags & WHY_ITEM_PINNED ? WHY_PANE_PINNED : WHY_PANE_MAIN;
+    if (state->entry == WHY_NONE && !(state->flags & (WHY_ITEM_HIDDEN | FILTERED_OUT)))
+        state = &list->groups[item.group];
+    return state->entry == WHY_NONE ? NULL : &list->panes[*pane].entries[state->entry];
+}
+
+static void set_flag(State *state, unsigned flag, bool on)
+{
+    state->flags = (uint8_t)(on ? state->flags | flag : state->flags & ~flag);
+}
+
+static void set_pinned(WhyTrackList *list, WhyTrackId track, bool on)
+{
+    State *state = &list->tracks[track];
+    if (on && !(state->flags & WHY_ITEM_PINNED))
+        g_array_append_val(list->pinned, track);
+    else if (!on && state->flags & WHY_ITEM_PINNED)
+        g_array_remove_index(list->pinned, state->entry);
+    set_flag(state, WHY_ITEM_PINNED, on);
+}
+
+void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool on)
+{
+    /* A track is not both pinned and hidden. */
+    if (item.track != WHY_NONE && (flag == WHY_ITEM_PINNED || (flag == WHY_ITEM_HIDDEN && on))) {
+        set_pinned(list, item.track, flag == WHY_ITEM_PINNED && on);
+        set_flag(state_of(list, item), WHY_ITEM_HIDDEN, false);
+    }
+    if (flag != WHY_ITEM_PINNED)
+        set_flag(state_of(list, item), flag, on);
+    lay_out(list);
+}
+
+void why_track_list_collapse_groups(WhyTrackList *list, bool collapsed)
+{
+    for (WhyGroupId group = 0; group < list->capture->groups.len; group++)
+        set_flag(&list->groups[group], WHY_ITEM_COLLAPSED, collapsed);
+    lay_out(list);
+}
+
+void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope)
+{
+    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
+        const bool stays =
+            why_scope_has_track(scope, track) || list->tracks[track].flags & WHY_ITEM_PINNED;
+        set_flag(&list->tracks[track], WHY_ITEM_HIDDEN, !stays);
+        set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_HIDDEN, false);
+    }
+    lay_out(list);
+}
+
+uint32_t why_track_list_count_hidden(const WhyTrackList *list)
+{
+    uint32_t hidden = 0;
+    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++)
+        hidden += ((list->tracks[track].flags |
+                    list->groups[list->capture->tracks.at[track].group].flags) &
+                   WHY_ITEM_HIDDEN) != 0;
+    return hidden;
+}
+
+void why_track_list_set_filter(WhyTrackList *list, const char *filter)
+{
+    g_autofree char *folded = g_utf8_casefold(filter, -1);
+    g_auto(GStrv) choices = g_strsplit(folded, ",", -1);
+    for (char **choice = choices; *choice; choice++)
+        g_strstrip(*choice);
+    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
+        bool tried = false;
+        bool matches = false;
+        for (char **choice = choices; *choice && !matches; choice++) {
+            tried |= **choice != '\0';
+            matches = **choice && why_track_matches(list->capture, track, *choice);
+        }
+        set_flag(&list->tracks[track], FILTERED_OUT, tried && !matches);
+        if (matches)
+            set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED,
+                     false);
+    }
+    lay_out(list);
+}
+
+bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
+{
+    State *state = &list->tracks[track];
+    const bool folded_away = row > 0 && state->flags & WHY_ITEM_COLLAPSED;
+    if (state->entry != WHY_NONE && !folded_away)
+        return false;
+    set_flag(state, WHY_ITEM_HIDDEN | FILTERED_OUT | (folded_away ? WHY_ITEM_COLLAPSED : 0), false);
+    if (!(state->flags & WHY_ITEM_PINNED))
+        set_flag(&list->groups[list->capture->tracks.at[track].group],
+                 WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED, false);
+    lay_out(list);
+    return true;
+}
+
+bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target)
+{
+    const bool pinned = why_track_list_has(list, item, WHY_ITEM_PINNED);
+    if (why_item_equal(item, target) || pinned != why_track_list_has(list, target, WHY_ITEM_PINNED))
+        return false;
+    if (pinned)
+        reorder((uint32_t *)list->pinned->data, item.track, target.track);
+    else if (item.track == WHY_NONE && item.group != target.group)
+        reorder(list->group_order, item.group, target.group);
+    else if (item.track != WHY_NONE && target.track != WHY_NONE && item.group == target.group)
+        reorder(order_of(list, item.group), item.track, target.track);
+    else
+        return false;
+    lay_out(list);
+    return true;
+}
+
+bool why_track_list_nudge(WhyTrackList *list, WhyItem item, int direction)
+{
+    const State *state = state_of(list, item);
+    const WhyPane *pane =
+        &list->panes[state->flags & WHY_ITEM_PINNED ? WHY_PANE_PINNED : WHY_PANE_MAIN];
+    if (state->entry == WHY_NONE)
+        return false;
+    for (uint32_t index = state->entry + direction; index < pane->len; index += direction)
+        if (item.track != WHY_NONE || pane->entries[index].item.group != item.group)
+            return why_track_list_move(list, item, pane->entries[index].item);
+    return false;
+}

@@ -1,0 +1,85 @@
+/* How the user has arranged a capture's tracks, and the vertical layout that follows. All sizes are
+ * logical pixels. */
+#pragma once
+
+#include "why-scope.h"
+
+#define WHY_ROW_HEIGHT 18
+#define WHY_TRACK_PADDING 3
+#define WHY_GROUP_HEIGHT 26
+#define WHY_COUNTER_HEIGHT 44
+
+typedef struct WhyTrackList WhyTrackList;
+
+/* A track, or with WHY_NONE for that, the header of a process. */
+typedef struct {
+    WhyGroupId group;
+    WhyTrackId track;
+} WhyItem;
+
+#define WHY_NO_ITEM ((WhyItem){WHY_NONE, WHY_NONE})
+
+static inline bool why_item_equal(WhyItem a, WhyItem b)
+{
+    return a.group == b.group && a.track == b.track;
+}
+
+static inline WhyItem why_item_of_track(const WhyCapture *capture, WhyTrackId track)
+{
+    return (WhyItem){capture->tracks.at[track].group, track};
+}
+
+typedef struct {
+    WhyItem item;
+    int64_t top;
+    int64_t height;
+} WhyEntry;
+
+/* Pinned tracks stay in sight above the others. */
+typedef enum { WHY_PANE_PINNED, WHY_PANE_MAIN, WHY_PANES } WhyPaneId;
+
+typedef struct {
+    const WhyEntry *entries;
+    uint32_t len;
+    int64_t height;
+} WhyPane;
+
+typedef enum {
+    WHY_ITEM_COLLAPSED = 1 << 0,
+    WHY_ITEM_HIDDEN = 1 << 1,
+    WHY_ITEM_PINNED = 1 << 2
+} WhyItemFlag;
+
+/* The subject of the default frames comes first. `capture` must outlive the list. */
+WhyTrackList *why_track_list_new(const WhyCapture *capture);
+void why_track_list_free(WhyTrackList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyTrackList, why_track_list_free)
+
+const WhyPane *why_track_list_get_pane(const WhyTrackList *list, WhyPaneId pane);
+/* The index of the first entry that reaches below `y`; the pane's length if none does. */
+uint32_t why_pane_find(const WhyPane *pane, int64_t y);
+/* An item's entry, or that of its process when that is collapsed. NULL if it is not shown. */
+const WhyEntry *why_track_list_locate(const WhyTrackList *list, WhyItem item, WhyPaneId *pane);
+/* How many of a track's rows are laid out. */
+uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId track);
+/* A process's tracks in their present order, hidden ones too. */
+const WhyTrackId *why_track_list_get_order(const WhyTrackList *list, WhyGroupId group);
+
+bool why_track_list_has(const WhyTrackList *list, WhyItem item, WhyItemFlag flag);
+/* Only tracks can be pinned. */
+void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool on);
+void why_track_list_collapse_groups(WhyTrackList *list, bool collapsed);
+/* Hides the tracks outside a scope, and shows all others. */
+void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope);
+uint32_t why_track_list_count_hidden(const WhyTrackList *list);
+
+/* Shows only the tracks that match (see why_track_matches()) one of the texts between commas. */
+void why_track_list_set_filter(WhyTrackList *list, const char *filter);
+/* Undoes whatever keeps a track's row out of sight. Returns whether anything did. */
+bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row);
+
+/* Puts an item where another is. Processes move among processes, pinned tracks among pinned ones,
+ * and other tracks within their process; anything else is refused. */
+bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target);
+/* Moves an item past its visible neighbour, up for -1 or down for 1. */
+bool why_track_list_nudge(WhyTrackList *list, WhyItem item, int direction);
