@@ -3,7 +3,14 @@
 #include "why-scope.h"
 #include "why-text.h"
 
-typedef enum { TERM_ANYWHERE, TERM_NAME, TERM_CATEGORY, TERM_TRACK, TERM_ARGUMENT } TermKind;
+typedef enum {
+    TERM_ANYWHERE,
+    TERM_NAME,
+    TERM_WHOLE_NAME,
+    TERM_CATEGORY,
+    TERM_TRACK,
+    TERM_ARGUMENT
+} TermKind;
 
 typedef enum { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
 
@@ -20,6 +27,7 @@ typedef struct {
     Needle text;
     /* For arg:key=value. */
     Needle key;
+    WhyStr whole_name;
 } Term;
 
 typedef struct {
@@ -64,6 +72,7 @@ static bool add_duration_limit(Search *search, const char *comparison, GError **
 static bool add_term(Search *search, const char *word, bool literal, GError **error)
 {
     static const char *const prefixes[] = {[TERM_NAME] = "name:",
+                                           [TERM_WHOLE_NAME] = "name=",
                                            [TERM_CATEGORY] = "cat:",
                                            [TERM_TRACK] = "track:",
                                            [TERM_ARGUMENT] = "arg:"};
@@ -75,6 +84,7 @@ static bool add_term(Search *search, const char *word, bool literal, GError **er
         if (g_str_has_prefix(word, prefixes[kind]))
             term.kind = kind;
     word += term.kind == TERM_ANYWHERE ? 0 : strlen(prefixes[term.kind]);
+    term.whole_name = why_strings_find(search->capture->strings, word);
     const char *equals = term.kind == TERM_ARGUMENT ? strchr(word, '=') : NULL;
     const bool ok = init_needle(search, &term.text, equals ? equals + 1 : word, -1) &&
                     (!equals || init_needle(search, &term.key, word, equals - word));
@@ -93,7 +103,9 @@ static bool parse_query(Search *search, const char *query, GError **error)
         const bool literal = *at == '"';
         g_string_truncate(word, 0);
         for (bool quoted = false; *at && (quoted || !strchr(" \t", *at)); at++) {
-            if (*at == '"')
+            if (quoted && at[0] == '"' && at[1] == '"')
+                g_string_append_c(word, *at++);
+            else if (*at == '"')
                 quoted = !quoted;
             else
                 g_string_append_c(word, *at);
@@ -163,6 +175,8 @@ static bool holds(const Search *search, const Term *term, WhySliceId slice)
     case TERM_NAME:
         return in_string(search, &term->text, label->name) ||
                in_string(search, &term->text, label->detail);
+    case TERM_WHOLE_NAME:
+        return label->name == term->whole_name;
     case TERM_CATEGORY:
         return in_string(search, &term->text, label->category);
     case TERM_ARGUMENT:

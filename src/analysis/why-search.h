@@ -3,6 +3,7 @@
  *
  *   word, "two words"   in the name or in an argument's value
  *   name:text           in the name
+ *   name=text           the whole name, in this very case
  *   cat:text            in the category
  *   track:text          in the track's or its process's name or id
  *   arg:text            in an argument's key or value

@@ -12,8 +12,8 @@ typedef enum {
     WHY_BY_START,
     WHY_BY_DURATION,
     WHY_BY_SELF_TIME,
-    WHY_BY_NAME,
-    WHY_BY_TRACK
+    WHY_BY_TRACK,
+    WHY_BY_NAME
 } WhySliceOrder;
 
 /* Empty, for its maker to fill from its `memory`. */

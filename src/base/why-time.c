@@ -147,8 +147,13 @@ WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step)
     const uint64_t value = magnitude_of(time);
     GString *text = g_string_new(time < 0 ? "-" : "");
     g_string_append_printf(text, "%" PRIu64, value / powers_of_ten[scale]);
-    for (int place = scale - 1; place >= 0 && magnitude_of(step) % powers_of_ten[place + 1];
-         place--) {
+    int last_place = scale;
+    while (last_place > 0 && magnitude_of(step) % powers_of_ten[last_place])
+        last_place--;
+    /* Once there are groups of digits, each is whole. */
+    if (last_place < scale - 3)
+        last_place -= last_place % 3;
+    for (int place = scale - 1; place >= last_place; place--) {
         if (place % 3 == 2)
             g_string_append_c(text, place == scale - 1 ? '.' : ' ');
         g_string_append_c(text, (char)('0' + value / powers_of_ten[place] % 10));

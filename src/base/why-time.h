@@ -52,5 +52,5 @@ typedef struct {
 WhyShortText why_time_brief(WhyTime time);
 /* Every digit down to `step`, in the unit that suits `magnitude`: "1.250 300 s". */
 WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step);
-/* Every digit that is not a trailing zero. */
+/* Every digit that matters. */
 WhyShortText why_time_exact(WhyTime time);

@@ -22,7 +22,7 @@ static bool place_end(const WhyLayout *layout, const WhyEdgeEnd *end, int *y, bo
     int64_t top;
     if (!why_scene_row_top(layout->scene, end->track, row, &pane, &top))
         return false;
-    const WhyBand band = why_scene_pane_band(layout->scene, pane);
+    const WhyBand band = why_scene_uncovered_band(layout->scene, pane);
     const int64_t middle = top + WHY_ROW_HEIGHT / 2;
     const int inset = 4;
     *in_sight = middle >= band.top && middle < band.bottom;

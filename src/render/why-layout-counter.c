@@ -94,6 +94,17 @@ static WhyCounterNode take_node(const CounterPainter *painter, uint64_t index, u
     return (WhyCounterNode){sample->time, sample->value, sample->value, sample->value};
 }
 
+static void mark_sample(const CounterPainter *painter, uint32_t index, WhyColor color)
+{
+    if (index == WHY_NONE)
+        return;
+    const WhyLayout *layout = painter->layout;
+    const int x = why_layout_x(layout, painter->counter->samples[index].time);
+    const int y = y_of(painter, painter->counter->samples[index].value);
+    const int reach = 3 * layout->scale;
+    why_draw_box(layout->list, (WhyBox){x - reach, y - reach, x + reach, y + reach}, color);
+}
+
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box)
 {
     const WhyCounter *counter = track->counter;
@@ -117,6 +128,13 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
          index < counter->len && painter.x < layout->right; index += len)
         add(&painter, take_node(&painter, index, &len));
     flush(&painter, MAX(why_layout_x(layout, layout->capture->duration), painter.x + 1));
+
+    const WhyScene *scene = layout->scene;
+    const WhyTrackId id = (WhyTrackId)(track - layout->capture->tracks.at);
+    mark_sample(&painter, scene->hover.item.track == id ? scene->hover.sample : WHY_NONE,
+                palette->faint_text);
+    mark_sample(&painter, scene->current.track == id ? scene->selected_sample : WHY_NONE,
+                palette->text);
 
     const WhyBox corner = {box.right - SCALE_LABEL_WIDTH * layout->scale, box.top,
                            box.right - PADDING * layout->scale,

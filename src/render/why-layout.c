@@ -115,10 +115,10 @@ static void draw_background(const WhyLayout *layout, WhyTrackId track, WhyBox bo
     const size_t strip = why_draw_begin_strip(layout->list, box);
     why_draw_span(layout->list, box.left, box.right, layout->palette->background);
     if (range && track != WHY_NONE && why_scope_has_track(range, track))
-        why_draw_span(
-            layout->list, why_layout_x(layout, range->range.start),
-            why_layout_x(layout, range->range.end),
-            why_color_mix(layout->palette->background, layout->palette->accent, RANGE_TINT));
+        why_draw_span(layout->list, why_layout_x(layout, range->range.start),
+                      why_layout_x(layout, range->range.end),
+                      why_color_mix(layout->palette->background, layout->palette->accent,
+                                    range->tracks ? RANGE_TINT : RANGE_TINT / 2));
     why_layout_grid(layout);
     why_draw_end_strip(layout->list, strip);
 }
@@ -187,14 +187,19 @@ static void draw_pane(const WhyLayout *layout, WhyPaneId id)
     WhyBox area = {0, band.top * layout->scale, layout->right, band.bottom * layout->scale};
     why_draw_clip(layout->list, area);
     const int64_t shift = band.top - scene->scroll[id];
+    const WhyBand uncovered = why_scene_uncovered_band(scene, id);
     for (uint32_t i = why_pane_find(pane, scene->scroll[id]);
          i < pane->len && pane->entries[i].top + shift < band.bottom; i++)
-        draw_entry(layout, &pane->entries[i], pane->entries[i].top + shift, band);
+        draw_entry(layout, &pane->entries[i], pane->entries[i].top + shift, uncovered);
+    const WhyEntry sticky = why_scene_sticky_header(scene, id);
+    if (sticky.height > 0)
+        draw_entry(layout, &sticky, sticky.top + shift, band);
 
     const int end = MAX(device_y(layout, pane->height + shift), area.top);
     why_draw_box(layout->list, (WhyBox){0, end, layout->left, area.bottom}, layout->palette->panel);
     area.left = layout->left;
     draw_background(layout, WHY_NONE, (WhyBox){area.left, end, area.right, area.bottom});
+    area.top = uncovered.top * layout->scale;
     why_draw_clip(layout->list, area);
     outline_slice(layout, id, scene->hover.slice, 1);
     outline_slice(layout, id, scene->selected_slice, 2);
@@ -221,7 +226,8 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
     const WhyBox divider = {0, why_scene_pane_band(scene, WHY_PANE_PINNED).bottom * scene->scale,
                             layout.right,
                             why_scene_pane_band(scene, WHY_PANE_MAIN).top * scene->scale};
-    why_draw_box(list, divider, scene->palette->faint_text);
+    why_draw_box(list, divider,
+                 why_color_mix(scene->palette->border, scene->palette->faint_text, 100));
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         draw_pane(&layout, pane);
     why_layout_ruler(&layout);

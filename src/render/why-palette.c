@@ -39,7 +39,7 @@ void why_palette_init(WhyPalette *palette, bool dark)
         .on_time = 0xff8fb4dd,
         .late = 0xffeda73b,
         .very_late = 0xffe0524d,
-        .dimmed = 0xffe9e9ec,
+        .dimmed = 0xffe1e1e6,
     };
     static const WhyPalette dark_theme = {
         .background = 0xff1e1e1e,
@@ -54,7 +54,7 @@ void why_palette_init(WhyPalette *palette, bool dark)
         .on_time = 0xff4d729c,
         .late = 0xffc98a2b,
         .very_late = 0xffe0605a,
-        .dimmed = 0xff2f2f32,
+        .dimmed = 0xff3d3d42,
     };
     *palette = dark ? dark_theme : light_theme;
     for (int i = 0; i < WHY_PALETTE_FILLS; i++) {

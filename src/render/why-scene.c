@@ -22,6 +22,7 @@ WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
         .frames = frames,
         .budget = frames ? frames->budget : 0,
         .selected_slice = WHY_NONE,
+        .selected_sample = WHY_NONE,
         .current = WHY_NO_ITEM,
         .hover = WHY_NO_HIT,
     };
@@ -36,6 +37,31 @@ WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane)
     if (pane == WHY_PANE_PINNED)
         return (WhyBand){top, top + pinned};
     return (WhyBand){MIN(top + pinned + (pinned > 0 ? PINNED_DIVIDER : 0), bottom), bottom};
+}
+
+WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane)
+{
+    const WhyPane *main = why_track_list_get_pane(scene->tracks, WHY_PANE_MAIN);
+    const int64_t scroll = scene->scroll[WHY_PANE_MAIN];
+    const uint32_t first = why_pane_find(main, scroll);
+    if (pane != WHY_PANE_MAIN || first == main->len || scroll == 0)
+        return (WhyEntry){WHY_NO_ITEM, 0, 0};
+    WhyEntry header = {{main->entries[first].item.group, WHY_NONE}, scroll, WHY_GROUP_HEIGHT};
+    /* The next process's header pushes it out. */
+    for (uint32_t i = first; i < main->len && main->entries[i].top < header.top + header.height;
+         i++)
+        if (main->entries[i].item.group != header.item.group)
+            header.top = main->entries[i].top - header.height;
+    return header;
+}
+
+WhyBand why_scene_uncovered_band(const WhyScene *scene, WhyPaneId pane)
+{
+    const WhyEntry header = why_scene_sticky_header(scene, pane);
+    WhyBand band = why_scene_pane_band(scene, pane);
+    if (header.height > 0)
+        band.top += (int)(header.top + header.height - scene->scroll[pane]);
+    return band;
 }
 
 static double tracks_width(const WhyScene *scene)
@@ -126,9 +152,12 @@ WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
         const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
         const int64_t pane_y = (int64_t)floor(y) - band.top + scene->scroll[id];
         const uint32_t index = why_pane_find(pane, pane_y);
-        if (y >= band.top && y < band.bottom && index < pane->len)
-            hit_entry(scene, &pane->entries[index], x, pane_y - pane->entries[index].top, time,
-                      &hit);
+        if (y < band.top || y >= band.bottom || index == pane->len)
+            continue;
+        const WhyEntry entry = y < why_scene_uncovered_band(scene, id).top
+                                   ? why_scene_sticky_header(scene, id)
+                                   : pane->entries[index];
+        hit_entry(scene, &entry, x, pane_y - entry.top, time, &hit);
     }
     return hit;
 }

@@ -56,6 +56,8 @@ typedef struct {
     /* What a frame may take; 0 for no limit. */
     WhyTime budget;
     WhySliceId selected_slice;
+    /* Of the counter that is `current`. */
+    uint32_t selected_sample;
     /* The track that the keyboard acts on. */
     WhyItem current;
     WhyHit hover;
@@ -72,6 +74,11 @@ typedef struct {
 } WhyBand;
 
 WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane);
+/* The header of the process at the top of a pane stays in sight, over the tracks. Its height is 0
+ * if there is no need for that. */
+WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane);
+/* The pane's band without that header. */
+WhyBand why_scene_uncovered_band(const WhyScene *scene, WhyPaneId pane);
 /* From a position across the tracks (see WhyViewport) to x, and back. */
 double why_scene_x(const WhyScene *scene, double position);
 double why_scene_position(const WhyScene *scene, double x);

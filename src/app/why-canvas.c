@@ -1,0 +1,52 @@
+#include "why-canvas.h"
+
+#include "why-paint.h"
+
+static void follow_style(WhyCanvas *canvas)
+{
+    why_palette_init(&canvas->palette, adw_style_manager_get_dark(adw_style_manager_get_default()));
+    gtk_widget_queue_draw(canvas->widget);
+}
+
+void why_canvas_init(WhyCanvas *canvas, GtkWidget *widget)
+{
+    *canvas = (WhyCanvas){.widget = widget, .list = why_draw_list_new()};
+    g_signal_connect_swapped(adw_style_manager_get_default(), "notify::dark",
+                             G_CALLBACK(follow_style), canvas);
+    follow_style(canvas);
+}
+
+void why_canvas_clear(WhyCanvas *canvas)
+{
+    g_signal_handlers_disconnect_by_data(adw_style_manager_get_default(), canvas);
+    g_clear_pointer(&canvas->list, why_draw_list_free);
+    g_clear_pointer(&canvas->glyphs, why_glyphs_free);
+}
+
+void why_canvas_snapshot(WhyCanvas *canvas, GtkSnapshot *snapshot)
+{
+    const int scale = canvas->list->scale;
+    const int width = gtk_widget_get_width(canvas->widget);
+    const int height = gtk_widget_get_height(canvas->widget);
+    const size_t stride = (size_t)width * scale * sizeof(uint32_t);
+    uint8_t *pixels = g_try_malloc_n((size_t)height * scale, stride);
+    if (!pixels)
+        return;
+    if (canvas->glyph_scale != scale) {
+        const PangoFontDescription *font =
+            pango_context_get_font_description(gtk_widget_get_pango_context(canvas->widget));
+        g_clear_pointer(&canvas->glyphs, why_glyphs_free);
+        canvas->glyphs = why_glyphs_new(pango_font_description_get_family(font), scale);
+        canvas->glyph_scale = scale;
+    }
+
+    cairo_surface_t *image = cairo_image_surface_create_for_data(
+        pixels, CAIRO_FORMAT_ARGB32, width * scale, height * scale, (int)stride);
+    why_raster_paint(canvas->list, canvas->glyphs, image);
+    cairo_surface_destroy(image);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, stride * height * scale);
+    g_autoptr(GdkTexture) texture =
+        gdk_memory_texture_new(width * scale, height * scale, GDK_MEMORY_DEFAULT, bytes, stride);
+    gtk_snapshot_append_texture(snapshot, texture,
+                                &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
+}

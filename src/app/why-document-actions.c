@@ -1,0 +1,344 @@
+/* Every command on a document, as an action of the "doc" group, with its keys. */
+#include "why-document-view-private.h"
+
+#include "why-navigation.h"
+
+#define ZOOM_STEP 1.5
+#define PAN_STEP 0.12
+
+typedef WhyDocumentView View;
+
+static void zoom(View *view, int direction)
+{
+    why_timeline_zoom(view->timeline, direction > 0 ? ZOOM_STEP : 1 / ZOOM_STEP);
+}
+
+static void pan(View *view, int direction)
+{
+    why_timeline_pan(view->timeline, direction * PAN_STEP);
+}
+
+static void fit(View *view, int all)
+{
+    (all ? why_fit_all : why_fit_selection)(view->document);
+}
+
+static void go_to_relative(View *view, int relative)
+{
+    why_go_to_relative(view->document, relative);
+}
+
+static void follow_flow(View *view, int side)
+{
+    why_go_along_flow(view->document, side);
+}
+
+static void step_frame(View *view, int direction)
+{
+    why_go_to_neighbour_frame(view->document, direction);
+}
+
+static void go_to_longest_frame(View *view, int unused)
+{
+    why_go_to_frame(view->document, why_document_get_frames(view->document)->worst);
+}
+
+static void travel(View *view, int direction)
+{
+    why_document_travel(view->document, direction);
+}
+
+static void select_visible(View *view, int unused)
+{
+    const WhyRange visible = why_viewport_range(&why_document_get_state(view->document)->viewport);
+    const WhyScope scope = {{MAX(visible.start, 0),
+                             MIN(visible.end, why_document_get_capture(view->document)->duration)},
+                            NULL,
+                            false};
+    why_document_select_range(view->document, &scope, WHY_NONE);
+}
+
+/* One thing at a time: the instances, then the search, then the selection. */
+static void escape(View *view, int unused)
+{
+    if (why_results_has_list(why_stats_view_get_instances(view->stats_view)))
+        why_stats_view_close_instances(view->stats_view);
+    else if (why_results_has_list(view->matches))
+        why_search_box_clear(view->search_box);
+    else
+        why_document_select_range(view->document, NULL, WHY_NONE);
+    gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
+}
+
+static void start_search(View *view, int unused)
+{
+    why_search_box_start(view->search_box);
+}
+
+static void step_result(View *view, int direction)
+{
+    WhyResults *instances = why_stats_view_get_instances(view->stats_view);
+    const bool shows_instances =
+        why_results_has_list(instances) &&
+        (gtk_widget_get_mapped(GTK_WIDGET(instances)) || !why_results_has_list(view->matches));
+    why_results_step(shows_instances ? instances : view->matches, direction);
+}
+
+static const char *selected_name(View *view)
+{
+    return why_slice_name(why_document_get_capture(view->document),
+                          why_document_get_state(view->document)->slice);
+}
+
+static void find_all(View *view, int unused)
+{
+    g_autoptr(GString) name = g_string_new(selected_name(view));
+    g_string_replace(name, "\"", "\"\"", 0);
+    g_autofree char *query = g_strdup_printf("name=\"%s\"", name->str);
+    why_search_box_set_query(view->search_box, query);
+}
+
+static void copy_name(View *view, int unused)
+{
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(view)), selected_name(view));
+}
+
+static void use_as_frames(View *view, int unused)
+{
+    why_document_use_as_frames(view->document, why_document_get_state(view->document)->slice);
+}
+
+static void step_track(View *view, int direction)
+{
+    why_go_to_neighbour_track(view->document, direction);
+}
+
+static void toggle_track(View *view, int flag)
+{
+    WhyTrackList *tracks = why_document_get_tracks(view->document);
+    const WhyItem item = why_document_get_state(view->document)->current;
+    why_track_list_set(tracks, item, flag, !why_track_list_has(tracks, item, flag));
+    why_document_tracks_changed(view->document);
+    /* What shrinks while its top is out of sight would vanish. */
+    if (flag == WHY_ITEM_COLLAPSED && why_track_list_has(tracks, item, flag))
+        why_document_reveal(view->document, item, 0);
+}
+
+static void move_track(View *view, int direction)
+{
+    const WhyItem item = why_document_get_state(view->document)->current;
+    if (!why_track_list_nudge(why_document_get_tracks(view->document), item, direction))
+        return;
+    why_document_tracks_changed(view->document);
+    why_document_reveal(view->document, item, 0);
+}
+
+static void collapse_all(View *view, int collapsed)
+{
+    why_track_list_collapse_groups(why_document_get_tracks(view->document), collapsed);
+    why_document_tracks_changed(view->document);
+}
+
+static void show_hidden(View *view, int unused)
+{
+    why_track_list_show_only(why_document_get_tracks(view->document), &WHY_SCOPE_EVERYTHING);
+    why_document_tracks_changed(view->document);
+    gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
+}
+
+static void focus(View *view, int filter)
+{
+    gtk_widget_grab_focus(filter ? GTK_WIDGET(view->track_filter) : GTK_WIDGET(view->timeline));
+}
+
+static void show_menu(View *view, int unused)
+{
+    why_timeline_show_menu(view->timeline);
+}
+
+static void show_report(View *view, int unused)
+{
+    why_document_view_show_panel(view, GTK_WIDGET(view->report));
+}
+
+/* Where keys work. Bare letters must not reach past the view, or they would steal typing. */
+typedef enum { IN_WINDOW, IN_VIEW, IN_TIMELINE, REACHES } Reach;
+typedef enum { ALWAYS, WITH_SLICE, WITH_TRACK, WITH_FRAMES, WITH_PAST, WITH_FUTURE } Need;
+
+typedef struct {
+    const char *name;
+    /* NULL for the actions below that have a parameter or a state. */
+    void (*run)(View *view, int argument);
+    int argument;
+    Need need;
+    Reach reach;
+    const char *keys;
+} Command;
+
+static const Command commands[] = {
+    {"zoom-in", zoom, 1, ALWAYS, IN_VIEW, "w|plus|<Control>plus|<Control>equal"},
+    {"zoom-out", zoom, -1, ALWAYS, IN_VIEW, "s|minus|<Control>minus"},
+    {"pan-left", pan, -1, ALWAYS, IN_VIEW, "a"},
+    {"pan-right", pan, 1, ALWAYS, IN_VIEW, "d"},
+    {"fit-selection", fit, false, ALWAYS, IN_VIEW, "f"},
+    {"fit-all", fit, true, ALWAYS, IN_WINDOW, "<Control>0|<Control>KP_0"},
+    {"parent", go_to_relative, WHY_TO_PARENT, ALWAYS, IN_TIMELINE, "Up"},
+    {"child", go_to_relative, WHY_TO_CHILD, ALWAYS, IN_TIMELINE, "Down"},
+    {"previous-sibling", go_to_relative, WHY_TO_PREVIOUS, ALWAYS, IN_TIMELINE, "Left"},
+    {"next-sibling", go_to_relative, WHY_TO_NEXT, ALWAYS, IN_TIMELINE, "Right"},
+    {"flow-back", follow_flow, WHY_FROM, ALWAYS, IN_VIEW, "bracketleft"},
+    {"flow-forward", follow_flow, WHY_TO, ALWAYS, IN_VIEW, "bracketright"},
+    {"previous-frame", step_frame, -1, WITH_FRAMES, IN_VIEW, "Page_Up"},
+    {"next-frame", step_frame, 1, WITH_FRAMES, IN_VIEW, "Page_Down"},
+    {"longest-frame", go_to_longest_frame, 0, WITH_FRAMES, IN_VIEW, "l"},
+    {"back", travel, -1, WITH_PAST, IN_WINDOW, "<Alt>Left|Back"},
+    {"forward", travel, 1, WITH_FUTURE, IN_WINDOW, "<Alt>Right|Forward"},
+    {"select-visible", select_visible, 0, ALWAYS, IN_TIMELINE, "<Control>a"},
+    {"escape", escape, 0, ALWAYS, IN_VIEW, "Escape"},
+    {"search", start_search, 0, ALWAYS, IN_WINDOW, "<Control>f|slash"},
+    {"next-result", step_result, 1, ALWAYS, IN_VIEW, "<Control>g|F3|Return"},
+    {"previous-result", step_result, -1, ALWAYS, IN_VIEW,
+     "<Control><Shift>g|<Shift>F3|<Shift>Return"},
+    {"find-all", find_all, 0, WITH_SLICE, IN_VIEW, "<Control><Shift>f"},
+    {"copy-name", copy_name, 0, WITH_SLICE, IN_TIMELINE, "<Control>c"},
+    {"use-as-frames", use_as_frames, 0, WITH_SLICE, IN_VIEW, "u"},
+    {"previous-track", step_track, -1, ALWAYS, IN_TIMELINE, "<Control>Up"},
+    {"next-track", step_track, 1, ALWAYS, IN_TIMELINE, "<Control>Down"},
+    {"collapse-track", toggle_track, WHY_ITEM_COLLAPSED, WITH_TRACK, IN_TIMELINE, "space"},
+    {"pin-track", toggle_track, WHY_ITEM_PINNED, WITH_TRACK, IN_VIEW, "p"},
+    {"hide-track", toggle_track, WHY_ITEM_HIDDEN, WITH_TRACK, IN_VIEW, "h"},
+    {"move-track-up", move_track, -1, WITH_TRACK, IN_TIMELINE, "<Alt>Up"},
+    {"move-track-down", move_track, 1, WITH_TRACK, IN_TIMELINE, "<Alt>Down"},
+    {"collapse-all", collapse_all, true, ALWAYS, IN_VIEW, "less"},
+    {"expand-all", collapse_all, false, ALWAYS, IN_VIEW, "greater"},
+    {"show-hidden", show_hidden, 0, ALWAYS, IN_VIEW, "<Shift>h"},
+    {"filter-tracks", focus, true, ALWAYS, IN_WINDOW, "<Control>t"},
+    {"focus-timeline", focus, false, ALWAYS, IN_WINDOW, "<Control>1"},
+    {"menu", show_menu, 0, ALWAYS, IN_TIMELINE, "Menu|<Shift>F10"},
+    {"show-report", show_report, 0, ALWAYS, IN_WINDOW, "<Control>i"},
+    {"all-flows", NULL, 0, ALWAYS, IN_VIEW, "backslash"},
+    {"inspector", NULL, 0, ALWAYS, IN_WINDOW, "F9"},
+    {"panels", NULL, 0, ALWAYS, IN_WINDOW, "<Control>F9"},
+};
+
+static void run_command(GSimpleAction *action, GVariant *parameter, void *view)
+{
+    const Command *command = g_object_get_data(G_OBJECT(action), "command");
+    command->run(view, command->argument);
+}
+
+/* Other programs can activate actions too, so their parameters are checked. */
+
+static void go_to_slice(GSimpleAction *action, GVariant *slice, void *view)
+{
+    WhyDocument *document = ((View *)view)->document;
+    if (g_variant_get_uint32(slice) < why_document_get_capture(document)->slices.len)
+        why_go_to_slice(document, g_variant_get_uint32(slice));
+}
+
+static void go_to_edge(GSimpleAction *action, GVariant *parameter, void *view)
+{
+    WhyDocument *document = ((View *)view)->document;
+    const WhyEdges *edges = &why_document_get_capture(document)->edges;
+    uint32_t edge;
+    uint32_t side;
+    g_variant_get(parameter, "(uu)", &edge, &side);
+    if (edge < edges->len && side <= WHY_TO)
+        why_go_to_edge_end(document, &edges->at[edge].ends[side]);
+}
+
+static void choose_series(GSimpleAction *action, GVariant *index, void *view)
+{
+    WhyDocument *document = ((View *)view)->document;
+    if ((uint32_t)g_variant_get_int32(index) < why_document_count_series(document))
+        why_document_choose_series(document, g_variant_get_int32(index));
+}
+
+/* The state is a frame rate; -1 takes the capture's budget, and 0 none. */
+static void choose_budget(GSimpleAction *action, GVariant *state, void *view)
+{
+    const int rate = g_variant_get_int32(state);
+    g_simple_action_set_state(action, state);
+    why_document_set_budget(((View *)view)->document, rate < 0    ? WHY_BUDGET_FROM_CAPTURE
+                                                      : rate == 0 ? 0
+                                                                  : WHY_SECOND / rate);
+}
+
+static void show_all_flows(GSimpleAction *action, GVariant *state, void *view)
+{
+    g_simple_action_set_state(action, state);
+    why_document_set_all_flows(((View *)view)->document, g_variant_get_boolean(state));
+}
+
+static void update_actions(WhyDocument *document, GActionMap *actions)
+{
+    const WhyViewState *state = why_document_get_state(document);
+    const bool met[] = {
+        [ALWAYS] = true,
+        [WITH_SLICE] = state->slice != WHY_NONE,
+        [WITH_TRACK] = state->current.group != WHY_NONE,
+        [WITH_FRAMES] = why_document_get_frames(document) != NULL,
+        [WITH_PAST] = why_document_can_travel(document, -1),
+        [WITH_FUTURE] = why_document_can_travel(document, 1),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i].run)
+            g_simple_action_set_enabled(
+                G_SIMPLE_ACTION(g_action_map_lookup_action(actions, commands[i].name)),
+                met[commands[i].need]);
+    g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "series")),
+                              g_variant_new_int32((int)why_document_get_chosen_series(document)));
+}
+
+static void add_action(GActionMap *actions, void *action)
+{
+    g_action_map_add_action(actions, action);
+    g_object_unref(action);
+}
+
+void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
+{
+    static const GActionEntry entries[] = {
+        {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
+        {.name = "go-to-edge", .activate = go_to_edge, .parameter_type = "(uu)"},
+        {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},
+        {.name = "budget", .parameter_type = "i", .state = "-1", .change_state = choose_budget},
+        {.name = "all-flows", .state = "false", .change_state = show_all_flows},
+    };
+    g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
+    GActionMap *actions = G_ACTION_MAP(group);
+    g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
+    add_action(actions, g_property_action_new("inspector", self->inspector, "visible"));
+    add_action(actions, g_property_action_new("panels", self->panels, "visible"));
+
+    GtkWidget *const owners[REACHES] = {GTK_WIDGET(window), GTK_WIDGET(self),
+                                        GTK_WIDGET(self->timeline)};
+    GtkShortcutController *keys[REACHES];
+    for (Reach reach = 0; reach < REACHES; reach++) {
+        keys[reach] = GTK_SHORTCUT_CONTROLLER(gtk_shortcut_controller_new());
+        gtk_widget_add_controller(owners[reach], GTK_EVENT_CONTROLLER(keys[reach]));
+    }
+    for (const Command *command = commands; command < commands + G_N_ELEMENTS(commands);
+         command++) {
+        g_autofree char *name = g_strconcat("doc.", command->name, NULL);
+        gtk_shortcut_controller_add_shortcut(
+            keys[command->reach], gtk_shortcut_new(gtk_shortcut_trigger_parse_string(command->keys),
+                                                   gtk_named_action_new(name)));
+        if (!command->run)
+            continue;
+        GSimpleAction *action = g_simple_action_new(command->name, NULL);
+        g_object_set_data(G_OBJECT(action), "command", (void *)command);
+        g_signal_connect_object(action, "activate", G_CALLBACK(run_command), self, 0);
+        add_action(actions, action);
+    }
+    /* Added last, it sees keys before the shortcuts do. */
+    why_timeline_watch_keys(self->timeline, GTK_WIDGET(self));
+
+    static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",
+                                          "history-changed"};
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
+        g_signal_connect_object(self->document, changes[i], G_CALLBACK(update_actions), group, 0);
+    update_actions(self->document, actions);
+    gtk_widget_insert_action_group(GTK_WIDGET(window), "doc", G_ACTION_GROUP(group));
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+}

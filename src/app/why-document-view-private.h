@@ -1,0 +1,34 @@
+#pragma once
+
+#include "why-document-view.h"
+#include "why-frame-view.h"
+#include "why-search-box.h"
+#include "why-stats-view.h"
+#include "why-timeline.h"
+
+struct _WhyDocumentView {
+    AdwBin parent_instance;
+    AdwToastOverlay *toasts;
+    GtkWidget *frame_bar;
+    GtkLabel *series_name;
+    GMenu *series_menu;
+    WhyFrameView *frame_view;
+    GtkEditable *track_filter;
+    GtkButton *hidden_tracks;
+    WhySearchBox *search_box;
+    WhyTimeline *timeline;
+    GtkScrollbar *horizontal_bar;
+    GtkScrollbar *vertical_bar;
+    GMenuModel *context_menu;
+    GtkScrolledWindow *inspector;
+    GtkNotebook *panels;
+    WhyStatsView *stats_view;
+    WhyResults *matches;
+    GtkScrolledWindow *report;
+
+    WhyDocument *document;
+    AdwToast *toast;
+    unsigned inspector_update;
+};
+
+void why_document_view_show_panel(WhyDocumentView *self, GtkWidget *panel);

@@ -1,0 +1,203 @@
+#include "why-document-view-private.h"
+
+#include "why-config.h"
+#include "why-inspector.h"
+#include "why-report-view.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#define NOTICE_SECONDS 3
+#define WARNING_SECONDS 10
+
+G_DEFINE_FINAL_TYPE(WhyDocumentView, why_document_view, ADW_TYPE_BIN)
+
+static void show_toast(WhyDocumentView *self, const char *text, unsigned seconds,
+                       const char *button, const char *action)
+{
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+    if (self->toast)
+        adw_toast_dismiss(self->toast);
+    g_clear_weak_pointer(&self->toast);
+    AdwToast *toast = g_object_new(ADW_TYPE_TOAST, "title", markup, "timeout", seconds,
+                                   "button-label", button, "action-name", action, NULL);
+    g_set_weak_pointer(&self->toast, toast);
+    adw_toast_overlay_add_toast(self->toasts, toast);
+}
+
+static void on_notice(WhyDocumentView *self, const char *text)
+{
+    show_toast(self, text, NOTICE_SECONDS, NULL, NULL);
+}
+
+static gboolean update_inspector(void *data)
+{
+    WhyDocumentView *self = data;
+    self->inspector_update = 0;
+    /* A link that was just followed is about to go, and the keys must keep working. */
+    if (gtk_widget_get_focus_child(GTK_WIDGET(self->inspector)))
+        gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    gtk_scrolled_window_set_child(self->inspector, why_inspector_build(self->document));
+    gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->inspector), 0);
+    return G_SOURCE_REMOVE;
+}
+
+static void on_selection_changed(WhyDocumentView *self)
+{
+    if (!self->inspector_update)
+        self->inspector_update =
+            g_idle_add_full(G_PRIORITY_HIGH_IDLE, update_inspector, self, NULL);
+}
+
+static void on_frames_changed(WhyDocumentView *self)
+{
+    const WhyFrameSeries *frames = why_document_get_frames(self->document);
+    gtk_widget_set_visible(self->frame_bar, frames != NULL);
+    g_menu_remove_all(self->series_menu);
+    for (uint32_t i = 0; i < why_document_count_series(self->document); i++) {
+        const WhyFrameSeries *series = why_document_get_series(self->document, i);
+        g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
+        if (series == frames)
+            gtk_label_set_text(self->series_name, name);
+        /* In a menu, a single underscore marks a mnemonic. */
+        g_autoptr(GString) label = g_string_new(name);
+        g_string_replace(label, "_", "__", 0);
+        g_autofree char *action = g_strdup_printf("doc.series(%u)", i);
+        g_menu_append(self->series_menu, label->str, action);
+    }
+}
+
+static void on_tracks_changed(WhyDocumentView *self)
+{
+    const uint32_t hidden = why_track_list_count_hidden(why_document_get_tracks(self->document));
+    g_autofree char *label = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "Show %u Hidden", "Show %u Hidden", hidden), hidden);
+    gtk_button_set_label(self->hidden_tracks, label);
+    gtk_widget_set_visible(GTK_WIDGET(self->hidden_tracks), hidden > 0);
+}
+
+static void on_filter_changed(WhyDocumentView *self)
+{
+    WhyTrackList *tracks = why_document_get_tracks(self->document);
+    why_track_list_set_filter(tracks, gtk_editable_get_text(self->track_filter));
+    why_document_scroll(self->document, WHY_PANE_MAIN, 0);
+    why_document_tracks_changed(self->document);
+}
+
+static void focus_timeline(WhyDocumentView *self)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+}
+
+void why_document_view_show_panel(WhyDocumentView *self, GtkWidget *panel)
+{
+    gtk_widget_set_visible(GTK_WIDGET(self->panels), TRUE);
+    gtk_notebook_set_current_page(self->panels, gtk_notebook_page_num(self->panels, panel));
+}
+
+static void on_matches_changed(WhyDocumentView *self)
+{
+    GtkWidget *matches = GTK_WIDGET(self->matches);
+    const bool wanted = why_results_has_list(self->matches);
+    if (wanted == (bool)gtk_widget_get_visible(matches))
+        return;
+    gtk_widget_set_visible(matches, wanted);
+    gtk_notebook_set_current_page(
+        self->panels,
+        gtk_notebook_page_num(self->panels, wanted ? matches : GTK_WIDGET(self->stats_view)));
+}
+
+static void show_report(WhyDocumentView *self, const WhyReport *report)
+{
+    GtkWidget *sheet = why_report_view_build(report);
+    gtk_scrolled_window_set_child(self->report, sheet);
+    gtk_widget_set_visible(GTK_WIDGET(self->report), sheet != NULL);
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
+        if (report->entries[problem].count == 0 ||
+            why_problem_get_severity(problem) != WHY_SEVERITY_LOST)
+            continue;
+        g_autofree char *summary = why_report_dup_summary(report, problem);
+        g_autofree char *text = g_strdup_printf(_("Not everything could be read: %s"), summary);
+        show_toast(self, text, WARNING_SECONDS, _("Details"), "doc.show-report");
+        break;
+    }
+}
+
+WhyDocumentView *why_document_view_new(WhyDocument *document)
+{
+    WhyDocumentView *self = g_object_new(WHY_TYPE_DOCUMENT_VIEW, NULL);
+    self->document = g_object_ref(document);
+    why_timeline_set_document(self->timeline, document, self->context_menu);
+    gtk_scrollbar_set_adjustment(
+        self->horizontal_bar,
+        why_timeline_get_adjustment(self->timeline, GTK_ORIENTATION_HORIZONTAL));
+    gtk_scrollbar_set_adjustment(
+        self->vertical_bar, why_timeline_get_adjustment(self->timeline, GTK_ORIENTATION_VERTICAL));
+    why_frame_view_set_document(self->frame_view, document);
+    why_stats_view_set_document(self->stats_view, document);
+    why_results_set_document(self->matches, document, false);
+    why_search_box_set_document(self->search_box, document, self->matches);
+
+    g_signal_connect_object(document, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "selection-changed", G_CALLBACK(on_selection_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "frames-changed", G_CALLBACK(on_frames_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "tracks-changed", G_CALLBACK(on_tracks_changed), self,
+                            G_CONNECT_SWAPPED);
+    update_inspector(self);
+    on_frames_changed(self);
+    on_tracks_changed(self);
+    show_report(self, &why_document_get_capture(document)->report);
+    return self;
+}
+
+static void why_document_view_dispose(GObject *object)
+{
+    WhyDocumentView *self = WHY_DOCUMENT_VIEW(object);
+    g_clear_handle_id(&self->inspector_update, g_source_remove);
+    g_clear_weak_pointer(&self->toast);
+    gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_DOCUMENT_VIEW);
+    G_OBJECT_CLASS(why_document_view_parent_class)->dispose(object);
+    g_clear_object(&self->document);
+}
+
+#define BIND(child) gtk_widget_class_bind_template_child(widget_class, WhyDocumentView, child)
+
+static void why_document_view_class_init(WhyDocumentViewClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = why_document_view_dispose;
+    g_type_ensure(WHY_TYPE_FRAME_VIEW);
+    g_type_ensure(WHY_TYPE_RESULTS);
+    g_type_ensure(WHY_TYPE_SEARCH_BOX);
+    g_type_ensure(WHY_TYPE_STATS_VIEW);
+    g_type_ensure(WHY_TYPE_TIMELINE);
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                WHY_RESOURCE_PATH "/why-document-view.ui");
+    BIND(toasts);
+    BIND(frame_bar);
+    BIND(series_name);
+    BIND(series_menu);
+    BIND(frame_view);
+    BIND(track_filter);
+    BIND(hidden_tracks);
+    BIND(search_box);
+    BIND(timeline);
+    BIND(horizontal_bar);
+    BIND(vertical_bar);
+    BIND(context_menu);
+    BIND(inspector);
+    BIND(panels);
+    BIND(stats_view);
+    BIND(matches);
+    BIND(report);
+    gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
+    gtk_widget_class_bind_template_callback(widget_class, on_matches_changed);
+    gtk_widget_class_bind_template_callback(widget_class, focus_timeline);
+}
+
+static void why_document_view_init(WhyDocumentView *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

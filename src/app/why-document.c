@@ -1,0 +1,344 @@
+#include "why-document.h"
+
+#include "why-work.h"
+
+#define MAX_HISTORY 200
+#define PAUSE_US ((int64_t)600 * 1000)
+
+typedef struct {
+    WhyMemory *memory;
+    WhyFrameSeries series;
+} MadeFrames;
+
+struct _WhyDocument {
+    GObject parent_instance;
+    const WhyCapture *capture;
+    WhyTrackList *tracks;
+    WhyViewState state;
+    /* Of WhyPlace, the nearest last. */
+    GPtrArray *back;
+    GPtrArray *forward;
+    int64_t last_change;
+    MadeFrames *made_frames;
+    GCancellable *making_frames;
+    uint32_t chosen_series;
+    WhyTime budget;
+    GPtrArray *highlights;
+    bool all_flows;
+};
+
+G_DEFINE_FINAL_TYPE(WhyDocument, why_document, G_TYPE_OBJECT)
+
+enum {
+    VIEW_CHANGED,
+    SELECTION_CHANGED,
+    RANGE_CHANGED,
+    TRACKS_CHANGED,
+    FRAMES_CHANGED,
+    HISTORY_CHANGED,
+    REVEAL,
+    NOTICE,
+    SIGNAL_COUNT
+};
+static unsigned signals[SIGNAL_COUNT];
+
+static void free_made_frames(void *data)
+{
+    why_memory_free(((MadeFrames *)data)->memory);
+    g_free(data);
+}
+
+static void why_document_finalize(GObject *object)
+{
+    WhyDocument *self = WHY_DOCUMENT(object);
+    why_work_cancel(&self->making_frames);
+    g_clear_pointer(&self->made_frames, free_made_frames);
+    g_ptr_array_unref(self->back);
+    g_ptr_array_unref(self->forward);
+    g_ptr_array_unref(self->highlights);
+    why_scope_clear(&self->state.range);
+    why_track_list_free(self->tracks);
+    why_capture_unref(self->capture);
+    G_OBJECT_CLASS(why_document_parent_class)->finalize(object);
+}
+
+#define NEW_SIGNAL(name, ...)                                                                      \
+    g_signal_new(name, WHY_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,     \
+                 __VA_ARGS__)
+
+static void why_document_class_init(WhyDocumentClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = why_document_finalize;
+    signals[VIEW_CHANGED] = NEW_SIGNAL("view-changed", 1, G_TYPE_BOOLEAN);
+    signals[SELECTION_CHANGED] = NEW_SIGNAL("selection-changed", 0);
+    signals[RANGE_CHANGED] = NEW_SIGNAL("range-changed", 0);
+    signals[TRACKS_CHANGED] = NEW_SIGNAL("tracks-changed", 0);
+    signals[FRAMES_CHANGED] = NEW_SIGNAL("frames-changed", 0);
+    signals[HISTORY_CHANGED] = NEW_SIGNAL("history-changed", 0);
+    signals[REVEAL] = NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
+    signals[NOTICE] = NEW_SIGNAL("notice", 1, G_TYPE_STRING);
+}
+
+static void why_document_init(WhyDocument *self)
+{
+    self->state = WHY_VIEW_STATE_EMPTY;
+    self->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
+    self->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
+    self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_slice_list_unref);
+    self->budget = WHY_BUDGET_FROM_CAPTURE;
+}
+
+WhyDocument *why_document_new(const WhyCapture *capture)
+{
+    WhyDocument *self = g_object_new(WHY_TYPE_DOCUMENT, NULL);
+    self->capture = why_capture_ref(capture);
+    self->tracks = why_track_list_new(capture);
+    self->state.viewport = why_viewport_fit((WhyRange){0, capture->duration}, WHY_FIT_ALL_MARGIN);
+    return self;
+}
+
+/* Announces a change, and has the timeline redrawn. */
+static void announce(WhyDocument *self, int signal)
+{
+    g_signal_emit(self, signals[signal], 0);
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+const WhyCapture *why_document_get_capture(WhyDocument *self)
+{
+    return self->capture;
+}
+
+const WhyViewState *why_document_get_state(WhyDocument *self)
+{
+    return &self->state;
+}
+
+void why_document_notice(WhyDocument *self, const char *text)
+{
+    g_signal_emit(self, signals[NOTICE], 0, text);
+}
+
+WhyTrackList *why_document_get_tracks(WhyDocument *self)
+{
+    return self->tracks;
+}
+
+void why_document_tracks_changed(WhyDocument *self)
+{
+    announce(self, TRACKS_CHANGED);
+}
+
+void why_document_reveal(WhyDocument *self, WhyItem item, uint32_t row)
+{
+    if (item.track != WHY_NONE && why_track_list_reveal(self->tracks, item.track, row))
+        why_document_tracks_changed(self);
+    g_signal_emit(self, signals[REVEAL], 0, item.group, item.track, row);
+}
+
+void why_document_remember(WhyDocument *self)
+{
+    g_autoptr(WhyPlace) place = why_place_new(self->capture, self->tracks, &self->state);
+    if (self->back->len == 0 || !why_place_equal(place, self->back->pdata[self->back->len - 1]))
+        g_ptr_array_add(self->back, g_steal_pointer(&place));
+    if (self->back->len > MAX_HISTORY)
+        g_ptr_array_remove_index(self->back, 0);
+    g_ptr_array_set_size(self->forward, 0);
+    self->last_change = g_get_monotonic_time();
+    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
+}
+
+bool why_document_can_travel(WhyDocument *self, int direction)
+{
+    return (direction < 0 ? self->back : self->forward)->len > 0;
+}
+
+void why_document_travel(WhyDocument *self, int direction)
+{
+    GPtrArray *ahead = direction < 0 ? self->back : self->forward;
+    g_autoptr(WhyPlace) here = why_place_new(self->capture, self->tracks, &self->state);
+    /* A move that ran into the capture's edge left a step that leads nowhere. */
+    while (ahead->len > 1 && why_place_equal(here, ahead->pdata[ahead->len - 1]))
+        g_ptr_array_remove_index(ahead, ahead->len - 1);
+    if (ahead->len == 0)
+        return;
+    g_autoptr(WhyPlace) place = g_ptr_array_steal_index(ahead, ahead->len - 1);
+    g_ptr_array_add(direction < 0 ? self->forward : self->back, g_steal_pointer(&here));
+
+    g_auto(WhyScope) old_range = self->state.range;
+    const bool had_range = self->state.has_range;
+    self->state =
+        why_place_resolve(place, self->capture, self->tracks, why_document_get_frames(self));
+    self->last_change = 0;
+    const WhyScope *range = &self->state.range;
+    if (had_range != self->state.has_range ||
+        (had_range &&
+         (range->range.start != old_range.range.start || range->range.end != old_range.range.end)))
+        g_signal_emit(self, signals[RANGE_CHANGED], 0);
+    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
+    announce(self, SELECTION_CHANGED);
+}
+
+void why_document_move(WhyDocument *self, WhyViewport viewport, bool animate)
+{
+    if (self->last_change == 0 || g_get_monotonic_time() - self->last_change > PAUSE_US)
+        why_document_remember(self);
+    self->last_change = g_get_monotonic_time();
+    self->state.viewport = why_viewport_clamp(viewport, self->capture->duration);
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, animate);
+}
+
+void why_document_scroll(WhyDocument *self, WhyPaneId pane, int64_t scroll)
+{
+    self->state.scroll[pane] = scroll;
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+static void select_event(WhyDocument *self, WhyTrackId track, WhySliceId slice, uint32_t sample)
+{
+    why_document_remember(self);
+    self->state.slice = slice;
+    self->state.sample = sample;
+    self->state.current = why_item_of_track(self->capture, track);
+    announce(self, SELECTION_CHANGED);
+}
+
+void why_document_select_slice(WhyDocument *self, WhySliceId slice)
+{
+    select_event(self, why_slice_track(self->capture, slice), slice, WHY_NONE);
+}
+
+void why_document_select_sample(WhyDocument *self, WhyTrackId counter, uint32_t sample)
+{
+    select_event(self, counter, WHY_NONE, sample);
+}
+
+void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_t frame)
+{
+    WhyViewState *state = &self->state;
+    const bool range_changes = range || state->has_range;
+    if (!range_changes && state->slice == WHY_NONE && state->sample == WHY_NONE)
+        return;
+    why_document_remember(self);
+    why_scope_clear(&state->range);
+    state->range = range ? why_scope_copy(range) : WHY_SCOPE_EVERYTHING;
+    state->has_range = range != NULL;
+    state->frame = frame;
+    state->slice = state->sample = WHY_NONE;
+    if (range_changes)
+        g_signal_emit(self, signals[RANGE_CHANGED], 0);
+    announce(self, SELECTION_CHANGED);
+}
+
+void why_document_set_current(WhyDocument *self, WhyItem item)
+{
+    const bool leaves_sample =
+        self->state.sample != WHY_NONE && !why_item_equal(item, self->state.current);
+    self->state.current = item;
+    if (leaves_sample) {
+        self->state.sample = WHY_NONE;
+        g_signal_emit(self, signals[SELECTION_CHANGED], 0);
+    }
+    announce(self, TRACKS_CHANGED);
+}
+
+uint32_t why_document_count_series(WhyDocument *self)
+{
+    return (uint32_t)self->capture->frame_series.len + (self->made_frames != NULL);
+}
+
+const WhyFrameSeries *why_document_get_series(WhyDocument *self, uint32_t index)
+{
+    if (index < self->capture->frame_series.len)
+        return &self->capture->frame_series.at[index];
+    return self->made_frames ? &self->made_frames->series : NULL;
+}
+
+uint32_t why_document_get_chosen_series(WhyDocument *self)
+{
+    return self->chosen_series;
+}
+
+void why_document_choose_series(WhyDocument *self, uint32_t index)
+{
+    self->chosen_series = index;
+    self->state.frame = WHY_NONE;
+    g_signal_emit(self, signals[FRAMES_CHANGED], 0);
+    announce(self, SELECTION_CHANGED);
+}
+
+const WhyFrameSeries *why_document_get_frames(WhyDocument *self)
+{
+    return why_document_get_series(self, self->chosen_series);
+}
+
+static void *make_frames(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    MadeFrames *made = g_new0(MadeFrames, 1);
+    made->memory = why_memory_new(0);
+    if (!why_frame_series_from_name(made->memory, request->capture, request->text, request->choice,
+                                    &made->series, error))
+        g_clear_pointer(&made, free_made_frames);
+    return made;
+}
+
+static void on_frames_made(void *owner, void *result, const GError *error)
+{
+    WhyDocument *self = owner;
+    if (error) {
+        why_document_notice(self, error->message);
+        return;
+    }
+    g_clear_pointer(&self->made_frames, free_made_frames);
+    self->made_frames = result;
+    why_document_choose_series(self, (uint32_t)self->capture->frame_series.len);
+}
+
+void why_document_use_as_frames(WhyDocument *self, WhySliceId slice)
+{
+    static const WhyWork work = {make_frames, free_made_frames, on_frames_made};
+    const WhyRequest request = {.capture = self->capture,
+                                .text = why_slice_name(self->capture, slice),
+                                .choice = why_slice_track(self->capture, slice)};
+    why_work_start(&self->making_frames, &work, &request, self);
+}
+
+WhyTime why_document_get_budget(WhyDocument *self)
+{
+    const WhyFrameSeries *frames = why_document_get_frames(self);
+    return self->budget != WHY_BUDGET_FROM_CAPTURE ? self->budget : frames ? frames->budget : 0;
+}
+
+void why_document_set_budget(WhyDocument *self, WhyTime budget)
+{
+    self->budget = budget;
+    announce(self, SELECTION_CHANGED);
+}
+
+const WhySliceList *why_document_get_highlighted(WhyDocument *self)
+{
+    return self->highlights->len > 0 ? self->highlights->pdata[self->highlights->len - 1] : NULL;
+}
+
+void why_document_add_highlight(WhyDocument *self, WhySliceList *list)
+{
+    g_ptr_array_add(self->highlights, why_slice_list_ref(list));
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+void why_document_remove_highlight(WhyDocument *self, WhySliceList *list)
+{
+    if (g_ptr_array_remove(self->highlights, list))
+        g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+bool why_document_get_all_flows(WhyDocument *self)
+{
+    return self->all_flows;
+}
+
+void why_document_set_all_flows(WhyDocument *self, bool all_flows)
+{
+    self->all_flows = all_flows;
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}

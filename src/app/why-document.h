@@ -1,0 +1,65 @@
+/* An open capture with the user's view of it: viewport, selection, tracks, frames and history.
+ * Widgets change it through these calls and follow its signals:
+ *
+ *   view-changed (bool animate)     anything that the timeline draws
+ *   selection-changed               the slice, sample or range
+ *   range-changed, tracks-changed, frames-changed, history-changed
+ *   reveal (group, track, row)      a row should be scrolled into sight
+ *   notice (text)                   a short message for the user */
+#pragma once
+
+#include "why-slice-list.h"
+#include "why-view-state.h"
+
+#define WHY_TYPE_DOCUMENT (why_document_get_type())
+G_DECLARE_FINAL_TYPE(WhyDocument, why_document, WHY, DOCUMENT, GObject)
+
+/* For why_document_set_budget(): whatever the frames themselves say. */
+#define WHY_BUDGET_FROM_CAPTURE ((WhyTime)-1)
+
+WhyDocument *why_document_new(const WhyCapture *capture);
+const WhyCapture *why_document_get_capture(WhyDocument *self);
+const WhyViewState *why_document_get_state(WhyDocument *self);
+void why_document_notice(WhyDocument *self, const char *text);
+
+/* Call why_document_tracks_changed() after changing it. */
+WhyTrackList *why_document_get_tracks(WhyDocument *self);
+void why_document_tracks_changed(WhyDocument *self);
+/* Shows a row if it is hidden, and scrolls to it. */
+void why_document_reveal(WhyDocument *self, WhyItem item, uint32_t row);
+
+/* Moving. A pause between moves makes a step in the history. */
+void why_document_move(WhyDocument *self, WhyViewport viewport, bool animate);
+void why_document_scroll(WhyDocument *self, WhyPaneId pane, int64_t scroll);
+
+/* Selecting. Each is a step in the history, with any move that follows at once. */
+void why_document_select_slice(WhyDocument *self, WhySliceId slice);
+void why_document_select_sample(WhyDocument *self, WhyTrackId counter, uint32_t sample);
+/* `frame` may be WHY_NONE. NULL selects nothing at all. */
+void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_t frame);
+void why_document_set_current(WhyDocument *self, WhyItem item);
+/* Makes a step of what is shown now, before a jump. */
+void why_document_remember(WhyDocument *self);
+/* -1 is back and 1 forward. */
+bool why_document_can_travel(WhyDocument *self, int direction);
+void why_document_travel(WhyDocument *self, int direction);
+
+/* The series are the capture's, then the one that the user made, if any. */
+uint32_t why_document_count_series(WhyDocument *self);
+const WhyFrameSeries *why_document_get_series(WhyDocument *self, uint32_t index);
+uint32_t why_document_get_chosen_series(WhyDocument *self);
+void why_document_choose_series(WhyDocument *self, uint32_t index);
+/* The chosen series, or NULL if there is none. */
+const WhyFrameSeries *why_document_get_frames(WhyDocument *self);
+/* Makes frames of the slices on this one's track that share its name key. */
+void why_document_use_as_frames(WhyDocument *self, WhySliceId slice);
+WhyTime why_document_get_budget(WhyDocument *self);
+void why_document_set_budget(WhyDocument *self, WhyTime budget);
+
+/* In ascending order; NULL when nothing is dimmed. */
+const WhySliceList *why_document_get_highlighted(WhyDocument *self);
+/* The list added last is the one in force. */
+void why_document_add_highlight(WhyDocument *self, WhySliceList *list);
+void why_document_remove_highlight(WhyDocument *self, WhySliceList *list);
+bool why_document_get_all_flows(WhyDocument *self);
+void why_document_set_all_flows(WhyDocument *self, bool all_flows);

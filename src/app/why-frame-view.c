@@ -1,0 +1,167 @@
+#include "why-frame-view.h"
+
+#include "why-canvas.h"
+#include "why-frame-chart.h"
+#include "why-navigation.h"
+#include "why-tooltip.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define HEIGHT 84
+#define WHEEL_ZOOM 1.3
+#define FEWEST_FRAMES 16
+
+struct _WhyFrameView {
+    GtkWidget parent_instance;
+    WhyDocument *document;
+    WhyCanvas canvas;
+    uint32_t first;
+    uint32_t count;
+    double pointer_x;
+};
+
+G_DEFINE_FINAL_TYPE(WhyFrameView, why_frame_view, GTK_TYPE_WIDGET)
+
+/* The widget is shown only while the document has frames. */
+static WhyFrameChart get_chart(WhyFrameView *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    const WhyViewState *state = why_document_get_state(self->document);
+    WhyFrameChart chart = {
+        why_document_get_frames(self->document),
+        &self->canvas.palette,
+        self->first,
+        self->count,
+        gtk_widget_get_width(widget),
+        gtk_widget_get_height(widget),
+        gtk_widget_get_scale_factor(widget),
+        why_document_get_budget(self->document),
+        why_viewport_range(&state->viewport),
+        state->frame,
+        WHY_NONE,
+    };
+    chart.hovered = why_frame_chart_hit(&chart, self->pointer_x);
+    return chart;
+}
+
+static void why_frame_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    WhyFrameView *self = WHY_FRAME_VIEW(widget);
+    const WhyFrameChart chart = get_chart(self);
+    why_frame_chart_layout(&chart, self->canvas.list);
+    why_canvas_snapshot(&self->canvas, snapshot);
+}
+
+static gboolean why_frame_view_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
+                                             GtkTooltip *tooltip)
+{
+    const WhyFrameChart chart = get_chart(WHY_FRAME_VIEW(widget));
+    if (chart.hovered == WHY_NONE)
+        return FALSE;
+    g_autofree char *markup = why_tooltip_dup_frame_markup(chart.series, chart.hovered);
+    why_tooltip_fill(tooltip, markup, x, y);
+    return TRUE;
+}
+
+static void on_motion(WhyFrameView *self, double x)
+{
+    self->pointer_x = x;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void on_leave(WhyFrameView *self)
+{
+    on_motion(self, -1);
+}
+
+static void on_pressed(WhyFrameView *self, int presses, double x)
+{
+    self->pointer_x = x;
+    const uint32_t frame = get_chart(self).hovered;
+    if (frame != WHY_NONE)
+        why_go_to_frame(self->document, frame);
+    gtk_widget_activate_action(GTK_WIDGET(self), "doc.focus-timeline", NULL);
+}
+
+static void show_frames(WhyFrameView *self, double first, double count)
+{
+    const uint32_t len = why_document_get_frames(self->document)->len;
+    self->count = (uint32_t)MIN(MAX(round(count), FEWEST_FRAMES), len);
+    self->first = (uint32_t)CLAMP(round(first), 0, len - self->count);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static gboolean on_scroll(WhyFrameView *self, double dx, double dy)
+{
+    const uint32_t hovered = get_chart(self).hovered;
+    const double anchor = hovered == WHY_NONE ? 0.5 : (double)(hovered - self->first) / self->count;
+    const double count = MAX(self->count * pow(WHEEL_ZOOM, CLAMP(dy, -1, 1)), FEWEST_FRAMES);
+    show_frames(self, self->first + (self->count - count) * anchor + CLAMP(dx, -1, 1) * count / 10,
+                count);
+    return GDK_EVENT_STOP;
+}
+
+static void on_frames_changed(WhyFrameView *self)
+{
+    if (why_document_get_frames(self->document))
+        show_frames(self, 0, UINT32_MAX);
+}
+
+static void on_range_changed(WhyFrameView *self)
+{
+    const uint32_t frame = why_document_get_state(self->document)->frame;
+    if (frame != WHY_NONE && frame - self->first >= self->count)
+        show_frames(self, frame - self->count / 2.0, self->count);
+}
+
+static void why_frame_view_finalize(GObject *object)
+{
+    WhyFrameView *self = WHY_FRAME_VIEW(object);
+    g_clear_object(&self->document);
+    why_canvas_clear(&self->canvas);
+    G_OBJECT_CLASS(why_frame_view_parent_class)->finalize(object);
+}
+
+static void why_frame_view_class_init(WhyFrameViewClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = why_frame_view_finalize;
+    GTK_WIDGET_CLASS(class)->snapshot = why_frame_view_snapshot;
+    GTK_WIDGET_CLASS(class)->query_tooltip = why_frame_view_query_tooltip;
+    gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(class), GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void why_frame_view_init(WhyFrameView *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    why_canvas_init(&self->canvas, widget);
+    self->pointer_x = -1;
+    gtk_widget_set_has_tooltip(widget, TRUE);
+    gtk_widget_set_size_request(widget, -1, HEIGHT);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Frame chart"), -1);
+
+    GtkEventController *motion = gtk_event_controller_motion_new();
+    GtkEventController *scroll =
+        gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
+    GtkGesture *click = gtk_gesture_click_new();
+    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
+    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
+    g_signal_connect_swapped(scroll, "scroll", G_CALLBACK(on_scroll), self);
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
+    gtk_widget_add_controller(widget, motion);
+    gtk_widget_add_controller(widget, scroll);
+    gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(click));
+}
+
+void why_frame_view_set_document(WhyFrameView *self, WhyDocument *document)
+{
+    self->document = g_object_ref(document);
+    g_signal_connect_object(document, "view-changed", G_CALLBACK(gtk_widget_queue_draw), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "frames-changed", G_CALLBACK(on_frames_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "range-changed", G_CALLBACK(on_range_changed), self,
+                            G_CONNECT_SWAPPED);
+    on_frames_changed(self);
+}

@@ -1,0 +1,262 @@
+#include "why-navigation.h"
+
+#include "why-flows.h"
+
+#include <glib/gi18n-lib.h>
+
+/* As shares of the width. */
+#define THINNEST 0.004
+#define EDGE_ZONE 0.02
+#define ROOMY_MARGIN 1.5
+
+static bool is_in_sight(const WhyViewport *viewport, WhyRange range)
+{
+    return why_viewport_position(viewport, range.end) > EDGE_ZONE &&
+           why_viewport_position(viewport, range.start) < 1 - EDGE_ZONE;
+}
+
+static void pan_to(WhyDocument *document, WhyRange range)
+{
+    const WhyViewport viewport = why_document_get_state(document)->viewport;
+    const double length = (double)(range.end - range.start) / viewport.span;
+    const bool cut_off = why_viewport_position(&viewport, range.start) < 0 ||
+                         why_viewport_position(&viewport, range.end) > 1;
+    if (!is_in_sight(&viewport, range) || (cut_off && length < 1))
+        why_document_move(document,
+                          why_viewport_pan(viewport, why_viewport_position(&viewport, range.start) -
+                                                         MAX((1 - length) / 2, EDGE_ZONE)),
+                          true);
+}
+
+static void select_and_reveal(WhyDocument *document, WhySliceId slice)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyTrackId track = why_slice_track(capture, slice);
+    why_document_select_slice(document, slice);
+    why_document_reveal(document, why_item_of_track(capture, track),
+                        why_slice_row(&capture->tracks.at[track], slice));
+}
+
+/* An instant has no length to fit, so it borrows one from the slice around it. */
+static WhyRange range_to_fit(const WhyCapture *capture, WhySliceId slice)
+{
+    const WhyRange range = why_slice_range(capture, slice);
+    const WhySliceId parent = capture->slices.parent[slice];
+    if (range.end > range.start)
+        return range;
+    const WhyTime reach =
+        parent == WHY_NONE ? WHY_MILLISECOND : why_slice_duration(capture, parent) / 2;
+    return (WhyRange){range.start - reach, why_time_add_saturating(range.end, reach)};
+}
+
+void why_go_to_slice(WhyDocument *document, WhySliceId slice)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyRange range = range_to_fit(capture, slice);
+    const double length =
+        (double)(range.end - range.start) / why_document_get_state(document)->viewport.span;
+    select_and_reveal(document, slice);
+    if (length < THINNEST || (length > 1 && why_slice_duration(capture, slice) > 0))
+        why_document_move(
+            document, why_viewport_fit(range, length > 1 ? WHY_FIT_MARGIN : ROOMY_MARGIN), true);
+    else
+        pan_to(document, why_slice_range(capture, slice));
+}
+
+static WhyTime middle_of_view(WhyDocument *document)
+{
+    return why_viewport_time_at(&why_document_get_state(document)->viewport, 0.5);
+}
+
+/* With nothing selected, the arrow keys start from the middle of the current or topmost track. */
+static void start_selecting(WhyDocument *document)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyViewState *state = why_document_get_state(document);
+    const WhyPane *pane = why_track_list_get_pane(why_document_get_tracks(document), WHY_PANE_MAIN);
+    WhyTrackId id = state->current.track;
+    for (uint32_t i = why_pane_find(pane, state->scroll[WHY_PANE_MAIN]);
+         id == WHY_NONE && i < pane->len; i++)
+        id = pane->entries[i].item.track;
+    const WhyTrack *track = id == WHY_NONE ? NULL : &capture->tracks.at[id];
+    if (track && track->counter) {
+        const uint32_t sample = why_counter_find(track->counter, middle_of_view(document));
+        why_document_select_sample(document, id, sample == WHY_NONE ? 0 : sample);
+    } else if (track && track->row_count > 0) {
+        const WhySliceId slice =
+            why_row_nearest(capture, &track->rows[0], middle_of_view(document));
+        select_and_reveal(document, slice);
+        pan_to(document, why_slice_range(capture, slice));
+    }
+}
+
+static void step_sample(WhyDocument *document, WhyRelative relative)
+{
+    const WhyViewState *state = why_document_get_state(document);
+    const WhyCounter *counter =
+        why_document_get_capture(document)->tracks.at[state->current.track].counter;
+    const uint32_t sample =
+        state->sample + (relative == WHY_TO_NEXT) - (relative == WHY_TO_PREVIOUS);
+    if (sample >= counter->len || sample == state->sample)
+        return;
+    why_document_select_sample(document, state->current.track, sample);
+    pan_to(document, (WhyRange){counter->samples[sample].time, counter->samples[sample].time});
+}
+
+static WhySliceId find_relative(WhyDocument *document, WhySliceId slice, WhyRelative relative)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    if (relative == WHY_TO_PARENT)
+        return capture->slices.parent[slice];
+    if (relative == WHY_TO_CHILD) {
+        const WhySliceRun children = why_slice_children(capture, slice);
+        const WhyRow row = {.first = children.first, .len = children.end - children.first};
+        const WhyViewport *viewport = &why_document_get_state(document)->viewport;
+        if (row.len == 0)
+            return WHY_NONE;
+        return is_in_sight(viewport, why_slice_range(capture, row.first))
+                   ? row.first
+                   : why_row_nearest(capture, &row, middle_of_view(document));
+    }
+    /* Past the last sibling come the cousins. */
+    const WhyTrack *track = &capture->tracks.at[why_slice_track(capture, slice)];
+    const WhyRow *row = &track->rows[why_slice_row(track, slice)];
+    const WhySliceId neighbour = relative == WHY_TO_NEXT ? slice + 1 : slice - 1;
+    return neighbour - row->first < row->len ? neighbour : WHY_NONE;
+}
+
+void why_go_to_relative(WhyDocument *document, WhyRelative relative)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyViewState *state = why_document_get_state(document);
+    if (state->sample != WHY_NONE) {
+        step_sample(document, relative);
+    } else if (state->slice == WHY_NONE ||
+               (state->current.track != WHY_NONE &&
+                state->current.track != why_slice_track(capture, state->slice))) {
+        start_selecting(document);
+    } else {
+        const WhySliceId found = find_relative(document, state->slice, relative);
+        if (found == WHY_NONE)
+            return;
+        select_and_reveal(document, found);
+        pan_to(document, why_slice_range(capture, found));
+    }
+}
+
+void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end)
+{
+    if (end->slice != WHY_NONE) {
+        select_and_reveal(document, end->slice);
+    } else {
+        const WhyItem item = why_item_of_track(why_document_get_capture(document), end->track);
+        why_document_remember(document);
+        why_document_set_current(document, item);
+        why_document_reveal(document, item, 0);
+    }
+    pan_to(document, (WhyRange){end->time, end->time});
+}
+
+void why_go_along_flow(WhyDocument *document, WhyEdgeSide side)
+{
+    const WhySliceId slice = why_document_get_state(document)->slice;
+    if (slice == WHY_NONE) {
+        why_document_notice(document, _("Select a slice to follow its flows"));
+        return;
+    }
+    WhyFlows flows;
+    why_flows_find(why_document_get_capture(document), slice, side == WHY_FROM ? WHY_TO : WHY_FROM,
+                   &flows);
+    for (uint32_t i = 0; i < flows.len; i++) {
+        if (flows.at[i].edge->ends[side].slice != slice) {
+            why_go_to_edge_end(document, &flows.at[i].edge->ends[side]);
+            return;
+        }
+    }
+    why_document_notice(document, side == WHY_FROM ? _("No flow leads to this slice")
+                                                   : _("No flow leaves this slice"));
+}
+
+void why_go_to_frame(WhyDocument *document, uint32_t frame)
+{
+    const WhyFrame *chosen = &why_document_get_frames(document)->frames[frame];
+    const WhyScope scope = {{chosen->start, chosen->end}, NULL, false};
+    const bool steps_on = why_document_get_state(document)->frame != WHY_NONE;
+    why_document_select_range(document, &scope, frame);
+    why_document_move(document, why_viewport_fit(scope.range, WHY_FIT_MARGIN), true);
+    /* Someone who goes from frame to frame has already scrolled to what they want to watch. */
+    if (!steps_on)
+        why_document_reveal(
+            document, why_item_of_track(why_document_get_capture(document), chosen->subject), 0);
+}
+
+void why_go_to_neighbour_frame(WhyDocument *document, int direction)
+{
+    const WhyFrameSeries *frames = why_document_get_frames(document);
+    const WhyViewState *state = why_document_get_state(document);
+    if (!frames)
+        return;
+    uint32_t frame = state->frame;
+    if (frame != WHY_NONE && is_in_sight(&state->viewport, state->range.range)) {
+        frame += direction;
+    } else {
+        const bool sees_start = state->viewport.start <= frames->frames[0].start;
+        frame = sees_start ? 0 : why_frame_series_find(frames, middle_of_view(document));
+    }
+    if (frame < frames->len)
+        why_go_to_frame(document, frame);
+}
+
+void why_go_to_neighbour_track(WhyDocument *document, int direction)
+{
+    const WhyTrackList *tracks = why_document_get_tracks(document);
+    const WhyViewState *state = why_document_get_state(document);
+    const WhyPane *pinned = why_track_list_get_pane(tracks, WHY_PANE_PINNED);
+    const WhyPane *main = why_track_list_get_pane(tracks, WHY_PANE_MAIN);
+    WhyPaneId pane;
+    const WhyEntry *entry = state->current.group == WHY_NONE
+                                ? NULL
+                                : why_track_list_locate(tracks, state->current, &pane);
+
+    /* The pinned entries count first. */
+    uint32_t index = pinned->len + why_pane_find(main, state->scroll[WHY_PANE_MAIN]);
+    if (entry)
+        index = (uint32_t)(pane == WHY_PANE_PINNED ? entry - pinned->entries
+                                                   : pinned->len + (entry - main->entries)) +
+                direction;
+    if (index >= pinned->len + main->len)
+        return;
+    const WhyItem item =
+        (index < pinned->len ? pinned->entries[index] : main->entries[index - pinned->len]).item;
+    why_document_set_current(document, item);
+    why_document_reveal(document, item, 0);
+}
+
+void why_fit_selection(WhyDocument *document)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyViewState *state = why_document_get_state(document);
+    if (state->slice == WHY_NONE && !state->has_range) {
+        why_fit_all(document);
+        return;
+    }
+    if (state->slice != WHY_NONE)
+        select_and_reveal(document, state->slice);
+    else
+        why_document_remember(document);
+    why_document_move(document,
+                      why_viewport_fit(state->slice != WHY_NONE
+                                           ? range_to_fit(capture, state->slice)
+                                           : state->range.range,
+                                       WHY_FIT_MARGIN),
+                      true);
+}
+
+void why_fit_all(WhyDocument *document)
+{
+    why_document_remember(document);
+    why_document_move(document,
+                      why_viewport_fit((WhyRange){0, why_document_get_capture(document)->duration},
+                                       WHY_FIT_ALL_MARGIN),
+                      true);
+}

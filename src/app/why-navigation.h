@@ -1,0 +1,19 @@
+/* Getting about a document: each of these selects something and brings it into sight. */
+#pragma once
+
+#include "why-document.h"
+
+typedef enum { WHY_TO_PARENT, WHY_TO_CHILD, WHY_TO_PREVIOUS, WHY_TO_NEXT } WhyRelative;
+
+/* Zooms only if the slice would be too thin to see or too wide to grasp. */
+void why_go_to_slice(WhyDocument *document, WhySliceId slice);
+void why_go_to_relative(WhyDocument *document, WhyRelative relative);
+void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end);
+/* Along the selected slice's first flow, to that side of it. */
+void why_go_along_flow(WhyDocument *document, WhyEdgeSide side);
+void why_go_to_frame(WhyDocument *document, uint32_t frame);
+/* -1 for the previous and 1 for the next. */
+void why_go_to_neighbour_frame(WhyDocument *document, int direction);
+void why_go_to_neighbour_track(WhyDocument *document, int direction);
+void why_fit_selection(WhyDocument *document);
+void why_fit_all(WhyDocument *document);

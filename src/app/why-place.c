@@ -1,0 +1,164 @@
+#include "why-view-state.h"
+
+typedef enum { SELECTED_NOTHING, SELECTED_SLICE, SELECTED_SAMPLE } Selected;
+
+struct WhyPlace {
+    WhyViewport viewport;
+    /* The track at the top of the main pane, and how far into it the pane is scrolled. */
+    char *top_track;
+    int64_t top_offset;
+
+    Selected selected;
+    char *track;
+    uint32_t row;
+    WhyTime time;
+    /* How many slices of the row start at that time before this one. */
+    uint32_t twins_before;
+
+    bool has_range;
+    bool range_is_frame;
+    bool range_with_async;
+    WhyRange range;
+    /* A set of keys, or NULL for all tracks. */
+    GHashTable *range_tracks;
+};
+
+static char *dup_key(const WhyCapture *capture, WhyTrackId track)
+{
+    return g_strdup(why_capture_text(capture, capture->tracks.at[track].key));
+}
+
+static void note_scroll(WhyPlace *place, const WhyCapture *capture, const WhyPane *pane,
+                        int64_t scroll)
+{
+    place->top_offset = scroll;
+    for (uint32_t i = why_pane_find(pane, scroll); i < pane->len && !place->top_track; i++) {
+        if (pane->entries[i].item.track != WHY_NONE) {
+            place->top_track = dup_key(capture, pane->entries[i].item.track);
+            place->top_offset = scroll - pane->entries[i].top;
+        }
+    }
+}
+
+static WhySliceId first_starting_at(const WhyCapture *capture, const WhyRow *row, WhyTime time)
+{
+    const WhySliceRun run = why_row_touching(capture, row, (WhyRange){time, time});
+    return run.first + (run.first < run.end && capture->slices.start[run.first] < time);
+}
+
+WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
+                        const WhyViewState *state)
+{
+    WhyPlace *place = g_new0(WhyPlace, 1);
+    place->viewport = state->viewport;
+    place->viewport.start = why_time_add_saturating(state->viewport.start, capture->origin);
+    note_scroll(place, capture, why_track_list_get_pane(tracks, WHY_PANE_MAIN),
+                state->scroll[WHY_PANE_MAIN]);
+
+    if (state->slice != WHY_NONE) {
+        const WhyTrackId track = why_slice_track(capture, state->slice);
+        const WhyTime start = capture->slices.start[state->slice];
+        place->selected = SELECTED_SLICE;
+        place->track = dup_key(capture, track);
+        place->row = why_slice_row(&capture->tracks.at[track], state->slice);
+        place->time = start + capture->origin;
+        place->twins_before =
+            state->slice -
+            first_starting_at(capture, &capture->tracks.at[track].rows[place->row], start);
+    } else if (state->sample != WHY_NONE) {
+        place->selected = SELECTED_SAMPLE;
+        place->track = dup_key(capture, state->current.track);
+        place->time =
+            capture->tracks.at[state->current.track].counter->samples[state->sample].time +
+            capture->origin;
+    }
+
+    if (!state->has_range)
+        return place;
+    place->has_range = true;
+    place->range_is_frame = state->frame != WHY_NONE;
+    place->range_with_async = state->range.with_async;
+    place->range = (WhyRange){state->range.range.start + capture->origin,
+                              state->range.range.end + capture->origin};
+    place->range_tracks =
+        state->range.tracks ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
+    for (WhyTrackId track = 0; place->range_tracks && track < capture->tracks.len; track++)
+        if (why_scope_has_track(&state->range, track))
+            g_hash_table_add(place->range_tracks, dup_key(capture, track));
+    return place;
+}
+
+void why_place_free(WhyPlace *place)
+{
+    g_free(place->top_track);
+    g_free(place->track);
+    g_clear_pointer(&place->range_tracks, g_hash_table_unref);
+    g_free(place);
+}
+
+bool why_place_equal(const WhyPlace *a, const WhyPlace *b)
+{
+    return a->viewport.start == b->viewport.start && a->viewport.span == b->viewport.span &&
+           g_strcmp0(a->track, b->track) == 0 && a->row == b->row && a->time == b->time &&
+           a->twins_before == b->twins_before && a->has_range == b->has_range &&
+           a->range.start == b->range.start && a->range.end == b->range.end;
+}
+
+static void resolve_selection(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)
+{
+    const WhyTrackId id = place->track ? why_capture_find_track(capture, place->track) : WHY_NONE;
+    if (id == WHY_NONE)
+        return;
+    const WhyTrack *track = &capture->tracks.at[id];
+    const WhyTime time = place->time - capture->origin;
+    state->current = why_item_of_track(capture, id);
+    if (place->selected == SELECTED_SAMPLE && track->counter) {
+        state->sample = why_counter_find(track->counter, time);
+    } else if (place->selected == SELECTED_SLICE && place->row < track->row_count) {
+        const WhyRow *row = &track->rows[place->row];
+        const WhySliceId slice = first_starting_at(capture, row, time) + place->twins_before;
+        if (slice < row->first + row->len && capture->slices.start[slice] == time)
+            state->slice = slice;
+    }
+}
+
+static void resolve_range(const WhyPlace *place, const WhyCapture *capture,
+                          const WhyFrameSeries *frames, WhyViewState *state)
+{
+    const WhyRange range = {place->range.start - capture->origin,
+                            place->range.end - capture->origin};
+    state->has_range = true;
+    state->range = (WhyScope){range, NULL, place->range_with_async};
+    if (place->range_tracks) {
+        bool *chosen = g_new(bool, capture->tracks.len);
+        for (WhyTrackId track = 0; track < capture->tracks.len; track++)
+            chosen[track] = g_hash_table_contains(
+                place->range_tracks, why_capture_text(capture, capture->tracks.at[track].key));
+        state->range.tracks = g_bytes_new_take(chosen, capture->tracks.len);
+    }
+    const uint32_t frame =
+        place->range_is_frame && frames ? why_frame_series_find(frames, range.start) : WHY_NONE;
+    if (frame != WHY_NONE && frames->frames[frame].start == range.start &&
+        frames->frames[frame].end == range.end)
+        state->frame = frame;
+}
+
+WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
+                               const WhyTrackList *tracks, const WhyFrameSeries *frames)
+{
+    WhyViewState state = WHY_VIEW_STATE_EMPTY;
+    state.viewport = place->viewport;
+    state.viewport.start = why_time_add_saturating(place->viewport.start, -capture->origin);
+    const WhyTrackId top =
+        place->top_track ? why_capture_find_track(capture, place->top_track) : WHY_NONE;
+    WhyPaneId pane = WHY_PANE_MAIN;
+    const WhyEntry *entry =
+        top == WHY_NONE ? NULL
+                        : why_track_list_locate(tracks, why_item_of_track(capture, top), &pane);
+    state.scroll[WHY_PANE_MAIN] =
+        MAX(place->top_offset + (entry && pane == WHY_PANE_MAIN ? entry->top : 0), 0);
+    resolve_selection(place, capture, &state);
+    if (place->has_range)
+        resolve_range(place, capture, frames, &state);
+    return state;
+}

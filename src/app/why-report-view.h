@@ -1,0 +1,8 @@
+#pragma once
+
+#include "why-report.h"
+
+#include <gtk/gtk.h>
+
+/* A sheet of all that the import skipped or repaired, the worst first. NULL if there is nothing. */
+GtkWidget *why_report_view_build(const WhyReport *report);

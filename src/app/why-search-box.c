@@ -1,0 +1,144 @@
+#include "why-search-box.h"
+
+#include "why-config.h"
+#include "why-search.h"
+#include "why-work.h"
+
+#include <glib/gi18n-lib.h>
+
+struct _WhySearchBox {
+    AdwBin parent_instance;
+    GtkEditable *entry;
+    GtkLabel *count;
+
+    WhyDocument *document;
+    WhyResults *results;
+    /* What is being, or was last, searched for. */
+    char *query;
+    GCancellable *searching;
+    /* Enter, pressed before the search was done. */
+    int waiting_step;
+};
+
+G_DEFINE_FINAL_TYPE(WhySearchBox, why_search_box, ADW_TYPE_BIN)
+
+static void *search(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    return why_search(request->capture, request->text, cancellable, error);
+}
+
+static void show_count(WhySearchBox *self)
+{
+    gtk_label_set_text(self->count, why_results_get_status(self->results));
+}
+
+static void on_searched(void *owner, void *result, const GError *error)
+{
+    WhySearchBox *self = owner;
+    g_autoptr(WhySliceList) found = result;
+    why_results_set_list(self->results, found, self->query);
+    if (error)
+        gtk_label_set_text(self->count, error->message);
+    if (error || found->slices.len == 0)
+        gtk_widget_add_css_class(GTK_WIDGET(self->entry), "error");
+    else if (self->waiting_step)
+        why_results_step(self->results, self->waiting_step);
+}
+
+static void on_search_changed(WhySearchBox *self)
+{
+    static const WhyWork work = {search, (GDestroyNotify)why_slice_list_unref, on_searched};
+    g_autofree char *query = g_strstrip(g_strdup(gtk_editable_get_text(self->entry)));
+    if (g_strcmp0(query, self->query) == 0)
+        return;
+    g_free(self->query);
+    self->query = g_steal_pointer(&query);
+    self->waiting_step = 0;
+    gtk_widget_remove_css_class(GTK_WIDGET(self->entry), "error");
+    if (*self->query) {
+        gtk_label_set_text(self->count, _("Searching…"));
+        why_work_start(
+            &self->searching, &work,
+            &(WhyRequest){.capture = why_document_get_capture(self->document), .text = self->query},
+            self);
+    } else {
+        why_work_cancel(&self->searching);
+        why_results_set_list(self->results, NULL, "");
+    }
+}
+
+static void step_activated(GtkWidget *widget, const char *action, GVariant *direction)
+{
+    WhySearchBox *self = WHY_SEARCH_BOX(widget);
+    /* The entry waits a moment before it reports typing. */
+    on_search_changed(self);
+    self->waiting_step = g_variant_get_int32(direction);
+    if (!self->searching)
+        why_results_step(self->results, self->waiting_step);
+}
+
+static void on_activated(WhySearchBox *self)
+{
+    gtk_widget_activate_action(GTK_WIDGET(self), "search.step", "i", 1);
+}
+
+static void on_stopped(WhySearchBox *self)
+{
+    gtk_widget_activate_action(GTK_WIDGET(self), "doc.focus-timeline", NULL);
+}
+
+void why_search_box_start(WhySearchBox *self)
+{
+    gtk_widget_grab_focus(GTK_WIDGET(self->entry));
+    gtk_editable_select_region(self->entry, 0, -1);
+}
+
+void why_search_box_set_query(WhySearchBox *self, const char *query)
+{
+    gtk_editable_set_text(self->entry, query);
+    on_search_changed(self);
+}
+
+void why_search_box_clear(WhySearchBox *self)
+{
+    why_search_box_set_query(self, "");
+}
+
+void why_search_box_set_document(WhySearchBox *self, WhyDocument *document, WhyResults *results)
+{
+    self->document = g_object_ref(document);
+    self->results = g_object_ref(results);
+    g_signal_connect_object(results, "changed", G_CALLBACK(show_count), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(results, "close", G_CALLBACK(why_search_box_clear), self,
+                            G_CONNECT_SWAPPED);
+}
+
+static void why_search_box_dispose(GObject *object)
+{
+    WhySearchBox *self = WHY_SEARCH_BOX(object);
+    why_work_cancel(&self->searching);
+    gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_SEARCH_BOX);
+    G_OBJECT_CLASS(why_search_box_parent_class)->dispose(object);
+    g_clear_object(&self->document);
+    g_clear_object(&self->results);
+    g_clear_pointer(&self->query, g_free);
+}
+
+static void why_search_box_class_init(WhySearchBoxClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = why_search_box_dispose;
+    gtk_widget_class_install_action(widget_class, "search.step", "i", step_activated);
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                WHY_RESOURCE_PATH "/why-search-box.ui");
+    gtk_widget_class_bind_template_child(widget_class, WhySearchBox, entry);
+    gtk_widget_class_bind_template_child(widget_class, WhySearchBox, count);
+    gtk_widget_class_bind_template_callback(widget_class, on_search_changed);
+    gtk_widget_class_bind_template_callback(widget_class, on_activated);
+    gtk_widget_class_bind_template_callback(widget_class, on_stopped);
+}
+
+static void why_search_box_init(WhySearchBox *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,12 @@
+/* Statistics of the selected range, or of the whole capture. A row opens its instances beside it.
+ */
+#pragma once
+
+#include "why-results.h"
+
+#define WHY_TYPE_STATS_VIEW (why_stats_view_get_type())
+G_DECLARE_FINAL_TYPE(WhyStatsView, why_stats_view, WHY, STATS_VIEW, AdwBin)
+
+void why_stats_view_set_document(WhyStatsView *self, WhyDocument *document);
+WhyResults *why_stats_view_get_instances(WhyStatsView *self);
+void why_stats_view_close_instances(WhyStatsView *self);

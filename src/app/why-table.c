@@ -1,0 +1,206 @@
+#include "why-table.h"
+
+#include "why-compat.h"
+
+#include <glib/gi18n-lib.h>
+
+/* A list of that many blank objects, made when asked for. Cells go by their position. */
+#define WHY_TYPE_BLANK_LIST (why_blank_list_get_type())
+G_DECLARE_FINAL_TYPE(WhyBlankList, why_blank_list, WHY, BLANK_LIST, GObject)
+
+struct _WhyBlankList {
+    GObject parent_instance;
+    unsigned len;
+};
+
+static GType get_item_type(GListModel *model)
+{
+    return G_TYPE_OBJECT;
+}
+
+static unsigned get_n_items(GListModel *model)
+{
+    return WHY_BLANK_LIST(model)->len;
+}
+
+static void *get_item(GListModel *model, unsigned position)
+{
+    return position < get_n_items(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
+}
+
+static void init_list_model(GListModelInterface *interface)
+{
+    interface->get_item_type = get_item_type;
+    interface->get_n_items = get_n_items;
+    interface->get_item = get_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(WhyBlankList, why_blank_list, G_TYPE_OBJECT,
+                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, init_list_model))
+
+static void why_blank_list_class_init(WhyBlankListClass *class)
+{
+}
+
+static void why_blank_list_init(WhyBlankList *self)
+{
+}
+
+typedef struct {
+    WhyTable *table;
+    unsigned index;
+} Column;
+
+struct _WhyTable {
+    AdwBin parent_instance;
+    GtkColumnView *view;
+    const WhyTableSource *source;
+    void *owner;
+    Column *columns;
+    unsigned compared_column;
+    unsigned sorted_column;
+    bool selecting;
+};
+
+G_DEFINE_FINAL_TYPE(WhyTable, why_table, ADW_TYPE_BIN)
+
+static void set_up_cell(const Column *column, GtkListItem *item)
+{
+    const WhyTableColumn *kind = &column->table->source->columns[column->index];
+    GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", kind->width, "nat-chars",
+                                   kind->width, "xalign", kind->is_text ? 0.0F : 1.0F,
+                                   "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
+    gtk_widget_add_css_class(cell, "numeric");
+    gtk_list_item_set_child(item, cell);
+}
+
+static void bind_cell(const Column *column, GtkListItem *item)
+{
+    const WhyTable *self = column->table;
+    g_autofree char *text =
+        self->source->dup_cell(self->owner, gtk_list_item_get_position(item), column->index);
+    gtk_inscription_set_text(GTK_INSCRIPTION(gtk_list_item_get_child(item)), text);
+    if (self->source->columns[column->index].is_text)
+        gtk_widget_set_tooltip_text(gtk_list_item_get_child(item), text);
+}
+
+/* GTK 4.8 does not tell which column sorts. But asked to compare two things, the view's sorter asks
+ * that column first, and reverses its answer for a descending order. */
+static int note_comparison(const void *a, const void *b, void *data)
+{
+    const Column *column = data;
+    column->table->compared_column = column->index;
+    return -1;
+}
+
+static void on_sorter_changed(WhyTable *self, GtkSorterChange change, GtkSorter *sorter)
+{
+    const GtkOrdering ordering = gtk_sorter_compare(sorter, self, self->view);
+    if (ordering == GTK_ORDERING_EQUAL)
+        return;
+    const unsigned index = self->compared_column;
+    const bool first_click = index != self->sorted_column;
+    self->sorted_column = index;
+    if (first_click && ordering == GTK_ORDERING_SMALLER &&
+        self->source->columns[index].largest_first) {
+        g_autoptr(GtkColumnViewColumn) column =
+            g_list_model_get_item(gtk_column_view_get_columns(self->view), index);
+        gtk_column_view_sort_by_column(self->view, column, GTK_SORT_DESCENDING);
+    } else {
+        self->source->sort(self->owner, index, ordering == GTK_ORDERING_LARGER);
+    }
+}
+
+static void on_activated(WhyTable *self, unsigned row)
+{
+    if (!self->selecting && row != GTK_INVALID_LIST_POSITION)
+        self->source->choose(self->owner, row);
+}
+
+static void on_selected(WhyTable *self, GParamSpec *property, GtkSingleSelection *selection)
+{
+    on_activated(self, gtk_single_selection_get_selected(selection));
+}
+
+void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *owner,
+                          unsigned sorted_column)
+{
+    self->source = source;
+    self->owner = owner;
+    self->sorted_column = sorted_column;
+    self->columns = g_new(Column, source->column_count);
+    for (unsigned i = 0; i < source->column_count; i++) {
+        self->columns[i] = (Column){self, i};
+        GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+        g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), &self->columns[i]);
+        g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), &self->columns[i]);
+        g_autoptr(GtkColumnViewColumn) column =
+            gtk_column_view_column_new(_(source->columns[i].title), factory);
+        g_autoptr(GtkSorter) sorter =
+            GTK_SORTER(gtk_custom_sorter_new(note_comparison, &self->columns[i], NULL));
+        g_object_set(column, "sorter", sorter, "expand", source->columns[i].is_text, "resizable",
+                     TRUE, NULL);
+        gtk_column_view_append_column(self->view, column);
+        if (i == sorted_column)
+            gtk_column_view_sort_by_column(self->view, column,
+                                           source->columns[i].largest_first ? GTK_SORT_DESCENDING
+                                                                            : GTK_SORT_ASCENDING);
+        if (!source->columns[i].is_text)
+            why_align_last_heading_right(self->view);
+    }
+    g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",
+                            G_CALLBACK(on_sorter_changed), self, G_CONNECT_SWAPPED);
+}
+
+void why_table_set_len(WhyTable *self, size_t len)
+{
+    WhyBlankList *rows = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
+    rows->len = (unsigned)MIN(len, WHY_TABLE_MAX_ROWS);
+    g_autoptr(GtkSingleSelection) selection =
+        g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
+    g_object_unref(rows);
+    g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
+                            G_CONNECT_SWAPPED);
+    gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(selection));
+}
+
+void why_table_show_row(WhyTable *self, uint32_t row)
+{
+    if (row >= WHY_TABLE_MAX_ROWS)
+        return;
+    self->selecting = true;
+    gtk_selection_model_select_item(gtk_column_view_get_model(self->view), row, TRUE);
+    self->selecting = false;
+    why_scroll_to_row(self->view, row);
+}
+
+static void why_table_dispose(GObject *object)
+{
+    WhyTable *self = WHY_TABLE(object);
+    /* Taking the view apart changes its sorter, and the owner may be gone by now. */
+    if (self->view)
+        g_signal_handlers_disconnect_by_data(
+            gtk_column_view_get_sorter(g_steal_pointer(&self->view)), self);
+    G_OBJECT_CLASS(why_table_parent_class)->dispose(object);
+}
+
+static void why_table_finalize(GObject *object)
+{
+    g_free(WHY_TABLE(object)->columns);
+    G_OBJECT_CLASS(why_table_parent_class)->finalize(object);
+}
+
+static void why_table_class_init(WhyTableClass *class)
+{
+    G_OBJECT_CLASS(class)->dispose = why_table_dispose;
+    G_OBJECT_CLASS(class)->finalize = why_table_finalize;
+}
+
+static void why_table_init(WhyTable *self)
+{
+    self->view = g_object_new(GTK_TYPE_COLUMN_VIEW, "reorderable", FALSE, NULL);
+    gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");
+    g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);
+    adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
+                                                  "vexpand", TRUE, "hexpand", TRUE, NULL));
+}

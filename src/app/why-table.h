@@ -1,0 +1,41 @@
+/* A table of any number of rows, which holds no data: it asks its owner for the cells in sight, and
+ * leaves sorting to the owner as well. */
+#pragma once
+
+#include <adwaita.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* GTK's scroll range breaks beyond some tens of millions of rows. */
+#define WHY_TABLE_MAX_ROWS 10000000U
+
+#define WHY_TYPE_TABLE (why_table_get_type())
+G_DECLARE_FINAL_TYPE(WhyTable, why_table, WHY, TABLE, AdwBin)
+
+typedef struct {
+    /* Translatable. */
+    const char *title;
+    /* In characters. */
+    unsigned width;
+    /* Text grows with the table; numbers are set to the right. */
+    bool is_text;
+    /* Whether the first click sorts it from the largest down. */
+    bool largest_first;
+} WhyTableColumn;
+
+typedef struct {
+    const WhyTableColumn *columns;
+    unsigned column_count;
+    /* Printable text. */
+    char *(*dup_cell)(void *owner, uint32_t row, unsigned column);
+    void (*sort)(void *owner, unsigned column, bool descending);
+    /* The user picked a row. */
+    void (*choose)(void *owner, uint32_t row);
+} WhyTableSource;
+
+void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *owner,
+                          unsigned sorted_column);
+/* Replaces all rows, and selects none. */
+void why_table_set_len(WhyTable *self, size_t len);
+/* Selects a row and scrolls to it, without calling `choose`. */
+void why_table_show_row(WhyTable *self, uint32_t row);

@@ -1,0 +1,323 @@
+/* The pointer, the wheel, the touchpad and held keys. */
+#include "why-timeline-private.h"
+
+#include "why-navigation.h"
+
+#include <math.h>
+
+#define DRAG_THRESHOLD 4
+#define WHEEL_PIXELS 60.0
+#define WHEEL_ZOOM 1.35
+/* A tap makes one step, through its action. A key held longer than this glides. */
+#define HOLD_US ((int64_t)140 * 1000)
+#define ZOOM_PER_SECOND 14.0
+#define WIDTHS_PER_SECOND 1.3
+
+typedef enum {
+    KEY_ZOOM_IN = 1 << 0,
+    KEY_ZOOM_OUT = 1 << 1,
+    KEY_LEFT = 1 << 2,
+    KEY_RIGHT = 1 << 3
+} HeldKey;
+
+static WhyPaneId pane_at(const WhyScene *scene, double y)
+{
+    const WhyBand pinned = why_scene_pane_band(scene, WHY_PANE_PINNED);
+    return y >= pinned.top && y < pinned.bottom ? WHY_PANE_PINNED : WHY_PANE_MAIN;
+}
+
+static void pan_pixels(WhyTimeline *self, double pixels, bool animate)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyViewport from = why_document_get_state(self->document)->viewport;
+    if (pixels != 0)
+        why_document_move(
+            self->document,
+            why_viewport_pan(from, why_scene_position(&scene, WHY_NAMES_WIDTH + pixels)), animate);
+}
+
+static void on_motion(WhyTimeline *self, double x, double y)
+{
+    self->pointer_x = x;
+    self->pointer_y = y;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void on_leave(WhyTimeline *self)
+{
+    on_motion(self, -1, -1);
+}
+
+static bool wheel_zooms(void)
+{
+    g_autoptr(GVariant) state =
+        g_action_group_get_action_state(G_ACTION_GROUP(g_application_get_default()), "wheel-zooms");
+    return g_variant_get_boolean(state);
+}
+
+static gboolean on_scroll(WhyTimeline *self, double dx, double dy,
+                          GtkEventControllerScroll *controller)
+{
+    const GdkModifierType modifiers =
+        gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(controller));
+    const bool wheel = gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL;
+    const double unit = wheel ? WHEEL_PIXELS : 1;
+    const bool zooms_plainly = wheel && self->pointer_x >= WHY_NAMES_WIDTH && wheel_zooms();
+    const WhyScene scene = why_timeline_get_scene(self);
+    if (modifiers & GDK_SHIFT_MASK) {
+        pan_pixels(self, (dx + dy) * unit * (wheel ? 2 : 1), wheel);
+    } else if ((bool)(modifiers & GDK_CONTROL_MASK) != zooms_plainly) {
+        why_timeline_zoom(self, pow(WHEEL_ZOOM, -dy * unit / WHEEL_PIXELS));
+    } else {
+        pan_pixels(self, dx * unit, wheel);
+        why_timeline_scroll_by(self, pane_at(&scene, self->pointer_y), dy * unit);
+    }
+    return GDK_EVENT_STOP;
+}
+
+static void on_pinch_begin(WhyTimeline *self)
+{
+    self->pinched = 1;
+}
+
+static void on_pinch(WhyTimeline *self, double scale, GtkGesture *gesture)
+{
+    gtk_gesture_get_bounding_box_center(gesture, &self->pointer_x, &self->pointer_y);
+    why_timeline_zoom(self, scale / self->pinched);
+    self->pinched = scale;
+}
+
+static WhyTime time_at(const WhyScene *scene, double x)
+{
+    const WhyTime time =
+        why_viewport_time_at(&scene->viewport, CLAMP(why_scene_position(scene, x), 0, 1));
+    return CLAMP(time, 0, scene->capture->duration);
+}
+
+/* The tracks between two heights; a collapsed process stands for all of its own. */
+static void choose_tracks(const WhyScene *scene, double top, double bottom, WhyScope *scope)
+{
+    const WhyCapture *capture = scene->capture;
+    bool *chosen = g_new0(bool, capture->tracks.len + 1);
+    scope->tracks = g_bytes_new_take(chosen, capture->tracks.len + 1);
+    scope->with_async = true;
+    for (WhyPaneId id = 0; id < WHY_PANES; id++) {
+        const WhyBand band = why_scene_pane_band(scene, id);
+        const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
+        const int64_t from = (int64_t)MAX(top, band.top) - band.top + scene->scroll[id];
+        const int64_t to = (int64_t)MIN(bottom, band.bottom - 1) - band.top + scene->scroll[id];
+        for (uint32_t i = why_pane_find(pane, from);
+             from <= to && i < pane->len && pane->entries[i].top <= to; i++) {
+            const WhyItem item = pane->entries[i].item;
+            const WhyGroup *group = &capture->groups.at[item.group];
+            if (item.track != WHY_NONE)
+                chosen[item.track] = true;
+            else if (why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED))
+                memset(chosen + group->first_track, true, group->track_count);
+        }
+    }
+}
+
+static void on_drag_begin(WhyTimeline *self, double x, double y)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    gtk_widget_grab_focus(GTK_WIDGET(self));
+    self->drag = WHY_DRAG_PENDING;
+    self->drag_hit = why_scene_hit(&scene, x, y);
+    self->drag_time = time_at(&scene, x);
+    self->dragged_x = self->dragged_y = 0;
+}
+
+static void start_drag(WhyTimeline *self, GtkGestureDrag *gesture, double start_x)
+{
+    GdkDevice *device =
+        gtk_event_controller_get_current_event_device(GTK_EVENT_CONTROLLER(gesture));
+    const bool touch = device && gdk_device_get_source(device) == GDK_SOURCE_TOUCHSCREEN;
+    if (touch ||
+        gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture)) != GDK_BUTTON_PRIMARY)
+        self->drag = WHY_DRAG_PAN;
+    else if (start_x >= WHY_NAMES_WIDTH)
+        self->drag = WHY_DRAG_RANGE;
+    else if (self->drag_hit.item.group != WHY_NONE)
+        self->drag = WHY_DRAG_REORDER;
+    if (self->drag == WHY_DRAG_REORDER)
+        why_document_set_current(self->document, self->drag_hit.item);
+    gtk_widget_set_cursor_from_name(GTK_WIDGET(self),
+                                    self->drag == WHY_DRAG_RANGE ? "col-resize" : "grabbing");
+}
+
+static void on_drag_update(WhyTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
+{
+    double x;
+    double y;
+    gtk_gesture_drag_get_start_point(gesture, &x, &y);
+    if (self->drag == WHY_DRAG_PENDING && hypot(dx, dy) >= DRAG_THRESHOLD)
+        start_drag(self, gesture, x);
+
+    const WhyScene scene = why_timeline_get_scene(self);
+    if (self->drag == WHY_DRAG_PAN) {
+        pan_pixels(self, self->dragged_x - dx, false);
+        why_timeline_scroll_by(self, pane_at(&scene, y), round(self->dragged_y) - round(dy));
+    } else if (self->drag == WHY_DRAG_RANGE) {
+        const WhyTime time = time_at(&scene, x + dx);
+        why_scope_clear(&self->drag_range);
+        self->drag_range =
+            (WhyScope){{MIN(self->drag_time, time), MAX(self->drag_time, time)}, NULL, false};
+        if (self->drag_hit.item.group != WHY_NONE)
+            choose_tracks(&scene, MIN(y, y + dy), MAX(y, y + dy), &self->drag_range);
+    }
+    self->dragged_x = self->drag == WHY_DRAG_PAN ? dx : 0;
+    self->dragged_y = self->drag == WHY_DRAG_PAN ? dy : 0;
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void click(WhyTimeline *self, const WhyHit *hit)
+{
+    static const char *const name_actions[] = {
+        [WHY_HIT_NAME] = "doc.collapse-track",
+        [WHY_HIT_PIN_BUTTON] = "doc.pin-track",
+        [WHY_HIT_HIDE_BUTTON] = "doc.hide-track",
+        [WHY_HIT_TRACK] = NULL,
+    };
+    WhyDocument *document = self->document;
+    if (hit->item.group != WHY_NONE)
+        why_document_set_current(document, hit->item);
+    if (name_actions[hit->area])
+        gtk_widget_activate_action(GTK_WIDGET(self), name_actions[hit->area], NULL);
+    else if (hit->slice != WHY_NONE)
+        why_document_select_slice(document, hit->slice);
+    else if (hit->sample != WHY_NONE)
+        why_document_select_sample(document, hit->item.track, hit->sample);
+    else if (hit->frame != WHY_NONE)
+        why_go_to_frame(document, hit->frame);
+    else
+        why_document_select_range(document, NULL, WHY_NONE);
+}
+
+static void on_drag_end(WhyTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    const unsigned button = gtk_gesture_single_get_current_button(GTK_GESTURE_SINGLE(gesture));
+    const WhyDrag drag = self->drag;
+    const WhyHit *hit = &self->drag_hit;
+    double x;
+    double y;
+    gtk_gesture_drag_get_start_point(gesture, &x, &y);
+    self->drag = WHY_DRAG_NONE;
+    gtk_widget_set_cursor(GTK_WIDGET(self), NULL);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+
+    if (drag == WHY_DRAG_RANGE && self->drag_range.range.end > self->drag_range.range.start) {
+        why_document_select_range(self->document, &self->drag_range, WHY_NONE);
+    } else if (drag == WHY_DRAG_REORDER) {
+        const WhyItem target = why_scene_hit(&scene, 0, y + dy).item;
+        if (target.group != WHY_NONE &&
+            why_track_list_move(why_document_get_tracks(self->document), hit->item, target))
+            why_document_tracks_changed(self->document);
+    } else if (drag == WHY_DRAG_PENDING && button == GDK_BUTTON_PRIMARY) {
+        click(self, hit);
+    } else if (drag == WHY_DRAG_PENDING && button == GDK_BUTTON_SECONDARY) {
+        if (hit->slice != WHY_NONE)
+            why_document_select_slice(self->document, hit->slice);
+        else if (hit->item.group != WHY_NONE)
+            why_document_set_current(self->document, hit->item);
+        why_timeline_popup_menu(self, x, y);
+    }
+}
+
+static void on_released(WhyTimeline *self, int presses)
+{
+    if (presses == 2 && self->drag_hit.slice != WHY_NONE)
+        why_fit_selection(self->document);
+}
+
+static void add_controller(WhyTimeline *self, void *controller, const char *signal,
+                           GCallback handler)
+{
+    g_signal_connect_swapped(controller, signal, handler, self);
+    gtk_widget_add_controller(GTK_WIDGET(self), controller);
+}
+
+void why_timeline_add_controllers(WhyTimeline *self)
+{
+    GtkEventController *motion = gtk_event_controller_motion_new();
+    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
+    g_signal_connect_swapped(motion, "enter", G_CALLBACK(on_motion), self);
+    add_controller(self, motion, "motion", G_CALLBACK(on_motion));
+    add_controller(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+                   "scroll", G_CALLBACK(on_scroll));
+
+    GtkGesture *pinch = gtk_gesture_zoom_new();
+    g_signal_connect_swapped(pinch, "begin", G_CALLBACK(on_pinch_begin), self);
+    add_controller(self, pinch, "scale-changed", G_CALLBACK(on_pinch));
+
+    add_controller(self, gtk_gesture_click_new(), "released", G_CALLBACK(on_released));
+    GtkGesture *drag = gtk_gesture_drag_new();
+    gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(drag), 0);
+    g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
+    g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
+    add_controller(self, drag, "drag-end", G_CALLBACK(on_drag_end));
+}
+
+static unsigned held_key(unsigned keyval)
+{
+    static const unsigned keys[] = {GDK_KEY_w, GDK_KEY_s, GDK_KEY_a, GDK_KEY_d};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (gdk_keyval_to_lower(keyval) == keys[i])
+            return 1U << i;
+    return 0;
+}
+
+static gboolean on_key_pressed(WhyTimeline *self, unsigned keyval, unsigned keycode,
+                               GdkModifierType modifiers)
+{
+    const unsigned key = modifiers & gtk_accelerator_get_default_mod_mask() ? 0 : held_key(keyval);
+    /* Key repeat would add steps to the glide. */
+    if (self->held_keys & key)
+        return GDK_EVENT_STOP;
+    if (key) {
+        self->held_since = self->held_keys ? self->held_since : g_get_monotonic_time();
+        self->held_keys |= key;
+        why_timeline_start_ticking(self);
+    }
+    return GDK_EVENT_PROPAGATE;
+}
+
+static void on_key_released(WhyTimeline *self, unsigned keyval)
+{
+    self->held_keys &= ~held_key(keyval);
+}
+
+static void release_keys(WhyTimeline *self)
+{
+    self->held_keys = 0;
+}
+
+void why_timeline_watch_keys(WhyTimeline *self, GtkWidget *scope)
+{
+    GtkEventController *keys = gtk_event_controller_key_new();
+    GtkEventController *focus = gtk_event_controller_focus_new();
+    g_signal_connect_object(keys, "key-pressed", G_CALLBACK(on_key_pressed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(keys, "key-released", G_CALLBACK(on_key_released), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(focus, "leave", G_CALLBACK(release_keys), self, G_CONNECT_SWAPPED);
+    gtk_widget_add_controller(scope, keys);
+    gtk_widget_add_controller(scope, focus);
+}
+
+void why_timeline_glide(WhyTimeline *self, double seconds)
+{
+    /* The release of a key goes to whatever has the keyboard by then. */
+    GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self)));
+    if (!gtk_window_is_active(window) || GTK_IS_EDITABLE(gtk_window_get_focus(window)))
+        release_keys(self);
+    if (g_get_monotonic_time() - self->held_since < HOLD_US)
+        return;
+    const int zoom = !!(self->held_keys & KEY_ZOOM_IN) - !!(self->held_keys & KEY_ZOOM_OUT);
+    const int pan = !!(self->held_keys & KEY_RIGHT) - !!(self->held_keys & KEY_LEFT);
+    if (zoom)
+        why_timeline_zoom(self, pow(ZOOM_PER_SECOND, zoom * seconds));
+    if (pan)
+        why_timeline_pan(self, pan * WIDTHS_PER_SECOND * seconds);
+}

@@ -1,0 +1,301 @@
+#include "why-timeline-private.h"
+
+#include "why-layout.h"
+#include "why-tooltip.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+/* The time in which a glide covers about two thirds of what is left. */
+#define GLIDE_SECONDS 0.045
+#define LONGEST_FRAME_SECONDS 0.1
+#define MIN_HEIGHT 120
+/* How much stays in sight above and below a row that is scrolled to. */
+#define REVEAL_MARGIN (2 * WHY_ROW_HEIGHT)
+
+G_DEFINE_FINAL_TYPE(WhyTimeline, why_timeline, GTK_TYPE_WIDGET)
+
+static int64_t clamp_scroll(const WhyScene *scene, WhyPaneId pane, int64_t scroll)
+{
+    const WhyBand band = why_scene_pane_band(scene, pane);
+    return MAX(MIN(scroll,
+                   why_track_list_get_pane(scene->tracks, pane)->height - (band.bottom - band.top)),
+               0);
+}
+
+WhyScene why_timeline_get_scene(WhyTimeline *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    WhyDocument *document = self->document;
+    const WhyViewState *state = why_document_get_state(document);
+    WhyScene scene = why_scene_make(why_document_get_capture(document),
+                                    why_document_get_tracks(document), &self->canvas.palette,
+                                    gtk_widget_get_width(widget), gtk_widget_get_height(widget));
+    scene.viewport = self->shown;
+    scene.scale = gtk_widget_get_scale_factor(widget);
+    scene.frames = why_document_get_frames(document);
+    scene.budget = why_document_get_budget(document);
+    scene.selected_range = self->drag == WHY_DRAG_RANGE ? &self->drag_range
+                           : state->has_range           ? &state->range
+                                                        : NULL;
+    scene.highlighted = why_document_get_highlighted(document);
+    scene.selected_slice = state->slice;
+    scene.selected_sample = state->sample;
+    scene.current = state->current;
+    scene.all_flows = why_document_get_all_flows(document);
+    for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
+        scene.scroll[pane] = clamp_scroll(&scene, pane, state->scroll[pane]);
+    if (self->drag <= WHY_DRAG_PENDING)
+        scene.hover = why_scene_hit(&scene, self->pointer_x, self->pointer_y);
+    return scene;
+}
+
+static void why_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    WhyTimeline *self = WHY_TIMELINE(widget);
+    const WhyScene scene = why_timeline_get_scene(self);
+    why_layout(&scene, self->canvas.list);
+    why_canvas_snapshot(&self->canvas, snapshot);
+}
+
+static void sync_adjustments(WhyTimeline *self)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyBand band = why_scene_pane_band(&scene, WHY_PANE_MAIN);
+    const WhyViewport *viewport = &why_document_get_state(self->document)->viewport;
+    const double page = band.bottom - band.top;
+    const double start = (double)viewport->start;
+    self->syncing_adjustments = true;
+    gtk_adjustment_configure(
+        self->adjustments[GTK_ORIENTATION_VERTICAL], (double)scene.scroll[WHY_PANE_MAIN], 0,
+        MAX((double)why_track_list_get_pane(scene.tracks, WHY_PANE_MAIN)->height, page),
+        WHY_ROW_HEIGHT, page, page);
+    gtk_adjustment_configure(self->adjustments[GTK_ORIENTATION_HORIZONTAL], start, MIN(start, 0),
+                             MAX(start + viewport->span, (double)scene.capture->duration),
+                             viewport->span / 10, viewport->span, viewport->span);
+    self->syncing_adjustments = false;
+}
+
+static void on_adjusted(WhyTimeline *self, GtkAdjustment *adjustment)
+{
+    if (self->syncing_adjustments)
+        return;
+    const double value = gtk_adjustment_get_value(adjustment);
+    const WhyViewport viewport = why_document_get_state(self->document)->viewport;
+    if (adjustment == self->adjustments[GTK_ORIENTATION_VERTICAL])
+        why_document_scroll(self->document, WHY_PANE_MAIN, (int64_t)value);
+    else
+        why_document_move(
+            self->document,
+            why_viewport_pan(viewport, (value - (double)viewport.start) / viewport.span), false);
+}
+
+static bool has_arrived(WhyTimeline *self, const WhyViewport *target)
+{
+    const double pixel = 1.0 / MAX(gtk_widget_get_width(GTK_WIDGET(self)), 1);
+    const double offset =
+        why_viewport_position(target, self->shown.start) + self->shown.fraction / target->span;
+    return fabs(offset) < pixel && fabs(self->shown.span / target->span - 1) < pixel;
+}
+
+static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *data)
+{
+    WhyTimeline *self = WHY_TIMELINE(widget);
+    const int64_t now = g_get_monotonic_time();
+    const double seconds =
+        MIN((double)(now - self->last_frame_time) / G_USEC_PER_SEC, LONGEST_FRAME_SECONDS);
+    self->last_frame_time = now;
+    why_timeline_glide(self, seconds);
+
+    const WhyViewport *target = &why_document_get_state(self->document)->viewport;
+    self->shown = why_viewport_blend(self->shown, *target, 1 - exp(-seconds / GLIDE_SECONDS));
+    gtk_widget_queue_draw(widget);
+    if (!has_arrived(self, target) || self->held_keys)
+        return G_SOURCE_CONTINUE;
+    self->shown = *target;
+    self->tick = 0;
+    return G_SOURCE_REMOVE;
+}
+
+void why_timeline_start_ticking(WhyTimeline *self)
+{
+    if (self->tick)
+        return;
+    self->last_frame_time = g_get_monotonic_time();
+    self->tick = gtk_widget_add_tick_callback(GTK_WIDGET(self), on_tick, NULL, NULL);
+}
+
+static void on_view_changed(WhyTimeline *self, gboolean animate)
+{
+    const WhyViewport *target = &why_document_get_state(self->document)->viewport;
+    gboolean animations_wanted;
+    g_object_get(gtk_widget_get_settings(GTK_WIDGET(self)), "gtk-enable-animations",
+                 &animations_wanted, NULL);
+    if (animate && animations_wanted && !has_arrived(self, target))
+        why_timeline_start_ticking(self);
+    else
+        self->shown = *target;
+    sync_adjustments(self);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+}
+
+static void describe_selection(WhyTimeline *self)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyViewState *state = why_document_get_state(self->document);
+    const WhyHit selected = {WHY_HIT_TRACK, state->current, state->slice, state->sample,
+                             state->frame};
+    g_autofree char *markup = why_tooltip_dup_markup(&scene, &selected);
+    g_autofree char *text = NULL;
+    pango_parse_markup(markup ? markup : "", -1, 0, NULL, &text, NULL, NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
+                                   -1);
+}
+
+void why_timeline_scroll_by(WhyTimeline *self, WhyPaneId pane, double pixels)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    why_document_scroll(self->document, pane,
+                        clamp_scroll(&scene, pane, scene.scroll[pane] + llround(pixels)));
+}
+
+static void on_reveal(WhyTimeline *self, WhyGroupId group, WhyTrackId track, uint32_t row)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    WhyPaneId pane;
+    const WhyEntry *entry = why_track_list_locate(scene.tracks, (WhyItem){group, track}, &pane);
+    if (!entry)
+        return;
+    const WhyBand band = why_scene_pane_band(&scene, pane);
+    const int64_t height = band.bottom - band.top;
+    const int64_t top = entry->top + (int64_t)row * WHY_ROW_HEIGHT - scene.scroll[pane];
+    const int covered =
+        track == WHY_NONE ? 0 : why_scene_uncovered_band(&scene, pane).top - band.top;
+    if (top >= covered && top + WHY_ROW_HEIGHT + WHY_TRACK_PADDING <= height)
+        return;
+    /* A near row moves just into sight; a far one goes to the middle, with its surroundings. */
+    int64_t wanted = height / 2;
+    if (top > -REVEAL_MARGIN && top < height + REVEAL_MARGIN)
+        wanted = top < covered ? MIN(REVEAL_MARGIN, wanted) : MAX(height - REVEAL_MARGIN, wanted);
+    why_timeline_scroll_by(self, pane, (double)(top - wanted));
+}
+
+static gboolean why_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboolean keyboard,
+                                           GtkTooltip *tooltip)
+{
+    WhyTimeline *self = WHY_TIMELINE(widget);
+    const WhyScene scene = why_timeline_get_scene(self);
+    g_autofree char *markup = keyboard ? NULL : why_tooltip_dup_markup(&scene, &scene.hover);
+    why_tooltip_fill(tooltip, markup, x, y);
+    return markup != NULL;
+}
+
+void why_timeline_zoom(WhyTimeline *self, double factor)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyViewport viewport = why_document_get_state(self->document)->viewport;
+    double anchor = 0.5;
+    if (self->pointer_x >= WHY_NAMES_WIDTH) {
+        anchor = why_scene_position(&scene, self->pointer_x);
+    } else if (scene.selected_slice != WHY_NONE) {
+        const WhyRange range = why_slice_range(scene.capture, scene.selected_slice);
+        const double middle =
+            why_viewport_position(&viewport, range.start + (range.end - range.start) / 2);
+        anchor = middle >= 0 && middle <= 1 ? middle : anchor;
+    }
+    why_document_move(self->document,
+                      why_viewport_zoom(viewport, factor, anchor, scene.capture->duration), true);
+}
+
+void why_timeline_pan(WhyTimeline *self, double distance)
+{
+    why_document_move(self->document,
+                      why_viewport_pan(why_document_get_state(self->document)->viewport, distance),
+                      true);
+}
+
+void why_timeline_popup_menu(WhyTimeline *self, double x, double y)
+{
+    gtk_popover_set_pointing_to(GTK_POPOVER(self->menu), &(GdkRectangle){(int)x, (int)y, 1, 1});
+    gtk_popover_popup(GTK_POPOVER(self->menu));
+}
+
+void why_timeline_show_menu(WhyTimeline *self)
+{
+    why_timeline_popup_menu(self, WHY_NAMES_WIDTH, WHY_RULER_HEIGHT);
+}
+
+static void why_timeline_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+    WhyTimeline *self = WHY_TIMELINE(widget);
+    sync_adjustments(self);
+    gtk_popover_present(GTK_POPOVER(self->menu));
+}
+
+static void why_timeline_dispose(GObject *object)
+{
+    WhyTimeline *self = WHY_TIMELINE(object);
+    g_clear_pointer(&self->menu, gtk_widget_unparent);
+    if (self->document)
+        g_signal_handlers_disconnect_by_data(self->document, self);
+    G_OBJECT_CLASS(why_timeline_parent_class)->dispose(object);
+}
+
+static void why_timeline_finalize(GObject *object)
+{
+    WhyTimeline *self = WHY_TIMELINE(object);
+    g_clear_object(&self->document);
+    g_clear_object(&self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
+    g_clear_object(&self->adjustments[GTK_ORIENTATION_VERTICAL]);
+    why_scope_clear(&self->drag_range);
+    why_canvas_clear(&self->canvas);
+    G_OBJECT_CLASS(why_timeline_parent_class)->finalize(object);
+}
+
+static void why_timeline_class_init(WhyTimelineClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = why_timeline_dispose;
+    G_OBJECT_CLASS(class)->finalize = why_timeline_finalize;
+    widget_class->snapshot = why_timeline_snapshot;
+    widget_class->size_allocate = why_timeline_size_allocate;
+    widget_class->query_tooltip = why_timeline_query_tooltip;
+    gtk_widget_class_set_css_name(widget_class, "timeline");
+    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_IMG);
+}
+
+static void why_timeline_init(WhyTimeline *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    why_canvas_init(&self->canvas, widget);
+    self->pointer_x = self->pointer_y = -1;
+    for (size_t i = 0; i < G_N_ELEMENTS(self->adjustments); i++) {
+        self->adjustments[i] = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
+        g_signal_connect_object(self->adjustments[i], "value-changed", G_CALLBACK(on_adjusted),
+                                self, G_CONNECT_SWAPPED);
+    }
+    gtk_widget_set_focusable(widget, TRUE);
+    gtk_widget_set_has_tooltip(widget, TRUE);
+    gtk_widget_set_size_request(widget, WHY_NAMES_WIDTH + MIN_HEIGHT, MIN_HEIGHT);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Timeline"), -1);
+    why_timeline_add_controllers(self);
+}
+
+void why_timeline_set_document(WhyTimeline *self, WhyDocument *document, GMenuModel *context_menu)
+{
+    self->document = g_object_ref(document);
+    self->shown = why_document_get_state(document)->viewport;
+    self->menu = gtk_popover_menu_new_from_model(context_menu);
+    gtk_popover_set_has_arrow(GTK_POPOVER(self->menu), FALSE);
+    gtk_widget_set_halign(self->menu, GTK_ALIGN_START);
+    gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
+    g_signal_connect_swapped(document, "view-changed", G_CALLBACK(on_view_changed), self);
+    g_signal_connect_swapped(document, "selection-changed", G_CALLBACK(describe_selection), self);
+    g_signal_connect_swapped(document, "reveal", G_CALLBACK(on_reveal), self);
+}
+
+GtkAdjustment *why_timeline_get_adjustment(WhyTimeline *self, GtkOrientation orientation)
+{
+    return self->adjustments[orientation];
+}

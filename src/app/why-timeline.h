@@ -1,0 +1,20 @@
+/* The timeline widget: draws a document's tracks, and turns the pointer into changes to it. */
+#pragma once
+
+#include "why-document.h"
+
+#include <gtk/gtk.h>
+
+#define WHY_TYPE_TIMELINE (why_timeline_get_type())
+G_DECLARE_FINAL_TYPE(WhyTimeline, why_timeline, WHY, TIMELINE, GtkWidget)
+
+void why_timeline_set_document(WhyTimeline *self, WhyDocument *document, GMenuModel *context_menu);
+GtkAdjustment *why_timeline_get_adjustment(WhyTimeline *self, GtkOrientation orientation);
+
+/* Magnifies about the pointer, or else about the selection or the middle. */
+void why_timeline_zoom(WhyTimeline *self, double factor);
+/* By a share of the width. */
+void why_timeline_pan(WhyTimeline *self, double distance);
+void why_timeline_show_menu(WhyTimeline *self);
+/* Makes W, A, S and D glide for as long as they are held anywhere in `scope`. */
+void why_timeline_watch_keys(WhyTimeline *self, GtkWidget *scope);

@@ -1,0 +1,37 @@
+/* What a user is looking at in a capture, and the same as a place: in track keys and times on the
+ * capture's own clock, which still mean the same when the capture is built anew. */
+#pragma once
+
+#include "why-frames.h"
+#include "why-track-list.h"
+#include "why-viewport.h"
+
+typedef struct {
+    WhyViewport viewport;
+    int64_t scroll[WHY_PANES];
+    /* The selected slice, or the selected sample of the counter that is `current`; or WHY_NONE. */
+    WhySliceId slice;
+    uint32_t sample;
+    WhyItem current;
+    /* The selected range, which stays while slices are selected in it. */
+    bool has_range;
+    WhyScope range;
+    /* The frame that the range is, or WHY_NONE. */
+    uint32_t frame;
+} WhyViewState;
+
+#define WHY_VIEW_STATE_EMPTY                                                                       \
+    ((WhyViewState){                                                                               \
+        .slice = WHY_NONE, .sample = WHY_NONE, .current = WHY_NO_ITEM, .frame = WHY_NONE})
+
+typedef struct WhyPlace WhyPlace;
+
+WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
+                        const WhyViewState *state);
+void why_place_free(WhyPlace *place);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPlace, why_place_free)
+/* Whether going from one to the other would change nothing but the scrolling. */
+bool why_place_equal(const WhyPlace *a, const WhyPlace *b);
+/* What no longer exists is left unselected. `frames` may be NULL. Clear the result's range. */
+WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
+                               const WhyTrackList *tracks, const WhyFrameSeries *frames);

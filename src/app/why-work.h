@@ -1,0 +1,28 @@
+/* Runs an analysis off the main loop. A new one in the same slot cancels the one before it. */
+#pragma once
+
+#include "why-stats.h"
+
+/* What an analysis may need. The thread gets its own references. */
+typedef struct {
+    const WhyCapture *capture;
+    WhyScope scope;
+    const char *text;
+    WhySliceList *list;
+    WhyStats *stats;
+    /* A name, track or column. */
+    uint32_t choice;
+    bool descending;
+} WhyRequest;
+
+typedef struct {
+    void *(*run)(const WhyRequest *request, GCancellable *cancellable, GError **error);
+    GDestroyNotify free_result;
+    /* On the main loop, unless cancelled. It takes `result`, which is NULL with an error. */
+    void (*done)(void *owner, void *result, const GError *error);
+} WhyWork;
+
+/* The slot is NULL whenever nothing is running. The owner must cancel before it goes. */
+void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *request,
+                    void *owner);
+void why_work_cancel(GCancellable **slot);
