@@ -91,7 +91,7 @@ static bool stage(Pairing *pairing, const Open *place, uint32_t number, WhySlice
         .tree = place->tree,
         .event = number,
         .args = event->args,
-        .label = event->label & ((1U << WHY_LABEL_BITS) - 1),
+        .label = event->label & WHY_LABEL_MASK,
         .kind = kind & WHY_SLICE_KIND_MASK,
     };
     return why_column_push(builder->memory, &builder->tracks.at[place->track].slices, slice);

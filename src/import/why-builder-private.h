@@ -5,6 +5,7 @@
 #include "why-map.h"
 
 #define WHY_LABEL_BITS 28
+#define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
 /* The end of a staged slice that has none. */
 #define WHY_TIME_OPEN INT64_MAX
 

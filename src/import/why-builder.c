@@ -227,7 +227,7 @@ static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, W
     WhyCapture *capture = builder->capture;
     const char *text = why_capture_text(capture, name);
     const WhyStr key = why_strings_add(capture->strings, text, key_length(text));
-    if (key == WHY_NONE || capture->labels.len == 1U << WHY_LABEL_BITS)
+    if (key == WHY_NONE || capture->labels.len > WHY_LABEL_MASK)
         return WHY_NONE;
     const WhyLabel label = {name, key, category, detail, g_str_hash(why_capture_text(capture, key)),
                             false};

@@ -11,13 +11,8 @@ bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyL
         return false;
     builder->tracks.at[event->thread].has_flows = true;
     const WhyFlowPoint point = {
-        event->time + builder->offset,
-        link.id,
-        link.space,
-        event->thread,
-        WHY_NONE,
-        event->label & ((1U << WHY_LABEL_BITS) - 1),
-        role & 0xf,
+        event->time + builder->offset, link.id,    link.space, event->thread, WHY_NONE,
+        event->label & WHY_LABEL_MASK, role & 0xf,
     };
     return why_column_push(builder->memory, &builder->flow_points, point);
 }

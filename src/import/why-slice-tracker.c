@@ -3,15 +3,20 @@
 
 #include "why-sort.h"
 
-static inline bool stage(WhyBuilder *builder, const WhyEvent *event, WhyStagedSlice slice)
+static inline bool stage(WhyBuilder *builder, const WhyEvent *event, WhySliceKind kind, WhyTime end,
+                         WhyTime cpu, bool awaits_end)
 {
     if (!why_event_is_whole(event))
         return false;
-    slice.start = event->time + builder->offset;
-    slice.args = event->args;
-    slice.label = event->label & ((1U << WHY_LABEL_BITS) - 1);
-    builder->has_cpu_times |= slice.cpu != WHY_TIME_NONE;
-    return why_column_push(builder->memory, &builder->tracks.at[event->thread].slices, slice);
+    builder->has_cpu_times |= cpu != WHY_TIME_NONE;
+    return why_column_push(builder->memory, &builder->tracks.at[event->thread].slices,
+                           (WhyStagedSlice){.start = event->time + builder->offset,
+                                            .end = end,
+                                            .cpu = cpu,
+                                            .args = event->args,
+                                            .label = event->label & WHY_LABEL_MASK,
+                                            .kind = kind & WHY_SLICE_KIND_MASK,
+                                            .awaits_end = awaits_end});
 }
 
 bool why_builder_add_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
@@ -19,18 +24,13 @@ bool why_builder_add_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime d
 {
     const WhyTime end =
         duration == WHY_TIME_NONE ? WHY_TIME_OPEN : event->time + builder->offset + duration;
-    return stage(builder, event,
-                 (WhyStagedSlice){.end = end,
-                                  .cpu = cpu_duration < 0 ? WHY_TIME_NONE : cpu_duration,
-                                  .kind = WHY_SLICE_SYNC});
+    return stage(builder, event, WHY_SLICE_SYNC, end,
+                 cpu_duration < 0 ? WHY_TIME_NONE : cpu_duration, false);
 }
 
 bool why_builder_begin_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock)
 {
-    return stage(
-        builder, event,
-        (WhyStagedSlice){
-            .end = WHY_TIME_OPEN, .cpu = cpu_clock, .kind = WHY_SLICE_SYNC, .awaits_end = true});
+    return stage(builder, event, WHY_SLICE_SYNC, WHY_TIME_OPEN, cpu_clock, true);
 }
 
 bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock)
@@ -46,10 +46,8 @@ bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime c
 bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInstantScope scope)
 {
     if (scope == WHY_SCOPE_THREAD)
-        return stage(builder, event,
-                     (WhyStagedSlice){.end = event->time + builder->offset,
-                                      .cpu = WHY_TIME_NONE,
-                                      .kind = WHY_SLICE_INSTANT});
+        return stage(builder, event, WHY_SLICE_INSTANT, event->time + builder->offset,
+                     WHY_TIME_NONE, false);
     if (!why_builder_add_async(builder, event, (WhyLink){0, builder->root_space},
                                WHY_ASYNC_INSTANT))
         return false;

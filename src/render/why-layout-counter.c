@@ -7,7 +7,6 @@
 #define PADDING 4
 #define MIN_LABELLED_WIDTH 44
 #define LABEL_HEIGHT 16
-#define SCALE_LABEL_WIDTH 70
 
 typedef struct {
     const WhyLayout *layout;
@@ -135,11 +134,4 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
                 palette->faint_text);
     mark_sample(&painter, scene->current.track == id ? scene->selected_sample : WHY_NONE,
                 palette->text);
-
-    const WhyBox corner = {box.right - SCALE_LABEL_WIDTH * layout->scale, box.top,
-                           box.right - PADDING * layout->scale,
-                           box.top + LABEL_HEIGHT * layout->scale};
-    if (box.bottom - box.top >= WHY_COUNTER_HEIGHT * layout->scale)
-        why_draw_text(layout->list, corner, why_text_brief_number(high).text, palette->faint_text,
-                      WHY_TEXT_RIGHT);
 }

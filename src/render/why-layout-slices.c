@@ -126,7 +126,12 @@ paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
         const int left = MAX(why_layout_x(layout, item.start), MAX(painter->covered, layout->left));
         if (left >= layout->right)
             break;
-        const int right = MAX(why_layout_x(layout, item.end), left + 1);
+        int right = MAX(why_layout_x(layout, item.end), left + 1);
+        /* Where a summary is in use and the row is crowded, single pixels add only noise. */
+        const int crowded = left + FOLD_WIDTH * layout->scale;
+        if (level && index + 1 < len &&
+            folds[index + 1].end <= why_layout_time_before(layout, crowded + 1))
+            right = MAX(right, crowded);
         const WhyTime painted_until = why_layout_time_before(layout, right);
         index = WHY_GALLOP(i, index + 1, len, (level ? folds[i].end : ends[i]) > painted_until);
         const WhySliceId next =

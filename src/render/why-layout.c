@@ -1,6 +1,10 @@
 /* The panes: each entry in sight with its name, and what is selected on it. */
 #include "why-layout-private.h"
 
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
 #define INDENT 12
 #define ICON_WIDTH 18
 /* How many of a collapsed process's threads show their activity in its header. */
@@ -81,13 +85,20 @@ static void draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pan
                   track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
     const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - 4 * scale,
                           line.bottom + 10 * scale};
-    if (below.bottom <= box.bottom && track->kind != WHY_TRACK_COUNTER) {
+    const WhyColor fainter = why_color_mix(background, palette->faint_text, 200);
+    if (below.bottom <= box.bottom && track->counter) {
+        /* Translators: the lowest and highest values of a counter's graph. */
+        g_autofree char *scale_text =
+            g_strdup_printf(_("%s to %s"), why_text_brief_number(MIN(track->counter->min, 0)).text,
+                            why_text_brief_number(MAX(track->counter->max, 0)).text);
+        why_draw_text(layout->list, below, scale_text, fainter, 0);
+    } else if (below.bottom <= box.bottom) {
         g_autofree char *process = why_group_dup_title(layout->capture, item.group);
         const char *tid = why_capture_text(layout->capture, track->tid);
         why_draw_title(layout->list, below, process,
                        tid && !g_str_has_suffix(name, tid) && !g_str_has_suffix(process, tid) ? tid
                                                                                               : "",
-                       why_color_mix(background, palette->faint_text, 200), 0);
+                       fainter, 0);
     }
 }
 

@@ -1,0 +1,102 @@
+/* Times whole runs of `whylate-cli info` and of `json_verify -q` on the same files, taking turns.
+ * Arguments: the generator, the CLI and the sample capture. */
+#include "why-percentile.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ROUNDS 9
+#define GENERATED_SLICES "1560000"
+
+typedef struct {
+    WhyTime wall;
+    int64_t peak_bytes;
+} Cost;
+
+static Cost run(const char *const *command, const char *input, const char *output)
+{
+    const int in = open(input, O_RDONLY | O_CLOEXEC);
+    const int out = open(output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    g_autoptr(GError) error = NULL;
+    const int64_t started = g_get_monotonic_time();
+    GPid child;
+    if (!g_spawn_async_with_pipes_and_fds(
+            NULL, command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, in,
+            out, -1, NULL, NULL, 0, &child, NULL, NULL, NULL, &error))
+        g_error("%s", error->message);
+    int status;
+    struct rusage usage;
+    if (wait4(child, &status, 0, &usage) != child || status != 0)
+        g_error("%s failed", command[0]);
+    const Cost cost = {(g_get_monotonic_time() - started) * WHY_MICROSECOND,
+                       usage.ru_maxrss * 1024};
+    close(in);
+    close(out);
+    return cost;
+}
+
+/* Asked of the CLI, since a child's peak memory starts from that of this process. */
+static double count_slices(const char *cli, const char *path)
+{
+    g_autofree char *output = NULL;
+    if (!g_spawn_sync(NULL, (char *[]){(char *)cli, "info", "--format=csv", (char *)path, NULL},
+                      NULL, 0, NULL, NULL, &output, NULL, NULL, NULL) ||
+        !strstr(output, "\nslices,"))
+        g_error("%s could not be loaded", path);
+    return g_ascii_strtod(strstr(output, "\nslices,") + strlen("\nslices,"), NULL);
+}
+
+static void compare(const char *title, const char *cli, const char *loaded, const char *plain)
+{
+    WhyTime ours[ROUNDS];
+    WhyTime theirs[ROUNDS];
+    int64_t peak = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        const Cost cost =
+            run((const char *[]){cli, "info", loaded, NULL}, "/dev/null", "/dev/null");
+        ours[round] = cost.wall;
+        peak = MAX(peak, cost.peak_bytes);
+        theirs[round] = run((const char *[]){"json_verify", "-q", NULL}, plain, "/dev/null").wall;
+    }
+    GStatBuf file;
+    g_stat(plain, &file);
+    const WhyTime our_median = why_percentile(ours, ROUNDS, 50);
+    const WhyTime their_median = why_percentile(theirs, ROUNDS, 50);
+    const double slices = count_slices(cli, loaded);
+    printf("%-28s %4.0f MB %9.0f slices  load %9s  json_verify %9s  ratio %.2f  peak %.0f bytes a "
+           "slice\n",
+           title, (double)file.st_size / 1e6, slices, why_time_brief(our_median).text,
+           why_time_brief(their_median).text, (double)our_median / (double)their_median,
+           (double)peak / slices);
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *folder = g_dir_make_tmp("whylate-bench-XXXXXX", NULL);
+    if (argc != 4 || !folder)
+        return 2;
+    g_autofree char *plain = g_build_filename(folder, "trace.json", NULL);
+    g_autofree char *packed = g_build_filename(folder, "trace.json.gz", NULL);
+    const struct {
+        const char *title;
+        const char *packed_title;
+        const char *command[5];
+        const char *input;
+    } traces[] = {
+        {"simulated", "simulated, gzip", {argv[1], GENERATED_SLICES, "32", "1"}, "/dev/null"},
+        {"chromium-animation", "chromium-animation, gzip", {"zstd", "-dc"}, argv[3]},
+    };
+    printf("Medians of %d runs on %u cores\n", ROUNDS, g_get_num_processors());
+    for (size_t i = 0; i < G_N_ELEMENTS(traces); i++) {
+        run(traces[i].command, traces[i].input, plain);
+        run((const char *[]){"gzip", NULL}, plain, packed);
+        compare(traces[i].title, argv[2], plain, plain);
+        compare(traces[i].packed_title, argv[2], packed, plain);
+    }
+    return g_remove(plain) || g_remove(packed) || g_rmdir(folder);
+}

@@ -1,0 +1,94 @@
+/* Times layout and painting of 1920x1080 views of simulated captures. Each view jumps to a random
+ * place, zoom and scroll position, which is harder on the caches than any real gesture. The
+ * captures take turns, so that they share the machine's noise. The argument is the generator. */
+#include "why-layout.h"
+#include "why-load.h"
+#include "why-paint.h"
+#include "why-percentile.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define WIDTH 1920
+#define HEIGHT 1080
+#define VIEWS 3000
+#define WARM_UP_VIEWS 20
+#define NARROWEST_NS 1000.0
+
+typedef struct {
+    const char *slices;
+    const char *threads;
+    WhyCapture *capture;
+    WhyTrackList *tracks;
+    WhyTime costs[VIEWS];
+} Subject;
+
+static void generate(Subject *subject, const char *generator)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GSubprocess) child =
+        g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE, &error, generator, subject->slices,
+                         subject->threads, "1", NULL);
+    if (child)
+        subject->capture = why_load(
+            &(WhyInput){.stream = g_subprocess_get_stdout_pipe(child), .name = "generated"}, 1,
+            NULL, NULL, &error);
+    if (!subject->capture)
+        g_error("%s", error->message);
+    subject->tracks = why_track_list_new(subject->capture);
+}
+
+static WhyScene random_scene(const Subject *subject, const WhyPalette *palette, GRand *dice)
+{
+    WhyScene scene = why_scene_make(subject->capture, subject->tracks, palette, WIDTH, HEIGHT);
+    const double duration = (double)subject->capture->duration;
+    const double span = duration * pow(NARROWEST_NS / duration, g_rand_double(dice));
+    scene.viewport = (WhyViewport){(WhyTime)((duration - span) * g_rand_double(dice)), 0, span};
+    const int64_t height = why_track_list_get_pane(subject->tracks, WHY_PANE_MAIN)->height;
+    scene.scroll[WHY_PANE_MAIN] = (int64_t)((double)MAX(height - HEIGHT, 0) * g_rand_double(dice));
+    return scene;
+}
+
+int main(int argc, char **argv)
+{
+    static Subject subjects[] = {
+        {.slices = "1000000", .threads = "32"},
+        {.slices = "16000000", .threads = "32"},
+        {.slices = "1100000", .threads = "10000"},
+        {.slices = "16000000", .threads = "10000"},
+    };
+    if (argc != 2)
+        return 2;
+    for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
+        generate(&subjects[i], argv[1]);
+
+    WhyPalette palette;
+    why_palette_init(&palette, false);
+    g_autoptr(WhyDrawList) list = why_draw_list_new();
+    g_autoptr(WhyGlyphs) glyphs = why_glyphs_new("Sans", 1);
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+    for (int view = -WARM_UP_VIEWS; view < VIEWS; view++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++) {
+            const WhyScene scene = random_scene(&subjects[i], &palette, dice);
+            const int64_t started = g_get_monotonic_time();
+            why_layout(&scene, list);
+            why_raster_paint(list, glyphs, image);
+            subjects[i].costs[MAX(view, 0)] = (g_get_monotonic_time() - started) * WHY_MICROSECOND;
+        }
+    }
+    cairo_surface_destroy(image);
+
+    const double baseline = (double)why_percentile(subjects[0].costs, VIEWS, 99);
+    printf("%d views each; the ratio is of p99 to that of the first row\n", VIEWS);
+    for (Subject *subject = subjects; subject < subjects + G_N_ELEMENTS(subjects); subject++) {
+        const WhyTime p99 = why_percentile(subject->costs, VIEWS, 99);
+        printf("%9u slices %6zu tracks  median %9s  p99 %9s  ratio %.2f\n",
+               subject->capture->slices.len, subject->capture->tracks.len,
+               why_time_brief(why_percentile(subject->costs, VIEWS, 50)).text,
+               why_time_brief(p99).text, (double)p99 / baseline);
+        why_track_list_free(subject->tracks);
+        why_capture_unref(subject->capture);
+    }
+    return 0;
+}

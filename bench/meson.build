@@ -1,0 +1,15 @@
+generator = executable('generate-trace', 'generate-trace.c', dependencies: [gio_dep, math_dep])
+bench_deps = [import_dep, render_dep]
+
+benchmark('load',
+  executable('bench-load', 'bench-load.c', dependencies: bench_deps),
+  args: [generator, cli, files('../data/samples/chromium-animation.json.zst')],
+  timeout: 600,
+  verbose: true,
+)
+benchmark('paint',
+  executable('bench-paint', 'bench-paint.c', dependencies: bench_deps),
+  args: [generator],
+  timeout: 900,
+  verbose: true,
+)
