@@ -91,7 +91,7 @@ static bool measure_row(size_t index, void *data)
 {
     const Tally *tally = data;
     WhyStat *row = &tally->stats->rows.at[index];
-    WhyTime *durations = tally->durations + tally->next_duration[index] - row->count;
+    WhyTime *durations = &tally->durations[tally->next_duration[index] - row->count];
     row->mean = row->total / row->count + (row->total % row->count * 2 >= row->count);
     row->median = why_percentile(durations, row->count, 50);
     row->p95 = why_percentile(durations, row->count, 95);

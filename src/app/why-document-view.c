@@ -157,6 +157,8 @@ static void why_document_view_dispose(GObject *object)
     WhyDocumentView *self = WHY_DOCUMENT_VIEW(object);
     g_clear_handle_id(&self->inspector_update, g_source_remove);
     g_clear_weak_pointer(&self->toast);
+    /* The template would unparent this child without the bin knowing. */
+    adw_bin_set_child(ADW_BIN(self), NULL);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_DOCUMENT_VIEW);
     G_OBJECT_CLASS(why_document_view_parent_class)->dispose(object);
     g_clear_object(&self->document);

@@ -8,7 +8,10 @@
 
 /* Large blocks are mapped, so that they grow without a copy and go back to the system when
  * released. AddressSanitizer only watches malloc. */
-#ifdef __SANITIZE_ADDRESS__
+#ifndef __has_feature
+#define __has_feature(feature) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 #define MAPPED_SIZE SIZE_MAX
 #else
 #define MAPPED_SIZE ((size_t)128 << 10)

@@ -93,7 +93,8 @@ static bool list_edges(const Listing *listing, GError **error)
 {
     static const char *const kinds[] = {[WHY_EDGE_FLOW] = "flow"};
     const WhyEdges *edges = &listing->capture->edges;
-    for (const WhyEdge *edge = edges->at; edge < edges->at + edges->len; edge++) {
+    for (uint32_t i = 0; i < edges->len; i++) {
+        const WhyEdge *edge = &edges->at[i];
         const WhyEdgeEnd *from = &edge->ends[WHY_FROM];
         const WhyEdgeEnd *to = &edge->ends[WHY_TO];
         if (MIN(from->time, to->time) > listing->scope->range.end ||

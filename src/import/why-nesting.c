@@ -65,9 +65,9 @@ static void reverse_twins(WhyStagedSlice *slices, size_t len)
     }
 }
 
-static inline WhyTime true_end(const Nester *nester, const WhyStagedSlice *slice)
+static inline WhyTime true_end(const WhyStagedSlice *slice)
 {
-    return slice->collapsed ? slice->start : MIN(slice->end, nester->capture_end);
+    return slice->collapsed ? slice->start : slice->end;
 }
 
 static bool double_tournament(Nester *nester)
@@ -159,7 +159,8 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
     if (tightest)
         return place_below(nester, tightest);
 
-    if ((open[0] || open[1]) && nester->staged->kind == WHY_TRACK_THREAD)
+    if ((open[0] || open[1]) && nester->staged->kind == WHY_TRACK_THREAD &&
+        span.end != WHY_TIME_OPEN)
         why_tally_add(&nester->staged->overlaps, span.start - nester->origin);
     const uint32_t taken = take_lowest_free_lane(nester, span);
     if (taken == WHY_NONE)
@@ -174,7 +175,7 @@ static bool assign_rows(Nester *nester, uint32_t *row_of_slice)
 {
     const WhyStagedTrack *staged = nester->staged;
     for (size_t i = 0; i < staged->slices.len; i++) {
-        const WhyRange span = {staged->slices.at[i].start, true_end(nester, &staged->slices.at[i])};
+        const WhyRange span = {staged->slices.at[i].start, true_end(&staged->slices.at[i])};
         row_of_slice[i] = place(nester, &staged->slices.at[i], span);
         if (row_of_slice[i] == WHY_NONE)
             return false;
@@ -207,7 +208,7 @@ static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *ro
         const WhySliceId id = row->next_slice++;
         const bool unfinished = slice.end == WHY_TIME_OPEN && !slice.collapsed;
         out.start[id] = slice.start - nester->origin;
-        out.end[id] = true_end(nester, &slice) - nester->origin;
+        out.end[id] = MIN(true_end(&slice), nester->capture_end) - nester->origin;
         out.label[id] = slice.label;
         out.args[id] = slice.args;
         out.flags[id] = (uint8_t)(slice.kind | (unfinished ? WHY_SLICE_UNFINISHED : 0));

@@ -23,8 +23,7 @@ typedef enum {
     PLACE_UNKNOWN_MEMBER,
     PLACE_EVENTS,
     PLACE_SAMPLES,
-    /* After damage outside the list: looking for another. */
-    PLACE_LOST,
+
 } Place;
 
 /* What tells the kind of a document that has no events. */
@@ -72,12 +71,13 @@ bool why_chrome_recognize(const uint8_t *head, size_t len)
 /* The steps below take a position and return a later one, or the same with a new place. They
  * return NULL when they need more text, or when memory is refused. */
 
+/* After damage outside the list, whatever next looks like an event is taken for one. */
 static const char *lose_track(Reader *reader, const char *at)
 {
     why_chrome_report(&reader->committer, WHY_PROBLEM_DAMAGED_TEXT,
                       at - reader->committer.piece.text);
-    reader->place = PLACE_LOST;
-    reader->in_object = false;
+    reader->place = PLACE_EVENTS;
+    reader->batch.seeking = true;
     return at;
 }
 
@@ -191,17 +191,6 @@ static const char *step_unknown_member(Reader *reader, const char *at, bool last
     return end == at ? NULL : end;
 }
 
-static const char *step_lost(Reader *reader, const char *at)
-{
-    const size_t left = reader->batch.json.end - at;
-    const char *found = memmem(at + 1, left - 1, EVENTS_KEY, strlen(EVENTS_KEY));
-    if (!found)
-        return left > strlen(EVENTS_KEY) ? at + left - strlen(EVENTS_KEY) : NULL;
-    reader->place = PLACE_MEMBERS;
-    reader->in_object = true;
-    return found;
-}
-
 /* Commits a batch whose parse stopped at `stop`, and returns where to go on. */
 static const char *take_batch(Reader *reader, const WhyChromeBatch *batch, const char *stop)
 {
@@ -251,9 +240,6 @@ static const char *advance(Reader *reader, const char *at, bool last)
         case PLACE_EVENTS:
         case PLACE_SAMPLES:
             next = step_list(reader, at, last);
-            break;
-        case PLACE_LOST:
-            next = step_lost(reader, at);
             break;
         }
     }

@@ -88,6 +88,9 @@ const char *why_chrome_parse_list(WhyChromeBatch *batch, const char *text, const
         /* Commas are optional, as in files with one event per line. */
         while (*at == ',' || *(at = why_json_space(json, at)) == ',')
             at++;
+        /* A writer that starts again on a file it left open opens the list again too. */
+        if (G_UNLIKELY(*at == '[') && *why_json_space(json, at + 1) == '{')
+            at = why_json_space(json, at + 1);
         batch->closed = *at == ']';
         if (at == json->end || batch->closed)
             break;

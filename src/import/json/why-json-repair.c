@@ -22,9 +22,13 @@ static bool may_follow_value(const WhyJson *json, const char *at, char closer)
     return *at == closer && strchr(",]}{", *next);
 }
 
-/* Whether another record begins here, which shows that this one was cut short. */
-static bool is_next_record(const WhyJson *json, const char *at)
+/* Whether another record begins here, which shows that `record` was cut short. */
+static bool is_next_record(const WhyJson *json, const char *at, const char *record)
 {
+    /* A writer begins its records alike. */
+    const size_t opening_len = strlen("{\"ph\"");
+    if (*at == '{')
+        return memcmp(at, record, opening_len) == 0;
     const bool after_brace = at[0] == '}' && at[1] == ',';
     if (*at != '\n' && !after_brace)
         return false;
@@ -38,11 +42,12 @@ static bool put(WhyJson *json, WhyBytes *fixed, const char *text, size_t len)
     return !json->refused_memory;
 }
 
-static const char *copy_string(WhyJson *json, const char *at, const char *limit, char closer,
+static const char *copy_string(WhyJson *json, const char *at, const char *record, char closer,
                                WhyBytes *fixed)
 {
     bool ok = put(json, fixed, at++, 1);
-    for (; ok && at < limit && *at && !is_next_record(json, at); at++) {
+    for (; ok && at < record + WHY_JSON_REQUOTE_WINDOW && *at && !is_next_record(json, at, record);
+         at++) {
         if (*at == '"' && may_follow_value(json, at + 1, closer))
             return put(json, fixed, at, 1) ? at + 1 : NULL;
         /* A Windows folder, whose last backslash seems to escape the closing quote. */
@@ -63,6 +68,7 @@ static const char *copy_string(WhyJson *json, const char *at, const char *limit,
 const char *why_json_requote(WhyJson *json, const char *at, WhyBytes *fixed)
 {
     const char *const limit = at + MIN((size_t)(json->end - at), WHY_JSON_REQUOTE_WINDOW);
+    const char *const record = at;
     char closers[WHY_ARGS_MAX_DEPTH];
     size_t depth = 0;
     char previous = '\0';
@@ -72,7 +78,7 @@ const char *why_json_requote(WhyJson *json, const char *at, WhyBytes *fixed)
         const bool expects_key = depth > 0 && closers[depth - 1] == '}' && previous != ':';
         previous = (char)(g_ascii_isspace(c) ? previous : c);
         if (c == '"' && depth > 0 && !expects_key) {
-            at = copy_string(json, at, limit, closers[depth - 1], fixed);
+            at = copy_string(json, at, record, closers[depth - 1], fixed);
             continue;
         }
         const char *end =

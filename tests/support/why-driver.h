@@ -1,0 +1,20 @@
+/* Drives the real program from outside: xdotool presses the keys and buttons, and AT-SPI reads what
+ * a screen reader would. Every wait is for a condition, and fails the test after a long time. */
+#pragma once
+
+#include <atspi/atspi.h>
+#include <gio/gio.h>
+
+/* `path` may be NULL. Any GTK warning ends the program, and so the test. */
+void why_driver_start(const char *path);
+/* Quits by the keyboard, and checks that the program ended well and printed nothing. */
+void why_driver_quit(void);
+/* Gives the keyboard to the window whose title matches. */
+void why_driver_focus(const char *title_pattern);
+/* Runs xdotool with arguments split as a shell would. */
+void why_driver_do(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Waits until something on screen has a name or description that matches a glob, and says where. */
+AtspiRect why_driver_expect(const char *pattern);
+void why_driver_expect_gone(const char *pattern);
+void why_driver_click(const char *pattern);

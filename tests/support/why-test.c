@@ -1,0 +1,205 @@
+#include "why-test.h"
+
+#include <inttypes.h>
+
+WhyCapture *why_test_try_bytes(const void *bytes, size_t len, const WhyLoadOptions *options,
+                               GError **error)
+{
+    g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_data(bytes, (gssize)len, NULL);
+    WhyCapture *capture =
+        why_load(&(WhyInput){.stream = stream, .name = "test"}, 1, options, NULL, error);
+    if (capture)
+        why_test_assert_sound(capture);
+    return capture;
+}
+
+char *why_test_dup_json(const char *quoted)
+{
+    return g_strdelimit(g_strdup(quoted), "'", '"');
+}
+
+WhyCapture *why_test_load(const char *quoted)
+{
+    g_autofree char *json = why_test_dup_json(quoted);
+    g_autoptr(GError) error = NULL;
+    WhyCapture *capture = why_test_try_bytes(json, strlen(json), NULL, &error);
+    g_assert_no_error(error);
+    return capture;
+}
+
+WhyCapture *why_test_load_path(const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GError) error = NULL;
+    WhyCapture *capture = why_load(&(WhyInput){.file = file, .name = path}, 1, NULL, NULL, &error);
+    g_assert_no_error(error);
+    why_test_assert_sound(capture);
+    return capture;
+}
+
+char *why_test_dup_sample_path(void)
+{
+    return g_test_build_filename(G_TEST_DIST, "..", "data", "samples",
+                                 "chromium-animation.json.zst", NULL);
+}
+
+static void delete_file(void *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_file_delete(file, NULL, NULL);
+    g_free(path);
+}
+
+char *why_test_dup_temp_file(const char *name, const void *bytes, gssize len)
+{
+    char *folder = g_dir_make_tmp("whylate-test-XXXXXX", NULL);
+    char *path = g_build_filename(folder, name, NULL);
+    g_assert_true(g_file_set_contents(path, bytes, len, NULL));
+    g_test_queue_destroy(delete_file, folder);
+    g_test_queue_destroy(delete_file, g_strdup(path));
+    return path;
+}
+
+static void assert_row_sound(const WhyCapture *capture, const WhyRow *row)
+{
+    const WhySlices *slices = &capture->slices;
+    g_assert_cmpuint(row->len, >, 0);
+    for (WhySliceId slice = row->first; slice < row->first + row->len; slice++) {
+        const WhySliceId parent = slices->parent[slice];
+        g_assert_true(slices->start[slice] >= (slice == row->first ? 0 : slices->end[slice - 1]));
+        g_assert_true(slices->start[slice] <= slices->end[slice] &&
+                      slices->end[slice] <= capture->duration);
+        g_assert_true(slices->label[slice] < capture->labels.len);
+        g_assert_true((parent == WHY_NONE) == (row->depth == 0));
+        if (parent == WHY_NONE)
+            continue;
+        g_assert_true(parent >= row[-1].first && parent < row->first);
+        g_assert_true(slices->start[parent] <= slices->start[slice] &&
+                      slices->end[parent] >= slices->end[slice]);
+    }
+}
+
+void why_test_assert_sound(const WhyCapture *capture)
+{
+    WhySliceId next = 0;
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
+        g_assert_cmpuint(track->first_slice, ==, next);
+        for (uint32_t row = 0; row < track->row_count; next += track->rows[row++].len) {
+            g_assert_cmpuint(track->rows[row].first, ==, next);
+            assert_row_sound(capture, &track->rows[row]);
+        }
+    }
+    g_assert_cmpuint(next, ==, capture->slices.len);
+    for (size_t i = 0; i < capture->labels.len; i++)
+        g_assert_true(
+            g_utf8_validate(why_capture_text(capture, capture->labels.at[i].name), -1, NULL));
+    for (uint32_t i = 0; i < 2 * capture->edges.len; i++) {
+        const WhyEdgeEnd *end = &capture->edges.at[i / 2].ends[i % 2];
+        g_assert_true(end->track < capture->tracks.len);
+        g_assert_true(end->slice == WHY_NONE || why_slice_track(capture, end->slice) == end->track);
+    }
+}
+
+static void append_microseconds(GString *text, const char *prefix, WhyTime time)
+{
+    g_string_append_printf(text, "%s%s%" PRId64, prefix, time < 0 ? "-" : "", ABS(time) / 1000);
+    if (time % 1000)
+        g_string_append_printf(text, ".%03d", (int)(ABS(time) % 1000));
+}
+
+char *why_test_dup_slices(const WhyCapture *capture)
+{
+    GString *text = g_string_new(NULL);
+    for (WhySliceId slice = 0; slice < capture->slices.len; slice++) {
+        const WhyTrackId id = why_slice_track(capture, slice);
+        const WhyTrack *track = &capture->tracks.at[id];
+        g_string_append_printf(text, "%s|%u|%s", why_track_name(capture, id),
+                               track->rows[why_slice_row(track, slice)].depth,
+                               why_slice_name(capture, slice));
+        append_microseconds(text, " ", capture->origin + capture->slices.start[slice]);
+        if (why_slice_is_unfinished(capture, slice))
+            g_string_append(text, "+?");
+        else if (why_slice_kind(capture, slice) != WHY_SLICE_INSTANT)
+            append_microseconds(text, "+", why_slice_duration(capture, slice));
+        g_string_append_c(text, '\n');
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *why_test_dup_edges(const WhyCapture *capture)
+{
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < 2 * capture->edges.len; i++) {
+        const WhyEdgeEnd *end = &capture->edges.at[i / 2].ends[i % 2];
+        g_string_append(text, i == 0 ? "" : i % 2 ? ">" : " ");
+        g_string_append(text, end->slice == WHY_NONE ? "-" : why_slice_name(capture, end->slice));
+        append_microseconds(text, "@", capture->origin + end->time);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *why_test_dup_report(const WhyCapture *capture)
+{
+    GString *text = g_string_new(NULL);
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+        if (capture->report.entries[problem].count > 0)
+            g_string_append_printf(text, "%s%s=%" PRIu64, text->len ? " " : "",
+                                   why_problem_get_id(problem),
+                                   capture->report.entries[problem].count);
+    return g_string_free(text, FALSE);
+}
+
+static bool append_leaf(const char *path, const WhyArg *arg, void *data)
+{
+    GString *text = data;
+    char buffer[WHY_ARG_TEXT_SIZE];
+    g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", path,
+                           why_arg_format(arg, buffer));
+    return true;
+}
+
+char *why_test_dup_args(const WhyCapture *capture, WhySliceId slice)
+{
+    GString *text = g_string_new(NULL);
+    why_args_foreach_leaf(why_slice_args(capture, slice), append_leaf, text);
+    return g_string_free(text, FALSE);
+}
+
+static void append_taken(GString *text, char *part)
+{
+    g_string_append_printf(text, "%s\n", part);
+    g_free(part);
+}
+
+char *why_test_dup_everything(const WhyCapture *capture)
+{
+    GString *text = g_string_new(NULL);
+    append_taken(text, why_test_dup_slices(capture));
+    append_taken(text, why_test_dup_edges(capture));
+    append_taken(text, why_test_dup_report(capture));
+    for (WhySliceId slice = 0; slice < capture->slices.len; slice++)
+        append_taken(text, why_test_dup_args(capture, slice));
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+        append_taken(text, g_strjoinv(";", (char **)capture->report.entries[problem].places));
+    g_string_append_printf(text, "%" PRIu64 " samples", capture->counts.counter_samples);
+    return g_string_free(text, FALSE);
+}
+
+WhySliceId why_test_find(const WhyCapture *capture, const char *name)
+{
+    WhySliceId slice = 0;
+    while (slice < capture->slices.len && strcmp(why_slice_name(capture, slice), name) != 0)
+        slice++;
+    g_assert_cmpuint(slice, <, capture->slices.len);
+    return slice;
+}
+
+JsonNode *why_test_parse_file(const char *path)
+{
+    g_autoptr(JsonParser) parser = json_parser_new();
+    g_autoptr(GError) error = NULL;
+    json_parser_load_from_file(parser, path, &error);
+    g_assert_no_error(error);
+    return json_parser_steal_root(parser);
+}

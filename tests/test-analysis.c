@@ -1,0 +1,166 @@
+#include "why-test.h"
+
+#include "why-error.h"
+#include "why-flows.h"
+#include "why-search.h"
+#include "why-stats.h"
+
+/*  Main   task [0 ............ 100]      task [200 .. 210]   open [300 ...
+ *           load [10 .. 40]  load [50 .. 60]
+ *             post at 20 -> run
+ *  Loader         run [30 ...... 80]
+ *                   Größe [35 .. 36]                                         */
+static const char trace[] =
+    "[{'ph':'M','name':'thread_name','tid':1,'args':{'name':'Main'}},{'ph':'M','name':'thread_name'"
+    ",'tid':2,'args':{'name':'Loader'}},"
+    "{'ph':'X','name':'task','cat':'sched','tid':1,'ts':0,'dur':100},{'ph':'X','name':'task','tid':"
+    "1,'ts':200,'dur':10},{'ph':'B','name':'open','tid':1,'ts':300},"
+    "{'ph':'X','name':'load','tid':1,'ts':10,'dur':30,'args':{'file':{'path':'textures/big "
+    "rock.png','size':4096}}},"
+    "{'ph':'X','name':'load','tid':1,'ts':50,'dur':10,'args':{'count':4096}},{'ph':'i','name':'"
+    "post','tid':1,'ts':20},"
+    "{'ph':'X','name':'run','tid':2,'ts':30,'dur':50},{'ph':'X','name':'Größe','tid':2,'ts':35,'"
+    "dur':1},{'ph':'i','name':'say \\'hi\\'','tid':2,'ts':400},"
+    "{'ph':'s','id':1,'tid':1,'ts':20},{'ph':'f','id':1,'tid':2,'ts':30},{'ph':'b','name':'job','"
+    "id':1,'ts':0},{'ph':'e','id':1,'ts':7}]";
+
+static char *dup_stats(const WhyCapture *capture, const WhyStats *stats)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < stats->rows.len; i++) {
+        const WhyStat *row = &stats->rows.at[i];
+        g_string_append_printf(text, "%s %u", why_capture_text(capture, row->name), row->count);
+        for (WhyStatField field = WHY_STAT_TOTAL; field <= WHY_STAT_MAX; field++)
+            g_string_append_printf(text, " %d", (int)(why_stat_get(row, field) / 1000));
+        g_string_append_c(text, '\n');
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *dup_list(const WhyCapture *capture, const WhySliceList *list)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < list->slices.len; i++)
+        g_string_append_printf(text, "%s%s@%d", i > 0 ? " " : "",
+                               why_slice_name(capture, list->slices.at[i]),
+                               (int)(capture->slices.start[list->slices.at[i]] / 1000));
+    return g_string_free(text, FALSE);
+}
+
+/* Each line is name, count, total, self, mean, median, p95 and max. */
+static void test_stats(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(trace);
+    g_autoptr(WhyStats) whole = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    why_assert_text(dup_stats(capture, whole),
+                    "task 2 110 70 55 10 100 100\nrun 1 50 49 50 50 50 50\nload 2 40 40 20 10 30 "
+                    "30\nGröße 1 1 1 1 1 1 1\n");
+    g_assert_cmpuint(whole->unfinished, ==, 1);
+    g_autoptr(WhyStats) by_median = why_stats_sort(capture, whole, WHY_STAT_MEDIAN, false, NULL);
+    g_assert_cmpstr(why_capture_text(capture, by_median->rows.at[1].name), ==, "load");
+
+    /* The second load only touches this range, and the first reaches out of it. */
+    g_autoptr(GBytes) main_only = g_bytes_new((bool[]){true, false, true}, 3);
+    WhyScope scope = {{30000, 50000}, main_only, true};
+    g_autoptr(WhyStats) clipped = why_stats_new(capture, &scope, NULL, NULL);
+    why_assert_text(dup_stats(capture, clipped),
+                    "task 1 20 10 20 20 20 20\nload 1 10 10 10 10 10 10\n");
+    g_autoptr(WhySliceList) loads =
+        why_stats_list_instances(capture, &scope, clipped->rows.at[1].name, NULL, NULL);
+    why_assert_text(dup_list(capture, loads), "load@10");
+
+    scope.range = (WhyRange){0, 5000};
+    g_autoptr(WhyStats) with_async = why_stats_new(capture, &scope, NULL, NULL);
+    why_assert_text(dup_stats(capture, with_async), "job 1 5 5 5 5 5 5\ntask 1 5 5 5 5 5 5\n");
+}
+
+static void test_search(void)
+{
+    static const char *const searches[][2] = {
+        {"LOAD", "load@10 load@50"},
+        {"rock", "load@10"},
+        {"name:rock", ""},
+        {"\"big rock\"", "load@10"},
+        {"\"rock big\"", ""},
+        {"4096", "load@10 load@50"},
+        {"size", ""},
+        {"arg:size", "load@10"},
+        {"arg:file.size=4096", "load@10"},
+        {"arg:path=4096", ""},
+        {"track:loader dur>1us", "run@30"},
+        {"track:loader dur>=1us", "run@30 Größe@35"},
+        {"dur > 10 us dur<50us", "load@10"},
+        {"dur>99us", "task@0"},
+        {"cat:sched", "task@0"},
+        {"GRÖSSE", "Größe@35"},
+        {"name=tas", ""},
+        {"name=\"say \"\"hi\"\"\"", "say \"hi\"@400"},
+        {"\"dur>1\"", ""},
+    };
+    g_autoptr(WhyCapture) capture = why_test_load(trace);
+    for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
+        g_autoptr(WhySliceList) found = why_search(capture, searches[i][0], NULL, NULL);
+        g_test_message("%s", searches[i][0]);
+        why_assert_text(dup_list(capture, found), searches[i][1]);
+    }
+    g_autoptr(GError) error = NULL;
+    g_assert_null(why_search(capture, "dur>12", NULL, &error));
+    g_assert_error(error, WHY_ERROR, WHY_ERROR_USAGE);
+    g_clear_error(&error);
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_cancellable_cancel(cancellable);
+    g_assert_null(why_search(capture, "load", cancellable, &error));
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static void test_sorting_and_histogram(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(trace);
+    g_autoptr(WhySliceList) found = why_search(capture, "dur>=30us", NULL, NULL);
+    g_autoptr(WhySliceList) by_self =
+        why_slice_list_sort(capture, found, WHY_BY_SELF_TIME, true, NULL, NULL);
+    g_autoptr(WhySliceList) by_name =
+        why_slice_list_sort(capture, found, WHY_BY_NAME, false, NULL, NULL);
+    why_assert_text(dup_list(capture, by_self), "task@0 run@30 load@10");
+    why_assert_text(dup_list(capture, by_name), "load@10 run@30 task@0");
+
+    /* ln(50 / 30) / ln(100 / 30) of 40 bins is 16.97. */
+    const WhyHistogram histogram = why_histogram_make(capture, found);
+    g_assert_true(histogram.counts[0] == 1 && histogram.counts[16] == 1 &&
+                  histogram.counts[39] == 1);
+    g_assert_cmpuint(histogram.examples[16], ==, why_test_find(capture, "run"));
+}
+
+static void test_related_flows(void)
+{
+    static const struct {
+        const char *slice;
+        WhyEdgeSide side;
+        uint32_t count;
+        WhyFlowRelation relation;
+    } cases[] = {
+        {"post", WHY_FROM, 1, WHY_FLOW_OWN},
+        {"task", WHY_FROM, 1, WHY_FLOW_INSIDE},
+        {"task", WHY_TO, 0, 0},
+        {"run", WHY_TO, 1, WHY_FLOW_OWN},
+        {"Größe", WHY_TO, 1, WHY_FLOW_AROUND},
+        {"open", WHY_FROM, 0, 0},
+    };
+    g_autoptr(WhyCapture) capture = why_test_load(trace);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        WhyFlows flows;
+        why_flows_find(capture, why_test_find(capture, cases[i].slice), cases[i].side, &flows);
+        g_assert_cmpuint(flows.total, ==, cases[i].count);
+        g_assert_true(flows.len == 0 || flows.at[0].relation == cases[i].relation);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/analysis/stats", test_stats);
+    g_test_add_func("/analysis/search", test_search);
+    g_test_add_func("/analysis/sorting-and-histogram", test_sorting_and_histogram);
+    g_test_add_func("/analysis/related-flows", test_related_flows);
+    return g_test_run();
+}

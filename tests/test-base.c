@@ -1,0 +1,164 @@
+#include "why-test.h"
+
+#include "why-error.h"
+#include "why-map.h"
+#include "why-nearest.h"
+#include "why-percentile.h"
+#include "why-sort.h"
+#include "why-text.h"
+
+static void test_time_scan(void)
+{
+    static const struct {
+        const char *microseconds;
+        WhyTime expected;
+    } cases[] = {
+        {"0", 0},
+        {"1712195495406752.797", 1712195495406752797},
+        {"-1.5", -1500},
+        {"1e3", 1000000},
+        {"1.5E-3", 2},
+        {"0.0004", 0},
+        {"0.0005", 1},
+        {"12.3456789", 12346},
+        {"1.712195495406752797e15", 1712195495406752797},
+        {"0000000000000000000000007", 7000},
+        {"0e999999999999", 0},
+        {"1e-999999999999", 0},
+        {"4611686018427387.903", WHY_TIME_LIMIT - 1},
+        {"4611686018427387.904", WHY_TIME_NONE},
+        {"18446744073709551617", WHY_TIME_NONE},
+        {"1e400", WHY_TIME_NONE},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        WhyTime time;
+        g_assert_cmpstr(why_time_scan(cases[i].microseconds, 3, &time), ==, "");
+        g_assert_cmpint(time, ==, cases[i].expected);
+    }
+}
+
+static void test_time_with_unit(void)
+{
+    WhyTime time;
+    g_assert_true(why_time_parse("16.6ms", &time, NULL) && time == 16600000);
+    g_assert_true(why_time_parse("250us", &time, NULL) && time == 250000);
+    g_assert_true(why_time_parse("250 µs", &time, NULL) && time == 250000);
+    g_assert_true(why_time_parse("2s", &time, NULL) && time == 2000000000);
+    g_assert_true(why_time_parse("0", &time, NULL) && time == 0);
+    for (const char *const *bad = (const char *[]){"", "12", "ms", "1,5ms", "3min", "1e30s", NULL};
+         *bad; bad++) {
+        g_autoptr(GError) error = NULL;
+        g_assert_false(why_time_parse(*bad, &time, &error));
+        g_assert_error(error, WHY_ERROR, WHY_ERROR_USAGE);
+    }
+}
+
+static void test_time_text(void)
+{
+    g_assert_cmpstr(why_time_brief(16654321).text, ==, "16.65 ms");
+    g_assert_cmpstr(why_time_brief(999999).text, ==, "1 ms");
+    g_assert_cmpstr(why_time_brief(-2000).text, ==, "-2 µs");
+    g_assert_cmpstr(why_time_brief(INT64_MAX).text, ==, "9223372036 s");
+    g_assert_cmpstr(why_time_exact(1250300000).text, ==, "1.250 300 s");
+    g_assert_cmpstr(why_time_exact(7).text, ==, "7 ns");
+    g_assert_cmpstr(why_time_to_step(980000000, 1050000000, 20000000).text, ==, "0.98 s");
+}
+
+static void test_printable(void)
+{
+    why_assert_text(why_text_dup_printable("a\033[2J\n\xc2\x9b\xe2\x80\xae\xff", 100),
+                    "a\\u001b[2J\\n\\u009b\\u202e\\xff");
+    why_assert_text(why_text_dup_printable("ééé", 2), "éé…");
+    g_assert_true(why_text_contains("Größe", "grösse") && why_text_contains("RunTask", "ntas"));
+    g_assert_false(why_text_contains("Run", "runt"));
+}
+
+static int compare_keyed(const void *first, const void *second)
+{
+    const WhyKeyed *a = first;
+    const WhyKeyed *b = second;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : (int)a->row - (int)b->row;
+}
+
+static void test_sort_and_percentile(void)
+{
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    for (int round = 0; round < 200; round++) {
+        const int len = g_test_rand_int_range(1, 700);
+        const int disorder = g_test_rand_int_range(1, 1000);
+        WhyKeyed *keyed = why_memory_array(memory, WhyKeyed, len);
+        WhyTime *values = why_memory_array(memory, WhyTime, len);
+        uint32_t *sorted = why_memory_array(memory, uint32_t, len);
+        for (int i = 0; i < len; i++) {
+            values[i] = i / 2 + g_test_rand_int_range(0, disorder);
+            keyed[i] = (WhyKeyed){values[i], i};
+        }
+        g_autofree WhyKeyed *expected = g_memdup2(keyed, len * sizeof *keyed);
+        qsort(expected, len, sizeof *expected, compare_keyed);
+        g_assert_true(why_sort_keyed(memory, keyed, len, sorted));
+        for (int i = 0; i < len; i++)
+            g_assert_cmpuint(sorted[i], ==, expected[i].row);
+
+        int rank = 1;
+        while (rank * 100 < len * 95)
+            rank++;
+        g_assert_cmpint(why_percentile(values, len, 95), ==, expected[rank - 1].key);
+    }
+}
+
+static void test_memory_budget(void)
+{
+    g_autoptr(WhyMemory) memory = why_memory_new(1 << 20);
+    g_assert_null(why_memory_alloc(memory, SIZE_MAX / 2, 4));
+    WhyIndexes column = {0};
+    for (uint32_t next = 0; why_column_push(memory, &column, next);)
+        next++;
+    g_assert_cmpuint(column.len, >=, 1 << 17);
+    g_assert_cmpuint(column.len, <, 1 << 18);
+    for (uint32_t i = 0; i < column.len; i++)
+        g_assert_true(column.at[i] == i);
+    g_assert_null(why_memory_alloc(memory, 1, 900000));
+    why_column_clear(memory, &column);
+    g_assert_nonnull(why_memory_alloc(memory, 1, 900000));
+}
+
+static void test_strings_and_maps(void)
+{
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    WhyStrings *strings = why_strings_new(memory);
+    WhyStringCache *cache = why_memory_array(memory, WhyStringCache, 1);
+    WhyMap map = {0};
+    for (uint32_t i = 0; i < 100000; i++) {
+        const uint32_t number = i % 50000;
+        g_autofree char *text = g_strdup_printf("%*u", (int)(number % 40), number);
+        g_assert_cmpuint(why_strings_add_cached(strings, cache, text, strlen(text)), ==,
+                         number + 1);
+        g_assert_cmpstr(why_strings_get(strings, number + 1), ==, text);
+        g_assert_cmpuint(why_map_number(memory, &map, (uint64_t)number << 40), ==, number);
+    }
+    g_assert_cmpuint(why_strings_find(strings, "absent"), ==, WHY_NONE);
+    g_assert_cmpuint(why_map_get(&map, 1), ==, WHY_NONE);
+}
+
+static void test_nearest(void)
+{
+    WhyNearest nearest = {.wanted = "frme"};
+    for (const char *const *name = (const char *[]){"Audio", "BeginFrame", "Frame", "Frame", NULL};
+         *name; name++)
+        why_nearest_offer(&nearest, *name);
+    why_assert_text(why_nearest_dup_list(&nearest), "“Frame”, “BeginFrame”, “Audio”");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/base/time-scan", test_time_scan);
+    g_test_add_func("/base/time-with-unit", test_time_with_unit);
+    g_test_add_func("/base/time-text", test_time_text);
+    g_test_add_func("/base/printable", test_printable);
+    g_test_add_func("/base/sort-and-percentile", test_sort_and_percentile);
+    g_test_add_func("/base/memory-budget", test_memory_budget);
+    g_test_add_func("/base/strings-and-maps", test_strings_and_maps);
+    g_test_add_func("/base/nearest", test_nearest);
+    return g_test_run();
+}

@@ -1,0 +1,121 @@
+/* Other people's captures, in the folder that WHYLATE_CORPUS names, against the figures that a
+ * separate script computed for them. */
+#include "why-test.h"
+
+#include "why-stats.h"
+
+static JsonObject *files;
+
+static char *dup_corpus_path(const char *name)
+{
+    return g_build_filename(g_getenv("WHYLATE_CORPUS"), "chrome", name, NULL);
+}
+
+static int64_t reported(const WhyCapture *capture, WhyProblem problem)
+{
+    return (int64_t)capture->report.entries[problem].count;
+}
+
+static void check_top_slices(const WhyCapture *capture, JsonArray *expected)
+{
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_assert_cmpuint(stats->rows.len, >=, json_array_get_length(expected));
+    for (unsigned i = 0; i < json_array_get_length(expected); i++) {
+        JsonObject *row = json_array_get_object_element(expected, i);
+        g_assert_cmpstr(why_capture_text(capture, stats->rows.at[i].name), ==,
+                        json_object_get_string_member(row, "name"));
+        g_assert_cmpint(stats->rows.at[i].count, ==, json_object_get_int_member(row, "count"));
+        g_assert_cmpint(stats->rows.at[i].total, ==, json_object_get_int_member(row, "total_ns"));
+    }
+}
+
+static void test_file(const void *name)
+{
+    JsonObject *expected = json_object_get_object_member(files, name);
+    g_autofree char *path = dup_corpus_path(name);
+    if (strcmp(json_object_get_string_member(expected, "format"), "cpuprofile") == 0) {
+        g_autoptr(GFile) file = g_file_new_for_path(path);
+        g_autoptr(GError) error = NULL;
+        g_assert_null(why_load(&(WhyInput){.file = file, .name = path}, 1, NULL, NULL, &error));
+        why_assert_contains(error->message, "V8 CPU profile");
+        return;
+    }
+
+#define FIGURE(key) json_object_get_int_member(expected, key)
+    g_autoptr(WhyCapture) capture = why_test_load_path(path);
+    const WhyCounts *counts = &capture->counts;
+    g_assert_cmpint(counts->slices[WHY_SLICE_SYNC], ==, FIGURE("complete_slices"));
+    g_assert_cmpint(counts->slices[WHY_SLICE_ASYNC], ==, FIGURE("async_slices"));
+    g_assert_cmpint(counts->slices[WHY_SLICE_INSTANT], ==, FIGURE("instants"));
+    g_assert_cmpint(counts->counter_samples, ==, FIGURE("counter_samples"));
+    g_assert_cmpint(capture->origin, ==, FIGURE("start_ns"));
+    g_assert_cmpint(capture->duration, ==, FIGURE("duration_ns"));
+    g_assert_cmpint(reported(capture, WHY_PROBLEM_STRAY_END), ==, FIGURE("stray_ends"));
+    /* The script counts neither complete events without a duration nor flows that run backwards. */
+    g_assert_cmpint(counts->unfinished - reported(capture, WHY_PROBLEM_NO_DURATION), ==,
+                    FIGURE("unclosed_begins") + FIGURE("unclosed_async"));
+    g_assert_cmpint(capture->edges.len - reported(capture, WHY_PROBLEM_BACKWARD_FLOW), ==,
+                    FIGURE("flow_edges"));
+    check_top_slices(capture, json_object_get_array_member(expected, "top_slices"));
+
+    int64_t slice_threads = 0;
+    for (WhySliceId slice = 0; slice < capture->slices.len; slice++) {
+        if (why_slice_kind(capture, slice) == WHY_SLICE_SYNC &&
+            !why_slice_is_unfinished(capture, slice)) {
+            slice_threads++;
+            slice = why_track_slices(&capture->tracks.at[why_slice_track(capture, slice)]).end - 1;
+        }
+    }
+    g_assert_cmpint(slice_threads, ==, FIGURE("slice_threads"));
+}
+
+/* Steps 101 to 105 launch about 94.5 ms of GPU work each, while the CPU runs a step ahead. */
+static void test_gpu_bound_steps(void)
+{
+    g_autofree char *path = dup_corpus_path("kineto-ns-resolution.json.gz");
+    g_autoptr(WhyCapture) capture = why_test_load_path(path);
+    const WhyFrameSeries *series = &capture->frame_series.at[0];
+    g_assert_cmpstr(series->name, ==, "ProfilerStep (GPU)");
+    g_assert_cmpuint(series->len, ==, 5);
+    for (uint32_t i = 0; i < series->len; i++) {
+        g_assert_cmpstr(
+            why_capture_text(capture, capture->tracks.at[series->frames[i].subject].tid), ==, "7");
+        g_assert_true(why_frame_duration(&series->frames[i]) > 94 * WHY_MILLISECOND &&
+                      why_frame_duration(&series->frames[i]) < 102 * WHY_MILLISECOND);
+    }
+}
+
+static void test_cpu_bound_steps(void)
+{
+    g_autofree char *path = dup_corpus_path("kineto-nccl-training.json.gz");
+    g_autoptr(WhyCapture) capture = why_test_load_path(path);
+    const WhyFrameSeries *series = &capture->frame_series.at[0];
+    g_assert_cmpstr(series->name, ==, "ProfilerStep");
+    g_assert_cmpuint(series->len, ==, 3);
+    g_assert_cmpint(why_frame_duration(&series->frames[0]), ==, 222442191);
+}
+
+static void test_absent(void)
+{
+    g_test_skip("WHYLATE_CORPUS is not set");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    if (!g_getenv("WHYLATE_CORPUS")) {
+        g_test_add_func("/corpus/chrome", test_absent);
+        return g_test_run();
+    }
+    g_autofree char *list_path = dup_corpus_path("expected.json");
+    g_autoptr(JsonNode) root = why_test_parse_file(list_path);
+    files = json_object_get_object_member(json_node_get_object(root), "files");
+    g_autoptr(GList) names = json_object_get_members(files);
+    for (const GList *name = names; name; name = name->next) {
+        g_autofree char *path = g_strconcat("/corpus/chrome/", name->data, NULL);
+        g_test_add_data_func(path, name->data, test_file);
+    }
+    g_test_add_func("/corpus/frames/gpu-bound-steps", test_gpu_bound_steps);
+    g_test_add_func("/corpus/frames/cpu-bound-steps", test_cpu_bound_steps);
+    return g_test_run();
+}

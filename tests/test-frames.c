@@ -1,0 +1,107 @@
+#include "why-test.h"
+
+#include "why-error.h"
+
+static char *dup_frames(const WhyFrameSeries *series)
+{
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < series->len; i++)
+        g_string_append_printf(text, "%s%d-%d", i > 0 ? " " : "",
+                               (int)(series->frames[i].start / 1000),
+                               (int)(series->frames[i].end / 1000));
+    return g_string_free(text, FALSE);
+}
+
+/* The sample's page blocks for 70 ms every 30th frame, 12 times in all. The other figures come from
+ * a separate script. */
+static void test_chromium(void)
+{
+    g_autofree char *path = why_test_dup_sample_path();
+    g_autoptr(WhyCapture) capture = why_test_load_path(path);
+    const WhyFrameSeries *main_frames = &capture->frame_series.at[0];
+    g_assert_cmpstr(why_track_name(capture, main_frames->frames[0].subject), ==, "CrRendererMain");
+    g_assert_cmpint((main_frames->median + 5000) / 10000, ==, 1665);
+    g_assert_cmpint(main_frames->budget, ==, 16666000);
+    int stalls = 0;
+    for (uint32_t i = 0; i < main_frames->len; i++)
+        stalls += why_frame_duration(&main_frames->frames[i]) >= 70 * WHY_MILLISECOND &&
+                  main_frames->frames[i].status == WHY_FRAME_LATE;
+    g_assert_cmpint(stalls, ==, 12);
+
+    g_assert_cmpstr(capture->frame_series.at[1].name, ==, "PipelineReporter");
+    g_assert_cmpuint(capture->frame_series.at[1].len, ==, 447);
+    g_assert_cmpuint(capture->report.entries[WHY_PROBLEM_UNBOUND_FLOW].count, ==, 0);
+}
+
+static void test_forked_reporters(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(
+        "[{'ph':'b','name':'PipelineReporter','id':1,'ts':0,'args':{'chrome_frame_reporter':{'"
+        "frame_sequence':1}}},{'ph':'e','id':1,'ts':10},"
+        "{'ph':'b','name':'PipelineReporter','id':2,'ts':0,'args':{'chrome_frame_reporter':{'frame_"
+        "sequence':1,'state':'STATE_DROPPED'}}},{'ph':'e','id':2,'ts':25},"
+        "{'ph':'b','name':'PipelineReporter','id':1,'ts':16,'args':{'chrome_frame_reporter':{'"
+        "frame_sequence':2}}},{'ph':'e','id':1,'ts':20}]");
+    const WhyFrameSeries *series = &capture->frame_series.at[0];
+    why_assert_text(dup_frames(series), "0-25 16-20");
+    g_assert_true(series->frames[0].status == WHY_FRAME_DROPPED &&
+                  series->frames[1].status == WHY_FRAME_NORMAL);
+}
+
+#define STEP(number, start, kernel_start, kernel_length)                                           \
+    "{'ph':'X','cat':'user_annotation','name':'ProfilerStep#" #number "','pid':9,'ts':" #start     \
+    ",'dur':10},"                                                                                  \
+    "{'ph':'X','cat':'cuda_runtime','name':'launch','pid':9,'ts':" #start                          \
+    ",'dur':1,'args':{'correlation':" #number "}},"                                                \
+    "{'ph':'X','cat':'gpu_user_annotation','name':'ProfilerStep#" #number                          \
+    "','tid':7,'ts':" #kernel_start ",'dur':" #kernel_length "},"                                  \
+    "{'ph':'X','cat':'kernel','name':'k','tid':7,'ts':" #kernel_start ",'dur':" #kernel_length     \
+    ",'args':{'correlation':" #number "}},"
+
+static void test_pytorch(void)
+{
+    g_autoptr(WhyCapture) gpu_bound = why_test_load("[" STEP(1, 0, 2, 18) STEP(2, 10, 20, 18));
+    why_assert_text(dup_frames(&gpu_bound->frame_series.at[0]), "0-20 20-38");
+    why_assert_text(dup_frames(&gpu_bound->frame_series.at[1]), "0-10 10-20");
+    g_assert_cmpstr(why_track_name(gpu_bound, gpu_bound->frame_series.at[0].frames[0].subject), ==,
+                    "Thread 7");
+
+    g_autoptr(WhyCapture) cpu_bound = why_test_load("[" STEP(1, 0, 9, 2) STEP(2, 10, 19, 2));
+    why_assert_text(dup_frames(&cpu_bound->frame_series.at[0]), "0-10 10-20");
+}
+
+static void test_by_name(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(
+        "[{'ph':'X','name':'Frame 1','ts':0,'dur':10},{'ph':'X','name':'Frame "
+        "1','ts':1,'dur':2},{'ph':'X','name':'Frame 2','ts':12,'dur':30},{'ph':'X','name':'Frame "
+        "3','ts':50,'dur':5},"
+        "{'ph':'B','name':'Frame "
+        "4','ts':60},{'ph':'i','name':'vsync','tid':1,'ts':5},{'ph':'i','name':'vsync','tid':1,'ts'"
+        ":21},{'ph':'i','name':'vsync','tid':1,'ts':38},{'ph':'i','name':'once','ts':70}]");
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    WhyFrameSeries series;
+    g_assert_cmpuint(capture->frame_series.len, ==, 0);
+    g_assert_true(why_frame_series_from_name(memory, capture, "Frame 2", WHY_NONE, &series, NULL));
+    why_assert_text(dup_frames(&series), "0-10 12-42 50-55");
+    g_assert_true(series.median == 10000 && series.p95 == 30000 && series.worst == 1);
+    g_assert_true(why_frame_series_from_name(memory, capture, "vsync", WHY_NONE, &series, NULL));
+    why_assert_text(dup_frames(&series), "5-21 21-38");
+
+    g_autoptr(GError) error = NULL;
+    g_assert_false(why_frame_series_from_name(memory, capture, "vsinc", WHY_NONE, &series, &error));
+    why_assert_contains(error->message, "are: “vsync”");
+    g_clear_error(&error);
+    g_assert_false(why_frame_series_from_name(memory, capture, "once", WHY_NONE, &series, &error));
+    g_assert_error(error, WHY_ERROR, WHY_ERROR_USAGE);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/frames/chromium", test_chromium);
+    g_test_add_func("/frames/forked-reporters", test_forked_reporters);
+    g_test_add_func("/frames/pytorch", test_pytorch);
+    g_test_add_func("/frames/by-name", test_by_name);
+    return g_test_run();
+}

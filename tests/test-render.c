@@ -1,0 +1,288 @@
+#include "why-test.h"
+
+#include "why-frame-chart.h"
+#include "why-layout.h"
+#include "why-paint.h"
+#include "why-search.h"
+
+#include <math.h>
+
+#define WIDTH 1230
+#define HEIGHT 300
+/* A summary may paint over a gap this narrow, or move an edge this far. */
+#define TOLERANCE 4
+
+static WhyPalette palette;
+
+static cairo_surface_t *paint(const WhyScene *scene, bool as_vectors)
+{
+    g_autoptr(WhyDrawList) list = why_draw_list_new();
+    g_autoptr(WhyGlyphs) glyphs = why_glyphs_new("Sans", scene->scale);
+    cairo_surface_t *image = cairo_image_surface_create(
+        CAIRO_FORMAT_ARGB32, scene->width * scene->scale, scene->height * scene->scale);
+    why_layout(scene, list);
+    if (as_vectors) {
+        cairo_t *cr = cairo_create(image);
+        why_vector_paint(list, glyphs, cr);
+        cairo_destroy(cr);
+    } else {
+        why_raster_paint(list, glyphs, image);
+    }
+    cairo_surface_flush(image);
+    return image;
+}
+
+static WhyColor pixel(cairo_surface_t *image, int x, int64_t y)
+{
+    return ((const uint32_t *)(cairo_image_surface_get_data(image) +
+                               y * cairo_image_surface_get_stride(image)))[x];
+}
+
+static bool is_blank(WhyColor color)
+{
+    return color == palette.background || color == palette.grid;
+}
+
+static int64_t row_top(const WhyScene *scene, WhyTrackId track, uint32_t row)
+{
+    WhyPaneId pane;
+    int64_t top;
+    g_assert_true(why_scene_row_top(scene, track, row, &pane, &top));
+    return top;
+}
+
+static double x_of(const WhyScene *scene, WhyTime time)
+{
+    return why_scene_x(scene, why_viewport_position(&scene->viewport, time));
+}
+
+static void test_viewport(void)
+{
+    /* Far beyond where a double can tell nanoseconds apart. */
+    const WhyTime duration = INT64_C(4000000000000000000);
+    const WhyTime target = duration - 12345;
+    WhyViewport viewport = why_viewport_fit((WhyRange){target - 300000, target + 100000}, 0);
+    for (int i = 0; i < 100; i++)
+        viewport = why_viewport_zoom(viewport, 1.5, 0.75, duration);
+    g_assert_cmpfloat(viewport.span, ==, WHY_VIEWPORT_MIN_SPAN);
+    g_assert_cmpint(why_viewport_time_at(&viewport, 0.75), ==, target);
+    g_assert_cmpfloat_with_epsilon(why_viewport_position(&viewport, target + 1), 0.85, 1e-6);
+
+    const WhyViewport wide = why_viewport_fit((WhyRange){0, 1000}, 0);
+    const WhyViewport halfway =
+        why_viewport_blend(wide, why_viewport_zoom(wide, 4, 0.2, 1000), 0.5);
+    g_assert_cmpfloat_with_epsilon(halfway.span, 500, 1e-9);
+    g_assert_cmpfloat_with_epsilon(why_viewport_position(&halfway, 200), 0.2, 1e-9);
+
+    const WhyViewport lost = why_viewport_clamp(why_viewport_pan(wide, 1e30), 1000);
+    g_assert_cmpint(why_viewport_time_at(&lost, 0.75), ==, 1000);
+}
+
+/* One row whose lengths and gaps range over six orders of magnitude, in bursts. */
+static WhyCapture *load_bursts(void)
+{
+    g_autoptr(GString) json = g_string_new("[");
+    double time = 0;
+    double scale = 1;
+    for (int i = 0; i < 60000; i++) {
+        scale = g_test_rand_int_range(0, 300) ? scale : pow(10, g_test_rand_double_range(0, 3));
+        const double length = round(scale * pow(1000, pow(g_test_rand_double(), 40)));
+        g_string_append_printf(json, "{'ph':'X','name':'%s','ts':%.0f,'dur':%.0f},",
+                               i == 31234 ? "needle" : "hay", time, length);
+        time += length + round(scale * pow(5000, pow(g_test_rand_double(), 200)));
+    }
+    return why_test_load(json->str);
+}
+
+static void test_summaries_show_the_truth(void)
+{
+    g_autoptr(WhyCapture) capture = load_bursts();
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    g_assert_nonnull(capture->tracks.at[0].rows[0].summary);
+    for (int view = 0; view < 40; view++) {
+        WhyScene scene = why_scene_make(capture, tracks, &palette, WIDTH, HEIGHT);
+        scene.viewport = why_viewport_zoom(scene.viewport, pow(1.3, view), g_test_rand_double(),
+                                           capture->duration);
+        bool busy[WIDTH] = {false};
+        for (WhySliceId slice = 0; slice < capture->slices.len; slice++)
+            for (int x = (int)MAX(x_of(&scene, capture->slices.start[slice]), 0);
+                 x < WIDTH && x <= x_of(&scene, capture->slices.end[slice]); x++)
+                busy[x] = true;
+
+        cairo_surface_t *image = paint(&scene, false);
+        const int64_t y = row_top(&scene, 0, 0);
+        for (int x = WHY_NAMES_WIDTH + TOLERANCE; x < WIDTH - TOLERANCE; x++) {
+            bool busy_nearby = false;
+            bool painted_nearby = false;
+            for (int near = x - TOLERANCE; near <= x + TOLERANCE; near++) {
+                busy_nearby |= busy[near];
+                painted_nearby |= !is_blank(pixel(image, near, y));
+            }
+            g_assert_true(!busy[x] || painted_nearby);
+            g_assert_true(is_blank(pixel(image, x, y)) || busy_nearby);
+        }
+        cairo_surface_destroy(image);
+    }
+}
+
+static void test_one_match_stands_out(void)
+{
+    g_autoptr(WhyCapture) capture = load_bursts();
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    g_autoptr(WhySliceList) found = why_search(capture, "needle", NULL, NULL);
+    WhyScene scene = why_scene_make(capture, tracks, &palette, WIDTH, HEIGHT);
+    scene.highlighted = found;
+    const WhyRange needle = why_slice_range(capture, found->slices.at[0]);
+    cairo_surface_t *image = paint(&scene, false);
+    int lit = 0;
+    for (int x = WHY_NAMES_WIDTH; x < WIDTH; x++) {
+        const WhyColor color = pixel(image, x, row_top(&scene, 0, 0));
+        if (is_blank(color) || color == palette.dimmed)
+            continue;
+        g_assert_true(x >= x_of(&scene, needle.start) - 2 * TOLERANCE &&
+                      x <= x_of(&scene, needle.end) + 2 * TOLERANCE);
+        lit++;
+    }
+    g_assert_cmpint(lit, >, 0);
+    cairo_surface_destroy(image);
+}
+
+static void test_counter_keeps_its_spike(void)
+{
+    g_autoptr(GString) json = g_string_new("[");
+    for (int i = 0; i < 100000; i++)
+        g_string_append_printf(json, "{'ph':'C','ts':%d,'args':{'v':%d}},", i,
+                               i == 61803 ? 100 : i % 7);
+    g_autoptr(WhyCapture) capture = why_test_load(json->str);
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    const WhyScene scene = why_scene_make(capture, tracks, &palette, WIDTH, HEIGHT);
+    cairo_surface_t *image = paint(&scene, false);
+    int tall = 0;
+    for (int x = WHY_NAMES_WIDTH; x < WIDTH; x++) {
+        if (!is_blank(pixel(image, x, row_top(&scene, 0, 0) + 5))) {
+            g_assert_cmpfloat_with_epsilon(x, x_of(&scene, 61803000), TOLERANCE);
+            tall++;
+        }
+    }
+    g_assert_cmpint(tall, ==, 1);
+    cairo_surface_destroy(image);
+}
+
+static const char small_trace[] = "[{'ph':'X','name':'outer','pid':1,'tid':1,'ts':0,'dur':1000},{'"
+                                  "ph':'X','name':'漢字 é','pid':1,'tid':1,'ts':100,'dur':300},"
+                                  "{'ph':'i','name':'tick','pid':1,'tid':1,'ts':700},{'ph':'X','"
+                                  "name':'b','pid':1,'tid':2,'ts':0,'dur':10},"
+                                  "{'ph':'X','name':'c','pid':2,'tid':3,'ts':0,'dur':10}]";
+
+static void test_hits(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(small_trace);
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    const WhyScene scene = why_scene_make(capture, tracks, &palette, WIDTH, HEIGHT);
+    const double second_row = (double)row_top(&scene, 0, 1) + 5;
+    g_assert_cmpuint(why_scene_hit(&scene, x_of(&scene, 200000), second_row - WHY_ROW_HEIGHT).slice,
+                     ==, why_test_find(capture, "outer"));
+    g_assert_cmpuint(why_scene_hit(&scene, x_of(&scene, 200000), second_row).slice, ==,
+                     why_test_find(capture, "漢字 é"));
+    g_assert_cmpuint(why_scene_hit(&scene, x_of(&scene, 700000) + 3, second_row).slice, ==,
+                     why_test_find(capture, "tick"));
+    g_assert_cmpuint(why_scene_hit(&scene, x_of(&scene, 550000), second_row).slice, ==, WHY_NONE);
+    g_assert_cmpint(why_scene_hit(&scene, 50, second_row).area, ==, WHY_HIT_NAME);
+    g_assert_cmpint(why_scene_hit(&scene, 500, 5).area, ==, WHY_HIT_RULER);
+}
+
+static void test_raster_and_vector_agree(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(small_trace);
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    WhyScene scene = why_scene_make(capture, tracks, &palette, WIDTH, HEIGHT);
+    scene.scale = 2;
+    scene.selected_slice = 0;
+    cairo_surface_t *raster = paint(&scene, false);
+    cairo_surface_t *vector = paint(&scene, true);
+    int differing = 0;
+    for (int i = 0; i < 4 * WIDTH * HEIGHT; i++) {
+        g_assert_true(pixel(raster, i % (2 * WIDTH), i / (2 * WIDTH)) >> 24 == 0xff);
+        differing += pixel(raster, i % (2 * WIDTH), i / (2 * WIDTH)) !=
+                     pixel(vector, i % (2 * WIDTH), i / (2 * WIDTH));
+    }
+    /* Only the edges of text may. */
+    g_assert_cmpint(differing, <, 4 * WIDTH * HEIGHT / 50);
+    cairo_surface_destroy(raster);
+    cairo_surface_destroy(vector);
+}
+
+/* Processes as letters and tracks as numbers, the pinned ones before the bar. */
+static char *dup_arrangement(const WhyTrackList *tracks)
+{
+    GString *text = g_string_new(NULL);
+    for (WhyPaneId id = 0; id < WHY_PANES; id++) {
+        const WhyPane *pane = why_track_list_get_pane(tracks, id);
+        g_string_append(text, id == WHY_PANE_MAIN ? "|" : "");
+        for (uint32_t i = 0; i < pane->len; i++) {
+            const WhyItem item = pane->entries[i].item;
+            g_string_append_c(text,
+                              (char)(item.track == WHY_NONE ? 'A' + item.group : '0' + item.track));
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void test_arranging_tracks(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(small_trace);
+    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
+    const WhyItem first_process = {0, WHY_NONE};
+    why_assert_text(dup_arrangement(tracks), "|A01B2");
+    g_assert_true(why_track_list_nudge(tracks, (WhyItem){0, 0}, 1));
+    g_assert_false(why_track_list_nudge(tracks, (WhyItem){0, 0}, 1));
+    g_assert_true(why_track_list_nudge(tracks, first_process, 1));
+    why_assert_text(dup_arrangement(tracks), "|B2A10");
+    why_track_list_set(tracks, (WhyItem){1, 2}, WHY_ITEM_PINNED, true);
+    why_track_list_set(tracks, (WhyItem){0, 1}, WHY_ITEM_PINNED, true);
+    g_assert_true(why_track_list_nudge(tracks, (WhyItem){0, 1}, -1));
+    why_assert_text(dup_arrangement(tracks), "12|A0");
+    why_track_list_set(tracks, (WhyItem){0, 1}, WHY_ITEM_HIDDEN, true);
+    why_track_list_set(tracks, first_process, WHY_ITEM_COLLAPSED, true);
+    why_assert_text(dup_arrangement(tracks), "2|A");
+    g_assert_true(why_track_list_reveal(tracks, 1, 0));
+    why_assert_text(dup_arrangement(tracks), "2|A10");
+    why_track_list_set_filter(tracks, "nothing, THREAD 2");
+    why_assert_text(dup_arrangement(tracks), "2|A1");
+}
+
+static void test_frame_chart_finds_the_spike(void)
+{
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    WhyFrameColumn frames = {0};
+    for (WhyTime i = 0; i < 100000; i++)
+        g_assert_true(
+            why_column_push(memory, &frames,
+                            (WhyFrame){.start = i * 100, .end = i * 100 + (i == 50017 ? 90 : 10)}));
+    WhyFrameSeries series;
+    g_assert_true(why_frame_series_init(memory, &series, "frames", &frames));
+    const WhyFrameChart chart = {.series = &series,
+                                 .palette = &palette,
+                                 .count = series.len,
+                                 .width = 1130,
+                                 .height = 80,
+                                 .scale = 1};
+    g_assert_cmpuint(why_frame_chart_hit(&chart, 502), ==, 50017);
+    g_assert_cmpuint(why_frame_chart_hit(&chart, 100), ==, 10000);
+    g_assert_cmpuint(why_frame_chart_hit(&chart, 1100), ==, WHY_NONE);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    why_palette_init(&palette, false);
+    g_test_add_func("/render/viewport", test_viewport);
+    g_test_add_func("/render/summaries-show-the-truth", test_summaries_show_the_truth);
+    g_test_add_func("/render/one-match-stands-out", test_one_match_stands_out);
+    g_test_add_func("/render/counter-keeps-its-spike", test_counter_keeps_its_spike);
+    g_test_add_func("/render/hits", test_hits);
+    g_test_add_func("/render/raster-and-vector-agree", test_raster_and_vector_agree);
+    g_test_add_func("/render/arranging-tracks", test_arranging_tracks);
+    g_test_add_func("/render/frame-chart-finds-the-spike", test_frame_chart_finds_the_spike);
+    return g_test_run();
+}

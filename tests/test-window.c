@@ -1,0 +1,207 @@
+/* The real window, used as a person would. Without a window manager it sits at the screen's corner.
+ */
+#include "why-driver.h"
+#include "why-test.h"
+
+#include "why-scene.h"
+
+#include <glib/gstdio.h>
+#include <sys/stat.h>
+
+/* One second, with a thread of two rows above one of a single row. */
+static const char trace[] =
+    "[{'ph':'M','name':'thread_name','tid':1,'args':{'name':'Game'}},{'ph':'M','name':'thread_name'"
+    ",'tid':2,'args':{'name':'Worker'}},"
+    "{'ph':'X','name':'Frame 1','tid':1,'ts':0,'dur':400000},{'ph':'X','name':'Frame "
+    "2','tid':1,'ts':400000,'dur':600000},"
+    "{'ph':'X','name':'<b>Physics</b> "
+    "%n','tid':1,'ts':490000,'dur':20000,'tdur':5000,'args':{'world':{'bodies':"
+    "18446744073709551615}}},"
+    "{'ph':'X','name':'Audio','tid':1,'ts':530000,'dur':40000},{'ph':'X','name':'Solve','tid':2,'"
+    "ts':520000,'dur':30000},{'ph':'X','name':'Solve','tid':2,'ts':900000,'dur':70000},"
+    "{'ph':'s','id':1,'tid':1,'ts':495000},{'ph':'f','id':1,'tid':2,'ts':520000}]";
+
+/* The timeline's description, which follows the selection. */
+#define PHYSICS "<b>Physics</b> %n\n20 ms*"
+#define FIRST_SOLVE "Solve\n30 ms*"
+#define SECOND_SOLVE "Solve\n70 ms*"
+
+static char *dup_trace_file(void)
+{
+    g_autofree char *json = why_test_dup_json(trace);
+    return why_test_dup_temp_file("game.json", json, -1);
+}
+
+static void open_trace(void)
+{
+    g_autofree char *path = dup_trace_file();
+    why_driver_start(path);
+    why_driver_expect("1 s · 2 threads");
+}
+
+/* At a share of the tracks' width, in one of the first thread's rows. */
+static void point_at(double position, int row)
+{
+    const AtspiRect timeline = why_driver_expect("Timeline");
+    why_driver_do("mousemove %d %d",
+                  timeline.x + WHY_NAMES_WIDTH +
+                      (int)(position * (timeline.width - WHY_NAMES_WIDTH)),
+                  timeline.y + WHY_RULER_HEIGHT + WHY_GROUP_HEIGHT + WHY_TRACK_PADDING +
+                      row * WHY_ROW_HEIGHT + WHY_ROW_HEIGHT / 2);
+}
+
+static void test_main_job(void)
+{
+    open_trace();
+    point_at(0.55, 1);
+    why_driver_do("click 1");
+    why_driver_expect("Audio\n40 ms*");
+
+    /* Seven steps about the middle leave 1.01 s / 1.5^7 = 59 ms in view, so Physics now lies there.
+     */
+    point_at(0.5, 1);
+    why_driver_do("key --delay 30 plus plus plus plus plus plus plus");
+    why_driver_do("key ctrl+a");
+    why_driver_expect("Selected range (59.1? ms)");
+    point_at(0.55, 1);
+    why_driver_do("click 1");
+    why_driver_expect(PHYSICS);
+    why_driver_expect("<b>Physics</b> %n");
+    why_driver_expect("490 ms");
+    why_driver_expect("5 ms (25%)");
+    why_driver_expect("18446744073709551615");
+
+    /* The outgoing flow is the link that shows its delay. */
+    why_driver_click("25 ms");
+    why_driver_expect(FIRST_SOLVE);
+    why_driver_expect("Incoming Flows");
+    why_driver_do("key bracketleft");
+    why_driver_expect(PHYSICS);
+    why_driver_do("key Right");
+    why_driver_expect("Audio\n40 ms*");
+    why_driver_do("key Up");
+    why_driver_expect("Frame 2\n600 ms (self 540 ms)");
+    why_driver_do("key alt+Left alt+Left");
+    why_driver_expect(PHYSICS);
+    why_driver_do("key bracketright");
+    why_driver_expect(FIRST_SOLVE);
+
+    why_driver_do("key ctrl+f type 'track:work dur>40ms'");
+    why_driver_expect("1 found");
+    why_driver_do("key Return");
+    why_driver_expect(SECOND_SOLVE);
+    why_driver_do("key ctrl+a type solve");
+    why_driver_expect("2 found");
+    why_driver_do("key shift+Return");
+    why_driver_expect("2 of 2");
+    why_driver_do("key Return");
+    why_driver_expect(FIRST_SOLVE);
+    why_driver_quit();
+}
+
+static void test_ranges_tracks_and_frames(void)
+{
+    open_trace();
+    point_at(0.45, 1);
+    why_driver_do("mousedown 1");
+    point_at(0.7, 3);
+    point_at(0.99, 3);
+    why_driver_do("mouseup 1");
+    why_driver_expect("2 tracks");
+    why_driver_click("Solve");
+    why_driver_expect("2 found");
+    why_driver_expect("Histogram of durations");
+    why_driver_do("key F3 F3");
+    why_driver_expect(SECOND_SOLVE);
+
+    why_driver_do("key Escape h");
+    why_driver_click("Show 1 Hidden");
+    why_driver_expect_gone("Show 1 Hidden");
+
+    why_driver_do("key ctrl+0 ctrl+Up Down");
+    why_driver_expect("Frame 2\n*");
+    why_driver_do("key u");
+    const AtspiRect chart = why_driver_expect("Frame chart");
+    why_driver_do("mousemove %d %d click 1", chart.x + 10, chart.y + chart.height - 10);
+    why_driver_expect("Frame 0 (400 ms)");
+    why_driver_do("key Page_Down");
+    why_driver_expect("400 ms (200 ms over)");
+    why_driver_quit();
+}
+
+static void test_real_capture(void)
+{
+    g_autofree char *path = why_test_dup_sample_path();
+    why_driver_start(path);
+    why_driver_expect("7.387 s · *");
+    why_driver_do("key ctrl+F9 l");
+    why_driver_expect("Late");
+    why_driver_do("key slash type 'name=FunctionCall dur>65ms tick\n'");
+    why_driver_expect("1 of 12");
+    why_driver_expect("FunctionCall · tick");
+    why_driver_do("key Escape bracketleft");
+    why_driver_expect("AsyncTask Scheduled\n*");
+    why_driver_quit();
+}
+
+static void choose_in_dialog(const char *path)
+{
+    why_driver_do("key ctrl+o");
+    why_driver_focus("^Open a Capture$");
+    why_driver_do("key ctrl+l type '%s'", path);
+    why_driver_do("sleep 1 key Return");
+}
+
+static void test_wrong_files(void)
+{
+    g_autofree char *empty = why_test_dup_temp_file("empty.json", "", 0);
+    g_autofree char *folder = g_path_get_dirname(empty);
+    g_autofree char *picture = why_test_dup_temp_file("<i>.png", "\x89PNG\r\n\x1a\n", 8);
+    g_autofree char *package = why_test_dup_temp_file("package.json", "{\"name\": \"app\"}", -1);
+    g_autofree char *wide = why_test_dup_temp_file("wide.json", "\xff\xfe[\0]\0", 6);
+    g_autofree char *good = dup_trace_file();
+    const char *const refusals[][2] = {
+        {empty, "empty.json: The file is empty."},
+        {folder, "*: This is a folder.*"},
+        {picture, "<i>.png: The file is a PNG image*"},
+        {package, "package.json: The file is JSON, but not a trace*"},
+        {wide, "wide.json: The file is UTF-16 text.*"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
+        why_driver_start(refusals[i][0]);
+        why_driver_expect(refusals[i][1]);
+        choose_in_dialog(good);
+        why_driver_focus("^game.json");
+        why_driver_expect("1 s · 2 threads");
+        why_driver_quit();
+    }
+}
+
+/* A pipe that nobody closes loads forever. */
+static void test_cancel(void)
+{
+    g_autofree char *path = why_test_dup_temp_file("endless.json", "", 0);
+    g_assert_true(g_remove(path) == 0 && mkfifo(path, 0600) == 0);
+    FILE *writer = fopen(path, "r+e");
+    g_assert_true(writer && fputs("[{\"ph\":\"i\",\"ts\":1},", writer) > 0 && fflush(writer) == 0);
+    why_driver_start(path);
+    why_driver_click("Cancel");
+
+    why_driver_focus("^Whylate$");
+    g_assert_cmpint(fclose(writer), ==, 0);
+    why_driver_quit();
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    /* libatspi warns when a widget goes away while it is being asked about. */
+    g_log_set_always_fatal(G_LOG_LEVEL_ERROR);
+    g_assert_cmpint(atspi_init(), ==, 0);
+    g_test_add_func("/window/main-job", test_main_job);
+    g_test_add_func("/window/ranges-tracks-and-frames", test_ranges_tracks_and_frames);
+    g_test_add_func("/window/real-capture", test_real_capture);
+    g_test_add_func("/window/wrong-files", test_wrong_files);
+    g_test_add_func("/window/cancel", test_cancel);
+    return g_test_run();
+}
