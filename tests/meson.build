@@ -1,6 +1,5 @@
 json_dep = dependency('json-glib-1.0', include_type: 'system', required: get_option('tests'))
-atspi_dep = dependency('atspi-2', include_type: 'system', required: get_option('tests'))
-if not json_dep.found() or not atspi_dep.found()
+if not json_dep.found()
   subdir_done()
 endif
 
@@ -31,5 +30,5 @@ endforeach
 
 test('window', find_program('support/with-display'),
   args: executable('test-window', 'test-window.c', 'support/why-driver.c',
-                   dependencies: [support_dep, atspi_dep]),
+                   dependencies: support_dep),
   env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)

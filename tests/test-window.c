@@ -42,7 +42,7 @@ static void open_trace(void)
 /* At a share of the tracks' width, in one of the first thread's rows. */
 static void point_at(double position, int row)
 {
-    const AtspiRect timeline = why_driver_expect("Timeline");
+    const WhyRect timeline = why_driver_expect("Timeline");
     why_driver_do("mousemove %d %d",
                   timeline.x + WHY_NAMES_WIDTH +
                       (int)(position * (timeline.width - WHY_NAMES_WIDTH)),
@@ -121,7 +121,7 @@ static void test_ranges_tracks_and_frames(void)
     why_driver_do("key ctrl+0 ctrl+Up Down");
     why_driver_expect("Frame 2\n*");
     why_driver_do("key u");
-    const AtspiRect chart = why_driver_expect("Frame chart");
+    const WhyRect chart = why_driver_expect("Frame chart");
     why_driver_do("mousemove %d %d click 1", chart.x + 10, chart.y + chart.height - 10);
     why_driver_expect("Frame 0 (400 ms)");
     why_driver_do("key Page_Down");
@@ -136,7 +136,8 @@ static void test_real_capture(void)
     why_driver_expect("7.387 s · *");
     why_driver_do("key ctrl+F9 l");
     why_driver_expect("Late");
-    why_driver_do("key slash type 'name=FunctionCall dur>65ms tick\n'");
+    why_driver_do("key slash type 'name=FunctionCall dur>65ms tick'");
+    why_driver_do("key Return");
     why_driver_expect("1 of 12");
     why_driver_expect("FunctionCall · tick");
     why_driver_do("key Escape bracketleft");
@@ -195,9 +196,6 @@ static void test_cancel(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    /* libatspi warns when a widget goes away while it is being asked about. */
-    g_log_set_always_fatal(G_LOG_LEVEL_ERROR);
-    g_assert_cmpint(atspi_init(), ==, 0);
     g_test_add_func("/window/main-job", test_main_job);
     g_test_add_func("/window/ranges-tracks-and-frames", test_ranges_tracks_and_frames);
     g_test_add_func("/window/real-capture", test_real_capture);

@@ -6,6 +6,10 @@
 
 #define PATIENCE_US ((int64_t)60 * G_USEC_PER_SEC)
 #define POLL_US ((gulong)50 * 1000)
+#define ACCESSIBLE "org.a11y.atspi.Accessible"
+#define WINDOW_COORDINATES 1U
+/* A table keeps far more rows alive than it shows. */
+#define MAX_CHILDREN 80
 
 static GSubprocess *program;
 
@@ -58,55 +62,94 @@ void why_driver_quit(void)
     g_clear_object(&program);
 }
 
-/* Looks below `node`, listing in `seen` what it passes. */
-static bool find(AtspiAccessible *node, const char *pattern, GString *seen, AtspiRect *place)
+/* AT-SPI is spoken directly, as libatspi can crash when a widget goes while it is asked about. */
+static GDBusConnection *get_accessibility_bus(void)
 {
-    g_autofree char *name = atspi_accessible_get_name(node, NULL);
-    g_autofree char *description = atspi_accessible_get_description(node, NULL);
-    for (const char *const *text = (const char *[]){name, description, NULL}; *text; text++) {
-        g_string_append_printf(seen, **text ? "%s | " : "%s", *text);
-        if (!g_pattern_match_simple(pattern, *text))
-            continue;
-        g_autofree AtspiRect *extents =
-            atspi_component_get_extents(ATSPI_COMPONENT(node), ATSPI_COORD_TYPE_WINDOW, NULL);
-        if (extents && extents->width > 0) {
-            *place = *extents;
-            return true;
-        }
-    }
-    const int children = atspi_accessible_get_child_count(node, NULL);
-    bool found = false;
-    /* From the end, where the inspector is; the long tables come before it. */
-    for (int i = children - 1; i >= 0 && !found; i--) {
-        AtspiAccessible *child = atspi_accessible_get_child_at_index(node, i, NULL);
-        found = child && find(child, pattern, seen, place);
-        g_clear_object(&child);
-    }
-    return found;
+    static GDBusConnection *bus;
+    if (bus)
+        return bus;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GDBusConnection) session = g_bus_get_sync(G_BUS_TYPE_SESSION, NULL, &error);
+    g_assert_no_error(error);
+    g_autoptr(GVariant) reply =
+        g_dbus_connection_call_sync(session, "org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus",
+                                    "GetAddress", NULL, G_VARIANT_TYPE("(s)"), 0, -1, NULL, &error);
+    g_assert_no_error(error);
+    const char *address;
+    g_variant_get(reply, "(&s)", &address);
+    bus = g_dbus_connection_new_for_address_sync(address,
+                                                 G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                                     G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                                 NULL, NULL, &error);
+    g_assert_no_error(error);
+    return bus;
 }
 
-static AtspiRect wait_until(const char *pattern, bool present)
+/* The first value of the reply, or NULL if the node has gone. */
+static GVariant *ask(GVariant *node, const char *interface, const char *method, GVariant *arguments)
+{
+    const char *owner;
+    const char *path;
+    g_variant_get(node, "(&s&o)", &owner, &path);
+    g_autoptr(GVariant) reply =
+        g_dbus_connection_call_sync(get_accessibility_bus(), owner, path, interface, method,
+                                    arguments, NULL, 0, -1, NULL, NULL);
+    return reply ? g_variant_get_child_value(reply, 0) : NULL;
+}
+
+static bool matches(GVariant *node, const char *property, const char *pattern, GString *seen,
+                    WhyRect *place)
+{
+    g_autoptr(GVariant) boxed = ask(node, "org.freedesktop.DBus.Properties", "Get",
+                                    g_variant_new("(ss)", ACCESSIBLE, property));
+    g_autoptr(GVariant) value = boxed ? g_variant_get_variant(boxed) : NULL;
+    const char *text = value ? g_variant_get_string(value, NULL) : "";
+    g_string_append_printf(seen, *text ? "%s | " : "%s", text);
+    if (!g_pattern_match_simple(pattern, text))
+        return false;
+    g_autoptr(GVariant) extents = ask(node, "org.a11y.atspi.Component", "GetExtents",
+                                      g_variant_new("(u)", WINDOW_COORDINATES));
+    if (extents)
+        g_variant_get(extents, "(iiii)", &place->x, &place->y, &place->width, &place->height);
+    return extents && place->width > 0;
+}
+
+/* Lists in `seen` what it passes. Last children come first: the inspector, before the long tables.
+ */
+static bool find(const char *pattern, GString *seen, WhyRect *place)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
+    g_ptr_array_add(pending, g_variant_ref_sink(g_variant_new("(so)", "org.a11y.atspi.Registry",
+                                                              "/org/a11y/atspi/accessible/root")));
+    while (pending->len > 0) {
+        g_autoptr(GVariant) node = g_ptr_array_steal_index(pending, pending->len - 1);
+        if (matches(node, "Name", pattern, seen, place) ||
+            matches(node, "Description", pattern, seen, place))
+            return true;
+        g_autoptr(GVariant) children = ask(node, ACCESSIBLE, "GetChildren", NULL);
+        for (size_t i = 0; children && i < MIN(g_variant_n_children(children), MAX_CHILDREN); i++)
+            g_ptr_array_add(pending, g_variant_get_child_value(children, i));
+    }
+    return false;
+}
+
+static WhyRect wait_until(const char *pattern, bool present)
 {
     const int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
     g_autoptr(GString) seen = g_string_new(NULL);
     while (g_get_monotonic_time() < deadline && g_subprocess_get_identifier(program)) {
-        while (g_main_context_iteration(NULL, FALSE))
-            continue;
-        AtspiAccessible *desktop = atspi_get_desktop(0);
-        AtspiRect place = {0};
-        atspi_accessible_clear_cache(desktop);
-        const bool found = find(desktop, pattern, g_string_truncate(seen, 0), &place);
-        g_object_unref(desktop);
-        if (found == present)
+        WhyRect place = {0};
+        if (find(pattern, g_string_truncate(seen, 0), &place) == present)
             return place;
         g_usleep(POLL_US);
     }
     g_subprocess_force_exit(program);
     g_error("“%s” is %s: %s\nThe program printed: %s", pattern,
-            present ? "not among" : "still among", seen->str, dup_complaints());
+            present ? "not among" : "still among", g_strdelimit(seen->str, "\n", '/'),
+            dup_complaints());
 }
 
-AtspiRect why_driver_expect(const char *pattern)
+WhyRect why_driver_expect(const char *pattern)
 {
     return wait_until(pattern, true);
 }
@@ -118,6 +161,6 @@ void why_driver_expect_gone(const char *pattern)
 
 void why_driver_click(const char *pattern)
 {
-    const AtspiRect place = why_driver_expect(pattern);
+    const WhyRect place = why_driver_expect(pattern);
     why_driver_do("mousemove %d %d click 1", place.x + place.width / 2, place.y + place.height / 2);
 }

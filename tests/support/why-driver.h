@@ -2,8 +2,14 @@
  * a screen reader would. Every wait is for a condition, and fails the test after a long time. */
 #pragma once
 
-#include <atspi/atspi.h>
 #include <gio/gio.h>
+
+typedef struct {
+    int x;
+    int y;
+    int width;
+    int height;
+} WhyRect;
 
 /* `path` may be NULL. Any GTK warning ends the program, and so the test. */
 void why_driver_start(const char *path);
@@ -15,6 +21,6 @@ void why_driver_focus(const char *title_pattern);
 void why_driver_do(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* Waits until something on screen has a name or description that matches a glob, and says where. */
-AtspiRect why_driver_expect(const char *pattern);
+WhyRect why_driver_expect(const char *pattern);
 void why_driver_expect_gone(const char *pattern);
 void why_driver_click(const char *pattern);
