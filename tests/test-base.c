@@ -66,8 +66,8 @@ static void test_time_text(void)
 
 static void test_printable(void)
 {
-    why_assert_text(why_text_dup_printable("a\033[2J\n\xc2\x9b\xe2\x80\xae\xff", 100),
-                    "a\\u001b[2J\\n\\u009b\\u202e\\xff");
+    why_assert_text(why_text_dup_printable("a\033[2J\n\xc2\x9b\xe2\x80\xae\xe2\x80\xac\xff", 100),
+                    "a\\u001b[2J\\n\\u009b\\u202e\\u202c\\xff");
     why_assert_text(why_text_dup_printable("ééé", 2), "éé…");
     g_assert_true(why_text_contains("Größe", "grösse") && why_text_contains("RunTask", "ntas"));
     g_assert_false(why_text_contains("Run", "runt"));

@@ -56,7 +56,7 @@ static void write_container(GString *out, bool is_object, int depth)
         g_string_append(out, i > 0 ? "," : "");
         write_space(out);
         if (is_object) {
-            write_string(out, (const char *[]){"k", "l", "m"}[i]);
+            write_string(out, (const char[]){(char)('k' + i), '\0'});
             write_space(out);
             g_string_append_c(out, ':');
         }

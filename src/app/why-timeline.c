@@ -11,7 +11,7 @@
 #define LONGEST_FRAME_SECONDS 0.1
 #define MIN_HEIGHT 120
 /* How much stays in sight above and below a row that is scrolled to. */
-#define REVEAL_MARGIN (2 * WHY_ROW_HEIGHT)
+#define REVEAL_MARGIN ((int64_t)2 * WHY_ROW_HEIGHT)
 
 G_DEFINE_FINAL_TYPE(WhyTimeline, why_timeline, GTK_TYPE_WIDGET)
 

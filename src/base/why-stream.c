@@ -126,8 +126,8 @@ static WhyLayer *new_layer_for(const WhyLayer *below)
 
 const uint8_t *why_stream_peek(WhyStream *stream, size_t *len)
 {
-    unsigned layers = 0;
-    for (const WhyLayer *layer = stream->top; layer; layer = layer->below)
+    unsigned layers = 1;
+    for (const WhyLayer *layer = stream->top->below; layer; layer = layer->below)
         layers++;
     while (!stream->top->peeked) {
         WhyLayer *top = stream->top;

@@ -95,8 +95,9 @@ const char *why_time_scan(const char *text, int scale, WhyTime *time)
     int64_t exponent = scale;
     if (G_UNLIKELY((*at | 0x20) == 'e'))
         at = scan_exponent(at, &exponent);
-    if (G_LIKELY(decimals <= exponent && whole + exponent <= MAX_DIGITS))
-        value *= powers_of_ten[exponent - decimals];
+    const uint64_t zeroes = exponent - decimals;
+    if (G_LIKELY(zeroes < G_N_ELEMENTS(powers_of_ten) && whole + exponent <= MAX_DIGITS))
+        value *= powers_of_ten[zeroes];
     else
         value = scale_long_number(digits, digits_end, whole + exponent);
 

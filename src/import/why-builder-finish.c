@@ -28,6 +28,8 @@ static bool shown_earlier(const WhyTrackId *first, const WhyTrackId *second, con
     const WhyStagedGroup *group_b = &builder->groups.at[b->group];
     if (group_a->source != group_b->source)
         return group_a->source < group_b->source;
+    if ((group_a->pid.form == WHY_ID_ABSENT) != (group_b->pid.form == WHY_ID_ABSENT))
+        return group_b->pid.form == WHY_ID_ABSENT;
     if (group_a->rank != group_b->rank)
         return group_a->rank < group_b->rank;
     if (group_a != group_b)

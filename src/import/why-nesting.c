@@ -77,8 +77,9 @@ static bool double_tournament(Nester *nester)
     if (!free_at)
         return false;
     for (size_t lane = 0; lane < leaves; lane++)
-        free_at[leaves + lane] =
-            lane < nester->leaves ? nester->free_at[nester->leaves + lane] : INT64_MIN;
+        free_at[leaves + lane] = nester->free_at && lane < nester->leaves
+                                     ? nester->free_at[nester->leaves + lane]
+                                     : INT64_MIN;
     for (size_t node = leaves - 1; node > 0; node--)
         free_at[node] = MIN(free_at[2 * node], free_at[2 * node + 1]);
     why_memory_release(nester->memory, nester->free_at);

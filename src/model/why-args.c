@@ -190,7 +190,7 @@ WhyArgsRef why_args_merge(WhyMemory *memory, WhyBytes *store, WhyArgsRef earlier
 {
     WhyStr later_keys[MAX_MERGED_KEYS];
     size_t known = 0;
-    const uint8_t *const later_start = why_args_open(NULL, store, later).next;
+    const uint8_t *const later_start = store->at + (size_t)later * WHY_ARGS_ALIGNMENT;
     const uint8_t *later_end = later_start;
     for (WhyStr key; *later_end != WHY_ARG_END;) {
         later_end = skip_entry(later_end, &key);
@@ -200,7 +200,8 @@ WhyArgsRef why_args_merge(WhyMemory *memory, WhyBytes *store, WhyArgsRef earlier
 
     WhyBytes merged = {0};
     bool ok = true;
-    for (const uint8_t *at = why_args_open(NULL, store, earlier).next; ok && *at != WHY_ARG_END;) {
+    for (const uint8_t *at = store->at + (size_t)earlier * WHY_ARGS_ALIGNMENT;
+         ok && *at != WHY_ARG_END;) {
         WhyStr key;
         const uint8_t *end = skip_entry(at, &key);
         size_t match = 0;
@@ -210,7 +211,8 @@ WhyArgsRef why_args_merge(WhyMemory *memory, WhyBytes *store, WhyArgsRef earlier
         at = end;
     }
     ok = ok && why_bytes_append(memory, &merged, later_start, later_end + 1 - later_start);
-    const WhyArgsRef ref = ok ? why_args_store(memory, store, merged.at, merged.len) : WHY_NONE;
+    const WhyArgsRef ref =
+        ok && merged.at ? why_args_store(memory, store, merged.at, merged.len) : WHY_NONE;
     why_column_clear(memory, &merged);
     return ref;
 }

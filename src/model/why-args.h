@@ -107,7 +107,7 @@ bool why_args_put_text(WhyMemory *memory, WhyBytes *list, WhyStr key, WhyArgType
 
 /* Copies a closed list into the store. */
 WhyArgsRef why_args_store(WhyMemory *memory, WhyBytes *store, const uint8_t *list, size_t len);
-/* Stores the entries of both lists; `later` wins where both have a key. */
+/* Stores the entries of two lists that are not empty; `later` wins where both have a key. */
 WhyArgsRef why_args_merge(WhyMemory *memory, WhyBytes *store, WhyArgsRef earlier, WhyArgsRef later);
 
 static inline WhyArgReader why_args_open(const WhyStrings *strings, const WhyBytes *store,

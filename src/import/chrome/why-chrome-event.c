@@ -114,6 +114,9 @@ static const char *read_any_id(WhyJson *json, const char *at, WhyId *id)
     const char *end = read_text(json, at, &text);
     if (!end)
         return NULL;
+    /* Data frame libraries write whole numbers as 53.0. */
+    if (*at != '"' && text.len > 2 && memcmp(text.at + text.len - 2, ".0", 2) == 0)
+        text.len -= 2;
     const bool hex = text.len > 2 && text.at[0] == '0' && text.at[1] == 'x';
     const bool negative = text.len > 1 && text.at[0] == '-';
     const size_t prefix = hex ? 2 : negative;
