@@ -15,3 +15,15 @@ bool why_sort_keyed(WhyMemory *memory, WhyKeyed *keyed, size_t len, uint32_t *so
     why_memory_release(memory, keyed);
     return ok;
 }
+
+static inline bool starts_earlier(const WhyRange *a, const WhyRange *b, const void *context)
+{
+    return a->start < b->start;
+}
+
+WHY_DEFINE_SORT(sort_ranges, WhyRange, starts_earlier)
+
+bool why_sort_ranges(WhyMemory *memory, WhyRanges *ranges)
+{
+    return sort_ranges(memory, ranges->at, ranges->len, NULL);
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "why-memory.h"
+#include "why-time.h"
 
 #define WHY_SORT_RUN 32
 
@@ -106,3 +107,8 @@ typedef struct {
 
 /* Writes the rows to `sorted` in the order of their keys, and releases `keyed`. */
 bool why_sort_keyed(WhyMemory *memory, WhyKeyed *keyed, size_t len, uint32_t *sorted);
+
+typedef WHY_COLUMN(WhyRange) WhyRanges;
+
+/* By their starts. */
+bool why_sort_ranges(WhyMemory *memory, WhyRanges *ranges);

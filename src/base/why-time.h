@@ -28,6 +28,13 @@ static inline bool why_range_overlaps(WhyRange range, WhyTime start, WhyTime end
                         : start < range.end && end > range.start;
 }
 
+/* The part of a span inside a range; empty if there is none. */
+static inline WhyRange why_range_clip(WhyRange span, WhyRange range)
+{
+    const WhyTime start = MAX(span.start, range.start);
+    return (WhyRange){start, MAX(MIN(span.end, range.end), start)};
+}
+
 static inline WhyTime why_time_add_saturating(WhyTime a, WhyTime b)
 {
     WhyTime sum;

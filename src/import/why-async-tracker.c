@@ -66,7 +66,7 @@ static bool plant_tree(Pairing *pairing, const WhyAsyncEvent *event, Open *place
     WhyBuilder *builder = pairing->builder;
     const WhyId no_id = {0, WHY_ID_ABSENT};
     const WhyId root_key = {builder->capture->labels.at[event->label].key, WHY_ID_TEXT};
-    WhyGroupId group = builder->tracks.at[event->thread].group;
+    WhyGroupId group = why_builder_process_of(builder, event->thread);
     if (event->scope == WHY_SCOPE_GLOBAL)
         group = why_builder_group(builder, builder->groups.at[group].source, no_id);
     place->track = why_builder_track(builder, group, WHY_TRACK_ASYNC,

@@ -7,36 +7,34 @@
 
 #include <glib/gi18n-lib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-static int compare_ids(const WhyBuilder *builder, WhyId a, WhyId b)
-{
-    if (a.form != b.form)
-        return COMPARE(a.form, b.form);
-    if (a.form != WHY_ID_TEXT)
-        return COMPARE(a.value, b.value);
-    return strverscmp(why_capture_text(builder->capture, (WhyStr)a.value),
-                      why_capture_text(builder->capture, (WhyStr)b.value));
-}
-
 static bool shown_earlier(const WhyTrackId *first, const WhyTrackId *second, const void *context)
 {
     const WhyBuilder *builder = context;
     const WhyStagedTrack *a = &builder->tracks.at[*first];
     const WhyStagedTrack *b = &builder->tracks.at[*second];
-    const WhyStagedGroup *group_a = &builder->groups.at[a->group];
-    const WhyStagedGroup *group_b = &builder->groups.at[b->group];
-    if (group_a->source != group_b->source)
-        return group_a->source < group_b->source;
-    if ((group_a->pid.form == WHY_ID_ABSENT) != (group_b->pid.form == WHY_ID_ABSENT))
-        return group_b->pid.form == WHY_ID_ABSENT;
-    if (group_a->rank != group_b->rank)
-        return group_a->rank < group_b->rank;
-    if (group_a != group_b)
-        return compare_ids(builder, group_a->pid, group_b->pid) < 0;
+    const WhyStrings *strings = builder->capture->strings;
+    const WhyStagedGroup *part_a = &builder->groups.at[a->group];
+    const WhyStagedGroup *part_b = &builder->groups.at[b->group];
+    const WhyStagedGroup *process_a = &builder->groups.at[part_a->process];
+    const WhyStagedGroup *process_b = &builder->groups.at[part_b->process];
+    if (process_a->source != process_b->source)
+        return process_a->source < process_b->source;
+    if ((process_a->pid.form == WHY_ID_ABSENT) != (process_b->pid.form == WHY_ID_ABSENT))
+        return process_b->pid.form == WHY_ID_ABSENT;
+    if (process_a->rank != process_b->rank)
+        return process_a->rank < process_b->rank;
+    if (process_a != process_b)
+        return why_id_compare(strings, process_a->pid, process_b->pid) < 0;
+    if (part_a != part_b && (part_a == process_a || part_b == process_b))
+        return part_a == process_a;
+    if (part_a->rank != part_b->rank)
+        return part_a->rank < part_b->rank;
+    if (part_a != part_b)
+        return why_id_compare(strings, (WhyId){part_a->name, WHY_ID_TEXT},
+                              (WhyId){part_b->name, WHY_ID_TEXT}) < 0;
     if (a->kind != b->kind)
         return a->kind < b->kind;
-    return a->rank != b->rank ? a->rank < b->rank : compare_ids(builder, a->id, b->id) < 0;
+    return a->rank != b->rank ? a->rank < b->rank : why_id_compare(strings, a->id, b->id) < 0;
 }
 
 WHY_DEFINE_SORT(sort_tracks, WhyTrackId, shown_earlier)
@@ -49,8 +47,16 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     if (pid == WHY_NONE)
         return false;
     const char *pid_text = why_capture_text(capture, pid);
-    WhyGroup group = {
-        staged->source, WHY_NONE, pid, staged->name, (WhyTrackId)capture->tracks.len, 0};
+    WhyGroup group = {.source = staged->source,
+                      .pid = pid,
+                      .name = staged->name,
+                      .first_track = (WhyTrackId)capture->tracks.len,
+                      .is_part = staged != &builder->groups.at[staged->process],
+                      .derived = staged->derived};
+    const WhyGroup *previous =
+        capture->groups.len > 0 ? &capture->groups.at[capture->groups.len - 1] : NULL;
+    capture->counts.processes +=
+        !previous || previous->source != group.source || previous->pid != pid;
     if (staged->pid.form == WHY_ID_ABSENT) {
         group.pid = WHY_NONE;
         group.name = why_strings_add_printf(strings, "%s", _("Global"));
@@ -58,6 +64,13 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     } else {
         g_autofree char *escaped = g_uri_escape_string(pid_text, " ", TRUE);
         group.key = why_strings_add_printf(strings, "%u/process:%s", staged->source, escaped);
+    }
+    if (group.is_part && group.key != WHY_NONE) {
+        g_autofree char *escaped =
+            g_uri_escape_string(why_capture_text(capture, staged->name), " ", TRUE);
+        group.key =
+            why_strings_add_printf(strings, "%s/part:%s", why_capture_text(capture, group.key),
+                                   staged->derived ? "derived" : escaped);
     }
     if (group.name == WHY_STR_EMPTY)
         group.name = staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY
@@ -71,12 +84,20 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
            why_column_push(builder->memory, &capture->groups, group);
 }
 
+static size_t count_slices(WhyStagedTrack *staged)
+{
+    size_t count = 0;
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
+        count += why_staged_tier(staged, tier)->len;
+    return count;
+}
+
 static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
 {
     WhyCapture *capture = builder->capture;
     WhyGroup *group = &capture->groups.at[capture->groups.len - 1];
     const WhyStr id = why_builder_id_text(builder, staged->id);
-    if (id == WHY_NONE || staged->slices.len >= WHY_NONE - capture->slices.len)
+    if (id == WHY_NONE || count_slices(staged) >= WHY_NONE - capture->slices.len)
         return false;
     const char *id_text = why_capture_text(capture, id);
     WhyTrack track = {
@@ -86,15 +107,17 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
                                       why_capture_text(capture, group->key),
                                       why_track_kind_get_id(staged->kind),
                                       staged->id.form == WHY_ID_ABSENT ? "" : ":", id_text),
-        .tid = staged->kind == WHY_TRACK_THREAD ? id : WHY_NONE,
+        .tid = staged->kind == WHY_TRACK_THREAD || staged->kind == WHY_TRACK_GPU ? id : WHY_NONE,
         .name = staged->name,
         .first_slice = capture->slices.len,
-        .slice_count = (uint32_t)staged->slices.len,
+        .slice_count = (uint32_t)count_slices(staged),
     };
     if (track.name == WHY_STR_EMPTY && staged->id.form == WHY_ID_TEXT)
         track.name = id;
     if (track.name == WHY_STR_EMPTY && track.kind == WHY_TRACK_THREAD)
         track.name = why_strings_add_printf(capture->strings, _("Thread %s"), id_text);
+    else if (track.name == WHY_STR_EMPTY && track.kind == WHY_TRACK_GPU)
+        track.name = why_strings_add_printf(capture->strings, _("Queue %s"), id_text);
     else if (track.name == WHY_STR_EMPTY)
         track.name = why_strings_add_printf(capture->strings, "%s",
                                             staged->id.form == WHY_ID_ABSENT ? _("Instants")
@@ -104,7 +127,7 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
     group->track_count++;
     capture->slices.len += track.slice_count;
     capture->counts.threads += track.kind == WHY_TRACK_THREAD;
-    capture->counts.counter_samples += staged->samples.len;
+    capture->counts.counter_samples += group->derived ? 0 : staged->samples.len;
     return track.key != WHY_NONE && track.name != WHY_NONE &&
            why_column_push(builder->memory, &capture->tracks, track);
 }
@@ -113,9 +136,9 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
 static bool arrange_tracks(WhyBuilder *builder, WhyIndexes *order)
 {
     for (WhyTrackId track = 0; track < builder->tracks.len; track++) {
-        const WhyStagedTrack *staged = &builder->tracks.at[track];
+        WhyStagedTrack *staged = &builder->tracks.at[track];
         const bool used =
-            staged->slices.len || staged->ends.len || staged->samples.len || staged->has_flows;
+            count_slices(staged) || staged->ends.len || staged->samples.len || staged->referenced;
         if (used && !why_column_push(builder->memory, order, track))
             return false;
     }
@@ -157,15 +180,21 @@ static inline bool sampled_earlier(const WhyCounterSample *a, const WhyCounterSa
 
 WHY_DEFINE_SORT(sort_samples, WhyCounterSample, sampled_earlier)
 
+bool why_sort_samples(WhyMemory *memory, WhyCounterSamples *samples)
+{
+    return sort_samples(memory, samples->at, samples->len, NULL);
+}
+
 static bool finish_counter(WhyBuilder *builder, WhyStagedTrack *staged)
 {
     WhyCounter *counter = why_memory_array(builder->memory, WhyCounter, 1);
-    if (!counter || !sort_samples(builder->memory, staged->samples.at, staged->samples.len, NULL))
+    if (!counter || !why_sort_samples(builder->memory, &staged->samples))
         return false;
     for (size_t i = 0; i < staged->samples.len; i++)
         staged->samples.at[i].time -= builder->capture->origin;
     counter->samples = staged->samples.at;
     counter->len = (uint32_t)staged->samples.len;
+    counter->unit = staged->unit;
     builder->capture->tracks.at[staged->finished].counter = counter;
     return why_summarize_counter(builder->memory, counter);
 }
@@ -199,8 +228,9 @@ static void gather_findings(WhyBuilder *builder, const WhyStagedTrack *staged)
         {WHY_PROBLEM_UNFINISHED, staged->unfinished},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(findings); i++)
-        why_builder_report_at(builder, findings[i].problem, findings[i].tally.count,
-                              staged->finished, findings[i].tally.first);
+        why_builder_report_at(
+            builder, findings[i].problem, findings[i].tally.count, staged->finished,
+            findings[i].tally.count ? findings[i].tally.first - capture->origin : 0);
 }
 
 WhyCapture *why_builder_finish(WhyBuilder *builder)
@@ -212,7 +242,9 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
     }
 
     WhyIndexes order = {0};
-    if (!why_async_tracker_pair(builder) || !arrange_tracks(builder, &order) ||
+    if (!why_task_tracker_settle(builder) || !why_task_counters_derive(builder) ||
+        !why_gpu_tracker_resolve(builder) || !why_wait_tracker_pair(builder) ||
+        !why_async_tracker_pair(builder) || !arrange_tracks(builder, &order) ||
         !allocate_slices(builder))
         return NULL;
     TrackJobs jobs = {builder, order.at};
@@ -223,13 +255,23 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
         gather_findings(builder, &builder->tracks.at[order.at[i]]);
     why_column_clear(builder->memory, &order);
 
-    if (!why_flow_bind_points(builder) || !why_flow_tracker_link(builder))
+    capture->bookmarks = why_builder_finished_track(builder, builder->bookmarks);
+    if (!why_flow_bind_points(builder) || !why_flow_tracker_link(builder) ||
+        !why_task_tracker_link(builder) || !why_gpu_tracker_link(builder) ||
+        !why_wait_tracker_link(builder) || !why_log_tracker_link(builder) ||
+        !why_edges_index(builder) || !why_frame_tracker_add_marked(builder))
         return NULL;
     for (uint32_t source = 0; source < builder->sources.len; source++) {
         const WhyFrameFinder find_frames = builder->sources.at[source].find_frames;
         if (find_frames && !find_frames(builder, capture, source))
             return NULL;
     }
+    if (!why_frame_tracker_add_gpu(builder))
+        return NULL;
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+        if (builder->tallies[problem].count > 0)
+            why_builder_report_at(builder, problem, builder->tallies[problem].count, WHY_NONE,
+                                  builder->tallies[problem].first - capture->origin);
     return g_cancellable_is_cancelled(builder->cancellable)
                ? NULL
                : (WhyCapture *)why_capture_ref(capture);

@@ -4,7 +4,7 @@
 #include "why-builder.h"
 #include "why-map.h"
 
-#define WHY_LABEL_BITS 28
+#define WHY_LABEL_BITS 27
 #define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
 /* The end of a staged slice that has none. */
 #define WHY_TIME_OPEN INT64_MAX
@@ -28,12 +28,37 @@ typedef struct {
     };
     WhyArgsRef args;
     uint32_t label : WHY_LABEL_BITS;
-    uint32_t kind : 2;
+    uint32_t kind : 3;
     uint32_t awaits_end : 1;
     /* Begun and ended at one time. Times alone cannot nest it, so `end` holds the end that sorts
      * it straight after its parent. */
     uint32_t collapsed : 1;
 } WhyStagedSlice;
+
+typedef WHY_COLUMN(WhyStagedSlice) WhyStagedSlices;
+
+/* Ends the innermost of the begun slices that `open` lists. */
+static inline WhyStagedSlice *why_staged_slice_close(WhyStagedSlice *slices, WhyIndexes *open,
+                                                     WhyTime time)
+{
+    WhyStagedSlice *slice = &slices[open->at[--open->len]];
+    slice->end = time;
+    if (slice->end == slice->start) {
+        slice->collapsed = true;
+        slice->opener = open->len > 0 ? open->at[open->len - 1] : WHY_NONE;
+        slice->open_count = (uint32_t)open->len;
+    }
+    return slice;
+}
+
+/* Gives a collapsed slice its sorting end, once its opener has its own. */
+static inline void why_staged_slice_place(const WhyStagedSlice *slices, WhyStagedSlice *slice)
+{
+    if (slice->collapsed)
+        slice->end = slice->opener != WHY_NONE && slices[slice->opener].start == slice->start
+                         ? slices[slice->opener].end
+                         : WHY_TIME_OPEN;
+}
 
 typedef struct {
     WhyTime time;
@@ -43,7 +68,8 @@ typedef struct {
     uint32_t position;
 } WhyStagedEnd;
 
-/* A problem found while tracks are worked on in parallel, to be reported afterwards. */
+/* A problem to be reported once the origin is known, or tracks are no longer worked on in parallel.
+ */
 typedef struct {
     uint64_t count;
     WhyTime first;
@@ -51,21 +77,29 @@ typedef struct {
 
 static inline void why_tally_add(WhyTally *tally, WhyTime time)
 {
-    if (tally->count++ == 0)
+    if (tally->count++ == 0 || time < tally->first)
         tally->first = time;
 }
 
+typedef struct WhyStagedQueue WhyStagedQueue;
+typedef WHY_COLUMN(WhyCounterSample) WhyCounterSamples;
+
 typedef struct {
-    WHY_COLUMN(WhyStagedSlice) slices;
+    WhyStagedSlices slices;
+    /* For the tiers but the stack. */
+    WhyStagedSlices derived[WHY_TIERS];
     WHY_COLUMN(WhyStagedEnd) ends;
-    WHY_COLUMN(WhyCounterSample) samples;
+    WhyCounterSamples samples;
     WhyTrackKind kind;
     WhyGroupId group;
     /* A thread's tid, or the text that identifies another track. */
     WhyId id;
     WhyStr name;
     int64_t rank;
-    bool has_flows;
+    WhyUnit unit;
+    WhyStagedQueue *queue;
+    /* Another table names it, so it is kept even without events of its own. */
+    bool referenced;
     /* Set while finishing: the track in the capture, and what was found on it. */
     WhyTrackId finished;
     uint32_t finished_by_kind[WHY_SLICE_KINDS];
@@ -74,9 +108,17 @@ typedef struct {
     WhyTally unfinished;
 } WhyStagedTrack;
 
+static inline WhyStagedSlices *why_staged_tier(WhyStagedTrack *track, WhyTier tier)
+{
+    return tier == WHY_TIER_STACK ? &track->slices : &track->derived[tier];
+}
+
 typedef struct {
     uint32_t source;
     WhyId pid;
+    /* The process that this is a part of, or else itself. */
+    WhyGroupId process;
+    bool derived;
     WhyStr name;
     WhyStr label;
     int64_t rank;
@@ -111,6 +153,22 @@ typedef struct {
     uint32_t role : 4;
 } WhyFlowPoint;
 
+/* A begin or an end that is matched by time with another of the same owner. */
+typedef struct {
+    WhyTime time;
+    uint32_t owner;
+    /* What begins; WHY_NONE for an end. */
+    uint32_t subject;
+} WhyMark;
+
+typedef WHY_COLUMN(WhyMark) WhyMarks;
+
+typedef struct {
+    WhyStr name;
+    WhyTrackId thread;
+    WhyFrameColumn frames;
+} WhyMarkedSeries;
+
 struct WhyBuilder {
     WhyCapture *capture;
     WhyMemory *memory;
@@ -120,9 +178,16 @@ struct WhyBuilder {
     WHY_COLUMN(WhyStagedTrack) tracks;
     WHY_COLUMN(WhyAsyncEvent) async_events;
     WHY_COLUMN(WhyFlowPoint) flow_points;
+    WHY_COLUMN(WhyEdge) edges;
+    WhyMarks wait_marks;
+    WhyMarks frame_marks;
+    WHY_COLUMN(WhyMarkedSeries) marked_series;
+    WhyTrackId bookmarks;
+    WhyTally tallies[WHY_PROBLEM_KINDS];
     /* Of the source being read. */
     WhyTime offset;
     uint32_t root_space;
+    WhyMap task_of_id[WHY_ID_FORMS];
     WhyRange extent;
     bool has_cpu_times;
     /* Held to merge arguments while tracks are worked on in parallel. */
@@ -134,10 +199,32 @@ struct WhyBuilder {
     WhyMap track_of_id;
     WhyMap label_of_name;
     WhyMap label_of_detail;
+    WhyMap series_of_mark;
 };
+
+/* Counts a problem at a time from the origin. */
+static inline void why_builder_tally(WhyBuilder *builder, WhyProblem problem, WhyTime time)
+{
+    why_tally_add(&builder->tallies[problem], time + builder->capture->origin);
+}
 
 WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id);
 WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid);
+/* A label of our own making, for derived slices. */
+WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, bool waiting);
+/* `range` counts from the origin, and ends at WHY_TIME_OPEN if it has no end. */
+bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
+                        WhyLabelId label, uint32_t row);
+static inline WhyGroupId why_builder_process_of(const WhyBuilder *builder, WhyTrackId track)
+{
+    return builder->groups.at[builder->tracks.at[track].group].process;
+}
+
+/* The capture's number for a staged track, which may be WHY_NONE. */
+static inline WhyTrackId why_builder_finished_track(const WhyBuilder *builder, WhyTrackId staged)
+{
+    return staged == WHY_NONE ? WHY_NONE : builder->tracks.at[staged].finished;
+}
 /* Reports a problem at a time, from the origin, on a finished track. */
 void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,
                            WhyTrackId track, WhyTime time);
@@ -150,7 +237,30 @@ static inline bool why_event_is_whole(const WhyEvent *event)
 /* The arguments of both; WHY_NONE when memory is refused. Safe from any thread. */
 WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyArgsRef later);
 
-/* The trackers' last steps, in the order they run. */
+/* Visits what begins, innermost first, with its range from the origin; one that never ends has
+ * WHY_TIME_OPEN. Reports the marks without a partner, and empties the column. */
+typedef bool (*WhyMarkVisitor)(WhyBuilder *builder, const WhyMark *begin, WhyRange range);
+bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkVisitor visit);
+
+/* The task's row while staging. WHY_NONE when memory is refused. */
+WhyTaskId why_builder_task(WhyBuilder *builder, WhyId id);
+void why_builder_forget_task_ids(WhyBuilder *builder);
+/* Makes a track a queue. NULL when memory is refused. */
+WhyStagedQueue *why_builder_queue(WhyBuilder *builder, WhyTrackId track);
+/* When the first signal of at least that value fired, at the latest when the wait for it ended.
+ * WHY_TIME_NONE if there is none. It reports what does not fit. */
+WhyTime why_gpu_find_signal(WhyBuilder *builder, WhyTrackId queue, uint64_t value, WhyRange wait);
+bool why_sort_samples(WhyMemory *memory, WhyCounterSamples *samples);
+
+/* The trackers' last steps, in the order they run. Until tracks are arranged, tables count from the
+ * origin but name staged tracks. */
+
+/* Restores stamps, orders the tasks, sorts out their relations and stages their spans. */
+bool why_task_tracker_settle(WhyBuilder *builder);
+bool why_task_counters_derive(WhyBuilder *builder);
+/* Pairs work, plays the fences through, and stages their spans. */
+bool why_gpu_tracker_resolve(WhyBuilder *builder);
+bool why_wait_tracker_pair(WhyBuilder *builder);
 
 /* Turns async events into staged slices on tracks of their own. */
 bool why_async_tracker_pair(WhyBuilder *builder);
@@ -161,5 +271,13 @@ bool why_nest_track(WhyBuilder *builder, WhyStagedTrack *staged);
 /* Finds each flow point's slice. Afterwards points name finished tracks and count from the origin.
  */
 bool why_flow_bind_points(WhyBuilder *builder);
-/* Joins flow points into edges, and indexes them. */
 bool why_flow_tracker_link(WhyBuilder *builder);
+/* These tie their tables to the finished tracks and slices, and add their edges. */
+bool why_task_tracker_link(WhyBuilder *builder);
+bool why_gpu_tracker_link(WhyBuilder *builder);
+bool why_wait_tracker_link(WhyBuilder *builder);
+bool why_log_tracker_link(WhyBuilder *builder);
+bool why_edges_index(WhyBuilder *builder);
+/* Adds the series that were marked by begins and ends, and then that of the GPU's boundaries. */
+bool why_frame_tracker_add_marked(WhyBuilder *builder);
+bool why_frame_tracker_add_gpu(WhyBuilder *builder);

@@ -2,7 +2,6 @@
 #include "why-builder-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <inttypes.h>
 
 WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
 {
@@ -12,8 +11,17 @@ WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
     builder->memory = memory;
     builder->cancellable = cancellable;
     builder->extent = (WhyRange){INT64_MAX, INT64_MIN};
+    builder->bookmarks = WHY_NONE;
     g_mutex_init(&builder->args_lock);
     return builder;
+}
+
+void why_builder_forget_task_ids(WhyBuilder *builder)
+{
+    for (WhyIdForm form = 0; form < WHY_ID_FORMS; form++) {
+        why_memory_release(builder->memory, builder->task_of_id[form].entries);
+        builder->task_of_id[form] = (WhyMap){0};
+    }
 }
 
 void why_builder_free(WhyBuilder *builder)
@@ -30,6 +38,8 @@ void why_builder_free(WhyBuilder *builder)
         builder->track_of_id.entries,
         builder->label_of_name.entries,
         builder->label_of_detail.entries,
+        builder->series_of_mark.entries,
+        builder->marked_series.at,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(staged); i++)
         why_memory_release(builder->memory, staged[i]);
@@ -67,6 +77,7 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
     const WhySource source = {why_strings_add(capture->strings, name, strlen(name)), format,
                               WHY_TIME_NONE, offset};
     builder->offset = offset;
+    why_builder_forget_task_ids(builder);
     builder->root_space = why_map_number(builder->memory, &builder->spaces,
                                          why_pair(WHY_NONE, (uint32_t)capture->sources.len));
     return source.name != WHY_NONE && builder->root_space != WHY_NONE &&
@@ -128,16 +139,33 @@ static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsig
 WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid)
 {
     uint32_t *slot = id_slot(builder, &builder->group_of_id, source, 0, pid);
+    const size_t number = builder->groups.len;
     if (slot && *slot == WHY_NONE &&
-        why_column_push(builder->memory, &builder->groups,
-                        (WhyStagedGroup){.source = source, .pid = pid}))
-        *slot = (WhyGroupId)builder->groups.len - 1;
+        why_column_push(
+            builder->memory, &builder->groups,
+            (WhyStagedGroup){.source = source, .pid = pid, .process = (WhyGroupId)number}))
+        *slot = (WhyGroupId)number;
     return slot ? *slot : WHY_NONE;
 }
 
 WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid)
 {
     return why_builder_group(builder, (uint32_t)builder->sources.len - 1, pid);
+}
+
+WhyGroupId why_builder_part(WhyBuilder *builder, WhyGroupId process, WhyStr name)
+{
+    uint32_t *slot = process == WHY_NONE ? NULL
+                                         : id_slot(builder, &builder->group_of_id, process, 1,
+                                                   (WhyId){name, WHY_ID_TEXT});
+    if (slot && *slot == WHY_NONE) {
+        const WhyStagedGroup *whole = &builder->groups.at[process];
+        const WhyStagedGroup part = {
+            .source = whole->source, .pid = whole->pid, .process = process, .name = name};
+        if (why_column_push(builder->memory, &builder->groups, part))
+            *slot = (WhyGroupId)builder->groups.len - 1;
+    }
+    return slot ? *slot : WHY_NONE;
 }
 
 WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id)
@@ -165,19 +193,14 @@ WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr n
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id)
 {
     WhyStrings *strings = builder->capture->strings;
-    switch (id.form) {
-    case WHY_ID_DECIMAL:
-        return why_strings_add_printf(strings, "%" PRIu64, id.value);
-    case WHY_ID_NEGATIVE:
-        return why_strings_add_printf(strings, "-%" PRIu64, id.value);
-    case WHY_ID_HEX:
-        return why_strings_add_printf(strings, "0x%" PRIx64, id.value);
-    case WHY_ID_TEXT:
-        return (WhyStr)id.value;
-    case WHY_ID_ABSENT:
-        break;
-    }
-    return WHY_STR_EMPTY;
+    WhyShortText buffer;
+    const char *text = id.form == WHY_ID_TEXT ? NULL : why_id_format(strings, id, &buffer);
+    return text ? why_strings_add(strings, text, strlen(text)) : (WhyStr)id.value;
+}
+
+WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process)
+{
+    return builder->groups.at[process].pid;
 }
 
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name)
@@ -205,6 +228,16 @@ void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t ran
     builder->tracks.at[thread].rank = rank;
 }
 
+void why_builder_move_thread(WhyBuilder *builder, WhyTrackId thread, WhyGroupId part)
+{
+    builder->tracks.at[thread].group = part;
+}
+
+void why_builder_set_counter_unit(WhyBuilder *builder, WhyTrackId counter, WhyUnit unit)
+{
+    builder->tracks.at[counter].unit = unit;
+}
+
 /* The length of a name without a number that is set apart at its end: "Frame 12", "Step#5",
  * "Job (3)". Digits that are part of a word or a version, as in "conv2d" or "v1.2", stay. */
 static size_t key_length(const char *name)
@@ -229,8 +262,11 @@ static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, W
     const WhyStr key = why_strings_add(capture->strings, text, key_length(text));
     if (key == WHY_NONE || capture->labels.len > WHY_LABEL_MASK)
         return WHY_NONE;
-    const WhyLabel label = {name, key, category, detail, g_str_hash(why_capture_text(capture, key)),
-                            false};
+    const WhyLabel label = {.name = name,
+                            .key = key,
+                            .category = category,
+                            .detail = detail,
+                            .hash = g_str_hash(why_capture_text(capture, key))};
     return why_column_push(builder->memory, &capture->labels, label)
                ? (WhyLabelId)capture->labels.len - 1
                : WHY_NONE;
@@ -250,6 +286,16 @@ WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, 
             *slot = add_label(builder, name, category, detail);
     }
     return slot ? *slot : WHY_NONE;
+}
+
+WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, bool waiting)
+{
+    const WhyStr text = why_strings_add(builder->capture->strings, name, strlen(name));
+    const WhyLabelId label =
+        text == WHY_NONE ? WHY_NONE : add_label(builder, text, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    if (label != WHY_NONE)
+        builder->capture->labels.at[label].waiting = waiting;
+    return label;
 }
 
 void why_builder_mark_bookkeeping(WhyBuilder *builder, WhyLabelId label)
@@ -280,21 +326,6 @@ bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, Why
     return counter != WHY_NONE &&
            why_column_push(builder->memory, &builder->tracks.at[counter].samples,
                            (WhyCounterSample){time + builder->offset, value});
-}
-
-bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColumn *frames)
-{
-    WhyCapture *capture = builder->capture;
-    if (frames->len == 0) {
-        why_column_clear(builder->memory, frames);
-        return true;
-    }
-    const WhyStr kept_name = why_strings_add(capture->strings, name, strlen(name));
-    WhyFrameSeries series;
-    return kept_name != WHY_NONE &&
-           why_frame_series_init(builder->memory, &series, why_capture_text(capture, kept_name),
-                                 frames) &&
-           why_column_push(builder->memory, &capture->frame_series, series);
 }
 
 void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,

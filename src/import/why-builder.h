@@ -9,16 +9,6 @@
 
 typedef struct WhyBuilder WhyBuilder;
 
-/* An id from a file, kept whole. Equal texts give equal ids: a reader uses a numeric form only
- * where writing the number that way gives the text back. */
-typedef enum { WHY_ID_ABSENT, WHY_ID_DECIMAL, WHY_ID_NEGATIVE, WHY_ID_HEX, WHY_ID_TEXT } WhyIdForm;
-
-typedef struct {
-    /* The magnitude, or a WhyStr. */
-    uint64_t value;
-    WhyIdForm form;
-} WhyId;
-
 /* What joins async events or flow points: an id, within a space from why_builder_space(). */
 typedef struct {
     uint64_t id;
@@ -57,14 +47,20 @@ bool why_builder_cover(WhyBuilder *builder, WhyTime start, WhyTime duration);
 
 /* An absent pid gives the group of events that belong to no process. */
 WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid);
+/* A named part of a process, shown as a group of its own after it. */
+WhyGroupId why_builder_part(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid);
 WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id);
+WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process);
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label);
 void why_builder_rank_process(WhyBuilder *builder, WhyGroupId process, int64_t rank);
 void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
 void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank);
+/* Shows a thread in a part of its process. It is still looked up by the process. */
+void why_builder_move_thread(WhyBuilder *builder, WhyTrackId thread, WhyGroupId part);
+void why_builder_set_counter_unit(WhyBuilder *builder, WhyTrackId counter, WhyUnit unit);
 
 /* Events */
 
@@ -91,6 +87,9 @@ bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime c
 
 typedef enum { WHY_SCOPE_THREAD, WHY_SCOPE_PROCESS, WHY_SCOPE_GLOBAL } WhyInstantScope;
 bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInstantScope scope);
+/* A landmark that the program set, such as a level load. They stay in sight under the ruler. */
+bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event);
+bool why_builder_add_log_line(WhyBuilder *builder, const WhyLogLine *line);
 
 typedef enum {
     /* Nests in what is open on its link. */

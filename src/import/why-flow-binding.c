@@ -18,6 +18,11 @@ typedef struct {
 typedef struct {
     const WhyCapture *capture;
     const WhyTrack *track;
+    /* Those of the stack. */
+    struct {
+        uint32_t first;
+        uint32_t end;
+    } rows;
     /* Per row, the first slice that starts after the previous point. Points come nearly in order.
      */
     WhySliceId cursors[MAX_ROWS];
@@ -67,7 +72,7 @@ static WhySliceId find_enclosing(Finder *finder, const WhyFlowPoint *point)
     WhySliceId best = WHY_NONE;
     Fit best_fit = FIT_NONE;
     bool above_is_there = true;
-    for (uint32_t index = 0; index < MIN(finder->track->row_count, MAX_ROWS); index++) {
+    for (uint32_t index = finder->rows.first; index < finder->rows.end; index++) {
         const WhyRow *row = &finder->track->rows[index];
         if (!above_is_there && row->depth > 0)
             continue;
@@ -95,7 +100,7 @@ static WhySliceId find_next(Finder *finder, const WhyFlowPoint *point)
 {
     const WhyTime *start = finder->capture->slices.start;
     WhySliceId best = WHY_NONE;
-    for (uint32_t index = 0; index < MIN(finder->track->row_count, MAX_ROWS); index++) {
+    for (uint32_t index = finder->rows.first; index < finder->rows.end; index++) {
         const WhyRow *row = &finder->track->rows[index];
         const WhySliceId next = first_after(finder, index, point->time - 1);
         if (next < row->first + row->len && (best == WHY_NONE || start[next] < start[best]))
@@ -138,6 +143,8 @@ static bool bind_track(size_t track, void *data)
     const Binding *binding = data;
     const WhyCapture *capture = binding->builder->capture;
     Finder finder = {.capture = capture, .track = &capture->tracks.at[track]};
+    finder.rows.first = finder.track->tier_rows[WHY_TIER_STACK];
+    finder.rows.end = MIN(finder.track->tier_rows[WHY_TIER_STACK + 1], MAX_ROWS);
     for (uint32_t i = binding->first_point[track]; i < binding->first_point[track + 1]; i++) {
         WhyFlowPoint *point = &binding->builder->flow_points.at[binding->points[i]];
         point->time -= capture->origin;

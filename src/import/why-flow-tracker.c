@@ -1,7 +1,6 @@
-/* Joins the flow points of one link into edges, in time order, and indexes the edges. */
+/* Joins the flow points of one link into edges, in time order. */
 #include "why-builder-private.h"
 
-#include "why-parallel.h"
 #include "why-sort.h"
 
 bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
@@ -9,18 +8,13 @@ bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyL
 {
     if (!why_event_is_whole(event) || link.space == WHY_NONE)
         return false;
-    builder->tracks.at[event->thread].has_flows = true;
+    builder->tracks.at[event->thread].referenced = true;
     const WhyFlowPoint point = {
         event->time + builder->offset, link.id,    link.space, event->thread, WHY_NONE,
         event->label & WHY_LABEL_MASK, role & 0xf,
     };
     return why_column_push(builder->memory, &builder->flow_points, point);
 }
-
-typedef struct {
-    WhyBuilder *builder;
-    WHY_COLUMN(WhyEdge) edges;
-} Linker;
 
 /* Ids tend to rise through a file, so ordering by them first leaves little to move. */
 static inline bool linked_earlier(const WhyFlowPoint *a, const WhyFlowPoint *b, const void *context)
@@ -46,28 +40,25 @@ static WhyEdgeEnd end_at(const WhyCapture *capture, const WhyFlowPoint *point)
                         point->slice};
 }
 
-static bool add_edge(Linker *linker, const WhyFlowPoint *from, const WhyFlowPoint *to)
+static bool add_edge(WhyBuilder *builder, const WhyFlowPoint *from, const WhyFlowPoint *to)
 {
-    const WhyCapture *capture = linker->builder->capture;
+    const WhyCapture *capture = builder->capture;
     const WhyEdge edge = {{end_at(capture, from), end_at(capture, to)},
                           capture->labels.at[from->label].name,
                           WHY_EDGE_FLOW};
     if (to->time < from->time)
-        why_builder_report_at(linker->builder, WHY_PROBLEM_BACKWARD_FLOW, 1, from->thread,
-                              from->time);
+        why_builder_report_at(builder, WHY_PROBLEM_BACKWARD_FLOW, 1, from->thread, from->time);
     if (from->slice == WHY_NONE || to->slice == WHY_NONE) {
         const WhyFlowPoint *unbound = from->slice == WHY_NONE ? from : to;
-        why_builder_report_at(linker->builder, WHY_PROBLEM_UNBOUND_FLOW, 1, unbound->thread,
-                              unbound->time);
+        why_builder_report_at(builder, WHY_PROBLEM_UNBOUND_FLOW, 1, unbound->thread, unbound->time);
     }
-    return why_column_push(linker->builder->memory, &linker->edges, edge);
+    return why_column_push(builder->memory, &builder->edges, edge);
 }
 
-static void report_lone(Linker *linker, const WhyFlowPoint *point)
+static void report_lone(WhyBuilder *builder, const WhyFlowPoint *point)
 {
     if (point)
-        why_builder_report_at(linker->builder, WHY_PROBLEM_LONE_FLOW, 1, point->thread,
-                              point->time);
+        why_builder_report_at(builder, WHY_PROBLEM_LONE_FLOW, 1, point->thread, point->time);
 }
 
 static bool opens(const WhyFlowPoint *point)
@@ -80,14 +71,14 @@ static bool finishes(const WhyFlowPoint *point)
     return point->role == WHY_FLOW_FINISH || point->role == WHY_FLOW_FINISH_AT_NEXT;
 }
 
-static bool link_chain(Linker *linker, const WhyFlowPoint *points, size_t len)
+static bool link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t len)
 {
     const WhyFlowPoint *open = NULL;
     /* The latest point that is in no edge yet. */
     const WhyFlowPoint *lone = NULL;
     for (const WhyFlowPoint *point = points; point < points + len; point++) {
         if (open && !opens(point)) {
-            if (!add_edge(linker, open, point))
+            if (!add_edge(builder, open, point))
                 return false;
             lone = NULL;
             if (point->role != WHY_FLOW_CONSUME)
@@ -97,69 +88,33 @@ static bool link_chain(Linker *linker, const WhyFlowPoint *points, size_t len)
         /* A finish before a start that has no finish of its own: their clocks disagree. */
         const bool has_sequel = point + 1 < points + len && !opens(point + 1);
         if (lone && finishes(lone) && point->role == WHY_FLOW_START && !has_sequel) {
-            if (!add_edge(linker, point, lone))
+            if (!add_edge(builder, point, lone))
                 return false;
             lone = NULL;
             continue;
         }
-        report_lone(linker, lone);
+        report_lone(builder, lone);
         lone = point;
         open = opens(point) || point->role == WHY_FLOW_RELAY ? point : NULL;
     }
-    report_lone(linker, lone);
+    report_lone(builder, lone);
     return true;
-}
-
-/* Ties go by the ends, so that the order does not depend on how strings were numbered. */
-static inline bool leaves_earlier(const WhyEdge *a, const WhyEdge *b, const void *context)
-{
-    for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
-        if (a->ends[side].time != b->ends[side].time)
-            return a->ends[side].time < b->ends[side].time;
-        if (a->ends[side].slice != b->ends[side].slice)
-            return a->ends[side].slice < b->ends[side].slice;
-    }
-    return false;
-}
-
-WHY_DEFINE_SORT(sort_edges, WhyEdge, leaves_earlier)
-
-enum { BY_ARRIVAL = WHY_TO + 1, INDEX_COUNT };
-
-static bool build_index(size_t which, void *data)
-{
-    WhyCapture *capture = data;
-    WhyEdges *edges = &capture->edges;
-    WhyKeyed *keyed = why_memory_array(capture->memory, WhyKeyed, edges->len);
-    uint32_t *index = why_memory_array(capture->memory, uint32_t, edges->len);
-    if (!keyed || !index)
-        return false;
-    for (uint32_t i = 0; i < edges->len; i++)
-        keyed[i] = (WhyKeyed){which == BY_ARRIVAL ? edges->at[i].ends[WHY_TO].time
-                                                  : edges->at[i].ends[which].slice,
-                              i};
-    *(which == BY_ARRIVAL ? &edges->by_arrival : &edges->by_slice[which]) = index;
-    return why_sort_keyed(capture->memory, keyed, edges->len, index);
 }
 
 bool why_flow_tracker_link(WhyBuilder *builder)
 {
     const WhyFlowPoint *points = builder->flow_points.at;
     const size_t len = builder->flow_points.len;
-    Linker linker = {.builder = builder};
     if (!sort_points(builder->memory, builder->flow_points.at, len, NULL))
         return false;
     for (size_t first = 0, end; first < len; first = end) {
         for (end = first + 1; end < len && points[end].id == points[first].id &&
                               points[end].space == points[first].space;)
             end++;
-        if (!link_chain(&linker, points + first, end - first))
+        if (!link_chain(builder, points + first, end - first))
             return false;
     }
     why_column_clear(builder->memory, &builder->flow_points);
 
-    builder->capture->edges = (WhyEdges){.at = linker.edges.at, .len = (uint32_t)linker.edges.len};
-    return sort_edges(builder->memory, linker.edges.at, linker.edges.len, NULL) &&
-           why_parallel_run(why_parallel_width(), INDEX_COUNT, build_index, builder->capture,
-                            builder->cancellable);
+    return true;
 }

@@ -34,6 +34,8 @@ typedef struct {
 typedef struct {
     WhyMemory *memory;
     WhyStagedTrack *staged;
+    WhyTier tier;
+    WhyStagedSlices *slices;
     WhyTime origin;
     WhyTime capture_end;
     WHY_COLUMN(Row) rows;
@@ -160,9 +162,9 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
     if (tightest)
         return place_below(nester, tightest);
 
-    if ((open[0] || open[1]) && nester->staged->kind == WHY_TRACK_THREAD &&
-        span.end != WHY_TIME_OPEN)
-        why_tally_add(&nester->staged->overlaps, span.start - nester->origin);
+    if ((open[0] || open[1]) && nester->staged->kind != WHY_TRACK_ASYNC &&
+        nester->tier == WHY_TIER_STACK && span.end != WHY_TIME_OPEN)
+        why_tally_add(&nester->staged->overlaps, span.start);
     const uint32_t taken = take_lowest_free_lane(nester, span);
     if (taken == WHY_NONE)
         return WHY_NONE;
@@ -174,10 +176,10 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
 
 static bool assign_rows(Nester *nester, uint32_t *row_of_slice)
 {
-    const WhyStagedTrack *staged = nester->staged;
-    for (size_t i = 0; i < staged->slices.len; i++) {
-        const WhyRange span = {staged->slices.at[i].start, true_end(&staged->slices.at[i])};
-        row_of_slice[i] = place(nester, &staged->slices.at[i], span);
+    const WhyStagedSlices *slices = nester->slices;
+    for (size_t i = 0; i < slices->len; i++) {
+        const WhyRange span = {slices->at[i].start, true_end(&slices->at[i])};
+        row_of_slice[i] = place(nester, &slices->at[i], span);
         if (row_of_slice[i] == WHY_NONE)
             return false;
         nester->rows.at[row_of_slice[i]].last = span;
@@ -203,8 +205,8 @@ static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *ro
 {
     WhyStagedTrack *staged = nester->staged;
     const WhySlices out = builder->capture->slices;
-    for (size_t i = 0; i < staged->slices.len; i++) {
-        const WhyStagedSlice slice = staged->slices.at[i];
+    for (size_t i = 0; i < nester->slices->len; i++) {
+        const WhyStagedSlice slice = nester->slices->at[i];
         Row *row = &nester->rows.at[row_of_slice[i]];
         const WhySliceId id = row->next_slice++;
         const bool unfinished = slice.end == WHY_TIME_OPEN && !slice.collapsed;
@@ -220,47 +222,66 @@ static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *ro
             out.cpu[id] = staged->kind == WHY_TRACK_ASYNC || slice.collapsed || unfinished
                               ? WHY_TIME_NONE
                               : slice.cpu;
-        if (staged->kind == WHY_TRACK_ASYNC)
+        if (staged->kind == WHY_TRACK_ASYNC && slice.event != WHY_NONE)
             builder->async_events.at[slice.event].slice = id;
-        if (unfinished)
-            why_tally_add(&staged->unfinished, out.start[id]);
-        else
+        if (!unfinished)
             staged->finished_by_kind[slice.kind]++;
+        else if (nester->tier == WHY_TIER_STACK)
+            why_tally_add(&staged->unfinished, slice.start);
     }
 }
 
-bool why_nest_track(WhyBuilder *builder, WhyStagedTrack *staged)
+/* Appends a tier's rows to those of its track. */
+static bool nest_tier(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier, WhySliceId first)
 {
     WhyMemory *memory = builder->memory;
     WhyCapture *capture = builder->capture;
     WhyTrack *track = &capture->tracks.at[staged->finished];
-    if (!sort_slices(memory, staged->slices.at, staged->slices.len, NULL))
+    WhyStagedSlices *slices = why_staged_tier(staged, tier);
+    if (!sort_slices(memory, slices->at, slices->len, NULL))
         return false;
     if (builder->sources.at[builder->groups.at[staged->group].source].parents_come_last)
-        reverse_twins(staged->slices.at, staged->slices.len);
+        reverse_twins(slices->at, slices->len);
 
     Nester nester = {.memory = memory,
                      .staged = staged,
+                     .tier = tier,
+                     .slices = slices,
                      .origin = capture->origin,
                      .capture_end = capture->origin + capture->duration};
-    uint32_t *row_of_slice = why_memory_array(memory, uint32_t, staged->slices.len);
+    uint32_t *row_of_slice = why_memory_array(memory, uint32_t, slices->len);
     if (!row_of_slice || !assign_rows(&nester, row_of_slice))
         return false;
-    WhyRow *rows = why_memory_array(memory, WhyRow, nester.rows.len);
+    WhyRow *rows = why_memory_resize(memory, (void *)track->rows,
+                                     track->row_count + nester.rows.len, sizeof *rows);
     if (!rows)
         return false;
-    number_rows(&nester, track->first_slice, rows);
+    number_rows(&nester, first, rows + track->row_count);
     write_slices(builder, &nester, row_of_slice);
     track->rows = rows;
-    track->row_count = (uint32_t)nester.rows.len;
+    track->row_count += (uint32_t)nester.rows.len;
 
-    why_column_clear(memory, &staged->slices);
+    why_column_clear(memory, slices);
     void *const spent[] = {row_of_slice, nester.rows.at, nester.lanes.at, nester.trees.at,
                            nester.free_at};
     for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
         why_memory_release(memory, spent[i]);
-    for (uint32_t row = 0; row < track->row_count; row++)
+    for (uint32_t row = track->tier_rows[tier]; row < track->row_count; row++)
         if (!why_summarize_row(memory, &capture->slices, &rows[row]))
             return false;
+    return true;
+}
+
+bool why_nest_track(WhyBuilder *builder, WhyStagedTrack *staged)
+{
+    WhyTrack *track = &builder->capture->tracks.at[staged->finished];
+    WhySliceId first = track->first_slice;
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
+        const uint32_t len = (uint32_t)why_staged_tier(staged, tier)->len;
+        if (len > 0 && !nest_tier(builder, staged, tier, first))
+            return false;
+        first += len;
+        track->tier_rows[tier + 1] = track->row_count;
+    }
     return true;
 }

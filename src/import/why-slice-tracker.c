@@ -3,6 +3,8 @@
 
 #include "why-sort.h"
 
+#include <glib/gi18n-lib.h>
+
 static inline bool stage(WhyBuilder *builder, const WhyEvent *event, WhySliceKind kind, WhyTime end,
                          WhyTime cpu, bool awaits_end)
 {
@@ -55,6 +57,48 @@ bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInst
     return true;
 }
 
+bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
+{
+    if (!why_event_is_whole(event))
+        return false;
+    if (builder->bookmarks == WHY_NONE) {
+        WhyStrings *strings = builder->capture->strings;
+        const WhyGroupId process = why_builder_process_of(builder, event->thread);
+        builder->bookmarks =
+            why_builder_track(builder, process, WHY_TRACK_ASYNC, (WhyId){0, WHY_ID_DECIMAL});
+        const WhyStr name = why_strings_add_printf(strings, "%s", _("Bookmarks"));
+        if (builder->bookmarks == WHY_NONE || name == WHY_NONE)
+            return false;
+        why_builder_name_thread(builder, builder->bookmarks, name);
+    }
+    const WhyTime time = event->time + builder->offset;
+    return why_column_push(builder->memory, &builder->tracks.at[builder->bookmarks].slices,
+                           (WhyStagedSlice){.start = time,
+                                            .end = time,
+                                            .event = WHY_NONE,
+                                            .args = event->args,
+                                            .label = event->label & WHY_LABEL_MASK,
+                                            .kind = WHY_SLICE_INSTANT});
+}
+
+bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
+                        WhyLabelId label, uint32_t row)
+{
+    const WhyTier tier = kind == WHY_SLICE_WORK      ? WHY_TIER_GPU_WORK
+                         : kind == WHY_SLICE_DISPLAY ? WHY_TIER_DISPLAY
+                                                     : WHY_TIER_TASKS;
+    const WhyTime origin = builder->capture->origin;
+    const WhyStagedSlice slice = {.start = range.start + origin,
+                                  .end = range.end == WHY_TIME_OPEN ? WHY_TIME_OPEN
+                                                                    : range.end + origin,
+                                  .cpu = WHY_TIME_NONE,
+                                  .args = row,
+                                  .label = label & WHY_LABEL_MASK,
+                                  .kind = kind & WHY_SLICE_KIND_MASK};
+    return label != WHY_NONE &&
+           why_column_push(builder->memory, &builder->tracks.at[track].derived[tier], slice);
+}
+
 /* A mark is the index of a begun slice, or of an end plus the number of slices. */
 static inline WhyTime mark_time(const WhyStagedTrack *track, uint32_t mark)
 {
@@ -90,34 +134,17 @@ static bool close_innermost(WhyBuilder *builder, WhyStagedTrack *track, WhyIndex
                             const WhyStagedEnd *end)
 {
     if (open->len == 0) {
-        why_tally_add(&track->stray_ends, end->time - builder->capture->origin);
+        why_tally_add(&track->stray_ends, end->time);
         return true;
     }
-    WhyStagedSlice *slice = &track->slices.at[open->at[--open->len]];
-    const bool timed = slice->cpu != WHY_TIME_NONE && end->cpu_clock >= slice->cpu;
-    slice->end = end->time;
-    slice->cpu = timed ? end->cpu_clock - slice->cpu : WHY_TIME_NONE;
+    const WhyTime began = track->slices.at[open->at[open->len - 1]].cpu;
+    WhyStagedSlice *slice = why_staged_slice_close(track->slices.at, open, end->time);
+    if (!slice->collapsed)
+        slice->cpu = began != WHY_TIME_NONE && end->cpu_clock >= began ? end->cpu_clock - began
+                                                                       : WHY_TIME_NONE;
     slice->awaits_end = false;
     slice->args = why_builder_merge_args(builder, slice->args, end->args);
-    if (slice->end == slice->start) {
-        slice->collapsed = true;
-        slice->opener = open->len > 0 ? open->at[open->len - 1] : WHY_NONE;
-        slice->open_count = (uint32_t)open->len;
-    }
     return slice->args != WHY_NONE;
-}
-
-/* Marks come parents first, so an opener that is itself collapsed has its place already. */
-static void place_collapsed(WhyStagedTrack *track, const WhyIndexes *marks)
-{
-    for (size_t i = 0; i < marks->len; i++) {
-        if (marks->at[i] >= track->slices.len || !track->slices.at[marks->at[i]].collapsed)
-            continue;
-        WhyStagedSlice *slice = &track->slices.at[marks->at[i]];
-        const WhyStagedSlice *opener =
-            slice->opener == WHY_NONE ? NULL : &track->slices.at[slice->opener];
-        slice->end = opener && opener->start == slice->start ? opener->end : WHY_TIME_OPEN;
-    }
 }
 
 bool why_slice_tracker_pair(WhyBuilder *builder, WhyStagedTrack *staged)
@@ -134,7 +161,10 @@ bool why_slice_tracker_pair(WhyBuilder *builder, WhyStagedTrack *staged)
             ok = close_innermost(builder, staged, &open,
                                  &staged->ends.at[marks.at[i] - staged->slices.len]);
     }
-    place_collapsed(staged, &marks);
+    /* Marks come parents first, so an opener that is itself collapsed has its place already. */
+    for (size_t i = 0; i < marks.len; i++)
+        if (marks.at[i] < staged->slices.len)
+            why_staged_slice_place(staged->slices.at, &staged->slices.at[marks.at[i]]);
     why_column_clear(builder->memory, &marks);
     why_column_clear(builder->memory, &open);
     why_column_clear(builder->memory, &staged->ends);

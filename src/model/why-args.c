@@ -114,6 +114,22 @@ bool why_arg_get_number(const WhyArg *arg, double *value)
     return end != arg->text && *end == '\0' && isfinite(*value);
 }
 
+bool why_arg_get_count(const WhyArg *arg, uint64_t *count)
+{
+    double number;
+    if (arg->type == WHY_ARG_INTEGER)
+        *count = arg->magnitude;
+    else if (arg->type == WHY_ARG_STRING &&
+             g_ascii_string_to_unsigned(arg->text, 10, 0, UINT64_MAX, count, NULL))
+        return true;
+    else if (why_arg_get_number(arg, &number) && number >= 0 && number < 0x1p64 &&
+             number == (double)(uint64_t)number)
+        *count = (uint64_t)number;
+    else
+        return false;
+    return true;
+}
+
 const char *why_arg_format(const WhyArg *arg, char buffer[WHY_ARG_TEXT_SIZE])
 {
     static const char *const words[] = {

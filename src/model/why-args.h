@@ -60,6 +60,8 @@ const char *why_args_find_text(WhyArgReader reader, const char *path);
 bool why_args_find_integer(WhyArgReader reader, const char *path, int64_t *value);
 /* A finite number, or a string that holds one. */
 bool why_arg_get_number(const WhyArg *arg, double *value);
+/* A whole number from 0 up, however it is written. Leaves `count` alone if there is none. */
+bool why_arg_get_count(const WhyArg *arg, uint64_t *count);
 
 #define WHY_ARG_TEXT_SIZE 24
 /* The value as text, which may be written in `buffer`. */

@@ -7,6 +7,7 @@ WhyCapture *why_capture_new(WhyMemory *memory)
 {
     WhyCapture *capture = g_atomic_rc_box_new0(WhyCapture);
     capture->memory = memory;
+    capture->bookmarks = WHY_NONE;
     return capture;
 }
 
@@ -31,8 +32,15 @@ const char *why_track_kind_get_id(WhyTrackKind kind)
 {
     static const char *const ids[] = {[WHY_TRACK_COUNTER] = "counter",
                                       [WHY_TRACK_THREAD] = "thread",
+                                      [WHY_TRACK_GPU] = "gpu",
                                       [WHY_TRACK_ASYNC] = "async"};
     return ids[kind];
+}
+
+const char *why_log_level_get_id(WhyLogLevel level)
+{
+    static const char *const ids[] = {"fatal", "error", "warning", "info", "verbose"};
+    return ids[level];
 }
 
 WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key)
@@ -48,7 +56,9 @@ char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
 {
     const char *name = why_capture_text(capture, capture->groups.at[group].name);
     const char *pid = why_capture_text(capture, capture->groups.at[group].pid);
-    return !pid || g_str_has_suffix(name, pid) ? g_strdup(name) : g_strconcat(name, " ", pid, NULL);
+    return !pid || !*pid || capture->groups.at[group].is_part || g_str_has_suffix(name, pid)
+               ? g_strdup(name)
+               : g_strconcat(name, " ", pid, NULL);
 }
 
 bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *folded)
@@ -66,6 +76,18 @@ uint32_t why_counter_find(const WhyCounter *counter, WhyTime time)
 {
     const uint32_t after = WHY_BISECT(i, 0, counter->len, counter->samples[i].time > time);
     return after > 0 ? after - 1 : WHY_NONE;
+}
+
+WhyShortText why_counter_brief(const WhyCounter *counter, double value)
+{
+    if (counter->unit == WHY_UNIT_PLAIN || value < 0 || value >= (double)WHY_TIME_LIMIT)
+        return why_text_brief_number(value);
+    if (counter->unit == WHY_UNIT_NANOSECONDS)
+        return why_time_brief((WhyTime)value);
+    g_autofree char *size = g_format_size((uint64_t)value);
+    WhyShortText brief;
+    g_strlcpy(brief.text, size, sizeof brief.text);
+    return brief;
 }
 
 const uint32_t *why_edges_of_slices(const WhyCapture *capture, WhySliceId first, WhySliceId end,

@@ -3,14 +3,9 @@
 #pragma once
 
 #include "why-args.h"
+#include "why-gpu-tables.h"
 #include "why-report.h"
-#include "why-time.h"
-
-/* Row numbers in the capture's tables; WHY_NONE for none. */
-typedef uint32_t WhyGroupId;
-typedef uint32_t WhyTrackId;
-typedef uint32_t WhyLabelId;
-typedef uint32_t WhySliceId;
+#include "why-task-tables.h"
 
 /* One input. Its ids mean nothing in another. */
 typedef struct {
@@ -22,7 +17,8 @@ typedef struct {
     WhyTime offset;
 } WhySource;
 
-/* A process, with the tracks from `first_track` on. */
+/* A process, or a part of one such as a GPU or a pool of threads, with the tracks from
+ * `first_track` on. */
 typedef struct {
     uint32_t source;
     /* The same at every load of the same file. */
@@ -32,10 +28,13 @@ typedef struct {
     WhyStr name;
     WhyTrackId first_track;
     uint32_t track_count;
+    bool is_part;
+    /* It holds only what we worked out from other events. */
+    bool derived;
 } WhyGroup;
 
 /* In the order that a group shows them. */
-typedef enum { WHY_TRACK_COUNTER, WHY_TRACK_THREAD, WHY_TRACK_ASYNC } WhyTrackKind;
+typedef enum { WHY_TRACK_COUNTER, WHY_TRACK_THREAD, WHY_TRACK_GPU, WHY_TRACK_ASYNC } WhyTrackKind;
 
 /* Neighbouring slices that together fit in their level's resolution, or one longer slice. */
 typedef struct {
@@ -63,6 +62,19 @@ typedef struct {
     const WhyFoldLevel *summary;
 } WhyRow;
 
+/* A track's rows come in these sets, each nested by itself. All but the stack are derived. */
+typedef enum {
+    WHY_TIER_GPU_WORK,
+    /* Tasks and waits. */
+    WHY_TIER_TASKS,
+    WHY_TIER_STACK,
+    /* Flips and vsyncs. */
+    WHY_TIER_DISPLAY,
+    WHY_TIERS,
+} WhyTier;
+
+typedef enum { WHY_UNIT_PLAIN, WHY_UNIT_BYTES, WHY_UNIT_NANOSECONDS } WhyUnit;
+
 #define WHY_COUNTER_FANOUT 4
 #define WHY_COUNTER_LEVELS 16
 
@@ -87,6 +99,7 @@ typedef struct {
     /* A node of level n covers WHY_COUNTER_FANOUT to the power n + 1 samples. */
     const WhyCounterNode *levels[WHY_COUNTER_LEVELS];
     uint32_t level_count;
+    WhyUnit unit;
 } WhyCounter;
 
 typedef struct {
@@ -94,15 +107,18 @@ typedef struct {
     WhyGroupId group;
     /* The same at every load of the same file. */
     WhyStr key;
-    /* WHY_NONE unless this is a thread. */
+    /* WHY_NONE unless this is a thread or a queue. */
     WhyStr tid;
     WhyStr name;
     WhySliceId first_slice;
     uint32_t slice_count;
     const WhyRow *rows;
     uint32_t row_count;
-    /* NULL unless this is a counter. */
+    /* The first row of each tier, and the number of rows. */
+    uint32_t tier_rows[WHY_TIERS + 1];
+    /* NULL unless the track is of that kind. */
     const WhyCounter *counter;
+    const WhyQueue *queue;
 } WhyTrack;
 
 /* What slices of one sort have in common. */
@@ -117,21 +133,30 @@ typedef struct {
     uint32_t hash;
     /* The recorder's own slices, which statistics leave out. */
     bool bookkeeping;
+    /* It stands for waiting, and gets no colour of its own. */
+    bool waiting;
 } WhyLabel;
 
-/* A step is a named part of an async slice. */
 typedef enum {
     WHY_SLICE_SYNC,
     WHY_SLICE_ASYNC,
     WHY_SLICE_INSTANT,
+    /* A named part of an async slice. */
     WHY_SLICE_STEP,
+    /* From here on they are derived: no slices of the file's, but the spans of rows of other
+       tables. */
+    WHY_SLICE_TASK,
+    WHY_SLICE_WAIT,
+    WHY_SLICE_WORK,
+    /* A flip or a vsync. */
+    WHY_SLICE_DISPLAY,
     WHY_SLICE_KINDS
 } WhySliceKind;
 
 typedef enum {
-    WHY_SLICE_KIND_MASK = 3,
+    WHY_SLICE_KIND_MASK = 7,
     /* It has no end, and is given the capture's. */
-    WHY_SLICE_UNFINISHED = 1 << 2,
+    WHY_SLICE_UNFINISHED = 1 << 3,
 } WhySliceFlags;
 
 /* Ordered by track, row and start. */
@@ -141,13 +166,15 @@ typedef struct {
     WhyTime *end;
     WhyLabelId *label;
     WhySliceId *parent;
+    /* For a derived slice, the number of its task, wait or GPU work. */
     WhyArgsRef *args;
     uint8_t *flags;
     /* NULL when the capture has no CPU clock; WHY_TIME_NONE for a slice without it. */
     WhyTime *cpu;
 } WhySlices;
 
-typedef enum { WHY_EDGE_FLOW } WhyEdgeKind;
+/* The relations of tasks have a table of their own, as a task need not have a slice. */
+typedef enum { WHY_EDGE_FLOW, WHY_EDGE_SUBMIT, WHY_EDGE_FENCE } WhyEdgeKind;
 typedef enum { WHY_FROM, WHY_TO } WhyEdgeSide;
 
 typedef struct {
@@ -181,7 +208,7 @@ typedef struct {
     WhyTime budget;
     /* The worker whose progress ends the frame. */
     WhyTrackId subject;
-    /* The slice or instant that marks it. */
+    /* The slice or instant that marks it, or WHY_NONE. */
     WhySliceId slice;
     WhyFrameStatus status;
 } WhyFrame;
@@ -198,13 +225,38 @@ typedef struct {
     /* The frames' median budget, or 0. */
     WhyTime budget;
     uint32_t worst;
+    /* For each frame, or WHY_TIME_NONE; NULL when no frame has any. */
+    const WhyTime *gpu_times;
+    /* In the order of their frames. */
+    const WhyGpuTurn *gpu_turns;
+    uint32_t gpu_turn_count;
 } WhyFrameSeries;
+
+typedef enum {
+    WHY_LOG_FATAL,
+    WHY_LOG_ERROR,
+    WHY_LOG_WARNING,
+    WHY_LOG_INFO,
+    WHY_LOG_VERBOSE
+} WhyLogLevel;
+
+typedef struct {
+    WhyTime time;
+    WhyTrackId thread;
+    WhyStr text;
+    WhyStr category;
+    /* Where in the source code, such as "Main.cpp:12"; may be empty. */
+    WhyStr origin;
+    WhyLogLevel level;
+} WhyLogLine;
 
 typedef struct {
     /* Finished ones, by kind. */
     uint64_t slices[WHY_SLICE_KINDS];
     uint64_t unfinished;
+    /* Without the derived ones. */
     uint64_t counter_samples;
+    uint32_t processes;
     uint32_t threads;
 } WhyCounts;
 
@@ -221,6 +273,15 @@ typedef struct {
     WhySlices slices;
     WhyBytes args;
     WhyEdges edges;
+    WhyTasks tasks;
+    WHY_COLUMN(WhyWait) waits;
+    WHY_COLUMN(WhyTaskId) awaited;
+    /* The tracks that are GPU queues. */
+    WHY_COLUMN(WhyTrackId) queues;
+    /* In time order. */
+    WHY_COLUMN(WhyLogLine) log;
+    /* The track of the program's own landmarks, or WHY_NONE. */
+    WhyTrackId bookmarks;
     /* The first is the default. */
     WHY_COLUMN(WhyFrameSeries) frame_series;
     WhyCounts counts;
@@ -244,6 +305,7 @@ static inline const char *why_track_name(const WhyCapture *capture, WhyTrackId t
 }
 
 const char *why_track_kind_get_id(WhyTrackKind kind);
+const char *why_log_level_get_id(WhyLogLevel level);
 /* WHY_NONE if there is no such track. */
 WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key);
 /* "Renderer 11916". */
@@ -253,6 +315,8 @@ bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *
 
 /* The sample in force at `time`, or WHY_NONE before the first. */
 uint32_t why_counter_find(const WhyCounter *counter, WhyTime time);
+/* A value in a few characters, with the counter's unit. */
+WhyShortText why_counter_brief(const WhyCounter *counter, double value);
 
 /* The numbers of the edges that have a slice from `first` up to `end` at that side. */
 const uint32_t *why_edges_of_slices(const WhyCapture *capture, WhySliceId first, WhySliceId end,

@@ -1,6 +1,7 @@
 #include "why-frames.h"
 
 #include "why-error.h"
+#include "why-gpu.h"
 #include "why-nearest.h"
 #include "why-percentile.h"
 #include "why-sort.h"
@@ -19,7 +20,7 @@ WHY_DEFINE_SORT(sort_frames, WhyFrame, starts_earlier)
 static void apply_rule(const WhyCapture *capture, WhyFrameRule rule, WhyFrameColumn *frames,
                        size_t first)
 {
-    const bool nests = capture->tracks.at[frames->at[first].subject].kind == WHY_TRACK_THREAD;
+    const bool nests = capture->tracks.at[frames->at[first].subject].kind != WHY_TRACK_ASYNC;
     size_t outermost = first;
     for (size_t i = first; i < frames->len; i++) {
         const WhyFrame *outer = &frames->at[MAX(outermost, 1) - 1];
@@ -31,8 +32,7 @@ static void apply_rule(const WhyCapture *capture, WhyFrameRule rule, WhyFrameCol
     frames->len = first;
     for (size_t i = first; i < outermost; i++) {
         WhyFrame frame = frames->at[i];
-        if (rule == WHY_FRAMES_START_TO_START ||
-            why_slice_kind(capture, frame.slice) == WHY_SLICE_INSTANT) {
+        if (rule == WHY_FRAMES_START_TO_START || why_slice_is_moment(capture, frame.slice)) {
             if (i + 1 == outermost)
                 continue;
             frame.end = frames->at[i + 1].start;
@@ -127,7 +127,9 @@ bool why_frame_series_from_name(WhyMemory *memory, const WhyCapture *capture, co
             shown);
         return false;
     }
-    if (ok && why_frame_series_init(memory, series, why_capture_text(capture, marker.key), &frames))
+    if (ok &&
+        why_frame_series_init(memory, series, why_capture_text(capture, marker.key), &frames) &&
+        why_frame_series_measure_gpu(memory, capture, series))
         return true;
     why_memory_explain_failure(memory, NULL, error);
     return false;

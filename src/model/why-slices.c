@@ -68,3 +68,27 @@ WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime
         return after - 1;
     return after;
 }
+
+WhySliceId why_track_slice_at(const WhyCapture *capture, WhyTrackId id, WhyTier tier, WhyTime time)
+{
+    /* Bounds the work. Only made-up files come near it. */
+    const uint32_t max_rows = 512;
+    const WhyTrack *track = &capture->tracks.at[id];
+    const WhySlices *slices = &capture->slices;
+    const uint32_t end = MIN(track->tier_rows[tier + 1], track->tier_rows[tier] + max_rows);
+    WhySliceId found = WHY_NONE;
+    bool above_is_there = true;
+    for (uint32_t index = track->tier_rows[tier]; index < end; index++) {
+        const WhyRow *row = &track->rows[index];
+        if (!above_is_there && row->depth > 0)
+            continue;
+        const WhySliceId slice =
+            WHY_BISECT(i, row->first, row->first + row->len, slices->start[i] > time) - 1;
+        above_is_there =
+            slice + 1 > row->first && (slices->end[slice] > time || slices->start[slice] == time);
+        if (above_is_there && !why_slice_is_moment(capture, slice) &&
+            (found == WHY_NONE || slices->start[slice] >= slices->start[found]))
+            found = slice;
+    }
+    return found;
+}

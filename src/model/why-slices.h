@@ -14,6 +14,17 @@ static inline WhySliceKind why_slice_kind(const WhyCapture *capture, WhySliceId 
     return (WhySliceKind)(capture->slices.flags[slice] & WHY_SLICE_KIND_MASK);
 }
 
+static inline bool why_slice_is_derived(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_slice_kind(capture, slice) >= WHY_SLICE_TASK;
+}
+
+static inline bool why_slice_is_moment(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_slice_kind(capture, slice) == WHY_SLICE_INSTANT ||
+           why_slice_kind(capture, slice) == WHY_SLICE_DISPLAY;
+}
+
 static inline bool why_slice_is_unfinished(const WhyCapture *capture, WhySliceId slice)
 {
     return capture->slices.flags[slice] & WHY_SLICE_UNFINISHED;
@@ -41,7 +52,9 @@ static inline const char *why_slice_name(const WhyCapture *capture, WhySliceId s
 
 static inline WhyArgReader why_slice_args(const WhyCapture *capture, WhySliceId slice)
 {
-    return why_args_open(capture->strings, &capture->args, capture->slices.args[slice]);
+    return why_args_open(capture->strings, &capture->args,
+                         why_slice_is_derived(capture, slice) ? WHY_ARGS_NONE
+                                                              : capture->slices.args[slice]);
 }
 
 static inline WhyTime why_slice_cpu_time(const WhyCapture *capture, WhySliceId slice)
@@ -52,6 +65,14 @@ static inline WhyTime why_slice_cpu_time(const WhyCapture *capture, WhySliceId s
 static inline WhySliceRun why_track_slices(const WhyTrack *track)
 {
     return (WhySliceRun){track->first_slice, track->first_slice + track->slice_count};
+}
+
+static inline WhySliceRun why_tier_slices(const WhyTrack *track, WhyTier tier)
+{
+    if (track->tier_rows[tier] == track->tier_rows[tier + 1])
+        return (WhySliceRun){0, 0};
+    const WhyRow *last = &track->rows[track->tier_rows[tier + 1] - 1];
+    return (WhySliceRun){track->rows[track->tier_rows[tier]].first, last->first + last->len};
 }
 
 /* The name and its detail, printable. */
@@ -69,3 +90,6 @@ WhyTime why_slice_self_time(const WhyCapture *capture, WhySliceId slice);
 WhySliceRun why_row_touching(const WhyCapture *capture, const WhyRow *row, WhyRange range);
 /* The slice of a row that is at `time`, or else the nearest. */
 WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime time);
+/* The innermost slice of a tier that lasts at `time` or begins then, or WHY_NONE. */
+WhySliceId why_track_slice_at(const WhyCapture *capture, WhyTrackId track, WhyTier tier,
+                              WhyTime time);

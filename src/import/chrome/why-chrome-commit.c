@@ -31,9 +31,11 @@ bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builde
         .function_call = intern(builder, "FunctionCall"),
         .detail_key = intern(builder, "detail"),
         .trace_category = intern(builder, "Trace"),
+        .kineto = why_kineto_new(builder),
     };
     return committer->function_call != WHY_NONE && committer->detail_key != WHY_NONE &&
-           committer->trace_category != WHY_NONE;
+           committer->trace_category != WHY_NONE && committer->kineto &&
+           why_convention_init(&committer->convention, builder);
 }
 
 void why_chrome_report(WhyChromeCommitter *committer, WhyProblem problem, size_t offset)
@@ -154,11 +156,31 @@ static inline bool add_complete(Commit *commit)
     if (parsed->category == commit->committer->trace_category && parsed->pid.form == WHY_ID_TEXT &&
         strcmp(why_strings_get(commit->args.strings, (WhyStr)parsed->pid.value), "Spans") == 0)
         why_builder_mark_bookkeeping(commit->builder, commit->event.label);
-    return add_bound_flow(commit);
+    return (!finished || !commit->args.next ||
+            why_kineto_note_slice(commit->committer->kineto, commit->process, &commit->event,
+                                  parsed->dur, parsed->name, parsed->category, commit->args)) &&
+           add_bound_flow(commit);
+}
+
+static bool is_conventional(const Commit *commit)
+{
+    return commit->parsed->category == commit->committer->convention.category &&
+           (commit->parsed->phase | 0x20) == 'i';
+}
+
+static bool add_conventional(const Commit *commit)
+{
+    const WhyConventionResult result = why_convention_apply(
+        &commit->committer->convention, commit->process,
+        (WhyMoment){commit->event.thread, commit->event.time}, commit->parsed->name, commit->args);
+    return result == WHY_CONVENTION_MALFORMED ? report(commit, WHY_PROBLEM_BAD_CONVENTION)
+                                              : result == WHY_CONVENTION_DONE;
 }
 
 static bool add_instant(Commit *commit)
 {
+    if (is_conventional(commit))
+        return add_conventional(commit);
     const char letter = commit->parsed->instant_scope;
     const WhyInstantScope scope = letter == 'g'   ? WHY_SCOPE_GLOBAL
                                   : letter == 'p' ? WHY_SCOPE_PROCESS
@@ -186,8 +208,10 @@ static bool add_flow(Commit *commit, WhyFlowRole role)
                                             commit->parsed->category, WHY_STR_EMPTY);
     if (commit->parsed->args_len > 0)
         report(commit, WHY_PROBLEM_UNREAD_FLOW_ARGS);
-    return why_builder_add_flow_point(commit->builder, &commit->event,
-                                      make_link(commit, FAMILY_FLOW), role);
+    const WhyLink link = make_link(commit, FAMILY_FLOW);
+    if (why_kineto_is_launch_flow(commit->committer->kineto, commit->parsed->category))
+        return why_kineto_hold_flow(commit->committer->kineto, &commit->event, link, role);
+    return why_builder_add_flow_point(commit->builder, &commit->event, link, role);
 }
 
 static WhyStr name_series(const Commit *commit, WhyStr key)
@@ -329,6 +353,9 @@ static inline bool add_event(Commit *commit)
         report(commit, WHY_PROBLEM_REPAIRED_TEXT);
     if (G_UNLIKELY(parsed->phase == 'M'))
         return add_metadata(commit);
+    if (G_UNLIKELY(is_conventional(commit)) &&
+        why_convention_is_timeless(&commit->committer->convention, parsed->name))
+        return find_thread(commit) && add_conventional(commit);
     if (G_UNLIKELY(parsed->ts == WHY_TIME_NONE))
         return report(commit, parsed->flags & WHY_CHROME_HUGE_TIME ? WHY_PROBLEM_TIME_OUT_OF_RANGE
                                                                    : WHY_PROBLEM_NO_TIME);
@@ -365,9 +392,10 @@ void why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBat
     }
 }
 
-void why_chrome_committer_clear(WhyChromeCommitter *committer)
+bool why_chrome_committer_finish(WhyChromeCommitter *committer)
 {
     WhyMemory *memory = why_builder_get_memory(committer->builder);
     why_memory_release(memory, committer->series_paths.entries);
     why_memory_release(memory, committer->series_tracks.entries);
+    return why_kineto_finish(committer->kineto);
 }

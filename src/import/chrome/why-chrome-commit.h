@@ -2,6 +2,8 @@
 #pragma once
 
 #include "why-chrome-list.h"
+#include "why-convention.h"
+#include "why-kineto-gpu.h"
 #include "why-map.h"
 
 #define WHY_CHROME_THREAD_CACHE_SIZE 256
@@ -23,6 +25,8 @@ typedef struct {
     WhyStr function_call;
     WhyStr detail_key;
     WhyStr trace_category;
+    WhyConvention convention;
+    WhyKineto *kineto;
     WhyMap series_paths;
     WhyMap series_tracks;
     struct WhyChromeThread {
@@ -36,7 +40,8 @@ typedef struct {
 /* Those that return bool are false when memory is refused. */
 bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builder,
                                const WhyJsonKernels *kernels);
-void why_chrome_committer_clear(WhyChromeCommitter *committer);
+/* Hands in what had to wait for the last event. */
+bool why_chrome_committer_finish(WhyChromeCommitter *committer);
 bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
 /* For the entries of the top-level "samples" list. */
 void why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch);

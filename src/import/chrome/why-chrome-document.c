@@ -360,8 +360,8 @@ bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
     bool ok = why_chrome_committer_init(&reader->committer, builder, kernels);
     ok = why_chrome_batch_init(&reader->batch, builder, kernels) && ok &&
          why_blocks_read(&class, reader, stream, options->block_size, memory,
-                         why_builder_get_cancellable(builder));
-    why_chrome_committer_clear(&reader->committer);
+                         why_builder_get_cancellable(builder)) &&
+         why_chrome_committer_finish(&reader->committer);
     why_chrome_batch_clear(&reader->batch);
     why_column_clear(memory, &reader->pending);
     if (ok && reader->committer.event_count == 0) {

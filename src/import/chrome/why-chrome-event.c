@@ -91,23 +91,6 @@ static inline const char *read_letter(WhyJson *json, const char *at, char *lette
     return at;
 }
 
-/* Digits that give the same text when written again: no leading zero, no capitals. */
-static bool read_plain_digits(const char *digits, size_t len, unsigned base, uint64_t *value)
-{
-    if (len == 0 || (digits[0] == '0' && len > 1))
-        return false;
-    *value = 0;
-    for (size_t i = 0; i < len; i++) {
-        const unsigned digit = digits[i] >= 'a'   ? digits[i] - 'a' + 10U
-                               : digits[i] <= '9' ? digits[i] - (unsigned)'0'
-                                                  : base;
-        if (digit >= base || __builtin_mul_overflow(*value, base, value) ||
-            __builtin_add_overflow(*value, digit, value))
-            return false;
-    }
-    return true;
-}
-
 static const char *read_any_id(WhyJson *json, const char *at, WhyId *id)
 {
     WhyJsonText text;
@@ -117,14 +100,9 @@ static const char *read_any_id(WhyJson *json, const char *at, WhyId *id)
     /* Data frame libraries write whole numbers as 53.0. */
     if (*at != '"' && text.len > 2 && memcmp(text.at + text.len - 2, ".0", 2) == 0)
         text.len -= 2;
-    const bool hex = text.len > 2 && text.at[0] == '0' && text.at[1] == 'x';
-    const bool negative = text.len > 1 && text.at[0] == '-';
-    const size_t prefix = hex ? 2 : negative;
     if (text.len == 0 && *at != '"')
         *id = (WhyId){0, WHY_ID_ABSENT};
-    else if (read_plain_digits(text.at + prefix, text.len - prefix, hex ? 16 : 10, &id->value))
-        id->form = hex ? WHY_ID_HEX : negative ? WHY_ID_NEGATIVE : WHY_ID_DECIMAL;
-    else
+    else if (!why_id_parse_number(text.at, text.len, id))
         *id = (WhyId){why_json_intern(json, text), WHY_ID_TEXT};
     return end;
 }

@@ -42,8 +42,8 @@ static bool find_budget(WhyMemory *memory, const WhyCapture *capture, WhyGroupId
 static WhyTime busy_time(const WhyCapture *capture, const WhyTrack *track)
 {
     WhyTime busy = 0;
-    for (WhySliceId slice = track->first_slice; slice < track->first_slice + track->rows[0].len;
-         slice++)
+    const WhyRow *top = &track->rows[MIN(track->tier_rows[WHY_TIER_STACK], track->row_count - 1)];
+    for (WhySliceId slice = top->first; slice < top->first + top->len; slice++)
         busy += why_slice_is_unfinished(capture, slice) ? 0 : why_slice_duration(capture, slice);
     return busy;
 }

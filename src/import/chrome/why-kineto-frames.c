@@ -1,8 +1,6 @@
 /* PyTorch's frames: its profiler steps, as the CPU sees them and as the GPU does. */
 #include "why-chrome.h"
 
-#include "why-map.h"
-
 static const char step_name[] = "ProfilerStep";
 static const char gpu_step_name[] = "ProfilerStep (GPU)";
 
@@ -12,60 +10,38 @@ typedef struct {
     WhyTrackId first_track;
     WhyTrackId end_track;
     WhyFrameSeries steps;
-    WhyMap step_of_correlation;
+
     /* Per step: the GPU work it launched that ends last, and how long all of that work ran. */
     WhyFrame *gpu_steps;
     WhyTime *gpu_busy;
 } Finder;
 
-static bool has_category(const WhyCapture *capture, WhySliceId slice, const char *const *categories)
+static void note_work(Finder *finder, WhyTrackId track, const WhyGpuWork *work)
 {
-    return g_strv_contains(categories,
-                           why_capture_text(capture, why_slice_label(capture, slice)->category));
-}
-
-static bool note_launch(Finder *finder, WhyTrackId track, WhySliceId slice, uint64_t correlation)
-{
-    const WhyTime time = finder->capture->slices.start[slice];
-    const uint32_t step = why_frame_series_find(&finder->steps, time);
-    if (step == WHY_NONE || time >= finder->steps.frames[step].end)
-        return true;
-    uint32_t *slot = why_map_slot(finder->memory, &finder->step_of_correlation, correlation);
-    if (slot)
-        *slot = step;
-    return slot != NULL;
-}
-
-static bool note_work(Finder *finder, WhyTrackId track, WhySliceId slice, uint64_t correlation)
-{
-    const uint32_t step = why_map_get(&finder->step_of_correlation, correlation);
-    if (step == WHY_NONE || why_slice_is_unfinished(finder->capture, slice))
-        return true;
+    const uint32_t step = work->submitted == WHY_TIME_NONE
+                              ? WHY_NONE
+                              : why_frame_series_find(&finder->steps, work->submitted);
+    if (step == WHY_NONE || work->submitted >= finder->steps.frames[step].end)
+        return;
     finder->gpu_busy[step] =
-        why_time_add_saturating(finder->gpu_busy[step], why_slice_duration(finder->capture, slice));
-    if (finder->capture->slices.end[slice] > finder->gpu_steps[step].end) {
-        finder->gpu_steps[step].end = finder->capture->slices.end[slice];
+        why_time_add_saturating(finder->gpu_busy[step], work->range.end - work->range.start);
+    if (work->range.end > finder->gpu_steps[step].end) {
+        finder->gpu_steps[step].end = work->range.end;
         finder->gpu_steps[step].subject = track;
     }
-    return true;
 }
 
-static bool visit_correlated(Finder *finder, const char *const *categories,
-                             bool (*visit)(Finder *, WhyTrackId, WhySliceId, uint64_t))
+/* Returns whether there is any. */
+static bool note_queues(Finder *finder)
 {
-    const WhyCapture *capture = finder->capture;
+    bool any = false;
     for (WhyTrackId track = finder->first_track; track < finder->end_track; track++) {
-        const WhySliceRun run = why_track_slices(&capture->tracks.at[track]);
-        for (WhySliceId slice = run.first; slice < run.end; slice++) {
-            int64_t correlation;
-            if (has_category(capture, slice, categories) &&
-                why_args_find_integer(why_slice_args(capture, slice), "correlation",
-                                      &correlation) &&
-                !visit(finder, track, slice, (uint64_t)correlation))
-                return false;
-        }
+        const WhyQueue *queue = finder->capture->tracks.at[track].queue;
+        any |= queue != NULL;
+        for (size_t i = 0; queue && i < queue->work.len; i++)
+            note_work(finder, track, &queue->work.at[i]);
     }
-    return true;
+    return any;
 }
 
 /* The CPU can run a whole step ahead. A step is then done when its last GPU work is, and begins to
@@ -92,8 +68,6 @@ static bool list_gpu_steps(const Finder *finder, WhyFrameColumn *frames, bool *g
 
 bool why_kineto_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
 {
-    static const char *const api_calls[] = {"cuda_runtime", "cuda_driver", NULL};
-    static const char *const gpu_work[] = {"kernel", "gpu_memcpy", "gpu_memset", NULL};
     /* The category tells the steps from their copies on the GPU. */
     const WhyFrameMarker marker = {why_strings_find(capture->strings, step_name),
                                    why_strings_find(capture->strings, "user_annotation"),
@@ -121,11 +95,9 @@ bool why_kineto_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint
     bool gpu_bound = false;
     if (!finder.gpu_steps || !finder.gpu_busy ||
         !why_frame_series_init(finder.memory, &finder.steps, step_name, &steps) ||
-        !visit_correlated(&finder, api_calls, note_launch) ||
-        !visit_correlated(&finder, gpu_work, note_work) ||
-        (finder.step_of_correlation.len > 0 && !list_gpu_steps(&finder, &gpu_steps, &gpu_bound)))
+        (note_queues(&finder) && !list_gpu_steps(&finder, &gpu_steps, &gpu_bound)))
         return false;
-    why_memory_release(finder.memory, finder.step_of_correlation.entries);
+
     why_memory_release(finder.memory, finder.gpu_steps);
     why_memory_release(finder.memory, finder.gpu_busy);
 

@@ -1,0 +1,290 @@
+#include "why-convention.h"
+
+#include "why-gpu-builder.h"
+#include "why-gpu.h"
+
+#define MICROSECOND_SCALE 3
+
+/* The stamps come first, by their own numbers. */
+typedef enum {
+    DEPENDS = WHY_STAMPS,
+    WAIT_BEGIN,
+    WAIT_END,
+    FRAME_BEGIN,
+    FRAME_END,
+    GPU_QUEUE,
+    GPU_BEGIN,
+    GPU_END,
+    GPU_SIGNAL,
+    GPU_WAIT,
+    GPU_FRAME,
+    GPU_FLIP,
+    GPU_VSYNC,
+    NAMES
+} Name;
+
+static const char *const names[NAMES] = {
+    "task.created",   "task.launched",  "task.scheduled", "task.started", "task.finished",
+    "task.completed", "task.destroyed", "task.depends",   "wait.begin",   "wait.end",
+    "frame.begin",    "frame.end",      "gpu.queue",      "gpu.begin",    "gpu.end",
+    "gpu.signal",     "gpu.wait",       "gpu.frame",      "gpu.flip",     "gpu.vsync"};
+
+typedef enum {
+    ID,
+    NAME,
+    SIZE,
+    PINNED,
+    ON,
+    TASKS,
+    QUEUE,
+    VALUE,
+    TYPE,
+    GPU,
+    INDEX,
+    SUBMITTED,
+    BY,
+    NUMBER,
+    TIME,
+    KEYS
+} Key;
+
+static const char *const keys[KEYS] = {"id",    "name",      "size",  "pinned", "on",
+                                       "tasks", "queue",     "value", "type",   "gpu",
+                                       "index", "submitted", "by",    "number", "time"};
+
+G_STATIC_ASSERT(NAMES == WHY_CONVENTION_NAMES && KEYS == WHY_CONVENTION_KEYS);
+
+typedef struct {
+    WhyBuilder *builder;
+    WhyGroupId process;
+    WhyMoment moment;
+    /* A bit for each key that is there. */
+    unsigned present;
+    WhyArg values[KEYS];
+    /* At the first member of "tasks". */
+    WhyArgReader tasks;
+} Event;
+
+static WhyStr intern(WhyBuilder *builder, const char *text)
+{
+    return why_strings_add(why_builder_get_strings(builder), text, strlen(text));
+}
+
+bool why_convention_init(WhyConvention *convention, WhyBuilder *builder)
+{
+    convention->builder = builder;
+    bool ok = (convention->category = intern(builder, "whylate")) != WHY_NONE;
+    for (size_t i = 0; ok && i < NAMES; i++)
+        ok = (convention->names[i] = intern(builder, names[i])) != WHY_NONE;
+    for (size_t i = 0; ok && i < KEYS; i++)
+        ok = (convention->keys[i] = intern(builder, keys[i])) != WHY_NONE;
+    return ok;
+}
+
+bool why_convention_is_timeless(const WhyConvention *convention, WhyStr name)
+{
+    return name == convention->names[GPU_QUEUE];
+}
+
+static const WhyArg *get(const Event *event, Key key)
+{
+    return event->present & 1U << key ? &event->values[key] : NULL;
+}
+
+static WhyStr text_of(const Event *event, const WhyArg *arg)
+{
+    char buffer[WHY_ARG_TEXT_SIZE];
+    if (!arg)
+        return WHY_STR_EMPTY;
+    return arg->interned != WHY_NONE ? arg->interned
+                                     : intern(event->builder, why_arg_format(arg, buffer));
+}
+
+static bool read_id(const Event *event, const WhyArg *arg, WhyId *id)
+{
+    if (!arg)
+        return false;
+    *id = (WhyId){arg->magnitude,
+                  arg->type == WHY_ARG_NEGATIVE_INTEGER ? WHY_ID_NEGATIVE : WHY_ID_DECIMAL};
+    if (arg->type != WHY_ARG_STRING)
+        return arg->type == WHY_ARG_NEGATIVE_INTEGER || why_arg_get_count(arg, &id->value);
+    if (!why_id_parse_number(arg->text, strlen(arg->text), id))
+        *id = (WhyId){text_of(event, arg), WHY_ID_TEXT};
+    return true;
+}
+
+static bool read_count(const Event *event, Key key, uint64_t *count)
+{
+    return get(event, key) && why_arg_get_count(get(event, key), count);
+}
+
+/* Microseconds, or WHY_TIME_NONE. */
+static WhyTime read_time(const Event *event, Key key)
+{
+    char buffer[WHY_ARG_TEXT_SIZE];
+    WhyTime time;
+    const char *end = get(event, key) ? why_time_scan(why_arg_format(get(event, key), buffer),
+                                                      MICROSECOND_SCALE, &time)
+                                      : NULL;
+    return end && !*end ? time : WHY_TIME_NONE;
+}
+
+/* Another thread or queue of the process. WHY_NONE with true means that memory was refused. */
+static bool read_track(const Event *event, Key key, WhyTrackId *track)
+{
+    WhyId id;
+    if (!read_id(event, get(event, key), &id))
+        return false;
+    *track = why_builder_thread(event->builder, event->process, id);
+    return true;
+}
+
+static WhyConventionResult done(bool ok)
+{
+    return ok ? WHY_CONVENTION_DONE : WHY_CONVENTION_NO_MEMORY;
+}
+
+static WhyConventionResult stamp_task(const Event *event, WhyStamp stamp)
+{
+    WhyId id;
+    if (!read_id(event, get(event, ID), &id))
+        return WHY_CONVENTION_MALFORMED;
+    if (event->present == 1U << ID)
+        return done(why_builder_stamp_task(event->builder, id, stamp, event->moment, NULL));
+    WhyTaskFacts facts = {.name = text_of(event, get(event, NAME))};
+    uint64_t pinned = get(event, PINNED) && (get(event, PINNED)->type == WHY_ARG_TRUE ||
+                                             g_strcmp0(get(event, PINNED)->text, "true") == 0);
+    read_count(event, PINNED, &pinned);
+    read_count(event, SIZE, &facts.size);
+    facts.pinned = pinned;
+    return done(why_builder_stamp_task(event->builder, id, stamp, event->moment, &facts));
+}
+
+static WhyConventionResult begin_wait(Event *event)
+{
+    WhyBuilder *builder = event->builder;
+    WhyTrackId queue;
+    uint64_t value;
+    WhyId id;
+    /* Even a wait for we know not what begins, or its end would close the one around it. */
+    if (!why_builder_begin_wait(builder, event->moment))
+        return WHY_CONVENTION_NO_MEMORY;
+    if (read_count(event, VALUE, &value) && read_track(event, QUEUE, &queue))
+        return done(why_builder_await_fence(builder, queue, value));
+    if (read_id(event, get(event, TASKS), &id))
+        return done(why_builder_await_task(builder, id));
+    WhyConventionResult result = get(event, TASKS) ? WHY_CONVENTION_DONE : WHY_CONVENTION_MALFORMED;
+    for (WhyArg member; why_args_next(&event->tasks, &member) && member.depth > 0;) {
+        if (!read_id(event, &member, &id))
+            result = WHY_CONVENTION_MALFORMED;
+        else if (!why_builder_await_task(builder, id))
+            return WHY_CONVENTION_NO_MEMORY;
+    }
+    return result;
+}
+
+static bool declare_queue(const Event *event)
+{
+    const char *type =
+        get(event, TYPE) && get(event, TYPE)->type == WHY_ARG_STRING ? get(event, TYPE)->text : "";
+    uint64_t gpu = 0;
+    uint64_t index = 0;
+    read_count(event, GPU, &gpu);
+    read_count(event, INDEX, &index);
+    WhyQueueKey key = {0, (uint32_t)MIN(gpu, UINT32_MAX), (uint32_t)MIN(index, UINT32_MAX)};
+    while (key.type < WHY_QUEUE_OTHER &&
+           g_ascii_strcasecmp(type, why_queue_type_get_id(key.type)) != 0)
+        key.type++;
+    return why_builder_declare_queue(event->builder, event->moment.thread, key);
+}
+
+static WhyConventionResult apply_to_queue(const Event *event, Name name)
+{
+    WhyBuilder *builder = event->builder;
+    const WhyTrackId queue = event->moment.thread;
+    const WhyTime time = event->moment.time;
+    WhyTrackId other = WHY_NONE;
+    uint64_t value;
+    switch (name) {
+    case GPU_QUEUE:
+        return done(declare_queue(event));
+    case GPU_BEGIN:
+        return done((!read_track(event, BY, &other) || other != WHY_NONE) &&
+                    why_builder_begin_gpu_work(builder, queue, time,
+                                               (WhySubmit){read_time(event, SUBMITTED), other}));
+    case GPU_END:
+        return done(why_builder_end_gpu_work(builder, queue, time));
+    case GPU_SIGNAL:
+        return read_count(event, VALUE, &value)
+                   ? done(why_builder_enqueue_signal(builder, queue, time, value))
+                   : WHY_CONVENTION_MALFORMED;
+    case GPU_WAIT:
+        return read_count(event, VALUE, &value) && read_track(event, QUEUE, &other)
+                   ? done(why_builder_enqueue_wait(builder, queue, time, other, value))
+                   : WHY_CONVENTION_MALFORMED;
+    case GPU_FRAME: {
+        const int64_t number =
+            read_count(event, NUMBER, &value) ? (int64_t)MIN(value, INT64_MAX) : -1;
+        const WhyTime stated = read_time(event, TIME);
+        return done(why_builder_end_gpu_frame(
+            builder, queue, (WhyFrameBoundary){time, number, stated < 0 ? WHY_TIME_NONE : stated}));
+    }
+    case GPU_FLIP:
+    case GPU_VSYNC:
+        return done(why_builder_add_display_event(
+            builder, queue, time, name == GPU_FLIP ? WHY_DISPLAY_FLIP : WHY_DISPLAY_VSYNC));
+    default:
+        return WHY_CONVENTION_MALFORMED;
+    }
+}
+
+static unsigned find_word(const WhyStr *words, unsigned len, WhyStr word)
+{
+    unsigned index = 0;
+    while (index < len && words[index] != word)
+        index++;
+    return index;
+}
+
+WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGroupId process,
+                                         WhyMoment moment, WhyStr name_text, WhyArgReader args)
+{
+    WhyBuilder *builder = convention->builder;
+    /* The values are left as they are: this runs seven times for every task. */
+    Event event;
+    event.builder = builder;
+    event.process = process;
+    event.moment = moment;
+    event.present = 0;
+    event.tasks = (WhyArgReader){0};
+    for (WhyArg arg; why_args_next(&args, &arg);) {
+        const Key key = arg.depth == 0 && arg.type != WHY_ARG_NULL
+                            ? find_word(convention->keys, KEYS, arg.key)
+                            : KEYS;
+        if (key == KEYS)
+            continue;
+        event.present |= 1U << key;
+        event.values[key] = arg;
+        if (key == TASKS)
+            event.tasks = args;
+    }
+
+    const Name name = find_word(convention->names, NAMES, name_text);
+    WhyId id;
+    WhyId on;
+    switch (name) {
+    case DEPENDS:
+        return read_id(&event, get(&event, ID), &id) && read_id(&event, get(&event, ON), &on)
+                   ? done(why_builder_add_dependency(builder, id, on, moment))
+                   : WHY_CONVENTION_MALFORMED;
+    case WAIT_BEGIN:
+        return begin_wait(&event);
+    case WAIT_END:
+        return done(why_builder_end_wait(builder, moment));
+    case FRAME_BEGIN:
+    case FRAME_END:
+        return done(why_builder_mark_frame(builder, WHY_STR_EMPTY, moment, name == FRAME_BEGIN));
+    default:
+        return name < DEPENDS ? stamp_task(&event, (WhyStamp)name) : apply_to_queue(&event, name);
+    }
+}

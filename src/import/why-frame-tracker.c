@@ -1,0 +1,154 @@
+/* Frame series: those that readers find, those marked by begins and ends, and the GPU's own. */
+#include "why-builder-private.h"
+#include "why-task-builder.h"
+
+#include "why-gpu.h"
+#include "why-percentile.h"
+#include "why-sort.h"
+
+bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColumn *frames)
+{
+    WhyCapture *capture = builder->capture;
+    if (frames->len == 0) {
+        why_column_clear(builder->memory, frames);
+        return true;
+    }
+    const WhyStr kept_name = why_strings_add(capture->strings, name, strlen(name));
+    WhyFrameSeries series;
+    return kept_name != WHY_NONE &&
+           why_frame_series_init(builder->memory, &series, why_capture_text(capture, kept_name),
+                                 frames) &&
+           why_frame_series_measure_gpu(builder->memory, capture, &series) &&
+           why_column_push(builder->memory, &capture->frame_series, series);
+}
+
+bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyMoment moment, bool begins)
+{
+    if (name == WHY_NONE || moment.thread == WHY_NONE)
+        return false;
+    const uint32_t series =
+        why_map_number(builder->memory, &builder->series_of_mark,
+                       why_pair(name, name == WHY_STR_EMPTY ? moment.thread : builder->root_space));
+    if (series == WHY_NONE ||
+        (series == builder->marked_series.len &&
+         !why_column_push(builder->memory, &builder->marked_series,
+                          (WhyMarkedSeries){.name = name, .thread = moment.thread})))
+        return false;
+    builder->tracks.at[moment.thread].referenced = true;
+    return why_column_push(
+        builder->memory, &builder->frame_marks,
+        (WhyMark){moment.time + builder->offset, series, begins ? moment.thread : WHY_NONE});
+}
+
+static bool take_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
+{
+    const WhyFrame frame = {.start = range.start,
+                            .end = range.end,
+                            .subject = why_builder_finished_track(builder, begin->subject),
+                            .slice = WHY_NONE};
+    return range.end == WHY_TIME_OPEN ||
+           why_column_push(builder->memory, &builder->marked_series.at[begin->owner].frames, frame);
+}
+
+/* The display's interval, or 0. */
+static bool find_budget(const WhyBuilder *builder, WhyTime *budget)
+{
+    const WhyCapture *capture = builder->capture;
+    WhyTimes intervals = {0};
+    for (size_t i = 0; i < capture->queues.len; i++) {
+        const WhyTimes *vsyncs = &capture->tracks.at[capture->queues.at[i]].queue->vsyncs;
+        for (size_t next = 1; next < vsyncs->len; next++)
+            if (!why_column_push(builder->memory, &intervals,
+                                 vsyncs->at[next] - vsyncs->at[next - 1]))
+                return false;
+    }
+    *budget = intervals.len > 0 ? why_percentile(intervals.at, intervals.len, 50) : 0;
+    why_column_clear(builder->memory, &intervals);
+    return true;
+}
+
+static bool add_with_budget(WhyBuilder *builder, const char *name, WhyFrameColumn *frames)
+{
+    WhyTime budget = 0;
+    if (frames->len > 0 && !find_budget(builder, &budget))
+        return false;
+    for (size_t i = 0; i < frames->len; i++)
+        frames->at[i].budget = budget;
+    return why_builder_add_frames(builder, name, frames);
+}
+
+static inline bool shown_earlier(const WhyMarkedSeries *a, const WhyMarkedSeries *b,
+                                 const void *context)
+{
+    const WhyBuilder *builder = context;
+    if (a->thread != b->thread)
+        return why_builder_finished_track(builder, a->thread) <
+               why_builder_finished_track(builder, b->thread);
+    return strcmp(why_capture_text(builder->capture, a->name),
+                  why_capture_text(builder->capture, b->name)) < 0;
+}
+
+WHY_DEFINE_SORT(sort_series, WhyMarkedSeries, shown_earlier)
+
+bool why_frame_tracker_add_marked(WhyBuilder *builder)
+{
+    const WhyCapture *capture = builder->capture;
+    bool ok = why_marks_pair(builder, &builder->frame_marks, take_frame) &&
+              sort_series(builder->memory, builder->marked_series.at, builder->marked_series.len,
+                          builder);
+    for (size_t i = 0; ok && i < builder->marked_series.len; i++) {
+        WhyMarkedSeries *series = &builder->marked_series.at[i];
+        const char *name =
+            series->name == WHY_STR_EMPTY
+                ? why_track_name(capture, why_builder_finished_track(builder, series->thread))
+                : why_capture_text(capture, series->name);
+        ok = add_with_budget(builder, name, &series->frames);
+    }
+    return ok;
+}
+
+typedef struct {
+    WhyFrameBoundary boundary;
+    WhyTrackId queue;
+} Ending;
+
+static inline bool ends_earlier(const Ending *a, const Ending *b, const void *context)
+{
+    return a->boundary.number != b->boundary.number ? a->boundary.number < b->boundary.number
+                                                    : a->boundary.time < b->boundary.time;
+}
+
+WHY_DEFINE_SORT(sort_endings, Ending, ends_earlier)
+
+/* A frame of the GPU's lasts from the end of the one before until its last queue is done. */
+bool why_frame_tracker_add_gpu(WhyBuilder *builder)
+{
+    const WhyCapture *capture = builder->capture;
+    WHY_COLUMN(Ending) endings = {0};
+    WhyTime start = capture->duration;
+    for (size_t i = 0; i < capture->queues.len; i++) {
+        const WhyQueue *queue = capture->tracks.at[capture->queues.at[i]].queue;
+        if (queue->boundaries.len > 0 && queue->occupied.len > 0)
+            start = MIN(start, queue->occupied.at[0].range.start);
+        for (size_t each = 0; each < queue->boundaries.len; each++)
+            if (!why_column_push(builder->memory, &endings,
+                                 (Ending){queue->boundaries.at[each], capture->queues.at[i]}))
+                return false;
+    }
+    WhyFrameColumn frames = {0};
+    bool ok = sort_endings(builder->memory, endings.at, endings.len, NULL);
+    for (size_t i = 0; ok && i < endings.len; i++) {
+        const Ending *ending = &endings.at[i];
+        if ((i + 1 < endings.len && ending[1].boundary.number == ending->boundary.number) ||
+            ending->boundary.time < start)
+            continue;
+        ok = why_column_push(builder->memory, &frames,
+                             (WhyFrame){.start = start,
+                                        .end = ending->boundary.time,
+                                        .subject = ending->queue,
+                                        .slice = WHY_NONE});
+        start = ending->boundary.time;
+    }
+    why_column_clear(builder->memory, &endings);
+    return ok && add_with_budget(builder, "GPU", &frames);
+}

@@ -1,0 +1,32 @@
+/* The program's log. */
+#include "why-builder-private.h"
+
+#include "why-sort.h"
+
+bool why_builder_add_log_line(WhyBuilder *builder, const WhyLogLine *line)
+{
+    WhyLogLine staged = *line;
+    staged.time += builder->offset;
+    if (line->thread == WHY_NONE || line->text == WHY_NONE || line->category == WHY_NONE ||
+        line->origin == WHY_NONE)
+        return false;
+    builder->tracks.at[line->thread].referenced = true;
+    return why_column_push(builder->memory, &builder->capture->log, staged);
+}
+
+static inline bool logged_earlier(const WhyLogLine *a, const WhyLogLine *b, const void *context)
+{
+    return a->time < b->time;
+}
+
+WHY_DEFINE_SORT(sort_lines, WhyLogLine, logged_earlier)
+
+bool why_log_tracker_link(WhyBuilder *builder)
+{
+    WhyCapture *capture = builder->capture;
+    for (size_t i = 0; i < capture->log.len; i++) {
+        capture->log.at[i].time -= capture->origin;
+        capture->log.at[i].thread = why_builder_finished_track(builder, capture->log.at[i].thread);
+    }
+    return sort_lines(builder->memory, capture->log.at, capture->log.len, NULL);
+}

@@ -1,0 +1,86 @@
+#include "why-stack-writer.h"
+
+#include "why-builder-private.h"
+
+struct WhyStackWriter {
+    WhyMemory *memory;
+    WhyTime offset;
+    WhyStagedSlices slices;
+    WhyIndexes open;
+    WhyTime latest;
+    WhyTally stray_ends;
+};
+
+WhyStackWriter *why_stack_writer_new(const WhyBuilder *builder)
+{
+    WhyStackWriter *writer = why_memory_array(builder->memory, WhyStackWriter, 1);
+    if (writer)
+        *writer = (WhyStackWriter){
+            .memory = builder->memory, .offset = builder->offset, .latest = 1 - WHY_TIME_LIMIT};
+    return writer;
+}
+
+static inline WhyTime advance(WhyStackWriter *writer, WhyTime time)
+{
+    return writer->latest = CLAMP(time + writer->offset, writer->latest, WHY_TIME_LIMIT - 1);
+}
+
+bool why_stack_writer_push(WhyStackWriter *writer, WhyTime time, WhyLabelId label, WhyArgsRef args)
+{
+    const WhyStagedSlice slice = {.start = advance(writer, time),
+                                  .end = WHY_TIME_OPEN,
+                                  .cpu = WHY_TIME_NONE,
+                                  .args = args,
+                                  .label = label & WHY_LABEL_MASK};
+    return label != WHY_NONE && args != WHY_NONE &&
+           why_column_push(writer->memory, &writer->open, (uint32_t)writer->slices.len) &&
+           why_column_push(writer->memory, &writer->slices, slice);
+}
+
+void why_stack_writer_pop(WhyStackWriter *writer, WhyTime time)
+{
+    if (G_UNLIKELY(writer->open.len == 0))
+        why_tally_add(&writer->stray_ends, time + writer->offset);
+    else
+        why_staged_slice_close(writer->slices.at, &writer->open, advance(writer, time));
+}
+
+size_t why_stack_writer_get_depth(const WhyStackWriter *writer)
+{
+    return writer->open.len;
+}
+
+bool why_builder_take_stack(WhyBuilder *builder, WhyTrackId thread, WhyStackWriter *writer)
+{
+    if (thread == WHY_NONE || !writer)
+        return false;
+    WhyStagedTrack *track = &builder->tracks.at[thread];
+    WhyStagedSlices *written = &writer->slices;
+    if (writer->stray_ends.count > 0) {
+        why_builder_cover(builder, writer->stray_ends.first - writer->offset, 0);
+        track->stray_ends.first = writer->stray_ends.first;
+        track->stray_ends.count += writer->stray_ends.count;
+        track->referenced = true;
+    }
+    if (written->len > 0) {
+        builder->extent.start = MIN(builder->extent.start, written->at[0].start);
+        builder->extent.end = MAX(builder->extent.end, writer->latest);
+    }
+    for (size_t i = 0; i < written->len; i++)
+        why_staged_slice_place(written->at, &written->at[i]);
+
+    if (track->slices.len == 0) {
+        why_column_clear(builder->memory, &track->slices);
+        track->slices = *written;
+    } else if (written->len > 0) {
+        if (!why_column_reserve(builder->memory, &track->slices, written->len))
+            return false;
+        memcpy(track->slices.at + track->slices.len, written->at,
+               written->len * sizeof *written->at);
+        track->slices.len += written->len;
+        why_column_clear(builder->memory, written);
+    }
+    why_column_clear(builder->memory, &writer->open);
+    why_memory_release(builder->memory, writer);
+    return true;
+}

@@ -1,0 +1,41 @@
+/* What readers tell the builder about tasks and waits. Events may come in any order. The rules of
+ * why-builder.h hold: times pass through why_builder_cover() first, and false means no memory. */
+#pragma once
+
+#include "why-builder.h"
+
+/* Where and when something was recorded. */
+typedef struct {
+    WhyTrackId thread;
+    WhyTime time;
+} WhyMoment;
+
+/* What a creation or launch says. Zeroes leave each as it is. */
+typedef struct {
+    WhyStr name;
+    uint64_t size;
+    /* For a named thread, and that thread's name if it is known. */
+    bool pinned;
+    WhyStr target;
+    bool untracked;
+} WhyTaskFacts;
+
+/* `facts` may be NULL. */
+bool why_builder_stamp_task(WhyBuilder *builder, WhyId task, WhyStamp stamp, WhyMoment moment,
+                            const WhyTaskFacts *facts);
+/* `on` is a prerequisite of `task`; or nested in it, if `task` had started strictly earlier. */
+bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyMoment moment);
+
+bool why_builder_begin_wait(WhyBuilder *builder, WhyMoment moment);
+/* These say what the wait that was begun last is for. */
+bool why_builder_await_task(WhyBuilder *builder, WhyId task);
+bool why_builder_await_fence(WhyBuilder *builder, WhyTrackId queue, uint64_t value);
+/* Ends the thread's innermost wait. */
+bool why_builder_end_wait(WhyBuilder *builder, WhyMoment moment);
+/* A whole wait of a thread's, for the work that ended on `queue` at `done`. */
+bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
+                                   WhyTrackId queue, WhyTime done, bool inferred);
+
+/* Begins or ends a frame of a named series, or with WHY_STR_EMPTY, of the thread's own. Series are
+ * in the order of their threads, and the first is the default. */
+bool why_builder_mark_frame(WhyBuilder *builder, WhyStr series, WhyMoment moment, bool begins);

@@ -1,0 +1,140 @@
+/* The counters that follow from the tasks' stamps. A count rises only where a span is known to
+ * begin, so none goes negative when a recording starts mid-run. */
+#include "why-builder-private.h"
+
+#include "why-parallel.h"
+#include "why-tasks.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef enum {
+    BLOCKED,
+    QUEUED,
+    QUEUED_PINNED,
+    RUNNING,
+    ALIVE,
+    BYTES_ALIVE,
+    LATENCY,
+    EXECUTION,
+    COUNTERS
+} Counter;
+
+static const struct {
+    /* Keeps the track's key the same in every language. */
+    const char *id;
+    const char *name;
+    WhyUnit unit;
+} counters[COUNTERS] = {
+    {"waiting", N_("Tasks waiting for prerequisites"), WHY_UNIT_PLAIN},
+    {"queued", N_("Tasks queued for any worker"), WHY_UNIT_PLAIN},
+    {"queued-pinned", N_("Tasks queued for a named thread"), WHY_UNIT_PLAIN},
+    {"running", N_("Tasks running"), WHY_UNIT_PLAIN},
+    {"alive", N_("Tasks alive"), WHY_UNIT_PLAIN},
+    {"bytes", N_("Task bytes alive"), WHY_UNIT_BYTES},
+    {"latency", N_("Task latency"), WHY_UNIT_NANOSECONDS},
+    {"execution", N_("Task execution time"), WHY_UNIT_NANOSECONDS},
+};
+
+typedef struct {
+    WhyBuilder *builder;
+    WhyTrackId tracks[COUNTERS];
+} Derivation;
+
+static bool find_span(const WhyTask *task, Counter counter, WhyRange *span)
+{
+    switch (counter) {
+    case BLOCKED:
+        return why_task_state_span(task, WHY_LAUNCHED, span);
+    case QUEUED:
+    case QUEUED_PINNED:
+        return task->pinned == (counter == QUEUED_PINNED) &&
+               why_task_state_span(task, WHY_SCHEDULED, span);
+    case LATENCY:
+        return why_task_ran(task) && why_task_state_span(task, WHY_SCHEDULED, span);
+    case RUNNING:
+    case EXECUTION:
+        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, span);
+    default:
+        return (counter == ALIVE || task->size > 0) && why_task_life(task, span);
+    }
+}
+
+/* Turns sorted changes into levels, with one sample for each time at which the level changes. */
+static void accumulate(WhyCounterSamples *samples)
+{
+    size_t len = 0;
+    double level = 0;
+    for (size_t i = 0; i < samples->len; i++) {
+        const WhyCounterSample change = samples->at[i];
+        level += change.value;
+        if ((i + 1 == samples->len || samples->at[i + 1].time > change.time) &&
+            (len == 0 || level != samples->at[len - 1].value))
+            samples->at[len++] = (WhyCounterSample){change.time, level};
+    }
+    samples->len = len;
+}
+
+static bool derive(size_t counter, void *data)
+{
+    const Derivation *derivation = data;
+    WhyMemory *memory = derivation->builder->memory;
+    const WhyCapture *capture = derivation->builder->capture;
+    WhyCounterSamples *samples =
+        &derivation->builder->tracks.at[derivation->tracks[counter]].samples;
+    const bool is_level = counter < LATENCY;
+    if (is_level && !why_column_push(memory, samples, (WhyCounterSample){capture->origin, 0}))
+        return false;
+    for (WhyTaskId id = 0; id < capture->tasks.list.len; id++) {
+        const WhyTask *task = why_task(capture, id);
+        const double weight = counter == BYTES_ALIVE ? task->size : 1;
+        WhyRange span;
+        if (!find_span(task, counter, &span) || (is_level && span.start == span.end))
+            continue;
+        if (!why_column_reserve(memory, samples, 2))
+            return false;
+        if (is_level)
+            samples->at[samples->len++] = (WhyCounterSample){capture->origin + span.start, weight};
+        if (span.end != INT64_MAX)
+            samples->at[samples->len++] = (WhyCounterSample){
+                capture->origin + span.end, is_level ? -weight : (double)(span.end - span.start)};
+    }
+    if (!why_sort_samples(memory, samples))
+        return false;
+    if (is_level)
+        accumulate(samples);
+    return true;
+}
+
+bool why_task_counters_derive(WhyBuilder *builder)
+{
+    const WhyCapture *capture = builder->capture;
+    WhyStrings *strings = capture->strings;
+    /* Tasks without a stamp come first. */
+    const WhyTask *last = capture->tasks.list.len > 0
+                              ? why_task(capture, (WhyTaskId)capture->tasks.list.len - 1)
+                              : NULL;
+    const WhyStamp stamp = last ? why_task_next_stamp(last, WHY_CREATED) : WHY_STAMPS;
+    if (stamp == WHY_STAMPS)
+        return true;
+    const WhyGroupId part =
+        why_builder_part(builder, why_builder_process_of(builder, last->thread[stamp]),
+                         why_strings_add_printf(strings, "%s", _("Task Counters")));
+    if (part == WHY_NONE)
+        return false;
+    builder->groups.at[part].derived = true;
+    why_builder_rank_process(builder, part, INT64_MAX);
+
+    Derivation derivation = {.builder = builder};
+    for (Counter counter = 0; counter < COUNTERS; counter++) {
+        const WhyTrackId track = derivation.tracks[counter] = why_builder_counter(
+            builder, part, why_strings_add_printf(strings, "%s", counters[counter].id));
+        const WhyStr name = why_strings_add_printf(strings, "%s", _(counters[counter].name));
+        if (track == WHY_NONE || name == WHY_NONE)
+            return false;
+        why_builder_name_thread(builder, track, name);
+        why_builder_rank_thread(builder, track, counter);
+        why_builder_set_counter_unit(builder, track, counters[counter].unit);
+    }
+    return why_parallel_run(why_parallel_width(), COUNTERS, derive, &derivation,
+                            builder->cancellable);
+}

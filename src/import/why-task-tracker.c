@@ -1,0 +1,304 @@
+/* Tasks: gathers their stamps and dependencies, and only then works out what was left out. */
+#include "why-builder-private.h"
+#include "why-task-builder.h"
+
+#include "why-sort.h"
+#include "why-tasks.h"
+
+#include <glib/gi18n-lib.h>
+
+WhyTaskId why_builder_task(WhyBuilder *builder, WhyId id)
+{
+    WhyTasks *tasks = &builder->capture->tasks;
+    const bool whole = id.form != WHY_ID_TEXT || id.value != WHY_NONE;
+    uint32_t *slot =
+        whole ? why_map_slot(builder->memory, &builder->task_of_id[id.form], id.value) : NULL;
+    if (slot && *slot == WHY_NONE) {
+        WhyTask task = {.id = id, .label = WHY_NONE, .slice = WHY_NONE, .tracked = true};
+        for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
+            task.time[stamp] = WHY_TIME_NONE;
+            task.thread[stamp] = WHY_NONE;
+        }
+        if (why_column_push(builder->memory, &tasks->list, task))
+            *slot = (WhyTaskId)tasks->list.len - 1;
+    }
+    return slot ? *slot : WHY_NONE;
+}
+
+static bool note_facts(WhyBuilder *builder, WhyTask *task, WhyStamp stamp,
+                       const WhyTaskFacts *facts)
+{
+    task->size = (uint32_t)CLAMP(facts->size, task->size, UINT32_MAX);
+    task->pinned |= facts->pinned;
+    task->tracked &= !facts->untracked;
+    task->target = facts->target == WHY_STR_EMPTY ? task->target : facts->target;
+    if (facts->name == WHY_STR_EMPTY || (task->label != WHY_NONE && stamp != WHY_LAUNCHED))
+        return facts->target != WHY_NONE;
+    task->label = why_builder_label(builder, facts->name, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    return task->label != WHY_NONE && facts->target != WHY_NONE;
+}
+
+bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyMoment moment,
+                            const WhyTaskFacts *facts)
+{
+    const WhyTaskId row = why_builder_task(builder, id);
+    if (row == WHY_NONE || moment.thread == WHY_NONE)
+        return false;
+    WhyTask *task = &builder->capture->tasks.list.at[row];
+    const WhyTime time = moment.time + builder->offset;
+    builder->tracks.at[moment.thread].referenced = true;
+    if (task->time[stamp] != WHY_TIME_NONE) {
+        why_tally_add(&builder->tallies[WHY_PROBLEM_REPEATED_STAMP], MAX(time, task->time[stamp]));
+        if (time >= task->time[stamp])
+            return true;
+    }
+    task->time[stamp] = time;
+    task->thread[stamp] = moment.thread;
+    return !facts || note_facts(builder, task, stamp, facts);
+}
+
+bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyMoment moment)
+{
+    const WhyTaskId from = why_builder_task(builder, on);
+    const WhyRelation relation = {from, why_builder_task(builder, task),
+                                  moment.time + builder->offset, moment.thread,
+                                  WHY_RELATION_PREREQUISITE};
+    if (relation.from == WHY_NONE || relation.to == WHY_NONE || moment.thread == WHY_NONE)
+        return false;
+    builder->tracks.at[moment.thread].referenced = true;
+    if (relation.from != relation.to)
+        return why_column_push(builder->memory, &builder->capture->tasks.relations, relation);
+    why_tally_add(&builder->tallies[WHY_PROBLEM_SELF_DEPENDENCY], relation.added);
+    return true;
+}
+
+static void move_stamp(WhyTask *task, WhyStamp stamp, WhyTime time)
+{
+    task->moved |= (uint8_t)((task->time[stamp] != time) << stamp);
+    task->time[stamp] = time;
+}
+
+/* Threads race to stamp. The start is believed, as the thread's slices lie inside it. */
+static void order_stamps(WhyTask *task)
+{
+    WhyTime bound = INT64_MAX;
+    for (int stamp = WHY_STARTED; stamp >= WHY_CREATED; stamp--)
+        if (task->time[stamp] != WHY_TIME_NONE)
+            move_stamp(task, stamp, bound = MIN(bound, task->time[stamp]));
+    bound = WHY_TIME_NONE;
+    for (WhyStamp stamp = WHY_CREATED; stamp < WHY_STAMPS; stamp++)
+        if (task->time[stamp] != WHY_TIME_NONE)
+            move_stamp(task, stamp, bound = MAX(bound, task->time[stamp]));
+}
+
+static void fill_stamps(WhyTask *task)
+{
+    for (int stamp = WHY_COMPLETED; stamp >= WHY_CREATED; stamp--) {
+        if (task->time[stamp] != WHY_TIME_NONE || task->time[stamp + 1] == WHY_TIME_NONE)
+            continue;
+        task->time[stamp] = task->time[stamp + 1];
+        task->thread[stamp] =
+            task->thread[stamp == WHY_SCHEDULED || stamp == WHY_STARTED ? WHY_LAUNCHED : stamp + 1];
+        task->omitted |= (uint8_t)(1U << stamp);
+    }
+}
+
+static void restore_stamps(WhyBuilder *builder, WhyTask *task)
+{
+    for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++)
+        if (task->time[stamp] != WHY_TIME_NONE)
+            task->time[stamp] -= builder->capture->origin;
+    order_stamps(task);
+    if (task->moved)
+        why_builder_tally(builder, WHY_PROBLEM_RACING_STAMP, why_task_first_time(task));
+    /* Without its launch, a missing stamp may be from before the recording. */
+    if (task->time[WHY_LAUNCHED] != WHY_TIME_NONE)
+        fill_stamps(task);
+}
+
+/* It was ready as soon as it could be. Taking its start instead would hide all queueing. */
+static void restore_scheduled(const WhyCapture *capture, WhyTaskId id, WhyTask *task)
+{
+    const WhyKin prerequisites = why_task_kin(capture, id, WHY_PREREQUISITES);
+    WhyTime ready = task->time[WHY_LAUNCHED];
+    for (uint32_t i = 0; i < prerequisites.len; i++)
+        ready =
+            MAX(ready, why_task_release_time(why_task(capture, why_kin_task(&prerequisites, i))));
+    task->time[WHY_SCHEDULED] = MIN(ready, task->time[WHY_STARTED]);
+}
+
+static inline bool stamped_earlier(const WhyKeyed *a, const WhyKeyed *b, const void *context)
+{
+    const WhyCapture *capture = context;
+    return a->key != b->key ? a->key < b->key
+                            : why_id_compare(capture->strings, why_task(capture, a->row)->id,
+                                             why_task(capture, b->row)->id) < 0;
+}
+
+WHY_DEFINE_SORT(sort_tasks, WhyKeyed, stamped_earlier)
+
+/* Puts the tasks in an order that does not depend on how their events arrived. */
+static bool renumber_tasks(WhyMemory *memory, WhyCapture *capture)
+{
+    WhyTasks *tasks = &capture->tasks;
+    const size_t len = tasks->list.len;
+    WhyKeyed *order = why_memory_array(memory, WhyKeyed, len);
+    WhyTaskId *numbers = why_memory_array(memory, WhyTaskId, len);
+    if (!order || !numbers)
+        return false;
+    for (WhyTaskId task = 0; task < len; task++)
+        order[task] = (WhyKeyed){why_task_first_time(&tasks->list.at[task]), task};
+    if (!sort_tasks(memory, order, len, capture))
+        return false;
+    for (WhyTaskId task = 0; task < len; task++)
+        numbers[order[task].row] = task;
+    for (size_t i = 0; i < tasks->relations.len; i++) {
+        tasks->relations.at[i].from = numbers[tasks->relations.at[i].from];
+        tasks->relations.at[i].to = numbers[tasks->relations.at[i].to];
+    }
+    for (size_t i = 0; i < capture->awaited.len; i++)
+        capture->awaited.at[i] = numbers[capture->awaited.at[i]];
+
+    /* In place, one cycle at a time: tasks are large. */
+    for (WhyTaskId first = 0; first < len; first++) {
+        if (order[first].row == first)
+            continue;
+        const WhyTask displaced = tasks->list.at[first];
+        for (WhyTaskId to = first, from; order[to].row != to; to = from) {
+            from = order[to].row;
+            tasks->list.at[to] = from == first ? displaced : tasks->list.at[from];
+            order[to].row = to;
+        }
+    }
+    why_memory_release(memory, order);
+    why_memory_release(memory, numbers);
+    return true;
+}
+
+static inline bool related_earlier(const WhyRelation *a, const WhyRelation *b, const void *context)
+{
+    if (a->to != b->to)
+        return a->to < b->to;
+    if (a->kind != b->kind)
+        return a->kind < b->kind;
+    return a->from != b->from ? a->from < b->from : a->added < b->added;
+}
+
+WHY_DEFINE_SORT(sort_relations, WhyRelation, related_earlier)
+
+static bool index_relations(WhyMemory *memory, WhyCapture *capture)
+{
+    WhyTasks *tasks = &capture->tasks;
+    WhyRelation *relations = tasks->relations.at;
+    for (size_t i = 0; i < tasks->relations.len; i++) {
+        const WhyTask *dependant = why_task(capture, relations[i].to);
+        relations[i].added -= capture->origin;
+        if (why_task_ran(dependant) && dependant->time[WHY_STARTED] < relations[i].added)
+            relations[i].kind = WHY_RELATION_NESTED;
+    }
+    if (!sort_relations(memory, relations, tasks->relations.len, NULL))
+        return false;
+    /* Saying a relation twice adds nothing. */
+    uint32_t len = 0;
+    for (size_t i = 0; i < tasks->relations.len; i++)
+        if (len == 0 || relations[i].from != relations[len - 1].from ||
+            relations[i].to != relations[len - 1].to ||
+            relations[i].kind != relations[len - 1].kind)
+            relations[len++] = relations[i];
+    tasks->relations.len = len;
+
+    WhyKeyed *keyed = why_memory_array(memory, WhyKeyed, len);
+    uint32_t *by_from = why_memory_array(memory, uint32_t, len);
+    if (!keyed || !by_from)
+        return false;
+    for (uint32_t i = 0; i < len; i++)
+        keyed[i] = (WhyKeyed){(int64_t)relations[i].from << 1 | relations[i].kind, i};
+    tasks->relations_by_from = by_from;
+    return why_sort_keyed(memory, keyed, len, by_from);
+}
+
+bool why_task_tracker_settle(WhyBuilder *builder)
+{
+    WhyCapture *capture = builder->capture;
+    WhyTask *tasks = capture->tasks.list.at;
+    const size_t len = capture->tasks.list.len;
+    why_builder_forget_task_ids(builder);
+    if (len == 0)
+        return true;
+    for (size_t i = 0; i < len; i++)
+        restore_stamps(builder, &tasks[i]);
+    const WhyLabelId nameless = why_builder_own_label(builder, _("Task"), false);
+    if (nameless == WHY_NONE || !renumber_tasks(builder->memory, capture) ||
+        !index_relations(builder->memory, capture))
+        return false;
+    for (WhyTaskId id = 0; id < len; id++) {
+        WhyTask *task = &tasks[id];
+        WhyRange running;
+        if (task->label == WHY_NONE)
+            task->label = nameless;
+        if (task->omitted & 1U << WHY_SCHEDULED)
+            restore_scheduled(capture, id, task);
+        if (why_task_ran(task) && why_task_state_span(task, WHY_STARTED, &running) &&
+            !why_builder_derive(builder, why_task_track(task), WHY_SLICE_TASK, running, task->label,
+                                id))
+            return false;
+    }
+    return !g_cancellable_is_cancelled(builder->cancellable);
+}
+
+static inline bool launched_earlier(const WhyKeyed *a, const WhyKeyed *b, const void *context)
+{
+    return a->key < b->key;
+}
+
+WHY_DEFINE_SORT(sort_launches, WhyKeyed, launched_earlier)
+
+/* Sorts by time, which tasks nearly are, and then deals them out by thread. */
+static bool index_launches(WhyMemory *memory, WhyCapture *capture)
+{
+    WhyTasks *tasks = &capture->tasks;
+    WhyKeyed *launches = why_memory_array(memory, WhyKeyed, tasks->list.len);
+    WhyTaskId *by_launch = why_memory_array(memory, WhyTaskId, tasks->list.len);
+    uint32_t *next = why_memory_array(memory, uint32_t, capture->tracks.len + 1);
+    if (!launches || !by_launch || !next)
+        return false;
+    for (WhyTaskId id = 0; id < tasks->list.len; id++) {
+        const WhyTask *task = why_task(capture, id);
+        if (task->time[WHY_LAUNCHED] == WHY_TIME_NONE)
+            continue;
+        launches[tasks->launch_count++] = (WhyKeyed){task->time[WHY_LAUNCHED], id};
+        next[task->thread[WHY_LAUNCHED] + 1]++;
+    }
+    if (!sort_launches(memory, launches, tasks->launch_count, NULL))
+        return false;
+    for (size_t track = 1; track < capture->tracks.len; track++)
+        next[track] += next[track - 1];
+    for (uint32_t i = 0; i < tasks->launch_count; i++)
+        by_launch[next[why_task(capture, launches[i].row)->thread[WHY_LAUNCHED]]++] =
+            launches[i].row;
+    tasks->by_launch = by_launch;
+    why_memory_release(memory, launches);
+    why_memory_release(memory, next);
+    return true;
+}
+
+bool why_task_tracker_link(WhyBuilder *builder)
+{
+    WhyCapture *capture = builder->capture;
+    WhyTasks *tasks = &capture->tasks;
+    if (tasks->list.len == 0)
+        return true;
+    for (WhyTask *task = tasks->list.at; task < tasks->list.at + tasks->list.len; task++)
+        for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++)
+            task->thread[stamp] = why_builder_finished_track(builder, task->thread[stamp]);
+    for (size_t i = 0; i < tasks->relations.len; i++)
+        tasks->relations.at[i].added_on =
+            why_builder_finished_track(builder, tasks->relations.at[i].added_on);
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
+        const WhySliceRun run = why_tier_slices(&capture->tracks.at[track], WHY_TIER_TASKS);
+        for (WhySliceId slice = run.first; slice < run.end; slice++)
+            if (why_slice_kind(capture, slice) == WHY_SLICE_TASK)
+                tasks->list.at[why_slice_task(capture, slice)].slice = slice;
+    }
+    return index_launches(builder->memory, capture);
+}

@@ -1,0 +1,185 @@
+/* Which part of each queue belongs to which frame. The GPU runs behind the CPU, so the frame's own
+ * times do not tell: the queue's frame boundaries do, or else when its work was submitted. */
+#include "why-gpu.h"
+
+#include "why-frames.h"
+#include "why-percentile.h"
+#include "why-sort.h"
+
+typedef struct {
+    WhyMemory *memory;
+    const WhyCapture *capture;
+    WhyFrameSeries *series;
+    /* The frames themselves are measured on the GPU. */
+    bool by_execution;
+    WhyTime *times;
+    WHY_COLUMN(WhyGpuTurn) turns;
+} Measure;
+
+static uint32_t frame_of_work(const Measure *measure, const WhyGpuWork *work)
+{
+    const WhyFrameSeries *series = measure->series;
+    const WhyTime time = measure->by_execution || work->submitted == WHY_TIME_NONE
+                             ? work->range.start
+                             : work->submitted;
+    const uint32_t frame = why_frame_series_find(series, time);
+    return frame + 1 == series->len && time > series->frames[frame].end ? WHY_NONE : frame;
+}
+
+static WhyRange turn_before(const WhyQueue *queue, size_t boundary)
+{
+    const WhyTime end = queue->boundaries.at[boundary].time;
+    if (boundary > 0)
+        return (WhyRange){queue->boundaries.at[boundary - 1].time, end};
+    return (WhyRange){queue->occupied.len > 0 ? MIN(queue->occupied.at[0].range.start, end) : end,
+                      end};
+}
+
+/* What to add to a boundary's number to get its frame. One offset for all, since a submit near the
+ * edge of a frame falls now on this side and now on that. WHY_TIME_NONE if nothing tells. */
+static bool find_offset(const Measure *measure, int64_t *offset)
+{
+    WHY_COLUMN(int64_t) votes = {0};
+    for (size_t i = 0; i < measure->capture->queues.len; i++) {
+        const WhyTrackId track = measure->capture->queues.at[i];
+        const WhyQueue *queue = measure->capture->tracks.at[track].queue;
+        for (size_t boundary = 0; boundary < queue->boundaries.len; boundary++) {
+            const WhyRange turn = turn_before(queue, boundary);
+            const uint32_t work = why_queue_work_from(queue, turn.start);
+            const uint32_t frame =
+                work < queue->work.len && queue->work.at[work].range.start < turn.end
+                    ? frame_of_work(measure, &queue->work.at[work])
+                    : WHY_NONE;
+            /* Another queue may begin the next frame before this one is over. */
+            if (frame == WHY_NONE ||
+                (measure->by_execution && measure->series->frames[frame].subject != track))
+                continue;
+            if (!why_column_push(measure->memory, &votes,
+                                 frame - queue->boundaries.at[boundary].number))
+                return false;
+        }
+    }
+    *offset = votes.len > 0 ? why_percentile(votes.at, votes.len, 50) : WHY_TIME_NONE;
+    why_column_clear(measure->memory, &votes);
+    return true;
+}
+
+static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue *queue,
+                              int64_t offset)
+{
+    for (size_t i = 0; i < queue->boundaries.len; i++) {
+        const WhyFrameBoundary *boundary = &queue->boundaries.at[i];
+        const int64_t frame = boundary->number + offset;
+        if (frame < 0 || frame >= measure->series->len)
+            continue;
+        measure->times[frame] = MAX(measure->times[frame], boundary->stated);
+        if (!why_column_push(measure->memory, &measure->turns,
+                             (WhyGpuTurn){turn_before(queue, i), (uint32_t)frame, track}))
+            return false;
+    }
+    return true;
+}
+
+static bool add_submitted_turns(Measure *measure, WhyTrackId track, const WhyQueue *queue)
+{
+    WhyGpuTurn *last = NULL;
+    for (size_t i = 0; i < queue->work.len; i++) {
+        const WhyRange range = queue->work.at[i].range;
+        const uint32_t frame = frame_of_work(measure, &queue->work.at[i]);
+        if (frame == WHY_NONE)
+            continue;
+        if (last && frame <= last->frame) {
+            last->range.end = MAX(last->range.end, range.end);
+            continue;
+        }
+        /* It begins with its frame, unless the queue is still at the one before. */
+        WhyTime start = MIN(measure->series->frames[frame].start, range.start);
+        if (last)
+            start = MAX(start, last->range.end);
+        else if (i > 0)
+            start = MAX(start, queue->work.at[i - 1].range.end);
+        if (!why_column_push(measure->memory, &measure->turns,
+                             (WhyGpuTurn){{start, MAX(start, range.end)}, frame, track}))
+            return false;
+        last = &measure->turns.at[measure->turns.len - 1];
+    }
+    return true;
+}
+
+static inline bool turn_earlier(const WhyGpuTurn *a, const WhyGpuTurn *b, const void *context)
+{
+    return a->frame < b->frame;
+}
+
+WHY_DEFINE_SORT(sort_turns, WhyGpuTurn, turn_earlier)
+
+/* The union of busy time over a frame's turns. */
+static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
+{
+    uint32_t len;
+    const WhyGpuTurn *turns = why_frame_gpu_turns(measure->series, frame, &len);
+    busy->len = 0;
+    for (uint32_t turn = 0; turn < len; turn++) {
+        const WhyRange range = turns[turn].range;
+        const WhyCover *cover = &measure->capture->tracks.at[turns[turn].queue].queue->busy;
+        for (uint32_t at =
+                 WHY_BISECT(i, 0, (uint32_t)cover->len, cover->at[i].range.end > range.start);
+             at < cover->len && cover->at[at].range.start < range.end; at++)
+            if (!why_column_push(measure->memory, busy, why_range_clip(cover->at[at].range, range)))
+                return false;
+    }
+    if (!why_sort_ranges(measure->memory, busy))
+        return false;
+    WhyTime sum = 0;
+    WhyTime reached = INT64_MIN;
+    for (size_t i = 0; i < busy->len; i++) {
+        sum += MAX(busy->at[i].end - MAX(busy->at[i].start, reached), 0);
+        reached = MAX(reached, busy->at[i].end);
+    }
+    measure->times[frame] = len > 0 ? sum : WHY_TIME_NONE;
+    return true;
+}
+
+bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
+                                  WhyFrameSeries *series)
+{
+    if (capture->queues.len == 0)
+        return true;
+    Measure measure = {.memory = memory,
+                       .capture = capture,
+                       .series = series,
+                       .times = why_memory_array(memory, WhyTime, series->len)};
+    if (!measure.times)
+        return false;
+    for (uint32_t i = 0; i < series->len; i++) {
+        measure.times[i] = WHY_TIME_NONE;
+        measure.by_execution |= capture->tracks.at[series->frames[i].subject].queue != NULL;
+    }
+    int64_t offset;
+    bool ok = find_offset(&measure, &offset);
+    for (size_t i = 0; ok && i < capture->queues.len; i++) {
+        const WhyTrackId track = capture->queues.at[i];
+        const WhyQueue *queue = capture->tracks.at[track].queue;
+        ok = queue->boundaries.len > 0 && offset != WHY_TIME_NONE
+                 ? add_bounded_turns(&measure, track, queue, offset)
+                 : add_submitted_turns(&measure, track, queue);
+    }
+    if (!ok || !sort_turns(memory, measure.turns.at, measure.turns.len, NULL))
+        return false;
+    series->gpu_turns = measure.turns.at;
+    series->gpu_turn_count = (uint32_t)measure.turns.len;
+    series->gpu_times = measure.turns.len > 0 ? measure.times : NULL;
+    WhyRanges busy = {0};
+    for (uint32_t frame = 0; ok && frame < series->len; frame++)
+        ok = measure.times[frame] != WHY_TIME_NONE || sum_busy(&measure, frame, &busy);
+    why_column_clear(memory, &busy);
+    return ok;
+}
+
+const WhyGpuTurn *why_frame_gpu_turns(const WhyFrameSeries *series, uint32_t frame, uint32_t *len)
+{
+    const WhyGpuTurn *turns = series->gpu_turns;
+    const uint32_t first = WHY_BISECT(i, 0, series->gpu_turn_count, turns[i].frame >= frame);
+    *len = WHY_GALLOP(i, first, series->gpu_turn_count, turns[i].frame > frame) - first;
+    return *len > 0 ? turns + first : NULL;
+}

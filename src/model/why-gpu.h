@@ -1,0 +1,37 @@
+/* Looking GPU queues up. */
+#pragma once
+
+#include "why-slices.h"
+
+/* Busy is executing, wait is blocked on a fence, and idle is the rest. */
+typedef struct {
+    WhyTime busy;
+    WhyTime wait;
+    WhyTime idle;
+} WhyGpuSplit;
+
+/* The name that scripts see. */
+const char *why_queue_type_get_id(WhyQueueType type);
+/* The argument that holds a figure of a pass. */
+const char *why_draw_figure_get_id(WhyDrawFigure figure);
+
+/* Adds a range that starts no earlier than any before it. False when memory is refused. */
+bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range);
+WhyGpuSplit why_queue_split(const WhyQueue *queue, WhyRange range);
+
+void why_draw_counts_add(WhyDrawCounts *sum, const WhyDrawCounts *part);
+/* A pass's own, without its children's. */
+WhyDrawCounts why_pass_draw_counts(const WhyCapture *capture, WhySliceId pass);
+/* From the range's start up to its end. */
+WhyDrawCounts why_queue_draw_counts(const WhyQueue *queue, WhyRange range);
+
+/* The first work that starts at or after a time, or the number of all. */
+uint32_t why_queue_work_from(const WhyQueue *queue, WhyTime time);
+/* The work that a slice on a queue is, or begins in; or NULL. */
+const WhyGpuWork *why_slice_gpu_work(const WhyCapture *capture, WhySliceId slice);
+
+/* Gives a series its GPU turns and times. False when memory is refused. */
+bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
+                                  WhyFrameSeries *series);
+/* A frame's turns, in the order of their queues. */
+const WhyGpuTurn *why_frame_gpu_turns(const WhyFrameSeries *series, uint32_t frame, uint32_t *len);

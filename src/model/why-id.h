@@ -1,0 +1,36 @@
+/* Ids: those from a file, and our own row numbers. */
+#pragma once
+
+#include "why-strings.h"
+#include "why-time.h"
+
+/* Row numbers in the capture's tables; WHY_NONE for none. */
+typedef uint32_t WhyGroupId;
+typedef uint32_t WhyTrackId;
+typedef uint32_t WhyLabelId;
+typedef uint32_t WhySliceId;
+typedef uint32_t WhyTaskId;
+
+/* An id from a file, kept whole. Equal texts give equal ids: a reader uses a numeric form only
+ * where writing the number that way gives the text back. */
+typedef enum {
+    WHY_ID_ABSENT,
+    WHY_ID_DECIMAL,
+    WHY_ID_NEGATIVE,
+    WHY_ID_HEX,
+    WHY_ID_TEXT,
+    WHY_ID_FORMS
+} WhyIdForm;
+
+typedef struct {
+    /* The magnitude, or a WhyStr. */
+    uint64_t value;
+    WhyIdForm form;
+} WhyId;
+
+/* False if only WHY_ID_TEXT can hold that text. */
+bool why_id_parse_number(const char *text, size_t len, WhyId *id);
+/* The id's text, which may be written in `buffer`. */
+const char *why_id_format(const WhyStrings *strings, WhyId id, WhyShortText *buffer);
+/* The same at every load. */
+int why_id_compare(const WhyStrings *strings, WhyId a, WhyId b);

@@ -1,0 +1,214 @@
+#include "why-tasks.h"
+
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+const char *why_stamp_get_title(WhyStamp stamp)
+{
+    static const char *const titles[WHY_STAMPS] = {N_("Created"),  N_("Launched"), N_("Scheduled"),
+                                                   N_("Started"),  N_("Finished"), N_("Completed"),
+                                                   N_("Destroyed")};
+    return _(titles[stamp]);
+}
+
+const char *why_task_state_get_title(WhyStamp state)
+{
+    static const char *const titles[WHY_DESTROYED] = {
+        N_("Not yet launched"), N_("Waiting for prerequisites"), N_("Queued"),
+        N_("Running"),          N_("Waiting for nested"),        N_("Done")};
+    return _(titles[state]);
+}
+
+WhyKin why_task_kin(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship)
+{
+    const WhyRelation *all = capture->tasks.relations.at;
+    const uint32_t len = (uint32_t)capture->tasks.relations.len;
+    const uint64_t key = (uint64_t)task << 1 | (kinship == WHY_PARENTS || kinship == WHY_NESTED);
+    if (len == 0)
+        return (WhyKin){0};
+    if (kinship == WHY_PREREQUISITES || kinship == WHY_NESTED) {
+        const uint32_t first =
+            WHY_BISECT(i, 0, len, ((uint64_t)all[i].to << 1 | all[i].kind) >= key);
+        const uint32_t end =
+            WHY_GALLOP(i, first, len, ((uint64_t)all[i].to << 1 | all[i].kind) > key);
+        return (WhyKin){all + first, NULL, end - first};
+    }
+    const uint32_t *order = capture->tasks.relations_by_from;
+    const uint32_t first =
+        WHY_BISECT(i, 0, len, ((uint64_t)all[order[i]].from << 1 | all[order[i]].kind) >= key);
+    const uint32_t end =
+        WHY_GALLOP(i, first, len, ((uint64_t)all[order[i]].from << 1 | all[order[i]].kind) > key);
+    return (WhyKin){all, order + first, end - first};
+}
+
+typedef struct {
+    WhyTime time;
+    /* A task that completes after this, or never, matters only to a wait that has no end. */
+    WhyTime deadline;
+    WhyTaskId task;
+} Latest;
+
+static void consider(Latest *latest, const WhyCapture *capture, WhyTaskId task)
+{
+    WhyTime time = why_task_release_time(why_task(capture, task));
+    if (time == WHY_TIME_NONE && latest->deadline == INT64_MAX &&
+        why_task_first_time(why_task(capture, task)) != WHY_TIME_NONE)
+        time = INT64_MAX;
+    if (time > latest->time) {
+        latest->time = time;
+        latest->task = task;
+    }
+}
+
+WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship)
+{
+    WhyRange span;
+    why_task_state_span(why_task(capture, task),
+                        kinship == WHY_NESTED ? WHY_FINISHED : WHY_LAUNCHED, &span);
+    const WhyKin kin = why_task_kin(capture, task, kinship);
+    Latest latest = {span.start, span.end, WHY_NONE};
+    for (uint32_t i = 0; i < kin.len; i++)
+        consider(&latest, capture, why_kin_task(&kin, i));
+    return latest.task;
+}
+
+WhyTaskId why_wait_holder(const WhyCapture *capture, const WhyWait *wait)
+{
+    Latest latest = {wait->range.start,
+                     why_slice_is_unfinished(capture, wait->slice) ? INT64_MAX : wait->range.end,
+                     WHY_NONE};
+    for (uint32_t i = 0; i < wait->task_count; i++)
+        consider(&latest, capture, capture->awaited.at[wait->first_task + i]);
+    return latest.task;
+}
+
+WhyEdgeEnd why_task_stamp_place(const WhyCapture *capture, WhyTaskId id, WhyStamp stamp)
+{
+    const WhyTask *task = why_task(capture, id);
+    WhyEdgeEnd place = {task->time[stamp], task->thread[stamp], task->slice};
+    if (place.track != why_task_track(task) || stamp < WHY_STARTED ||
+        place.time > capture->slices.end[task->slice])
+        place.slice = why_track_slice_at(capture, place.track, WHY_TIER_TASKS, place.time);
+    return place;
+}
+
+bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relation,
+                           WhyEdgeEnd ends[2])
+{
+    const WhyTask *from = why_task(capture, relation->from);
+    const WhyTask *to = why_task(capture, relation->to);
+    const WhyStamp leaves = why_task_release_stamp(from);
+    const WhyStamp arrives = relation->kind == WHY_RELATION_NESTED
+                                 ? why_task_release_stamp(to)
+                                 : why_task_next_stamp(to, WHY_STARTED);
+    if (from->time[leaves] == WHY_TIME_NONE || arrives == WHY_STAMPS ||
+        to->time[arrives] == WHY_TIME_NONE)
+        return false;
+    /* Each end stays with its task, though another thread may have stamped the completion. */
+    ends[WHY_FROM] =
+        (WhyEdgeEnd){from->time[leaves],
+                     why_task_ran(from) ? why_task_track(from) : from->thread[leaves], from->slice};
+    ends[WHY_TO] = (WhyEdgeEnd){
+        to->time[arrives], why_task_ran(to) ? why_task_track(to) : to->thread[arrives], to->slice};
+    return true;
+}
+
+WhyTaskId why_slice_task(const WhyCapture *capture, WhySliceId slice)
+{
+    return slice != WHY_NONE && why_slice_kind(capture, slice) == WHY_SLICE_TASK
+               ? capture->slices.args[slice]
+               : WHY_NONE;
+}
+
+const WhyWait *why_slice_wait(const WhyCapture *capture, WhySliceId slice)
+{
+    return slice != WHY_NONE && why_slice_kind(capture, slice) == WHY_SLICE_WAIT
+               ? &capture->waits.at[capture->slices.args[slice]]
+               : NULL;
+}
+
+static WhySliceId innermost(const WhyCapture *capture, WhyTrackId track, WhySliceKind kind,
+                            WhyTime time)
+{
+    WhySliceId slice = why_track_slice_at(capture, track, WHY_TIER_TASKS, time);
+    while (slice != WHY_NONE && why_slice_kind(capture, slice) != kind)
+        slice = capture->slices.parent[slice];
+    return slice;
+}
+
+WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time)
+{
+    return why_slice_task(capture, innermost(capture, thread, WHY_SLICE_TASK, time));
+}
+
+const WhyWait *why_wait_at(const WhyCapture *capture, WhyTrackId track, WhyTime time)
+{
+    return why_slice_wait(capture, innermost(capture, track, WHY_SLICE_WAIT, time));
+}
+
+static bool launched_from(const WhyTask *task, WhyTrackId thread, WhyTime time)
+{
+    return task->thread[WHY_LAUNCHED] != thread ? task->thread[WHY_LAUNCHED] > thread
+                                                : task->time[WHY_LAUNCHED] >= time;
+}
+
+const WhyTaskId *why_tasks_launched_in(const WhyCapture *capture, WhySliceId slice, uint32_t *len)
+{
+    const WhyTasks *tasks = &capture->tasks;
+    const WhyTrackId thread = why_slice_track(capture, slice);
+    const WhyRange range = why_slice_range(capture, slice);
+    const uint32_t first =
+        WHY_BISECT(i, 0, tasks->launch_count,
+                   launched_from(why_task(capture, tasks->by_launch[i]), thread, range.start));
+    *len =
+        WHY_GALLOP(i, first, tasks->launch_count,
+                   launched_from(why_task(capture, tasks->by_launch[i]), thread, range.end + 1)) -
+        first;
+    return *len > 0 ? tasks->by_launch + first : NULL;
+}
+
+WhyTaskId why_task_find(const WhyCapture *capture, const char *id, WhyTime first_time)
+{
+    const uint32_t len = (uint32_t)capture->tasks.list.len;
+    WhyShortText buffer;
+    for (WhyTaskId task =
+             WHY_BISECT(i, 0, len, why_task_first_time(why_task(capture, i)) >= first_time);
+         task < len && why_task_first_time(why_task(capture, task)) == first_time; task++)
+        if (strcmp(why_id_format(capture->strings, why_task(capture, task)->id, &buffer), id) == 0)
+            return task;
+    return WHY_NONE;
+}
+
+const char *why_task_filter_get_id(WhyTaskFilter filter)
+{
+    static const char *const ids[WHY_TASK_FILTERS] = {
+        "alive",  "active",    "launched",           "waiting-for-prerequisites",
+        "queued", "executing", "waiting-for-nested", "completed"};
+    return ids[filter];
+}
+
+/* A state holds from its stamp up to the next, so at any moment a task is in only one. */
+static bool shares_time(WhyRange span, WhyRange range)
+{
+    return range.start == range.end && span.start < span.end
+               ? span.start <= range.start && span.end > range.start
+               : why_range_overlaps(range, span.start, span.end);
+}
+
+bool why_task_passes(const WhyCapture *capture, const WhyTask *task, WhyTaskFilter filter,
+                     WhyRange range)
+{
+    WhyRange span;
+    if (filter == WHY_TASKS_ALIVE)
+        return why_task_life(task, &span) && shares_time(span, range);
+    if (filter == WHY_TASKS_ACTIVE)
+        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, &span) &&
+               shares_time(span, range);
+    if (filter == WHY_TASKS_LAUNCHED)
+        return task->time[WHY_LAUNCHED] >= range.start && task->time[WHY_LAUNCHED] <= range.end;
+    return why_task_state_span(task, WHY_LAUNCHED + (filter - WHY_TASKS_WAITING_FOR_PREREQUISITES),
+                               &span) &&
+           span.start <= range.start && span.end > range.start &&
+           span.end >= MIN(range.end, capture->duration);
+}

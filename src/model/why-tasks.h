@@ -1,0 +1,146 @@
+/* Looking tasks and waits up. */
+#pragma once
+
+#include "why-slices.h"
+
+static inline const WhyTask *why_task(const WhyCapture *capture, WhyTaskId task)
+{
+    return &capture->tasks.list.at[task];
+}
+
+static inline const char *why_task_name(const WhyCapture *capture, WhyTaskId task)
+{
+    return why_capture_text(capture, capture->labels.at[why_task(capture, task)->label].name);
+}
+
+static inline bool why_task_ran(const WhyTask *task)
+{
+    return task->time[WHY_STARTED] != WHY_TIME_NONE && !(task->omitted & 1U << WHY_STARTED);
+}
+
+/* The thread that ran it, or WHY_NONE. */
+static inline WhyTrackId why_task_track(const WhyTask *task)
+{
+    return why_task_ran(task) ? task->thread[WHY_STARTED] : WHY_NONE;
+}
+
+/* The first stamp that it has from `stamp` on, or WHY_STAMPS. */
+static inline WhyStamp why_task_next_stamp(const WhyTask *task, WhyStamp stamp)
+{
+    while (stamp < WHY_STAMPS && task->time[stamp] == WHY_TIME_NONE)
+        stamp++;
+    return stamp;
+}
+
+/* WHY_TIME_NONE for a task that is only mentioned by others. */
+static inline WhyTime why_task_first_time(const WhyTask *task)
+{
+    const WhyStamp first = why_task_next_stamp(task, WHY_CREATED);
+    return first < WHY_STAMPS ? task->time[first] : WHY_TIME_NONE;
+}
+
+/* The stamp at which it lets its dependants go, which it may lack. A recording with no completions
+ * still has finishes. */
+static inline WhyStamp why_task_release_stamp(const WhyTask *task)
+{
+    return task->time[WHY_COMPLETED] != WHY_TIME_NONE ? WHY_COMPLETED : WHY_FINISHED;
+}
+
+static inline WhyTime why_task_release_time(const WhyTask *task)
+{
+    return task->time[why_task_release_stamp(task)];
+}
+
+/* When it is in the state that a stamp begins; the end is INT64_MAX if it still is. False if it is
+ * never known to be. */
+static inline bool why_task_state_span(const WhyTask *task, WhyStamp state, WhyRange *span)
+{
+    const WhyStamp next = why_task_next_stamp(task, state + 1);
+    *span = (WhyRange){task->time[state], next < WHY_STAMPS ? task->time[next] : INT64_MAX};
+    return span->start != WHY_TIME_NONE;
+}
+
+/* The same for its whole life. One that is older than the recording is alive from the origin. */
+static inline bool why_task_life(const WhyTask *task, WhyRange *span)
+{
+    const WhyStamp first = why_task_next_stamp(task, WHY_CREATED);
+    *span = (WhyRange){first == WHY_CREATED ? task->time[first] : 0,
+                       task->time[WHY_DESTROYED] == WHY_TIME_NONE ? INT64_MAX
+                                                                  : task->time[WHY_DESTROYED]};
+    return first < WHY_STAMPS;
+}
+
+/* Translated. */
+const char *why_stamp_get_title(WhyStamp stamp);
+const char *why_task_state_get_title(WhyStamp state);
+
+typedef enum {
+    WHY_PREREQUISITES,
+    WHY_SUBSEQUENTS,
+    WHY_PARENTS,
+    WHY_NESTED,
+    WHY_KINSHIPS
+} WhyKinship;
+
+/* A task's relatives of one kinship, in task order. */
+typedef struct {
+    const WhyRelation *relations;
+    /* NULL where the relations themselves are in a row. */
+    const uint32_t *numbers;
+    uint32_t len;
+} WhyKin;
+
+WhyKin why_task_kin(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship);
+
+static inline const WhyRelation *why_kin_relation(const WhyKin *kin, uint32_t index)
+{
+    return &kin->relations[kin->numbers ? kin->numbers[index] : index];
+}
+
+static inline WhyTaskId why_kin_task(const WhyKin *kin, uint32_t index)
+{
+    return kin->numbers ? why_kin_relation(kin, index)->to : why_kin_relation(kin, index)->from;
+}
+
+/* The prerequisite or nested task that held it up: the last to complete, if that was after its
+ * launch or finish. Otherwise WHY_NONE. */
+WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship);
+/* The awaited task that was the last to complete, if that was after the wait began; or WHY_NONE. */
+WhyTaskId why_wait_holder(const WhyCapture *capture, const WhyWait *wait);
+/* Where a relation leaves one task and reaches the other. False if either has no such stamp. */
+bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relation,
+                           WhyEdgeEnd ends[2]);
+/* A stamp that the task has, as a place: on its own span, or else on what its thread was doing. */
+WhyEdgeEnd why_task_stamp_place(const WhyCapture *capture, WhyTaskId task, WhyStamp stamp);
+
+/* The task whose span a slice is, or WHY_NONE. */
+WhyTaskId why_slice_task(const WhyCapture *capture, WhySliceId slice);
+/* The wait whose span a slice is, or NULL. */
+const WhyWait *why_slice_wait(const WhyCapture *capture, WhySliceId slice);
+/* The innermost one on a track at a time. */
+WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time);
+const WhyWait *why_wait_at(const WhyCapture *capture, WhyTrackId track, WhyTime time);
+/* The tasks that a slice's thread launched during it, in that order. */
+const WhyTaskId *why_tasks_launched_in(const WhyCapture *capture, WhySliceId slice, uint32_t *len);
+/* WHY_NONE if no task has that id and first stamp. */
+WhyTaskId why_task_find(const WhyCapture *capture, const char *id, WhyTime first_time);
+
+typedef enum {
+    /* These overlap the range. */
+    WHY_TASKS_ALIVE,
+    WHY_TASKS_ACTIVE,
+    /* This falls in it. */
+    WHY_TASKS_LAUNCHED,
+    /* These last for all of it. */
+    WHY_TASKS_WAITING_FOR_PREREQUISITES,
+    WHY_TASKS_QUEUED,
+    WHY_TASKS_EXECUTING,
+    WHY_TASKS_WAITING_FOR_NESTED,
+    WHY_TASKS_COMPLETED,
+    WHY_TASK_FILTERS,
+} WhyTaskFilter;
+
+/* The name that scripts see. */
+const char *why_task_filter_get_id(WhyTaskFilter filter);
+bool why_task_passes(const WhyCapture *capture, const WhyTask *task, WhyTaskFilter filter,
+                     WhyRange range);
