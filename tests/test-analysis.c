@@ -37,13 +37,13 @@ static char *dup_stats(const WhyCapture *capture, const WhyStats *stats)
     return g_string_free(text, FALSE);
 }
 
-static char *dup_list(const WhyCapture *capture, const WhySliceList *list)
+static char *dup_list(const WhyCapture *capture, const WhyList *list)
 {
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < list->slices.len; i++)
+    for (size_t i = 0; i < list->items.len; i++)
         g_string_append_printf(text, "%s%s@%d", i > 0 ? " " : "",
-                               why_slice_name(capture, list->slices.at[i]),
-                               (int)(capture->slices.start[list->slices.at[i]] / 1000));
+                               why_slice_name(capture, list->items.at[i]),
+                               (int)(capture->slices.start[list->items.at[i]] / 1000));
     return g_string_free(text, FALSE);
 }
 
@@ -65,7 +65,7 @@ static void test_stats(void)
     g_autoptr(WhyStats) clipped = why_stats_new(capture, &scope, NULL, NULL);
     why_assert_text(dup_stats(capture, clipped),
                     "task 1 20 10 20 20 20 20\nload 1 10 10 10 10 10 10\n");
-    g_autoptr(WhySliceList) loads =
+    g_autoptr(WhyList) loads =
         why_stats_list_instances(capture, &scope, clipped->rows.at[1].name, NULL, NULL);
     why_assert_text(dup_list(capture, loads), "load@10");
 
@@ -99,7 +99,7 @@ static void test_search(void)
     };
     g_autoptr(WhyCapture) capture = why_test_load(trace);
     for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
-        g_autoptr(WhySliceList) found = why_search(capture, searches[i][0], NULL, NULL);
+        g_autoptr(WhyList) found = why_search(capture, searches[i][0], NULL, NULL);
         g_test_message("%s", searches[i][0]);
         why_assert_text(dup_list(capture, found), searches[i][1]);
     }
@@ -116,10 +116,10 @@ static void test_search(void)
 static void test_sorting_and_histogram(void)
 {
     g_autoptr(WhyCapture) capture = why_test_load(trace);
-    g_autoptr(WhySliceList) found = why_search(capture, "dur>=30us", NULL, NULL);
-    g_autoptr(WhySliceList) by_self =
+    g_autoptr(WhyList) found = why_search(capture, "dur>=30us", NULL, NULL);
+    g_autoptr(WhyList) by_self =
         why_slice_list_sort(capture, found, WHY_BY_SELF_TIME, true, NULL, NULL);
-    g_autoptr(WhySliceList) by_name =
+    g_autoptr(WhyList) by_name =
         why_slice_list_sort(capture, found, WHY_BY_NAME, false, NULL, NULL);
     why_assert_text(dup_list(capture, by_self), "task@0 run@30 load@10");
     why_assert_text(dup_list(capture, by_name), "load@10 run@30 task@0");

@@ -88,7 +88,7 @@ static const Case cases[] = {
     {"instant-scopes",
      "[{'ph':'i','name':'t','ts':1},{'ph':'i','name':'p','s':'p','ts':2},{'ph':'R','name':'g','s':'"
      "g','ts':3}]",
-     "Instants|0|g 3\nThread 0|0|t 1\nInstants|0|p 2\n", "", ""},
+     "Thread 0|0|t 1\nInstants|0|p 2\nInstants|0|g 3\n", "", ""},
     {"async-tree",
      "[{'ph':'e','name':'req','id':'0x1','pid':2,'ts':9},{'ph':'b','name':'req','id':'0x1','ts':1},"
      "{'ph':'b','name':'dns','id':'0x1','ts':2},"

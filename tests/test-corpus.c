@@ -29,6 +29,60 @@ static void check_top_slices(const WhyCapture *capture, JsonArray *expected)
     }
 }
 
+static int64_t count_edges(const WhyCapture *capture, WhyEdgeKind kind)
+{
+    int64_t count = 0;
+    for (uint32_t i = 0; i < capture->edges.len; i++)
+        count += capture->edges.at[i].kind == kind;
+    return count;
+}
+
+static const char *category_of(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_capture_text(capture, why_slice_label(capture, slice)->category);
+}
+
+static int64_t correlation_of(const WhyCapture *capture, WhySliceId slice)
+{
+    int64_t correlation;
+    g_assert_true(
+        why_args_find_integer(why_slice_args(capture, slice), "correlation", &correlation));
+    return correlation;
+}
+
+static void check_gpu(const WhyCapture *capture, JsonObject *expected)
+{
+    JsonObject *streams = json_object_get_object_member(expected, "gpu_kernels_per_stream");
+    int64_t operations = 0;
+    unsigned streams_with_kernels = 0;
+    for (size_t i = 0; i < capture->queues.len; i++) {
+        const WhyQueue *queue = capture->tracks.at[capture->queues.at[i]].queue;
+        g_autofree char *name =
+            g_strdup_printf("device %u stream %u", queue->key.gpu, queue->key.index);
+        int64_t kernels = 0;
+        for (size_t work = 0; work < queue->work.len; work++)
+            kernels += strcmp(category_of(capture, queue->work.at[work].slice), "kernel") == 0;
+        g_assert_cmpint(kernels, ==, json_object_get_int_member_with_default(streams, name, 0));
+        streams_with_kernels += kernels > 0;
+        operations += (int64_t)queue->work.len;
+    }
+    g_assert_cmpuint(streams_with_kernels, ==, json_object_get_size(streams));
+    g_assert_cmpint(operations, ==, json_object_get_int_member(expected, "gpu_ops"));
+
+    const int64_t submits = count_edges(capture, WHY_EDGE_SUBMIT);
+    const int64_t flows = json_object_get_int_member(expected, "flow_edges");
+    g_assert_cmpint(submits, ==, json_object_get_int_member(expected, "gpu_ops_with_launch"));
+    /* Where a file has flows, each submit takes the place of one. */
+    g_assert_cmpint(count_edges(capture, WHY_EDGE_FLOW) +
+                        (flows > 0 ? submits - reported(capture, WHY_PROBLEM_BACKWARD_FLOW) : 0),
+                    ==, flows);
+    for (const WhyEdge *edge = capture->edges.at; edge < capture->edges.at + capture->edges.len;
+         edge++)
+        if (edge->kind == WHY_EDGE_SUBMIT)
+            g_assert_cmpint(correlation_of(capture, edge->ends[WHY_FROM].slice), ==,
+                            correlation_of(capture, edge->ends[WHY_TO].slice));
+}
+
 static void test_file(const void *name)
 {
     JsonObject *expected = json_object_get_object_member(files, name);
@@ -54,8 +108,11 @@ static void test_file(const void *name)
     /* The script counts neither complete events without a duration nor flows that run backwards. */
     g_assert_cmpint(counts->unfinished - reported(capture, WHY_PROBLEM_NO_DURATION), ==,
                     FIGURE("unclosed_begins") + FIGURE("unclosed_async"));
-    g_assert_cmpint(capture->edges.len - reported(capture, WHY_PROBLEM_BACKWARD_FLOW), ==,
-                    FIGURE("flow_edges"));
+    if (json_object_has_member(expected, "gpu_ops"))
+        check_gpu(capture, expected);
+    else
+        g_assert_cmpint(capture->edges.len - reported(capture, WHY_PROBLEM_BACKWARD_FLOW), ==,
+                        FIGURE("flow_edges"));
     check_top_slices(capture, json_object_get_array_member(expected, "top_slices"));
 
     int64_t slice_threads = 0;

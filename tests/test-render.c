@@ -129,10 +129,10 @@ static void test_one_match_stands_out(void)
 {
     g_autoptr(WhyCapture) capture = load_bursts();
     g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
-    g_autoptr(WhySliceList) found = why_search(capture, "needle", NULL, NULL);
+    g_autoptr(WhyList) found = why_search(capture, "needle", NULL, NULL);
     WhyScene scene = why_scene_make(capture, tracks, &palette, WIDTH, HEIGHT);
     scene.highlighted = found;
-    const WhyRange needle = why_slice_range(capture, found->slices.at[0]);
+    const WhyRange needle = why_slice_range(capture, found->items.at[0]);
     cairo_surface_t *image = paint(&scene, false);
     int lit = 0;
     for (int x = WHY_NAMES_WIDTH; x < WIDTH; x++) {

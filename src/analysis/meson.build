@@ -1,5 +1,6 @@
 analysis_lib = static_library('why-analysis',
-  'why-flows.c', 'why-scope.c', 'why-search.c', 'why-slice-list.c', 'why-stats.c',
+  'why-arrows.c', 'why-flows.c', 'why-list.c', 'why-log-list.c', 'why-occupants.c', 'why-passes.c',
+  'why-scope.c', 'why-search.c', 'why-slice-list.c', 'why-stats.c', 'why-task-list.c',
   c_args: strict_args,
   dependencies: model_dep,
 )

@@ -37,7 +37,7 @@ typedef struct {
     bool limits_duration;
     WhyTime shortest;
     WhyTime longest;
-    WhySliceList *found;
+    WhyList *found;
 } Search;
 
 static bool init_needle(const Search *search, Needle *needle, const char *text, gssize len)
@@ -203,18 +203,18 @@ static bool search_run(WhyTrackId track, WhySliceRun run, void *data)
                         !why_slice_is_unfinished(capture, slice));
         for (unsigned i = 0; matches && i < search->terms->len; i++)
             matches = holds(search, &terms[i], slice);
-        if (matches && !why_column_push(search->found->memory, &search->found->slices, slice))
+        if (matches && !why_column_push(search->found->memory, &search->found->items, slice))
             return false;
     }
     return true;
 }
 
-WhySliceList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,
-                         GError **error)
+WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,
+                    GError **error)
 {
     g_autoptr(WhyMemory) scratch = why_memory_new(0);
     g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(Term));
-    g_autoptr(WhySliceList) found = why_slice_list_new();
+    g_autoptr(WhyList) found = why_list_new();
     g_autoptr(GError) misuse = NULL;
     g_array_set_clear_func(terms, clear_term);
     Search search = {capture, scratch, terms, false, 0, INT64_MAX, found};

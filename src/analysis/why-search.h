@@ -14,5 +14,5 @@
 #include "why-slice-list.h"
 
 /* The matches in ascending order. A query that makes no sense gets a WHY_ERROR_USAGE. */
-WhySliceList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,
-                         GError **error);
+WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,
+                    GError **error);

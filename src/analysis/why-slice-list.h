@@ -1,12 +1,8 @@
-/* A list of slices that an analysis found. It never changes once made, so threads share it. */
+/* Sorting a list of slices, and the spread of their durations. */
 #pragma once
 
+#include "why-list.h"
 #include "why-slices.h"
-
-typedef struct {
-    WhyMemory *memory;
-    WhyIndexes slices;
-} WhySliceList;
 
 typedef enum {
     WHY_BY_START,
@@ -16,15 +12,8 @@ typedef enum {
     WHY_BY_NAME
 } WhySliceOrder;
 
-/* Empty, for its maker to fill from its `memory`. */
-WhySliceList *why_slice_list_new(void);
-WhySliceList *why_slice_list_ref(WhySliceList *list);
-void why_slice_list_unref(WhySliceList *list);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhySliceList, why_slice_list_unref)
-
-WhySliceList *why_slice_list_sort(const WhyCapture *capture, const WhySliceList *list,
-                                  WhySliceOrder order, bool descending, GCancellable *cancellable,
-                                  GError **error);
+WhyList *why_slice_list_sort(const WhyCapture *capture, const WhyList *list, WhySliceOrder order,
+                             bool descending, GCancellable *cancellable, GError **error);
 
 #define WHY_HISTOGRAM_BINS 40
 
@@ -37,7 +26,7 @@ typedef struct {
     WhySliceId examples[WHY_HISTOGRAM_BINS];
 } WhyHistogram;
 
-WhyHistogram why_histogram_make(const WhyCapture *capture, const WhySliceList *list);
+WhyHistogram why_histogram_make(const WhyCapture *capture, const WhyList *list);
 unsigned why_histogram_bin(const WhyHistogram *histogram, WhyTime duration);
 /* Where a bin begins; WHY_HISTOGRAM_BINS gives where the last one ends. */
 WhyTime why_histogram_edge(const WhyHistogram *histogram, unsigned bin);

@@ -202,7 +202,7 @@ typedef struct {
     const WhyCapture *capture;
     const WhyScope *scope;
     WhyStr name;
-    WhySliceList *list;
+    WhyList *list;
 } Instances;
 
 static bool list_run(WhyTrackId track, WhySliceRun run, void *data)
@@ -211,15 +211,15 @@ static bool list_run(WhyTrackId track, WhySliceRun run, void *data)
     for (WhySliceId slice = run.first; slice < run.end; slice++)
         if (why_slice_label(wanted->capture, slice)->name == wanted->name &&
             is_counted(wanted->capture, wanted->scope, slice) &&
-            !why_column_push(wanted->list->memory, &wanted->list->slices, slice))
+            !why_column_push(wanted->list->memory, &wanted->list->items, slice))
             return false;
     return true;
 }
 
-WhySliceList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope,
-                                       WhyStr name, GCancellable *cancellable, GError **error)
+WhyList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope, WhyStr name,
+                                  GCancellable *cancellable, GError **error)
 {
-    g_autoptr(WhySliceList) list = why_slice_list_new();
+    g_autoptr(WhyList) list = why_list_new();
     if (why_scope_visit(capture, scope, list_run, &(Instances){capture, scope, name, list},
                         cancellable))
         return g_steal_pointer(&list);

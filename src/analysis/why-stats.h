@@ -48,5 +48,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStats, why_stats_unref)
 int64_t why_stat_get(const WhyStat *stat, WhyStatField field);
 
 /* The slices behind one row, in ascending order. */
-WhySliceList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope,
-                                       WhyStr name, GCancellable *cancellable, GError **error);
+WhyList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope, WhyStr name,
+                                  GCancellable *cancellable, GError **error);

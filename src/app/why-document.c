@@ -84,7 +84,7 @@ static void why_document_init(WhyDocument *self)
     self->state = WHY_VIEW_STATE_EMPTY;
     self->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
-    self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_slice_list_unref);
+    self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
     self->budget = WHY_BUDGET_FROM_CAPTURE;
 }
 
@@ -315,18 +315,18 @@ void why_document_set_budget(WhyDocument *self, WhyTime budget)
     announce(self, SELECTION_CHANGED);
 }
 
-const WhySliceList *why_document_get_highlighted(WhyDocument *self)
+const WhyList *why_document_get_highlighted(WhyDocument *self)
 {
     return self->highlights->len > 0 ? self->highlights->pdata[self->highlights->len - 1] : NULL;
 }
 
-void why_document_add_highlight(WhyDocument *self, WhySliceList *list)
+void why_document_add_highlight(WhyDocument *self, WhyList *list)
 {
-    g_ptr_array_add(self->highlights, why_slice_list_ref(list));
+    g_ptr_array_add(self->highlights, why_list_ref(list));
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-void why_document_remove_highlight(WhyDocument *self, WhySliceList *list)
+void why_document_remove_highlight(WhyDocument *self, WhyList *list)
 {
     if (g_ptr_array_remove(self->highlights, list))
         g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);

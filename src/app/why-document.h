@@ -57,9 +57,9 @@ WhyTime why_document_get_budget(WhyDocument *self);
 void why_document_set_budget(WhyDocument *self, WhyTime budget);
 
 /* In ascending order; NULL when nothing is dimmed. */
-const WhySliceList *why_document_get_highlighted(WhyDocument *self);
+const WhyList *why_document_get_highlighted(WhyDocument *self);
 /* The list added last is the one in force. */
-void why_document_add_highlight(WhyDocument *self, WhySliceList *list);
-void why_document_remove_highlight(WhyDocument *self, WhySliceList *list);
+void why_document_add_highlight(WhyDocument *self, WhyList *list);
+void why_document_remove_highlight(WhyDocument *self, WhyList *list);
 bool why_document_get_all_flows(WhyDocument *self);
 void why_document_set_all_flows(WhyDocument *self, bool all_flows);

@@ -11,7 +11,7 @@
 #include <glib/gi18n-lib.h>
 
 typedef struct {
-    WhySliceList *list;
+    WhyList *list;
     WhyHistogram histogram;
 } Sorted;
 
@@ -23,7 +23,7 @@ struct _WhyResults {
     WhyTable *table;
 
     WhyDocument *document;
-    WhySliceList *list;
+    WhyList *list;
     /* What the table shows; NULL until the first sort is done. */
     Sorted *sorted;
     GCancellable *sorting;
@@ -41,13 +41,13 @@ static unsigned close_signal;
 
 static void free_sorted(void *data)
 {
-    why_slice_list_unref(((Sorted *)data)->list);
+    why_list_unref(((Sorted *)data)->list);
     g_free(data);
 }
 
 static void update_status(WhyResults *self)
 {
-    const size_t len = self->list ? self->list->slices.len : 0;
+    const size_t len = self->list ? self->list->items.len : 0;
     const WhyShortText count = why_text_count(len);
     g_autofree char *status = NULL;
     if (self->position != WHY_NONE)
@@ -66,7 +66,7 @@ static void update_status(WhyResults *self)
 static void go_to_row(void *owner, uint32_t row)
 {
     WhyResults *self = owner;
-    const WhySliceId slice = self->sorted->list->slices.at[row];
+    const WhySliceId slice = self->sorted->list->items.at[row];
     self->position = row;
     why_table_show_row(self->table, row);
     why_histogram_view_mark(self->histogram,
@@ -78,9 +78,9 @@ static void go_to_row(void *owner, uint32_t row)
 void why_results_step(WhyResults *self, int direction)
 {
     self->waiting_step = self->sorting ? direction : 0;
-    if (self->sorting || !self->sorted || self->list->slices.len == 0)
+    if (self->sorting || !self->sorted || self->list->items.len == 0)
         return;
-    const WhyIndexes *slices = &self->sorted->list->slices;
+    const WhyIndexes *slices = &self->sorted->list->items;
     const uint32_t len = (uint32_t)slices->len;
     uint64_t from = self->position;
     if (self->position == WHY_NONE) {
@@ -99,8 +99,8 @@ void why_results_step(WhyResults *self, int direction)
 
 static void on_bar_chosen(WhyResults *self, WhySliceId slice)
 {
-    for (uint32_t row = 0; self->sorted && row < self->sorted->list->slices.len; row++)
-        if (self->sorted->list->slices.at[row] == slice)
+    for (uint32_t row = 0; self->sorted && row < self->sorted->list->items.len; row++)
+        if (self->sorted->list->items.at[row] == slice)
             go_to_row(self, row);
 }
 
@@ -108,7 +108,7 @@ static char *dup_cell(void *owner, uint32_t row, unsigned column)
 {
     WhyResults *self = owner;
     const WhyCapture *capture = why_document_get_capture(self->document);
-    const WhySliceId slice = self->sorted->list->slices.at[row];
+    const WhySliceId slice = self->sorted->list->items.at[row];
     switch ((WhySliceOrder)column) {
     case WHY_BY_START:
         return g_strdup(why_time_exact(capture->slices.start[slice]).text);
@@ -129,8 +129,8 @@ static char *dup_cell(void *owner, uint32_t row, unsigned column)
 
 static void *sort_list(const WhyRequest *request, GCancellable *cancellable, GError **error)
 {
-    WhySliceList *list = why_slice_list_sort(request->capture, request->list, request->choice,
-                                             request->descending, cancellable, error);
+    WhyList *list = why_slice_list_sort(request->capture, request->list, request->choice,
+                                        request->descending, cancellable, error);
     if (!list)
         return NULL;
     Sorted *sorted = g_new(Sorted, 1);
@@ -144,7 +144,7 @@ static void show_sorted(WhyResults *self, Sorted *sorted)
     g_clear_pointer(&self->sorted, free_sorted);
     self->sorted = sorted;
     self->position = WHY_NONE;
-    why_table_set_len(self->table, sorted ? sorted->list->slices.len : 0);
+    why_table_set_len(self->table, sorted ? sorted->list->items.len : 0);
     why_histogram_view_set(self->histogram, sorted ? &sorted->histogram : &(WhyHistogram){0});
     update_status(self);
 }
@@ -173,14 +173,14 @@ static void sort(void *owner, unsigned column, bool descending)
         why_work_start(&self->sorting, &work, &request, self);
 }
 
-void why_results_set_list(WhyResults *self, WhySliceList *list, const char *title)
+void why_results_set_list(WhyResults *self, WhyList *list, const char *title)
 {
     why_work_cancel(&self->sorting);
     why_document_remove_highlight(self->document, self->list);
-    g_clear_pointer(&self->list, why_slice_list_unref);
+    g_clear_pointer(&self->list, why_list_unref);
     self->waiting_step = 0;
     if (list) {
-        self->list = why_slice_list_ref(list);
+        self->list = why_list_ref(list);
         why_document_add_highlight(self->document, list);
     }
     g_autofree char *printable = why_text_dup_printable(title, WHY_TEXT_NAME_CHARS);
@@ -232,7 +232,7 @@ static void why_results_dispose(GObject *object)
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_RESULTS);
     G_OBJECT_CLASS(why_results_parent_class)->dispose(object);
     g_clear_pointer(&self->sorted, free_sorted);
-    g_clear_pointer(&self->list, why_slice_list_unref);
+    g_clear_pointer(&self->list, why_list_unref);
     g_clear_object(&self->document);
 }
 

@@ -13,7 +13,7 @@ G_DECLARE_FINAL_TYPE(WhyResults, why_results, WHY, RESULTS, AdwBin)
 /* With `one_name`, the table has no column of names. */
 void why_results_set_document(WhyResults *self, WhyDocument *document, bool one_name);
 /* `list` is in ascending order, or NULL. */
-void why_results_set_list(WhyResults *self, WhySliceList *list, const char *title);
+void why_results_set_list(WhyResults *self, WhyList *list, const char *title);
 bool why_results_has_list(WhyResults *self);
 /* Goes to the next (1) or previous (-1) slice in the table's order. */
 void why_results_step(WhyResults *self, int direction);

@@ -35,11 +35,11 @@ static void show_count(WhySearchBox *self)
 static void on_searched(void *owner, void *result, const GError *error)
 {
     WhySearchBox *self = owner;
-    g_autoptr(WhySliceList) found = result;
+    g_autoptr(WhyList) found = result;
     why_results_set_list(self->results, found, self->query);
     if (error)
         gtk_label_set_text(self->count, error->message);
-    if (error || found->slices.len == 0)
+    if (error || found->items.len == 0)
         gtk_widget_add_css_class(GTK_WIDGET(self->entry), "error");
     else if (self->waiting_step)
         why_results_step(self->results, self->waiting_step);
@@ -47,7 +47,7 @@ static void on_searched(void *owner, void *result, const GError *error)
 
 static void on_search_changed(WhySearchBox *self)
 {
-    static const WhyWork work = {search, (GDestroyNotify)why_slice_list_unref, on_searched};
+    static const WhyWork work = {search, (GDestroyNotify)why_list_unref, on_searched};
     g_autofree char *query = g_strstrip(g_strdup(gtk_editable_get_text(self->entry)));
     if (g_strcmp0(query, self->query) == 0)
         return;

@@ -116,7 +116,7 @@ static void *list_instances(const WhyRequest *request, GCancellable *cancellable
 static void on_listed(void *owner, void *result, const GError *error)
 {
     WhyStatsView *self = owner;
-    g_autoptr(WhySliceList) list = result;
+    g_autoptr(WhyList) list = result;
     why_results_set_list(self->instances, list,
                          error ? error->message : name_of(self, self->opened));
     gtk_widget_set_visible(GTK_WIDGET(self->instances), TRUE);
@@ -124,7 +124,7 @@ static void on_listed(void *owner, void *result, const GError *error)
 
 static void open_instances(WhyStatsView *self, WhyStr name)
 {
-    static const WhyWork work = {list_instances, (GDestroyNotify)why_slice_list_unref, on_listed};
+    static const WhyWork work = {list_instances, (GDestroyNotify)why_list_unref, on_listed};
     self->opened = name;
     why_work_start(&self->listing, &work,
                    &(WhyRequest){.capture = why_document_get_capture(self->document),

@@ -12,7 +12,7 @@ static void free_job(void *data)
     why_capture_unref(job->request.capture);
     why_scope_clear(&job->request.scope);
     g_free((char *)job->request.text);
-    g_clear_pointer(&job->request.list, why_slice_list_unref);
+    g_clear_pointer(&job->request.list, why_list_unref);
     g_clear_pointer(&job->request.stats, why_stats_unref);
     g_free(job);
 }
@@ -49,7 +49,7 @@ void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *
     why_capture_ref(request->capture);
     job->request.scope = why_scope_copy(&request->scope);
     job->request.text = g_strdup(request->text);
-    job->request.list = request->list ? why_slice_list_ref(request->list) : NULL;
+    job->request.list = request->list ? why_list_ref(request->list) : NULL;
     job->request.stats = request->stats ? why_stats_ref(request->stats) : NULL;
     g_autoptr(GTask) task = g_task_new(NULL, *slot, on_job_done, owner);
     g_task_set_task_data(task, job, free_job);

@@ -8,7 +8,7 @@ typedef struct {
     const WhyCapture *capture;
     WhyScope scope;
     const char *text;
-    WhySliceList *list;
+    WhyList *list;
     WhyStats *stats;
     /* A name, track or column. */
     uint32_t choice;

@@ -18,12 +18,18 @@ static const char *format_of(const WhyCapture *capture)
     return capture->sources.at[0].format;
 }
 
+static void print_other_series(const WhyFrameSeries *series)
+{
+    g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
+    printf(_("Another series: --series \"%s\"\n"), name);
+}
+
 static void print_text(const WhyCapture *capture, const Count *counts, const WhyFrameSeries *frames)
 {
     printf("%-18s%s\n%-18s%s\n", _("Format"), format_of(capture), _("Length"),
            why_time_brief(capture->duration).text);
     for (const Count *count = counts; count->key; count++)
-        if (count->title)
+        if (count->title && count->value > 0)
             printf("%-18s%" PRIu64 "\n", _(count->title), count->value);
     if (frames->len > 0) {
         g_autofree char *name = why_text_dup_printable(frames->name, WHY_TEXT_NAME_CHARS);
@@ -34,7 +40,7 @@ static void print_text(const WhyCapture *capture, const Count *counts, const Why
     }
     for (size_t i = 0; i < capture->frame_series.len; i++)
         if (capture->frame_series.at[i].frames != frames->frames)
-            printf(_("Another series: --series \"%s\"\n"), capture->frame_series.at[i].name);
+            print_other_series(&capture->frame_series.at[i]);
 
     bool any = false;
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
@@ -111,19 +117,20 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
         return false;
     const WhyCounts *held = &capture->counts;
     const Count counts[] = {
-        {"processes", N_("Processes"), capture->groups.len},
+        {"processes", N_("Processes"), held->processes},
         {"threads", N_("Threads"), held->threads},
         {"slices", N_("Slices"), held->slices[WHY_SLICE_SYNC]},
         {"unfinished", N_("Unfinished"), held->unfinished},
         {"async", N_("Async slices"), held->slices[WHY_SLICE_ASYNC]},
         {"instants", N_("Instants"), held->slices[WHY_SLICE_INSTANT]},
-        {"edges", N_("Flows"), capture->edges.len},
+        {"edges", N_("Edges"), capture->edges.len + capture->tasks.relations.len},
         {"counter_samples", N_("Counter samples"), held->counter_samples},
         {"frames", N_("Frames"), frames.len},
-        /* The model has no such tables, but scripts count on the keys. */
-        {"tasks", NULL, 0},
+        {"tasks", N_("Tasks"), capture->tasks.list.len},
+        /* The model has no such table, but scripts count on the key. */
         {"samples", NULL, 0},
-        {"gpu_queues", NULL, 0},
+        {"gpu_queues", N_("GPU queues"), capture->queues.len},
+        {"log_lines", N_("Log lines"), capture->log.len},
         {NULL, NULL, 0},
     };
     if (options->format == WHY_OUTPUT_TEXT)

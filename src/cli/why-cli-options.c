@@ -42,6 +42,20 @@ static gboolean parse_frame(const char *option, const char *value, void *data, G
            why_cli_misuse(error, _("“%s” is not a frame number. Frames count from 0."), value);
 }
 
+static gboolean parse_state(const char *option, const char *value, void *data, GError **error)
+{
+    WhyCliOptions *options = data;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (options->state = 0; options->state < WHY_TASK_FILTERS; options->state++) {
+        if (strcmp(value, why_task_filter_get_id(options->state)) == 0)
+            return TRUE;
+        g_string_append_printf(names, "%s%s", names->len > 0 ? ", " : "",
+                               why_task_filter_get_id(options->state));
+    }
+    return why_cli_misuse(error, _("“%s” is not a state of tasks. The states are: %s."), value,
+                          names->str);
+}
+
 static gboolean parse_size(const char *option, const char *value, void *data, GError **error)
 {
     g_auto(GStrv) sides = g_strsplit(value, "x", -1);
@@ -78,6 +92,9 @@ static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
         {WHY_OPTIONS_SCOPE,
          {"track", 0, 0, G_OPTION_ARG_FILENAME, &options->track,
           N_("Only the tracks with this name"), N_("NAME")}},
+        {WHY_OPTIONS_STATE,
+         {"state", 0, 0, G_OPTION_ARG_CALLBACK, parse_state,
+          N_("Only the tasks in this state, such as queued"), N_("STATE")}},
         {WHY_OPTIONS_FRAMES,
          {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
           N_("Use another of the capture’s frame series"), N_("NAME")}},
@@ -112,8 +129,11 @@ static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
 bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, char **arguments,
                            GError **error)
 {
-    *options = (WhyCliOptions){
-        .range = {WHY_TIME_NONE, WHY_TIME_NONE}, .frame = -1, .width = 1920, .height = 1080};
+    *options = (WhyCliOptions){.range = {WHY_TIME_NONE, WHY_TIME_NONE},
+                               .frame = -1,
+                               .state = WHY_TASK_FILTERS,
+                               .width = 1920,
+                               .height = 1080};
     g_autofree char *usage = g_strconcat(command->name, " ", _(command->operands), NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(usage);
     g_option_context_set_summary(context, _(command->summary));

@@ -1,40 +1,23 @@
-#include "why-cli.h"
+#include "why-cli-listing.h"
 
+#include "why-log-list.h"
 #include "why-stats.h"
 
 #include <glib/gi18n-lib.h>
 
-typedef struct {
-    const WhyCapture *capture;
-    const WhyScope *scope;
-    const WhyFrameSeries *frames;
-    WhyTableWriter *writer;
-} Listing;
-
-static void write_string(const Listing *listing, WhyStr string)
-{
-    why_write_text(listing->writer, why_capture_text(listing->capture, string));
-}
-
-static void write_track(const Listing *listing, WhyTrackId track)
-{
-    why_write_index(listing->writer, track);
-    why_write_text(listing->writer, why_track_name(listing->capture, track));
-}
-
-static bool list_tracks(const Listing *listing, GError **error)
+static bool list_tracks(const WhyListing *listing, GError **error)
 {
     const WhyCapture *capture = listing->capture;
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const WhyTrack *track = &capture->tracks.at[id];
         if (!why_scope_has_track(listing->scope, id))
             continue;
-        write_track(listing, id);
+        why_list_track(listing, id);
         why_write_text(listing->writer, why_track_kind_get_id(track->kind));
-        write_string(listing, capture->groups.at[track->group].pid);
-        write_string(listing, track->tid);
-        write_string(listing, capture->groups.at[track->group].name);
-        write_string(listing, track->key);
+        why_list_string(listing, capture->groups.at[track->group].pid);
+        why_list_string(listing, track->tid);
+        why_list_string(listing, capture->groups.at[track->group].name);
+        why_list_string(listing, track->key);
     }
     return true;
 }
@@ -45,14 +28,16 @@ static bool write_slices(WhyTrackId track, WhySliceRun run, void *data)
                                         [WHY_SLICE_ASYNC] = "async",
                                         [WHY_SLICE_INSTANT] = "instant",
                                         [WHY_SLICE_STEP] = "step"};
-    const Listing *listing = data;
+    const WhyListing *listing = data;
     const WhyCapture *capture = listing->capture;
+    if (why_slice_is_derived(capture, run.first))
+        return true;
     WhyTableWriter *writer = listing->writer;
     const WhyTrack *rows = &capture->tracks.at[track];
     const uint32_t depth = rows->rows[why_slice_row(rows, run.first)].depth;
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         why_write_index(writer, slice);
-        write_track(listing, track);
+        why_list_track(listing, track);
         why_write_text(writer, why_slice_name(capture, slice));
         why_write_text(writer, kinds[why_slice_kind(capture, slice)]);
         why_write_time(writer, capture->slices.start[slice]);
@@ -62,21 +47,21 @@ static bool write_slices(WhyTrackId track, WhySliceRun run, void *data)
         why_write_index(writer, depth);
         why_write_index(writer, capture->slices.parent[slice]);
         why_write_flag(writer, why_slice_is_unfinished(capture, slice));
-        write_string(listing, why_slice_label(capture, slice)->category);
+        why_list_string(listing, why_slice_label(capture, slice)->category);
     }
     return true;
 }
 
-static bool list_slices(const Listing *listing, GError **error)
+static bool list_slices(const WhyListing *listing, GError **error)
 {
     return why_scope_visit(listing->capture, listing->scope, write_slices, (void *)listing, NULL);
 }
 
-static bool list_stats(const Listing *listing, GError **error)
+static bool list_stats(const WhyListing *listing, GError **error)
 {
     g_autoptr(WhyStats) stats = why_stats_new(listing->capture, listing->scope, NULL, error);
     for (size_t i = 0; stats && i < stats->rows.len; i++) {
-        write_string(listing, stats->rows.at[i].name);
+        why_list_string(listing, stats->rows.at[i].name);
         why_write_count(listing->writer, stats->rows.at[i].count);
         for (WhyStatField field = WHY_STAT_TOTAL; field <= WHY_STAT_MAX; field++)
             why_write_duration(listing->writer, why_stat_get(&stats->rows.at[i], field));
@@ -89,33 +74,7 @@ static bool list_stats(const Listing *listing, GError **error)
     return stats != NULL;
 }
 
-static bool list_edges(const Listing *listing, GError **error)
-{
-    static const char *const kinds[] = {[WHY_EDGE_FLOW] = "flow"};
-    const WhyEdges *edges = &listing->capture->edges;
-    for (uint32_t i = 0; i < edges->len; i++) {
-        const WhyEdge *edge = &edges->at[i];
-        const WhyEdgeEnd *from = &edge->ends[WHY_FROM];
-        const WhyEdgeEnd *to = &edge->ends[WHY_TO];
-        if (MIN(from->time, to->time) > listing->scope->range.end ||
-            MAX(from->time, to->time) < listing->scope->range.start ||
-            (!why_scope_has_track(listing->scope, from->track) &&
-             !why_scope_has_track(listing->scope, to->track)))
-            continue;
-        why_write_text(listing->writer, kinds[edge->kind]);
-        for (const WhyEdgeEnd *end = from; end <= to; end++) {
-            write_track(listing, end->track);
-            why_write_time(listing->writer, end->time);
-            why_write_index(listing->writer, end->slice);
-            /* Flows join slices, so they name no task. */
-            why_write_text(listing->writer, NULL);
-        }
-        write_string(listing, edge->name);
-    }
-    return true;
-}
-
-static bool list_counters(const Listing *listing, GError **error)
+static bool list_counters(const WhyListing *listing, GError **error)
 {
     for (WhyTrackId track = 0; track < listing->capture->tracks.len; track++) {
         const WhyCounter *counter = listing->capture->tracks.at[track].counter;
@@ -124,7 +83,7 @@ static bool list_counters(const Listing *listing, GError **error)
             const WhyCounterSample *sample = &counter->samples[i];
             if (!why_range_overlaps(listing->scope->range, sample->time, sample->time))
                 continue;
-            write_track(listing, track);
+            why_list_track(listing, track);
             why_write_time(listing->writer, sample->time);
             why_write_number(listing->writer, sample->value);
         }
@@ -132,7 +91,7 @@ static bool list_counters(const Listing *listing, GError **error)
     return true;
 }
 
-static bool list_frames(const Listing *listing, GError **error)
+static bool list_frames(const WhyListing *listing, GError **error)
 {
     static const char *const statuses[] = {
         [WHY_FRAME_NORMAL] = NULL, [WHY_FRAME_LATE] = "late", [WHY_FRAME_DROPPED] = "dropped"};
@@ -146,47 +105,66 @@ static bool list_frames(const Listing *listing, GError **error)
             !why_range_overlaps(listing->scope->range, frame->start, frame->end))
             continue;
         why_write_index(listing->writer, i);
-        write_track(listing, frame->subject);
+        why_list_track(listing, frame->subject);
         why_write_time(listing->writer, frame->start);
         why_write_duration(listing->writer, why_frame_duration(frame));
+        why_write_duration(listing->writer, listing->frames->gpu_times
+                                                ? listing->frames->gpu_times[i]
+                                                : WHY_TIME_NONE);
         why_write_duration(listing->writer, frame->budget > 0 ? frame->budget : WHY_TIME_NONE);
         why_write_text(listing->writer, statuses[frame->status]);
     }
     return true;
 }
 
-typedef struct {
-    const char *name;
-    bool (*list)(const Listing *listing, GError **error);
-    const char *keys[16];
-} Table;
+static bool list_log(const WhyListing *listing, GError **error)
+{
+    const WhyCapture *capture = listing->capture;
+    g_autoptr(WhyList) lines =
+        why_log_list(capture, listing->scope, WHY_LOG_VERBOSE, "", NULL, error);
+    for (size_t i = 0; lines && i < lines->items.len; i++) {
+        const WhyLogLine *line = &capture->log.at[lines->items.at[i]];
+        why_write_time(listing->writer, line->time);
+        why_list_track(listing, line->thread);
+        why_write_text(listing->writer, why_log_level_get_id(line->level));
+        why_list_string(listing, line->category);
+        why_list_string(listing, line->text);
+        why_list_string(listing, line->origin);
+    }
+    return lines != NULL;
+}
 
-static const Table tables[] = {
-    {"tracks", list_tracks, {"track", "track_name", "kind", "pid", "tid", "process_name", "key"}},
-    {"slices",
-     list_slices,
-     {"id", "track", "track_name", "name", "kind", "start_ns", "dur_ns", "self_ns", "cpu_ns",
-      "depth", "parent", "unfinished", "category"}},
-    {"stats",
-     list_stats,
-     {"name", "count", "total_ns", "self_ns", "mean_ns", "median_ns", "p95_ns", "max_ns"}},
-    {"edges",
-     list_edges,
-     {"kind", "from_track", "from_track_name", "from_ns", "from_slice", "from_task", "to_track",
-      "to_track_name", "to_ns", "to_slice", "to_task", "name"}},
-    {"counters", list_counters, {"track", "track_name", "time_ns", "value"}},
-    {"frames",
-     list_frames,
-     {"index", "track", "track_name", "start_ns", "dur_ns", "budget_ns", "status"}},
-};
+static const WhyCliTable tracks_table = {
+    "tracks", list_tracks, {"track", "track_name", "kind", "pid", "tid", "process_name", "key"}};
+static const WhyCliTable slices_table = {"slices",
+                                         list_slices,
+                                         {"id", "track", "track_name", "name", "kind", "start_ns",
+                                          "dur_ns", "self_ns", "cpu_ns", "depth", "parent",
+                                          "unfinished", "category"}};
+static const WhyCliTable stats_table = {
+    "stats",
+    list_stats,
+    {"name", "count", "total_ns", "self_ns", "mean_ns", "median_ns", "p95_ns", "max_ns"}};
+static const WhyCliTable counters_table = {
+    "counters", list_counters, {"track", "track_name", "time_ns", "value"}};
+static const WhyCliTable frames_table = {
+    "frames",
+    list_frames,
+    {"index", "track", "track_name", "start_ns", "dur_ns", "gpu_ns", "budget_ns", "status"}};
+static const WhyCliTable log_table = {
+    "log", list_log, {"time_ns", "track", "track_name", "level", "category", "text", "source"}};
 
-static const Table *find_table(const char *name, GError **error)
+static const WhyCliTable *const tables[] = {
+    &tracks_table, &slices_table,    &stats_table,   &why_edges_table,  &counters_table,
+    &frames_table, &why_tasks_table, &why_gpu_table, &why_passes_table, &log_table};
+
+static const WhyCliTable *find_table(const char *name, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        if (strcmp(name, tables[i].name) == 0)
-            return &tables[i];
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", tables[i].name);
+        if (strcmp(name, tables[i]->name) == 0)
+            return tables[i];
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", tables[i]->name);
     }
     why_cli_misuse(error, _("“%s” is not a table. The tables are: %s."), name, names->str);
     return NULL;
@@ -194,12 +172,15 @@ static const Table *find_table(const char *name, GError **error)
 
 static bool check(const WhyCliOptions *options, GError **error)
 {
-    return find_table(options->operands[0], error) != NULL;
+    const WhyCliTable *table = find_table(options->operands[0], error);
+    if (table && table != &why_tasks_table && options->state != WHY_TASK_FILTERS)
+        return why_cli_misuse(error, "%s", _("--state is only for the table of tasks."));
+    return table != NULL;
 }
 
 static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)
 {
-    const Table *table = find_table(options->operands[0], error);
+    const WhyCliTable *table = find_table(options->operands[0], error);
     g_autoptr(WhyMemory) memory = why_memory_new(0);
     g_auto(WhyScope) scope = WHY_SCOPE_EVERYTHING;
     WhyFrameSeries frames;
@@ -207,15 +188,15 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
         !why_cli_get_frames(memory, capture, options, &frames, error))
         return false;
     g_autoptr(WhyTableWriter) writer = why_table_writer_new(options->format, table->keys);
-    return table->list(&(Listing){capture, &scope, &frames, writer}, error);
+    return table->list(&(WhyListing){capture, options, &scope, &frames, writer}, error);
 }
 
 const WhyCommand why_table_command = {
     "table",
     N_("NAME FILE"),
-    N_("List tracks, slices, stats, edges, counters or frames."),
+    N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes or log."),
     2,
-    WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES,
+    WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_STATE,
     check,
     run,
 };

@@ -4,6 +4,7 @@
 #include "why-frames.h"
 #include "why-scope.h"
 #include "why-table-writer.h"
+#include "why-tasks.h"
 
 /* The sets of options that a command can take. */
 typedef enum {
@@ -11,6 +12,7 @@ typedef enum {
     WHY_OPTIONS_SCOPE = 1 << 1,
     WHY_OPTIONS_FRAMES = 1 << 2,
     WHY_OPTIONS_PICTURE = 1 << 3,
+    WHY_OPTIONS_STATE = 1 << 4,
 } WhyOptionSets;
 
 typedef struct {
@@ -23,6 +25,8 @@ typedef struct {
     char *output;
     /* -1 if not given. */
     int64_t frame;
+    /* WHY_TASK_FILTERS if not given. */
+    WhyTaskFilter state;
     int width;
     int height;
     gboolean dark;

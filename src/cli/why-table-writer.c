@@ -199,3 +199,19 @@ void why_write_flag(WhyTableWriter *writer, bool flag)
 {
     write_cell(writer, flag ? "true" : "false", false);
 }
+
+void why_write_texts(WhyTableWriter *writer, GPtrArray *texts)
+{
+    const bool json = writer->format == WHY_OUTPUT_JSON;
+    g_autoptr(GString) cell = g_string_new(json ? "[" : "");
+    for (unsigned i = 0; i < texts->len; i++) {
+        g_string_append(cell, i == 0 ? "" : json ? "," : " ");
+        if (json)
+            why_json_append_string(cell, texts->pdata[i]);
+        else
+            g_string_append(cell, texts->pdata[i]);
+    }
+    write_cell(writer, json || texts->len > 0 ? g_string_append(cell, json ? "]" : "")->str : NULL,
+               !json);
+    g_ptr_array_set_size(texts, 0);
+}

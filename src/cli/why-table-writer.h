@@ -23,5 +23,7 @@ void why_write_time(WhyTableWriter *writer, WhyTime time);
 void why_write_duration(WhyTableWriter *writer, WhyTime duration);
 void why_write_number(WhyTableWriter *writer, double value);
 void why_write_flag(WhyTableWriter *writer, bool flag);
+/* A list of strings: an array in JSON, and else joined by spaces. Empties `texts`. */
+void why_write_texts(WhyTableWriter *writer, GPtrArray *texts);
 
 void why_json_append_string(GString *out, const char *text);

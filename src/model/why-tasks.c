@@ -88,30 +88,23 @@ WhyEdgeEnd why_task_stamp_place(const WhyCapture *capture, WhyTaskId id, WhyStam
     const WhyTask *task = why_task(capture, id);
     WhyEdgeEnd place = {task->time[stamp], task->thread[stamp], task->slice};
     if (place.track != why_task_track(task) || stamp < WHY_STARTED ||
-        place.time > capture->slices.end[task->slice])
-        place.slice = why_track_slice_at(capture, place.track, WHY_TIER_TASKS, place.time);
+        place.time > capture->slices.end[task->slice]) {
+        place.slice = why_track_slice_at(capture, place.track, WHY_TIER_STACK, place.time);
+        if (place.slice == WHY_NONE || why_task_at(capture, place.track, place.time) != WHY_NONE)
+            place.slice = why_track_slice_at(capture, place.track, WHY_TIER_TASKS, place.time);
+    }
     return place;
 }
 
 bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relation,
                            WhyEdgeEnd ends[2])
 {
-    const WhyTask *from = why_task(capture, relation->from);
     const WhyTask *to = why_task(capture, relation->to);
-    const WhyStamp leaves = why_task_release_stamp(from);
-    const WhyStamp arrives = relation->kind == WHY_RELATION_NESTED
-                                 ? why_task_release_stamp(to)
-                                 : why_task_next_stamp(to, WHY_STARTED);
-    if (from->time[leaves] == WHY_TIME_NONE || arrives == WHY_STAMPS ||
-        to->time[arrives] == WHY_TIME_NONE)
-        return false;
-    /* Each end stays with its task, though another thread may have stamped the completion. */
-    ends[WHY_FROM] =
-        (WhyEdgeEnd){from->time[leaves],
-                     why_task_ran(from) ? why_task_track(from) : from->thread[leaves], from->slice};
-    ends[WHY_TO] = (WhyEdgeEnd){
-        to->time[arrives], why_task_ran(to) ? why_task_track(to) : to->thread[arrives], to->slice};
-    return true;
+    ends[WHY_FROM] = why_task_release_place(why_task(capture, relation->from));
+    ends[WHY_TO] = relation->kind == WHY_RELATION_NESTED || !why_task_ran(to)
+                       ? why_task_release_place(to)
+                       : (WhyEdgeEnd){to->time[WHY_STARTED], why_task_track(to), to->slice};
+    return ends[WHY_FROM].time != WHY_TIME_NONE && ends[WHY_TO].time != WHY_TIME_NONE;
 }
 
 WhyTaskId why_slice_task(const WhyCapture *capture, WhySliceId slice)

@@ -51,6 +51,14 @@ static inline WhyTime why_task_release_time(const WhyTask *task)
     return task->time[why_task_release_stamp(task)];
 }
 
+/* It stays with the task's span, though another thread may have stamped the completion. */
+static inline WhyEdgeEnd why_task_release_place(const WhyTask *task)
+{
+    const WhyStamp stamp = why_task_release_stamp(task);
+    return (WhyEdgeEnd){task->time[stamp], task->thread[why_task_ran(task) ? WHY_STARTED : stamp],
+                        task->slice};
+}
+
 /* When it is in the state that a stamp begins; the end is INT64_MAX if it still is. False if it is
  * never known to be. */
 static inline bool why_task_state_span(const WhyTask *task, WhyStamp state, WhyRange *span)

@@ -142,11 +142,11 @@ paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
 
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain)
 {
-    const WhySliceList *highlighted = layout->scene->highlighted;
+    const WhyList *highlighted = layout->scene->highlighted;
     RowPainter painter = {.layout = layout, .box = box, .plain = plain, .covered = layout->left};
     if (highlighted) {
-        painter.highlighted = highlighted->slices.at;
-        painter.highlighted_len = (uint32_t)highlighted->slices.len;
+        painter.highlighted = highlighted->items.at;
+        painter.highlighted_len = (uint32_t)highlighted->items.len;
     }
     const double finest = layout->ns_per_pixel * FOLD_WIDTH * layout->scale;
     const WhyFoldLevel *level = NULL;

@@ -51,7 +51,7 @@ typedef struct {
     const WhyFrameSeries *frames;
     const WhyScope *selected_range;
     /* In ascending order. All else is dimmed. */
-    const WhySliceList *highlighted;
+    const WhyList *highlighted;
 
     /* What a frame may take; 0 for no limit. */
     WhyTime budget;

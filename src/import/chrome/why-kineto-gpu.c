@@ -126,11 +126,11 @@ static bool note_work(WhyKineto *kineto, WhyGroupId process, Work work, WhyArgRe
         const int64_t stream = number_at(args, "stream");
         const int64_t device = number_at(args, "device");
         /* Other programs have a category named "kernel" too. */
-        if (stream < 0)
+        if (stream < 0 && work.correlation < 0)
             return true;
         const WhyQueueKey key = {WHY_QUEUE_COMPUTE,
                                  device < 0 ? device_of(kineto, process) : (uint32_t)device,
-                                 (uint32_t)stream};
+                                 (uint32_t)MAX(stream, 0)};
         if (why_map_number(kineto->memory, &kineto->queues, work.queue) == WHY_NONE ||
             !why_builder_declare_queue(kineto->builder, work.queue, key))
             return false;

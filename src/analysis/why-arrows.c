@@ -1,0 +1,188 @@
+#include "why-arrows.h"
+
+#include "why-flows.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_INNER_FLOWS 12
+#define MAX_LAUNCHES 40
+/* Relations without stamps make no arrow, so the arrows alone do not bound the walk. */
+#define MAX_RELATIONS_TRIED 2000
+
+typedef struct {
+    const WhyCapture *capture;
+    WhyArrowChoice choice;
+    WhyArrows *arrows;
+} Finder;
+
+static bool is_shown(const Finder *finder, WhyArrowKind kind)
+{
+    return !(finder->choice.hidden & 1U << kind);
+}
+
+static bool add(const Finder *finder, WhyArrow arrow)
+{
+    WhyArrows *arrows = finder->arrows;
+    arrows->partial |= arrows->len == WHY_ARROWS_MAX;
+    if (arrows->len < WHY_ARROWS_MAX && is_shown(finder, arrow.kind))
+        arrows->at[arrows->len++] = arrow;
+    return !arrows->partial;
+}
+
+/* Where a task begins to run, or failing that, where it ends. False if it does neither. */
+static bool find_start(const WhyCapture *capture, WhyTaskId id, WhyEdgeEnd *place)
+{
+    const WhyTask *task = why_task(capture, id);
+    const WhyStamp stamp = why_task_ran(task) ? WHY_STARTED : why_task_release_stamp(task);
+    *place = (WhyEdgeEnd){task->time[stamp], task->thread[stamp], task->slice};
+    return place->time != WHY_TIME_NONE;
+}
+
+static void add_stages(const Finder *finder, WhyTaskId id)
+{
+    const WhyTask *task = why_task(finder->capture, id);
+    WhyStamp previous = WHY_STAMPS;
+    for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
+        if (task->time[stamp] == WHY_TIME_NONE || task->omitted & 1U << stamp)
+            continue;
+        /* Its span already shows the way from its start. */
+        if (previous != WHY_STAMPS && previous != WHY_STARTED)
+            add(finder, (WhyArrow){{why_task_stamp_place(finder->capture, id, previous),
+                                    why_task_stamp_place(finder->capture, id, stamp)},
+                                   WHY_ARROW_STAGE,
+                                   stamp <= WHY_STARTED ? WHY_FROM : WHY_TO,
+                                   WHY_NONE,
+                                   false});
+        previous = stamp;
+    }
+}
+
+static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyKinship kinship,
+                         WhyTaskId relative, bool faint)
+{
+    const WhyCapture *capture = finder->capture;
+    const WhyEdgeSide far = relative == relation->from ? WHY_FROM : WHY_TO;
+    WhyArrow arrow = {.kind = (WhyArrowKind)kinship, .far = far, .task = relative, .faint = faint};
+    if (why_relation_get_ends(capture, relation, arrow.ends) && !add(finder, arrow))
+        return false;
+    if (relation->kind != WHY_RELATION_NESTED ||
+        !find_start(capture, relation->from, &arrow.ends[WHY_TO]) ||
+        arrow.ends[WHY_TO].time < relation->added)
+        return true;
+    /* A nested task also has the way out to it. */
+    arrow.ends[WHY_FROM] = (WhyEdgeEnd){
+        relation->added, relation->added_on,
+        why_track_slice_at(capture, relation->added_on, WHY_TIER_TASKS, relation->added)};
+    arrow.far = far == WHY_FROM ? WHY_TO : WHY_FROM;
+    arrow.faint = true;
+    return add(finder, arrow);
+}
+
+static void add_kin(const Finder *finder, WhyTaskId task, WhyKinship kinship, uint32_t room)
+{
+    const WhyCapture *capture = finder->capture;
+    const bool is_cause = kinship == WHY_PREREQUISITES || kinship == WHY_NESTED;
+    const WhyTaskId holder = is_cause ? why_task_holder(capture, task, kinship) : WHY_NONE;
+    WhyTaskId reached[WHY_ARROWS_MAX] = {task};
+    uint32_t reached_len = 1;
+    uint32_t tried = 0;
+    for (uint32_t next = 0; next < (finder->choice.all_depths ? reached_len : 1); next++) {
+        const WhyKin kin = why_task_kin(capture, reached[next], kinship);
+        for (uint32_t i = 0; i < kin.len; i++) {
+            const WhyTaskId relative = why_kin_task(&kin, i);
+            const bool faint = next > 0 || (holder != WHY_NONE && relative != holder);
+            if (finder->arrows->len >= room || tried++ == MAX_RELATIONS_TRIED) {
+                finder->arrows->partial = true;
+                return;
+            }
+            add_relation(finder, why_kin_relation(&kin, i), kinship, relative, faint);
+            uint32_t known = 0;
+            while (known < reached_len && reached[known] != relative)
+                known++;
+            if (known == reached_len && reached_len < WHY_ARROWS_MAX)
+                reached[reached_len++] = relative;
+        }
+    }
+}
+
+static void add_awaited(const Finder *finder, const WhyWait *wait)
+{
+    const WhyCapture *capture = finder->capture;
+    const WhyTaskId holder = why_wait_holder(capture, wait);
+    for (uint32_t i = 0; i < MIN(wait->task_count, MAX_RELATIONS_TRIED); i++) {
+        const WhyTaskId id = capture->awaited.at[wait->first_task + i];
+        const WhyEdgeEnd from = why_task_release_place(why_task(capture, id));
+        if (from.time != WHY_TIME_NONE)
+            add(finder, (WhyArrow){{from, {wait->range.end, wait->track, wait->slice}},
+                                   WHY_ARROW_AWAITED,
+                                   WHY_FROM,
+                                   id,
+                                   id != holder});
+    }
+}
+
+static void add_launches(const Finder *finder, WhySliceId slice)
+{
+    uint32_t len;
+    const WhyTaskId *launched = why_tasks_launched_in(finder->capture, slice, &len);
+    finder->arrows->partial |= len > MAX_LAUNCHES;
+    for (uint32_t i = 0; i < MIN(len, MAX_LAUNCHES); i++) {
+        const WhyTask *task = why_task(finder->capture, launched[i]);
+        WhyArrow arrow = {{{task->time[WHY_LAUNCHED], task->thread[WHY_LAUNCHED], slice}},
+                          WHY_ARROW_LAUNCH,
+                          WHY_TO,
+                          launched[i],
+                          true};
+        if (find_start(finder->capture, launched[i], &arrow.ends[WHY_TO]))
+            add(finder, arrow);
+    }
+}
+
+static void add_edges(const Finder *finder, WhySliceId slice)
+{
+    for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
+        WhyFlows flows;
+        why_flows_find(finder->capture, slice, side, &flows);
+        for (uint32_t i = 0;
+             i < flows.len && (flows.at[i].relation != WHY_FLOW_INSIDE || i < MAX_INNER_FLOWS); i++)
+            add(finder, why_arrow_of_edge(flows.at[i].edge, side == WHY_FROM ? WHY_TO : WHY_FROM,
+                                          flows.at[i].relation != WHY_FLOW_OWN));
+    }
+}
+
+void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task,
+                     WhyArrowChoice choice, WhyArrows *arrows)
+{
+    const Finder finder = {capture, choice, arrows};
+    arrows->len = 0;
+    arrows->partial = false;
+    if (slice != WHY_NONE)
+        add_edges(&finder, slice);
+    if (why_slice_wait(capture, slice))
+        add_awaited(&finder, why_slice_wait(capture, slice));
+    else if (slice != WHY_NONE && task == WHY_NONE && is_shown(&finder, WHY_ARROW_LAUNCH))
+        add_launches(&finder, slice);
+    if (task == WHY_NONE)
+        return;
+    add_stages(&finder, task);
+    /* Each kinship gets its share of the room that is left. */
+    for (WhyKinship kinship = 0; kinship < WHY_KINSHIPS; kinship++)
+        if (is_shown(&finder, (WhyArrowKind)kinship))
+            add_kin(&finder, task, kinship,
+                    arrows->len + (WHY_ARROWS_MAX - arrows->len) / (WHY_KINSHIPS - kinship));
+}
+
+const char *why_arrow_kind_get_title(WhyArrowKind kind)
+{
+    static const char *const titles[WHY_ARROW_KINDS] = {N_("Prerequisite"),
+                                                        N_("Subsequent"),
+                                                        N_("Parent task"),
+                                                        N_("Nested task"),
+                                                        N_("Stage of this task"),
+                                                        N_("Launched task"),
+                                                        N_("Awaited task"),
+                                                        N_("Flow"),
+                                                        N_("Submit"),
+                                                        N_("Fence")};
+    return _(titles[kind]);
+}

@@ -1,0 +1,65 @@
+/* The arrows that belong to a selection. */
+#pragma once
+
+#include "why-tasks.h"
+
+typedef enum {
+    /* The first are the kinships of a task, by their own numbers. */
+    WHY_ARROW_PREREQUISITE,
+    WHY_ARROW_SUBSEQUENT,
+    WHY_ARROW_PARENT,
+    WHY_ARROW_NESTED,
+    /* From one of the task's own stamps to the next. */
+    WHY_ARROW_STAGE,
+    /* From a slice to a task that it launched. */
+    WHY_ARROW_LAUNCH,
+    WHY_ARROW_AWAITED,
+    /* The kinds of edge, in their own order. */
+    WHY_ARROW_FLOW,
+    WHY_ARROW_SUBMIT,
+    WHY_ARROW_FENCE,
+    WHY_ARROW_KINDS,
+} WhyArrowKind;
+
+typedef struct {
+    WhyEdgeEnd ends[2];
+    WhyArrowKind kind;
+    /* The end that is away from the selection, and the task there or WHY_NONE. */
+    WhyEdgeSide far;
+    WhyTaskId task;
+    /* It concerns the selection only at a remove, or came too early to hold anything up. */
+    bool faint;
+} WhyArrow;
+
+/* Beyond this, arrows hide what they point at, and cairo's strokes set the frame rate. */
+#define WHY_ARROWS_MAX 200
+
+typedef struct {
+    WhyArrow at[WHY_ARROWS_MAX];
+    uint32_t len;
+    bool partial;
+} WhyArrows;
+
+typedef struct {
+    /* A bit for each kind. */
+    unsigned hidden;
+    /* The relatives of relatives too, all the way. */
+    bool all_depths;
+    /* Every edge in view, selected or not. */
+    bool all_edges;
+} WhyArrowChoice;
+
+static inline WhyArrow why_arrow_of_edge(const WhyEdge *edge, WhyEdgeSide far, bool faint)
+{
+    return (WhyArrow){{edge->ends[WHY_FROM], edge->ends[WHY_TO]},
+                      (WhyArrowKind)(WHY_ARROW_FLOW + edge->kind),
+                      far,
+                      WHY_NONE,
+                      faint};
+}
+
+/* Either of `slice` and `task` may be WHY_NONE. */
+void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task,
+                     WhyArrowChoice choice, WhyArrows *arrows);
+/* Translated, such as "Prerequisite". */
+const char *why_arrow_kind_get_title(WhyArrowKind kind);

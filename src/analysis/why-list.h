@@ -1,0 +1,35 @@
+/* Row numbers that an analysis found: slices, tasks or log lines. A list never changes once made,
+ * so threads share it. */
+#pragma once
+
+#include "why-capture.h"
+
+typedef struct {
+    WhyMemory *memory;
+    WhyIndexes items;
+} WhyList;
+
+/* Empty, for its maker to fill from its `memory`. */
+WhyList *why_list_new(void);
+WhyList *why_list_ref(WhyList *list);
+void why_list_unref(WhyList *list);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyList, why_list_unref)
+
+/* Those of the rows from 0 up to `count` that pass. */
+typedef bool (*WhyListTest)(uint32_t row, const void *data);
+WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,
+                         GCancellable *cancellable, GError **error);
+
+/* What to order a row by. WHY_TIME_NONE puts it last. */
+typedef int64_t (*WhyListKey)(const WhyCapture *capture, uint32_t row, unsigned field);
+
+typedef struct {
+    WhyListKey key;
+    unsigned field;
+    /* The key is a label, and stands for its name. */
+    bool by_name;
+    bool descending;
+} WhyListOrder;
+
+WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOrder order,
+                       GCancellable *cancellable, GError **error);

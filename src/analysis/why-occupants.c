@@ -1,0 +1,110 @@
+#include "why-occupants.h"
+
+/* This runs on the main loop. */
+#define MAX_SLICES 100000
+#define WORKER_SAMPLES 16
+
+typedef struct {
+    const WhyCapture *capture;
+    WhyRange range;
+    /* From a name's key to its WhyOccupant. */
+    GHashTable *by_name;
+    uint32_t budget;
+    WhyTime busy;
+} Survey;
+
+static void add_row(Survey *survey, const WhyRow *row)
+{
+    const WhyCapture *capture = survey->capture;
+    const WhySliceRun run = why_row_touching(capture, row, survey->range);
+    for (WhySliceId slice = run.first; slice < run.end && survey->budget > 0; slice++) {
+        const WhyRange part = why_range_clip(why_slice_range(capture, slice), survey->range);
+        const WhyTime time = part.end - part.start;
+        survey->budget--;
+        if (time == 0)
+            continue;
+        void *name = GUINT_TO_POINTER(why_slice_label(capture, slice)->key);
+        WhyOccupant *occupant = g_hash_table_lookup(survey->by_name, name);
+        if (!occupant)
+            g_hash_table_insert(survey->by_name, name, occupant = g_new0(WhyOccupant, 1));
+        occupant->time = why_time_add_saturating(occupant->time, time);
+        occupant->count++;
+        survey->busy = why_time_add_saturating(survey->busy, time);
+        if (time > occupant->longest_time) {
+            occupant->longest = slice;
+            occupant->longest_time = time;
+        }
+    }
+}
+
+/* A thread that runs tasks only inside its waits is lending a hand, and is no worker. */
+static bool is_worker(const WhyCapture *capture, const WhyTrack *track)
+{
+    if (track->tier_rows[WHY_TIER_TASKS] == track->tier_rows[WHY_TIER_TASKS + 1])
+        return false;
+    const WhyRow *top = &track->rows[track->tier_rows[WHY_TIER_TASKS]];
+    unsigned votes = 0;
+    for (uint64_t i = 0; i < WORKER_SAMPLES; i++) {
+        const WhyTaskId task =
+            why_slice_task(capture, top->first + (uint32_t)(i * top->len / WORKER_SAMPLES));
+        votes += task != WHY_NONE && !why_task(capture, task)->pinned;
+    }
+    return votes > WORKER_SAMPLES / 2;
+}
+
+static bool in_same_process(const WhyCapture *capture, WhyTrackId a, WhyTrackId b)
+{
+    const WhyGroup *first = &capture->groups.at[capture->tracks.at[a].group];
+    const WhyGroup *second = &capture->groups.at[capture->tracks.at[b].group];
+    return first->source == second->source && first->pid == second->pid;
+}
+
+static void rank(WhyOccupants *occupants, const WhyOccupant *occupant)
+{
+    uint32_t place = occupants->len;
+    occupants->len = MIN(occupants->len + 1, WHY_OCCUPANTS_MAX);
+    for (; place > 0; place--) {
+        const WhyOccupant *above = &occupants->at[place - 1];
+        if (above->time != occupant->time ? above->time > occupant->time
+                                          : above->longest < occupant->longest)
+            break;
+        if (place < WHY_OCCUPANTS_MAX)
+            occupants->at[place] = *above;
+    }
+    if (place < WHY_OCCUPANTS_MAX)
+        occupants->at[place] = *occupant;
+}
+
+WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
+{
+    const WhyTask *task = why_task(capture, id);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Survey survey = {.capture = capture, .by_name = by_name, .budget = MAX_SLICES};
+    WhyOccupants occupants = {0};
+    if (!why_task_state_span(task, WHY_SCHEDULED, &survey.range))
+        return occupants;
+    survey.range.end = MIN(survey.range.end, capture->duration);
+    for (WhyTrackId each = 0; each < capture->tracks.len; each++) {
+        const WhyTrack *track = &capture->tracks.at[each];
+        if (task->pinned ? each != why_task_track(task)
+                         : !is_worker(capture, track) ||
+                               !in_same_process(capture, each, task->thread[WHY_SCHEDULED]))
+            continue;
+        const WhyTime busy_before = survey.busy;
+        add_row(&survey, &track->rows[track->tier_rows[WHY_TIER_TASKS]]);
+        if (task->pinned && survey.busy == busy_before &&
+            why_tier_slices(track, WHY_TIER_STACK).end > 0)
+            add_row(&survey, &track->rows[track->tier_rows[WHY_TIER_STACK]]);
+        occupants.workers++;
+        occupants.available =
+            why_time_add_saturating(occupants.available, survey.range.end - survey.range.start);
+    }
+    occupants.busy = survey.busy;
+    occupants.partial = survey.budget == 0;
+
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, by_name);
+    for (void *occupant; g_hash_table_iter_next(&iterator, NULL, &occupant);)
+        rank(&occupants, occupant);
+    return occupants;
+}

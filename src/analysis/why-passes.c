@@ -1,0 +1,163 @@
+#include "why-passes.h"
+
+#include "why-map.h"
+
+#define CANCEL_CHECK_INTERVAL (1U << 14)
+
+/* Node 0 is the queue. Children are linked in the order that they first appear. */
+typedef struct {
+    WhyPassRow row;
+    uint32_t parent;
+    uint32_t first_child;
+    uint32_t last_child;
+    uint32_t next_sibling;
+} Node;
+
+typedef struct {
+    WhyMemory *scratch;
+    const WhyCapture *capture;
+    const WhyQueue *queue;
+    WhyRange range;
+    WHY_COLUMN(Node) nodes;
+    WhyMap child_of_name;
+    /* The nodes of the slices in one row and in the next; 0 for those left out. */
+    WhyIndexes row_nodes[2];
+} Grower;
+
+WhyPassTree *why_pass_tree_new(void)
+{
+    WhyPassTree *tree = g_new0(WhyPassTree, 1);
+    tree->memory = why_memory_new(0);
+    return tree;
+}
+
+void why_pass_tree_free(WhyPassTree *tree)
+{
+    why_memory_free(tree->memory);
+    g_free(tree);
+}
+
+static void add_split(WhyGpuSplit *sum, WhyGpuSplit part, int sign)
+{
+    sum->busy = why_time_add_saturating(sum->busy, sign * part.busy);
+    sum->wait = why_time_add_saturating(sum->wait, sign * part.wait);
+    sum->idle = why_time_add_saturating(sum->idle, sign * part.idle);
+}
+
+static uint32_t find_child(Grower *grower, uint32_t parent, WhySliceId slice)
+{
+    uint32_t *slot = why_map_slot(grower->scratch, &grower->child_of_name,
+                                  why_pair(parent, why_slice_label(grower->capture, slice)->name));
+    if (!slot || *slot != WHY_NONE)
+        return slot ? *slot : WHY_NONE;
+    const WhyPassRow *above = &grower->nodes.at[parent].row;
+    const Node node = {
+        .row = {.queue = above->queue, .slice = slice, .depth = parent == 0 ? 0 : above->depth + 1},
+        .parent = parent};
+    if (!why_column_push(grower->scratch, &grower->nodes, node))
+        return WHY_NONE;
+    Node *nodes = grower->nodes.at;
+    *slot = (uint32_t)grower->nodes.len - 1;
+    *(nodes[parent].first_child ? &nodes[nodes[parent].last_child].next_sibling
+                                : &nodes[parent].first_child) = *slot;
+    return nodes[parent].last_child = *slot;
+}
+
+static uint32_t add_pass(Grower *grower, uint32_t parent, WhySliceId slice)
+{
+    const WhyCapture *capture = grower->capture;
+    const uint32_t number = find_child(grower, parent, slice);
+    if (number == WHY_NONE)
+        return WHY_NONE;
+    WhyPassRow *row = &grower->nodes.at[number].row;
+    const WhyGpuSplit split = why_queue_split(
+        grower->queue, why_range_clip(why_slice_range(capture, slice), grower->range));
+    add_split(&row->total.time, split, 1);
+    add_split(&row->own.time, split, 1);
+    add_split(&grower->nodes.at[parent].row.own.time, split, -1);
+    if (capture->slices.start[slice] >= grower->range.start) {
+        const WhyDrawCounts counts = why_pass_draw_counts(capture, slice);
+        why_draw_counts_add(&row->own.counts, &counts);
+    }
+    row->instances++;
+    if (why_slice_duration(capture, slice) > why_slice_duration(capture, row->slice))
+        row->slice = slice;
+    return number;
+}
+
+static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellable)
+{
+    const WhySlices *slices = &grower->capture->slices;
+    WhyIndexes *nodes = grower->row_nodes;
+    WhySliceId first_above = 0;
+    for (uint32_t index = track->tier_rows[WHY_TIER_STACK];
+         index < track->tier_rows[WHY_TIER_STACK + 1]; index++) {
+        const WhySliceRun run =
+            why_row_touching(grower->capture, &track->rows[index], grower->range);
+        const WhyIndexes *above = &nodes[!(index % 2)];
+        nodes[index % 2].len = 0;
+        for (WhySliceId slice = run.first; slice < run.end; slice++) {
+            const uint32_t parent_at = slices->parent[slice] - first_above;
+            const uint32_t parent = slices->parent[slice] != WHY_NONE && parent_at < above->len
+                                        ? above->at[parent_at]
+                                        : 0;
+            const bool inside =
+                slices->start[slice] < grower->range.end &&
+                why_range_overlaps(grower->range, slices->start[slice], slices->end[slice]) &&
+                why_slice_kind(grower->capture, slice) == WHY_SLICE_SYNC;
+            const uint32_t node = inside ? add_pass(grower, parent, slice) : 0;
+            if (node == WHY_NONE || !why_column_push(grower->scratch, &nodes[index % 2], node) ||
+                (slice % CANCEL_CHECK_INTERVAL == 0 && g_cancellable_is_cancelled(cancellable)))
+                return false;
+        }
+        first_above = run.first;
+    }
+    return true;
+}
+
+static bool list_depth_first(const Grower *grower, WhyPassTree *tree)
+{
+    Node *nodes = grower->nodes.at;
+    /* Children come after their parents. The queue's own total includes draws outside any pass. */
+    for (size_t i = grower->nodes.len - 1; i > 0; i--) {
+        why_draw_counts_add(&nodes[i].row.total.counts, &nodes[i].row.own.counts);
+        if (nodes[i].parent > 0)
+            why_draw_counts_add(&nodes[nodes[i].parent].row.total.counts,
+                                &nodes[i].row.total.counts);
+    }
+    uint32_t at = 0;
+    do {
+        if (!why_column_push(tree->memory, &tree->rows, nodes[at].row))
+            return false;
+        if (nodes[at].first_child) {
+            at = nodes[at].first_child;
+            continue;
+        }
+        while (at > 0 && !nodes[at].next_sibling)
+            at = nodes[at].parent;
+        at = nodes[at].next_sibling;
+    } while (at > 0);
+    return true;
+}
+
+bool why_pass_tree_add(WhyPassTree *tree, const WhyCapture *capture, WhyTrackId id, WhyRange range,
+                       GCancellable *cancellable, GError **error)
+{
+    const WhyTrack *track = &capture->tracks.at[id];
+    Grower grower = {
+        .scratch = tree->memory, .capture = capture, .queue = track->queue, .range = range};
+    const WhyPassFigures whole = {
+        why_queue_split(track->queue, why_range_clip(range, (WhyRange){0, capture->duration})),
+        why_queue_draw_counts(track->queue, range)};
+    const Node root = {
+        .row = {.queue = id, .slice = WHY_NONE, .own = {.time = whole.time}, .total = whole}};
+    const bool ok = why_column_push(tree->memory, &grower.nodes, root) &&
+                    grow(&grower, track, cancellable) && list_depth_first(&grower, tree);
+    why_column_clear(tree->memory, &grower.nodes);
+    why_column_clear(tree->memory, &grower.row_nodes[0]);
+    why_column_clear(tree->memory, &grower.row_nodes[1]);
+    why_memory_release(tree->memory, grower.child_of_name.entries);
+    if (!ok)
+        why_memory_explain_failure(tree->memory, cancellable, error);
+    return ok;
+}

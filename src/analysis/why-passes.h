@@ -1,0 +1,35 @@
+/* The tree of passes on GPU queues. Passes of one name under one parent are summed. */
+#pragma once
+
+#include "why-gpu.h"
+#include "why-scope.h"
+
+typedef struct {
+    WhyGpuSplit time;
+    WhyDrawCounts counts;
+} WhyPassFigures;
+
+typedef struct {
+    WhyTrackId queue;
+    /* Its longest instance, or WHY_NONE for the row that stands for the whole queue. */
+    WhySliceId slice;
+    /* A queue's row is followed by its passes of depth 0, and each pass by its children. */
+    uint32_t depth;
+    uint32_t instances;
+    /* Without its children, and with them. */
+    WhyPassFigures own;
+    WhyPassFigures total;
+} WhyPassRow;
+
+typedef struct {
+    WhyMemory *memory;
+    WHY_COLUMN(WhyPassRow) rows;
+} WhyPassTree;
+
+WhyPassTree *why_pass_tree_new(void);
+void why_pass_tree_free(WhyPassTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPassTree, why_pass_tree_free)
+
+/* Appends a queue's rows. Times are those inside the range; draws count where their pass starts. */
+bool why_pass_tree_add(WhyPassTree *tree, const WhyCapture *capture, WhyTrackId queue,
+                       WhyRange range, GCancellable *cancellable, GError **error);

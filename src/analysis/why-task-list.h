@@ -1,0 +1,30 @@
+/* Listing and sorting tasks. */
+#pragma once
+
+#include "why-list.h"
+#include "why-scope.h"
+#include "why-tasks.h"
+
+typedef enum {
+    WHY_TASK_NAME,
+    WHY_TASK_TRACK,
+    WHY_TASK_LAUNCH,
+    /* The time in each state from launched to completed. */
+    WHY_TASK_WAITING,
+    WHY_TASK_QUEUED,
+    WHY_TASK_RUNNING,
+    WHY_TASK_NESTED,
+    WHY_TASK_TOTAL,
+} WhyTaskField;
+
+/* A label, track or time. WHY_TIME_NONE where the task has none, or is still in that state. */
+int64_t why_task_get_field(const WhyCapture *capture, WhyTaskId task, unsigned field);
+
+/* Whether it ran on one of the scope's tracks, or, never having run, was launched from one. */
+bool why_scope_has_task(const WhyScope *scope, const WhyTask *task);
+/* The scope's tasks that pass a filter over its range, and whose name contains `text` or whose id
+ * is that. */
+WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTaskFilter filter,
+                        const char *text, GCancellable *cancellable, GError **error);
+WhyList *why_task_list_sort(const WhyCapture *capture, const WhyList *list, WhyTaskField field,
+                            bool descending, GCancellable *cancellable, GError **error);
