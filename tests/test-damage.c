@@ -41,7 +41,7 @@ static void exercise(const WhyCapture *capture)
     WhyPalette palette;
     why_palette_init(&palette, false);
     WhyScene scene = why_scene_make(capture, tracks, &palette, 400, 300);
-    scene.all_flows = true;
+    scene.arrow_choice.all_edges = true;
     scene.selected_slice = capture->slices.len > 0 ? 0 : WHY_NONE;
     cairo_surface_t *image =
         cairo_image_surface_create(CAIRO_FORMAT_RGB24, scene.width, scene.height);

@@ -74,7 +74,7 @@ static void test_main_job(void)
     /* The outgoing flow is the link that shows its delay. */
     why_driver_click("25 ms");
     why_driver_expect(FIRST_SOLVE);
-    why_driver_expect("Incoming Flows");
+    why_driver_expect("Incoming Arrows");
     why_driver_do("key bracketleft");
     why_driver_expect(PHYSICS);
     why_driver_do("key Right");

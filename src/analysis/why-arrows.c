@@ -1,6 +1,7 @@
 #include "why-arrows.h"
 
 #include "why-flows.h"
+#include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -15,18 +16,13 @@ typedef struct {
     WhyArrows *arrows;
 } Finder;
 
-static bool is_shown(const Finder *finder, WhyArrowKind kind)
-{
-    return !(finder->choice.hidden & 1U << kind);
-}
-
 static bool add(const Finder *finder, WhyArrow arrow)
 {
     WhyArrows *arrows = finder->arrows;
     arrows->partial |= arrows->len == WHY_ARROWS_MAX;
-    if (arrows->len < WHY_ARROWS_MAX && is_shown(finder, arrow.kind))
+    if (arrows->len < WHY_ARROWS_MAX && why_arrow_is_chosen(finder->choice, arrow.kind))
         arrows->at[arrows->len++] = arrow;
-    return !arrows->partial;
+    return arrows->len < WHY_ARROWS_MAX;
 }
 
 /* Where a task begins to run, or failing that, where it ends. False if it does neither. */
@@ -78,6 +74,11 @@ static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyK
     return add(finder, arrow);
 }
 
+static uint32_t find_holder(const WhyKin *kin, WhyTaskId holder)
+{
+    return holder == WHY_NONE ? 0 : WHY_BISECT(i, 0, kin->len, why_kin_task(kin, i) >= holder);
+}
+
 static void add_kin(const Finder *finder, WhyTaskId task, WhyKinship kinship, uint32_t room)
 {
     const WhyCapture *capture = finder->capture;
@@ -86,16 +87,21 @@ static void add_kin(const Finder *finder, WhyTaskId task, WhyKinship kinship, ui
     WhyTaskId reached[WHY_ARROWS_MAX] = {task};
     uint32_t reached_len = 1;
     uint32_t tried = 0;
+
     for (uint32_t next = 0; next < (finder->choice.all_depths ? reached_len : 1); next++) {
         const WhyKin kin = why_task_kin(capture, reached[next], kinship);
-        for (uint32_t i = 0; i < kin.len; i++) {
+        /* The one that matters must not be among those that find no room. */
+        const uint32_t first = next == 0 ? find_holder(&kin, holder) : 0;
+        for (uint32_t step = 0; step < kin.len; step++) {
+            const uint32_t i = (first + step) % kin.len;
             const WhyTaskId relative = why_kin_task(&kin, i);
-            const bool faint = next > 0 || (holder != WHY_NONE && relative != holder);
             if (finder->arrows->len >= room || tried++ == MAX_RELATIONS_TRIED) {
                 finder->arrows->partial = true;
                 return;
             }
+            const bool faint = next > 0 || (holder != WHY_NONE && relative != holder);
             add_relation(finder, why_kin_relation(&kin, i), kinship, relative, faint);
+
             uint32_t known = 0;
             while (known < reached_len && reached[known] != relative)
                 known++;
@@ -105,20 +111,25 @@ static void add_kin(const Finder *finder, WhyTaskId task, WhyKinship kinship, ui
     }
 }
 
+static void add_release(const Finder *finder, const WhyWait *wait, WhyTaskId id, bool faint)
+{
+    const WhyEdgeEnd from = why_task_release_place(why_task(finder->capture, id));
+    if (from.time != WHY_TIME_NONE)
+        add(finder, (WhyArrow){{from, {wait->range.end, wait->track, wait->slice}},
+                               WHY_ARROW_AWAITED,
+                               WHY_FROM,
+                               id,
+                               faint});
+}
+
 static void add_awaited(const Finder *finder, const WhyWait *wait)
 {
-    const WhyCapture *capture = finder->capture;
-    const WhyTaskId holder = why_wait_holder(capture, wait);
-    for (uint32_t i = 0; i < MIN(wait->task_count, MAX_RELATIONS_TRIED); i++) {
-        const WhyTaskId id = capture->awaited.at[wait->first_task + i];
-        const WhyEdgeEnd from = why_task_release_place(why_task(capture, id));
-        if (from.time != WHY_TIME_NONE)
-            add(finder, (WhyArrow){{from, {wait->range.end, wait->track, wait->slice}},
-                                   WHY_ARROW_AWAITED,
-                                   WHY_FROM,
-                                   id,
-                                   id != holder});
-    }
+    const WhyTaskId holder = why_wait_holder(finder->capture, wait);
+    if (holder != WHY_NONE)
+        add_release(finder, wait, holder, false);
+    for (uint32_t i = 0; i < MIN(wait->task_count, MAX_RELATIONS_TRIED); i++)
+        if (finder->capture->awaited.at[wait->first_task + i] != holder)
+            add_release(finder, wait, finder->capture->awaited.at[wait->first_task + i], true);
 }
 
 static void add_launches(const Finder *finder, WhySliceId slice)
@@ -160,14 +171,14 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
         add_edges(&finder, slice);
     if (why_slice_wait(capture, slice))
         add_awaited(&finder, why_slice_wait(capture, slice));
-    else if (slice != WHY_NONE && task == WHY_NONE && is_shown(&finder, WHY_ARROW_LAUNCH))
+    else if (slice != WHY_NONE && task == WHY_NONE && why_arrow_is_chosen(choice, WHY_ARROW_LAUNCH))
         add_launches(&finder, slice);
     if (task == WHY_NONE)
         return;
     add_stages(&finder, task);
     /* Each kinship gets its share of the room that is left. */
     for (WhyKinship kinship = 0; kinship < WHY_KINSHIPS; kinship++)
-        if (is_shown(&finder, (WhyArrowKind)kinship))
+        if (why_arrow_is_chosen(choice, (WhyArrowKind)kinship))
             add_kin(&finder, task, kinship,
                     arrows->len + (WHY_ARROWS_MAX - arrows->len) / (WHY_KINSHIPS - kinship));
 }

@@ -49,6 +49,11 @@ typedef struct {
     bool all_edges;
 } WhyArrowChoice;
 
+static inline bool why_arrow_is_chosen(WhyArrowChoice choice, WhyArrowKind kind)
+{
+    return !(choice.hidden & 1U << kind);
+}
+
 static inline WhyArrow why_arrow_of_edge(const WhyEdge *edge, WhyEdgeSide far, bool faint)
 {
     return (WhyArrow){{edge->ends[WHY_FROM], edge->ends[WHY_TO]},

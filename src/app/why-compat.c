@@ -12,7 +12,7 @@ typedef struct {
 
 static GListModel *new_filters(void)
 {
-    static const char *const suffixes[] = {"json", "jsonl", "ndjson", "trace", "gz",
+    static const char *const suffixes[] = {"json", "jsonl", "ndjson", "trace", "utrace", "gz",
                                            "tgz",  "zst",   "xz",     "zip",   "tar"};
     g_autoptr(GtkFileFilter) captures =
         g_object_new(GTK_TYPE_FILE_FILTER, "name", _("Captures"), NULL);

@@ -1,6 +1,7 @@
 /* Every command on a document, as an action of the "doc" group, with its keys. */
 #include "why-document-view-private.h"
 
+#include "why-arrow-menu.h"
 #include "why-navigation.h"
 
 #define ZOOM_STEP 1.5
@@ -28,9 +29,9 @@ static void go_to_relative(View *view, int relative)
     why_go_to_relative(view->document, relative);
 }
 
-static void follow_flow(View *view, int side)
+static void follow(View *view, int way)
 {
-    why_go_along_flow(view->document, side);
+    why_go_along_way(view->document, way);
 }
 
 static void step_frame(View *view, int direction)
@@ -161,9 +162,28 @@ static void show_report(View *view, int unused)
     why_document_view_show_panel(view, GTK_WIDGET(view->report));
 }
 
+static void step_panel(View *view, int direction)
+{
+    gtk_widget_set_visible(GTK_WIDGET(view->panels), TRUE);
+    g_signal_emit_by_name(view->panels, "change-current-page", direction, &(gboolean){FALSE});
+}
+
+static void show_arrow_menu(View *view, int unused)
+{
+    gtk_menu_button_popup(view->arrow_button);
+}
+
 /* Where keys work. Bare letters must not reach past the view, or they would steal typing. */
 typedef enum { IN_WINDOW, IN_VIEW, IN_TIMELINE, REACHES } Reach;
-typedef enum { ALWAYS, WITH_SLICE, WITH_TRACK, WITH_FRAMES, WITH_PAST, WITH_FUTURE } Need;
+typedef enum {
+    ALWAYS,
+    WITH_SLICE,
+    WITH_TRACK,
+    WITH_FRAMES,
+    WITH_TASKS,
+    WITH_PAST,
+    WITH_FUTURE
+} Need;
 
 typedef struct {
     const char *name;
@@ -186,8 +206,10 @@ static const Command commands[] = {
     {"child", go_to_relative, WHY_TO_CHILD, ALWAYS, IN_TIMELINE, "Down"},
     {"previous-sibling", go_to_relative, WHY_TO_PREVIOUS, ALWAYS, IN_TIMELINE, "Left"},
     {"next-sibling", go_to_relative, WHY_TO_NEXT, ALWAYS, IN_TIMELINE, "Right"},
-    {"flow-back", follow_flow, WHY_FROM, ALWAYS, IN_VIEW, "bracketleft"},
-    {"flow-forward", follow_flow, WHY_TO, ALWAYS, IN_VIEW, "bracketright"},
+    {"flow-back", follow, WHY_WAY_BACK, ALWAYS, IN_VIEW, "bracketleft"},
+    {"flow-forward", follow, WHY_WAY_FORWARD, ALWAYS, IN_VIEW, "bracketright"},
+    {"parent-task", follow, WHY_WAY_OUT, WITH_TASKS, IN_VIEW, "braceleft"},
+    {"nested-task", follow, WHY_WAY_IN, WITH_TASKS, IN_VIEW, "braceright"},
     {"previous-frame", step_frame, -1, WITH_FRAMES, IN_VIEW, "Page_Up"},
     {"next-frame", step_frame, 1, WITH_FRAMES, IN_VIEW, "Page_Down"},
     {"longest-frame", go_to_longest_frame, 0, WITH_FRAMES, IN_VIEW, "l"},
@@ -216,6 +238,9 @@ static const Command commands[] = {
     {"focus-timeline", focus, false, ALWAYS, IN_WINDOW, "<Control>1"},
     {"menu", show_menu, 0, ALWAYS, IN_TIMELINE, "Menu|<Shift>F10"},
     {"show-report", show_report, 0, ALWAYS, IN_WINDOW, "<Control>i"},
+    {"previous-panel", step_panel, -1, ALWAYS, IN_WINDOW, "<Control>Page_Up"},
+    {"next-panel", step_panel, 1, ALWAYS, IN_WINDOW, "<Control>Page_Down"},
+    {"arrow-menu", show_arrow_menu, 0, ALWAYS, IN_VIEW, "bar"},
     {"all-flows", NULL, 0, ALWAYS, IN_VIEW, "backslash"},
     {"inspector", NULL, 0, ALWAYS, IN_WINDOW, "F9"},
     {"panels", NULL, 0, ALWAYS, IN_WINDOW, "<Control>F9"},
@@ -236,15 +261,22 @@ static void go_to_slice(GSimpleAction *action, GVariant *slice, void *view)
         why_go_to_slice(document, g_variant_get_uint32(slice));
 }
 
-static void go_to_edge(GSimpleAction *action, GVariant *parameter, void *view)
+static void go_to_place(GSimpleAction *action, GVariant *parameter, void *view)
 {
     WhyDocument *document = ((View *)view)->document;
-    const WhyEdges *edges = &why_document_get_capture(document)->edges;
-    uint32_t edge;
-    uint32_t side;
-    g_variant_get(parameter, "(uu)", &edge, &side);
-    if (edge < edges->len && side <= WHY_TO)
-        why_go_to_edge_end(document, &edges->at[edge].ends[side]);
+    const WhyCapture *capture = why_document_get_capture(document);
+    WhyEdgeEnd place;
+    g_variant_get(parameter, "(xuu)", &place.time, &place.track, &place.slice);
+    if (place.time >= 0 && place.time <= capture->duration && place.track < capture->tracks.len &&
+        (place.slice == WHY_NONE || place.slice < capture->slices.len))
+        why_go_to_edge_end(document, &place);
+}
+
+static void go_to_task(GSimpleAction *action, GVariant *task, void *view)
+{
+    WhyDocument *document = ((View *)view)->document;
+    if (g_variant_get_uint32(task) < why_document_get_capture(document)->tasks.list.len)
+        why_go_to_task(document, g_variant_get_uint32(task));
 }
 
 static void choose_series(GSimpleAction *action, GVariant *index, void *view)
@@ -264,12 +296,6 @@ static void choose_budget(GSimpleAction *action, GVariant *state, void *view)
                                                                   : WHY_SECOND / rate);
 }
 
-static void show_all_flows(GSimpleAction *action, GVariant *state, void *view)
-{
-    g_simple_action_set_state(action, state);
-    why_document_set_all_flows(((View *)view)->document, g_variant_get_boolean(state));
-}
-
 static void update_actions(WhyDocument *document, GActionMap *actions)
 {
     const WhyViewState *state = why_document_get_state(document);
@@ -278,6 +304,7 @@ static void update_actions(WhyDocument *document, GActionMap *actions)
         [WITH_SLICE] = state->slice != WHY_NONE,
         [WITH_TRACK] = state->current.group != WHY_NONE,
         [WITH_FRAMES] = why_document_get_frames(document) != NULL,
+        [WITH_TASKS] = why_document_get_capture(document)->tasks.list.len > 0,
         [WITH_PAST] = why_document_can_travel(document, -1),
         [WITH_FUTURE] = why_document_can_travel(document, 1),
     };
@@ -300,14 +327,16 @@ void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
-        {.name = "go-to-edge", .activate = go_to_edge, .parameter_type = "(uu)"},
+        {.name = "go-to-task", .activate = go_to_task, .parameter_type = "u"},
+        {.name = "go-to-place", .activate = go_to_place, .parameter_type = "(xuu)"},
         {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},
         {.name = "budget", .parameter_type = "i", .state = "-1", .change_state = choose_budget},
-        {.name = "all-flows", .state = "false", .change_state = show_all_flows},
+
     };
     g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
     GActionMap *actions = G_ACTION_MAP(group);
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
+    why_arrow_menu_install(self->arrow_button, actions, self->document);
     add_action(actions, g_property_action_new("inspector", self->inspector, "visible"));
     add_action(actions, g_property_action_new("panels", self->panels, "visible"));
 

@@ -16,6 +16,7 @@ struct _WhyDocumentView {
     GtkEditable *track_filter;
     GtkButton *hidden_tracks;
     WhySearchBox *search_box;
+    GtkMenuButton *arrow_button;
     WhyTimeline *timeline;
     GtkScrollbar *horizontal_bar;
     GtkScrollbar *vertical_bar;

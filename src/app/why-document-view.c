@@ -2,6 +2,7 @@
 
 #include "why-config.h"
 #include "why-inspector.h"
+#include "why-panel.h"
 #include "why-report-view.h"
 #include "why-text.h"
 
@@ -123,6 +124,17 @@ static void show_report(WhyDocumentView *self, const WhyReport *report)
     }
 }
 
+/* After the statistics come the panels that this capture has something for. */
+static void add_panels(WhyDocumentView *self)
+{
+    static const WhyPanelKind *const kinds[] = {&why_task_panel, &why_gpu_panel, &why_log_panel};
+    int position = 1;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (kinds[i]->applies(why_document_get_capture(self->document)))
+            gtk_notebook_insert_page(self->panels, why_panel_new(self->document, kinds[i]),
+                                     gtk_label_new(_(kinds[i]->title)), position++);
+}
+
 WhyDocumentView *why_document_view_new(WhyDocument *document)
 {
     WhyDocumentView *self = g_object_new(WHY_TYPE_DOCUMENT_VIEW, NULL);
@@ -137,6 +149,7 @@ WhyDocumentView *why_document_view_new(WhyDocument *document)
     why_stats_view_set_document(self->stats_view, document);
     why_results_set_document(self->matches, document, false);
     why_search_box_set_document(self->search_box, document, self->matches);
+    add_panels(self);
 
     g_signal_connect_object(document, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "selection-changed", G_CALLBACK(on_selection_changed), self,
@@ -185,6 +198,7 @@ static void why_document_view_class_init(WhyDocumentViewClass *class)
     BIND(track_filter);
     BIND(hidden_tracks);
     BIND(search_box);
+    BIND(arrow_button);
     BIND(timeline);
     BIND(horizontal_bar);
     BIND(vertical_bar);

@@ -1,14 +1,7 @@
 #include "why-document.h"
 
-#include "why-work.h"
-
 #define MAX_HISTORY 200
 #define PAUSE_US ((int64_t)600 * 1000)
-
-typedef struct {
-    WhyMemory *memory;
-    WhyFrameSeries series;
-} MadeFrames;
 
 struct _WhyDocument {
     GObject parent_instance;
@@ -19,12 +12,14 @@ struct _WhyDocument {
     GPtrArray *back;
     GPtrArray *forward;
     int64_t last_change;
-    MadeFrames *made_frames;
+    /* Of WhySharedFrames. */
+    GPtrArray *series;
     GCancellable *making_frames;
     uint32_t chosen_series;
     WhyTime budget;
     GPtrArray *highlights;
-    bool all_flows;
+    WhyArrowChoice arrow_choice;
+    WhyArrows arrows;
 };
 
 G_DEFINE_FINAL_TYPE(WhyDocument, why_document, G_TYPE_OBJECT)
@@ -42,17 +37,11 @@ enum {
 };
 static unsigned signals[SIGNAL_COUNT];
 
-static void free_made_frames(void *data)
-{
-    why_memory_free(((MadeFrames *)data)->memory);
-    g_free(data);
-}
-
 static void why_document_finalize(GObject *object)
 {
     WhyDocument *self = WHY_DOCUMENT(object);
     why_work_cancel(&self->making_frames);
-    g_clear_pointer(&self->made_frames, free_made_frames);
+    g_ptr_array_unref(self->series);
     g_ptr_array_unref(self->back);
     g_ptr_array_unref(self->forward);
     g_ptr_array_unref(self->highlights);
@@ -85,6 +74,7 @@ static void why_document_init(WhyDocument *self)
     self->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
+    self->series = g_ptr_array_new_with_free_func(why_shared_frames_unref);
     self->budget = WHY_BUDGET_FROM_CAPTURE;
 }
 
@@ -94,12 +84,25 @@ WhyDocument *why_document_new(const WhyCapture *capture)
     self->capture = why_capture_ref(capture);
     self->tracks = why_track_list_new(capture);
     self->state.viewport = why_viewport_fit((WhyRange){0, capture->duration}, WHY_FIT_ALL_MARGIN);
+    for (size_t i = 0; i < capture->frame_series.len; i++) {
+        WhySharedFrames *frames = why_shared_frames_new(NULL);
+        frames->series = capture->frame_series.at[i];
+        g_ptr_array_add(self->series, frames);
+    }
     return self;
+}
+
+static void find_arrows(WhyDocument *self)
+{
+    why_arrows_find(self->capture, self->state.slice, self->state.task, self->arrow_choice,
+                    &self->arrows);
 }
 
 /* Announces a change, and has the timeline redrawn. */
 static void announce(WhyDocument *self, int signal)
 {
+    if (signal == SELECTION_CHANGED)
+        find_arrows(self);
     g_signal_emit(self, signals[signal], 0);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
@@ -194,37 +197,58 @@ void why_document_scroll(WhyDocument *self, WhyPaneId pane, int64_t scroll)
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-static void select_event(WhyDocument *self, WhyTrackId track, WhySliceId slice, uint32_t sample)
+static void begin_selecting(WhyDocument *self, WhyTrackId track)
 {
     why_document_remember(self);
-    self->state.slice = slice;
-    self->state.sample = sample;
-    self->state.current = why_item_of_track(self->capture, track);
-    announce(self, SELECTION_CHANGED);
+    self->state.slice = self->state.task = self->state.sample = self->state.log_line = WHY_NONE;
+    if (track != WHY_NONE)
+        self->state.current = why_item_of_track(self->capture, track);
 }
 
 void why_document_select_slice(WhyDocument *self, WhySliceId slice)
 {
-    select_event(self, why_slice_track(self->capture, slice), slice, WHY_NONE);
+    begin_selecting(self, why_slice_track(self->capture, slice));
+    self->state.slice = slice;
+    self->state.task = why_slice_task(self->capture, slice);
+    announce(self, SELECTION_CHANGED);
+}
+
+void why_document_select_task(WhyDocument *self, WhyTaskId task)
+{
+    begin_selecting(self, why_task_track(why_task(self->capture, task)));
+    self->state.slice = why_task(self->capture, task)->slice;
+    self->state.task = task;
+    announce(self, SELECTION_CHANGED);
+}
+
+void why_document_select_log_line(WhyDocument *self, uint32_t line)
+{
+    begin_selecting(self, WHY_NONE);
+    self->state.log_line = line;
+    announce(self, SELECTION_CHANGED);
 }
 
 void why_document_select_sample(WhyDocument *self, WhyTrackId counter, uint32_t sample)
 {
-    select_event(self, counter, WHY_NONE, sample);
+    begin_selecting(self, counter);
+    self->state.sample = sample;
+    announce(self, SELECTION_CHANGED);
 }
 
 void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_t frame)
 {
     WhyViewState *state = &self->state;
     const bool range_changes = range || state->has_range;
-    if (!range_changes && state->slice == WHY_NONE && state->sample == WHY_NONE)
+    if (!range_changes && state->slice == WHY_NONE && state->sample == WHY_NONE &&
+        state->task == WHY_NONE && state->log_line == WHY_NONE)
         return;
-    why_document_remember(self);
+
+    begin_selecting(self, WHY_NONE);
     why_scope_clear(&state->range);
     state->range = range ? why_scope_copy(range) : WHY_SCOPE_EVERYTHING;
     state->has_range = range != NULL;
     state->frame = frame;
-    state->slice = state->sample = WHY_NONE;
+
     if (range_changes)
         g_signal_emit(self, signals[RANGE_CHANGED], 0);
     announce(self, SELECTION_CHANGED);
@@ -244,14 +268,17 @@ void why_document_set_current(WhyDocument *self, WhyItem item)
 
 uint32_t why_document_count_series(WhyDocument *self)
 {
-    return (uint32_t)self->capture->frame_series.len + (self->made_frames != NULL);
+    return self->series->len;
+}
+
+static WhySharedFrames *get_shared_frames(WhyDocument *self, uint32_t index)
+{
+    return index < self->series->len ? self->series->pdata[index] : NULL;
 }
 
 const WhyFrameSeries *why_document_get_series(WhyDocument *self, uint32_t index)
 {
-    if (index < self->capture->frame_series.len)
-        return &self->capture->frame_series.at[index];
-    return self->made_frames ? &self->made_frames->series : NULL;
+    return get_shared_frames(self, index) ? &get_shared_frames(self, index)->series : NULL;
 }
 
 uint32_t why_document_get_chosen_series(WhyDocument *self)
@@ -272,13 +299,20 @@ const WhyFrameSeries *why_document_get_frames(WhyDocument *self)
     return why_document_get_series(self, self->chosen_series);
 }
 
+WhyRequest why_document_make_request(WhyDocument *self)
+{
+    return (WhyRequest){.capture = self->capture,
+                        .scope = self->state.has_range ? self->state.range : WHY_SCOPE_EVERYTHING,
+                        .frames = get_shared_frames(self, self->chosen_series),
+                        .frame = self->state.frame};
+}
+
 static void *make_frames(const WhyRequest *request, GCancellable *cancellable, GError **error)
 {
-    MadeFrames *made = g_new0(MadeFrames, 1);
-    made->memory = why_memory_new(0);
+    WhySharedFrames *made = why_shared_frames_new(why_memory_new(0));
     if (!why_frame_series_from_name(made->memory, request->capture, request->text, request->choice,
                                     &made->series, error))
-        g_clear_pointer(&made, free_made_frames);
+        g_clear_pointer(&made, why_shared_frames_unref);
     return made;
 }
 
@@ -289,14 +323,14 @@ static void on_frames_made(void *owner, void *result, const GError *error)
         why_document_notice(self, error->message);
         return;
     }
-    g_clear_pointer(&self->made_frames, free_made_frames);
-    self->made_frames = result;
+    g_ptr_array_set_size(self->series, (int)self->capture->frame_series.len);
+    g_ptr_array_add(self->series, result);
     why_document_choose_series(self, (uint32_t)self->capture->frame_series.len);
 }
 
 void why_document_use_as_frames(WhyDocument *self, WhySliceId slice)
 {
-    static const WhyWork work = {make_frames, free_made_frames, on_frames_made};
+    static const WhyWork work = {make_frames, why_shared_frames_unref, on_frames_made};
     const WhyRequest request = {.capture = self->capture,
                                 .text = why_slice_name(self->capture, slice),
                                 .choice = why_slice_track(self->capture, slice)};
@@ -332,13 +366,19 @@ void why_document_remove_highlight(WhyDocument *self, WhyList *list)
         g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-bool why_document_get_all_flows(WhyDocument *self)
+const WhyArrows *why_document_get_arrows(WhyDocument *self)
 {
-    return self->all_flows;
+    return &self->arrows;
 }
 
-void why_document_set_all_flows(WhyDocument *self, bool all_flows)
+WhyArrowChoice why_document_get_arrow_choice(WhyDocument *self)
 {
-    self->all_flows = all_flows;
+    return self->arrow_choice;
+}
+
+void why_document_set_arrow_choice(WhyDocument *self, WhyArrowChoice choice)
+{
+    self->arrow_choice = choice;
+    find_arrows(self);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }

@@ -2,14 +2,15 @@
  * Widgets change it through these calls and follow its signals:
  *
  *   view-changed (bool animate)     anything that the timeline draws
- *   selection-changed               the slice, sample or range
+ *   selection-changed               the slice, task, sample, log line or range
  *   range-changed, tracks-changed, frames-changed, history-changed
  *   reveal (group, track, row)      a row should be scrolled into sight
  *   notice (text)                   a short message for the user */
 #pragma once
 
-#include "why-slice-list.h"
+#include "why-arrows.h"
 #include "why-view-state.h"
+#include "why-work.h"
 
 #define WHY_TYPE_DOCUMENT (why_document_get_type())
 G_DECLARE_FINAL_TYPE(WhyDocument, why_document, WHY, DOCUMENT, GObject)
@@ -34,6 +35,8 @@ void why_document_scroll(WhyDocument *self, WhyPaneId pane, int64_t scroll);
 
 /* Selecting. Each is a step in the history, with any move that follows at once. */
 void why_document_select_slice(WhyDocument *self, WhySliceId slice);
+void why_document_select_task(WhyDocument *self, WhyTaskId task);
+void why_document_select_log_line(WhyDocument *self, uint32_t line);
 void why_document_select_sample(WhyDocument *self, WhyTrackId counter, uint32_t sample);
 /* `frame` may be WHY_NONE. NULL selects nothing at all. */
 void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_t frame);
@@ -51,6 +54,9 @@ uint32_t why_document_get_chosen_series(WhyDocument *self);
 void why_document_choose_series(WhyDocument *self, uint32_t index);
 /* The chosen series, or NULL if there is none. */
 const WhyFrameSeries *why_document_get_frames(WhyDocument *self);
+/* A request for the selected range, or else the whole capture, with the chosen frames. It lends all
+ * that it holds. */
+WhyRequest why_document_make_request(WhyDocument *self);
 /* Makes frames of the slices on this one's track that share its name key. */
 void why_document_use_as_frames(WhyDocument *self, WhySliceId slice);
 WhyTime why_document_get_budget(WhyDocument *self);
@@ -61,5 +67,7 @@ const WhyList *why_document_get_highlighted(WhyDocument *self);
 /* The list added last is the one in force. */
 void why_document_add_highlight(WhyDocument *self, WhyList *list);
 void why_document_remove_highlight(WhyDocument *self, WhyList *list);
-bool why_document_get_all_flows(WhyDocument *self);
-void why_document_set_all_flows(WhyDocument *self, bool all_flows);
+/* The selection's. */
+const WhyArrows *why_document_get_arrows(WhyDocument *self);
+WhyArrowChoice why_document_get_arrow_choice(WhyDocument *self);
+void why_document_set_arrow_choice(WhyDocument *self, WhyArrowChoice choice);

@@ -1,7 +1,5 @@
 #include "why-navigation.h"
 
-#include "why-flows.h"
-
 #include <glib/gi18n-lib.h>
 
 /* As shares of the width. */
@@ -157,24 +155,94 @@ void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end)
     pan_to(document, (WhyRange){end->time, end->time});
 }
 
-void why_go_along_flow(WhyDocument *document, WhyEdgeSide side)
+/* From its launch to its completion, as far as those are known. False if it has no stamp. */
+static bool find_life(const WhyCapture *capture, WhyTaskId id, WhyRange *life)
 {
-    const WhySliceId slice = why_document_get_state(document)->slice;
-    if (slice == WHY_NONE) {
-        why_document_notice(document, _("Select a slice to follow its flows"));
+    const WhyTask *task = why_task(capture, id);
+    const WhyStamp first = why_task_next_stamp(task, WHY_LAUNCHED);
+    life->start = life->end = first < WHY_STAMPS ? task->time[first] : why_task_first_time(task);
+    for (WhyStamp stamp = first; stamp <= WHY_COMPLETED; stamp++)
+        life->end = MAX(life->end, task->time[stamp]);
+    if (task->slice != WHY_NONE)
+        life->end = MAX(life->end, capture->slices.end[task->slice]);
+    return life->start != WHY_TIME_NONE;
+}
+
+void why_go_to_task(WhyDocument *document, WhyTaskId task)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhySliceId slice = why_task(capture, task)->slice;
+    WhyRange life;
+    if (slice != WHY_NONE)
+        select_and_reveal(document, slice);
+    else
+        why_document_select_task(document, task);
+    if (!find_life(capture, task, &life))
         return;
+
+    const double length =
+        (double)(life.end - life.start) / why_document_get_state(document)->viewport.span;
+    if (length > 0 && length < THINNEST)
+        why_document_move(document, why_viewport_fit(life, ROOMY_MARGIN), true);
+    else
+        pan_to(document, length < 1 || slice == WHY_NONE ? life : why_slice_range(capture, slice));
+}
+
+void why_go_to_log_line(WhyDocument *document, uint32_t line)
+{
+    const WhyTime time = why_document_get_capture(document)->log.at[line].time;
+    why_document_select_log_line(document, line);
+    pan_to(document, (WhyRange){time, time});
+}
+
+void why_go_along_arrow(WhyDocument *document, WhyArrow arrow)
+{
+    if (arrow.task != WHY_NONE)
+        why_go_to_task(document, arrow.task);
+    else
+        why_go_to_edge_end(document, &arrow.ends[arrow.far]);
+}
+
+static bool leads(const WhyArrow *arrow, WhyWay way)
+{
+    if (arrow->kind == WHY_ARROW_PARENT || arrow->kind == WHY_ARROW_NESTED)
+        return way == (arrow->kind == WHY_ARROW_PARENT ? WHY_WAY_OUT : WHY_WAY_IN);
+    return arrow->kind != WHY_ARROW_STAGE &&
+           way == (arrow->far == WHY_FROM ? WHY_WAY_BACK : WHY_WAY_FORWARD);
+}
+
+void why_go_along_way(WhyDocument *document, WhyWay way)
+{
+    static const char *const dead_ends[] = {
+        [WHY_WAY_BACK] = N_("No arrow leads to the selection"),
+        [WHY_WAY_FORWARD] = N_("No arrow leaves the selection"),
+        [WHY_WAY_OUT] = N_("The selection is not a nested task"),
+        [WHY_WAY_IN] = N_("The selection has no nested tasks"),
+    };
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyViewState *state = why_document_get_state(document);
+    /* The keys work whatever kinds are hidden. */
+    WhyArrows arrows;
+    why_arrows_find(capture, state->slice, state->task, (WhyArrowChoice){0}, &arrows);
+
+    const WhyArrow *best = NULL;
+    for (const WhyArrow *arrow = arrows.at; arrow < arrows.at + arrows.len; arrow++)
+        if (leads(arrow, way) &&
+            (arrow->task != WHY_NONE || arrow->ends[arrow->far].slice != state->slice) &&
+            (!best || (best->faint && !arrow->faint)))
+            best = arrow;
+
+    if (best) {
+        why_go_along_arrow(document, *best);
+    } else if (way == WHY_WAY_BACK && state->task != WHY_NONE &&
+               why_task(capture, state->task)->time[WHY_LAUNCHED] != WHY_TIME_NONE) {
+        const WhyEdgeEnd launch = why_task_stamp_place(capture, state->task, WHY_LAUNCHED);
+        why_go_to_edge_end(document, &launch);
+    } else {
+        why_document_notice(document, state->slice == WHY_NONE && state->task == WHY_NONE
+                                          ? _("Select a slice or a task to follow its arrows")
+                                          : _(dead_ends[way]));
     }
-    WhyFlows flows;
-    why_flows_find(why_document_get_capture(document), slice, side == WHY_FROM ? WHY_TO : WHY_FROM,
-                   &flows);
-    for (uint32_t i = 0; i < flows.len; i++) {
-        if (flows.at[i].edge->ends[side].slice != slice) {
-            why_go_to_edge_end(document, &flows.at[i].edge->ends[side]);
-            return;
-        }
-    }
-    why_document_notice(document, side == WHY_FROM ? _("No flow leads to this slice")
-                                                   : _("No flow leaves this slice"));
 }
 
 void why_go_to_frame(WhyDocument *document, uint32_t frame)
@@ -236,20 +304,18 @@ void why_fit_selection(WhyDocument *document)
 {
     const WhyCapture *capture = why_document_get_capture(document);
     const WhyViewState *state = why_document_get_state(document);
-    if (state->slice == WHY_NONE && !state->has_range) {
-        why_fit_all(document);
-        return;
-    }
+    WhyRange range = state->has_range ? state->range.range : (WhyRange){0, capture->duration};
+    WhyRange life;
+    if (state->task != WHY_NONE && find_life(capture, state->task, &life) && life.end > life.start)
+        range = life;
+    else if (state->slice != WHY_NONE)
+        range = range_to_fit(capture, state->slice);
+
     if (state->slice != WHY_NONE)
         select_and_reveal(document, state->slice);
     else
         why_document_remember(document);
-    why_document_move(document,
-                      why_viewport_fit(state->slice != WHY_NONE
-                                           ? range_to_fit(capture, state->slice)
-                                           : state->range.range,
-                                       WHY_FIT_MARGIN),
-                      true);
+    why_document_move(document, why_viewport_fit(range, WHY_FIT_MARGIN), true);
 }
 
 void why_fit_all(WhyDocument *document)

@@ -4,13 +4,17 @@
 #include "why-document.h"
 
 typedef enum { WHY_TO_PARENT, WHY_TO_CHILD, WHY_TO_PREVIOUS, WHY_TO_NEXT } WhyRelative;
+typedef enum { WHY_WAY_BACK, WHY_WAY_FORWARD, WHY_WAY_OUT, WHY_WAY_IN } WhyWay;
 
 /* Zooms only if the slice would be too thin to see or too wide to grasp. */
 void why_go_to_slice(WhyDocument *document, WhySliceId slice);
 void why_go_to_relative(WhyDocument *document, WhyRelative relative);
 void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end);
-/* Along the selected slice's first flow, to that side of it. */
-void why_go_along_flow(WhyDocument *document, WhyEdgeSide side);
+void why_go_to_task(WhyDocument *document, WhyTaskId task);
+void why_go_to_log_line(WhyDocument *document, uint32_t line);
+void why_go_along_arrow(WhyDocument *document, WhyArrow arrow);
+/* Along the selection's foremost arrow that leads that way. */
+void why_go_along_way(WhyDocument *document, WhyWay way);
 void why_go_to_frame(WhyDocument *document, uint32_t frame);
 /* -1 for the previous and 1 for the next. */
 void why_go_to_neighbour_frame(WhyDocument *document, int direction);

@@ -1,6 +1,14 @@
 #include "why-view-state.h"
 
-typedef enum { SELECTED_NOTHING, SELECTED_SLICE, SELECTED_SAMPLE } Selected;
+#include "why-sort.h"
+
+typedef enum {
+    SELECTED_NOTHING,
+    SELECTED_SLICE,
+    SELECTED_SAMPLE,
+    SELECTED_TASK,
+    SELECTED_LOG_LINE
+} Selected;
 
 struct WhyPlace {
     WhyViewport viewport;
@@ -12,8 +20,10 @@ struct WhyPlace {
     char *track;
     uint32_t row;
     WhyTime time;
-    /* How many slices of the row start at that time before this one. */
+    /* How many slices of the row, or lines of the log, start at that time before this one. */
     uint32_t twins_before;
+    /* Of a task that has no slice. */
+    char *task_id;
 
     bool has_range;
     bool range_is_frame;
@@ -46,6 +56,16 @@ static WhySliceId first_starting_at(const WhyCapture *capture, const WhyRow *row
     return run.first + (run.first < run.end && capture->slices.start[run.first] < time);
 }
 
+static uint32_t first_line_at(const WhyCapture *capture, WhyTime time)
+{
+    return WHY_BISECT(i, 0, (uint32_t)capture->log.len, capture->log.at[i].time >= time);
+}
+
+static WhyTime shift(WhyTime time, WhyTime by)
+{
+    return time == WHY_TIME_NONE ? time : time + by;
+}
+
 WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
                         const WhyViewState *state)
 {
@@ -65,6 +85,17 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
         place->twins_before =
             state->slice -
             first_starting_at(capture, &capture->tracks.at[track].rows[place->row], start);
+    } else if (state->task != WHY_NONE) {
+        const WhyTask *task = why_task(capture, state->task);
+        WhyShortText buffer;
+        place->selected = SELECTED_TASK;
+        place->task_id = g_strdup(why_id_format(capture->strings, task->id, &buffer));
+        place->time = shift(why_task_first_time(task), capture->origin);
+    } else if (state->log_line != WHY_NONE) {
+        const WhyTime time = capture->log.at[state->log_line].time;
+        place->selected = SELECTED_LOG_LINE;
+        place->time = time + capture->origin;
+        place->twins_before = state->log_line - first_line_at(capture, time);
     } else if (state->sample != WHY_NONE) {
         place->selected = SELECTED_SAMPLE;
         place->track = dup_key(capture, state->current.track);
@@ -92,6 +123,7 @@ void why_place_free(WhyPlace *place)
 {
     g_free(place->top_track);
     g_free(place->track);
+    g_free(place->task_id);
     g_clear_pointer(&place->range_tracks, g_hash_table_unref);
     g_free(place);
 }
@@ -99,12 +131,13 @@ void why_place_free(WhyPlace *place)
 bool why_place_equal(const WhyPlace *a, const WhyPlace *b)
 {
     return a->viewport.start == b->viewport.start && a->viewport.span == b->viewport.span &&
+           a->selected == b->selected && g_strcmp0(a->task_id, b->task_id) == 0 &&
            g_strcmp0(a->track, b->track) == 0 && a->row == b->row && a->time == b->time &&
            a->twins_before == b->twins_before && a->has_range == b->has_range &&
            a->range.start == b->range.start && a->range.end == b->range.end;
 }
 
-static void resolve_selection(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)
+static void resolve_on_track(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)
 {
     const WhyTrackId id = place->track ? why_capture_find_track(capture, place->track) : WHY_NONE;
     if (id == WHY_NONE)
@@ -119,6 +152,21 @@ static void resolve_selection(const WhyPlace *place, const WhyCapture *capture, 
         const WhySliceId slice = first_starting_at(capture, row, time) + place->twins_before;
         if (slice < row->first + row->len && capture->slices.start[slice] == time)
             state->slice = slice;
+    }
+}
+
+static void resolve_selection(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)
+{
+    const WhyTime time = shift(place->time, -capture->origin);
+    if (place->selected == SELECTED_TASK) {
+        state->task = why_task_find(capture, place->task_id, time);
+    } else if (place->selected == SELECTED_LOG_LINE) {
+        const uint32_t line = first_line_at(capture, time) + place->twins_before;
+        state->log_line =
+            line < capture->log.len && capture->log.at[line].time == time ? line : WHY_NONE;
+    } else {
+        resolve_on_track(place, capture, state);
+        state->task = why_slice_task(capture, state->slice);
     }
 }
 

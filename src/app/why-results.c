@@ -129,7 +129,7 @@ static char *dup_cell(void *owner, uint32_t row, unsigned column)
 
 static void *sort_list(const WhyRequest *request, GCancellable *cancellable, GError **error)
 {
-    WhyList *list = why_slice_list_sort(request->capture, request->list, request->choice,
+    WhyList *list = why_slice_list_sort(request->capture, request->list, request->column,
                                         request->descending, cancellable, error);
     if (!list)
         return NULL;
@@ -167,7 +167,7 @@ static void sort(void *owner, unsigned column, bool descending)
     self->descending = descending;
     const WhyRequest request = {.capture = why_document_get_capture(self->document),
                                 .list = self->list,
-                                .choice = column,
+                                .column = column,
                                 .descending = descending};
     if (self->list)
         why_work_start(&self->sorting, &work, &request, self);
@@ -202,11 +202,11 @@ const char *why_results_get_status(WhyResults *self)
 void why_results_set_document(WhyResults *self, WhyDocument *document, bool one_name)
 {
     static const WhyTableColumn columns[] = {
-        [WHY_BY_START] = {N_("Start"), 13, false, false},
-        [WHY_BY_DURATION] = {N_("Duration"), 9, false, true},
-        [WHY_BY_SELF_TIME] = {N_("Self"), 9, false, true},
-        [WHY_BY_TRACK] = {N_("Track"), 12, true, false},
-        [WHY_BY_NAME] = {N_("Name"), 36, true, false},
+        [WHY_BY_START] = {N_("Start"), 13, false, false, false},
+        [WHY_BY_DURATION] = {N_("Duration"), 9, false, true, false},
+        [WHY_BY_SELF_TIME] = {N_("Self"), 9, false, true, false},
+        [WHY_BY_TRACK] = {N_("Track"), 12, true, false, false},
+        [WHY_BY_NAME] = {N_("Name"), 36, true, false, false},
     };
     static const WhyTableSource sources[] = {
         {columns, G_N_ELEMENTS(columns), dup_cell, sort, go_to_row},

@@ -2,8 +2,13 @@
 
 #include "why-text.h"
 
+#include <glib/gi18n-lib.h>
+
 #define MAX_CHARS 2000
 #define KEY_WIDTH_CHARS 20
+/* Widgets are slow to make, and the arrow keys remake them at every step. */
+#define FIRST_ITEMS 8
+#define MORE_ITEMS 100
 
 WhySheet why_sheet_new(void)
 {
@@ -110,6 +115,45 @@ void why_sheet_add_link(WhySheet *sheet, const char *title, const char *subtitle
     gtk_accessible_update_property(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    gtk_label_get_text(GTK_LABEL(title_label)), -1);
     append(sheet, button);
+}
+
+typedef struct {
+    WhySheet sheet;
+    uint32_t shown;
+    uint32_t len;
+    WhySheetItem add_item;
+    _Alignas(max_align_t) char data[];
+} List;
+
+static void show_items(GtkButton *button, List *list)
+{
+    const uint32_t end = MIN(list->shown + (list->shown > 0 ? MORE_ITEMS : FIRST_ITEMS), list->len);
+    for (; list->shown < end; list->shown++)
+        list->add_item(&list->sheet, list->shown, list->data);
+    g_autofree char *label = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "Show More (%s left)", "Show More (%s left)", list->len - end),
+        why_text_count(list->len - end).text);
+    g_object_set(button, "label", label, "visible", end < list->len, NULL);
+}
+
+void why_sheet_add_list(WhySheet *sheet, const char *heading, uint32_t len, WhySheetItem add_item,
+                        const void *data, size_t data_size)
+{
+    if (len == 0)
+        return;
+    List *list = g_malloc(sizeof *list + data_size);
+    *list = (List){{.box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0))}, 0, len, add_item};
+    memcpy(list->data, data, data_size);
+
+    GtkWidget *button =
+        g_object_new(GTK_TYPE_BUTTON, "has-frame", FALSE, "focus-on-click", FALSE, NULL);
+    gtk_widget_add_css_class(button, "sheet-link");
+    g_object_set_data_full(G_OBJECT(button), "list", list, g_free);
+    g_signal_connect(button, "clicked", G_CALLBACK(show_items), list);
+    why_sheet_add_heading(sheet, heading);
+    append(sheet, GTK_WIDGET(list->sheet.box));
+    append(sheet, button);
+    show_items(GTK_BUTTON(button), list);
 }
 
 void why_sheet_add_buttons(WhySheet *sheet, const char *const *labels_and_actions)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gtk/gtk.h>
+#include <stdint.h>
 
 typedef struct {
     GtkBox *box;
@@ -21,5 +22,9 @@ void why_sheet_add_fact(WhySheet *sheet, const char *key, const char *value);
 /* A row that activates an action. `subtitle` may be NULL. Takes a floating `target`. */
 void why_sheet_add_link(WhySheet *sheet, const char *title, const char *subtitle,
                         const char *figure, const char *action, GVariant *target);
+/* A list of any length, of which a button shows more. It keeps a copy of `data`. */
+typedef void (*WhySheetItem)(WhySheet *sheet, uint32_t index, const void *data);
+void why_sheet_add_list(WhySheet *sheet, const char *heading, uint32_t len, WhySheetItem add_item,
+                        const void *data, size_t data_size);
 /* A row of buttons, from pairs of a label and an action that end with NULL. */
 void why_sheet_add_buttons(WhySheet *sheet, const char *const *labels_and_actions);

@@ -1,7 +1,7 @@
 #include "why-stats-view.h"
 
 #include "why-config.h"
-#include "why-table.h"
+#include "why-panel.h"
 #include "why-text.h"
 #include "why-work.h"
 
@@ -45,15 +45,7 @@ static char *dup_cell(void *owner, uint32_t row, unsigned column)
 
 static void update_caption(WhyStatsView *self)
 {
-    const WhyViewState *state = why_document_get_state(self->document);
-    const WhyShortText length = why_time_brief(self->scope.range.end - self->scope.range.start);
-    g_autoptr(GString) caption = g_string_new(NULL);
-    if (state->frame != WHY_NONE)
-        g_string_printf(caption, _("Frame %u (%s)"), state->frame, length.text);
-    else if (state->has_range)
-        g_string_printf(caption, _("Selected range (%s)"), length.text);
-    else
-        g_string_assign(caption, _("Whole capture"));
+    g_autoptr(GString) caption = why_panel_dup_scope_title(self->document);
     const uint64_t unfinished = self->stats ? self->stats->unfinished : 0;
     if (unfinished > 0)
         g_string_append_printf(g_string_append(caption, " · "),
@@ -80,7 +72,7 @@ static void *measure(const WhyRequest *request, GCancellable *cancellable, GErro
     g_autoptr(WhyStats) stats =
         request->stats ? why_stats_ref(request->stats)
                        : why_stats_new(request->capture, &request->scope, cancellable, error);
-    return stats ? why_stats_sort(request->capture, stats, request->choice, request->descending,
+    return stats ? why_stats_sort(request->capture, stats, request->column, request->descending,
                                   error)
                  : NULL;
 }
@@ -102,7 +94,7 @@ static void sort(void *owner, unsigned column, bool descending)
     const WhyRequest request = {.capture = why_document_get_capture(self->document),
                                 .scope = self->scope,
                                 .stats = self->stats,
-                                .choice = column,
+                                .column = column,
                                 .descending = descending};
     why_work_start(&self->measuring, &work, &request, self);
 }
@@ -161,14 +153,14 @@ static void on_range_changed(WhyStatsView *self)
 void why_stats_view_set_document(WhyStatsView *self, WhyDocument *document)
 {
     static const WhyTableColumn columns[] = {
-        [WHY_STAT_NAME] = {N_("Name"), 26, true, false},
-        [WHY_STAT_COUNT] = {N_("Count"), 8, false, true},
-        [WHY_STAT_TOTAL] = {N_("Total"), 8, false, true},
-        [WHY_STAT_SELF] = {N_("Self"), 8, false, true},
-        [WHY_STAT_MEAN] = {N_("Mean"), 8, false, true},
-        [WHY_STAT_MEDIAN] = {N_("Median"), 8, false, true},
-        [WHY_STAT_P95] = {N_("p95"), 8, false, true},
-        [WHY_STAT_MAX] = {N_("Max"), 8, false, true},
+        [WHY_STAT_NAME] = {N_("Name"), 26, true, false, false},
+        [WHY_STAT_COUNT] = {N_("Count"), 8, false, true, false},
+        [WHY_STAT_TOTAL] = {N_("Total"), 8, false, true, false},
+        [WHY_STAT_SELF] = {N_("Self"), 8, false, true, false},
+        [WHY_STAT_MEAN] = {N_("Mean"), 8, false, true, false},
+        [WHY_STAT_MEDIAN] = {N_("Median"), 8, false, true, false},
+        [WHY_STAT_P95] = {N_("p95"), 8, false, true, false},
+        [WHY_STAT_MAX] = {N_("Max"), 8, false, true, false},
     };
     static const WhyTableSource source = {columns, G_N_ELEMENTS(columns), dup_cell, sort, choose};
     self->document = g_object_ref(document);

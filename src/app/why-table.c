@@ -138,10 +138,11 @@ void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *ow
             gtk_column_view_column_new(_(source->columns[i].title), factory);
         g_autoptr(GtkSorter) sorter =
             GTK_SORTER(gtk_custom_sorter_new(note_comparison, &self->columns[i], NULL));
-        g_object_set(column, "sorter", sorter, "expand", source->columns[i].is_text, "resizable",
-                     TRUE, NULL);
+        g_object_set(column, "sorter", source->sort ? sorter : NULL, "expand",
+                     source->columns[i].is_text && !source->columns[i].is_narrow, "resizable", TRUE,
+                     NULL);
         gtk_column_view_append_column(self->view, column);
-        if (i == sorted_column)
+        if (source->sort && i == sorted_column)
             gtk_column_view_sort_by_column(self->view, column,
                                            source->columns[i].largest_first ? GTK_SORT_DESCENDING
                                                                             : GTK_SORT_ASCENDING);
@@ -166,8 +167,11 @@ void why_table_set_len(WhyTable *self, size_t len)
 
 void why_table_show_row(WhyTable *self, uint32_t row)
 {
-    if (row >= WHY_TABLE_MAX_ROWS)
+    if (row >= WHY_TABLE_MAX_ROWS) {
+        GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
+        gtk_single_selection_set_selected(selection, GTK_INVALID_LIST_POSITION);
         return;
+    }
     self->selecting = true;
     gtk_selection_model_select_item(gtk_column_view_get_model(self->view), row, TRUE);
     self->selecting = false;

@@ -21,6 +21,8 @@ typedef struct {
     bool is_text;
     /* Whether the first click sorts it from the largest down. */
     bool largest_first;
+    /* Text that keeps its width. */
+    bool is_narrow;
 } WhyTableColumn;
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
     unsigned column_count;
     /* Printable text. */
     char *(*dup_cell)(void *owner, uint32_t row, unsigned column);
+    /* NULL for a table that keeps its order. */
     void (*sort)(void *owner, unsigned column, bool descending);
     /* The user picked a row. */
     void (*choose)(void *owner, uint32_t row);
@@ -37,5 +40,5 @@ void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *ow
                           unsigned sorted_column);
 /* Replaces all rows, and selects none. */
 void why_table_set_len(WhyTable *self, size_t len);
-/* Selects a row and scrolls to it, without calling `choose`. */
+/* Selects a row and scrolls to it, without calling `choose`. WHY_NONE selects none. */
 void why_table_show_row(WhyTable *self, uint32_t row);

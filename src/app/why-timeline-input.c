@@ -180,10 +180,14 @@ static void click(WhyTimeline *self, const WhyHit *hit)
         [WHY_HIT_TRACK] = NULL,
     };
     WhyDocument *document = self->document;
-    if (hit->item.group != WHY_NONE)
+    if (hit->item.group != WHY_NONE && hit->arrow == WHY_NONE)
         why_document_set_current(document, hit->item);
     if (name_actions[hit->area])
         gtk_widget_activate_action(GTK_WIDGET(self), name_actions[hit->area], NULL);
+    else if (hit->arrow < why_document_get_arrows(document)->len)
+        why_go_along_arrow(document, why_document_get_arrows(document)->at[hit->arrow]);
+    else if (hit->state != WHY_STAMPS)
+        why_fit_selection(document);
     else if (hit->slice != WHY_NONE)
         why_document_select_slice(document, hit->slice);
     else if (hit->sample != WHY_NONE)

@@ -42,7 +42,11 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     scene.selected_slice = state->slice;
     scene.selected_sample = state->sample;
     scene.current = state->current;
-    scene.all_flows = why_document_get_all_flows(document);
+    scene.selected_task = state->task;
+    scene.selected_log_line =
+        state->log_line == WHY_NONE ? NULL : &scene.capture->log.at[state->log_line];
+    scene.arrows = why_document_get_arrows(document);
+    scene.arrow_choice = why_document_get_arrow_choice(document);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         scene.scroll[pane] = clamp_scroll(&scene, pane, state->scroll[pane]);
     if (self->drag <= WHY_DRAG_PENDING)
@@ -143,9 +147,7 @@ static void describe_selection(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
     const WhyViewState *state = why_document_get_state(self->document);
-    const WhyHit selected = {WHY_HIT_TRACK, state->current, state->slice, state->sample,
-                             state->frame};
-    g_autofree char *markup = why_tooltip_dup_markup(&scene, &selected);
+    g_autofree char *markup = why_tooltip_dup_selection_markup(&scene, state->frame);
     g_autofree char *text = NULL;
     pango_parse_markup(markup ? markup : "", -1, 0, NULL, &text, NULL, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,

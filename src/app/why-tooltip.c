@@ -1,5 +1,6 @@
 #include "why-tooltip.h"
 
+#include "why-task-list.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -12,17 +13,58 @@ static char *dup_two_lines(const char *title, const char *detail)
     return g_markup_printf_escaped("<b>%s</b>\n%s", printable, detail);
 }
 
+static char *describe_task(const WhyCapture *capture, WhyTaskId task)
+{
+    const WhyTime running = why_task_get_field(capture, task, WHY_TASK_RUNNING);
+    const WhyTime queued = why_task_get_field(capture, task, WHY_TASK_QUEUED);
+    g_autofree char *detail =
+        !why_task_ran(why_task(capture, task)) ? g_strdup(_("Task that never ran"))
+        : running == WHY_TIME_NONE             ? g_strdup(_("Task that is still running"))
+        : queued == WHY_TIME_NONE
+            ? g_strdup_printf(_("Task, ran %s"), why_time_brief(running).text)
+            : g_strdup_printf(_("Task, ran %s after %s queued"), why_time_brief(running).text,
+                              why_time_brief(queued).text);
+    return dup_two_lines(why_task_name(capture, task), detail);
+}
+
+static char *describe_state(const WhyScene *scene, WhyStamp state)
+{
+    WhyRange span;
+    why_task_state_span(why_task(scene->capture, scene->selected_task), state, &span);
+    const WhyShortText duration = why_time_brief(span.end - span.start);
+    return dup_two_lines(why_task_state_get_title(state),
+                         span.end == INT64_MAX ? _("unfinished") : duration.text);
+}
+
+static char *describe_arrow(const WhyCapture *capture, const WhyArrow *arrow)
+{
+    const WhyEdgeEnd *far = &arrow->ends[arrow->far];
+    const char *name = arrow->task != WHY_NONE  ? why_task_name(capture, arrow->task)
+                       : far->slice != WHY_NONE ? why_slice_name(capture, far->slice)
+                                                : why_track_name(capture, far->track);
+    /* Translators: a kind of arrow, and how long it takes from tail to head. */
+    g_autofree char *detail =
+        g_strdup_printf(_("%s, %s. Click to follow"), why_arrow_kind_get_title(arrow->kind),
+                        why_time_brief(arrow->ends[WHY_TO].time - arrow->ends[WHY_FROM].time).text);
+    return dup_two_lines(name, detail);
+}
+
 static char *describe_slice(const WhyCapture *capture, WhySliceId slice)
 {
+    if (why_slice_task(capture, slice) != WHY_NONE)
+        return describe_task(capture, why_slice_task(capture, slice));
+
     g_autofree char *title =
         why_label_dup_title(capture, why_slice_label(capture, slice), MAX_CHARS);
     const WhyShortText duration = why_time_brief(why_slice_duration(capture, slice));
     g_autofree char *detail = NULL;
-    if (why_slice_kind(capture, slice) == WHY_SLICE_INSTANT)
+    if (why_slice_is_moment(capture, slice))
         detail =
             g_strdup_printf(_("Instant at %s"), why_time_exact(capture->slices.start[slice]).text);
     else if (why_slice_is_unfinished(capture, slice))
         detail = g_strdup_printf(_("Unfinished after %s"), duration.text);
+    else if (why_slice_is_derived(capture, slice))
+        detail = g_strdup(duration.text);
     else
         detail = g_strdup_printf(_("%s (self %s)"), duration.text,
                                  why_time_brief(why_slice_self_time(capture, slice)).text);
@@ -31,11 +73,15 @@ static char *describe_slice(const WhyCapture *capture, WhySliceId slice)
 
 char *why_tooltip_dup_frame_markup(const WhyFrameSeries *series, uint32_t frame)
 {
-    const WhyShortText duration = why_time_brief(why_frame_duration(&series->frames[frame]));
     g_autofree char *title = g_strdup_printf(_("Frame %u"), frame);
-    g_autofree char *dropped = g_strdup_printf(_("%s, dropped"), duration.text);
-    return dup_two_lines(title, series->frames[frame].status == WHY_FRAME_DROPPED ? dropped
-                                                                                  : duration.text);
+    g_autoptr(GString) detail =
+        g_string_new(why_time_brief(why_frame_duration(&series->frames[frame])).text);
+    if (series->gpu_times && series->gpu_times[frame] != WHY_TIME_NONE)
+        g_string_append_printf(g_string_append(detail, " · "), _("GPU %s"),
+                               why_time_brief(series->gpu_times[frame]).text);
+    if (series->frames[frame].status == WHY_FRAME_DROPPED)
+        g_string_append(g_string_append(detail, " · "), _("Dropped"));
+    return dup_two_lines(title, detail->str);
 }
 
 static char *describe_name(const WhyCapture *capture, WhyItem item)
@@ -53,15 +99,21 @@ static char *describe_name(const WhyCapture *capture, WhyItem item)
 char *why_tooltip_dup_markup(const WhyScene *scene, const WhyHit *hit)
 {
     const WhyCapture *capture = scene->capture;
+    if (hit->arrow != WHY_NONE)
+        return describe_arrow(capture, &scene->arrows->at[hit->arrow]);
+    if (hit->state != WHY_STAMPS)
+        return describe_state(scene, hit->state);
     if (hit->slice != WHY_NONE)
         return describe_slice(capture, hit->slice);
     if (hit->sample != WHY_NONE) {
-        const WhyCounterSample *sample =
-            &capture->tracks.at[hit->item.track].counter->samples[hit->sample];
+        const WhyCounter *counter = capture->tracks.at[hit->item.track].counter;
+        const WhyCounterSample *sample = &counter->samples[hit->sample];
+        const WhyShortText value = counter->unit == WHY_UNIT_PLAIN
+                                       ? why_text_exact_number(sample->value)
+                                       : why_counter_brief(counter, sample->value);
         /* Translators: a counter's value and a time. */
         g_autofree char *detail =
-            g_strdup_printf(_("%s since %s"), why_text_exact_number(sample->value).text,
-                            why_time_exact(sample->time).text);
+            g_strdup_printf(_("%s since %s"), value.text, why_time_exact(sample->time).text);
         return dup_two_lines(why_track_name(capture, hit->item.track), detail);
     }
     if (hit->frame != WHY_NONE)
@@ -74,6 +126,19 @@ char *why_tooltip_dup_markup(const WhyScene *scene, const WhyHit *hit)
     if (hit->area == WHY_HIT_HIDE_BUTTON)
         return g_markup_escape_text(_("Hide (H)"), -1);
     return hit->area == WHY_HIT_NAME ? describe_name(capture, hit->item) : NULL;
+}
+
+char *why_tooltip_dup_selection_markup(const WhyScene *scene, uint32_t frame)
+{
+    if (scene->selected_task != WHY_NONE)
+        return describe_task(scene->capture, scene->selected_task);
+    if (scene->selected_log_line)
+        return dup_two_lines(why_capture_text(scene->capture, scene->selected_log_line->text),
+                             why_time_exact(scene->selected_log_line->time).text);
+    const WhyHit selected = {
+        WHY_HIT_TRACK, scene->current, scene->selected_slice, scene->selected_sample, frame,
+        WHY_NONE,      WHY_STAMPS};
+    return why_tooltip_dup_markup(scene, &selected);
 }
 
 void why_tooltip_fill(GtkTooltip *tooltip, const char *markup, int x, int y)

@@ -3,15 +3,19 @@
 #pragma once
 
 #include "why-frames.h"
+#include "why-tasks.h"
 #include "why-track-list.h"
 #include "why-viewport.h"
 
 typedef struct {
     WhyViewport viewport;
     int64_t scroll[WHY_PANES];
-    /* The selected slice, or the selected sample of the counter that is `current`; or WHY_NONE. */
+    /* One thing is selected at most, and the others are WHY_NONE; but a task that ran goes with its
+     * slice. A sample is of the counter that is `current`. */
     WhySliceId slice;
+    WhyTaskId task;
     uint32_t sample;
+    uint32_t log_line;
     WhyItem current;
     /* The selected range, which stays while slices are selected in it. */
     bool has_range;
@@ -21,8 +25,12 @@ typedef struct {
 } WhyViewState;
 
 #define WHY_VIEW_STATE_EMPTY                                                                       \
-    ((WhyViewState){                                                                               \
-        .slice = WHY_NONE, .sample = WHY_NONE, .current = WHY_NO_ITEM, .frame = WHY_NONE})
+    ((WhyViewState){.slice = WHY_NONE,                                                             \
+                    .task = WHY_NONE,                                                              \
+                    .log_line = WHY_NONE,                                                          \
+                    .sample = WHY_NONE,                                                            \
+                    .current = WHY_NO_ITEM,                                                        \
+                    .frame = WHY_NONE})
 
 typedef struct WhyPlace WhyPlace;
 

@@ -1,10 +1,27 @@
 #include "why-work.h"
 
 typedef struct {
-    const WhyWork *work;
+    WhyWork work;
     WhyRequest request;
     GCancellable **slot;
 } Job;
+
+WhySharedFrames *why_shared_frames_new(WhyMemory *memory)
+{
+    WhySharedFrames *frames = g_atomic_rc_box_new0(WhySharedFrames);
+    frames->memory = memory;
+    return frames;
+}
+
+static void clear_shared_frames(void *frames)
+{
+    g_clear_pointer(&((WhySharedFrames *)frames)->memory, why_memory_free);
+}
+
+void why_shared_frames_unref(void *frames)
+{
+    g_atomic_rc_box_release_full(frames, clear_shared_frames);
+}
 
 static void free_job(void *data)
 {
@@ -14,6 +31,7 @@ static void free_job(void *data)
     g_free((char *)job->request.text);
     g_clear_pointer(&job->request.list, why_list_unref);
     g_clear_pointer(&job->request.stats, why_stats_unref);
+    g_clear_pointer(&job->request.frames, why_shared_frames_unref);
     g_free(job);
 }
 
@@ -21,9 +39,9 @@ static void run_job(GTask *task, void *source, void *data, GCancellable *cancell
 {
     const Job *job = data;
     GError *error = NULL;
-    void *result = job->work->run(&job->request, cancellable, &error);
+    void *result = job->work.run(&job->request, cancellable, &error);
     if (result)
-        g_task_return_pointer(task, result, job->work->free_result);
+        g_task_return_pointer(task, result, job->work.free_result);
     else
         g_task_return_error(task, error);
 }
@@ -36,7 +54,7 @@ static void on_job_done(GObject *source, GAsyncResult *outcome, void *owner)
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         return;
     g_clear_object(job->slot);
-    job->work->done(owner, result, error);
+    job->work.done(owner, result, error);
 }
 
 void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *request,
@@ -45,12 +63,13 @@ void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *
     why_work_cancel(slot);
     *slot = g_cancellable_new();
     Job *job = g_new(Job, 1);
-    *job = (Job){work, *request, slot};
+    *job = (Job){*work, *request, slot};
     why_capture_ref(request->capture);
     job->request.scope = why_scope_copy(&request->scope);
     job->request.text = g_strdup(request->text);
     job->request.list = request->list ? why_list_ref(request->list) : NULL;
     job->request.stats = request->stats ? why_stats_ref(request->stats) : NULL;
+    job->request.frames = request->frames ? g_atomic_rc_box_acquire(request->frames) : NULL;
     g_autoptr(GTask) task = g_task_new(NULL, *slot, on_job_done, owner);
     g_task_set_task_data(task, job, free_job);
     g_task_run_in_thread(task, run_job);

@@ -1,7 +1,18 @@
 /* Runs an analysis off the main loop. A new one in the same slot cancels the one before it. */
 #pragma once
 
+#include "why-frames.h"
 #include "why-stats.h"
+
+/* A frame series that threads can share. */
+typedef struct {
+    WhyFrameSeries series;
+    /* NULL for one of the capture's own. */
+    WhyMemory *memory;
+} WhySharedFrames;
+
+WhySharedFrames *why_shared_frames_new(WhyMemory *memory);
+void why_shared_frames_unref(void *frames);
 
 /* What an analysis may need. The thread gets its own references. */
 typedef struct {
@@ -10,8 +21,12 @@ typedef struct {
     const char *text;
     WhyList *list;
     WhyStats *stats;
-    /* A name, track or column. */
+    WhySharedFrames *frames;
+    /* The selected one of them, or WHY_NONE. */
+    uint32_t frame;
+    /* A name, a track or one of a panel's choices. */
     uint32_t choice;
+    unsigned column;
     bool descending;
 } WhyRequest;
 

@@ -108,7 +108,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     WhyScene scene = why_scene_make(capture, tracks, &palette, options->width, options->height);
     scene.frames = frames.len > 0 ? &frames : NULL;
     scene.budget = frames.budget;
-    scene.all_flows = options->flows;
+    scene.arrow_choice.all_edges = options->flows;
     return choose_view(&scene, options, scope.range, error) && save(&scene, options->output, error);
 }
 

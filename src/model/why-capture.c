@@ -3,6 +3,8 @@
 #include "why-sort.h"
 #include "why-text.h"
 
+#include <glib/gi18n-lib.h>
+
 WhyCapture *why_capture_new(WhyMemory *memory)
 {
     WhyCapture *capture = g_atomic_rc_box_new0(WhyCapture);
@@ -41,6 +43,13 @@ const char *why_log_level_get_id(WhyLogLevel level)
 {
     static const char *const ids[] = {"fatal", "error", "warning", "info", "verbose"};
     return ids[level];
+}
+
+const char *why_log_level_get_title(WhyLogLevel level)
+{
+    static const char *const titles[] = {N_("Fatal"), N_("Error"), N_("Warning"), N_("Info"),
+                                         N_("Verbose")};
+    return _(titles[level]);
 }
 
 WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key)

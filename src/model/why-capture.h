@@ -306,6 +306,8 @@ static inline const char *why_track_name(const WhyCapture *capture, WhyTrackId t
 
 const char *why_track_kind_get_id(WhyTrackKind kind);
 const char *why_log_level_get_id(WhyLogLevel level);
+/* Translated. */
+const char *why_log_level_get_title(WhyLogLevel level);
 /* WHY_NONE if there is no such track. */
 WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key);
 /* "Renderer 11916". */

@@ -27,6 +27,14 @@ typedef enum {
     WHY_TEXT_RIGHT = 1 << 2
 } WhyTextStyle;
 
+typedef enum { WHY_LINE_SOLID, WHY_LINE_DASHED, WHY_LINE_DOTTED, WHY_LINE_DASH_DOT } WhyLineStyle;
+
+typedef struct {
+    WhyLineStyle line;
+    bool open_head;
+    bool faint;
+} WhyArrowStyle;
+
 typedef enum {
     /* Limits the shapes after it to its box. */
     WHY_SHAPE_CLIP,
@@ -56,7 +64,7 @@ typedef struct {
             uint32_t text;
             unsigned text_style;
         };
-        bool faint_arrow;
+        WhyArrowStyle arrow;
         WhyIcon icon;
     };
 } WhyShape;

@@ -87,6 +87,21 @@ uint32_t why_frame_chart_hit(const WhyFrameChart *chart, double x)
                : under;
 }
 
+/* A line across the bars, at the longest GPU time among a bar's frames. */
+static void draw_gpu_time(const Plot *plot, uint32_t first, uint32_t end, WhyBox bar)
+{
+    const WhyFrameChart *chart = plot->chart;
+    WhyTime longest = WHY_TIME_NONE;
+    for (uint32_t i = first; i < end; i++)
+        longest = MAX(longest, chart->series->gpu_times[i]);
+    if (longest == WHY_TIME_NONE)
+        return;
+    const int y = MIN(y_of(plot, longest), bar.bottom - 2 * chart->scale);
+    const bool selected = chart->selected >= first && chart->selected < end;
+    why_draw_box(plot->list, (WhyBox){bar.left, y, bar.right, y + 2 * chart->scale},
+                 selected && y >= bar.top ? chart->palette->background : chart->palette->gpu);
+}
+
 static void draw_bars(const Plot *plot)
 {
     const WhyFrameChart *chart = plot->chart;
@@ -108,6 +123,8 @@ static void draw_bars(const Plot *plot)
         if ((double)why_frame_duration(frame) > plot->tallest)
             why_draw_box(plot->list,
                          (WhyBox){left, chart->scale, right, bar.top - 2 * chart->scale}, color);
+        if (chart->series->gpu_times)
+            draw_gpu_time(plot, first, end, bar);
     }
 }
 
@@ -167,7 +184,8 @@ static void draw_guides(const Plot *plot)
                          why_color_with_alpha(guides[i].color, 170));
         /* Labels stay in order and apart, as near their lines as that allows. */
         const int top = MIN(MAX(y - LEGEND_LINE * scale / 2, free_from),
-                            plot->plot.bottom - (count - i) * LEGEND_LINE * scale);
+                            plot->plot.bottom -
+                                (count - i + (series->gpu_times != NULL)) * LEGEND_LINE * scale);
         const WhyBox label = {plot->plot.right + 8 * scale, top, (chart->width - 8) * scale,
                               top + LEGEND_LINE * scale};
         why_draw_text(plot->list, label, guides[i].name, guides[i].color, 0);
@@ -175,6 +193,19 @@ static void draw_guides(const Plot *plot)
                       WHY_TEXT_RIGHT);
         free_from = label.bottom;
     }
+}
+
+static void draw_gpu_key(const Plot *plot)
+{
+    const WhyFrameChart *chart = plot->chart;
+    const int scale = chart->scale;
+    const WhyBox line = {plot->plot.right + 8 * scale, plot->plot.bottom - LEGEND_LINE * scale,
+                         (chart->width - 8) * scale, plot->plot.bottom};
+    const int middle = (line.top + line.bottom) / 2;
+    why_draw_text(plot->list, line, _("GPU time"), chart->palette->gpu, 0);
+    why_draw_box(plot->list,
+                 (WhyBox){line.right - 24 * scale, middle - scale, line.right, middle + scale},
+                 chart->palette->gpu);
 }
 
 void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list)
@@ -186,4 +217,6 @@ void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list)
     draw_visible_range(&plot);
     draw_bars(&plot);
     draw_guides(&plot);
+    if (chart->series->gpu_times)
+        draw_gpu_key(&plot);
 }

@@ -1,55 +1,49 @@
-/* Flow arrows. Ends on rows that are out of sight go to the edge of their pane. */
+/* The selection's arrows, and every edge in view if that is asked for. */
 #include "why-layout-private.h"
 
-#include "why-flows.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
-/* Beyond these, arrows hide what they point at, and cairo's strokes set the frame rate. */
-#define MAX_ARROWS 200
 #define MAX_EDGES_TRIED 20000
-#define MAX_INNER_ARROWS 12
 #define FAINT_OPACITY 150
 
-/* False if the end's track is not shown at all. */
-static bool place_end(const WhyLayout *layout, const WhyEdgeEnd *end, int *y, bool *in_sight)
+/* Kinds that can be in sight together differ in their line or head, and not only in colour. */
+static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
 {
-    const uint32_t row = end->slice == WHY_NONE
-                             ? 0
-                             : why_slice_row(&layout->capture->tracks.at[end->track], end->slice);
-    WhyPaneId pane;
-    int64_t top;
-    if (!why_scene_row_top(layout->scene, end->track, row, &pane, &top))
-        return false;
-    const WhyBand band = why_scene_uncovered_band(layout->scene, pane);
-    const int64_t middle = top + WHY_ROW_HEIGHT / 2;
-    const int inset = 4;
-    *in_sight = middle >= band.top && middle < band.bottom;
-    *y = (int)(*in_sight           ? middle
-               : middle < band.top ? band.top + inset
-                                   : band.bottom - inset) *
-         layout->scale;
-    return true;
+    const WhyShape shapes[WHY_ARROW_KINDS] = {
+        [WHY_ARROW_PREREQUISITE] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false}},
+        [WHY_ARROW_SUBSEQUENT] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_SOLID, true}},
+        [WHY_ARROW_PARENT] = {.color = palette->nested_arrow, .arrow = {WHY_LINE_DASHED, true}},
+        [WHY_ARROW_NESTED] = {.color = palette->nested_arrow, .arrow = {WHY_LINE_DASHED, false}},
+        [WHY_ARROW_STAGE] = {.color = palette->text, .arrow = {WHY_LINE_DOTTED, false}},
+        [WHY_ARROW_LAUNCH] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_SOLID, true}},
+        [WHY_ARROW_AWAITED] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
+        [WHY_ARROW_FLOW] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false}},
+        [WHY_ARROW_SUBMIT] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_DASHED, true}},
+        [WHY_ARROW_FENCE] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
+    };
+    return shapes[kind];
 }
 
-static bool draw_edge(const WhyLayout *layout, const WhyEdge *edge, bool faint,
-                      bool needs_end_in_sight)
+static bool draw_arrow(const WhyLayout *layout, const WhyArrow *arrow, bool hovered,
+                       int ends_needed)
 {
-    WhyBox ends = {.left = why_layout_x(layout, edge->ends[WHY_FROM].time),
-                   .right = why_layout_x(layout, edge->ends[WHY_TO].time)};
-    bool from_in_sight;
-    bool to_in_sight;
-    if (!place_end(layout, &edge->ends[WHY_FROM], &ends.top, &from_in_sight) ||
-        !place_end(layout, &edge->ends[WHY_TO], &ends.bottom, &to_in_sight))
+    const int scale = layout->scale;
+    WhyBox ends;
+    if (why_scene_place_arrow(layout->scene, arrow, &ends) < ends_needed)
         return false;
-    if (!from_in_sight && !to_in_sight && (needs_end_in_sight || ends.top == ends.bottom))
-        return false;
-    const WhyColor color = faint ? why_color_with_alpha(layout->palette->arrow, FAINT_OPACITY)
-                                 : layout->palette->arrow;
-    why_draw_shape(
-        layout->list,
-        (WhyShape){.kind = WHY_SHAPE_ARROW, .color = color, .box = ends, .faint_arrow = faint});
+
+    WhyShape shape = style_arrow(layout->palette, arrow->kind);
+    shape.kind = WHY_SHAPE_ARROW;
+    shape.box =
+        (WhyBox){ends.left * scale, ends.top * scale, ends.right * scale, ends.bottom * scale};
+    shape.arrow.faint = arrow->faint && !hovered;
+    if (hovered)
+        shape.color = why_color_mix(shape.color, layout->palette->text, 140);
+    else if (arrow->faint)
+        shape.color = why_color_with_alpha(shape.color, FAINT_OPACITY);
+    why_draw_shape(layout->list, shape);
     return true;
 }
 
@@ -69,10 +63,12 @@ static bool draw_all(const WhyLayout *layout)
             const WhyTime left_at = edge->ends[WHY_FROM].time;
             if (edge->ends[side].time > view.end)
                 break;
-            if (drawn == MAX_ARROWS || tried++ == MAX_EDGES_TRIED)
+            if (drawn == WHY_ARROWS_MAX || tried++ == MAX_EDGES_TRIED)
                 return false;
-            if (side == WHY_FROM || !why_range_overlaps(view, left_at, left_at))
-                drawn += draw_edge(layout, edge, true, true);
+            const WhyArrow arrow = why_arrow_of_edge(edge, side, true);
+            if (why_arrow_is_chosen(layout->scene->arrow_choice, arrow.kind) &&
+                (side == WHY_FROM || !why_range_overlaps(view, left_at, left_at)))
+                drawn += draw_arrow(layout, &arrow, false, 1);
         }
     }
     return true;
@@ -93,14 +89,11 @@ void why_layout_arrows(const WhyLayout *layout)
     const int top = why_scene_pane_band(scene, WHY_PANE_PINNED).top;
     why_draw_clip(layout->list, why_layout_band(layout, top * layout->scale,
                                                 (scene->height - top) * layout->scale));
-    if (scene->all_flows && !draw_all(layout))
+    if (scene->arrow_choice.all_edges && !draw_all(layout))
         draw_notice(layout, _("Zoom in to see every flow"));
-    for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO && scene->selected_slice != WHY_NONE; side++) {
-        WhyFlows flows;
-        why_flows_find(layout->capture, scene->selected_slice, side, &flows);
-        for (uint32_t i = 0;
-             i < flows.len && (flows.at[i].relation != WHY_FLOW_INSIDE || i < MAX_INNER_ARROWS);
-             i++)
-            draw_edge(layout, flows.at[i].edge, flows.at[i].relation != WHY_FLOW_OWN, false);
-    }
+    else if (scene->arrows && scene->arrows->partial)
+        draw_notice(layout, _("Too many arrows to show them all"));
+
+    for (uint32_t i = 0; scene->arrows && i < scene->arrows->len; i++)
+        draw_arrow(layout, &scene->arrows->at[i], i == scene->hover.arrow, 0);
 }

@@ -1,8 +1,6 @@
 /* A counter as a stepped area. Where samples crowd into one pixel, their whole spread is drawn. */
 #include "why-layout-private.h"
 
-#include "why-text.h"
-
 /* In logical pixels. */
 #define PADDING 4
 #define MIN_LABELLED_WIDTH 44
@@ -54,8 +52,8 @@ static void flush(CounterPainter *painter, int x)
                          painter->plot.bottom - LABEL_HEIGHT * layout->scale, MIN(x, layout->right),
                          painter->plot.bottom};
     if (room.right - room.left >= MIN_LABELLED_WIDTH * layout->scale)
-        why_draw_text(layout->list, room, why_text_brief_number(held).text, layout->palette->text,
-                      0);
+        why_draw_text(layout->list, room, why_counter_brief(painter->counter, held).text,
+                      layout->palette->text, 0);
     painter->column.min = painter->column.max = held;
 }
 

@@ -3,9 +3,6 @@
 
 #include "why-layout.h"
 
-/* Off-screen x is kept within this of the view, as cairo misdraws huge numbers. */
-#define WHY_LAYOUT_OVERHANG 4096
-
 typedef struct {
     const WhyScene *scene;
     const WhyCapture *capture;
@@ -22,6 +19,9 @@ typedef struct {
     double origin;
     /* Between grid lines. */
     WhyTime tick_step;
+    /* Those in view; none where they would crowd it. */
+    const WhyTime *vsyncs;
+    uint32_t vsync_count;
 } WhyLayout;
 
 static inline int why_layout_x(const WhyLayout *layout, WhyTime time)
@@ -29,9 +29,8 @@ static inline int why_layout_x(const WhyLayout *layout, WhyTime time)
     const double x =
         layout->origin +
         (double)why_time_add_saturating(time, -layout->visible.start) * layout->pixels_per_ns;
-    return (int)(CLAMP(x, -WHY_LAYOUT_OVERHANG, layout->right + WHY_LAYOUT_OVERHANG) +
-                 WHY_LAYOUT_OVERHANG) -
-           WHY_LAYOUT_OVERHANG;
+    return (int)(CLAMP(x, -WHY_OVERHANG, layout->right + WHY_OVERHANG) + WHY_OVERHANG) -
+           WHY_OVERHANG;
 }
 
 /* The last time that lies left of `x`. */
@@ -51,8 +50,10 @@ void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyC
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 
 WhyTime why_layout_choose_tick_step(const WhyLayout *layout);
+void why_layout_choose_vsyncs(WhyLayout *layout);
 /* Adds the grid lines to the strip in the making. */
 void why_layout_grid(const WhyLayout *layout);
-/* The ruler, the frames and the selected range's bounds. */
+/* The lanes, and the lines that cross all tracks. */
 void why_layout_ruler(const WhyLayout *layout);
+void why_layout_task_states(const WhyLayout *layout, WhyBox lane);
 void why_layout_arrows(const WhyLayout *layout);

@@ -1,4 +1,4 @@
-/* What lies above the panes: the ruler, the frames, and the selected range's length. */
+/* What lies above the panes: the ruler and the other lanes, and the lines across all tracks. */
 #include "why-layout-private.h"
 
 #include "why-sort.h"
@@ -11,6 +11,7 @@
 #define MIN_LABELLED_FRAME 30
 #define FULLY_LABELLED_FRAME 100
 #define RANGE_LABEL_WIDTH 76
+#define MIN_VSYNC_DISTANCE 40
 
 WhyTime why_layout_choose_tick_step(const WhyLayout *layout)
 {
@@ -34,11 +35,33 @@ static WhyTime first_tick(const WhyLayout *layout)
     for (WhyTime tick = first_tick(layout); (tick) < (layout)->visible.end;                        \
          (tick) = why_time_add_saturating(tick, (layout)->tick_step))
 
+void why_layout_choose_vsyncs(WhyLayout *layout)
+{
+    const WhyCapture *capture = layout->capture;
+    const WhyTimes *times = NULL;
+    for (size_t i = 0; i < capture->queues.len && !(times && times->len > 0); i++)
+        times = &capture->tracks.at[capture->queues.at[i]].queue->vsyncs;
+    if (!times || times->len == 0)
+        return;
+    const uint32_t len = (uint32_t)times->len;
+    const uint32_t first = WHY_BISECT(i, 0, len, times->at[i] >= layout->visible.start);
+    const uint32_t count = WHY_GALLOP(i, first, len, times->at[i] > layout->visible.end) - first;
+    layout->vsyncs = times->at + first;
+    layout->vsync_count =
+        (int64_t)count * MIN_VSYNC_DISTANCE * layout->scale <= layout->right - layout->left ? count
+                                                                                            : 0;
+}
+
 void why_layout_grid(const WhyLayout *layout)
 {
     FOR_EACH_TICK (layout, tick) {
         const int x = why_layout_x(layout, tick);
         why_draw_span(layout->list, x, x + layout->scale, layout->palette->grid);
+    }
+    for (uint32_t i = 0; i < layout->vsync_count; i++) {
+        const int x = why_layout_x(layout, layout->vsyncs[i]);
+        why_draw_span(layout->list, x, x + layout->scale,
+                      why_color_mix(layout->palette->background, layout->palette->gpu, 80));
     }
 }
 
@@ -55,6 +78,13 @@ static void draw_ticks(const WhyLayout *layout)
                       why_time_to_step(tick, layout->visible.end, layout->tick_step).text,
                       layout->palette->faint_text, 0);
     }
+    for (uint32_t i = 0; i < layout->vsync_count; i++) {
+        const int x = why_layout_x(layout, layout->vsyncs[i]);
+        why_draw_shape(layout->list, (WhyShape){.kind = WHY_SHAPE_MARKER,
+                                                .color = layout->palette->gpu,
+                                                .box = {x - 3 * scale, bottom - 5 * scale,
+                                                        x + 4 * scale, bottom}});
+    }
 }
 
 static void label_frame(const WhyLayout *layout, uint32_t index, WhyBox box)
@@ -70,12 +100,10 @@ static void label_frame(const WhyLayout *layout, uint32_t index, WhyBox box)
         layout->palette->text, WHY_TEXT_CENTERED);
 }
 
-static void draw_frames(const WhyLayout *layout)
+static void draw_frames(const WhyLayout *layout, WhyBox lane)
 {
     const WhyScene *scene = layout->scene;
     const WhyFrame *frames = scene->frames->frames;
-    const WhyBox lane = why_layout_band(layout, (WHY_RULER_HEIGHT + 1) * layout->scale,
-                                        (WHY_FRAME_LANE_HEIGHT - 3) * layout->scale);
     const size_t strip = why_draw_begin_strip(layout->list, lane);
     const uint32_t before = why_frame_series_find(scene->frames, layout->visible.start);
     for (uint32_t index = before == WHY_NONE ? 0 : before, next; index < scene->frames->len;
@@ -121,6 +149,30 @@ static void draw_range(const WhyLayout *layout, WhyRange range)
                   palette->background, WHY_TEXT_CENTERED | WHY_TEXT_BOLD);
 }
 
+static WhyBox lane_box(const WhyLayout *layout, WhyLane lane)
+{
+    const WhyBand band = why_scene_lane_band(layout->scene, lane);
+    return why_layout_band(layout, (band.top + 1) * layout->scale,
+                           (band.bottom - band.top - 3) * layout->scale);
+}
+
+static void name_lane(const WhyLayout *layout, WhyLane lane, const char *name, const char *detail)
+{
+    WhyBox box = lane_box(layout, lane);
+    box.left = 8 * layout->scale;
+    box.right = layout->left - 8 * layout->scale;
+    if (box.top < box.bottom)
+        why_draw_title(layout->list, box, name, detail, layout->palette->faint_text, 0);
+}
+
+static void draw_log_cursor(const WhyLayout *layout, WhyTime time)
+{
+    const int x = why_layout_x(layout, time);
+    why_draw_box(layout->list,
+                 (WhyBox){x, 0, x + 2 * layout->scale, layout->scene->height * layout->scale},
+                 layout->palette->arrow);
+}
+
 void why_layout_ruler(const WhyLayout *layout)
 {
     const WhyScene *scene = layout->scene;
@@ -134,20 +186,24 @@ void why_layout_ruler(const WhyLayout *layout)
     why_draw_box(layout->list, (WhyBox){layout->left - scale, 0, layout->left, bottom},
                  palette->border);
 
-    WhyBox corner = {8 * scale, 2 * scale, layout->left - 8 * scale, WHY_RULER_HEIGHT * scale};
     /* Translators: a length of time, such as "16 ms". */
     g_autofree char *span = g_strdup_printf(
         _("%s in view"), why_time_brief((WhyTime)MIN(scene->viewport.span, 9e18)).text);
-    why_draw_text(layout->list, corner, span, palette->faint_text, 0);
-    corner.top = corner.bottom;
-    corner.bottom = bottom - 2 * scale;
-    if (scene->frames)
-        why_draw_text(layout->list, corner, _("Frames"), palette->faint_text, 0);
+    name_lane(layout, WHY_LANE_RULER, span, "");
+    name_lane(layout, WHY_LANE_FRAMES, _("Frames"), "");
+    name_lane(layout, WHY_LANE_TASK, _("Task"),
+              scene->selected_task == WHY_NONE
+                  ? ""
+                  : why_task_name(layout->capture, scene->selected_task));
 
     why_draw_clip(layout->list, why_layout_band(layout, 0, scene->height * scale));
     draw_ticks(layout);
     if (scene->frames)
-        draw_frames(layout);
+        draw_frames(layout, lane_box(layout, WHY_LANE_FRAMES));
+    if (layout->capture->tasks.list.len > 0)
+        why_layout_task_states(layout, lane_box(layout, WHY_LANE_TASK));
+    if (scene->selected_log_line)
+        draw_log_cursor(layout, scene->selected_log_line->time);
     if (scene->selected_range)
         draw_range(layout, scene->selected_range->range);
 }

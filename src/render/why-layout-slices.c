@@ -22,7 +22,14 @@ typedef struct {
     uint32_t highlighted_len;
     /* Everything left of this is painted. */
     int covered;
+    /* The end of the row if its moments show their names, or else 0. */
+    WhySliceId labelled_moments_end;
 } RowPainter;
+
+static inline WhyColor fill_of(const WhyPalette *palette, const WhyLabel *label)
+{
+    return label->waiting ? palette->waiting : why_palette_fill(palette, label->hash);
+}
 
 /* The first highlighted slice of a run, or WHY_NONE. Runs must come in order. */
 static inline WhySliceId find_highlighted(RowPainter *painter, WhySliceRun run)
@@ -59,12 +66,20 @@ static void decorate(const RowPainter *painter, WhySliceId slice, int left, int 
         color == layout->palette->dimmed ? layout->palette->faint_text : layout->palette->text, 0);
 }
 
+static void label_moment(const RowPainter *painter, WhySliceId slice, int left)
+{
+    const WhyLayout *layout = painter->layout;
+    const int next = slice + 1 < painter->labelled_moments_end
+                         ? why_layout_x(layout, layout->capture->slices.start[slice + 1])
+                         : layout->right;
+    decorate(painter, slice, left - 2 * layout->scale, next - MARKER_HALF_WIDTH * layout->scale, 0);
+}
+
 static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyColor color)
 {
     const WhyLayout *layout = painter->layout;
     const int half_width = MARKER_HALF_WIDTH * layout->scale;
-    if (x - half_width < painter->covered ||
-        why_slice_kind(layout->capture, slice) != WHY_SLICE_INSTANT)
+    if (x - half_width < painter->covered || !why_slice_is_moment(layout->capture, slice))
         return false;
     const WhyBox box = {x - half_width, painter->box.top + 2 * layout->scale, x + half_width + 1,
                         painter->box.bottom};
@@ -72,6 +87,8 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
         color == layout->palette->dimmed ? color : why_color_mix(color, layout->palette->text, 70);
     why_draw_shape(layout->list,
                    (WhyShape){.kind = WHY_SHAPE_MARKER, .color = stronger, .box = box});
+    if (painter->labelled_moments_end > 0)
+        label_moment(painter, slice, box.right);
     return true;
 }
 
@@ -86,14 +103,13 @@ static inline void paint(RowPainter *painter, WhySliceRun run, WhyLabelId label,
     if (!color && layout->scene->highlighted) {
         const WhySliceId match =
             find_highlighted(painter, wide ? (WhySliceRun){run.first, run.first + 1} : run);
-        color = match == WHY_NONE
-                    ? layout->palette->dimmed
-                    : why_palette_fill(layout->palette, why_slice_label(capture, match)->hash);
+        color = match == WHY_NONE ? layout->palette->dimmed
+                                  : fill_of(layout->palette, why_slice_label(capture, match));
         /* A thin match must stand out from the dimmed slices around it. */
         if (match != WHY_NONE && !wide)
             color = why_color_mix(color, layout->palette->text, 90);
     } else if (!color) {
-        color = why_palette_fill(layout->palette, capture->labels.at[label].hash);
+        color = fill_of(layout->palette, &capture->labels.at[label]);
     }
 
     if (G_UNLIKELY(wide && !painter->plain)) {
@@ -148,6 +164,10 @@ void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyC
         painter.highlighted = highlighted->items.at;
         painter.highlighted_len = (uint32_t)highlighted->items.len;
     }
+    if (layout->capture->bookmarks != WHY_NONE &&
+        layout->capture->tracks.at[layout->capture->bookmarks].rows == row)
+        painter.labelled_moments_end = row->first + row->len;
+
     const double finest = layout->ns_per_pixel * FOLD_WIDTH * layout->scale;
     const WhyFoldLevel *level = NULL;
     for (const WhyFoldLevel *coarser = row->summary;

@@ -1,8 +1,6 @@
 /* The panes: each entry in sight with its name, and what is selected on it. */
 #include "why-layout-private.h"
 
-#include "why-text.h"
-
 #include <glib/gi18n-lib.h>
 
 #define INDENT 12
@@ -11,12 +9,12 @@
 #define ACTIVITY_LINES 5
 #define ACTIVITY_CANDIDATES 64
 #define RANGE_TINT 30
+#define CAPTION_WIDTH 48
 
 /* A logical y in device pixels. What is far out of sight only needs to stay out of it. */
 static int device_y(const WhyLayout *layout, int64_t y)
 {
-    return (int)CLAMP(y, -WHY_LAYOUT_OVERHANG, layout->scene->height + WHY_LAYOUT_OVERHANG) *
-           layout->scale;
+    return (int)CLAMP(y, -WHY_OVERHANG, layout->scene->height + WHY_OVERHANG) * layout->scale;
 }
 
 static void draw_icon(const WhyLayout *layout, WhyBox line, int left, int width, WhyIcon icon,
@@ -26,6 +24,13 @@ static void draw_icon(const WhyLayout *layout, WhyBox line, int left, int width,
                         line.bottom};
     why_draw_shape(layout->list,
                    (WhyShape){.kind = WHY_SHAPE_ICON, .color = color, .box = box, .icon = icon});
+}
+
+/* Whether a track needs to say which of its rows are which. */
+static bool has_captions(const WhyTrack *track)
+{
+    return track->tier_rows[WHY_TIER_STACK] > 0 ||
+           track->tier_rows[WHY_TIER_DISPLAY] < track->row_count;
 }
 
 /* Returns how much room they take. */
@@ -42,10 +47,11 @@ static int draw_buttons(const WhyLayout *layout, WhyItem item, WhyBox line)
         draw_icon(
             layout, line, WHY_NAMES_WIDTH - 2 * WHY_BUTTON_WIDTH, WHY_BUTTON_WIDTH, WHY_ICON_PIN,
             pinned || hover->area == WHY_HIT_PIN_BUTTON ? palette->accent : palette->faint_text);
-    return hovered || pinned ? 2 * WHY_BUTTON_WIDTH : 4;
+    return hovered || pinned ? 2 * WHY_BUTTON_WIDTH : 0;
 }
 
-static void draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane_top)
+/* Returns how far down its buttons reach. */
+static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane_top)
 {
     const WhyScene *scene = layout->scene;
     const WhyPalette *palette = layout->palette;
@@ -65,7 +71,9 @@ static void draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pan
     const int top = MIN(MAX(box.top, pane_top), box.bottom - line_height);
     const int indent = track ? INDENT : 2;
     WhyBox line = {(indent + ICON_WIDTH) * scale, top, 0, top + line_height};
-    line.right = (WHY_NAMES_WIDTH - draw_buttons(layout, item, line)) * scale;
+    const int margin = track && has_captions(track) ? CAPTION_WIDTH + 4 : 4;
+    const int buttons = draw_buttons(layout, item, line);
+    line.right = (WHY_NAMES_WIDTH - MAX(buttons, margin)) * scale;
     if (!track || track->row_count > 1 || track->counter)
         draw_icon(layout, line, indent, ICON_WIDTH,
                   why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED) ? WHY_ICON_COLLAPSED
@@ -78,19 +86,19 @@ static void draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pan
             !why_item_equal(scene->hover.item, item))
             line.right = layout->right;
         why_draw_text(layout->list, line, title, palette->text, WHY_TEXT_BOLD);
-        return;
+        return box.top;
     }
     const char *name = why_capture_text(layout->capture, track->name);
     why_draw_text(layout->list, line, name,
                   track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
-    const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - 4 * scale,
+    const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - margin * scale,
                           line.bottom + 10 * scale};
     const WhyColor fainter = why_color_mix(background, palette->faint_text, 200);
     if (below.bottom <= box.bottom && track->counter) {
         /* Translators: the lowest and highest values of a counter's graph. */
-        g_autofree char *scale_text =
-            g_strdup_printf(_("%s to %s"), why_text_brief_number(MIN(track->counter->min, 0)).text,
-                            why_text_brief_number(MAX(track->counter->max, 0)).text);
+        g_autofree char *scale_text = g_strdup_printf(
+            _("%s to %s"), why_counter_brief(track->counter, MIN(track->counter->min, 0)).text,
+            why_counter_brief(track->counter, MAX(track->counter->max, 0)).text);
         why_draw_text(layout->list, below, scale_text, fainter, 0);
     } else if (below.bottom <= box.bottom) {
         g_autofree char *process = why_group_dup_title(layout->capture, item.group);
@@ -99,6 +107,31 @@ static void draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pan
                        tid && !g_str_has_suffix(name, tid) && !g_str_has_suffix(process, tid) ? tid
                                                                                               : "",
                        fainter, 0);
+    }
+    return buttons > 0 ? line.bottom - 6 * scale : INT_MIN;
+}
+
+static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, int free_from)
+{
+    /* Translators: these say which rows of a track are which, in about eight letters. */
+    static const char *const of_thread[WHY_TIERS] = {"", N_("tasks"), N_("scopes"), ""};
+    static const char *const of_queue[WHY_TIERS] = {N_("work"), N_("waits"), N_("passes"),
+                                                    N_("display")};
+    const WhyTrack *track = &layout->capture->tracks.at[id];
+    const uint32_t shown = why_track_list_count_rows(layout->scene->tracks, id);
+
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
+        const uint32_t row = track->tier_rows[tier];
+        const int y = device_y(layout, top + WHY_TRACK_PADDING + (int64_t)row * WHY_ROW_HEIGHT);
+        const WhyBox box = {layout->left - (CAPTION_WIDTH + 4) * layout->scale, y,
+                            layout->left - 5 * layout->scale,
+                            y + (WHY_ROW_HEIGHT - 1) * layout->scale};
+        const char *caption = (track->queue ? of_queue : of_thread)[tier];
+        if (tier == WHY_TIER_TASKS && layout->capture->tasks.list.len == 0)
+            caption = of_queue[tier];
+        if (row < MIN(track->tier_rows[tier + 1], shown) && y >= free_from)
+            why_draw_text(layout->list, box, _(caption), layout->palette->faint_text,
+                          WHY_TEXT_RIGHT);
     }
 }
 
@@ -112,7 +145,7 @@ static void draw_activity(const WhyLayout *layout, WhyGroupId group, WhyBox box)
          lines < ACTIVITY_LINES;
          i++) {
         const WhyTrack *track = &layout->capture->tracks.at[order[i]];
-        if (track->kind == WHY_TRACK_THREAD && track->row_count > 0)
+        if ((track->kind == WHY_TRACK_THREAD || track->queue) && track->row_count > 0)
             why_layout_row(layout, &track->rows[0],
                            why_layout_band(layout, box.top + pitch * lines++ + 3 * layout->scale,
                                            pitch - layout->scale),
@@ -164,12 +197,15 @@ static void draw_entry(const WhyLayout *layout, const WhyEntry *entry, int64_t t
         else
             draw_rows(layout, item.track, top, band);
     }
-    draw_name(layout, item, box, band.top * layout->scale);
+    const int free_from = draw_name(layout, item, box, band.top * layout->scale);
+    if (item.track != WHY_NONE && has_captions(&layout->capture->tracks.at[item.track]))
+        draw_captions(layout, item.track, top, free_from);
     why_draw_box(layout->list, (WhyBox){0, box.bottom - layout->scale, layout->right, box.bottom},
                  layout->palette->border);
 }
 
-static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId slice, int thickness)
+static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId slice, int thickness,
+                          WhyColor color)
 {
     if (slice == WHY_NONE)
         return;
@@ -187,7 +223,7 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
     const int growth = box.right - box.left < 6 * layout->scale ? 4 * layout->scale : 0;
     box.left -= growth;
     box.right += growth;
-    why_draw_outline(layout->list, box, thickness * layout->scale, layout->palette->text);
+    why_draw_outline(layout->list, box, thickness * layout->scale, color);
 }
 
 static void draw_pane(const WhyLayout *layout, WhyPaneId id)
@@ -212,8 +248,12 @@ static void draw_pane(const WhyLayout *layout, WhyPaneId id)
     draw_background(layout, WHY_NONE, (WhyBox){area.left, end, area.right, area.bottom});
     area.top = uncovered.top * layout->scale;
     why_draw_clip(layout->list, area);
-    outline_slice(layout, id, scene->hover.slice, 1);
-    outline_slice(layout, id, scene->selected_slice, 2);
+    for (uint32_t i = 0; scene->arrows && i < scene->arrows->len; i++)
+        if (scene->arrows->at[i].task != WHY_NONE)
+            outline_slice(layout, id, why_task(layout->capture, scene->arrows->at[i].task)->slice,
+                          1, layout->palette->faint_text);
+    outline_slice(layout, id, scene->hover.slice, 1, layout->palette->text);
+    outline_slice(layout, id, scene->selected_slice, 2, layout->palette->text);
 }
 
 void why_layout(const WhyScene *scene, WhyDrawList *list)
@@ -232,6 +272,7 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
     layout.pixels_per_ns = 1 / layout.ns_per_pixel;
     layout.origin = layout.left - scene->viewport.fraction * layout.pixels_per_ns;
     layout.tick_step = why_layout_choose_tick_step(&layout);
+    why_layout_choose_vsyncs(&layout);
 
     why_draw_list_reset(list, scene->scale);
     const WhyBox divider = {0, why_scene_pane_band(scene, WHY_PANE_PINNED).bottom * scene->scale,

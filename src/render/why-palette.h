@@ -19,7 +19,18 @@ typedef struct {
     WhyColor text;
     WhyColor faint_text;
     WhyColor accent;
+    /* Arrows to causes, to effects, and between nested tasks. */
     WhyColor arrow;
+    WhyColor onward_arrow;
+    WhyColor nested_arrow;
+    /* The states of a task. */
+    WhyColor running;
+    WhyColor queued;
+    WhyColor held;
+    WhyColor nesting;
+    /* Slices that stand for waiting. */
+    WhyColor waiting;
+    WhyColor gpu;
     WhyColor on_time;
     WhyColor late;
     WhyColor very_late;

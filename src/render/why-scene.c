@@ -1,9 +1,6 @@
 #include "why-scene.h"
 
-#include <math.h>
-
-/* How far from a thin slice a click still hits it. */
-#define HIT_SLACK 4
+#define SHORTEST_ARROW 10
 #define PINNED_DIVIDER 3
 
 WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
@@ -22,15 +19,30 @@ WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
         .frames = frames,
         .budget = frames ? frames->budget : 0,
         .selected_slice = WHY_NONE,
+        .selected_task = WHY_NONE,
         .selected_sample = WHY_NONE,
         .current = WHY_NO_ITEM,
         .hover = WHY_NO_HIT,
     };
 }
 
+WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane)
+{
+    /* The task's lane is there with none selected too, so that a click does not move the tracks. */
+    const int heights[WHY_LANES] = {
+        [WHY_LANE_RULER] = WHY_RULER_HEIGHT,
+        [WHY_LANE_FRAMES] = scene->frames ? WHY_LANE_HEIGHT : 0,
+        [WHY_LANE_TASK] = scene->capture->tasks.list.len > 0 ? WHY_LANE_HEIGHT : 0,
+    };
+    WhyBand band = {0, 0};
+    for (WhyLane each = 0; each <= lane; each++)
+        band = (WhyBand){band.bottom, band.bottom + heights[each]};
+    return band;
+}
+
 WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane)
 {
-    const int top = WHY_RULER_HEIGHT + (scene->frames ? WHY_FRAME_LANE_HEIGHT : 0);
+    const int top = why_scene_lane_band(scene, WHY_LANES - 1).bottom;
     const int bottom = MAX(scene->height, top);
     const int64_t wanted = why_track_list_get_pane(scene->tracks, WHY_PANE_PINNED)->height;
     const int pinned = (int)MIN(wanted, (bottom - top) / 2);
@@ -93,73 +105,41 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
     return true;
 }
 
-static double distance_from(const WhyScene *scene, WhyRange range, double x)
+/* False if the end's track is not shown at all. */
+static bool place_end(const WhyScene *scene, const WhyEdgeEnd *end, int *x, int *y, int *in_sight)
 {
-    const double left = why_scene_x(scene, why_viewport_position(&scene->viewport, range.start));
-    const double right = why_scene_x(scene, why_viewport_position(&scene->viewport, range.end));
-    return MAX(MAX(left - x, x - right), 0);
+    const uint32_t row = end->slice == WHY_NONE
+                             ? 0
+                             : why_slice_row(&scene->capture->tracks.at[end->track], end->slice);
+    WhyPaneId pane;
+    int64_t top;
+    if (!why_scene_row_top(scene, end->track, row, &pane, &top))
+        return false;
+
+    const WhyBand band = why_scene_uncovered_band(scene, pane);
+    const int64_t middle = top + WHY_ROW_HEIGHT / 2;
+    const int inset = 4;
+    const double true_x = why_scene_x(scene, why_viewport_position(&scene->viewport, end->time));
+    *x = (int)CLAMP(true_x, -WHY_OVERHANG, scene->width + WHY_OVERHANG);
+    *y = middle < band.top       ? band.top + inset
+         : middle >= band.bottom ? band.bottom - inset
+                                 : (int)middle;
+    *in_sight += *y == middle;
+    return true;
 }
 
-static WhySliceId hit_slice(const WhyScene *scene, const WhyRow *row, WhyTime time, double x)
+int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends)
 {
-    /* `time` is rounded, and a nanosecond can be many pixels wide: so the neighbour may be nearer.
-     */
-    WhySliceId slice = why_row_nearest(scene->capture, row, time);
-    double distance = distance_from(scene, why_slice_range(scene->capture, slice), x);
-    if (slice > row->first &&
-        distance_from(scene, why_slice_range(scene->capture, slice - 1), x) < distance)
-        distance = distance_from(scene, why_slice_range(scene->capture, --slice), x);
-    return distance <= HIT_SLACK ? slice : WHY_NONE;
-}
-
-static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, int64_t y,
-                      WhyTime time, WhyHit *hit)
-{
-    hit->item = entry->item;
-    if (entry->item.track == WHY_NONE || x < WHY_NAMES_WIDTH) {
-        const int button = x < WHY_NAMES_WIDTH && y < WHY_GROUP_HEIGHT
-                               ? (int)(WHY_NAMES_WIDTH - x) / WHY_BUTTON_WIDTH
-                               : -1;
-        hit->area = button == 0                                    ? WHY_HIT_HIDE_BUTTON
-                    : button == 1 && entry->item.track != WHY_NONE ? WHY_HIT_PIN_BUTTON
-                                                                   : WHY_HIT_NAME;
-        return;
-    }
-    hit->area = WHY_HIT_TRACK;
-    const WhyTrack *track = &scene->capture->tracks.at[entry->item.track];
-    const int64_t row = MAX(y - WHY_TRACK_PADDING, 0) / WHY_ROW_HEIGHT;
-    if (track->counter)
-        hit->sample = why_counter_find(track->counter, time);
-    else if (row < why_track_list_count_rows(scene->tracks, entry->item.track))
-        hit->slice = hit_slice(scene, &track->rows[row], time, x);
-}
-
-WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
-{
-    WhyHit hit = WHY_NO_HIT;
-    if (x < 0 || y < 0 || x >= scene->width)
-        return hit;
-    const WhyTime time = why_viewport_time_at(&scene->viewport, why_scene_position(scene, x));
-    if (y < why_scene_pane_band(scene, WHY_PANE_PINNED).top && x >= WHY_NAMES_WIDTH) {
-        hit.area = y < WHY_RULER_HEIGHT ? WHY_HIT_RULER : WHY_HIT_FRAMES;
-        hit.frame =
-            hit.area == WHY_HIT_FRAMES ? why_frame_series_find(scene->frames, time) : WHY_NONE;
-        if (hit.frame != WHY_NONE && scene->frames->frames[hit.frame].end < time)
-            hit.frame = WHY_NONE;
-    }
-    for (WhyPaneId id = 0; id < WHY_PANES; id++) {
-        const WhyBand band = why_scene_pane_band(scene, id);
-        const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
-        const int64_t pane_y = (int64_t)floor(y) - band.top + scene->scroll[id];
-        const uint32_t index = why_pane_find(pane, pane_y);
-        if (y < band.top || y >= band.bottom || index == pane->len)
-            continue;
-        const WhyEntry entry = y < why_scene_uncovered_band(scene, id).top
-                                   ? why_scene_sticky_header(scene, id)
-                                   : pane->entries[index];
-        hit_entry(scene, &entry, x, pane_y - entry.top, time, &hit);
-    }
-    return hit;
+    int in_sight = 0;
+    if (!place_end(scene, &arrow->ends[WHY_FROM], &ends->left, &ends->top, &in_sight) ||
+        !place_end(scene, &arrow->ends[WHY_TO], &ends->right, &ends->bottom, &in_sight))
+        return -1;
+    /* Along one row, an arrow shorter than its head is only a blot. */
+    const bool pointless = ends->top == ends->bottom &&
+                           (in_sight == 0 || abs(ends->right - ends->left) < SHORTEST_ARROW);
+    const bool aside = MAX(ends->left, ends->right) < WHY_NAMES_WIDTH ||
+                       MIN(ends->left, ends->right) > scene->width;
+    return pointless || aside ? -1 : in_sight;
 }
 
 WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget)

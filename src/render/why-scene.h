@@ -2,8 +2,10 @@
  * positions are logical pixels from the top left corner. */
 #pragma once
 
+#include "why-arrows.h"
+#include "why-draw-list.h"
 #include "why-frames.h"
-#include "why-palette.h"
+
 #include "why-scope.h"
 #include "why-slice-list.h"
 #include "why-track-list.h"
@@ -11,7 +13,9 @@
 
 #define WHY_NAMES_WIDTH 230
 #define WHY_RULER_HEIGHT 24
-#define WHY_FRAME_LANE_HEIGHT 20
+#define WHY_LANE_HEIGHT 20
+/* Off-screen x is kept within this of the view, as cairo misdraws huge numbers. */
+#define WHY_OVERHANG 4096
 /* The pin and hide buttons, at the right end of a track's name. */
 #define WHY_BUTTON_WIDTH 20
 
@@ -19,6 +23,7 @@ typedef enum {
     WHY_HIT_NOTHING,
     WHY_HIT_RULER,
     WHY_HIT_FRAMES,
+    WHY_HIT_TASK_STATES,
     WHY_HIT_NAME,
     WHY_HIT_PIN_BUTTON,
     WHY_HIT_HIDE_BUTTON,
@@ -32,9 +37,14 @@ typedef struct {
     WhySliceId slice;
     uint32_t sample;
     uint32_t frame;
+    /* Among the scene's arrows. */
+    uint32_t arrow;
+    /* Of the selected task; WHY_STAMPS for none. */
+    WhyStamp state;
 } WhyHit;
 
-#define WHY_NO_HIT ((WhyHit){WHY_HIT_NOTHING, WHY_NO_ITEM, WHY_NONE, WHY_NONE, WHY_NONE})
+#define WHY_NO_HIT                                                                                 \
+    ((WhyHit){WHY_HIT_NOTHING, WHY_NO_ITEM, WHY_NONE, WHY_NONE, WHY_NONE, WHY_NONE, WHY_STAMPS})
 
 typedef struct {
     const WhyCapture *capture;
@@ -50,18 +60,21 @@ typedef struct {
     /* These may be NULL. */
     const WhyFrameSeries *frames;
     const WhyScope *selected_range;
+    const WhyArrows *arrows;
+    const WhyLogLine *selected_log_line;
     /* In ascending order. All else is dimmed. */
     const WhyList *highlighted;
 
     /* What a frame may take; 0 for no limit. */
     WhyTime budget;
     WhySliceId selected_slice;
+    WhyTaskId selected_task;
     /* Of the counter that is `current`. */
     uint32_t selected_sample;
     /* The track that the keyboard acts on. */
     WhyItem current;
     WhyHit hover;
-    bool all_flows;
+    WhyArrowChoice arrow_choice;
 } WhyScene;
 
 /* The whole capture with its default frames, and nothing selected. */
@@ -73,6 +86,11 @@ typedef struct {
     int bottom;
 } WhyBand;
 
+/* What lies above the panes, from the top. */
+typedef enum { WHY_LANE_RULER, WHY_LANE_FRAMES, WHY_LANE_TASK, WHY_LANES } WhyLane;
+
+/* Empty for a lane that the scene has no use for. */
+WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane);
 WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane);
 /* The header of the process at the top of a pane stays in sight, over the tracks. Its height is 0
  * if there is no need for that. */
@@ -86,6 +104,11 @@ double why_scene_position(const WhyScene *scene, double x);
  * track is not shown. */
 bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, WhyPaneId *pane,
                        int64_t *top);
+/* Where an arrow's ends are, as why_curve_of_arrow() takes them. An end on a row that is out of
+ * sight goes to the edge of its pane. Returns how many ends are in sight, or -1 if there is nothing
+ * to draw. */
+int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends);
+
 WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
 
 /* By how a frame's time compares with the budget, or else by its status. */

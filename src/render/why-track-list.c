@@ -129,8 +129,10 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
         .entries = {g_array_new(FALSE, FALSE, sizeof(WhyEntry)),
                     g_array_new(FALSE, FALSE, sizeof(WhyEntry))},
     };
-    for (WhyGroupId group = 0; group < capture->groups.len; group++)
+    for (WhyGroupId group = 0; group < capture->groups.len; group++) {
         list->group_order[group] = group;
+        list->groups[group].flags = capture->groups.at[group].derived ? WHY_ITEM_COLLAPSED : 0;
+    }
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         const WhyTrack *shown = &capture->tracks.at[track];
         list->track_order[track] = track;
@@ -145,6 +147,10 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
         reorder(list->group_order, subject.group, 0);
         reorder(order_of(list, subject.group), subject.track,
                 capture->groups.at[subject.group].first_track);
+    }
+    if (capture->bookmarks != WHY_NONE) {
+        g_array_append_val(list->pinned, capture->bookmarks);
+        list->tracks[capture->bookmarks].flags = WHY_ITEM_PINNED;
     }
     lay_out(list);
     return list;

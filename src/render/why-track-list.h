@@ -50,7 +50,8 @@ typedef enum {
     WHY_ITEM_PINNED = 1 << 2
 } WhyItemFlag;
 
-/* The subject of the default frames comes first. `capture` must outlive the list. */
+/* The subject of the default frames comes first, and bookmarks are pinned. `capture` must outlive
+ * the list. */
 WhyTrackList *why_track_list_new(const WhyCapture *capture);
 void why_track_list_free(WhyTrackList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyTrackList, why_track_list_free)

@@ -1,5 +1,7 @@
 #include "why-paint.h"
 
+#include "why-curve.h"
+
 #include <math.h>
 
 static void add_box(cairo_t *cr, WhyBox box)
@@ -15,26 +17,31 @@ void why_vector_clip(cairo_t *cr, WhyBox box)
     cairo_clip(cr);
 }
 
-/* It leaves and arrives level, pointing the way that time runs along it. */
 static void paint_arrow(const WhyShape *shape, int scale, cairo_t *cr)
 {
-    const WhyBox ends = shape->box;
-    const double direction = ends.right >= ends.left ? 1 : -1;
-    const double head = (shape->faint_arrow ? 6.0 : 8.0) * scale * direction;
-    const double bend =
-        CLAMP(abs(ends.right - ends.left) / 2.0, 24.0 * scale, 160.0 * scale) * direction;
-    /* Along one row it would hide the labels, so there it arches. */
-    const double arch = ends.top == ends.bottom ? -16.0 * scale : 0;
-    cairo_set_line_width(cr, (shape->faint_arrow ? 1.0 : 1.75) * scale);
-    cairo_move_to(cr, ends.left, ends.top);
-    cairo_curve_to(cr, ends.left + bend, ends.top + arch, ends.right - head - bend,
-                   ends.bottom + arch, ends.right - head, ends.bottom);
+    static const double patterns[][4] = {[WHY_LINE_DASHED] = {8, 4, 8, 4},
+                                         [WHY_LINE_DOTTED] = {3, 3, 3, 3},
+                                         [WHY_LINE_DASH_DOT] = {10, 3, 2, 3}};
+    const WhyArrowStyle style = shape->arrow;
+    const WhyCurve curve = why_curve_of_arrow(shape->box, style.faint, scale);
+    double dashes[4];
+    for (int i = 0; i < 4; i++)
+        dashes[i] = patterns[style.line][i] * scale;
+
+    cairo_set_line_width(cr, (style.faint ? 1.0 : 1.75) * scale);
+    cairo_set_dash(cr, dashes, style.line == WHY_LINE_SOLID ? 0 : 4, 0);
+    cairo_move_to(cr, curve.x[0], curve.y[0]);
+    cairo_curve_to(cr, curve.x[1], curve.y[1], curve.x[2], curve.y[2], curve.x[3], curve.y[3]);
     cairo_stroke(cr);
-    cairo_arc(cr, ends.left, ends.top, fabs(head) / 3, 0, 2 * G_PI);
-    cairo_move_to(cr, ends.right, ends.bottom);
-    cairo_rel_line_to(cr, -head, -head / 2);
-    cairo_rel_line_to(cr, 0, head);
+    cairo_set_dash(cr, NULL, 0, 0);
+
+    cairo_arc(cr, curve.x[0], curve.y[0], fabs(curve.head) / 3, 0, 2 * G_PI);
     cairo_fill(cr);
+    cairo_move_to(cr, shape->box.right, shape->box.bottom);
+    cairo_rel_line_to(cr, -curve.head, -curve.head / 2);
+    cairo_rel_line_to(cr, 0, curve.head);
+    cairo_close_path(cr);
+    (style.open_head ? cairo_stroke : cairo_fill)(cr);
 }
 
 static void paint_icon(const WhyShape *shape, int scale, cairo_t *cr)

@@ -1,0 +1,63 @@
+#include "why-inspector-private.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_CHILDREN 12
+
+char *why_inspect_dup_track_title(const WhyCapture *capture, WhyTrackId track)
+{
+    g_autofree char *process = why_group_dup_title(capture, capture->tracks.at[track].group);
+    return g_strconcat(why_track_name(capture, track), " · ", process, NULL);
+}
+
+void why_inspect_slice_link(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+{
+    g_autofree char *title =
+        why_label_dup_title(capture, why_slice_label(capture, slice), WHY_TEXT_NAME_CHARS);
+    const WhyShortText duration = why_time_brief(why_slice_duration(capture, slice));
+    const char *figure = why_slice_is_unfinished(capture, slice) ? _("unfinished")
+                         : why_slice_is_moment(capture, slice)   ? _("instant")
+                                                                 : duration.text;
+    why_sheet_add_link(sheet, title, NULL, figure, "doc.go-to-slice", g_variant_new_uint32(slice));
+}
+
+void why_inspect_slice_links(WhySheet *sheet, const WhyCapture *capture, WhySliceRun run)
+{
+    WhySliceId chosen[MAX_CHILDREN + 1];
+    uint32_t len = 0;
+    const bool ranked = run.end - run.first > MAX_CHILDREN;
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        uint32_t place = len;
+        for (; ranked && place > 0 &&
+               why_slice_duration(capture, chosen[place - 1]) < why_slice_duration(capture, slice);
+             place--)
+            chosen[place] = chosen[place - 1];
+        chosen[place] = slice;
+        len = MIN(len + 1, MAX_CHILDREN);
+    }
+    for (uint32_t i = 0; i < len; i++)
+        why_inspect_slice_link(sheet, capture, chosen[i]);
+    const uint32_t shorter = run.end - run.first - len;
+    g_autofree char *note = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "and %s shorter one", "and %s shorter ones", shorter),
+        why_text_count(shorter).text);
+    if (shorter > 0)
+        why_sheet_add_note(sheet, note);
+}
+
+void why_inspect_share(WhySheet *sheet, const char *key, WhyTime part, WhyTime whole)
+{
+    /* Translators: a length of time and its share of another, in percent. */
+    g_autofree char *text = g_strdup_printf(_("%s (%.0f%%)"), why_time_exact(part).text,
+                                            100.0 * (double)part / (double)MAX(whole, 1));
+    why_sheet_add_fact(sheet, key, text);
+}
+
+void why_inspect_place_link(WhySheet *sheet, const char *title, const char *subtitle,
+                            const char *figure, WhyEdgeEnd place)
+{
+    why_sheet_add_link(sheet, title, subtitle, figure, "doc.go-to-place",
+                       g_variant_new("(xuu)", place.time, place.track, place.slice));
+}

@@ -1,0 +1,26 @@
+/* The parts that the inspector's sheets are made of. */
+#pragma once
+
+#include "why-frames.h"
+#include "why-sheet.h"
+#include "why-tasks.h"
+
+/* "Worker 0 · Game 41". */
+char *why_inspect_dup_track_title(const WhyCapture *capture, WhyTrackId track);
+void why_inspect_slice_link(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
+/* Links to all of a few slices in time order, or to the longest of many. */
+void why_inspect_slice_links(WhySheet *sheet, const WhyCapture *capture, WhySliceRun run);
+void why_inspect_place_link(WhySheet *sheet, const char *title, const char *subtitle,
+                            const char *figure, WhyEdgeEnd place);
+/* A fact with a length of time and its share of another. */
+void why_inspect_share(WhySheet *sheet, const char *key, WhyTime part, WhyTime whole);
+
+/* Whole sheets. */
+void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
+void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId task);
+
+/* Each adds nothing where it does not apply. */
+void why_inspect_tasks_of_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
+void why_inspect_gpu_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
+void why_inspect_gpu_frame(WhySheet *sheet, const WhyCapture *capture, const WhyFrameSeries *series,
+                           uint32_t frame);

@@ -1,0 +1,107 @@
+/* The tree of passes on each queue, with their children's figures included. */
+#include "why-panel.h"
+
+#include "why-navigation.h"
+#include "why-passes.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#define INDENT 4
+#define MAX_INDENTED_DEPTH 24
+
+enum { NAME, COUNT, BUSY, OWN_BUSY, WAIT, IDLE, FIRST_FIGURE };
+
+static bool applies(const WhyCapture *capture)
+{
+    return capture->queues.len > 0;
+}
+
+/* A GPU lags behind the CPU, so a frame's work is where its turns are, not where the frame is. */
+static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    const WhyCapture *capture = request->capture;
+    g_autoptr(WhyPassTree) tree = why_pass_tree_new();
+    uint32_t turn_count = 0;
+    const WhyGpuTurn *turns =
+        request->frame == WHY_NONE
+            ? NULL
+            : why_frame_gpu_turns(&request->frames->series, request->frame, &turn_count);
+
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < turn_count; i++)
+        ok = why_pass_tree_add(tree, capture, turns[i].queue, turns[i].range, cancellable, error);
+    for (size_t i = 0; ok && turn_count == 0 && i < capture->queues.len; i++)
+        if (why_scope_has_track(&request->scope, capture->queues.at[i]) &&
+            capture->tracks.at[capture->queues.at[i]].queue->key.type != WHY_QUEUE_SWAPCHAIN)
+            ok = why_pass_tree_add(tree, capture, capture->queues.at[i], request->scope.range,
+                                   cancellable, error);
+    return ok ? g_steal_pointer(&tree) : NULL;
+}
+
+static size_t count(const void *rows)
+{
+    return ((const WhyPassTree *)rows)->rows.len;
+}
+
+static char *dup_name(const WhyCapture *capture, const WhyPassRow *pass)
+{
+    if (pass->slice == WHY_NONE)
+        return why_text_dup_printable(why_track_name(capture, pass->queue), WHY_TEXT_NAME_CHARS);
+    g_autofree char *name =
+        why_text_dup_printable(why_slice_name(capture, pass->slice), WHY_TEXT_NAME_CHARS);
+    return g_strdup_printf("%*s%s", (int)MIN(pass->depth + 1, MAX_INDENTED_DEPTH) * INDENT, "",
+                           name);
+}
+
+static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+{
+    const WhyPassRow *pass = &((const WhyPassTree *)rows)->rows.at[row];
+    const WhyTime times[] = {[BUSY] = pass->total.time.busy,
+                             [OWN_BUSY] = pass->own.time.busy,
+                             [WAIT] = pass->total.time.wait,
+                             [IDLE] = pass->total.time.idle};
+    if (column == NAME)
+        return dup_name(capture, pass);
+    if (column >= BUSY && column <= IDLE)
+        return why_panel_dup_time(times[column] > 0 ? times[column] : WHY_TIME_NONE);
+    const uint64_t figure =
+        column == COUNT ? pass->instances : pass->total.counts.of[column - FIRST_FIGURE];
+    return g_strdup(figure > 0 ? why_text_count(figure).text : "");
+}
+
+static void choose(WhyDocument *document, const void *rows, uint32_t row)
+{
+    const WhyPassRow *pass = &((const WhyPassTree *)rows)->rows.at[row];
+    if (pass->slice != WHY_NONE)
+        why_go_to_slice(document, pass->slice);
+    else
+        why_document_reveal(document,
+                            why_item_of_track(why_document_get_capture(document), pass->queue), 0);
+}
+
+static const WhyTableColumn columns[] = {
+    [NAME] = {.title = N_("Queue and Pass"), .width = 22, .is_text = true},
+    [COUNT] = {.title = N_("Count"), .width = 6},
+    [BUSY] = {.title = N_("Busy"), .width = 8},
+    [OWN_BUSY] = {.title = N_("Own Busy"), .width = 8},
+    [WAIT] = {.title = N_("Wait"), .width = 8},
+    [IDLE] = {.title = N_("Idle"), .width = 8},
+    [FIRST_FIGURE + WHY_DRAWS] = {.title = N_("Draws"), .width = 8},
+    [FIRST_FIGURE + WHY_DISPATCHES] = {.title = N_("Dispatches"), .width = 8},
+    [FIRST_FIGURE + WHY_PRIMITIVES] = {.title = N_("Primitives"), .width = 12},
+    [FIRST_FIGURE + WHY_VERTICES] = {.title = N_("Vertices"), .width = 12},
+};
+
+const WhyPanelKind why_gpu_panel = {
+    .title = N_("GPU"),
+    .applies = applies,
+    .columns = columns,
+    .column_count = G_N_ELEMENTS(columns),
+    .sorted_column = WHY_NONE,
+    .find = find,
+    .free_rows = (GDestroyNotify)why_pass_tree_free,
+    .count = count,
+    .dup_cell = dup_cell,
+    .choose = choose,
+};

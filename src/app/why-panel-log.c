@@ -1,0 +1,82 @@
+#include "why-panel.h"
+
+#include "why-log-list.h"
+#include "why-navigation.h"
+#include "why-sort.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_MESSAGE_CHARS 400
+
+enum { TIME, LEVEL, THREAD, CATEGORY, MESSAGE };
+
+static bool applies(const WhyCapture *capture)
+{
+    return capture->log.len > 0;
+}
+
+static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    return why_log_list(request->capture, &request->scope, WHY_LOG_VERBOSE - request->choice,
+                        request->text, cancellable, error);
+}
+
+static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+{
+    const WhyLogLine *line = &capture->log.at[((const WhyList *)rows)->items.at[row]];
+    const WhyShortText time = why_time_exact(line->time);
+    const char *const texts[] = {
+        time.text, why_log_level_get_title(line->level), why_track_name(capture, line->thread),
+        why_capture_text(capture, line->category), why_capture_text(capture, line->text)};
+    return why_text_dup_printable(texts[column], MAX_MESSAGE_CHARS);
+}
+
+static void choose(WhyDocument *document, const void *rows, uint32_t row)
+{
+    why_go_to_log_line(document, ((const WhyList *)rows)->items.at[row]);
+}
+
+/* The selected line, or the first since the selected slice began. */
+static uint32_t locate(WhyDocument *document, const void *rows)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyViewState *state = why_document_get_state(document);
+    const uint32_t *lines = ((const WhyList *)rows)->items.at;
+    const uint32_t len = (uint32_t)why_panel_count_list(rows);
+    if (len == 0 || (state->slice == WHY_NONE && state->log_line == WHY_NONE))
+        return WHY_NONE;
+    const uint32_t row =
+        WHY_BISECT(i, 0, len,
+                   state->slice == WHY_NONE
+                       ? lines[i] >= state->log_line
+                       : capture->log.at[lines[i]].time >= capture->slices.start[state->slice]);
+    return MIN(row, len - 1);
+}
+
+static const WhyTableColumn columns[] = {
+    [TIME] = {.title = N_("Time"), .width = 14},
+    [LEVEL] = {.title = N_("Level"), .width = 7, .is_text = true, .is_narrow = true},
+    [THREAD] = {.title = N_("Thread"), .width = 12, .is_text = true, .is_narrow = true},
+    [CATEGORY] = {.title = N_("Category"), .width = 16, .is_text = true, .is_narrow = true},
+    [MESSAGE] = {.title = N_("Message"), .width = 30, .is_text = true},
+};
+
+static const char *const choices[] = {N_("All levels"), N_("Information and worse"),
+                                      N_("Warnings and errors"), N_("Errors"), NULL};
+
+const WhyPanelKind why_log_panel = {
+    .title = N_("Log"),
+    .applies = applies,
+    .columns = columns,
+    .column_count = G_N_ELEMENTS(columns),
+    .sorted_column = WHY_NONE,
+    .choices = choices,
+    .filter_hint = N_("Message or category"),
+    .find = find,
+    .free_rows = (GDestroyNotify)why_list_unref,
+    .count = why_panel_count_list,
+    .dup_cell = dup_cell,
+    .choose = choose,
+    .locate = locate,
+};

@@ -1,0 +1,187 @@
+#include "why-panel.h"
+
+#include "why-config.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+struct _WhyPanel {
+    AdwBin parent_instance;
+    GtkLabel *caption;
+    GtkDropDown *choices;
+    GtkEditable *filter;
+    WhyTable *table;
+
+    WhyDocument *document;
+    const WhyPanelKind *kind;
+    WhyTableSource source;
+    void *rows;
+    GCancellable *finding;
+    unsigned column;
+    bool descending;
+    bool outdated;
+    bool choosing;
+};
+
+G_DEFINE_FINAL_TYPE(WhyPanel, why_panel, ADW_TYPE_BIN)
+
+size_t why_panel_count_list(const void *rows)
+{
+    return ((const WhyList *)rows)->items.len;
+}
+
+char *why_panel_dup_time(WhyTime time)
+{
+    return g_strdup(time == WHY_TIME_NONE ? "" : why_time_brief(time).text);
+}
+
+GString *why_panel_dup_scope_title(WhyDocument *document)
+{
+    const WhyViewState *state = why_document_get_state(document);
+    const WhyShortText length = why_time_brief(state->range.range.end - state->range.range.start);
+    GString *title = g_string_new(NULL);
+    if (state->frame != WHY_NONE)
+        g_string_printf(title, _("Frame %u (%s)"), state->frame, length.text);
+    else if (state->has_range)
+        g_string_printf(title, _("Selected range (%s)"), length.text);
+    else
+        g_string_assign(title, _("Whole capture"));
+    return title;
+}
+
+static void update_caption(WhyPanel *self)
+{
+    g_autoptr(GString) caption = g_string_append(why_panel_dup_scope_title(self->document), " · ");
+    const size_t len = self->rows ? self->kind->count(self->rows) : 0;
+    if (self->finding)
+        g_string_append(caption, _("working…"));
+    else
+        g_string_append_printf(caption, g_dngettext(GETTEXT_PACKAGE, "%s row", "%s rows", len),
+                               why_text_count(len).text);
+    gtk_label_set_text(self->caption, caption->str);
+}
+
+static void follow_selection(WhyPanel *self)
+{
+    if (!self->rows || !self->kind->locate || self->choosing ||
+        !gtk_widget_get_mapped(GTK_WIDGET(self)))
+        return;
+    why_table_show_row(self->table, self->kind->locate(self->document, self->rows));
+}
+
+static void on_found(void *owner, void *result, const GError *error)
+{
+    WhyPanel *self = owner;
+    why_table_set_len(self->table, 0);
+    g_clear_pointer(&self->rows, self->kind->free_rows);
+    self->rows = result;
+    why_table_set_len(self->table, result ? self->kind->count(result) : 0);
+    update_caption(self);
+    if (error)
+        gtk_label_set_text(self->caption, error->message);
+    follow_selection(self);
+}
+
+static void refresh(WhyPanel *self)
+{
+    self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self));
+    if (self->outdated)
+        return;
+    WhyRequest request = why_document_make_request(self->document);
+    request.text = gtk_editable_get_text(self->filter);
+    request.choice = gtk_drop_down_get_selected(self->choices);
+    request.column = self->column;
+    request.descending = self->descending;
+    why_work_start(&self->finding, &(WhyWork){self->kind->find, self->kind->free_rows, on_found},
+                   &request, self);
+    update_caption(self);
+}
+
+static void on_mapped(WhyPanel *self)
+{
+    (self->outdated ? refresh : follow_selection)(self);
+}
+
+static char *dup_cell(void *owner, uint32_t row, unsigned column)
+{
+    WhyPanel *self = owner;
+    return self->kind->dup_cell(why_document_get_capture(self->document), self->rows, row, column);
+}
+
+static void sort(void *owner, unsigned column, bool descending)
+{
+    WhyPanel *self = owner;
+    self->column = column;
+    self->descending = descending;
+    refresh(self);
+}
+
+static void choose(void *owner, uint32_t row)
+{
+    WhyPanel *self = owner;
+    self->choosing = true;
+    self->kind->choose(self->document, self->rows, row);
+    self->choosing = false;
+}
+
+GtkWidget *why_panel_new(WhyDocument *document, const WhyPanelKind *kind)
+{
+    WhyPanel *self = g_object_new(WHY_TYPE_PANEL, NULL);
+    const bool sorts = kind->sorted_column != WHY_NONE;
+    self->document = g_object_ref(document);
+    self->kind = kind;
+    self->source =
+        (WhyTableSource){kind->columns, kind->column_count, dup_cell, sorts ? sort : NULL, choose};
+    self->column = kind->sorted_column;
+    self->descending = sorts && kind->columns[kind->sorted_column].largest_first;
+    self->outdated = true;
+    why_table_set_source(self->table, &self->source, self, kind->sorted_column);
+
+    g_autoptr(GtkStringList) choices = gtk_string_list_new(NULL);
+    for (const char *const *choice = kind->choices; choice && *choice; choice++)
+        gtk_string_list_append(choices, _(*choice));
+    g_object_set(self->choices, "model", choices, "visible", kind->choices != NULL, NULL);
+    if (kind->filter_hint) {
+        g_object_set(self->filter, "placeholder-text", _(kind->filter_hint), "visible", TRUE, NULL);
+        gtk_accessible_update_property(GTK_ACCESSIBLE(self->filter), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                       _(kind->filter_hint), -1);
+    }
+
+    g_signal_connect_object(document, "range-changed", G_CALLBACK(refresh), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "frames-changed", G_CALLBACK(refresh), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "selection-changed", G_CALLBACK(follow_selection), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
+    return GTK_WIDGET(self);
+}
+
+static void why_panel_dispose(GObject *object)
+{
+    WhyPanel *self = WHY_PANEL(object);
+    why_work_cancel(&self->finding);
+    adw_bin_set_child(ADW_BIN(self), NULL);
+    gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_PANEL);
+    G_OBJECT_CLASS(why_panel_parent_class)->dispose(object);
+    g_clear_pointer(&self->rows, self->kind->free_rows);
+    g_clear_object(&self->document);
+}
+
+static void why_panel_class_init(WhyPanelClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = why_panel_dispose;
+    g_type_ensure(WHY_TYPE_TABLE);
+    gtk_widget_class_set_template_from_resource(widget_class, WHY_RESOURCE_PATH "/why-panel.ui");
+    gtk_widget_class_bind_template_child(widget_class, WhyPanel, caption);
+    gtk_widget_class_bind_template_child(widget_class, WhyPanel, choices);
+    gtk_widget_class_bind_template_child(widget_class, WhyPanel, filter);
+    gtk_widget_class_bind_template_child(widget_class, WhyPanel, table);
+    gtk_widget_class_bind_template_callback(widget_class, refresh);
+}
+
+static void why_panel_init(WhyPanel *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

@@ -1,0 +1,127 @@
+/* What is at a point of a scene. */
+#include "why-scene.h"
+
+#include "why-curve.h"
+
+#include <math.h>
+
+/* How far from a thin slice or an arrow a click still hits it. */
+#define HIT_SLACK 4
+/* Over a slice, an arrow must be hit more exactly. */
+#define CROSSING_SLACK 2
+
+static double distance_from(const WhyScene *scene, WhyRange range, double x)
+{
+    const double left = why_scene_x(scene, why_viewport_position(&scene->viewport, range.start));
+    const double right = why_scene_x(scene, why_viewport_position(&scene->viewport, range.end));
+    return MAX(MAX(left - x, x - right), 0);
+}
+
+static WhySliceId hit_slice(const WhyScene *scene, const WhyRow *row, WhyTime time, double x)
+{
+    /* `time` is rounded, and a nanosecond can be many pixels wide: so the neighbour may be nearer.
+     */
+    WhySliceId slice = why_row_nearest(scene->capture, row, time);
+    double distance = distance_from(scene, why_slice_range(scene->capture, slice), x);
+    if (slice > row->first &&
+        distance_from(scene, why_slice_range(scene->capture, slice - 1), x) < distance)
+        distance = distance_from(scene, why_slice_range(scene->capture, --slice), x);
+    return distance <= HIT_SLACK ? slice : WHY_NONE;
+}
+
+static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, int64_t y,
+                      WhyTime time, WhyHit *hit)
+{
+    hit->item = entry->item;
+    if (entry->item.track == WHY_NONE || x < WHY_NAMES_WIDTH) {
+        const int button = x < WHY_NAMES_WIDTH && y < WHY_GROUP_HEIGHT
+                               ? (int)(WHY_NAMES_WIDTH - x) / WHY_BUTTON_WIDTH
+                               : -1;
+        hit->area = button == 0                                    ? WHY_HIT_HIDE_BUTTON
+                    : button == 1 && entry->item.track != WHY_NONE ? WHY_HIT_PIN_BUTTON
+                                                                   : WHY_HIT_NAME;
+        return;
+    }
+    hit->area = WHY_HIT_TRACK;
+    const WhyTrack *track = &scene->capture->tracks.at[entry->item.track];
+    const int64_t row = MAX(y - WHY_TRACK_PADDING, 0) / WHY_ROW_HEIGHT;
+    if (track->counter)
+        hit->sample = why_counter_find(track->counter, time);
+    else if (row < why_track_list_count_rows(scene->tracks, entry->item.track))
+        hit->slice = hit_slice(scene, &track->rows[row], time, x);
+}
+
+static WhyStamp hit_task_state(const WhyScene *scene, WhyTime time)
+{
+    for (WhyStamp state = 0; scene->selected_task != WHY_NONE && state < WHY_DESTROYED; state++) {
+        WhyRange span;
+        if (why_task_state_span(why_task(scene->capture, scene->selected_task), state, &span) &&
+            span.start <= time && time < span.end)
+            return state;
+    }
+    return WHY_STAMPS;
+}
+
+static void hit_lane(const WhyScene *scene, double y, WhyTime time, WhyHit *hit)
+{
+    if (y < why_scene_lane_band(scene, WHY_LANE_RULER).bottom) {
+        hit->area = WHY_HIT_RULER;
+    } else if (y < why_scene_lane_band(scene, WHY_LANE_FRAMES).bottom) {
+        const uint32_t frame = why_frame_series_find(scene->frames, time);
+        hit->area = WHY_HIT_FRAMES;
+        hit->frame =
+            frame != WHY_NONE && scene->frames->frames[frame].end >= time ? frame : WHY_NONE;
+    } else if (y < why_scene_lane_band(scene, WHY_LANE_TASK).bottom) {
+        hit->area = WHY_HIT_TASK_STATES;
+        hit->state = hit_task_state(scene, time);
+    }
+}
+
+/* Faint arrows can be many, and must not keep clicks from the slices under them. */
+static void hit_arrow(const WhyScene *scene, double x, double y, WhyHit *hit)
+{
+    const bool crosses = hit->slice != WHY_NONE;
+    double nearest = crosses ? CROSSING_SLACK : HIT_SLACK;
+    for (uint32_t i = 0; i < scene->arrows->len; i++) {
+        const WhyArrow *arrow = &scene->arrows->at[i];
+        WhyBox ends;
+        if ((crosses && (arrow->faint || hit->slice == arrow->ends[WHY_FROM].slice ||
+                         hit->slice == arrow->ends[WHY_TO].slice)) ||
+            why_scene_place_arrow(scene, arrow, &ends) < 0)
+            continue;
+        const WhyCurve curve = why_curve_of_arrow(ends, arrow->faint, 1);
+        const double distance = why_curve_distance(&curve, x, y);
+        if (distance < nearest) {
+            nearest = distance;
+            hit->arrow = i;
+        }
+    }
+    if (hit->arrow != WHY_NONE)
+        hit->slice = hit->sample = WHY_NONE;
+}
+
+WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
+{
+    WhyHit hit = WHY_NO_HIT;
+    if (x < 0 || y < 0 || x >= scene->width)
+        return hit;
+    const WhyTime time = why_viewport_time_at(&scene->viewport, why_scene_position(scene, x));
+    if (x >= WHY_NAMES_WIDTH)
+        hit_lane(scene, y, time, &hit);
+
+    for (WhyPaneId id = 0; id < WHY_PANES; id++) {
+        const WhyBand band = why_scene_pane_band(scene, id);
+        const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
+        const int64_t pane_y = (int64_t)floor(y) - band.top + scene->scroll[id];
+        const uint32_t index = why_pane_find(pane, pane_y);
+        if (y < band.top || y >= band.bottom || index == pane->len)
+            continue;
+        const WhyEntry entry = y < why_scene_uncovered_band(scene, id).top
+                                   ? why_scene_sticky_header(scene, id)
+                                   : pane->entries[index];
+        hit_entry(scene, &entry, x, pane_y - entry.top, time, &hit);
+    }
+    if (scene->arrows && hit.area == WHY_HIT_TRACK)
+        hit_arrow(scene, x, y, &hit);
+    return hit;
+}
