@@ -1,6 +1,7 @@
 /* Times layout and painting of 1920x1080 views of simulated captures. Each view jumps to a random
  * place, zoom and scroll position, which is harder on the caches than any real gesture. The
- * captures take turns, so that they share the machine's noise. The argument is the generator. */
+ * captures take turns, so that they share the machine's noise. The arguments are the generators of
+ * slices and of tasks. */
 #include "why-layout.h"
 #include "why-load.h"
 #include "why-paint.h"
@@ -18,6 +19,7 @@
 typedef struct {
     const char *slices;
     const char *threads;
+    bool of_tasks;
     WhyCapture *capture;
     WhyTrackList *tracks;
     WhyTime costs[VIEWS];
@@ -49,6 +51,20 @@ static WhyScene random_scene(const Subject *subject, const WhyPalette *palette, 
     return scene;
 }
 
+/* A task in the middle of the view, with its arrows. */
+static void select_task(WhyScene *scene, WhyArrows *arrows, GRand *dice)
+{
+    const WhyCapture *capture = scene->capture;
+    const WhyTask *any = why_task(capture, g_rand_int_range(dice, 0, (int)capture->tasks.list.len));
+    const WhyTrack *worker = &capture->tracks.at[why_task_track(any)];
+    scene->selected_slice =
+        why_row_nearest(capture, &worker->rows[0], why_viewport_time_at(&scene->viewport, 0.5));
+    scene->selected_task = why_slice_task(capture, scene->selected_slice);
+    why_arrows_find(capture, scene->selected_slice, scene->selected_task, scene->arrow_choice,
+                    arrows);
+    scene->arrows = arrows;
+}
+
 int main(int argc, char **argv)
 {
     static Subject subjects[] = {
@@ -56,11 +72,12 @@ int main(int argc, char **argv)
         {.slices = "16000000", .threads = "32"},
         {.slices = "1100000", .threads = "10000"},
         {.slices = "16000000", .threads = "10000"},
+        {.slices = "1000000", .threads = "32", .of_tasks = true},
     };
-    if (argc != 2)
+    if (argc != 3)
         return 2;
     for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++)
-        generate(&subjects[i], argv[1]);
+        generate(&subjects[i], argv[1 + subjects[i].of_tasks]);
 
     WhyPalette palette;
     why_palette_init(&palette, false);
@@ -70,7 +87,10 @@ int main(int argc, char **argv)
     cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
     for (int view = -WARM_UP_VIEWS; view < VIEWS; view++) {
         for (size_t i = 0; i < G_N_ELEMENTS(subjects); i++) {
-            const WhyScene scene = random_scene(&subjects[i], &palette, dice);
+            WhyScene scene = random_scene(&subjects[i], &palette, dice);
+            WhyArrows arrows;
+            if (subjects[i].of_tasks)
+                select_task(&scene, &arrows, dice);
             const int64_t started = g_get_monotonic_time();
             why_layout(&scene, list);
             why_raster_paint(list, glyphs, image);
@@ -83,8 +103,9 @@ int main(int argc, char **argv)
     printf("%d views each; the ratio is of p99 to that of the first row\n", VIEWS);
     for (Subject *subject = subjects; subject < subjects + G_N_ELEMENTS(subjects); subject++) {
         const WhyTime p99 = why_percentile(subject->costs, VIEWS, 99);
-        printf("%9u slices %6zu tracks  median %9s  p99 %9s  ratio %.2f\n",
-               subject->capture->slices.len, subject->capture->tracks.len,
+        printf("%9u %s %6zu tracks  median %9s  p99 %9s  ratio %.2f\n",
+               subject->capture->slices.len, subject->of_tasks ? "tasks " : "slices",
+               subject->capture->tracks.len,
                why_time_brief(why_percentile(subject->costs, VIEWS, 50)).text,
                why_time_brief(p99).text, (double)p99 / baseline);
         why_track_list_free(subject->tracks);

@@ -1,4 +1,5 @@
 generator = executable('generate-trace', 'generate-trace.c', dependencies: [gio_dep, math_dep])
+task_generator = executable('generate-tasks', 'generate-tasks.c', dependencies: gio_dep)
 bench_deps = [import_dep, render_dep]
 
 benchmark('load',
@@ -9,7 +10,7 @@ benchmark('load',
 )
 benchmark('paint',
   executable('bench-paint', 'bench-paint.c', dependencies: bench_deps),
-  args: [generator],
+  args: [generator, task_generator],
   timeout: 900,
   verbose: true,
 )

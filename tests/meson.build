@@ -28,7 +28,15 @@ foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage'
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
-test('window', find_program('support/with-display'),
-  args: executable('test-window', 'test-window.c', 'support/why-driver.c',
-                   dependencies: support_dep),
+with_display = find_program('support/with-display')
+driver_dep = declare_dependency(
+  link_with: static_library('why-driver', 'support/why-driver.c', dependencies: gio_dep),
+  dependencies: support_dep,
+)
+test('window', with_display,
+  args: executable('test-window', 'test-window.c', dependencies: driver_dep),
   env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
+
+benchmark('window', with_display,
+  args: [executable('bench-window', '../bench/bench-window.c', dependencies: driver_dep), task_generator],
+  env: test_env, depends: app, timeout: 600, verbose: true)

@@ -39,15 +39,19 @@ static void open_trace(void)
     why_driver_expect("1 s · 2 threads");
 }
 
-/* At a share of the tracks' width, in one of the first thread's rows. */
-static void point_at(double position, int row)
+/* At a share of the tracks' width, `y` below the top of the first thread's first row. */
+static void point_below(double position, int y)
 {
     const WhyRect timeline = why_driver_expect("Timeline");
     why_driver_do("mousemove %d %d",
                   timeline.x + WHY_NAMES_WIDTH +
                       (int)(position * (timeline.width - WHY_NAMES_WIDTH)),
-                  timeline.y + WHY_RULER_HEIGHT + WHY_GROUP_HEIGHT + WHY_TRACK_PADDING +
-                      row * WHY_ROW_HEIGHT + WHY_ROW_HEIGHT / 2);
+                  timeline.y + WHY_RULER_HEIGHT + WHY_GROUP_HEIGHT + WHY_TRACK_PADDING + y);
+}
+
+static void point_at(double position, int row)
+{
+    point_below(position, row * WHY_ROW_HEIGHT + WHY_ROW_HEIGHT / 2);
 }
 
 static void test_main_job(void)
@@ -129,6 +133,77 @@ static void test_ranges_tracks_and_frames(void)
     why_driver_quit();
 }
 
+#define EVENT(name, tid, ms, args)                                                                 \
+    "{'ph':'i','cat':'whylate','name':'" name "','tid':" #tid ",'ts':" #ms "e3,'args':{" args "}}" \
+                                                                                              ","
+#define TASK(id, name, launcher, launch, worker, start, finish, complete)                          \
+    EVENT("task.launched", launcher, launch, "'id':" #id ",'name':'" name "'")                     \
+    EVENT("task.started", worker, start, "'id':" #id)                                              \
+        EVENT("task.finished", worker, finish, "'id':" #id)                                        \
+            EVENT("task.completed", worker, complete, "'id':" #id)
+
+/* Draw needs Animate and Input. Animate completes only when its nested Skin does, at 50 ms. */
+static const char tasks[] = "[" TASK(1, "Animate", 1, 0, 1, 0, 30, 50)
+    TASK(2, "Skin", 1, 10, 2, 35, 50, 50) TASK(3, "Input", 1, 0, 2, 2, 9, 9)
+        TASK(4, "Draw", 1, 0, 3, 70, 100, 100) EVENT("task.depends", 1, 0, "'id':4,'on':3")
+            EVENT("task.depends", 1, 0, "'id':4,'on':1")
+                EVENT("task.depends", 1, 10, "'id':1,'on':2")
+                    EVENT("task.launched", 1, 5, "'id':5,'name':'Cancelled'")
+                        EVENT("task.destroyed", 1, 6, "'id':5") "]";
+#define DRAW "Draw\nTask, ran 30 ms after 20 ms queued"
+#define ANIMATE "Animate\nTask, ran 30 ms*"
+#define SKIN "Skin\nTask, ran 15 ms after 25 ms queued"
+
+/* Each of those threads has one row. */
+static void click_thread(double position, int thread)
+{
+    point_below(position, WHY_LANE_HEIGHT +
+                              (thread - 1) * (WHY_ROW_HEIGHT + 2 * WHY_TRACK_PADDING) +
+                              WHY_ROW_HEIGHT / 2);
+    why_driver_do("click 1");
+}
+
+static void test_tasks(void)
+{
+    g_autofree char *json = why_test_dup_json(tasks);
+    g_autofree char *path = why_test_dup_temp_file("tasks.json", json, -1);
+    why_driver_start(path);
+    click_thread(0.85, 3);
+    why_driver_expect(DRAW);
+    why_driver_expect("Held it up for 50 ms · Thread 1");
+    why_driver_expect("20 ms (20%)");
+
+    why_driver_do("key bracketleft");
+    why_driver_expect(ANIMATE);
+    why_driver_do("key braceright");
+    why_driver_expect(SKIN);
+    why_driver_do("key alt+Left");
+    why_driver_expect(ANIMATE);
+    why_driver_do("key alt+Left");
+    why_driver_expect(DRAW);
+
+    /* Halfway along, the arrow from Animate crosses the thread between them. */
+    why_driver_do("key ctrl+0 bar");
+    why_driver_do("sleep 0.5 key o");
+    why_driver_expect_gone("Relatives to Any Depth");
+    click_thread(0.595, 2);
+    why_driver_expect(ANIMATE);
+    why_driver_click("Held it up for 20 ms · Thread 2");
+    why_driver_expect(SKIN);
+    why_driver_do("key braceleft");
+    why_driver_expect(ANIMATE);
+
+    why_driver_do("key ctrl+Page_Down");
+    why_driver_expect("Whole capture · 5 rows");
+    why_driver_click("Cancelled");
+    why_driver_expect("Cancelled\nTask that never ran");
+    why_driver_do("key alt+Left");
+    why_driver_expect(ANIMATE);
+    why_driver_do("key alt+Right");
+    why_driver_expect("Task 5 · never ran");
+    why_driver_quit();
+}
+
 static void test_real_capture(void)
 {
     g_autofree char *path = why_test_dup_sample_path();
@@ -198,6 +273,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/window/main-job", test_main_job);
     g_test_add_func("/window/ranges-tracks-and-frames", test_ranges_tracks_and_frames);
+    g_test_add_func("/window/tasks", test_tasks);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);
     g_test_add_func("/window/cancel", test_cancel);

@@ -1,6 +1,7 @@
 #include "why-arrows.h"
 
 #include "why-flows.h"
+#include "why-gpu.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
@@ -169,6 +170,10 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
     arrows->partial = false;
     if (slice != WHY_NONE)
         add_edges(&finder, slice);
+    const WhyGpuWork *work = slice == WHY_NONE ? NULL : why_slice_gpu_work(capture, slice);
+    if (work && work->slice != slice && work->slice != WHY_NONE &&
+        why_slice_is_derived(capture, work->slice))
+        add_edges(&finder, work->slice);
     if (why_slice_wait(capture, slice))
         add_awaited(&finder, why_slice_wait(capture, slice));
     else if (slice != WHY_NONE && task == WHY_NONE && why_arrow_is_chosen(choice, WHY_ARROW_LAUNCH))

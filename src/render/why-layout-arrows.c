@@ -16,7 +16,7 @@ static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
         [WHY_ARROW_SUBSEQUENT] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_SOLID, true}},
         [WHY_ARROW_PARENT] = {.color = palette->nested_arrow, .arrow = {WHY_LINE_DASHED, true}},
         [WHY_ARROW_NESTED] = {.color = palette->nested_arrow, .arrow = {WHY_LINE_DASHED, false}},
-        [WHY_ARROW_STAGE] = {.color = palette->text, .arrow = {WHY_LINE_DOTTED, false}},
+        [WHY_ARROW_STAGE] = {.color = palette->faint_text, .arrow = {WHY_LINE_DOTTED, false}},
         [WHY_ARROW_LAUNCH] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_SOLID, true}},
         [WHY_ARROW_AWAITED] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
         [WHY_ARROW_FLOW] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false}},

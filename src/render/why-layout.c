@@ -224,6 +224,19 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
     box.left -= growth;
     box.right += growth;
     why_draw_outline(layout->list, box, thickness * layout->scale, color);
+
+    /* A task's arrows leave when it completes, which may be well after its span. */
+    const WhyTaskId task = why_slice_task(layout->capture, slice);
+    const WhyTime completed =
+        task == WHY_NONE ? WHY_TIME_NONE : why_task_release_time(why_task(layout->capture, task));
+    if (completed > range.end) {
+        const int end = why_layout_x(layout, completed);
+        why_draw_box(layout->list,
+                     (WhyBox){box.right, box.bottom - 2 * layout->scale, end, box.bottom}, color);
+        why_draw_box(layout->list,
+                     (WhyBox){MAX(end - layout->scale, box.right), box.top, end, box.bottom},
+                     color);
+    }
 }
 
 static void draw_pane(const WhyLayout *layout, WhyPaneId id)

@@ -97,6 +97,21 @@ static GVariant *ask(GVariant *node, const char *interface, const char *method, 
     return reply ? g_variant_get_child_value(reply, 0) : NULL;
 }
 
+static GVariant *new_root(void)
+{
+    return g_variant_ref_sink(
+        g_variant_new("(so)", "org.a11y.atspi.Registry", "/org/a11y/atspi/accessible/root"));
+}
+
+void why_driver_ping(void)
+{
+    g_autoptr(GVariant) root = new_root();
+    g_autoptr(GVariant) application =
+        ask(root, ACCESSIBLE, "GetChildAtIndex", g_variant_new("(i)", 0));
+    g_autoptr(GVariant) role = ask(application, ACCESSIBLE, "GetRole", NULL);
+    g_assert_nonnull(role);
+}
+
 static bool matches(GVariant *node, const char *property, const char *pattern, GString *seen,
                     WhyRect *place)
 {
@@ -119,8 +134,7 @@ static bool matches(GVariant *node, const char *property, const char *pattern, G
 static bool find(const char *pattern, GString *seen, WhyRect *place)
 {
     g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
-    g_ptr_array_add(pending, g_variant_ref_sink(g_variant_new("(so)", "org.a11y.atspi.Registry",
-                                                              "/org/a11y/atspi/accessible/root")));
+    g_ptr_array_add(pending, new_root());
     while (pending->len > 0) {
         g_autoptr(GVariant) node = g_ptr_array_steal_index(pending, pending->len - 1);
         if (matches(node, "Name", pattern, seen, place) ||

@@ -24,3 +24,5 @@ void why_driver_do(const char *format, ...) G_GNUC_PRINTF(1, 2);
 WhyRect why_driver_expect(const char *pattern);
 void why_driver_expect_gone(const char *pattern);
 void why_driver_click(const char *pattern);
+/* Returns once the program's main loop has answered. */
+void why_driver_ping(void);

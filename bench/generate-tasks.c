@@ -1,0 +1,67 @@
+/* Writes a simulated task graph as Trace Event JSON: generate-tasks TASKS WORKERS SEED.
+ *
+ * Each frame launches layers of tasks, one to a worker. A task needs two of the layer before. */
+#include <glib.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+#define LAYERS 8
+#define LAYER_US 2000
+#define NAME_COUNT 200
+
+static void begin_event(const char *name, int thread, int64_t time)
+{
+    printf("{\"ph\":\"i\",\"cat\":\"whylate\",\"name\":\"%s\",\"pid\":1,\"tid\":%d,\"ts\":%" PRId64,
+           name, thread, time);
+}
+
+static void write_stamp(const char *name, int thread, int64_t time, int64_t id)
+{
+    begin_event(name, thread, time);
+    printf(",\"args\":{\"id\":%" PRId64 "}}\n", id);
+}
+
+static void write_task(GRand *dice, int64_t id, int workers)
+{
+    const int worker = (int)(id % workers);
+    const int64_t layer = id / workers;
+    const int64_t launch = layer / LAYERS * LAYERS * LAYER_US;
+    const int64_t start = layer * LAYER_US + g_rand_int_range(dice, 1, LAYER_US / 10);
+
+    begin_event("task.launched", 0, launch);
+    printf(",\"args\":{\"id\":%" PRId64 ",\"name\":\"Job %c%d\"}}\n", id,
+           'A' + (int)(layer % LAYERS), g_rand_int_range(dice, 0, NAME_COUNT));
+    for (int i = 0; layer % LAYERS > 0 && i < 2; i++) {
+        begin_event("task.depends", 0, launch);
+        printf(",\"args\":{\"id\":%" PRId64 ",\"on\":%" PRId64 "}}\n", id,
+               (layer - 1) * workers + g_rand_int_range(dice, 0, workers));
+    }
+    write_stamp("task.started", worker + 1, start, id);
+    write_stamp("task.completed", worker + 1,
+                start + g_rand_int_range(dice, LAYER_US / 10, LAYER_US * 9 / 10), id);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 4) {
+        g_printerr("Usage: generate-tasks TASKS WORKERS SEED\n");
+        return 2;
+    }
+    const int64_t tasks = g_ascii_strtoll(argv[1], NULL, 10);
+    const int workers = (int)MAX(g_ascii_strtoll(argv[2], NULL, 10), 1);
+    g_autoptr(GRand) dice = g_rand_new_with_seed((uint32_t)g_ascii_strtoull(argv[3], NULL, 10));
+
+    printf("{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":1,\"args\":{\"name\":\"Simulated "
+           "game\"}}\n");
+    for (int64_t id = 0; id < tasks; id++) {
+        if (id % ((int64_t)workers * LAYERS) == 0) {
+            const int64_t start = id / workers * LAYER_US;
+            begin_event("frame.begin", 0, start);
+            puts("}");
+            begin_event("frame.end", 0, start + (int64_t)LAYERS * LAYER_US);
+            puts("}");
+        }
+        write_task(dice, id, workers);
+    }
+    return fflush(stdout) != 0;
+}
