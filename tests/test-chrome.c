@@ -243,6 +243,19 @@ static void test_sources_keep_their_ids(void)
     g_assert_cmpuint(why_capture_find_track(capture, "1/process:0/thread:0"), ==, 1);
 }
 
+static void test_whole_numbers_with_a_point(void)
+{
+    g_autoptr(WhyCapture) capture =
+        why_test_load("[{'ph':'X','name':'a','tid':53,'ts':0,'dur':9},"
+                      "{'ph':'X','name':'b','tid':53.0,'ts':1,'dur':2},"
+                      "{'ph':'X','name':'c','tid':'53.0','ts':5,'dur':1},"
+                      "{'ph':'s','id':53.0,'tid':53,'ts':2},"
+                      "{'ph':'f','id':53,'tid':'53.0','ts':5}]");
+    why_assert_text(why_test_dup_slices(capture),
+                    "Thread 53|0|a 0+9\nThread 53|1|b 1+2\n53.0|0|c 5+1\n");
+    why_assert_text(why_test_dup_edges(capture), "b@2>c@5");
+}
+
 static void test_refusals(void)
 {
 #define BYTES(text) text, sizeof(text) - 1
@@ -283,6 +296,7 @@ int main(int argc, char **argv)
     g_test_add_func("/chrome/counters", test_counters);
     g_test_add_func("/chrome/name-keys", test_name_keys);
     g_test_add_func("/chrome/sources-keep-their-ids", test_sources_keep_their_ids);
+    g_test_add_func("/chrome/whole-numbers-with-a-point", test_whole_numbers_with_a_point);
     g_test_add_func("/chrome/refusals", test_refusals);
     return g_test_run();
 }

@@ -57,7 +57,8 @@ static void test_info(void)
     assert_json("info - --format json --frames Frame",
                 "{'format':'chrome-json','origin_ns':'1000000','duration_ns':60000,'series':[],"
                 "'counts':{'processes':1,'threads':2,'slices':3,'unfinished':0,'async':0,'instants'"
-                ":0,'edges':1,'tasks':0,'samples':0,'counter_samples':1,'frames':2,'gpu_queues':0},"
+                ":0,'edges':1,'tasks':0,'samples':0,'counter_samples':1,'frames':2,'gpu_queues':0,"
+                "'log_lines':0},"
                 "'report':[{'kind':'truncated','severity':'lost','count':1,'message':'the file "
                 "stops inside an event at line 5, byte 474','places':['line 5, byte 474']}]}");
     g_assert_cmpuint(strrchr(trace, '{') - trace, ==, 474);
@@ -87,8 +88,8 @@ static void test_tables(void)
     assert_json("table counters - --format json",
                 "[{'track':0,'track_name':'heap MB','time_ns':1000,'value':0.1}]");
     assert_json("table frames - --format json --frames Frame --from 18us",
-                "[{'index':1,'track':1,'track_name':'Main','start_ns':20000,'dur_ns':40000,'budget_"
-                "ns':null,'status':null}]");
+                "[{'index':1,'track':1,'track_name':'Main','start_ns':20000,'dur_ns':40000,"
+                "'gpu_ns':null,'budget_ns':null,'status':null}]");
     assert_json("table frames - --format json", "[]");
 }
 

@@ -56,7 +56,7 @@ static void test_forked_reporters(void)
     "{'ph':'X','cat':'gpu_user_annotation','name':'ProfilerStep#" #number                          \
     "','tid':7,'ts':" #kernel_start ",'dur':" #kernel_length "},"                                  \
     "{'ph':'X','cat':'kernel','name':'k','tid':7,'ts':" #kernel_start ",'dur':" #kernel_length     \
-    ",'args':{'correlation':" #number "}},"
+    ",'args':{'stream':7,'correlation':" #number "}},"
 
 static void test_pytorch(void)
 {
@@ -64,7 +64,7 @@ static void test_pytorch(void)
     why_assert_text(dup_frames(&gpu_bound->frame_series.at[0]), "0-20 20-38");
     why_assert_text(dup_frames(&gpu_bound->frame_series.at[1]), "0-10 10-20");
     g_assert_cmpstr(why_track_name(gpu_bound, gpu_bound->frame_series.at[0].frames[0].subject), ==,
-                    "Thread 7");
+                    "GPU0-Compute7");
 
     g_autoptr(WhyCapture) cpu_bound = why_test_load("[" STEP(1, 0, 9, 2) STEP(2, 10, 19, 2));
     why_assert_text(dup_frames(&cpu_bound->frame_series.at[0]), "0-10 10-20");
