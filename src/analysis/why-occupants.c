@@ -11,14 +11,17 @@ typedef struct {
     GHashTable *by_name;
     uint32_t budget;
     WhyTime busy;
+    /* A slice comes in parts where tasks interrupt it. */
+    WhySliceId latest;
+    WhyTime latest_time;
 } Survey;
 
-static void add_row(Survey *survey, const WhyRow *row)
+static void add_row(Survey *survey, const WhyRow *row, WhyRange range)
 {
     const WhyCapture *capture = survey->capture;
-    const WhySliceRun run = why_row_touching(capture, row, survey->range);
+    const WhySliceRun run = why_row_touching(capture, row, range);
     for (WhySliceId slice = run.first; slice < run.end && survey->budget > 0; slice++) {
-        const WhyRange part = why_range_clip(why_slice_range(capture, slice), survey->range);
+        const WhyRange part = why_range_clip(why_slice_range(capture, slice), range);
         const WhyTime time = part.end - part.start;
         survey->budget--;
         if (time == 0)
@@ -28,13 +31,27 @@ static void add_row(Survey *survey, const WhyRow *row)
         if (!occupant)
             g_hash_table_insert(survey->by_name, name, occupant = g_new0(WhyOccupant, 1));
         occupant->time = why_time_add_saturating(occupant->time, time);
-        occupant->count++;
+        occupant->count += slice != survey->latest;
+        survey->latest_time = time + (slice == survey->latest ? survey->latest_time : 0);
+        survey->latest = slice;
         survey->busy = why_time_add_saturating(survey->busy, time);
-        if (time > occupant->longest_time) {
+        if (survey->latest_time > occupant->longest_time) {
             occupant->longest = slice;
-            occupant->longest_time = time;
+            occupant->longest_time = survey->latest_time;
         }
     }
+}
+
+static void add_slices_between_tasks(Survey *survey, const WhyRow *slices, const WhyRow *tasks)
+{
+    const WhySliceRun run = why_row_touching(survey->capture, tasks, survey->range);
+    WhyTime free_from = survey->range.start;
+    for (WhySliceId task = run.first; task < run.end && survey->budget > 0; task++) {
+        const WhyRange span = why_slice_range(survey->capture, task);
+        add_row(survey, slices, why_range_clip((WhyRange){free_from, span.start}, survey->range));
+        free_from = span.end;
+    }
+    add_row(survey, slices, why_range_clip((WhyRange){free_from, INT64_MAX}, survey->range));
 }
 
 /* A thread that runs tasks only inside its waits is lending a hand, and is no worker. */
@@ -79,7 +96,8 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
 {
     const WhyTask *task = why_task(capture, id);
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Survey survey = {.capture = capture, .by_name = by_name, .budget = MAX_SLICES};
+    Survey survey = {
+        .capture = capture, .by_name = by_name, .budget = MAX_SLICES, .latest = WHY_NONE};
     WhyOccupants occupants = {0};
     if (!why_task_state_span(task, WHY_SCHEDULED, &survey.range))
         return occupants;
@@ -90,11 +108,11 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
                          : !is_worker(capture, track) ||
                                !in_same_process(capture, each, task->thread[WHY_SCHEDULED]))
             continue;
-        const WhyTime busy_before = survey.busy;
-        add_row(&survey, &track->rows[track->tier_rows[WHY_TIER_TASKS]]);
-        if (task->pinned && survey.busy == busy_before &&
-            why_tier_slices(track, WHY_TIER_STACK).end > 0)
-            add_row(&survey, &track->rows[track->tier_rows[WHY_TIER_STACK]]);
+        const WhyRow *tasks = &track->rows[track->tier_rows[WHY_TIER_TASKS]];
+        add_row(&survey, tasks, survey.range);
+        if (task->pinned && why_tier_slices(track, WHY_TIER_STACK).end > 0)
+            add_slices_between_tasks(&survey, &track->rows[track->tier_rows[WHY_TIER_STACK]],
+                                     tasks);
         occupants.workers++;
         occupants.available =
             why_time_add_saturating(occupants.available, survey.range.end - survey.range.start);

@@ -1,6 +1,7 @@
 #include "why-passes.h"
 
 #include "why-map.h"
+#include "why-sort.h"
 
 #define CANCEL_CHECK_INTERVAL (1U << 14)
 
@@ -22,6 +23,8 @@ typedef struct {
     WhyMap child_of_name;
     /* The nodes of the slices in one row and in the next; 0 for those left out. */
     WhyIndexes row_nodes[2];
+    /* Those of the passes of depth 0, which may overlap. */
+    WhyRanges outermost;
 } Grower;
 
 WhyPassTree *why_pass_tree_new(void)
@@ -70,11 +73,14 @@ static uint32_t add_pass(Grower *grower, uint32_t parent, WhySliceId slice)
     if (number == WHY_NONE)
         return WHY_NONE;
     WhyPassRow *row = &grower->nodes.at[number].row;
-    const WhyGpuSplit split = why_queue_split(
-        grower->queue, why_range_clip(why_slice_range(capture, slice), grower->range));
+    const WhyRange range = why_range_clip(why_slice_range(capture, slice), grower->range);
+    const WhyGpuSplit split = why_queue_split(grower->queue, range);
     add_split(&row->total.time, split, 1);
     add_split(&row->own.time, split, 1);
-    add_split(&grower->nodes.at[parent].row.own.time, split, -1);
+    if (parent > 0)
+        add_split(&grower->nodes.at[parent].row.own.time, split, -1);
+    else if (!why_column_push(grower->scratch, &grower->outermost, range))
+        return WHY_NONE;
     if (capture->slices.start[slice] >= grower->range.start) {
         const WhyDrawCounts counts = why_pass_draw_counts(capture, slice);
         why_draw_counts_add(&row->own.counts, &counts);
@@ -83,6 +89,14 @@ static uint32_t add_pass(Grower *grower, uint32_t parent, WhySliceId slice)
     if (why_slice_duration(capture, slice) > why_slice_duration(capture, row->slice))
         row->slice = slice;
     return number;
+}
+
+static uint32_t last_row_of_lane(const WhyTrack *track, uint32_t row)
+{
+    const WhyRow *rows = track->rows;
+    return WHY_GALLOP(i, row, track->tier_rows[WHY_TIER_STACK + 1],
+                      i - rows[i].depth > row - rows[row].depth) -
+           1;
 }
 
 static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellable)
@@ -111,7 +125,29 @@ static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellabl
                 return false;
         }
         first_above = run.first;
+        if (run.first == run.end)
+            index = last_row_of_lane(track, index);
     }
+    return true;
+}
+
+/* The queue's own figures are what lies outside every pass. */
+static bool find_rest_of_queue(Grower *grower)
+{
+    if (!why_sort_ranges(grower->scratch, &grower->outermost))
+        return false;
+    WhyPassFigures *rest = &grower->nodes.at[0].row.own;
+    WhyTime reached = 0;
+    for (size_t i = 0; i < grower->outermost.len; i++) {
+        const WhyRange unseen =
+            why_range_clip(grower->outermost.at[i], (WhyRange){reached, INT64_MAX});
+        add_split(&rest->time, why_queue_split(grower->queue, unseen), -1);
+        reached = unseen.end;
+    }
+    for (size_t i = 1; i < grower->nodes.len; i++)
+        for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
+            rest->counts.of[figure] -=
+                MIN(rest->counts.of[figure], grower->nodes.at[i].row.own.counts.of[figure]);
     return true;
 }
 
@@ -149,13 +185,14 @@ bool why_pass_tree_add(WhyPassTree *tree, const WhyCapture *capture, WhyTrackId 
     const WhyPassFigures whole = {
         why_queue_split(track->queue, why_range_clip(range, (WhyRange){0, capture->duration})),
         why_queue_draw_counts(track->queue, range)};
-    const Node root = {
-        .row = {.queue = id, .slice = WHY_NONE, .own = {.time = whole.time}, .total = whole}};
+    const Node root = {.row = {.queue = id, .slice = WHY_NONE, .own = whole, .total = whole}};
     const bool ok = why_column_push(tree->memory, &grower.nodes, root) &&
-                    grow(&grower, track, cancellable) && list_depth_first(&grower, tree);
+                    grow(&grower, track, cancellable) && find_rest_of_queue(&grower) &&
+                    list_depth_first(&grower, tree);
     why_column_clear(tree->memory, &grower.nodes);
     why_column_clear(tree->memory, &grower.row_nodes[0]);
     why_column_clear(tree->memory, &grower.row_nodes[1]);
+    why_column_clear(tree->memory, &grower.outermost);
     why_memory_release(tree->memory, grower.child_of_name.entries);
     if (!ok)
         why_memory_explain_failure(tree->memory, cancellable, error);

@@ -240,7 +240,8 @@ WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyAr
 /* Visits what begins, innermost first, with its range from the origin; one that never ends has
  * WHY_TIME_OPEN. Reports the marks without a partner, and empties the column. */
 typedef bool (*WhyMarkVisitor)(WhyBuilder *builder, const WhyMark *begin, WhyRange range);
-bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkVisitor visit);
+typedef enum { WHY_MARKS_NEST, WHY_MARKS_TAKE_TURNS } WhyMarkHabit;
+bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkHabit habit, WhyMarkVisitor visit);
 
 /* The task's row while staging. WHY_NONE when memory is refused. */
 WhyTaskId why_builder_task(WhyBuilder *builder, WhyId id);

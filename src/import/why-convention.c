@@ -173,7 +173,9 @@ static WhyConventionResult begin_wait(Event *event)
         return done(why_builder_await_fence(builder, queue, value));
     if (read_id(event, get(event, TASKS), &id))
         return done(why_builder_await_task(builder, id));
-    WhyConventionResult result = get(event, TASKS) ? WHY_CONVENTION_DONE : WHY_CONVENTION_MALFORMED;
+    if (!get(event, TASKS) || get(event, TASKS)->type != WHY_ARG_ARRAY)
+        return WHY_CONVENTION_MALFORMED;
+    WhyConventionResult result = WHY_CONVENTION_DONE;
     for (WhyArg member; why_args_next(&event->tasks, &member) && member.depth > 0;) {
         if (!read_id(event, &member, &id))
             result = WHY_CONVENTION_MALFORMED;

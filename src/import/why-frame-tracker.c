@@ -6,7 +6,10 @@
 #include "why-percentile.h"
 #include "why-sort.h"
 
-bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColumn *frames)
+/* Measuring a series walks all GPU work. Only made-up files have more series than this. */
+#define MAX_MEASURED_SERIES 64
+
+static bool add_series(WhyBuilder *builder, const char *name, WhyFrameColumn *frames, bool measured)
 {
     WhyCapture *capture = builder->capture;
     if (frames->len == 0) {
@@ -18,8 +21,13 @@ bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColum
     return kept_name != WHY_NONE &&
            why_frame_series_init(builder->memory, &series, why_capture_text(capture, kept_name),
                                  frames) &&
-           why_frame_series_measure_gpu(builder->memory, capture, &series) &&
+           (!measured || why_frame_series_measure_gpu(builder->memory, capture, &series)) &&
            why_column_push(builder->memory, &capture->frame_series, series);
+}
+
+bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColumn *frames)
+{
+    return add_series(builder, name, frames, true);
 }
 
 bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyMoment moment, bool begins)
@@ -67,14 +75,10 @@ static bool find_budget(const WhyBuilder *builder, WhyTime *budget)
     return true;
 }
 
-static bool add_with_budget(WhyBuilder *builder, const char *name, WhyFrameColumn *frames)
+static void set_budget(WhyFrameColumn *frames, WhyTime budget)
 {
-    WhyTime budget = 0;
-    if (frames->len > 0 && !find_budget(builder, &budget))
-        return false;
     for (size_t i = 0; i < frames->len; i++)
         frames->at[i].budget = budget;
-    return why_builder_add_frames(builder, name, frames);
 }
 
 static inline bool shown_earlier(const WhyMarkedSeries *a, const WhyMarkedSeries *b,
@@ -93,7 +97,9 @@ WHY_DEFINE_SORT(sort_series, WhyMarkedSeries, shown_earlier)
 bool why_frame_tracker_add_marked(WhyBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
-    bool ok = why_marks_pair(builder, &builder->frame_marks, take_frame) &&
+    WhyTime budget = 0;
+    bool ok = why_marks_pair(builder, &builder->frame_marks, WHY_MARKS_TAKE_TURNS, take_frame) &&
+              find_budget(builder, &budget) &&
               sort_series(builder->memory, builder->marked_series.at, builder->marked_series.len,
                           builder);
     for (size_t i = 0; ok && i < builder->marked_series.len; i++) {
@@ -102,7 +108,8 @@ bool why_frame_tracker_add_marked(WhyBuilder *builder)
             series->name == WHY_STR_EMPTY
                 ? why_track_name(capture, why_builder_finished_track(builder, series->thread))
                 : why_capture_text(capture, series->name);
-        ok = add_with_budget(builder, name, &series->frames);
+        set_budget(&series->frames, budget);
+        ok = add_series(builder, name, &series->frames, i < MAX_MEASURED_SERIES);
     }
     return ok;
 }
@@ -125,7 +132,7 @@ bool why_frame_tracker_add_gpu(WhyBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
     WHY_COLUMN(Ending) endings = {0};
-    WhyTime start = capture->duration;
+    WhyTime start = WHY_TIME_OPEN;
     for (size_t i = 0; i < capture->queues.len; i++) {
         const WhyQueue *queue = capture->tracks.at[capture->queues.at[i]].queue;
         if (queue->boundaries.len > 0 && queue->occupied.len > 0)
@@ -136,19 +143,28 @@ bool why_frame_tracker_add_gpu(WhyBuilder *builder)
                 return false;
     }
     WhyFrameColumn frames = {0};
-    bool ok = sort_endings(builder->memory, endings.at, endings.len, NULL);
+    WhyTime budget = 0;
+    bool ok = sort_endings(builder->memory, endings.at, endings.len, NULL) &&
+              find_budget(builder, &budget);
     for (size_t i = 0; ok && i < endings.len; i++) {
         const Ending *ending = &endings.at[i];
-        if ((i + 1 < endings.len && ending[1].boundary.number == ending->boundary.number) ||
-            ending->boundary.time < start)
+        if (i + 1 < endings.len && ending[1].boundary.number == ending->boundary.number)
+            continue;
+        /* With no work recorded, the first frame has no start. */
+        if (start == WHY_TIME_OPEN) {
+            start = ending->boundary.time;
+            continue;
+        }
+        if (ending->boundary.time < start)
             continue;
         ok = why_column_push(builder->memory, &frames,
                              (WhyFrame){.start = start,
                                         .end = ending->boundary.time,
+                                        .budget = budget,
                                         .subject = ending->queue,
                                         .slice = WHY_NONE});
         start = ending->boundary.time;
     }
     why_column_clear(builder->memory, &endings);
-    return ok && add_with_budget(builder, "GPU", &frames);
+    return ok && why_builder_add_frames(builder, "GPU", &frames);
 }

@@ -184,8 +184,6 @@ static bool take_work_pair(WhyBuilder *builder, const WhyMark *begin, WhyRange r
     /* Work does not nest, so one whose end is missing lasts to the next. */
     const WhyMark *next = begin + 1;
     const WhyMark *const last = queue->work_marks.at + queue->work_marks.len;
-    while (range.end == WHY_TIME_OPEN && next < last && next->subject == WHY_NONE)
-        next++;
     if (range.end == WHY_TIME_OPEN)
         range.end =
             next < last ? next->time - builder->capture->origin : builder->capture->duration;
@@ -214,7 +212,7 @@ static bool move_to_origin(WhyBuilder *builder, WhyStagedQueue *staged)
         if (boundary->number < 0)
             boundary->number = i > 0 ? boundary[-1].number + 1 : 0;
     }
-    return why_marks_pair(builder, &staged->work_marks, take_work_pair);
+    return why_marks_pair(builder, &staged->work_marks, WHY_MARKS_TAKE_TURNS, take_work_pair);
 }
 
 static bool make_cover(WhyMemory *memory, const WhyStagedQueue *staged, bool with_waits,

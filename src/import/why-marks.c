@@ -10,36 +10,70 @@ static inline bool owned_earlier(const WhyMark *a, const WhyMark *b, const void 
 
 WHY_DEFINE_SORT(sort_by_owner, WhyMark, owned_earlier)
 
+static inline bool begins(const WhyMark *mark)
+{
+    return mark->subject != WHY_NONE;
+}
+
 static inline bool marked_earlier(const WhyMark *a, const WhyMark *b, const void *context)
 {
-    return a->time != b->time ? a->time < b->time
-                              : a->subject == WHY_NONE && b->subject != WHY_NONE;
+    const bool *ends_first = context;
+    return a->time != b->time ? a->time < b->time : *ends_first && !begins(a) && begins(b);
 }
 
 WHY_DEFINE_SORT(sort_by_time, WhyMark, marked_earlier)
 
-/* Marks that came in time order keep their order within one tick. Otherwise that order says
- * nothing, and ends go first. */
-static bool put_in_order(WhyMemory *memory, WhyMark *marks, size_t len)
+static bool is_in_order(const WhyMark *marks, size_t len)
 {
     for (size_t i = 1; i < len; i++)
         if (marks[i].time < marks[i - 1].time)
-            return sort_by_time(memory, marks, len, NULL);
+            return false;
     return true;
 }
 
-static bool pair_owner(WhyBuilder *builder, const WhyMark *marks, size_t len, WhyIndexes *open,
-                       WhyMarkVisitor visit)
+/* What does not nest ends before the next begins, in whichever order one tick has the two. */
+static void end_before_beginning(WhyMark *marks, size_t len)
 {
+    for (size_t first = 1; first < len; first++) {
+        if (marks[first].time == marks[first - 1].time || !begins(&marks[first - 1]))
+            continue;
+        size_t end = first;
+        while (end < len && marks[end].time == marks[first].time && begins(&marks[end]))
+            end++;
+        if (end == len || marks[end].time != marks[first].time)
+            continue;
+        const WhyMark moved = marks[end];
+        memmove(&marks[first + 1], &marks[first], (end - first) * sizeof *marks);
+        marks[first] = moved;
+    }
+}
+
+static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkHabit habit,
+                       WhyIndexes *open, WhyMarkVisitor visit)
+{
+    /* Nesting marks that came out of time order say nothing by their order within one tick. */
+    const bool ends_first = habit == WHY_MARKS_NEST && !is_in_order(marks, len);
+    if (!sort_by_time(builder->memory, marks, len, &ends_first))
+        return false;
+    if (habit == WHY_MARKS_TAKE_TURNS)
+        end_before_beginning(marks, len);
+
     const WhyTime origin = builder->capture->origin;
     /* Ends with nothing open, which a begin in the same tick may still claim. */
     size_t early_ends = 0;
+    /* Begins less ends, among the marks still to come. */
+    int64_t surplus = 0;
+    for (size_t i = 0; i < len; i++)
+        surplus += begins(&marks[i]) ? 1 : -1;
     for (uint32_t i = 0; i < len; i++) {
-        const bool begins = marks[i].subject != WHY_NONE;
-        if (begins && !why_column_push(builder->memory, open, i))
+        if (begins(&marks[i]) && !why_column_push(builder->memory, open, i))
             return false;
-        early_ends += !begins;
-        if (early_ends > 0 && open->len > 0) {
+        early_ends += !begins(&marks[i]);
+        /* A recording can start just as one span ends and the next begins. */
+        const bool has_own_end = !ends_first && begins(&marks[i]) &&
+                                 (surplus <= 0 || (i + 1 < len && !begins(&marks[i + 1])));
+        surplus -= begins(&marks[i]) ? 1 : -1;
+        if (early_ends > 0 && open->len > 0 && !has_own_end) {
             const WhyMark *begin = &marks[open->at[--open->len]];
             early_ends--;
             if (!visit(builder, begin, (WhyRange){begin->time - origin, marks[i].time - origin}))
@@ -57,15 +91,14 @@ static bool pair_owner(WhyBuilder *builder, const WhyMark *marks, size_t len, Wh
     return true;
 }
 
-bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkVisitor visit)
+bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkHabit habit, WhyMarkVisitor visit)
 {
     WhyIndexes open = {0};
     bool ok = sort_by_owner(builder->memory, marks->at, marks->len, NULL);
     for (size_t first = 0, end; ok && first < marks->len; first = end) {
         for (end = first + 1; end < marks->len && marks->at[end].owner == marks->at[first].owner;)
             end++;
-        ok = put_in_order(builder->memory, marks->at + first, end - first) &&
-             pair_owner(builder, marks->at + first, end - first, &open, visit);
+        ok = pair_owner(builder, marks->at + first, end - first, habit, &open, visit);
     }
     why_column_clear(builder->memory, &open);
     why_column_clear(builder->memory, marks);

@@ -97,7 +97,7 @@ bool why_wait_tracker_pair(WhyBuilder *builder)
     const WhyLabelId for_tasks = why_builder_own_label(builder, _("Waiting for tasks"), true);
     const WhyLabelId for_gpu = why_builder_own_label(builder, _("Waiting for the GPU"), true);
     const WhyLabelId for_fence = why_builder_own_label(builder, _("Waiting for a fence"), true);
-    if (!why_marks_pair(builder, &builder->wait_marks, take_pair))
+    if (!why_marks_pair(builder, &builder->wait_marks, WHY_MARKS_NEST, take_pair))
         return false;
     for (uint32_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];

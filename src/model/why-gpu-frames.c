@@ -12,6 +12,10 @@ typedef struct {
     WhyFrameSeries *series;
     /* The frames themselves are measured on the GPU. */
     bool by_execution;
+    /* How boundaries' numbers name frames: each frame's own, rising, if the frames end at
+     * boundaries; or else what to add to a number, which is WHY_TIME_NONE if nothing tells. */
+    WHY_COLUMN(int64_t) numbers;
+    int64_t offset;
     WhyTime *times;
     WHY_COLUMN(WhyGpuTurn) turns;
 } Measure;
@@ -35,21 +39,61 @@ static WhyRange turn_before(const WhyQueue *queue, size_t boundary)
                       end};
 }
 
-/* What to add to a boundary's number to get its frame. One offset for all, since a submit near the
- * edge of a frame falls now on this side and now on that. WHY_TIME_NONE if nothing tells. */
-static bool find_offset(const Measure *measure, int64_t *offset)
+/* Leaves the numbers empty unless every frame ends at a boundary of its subject. */
+static bool find_numbers(Measure *measure)
+{
+    int64_t previous = -1;
+    for (uint32_t index = 0; index < measure->series->len; index++) {
+        const WhyFrame *frame = &measure->series->frames[index];
+        const WhyQueue *queue = measure->capture->tracks.at[frame->subject].queue;
+        const WhyFrameBoundary *boundaries = queue ? queue->boundaries.at : NULL;
+        const uint32_t len = queue ? (uint32_t)queue->boundaries.len : 0;
+        const uint32_t found =
+            WHY_BISECT(i, 0, len,
+                       boundaries[i].time > frame->end ||
+                           (boundaries[i].time == frame->end && boundaries[i].number > previous));
+        if (found >= len || boundaries[found].time != frame->end) {
+            measure->numbers.len = 0;
+            return true;
+        }
+        previous = boundaries[found].number;
+        if (!why_column_push(measure->memory, &measure->numbers, previous))
+            return false;
+    }
+    return true;
+}
+
+/* The frame that a boundary seems to end, or WHY_NONE. */
+typedef uint32_t (*Guess)(const Measure *measure, const WhyQueue *queue, size_t boundary);
+
+static uint32_t guess_by_work(const Measure *measure, const WhyQueue *queue, size_t boundary)
+{
+    const WhyRange turn = turn_before(queue, boundary);
+    const uint32_t work = why_queue_work_from(queue, turn.start);
+    return work < queue->work.len && queue->work.at[work].range.start < turn.end
+               ? frame_of_work(measure, &queue->work.at[work])
+               : WHY_NONE;
+}
+
+/* For a capture that states GPU times and records no work. */
+static uint32_t guess_by_time(const Measure *measure, const WhyQueue *queue, size_t boundary)
+{
+    const WhyFrameBoundary *ending = &queue->boundaries.at[boundary];
+    return ending->stated == WHY_TIME_NONE
+               ? WHY_NONE
+               : why_frame_series_find(measure->series, ending->time - 1);
+}
+
+/* One offset for all, since a submit near the edge of a frame falls now on this side and now on
+ * that. */
+static bool find_offset(Measure *measure, Guess guess)
 {
     WHY_COLUMN(int64_t) votes = {0};
     for (size_t i = 0; i < measure->capture->queues.len; i++) {
         const WhyTrackId track = measure->capture->queues.at[i];
         const WhyQueue *queue = measure->capture->tracks.at[track].queue;
         for (size_t boundary = 0; boundary < queue->boundaries.len; boundary++) {
-            const WhyRange turn = turn_before(queue, boundary);
-            const uint32_t work = why_queue_work_from(queue, turn.start);
-            const uint32_t frame =
-                work < queue->work.len && queue->work.at[work].range.start < turn.end
-                    ? frame_of_work(measure, &queue->work.at[work])
-                    : WHY_NONE;
+            const uint32_t frame = guess(measure, queue, boundary);
             /* Another queue may begin the next frame before this one is over. */
             if (frame == WHY_NONE ||
                 (measure->by_execution && measure->series->frames[frame].subject != track))
@@ -59,22 +103,37 @@ static bool find_offset(const Measure *measure, int64_t *offset)
                 return false;
         }
     }
-    *offset = votes.len > 0 ? why_percentile(votes.at, votes.len, 50) : WHY_TIME_NONE;
+    measure->offset = votes.len > 0 ? why_percentile(votes.at, votes.len, 50) : WHY_TIME_NONE;
     why_column_clear(measure->memory, &votes);
     return true;
 }
 
-static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue *queue,
-                              int64_t offset)
+static bool knows_numbers(const Measure *measure)
+{
+    return measure->numbers.len > 0 || measure->offset != WHY_TIME_NONE;
+}
+
+static uint32_t frame_of_number(const Measure *measure, int64_t number)
+{
+    const uint32_t len = measure->series->len;
+    if (measure->numbers.len == 0) {
+        const int64_t frame = number + measure->offset;
+        return frame >= 0 && frame < len ? (uint32_t)frame : WHY_NONE;
+    }
+    const uint32_t frame = WHY_BISECT(i, 0, len, measure->numbers.at[i] >= number);
+    return frame < len && measure->numbers.at[frame] == number ? frame : WHY_NONE;
+}
+
+static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue *queue)
 {
     for (size_t i = 0; i < queue->boundaries.len; i++) {
         const WhyFrameBoundary *boundary = &queue->boundaries.at[i];
-        const int64_t frame = boundary->number + offset;
-        if (frame < 0 || frame >= measure->series->len)
+        const uint32_t frame = frame_of_number(measure, boundary->number);
+        if (frame == WHY_NONE)
             continue;
         measure->times[frame] = MAX(measure->times[frame], boundary->stated);
         if (!why_column_push(measure->memory, &measure->turns,
-                             (WhyGpuTurn){turn_before(queue, i), (uint32_t)frame, track}))
+                             (WhyGpuTurn){turn_before(queue, i), frame, track}))
             return false;
     }
     return true;
@@ -148,6 +207,7 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
     Measure measure = {.memory = memory,
                        .capture = capture,
                        .series = series,
+                       .offset = WHY_TIME_NONE,
                        .times = why_memory_array(memory, WhyTime, series->len)};
     if (!measure.times)
         return false;
@@ -155,15 +215,17 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
         measure.times[i] = WHY_TIME_NONE;
         measure.by_execution |= capture->tracks.at[series->frames[i].subject].queue != NULL;
     }
-    int64_t offset;
-    bool ok = find_offset(&measure, &offset);
+    bool ok = find_numbers(&measure) &&
+              (knows_numbers(&measure) || find_offset(&measure, guess_by_work)) &&
+              (knows_numbers(&measure) || find_offset(&measure, guess_by_time));
     for (size_t i = 0; ok && i < capture->queues.len; i++) {
         const WhyTrackId track = capture->queues.at[i];
         const WhyQueue *queue = capture->tracks.at[track].queue;
-        ok = queue->boundaries.len > 0 && offset != WHY_TIME_NONE
-                 ? add_bounded_turns(&measure, track, queue, offset)
+        ok = queue->boundaries.len > 0 && knows_numbers(&measure)
+                 ? add_bounded_turns(&measure, track, queue)
                  : add_submitted_turns(&measure, track, queue);
     }
+    why_column_clear(memory, &measure.numbers);
     if (!ok || !sort_turns(memory, measure.turns.at, measure.turns.len, NULL))
         return false;
     series->gpu_turns = measure.turns.at;

@@ -44,15 +44,15 @@ WhyKin why_task_kin(const WhyCapture *capture, WhyTaskId task, WhyKinship kinshi
 
 typedef struct {
     WhyTime time;
-    /* A task that completes after this, or never, matters only to a wait that has no end. */
-    WhyTime deadline;
+    /* A task that never completes matters only to a wait that has no end. */
+    bool endless;
     WhyTaskId task;
 } Latest;
 
 static void consider(Latest *latest, const WhyCapture *capture, WhyTaskId task)
 {
     WhyTime time = why_task_release_time(why_task(capture, task));
-    if (time == WHY_TIME_NONE && latest->deadline == INT64_MAX &&
+    if (time == WHY_TIME_NONE && latest->endless &&
         why_task_first_time(why_task(capture, task)) != WHY_TIME_NONE)
         time = INT64_MAX;
     if (time > latest->time) {
@@ -64,10 +64,13 @@ static void consider(Latest *latest, const WhyCapture *capture, WhyTaskId task)
 WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship)
 {
     WhyRange span;
-    why_task_state_span(why_task(capture, task),
-                        kinship == WHY_NESTED ? WHY_FINISHED : WHY_LAUNCHED, &span);
+    /* A missing launch was before the recording, but a missing finish has not happened yet. */
+    if (!why_task_state_span(why_task(capture, task),
+                             kinship == WHY_NESTED ? WHY_FINISHED : WHY_LAUNCHED, &span) &&
+        kinship == WHY_NESTED)
+        return WHY_NONE;
     const WhyKin kin = why_task_kin(capture, task, kinship);
-    Latest latest = {span.start, span.end, WHY_NONE};
+    Latest latest = {span.start, span.end == INT64_MAX, WHY_NONE};
     for (uint32_t i = 0; i < kin.len; i++)
         consider(&latest, capture, why_kin_task(&kin, i));
     return latest.task;
@@ -76,7 +79,7 @@ WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId task, WhyKinship 
 WhyTaskId why_wait_holder(const WhyCapture *capture, const WhyWait *wait)
 {
     Latest latest = {wait->range.start,
-                     why_slice_is_unfinished(capture, wait->slice) ? INT64_MAX : wait->range.end,
+                     wait->slice != WHY_NONE && why_slice_is_unfinished(capture, wait->slice),
                      WHY_NONE};
     for (uint32_t i = 0; i < wait->task_count; i++)
         consider(&latest, capture, capture->awaited.at[wait->first_task + i]);

@@ -114,10 +114,17 @@ static bool note_call(WhyKineto *kineto, Call call, int64_t correlation)
     if (correlation < 0)
         return true;
     uint32_t *slot = why_map_slot(kineto->memory, &kineto->call_of_correlation, correlation);
+    if (!slot)
+        return false;
+    if (*slot == WHY_NONE) {
+        if (why_column_push(kineto->memory, &kineto->calls, call))
+            *slot = (uint32_t)kineto->calls.len - 1;
+        return *slot != WHY_NONE;
+    }
     /* Of a runtime call and the driver call inside it, the outer one is what the program made. */
-    if (slot && (*slot == WHY_NONE || call.range.start < kineto->calls.at[*slot].range.start))
-        *slot = (uint32_t)kineto->calls.len;
-    return slot && why_column_push(kineto->memory, &kineto->calls, call);
+    if (call.range.start < kineto->calls.at[*slot].range.start)
+        kineto->calls.at[*slot] = call;
+    return true;
 }
 
 static bool note_work(WhyKineto *kineto, WhyGroupId process, Work work, WhyArgReader args)
