@@ -5,7 +5,8 @@ endif
 
 test_deps = [import_dep, render_dep, json_dep, archive_dep]
 support_dep = declare_dependency(
-  link_with: static_library('why-test', 'support/why-test.c', dependencies: test_deps),
+  link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
+                            'support/why-script.c', dependencies: test_deps),
   include_directories: 'support',
   dependencies: test_deps,
 )
@@ -23,7 +24,9 @@ test_env = environment({
 })
 
 foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage', 'frames', 'json',
-                'render', 'streams']
+                'render', 'streams',
+                'tasks', 'task-analysis', 'task-orders', 'gpu', 'kineto', 'hostile-events',
+                'cli-tables', 'simulated']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach

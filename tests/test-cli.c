@@ -1,4 +1,5 @@
 /* whylate-cli as scripts see it. The keys, flags and statuses here are promises. */
+#include "why-run.h"
 #include "why-test.h"
 
 #include <cairo.h>
@@ -13,43 +14,14 @@ static const char trace[] =
     "{'ph':'s','name':'go','id':1,'pid':7,'tid':8,'ts':1001},{'ph':'f','name':'go','id':1,'pid':7,'"
     "tid':9,'ts':1002},\n{'ph':'X','na";
 
-typedef struct {
-    int status;
-    const char *out;
-    const char *err;
-} Outcome;
-
-/* The trace goes to standard input. The outcome lasts for the test. */
-static Outcome run(const char *arguments)
+static WhyOutcome run(const char *arguments)
 {
-    g_autofree char *program = g_shell_quote(g_getenv("WHYLATE_CLI"));
-    g_autofree char *line = g_strconcat(program, " ", arguments, NULL);
-    g_autofree char *json = why_test_dup_json(trace);
-    g_autofree char *input = why_test_dup_temp_file("input", json, -1);
-    g_auto(GStrv) command = NULL;
-    g_assert_true(g_shell_parse_argv(line, NULL, &command, NULL));
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
-    g_subprocess_launcher_set_stdin_file_path(launcher, input);
-    g_autoptr(GSubprocess) child =
-        g_subprocess_launcher_spawnv(launcher, (const char *const *)command, NULL);
-    char *out;
-    char *err;
-    g_assert_true(g_subprocess_communicate_utf8(child, NULL, NULL, &out, &err, NULL));
-    g_test_queue_free(out);
-    g_test_queue_free(err);
-    return (Outcome){g_subprocess_get_exit_status(child), out, err};
+    return why_run_cli(arguments, trace);
 }
 
 static void assert_json(const char *arguments, const char *quoted)
 {
-    const Outcome outcome = run(arguments);
-    g_autofree char *text = why_test_dup_json(quoted);
-    g_autoptr(JsonNode) expected = json_from_string(text, NULL);
-    g_autoptr(JsonNode) made = json_from_string(outcome.out, NULL);
-    g_assert_cmpint(outcome.status, ==, 0);
-    if (!made || !expected || !json_node_equal(made, expected))
-        g_error("%s gave %s", arguments, outcome.out);
+    why_assert_cli_json(arguments, trace, quoted);
 }
 
 static void test_info(void)
@@ -130,7 +102,7 @@ static void test_failures(void)
         {"info /dev/null", 3, "empty"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(failures); i++) {
-        const Outcome outcome = run(failures[i].arguments);
+        const WhyOutcome outcome = run(failures[i].arguments);
         why_assert_contains(outcome.err, failures[i].message);
         g_assert_cmpint(outcome.status, ==, failures[i].status);
         g_assert_cmpstr(outcome.out, ==, "");

@@ -1,16 +1,6 @@
-#include "why-test.h"
+#include "why-script.h"
 
 #include "why-error.h"
-
-static char *dup_frames(const WhyFrameSeries *series)
-{
-    GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < series->len; i++)
-        g_string_append_printf(text, "%s%d-%d", i > 0 ? " " : "",
-                               (int)(series->frames[i].start / 1000),
-                               (int)(series->frames[i].end / 1000));
-    return g_string_free(text, FALSE);
-}
 
 /* The sample's page blocks for 70 ms every 30th frame, 12 times in all. The other figures come from
  * a separate script. */
@@ -43,7 +33,7 @@ static void test_forked_reporters(void)
         "{'ph':'b','name':'PipelineReporter','id':1,'ts':16,'args':{'chrome_frame_reporter':{'"
         "frame_sequence':2}}},{'ph':'e','id':1,'ts':20}]");
     const WhyFrameSeries *series = &capture->frame_series.at[0];
-    why_assert_text(dup_frames(series), "0-25 16-20");
+    why_assert_text(why_test_dup_frames(series), "0-25 16-20");
     g_assert_true(series->frames[0].status == WHY_FRAME_DROPPED &&
                   series->frames[1].status == WHY_FRAME_NORMAL);
 }
@@ -61,13 +51,13 @@ static void test_forked_reporters(void)
 static void test_pytorch(void)
 {
     g_autoptr(WhyCapture) gpu_bound = why_test_load("[" STEP(1, 0, 2, 18) STEP(2, 10, 20, 18));
-    why_assert_text(dup_frames(&gpu_bound->frame_series.at[0]), "0-20 20-38");
-    why_assert_text(dup_frames(&gpu_bound->frame_series.at[1]), "0-10 10-20");
+    why_assert_text(why_test_dup_frames(&gpu_bound->frame_series.at[0]), "0-20 20-38");
+    why_assert_text(why_test_dup_frames(&gpu_bound->frame_series.at[1]), "0-10 10-20");
     g_assert_cmpstr(why_track_name(gpu_bound, gpu_bound->frame_series.at[0].frames[0].subject), ==,
                     "GPU0-Compute7");
 
     g_autoptr(WhyCapture) cpu_bound = why_test_load("[" STEP(1, 0, 9, 2) STEP(2, 10, 19, 2));
-    why_assert_text(dup_frames(&cpu_bound->frame_series.at[0]), "0-10 10-20");
+    why_assert_text(why_test_dup_frames(&cpu_bound->frame_series.at[0]), "0-10 10-20");
 }
 
 static void test_by_name(void)
@@ -83,10 +73,10 @@ static void test_by_name(void)
     WhyFrameSeries series;
     g_assert_cmpuint(capture->frame_series.len, ==, 0);
     g_assert_true(why_frame_series_from_name(memory, capture, "Frame 2", WHY_NONE, &series, NULL));
-    why_assert_text(dup_frames(&series), "0-10 12-42 50-55");
+    why_assert_text(why_test_dup_frames(&series), "0-10 12-42 50-55");
     g_assert_true(series.median == 10000 && series.p95 == 30000 && series.worst == 1);
     g_assert_true(why_frame_series_from_name(memory, capture, "vsync", WHY_NONE, &series, NULL));
-    why_assert_text(dup_frames(&series), "5-21 21-38");
+    why_assert_text(why_test_dup_frames(&series), "5-21 21-38");
 
     g_autoptr(GError) error = NULL;
     g_assert_false(why_frame_series_from_name(memory, capture, "vsinc", WHY_NONE, &series, &error));

@@ -1,0 +1,35 @@
+#include "why-run.h"
+
+#include "why-test.h"
+
+WhyOutcome why_run_cli(const char *arguments, const char *input)
+{
+    g_autofree char *program = g_shell_quote(g_getenv("WHYLATE_CLI"));
+    g_autofree char *line = g_strconcat(program, " ", arguments, NULL);
+    g_autofree char *json = why_test_dup_json(input);
+    g_autofree char *path = why_test_dup_temp_file("input", json, -1);
+    g_auto(GStrv) command = NULL;
+    g_assert_true(g_shell_parse_argv(line, NULL, &command, NULL));
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
+    g_subprocess_launcher_set_stdin_file_path(launcher, path);
+    g_autoptr(GSubprocess) child =
+        g_subprocess_launcher_spawnv(launcher, (const char *const *)command, NULL);
+    char *out;
+    char *err;
+    g_assert_true(g_subprocess_communicate_utf8(child, NULL, NULL, &out, &err, NULL));
+    g_test_queue_free(out);
+    g_test_queue_free(err);
+    return (WhyOutcome){g_subprocess_get_exit_status(child), out, err};
+}
+
+void why_assert_cli_json(const char *arguments, const char *input, const char *quoted)
+{
+    const WhyOutcome outcome = why_run_cli(arguments, input);
+    g_autofree char *text = why_test_dup_json(quoted);
+    g_autoptr(JsonNode) expected = json_from_string(text, NULL);
+    g_autoptr(JsonNode) made = json_from_string(outcome.out, NULL);
+    g_assert_cmpint(outcome.status, ==, 0);
+    if (!made || !expected || !json_node_equal(made, expected))
+        g_error("%s gave %s", arguments, outcome.out);
+}
