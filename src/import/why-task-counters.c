@@ -74,9 +74,10 @@ static void accumulate(WhyCounterSamples *samples)
     samples->len = len;
 }
 
-static bool derive(size_t counter, void *data)
+static bool derive(size_t index, void *data)
 {
     const Derivation *derivation = data;
+    const Counter counter = (Counter)index;
     WhyMemory *memory = derivation->builder->memory;
     const WhyCapture *capture = derivation->builder->capture;
     WhyCounterSamples *samples =
