@@ -13,3 +13,8 @@ benchmark('paint',
   timeout: 900,
   verbose: true,
 )
+benchmark('emit',
+  executable('bench-emit', 'bench-emit.c', dependencies: [base_dep, emit_dep]),
+  timeout: 300,
+  verbose: true,
+)

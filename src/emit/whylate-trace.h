@@ -1,0 +1,1399 @@
+/* whylate-trace.h: records scopes, tasks and GPU queues as Trace Event JSON, for Whylate and other
+ * viewers. The manual is docs/instrumenting.md in Whylate's sources.
+ *
+ * Include it wherever you like, from C11 or C++11, and link with -pthread. One file of the program
+ * starts with:
+ *
+ *     #define WHYLATE_TRACE_IMPLEMENTATION
+ *     #include "whylate-trace.h"
+ *
+ * Define WHYLATE_TRACE_DISABLE everywhere to compile all calls away, with their arguments.
+ *
+ * Any thread may make any call at any time, except from a signal handler. Names are copied, may
+ * hold any bytes, and may be NULL. Outside a recording, events are ignored, but thread and process
+ * names, queues and calibrations are kept for the next one.
+ *
+ * SPDX-License-Identifier: MIT */
+#if defined(WHYLATE_TRACE_IMPLEMENTATION) && !defined(_DEFAULT_SOURCE)
+#define _DEFAULT_SOURCE 1 /* -std=c11 hides POSIX. */
+#endif
+
+#ifndef WHYLATE_TRACE_H
+#define WHYLATE_TRACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Nanoseconds of CLOCK_MONOTONIC. */
+typedef uint64_t WhylateTime;
+/* A reading of a GPU's own clock. */
+typedef uint64_t WhylateTicks;
+/* Any number that no other task of the recording has. An address is not one, as it is reused. */
+typedef uint64_t WhylateTask;
+/* What whylate_gpu_queue() returns. */
+typedef uint32_t WhylateQueue;
+
+typedef enum {
+    WHYLATE_TASK_ANY_WORKER,
+    WHYLATE_TASK_PINNED /* Only one particular thread may run it. */
+} WhylateAffinity;
+
+typedef enum {
+    WHYLATE_QUEUE_GRAPHICS,
+    WHYLATE_QUEUE_COMPUTE,
+    WHYLATE_QUEUE_COPY,
+    WHYLATE_QUEUE_SWAPCHAIN
+} WhylateQueueType;
+
+/* When, and by which thread, work was handed to a queue. */
+typedef struct {
+    WhylateTime time;
+    uint64_t thread;
+} WhylateSubmission;
+
+/* What a pass did itself, without the passes inside it. */
+typedef struct {
+    uint64_t draws;
+    uint64_t dispatches;
+    uint64_t primitives;
+    uint64_t vertices;
+} WhylatePassCounts;
+
+/* Starts recording into a new file. Returns 0 or an errno value: EBUSY if already recording,
+ * EINVAL for NULL. */
+int whylate_trace_start(const char *path);
+/* Completes the file. Returns 0, or the errno value of the first thing that lost events: a failed
+ * write, ENOMEM, or ENODATA for ticks of a GPU that had not been calibrated. */
+int whylate_trace_stop(void);
+bool whylate_trace_is_recording(void);
+WhylateTime whylate_now(void);
+
+void whylate_name_process(const char *name);
+void whylate_name_thread(const char *name);
+
+/* Scopes nest on the calling thread. WHYLATE_SCOPE(name) makes both calls for a block. */
+void whylate_scope_begin(const char *name);
+void whylate_scope_end(void);
+void whylate_instant(const char *name);
+/* Infinities and NaN are skipped, as JSON has none. */
+void whylate_counter(const char *name, double value);
+void whylate_frame_begin(void);
+void whylate_frame_end(void);
+
+/* A fresh id, for job systems that have none of their own. Never 0. */
+WhylateTask whylate_task_new_id(void);
+/* A task's life in order, each call on the thread where it happens. `size` is in bytes, or 0. */
+void whylate_task_created(WhylateTask task, size_t size);
+void whylate_task_launched(WhylateTask task, const char *name, size_t size,
+                           WhylateAffinity affinity);
+void whylate_task_scheduled(WhylateTask task);
+void whylate_task_started(WhylateTask task);
+void whylate_task_finished(WhylateTask task);
+void whylate_task_completed(WhylateTask task);
+void whylate_task_destroyed(WhylateTask task);
+/* `on` must complete before `task` starts or, if that has started already, before it completes. */
+void whylate_task_depends(WhylateTask task, WhylateTask on);
+
+/* These mark a wait of the calling thread, and do not block. It may run tasks meanwhile; waits
+ * nest. */
+void whylate_wait_begin_tasks(const WhylateTask *tasks, size_t count);
+void whylate_wait_begin_fence(WhylateQueue queue, uint64_t value);
+void whylate_wait_end(void);
+
+/* Declares a queue. The same arguments give the same queue. */
+WhylateQueue whylate_gpu_queue(uint8_t gpu, WhylateQueueType type, uint8_t index);
+/* Says that the GPU's clock read `ticks` at `time`. Ticks between two such pairs are interpolated;
+ * others are extrapolated at `ticks_per_second`. Fewer ticks at a later time mean that the clock
+ * has restarted, and the earlier pairs are forgotten. */
+void whylate_gpu_calibrate(uint8_t gpu, uint64_t ticks_per_second, WhylateTicks ticks,
+                           WhylateTime time);
+
+/* Make these three calls as you enqueue, in the queue's order. */
+void whylate_gpu_wait(WhylateQueue queue, WhylateQueue signaller, uint64_t value);
+WhylateSubmission whylate_gpu_submit(void);
+void whylate_gpu_signal(WhylateQueue queue, uint64_t value);
+
+/* Make these once the results are back, on any thread, after calibrating. `counts` may be NULL. */
+void whylate_gpu_work(WhylateQueue queue, WhylateSubmission submission, WhylateTicks begin,
+                      WhylateTicks end);
+void whylate_gpu_pass(WhylateQueue queue, const char *name, WhylateTicks begin, WhylateTicks end,
+                      const WhylatePassCounts *counts);
+void whylate_gpu_frame_end(WhylateQueue queue, uint64_t number, WhylateTicks end);
+/* Displays report on the CPU's clock, so these take times. */
+void whylate_gpu_flip(WhylateQueue queue, WhylateTime time);
+void whylate_gpu_vsync(WhylateQueue queue, WhylateTime time);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* From here on, only WHYLATE_SCOPE is public. */
+
+#define WHYLATE_PASTE_(a, b) a##b
+#define WHYLATE_JOIN_(a, b) WHYLATE_PASTE_(a, b)
+
+#if defined(WHYLATE_TRACE_DISABLE)
+
+/* The compiler still checks each call and sees its variables used, but emits nothing. Results go
+ * through a function so that ignoring one draws no warning. */
+static inline int whylate_off_status_(int status)
+{
+    return status;
+}
+
+static inline WhylateSubmission whylate_off_submission_(void)
+{
+    const WhylateSubmission none = {0, 0};
+    return none;
+}
+
+static inline WhylateQueue whylate_off_queue_(WhylateQueue queue)
+{
+    return queue;
+}
+
+#define WHYLATE_OFF_(call) (0 ? call : (void)0)
+#define WHYLATE_SCOPE(name) whylate_scope_begin(name)
+#define whylate_trace_start(...) whylate_off_status_(0 ? whylate_trace_start(__VA_ARGS__) : 0)
+#define whylate_trace_stop() whylate_off_status_(0)
+#define whylate_trace_is_recording() false
+#define whylate_now() UINT64_C(0)
+#define whylate_name_process(...) WHYLATE_OFF_(whylate_name_process(__VA_ARGS__))
+#define whylate_name_thread(...) WHYLATE_OFF_(whylate_name_thread(__VA_ARGS__))
+#define whylate_scope_begin(...) WHYLATE_OFF_(whylate_scope_begin(__VA_ARGS__))
+#define whylate_scope_end() ((void)0)
+#define whylate_instant(...) WHYLATE_OFF_(whylate_instant(__VA_ARGS__))
+#define whylate_counter(...) WHYLATE_OFF_(whylate_counter(__VA_ARGS__))
+#define whylate_frame_begin() ((void)0)
+#define whylate_frame_end() ((void)0)
+#define whylate_task_new_id() UINT64_C(1)
+#define whylate_task_created(...) WHYLATE_OFF_(whylate_task_created(__VA_ARGS__))
+#define whylate_task_launched(...) WHYLATE_OFF_(whylate_task_launched(__VA_ARGS__))
+#define whylate_task_scheduled(...) WHYLATE_OFF_(whylate_task_scheduled(__VA_ARGS__))
+#define whylate_task_started(...) WHYLATE_OFF_(whylate_task_started(__VA_ARGS__))
+#define whylate_task_finished(...) WHYLATE_OFF_(whylate_task_finished(__VA_ARGS__))
+#define whylate_task_completed(...) WHYLATE_OFF_(whylate_task_completed(__VA_ARGS__))
+#define whylate_task_destroyed(...) WHYLATE_OFF_(whylate_task_destroyed(__VA_ARGS__))
+#define whylate_task_depends(...) WHYLATE_OFF_(whylate_task_depends(__VA_ARGS__))
+#define whylate_wait_begin_tasks(...) WHYLATE_OFF_(whylate_wait_begin_tasks(__VA_ARGS__))
+#define whylate_wait_begin_fence(...) WHYLATE_OFF_(whylate_wait_begin_fence(__VA_ARGS__))
+#define whylate_wait_end() ((void)0)
+#define whylate_gpu_queue(...) whylate_off_queue_(0 ? whylate_gpu_queue(__VA_ARGS__) : 0)
+#define whylate_gpu_calibrate(...) WHYLATE_OFF_(whylate_gpu_calibrate(__VA_ARGS__))
+#define whylate_gpu_wait(...) WHYLATE_OFF_(whylate_gpu_wait(__VA_ARGS__))
+#define whylate_gpu_submit() whylate_off_submission_()
+#define whylate_gpu_signal(...) WHYLATE_OFF_(whylate_gpu_signal(__VA_ARGS__))
+#define whylate_gpu_work(...) WHYLATE_OFF_(whylate_gpu_work(__VA_ARGS__))
+#define whylate_gpu_pass(...) WHYLATE_OFF_(whylate_gpu_pass(__VA_ARGS__))
+#define whylate_gpu_frame_end(...) WHYLATE_OFF_(whylate_gpu_frame_end(__VA_ARGS__))
+#define whylate_gpu_flip(...) WHYLATE_OFF_(whylate_gpu_flip(__VA_ARGS__))
+#define whylate_gpu_vsync(...) WHYLATE_OFF_(whylate_gpu_vsync(__VA_ARGS__))
+
+#elif defined(__cplusplus)
+
+struct WhylateScope_ {
+    explicit WhylateScope_(const char *name)
+    {
+        whylate_scope_begin(name);
+    }
+    ~WhylateScope_()
+    {
+        whylate_scope_end();
+    }
+    WhylateScope_(const WhylateScope_ &) = delete;
+    WhylateScope_ &operator=(const WhylateScope_ &) = delete;
+};
+
+#define WHYLATE_SCOPE(name) const WhylateScope_ WHYLATE_JOIN_(whylate_scope_, __COUNTER__)((name))
+
+#else
+
+static inline void whylate_scope_leave_(const char *guard)
+{
+    (void)guard;
+    whylate_scope_end();
+}
+
+#define WHYLATE_SCOPE(name)                                                                        \
+    __attribute__((cleanup(whylate_scope_leave_), unused)) const char WHYLATE_JOIN_(               \
+        whylate_scope_, __COUNTER__) = (whylate_scope_begin(name), 0)
+
+#endif
+#endif /* WHYLATE_TRACE_H */
+
+#if defined(WHYLATE_TRACE_IMPLEMENTATION) && !defined(WHYLATE_TRACE_DISABLE) &&                    \
+    !defined(WHYLATE_TRACE_IMPLEMENTED_)
+#define WHYLATE_TRACE_IMPLEMENTED_
+
+/* Each thread appends binary records to a ring of its own. A writer thread turns them into JSON.
+ * A ring lives as long as its thread, so stopping frees nothing that a recorder could be using;
+ * each record carries its recording's number, and one that comes too late is dropped by that.
+ *
+ * Atomics are the compiler's built-ins, the only spelling that C11 and C++11 share. */
+
+#if !defined(__linux__) || !defined(__SIZEOF_INT128__)
+#error "whylate-trace.h records on 64-bit Linux. Elsewhere, define WHYLATE_TRACE_DISABLE."
+#endif
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#ifndef O_CLOEXEC
+#error "Where WHYLATE_TRACE_IMPLEMENTATION is defined, include whylate-trace.h first."
+#endif
+
+/* NOLINTBEGIN(misc-definitions-in-headers): one file of the program asks for them. */
+
+#define WHYT_RING_BYTES ((size_t)512 * 1024)
+#define WHYT_MAX_RECORD_BYTES ((size_t)4096)
+#define WHYT_TEXT_BYTES ((size_t)128 * 1024)
+/* The most JSON that an event takes without its payload, and for each byte of that: \u0001. */
+#define WHYT_EVENT_TEXT_BYTES ((size_t)512)
+#define WHYT_TEXT_PER_PAYLOAD_BYTE 6
+#define WHYT_CACHE_LINE 64
+#define WHYT_WRITE_PERIOD_NS 10000000
+#define WHYT_SECOND UINT64_C(1000000000)
+#define WHYT_MAX_PAIRS 4096
+/* Linux's thread ids stay below 2^22. A queue's is this, plus a byte each of GPU, type, index. */
+#define WHYT_FIRST_QUEUE UINT32_C(0x40000000)
+
+/* With the values that each carries. Those from WHYT_GPU_QUEUE on have their queue first. */
+typedef enum {
+    WHYT_PROCESS_NAME,
+    WHYT_THREAD_NAME,
+    WHYT_STALL, /* end */
+    WHYT_UNCALIBRATED,
+    WHYT_SCOPE_BEGIN,
+    WHYT_SCOPE_END,
+    WHYT_INSTANT,
+    WHYT_COUNTER, /* the double's bits */
+    WHYT_FRAME_BEGIN,
+    WHYT_FRAME_END,
+    WHYT_TASK_CREATED,  /* id, size */
+    WHYT_TASK_LAUNCHED, /* id, size, pinned */
+    WHYT_TASK_SCHEDULED,
+    WHYT_TASK_STARTED,
+    WHYT_TASK_FINISHED,
+    WHYT_TASK_COMPLETED,
+    WHYT_TASK_DESTROYED,
+    WHYT_TASK_DEPENDS, /* id, on */
+    WHYT_WAIT_TASKS,
+    WHYT_WAIT_FENCE, /* queue, value */
+    WHYT_WAIT_END,
+    WHYT_GPU_QUEUE,
+    WHYT_GPU_WAIT,   /* signaller, value */
+    WHYT_GPU_SIGNAL, /* value */
+    WHYT_GPU_FLIP,   /* time */
+    WHYT_GPU_VSYNC,  /* time */
+    WHYT_GPU_WORK,   /* begin, end, submitted, by */
+    WHYT_GPU_PASS,   /* begin, end, the four counts */
+    WHYT_GPU_FRAME   /* end, number */
+} WhytKind;
+
+typedef struct {
+    WhytKind kind;
+    WhylateTime time;
+    const uint64_t *values;
+    const void *payload; /* A name without its terminator, or task ids. */
+    size_t payload_bytes;
+} WhytEvent;
+
+/* An event in a ring. Its values and payload follow, padded to 8 bytes. */
+typedef struct {
+    WhylateTime time;
+    uint32_t recording;
+    uint16_t payload_bytes;
+    uint8_t value_count;
+    uint8_t kind;
+} WhytRecord;
+
+/* The text `,"pid":1,"tid":2`, copied whole because a fixed size is faster. */
+typedef struct {
+    char text[40];
+    size_t len;
+} WhytTrack;
+
+typedef struct {
+    size_t scopes, frames, waits;
+} WhytDepths;
+
+typedef struct WhytThread {
+    /* Written by the thread. Positions count bytes and never wrap. */
+    uint64_t head;
+    uint64_t known_tail;
+    uint32_t id;
+    char apart[WHYT_CACHE_LINE];
+    /* Written under the lock. */
+    uint64_t tail;
+    struct WhytThread *next;
+    char *name;
+    WhytTrack track;
+    WhytDepths open;
+    char apart_too[WHYT_CACHE_LINE];
+    /* A record that starts near the end runs on into the spare room, so none is ever split. */
+    uint64_t ring[(WHYT_RING_BYTES + WHYT_MAX_RECORD_BYTES) / sizeof(uint64_t)];
+} WhytThread;
+
+typedef struct {
+    WhylateTicks ticks;
+    WhylateTime time;
+    bool extrapolated;
+} WhytPair;
+
+typedef struct {
+    uint64_t ticks_per_second;
+    WhylateTicks latest_converted;
+    size_t count;
+    WhytPair pairs[WHYT_MAX_PAIRS];
+} WhytClock;
+
+/* The number of the recording in progress, or 0. Every event reads it, so it has its own line. */
+static struct {
+    uint32_t number;
+} __attribute__((aligned(WHYT_CACHE_LINE))) whyt_recording;
+
+/* Guards `whyt` and the reading side of every ring. */
+static pthread_mutex_t whyt_mutex = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    uint32_t last_recording;
+    uint32_t process;
+    int fd;
+    int error;
+    pthread_t writer;
+    char *text;
+    size_t text_len, text_capacity;
+    bool has_events;
+    WhytThread *threads;
+    char *process_name;
+    WhylateQueue *queues;
+    size_t queue_count;
+} whyt;
+
+/* Apart from the other lock, so that GPU calls never wait for the disk. */
+static pthread_mutex_t whyt_clock_mutex = PTHREAD_MUTEX_INITIALIZER;
+static WhytClock *whyt_clocks[UINT8_MAX + 1];
+
+static pthread_once_t whyt_once = PTHREAD_ONCE_INIT;
+static pthread_key_t whyt_exit_key;
+static int whyt_setup_error;
+static __thread WhytThread *whyt_self;
+
+static inline uint32_t whyt_current_recording(void)
+{
+    return __atomic_load_n(&whyt_recording.number, __ATOMIC_RELAXED);
+}
+
+static void whyt_fail(int error)
+{
+    if (!whyt.error)
+        whyt.error = error;
+}
+
+/* GPU clocks */
+
+/* value * numerator / denominator, rounded, and at most INT64_MAX. */
+static uint64_t whyt_scale(uint64_t value, uint64_t numerator, uint64_t denominator)
+{
+    const __uint128_t scaled = ((__uint128_t)value * numerator + denominator / 2) / denominator;
+    return scaled < INT64_MAX ? (uint64_t)scaled : (uint64_t)INT64_MAX;
+}
+
+static WhylateTime whyt_clock_time(const WhytClock *clock, WhylateTicks ticks)
+{
+    size_t after = 0;
+    for (size_t end = clock->count; after < end;) {
+        const size_t middle = (after + end) / 2;
+        if (clock->pairs[middle].ticks <= ticks)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    const WhytPair *next = &clock->pairs[after];
+    if (after == 0) {
+        const uint64_t back = whyt_scale(next->ticks - ticks, WHYT_SECOND, clock->ticks_per_second);
+        return back < next->time ? next->time - back : 0;
+    }
+    const WhytPair *last = next - 1;
+    const uint64_t elapsed = ticks - last->ticks;
+    if (after == clock->count || next->extrapolated)
+        return last->time + whyt_scale(elapsed, WHYT_SECOND, clock->ticks_per_second);
+    return last->time + whyt_scale(elapsed, next->time - last->time, next->ticks - last->ticks);
+}
+
+static void whyt_clock_append(WhytClock *clock, WhytPair pair)
+{
+    if (clock->count == WHYT_MAX_PAIRS) {
+        clock->count /= 2;
+        memcpy(clock->pairs, clock->pairs + clock->count, clock->count * sizeof pair);
+    }
+    clock->pairs[clock->count++] = pair;
+}
+
+static void whyt_clock_calibrate(WhytClock *clock, uint64_t ticks_per_second, WhytPair pair)
+{
+    const WhytPair *newest = clock->count > 0 ? &clock->pairs[clock->count - 1] : NULL;
+    if (newest && pair.ticks < newest->ticks && pair.time > newest->time) {
+        clock->count = 0;
+        clock->latest_converted = 0;
+    } else if (newest) {
+        WhytPair last = *newest;
+        if (pair.ticks <= last.ticks || pair.ticks <= clock->latest_converted)
+            return;
+        /* Times already recorded stay true, or later work could overlap earlier work. */
+        if (clock->latest_converted > last.ticks) {
+            last.ticks = clock->latest_converted;
+            last.time = whyt_clock_time(clock, last.ticks);
+            last.extrapolated = true;
+            whyt_clock_append(clock, last);
+        }
+        if (pair.time < last.time)
+            pair.time = last.time;
+    }
+    clock->ticks_per_second = ticks_per_second;
+    whyt_clock_append(clock, pair);
+}
+
+static uint8_t whyt_queue_gpu(uint64_t queue)
+{
+    return (uint8_t)(queue >> 16);
+}
+
+/* An end before its begin is raised to it. Fails if the GPU has not been calibrated. */
+static bool whyt_convert_span(uint64_t queue, WhylateTicks begin, WhylateTicks end,
+                              WhylateTime times[2])
+{
+    if (end < begin)
+        end = begin;
+    pthread_mutex_lock(&whyt_clock_mutex);
+    WhytClock *clock = whyt_clocks[whyt_queue_gpu(queue)];
+    if (clock) {
+        times[0] = whyt_clock_time(clock, begin);
+        times[1] = whyt_clock_time(clock, end);
+        /* A timestamp from the future is a failed query, which must not block calibration. */
+        if (end > clock->latest_converted && times[1] <= whylate_now() + WHYT_SECOND)
+            clock->latest_converted = end;
+    }
+    pthread_mutex_unlock(&whyt_clock_mutex);
+    return clock != NULL;
+}
+
+/* JSON. Each function writes at `at`, where room has been made, and returns the new end. */
+
+static inline char *whyt_put_bytes(char *at, const void *bytes, size_t len)
+{
+    memcpy(at, bytes, len);
+    return at + len;
+}
+
+#define WHYT_PUT(at, literal) whyt_put_bytes(at, literal, sizeof(literal) - 1)
+#define WHYT_PUT_MARK(at, name)                                                                    \
+    WHYT_PUT(at, "{\"ph\":\"i\",\"cat\":\"whylate\",\"name\":\"" name "\"")
+#define WHYT_PUT_FIRST_ARG(at, key, value)                                                         \
+    whyt_put_number(WHYT_PUT(at, ",\"args\":{\"" key "\":"), value)
+#define WHYT_PUT_ARG(at, key, value) whyt_put_number(WHYT_PUT(at, ",\"" key "\":"), value)
+
+static char *whyt_put_number(char *at, uint64_t number)
+{
+    char digits[20];
+    size_t first = sizeof digits;
+    do {
+        digits[--first] = (char)('0' + number % 10);
+        number /= 10;
+    } while (number > 0);
+    return whyt_put_bytes(at, digits + first, sizeof digits - first);
+}
+
+static inline char *whyt_put_three_digits(char *at, uint32_t number)
+{
+    at[0] = (char)('0' + number / 100);
+    at[1] = (char)('0' + number / 10 % 10);
+    at[2] = (char)('0' + number % 10);
+    return at + 3;
+}
+
+static char *whyt_put_microseconds(char *at, WhylateTime time)
+{
+    at = whyt_put_number(at, time / 1000);
+    *at++ = '.';
+    return whyt_put_three_digits(at, (uint32_t)(time % 1000));
+}
+
+static char *whyt_put_double(char *at, double value)
+{
+    if (value >= 0 && value < 1e15 && value <= (double)(uint64_t)value)
+        return whyt_put_number(at, (uint64_t)value);
+    char text[48];
+    (void)snprintf(text, sizeof text, "%.15g", value);
+    const double read_back = strtod(text, NULL);
+    if (read_back < value || read_back > value)
+        (void)snprintf(text, sizeof text, "%.17g", value);
+    /* The locale's decimal mark may be any character, of any length. */
+    for (const char *c = text; *c; c++) {
+        if (strchr("0123456789e+-", *c))
+            *at++ = *c;
+        else if (at[-1] != '.')
+            *at++ = '.';
+    }
+    return at;
+}
+
+/* The length of the well-formed multi-byte UTF-8 character at `bytes`, or 0. */
+static size_t whyt_utf8_length(const uint8_t *bytes, size_t available)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const size_t len = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || len > available)
+        return 0;
+    uint32_t code = bytes[0] & (0x7fU >> len);
+    for (size_t i = 1; i < len; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= least[len] && code <= 0x10ffff && !surrogate ? len : 0;
+}
+
+static char *whyt_put_name(char *at, const WhytEvent *event)
+{
+    const uint8_t *bytes = (const uint8_t *)event->payload;
+    const size_t count = event->payload_bytes;
+    at = WHYT_PUT(at, "\"name\":\"");
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t byte = bytes[i];
+        if (byte >= 0x80) {
+            const size_t len = whyt_utf8_length(bytes + i, count - i);
+            at = len ? whyt_put_bytes(at, bytes + i, len) : WHYT_PUT(at, "\\ufffd");
+            i += len ? len - 1 : 0;
+        } else if (byte < 0x20) {
+            at = WHYT_PUT(at, "\\u00");
+            *at++ = (char)('0' + byte / 16);
+            *at++ = "0123456789abcdef"[byte % 16];
+        } else {
+            if (byte == '"' || byte == '\\')
+                *at++ = '\\';
+            *at++ = (char)byte;
+        }
+    }
+    return WHYT_PUT(at, "\"");
+}
+
+static WhytTrack whyt_make_track(uint32_t process, uint32_t thread)
+{
+    WhytTrack track = {{0}, 0};
+    char *at = WHYT_PUT_ARG(track.text, "pid", process);
+    track.len = (size_t)(WHYT_PUT_ARG(at, "tid", thread) - track.text);
+    return track;
+}
+
+/* Ends an event with where and when it happened. */
+static char *whyt_put_place(char *at, const WhytTrack *track, WhylateTime time)
+{
+    memcpy(at, track->text, sizeof track->text);
+    at = whyt_put_microseconds(WHYT_PUT(at + track->len, ",\"ts\":"), time);
+    return WHYT_PUT(at, "}");
+}
+
+static char *whyt_put_task_ids(char *at, const WhytEvent *event)
+{
+    const WhylateTask *tasks = (const WhylateTask *)event->payload;
+    at = WHYT_PUT(at, ",\"args\":{\"tasks\":[");
+    for (size_t i = 0; i < event->payload_bytes / sizeof *tasks; i++)
+        at = whyt_put_number(i > 0 ? WHYT_PUT(at, ",") : at, tasks[i]);
+    return WHYT_PUT(at, "]}");
+}
+
+static char *whyt_put_task_id(char *at, WhylateTask task)
+{
+    return WHYT_PUT(WHYT_PUT_FIRST_ARG(at, "id", task), "}");
+}
+
+/* False for the end of something that began before the recording. */
+static bool whyt_close_one(size_t *open)
+{
+    if (*open == 0)
+        return false;
+    --*open;
+    return true;
+}
+
+/* Returns NULL if the event is left out. */
+static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent *event)
+{
+    const uint64_t *values = event->values;
+    switch (event->kind) {
+    case WHYT_PROCESS_NAME:
+        at = WHYT_PUT(at, "{\"ph\":\"M\",\"name\":\"process_name\",\"args\":{");
+        at = WHYT_PUT(whyt_put_name(at, event), "}");
+        break;
+    case WHYT_THREAD_NAME:
+        at = WHYT_PUT(at, "{\"ph\":\"M\",\"name\":\"thread_name\",\"args\":{");
+        at = WHYT_PUT(whyt_put_name(at, event), "}");
+        break;
+    case WHYT_STALL:
+        at = WHYT_PUT(at, "{\"ph\":\"X\",\"name\":\"Trace buffer full\",\"dur\":");
+        at = whyt_put_microseconds(at, values[0] - event->time);
+        break;
+    case WHYT_UNCALIBRATED:
+        whyt_fail(ENODATA);
+        return NULL;
+    case WHYT_SCOPE_BEGIN:
+        thread->open.scopes++;
+        at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"B\","), event);
+        break;
+    case WHYT_SCOPE_END:
+        if (!whyt_close_one(&thread->open.scopes))
+            return NULL;
+        at = WHYT_PUT(at, "{\"ph\":\"E\"");
+        break;
+    case WHYT_INSTANT:
+        at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"i\","), event);
+        break;
+    case WHYT_COUNTER: {
+        /* By its bits, since -ffast-math takes isfinite() for granted. */
+        if ((values[0] >> 52 & 0x7ff) == 0x7ff)
+            return NULL;
+        double value;
+        memcpy(&value, values, sizeof value);
+        at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"C\","), event);
+        at = WHYT_PUT(whyt_put_double(WHYT_PUT(at, ",\"args\":{\"value\":"), value), "}");
+        break;
+    }
+    case WHYT_FRAME_BEGIN:
+        thread->open.frames++;
+        at = WHYT_PUT_MARK(at, "frame.begin");
+        break;
+    case WHYT_FRAME_END:
+        if (!whyt_close_one(&thread->open.frames))
+            return NULL;
+        at = WHYT_PUT_MARK(at, "frame.end");
+        break;
+    case WHYT_TASK_CREATED:
+        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.created"), "id", values[0]);
+        at = WHYT_PUT(values[1] ? WHYT_PUT_ARG(at, "size", values[1]) : at, "}");
+        break;
+    case WHYT_TASK_LAUNCHED:
+        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.launched"), "id", values[0]);
+        at = whyt_put_name(WHYT_PUT(at, ","), event);
+        at = values[1] ? WHYT_PUT_ARG(at, "size", values[1]) : at;
+        at = values[2] ? WHYT_PUT(at, ",\"pinned\":true}") : WHYT_PUT(at, "}");
+        break;
+    case WHYT_TASK_SCHEDULED:
+        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.scheduled"), values[0]);
+        break;
+    case WHYT_TASK_STARTED:
+        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.started"), values[0]);
+        break;
+    case WHYT_TASK_FINISHED:
+        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.finished"), values[0]);
+        break;
+    case WHYT_TASK_COMPLETED:
+        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.completed"), values[0]);
+        break;
+    case WHYT_TASK_DESTROYED:
+        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.destroyed"), values[0]);
+        break;
+    case WHYT_TASK_DEPENDS:
+        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.depends"), "id", values[0]);
+        at = WHYT_PUT(WHYT_PUT_ARG(at, "on", values[1]), "}");
+        break;
+    case WHYT_WAIT_TASKS:
+        thread->open.waits++;
+        at = whyt_put_task_ids(WHYT_PUT_MARK(at, "wait.begin"), event);
+        break;
+    case WHYT_WAIT_FENCE:
+        thread->open.waits++;
+        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "wait.begin"), "queue", values[0]);
+        at = WHYT_PUT(WHYT_PUT_ARG(at, "value", values[1]), "}");
+        break;
+    case WHYT_WAIT_END:
+        if (!whyt_close_one(&thread->open.waits))
+            return NULL;
+        at = WHYT_PUT_MARK(at, "wait.end");
+        break;
+    default:
+        return NULL;
+    }
+    return whyt_put_place(at, &thread->track, event->time);
+}
+
+/* Also as a thread name, which is what other viewers show. */
+static char *whyt_put_queue(char *at, uint64_t queue, const WhytTrack *track, WhylateTime time)
+{
+    static const char *const types[] = {"graphics", "compute", "copy", "swapchain"};
+    static const char *const labels[] = {"Graphics", "Compute", "Copy", "Swapchain"};
+    const size_t type = queue >> 8 & 3;
+    const uint8_t index = (uint8_t)queue;
+    at = WHYT_PUT(at, "{\"ph\":\"M\",\"name\":\"thread_name\",\"args\":{\"name\":\"GPU");
+    at = WHYT_PUT(whyt_put_number(at, whyt_queue_gpu(queue)), "-");
+    at = whyt_put_number(whyt_put_bytes(at, labels[type], strlen(labels[type])), index);
+    at = WHYT_PUT(whyt_put_place(WHYT_PUT(at, "\"}"), track, time), ",\n");
+    at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.queue"), "gpu", whyt_queue_gpu(queue));
+    at = WHYT_PUT(WHYT_PUT_ARG(at, "index", index), ",\"type\":\"");
+    return WHYT_PUT(whyt_put_bytes(at, types[type], strlen(types[type])), "\"}");
+}
+
+static char *whyt_put_pass_counts(char *at, const uint64_t counts[4])
+{
+    if (!(counts[0] | counts[1] | counts[2] | counts[3]))
+        return at;
+    at = WHYT_PUT_FIRST_ARG(at, "draws", counts[0]);
+    at = WHYT_PUT_ARG(at, "dispatches", counts[1]);
+    at = WHYT_PUT_ARG(at, "primitives", counts[2]);
+    return WHYT_PUT(WHYT_PUT_ARG(at, "vertices", counts[3]), "}");
+}
+
+static char *whyt_put_queue_event(char *at, const WhytEvent *event)
+{
+    const uint64_t queue = event->values[0];
+    const uint64_t *values = event->values + 1;
+    const WhytTrack track = whyt_make_track(whyt.process, (WhylateQueue)queue);
+    switch (event->kind) {
+    case WHYT_GPU_QUEUE:
+        return whyt_put_place(whyt_put_queue(at, queue, &track, event->time), &track, event->time);
+    case WHYT_GPU_WAIT:
+        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.wait"), "queue", values[0]);
+        at = WHYT_PUT_ARG(at, "value", values[1]);
+        return whyt_put_place(WHYT_PUT(at, "}"), &track, event->time);
+    case WHYT_GPU_SIGNAL:
+        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.signal"), "value", values[0]);
+        return whyt_put_place(WHYT_PUT(at, "}"), &track, event->time);
+    case WHYT_GPU_FLIP:
+        return whyt_put_place(WHYT_PUT_MARK(at, "gpu.flip"), &track, values[0]);
+    case WHYT_GPU_VSYNC:
+        return whyt_put_place(WHYT_PUT_MARK(at, "gpu.vsync"), &track, values[0]);
+    case WHYT_GPU_WORK:
+        at = WHYT_PUT(WHYT_PUT_MARK(at, "gpu.begin"), ",\"args\":{\"submitted\":");
+        at = whyt_put_microseconds(at, values[2]);
+        at = values[3] ? WHYT_PUT_ARG(at, "by", values[3]) : at;
+        at = WHYT_PUT(whyt_put_place(WHYT_PUT(at, "}"), &track, values[0]), ",\n");
+        return whyt_put_place(WHYT_PUT_MARK(at, "gpu.end"), &track, values[1]);
+    case WHYT_GPU_PASS:
+        at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"X\","), event);
+        at = whyt_put_microseconds(WHYT_PUT(at, ",\"dur\":"), values[1] - values[0]);
+        return whyt_put_place(whyt_put_pass_counts(at, values + 2), &track, values[0]);
+    case WHYT_GPU_FRAME:
+        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.frame"), "number", values[1]);
+        return whyt_put_place(WHYT_PUT(at, "}"), &track, values[0]);
+    default:
+        return NULL;
+    }
+}
+
+/* The file. All of this runs under the lock. */
+
+/* After a failure nothing more is written, so the file is at worst cut short. */
+static void whyt_flush(void)
+{
+    for (size_t done = 0; done < whyt.text_len && whyt.fd >= 0;) {
+        const ssize_t written = write(whyt.fd, whyt.text + done, whyt.text_len - done);
+        if (written >= 0) {
+            done += (size_t)written;
+        } else if (errno != EINTR) {
+            whyt_fail(errno);
+            close(whyt.fd);
+            whyt.fd = -1;
+        }
+    }
+    whyt.text_len = 0;
+}
+
+/* Flushes only between events, so that a crash leaves whole ones. */
+static bool whyt_make_room(size_t bytes)
+{
+    if (whyt.text_len + bytes <= whyt.text_capacity)
+        return true;
+    whyt_flush();
+    if (bytes <= whyt.text_capacity)
+        return true;
+    char *larger = (char *)realloc(whyt.text, bytes);
+    if (!larger) {
+        whyt_fail(ENOMEM);
+        return false;
+    }
+    whyt.text = larger;
+    whyt.text_capacity = bytes;
+    return true;
+}
+
+static void whyt_write_event(WhytThread *thread, const WhytEvent *event)
+{
+    if (!whyt_make_room(WHYT_EVENT_TEXT_BYTES + WHYT_TEXT_PER_PAYLOAD_BYTE * event->payload_bytes))
+        return;
+    char *at = whyt.text + whyt.text_len;
+    at = whyt.has_events ? WHYT_PUT(at, ",\n") : WHYT_PUT(at, "\n");
+    at = event->kind >= WHYT_GPU_QUEUE ? whyt_put_queue_event(at, event)
+                                       : whyt_put_thread_event(at, thread, event);
+    if (at) {
+        whyt.text_len = (size_t)(at - whyt.text);
+        whyt.has_events = true;
+    }
+}
+
+static void whyt_write_name(WhytThread *thread, WhytKind kind, const char *name)
+{
+    if (!name || !whyt_current_recording())
+        return;
+    const WhytEvent event = {kind, whylate_now(), NULL, name, strlen(name)};
+    whyt_write_event(thread, &event);
+}
+
+static void whyt_write_queue(uint64_t queue)
+{
+    const WhytEvent event = {WHYT_GPU_QUEUE, whylate_now(), &queue, NULL, 0};
+    if (whyt_current_recording())
+        whyt_write_event(NULL, &event);
+}
+
+static inline size_t whyt_record_bytes(size_t value_count, size_t payload_bytes)
+{
+    return sizeof(WhytRecord) + (value_count + (payload_bytes + 7) / 8) * sizeof(uint64_t);
+}
+
+static inline uint64_t *whyt_ring_at(WhytThread *thread, uint64_t position)
+{
+    return thread->ring + position % WHYT_RING_BYTES / sizeof(uint64_t);
+}
+
+static void whyt_drain(WhytThread *thread)
+{
+    const uint32_t recording = whyt_current_recording();
+    const uint64_t head = __atomic_load_n(&thread->head, __ATOMIC_ACQUIRE);
+    for (uint64_t tail = thread->tail; tail < head;) {
+        const uint64_t *words = whyt_ring_at(thread, tail);
+        WhytRecord record;
+        memcpy(&record, words, sizeof record);
+        const uint64_t *values = words + sizeof record / sizeof *words;
+        const WhytEvent event = {(WhytKind)record.kind, record.time, values,
+                                 values + record.value_count, record.payload_bytes};
+        if (record.recording == recording)
+            whyt_write_event(thread, &event);
+        tail += whyt_record_bytes(record.value_count, record.payload_bytes);
+    }
+    __atomic_store_n(&thread->tail, head, __ATOMIC_RELEASE);
+}
+
+static void whyt_drain_all(void)
+{
+    for (WhytThread *thread = whyt.threads; thread; thread = thread->next)
+        whyt_drain(thread);
+}
+
+/* Lets go of the file, and of the text not yet in it. */
+static void whyt_end_recording(void)
+{
+    __atomic_store_n(&whyt_recording.number, 0, __ATOMIC_RELAXED);
+    if (whyt.fd >= 0 && close(whyt.fd) != 0)
+        whyt_fail(errno);
+    free(whyt.text);
+    whyt.text = NULL;
+    whyt.text_len = 0;
+}
+
+/* Threads */
+
+/* What a visit under the lock must leave as it was. */
+typedef struct {
+    int error;
+    int cancel_state;
+} WhytCaller;
+
+static WhytCaller whyt_lock(void)
+{
+    WhytCaller caller = {errno, 0};
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
+    pthread_mutex_lock(&whyt_mutex);
+    return caller;
+}
+
+static void whyt_unlock(WhytCaller caller)
+{
+    pthread_mutex_unlock(&whyt_mutex);
+    pthread_setcancelstate(caller.cancel_state, &caller.cancel_state);
+    errno = caller.error;
+}
+
+static void whyt_forget_thread(WhytThread *thread)
+{
+    WhytThread **link = &whyt.threads;
+    while (*link != thread)
+        link = &(*link)->next;
+    *link = thread->next;
+    free(thread->name);
+    free(thread);
+}
+
+static void whyt_on_thread_exit(void *thread)
+{
+    const WhytCaller caller = whyt_lock();
+    whyt_drain((WhytThread *)thread);
+    whyt_forget_thread((WhytThread *)thread);
+    whyt_self = NULL;
+    whyt_unlock(caller);
+}
+
+static void whyt_before_fork(void)
+{
+    pthread_mutex_lock(&whyt_mutex);
+    pthread_mutex_lock(&whyt_clock_mutex);
+}
+
+static void whyt_after_fork(void)
+{
+    pthread_mutex_unlock(&whyt_clock_mutex);
+    pthread_mutex_unlock(&whyt_mutex);
+}
+
+/* The file and the threads are the parent's. */
+static void whyt_after_fork_in_child(void)
+{
+    if (whyt_current_recording())
+        whyt_end_recording();
+    while (whyt.threads)
+        whyt_forget_thread(whyt.threads);
+    whyt_self = NULL;
+    pthread_setspecific(whyt_exit_key, NULL);
+    whyt_after_fork();
+}
+
+static void whyt_set_up(void)
+{
+    whyt_setup_error = pthread_key_create(&whyt_exit_key, whyt_on_thread_exit);
+    if (!whyt_setup_error)
+        whyt_setup_error =
+            pthread_atfork(whyt_before_fork, whyt_after_fork, whyt_after_fork_in_child);
+}
+
+/* Returns NULL when out of memory. */
+static __attribute__((noinline)) WhytThread *whyt_add_this_thread(void)
+{
+    pthread_once(&whyt_once, whyt_set_up);
+    const WhytCaller caller = whyt_lock();
+    WhytThread *thread = whyt_setup_error ? NULL : (WhytThread *)malloc(sizeof *thread);
+    if (thread && pthread_setspecific(whyt_exit_key, thread) == 0) {
+        memset(thread, 0, offsetof(WhytThread, ring));
+        thread->id = (uint32_t)syscall(SYS_gettid);
+        thread->track = whyt_make_track((uint32_t)getpid(), thread->id);
+        thread->next = whyt.threads;
+        whyt.threads = whyt_self = thread;
+    } else {
+        free(thread);
+        whyt_fail(ENOMEM);
+    }
+    whyt_unlock(caller);
+    return whyt_self;
+}
+
+static inline WhytThread *whyt_this_thread(void)
+{
+    return whyt_self ? whyt_self : whyt_add_this_thread();
+}
+
+static void *whyt_run_writer(void *recording)
+{
+    const struct timespec period = {0, WHYT_WRITE_PERIOD_NS};
+    prctl(PR_SET_NAME, "whylate-trace");
+    for (bool running = true; running;) {
+        nanosleep(&period, NULL);
+        pthread_mutex_lock(&whyt_mutex);
+        running = whyt_current_recording() == (uintptr_t)recording;
+        if (running) {
+            whyt_drain_all();
+            whyt_flush();
+        }
+        pthread_mutex_unlock(&whyt_mutex);
+    }
+    return NULL;
+}
+
+/* With signals blocked, so that it takes none that the program's own threads expect. */
+static int whyt_start_writer(uintptr_t recording)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int error = pthread_create(&whyt.writer, NULL, whyt_run_writer, (void *)recording);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+/* Recording */
+
+/* For an event that does not fit in the ring. Losing it would break the task graph, so the thread
+ * does the writer's job, and the trace shows the time that a full ring cost it. */
+static __attribute__((noinline)) void whyt_write_now(WhytThread *thread, uint32_t recording,
+                                                     const WhytEvent *event, bool ring_is_full)
+{
+    const WhylateTime stalled = whylate_now();
+    const WhytCaller caller = whyt_lock();
+    whyt_drain(thread);
+    if (whyt_current_recording() == recording) {
+        whyt_write_event(thread, event);
+        const WhylateTime resumed = whylate_now();
+        const WhytEvent stall = {WHYT_STALL, stalled, &resumed, NULL, 0};
+        if (ring_is_full)
+            whyt_write_event(thread, &stall);
+    }
+    whyt_unlock(caller);
+}
+
+static inline bool whyt_ring_has_room(WhytThread *thread, size_t bytes)
+{
+    if (thread->head + bytes - thread->known_tail > WHYT_RING_BYTES)
+        thread->known_tail = __atomic_load_n(&thread->tail, __ATOMIC_ACQUIRE);
+    return thread->head + bytes - thread->known_tail <= WHYT_RING_BYTES;
+}
+
+static inline void whyt_record(WhytKind kind, const uint64_t *values, size_t value_count,
+                               const void *payload, size_t payload_bytes)
+{
+    const uint32_t recording = whyt_current_recording();
+    WhytThread *thread = recording ? whyt_this_thread() : NULL;
+    if (!thread)
+        return;
+    /* Results carry their own times, so the clock, the dearest part, is not read for them. */
+    const WhylateTime time = kind >= WHYT_GPU_FLIP ? 0 : whylate_now();
+    const size_t bytes = whyt_record_bytes(value_count, payload_bytes);
+    if (bytes > WHYT_MAX_RECORD_BYTES || !whyt_ring_has_room(thread, bytes)) {
+        const WhytEvent event = {kind, time, values, payload, payload_bytes};
+        whyt_write_now(thread, recording, &event, bytes <= WHYT_MAX_RECORD_BYTES);
+        return;
+    }
+    const WhytRecord record = {time, recording, (uint16_t)payload_bytes, (uint8_t)value_count,
+                               (uint8_t)kind};
+    uint64_t *words = whyt_ring_at(thread, thread->head);
+    memcpy(words, &record, sizeof record);
+    words += sizeof record / sizeof *words;
+    for (size_t i = 0; i < value_count; i++)
+        words[i] = values[i];
+    if (payload_bytes > 0)
+        memcpy(words + value_count, payload, payload_bytes);
+    __atomic_store_n(&thread->head, thread->head + bytes, __ATOMIC_RELEASE);
+}
+
+static inline void whyt_record_named(WhytKind kind, const uint64_t *values, size_t value_count,
+                                     const char *name)
+{
+    if (whyt_current_recording())
+        whyt_record(kind, values, value_count, name, name ? strlen(name) : 0);
+}
+
+#define WHYT_RECORD(kind, name, ...)                                                               \
+    do {                                                                                           \
+        const uint64_t values[] = {__VA_ARGS__};                                                   \
+        whyt_record_named(kind, values, sizeof values / sizeof *values, name);                     \
+    } while (0)
+
+/* At the call and not in the writer, so that which pairs apply never depends on its timing. False
+ * if there is nothing to record. */
+static bool whyt_convert_result(WhylateQueue queue, WhylateTicks begin, WhylateTicks end,
+                                WhylateTime times[2])
+{
+    if (!whyt_current_recording())
+        return false;
+    const bool calibrated = whyt_convert_span(queue, begin, end, times);
+    if (!calibrated)
+        whyt_record(WHYT_UNCALIBRATED, NULL, 0, NULL, 0);
+    return calibrated;
+}
+
+static void whyt_set_name(WhytThread *thread, WhytKind kind, char **kept, const char *name)
+{
+    const WhytCaller caller = whyt_lock();
+    free(*kept);
+    *kept = name ? strdup(name) : NULL;
+    whyt_write_name(thread, kind, name);
+    whyt_unlock(caller);
+}
+
+static int whyt_begin_recording(WhytThread *starter, const char *path)
+{
+    whyt.fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (whyt.fd < 0)
+        return errno;
+    const uint32_t recording = whyt.last_recording % UINT32_MAX + 1;
+    whyt.text = (char *)malloc(WHYT_TEXT_BYTES);
+    const int error = whyt.text ? whyt_start_writer(recording) : ENOMEM;
+    if (error) {
+        whyt_end_recording();
+        return error;
+    }
+    whyt.last_recording = recording;
+    whyt.process = (uint32_t)getpid();
+    whyt.error = 0;
+    whyt.has_events = false;
+    whyt.text_capacity = WHYT_TEXT_BYTES;
+    whyt.text[whyt.text_len++] = '[';
+    __atomic_store_n(&whyt_recording.number, recording, __ATOMIC_RELAXED);
+
+    whyt_write_name(starter, WHYT_PROCESS_NAME, whyt.process_name);
+    for (WhytThread *thread = whyt.threads; thread; thread = thread->next) {
+        memset(&thread->open, 0, sizeof thread->open);
+        whyt_write_name(thread, WHYT_THREAD_NAME, thread->name);
+    }
+    for (size_t i = 0; i < whyt.queue_count; i++)
+        whyt_write_queue(whyt.queues[i]);
+    whyt_flush();
+    return 0;
+}
+
+/* The public calls */
+
+int whylate_trace_start(const char *path)
+{
+    if (!path)
+        return EINVAL;
+    WhytThread *thread = whyt_this_thread();
+    if (!thread)
+        return whyt_setup_error ? whyt_setup_error : ENOMEM;
+    const WhytCaller caller = whyt_lock();
+    const int error = whyt_current_recording() ? EBUSY : whyt_begin_recording(thread, path);
+    whyt_unlock(caller);
+    return error;
+}
+
+int whylate_trace_stop(void)
+{
+    const WhytCaller caller = whyt_lock();
+    if (!whyt_current_recording()) {
+        whyt_unlock(caller);
+        return 0;
+    }
+    whyt_drain_all();
+    whyt_flush();
+    whyt.text_len = (size_t)(WHYT_PUT(whyt.text, "\n]\n") - whyt.text);
+    whyt_flush();
+    whyt_end_recording();
+    const int error = whyt.error;
+    const pthread_t writer = whyt.writer;
+    whyt_unlock(caller);
+    pthread_join(writer, NULL);
+    return error;
+}
+
+bool whylate_trace_is_recording(void)
+{
+    return whyt_current_recording() != 0;
+}
+
+WhylateTime whylate_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (WhylateTime)now.tv_sec * WHYT_SECOND + (WhylateTime)now.tv_nsec;
+}
+
+void whylate_name_process(const char *name)
+{
+    WhytThread *thread = whyt_this_thread();
+    if (thread)
+        whyt_set_name(thread, WHYT_PROCESS_NAME, &whyt.process_name, name);
+}
+
+void whylate_name_thread(const char *name)
+{
+    WhytThread *thread = whyt_this_thread();
+    if (thread)
+        whyt_set_name(thread, WHYT_THREAD_NAME, &thread->name, name);
+}
+
+void whylate_scope_begin(const char *name)
+{
+    whyt_record_named(WHYT_SCOPE_BEGIN, NULL, 0, name);
+}
+
+void whylate_scope_end(void)
+{
+    whyt_record(WHYT_SCOPE_END, NULL, 0, NULL, 0);
+}
+
+void whylate_instant(const char *name)
+{
+    whyt_record_named(WHYT_INSTANT, NULL, 0, name);
+}
+
+void whylate_counter(const char *name, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    WHYT_RECORD(WHYT_COUNTER, name, bits);
+}
+
+void whylate_frame_begin(void)
+{
+    whyt_record(WHYT_FRAME_BEGIN, NULL, 0, NULL, 0);
+}
+
+void whylate_frame_end(void)
+{
+    whyt_record(WHYT_FRAME_END, NULL, 0, NULL, 0);
+}
+
+WhylateTask whylate_task_new_id(void)
+{
+    static WhylateTask last;
+    return __atomic_add_fetch(&last, 1, __ATOMIC_RELAXED);
+}
+
+void whylate_task_created(WhylateTask task, size_t size)
+{
+    WHYT_RECORD(WHYT_TASK_CREATED, NULL, task, size);
+}
+
+void whylate_task_launched(WhylateTask task, const char *name, size_t size,
+                           WhylateAffinity affinity)
+{
+    WHYT_RECORD(WHYT_TASK_LAUNCHED, name, task, size, affinity == WHYLATE_TASK_PINNED);
+}
+
+void whylate_task_scheduled(WhylateTask task)
+{
+    WHYT_RECORD(WHYT_TASK_SCHEDULED, NULL, task);
+}
+
+void whylate_task_started(WhylateTask task)
+{
+    WHYT_RECORD(WHYT_TASK_STARTED, NULL, task);
+}
+
+void whylate_task_finished(WhylateTask task)
+{
+    WHYT_RECORD(WHYT_TASK_FINISHED, NULL, task);
+}
+
+void whylate_task_completed(WhylateTask task)
+{
+    WHYT_RECORD(WHYT_TASK_COMPLETED, NULL, task);
+}
+
+void whylate_task_destroyed(WhylateTask task)
+{
+    WHYT_RECORD(WHYT_TASK_DESTROYED, NULL, task);
+}
+
+void whylate_task_depends(WhylateTask task, WhylateTask on)
+{
+    WHYT_RECORD(WHYT_TASK_DEPENDS, NULL, task, on);
+}
+
+void whylate_wait_begin_tasks(const WhylateTask *tasks, size_t count)
+{
+    whyt_record(WHYT_WAIT_TASKS, NULL, 0, tasks, count * sizeof *tasks);
+}
+
+void whylate_wait_begin_fence(WhylateQueue queue, uint64_t value)
+{
+    WHYT_RECORD(WHYT_WAIT_FENCE, NULL, queue, value);
+}
+
+void whylate_wait_end(void)
+{
+    whyt_record(WHYT_WAIT_END, NULL, 0, NULL, 0);
+}
+
+WhylateQueue whylate_gpu_queue(uint8_t gpu, WhylateQueueType type, uint8_t index)
+{
+    const WhylateQueue queue =
+        WHYT_FIRST_QUEUE | (uint32_t)gpu << 16 | ((uint32_t)type & 3) << 8 | index;
+    const WhytCaller caller = whyt_lock();
+    size_t place = 0;
+    while (place < whyt.queue_count && whyt.queues[place] != queue)
+        place++;
+    if (place == whyt.queue_count) {
+        WhylateQueue *queues = (WhylateQueue *)realloc(whyt.queues, (place + 1) * sizeof queue);
+        if (queues) {
+            whyt.queues = queues;
+            queues[whyt.queue_count++] = queue;
+        }
+        whyt_write_queue(queue);
+    }
+    whyt_unlock(caller);
+    return queue;
+}
+
+void whylate_gpu_calibrate(uint8_t gpu, uint64_t ticks_per_second, WhylateTicks ticks,
+                           WhylateTime time)
+{
+    if (ticks_per_second == 0)
+        return;
+    const WhytPair pair = {ticks, time, false};
+    pthread_mutex_lock(&whyt_clock_mutex);
+    if (!whyt_clocks[gpu])
+        whyt_clocks[gpu] = (WhytClock *)calloc(1, sizeof(WhytClock));
+    if (whyt_clocks[gpu])
+        whyt_clock_calibrate(whyt_clocks[gpu], ticks_per_second, pair);
+    pthread_mutex_unlock(&whyt_clock_mutex);
+}
+
+void whylate_gpu_wait(WhylateQueue queue, WhylateQueue signaller, uint64_t value)
+{
+    WHYT_RECORD(WHYT_GPU_WAIT, NULL, queue, signaller, value);
+}
+
+/* The time is taken even outside a recording, as one may have begun when the results are back. */
+WhylateSubmission whylate_gpu_submit(void)
+{
+    const WhytThread *thread = whyt_current_recording() ? whyt_this_thread() : whyt_self;
+    const WhylateSubmission submission = {whylate_now(), thread ? thread->id : 0};
+    return submission;
+}
+
+void whylate_gpu_signal(WhylateQueue queue, uint64_t value)
+{
+    WHYT_RECORD(WHYT_GPU_SIGNAL, NULL, queue, value);
+}
+
+void whylate_gpu_work(WhylateQueue queue, WhylateSubmission submission, WhylateTicks begin,
+                      WhylateTicks end)
+{
+    WhylateTime times[2];
+    if (whyt_convert_result(queue, begin, end, times))
+        WHYT_RECORD(WHYT_GPU_WORK, NULL, queue, times[0], times[1], submission.time,
+                    submission.thread);
+}
+
+void whylate_gpu_pass(WhylateQueue queue, const char *name, WhylateTicks begin, WhylateTicks end,
+                      const WhylatePassCounts *counts)
+{
+    static const WhylatePassCounts none = {0, 0, 0, 0};
+    const WhylatePassCounts *own = counts ? counts : &none;
+    WhylateTime times[2];
+    if (whyt_convert_result(queue, begin, end, times))
+        WHYT_RECORD(WHYT_GPU_PASS, name, queue, times[0], times[1], own->draws, own->dispatches,
+                    own->primitives, own->vertices);
+}
+
+void whylate_gpu_frame_end(WhylateQueue queue, uint64_t number, WhylateTicks end)
+{
+    WhylateTime times[2];
+    if (whyt_convert_result(queue, end, end, times))
+        WHYT_RECORD(WHYT_GPU_FRAME, NULL, queue, times[1], number);
+}
+
+void whylate_gpu_flip(WhylateQueue queue, WhylateTime time)
+{
+    WHYT_RECORD(WHYT_GPU_FLIP, NULL, queue, time);
+}
+
+void whylate_gpu_vsync(WhylateQueue queue, WhylateTime time)
+{
+    WHYT_RECORD(WHYT_GPU_VSYNC, NULL, queue, time);
+}
+
+/* NOLINTEND(misc-definitions-in-headers) */
+
+#endif /* WHYLATE_TRACE_IMPLEMENTATION */
