@@ -40,7 +40,7 @@ static void record_tasks(int events)
 {
     for (int i = 0; i < events; i += 6) {
         const WhylateTask task = whylate_task_new_id();
-        whylate_task_launched(task, "Animate characters", 128, WHYLATE_TASK_ANY_WORKER);
+        whylate_task_launched(task, "Animate characters", WHYLATE_TASK_ANY_WORKER);
         whylate_task_depends(task, task - 1);
         whylate_task_scheduled(task);
         whylate_task_started(task);

@@ -14,11 +14,15 @@
 
 #include <string.h>
 
-/* Three hitches, which come round again. */
+/* Each hitch has a cause of its own, and comes round again. */
 #define HITCH_PERIOD 240
-#define STREAMING_BURST_FRAME 60
-#define SLOW_PATHFINDING_FRAME 120
-#define SLOW_SHADOWS_FRAME 180
+typedef enum {
+    STREAMING_BURST_FRAME = 50,
+    SLOW_PATHFINDING_FRAME = 100,
+    SLOW_ISLAND_FRAME = 150,
+    /* The CPU feels it a frame later. */
+    SLOW_SHADOWS_FRAME = 199,
+} Hitch;
 
 #define STREAMING_BURST_TASKS 6
 #define ANIMATION_PIECES 6
@@ -73,7 +77,7 @@ bool game_scale_task(const char *name, double factor)
     return false;
 }
 
-static bool frame_is(unsigned hitch)
+static bool frame_is(Hitch hitch)
 {
     return frame % HITCH_PERIOD == hitch;
 }
@@ -111,6 +115,8 @@ static void run_animation(void *task, unsigned piece)
 
 static void run_solve_island(void *task, unsigned piece)
 {
+    if (frame_is(SLOW_ISLAND_FRAME) && piece == PHYSICS_ISLANDS - 1)
+        work(task, piece, "Wake sleeping bodies", 19000);
     work(task, piece, "Solve contacts", 300);
     work(task, piece, "Integrate", 80);
 }

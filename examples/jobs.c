@@ -101,6 +101,7 @@ static void run(Job *job)
     Job *const interrupted = current_job;
     current_job = job;
     whylate_task_started(job->id);
+    /* Viewers that know nothing of tasks show this scope. */
     whylate_scope_begin(job->spec.name);
     job->spec.run(job->spec.data, job->spec.piece);
     whylate_scope_end();
@@ -156,7 +157,7 @@ static Job *launch(const JobSpec *spec, Job *parent)
     whylate_task_created(job->id, sizeof *job);
 
     pthread_mutex_lock(&lock);
-    whylate_task_launched(job->id, spec->name, sizeof *job,
+    whylate_task_launched(job->id, spec->name,
                           spec->place == JOB_ON_MAIN_THREAD ? WHYLATE_TASK_PINNED
                                                             : WHYLATE_TASK_ANY_WORKER);
     if (parent)

@@ -64,7 +64,7 @@ static Batch *begin_batch(Queue *queue)
 {
     assert(in_flight.batch_count < MAX_BATCHES);
     Batch *batch = &in_flight.batches[in_flight.batch_count++];
-    *batch = (Batch){.queue = queue, .submission = whylate_gpu_submit()};
+    *batch = (Batch){.queue = queue, .submission = whylate_gpu_submission()};
     gpu_submit(&queue->device);
     batch->begin = gpu_timestamp(&queue->device);
     return batch;

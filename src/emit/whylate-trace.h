@@ -7,11 +7,12 @@
  *     #define WHYLATE_TRACE_IMPLEMENTATION
  *     #include "whylate-trace.h"
  *
- * Define WHYLATE_TRACE_DISABLE everywhere to compile all calls away, with their arguments.
+ * Define WHYLATE_TRACE_DISABLE everywhere to compile all calls away, with their arguments. Their
+ * results are then constants, so use them for tracing only.
  *
- * Any thread may make any call at any time, except from a signal handler. Names are copied, may
- * hold any bytes, and may be NULL. Outside a recording, events are ignored, but thread and process
- * names, queues and calibrations are kept for the next one.
+ * Any thread may make any call at any time, except from a signal handler. Names are copied and
+ * may be NULL; bytes that are not UTF-8 become U+FFFD. Outside a recording, events are ignored, but
+ * thread and process names, queues and calibrations are kept for the next one.
  *
  * SPDX-License-Identifier: MIT */
 #if defined(WHYLATE_TRACE_IMPLEMENTATION) && !defined(_DEFAULT_SOURCE)
@@ -87,10 +88,10 @@ void whylate_frame_end(void);
 
 /* A fresh id, for job systems that have none of their own. Never 0. */
 WhylateTask whylate_task_new_id(void);
-/* A task's life in order, each call on the thread where it happens. `size` is in bytes, or 0. */
+/* A task's life in order, each call on the thread where it happens. Launched, started and finished
+ * are enough. `size` is in bytes, or 0. */
 void whylate_task_created(WhylateTask task, size_t size);
-void whylate_task_launched(WhylateTask task, const char *name, size_t size,
-                           WhylateAffinity affinity);
+void whylate_task_launched(WhylateTask task, const char *name, WhylateAffinity affinity);
 void whylate_task_scheduled(WhylateTask task);
 void whylate_task_started(WhylateTask task);
 void whylate_task_finished(WhylateTask task);
@@ -113,9 +114,10 @@ WhylateQueue whylate_gpu_queue(uint8_t gpu, WhylateQueueType type, uint8_t index
 void whylate_gpu_calibrate(uint8_t gpu, uint64_t ticks_per_second, WhylateTicks ticks,
                            WhylateTime time);
 
-/* Make these three calls as you enqueue, in the queue's order. */
+/* Make these three calls as you enqueue, in the queue's order. A submission records nothing yet:
+ * keep it for whylate_gpu_work(). */
 void whylate_gpu_wait(WhylateQueue queue, WhylateQueue signaller, uint64_t value);
-WhylateSubmission whylate_gpu_submit(void);
+WhylateSubmission whylate_gpu_submission(void);
 void whylate_gpu_signal(WhylateQueue queue, uint64_t value);
 
 /* Make these once the results are back, on any thread, after calibrating. `counts` may be NULL. */
@@ -186,7 +188,7 @@ static inline WhylateQueue whylate_off_queue_(WhylateQueue queue)
 #define whylate_gpu_queue(...) whylate_off_queue_(0 ? whylate_gpu_queue(__VA_ARGS__) : 0)
 #define whylate_gpu_calibrate(...) WHYLATE_OFF_(whylate_gpu_calibrate(__VA_ARGS__))
 #define whylate_gpu_wait(...) WHYLATE_OFF_(whylate_gpu_wait(__VA_ARGS__))
-#define whylate_gpu_submit() whylate_off_submission_()
+#define whylate_gpu_submission() whylate_off_submission_()
 #define whylate_gpu_signal(...) WHYLATE_OFF_(whylate_gpu_signal(__VA_ARGS__))
 #define whylate_gpu_work(...) WHYLATE_OFF_(whylate_gpu_work(__VA_ARGS__))
 #define whylate_gpu_pass(...) WHYLATE_OFF_(whylate_gpu_pass(__VA_ARGS__))
@@ -276,7 +278,6 @@ typedef enum {
     WHYT_PROCESS_NAME,
     WHYT_THREAD_NAME,
     WHYT_STALL, /* end */
-    WHYT_UNCALIBRATED,
     WHYT_SCOPE_BEGIN,
     WHYT_SCOPE_END,
     WHYT_INSTANT,
@@ -284,13 +285,9 @@ typedef enum {
     WHYT_FRAME_BEGIN,
     WHYT_FRAME_END,
     WHYT_TASK_CREATED,  /* id, size */
-    WHYT_TASK_LAUNCHED, /* id, size, pinned */
-    WHYT_TASK_SCHEDULED,
-    WHYT_TASK_STARTED,
-    WHYT_TASK_FINISHED,
-    WHYT_TASK_COMPLETED,
-    WHYT_TASK_DESTROYED,
-    WHYT_TASK_DEPENDS, /* id, on */
+    WHYT_TASK_LAUNCHED, /* id, pinned */
+    WHYT_TASK_STAMP,    /* id, which */
+    WHYT_TASK_DEPENDS,  /* id, on */
     WHYT_WAIT_TASKS,
     WHYT_WAIT_FENCE, /* queue, value */
     WHYT_WAIT_END,
@@ -303,6 +300,14 @@ typedef enum {
     WHYT_GPU_PASS,   /* begin, end, the four counts */
     WHYT_GPU_FRAME   /* end, number */
 } WhytKind;
+
+typedef enum {
+    WHYT_SCHEDULED,
+    WHYT_STARTED,
+    WHYT_FINISHED,
+    WHYT_COMPLETED,
+    WHYT_DESTROYED
+} WhytStamp;
 
 typedef struct {
     WhytKind kind;
@@ -617,8 +622,12 @@ static char *whyt_put_task_ids(char *at, const WhytEvent *event)
     return WHYT_PUT(at, "]}");
 }
 
-static char *whyt_put_task_id(char *at, WhylateTask task)
+static char *whyt_put_stamp(char *at, WhytStamp stamp, WhylateTask task)
 {
+    static const char *const names[] = {"scheduled", "started", "finished", "completed",
+                                        "destroyed"};
+    at = WHYT_PUT(at, "{\"ph\":\"i\",\"cat\":\"whylate\",\"name\":\"task.");
+    at = WHYT_PUT(whyt_put_bytes(at, names[stamp], strlen(names[stamp])), "\"");
     return WHYT_PUT(WHYT_PUT_FIRST_ARG(at, "id", task), "}");
 }
 
@@ -648,9 +657,6 @@ static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent
         at = WHYT_PUT(at, "{\"ph\":\"X\",\"name\":\"Trace buffer full\",\"dur\":");
         at = whyt_put_microseconds(at, values[0] - event->time);
         break;
-    case WHYT_UNCALIBRATED:
-        whyt_fail(ENODATA);
-        return NULL;
     case WHYT_SCOPE_BEGIN:
         thread->open.scopes++;
         at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"B\","), event);
@@ -689,23 +695,10 @@ static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent
     case WHYT_TASK_LAUNCHED:
         at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.launched"), "id", values[0]);
         at = whyt_put_name(WHYT_PUT(at, ","), event);
-        at = values[1] ? WHYT_PUT_ARG(at, "size", values[1]) : at;
-        at = values[2] ? WHYT_PUT(at, ",\"pinned\":true}") : WHYT_PUT(at, "}");
+        at = values[1] ? WHYT_PUT(at, ",\"pinned\":true}") : WHYT_PUT(at, "}");
         break;
-    case WHYT_TASK_SCHEDULED:
-        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.scheduled"), values[0]);
-        break;
-    case WHYT_TASK_STARTED:
-        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.started"), values[0]);
-        break;
-    case WHYT_TASK_FINISHED:
-        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.finished"), values[0]);
-        break;
-    case WHYT_TASK_COMPLETED:
-        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.completed"), values[0]);
-        break;
-    case WHYT_TASK_DESTROYED:
-        at = whyt_put_task_id(WHYT_PUT_MARK(at, "task.destroyed"), values[0]);
+    case WHYT_TASK_STAMP:
+        at = whyt_put_stamp(at, (WhytStamp)values[1], values[0]);
         break;
     case WHYT_TASK_DEPENDS:
         at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.depends"), "id", values[0]);
@@ -1106,8 +1099,11 @@ static bool whyt_convert_result(WhylateQueue queue, WhylateTicks begin, WhylateT
     if (!whyt_current_recording())
         return false;
     const bool calibrated = whyt_convert_span(queue, begin, end, times);
-    if (!calibrated)
-        whyt_record(WHYT_UNCALIBRATED, NULL, 0, NULL, 0);
+    if (!calibrated) {
+        const WhytCaller caller = whyt_lock();
+        whyt_fail(ENODATA);
+        whyt_unlock(caller);
+    }
     return calibrated;
 }
 
@@ -1254,35 +1250,34 @@ void whylate_task_created(WhylateTask task, size_t size)
     WHYT_RECORD(WHYT_TASK_CREATED, NULL, task, size);
 }
 
-void whylate_task_launched(WhylateTask task, const char *name, size_t size,
-                           WhylateAffinity affinity)
+void whylate_task_launched(WhylateTask task, const char *name, WhylateAffinity affinity)
 {
-    WHYT_RECORD(WHYT_TASK_LAUNCHED, name, task, size, affinity == WHYLATE_TASK_PINNED);
+    WHYT_RECORD(WHYT_TASK_LAUNCHED, name, task, affinity == WHYLATE_TASK_PINNED);
 }
 
 void whylate_task_scheduled(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_SCHEDULED, NULL, task);
+    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_SCHEDULED);
 }
 
 void whylate_task_started(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_STARTED, NULL, task);
+    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_STARTED);
 }
 
 void whylate_task_finished(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_FINISHED, NULL, task);
+    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_FINISHED);
 }
 
 void whylate_task_completed(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_COMPLETED, NULL, task);
+    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_COMPLETED);
 }
 
 void whylate_task_destroyed(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_DESTROYED, NULL, task);
+    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_DESTROYED);
 }
 
 void whylate_task_depends(WhylateTask task, WhylateTask on)
@@ -1345,7 +1340,7 @@ void whylate_gpu_wait(WhylateQueue queue, WhylateQueue signaller, uint64_t value
 }
 
 /* The time is taken even outside a recording, as one may have begun when the results are back. */
-WhylateSubmission whylate_gpu_submit(void)
+WhylateSubmission whylate_gpu_submission(void)
 {
     const WhytThread *thread = whyt_current_recording() ? whyt_this_thread() : whyt_self;
     const WhylateSubmission submission = {whylate_now(), thread ? thread->id : 0};
