@@ -25,7 +25,7 @@ typedef enum {
 } Hitch;
 
 #define STREAMING_BURST_TASKS 6
-#define ANIMATION_PIECES 6
+#define ANIMATION_PIECES 4
 #define PHYSICS_ISLANDS 3
 #define CULLING_PIECES 4
 
@@ -102,8 +102,8 @@ static void run_input(void *task, unsigned piece)
 
 static void run_animate_characters(void *task, unsigned piece)
 {
-    work(task, piece, "Sample clips", 170);
-    work(task, piece, "Blend poses", 110);
+    work(task, piece, "Sample clips", 250);
+    work(task, piece, "Blend poses", 170);
 }
 
 static void run_animation(void *task, unsigned piece)

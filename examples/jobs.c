@@ -101,10 +101,7 @@ static void run(Job *job)
     Job *const interrupted = current_job;
     current_job = job;
     whylate_task_started(job->id);
-    /* Viewers that know nothing of tasks show this scope. */
-    whylate_scope_begin(job->spec.name);
     job->spec.run(job->spec.data, job->spec.piece);
-    whylate_scope_end();
     whylate_task_finished(job->id);
     current_job = interrupted;
 

@@ -28,6 +28,20 @@ foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage'
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
+# The implementation is compiled as C++ too, once to record and once disabled.
+emit_programs = [example_game]
+if add_languages('cpp', native: false, required: get_option('tests'))
+  foreach name, defines : {'emit-cpp': [], 'emit-cpp-disabled': ['-DWHYLATE_TRACE_DISABLE']}
+    emit_programs += executable(name, 'emit-from-cpp.cpp',
+      cpp_args: [defines, '-Wpedantic', '-Wshadow', '-Wconversion'],
+      override_options: ['cpp_std=c++11'],
+      include_directories: emit_include,
+      dependencies: threads_dep)
+  endforeach
+endif
+test('emit', executable('test-emit', 'test-emit.c', dependencies: [support_dep, emit_dep]),
+  env: test_env, depends: emit_programs, protocol: 'tap', timeout: 600)
+
 test('window', find_program('support/with-display'),
   args: executable('test-window', 'test-window.c', 'support/why-driver.c',
                    dependencies: support_dep),

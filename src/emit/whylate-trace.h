@@ -676,7 +676,8 @@ static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent
         double value;
         memcpy(&value, values, sizeof value);
         at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"C\","), event);
-        at = WHYT_PUT(whyt_put_double(WHYT_PUT(at, ",\"args\":{\"value\":"), value), "}");
+        /* Viewers add the key to the name, so it is empty. */
+        at = WHYT_PUT(whyt_put_double(WHYT_PUT(at, ",\"args\":{\"\":"), value), "}");
         break;
     }
     case WHYT_FRAME_BEGIN:
