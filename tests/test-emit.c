@@ -531,18 +531,20 @@ static void test_gpu_in_whylate(void)
     const WhylateSubmission second = whylate_gpu_submission();
     whylate_gpu_signal(graphics, 4);
     whylate_wait_begin_fence(graphics, 4);
-    whylate_wait_end();
 
     /* A tick is a microsecond. */
     const WhylateTime zero = whylate_now();
     whylate_gpu_calibrate(6, 1000000, 0, zero);
+    g_usleep(160);
+    whylate_wait_end();
+    const WhylateTime shown = whylate_now();
     whylate_gpu_work(compute, first, 10, 50);
     whylate_gpu_work(graphics, second, 60, 160);
     whylate_gpu_pass(graphics, "Opaque", 70, 100, &(WhylatePassCounts){1, 2, 3, 4});
     whylate_gpu_pass(graphics, "Scene", 60, 160, NULL);
     whylate_gpu_frame_end(graphics, 12, 160);
-    whylate_gpu_vsync(display, zero + 200000);
-    whylate_gpu_flip(display, zero + 201000);
+    whylate_gpu_vsync(display, shown);
+    whylate_gpu_flip(display, shown + 1000);
     stop();
 
     g_autoptr(WhyCapture) capture = load_without_repairs(path);
@@ -573,8 +575,9 @@ static void test_gpu_in_whylate(void)
     g_assert_cmpuint(capture->slices.parent[opaque], ==, why_test_find(capture, "Scene"));
     g_assert_true(counts.of[WHY_DRAWS] == 1 && counts.of[WHY_DISPATCHES] == 2 &&
                   counts.of[WHY_PRIMITIVES] == 3 && counts.of[WHY_VERTICES] == 4);
-    g_assert_cmpint(find_queue(capture, "GPU6-Swapchain0")->vsyncs.at[0], ==, base + 200000);
-    g_assert_cmpint(capture->duration, ==, base + 201000);
+    g_assert_cmpint(find_queue(capture, "GPU6-Swapchain0")->vsyncs.at[0] + capture->origin, ==,
+                    shown);
+    g_assert_cmpint(capture->origin + capture->duration, ==, shown + 1000);
 }
 
 /* The first of that name that was launched in a frame. */
