@@ -542,10 +542,7 @@ static char *whyt_put_double(char *at, double value)
     if (value >= 0 && value < 1e15 && value <= (double)(uint64_t)value)
         return whyt_put_number(at, (uint64_t)value);
     char text[48];
-    (void)snprintf(text, sizeof text, "%.15g", value);
-    const double read_back = strtod(text, NULL);
-    if (read_back < value || read_back > value)
-        (void)snprintf(text, sizeof text, "%.17g", value);
+    (void)snprintf(text, sizeof text, "%.17g", value);
     /* The locale's decimal mark may be any character, of any length. */
     for (const char *c = text; *c; c++) {
         if (strchr("0123456789e+-", *c))
