@@ -45,8 +45,10 @@ static void run_task()
 
 static void draw()
 {
+    /* NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): unread when the header is disabled. */
     const WhylateQueue queue = whylate_gpu_queue(0, WHYLATE_QUEUE_GRAPHICS, 0);
     const WhylateQueue copy = whylate_gpu_queue(0, WHYLATE_QUEUE_COPY, 0);
+    /* NOLINTEND(clang-analyzer-deadcode.DeadStores) */
     whylate_gpu_signal(copy, 1);
     whylate_gpu_wait(queue, copy, 1);
     const WhylateSubmission submission = whylate_gpu_submission();

@@ -159,7 +159,7 @@ static inline WhylateQueue whylate_off_queue_(WhylateQueue queue)
     return queue;
 }
 
-#define WHYLATE_OFF_(call) (0 ? call : (void)0)
+#define WHYLATE_OFF_(call) (0 ? (call) : (void)0)
 #define WHYLATE_SCOPE(name) whylate_scope_begin(name)
 #define whylate_trace_start(...) whylate_off_status_(0 ? whylate_trace_start(__VA_ARGS__) : 0)
 #define whylate_trace_stop() whylate_off_status_(0)
