@@ -4,7 +4,7 @@
 #include "why-builder.h"
 #include "why-map.h"
 
-#define WHY_LABEL_BITS 27
+#define WHY_LABEL_BITS 26
 #define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
 /* The end of a staged slice that has none. */
 #define WHY_TIME_OPEN INT64_MAX
@@ -28,7 +28,7 @@ typedef struct {
     };
     WhyArgsRef args;
     uint32_t label : WHY_LABEL_BITS;
-    uint32_t kind : 3;
+    uint32_t kind : 4;
     uint32_t awaits_end : 1;
     /* Begun and ended at one time. Times alone cannot nest it, so `end` holds the end that sorts
      * it straight after its parent. */
@@ -211,7 +211,7 @@ static inline void why_builder_tally(WhyBuilder *builder, WhyProblem problem, Wh
 WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id);
 WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid);
 /* A label of our own making, for derived slices. */
-WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, bool waiting);
+WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, WhyTint tint);
 /* `range` counts from the origin, and ends at WHY_TIME_OPEN if it has no end. */
 bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
                         WhyLabelId label, uint32_t row);

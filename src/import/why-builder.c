@@ -288,13 +288,13 @@ WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, 
     return slot ? *slot : WHY_NONE;
 }
 
-WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, bool waiting)
+WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, WhyTint tint)
 {
     const WhyStr text = why_strings_add(builder->capture->strings, name, strlen(name));
     const WhyLabelId label =
         text == WHY_NONE ? WHY_NONE : add_label(builder, text, WHY_STR_EMPTY, WHY_STR_EMPTY);
     if (label != WHY_NONE)
-        builder->capture->labels.at[label].waiting = waiting;
+        builder->capture->labels.at[label].tint = tint;
     return label;
 }
 

@@ -32,7 +32,8 @@ void why_capture_unref(const WhyCapture *capture)
 
 const char *why_track_kind_get_id(WhyTrackKind kind)
 {
-    static const char *const ids[] = {[WHY_TRACK_COUNTER] = "counter",
+    static const char *const ids[] = {[WHY_TRACK_CPU] = "cpu",
+                                      [WHY_TRACK_COUNTER] = "counter",
                                       [WHY_TRACK_THREAD] = "thread",
                                       [WHY_TRACK_GPU] = "gpu",
                                       [WHY_TRACK_ASYNC] = "async"};

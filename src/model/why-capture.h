@@ -5,6 +5,7 @@
 #include "why-args.h"
 #include "why-gpu-tables.h"
 #include "why-report.h"
+#include "why-sched-tables.h"
 #include "why-task-tables.h"
 
 /* One input. Its ids mean nothing in another. */
@@ -34,7 +35,13 @@ typedef struct {
 } WhyGroup;
 
 /* In the order that a group shows them. */
-typedef enum { WHY_TRACK_COUNTER, WHY_TRACK_THREAD, WHY_TRACK_GPU, WHY_TRACK_ASYNC } WhyTrackKind;
+typedef enum {
+    WHY_TRACK_CPU,
+    WHY_TRACK_COUNTER,
+    WHY_TRACK_THREAD,
+    WHY_TRACK_GPU,
+    WHY_TRACK_ASYNC
+} WhyTrackKind;
 
 /* Neighbouring slices that together fit in their level's resolution, or one longer slice. */
 typedef struct {
@@ -64,6 +71,8 @@ typedef struct {
 
 /* A track's rows come in these sets, each nested by itself. All but the stack are derived. */
 typedef enum {
+    /* One row: a thread's states, or the threads on a CPU. */
+    WHY_TIER_STATES,
     WHY_TIER_GPU_WORK,
     /* Tasks and waits. */
     WHY_TIER_TASKS,
@@ -119,7 +128,23 @@ typedef struct {
     /* NULL unless the track is of that kind. */
     const WhyCounter *counter;
     const WhyQueue *queue;
+    /* In time order; none without scheduler data. */
+    const WhyVertex *vertices;
+    uint32_t vertex_count;
+    /* Between its slices it runs code that is not traced, and does not wait. */
+    bool runs_in_gaps;
 } WhyTrack;
+
+/* What a colour says, where it does not follow the name. */
+typedef enum __attribute__((packed)) {
+    WHY_TINT_OWN,
+    WHY_TINT_WAITING,
+    WHY_TINT_RUNNING,
+    WHY_TINT_RUNNABLE,
+    WHY_TINT_ASLEEP,
+    WHY_TINT_UNINTERRUPTIBLE,
+    WHY_TINTS
+} WhyTint;
 
 /* What slices of one sort have in common. */
 typedef struct {
@@ -133,8 +158,7 @@ typedef struct {
     uint32_t hash;
     /* The recorder's own slices, which statistics leave out. */
     bool bookkeeping;
-    /* It stands for waiting, and gets no colour of its own. */
-    bool waiting;
+    WhyTint tint;
 } WhyLabel;
 
 typedef enum {
@@ -150,13 +174,16 @@ typedef enum {
     WHY_SLICE_WORK,
     /* A flip or a vsync. */
     WHY_SLICE_DISPLAY,
+    WHY_SLICE_STATE,
+    /* A thread's turn on a CPU. */
+    WHY_SLICE_ON_CPU,
     WHY_SLICE_KINDS
 } WhySliceKind;
 
 typedef enum {
-    WHY_SLICE_KIND_MASK = 7,
+    WHY_SLICE_KIND_MASK = 15,
     /* It has no end, and is given the capture's. */
-    WHY_SLICE_UNFINISHED = 1 << 3,
+    WHY_SLICE_UNFINISHED = 1 << 4,
 } WhySliceFlags;
 
 /* Ordered by track, row and start. */
@@ -166,7 +193,7 @@ typedef struct {
     WhyTime *end;
     WhyLabelId *label;
     WhySliceId *parent;
-    /* For a derived slice, the number of its task, wait or GPU work. */
+    /* For a derived slice, the number of its task, wait, GPU work, thread span or thread. */
     WhyArgsRef *args;
     uint8_t *flags;
     /* NULL when the capture has no CPU clock; WHY_TIME_NONE for a slice without it. */
@@ -276,6 +303,7 @@ typedef struct {
     WhyTasks tasks;
     WHY_COLUMN(WhyWait) waits;
     WHY_COLUMN(WhyTaskId) awaited;
+    WHY_COLUMN(WhyThreadSpan) thread_spans;
     /* The tracks that are GPU queues. */
     WHY_COLUMN(WhyTrackId) queues;
     /* In time order. */

@@ -28,7 +28,7 @@ typedef struct {
 
 static inline WhyColor fill_of(const WhyPalette *palette, const WhyLabel *label)
 {
-    return label->waiting ? palette->waiting : why_palette_fill(palette, label->hash);
+    return label->tint ? palette->tints[label->tint] : why_palette_fill(palette, label->hash);
 }
 
 /* The first highlighted slice of a run, or WHY_NONE. Runs must come in order. */

@@ -23,8 +23,12 @@ static void draw_state(const WhyLayout *layout, WhyBox lane, WhyRange range, Why
 void why_layout_task_states(const WhyLayout *layout, WhyBox lane)
 {
     const WhyPalette *palette = layout->palette;
-    const WhyColor colors[WHY_DESTROYED] = {palette->dimmed,  palette->held,    palette->queued,
-                                            palette->running, palette->nesting, palette->dimmed};
+    const WhyColor colors[WHY_DESTROYED] = {palette->dimmed,
+                                            palette->held,
+                                            palette->states[WHY_PATH_QUEUED],
+                                            palette->states[WHY_PATH_RUNNING],
+                                            palette->nesting,
+                                            palette->dimmed};
     if (layout->scene->selected_task == WHY_NONE) {
         lane.left += PADDING * layout->scale;
         why_draw_text(layout->list, lane, _("Click a task to see where its time went"),

@@ -29,7 +29,7 @@ static void draw_icon(const WhyLayout *layout, WhyBox line, int left, int width,
 /* Whether a track needs to say which of its rows are which. */
 static bool has_captions(const WhyTrack *track)
 {
-    return track->tier_rows[WHY_TIER_STACK] > 0 ||
+    return track->tier_rows[WHY_TIER_STACK] > track->tier_rows[WHY_TIER_STATES + 1] ||
            track->tier_rows[WHY_TIER_DISPLAY] < track->row_count;
 }
 
@@ -114,8 +114,9 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
 static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, int free_from)
 {
     /* Translators: these say which rows of a track are which, in about eight letters. */
-    static const char *const of_thread[WHY_TIERS] = {"", N_("tasks"), N_("scopes"), ""};
-    static const char *const of_queue[WHY_TIERS] = {N_("work"), N_("waits"), N_("passes"),
+    static const char *const of_thread[WHY_TIERS] = {N_("state"), "", N_("tasks"), N_("scopes"),
+                                                     ""};
+    static const char *const of_queue[WHY_TIERS] = {"", N_("work"), N_("waits"), N_("passes"),
                                                     N_("display")};
     const WhyTrack *track = &layout->capture->tracks.at[id];
     const uint32_t shown = why_track_list_count_rows(layout->scene->tracks, id);

@@ -38,11 +38,11 @@ void why_palette_init(WhyPalette *palette, bool dark)
         .arrow = 0xffc01c28,
         .onward_arrow = 0xff1a5fb4,
         .nested_arrow = 0xff813d9c,
-        .running = 0xff7fcf9a,
-        .queued = 0xfff8c05a,
+        .states = {0xff6fcf90, 0xfff8c05a, 0xfff5935f, 0xff8fbdf2, 0xffc3a2ec, 0xfff2a0d8,
+                   0xff72d5d5, 0xffe4dc62, 0xfff28b8b, 0xffbfc0c7},
         .held = 0xfff2a3a0,
         .nesting = 0xffd0aee6,
-        .waiting = 0xffd3d4da,
+
         .gpu = 0xff613583,
         .on_time = 0xff8fb4dd,
         .late = 0xffeda73b,
@@ -61,11 +61,11 @@ void why_palette_init(WhyPalette *palette, bool dark)
         .arrow = 0xffffc94d,
         .onward_arrow = 0xff8cc4ff,
         .nested_arrow = 0xffe3a5f5,
-        .running = 0xff26774a,
-        .queued = 0xff96650a,
+        .states = {0xff21804c, 0xff96650a, 0xffb04f1a, 0xff2f65ad, 0xff744db0, 0xffa33d85,
+                   0xff1a7a7d, 0xff757010, 0xffb03a3f, 0xff62636b},
         .held = 0xff994446,
         .nesting = 0xff74509a,
-        .waiting = 0xff4a4b52,
+
         .gpu = 0xffe9b8f7,
         .on_time = 0xff4d729c,
         .late = 0xffc98a2b,
@@ -73,6 +73,12 @@ void why_palette_init(WhyPalette *palette, bool dark)
         .dimmed = 0xff3d3d42,
     };
     *palette = dark ? dark_theme : light_theme;
+    palette->tints[WHY_TINT_WAITING] = why_color_mix(palette->dimmed, palette->faint_text, 30);
+    palette->tints[WHY_TINT_RUNNING] = palette->states[WHY_PATH_RUNNING];
+    palette->tints[WHY_TINT_RUNNABLE] = palette->states[WHY_PATH_PREEMPTED];
+    palette->tints[WHY_TINT_ASLEEP] = palette->grid;
+    palette->tints[WHY_TINT_UNINTERRUPTIBLE] = palette->states[WHY_PATH_DISK];
+
     for (int i = 0; i < WHY_PALETTE_FILLS; i++) {
         const double lightness = (dark ? 0.46 : 0.795) + (i % 2) * 0.05;
         palette->fills[i] =

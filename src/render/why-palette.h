@@ -1,5 +1,7 @@
 #pragma once
 
+#include "why-capture.h"
+
 #include <cairo.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,13 +25,12 @@ typedef struct {
     WhyColor arrow;
     WhyColor onward_arrow;
     WhyColor nested_arrow;
-    /* The states of a task. */
-    WhyColor running;
-    WhyColor queued;
+    WhyColor states[WHY_PATH_STATES];
+    WhyColor tints[WHY_TINTS];
+    /* Of a task that waits for prerequisites, and for nested tasks. */
     WhyColor held;
     WhyColor nesting;
-    /* Slices that stand for waiting. */
-    WhyColor waiting;
+
     WhyColor gpu;
     WhyColor on_time;
     WhyColor late;

@@ -1,0 +1,75 @@
+/* What readers tell the builder about the scheduler, by the rules of why-builder.h. Events may come
+ * in any order; those of one time take effect in the order given. */
+#pragma once
+
+#include "why-builder.h"
+
+/* No thread, or no CPU. Thread 0 is the idle task. */
+#define WHY_SCHED_NOBODY (-1)
+
+typedef enum __attribute__((packed)) {
+    WHY_SCHED_SWITCH,
+    WHY_SCHED_WAKING,
+    WHY_SCHED_WAKEUP,
+    WHY_SCHED_WAKEUP_NEW,
+    WHY_SCHED_FORK,
+    WHY_SCHED_EXEC,
+    WHY_SCHED_EXIT,
+    /* A thread that existed when the recording began. */
+    WHY_SCHED_DUMP,
+    WHY_SCHED_ENTER,
+    WHY_SCHED_LEAVE,
+    WHY_SCHED_SEND,
+    WHY_SCHED_RECEIVE,
+    /* The kernel function that a thread slept in. */
+    WHY_SCHED_BLOCKED_REASON,
+    /* Events of this CPU are missing, from its last one up to this time. */
+    WHY_SCHED_LOST,
+} WhySchedKind;
+
+/* What a CPU can be in the middle of. */
+typedef enum __attribute__((packed)) {
+    WHY_CONTEXT_NONE,
+    WHY_CONTEXT_IRQ,
+    WHY_CONTEXT_SOFTIRQ,
+    WHY_CONTEXT_HRTIMER,
+    WHY_CONTEXT_IPI,
+    /* The processor's own timer interrupt. */
+    WHY_CONTEXT_TICK,
+    WHY_CONTEXT_WHOLE_IRQ,
+    WHY_CONTEXT_PACKET,
+} WhySchedContext;
+
+typedef struct {
+    WhyTime time;
+    int32_t cpu;
+    /* The thread on the CPU, where the event itself says so; for a switch, the one that leaves. */
+    int32_t current;
+    WhySchedKind kind;
+    /* What is entered or left. For other kinds, what the event's own flags say. */
+    WhySchedContext context;
+    /* For a send or receive: whether it has a TCP header. */
+    bool is_tcp;
+    union {
+        struct {
+            /* The thread that is switched in, woken, forked, ended, dumped or given a reason. */
+            int32_t tid;
+            /* That thread's name; or the file executed, the interrupt's name or the reason. May be
+             * empty. */
+            WhyStr name;
+            /* Of the thread that a switch takes off the CPU. */
+            WhyStr current_name;
+            /* The kernel's prev_state, LTTng's dumped status, or an IRQ's or softirq's number. */
+            int32_t number;
+        };
+        struct {
+            uint32_t seq;
+            uint32_t ack_seq;
+            uint32_t flags;
+        } tcp;
+    };
+} WhySchedEvent;
+
+bool why_builder_add_sched_event(WhyBuilder *builder, const WhySchedEvent *event);
+/* Says which process a thread belongs to, at any time before the source ends. */
+bool why_builder_set_process_of_tid(WhyBuilder *builder, int32_t tid, int32_t pid);
