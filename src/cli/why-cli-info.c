@@ -145,7 +145,7 @@ const WhyCommand why_info_command = {
     N_("FILE"),
     N_("Summarize a capture, with all that was skipped or repaired."),
     1,
-    WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES,
+    WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_RULES,
     NULL,
     run,
 };

@@ -56,6 +56,15 @@ static gboolean parse_state(const char *option, const char *value, void *data, G
                           names->str);
 }
 
+static gboolean parse_rules(const char *option, const char *value, void *data, GError **error)
+{
+    const bool is_reference = strcmp(value, "tracecompass") == 0;
+    ((WhyCliOptions *)data)->rules = is_reference ? WHY_RULES_TRACE_COMPASS : WHY_RULES_WHYLATE;
+    return is_reference || strcmp(value, "whylate") == 0 ||
+           why_cli_misuse(error, _("“%s” is not a set of rules. Use whylate or tracecompass."),
+                          value);
+}
+
 static gboolean parse_size(const char *option, const char *value, void *data, GError **error)
 {
     g_auto(GStrv) sides = g_strsplit(value, "x", -1);
@@ -95,6 +104,10 @@ static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
         {WHY_OPTIONS_STATE,
          {"state", 0, 0, G_OPTION_ARG_CALLBACK, parse_state,
           N_("Only the tasks in this state, such as queued"), N_("STATE")}},
+        {WHY_OPTIONS_RULES,
+         {"rules", 0, 0, G_OPTION_ARG_CALLBACK, parse_rules,
+          N_("Read scheduler events by the rules of whylate (the default) or tracecompass"),
+          N_("RULES")}},
         {WHY_OPTIONS_FRAMES,
          {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
           N_("Use another of the capture’s frame series"), N_("NAME")}},

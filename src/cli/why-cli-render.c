@@ -117,7 +117,7 @@ const WhyCommand why_render_command = {
     N_("FILE -o OUT.png|OUT.svg"),
     N_("Draw the timeline."),
     1,
-    WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_PICTURE,
+    WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_PICTURE | WHY_OPTIONS_RULES,
     check,
     run,
 };

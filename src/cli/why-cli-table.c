@@ -1,6 +1,7 @@
 #include "why-cli-listing.h"
 
 #include "why-log-list.h"
+#include "why-sched.h"
 #include "why-stats.h"
 
 #include <glib/gi18n-lib.h>
@@ -134,6 +135,41 @@ static bool list_log(const WhyListing *listing, GError **error)
     return lines != NULL;
 }
 
+static void write_state(const WhyListing *listing, WhyTrackId track, WhySliceId slice)
+{
+    const WhyCapture *capture = listing->capture;
+    const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
+    WhyTableWriter *writer = listing->writer;
+    why_list_track(listing, track);
+    why_list_string(listing, capture->tracks.at[track].tid);
+    why_write_text(writer, why_thread_state_get_id(span->state));
+    why_write_time(writer, capture->slices.start[slice]);
+    why_write_duration(writer, why_slice_duration(capture, slice));
+    why_write_flag(writer, why_sched_slice_is_partial(capture, slice));
+    why_list_track(listing, span->cpu);
+    why_list_track(listing, span->waker);
+    why_write_text(
+        writer, span->woken_by == WHY_PATH_BLOCKED ? NULL : why_path_state_get_id(span->woken_by));
+    why_list_string(listing, span->interrupt == WHY_STR_EMPTY ? WHY_NONE : span->interrupt);
+    why_list_string(listing, span->reason == WHY_STR_EMPTY ? WHY_NONE : span->reason);
+}
+
+static bool list_states(const WhyListing *listing, GError **error)
+{
+    const WhyCapture *capture = listing->capture;
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
+        if (track->kind == WHY_TRACK_CPU || !why_scope_has_track(listing->scope, id))
+            continue;
+        const WhySliceRun run = why_tier_slices(track, WHY_TIER_STATES);
+        for (WhySliceId slice = run.first; slice < run.end; slice++)
+            if (why_range_overlaps(listing->scope->range, capture->slices.start[slice],
+                                   capture->slices.end[slice]))
+                write_state(listing, id, slice);
+    }
+    return true;
+}
+
 static const WhyCliTable tracks_table = {
     "tracks", list_tracks, {"track", "track_name", "kind", "pid", "tid", "process_name", "key"}};
 static const WhyCliTable slices_table = {"slices",
@@ -151,12 +187,18 @@ static const WhyCliTable frames_table = {
     "frames",
     list_frames,
     {"index", "track", "track_name", "start_ns", "dur_ns", "gpu_ns", "budget_ns", "status"}};
+static const WhyCliTable states_table = {
+    "states",
+    list_states,
+    {"track", "track_name", "tid", "state", "start_ns", "dur_ns", "partial", "cpu_track",
+     "cpu_track_name", "waker_track", "waker_track_name", "woken_by", "interrupt", "reason"}};
 static const WhyCliTable log_table = {
     "log", list_log, {"time_ns", "track", "track_name", "level", "category", "text", "source"}};
 
-static const WhyCliTable *const tables[] = {
-    &tracks_table, &slices_table,    &stats_table,   &why_edges_table,  &counters_table,
-    &frames_table, &why_tasks_table, &why_gpu_table, &why_passes_table, &log_table};
+static const WhyCliTable *const tables[] = {&tracks_table,    &slices_table,   &stats_table,
+                                            &why_edges_table, &counters_table, &frames_table,
+                                            &why_tasks_table, &why_gpu_table,  &why_passes_table,
+                                            &states_table,    &log_table};
 
 static const WhyCliTable *find_table(const char *name, GError **error)
 {
@@ -194,9 +236,10 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 const WhyCommand why_table_command = {
     "table",
     N_("NAME FILE"),
-    N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes or log."),
+    N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states or log."),
     2,
-    WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_STATE,
+    WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_STATE |
+        WHY_OPTIONS_RULES,
     check,
     run,
 };

@@ -56,7 +56,7 @@ static void *show_progress(void *data)
     return NULL;
 }
 
-static WhyCapture *load(const char *path, GError **error)
+static WhyCapture *load(const char *path, WhySchedRules rules, GError **error)
 {
     const bool piped = strcmp(path, "-") == 0;
     g_autoptr(GFile) file = piped ? NULL : g_file_new_for_path(path);
@@ -66,8 +66,9 @@ static WhyCapture *load(const char *path, GError **error)
     Meter meter = {.done = done};
     GThread *thread =
         isatty(STDERR_FILENO) ? g_thread_new("why-progress", show_progress, &meter) : NULL;
-    WhyCapture *capture = why_load(&(WhyInput){file, stream, name, 0}, 1,
-                                   &(WhyLoadOptions){.progress = &meter.progress}, NULL, error);
+    WhyCapture *capture =
+        why_load(&(WhyInput){file, stream, name, 0}, 1,
+                 &(WhyLoadOptions){.progress = &meter.progress, .rules = rules}, NULL, error);
     if (thread) {
         g_async_queue_push(done, &meter);
         g_thread_join(thread);
@@ -98,7 +99,8 @@ static Status run(const WhyCommand *command, char **arguments)
     if (options.format != WHY_OUTPUT_TEXT)
         (void)setlocale(LC_MESSAGES, "C");
 
-    g_autoptr(WhyCapture) capture = load(options.operands[command->operand_count - 1], &error);
+    g_autoptr(WhyCapture) capture =
+        load(options.operands[command->operand_count - 1], options.rules, &error);
     if (!capture)
         return fail(error->message, STATUS_UNREADABLE);
     warn(capture);

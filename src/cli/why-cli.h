@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-frames.h"
+#include "why-load.h"
 #include "why-scope.h"
 #include "why-table-writer.h"
 #include "why-tasks.h"
@@ -13,6 +14,7 @@ typedef enum {
     WHY_OPTIONS_FRAMES = 1 << 2,
     WHY_OPTIONS_PICTURE = 1 << 3,
     WHY_OPTIONS_STATE = 1 << 4,
+    WHY_OPTIONS_RULES = 1 << 5,
 } WhyOptionSets;
 
 typedef struct {
@@ -27,6 +29,7 @@ typedef struct {
     int64_t frame;
     /* WHY_TASK_FILTERS if not given. */
     WhyTaskFilter state;
+    WhySchedRules rules;
     int width;
     int height;
     gboolean dark;

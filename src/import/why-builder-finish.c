@@ -19,6 +19,8 @@ static bool shown_earlier(const WhyTrackId *first, const WhyTrackId *second, con
     const WhyStagedGroup *process_b = &builder->groups.at[part_b->process];
     if (process_a->source != process_b->source)
         return process_a->source < process_b->source;
+    if (part_a->leads != part_b->leads)
+        return part_a->leads;
     if ((process_a->pid.form == WHY_ID_ABSENT) != (process_b->pid.form == WHY_ID_ABSENT))
         return process_b->pid.form == WHY_ID_ABSENT;
     if (process_a->rank != process_b->rank)
@@ -55,11 +57,13 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
                       .derived = staged->derived};
     const WhyGroup *previous =
         capture->groups.len > 0 ? &capture->groups.at[capture->groups.len - 1] : NULL;
+    const bool part_of_nothing = group.is_part && staged->pid.form == WHY_ID_ABSENT;
     capture->counts.processes +=
-        !previous || previous->source != group.source || previous->pid != pid;
+        !part_of_nothing && (!previous || previous->source != group.source || previous->pid != pid);
     if (staged->pid.form == WHY_ID_ABSENT) {
         group.pid = WHY_NONE;
-        group.name = why_strings_add_printf(strings, "%s", _("Global"));
+        if (!group.is_part)
+            group.name = why_strings_add_printf(strings, "%s", _("Global"));
         group.key = why_strings_add_printf(strings, "%u/global", staged->source);
     } else {
         g_autofree char *escaped = g_uri_escape_string(pid_text, " ", TRUE);
@@ -242,10 +246,10 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
     }
 
     WhyIndexes order = {0};
-    if (!why_task_tracker_settle(builder) || !why_task_counters_derive(builder) ||
-        !why_gpu_tracker_resolve(builder) || !why_wait_tracker_pair(builder) ||
-        !why_async_tracker_pair(builder) || !arrange_tracks(builder, &order) ||
-        !allocate_slices(builder))
+    if (!why_sched_tracker_play(builder) || !why_task_tracker_settle(builder) ||
+        !why_task_counters_derive(builder) || !why_gpu_tracker_resolve(builder) ||
+        !why_wait_tracker_pair(builder) || !why_async_tracker_pair(builder) ||
+        !arrange_tracks(builder, &order) || !allocate_slices(builder))
         return NULL;
     TrackJobs jobs = {builder, order.at};
     if (!why_parallel_run(why_parallel_width(), order.len, finish_track, &jobs,
@@ -256,10 +260,11 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
     why_column_clear(builder->memory, &order);
 
     capture->bookmarks = why_builder_finished_track(builder, builder->bookmarks);
-    if (!why_flow_bind_points(builder) || !why_flow_tracker_link(builder) ||
-        !why_task_tracker_link(builder) || !why_gpu_tracker_link(builder) ||
-        !why_wait_tracker_link(builder) || !why_log_tracker_link(builder) ||
-        !why_edges_index(builder) || !why_frame_tracker_add_marked(builder))
+    if (!why_sched_tracker_link(builder) || !why_flow_bind_points(builder) ||
+        !why_flow_tracker_link(builder) || !why_task_tracker_link(builder) ||
+        !why_gpu_tracker_link(builder) || !why_wait_tracker_link(builder) ||
+        !why_log_tracker_link(builder) || !why_edges_index(builder) ||
+        !why_frame_tracker_add_marked(builder))
         return NULL;
     for (uint32_t source = 0; source < builder->sources.len; source++) {
         const WhyFrameFinder find_frames = builder->sources.at[source].find_frames;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-builder.h"
+#include "why-load.h"
 #include "why-map.h"
 
 #define WHY_LABEL_BITS 26
@@ -82,6 +83,7 @@ static inline void why_tally_add(WhyTally *tally, WhyTime time)
 }
 
 typedef struct WhyStagedQueue WhyStagedQueue;
+typedef struct WhySched WhySched;
 typedef WHY_COLUMN(WhyCounterSample) WhyCounterSamples;
 
 typedef struct {
@@ -100,6 +102,8 @@ typedef struct {
     WhyStagedQueue *queue;
     /* Another table names it, so it is kept even without events of its own. */
     bool referenced;
+    /* The scheduler tracker has given it a thread's states. */
+    bool has_sched_thread;
     /* Set while finishing: the track in the capture, and what was found on it. */
     WhyTrackId finished;
     uint32_t finished_by_kind[WHY_SLICE_KINDS];
@@ -119,6 +123,8 @@ typedef struct {
     /* The process that this is a part of, or else itself. */
     WhyGroupId process;
     bool derived;
+    /* Shown before all else of its source. */
+    bool leads;
     WhyStr name;
     WhyStr label;
     int64_t rank;
@@ -183,6 +189,9 @@ struct WhyBuilder {
     WhyMarks frame_marks;
     WHY_COLUMN(WhyMarkedSeries) marked_series;
     WhyTrackId bookmarks;
+    /* NULL until a reader speaks of the scheduler. */
+    WhySched *sched;
+    WhySchedRules sched_rules;
     WhyTally tallies[WHY_PROBLEM_KINDS];
     /* Of the source being read. */
     WhyTime offset;
@@ -256,6 +265,8 @@ bool why_sort_samples(WhyMemory *memory, WhyCounterSamples *samples);
 /* The trackers' last steps, in the order they run. Until tracks are arranged, tables count from the
  * origin but name staged tracks. */
 
+/* Plays the scheduler's events through, and stages thread states and turns on CPUs. */
+bool why_sched_tracker_play(WhyBuilder *builder);
 /* Restores stamps, orders the tasks, sorts out their relations and stages their spans. */
 bool why_task_tracker_settle(WhyBuilder *builder);
 bool why_task_counters_derive(WhyBuilder *builder);
@@ -274,6 +285,7 @@ bool why_nest_track(WhyBuilder *builder, WhyStagedTrack *staged);
 bool why_flow_bind_points(WhyBuilder *builder);
 bool why_flow_tracker_link(WhyBuilder *builder);
 /* These tie their tables to the finished tracks and slices, and add their edges. */
+bool why_sched_tracker_link(WhyBuilder *builder);
 bool why_task_tracker_link(WhyBuilder *builder);
 bool why_gpu_tracker_link(WhyBuilder *builder);
 bool why_wait_tracker_link(WhyBuilder *builder);

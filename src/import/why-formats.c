@@ -1,12 +1,16 @@
 #include "why-formats.h"
 
 #include "chrome/why-chrome.h"
+#include "ftrace/why-ftrace.h"
 #include "why-error.h"
 
 #include <glib/gi18n-lib.h>
 
 static const WhyFormat formats[] = {
     {"chrome-json", why_chrome_recognize, why_chrome_read, why_chrome_find_frames},
+    {"systrace-html", why_systrace_recognize, why_systrace_read, why_chrome_find_frames},
+    {"ftrace-text", why_ftrace_recognize, why_ftrace_read, NULL},
+    {"perf-script", why_perf_script_recognize, why_ftrace_read, NULL},
 };
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
@@ -37,7 +41,11 @@ static const struct {
      N_("The file is compressed with LZ4. Unpack it, or use gzip, zstd, xz or zip.")},
     {MAGIC("2CRT"), utrace_message},
     {MAGIC("ECRT"), utrace_message},
-    {MAGIC("PERFILE2"), N_("The file is a perf recording, which this version cannot read.")},
+    {MAGIC("PERFILE2"), N_("The file is a perf recording. Turn it into text with “perf script --ns "
+                           "-i FILE > trace.txt” and open that.")},
+    {MAGIC("\x17\x08\x44tracing"), N_("The file is a trace-cmd recording. Turn it into text with "
+                                      "“trace-cmd report -t -i FILE > trace.txt” and open that.")},
+
     {MAGIC("version https://git-lfs"),
      N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
 };
@@ -53,7 +61,8 @@ static const char *describe_stranger(const uint8_t *head, size_t len)
     const char *valid_end;
     if (g_utf8_validate_len((const char *)head, len, &valid_end) ||
         (len == WHY_STREAM_HEAD_SIZE && valid_end + 4 > (const char *)head + len))
-        return _("The file is text, but not Trace Event JSON, which begins with “[” or “{”.");
+        return _("The file is text, but neither Trace Event JSON nor a kernel trace from ftrace, "
+                 "trace-cmd report, systrace or perf script.");
     if (head[0] == '\n')
         return _("The file looks like a Perfetto protobuf trace, which this version cannot read. "
                  "Convert it to JSON with Perfetto’s traceconv.");

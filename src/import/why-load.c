@@ -2,6 +2,7 @@
 
 #include "why-error.h"
 #include "why-formats.h"
+#include "why-sched-builder.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -126,6 +127,7 @@ WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions 
         settled.block_size = DEFAULT_BLOCK_SIZE;
     g_autoptr(WhyBuilder) builder =
         why_builder_new(why_memory_new(settled.memory_budget), cancellable);
+    why_builder_set_sched_rules(builder, settled.rules);
 
     g_autoptr(GError) failure = NULL;
     const WhyInput *input = inputs;

@@ -14,10 +14,14 @@ typedef struct {
     WhyTime offset;
 } WhyInput;
 
+/* How scheduler events become the execution graph. docs/kernel-traces.md compares the two. */
+typedef enum { WHY_RULES_WHYLATE, WHY_RULES_TRACE_COMPASS } WhySchedRules;
+
 /* Zeroes are the defaults. The result does not depend on the last two. */
 typedef struct {
     WhyProgress *progress;
     size_t memory_budget;
+    WhySchedRules rules;
     size_t block_size;
     /* Which of the scanner's instruction sets, counted from the fastest. */
     unsigned kernels;

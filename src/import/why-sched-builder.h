@@ -3,6 +3,7 @@
 #pragma once
 
 #include "why-builder.h"
+#include "why-load.h"
 
 /* No thread, or no CPU. Thread 0 is the idle task. */
 #define WHY_SCHED_NOBODY (-1)
@@ -25,6 +26,9 @@ typedef enum __attribute__((packed)) {
     WHY_SCHED_BLOCKED_REASON,
     /* Events of this CPU are missing, from its last one up to this time. */
     WHY_SCHED_LOST,
+    /* The kernel began to charge `tid` for CPU time, which dates a switch that is missing. The time
+     * need not be covered. */
+    WHY_SCHED_CHARGED,
 } WhySchedKind;
 
 /* What a CPU can be in the middle of. */
@@ -38,6 +42,8 @@ typedef enum __attribute__((packed)) {
     WHY_CONTEXT_TICK,
     WHY_CONTEXT_WHOLE_IRQ,
     WHY_CONTEXT_PACKET,
+    /* Only from flags: they say that the event is in no interrupt. */
+    WHY_CONTEXT_TASK,
 } WhySchedContext;
 
 typedef struct {
@@ -59,7 +65,8 @@ typedef struct {
             WhyStr name;
             /* Of the thread that a switch takes off the CPU. */
             WhyStr current_name;
-            /* The kernel's prev_state, LTTng's dumped status, or an IRQ's or softirq's number. */
+            /* The kernel's prev_state, LTTng's dumped status, an IRQ's or softirq's number, or
+             * whether a reason is a wait for I/O. */
             int32_t number;
         };
         struct {
@@ -73,3 +80,20 @@ typedef struct {
 bool why_builder_add_sched_event(WhyBuilder *builder, const WhySchedEvent *event);
 /* Says which process a thread belongs to, at any time before the source ends. */
 bool why_builder_set_process_of_tid(WhyBuilder *builder, int32_t tid, int32_t pid);
+/* When the recording of the scheduler stopped, if that is after its last event. */
+bool why_builder_end_sched_trace(WhyBuilder *builder, WhyTime time);
+void why_builder_set_sched_rules(WhyBuilder *builder, WhySchedRules rules);
+
+/* For captures that say only that a thread ran on a core, and not why it stopped. */
+bool why_builder_add_cpu_turn(WhyBuilder *builder, int32_t tid, int32_t cpu, WhyRange range);
+
+/* The track of a thread of the operating system, for the reader's own events. It ends up in the
+ * thread's process, if that is ever known. */
+WhyTrackId why_builder_track_of_tid(WhyBuilder *builder, int32_t tid);
+WhyTrackId why_builder_track_of_cpu(WhyBuilder *builder, int32_t cpu);
+/* Gives the thread's states to a track of the reader's, which keeps its name and group. */
+bool why_builder_set_track_of_tid(WhyBuilder *builder, int32_t tid, WhyTrackId track);
+/* Does so for each thread that the source has so far, by its id. */
+bool why_builder_take_threads_as_tids(WhyBuilder *builder);
+/* A name for as long as no event gives the thread one. */
+bool why_builder_suggest_name_of_tid(WhyBuilder *builder, int32_t tid, WhyStr name);

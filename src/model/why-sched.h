@@ -12,6 +12,14 @@ static inline const WhyThreadSpan *why_slice_thread_span(const WhyCapture *captu
                : NULL;
 }
 
+/* Whether a state or a turn on a CPU may be longer than shown, as its start or end is not in the
+ * capture. */
+static inline bool why_sched_slice_is_partial(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_slice_is_unfinished(capture, slice) ||
+           why_slice_label(capture, slice)->detail != WHY_STR_EMPTY;
+}
+
 /* The thread that a slice on a CPU's track stands for, or WHY_NONE for any other slice. */
 static inline WhyTrackId why_slice_thread_on_cpu(const WhyCapture *capture, WhySliceId slice)
 {

@@ -5,6 +5,7 @@
  * before and parsed again here. */
 #include "why-chrome.h"
 
+#include "ftrace/why-ftrace.h"
 #include "why-blocks.h"
 #include "why-chrome-commit.h"
 #include "why-error.h"
@@ -12,6 +13,7 @@
 #include <glib/gi18n-lib.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define SYSTEM_TRACE_KEY "systemTraceEvents"
 #define EVENTS_KEY "\"traceEvents\""
 /* An object that shows no "ph" within this is taken to hold the events and not to be one. */
 #define MAX_FIRST_EVENT_SIZE ((size_t)1 << 20)
@@ -46,6 +48,8 @@ typedef struct {
     /* Text that could not be parsed yet, and how long it must grow before another try. */
     WhyBytes pending;
     size_t retry_len;
+    /* ftrace text, which is read last, when the threads that it may share are known. */
+    WhyBytes system_trace;
 } Reader;
 
 typedef struct {
@@ -121,9 +125,48 @@ static const char *read_clock_base(Reader *reader, const char *at, int scale)
     return at;
 }
 
-static const char *read_member(Reader *reader, WhyJsonText key, const char *at)
+/* Of a string that the file ends in, the whole lines are kept. */
+static const char *read_cut_string(WhyJson *json, const char *quote, WhyBytes *closed,
+                                   WhyJsonText *text)
+{
+    const char *end = json->end;
+    const char *stop = end - 1;
+    while (stop > quote && !(stop[0] == 'n' && stop[-1] == '\\' && stop[-2] != '\\'))
+        stop--;
+    if (!why_bytes_append(json->memory, closed, quote, stop + 1 - quote) ||
+        !why_bytes_append(json->memory, closed, "\"", 1))
+        return why_json_refuse(json, quote);
+    const char *copy = why_json_use(json, closed);
+    const bool read = copy && why_json_string(json, copy, text);
+    json->end = end;
+    return read ? end : why_json_fail(json, end);
+}
+
+static const char *read_system_trace(Reader *reader, const char *quote, bool last)
 {
     WhyJson *json = &reader->batch.json;
+    WhyBytes *kept = &reader->system_trace;
+    WhyBytes closed = {0};
+    WhyJsonText text = {0};
+    const char *end = why_json_string(json, quote, &text);
+    if (!end && last && why_json_ran_out(json)) {
+        end = read_cut_string(json, quote, &closed, &text);
+        why_chrome_report(&reader->committer, WHY_PROBLEM_UNCLOSED_BLOCK,
+                          quote - reader->committer.piece.text);
+    }
+    if (end && text.len > 0 &&
+        (!why_bytes_append(json->memory, kept, text.at, text.len) ||
+         !why_bytes_append(json->memory, kept, "\n", 1)))
+        end = why_json_refuse(json, quote);
+    why_column_clear(json->memory, &closed);
+    return end;
+}
+
+static const char *read_member(Reader *reader, WhyJsonText key, const char *at, bool last)
+{
+    WhyJson *json = &reader->batch.json;
+    if (*at == '"' && why_json_text_is(key, SYSTEM_TRACE_KEY))
+        return read_system_trace(reader, at, last);
     if (*at == '[' && why_json_text_is(key, "traceEvents")) {
         reader->seen |= SEEN_EVENTS;
         return enter_list(reader, PLACE_EVENTS, at + 1);
@@ -159,16 +202,16 @@ static const char *step_members(Reader *reader, const char *at, bool last)
     }
     WhyJsonText key;
     const char *value = why_json_key(json, at, &key);
-    const bool is_system_trace =
-        value && why_json_text_is(key, "systemTraceEvents") && value[0] == '"' && value[1] != '"';
-    const char *end = value ? read_member(reader, key, value) : NULL;
+    /* From Windows it is an object, in a format of its own. */
+    const bool is_foreign = value && *value == '{' && why_json_text_is(key, SYSTEM_TRACE_KEY);
+    const char *end = value ? read_member(reader, key, value, last) : NULL;
     /* A number at the very end may have more digits. */
-    if (end == json->end && reader->place == PLACE_MEMBERS && !last)
+    if (end == json->end && reader->place == PLACE_MEMBERS && !last && *value != '"')
         return NULL;
     if (!end)
         return why_json_ran_out(json) || json->refused_memory ? NULL : lose_track(reader, at);
-    if (is_system_trace)
-        why_chrome_report(&reader->committer, WHY_PROBLEM_UNREAD_SYSTEM_TRACE,
+    if (is_foreign)
+        why_chrome_report(&reader->committer, WHY_PROBLEM_UNREAD_BLOCK,
                           at - reader->committer.piece.text);
     return end;
 }
@@ -327,9 +370,9 @@ static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
 static void explain_no_events(const Reader *reader, GError **error)
 {
     const WhyReport *report = why_builder_get_report(reader->committer.builder);
-    const WhyProblem causes[] = {WHY_PROBLEM_TRUNCATED, WHY_PROBLEM_DAMAGED_TEXT,
-                                 WHY_PROBLEM_UNCLOSED_DOCUMENT, WHY_PROBLEM_UNREAD_SYSTEM_TRACE,
-                                 WHY_PROBLEM_NOT_AN_EVENT};
+    const WhyProblem causes[] = {WHY_PROBLEM_TRUNCATED,         WHY_PROBLEM_DAMAGED_TEXT,
+                                 WHY_PROBLEM_UNCLOSED_DOCUMENT, WHY_PROBLEM_UNREAD_BLOCK,
+                                 WHY_PROBLEM_UNREADABLE_LINE,   WHY_PROBLEM_NOT_AN_EVENT};
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
         if (report->entries[causes[i]].count == 0)
             continue;
@@ -364,6 +407,13 @@ bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
          why_chrome_committer_finish(&reader->committer);
     why_chrome_batch_clear(&reader->batch);
     why_column_clear(memory, &reader->pending);
+    const WhyEmbeddedTrace system_trace = {.text = (const char *)reader->system_trace.at,
+                                           .len = reader->system_trace.len,
+                                           .name = SYSTEM_TRACE_KEY,
+                                           .joins_others = true};
+    ok = ok && (system_trace.len == 0 || why_ftrace_read_embedded(builder, &system_trace, options,
+                                                                  &reader->committer.event_count));
+    why_column_clear(memory, &reader->system_trace);
     if (ok && reader->committer.event_count == 0) {
         explain_no_events(reader, error);
         return false;

@@ -1,0 +1,189 @@
+/* Tells the builder about parsed lines, in file order. */
+#include "why-ftrace-record.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Returns true, as a reported problem does not stop the import. */
+static bool report(const WhyFtraceCommitter *committer, const WhyRecord *record, WhyProblem problem)
+{
+    WhyReport *report = why_builder_get_report(committer->builder);
+    g_autofree char *place = NULL;
+    if (why_report_wants_place(report, problem)) {
+        const WhyShortText line = why_text_count(committer->lines_before + record->line + 1);
+        /* Translators: a line number, and the part of a file that it counts in. */
+        place = committer->name ? g_strdup_printf(_("line %s of “%s”"), line.text, committer->name)
+                                : g_strdup_printf(_("line %s"), line.text);
+    }
+    why_report_add(report, problem, 1, place);
+    return true;
+}
+
+static bool note_loss(WhyFtraceCommitter *committer, int32_t cpu)
+{
+    uint32_t *losing =
+        why_map_slot(why_builder_get_memory(committer->builder), &committer->losing, cpu);
+    if (losing && *losing != 1) {
+        *losing = 1;
+        committer->losing_count++;
+    }
+    return losing != NULL;
+}
+
+static bool end_loss(WhyFtraceCommitter *committer, int32_t cpu, WhyTime time)
+{
+    if (why_map_get(&committer->losing, cpu) != 1)
+        return true;
+    uint32_t *losing =
+        why_map_slot(why_builder_get_memory(committer->builder), &committer->losing, cpu);
+    if (!losing)
+        return false;
+    *losing = 0;
+    committer->losing_count--;
+    return why_builder_add_sched_event(
+        committer->builder,
+        &(WhySchedEvent){
+            .time = time, .cpu = cpu, .current = WHY_SCHED_NOBODY, .kind = WHY_SCHED_LOST});
+}
+
+static inline bool is_marker(WhyRecordKind kind)
+{
+    return kind >= WHY_RECORD_BEGIN && kind <= WHY_RECORD_MARK;
+}
+
+static inline bool describe_task(WhyFtraceCommitter *committer, const WhyRecord *record)
+{
+    const int32_t tid = record->event.current;
+    if (tid <= 0)
+        return true;
+    struct WhyFtraceTask *known = &committer->tasks[tid % WHY_FTRACE_TASK_CACHE_SIZE];
+    if (known->tid != tid)
+        *known = (struct WhyFtraceTask){tid, WHY_SCHED_NOBODY, WHY_STR_EMPTY};
+    /* The column comes first, as a program in a sandbox sees other ids than the kernel. */
+    const int32_t pid = record->pid <= 0 && is_marker(record->kind) ? record->owner : record->pid;
+    if (pid > 0 && pid != known->pid) {
+        known->pid = pid;
+        if (!why_builder_set_process_of_tid(committer->builder, tid, pid))
+            return false;
+    }
+    if (record->task == WHY_STR_EMPTY || record->task == known->name)
+        return true;
+    known->name = record->task;
+    return why_builder_suggest_name_of_tid(committer->builder, tid, record->task);
+}
+
+/* What the kernel does in an interrupt is not the doing of the thread that was interrupted. */
+static WhyTrackId find_track(WhyBuilder *builder, const WhyRecord *record)
+{
+    const WhySchedEvent *event = &record->event;
+    const bool interrupts = record->kind == WHY_RECORD_INSTANT &&
+                            event->context != WHY_CONTEXT_NONE &&
+                            event->context != WHY_CONTEXT_TASK;
+    return event->current <= 0 || interrupts ? why_builder_track_of_cpu(builder, event->cpu)
+                                             : why_builder_track_of_tid(builder, event->current);
+}
+
+static bool add_counter_sample(WhyBuilder *builder, const WhyRecord *record, WhyTime time)
+{
+    const int32_t pid = record->pid > 0 ? record->pid : record->owner;
+    const WhyGroupId process = why_builder_process(builder, (WhyId){pid, WHY_ID_DECIMAL});
+    return why_builder_add_counter_sample(
+        builder, why_builder_counter(builder, process, record->name), time, record->value);
+}
+
+static bool add_to_track(WhyBuilder *builder, const WhyFtraceBatch *batch, const WhyRecord *record,
+                         WhyTime time)
+{
+    const WhyEvent event = {
+        find_track(builder, record), time,
+        why_builder_label(builder, record->name, record->category, WHY_STR_EMPTY),
+        record->args_len > 0
+            ? why_builder_args(builder, batch->args.at + record->args_at, record->args_len)
+            : WHY_ARGS_NONE};
+    switch (record->kind) {
+    case WHY_RECORD_BEGIN:
+        return why_builder_begin_slice(builder, &event, WHY_TIME_NONE);
+    case WHY_RECORD_END:
+        return why_builder_end_slice(builder, &event, WHY_TIME_NONE);
+    case WHY_RECORD_ASYNC_BEGIN:
+    case WHY_RECORD_ASYNC_END: {
+        /* The top bit keeps these apart from the spaces of JSON in the same source. */
+        const uint32_t process = why_builder_space(builder, 0, 1U << 31 | (uint32_t)record->owner);
+        const WhyLink link = {record->cookie, why_builder_space(builder, process, record->name)};
+        return why_builder_add_async(
+            builder, &event, link,
+            record->kind == WHY_RECORD_ASYNC_END ? WHY_ASYNC_END : WHY_ASYNC_BEGIN_UNNESTED);
+    }
+    default:
+        return why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
+    }
+}
+
+static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
+                             const WhyRecord *record, WhyTime time)
+{
+    WhyBuilder *builder = committer->builder;
+    switch (record->kind) {
+    case WHY_RECORD_SCHED: {
+        WhySchedEvent event = record->event;
+        event.time = time - (event.kind == WHY_SCHED_CHARGED ? event.number : 0);
+        return why_builder_add_sched_event(builder, &event);
+    }
+    case WHY_RECORD_GPU: {
+        WhyJobEvent job = batch->jobs.at[record->job];
+        job.time = time;
+        return why_column_push(batch->memory, &committer->jobs, job);
+    }
+    case WHY_RECORD_COUNTER:
+        return add_counter_sample(builder, record, time);
+    case WHY_RECORD_CLOCK_SYNC:
+        return report(committer, record, WHY_PROBLEM_UNREAD_EVENT);
+    default:
+        return add_to_track(builder, batch, record, time);
+    }
+}
+
+static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
+                                 const WhyRecord *record)
+{
+    const bool continues_stack = committer->in_stack && record->kind == WHY_RECORD_STACK_FRAME;
+    committer->in_stack =
+        record->kind == WHY_RECORD_STACK_FRAME || record->kind == WHY_RECORD_SAMPLE;
+    if (G_UNLIKELY(committer->in_stack))
+        return continues_stack || report(committer, record, WHY_PROBLEM_UNREAD_SAMPLES);
+    if (G_UNLIKELY(record->kind == WHY_RECORD_PROBLEM))
+        return report(committer, record, record->problem);
+    if (G_UNLIKELY(record->kind == WHY_RECORD_LOSS))
+        return note_loss(committer, record->event.cpu);
+    /* systrace ends its text with one that it made up. */
+    if (G_UNLIKELY(record->kind == WHY_RECORD_CLOCK_SYNC && record->event.time == 0))
+        return true;
+
+    const WhyTime time = record->event.time + committer->shift;
+    if (G_UNLIKELY(!why_builder_cover(committer->builder, time, 0)))
+        return report(committer, record, WHY_PROBLEM_TIME_OUT_OF_RANGE);
+    committer->latest = committer->event_count++ == 0 ? time : MAX(committer->latest, time);
+    return (committer->losing_count == 0 || end_loss(committer, record->event.cpu, time)) &&
+           describe_task(committer, record) && add_timed(committer, batch, record, time);
+}
+
+bool why_ftrace_commit(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch)
+{
+    for (size_t i = 0; i < batch->records.len; i++)
+        if (!commit_record(committer, batch, &batch->records.at[i]))
+            return false;
+    committer->lines_before += batch->line_count;
+    return true;
+}
+
+bool why_ftrace_commit_rest(WhyFtraceCommitter *committer)
+{
+    if (committer->event_count == 0)
+        return true;
+    /* No event is left to date these. */
+    why_report_add(why_builder_get_report(committer->builder), WHY_PROBLEM_LOST_EVENTS,
+                   committer->losing_count, NULL);
+    return why_builder_end_sched_trace(committer->builder, committer->latest) &&
+           why_ftrace_add_jobs(committer->builder, &committer->jobs);
+}

@@ -1,0 +1,158 @@
+/* The start of a line: "task-tid (pid) [cpu] flags time:" from ftrace, "task pid/tid [cpu] time:"
+ * from perf. A task's name can hold anything, so the line is read outwards from the CPU. */
+#include "why-ftrace-text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define FRACTION_DIGITS 9
+#define MAX_FLAGS 8
+#define MAX_ID_CHARS 12
+
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+static inline void trim_end(WhySpan *span)
+{
+    while (span->end > span->at && is_blank(span->end[-1]))
+        span->end--;
+}
+
+WhySpan why_ftrace_take_line(WhySpan *text)
+{
+    const char *stop = memchr(text->at, '\n', why_span_len(*text));
+    WhySpan line = {text->at, stop ? stop : text->end};
+    text->at = stop ? stop + 1 : text->end;
+    why_span_take(&line, WHY_LITERAL(BYTE_ORDER_MARK));
+    trim_end(&line);
+    why_span_skip_blanks(&line);
+    return line;
+}
+
+bool why_ftrace_take_seconds(WhySpan *rest, WhyTime *time)
+{
+    WhySpan after = *rest;
+    uint64_t seconds;
+    if (!why_span_take_number(&after, &seconds) || why_span_len(after) < 2 ||
+        (*after.at != '.' && *after.at != ',') || !why_is_digit(after.at[1]))
+        return false;
+    static const WhyTime scales[] = {1000000000, 100000000, 10000000, 1000000, 100000,
+                                     10000,      1000,      100,      10,      1};
+    WhyTime fraction = 0;
+    int digits = 0;
+    for (after.at++; after.at < after.end && why_is_digit(*after.at); after.at++) {
+        if (digits < FRACTION_DIGITS) {
+            fraction = fraction * 10 + (*after.at - '0');
+            digits++;
+        }
+    }
+    *time = seconds < WHY_TIME_LIMIT / WHY_SECOND
+                ? (WhyTime)seconds * WHY_SECOND + fraction * scales[digits]
+                : WHY_TIME_NONE;
+    *rest = after;
+    return true;
+}
+
+static inline bool take_time(WhySpan *rest, WhyFtraceHeader *header)
+{
+    WhySpan after = *rest;
+    uint64_t ticks;
+    header->counts_ticks = !why_ftrace_take_seconds(&after, &header->time);
+    if (header->counts_ticks) {
+        if (!why_span_take_number(&after, &ticks))
+            return false;
+        header->time = ticks < WHY_TIME_LIMIT ? (WhyTime)ticks : WHY_TIME_NONE;
+    }
+    if (!why_span_take(&after, WHY_LITERAL(":")))
+        return false;
+    *rest = after;
+    return true;
+}
+
+static WhySchedContext context_of_flags(WhySpan flags)
+{
+    /* Real-time kernels put a flag for lazy preemption before the one that we want. */
+    for (const char *flag = flags.at + 2; flag < flags.end && flag < flags.at + 4; flag++) {
+        if (*flag == 'h' || *flag == 'H' || *flag == 'z' || *flag == 'Z')
+            return WHY_CONTEXT_IRQ;
+        if (*flag == 's')
+            return WHY_CONTEXT_SOFTIRQ;
+    }
+    return WHY_CONTEXT_TASK;
+}
+
+static inline bool parse_after_cpu(WhySpan rest, WhyFtraceHeader *header)
+{
+    why_span_skip_blanks(&rest);
+    header->context = WHY_CONTEXT_NONE;
+    if (!take_time(&rest, header)) {
+        WhySpan flags = {rest.at, rest.at};
+        while (flags.end < rest.end && !is_blank(*flags.end) && why_span_len(flags) < MAX_FLAGS)
+            flags.end++;
+        rest.at = flags.end;
+        why_span_skip_blanks(&rest);
+        if (why_span_len(flags) < 4 || rest.at == flags.end || !take_time(&rest, header))
+            return false;
+        header->context = context_of_flags(flags);
+    }
+    why_span_skip_blanks(&rest);
+    header->rest = rest;
+    return true;
+}
+
+/* Takes an id off the end. perf gives -1 for a thread that has just died. */
+static inline bool take_last_id(WhySpan *front, int32_t *id)
+{
+    WhySpan digits = {front->end, front->end};
+    while (digits.at > front->at && why_is_digit(digits.at[-1]))
+        digits.at--;
+    front->end = digits.at;
+    if (!why_span_take_id(&digits, id))
+        return false;
+    if (*id == 1 && why_span_len(*front) >= 2 && front->end[-1] == '-' &&
+        (front->end[-2] == ' ' || front->end[-2] == '/')) {
+        *id = WHY_SCHED_NOBODY;
+        front->end--;
+    }
+    return true;
+}
+
+static inline bool parse_before_cpu(WhySpan front, WhyFtraceHeader *header)
+{
+    header->pid = WHY_SCHED_NOBODY;
+    trim_end(&front);
+    if (front.end > front.at && front.end[-1] == ')') {
+        WhySpan near = {front.end - MIN(why_span_len(front), MAX_ID_CHARS), front.end};
+        WhySpan pid;
+        if (!why_span_take_last(&near, '(', &pid))
+            return false;
+        why_span_skip_blanks(&pid);
+        why_span_take_id(&pid, &header->pid);
+        front.end = near.end;
+        trim_end(&front);
+    }
+    if (!take_last_id(&front, &header->tid))
+        return false;
+    const char joint = front.end > front.at ? *--front.end : ' ';
+    header->from_perf = joint != '-';
+    if (joint == '/' ? !take_last_id(&front, &header->pid) : joint != '-' && !is_blank(joint))
+        return false;
+    trim_end(&front);
+    const bool unknown =
+        front.end > front.at &&
+        (header->from_perf ? *front.at == ':' : *front.at == '<' && front.end[-1] == '>');
+    header->task = unknown ? (WhySpan){front.at, front.at} : front;
+    return true;
+}
+
+bool why_ftrace_parse_header(WhySpan line, WhyFtraceHeader *header)
+{
+    for (const char *bracket = line.at; (bracket = memchr(bracket, '[', line.end - bracket));
+         bracket++) {
+        WhySpan rest = {bracket + 1, line.end};
+        if (why_span_take_id(&rest, &header->cpu) && why_span_take(&rest, WHY_LITERAL("]")) &&
+            parse_after_cpu(rest, header) && parse_before_cpu((WhySpan){line.at, bracket}, header))
+            return true;
+    }
+    return false;
+}

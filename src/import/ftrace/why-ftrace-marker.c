@@ -1,0 +1,125 @@
+/* What programs write to trace_marker, most of it in the form of Android's atrace. */
+#include "why-ftrace-record.h"
+
+#include <math.h>
+
+#define MAX_NUMBER_CHARS 63
+
+/* Chrome follows a name with "|key=value;key=value|category". Other names may hold bars. */
+static void parse_name(WhyFtraceBatch *batch, WhySpan text, WhyRecord *record)
+{
+    WhySpan name = text;
+    WhySpan args;
+    WhySpan category;
+    if (!why_span_take_last(&name, '|', &category) || !why_span_take_last(&name, '|', &args) ||
+        (args.at < args.end && !memchr(args.at, '=', why_span_len(args)))) {
+        record->name = why_batch_intern(batch, text);
+        return;
+    }
+    record->name = why_batch_intern(batch, name);
+    record->category = why_batch_intern(batch, category);
+    while (args.at < args.end) {
+        WhySpan value = why_span_take_field(&args, ';');
+        const WhySpan key = why_span_take_field(&value, '=');
+        why_batch_add_arg(batch, record, key, value);
+    }
+}
+
+static bool parse_value(WhySpan text, double *value)
+{
+    char digits[MAX_NUMBER_CHARS + 1];
+    const size_t len = why_span_len(text);
+    if (len == 0 || len > MAX_NUMBER_CHARS)
+        return false;
+    memcpy(digits, text.at, len);
+    digits[len] = '\0';
+    /* printf() in a locale with a decimal comma wrote it. */
+    g_strdelimit(digits, ",", '.');
+    char *end;
+    *value = g_ascii_strtod(digits, &end);
+    return *end == '\0' && isfinite(*value);
+}
+
+/* "name|value", perhaps with "|category". */
+static bool parse_counter(WhyFtraceBatch *batch, WhySpan rest, WhyRecord *record)
+{
+    WhySpan value;
+    for (int tries = 0; tries < 2 && why_span_take_last(&rest, '|', &value); tries++) {
+        if (parse_value(value, &record->value)) {
+            record->name = why_batch_intern(batch, rest);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* "name|cookie", to which Chrome adds its arguments and category. */
+static bool parse_async(WhyFtraceBatch *batch, WhySpan rest, WhyRecord *record)
+{
+    WhySpan name = rest;
+    for (WhySpan cookie; why_span_take_last(&name, '|', &cookie);) {
+        const bool negative = why_span_take(&cookie, WHY_LITERAL("-"));
+        if (why_span_take_number(&cookie, &record->cookie) && cookie.at == cookie.end) {
+            record->cookie = negative ? -record->cookie : record->cookie;
+            record->name = why_batch_intern(batch, name);
+            return true;
+        }
+    }
+    WhySpan cookie;
+    if (!why_span_take_last(&rest, '|', &cookie))
+        return false;
+    record->name = why_batch_intern(batch, rest);
+    /* Far from the numbers that programs use. */
+    record->cookie = why_pair(1U << 31, why_batch_intern(batch, cookie));
+    return true;
+}
+
+/* trace-cmd puts the writing function, or its address, in front. */
+static void skip_writer(WhySpan *payload)
+{
+    WhySpan after = *payload;
+    if (why_span_take(&after, WHY_LITERAL("tracing_mark_write:")) ||
+        (why_span_take(&after, WHY_LITERAL("0x")) &&
+         why_span_take_until(&after, WHY_LITERAL(": "), NULL))) {
+        why_span_skip_blanks(&after);
+        *payload = after;
+    }
+}
+
+bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhySpan payload, WhyRecord *record)
+{
+    skip_writer(&payload);
+    record->owner = WHY_SCHED_NOBODY;
+    WhySpan rest = payload;
+    const WhySpan phase = why_span_take_field(&rest, '|');
+    const bool owned = why_span_len(phase) == 1 && why_span_take_id(&rest, &record->owner);
+    const bool named = owned && why_span_take(&rest, WHY_LITERAL("|"));
+    switch (why_span_len(phase) == 1 && (owned || *phase.at == 'E') ? *phase.at : '\0') {
+    case 'B':
+        record->kind = WHY_RECORD_BEGIN;
+        parse_name(batch, rest, record);
+        return named;
+    case 'E':
+        record->kind = WHY_RECORD_END;
+        if (named)
+            parse_name(batch, rest, record);
+        return true;
+    case 'C':
+        record->kind = WHY_RECORD_COUNTER;
+        return named && parse_counter(batch, rest, record);
+    case 'S':
+    case 'F':
+        record->kind = *phase.at == 'S' ? WHY_RECORD_ASYNC_BEGIN : WHY_RECORD_ASYNC_END;
+        return named && parse_async(batch, rest, record);
+    case 'I':
+        parse_name(batch, rest, record);
+        return named;
+    default:
+        record->owner = WHY_SCHED_NOBODY;
+        if (why_span_begins(payload, WHY_LITERAL("trace_event_clock_sync:")))
+            record->kind = WHY_RECORD_CLOCK_SYNC;
+        else
+            record->name = why_batch_intern(batch, payload);
+        return true;
+    }
+}

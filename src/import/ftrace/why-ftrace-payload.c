@@ -1,0 +1,348 @@
+/* What follows a line's header: finds the event by its name, and reads the scheduler's payloads. */
+#include "why-ftrace-record.h"
+
+/* The tracker takes prev_state as a number. This one is an idle kernel thread in older kernels,
+ * which unlike today's counts as asleep under both sets of rules. */
+#define STATE_IDLE 0x402
+
+static inline bool take_state(WhySpan *rest, int32_t *state)
+{
+    if (why_span_take_id(rest, state))
+        return true;
+    if (rest->at == rest->end)
+        return false;
+    switch (*rest->at++) {
+    case 'R':
+        *state = 0;
+        return true;
+    case 'S':
+        *state = 0x1;
+        return true;
+    case 'D':
+        *state = why_span_begins(*rest, WHY_LITERAL("|N")) ? STATE_IDLE : 0x2;
+        return true;
+    case 'T':
+    case 't':
+    case 'P':
+        *state = 0x4;
+        return true;
+    case 'X':
+    case 'x':
+    case 'Z':
+        *state = 0x10;
+        return true;
+    case 'I':
+        *state = STATE_IDLE;
+        return true;
+    /* trace-cmd's own letter for the bit that now means idle. */
+    case 'W':
+    case 'K':
+        *state = 0x80;
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* "name<key>tid" and a blank, which shows that the number is whole. A name may hold the key. */
+static inline bool take_task(WhyFtraceBatch *batch, WhySpan *rest, WhySpan key, WhyStr *name,
+                             int32_t *tid)
+{
+    const char *start = rest->at;
+    for (WhySpan before; why_span_take_until(rest, key, &before);) {
+        if (why_span_take_id(rest, tid) && why_span_take(rest, WHY_LITERAL(" "))) {
+            *name = why_batch_intern(batch, (WhySpan){start, before.end});
+            return true;
+        }
+    }
+    return false;
+}
+
+/* trace-cmd's and perf's "name:tid [priority]", which ends at the last bracket. */
+static bool parse_short_task(WhyFtraceBatch *batch, WhySpan text, WhyStr *name, int32_t *tid)
+{
+    WhySpan priority;
+    WhySpan digits;
+    if (!why_span_take_last(&text, '[', &priority) || !why_span_take_last(&text, ':', &digits) ||
+        !why_span_take_id(&digits, tid))
+        return false;
+    *name = why_batch_intern(batch, text);
+    return true;
+}
+
+static bool parse_short_switch(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+{
+    WhySpan leaving;
+    WhySpan state;
+    return why_span_take_until(&rest, WHY_LITERAL(" ==> "), &leaving) &&
+           why_span_take_last(&leaving, ' ', &state) && take_state(&state, &event->number) &&
+           parse_short_task(batch, leaving, &event->current_name, &event->current) &&
+           parse_short_task(batch, rest, &event->name, &event->tid);
+}
+
+static inline bool parse_switch(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+{
+    if (!why_span_take(&rest, WHY_LITERAL("prev_comm=")))
+        return parse_short_switch(batch, rest, event);
+    return take_task(batch, &rest, WHY_LITERAL(" prev_pid="), &event->current_name,
+                     &event->current) &&
+           why_span_take_until(&rest, WHY_LITERAL("prev_state="), NULL) &&
+           take_state(&rest, &event->number) &&
+           why_span_take_until(&rest, WHY_LITERAL("next_comm="), NULL) &&
+           take_task(batch, &rest, WHY_LITERAL(" next_pid="), &event->name, &event->tid);
+}
+
+static inline bool parse_target(WhyFtraceBatch *batch, WhySpan *rest, WhySchedEvent *event)
+{
+    return why_span_take(rest, WHY_LITERAL("comm="))
+               ? take_task(batch, rest, WHY_LITERAL(" pid="), &event->name, &event->tid)
+               : parse_short_task(batch, *rest, &event->name, &event->tid);
+}
+
+static bool parse_fork(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+{
+    WhySpan name;
+    if (!why_span_take_until(&rest, WHY_LITERAL(" child_comm="), NULL) ||
+        !why_span_take_until(&rest, WHY_LITERAL(" child_pid="), &name))
+        return false;
+    event->name = why_batch_intern(batch, name);
+    return why_span_take_id(&rest, &event->tid);
+}
+
+static bool parse_exec(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+{
+    return why_span_take(&rest, WHY_LITERAL("filename=")) &&
+           take_task(batch, &rest, WHY_LITERAL(" pid="), &event->name, &event->tid);
+}
+
+static bool parse_blocked_reason(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+{
+    if (!why_span_take(&rest, WHY_LITERAL("pid=")) || !why_span_take_id(&rest, &event->tid) ||
+        !why_span_take(&rest, WHY_LITERAL(" iowait=")) ||
+        !why_span_take_id(&rest, &event->number) || !why_span_take(&rest, WHY_LITERAL(" caller=")))
+        return false;
+    event->name = why_batch_intern(batch, why_span_take_field(&rest, '+'));
+    return true;
+}
+
+/* The time charged goes in `number`, as the line's own time has yet to be covered. */
+static bool parse_runtime(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+{
+    uint64_t runtime;
+    if (!parse_target(batch, &rest, event) || !why_span_take(&rest, WHY_LITERAL("runtime=")) ||
+        !why_span_take_number(&rest, &runtime))
+        return false;
+    event->name = WHY_STR_EMPTY;
+    event->number = (int32_t)MIN(runtime, INT32_MAX);
+    return true;
+}
+
+static bool parse_entry(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+{
+    if (event->context == WHY_CONTEXT_SOFTIRQ)
+        return why_span_take(&rest, WHY_LITERAL("vec=")) && why_span_take_id(&rest, &event->number);
+    if (event->context != WHY_CONTEXT_IRQ)
+        return true;
+    if (!why_span_take(&rest, WHY_LITERAL("irq=")) || !why_span_take_id(&rest, &event->number))
+        return false;
+    if (why_span_take(&rest, WHY_LITERAL(" name=")))
+        event->name = why_batch_intern(batch, rest);
+    return true;
+}
+
+static inline bool parse_sched(WhyFtraceBatch *batch, WhySpan payload, WhySchedEvent *event)
+{
+    switch (event->kind) {
+    case WHY_SCHED_SWITCH:
+        return parse_switch(batch, payload, event);
+    case WHY_SCHED_WAKING:
+    case WHY_SCHED_WAKEUP:
+    case WHY_SCHED_WAKEUP_NEW:
+    case WHY_SCHED_EXIT:
+        return parse_target(batch, &payload, event);
+    case WHY_SCHED_FORK:
+        return parse_fork(batch, payload, event);
+    case WHY_SCHED_EXEC:
+        return parse_exec(batch, payload, event);
+    case WHY_SCHED_BLOCKED_REASON:
+        return parse_blocked_reason(batch, payload, event);
+    case WHY_SCHED_CHARGED:
+        return parse_runtime(batch, payload, event);
+    case WHY_SCHED_ENTER:
+        return parse_entry(batch, payload, event);
+    default:
+        return true;
+    }
+}
+
+typedef struct {
+    const char *name;
+    size_t name_len;
+    WhyRecordKind kind;
+    WhySchedKind sched;
+    WhySchedContext context;
+    WhyJobStep step;
+    WhyJobFamily family;
+    /* It says more than we take from it, so it is an instant as well. */
+    bool shown;
+} KnownEvent;
+
+#define NAMED(text, record) .name = (text), .name_len = sizeof(text) - 1, .kind = (record)
+#define SCHED(text, what) NAMED(text, WHY_RECORD_SCHED), .sched = (what)
+#define ENTER(text, what) SCHED(text, WHY_SCHED_ENTER), .context = (what)
+#define LEAVE(text, what) SCHED(text, WHY_SCHED_LEAVE), .context = (what)
+#define JOB(text, what, whose) NAMED(text, WHY_RECORD_GPU), .step = (what), .family = (whose)
+
+/* The most common come first. */
+static const KnownEvent known_events[] = {
+    {SCHED("sched_switch", WHY_SCHED_SWITCH)},
+    {SCHED("sched_waking", WHY_SCHED_WAKING)},
+    {SCHED("sched_wakeup", WHY_SCHED_WAKEUP)},
+    {NAMED("tracing_mark_write", WHY_RECORD_MARK)},
+    {NAMED("print", WHY_RECORD_MARK)},
+    {NAMED("0", WHY_RECORD_MARK)},
+    {SCHED("sched_stat_runtime", WHY_SCHED_CHARGED)},
+    {ENTER("softirq_entry", WHY_CONTEXT_SOFTIRQ)},
+    {LEAVE("softirq_exit", WHY_CONTEXT_SOFTIRQ)},
+    {ENTER("irq_handler_entry", WHY_CONTEXT_IRQ)},
+    {LEAVE("irq_handler_exit", WHY_CONTEXT_IRQ)},
+    {ENTER("hrtimer_expire_entry", WHY_CONTEXT_HRTIMER)},
+    {LEAVE("hrtimer_expire_exit", WHY_CONTEXT_HRTIMER)},
+    {ENTER("local_timer_entry", WHY_CONTEXT_TICK)},
+    {LEAVE("local_timer_exit", WHY_CONTEXT_TICK)},
+    {ENTER("reschedule_entry", WHY_CONTEXT_IPI)},
+    {LEAVE("reschedule_exit", WHY_CONTEXT_IPI)},
+    {ENTER("call_function_single_entry", WHY_CONTEXT_IPI)},
+    {LEAVE("call_function_single_exit", WHY_CONTEXT_IPI)},
+    {ENTER("call_function_entry", WHY_CONTEXT_IPI)},
+    {LEAVE("call_function_exit", WHY_CONTEXT_IPI)},
+    {ENTER("irq_work_entry", WHY_CONTEXT_IPI)},
+    {LEAVE("irq_work_exit", WHY_CONTEXT_IPI)},
+    {ENTER("ipi_entry", WHY_CONTEXT_IPI)},
+    {LEAVE("ipi_exit", WHY_CONTEXT_IPI)},
+    {SCHED("sched_blocked_reason", WHY_SCHED_BLOCKED_REASON)},
+    {SCHED("sched_wakeup_new", WHY_SCHED_WAKEUP_NEW)},
+    {SCHED("sched_process_fork", WHY_SCHED_FORK)},
+    {SCHED("sched_process_exec", WHY_SCHED_EXEC), .shown = true},
+    {SCHED("sched_process_exit", WHY_SCHED_EXIT)},
+    {SCHED("PERF_RECORD_LOST", WHY_SCHED_LOST)},
+    {JOB("drm_sched_job_queue", WHY_JOB_QUEUED, WHY_JOBS_DRM)},
+    {JOB("drm_sched_job_run", WHY_JOB_HANDED_OVER, WHY_JOBS_DRM)},
+    {JOB("drm_sched_job_done", WHY_JOB_DONE, WHY_JOBS_DRM)},
+    {JOB("drm_sched_job_add_dep", WHY_JOB_DEPENDS, WHY_JOBS_DRM)},
+    {JOB("drm_sched_job_unschedulable", WHY_JOB_DEPENDS, WHY_JOBS_DRM)},
+    {JOB("drm_sched_job", WHY_JOB_QUEUED, WHY_JOBS_DRM_BY_ADDRESS)},
+    {JOB("drm_run_job", WHY_JOB_HANDED_OVER, WHY_JOBS_DRM_BY_ADDRESS)},
+    {JOB("drm_sched_process_job", WHY_JOB_DONE, WHY_JOBS_DRM_BY_ADDRESS)},
+    {JOB("drm_sched_job_wait_dep", WHY_JOB_DEPENDS, WHY_JOBS_DRM_BY_ADDRESS)},
+    {JOB("amdgpu_cs_ioctl", WHY_JOB_QUEUED, WHY_JOBS_AMDGPU)},
+    {JOB("amdgpu_sched_run_job", WHY_JOB_HANDED_OVER, WHY_JOBS_AMDGPU)},
+    {JOB("dma_fence_signaled", WHY_JOB_DONE, WHY_JOBS_AMDGPU), .shown = true},
+    {JOB("fence_signaled", WHY_JOB_DONE, WHY_JOBS_AMDGPU), .shown = true},
+    {JOB("drm_vblank_event", WHY_JOB_VBLANK, WHY_JOBS_DRM)},
+};
+
+static inline const KnownEvent *find_known(WhySpan name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known_events); i++)
+        if (known_events[i].name_len == why_span_len(name) &&
+            memcmp(known_events[i].name, name.at, known_events[i].name_len) == 0)
+            return &known_events[i];
+    return NULL;
+}
+
+static inline bool parse_known(WhyFtraceBatch *batch, const KnownEvent *known, WhySpan payload,
+                               WhyRecord *record)
+{
+    record->kind = known->kind;
+    if (known->kind == WHY_RECORD_MARK)
+        return why_ftrace_parse_marker(batch, payload, record);
+    if (known->kind == WHY_RECORD_GPU)
+        return why_ftrace_parse_job(batch, payload, known->step, known->family, record);
+    record->event.kind = known->sched;
+    if (known->context != WHY_CONTEXT_NONE)
+        record->event.context = known->context;
+    return parse_sched(batch, payload, &record->event);
+}
+
+/* System calls have no colon: "sys_close(fd: 3)", "sys_close -> 0x0". */
+static inline WhySpan take_name(WhySpan *rest)
+{
+    WhySpan name = {rest->at, rest->at};
+    while (name.end < rest->end && *name.end != ':' && *name.end != ' ' && *name.end != '(')
+        name.end++;
+    rest->at = name.end + (name.end < rest->end && *name.end == ':');
+    return name;
+}
+
+/* As in "cycles:u" or "cpu-clock:pppH". */
+static bool is_modifier(WhySpan name)
+{
+    while (name.at < name.end && strchr("ukhpPGHIDSW", *name.at))
+        name.at++;
+    return name.at == name.end;
+}
+
+/* perf writes "[period] system:name:" for a tracepoint. False for a sample. */
+static bool take_perf_name(WhySpan *rest, WhySpan *system, WhySpan *name)
+{
+    WhySpan after = *rest;
+    uint64_t period;
+    if (why_span_take_number(&after, &period) && why_span_take(&after, WHY_LITERAL(" "))) {
+        why_span_skip_blanks(&after);
+        *rest = after;
+    }
+    *name = take_name(rest);
+    if (why_span_begins(*name, WHY_LITERAL("PERF_RECORD_")))
+        return true;
+    *system = *name;
+    *name = take_name(rest);
+    return !is_modifier(*name);
+}
+
+static inline WhyRecord begin_record(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
+                                     WhyRecordKind kind)
+{
+    return (WhyRecord){.event = {.time = header->time,
+                                 .cpu = header->cpu,
+                                 .current = header->tid,
+                                 .context = header->context,
+                                 .tid = WHY_SCHED_NOBODY},
+                       .pid = header->pid,
+                       .line = batch->line_count,
+                       .kind = kind};
+}
+
+void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header)
+{
+    WhySpan payload = header->rest;
+    WhySpan system = WHY_LITERAL("ftrace");
+    WhySpan name = header->from_perf ? payload : take_name(&payload);
+    WhyRecord record = begin_record(batch, header, WHY_RECORD_SAMPLE);
+    /* "<stack trace>" and "<user stack trace>" */
+    if (header->from_perf ? !take_perf_name(&payload, &system, &name)
+                          : why_span_begins(name, WHY_LITERAL("<"))) {
+        why_batch_add(batch, &record);
+        return;
+    }
+    why_span_skip_blanks(&payload);
+
+    const KnownEvent *known = find_known(name);
+    /* A switch has the name itself. */
+    const bool is_switch = known == known_events;
+    record.task = is_switch ? WHY_STR_EMPTY : why_batch_intern(batch, header->task);
+    if (known && parse_known(batch, known, payload, &record)) {
+        why_batch_add(batch, &record);
+        if (!known->shown)
+            return;
+    } else if (known) {
+        why_batch_add_problem(batch, WHY_PROBLEM_ODD_PAYLOAD);
+    }
+    record = begin_record(batch, header, WHY_RECORD_INSTANT);
+    record.task = why_batch_intern(batch, header->task);
+    record.name = why_batch_intern(batch, name);
+    record.category = why_batch_intern(batch, system);
+    if (payload.at < payload.end)
+        why_batch_add_arg(batch, &record, WHY_LITERAL("payload"), payload);
+    why_batch_add(batch, &record);
+}

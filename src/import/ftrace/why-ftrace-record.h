@@ -1,0 +1,165 @@
+/* Lines as workers parse them, and how they then reach the builder. */
+#pragma once
+
+#include "why-ftrace-text.h"
+#include "why-map.h"
+
+typedef enum __attribute__((packed)) {
+    WHY_RECORD_SCHED,
+    /* atrace's markers. */
+    WHY_RECORD_BEGIN,
+    WHY_RECORD_END,
+    WHY_RECORD_COUNTER,
+    WHY_RECORD_ASYNC_BEGIN,
+    WHY_RECORD_ASYNC_END,
+    WHY_RECORD_MARK,
+    /* Any event that means nothing more to us. */
+    WHY_RECORD_INSTANT,
+    WHY_RECORD_GPU,
+    WHY_RECORD_CLOCK_SYNC,
+    WHY_RECORD_SAMPLE,
+    /* From here on they have no header. */
+    WHY_RECORD_STACK_FRAME,
+    /* The CPU lost events before its next one. */
+    WHY_RECORD_LOSS,
+    WHY_RECORD_PROBLEM,
+} WhyRecordKind;
+
+typedef enum __attribute__((packed)) {
+    WHY_JOB_QUEUED,
+    WHY_JOB_HANDED_OVER,
+    WHY_JOB_DONE,
+    WHY_JOB_DEPENDS,
+    WHY_JOB_VBLANK,
+} WhyJobStep;
+
+/* The events that tell of jobs, each with its own way to identify one. */
+typedef enum __attribute__((packed)) {
+    WHY_JOBS_DRM,
+    /* Before Linux 6.17. */
+    WHY_JOBS_DRM_BY_ADDRESS,
+    WHY_JOBS_AMDGPU,
+    WHY_JOB_FAMILIES
+} WhyJobFamily;
+
+typedef struct {
+    /* 0 where `number` is the fence's address. */
+    uint64_t context;
+    uint64_t number;
+} WhyFence;
+
+typedef struct {
+    WhyTime time;
+    WhyFence fence;
+    /* What the job depends on. */
+    WhyFence awaited;
+    /* The job's number on its ring, or a vblank's CRTC. */
+    uint64_t id;
+    WhyStr ring;
+    WhyStr device;
+    /* The thread that it happened on, and that thread's name. */
+    int32_t tid;
+    WhyStr task;
+    WhyJobStep step;
+    WhyJobFamily family;
+} WhyJobEvent;
+
+typedef WHY_COLUMN(WhyJobEvent) WhyJobEvents;
+
+typedef struct {
+    /* Its time, CPU, current thread and context serve every kind that has a header. */
+    WhySchedEvent event;
+    /* The thread's process and name, as far as the line gives them. */
+    int32_t pid;
+    WhyStr task;
+    /* Within the block, from 0. */
+    uint32_t line;
+    WhyRecordKind kind;
+    union {
+        struct {
+            WhyStr name;
+            WhyStr category;
+            /* A closed list in the batch's `args`. */
+            uint32_t args_at;
+            uint32_t args_len;
+            /* The process that a marker names. */
+            int32_t owner;
+            union {
+                double value;
+                uint64_t cookie;
+            };
+        };
+        /* A row of the batch's `jobs`. */
+        uint32_t job;
+        WhyProblem problem;
+    };
+} WhyRecord;
+
+/* What one worker makes of one block. */
+typedef struct {
+    WhyMemory *memory;
+    WhyStrings *strings;
+    WhyStringCache cache;
+    WHY_COLUMN(WhyRecord) records;
+    WhyJobEvents jobs;
+    WhyBytes args;
+    uint32_t line_count;
+    /* Set, and never cleared, by the calls below. */
+    bool refused_memory;
+} WhyFtraceBatch;
+
+static inline WhyStr why_batch_intern(WhyFtraceBatch *batch, WhySpan text)
+{
+    const WhyStr id =
+        why_strings_add_cached(batch->strings, &batch->cache, text.at, why_span_len(text));
+    batch->refused_memory |= id == WHY_NONE;
+    return id;
+}
+
+static inline void why_batch_add(WhyFtraceBatch *batch, const WhyRecord *record)
+{
+    batch->refused_memory |= !why_column_push(batch->memory, &batch->records, *record);
+}
+
+void why_batch_add_problem(WhyFtraceBatch *batch, WhyProblem problem);
+/* Gives a record one more argument. No other record may get one in between. */
+void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhySpan key, WhySpan value);
+
+/* Adds the records for what follows a line's header. */
+void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header);
+
+/* These complete a record, and are false if the payload is not as it should be. */
+bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhySpan payload, WhyRecord *record);
+bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhySpan payload, WhyJobStep step,
+                          WhyJobFamily family, WhyRecord *record);
+
+/* Joins the events into jobs, and adds those to their queues. It reorders the events. */
+bool why_ftrace_add_jobs(WhyBuilder *builder, WhyJobEvents *events);
+
+#define WHY_FTRACE_TASK_CACHE_SIZE 1024
+
+typedef struct {
+    WhyBuilder *builder;
+    /* For the report; see WhyEmbeddedTrace. */
+    uint64_t lines_before;
+    const char *name;
+    /* Added to all times. */
+    WhyTime shift;
+    uint64_t event_count;
+    WhyTime latest;
+    bool in_stack;
+    /* The CPUs that have lost events since their last one have a value of 1. */
+    WhyMap losing;
+    size_t losing_count;
+    WhyJobEvents jobs;
+    /* What the builder has been told of recent threads. */
+    struct WhyFtraceTask {
+        int32_t tid;
+        int32_t pid;
+        WhyStr name;
+    } tasks[WHY_FTRACE_TASK_CACHE_SIZE];
+} WhyFtraceCommitter;
+
+bool why_ftrace_commit(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch);
+/* Hands in what had to wait for the last event. */
+bool why_ftrace_commit_rest(WhyFtraceCommitter *committer);

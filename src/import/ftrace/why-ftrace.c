@@ -1,0 +1,312 @@
+/* Splits the text into lines on all cores, and deals with those that are not events. */
+#include "why-ftrace.h"
+
+#include "why-blocks.h"
+#include "why-error.h"
+#include "why-ftrace-record.h"
+
+#include <glib/gi18n-lib.h>
+
+/* The kernel's events fit in a page. */
+#define MAX_LINE_SIZE ((size_t)64 << 10)
+#define CLOCK_SYNC "trace_event_clock_sync: parent_ts="
+
+typedef struct {
+    WhyFtraceCommitter committer;
+    /* Known to be so even if it does not end with a line break. */
+    bool is_whole;
+} Reader;
+
+typedef struct {
+    WhyFtraceBatch batch;
+    const Reader *reader;
+} Worker;
+
+typedef enum { DIALECT_NONE, DIALECT_FTRACE, DIALECT_PERF } Dialect;
+
+/* By the first event, whatever comes before it. */
+static Dialect find_dialect(const uint8_t *head, size_t len)
+{
+    Dialect dialect = DIALECT_NONE;
+    for (WhySpan text = {(const char *)head, (const char *)head + len}; text.at < text.end;) {
+        const WhySpan line = why_ftrace_take_line(&text);
+        WhyFtraceHeader header;
+        if (why_span_begins(line, WHY_LITERAL("# tracer:")))
+            dialect = DIALECT_FTRACE;
+        else if (why_span_begins(line, WHY_LITERAL("# captured on")))
+            dialect = DIALECT_PERF;
+        else if (why_ftrace_parse_header(line, &header))
+            return header.from_perf ? DIALECT_PERF : DIALECT_FTRACE;
+    }
+    return dialect;
+}
+
+bool why_ftrace_recognize(const uint8_t *head, size_t len)
+{
+    return find_dialect(head, len) == DIALECT_FTRACE;
+}
+
+bool why_perf_script_recognize(const uint8_t *head, size_t len)
+{
+    return find_dialect(head, len) == DIALECT_PERF;
+}
+
+void why_batch_add_problem(WhyFtraceBatch *batch, WhyProblem problem)
+{
+    why_batch_add(
+        batch,
+        &(WhyRecord){.line = batch->line_count, .kind = WHY_RECORD_PROBLEM, .problem = problem});
+}
+
+void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhySpan key, WhySpan value)
+{
+    WhyBytes *args = &batch->args;
+    if (batch->refused_memory)
+        return;
+    /* The list is closed after each argument, by one byte. */
+    if (record->args_len > 0)
+        args->len--;
+    else
+        record->args_at = (uint32_t)args->len;
+    batch->refused_memory |= !why_args_put_text(batch->memory, args, why_batch_intern(batch, key),
+                                                WHY_ARG_STRING, value.at, why_span_len(value)) ||
+                             !why_args_put(batch->memory, args, WHY_STR_EMPTY, WHY_ARG_END);
+    record->args_len = (uint32_t)args->len - record->args_at;
+}
+
+/* "CPU:2 [LOST 118 EVENTS]" from the kernel and "CPU:2 [118 EVENTS DROPPED]" from trace-cmd. Or,
+ * where a full buffer has lost its oldest events, "##### CPU 2 buffer started ####". */
+static bool parse_loss(WhySpan line, int32_t *cpu)
+{
+    if (why_span_take(&line, WHY_LITERAL("##### CPU ")))
+        return why_span_take_id(&line, cpu) && why_span_take(&line, WHY_LITERAL(" buffer started"));
+    return why_span_take(&line, WHY_LITERAL("CPU:")) && why_span_take_id(&line, cpu) &&
+           why_span_take(&line, WHY_LITERAL(" [")) &&
+           why_span_take_until(&line, WHY_LITERAL("EVENTS"), NULL);
+}
+
+/* ftrace's "=> function", or perf's "address function (file)". */
+static bool is_stack_frame(WhySpan line)
+{
+    const char *start = line.at;
+    while (line.at < line.end && g_ascii_isxdigit(*line.at))
+        line.at++;
+    return line.at == start ? why_span_begins(line, WHY_LITERAL("=> "))
+                            : why_span_begins(line, WHY_LITERAL(" ")) && line.end[-1] == ')';
+}
+
+/* What trace-cmd and atrace print before the events. */
+static bool is_preamble(WhySpan line)
+{
+    int32_t number;
+    if (why_span_take(&line, WHY_LITERAL("CPU ")))
+        return why_span_take_id(&line, &number) && why_span_equal(line, WHY_LITERAL(" is empty"));
+    return why_span_begins(line, WHY_LITERAL("cpus=")) ||
+           why_span_begins(line, WHY_LITERAL("version = ")) ||
+           why_span_begins(line, WHY_LITERAL("capturing trace...")) ||
+           why_span_equal(line, WHY_LITERAL("TRACE:"));
+}
+
+static void parse_other_line(WhyFtraceBatch *batch, WhySpan line, WhyProblem otherwise)
+{
+    WhyRecord record = {.line = batch->line_count, .kind = WHY_RECORD_LOSS};
+    if (parse_loss(line, &record.event.cpu)) {
+        why_batch_add(batch, &record);
+    } else if (is_stack_frame(line)) {
+        record.kind = WHY_RECORD_STACK_FRAME;
+        why_batch_add(batch, &record);
+    } else if (line.at < line.end && *line.at != '#' && !is_preamble(line)) {
+        why_batch_add_problem(batch, otherwise);
+    }
+}
+
+static inline void parse_line(WhyFtraceBatch *batch, WhySpan line, WhyProblem if_unreadable)
+{
+    WhyFtraceHeader header;
+    if (!why_ftrace_parse_header(line, &header)) {
+        parse_other_line(batch, line, if_unreadable);
+    } else if (header.time == WHY_TIME_NONE) {
+        why_batch_add_problem(batch, WHY_PROBLEM_TIME_OUT_OF_RANGE);
+    } else {
+        if (header.counts_ticks)
+            why_batch_add_problem(batch, WHY_PROBLEM_TICK_CLOCK);
+        why_ftrace_parse_event(batch, &header);
+    }
+}
+
+static bool is_ascii_without_nul(const uint8_t *text, size_t len)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t seen = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= len; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        seen |= word | (word - ones);
+    }
+    for (; at < len; at++)
+        seen |= text[at] | (uint8_t)(text[at] - 1);
+    return !(seen & ones << 7);
+}
+
+/* The kernel cuts names after 15 bytes, even inside a character. `line` lies in `text`. */
+static void mend_encoding(WhyFtraceBatch *batch, WhyBytes *text, WhySpan line)
+{
+    bool mended = false;
+    for (const char *bad; !g_utf8_validate_len(line.at, why_span_len(line), &bad); line.at = bad) {
+        text->at[bad - (const char *)text->at] = '?';
+        mended = true;
+    }
+    if (mended)
+        why_batch_add_problem(batch, WHY_PROBLEM_REPAIRED_TEXT);
+}
+
+/* An event that is seen to be cut is left out. One that may be whole is kept. */
+static void parse_unended_line(WhyFtraceBatch *batch, WhySpan line)
+{
+    const size_t before = batch->records.len;
+    parse_line(batch, line, WHY_PROBLEM_TRUNCATED);
+    if (batch->records.len == before || batch->records.at[before].kind == WHY_RECORD_STACK_FRAME)
+        return;
+    const WhyRecord *first = &batch->records.at[before];
+    const bool is_cut =
+        first->kind == WHY_RECORD_PROBLEM && first->problem != WHY_PROBLEM_TICK_CLOCK;
+    if (is_cut)
+        batch->records.len = before;
+    why_batch_add_problem(batch, is_cut ? WHY_PROBLEM_TRUNCATED : WHY_PROBLEM_UNENDED_LINE);
+}
+
+static bool parse_block(void *data, WhyBlock *block)
+{
+    Worker *worker = data;
+    WhyFtraceBatch *batch = &worker->batch;
+    batch->records.len = batch->jobs.len = batch->args.len = 0;
+    const bool is_plain = is_ascii_without_nul(block->text.at, block->text.len);
+    WhySpan text = {(const char *)block->text.at, (const char *)block->text.at + block->text.len};
+    for (batch->line_count = 0; text.at < text.end; batch->line_count++) {
+        const char *start = text.at;
+        const WhySpan line = why_ftrace_take_line(&text);
+        if ((size_t)(text.at - start) > MAX_LINE_SIZE) {
+            why_batch_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
+            continue;
+        }
+        if (!is_plain)
+            mend_encoding(batch, &block->text, line);
+        if (text.at[-1] == '\n' || worker->reader->is_whole)
+            parse_line(batch, line, WHY_PROBLEM_UNREADABLE_LINE);
+        else
+            parse_unended_line(batch, line);
+    }
+    return !batch->refused_memory;
+}
+
+static bool find_cut(void *worker, WhyBytes *text, size_t *cut)
+{
+    const uint8_t *stop = memrchr(text->at, '\n', text->len);
+    *cut = stop ? stop + 1 - text->at : 0;
+    /* Of a line that is too long, only enough is kept to tell. */
+    text->len = MIN(text->len, *cut + MAX_LINE_SIZE + 1);
+    return true;
+}
+
+static void *new_worker(void *data)
+{
+    const Reader *reader = data;
+    Worker *worker = g_new0(Worker, 1);
+    worker->reader = reader;
+    worker->batch.memory = why_builder_get_memory(reader->committer.builder);
+    worker->batch.strings = why_builder_get_strings(reader->committer.builder);
+    return worker;
+}
+
+static void free_worker(void *data)
+{
+    WhyFtraceBatch *batch = &((Worker *)data)->batch;
+    why_column_clear(batch->memory, &batch->records);
+    why_column_clear(batch->memory, &batch->jobs);
+    why_column_clear(batch->memory, &batch->args);
+    g_free(data);
+}
+
+static bool commit_block(void *reader, void *worker, WhyBlock *block)
+{
+    return why_ftrace_commit(&((Reader *)reader)->committer, &((Worker *)worker)->batch);
+}
+
+static bool read_stream(Reader *reader, WhyStream *stream, const WhyLoadOptions *options)
+{
+    static const WhyBlockReader class = {new_worker, free_worker, find_cut, parse_block,
+                                         commit_block};
+    WhyFtraceCommitter *committer = &reader->committer;
+    WhyMemory *memory = why_builder_get_memory(committer->builder);
+    const bool ok = why_blocks_read(&class, reader, stream, options->block_size, memory,
+                                    why_builder_get_cancellable(committer->builder)) &&
+                    why_ftrace_commit_rest(committer);
+    why_memory_release(memory, committer->losing.entries);
+    why_column_clear(memory, &committer->jobs);
+    return ok;
+}
+
+void why_ftrace_explain_no_events(WhyBuilder *builder, const char *otherwise, GError **error)
+{
+    static const WhyProblem causes[] = {WHY_PROBLEM_UNREAD_SAMPLES, WHY_PROBLEM_UNREADABLE_LINE,
+                                        WHY_PROBLEM_TRUNCATED, WHY_PROBLEM_TIME_OUT_OF_RANGE,
+                                        WHY_PROBLEM_UNREAD_BLOCK};
+    const WhyReport *report = why_builder_get_report(builder);
+    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
+        if (report->entries[causes[i]].count == 0)
+            continue;
+        g_autofree char *cause = why_report_dup_message(report, causes[i]);
+        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, _("No event could be read: %s."),
+                    cause);
+        return;
+    }
+    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, otherwise);
+}
+
+bool why_ftrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
+                     GError **error)
+{
+    g_autofree Reader *reader = g_new0(Reader, 1);
+    reader->committer.builder = builder;
+    if (!read_stream(reader, stream, options))
+        return false;
+    if (reader->committer.event_count == 0)
+        why_ftrace_explain_no_events(builder, _("The trace has no events."), error);
+    return reader->committer.event_count > 0;
+}
+
+/* The program that recorded both parts wrote its own clock's time into the kernel's trace. */
+static WhyTime find_shift(WhySpan text)
+{
+    const char *note = memmem(text.at, why_span_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));
+    if (!note)
+        return 0;
+    const char *stop = memrchr(text.at, '\n', note - text.at);
+    WhySpan line = {stop ? stop + 1 : text.at, note};
+    WhySpan value = {note + strlen(CLOCK_SYNC), text.end};
+    WhyFtraceHeader header;
+    WhyTime parent;
+    const bool found = why_ftrace_parse_header(line, &header) && header.time > 0 &&
+                       why_ftrace_take_seconds(&value, &parent) && parent > 0;
+    return found ? parent - header.time : 0;
+}
+
+bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedTrace *trace,
+                              const WhyLoadOptions *options, uint64_t *event_count)
+{
+    g_autoptr(GInputStream) input =
+        g_memory_input_stream_new_from_data(trace->text, (gssize)trace->len, NULL);
+    g_autoptr(WhyStream) stream = why_stream_new(input, NULL, why_builder_get_cancellable(builder));
+    g_autofree Reader *reader = g_new0(Reader, 1);
+    WhyFtraceCommitter *committer = &reader->committer;
+    reader->is_whole = !trace->is_cut;
+    committer->builder = builder;
+    committer->lines_before = trace->lines_before;
+    committer->name = trace->name;
+    if (trace->joins_others)
+        committer->shift = find_shift((WhySpan){trace->text, trace->text + trace->len});
+    const bool ok = (!trace->joins_others || why_builder_take_threads_as_tids(builder)) &&
+                    read_stream(reader, stream, options);
+    *event_count += committer->event_count;
+    return ok;
+}

@@ -1,0 +1,204 @@
+/* Works out what is behind an event on a CPU: its thread, an interrupt, or a packet's sender. */
+#include "why-sched-private.h"
+
+/* Parts of the names that drivers give their IRQs, in lower case. The first that fits counts. */
+static const struct {
+    const char *pattern;
+    WhyPathState state;
+} devices[] = {
+    {"virtio*-req*", WHY_PATH_DISK},
+    {"virtio*-input*", WHY_PATH_NETWORK},
+    {"virtio*-output*", WHY_PATH_NETWORK},
+    {"*timer*", WHY_PATH_TIMER},
+    {"hpet*", WHY_PATH_TIMER},
+    {"*nvme*", WHY_PATH_DISK},
+    {"*ahci*", WHY_PATH_DISK},
+    {"ata_*", WHY_PATH_DISK},
+    {"*sata*", WHY_PATH_DISK},
+    {"*scsi*", WHY_PATH_DISK},
+    {"megasas*", WHY_PATH_DISK},
+    {"mpt?sas*", WHY_PATH_DISK},
+    {"*mmc*", WHY_PATH_DISK},
+    {"*sdhci*", WHY_PATH_DISK},
+    {"ufshcd*", WHY_PATH_DISK},
+    {"blkif*", WHY_PATH_DISK},
+    {"*disk*", WHY_PATH_DISK},
+    {"i8042", WHY_PATH_INPUT},
+    {"*keyboard*", WHY_PATH_INPUT},
+    {"*kbd*", WHY_PATH_INPUT},
+    {"*keypad*", WHY_PATH_INPUT},
+    {"gpio?keys*", WHY_PATH_INPUT},
+    {"*mouse*", WHY_PATH_INPUT},
+    {"*touch*", WHY_PATH_INPUT},
+    {"*_ts", WHY_PATH_INPUT},
+    {"*i2c?hid*", WHY_PATH_INPUT},
+    {"syna*", WHY_PATH_INPUT},
+    {"elan*", WHY_PATH_INPUT},
+    {"eth*", WHY_PATH_NETWORK},
+    {"enp*", WHY_PATH_NETWORK},
+    {"eno*", WHY_PATH_NETWORK},
+    {"ens*", WHY_PATH_NETWORK},
+    {"wlan*", WHY_PATH_NETWORK},
+    {"iwlwifi*", WHY_PATH_NETWORK},
+    {"*-txrx-*", WHY_PATH_NETWORK},
+};
+
+static const struct {
+    const char *name;
+    WhyPathState state;
+} softirqs[WHY_SOFTIRQS] = {
+    {"HI", WHY_PATH_INTERRUPT},      {"TIMER", WHY_PATH_TIMER},     {"NET_TX", WHY_PATH_NETWORK},
+    {"NET_RX", WHY_PATH_NETWORK},    {"BLOCK", WHY_PATH_DISK},      {"IRQ_POLL", WHY_PATH_DISK},
+    {"TASKLET", WHY_PATH_INTERRUPT}, {"SCHED", WHY_PATH_INTERRUPT}, {"HRTIMER", WHY_PATH_TIMER},
+    {"RCU", WHY_PATH_INTERRUPT},
+};
+
+/* The number of an interrupt that only an event's flags tell of. */
+#define UNNUMBERED (-1)
+
+static WhyPathState classify_device(const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(devices); i++)
+        if (g_pattern_match_simple(devices[i].pattern, lower))
+            return devices[i].state;
+    return WHY_PATH_INTERRUPT;
+}
+
+static WhyCause describe_interrupt(WhyStrings *strings, WhyInterrupt interrupt)
+{
+    const char *name = why_strings_get(strings, interrupt.name);
+    const char *gap = *name ? " " : "";
+    WhyCause cause = {WHY_NONE, WHY_NONE, interrupt.name, WHY_PATH_INTERRUPT};
+    switch (interrupt.context) {
+    case WHY_CONTEXT_IRQ:
+        cause.state = classify_device(name);
+        if (interrupt.number != UNNUMBERED)
+            cause.label =
+                why_strings_add_printf(strings, "irq %d%s%s", interrupt.number, gap, name);
+        break;
+    case WHY_CONTEXT_SOFTIRQ:
+        if (interrupt.number < 0 || interrupt.number >= WHY_SOFTIRQS) {
+            cause.label = why_strings_add_printf(strings, "softirq");
+            break;
+        }
+        cause.state = softirqs[interrupt.number].state;
+        cause.label =
+            why_strings_add_printf(strings, "softirq %s", softirqs[interrupt.number].name);
+        break;
+    case WHY_CONTEXT_IPI:
+        cause.label = why_strings_add_printf(strings, "IPI%s%s", gap, name);
+        break;
+    case WHY_CONTEXT_HRTIMER:
+    case WHY_CONTEXT_TICK:
+        cause.state = WHY_PATH_TIMER;
+        break;
+    case WHY_CONTEXT_PACKET:
+        cause.state = WHY_PATH_NETWORK;
+        break;
+    default:
+        break;
+    }
+    return cause;
+}
+
+static bool find_interrupt_cause(WhySched *sched, WhyInterrupt interrupt, WhyCause *cause)
+{
+    const uint32_t named = why_map_number(sched->memory, &sched->interrupt_names,
+                                          why_pair(interrupt.name, interrupt.context));
+    const uint32_t row = why_map_number(sched->memory, &sched->cause_of_interrupt,
+                                        why_pair(named, interrupt.number));
+    if (named == WHY_NONE || row == WHY_NONE)
+        return false;
+    if (row == sched->interrupt_causes.len &&
+        !why_column_push(sched->memory, &sched->interrupt_causes,
+                         describe_interrupt(sched->builder->capture->strings, interrupt)))
+        return false;
+    *cause = sched->interrupt_causes.at[row];
+    return cause->label != WHY_NONE;
+}
+
+/* Also leaves what is inside it, whose exits must have been lost. */
+void why_sched_leave(WhySchedCpu *cpu, WhySchedContext context)
+{
+    for (size_t depth = 0; depth < cpu->interrupts.len; depth++)
+        if (cpu->interrupts.at[depth].context == context)
+            cpu->interrupts.len = depth;
+    if (context == WHY_CONTEXT_SOFTIRQ || context == WHY_CONTEXT_PACKET)
+        cpu->packet = WHY_CAUSE_UNKNOWN;
+}
+
+bool why_sched_enter(WhySched *sched, WhySchedCpu *cpu, WhyInterrupt interrupt)
+{
+    /* No kind nests in itself. */
+    why_sched_leave(cpu, interrupt.context);
+    return why_column_push(sched->memory, &cpu->interrupts, interrupt);
+}
+
+static bool can_be_hard(WhySchedContext context)
+{
+    return context != WHY_CONTEXT_SOFTIRQ;
+}
+
+static bool can_be_soft(WhySchedContext context)
+{
+    return context == WHY_CONTEXT_SOFTIRQ || context == WHY_CONTEXT_HRTIMER ||
+           context == WHY_CONTEXT_PACKET;
+}
+
+/* The flags are always right, but say less than entry events, whose exits may be missing. */
+static WhyInterrupt find_innermost(WhySchedCpu *cpu, WhySchedContext flags)
+{
+    if (flags == WHY_CONTEXT_TASK)
+        cpu->interrupts.len = 0;
+    while (flags == WHY_CONTEXT_SOFTIRQ && cpu->interrupts.len > 0 &&
+           !can_be_soft(cpu->interrupts.at[cpu->interrupts.len - 1].context))
+        cpu->interrupts.len--;
+    const WhyInterrupt *top =
+        cpu->interrupts.len > 0 ? &cpu->interrupts.at[cpu->interrupts.len - 1] : NULL;
+    if (top && (flags != WHY_CONTEXT_IRQ || can_be_hard(top->context)))
+        return *top;
+    return (WhyInterrupt){WHY_STR_EMPTY, UNNUMBERED,
+                          flags == WHY_CONTEXT_TASK ? WHY_CONTEXT_NONE : flags};
+}
+
+bool why_sched_find_cause(WhySched *sched, const WhySchedStep *step, WhyCause *cause)
+{
+    WhySchedCpu *cpu = &sched->cpus.at[step->cpu];
+    const WhyInterrupt interrupt = find_innermost(cpu, step->context);
+    *cause = WHY_CAUSE_UNKNOWN;
+    if (interrupt.context != WHY_CONTEXT_NONE) {
+        if (!find_interrupt_cause(sched, interrupt, cause))
+            return false;
+        if (cause->state == WHY_PATH_NETWORK) {
+            cause->thread = cpu->packet.thread;
+            cause->vertex = cpu->packet.vertex;
+        }
+        return true;
+    }
+    if (cpu->current == WHY_NONE)
+        return true;
+    WhySchedThread *thread = &sched->threads.at[cpu->current];
+    /* The idle task does nothing of its own accord. */
+    if (thread->tid == WHY_IDLE_TID) {
+        cause->state = WHY_PATH_INTERRUPT;
+        return true;
+    }
+    cause->thread = cpu->current;
+    cause->vertex = (uint32_t)thread->vertices.len;
+    return why_sched_add_vertex(sched, thread,
+                                (WhyVertex){step->time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY,
+                                            WHY_PATH_RUNNING, WHY_PATH_UNKNOWN, true});
+}
+
+/* What the kernel sends in answer to a packet is put down to that packet's sender. */
+bool why_sched_follow_packet(WhySched *sched, const WhySchedStep *step)
+{
+    WhyCause *sender = step->subject == WHY_NONE ? NULL : &sched->senders[step->subject];
+    if (step->kind == WHY_SCHED_SEND)
+        return !sender || sender->thread != WHY_NONE || why_sched_find_cause(sched, step, sender);
+    sched->cpus.at[step->cpu].packet = sender ? *sender : WHY_CAUSE_UNKNOWN;
+    if (sender)
+        *sender = WHY_CAUSE_UNKNOWN;
+    return true;
+}

@@ -1,0 +1,271 @@
+/* The scheduler tracker's last steps: runs the rules, and gives what they wrote its tracks. */
+#include "why-sched-private.h"
+
+#include "why-sched.h"
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+static inline bool happened_earlier(const WhySchedStep *a, const WhySchedStep *b,
+                                    const void *context)
+{
+    return a->time < b->time;
+}
+
+WHY_DEFINE_SORT(sort_steps, WhySchedStep, happened_earlier)
+
+static inline bool began_earlier(const WhyCpuTurn *a, const WhyCpuTurn *b, const void *context)
+{
+    return a->range.start < b->range.start;
+}
+
+WHY_DEFINE_SORT(sort_turns, WhyCpuTurn, began_earlier)
+
+static WhyLabelId make_label(WhyBuilder *builder, const char *name, WhyTint tint, bool partial)
+{
+    WhyCapture *capture = builder->capture;
+    const WhyLabelId label = why_builder_own_label(builder, name, tint);
+    /* Translators: follows the name of a thread or its state, whose start or end is not known. */
+    const WhyStr detail = partial
+                              ? why_strings_add_printf(capture->strings, "%s", _("partly recorded"))
+                              : WHY_STR_EMPTY;
+    if (label == WHY_NONE || detail == WHY_NONE)
+        return WHY_NONE;
+    capture->labels.at[label].detail = detail;
+    return label;
+}
+
+static bool make_state_labels(WhySched *sched)
+{
+    static const WhyTint tints[WHY_THREAD_STATES] = {[WHY_THREAD_RUNNING] = WHY_TINT_RUNNING,
+                                                     [WHY_THREAD_RUNNABLE] = WHY_TINT_RUNNABLE,
+                                                     [WHY_THREAD_PREEMPTED] = WHY_TINT_RUNNABLE,
+                                                     [WHY_THREAD_SLEEPING] = WHY_TINT_ASLEEP,
+                                                     [WHY_THREAD_UNINTERRUPTIBLE] =
+                                                         WHY_TINT_UNINTERRUPTIBLE,
+                                                     [WHY_THREAD_UNKNOWN] = WHY_TINT_WAITING};
+    for (WhyThreadState state = 0; state < WHY_THREAD_STATES; state++) {
+        const char *title = why_thread_state_get_title(state);
+        WhyLabelId *labels = sched->state_labels[state];
+        labels[false] = make_label(sched->builder, title, tints[state], false);
+        labels[true] = make_label(sched->builder, title, tints[state], state != WHY_THREAD_UNKNOWN);
+        if (labels[false] == WHY_NONE || labels[true] == WHY_NONE)
+            return false;
+    }
+    return true;
+}
+
+/* Without switches, the other events say next to nothing about threads. */
+static void drop_hosts_without_switches(WhySched *sched)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < sched->steps.len; i++) {
+        const WhySchedStep *step = &sched->steps.at[i];
+        const WhySchedHost *host = &sched->hosts.at[sched->cpus.at[step->cpu].host];
+        WhyTally *tallies = sched->builder->tallies;
+        if (host->has_switches && kept++ != i)
+            sched->steps.at[kept - 1] = *step;
+        else if (!host->has_switches)
+            why_tally_add(&tallies[step->kind == WHY_SCHED_LOST ? WHY_PROBLEM_LOST_EVENTS
+                                                                : WHY_PROBLEM_NO_SWITCHES],
+                          MAX(step->time, sched->builder->extent.start));
+    }
+    sched->steps.len = kept;
+}
+
+static void forget_senders(WhySched *sched)
+{
+    for (size_t packet = 0; packet < sched->packets.len; packet++)
+        sched->senders[packet] = WHY_CAUSE_UNKNOWN;
+}
+
+/* Thread states always follow our own rules. */
+static bool play_steps(WhySched *sched)
+{
+    drop_hosts_without_switches(sched);
+    if (sched->steps.len == 0)
+        return true;
+    sched->senders = why_memory_array(sched->memory, WhyCause, sched->packets.len + 1);
+    if (!sched->senders || !sort_steps(sched->memory, sched->steps.at, sched->steps.len, NULL))
+        return false;
+    sched->writes_vertices = true;
+    if (sched->builder->sched_rules == WHY_RULES_TRACE_COMPASS) {
+        forget_senders(sched);
+        if (!why_sched_play_reference_rules(sched))
+            return false;
+        sched->writes_vertices = false;
+    }
+    forget_senders(sched);
+    return why_sched_play_own_rules(sched);
+}
+
+static bool play_turns(WhySched *sched)
+{
+    bool ok = sort_turns(sched->memory, sched->turns.at, sched->turns.len, NULL);
+    for (size_t i = 0; ok && i < sched->turns.len; i++)
+        ok = why_sched_add_turn(sched, &sched->turns.at[i]);
+    return ok;
+}
+
+static bool settle_name(WhySched *sched, WhySchedThread *thread)
+{
+    WhyBuilder *builder = sched->builder;
+    WhyStrings *strings = builder->capture->strings;
+    /* Only the reference's rules give these two a row. The kernel names the first after a CPU. */
+    if (thread->tid <= WHY_IDLE_TID)
+        thread->name = why_strings_add_printf(strings, "%s",
+                                              thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
+    WhyStagedGroup *process =
+        thread->process == WHY_NONE ? NULL : &builder->groups.at[thread->process];
+    if (process && process->name == WHY_STR_EMPTY && process->pid.value == (uint64_t)thread->tid)
+        process->name = thread->name;
+    return thread->name != WHY_NONE;
+}
+
+static bool settle_thread(WhySched *sched, uint32_t row)
+{
+    WhyBuilder *builder = sched->builder;
+    WhySchedThread *thread = &sched->threads.at[row];
+    if (!settle_name(sched, thread))
+        return false;
+    if (!thread->took_part && thread->track == WHY_NONE)
+        return true;
+    /* A reader may give two threads one track, which can hold the states of only one. */
+    if (thread->track != WHY_NONE && builder->tracks.at[thread->track].has_sched_thread)
+        thread->track = WHY_NONE;
+    if (why_sched_thread_track(sched, row) == WHY_NONE)
+        return false;
+    WhyStagedTrack *track = &builder->tracks.at[thread->track];
+    if (track->name == WHY_STR_EMPTY)
+        track->name = thread->name;
+    if (track->group == sched->hosts.at[thread->host].threads && thread->process != WHY_NONE)
+        track->group = thread->process;
+    track->has_sched_thread = true;
+    track->referenced |= thread->took_part;
+    track->derived[WHY_TIER_STATES] = thread->states;
+    return true;
+}
+
+static WhyLabelId make_turn_label(WhySched *sched, const WhySchedThread *thread, bool partial)
+{
+    WhyBuilder *builder = sched->builder;
+    const WhyStr name = builder->tracks.at[thread->track].name;
+    g_autofree char *tid = g_strdup_printf("%d", thread->tid);
+    g_autofree char *numbered = g_strdup_printf(_("Thread %s"), tid);
+    return make_label(builder,
+                      name == WHY_STR_EMPTY ? numbered : why_capture_text(builder->capture, name),
+                      WHY_TINT_OWN, partial);
+}
+
+/* `labels` has two for each thread, the second for partial turns; 0 until made. */
+static bool settle_cpu(WhySched *sched, uint32_t row, WhyLabelId (*labels)[2])
+{
+    WhySchedCpu *cpu = &sched->cpus.at[row];
+    if (cpu->number < 0 || (cpu->turns.len == 0 && !sched->hosts.at[cpu->host].has_switches))
+        return true;
+    for (size_t i = 0; i < cpu->turns.len; i++) {
+        WhyStagedSlice *turn = &cpu->turns.at[i];
+        WhyLabelId *label = &labels[turn->args][turn->label];
+        if (*label == 0)
+            *label = make_turn_label(sched, &sched->threads.at[turn->args], turn->label);
+        if (*label == WHY_NONE)
+            return false;
+        turn->label = *label & WHY_LABEL_MASK;
+    }
+    if (why_sched_cpu_track(sched, row) == WHY_NONE)
+        return false;
+    WhyStagedTrack *track = &sched->builder->tracks.at[cpu->track];
+    track->referenced = true;
+    track->derived[WHY_TIER_STATES] = cpu->turns;
+    return true;
+}
+
+static void release_staged(WhySched *sched)
+{
+    void *const spent[] = {sched->steps.at,
+                           sched->turns.at,
+                           sched->cpu_of_number.entries,
+                           sched->thread_of_tid.entries,
+                           sched->packet_sequences.entries,
+                           sched->packets.entries,
+                           sched->senders,
+                           sched->interrupt_names.entries,
+                           sched->cause_of_interrupt.entries,
+                           sched->interrupt_causes.at};
+    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
+        why_memory_release(sched->memory, spent[i]);
+}
+
+bool why_sched_tracker_play(WhyBuilder *builder)
+{
+    WhySched *sched = builder->sched;
+    if (!sched)
+        return true;
+    if (!make_state_labels(sched) || !play_steps(sched) || !play_turns(sched))
+        return false;
+    release_staged(sched);
+    WhyLabelId(*labels)[2] =
+        why_memory_alloc(sched->memory, sched->threads.len + 1, sizeof *labels);
+    bool ok = labels != NULL;
+    for (uint32_t thread = 0; ok && thread < sched->threads.len; thread++)
+        ok = settle_thread(sched, thread);
+    for (uint32_t cpu = 0; ok && cpu < sched->cpus.len; cpu++)
+        ok = settle_cpu(sched, cpu, labels);
+    why_memory_release(sched->memory, labels);
+    return ok;
+}
+
+static inline WhyTrackId track_of_thread(const WhySched *sched, uint32_t row)
+{
+    return row == WHY_NONE ? WHY_NONE : sched->threads.at[row].track;
+}
+
+static void link_thread(WhySched *sched, WhySchedThread *thread)
+{
+    if (!thread->took_part) {
+        why_column_clear(sched->memory, &thread->vertices);
+        return;
+    }
+    for (size_t i = 0; i < thread->vertices.len; i++)
+        thread->vertices.at[i].source = track_of_thread(sched, thread->vertices.at[i].source);
+    WhyTrack *track = &sched->builder->capture->tracks.at[thread->track];
+    track->vertices = thread->vertices.at;
+    track->vertex_count = (uint32_t)thread->vertices.len;
+}
+
+static void link_cpu(WhySched *sched, WhySchedCpu *cpu)
+{
+    WhyCapture *capture = sched->builder->capture;
+    why_column_clear(sched->memory, &cpu->interrupts);
+    cpu->track = why_builder_finished_track(sched->builder, cpu->track);
+    if (cpu->track == WHY_NONE)
+        return;
+    const WhySliceRun turns = why_tier_slices(&capture->tracks.at[cpu->track], WHY_TIER_STATES);
+    for (WhySliceId turn = turns.first; turn < turns.end; turn++)
+        capture->slices.args[turn] = track_of_thread(sched, capture->slices.args[turn]);
+}
+
+bool why_sched_tracker_link(WhyBuilder *builder)
+{
+    WhySched *sched = builder->sched;
+    if (!sched)
+        return true;
+    for (size_t i = 0; i < sched->threads.len; i++)
+        sched->threads.at[i].track =
+            why_builder_finished_track(builder, sched->threads.at[i].track);
+    for (size_t i = 0; i < sched->threads.len; i++)
+        link_thread(sched, &sched->threads.at[i]);
+    for (size_t i = 0; i < sched->cpus.len; i++)
+        link_cpu(sched, &sched->cpus.at[i]);
+    for (size_t i = 0; i < builder->capture->thread_spans.len; i++) {
+        WhyThreadSpan *span = &builder->capture->thread_spans.at[i];
+        span->waker = track_of_thread(sched, span->waker);
+        span->cpu = span->cpu == WHY_NONE ? WHY_NONE : sched->cpus.at[span->cpu].track;
+    }
+    for (size_t i = 0; i < sched->hosts.len; i++)
+        why_column_clear(sched->memory, &sched->hosts.at[i].gaps);
+    why_column_clear(sched->memory, &sched->hosts);
+    why_column_clear(sched->memory, &sched->threads);
+    why_column_clear(sched->memory, &sched->cpus);
+    return true;
+}
