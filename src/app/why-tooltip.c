@@ -135,9 +135,14 @@ char *why_tooltip_dup_selection_markup(const WhyScene *scene, uint32_t frame)
     if (scene->selected_log_line)
         return dup_two_lines(why_capture_text(scene->capture, scene->selected_log_line->text),
                              why_time_exact(scene->selected_log_line->time).text);
-    const WhyHit selected = {
-        WHY_HIT_TRACK, scene->current, scene->selected_slice, scene->selected_sample, frame,
-        WHY_NONE,      WHY_STAMPS};
+    const WhyHit selected = {WHY_HIT_TRACK,
+                             scene->current,
+                             scene->selected_slice,
+                             scene->selected_sample,
+                             frame,
+                             WHY_NONE,
+                             WHY_STAMPS,
+                             WHY_NONE};
     return why_tooltip_dup_markup(scene, &selected);
 }
 

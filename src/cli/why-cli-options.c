@@ -104,9 +104,18 @@ static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
         {WHY_OPTIONS_PICTURE,
          {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
           N_("The .png or .svg file to write"), N_("FILE")}},
-        {WHY_OPTIONS_PICTURE,
-         {"frame", 0, 0, G_OPTION_ARG_CALLBACK, parse_frame, N_("Show this frame, counted from 0"),
+        {WHY_OPTIONS_FRAME,
+         {"frame", 0, 0, G_OPTION_ARG_CALLBACK, parse_frame, N_("This frame, counted from 0"),
           N_("NUMBER")}},
+        {WHY_OPTIONS_SUBJECT,
+         {"task", 0, 0, G_OPTION_ARG_FILENAME, &options->task, N_("The path of this task"),
+          N_("ID")}},
+        {WHY_OPTIONS_SUBJECT,
+         {"tid", 0, 0, G_OPTION_ARG_FILENAME, &options->tid, N_("The path of this thread"),
+          N_("ID")}},
+        {WHY_OPTIONS_PICTURE,
+         {"path", 0, 0, G_OPTION_ARG_NONE, &options->path,
+          N_("Draw the critical path, and only the tracks on it"), NULL}},
         {WHY_OPTIONS_PICTURE,
          {"size", 0, 0, G_OPTION_ARG_CALLBACK, parse_size, N_("In pixels; 1920x1080 by default"),
           N_("WIDTHxHEIGHT")}},
@@ -157,6 +166,8 @@ void why_cli_options_clear(WhyCliOptions *options)
     g_free(options->series);
     g_free(options->frames);
     g_free(options->output);
+    g_free(options->task);
+    g_free(options->tid);
     g_strfreev(options->operands);
 }
 
@@ -201,4 +212,18 @@ bool why_cli_get_frames(WhyMemory *memory, const WhyCapture *capture, const WhyC
     return !options->series ||
            why_cli_misuse(error, _("No frame series is named “%s”. This capture has: %s."),
                           options->series, names);
+}
+
+bool why_cli_get_frame(const WhyFrameSeries *series, const WhyCliOptions *options, uint32_t *frame,
+                       GError **error)
+{
+    if (series->len == 0)
+        return why_cli_misuse(
+            error, "%s",
+            _("This capture marks no frames. Name the slices that are frames with --frames."));
+    if (options->frame >= series->len)
+        return why_cli_misuse(error, _("There is no such frame: they run from 0 to %u."),
+                              series->len - 1);
+    *frame = options->frame < 0 ? series->worst : (uint32_t)options->frame;
+    return true;
 }

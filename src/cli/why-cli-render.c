@@ -19,6 +19,10 @@ static bool check(const WhyCliOptions *options, GError **error)
         (!has_extension(options->output, ".png") && !has_extension(options->output, ".svg")))
         return why_cli_misuse(error, "%s",
                               _("Name the picture to write with -o OUT.png or -o OUT.svg."));
+    if (!options->path && (options->task || options->tid))
+        return why_cli_misuse(error, "%s", _("--task and --tid go with --path."));
+    if (options->path && !why_cli_check_subject(options, error))
+        return false;
     if (options->frame >= 0 &&
         (options->range.start != WHY_TIME_NONE || options->range.end != WHY_TIME_NONE))
         return why_cli_misuse(error, "%s", _("Give --frame, or --from and --to, not both."));
@@ -30,24 +34,21 @@ static bool check(const WhyCliOptions *options, GError **error)
     return true;
 }
 
-static bool choose_view(WhyScene *scene, const WhyCliOptions *options, WhyRange range,
-                        GError **error)
+static bool choose_view(WhyScene *scene, const WhyFrameSeries *frames, const WhyCliOptions *options,
+                        WhyRange range, GError **error)
 {
-    const uint32_t frame_count = scene->frames ? scene->frames->len : 0;
-    if (options->frame >= 0 && !scene->frames)
-        return why_cli_misuse(
-            error, "%s",
-            _("This capture marks no frames. Name the slices that are frames with --frames."));
-    if (options->frame >= frame_count)
-        return why_cli_misuse(error, _("There is no such frame: they run from 0 to %u."),
-                              frame_count - 1);
+    uint32_t frame = 0;
+    if (options->frame >= 0 && !why_cli_get_frame(frames, options, &frame, error))
+        return false;
     if (range.start > scene->capture->duration)
         return why_cli_misuse(error, _("--from is after the capture’s end, %s."),
                               why_time_exact(scene->capture->duration).text);
 
-    if (options->frame >= 0) {
-        const WhyFrame *frame = &scene->frames->frames[options->frame];
-        scene->viewport = why_viewport_fit((WhyRange){frame->start, frame->end}, WHY_FIT_MARGIN);
+    if (scene->path) {
+        scene->viewport = why_viewport_fit(scene->path->subject.window, WHY_FIT_MARGIN);
+    } else if (options->frame >= 0) {
+        scene->viewport =
+            why_viewport_fit(why_subject_of_frame(&frames->frames[frame]).window, WHY_FIT_MARGIN);
     } else if (options->range.start != WHY_TIME_NONE || options->range.end != WHY_TIME_NONE) {
         scene->viewport = why_viewport_fit(
             (WhyRange){range.start,
@@ -101,15 +102,25 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
         !why_cli_get_frames(memory, capture, options, &frames, error))
         return false;
 
+    g_autoptr(WhyPath) path =
+        options->path ? why_cli_find_path(capture, &frames, options, error) : NULL;
+    if (options->path && !path)
+        return false;
+
     g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
-    why_track_list_show_only(tracks, &scope);
+    if (path)
+        why_track_list_show_path(tracks, path);
+    else
+        why_track_list_show_only(tracks, &scope);
     WhyPalette palette;
     why_palette_init(&palette, options->dark);
     WhyScene scene = why_scene_make(capture, tracks, &palette, options->width, options->height);
     scene.frames = frames.len > 0 ? &frames : NULL;
     scene.budget = frames.budget;
     scene.arrow_choice.all_edges = options->flows;
-    return choose_view(&scene, options, scope.range, error) && save(&scene, options->output, error);
+    scene.path = path;
+    return choose_view(&scene, &frames, options, scope.range, error) &&
+           save(&scene, options->output, error);
 }
 
 const WhyCommand why_render_command = {
@@ -117,7 +128,8 @@ const WhyCommand why_render_command = {
     N_("FILE -o OUT.png|OUT.svg"),
     N_("Draw the timeline."),
     1,
-    WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_PICTURE,
+    WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME | WHY_OPTIONS_SUBJECT |
+        WHY_OPTIONS_PICTURE,
     check,
     run,
 };

@@ -18,7 +18,7 @@ typedef enum { STATUS_DONE = 0, STATUS_USAGE = 2, STATUS_UNREADABLE = 3 } Status
 #define PROGRESS_INTERVAL_US ((guint64)200 * 1000)
 
 static const WhyCommand *const commands[] = {&why_info_command, &why_table_command,
-                                             &why_render_command};
+                                             &why_path_command, &why_render_command};
 
 static void print_help(FILE *out)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-frames.h"
+#include "why-path.h"
 #include "why-scope.h"
 #include "why-table-writer.h"
 #include "why-tasks.h"
@@ -13,6 +14,8 @@ typedef enum {
     WHY_OPTIONS_FRAMES = 1 << 2,
     WHY_OPTIONS_PICTURE = 1 << 3,
     WHY_OPTIONS_STATE = 1 << 4,
+    WHY_OPTIONS_FRAME = 1 << 8,
+    WHY_OPTIONS_SUBJECT = 1 << 9,
 } WhyOptionSets;
 
 typedef struct {
@@ -23,6 +26,8 @@ typedef struct {
     char *series;
     char *frames;
     char *output;
+    char *task;
+    char *tid;
     /* -1 if not given. */
     int64_t frame;
     /* WHY_TASK_FILTERS if not given. */
@@ -31,6 +36,7 @@ typedef struct {
     int height;
     gboolean dark;
     gboolean flows;
+    gboolean path;
     /* What is left after the options. */
     char **operands;
 } WhyCliOptions;
@@ -49,6 +55,7 @@ typedef struct {
 
 extern const WhyCommand why_info_command;
 extern const WhyCommand why_table_command;
+extern const WhyCommand why_path_command;
 extern const WhyCommand why_render_command;
 
 /* `arguments` begins with the command's name. */
@@ -64,5 +71,13 @@ bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, 
 bool why_cli_get_frames(WhyMemory *memory, const WhyCapture *capture, const WhyCliOptions *options,
                         WhyFrameSeries *series, GError **error);
 
+/* Applies --frame, or else takes the longest. */
+bool why_cli_get_frame(const WhyFrameSeries *series, const WhyCliOptions *options, uint32_t *frame,
+                       GError **error);
+/* Refuses more than one of --frame, --task, --track and --tid. */
+bool why_cli_check_subject(const WhyCliOptions *options, GError **error);
+/* The path of one of those, within --from and --to; with none, of the longest frame. */
+WhyPath *why_cli_find_path(const WhyCapture *capture, const WhyFrameSeries *series,
+                           const WhyCliOptions *options, GError **error);
 /* Sets a WHY_ERROR_USAGE and returns false. */
 bool why_cli_misuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

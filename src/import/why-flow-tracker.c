@@ -45,7 +45,8 @@ static bool add_edge(WhyBuilder *builder, const WhyFlowPoint *from, const WhyFlo
     const WhyCapture *capture = builder->capture;
     const WhyEdge edge = {{end_at(capture, from), end_at(capture, to)},
                           capture->labels.at[from->label].name,
-                          WHY_EDGE_FLOW};
+                          WHY_EDGE_FLOW,
+                          false};
     if (to->time < from->time)
         why_builder_report_at(builder, WHY_PROBLEM_BACKWARD_FLOW, 1, from->thread, from->time);
     if (from->slice == WHY_NONE || to->slice == WHY_NONE) {

@@ -358,7 +358,8 @@ static bool link_work(WhyBuilder *builder, WhyTrackId id, WhyQueue *queue)
         const WhyEdge edge = {
             {{work->submitted, work->submitter, call}, {work->range.start, id, work->slice}},
             WHY_STR_EMPTY,
-            WHY_EDGE_SUBMIT};
+            WHY_EDGE_SUBMIT,
+            false};
         if (!why_column_push(builder->memory, &builder->edges, edge))
             return false;
     }

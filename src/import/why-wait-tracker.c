@@ -126,7 +126,8 @@ static bool add_fence_edge(WhyBuilder *builder, const WhyWait *wait)
         {{wait->signalled, wait->queue, after > 0 ? signaller->work.at[after - 1].slice : WHY_NONE},
          {wait->range.end, wait->track, wait->slice}},
         WHY_STR_EMPTY,
-        WHY_EDGE_FENCE};
+        WHY_EDGE_FENCE,
+        false};
     const WhyQueue *waiter = capture->tracks.at[wait->track].queue;
     const uint32_t next =
         wait->slice == WHY_NONE ? why_queue_work_from(waiter, wait->range.end) : WHY_NONE;

@@ -201,7 +201,7 @@ typedef struct {
 } WhySlices;
 
 /* The relations of tasks have a table of their own, as a task need not have a slice. */
-typedef enum { WHY_EDGE_FLOW, WHY_EDGE_SUBMIT, WHY_EDGE_FENCE } WhyEdgeKind;
+typedef enum __attribute__((packed)) { WHY_EDGE_FLOW, WHY_EDGE_SUBMIT, WHY_EDGE_FENCE } WhyEdgeKind;
 typedef enum { WHY_FROM, WHY_TO } WhyEdgeSide;
 
 typedef struct {
@@ -215,6 +215,8 @@ typedef struct {
     WhyEdgeEnd ends[2];
     WhyStr name;
     WhyEdgeKind kind;
+    /* Its receiver was asked to start only after a delay. */
+    bool delayed;
 } WhyEdge;
 
 /* Ordered by the time they leave. */

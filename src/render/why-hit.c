@@ -74,6 +74,13 @@ static void hit_lane(const WhyScene *scene, double y, WhyTime time, WhyHit *hit)
     } else if (y < why_scene_lane_band(scene, WHY_LANE_TASK).bottom) {
         hit->area = WHY_HIT_TASK_STATES;
         hit->state = hit_task_state(scene, time);
+    } else if (y < why_scene_lane_band(scene, WHY_LANE_PATH).bottom) {
+        const uint32_t segment = why_path_segment_at(scene->path, time);
+        hit->area = WHY_HIT_PATH;
+        hit->segment =
+            time >= scene->path->subject.window.start && segment < scene->path->segments.len
+                ? segment
+                : WHY_NONE;
     }
 }
 

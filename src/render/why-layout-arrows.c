@@ -89,6 +89,7 @@ void why_layout_arrows(const WhyLayout *layout)
     const int top = why_scene_pane_band(scene, WHY_PANE_PINNED).top;
     why_draw_clip(layout->list, why_layout_band(layout, top * layout->scale,
                                                 (scene->height - top) * layout->scale));
+    why_layout_path(layout);
     if (scene->arrow_choice.all_edges && !draw_all(layout))
         draw_notice(layout, _("Zoom in to see every flow"));
     else if (scene->arrows && scene->arrows->partial)

@@ -3,6 +3,13 @@
 
 #include "why-layout.h"
 
+/* A leg of the path in view. Of those that share a pixel, one stands for all. */
+typedef struct {
+    int left;
+    int right;
+    uint32_t leg;
+} WhyStripe;
+
 typedef struct {
     const WhyScene *scene;
     const WhyCapture *capture;
@@ -22,6 +29,12 @@ typedef struct {
     /* Those in view; none where they would crowd it. */
     const WhyTime *vsyncs;
     uint32_t vsync_count;
+    /* From left to right. */
+    const WhyStripe *stripes;
+    uint32_t stripe_count;
+    /* Those on the track being laid out, which are not dimmed. */
+    WhyStripe *lit;
+    uint32_t lit_count;
 } WhyLayout;
 
 static inline int why_layout_x(const WhyLayout *layout, WhyTime time)
@@ -56,4 +69,10 @@ void why_layout_grid(const WhyLayout *layout);
 /* The lanes, and the lines that cross all tracks. */
 void why_layout_ruler(const WhyLayout *layout);
 void why_layout_task_states(const WhyLayout *layout, WhyBox lane);
+/* Each of `stripes` and `lit` has room for one to a pixel. */
+void why_layout_find_stripes(WhyLayout *layout, WhyStripe *stripes);
+void why_layout_light_track(WhyLayout *layout, WhyTrackId track);
+void why_layout_path_lane(const WhyLayout *layout, WhyBox lane);
+/* The legs where they happened, and the arrows that join them. */
+void why_layout_path(const WhyLayout *layout);
 void why_layout_arrows(const WhyLayout *layout);

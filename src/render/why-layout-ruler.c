@@ -191,6 +191,11 @@ void why_layout_ruler(const WhyLayout *layout)
         _("%s in view"), why_time_brief((WhyTime)MIN(scene->viewport.span, 9e18)).text);
     name_lane(layout, WHY_LANE_RULER, span, "");
     name_lane(layout, WHY_LANE_FRAMES, _("Frames"), "");
+    if (scene->path)
+        name_lane(
+            layout, WHY_LANE_PATH, _("Critical path"),
+            why_time_brief(scene->path->subject.window.end - scene->path->subject.window.start)
+                .text);
     name_lane(layout, WHY_LANE_TASK, _("Task"),
               scene->selected_task == WHY_NONE
                   ? ""
@@ -202,6 +207,8 @@ void why_layout_ruler(const WhyLayout *layout)
         draw_frames(layout, lane_box(layout, WHY_LANE_FRAMES));
     if (layout->capture->tasks.list.len > 0)
         why_layout_task_states(layout, lane_box(layout, WHY_LANE_TASK));
+    if (scene->path)
+        why_layout_path_lane(layout, lane_box(layout, WHY_LANE_PATH));
     if (scene->selected_log_line)
         draw_log_cursor(layout, scene->selected_log_line->time);
     if (scene->selected_range)

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t highlighted_len;
     /* Everything left of this is painted. */
     int covered;
+    uint32_t next_lit;
     /* The end of the row if its moments show their names, or else 0. */
     WhySliceId labelled_moments_end;
 } RowPainter;
@@ -38,6 +39,35 @@ static inline WhySliceId find_highlighted(RowPainter *painter, WhySliceRun run)
     const uint32_t next = painter->next_highlighted =
         WHY_GALLOP(i, painter->next_highlighted, painter->highlighted_len, slices[i] >= run.first);
     return next < painter->highlighted_len && slices[next] < run.end ? slices[next] : WHY_NONE;
+}
+
+static inline WhyColor fade(const WhyPalette *palette, WhyColor color)
+{
+    return why_color_mix(palette->background, why_color_mix(color, palette->dimmed, 170), 130);
+}
+
+/* Fades what is not on the path. Returns whether any of it is. Spans must come in order. */
+static bool draw_span_by_path(RowPainter *painter, int left, int right, WhyColor color)
+{
+    const WhyLayout *layout = painter->layout;
+    why_draw_span(layout->list, left, right, fade(layout->palette, color));
+    while (painter->next_lit < layout->lit_count && layout->lit[painter->next_lit].right <= left)
+        painter->next_lit++;
+    uint32_t lit = painter->next_lit;
+    for (; lit < layout->lit_count && layout->lit[lit].left < right; lit++)
+        why_draw_span(layout->list, MAX(left, layout->lit[lit].left),
+                      MIN(right, layout->lit[lit].right), color);
+    return lit > painter->next_lit;
+}
+
+/* Returns the colour that it mostly has. */
+static inline WhyColor draw_span(RowPainter *painter, int left, int right, WhyColor color)
+{
+    if (G_UNLIKELY(painter->layout->scene->path))
+        return draw_span_by_path(painter, left, right, color) ? color
+                                                              : painter->layout->palette->dimmed;
+    why_draw_span(painter->layout->list, left, right, color);
+    return color;
 }
 
 /* What a slice that has room gets beside its colour. */
@@ -83,8 +113,9 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
         return false;
     const WhyBox box = {x - half_width, painter->box.top + 2 * layout->scale, x + half_width + 1,
                         painter->box.bottom};
-    const WhyColor stronger =
-        color == layout->palette->dimmed ? color : why_color_mix(color, layout->palette->text, 70);
+    const WhyColor stronger = color == layout->palette->dimmed || layout->scene->path
+                                  ? layout->palette->dimmed
+                                  : why_color_mix(color, layout->palette->text, 70);
     why_draw_shape(layout->list,
                    (WhyShape){.kind = WHY_SHAPE_MARKER, .color = stronger, .box = box});
     if (painter->labelled_moments_end > 0)
@@ -113,11 +144,10 @@ static inline void paint(RowPainter *painter, WhySliceRun run, WhyLabelId label,
     }
 
     if (G_UNLIKELY(wide && !painter->plain)) {
-        why_draw_span(layout->list, left, right - 1, color);
-        decorate(painter, run.first, left, right - 1, color);
+        decorate(painter, run.first, left, right - 1, draw_span(painter, left, right - 1, color));
     } else if (G_LIKELY(painter->plain || run.end > run.first + 1 ||
                         !draw_marker(painter, run.first, left, color))) {
-        why_draw_span(layout->list, left, right, color);
+        draw_span(painter, left, right, color);
     }
     painter->covered = right;
 }

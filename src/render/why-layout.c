@@ -181,11 +181,12 @@ static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyBa
                        0);
 }
 
-static void draw_entry(const WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyBand band)
+static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyBand band)
 {
     const WhyBox box = {layout->left, device_y(layout, top), layout->right,
                         device_y(layout, top + entry->height)};
     const WhyItem item = entry->item;
+    why_layout_light_track(layout, item.track);
     if (item.track == WHY_NONE) {
         why_draw_box(layout->list, box, layout->palette->band);
         if (why_track_list_has(layout->scene->tracks, item, WHY_ITEM_COLLAPSED))
@@ -240,7 +241,7 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
     }
 }
 
-static void draw_pane(const WhyLayout *layout, WhyPaneId id)
+static void draw_pane(WhyLayout *layout, WhyPaneId id)
 {
     const WhyScene *scene = layout->scene;
     const WhyBand band = why_scene_pane_band(scene, id);
@@ -287,6 +288,12 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
     layout.origin = layout.left - scene->viewport.fraction * layout.pixels_per_ns;
     layout.tick_step = why_layout_choose_tick_step(&layout);
     why_layout_choose_vsyncs(&layout);
+    const int pixels = layout.right - layout.left;
+    g_autofree WhyStripe *stripes = scene->path ? g_new(WhyStripe, (size_t)2 * pixels) : NULL;
+    if (stripes) {
+        layout.lit = stripes + pixels;
+        why_layout_find_stripes(&layout, stripes);
+    }
 
     why_draw_list_reset(list, scene->scale);
     const WhyBox divider = {0, why_scene_pane_band(scene, WHY_PANE_PINNED).bottom * scene->scale,

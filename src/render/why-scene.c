@@ -20,6 +20,7 @@ WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
         .budget = frames ? frames->budget : 0,
         .selected_slice = WHY_NONE,
         .selected_task = WHY_NONE,
+        .selected_leg = WHY_NONE,
         .selected_sample = WHY_NONE,
         .current = WHY_NO_ITEM,
         .hover = WHY_NO_HIT,
@@ -33,6 +34,7 @@ WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane)
         [WHY_LANE_RULER] = WHY_RULER_HEIGHT,
         [WHY_LANE_FRAMES] = scene->frames ? WHY_LANE_HEIGHT : 0,
         [WHY_LANE_TASK] = scene->capture->tasks.list.len > 0 ? WHY_LANE_HEIGHT : 0,
+        [WHY_LANE_PATH] = scene->path ? WHY_PATH_LANE_HEIGHT : 0,
     };
     WhyBand band = {0, 0};
     for (WhyLane each = 0; each <= lane; each++)

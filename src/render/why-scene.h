@@ -14,6 +14,7 @@
 #define WHY_NAMES_WIDTH 230
 #define WHY_RULER_HEIGHT 24
 #define WHY_LANE_HEIGHT 20
+#define WHY_PATH_LANE_HEIGHT 26
 /* Off-screen x is kept within this of the view, as cairo misdraws huge numbers. */
 #define WHY_OVERHANG 4096
 /* The pin and hide buttons, at the right end of a track's name. */
@@ -24,6 +25,7 @@ typedef enum {
     WHY_HIT_RULER,
     WHY_HIT_FRAMES,
     WHY_HIT_TASK_STATES,
+    WHY_HIT_PATH,
     WHY_HIT_NAME,
     WHY_HIT_PIN_BUTTON,
     WHY_HIT_HIDE_BUTTON,
@@ -41,10 +43,13 @@ typedef struct {
     uint32_t arrow;
     /* Of the selected task; WHY_STAMPS for none. */
     WhyStamp state;
+    /* Of the path. */
+    uint32_t segment;
 } WhyHit;
 
 #define WHY_NO_HIT                                                                                 \
-    ((WhyHit){WHY_HIT_NOTHING, WHY_NO_ITEM, WHY_NONE, WHY_NONE, WHY_NONE, WHY_NONE, WHY_STAMPS})
+    ((WhyHit){WHY_HIT_NOTHING, WHY_NO_ITEM, WHY_NONE, WHY_NONE, WHY_NONE, WHY_NONE, WHY_STAMPS,    \
+              WHY_NONE})
 
 typedef struct {
     const WhyCapture *capture;
@@ -61,6 +66,7 @@ typedef struct {
     const WhyFrameSeries *frames;
     const WhyScope *selected_range;
     const WhyArrows *arrows;
+    const WhyPath *path;
     const WhyLogLine *selected_log_line;
     /* In ascending order. All else is dimmed. */
     const WhyList *highlighted;
@@ -69,6 +75,8 @@ typedef struct {
     WhyTime budget;
     WhySliceId selected_slice;
     WhyTaskId selected_task;
+    /* Of the path. */
+    uint32_t selected_leg;
     /* Of the counter that is `current`. */
     uint32_t selected_sample;
     /* The track that the keyboard acts on. */
@@ -87,7 +95,7 @@ typedef struct {
 } WhyBand;
 
 /* What lies above the panes, from the top. */
-typedef enum { WHY_LANE_RULER, WHY_LANE_FRAMES, WHY_LANE_TASK, WHY_LANES } WhyLane;
+typedef enum { WHY_LANE_RULER, WHY_LANE_FRAMES, WHY_LANE_TASK, WHY_LANE_PATH, WHY_LANES } WhyLane;
 
 /* Empty for a lane that the scene has no use for. */
 WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane);

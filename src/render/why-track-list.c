@@ -232,6 +232,16 @@ void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope)
     lay_out(list);
 }
 
+void why_track_list_show_path(WhyTrackList *list, const WhyPath *path)
+{
+    g_auto(WhyScope) scope = {.tracks = why_path_dup_tracks(path, list->capture)};
+    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++)
+        if (why_scope_has_track(&scope, track))
+            set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED,
+                     false);
+    why_track_list_show_only(list, &scope);
+}
+
 uint32_t why_track_list_count_hidden(const WhyTrackList *list)
 {
     uint32_t hidden = 0;

@@ -2,6 +2,7 @@
  * logical pixels. */
 #pragma once
 
+#include "why-path.h"
 #include "why-scope.h"
 
 #define WHY_ROW_HEIGHT 18
@@ -72,6 +73,8 @@ void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool
 void why_track_list_collapse_groups(WhyTrackList *list, bool collapsed);
 /* Hides the tracks outside a scope, and shows all others. */
 void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope);
+/* The same for the tracks on a path, whose processes it expands. */
+void why_track_list_show_path(WhyTrackList *list, const WhyPath *path);
 uint32_t why_track_list_count_hidden(const WhyTrackList *list);
 
 /* Shows only the tracks that match (see why_track_matches()) one of the texts between commas. */

@@ -1,0 +1,247 @@
+/* Steps on a thread. An explicit wait decides first, then the scheduler, then flows. */
+#include "why-graph-private.h"
+
+#include "why-sort.h"
+
+/* These bound the work of one step. Only made-up files come near them. */
+#define MAX_ROWS 256
+#define MAX_MOMENTS 64
+#define MAX_FLOWS 4096
+
+/* A tier just before a time. */
+typedef struct {
+    /* When it last changed, or WHY_TIME_NONE. */
+    WhyTime since;
+    bool covered;
+    /* At depth 0: the slices before and after, where it is not covered. */
+    WhySliceId previous;
+    WhySliceId next;
+    /* The innermost task outside any wait, and the outermost wait; both within the position's task.
+     */
+    WhyTaskId task;
+    const WhyWait *wait;
+} Surroundings;
+
+static void note_neighbours(const WhyCapture *capture, const WhyRow *row, WhySliceId after,
+                            Surroundings *around)
+{
+    const WhyTime *start = capture->slices.start;
+    WhySliceId next = after;
+    while (next < row->first + row->len && next - after < MAX_MOMENTS &&
+           why_slice_is_moment(capture, next))
+        next++;
+    if (next < row->first + row->len &&
+        (around->next == WHY_NONE || start[next] < start[around->next]))
+        around->next = next;
+    if (after > row->first)
+        around->previous = after - 1;
+}
+
+static void note_covering(const WhyCapture *capture, WhySliceId slice, WhyTaskId context,
+                          Surroundings *around)
+{
+    const WhyTaskId task = why_slice_task(capture, slice);
+    around->covered = true;
+    if (task != WHY_NONE && (task == context || !around->wait)) {
+        around->task = task;
+        around->wait = NULL;
+    } else if (!around->wait) {
+        around->wait = why_slice_wait(capture, slice);
+    }
+}
+
+/* In the stack only the top level counts. */
+static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTier tier)
+{
+    const WhyTrack *track = &capture->tracks.at[at.track];
+    const WhySlices *slices = &capture->slices;
+    Surroundings around = {WHY_TIME_NONE, false, WHY_NONE, WHY_NONE, at.task, NULL};
+    bool above_covers = false;
+
+    const uint32_t end = MIN(track->tier_rows[tier + 1], track->tier_rows[tier] + MAX_ROWS);
+    for (const WhyRow *row = track->rows + track->tier_rows[tier];
+         track->rows && row < track->rows + end; row++) {
+        if (row->depth > 0 && (!above_covers || tier == WHY_TIER_STACK))
+            continue;
+        const WhySliceId after =
+            WHY_BISECT(i, row->first, row->first + row->len, slices->start[i] >= at.time);
+        WhySliceId last = after;
+        while (last > row->first && after - last < MAX_MOMENTS &&
+               why_slice_is_moment(capture, last - 1))
+            last--;
+        above_covers = last > row->first && slices->end[last - 1] >= at.time;
+        if (last > row->first)
+            around.since =
+                MAX(around.since, (above_covers ? slices->start : slices->end)[last - 1]);
+        if (above_covers)
+            note_covering(capture, last - 1, at.task, &around);
+        else if (row->depth == 0)
+            note_neighbours(capture, row, after, &around);
+    }
+    return around;
+}
+
+static WhyStep step_out_of_wait(const WhyCapture *capture, WhyPosition at, const WhyWait *wait)
+{
+    if (wait->queue != WHY_NONE && wait->signalled != WHY_TIME_NONE)
+        return why_step_wait(at, wait->range.start,
+                             why_position_on_track(wait->queue, wait->signalled));
+    const WhyTaskId holder = why_wait_holder(capture, wait);
+    if (holder != WHY_NONE)
+        return why_step_wait(at, wait->range.start, why_position_of_release(capture, holder));
+
+    bool all_done = wait->task_count > 0;
+    for (uint32_t i = 0; all_done && i < wait->task_count; i++)
+        all_done =
+            why_task_release_time(why_task(capture, capture->awaited.at[wait->first_task + i])) !=
+            WHY_TIME_NONE;
+    return all_done ? why_step_plain(at, wait->range.start, WHY_PATH_QUEUED)
+                    : why_step_unexplained(at, wait->range.start);
+}
+
+static WhyCause cause_of_vertex(const WhyCapture *capture, const WhyVertex *vertex)
+{
+    if (vertex->source == WHY_NONE)
+        return (WhyCause){0};
+    WhyPosition source = why_position_inside(
+        capture, vertex->source,
+        capture->tracks.at[vertex->source].vertices[vertex->source_vertex].time);
+    source.vertex = vertex->source_vertex;
+    return (WhyCause){true, vertex->transit, source};
+}
+
+/* A dead end where the scheduler says nothing of that time. */
+static WhyStep step_by_scheduler(const WhyCapture *capture, WhyPosition at, WhyTime since)
+{
+    const WhyTrack *track = &capture->tracks.at[at.track];
+    const uint32_t index = at.vertex != WHY_NONE ? at.vertex
+                                                 : WHY_BISECT(i, 0, track->vertex_count,
+                                                              track->vertices[i].time >= at.time);
+    const WhyTime start = index > 0 ? track->vertices[index - 1].time : WHY_TIME_NONE;
+    WhyStep step = why_step_plain(at, MAX(start, since), WHY_PATH_UNKNOWN);
+    step.kind = WHY_STEP_DEAD_END;
+    step.start.vertex = start > since ? index - 1 : WHY_NONE;
+    if (index == track->vertex_count)
+        return step;
+
+    const WhyVertex *vertex = &track->vertices[index];
+    step.ending = cause_of_vertex(capture, vertex);
+    if (vertex->time == at.time)
+        step.arrival = step.ending;
+    if (index > 0 && vertex->joined) {
+        const bool waits = vertex->before == WHY_PATH_BLOCKED || vertex->before == WHY_PATH_NETWORK;
+        step.kind = waits ? WHY_STEP_WAIT : WHY_STEP_PLAIN;
+        step.state = vertex->before;
+        step.label = vertex->label;
+    }
+    return step;
+}
+
+/* The last flow that was sent to these slices by the time that the first began. */
+static const WhyEdge *find_last_flow(const WhyCapture *capture, WhySliceRun slices, WhyTime begun)
+{
+    uint32_t len;
+    const uint32_t *edges = why_edges_of_slices(capture, slices.first, slices.end, WHY_TO, &len);
+    const WhyEdge *last = NULL;
+    for (uint32_t i = 0; i < MIN(len, MAX_FLOWS); i++) {
+        const WhyEdge *edge = &capture->edges.at[edges[i]];
+        const WhyTime sent = edge->ends[WHY_FROM].time;
+        if (edge->kind == WHY_EDGE_FLOW && sent <= begun &&
+            edge->ends[WHY_FROM].slice - slices.first >= slices.end - slices.first &&
+            (!last || sent >= last->ends[WHY_FROM].time))
+            last = edge;
+    }
+    return last;
+}
+
+static const WhyEdge *find_flow(const WhyCapture *capture, WhySliceId slice)
+{
+    const WhyTime begun = capture->slices.start[slice];
+    WhySliceRun level = {slice, slice + 1};
+    const WhyEdge *last = find_last_flow(capture, level, begun);
+    const bool has_own = last != NULL;
+    for (int depth = 1; !has_own && depth < MAX_ROWS && level.first < level.end; depth++) {
+        level = (WhySliceRun){why_slice_children(capture, level.first).first,
+                              why_slice_children(capture, level.end - 1).end};
+        const WhyEdge *inner = find_last_flow(capture, level, begun);
+        if (inner && (!last || inner->ends[WHY_FROM].time > last->ends[WHY_FROM].time))
+            last = inner;
+    }
+    return last;
+}
+
+static bool receives_flows(const WhyCapture *capture, const WhyTrack *track)
+{
+    const WhySliceRun stack = why_tier_slices(track, WHY_TIER_STACK);
+    uint32_t len;
+    why_edges_of_slices(capture, stack.first, stack.end, WHY_TO, &len);
+    return len > 0;
+}
+
+static WhyStep step_out_of_gap(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks,
+                               const Surroundings *stack)
+{
+    const WhyTrack *track = &capture->tracks.at[at.track];
+    const WhyTime *start = capture->slices.start;
+    const WhyTime since = MAX(tasks->since, stack->since);
+    const bool slice_is_next = stack->next != WHY_NONE &&
+                               (tasks->next == WHY_NONE || start[stack->next] < start[tasks->next]);
+
+    const WhyTaskId task = slice_is_next ? WHY_NONE : why_slice_task(capture, tasks->next);
+    if (task != WHY_NONE)
+        return why_step_wait(at, since, why_position_of_task(capture, task, start[tasks->next]));
+
+    const WhyEdge *flow = slice_is_next && !track->runs_in_gaps && capture->edges.len > 0
+                              ? find_flow(capture, stack->next)
+                              : NULL;
+    const WhyEdgeEnd *sender = flow ? &flow->ends[WHY_FROM] : NULL;
+    if (flow && (flow->delayed || sender->track == at.track))
+        return why_step_plain(at, since, WHY_PATH_TIMER);
+    if (flow)
+        return why_step_wait(at, since, why_position_inside(capture, sender->track, sender->time));
+
+    /* A thread that records its waits is at work between them. */
+    if (track->runs_in_gaps || why_slice_wait(capture, tasks->previous) ||
+        why_slice_wait(capture, tasks->next))
+        return why_step_plain(at, since, WHY_PATH_RUNNING);
+    return receives_flows(capture, track) ? why_step_unexplained(at, since)
+                                          : why_step_plain(at, since, WHY_PATH_UNKNOWN);
+}
+
+static WhyStep step_by_slices(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
+{
+    if (tasks->covered)
+        return why_step_plain(at, tasks->since, WHY_PATH_RUNNING);
+    const Surroundings stack = look_around(capture, at, WHY_TIER_STACK);
+    return stack.covered ? why_step_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING)
+                         : step_out_of_gap(capture, at, tasks, &stack);
+}
+
+static WhyStep find_step(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
+{
+    WhyStep stated = {0};
+    if (tasks->wait) {
+        stated = step_out_of_wait(capture, at, tasks->wait);
+        if (stated.kind == WHY_STEP_PLAIN || stated.ending.exists)
+            return stated;
+    }
+    const WhyStep scheduled =
+        step_by_scheduler(capture, at, tasks->wait ? stated.start.time : tasks->since);
+    if (scheduled.kind != WHY_STEP_DEAD_END || scheduled.arrival.exists)
+        return scheduled;
+
+    if (!tasks->wait)
+        stated = step_by_slices(capture, at, tasks);
+    stated.start.time = MAX(stated.start.time, scheduled.start.time);
+    const bool says_more =
+        stated.state != WHY_PATH_UNKNOWN || capture->tracks.at[at.track].vertex_count == 0;
+    return says_more ? stated : scheduled;
+}
+
+WhyStep why_thread_step(const WhyCapture *capture, WhyPosition at)
+{
+    const Surroundings tasks = look_around(capture, at, WHY_TIER_TASKS);
+    WhyStep step = find_step(capture, at, &tasks);
+    step.task = tasks.task;
+    return step;
+}

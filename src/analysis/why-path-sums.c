@@ -1,0 +1,44 @@
+#include "why-path-sums.h"
+
+#include "why-sort.h"
+
+static bool is_greater(const WhyPathSum *a, const WhyPathSum *b, const void *context)
+{
+    return a->time > b->time;
+}
+
+WHY_DEFINE_SORT(sort_sums, WhyPathSum, is_greater)
+
+static WhyTime length_of(const WhyPath *path, uint32_t segment)
+{
+    return path->segments.at[segment].range.end - path->segments.at[segment].range.start;
+}
+
+bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *path,
+                  WhySumKind kind, WhyPathSums *sums)
+{
+    WhyMap names = {0};
+    WhyMap rows = {0};
+    bool ok = true;
+    sums->len = 0;
+    for (uint32_t segment = 0; ok && segment < path->segments.len; segment++) {
+        const WhyPiece *piece = &path->legs.at[path->segments.at[segment].leg].piece;
+        const WhyName name = why_segment_name(capture, path, segment);
+        const uint32_t owner = kind == WHY_SUM_BY_NAME
+                                   ? why_map_number(memory, &names, why_pair(name.key, name.detail))
+                               : kind == WHY_SUM_BY_TRACK ? piece->track
+                                                          : 0;
+        const uint32_t row = why_map_number(
+            memory, &rows, why_pair(owner, kind == WHY_SUM_BY_TRACK ? 0 : piece->state));
+        ok = owner != WHY_NONE && row != WHY_NONE &&
+             (row < sums->len || why_column_push(memory, sums, (WhyPathSum){0, segment}));
+        if (!ok)
+            break;
+        sums->at[row].time += length_of(path, segment);
+        if (length_of(path, segment) > length_of(path, sums->at[row].segment))
+            sums->at[row].segment = segment;
+    }
+    why_memory_release(memory, names.entries);
+    why_memory_release(memory, rows.entries);
+    return ok && sort_sums(memory, sums->at, sums->len, NULL);
+}

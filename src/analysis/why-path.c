@@ -1,0 +1,235 @@
+#include "why-path.h"
+
+#include "why-gpu.h"
+#include "why-sched.h"
+#include "why-sort.h"
+
+/* Slices deeper than this go by their ancestor there. */
+#define MAX_ROWS 256
+#define CANCEL_CHECK_INTERVAL (1U << 14)
+
+WhySubject why_subject_of_frame(const WhyFrame *frame)
+{
+    return (WhySubject){{frame->start, frame->end}, frame->subject, WHY_NONE};
+}
+
+WhySubject why_subject_of_task(const WhyCapture *capture, WhyTaskId id)
+{
+    const WhyTask *task = why_task(capture, id);
+    const WhyStamp first = why_task_next_stamp(task, WHY_LAUNCHED);
+    const WhyTime start =
+        first < WHY_STAMPS ? task->time[first] : MAX(why_task_first_time(task), 0);
+    const WhyStamp last = why_task_next_stamp(task, why_task_release_stamp(task));
+    return (WhySubject){{start, last < WHY_STAMPS ? task->time[last] : capture->duration},
+                        why_position_of_task(capture, id, start).track,
+                        id};
+}
+
+WhySubject why_subject_of_slice(const WhyCapture *capture, WhySliceId slice)
+{
+    if (why_slice_task(capture, slice) != WHY_NONE)
+        return why_subject_of_task(capture, why_slice_task(capture, slice));
+    const WhyRange range = why_slice_range(capture, slice);
+    const WhyTrackId on_cpu = why_slice_thread_on_cpu(capture, slice);
+    const WhyTrackId track = on_cpu != WHY_NONE ? on_cpu : why_slice_track(capture, slice);
+    /* A slice in a task that ran inside a wait has nothing to do with that wait. */
+    const WhyTaskId task = why_task_at(capture, track, range.start);
+    const bool in_task =
+        task != WHY_NONE && capture->slices.end[why_task(capture, task)->slice] >= range.end;
+    return (WhySubject){range, track, in_task ? task : WHY_NONE};
+}
+
+WhySubject why_subject_of_track(const WhyCapture *capture, WhyTrackId id)
+{
+    const WhyTrack *track = &capture->tracks.at[id];
+    if (track->vertex_count > 0)
+        return (WhySubject){
+            {track->vertices[0].time, track->vertices[track->vertex_count - 1].time}, id, WHY_NONE};
+    WhyRange known = {track->row_count > 0 ? INT64_MAX : 0, 0};
+    for (const WhyRow *row = track->rows; row && row < track->rows + track->row_count; row++)
+        known = (WhyRange){MIN(known.start, capture->slices.start[row->first]),
+                           MAX(known.end, capture->slices.end[row->first + row->len - 1])};
+    return (WhySubject){known, id, WHY_NONE};
+}
+
+WhyPath *why_path_new(void)
+{
+    WhyPath *path = g_atomic_rc_box_new0(WhyPath);
+    path->walk.memory = why_memory_new(0);
+    return path;
+}
+
+WhyPath *why_path_ref(WhyPath *path)
+{
+    return g_atomic_rc_box_acquire(path);
+}
+
+static void clear_path(void *path)
+{
+    why_memory_free(((WhyPath *)path)->walk.memory);
+}
+
+void why_path_unref(WhyPath *path)
+{
+    g_atomic_rc_box_release_full(path, clear_path);
+}
+
+static bool join_pieces(WhyPath *path)
+{
+    for (size_t i = path->walk.pieces.len; i-- > 0;) {
+        const WhyPiece *piece = &path->walk.pieces.at[i];
+        WhyPiece *last = path->legs.len > 0 ? &path->legs.at[path->legs.len - 1].piece : NULL;
+        if (last && last->track == piece->track && last->task == piece->task &&
+            last->state == piece->state && last->label == piece->label &&
+            last->off_thread == piece->off_thread)
+            last->range.end = piece->range.end;
+        else if (!why_column_push(path->walk.memory, &path->legs, (WhyLeg){.piece = *piece}))
+            return false;
+    }
+    return true;
+}
+
+/* The deepest slice at a time, and until when that holds. */
+typedef struct {
+    WhySliceId slice;
+    uint32_t row;
+    WhyTime until;
+} Deepest;
+
+/* Times must come in order. A cursor of 0 has not been placed. */
+static Deepest find_deepest(const WhyCapture *capture, const WhyTrack *track, WhySliceId *cursors,
+                            WhyTime time)
+{
+    const WhySlices *slices = &capture->slices;
+    const uint32_t first = track->tier_rows[WHY_TIER_STACK];
+    const uint32_t count = MIN(track->tier_rows[WHY_TIER_STACK + 1] - first, MAX_ROWS);
+    Deepest deepest = {WHY_NONE, 0, INT64_MAX};
+    bool above_covers = true;
+
+    for (uint32_t index = 0; index < count; index++) {
+        const WhyRow *row = &track->rows[first + index];
+        if (row->depth > 0 && !above_covers)
+            continue;
+        const WhySliceId end = row->first + row->len;
+        const WhySliceId slice = cursors[index] =
+            cursors[index] ? WHY_GALLOP(i, cursors[index], end, slices->end[i] > time)
+                           : WHY_BISECT(i, row->first, end, slices->end[i] > time);
+        above_covers = slice < end && slices->start[slice] <= time;
+        if (slice < end)
+            deepest.until = MIN(deepest.until, (above_covers ? slices->end : slices->start)[slice]);
+        if (above_covers &&
+            (deepest.slice == WHY_NONE || slices->start[slice] >= slices->start[deepest.slice]))
+            deepest = (Deepest){slice, first + index, deepest.until};
+    }
+    return deepest;
+}
+
+/* Where a queue's work is itself a slice, a record of a wait that overlaps it is not what runs. */
+static void prefer_work(const WhyCapture *capture, const WhyTrack *track, WhyTime time,
+                        Deepest *deepest)
+{
+    const uint32_t begun = why_queue_work_from(track->queue, time + 1);
+    const WhyGpuWork *work = begun > 0 ? &track->queue->work.at[begun - 1] : NULL;
+    if (work && work->range.end > time && work->slice != WHY_NONE &&
+        !why_slice_is_derived(capture, work->slice))
+        *deepest = (Deepest){work->slice, why_slice_row(track, work->slice), deepest->until};
+}
+
+static bool add_segment(WhyPath *path, WhyLeg *leg, WhySegment segment)
+{
+    WhySegment *last =
+        path->segments.len > leg->first_segment ? &path->segments.at[path->segments.len - 1] : NULL;
+    if (last && last->slice == segment.slice)
+        last->range.end = segment.range.end;
+    else if (!why_column_push(path->walk.memory, &path->segments, segment))
+        return false;
+
+    const WhyRange added = path->segments.at[path->segments.len - 1].range;
+    const WhyRange longest = path->segments.at[leg->longest_segment].range;
+    if (added.end - added.start > longest.end - longest.start)
+        leg->longest_segment = (uint32_t)path->segments.len - 1;
+    return true;
+}
+
+static bool split_leg(WhyPath *path, const WhyCapture *capture, uint32_t index)
+{
+    WhyLeg *leg = &path->legs.at[index];
+    const WhyPiece *piece = &leg->piece;
+    const WhyTrack *track = &capture->tracks.at[piece->track];
+    const WhySliceId task_slice =
+        piece->task == WHY_NONE ? WHY_NONE : why_task(capture, piece->task)->slice;
+    leg->first_segment = leg->longest_segment = (uint32_t)path->segments.len;
+    leg->last_row = task_slice == WHY_NONE ? 0 : why_slice_row(track, task_slice);
+    if (piece->off_thread)
+        return add_segment(path, leg, (WhySegment){piece->range, index, WHY_NONE});
+
+    WhySliceId cursors[MAX_ROWS];
+    memset(cursors, 0, MIN(track->row_count, MAX_ROWS) * sizeof cursors[0]);
+    for (WhyTime time = piece->range.start; time < piece->range.end;) {
+        Deepest deepest = find_deepest(capture, track, cursors, time);
+        if (track->queue)
+            prefer_work(capture, track, time, &deepest);
+        const WhyRange range = {time, MIN(deepest.until, piece->range.end)};
+        if (!add_segment(path, leg, (WhySegment){range, index, deepest.slice}))
+            return false;
+        leg->last_row = MAX(leg->last_row, deepest.row);
+        time = range.end;
+    }
+    return true;
+}
+
+bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
+                   GCancellable *cancellable, GError **error)
+{
+    const WhyPosition end = {subject.window.end, subject.track, subject.task, WHY_NONE};
+    path->subject = subject;
+    path->legs.len = path->segments.len = 0;
+    bool ok = subject.track == WHY_NONE ||
+              (why_walk(&path->walk, capture, end, subject.window.start, cancellable) &&
+               join_pieces(path));
+    for (uint32_t leg = 0; ok && leg < path->legs.len; leg++)
+        ok = split_leg(path, capture, leg) &&
+             (leg % CANCEL_CHECK_INTERVAL != 0 || !g_cancellable_is_cancelled(cancellable));
+    if (!ok)
+        why_memory_explain_failure(path->walk.memory, cancellable, error);
+    return ok;
+}
+
+uint32_t why_path_leg_at(const WhyPath *path, WhyTime time)
+{
+    return WHY_BISECT(i, 0, (uint32_t)path->legs.len, path->legs.at[i].piece.range.end > time);
+}
+
+uint32_t why_path_segment_at(const WhyPath *path, WhyTime time)
+{
+    return WHY_BISECT(i, 0, (uint32_t)path->segments.len, path->segments.at[i].range.end > time);
+}
+
+GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture)
+{
+    bool *chosen = g_new0(bool, capture->tracks.len + 1);
+    if (path->subject.track != WHY_NONE)
+        chosen[path->subject.track] = true;
+    for (size_t i = 0; i < path->legs.len; i++)
+        chosen[path->legs.at[i].piece.track] = true;
+    return g_bytes_new_take(chosen, capture->tracks.len + 1);
+}
+
+WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t index)
+{
+    const WhySegment *segment = &path->segments.at[index];
+    const WhyPiece *piece = &path->legs.at[segment->leg].piece;
+    const WhyLabel *label = piece->task != WHY_NONE
+                                ? &capture->labels.at[why_task(capture, piece->task)->label]
+                            : segment->slice != WHY_NONE ? why_slice_label(capture, segment->slice)
+                                                         : NULL;
+    const WhyStr track = capture->tracks.at[piece->track].name;
+    return label ? (WhyName){label->name, label->key, label->detail}
+                 : (WhyName){track, track, WHY_STR_EMPTY};
+}
+
+char *why_name_dup_text(const WhyCapture *capture, WhyStr name, WhyStr detail)
+{
+    return g_strconcat(why_capture_text(capture, name), detail == WHY_STR_EMPTY ? NULL : " · ",
+                       why_capture_text(capture, detail), NULL);
+}

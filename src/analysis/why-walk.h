@@ -1,0 +1,33 @@
+/* The bounded walk: follows a worker back through a window, and wherever it waited, follows what
+ * ended the wait, but no further back than the wait's start. */
+#pragma once
+
+#include "why-graph.h"
+#include "why-map.h"
+
+typedef struct {
+    WhyRange range;
+    WhyTrackId track;
+    WhyTaskId task;
+    WhyStr label;
+    WhyPathState state;
+    /* A task that is not running has a track only to be shown on. */
+    bool off_thread;
+} WhyPiece;
+
+/* Start with zeroes and the memory. It can be used again and again. */
+typedef struct {
+    WhyMemory *memory;
+    /* The result, latest first. They tile the window. */
+    WHY_COLUMN(WhyPiece) pieces;
+
+    WHY_COLUMN(struct WhyWalkLevel) levels;
+    WHY_COLUMN(struct WhyWalkBranch) branches;
+    WhyMap level_of_wait;
+    WhyMap level_of_branch;
+    uint32_t level_count;
+} WhyWalk;
+
+/* The window is from `start` to the subject's position. False when cancelled or refused memory. */
+bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
+              GCancellable *cancellable);

@@ -1,0 +1,153 @@
+/* The critical path: its lane, and its legs on their tracks. */
+#include "why-layout-private.h"
+
+#include "why-sched.h"
+#include "why-sort.h"
+
+/* In logical pixels. */
+#define MIN_LABELLED_WIDTH 24
+#define MIN_OUTLINED_WIDTH 6
+#define PADDING 4
+#define BAR_HEIGHT 4
+#define HEAD_SIZE 5
+/* An arrow with less room than this on both sides is a thin line. */
+#define ARROW_ROOM 8
+
+void why_layout_find_stripes(WhyLayout *layout, WhyStripe *stripes)
+{
+    const WhyPath *path = layout->scene->path;
+    const WhyLeg *legs = path->legs.at;
+    const uint32_t len = (uint32_t)path->legs.len;
+    int covered = layout->left;
+    layout->stripes = stripes;
+
+    for (uint32_t leg = why_path_leg_at(path, layout->visible.start); leg < len;) {
+        const int left = MAX(why_layout_x(layout, legs[leg].piece.range.start), covered);
+        if (left >= layout->right)
+            break;
+        const int right = why_layout_x(layout, legs[leg].piece.range.end);
+        covered = CLAMP(right, left + 1, layout->right);
+        stripes[layout->stripe_count++] = (WhyStripe){left, covered, leg};
+        const WhyTime painted = why_layout_time_before(layout, covered + 1);
+        leg = WHY_GALLOP(i, leg + 1, len, legs[i].piece.range.end > painted);
+    }
+}
+
+static const WhyLeg *leg_of(const WhyLayout *layout, const WhyStripe *stripe)
+{
+    return &layout->scene->path->legs.at[stripe->leg];
+}
+
+void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
+{
+    layout->lit_count = 0;
+    for (uint32_t i = 0; i < layout->stripe_count; i++) {
+        const WhyPiece *piece = &leg_of(layout, &layout->stripes[i])->piece;
+        if (piece->track == track && !piece->off_thread)
+            layout->lit[layout->lit_count++] = layout->stripes[i];
+    }
+}
+
+void why_layout_path_lane(const WhyLayout *layout, WhyBox lane)
+{
+    const WhyCapture *capture = layout->capture;
+    const WhyPalette *palette = layout->palette;
+    const int scale = layout->scale;
+    const size_t strip = why_draw_begin_strip(layout->list, lane);
+
+    for (uint32_t i = 0; i < layout->stripe_count; i++) {
+        const WhyStripe *stripe = &layout->stripes[i];
+        const WhyLeg *leg = leg_of(layout, stripe);
+        const int width = stripe->right - stripe->left;
+        const WhyBox box = {stripe->left, lane.top, stripe->right - (width > 3 * scale),
+                            lane.bottom};
+        why_draw_span(layout->list, box.left, box.right, palette->states[leg->piece.state]);
+        if (stripe->leg == layout->scene->selected_leg)
+            why_draw_outline(layout->list, box, 2 * scale, palette->text);
+        if (width < MIN_LABELLED_WIDTH * scale)
+            continue;
+
+        const WhyName name = why_segment_name(capture, layout->scene->path, leg->longest_segment);
+        g_autofree char *text = why_name_dup_text(capture, name.name, name.detail);
+        const bool runs = leg->piece.state == WHY_PATH_RUNNING;
+        why_draw_title(layout->list,
+                       (WhyBox){box.left + PADDING * scale, box.top, box.right, box.bottom},
+                       runs ? text : why_path_state_get_title(leg->piece.state),
+                       runs ? why_track_name(capture, leg->piece.track) : text, palette->text, 0);
+    }
+    why_draw_end_strip(layout->list, strip);
+}
+
+typedef struct {
+    /* Kept within the pane, and so empty when out of sight. */
+    WhyBox box;
+    bool shown;
+} Place;
+
+static Place place_stripe(const WhyLayout *layout, const WhyStripe *stripe)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyLeg *leg = leg_of(layout, stripe);
+    WhyPaneId pane;
+    int64_t top;
+    int64_t last;
+    if (!why_scene_row_top(scene, leg->piece.track, 0, &pane, &top) ||
+        !why_scene_row_top(scene, leg->piece.track, leg->last_row, &pane, &last))
+        return (Place){0};
+    const WhyBand band = why_scene_uncovered_band(scene, pane);
+    return (Place){{stripe->left,
+                    (int)CLAMP(top - WHY_TRACK_PADDING, band.top, band.bottom) * layout->scale,
+                    stripe->right,
+                    (int)CLAMP(last + WHY_ROW_HEIGHT + 1, band.top, band.bottom) * layout->scale},
+                   true};
+}
+
+static void draw_leg(const WhyLayout *layout, const WhyStripe *stripe, WhyBox box)
+{
+    const WhyPalette *palette = layout->palette;
+    const int scale = layout->scale;
+    const WhyColor color =
+        why_color_mix(palette->states[leg_of(layout, stripe)->piece.state], palette->text, 60);
+    if (box.right - box.left >= MIN_OUTLINED_WIDTH * scale)
+        why_draw_outline(layout->list, box, 2 * scale,
+                         stripe->leg == layout->scene->selected_leg ? palette->text : color);
+    box.bottom = MIN(box.bottom, box.top + BAR_HEIGHT * scale);
+    why_draw_box(layout->list, box, color);
+}
+
+/* Legs tile time, so the way from one to the next is straight up or down. */
+static void draw_handover(const WhyLayout *layout, WhyBox from, WhyBox to)
+{
+    const int scale = layout->scale;
+    const bool down = to.top > from.top;
+    const bool roomy = MAX(from.right - from.left, to.right - to.left) >= ARROW_ROOM * scale;
+    const WhyColor color =
+        roomy ? layout->palette->arrow : why_color_with_alpha(layout->palette->arrow, 70);
+    const int tail = down ? from.bottom - 3 * scale : from.top + 3 * scale;
+    const int tip = down ? to.top + 3 * scale : to.bottom - 3 * scale;
+    why_draw_box(layout->list,
+                 (WhyBox){to.left - roomy * scale, MIN(tail, tip), to.left + scale, MAX(tail, tip)},
+                 color);
+
+    for (int back = 1; roomy && back <= (HEAD_SIZE + 2) * scale; back++) {
+        const int y = down ? tip - back : tip + back - 1;
+        const int half = back * HEAD_SIZE / (HEAD_SIZE + 2) + 1;
+        why_draw_box(layout->list, (WhyBox){to.left - half, y, to.left + half, y + 1}, color);
+    }
+}
+
+void why_layout_path(const WhyLayout *layout)
+{
+    for (uint32_t i = 0; i < layout->stripe_count; i++) {
+        const Place place = place_stripe(layout, &layout->stripes[i]);
+        if (place.shown && place.box.top < place.box.bottom)
+            draw_leg(layout, &layout->stripes[i], place.box);
+    }
+    Place previous = {0};
+    for (uint32_t i = 0; i < layout->stripe_count; i++) {
+        const Place place = place_stripe(layout, &layout->stripes[i]);
+        if (previous.shown && place.shown && previous.box.top != place.box.top)
+            draw_handover(layout, previous.box, place.box);
+        previous = place;
+    }
+}
