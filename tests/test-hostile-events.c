@@ -112,7 +112,7 @@ static void test_chain_of_unfinished_tasks(void)
     g_autoptr(WhyCapture) capture = load_repeated(
         "# 1 task.started id=#; 0 1 task.depends id=^ on=#; # 1 wait.begin tasks=[^];", MANY, "");
     g_assert_cmpuint(capture->tasks.list.len, ==, MANY + 1);
-    g_assert_cmpuint(capture->tracks.at[why_test_track(capture, "1")].row_count, ==, 2 * MANY);
+    g_assert_cmpuint(capture->tracks.at[why_test_track(capture, "1")].row_count, ==, MANY + MANY);
 }
 
 /* Every queue waits for the next, and only the last has work. */

@@ -48,7 +48,7 @@ WhyTime why_gpu_find_signal(WhyBuilder *builder, WhyTrackId track, uint64_t valu
     if (signal && signal->timed && signal->range.end <= wait.end)
         return signal->range.end;
     /* A lower value than the first that was seen can have fired before the recording. */
-    if (!step || (step == queue->steps.at && step->value > value)) {
+    if (!signal || (step == queue->steps.at && step->value > value)) {
         why_builder_tally(builder, WHY_PROBLEM_UNSEEN_SIGNAL, wait.start);
         return WHY_TIME_NONE;
     }

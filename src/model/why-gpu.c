@@ -17,13 +17,14 @@ const char *why_draw_figure_get_id(WhyDrawFigure figure)
 
 bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range)
 {
-    WhyStretch *last = cover->len > 0 ? &cover->at[cover->len - 1] : NULL;
-    if (last && range.start <= last->range.end) {
+    if (cover->len == 0)
+        return why_column_push(memory, cover, (WhyStretch){range, 0});
+    WhyStretch *last = &cover->at[cover->len - 1];
+    if (range.start <= last->range.end) {
         last->range.end = MAX(last->range.end, range.end);
         return true;
     }
-    const WhyStretch added = {range,
-                              last ? last->before + (last->range.end - last->range.start) : 0};
+    const WhyStretch added = {range, last->before + (last->range.end - last->range.start)};
     return why_column_push(memory, cover, added);
 }
 
