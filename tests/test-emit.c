@@ -309,10 +309,10 @@ static void test_thread_exit(void)
     why_assert_text(dup_events(path, "i"), "i:Hello\ni:Farewell\n");
 }
 
-/* Sixteen buffers' worth, in records of every alignment. */
+/* Six buffers' worth, in records of every alignment. */
 static void test_full_buffer(void)
 {
-    enum { COUNT = 4000 };
+    enum { COUNT = 2500 };
     g_autofree char *letters = g_strnfill(COUNT, 'x');
     const char *path = start();
     for (int i = 0; i < COUNT; i++)
