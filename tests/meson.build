@@ -26,7 +26,7 @@ test_env = environment({
 foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage', 'frames', 'json',
                 'render', 'streams',
                 'tasks', 'task-analysis', 'task-orders', 'gpu', 'kineto', 'hostile-events',
-                'cli-tables', 'simulated']
+                'cli-tables', 'simulated', 'walk', 'path']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach

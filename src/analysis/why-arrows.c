@@ -2,6 +2,7 @@
 
 #include "why-flows.h"
 #include "why-gpu.h"
+#include "why-sched.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
@@ -125,6 +126,18 @@ static void add_release(const Finder *finder, const WhyWait *wait, WhyTaskId id,
 
 static void add_awaited(const Finder *finder, const WhyWait *wait)
 {
+    const WhyCapture *capture = finder->capture;
+    if (wait->queue != WHY_NONE && !capture->tracks.at[wait->queue].queue) {
+        const WhySliceId last =
+            why_track_slice_at(capture, wait->queue, WHY_TIER_STACK, wait->signalled - 1);
+        add(finder, (WhyArrow){{{wait->signalled, wait->queue, last},
+                                {wait->range.end, wait->track, wait->slice}},
+                               WHY_ARROW_FLOW,
+                               WHY_FROM,
+                               WHY_NONE,
+                               false});
+    }
+    finder->arrows->partial |= wait->task_count > MAX_RELATIONS_TRIED;
     const WhyTaskId holder = why_wait_holder(finder->capture, wait);
     if (holder != WHY_NONE)
         add_release(finder, wait, holder, false);
@@ -162,6 +175,28 @@ static void add_edges(const Finder *finder, WhySliceId slice)
     }
 }
 
+/* A running span has the wake-up of the runnable one before it. */
+static void add_wakeup(const Finder *finder, WhySliceId slice)
+{
+    const WhyCapture *capture = finder->capture;
+    const WhyTrackId thread = why_slice_track(capture, slice);
+    const bool runs = why_slice_thread_span(capture, slice)->state == WHY_THREAD_RUNNING;
+    const WhySliceId woken =
+        runs && slice > capture->tracks.at[thread].first_slice ? slice - 1 : slice;
+    const WhyThreadSpan *span = why_slice_thread_span(capture, woken);
+    const WhyRange range = why_slice_range(capture, woken);
+    const WhyTime time = span->state == WHY_THREAD_RUNNABLE ? range.start : range.end;
+    if (span->waker != WHY_NONE)
+        add(finder,
+            (WhyArrow){{{time, span->waker,
+                         why_track_slice_at(capture, span->waker, WHY_TIER_STATES, time - 1)},
+                        {range.end, thread, slice}},
+                       WHY_ARROW_WAKEUP,
+                       WHY_FROM,
+                       WHY_NONE,
+                       false});
+}
+
 void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task,
                      WhyArrowChoice choice, WhyArrows *arrows)
 {
@@ -170,6 +205,8 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
     arrows->partial = false;
     if (slice != WHY_NONE)
         add_edges(&finder, slice);
+    if (slice != WHY_NONE && why_slice_thread_span(capture, slice))
+        add_wakeup(&finder, slice);
     const WhyGpuWork *work = slice == WHY_NONE ? NULL : why_slice_gpu_work(capture, slice);
     if (work && work->slice != slice && work->slice != WHY_NONE &&
         why_slice_is_derived(capture, work->slice))
@@ -181,11 +218,15 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
     if (task == WHY_NONE)
         return;
     add_stages(&finder, task);
-    /* Each kinship gets its share of the room that is left. */
+    /* Each kinship that has any gets its share of the room that is left. */
+    bool wanted[WHY_KINSHIPS];
+    uint32_t left = 0;
     for (WhyKinship kinship = 0; kinship < WHY_KINSHIPS; kinship++)
-        if (why_arrow_is_chosen(choice, (WhyArrowKind)kinship))
-            add_kin(&finder, task, kinship,
-                    arrows->len + (WHY_ARROWS_MAX - arrows->len) / (WHY_KINSHIPS - kinship));
+        left += wanted[kinship] = why_arrow_is_chosen(choice, (WhyArrowKind)kinship) &&
+                                  why_task_kin(capture, task, kinship).len > 0;
+    for (WhyKinship kinship = 0; left > 0; kinship++)
+        if (wanted[kinship])
+            add_kin(&finder, task, kinship, arrows->len + (WHY_ARROWS_MAX - arrows->len) / left--);
 }
 
 const char *why_arrow_kind_get_title(WhyArrowKind kind)
@@ -199,6 +240,7 @@ const char *why_arrow_kind_get_title(WhyArrowKind kind)
                                                         N_("Awaited task"),
                                                         N_("Flow"),
                                                         N_("Submit"),
-                                                        N_("Fence")};
+                                                        N_("Fence"),
+                                                        N_("Wake-up")};
     return _(titles[kind]);
 }

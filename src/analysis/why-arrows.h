@@ -18,6 +18,7 @@ typedef enum {
     WHY_ARROW_FLOW,
     WHY_ARROW_SUBMIT,
     WHY_ARROW_FENCE,
+    WHY_ARROW_WAKEUP,
     WHY_ARROW_KINDS,
 } WhyArrowKind;
 

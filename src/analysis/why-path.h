@@ -11,6 +11,12 @@ typedef struct {
     WhyTaskId task;
 } WhySubject;
 
+static inline bool why_subject_equal(WhySubject a, WhySubject b)
+{
+    return a.window.start == b.window.start && a.window.end == b.window.end && a.track == b.track &&
+           a.task == b.task;
+}
+
 WhySubject why_subject_of_frame(const WhyFrame *frame);
 /* From its launch to its completion. The track is WHY_NONE if the task has no stamps. */
 WhySubject why_subject_of_task(const WhyCapture *capture, WhyTaskId task);

@@ -1,9 +1,10 @@
 app = executable('whylate',
   'why-application.c', 'why-arrow-menu.c', 'why-canvas.c', 'why-compat.c', 'why-document.c',
   'why-document-actions.c', 'why-document-view.c', 'why-frame-view.c', 'why-histogram-view.c',
-  'why-inspector.c', 'why-inspector-gpu.c', 'why-inspector-links.c', 'why-inspector-slice.c',
-  'why-inspector-task.c', 'why-navigation.c', 'why-panel.c', 'why-panel-gpu.c', 'why-panel-log.c',
-  'why-panel-tasks.c', 'why-place.c', 'why-report-view.c', 'why-results.c', 'why-search-box.c',
+  'why-inspector.c', 'why-inspector-gpu.c', 'why-inspector-links.c', 'why-inspector-sched.c',
+  'why-inspector-slice.c', 'why-inspector-task.c', 'why-navigation.c', 'why-panel.c',
+  'why-panel-gpu.c', 'why-panel-log.c', 'why-panel-path.c', 'why-panel-tasks.c',
+  'why-path-commands.c', 'why-place.c', 'why-report-view.c', 'why-results.c', 'why-search-box.c',
   'why-sheet.c', 'why-stats-view.c', 'why-table.c', 'why-timeline.c', 'why-timeline-input.c',
   'why-tooltip.c', 'why-window.c', 'why-work.c',
   c_args: strict_args + [

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-typedef enum { NEEDS_NOTHING, NEEDS_TASKS, NEEDS_GPU } Need;
+typedef enum { NEEDS_NOTHING, NEEDS_TASKS, NEEDS_GPU, NEEDS_STATES } Need;
 
 /* Beside the kinds of arrow. */
 enum { ALL_DEPTHS = WHY_ARROW_KINDS, ALL_EDGES, TOGGLES };
@@ -22,6 +22,7 @@ static const struct {
     [WHY_ARROW_FLOW] = {"flow-arrows", N_("_Flows"), NEEDS_NOTHING},
     [WHY_ARROW_SUBMIT] = {"submit-arrows", N_("GPU S_ubmits"), NEEDS_GPU},
     [WHY_ARROW_FENCE] = {"fence-arrows", N_("GPU F_ences"), NEEDS_GPU},
+    [WHY_ARROW_WAKEUP] = {"wakeup-arrows", N_("Wa_ke-ups"), NEEDS_STATES},
     [ALL_DEPTHS] = {"all-depths", N_("Relatives to Any _Depth"), NEEDS_TASKS},
     [ALL_EDGES] = {"all-flows", N_("_All Flows, Submits and Fences in View"), NEEDS_NOTHING},
 };
@@ -44,7 +45,8 @@ static void on_toggled(GSimpleAction *action, GVariant *state, WhyDocument *docu
 void why_arrow_menu_install(GtkMenuButton *button, GActionMap *actions, WhyDocument *document)
 {
     const WhyCapture *capture = why_document_get_capture(document);
-    const bool met[] = {true, capture->tasks.list.len > 0, capture->queues.len > 0};
+    const bool met[] = {true, capture->tasks.list.len > 0, capture->queues.len > 0,
+                        capture->thread_spans.len > 0};
     g_autoptr(GMenu) kinds = g_menu_new();
     g_autoptr(GMenu) reach = g_menu_new();
 

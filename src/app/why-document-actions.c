@@ -3,6 +3,7 @@
 
 #include "why-arrow-menu.h"
 #include "why-navigation.h"
+#include "why-path-commands.h"
 
 #define ZOOM_STEP 1.5
 #define PAN_STEP 0.12
@@ -59,13 +60,15 @@ static void select_visible(View *view, int unused)
     why_document_select_range(view->document, &scope, WHY_NONE);
 }
 
-/* One thing at a time: the instances, then the search, then the selection. */
+/* One thing at a time: the instances, then the search, the path, then the selection. */
 static void escape(View *view, int unused)
 {
     if (why_results_has_list(why_stats_view_get_instances(view->stats_view)))
         why_stats_view_close_instances(view->stats_view);
     else if (why_results_has_list(view->matches))
         why_search_box_clear(view->search_box);
+    else if (why_document_get_path(view->document))
+        why_document_hide_path(view->document);
     else
         why_document_select_range(view->document, NULL, WHY_NONE);
     gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
@@ -162,6 +165,21 @@ static void show_report(View *view, int unused)
     why_document_view_show_panel(view, GTK_WIDGET(view->report));
 }
 
+static void toggle_path(View *view, int unused)
+{
+    why_toggle_path(view->document);
+}
+
+static void show_path_tracks(View *view, int unused)
+{
+    why_show_only_path_tracks(view->document);
+}
+
+static void step_path(View *view, int direction)
+{
+    why_go_to_neighbour_leg(view->document, direction);
+}
+
 static void step_panel(View *view, int direction)
 {
     gtk_widget_set_visible(GTK_WIDGET(view->panels), TRUE);
@@ -181,6 +199,7 @@ typedef enum {
     WITH_TRACK,
     WITH_FRAMES,
     WITH_TASKS,
+    WITH_PATH,
     WITH_PAST,
     WITH_FUTURE
 } Need;
@@ -210,6 +229,10 @@ static const Command commands[] = {
     {"flow-forward", follow, WHY_WAY_FORWARD, ALWAYS, IN_VIEW, "bracketright"},
     {"parent-task", follow, WHY_WAY_OUT, WITH_TASKS, IN_VIEW, "braceleft"},
     {"nested-task", follow, WHY_WAY_IN, WITH_TASKS, IN_VIEW, "braceright"},
+    {"path", toggle_path, 0, ALWAYS, IN_VIEW, "c"},
+    {"path-tracks", show_path_tracks, 0, WITH_PATH, IN_VIEW, "<Shift>c"},
+    {"path-back", step_path, -1, WITH_PATH, IN_VIEW, "comma"},
+    {"path-forward", step_path, 1, WITH_PATH, IN_VIEW, "period"},
     {"previous-frame", step_frame, -1, WITH_FRAMES, IN_VIEW, "Page_Up"},
     {"next-frame", step_frame, 1, WITH_FRAMES, IN_VIEW, "Page_Down"},
     {"longest-frame", go_to_longest_frame, 0, WITH_FRAMES, IN_VIEW, "l"},
@@ -305,6 +328,7 @@ static void update_actions(WhyDocument *document, GActionMap *actions)
         [WITH_TRACK] = state->current.group != WHY_NONE,
         [WITH_FRAMES] = why_document_get_frames(document) != NULL,
         [WITH_TASKS] = why_document_get_capture(document)->tasks.list.len > 0,
+        [WITH_PATH] = why_document_get_path(document) != NULL,
         [WITH_PAST] = why_document_can_travel(document, -1),
         [WITH_FUTURE] = why_document_can_travel(document, 1),
     };
@@ -364,7 +388,7 @@ void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
     why_timeline_watch_keys(self->timeline, GTK_WIDGET(self));
 
     static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",
-                                          "history-changed"};
+                                          "history-changed", "path-changed"};
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         g_signal_connect_object(self->document, changes[i], G_CALLBACK(update_actions), group, 0);
     update_actions(self->document, actions);

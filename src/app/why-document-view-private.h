@@ -17,6 +17,7 @@ struct _WhyDocumentView {
     GtkButton *hidden_tracks;
     WhySearchBox *search_box;
     GtkMenuButton *arrow_button;
+    GtkWidget *path_button;
     WhyTimeline *timeline;
     GtkScrollbar *horizontal_bar;
     GtkScrollbar *vertical_bar;
@@ -25,6 +26,7 @@ struct _WhyDocumentView {
     GtkNotebook *panels;
     WhyStatsView *stats_view;
     WhyResults *matches;
+    GtkWidget *path_panel;
     GtkScrolledWindow *report;
 
     WhyDocument *document;

@@ -96,16 +96,30 @@ void why_document_view_show_panel(WhyDocumentView *self, GtkWidget *panel)
     gtk_notebook_set_current_page(self->panels, gtk_notebook_page_num(self->panels, panel));
 }
 
+/* A panel comes to the front when it appears, and gives way to the first when it goes. */
+static void set_panel_shown(WhyDocumentView *self, GtkWidget *panel, bool shown)
+{
+    const int page = gtk_notebook_page_num(self->panels, panel);
+    if (shown == (bool)gtk_widget_get_visible(panel))
+        return;
+    if (!shown && gtk_notebook_get_current_page(self->panels) == page)
+        gtk_notebook_set_current_page(self->panels, 0);
+    gtk_widget_set_visible(panel, shown);
+    if (shown)
+        gtk_notebook_set_current_page(self->panels, page);
+}
+
 static void on_matches_changed(WhyDocumentView *self)
 {
-    GtkWidget *matches = GTK_WIDGET(self->matches);
-    const bool wanted = why_results_has_list(self->matches);
-    if (wanted == (bool)gtk_widget_get_visible(matches))
-        return;
-    gtk_widget_set_visible(matches, wanted);
-    gtk_notebook_set_current_page(
-        self->panels,
-        gtk_notebook_page_num(self->panels, wanted ? matches : GTK_WIDGET(self->stats_view)));
+    set_panel_shown(self, GTK_WIDGET(self->matches), why_results_has_list(self->matches));
+}
+
+static void on_path_changed(WhyDocumentView *self)
+{
+    const bool shown = why_document_get_path(self->document) != NULL;
+    (shown ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->path_button,
+                                                                     "suggested-action");
+    set_panel_shown(self, self->path_panel, shown);
 }
 
 static void show_report(WhyDocumentView *self, const WhyReport *report)
@@ -128,7 +142,11 @@ static void show_report(WhyDocumentView *self, const WhyReport *report)
 static void add_panels(WhyDocumentView *self)
 {
     static const WhyPanelKind *const kinds[] = {&why_task_panel, &why_gpu_panel, &why_log_panel};
-    int position = 1;
+    self->path_panel = why_panel_new(self->document, &why_path_panel);
+    gtk_widget_set_visible(self->path_panel, FALSE);
+    gtk_notebook_insert_page(self->panels, self->path_panel, gtk_label_new(_(why_path_panel.title)),
+                             1);
+    int position = 2;
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         if (kinds[i]->applies(why_document_get_capture(self->document)))
             gtk_notebook_insert_page(self->panels, why_panel_new(self->document, kinds[i]),
@@ -157,6 +175,8 @@ WhyDocumentView *why_document_view_new(WhyDocument *document)
     g_signal_connect_object(document, "frames-changed", G_CALLBACK(on_frames_changed), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "tracks-changed", G_CALLBACK(on_tracks_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "path-changed", G_CALLBACK(on_path_changed), self,
                             G_CONNECT_SWAPPED);
     update_inspector(self);
     on_frames_changed(self);
@@ -199,6 +219,7 @@ static void why_document_view_class_init(WhyDocumentViewClass *class)
     BIND(hidden_tracks);
     BIND(search_box);
     BIND(arrow_button);
+    BIND(path_button);
     BIND(timeline);
     BIND(horizontal_bar);
     BIND(vertical_bar);

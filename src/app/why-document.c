@@ -20,6 +20,11 @@ struct _WhyDocument {
     GPtrArray *highlights;
     WhyArrowChoice arrow_choice;
     WhyArrows arrows;
+
+    WhyPath *path;
+    GCancellable *finding_path;
+    bool path_follows_frames;
+    uint32_t leg;
 };
 
 G_DEFINE_FINAL_TYPE(WhyDocument, why_document, G_TYPE_OBJECT)
@@ -31,6 +36,7 @@ enum {
     TRACKS_CHANGED,
     FRAMES_CHANGED,
     HISTORY_CHANGED,
+    PATH_CHANGED,
     REVEAL,
     NOTICE,
     SIGNAL_COUNT
@@ -41,6 +47,8 @@ static void why_document_finalize(GObject *object)
 {
     WhyDocument *self = WHY_DOCUMENT(object);
     why_work_cancel(&self->making_frames);
+    why_work_cancel(&self->finding_path);
+    g_clear_pointer(&self->path, why_path_unref);
     g_ptr_array_unref(self->series);
     g_ptr_array_unref(self->back);
     g_ptr_array_unref(self->forward);
@@ -64,6 +72,7 @@ static void why_document_class_init(WhyDocumentClass *class)
     signals[TRACKS_CHANGED] = NEW_SIGNAL("tracks-changed", 0);
     signals[FRAMES_CHANGED] = NEW_SIGNAL("frames-changed", 0);
     signals[HISTORY_CHANGED] = NEW_SIGNAL("history-changed", 0);
+    signals[PATH_CHANGED] = NEW_SIGNAL("path-changed", 0);
     signals[REVEAL] = NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
     signals[NOTICE] = NEW_SIGNAL("notice", 1, G_TYPE_STRING);
 }
@@ -71,6 +80,7 @@ static void why_document_class_init(WhyDocumentClass *class)
 static void why_document_init(WhyDocument *self)
 {
     self->state = WHY_VIEW_STATE_EMPTY;
+    self->leg = WHY_NONE;
     self->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
@@ -98,11 +108,24 @@ static void find_arrows(WhyDocument *self)
                     &self->arrows);
 }
 
+static void follow_frame(WhyDocument *self)
+{
+    if (!self->path_follows_frames || self->state.frame == WHY_NONE)
+        return;
+    const WhySubject subject =
+        why_subject_of_frame(&why_document_get_frames(self)->frames[self->state.frame]);
+    if (!self->path || self->finding_path || !why_subject_equal(subject, self->path->subject))
+        why_document_show_path(self, subject, true);
+}
+
 /* Announces a change, and has the timeline redrawn. */
 static void announce(WhyDocument *self, int signal)
 {
-    if (signal == SELECTION_CHANGED)
+    if (signal == SELECTION_CHANGED) {
+        self->leg = WHY_NONE;
         find_arrows(self);
+        follow_frame(self);
+    }
     g_signal_emit(self, signals[signal], 0);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
@@ -213,6 +236,12 @@ void why_document_select_slice(WhyDocument *self, WhySliceId slice)
     announce(self, SELECTION_CHANGED);
 }
 
+void why_document_select_track(WhyDocument *self, WhyTrackId track)
+{
+    begin_selecting(self, track);
+    announce(self, SELECTION_CHANGED);
+}
+
 void why_document_select_task(WhyDocument *self, WhyTaskId task)
 {
     begin_selecting(self, why_task_track(why_task(self->capture, task)));
@@ -304,7 +333,8 @@ WhyRequest why_document_make_request(WhyDocument *self)
     return (WhyRequest){.capture = self->capture,
                         .scope = self->state.has_range ? self->state.range : WHY_SCOPE_EVERYTHING,
                         .frames = get_shared_frames(self, self->chosen_series),
-                        .frame = self->state.frame};
+                        .frame = self->state.frame,
+                        .path = self->path};
 }
 
 static void *make_frames(const WhyRequest *request, GCancellable *cancellable, GError **error)
@@ -380,5 +410,56 @@ void why_document_set_arrow_choice(WhyDocument *self, WhyArrowChoice choice)
 {
     self->arrow_choice = choice;
     find_arrows(self);
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+WhyPath *why_document_get_path(WhyDocument *self)
+{
+    return self->path;
+}
+
+static void *find_path(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyPath) path = why_path_new();
+    return why_path_find(path, request->capture, request->subject, cancellable, error)
+               ? g_steal_pointer(&path)
+               : NULL;
+}
+
+static void take_path(void *owner, void *path, const GError *error)
+{
+    WhyDocument *self = owner;
+    g_clear_pointer(&self->path, why_path_unref);
+    self->path = path;
+    self->leg = WHY_NONE;
+    announce(self, PATH_CHANGED);
+    if (error)
+        why_document_notice(self, error->message);
+}
+
+void why_document_show_path(WhyDocument *self, WhySubject subject, bool of_frame)
+{
+    static const WhyWork work = {find_path, (GDestroyNotify)why_path_unref, take_path};
+    self->path_follows_frames = of_frame;
+    why_work_start(&self->finding_path, &work,
+                   &(WhyRequest){.capture = self->capture, .subject = subject}, self);
+}
+
+void why_document_hide_path(WhyDocument *self)
+{
+    why_work_cancel(&self->finding_path);
+    self->path_follows_frames = false;
+    take_path(self, NULL, NULL);
+}
+
+uint32_t why_document_get_leg(WhyDocument *self)
+{
+    return self->leg;
+}
+
+void why_document_set_leg(WhyDocument *self, uint32_t leg)
+{
+    self->leg = leg;
+    g_signal_emit(self, signals[SELECTION_CHANGED], 0);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }

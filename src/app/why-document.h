@@ -3,7 +3,7 @@
  *
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
- *   range-changed, tracks-changed, frames-changed, history-changed
+ *   range-changed, tracks-changed, frames-changed, history-changed, path-changed
  *   reveal (group, track, row)      a row should be scrolled into sight
  *   notice (text)                   a short message for the user */
 #pragma once
@@ -35,6 +35,8 @@ void why_document_scroll(WhyDocument *self, WhyPaneId pane, int64_t scroll);
 
 /* Selecting. Each is a step in the history, with any move that follows at once. */
 void why_document_select_slice(WhyDocument *self, WhySliceId slice);
+/* Makes it current, and selects nothing on it. */
+void why_document_select_track(WhyDocument *self, WhyTrackId track);
 void why_document_select_task(WhyDocument *self, WhyTaskId task);
 void why_document_select_log_line(WhyDocument *self, uint32_t line);
 void why_document_select_sample(WhyDocument *self, WhyTrackId counter, uint32_t sample);
@@ -71,3 +73,12 @@ void why_document_remove_highlight(WhyDocument *self, WhyList *list);
 const WhyArrows *why_document_get_arrows(WhyDocument *self);
 WhyArrowChoice why_document_get_arrow_choice(WhyDocument *self);
 void why_document_set_arrow_choice(WhyDocument *self, WhyArrowChoice choice);
+
+/* The critical path that is shown, or NULL. It stays while things on it are selected, but that of a
+ * frame moves on to the next frame that is selected. */
+WhyPath *why_document_get_path(WhyDocument *self);
+void why_document_show_path(WhyDocument *self, WhySubject subject, bool of_frame);
+void why_document_hide_path(WhyDocument *self);
+/* The leg that was last gone to, or WHY_NONE. Selecting anything forgets it. */
+uint32_t why_document_get_leg(WhyDocument *self);
+void why_document_set_leg(WhyDocument *self, uint32_t leg);

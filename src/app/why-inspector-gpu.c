@@ -29,7 +29,8 @@ static void add_draws(WhySheet *sheet, const WhyQueue *queue, WhyRange range)
 static void add_wait(WhySheet *sheet, const WhyCapture *capture, const WhyWait *wait)
 {
     why_sheet_add_heading(sheet, _("Waits For"));
-    why_sheet_add_fact(sheet, _("Queue"), why_track_name(capture, wait->queue));
+    why_sheet_add_fact(sheet, capture->tracks.at[wait->queue].queue ? _("Queue") : _("Thread"),
+                       why_track_name(capture, wait->queue));
     g_autofree char *fence = g_strdup_printf("%" G_GUINT64_FORMAT, wait->fence);
     if (wait->has_fence)
         why_sheet_add_fact(sheet, _("Fence value"), fence);

@@ -24,3 +24,4 @@ void why_inspect_tasks_of_slice(WhySheet *sheet, const WhyCapture *capture, WhyS
 void why_inspect_gpu_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
 void why_inspect_gpu_frame(WhySheet *sheet, const WhyCapture *capture, const WhyFrameSeries *series,
                            uint32_t frame);
+void why_inspect_scheduling(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);

@@ -111,12 +111,14 @@ void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId sl
     if (label->category != WHY_STR_EMPTY)
         why_sheet_add_fact(sheet, _("Category"), why_capture_text(capture, label->category));
     why_sheet_add_buttons(
-        sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Find All"), "doc.find-all",
-                                why_slice_is_derived(capture, slice) ? NULL : _("Use as Frames"),
+        sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path", _("Find All"),
+                                "doc.find-all",
+                                why_slice_is_derived(capture, slice) ? NULL : _("As Frames"),
                                 "doc.use-as-frames", NULL});
 
     why_inspect_tasks_of_slice(sheet, capture, slice);
     why_inspect_gpu_slice(sheet, capture, slice);
+    why_inspect_scheduling(sheet, capture, slice);
 
     g_autoptr(GString) parent = g_string_new(NULL);
     Arguments arguments = {sheet, 0, parent};

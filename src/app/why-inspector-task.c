@@ -166,8 +166,8 @@ void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
         why_task_ran(task) ? why_track_name(capture, why_task_track(task)) : _("never ran"));
     why_sheet_add_title(sheet, why_task_name(capture, id), subtitle);
     add_states(sheet, capture, id);
-    why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Find All"),
-                                                  "doc.find-all", NULL});
+    why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
+                                                  "doc.path", _("Find All"), "doc.find-all", NULL});
 
     add_kin(sheet, capture, id, WHY_PREREQUISITES);
     add_occupants(sheet, capture, id);
@@ -176,6 +176,8 @@ void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
     add_kin(sheet, capture, id, WHY_SUBSEQUENTS);
     if (task->slice != WHY_NONE)
         add_launched(sheet, capture, task->slice);
+    if (task->slice != WHY_NONE)
+        why_inspect_scheduling(sheet, capture, task->slice);
     add_stamps(sheet, capture, id);
 
     if (task->pinned)

@@ -1,6 +1,7 @@
 #include "why-inspector.h"
 
 #include "why-inspector-private.h"
+#include "why-sched.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -99,7 +100,21 @@ static void describe_range(WhySheet *sheet, const WhyCapture *capture, const Why
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u track", "%u tracks", tracks), tracks);
     why_sheet_add_title(sheet, _("Range"), scope->tracks ? some : _("All tracks"));
     add_range(sheet, scope->range);
-    why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", NULL});
+    why_sheet_add_buttons(
+        sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path", NULL});
+}
+
+static void describe_leg(WhySheet *sheet, const WhyCapture *capture, const WhyPath *path,
+                         uint32_t leg)
+{
+    const WhyPiece *piece = &path->legs.at[leg].piece;
+    /* Translators: two counts, a state such as "Queued", a length of time, and a thread. */
+    g_autofree char *text =
+        g_strdup_printf(_("Step %s of %s on the path: %s, %s, on %s"), why_text_count(leg + 1).text,
+                        why_text_count(path->legs.len).text, why_path_state_get_title(piece->state),
+                        why_time_brief(piece->range.end - piece->range.start).text,
+                        why_track_name(capture, piece->track));
+    why_sheet_add_banner(sheet, text);
 }
 
 static void describe_nothing(WhySheet *sheet)
@@ -111,6 +126,8 @@ static void describe_nothing(WhySheet *sheet)
         {N_("Relatives"), N_("Arrow keys")},
         {N_("Follow an arrow"), N_("[ and ]")},
         {N_("Parent, nested task"), N_("{ and }")},
+        {N_("Critical path"), N_("C")},
+        {N_("Step along it"), N_(", and .")},
         {N_("Frames"), N_("Page Up, Page Down")},
         {N_("Longest frame"), N_("L")},
         {N_("Search"), N_("/ or Ctrl+F")},
@@ -130,6 +147,9 @@ GtkWidget *why_inspector_build(WhyDocument *document)
     const WhyCapture *capture = why_document_get_capture(document);
     const WhyViewState *state = why_document_get_state(document);
     WhySheet sheet = why_sheet_new();
+    if (why_document_get_leg(document) != WHY_NONE)
+        describe_leg(&sheet, capture, why_document_get_path(document),
+                     why_document_get_leg(document));
     if (state->task != WHY_NONE)
         why_inspect_task(&sheet, capture, state->task);
     else if (state->log_line != WHY_NONE)
@@ -142,7 +162,7 @@ GtkWidget *why_inspector_build(WhyDocument *document)
         describe_frame(&sheet, document, state->frame);
     else if (state->has_range)
         describe_range(&sheet, capture, &state->range);
-    else
+    else if (why_document_get_leg(document) == WHY_NONE)
         describe_nothing(&sheet);
     return GTK_WIDGET(sheet.box);
 }

@@ -142,17 +142,26 @@ void why_go_to_relative(WhyDocument *document, WhyRelative relative)
     }
 }
 
-void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end)
+void why_go_to_stretch(WhyDocument *document, WhyTrackId track, WhyTaskId task, WhySliceId slice,
+                       WhyRange range)
 {
-    if (end->slice != WHY_NONE) {
-        select_and_reveal(document, end->slice);
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyItem item = why_item_of_track(capture, track);
+    slice = task == WHY_NONE ? slice : why_task(capture, task)->slice;
+    if (slice != WHY_NONE) {
+        select_and_reveal(document, slice);
+    } else if (task != WHY_NONE) {
+        why_document_select_task(document, task);
     } else {
-        const WhyItem item = why_item_of_track(why_document_get_capture(document), end->track);
-        why_document_remember(document);
-        why_document_set_current(document, item);
+        why_document_select_track(document, track);
         why_document_reveal(document, item, 0);
     }
-    pan_to(document, (WhyRange){end->time, end->time});
+    pan_to(document, range);
+}
+
+void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end)
+{
+    why_go_to_stretch(document, end->track, WHY_NONE, end->slice, (WhyRange){end->time, end->time});
 }
 
 /* From its launch to its completion, as far as those are known. False if it has no stamp. */

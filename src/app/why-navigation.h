@@ -12,6 +12,9 @@ void why_go_to_relative(WhyDocument *document, WhyRelative relative);
 void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end);
 void why_go_to_task(WhyDocument *document, WhyTaskId task);
 void why_go_to_log_line(WhyDocument *document, uint32_t line);
+/* Selects the task, or else the slice, or else the track, and shows a range of time. */
+void why_go_to_stretch(WhyDocument *document, WhyTrackId track, WhyTaskId task, WhySliceId slice,
+                       WhyRange range);
 void why_go_along_arrow(WhyDocument *document, WhyArrow arrow);
 /* Along the selection's foremost arrow that leads that way. */
 void why_go_along_way(WhyDocument *document, WhyWay way);

@@ -8,6 +8,7 @@
 struct _WhyPanel {
     AdwBin parent_instance;
     GtkLabel *caption;
+    GtkButton *button;
     GtkDropDown *choices;
     GtkEditable *filter;
     WhyTable *table;
@@ -51,6 +52,13 @@ GString *why_panel_dup_scope_title(WhyDocument *document)
 
 static void update_caption(WhyPanel *self)
 {
+    if (self->kind->dup_caption) {
+        g_autofree char *own =
+            self->rows ? self->kind->dup_caption(self->document, self->rows) : NULL;
+        gtk_label_set_text(self->caption, own ? own : _("working…"));
+        return;
+    }
+
     g_autoptr(GString) caption = g_string_append(why_panel_dup_scope_title(self->document), " · ");
     const size_t len = self->rows ? self->kind->count(self->rows) : 0;
     if (self->finding)
@@ -84,7 +92,8 @@ static void on_found(void *owner, void *result, const GError *error)
 
 static void refresh(WhyPanel *self)
 {
-    self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self));
+    self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
+                     (self->kind->is_of_path && !why_document_get_path(self->document));
     if (self->outdated)
         return;
     WhyRequest request = why_document_make_request(self->document);
@@ -141,14 +150,17 @@ GtkWidget *why_panel_new(WhyDocument *document, const WhyPanelKind *kind)
     for (const char *const *choice = kind->choices; choice && *choice; choice++)
         gtk_string_list_append(choices, _(*choice));
     g_object_set(self->choices, "model", choices, "visible", kind->choices != NULL, NULL);
+    if (kind->button)
+        g_object_set(self->button, "label", _(kind->button), "action-name", kind->action, "visible",
+                     TRUE, NULL);
     if (kind->filter_hint) {
         g_object_set(self->filter, "placeholder-text", _(kind->filter_hint), "visible", TRUE, NULL);
         gtk_accessible_update_property(GTK_ACCESSIBLE(self->filter), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                        _(kind->filter_hint), -1);
     }
 
-    g_signal_connect_object(document, "range-changed", G_CALLBACK(refresh), self,
-                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, kind->is_of_path ? "path-changed" : "range-changed",
+                            G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "frames-changed", G_CALLBACK(refresh), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "selection-changed", G_CALLBACK(follow_selection), self,
@@ -175,6 +187,7 @@ static void why_panel_class_init(WhyPanelClass *class)
     g_type_ensure(WHY_TYPE_TABLE);
     gtk_widget_class_set_template_from_resource(widget_class, WHY_RESOURCE_PATH "/why-panel.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, caption);
+    gtk_widget_class_bind_template_child(widget_class, WhyPanel, button);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, choices);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, filter);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, table);

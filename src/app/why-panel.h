@@ -12,6 +12,13 @@ G_DECLARE_FINAL_TYPE(WhyPanel, why_panel, WHY, PANEL, AdwBin)
 typedef struct {
     const char *title;
     bool (*applies)(const WhyCapture *capture);
+    /* It lists the path, whatever range is selected. */
+    bool is_of_path;
+    /* What stands in place of the range and the number of rows. May be NULL. */
+    char *(*dup_caption)(WhyDocument *document, const void *rows);
+    /* A button for an action. May be NULL. */
+    const char *button;
+    const char *action;
     const WhyTableColumn *columns;
     unsigned column_count;
     /* WHY_NONE for a table that keeps its order. */
@@ -30,6 +37,7 @@ typedef struct {
     uint32_t (*locate)(WhyDocument *document, const void *rows);
 } WhyPanelKind;
 
+extern const WhyPanelKind why_path_panel;
 extern const WhyPanelKind why_task_panel;
 extern const WhyPanelKind why_gpu_panel;
 extern const WhyPanelKind why_log_panel;

@@ -67,6 +67,11 @@ void why_sheet_add_note(WhySheet *sheet, const char *note)
     append(sheet, new_label(note, "dim-label", 0));
 }
 
+void why_sheet_add_banner(WhySheet *sheet, const char *text)
+{
+    append(sheet, selectable(new_label(text, "sheet-banner", 0)));
+}
+
 void why_sheet_begin_facts(WhySheet *sheet, const char *caption)
 {
     if (*caption)

@@ -16,6 +16,7 @@ void why_sheet_add_title(WhySheet *sheet, const char *title, const char *subtitl
 void why_sheet_add_heading(WhySheet *sheet, const char *heading);
 void why_sheet_add_line(WhySheet *sheet, const char *line);
 void why_sheet_add_note(WhySheet *sheet, const char *note);
+void why_sheet_add_banner(WhySheet *sheet, const char *text);
 /* Starts a new group of facts, indented under `caption` unless that is empty. */
 void why_sheet_begin_facts(WhySheet *sheet, const char *caption);
 void why_sheet_add_fact(WhySheet *sheet, const char *key, const char *value);

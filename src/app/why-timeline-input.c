@@ -2,6 +2,7 @@
 #include "why-timeline-private.h"
 
 #include "why-navigation.h"
+#include "why-path-commands.h"
 
 #include <math.h>
 
@@ -140,7 +141,8 @@ static void start_drag(WhyTimeline *self, GtkGestureDrag *gesture, double start_
         self->drag = WHY_DRAG_RANGE;
     else if (self->drag_hit.item.group != WHY_NONE)
         self->drag = WHY_DRAG_REORDER;
-    if (self->drag == WHY_DRAG_REORDER)
+    if (self->drag == WHY_DRAG_REORDER ||
+        (self->drag == WHY_DRAG_RANGE && self->drag_hit.item.track != WHY_NONE))
         why_document_set_current(self->document, self->drag_hit.item);
     gtk_widget_set_cursor_from_name(GTK_WIDGET(self),
                                     self->drag == WHY_DRAG_RANGE ? "col-resize" : "grabbing");
@@ -186,6 +188,8 @@ static void click(WhyTimeline *self, const WhyHit *hit)
         gtk_widget_activate_action(GTK_WIDGET(self), name_actions[hit->area], NULL);
     else if (hit->arrow < why_document_get_arrows(document)->len)
         why_go_along_arrow(document, why_document_get_arrows(document)->at[hit->arrow]);
+    else if (hit->segment != WHY_NONE)
+        why_go_to_segment(document, hit->segment);
     else if (hit->state != WHY_STAMPS)
         why_fit_selection(document);
     else if (hit->slice != WHY_NONE)

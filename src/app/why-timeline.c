@@ -43,9 +43,12 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     scene.selected_sample = state->sample;
     scene.current = state->current;
     scene.selected_task = state->task;
+    scene.path = why_document_get_path(document);
+    scene.selected_leg = why_document_get_leg(document);
     scene.selected_log_line =
         state->log_line == WHY_NONE ? NULL : &scene.capture->log.at[state->log_line];
-    scene.arrows = why_document_get_arrows(document);
+    /* While the user steps along the path, its own arrows are the ones that matter. */
+    scene.arrows = scene.selected_leg == WHY_NONE ? why_document_get_arrows(document) : NULL;
     scene.arrow_choice = why_document_get_arrow_choice(document);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         scene.scroll[pane] = clamp_scroll(&scene, pane, state->scroll[pane]);

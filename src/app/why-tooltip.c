@@ -1,5 +1,6 @@
 #include "why-tooltip.h"
 
+#include "why-sched.h"
 #include "why-task-list.h"
 #include "why-text.h"
 
@@ -34,6 +35,20 @@ static char *describe_state(const WhyScene *scene, WhyStamp state)
     const WhyShortText duration = why_time_brief(span.end - span.start);
     return dup_two_lines(why_task_state_get_title(state),
                          span.end == INT64_MAX ? _("unfinished") : duration.text);
+}
+
+static char *describe_segment(const WhyCapture *capture, const WhyPath *path, uint32_t segment)
+{
+    const WhyPiece *piece = &path->legs.at[path->segments.at[segment].leg].piece;
+    const WhyName name = why_segment_name(capture, path, segment);
+    g_autofree char *title = why_name_dup_text(capture, name.name, name.detail);
+    g_autofree char *detail = g_strjoin(
+        " · ", why_path_state_get_title(piece->state),
+        why_time_brief(piece->range.end - piece->range.start).text,
+        why_track_name(capture, piece->track),
+        piece->label == WHY_STR_EMPTY ? NULL : why_capture_text(capture, piece->label), NULL);
+    g_autofree char *printable = why_text_dup_printable(detail, MAX_CHARS);
+    return dup_two_lines(title, printable);
 }
 
 static char *describe_arrow(const WhyCapture *capture, const WhyArrow *arrow)
@@ -101,6 +116,8 @@ char *why_tooltip_dup_markup(const WhyScene *scene, const WhyHit *hit)
     const WhyCapture *capture = scene->capture;
     if (hit->arrow != WHY_NONE)
         return describe_arrow(capture, &scene->arrows->at[hit->arrow]);
+    if (hit->segment != WHY_NONE)
+        return describe_segment(capture, scene->path, hit->segment);
     if (hit->state != WHY_STAMPS)
         return describe_state(scene, hit->state);
     if (hit->slice != WHY_NONE)

@@ -31,6 +31,7 @@ static void free_job(void *data)
     g_free((char *)job->request.text);
     g_clear_pointer(&job->request.list, why_list_unref);
     g_clear_pointer(&job->request.stats, why_stats_unref);
+    g_clear_pointer(&job->request.path, why_path_unref);
     g_clear_pointer(&job->request.frames, why_shared_frames_unref);
     g_free(job);
 }
@@ -69,6 +70,7 @@ void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *
     job->request.text = g_strdup(request->text);
     job->request.list = request->list ? why_list_ref(request->list) : NULL;
     job->request.stats = request->stats ? why_stats_ref(request->stats) : NULL;
+    job->request.path = request->path ? why_path_ref(request->path) : NULL;
     job->request.frames = request->frames ? g_atomic_rc_box_acquire(request->frames) : NULL;
     g_autoptr(GTask) task = g_task_new(NULL, *slot, on_job_done, owner);
     g_task_set_task_data(task, job, free_job);

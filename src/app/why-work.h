@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-frames.h"
+#include "why-path.h"
 #include "why-stats.h"
 
 /* A frame series that threads can share. */
@@ -21,6 +22,8 @@ typedef struct {
     const char *text;
     WhyList *list;
     WhyStats *stats;
+    WhyPath *path;
+    WhySubject subject;
     WhySharedFrames *frames;
     /* The selected one of them, or WHY_NONE. */
     uint32_t frame;

@@ -7,7 +7,7 @@ import_lib = static_library('why-import',
   'json/why-json.c', 'json/why-json-args.c', 'json/why-json-kernels.c', 'json/why-json-repair.c',
   'chrome/why-chrome-commit.c', 'chrome/why-chrome-document.c', 'chrome/why-chrome-event.c',
   'chrome/why-chrome-frames.c', 'chrome/why-chrome-list.c', 'chrome/why-kineto-frames.c',
-  'chrome/why-kineto-gpu.c',
+  'chrome/why-kineto-gpu.c', 'chrome/why-kineto-threads.c',
   c_args: strict_args,
   dependencies: model_dep,
 )

@@ -111,6 +111,7 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
         .name = staged->name,
         .first_slice = capture->slices.len,
         .slice_count = (uint32_t)count_slices(staged),
+        .runs_in_gaps = staged->runs_in_gaps,
     };
     if (track.name == WHY_STR_EMPTY && staged->id.form == WHY_ID_TEXT)
         track.name = id;

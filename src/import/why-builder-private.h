@@ -100,6 +100,7 @@ typedef struct {
     WhyStagedQueue *queue;
     /* Another table names it, so it is kept even without events of its own. */
     bool referenced;
+    bool runs_in_gaps;
     /* Set while finishing: the track in the capture, and what was found on it. */
     WhyTrackId finished;
     uint32_t finished_by_kind[WHY_SLICE_KINDS];

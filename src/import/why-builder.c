@@ -233,6 +233,11 @@ void why_builder_move_thread(WhyBuilder *builder, WhyTrackId thread, WhyGroupId 
     builder->tracks.at[thread].group = part;
 }
 
+void why_builder_set_runs_in_gaps(WhyBuilder *builder, WhyTrackId thread)
+{
+    builder->tracks.at[thread].runs_in_gaps = true;
+}
+
 void why_builder_set_counter_unit(WhyBuilder *builder, WhyTrackId counter, WhyUnit unit)
 {
     builder->tracks.at[counter].unit = unit;

@@ -60,6 +60,8 @@ void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name
 void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank);
 /* Shows a thread in a part of its process. It is still looked up by the process. */
 void why_builder_move_thread(WhyBuilder *builder, WhyTrackId thread, WhyGroupId part);
+/* Says that between its slices a thread runs untraced code, and does not wait. */
+void why_builder_set_runs_in_gaps(WhyBuilder *builder, WhyTrackId thread);
 void why_builder_set_counter_unit(WhyBuilder *builder, WhyTrackId counter, WhyUnit unit);
 
 /* Events */
@@ -125,6 +127,9 @@ bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, Why
 
 /* For frame finders. Takes the column, which may be empty. The first series is the default. */
 bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColumn *frames);
+
+/* For frame finders too: the edge asks for work that is to start only after a delay. */
+void why_builder_mark_delayed(WhyBuilder *builder, uint32_t edge);
 
 /* Nests, links and indexes everything. NULL when cancelled or refused memory. */
 WhyCapture *why_builder_finish(WhyBuilder *builder);

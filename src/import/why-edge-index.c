@@ -44,3 +44,8 @@ bool why_edges_index(WhyBuilder *builder)
            why_parallel_run(why_parallel_width(), INDEX_COUNT, build_index, builder->capture,
                             builder->cancellable);
 }
+
+void why_builder_mark_delayed(WhyBuilder *builder, uint32_t edge)
+{
+    builder->edges.at[edge].delayed = true;
+}

@@ -36,6 +36,10 @@ bool why_builder_end_wait(WhyBuilder *builder, WhyMoment moment);
 bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                                    WhyTrackId queue, WhyTime done, bool inferred);
 
+/* An inferred wait for another thread, which is done at the range's end. */
+bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
+                                     WhyTrackId other);
+
 /* Begins or ends a frame of a named series, or with WHY_STR_EMPTY, of the thread's own. Series are
  * in the order of their threads, and the first is the default. */
 bool why_builder_mark_frame(WhyBuilder *builder, WhyStr series, WhyMoment moment, bool begins);

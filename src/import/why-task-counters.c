@@ -87,7 +87,7 @@ static bool derive(size_t index, void *data)
         return false;
     for (WhyTaskId id = 0; id < capture->tasks.list.len; id++) {
         const WhyTask *task = why_task(capture, id);
-        const double weight = counter == BYTES_ALIVE ? task->size : 1;
+        const double weight = counter == BYTES_ALIVE ? (double)task->size : 1;
         WhyRange span;
         if (!find_span(task, counter, &span) || (is_level && span.start == span.end))
             continue;

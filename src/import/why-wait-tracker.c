@@ -59,10 +59,10 @@ bool why_builder_end_wait(WhyBuilder *builder, WhyMoment moment)
     return add_mark(builder, moment, WHY_NONE);
 }
 
-bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
-                                   WhyTrackId queue, WhyTime done, bool inferred)
+static bool add_whole_wait(WhyBuilder *builder, WhyTrackId thread, WhyRange range, WhyTrackId queue,
+                           WhyTime done, bool inferred)
 {
-    if (!add_wait(builder, thread) || !why_builder_queue(builder, queue))
+    if (!add_wait(builder, thread))
         return false;
     WhyWait *wait = last_wait(builder);
     wait->range = (WhyRange){range.start + builder->offset, range.end + builder->offset};
@@ -70,6 +70,19 @@ bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRa
     wait->signalled = done + builder->offset;
     wait->inferred = inferred;
     return true;
+}
+
+bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
+                                   WhyTrackId queue, WhyTime done, bool inferred)
+{
+    return why_builder_queue(builder, queue) &&
+           add_whole_wait(builder, thread, range, queue, done, inferred);
+}
+
+bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
+                                     WhyTrackId other)
+{
+    return add_whole_wait(builder, thread, range, other, range.end, true);
 }
 
 static bool take_pair(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
@@ -100,14 +113,17 @@ bool why_wait_tracker_pair(WhyBuilder *builder)
         why_builder_own_label(builder, _("Waiting for the GPU"), WHY_TINT_WAITING);
     const WhyLabelId for_fence =
         why_builder_own_label(builder, _("Waiting for a fence"), WHY_TINT_WAITING);
+    const WhyLabelId for_thread =
+        why_builder_own_label(builder, _("Waiting for another thread"), WHY_TINT_WAITING);
     if (!why_marks_pair(builder, &builder->wait_marks, WHY_MARKS_NEST, take_pair))
         return false;
     for (uint32_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];
         const bool on_queue = builder->tracks.at[wait->track].queue != NULL;
-        const WhyLabelId label = wait->queue == WHY_NONE ? for_tasks
-                                 : on_queue              ? for_fence
-                                                         : for_gpu;
+        const WhyLabelId label = wait->queue == WHY_NONE                  ? for_tasks
+                                 : !builder->tracks.at[wait->queue].queue ? for_thread
+                                 : on_queue                               ? for_fence
+                                                                          : for_gpu;
         if ((label != for_fence || wait->range.start < wait->range.end) &&
             !why_builder_derive(builder, wait->track, WHY_SLICE_WAIT, wait->range, label, i))
             return false;
@@ -150,7 +166,8 @@ bool why_wait_tracker_link(WhyBuilder *builder)
         WhyWait *wait = &capture->waits.at[i];
         wait->track = why_builder_finished_track(builder, wait->track);
         wait->queue = why_builder_finished_track(builder, wait->queue);
-        if (wait->signalled != WHY_TIME_NONE && !add_fence_edge(builder, wait))
+        if (wait->signalled != WHY_TIME_NONE && capture->tracks.at[wait->queue].queue &&
+            !add_fence_edge(builder, wait))
             return false;
     }
     return true;

@@ -57,7 +57,7 @@ typedef struct {
     uint32_t launch_count;
 } WhyTasks;
 
-/* A thread's wait for tasks or for a GPU queue, or one queue's for another. */
+/* A thread's wait for tasks, a GPU queue or another thread, or one queue's for another. */
 typedef struct {
     /* One that never ends is given the capture's end. */
     WhyRange range;
@@ -67,7 +67,7 @@ typedef struct {
     /* In the capture's `awaited`. */
     uint32_t first_task;
     uint32_t task_count;
-    /* The queue waited for, or WHY_NONE; and when it got there, or WHY_TIME_NONE. */
+    /* The queue or thread waited for, or WHY_NONE; and when it got there, or WHY_TIME_NONE. */
     WhyTrackId queue;
     WhyTime signalled;
     uint64_t fence;

@@ -21,6 +21,7 @@ static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
         [WHY_ARROW_AWAITED] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
         [WHY_ARROW_FLOW] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false}},
         [WHY_ARROW_SUBMIT] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_DASHED, true}},
+        [WHY_ARROW_WAKEUP] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, true}},
         [WHY_ARROW_FENCE] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
     };
     return shapes[kind];

@@ -117,8 +117,8 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
                  box.bottom - layout->scale},
         .low = low,
         .half_range = high / 2 - low / 2,
-        .area = why_color_mix(palette->background, fill, 140),
-        .line = why_color_mix(fill, palette->text, 70),
+        .area = why_color_mix(palette->background, fill, layout->scene->path ? 40 : 140),
+        .line = layout->scene->path ? palette->dimmed : why_color_mix(fill, palette->text, 70),
     };
     const uint32_t before = why_counter_find(counter, layout->visible.start);
     for (uint64_t index = before == WHY_NONE ? 0 : before, len;

@@ -48,9 +48,66 @@ void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
     }
 }
 
+static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
+{
+    const WhyPath *path = layout->scene->path;
+    const WhyPiece *piece = &path->legs.at[path->segments.at[segment].leg].piece;
+    const WhyName name = why_segment_name(layout->capture, path, segment);
+    const char *track = why_track_name(layout->capture, piece->track);
+    g_autofree char *text = why_name_dup_text(layout->capture, name.name, name.detail);
+    const bool runs = piece->state == WHY_PATH_RUNNING;
+    box.left += PADDING * layout->scale;
+    why_draw_title(layout->list, box, runs ? text : why_path_state_get_title(piece->state),
+                   !runs                      ? text
+                   : strcmp(text, track) == 0 ? ""
+                                              : track,
+                   layout->palette->text, 0);
+}
+
+/* A thread at work is labelled slice by slice. Returns whether any has the room. */
+static bool label_slices(const WhyLayout *layout, WhyBox box)
+{
+    const WhyPath *path = layout->scene->path;
+    const int least = 2 * MIN_LABELLED_WIDTH * layout->scale;
+    bool any = false;
+    for (int x = box.left + least / 2; x < box.right; x += least) {
+        const uint32_t segment = MIN(why_path_segment_at(path, why_layout_time_before(layout, x)),
+                                     (uint32_t)path->segments.len - 1);
+        const WhyRange range = path->segments.at[segment].range;
+        const WhyBox part =
+            why_box_intersect(box, (WhyBox){why_layout_x(layout, range.start), box.top,
+                                            why_layout_x(layout, range.end), box.bottom});
+        if (part.right - part.left < least)
+            continue;
+        const WhyColor edge = why_color_with_alpha(layout->palette->panel, 150);
+        why_draw_box(layout->list,
+                     (WhyBox){part.left, box.top, part.left + (part.left > box.left), box.bottom},
+                     edge);
+        why_draw_box(
+            layout->list,
+            (WhyBox){part.right - (part.right < box.right), box.top, part.right, box.bottom}, edge);
+        label_segment(layout, segment, part);
+        x = MAX(x, part.right - least / 2);
+        any = true;
+    }
+    return any;
+}
+
+static void label_leg(const WhyLayout *layout, const WhyLeg *leg, WhyBox box)
+{
+    const WhyRange longest = layout->scene->path->segments.at[leg->longest_segment].range;
+    if (leg->piece.task != WHY_NONE || leg->piece.state != WHY_PATH_RUNNING ||
+        (longest.start == leg->piece.range.start && longest.end == leg->piece.range.end)) {
+        label_segment(layout, leg->longest_segment, box);
+    } else if (!label_slices(layout, box)) {
+        box.left += PADDING * layout->scale;
+        why_draw_text(layout->list, box, why_track_name(layout->capture, leg->piece.track),
+                      layout->palette->text, 0);
+    }
+}
+
 void why_layout_path_lane(const WhyLayout *layout, WhyBox lane)
 {
-    const WhyCapture *capture = layout->capture;
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
     const size_t strip = why_draw_begin_strip(layout->list, lane);
@@ -64,16 +121,8 @@ void why_layout_path_lane(const WhyLayout *layout, WhyBox lane)
         why_draw_span(layout->list, box.left, box.right, palette->states[leg->piece.state]);
         if (stripe->leg == layout->scene->selected_leg)
             why_draw_outline(layout->list, box, 2 * scale, palette->text);
-        if (width < MIN_LABELLED_WIDTH * scale)
-            continue;
-
-        const WhyName name = why_segment_name(capture, layout->scene->path, leg->longest_segment);
-        g_autofree char *text = why_name_dup_text(capture, name.name, name.detail);
-        const bool runs = leg->piece.state == WHY_PATH_RUNNING;
-        why_draw_title(layout->list,
-                       (WhyBox){box.left + PADDING * scale, box.top, box.right, box.bottom},
-                       runs ? text : why_path_state_get_title(leg->piece.state),
-                       runs ? why_track_name(capture, leg->piece.track) : text, palette->text, 0);
+        if (width >= MIN_LABELLED_WIDTH * scale)
+            label_leg(layout, leg, box);
     }
     why_draw_end_strip(layout->list, strip);
 }

@@ -116,6 +116,18 @@ const WhyTrackId *why_track_list_get_order(const WhyTrackList *list, WhyGroupId 
     return order_of(list, group);
 }
 
+/* The threads that share a frame's work belong together, so their counters go below them. */
+static void put_threads_first(WhyTrackList *list, WhyGroupId id)
+{
+    const WhyGroup *group = &list->capture->groups.at[id];
+    const WhyTrack *tracks = list->capture->tracks.at + group->first_track;
+    const uint32_t counters =
+        WHY_BISECT(i, 0, group->track_count, tracks[i].kind > WHY_TRACK_COUNTER);
+    const uint32_t end = WHY_BISECT(i, 0, group->track_count, tracks[i].kind > WHY_TRACK_THREAD);
+    for (uint32_t i = 0; i < end; i++)
+        order_of(list, id)[i] = group->first_track + (i + counters) % end;
+}
+
 WhyTrackList *why_track_list_new(const WhyCapture *capture)
 {
     WhyTrackList *list = g_new(WhyTrackList, 1);
@@ -145,8 +157,8 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
         const WhyItem subject = why_item_of_track(capture, series->frames[series->worst].subject);
         list->tracks[subject.track].flags = 0;
         reorder(list->group_order, subject.group, 0);
-        reorder(order_of(list, subject.group), subject.track,
-                capture->groups.at[subject.group].first_track);
+        put_threads_first(list, subject.group);
+        reorder(order_of(list, subject.group), subject.track, order_of(list, subject.group)[0]);
     }
     if (capture->bookmarks != WHY_NONE) {
         g_array_append_val(list->pinned, capture->bookmarks);

@@ -1,5 +1,7 @@
 #include "why-script.h"
 
+#include "why-sched.h"
+
 static void append_member(GString *fields, GString *args, const char *word)
 {
     static const char *const own_keys[] = {"dur", "ph", "cat", "flow", NULL};
@@ -142,5 +144,43 @@ char *why_test_dup_frames(const WhyFrameSeries *series)
     for (uint32_t i = 0; i < series->len; i++)
         why_test_append_word(text, "%g-%g", why_test_us(series->frames[i].start),
                              why_test_us(series->frames[i].end));
+    return g_string_free(text, FALSE);
+}
+
+void why_test_assert_tiles(const WhyPath *path)
+{
+    WhyTime reached = path->subject.window.start;
+    for (size_t i = 0; i < path->segments.len; i++) {
+        const WhySegment *segment = &path->segments.at[i];
+        const WhyLeg *leg = &path->legs.at[segment->leg];
+        const bool ends_leg = i + 1 == path->segments.len || segment[1].leg != segment->leg;
+        g_assert_cmpint(segment->range.start, ==, reached);
+        g_assert_cmpint(segment->range.end, >, reached);
+        g_assert_true(leg->first_segment != i || leg->piece.range.start == reached);
+        g_assert_true(!ends_leg || leg->piece.range.end == segment->range.end);
+        reached = segment->range.end;
+    }
+    g_assert_cmpint(reached, ==, path->subject.window.end);
+}
+
+char *why_test_dup_path(const WhyCapture *capture, WhySubject subject)
+{
+    g_autoptr(WhyPath) path = why_path_new();
+    g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
+    why_test_assert_tiles(path);
+
+    GString *text = g_string_new(NULL);
+    const WhySegment *segments = path->segments.at;
+    for (uint32_t first = 0, end = 0; first < path->segments.len; first = end) {
+        const WhyStr name = why_segment_name(capture, path, first).name;
+        const WhyPathState state = path->legs.at[segments[first].leg].piece.state;
+        while (end < path->segments.len && why_segment_name(capture, path, end).name == name &&
+               path->legs.at[segments[end].leg].piece.state == state)
+            end++;
+        g_string_append_printf(text, "%s%s %s %g-%g", first > 0 ? ", " : "",
+                               why_capture_text(capture, name), why_path_state_get_id(state),
+                               why_test_us(segments[first].range.start),
+                               why_test_us(segments[end - 1].range.end));
+    }
     return g_string_free(text, FALSE);
 }

@@ -5,6 +5,7 @@
 #include "why-test.h"
 
 #include "why-gpu.h"
+#include "why-path.h"
 #include "why-tasks.h"
 
 #define US(microseconds) ((microseconds)*WHY_MICROSECOND)
@@ -38,6 +39,11 @@ char *why_test_dup_queue_waits(const WhyCapture *capture);
 char *why_test_dup_split(WhyGpuSplit split);
 /* "0-10 12-42". */
 char *why_test_dup_frames(const WhyFrameSeries *series);
+
+/* No gap, no overlap and nothing empty, in its legs and in its segments. */
+void why_test_assert_tiles(const WhyPath *path);
+/* "Game running 0-1, B queued 1-6": each segment, with those of one name and state joined. */
+char *why_test_dup_path(const WhyCapture *capture, WhySubject subject);
 
 static inline double why_test_us(WhyTime time)
 {

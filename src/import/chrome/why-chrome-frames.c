@@ -1,4 +1,4 @@
-/* Chromium's frames. */
+/* What Chromium's slices say once they can be looked up: its frames, and its delayed tasks. */
 #include "why-chrome.h"
 
 #include "why-map.h"
@@ -145,11 +145,27 @@ static bool find_reporters(WhyMemory *memory, const WhyCapture *capture, uint32_
     return true;
 }
 
+static void mark_delayed_tasks(WhyBuilder *builder, const WhyCapture *capture)
+{
+    if (why_strings_find(capture->strings, "task_delay_us") == WHY_NONE)
+        return;
+    for (uint32_t edge = 0; edge < capture->edges.len; edge++) {
+        const WhySliceId task = capture->edges.at[edge].ends[WHY_TO].slice;
+        int64_t delay;
+        if (task != WHY_NONE &&
+            why_args_find_integer(why_slice_args(capture, task),
+                                  "chrome_task_annotator.task_delay_us", &delay) &&
+            delay > 0)
+            why_builder_mark_delayed(builder, edge);
+    }
+}
+
 bool why_chrome_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
 {
     WhyMemory *memory = why_builder_get_memory(builder);
     WhyFrameColumn main_frames = {0};
     WhyFrameColumn reporters = {0};
+    mark_delayed_tasks(builder, capture);
     return find_main_frames(memory, capture, source, &main_frames) &&
            why_builder_add_frames(builder, main_frame_name, &main_frames) &&
            find_reporters(memory, capture, source, &reporters) &&

@@ -1,20 +1,27 @@
 #include "why-kineto-gpu.h"
 
 #include "why-gpu-builder.h"
+#include "why-kineto-threads.h"
 #include "why-map.h"
+#include "why-percentile.h"
 #include "why-sort.h"
 #include "why-task-builder.h"
 
 /* Bounds the search for what one call waited for. Only made-up files come near it. */
 #define MAX_CANDIDATES 4096
+/* CUDA takes about a thousand launches ahead; the next one blocks until there is room. */
+#define DEEP_BACKLOG 512
+#define SLOW_LAUNCH_FACTOR 5
 
-typedef enum { ROLE_NONE, ROLE_CALL, ROLE_WORK, ROLE_SYNC, ROLE_ANNOTATION } Role;
+typedef enum { ROLE_NONE, ROLE_OPERATOR, ROLE_CALL, ROLE_WORK, ROLE_SYNC, ROLE_ANNOTATION } Role;
 
 /* The capitalized ones are from PyTorch before 1.13. */
 static const struct {
     const char *category;
     Role role;
 } roles[] = {
+    {"cpu_op", ROLE_OPERATOR},
+    {"Operator", ROLE_OPERATOR},
     {"cuda_runtime", ROLE_CALL},
     {"cuda_driver", ROLE_CALL},
     {"Runtime", ROLE_CALL},
@@ -34,6 +41,7 @@ typedef struct {
     WhyStr name;
     bool launches;
     bool has_sync_record;
+    bool blocks;
 } Call;
 
 typedef struct {
@@ -66,6 +74,7 @@ struct WhyKineto {
     WhyMemory *memory;
     WhyStr categories[G_N_ELEMENTS(roles)];
     WhyStr launch_flow;
+    WhyOperators operators;
     WHY_COLUMN(Call) calls;
     WHY_COLUMN(Work) work;
     WHY_COLUMN(Sync) syncs;
@@ -113,6 +122,7 @@ static bool note_call(WhyKineto *kineto, Call call, int64_t correlation)
 {
     if (correlation < 0)
         return true;
+    why_builder_set_runs_in_gaps(kineto->builder, call.thread);
     uint32_t *slot = why_map_slot(kineto->memory, &kineto->call_of_correlation, correlation);
     if (!slot)
         return false;
@@ -172,7 +182,10 @@ bool why_kineto_note_slice(WhyKineto *kineto, WhyGroupId process, const WhyEvent
         role = kineto->categories[i] == category ? roles[i].role : role;
     const WhyRange range = {event->time, event->time + duration};
     switch (role) {
+    case ROLE_OPERATOR:
+        return why_operators_add(kineto->builder, &kineto->operators, event->thread, range, name);
     case ROLE_CALL:
+
         return note_call(kineto, (Call){.range = range, .thread = event->thread, .name = name},
                          number_at(args, "correlation"));
     case ROLE_WORK:
@@ -222,6 +235,7 @@ static bool add_work(WhyKineto *kineto, Work *work)
                                         (WhySubmit){WHY_TIME_NONE, WHY_NONE});
     const bool blocks = !call->launches && blocks_its_call(kineto, call, work);
     call->launches = true;
+    call->blocks |= blocks;
     work->launched = call->range.start;
     return why_builder_add_gpu_work(kineto->builder, work->queue, work->range,
                                     (WhySubmit){call->range.start, call->thread}) &&
@@ -274,12 +288,46 @@ static bool add_sync(const WhyKineto *kineto, const Sync *sync)
                                      sync->event_queue, sync->event));
 }
 
+/* A launch that takes far longer than usual, with much work outstanding, waits for that work. */
+static bool add_backlog_waits(const WhyKineto *kineto)
+{
+    WhyMemory *memory = kineto->memory;
+    const uint32_t len = (uint32_t)kineto->work.len;
+    WhyRanges launched = {0};
+    WHY_COLUMN(WhyTime) durations = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && len > DEEP_BACKLOG && i < len; i++) {
+        const Work *work = &kineto->work.at[i];
+        const Call *call = find_call(kineto, work->correlation);
+        ok = why_column_push(memory, &launched, (WhyRange){work->launched, work->range.end}) &&
+             (!call || why_column_push(memory, &durations, call->range.end - call->range.start));
+    }
+    ok = ok && why_sort_ranges(memory, &launched);
+    const WhyTime usual =
+        ok && durations.len > 0 ? why_percentile(durations.at, durations.len, 50) : 0;
+
+    for (size_t i = 0; ok && durations.len > 0 && i < kineto->calls.len; i++) {
+        const Call *call = &kineto->calls.at[i];
+        const WhyTime start = call->range.start;
+        if (!call->launches || call->blocks ||
+            (call->range.end - start) / SLOW_LAUNCH_FACTOR <= usual)
+            continue;
+        const uint32_t begun = WHY_BISECT(k, 0, len, launched.at[k].start >= start);
+        const uint32_t ended = WHY_BISECT(k, 0, len, kineto->work.at[k].range.end > start);
+        ok = begun < ended + DEEP_BACKLOG || add_wait(kineto, call, WHY_NONE, start, true);
+    }
+    why_column_clear(memory, &launched);
+    why_column_clear(memory, &durations);
+    return ok;
+}
+
 bool why_kineto_finish(WhyKineto *kineto)
 {
-    bool ok = true;
+    bool ok = why_operators_finish(kineto->builder, &kineto->operators);
     for (size_t i = 0; ok && i < kineto->work.len; i++)
         ok = add_work(kineto, &kineto->work.at[i]);
-    ok = ok && sort_work(kineto->memory, kineto->work.at, kineto->work.len, NULL);
+    ok = ok && sort_work(kineto->memory, kineto->work.at, kineto->work.len, NULL) &&
+         add_backlog_waits(kineto);
     for (size_t i = 0; ok && i < kineto->syncs.len; i++)
         ok = add_sync(kineto, &kineto->syncs.at[i]);
     for (size_t i = 0; ok && i < kineto->calls.len; i++) {

@@ -1,0 +1,215 @@
+/* Each rule of the execution graph, on traces small enough to work by hand. */
+#include "why-run.h"
+#include "why-script.h"
+
+#define TASK(id, name, launch, thread, start, finish)                                              \
+#launch " 1 task.launched id=" #id " name=" #name ";" #start " " #thread                       \
+            " task.started id=" #id ";" #finish " " #thread " task.finished id=" #id ";"
+#define DONE(id, time, thread) #time " " #thread " task.completed id=" #id ";"
+
+/* The game launches A, B and C at 0 and waits from 1 to 9. C needs the other two. */
+static const char three_tasks[] =
+    "0 1 frame.begin; 9 1 frame.end; 0 1 Tick dur=1; 1 1 wait.begin tasks=[3]; 9 1 wait.end;" TASK(
+        1, A, 0, 2, 0, 3) DONE(1, 3, 2) TASK(2, B, 0, 3, 6, 7) DONE(2, 7, 3) TASK(3, C, 0, 2, 7, 9)
+        DONE(3, 9, 2) "0 1 task.depends id=3 on=1; 0 1 task.depends id=3 on=2;";
+
+static void check(const char *script, const char *tid, int start, int end, const char *expected)
+{
+    g_autoptr(WhyCapture) capture = why_script_load(script);
+    why_assert_text(
+        why_test_dup_path(
+            capture, (WhySubject){US_RANGE(start, end), why_test_track(capture, tid), WHY_NONE}),
+        expected);
+}
+
+static void test_tasks(void)
+{
+    check(three_tasks, "1", 0, 9, "Tick running 0-1, B queued 1-6, B running 6-7, C running 7-9");
+    /* Waits are clipped at both edges. */
+    check(three_tasks, "1", 2, 8, "B queued 2-6, B running 6-7, C running 7-8");
+    /* A worker idles until its next task is ready. */
+    check(three_tasks, "2", 0, 9, "A running 0-3, B queued 3-6, B running 6-7, C running 7-9");
+
+    g_autoptr(WhyCapture) capture = why_script_load(three_tasks);
+    why_assert_text(
+        why_test_dup_path(capture, why_subject_of_task(capture, why_test_task(capture, "3"))),
+        "B queued 0-6, B running 6-7, C running 7-9");
+}
+
+static void test_nested_and_launcher(void)
+{
+    check("0 1 wait.begin tasks=[1]; 20 1 wait.end;" TASK(1, Outer, 0, 2, 1, 8)
+              DONE(1, 18, 3) "4 2 task.launched id=2 name=Inner; 4 2 task.depends id=1 on=2; 10 3 "
+                             "task.started id=2;" DONE(2, 16, 3),
+          "1", 0, 20,
+          "Outer queued 0-1, Outer running 1-8, Inner queued 8-10, Inner running 10-16, Outer "
+          "queued 16-18, Thread 1 queued 18-20");
+    check("0 1 wait.begin tasks=[2]; 16 1 wait.end;" TASK(
+              1, Launcher, 0, 2, 1,
+              8) "4 2 task.launched id=2 name=Late; 10 3 task.started id=2;" DONE(2, 16, 3),
+          "1", 0, 16,
+          "Launcher queued 0-1, Launcher running 1-4, Late queued 4-10, Late running 10-16");
+}
+
+static void test_odd_waits(void)
+{
+    /* What was done before the wait began held nobody up. */
+    check(TASK(1, A, 0, 2, 0, 3) DONE(1, 3, 2) "5 1 wait.begin tasks=[1]; 7 1 wait.end;", "1", 0, 7,
+          "Thread 1 running 0-5, Thread 1 queued 5-7");
+    check("0 1 wait.begin tasks=[9]; 7 1 wait.end;", "1", 0, 7, "Thread 1 blocked 0-7");
+    /* A task that the waiter runs meanwhile counts only if it is awaited. */
+    check("0 1 wait.begin tasks=[2]; 9 1 wait.end;" TASK(1, Help, 0, 1, 1, 5)
+              TASK(2, Wanted, 0, 1, 5, 9),
+          "1", 0, 9, "Wanted queued 0-5, Wanted running 5-9");
+    /* An event leads to the thread that triggered it. */
+    check("0 1 wait.begin tasks=[1]; 9 1 wait.end; 0 1 task.launched id=1 name=Loaded; 0 2 Read "
+          "dur=8;" DONE(1, 8, 2),
+          "1", 0, 9, "Read running 0-8, Thread 1 queued 8-9");
+    /* A task's own wait leads on. */
+    check("0 1 wait.begin tasks=[1]; 9 1 wait.end;" TASK(
+              1, A, 0, 2, 0, 9) "2 2 wait.begin tasks=[2]; 7 2 wait.end;" TASK(2, B, 0, 3, 1, 6),
+          "1", 0, 9, "A running 0-2, B running 2-6, A queued 6-7, A running 7-9");
+}
+
+static void test_flows(void)
+{
+    const char *const script =
+        "0 1 First dur=2; 10 1 Second dur=2; 3 2 Sender dur=4; 0 2 Earlier dur=1;"
+        "6 2 F ph=~s flow=1; 10 1 F ph=~f flow=1;"
+        "15 1 Timed dur=1; 11 1 F ph=~s flow=2; 15 1 F ph=~f flow=2;"
+        "20 1 Posted dur=1; 4 2 F ph=~s flow=3; 20 1 F ph=~f flow=3;"
+        "25 1 Unasked dur=1;";
+    check(script, "1", 0, 26,
+          "First running 0-2, Thread 2 unknown 2-3, Sender running 3-6, Thread 1 queued 6-10, "
+          "Second running 10-12, Thread 1 timer 12-15, Timed running 15-16, Thread 1 queued 16-20, "
+          "Posted running 20-21, Thread 1 blocked 21-25, Unasked running 25-26");
+    /* A flow into a slice inside counts too, but not one sent after the top began. */
+    check("0 2 Sender dur=9; 5 1 Top dur=5; 6 1 Inner dur=1; 8 1 Late dur=1; 3 2 F ph=~s "
+          "flow=1; 6 1 F ph=~f flow=1; 7 2 F ph=~s flow=2; 8 1 F ph=~f flow=2;",
+          "1", 0, 7, "Sender running 0-3, Thread 1 queued 3-5, Top running 5-6, Inner running 6-7");
+    check("0 2 Sender dur=2; 5 1 Task dur=1 chrome_task_annotator={\"task_delay_us\":4}; 1 2 F "
+          "ph=~s flow=1; 5 1 F ph=~f flow=1;",
+          "1", 0, 6, "Thread 1 timer 0-5, Task running 5-6");
+    check("0 1 A dur=2; 5 1 B dur=1;", "1", 0, 6,
+          "A running 0-2, Thread 1 unknown 2-5, B running 5-6");
+}
+
+static void test_gpu(void)
+{
+    check("0 1 Record dur=4; 4 1 wait.begin queue=7 value=1; 21 1 wait.end;"
+          "0 2 Upload dur=6; 7 8 gpu.begin submitted=6 by=2; 7 8 Cull dur=5; 12 8 gpu.end; 6 8 "
+          "gpu.signal value=1;"
+          "2 7 gpu.wait queue=8 value=1; 14 7 gpu.begin submitted=3 by=1; 14 7 Light dur=6; 20 7 "
+          "gpu.end; 3 7 gpu.signal value=1;",
+          "1", 0, 21,
+          "Record running 0-4, Upload running 4-6, Queue 8 queued 6-7, Cull running 7-12, Queue 7 "
+          "queued 12-14, Light running 14-20, Thread 1 queued 20-21");
+}
+
+static void test_autograd(void)
+{
+    check("0 1 Step dur=20 cat=~user_annotation; 0 1 Forward dur=4 cat=~cpu_op id=1; 17 1 Adam "
+          "dur=3 cat=~cpu_op id=1;"
+          "6 2 autograd::engine::evaluate_function dur=3 cat=~cpu_op id=1; 11 2 Reduce dur=4 "
+          "cat=~cpu_op id=1;",
+          "1", 0, 20,
+          "Forward running 0-4, Step running 4-6, autograd::engine::evaluate_function running 6-9, "
+          "Thread 2 running 9-11, Reduce running 11-15, Step running 15-17, Adam running 17-20");
+}
+
+/* Stamps in any order, dependencies in circles, and waits that make no sense. */
+static void test_random_traces(void)
+{
+    static const char *const stamps[] = {"launched", "started", "finished", "completed"};
+    for (int round = 0; round < 400; round++) {
+        g_autoptr(GString) script = g_string_new("0 1 A dur=1; 30 1 A dur=1;");
+        for (int i = 0; i < 60; i++) {
+            const int a = g_test_rand_int_range(1, 7);
+            const int b = g_test_rand_int_range(1, 7);
+            g_string_append_printf(script, "%d %d ", g_test_rand_int_range(0, 30),
+                                   g_test_rand_int_range(1, 4));
+            switch (g_test_rand_int_range(0, 12)) {
+            case 0:
+                g_string_append_printf(script, "task.depends id=%d on=%d;", a, b);
+                break;
+            case 1:
+                g_string_append_printf(script, "wait.begin tasks=[%d,%d];", a, b);
+                break;
+            case 2:
+                g_string_append(script, "wait.end;");
+                break;
+            case 3:
+                g_string_append_printf(script, "Slice dur=%d;", a);
+                break;
+            case 4:
+                g_string_append_printf(script, "F ph=~%s flow=%d;", b % 2 ? "s" : "f", a);
+                break;
+            case 5:
+                g_string_append_printf(
+                    script, round % 2 ? "Slice dur=%d n=%d;" : "gpu.begin submitted=%d by=%d;",
+                    4 * a, b);
+                break;
+            case 6:
+                g_string_append_printf(
+                    script, round % 2 ? "Slice dur=%d n=%d;" : "gpu.wait queue=%d value=%d;", a, b);
+                break;
+            case 7:
+                g_string_append_printf(script,
+                                       round % 2 ? "Slice dur=%d;"
+                                       : b % 2   ? "gpu.signal value=%d;"
+                                                 : "gpu.end n=%d;",
+                                       a);
+                break;
+            default:
+                g_string_append_printf(script, "task.%s id=%d;", stamps[b % 4], a);
+            }
+        }
+        g_autoptr(WhyCapture) capture = why_script_load(script->str);
+        for (WhyTrackId track = 0; track < capture->tracks.len; track++)
+            g_free(why_test_dup_path(capture, why_subject_of_track(capture, track)));
+        for (WhySliceId slice = 0; slice < capture->slices.len; slice++)
+            g_free(why_test_dup_path(capture, why_subject_of_slice(capture, slice)));
+    }
+}
+
+static void test_command(void)
+{
+    g_autofree char *json = why_script_dup_json(three_tasks);
+    why_assert_cli_json("path - --task 2 --to 6500ns --format json", json,
+                        "{'start_ns':0,'end_ns':6500,'segments':["
+                        "{'start_ns':0,'dur_ns':6000,'state':'queued','task':'2','track':2,'track_"
+                        "name':'Thread 3','tid':'3','slice':null,'label':null,'name':'B'},"
+                        "{'start_ns':6000,'dur_ns':500,'state':'running','task':'2','track':2,'"
+                        "track_name':'Thread 3','tid':'3','slice':null,'label':null,'name':'B'}]}");
+    why_assert_contains(why_run_cli("path - --frame 0", json).out, "5 µs  queued   B");
+    why_assert_contains(why_run_cli("path - --tid 3 --format csv", json).out,
+                        "6000,1000,running,2,");
+
+    static const char *const misuses[][2] = {{"path - --task 8", "No task has the id"},
+                                             {"path - --tid 8", "No thread has the id"},
+                                             {"path - --frame 1", "no such frame"},
+                                             {"path - --frame 0 --tid 1", "only one of"},
+                                             {"path - --frame 0 --from 1s", "leave nothing"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(misuses); i++) {
+        const WhyOutcome outcome = why_run_cli(misuses[i][0], json);
+        g_assert_cmpint(outcome.status, ==, 2);
+        why_assert_contains(outcome.err, misuses[i][1]);
+    }
+    why_assert_contains(
+        why_run_cli("path - --tid 1", "[{'ph':'X','name':'A','tid':1,'ts':0,'dur':1}]").err,
+        "perf sched record");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/path/tasks", test_tasks);
+    g_test_add_func("/path/nested-and-launcher", test_nested_and_launcher);
+    g_test_add_func("/path/odd-waits", test_odd_waits);
+    g_test_add_func("/path/flows", test_flows);
+    g_test_add_func("/path/gpu", test_gpu);
+    g_test_add_func("/path/autograd", test_autograd);
+    g_test_add_func("/path/random-traces", test_random_traces);
+    g_test_add_func("/path/command", test_command);
+    return g_test_run();
+}
