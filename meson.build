@@ -38,6 +38,7 @@ strict_args = cc.get_supported_arguments(
 gio_dep = dependency('gio-unix-2.0', version: '>= 2.74', include_type: 'system')
 archive_dep = dependency('libarchive', include_type: 'system')
 isal_dep = dependency('libisal', include_type: 'system')
+lz4_dep = dependency('liblz4', include_type: 'system')
 pango_dep = dependency('pangocairo', include_type: 'system')
 adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
 gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system')

@@ -58,3 +58,9 @@ uint32_t why_map_number(WhyMemory *memory, WhyMap *map, uint64_t key)
         *slot = (uint32_t)map->len - 1;
     return *slot;
 }
+
+void why_map_clear(WhyMemory *memory, WhyMap *map)
+{
+    why_memory_release(memory, map->entries);
+    *map = (WhyMap){0};
+}

@@ -37,3 +37,4 @@ uint32_t why_map_get(const WhyMap *map, uint64_t key);
 uint32_t *why_map_slot(WhyMemory *memory, WhyMap *map, uint64_t key);
 /* Numbers keys from 0 in the order that they are first seen. WHY_NONE when memory is refused. */
 uint32_t why_map_number(WhyMemory *memory, WhyMap *map, uint64_t key);
+void why_map_clear(WhyMemory *memory, WhyMap *map);

@@ -27,3 +27,15 @@ bool why_sort_ranges(WhyMemory *memory, WhyRanges *ranges)
 {
     return sort_ranges(memory, ranges->at, ranges->len, NULL);
 }
+
+static inline bool is_earlier(const WhyTime *a, const WhyTime *b, const void *context)
+{
+    return *a < *b;
+}
+
+WHY_DEFINE_SORT(sort_times, WhyTime, is_earlier)
+
+bool why_sort_times(WhyMemory *memory, WhyTime *times, size_t len)
+{
+    return sort_times(memory, times, len, NULL);
+}

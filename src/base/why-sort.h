@@ -112,3 +112,4 @@ typedef WHY_COLUMN(WhyRange) WhyRanges;
 
 /* By their starts. */
 bool why_sort_ranges(WhyMemory *memory, WhyRanges *ranges);
+bool why_sort_times(WhyMemory *memory, WhyTime *times, size_t len);

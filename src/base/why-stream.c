@@ -7,6 +7,7 @@
 
 /* Enough for a .json.gz in a .tar.gz; a limit also stops archives that contain themselves. */
 #define MAX_LAYERS 6
+#define HELD_PROGRESS_DIVISOR 4
 
 struct WhyStream {
     WhyLayer *top;
@@ -14,6 +15,8 @@ struct WhyStream {
     WhyProgress *progress;
     GCancellable *cancellable;
     uint64_t offset;
+    bool holds_progress;
+    uint64_t held_progress;
     WhyDamage damage;
     char *damage_place;
 };
@@ -29,8 +32,11 @@ static size_t read_file(WhyLayer *layer, uint8_t *buffer, size_t size)
         return 0;
     }
     stream->offset += len;
-    if (stream->progress)
-        stream->progress->bytes_read += len;
+    if (stream->progress) {
+        const uint64_t counted = stream->holds_progress ? len / HELD_PROGRESS_DIVISOR : len;
+        stream->progress->bytes_read += counted;
+        stream->held_progress += len - counted;
+    }
     return len;
 }
 
@@ -144,6 +150,18 @@ const uint8_t *why_stream_peek(WhyStream *stream, size_t *len)
 size_t why_stream_read(WhyStream *stream, void *buffer, size_t size)
 {
     return why_layer_read(stream->top, buffer, size);
+}
+
+void why_stream_hold_progress(WhyStream *stream)
+{
+    stream->holds_progress = true;
+    stream->held_progress = 0;
+}
+
+uint64_t why_stream_take_held_progress(WhyStream *stream)
+{
+    stream->holds_progress = false;
+    return stream->held_progress;
 }
 
 const char *why_stream_get_member(const WhyStream *stream)

@@ -35,6 +35,11 @@ const uint8_t *why_stream_peek(WhyStream *stream, size_t *len);
 /* Fewer than `size` bytes only at the end. */
 size_t why_stream_read(WhyStream *stream, void *buffer, size_t size);
 
+/* For a reader that does most of its work after reading. Between these two calls only a small part
+ * of what is read counts as progress. The second returns the rest, for the reader to add. */
+void why_stream_hold_progress(WhyStream *stream);
+uint64_t why_stream_take_held_progress(WhyStream *stream);
+
 /* The name of the archive member being read, or NULL outside archives. */
 const char *why_stream_get_member(const WhyStream *stream);
 /* Moves on to the archive's next file. False if there is none. */

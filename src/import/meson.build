@@ -8,7 +8,12 @@ import_lib = static_library('why-import',
   'chrome/why-chrome-commit.c', 'chrome/why-chrome-document.c', 'chrome/why-chrome-event.c',
   'chrome/why-chrome-frames.c', 'chrome/why-chrome-list.c', 'chrome/why-kineto-frames.c',
   'chrome/why-kineto-gpu.c',
+  'utrace/why-utrace.c', 'utrace/why-utrace-backlog.c', 'utrace/why-utrace-counters.c',
+  'utrace/why-utrace-fields.c', 'utrace/why-utrace-gpu.c', 'utrace/why-utrace-landmarks.c',
+  'utrace/why-utrace-packets.c', 'utrace/why-utrace-scopes.c', 'utrace/why-utrace-session.c',
+  'utrace/why-utrace-tasks.c', 'utrace/why-utrace-text.c', 'utrace/why-utrace-types.c',
+  'utrace/why-utrace-walk.c',
   c_args: strict_args,
-  dependencies: model_dep,
+  dependencies: [model_dep, lz4_dep],
 )
 import_dep = declare_dependency(link_with: import_lib, include_directories: '.', dependencies: model_dep)

@@ -1,20 +1,22 @@
 #include "why-formats.h"
 
 #include "chrome/why-chrome.h"
+#include "utrace/why-utrace.h"
 #include "why-error.h"
 
 #include <glib/gi18n-lib.h>
 
 static const WhyFormat formats[] = {
     {"chrome-json", why_chrome_recognize, why_chrome_read, why_chrome_find_frames},
+    {"utrace", why_utrace_recognize, why_utrace_read, NULL},
 };
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 
 static const char utf16_message[] =
     N_("The file is UTF-16 text. Save it as UTF-8 and open it again.");
-static const char utrace_message[] =
-    N_("The file is an Unreal trace, which this version cannot read.");
+static const char big_endian_message[] =
+    N_("The file is an Unreal trace from a big-endian machine, which Whylate cannot read.");
 
 /* What people are likely to offer by mistake. */
 static const struct {
@@ -35,8 +37,8 @@ static const struct {
      N_("The file is a 7-Zip archive. Unpack it, or use gzip, zstd, xz or zip.")},
     {MAGIC("\x04\x22\x4d\x18"),
      N_("The file is compressed with LZ4. Unpack it, or use gzip, zstd, xz or zip.")},
-    {MAGIC("2CRT"), utrace_message},
-    {MAGIC("ECRT"), utrace_message},
+    {MAGIC("TRC2"), big_endian_message},
+    {MAGIC("TRCE"), big_endian_message},
     {MAGIC("PERFILE2"), N_("The file is a perf recording, which this version cannot read.")},
     {MAGIC("version https://git-lfs"),
      N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
@@ -67,4 +69,18 @@ const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **err
             return &formats[i];
     g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, describe_stranger(head, len));
     return NULL;
+}
+
+bool why_format_blame(const WhyReport *report, const WhyProblem *causes, size_t count,
+                      GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (report->entries[causes[i]].count == 0)
+            continue;
+        g_autofree char *cause = why_report_dup_message(report, causes[i]);
+        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, _("No event could be read: %s."),
+                    cause);
+        return true;
+    }
+    return false;
 }

@@ -81,7 +81,10 @@ static inline bool shown_earlier(const WhyMarkedSeries *a, const WhyMarkedSeries
                                  const void *context)
 {
     const WhyBuilder *builder = context;
-    if (a->thread != b->thread)
+    const bool named_together =
+        a->name != WHY_STR_EMPTY && b->name != WHY_STR_EMPTY &&
+        why_builder_process_of(builder, a->thread) == why_builder_process_of(builder, b->thread);
+    if (a->thread != b->thread && !named_together)
         return why_builder_finished_track(builder, a->thread) <
                why_builder_finished_track(builder, b->thread);
     return strcmp(why_capture_text(builder->capture, a->name),

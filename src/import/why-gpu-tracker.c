@@ -172,7 +172,6 @@ bool why_builder_add_display_event(WhyBuilder *builder, WhyTrackId track, WhyTim
     }                                                                                              \
     WHY_DEFINE_SORT(name, Type, name##_before)
 
-DEFINE_TIME_SORT(sort_times, WhyTime)
 DEFINE_TIME_SORT(sort_work, WhyGpuWork)
 DEFINE_TIME_SORT(sort_signals, WhySignal)
 DEFINE_TIME_SORT(sort_draws, WhyDraws)
@@ -271,7 +270,7 @@ static bool list_work_and_signals(WhyBuilder *builder, WhyTrackId track, WhyLabe
 static bool stage_display_events(WhyBuilder *builder, WhyTrackId track, WhyTimes *times,
                                  WhyLabelId label)
 {
-    bool ok = sort_times(builder->memory, times->at, times->len, NULL);
+    bool ok = why_sort_times(builder->memory, times->at, times->len);
     for (size_t i = 0; ok && i < times->len; i++) {
         times->at[i] -= builder->capture->origin;
         ok = why_builder_derive(builder, track, WHY_SLICE_DISPLAY,

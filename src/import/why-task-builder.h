@@ -37,5 +37,6 @@ bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRa
                                    WhyTrackId queue, WhyTime done, bool inferred);
 
 /* Begins or ends a frame of a named series, or with WHY_STR_EMPTY, of the thread's own. Series are
- * in the order of their threads, and the first is the default. */
+ * in the order of their threads, but a process's named ones in that of their names. The first is
+ * the default. */
 bool why_builder_mark_frame(WhyBuilder *builder, WhyStr series, WhyMoment moment, bool begins);

@@ -330,14 +330,8 @@ static void explain_no_events(const Reader *reader, GError **error)
     const WhyProblem causes[] = {WHY_PROBLEM_TRUNCATED, WHY_PROBLEM_DAMAGED_TEXT,
                                  WHY_PROBLEM_UNCLOSED_DOCUMENT, WHY_PROBLEM_UNREAD_SYSTEM_TRACE,
                                  WHY_PROBLEM_NOT_AN_EVENT};
-    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
-        if (report->entries[causes[i]].count == 0)
-            continue;
-        g_autofree char *cause = why_report_dup_message(report, causes[i]);
-        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, _("No event could be read: %s."),
-                    cause);
+    if (why_format_blame(report, causes, G_N_ELEMENTS(causes), error))
         return;
-    }
     const char *message = _("The file is JSON, but not a trace: it has no “traceEvents” list.");
     if (reader->seen & SEEN_EVENTS || !(reader->seen & SEEN_OBJECT))
         message = _("The trace has no events.");

@@ -1,0 +1,246 @@
+/* Counters, whose events give their values, and stats, which any thread adds to. */
+#include "why-utrace-private.h"
+
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+#include <math.h>
+
+typedef enum { STATS_RELATIVE, STATS_WITH_ABSOLUTE } StatsVersion;
+typedef enum { INCREMENT, DECREMENT, ADD_INTEGER, SET_INTEGER, ADD_FLOAT, SET_FLOAT } Operation;
+
+typedef struct {
+    WhyStr name;
+    WhyUnit unit;
+    bool defined;
+    bool cleared_each_frame;
+    /* It gets one with its first value, as all are defined whether or not they are recorded. */
+    bool has_track;
+    WhyTrackId track;
+    /* A stat's, and the first game frame to begin after it last changed. */
+    double value;
+    uint32_t next_frame;
+} Series;
+
+typedef WHY_UTRACE_TABLE(Series) SeriesTable;
+
+typedef struct {
+    WhyTime time;
+    double amount;
+    uint32_t stat;
+    bool sets;
+} Change;
+
+typedef struct {
+    SeriesTable counters;
+    SeriesTable stats;
+    WHY_COLUMN(Change) changes;
+    WhyMap tracks_taken;
+} Counters;
+
+static bool define_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    enum { HINT_MEMORY = 1 };
+    Counters *counters = state;
+    Series *series =
+        why_table_ensure(reader->memory, &counters->counters, why_utrace_number(event, "Id"));
+    if (series)
+        *series = (Series){.name = why_utrace_string(reader, event, "Name"),
+                           .unit = why_utrace_number(event, "DisplayHint") == HINT_MEMORY
+                                       ? WHY_UNIT_BYTES
+                                       : WHY_UNIT_PLAIN,
+                           .defined = true};
+    return series && series->name != WHY_NONE;
+}
+
+static bool define_stat(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Counters *counters = state;
+    Series *series =
+        why_table_ensure(reader->memory, &counters->stats, why_utrace_number(event, "Id"));
+    if (series)
+        *series =
+            (Series){.name = why_utrace_string(reader, event, "Name"),
+                     .unit = why_utrace_number(event, "IsMemory") ? WHY_UNIT_BYTES : WHY_UNIT_PLAIN,
+                     .defined = true,
+                     .cleared_each_frame = why_utrace_number(event, "ShouldClearEveryFrame") != 0};
+    return series && series->name != WHY_NONE;
+}
+
+/* Tracks go by their names, so the id is added to one that is missing or taken. */
+static bool add_track(WhyUtrace *reader, Counters *counters, WhyGroupId group, Series *series,
+                      uint64_t id)
+{
+    WhyStr name = series->name;
+    for (bool taken = name == WHY_STR_EMPTY;; taken = true) {
+        if (taken)
+            name = why_strings_add_printf(reader->strings, "%s%s#%" PRIu64,
+                                          why_strings_get(reader->strings, name),
+                                          name == WHY_STR_EMPTY ? "" : " ", id);
+        const size_t count = counters->tracks_taken.len;
+        series->track = why_builder_counter(reader->builder, group, name);
+        if (series->track == WHY_NONE ||
+            why_map_number(reader->memory, &counters->tracks_taken, series->track) == WHY_NONE)
+            return false;
+        if (counters->tracks_taken.len > count)
+            break;
+    }
+    why_builder_set_counter_unit(reader->builder, series->track, series->unit);
+    series->has_track = true;
+    return true;
+}
+
+/* The series with its track; NULL when memory is refused. */
+static Series *use_series(WhyUtrace *reader, Counters *counters, SeriesTable *table, uint64_t id,
+                          const WhyUtraceEvent *event)
+{
+    Series *series = why_table_ensure(reader->memory, table, id);
+    if (series && !series->defined)
+        why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+    if (!series || series->has_track)
+        return series;
+    const WhyGroupId group = why_builder_part(
+        reader->builder, reader->process,
+        why_utrace_intern(reader, table == &counters->stats ? _("Stats") : _("Counters")));
+    if (group == WHY_NONE)
+        return NULL;
+    /* There can be a thousand, so they come after the threads and GPUs. */
+    why_builder_rank_process(reader->builder, group, INT64_MAX);
+    return add_track(reader, counters, group, series, id) ? series : NULL;
+}
+
+static bool set_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Counters *counters = state;
+    const double value = why_utrace_real(event, "Value");
+    WhyMoment moment;
+    if (!isfinite(value))
+        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
+    if (!why_utrace_moment(reader, event, why_utrace_number(event, "Cycle"), &moment))
+        return true;
+    const Series *series = use_series(reader, counters, &counters->counters,
+                                      why_utrace_number(event, "CounterId"), event);
+    return series &&
+           why_builder_add_counter_sample(reader->builder, series->track, moment.time, value);
+}
+
+/* False if it is malformed. */
+static bool take_amount(WhySpan *data, Operation operation, double *amount)
+{
+    uint64_t bits;
+    switch (operation) {
+    case INCREMENT:
+    case DECREMENT:
+        *amount = operation == INCREMENT ? 1 : -1;
+        return true;
+    case ADD_INTEGER:
+    case SET_INTEGER:
+        if (!why_span_take_varint(data, &bits))
+            return false;
+        *amount = (double)(int64_t)(bits >> 1 ^ -(bits & 1));
+        return true;
+    case ADD_FLOAT:
+    case SET_FLOAT:
+        if (!why_span_take_le(data, sizeof bits, &bits))
+            return false;
+        *amount = why_float_from_bits(bits, sizeof bits);
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Counters *counters = state;
+    uint64_t *cycle = &reader->threads[event->stream].stats_cycle;
+    for (WhySpan data = why_utrace_bytes(event, "Data"); data.len > 0;) {
+        uint64_t head;
+        uint64_t cycles;
+        double amount;
+        if (!why_span_take_varint(&data, &head) || !why_span_take_varint(&data, &cycles) ||
+            !take_amount(&data, head & 7, &amount))
+            return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        const bool absolute =
+            event->type->kind->variant == STATS_WITH_ABSOLUTE && cycles >= reader->clock.start;
+        *cycle = cycles + (absolute ? 0 : *cycle);
+
+        WhyMoment moment;
+        if (!isfinite(amount)) {
+            why_utrace_note(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
+        } else if (why_utrace_moment(reader, event, *cycle, &moment)) {
+            const Series *stat = use_series(reader, counters, &counters->stats, head >> 3, event);
+            const bool sets = (head & 7) == SET_INTEGER || (head & 7) == SET_FLOAT;
+            if (!stat ||
+                !why_column_push(reader->memory, &counters->changes,
+                                 (Change){moment.time, amount,
+                                          (uint32_t)(stat - counters->stats.rows.at), sets}))
+                return false;
+        }
+    }
+    return true;
+}
+
+static inline bool changed_earlier(const Change *a, const Change *b, const void *context)
+{
+    return a->time < b->time;
+}
+
+WHY_DEFINE_SORT(sort_changes, Change, changed_earlier)
+
+/* Sets a stat back to 0 if a game frame, among the first `frames`, began since it last changed. */
+static bool clear_stat(WhyUtrace *reader, Series *stat, uint32_t frames)
+{
+    if (!stat->cleared_each_frame || stat->value == 0 || stat->next_frame >= frames)
+        return true;
+    stat->value = 0;
+    return why_builder_add_counter_sample(reader->builder, stat->track,
+                                          reader->game_frames.at[stat->next_frame], 0);
+}
+
+static bool accumulate_stats(WhyUtrace *reader, void *state)
+{
+    Counters *counters = state;
+    WhyTimes *frames = &reader->game_frames;
+    uint32_t begun = 0;
+    bool ok = sort_changes(reader->memory, counters->changes.at, counters->changes.len, NULL) &&
+              why_sort_times(reader->memory, frames->at, frames->len);
+    for (size_t i = 0; ok && i < counters->changes.len; i++) {
+        const Change *change = &counters->changes.at[i];
+        Series *stat = &counters->stats.rows.at[change->stat];
+        while (begun < frames->len && frames->at[begun] <= change->time)
+            begun++;
+        ok = clear_stat(reader, stat, begun);
+        const double value = change->amount + (change->sets ? 0 : stat->value);
+        stat->value = CLAMP(value, -DBL_MAX, DBL_MAX);
+        stat->next_frame = begun;
+        ok = ok && why_builder_add_counter_sample(reader->builder, stat->track, change->time,
+                                                  stat->value);
+    }
+    for (size_t i = 0; ok && i < counters->stats.rows.len; i++)
+        ok = clear_stat(reader, &counters->stats.rows.at[i], (uint32_t)frames->len);
+    why_column_clear(reader->memory, &counters->changes);
+    return ok;
+}
+
+static void clear(WhyMemory *memory, void *state)
+{
+    Counters *counters = state;
+    why_table_clear(memory, &counters->counters);
+    why_table_clear(memory, &counters->stats);
+    why_map_clear(memory, &counters->tracks_taken);
+}
+
+static const WhyUtraceKind kinds[] = {
+    {"Counters", "Spec", WHY_STAGE_DEFINITIONS, define_counter, {"Id"}, 0},
+    {"Counters", "SetValueInt", WHY_STAGE_TIMELINE, set_counter, {"Cycle", "CounterId"}, 0},
+    {"Counters", "SetValueFloat", WHY_STAGE_TIMELINE, set_counter, {"Cycle", "CounterId"}, 0},
+    {"Stats", "Spec", WHY_STAGE_DEFINITIONS, define_stat, {"Id"}, 0},
+    {"Stats", "EventBatch", WHY_STAGE_TIMELINE, read_stats, {"Data"}, STATS_RELATIVE},
+    {"Stats", "EventBatch2", WHY_STAGE_TIMELINE, read_stats, {"Data"}, STATS_WITH_ABSOLUTE},
+};
+
+const WhyUtraceTopic why_utrace_counter_topic = {
+    kinds, G_N_ELEMENTS(kinds), sizeof(Counters), {[WHY_STAGE_TIMELINE] = accumulate_stats}, clear,
+};

@@ -1,0 +1,179 @@
+/* Turns fields into what the builder takes: times, strings, labels and arguments. */
+#include "why-utrace-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+
+bool why_utrace_note(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem problem)
+{
+    WhyUtraceFinding *finding = &reader->threads[event->stream].findings[problem];
+    if (finding->count++ == 0) {
+        finding->packet = event->packet;
+        finding->type = event->type;
+    }
+    return true;
+}
+
+bool why_utrace_cover(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTime time)
+{
+    if (time == WHY_TIME_NONE || !why_builder_cover(reader->builder, time, 0)) {
+        why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+        return false;
+    }
+    reader->has_events = true;
+    return true;
+}
+
+WhyStr why_utrace_intern(WhyUtrace *reader, const char *text)
+{
+    return why_strings_add(reader->strings, text, strlen(text));
+}
+
+WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value)
+{
+    why_utrace_append_value(g_string_truncate(reader->text, 0), value);
+    return why_strings_add(reader->strings, reader->text->str, reader->text->len);
+}
+
+/* Older engines declare some strings as plain arrays. */
+WhyStr why_utrace_string(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field)
+{
+    const WhyUtraceField *found = why_utrace_field(event->type, field);
+    const WhySpan bytes = why_utrace_field_bytes(event, found);
+    return found && bytes.len > 0
+               ? why_utrace_intern_value(
+                     reader, &(WhyUtraceValue){WHY_VALUE_TEXT, found->size, .bytes = bytes})
+               : WHY_STR_EMPTY;
+}
+
+WhyStr why_utrace_origin(WhyUtrace *reader, const WhyUtraceEvent *event, const char *file_field)
+{
+    const WhyStr file = why_utrace_string(reader, event, file_field);
+    if (file == WHY_NONE || file == WHY_STR_EMPTY)
+        return file;
+    return why_strings_add_printf(reader->strings, "%s:%" PRId64,
+                                  why_strings_get(reader->strings, file),
+                                  why_utrace_signed(event, "Line"));
+}
+
+WhyArgsRef why_utrace_take_args(WhyUtrace *reader)
+{
+    WhyBytes *list = &reader->args;
+    if (list->len > 0 && !why_args_put(reader->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
+        return WHY_NONE;
+    const size_t len = list->len;
+    list->len = 0;
+    return why_builder_args(reader->builder, list->at, len);
+}
+
+WhyArgsRef why_utrace_origin_args(WhyUtrace *reader, WhyStr origin)
+{
+    if (origin == WHY_STR_EMPTY)
+        return WHY_ARGS_NONE;
+    return origin != WHY_NONE && why_args_put_number(reader->memory, &reader->args,
+                                                     why_utrace_intern(reader, "source"),
+                                                     WHY_ARG_INTERNED, origin)
+               ? why_utrace_take_args(reader)
+               : WHY_NONE;
+}
+
+WhyLabelId why_utrace_nameless_label(WhyUtrace *reader)
+{
+    return why_builder_label(reader->builder, why_utrace_intern(reader, _("(no name)")),
+                             WHY_STR_EMPTY, WHY_STR_EMPTY);
+}
+
+static bool define_keys(WhyUtrace *reader, WhyUtraceTemplates *templates,
+                        WhyUtraceTemplate *template, const WhyUtraceEvent *event)
+{
+    const WhySpan names = why_utrace_bytes(event, "FieldNames");
+    if (names.len == 0)
+        return true;
+    if (!why_utrace_unpack_cbor(names, &reader->values))
+        why_utrace_note(reader, event, WHY_PROBLEM_BAD_VALUES);
+    template->first_key = (uint32_t)templates->keys.len;
+    template->key_count = (uint32_t)reader->values.len;
+    for (size_t i = 0; i < reader->values.len; i++) {
+        const WhyStr key = why_utrace_intern_value(reader, &reader->values.at[i]);
+        if (key == WHY_NONE || !why_column_push(reader->memory, &templates->keys, key))
+            return false;
+    }
+    return true;
+}
+
+bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates, uint64_t id,
+                                const WhyUtraceEvent *event, const char *name_field)
+{
+    WhyUtraceTemplate *template = why_table_ensure(reader->memory, &templates->table, id);
+    const WhyStr name = why_utrace_string(reader, event, name_field);
+    const WhyStr format = why_utrace_string(reader, event, "NameFormat");
+    const WhyArgsRef args =
+        why_utrace_origin_args(reader, why_utrace_origin(reader, event, "File"));
+    if (!template || name == WHY_NONE || format == WHY_NONE || args == WHY_NONE)
+        return false;
+    if (name != WHY_STR_EMPTY)
+        template->name = name;
+    if (format != WHY_STR_EMPTY)
+        template->format = format;
+    if (args != WHY_ARGS_NONE)
+        template->args = args;
+    if (template->name == WHY_STR_EMPTY) {
+        const char *text = why_strings_get(reader->strings, template->format);
+        template->name = why_strings_add(reader->strings, text, strcspn(text, "% (="));
+    }
+    template->label =
+        template->name == WHY_STR_EMPTY
+            ? why_utrace_nameless_label(reader)
+            : why_builder_label(reader->builder, template->name, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    return template->label != WHY_NONE && define_keys(reader, templates, template, event);
+}
+
+/* The name stays that of the template, so that statistics count its instances together. */
+static WhyLabelId label_instance(WhyUtrace *reader, const WhyUtraceTemplate *template)
+{
+    const char *name = why_strings_get(reader->strings, template->name);
+    why_utrace_append_formatted(g_string_truncate(reader->text, 0),
+                                why_strings_get(reader->strings, template->format),
+                                &reader->values);
+    const char *detail = reader->text->str;
+    if (g_str_has_prefix(detail, name))
+        detail += strlen(name);
+    const WhyStr kept = why_utrace_intern(reader, detail + strspn(detail, " "));
+    if (template->name != WHY_STR_EMPTY)
+        return why_builder_label(reader->builder, template->name, WHY_STR_EMPTY, kept);
+    return kept == WHY_STR_EMPTY
+               ? template->label
+               : why_builder_label(reader->builder, kept, WHY_STR_EMPTY, WHY_STR_EMPTY);
+}
+
+bool why_utrace_instantiate(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
+                            const WhyUtraceEvent *event, WhyUtraceInstance *instance)
+{
+    const WhyUtraceTemplate *template = why_table_find(&templates->table, id);
+    if (!template) {
+        if (id != 0)
+            why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+        *instance = (WhyUtraceInstance){why_utrace_nameless_label(reader), WHY_ARGS_NONE};
+        return instance->label != WHY_NONE;
+    }
+    *instance = (WhyUtraceInstance){template->label, template->args};
+    if (!why_utrace_unpack_cbor(why_utrace_bytes(event, "Metadata"), &reader->values))
+        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_VALUES);
+    if (reader->values.len == 0)
+        return true;
+    for (size_t i = 0; i < reader->values.len; i++) {
+        const WhyStr key = i < template->key_count
+                               ? templates->keys.at[template->first_key + i]
+                               : why_strings_add_printf(reader->strings, "%zu", i);
+        if (!why_utrace_put_arg(reader->memory, &reader->args, key, &reader->values.at[i]))
+            return false;
+    }
+    *instance = (WhyUtraceInstance){label_instance(reader, template), why_utrace_take_args(reader)};
+    return instance->label != WHY_NONE && instance->args != WHY_NONE;
+}
+
+void why_utrace_templates_clear(WhyMemory *memory, WhyUtraceTemplates *templates)
+{
+    why_table_clear(memory, &templates->table);
+    why_column_clear(memory, &templates->keys);
+}

@@ -1,0 +1,415 @@
+/* The GPU. Since Unreal 5.6 each queue has events of its own, which any thread may carry and some
+ * of which have no time, so they are read in the order of their serials. Before that, one event
+ * held all the passes of a frame. */
+#include "why-utrace-private.h"
+
+#include "why-gpu-builder.h"
+#include "why-gpu.h"
+
+/* A longer step between two of a GPU's times means that its calibration failed. */
+#define MAX_TIME_STEP (3600 * WHY_SECOND)
+#define GPU_SHIFT 8
+#define INDEX_SHIFT 16
+
+typedef struct {
+    WhyDrawCounts draws;
+    /* Without a time it has no slice, but its end must not close the pass around it. */
+    bool timed;
+} OpenPass;
+
+/* Times that are not known yet are WHY_TIME_NONE. */
+typedef struct {
+    bool has_track;
+    WhyTrackId track;
+    WhyTime latest;
+    WhyTime latest_of_work;
+    WhyTime latest_of_passes;
+    /* Where draws outside any pass go, so that they fall in their own frame. */
+    WhyTime draw_time;
+    WHY_COLUMN(OpenPass) passes;
+    /* A wait for a fence, kept until the next event shows whether it blocked the queue. */
+    struct {
+        WhyTime over;
+        WhyTrackId other;
+        uint64_t value;
+    } wait;
+} Queue;
+
+typedef struct {
+    WhyUtraceTemplates breadcrumbs;
+    WhyUtraceTemplates old_passes;
+    WHY_UTRACE_TABLE(Queue) queues;
+} Gpu;
+
+static bool define_breadcrumb(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Gpu *gpu = state;
+    return why_utrace_define_template(reader, &gpu->breadcrumbs, why_utrace_number(event, "SpecId"),
+                                      event, "StaticName");
+}
+
+static bool define_old_pass(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Gpu *gpu = state;
+    return why_utrace_define_template(reader, &gpu->old_passes,
+                                      why_utrace_number(event, "EventType"), event, "Name");
+}
+
+/* Lasts until the next call. NULL when memory is refused. */
+static Queue *find_queue(WhyUtrace *reader, Gpu *gpu, uint32_t id)
+{
+    Queue *queue = why_table_ensure(reader->memory, &gpu->queues, id);
+    if (!queue || queue->has_track)
+        return queue;
+    const WhyId tid = {why_strings_add_printf(reader->strings, "queue %u", id), WHY_ID_TEXT};
+    *queue = (Queue){.has_track = true,
+                     .track = why_builder_thread(reader->builder, reader->process, tid),
+                     .latest = WHY_TIME_NONE,
+                     .latest_of_work = WHY_TIME_NONE,
+                     .latest_of_passes = WHY_TIME_NONE,
+                     .draw_time = WHY_TIME_NONE,
+                     .wait.over = WHY_TIME_NONE};
+    const WhyQueueKey key = {MIN(id & 0xff, WHY_QUEUE_OTHER), id >> GPU_SHIFT & 0xff,
+                             id >> INDEX_SHIFT & 0xff};
+    if (!why_builder_declare_queue(reader->builder, queue->track, key))
+        return NULL;
+    why_builder_rank_thread(reader->builder, queue->track, (int64_t)why_pair(key.type, key.index));
+    return queue;
+}
+
+static bool add_wait(WhyUtrace *reader, Queue *queue, WhyRange blocked)
+{
+    queue->wait.over = WHY_TIME_NONE;
+    return why_builder_add_fence_wait(reader->builder, queue->track, blocked, queue->wait.other,
+                                      queue->wait.value);
+}
+
+static bool settle_wait(WhyUtrace *reader, Queue *queue)
+{
+    const WhyTime over = queue->wait.over;
+    return over == WHY_TIME_NONE || add_wait(reader, queue, (WhyRange){over, over});
+}
+
+/* The event's queue, with no wait left open. */
+static Queue *queue_of(WhyUtrace *reader, Gpu *gpu, const WhyUtraceEvent *event)
+{
+    Queue *queue = find_queue(reader, gpu, (uint32_t)why_utrace_number(event, "QueueId"));
+    return queue && settle_wait(reader, queue) ? queue : NULL;
+}
+
+/* Takes a covered time, and raises it to `*floor`, which it then becomes. `floor` may be NULL. */
+static WhyTime advance(WhyUtrace *reader, const WhyUtraceEvent *event, Queue *queue, WhyTime time,
+                       WhyTime *floor)
+{
+    if (floor && time < *floor)
+        why_utrace_note(reader, event, WHY_PROBLEM_BACKWARD_TIME);
+    if (floor)
+        time = *floor = MAX(time, *floor);
+    queue->latest = MAX(queue->latest, time);
+    if (queue->draw_time == WHY_TIME_NONE)
+        queue->draw_time = time;
+    return time;
+}
+
+/* WHY_TIME_NONE, and noted, if the field has no time that can be used. */
+static WhyTime read_time(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field,
+                         Queue *queue, WhyTime *floor)
+{
+    const uint64_t cycle = why_utrace_number(event, field);
+    WhyMoment moment;
+    if (cycle == 0)
+        why_utrace_note(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
+    else if (why_utrace_moment(reader, event, cycle, &moment))
+        return advance(reader, event, queue, moment.time, floor);
+    return WHY_TIME_NONE;
+}
+
+/* Work */
+
+static bool begin_work(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Queue *queue = queue_of(reader, state, event);
+    if (!queue)
+        return false;
+    const WhyTime time = read_time(reader, event, "GPUTimestampTOP", queue, &queue->latest_of_work);
+    if (time == WHY_TIME_NONE)
+        return true;
+    queue->draw_time = time;
+    /* The thread that carries the event is the profiler's, not the submitter. */
+    const uint64_t submitted = why_utrace_number(event, "CPUTimestamp");
+    const WhySubmit submit = {submitted == 0 ? WHY_TIME_NONE
+                                             : why_utrace_clock_time(&reader->clock, submitted),
+                              WHY_NONE};
+    return why_builder_begin_gpu_work(reader->builder, queue->track, time, submit);
+}
+
+static bool end_work(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Queue *queue = queue_of(reader, state, event);
+    if (!queue)
+        return false;
+    const WhyTime time = read_time(reader, event, "GPUTimestampBOP", queue, &queue->latest_of_work);
+    return time == WHY_TIME_NONE || why_builder_end_gpu_work(reader->builder, queue->track, time);
+}
+
+static bool end_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Queue *queue = queue_of(reader, state, event);
+    if (!queue)
+        return false;
+    /* Every queue gets one, also a queue that has yet to do anything. */
+    if (queue->latest == WHY_TIME_NONE)
+        return true;
+    queue->draw_time = queue->latest;
+    const int64_t number = (uint32_t)why_utrace_number(event, "FrameNumber");
+    return why_builder_end_gpu_frame(reader->builder, queue->track,
+                                     (WhyFrameBoundary){queue->latest, number, WHY_TIME_NONE});
+}
+
+/* Passes */
+
+static bool has_draws(const WhyDrawCounts *draws)
+{
+    return memcmp(draws, &(WhyDrawCounts){0}, sizeof *draws) != 0;
+}
+
+/* To the innermost pass, or else to the queue. */
+static bool count_draws(WhyUtrace *reader, Queue *queue, const WhyDrawCounts *draws)
+{
+    if (queue->passes.len > 0) {
+        why_draw_counts_add(&queue->passes.at[queue->passes.len - 1].draws, draws);
+        return true;
+    }
+    return !has_draws(draws) || queue->draw_time == WHY_TIME_NONE ||
+           why_builder_add_draws(reader->builder, queue->track, queue->draw_time, draws);
+}
+
+static bool add_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    const WhyDrawCounts draws = {{[WHY_DRAWS] = why_utrace_number(event, "NumDraws"),
+                                  [WHY_PRIMITIVES] = why_utrace_number(event, "NumPrimitives")}};
+    Queue *queue = queue_of(reader, state, event);
+    if (queue && queue->draw_time == WHY_TIME_NONE)
+        return why_utrace_note(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
+    return queue && count_draws(reader, queue, &draws);
+}
+
+static bool begin_pass(WhyUtrace *reader, const Queue *queue, const WhyUtraceTemplates *templates,
+                       uint64_t id, const WhyUtraceEvent *event, WhyTime time)
+{
+    WhyUtraceInstance pass;
+    return why_utrace_instantiate(reader, templates, id, event, &pass) &&
+           why_builder_begin_slice(reader->builder,
+                                   &(WhyEvent){queue->track, time, pass.label, pass.args},
+                                   WHY_TIME_NONE);
+}
+
+static bool end_pass(WhyUtrace *reader, const Queue *queue, WhyTime time,
+                     const WhyDrawCounts *draws)
+{
+    for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
+        if (draws->of[figure] > 0 &&
+            !why_args_put_number(reader->memory, &reader->args,
+                                 why_utrace_intern(reader, why_draw_figure_get_id(figure)),
+                                 WHY_ARG_INTEGER, draws->of[figure]))
+            return false;
+    const WhyEvent end = {queue->track, time, why_utrace_nameless_label(reader),
+                          why_utrace_take_args(reader)};
+    return why_builder_end_slice(reader->builder, &end, WHY_TIME_NONE);
+}
+
+static bool begin_breadcrumb(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Gpu *gpu = state;
+    Queue *queue = queue_of(reader, gpu, event);
+    if (!queue)
+        return false;
+    const WhyTime time =
+        read_time(reader, event, "GPUTimestampTOP", queue, &queue->latest_of_passes);
+    const OpenPass pass = {.timed = time != WHY_TIME_NONE};
+    return why_column_push(reader->memory, &queue->passes, pass) &&
+           (!pass.timed || begin_pass(reader, queue, &gpu->breadcrumbs,
+                                      why_utrace_number(event, "SpecId"), event, time));
+}
+
+static bool end_breadcrumb(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Queue *queue = queue_of(reader, state, event);
+    if (!queue)
+        return false;
+    const WhyTime time =
+        read_time(reader, event, "GPUTimestampBOP", queue, &queue->latest_of_passes);
+    /* The builder reports an end with nothing open. */
+    const OpenPass pass = queue->passes.len > 0 ? queue->passes.at[--queue->passes.len]
+                                                : (OpenPass){.timed = time != WHY_TIME_NONE};
+    return pass.timed ? end_pass(reader, queue, queue->latest_of_passes, &pass.draws)
+                      : count_draws(reader, queue, &pass.draws);
+}
+
+/* Fences. Their field “CPUTimestamp” holds when they took effect on the GPU. */
+
+static bool signal_fence(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Queue *queue = queue_of(reader, state, event);
+    if (!queue)
+        return false;
+    const WhyTime time = read_time(reader, event, "CPUTimestamp", queue, NULL);
+    return time == WHY_TIME_NONE || why_builder_add_signal(reader->builder, queue->track, time,
+                                                           why_utrace_number(event, "Value"));
+}
+
+static bool wait_for_fence(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    const Queue *other =
+        find_queue(reader, state, (uint32_t)why_utrace_number(event, "QueueToWaitForId"));
+    const WhyTrackId other_track = other ? other->track : WHY_NONE;
+    Queue *queue = other ? queue_of(reader, state, event) : NULL;
+    if (!queue)
+        return false;
+    queue->wait.over = read_time(reader, event, "CPUTimestamp", queue, NULL);
+    queue->wait.other = other_track;
+    queue->wait.value = why_utrace_number(event, "Value");
+    return true;
+}
+
+static bool block_queue(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Queue *queue = find_queue(reader, state, (uint32_t)why_utrace_number(event, "QueueId"));
+    if (!queue)
+        return false;
+    if (queue->wait.over == WHY_TIME_NONE)
+        return why_utrace_note(reader, event, WHY_PROBLEM_LONE_MARK);
+    const WhyTime start = read_time(reader, event, "StartTime", queue, NULL);
+    const WhyTime end =
+        start == WHY_TIME_NONE ? WHY_TIME_NONE : read_time(reader, event, "EndTime", queue, NULL);
+    return end == WHY_TIME_NONE || add_wait(reader, queue, (WhyRange){start, end});
+}
+
+/* Before Unreal 5.6 */
+
+typedef struct {
+    WhyUtrace *reader;
+    const WhyUtraceEvent *event;
+    Queue *queue;
+    uint64_t depth;
+    WhyTime root_start;
+} OldFrame;
+
+/* These captures have no work spans, so the outermost passes stand for them. */
+static bool end_old_pass(OldFrame *frame)
+{
+    const Queue *queue = frame->queue;
+    const WhyTime time = queue->latest_of_passes;
+    if (!end_pass(frame->reader, queue, time, &(WhyDrawCounts){0}))
+        return false;
+    return frame->depth == 0 || --frame->depth > 0 ||
+           why_builder_add_gpu_work(frame->reader->builder, queue->track,
+                                    (WhyRange){frame->root_start, time},
+                                    (WhySubmit){WHY_TIME_NONE, WHY_NONE});
+}
+
+/* WHY_TIME_NONE, and noted, if it cannot be used. */
+static WhyTime read_old_time(const OldFrame *frame, uint64_t microseconds)
+{
+    Queue *queue = frame->queue;
+    WhyTime time = why_utrace_clock_time_of_microseconds(&frame->reader->clock, microseconds);
+    if (time < 0 || (queue->latest != WHY_TIME_NONE && time - queue->latest > MAX_TIME_STEP))
+        time = WHY_TIME_NONE;
+    return why_utrace_cover(frame->reader, frame->event, time)
+               ? advance(frame->reader, frame->event, queue, time, &queue->latest_of_passes)
+               : WHY_TIME_NONE;
+}
+
+static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Gpu *gpu = state;
+    const uint32_t gpu_number = event->type->kind->variant;
+    OldFrame frame = {reader, event, find_queue(reader, gpu, gpu_number << GPU_SHIFT), 0, 0};
+    /* The bias is a wrapped difference. */
+    uint64_t microseconds =
+        why_utrace_number(event, "TimestampBase") + why_utrace_number(event, "CalibrationBias");
+    bool ok = frame.queue != NULL;
+    bool whole = true;
+    bool timed = true;
+    uint64_t records = 0;
+    for (WhySpan data = why_utrace_bytes(event, "Data"); ok && data.len > 0; records++) {
+        uint64_t head;
+        uint64_t pass = 0;
+        whole = why_span_take_varint(&data, &head) &&
+                (!(head & 1) || why_span_take_le(&data, sizeof(uint32_t), &pass));
+        if (!whole)
+            break;
+        const WhyTime time = read_old_time(&frame, microseconds += head >> 1);
+        timed = time != WHY_TIME_NONE;
+        if (!timed)
+            break;
+        if (head & 1 && frame.depth++ == 0)
+            frame.root_start = time;
+        ok = head & 1 ? begin_pass(reader, frame.queue, &gpu->old_passes, pass, event, time)
+                      : end_old_pass(&frame);
+    }
+    if (!whole || (timed && frame.depth > 0))
+        why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+    while (ok && frame.depth > 0)
+        ok = end_old_pass(&frame);
+    if (!ok || records == 0)
+        return ok;
+    const int64_t number = why_utrace_field(event->type, "RenderingFrameNumber")
+                               ? (int64_t)(uint32_t)why_utrace_number(event, "RenderingFrameNumber")
+                               : -1;
+    return why_builder_end_gpu_frame(
+        reader->builder, frame.queue->track,
+        (WhyFrameBoundary){frame.queue->latest, number, WHY_TIME_NONE});
+}
+
+/* Passes that never end get no arguments from an end, so their draws go to the queue. */
+static bool settle_queues(WhyUtrace *reader, void *state)
+{
+    Gpu *gpu = state;
+    bool ok = true;
+    for (size_t i = 0; ok && i < gpu->queues.rows.len; i++) {
+        Queue *queue = &gpu->queues.rows.at[i];
+        ok = settle_wait(reader, queue);
+        while (ok && queue->passes.len > 0)
+            ok = count_draws(reader, queue, &queue->passes.at[--queue->passes.len].draws);
+    }
+    return ok;
+}
+
+static void clear(WhyMemory *memory, void *state)
+{
+    Gpu *gpu = state;
+    for (size_t i = 0; i < gpu->queues.rows.len; i++)
+        why_column_clear(memory, &gpu->queues.rows.at[i].passes);
+    why_table_clear(memory, &gpu->queues);
+    why_utrace_templates_clear(memory, &gpu->breadcrumbs);
+    why_utrace_templates_clear(memory, &gpu->old_passes);
+}
+
+#define QUEUE_KIND(name, handler, ...)                                                             \
+    {                                                                                              \
+        "GpuProfiler", name, WHY_STAGE_SERIAL, handler, {"QueueId", __VA_ARGS__}, 0                \
+    }
+
+static const WhyUtraceKind kinds[] = {
+    {"GpuProfiler", "Init", WHY_STAGE_SERIAL, NULL, {NULL}, 0},
+    /* A queue's id says all that this does. */
+    {"GpuProfiler", "QueueSpec", WHY_STAGE_SERIAL, NULL, {NULL}, 0},
+    {"GpuProfiler", "EventBreadcrumbSpec", WHY_STAGE_DEFINITIONS, define_breadcrumb, {"SpecId"}, 0},
+    QUEUE_KIND("EventBeginWork", begin_work, "GPUTimestampTOP"),
+    QUEUE_KIND("EventEndWork", end_work, "GPUTimestampBOP"),
+    QUEUE_KIND("EventBeginBreadcrumb", begin_breadcrumb, "GPUTimestampTOP"),
+    QUEUE_KIND("EventEndBreadcrumb", end_breadcrumb, "GPUTimestampBOP"),
+    QUEUE_KIND("EventWait", block_queue, "StartTime", "EndTime"),
+    QUEUE_KIND("SignalFence", signal_fence, "CPUTimestamp", "Value"),
+    QUEUE_KIND("WaitFence", wait_for_fence, "QueueToWaitForId", "Value"),
+    QUEUE_KIND("EventStats", add_stats, NULL),
+    QUEUE_KIND("EventFrameBoundary", end_frame, "FrameNumber"),
+    {"GpuProfiler", "EventSpec", WHY_STAGE_DEFINITIONS, define_old_pass, {"EventType"}, 0},
+    {"GpuProfiler", "Frame", WHY_STAGE_SERIAL, read_old_frame, {"TimestampBase", "Data"}, 0},
+    {"GpuProfiler", "Frame2", WHY_STAGE_SERIAL, read_old_frame, {"TimestampBase", "Data"}, 1},
+};
+
+const WhyUtraceTopic why_utrace_gpu_topic = {
+    kinds, G_N_ELEMENTS(kinds), sizeof(Gpu), {[WHY_STAGE_SERIAL] = settle_queues}, clear,
+};

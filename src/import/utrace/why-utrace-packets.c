@@ -1,0 +1,205 @@
+#include "why-utrace-packets.h"
+
+#include "why-error.h"
+#include "why-text.h"
+#include "why-utrace.h"
+
+#include <glib/gi18n-lib.h>
+#include <lz4.h>
+
+#define MAGIC_SIZE 4
+#define MAGIC_WITH_METADATA "2CRT"
+#define MAGIC_WITHOUT_METADATA "ECRT"
+
+enum { FIRST_TRANSPORT = 3, LAST_TRANSPORT = 4, FIRST_PROTOCOL = 5, LAST_PROTOCOL = 7 };
+enum { PLAIN_HEADER_SIZE = 4, COMPRESSED_HEADER_SIZE = 6, PACKET_NUMBER_SIZE = 8 };
+enum { ID_MASK = 0x3fff, SYNC_ID = 0x3fff, MAYBE_NUMBERED = 0x4000, COMPRESSED = 0x8000 };
+enum { SERIAL_SIZE = 3, SERIAL_MASK = 0xffffff };
+
+typedef struct {
+    WhyUtraceFile *file;
+    WhyStream *input;
+    size_t block_size;
+    GCancellable *cancellable;
+    /* Where the next packet begins. */
+    size_t next;
+    bool ended;
+    /* Cancelled or refused memory. */
+    bool failed;
+} Intake;
+
+bool why_utrace_recognize(const uint8_t *head, size_t len)
+{
+    return len >= MAGIC_SIZE && (memcmp(head, MAGIC_WITH_METADATA, MAGIC_SIZE) == 0 ||
+                                 memcmp(head, MAGIC_WITHOUT_METADATA, MAGIC_SIZE) == 0);
+}
+
+/* Reads on until that many bytes follow `next`. */
+static bool have(Intake *intake, size_t len)
+{
+    WhyBytes *bytes = &intake->file->bytes;
+    while (bytes->len < intake->next + len && !intake->ended && !intake->failed) {
+        intake->failed = g_cancellable_is_cancelled(intake->cancellable) ||
+                         !why_column_reserve(intake->file->memory, bytes, intake->block_size);
+        if (intake->failed)
+            break;
+        const size_t read =
+            why_stream_read(intake->input, bytes->at + bytes->len, intake->block_size);
+        bytes->len += read;
+        intake->ended = read < intake->block_size;
+    }
+    return bytes->len >= intake->next + len;
+}
+
+static size_t peek(const Intake *intake, size_t offset, size_t size)
+{
+    return why_load_le(intake->file->bytes.at + intake->next + offset, size);
+}
+
+static bool read_header(Intake *intake, GError **error)
+{
+    size_t versions = MAGIC_SIZE;
+    if (have(intake, MAGIC_SIZE + 2) &&
+        memcmp(intake->file->bytes.at, MAGIC_WITH_METADATA, MAGIC_SIZE) == 0)
+        versions += 2 + peek(intake, MAGIC_SIZE, 2);
+    if (!have(intake, versions + 2)) {
+        if (!intake->failed)
+            g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
+                                _("The Unreal trace stops inside its header."));
+        return false;
+    }
+    const unsigned transport = (unsigned)peek(intake, versions, 1);
+    const unsigned protocol = (unsigned)peek(intake, versions + 1, 1);
+    if (transport < FIRST_TRANSPORT || transport > LAST_TRANSPORT || protocol < FIRST_PROTOCOL ||
+        protocol > LAST_PROTOCOL) {
+        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
+                    _("The Unreal trace has protocol %u and transport %u. Whylate reads protocols "
+                      "5 to 7 with transport 3 or 4, which Unreal Engine 5 writes."),
+                    protocol, transport);
+        return false;
+    }
+    intake->file->protocol = protocol;
+    intake->next = versions + 2;
+    return true;
+}
+
+static bool index_packet(WhyUtraceFile *file, uint32_t id, uint64_t offset, size_t size)
+{
+    const uint32_t packet = (uint32_t)file->packets.len;
+    const uint32_t row = why_map_number(file->memory, &file->stream_of_id, id);
+    if (row == WHY_NONE ||
+        !why_column_push(file->memory, &file->packets,
+                         (WhyUtracePacket){offset, WHY_UTRACE_NO_SERIAL, WHY_NONE}))
+        return false;
+    if (row == file->streams.len)
+        return why_column_push(file->memory, &file->streams,
+                               (WhyUtraceStream){id, packet, packet, size});
+    WhyUtraceStream *stream = &file->streams.at[row];
+    file->packets.at[stream->last_packet].next = packet;
+    stream->last_packet = packet;
+    stream->size += size;
+    return true;
+}
+
+static void report_rest(const Intake *intake, WhyReport *report, WhyProblem problem)
+{
+    g_autofree char *place = g_strdup_printf(_("byte %s"), why_text_count(intake->next).text);
+    why_report_add(report, problem, 1, place);
+}
+
+static void read_packets(Intake *intake, WhyReport *report)
+{
+    while (!intake->failed && have(intake, PLAIN_HEADER_SIZE)) {
+        const size_t size = peek(intake, 0, 2);
+        const uint32_t word = (uint32_t)peek(intake, 2, 2);
+        if (size < (word & COMPRESSED ? COMPRESSED_HEADER_SIZE : PLAIN_HEADER_SIZE)) {
+            report_rest(intake, report, WHY_PROBLEM_BAD_PACKET);
+            return;
+        }
+        if (!have(intake, size))
+            break;
+        if ((word & ID_MASK) != SYNC_ID &&
+            !index_packet(intake->file, word & ID_MASK, intake->next, size))
+            intake->failed = true;
+        intake->next += size;
+        /* The flag has had two meanings. A packet number ends in zeroes, where a packet has the
+         * start of its payload. */
+        if (word & MAYBE_NUMBERED && have(intake, PACKET_NUMBER_SIZE) && peek(intake, 4, 4) == 0)
+            intake->next += PACKET_NUMBER_SIZE;
+    }
+    if (intake->next < intake->file->bytes.len)
+        report_rest(intake, report, WHY_PROBLEM_TRUNCATED);
+}
+
+bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_size,
+                          WhyReport *report, GCancellable *cancellable, GError **error)
+{
+    Intake intake = {
+        .file = file, .input = input, .block_size = block_size, .cancellable = cancellable};
+    if (!read_header(&intake, error))
+        return false;
+    read_packets(&intake, report);
+    return !intake.failed;
+}
+
+void why_utrace_file_clear(WhyUtraceFile *file)
+{
+    why_column_clear(file->memory, &file->bytes);
+    why_column_clear(file->memory, &file->packets);
+    why_column_clear(file->memory, &file->streams);
+    why_map_clear(file->memory, &file->stream_of_id);
+}
+
+static const uint8_t *header_of(const WhyUtraceFile *file, uint32_t packet)
+{
+    return file->bytes.at + file->packets.at[packet].offset;
+}
+
+static bool is_compressed(const uint8_t *header)
+{
+    return why_load_le(header + 2, 2) & COMPRESSED;
+}
+
+size_t why_utrace_packet_size(const WhyUtraceFile *file, uint32_t packet)
+{
+    return why_load_le(header_of(file, packet), 2);
+}
+
+size_t why_utrace_payload_size(const WhyUtraceFile *file, uint32_t packet)
+{
+    const uint8_t *header = header_of(file, packet);
+    return is_compressed(header) ? why_load_le(header + PLAIN_HEADER_SIZE, 2)
+                                 : why_utrace_packet_size(file, packet) - PLAIN_HEADER_SIZE;
+}
+
+bool why_utrace_unpack(const WhyUtraceFile *file, uint32_t packet, uint8_t *payload)
+{
+    const uint8_t *header = header_of(file, packet);
+    const int size = (int)why_utrace_payload_size(file, packet);
+    if (!is_compressed(header)) {
+        memcpy(payload, header + PLAIN_HEADER_SIZE, size);
+        return true;
+    }
+    const int packed_size = (int)why_utrace_packet_size(file, packet) - COMPRESSED_HEADER_SIZE;
+    return LZ4_decompress_safe((const char *)header + COMPRESSED_HEADER_SIZE, (char *)payload,
+                               packed_size, size) == size;
+}
+
+int64_t why_utrace_serial_near(int64_t near, uint32_t serial)
+{
+    return near + why_sign_extend((serial - (uint64_t)near) & SERIAL_MASK, SERIAL_SIZE);
+}
+
+/* In file order, since one thread can be silent for longer than the serials take to wrap. */
+void why_utrace_unwrap_serials(WhyUtraceFile *file)
+{
+    int64_t highest = WHY_UTRACE_NO_SERIAL;
+    for (size_t i = 0; i < file->packets.len; i++) {
+        int64_t *serial = &file->packets.at[i].serial;
+        if (*serial != WHY_UTRACE_NO_SERIAL && highest != WHY_UTRACE_NO_SERIAL)
+            *serial = why_utrace_serial_near(highest, (uint32_t)*serial);
+        highest = MAX(highest, *serial);
+        if (*serial == WHY_UTRACE_NO_SERIAL)
+            *serial = highest;
+    }
+}

@@ -1,0 +1,55 @@
+/* The outer layer of a capture: a header, then packets, each a piece of one stream. They are kept
+ * compressed, so that each stream can be unpacked by itself. */
+#pragma once
+
+#include "why-map.h"
+#include "why-report.h"
+#include "why-stream.h"
+#include "why-utrace-bytes.h"
+
+/* Every other stream holds the events of the thread with its id. */
+enum { WHY_UTRACE_TYPE_STREAM, WHY_UTRACE_IMPORTANT_STREAM };
+
+#define WHY_UTRACE_NO_SERIAL INT64_MIN
+
+typedef struct {
+    uint64_t offset;
+    /* That of one of its events, from which the others' can be unwrapped. */
+    int64_t serial;
+    /* In the same stream, or WHY_NONE. */
+    uint32_t next;
+} WhyUtracePacket;
+
+typedef struct {
+    uint32_t id;
+    uint32_t first_packet;
+    uint32_t last_packet;
+    uint64_t size;
+} WhyUtraceStream;
+
+typedef struct {
+    WhyMemory *memory;
+    unsigned protocol;
+    WhyBytes bytes;
+    WHY_COLUMN(WhyUtracePacket) packets;
+    /* In the order of their first packets. */
+    WHY_COLUMN(WhyUtraceStream) streams;
+    WhyMap stream_of_id;
+} WhyUtraceFile;
+
+/* Reads all whole packets into a zeroed file that has its `memory`, and reports what follows them.
+ * Sets `error` if the header is of no use; fails without it when cancelled or refused memory. */
+bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_size,
+                          WhyReport *report, GCancellable *cancellable, GError **error);
+void why_utrace_file_clear(WhyUtraceFile *file);
+
+/* How many bytes a packet takes in the file, and at most once unpacked. */
+size_t why_utrace_packet_size(const WhyUtraceFile *file, uint32_t packet);
+size_t why_utrace_payload_size(const WhyUtraceFile *file, uint32_t packet);
+/* False if it is corrupt. */
+bool why_utrace_unpack(const WhyUtraceFile *file, uint32_t packet, uint8_t *payload);
+
+/* Once every stream has been walked, makes the packets' serials count on past their 24 bits. */
+void why_utrace_unwrap_serials(WhyUtraceFile *file);
+/* The number nearest to `near` that ends in the 24 bits of `serial`. */
+int64_t why_utrace_serial_near(int64_t near, uint32_t serial);

@@ -1,0 +1,300 @@
+/* CPU scopes. Nearly all come packed in batches, which go straight into a stack writer. The rest
+ * are events between two markers. The builder nests the two sorts together by their times. */
+#include "why-utrace-private.h"
+
+#include <glib/gi18n-lib.h>
+
+/* A coroutine's scopes cost no bytes each, so their number needs a bound. */
+#define MAX_COROUTINE_DEPTH 256
+
+typedef enum { BATCH_V1, BATCH_V1_LAST, BATCH_V2, BATCH_V3 } BatchVersion;
+typedef enum { END, BEGIN, SUSPEND, RESUME } Operation;
+
+typedef struct {
+    WhyUtraceTemplates timers;
+    WHY_UTRACE_TABLE(WhyUtraceInstance) instances;
+    /* The timers with low ids, which is all of them as a rule. WHY_NONE marks a gap. */
+    WHY_COLUMN(WhyUtraceInstance) timer_of_id;
+    WhyLabelId nameless;
+    WhyLabelId coroutine;
+} Scopes;
+
+/* Definitions */
+
+static bool define_timer(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Scopes *scopes = state;
+    return why_utrace_define_template(reader, &scopes->timers, why_utrace_number(event, "Id"),
+                                      event, "Name");
+}
+
+static bool define_instance(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Scopes *scopes = state;
+    WhyUtraceInstance *instance =
+        why_table_ensure(reader->memory, &scopes->instances, why_utrace_number(event, "Id"));
+    return instance && why_utrace_instantiate(reader, &scopes->timers,
+                                              why_utrace_number(event, "SpecId"), event, instance);
+}
+
+static WhyUtraceInstance look_up_timer(const Scopes *scopes, uint64_t id)
+{
+    const WhyUtraceTemplate *timer = why_table_find(&scopes->timers.table, id);
+    return timer ? (WhyUtraceInstance){timer->label, timer->args}
+                 : (WhyUtraceInstance){WHY_NONE, WHY_ARGS_NONE};
+}
+
+static bool prepare_labels(WhyUtrace *reader, void *state)
+{
+    Scopes *scopes = state;
+    for (uint64_t id = 0; id < 2 * scopes->timers.table.rows.len; id++)
+        if (!why_column_push(reader->memory, &scopes->timer_of_id, look_up_timer(scopes, id)))
+            return false;
+    scopes->nameless = why_utrace_nameless_label(reader);
+    scopes->coroutine = why_builder_label(
+        reader->builder, why_utrace_intern(reader, _("Coroutine")), WHY_STR_EMPTY, WHY_STR_EMPTY);
+    return scopes->nameless != WHY_NONE && scopes->coroutine != WHY_NONE;
+}
+
+/* Batches */
+
+typedef struct {
+    Operation operation;
+    uint64_t cycles;
+    /* What begins, or how many scopes a coroutine has open. */
+    uint64_t operand;
+} Record;
+
+static inline bool take_record(WhySpan *data, BatchVersion version, Record *record)
+{
+    const unsigned operation_bits = version >= BATCH_V2 ? 2 : 1;
+    uint64_t head;
+    uint64_t coroutine;
+    if (!why_span_take_varint(data, &head))
+        return false;
+    *record = (Record){head & ((1U << operation_bits) - 1), head >> operation_bits, 0};
+    if (record->operation == END)
+        return true;
+    if (G_LIKELY(record->operation == BEGIN))
+        return why_span_take_varint(data, &record->operand);
+    return (record->operation == SUSPEND || why_span_take_varint(data, &coroutine)) &&
+           why_span_take_varint(data, &record->operand) && record->operand <= MAX_COROUTINE_DEPTH;
+}
+
+/* Its label is WHY_NONE if the capture does not define it. */
+static inline WhyUtraceInstance find_begun(const Scopes *scopes, BatchVersion version, uint64_t id)
+{
+    if (version == BATCH_V3 && id & 1) {
+        const WhyUtraceInstance *instance = why_table_find(&scopes->instances, id >> 1);
+        return instance ? *instance : (WhyUtraceInstance){WHY_NONE, WHY_ARGS_NONE};
+    }
+    id >>= version == BATCH_V3;
+    return G_LIKELY(id < scopes->timer_of_id.len) ? scopes->timer_of_id.at[id]
+                                                  : look_up_timer(scopes, id);
+}
+
+static bool switch_coroutine(const Scopes *scopes, WhyStackWriter *stack, const Record *record,
+                             WhyTime time)
+{
+    for (uint64_t level = 0; level <= record->operand; level++) {
+        if (record->operation == SUSPEND)
+            why_stack_writer_pop(stack, time);
+        else if (!why_stack_writer_push(
+                     stack, time, level == 0 ? scopes->coroutine : scopes->nameless, WHY_ARGS_NONE))
+            return false;
+    }
+    return true;
+}
+
+static bool end_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    WhyUtraceThread *thread = &reader->threads[event->stream];
+    const uint64_t cycle = MAX(why_utrace_number(event, "Cycle"), thread->batch_cycle);
+    const WhyTime time = why_utrace_clock_time(&reader->clock, cycle);
+    thread->ended = true;
+    if (time == WHY_TIME_NONE)
+        return cycle == 0 || why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+    thread->batch_cycle = cycle;
+    while (thread->stack && why_stack_writer_get_depth(thread->stack) > 0)
+        why_stack_writer_pop(thread->stack, time);
+    return true;
+}
+
+static bool read_batch(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    const Scopes *scopes = state;
+    WhyUtraceThread *thread = &reader->threads[event->stream];
+    if (thread->ended)
+        return why_utrace_note(reader, event, WHY_PROBLEM_AFTER_THREAD_END);
+    if (!thread->stack && !(thread->stack = why_stack_writer_new(reader->builder)))
+        return false;
+
+    const BatchVersion version = event->type->kind->variant;
+    const WhyUtraceClock clock = reader->clock;
+    WhyStackWriter *stack = thread->stack;
+    uint64_t last = thread->batch_cycle;
+    bool ok = true;
+    for (WhySpan data = why_utrace_bytes(event, "Data"); ok && data.len > 0;) {
+        Record record;
+        if (!take_record(&data, version, &record)) {
+            why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+            break;
+        }
+        /* Nothing but its size tells a difference from a whole value. A recording that began late
+         * can lack the whole value that its first differences count from. */
+        uint64_t cycle = record.cycles + (record.cycles < last ? last : 0);
+        cycle += cycle < clock.start ? clock.start : 0;
+        const WhyTime time = why_utrace_clock_time(&clock, cycle);
+        if (time == WHY_TIME_NONE) {
+            why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+            break;
+        }
+        last = cycle;
+
+        if (record.operation == END) {
+            why_stack_writer_pop(stack, time);
+        } else if (G_LIKELY(record.operation == BEGIN)) {
+            WhyUtraceInstance begun = find_begun(scopes, version, record.operand);
+            if (G_UNLIKELY(begun.label == WHY_NONE)) {
+                why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+                begun.label = scopes->nameless;
+            }
+            ok = why_stack_writer_push(stack, time, begun.label, begun.args);
+        } else {
+            ok = switch_coroutine(scopes, stack, &record, time);
+        }
+    }
+    thread->batch_cycle = last;
+    return ok && (version != BATCH_V1_LAST || end_thread(reader, state, event));
+}
+
+static bool hand_in_stacks(WhyUtrace *reader, void *state)
+{
+    for (size_t i = 0; i < reader->file.streams.len; i++) {
+        WhyUtraceThread *thread = &reader->threads[i];
+        if (thread->stack && !why_builder_take_stack(reader->builder, thread->track,
+                                                     g_steal_pointer(&thread->stack)))
+            return false;
+        /* The end of a thread can be the last thing that happens. */
+        if (thread->batch_cycle != 0)
+            reader->has_events |= why_builder_cover(
+                reader->builder, why_utrace_clock_time(&reader->clock, thread->batch_cycle), 0);
+    }
+    return true;
+}
+
+/* Markers */
+
+static bool set_marker_base(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    reader->threads[event->stream].marker_cycles = why_utrace_number(event, "BaseTimestamp");
+    return true;
+}
+
+static WhyTime time_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
+                           const WhyUtraceMarker *marker)
+{
+    uint64_t cycle = marker->cycles;
+    if (marker->clock == WHY_MARKER_SINCE_PREVIOUS)
+        cycle = thread->marker_cycles += cycle;
+    if (marker->clock != WHY_MARKER_ABSOLUTE)
+        cycle += reader->clock.start;
+    /* Batches are written after the fact, so a marker that is older than one has missed some of the
+     * differences, as in a recording that began late. So have all after it. */
+    if (marker->clock == WHY_MARKER_SINCE_PREVIOUS && cycle < thread->batch_cycle)
+        thread->markers_unsound = true;
+    return thread->markers_unsound ? WHY_TIME_NONE : why_utrace_clock_time(&reader->clock, cycle);
+}
+
+bool why_utrace_take_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
+                            const WhyUtraceMarker *marker)
+{
+    const bool timed = marker->clock != WHY_MARKER_UNTIMED;
+    const WhyTime time = timed ? time_marker(reader, thread, marker) : WHY_TIME_NONE;
+    if (marker->enters)
+        return why_column_push(reader->memory, &thread->open,
+                               (WhyUtraceOpenScope){timed, time, WHY_NONE});
+    const uint32_t left =
+        thread->open.len > 0 ? thread->open.at[--thread->open.len].marked : WHY_NONE;
+    if (left != WHY_NONE)
+        thread->marked.at[left].end = time;
+    return true;
+}
+
+bool why_utrace_claim_scope(WhyUtrace *reader, const WhyUtraceEvent *event, bool *claimed)
+{
+    WhyUtraceThread *thread = &reader->threads[event->stream];
+    WhyUtraceOpenScope *scope = event->names_scope ? &thread->open.at[thread->open.len - 1] : NULL;
+    *claimed = scope && scope->timed;
+    if (!*claimed)
+        return true;
+    scope->marked = (uint32_t)thread->marked.len;
+    return why_column_push(reader->memory, &thread->marked,
+                           (WhyRange){scope->start, WHY_TIME_NONE});
+}
+
+/* Every field is an argument. The first string says which module, file or frame this one is. */
+static bool describe_marked(WhyUtrace *reader, const WhyUtraceEvent *event, WhyEvent *slice)
+{
+    const WhyUtraceType *type = event->type;
+    WhyStr detail = WHY_STR_EMPTY;
+    for (const WhyUtraceField *field = type->fields; field < type->fields + type->field_count;
+         field++) {
+        const WhyUtraceValue value = why_utrace_field_value(event, field);
+        if (!why_utrace_put_arg(reader->memory, &reader->args, field->key, &value))
+            return false;
+        if (value.kind == WHY_VALUE_TEXT && detail == WHY_STR_EMPTY) {
+            why_utrace_append_value(g_string_truncate(reader->text, 0), &value);
+            detail = why_utrace_intern(reader, reader->text->str + strspn(reader->text->str, " "));
+        }
+    }
+    slice->label = why_builder_label(reader->builder, why_utrace_intern(reader, type->name),
+                                     WHY_STR_EMPTY, detail);
+    slice->args = why_utrace_take_args(reader);
+    return true;
+}
+
+static bool add_marked(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    WhyUtraceThread *thread = &reader->threads[event->stream];
+    const WhyRange range = thread->marked.at[thread->marked_taken++];
+    const bool finished = range.end != WHY_TIME_NONE;
+    if (finished && range.end < range.start)
+        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+    if (!why_utrace_cover(reader, event, range.start) ||
+        (finished && !why_utrace_cover(reader, event, range.end)))
+        return true;
+    WhyEvent slice = {.thread = thread->track, .time = range.start};
+    return describe_marked(reader, event, &slice) &&
+           why_builder_add_slice(reader->builder, &slice,
+                                 finished ? range.end - range.start : WHY_TIME_NONE, WHY_TIME_NONE);
+}
+
+static void clear(WhyMemory *memory, void *state)
+{
+    Scopes *scopes = state;
+    why_utrace_templates_clear(memory, &scopes->timers);
+    why_table_clear(memory, &scopes->instances);
+    why_column_clear(memory, &scopes->timer_of_id);
+}
+
+static const WhyUtraceKind kinds[] = {
+    {"CpuProfiler", "EventSpec", WHY_STAGE_DEFINITIONS, define_timer, {"Id"}, 0},
+    {"CpuProfiler", "MetadataSpec", WHY_STAGE_DEFINITIONS, define_timer, {"Id"}, 0},
+    {"CpuProfiler", "Metadata", WHY_STAGE_DEFINITIONS, define_instance, {"Id", "SpecId"}, 0},
+    {"CpuProfiler", "EventBatch", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V1},
+    {"CpuProfiler", "EndCapture", WHY_STAGE_SCOPES, read_batch, {NULL}, BATCH_V1_LAST},
+    {"CpuProfiler", "EventBatchV2", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V2},
+    {"CpuProfiler", "EventBatchV3", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V3},
+    {"CpuProfiler", "EndThread", WHY_STAGE_SCOPES, end_thread, {NULL}, 0},
+    {"$Trace", "ThreadTiming", WHY_STAGE_SCOPES, set_marker_base, {"BaseTimestamp"}, 0},
+    {"Cpu", NULL, WHY_STAGE_TIMELINE, add_marked, {NULL}, 0},
+};
+
+const WhyUtraceTopic why_utrace_scope_topic = {
+    kinds,
+    G_N_ELEMENTS(kinds),
+    sizeof(Scopes),
+    {[WHY_STAGE_DEFINITIONS] = prepare_labels, [WHY_STAGE_THREADS] = hand_in_stacks},
+    clear,
+};

@@ -1,0 +1,156 @@
+/* The recording itself: its clock, its process and its threads. */
+#include "why-utrace-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+
+/* More than any stream's id. */
+#define STREAM_IDS (1 << 14)
+
+typedef struct {
+    WhyStr name;
+    WhyStr group;
+    uint64_t system_id;
+    int32_t sort_hint;
+} ThreadInfo;
+
+typedef struct {
+    WhyStr application;
+    WHY_UTRACE_TABLE(ThreadInfo) infos;
+    /* The group that is open, and the stream in which it is. */
+    WhyStr group;
+    uint32_t group_stream;
+    WhyMap system_ids_taken;
+} Session;
+
+static bool set_clock(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    const uint64_t frequency = why_utrace_number(event, "CycleFrequency");
+    if (frequency == 0)
+        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+    if (reader->clock.frequency != 0)
+        return true;
+    reader->clock = why_utrace_clock_make(why_utrace_number(event, "StartCycle"), frequency);
+    const double unix_time = why_utrace_real(event, "StartDateTime") * (double)WHY_SECOND;
+    if (unix_time > 0 && unix_time < (double)WHY_TIME_LIMIT)
+        why_builder_set_clock_base(reader->builder, (WhyTime)unix_time);
+    return true;
+}
+
+static bool describe_session(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Session *session = state;
+    session->application = why_utrace_string(reader, event, "AppName");
+    return session->application != WHY_NONE;
+}
+
+/* A capture is of one process and does not give its number, so its name stands in. */
+static bool add_process(WhyUtrace *reader, void *state)
+{
+    const Session *session = state;
+    const WhyStr name = session->application != WHY_STR_EMPTY ? session->application
+                                                              : why_utrace_intern(reader, "Unreal");
+    reader->process = why_builder_process(reader->builder, (WhyId){name, WHY_ID_TEXT});
+    return reader->process != WHY_NONE;
+}
+
+/* The end of a group has no name. */
+static bool set_group(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Session *session = state;
+    session->group = why_utrace_string(reader, event, "Name");
+    session->group_stream = event->stream;
+    return session->group != WHY_NONE;
+}
+
+static bool describe_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    Session *session = state;
+    const uint64_t id = why_utrace_field(event->type, "ThreadId")
+                            ? why_utrace_number(event, "ThreadId")
+                            : reader->file.streams.at[event->stream].id;
+    ThreadInfo *info = why_table_ensure(reader->memory, &session->infos, id);
+    const WhyStr name = why_utrace_string(reader, event, "Name");
+    if (!info || name == WHY_NONE)
+        return false;
+    if (name != WHY_STR_EMPTY)
+        info->name = name;
+    if (why_utrace_number(event, "SystemId") != 0)
+        info->system_id = why_utrace_number(event, "SystemId");
+    if (info->group == WHY_STR_EMPTY && session->group_stream == event->stream)
+        info->group = session->group;
+    info->sort_hint = (int32_t)why_utrace_signed(event, "SortHint");
+    return true;
+}
+
+/* The system's id is the one that other tools know. But it can be missing, and the system hands out
+ * that of an ended thread again, so then the capture's own id is added. */
+static WhyId choose_tid(WhyUtrace *reader, Session *session, uint64_t system_id, uint32_t stream_id)
+{
+    const size_t taken = session->system_ids_taken.len;
+    if (system_id == 0)
+        return (WhyId){why_strings_add_printf(reader->strings, "#%u", stream_id), WHY_ID_TEXT};
+    const uint32_t number = why_map_number(reader->memory, &session->system_ids_taken, system_id);
+    if (number == taken)
+        return (WhyId){system_id, WHY_ID_DECIMAL};
+    return (WhyId){number == WHY_NONE ? WHY_NONE
+                                      : why_strings_add_printf(reader->strings, "%" PRIu64 "#%u",
+                                                               system_id, stream_id),
+                   WHY_ID_TEXT};
+}
+
+static WhyTrackId add_thread(WhyUtrace *reader, Session *session, uint32_t stream_id)
+{
+    static const ThreadInfo unknown = {.sort_hint = INT32_MAX};
+    WhyBuilder *builder = reader->builder;
+    const ThreadInfo *info = why_table_find(&session->infos, stream_id);
+    info = info ? info : &unknown;
+    const WhyTrackId track = why_builder_thread(
+        builder, reader->process, choose_tid(reader, session, info->system_id, stream_id));
+    const WhyStr name = info->name != WHY_STR_EMPTY
+                            ? info->name
+                            : why_strings_add_printf(reader->strings, _("Thread %u"), stream_id);
+    if (track == WHY_NONE || name == WHY_NONE)
+        return WHY_NONE;
+    why_builder_name_thread(builder, track, name);
+    why_builder_rank_thread(builder, track, (int64_t)info->sort_hint * STREAM_IDS + stream_id);
+    if (info->group == WHY_STR_EMPTY)
+        return track;
+    const WhyGroupId part = why_builder_part(builder, reader->process, info->group);
+    if (part == WHY_NONE)
+        return WHY_NONE;
+    why_builder_rank_process(builder, part, info->sort_hint);
+    why_builder_move_thread(builder, track, part);
+    return track;
+}
+
+static bool add_threads(WhyUtrace *reader, void *state)
+{
+    for (size_t i = 0; i < reader->file.streams.len; i++) {
+        reader->threads[i].track = add_thread(reader, state, reader->file.streams.at[i].id);
+        if (reader->threads[i].track == WHY_NONE)
+            return false;
+    }
+    return true;
+}
+
+static void clear(WhyMemory *memory, void *state)
+{
+    Session *session = state;
+    why_table_clear(memory, &session->infos);
+    why_map_clear(memory, &session->system_ids_taken);
+}
+
+static const WhyUtraceKind kinds[] = {
+    {"$Trace", "NewTrace", WHY_STAGE_DEFINITIONS, set_clock, {"StartCycle", "CycleFrequency"}, 0},
+    {"Diagnostics", "Session2", WHY_STAGE_DEFINITIONS, describe_session, {NULL}, 0},
+    {"$Trace", "ThreadInfo", WHY_STAGE_THREADS, describe_thread, {NULL}, 0},
+    {"$Trace", "ThreadGroupBegin", WHY_STAGE_THREADS, set_group, {NULL}, 0},
+    {"$Trace", "ThreadGroupEnd", WHY_STAGE_THREADS, set_group, {NULL}, 0},
+};
+
+const WhyUtraceTopic why_utrace_session_topic = {
+    kinds,           G_N_ELEMENTS(kinds),
+    sizeof(Session), {[WHY_STAGE_DEFINITIONS] = add_process, [WHY_STAGE_THREADS] = add_threads},
+    clear,
+};

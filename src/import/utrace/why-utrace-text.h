@@ -1,0 +1,48 @@
+/* A capture's strings, and the two ways in which it packs values for a printf format. */
+#pragma once
+
+#include "why-args.h"
+#include "why-utrace-bytes.h"
+
+/* Longer text ends in an ellipsis. This is what lets a GString hold it. */
+#define WHY_UTRACE_MAX_TEXT 65536
+#define WHY_UTRACE_MAX_VALUES 255
+
+typedef enum {
+    /* Only a format can say whether it has a sign. */
+    WHY_VALUE_BITS,
+    WHY_VALUE_UNSIGNED,
+    WHY_VALUE_SIGNED,
+    WHY_VALUE_BOOLEAN,
+    WHY_VALUE_FLOAT,
+    WHY_VALUE_TEXT,
+    WHY_VALUE_BINARY,
+} WhyUtraceValueKind;
+
+typedef struct {
+    WhyUtraceValueKind kind;
+    /* In bytes: of a number, or of a text's units. */
+    uint8_t size;
+    union {
+        uint64_t bits;
+        double number;
+        WhySpan bytes;
+    };
+} WhyUtraceValue;
+
+typedef struct {
+    WhyUtraceValue at[WHY_UTRACE_MAX_VALUES];
+    size_t len;
+} WhyUtraceValues;
+
+/* Both keep the values before the first that they cannot read, and are then false. */
+bool why_utrace_unpack_printf(WhySpan packed, WhyUtraceValues *values);
+bool why_utrace_unpack_cbor(WhySpan packed, WhyUtraceValues *values);
+
+/* Appends valid UTF-8. A string ends at its first NUL. */
+void why_utrace_append_value(GString *text, const WhyUtraceValue *value);
+/* Appends what printf would, without letting the C library see the format. A conversion that has no
+ * value is left as it is. */
+void why_utrace_append_formatted(GString *text, const char *format, const WhyUtraceValues *values);
+/* Adds a value to a list of arguments. False when memory is refused. */
+bool why_utrace_put_arg(WhyMemory *memory, WhyBytes *list, WhyStr key, const WhyUtraceValue *value);

@@ -1,0 +1,115 @@
+/* Event types, which a capture declares for itself, and the fields of their events. Layouts differ
+ * between engines, so a field is found by its name, and one that is missing reads as empty. */
+#pragma once
+
+#include "why-utrace-text.h"
+
+/* Lower uids are built in. */
+#define WHY_UTRACE_FIRST_UID 16
+/* Only a type's first fields can be strings or arrays. */
+#define WHY_UTRACE_MAX_ARRAYS 32
+
+typedef enum {
+    WHY_TYPE_IMPORTANT = 1,
+    WHY_TYPE_HAS_ARRAYS = 2,
+    WHY_TYPE_NO_SERIAL = 4,
+} WhyUtraceTypeFlags;
+
+typedef enum {
+    WHY_FIELD_LOG2_SIZE = 0x03,
+    WHY_FIELD_STRING = 0x08,
+    WHY_FIELD_SIGNED = 0x10,
+    WHY_FIELD_FLOAT = 0x40,
+    WHY_FIELD_ARRAY = 0x80,
+} WhyUtraceFieldFlags;
+
+typedef struct {
+    const char *name;
+    size_t name_len;
+    WhyStr key;
+    uint16_t offset;
+    /* In bytes: of the number, or of an array's elements. 0 for what is neither. */
+    uint8_t size;
+    uint8_t flags;
+} WhyUtraceField;
+
+typedef struct WhyUtraceKind WhyUtraceKind;
+
+typedef struct {
+    const char *logger;
+    const char *name;
+    size_t fixed_size;
+    uint16_t uid;
+    uint8_t flags;
+    /* What reads its events, and the row of that kind's topic. NULL if nothing does. */
+    const WhyUtraceKind *kind;
+    uint32_t topic;
+    /* It lacks a field that its kind cannot do without. */
+    bool unusable;
+    uint32_t field_count;
+    WhyUtraceField fields[];
+} WhyUtraceType;
+
+/* All zeroes is empty. */
+typedef struct {
+    /* By uid; NULL where there is none. */
+    WHY_COLUMN(WhyUtraceType *) of_uid;
+} WhyUtraceTypes;
+
+typedef struct {
+    const WhyUtraceType *type;
+    const uint8_t *fixed;
+    /* The rows of its stream, and of the packet in which it begins. */
+    uint32_t stream;
+    uint32_t packet;
+    /* WHY_NONE if it has none. */
+    uint32_t serial;
+    /* It comes straight after a marker that enters a scope. */
+    bool names_scope;
+    /* A bit for each of `arrays` that is set. */
+    uint32_t present;
+    WhySpan arrays[WHY_UTRACE_MAX_ARRAYS];
+} WhyUtraceEvent;
+
+typedef enum { WHY_DECLARED, WHY_DECLARATION_BAD, WHY_DECLARATION_NO_MEMORY } WhyUtraceDeclared;
+
+WhyUtraceDeclared why_utrace_declare(WhyUtraceTypes *types, WhyMemory *memory, WhyStrings *strings,
+                                     unsigned protocol, WhySpan declaration);
+void why_utrace_types_clear(WhyUtraceTypes *types, WhyMemory *memory);
+
+static inline const WhyUtraceType *why_utrace_type(const WhyUtraceTypes *types, uint64_t uid)
+{
+    return uid < types->of_uid.len ? types->of_uid.at[uid] : NULL;
+}
+
+/* NULL if there is none. Inline, so that a literal name is compared without a call. */
+static inline const WhyUtraceField *why_utrace_field(const WhyUtraceType *type, const char *name)
+{
+    const size_t len = strlen(name);
+    for (uint32_t i = 0; i < type->field_count; i++)
+        if (type->fields[i].name_len == len && memcmp(type->fields[i].name, name, len) == 0)
+            return &type->fields[i];
+    return NULL;
+}
+
+/* These take a field of the event's type, or NULL. */
+uint64_t why_utrace_field_bits(const WhyUtraceEvent *event, const WhyUtraceField *field);
+/* With a sign, even if the declaration leaves it out. */
+int64_t why_utrace_field_signed(const WhyUtraceEvent *event, const WhyUtraceField *field);
+WhySpan why_utrace_field_bytes(const WhyUtraceEvent *event, const WhyUtraceField *field);
+/* As it is declared. Arrays that are no strings are binary. */
+WhyUtraceValue why_utrace_field_value(const WhyUtraceEvent *event, const WhyUtraceField *field);
+
+static inline uint64_t why_utrace_number(const WhyUtraceEvent *event, const char *name)
+{
+    return why_utrace_field_bits(event, why_utrace_field(event->type, name));
+}
+
+static inline WhySpan why_utrace_bytes(const WhyUtraceEvent *event, const char *name)
+{
+    return why_utrace_field_bytes(event, why_utrace_field(event->type, name));
+}
+
+int64_t why_utrace_signed(const WhyUtraceEvent *event, const char *name);
+/* NAN unless the field is a number. */
+double why_utrace_real(const WhyUtraceEvent *event, const char *name);

@@ -1,0 +1,441 @@
+/* Takes a capture through the stages of why-utrace-private.h. Definitions come first, so that all
+ * streams can then be walked at once. That walk writes the scopes, which are nearly all of a
+ * capture, and sets the other events aside for the builder, which takes them on one thread. */
+#include "why-utrace.h"
+
+#include "why-error.h"
+#include "why-parallel.h"
+#include "why-sort.h"
+#include "why-text.h"
+#include "why-utrace-backlog.h"
+#include "why-utrace-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <stdatomic.h>
+
+#define EVENTS_PER_CANCEL_CHECK 256
+
+/* In the order in which they finish a stage. */
+static const WhyUtraceTopic *const topics[] = {
+    &why_utrace_session_topic, &why_utrace_scope_topic, &why_utrace_landmark_topic,
+    &why_utrace_counter_topic, &why_utrace_task_topic,  &why_utrace_gpu_topic,
+};
+
+typedef struct {
+    WhyUtrace reader;
+    void *states[G_N_ELEMENTS(topics)];
+    GCancellable *cancellable;
+    /* The search for definitions may end with the clock, and has. */
+    bool wants_only_clock;
+    bool found_all;
+    /* Streams by falling size, so that no core is left with a long one at the end. */
+    uint32_t *order;
+    uint64_t events_replayed;
+
+    WhyProgress *progress;
+    /* The progress that the stream held back, to be paid out as packets are walked. */
+    uint64_t owed;
+    _Atomic uint64_t bytes_walked;
+} Load;
+
+/* One stream's walk. */
+typedef struct {
+    Load *load;
+    uint32_t stream;
+} Visit;
+
+static bool handle(Load *load, const WhyUtraceEvent *event)
+{
+    return event->type->kind->handle(&load->reader, load->states[event->type->topic], event);
+}
+
+static bool finish_stage(Load *load, WhyUtraceStage stage)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
+        if (topics[i]->after[stage] && !topics[i]->after[stage](&load->reader, load->states[i]))
+            return false;
+    return true;
+}
+
+static bool goes_on(void *data, uint32_t packet)
+{
+    const Visit *visit = data;
+    return !g_cancellable_is_cancelled(visit->load->cancellable);
+}
+
+/* Types */
+
+static bool declare(void *data, WhySpan declaration, uint32_t packet)
+{
+    const Visit *visit = data;
+    WhyUtrace *reader = &visit->load->reader;
+    const WhyUtraceDeclared result = why_utrace_declare(
+        &reader->types, reader->memory, reader->strings, reader->file.protocol, declaration);
+    if (result == WHY_DECLARATION_BAD)
+        why_utrace_note(reader, &(WhyUtraceEvent){.stream = visit->stream, .packet = packet},
+                        WHY_PROBLEM_BAD_EVENT);
+    return result != WHY_DECLARATION_NO_MEMORY;
+}
+
+static void bind_type(WhyUtraceType *type)
+{
+    for (uint32_t topic = 0; topic < G_N_ELEMENTS(topics); topic++) {
+        for (size_t i = 0; i < topics[topic]->kind_count; i++) {
+            const WhyUtraceKind *kind = &topics[topic]->kinds[i];
+            if (strcmp(kind->logger, type->logger) != 0 ||
+                (kind->name && strcmp(kind->name, type->name) != 0))
+                continue;
+            type->kind = kind;
+            type->topic = topic;
+            for (size_t need = 0; need < WHY_UTRACE_MAX_NEEDS && kind->needs[need]; need++)
+                type->unusable |= !why_utrace_field(type, kind->needs[need]);
+            return;
+        }
+    }
+}
+
+static bool read_types(Load *load)
+{
+    static const WhyUtraceVisitor visitor = {.packet = goes_on, .declaration = declare};
+    WhyUtrace *reader = &load->reader;
+    Visit visit = {load, why_map_get(&reader->file.stream_of_id, WHY_UTRACE_TYPE_STREAM)};
+    if (visit.stream == WHY_NONE)
+        return true;
+    WhyUtraceWalked *walked = &reader->threads[visit.stream].walked;
+    *walked = why_utrace_walk(&reader->file, &reader->types, visit.stream, &visitor, &visit);
+    for (size_t uid = 0; uid < reader->types.of_uid.len; uid++)
+        if (reader->types.of_uid.at[uid])
+            bind_type(reader->types.of_uid.at[uid]);
+    return walked->end != WHY_WALK_STOPPED;
+}
+
+/* Definitions */
+
+static bool is_definition(const WhyUtraceType *type)
+{
+    return type && type->kind && type->kind->stage == WHY_STAGE_DEFINITIONS && !type->unusable;
+}
+
+static bool define(void *data, const WhyUtraceEvent *event)
+{
+    Load *load = ((Visit *)data)->load;
+    if (is_definition(event->type) && !handle(load, event))
+        return false;
+    load->found_all = load->wants_only_clock && load->reader.clock.frequency != 0;
+    return !load->found_all;
+}
+
+static bool search_stream(Load *load, uint32_t stream)
+{
+    static const WhyUtraceVisitor visitor = {.packet = goes_on, .event = define};
+    WhyUtrace *reader = &load->reader;
+    Visit visit = {load, stream};
+    return why_utrace_walk(&reader->file, &reader->types, stream, &visitor, &visit).end !=
+               WHY_WALK_STOPPED ||
+           load->found_all;
+}
+
+/* They are important events as a rule. Threads are searched only for those declared otherwise. */
+static bool read_definitions(Load *load)
+{
+    WhyUtrace *reader = &load->reader;
+    const uint32_t important = why_map_get(&reader->file.stream_of_id, WHY_UTRACE_IMPORTANT_STREAM);
+    if (important != WHY_NONE && !search_stream(load, important))
+        return false;
+    load->wants_only_clock = true;
+    for (size_t uid = 0; uid < reader->types.of_uid.len; uid++) {
+        const WhyUtraceType *type = reader->types.of_uid.at[uid];
+        if (is_definition(type) && !(type->flags & WHY_TYPE_IMPORTANT) &&
+            strcmp(type->name, "NewTrace") != 0)
+            load->wants_only_clock = false;
+    }
+    load->found_all = load->wants_only_clock && reader->clock.frequency != 0;
+    for (uint32_t stream = 0; !load->found_all && stream < reader->file.streams.len; stream++)
+        if (reader->file.streams.at[stream].id > WHY_UTRACE_IMPORTANT_STREAM &&
+            !search_stream(load, stream))
+            return false;
+    return true;
+}
+
+/* The walk of all streams */
+
+/* Pays the share of what is owed that these bytes of the file stand for. */
+static void add_progress(Load *load, uint64_t bytes)
+{
+    const uint64_t total = load->reader.file.bytes.len;
+    if (load->owed == 0 || total == 0)
+        return;
+    const unsigned __int128 before = atomic_fetch_add(&load->bytes_walked, bytes);
+    load->progress->bytes_read +=
+        (uint64_t)((before + bytes) * load->owed / total - before * load->owed / total);
+}
+
+static bool take_packet(void *data, uint32_t packet)
+{
+    Load *load = ((Visit *)data)->load;
+    add_progress(load, why_utrace_packet_size(&load->reader.file, packet));
+    return goes_on(data, packet);
+}
+
+static bool take_marker(void *data, const WhyUtraceMarker *marker)
+{
+    const Visit *visit = data;
+    WhyUtrace *reader = &visit->load->reader;
+    return why_utrace_take_marker(reader, &reader->threads[visit->stream], marker);
+}
+
+static bool take_event(void *data, const WhyUtraceEvent *event)
+{
+    Load *load = ((Visit *)data)->load;
+    WhyUtrace *reader = &load->reader;
+    const WhyUtraceKind *kind = event->type->kind;
+    bool wanted = kind != NULL;
+    if (kind && !kind->name && !why_utrace_claim_scope(reader, event, &wanted))
+        return false;
+    if (!kind || !wanted)
+        return why_utrace_note(reader, event, WHY_PROBLEM_UNREAD_EVENT);
+    if (event->type->unusable)
+        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+    if (!kind->handle || kind->stage == WHY_STAGE_DEFINITIONS)
+        return true;
+    return kind->stage == WHY_STAGE_SCOPES
+               ? handle(load, event)
+               : why_utrace_backlog_add(
+                     reader->memory, &reader->threads[event->stream].backlog[kind->stage], event);
+}
+
+static bool walk_stream(size_t index, void *data)
+{
+    static const WhyUtraceVisitor visitor = {
+        .packet = take_packet, .marker = take_marker, .event = take_event};
+    Load *load = data;
+    WhyUtrace *reader = &load->reader;
+    Visit visit = {load, load->order[index]};
+    if (reader->file.streams.at[visit.stream].id == WHY_UTRACE_TYPE_STREAM)
+        return true;
+    WhyUtraceWalked *walked = &reader->threads[visit.stream].walked;
+    *walked = why_utrace_walk(&reader->file, &reader->types, visit.stream, &visitor, &visit);
+    return walked->end != WHY_WALK_STOPPED;
+}
+
+static bool walk_streams(Load *load)
+{
+    WhyUtraceFile *file = &load->reader.file;
+    const size_t count = file->streams.len;
+    WhyKeyed *sizes = why_memory_array(file->memory, WhyKeyed, count);
+    load->order = why_memory_array(file->memory, uint32_t, count);
+    if (!sizes || !load->order)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        sizes[i] = (WhyKeyed){-(int64_t)file->streams.at[i].size, i};
+    return why_sort_keyed(file->memory, sizes, count, load->order) &&
+           why_parallel_run(why_parallel_width(), count, walk_stream, load, load->cancellable);
+}
+
+/* What was set aside */
+
+static size_t read_backlog(const WhyUtrace *reader, WhyUtraceStage stage, uint32_t stream,
+                           size_t offset, WhyUtraceEvent *event)
+{
+    event->stream = stream;
+    return why_utrace_backlog_read(&reader->threads[stream].backlog[stage], offset, &reader->types,
+                                   event);
+}
+
+static bool replay(Load *load, const WhyUtraceEvent *event)
+{
+    return (++load->events_replayed % EVENTS_PER_CANCEL_CHECK != 0 ||
+            !g_cancellable_is_cancelled(load->cancellable)) &&
+           handle(load, event);
+}
+
+static bool replay_by_stream(Load *load, WhyUtraceStage stage)
+{
+    WhyUtrace *reader = &load->reader;
+    WhyUtraceEvent event;
+    for (uint32_t stream = 0; stream < reader->file.streams.len; stream++) {
+        WhyBytes *backlog = &reader->threads[stream].backlog[stage];
+        for (size_t offset = 0; offset < backlog->len;) {
+            offset = read_backlog(reader, stage, stream, offset, &event);
+            if (!replay(load, &event))
+                return false;
+        }
+        why_column_clear(reader->memory, backlog);
+    }
+    return finish_stage(load, stage);
+}
+
+typedef struct {
+    int64_t serial;
+    size_t offset;
+    uint32_t stream;
+} Turn;
+
+static inline bool comes_earlier(const Turn *a, const Turn *b, const void *context)
+{
+    return a->serial < b->serial;
+}
+
+WHY_DEFINE_SORT(sort_turns, Turn, comes_earlier)
+
+static bool replay_by_serial(Load *load, WhyUtraceStage stage)
+{
+    WhyUtrace *reader = &load->reader;
+    WHY_COLUMN(Turn) turns = {0};
+    WhyUtraceEvent event;
+    bool ok = true;
+    why_utrace_unwrap_serials(&reader->file);
+    for (uint32_t stream = 0; stream < reader->file.streams.len; stream++) {
+        /* An event without a serial goes along with the one before it. */
+        Turn turn = {WHY_UTRACE_NO_SERIAL, 0, stream};
+        while (ok && turn.offset < reader->threads[stream].backlog[stage].len) {
+            const size_t next = read_backlog(reader, stage, stream, turn.offset, &event);
+            if (event.serial != WHY_NONE)
+                turn.serial = why_utrace_serial_near(reader->file.packets.at[event.packet].serial,
+                                                     event.serial);
+            ok = why_column_push(reader->memory, &turns, turn);
+            turn.offset = next;
+        }
+    }
+    ok = ok && sort_turns(reader->memory, turns.at, turns.len, NULL);
+    for (size_t i = 0; ok && i < turns.len; i++) {
+        read_backlog(reader, stage, turns.at[i].stream, turns.at[i].offset, &event);
+        ok = replay(load, &event);
+    }
+    why_column_clear(reader->memory, &turns);
+    return ok && finish_stage(load, stage);
+}
+
+/* The report */
+
+/* `what` may be NULL. */
+static void report_in_stream(WhyUtrace *reader, WhyProblem problem, uint64_t count, size_t stream,
+                             uint32_t packet, const char *what)
+{
+    const WhyShortText offset = why_text_count(reader->file.packets.at[packet].offset);
+    const uint32_t id = reader->file.streams.at[stream].id;
+    g_autofree char *place =
+        what ? g_strdup_printf(_("byte %s (stream %u, %s)"), offset.text, id, what)
+             : g_strdup_printf(_("byte %s (stream %u)"), offset.text, id);
+    why_report_add(why_builder_get_report(reader->builder), problem, count, place);
+}
+
+static void report_walk(WhyUtrace *reader, size_t stream)
+{
+    const WhyUtraceWalked *walked = &reader->threads[stream].walked;
+    if (walked->skipped > 0)
+        report_in_stream(reader, WHY_PROBLEM_BAD_EVENT, walked->skipped, stream,
+                         walked->first_skipped_packet, NULL);
+    if (walked->end == WHY_WALK_CUT) {
+        report_in_stream(reader, WHY_PROBLEM_TRUNCATED, 1, stream, walked->last_packet, NULL);
+    } else if (walked->end == WHY_WALK_CORRUPT_PACKET) {
+        report_in_stream(reader, WHY_PROBLEM_BROKEN_STREAM, 1, stream, walked->last_packet,
+                         _("corrupt LZ4 data"));
+    } else if (walked->end == WHY_WALK_UNDECLARED) {
+        g_autofree char *cause = g_strdup_printf(_("undeclared event type %u"), walked->uid);
+        report_in_stream(reader, WHY_PROBLEM_BROKEN_STREAM, 1, stream, walked->last_packet, cause);
+    }
+}
+
+static void report_findings(WhyUtrace *reader)
+{
+    for (size_t stream = 0; stream < reader->file.streams.len; stream++) {
+        report_walk(reader, stream);
+        for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
+            const WhyUtraceFinding *finding = &reader->threads[stream].findings[problem];
+            const WhyUtraceType *type = finding->type;
+            g_autofree char *name = type ? g_strjoin(".", type->logger, type->name, NULL) : NULL;
+            if (finding->count > 0)
+                report_in_stream(reader, problem, finding->count, stream, finding->packet, name);
+        }
+    }
+}
+
+static void explain_no_events(const WhyUtrace *reader, GError **error)
+{
+    static const WhyProblem causes[] = {WHY_PROBLEM_BAD_PACKET, WHY_PROBLEM_TRUNCATED,
+                                        WHY_PROBLEM_BROKEN_STREAM, WHY_PROBLEM_BAD_EVENT,
+                                        WHY_PROBLEM_BAD_TIME};
+    if (why_format_blame(why_builder_get_report(reader->builder), causes, G_N_ELEMENTS(causes),
+                         error))
+        return;
+    g_set_error_literal(
+        error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
+        reader->clock.frequency == 0
+            ? _("The Unreal trace does not say how fast its clock runs ($Trace.NewTrace).")
+            : _("The Unreal trace has no events that Whylate shows. Record it with channels such "
+                "as cpu, frame, task and gpu."));
+}
+
+/* The whole */
+
+static bool read_events(Load *load)
+{
+    WhyUtrace *reader = &load->reader;
+    reader->threads = why_memory_array(reader->memory, WhyUtraceThread, reader->file.streams.len);
+    if (!reader->threads)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
+        if (!(load->states[i] = why_memory_alloc(reader->memory, 1, topics[i]->state_size)))
+            return false;
+    if (!read_types(load) || !read_definitions(load))
+        return false;
+    if (reader->clock.frequency == 0)
+        return true;
+    if (!finish_stage(load, WHY_STAGE_DEFINITIONS) || !walk_streams(load))
+        return false;
+    add_progress(load, reader->file.bytes.len - load->bytes_walked);
+    why_column_clear(reader->memory, &reader->file.bytes);
+    return finish_stage(load, WHY_STAGE_SCOPES) && replay_by_stream(load, WHY_STAGE_THREADS) &&
+           replay_by_stream(load, WHY_STAGE_TIMELINE) && replay_by_serial(load, WHY_STAGE_SERIAL);
+}
+
+static void clear_load(Load *load)
+{
+    WhyUtrace *reader = &load->reader;
+    WhyMemory *memory = reader->memory;
+    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
+        if (load->states[i] && topics[i]->clear)
+            topics[i]->clear(memory, load->states[i]);
+        why_memory_release(memory, load->states[i]);
+    }
+    for (size_t i = 0; reader->threads && i < reader->file.streams.len; i++) {
+        why_column_clear(memory, &reader->threads[i].backlog[WHY_STAGE_SERIAL]);
+        why_column_clear(memory, &reader->threads[i].open);
+        why_column_clear(memory, &reader->threads[i].marked);
+    }
+    why_memory_release(memory, reader->threads);
+    why_memory_release(memory, load->order);
+    why_column_clear(memory, &reader->game_frames);
+    why_column_clear(memory, &reader->args);
+    why_utrace_types_clear(&reader->types, memory);
+    why_utrace_file_clear(&reader->file);
+}
+
+bool why_utrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
+                     GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree Load *load = g_new0(Load, 1);
+    WhyUtrace *reader = &load->reader;
+    reader->builder = builder;
+    reader->memory = reader->file.memory = why_builder_get_memory(builder);
+    reader->strings = why_builder_get_strings(builder);
+    reader->text = text;
+    load->cancellable = why_builder_get_cancellable(builder);
+    load->progress = options->progress;
+
+    why_stream_hold_progress(stream);
+    bool ok = why_utrace_file_read(&reader->file, stream, options->block_size,
+                                   why_builder_get_report(builder), load->cancellable, error);
+    load->owed = why_stream_take_held_progress(stream);
+    ok = ok && read_events(load);
+    if (ok)
+        report_findings(reader);
+    if (ok && !reader->has_events) {
+        explain_no_events(reader, error);
+        ok = false;
+    }
+    clear_load(load);
+    return ok;
+}
