@@ -1,4 +1,13 @@
-generator = executable('generate-trace', 'generate-trace.c', dependencies: [gio_dep, math_dep])
+# The tests use it too, but they are optional.
+utrace_writer_dep = declare_dependency(
+  link_with: static_library('why-utrace-writer', '../tests/support/why-utrace-writer.c',
+                            dependencies: [gio_dep, lz4_dep]),
+  include_directories: '../tests/support',
+)
+
+generator = executable('generate-trace', 'generate-trace.c',
+  dependencies: [gio_dep, math_dep, utrace_writer_dep],
+)
 bench_deps = [import_dep, render_dep]
 
 benchmark('load',

@@ -28,6 +28,12 @@ foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage'
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
+foreach name : ['utrace', 'utrace-corpus', 'utrace-damage']
+  test(name, executable('test-' + name, 'test-' + name + '.c',
+                        dependencies: [support_dep, utrace_writer_dep]),
+    env: test_env, protocol: 'tap', timeout: 600)
+endforeach
+
 test('window', find_program('support/with-display'),
   args: executable('test-window', 'test-window.c', 'support/why-driver.c',
                    dependencies: support_dep),
