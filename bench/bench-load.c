@@ -1,4 +1,5 @@
 /* Times whole runs of `whylate-cli info` and of `json_verify -q` on the same files, taking turns.
+ * Then the same for one simulated run, as JSON and as Unreal traces.
  * Arguments: the generator, the CLI and the sample capture. */
 #include "why-percentile.h"
 
@@ -51,6 +52,13 @@ static double count_slices(const char *cli, const char *path)
     return g_ascii_strtod(strstr(output, "\nslices,") + strlen("\nslices,"), NULL);
 }
 
+static double megabytes(const char *path)
+{
+    GStatBuf file = {0};
+    g_stat(path, &file);
+    return (double)file.st_size / 1e6;
+}
+
 static void compare(const char *title, const char *cli, const char *loaded, const char *plain)
 {
     WhyTime ours[ROUNDS];
@@ -63,16 +71,50 @@ static void compare(const char *title, const char *cli, const char *loaded, cons
         peak = MAX(peak, cost.peak_bytes);
         theirs[round] = run((const char *[]){"json_verify", "-q", NULL}, plain, "/dev/null").wall;
     }
-    GStatBuf file;
-    g_stat(plain, &file);
     const WhyTime our_median = why_percentile(ours, ROUNDS, 50);
     const WhyTime their_median = why_percentile(theirs, ROUNDS, 50);
     const double slices = count_slices(cli, loaded);
     printf("%-28s %4.0f MB %9.0f slices  load %9s  json_verify %9s  ratio %.2f  peak %.0f bytes a "
            "slice\n",
-           title, (double)file.st_size / 1e6, slices, why_time_brief(our_median).text,
+           title, megabytes(plain), slices, why_time_brief(our_median).text,
            why_time_brief(their_median).text, (double)our_median / (double)their_median,
            (double)peak / slices);
+}
+
+static void compare_formats(const char *generator, const char *cli, const char *folder)
+{
+    /* The generator's last argument. JSON comes first, as the measure of the others. */
+    static const char *const formats[] = {NULL, "utrace", "utrace-metadata"};
+    enum { FORMATS = G_N_ELEMENTS(formats) };
+    char *paths[FORMATS];
+    WhyTime walls[FORMATS][ROUNDS];
+    int64_t peaks[FORMATS] = {0};
+    for (size_t i = 0; i < FORMATS; i++) {
+        paths[i] = g_build_filename(folder, formats[i] ? formats[i] : "json", NULL);
+        run((const char *[]){generator, GENERATED_SLICES, "32", "1", formats[i], NULL}, "/dev/null",
+            paths[i]);
+    }
+    for (int round = 0; round < ROUNDS; round++) {
+        for (size_t i = 0; i < FORMATS; i++) {
+            const Cost cost =
+                run((const char *[]){cli, "info", paths[i], NULL}, "/dev/null", "/dev/null");
+            walls[i][round] = cost.wall;
+            peaks[i] = MAX(peaks[i], cost.peak_bytes);
+        }
+    }
+    double json_cost = 0;
+    for (size_t i = 0; i < FORMATS; i++) {
+        const double slices = count_slices(cli, paths[i]);
+        const WhyTime median = why_percentile(walls[i], ROUNDS, 50);
+        const double cost = (double)median / slices;
+        json_cost = i == 0 ? cost : json_cost;
+        printf("simulated, %-17s %4.0f MB %9.0f slices  load %9s  %3.0f ns a slice  %.1f times "
+               "JSON's speed  peak %.0f bytes a slice\n",
+               formats[i] ? formats[i] : "JSON", megabytes(paths[i]), slices,
+               why_time_brief(median).text, cost, json_cost / cost, (double)peaks[i] / slices);
+        g_remove(paths[i]);
+        g_free(paths[i]);
+    }
 }
 
 int main(int argc, char **argv)
@@ -98,5 +140,6 @@ int main(int argc, char **argv)
         compare(traces[i].title, argv[2], plain, plain);
         compare(traces[i].packed_title, argv[2], packed, plain);
     }
+    compare_formats(argv[1], argv[2], folder);
     return g_remove(plain) || g_remove(packed) || g_rmdir(folder);
 }

@@ -1,12 +1,16 @@
-/* Writes a simulated Trace Event file: generate-trace SLICES THREADS SEED.
+/* Writes a simulated Trace Event file: generate-trace SLICES THREADS SEED. With a fourth argument,
+ * "utrace" or "utrace-metadata", it writes the same slices and counter values as an Unreal trace.
  *
  * It imitates a game's job system. Threads take turns to flush what they recorded, and a slice is
  * written when it ends, so children come before parents and nothing is sorted. */
+#include "utrace-output.h"
+
 #include <glib.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 #define MAX_DEPTH 12
 #define NAME_COUNT 480
@@ -26,6 +30,8 @@ typedef struct {
     uint64_t first_open_flow;
     uint64_t end_open_flow;
     char *names[NAME_COUNT];
+    /* NULL for JSON. */
+    UtraceOutput *utrace;
 } Generator;
 
 static const char *const systems[] = {"Render", "Physics", "Anim", "Audio",
@@ -47,12 +53,20 @@ static void begin_event(const Generator *generator, const char *phase, const cha
 static void write_slice(Generator *generator, const char *name, int64_t start, int64_t duration)
 {
     GRand *dice = generator->dice;
+    /* Thrown for both formats, so that they get the same slices. */
+    const bool has_args = g_rand_int_range(dice, 0, 4) == 0;
+    const int lod = has_args ? g_rand_int_range(dice, 0, 4) : 0;
+    const int zone = has_args ? g_rand_int_range(dice, 0, 900) : 0;
+    const int entity = has_args ? g_rand_int_range(dice, 0, 1000000) : 0;
+    if (generator->utrace) {
+        utrace_output_end(generator->utrace, generator->thread, start + duration);
+        return;
+    }
     begin_event(generator, "X", "engine", name, start);
     printf(",\"dur\":%" PRId64 ".%03d", duration / 1000, (int)(duration % 1000));
-    if (g_rand_int_range(dice, 0, 4) == 0)
+    if (has_args)
         printf(",\"args\":{\"entity\":%d,\"asset\":\"levels/zone_%d/prop.mesh\",\"lod\":%d}",
-               g_rand_int_range(dice, 0, 1000000), g_rand_int_range(dice, 0, 900),
-               g_rand_int_range(dice, 0, 4));
+               entity, zone, lod);
     (void)putchar('}');
 }
 
@@ -73,8 +87,10 @@ static Scope open_scope(Generator *generator, int depth, int64_t start, int64_t 
                           : children[g_rand_int_range(generator->dice, depth < 2 ? 5 : 0, 10)];
     const int per_depth = NAME_COUNT / MAX_DEPTH;
     generator->slices_left--;
-    return (Scope){start, start + duration, start, count,
-                   depth * per_depth + (int)(per_depth * pow(g_rand_double(generator->dice), 2))};
+    const int name = depth * per_depth + (int)(per_depth * pow(g_rand_double(generator->dice), 2));
+    if (generator->utrace)
+        utrace_output_begin(generator->utrace, generator->thread, start, name);
+    return (Scope){start, start + duration, start, count, name};
 }
 
 static void write_task(Generator *generator, int64_t start, int64_t duration)
@@ -115,6 +131,16 @@ static void write_flows(Generator *generator, int task, int64_t task_start)
     }
 }
 
+static void write_count(const Generator *generator, int64_t time, int bytes)
+{
+    if (generator->utrace) {
+        utrace_output_count(generator->utrace, generator->thread, time, bytes);
+        return;
+    }
+    begin_event(generator, "C", "memory", "Heap", time);
+    printf(",\"args\":{\"bytes\":%d}}", bytes);
+}
+
 static void write_frame(Generator *generator, int64_t frame_start)
 {
     GRand *dice = generator->dice;
@@ -124,19 +150,30 @@ static void write_frame(Generator *generator, int64_t frame_start)
             frame_start + task * slot + g_rand_int_range(dice, 0, (int)(slot / 10));
         write_task(generator, start,
                    (int64_t)((double)slot * g_rand_double_range(dice, 0.3, 0.89)));
-        write_flows(generator, task, start);
-        if (generator->thread < COUNTING_THREADS) {
-            begin_event(generator, "C", "memory", "Heap", start);
-            printf(",\"args\":{\"bytes\":%d}}", g_rand_int_range(dice, 1 << 20, 1 << 30));
-        }
+        if (!generator->utrace)
+            write_flows(generator, task, start);
+        if (generator->thread < COUNTING_THREADS)
+            write_count(generator, start, g_rand_int_range(dice, 1 << 20, 1 << 30));
     }
     generator->end_open_flow = generator->flows;
 }
 
+static void begin_json(Generator *generator)
+{
+    printf("{\"otherData\":{\"source\":\"simulated\"},\"traceEvents\":[\n"
+           "{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":4100,\"args\":{\"name\":\"Simulated "
+           "game\"}}");
+    for (generator->thread = 0; generator->thread < generator->thread_count; generator->thread++) {
+        begin_event(generator, "M", "__metadata", "thread_name", 0);
+        printf(",\"args\":{\"name\":\"Worker %d\"}}", generator->thread);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 4) {
-        g_printerr("Usage: generate-trace SLICES THREADS SEED\n");
+    const bool metadata = argc == 5 && strcmp(argv[4], "utrace-metadata") == 0;
+    if (argc != 4 && !metadata && (argc != 5 || strcmp(argv[4], "utrace") != 0)) {
+        g_printerr("Usage: generate-trace SLICES THREADS SEED [utrace|utrace-metadata]\n");
         return 2;
     }
     Generator generator = {
@@ -148,22 +185,23 @@ int main(int argc, char **argv)
         generator.names[i] =
             g_strdup_printf("%s::%s%s", systems[i % 8], verbs[i / 8 % 10], nouns[i / 80]);
 
-    printf("{\"otherData\":{\"source\":\"simulated\"},\"traceEvents\":[\n"
-           "{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":4100,\"args\":{\"name\":\"Simulated "
-           "game\"}}");
-    for (generator.thread = 0; generator.thread < generator.thread_count; generator.thread++) {
-        begin_event(&generator, "M", "__metadata", "thread_name", 0);
-        printf(",\"args\":{\"name\":\"Worker %d\"}}", generator.thread);
-    }
+    if (argc == 5)
+        generator.utrace =
+            utrace_output_new(generator.thread_count, generator.names, NAME_COUNT, metadata);
+    else
+        begin_json(&generator);
     for (int64_t frame = 0; generator.slices_left > 0; frame++)
         for (generator.thread = 0;
              generator.thread < generator.thread_count && generator.slices_left > 0;
              generator.thread++)
             write_frame(&generator, frame * FRAME_NS);
-    printf("\n]}\n");
+    if (generator.utrace)
+        utrace_output_finish(generator.utrace);
+    else
+        printf("\n]}\n");
 
     for (int i = 0; i < NAME_COUNT; i++)
         g_free(generator.names[i]);
     g_rand_free(generator.dice);
-    return fflush(stdout) != 0;
+    return fflush(stdout) != 0 || ferror(stdout);
 }

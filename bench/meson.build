@@ -5,7 +5,7 @@ utrace_writer_dep = declare_dependency(
   include_directories: '../tests/support',
 )
 
-generator = executable('generate-trace', 'generate-trace.c',
+generator = executable('generate-trace', 'generate-trace.c', 'utrace-output.c',
   dependencies: [gio_dep, math_dep, utrace_writer_dep],
 )
 bench_deps = [import_dep, render_dep]
