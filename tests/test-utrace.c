@@ -156,10 +156,10 @@ static void test_metadata(void)
                  "1 CpuProfiler.MetadataSpec Id=2 NameFormat='Load %s (%d, %.2f)' "
                  "FieldNames='x64 tPath x63 tLod'\n"
                  "1 CpuProfiler.MetadataSpec Id=3 Name=Odd NameFormat=%d\n"
-                 "2 CpuProfiler.EventBatchV3 Data='b@1 v2 b1 v15 b1 v17 e1 e1 e1'\n"
+                 "2 CpuProfiler.EventBatchV3 Data='b@1 v2 b1 v15 b1 v1601 e1 e1 e1'\n"
                  "3 CpuProfiler.Metadata Id=7 SpecId=2 "
                  "Metadata='x63 tmap x3903e7 xf93e00 xf5 xfa47c35000 x420102'\n"
-                 "2 CpuProfiler.Metadata Id=8 SpecId=3 Metadata=x8101\n");
+                 "2 CpuProfiler.Metadata Id=800 SpecId=3 Metadata=x8101\n");
     why_assert_text(why_test_dup_slices(capture),
                     "Thread 2|0|Tick 1+5\nThread 2|1|Load 2+3\nThread 2|2|Odd 3+1\n");
     why_assert_text(why_test_dup_args(capture, 0), "source=World.cpp:12");

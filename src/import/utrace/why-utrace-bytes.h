@@ -12,8 +12,14 @@ typedef struct {
 static inline uint64_t why_load_le(const uint8_t *at, size_t size)
 {
     uint64_t value = 0;
-    memcpy(&value, at, size);
-    return GUINT64_FROM_LE(value);
+    if (__builtin_constant_p(size)) {
+        memcpy(&value, at, size);
+        return GUINT64_FROM_LE(value);
+    }
+    /* Cheaper than a call to memcpy, and the stall of reading back what that wrote. */
+    for (size_t i = 0; i < size; i++)
+        value |= (uint64_t)at[i] << 8 * i;
+    return value;
 }
 
 static inline int64_t why_sign_extend(uint64_t bits, size_t size)

@@ -129,47 +129,74 @@ bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates
 }
 
 /* The name stays that of the template, so that statistics count its instances together. */
-static WhyLabelId label_instance(WhyUtrace *reader, const WhyUtraceTemplate *template)
+static bool name_draft(WhyUtrace *reader, const WhyUtraceTemplate *template,
+                       const WhyUtraceValues *values, WhyUtraceDraft *draft)
 {
     const char *name = why_strings_get(reader->strings, template->name);
-    why_utrace_append_formatted(g_string_truncate(reader->text, 0),
-                                why_strings_get(reader->strings, template->format),
-                                &reader->values);
-    const char *detail = reader->text->str;
-    if (g_str_has_prefix(detail, name))
-        detail += strlen(name);
-    const WhyStr kept = why_utrace_intern(reader, detail + strspn(detail, " "));
-    if (template->name != WHY_STR_EMPTY)
-        return why_builder_label(reader->builder, template->name, WHY_STR_EMPTY, kept);
-    return kept == WHY_STR_EMPTY
-               ? template->label
-               : why_builder_label(reader->builder, kept, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    g_autoptr(GString) text = g_string_new(NULL);
+    why_utrace_append_formatted(text, why_strings_get(reader->strings, template->format), values);
+    const char *rest = text->str + (g_str_has_prefix(text->str, name) ? strlen(name) : 0);
+    const WhyStr detail = why_utrace_intern(reader, rest + strspn(rest, " "));
+    draft->name = *name ? template->name : detail;
+    draft->detail = *name ? detail : WHY_STR_EMPTY;
+    if (detail != WHY_STR_EMPTY)
+        draft->label = WHY_NONE;
+    return detail != WHY_NONE;
+}
+
+bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
+                      const WhyUtraceEvent *event, WhyBytes *lists, WhyUtraceDraft *draft)
+{
+    const WhyUtraceTemplate *template = why_table_find(&templates->table, id);
+    *draft = (WhyUtraceDraft){.label = template ? template->label : WHY_NONE,
+                              .args = template ? template->args : WHY_ARGS_NONE};
+    /* 0 is how the engine says that there is no name. */
+    if (!template)
+        return id == 0 || why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+    WhyUtraceValues values;
+    if (!why_utrace_unpack_cbor(why_utrace_bytes(event, "Metadata"), &values))
+        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_VALUES);
+    if (values.len == 0)
+        return true;
+
+    draft->has_values = true;
+    draft->args = (WhyArgsRef)(lists->len / WHY_ARGS_ALIGNMENT);
+    bool ok = lists->len / WHY_ARGS_ALIGNMENT < WHY_NONE;
+    for (size_t i = 0; ok && i < values.len; i++) {
+        const WhyStr key = i < template->key_count
+                               ? templates->keys.at[template->first_key + i]
+                               : why_strings_add_printf(reader->strings, "%zu", i);
+        ok = why_utrace_put_arg(reader->memory, lists, key, &values.at[i]);
+    }
+    do
+        ok = ok && why_args_put(reader->memory, lists, WHY_STR_EMPTY, WHY_ARG_END);
+    while (ok && lists->len % WHY_ARGS_ALIGNMENT != 0);
+    return ok &&
+           (template->format == WHY_STR_EMPTY || name_draft(reader, template, &values, draft));
+}
+
+bool why_utrace_settle_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
+                             WhyUtraceInstance *instance)
+{
+    const uint64_t args = (uint64_t)draft->args + (draft->has_values ? lists : 0);
+    *instance = (WhyUtraceInstance){draft->label, (WhyArgsRef)args};
+    if (draft->label == WHY_NONE)
+        instance->label =
+            draft->name == WHY_STR_EMPTY
+                ? why_utrace_nameless_label(reader)
+                : why_builder_label(reader->builder, draft->name, WHY_STR_EMPTY, draft->detail);
+    return instance->label != WHY_NONE && args < WHY_NONE;
 }
 
 bool why_utrace_instantiate(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
                             const WhyUtraceEvent *event, WhyUtraceInstance *instance)
 {
-    const WhyUtraceTemplate *template = why_table_find(&templates->table, id);
-    if (!template) {
-        if (id != 0)
-            why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
-        *instance = (WhyUtraceInstance){why_utrace_nameless_label(reader), WHY_ARGS_NONE};
-        return instance->label != WHY_NONE;
-    }
-    *instance = (WhyUtraceInstance){template->label, template->args};
-    if (!why_utrace_unpack_cbor(why_utrace_bytes(event, "Metadata"), &reader->values))
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_VALUES);
-    if (reader->values.len == 0)
-        return true;
-    for (size_t i = 0; i < reader->values.len; i++) {
-        const WhyStr key = i < template->key_count
-                               ? templates->keys.at[template->first_key + i]
-                               : why_strings_add_printf(reader->strings, "%zu", i);
-        if (!why_utrace_put_arg(reader->memory, &reader->args, key, &reader->values.at[i]))
-            return false;
-    }
-    *instance = (WhyUtraceInstance){label_instance(reader, template), why_utrace_take_args(reader)};
-    return instance->label != WHY_NONE && instance->args != WHY_NONE;
+    WhyUtraceDraft draft;
+    if (!why_utrace_draft(reader, templates, id, event, &reader->args, &draft))
+        return false;
+    const WhyArgsRef lists = why_builder_args(reader->builder, reader->args.at, reader->args.len);
+    reader->args.len = 0;
+    return why_utrace_settle_draft(reader, &draft, lists, instance);
 }
 
 void why_utrace_templates_clear(WhyMemory *memory, WhyUtraceTemplates *templates)

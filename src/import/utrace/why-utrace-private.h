@@ -13,7 +13,9 @@
 typedef enum {
     /* The clock, and the names that other events refer to. */
     WHY_STAGE_DEFINITIONS,
-    /* On all cores, a stream on each. These must leave the builder and their topic as they are. */
+    /* These two run on all cores, a stream on each, and must leave the builder and their topic as
+     * they are. The first is for the values of single scopes, which any thread may carry. */
+    WHY_STAGE_INSTANCES,
     WHY_STAGE_SCOPES,
     WHY_STAGE_THREADS,
     /* From here on each stream has its track. */
@@ -77,6 +79,18 @@ typedef struct {
     uint32_t marked;
 } WhyUtraceOpenScope;
 
+/* A template that is filled in, but that the builder has yet to hear of. */
+typedef struct {
+    uint64_t id;
+    WhyStr name;
+    WhyStr detail;
+    /* The template's own label, or WHY_NONE if `name` and `detail` make another. */
+    WhyLabelId label;
+    /* The template's own, or if it `has_values`, their place in the list that took them. */
+    WhyArgsRef args;
+    bool has_values;
+} WhyUtraceDraft;
+
 /* What is known of one stream. */
 typedef struct {
     WhyTrackId track;
@@ -85,6 +99,8 @@ typedef struct {
     WhyUtraceFinding findings[WHY_PROBLEM_KINDS];
 
     /* Scopes in batches. */
+    WHY_COLUMN(WhyUtraceDraft) drafts;
+    WhyBytes draft_args;
     WhyStackWriter *stack;
     uint64_t batch_cycle;
     bool ended;
@@ -112,7 +128,7 @@ struct WhyUtrace {
     WhyTimes game_frames;
     bool has_events;
 
-    /* Scratch space, not for WHY_STAGE_SCOPES. */
+    /* Scratch space, not for the stages that run on all cores. */
     GString *text;
     WhyBytes args;
     WhyUtraceValues values;
@@ -195,12 +211,24 @@ typedef struct {
 /* Defines one, or adds to it, from whichever fields of a specification the event has. */
 bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates, uint64_t id,
                                 const WhyUtraceEvent *event, const char *name_field);
-/* Fills one in with the event's "Metadata", which may be empty. */
+/* Fills one in with the event's "Metadata", which may be empty, and appends the values to `lists`,
+ * aligned as in the store. Any thread may call it. */
+bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
+                      const WhyUtraceEvent *event, WhyBytes *lists, WhyUtraceDraft *draft);
+/* `lists` is where why_builder_args() put those. */
+bool why_utrace_settle_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
+                             WhyUtraceInstance *instance);
+/* Both steps at once. */
 bool why_utrace_instantiate(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
                             const WhyUtraceEvent *event, WhyUtraceInstance *instance);
 void why_utrace_templates_clear(WhyMemory *memory, WhyUtraceTemplates *templates);
 /* For what the capture gives no name. */
 WhyLabelId why_utrace_nameless_label(WhyUtrace *reader);
+
+/* why-utrace-report.c */
+
+void why_utrace_report(WhyUtrace *reader);
+void why_utrace_explain_no_events(const WhyUtrace *reader, GError **error);
 
 /* why-utrace-scopes.c, for WHY_STAGE_SCOPES */
 

@@ -12,12 +12,17 @@ typedef enum { END, BEGIN, SUSPEND, RESUME } Operation;
 
 typedef struct {
     WhyUtraceTemplates timers;
-    WHY_UTRACE_TABLE(WhyUtraceInstance) instances;
-    /* The timers with low ids, which is all of them as a rule. WHY_NONE marks a gap. */
+    /* Ids count up as a rule, so those near the first are found without hashing. A label of
+     * WHY_NONE marks a gap. */
     WHY_COLUMN(WhyUtraceInstance) timer_of_id;
+    WHY_COLUMN(WhyUtraceInstance) instance_of_id;
+    uint64_t first_instance;
+    WHY_UTRACE_TABLE(WhyUtraceInstance) far_instances;
     WhyLabelId nameless;
     WhyLabelId coroutine;
 } Scopes;
+
+static const WhyUtraceInstance undefined = {WHY_NONE, WHY_ARGS_NONE};
 
 /* Definitions */
 
@@ -28,20 +33,10 @@ static bool define_timer(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
                                       event, "Name");
 }
 
-static bool define_instance(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    Scopes *scopes = state;
-    WhyUtraceInstance *instance =
-        why_table_ensure(reader->memory, &scopes->instances, why_utrace_number(event, "Id"));
-    return instance && why_utrace_instantiate(reader, &scopes->timers,
-                                              why_utrace_number(event, "SpecId"), event, instance);
-}
-
 static WhyUtraceInstance look_up_timer(const Scopes *scopes, uint64_t id)
 {
     const WhyUtraceTemplate *timer = why_table_find(&scopes->timers.table, id);
-    return timer ? (WhyUtraceInstance){timer->label, timer->args}
-                 : (WhyUtraceInstance){WHY_NONE, WHY_ARGS_NONE};
+    return timer ? (WhyUtraceInstance){timer->label, timer->args} : undefined;
 }
 
 static bool prepare_labels(WhyUtrace *reader, void *state)
@@ -54,6 +49,57 @@ static bool prepare_labels(WhyUtrace *reader, void *state)
     scopes->coroutine = why_builder_label(
         reader->builder, why_utrace_intern(reader, _("Coroutine")), WHY_STR_EMPTY, WHY_STR_EMPTY);
     return scopes->nameless != WHY_NONE && scopes->coroutine != WHY_NONE;
+}
+
+static bool draft_instance(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+{
+    const Scopes *scopes = state;
+    WhyUtraceThread *thread = &reader->threads[event->stream];
+    WhyUtraceDraft draft;
+    if (!why_utrace_draft(reader, &scopes->timers, why_utrace_number(event, "SpecId"), event,
+                          &thread->draft_args, &draft))
+        return false;
+    draft.id = why_utrace_number(event, "Id");
+    return why_column_push(reader->memory, &thread->drafts, draft);
+}
+
+static bool settle_drafts(WhyUtrace *reader, Scopes *scopes, WhyUtraceThread *thread)
+{
+    const WhyArgsRef lists =
+        why_builder_args(reader->builder, thread->draft_args.at, thread->draft_args.len);
+    for (size_t i = 0; i < thread->drafts.len; i++) {
+        const WhyUtraceDraft *draft = &thread->drafts.at[i];
+        const uint64_t index = draft->id - scopes->first_instance;
+        WhyUtraceInstance *instance =
+            index < scopes->instance_of_id.len
+                ? &scopes->instance_of_id.at[index]
+                : why_table_ensure(reader->memory, &scopes->far_instances, draft->id);
+        if (!instance || !why_utrace_settle_draft(reader, draft, lists, instance))
+            return false;
+    }
+    why_column_clear(reader->memory, &thread->drafts);
+    why_column_clear(reader->memory, &thread->draft_args);
+    return true;
+}
+
+static bool index_instances(WhyUtrace *reader, void *state)
+{
+    Scopes *scopes = state;
+    size_t count = 0;
+    scopes->first_instance = UINT64_MAX;
+    for (size_t i = 0; i < reader->file.streams.len; i++) {
+        const WhyUtraceThread *thread = &reader->threads[i];
+        count += thread->drafts.len;
+        if (thread->drafts.len > 0)
+            scopes->first_instance = MIN(scopes->first_instance, thread->drafts.at[0].id);
+    }
+    bool ok = why_column_reserve(reader->memory, &scopes->instance_of_id, count);
+    while (ok && scopes->instance_of_id.len < count)
+        ok = why_column_push(reader->memory, &scopes->instance_of_id, undefined);
+    for (size_t i = 0; ok && i < reader->file.streams.len; i++)
+        ok = !g_cancellable_is_cancelled(why_builder_get_cancellable(reader->builder)) &&
+             settle_drafts(reader, scopes, &reader->threads[i]);
+    return ok;
 }
 
 /* Batches */
@@ -85,8 +131,11 @@ static inline bool take_record(WhySpan *data, BatchVersion version, Record *reco
 static inline WhyUtraceInstance find_begun(const Scopes *scopes, BatchVersion version, uint64_t id)
 {
     if (version == BATCH_V3 && id & 1) {
-        const WhyUtraceInstance *instance = why_table_find(&scopes->instances, id >> 1);
-        return instance ? *instance : (WhyUtraceInstance){WHY_NONE, WHY_ARGS_NONE};
+        const uint64_t index = (id >> 1) - scopes->first_instance;
+        const WhyUtraceInstance *instance = index < scopes->instance_of_id.len
+                                                ? &scopes->instance_of_id.at[index]
+                                                : why_table_find(&scopes->far_instances, id >> 1);
+        return instance ? *instance : undefined;
     }
     id >>= version == BATCH_V3;
     return G_LIKELY(id < scopes->timer_of_id.len) ? scopes->timer_of_id.at[id]
@@ -274,14 +323,15 @@ static void clear(WhyMemory *memory, void *state)
 {
     Scopes *scopes = state;
     why_utrace_templates_clear(memory, &scopes->timers);
-    why_table_clear(memory, &scopes->instances);
+    why_table_clear(memory, &scopes->far_instances);
+    why_column_clear(memory, &scopes->instance_of_id);
     why_column_clear(memory, &scopes->timer_of_id);
 }
 
 static const WhyUtraceKind kinds[] = {
     {"CpuProfiler", "EventSpec", WHY_STAGE_DEFINITIONS, define_timer, {"Id"}, 0},
     {"CpuProfiler", "MetadataSpec", WHY_STAGE_DEFINITIONS, define_timer, {"Id"}, 0},
-    {"CpuProfiler", "Metadata", WHY_STAGE_DEFINITIONS, define_instance, {"Id", "SpecId"}, 0},
+    {"CpuProfiler", "Metadata", WHY_STAGE_INSTANCES, draft_instance, {"Id", "SpecId"}, 0},
     {"CpuProfiler", "EventBatch", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V1},
     {"CpuProfiler", "EndCapture", WHY_STAGE_SCOPES, read_batch, {NULL}, BATCH_V1_LAST},
     {"CpuProfiler", "EventBatchV2", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V2},
@@ -295,6 +345,8 @@ const WhyUtraceTopic why_utrace_scope_topic = {
     kinds,
     G_N_ELEMENTS(kinds),
     sizeof(Scopes),
-    {[WHY_STAGE_DEFINITIONS] = prepare_labels, [WHY_STAGE_THREADS] = hand_in_stacks},
+    {[WHY_STAGE_DEFINITIONS] = prepare_labels,
+     [WHY_STAGE_INSTANCES] = index_instances,
+     [WHY_STAGE_THREADS] = hand_in_stacks},
     clear,
 };

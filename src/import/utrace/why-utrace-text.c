@@ -83,6 +83,15 @@ void why_utrace_append_value(GString *text, const WhyUtraceValue *value)
     limit(text);
 }
 
+/* Whether it is ASCII that can be kept as it is. */
+static bool is_plain(WhySpan text)
+{
+    bool plain = text.len <= WHY_UTRACE_MAX_TEXT;
+    for (size_t i = 0; i < text.len; i++)
+        plain &= (int8_t)text.at[i] > 0;
+    return plain;
+}
+
 bool why_utrace_put_arg(WhyMemory *memory, WhyBytes *list, WhyStr key, const WhyUtraceValue *value)
 {
     if (value->kind == WHY_VALUE_BOOLEAN)
@@ -91,6 +100,9 @@ bool why_utrace_put_arg(WhyMemory *memory, WhyBytes *list, WhyStr key, const Why
         return why_args_put_number(memory, list, key, WHY_ARG_NEGATIVE_INTEGER, -value->bits);
     if (value->kind <= WHY_VALUE_SIGNED)
         return why_args_put_number(memory, list, key, WHY_ARG_INTEGER, value->bits);
+    if (value->kind == WHY_VALUE_TEXT && value->size == 1 && is_plain(value->bytes))
+        return why_args_put_text(memory, list, key, WHY_ARG_STRING, (const char *)value->bytes.at,
+                                 value->bytes.len);
     g_autoptr(GString) text = g_string_new(NULL);
     why_utrace_append_value(text, value);
     const bool is_number = value->kind == WHY_VALUE_FLOAT && isfinite(value->number);

@@ -3,14 +3,11 @@
  * capture, and sets the other events aside for the builder, which takes them on one thread. */
 #include "why-utrace.h"
 
-#include "why-error.h"
 #include "why-parallel.h"
 #include "why-sort.h"
-#include "why-text.h"
 #include "why-utrace-backlog.h"
 #include "why-utrace-private.h"
 
-#include <glib/gi18n-lib.h>
 #include <stdatomic.h>
 
 #define EVENTS_PER_CANCEL_CHECK 256
@@ -30,6 +27,7 @@ typedef struct {
     bool found_all;
     /* Streams by falling size, so that no core is left with a long one at the end. */
     uint32_t *order;
+    const WhyUtraceVisitor *visitor;
     uint64_t events_replayed;
 
     WhyProgress *progress;
@@ -111,15 +109,15 @@ static bool read_types(Load *load)
 
 /* Definitions */
 
-static bool is_definition(const WhyUtraceType *type)
+static bool is_read_in(const WhyUtraceType *type, WhyUtraceStage stage)
 {
-    return type && type->kind && type->kind->stage == WHY_STAGE_DEFINITIONS && !type->unusable;
+    return type && type->kind && type->kind->stage == stage && !type->unusable;
 }
 
 static bool define(void *data, const WhyUtraceEvent *event)
 {
     Load *load = ((Visit *)data)->load;
-    if (is_definition(event->type) && !handle(load, event))
+    if (is_read_in(event->type, WHY_STAGE_DEFINITIONS) && !handle(load, event))
         return false;
     load->found_all = load->wants_only_clock && load->reader.clock.frequency != 0;
     return !load->found_all;
@@ -145,7 +143,7 @@ static bool read_definitions(Load *load)
     load->wants_only_clock = true;
     for (size_t uid = 0; uid < reader->types.of_uid.len; uid++) {
         const WhyUtraceType *type = reader->types.of_uid.at[uid];
-        if (is_definition(type) && !(type->flags & WHY_TYPE_IMPORTANT) &&
+        if (is_read_in(type, WHY_STAGE_DEFINITIONS) && !(type->flags & WHY_TYPE_IMPORTANT) &&
             strcmp(type->name, "NewTrace") != 0)
             load->wants_only_clock = false;
     }
@@ -157,7 +155,12 @@ static bool read_definitions(Load *load)
     return true;
 }
 
-/* The walk of all streams */
+/* The walks of all streams */
+
+static bool take_instance(void *data, const WhyUtraceEvent *event)
+{
+    return !is_read_in(event->type, WHY_STAGE_INSTANCES) || handle(((Visit *)data)->load, event);
+}
 
 /* Pays the share of what is owed that these bytes of the file stand for. */
 static void add_progress(Load *load, uint64_t bytes)
@@ -196,7 +199,7 @@ static bool take_event(void *data, const WhyUtraceEvent *event)
         return why_utrace_note(reader, event, WHY_PROBLEM_UNREAD_EVENT);
     if (event->type->unusable)
         return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
-    if (!kind->handle || kind->stage == WHY_STAGE_DEFINITIONS)
+    if (!kind->handle || kind->stage < WHY_STAGE_SCOPES)
         return true;
     return kind->stage == WHY_STAGE_SCOPES
                ? handle(load, event)
@@ -206,19 +209,17 @@ static bool take_event(void *data, const WhyUtraceEvent *event)
 
 static bool walk_stream(size_t index, void *data)
 {
-    static const WhyUtraceVisitor visitor = {
-        .packet = take_packet, .marker = take_marker, .event = take_event};
     Load *load = data;
     WhyUtrace *reader = &load->reader;
     Visit visit = {load, load->order[index]};
     if (reader->file.streams.at[visit.stream].id == WHY_UTRACE_TYPE_STREAM)
         return true;
     WhyUtraceWalked *walked = &reader->threads[visit.stream].walked;
-    *walked = why_utrace_walk(&reader->file, &reader->types, visit.stream, &visitor, &visit);
+    *walked = why_utrace_walk(&reader->file, &reader->types, visit.stream, load->visitor, &visit);
     return walked->end != WHY_WALK_STOPPED;
 }
 
-static bool walk_streams(Load *load)
+static bool order_streams(Load *load)
 {
     WhyUtraceFile *file = &load->reader.file;
     const size_t count = file->streams.len;
@@ -228,8 +229,37 @@ static bool walk_streams(Load *load)
         return false;
     for (uint32_t i = 0; i < count; i++)
         sizes[i] = (WhyKeyed){-(int64_t)file->streams.at[i].size, i};
-    return why_sort_keyed(file->memory, sizes, count, load->order) &&
-           why_parallel_run(why_parallel_width(), count, walk_stream, load, load->cancellable);
+    return why_sort_keyed(file->memory, sizes, count, load->order);
+}
+
+static bool walk_streams(Load *load, const WhyUtraceVisitor *visitor)
+{
+    load->visitor = visitor;
+    return why_parallel_run(why_parallel_width(), load->reader.file.streams.len, walk_stream, load,
+                            load->cancellable);
+}
+
+/* Most captures have none, and are spared this walk. */
+static bool read_instances(Load *load)
+{
+    static const WhyUtraceVisitor visitor = {.packet = goes_on, .event = take_instance};
+    const WhyUtraceTypes *types = &load->reader.types;
+    bool declared = false;
+    for (size_t uid = 0; uid < types->of_uid.len; uid++)
+        declared |= is_read_in(types->of_uid.at[uid], WHY_STAGE_INSTANCES);
+    return (!declared || walk_streams(load, &visitor)) && finish_stage(load, WHY_STAGE_INSTANCES);
+}
+
+static bool read_scopes(Load *load)
+{
+    static const WhyUtraceVisitor visitor = {
+        .packet = take_packet, .marker = take_marker, .event = take_event};
+    WhyUtraceFile *file = &load->reader.file;
+    if (!walk_streams(load, &visitor))
+        return false;
+    add_progress(load, file->bytes.len - load->bytes_walked);
+    why_column_clear(file->memory, &file->bytes);
+    return finish_stage(load, WHY_STAGE_SCOPES);
 }
 
 /* What was set aside */
@@ -306,67 +336,6 @@ static bool replay_by_serial(Load *load, WhyUtraceStage stage)
     return ok && finish_stage(load, stage);
 }
 
-/* The report */
-
-/* `what` may be NULL. */
-static void report_in_stream(WhyUtrace *reader, WhyProblem problem, uint64_t count, size_t stream,
-                             uint32_t packet, const char *what)
-{
-    const WhyShortText offset = why_text_count(reader->file.packets.at[packet].offset);
-    const uint32_t id = reader->file.streams.at[stream].id;
-    g_autofree char *place =
-        what ? g_strdup_printf(_("byte %s (stream %u, %s)"), offset.text, id, what)
-             : g_strdup_printf(_("byte %s (stream %u)"), offset.text, id);
-    why_report_add(why_builder_get_report(reader->builder), problem, count, place);
-}
-
-static void report_walk(WhyUtrace *reader, size_t stream)
-{
-    const WhyUtraceWalked *walked = &reader->threads[stream].walked;
-    if (walked->skipped > 0)
-        report_in_stream(reader, WHY_PROBLEM_BAD_EVENT, walked->skipped, stream,
-                         walked->first_skipped_packet, NULL);
-    if (walked->end == WHY_WALK_CUT) {
-        report_in_stream(reader, WHY_PROBLEM_TRUNCATED, 1, stream, walked->last_packet, NULL);
-    } else if (walked->end == WHY_WALK_CORRUPT_PACKET) {
-        report_in_stream(reader, WHY_PROBLEM_BROKEN_STREAM, 1, stream, walked->last_packet,
-                         _("corrupt LZ4 data"));
-    } else if (walked->end == WHY_WALK_UNDECLARED) {
-        g_autofree char *cause = g_strdup_printf(_("undeclared event type %u"), walked->uid);
-        report_in_stream(reader, WHY_PROBLEM_BROKEN_STREAM, 1, stream, walked->last_packet, cause);
-    }
-}
-
-static void report_findings(WhyUtrace *reader)
-{
-    for (size_t stream = 0; stream < reader->file.streams.len; stream++) {
-        report_walk(reader, stream);
-        for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
-            const WhyUtraceFinding *finding = &reader->threads[stream].findings[problem];
-            const WhyUtraceType *type = finding->type;
-            g_autofree char *name = type ? g_strjoin(".", type->logger, type->name, NULL) : NULL;
-            if (finding->count > 0)
-                report_in_stream(reader, problem, finding->count, stream, finding->packet, name);
-        }
-    }
-}
-
-static void explain_no_events(const WhyUtrace *reader, GError **error)
-{
-    static const WhyProblem causes[] = {WHY_PROBLEM_BAD_PACKET, WHY_PROBLEM_TRUNCATED,
-                                        WHY_PROBLEM_BROKEN_STREAM, WHY_PROBLEM_BAD_EVENT,
-                                        WHY_PROBLEM_BAD_TIME};
-    if (why_format_blame(why_builder_get_report(reader->builder), causes, G_N_ELEMENTS(causes),
-                         error))
-        return;
-    g_set_error_literal(
-        error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
-        reader->clock.frequency == 0
-            ? _("The Unreal trace does not say how fast its clock runs ($Trace.NewTrace).")
-            : _("The Unreal trace has no events that Whylate shows. Record it with channels such "
-                "as cpu, frame, task and gpu."));
-}
-
 /* The whole */
 
 static bool read_events(Load *load)
@@ -382,11 +351,8 @@ static bool read_events(Load *load)
         return false;
     if (reader->clock.frequency == 0)
         return true;
-    if (!finish_stage(load, WHY_STAGE_DEFINITIONS) || !walk_streams(load))
-        return false;
-    add_progress(load, reader->file.bytes.len - load->bytes_walked);
-    why_column_clear(reader->memory, &reader->file.bytes);
-    return finish_stage(load, WHY_STAGE_SCOPES) && replay_by_stream(load, WHY_STAGE_THREADS) &&
+    return finish_stage(load, WHY_STAGE_DEFINITIONS) && order_streams(load) &&
+           read_instances(load) && read_scopes(load) && replay_by_stream(load, WHY_STAGE_THREADS) &&
            replay_by_stream(load, WHY_STAGE_TIMELINE) && replay_by_serial(load, WHY_STAGE_SERIAL);
 }
 
@@ -431,9 +397,9 @@ bool why_utrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
     load->owed = why_stream_take_held_progress(stream);
     ok = ok && read_events(load);
     if (ok)
-        report_findings(reader);
+        why_utrace_report(reader);
     if (ok && !reader->has_events) {
-        explain_no_events(reader, error);
+        why_utrace_explain_no_events(reader, error);
         ok = false;
     }
     clear_load(load);
