@@ -27,14 +27,17 @@ static inline WhyTime advance(WhyStackWriter *writer, WhyTime time)
 
 bool why_stack_writer_push(WhyStackWriter *writer, WhyTime time, WhyLabelId label, WhyArgsRef args)
 {
-    const WhyStagedSlice slice = {.start = advance(writer, time),
-                                  .end = WHY_TIME_OPEN,
-                                  .cpu = WHY_TIME_NONE,
-                                  .args = args,
-                                  .label = label & WHY_LABEL_MASK};
-    return label != WHY_NONE && args != WHY_NONE &&
-           why_column_push(writer->memory, &writer->open, (uint32_t)writer->slices.len) &&
-           why_column_push(writer->memory, &writer->slices, slice);
+    if (label == WHY_NONE || args == WHY_NONE ||
+        !why_column_reserve(writer->memory, &writer->slices, 1) ||
+        !why_column_push(writer->memory, &writer->open, (uint32_t)writer->slices.len))
+        return false;
+    /* In place: copying a slice that was just put together stalls the processor. */
+    WhyStagedSlice *slice = &writer->slices.at[writer->slices.len++];
+    *slice = (WhyStagedSlice){.end = WHY_TIME_OPEN, .cpu = WHY_TIME_NONE};
+    slice->start = advance(writer, time);
+    slice->args = args;
+    slice->label = label & WHY_LABEL_MASK;
+    return true;
 }
 
 void why_stack_writer_pop(WhyStackWriter *writer, WhyTime time)
