@@ -179,7 +179,7 @@ static void test_real_cut_short(void)
     g_assert_cmpint(capture->origin + capture->duration, ==, figure(expected, "duration_ns"));
     g_assert_cmpint(capture->counts.slices[WHY_SLICE_SYNC], ==,
                     figure(expected, "batch_scopes_closed") + figure(expected, "marker_scopes"));
-    g_assert_cmpint(capture->counts.unfinished, >=, figure(expected, "batch_scopes_left_open"));
+    g_assert_cmpint(capture->counts.unfinished, ==, figure(expected, "batch_scopes_left_open"));
     g_assert_cmpint(capture->frame_series.len, ==, figure(expected, "game_frames"));
     g_assert_cmpint(capture->counts.slices[WHY_SLICE_INSTANT], ==, figure(expected, "bookmarks"));
     g_assert_cmpint(capture->log.len, ==, figure(expected, "logs"));

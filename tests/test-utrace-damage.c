@@ -128,6 +128,7 @@ static void test_bad_events(void)
          WHY_PROBLEM_BAD_EVENT, "Misc.BeginFrame"},
         {"2 CpuProfiler.EventBatchV3 Data='r1 v1 v999999999999'\n", "bad-event=1",
          WHY_PROBLEM_BAD_EVENT, "EventBatchV3"},
+        {"2 Stats.EventBatch Data='v8 v5'\n", "bad-time=1", WHY_PROBLEM_BAD_TIME, "Stats"},
         {"2 Misc.BeginFrame Cycle=-1\n", "bad-time=1", WHY_PROBLEM_BAD_TIME, "Misc.BeginFrame"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -169,6 +169,9 @@ static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
         WhyMoment moment;
         if (!isfinite(amount)) {
             why_utrace_note(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
+        } else if (*cycle < reader->clock.start) {
+            /* A recording that began late lacks what these differences count from. */
+            why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
         } else if (why_utrace_moment(reader, event, *cycle, &moment)) {
             const Series *stat = use_series(reader, counters, &counters->stats, head >> 3, event);
             const bool sets = (head & 7) == SET_INTEGER || (head & 7) == SET_FLOAT;
@@ -233,12 +236,12 @@ static void clear(WhyMemory *memory, void *state)
 }
 
 static const WhyUtraceKind kinds[] = {
-    {"Counters", "Spec", WHY_STAGE_DEFINITIONS, define_counter, {"Id"}, 0},
-    {"Counters", "SetValueInt", WHY_STAGE_TIMELINE, set_counter, {"Cycle", "CounterId"}, 0},
-    {"Counters", "SetValueFloat", WHY_STAGE_TIMELINE, set_counter, {"Cycle", "CounterId"}, 0},
-    {"Stats", "Spec", WHY_STAGE_DEFINITIONS, define_stat, {"Id"}, 0},
-    {"Stats", "EventBatch", WHY_STAGE_TIMELINE, read_stats, {"Data"}, STATS_RELATIVE},
-    {"Stats", "EventBatch2", WHY_STAGE_TIMELINE, read_stats, {"Data"}, STATS_WITH_ABSOLUTE},
+    {"Counters", "Spec", define_counter, {"Id"}, WHY_STAGE_DEFINITIONS, 0},
+    {"Counters", "SetValueInt", set_counter, {"Cycle", "CounterId"}, WHY_STAGE_TIMELINE, 0},
+    {"Counters", "SetValueFloat", set_counter, {"Cycle", "CounterId"}, WHY_STAGE_TIMELINE, 0},
+    {"Stats", "Spec", define_stat, {"Id"}, WHY_STAGE_DEFINITIONS, 0},
+    {"Stats", "EventBatch", read_stats, {"Data"}, WHY_STAGE_TIMELINE, STATS_RELATIVE},
+    {"Stats", "EventBatch2", read_stats, {"Data"}, WHY_STAGE_TIMELINE, STATS_WITH_ABSOLUTE},
 };
 
 const WhyUtraceTopic why_utrace_counter_topic = {

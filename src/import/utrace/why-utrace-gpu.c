@@ -388,14 +388,14 @@ static void clear(WhyMemory *memory, void *state)
 
 #define QUEUE_KIND(name, handler, ...)                                                             \
     {                                                                                              \
-        "GpuProfiler", name, WHY_STAGE_SERIAL, handler, {"QueueId", __VA_ARGS__}, 0                \
+        "GpuProfiler", name, handler, {"QueueId", __VA_ARGS__}, WHY_STAGE_SERIAL, 0                \
     }
 
 static const WhyUtraceKind kinds[] = {
-    {"GpuProfiler", "Init", WHY_STAGE_SERIAL, NULL, {NULL}, 0},
+    {"GpuProfiler", "Init", NULL, {NULL}, WHY_STAGE_SERIAL, 0},
     /* A queue's id says all that this does. */
-    {"GpuProfiler", "QueueSpec", WHY_STAGE_SERIAL, NULL, {NULL}, 0},
-    {"GpuProfiler", "EventBreadcrumbSpec", WHY_STAGE_DEFINITIONS, define_breadcrumb, {"SpecId"}, 0},
+    {"GpuProfiler", "QueueSpec", NULL, {NULL}, WHY_STAGE_SERIAL, 0},
+    {"GpuProfiler", "EventBreadcrumbSpec", define_breadcrumb, {"SpecId"}, WHY_STAGE_DEFINITIONS, 0},
     QUEUE_KIND("EventBeginWork", begin_work, "GPUTimestampTOP"),
     QUEUE_KIND("EventEndWork", end_work, "GPUTimestampBOP"),
     QUEUE_KIND("EventBeginBreadcrumb", begin_breadcrumb, "GPUTimestampTOP"),
@@ -405,9 +405,9 @@ static const WhyUtraceKind kinds[] = {
     QUEUE_KIND("WaitFence", wait_for_fence, "QueueToWaitForId", "Value"),
     QUEUE_KIND("EventStats", add_stats, NULL),
     QUEUE_KIND("EventFrameBoundary", end_frame, "FrameNumber"),
-    {"GpuProfiler", "EventSpec", WHY_STAGE_DEFINITIONS, define_old_pass, {"EventType"}, 0},
-    {"GpuProfiler", "Frame", WHY_STAGE_SERIAL, read_old_frame, {"TimestampBase", "Data"}, 0},
-    {"GpuProfiler", "Frame2", WHY_STAGE_SERIAL, read_old_frame, {"TimestampBase", "Data"}, 1},
+    {"GpuProfiler", "EventSpec", define_old_pass, {"EventType"}, WHY_STAGE_DEFINITIONS, 0},
+    {"GpuProfiler", "Frame", read_old_frame, {"TimestampBase", "Data"}, WHY_STAGE_SERIAL, 0},
+    {"GpuProfiler", "Frame2", read_old_frame, {"TimestampBase", "Data"}, WHY_STAGE_SERIAL, 1},
 };
 
 const WhyUtraceTopic why_utrace_gpu_topic = {

@@ -37,11 +37,11 @@ struct WhyUtraceKind {
     const char *logger;
     /* NULL for the events of that logger that name timed scopes. */
     const char *name;
-    WhyUtraceStage stage;
     /* NULL for what tells us nothing new. */
     WhyUtraceHandler handle;
     /* The fields without which an event makes no sense. */
     const char *needs[WHY_UTRACE_MAX_NEEDS];
+    WhyUtraceStage stage;
     /* Tells apart the kinds that share a handler. */
     int variant;
 };

@@ -329,16 +329,16 @@ static void clear(WhyMemory *memory, void *state)
 }
 
 static const WhyUtraceKind kinds[] = {
-    {"CpuProfiler", "EventSpec", WHY_STAGE_DEFINITIONS, define_timer, {"Id"}, 0},
-    {"CpuProfiler", "MetadataSpec", WHY_STAGE_DEFINITIONS, define_timer, {"Id"}, 0},
-    {"CpuProfiler", "Metadata", WHY_STAGE_INSTANCES, draft_instance, {"Id", "SpecId"}, 0},
-    {"CpuProfiler", "EventBatch", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V1},
-    {"CpuProfiler", "EndCapture", WHY_STAGE_SCOPES, read_batch, {NULL}, BATCH_V1_LAST},
-    {"CpuProfiler", "EventBatchV2", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V2},
-    {"CpuProfiler", "EventBatchV3", WHY_STAGE_SCOPES, read_batch, {"Data"}, BATCH_V3},
-    {"CpuProfiler", "EndThread", WHY_STAGE_SCOPES, end_thread, {NULL}, 0},
-    {"$Trace", "ThreadTiming", WHY_STAGE_SCOPES, set_marker_base, {"BaseTimestamp"}, 0},
-    {"Cpu", NULL, WHY_STAGE_TIMELINE, add_marked, {NULL}, 0},
+    {"CpuProfiler", "EventSpec", define_timer, {"Id"}, WHY_STAGE_DEFINITIONS, 0},
+    {"CpuProfiler", "MetadataSpec", define_timer, {"Id"}, WHY_STAGE_DEFINITIONS, 0},
+    {"CpuProfiler", "Metadata", draft_instance, {"Id", "SpecId"}, WHY_STAGE_INSTANCES, 0},
+    {"CpuProfiler", "EventBatch", read_batch, {"Data"}, WHY_STAGE_SCOPES, BATCH_V1},
+    {"CpuProfiler", "EndCapture", read_batch, {NULL}, WHY_STAGE_SCOPES, BATCH_V1_LAST},
+    {"CpuProfiler", "EventBatchV2", read_batch, {"Data"}, WHY_STAGE_SCOPES, BATCH_V2},
+    {"CpuProfiler", "EventBatchV3", read_batch, {"Data"}, WHY_STAGE_SCOPES, BATCH_V3},
+    {"CpuProfiler", "EndThread", end_thread, {NULL}, WHY_STAGE_SCOPES, 0},
+    {"$Trace", "ThreadTiming", set_marker_base, {"BaseTimestamp"}, WHY_STAGE_SCOPES, 0},
+    {"Cpu", NULL, add_marked, {NULL}, WHY_STAGE_TIMELINE, 0},
 };
 
 const WhyUtraceTopic why_utrace_scope_topic = {

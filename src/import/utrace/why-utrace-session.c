@@ -142,11 +142,11 @@ static void clear(WhyMemory *memory, void *state)
 }
 
 static const WhyUtraceKind kinds[] = {
-    {"$Trace", "NewTrace", WHY_STAGE_DEFINITIONS, set_clock, {"StartCycle", "CycleFrequency"}, 0},
-    {"Diagnostics", "Session2", WHY_STAGE_DEFINITIONS, describe_session, {NULL}, 0},
-    {"$Trace", "ThreadInfo", WHY_STAGE_THREADS, describe_thread, {NULL}, 0},
-    {"$Trace", "ThreadGroupBegin", WHY_STAGE_THREADS, set_group, {NULL}, 0},
-    {"$Trace", "ThreadGroupEnd", WHY_STAGE_THREADS, set_group, {NULL}, 0},
+    {"$Trace", "NewTrace", set_clock, {"StartCycle", "CycleFrequency"}, WHY_STAGE_DEFINITIONS, 0},
+    {"Diagnostics", "Session2", describe_session, {NULL}, WHY_STAGE_DEFINITIONS, 0},
+    {"$Trace", "ThreadInfo", describe_thread, {NULL}, WHY_STAGE_THREADS, 0},
+    {"$Trace", "ThreadGroupBegin", set_group, {NULL}, WHY_STAGE_THREADS, 0},
+    {"$Trace", "ThreadGroupEnd", set_group, {NULL}, WHY_STAGE_THREADS, 0},
 };
 
 const WhyUtraceTopic why_utrace_session_topic = {

@@ -92,11 +92,11 @@ static bool end_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event
 
 #define TASK_KIND(name, handler, variant, ...)                                                     \
     {                                                                                              \
-        "TaskTrace", name, WHY_STAGE_TIMELINE, handler, {"Timestamp", __VA_ARGS__}, variant        \
+        "TaskTrace", name, handler, {"Timestamp", __VA_ARGS__}, WHY_STAGE_TIMELINE, variant        \
     }
 
 static const WhyUtraceKind kinds[] = {
-    {"TaskTrace", "Init", WHY_STAGE_TIMELINE, NULL, {NULL}, 0},
+    {"TaskTrace", "Init", NULL, {NULL}, WHY_STAGE_TIMELINE, 0},
     TASK_KIND("Created", stamp_task, WHY_CREATED, "TaskId"),
     TASK_KIND("Launched", stamp_task, WHY_LAUNCHED, "TaskId"),
     TASK_KIND("Scheduled", stamp_task, WHY_SCHEDULED, "TaskId"),
