@@ -135,12 +135,12 @@ static void test_ranges_tracks_and_frames(void)
 
 #define EVENT(name, tid, ms, args)                                                                 \
     "{'ph':'i','cat':'whylate','name':'" name "','tid':" #tid ",'ts':" #ms "e3,'args':{" args "}}" \
-                                                                                              ","
+    ","
 #define TASK(id, name, launcher, launch, worker, start, finish, complete)                          \
     EVENT("task.launched", launcher, launch, "'id':" #id ",'name':'" name "'")                     \
     EVENT("task.started", worker, start, "'id':" #id)                                              \
-        EVENT("task.finished", worker, finish, "'id':" #id)                                        \
-            EVENT("task.completed", worker, complete, "'id':" #id)
+    EVENT("task.finished", worker, finish, "'id':" #id)                                            \
+    EVENT("task.completed", worker, complete, "'id':" #id)
 
 /* Draw needs Animate and Input. Animate completes only when its nested Skin does, at 50 ms. */
 static const char tasks[] = "[" TASK(1, "Animate", 1, 0, 1, 0, 30, 50)
@@ -201,6 +201,32 @@ static void test_tasks(void)
     why_driver_expect(ANIMATE);
     why_driver_do("key alt+Right");
     why_driver_expect("Task 5 · never ran");
+    why_driver_quit();
+}
+
+static void test_path(void)
+{
+    g_autofree char *json = why_test_dup_json(tasks);
+    g_autofree char *path = why_test_dup_temp_file("tasks.json", json, -1);
+    why_driver_start(path);
+    click_thread(0.85, 3);
+    why_driver_expect(DRAW);
+    why_driver_do("key c");
+    why_driver_expect("Draw, 100 ms from 0 ns");
+
+    /* Animate runs to 30 ms, its nested Skin is queued to 35 and runs to 50, and then Draw is
+     * queued. */
+    why_driver_do("key period period");
+    why_driver_expect("Step 2 of 5 on the path: Queued, 5 ms, on Thread 2");
+    why_driver_expect(SKIN);
+    why_driver_do("key comma");
+    why_driver_expect(ANIMATE);
+    why_driver_click("20.0%");
+    why_driver_expect("Step 4 of 5 on the path: Queued, 20 ms, on Thread 3");
+    why_driver_click("Show Only Tracks on the Path");
+    why_driver_expect("Show * Hidden");
+    why_driver_do("key Escape");
+    why_driver_expect_gone("Draw, 100 ms from 0 ns");
     why_driver_quit();
 }
 
@@ -274,6 +300,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/main-job", test_main_job);
     g_test_add_func("/window/ranges-tracks-and-frames", test_ranges_tracks_and_frames);
     g_test_add_func("/window/tasks", test_tasks);
+    g_test_add_func("/window/path", test_path);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);
     g_test_add_func("/window/cancel", test_cancel);
