@@ -21,6 +21,7 @@ static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
         [WHY_ARROW_AWAITED] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
         [WHY_ARROW_FLOW] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false}},
         [WHY_ARROW_SUBMIT] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_DASHED, true}},
+        [WHY_ARROW_WAKEUP] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, true}},
         [WHY_ARROW_FENCE] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
     };
     return shapes[kind];
@@ -89,6 +90,7 @@ void why_layout_arrows(const WhyLayout *layout)
     const int top = why_scene_pane_band(scene, WHY_PANE_PINNED).top;
     why_draw_clip(layout->list, why_layout_band(layout, top * layout->scale,
                                                 (scene->height - top) * layout->scale));
+    why_layout_path(layout);
     if (scene->arrow_choice.all_edges && !draw_all(layout))
         draw_notice(layout, _("Zoom in to see every flow"));
     else if (scene->arrows && scene->arrows->partial)
