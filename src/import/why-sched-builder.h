@@ -91,9 +91,8 @@ bool why_builder_add_cpu_turn(WhyBuilder *builder, int32_t tid, int32_t cpu, Why
  * thread's process, if that is ever known. */
 WhyTrackId why_builder_track_of_tid(WhyBuilder *builder, int32_t tid);
 WhyTrackId why_builder_track_of_cpu(WhyBuilder *builder, int32_t cpu);
-/* Gives the thread's states to a track of the reader's, which keeps its name and group. */
-bool why_builder_set_track_of_tid(WhyBuilder *builder, int32_t tid, WhyTrackId track);
-/* Does so for each thread that the source has so far, by its id. */
+/* Takes the ids of the threads that the source has so far for the operating system's, so that those
+ * tracks get their states. They keep their names and groups. */
 bool why_builder_take_threads_as_tids(WhyBuilder *builder);
 /* A name for as long as no event gives the thread one. */
 bool why_builder_suggest_name_of_tid(WhyBuilder *builder, int32_t tid, WhyStr name);

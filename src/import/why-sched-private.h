@@ -34,6 +34,8 @@ typedef struct {
     int32_t number;
     WhySchedKind kind;
     WhySchedContext context;
+    /* For a switch: the CPU's next one takes off another thread than this one brings in. */
+    bool before_missing;
 } WhySchedStep;
 
 typedef struct {
@@ -81,6 +83,9 @@ typedef struct {
     uint32_t current;
     /* The thread that its first switch takes off, until then. */
     uint32_t first;
+    /* The thread that its last switch took off, and whether the next switch bears `current` out. */
+    uint32_t departed;
+    bool is_sure;
     WhyTime last_event;
     /* Outermost first. */
     WHY_COLUMN(WhyInterrupt) interrupts;

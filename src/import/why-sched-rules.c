@@ -45,6 +45,7 @@ static bool lose_sight(WhySched *sched, WhySchedCpu *cpu)
 {
     WhySchedThread *thread = real_thread(sched, cpu->current);
     cpu->current = WHY_NONE;
+    cpu->is_sure = false;
     cpu->interrupts.len = 0;
     cpu->packet = WHY_CAUSE_UNKNOWN;
     if (!thread)
@@ -83,12 +84,8 @@ static inline bool put_on_cpu(WhySched *sched, uint32_t cpu, uint32_t row, WhyTi
 static bool find_running(WhySched *sched, const WhySchedStep *step, uint32_t row)
 {
     WhySchedCpu *cpu = &sched->cpus.at[step->cpu];
-    if (cpu->current != WHY_NONE) {
-        sched->hosts.at[cpu->host].misses_switches = true;
-        why_tally_add(&sched->builder->tallies[WHY_PROBLEM_MISSING_SWITCH], step->time);
-        if (!lose_sight(sched, cpu))
-            return false;
-    }
+    if (cpu->current != WHY_NONE && !lose_sight(sched, cpu))
+        return false;
     WhySchedThread *thread = real_thread(sched, row);
     if (!thread)
         return put_on_cpu(sched, step->cpu, row, step->time);
@@ -120,6 +117,8 @@ static bool play_switch(WhySched *sched, const WhySchedStep *step)
         if (!why_sched_change_state(sched, leaving, step->time, state, NULL))
             return false;
     }
+    cpu->departed = cpu->current;
+    cpu->is_sure = !step->before_missing;
     cpu->current = cpu->first = WHY_NONE;
     cpu->interrupts.len = 0;
     cpu->packet = WHY_CAUSE_UNKNOWN;
@@ -240,20 +239,29 @@ static inline bool play_on_subject(WhySched *sched, const WhySchedStep *step)
     }
 }
 
-static inline bool play_step(WhySched *sched, const WhySchedStep *step)
+/* Squares the thread that the step names with the one that is thought to be on its CPU. */
+static inline bool check_current(WhySched *sched, WhySchedStep *step)
+{
+    const WhySchedCpu *cpu = &sched->cpus.at[step->cpu];
+    const uint32_t current = step->current != WHY_NONE  ? step->current
+                             : cpu->current != WHY_NONE ? cpu->current
+                                                        : cpu->first;
+    if (cpu->number < 0 || current == cpu->current)
+        return true;
+    if (!cpu->is_sure)
+        return find_running(sched, step, current);
+    /* Some kernels take interrupts in the middle of a switch, in the name of the old thread. */
+    if (current == cpu->departed && step->context == WHY_CONTEXT_NONE)
+        step->context = WHY_CONTEXT_IRQ;
+    return true;
+}
+
+static inline bool play_step(WhySched *sched, WhySchedStep *step)
 {
     WhySchedCpu *cpu = &sched->cpus.at[step->cpu];
     if (step->kind == WHY_SCHED_CHARGED)
         return play_on_subject(sched, step);
-    if (step->kind == WHY_SCHED_LOST) {
-        const bool ok = lose_sight(sched, cpu);
-        cpu->last_event = step->time;
-        return ok;
-    }
-    const uint32_t current = step->current != WHY_NONE  ? step->current
-                             : cpu->current != WHY_NONE ? cpu->current
-                                                        : cpu->first;
-    if (cpu->number >= 0 && current != cpu->current && !find_running(sched, step, current))
+    if (!(step->kind == WHY_SCHED_LOST ? lose_sight(sched, cpu) : check_current(sched, step)))
         return false;
     cpu->last_event = step->time;
 
@@ -270,6 +278,8 @@ static inline bool play_step(WhySched *sched, const WhySchedStep *step)
         return why_sched_follow_packet(sched, step);
     case WHY_SCHED_EXEC:
         return play_exec(sched, step);
+    case WHY_SCHED_LOST:
+        return true;
     default:
         return play_on_subject(sched, step);
     }
@@ -313,27 +323,46 @@ static void rewind_cpus(WhySched *sched)
     }
 }
 
-/* Finds what is needed before its time: the gaps, and who is on each CPU at first. */
+/* `before` is the CPU's last switch or loss, or NULL. */
+static void compare_switches(WhySched *sched, WhySchedStep *before, const WhySchedStep *step)
+{
+    WhySchedCpu *cpu = &sched->cpus.at[step->cpu];
+    if (!before) {
+        cpu->first = step->current;
+    } else if (before->kind == WHY_SCHED_SWITCH && step->current != WHY_NONE &&
+               step->current != before->subject) {
+        before->before_missing = true;
+        sched->hosts.at[cpu->host].misses_switches = true;
+        why_tally_add(&sched->builder->tallies[WHY_PROBLEM_MISSING_SWITCH], step->time);
+    }
+}
+
+/* Finds what is needed before its time: gaps, missing switches, and who is on each CPU at first. */
 static bool look_ahead(WhySched *sched)
 {
     rewind_cpus(sched);
-    bool *begun = why_memory_array(sched->memory, bool, sched->cpus.len);
-    bool ok = begun != NULL;
-    for (size_t i = 0; ok && i < sched->steps.len; i++) {
-        const WhySchedStep *step = &sched->steps.at[i];
+    WhySchedStep **last = why_memory_array(sched->memory, WhySchedStep *, sched->cpus.len);
+    if (!last)
+        return false;
+    for (size_t i = 0; i < sched->steps.len; i++) {
+        WhySchedStep *step = &sched->steps.at[i];
         WhySchedCpu *cpu = &sched->cpus.at[step->cpu];
-        if (step->kind == WHY_SCHED_LOST)
-            ok = add_gap(sched, &sched->hosts.at[cpu->host],
-                         (WhyRange){cpu->last_event, step->time});
-        else if (step->kind == WHY_SCHED_SWITCH && !begun[step->cpu])
-            cpu->first = step->current;
-        begun[step->cpu] |= step->kind == WHY_SCHED_LOST || step->kind == WHY_SCHED_SWITCH;
+        if (step->kind == WHY_SCHED_LOST &&
+            !add_gap(sched, &sched->hosts.at[cpu->host], (WhyRange){cpu->last_event, step->time}))
+            return false;
+        if (step->kind == WHY_SCHED_SWITCH)
+            compare_switches(sched, last[step->cpu], step);
+        if (step->kind == WHY_SCHED_SWITCH || step->kind == WHY_SCHED_LOST)
+            last[step->cpu] = step;
         if (step->kind != WHY_SCHED_CHARGED)
             cpu->last_event = step->time;
     }
-    why_memory_release(sched->memory, begun);
+    for (size_t cpu = 0; cpu < sched->cpus.len; cpu++)
+        if (last[cpu])
+            last[cpu]->before_missing = sched->hosts.at[sched->cpus.at[cpu].host].misses_switches;
+    why_memory_release(sched->memory, last);
     rewind_cpus(sched);
-    return ok;
+    return true;
 }
 
 static bool end_rows(WhySched *sched)

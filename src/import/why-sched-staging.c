@@ -85,6 +85,7 @@ static uint32_t find_cpu(WhyBuilder *builder, int32_t number)
                              .track = WHY_NONE,
                              .current = WHY_NONE,
                              .first = WHY_NONE,
+                             .departed = WHY_NONE,
                              .packet = WHY_CAUSE_UNKNOWN};
     return why_column_push(sched->memory, &sched->cpus, cpu) ? row : WHY_NONE;
 }
@@ -129,14 +130,6 @@ WhyTrackId why_builder_track_of_cpu(WhyBuilder *builder, int32_t cpu)
 {
     const uint32_t row = find_cpu(builder, cpu);
     return row == WHY_NONE ? WHY_NONE : why_sched_cpu_track(builder->sched, row);
-}
-
-bool why_builder_set_track_of_tid(WhyBuilder *builder, int32_t tid, WhyTrackId track)
-{
-    const uint32_t thread = track == WHY_NONE ? WHY_NONE : find_thread(builder, tid);
-    if (thread != WHY_NONE)
-        builder->sched->threads.at[thread].track = track;
-    return thread != WHY_NONE;
 }
 
 bool why_builder_take_threads_as_tids(WhyBuilder *builder)

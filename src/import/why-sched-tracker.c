@@ -130,9 +130,6 @@ static bool settle_thread(WhySched *sched, uint32_t row)
         return false;
     if (!thread->took_part && thread->track == WHY_NONE)
         return true;
-    /* A reader may give two threads one track, which can hold the states of only one. */
-    if (thread->track != WHY_NONE && builder->tracks.at[thread->track].has_sched_thread)
-        thread->track = WHY_NONE;
     if (why_sched_thread_track(sched, row) == WHY_NONE)
         return false;
     WhyStagedTrack *track = &builder->tracks.at[thread->track];
@@ -140,7 +137,6 @@ static bool settle_thread(WhySched *sched, uint32_t row)
         track->name = thread->name;
     if (track->group == sched->hosts.at[thread->host].threads && thread->process != WHY_NONE)
         track->group = thread->process;
-    track->has_sched_thread = true;
     track->referenced |= thread->took_part;
     track->derived[WHY_TIER_STATES] = thread->states;
     return true;

@@ -11,28 +11,28 @@
 #include <inttypes.h>
 
 /* Fields are parted by ", " or by a blank. */
-static bool find_field(WhySpan payload, WhySpan key, WhySpan *value)
+static bool find_field(WhyChars payload, WhyChars key, WhyChars *value)
 {
     const char *start = payload.at;
-    for (WhySpan before; why_span_take_until(&payload, key, &before);) {
+    for (WhyChars before; why_chars_take_until(&payload, key, &before);) {
         if (before.end > start && before.end[-1] != ' ')
             continue;
-        *value = why_span_take_field(&payload, ' ');
+        *value = why_chars_take_field(&payload, ' ');
         value->end -= value->at < value->end && value->end[-1] == ',';
         return true;
     }
     return false;
 }
 
-static bool find_number(WhySpan payload, WhySpan key, uint64_t *number)
+static bool find_number(WhyChars payload, WhyChars key, uint64_t *number)
 {
-    WhySpan value;
-    return find_field(payload, key, &value) && why_span_take_number(&value, number);
+    WhyChars value;
+    return find_field(payload, key, &value) && why_chars_take_number(&value, number);
 }
 
-static bool find_name(WhyFtraceBatch *batch, WhySpan payload, WhySpan key, WhyStr *name)
+static bool find_name(WhyFtraceBatch *batch, WhyChars payload, WhyChars key, WhyStr *name)
 {
-    WhySpan value;
+    WhyChars value;
     const bool found = find_field(payload, key, &value);
     if (found)
         *name = why_batch_intern(batch, value);
@@ -40,22 +40,22 @@ static bool find_name(WhyFtraceBatch *batch, WhySpan payload, WhySpan key, WhySt
 }
 
 /* "fence=context:number", or an address. */
-static bool find_fence(WhySpan payload, WhyJobFamily family, WhyFence *fence)
+static bool find_fence(WhyChars payload, WhyJobFamily family, WhyFence *fence)
 {
-    WhySpan value;
+    WhyChars value;
     if (!find_field(payload, WHY_LITERAL("fence="), &value))
         return false;
     if (family == WHY_JOBS_DRM)
-        return why_span_take_number(&value, &fence->context) &&
-               why_span_take(&value, WHY_LITERAL(":")) &&
-               why_span_take_number(&value, &fence->number);
-    why_span_take(&value, WHY_LITERAL("0x"));
+        return why_chars_take_number(&value, &fence->context) &&
+               why_chars_take(&value, WHY_LITERAL(":")) &&
+               why_chars_take_number(&value, &fence->number);
+    why_chars_take(&value, WHY_LITERAL("0x"));
     for (; value.at < value.end && g_ascii_isxdigit(*value.at); value.at++)
         fence->number = fence->number << 4 | g_ascii_xdigit_value(*value.at);
     return value.at == value.end;
 }
 
-static bool parse_fields(WhyFtraceBatch *batch, WhySpan payload, WhyJobEvent *job)
+static bool parse_fields(WhyFtraceBatch *batch, WhyChars payload, WhyJobEvent *job)
 {
     if (job->step == WHY_JOB_VBLANK)
         return find_number(payload, WHY_LITERAL("crtc="), &job->id);
@@ -69,14 +69,14 @@ static bool parse_fields(WhyFtraceBatch *batch, WhySpan payload, WhyJobEvent *jo
     if (job->step != WHY_JOB_DEPENDS)
         return find_fence(payload, job->family, &job->fence) &&
                (has_ring || job->step == WHY_JOB_DONE);
-    WhySpan own;
-    return why_span_take_until(&payload, WHY_LITERAL(" depends "), &own) &&
+    WhyChars own;
+    return why_chars_take_until(&payload, WHY_LITERAL(" depends "), &own) &&
            find_fence(payload, job->family, &job->awaited) &&
            (job->family == WHY_JOBS_DRM ? find_fence(own, job->family, &job->fence)
                                         : has_ring && has_id);
 }
 
-bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhySpan payload, WhyJobStep step,
+bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyJobStep step,
                           WhyJobFamily family, WhyRecord *record)
 {
     WhyJobEvent job = {

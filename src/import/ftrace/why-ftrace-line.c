@@ -12,28 +12,28 @@ static inline bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-static inline void trim_end(WhySpan *span)
+static inline void trim_end(WhyChars *chars)
 {
-    while (span->end > span->at && is_blank(span->end[-1]))
-        span->end--;
+    while (chars->end > chars->at && is_blank(chars->end[-1]))
+        chars->end--;
 }
 
-WhySpan why_ftrace_take_line(WhySpan *text)
+WhyChars why_ftrace_take_line(WhyChars *text)
 {
-    const char *stop = memchr(text->at, '\n', why_span_len(*text));
-    WhySpan line = {text->at, stop ? stop : text->end};
+    const char *stop = memchr(text->at, '\n', why_chars_len(*text));
+    WhyChars line = {text->at, stop ? stop : text->end};
     text->at = stop ? stop + 1 : text->end;
-    why_span_take(&line, WHY_LITERAL(BYTE_ORDER_MARK));
+    why_chars_take(&line, WHY_LITERAL(BYTE_ORDER_MARK));
     trim_end(&line);
-    why_span_skip_blanks(&line);
+    why_chars_skip_blanks(&line);
     return line;
 }
 
-bool why_ftrace_take_seconds(WhySpan *rest, WhyTime *time)
+bool why_ftrace_take_seconds(WhyChars *rest, WhyTime *time)
 {
-    WhySpan after = *rest;
+    WhyChars after = *rest;
     uint64_t seconds;
-    if (!why_span_take_number(&after, &seconds) || why_span_len(after) < 2 ||
+    if (!why_chars_take_number(&after, &seconds) || why_chars_len(after) < 2 ||
         (*after.at != '.' && *after.at != ',') || !why_is_digit(after.at[1]))
         return false;
     static const WhyTime scales[] = {1000000000, 100000000, 10000000, 1000000, 100000,
@@ -53,23 +53,23 @@ bool why_ftrace_take_seconds(WhySpan *rest, WhyTime *time)
     return true;
 }
 
-static inline bool take_time(WhySpan *rest, WhyFtraceHeader *header)
+static inline bool take_time(WhyChars *rest, WhyFtraceHeader *header)
 {
-    WhySpan after = *rest;
+    WhyChars after = *rest;
     uint64_t ticks;
     header->counts_ticks = !why_ftrace_take_seconds(&after, &header->time);
     if (header->counts_ticks) {
-        if (!why_span_take_number(&after, &ticks))
+        if (!why_chars_take_number(&after, &ticks))
             return false;
         header->time = ticks < WHY_TIME_LIMIT ? (WhyTime)ticks : WHY_TIME_NONE;
     }
-    if (!why_span_take(&after, WHY_LITERAL(":")))
+    if (!why_chars_take(&after, WHY_LITERAL(":")))
         return false;
     *rest = after;
     return true;
 }
 
-static WhySchedContext context_of_flags(WhySpan flags)
+static WhySchedContext context_of_flags(WhyChars flags)
 {
     /* Real-time kernels put a flag for lazy preemption before the one that we want. */
     for (const char *flag = flags.at + 2; flag < flags.end && flag < flags.at + 4; flag++) {
@@ -81,35 +81,35 @@ static WhySchedContext context_of_flags(WhySpan flags)
     return WHY_CONTEXT_TASK;
 }
 
-static inline bool parse_after_cpu(WhySpan rest, WhyFtraceHeader *header)
+static inline bool parse_after_cpu(WhyChars rest, WhyFtraceHeader *header)
 {
-    why_span_skip_blanks(&rest);
+    why_chars_skip_blanks(&rest);
     header->context = WHY_CONTEXT_NONE;
     if (!take_time(&rest, header)) {
-        WhySpan flags = {rest.at, rest.at};
-        while (flags.end < rest.end && !is_blank(*flags.end) && why_span_len(flags) < MAX_FLAGS)
+        WhyChars flags = {rest.at, rest.at};
+        while (flags.end < rest.end && !is_blank(*flags.end) && why_chars_len(flags) < MAX_FLAGS)
             flags.end++;
         rest.at = flags.end;
-        why_span_skip_blanks(&rest);
-        if (why_span_len(flags) < 4 || rest.at == flags.end || !take_time(&rest, header))
+        why_chars_skip_blanks(&rest);
+        if (why_chars_len(flags) < 4 || rest.at == flags.end || !take_time(&rest, header))
             return false;
         header->context = context_of_flags(flags);
     }
-    why_span_skip_blanks(&rest);
+    why_chars_skip_blanks(&rest);
     header->rest = rest;
     return true;
 }
 
 /* Takes an id off the end. perf gives -1 for a thread that has just died. */
-static inline bool take_last_id(WhySpan *front, int32_t *id)
+static inline bool take_last_id(WhyChars *front, int32_t *id)
 {
-    WhySpan digits = {front->end, front->end};
+    WhyChars digits = {front->end, front->end};
     while (digits.at > front->at && why_is_digit(digits.at[-1]))
         digits.at--;
     front->end = digits.at;
-    if (!why_span_take_id(&digits, id))
+    if (!why_chars_take_id(&digits, id))
         return false;
-    if (*id == 1 && why_span_len(*front) >= 2 && front->end[-1] == '-' &&
+    if (*id == 1 && why_chars_len(*front) >= 2 && front->end[-1] == '-' &&
         (front->end[-2] == ' ' || front->end[-2] == '/')) {
         *id = WHY_SCHED_NOBODY;
         front->end--;
@@ -117,17 +117,17 @@ static inline bool take_last_id(WhySpan *front, int32_t *id)
     return true;
 }
 
-static inline bool parse_before_cpu(WhySpan front, WhyFtraceHeader *header)
+static inline bool parse_before_cpu(WhyChars front, WhyFtraceHeader *header)
 {
     header->pid = WHY_SCHED_NOBODY;
     trim_end(&front);
     if (front.end > front.at && front.end[-1] == ')') {
-        WhySpan near = {front.end - MIN(why_span_len(front), MAX_ID_CHARS), front.end};
-        WhySpan pid;
-        if (!why_span_take_last(&near, '(', &pid))
+        WhyChars near = {front.end - MIN(why_chars_len(front), MAX_ID_CHARS), front.end};
+        WhyChars pid;
+        if (!why_chars_take_last(&near, '(', &pid))
             return false;
-        why_span_skip_blanks(&pid);
-        why_span_take_id(&pid, &header->pid);
+        why_chars_skip_blanks(&pid);
+        why_chars_take_id(&pid, &header->pid);
         front.end = near.end;
         trim_end(&front);
     }
@@ -141,17 +141,17 @@ static inline bool parse_before_cpu(WhySpan front, WhyFtraceHeader *header)
     const bool unknown =
         front.end > front.at &&
         (header->from_perf ? *front.at == ':' : *front.at == '<' && front.end[-1] == '>');
-    header->task = unknown ? (WhySpan){front.at, front.at} : front;
+    header->task = unknown ? (WhyChars){front.at, front.at} : front;
     return true;
 }
 
-bool why_ftrace_parse_header(WhySpan line, WhyFtraceHeader *header)
+bool why_ftrace_parse_header(WhyChars line, WhyFtraceHeader *header)
 {
     for (const char *bracket = line.at; (bracket = memchr(bracket, '[', line.end - bracket));
          bracket++) {
-        WhySpan rest = {bracket + 1, line.end};
-        if (why_span_take_id(&rest, &header->cpu) && why_span_take(&rest, WHY_LITERAL("]")) &&
-            parse_after_cpu(rest, header) && parse_before_cpu((WhySpan){line.at, bracket}, header))
+        WhyChars rest = {bracket + 1, line.end};
+        if (why_chars_take_id(&rest, &header->cpu) && why_chars_take(&rest, WHY_LITERAL("]")) &&
+            parse_after_cpu(rest, header) && parse_before_cpu((WhyChars){line.at, bracket}, header))
             return true;
     }
     return false;

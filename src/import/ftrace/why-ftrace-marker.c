@@ -6,29 +6,29 @@
 #define MAX_NUMBER_CHARS 63
 
 /* Chrome follows a name with "|key=value;key=value|category". Other names may hold bars. */
-static void parse_name(WhyFtraceBatch *batch, WhySpan text, WhyRecord *record)
+static void parse_name(WhyFtraceBatch *batch, WhyChars text, WhyRecord *record)
 {
-    WhySpan name = text;
-    WhySpan args;
-    WhySpan category;
-    if (!why_span_take_last(&name, '|', &category) || !why_span_take_last(&name, '|', &args) ||
-        (args.at < args.end && !memchr(args.at, '=', why_span_len(args)))) {
+    WhyChars name = text;
+    WhyChars args;
+    WhyChars category;
+    if (!why_chars_take_last(&name, '|', &category) || !why_chars_take_last(&name, '|', &args) ||
+        (args.at < args.end && !memchr(args.at, '=', why_chars_len(args)))) {
         record->name = why_batch_intern(batch, text);
         return;
     }
     record->name = why_batch_intern(batch, name);
     record->category = why_batch_intern(batch, category);
     while (args.at < args.end) {
-        WhySpan value = why_span_take_field(&args, ';');
-        const WhySpan key = why_span_take_field(&value, '=');
+        WhyChars value = why_chars_take_field(&args, ';');
+        const WhyChars key = why_chars_take_field(&value, '=');
         why_batch_add_arg(batch, record, key, value);
     }
 }
 
-static bool parse_value(WhySpan text, double *value)
+static bool parse_value(WhyChars text, double *value)
 {
     char digits[MAX_NUMBER_CHARS + 1];
-    const size_t len = why_span_len(text);
+    const size_t len = why_chars_len(text);
     if (len == 0 || len > MAX_NUMBER_CHARS)
         return false;
     memcpy(digits, text.at, len);
@@ -41,10 +41,10 @@ static bool parse_value(WhySpan text, double *value)
 }
 
 /* "name|value", perhaps with "|category". */
-static bool parse_counter(WhyFtraceBatch *batch, WhySpan rest, WhyRecord *record)
+static bool parse_counter(WhyFtraceBatch *batch, WhyChars rest, WhyRecord *record)
 {
-    WhySpan value;
-    for (int tries = 0; tries < 2 && why_span_take_last(&rest, '|', &value); tries++) {
+    WhyChars value;
+    for (int tries = 0; tries < 2 && why_chars_take_last(&rest, '|', &value); tries++) {
         if (parse_value(value, &record->value)) {
             record->name = why_batch_intern(batch, rest);
             return true;
@@ -54,19 +54,19 @@ static bool parse_counter(WhyFtraceBatch *batch, WhySpan rest, WhyRecord *record
 }
 
 /* "name|cookie", to which Chrome adds its arguments and category. */
-static bool parse_async(WhyFtraceBatch *batch, WhySpan rest, WhyRecord *record)
+static bool parse_async(WhyFtraceBatch *batch, WhyChars rest, WhyRecord *record)
 {
-    WhySpan name = rest;
-    for (WhySpan cookie; why_span_take_last(&name, '|', &cookie);) {
-        const bool negative = why_span_take(&cookie, WHY_LITERAL("-"));
-        if (why_span_take_number(&cookie, &record->cookie) && cookie.at == cookie.end) {
+    WhyChars name = rest;
+    for (WhyChars cookie; why_chars_take_last(&name, '|', &cookie);) {
+        const bool negative = why_chars_take(&cookie, WHY_LITERAL("-"));
+        if (why_chars_take_number(&cookie, &record->cookie) && cookie.at == cookie.end) {
             record->cookie = negative ? -record->cookie : record->cookie;
             record->name = why_batch_intern(batch, name);
             return true;
         }
     }
-    WhySpan cookie;
-    if (!why_span_take_last(&rest, '|', &cookie))
+    WhyChars cookie;
+    if (!why_chars_take_last(&rest, '|', &cookie))
         return false;
     record->name = why_batch_intern(batch, rest);
     /* Far from the numbers that programs use. */
@@ -75,26 +75,26 @@ static bool parse_async(WhyFtraceBatch *batch, WhySpan rest, WhyRecord *record)
 }
 
 /* trace-cmd puts the writing function, or its address, in front. */
-static void skip_writer(WhySpan *payload)
+static void skip_writer(WhyChars *payload)
 {
-    WhySpan after = *payload;
-    if (why_span_take(&after, WHY_LITERAL("tracing_mark_write:")) ||
-        (why_span_take(&after, WHY_LITERAL("0x")) &&
-         why_span_take_until(&after, WHY_LITERAL(": "), NULL))) {
-        why_span_skip_blanks(&after);
+    WhyChars after = *payload;
+    if (why_chars_take(&after, WHY_LITERAL("tracing_mark_write:")) ||
+        (why_chars_take(&after, WHY_LITERAL("0x")) &&
+         why_chars_take_until(&after, WHY_LITERAL(": "), NULL))) {
+        why_chars_skip_blanks(&after);
         *payload = after;
     }
 }
 
-bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhySpan payload, WhyRecord *record)
+bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhyChars payload, WhyRecord *record)
 {
     skip_writer(&payload);
     record->owner = WHY_SCHED_NOBODY;
-    WhySpan rest = payload;
-    const WhySpan phase = why_span_take_field(&rest, '|');
-    const bool owned = why_span_len(phase) == 1 && why_span_take_id(&rest, &record->owner);
-    const bool named = owned && why_span_take(&rest, WHY_LITERAL("|"));
-    switch (why_span_len(phase) == 1 && (owned || *phase.at == 'E') ? *phase.at : '\0') {
+    WhyChars rest = payload;
+    const WhyChars phase = why_chars_take_field(&rest, '|');
+    const bool owned = why_chars_len(phase) == 1 && why_chars_take_id(&rest, &record->owner);
+    const bool named = owned && why_chars_take(&rest, WHY_LITERAL("|"));
+    switch (why_chars_len(phase) == 1 && (owned || *phase.at == 'E') ? *phase.at : '\0') {
     case 'B':
         record->kind = WHY_RECORD_BEGIN;
         parse_name(batch, rest, record);
@@ -116,7 +116,7 @@ bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhySpan payload, WhyRecord *
         return named;
     default:
         record->owner = WHY_SCHED_NOBODY;
-        if (why_span_begins(payload, WHY_LITERAL("trace_event_clock_sync:")))
+        if (why_chars_begins(payload, WHY_LITERAL("trace_event_clock_sync:")))
             record->kind = WHY_RECORD_CLOCK_SYNC;
         else
             record->name = why_batch_intern(batch, payload);

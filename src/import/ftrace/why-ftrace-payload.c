@@ -5,9 +5,9 @@
  * which unlike today's counts as asleep under both sets of rules. */
 #define STATE_IDLE 0x402
 
-static inline bool take_state(WhySpan *rest, int32_t *state)
+static inline bool take_state(WhyChars *rest, int32_t *state)
 {
-    if (why_span_take_id(rest, state))
+    if (why_chars_take_id(rest, state))
         return true;
     if (rest->at == rest->end)
         return false;
@@ -19,7 +19,7 @@ static inline bool take_state(WhySpan *rest, int32_t *state)
         *state = 0x1;
         return true;
     case 'D':
-        *state = why_span_begins(*rest, WHY_LITERAL("|N")) ? STATE_IDLE : 0x2;
+        *state = why_chars_begins(*rest, WHY_LITERAL("|N")) ? STATE_IDLE : 0x2;
         return true;
     case 'T':
     case 't':
@@ -45,13 +45,13 @@ static inline bool take_state(WhySpan *rest, int32_t *state)
 }
 
 /* "name<key>tid" and a blank, which shows that the number is whole. A name may hold the key. */
-static inline bool take_task(WhyFtraceBatch *batch, WhySpan *rest, WhySpan key, WhyStr *name,
+static inline bool take_task(WhyFtraceBatch *batch, WhyChars *rest, WhyChars key, WhyStr *name,
                              int32_t *tid)
 {
     const char *start = rest->at;
-    for (WhySpan before; why_span_take_until(rest, key, &before);) {
-        if (why_span_take_id(rest, tid) && why_span_take(rest, WHY_LITERAL(" "))) {
-            *name = why_batch_intern(batch, (WhySpan){start, before.end});
+    for (WhyChars before; why_chars_take_until(rest, key, &before);) {
+        if (why_chars_take_id(rest, tid) && why_chars_take(rest, WHY_LITERAL(" "))) {
+            *name = why_batch_intern(batch, (WhyChars){start, before.end});
             return true;
         }
     }
@@ -59,98 +59,100 @@ static inline bool take_task(WhyFtraceBatch *batch, WhySpan *rest, WhySpan key, 
 }
 
 /* trace-cmd's and perf's "name:tid [priority]", which ends at the last bracket. */
-static bool parse_short_task(WhyFtraceBatch *batch, WhySpan text, WhyStr *name, int32_t *tid)
+static bool parse_short_task(WhyFtraceBatch *batch, WhyChars text, WhyStr *name, int32_t *tid)
 {
-    WhySpan priority;
-    WhySpan digits;
-    if (!why_span_take_last(&text, '[', &priority) || !why_span_take_last(&text, ':', &digits) ||
-        !why_span_take_id(&digits, tid))
+    WhyChars priority;
+    WhyChars digits;
+    if (!why_chars_take_last(&text, '[', &priority) || !why_chars_take_last(&text, ':', &digits) ||
+        !why_chars_take_id(&digits, tid))
         return false;
     *name = why_batch_intern(batch, text);
     return true;
 }
 
-static bool parse_short_switch(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+static bool parse_short_switch(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
-    WhySpan leaving;
-    WhySpan state;
-    return why_span_take_until(&rest, WHY_LITERAL(" ==> "), &leaving) &&
-           why_span_take_last(&leaving, ' ', &state) && take_state(&state, &event->number) &&
+    WhyChars leaving;
+    WhyChars state;
+    return why_chars_take_until(&rest, WHY_LITERAL(" ==> "), &leaving) &&
+           why_chars_take_last(&leaving, ' ', &state) && take_state(&state, &event->number) &&
            parse_short_task(batch, leaving, &event->current_name, &event->current) &&
            parse_short_task(batch, rest, &event->name, &event->tid);
 }
 
-static inline bool parse_switch(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+static inline bool parse_switch(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
-    if (!why_span_take(&rest, WHY_LITERAL("prev_comm=")))
+    if (!why_chars_take(&rest, WHY_LITERAL("prev_comm=")))
         return parse_short_switch(batch, rest, event);
     return take_task(batch, &rest, WHY_LITERAL(" prev_pid="), &event->current_name,
                      &event->current) &&
-           why_span_take_until(&rest, WHY_LITERAL("prev_state="), NULL) &&
+           why_chars_take_until(&rest, WHY_LITERAL("prev_state="), NULL) &&
            take_state(&rest, &event->number) &&
-           why_span_take_until(&rest, WHY_LITERAL("next_comm="), NULL) &&
+           why_chars_take_until(&rest, WHY_LITERAL("next_comm="), NULL) &&
            take_task(batch, &rest, WHY_LITERAL(" next_pid="), &event->name, &event->tid);
 }
 
-static inline bool parse_target(WhyFtraceBatch *batch, WhySpan *rest, WhySchedEvent *event)
+static inline bool parse_target(WhyFtraceBatch *batch, WhyChars *rest, WhySchedEvent *event)
 {
-    return why_span_take(rest, WHY_LITERAL("comm="))
+    return why_chars_take(rest, WHY_LITERAL("comm="))
                ? take_task(batch, rest, WHY_LITERAL(" pid="), &event->name, &event->tid)
                : parse_short_task(batch, *rest, &event->name, &event->tid);
 }
 
-static bool parse_fork(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+static bool parse_fork(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
-    WhySpan name;
-    if (!why_span_take_until(&rest, WHY_LITERAL(" child_comm="), NULL) ||
-        !why_span_take_until(&rest, WHY_LITERAL(" child_pid="), &name))
+    WhyChars name;
+    if (!why_chars_take_until(&rest, WHY_LITERAL(" child_comm="), NULL) ||
+        !why_chars_take_until(&rest, WHY_LITERAL(" child_pid="), &name))
         return false;
     event->name = why_batch_intern(batch, name);
-    return why_span_take_id(&rest, &event->tid);
+    return why_chars_take_id(&rest, &event->tid);
 }
 
-static bool parse_exec(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+static bool parse_exec(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
-    return why_span_take(&rest, WHY_LITERAL("filename=")) &&
+    return why_chars_take(&rest, WHY_LITERAL("filename=")) &&
            take_task(batch, &rest, WHY_LITERAL(" pid="), &event->name, &event->tid);
 }
 
-static bool parse_blocked_reason(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+static bool parse_blocked_reason(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
-    if (!why_span_take(&rest, WHY_LITERAL("pid=")) || !why_span_take_id(&rest, &event->tid) ||
-        !why_span_take(&rest, WHY_LITERAL(" iowait=")) ||
-        !why_span_take_id(&rest, &event->number) || !why_span_take(&rest, WHY_LITERAL(" caller=")))
+    if (!why_chars_take(&rest, WHY_LITERAL("pid=")) || !why_chars_take_id(&rest, &event->tid) ||
+        !why_chars_take(&rest, WHY_LITERAL(" iowait=")) ||
+        !why_chars_take_id(&rest, &event->number) ||
+        !why_chars_take(&rest, WHY_LITERAL(" caller=")))
         return false;
-    event->name = why_batch_intern(batch, why_span_take_field(&rest, '+'));
+    event->name = why_batch_intern(batch, why_chars_take_field(&rest, '+'));
     return true;
 }
 
 /* The time charged goes in `number`, as the line's own time has yet to be covered. */
-static bool parse_runtime(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+static bool parse_runtime(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
     uint64_t runtime;
-    if (!parse_target(batch, &rest, event) || !why_span_take(&rest, WHY_LITERAL("runtime=")) ||
-        !why_span_take_number(&rest, &runtime))
+    if (!parse_target(batch, &rest, event) || !why_chars_take(&rest, WHY_LITERAL("runtime=")) ||
+        !why_chars_take_number(&rest, &runtime))
         return false;
     event->name = WHY_STR_EMPTY;
     event->number = (int32_t)MIN(runtime, INT32_MAX);
     return true;
 }
 
-static bool parse_entry(WhyFtraceBatch *batch, WhySpan rest, WhySchedEvent *event)
+static bool parse_entry(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
     if (event->context == WHY_CONTEXT_SOFTIRQ)
-        return why_span_take(&rest, WHY_LITERAL("vec=")) && why_span_take_id(&rest, &event->number);
+        return why_chars_take(&rest, WHY_LITERAL("vec=")) &&
+               why_chars_take_id(&rest, &event->number);
     if (event->context != WHY_CONTEXT_IRQ)
         return true;
-    if (!why_span_take(&rest, WHY_LITERAL("irq=")) || !why_span_take_id(&rest, &event->number))
+    if (!why_chars_take(&rest, WHY_LITERAL("irq=")) || !why_chars_take_id(&rest, &event->number))
         return false;
-    if (why_span_take(&rest, WHY_LITERAL(" name=")))
+    if (why_chars_take(&rest, WHY_LITERAL(" name=")))
         event->name = why_batch_intern(batch, rest);
     return true;
 }
 
-static inline bool parse_sched(WhyFtraceBatch *batch, WhySpan payload, WhySchedEvent *event)
+static inline bool parse_sched(WhyFtraceBatch *batch, WhyChars payload, WhySchedEvent *event)
 {
     switch (event->kind) {
     case WHY_SCHED_SWITCH:
@@ -242,16 +244,16 @@ static const KnownEvent known_events[] = {
     {JOB("drm_vblank_event", WHY_JOB_VBLANK, WHY_JOBS_DRM)},
 };
 
-static inline const KnownEvent *find_known(WhySpan name)
+static inline const KnownEvent *find_known(WhyChars name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(known_events); i++)
-        if (known_events[i].name_len == why_span_len(name) &&
+        if (known_events[i].name_len == why_chars_len(name) &&
             memcmp(known_events[i].name, name.at, known_events[i].name_len) == 0)
             return &known_events[i];
     return NULL;
 }
 
-static inline bool parse_known(WhyFtraceBatch *batch, const KnownEvent *known, WhySpan payload,
+static inline bool parse_known(WhyFtraceBatch *batch, const KnownEvent *known, WhyChars payload,
                                WhyRecord *record)
 {
     record->kind = known->kind;
@@ -266,9 +268,9 @@ static inline bool parse_known(WhyFtraceBatch *batch, const KnownEvent *known, W
 }
 
 /* System calls have no colon: "sys_close(fd: 3)", "sys_close -> 0x0". */
-static inline WhySpan take_name(WhySpan *rest)
+static inline WhyChars take_name(WhyChars *rest)
 {
-    WhySpan name = {rest->at, rest->at};
+    WhyChars name = {rest->at, rest->at};
     while (name.end < rest->end && *name.end != ':' && *name.end != ' ' && *name.end != '(')
         name.end++;
     rest->at = name.end + (name.end < rest->end && *name.end == ':');
@@ -276,7 +278,7 @@ static inline WhySpan take_name(WhySpan *rest)
 }
 
 /* As in "cycles:u" or "cpu-clock:pppH". */
-static bool is_modifier(WhySpan name)
+static bool is_modifier(WhyChars name)
 {
     while (name.at < name.end && strchr("ukhpPGHIDSW", *name.at))
         name.at++;
@@ -284,16 +286,16 @@ static bool is_modifier(WhySpan name)
 }
 
 /* perf writes "[period] system:name:" for a tracepoint. False for a sample. */
-static bool take_perf_name(WhySpan *rest, WhySpan *system, WhySpan *name)
+static bool take_perf_name(WhyChars *rest, WhyChars *system, WhyChars *name)
 {
-    WhySpan after = *rest;
+    WhyChars after = *rest;
     uint64_t period;
-    if (why_span_take_number(&after, &period) && why_span_take(&after, WHY_LITERAL(" "))) {
-        why_span_skip_blanks(&after);
+    if (why_chars_take_number(&after, &period) && why_chars_take(&after, WHY_LITERAL(" "))) {
+        why_chars_skip_blanks(&after);
         *rest = after;
     }
     *name = take_name(rest);
-    if (why_span_begins(*name, WHY_LITERAL("PERF_RECORD_")))
+    if (why_chars_begins(*name, WHY_LITERAL("PERF_RECORD_")))
         return true;
     *system = *name;
     *name = take_name(rest);
@@ -315,17 +317,17 @@ static inline WhyRecord begin_record(WhyFtraceBatch *batch, const WhyFtraceHeade
 
 void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header)
 {
-    WhySpan payload = header->rest;
-    WhySpan system = WHY_LITERAL("ftrace");
-    WhySpan name = header->from_perf ? payload : take_name(&payload);
+    WhyChars payload = header->rest;
+    WhyChars system = WHY_LITERAL("ftrace");
+    WhyChars name = header->from_perf ? payload : take_name(&payload);
     WhyRecord record = begin_record(batch, header, WHY_RECORD_SAMPLE);
     /* "<stack trace>" and "<user stack trace>" */
     if (header->from_perf ? !take_perf_name(&payload, &system, &name)
-                          : why_span_begins(name, WHY_LITERAL("<"))) {
+                          : why_chars_begins(name, WHY_LITERAL("<"))) {
         why_batch_add(batch, &record);
         return;
     }
-    why_span_skip_blanks(&payload);
+    why_chars_skip_blanks(&payload);
 
     const KnownEvent *known = find_known(name);
     /* A switch has the name itself. */

@@ -108,10 +108,10 @@ typedef struct {
     bool refused_memory;
 } WhyFtraceBatch;
 
-static inline WhyStr why_batch_intern(WhyFtraceBatch *batch, WhySpan text)
+static inline WhyStr why_batch_intern(WhyFtraceBatch *batch, WhyChars text)
 {
     const WhyStr id =
-        why_strings_add_cached(batch->strings, &batch->cache, text.at, why_span_len(text));
+        why_strings_add_cached(batch->strings, &batch->cache, text.at, why_chars_len(text));
     batch->refused_memory |= id == WHY_NONE;
     return id;
 }
@@ -123,14 +123,14 @@ static inline void why_batch_add(WhyFtraceBatch *batch, const WhyRecord *record)
 
 void why_batch_add_problem(WhyFtraceBatch *batch, WhyProblem problem);
 /* Gives a record one more argument. No other record may get one in between. */
-void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhySpan key, WhySpan value);
+void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhyChars key, WhyChars value);
 
 /* Adds the records for what follows a line's header. */
 void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header);
 
 /* These complete a record, and are false if the payload is not as it should be. */
-bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhySpan payload, WhyRecord *record);
-bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhySpan payload, WhyJobStep step,
+bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhyChars payload, WhyRecord *record);
+bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyJobStep step,
                           WhyJobFamily family, WhyRecord *record);
 
 /* Joins the events into jobs, and adds those to their queues. It reorders the events. */

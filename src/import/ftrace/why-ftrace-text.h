@@ -6,36 +6,36 @@
 typedef struct {
     const char *at;
     const char *end;
-} WhySpan;
+} WhyChars;
 
-#define WHY_LITERAL(text) ((WhySpan){text, &(text)[sizeof(text) - 1]})
+#define WHY_LITERAL(text) ((WhyChars){text, &(text)[sizeof(text) - 1]})
 
-static inline size_t why_span_len(WhySpan span)
+static inline size_t why_chars_len(WhyChars chars)
 {
-    return span.end - span.at;
+    return chars.end - chars.at;
 }
 
-static inline bool why_span_begins(WhySpan span, WhySpan part)
+static inline bool why_chars_begins(WhyChars chars, WhyChars part)
 {
-    return why_span_len(span) >= why_span_len(part) &&
-           memcmp(span.at, part.at, why_span_len(part)) == 0;
+    return why_chars_len(chars) >= why_chars_len(part) &&
+           memcmp(chars.at, part.at, why_chars_len(part)) == 0;
 }
 
-static inline bool why_span_equal(WhySpan a, WhySpan b)
+static inline bool why_chars_equal(WhyChars a, WhyChars b)
 {
-    return why_span_len(a) == why_span_len(b) && why_span_begins(a, b);
+    return why_chars_len(a) == why_chars_len(b) && why_chars_begins(a, b);
 }
 
 /* The calls that take something off the front leave `rest` alone when they are false. */
 
-static inline bool why_span_take(WhySpan *rest, WhySpan part)
+static inline bool why_chars_take(WhyChars *rest, WhyChars part)
 {
-    const bool found = why_span_begins(*rest, part);
-    rest->at += found ? why_span_len(part) : 0;
+    const bool found = why_chars_begins(*rest, part);
+    rest->at += found ? why_chars_len(part) : 0;
     return found;
 }
 
-static inline void why_span_skip_blanks(WhySpan *rest)
+static inline void why_chars_skip_blanks(WhyChars *rest)
 {
     while (rest->at < rest->end && (*rest->at == ' ' || *rest->at == '\t'))
         rest->at++;
@@ -46,7 +46,7 @@ static inline bool why_is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
-static inline bool why_span_take_number(WhySpan *rest, uint64_t *number)
+static inline bool why_chars_take_number(WhyChars *rest, uint64_t *number)
 {
     const char *at = rest->at;
     uint64_t value = 0;
@@ -61,11 +61,11 @@ static inline bool why_span_take_number(WhySpan *rest, uint64_t *number)
     return true;
 }
 
-static inline bool why_span_take_id(WhySpan *rest, int32_t *id)
+static inline bool why_chars_take_id(WhyChars *rest, int32_t *id)
 {
-    WhySpan after = *rest;
+    WhyChars after = *rest;
     uint64_t number;
-    if (!why_span_take_number(&after, &number) || number > INT32_MAX)
+    if (!why_chars_take_number(&after, &number) || number > INT32_MAX)
         return false;
     *rest = after;
     *id = (int32_t)number;
@@ -73,24 +73,24 @@ static inline bool why_span_take_id(WhySpan *rest, int32_t *id)
 }
 
 /* Takes all up to the first `mark`, and the mark. `before` may be NULL. */
-static inline bool why_span_take_until(WhySpan *rest, WhySpan mark, WhySpan *before)
+static inline bool why_chars_take_until(WhyChars *rest, WhyChars mark, WhyChars *before)
 {
     /* What is looked for is near, where this beats the set-up of memmem(). */
-    for (const char *at = rest->at; (size_t)(rest->end - at) >= why_span_len(mark); at++) {
-        if (memcmp(at, mark.at, why_span_len(mark)) != 0)
+    for (const char *at = rest->at; (size_t)(rest->end - at) >= why_chars_len(mark); at++) {
+        if (memcmp(at, mark.at, why_chars_len(mark)) != 0)
             continue;
         if (before)
-            *before = (WhySpan){rest->at, at};
-        rest->at = at + why_span_len(mark);
+            *before = (WhyChars){rest->at, at};
+        rest->at = at + why_chars_len(mark);
         return true;
     }
     return false;
 }
 
 /* Takes all up to `stop` or the end, and `stop`. */
-static inline WhySpan why_span_take_field(WhySpan *rest, char stop)
+static inline WhyChars why_chars_take_field(WhyChars *rest, char stop)
 {
-    WhySpan field = {rest->at, rest->at};
+    WhyChars field = {rest->at, rest->at};
     while (field.end < rest->end && *field.end != stop)
         field.end++;
     rest->at = field.end + (field.end < rest->end);
@@ -98,12 +98,12 @@ static inline WhySpan why_span_take_field(WhySpan *rest, char stop)
 }
 
 /* Takes all from the last `mark` on off the end. */
-static inline bool why_span_take_last(WhySpan *rest, char mark, WhySpan *after)
+static inline bool why_chars_take_last(WhyChars *rest, char mark, WhyChars *after)
 {
-    const char *found = memrchr(rest->at, mark, why_span_len(*rest));
+    const char *found = memrchr(rest->at, mark, why_chars_len(*rest));
     if (!found)
         return false;
-    *after = (WhySpan){found + 1, rest->end};
+    *after = (WhyChars){found + 1, rest->end};
     rest->end = found;
     return true;
 }
@@ -111,7 +111,7 @@ static inline bool why_span_take_last(WhySpan *rest, char mark, WhySpan *after)
 /* What every event's line begins with. */
 typedef struct {
     /* Empty where the tracer did not know it. */
-    WhySpan task;
+    WhyChars task;
     /* The ids may be WHY_SCHED_NOBODY. */
     int32_t tid;
     int32_t pid;
@@ -121,11 +121,11 @@ typedef struct {
     WhySchedContext context;
     bool counts_ticks;
     bool from_perf;
-    WhySpan rest;
+    WhyChars rest;
 } WhyFtraceHeader;
 
-bool why_ftrace_parse_header(WhySpan line, WhyFtraceHeader *header);
+bool why_ftrace_parse_header(WhyChars line, WhyFtraceHeader *header);
 /* Takes seconds with a fraction. */
-bool why_ftrace_take_seconds(WhySpan *rest, WhyTime *time);
+bool why_ftrace_take_seconds(WhyChars *rest, WhyTime *time);
 /* Takes a line off the front, and gives it without its line break or what is blank at its ends. */
-WhySpan why_ftrace_take_line(WhySpan *text);
+WhyChars why_ftrace_take_line(WhyChars *text);

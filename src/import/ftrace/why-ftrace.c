@@ -28,12 +28,12 @@ typedef enum { DIALECT_NONE, DIALECT_FTRACE, DIALECT_PERF } Dialect;
 static Dialect find_dialect(const uint8_t *head, size_t len)
 {
     Dialect dialect = DIALECT_NONE;
-    for (WhySpan text = {(const char *)head, (const char *)head + len}; text.at < text.end;) {
-        const WhySpan line = why_ftrace_take_line(&text);
+    for (WhyChars text = {(const char *)head, (const char *)head + len}; text.at < text.end;) {
+        const WhyChars line = why_ftrace_take_line(&text);
         WhyFtraceHeader header;
-        if (why_span_begins(line, WHY_LITERAL("# tracer:")))
+        if (why_chars_begins(line, WHY_LITERAL("# tracer:")))
             dialect = DIALECT_FTRACE;
-        else if (why_span_begins(line, WHY_LITERAL("# captured on")))
+        else if (why_chars_begins(line, WHY_LITERAL("# captured on")))
             dialect = DIALECT_PERF;
         else if (why_ftrace_parse_header(line, &header))
             return header.from_perf ? DIALECT_PERF : DIALECT_FTRACE;
@@ -58,7 +58,7 @@ void why_batch_add_problem(WhyFtraceBatch *batch, WhyProblem problem)
         &(WhyRecord){.line = batch->line_count, .kind = WHY_RECORD_PROBLEM, .problem = problem});
 }
 
-void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhySpan key, WhySpan value)
+void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhyChars key, WhyChars value)
 {
     WhyBytes *args = &batch->args;
     if (batch->refused_memory)
@@ -69,45 +69,46 @@ void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhySpan key, Wh
     else
         record->args_at = (uint32_t)args->len;
     batch->refused_memory |= !why_args_put_text(batch->memory, args, why_batch_intern(batch, key),
-                                                WHY_ARG_STRING, value.at, why_span_len(value)) ||
+                                                WHY_ARG_STRING, value.at, why_chars_len(value)) ||
                              !why_args_put(batch->memory, args, WHY_STR_EMPTY, WHY_ARG_END);
     record->args_len = (uint32_t)args->len - record->args_at;
 }
 
 /* "CPU:2 [LOST 118 EVENTS]" from the kernel and "CPU:2 [118 EVENTS DROPPED]" from trace-cmd. Or,
  * where a full buffer has lost its oldest events, "##### CPU 2 buffer started ####". */
-static bool parse_loss(WhySpan line, int32_t *cpu)
+static bool parse_loss(WhyChars line, int32_t *cpu)
 {
-    if (why_span_take(&line, WHY_LITERAL("##### CPU ")))
-        return why_span_take_id(&line, cpu) && why_span_take(&line, WHY_LITERAL(" buffer started"));
-    return why_span_take(&line, WHY_LITERAL("CPU:")) && why_span_take_id(&line, cpu) &&
-           why_span_take(&line, WHY_LITERAL(" [")) &&
-           why_span_take_until(&line, WHY_LITERAL("EVENTS"), NULL);
+    if (why_chars_take(&line, WHY_LITERAL("##### CPU ")))
+        return why_chars_take_id(&line, cpu) &&
+               why_chars_take(&line, WHY_LITERAL(" buffer started"));
+    return why_chars_take(&line, WHY_LITERAL("CPU:")) && why_chars_take_id(&line, cpu) &&
+           why_chars_take(&line, WHY_LITERAL(" [")) &&
+           why_chars_take_until(&line, WHY_LITERAL("EVENTS"), NULL);
 }
 
 /* ftrace's "=> function", or perf's "address function (file)". */
-static bool is_stack_frame(WhySpan line)
+static bool is_stack_frame(WhyChars line)
 {
     const char *start = line.at;
     while (line.at < line.end && g_ascii_isxdigit(*line.at))
         line.at++;
-    return line.at == start ? why_span_begins(line, WHY_LITERAL("=> "))
-                            : why_span_begins(line, WHY_LITERAL(" ")) && line.end[-1] == ')';
+    return line.at == start ? why_chars_begins(line, WHY_LITERAL("=> "))
+                            : why_chars_begins(line, WHY_LITERAL(" ")) && line.end[-1] == ')';
 }
 
 /* What trace-cmd and atrace print before the events. */
-static bool is_preamble(WhySpan line)
+static bool is_preamble(WhyChars line)
 {
     int32_t number;
-    if (why_span_take(&line, WHY_LITERAL("CPU ")))
-        return why_span_take_id(&line, &number) && why_span_equal(line, WHY_LITERAL(" is empty"));
-    return why_span_begins(line, WHY_LITERAL("cpus=")) ||
-           why_span_begins(line, WHY_LITERAL("version = ")) ||
-           why_span_begins(line, WHY_LITERAL("capturing trace...")) ||
-           why_span_equal(line, WHY_LITERAL("TRACE:"));
+    if (why_chars_take(&line, WHY_LITERAL("CPU ")))
+        return why_chars_take_id(&line, &number) && why_chars_equal(line, WHY_LITERAL(" is empty"));
+    return why_chars_begins(line, WHY_LITERAL("cpus=")) ||
+           why_chars_begins(line, WHY_LITERAL("version = ")) ||
+           why_chars_begins(line, WHY_LITERAL("capturing trace...")) ||
+           why_chars_equal(line, WHY_LITERAL("TRACE:"));
 }
 
-static void parse_other_line(WhyFtraceBatch *batch, WhySpan line, WhyProblem otherwise)
+static void parse_other_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem otherwise)
 {
     WhyRecord record = {.line = batch->line_count, .kind = WHY_RECORD_LOSS};
     if (parse_loss(line, &record.event.cpu)) {
@@ -120,7 +121,7 @@ static void parse_other_line(WhyFtraceBatch *batch, WhySpan line, WhyProblem oth
     }
 }
 
-static inline void parse_line(WhyFtraceBatch *batch, WhySpan line, WhyProblem if_unreadable)
+static inline void parse_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem if_unreadable)
 {
     WhyFtraceHeader header;
     if (!why_ftrace_parse_header(line, &header)) {
@@ -149,10 +150,10 @@ static bool is_ascii_without_nul(const uint8_t *text, size_t len)
 }
 
 /* The kernel cuts names after 15 bytes, even inside a character. `line` lies in `text`. */
-static void mend_encoding(WhyFtraceBatch *batch, WhyBytes *text, WhySpan line)
+static void mend_encoding(WhyFtraceBatch *batch, WhyBytes *text, WhyChars line)
 {
     bool mended = false;
-    for (const char *bad; !g_utf8_validate_len(line.at, why_span_len(line), &bad); line.at = bad) {
+    for (const char *bad; !g_utf8_validate_len(line.at, why_chars_len(line), &bad); line.at = bad) {
         text->at[bad - (const char *)text->at] = '?';
         mended = true;
     }
@@ -161,7 +162,7 @@ static void mend_encoding(WhyFtraceBatch *batch, WhyBytes *text, WhySpan line)
 }
 
 /* An event that is seen to be cut is left out. One that may be whole is kept. */
-static void parse_unended_line(WhyFtraceBatch *batch, WhySpan line)
+static void parse_unended_line(WhyFtraceBatch *batch, WhyChars line)
 {
     const size_t before = batch->records.len;
     parse_line(batch, line, WHY_PROBLEM_TRUNCATED);
@@ -181,10 +182,10 @@ static bool parse_block(void *data, WhyBlock *block)
     WhyFtraceBatch *batch = &worker->batch;
     batch->records.len = batch->jobs.len = batch->args.len = 0;
     const bool is_plain = is_ascii_without_nul(block->text.at, block->text.len);
-    WhySpan text = {(const char *)block->text.at, (const char *)block->text.at + block->text.len};
+    WhyChars text = {(const char *)block->text.at, (const char *)block->text.at + block->text.len};
     for (batch->line_count = 0; text.at < text.end; batch->line_count++) {
         const char *start = text.at;
-        const WhySpan line = why_ftrace_take_line(&text);
+        const WhyChars line = why_ftrace_take_line(&text);
         if ((size_t)(text.at - start) > MAX_LINE_SIZE) {
             why_batch_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
             continue;
@@ -251,16 +252,8 @@ void why_ftrace_explain_no_events(WhyBuilder *builder, const char *otherwise, GE
     static const WhyProblem causes[] = {WHY_PROBLEM_UNREAD_SAMPLES, WHY_PROBLEM_UNREADABLE_LINE,
                                         WHY_PROBLEM_TRUNCATED, WHY_PROBLEM_TIME_OUT_OF_RANGE,
                                         WHY_PROBLEM_UNREAD_BLOCK};
-    const WhyReport *report = why_builder_get_report(builder);
-    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
-        if (report->entries[causes[i]].count == 0)
-            continue;
-        g_autofree char *cause = why_report_dup_message(report, causes[i]);
-        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, _("No event could be read: %s."),
-                    cause);
-        return;
-    }
-    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, otherwise);
+    if (!why_format_blame(why_builder_get_report(builder), causes, G_N_ELEMENTS(causes), error))
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, otherwise);
 }
 
 bool why_ftrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
@@ -276,14 +269,14 @@ bool why_ftrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
 }
 
 /* The program that recorded both parts wrote its own clock's time into the kernel's trace. */
-static WhyTime find_shift(WhySpan text)
+static WhyTime find_shift(WhyChars text)
 {
-    const char *note = memmem(text.at, why_span_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));
+    const char *note = memmem(text.at, why_chars_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));
     if (!note)
         return 0;
     const char *stop = memrchr(text.at, '\n', note - text.at);
-    WhySpan line = {stop ? stop + 1 : text.at, note};
-    WhySpan value = {note + strlen(CLOCK_SYNC), text.end};
+    WhyChars line = {stop ? stop + 1 : text.at, note};
+    WhyChars value = {note + strlen(CLOCK_SYNC), text.end};
     WhyFtraceHeader header;
     WhyTime parent;
     const bool found = why_ftrace_parse_header(line, &header) && header.time > 0 &&
@@ -304,7 +297,7 @@ bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedTrace *trace
     committer->lines_before = trace->lines_before;
     committer->name = trace->name;
     if (trace->joins_others)
-        committer->shift = find_shift((WhySpan){trace->text, trace->text + trace->len});
+        committer->shift = find_shift((WhyChars){trace->text, trace->text + trace->len});
     const bool ok = (!trace->joins_others || why_builder_take_threads_as_tids(builder)) &&
                     read_stream(reader, stream, options);
     *event_count += committer->event_count;

@@ -25,46 +25,46 @@ typedef struct {
 
 bool why_systrace_recognize(const uint8_t *head, size_t len)
 {
-    WhySpan text = {(const char *)head, (const char *)head + len};
-    WhySpan line = {text.at, text.at};
+    WhyChars text = {(const char *)head, (const char *)head + len};
+    WhyChars line = {text.at, text.at};
     while (line.at == line.end && text.at < text.end)
         line = why_ftrace_take_line(&text);
     const char *const openers[] = {"<!doctype html", "<html", "<!--", "<script"};
     for (size_t i = 0; i < G_N_ELEMENTS(openers); i++)
-        if (why_span_len(line) >= strlen(openers[i]) &&
+        if (why_chars_len(line) >= strlen(openers[i]) &&
             g_ascii_strncasecmp(line.at, openers[i], strlen(openers[i])) == 0)
             return true;
     return false;
 }
 
 /* Decodes the string in place, up to the line that ends it. Each line ends with "\n\". */
-static void decode_old_part(char *out, WhySpan *text, WhyEmbeddedTrace *part, uint64_t *lines)
+static void decode_old_part(char *out, WhyChars *text, WhyEmbeddedTrace *part, uint64_t *lines)
 {
     part->text = out;
     part->is_cut = true;
     while (part->is_cut && text->at < text->end) {
-        WhySpan line = why_ftrace_take_line(text);
+        WhyChars line = why_ftrace_take_line(text);
         const bool has_break = text->at[-1] == '\n';
         ++*lines;
-        if (why_span_len(line) >= 2 && memcmp(line.end - 2, "\";", 2) == 0) {
+        if (why_chars_len(line) >= 2 && memcmp(line.end - 2, "\";", 2) == 0) {
             part->is_cut = false;
             line.end -= 2;
         } else if (line.at < line.end && line.end[-1] == '\\') {
             line.end--;
         }
-        if (why_span_len(line) >= 2 && memcmp(line.end - 2, "\\n", 2) == 0)
+        if (why_chars_len(line) >= 2 && memcmp(line.end - 2, "\\n", 2) == 0)
             line.end -= 2;
-        memmove(out, line.at, why_span_len(line));
-        out += why_span_len(line);
+        memmove(out, line.at, why_chars_len(line));
+        out += why_chars_len(line);
         if (has_break)
             *out++ = '\n';
     }
     part->len = out - part->text;
 }
 
-static void find_new_part(WhySpan *text, WhyEmbeddedTrace *part, uint64_t *lines)
+static void find_new_part(WhyChars *text, WhyEmbeddedTrace *part, uint64_t *lines)
 {
-    const char *closer = memmem(text->at, why_span_len(*text), NEW_CLOSER, strlen(NEW_CLOSER));
+    const char *closer = memmem(text->at, why_chars_len(*text), NEW_CLOSER, strlen(NEW_CLOSER));
     part->text = text->at;
     part->is_cut = !closer;
     text->at = closer ? closer : text->end;
@@ -78,13 +78,13 @@ static bool find_parts(Page *page, WhyBytes *file)
 {
     char *const start = (char *)file->at;
     uint64_t lines = 0;
-    for (WhySpan text = {start, start + file->len}; text.at < text.end;) {
-        WhySpan line = why_ftrace_take_line(&text);
+    for (WhyChars text = {start, start + file->len}; text.at < text.end;) {
+        WhyChars line = why_ftrace_take_line(&text);
         WhyEmbeddedTrace part = {.lines_before = ++lines};
-        why_span_take(&line, WHY_LITERAL(NEW_CLOSER));
-        if (why_span_equal(line, WHY_LITERAL(OLD_OPENER))) {
+        why_chars_take(&line, WHY_LITERAL(NEW_CLOSER));
+        if (why_chars_equal(line, WHY_LITERAL(OLD_OPENER))) {
             decode_old_part(start + (text.at - start), &text, &part, &lines);
-        } else if (why_span_take(&line, WHY_LITERAL(NEW_OPENER))) {
+        } else if (why_chars_take(&line, WHY_LITERAL(NEW_OPENER))) {
             if (line.at < line.end) {
                 text.at = line.at;
                 part.lines_before = --lines;

@@ -62,6 +62,7 @@ extern const WhyUtraceTopic why_utrace_landmark_topic;
 extern const WhyUtraceTopic why_utrace_counter_topic;
 extern const WhyUtraceTopic why_utrace_task_topic;
 extern const WhyUtraceTopic why_utrace_gpu_topic;
+extern const WhyUtraceTopic why_utrace_switch_topic;
 
 /* A problem in one stream, and where it was first seen. */
 typedef struct {

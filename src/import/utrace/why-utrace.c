@@ -16,6 +16,7 @@
 static const WhyUtraceTopic *const topics[] = {
     &why_utrace_session_topic, &why_utrace_scope_topic, &why_utrace_landmark_topic,
     &why_utrace_counter_topic, &why_utrace_task_topic,  &why_utrace_gpu_topic,
+    &why_utrace_switch_topic,
 };
 
 typedef struct {
