@@ -1,6 +1,7 @@
 /* Times whole runs of `whylate-cli info` and of `json_verify -q` on the same files, taking turns.
  * Then the same for one simulated run, as JSON and as Unreal traces.
- * Arguments: the generator, the CLI and the sample capture. */
+ * Last, a simulated kernel trace against JSON of its size.
+ * Arguments: the generator, the CLI, the sample capture and the generator of kernel traces. */
 #include "why-percentile.h"
 
 #include <fcntl.h>
@@ -117,10 +118,23 @@ static void compare_formats(const char *generator, const char *cli, const char *
     }
 }
 
+static void compare_kernel_text(const char *kernel_generator, const char *generator,
+                                const char *cli, const char *folder)
+{
+    g_autofree char *json = g_build_filename(folder, "measure.json", NULL);
+    g_autofree char *text = g_build_filename(folder, "ftrace.txt", NULL);
+    run((const char *[]){generator, GENERATED_SLICES, "32", "1", NULL}, "/dev/null", json);
+    g_autofree char *bytes = g_strdup_printf("%.0f", megabytes(json) * 1e6);
+    run((const char *[]){kernel_generator, bytes, "1", NULL}, "/dev/null", text);
+    compare("simulated ftrace text", cli, text, json);
+    g_remove(json);
+    g_remove(text);
+}
+
 int main(int argc, char **argv)
 {
     g_autofree char *folder = g_dir_make_tmp("whylate-bench-XXXXXX", NULL);
-    if (argc != 4 || !folder)
+    if (argc != 5 || !folder)
         return 2;
     g_autofree char *plain = g_build_filename(folder, "trace.json", NULL);
     g_autofree char *packed = g_build_filename(folder, "trace.json.gz", NULL);
@@ -141,5 +155,6 @@ int main(int argc, char **argv)
         compare(traces[i].packed_title, argv[2], packed, plain);
     }
     compare_formats(argv[1], argv[2], folder);
+    compare_kernel_text(argv[4], argv[1], argv[2], folder);
     return g_remove(plain) || g_remove(packed) || g_rmdir(folder);
 }

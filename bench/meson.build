@@ -9,11 +9,13 @@ generator = executable('generate-trace', 'generate-trace.c', 'utrace-output.c',
   dependencies: [gio_dep, math_dep, utrace_writer_dep],
 )
 task_generator = executable('generate-tasks', 'generate-tasks.c', dependencies: gio_dep)
+kernel_generator = executable('generate-ftrace', 'generate-ftrace.c', dependencies: gio_dep)
 bench_deps = [import_dep, render_dep]
 
 benchmark('load',
   executable('bench-load', 'bench-load.c', dependencies: bench_deps),
-  args: [generator, cli, files('../data/samples/chromium-animation.json.zst')],
+  args: [generator, cli, files('../data/samples/chromium-animation.json.zst'),
+         kernel_generator],
   timeout: 600,
   verbose: true,
 )

@@ -6,7 +6,8 @@ endif
 test_deps = [import_dep, render_dep, json_dep, archive_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
-                            'support/why-script.c', dependencies: test_deps),
+                            'support/why-script.c', 'support/why-sched-test.c',
+                            dependencies: test_deps),
   include_directories: 'support',
   dependencies: test_deps,
 )
@@ -27,6 +28,11 @@ foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage'
                 'render', 'streams',
                 'tasks', 'task-analysis', 'task-orders', 'gpu', 'kineto', 'hostile-events',
                 'cli-tables', 'simulated', 'walk', 'path']
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
+    env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+endforeach
+
+foreach name : ['sched', 'ftrace', 'ftrace-corpus', 'ftrace-damage']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach

@@ -1,7 +1,8 @@
 /* The inputs in cases/, against cases/expected.json. A key that nothing here checks is a failure.
  */
-#include "why-test.h"
+#include "why-sched-test.h"
 
+#include "why-path.h"
 #include "why-stats.h"
 
 static int64_t busy_union(const WhyCapture *capture)
@@ -25,6 +26,9 @@ static int64_t measure(const WhyCapture *capture, const char *key)
         lost += why_problem_get_severity(problem) == WHY_SEVERITY_LOST
                     ? (int64_t)capture->report.entries[problem].count
                     : 0;
+    int64_t cpus = 0;
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++)
+        cpus += capture->tracks.at[track].kind == WHY_TRACK_CPU;
     for (WhySliceId slice = 0; slice < capture->slices.len; slice++) {
         children += capture->slices.parent[slice] != WHY_NONE;
         total += why_slice_duration(capture, slice);
@@ -37,6 +41,9 @@ static int64_t measure(const WhyCapture *capture, const char *key)
         {"processes", (int64_t)capture->groups.len},
         {"slice_count", capture->slices.len},
         {"unfinished", (int64_t)capture->counts.unfinished},
+        {"cpus", cpus},
+        {"gpu_queues", (int64_t)capture->queues.len},
+        {"unparsed_lines", lost},
         {"dropped", lost},
         {"errors", lost},
         {"parent_child_pairs", children},
@@ -88,6 +95,128 @@ static void check_warning(const WhyCapture *capture, const char *warning)
     why_assert_contains(message, warning + (truncated ? strlen("truncated") : 0));
 }
 
+/* The lists leave out a last state that the end of the trace cuts off. */
+static void check_states(JsonObject *by_tid, const char *tid, JsonNode *node, void *data)
+{
+    const WhyCapture *capture = data;
+    JsonArray *states = json_object_get_array_member(json_node_get_object(node), "states");
+    const WhyTrackId track = why_test_track(capture, tid);
+    g_assert_cmpstr(why_track_name(capture, track), ==,
+                    json_object_get_string_member(json_node_get_object(node), "name"));
+    const WhySliceRun run = why_tier_slices(&capture->tracks.at[track], WHY_TIER_STATES);
+    g_assert_cmpuint(run.end - run.first - why_slice_is_unfinished(capture, run.end - 1), ==,
+                     json_array_get_length(states));
+    for (unsigned i = 0; i < json_array_get_length(states); i++) {
+        JsonObject *state = json_array_get_object_element(states, i);
+        const WhySliceId slice = run.first + i;
+        g_assert_cmpstr(why_thread_state_get_id(why_slice_thread_span(capture, slice)->state), ==,
+                        json_object_get_string_member(state, "state"));
+        g_assert_cmpint(capture->slices.start[slice], ==,
+                        json_object_get_int_member(state, "start_ns"));
+        g_assert_cmpint(why_slice_duration(capture, slice), ==,
+                        json_object_get_int_member(state, "dur_ns"));
+    }
+}
+
+static void check_wake_up(const WhyCapture *capture, JsonObject *expected)
+{
+    g_autofree char *wakee = json_to_string(json_object_get_member(expected, "wakee"), FALSE);
+    const WhyTime time = json_object_get_int_member(expected, "at_ns");
+    const WhySliceId slice =
+        why_track_slice_at(capture, why_test_track(capture, wakee), WHY_TIER_STATES, time);
+    const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
+    g_assert_cmpint(capture->slices.start[slice], ==, time);
+    JsonNode *waker = json_object_get_member(expected, "waker");
+    if (json_node_get_value_type(waker) == G_TYPE_STRING) {
+        g_assert_cmpuint(span->waker, ==, WHY_NONE);
+        g_assert_cmpstr(why_capture_text(capture, span->interrupt), ==,
+                        json_node_get_string(waker));
+    } else {
+        g_autofree char *tid = json_to_string(waker, FALSE);
+        g_assert_cmpuint(span->waker, ==, why_test_track(capture, tid));
+    }
+}
+
+static const WhyGpuWork *find_job(const WhyCapture *capture, const char *fence)
+{
+    for (size_t i = 0; i < capture->queues.len; i++) {
+        const WhyQueue *queue = capture->tracks.at[capture->queues.at[i]].queue;
+        for (size_t j = 0; j < queue->work.len; j++)
+            if (g_strcmp0(
+                    why_args_find_text(why_slice_args(capture, queue->work.at[j].slice), "fence"),
+                    fence) == 0)
+                return &queue->work.at[j];
+    }
+    g_error("No job has the fence %s", fence);
+}
+
+static void check_job(const WhyCapture *capture, JsonObject *expected)
+{
+    const WhyGpuWork *job = find_job(capture, json_object_get_string_member(expected, "fence"));
+    g_assert_cmpstr(why_track_name(capture, why_slice_track(capture, job->slice)), ==,
+                    json_object_get_string_member(expected, "queue"));
+    g_assert_cmpint(job->submitted, ==, json_object_get_int_member(expected, "queued_ns"));
+    g_assert_cmpint(job->range.start, ==, json_object_get_int_member(expected, "start_ns"));
+    g_assert_cmpint(job->range.end - job->range.start, ==,
+                    json_object_get_int_member(expected, "dur_ns"));
+}
+
+static void check_dependency(const WhyCapture *capture, const WhyWait *wait, JsonObject *expected)
+{
+    const WhyGpuWork *from = find_job(capture, json_object_get_string_member(expected, "from"));
+    const WhyGpuWork *to = find_job(capture, json_object_get_string_member(expected, "to"));
+    g_assert_cmpuint(wait->queue, ==, why_slice_track(capture, from->slice));
+    g_assert_cmpint(wait->signalled, ==, from->range.end);
+    g_assert_cmpuint(wait->track, ==, why_slice_track(capture, to->slice));
+    g_assert_cmpint(wait->range.start, ==, to->submitted);
+}
+
+static WhyPath *find_path(const WhyCapture *capture, WhySubject subject)
+{
+    WhyPath *path = why_path_new();
+    g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
+    return path;
+}
+
+static void check_path(const WhyCapture *capture, JsonObject *expected)
+{
+    const WhySubject subject = {
+        {json_object_get_int_member(expected, "from_ns"), capture->duration},
+        why_test_track(capture, json_object_get_string_member(expected, "track")),
+        WHY_NONE};
+    g_autoptr(WhyPath) path = find_path(capture, subject);
+    JsonArray *segments = json_object_get_array_member(expected, "segments");
+    g_assert_cmpuint(path->legs.len, ==, json_array_get_length(segments));
+    for (unsigned i = 0; i < path->legs.len; i++) {
+        const WhyPiece *piece = &path->legs.at[i].piece;
+        JsonArray *segment = json_array_get_array_element(segments, i);
+        g_assert_cmpint(piece->range.start, ==, json_array_get_int_element(segment, 0));
+        g_assert_cmpint(piece->range.end, ==, json_array_get_int_element(segment, 1));
+        g_assert_cmpstr(why_path_state_get_id(piece->state), ==,
+                        json_array_get_string_element(segment, 2));
+        g_assert_cmpstr(why_track_name(capture, piece->track), ==,
+                        json_array_get_string_element(segment, 3));
+    }
+}
+
+/* Keys are "total_ns", or the name of a thread and "_ns". */
+static void check_path_shares(const WhyCapture *capture, const char *tid, JsonObject *expected)
+{
+    g_autoptr(WhyPath) path =
+        find_path(capture, why_subject_of_track(capture, why_test_track(capture, tid)));
+    g_autoptr(GList) keys = json_object_get_members(expected);
+    for (const GList *key = keys; key; key = key->next) {
+        WhyTime share = 0;
+        for (size_t i = 0; i < path->legs.len; i++) {
+            const WhyPiece *piece = &path->legs.at[i].piece;
+            if (strcmp(key->data, "total_ns") == 0 ||
+                g_str_has_prefix(key->data, why_track_name(capture, piece->track)))
+                share += piece->range.end - piece->range.start;
+        }
+        g_assert_cmpint(share, ==, json_object_get_int_member(expected, key->data));
+    }
+}
+
 static void check_list(const WhyCapture *capture, const char *key, JsonArray *list)
 {
     for (unsigned i = 0; i < json_array_get_length(list); i++) {
@@ -96,6 +225,14 @@ static void check_list(const WhyCapture *capture, const char *key, JsonArray *li
         } else if (strcmp(key, "flows") == 0) {
             g_assert_cmpuint(capture->edges.len, ==, json_array_get_length(list));
             check_flow(capture, &capture->edges.at[i], json_array_get_object_element(list, i));
+        } else if (strcmp(key, "wakeups") == 0) {
+            check_wake_up(capture, json_array_get_object_element(list, i));
+        } else if (strcmp(key, "jobs") == 0) {
+            check_job(capture, json_array_get_object_element(list, i));
+        } else if (strcmp(key, "dependencies") == 0) {
+            g_assert_cmpuint(capture->waits.len, ==, json_array_get_length(list));
+            check_dependency(capture, &capture->waits.at[i],
+                             json_array_get_object_element(list, i));
         } else if (strcmp(key, "warnings") == 0) {
             check_warning(capture, json_array_get_string_element(list, i));
         } else if (strcmp(key, "names") == 0) {
@@ -133,6 +270,18 @@ static void check_member(JsonObject *object, const char *key, JsonNode *expected
         check_list(capture, key, json_node_get_array(expected));
     } else if (strcmp(key, "stats") == 0) {
         check_stats(capture, json_node_get_object(expected));
+    } else if (strcmp(key, "thread_states") == 0) {
+        json_object_foreach_member(json_node_get_object(expected), check_states, data);
+    } else if (strcmp(key, "critical_path") == 0) {
+        check_path(capture, json_node_get_object(expected));
+    } else if (g_str_has_prefix(key, "critical_path_of_")) {
+        check_path_shares(capture, key + strlen("critical_path_of_"),
+                          json_node_get_object(expected));
+    } else if (strcmp(key, "origin_ns") == 0) {
+        g_assert_cmpint(capture->origin, ==,
+                        g_ascii_strtoll(json_node_get_string(expected), NULL, 10));
+    } else if (strcmp(key, "times_relative_to_origin") == 0) {
+        g_assert_true(json_node_get_boolean(expected));
     } else if (strcmp(key, "minimum_slice_count") == 0) {
         g_assert_cmpint(capture->slices.len, >=, json_node_get_int(expected));
     } else if (strcmp(key, "each_dur_ns") == 0) {

@@ -272,7 +272,7 @@ static void test_refusals(void)
         {BYTES("{\"traceEvents\": []}"), "has no events"},
         {BYTES("{\"nodes\":[],\"samples\":[1],\"timeDeltas\":[5]}"), "V8 CPU profile"},
         {BYTES("[\n{\"ph\":\"X\",\"ts"), "stops inside an event at line 2"},
-        {BYTES("name,start\n"), "text, but not Trace Event JSON"},
+        {BYTES("name,start\n"), "text, but neither Trace Event JSON nor a kernel trace"},
         {BYTES("\x7f"
                "ELF\0\0"),
          "binary data"},

@@ -1,4 +1,5 @@
 /* The Unreal reader, on simulated files. They show that it follows the format as it is known. */
+#include "why-sched-test.h"
 #include "why-utrace-test.h"
 
 #include "why-error.h"
@@ -462,6 +463,32 @@ static void test_old_gpu(void)
     g_assert_cmpint(first->boundaries.at[1].number, ==, 5);
 }
 
+static void test_context_switches(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load_utrace(
+        7, CLOCK TIMERS
+        "type PlatformEvent.ContextSwitch N u64:StartTime u64:EndTime u32:ThreadId u8:CoreNumber\n"
+        "type PlatformEvent.ThreadName N u32:ThreadId u32:ProcessId wide:Name\n"
+        "1 $Trace.ThreadInfo ThreadId=2 SystemId=500 Name=GameThread\n"
+        "2 CpuProfiler.EventBatchV2 Data='b@10 v1 e40'\n"
+        "3 PlatformEvent.ContextSwitch StartTime=@30 EndTime=@50 ThreadId=500 CoreNumber=1\n"
+        "3 PlatformEvent.ContextSwitch StartTime=@10 EndTime=@20 ThreadId=500 CoreNumber=0\n"
+        "3 PlatformEvent.ContextSwitch StartTime=@20 EndTime=@40 ThreadId=91 CoreNumber=0\n"
+        "3 PlatformEvent.ContextSwitch StartTime=@40 EndTime=@50 ThreadId=0 CoreNumber=0\n"
+        "3 PlatformEvent.ContextSwitch StartTime=@9 EndTime=@8 ThreadId=91 CoreNumber=0\n"
+        "3 PlatformEvent.ThreadName ThreadId=91 ProcessId=90 Name='C:\\Windows\\dwm.exe'\n"
+        "3 PlatformEvent.ThreadName ThreadId=500 ProcessId=499 Name=Game.exe\n");
+    why_assert_text(why_test_dup_tracks(capture),
+                    "CPUs: CPU 0, CPU 1; dwm.exe 90: dwm.exe; Unreal: GameThread");
+    why_assert_text(why_test_dup_states(capture, "500"),
+                    "running 10-20, unknown 20-30, running 30-50");
+    why_assert_text(why_test_dup_vertices(capture, "500"), "");
+    g_autofree char *slices = why_test_dup_slices(capture);
+    g_assert_true(g_str_has_prefix(slices, "CPU 0|0|GameThread 10+10\nCPU 0|0|dwm.exe 20+20\n"
+                                           "CPU 1|0|GameThread 30+20\n"));
+    g_assert_cmpuint(capture->report.entries[WHY_PROBLEM_BAD_EVENT].count, ==, 1);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -483,5 +510,6 @@ int main(int argc, char **argv)
     g_test_add_func("/utrace/gpu-queues", test_gpu_queues);
     g_test_add_func("/utrace/silent-thread", test_silent_thread);
     g_test_add_func("/utrace/old-gpu", test_old_gpu);
+    g_test_add_func("/utrace/context-switches", test_context_switches);
     return g_test_run();
 }

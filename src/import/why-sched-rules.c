@@ -93,8 +93,7 @@ static bool find_running(WhySched *sched, const WhySchedStep *step, uint32_t row
     WhyTime start = step->time;
     if (thread->charged_from != WHY_TIME_NONE) {
         start = MAX(thread->charged_from, cpu->last_event);
-        if (thread->state != WHY_THREAD_ABSENT || thread->took_part)
-            start = MAX(start, thread->since);
+        start = MAX(start, thread->since);
     } else if (thread->state != WHY_THREAD_ABSENT && thread->state != WHY_THREAD_RUNNING) {
         /* It may have run for any part of that time. */
         thread->state = WHY_THREAD_UNKNOWN;

@@ -54,6 +54,7 @@ uint32_t why_sched_thread(WhySched *sched, uint32_t host, int32_t tid)
                                    .process = WHY_NONE,
                                    .named_at = WHY_TIME_NONE,
                                    .state = WHY_THREAD_ABSENT,
+                                   .since = WHY_TIME_NONE,
                                    .cpu = WHY_NONE,
                                    .cause = WHY_CAUSE_UNKNOWN,
                                    .early_until = WHY_TIME_NONE,

@@ -1,5 +1,7 @@
 #include "why-test.h"
 
+#include "why-sched.h"
+
 #include <inttypes.h>
 
 WhyCapture *why_test_try_bytes(const void *bytes, size_t len, const WhyLoadOptions *options,
@@ -79,6 +81,35 @@ static void assert_row_sound(const WhyCapture *capture, const WhyRow *row)
     }
 }
 
+static void assert_vertices_sound(const WhyCapture *capture, const WhyTrack *track)
+{
+    for (uint32_t i = 0; i < track->vertex_count; i++) {
+        const WhyVertex *vertex = &track->vertices[i];
+        g_assert_true(vertex->time >= (i > 0 ? vertex[-1].time : 0));
+        g_assert_true(vertex->time <= capture->duration && (i > 0 || !vertex->joined));
+        if (vertex->source == WHY_NONE)
+            continue;
+        g_assert_true(vertex->source < capture->tracks.len);
+        const WhyTrack *source = &capture->tracks.at[vertex->source];
+        g_assert_true(vertex->source_vertex < source->vertex_count);
+        g_assert_true(source->vertices[vertex->source_vertex].time <= vertex->time);
+    }
+}
+
+static void assert_states_sound(const WhyCapture *capture, const WhyTrack *track)
+{
+    g_assert_cmpuint(track->tier_rows[WHY_TIER_STATES + 1], <=, 1);
+    const WhySliceRun run = why_tier_slices(track, WHY_TIER_STATES);
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
+        g_assert_true(!span == (track->kind == WHY_TRACK_CPU));
+        const WhyTrackId thread = span ? span->waker : why_slice_thread_on_cpu(capture, slice);
+        g_assert_true(thread < capture->tracks.len || (span && thread == WHY_NONE));
+        g_assert_true(!span || span->cpu == WHY_NONE ||
+                      capture->tracks.at[span->cpu].kind == WHY_TRACK_CPU);
+    }
+}
+
 void why_test_assert_sound(const WhyCapture *capture)
 {
     WhySliceId next = 0;
@@ -89,6 +120,8 @@ void why_test_assert_sound(const WhyCapture *capture)
             g_assert_cmpuint(track->rows[row].first, ==, next);
             assert_row_sound(capture, &track->rows[row]);
         }
+        assert_vertices_sound(capture, track);
+        assert_states_sound(capture, track);
     }
     g_assert_cmpuint(next, ==, capture->slices.len);
     for (size_t i = 0; i < capture->labels.len; i++)

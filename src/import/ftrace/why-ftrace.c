@@ -166,7 +166,7 @@ static void parse_unended_line(WhyFtraceBatch *batch, WhyChars line)
 {
     const size_t before = batch->records.len;
     parse_line(batch, line, WHY_PROBLEM_TRUNCATED);
-    if (batch->records.len == before || batch->records.at[before].kind == WHY_RECORD_STACK_FRAME)
+    if (batch->records.len == before)
         return;
     const WhyRecord *first = &batch->records.at[before];
     const bool is_cut =
