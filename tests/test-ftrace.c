@@ -35,7 +35,7 @@ static void test_variants(void)
         const char *format;
         const char *text;
     } variants[] = {
-        {"ftrace-text", "# tracer: nop\n#\n" PLAIN("   ", "\n")},
+        {"ftrace-text", "# tracer: nop\n# w-9 [001] 0.000001: " A_BACK "\n" PLAIN("   ", "\n")},
         {"ftrace-text", "\xef\xbb\xbf" PLAIN("", "\r\n")},
         {"ftrace-text", "capturing trace... done\nTRACE:\n" PLAIN("\t", " \n\n")},
         {"ftrace-text", "<idle>-0 (-------) [000] dN.2. 0,000010: " A_IN "\n"

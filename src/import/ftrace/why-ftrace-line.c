@@ -147,6 +147,9 @@ static inline bool parse_before_cpu(WhyChars front, WhyFtraceHeader *header)
 
 bool why_ftrace_parse_header(WhyChars line, WhyFtraceHeader *header)
 {
+    /* A comment, whatever it holds. A task's name can begin with the sign too. */
+    if (why_chars_begins(line, WHY_LITERAL("# ")))
+        return false;
     for (const char *bracket = line.at; (bracket = memchr(bracket, '[', line.end - bracket));
          bracket++) {
         WhyChars rest = {bracket + 1, line.end};

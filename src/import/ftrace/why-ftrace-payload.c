@@ -45,8 +45,8 @@ static inline bool take_state(WhyChars *rest, int32_t *state)
 }
 
 /* "name<key>tid" and a blank, which shows that the number is whole. A name may hold the key. */
-static inline bool take_task(WhyFtraceBatch *batch, WhyChars *rest, WhyChars key, WhyStr *name,
-                             int32_t *tid)
+G_ALWAYS_INLINE static inline bool take_task(WhyFtraceBatch *batch, WhyChars *rest, WhyChars key,
+                                             WhyStr *name, int32_t *tid)
 {
     const char *start = rest->at;
     for (WhyChars before; why_chars_take_until(rest, key, &before);) {
@@ -248,6 +248,7 @@ static inline const KnownEvent *find_known(WhyChars name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(known_events); i++)
         if (known_events[i].name_len == why_chars_len(name) &&
+            known_events[i].name[known_events[i].name_len - 1] == name.end[-1] &&
             memcmp(known_events[i].name, name.at, known_events[i].name_len) == 0)
             return &known_events[i];
     return NULL;

@@ -77,7 +77,8 @@ static inline bool why_chars_take_until(WhyChars *rest, WhyChars mark, WhyChars 
 {
     /* What is looked for is near, where this beats the set-up of memmem(). */
     for (const char *at = rest->at; (size_t)(rest->end - at) >= why_chars_len(mark); at++) {
-        if (memcmp(at, mark.at, why_chars_len(mark)) != 0)
+        if (at[why_chars_len(mark) - 1] != mark.end[-1] ||
+            memcmp(at, mark.at, why_chars_len(mark)) != 0)
             continue;
         if (before)
             *before = (WhyChars){rest->at, at};
