@@ -54,7 +54,7 @@ static void test_arrows_of_tasks(void)
 {
     g_autoptr(WhyCapture) capture = why_script_load(graph);
     WhyArrowChoice prerequisites = ONLY(WHY_ARROW_PREREQUISITE);
-    why_assert_text(dup_task_arrows(capture, "C", prerequisites), "A (10@2>22@2) B 20@3>22@2");
+    why_assert_text(dup_task_arrows(capture, "C", prerequisites), "B 20@3>22@2 A (10@2>22@2)");
     prerequisites.all_depths = true;
     why_assert_text(dup_task_arrows(capture, "C", prerequisites),
                     "A (10@2>22@2) B 20@3>22@2 Z (2@2>6@3)");

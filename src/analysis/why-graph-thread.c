@@ -12,7 +12,8 @@
 typedef struct {
     /* When it last changed, or WHY_TIME_NONE. */
     WhyTime since;
-    bool covered;
+    /* The innermost slice there, or WHY_NONE. */
+    WhySliceId covering;
     /* At depth 0: the slices before and after, where it is not covered. */
     WhySliceId previous;
     WhySliceId next;
@@ -41,7 +42,7 @@ static void note_covering(const WhyCapture *capture, WhySliceId slice, WhyTaskId
                           Surroundings *around)
 {
     const WhyTaskId task = why_slice_task(capture, slice);
-    around->covered = true;
+    around->covering = slice;
     if (task != WHY_NONE && (task == context || !around->wait)) {
         around->task = task;
         around->wait = NULL;
@@ -55,7 +56,7 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const WhySlices *slices = &capture->slices;
-    Surroundings around = {WHY_TIME_NONE, false, WHY_NONE, WHY_NONE, at.task, NULL};
+    Surroundings around = {WHY_TIME_NONE, WHY_NONE, WHY_NONE, WHY_NONE, at.task, NULL};
     bool above_covers = false;
 
     const uint32_t end = MIN(track->tier_rows[tier + 1], track->tier_rows[tier] + MAX_ROWS);
@@ -154,7 +155,7 @@ static const WhyEdge *find_last_flow(const WhyCapture *capture, WhySliceRun slic
     return last;
 }
 
-static const WhyEdge *find_flow(const WhyCapture *capture, WhySliceId slice)
+const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice)
 {
     const WhyTime begun = capture->slices.start[slice];
     WhySliceRun level = {slice, slice + 1};
@@ -192,7 +193,7 @@ static WhyStep step_out_of_gap(const WhyCapture *capture, WhyPosition at, const 
         return why_step_wait(at, since, why_position_of_task(capture, task, start[tasks->next]));
 
     const WhyEdge *flow = slice_is_next && !track->runs_in_gaps && capture->edges.len > 0
-                              ? find_flow(capture, stack->next)
+                              ? why_thread_find_flow(capture, stack->next)
                               : NULL;
     const WhyEdgeEnd *sender = flow ? &flow->ends[WHY_FROM] : NULL;
     if (flow && (flow->delayed || sender->track == at.track))
@@ -210,11 +211,16 @@ static WhyStep step_out_of_gap(const WhyCapture *capture, WhyPosition at, const 
 
 static WhyStep step_by_slices(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
 {
-    if (tasks->covered)
+    if (tasks->covering != WHY_NONE)
         return why_step_plain(at, tasks->since, WHY_PATH_RUNNING);
     const Surroundings stack = look_around(capture, at, WHY_TIER_STACK);
-    return stack.covered ? why_step_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING)
-                         : step_out_of_gap(capture, at, tasks, &stack);
+    if (stack.covering == WHY_NONE)
+        return step_out_of_gap(capture, at, tasks, &stack);
+    WhyStep step = why_step_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING);
+    if (step.start.time == capture->slices.start[stack.covering] &&
+        !capture->tracks.at[at.track].runs_in_gaps)
+        step.needs = (WhyNeeds){WHY_NEEDS_FLOW, stack.covering};
+    return step;
 }
 
 static WhyStep find_step(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
@@ -222,6 +228,7 @@ static WhyStep find_step(const WhyCapture *capture, WhyPosition at, const Surrou
     WhyStep stated = {0};
     if (tasks->wait) {
         stated = step_out_of_wait(capture, at, tasks->wait);
+        stated.needs = (WhyNeeds){WHY_NEEDS_AWAITED, tasks->wait->slice};
         if (stated.kind == WHY_STEP_PLAIN || stated.ending.exists)
             return stated;
     }

@@ -91,6 +91,8 @@ static WhyStep task_step(const WhyCapture *capture, WhyPosition at)
     WhyStep step = at.time > run.end ? step_after_finish(capture, at, run.end)
                                      : step_before_start(capture, at);
     step.off_thread = true;
+    step.needs =
+        (WhyNeeds){at.time > run.end ? WHY_NEEDS_NESTED : WHY_NEEDS_PREREQUISITES, at.task};
     return step;
 }
 
@@ -112,33 +114,42 @@ static const WhyWait *find_last_fence(const WhyCapture *capture, const WhyTrack 
     return last;
 }
 
-static WhyStep queue_step(const WhyCapture *capture, WhyPosition at)
+/* `work` is the next, or NULL. */
+static WhyStep step_before_work(const WhyCapture *capture, WhyPosition at, WhyTime since,
+                                const WhyGpuWork *work)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
-    const WhyQueue *queue = track->queue;
-    const uint32_t begun =
-        WHY_BISECT(i, 0, (uint32_t)queue->busy.len, queue->busy.at[i].range.start >= at.time);
-    const WhyRange busy =
-        begun > 0 ? queue->busy.at[begun - 1].range : (WhyRange){WHY_TIME_NONE, WHY_TIME_NONE};
-    if (busy.end >= at.time)
-        return why_step_plain(at, busy.start, WHY_PATH_RUNNING);
-
-    const uint32_t next = why_queue_work_from(queue, at.time);
-    const WhyGpuWork *work = next < queue->work.len ? &queue->work.at[next] : NULL;
-    const WhyWait *fence = find_last_fence(capture, track, (WhyRange){busy.end, at.time});
+    const WhyWait *fence = find_last_fence(capture, track, (WhyRange){since, at.time});
     /* A fence that opens before the work is submitted holds nothing up, unless the walk came for a
      * signal that follows the fence. */
     if (fence && (!work || work->submitted <= fence->signalled ||
                   (at.time < work->range.start && at.time <= fence->range.end)))
-        return why_step_wait(at, busy.end, why_position_on_track(fence->queue, fence->signalled));
+        return why_step_wait(at, since, why_position_on_track(fence->queue, fence->signalled));
     if (!work || work->submitted == WHY_TIME_NONE)
-        return why_step_unexplained(at, busy.end);
+        return why_step_unexplained(at, since);
     if (work->submitter != WHY_NONE)
-        return why_step_wait(at, busy.end,
+        return why_step_wait(at, since,
                              why_position_inside(capture, work->submitter, work->submitted));
     return work->submitted < at.time
-               ? why_step_plain(at, MAX(work->submitted, busy.end), WHY_PATH_QUEUED)
-               : why_step_unexplained(at, busy.end);
+               ? why_step_plain(at, MAX(work->submitted, since), WHY_PATH_QUEUED)
+               : why_step_unexplained(at, since);
+}
+
+static WhyStep queue_step(const WhyCapture *capture, WhyPosition at)
+{
+    const WhyQueue *queue = capture->tracks.at[at.track].queue;
+    const uint32_t begun =
+        WHY_BISECT(i, 0, (uint32_t)queue->busy.len, queue->busy.at[i].range.start >= at.time);
+    const WhyTime busy_until = begun > 0 ? queue->busy.at[begun - 1].range.end : WHY_TIME_NONE;
+    const bool runs = busy_until >= at.time;
+    const uint32_t index = why_queue_work_from(queue, at.time) - runs;
+    const WhyGpuWork *work = index < queue->work.len ? &queue->work.at[index] : NULL;
+
+    WhyStep step = runs && work ? why_step_plain(at, work->range.start, WHY_PATH_RUNNING)
+                                : step_before_work(capture, at, busy_until, work);
+    if (work && work->slice != WHY_NONE && (runs || work->range.start == at.time))
+        step.needs = (WhyNeeds){WHY_NEEDS_EDGES, work->slice};
+    return step;
 }
 
 WhyStep why_graph_step(const WhyCapture *capture, WhyPosition position)
@@ -148,4 +159,50 @@ WhyStep why_graph_step(const WhyCapture *capture, WhyPosition position)
     const WhyQueue *queue = capture->tracks.at[position.track].queue;
     return queue && queue->work.len > 0 ? queue_step(capture, position)
                                         : why_thread_step(capture, position);
+}
+
+typedef struct {
+    WhyTime time;
+    WhyNeedVisitor visit;
+    void *data;
+} Offer;
+
+static bool offer(const Offer *to, WhyPosition cause)
+{
+    return cause.time > to->time || cause.track == WHY_NONE || to->visit(cause, to->data);
+}
+
+static bool offer_sender(const WhyCapture *capture, const Offer *to, const WhyEdge *edge)
+{
+    return offer(
+        to, why_position_inside(capture, edge->ends[WHY_FROM].track, edge->ends[WHY_FROM].time));
+}
+
+bool why_graph_visit_needs(const WhyCapture *capture, WhyNeeds needs, WhyTime time,
+                           WhyNeedVisitor visit, void *data)
+{
+    const Offer to = {time, visit, data};
+    bool ok = true;
+    if (needs.kind == WHY_NEEDS_PREREQUISITES || needs.kind == WHY_NEEDS_NESTED) {
+        const WhyKin kin = why_task_kin(
+            capture, needs.of, needs.kind == WHY_NEEDS_NESTED ? WHY_NESTED : WHY_PREREQUISITES);
+        for (uint32_t i = 0; ok && i < kin.len; i++)
+            ok = offer(&to, why_position_of_release(capture, why_kin_task(&kin, i)));
+    } else if (needs.kind == WHY_NEEDS_AWAITED) {
+        const WhyWait *wait = why_slice_wait(capture, needs.of);
+        for (uint32_t i = 0; ok && i < wait->task_count; i++)
+            ok = offer(&to,
+                       why_position_of_release(capture, capture->awaited.at[wait->first_task + i]));
+    } else if (needs.kind == WHY_NEEDS_FLOW && capture->edges.len > 0) {
+        const WhyEdge *flow = why_thread_find_flow(capture, needs.of);
+        ok = !flow || flow->delayed || flow->ends[WHY_FROM].track == flow->ends[WHY_TO].track ||
+             offer_sender(capture, &to, flow);
+    } else if (needs.kind == WHY_NEEDS_EDGES) {
+        uint32_t len;
+        const uint32_t *edges = why_edges_of_slices(capture, needs.of, needs.of + 1, WHY_TO, &len);
+        for (uint32_t i = 0; ok && i < len; i++)
+            ok = capture->edges.at[edges[i]].kind == WHY_EDGE_FLOW ||
+                 offer_sender(capture, &to, &capture->edges.at[edges[i]]);
+    }
+    return ok;
 }

@@ -1,5 +1,7 @@
 #include "why-occupants.h"
 
+#include "why-sched.h"
+
 /* This runs on the main loop. */
 #define MAX_SLICES 100000
 #define WORKER_SAMPLES 16
@@ -92,6 +94,18 @@ static void rank(WhyOccupants *occupants, const WhyOccupant *occupant)
         occupants->at[place] = *occupant;
 }
 
+static WhyOccupants conclude(const Survey *survey, WhyOccupants occupants)
+{
+    occupants.busy = survey->busy;
+    occupants.partial = survey->budget == 0;
+
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, survey->by_name);
+    for (void *occupant; g_hash_table_iter_next(&iterator, NULL, &occupant);)
+        rank(&occupants, occupant);
+    return occupants;
+}
+
 WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
 {
     const WhyTask *task = why_task(capture, id);
@@ -117,12 +131,22 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
         occupants.available =
             why_time_add_saturating(occupants.available, survey.range.end - survey.range.start);
     }
-    occupants.busy = survey.busy;
-    occupants.partial = survey.budget == 0;
+    return conclude(&survey, occupants);
+}
 
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, by_name);
-    for (void *occupant; g_hash_table_iter_next(&iterator, NULL, &occupant);)
-        rank(&occupants, occupant);
-    return occupants;
+WhyOccupants why_cpu_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range)
+{
+    const WhySliceId state = why_track_slice_at(capture, thread, WHY_TIER_STATES, range.start);
+    const WhyTrackId cpu =
+        state == WHY_NONE ? WHY_NONE : why_slice_thread_span(capture, state)->cpu;
+    if (cpu == WHY_NONE || capture->tracks.at[cpu].row_count == 0)
+        return (WhyOccupants){0};
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Survey survey = {.capture = capture,
+                     .range = range,
+                     .by_name = by_name,
+                     .budget = MAX_SLICES,
+                     .latest = WHY_NONE};
+    add_row(&survey, &capture->tracks.at[cpu].rows[0], range);
+    return conclude(&survey, (WhyOccupants){.workers = 1, .available = range.end - range.start});
 }

@@ -1,4 +1,4 @@
-/* What kept the workers from a task while it was queued. */
+/* What kept the workers from a task while it was queued, or a CPU from a thread. */
 #pragma once
 
 #include "why-tasks.h"
@@ -29,3 +29,5 @@ typedef struct {
 /* Workers are the threads of its process that mostly run tasks for any worker. For a pinned task it
  * is its own thread, where slices count too. */
 WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId task);
+/* The threads on the CPU that a thread waited for during a range. */
+WhyOccupants why_cpu_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range);

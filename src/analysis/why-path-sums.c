@@ -9,11 +9,6 @@ static bool is_greater(const WhyPathSum *a, const WhyPathSum *b, const void *con
 
 WHY_DEFINE_SORT(sort_sums, WhyPathSum, is_greater)
 
-static WhyTime length_of(const WhyPath *path, uint32_t segment)
-{
-    return path->segments.at[segment].range.end - path->segments.at[segment].range.start;
-}
-
 bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *path,
                   WhySumKind kind, WhyPathSums *sums)
 {
@@ -22,7 +17,7 @@ bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *p
     bool ok = true;
     sums->len = 0;
     for (uint32_t segment = 0; ok && segment < path->segments.len; segment++) {
-        const WhyPiece *piece = &path->legs.at[path->segments.at[segment].leg].piece;
+        const WhyPiece *piece = why_segment_piece(path, segment);
         const WhyName name = why_segment_name(capture, path, segment);
         const uint32_t owner = kind == WHY_SUM_BY_NAME
                                    ? why_map_number(memory, &names, why_pair(name.key, name.detail))
@@ -34,11 +29,11 @@ bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *p
              (row < sums->len || why_column_push(memory, sums, (WhyPathSum){0, segment}));
         if (!ok)
             break;
-        sums->at[row].time += length_of(path, segment);
-        if (length_of(path, segment) > length_of(path, sums->at[row].segment))
+        sums->at[row].time += why_segment_duration(path, segment);
+        if (why_segment_duration(path, segment) > why_segment_duration(path, sums->at[row].segment))
             sums->at[row].segment = segment;
     }
-    why_memory_release(memory, names.entries);
-    why_memory_release(memory, rows.entries);
+    why_map_clear(memory, &names);
+    why_map_clear(memory, &rows);
     return ok && sort_sums(memory, sums->at, sums->len, NULL);
 }

@@ -1,11 +1,9 @@
 #include "why-path.h"
 
-#include "why-gpu.h"
 #include "why-sched.h"
 #include "why-sort.h"
+#include "why-sweep.h"
 
-/* Slices deeper than this go by their ancestor there. */
-#define MAX_ROWS 256
 #define CANCEL_CHECK_INTERVAL (1U << 14)
 
 WhySubject why_subject_of_frame(const WhyFrame *frame)
@@ -89,52 +87,6 @@ static bool join_pieces(WhyPath *path)
     return true;
 }
 
-/* The deepest slice at a time, and until when that holds. */
-typedef struct {
-    WhySliceId slice;
-    uint32_t row;
-    WhyTime until;
-} Deepest;
-
-/* Times must come in order. A cursor of 0 has not been placed. */
-static Deepest find_deepest(const WhyCapture *capture, const WhyTrack *track, WhySliceId *cursors,
-                            WhyTime time)
-{
-    const WhySlices *slices = &capture->slices;
-    const uint32_t first = track->tier_rows[WHY_TIER_STACK];
-    const uint32_t count = MIN(track->tier_rows[WHY_TIER_STACK + 1] - first, MAX_ROWS);
-    Deepest deepest = {WHY_NONE, 0, INT64_MAX};
-    bool above_covers = true;
-
-    for (uint32_t index = 0; index < count; index++) {
-        const WhyRow *row = &track->rows[first + index];
-        if (row->depth > 0 && !above_covers)
-            continue;
-        const WhySliceId end = row->first + row->len;
-        const WhySliceId slice = cursors[index] =
-            cursors[index] ? WHY_GALLOP(i, cursors[index], end, slices->end[i] > time)
-                           : WHY_BISECT(i, row->first, end, slices->end[i] > time);
-        above_covers = slice < end && slices->start[slice] <= time;
-        if (slice < end)
-            deepest.until = MIN(deepest.until, (above_covers ? slices->end : slices->start)[slice]);
-        if (above_covers &&
-            (deepest.slice == WHY_NONE || slices->start[slice] >= slices->start[deepest.slice]))
-            deepest = (Deepest){slice, first + index, deepest.until};
-    }
-    return deepest;
-}
-
-/* Where a queue's work is itself a slice, a record of a wait that overlaps it is not what runs. */
-static void prefer_work(const WhyCapture *capture, const WhyTrack *track, WhyTime time,
-                        Deepest *deepest)
-{
-    const uint32_t begun = why_queue_work_from(track->queue, time + 1);
-    const WhyGpuWork *work = begun > 0 ? &track->queue->work.at[begun - 1] : NULL;
-    if (work && work->range.end > time && work->slice != WHY_NONE &&
-        !why_slice_is_derived(capture, work->slice))
-        *deepest = (Deepest){work->slice, why_slice_row(track, work->slice), deepest->until};
-}
-
 static bool add_segment(WhyPath *path, WhyLeg *leg, WhySegment segment)
 {
     WhySegment *last =
@@ -151,7 +103,7 @@ static bool add_segment(WhyPath *path, WhyLeg *leg, WhySegment segment)
     return true;
 }
 
-static bool split_leg(WhyPath *path, const WhyCapture *capture, uint32_t index)
+bool why_path_split_leg(WhyPath *path, const WhyCapture *capture, uint32_t index)
 {
     WhyLeg *leg = &path->legs.at[index];
     const WhyPiece *piece = &leg->piece;
@@ -163,12 +115,10 @@ static bool split_leg(WhyPath *path, const WhyCapture *capture, uint32_t index)
     if (piece->off_thread)
         return add_segment(path, leg, (WhySegment){piece->range, index, WHY_NONE});
 
-    WhySliceId cursors[MAX_ROWS];
-    memset(cursors, 0, MIN(track->row_count, MAX_ROWS) * sizeof cursors[0]);
+    WhySliceId cursors[WHY_SWEEP_MAX_ROWS];
+    memset(cursors, 0, MIN(track->row_count, WHY_SWEEP_MAX_ROWS) * sizeof cursors[0]);
     for (WhyTime time = piece->range.start; time < piece->range.end;) {
-        Deepest deepest = find_deepest(capture, track, cursors, time);
-        if (track->queue)
-            prefer_work(capture, track, time, &deepest);
+        const WhyDeepest deepest = why_sweep_stack(capture, track, cursors, time);
         const WhyRange range = {time, MIN(deepest.until, piece->range.end)};
         if (!add_segment(path, leg, (WhySegment){range, index, deepest.slice}))
             return false;
@@ -188,7 +138,7 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
               (why_walk(&path->walk, capture, end, subject.window.start, cancellable) &&
                join_pieces(path));
     for (uint32_t leg = 0; ok && leg < path->legs.len; leg++)
-        ok = split_leg(path, capture, leg) &&
+        ok = why_path_split_leg(path, capture, leg) &&
              (leg % CANCEL_CHECK_INTERVAL != 0 || !g_cancellable_is_cancelled(cancellable));
     if (!ok)
         why_memory_explain_failure(path->walk.memory, cancellable, error);
@@ -226,10 +176,4 @@ WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_
     const WhyStr track = capture->tracks.at[piece->track].name;
     return label ? (WhyName){label->name, label->key, label->detail}
                  : (WhyName){track, track, WHY_STR_EMPTY};
-}
-
-char *why_name_dup_text(const WhyCapture *capture, WhyStr name, WhyStr detail)
-{
-    return g_strconcat(why_capture_text(capture, name), detail == WHY_STR_EMPTY ? NULL : " · ",
-                       why_capture_text(capture, detail), NULL);
 }

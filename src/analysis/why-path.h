@@ -1,6 +1,7 @@
 /* The critical path: what set the length of a window of time. */
 #pragma once
 
+#include "why-names.h"
 #include "why-walk.h"
 
 /* Whose path, and over what window. */
@@ -57,6 +58,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPath, why_path_unref)
 bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
                    GCancellable *cancellable, GError **error);
 
+/* For those who fill in the legs themselves: adds the segments of one. False when memory is
+ * refused. */
+bool why_path_split_leg(WhyPath *path, const WhyCapture *capture, uint32_t index);
+
 /* The leg or segment at a time in the window. */
 uint32_t why_path_leg_at(const WhyPath *path, WhyTime time);
 uint32_t why_path_segment_at(const WhyPath *path, WhyTime time);
@@ -64,13 +69,25 @@ uint32_t why_path_segment_at(const WhyPath *path, WhyTime time);
 GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture);
 
 /* What a segment goes by: its task, else its slice, else its track. */
-typedef struct {
-    WhyStr name;
-    /* The name without its per-instance number. */
-    WhyStr key;
-    WhyStr detail;
-} WhyName;
-
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t segment);
-/* "FunctionCall · tick". It is not made printable. */
-char *why_name_dup_text(const WhyCapture *capture, WhyStr name, WhyStr detail);
+
+/* The same, by its number. */
+static inline WhyNameId why_segment_name_id(const WhyCapture *capture, const WhyNames *names,
+                                            const WhyPath *path, uint32_t index)
+{
+    const WhySegment *segment = &path->segments.at[index];
+    const WhyPiece *piece = &path->legs.at[segment->leg].piece;
+    return piece->task != WHY_NONE      ? names->of_label[why_task(capture, piece->task)->label]
+           : segment->slice != WHY_NONE ? names->of_label[capture->slices.label[segment->slice]]
+                                        : names->of_track[piece->track];
+}
+
+static inline WhyTime why_segment_duration(const WhyPath *path, uint32_t index)
+{
+    return path->segments.at[index].range.end - path->segments.at[index].range.start;
+}
+
+static inline const WhyPiece *why_segment_piece(const WhyPath *path, uint32_t index)
+{
+    return &path->legs.at[path->segments.at[index].leg].piece;
+}

@@ -69,32 +69,11 @@ static bool add(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
     return ok;
 }
 
-/* A cause that is later than its effect, by clock skew or as the window ends in a wait, is followed
- * from the effect's time. */
-static WhyPosition clip_cause(const WhyCause *cause, WhyTime time)
-{
-    const WhyPosition *source = &cause->position;
-    return source->time > time ? (WhyPosition){time, source->track, source->task, WHY_NONE}
-                               : *source;
-}
-
 static bool add_transit(Walker *walker, WhyPosition at, WhyTime floor, WhyStep step,
                         const WhyCause *cause)
 {
     step.state = cause->transit;
-    return add(walker, clip_cause(cause, at.time), at, floor, &step);
-}
-
-static uint64_t hash_position(WhyPosition at)
-{
-    return why_hash_mix(why_pair(at.track, at.task) ^ 0x9e3779b97f4a7c15,
-                        (uint64_t)at.time * 2 + 1) +
-           at.vertex;
-}
-
-static bool same_position(WhyPosition a, WhyPosition b)
-{
-    return a.time == b.time && a.track == b.track && a.task == b.task && a.vertex == b.vertex;
+    return add(walker, why_cause_clip(cause, at.time), at, floor, &step);
 }
 
 /* Only waits that all end at one time can form a cycle. False when memory is refused. */
@@ -104,10 +83,11 @@ static bool check_for_cycle(Walker *walker, WhyPosition waiter, bool *is_cycle)
     *is_cycle = false;
     if (walk->levels.len == 1 || top(walker)->waiter.time != waiter.time)
         return true;
-    uint32_t *level = why_map_slot(walk->memory, &walk->level_of_wait, hash_position(waiter));
+    uint32_t *level = why_map_slot(walk->memory, &walk->level_of_wait, why_position_hash(waiter));
     if (!level)
         return false;
-    *is_cycle = *level < walk->levels.len && same_position(walk->levels.at[*level].waiter, waiter);
+    *is_cycle =
+        *level < walk->levels.len && why_position_equal(walk->levels.at[*level].waiter, waiter);
     if (!*is_cycle)
         *level = (uint32_t)walk->levels.len;
     return true;
@@ -125,7 +105,7 @@ static bool take_wait(Walker *walker, WhyPosition at, const WhyStep *step)
         return (walk->levels.len > 1 && step->state == WHY_PATH_BLOCKED) ||
                add(walker, step->start, at, floor, step);
 
-    const Level level = {clip_cause(&step->ending, at.time), floor, at, ++walk->level_count,
+    const Level level = {why_cause_clip(&step->ending, at.time), floor, at, ++walk->level_count,
                          (uint32_t)walk->branches.len};
     return add_transit(walker, at, floor, *step, &step->ending) &&
            why_column_push(walk->memory, &walk->levels, level);
@@ -135,7 +115,7 @@ static bool note_branch(Walker *walker, WhyPosition at)
 {
     WhyWalk *walk = walker->walk;
     const Branch branch = {at, {walk->pieces.len, walker->frontier, walker->last}, walker->steps};
-    return why_map_get(&walk->level_of_branch, hash_position(at)) == top(walker)->number ||
+    return why_map_get(&walk->level_of_branch, why_position_hash(at)) == top(walker)->number ||
            why_column_push(walk->memory, &walk->branches, branch);
 }
 
@@ -150,7 +130,8 @@ static bool leave_dead_end(Walker *walker)
         return true;
     }
     const Branch branch = walk->branches.at[--walk->branches.len];
-    uint32_t *taken = why_map_slot(walk->memory, &walk->level_of_branch, hash_position(branch.at));
+    uint32_t *taken =
+        why_map_slot(walk->memory, &walk->level_of_branch, why_position_hash(branch.at));
     if (!taken)
         return false;
     *taken = level->number;
@@ -160,7 +141,7 @@ static bool leave_dead_end(Walker *walker)
     walker->last = branch.progress.last;
     walker->wasted += walker->steps - branch.steps;
     const WhyStep step = why_graph_step(walker->capture, branch.at);
-    level->at = clip_cause(&step.arrival, branch.at.time);
+    level->at = why_cause_clip(&step.arrival, branch.at.time);
     return add_transit(walker, branch.at, level->floor, step, &step.arrival);
 }
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "why-graph.h"
-#include "why-map.h"
 
 typedef struct {
     WhyRange range;

@@ -55,7 +55,7 @@ static WhyPathSum get_row(const Rows *rows, uint32_t row)
 static char *dup_text(const WhyCapture *capture, const Rows *rows, WhyPathSum sum, unsigned column)
 {
     const WhyPath *path = rows->path;
-    const WhyPiece *piece = &path->legs.at[path->segments.at[sum.segment].leg].piece;
+    const WhyPiece *piece = why_segment_piece(path, sum.segment);
     const WhyName name = why_segment_name(capture, path, sum.segment);
     const bool in_order = rows->choice == IN_ORDER;
     const bool by_name = rows->choice == WHY_SUM_BY_NAME;

@@ -39,7 +39,7 @@ static char *describe_state(const WhyScene *scene, WhyStamp state)
 
 static char *describe_segment(const WhyCapture *capture, const WhyPath *path, uint32_t segment)
 {
-    const WhyPiece *piece = &path->legs.at[path->segments.at[segment].leg].piece;
+    const WhyPiece *piece = why_segment_piece(path, segment);
     const WhyName name = why_segment_name(capture, path, segment);
     g_autofree char *title = why_name_dup_text(capture, name.name, name.detail);
     g_autofree char *detail = g_strjoin(

@@ -179,3 +179,10 @@ WhyShortText why_time_brief(WhyTime time)
     const WhyTime rounded = (WhyTime)MIN((value + step / 2) / step * step, INT64_MAX / step * step);
     return why_time_exact(time < 0 ? -rounded : rounded);
 }
+
+WhyShortText why_time_signed(WhyTime time)
+{
+    WhyShortText text;
+    g_snprintf(text.text, sizeof text.text, "%s%s", time > 0 ? "+" : "", why_time_brief(time).text);
+    return text;
+}

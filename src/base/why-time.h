@@ -61,3 +61,5 @@ WhyShortText why_time_brief(WhyTime time);
 WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step);
 /* Every digit that matters. */
 WhyShortText why_time_exact(WhyTime time);
+/* Brief, with its sign: "+22 ms". */
+WhyShortText why_time_signed(WhyTime time);

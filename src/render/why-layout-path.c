@@ -51,7 +51,7 @@ void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
 static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
 {
     const WhyPath *path = layout->scene->path;
-    const WhyPiece *piece = &path->legs.at[path->segments.at[segment].leg].piece;
+    const WhyPiece *piece = why_segment_piece(path, segment);
     const WhyName name = why_segment_name(layout->capture, path, segment);
     const char *track = why_track_name(layout->capture, piece->track);
     g_autofree char *text = why_name_dup_text(layout->capture, name.name, name.detail);

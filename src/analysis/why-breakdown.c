@@ -1,0 +1,120 @@
+#include "why-breakdown.h"
+
+#include "why-parallel.h"
+#include "why-sums.h"
+
+/* Each has a table as long as the list of names. */
+#define MAX_WORKERS 8
+
+typedef struct {
+    WhyBreakdown *breakdown;
+    const WhyCapture *capture;
+    const WhyFrameSeries *series;
+    GCancellable *cancellable;
+    _Atomic uint32_t next_frame;
+} Job;
+
+static bool sum_frame(const Job *job, uint32_t frame, WhyPath *path, WhySums *sums)
+{
+    if (!why_path_find(path, job->capture, why_subject_of_frame(&job->series->frames[frame]),
+                       job->cancellable, NULL))
+        return false;
+    for (uint32_t i = 0; i < path->segments.len; i++) {
+        const WhyNameId name = why_segment_name_id(job->capture, &job->breakdown->names, path, i);
+        if (!why_sums_add(sums, why_cause_id(name, why_segment_piece(path, i)->state),
+                          why_segment_duration(path, i)))
+            return false;
+    }
+
+    WhyShare *shares = why_memory_array(job->breakdown->memory, WhyShare, sums->used.len);
+    for (size_t i = 0; shares && i < sums->used.len; i++)
+        shares[i] = (WhyShare){sums->sums[sums->used.at[i]], sums->used.at[i]};
+    job->breakdown->frames[frame] = (WhyShares){shares, (uint32_t)sums->used.len};
+    why_sums_reset(sums);
+    return shares != NULL;
+}
+
+static bool sum_frames(size_t worker, void *data)
+{
+    Job *job = data;
+    g_autoptr(WhyPath) path = why_path_new();
+    WhySums sums;
+    bool ok =
+        why_sums_init(&sums, path->walk.memory, job->breakdown->names.list.len * WHY_PATH_STATES);
+    for (uint32_t frame; ok && (frame = job->next_frame++) < job->series->len;)
+        ok = sum_frame(job, frame, path, &sums) && !g_cancellable_is_cancelled(job->cancellable);
+    return ok;
+}
+
+static WhyTime mean_of(WhyTime sum, size_t count)
+{
+    return why_time_add_saturating(sum, (WhyTime)count / 2) / (WhyTime)count;
+}
+
+static bool find_typical(WhyBreakdown *breakdown, const WhyFrameSeries *series)
+{
+    WhyIndexes frames = {0};
+    WhySums sums;
+    if (!why_frame_series_list_typical(breakdown->memory, series, UINT32_MAX, &frames) ||
+        !why_sums_init(&sums, breakdown->memory, breakdown->names.list.len * WHY_PATH_STATES))
+        return false;
+    WhyTime duration = 0;
+    for (size_t i = 0; i < frames.len; i++) {
+        const WhyShares *shares = &breakdown->frames[frames.at[i]];
+        duration =
+            why_time_add_saturating(duration, why_frame_duration(&series->frames[frames.at[i]]));
+        for (uint32_t k = 0; k < shares->len; k++)
+            if (!why_sums_add(&sums, shares->at[k].cause, shares->at[k].time))
+                return false;
+    }
+    for (size_t i = 0; i < sums.used.len; i++)
+        sums.sums[sums.used.at[i]] = mean_of(sums.sums[sums.used.at[i]], frames.len);
+    breakdown->typical_duration = mean_of(duration, frames.len);
+    breakdown->typical = sums.sums;
+    breakdown->typical_causes = sums.used;
+    why_column_clear(breakdown->memory, &frames);
+    return true;
+}
+
+WhyBreakdown *why_breakdown_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                                GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyBreakdown) breakdown = g_atomic_rc_box_new0(WhyBreakdown);
+    breakdown->memory = why_memory_new(0);
+    breakdown->frames = why_memory_array(breakdown->memory, WhyShares, series->len);
+    Job job = {breakdown, capture, series, cancellable, 0};
+    const unsigned workers = MIN(why_parallel_width(), MAX_WORKERS);
+    if (breakdown->frames && why_names_init(breakdown->memory, capture, &breakdown->names) &&
+        why_parallel_run(workers, workers, sum_frames, &job, cancellable) &&
+        find_typical(breakdown, series))
+        return g_steal_pointer(&breakdown);
+    why_memory_explain_failure(breakdown->memory, cancellable, error);
+    return NULL;
+}
+
+WhyBreakdown *why_breakdown_ref(WhyBreakdown *breakdown)
+{
+    return g_atomic_rc_box_acquire(breakdown);
+}
+
+static void clear_breakdown(void *breakdown)
+{
+    why_memory_free(((WhyBreakdown *)breakdown)->memory);
+}
+
+void why_breakdown_unref(WhyBreakdown *breakdown)
+{
+    g_atomic_rc_box_release_full(breakdown, clear_breakdown);
+}
+
+WhyShare why_breakdown_first_cause(const WhyBreakdown *breakdown, uint32_t frame)
+{
+    const WhyShares *shares = &breakdown->frames[frame];
+    WhyShare first = {WHY_TIME_NONE, WHY_NONE};
+    for (uint32_t i = 0; i < shares->len; i++) {
+        const WhyTime extra = shares->at[i].time - breakdown->typical[shares->at[i].cause];
+        if (extra > first.time)
+            first = (WhyShare){extra, shares->at[i].cause};
+    }
+    return first;
+}

@@ -1,0 +1,56 @@
+/* Every frame's critical path, summed by name and state, and the typical frame's. It never changes
+ * once made, so threads share it. */
+#pragma once
+
+#include "why-frames.h"
+#include "why-path.h"
+
+/* A name in a state. */
+typedef uint32_t WhyCauseId;
+
+static inline WhyCauseId why_cause_id(WhyNameId name, WhyPathState state)
+{
+    return name * WHY_PATH_STATES + state;
+}
+
+static inline WhyNameId why_cause_name(WhyCauseId cause)
+{
+    return cause / WHY_PATH_STATES;
+}
+
+static inline WhyPathState why_cause_state(WhyCauseId cause)
+{
+    return (WhyPathState)(cause % WHY_PATH_STATES);
+}
+
+typedef struct {
+    WhyTime time;
+    WhyCauseId cause;
+} WhyShare;
+
+typedef struct {
+    const WhyShare *at;
+    uint32_t len;
+} WhyShares;
+
+typedef struct {
+    WhyMemory *memory;
+    WhyNames names;
+    /* For each frame. */
+    WhyShares *frames;
+    /* The means over the typical frames: of their durations, and for each cause. */
+    WhyTime typical_duration;
+    WhyTime *typical;
+    /* The causes for which that is not 0. */
+    WhyIndexes typical_causes;
+} WhyBreakdown;
+
+WhyBreakdown *why_breakdown_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                                GCancellable *cancellable, GError **error);
+WhyBreakdown *why_breakdown_ref(WhyBreakdown *breakdown);
+void why_breakdown_unref(WhyBreakdown *breakdown);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyBreakdown, why_breakdown_unref)
+
+/* The cause that exceeds the typical frame's by most, with that excess; WHY_NONE in an empty frame.
+ */
+WhyShare why_breakdown_first_cause(const WhyBreakdown *breakdown, uint32_t frame);

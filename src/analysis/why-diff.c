@@ -1,0 +1,169 @@
+#include "why-diff.h"
+
+#include "why-map.h"
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+/* A change is noise within this many standard deviations, or within a share of the name's time or
+ * of the frame's. */
+#define NOISE_DEVIATIONS 2
+#define NOISE_OF_NAME 20
+#define NOISE_OF_FRAME 200
+#define NOISE_OF_MEDIAN 50
+/* It matters if the path changes by this share of it. */
+#define MATTERS_FROM 4
+
+bool why_frame_times_init(WhyMemory *memory, const WhyFrameSeries *series, WhyFrameTimes *times)
+{
+    WhyTimes durations = {0};
+    for (uint32_t i = 0; series && i < series->len; i++)
+        if (!why_column_push(memory, &durations, why_frame_duration(&series->frames[i])))
+            return false;
+    *times = (WhyFrameTimes){durations.at, (uint32_t)durations.len};
+    return why_sort_times(memory, durations.at, durations.len);
+}
+
+WhyTime why_frame_times_at(const WhyFrameTimes *times, unsigned permille)
+{
+    const uint64_t rank = ((uint64_t)times->len * permille + 999) / 1000;
+    return times->len > 0 ? times->durations[MAX(rank, 1) - 1] : WHY_TIME_NONE;
+}
+
+static WhyVerdict judge_frames(const WhyFrameTimes frames[WHY_SIDES])
+{
+    if (frames[WHY_OLD].len == 0 || frames[WHY_NEW].len == 0)
+        return WHY_VERDICT_NOISE;
+    const WhyTime change =
+        why_frame_times_at(&frames[WHY_NEW], 500) - why_frame_times_at(&frames[WHY_OLD], 500);
+    WhyTime noise = why_frame_times_at(&frames[WHY_OLD], 500) / NOISE_OF_MEDIAN;
+    for (WhySide side = 0; side < WHY_SIDES; side++)
+        noise = MAX(noise, why_frame_times_at(&frames[side], 750) -
+                               why_frame_times_at(&frames[side], 250));
+    return ABS(change) <= noise ? WHY_VERDICT_NOISE
+           : change > 0         ? WHY_VERDICT_SLOWER
+                                : WHY_VERDICT_FASTER;
+}
+
+static WhyTime change_in_time(const WhyChange *change)
+{
+    return change->costs[WHY_NEW].time - change->costs[WHY_OLD].time;
+}
+
+static WhyVerdict judge(const WhyChange *change, WhyTime floor)
+{
+    const WhyCost *old = &change->costs[WHY_OLD];
+    const WhyCost *new = &change->costs[WHY_NEW];
+    const WhyTime size = ABS(change_in_time(change));
+    const bool slower = change_in_time(change) > 0;
+    if (size / NOISE_DEVIATIONS <= MAX(old->spread, new->spread) ||
+        size <= MAX(MAX(old->time, new->time) / NOISE_OF_NAME, floor))
+        return WHY_VERDICT_NOISE;
+    if (old->on_path == WHY_TIME_NONE ||
+        (slower ? new->on_path - old->on_path : old->on_path - new->on_path) >= size / MATTERS_FROM)
+        return slower ? WHY_VERDICT_SLOWER : WHY_VERDICT_FASTER;
+    return slower ? WHY_VERDICT_SLOWER_HIDDEN : WHY_VERDICT_FASTER_HIDDEN;
+}
+
+static bool matters_more(const WhyChange *a, const WhyChange *b, const void *context)
+{
+    if (a->verdict / 2 != b->verdict / 2)
+        return a->verdict < b->verdict;
+    if (ABS(change_in_time(a)) != ABS(change_in_time(b)))
+        return ABS(change_in_time(a)) > ABS(change_in_time(b));
+    return strcmp(a->name, b->name) < 0;
+}
+
+WHY_DEFINE_SORT(sort_changes, WhyChange, matters_more)
+
+/* `strings` numbers the names of both captures, in the order of the changes. */
+static bool add_side(WhyDiff *diff, WhyStrings *strings, WhyMap *known, WhySide side,
+                     const WhyCapture *capture, const WhyProfile *profile)
+{
+    for (WhyNameId name = 0; name < profile->names.list.len; name++) {
+        const WhyCost *cost = &profile->costs[name];
+        if (cost->time == 0)
+            continue;
+        g_autofree char *text = why_names_dup_text(capture, &profile->names, name);
+        const WhyStr string = why_strings_add(strings, text, strlen(text));
+        const uint32_t row =
+            string == WHY_NONE ? WHY_NONE : why_map_number(diff->memory, known, string);
+        const WhyCost none = {.on_path = MIN(cost->on_path, 0), .example = WHY_NONE};
+        if (row == WHY_NONE ||
+            (row == diff->changes.len &&
+             !why_column_push(
+                 diff->memory, &diff->changes,
+                 (WhyChange){why_strings_get(strings, string), {none, none}, WHY_VERDICT_NOISE})))
+            return false;
+        diff->changes.at[row].costs[side] = *cost;
+    }
+    return true;
+}
+
+WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
+                      const WhyFrameSeries *const series[WHY_SIDES], GCancellable *cancellable,
+                      GError **error)
+{
+    g_autoptr(WhyDiff) diff = g_new0(WhyDiff, 1);
+    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    diff->memory = why_memory_new(0);
+    WhyStrings *strings = why_strings_new(diff->memory);
+    WhyMap known = {0};
+    const bool by_frame = series[WHY_OLD] && series[WHY_NEW];
+
+    bool ok = strings != NULL;
+    for (WhySide side = 0; ok && side < WHY_SIDES; side++) {
+        WhyProfile profile;
+        ok = why_frame_times_init(diff->memory, series[side], &diff->frames[side]) &&
+             why_profile_init(scratch, captures[side], by_frame ? series[side] : NULL, &profile,
+                              cancellable) &&
+             add_side(diff, strings, &known, side, captures[side], &profile);
+    }
+    const WhyTime whole = by_frame ? series[WHY_OLD]->median : captures[WHY_OLD]->duration;
+    for (size_t i = 0; ok && i < diff->changes.len; i++)
+        diff->changes.at[i].verdict = judge(&diff->changes.at[i], whole / NOISE_OF_FRAME);
+    diff->verdict = judge_frames(diff->frames);
+    if (ok && sort_changes(scratch, diff->changes.at, diff->changes.len, NULL))
+        return g_steal_pointer(&diff);
+    why_memory_explain_failure(scratch, cancellable, error);
+    return NULL;
+}
+
+void why_diff_free(WhyDiff *diff)
+{
+    why_memory_free(diff->memory);
+    g_free(diff);
+}
+
+const char *why_verdict_get_id(WhyVerdict verdict)
+{
+    static const char *const ids[] = {"slower", "faster", "slower-hidden", "faster-hidden",
+                                      "noise"};
+    return ids[verdict];
+}
+
+const char *why_verdict_get_title(WhyVerdict verdict)
+{
+    static const char *const titles[] = {N_("Slower, and it matters"), N_("Faster, and it matters"),
+                                         N_("Slower, but hidden"), N_("Faster, but hidden"),
+                                         N_("Noise")};
+    return _(titles[verdict]);
+}
+
+char *why_diff_dup_sentence(const WhyDiff *diff)
+{
+    const WhyTime old = why_frame_times_at(&diff->frames[WHY_OLD], 500);
+    const WhyTime new = why_frame_times_at(&diff->frames[WHY_NEW], 500);
+    if (old == WHY_TIME_NONE || new == WHY_TIME_NONE)
+        return g_strdup(
+            _("Not both captures have frames, so these are times in all, without a path."));
+    const WhyShortText from = why_time_brief(old);
+    const WhyShortText to = why_time_brief(new);
+    if (diff->verdict == WHY_VERDICT_NOISE)
+        return g_strdup_printf(_("The median frame went from %s to %s, which is within the noise."),
+                               from.text, to.text);
+    return g_strdup_printf(diff->verdict == WHY_VERDICT_SLOWER
+                               ? _("The median frame went from %s to %s: %s slower.")
+                               : _("The median frame went from %s to %s: %s faster."),
+                           from.text, to.text, why_time_brief(ABS(new - old)).text);
+}

@@ -1,0 +1,56 @@
+/* Two captures side by side: their frame times, and for each name what changed and whether that is
+ * on the critical path. */
+#pragma once
+
+#include "why-profile.h"
+
+typedef enum { WHY_OLD, WHY_NEW, WHY_SIDES } WhySide;
+
+typedef enum {
+    WHY_VERDICT_SLOWER,
+    WHY_VERDICT_FASTER,
+    /* Mostly off the path. */
+    WHY_VERDICT_SLOWER_HIDDEN,
+    WHY_VERDICT_FASTER_HIDDEN,
+    /* Within the frames' own spread. */
+    WHY_VERDICT_NOISE,
+} WhyVerdict;
+
+typedef struct {
+    /* Not made printable. */
+    const char *name;
+    WhyCost costs[WHY_SIDES];
+    WhyVerdict verdict;
+} WhyChange;
+
+typedef struct {
+    /* In ascending order; none for a capture without frames. */
+    const WhyTime *durations;
+    uint32_t len;
+} WhyFrameTimes;
+
+typedef struct {
+    WhyMemory *memory;
+    WhyFrameTimes frames[WHY_SIDES];
+    /* Of the median frames: slower, faster or noise. */
+    WhyVerdict verdict;
+    /* What matters first, then what is hidden, then noise; each by the size of the change. */
+    WHY_COLUMN(WhyChange) changes;
+} WhyDiff;
+
+/* Unless both have frames, whole captures are compared. A series may be NULL. */
+WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
+                      const WhyFrameSeries *const series[WHY_SIDES], GCancellable *cancellable,
+                      GError **error);
+void why_diff_free(WhyDiff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDiff, why_diff_free)
+
+/* False when memory is refused. */
+bool why_frame_times_init(WhyMemory *memory, const WhyFrameSeries *series, WhyFrameTimes *times);
+/* Nearest-rank, in tenths of a percent. WHY_TIME_NONE without frames. */
+WhyTime why_frame_times_at(const WhyFrameTimes *times, unsigned permille);
+
+const char *why_verdict_get_id(WhyVerdict verdict);
+/* Translated. */
+const char *why_verdict_get_title(WhyVerdict verdict);
+char *why_diff_dup_sentence(const WhyDiff *diff);

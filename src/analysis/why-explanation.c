@@ -1,0 +1,221 @@
+#include "why-explanation.h"
+
+#include "why-sort.h"
+
+/* Parts and the umbrella are compared with this many of the typical frames. */
+#define SAMPLED_FRAMES 16
+#define MAX_ANCESTORS 256
+/* Shares of a frame's excess, in percent. */
+#define LINE_STANDS_OUT 40
+#define UMBRELLA_HOLDS 60
+
+static bool exceeds_more(const WhyLine *a, const WhyLine *b, const void *context)
+{
+    return a->time - a->typical != b->time - b->typical
+               ? a->time - a->typical > b->time - b->typical
+               : a->time > b->time;
+}
+
+WHY_DEFINE_SORT(sort_lines, WhyLine, exceeds_more)
+
+static WhyCauseId cause_of(const WhyCapture *capture, const WhyNames *names, const WhyPath *path,
+                           uint32_t segment)
+{
+    return why_cause_id(why_segment_name_id(capture, names, path, segment),
+                        why_segment_piece(path, segment)->state);
+}
+
+static bool list_lines(const WhyCapture *capture, WhyExplanation *self)
+{
+    const WhyBreakdown *breakdown = self->breakdown;
+    const WhyPath *path = self->path;
+    WhyMemory *memory = path->walk.memory;
+    WhyMap line_of_cause = {0};
+    for (uint32_t segment = 0; segment < path->segments.len; segment++) {
+        const WhyCauseId cause = cause_of(capture, &breakdown->names, path, segment);
+        const uint32_t index = why_map_number(memory, &line_of_cause, cause);
+        if (index == WHY_NONE ||
+            (index == self->lines.len &&
+             !why_column_push(memory, &self->lines,
+                              (WhyLine){cause, 0, breakdown->typical[cause], segment})))
+            return false;
+        WhyLine *line = &self->lines.at[index];
+        line->time += why_segment_duration(path, segment);
+        if (why_segment_duration(path, segment) > why_segment_duration(path, line->segment))
+            line->segment = segment;
+    }
+    for (size_t i = 0; i < breakdown->typical_causes.len; i++) {
+        const WhyCauseId cause = breakdown->typical_causes.at[i];
+        if (why_map_get(&line_of_cause, cause) == WHY_NONE && breakdown->typical[cause] > 0 &&
+            !why_column_push(memory, &self->lines,
+                             (WhyLine){cause, 0, breakdown->typical[cause], WHY_NONE}))
+            return false;
+    }
+    return sort_lines(memory, self->lines.at, self->lines.len, NULL);
+}
+
+/* The parts of each detailed line, and after those, the time inside each name. */
+#define INSIDE WHY_DETAILED_LINES
+
+typedef struct {
+    WhyPart part;
+    uint32_t line;
+    WhyTime longest;
+    /* The last segment that counted for it, as a name can be among its own ancestors. */
+    uint64_t counted;
+} Entry;
+
+typedef struct {
+    const WhyCapture *capture;
+    WhyExplanation *explanation;
+    WhyMemory *memory;
+    WhyMap line_of_cause;
+    WhyMap entry_of_name;
+    WHY_COLUMN(Entry) entries;
+    uint64_t segments_seen;
+} Survey;
+
+/* Typical frames add only to what this frame has. */
+static bool count(Survey *survey, uint32_t line, WhySliceId slice, WhyTime time, bool is_typical)
+{
+    const WhyNameId name =
+        survey->explanation->breakdown->names.of_label[survey->capture->slices.label[slice]];
+    const uint64_t key = why_pair(line, name);
+    const uint32_t index = is_typical ? why_map_get(&survey->entry_of_name, key)
+                                      : why_map_number(survey->memory, &survey->entry_of_name, key);
+    if (index == WHY_NONE)
+        return is_typical;
+    if (index == survey->entries.len && !why_column_push(survey->memory, &survey->entries,
+                                                         (Entry){.part.name = name, .line = line}))
+        return false;
+
+    Entry *entry = &survey->entries.at[index];
+    if (entry->counted == survey->segments_seen)
+        return true;
+    entry->counted = survey->segments_seen;
+    WhyTime *sum = is_typical ? &entry->part.typical : &entry->part.time;
+    *sum = why_time_add_saturating(*sum, time);
+    if (!is_typical && why_slice_duration(survey->capture, slice) > entry->longest) {
+        entry->longest = why_slice_duration(survey->capture, slice);
+        entry->part.example = slice;
+    }
+    return true;
+}
+
+static bool count_path(Survey *survey, const WhyPath *path, bool is_typical)
+{
+    const WhyCapture *capture = survey->capture;
+    bool ok = true;
+    for (uint32_t segment = 0; ok && segment < path->segments.len; segment++) {
+        const WhyTime time = why_segment_duration(path, segment);
+        WhySliceId slice = path->segments.at[segment].slice;
+        if (slice == WHY_NONE)
+            continue;
+        survey->segments_seen++;
+        const uint32_t line =
+            why_map_get(&survey->line_of_cause,
+                        cause_of(capture, &survey->explanation->breakdown->names, path, segment));
+        const WhySliceId part = why_segment_piece(path, segment)->task != WHY_NONE
+                                    ? slice
+                                    : capture->slices.parent[slice];
+        ok = line == WHY_NONE || part == WHY_NONE || count(survey, line, part, time, is_typical);
+        for (int depth = 0; ok && slice != WHY_NONE && depth < MAX_ANCESTORS;
+             depth++, slice = capture->slices.parent[slice])
+            ok = count(survey, INSIDE, slice, time, is_typical);
+    }
+    return ok;
+}
+
+static WhyTime extra_of(const WhyPart *part)
+{
+    return part->time - part->typical;
+}
+
+static bool part_exceeds_more(const Entry *a, const Entry *b, const void *context)
+{
+    return extra_of(&a->part) > extra_of(&b->part);
+}
+
+WHY_DEFINE_SORT(sort_entries, Entry, part_exceeds_more)
+
+static bool choose_parts(Survey *survey, size_t sampled)
+{
+    WhyExplanation *self = survey->explanation;
+    for (size_t i = 0; i < survey->entries.len; i++)
+        survey->entries.at[i].part.typical /= (WhyTime)sampled;
+    if (!sort_entries(survey->memory, survey->entries.at, survey->entries.len, NULL))
+        return false;
+
+    const WhyTime percent =
+        (why_explanation_duration(self) - self->breakdown->typical_duration) / 100;
+    const bool needs_umbrella = percent > 0 && self->lines.at[0].time - self->lines.at[0].typical <
+                                                   LINE_STANDS_OUT * percent;
+    for (size_t i = 0; i < survey->entries.len; i++) {
+        const Entry *entry = &survey->entries.at[i];
+        WhyLineDetail *detail = entry->line == INSIDE ? NULL : &self->details[entry->line];
+        if (detail && detail->part_count < WHY_LINE_PARTS)
+            detail->parts[detail->part_count++] = entry->part;
+        else if (!detail && needs_umbrella && extra_of(&entry->part) >= UMBRELLA_HOLDS * percent &&
+                 (self->umbrella.name == WHY_NONE || entry->part.time < self->umbrella.time))
+            self->umbrella = entry->part;
+    }
+    return true;
+}
+
+static void find_holders(const WhyCapture *capture, const WhyPath *path, uint32_t segment,
+                         WhyLineDetail *detail)
+{
+    const WhyPiece *piece = why_segment_piece(path, segment);
+    detail->parts_are_callers = piece->task == WHY_NONE;
+    if (piece->state == WHY_PATH_PREEMPTED)
+        detail->holders =
+            why_cpu_occupants(capture, piece->track, path->segments.at[segment].range);
+    else if (piece->state == WHY_PATH_QUEUED && piece->off_thread &&
+             piece->range.end <= why_task(capture, piece->task)->time[WHY_STARTED])
+        detail->holders = why_task_occupants(capture, piece->task);
+}
+
+static bool add_details(const WhyCapture *capture, const WhyFrameSeries *series,
+                        WhyExplanation *self, GCancellable *cancellable)
+{
+    g_autoptr(WhyPath) other = why_path_new();
+    Survey survey = {.capture = capture, .explanation = self, .memory = other->walk.memory};
+    WhyIndexes sample = {0};
+    bool ok = why_frame_series_list_typical(survey.memory, series, SAMPLED_FRAMES, &sample);
+    for (uint32_t line = 0; ok && line < MIN(self->lines.len, WHY_DETAILED_LINES); line++) {
+        ok = why_map_number(survey.memory, &survey.line_of_cause, self->lines.at[line].cause) ==
+             line;
+        if (self->lines.at[line].segment != WHY_NONE)
+            find_holders(capture, self->path, self->lines.at[line].segment, &self->details[line]);
+    }
+    ok = ok && count_path(&survey, self->path, false);
+    for (size_t i = 0; ok && survey.entries.len > 0 && i < sample.len; i++)
+        ok = why_path_find(other, capture, why_subject_of_frame(&series->frames[sample.at[i]]),
+                           cancellable, NULL) &&
+             count_path(&survey, other, true);
+    return ok && choose_parts(&survey, sample.len);
+}
+
+WhyExplanation *why_explanation_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                                    WhyBreakdown *breakdown, uint32_t frame,
+                                    GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyExplanation) self = g_new0(WhyExplanation, 1);
+    self->breakdown = why_breakdown_ref(breakdown);
+    self->path = why_path_new();
+    self->frame = frame;
+    self->umbrella.name = WHY_NONE;
+    if (why_path_find(self->path, capture, why_subject_of_frame(&series->frames[frame]),
+                      cancellable, NULL) &&
+        list_lines(capture, self) && add_details(capture, series, self, cancellable))
+        return g_steal_pointer(&self);
+    why_memory_explain_failure(self->path->walk.memory, cancellable, error);
+    return NULL;
+}
+
+void why_explanation_free(WhyExplanation *explanation)
+{
+    why_breakdown_unref(explanation->breakdown);
+    why_path_unref(explanation->path);
+    g_free(explanation);
+}

@@ -1,0 +1,47 @@
+#include "why-sweep.h"
+
+#include "why-gpu.h"
+#include "why-sort.h"
+
+WhyDeepest why_sweep(const WhyCapture *capture, const WhyTrack *track, WhyTier tier,
+                     WhySliceId *cursors, WhyTime time)
+{
+    const WhySlices *slices = &capture->slices;
+    const uint32_t first = track->tier_rows[tier];
+    const uint32_t count = MIN(track->tier_rows[tier + 1] - first, WHY_SWEEP_MAX_ROWS);
+    WhyDeepest deepest = {WHY_NONE, 0, INT64_MAX};
+    bool above_covers = true;
+
+    for (uint32_t index = 0; index < count; index++) {
+        const WhyRow *row = &track->rows[first + index];
+        if (row->depth > 0 && !above_covers)
+            continue;
+        const WhySliceId end = row->first + row->len;
+        WhySliceId slice = cursors[index];
+        if (slice == 0)
+            slice = WHY_BISECT(i, row->first, end, slices->end[i] > time);
+        else if (slice < end && slices->end[slice] <= time)
+            slice = WHY_GALLOP(i, slice + 1, end, slices->end[i] > time);
+        cursors[index] = slice;
+
+        above_covers = slice < end && slices->start[slice] <= time;
+        if (slice < end)
+            deepest.until = MIN(deepest.until, (above_covers ? slices->end : slices->start)[slice]);
+        if (above_covers &&
+            (deepest.slice == WHY_NONE || slices->start[slice] >= slices->start[deepest.slice]))
+            deepest = (WhyDeepest){slice, first + index, deepest.until};
+    }
+    return deepest;
+}
+
+WhyDeepest why_sweep_stack(const WhyCapture *capture, const WhyTrack *track, WhySliceId *cursors,
+                           WhyTime time)
+{
+    const WhyDeepest deepest = why_sweep(capture, track, WHY_TIER_STACK, cursors, time);
+    const uint32_t begun = track->queue ? why_queue_work_from(track->queue, time + 1) : 0;
+    const WhyGpuWork *work = begun > 0 ? &track->queue->work.at[begun - 1] : NULL;
+    if (work && work->range.end > time && work->slice != WHY_NONE &&
+        !why_slice_is_derived(capture, work->slice))
+        return (WhyDeepest){work->slice, why_slice_row(track, work->slice), deepest.until};
+    return deepest;
+}

@@ -1,0 +1,60 @@
+/* Estimates of frame time with some names' running times scaled. All figures are means over the
+ * frames asked about. */
+#pragma once
+
+#include "why-slack.h"
+
+/* The ranking tries this many names, on this many frames. */
+#define WHY_RANKED_NAMES 24
+#define WHY_RANKED_FRAMES 64
+
+typedef struct {
+    /* A name, with or without its number or detail; or a detail alone. */
+    const char *name;
+    double factor;
+} WhyScale;
+
+typedef struct {
+    /* One frame, or WHY_NONE for all. */
+    uint32_t frame;
+    /* Of all, no more than this many are played, evenly spread. */
+    uint32_t max_frames;
+    const WhyScale *scales;
+    size_t scale_count;
+    /* What each name is scaled by, alone, for the ranking. */
+    double trial_factor;
+    /* Only names that contain this are ranked. May be NULL. */
+    const char *filter;
+} WhyQuestion;
+
+typedef struct {
+    WhyNameId name;
+    /* Its running time on the critical path: as recorded, and with the scales. */
+    WhyTime on_path;
+    WhyTime on_new_path;
+    /* For tasks and passes. WHY_TIME_NONE if no frame waits for any. */
+    bool has_slack;
+    WhyTime slack;
+    /* The frame time if it alone is scaled by the trial factor; WHY_TIME_NONE if that was not
+     * tried. */
+    WhyTime trial;
+    /* Its longest stretch that a frame depends on, or WHY_NONE. */
+    WhySliceId example;
+} WhyOutlook;
+
+typedef struct {
+    WhyMemory *memory;
+    WhyNames names;
+    uint32_t frames;
+    WhyTime recorded;
+    WhyTime estimate;
+    /* Those that were tried, the greatest change first; then the others, by their time on the path.
+     */
+    WHY_COLUMN(WhyOutlook) rows;
+} WhyWhatIf;
+
+/* A name that nothing has gets a WHY_ERROR_USAGE that lists the nearest. */
+WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                           const WhyQuestion *question, GCancellable *cancellable, GError **error);
+void why_what_if_free(WhyWhatIf *what_if);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyWhatIf, why_what_if_free)

@@ -1,0 +1,33 @@
+/* Sums of time by a small number, of which few are in use at once. */
+#pragma once
+
+#include "why-memory.h"
+#include "why-time.h"
+
+typedef struct {
+    WhyMemory *memory;
+    WhyTime *sums;
+    /* Those that are not 0, in the order that they first came. */
+    WhyIndexes used;
+} WhySums;
+
+/* Both are false when memory is refused. */
+static inline bool why_sums_init(WhySums *sums, WhyMemory *memory, size_t count)
+{
+    *sums = (WhySums){memory, why_memory_array(memory, WhyTime, count), {0}};
+    return sums->sums != NULL;
+}
+
+static inline bool why_sums_add(WhySums *sums, uint32_t index, WhyTime time)
+{
+    if (sums->sums[index] == 0 && time > 0 && !why_column_push(sums->memory, &sums->used, index))
+        return false;
+    sums->sums[index] = why_time_add_saturating(sums->sums[index], time);
+    return true;
+}
+
+static inline void why_sums_reset(WhySums *sums)
+{
+    while (sums->used.len > 0)
+        sums->sums[sums->used.at[--sums->used.len]] = 0;
+}
