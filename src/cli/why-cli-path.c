@@ -182,7 +182,7 @@ const WhyCommand why_path_command = {
     N_("List the critical path of a frame, task or thread."),
     1,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME |
-        WHY_OPTIONS_SUBJECT,
+        WHY_OPTIONS_SUBJECT | WHY_OPTIONS_RULES,
     why_cli_check_subject,
     run,
 };

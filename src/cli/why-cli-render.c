@@ -129,7 +129,7 @@ const WhyCommand why_render_command = {
     N_("Draw the timeline."),
     1,
     WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME | WHY_OPTIONS_SUBJECT |
-        WHY_OPTIONS_PICTURE,
+        WHY_OPTIONS_PICTURE | WHY_OPTIONS_RULES,
     check,
     run,
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-frames.h"
+#include "why-load.h"
 #include "why-path.h"
 #include "why-scope.h"
 #include "why-table-writer.h"
@@ -14,8 +15,11 @@ typedef enum {
     WHY_OPTIONS_FRAMES = 1 << 2,
     WHY_OPTIONS_PICTURE = 1 << 3,
     WHY_OPTIONS_STATE = 1 << 4,
-    WHY_OPTIONS_FRAME = 1 << 8,
-    WHY_OPTIONS_SUBJECT = 1 << 9,
+    WHY_OPTIONS_RULES = 1 << 5,
+    WHY_OPTIONS_FRAME = 1 << 6,
+    WHY_OPTIONS_SUBJECT = 1 << 7,
+    WHY_OPTIONS_SCALE = 1 << 8,
+    WHY_OPTIONS_CHECK = 1 << 9,
 } WhyOptionSets;
 
 typedef struct {
@@ -32,6 +36,7 @@ typedef struct {
     int64_t frame;
     /* WHY_TASK_FILTERS if not given. */
     WhyTaskFilter state;
+    WhySchedRules rules;
     int width;
     int height;
     gboolean dark;
