@@ -18,6 +18,7 @@ typedef struct {
     WhyMemory *scratch;
     const WhyCapture *capture;
     const WhyQueue *queue;
+    const WhySlack *slack;
     WhyRange range;
     WHY_COLUMN(Node) nodes;
     WhyMap child_of_name;
@@ -54,9 +55,11 @@ static uint32_t find_child(Grower *grower, uint32_t parent, WhySliceId slice)
     if (!slot || *slot != WHY_NONE)
         return slot ? *slot : WHY_NONE;
     const WhyPassRow *above = &grower->nodes.at[parent].row;
-    const Node node = {
-        .row = {.queue = above->queue, .slice = slice, .depth = parent == 0 ? 0 : above->depth + 1},
-        .parent = parent};
+    const Node node = {.row = {.queue = above->queue,
+                               .slice = slice,
+                               .depth = parent == 0 ? 0 : above->depth + 1,
+                               .slack = WHY_TIME_NONE},
+                       .parent = parent};
     if (!why_column_push(grower->scratch, &grower->nodes, node))
         return WHY_NONE;
     Node *nodes = grower->nodes.at;
@@ -85,6 +88,9 @@ static uint32_t add_pass(Grower *grower, uint32_t parent, WhySliceId slice)
         const WhyDrawCounts counts = why_pass_draw_counts(capture, slice);
         why_draw_counts_add(&row->own.counts, &counts);
     }
+    const WhyTime slack = why_slack_of_slice(grower->slack, capture, slice);
+    if (slack != WHY_TIME_NONE && (row->slack == WHY_TIME_NONE || slack < row->slack))
+        row->slack = slack;
     row->instances++;
     if (why_slice_duration(capture, slice) > why_slice_duration(capture, row->slice))
         row->slice = slice;
@@ -180,12 +186,17 @@ bool why_pass_tree_add(WhyPassTree *tree, const WhyCapture *capture, WhyTrackId 
                        GCancellable *cancellable, GError **error)
 {
     const WhyTrack *track = &capture->tracks.at[id];
-    Grower grower = {
-        .scratch = tree->memory, .capture = capture, .queue = track->queue, .range = range};
+    Grower grower = {.scratch = tree->memory,
+                     .capture = capture,
+                     .queue = track->queue,
+                     .slack = tree->slack,
+                     .range = range};
     const WhyPassFigures whole = {
         why_queue_split(track->queue, why_range_clip(range, (WhyRange){0, capture->duration})),
         why_queue_draw_counts(track->queue, range)};
-    const Node root = {.row = {.queue = id, .slice = WHY_NONE, .own = whole, .total = whole}};
+    const Node root = {
+        .row = {
+            .queue = id, .slice = WHY_NONE, .own = whole, .total = whole, .slack = WHY_TIME_NONE}};
     const bool ok = why_column_push(tree->memory, &grower.nodes, root) &&
                     grow(&grower, track, cancellable) && find_rest_of_queue(&grower) &&
                     list_depth_first(&grower, tree);

@@ -3,6 +3,7 @@
 
 #include "why-gpu.h"
 #include "why-scope.h"
+#include "why-slack.h"
 
 typedef struct {
     WhyGpuSplit time;
@@ -19,11 +20,15 @@ typedef struct {
     /* Without its children, and with them. */
     WhyPassFigures own;
     WhyPassFigures total;
+    /* The least of its instances', or WHY_TIME_NONE. */
+    WhyTime slack;
 } WhyPassRow;
 
 typedef struct {
     WhyMemory *memory;
     WHY_COLUMN(WhyPassRow) rows;
+    /* Lent while rows are added. May be NULL. */
+    const WhySlack *slack;
 } WhyPassTree;
 
 WhyPassTree *why_pass_tree_new(void);

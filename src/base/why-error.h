@@ -10,6 +10,7 @@ typedef enum {
     WHY_ERROR_NO_MEMORY,
     /* The user typed something that cannot be used: an option, a name, a search. */
     WHY_ERROR_USAGE,
+    WHY_ERROR_OVER_BUDGET,
 } WhyError;
 
 GQuark why_error_quark(void);

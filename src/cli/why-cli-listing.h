@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-cli.h"
+#include "why-slack.h"
 
 typedef struct {
     const WhyCapture *capture;
@@ -9,6 +10,8 @@ typedef struct {
     const WhyScope *scope;
     const WhyFrameSeries *frames;
     WhyTableWriter *writer;
+    /* NULL unless the table lists it, and there are frames. */
+    const WhySlack *slack;
 } WhyListing;
 
 typedef struct {

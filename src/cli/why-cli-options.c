@@ -129,6 +129,18 @@ static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
         {WHY_OPTIONS_PICTURE,
          {"path", 0, 0, G_OPTION_ARG_NONE, &options->path,
           N_("Draw the critical path, and only the tracks on it"), NULL}},
+        {WHY_OPTIONS_SCALE,
+         {"scale", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->scales,
+          N_("Multiply the running time of a name, as in Physics=0.5"), N_("NAME=FACTOR")}},
+        {WHY_OPTIONS_CHECK,
+         {"budget", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->budgets,
+          N_("A limit on median, max, mean or a percentile, as in p95=16.6ms"), N_("FIGURE=TIME")}},
+        {WHY_OPTIONS_CHECK,
+         {"baseline", 0, 0, G_OPTION_ARG_FILENAME, &options->baseline,
+          N_("Fail if p95 is worse than this capture’s"), N_("FILE")}},
+        {WHY_OPTIONS_CHECK,
+         {"tolerance", 0, 0, G_OPTION_ARG_FILENAME, &options->tolerance,
+          N_("How much worse it may be; 5 percent by default"), N_("PERCENT")}},
         {WHY_OPTIONS_PICTURE,
          {"size", 0, 0, G_OPTION_ARG_CALLBACK, parse_size, N_("In pixels; 1920x1080 by default"),
           N_("WIDTHxHEIGHT")}},
@@ -181,6 +193,10 @@ void why_cli_options_clear(WhyCliOptions *options)
     g_free(options->output);
     g_free(options->task);
     g_free(options->tid);
+    g_free(options->baseline);
+    g_free(options->tolerance);
+    g_strfreev(options->scales);
+    g_strfreev(options->budgets);
     g_strfreev(options->operands);
 }
 

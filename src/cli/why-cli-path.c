@@ -166,10 +166,11 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     if (!path)
         return false;
 
-    if (options->format == WHY_OUTPUT_JSON)
-        printf("{\"start_ns\": %" G_GINT64_FORMAT ", \"end_ns\": %" G_GINT64_FORMAT
-               ", \"segments\": ",
-               path->subject.window.start, path->subject.window.end);
+    if (options->format == WHY_OUTPUT_JSON) {
+        why_print_json_time("{", "start_ns", path->subject.window.start);
+        why_print_json_time(", ", "end_ns", path->subject.window.end);
+        why_print_json_key(", ", "segments");
+    }
     write_segments(capture, path, options->format);
     if (options->format == WHY_OUTPUT_JSON)
         puts("}");

@@ -59,6 +59,7 @@ static bool write_turn(const WhyListing *listing, WhyPassTree *tree, WhyGpuTurn 
         why_write_count(listing->writer, row->instances);
         write_figures(listing->writer, &row->own);
         write_figures(listing->writer, &row->total);
+        why_write_duration(listing->writer, row->slack);
     }
     return true;
 }
@@ -68,6 +69,7 @@ static bool list_passes(const WhyListing *listing, GError **error)
 {
     const WhyCapture *capture = listing->capture;
     g_autoptr(WhyPassTree) tree = why_pass_tree_new();
+    tree->slack = listing->slack;
     g_autofree WhyTime *reached = g_new0(WhyTime, capture->tracks.len + 1);
     bool ok = true;
     for (uint32_t i = 0; ok && i < listing->frames->gpu_turn_count; i++) {
@@ -109,5 +111,6 @@ const WhyCliTable why_passes_table = {
      "total_draws",
      "total_dispatches",
      "total_primitives",
-     "total_vertices"},
+     "total_vertices",
+     "slack_ns"},
 };

@@ -44,6 +44,7 @@ static void write_task(const WhyListing *listing, WhyTaskId id, GPtrArray *texts
     why_write_texts(listing->writer, texts);
     why_write_count(listing->writer, task->size);
     why_write_flag(listing->writer, task->pinned);
+    why_write_duration(listing->writer, why_slack_of_slice(listing->slack, capture, task->slice));
 }
 
 static bool list_tasks(const WhyListing *listing, GError **error)
@@ -69,7 +70,7 @@ const WhyCliTable why_tasks_table = {
     list_tasks,
     {"id", "name", "track", "track_name", "created_ns", "launched_ns", "scheduled_ns", "started_ns",
      "finished_ns", "completed_ns", "destroyed_ns", "prerequisites", "subsequents", "parents",
-     "nested", "restored", "size", "pinned"},
+     "nested", "restored", "size", "pinned", "slack_ns"},
 };
 
 static bool is_in_scope(const WhyScope *scope, const WhyEdgeEnd ends[2])

@@ -229,8 +229,13 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     if (!table || !why_cli_get_scope(capture, options, &scope, error) ||
         !why_cli_get_frames(memory, capture, options, &frames, error))
         return false;
+    const bool lists_slack = frames.len > 0 && why_capture_has_slack(capture) &&
+                             g_strv_contains(table->keys, "slack_ns");
+    g_autoptr(WhySlack) slack = lists_slack ? why_slack_new(capture, &frames, NULL, error) : NULL;
+    if (lists_slack && !slack)
+        return false;
     g_autoptr(WhyTableWriter) writer = why_table_writer_new(options->format, table->keys);
-    return table->list(&(WhyListing){capture, options, &scope, &frames, writer}, error);
+    return table->list(&(WhyListing){capture, options, &scope, &frames, writer, slack}, error);
 }
 
 const WhyCommand why_table_command = {

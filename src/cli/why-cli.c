@@ -12,13 +12,19 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* Scripts rely on these. 1 is for an exceeded budget. */
-typedef enum { STATUS_DONE = 0, STATUS_USAGE = 2, STATUS_UNREADABLE = 3 } Status;
+/* Scripts rely on these. */
+typedef enum {
+    STATUS_DONE = 0,
+    STATUS_OVER_BUDGET = 1,
+    STATUS_USAGE = 2,
+    STATUS_UNREADABLE = 3
+} Status;
 
 #define PROGRESS_INTERVAL_US ((guint64)200 * 1000)
 
-static const WhyCommand *const commands[] = {&why_info_command, &why_table_command,
-                                             &why_path_command, &why_render_command};
+static const WhyCommand *const commands[] = {
+    &why_info_command,    &why_table_command, &why_path_command,  &why_why_command,
+    &why_what_if_command, &why_diff_command,  &why_check_command, &why_render_command};
 
 static void print_help(FILE *out)
 {
@@ -34,6 +40,7 @@ static void print_help(FILE *out)
 static Status fail(const char *message, Status status)
 {
     g_autofree char *printable = why_text_dup_printable(message, G_MAXSIZE);
+    (void)fflush(stdout);
     (void)fprintf(stderr, "whylate-cli: %s\n", printable);
     return status;
 }
@@ -99,15 +106,24 @@ static Status run(const WhyCommand *command, char **arguments)
     if (options.format != WHY_OUTPUT_TEXT)
         (void)setlocale(LC_MESSAGES, "C");
 
+    const char *old_path = command == &why_diff_command ? options.operands[0] : options.baseline;
+    g_autoptr(WhyCapture) old = old_path ? load(old_path, options.rules, &error) : NULL;
+    if (error)
+        return fail(error->message, STATUS_UNREADABLE);
+    if (old)
+        warn(old);
+    options.old_capture = old;
+
     g_autoptr(WhyCapture) capture =
         load(options.operands[command->operand_count - 1], options.rules, &error);
     if (!capture)
         return fail(error->message, STATUS_UNREADABLE);
     warn(capture);
     if (!command->run(capture, &options, &error))
-        return fail(error->message, g_error_matches(error, WHY_ERROR, WHY_ERROR_NO_MEMORY)
-                                        ? STATUS_UNREADABLE
-                                        : STATUS_USAGE);
+        return fail(error->message,
+                    g_error_matches(error, WHY_ERROR, WHY_ERROR_NO_MEMORY)     ? STATUS_UNREADABLE
+                    : g_error_matches(error, WHY_ERROR, WHY_ERROR_OVER_BUDGET) ? STATUS_OVER_BUDGET
+                                                                               : STATUS_USAGE);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return STATUS_DONE;
     g_autofree char *message =

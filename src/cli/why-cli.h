@@ -32,6 +32,11 @@ typedef struct {
     char *output;
     char *task;
     char *tid;
+    char *baseline;
+    char *tolerance;
+    /* Each may be NULL. */
+    char **scales;
+    char **budgets;
     /* -1 if not given. */
     int64_t frame;
     /* WHY_TASK_FILTERS if not given. */
@@ -44,6 +49,8 @@ typedef struct {
     gboolean path;
     /* What is left after the options. */
     char **operands;
+    /* For a command that compares: the older capture, once it is loaded. */
+    const WhyCapture *old_capture;
 } WhyCliOptions;
 
 typedef struct {
@@ -61,6 +68,10 @@ typedef struct {
 extern const WhyCommand why_info_command;
 extern const WhyCommand why_table_command;
 extern const WhyCommand why_path_command;
+extern const WhyCommand why_why_command;
+extern const WhyCommand why_what_if_command;
+extern const WhyCommand why_diff_command;
+extern const WhyCommand why_check_command;
 extern const WhyCommand why_render_command;
 
 /* `arguments` begins with the command's name. */
@@ -84,5 +95,8 @@ bool why_cli_check_subject(const WhyCliOptions *options, GError **error);
 /* The path of one of those, within --from and --to; with none, of the longest frame. */
 WhyPath *why_cli_find_path(const WhyCapture *capture, const WhyFrameSeries *series,
                            const WhyCliOptions *options, GError **error);
+/* Prints why a frame took as long as it did. */
+bool why_cli_explain(const WhyCapture *capture, const WhyFrameSeries *series, uint32_t frame,
+                     WhyOutputFormat format, GError **error);
 /* Sets a WHY_ERROR_USAGE and returns false. */
 bool why_cli_misuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -215,3 +215,25 @@ void why_write_texts(WhyTableWriter *writer, GPtrArray *texts)
                !json);
     g_ptr_array_set_size(texts, 0);
 }
+
+void why_print_json_key(const char *before, const char *key)
+{
+    printf("%s\"%s\": ", before, key);
+}
+
+void why_print_json_time(const char *before, const char *key, WhyTime time)
+{
+    why_print_json_key(before, key);
+    if (time == WHY_TIME_NONE)
+        printf("null");
+    else
+        printf("%" PRId64, time);
+}
+
+void why_print_json_text(const char *before, const char *key, const char *text)
+{
+    g_autoptr(GString) json = g_string_new(NULL);
+    why_json_append_string(json, text);
+    why_print_json_key(before, key);
+    printf("%s", json->str);
+}

@@ -27,3 +27,8 @@ void why_write_flag(WhyTableWriter *writer, bool flag);
 void why_write_texts(WhyTableWriter *writer, GPtrArray *texts);
 
 void why_json_append_string(GString *out, const char *text);
+
+/* These print a JSON object's members one by one. `before` is "{" for the first, and else ", ". */
+void why_print_json_key(const char *before, const char *key);
+void why_print_json_time(const char *before, const char *key, WhyTime time);
+void why_print_json_text(const char *before, const char *key, const char *text);
