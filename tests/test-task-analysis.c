@@ -153,9 +153,10 @@ static void test_task_list(void)
     };
     g_autoptr(WhyList) list = why_tasks_list(capture, &all, WHY_TASKS_ALIVE, "", NULL, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
-        why_assert_text(dup_listed(capture, why_task_list_sort(capture, list, orders[i].field,
-                                                               orders[i].descending, NULL, NULL)),
-                        orders[i].ids);
+        why_assert_text(
+            dup_listed(capture, why_task_list_sort(capture, list, orders[i].field,
+                                                   orders[i].descending, NULL, NULL, NULL)),
+            orders[i].ids);
 }
 
 /* Trace Event JSON has no log. */

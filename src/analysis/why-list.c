@@ -81,7 +81,7 @@ WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOr
     bool ok = keyed && (label_ranks || !order.by_name) &&
               why_column_reserve(sorted->memory, &sorted->items, len);
     for (size_t i = 0; ok && i < len; i++) {
-        int64_t key = order.key(capture, list->items.at[i], order.field);
+        int64_t key = order.key(capture, list->items.at[i], order.field, order.data);
         key = label_ranks ? label_ranks[key] : key;
         keyed[i] = (WhyKeyed){key == WHY_TIME_NONE ? INT64_MAX
                               : order.descending   ? -key

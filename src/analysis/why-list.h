@@ -21,7 +21,8 @@ WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,
                          GCancellable *cancellable, GError **error);
 
 /* What to order a row by. WHY_TIME_NONE puts it last. */
-typedef int64_t (*WhyListKey)(const WhyCapture *capture, uint32_t row, unsigned field);
+typedef int64_t (*WhyListKey)(const WhyCapture *capture, uint32_t row, unsigned field,
+                              const void *data);
 
 typedef struct {
     WhyListKey key;
@@ -29,6 +30,7 @@ typedef struct {
     /* The key is a label, and stands for its name. */
     bool by_name;
     bool descending;
+    const void *data;
 } WhyListOrder;
 
 WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOrder order,

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-static int64_t sort_key(const WhyCapture *capture, WhySliceId slice, unsigned order)
+static int64_t sort_key(const WhyCapture *capture, WhySliceId slice, unsigned order,
+                        const void *data)
 {
     switch ((WhySliceOrder)order) {
     case WHY_BY_DURATION:
@@ -23,7 +24,7 @@ WhyList *why_slice_list_sort(const WhyCapture *capture, const WhyList *list, Why
                              bool descending, GCancellable *cancellable, GError **error)
 {
     return why_list_sort(capture, list,
-                         (WhyListOrder){sort_key, order, order == WHY_BY_NAME, descending},
+                         (WhyListOrder){sort_key, order, order == WHY_BY_NAME, descending, NULL},
                          cancellable, error);
 }
 

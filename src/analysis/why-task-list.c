@@ -61,11 +61,18 @@ WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTas
                            &(Wanted){capture, scope, filter, text, folded}, cancellable, error);
 }
 
-WhyList *why_task_list_sort(const WhyCapture *capture, const WhyList *list, WhyTaskField field,
-                            bool descending, GCancellable *cancellable, GError **error)
+static int64_t get_key(const WhyCapture *capture, WhyTaskId task, unsigned field, const void *slack)
 {
-    return why_list_sort(
-        capture, list,
-        (WhyListOrder){why_task_get_field, field, field == WHY_TASK_NAME, descending}, cancellable,
-        error);
+    return field == WHY_TASK_SLACK
+               ? why_slack_of_slice(slack, capture, why_task(capture, task)->slice)
+               : why_task_get_field(capture, task, field);
+}
+
+WhyList *why_task_list_sort(const WhyCapture *capture, const WhyList *list, WhyTaskField field,
+                            bool descending, const WhySlack *slack, GCancellable *cancellable,
+                            GError **error)
+{
+    return why_list_sort(capture, list,
+                         (WhyListOrder){get_key, field, field == WHY_TASK_NAME, descending, slack},
+                         cancellable, error);
 }

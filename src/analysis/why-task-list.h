@@ -3,7 +3,7 @@
 
 #include "why-list.h"
 #include "why-scope.h"
-#include "why-tasks.h"
+#include "why-slack.h"
 
 typedef enum {
     WHY_TASK_NAME,
@@ -15,6 +15,8 @@ typedef enum {
     WHY_TASK_RUNNING,
     WHY_TASK_NESTED,
     WHY_TASK_TOTAL,
+    /* Only for sorting. */
+    WHY_TASK_SLACK,
 } WhyTaskField;
 
 /* A label, track or time. WHY_TIME_NONE where the task has none, or is still in that state. */
@@ -27,4 +29,5 @@ bool why_scope_has_task(const WhyScope *scope, const WhyTask *task);
 WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTaskFilter filter,
                         const char *text, GCancellable *cancellable, GError **error);
 WhyList *why_task_list_sort(const WhyCapture *capture, const WhyList *list, WhyTaskField field,
-                            bool descending, GCancellable *cancellable, GError **error);
+                            bool descending, const WhySlack *slack, GCancellable *cancellable,
+                            GError **error);

@@ -29,6 +29,7 @@ typedef struct {
     GCancellable *cancellable;
     WhyWhatIf *result;
     WhyReplay *replay;
+    WhyIndexes frames;
     /* For each name. */
     Entry *entries;
     double *factors;
@@ -140,15 +141,20 @@ static void note_bystanders(const Study *study, WhyRange range)
     }
 }
 
-/* The frame that is number `index` of `count` evenly spread ones. */
-static bool build(Study *study, uint64_t index, uint64_t count)
+static bool choose_frames(Study *study, uint32_t limit)
 {
-    const uint32_t asked = study->question->frame;
-    const uint64_t frame =
-        asked != WHY_NONE ? asked : (2 * index + 1) * study->series->len / count / 2;
+    WhyMemory *memory = study->replay->spans->walk.memory;
+    study->frames.len = 0;
+    return study->question->frame != WHY_NONE
+               ? why_column_push(memory, &study->frames, study->question->frame)
+               : why_frame_series_sample(memory, study->series, 0, limit, &study->frames);
+}
+
+static bool build(Study *study, uint32_t index)
+{
     return !g_cancellable_is_cancelled(study->cancellable) &&
            why_replay_build(study->replay, study->capture,
-                            why_subject_of_frame(&study->series->frames[frame]),
+                            why_subject_of_frame(&study->series->frames[study->frames.at[index]]),
                             study->cancellable);
 }
 
@@ -157,7 +163,7 @@ static bool play_frames(Study *study)
     WhyWhatIf *result = study->result;
     for (uint32_t i = 0; i < result->frames; i++) {
         study->played++;
-        if (!build(study, i, result->frames) ||
+        if (!build(study, i) ||
             !why_replay_visit_slack(study->replay, study->capture, note_slack, study))
             return false;
         note_examples(study);
@@ -232,7 +238,7 @@ static bool try_names(Study *study)
         study->factors[name] = 1;
 
     for (uint32_t i = 0; i < frames; i++) {
-        if (!build(study, i, frames))
+        if (!build(study, i))
             return false;
         const WhyRange window = study->replay->spans->subject.window;
         for (size_t row = 0; row < len; row++) {
@@ -278,7 +284,9 @@ WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *seri
     for (size_t i = 0; ready && i < question->scale_count; i++)
         if (!apply_scale(&study, &question->scales[i], error))
             return NULL;
-    if (ready && play_frames(&study) && list_rows(&study) && try_names(&study))
+    if (ready && choose_frames(&study, result->frames) && play_frames(&study) &&
+        list_rows(&study) && choose_frames(&study, MIN(result->frames, WHY_RANKED_FRAMES)) &&
+        try_names(&study))
         return g_steal_pointer(&result);
     why_memory_explain_failure(scratch, cancellable, error);
     return NULL;

@@ -6,7 +6,7 @@
 
 /* The ranking tries this many names, on this many frames. */
 #define WHY_RANKED_NAMES 24
-#define WHY_RANKED_FRAMES 64
+#define WHY_RANKED_FRAMES 500
 
 typedef struct {
     /* A name, with or without its number or detail; or a detail alone. */
@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     /* One frame, or WHY_NONE for all. */
     uint32_t frame;
-    /* Of all, no more than this many are played, evenly spread. */
+    /* Of all, no more than this many are played, evenly spread over their durations. */
     uint32_t max_frames;
     const WhyScale *scales;
     size_t scale_count;

@@ -5,6 +5,8 @@
 #include "why-navigation.h"
 #include "why-path-commands.h"
 
+#include <glib/gi18n-lib.h>
+
 #define ZOOM_STEP 1.5
 #define PAN_STEP 0.12
 
@@ -165,6 +167,23 @@ static void show_report(View *view, int unused)
     why_document_view_show_panel(view, GTK_WIDGET(view->report));
 }
 
+static void go_to_first_cause(View *view, int unused)
+{
+    why_go_to_evidence(view->document, 0);
+}
+
+static void copy_why(View *view, int unused)
+{
+    const WhyExplanation *explanation =
+        why_findings_get_explanation(why_document_get_findings(view->document));
+    if (!explanation)
+        return;
+    g_autofree char *text =
+        why_explanation_dup_text(why_document_get_capture(view->document), explanation);
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(view)), text);
+    why_document_notice(view->document, _("Copied"));
+}
+
 static void toggle_path(View *view, int unused)
 {
     why_toggle_path(view->document);
@@ -229,6 +248,8 @@ static const Command commands[] = {
     {"flow-forward", follow, WHY_WAY_FORWARD, ALWAYS, IN_VIEW, "bracketright"},
     {"parent-task", follow, WHY_WAY_OUT, WITH_TASKS, IN_VIEW, "braceleft"},
     {"nested-task", follow, WHY_WAY_IN, WITH_TASKS, IN_VIEW, "braceright"},
+    {"first-cause", go_to_first_cause, 0, WITH_FRAMES, IN_VIEW, "y"},
+    {"copy-why", copy_why, 0, WITH_FRAMES, IN_VIEW, "<Control><Shift>c"},
     {"path", toggle_path, 0, ALWAYS, IN_VIEW, "c"},
     {"path-tracks", show_path_tracks, 0, WITH_PATH, IN_VIEW, "<Shift>c"},
     {"path-back", step_path, -1, WITH_PATH, IN_VIEW, "comma"},
@@ -295,6 +316,11 @@ static void go_to_place(GSimpleAction *action, GVariant *parameter, void *view)
         why_go_to_edge_end(document, &place);
 }
 
+static void go_to_evidence(GSimpleAction *action, GVariant *line, void *view)
+{
+    why_go_to_evidence(((View *)view)->document, g_variant_get_uint32(line));
+}
+
 static void go_to_task(GSimpleAction *action, GVariant *task, void *view)
 {
     WhyDocument *document = ((View *)view)->document;
@@ -351,6 +377,7 @@ void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
+        {.name = "go-to-evidence", .activate = go_to_evidence, .parameter_type = "u"},
         {.name = "go-to-task", .activate = go_to_task, .parameter_type = "u"},
         {.name = "go-to-place", .activate = go_to_place, .parameter_type = "(xuu)"},
         {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},

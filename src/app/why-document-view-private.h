@@ -26,7 +26,7 @@ struct _WhyDocumentView {
     GtkNotebook *panels;
     WhyStatsView *stats_view;
     WhyResults *matches;
-    GtkWidget *path_panel;
+
     GtkScrolledWindow *report;
 
     WhyDocument *document;

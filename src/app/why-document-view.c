@@ -96,22 +96,10 @@ void why_document_view_show_panel(WhyDocumentView *self, GtkWidget *panel)
     gtk_notebook_set_current_page(self->panels, gtk_notebook_page_num(self->panels, panel));
 }
 
-/* A panel comes to the front when it appears, and gives way to the first when it goes. */
-static void set_panel_shown(WhyDocumentView *self, GtkWidget *panel, bool shown)
-{
-    const int page = gtk_notebook_page_num(self->panels, panel);
-    if (shown == (bool)gtk_widget_get_visible(panel))
-        return;
-    if (!shown && gtk_notebook_get_current_page(self->panels) == page)
-        gtk_notebook_set_current_page(self->panels, 0);
-    gtk_widget_set_visible(panel, shown);
-    if (shown)
-        gtk_notebook_set_current_page(self->panels, page);
-}
-
 static void on_matches_changed(WhyDocumentView *self)
 {
-    set_panel_shown(self, GTK_WIDGET(self->matches), why_results_has_list(self->matches));
+    why_panel_set_shown(self->panels, GTK_WIDGET(self->matches),
+                        why_results_has_list(self->matches), true);
 }
 
 static void on_path_changed(WhyDocumentView *self)
@@ -119,7 +107,6 @@ static void on_path_changed(WhyDocumentView *self)
     const bool shown = why_document_get_path(self->document) != NULL;
     (shown ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->path_button,
                                                                      "suggested-action");
-    set_panel_shown(self, self->path_panel, shown);
 }
 
 static void show_report(WhyDocumentView *self, const WhyReport *report)
@@ -138,19 +125,22 @@ static void show_report(WhyDocumentView *self, const WhyReport *report)
     }
 }
 
-/* After the statistics come the panels that this capture has something for. */
 static void add_panels(WhyDocumentView *self)
 {
-    static const WhyPanelKind *const kinds[] = {&why_task_panel, &why_gpu_panel, &why_log_panel};
-    self->path_panel = why_panel_new(self->document, &why_path_panel);
-    gtk_widget_set_visible(self->path_panel, FALSE);
-    gtk_notebook_insert_page(self->panels, self->path_panel, gtk_label_new(_(why_path_panel.title)),
-                             1);
-    int position = 2;
+    static const WhyPanelKind *const kinds[] = {
+        &why_hitch_panel, &why_path_panel, &why_what_if_panel, &why_diff_panel,
+        &why_task_panel,  &why_gpu_panel,  &why_log_panel};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (kinds[i]->applies(why_document_get_capture(self->document)))
-            gtk_notebook_insert_page(self->panels, why_panel_new(self->document, kinds[i]),
-                                     gtk_label_new(_(kinds[i]->title)), position++);
+        why_panel_add(self->panels, (int)i + 1, self->document, kinds[i]);
+}
+
+/* The inspector is remade only if it shows what was found, as that loses its scrolling. */
+static void on_found(WhyDocumentView *self, WhyFound found)
+{
+    const WhyViewState *state = why_document_get_state(self->document);
+    if (found == WHY_FOUND_SLACK ? state->slice != WHY_NONE
+                                 : state->slice == WHY_NONE && state->task == WHY_NONE)
+        on_selection_changed(self);
 }
 
 WhyDocumentView *why_document_view_new(WhyDocument *document)
@@ -178,11 +168,18 @@ WhyDocumentView *why_document_view_new(WhyDocument *document)
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "path-changed", G_CALLBACK(on_path_changed), self,
                             G_CONNECT_SWAPPED);
+    g_signal_connect_object(why_document_get_findings(document), "changed", G_CALLBACK(on_found),
+                            self, G_CONNECT_SWAPPED);
     update_inspector(self);
     on_frames_changed(self);
     on_tracks_changed(self);
     show_report(self, &why_document_get_capture(document)->report);
     return self;
+}
+
+WhyDocument *why_document_view_get_document(WhyDocumentView *self)
+{
+    return self->document;
 }
 
 static void why_document_view_dispose(GObject *object)

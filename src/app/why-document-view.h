@@ -11,3 +11,4 @@ G_DECLARE_FINAL_TYPE(WhyDocumentView, why_document_view, WHY, DOCUMENT_VIEW, Adw
 WhyDocumentView *why_document_view_new(WhyDocument *document);
 /* Gives the window the "doc" actions and their keys. Call it once the view is in the window. */
 void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window);
+WhyDocument *why_document_view_get_document(WhyDocumentView *self);

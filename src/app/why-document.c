@@ -25,6 +25,10 @@ struct _WhyDocument {
     GCancellable *finding_path;
     bool path_follows_frames;
     uint32_t leg;
+
+    WhyFindings *findings;
+    char *scaled_name;
+    WhyDocument *baseline;
 };
 
 G_DEFINE_FINAL_TYPE(WhyDocument, why_document, G_TYPE_OBJECT)
@@ -37,16 +41,27 @@ enum {
     FRAMES_CHANGED,
     HISTORY_CHANGED,
     PATH_CHANGED,
+    QUESTION_CHANGED,
     REVEAL,
     NOTICE,
     SIGNAL_COUNT
 };
 static unsigned signals[SIGNAL_COUNT];
 
+static void on_baseline_closed(void *data, GObject *baseline)
+{
+    WHY_DOCUMENT(data)->baseline = NULL;
+    g_signal_emit(data, signals[QUESTION_CHANGED], 0);
+}
+
 static void why_document_finalize(GObject *object)
 {
     WhyDocument *self = WHY_DOCUMENT(object);
     why_work_cancel(&self->making_frames);
+    if (self->baseline)
+        g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
+    g_object_unref(self->findings);
+    g_free(self->scaled_name);
     why_work_cancel(&self->finding_path);
     g_clear_pointer(&self->path, why_path_unref);
     g_ptr_array_unref(self->series);
@@ -73,6 +88,7 @@ static void why_document_class_init(WhyDocumentClass *class)
     signals[FRAMES_CHANGED] = NEW_SIGNAL("frames-changed", 0);
     signals[HISTORY_CHANGED] = NEW_SIGNAL("history-changed", 0);
     signals[PATH_CHANGED] = NEW_SIGNAL("path-changed", 0);
+    signals[QUESTION_CHANGED] = NEW_SIGNAL("question-changed", 0);
     signals[REVEAL] = NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
     signals[NOTICE] = NEW_SIGNAL("notice", 1, G_TYPE_STRING);
 }
@@ -88,6 +104,11 @@ static void why_document_init(WhyDocument *self)
     self->budget = WHY_BUDGET_FROM_CAPTURE;
 }
 
+static WhySharedFrames *get_shared_frames(WhyDocument *self, uint32_t index)
+{
+    return index < self->series->len ? self->series->pdata[index] : NULL;
+}
+
 WhyDocument *why_document_new(const WhyCapture *capture)
 {
     WhyDocument *self = g_object_new(WHY_TYPE_DOCUMENT, NULL);
@@ -99,6 +120,8 @@ WhyDocument *why_document_new(const WhyCapture *capture)
         frames->series = capture->frame_series.at[i];
         g_ptr_array_add(self->series, frames);
     }
+    self->findings = why_findings_new(capture);
+    why_findings_follow(self->findings, get_shared_frames(self, 0), WHY_NONE);
     return self;
 }
 
@@ -125,6 +148,8 @@ static void announce(WhyDocument *self, int signal)
         self->leg = WHY_NONE;
         find_arrows(self);
         follow_frame(self);
+        why_findings_follow(self->findings, get_shared_frames(self, self->chosen_series),
+                            self->state.frame);
     }
     g_signal_emit(self, signals[signal], 0);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
@@ -300,11 +325,6 @@ uint32_t why_document_count_series(WhyDocument *self)
     return self->series->len;
 }
 
-static WhySharedFrames *get_shared_frames(WhyDocument *self, uint32_t index)
-{
-    return index < self->series->len ? self->series->pdata[index] : NULL;
-}
-
 const WhyFrameSeries *why_document_get_series(WhyDocument *self, uint32_t index)
 {
     return get_shared_frames(self, index) ? &get_shared_frames(self, index)->series : NULL;
@@ -319,6 +339,7 @@ void why_document_choose_series(WhyDocument *self, uint32_t index)
 {
     self->chosen_series = index;
     self->state.frame = WHY_NONE;
+    why_findings_follow(self->findings, get_shared_frames(self, index), WHY_NONE);
     g_signal_emit(self, signals[FRAMES_CHANGED], 0);
     announce(self, SELECTION_CHANGED);
 }
@@ -330,11 +351,18 @@ const WhyFrameSeries *why_document_get_frames(WhyDocument *self)
 
 WhyRequest why_document_make_request(WhyDocument *self)
 {
+    WhyDocument *old = self->baseline;
     return (WhyRequest){.capture = self->capture,
                         .scope = self->state.has_range ? self->state.range : WHY_SCOPE_EVERYTHING,
                         .frames = get_shared_frames(self, self->chosen_series),
                         .frame = self->state.frame,
-                        .path = self->path};
+                        .path = self->path,
+                        .breakdown = why_findings_get_breakdown(self->findings),
+                        .slack = why_findings_get_slack(self->findings),
+                        .budget = why_document_get_budget(self),
+                        .scaled_name = self->scaled_name,
+                        .old_capture = old ? old->capture : NULL,
+                        .old_frames = old ? get_shared_frames(old, old->chosen_series) : NULL};
 }
 
 static void *make_frames(const WhyRequest *request, GCancellable *cancellable, GError **error)
@@ -376,6 +404,7 @@ WhyTime why_document_get_budget(WhyDocument *self)
 void why_document_set_budget(WhyDocument *self, WhyTime budget)
 {
     self->budget = budget;
+    g_signal_emit(self, signals[QUESTION_CHANGED], 0);
     announce(self, SELECTION_CHANGED);
 }
 
@@ -462,4 +491,30 @@ void why_document_set_leg(WhyDocument *self, uint32_t leg)
     self->leg = leg;
     g_signal_emit(self, signals[SELECTION_CHANGED], 0);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+WhyFindings *why_document_get_findings(WhyDocument *self)
+{
+    return self->findings;
+}
+
+void why_document_set_scaled_name(WhyDocument *self, const char *name)
+{
+    g_free(self->scaled_name);
+    self->scaled_name = g_strdup(name);
+    g_signal_emit(self, signals[QUESTION_CHANGED], 0);
+}
+
+WhyDocument *why_document_get_baseline(WhyDocument *self)
+{
+    return self->baseline;
+}
+
+void why_document_set_baseline(WhyDocument *self, WhyDocument *baseline)
+{
+    if (self->baseline)
+        g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
+    self->baseline = baseline;
+    g_object_weak_ref(G_OBJECT(baseline), on_baseline_closed, self);
+    g_signal_emit(self, signals[QUESTION_CHANGED], 0);
 }

@@ -4,13 +4,14 @@
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
  *   range-changed, tracks-changed, frames-changed, history-changed, path-changed
+ *   question-changed                the budget, the scaled name or the capture compared with
  *   reveal (group, track, row)      a row should be scrolled into sight
  *   notice (text)                   a short message for the user */
 #pragma once
 
 #include "why-arrows.h"
+#include "why-findings.h"
 #include "why-view-state.h"
-#include "why-work.h"
 
 #define WHY_TYPE_DOCUMENT (why_document_get_type())
 G_DECLARE_FINAL_TYPE(WhyDocument, why_document, WHY, DOCUMENT, GObject)
@@ -82,3 +83,10 @@ void why_document_hide_path(WhyDocument *self);
 /* The leg that was last gone to, or WHY_NONE. Selecting anything forgets it. */
 uint32_t why_document_get_leg(WhyDocument *self);
 void why_document_set_leg(WhyDocument *self, uint32_t leg);
+
+WhyFindings *why_document_get_findings(WhyDocument *self);
+/* The name that the what-if panel scales, or NULL. */
+void why_document_set_scaled_name(WhyDocument *self, const char *name);
+/* The older document that this is compared with, until that is closed; or NULL. */
+WhyDocument *why_document_get_baseline(WhyDocument *self);
+void why_document_set_baseline(WhyDocument *self, WhyDocument *baseline);

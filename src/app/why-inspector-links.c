@@ -61,3 +61,34 @@ void why_inspect_place_link(WhySheet *sheet, const char *title, const char *subt
     why_sheet_add_link(sheet, title, subtitle, figure, "doc.go-to-place",
                        g_variant_new("(xuu)", place.time, place.track, place.slice));
 }
+
+void why_inspect_occupants(WhySheet *sheet, const WhyCapture *capture,
+                           const WhyOccupants *occupants)
+{
+    for (const WhyOccupant *occupant = occupants->at; occupant < occupants->at + occupants->len;
+         occupant++) {
+        /* Translators: a name, and how many tasks had it. */
+        g_autofree char *title = g_strdup_printf(
+            _("%s × %u"), why_slice_name(capture, occupant->longest), occupant->count);
+        why_sheet_add_link(sheet,
+                           occupant->count > 1 ? title : why_slice_name(capture, occupant->longest),
+                           NULL, why_time_brief(occupant->time).text, "doc.go-to-slice",
+                           g_variant_new_uint32(occupant->longest));
+    }
+}
+
+void why_inspect_slack(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice,
+                       const WhySlack *slack)
+{
+    if (!slack || slice == WHY_NONE ||
+        (why_slice_task(capture, slice) == WHY_NONE &&
+         (!capture->tracks.at[why_slice_track(capture, slice)].queue ||
+          why_slice_kind(capture, slice) != WHY_SLICE_SYNC)))
+        return;
+    const WhyTime time = why_slack_of_slice(slack, capture, slice);
+    const WhyShortText text = why_time_exact(MAX(time, 0));
+    why_sheet_add_fact(sheet, _("Slack"),
+                       time == WHY_TIME_NONE ? _("No frame waits for it")
+                       : time == 0           ? _("None: on the path")
+                                             : text.text);
+}

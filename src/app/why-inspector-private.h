@@ -1,7 +1,7 @@
 /* The parts that the inspector's sheets are made of. */
 #pragma once
 
-#include "why-frames.h"
+#include "why-document.h"
 #include "why-sheet.h"
 #include "why-tasks.h"
 
@@ -15,9 +15,17 @@ void why_inspect_place_link(WhySheet *sheet, const char *title, const char *subt
 /* A fact with a length of time and its share of another. */
 void why_inspect_share(WhySheet *sheet, const char *key, WhyTime part, WhyTime whole);
 
+/* Adds nothing where the slack is not known. */
+void why_inspect_slack(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice,
+                       const WhySlack *slack);
+void why_inspect_occupants(WhySheet *sheet, const WhyCapture *capture,
+                           const WhyOccupants *occupants);
+
 /* Whole sheets. */
-void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
-void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId task);
+void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice,
+                       const WhySlack *slack);
+void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId task,
+                      const WhySlack *slack);
 
 /* Each adds nothing where it does not apply. */
 void why_inspect_tasks_of_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
@@ -25,3 +33,6 @@ void why_inspect_gpu_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceI
 void why_inspect_gpu_frame(WhySheet *sheet, const WhyCapture *capture, const WhyFrameSeries *series,
                            uint32_t frame);
 void why_inspect_scheduling(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
+/* The sentence about the explained frame, and then the lines behind it. */
+void why_inspect_sentence(WhySheet *sheet, WhyDocument *document);
+void why_inspect_lines(WhySheet *sheet, WhyDocument *document);

@@ -101,13 +101,15 @@ static void add_times(WhySheet *sheet, const WhyCapture *capture, WhySliceId sli
                           duration);
 }
 
-void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice,
+                       const WhySlack *slack)
 {
     const WhyLabel *label = why_slice_label(capture, slice);
     g_autofree char *title = why_label_dup_title(capture, label, MAX_TITLE_CHARS);
     g_autofree char *track = why_inspect_dup_track_title(capture, why_slice_track(capture, slice));
     why_sheet_add_title(sheet, title, track);
     add_times(sheet, capture, slice);
+    why_inspect_slack(sheet, capture, slice, slack);
     if (label->category != WHY_STR_EMPTY)
         why_sheet_add_fact(sheet, _("Category"), why_capture_text(capture, label->category));
     why_sheet_add_buttons(

@@ -115,16 +115,7 @@ static void add_occupants(WhySheet *sheet, const WhyCapture *capture, WhyTaskId 
                                           occupants.workers),
                               occupants.workers, percent);
     why_sheet_add_note(sheet, occupants.partial ? _("Too much ran to count it all") : note);
-    for (const WhyOccupant *occupant = occupants.at; occupant < occupants.at + occupants.len;
-         occupant++) {
-        /* Translators: a name, and how many tasks had it. */
-        g_autofree char *title = g_strdup_printf(
-            _("%s × %u"), why_slice_name(capture, occupant->longest), occupant->count);
-        why_sheet_add_link(sheet,
-                           occupant->count > 1 ? title : why_slice_name(capture, occupant->longest),
-                           NULL, why_time_brief(occupant->time).text, "doc.go-to-slice",
-                           g_variant_new_uint32(occupant->longest));
-    }
+    why_inspect_occupants(sheet, capture, &occupants);
 }
 
 static void add_stamps(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
@@ -156,7 +147,8 @@ static void add_launched(WhySheet *sheet, const WhyCapture *capture, WhySliceId 
               (Tasks){.capture = capture, .ids = launched, .holder = WHY_NONE}, len);
 }
 
-void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
+void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id,
+                      const WhySlack *slack)
 {
     const WhyTask *task = why_task(capture, id);
     WhyShortText buffer;
@@ -166,6 +158,7 @@ void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
         why_task_ran(task) ? why_track_name(capture, why_task_track(task)) : _("never ran"));
     why_sheet_add_title(sheet, why_task_name(capture, id), subtitle);
     add_states(sheet, capture, id);
+    why_inspect_slack(sheet, capture, task->slice, slack);
     why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
                                                   "doc.path", _("Find All"), "doc.find-all", NULL});
 

@@ -69,6 +69,11 @@ static void describe_frame(WhySheet *sheet, WhyDocument *document, uint32_t inde
     g_autofree char *title = g_strdup_printf(_("Frame %u"), index);
     g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
     why_sheet_add_title(sheet, title, subject);
+    why_inspect_sentence(sheet, document);
+    why_sheet_add_buttons(
+        sheet, (const char *[]){_("Path"), "doc.path", _("Copy as Text"), "doc.copy-why", NULL});
+    why_inspect_lines(sheet, document);
+    why_sheet_add_heading(sheet, _("Times"));
     add_range(sheet, range);
     add_comparison(sheet, _("Median"), why_frame_duration(frame), series->median);
     if (why_document_get_budget(document) > 0)
@@ -117,7 +122,7 @@ static void describe_leg(WhySheet *sheet, const WhyCapture *capture, const WhyPa
     why_sheet_add_banner(sheet, text);
 }
 
-static void describe_nothing(WhySheet *sheet)
+static void describe_nothing(WhySheet *sheet, WhyDocument *document)
 {
     static const char *const hints[][2] = {
         {N_("Zoom"), N_("W, S or Ctrl+wheel")},
@@ -130,6 +135,7 @@ static void describe_nothing(WhySheet *sheet)
         {N_("Step along it"), N_(", and .")},
         {N_("Frames"), N_("Page Up, Page Down")},
         {N_("Longest frame"), N_("L")},
+        {N_("Its first cause"), N_("Y")},
         {N_("Search"), N_("/ or Ctrl+F")},
         {N_("Back, forward"), N_("Alt+Left, Alt+Right")},
         {N_("Choose a track"), N_("Ctrl+Up, Ctrl+Down")},
@@ -137,6 +143,11 @@ static void describe_nothing(WhySheet *sheet)
     };
     why_sheet_add_title(sheet, _("Nothing Selected"),
                         _("Click a slice or a frame, or drag over a range."));
+    if (why_document_get_frames(document)) {
+        why_sheet_add_heading(sheet, _("The Longest Frame"));
+        why_inspect_sentence(sheet, document);
+        why_sheet_add_buttons(sheet, (const char *[]){_("Go There"), "doc.longest-frame", NULL});
+    }
     why_sheet_add_heading(sheet, _("Keys"));
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
         why_sheet_add_fact(sheet, _(hints[i][0]), _(hints[i][1]));
@@ -146,16 +157,17 @@ GtkWidget *why_inspector_build(WhyDocument *document)
 {
     const WhyCapture *capture = why_document_get_capture(document);
     const WhyViewState *state = why_document_get_state(document);
+    const WhySlack *slack = why_findings_get_slack(why_document_get_findings(document));
     WhySheet sheet = why_sheet_new();
     if (why_document_get_leg(document) != WHY_NONE)
         describe_leg(&sheet, capture, why_document_get_path(document),
                      why_document_get_leg(document));
     if (state->task != WHY_NONE)
-        why_inspect_task(&sheet, capture, state->task);
+        why_inspect_task(&sheet, capture, state->task, slack);
     else if (state->log_line != WHY_NONE)
         describe_log_line(&sheet, capture, &capture->log.at[state->log_line]);
     else if (state->slice != WHY_NONE)
-        why_inspect_slice(&sheet, capture, state->slice);
+        why_inspect_slice(&sheet, capture, state->slice, slack);
     else if (state->sample != WHY_NONE)
         describe_sample(&sheet, capture, state->current, state->sample);
     else if (state->frame != WHY_NONE)
@@ -163,6 +175,6 @@ GtkWidget *why_inspector_build(WhyDocument *document)
     else if (state->has_range)
         describe_range(&sheet, capture, &state->range);
     else if (why_document_get_leg(document) == WHY_NONE)
-        describe_nothing(&sheet);
+        describe_nothing(&sheet, document);
     return GTK_WIDGET(sheet.box);
 }

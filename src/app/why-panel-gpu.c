@@ -10,11 +10,11 @@
 #define INDENT 4
 #define MAX_INDENTED_DEPTH 24
 
-enum { NAME, COUNT, BUSY, OWN_BUSY, WAIT, IDLE, FIRST_FIGURE };
+enum { NAME, COUNT, BUSY, OWN_BUSY, WAIT, IDLE, SLACK, FIRST_FIGURE };
 
-static bool applies(const WhyCapture *capture)
+static bool applies(WhyDocument *document)
 {
-    return capture->queues.len > 0;
+    return why_document_get_capture(document)->queues.len > 0;
 }
 
 /* A GPU lags behind the CPU, so a frame's work is where its turns are, not where the frame is. */
@@ -22,6 +22,7 @@ static void *find(const WhyRequest *request, GCancellable *cancellable, GError *
 {
     const WhyCapture *capture = request->capture;
     g_autoptr(WhyPassTree) tree = why_pass_tree_new();
+    tree->slack = request->slack;
     uint32_t turn_count = 0;
     const WhyGpuTurn *turns =
         request->frame == WHY_NONE
@@ -63,6 +64,8 @@ static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row,
                              [IDLE] = pass->total.time.idle};
     if (column == NAME)
         return dup_name(capture, pass);
+    if (column == SLACK)
+        return why_panel_dup_time(pass->slack);
     if (column >= BUSY && column <= IDLE)
         return why_panel_dup_time(times[column] > 0 ? times[column] : WHY_TIME_NONE);
     const uint64_t figure =
@@ -81,21 +84,23 @@ static void choose(WhyDocument *document, const void *rows, uint32_t row)
 }
 
 static const WhyTableColumn columns[] = {
-    [NAME] = {.title = N_("Queue and Pass"), .width = 22, .is_text = true},
+    [NAME] = {.title = N_("Queue and Pass"), .width = 18, .is_text = true},
     [COUNT] = {.title = N_("Count"), .width = 6},
     [BUSY] = {.title = N_("Busy"), .width = 8},
     [OWN_BUSY] = {.title = N_("Own Busy"), .width = 8},
     [WAIT] = {.title = N_("Wait"), .width = 8},
     [IDLE] = {.title = N_("Idle"), .width = 8},
+    [SLACK] = {.title = N_("Slack"), .width = 8},
     [FIRST_FIGURE + WHY_DRAWS] = {.title = N_("Draws"), .width = 8},
     [FIRST_FIGURE + WHY_DISPATCHES] = {.title = N_("Dispatches"), .width = 8},
-    [FIRST_FIGURE + WHY_PRIMITIVES] = {.title = N_("Primitives"), .width = 12},
-    [FIRST_FIGURE + WHY_VERTICES] = {.title = N_("Vertices"), .width = 12},
+    [FIRST_FIGURE + WHY_PRIMITIVES] = {.title = N_("Primitives"), .width = 10},
+    [FIRST_FIGURE + WHY_VERTICES] = {.title = N_("Vertices"), .width = 10},
 };
 
 const WhyPanelKind why_gpu_panel = {
     .title = N_("GPU"),
     .applies = applies,
+    .inputs = WHY_INPUT_RANGE | WHY_INPUT_SLACK,
     .columns = columns,
     .column_count = G_N_ELEMENTS(columns),
     .sorted_column = WHY_NONE,

@@ -11,15 +11,20 @@
 
 enum { TIME, LEVEL, THREAD, CATEGORY, MESSAGE };
 
-static bool applies(const WhyCapture *capture)
+static bool applies(WhyDocument *document)
 {
-    return capture->log.len > 0;
+    return why_document_get_capture(document)->log.len > 0;
 }
 
 static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
 {
     return why_log_list(request->capture, &request->scope, WHY_LOG_VERBOSE - request->choice,
                         request->text, cancellable, error);
+}
+
+static size_t count(const void *rows)
+{
+    return ((const WhyList *)rows)->items.len;
 }
 
 static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
@@ -43,7 +48,7 @@ static uint32_t locate(WhyDocument *document, const void *rows)
     const WhyCapture *capture = why_document_get_capture(document);
     const WhyViewState *state = why_document_get_state(document);
     const uint32_t *lines = ((const WhyList *)rows)->items.at;
-    const uint32_t len = (uint32_t)why_panel_count_list(rows);
+    const uint32_t len = (uint32_t)count(rows);
     if (len == 0 || (state->slice == WHY_NONE && state->log_line == WHY_NONE))
         return WHY_NONE;
     const uint32_t row =
@@ -68,6 +73,7 @@ static const char *const choices[] = {N_("All levels"), N_("Information and wors
 const WhyPanelKind why_log_panel = {
     .title = N_("Log"),
     .applies = applies,
+    .inputs = WHY_INPUT_RANGE,
     .columns = columns,
     .column_count = G_N_ELEMENTS(columns),
     .sorted_column = WHY_NONE,
@@ -75,7 +81,7 @@ const WhyPanelKind why_log_panel = {
     .filter_hint = N_("Message or category"),
     .find = find,
     .free_rows = (GDestroyNotify)why_list_unref,
-    .count = why_panel_count_list,
+    .count = count,
     .dup_cell = dup_cell,
     .choose = choose,
     .locate = locate,

@@ -18,6 +18,11 @@ typedef struct {
     WhyPathSums sums;
 } Rows;
 
+static bool applies(WhyDocument *document)
+{
+    return why_document_get_path(document) != NULL;
+}
+
 static void free_rows(void *data)
 {
     Rows *rows = data;
@@ -134,7 +139,9 @@ static const char *const choices[] = {[WHY_SUM_BY_NAME] = N_("By name"),
 
 const WhyPanelKind why_path_panel = {
     .title = N_("Path"),
-    .is_of_path = true,
+    .applies = applies,
+    .inputs = WHY_INPUT_PATH,
+    .is_asked_for = true,
     .dup_caption = dup_caption,
     .button = N_("Show Only Tracks on the Path"),
     .action = "doc.path-tracks",

@@ -6,23 +6,49 @@
 
 #include <glib/gi18n-lib.h>
 
-static bool applies(const WhyCapture *capture)
+static bool applies(WhyDocument *document)
 {
-    return capture->tasks.list.len > 0;
+    return why_document_get_capture(document)->tasks.list.len > 0;
+}
+
+typedef struct {
+    WhyList *list;
+    WhySlack *slack;
+} Rows;
+
+static void free_rows(void *data)
+{
+    Rows *rows = data;
+    why_list_unref(rows->list);
+    g_clear_pointer(&rows->slack, why_slack_unref);
+    g_free(rows);
 }
 
 static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyList) list = why_tasks_list(request->capture, &request->scope, request->choice,
                                              request->text, cancellable, error);
-    return list ? why_task_list_sort(request->capture, list, request->column, request->descending,
-                                     cancellable, error)
-                : NULL;
+    WhyList *sorted =
+        list ? why_task_list_sort(request->capture, list, request->column, request->descending,
+                                  request->slack, cancellable, error)
+             : NULL;
+    return sorted
+               ? g_memdup2(&(Rows){sorted, request->slack ? why_slack_ref(request->slack) : NULL},
+                           sizeof(Rows))
+               : NULL;
+}
+
+static size_t count(const void *rows)
+{
+    return ((const Rows *)rows)->list->items.len;
 }
 
 static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
 {
-    const WhyTaskId task = ((const WhyList *)rows)->items.at[row];
+    const WhyTaskId task = ((const Rows *)rows)->list->items.at[row];
+    if (column == WHY_TASK_SLACK)
+        return why_panel_dup_time(why_slack_of_slice(((const Rows *)rows)->slack, capture,
+                                                     why_task(capture, task)->slice));
     const int64_t value = why_task_get_field(capture, task, column);
     if (column == WHY_TASK_NAME)
         return why_text_dup_printable(why_task_name(capture, task), WHY_TEXT_NAME_CHARS);
@@ -37,12 +63,12 @@ static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row,
 
 static void choose(WhyDocument *document, const void *rows, uint32_t row)
 {
-    why_go_to_task(document, ((const WhyList *)rows)->items.at[row]);
+    why_go_to_task(document, ((const Rows *)rows)->list->items.at[row]);
 }
 
 static uint32_t locate(WhyDocument *document, const void *rows)
 {
-    const WhyIndexes *tasks = &((const WhyList *)rows)->items;
+    const WhyIndexes *tasks = &((const Rows *)rows)->list->items;
     const WhyTaskId selected = why_document_get_state(document)->task;
     for (uint32_t row = 0; selected != WHY_NONE && row < tasks->len; row++)
         if (tasks->at[row] == selected)
@@ -51,14 +77,15 @@ static uint32_t locate(WhyDocument *document, const void *rows)
 }
 
 static const WhyTableColumn columns[] = {
-    [WHY_TASK_NAME] = {.title = N_("Name"), .width = 20, .is_text = true},
-    [WHY_TASK_TRACK] = {.title = N_("Ran On"), .width = 14, .is_text = true, .is_narrow = true},
+    [WHY_TASK_NAME] = {.title = N_("Name"), .width = 14, .is_text = true},
+    [WHY_TASK_TRACK] = {.title = N_("Ran On"), .width = 10, .is_text = true, .is_narrow = true},
     [WHY_TASK_LAUNCH] = {.title = N_("Launched"), .width = 13},
     [WHY_TASK_WAITING] = {.title = N_("Prerequisites"), .width = 9, .largest_first = true},
     [WHY_TASK_QUEUED] = {.title = N_("Queued"), .width = 9, .largest_first = true},
     [WHY_TASK_RUNNING] = {.title = N_("Running"), .width = 9, .largest_first = true},
     [WHY_TASK_NESTED] = {.title = N_("Nested"), .width = 9, .largest_first = true},
     [WHY_TASK_TOTAL] = {.title = N_("Total"), .width = 9, .largest_first = true},
+    [WHY_TASK_SLACK] = {.title = N_("Slack"), .width = 9},
 };
 
 static const char *const choices[WHY_TASK_FILTERS + 1] = {
@@ -75,14 +102,15 @@ static const char *const choices[WHY_TASK_FILTERS + 1] = {
 const WhyPanelKind why_task_panel = {
     .title = N_("Tasks"),
     .applies = applies,
+    .inputs = WHY_INPUT_RANGE | WHY_INPUT_SLACK,
     .columns = columns,
     .column_count = G_N_ELEMENTS(columns),
     .sorted_column = WHY_TASK_LAUNCH,
     .choices = choices,
     .filter_hint = N_("Task name or id"),
     .find = find,
-    .free_rows = (GDestroyNotify)why_list_unref,
-    .count = why_panel_count_list,
+    .free_rows = free_rows,
+    .count = count,
     .dup_cell = dup_cell,
     .choose = choose,
     .locate = locate,

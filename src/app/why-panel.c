@@ -12,6 +12,9 @@ struct _WhyPanel {
     GtkDropDown *choices;
     GtkEditable *filter;
     WhyTable *table;
+    GtkBox *body;
+    GtkWidget *side;
+    GtkNotebook *notebook;
 
     WhyDocument *document;
     const WhyPanelKind *kind;
@@ -25,11 +28,6 @@ struct _WhyPanel {
 };
 
 G_DEFINE_FINAL_TYPE(WhyPanel, why_panel, ADW_TYPE_BIN)
-
-size_t why_panel_count_list(const void *rows)
-{
-    return ((const WhyList *)rows)->items.len;
-}
 
 char *why_panel_dup_time(WhyTime time)
 {
@@ -83,6 +81,8 @@ static void on_found(void *owner, void *result, const GError *error)
     why_table_set_len(self->table, 0);
     g_clear_pointer(&self->rows, self->kind->free_rows);
     self->rows = result;
+    if (self->side)
+        self->kind->update_side(self->side, result);
     why_table_set_len(self->table, result ? self->kind->count(result) : 0);
     update_caption(self);
     if (error)
@@ -92,10 +92,12 @@ static void on_found(void *owner, void *result, const GError *error)
 
 static void refresh(WhyPanel *self)
 {
-    self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self)) ||
-                     (self->kind->is_of_path && !why_document_get_path(self->document));
-    if (self->outdated)
+    self->outdated =
+        !gtk_widget_get_mapped(GTK_WIDGET(self)) || !self->kind->applies(self->document);
+    if (self->outdated) {
+        why_work_cancel(&self->finding);
         return;
+    }
     WhyRequest request = why_document_make_request(self->document);
     request.text = gtk_editable_get_text(self->filter);
     request.choice = gtk_drop_down_get_selected(self->choices);
@@ -133,7 +135,54 @@ static void choose(void *owner, uint32_t row)
     self->choosing = false;
 }
 
-GtkWidget *why_panel_new(WhyDocument *document, const WhyPanelKind *kind)
+void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, bool to_front)
+{
+    const int number = gtk_notebook_page_num(notebook, page);
+    if (shown == (bool)gtk_widget_get_visible(page))
+        return;
+    if (!shown && gtk_notebook_get_current_page(notebook) == number)
+        gtk_notebook_set_current_page(notebook, 0);
+    gtk_widget_set_visible(page, shown);
+    if (shown && to_front)
+        gtk_notebook_set_current_page(notebook, number);
+}
+
+static void on_input_changed(WhyPanel *self)
+{
+    refresh(self);
+    why_panel_set_shown(self->notebook, GTK_WIDGET(self), self->kind->applies(self->document),
+                        self->kind->is_asked_for);
+}
+
+static void on_found_unasked(WhyPanel *self, WhyFound found)
+{
+    if (found != WHY_FOUND_EXPLANATION &&
+        self->kind->inputs & (found == WHY_FOUND_SLACK ? WHY_INPUT_SLACK : WHY_INPUT_BREAKDOWN))
+        on_input_changed(self);
+}
+
+static void connect_inputs(WhyPanel *self)
+{
+    static const struct {
+        WhyPanelInputs input;
+        const char *signal;
+    } inputs[] = {{WHY_INPUT_RANGE, "range-changed"},
+                  {WHY_INPUT_PATH, "path-changed"},
+                  {WHY_INPUT_QUESTION, "question-changed"},
+                  {~0U, "frames-changed"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
+        if (self->kind->inputs & inputs[i].input)
+            g_signal_connect_object(self->document, inputs[i].signal, G_CALLBACK(on_input_changed),
+                                    self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(why_document_get_findings(self->document), "changed",
+                            G_CALLBACK(on_found_unasked), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->document, "selection-changed", G_CALLBACK(follow_selection), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
+}
+
+void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
+                   const WhyPanelKind *kind)
 {
     WhyPanel *self = g_object_new(WHY_TYPE_PANEL, NULL);
     const bool sorts = kind->sorted_column != WHY_NONE;
@@ -159,20 +208,23 @@ GtkWidget *why_panel_new(WhyDocument *document, const WhyPanelKind *kind)
                                        _(kind->filter_hint), -1);
     }
 
-    g_signal_connect_object(document, kind->is_of_path ? "path-changed" : "range-changed",
-                            G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "frames-changed", G_CALLBACK(refresh), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "selection-changed", G_CALLBACK(follow_selection), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
-    return GTK_WIDGET(self);
+    if (kind->new_side)
+        gtk_box_append(self->body, self->side = kind->new_side());
+
+    self->notebook = notebook;
+    gtk_widget_set_visible(GTK_WIDGET(self), kind->applies(document));
+    gtk_notebook_insert_page(notebook, GTK_WIDGET(self), gtk_label_new(_(kind->title)), position);
+    connect_inputs(self);
 }
 
 static void why_panel_dispose(GObject *object)
 {
     WhyPanel *self = WHY_PANEL(object);
     why_work_cancel(&self->finding);
+    if (self->document) {
+        g_signal_handlers_disconnect_by_data(self->document, self);
+        g_signal_handlers_disconnect_by_data(why_document_get_findings(self->document), self);
+    }
     adw_bin_set_child(ADW_BIN(self), NULL);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_PANEL);
     G_OBJECT_CLASS(why_panel_parent_class)->dispose(object);
@@ -190,6 +242,7 @@ static void why_panel_class_init(WhyPanelClass *class)
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, button);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, choices);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, filter);
+    gtk_widget_class_bind_template_child(widget_class, WhyPanel, body);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, table);
     gtk_widget_class_bind_template_callback(widget_class, refresh);
 }

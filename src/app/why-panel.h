@@ -8,12 +8,27 @@
 #define WHY_TYPE_PANEL (why_panel_get_type())
 G_DECLARE_FINAL_TYPE(WhyPanel, why_panel, WHY, PANEL, AdwBin)
 
+typedef enum {
+    WHY_INPUT_RANGE = 1 << 0,
+    WHY_INPUT_PATH = 1 << 1,
+    WHY_INPUT_QUESTION = 1 << 2,
+    WHY_INPUT_BREAKDOWN = 1 << 3,
+    WHY_INPUT_SLACK = 1 << 4
+} WhyPanelInputs;
+
 /* All text is translatable. */
 typedef struct {
     const char *title;
-    bool (*applies)(const WhyCapture *capture);
-    /* It lists the path, whatever range is selected. */
-    bool is_of_path;
+    /* Whether there is anything to list. The panel is absent while there is not. */
+    bool (*applies)(WhyDocument *document);
+    /* What its rows depend on, beside the frames. */
+    WhyPanelInputs inputs;
+    /* It comes to the front when it appears. */
+    bool is_asked_for;
+    /* A widget beside the table, and how to give it the rows, which may be NULL. Both may be NULL.
+     */
+    GtkWidget *(*new_side)(void);
+    void (*update_side)(GtkWidget *side, const void *rows);
     /* What stands in place of the range and the number of rows. May be NULL. */
     char *(*dup_caption)(WhyDocument *document, const void *rows);
     /* A button for an action. May be NULL. */
@@ -37,15 +52,19 @@ typedef struct {
     uint32_t (*locate)(WhyDocument *document, const void *rows);
 } WhyPanelKind;
 
+extern const WhyPanelKind why_hitch_panel;
 extern const WhyPanelKind why_path_panel;
+extern const WhyPanelKind why_what_if_panel;
+extern const WhyPanelKind why_diff_panel;
 extern const WhyPanelKind why_task_panel;
 extern const WhyPanelKind why_gpu_panel;
 extern const WhyPanelKind why_log_panel;
 
-GtkWidget *why_panel_new(WhyDocument *document, const WhyPanelKind *kind);
+void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
+                   const WhyPanelKind *kind);
+/* A page that goes gives way to the first. */
+void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, bool to_front);
 
-/* For kinds whose rows are a WhyList. */
-size_t why_panel_count_list(const void *rows);
 /* Empty for WHY_TIME_NONE. */
 char *why_panel_dup_time(WhyTime time);
 /* "Frame 3 (16 ms)", "Selected range (2 ms)" or "Whole capture". */

@@ -98,24 +98,25 @@ static WhySliceId find_evidence(const WhyCapture *capture, const WhyPiece *piece
     return WHY_NONE;
 }
 
-static void go_to(WhyDocument *document, uint32_t index, WhyRange range)
+static void go_to(WhyDocument *document, const WhyPath *path, uint32_t index, WhyRange range)
 {
     const WhyCapture *capture = why_document_get_capture(document);
-    g_autoptr(WhyPath) path = why_path_ref(why_document_get_path(document));
+
     const WhySegment *segment = &path->segments.at[index];
     const WhyPiece *piece = &path->legs.at[segment->leg].piece;
     const bool is_of_task =
         piece->task != WHY_NONE && (piece->off_thread || piece->state == WHY_PATH_RUNNING);
     why_go_to_stretch(document, piece->track, is_of_task ? piece->task : WHY_NONE,
                       find_evidence(capture, piece, segment), range);
-    why_document_set_leg(document, segment->leg);
+    if (path == why_document_get_path(document))
+        why_document_set_leg(document, segment->leg);
 }
 
 void why_go_to_segment(WhyDocument *document, uint32_t segment)
 {
     const WhyPath *path = why_document_get_path(document);
     if (path && segment < path->segments.len)
-        go_to(document, segment, path->segments.at[segment].range);
+        go_to(document, path, segment, path->segments.at[segment].range);
 }
 
 void why_go_to_neighbour_leg(WhyDocument *document, int direction)
@@ -126,5 +127,16 @@ void why_go_to_neighbour_leg(WhyDocument *document, int direction)
                          : direction > 0     ? 0
                                              : (uint32_t)path->legs.len - 1;
     if (leg < path->legs.len)
-        go_to(document, path->legs.at[leg].longest_segment, path->legs.at[leg].piece.range);
+        go_to(document, path, path->legs.at[leg].longest_segment, path->legs.at[leg].piece.range);
+}
+
+void why_go_to_evidence(WhyDocument *document, uint32_t line)
+{
+    const WhyExplanation *explanation =
+        why_findings_get_explanation(why_document_get_findings(document));
+    const uint32_t segment = explanation && line < explanation->lines.len
+                                 ? explanation->lines.at[line].segment
+                                 : WHY_NONE;
+    if (segment != WHY_NONE)
+        go_to(document, explanation->path, segment, explanation->path->segments.at[segment].range);
 }

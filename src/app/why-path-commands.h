@@ -10,3 +10,5 @@ void why_show_only_path_tracks(WhyDocument *document);
 void why_go_to_segment(WhyDocument *document, uint32_t segment);
 /* -1 for the previous and 1 for the next. */
 void why_go_to_neighbour_leg(WhyDocument *document, int direction);
+/* To the longest stretch behind a line of the selected frame's explanation. */
+void why_go_to_evidence(WhyDocument *document, uint32_t line);

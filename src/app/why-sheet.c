@@ -122,6 +122,27 @@ void why_sheet_add_link(WhySheet *sheet, const char *title, const char *subtitle
     append(sheet, button);
 }
 
+WhySheet why_sheet_add_details(WhySheet *sheet, bool open)
+{
+    GtkWidget *link = g_object_ref(gtk_widget_get_last_child(GTK_WIDGET(sheet->box)));
+    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 6);
+    GtkWidget *details = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+    GtkWidget *expander = g_object_new(GTK_TYPE_EXPANDER, "expanded", open, "valign",
+                                       GTK_ALIGN_START, "tooltip-text", _("Details"), NULL);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(expander), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Details"), -1);
+    gtk_widget_add_css_class(details, "sheet-details");
+    g_object_bind_property(expander, "expanded", details, "visible", G_BINDING_SYNC_CREATE);
+
+    gtk_box_remove(sheet->box, link);
+    gtk_box_append(GTK_BOX(row), expander);
+    gtk_box_append(GTK_BOX(row), link);
+    g_object_unref(link);
+    append(sheet, row);
+    append(sheet, details);
+    return (WhySheet){.box = GTK_BOX(details)};
+}
+
 typedef struct {
     WhySheet sheet;
     uint32_t shown;

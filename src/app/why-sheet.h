@@ -23,6 +23,8 @@ void why_sheet_add_fact(WhySheet *sheet, const char *key, const char *value);
 /* A row that activates an action. `subtitle` may be NULL. Takes a floating `target`. */
 void why_sheet_add_link(WhySheet *sheet, const char *title, const char *subtitle,
                         const char *figure, const char *action, GVariant *target);
+/* Makes the link added last open into a sheet of its own, which this returns. */
+WhySheet why_sheet_add_details(WhySheet *sheet, bool open);
 /* A list of any length, of which a button shows more. It keeps a copy of `data`. */
 typedef void (*WhySheetItem)(WhySheet *sheet, uint32_t index, const void *data);
 void why_sheet_add_list(WhySheet *sheet, const char *heading, uint32_t len, WhySheetItem add_item,

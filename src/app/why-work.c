@@ -32,6 +32,11 @@ static void free_job(void *data)
     g_clear_pointer(&job->request.list, why_list_unref);
     g_clear_pointer(&job->request.stats, why_stats_unref);
     g_clear_pointer(&job->request.path, why_path_unref);
+    g_clear_pointer(&job->request.breakdown, why_breakdown_unref);
+    g_clear_pointer(&job->request.slack, why_slack_unref);
+    g_free((char *)job->request.scaled_name);
+    g_clear_pointer(&job->request.old_capture, why_capture_unref);
+    g_clear_pointer(&job->request.old_frames, why_shared_frames_unref);
     g_clear_pointer(&job->request.frames, why_shared_frames_unref);
     g_free(job);
 }
@@ -65,13 +70,17 @@ void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *
     *slot = g_cancellable_new();
     Job *job = g_new(Job, 1);
     *job = (Job){*work, *request, slot};
-    why_capture_ref(request->capture);
     job->request.scope = why_scope_copy(&request->scope);
     job->request.text = g_strdup(request->text);
-    job->request.list = request->list ? why_list_ref(request->list) : NULL;
-    job->request.stats = request->stats ? why_stats_ref(request->stats) : NULL;
-    job->request.path = request->path ? why_path_ref(request->path) : NULL;
-    job->request.frames = request->frames ? g_atomic_rc_box_acquire(request->frames) : NULL;
+    job->request.scaled_name = g_strdup(request->scaled_name);
+    /* All of these are counted boxes. */
+    const void *const shared[] = {request->capture, request->list,        request->stats,
+                                  request->path,    request->breakdown,   request->slack,
+                                  request->frames,  request->old_capture, request->old_frames};
+    for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+        if (shared[i])
+            (void)g_atomic_rc_box_acquire((void *)shared[i]);
+
     g_autoptr(GTask) task = g_task_new(NULL, *slot, on_job_done, owner);
     g_task_set_task_data(task, job, free_job);
     g_task_run_in_thread(task, run_job);

@@ -1,8 +1,8 @@
 /* Runs an analysis off the main loop. A new one in the same slot cancels the one before it. */
 #pragma once
 
-#include "why-frames.h"
-#include "why-path.h"
+#include "why-breakdown.h"
+#include "why-slack.h"
 #include "why-stats.h"
 
 /* A frame series that threads can share. */
@@ -24,6 +24,14 @@ typedef struct {
     WhyStats *stats;
     WhyPath *path;
     WhySubject subject;
+    WhyBreakdown *breakdown;
+    WhySlack *slack;
+    WhyTime budget;
+    /* The name that a what-if scales, or NULL. */
+    const char *scaled_name;
+    /* What is compared with. */
+    const WhyCapture *old_capture;
+    WhySharedFrames *old_frames;
     WhySharedFrames *frames;
     /* The selected one of them, or WHY_NONE. */
     uint32_t frame;

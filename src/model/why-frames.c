@@ -141,25 +141,24 @@ uint32_t why_frame_series_find(const WhyFrameSeries *series, WhyTime time)
     return after > 0 ? after - 1 : WHY_NONE;
 }
 
-bool why_frame_series_list_typical(WhyMemory *memory, const WhyFrameSeries *series, uint32_t limit,
-                                   WhyIndexes *typical)
+bool why_frame_series_sample(WhyMemory *memory, const WhyFrameSeries *series, uint32_t dropped,
+                             uint32_t limit, WhyIndexes *sample)
 {
-    const uint32_t dropped = series->len / 4;
     const uint32_t kept = series->len - 2 * dropped;
     const uint32_t len = MIN(kept, limit);
     WhyKeyed *by_duration = why_memory_array(memory, WhyKeyed, series->len);
     WhyKeyed *by_time = why_memory_array(memory, WhyKeyed, len);
-    if (!by_duration || !by_time || !why_column_reserve(memory, typical, series->len))
+    if (!by_duration || !by_time || !why_column_reserve(memory, sample, series->len))
         return false;
 
     for (uint32_t i = 0; i < series->len; i++)
         by_duration[i] = (WhyKeyed){why_frame_duration(&series->frames[i]), i};
-    if (!why_sort_keyed(memory, by_duration, series->len, typical->at))
+    if (!why_sort_keyed(memory, by_duration, series->len, sample->at))
         return false;
     for (uint64_t i = 0; i < len; i++) {
-        const uint32_t frame = typical->at[dropped + (2 * i + 1) * kept / len / 2];
+        const uint32_t frame = sample->at[dropped + (2 * i + 1) * kept / len / 2];
         by_time[i] = (WhyKeyed){frame, frame};
     }
-    typical->len = len;
-    return why_sort_keyed(memory, by_time, len, typical->at);
+    sample->len = len;
+    return why_sort_keyed(memory, by_time, len, sample->at);
 }

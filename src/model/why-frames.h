@@ -31,10 +31,17 @@ bool why_frame_series_from_name(WhyMemory *memory, const WhyCapture *capture, co
 /* The last frame that starts at or before `time`, or WHY_NONE. */
 uint32_t why_frame_series_find(const WhyFrameSeries *series, WhyTime time);
 
-/* The typical frames: the middle half by duration, a quarter being dropped at each end. At most
- * `limit` of them are listed, evenly spread over their durations, in time order. */
-bool why_frame_series_list_typical(WhyMemory *memory, const WhyFrameSeries *series, uint32_t limit,
-                                   WhyIndexes *typical);
+/* Lists at most `limit` frames in time order, evenly spread over the durations of all but the
+ * `dropped` shortest and as many longest. */
+bool why_frame_series_sample(WhyMemory *memory, const WhyFrameSeries *series, uint32_t dropped,
+                             uint32_t limit, WhyIndexes *sample);
+
+/* The typical frames are the middle half by duration. */
+static inline bool why_frame_series_list_typical(WhyMemory *memory, const WhyFrameSeries *series,
+                                                 uint32_t limit, WhyIndexes *typical)
+{
+    return why_frame_series_sample(memory, series, series->len / 4, limit, typical);
+}
 
 static inline WhyTime why_frame_duration(const WhyFrame *frame)
 {

@@ -1,0 +1,118 @@
+#include "why-panel.h"
+
+#include "why-distribution-view.h"
+#include "why-navigation.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+enum { NAME, VERDICT, OLD, NEW, CHANGE, PATH_CHANGE };
+
+static bool applies(WhyDocument *document)
+{
+    return why_document_get_baseline(document) != NULL;
+}
+
+typedef struct {
+    WhyDiff *diff;
+    /* Only to tell whether the rows are of the present baseline. */
+    const WhyCapture *old_capture;
+} Rows;
+
+static void free_rows(void *data)
+{
+    why_diff_free(((Rows *)data)->diff);
+    g_free(data);
+}
+
+static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    const WhyCapture *const captures[WHY_SIDES] = {request->old_capture, request->capture};
+    const WhyFrameSeries *const series[WHY_SIDES] = {
+        request->old_frames ? &request->old_frames->series : NULL,
+        request->frames ? &request->frames->series : NULL};
+    WhyDiff *diff = why_diff_new(captures, series, cancellable, error);
+    return diff ? g_memdup2(&(Rows){diff, request->old_capture}, sizeof(Rows)) : NULL;
+}
+
+static size_t count(const void *rows)
+{
+    return ((const Rows *)rows)->diff->changes.len;
+}
+
+static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+{
+    const WhyChange *change = &((const Rows *)rows)->diff->changes.at[row];
+    const WhyCost *old = &change->costs[WHY_OLD];
+    const WhyCost *new = &change->costs[WHY_NEW];
+    switch (column) {
+    case NAME:
+        return why_text_dup_printable(change->name, WHY_TEXT_NAME_CHARS);
+    case VERDICT:
+        return g_strdup(why_verdict_get_title(change->verdict));
+    case CHANGE:
+        return g_strdup(why_time_signed(new->time - old->time).text);
+    case PATH_CHANGE:
+        return g_strdup(
+            old->on_path == WHY_TIME_NONE ? "" : why_time_signed(new->on_path - old->on_path).text);
+    default:
+        return why_panel_dup_time(column == OLD ? old->time : new->time);
+    }
+}
+
+static char *dup_caption(WhyDocument *document, const void *rows)
+{
+    return why_diff_dup_sentence(((const Rows *)rows)->diff);
+}
+
+/* Both windows go there. */
+static void choose(WhyDocument *document, const void *data, uint32_t row)
+{
+    const Rows *rows = data;
+    WhyDocument *const documents[WHY_SIDES] = {why_document_get_baseline(document), document};
+    if (!documents[WHY_OLD] || why_document_get_capture(documents[WHY_OLD]) != rows->old_capture)
+        return;
+    for (WhySide side = 0; side < WHY_SIDES; side++) {
+        const WhySliceId example = rows->diff->changes.at[row].costs[side].example;
+        if (example < why_document_get_capture(documents[side])->slices.len)
+            why_go_to_slice(documents[side], example);
+        else
+            why_document_notice(documents[side],
+                                _("Nothing of that name runs in this capture’s typical frames"));
+    }
+}
+
+static void update_side(GtkWidget *side, const void *rows)
+{
+    why_distribution_view_set(WHY_DISTRIBUTION_VIEW(side),
+                              rows ? ((const Rows *)rows)->diff->frames : NULL);
+}
+
+static const WhyTableColumn columns[] = {
+    [NAME] = {.title = N_("Name"), .width = 16, .is_text = true},
+    [VERDICT] = {.title = N_("Verdict"), .width = 18, .is_text = true, .is_narrow = true},
+    [OLD] = {.title = N_("Old"), .width = 8},
+    [NEW] = {.title = N_("New"), .width = 8},
+    [CHANGE] = {.title = N_("Change"), .width = 9},
+    [PATH_CHANGE] = {.title = N_("On the Path"), .width = 9},
+};
+
+const WhyPanelKind why_diff_panel = {
+    .title = N_("Comparison"),
+    .applies = applies,
+    .inputs = WHY_INPUT_QUESTION,
+    .is_asked_for = true,
+    .dup_caption = dup_caption,
+    .button = N_("Show the Old Capture"),
+    .action = "win.show-baseline",
+    .new_side = why_distribution_view_new,
+    .update_side = update_side,
+    .columns = columns,
+    .column_count = G_N_ELEMENTS(columns),
+    .sorted_column = WHY_NONE,
+    .find = find,
+    .free_rows = free_rows,
+    .count = count,
+    .dup_cell = dup_cell,
+    .choose = choose,
+};
