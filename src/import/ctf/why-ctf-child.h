@@ -1,0 +1,28 @@
+/* Runs the decoder process and cuts its output into records. */
+#pragma once
+
+#include "why-ctf-record.h"
+
+typedef struct WhyCtfChild WhyCtfChild;
+
+typedef struct {
+    WhyCtfHeader header;
+    /* What follows the header, until the next call. */
+    const uint8_t *next;
+    const uint8_t *end;
+} WhyCtfRecord;
+
+/* NULL, with the reason, if this build or installation cannot decode CTF. */
+char *why_ctf_dup_decoder_path(GError **error);
+
+/* `command` ends in NULL. A child that writes nothing for `patience` is given up. */
+WhyCtfChild *why_ctf_child_new(const char *const *command, WhyTime patience,
+                               GCancellable *cancellable, GError **error);
+/* Kills and reaps it. */
+void why_ctf_child_free(WhyCtfChild *child);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfChild, why_ctf_child_free)
+
+/* False when cancelled, and when the child has ended, stalled or written something else. */
+bool why_ctf_child_next(WhyCtfChild *child, WhyCtfRecord *record);
+/* Why there was no next record, or why the last was of no use, as a clause. */
+char *why_ctf_child_dup_fate(WhyCtfChild *child);

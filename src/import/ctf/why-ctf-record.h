@@ -1,0 +1,90 @@
+/* What the decoder process writes to its standard output: records in the machine's byte order.
+ * Each is a header, the body that its type names, then texts that end in NUL. */
+#pragma once
+
+#include "why-sched-builder.h"
+
+/* Changes with anything in this file, and with the enums of why-sched-builder.h. */
+#define WHY_CTF_PROTOCOL 0x57435401
+#define WHY_CTF_MAX_RECORD UINT16_MAX
+
+typedef enum __attribute__((packed)) {
+    /* Comes first. `number` is WHY_CTF_PROTOCOL. */
+    WHY_CTF_HELLO,
+    /* Work on a trace begins. `number` says which of the arguments. */
+    WHY_CTF_TRACE,
+    /* Before a trace's events: `number` has WhyCtfOrigin's flags. Text: the host's name. */
+    WHY_CTF_ORIGIN,
+    /* Defines the next event class; they count from 0. Text: its name. */
+    WHY_CTF_CLASS,
+    /* An event of class `number` of which only the time is used. */
+    WHY_CTF_PASSED,
+    /* Body: WhyCtfSched. Texts: WhySchedEvent's `name` and `current_name`. */
+    WHY_CTF_SCHED,
+    /* A program's event of class `number`. Body: WhyCtfThread. Texts: the thread's name, then a key
+     * and a value for each field. A value begins with a WhyCtfValueMark. */
+    WHY_CTF_INSTANT,
+    /* Body: WhyCtfThread. */
+    WHY_CTF_PROCESS,
+    /* Body: WhyCtfGap. It ends at the header's time, if there is one. */
+    WHY_CTF_GAP,
+    /* The rest of this trace is lost. `number` is a WhyCtfFailure. Text: the library's cause. */
+    WHY_CTF_FAILURE,
+    /* Comes last. */
+    WHY_CTF_END,
+} WhyCtfType;
+
+typedef struct {
+    WhyTime time;
+    uint32_t number;
+    /* Of the whole record. */
+    uint16_t size;
+    WhyCtfType type;
+    uint8_t padding;
+} WhyCtfHeader;
+
+typedef enum {
+    WHY_CTF_FROM_KERNEL = 1 << 0,
+    WHY_CTF_UNIX_CLOCK = 1 << 1,
+} WhyCtfOrigin;
+
+/* WhySchedEvent's fields. */
+typedef struct {
+    int32_t cpu;
+    int32_t current;
+    int32_t tid;
+    int32_t number;
+    uint32_t seq;
+    uint32_t ack_seq;
+    uint32_t flags;
+    WhySchedKind kind;
+    WhySchedContext context;
+    /* Not a bool, as any byte may arrive. */
+    uint8_t is_tcp;
+    uint8_t padding;
+} WhyCtfSched;
+
+/* Either may be WHY_SCHED_NOBODY. */
+typedef struct {
+    int32_t tid;
+    int32_t pid;
+} WhyCtfThread;
+
+typedef enum { WHY_CTF_NUMBER_MARK = '#', WHY_CTF_STRING_MARK = '"' } WhyCtfValueMark;
+
+/* What the tracer discarded. */
+typedef struct {
+    uint64_t events;
+    uint64_t packets;
+    int32_t cpu;
+    uint32_t padding;
+} WhyCtfGap;
+
+typedef enum {
+    WHY_CTF_NO_PLUGINS,
+    WHY_CTF_BAD_METADATA,
+    WHY_CTF_BAD_STREAMS,
+    WHY_CTF_BAD_TIME,
+    WHY_CTF_NO_CLOCK,
+    WHY_CTF_FAILURES,
+} WhyCtfFailure;

@@ -1,0 +1,169 @@
+#include "why-ctf-traces.h"
+
+#include "why-error.h"
+
+#include <glib/gi18n-lib.h>
+#include <string.h>
+
+/* Of those that are no traces. It keeps a search of the home folder short. */
+#define MAX_FOLDERS 2000
+#define TEXT_METADATA_MARK "/* CTF 1"
+#define ATTRIBUTES                                                                                 \
+    G_FILE_ATTRIBUTE_STANDARD_NAME "," G_FILE_ATTRIBUTE_STANDARD_TYPE                              \
+                                   "," G_FILE_ATTRIBUTE_STANDARD_SIZE "," G_FILE_ATTRIBUTE_ID_FILE
+
+WhyCtfFile why_ctf_recognize(const uint8_t *head, size_t len)
+{
+    static const uint32_t magics[] = {[WHY_CTF_FILE_METADATA] = 0x75d11d57,
+                                      [WHY_CTF_FILE_STREAM] = 0xc1fc1fc1,
+                                      [WHY_CTF_FILE_INDEX] = 0xc1f1dcc1};
+    if (len < strlen(TEXT_METADATA_MARK))
+        return WHY_CTF_FILE_OTHER;
+    if (memcmp(head, TEXT_METADATA_MARK, strlen(TEXT_METADATA_MARK)) == 0)
+        return WHY_CTF_FILE_METADATA;
+    uint32_t magic;
+    memcpy(&magic, head, sizeof magic);
+    for (WhyCtfFile file = WHY_CTF_FILE_METADATA; file <= WHY_CTF_FILE_INDEX; file++)
+        if (magic == magics[file] || GUINT32_SWAP_LE_BE(magic) == magics[file])
+            return file;
+    return WHY_CTF_FILE_OTHER;
+}
+
+static void free_trace(void *data)
+{
+    WhyCtfTrace *trace = data;
+    g_free(trace->path);
+    g_free(trace->name);
+    g_free(trace);
+}
+
+GPtrArray *why_ctf_traces_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_trace);
+}
+
+void why_ctf_traces_add(GPtrArray *traces, const char *path, const char *name, uint64_t bytes)
+{
+    const WhyCtfTrace trace = {g_strdup(path), g_utf8_make_valid(name, -1), bytes};
+    g_ptr_array_add(traces, g_memdup2(&trace, sizeof trace));
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(const WhyCtfTrace *const *)a)->name, (*(const WhyCtfTrace *const *)b)->name);
+}
+
+void why_ctf_traces_sort(GPtrArray *traces)
+{
+    g_ptr_array_sort(traces, compare_names);
+}
+
+typedef struct {
+    /* What the names of traces count from. */
+    GFile *top;
+    GPtrArray *traces;
+    /* Every folder found so far, in the order of their visits. */
+    GPtrArray *folders;
+    /* Their ids, as links may lead in circles. */
+    GHashTable *seen;
+    GCancellable *cancellable;
+} Search;
+
+static char *dup_name(const Search *search, GFile *folder)
+{
+    char *name = g_file_get_relative_path(search->top, folder);
+    return name ? name : g_file_get_basename(folder);
+}
+
+static bool is_ctf_file(GFile *folder, GFileInfo *info, GCancellable *cancellable)
+{
+    g_autoptr(GFile) file = g_file_get_child(folder, g_file_info_get_name(info));
+    g_autoptr(GFileInputStream) stream = g_file_read(file, cancellable, NULL);
+    uint8_t head[sizeof TEXT_METADATA_MARK];
+    size_t len = 0;
+    if (stream)
+        g_input_stream_read_all(G_INPUT_STREAM(stream), head, sizeof head, &len, cancellable, NULL);
+    return why_ctf_recognize(head, len) != WHY_CTF_FILE_OTHER;
+}
+
+/* Other programs have files named "metadata" too. One with a damaged start still counts when a
+ * stream lies beside it, so that the damage is reported. */
+static bool take_trace(Search *search, GFile *folder, const GPtrArray *files)
+{
+    bool has_metadata = false;
+    uint64_t bytes = 0;
+    for (unsigned i = 0; i < files->len; i++) {
+        has_metadata |= g_str_equal(g_file_info_get_name(files->pdata[i]), WHY_CTF_METADATA_NAME);
+        bytes += g_file_info_get_size(files->pdata[i]);
+    }
+    for (unsigned i = 0; has_metadata && i < files->len; i++) {
+        if (is_ctf_file(folder, files->pdata[i], search->cancellable)) {
+            g_autofree char *name = dup_name(search, folder);
+            why_ctf_traces_add(search->traces, g_file_peek_path(folder), name, bytes);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool visit(Search *search, GFile *folder, GError **error)
+{
+    g_autoptr(GFileEnumerator) children = g_file_enumerate_children(
+        folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, search->cancellable, error);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_object_unref);
+    g_autoptr(GPtrArray) below = g_ptr_array_new_with_free_func(g_object_unref);
+    for (;;) {
+        GFileInfo *info;
+        if (!children ||
+            !g_file_enumerator_iterate(children, &info, NULL, search->cancellable, error))
+            return false;
+        if (!info)
+            break;
+        const char *id = g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE);
+        if (g_file_info_get_name(info)[0] == '.')
+            continue;
+        if (g_file_info_get_file_type(info) == G_FILE_TYPE_REGULAR)
+            g_ptr_array_add(files, g_object_ref(info));
+        else if (g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY &&
+                 (!id || g_hash_table_add(search->seen, g_strdup(id))))
+            g_ptr_array_add(below, g_file_enumerator_get_child(children, info));
+    }
+    if (!take_trace(search, folder, files))
+        g_ptr_array_extend_and_steal(search->folders, g_steal_pointer(&below));
+    return true;
+}
+
+static GPtrArray *refuse(GError **error, const char *message)
+{
+    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE, message);
+    return NULL;
+}
+
+GPtrArray *why_ctf_find_traces(GFile *folder, WhyReport *report, GCancellable *cancellable,
+                               GError **error)
+{
+    if (!g_file_peek_path(folder))
+        return refuse(error, _("This is a folder. It is not on this computer, so copy it here."));
+    g_autoptr(GPtrArray) traces = why_ctf_traces_new();
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_object_unref);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Search search = {folder, traces, folders, seen, cancellable};
+    if (!visit(&search, folder, error))
+        return NULL;
+    for (unsigned i = 0; i < folders->len; i++) {
+        if (i - traces->len >= MAX_FOLDERS)
+            return refuse(error, _("This is a folder. It holds too many others to be searched for "
+                                   "CTF traces, so choose one further down."));
+        g_autoptr(GError) failure = NULL;
+        if (visit(&search, folders->pdata[i], &failure))
+            continue;
+        if (g_cancellable_set_error_if_cancelled(cancellable, error))
+            return NULL;
+        why_report_add(report, WHY_PROBLEM_UNREAD_FOLDER, 1, failure->message);
+    }
+    if (traces->len == 0)
+        return refuse(error, _("This is a folder. It holds no CTF trace, so choose a capture file "
+                               "inside it."));
+    why_ctf_traces_sort(traces);
+    return g_steal_pointer(&traces);
+}

@@ -1,0 +1,35 @@
+/* Tells CTF's files apart, and finds the traces in a folder. */
+#pragma once
+
+#include "why-report.h"
+
+#include <gio/gio.h>
+
+#define WHY_CTF_METADATA_NAME "metadata"
+
+typedef enum {
+    WHY_CTF_FILE_OTHER,
+    WHY_CTF_FILE_METADATA,
+    WHY_CTF_FILE_STREAM,
+    /* LTTng's list of a stream's packets, which the library can do without. */
+    WHY_CTF_FILE_INDEX,
+} WhyCtfFile;
+
+WhyCtfFile why_ctf_recognize(const uint8_t *head, size_t len);
+
+/* A folder with a metadata file. */
+typedef struct {
+    char *path;
+    /* For messages. */
+    char *name;
+    uint64_t bytes;
+} WhyCtfTrace;
+
+/* An empty list of WhyCtfTrace. */
+GPtrArray *why_ctf_traces_new(void);
+void why_ctf_traces_add(GPtrArray *traces, const char *path, const char *name, uint64_t bytes);
+void why_ctf_traces_sort(GPtrArray *traces);
+
+/* The folder itself or those below it, at least one. Folders that cannot be read are reported. */
+GPtrArray *why_ctf_find_traces(GFile *folder, WhyReport *report, GCancellable *cancellable,
+                               GError **error);

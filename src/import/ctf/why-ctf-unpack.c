@@ -1,0 +1,198 @@
+#include "why-ctf-unpack.h"
+
+#include "why-error.h"
+
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <sys/statvfs.h>
+
+#define MAX_FILES 65536
+#define CHUNK_SIZE ((size_t)256 << 10)
+
+typedef struct {
+    char *path;
+    /* In the archive. */
+    char *name;
+    uint64_t bytes;
+    unsigned files;
+    bool has_metadata;
+} Folder;
+
+struct WhyCtfUnpacker {
+    WhyReport *report;
+    GCancellable *cancellable;
+    uint64_t limit;
+    uint64_t bytes;
+    /* NULL until there is something to write. */
+    char *root;
+    /* Paths, in the order of their making. */
+    GPtrArray *made;
+    GPtrArray *folders;
+    GHashTable *folder_of_name;
+    bool has_trace;
+};
+
+static void free_folder(void *data)
+{
+    Folder *folder = data;
+    g_free(folder->name);
+    g_free(folder);
+}
+
+WhyCtfUnpacker *why_ctf_unpacker_new(uint64_t limit, WhyReport *report, GCancellable *cancellable)
+{
+    WhyCtfUnpacker *unpacker = g_new0(WhyCtfUnpacker, 1);
+    unpacker->report = report;
+    unpacker->cancellable = cancellable;
+    unpacker->limit = limit;
+    unpacker->made = g_ptr_array_new_with_free_func(g_free);
+    unpacker->folders = g_ptr_array_new_with_free_func(free_folder);
+    unpacker->folder_of_name = g_hash_table_new(g_str_hash, g_str_equal);
+    return unpacker;
+}
+
+void why_ctf_unpacker_free(WhyCtfUnpacker *unpacker)
+{
+    for (unsigned i = unpacker->made->len; i > 0; i--)
+        (void)g_remove(unpacker->made->pdata[i - 1]);
+    g_hash_table_unref(unpacker->folder_of_name);
+    g_ptr_array_unref(unpacker->folders);
+    g_ptr_array_unref(unpacker->made);
+    g_free(unpacker);
+}
+
+static WhyCtfFile recognize_member(WhyStream *stream)
+{
+    size_t len;
+    const uint8_t *head = why_stream_peek(stream, &len);
+    const char *member = why_stream_get_member(stream);
+    if (!member)
+        return WHY_CTF_FILE_OTHER;
+    const WhyCtfFile file = why_ctf_recognize(head, len);
+    g_autofree char *name = g_path_get_basename(member);
+    /* The library passes over hidden files, and knows the metadata by its name alone. */
+    if (name[0] == '.' || name[0] == G_DIR_SEPARATOR ||
+        (file == WHY_CTF_FILE_METADATA) != g_str_equal(name, WHY_CTF_METADATA_NAME))
+        return WHY_CTF_FILE_OTHER;
+    return file;
+}
+
+bool why_ctf_is_member(WhyStream *stream)
+{
+    return recognize_member(stream) != WHY_CTF_FILE_OTHER;
+}
+
+static bool make_root(WhyCtfUnpacker *unpacker, GError **error)
+{
+    unpacker->root = g_dir_make_tmp("whylate-ctf-XXXXXX", error);
+    if (!unpacker->root)
+        return false;
+    g_ptr_array_add(unpacker->made, unpacker->root);
+    struct statvfs disk;
+    if (unpacker->limit == 0)
+        unpacker->limit = statvfs(unpacker->root, &disk) == 0 && disk.f_blocks > 0
+                              ? (uint64_t)disk.f_bavail * disk.f_frsize / 2
+                              : UINT32_MAX;
+    return true;
+}
+
+/* Folders get numbers for names, so the archive has no say in where anything goes. */
+static Folder *get_folder(WhyCtfUnpacker *unpacker, const char *member, GError **error)
+{
+    g_autofree char *name = g_path_get_dirname(member);
+    Folder *folder = g_hash_table_lookup(unpacker->folder_of_name, name);
+    if (folder || (!unpacker->root && !make_root(unpacker, error)))
+        return folder;
+    char *path = g_strdup_printf("%s/%u", unpacker->root, unpacker->folders->len);
+    g_ptr_array_add(unpacker->made, path);
+    g_autoptr(GFile) made = g_file_new_for_path(path);
+    if (!g_file_make_directory(made, NULL, error))
+        return NULL;
+    folder = g_new0(Folder, 1);
+    folder->path = path;
+    folder->name = g_steal_pointer(&name);
+    g_ptr_array_add(unpacker->folders, folder);
+    g_hash_table_insert(unpacker->folder_of_name, folder->name, folder);
+    return folder;
+}
+
+static bool refuse_size(const WhyCtfUnpacker *unpacker, GError **error)
+{
+    g_autofree char *size = g_format_size(unpacker->limit);
+    g_set_error(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
+                _("It is more than %s or %d files. Unpack it yourself and open the folder."), size,
+                MAX_FILES);
+    return false;
+}
+
+static bool copy_member(WhyCtfUnpacker *unpacker, Folder *folder, WhyStream *stream,
+                        GOutputStream *output, GError **error)
+{
+    g_autofree uint8_t *chunk = g_malloc(CHUNK_SIZE);
+    for (size_t len; (len = why_stream_read(stream, chunk, CHUNK_SIZE)) > 0;) {
+        folder->bytes += len;
+        unpacker->bytes += len;
+        if (unpacker->bytes > unpacker->limit)
+            return refuse_size(unpacker, error);
+        if (!g_output_stream_write_all(output, chunk, len, NULL, unpacker->cancellable, error))
+            return false;
+    }
+    return g_output_stream_close(output, NULL, error);
+}
+
+static bool unpack_member(WhyCtfUnpacker *unpacker, WhyStream *stream, GError **error)
+{
+    const char *member = why_stream_get_member(stream);
+    Folder *folder = get_folder(unpacker, member, error);
+    if (!folder)
+        return false;
+    if (unpacker->made->len > MAX_FILES)
+        return refuse_size(unpacker, error);
+    g_autofree char *name = g_path_get_basename(member);
+    g_autoptr(GFile) file = g_file_new_build_filename(folder->path, name, NULL);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GFileOutputStream) output =
+        g_file_create(file, G_FILE_CREATE_PRIVATE, NULL, &failure);
+    if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_EXISTS) ||
+        g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_FILENAME_TOO_LONG)) {
+        why_report_add(unpacker->report, WHY_PROBLEM_UNREAD_MEMBER, 1, member);
+        return true;
+    }
+    if (!output) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    g_ptr_array_add(unpacker->made, g_file_get_path(file));
+    folder->files++;
+    folder->has_metadata |= g_str_equal(name, WHY_CTF_METADATA_NAME);
+    unpacker->has_trace |= folder->has_metadata;
+    return copy_member(unpacker, folder, stream, G_OUTPUT_STREAM(output), error);
+}
+
+bool why_ctf_unpacker_add(WhyCtfUnpacker *unpacker, WhyStream *stream, GError **error)
+{
+    if (recognize_member(stream) == WHY_CTF_FILE_INDEX || unpack_member(unpacker, stream, error))
+        return true;
+    g_prefix_error(error, _("The CTF trace could not be unpacked in %s: "), g_get_tmp_dir());
+    return false;
+}
+
+bool why_ctf_unpacker_has_trace(const WhyCtfUnpacker *unpacker)
+{
+    return unpacker->has_trace;
+}
+
+GPtrArray *why_ctf_unpacker_finish(WhyCtfUnpacker *unpacker, bool wanted)
+{
+    GPtrArray *traces = why_ctf_traces_new();
+    for (unsigned i = 0; i < unpacker->folders->len; i++) {
+        const Folder *folder = unpacker->folders->pdata[i];
+        if (wanted && folder->has_metadata)
+            why_ctf_traces_add(traces, folder->path, folder->name, folder->bytes);
+        else if (folder->files > 0)
+            why_report_add(unpacker->report, WHY_PROBLEM_UNREAD_MEMBER, folder->files,
+                           folder->name);
+    }
+    why_ctf_traces_sort(traces);
+    return traces;
+}
