@@ -11,11 +11,23 @@ resource_path = '/' + app_id.replace('.', '/')
 cc = meson.get_compiler('c')
 gnome = import('gnome')
 
+babeltrace_dep = dependency('babeltrace2', include_type: 'system', required: get_option('ctf'))
+ctf_decoder_name = 'whylate-ctf-decoder'
+# A relative path, so that an installation still finds its decoder after a move.
+prefix_from_bin = '.'
+foreach step : get_option('bindir').split('/')
+  prefix_from_bin = prefix_from_bin / '..'
+endforeach
+
 config = configuration_data()
 config.set_quoted('WHY_APP_ID', app_id)
 config.set_quoted('WHY_RESOURCE_PATH', resource_path)
 config.set_quoted('WHY_VERSION', meson.project_version())
 config.set_quoted('WHY_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set10('WHY_HAVE_CTF', babeltrace_dep.found())
+config.set_quoted('WHY_CTF_DECODER', ctf_decoder_name)
+config.set_quoted('WHY_LIBEXEC_DIR', get_option('prefix') / get_option('libexecdir'))
+config.set_quoted('WHY_LIBEXEC_FROM_BIN', prefix_from_bin / get_option('libexecdir'))
 configure_file(output: 'why-config.h', configuration: config)
 config_dep = declare_dependency(include_directories: '.')
 

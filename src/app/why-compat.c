@@ -56,6 +56,21 @@ void why_choose_capture(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFi
         g_object_new(GTK_TYPE_FILE_DIALOG, "title", _("Open a Capture"), "filters", filters, NULL);
     gtk_file_dialog_open(dialog, parent, NULL, on_opened, new_choice(parent, chosen));
 }
+
+static void on_folder_selected(GObject *dialog, GAsyncResult *result, void *choice)
+{
+    g_autoptr(GFile) folder =
+        gtk_file_dialog_select_folder_finish(GTK_FILE_DIALOG(dialog), result, NULL);
+    finish_choice(choice, folder);
+}
+
+void why_choose_folder(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
+{
+    g_autoptr(GtkFileDialog) dialog =
+        g_object_new(GTK_TYPE_FILE_DIALOG, "title", _("Open a CTF Trace’s Folder"), NULL);
+    gtk_file_dialog_select_folder(dialog, parent, NULL, on_folder_selected,
+                                  new_choice(parent, chosen));
+}
 #else
 static void on_response(GtkFileChooser *dialog, int response, Choice *choice)
 {
@@ -63,6 +78,13 @@ static void on_response(GtkFileChooser *dialog, int response, Choice *choice)
         response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(dialog) : NULL;
     finish_choice(choice, file);
     g_object_unref(dialog);
+}
+
+static void show_chooser(GtkFileChooserNative *dialog, Choice *choice)
+{
+    g_signal_connect(dialog, "response", G_CALLBACK(on_response), choice);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }
 
 void why_choose_capture(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
@@ -74,9 +96,14 @@ void why_choose_capture(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFi
         g_autoptr(GtkFileFilter) filter = g_list_model_get_item(filters, i);
         gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(dialog), filter);
     }
-    g_signal_connect(dialog, "response", G_CALLBACK(on_response), new_choice(parent, chosen));
-    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+    show_chooser(dialog, new_choice(parent, chosen));
+}
+
+void why_choose_folder(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
+{
+    show_chooser(gtk_file_chooser_native_new(_("Open a CTF Trace’s Folder"), parent,
+                                             GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, NULL),
+                 new_choice(parent, chosen));
 }
 #endif
 

@@ -5,5 +5,6 @@
 
 /* Calls `chosen` with the file, unless the user cancels. */
 void why_choose_capture(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file));
+void why_choose_folder(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file));
 void why_align_last_heading_right(GtkColumnView *view);
 void why_scroll_to_row(GtkColumnView *view, unsigned row);

@@ -159,6 +159,11 @@ static void open_activated(GtkWidget *widget, const char *action, GVariant *para
     why_choose_capture(GTK_WINDOW(widget), on_chosen);
 }
 
+static void open_folder_activated(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    why_choose_folder(GTK_WINDOW(widget), on_chosen);
+}
+
 static void cancel_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     stop_loading(WHY_WINDOW(widget));
@@ -186,6 +191,9 @@ static void why_window_class_init(WhyWindowClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = why_window_dispose;
     gtk_widget_class_install_action(widget_class, "win.open", NULL, open_activated);
+    gtk_widget_class_install_action(widget_class, "win.open-folder", NULL, open_folder_activated);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_o, GDK_CONTROL_MASK | GDK_SHIFT_MASK,
+                                        "win.open-folder", NULL);
     gtk_widget_class_install_action(widget_class, "win.cancel", NULL, cancel_activated);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "win.cancel", NULL);
     gtk_widget_class_set_template_from_resource(widget_class, WHY_RESOURCE_PATH "/why-window.ui");

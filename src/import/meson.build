@@ -1,3 +1,8 @@
+ctf_decoder = []
+if babeltrace_dep.found()
+  subdir('ctf/decoder')
+endif
+
 import_lib = static_library('why-import',
   'why-async-tracker.c', 'why-blocks.c', 'why-builder.c', 'why-builder-finish.c',
   'why-convention.c', 'why-edge-index.c', 'why-flow-binding.c', 'why-flow-tracker.c',
@@ -8,7 +13,11 @@ import_lib = static_library('why-import',
   'chrome/why-chrome-commit.c', 'chrome/why-chrome-document.c', 'chrome/why-chrome-event.c',
   'chrome/why-chrome-frames.c', 'chrome/why-chrome-list.c', 'chrome/why-kineto-frames.c',
   'chrome/why-kineto-gpu.c',
+  'ctf/why-ctf-child.c', 'ctf/why-ctf-commit.c', 'ctf/why-ctf-read.c', 'ctf/why-ctf-traces.c',
+  'ctf/why-ctf-unpack.c',
   c_args: strict_args,
-  dependencies: model_dep,
+  dependencies: [config_dep, model_dep],
+  # Whatever loads captures runs the decoder, so building the one builds the other.
+  link_depends: ctf_decoder,
 )
 import_dep = declare_dependency(link_with: import_lib, include_directories: '.', dependencies: model_dep)

@@ -1,5 +1,7 @@
 #include "why-load.h"
 
+#include "ctf/why-ctf-unpack.h"
+#include "ctf/why-ctf.h"
 #include "why-error.h"
 #include "why-formats.h"
 #include "why-text.h"
@@ -9,21 +11,10 @@
 /* Small enough to stay in a core's cache with what is parsed from it. */
 #define DEFAULT_BLOCK_SIZE ((size_t)256 << 10)
 
-static GInputStream *open_input(const WhyInput *input, WhyProgress *progress,
-                                GCancellable *cancellable, GError **error)
+static GInputStream *open_input(const WhyInput *input, GCancellable *cancellable, GError **error)
 {
     if (input->stream)
         return g_object_ref(input->stream);
-    g_autoptr(GFileInfo) info = g_file_query_info(
-        input->file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
-        G_FILE_QUERY_INFO_NONE, cancellable, NULL);
-    if (info && g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY) {
-        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
-                            _("This is a folder. Choose a capture file inside it."));
-        return NULL;
-    }
-    if (info && progress)
-        progress->bytes_total += g_file_info_get_size(info);
     GInputStream *stream = G_INPUT_STREAM(g_file_read(input->file, cancellable, error));
     if (error && g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)) {
         g_clear_error(error);
@@ -49,12 +40,27 @@ static char *report_damage(WhyReport *report, const WhyStream *stream)
     return why_report_dup_message(report, problems[damage]);
 }
 
+/* Gives the error to a reader that failed without one. */
+static bool explain_failure(WhyBuilder *builder, GError **error)
+{
+    if (!*error)
+        why_memory_explain_failure(why_builder_get_memory(builder),
+                                   why_builder_get_cancellable(builder), error);
+    return false;
+}
+
 /* Reads the file, or the archive's current member, as a new source. */
 static bool read_content(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
                          const WhyLoadOptions *options, GError **error)
 {
     size_t len;
     const uint8_t *head = why_stream_peek(stream, &len);
+    if (why_ctf_recognize(head, len) != WHY_CTF_FILE_OTHER) {
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
+                            _("The file is one part of a CTF trace. Open the trace’s folder, or an "
+                              "archive of it."));
+        return false;
+    }
     const WhyFormat *format = why_format_detect(head, len, error);
     if (!format)
         return false;
@@ -64,22 +70,42 @@ static bool read_content(WhyBuilder *builder, const WhyInput *input, WhyStream *
             return true;
         why_builder_drop_source(builder);
     }
-    if (!*error)
-        why_memory_explain_failure(why_builder_get_memory(builder),
-                                   why_builder_get_cancellable(builder), error);
-    return false;
+    return explain_failure(builder, error);
 }
 
-/* Of an archive, the first member that is a capture is read. */
+/* An empty member is no loss; LTTng leaves such files for streams without events. */
+static void pass_over_member(WhyReport *report, WhyStream *stream, GError **refusal)
+{
+    if (!why_stream_get_member(stream))
+        return;
+    g_autofree char *member =
+        why_text_dup_printable(why_stream_get_member(stream), WHY_TEXT_NAME_CHARS);
+    g_prefix_error(refusal, "%s: ", member);
+    size_t len;
+    why_stream_peek(stream, &len);
+    if (len > 0)
+        why_report_add(report, WHY_PROBLEM_UNREAD_MEMBER, 1, member);
+}
+
+/* Of an archive, the first member that is a capture is read. If that is a CTF trace's metadata, all
+ * of the archive's CTF traces are. */
 static bool read_stream(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
                         const WhyLoadOptions *options, GError **error)
 {
     WhyReport *report = why_builder_get_report(builder);
+    g_autoptr(WhyCtfUnpacker) unpacker =
+        why_ctf_unpacker_new(options->unpack_limit, report, why_builder_get_cancellable(builder));
     g_autoptr(GError) refusal = NULL;
     bool found = false;
     do {
         g_autoptr(GError) failure = NULL;
-        if (!found && read_content(builder, input, stream, options, &failure)) {
+        if (!found && why_ctf_is_member(stream)) {
+            if (!why_ctf_unpacker_add(unpacker, stream, error))
+                return false;
+            continue;
+        }
+        if (!found && !why_ctf_unpacker_has_trace(unpacker) &&
+            read_content(builder, input, stream, options, &failure)) {
             found = true;
             continue;
         }
@@ -87,33 +113,71 @@ static bool read_stream(WhyBuilder *builder, const WhyInput *input, WhyStream *s
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;
         }
-        if (why_stream_get_member(stream)) {
-            g_autofree char *member =
-                why_text_dup_printable(why_stream_get_member(stream), WHY_TEXT_NAME_CHARS);
-            g_prefix_error(&failure, "%s: ", member);
-            why_report_add(report, WHY_PROBLEM_UNREAD_MEMBER, 1, member);
-        }
+        pass_over_member(report, stream, &failure);
         if (!refusal)
             refusal = g_steal_pointer(&failure);
     } while (why_stream_next_member(stream));
 
     g_autofree char *damage = report_damage(report, stream);
+    g_autoptr(GPtrArray) traces = why_ctf_unpacker_finish(unpacker);
+    if (traces->len > 0) {
+        g_clear_error(&refusal);
+        found = why_ctf_read(builder, input, traces, options, &refusal);
+        if (!found && !refusal)
+            return explain_failure(builder, error);
+    }
     if (!found && damage)
         g_set_error(error, WHY_ERROR, WHY_ERROR_UNREADABLE, _("No event could be read: %s."),
                     damage);
-    else if (!found)
+    else if (!found && refusal)
         g_propagate_error(error, g_steal_pointer(&refusal));
+    else if (!found)
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
+                            _("The archive holds parts of a CTF trace, but not its “metadata”."));
     return found;
+}
+
+static bool read_folder(WhyBuilder *builder, const WhyInput *input, GFile *folder,
+                        const WhyLoadOptions *options, GError **error)
+{
+    g_autoptr(GPtrArray) traces = why_ctf_find_traces(folder, why_builder_get_report(builder),
+                                                      why_builder_get_cancellable(builder), error);
+    return (traces && why_ctf_read(builder, input, traces, options, error)) ||
+           explain_failure(builder, error);
+}
+
+/* A CTF trace's metadata stands for its folder. */
+static bool is_ctf_metadata(const WhyInput *input, WhyStream *stream)
+{
+    g_autofree char *name = input->file ? g_file_get_basename(input->file) : NULL;
+    size_t len;
+    const uint8_t *head = why_stream_peek(stream, &len);
+    return g_strcmp0(name, WHY_CTF_METADATA_NAME) == 0 &&
+           why_ctf_recognize(head, len) == WHY_CTF_FILE_METADATA;
 }
 
 static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoadOptions *options,
                        GError **error)
 {
     GCancellable *cancellable = why_builder_get_cancellable(builder);
-    g_autoptr(GInputStream) opened = open_input(input, options->progress, cancellable, error);
+    g_autoptr(GFileInfo) info =
+        input->stream
+            ? NULL
+            : g_file_query_info(input->file,
+                                G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
+                                G_FILE_QUERY_INFO_NONE, cancellable, NULL);
+    if (info && g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY)
+        return read_folder(builder, input, input->file, options, error);
+    g_autoptr(GInputStream) opened = open_input(input, cancellable, error);
     if (!opened)
         return false;
     g_autoptr(WhyStream) stream = why_stream_new(opened, options->progress, cancellable);
+    if (is_ctf_metadata(input, stream)) {
+        g_autoptr(GFile) folder = g_file_get_parent(input->file);
+        return read_folder(builder, input, folder, options, error);
+    }
+    if (info && options->progress)
+        options->progress->bytes_total += g_file_info_get_size(info);
     return read_stream(builder, input, stream, options, error);
 }
 

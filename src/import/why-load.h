@@ -5,7 +5,7 @@
 #include "why-stream.h"
 
 typedef struct {
-    /* One of these. */
+    /* One of these. The file may be a folder of CTF traces. */
     GFile *file;
     GInputStream *stream;
     /* For messages. */
@@ -14,13 +14,17 @@ typedef struct {
     WhyTime offset;
 } WhyInput;
 
-/* Zeroes are the defaults. The result does not depend on the last two. */
+/* Zeroes are the defaults. The result does not depend on `block_size` or `kernels`. */
 typedef struct {
     WhyProgress *progress;
     size_t memory_budget;
     size_t block_size;
     /* Which of the scanner's instruction sets, counted from the fastest. */
     unsigned kernels;
+    /* The program that decodes CTF, how long it may be silent, and the most bytes to unpack. */
+    const char *ctf_decoder;
+    WhyTime ctf_patience;
+    uint64_t unpack_limit;
 } WhyLoadOptions;
 
 /* Builds one capture from a list of sources. `options` may be NULL. Errors name the input. */

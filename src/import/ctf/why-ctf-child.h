@@ -12,6 +12,27 @@ typedef struct {
     const uint8_t *end;
 } WhyCtfRecord;
 
+/* False if the record is too short. */
+static inline bool why_ctf_take_body(WhyCtfRecord *record, void *body, size_t size)
+{
+    if ((size_t)(record->end - record->next) < size)
+        return false;
+    memcpy(body, record->next, size);
+    record->next += size;
+    return true;
+}
+
+/* Any bytes up to a NUL. NULL if the record has no more. */
+static inline const char *why_ctf_take_text(WhyCtfRecord *record)
+{
+    const char *text = (const char *)record->next;
+    const uint8_t *nul = memchr(text, '\0', record->end - record->next);
+    if (!nul)
+        return NULL;
+    record->next = nul + 1;
+    return text;
+}
+
 /* NULL, with the reason, if this build or installation cannot decode CTF. */
 char *why_ctf_dup_decoder_path(GError **error);
 

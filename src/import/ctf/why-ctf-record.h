@@ -11,8 +11,10 @@
 typedef enum __attribute__((packed)) {
     /* Comes first. `number` is WHY_CTF_PROTOCOL. */
     WHY_CTF_HELLO,
-    /* Work on a trace begins. `number` says which of the arguments. */
-    WHY_CTF_TRACE,
+    /* `number` says which of the arguments is to blame for what goes wrong next. */
+    WHY_CTF_LOOKING_AT,
+    /* Likewise, and it will not come up again. The parts of one trace follow each other at once. */
+    WHY_CTF_DECODING,
     /* Before a trace's events: `number` has WhyCtfOrigin's flags. Text: the host's name. */
     WHY_CTF_ORIGIN,
     /* Defines the next event class; they count from 0. Text: its name. */

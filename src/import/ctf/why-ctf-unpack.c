@@ -182,12 +182,12 @@ bool why_ctf_unpacker_has_trace(const WhyCtfUnpacker *unpacker)
     return unpacker->has_trace;
 }
 
-GPtrArray *why_ctf_unpacker_finish(WhyCtfUnpacker *unpacker, bool wanted)
+GPtrArray *why_ctf_unpacker_finish(WhyCtfUnpacker *unpacker)
 {
     GPtrArray *traces = why_ctf_traces_new();
     for (unsigned i = 0; i < unpacker->folders->len; i++) {
         const Folder *folder = unpacker->folders->pdata[i];
-        if (wanted && folder->has_metadata)
+        if (folder->has_metadata)
             why_ctf_traces_add(traces, folder->path, folder->name, folder->bytes);
         else if (folder->files > 0)
             why_report_add(unpacker->report, WHY_PROBLEM_UNREAD_MEMBER, folder->files,

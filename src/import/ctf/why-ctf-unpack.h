@@ -17,5 +17,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfUnpacker, why_ctf_unpacker_free)
 bool why_ctf_is_member(WhyStream *stream);
 bool why_ctf_unpacker_add(WhyCtfUnpacker *unpacker, WhyStream *stream, GError **error);
 bool why_ctf_unpacker_has_trace(const WhyCtfUnpacker *unpacker);
-/* The traces, if they are `wanted`. Every other file that was added is reported as unread. */
-GPtrArray *why_ctf_unpacker_finish(WhyCtfUnpacker *unpacker, bool wanted);
+/* The traces. Files with no metadata beside them are reported as unread. */
+GPtrArray *why_ctf_unpacker_finish(WhyCtfUnpacker *unpacker);

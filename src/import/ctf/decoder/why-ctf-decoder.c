@@ -21,7 +21,7 @@ typedef struct {
 
 /* The folders that hold the parts of one trace; a rotated LTTng session has several. */
 typedef struct {
-    uint32_t first_argument;
+    GArray *arguments;
     bt_value *parameters;
     bt_value *folders;
 } Trace;
@@ -109,16 +109,19 @@ static char *dup_identity(const Plugins *plugins, const char *folder)
 
 static void free_trace(void *data)
 {
-    bt_value_put_ref(((Trace *)data)->parameters);
-    g_free(data);
+    Trace *trace = data;
+    g_array_unref(trace->arguments);
+    bt_value_put_ref(trace->parameters);
+    g_free(trace);
 }
 
 static GPtrArray *gather_traces(const Plugins *plugins, char *const *folders, uint32_t count)
 {
     GPtrArray *traces = g_ptr_array_new_with_free_func(free_trace);
-    g_autoptr(GHashTable) by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_identity =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t i = 0; i < count; i++) {
-        why_ctf_record_write(WHY_CTF_TRACE, i, 0, NULL);
+        why_ctf_record_write(WHY_CTF_LOOKING_AT, i, 0, NULL);
         /* Asking parses the metadata once more, which a lone folder can do without. */
         char *identity = count > 1 ? dup_identity(plugins, folders[i]) : g_strdup("");
         if (!identity) {
@@ -128,12 +131,13 @@ static GPtrArray *gather_traces(const Plugins *plugins, char *const *folders, ui
         Trace *trace = g_hash_table_lookup(by_identity, identity);
         if (!trace) {
             trace = g_new0(Trace, 1);
-            trace->first_argument = i;
+            trace->arguments = g_array_new(FALSE, FALSE, sizeof i);
             trace->parameters = bt_value_map_create();
             bt_value_map_insert_empty_array_entry(trace->parameters, "inputs", &trace->folders);
             g_ptr_array_add(traces, trace);
         }
         g_hash_table_insert(by_identity, identity, trace);
+        g_array_append_val(trace->arguments, i);
         bt_value_array_append_string_element(trace->folders, folders[i]);
     }
     return traces;
@@ -172,7 +176,9 @@ static void decode(const Plugins *plugins, char *const *folders, uint32_t count)
     g_autoptr(GPtrArray) traces = gather_traces(plugins, folders, count);
     for (unsigned i = 0; i < traces->len; i++) {
         const Trace *trace = traces->pdata[i];
-        why_ctf_record_write(WHY_CTF_TRACE, trace->first_argument, 0, NULL);
+        for (unsigned part = trace->arguments->len; part-- > 0;)
+            why_ctf_record_write(WHY_CTF_DECODING, g_array_index(trace->arguments, uint32_t, part),
+                                 0, NULL);
         bt_graph *graph = bt_graph_create(0);
         if (!graph || !run_graph(graph, plugins, trace))
             write_failure(WHY_CTF_BAD_STREAMS, true);

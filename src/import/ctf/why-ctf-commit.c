@@ -1,0 +1,326 @@
+#include "why-ctf-commit.h"
+
+#include "why-map.h"
+#include "why-sort.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+    WhyStr name;
+    uint64_t passed;
+} Name;
+
+struct WhyCtfCommit {
+    WhyBuilder *builder;
+    WhyMemory *memory;
+    const WhyInput *input;
+    uint64_t events;
+    /* Of the trace being read. Its source is settled at its first event. */
+    WhyCtfOrigin origin;
+    WhyStr host;
+    bool settled;
+    /* Of the current source; WHY_NONE before the first. */
+    WhyStr source_host;
+    bool source_has_kernel;
+    /* Classes of several traces can share a name. */
+    WhyIndexes name_of_class;
+    WhyMap name_numbers;
+    WHY_COLUMN(Name) names;
+    WhyBytes args;
+    WhyStringCache cache;
+};
+
+WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input)
+{
+    WhyCtfCommit *commit = g_new0(WhyCtfCommit, 1);
+    commit->builder = builder;
+    commit->memory = why_builder_get_memory(builder);
+    commit->input = input;
+    commit->source_host = WHY_NONE;
+    return commit;
+}
+
+void why_ctf_commit_free(WhyCtfCommit *commit)
+{
+    why_column_clear(commit->memory, &commit->name_of_class);
+    why_column_clear(commit->memory, &commit->names);
+    why_column_clear(commit->memory, &commit->args);
+    why_memory_release(commit->memory, commit->name_numbers.entries);
+    g_free(commit);
+}
+
+void why_ctf_commit_restart(WhyCtfCommit *commit)
+{
+    commit->name_of_class.len = 0;
+}
+
+uint64_t why_ctf_commit_count_events(const WhyCtfCommit *commit)
+{
+    return commit->events;
+}
+
+static WhyCtfOutcome outcome(bool had_memory)
+{
+    return had_memory ? WHY_CTF_TAKEN : WHY_CTF_NO_MEMORY;
+}
+
+/* The kernel cuts names at 15 bytes, also in the middle of a character. */
+static WhyStr intern(WhyCtfCommit *commit, const char *text)
+{
+    if (!*text)
+        return WHY_STR_EMPTY;
+    g_autofree char *repaired =
+        g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    if (repaired)
+        text = repaired;
+    return why_strings_add_cached(why_builder_get_strings(commit->builder), &commit->cache, text,
+                                  strlen(text));
+}
+
+/* A host's programs share its kernel's thread ids. Another host or recording has its own. */
+static bool settle_source(WhyCtfCommit *commit)
+{
+    const bool from_kernel = commit->origin & WHY_CTF_FROM_KERNEL;
+    if (commit->host != commit->source_host || (from_kernel && commit->source_has_kernel)) {
+        if (!why_builder_begin_source(commit->builder, commit->input->name, "ctf",
+                                      commit->input->offset, NULL))
+            return false;
+        if (commit->origin & WHY_CTF_UNIX_CLOCK)
+            why_builder_set_clock_base(commit->builder, 0);
+        commit->source_host = commit->host;
+        commit->source_has_kernel = false;
+    }
+    commit->source_has_kernel |= from_kernel;
+    commit->settled = true;
+    return true;
+}
+
+static WhyCtfOutcome take_origin(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    const char *host = why_ctf_take_text(record);
+    if (!host)
+        return WHY_CTF_NONSENSE;
+    commit->origin = record->header.number;
+    commit->host = intern(commit, host);
+    commit->settled = false;
+    return outcome(commit->host != WHY_NONE);
+}
+
+static WhyCtfOutcome take_class(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    const char *text = why_ctf_take_text(record);
+    if (!text)
+        return WHY_CTF_NONSENSE;
+    const WhyStr name = intern(commit, text);
+    const uint32_t number =
+        name == WHY_NONE ? WHY_NONE : why_map_number(commit->memory, &commit->name_numbers, name);
+    return outcome(number != WHY_NONE &&
+                   (number < commit->names.len ||
+                    why_column_push(commit->memory, &commit->names, (Name){name, 0})) &&
+                   why_column_push(commit->memory, &commit->name_of_class, number));
+}
+
+static Name *name_of(const WhyCtfCommit *commit, const WhyCtfRecord *record)
+{
+    return &commit->names.at[commit->name_of_class.at[record->header.number]];
+}
+
+static int32_t id_or_nobody(int32_t id)
+{
+    return MAX(id, WHY_SCHED_NOBODY);
+}
+
+static WhyCtfOutcome take_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    WhyCtfSched body;
+    if (!why_ctf_take_body(record, &body, sizeof body))
+        return WHY_CTF_NONSENSE;
+    const char *name = why_ctf_take_text(record);
+    const char *current_name = why_ctf_take_text(record);
+    if (!current_name || body.kind > WHY_SCHED_RECEIVE || body.context > WHY_CONTEXT_PACKET)
+        return WHY_CTF_NONSENSE;
+    WhySchedEvent event = {.time = record->header.time,
+                           .cpu = id_or_nobody(body.cpu),
+                           .current = id_or_nobody(body.current),
+                           .kind = body.kind,
+                           .context = body.context};
+    if (body.kind == WHY_SCHED_SEND || body.kind == WHY_SCHED_RECEIVE) {
+        event.is_tcp = body.is_tcp;
+        event.tcp.seq = body.seq;
+        event.tcp.ack_seq = body.ack_seq;
+        event.tcp.flags = body.flags;
+    } else {
+        event.tid = id_or_nobody(body.tid);
+        event.number = body.number;
+        event.name = intern(commit, name);
+        event.current_name = intern(commit, current_name);
+        if (event.name == WHY_NONE || event.current_name == WHY_NONE)
+            return WHY_CTF_NO_MEMORY;
+    }
+    return outcome(why_builder_add_sched_event(commit->builder, &event));
+}
+
+static bool put_field(WhyCtfCommit *commit, const char *key_text, const char *value)
+{
+    const WhyStr key = intern(commit, key_text);
+    const bool is_number = *value++ == WHY_CTF_NUMBER_MARK;
+    const bool negative = *value == '-';
+    guint64 magnitude;
+    if (is_number &&
+        g_ascii_string_to_unsigned(value + negative, 10, 0, G_MAXUINT64, &magnitude, NULL))
+        return why_args_put_number(commit->memory, &commit->args, key,
+                                   negative ? WHY_ARG_NEGATIVE_INTEGER : WHY_ARG_INTEGER,
+                                   magnitude);
+    /* Infinities and NaN are kept as strings, as JSON has no such numbers. */
+    const bool is_decimal =
+        is_number && g_ascii_isdigit(value[negative]) && !value[strspn(value, "0123456789.e+-")];
+    g_autofree char *text = g_utf8_make_valid(value, -1);
+    return why_args_put_text(commit->memory, &commit->args, key,
+                             is_decimal ? WHY_ARG_DECIMAL : WHY_ARG_STRING, text, strlen(text));
+}
+
+static WhyCtfOutcome take_fields(WhyCtfCommit *commit, WhyCtfRecord *record, WhyArgsRef *args)
+{
+    WhyBytes *list = &commit->args;
+    list->len = 0;
+    for (const char *key; (key = why_ctf_take_text(record));) {
+        const char *value = why_ctf_take_text(record);
+        if (!value || !*value)
+            return WHY_CTF_NONSENSE;
+        if (!put_field(commit, key, value))
+            return WHY_CTF_NO_MEMORY;
+    }
+    if (list->len > 0 && !why_args_put(commit->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
+        return WHY_CTF_NO_MEMORY;
+    *args = why_builder_args(commit->builder, list->at, list->len);
+    return outcome(*args != WHY_NONE);
+}
+
+static WhyId id_of(int32_t number)
+{
+    return number < 0 ? (WhyId){0, WHY_ID_ABSENT} : (WhyId){number, WHY_ID_DECIMAL};
+}
+
+static WhyCtfOutcome take_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    WhyBuilder *builder = commit->builder;
+    WhyCtfThread thread;
+    const char *thread_text =
+        why_ctf_take_body(record, &thread, sizeof thread) ? why_ctf_take_text(record) : NULL;
+    WhyEvent event = {.time = record->header.time};
+    const WhyCtfOutcome fields =
+        thread_text ? take_fields(commit, record, &event.args) : WHY_CTF_NONSENSE;
+    if (fields != WHY_CTF_TAKEN)
+        return fields;
+
+    const WhyGroupId process =
+        why_builder_process(builder, id_of(thread.pid < 0 ? thread.tid : thread.pid));
+    const WhyStr thread_name = intern(commit, thread_text);
+    event.thread = why_builder_thread(builder, process, id_of(thread.tid));
+    event.label =
+        why_builder_label(builder, name_of(commit, record)->name, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    if (event.thread == WHY_NONE || thread_name == WHY_NONE)
+        return WHY_CTF_NO_MEMORY;
+    if (thread_name != WHY_STR_EMPTY)
+        why_builder_name_thread(builder, event.thread, thread_name);
+    if (thread.tid > 0 && thread.pid > 0 &&
+        !why_builder_set_process_of_tid(builder, thread.tid, thread.pid))
+        return WHY_CTF_NO_MEMORY;
+    return outcome(why_builder_add_instant(builder, &event,
+                                           thread.tid < 0 ? WHY_SCOPE_PROCESS : WHY_SCOPE_THREAD));
+}
+
+static WhyCtfOutcome take_event(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    if (record->header.number >= commit->name_of_class.len)
+        return WHY_CTF_NONSENSE;
+    if (!commit->settled && !settle_source(commit))
+        return WHY_CTF_NO_MEMORY;
+    if (!why_builder_cover(commit->builder, record->header.time, 0))
+        return WHY_CTF_NONSENSE;
+    commit->events++;
+    if (record->header.type == WHY_CTF_SCHED)
+        return take_sched(commit, record);
+    if (record->header.type == WHY_CTF_INSTANT)
+        return take_instant(commit, record);
+    name_of(commit, record)->passed++;
+    return WHY_CTF_TAKEN;
+}
+
+static WhyCtfOutcome take_process(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    WhyCtfThread thread;
+    if (!why_ctf_take_body(record, &thread, sizeof thread) || thread.tid <= 0 || thread.pid <= 0)
+        return WHY_CTF_NONSENSE;
+    return outcome((commit->settled || settle_source(commit)) &&
+                   why_builder_set_process_of_tid(commit->builder, thread.tid, thread.pid));
+}
+
+static WhyCtfOutcome take_gap(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    WhyCtfGap gap;
+    if (!why_ctf_take_body(record, &gap, sizeof gap))
+        return WHY_CTF_NONSENSE;
+    WhyReport *report = why_builder_get_report(commit->builder);
+    g_autofree char *place = gap.cpu < 0 ? NULL : g_strdup_printf(_("CPU %d"), gap.cpu);
+    /* A damaged counter can wrap around, and must not take the sum with it. */
+    if (gap.events > 0)
+        why_report_add(report, WHY_PROBLEM_DISCARDED_EVENTS, MIN(gap.events, UINT32_MAX), place);
+    if (gap.packets > 0)
+        why_report_add(report, WHY_PROBLEM_DISCARDED_PACKETS, MIN(gap.packets, UINT32_MAX), place);
+
+    const WhySchedEvent lost = {.time = record->header.time,
+                                .cpu = id_or_nobody(gap.cpu),
+                                .current = WHY_SCHED_NOBODY,
+                                .kind = WHY_SCHED_LOST,
+                                .tid = WHY_SCHED_NOBODY};
+    /* Before the first event there is no state for a gap to spoil. */
+    if (!commit->settled || !(commit->origin & WHY_CTF_FROM_KERNEL) || lost.time == WHY_TIME_NONE ||
+        !why_builder_cover(commit->builder, lost.time, 0))
+        return WHY_CTF_TAKEN;
+    return outcome(why_builder_add_sched_event(commit->builder, &lost));
+}
+
+WhyCtfOutcome why_ctf_commit_record(WhyCtfCommit *commit, WhyCtfRecord *record)
+{
+    switch (record->header.type) {
+    case WHY_CTF_PASSED:
+    case WHY_CTF_SCHED:
+    case WHY_CTF_INSTANT:
+        return take_event(commit, record);
+    case WHY_CTF_ORIGIN:
+        return take_origin(commit, record);
+    case WHY_CTF_CLASS:
+        return take_class(commit, record);
+    case WHY_CTF_PROCESS:
+        return take_process(commit, record);
+    case WHY_CTF_GAP:
+        return take_gap(commit, record);
+    default:
+        return WHY_CTF_NONSENSE;
+    }
+}
+
+static bool passed_more(const Name *a, const Name *b, const void *context)
+{
+    return a->passed > b->passed;
+}
+
+WHY_DEFINE_SORT(sort_names, Name, passed_more)
+
+bool why_ctf_commit_finish(WhyCtfCommit *commit)
+{
+    if (!sort_names(commit->memory, commit->names.at, commit->names.len, NULL))
+        return false;
+    const WhyStrings *strings = why_builder_get_strings(commit->builder);
+    for (size_t i = 0; i < commit->names.len && commit->names.at[i].passed > 0; i++) {
+        const Name *name = &commit->names.at[i];
+        /* Translators: the name of an event, and how many there are. */
+        g_autofree char *place = g_strdup_printf(_("%s (%s)"), why_strings_get(strings, name->name),
+                                                 why_text_count(name->passed).text);
+        why_report_add(why_builder_get_report(commit->builder), WHY_PROBLEM_UNREAD_KERNEL_EVENT,
+                       name->passed, place);
+    }
+    return true;
+}
