@@ -19,3 +19,11 @@ benchmark('emit',
   timeout: 300,
   verbose: true,
 )
+if babeltrace_dep.found()
+  benchmark('ctf',
+    executable('bench-ctf', 'bench-ctf.c', dependencies: base_dep),
+    args: cli,
+    timeout: 600,
+    verbose: true,
+  )
+endif

@@ -31,6 +31,13 @@ foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage'
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
+foreach name : ['ctf', 'ctf-damage']
+  test(name,
+    executable('test-' + name, 'test-' + name + '.c', 'support/why-ctf-sim.c',
+               dependencies: [support_dep, config_dep]),
+    env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+endforeach
+
 # The implementation is compiled as C++ too, once to record and once disabled.
 emit_programs = [example_game]
 if add_languages('cpp', native: false, required: get_option('tests'))

@@ -23,6 +23,8 @@ struct WhyCtfCommit {
     /* Of the current source; WHY_NONE before the first. */
     WhyStr source_host;
     bool source_has_kernel;
+    /* The last event of a kernel trace that is still open, or WHY_TIME_NONE. */
+    WhyTime kernel_end;
     /* Classes of several traces can share a name. */
     WhyIndexes name_of_class;
     WhyMap name_numbers;
@@ -38,6 +40,7 @@ WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input)
     commit->memory = why_builder_get_memory(builder);
     commit->input = input;
     commit->source_host = WHY_NONE;
+    commit->kernel_end = WHY_TIME_NONE;
     return commit;
 }
 
@@ -96,6 +99,14 @@ static bool settle_source(WhyCtfCommit *commit)
     return true;
 }
 
+/* Threads keep their states up to the last event, whatever its kind. */
+static bool close_trace(WhyCtfCommit *commit)
+{
+    const WhyTime end = commit->kernel_end;
+    commit->kernel_end = WHY_TIME_NONE;
+    return end == WHY_TIME_NONE || why_builder_end_sched_trace(commit->builder, end);
+}
+
 static WhyCtfOutcome take_origin(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     const char *host = why_ctf_take_text(record);
@@ -104,7 +115,7 @@ static WhyCtfOutcome take_origin(WhyCtfCommit *commit, WhyCtfRecord *record)
     commit->origin = record->header.number;
     commit->host = intern(commit, host);
     commit->settled = false;
-    return outcome(commit->host != WHY_NONE);
+    return outcome(commit->host != WHY_NONE && close_trace(commit));
 }
 
 static WhyCtfOutcome take_class(WhyCtfCommit *commit, WhyCtfRecord *record)
@@ -138,13 +149,15 @@ static WhyCtfOutcome take_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
         return WHY_CTF_NONSENSE;
     const char *name = why_ctf_take_text(record);
     const char *current_name = why_ctf_take_text(record);
-    if (!current_name || body.kind > WHY_SCHED_RECEIVE || body.context > WHY_CONTEXT_PACKET)
+    if (!current_name || body.kind > WHY_SCHED_CHARGED || body.context > WHY_CONTEXT_TASK)
         return WHY_CTF_NONSENSE;
     WhySchedEvent event = {.time = record->header.time,
                            .cpu = id_or_nobody(body.cpu),
                            .current = id_or_nobody(body.current),
                            .kind = body.kind,
                            .context = body.context};
+    if (body.kind == WHY_SCHED_CHARGED)
+        event.time -= MAX(body.number, 0);
     if (body.kind == WHY_SCHED_SEND || body.kind == WHY_SCHED_RECEIVE) {
         event.is_tcp = body.is_tcp;
         event.tcp.seq = body.seq;
@@ -197,9 +210,18 @@ static WhyCtfOutcome take_fields(WhyCtfCommit *commit, WhyCtfRecord *record, Why
     return outcome(*args != WHY_NONE);
 }
 
-static WhyId id_of(int32_t number)
+/* Without a thread, the event can be shown only for its process, or for the whole trace. */
+static WhyTrackId find_track(WhyBuilder *builder, WhyCtfThread thread, WhyStr name)
 {
-    return number < 0 ? (WhyId){0, WHY_ID_ABSENT} : (WhyId){number, WHY_ID_DECIMAL};
+    const WhyId absent = {0, WHY_ID_ABSENT};
+    if (thread.tid <= 0) {
+        const WhyId pid = thread.pid > 0 ? (WhyId){thread.pid, WHY_ID_DECIMAL} : absent;
+        return why_builder_thread(builder, why_builder_process(builder, pid), absent);
+    }
+    if ((name != WHY_STR_EMPTY && !why_builder_suggest_name_of_tid(builder, thread.tid, name)) ||
+        !why_builder_set_process_of_tid(builder, thread.tid, thread.pid))
+        return WHY_NONE;
+    return why_builder_track_of_tid(builder, thread.tid);
 }
 
 static WhyCtfOutcome take_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
@@ -214,21 +236,11 @@ static WhyCtfOutcome take_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
     if (fields != WHY_CTF_TAKEN)
         return fields;
 
-    const WhyGroupId process =
-        why_builder_process(builder, id_of(thread.pid < 0 ? thread.tid : thread.pid));
-    const WhyStr thread_name = intern(commit, thread_text);
-    event.thread = why_builder_thread(builder, process, id_of(thread.tid));
+    event.thread = find_track(builder, thread, intern(commit, thread_text));
     event.label =
         why_builder_label(builder, name_of(commit, record)->name, WHY_STR_EMPTY, WHY_STR_EMPTY);
-    if (event.thread == WHY_NONE || thread_name == WHY_NONE)
-        return WHY_CTF_NO_MEMORY;
-    if (thread_name != WHY_STR_EMPTY)
-        why_builder_name_thread(builder, event.thread, thread_name);
-    if (thread.tid > 0 && thread.pid > 0 &&
-        !why_builder_set_process_of_tid(builder, thread.tid, thread.pid))
-        return WHY_CTF_NO_MEMORY;
     return outcome(why_builder_add_instant(builder, &event,
-                                           thread.tid < 0 ? WHY_SCOPE_PROCESS : WHY_SCOPE_THREAD));
+                                           thread.tid > 0 ? WHY_SCOPE_THREAD : WHY_SCOPE_PROCESS));
 }
 
 static WhyCtfOutcome take_event(WhyCtfCommit *commit, WhyCtfRecord *record)
@@ -240,6 +252,8 @@ static WhyCtfOutcome take_event(WhyCtfCommit *commit, WhyCtfRecord *record)
     if (!why_builder_cover(commit->builder, record->header.time, 0))
         return WHY_CTF_NONSENSE;
     commit->events++;
+    if (commit->origin & WHY_CTF_FROM_KERNEL)
+        commit->kernel_end = record->header.time;
     if (record->header.type == WHY_CTF_SCHED)
         return take_sched(commit, record);
     if (record->header.type == WHY_CTF_INSTANT)
@@ -311,7 +325,8 @@ WHY_DEFINE_SORT(sort_names, Name, passed_more)
 
 bool why_ctf_commit_finish(WhyCtfCommit *commit)
 {
-    if (!sort_names(commit->memory, commit->names.at, commit->names.len, NULL))
+    if (!close_trace(commit) ||
+        !sort_names(commit->memory, commit->names.at, commit->names.len, NULL))
         return false;
     const WhyStrings *strings = why_builder_get_strings(commit->builder);
     for (size_t i = 0; i < commit->names.len && commit->names.at[i].passed > 0; i++) {

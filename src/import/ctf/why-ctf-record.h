@@ -50,7 +50,8 @@ typedef enum {
     WHY_CTF_UNIX_CLOCK = 1 << 1,
 } WhyCtfOrigin;
 
-/* WhySchedEvent's fields. */
+/* WhySchedEvent's fields. For WHY_SCHED_CHARGED, `number` is how long before the record it began.
+ */
 typedef struct {
     int32_t cpu;
     int32_t current;

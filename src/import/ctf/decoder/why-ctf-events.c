@@ -33,6 +33,7 @@ static const Meaning meanings[] = {
     {"sched_process_fork", WHY_SCHED_FORK, .name = "child_comm", .target = "child_", "parent_"},
     {"sched_process_exec", WHY_SCHED_EXEC, .name = "filename", .target = ""},
     {"sched_process_exit", WHY_SCHED_EXIT, .name = "comm", .target = ""},
+    {"sched_stat_runtime", WHY_SCHED_CHARGED, .name = "comm", "runtime", ""},
     {"lttng_statedump_process_state", WHY_SCHED_DUMP, .name = "name", "status", ""},
     {"irq_handler_entry", WHY_SCHED_ENTER, .context = WHY_CONTEXT_IRQ, "name", "irq"},
     {"irq_handler_exit", WHY_SCHED_LEAVE, .context = WHY_CONTEXT_IRQ, .number = "irq"},
@@ -195,7 +196,7 @@ static WhySchedContext get_context(const WhyCtfPlan *plan, const bt_event *event
     const int32_t flags = why_ctf_get_integer(event, plan->flags);
     return flags & IN_HARD_IRQ  ? WHY_CONTEXT_IRQ
            : flags & IN_SOFTIRQ ? WHY_CONTEXT_SOFTIRQ
-                                : WHY_CONTEXT_NONE;
+                                : WHY_CONTEXT_TASK;
 }
 
 static void write_sched(const WhyCtfPlan *plan, const bt_event *event, WhyTime time)
@@ -204,7 +205,7 @@ static void write_sched(const WhyCtfPlan *plan, const bt_event *event, WhyTime t
         .kind = plan->meaning->kind,
         .context = get_context(plan, event),
         .cpu = why_ctf_get_integer(event, plan->cpu),
-        .number = plan->number.scope ? why_ctf_get_integer(event, plan->number) : 0,
+        .number = why_ctf_get_amount(event, plan->number),
     };
     sched.current = note_thread(event, plan->running);
     if (plan->current.tid.scope)

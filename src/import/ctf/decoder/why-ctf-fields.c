@@ -51,6 +51,22 @@ static const bt_field *get(const bt_event *event, WhyCtfField field)
     return bt_field_structure_borrow_member_field_by_index_const(parent, field.index);
 }
 
+static bool is_a(const bt_field *field, bt_field_class_type type)
+{
+    return field && bt_field_class_type_is(bt_field_get_class_type(field), type);
+}
+
+static bool read_wide(const bt_field *field, int64_t *value)
+{
+    if (is_a(field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
+        *value = bt_field_integer_signed_get_value(field);
+    else if (is_a(field, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
+        *value = (int64_t)bt_field_integer_unsigned_get_value(field);
+    else
+        return false;
+    return true;
+}
+
 int32_t why_ctf_get_integer(const bt_event *event, WhyCtfField field)
 {
     uint32_t value;
@@ -58,14 +74,16 @@ int32_t why_ctf_get_integer(const bt_event *event, WhyCtfField field)
                                                                           : WHY_SCHED_NOBODY;
 }
 
+int32_t why_ctf_get_amount(const bt_event *event, WhyCtfField field)
+{
+    int64_t value;
+    return field.scope && read_wide(get(event, field), &value) ? (int32_t)CLAMP(value, 0, INT32_MAX)
+                                                               : 0;
+}
+
 const char *why_ctf_get_string(const bt_event *event, WhyCtfField field)
 {
     return field.scope ? bt_field_string_get_value(get(event, field)) : NULL;
-}
-
-static bool is_a(const bt_field *field, bt_field_class_type type)
-{
-    return field && bt_field_class_type_is(bt_field_get_class_type(field), type);
 }
 
 const bt_field *why_ctf_get_member(const bt_field *parent, const char *name)
@@ -80,11 +98,9 @@ const bt_field *why_ctf_get_member(const bt_field *parent, const char *name)
 
 bool why_ctf_read_integer(const bt_field *field, uint32_t *value)
 {
-    if (is_a(field, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
-        *value = (uint32_t)bt_field_integer_signed_get_value(field);
-    else if (is_a(field, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
-        *value = (uint32_t)bt_field_integer_unsigned_get_value(field);
-    else
+    int64_t wide;
+    if (!read_wide(field, &wide))
         return false;
+    *value = (uint32_t)wide;
     return true;
 }

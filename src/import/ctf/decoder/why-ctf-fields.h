@@ -23,6 +23,8 @@ WhyCtfField why_ctf_find_string(const bt_event_class *class, WhyCtfScope scope, 
 
 /* The low 32 bits, or WHY_SCHED_NOBODY if the field is absent. */
 int32_t why_ctf_get_integer(const bt_event *event, WhyCtfField field);
+/* Brought within 0 and INT32_MAX; 0 if absent. */
+int32_t why_ctf_get_amount(const bt_event *event, WhyCtfField field);
 /* NULL if absent. */
 const char *why_ctf_get_string(const bt_event *event, WhyCtfField field);
 
