@@ -81,7 +81,7 @@ static void test_cut(void)
                   "tar -cf a.tar session/a");
     why_sim_assert_refused(folder, NULL, "Decoding stopped at the start of “a”");
     why_sim_assert_refused(why_sim_path("a.tar"), NULL, "session/a/cpu0");
-    why_sim_assert_refused(why_sim_path("session/b"), NULL, "No event of the CTF trace");
+    why_sim_assert_refused(why_sim_path("session/b"), NULL, "At line 3 in metadata");
     why_sim_assert_refused(why_sim_path("early.tar"), NULL, "cut off");
 
     g_autoptr(WhyCapture) session = why_sim_load(why_sim_path("session"), NULL);

@@ -139,13 +139,13 @@ static void test_interrupts(void)
         const char *label;
     } cases[] = {
         {"irq_handler_entry", "irq_handler_exit", "irq=9 name=acpi", WHY_PATH_INTERRUPT, "acpi"},
-        {"softirq_entry", "softirq_exit", "vec=4", WHY_PATH_DISK},
-        {"irq_softirq_entry", "irq_softirq_exit", "vec=3", WHY_PATH_NETWORK},
-        {"irq:softirq_entry", "irq:softirq_exit", "vec=1", WHY_PATH_TIMER},
-        {"hrtimer_expire_entry", "hrtimer_expire_exit", "now=1", WHY_PATH_TIMER},
-        {"timer_hrtimer_expire_entry", "timer_hrtimer_expire_exit", "now=1", WHY_PATH_TIMER},
+        {"softirq_entry", "softirq_exit", "vec=4", WHY_PATH_DISK, ""},
+        {"irq_softirq_entry", "irq_softirq_exit", "vec=3", WHY_PATH_NETWORK, ""},
+        {"irq:softirq_entry", "irq:softirq_exit", "vec=1", WHY_PATH_TIMER, ""},
+        {"hrtimer_expire_entry", "hrtimer_expire_exit", "now=1", WHY_PATH_TIMER, ""},
+        {"timer_hrtimer_expire_entry", "timer_hrtimer_expire_exit", "now=1", WHY_PATH_TIMER, ""},
         {"x86_irq_vectors_local_timer_entry", "x86_irq_vectors_local_timer_exit", "vector=239",
-         WHY_PATH_TIMER},
+         WHY_PATH_TIMER, ""},
         {"x86_irq_vectors_reschedule_entry", "x86_irq_vectors_reschedule_exit", "vector=253",
          WHY_PATH_INTERRUPT, "reschedule"},
         {"irq_vectors:irq_work_entry", "irq_vectors:irq_work_exit", "vector=246",
@@ -163,8 +163,7 @@ static void test_interrupts(void)
         const WhyVertex *woken = vertex_at(capture, 1, 40);
         g_assert_cmpint(woken->before, ==, cases[i].state);
         g_assert_cmpuint(woken->source, ==, WHY_NONE);
-        if (cases[i].label)
-            why_assert_contains(why_capture_text(capture, woken->label), cases[i].label);
+        why_assert_contains(why_capture_text(capture, woken->label), cases[i].label);
         g_assert_cmpstr(why_track_name(capture, vertex_at(capture, 3, 55)->source), ==, "t2");
         why_assert_text(why_test_dup_report(capture), "");
     }
@@ -215,7 +214,7 @@ static void test_processes(void)
     g_assert_cmpstr(pid_of(capture, 2), ==, "200");
     g_assert_cmpstr(pid_of(capture, 3), ==, "300");
     g_assert_cmpstr(why_capture_text(capture, find_thread(capture, 3)->name), ==, "caf\uFFFD");
-    g_assert_cmpstr(why_track_name(capture, vertex_at(capture, 3, 40)->source), ==, "t2");
+    g_assert_cmpstr(why_track_name(capture, vertex_at(capture, 3, 30)->source), ==, "t2");
 }
 
 /* All is in one stream, "pid" is a thread, and the flags tell of interrupts. */
@@ -238,7 +237,7 @@ static void test_perf(void)
     g_autoptr(WhyCapture) capture = why_sim_load(why_sim_write(sim, "perf"), NULL);
     why_assert_text(dup_states(capture, 1), "sleeping@10 runnable@20");
     g_assert_cmpint(vertex_at(capture, 1, 20)->before, ==, WHY_PATH_INTERRUPT);
-    g_assert_cmpstr(why_track_name(capture, vertex_at(capture, 3, 40)->source), ==, "b");
+    g_assert_cmpstr(why_track_name(capture, vertex_at(capture, 3, 30)->source), ==, "b");
     g_assert_cmpstr(pid_of(capture, 1), ==, "100");
     g_assert_cmpstr(pid_of(capture, 2), ==, "200");
     why_assert_text(g_strdup(why_track_name(capture, 0)), "CPU 7");

@@ -135,12 +135,12 @@ static void test_ranges_tracks_and_frames(void)
 
 #define EVENT(name, tid, ms, args)                                                                 \
     "{'ph':'i','cat':'whylate','name':'" name "','tid':" #tid ",'ts':" #ms "e3,'args':{" args "}}" \
-                                                                                              ","
+    ","
 #define TASK(id, name, launcher, launch, worker, start, finish, complete)                          \
     EVENT("task.launched", launcher, launch, "'id':" #id ",'name':'" name "'")                     \
     EVENT("task.started", worker, start, "'id':" #id)                                              \
-        EVENT("task.finished", worker, finish, "'id':" #id)                                        \
-            EVENT("task.completed", worker, complete, "'id':" #id)
+    EVENT("task.finished", worker, finish, "'id':" #id)                                            \
+    EVENT("task.completed", worker, complete, "'id':" #id)
 
 /* Draw needs Animate and Input. Animate completes only when its nested Skin does, at 50 ms. */
 static const char tasks[] = "[" TASK(1, "Animate", 1, 0, 1, 0, 30, 50)
@@ -253,6 +253,21 @@ static void test_wrong_files(void)
     }
 }
 
+static void test_open_folder(void)
+{
+    g_autofree char *metadata = why_test_dup_temp_file("metadata", "/* CTF 1.8 */ trace {", -1);
+    g_autofree char *folder = g_path_get_dirname(metadata);
+    why_driver_start(NULL);
+    why_driver_expect("Open Folder…");
+    why_driver_do("key ctrl+shift+o");
+    why_driver_focus("^Open a CTF");
+    why_driver_do("key ctrl+l type '%s'", folder);
+    why_driver_do("sleep 1 key Return");
+    why_driver_expect("whylate-test-*: * CTF trace*");
+    why_driver_focus("^Whylate$");
+    why_driver_quit();
+}
+
 /* A pipe that nobody closes loads forever. */
 static void test_cancel(void)
 {
@@ -276,6 +291,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/tasks", test_tasks);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);
+    g_test_add_func("/window/open-folder", test_open_folder);
     g_test_add_func("/window/cancel", test_cancel);
     return g_test_run();
 }

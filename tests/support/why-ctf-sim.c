@@ -205,6 +205,8 @@ void why_sim_end_packet(WhySim *sim, unsigned cpu, int64_t time, uint64_t discar
 static void write_file(const char *folder, const char *name, const GString *bytes)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
+    /* Without the slow flags, GLib 2.74 does not shorten a file that exists. */
+    (void)g_remove(path);
     g_assert_true(g_file_set_contents_full(path, bytes->str, (gssize)bytes->len,
                                            G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }

@@ -93,8 +93,7 @@ static bool take_failure(Reading *reading, WhyCtfRecord *record)
 {
     static const char *const meanings[WHY_CTF_FAILURES] = {
         [WHY_CTF_NO_PLUGINS] = N_("libbabeltrace2’s “ctf” and “utils” plugins are not installed"),
-        [WHY_CTF_BAD_METADATA] = N_("its metadata cannot be parsed"),
-        [WHY_CTF_BAD_STREAMS] = N_("it cannot be decoded"),
+        [WHY_CTF_UNDECODABLE] = N_("it cannot be decoded"),
         [WHY_CTF_BAD_TIME] = N_("its time is more than 146 years from the clock’s zero"),
         [WHY_CTF_NO_CLOCK] = N_("its events have no times"),
     };
@@ -185,7 +184,7 @@ bool why_ctf_read(WhyBuilder *builder, const WhyInput *input, const GPtrArray *t
 {
     g_autofree char *decoder =
         options->ctf_decoder ? g_strdup(options->ctf_decoder) : why_ctf_dup_decoder_path(error);
-    if (!decoder)
+    if (!decoder || !why_builder_get_strings(builder))
         return false;
     g_autoptr(WhyCtfCommit) commit = why_ctf_commit_new(builder, input);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();

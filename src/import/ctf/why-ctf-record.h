@@ -85,8 +85,7 @@ typedef struct {
 
 typedef enum {
     WHY_CTF_NO_PLUGINS,
-    WHY_CTF_BAD_METADATA,
-    WHY_CTF_BAD_STREAMS,
+    WHY_CTF_UNDECODABLE,
     WHY_CTF_BAD_TIME,
     WHY_CTF_NO_CLOCK,
     WHY_CTF_FAILURES,

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -52,11 +53,11 @@ static void confine_process(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-static void write_failure(WhyCtfFailure failure, bool with_cause)
+/* With the deepest of the causes that the library has noted. */
+static void write_failure(WhyCtfFailure failure)
 {
     const bt_error *error = bt_current_thread_take_error();
-    /* The first cause is the deepest. */
-    const bool has_cause = with_cause && error && bt_error_get_cause_count(error) > 0;
+    const bool has_cause = error && bt_error_get_cause_count(error) > 0;
     why_ctf_record_write(
         WHY_CTF_FAILURE, failure, 0,
         has_cause ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)) : "");
@@ -84,7 +85,7 @@ static bool find_plugins(Plugins *plugins)
     return plugins->reader && plugins->muxer;
 }
 
-/* What the parts of a trace share: its UUID, or else the folder. NULL if the metadata is bad. */
+/* What the parts of a trace share: its UUID, or else the folder. */
 static char *dup_identity(const Plugins *plugins, const char *folder)
 {
     bt_value *parameters = bt_value_map_create();
@@ -94,13 +95,14 @@ static char *dup_identity(const Plugins *plugins, const char *folder)
         bt_component_class_source_as_component_class_const(plugins->reader),
         "babeltrace.support-info", parameters);
     const bt_value *answer = NULL;
-    char *identity = NULL;
-    if (bt_query_executor_query(query, &answer) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK) {
-        const bt_value *group =
-            bt_value_is_map(answer) ? bt_value_map_borrow_entry_value_const(answer, "group") : NULL;
-        identity =
-            g_strdup(group && bt_value_is_string(group) ? bt_value_string_get(group) : folder);
-    }
+    const bt_value *group = NULL;
+    if (bt_query_executor_query(query, &answer) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK &&
+        bt_value_is_map(answer))
+        group = bt_value_map_borrow_entry_value_const(answer, "group");
+    /* Bad metadata fails again when its turn comes. */
+    bt_current_thread_clear_error();
+    char *identity =
+        g_strdup(group && bt_value_is_string(group) ? bt_value_string_get(group) : folder);
     bt_value_put_ref(answer);
     bt_query_executor_put_ref(query);
     bt_value_put_ref(parameters);
@@ -124,10 +126,6 @@ static GPtrArray *gather_traces(const Plugins *plugins, char *const *folders, ui
         why_ctf_record_write(WHY_CTF_LOOKING_AT, i, 0, NULL);
         /* Asking parses the metadata once more, which a lone folder can do without. */
         char *identity = count > 1 ? dup_identity(plugins, folders[i]) : g_strdup("");
-        if (!identity) {
-            write_failure(WHY_CTF_BAD_METADATA, false);
-            continue;
-        }
         Trace *trace = g_hash_table_lookup(by_identity, identity);
         if (!trace) {
             trace = g_new0(Trace, 1);
@@ -148,15 +146,48 @@ static bool link_ports(bt_graph *graph, const bt_port_output *from, const bt_por
     return bt_graph_connect_ports(graph, from, to, NULL) == BT_GRAPH_CONNECT_PORTS_STATUS_OK;
 }
 
-/* The reader has a port for each stream, and the muxer merges them by time. */
-static bool run_graph(bt_graph *graph, const Plugins *plugins, const Trace *trace)
+/* NULL if the metadata or the packets' headers are bad. */
+static const bt_component_source *add_reader(bt_graph *graph, const Plugins *plugins,
+                                             const Trace *trace, bt_logging_level level)
 {
-    const bt_component_source *reader;
+    const bt_component_source *reader = NULL;
+    bt_graph_add_source_component(graph, plugins->reader, "reader", trace->parameters, level,
+                                  &reader);
+    return reader;
+}
+
+/* What is wrong with metadata shows only in the library's log, so it is made to fail again aloud.
+ */
+static char *dup_logged_cause(const Plugins *plugins, const Trace *trace)
+{
+    const int log = memfd_create("log", 0);
+    const int real_stderr = dup(STDERR_FILENO);
+    char line[1024] = "";
+    if (log >= 0 && real_stderr >= 0 && dup2(log, STDERR_FILENO) >= 0) {
+        const bt_error *error = bt_current_thread_take_error();
+        bt_graph *graph = bt_graph_create(0);
+        add_reader(graph, plugins, trace, BT_LOGGING_LEVEL_ERROR);
+        bt_current_thread_clear_error();
+        bt_graph_put_ref(graph);
+        if (error)
+            bt_current_thread_move_error(error);
+        dup2(real_stderr, STDERR_FILENO);
+        line[MAX(pread(log, line, sizeof line - 1, 0), 0)] = '\0';
+    }
+    close(real_stderr);
+    close(log);
+    /* "... E TAG function@file:line [component] message". */
+    g_autoptr(GRegex) regex =
+        g_regex_new(" E \\S+ \\S+@\\S+ (?:\\[\\S+\\] )?([^\\n\\e]+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, line, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+/* The reader has a port for each stream, and the muxer merges them by time. */
+static bool run_graph(bt_graph *graph, const Plugins *plugins, const bt_component_source *reader)
+{
     const bt_component_filter *muxer;
-    if (bt_graph_add_source_component(graph, plugins->reader, "reader", trace->parameters,
-                                      BT_LOGGING_LEVEL_NONE,
-                                      &reader) != BT_GRAPH_ADD_COMPONENT_STATUS_OK ||
-        bt_graph_add_filter_component(graph, plugins->muxer, "muxer", NULL, BT_LOGGING_LEVEL_NONE,
+    if (bt_graph_add_filter_component(graph, plugins->muxer, "muxer", NULL, BT_LOGGING_LEVEL_NONE,
                                       &muxer) != BT_GRAPH_ADD_COMPONENT_STATUS_OK)
         return false;
     for (uint64_t i = 0; i < bt_component_source_get_output_port_count(reader); i++)
@@ -180,8 +211,14 @@ static void decode(const Plugins *plugins, char *const *folders, uint32_t count)
             why_ctf_record_write(WHY_CTF_DECODING, g_array_index(trace->arguments, uint32_t, part),
                                  0, NULL);
         bt_graph *graph = bt_graph_create(0);
-        if (!graph || !run_graph(graph, plugins, trace))
-            write_failure(WHY_CTF_BAD_STREAMS, true);
+        const bt_component_source *reader =
+            add_reader(graph, plugins, trace, BT_LOGGING_LEVEL_NONE);
+        g_autofree char *cause = reader ? NULL : dup_logged_cause(plugins, trace);
+        if (cause)
+            why_ctf_record_write(WHY_CTF_FAILURE, WHY_CTF_UNDECODABLE, 0, cause);
+        else if (!reader || !run_graph(graph, plugins, reader))
+            write_failure(WHY_CTF_UNDECODABLE);
+        bt_current_thread_clear_error();
         /* Taking the last one apart would only cost time. */
         if (i + 1 < traces->len)
             bt_graph_put_ref(graph);
@@ -204,7 +241,7 @@ int main(int argc, char **argv)
     if (find_plugins(&plugins))
         decode(&plugins, argv + 1, (uint32_t)argc - 1);
     else
-        write_failure(WHY_CTF_NO_PLUGINS, true);
+        write_failure(WHY_CTF_NO_PLUGINS);
     why_ctf_record_write(WHY_CTF_END, 0, 0, NULL);
     why_ctf_output_flush();
     _exit(EXIT_SUCCESS);
