@@ -55,7 +55,7 @@ static void test_corrupt(void)
         uint8_t value;
         const char *cause;
     } cases[] = {
-        {0, 77, "No event class with ID"},
+        {0, 77, "in stream class: stream-class-id=0, event-class-id=77"},
         /* The top of the time, and then a part that moves it back. */
         {WHY_SIM_EVENT_HEAD - 1, 0x70, "of “ust”"},
         {6, 0, "of “ust”"},
@@ -68,6 +68,29 @@ static void test_corrupt(void)
         g_assert_cmpuint(capture->slices.len, >=, 550 - 2 * BATCH);
         assert_loss(capture, cases[i].cause);
     }
+}
+
+/* libbabeltrace2 2.0 never gets past a packet of no size, and aborts on an endless sequence. */
+static void test_library_failures(void)
+{
+    const WhyLoadOptions options = {.ctf_patience = 2 * WHY_SECOND};
+    const char *folder = write_ticks("ust");
+    for (long byte = 20; byte < 36; byte++)
+        overwrite("ust/cpu0", PACKET_SIZE + byte, 0);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(why_sim_try(folder, &options, NULL, &error));
+    why_assert_contains(error->message, "Decoding stopped at the start of “ust”");
+    g_test_message("%s", error->message);
+
+    WhySim *sim = why_sim_new(WHY_SIM_PROGRAM);
+    for (int i = 0; i < EVENTS; i++)
+        why_sim_add(sim, 0, i, "tick", i == 100 ? "n=2000000000" : "n=0");
+    why_sim_write(sim, "ust");
+    why_sim_shell("sed -i 's/i64 _n;/u64 _n; u64 _values[_n];/' ust/metadata");
+    g_autoptr(WhyCapture) capture = why_sim_load(folder, &options);
+    g_assert_cmpuint(capture->slices.len, >=, 100 - 2 * BATCH);
+    assert_loss(capture, "of “ust”");
+    g_test_message("%s", capture->report.entries[WHY_PROBLEM_UNDECODED_TRACE].places[0]);
 }
 
 static void test_cut(void)
@@ -315,6 +338,7 @@ int main(int argc, char **argv)
     if (!WHY_HAVE_CTF)
         return why_sim_test_run();
     g_test_add_func("/ctf-damage/corrupt", test_corrupt);
+    g_test_add_func("/ctf-damage/library-failures", test_library_failures);
     g_test_add_func("/ctf-damage/cut", test_cut);
     g_test_add_func("/ctf-damage/random", test_random_damage);
     g_test_add_func("/ctf-damage/bad-decoders", test_bad_decoders);

@@ -37,21 +37,30 @@ static void show_progress(Reading *reading, uint64_t bytes)
     reading->bytes_shown = bytes;
 }
 
+/* Neither the library's pointers nor an unpacked trace's real path mean anything to the user. */
+static char *dup_plain_cause(const WhyCtfTrace *trace, const char *cause)
+{
+    g_autoptr(GString) renamed = g_string_new(cause);
+    g_string_replace(renamed, trace->path, trace->name, 0);
+    g_autofree char *valid = g_utf8_make_valid(renamed->str, -1);
+    g_autoptr(GRegex) pointers =
+        g_regex_new("[a-z-]+-addr=[^ ,]+, |[:,] [a-z-]+-addr=[^ ,]+$", 0, 0, NULL);
+    char *plain = g_regex_replace_literal(pointers, valid, -1, 0, "", 0, NULL);
+    return plain ? plain : g_steal_pointer(&valid);
+}
+
 static void report_loss(Reading *reading, const WhyCtfTrace *trace, const char *cause)
 {
-    /* An unpacked trace's real path means nothing to the user. */
-    g_autoptr(GString) plain = g_string_new(cause);
-    g_string_replace(plain, trace->path, trace->name, 0);
+    g_autofree char *plain = dup_plain_cause(trace, cause);
     const uint64_t kept =
         why_ctf_commit_count_events(reading->commit) - reading->events_before_current;
     g_autofree char *place =
-        kept == 0 ? g_strdup_printf(_("the start of “%s”: %s"), trace->name, plain->str)
+        kept == 0 ? g_strdup_printf(_("the start of “%s”: %s"), trace->name, plain)
                   : g_strdup_printf(_("event %s of “%s”: %s"), why_text_count(kept + 1).text,
-                                    trace->name, plain->str);
-    g_autofree char *valid = g_utf8_make_valid(place, -1);
-    why_report_add(why_builder_get_report(reading->builder), WHY_PROBLEM_UNDECODED_TRACE, 1, valid);
+                                    trace->name, plain);
+    why_report_add(why_builder_get_report(reading->builder), WHY_PROBLEM_UNDECODED_TRACE, 1, place);
     if (!reading->first_loss)
-        reading->first_loss = why_text_dup_printable(valid, (size_t)4 * WHY_TEXT_NAME_CHARS);
+        reading->first_loss = why_text_dup_printable(place, (size_t)4 * WHY_TEXT_NAME_CHARS);
 }
 
 /* Makes a waiting trace the current one, or gives false. */

@@ -66,22 +66,21 @@ static void write_failure(WhyCtfFailure failure)
 }
 
 /* Only the system's: a plugin is code, and the user's own are meant for the babeltrace2 command. */
-static const bt_plugin *find_plugin(const char *name)
-{
-    const bt_plugin *plugin = NULL;
-    bt_plugin_find(name, BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &plugin);
-    return plugin;
-}
-
 static bool find_plugins(Plugins *plugins)
 {
     g_setenv("LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS", "1", TRUE);
-    const bt_plugin *ctf = find_plugin("ctf");
-    const bt_plugin *utils = ctf ? find_plugin("utils") : NULL;
-    if (!utils)
+    g_setenv("BABELTRACE_PLUGIN_CTF_METADATA_LOG_LEVEL", "E", TRUE);
+    const bt_plugin_set *all;
+    if (bt_plugin_find_all(BT_FALSE, BT_FALSE, BT_TRUE, BT_TRUE, BT_FALSE, &all) !=
+        BT_PLUGIN_FIND_ALL_STATUS_OK)
         return false;
-    plugins->reader = bt_plugin_borrow_source_component_class_by_name_const(ctf, "fs");
-    plugins->muxer = bt_plugin_borrow_filter_component_class_by_name_const(utils, "muxer");
+    for (uint64_t i = 0; i < bt_plugin_set_get_plugin_count(all); i++) {
+        const bt_plugin *plugin = bt_plugin_set_borrow_plugin_by_index_const(all, i);
+        if (g_str_equal(bt_plugin_get_name(plugin), "ctf"))
+            plugins->reader = bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs");
+        else if (g_str_equal(bt_plugin_get_name(plugin), "utils"))
+            plugins->muxer = bt_plugin_borrow_filter_component_class_by_name_const(plugin, "muxer");
+    }
     return plugins->reader && plugins->muxer;
 }
 
@@ -237,7 +236,7 @@ int main(int argc, char **argv)
     why_ctf_record_write(WHY_CTF_HELLO, WHY_CTF_PROTOCOL, 0, NULL);
     why_ctf_output_flush();
 
-    Plugins plugins;
+    Plugins plugins = {0};
     if (find_plugins(&plugins))
         decode(&plugins, argv + 1, (uint32_t)argc - 1);
     else
