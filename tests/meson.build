@@ -26,7 +26,7 @@ test_env = environment({
 foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage', 'frames', 'json',
                 'render', 'streams',
                 'tasks', 'task-analysis', 'task-orders', 'gpu', 'kineto', 'hostile-events',
-                'cli-tables', 'simulated']
+                'cli-tables', 'simulated', 'walk', 'path']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
@@ -36,6 +36,12 @@ foreach name : ['ctf', 'ctf-damage']
     executable('test-' + name, 'test-' + name + '.c', 'support/why-ctf-sim.c',
                dependencies: [support_dep, config_dep]),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+endforeach
+
+foreach name : ['utrace', 'utrace-corpus', 'utrace-damage']
+  test(name, executable('test-' + name, 'test-' + name + '.c',
+                        dependencies: [support_dep, utrace_writer_dep]),
+    env: test_env, protocol: 'tap', timeout: 600)
 endforeach
 
 # The implementation is compiled as C++ too, once to record and once disabled.

@@ -204,6 +204,32 @@ static void test_tasks(void)
     why_driver_quit();
 }
 
+static void test_path(void)
+{
+    g_autofree char *json = why_test_dup_json(tasks);
+    g_autofree char *path = why_test_dup_temp_file("tasks.json", json, -1);
+    why_driver_start(path);
+    click_thread(0.85, 3);
+    why_driver_expect(DRAW);
+    why_driver_do("key c");
+    why_driver_expect("Draw, 100 ms from 0 ns");
+
+    /* Animate runs to 30 ms, its nested Skin is queued to 35 and runs to 50, and then Draw is
+     * queued. */
+    why_driver_do("key period period");
+    why_driver_expect("Step 2 of 5 on the path: Queued, 5 ms, on Thread 2");
+    why_driver_expect(SKIN);
+    why_driver_do("key comma");
+    why_driver_expect(ANIMATE);
+    why_driver_click("20.0%");
+    why_driver_expect("Step 4 of 5 on the path: Queued, 20 ms, on Thread 3");
+    why_driver_click("Show Only Tracks on the Path");
+    why_driver_expect("Show * Hidden");
+    why_driver_do("key Escape");
+    why_driver_expect_gone("Draw, 100 ms from 0 ns");
+    why_driver_quit();
+}
+
 static void test_real_capture(void)
 {
     g_autofree char *path = why_test_dup_sample_path();
@@ -289,6 +315,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/main-job", test_main_job);
     g_test_add_func("/window/ranges-tracks-and-frames", test_ranges_tracks_and_frames);
     g_test_add_func("/window/tasks", test_tasks);
+    g_test_add_func("/window/path", test_path);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);
     g_test_add_func("/window/open-folder", test_open_folder);

@@ -2,12 +2,14 @@
 
 #include "chrome/why-chrome.h"
 #include "ftrace/why-ftrace.h"
+#include "utrace/why-utrace.h"
 #include "why-error.h"
 
 #include <glib/gi18n-lib.h>
 
 static const WhyFormat formats[] = {
     {"chrome-json", why_chrome_recognize, why_chrome_read, why_chrome_find_frames},
+    {"utrace", why_utrace_recognize, why_utrace_read, NULL},
     {"systrace-html", why_systrace_recognize, why_systrace_read, why_chrome_find_frames},
     {"ftrace-text", why_ftrace_recognize, why_ftrace_read, NULL},
     {"perf-script", why_perf_script_recognize, why_ftrace_read, NULL},
@@ -17,8 +19,8 @@ static const WhyFormat formats[] = {
 
 static const char utf16_message[] =
     N_("The file is UTF-16 text. Save it as UTF-8 and open it again.");
-static const char utrace_message[] =
-    N_("The file is an Unreal trace, which this version cannot read.");
+static const char big_endian_message[] =
+    N_("The file is an Unreal trace from a big-endian machine, which Whylate cannot read.");
 
 /* What people are likely to offer by mistake. */
 static const struct {
@@ -39,13 +41,12 @@ static const struct {
      N_("The file is a 7-Zip archive. Unpack it, or use gzip, zstd, xz or zip.")},
     {MAGIC("\x04\x22\x4d\x18"),
      N_("The file is compressed with LZ4. Unpack it, or use gzip, zstd, xz or zip.")},
-    {MAGIC("2CRT"), utrace_message},
-    {MAGIC("ECRT"), utrace_message},
+    {MAGIC("TRC2"), big_endian_message},
+    {MAGIC("TRCE"), big_endian_message},
     {MAGIC("PERFILE2"), N_("The file is a perf recording. Turn it into text with “perf script --ns "
                            "-i FILE > trace.txt” and open that.")},
     {MAGIC("\x17\x08\x44tracing"), N_("The file is a trace-cmd recording. Turn it into text with "
                                       "“trace-cmd report -t -i FILE > trace.txt” and open that.")},
-
     {MAGIC("version https://git-lfs"),
      N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
 };
@@ -76,4 +77,18 @@ const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **err
             return &formats[i];
     g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, describe_stranger(head, len));
     return NULL;
+}
+
+bool why_format_blame(const WhyReport *report, const WhyProblem *causes, size_t count,
+                      GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (report->entries[causes[i]].count == 0)
+            continue;
+        g_autofree char *cause = why_report_dup_message(report, causes[i]);
+        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, _("No event could be read: %s."),
+                    cause);
+        return true;
+    }
+    return false;
 }
