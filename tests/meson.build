@@ -31,6 +31,13 @@ foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage'
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
+foreach name : ['ctf', 'ctf-damage']
+  test(name,
+    executable('test-' + name, 'test-' + name + '.c', 'support/why-ctf-sim.c',
+               dependencies: [support_dep, config_dep]),
+    env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+endforeach
+
 foreach name : ['utrace', 'utrace-corpus', 'utrace-damage']
   test(name, executable('test-' + name, 'test-' + name + '.c',
                         dependencies: [support_dep, utrace_writer_dep]),

@@ -47,7 +47,6 @@ static const struct {
                            "-i FILE > trace.txt” and open that.")},
     {MAGIC("\x17\x08\x44tracing"), N_("The file is a trace-cmd recording. Turn it into text with "
                                       "“trace-cmd report -t -i FILE > trace.txt” and open that.")},
-
     {MAGIC("version https://git-lfs"),
      N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
 };

@@ -5,7 +5,7 @@
 #include "why-stream.h"
 
 typedef struct {
-    /* One of these. */
+    /* One of these. The file may be a folder of CTF traces. */
     GFile *file;
     GInputStream *stream;
     /* For messages. */
@@ -17,7 +17,7 @@ typedef struct {
 /* How scheduler events become the execution graph. docs/kernel-traces.md compares the two. */
 typedef enum { WHY_RULES_WHYLATE, WHY_RULES_TRACE_COMPASS } WhySchedRules;
 
-/* Zeroes are the defaults. The result does not depend on the last two. */
+/* Zeroes are the defaults. The result does not depend on `block_size` or `kernels`. */
 typedef struct {
     WhyProgress *progress;
     size_t memory_budget;
@@ -25,6 +25,10 @@ typedef struct {
     size_t block_size;
     /* Which of the scanner's instruction sets, counted from the fastest. */
     unsigned kernels;
+    /* The program that decodes CTF, how long it may be silent, and the most bytes to unpack. */
+    const char *ctf_decoder;
+    WhyTime ctf_patience;
+    uint64_t unpack_limit;
 } WhyLoadOptions;
 
 /* Builds one capture from a list of sources. `options` may be NULL. Errors name the input. */
