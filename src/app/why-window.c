@@ -32,6 +32,8 @@ struct _WhyWindow {
     GCancellable *loading;
     const Load *load;
     unsigned progress_timer;
+    /* The window that this one was opened to be compared with; weak. */
+    WhyWindow *newer;
 };
 
 G_DEFINE_FINAL_TYPE(WhyWindow, why_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -75,6 +77,13 @@ static void load_in_thread(GTask *task, void *source, void *data, GCancellable *
         g_task_return_error(task, error);
 }
 
+/* NULL until it has one. */
+static WhyDocument *get_document(WhyWindow *self)
+{
+    GtkWidget *view = adw_bin_get_child(self->document_page);
+    return view ? why_document_view_get_document(WHY_DOCUMENT_VIEW(view)) : NULL;
+}
+
 static void show_document(WhyWindow *self, const WhyCapture *capture, const char *name)
 {
     g_autoptr(WhyDocument) document = why_document_new(capture);
@@ -91,6 +100,11 @@ static void show_document(WhyWindow *self, const WhyCapture *capture, const char
         g_strconcat(why_time_brief(capture->duration).text, " · ", thread_count, NULL);
     show_page(self, "document", name, subtitle);
     why_document_view_take_commands(view, GTK_WINDOW(self));
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.compare", TRUE);
+    if (self->newer && get_document(self->newer)) {
+        why_document_set_baseline(get_document(self->newer), document);
+        gtk_window_present(GTK_WINDOW(self->newer));
+    }
 }
 
 static void on_loaded(GObject *source, GAsyncResult *result, void *data)
@@ -164,6 +178,32 @@ static void open_folder_activated(GtkWidget *widget, const char *action, GVarian
     why_choose_folder(GTK_WINDOW(widget), on_chosen);
 }
 
+static void on_older_chosen(GtkWindow *window, GFile *file)
+{
+    WhyWindow *older = why_window_new(gtk_window_get_application(window));
+    g_set_weak_pointer(&older->newer, WHY_WINDOW(window));
+    why_window_open(older, file);
+}
+
+static void compare_activated(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    why_choose_capture(GTK_WINDOW(widget), on_older_chosen);
+}
+
+static void show_baseline_activated(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    WhyDocument *document = get_document(WHY_WINDOW(widget));
+    const WhyDocument *baseline = document ? why_document_get_baseline(document) : NULL;
+    for (const GList *window =
+             gtk_application_get_windows(gtk_window_get_application(GTK_WINDOW(widget)));
+         baseline && window; window = window->next) {
+        if (WHY_IS_WINDOW(window->data) && get_document(window->data) == baseline) {
+            gtk_window_present(window->data);
+            return;
+        }
+    }
+}
+
 static void cancel_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     stop_loading(WHY_WINDOW(widget));
@@ -179,6 +219,7 @@ static gboolean on_drop(WhyWindow *self, const GValue *value)
 
 static void why_window_dispose(GObject *object)
 {
+    g_clear_weak_pointer(&WHY_WINDOW(object)->newer);
     WhyWindow *self = WHY_WINDOW(object);
     stop_loading(self);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "doc", NULL);
@@ -194,6 +235,11 @@ static void why_window_class_init(WhyWindowClass *class)
     gtk_widget_class_install_action(widget_class, "win.open-folder", NULL, open_folder_activated);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_o, GDK_CONTROL_MASK | GDK_SHIFT_MASK,
                                         "win.open-folder", NULL);
+    gtk_widget_class_install_action(widget_class, "win.compare", NULL, compare_activated);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_d, GDK_CONTROL_MASK, "win.compare",
+                                        NULL);
+    gtk_widget_class_install_action(widget_class, "win.show-baseline", NULL,
+                                    show_baseline_activated);
     gtk_widget_class_install_action(widget_class, "win.cancel", NULL, cancel_activated);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "win.cancel", NULL);
     gtk_widget_class_set_template_from_resource(widget_class, WHY_RESOURCE_PATH "/why-window.ui");
@@ -209,6 +255,7 @@ static void why_window_class_init(WhyWindowClass *class)
 static void why_window_init(WhyWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.compare", FALSE);
     GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
     gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(drop), GTK_PHASE_CAPTURE);
