@@ -27,13 +27,20 @@ test_env = environment({
 foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage', 'frames', 'json',
                 'render', 'streams',
                 'tasks', 'task-analysis', 'task-orders', 'gpu', 'kineto', 'hostile-events',
-                'cli-tables', 'simulated', 'walk', 'path']
+                'cli-tables', 'simulated', 'walk', 'path', 'path-corpus']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
 foreach name : ['sched', 'ftrace', 'ftrace-corpus', 'ftrace-damage']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
+    env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+endforeach
+
+foreach name : ['ctf', 'ctf-damage']
+  test(name,
+    executable('test-' + name, 'test-' + name + '.c', 'support/why-ctf-sim.c',
+               dependencies: [support_dep, config_dep]),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 

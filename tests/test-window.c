@@ -279,6 +279,21 @@ static void test_wrong_files(void)
     }
 }
 
+static void test_open_folder(void)
+{
+    g_autofree char *metadata = why_test_dup_temp_file("metadata", "/* CTF 1.8 */ trace {", -1);
+    g_autofree char *folder = g_path_get_dirname(metadata);
+    why_driver_start(NULL);
+    why_driver_expect("Open Folder…");
+    why_driver_do("key ctrl+shift+o");
+    why_driver_focus("^Open a CTF");
+    why_driver_do("key ctrl+l type '%s'", folder);
+    why_driver_do("sleep 1 key Return");
+    why_driver_expect("whylate-test-*: * CTF trace*");
+    why_driver_focus("^Whylate$");
+    why_driver_quit();
+}
+
 /* A pipe that nobody closes loads forever. */
 static void test_cancel(void)
 {
@@ -303,6 +318,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window/path", test_path);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);
+    g_test_add_func("/window/open-folder", test_open_folder);
     g_test_add_func("/window/cancel", test_cancel);
     return g_test_run();
 }
