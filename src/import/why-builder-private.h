@@ -103,8 +103,6 @@ typedef struct {
     /* Another table names it, so it is kept even without events of its own. */
     bool referenced;
     bool runs_in_gaps;
-    /* The scheduler tracker has given it a thread's states. */
-    bool has_sched_thread;
     /* Set while finishing: the track in the capture, and what was found on it. */
     WhyTrackId finished;
     uint32_t finished_by_kind[WHY_SLICE_KINDS];
