@@ -82,6 +82,8 @@ static void test_library_failures(void)
     why_assert_contains(error->message, "Decoding stopped at the start of “ust”");
     g_test_message("%s", error->message);
 
+    /* Or a sanitizer would end the decoder in its own way, before the library can. */
+    g_setenv("ASAN_OPTIONS", "allocator_may_return_null=1", TRUE);
     WhySim *sim = why_sim_new(WHY_SIM_PROGRAM);
     for (int i = 0; i < EVENTS; i++)
         why_sim_add(sim, 0, i, "tick", i == 100 ? "n=2000000000" : "n=0");
