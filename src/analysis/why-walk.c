@@ -14,11 +14,17 @@ typedef struct WhyWalkLevel {
     uint32_t first_branch;
 } Level;
 
+/* What was added last, and where that began before it was clipped. */
+typedef struct {
+    WhyPosition from;
+    WhyPiece piece;
+} Last;
+
 /* How far the window is covered, and who is to own a gap before that. */
 typedef struct {
     size_t len;
     WhyTime frontier;
-    WhyPosition last;
+    Last last;
 } Progress;
 
 /* An arrival that was passed, to come back to from a dead end. */
@@ -32,7 +38,7 @@ typedef struct {
     WhyWalk *walk;
     const WhyCapture *capture;
     WhyTime frontier;
-    WhyPosition last;
+    Last last;
     uint64_t steps;
     uint64_t wasted;
 } Walker;
@@ -50,22 +56,25 @@ static bool cover(Walker *walker, WhyTime start, WhyPiece piece)
            why_column_push(walker->walk->memory, &walker->walk->pieces, piece);
 }
 
+/* Between two scheduler waits with nothing known of the first, Trace Compass lets the second one's
+ * waker reach back over both. So do we, to give the same answers. */
 static bool cover_gap(Walker *walker, WhyTime start)
 {
-    const WhyPosition *owner = &walker->last;
-    return cover(walker, start,
-                 (WhyPiece){.track = owner->track, .task = owner->task, .state = WHY_PATH_UNKNOWN});
+    const WhyPosition *from = &walker->last.from;
+    return start >= walker->frontier ||
+           ((from->vertex == WHY_NONE ||
+             cover(walker, MAX(start, from->time), walker->last.piece)) &&
+            cover(walker, start,
+                  (WhyPiece){.track = from->track, .task = from->task, .state = WHY_PATH_UNKNOWN}));
 }
 
 /* Adds the time from one position up to `at`. */
 static bool add(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
                 const WhyStep *step)
 {
-    const bool ok =
-        cover_gap(walker, at.time) &&
-        cover(walker, MAX(from.time, floor),
-              (WhyPiece){{0}, at.track, step->task, step->label, step->state, step->off_thread});
-    walker->last = from;
+    const WhyPiece piece = {{0}, at.track, step->task, step->label, step->state, step->off_thread};
+    const bool ok = cover_gap(walker, at.time) && cover(walker, MAX(from.time, floor), piece);
+    walker->last = (Last){from, piece};
     return ok;
 }
 
@@ -172,7 +181,8 @@ static bool take_step(Walker *walker)
 bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
               GCancellable *cancellable)
 {
-    Walker walker = {.walk = walk, .capture = capture, .frontier = subject.time, .last = subject};
+    Walker walker = {
+        .walk = walk, .capture = capture, .frontier = subject.time, .last.from = subject};
     walk->pieces.len = walk->levels.len = walk->branches.len = 0;
     bool ok = why_column_push(walk->memory, &walk->levels,
                               (Level){subject, start, subject, ++walk->level_count, 0});

@@ -5,6 +5,7 @@
 #include "why-args.h"
 #include "why-gpu-tables.h"
 #include "why-report.h"
+#include "why-sample-tables.h"
 #include "why-sched-tables.h"
 #include "why-task-tables.h"
 
@@ -73,10 +74,14 @@ typedef struct {
 typedef enum {
     /* One row: a thread's states, or the threads on a CPU. */
     WHY_TIER_STATES,
+    /* One row, with a slice for each sample. */
+    WHY_TIER_ACTIVITY,
     WHY_TIER_GPU_WORK,
     /* Tasks and waits. */
     WHY_TIER_TASKS,
     WHY_TIER_STACK,
+    /* The samples' stacks, with a frame joined across the samples that share it. */
+    WHY_TIER_SAMPLED_STACK,
     /* Flips and vsyncs. */
     WHY_TIER_DISPLAY,
     WHY_TIERS,
@@ -131,6 +136,7 @@ typedef struct {
     /* In time order; none without scheduler data. */
     const WhyVertex *vertices;
     uint32_t vertex_count;
+    WhySamples samples;
     /* Between its slices it runs code that is not traced, and does not wait. */
     bool runs_in_gaps;
 } WhyTrack;
@@ -177,6 +183,8 @@ typedef enum {
     WHY_SLICE_STATE,
     /* A thread's turn on a CPU. */
     WHY_SLICE_ON_CPU,
+    WHY_SLICE_SAMPLE,
+    WHY_SLICE_SAMPLED_FRAME,
     WHY_SLICE_KINDS
 } WhySliceKind;
 
@@ -193,7 +201,8 @@ typedef struct {
     WhyTime *end;
     WhyLabelId *label;
     WhySliceId *parent;
-    /* For a derived slice, the number of its task, wait, GPU work, thread span or thread. */
+    /* For a derived slice, the number of its task, wait, GPU work, thread span, thread, sample
+     * within its thread, or stack. */
     WhyArgsRef *args;
     uint8_t *flags;
     /* NULL when the capture has no CPU clock; WHY_TIME_NONE for a slice without it. */
@@ -285,6 +294,7 @@ typedef struct {
     uint64_t unfinished;
     /* Without the derived ones. */
     uint64_t counter_samples;
+    uint64_t samples;
     uint32_t processes;
     uint32_t threads;
 } WhyCounts;
@@ -306,6 +316,8 @@ typedef struct {
     WHY_COLUMN(WhyWait) waits;
     WHY_COLUMN(WhyTaskId) awaited;
     WHY_COLUMN(WhyThreadSpan) thread_spans;
+    WHY_COLUMN(WhyFunction) functions;
+    WHY_COLUMN(WhyStack) stacks;
     /* The tracks that are GPU queues. */
     WHY_COLUMN(WhyTrackId) queues;
     /* In time order. */

@@ -30,7 +30,7 @@ static void draw_icon(const WhyLayout *layout, WhyBox line, int left, int width,
 static bool has_captions(const WhyTrack *track)
 {
     return track->tier_rows[WHY_TIER_STACK] > track->tier_rows[WHY_TIER_STATES + 1] ||
-           track->tier_rows[WHY_TIER_DISPLAY] < track->row_count;
+           track->tier_rows[WHY_TIER_STACK + 1] < track->row_count;
 }
 
 /* Returns how much room they take. */
@@ -114,10 +114,11 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
 static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, int free_from)
 {
     /* Translators: these say which rows of a track are which, in about eight letters. */
-    static const char *const of_thread[WHY_TIERS] = {N_("state"), "", N_("tasks"), N_("scopes"),
-                                                     ""};
-    static const char *const of_queue[WHY_TIERS] = {"", N_("work"), N_("waits"), N_("passes"),
-                                                    N_("display")};
+    static const char *const captions[WHY_TIERS] = {
+        [WHY_TIER_STATES] = N_("state"),   [WHY_TIER_ACTIVITY] = N_("CPU"),
+        [WHY_TIER_GPU_WORK] = N_("work"),  [WHY_TIER_TASKS] = N_("tasks"),
+        [WHY_TIER_STACK] = N_("scopes"),   [WHY_TIER_SAMPLED_STACK] = N_("samples"),
+        [WHY_TIER_DISPLAY] = N_("display")};
     const WhyTrack *track = &layout->capture->tracks.at[id];
     const uint32_t shown = why_track_list_count_rows(layout->scene->tracks, id);
 
@@ -127,9 +128,11 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
         const WhyBox box = {layout->left - (CAPTION_WIDTH + 4) * layout->scale, y,
                             layout->left - 5 * layout->scale,
                             y + (WHY_ROW_HEIGHT - 1) * layout->scale};
-        const char *caption = (track->queue ? of_queue : of_thread)[tier];
-        if (tier == WHY_TIER_TASKS && layout->capture->tasks.list.len == 0)
-            caption = of_queue[tier];
+        const char *caption = captions[tier];
+        if (tier == WHY_TIER_TASKS && (track->queue || layout->capture->tasks.list.len == 0))
+            caption = N_("waits");
+        else if (tier == WHY_TIER_STACK && track->queue)
+            caption = N_("passes");
         if (row < MIN(track->tier_rows[tier + 1], shown) && y >= free_from)
             why_draw_text(layout->list, box, _(caption), layout->palette->faint_text,
                           WHY_TEXT_RIGHT);

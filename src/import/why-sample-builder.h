@@ -1,0 +1,33 @@
+/* What readers tell the builder about sampled stacks, by the rules of why-builder.h. */
+#pragma once
+
+#include "why-builder.h"
+
+/* Strings may be empty, and lines 0. */
+typedef struct {
+    WhyStr name;
+    WhyStr library;
+    WhyStr file;
+    /* Where the function begins, and the line being executed. Both count from 1. */
+    uint32_t first_line;
+    uint32_t line;
+    WhyStr category;
+    bool idle;
+} WhyStackFrame;
+
+/* Stands for no stack in the calls below, as WHY_NONE means that memory was refused. */
+#define WHY_NO_STACK ((WhyStackId)(WHY_NONE - 1))
+
+/* Equal stacks get equal numbers, which are those of the finished capture. A root's parent is
+ * WHY_NO_STACK. */
+WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhyStackFrame *frame);
+
+typedef enum { WHY_CPU_UNMEASURED, WHY_CPU_NANOSECONDS, WHY_CPU_CYCLES } WhyCpuUnit;
+
+/* `interval` is the declared one, or 0. A thread that is not described has neither. */
+bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTime interval,
+                                  WhyCpuUnit unit);
+/* In any order. `cpu_used` is since the thread's sample before, in its unit; negative if missing.
+ */
+bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time, WhyStackId stack,
+                            uint32_t weight, double cpu_used);

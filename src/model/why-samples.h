@@ -1,0 +1,47 @@
+/* Looking samples and stacks up. */
+#pragma once
+
+#include "why-slices.h"
+#include "why-sort.h"
+
+/* A slice that has a stack of its own holds its number in this argument. */
+#define WHY_STACK_ARGUMENT "whylate_stack"
+
+static inline const WhyFunction *why_stack_function(const WhyCapture *capture, WhyStackId stack)
+{
+    return &capture->functions.at[capture->stacks.at[stack].function];
+}
+
+static inline const char *why_function_name(const WhyCapture *capture, const WhyFunction *function)
+{
+    return why_capture_text(capture, capture->labels.at[function->label].name);
+}
+
+/* The first sample at or after a time, or the number of all. */
+static inline uint32_t why_samples_from(const WhySamples *samples, WhyTime time)
+{
+    return WHY_BISECT(i, 0, samples->len, samples->at[i].time >= time);
+}
+
+/* NULL unless the slice stands for one sample. */
+static inline const WhySample *why_slice_sample(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_slice_kind(capture, slice) == WHY_SLICE_SAMPLE
+               ? &capture->tracks.at[why_slice_track(capture, slice)]
+                      .samples.at[capture->slices.args[slice]]
+               : NULL;
+}
+
+/* Of a sample, a sampled frame or a marker; WHY_NONE if it has none. */
+static inline WhyStackId why_slice_stack(const WhyCapture *capture, WhySliceId slice)
+{
+    int64_t stack;
+    if (why_slice_sample(capture, slice))
+        return why_slice_sample(capture, slice)->stack;
+    if (why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME)
+        return capture->slices.args[slice];
+    return why_args_find_integer(why_slice_args(capture, slice), WHY_STACK_ARGUMENT, &stack) &&
+                   (uint64_t)stack < capture->stacks.len
+               ? (WhyStackId)stack
+               : WHY_NONE;
+}
