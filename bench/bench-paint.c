@@ -55,7 +55,8 @@ static WhyScene random_scene(const Subject *subject, const WhyPalette *palette, 
 static void select_task(WhyScene *scene, WhyArrows *arrows, GRand *dice)
 {
     const WhyCapture *capture = scene->capture;
-    const WhyTask *any = why_task(capture, g_rand_int_range(dice, 0, (int)capture->tasks.list.len));
+    const WhyTask *any =
+        why_task(capture, (WhyTaskId)capture->tasks.list.len - 1 - g_rand_int_range(dice, 0, 1000));
     const WhyTrack *worker = &capture->tracks.at[why_task_track(any)];
     scene->selected_slice =
         why_row_nearest(capture, &worker->rows[0], why_viewport_time_at(&scene->viewport, 0.5));

@@ -1,6 +1,7 @@
 /* Writes a simulated task graph as Trace Event JSON: generate-tasks TASKS WORKERS SEED.
  *
- * Each frame launches layers of tasks, one to a worker. A task needs two of the layer before. */
+ * Each frame launches layers of tasks, one to a worker, and waits for the last. A task needs two of
+ * the layer before. */
 #include <glib.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -57,6 +58,14 @@ int main(int argc, char **argv)
         if (id % ((int64_t)workers * LAYERS) == 0) {
             const int64_t start = id / workers * LAYER_US;
             begin_event("frame.begin", 0, start);
+            puts("}");
+            begin_event("wait.begin", 0, start);
+            printf(",\"args\":{\"tasks\":[");
+            for (int worker = 0; worker < workers; worker++)
+                printf("%s%" PRId64, worker > 0 ? "," : "",
+                       id + (int64_t)workers * (LAYERS - 1) + worker);
+            puts("]}}");
+            begin_event("wait.end", 0, start + (int64_t)LAYERS * LAYER_US);
             puts("}");
             begin_event("frame.end", 0, start + (int64_t)LAYERS * LAYER_US);
             puts("}");

@@ -38,3 +38,9 @@ if babeltrace_dep.found()
     verbose: true,
   )
 endif
+benchmark('analysis',
+  executable('bench-analysis', 'bench-analysis.c', dependencies: bench_deps),
+  args: [generator, task_generator],
+  timeout: 300,
+  verbose: true,
+)

@@ -2,6 +2,8 @@
 #include "why-run.h"
 #include "why-script.h"
 
+#include "why-replay.h"
+
 #define TASK(id, name, launch, thread, start, finish)                                              \
 #launch " 1 task.launched id=" #id " name=" #name ";" #start " " #thread                       \
             " task.started id=" #id ";" #finish " " #thread " task.finished id=" #id ";"
@@ -167,8 +169,14 @@ static void test_random_traces(void)
         g_autoptr(WhyCapture) capture = why_script_load(script->str);
         for (WhyTrackId track = 0; track < capture->tracks.len; track++)
             g_free(why_test_dup_path(capture, why_subject_of_track(capture, track)));
-        for (WhySliceId slice = 0; slice < capture->slices.len; slice++)
-            g_free(why_test_dup_path(capture, why_subject_of_slice(capture, slice)));
+        g_autoptr(WhyReplay) replay = why_replay_new();
+        for (WhySliceId slice = 0; slice < capture->slices.len; slice++) {
+            const WhySubject subject = why_subject_of_slice(capture, slice);
+            g_free(why_test_dup_path(capture, subject));
+            g_assert_true(why_replay_build(replay, capture, subject, NULL));
+            g_assert_cmpint(why_replay_run(replay, capture, (WhyScaling){0}), ==,
+                            subject.window.end - subject.window.start);
+        }
     }
 }
 

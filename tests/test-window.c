@@ -246,12 +246,62 @@ static void test_real_capture(void)
     why_driver_quit();
 }
 
-static void choose_in_dialog(const char *path)
+static void choose_in_dialog(const char *keys, const char *path)
 {
-    why_driver_do("key ctrl+o");
+    why_driver_do("key %s", keys);
     why_driver_focus("^Open a Capture$");
     why_driver_do("key ctrl+l type '%s'", path);
     why_driver_do("sleep 1 key Return");
+}
+
+static char *dup_example_path(void)
+{
+    return g_test_build_filename(G_TEST_DIST, "..", "data", "samples", "example-game.json.zst",
+                                 NULL);
+}
+
+/* The example was written to have these hitches; docs/instrumenting.md lists them. */
+static void test_why(void)
+{
+    g_autofree char *path = dup_example_path();
+    why_driver_start(path);
+    why_driver_expect("Frame 200 took *: Spot lights ran * longer.");
+    why_driver_do("key l");
+    why_driver_expect("Against a Typical Frame");
+    why_driver_do("key y");
+    why_driver_expect("Spot lights\n*");
+
+    why_driver_click("Hitches");
+    why_driver_click("Animation");
+    why_driver_expect(
+        "Frame 50 took *: Animation was queued * longer while Stream texture held both workers.");
+    why_driver_click("Queued 28.* ms, usually *");
+    why_driver_expect("Animation\nTask, ran * after 28.* ms queued");
+    why_driver_click("Held it up for *");
+    why_driver_expect("Input\nTask*");
+    why_driver_expect("None: on the path");
+    why_driver_do("key alt+Left alt+Left");
+    why_driver_expect("Frame 50 took *: Animation was queued *");
+
+    why_driver_click("What If");
+    why_driver_click("Submit");
+    why_driver_expect("Frame 50 took 33.16 ms. With Submit changed: about 32.6? ms.");
+    why_driver_quit();
+}
+
+static void test_compare(void)
+{
+    g_autofree char *path = dup_example_path();
+    g_autofree char *older = dup_trace_file();
+    why_driver_start(path);
+    why_driver_expect("The Longest Frame");
+    choose_in_dialog("ctrl+d", older);
+    why_driver_expect("Not both captures have frames*");
+    why_driver_focus("^game.json");
+    why_driver_do("key ctrl+w");
+    why_driver_expect_gone("Not both captures have frames*");
+    why_driver_focus("^example-game");
+    why_driver_quit();
 }
 
 static void test_wrong_files(void)
@@ -272,7 +322,7 @@ static void test_wrong_files(void)
     for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
         why_driver_start(refusals[i][0]);
         why_driver_expect(refusals[i][1]);
-        choose_in_dialog(good);
+        choose_in_dialog("ctrl+o", good);
         why_driver_focus("^game.json");
         why_driver_expect("1 s · 2 threads");
         why_driver_quit();
@@ -316,6 +366,8 @@ int main(int argc, char **argv)
     g_test_add_func("/window/ranges-tracks-and-frames", test_ranges_tracks_and_frames);
     g_test_add_func("/window/tasks", test_tasks);
     g_test_add_func("/window/path", test_path);
+    g_test_add_func("/window/why", test_why);
+    g_test_add_func("/window/compare", test_compare);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);
     g_test_add_func("/window/open-folder", test_open_folder);

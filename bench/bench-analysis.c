@@ -1,0 +1,114 @@
+/* Times the critical path and what is built on it, beside the load, on simulated captures. The
+ * arguments are the generators of slices and of tasks. */
+#include "why-explanation.h"
+#include "why-load.h"
+#include "why-percentile.h"
+#include "why-slack.h"
+
+#include <stdio.h>
+
+#define ROUNDS 5
+#define PATHS 2000
+
+static WhyTime now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * WHY_SECOND + time.tv_nsec;
+}
+
+static GBytes *generate(const char *generator, const char *count, const char *threads)
+{
+    g_autoptr(GSubprocess) child = g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE, NULL, generator,
+                                                    count, threads, "1", NULL);
+    GBytes *bytes = NULL;
+    if (!child || !g_subprocess_communicate(child, NULL, NULL, &bytes, NULL, NULL))
+        g_error("%s did not run", generator);
+    return bytes;
+}
+
+static WhyCapture *load(GBytes *bytes)
+{
+    g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_bytes(bytes);
+    return why_load(&(WhyInput){.stream = stream, .name = "generated"}, 1, NULL, NULL, NULL);
+}
+
+/* Without frames of its own, each top-level slice of the first thread is one. */
+static WhyFrameSeries get_frames(WhyMemory *memory, const WhyCapture *capture)
+{
+    if (capture->frame_series.len > 0)
+        return capture->frame_series.at[0];
+    WhyTrackId thread = 0;
+    while (capture->tracks.at[thread].kind != WHY_TRACK_THREAD)
+        thread++;
+    const WhyRow *top = capture->tracks.at[thread].rows;
+    WhyFrameColumn frames = {0};
+    WhyFrameSeries series;
+    for (WhySliceId slice = top->first; slice + 2 < top->first + top->len; slice += 2)
+        if (!why_column_push(memory, &frames,
+                             (WhyFrame){.start = capture->slices.start[slice],
+                                        .end = capture->slices.start[slice + 2],
+                                        .subject = thread,
+                                        .slice = WHY_NONE}))
+            g_error("no memory");
+    if (!why_frame_series_init(memory, &series, "frames", &frames))
+        g_error("no memory");
+    return series;
+}
+
+static WhyTime time_one_path(const WhyCapture *capture, const WhyFrameSeries *series)
+{
+    g_autoptr(WhyPath) path = why_path_new();
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    WhyTime costs[PATHS];
+    for (int i = 0; i < PATHS; i++) {
+        const WhyFrame *frame = &series->frames[g_rand_int_range(dice, 0, (int)series->len)];
+        const WhyTime started = now();
+        why_path_find(path, capture, why_subject_of_frame(frame), NULL, NULL);
+        costs[i] = now() - started;
+    }
+    return why_percentile(costs, PATHS, 50);
+}
+
+static void measure(const char *what, const char *generator, const char *count, const char *threads)
+{
+    g_autoptr(GBytes) bytes = generate(generator, count, threads);
+    enum { LOAD, WHY, SLACK, ONE_PATH, STEPS };
+    WhyTime costs[STEPS][ROUNDS];
+    uint32_t frames = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        g_autoptr(WhyMemory) memory = why_memory_new(0);
+        WhyTime started = now();
+        g_autoptr(WhyCapture) capture = load(bytes);
+        costs[LOAD][round] = now() - started;
+        const WhyFrameSeries series = get_frames(memory, capture);
+        frames = series.len;
+
+        started = now();
+        g_autoptr(WhyBreakdown) breakdown = why_breakdown_new(capture, &series, NULL, NULL);
+        why_explanation_free(
+            why_explanation_new(capture, &series, breakdown, series.worst, NULL, NULL));
+        costs[WHY][round] = now() - started;
+        started = now();
+        why_slack_unref(why_slack_new(capture, &series, NULL, NULL));
+        costs[SLACK][round] = now() - started;
+        costs[ONE_PATH][round] = time_one_path(capture, &series);
+    }
+    printf("%8s %-7s %6u frames  load %9s  why of all %9s  slack of all %9s  one path %9s\n", count,
+           what, frames, why_time_brief(why_percentile(costs[LOAD], ROUNDS, 50)).text,
+           why_time_brief(why_percentile(costs[WHY], ROUNDS, 50)).text,
+           why_time_brief(why_percentile(costs[SLACK], ROUNDS, 50)).text,
+           why_time_brief(why_percentile(costs[ONE_PATH], ROUNDS, 50)).text);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 3)
+        return 2;
+    measure("tasks", argv[2], "6400", "8");
+    measure("tasks", argv[2], "640000", "8");
+    /* One thread, so that every slice is on a path. */
+    measure("slices", argv[1], "2600", "1");
+    measure("slices", argv[1], "260000", "1");
+    return 0;
+}
