@@ -92,7 +92,7 @@ static size_t count_slices(WhyStagedTrack *staged)
 {
     size_t count = 0;
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
-        count += why_staged_tier(staged, tier)->len;
+        count += why_staged_tier(staged, tier)->len + why_sample_rows_count(staged, tier);
     return count;
 }
 
@@ -250,7 +250,8 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
     if (!why_sched_tracker_play(builder) || !why_task_tracker_settle(builder) ||
         !why_task_counters_derive(builder) || !why_gpu_tracker_resolve(builder) ||
         !why_wait_tracker_pair(builder) || !why_async_tracker_pair(builder) ||
-        !arrange_tracks(builder, &order) || !allocate_slices(builder))
+        !why_sample_tracker_settle(builder) || !arrange_tracks(builder, &order) ||
+        !allocate_slices(builder))
         return NULL;
     TrackJobs jobs = {builder, order.at};
     if (!why_parallel_run(why_parallel_width(), order.len, finish_track, &jobs,

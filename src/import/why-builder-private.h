@@ -84,6 +84,8 @@ static inline void why_tally_add(WhyTally *tally, WhyTime time)
 
 typedef struct WhyStagedQueue WhyStagedQueue;
 typedef struct WhySched WhySched;
+typedef struct WhySampledThread WhySampledThread;
+typedef struct WhyStackLinks WhyStackLinks;
 typedef WHY_COLUMN(WhyCounterSample) WhyCounterSamples;
 
 typedef struct {
@@ -100,6 +102,8 @@ typedef struct {
     int64_t rank;
     WhyUnit unit;
     WhyStagedQueue *queue;
+    /* NULL without samples. */
+    WhySampledThread *sampled;
     /* Another table names it, so it is kept even without events of its own. */
     bool referenced;
     bool runs_in_gaps;
@@ -191,6 +195,10 @@ struct WhyBuilder {
     /* NULL until a reader speaks of the scheduler. */
     WhySched *sched;
     WhySchedRules sched_rules;
+    /* Beside the capture's stacks. */
+    WHY_COLUMN(WhyStackLinks) stack_links;
+    WhyLabelId no_stack_label;
+    uint64_t sampled_frame_limit;
     WhyTally tallies[WHY_PROBLEM_KINDS];
     /* Of the source being read. */
     WhyTime offset;
@@ -208,6 +216,11 @@ struct WhyBuilder {
     WhyMap label_of_name;
     WhyMap label_of_detail;
     WhyMap series_of_mark;
+    WhyMap frame_parts;
+    WhyMap function_of_key;
+    WhyMap stack_of_key;
+    WhyMap chains;
+    WhyMap idle_label_of_label;
 };
 
 /* Counts a problem at a time from the origin. */
@@ -272,6 +285,12 @@ bool why_task_counters_derive(WhyBuilder *builder);
 /* Pairs work, plays the fences through, and stages their spans. */
 bool why_gpu_tracker_resolve(WhyBuilder *builder);
 bool why_wait_tracker_pair(WhyBuilder *builder);
+/* Orders the samples, works out their CPU use and counts their slices. */
+bool why_sample_tracker_settle(WhyBuilder *builder);
+/* The slices of samples are not staged, but counted and then written to the capture. */
+size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier);
+bool why_sample_rows_write(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier,
+                           WhySliceId first);
 
 /* Turns async events into staged slices on tracks of their own. */
 bool why_async_tracker_pair(WhyBuilder *builder);

@@ -3,6 +3,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#define SAMPLED_FRAME_LIMIT 20000000
+
 WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
 {
     WhyBuilder *builder = g_new0(WhyBuilder, 1);
@@ -12,6 +14,7 @@ WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
     builder->cancellable = cancellable;
     builder->extent = (WhyRange){INT64_MAX, INT64_MIN};
     builder->bookmarks = WHY_NONE;
+    builder->sampled_frame_limit = SAMPLED_FRAME_LIMIT;
     g_mutex_init(&builder->args_lock);
     return builder;
 }
@@ -40,6 +43,7 @@ void why_builder_free(WhyBuilder *builder)
         builder->label_of_detail.entries,
         builder->series_of_mark.entries,
         builder->marked_series.at,
+        builder->stack_links.at,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(staged); i++)
         why_memory_release(builder->memory, staged[i]);

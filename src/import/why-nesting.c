@@ -280,7 +280,10 @@ bool why_nest_track(WhyBuilder *builder, WhyStagedTrack *staged)
         const uint32_t len = (uint32_t)why_staged_tier(staged, tier)->len;
         if (len > 0 && !nest_tier(builder, staged, tier, first))
             return false;
-        first += len;
+        const uint32_t sampled = (uint32_t)why_sample_rows_count(staged, tier);
+        if (sampled > 0 && !why_sample_rows_write(builder, staged, tier, first))
+            return false;
+        first += len + sampled;
         track->tier_rows[tier + 1] = track->row_count;
     }
     return true;

@@ -19,7 +19,7 @@ typedef struct {
 #define WHY_NO_STACK ((WhyStackId)(WHY_NONE - 1))
 
 /* Equal stacks get equal numbers, which are those of the finished capture. A root's parent is
- * WHY_NO_STACK. */
+ * WHY_NO_STACK. A frame without a category takes its parent's, and is idle if that is. */
 WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhyStackFrame *frame);
 
 typedef enum { WHY_CPU_UNMEASURED, WHY_CPU_NANOSECONDS, WHY_CPU_CYCLES } WhyCpuUnit;
@@ -31,3 +31,6 @@ bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTim
  */
 bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time, WhyStackId stack,
                             uint32_t weight, double cpu_used);
+
+/* How many slices the stack charts may have together before their depth is limited. */
+void why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices);

@@ -169,6 +169,10 @@ static const struct {
     [WHY_PROBLEM_LONE_FLOW] = {"lone-flow", WHY_SEVERITY_NOTE,
                                NN_("%s flow event has no partner",
                                    "%s flow events have no partner")},
+    [WHY_PROBLEM_DEEP_STACK_CHART] =
+        {"deep-stack-chart", WHY_SEVERITY_NOTE,
+         NN_("%s deep frame is in the call tree but was left out of the stack chart",
+             "%s deep frames are in the call tree but were left out of the stack chart")},
     [WHY_PROBLEM_UNREAD_SAMPLES] = {"unread-samples", WHY_SEVERITY_NOTE,
                                     NN_("%s record of sampled call stacks was not read",
                                         "%s records of sampled call stacks were not read")},

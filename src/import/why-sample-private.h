@@ -1,0 +1,36 @@
+/* What the parts of the sample tracker share. */
+#pragma once
+
+#include "why-builder-private.h"
+#include "why-sample-builder.h"
+
+typedef struct {
+    WhyTime time;
+    /* Negative if missing. */
+    double cpu_used;
+    WhyStackId stack;
+    uint32_t weight;
+} WhyStagedSample;
+
+struct WhySampledThread {
+    WHY_COLUMN(WhyStagedSample) staged;
+    WhyTime declared_interval;
+    WhyCpuUnit unit;
+    /* Set while finishing. */
+    WhySamples samples;
+    /* How many slices each row of its stack chart has, and all of them together. */
+    WhyIndexes row_lengths;
+    size_t frame_count;
+};
+
+/* What the stack chart needs to know of a stack. */
+struct WhyStackLinks {
+    /* Equal for stacks with the same functions, whatever their lines and categories. */
+    uint32_t chain;
+    /* An ancestor, so spaced that any other is a logarithmic number of steps away. */
+    WhyStackId jump;
+    WhyLabelId label;
+};
+
+/* Counts the slices of every thread's stack chart, once the samples are settled. */
+bool why_sample_rows_plan(WhyBuilder *builder);

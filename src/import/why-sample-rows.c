@@ -1,0 +1,239 @@
+/* The slices that stand for samples: a row of activity, and the stack chart. They are written
+ * straight into their rows, as times alone could not nest the frames of samples that tie. */
+#include "why-sample-private.h"
+
+#include "why-summary.h"
+
+#include <glib/gi18n-lib.h>
+
+/* A sample lasts until the next if that comes within this many intervals. */
+#define JOINED_INTERVALS 3
+
+static WhyTime sample_end(const WhyCapture *capture, const WhySamples *samples, uint32_t i)
+{
+    const WhyTime time = samples->at[i].time;
+    if (i + 1 < samples->len) {
+        const WhyTime gap = samples->at[i + 1].time - time;
+        if (gap == 0 || (gap - 1) / JOINED_INTERVALS < samples->interval)
+            return time + gap;
+    }
+    return time + MIN(samples->interval, capture->duration - time);
+}
+
+static uint32_t count_frames(const WhyCapture *capture, WhyStackId stack)
+{
+    return stack == WHY_NONE ? 0 : capture->stacks.at[stack].depth + 1;
+}
+
+/* The stack without what is deeper than `depth`. */
+static WhyStackId cut_at(const WhyBuilder *builder, WhyStackId stack, uint32_t depth)
+{
+    const WhyStack *stacks = builder->capture->stacks.at;
+    while (stacks[stack].depth > depth) {
+        const WhyStackId jump = builder->stack_links.at[stack].jump;
+        stack = stacks[jump].depth >= depth ? jump : stacks[stack].parent;
+    }
+    return stack;
+}
+
+/* How many frames, from the root on, a sample carries on from the one before. */
+static uint32_t count_joined(const WhyBuilder *builder, const WhySamples *samples, uint32_t i)
+{
+    const WhyStack *stacks = builder->capture->stacks.at;
+    const WhyStackLinks *links = builder->stack_links.at;
+    if (i == 0 || sample_end(builder->capture, samples, i - 1) != samples->at[i].time)
+        return 0;
+    WhyStackId a = samples->at[i - 1].stack;
+    WhyStackId b = samples->at[i].stack;
+    if (a == WHY_NONE || b == WHY_NONE)
+        return 0;
+    a = cut_at(builder, a, stacks[b].depth);
+    b = cut_at(builder, b, stacks[a].depth);
+    while (links[a].chain != links[b].chain) {
+        if (stacks[a].depth == 0)
+            return 0;
+        const bool leap = links[links[a].jump].chain != links[links[b].jump].chain;
+        a = leap ? links[a].jump : stacks[a].parent;
+        b = leap ? links[b].jump : stacks[b].parent;
+    }
+    return stacks[a].depth + 1;
+}
+
+/* Adds to each depth of `steps` how many more slices begin there than one row above. Gives the
+ * number of rows, which is at most `depth_limit`. */
+static uint32_t count_steps(const WhyBuilder *builder, const WhySamples *samples,
+                            uint32_t depth_limit, int64_t *steps)
+{
+    uint32_t rows = 0;
+    for (uint32_t i = 0; i < samples->len; i++) {
+        const uint32_t frames = count_frames(builder->capture, samples->at[i].stack);
+        const uint32_t joined = count_joined(builder, samples, i);
+        steps[MIN(joined, depth_limit)]++;
+        steps[MIN(frames, depth_limit)]--;
+        rows = MAX(rows, MIN(frames, depth_limit));
+    }
+    return rows;
+}
+
+/* The most rows that keep all charts together within the limit. It leaves `steps` zeroed. */
+static uint32_t choose_depth_limit(WhyBuilder *builder, uint32_t deepest, int64_t *steps)
+{
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++)
+        if (builder->tracks.at[id].sampled)
+            count_steps(builder, &builder->tracks.at[id].sampled->samples, deepest, steps);
+    uint32_t depth_limit = 0;
+    int64_t row_length = 0;
+    uint64_t total = 0;
+    uint64_t shown = 0;
+    for (uint32_t depth = 0; depth < deepest; depth++) {
+        row_length += steps[depth];
+        total += (uint64_t)row_length;
+        if (depth == 0 || total <= builder->sampled_frame_limit) {
+            depth_limit = depth + 1;
+            shown = total;
+        }
+    }
+    if (shown < total) {
+        g_autofree char *place = g_strdup_printf(_("depth %u"), depth_limit + 1);
+        why_report_add(&builder->capture->report, WHY_PROBLEM_DEEP_STACK_CHART, total - shown,
+                       place);
+    }
+    memset(steps, 0, ((size_t)deepest + 1) * sizeof *steps);
+    return depth_limit;
+}
+
+static bool plan_thread(WhyBuilder *builder, WhySampledThread *thread, uint32_t depth_limit,
+                        int64_t *steps)
+{
+    const uint32_t rows = count_steps(builder, &thread->samples, depth_limit, steps);
+    int64_t row_length = 0;
+    for (uint32_t depth = 0; depth < rows; depth++) {
+        row_length += steps[depth];
+        thread->frame_count += (size_t)row_length;
+        if (!why_column_push(builder->memory, &thread->row_lengths, (uint32_t)row_length))
+            return false;
+    }
+    memset(steps, 0, ((size_t)rows + 1) * sizeof *steps);
+    return true;
+}
+
+bool why_sample_rows_plan(WhyBuilder *builder)
+{
+    const WhyCapture *capture = builder->capture;
+    uint32_t deepest = 0;
+    for (WhyStackId stack = 0; stack < capture->stacks.len; stack++)
+        deepest = MAX(deepest, count_frames(capture, stack));
+    int64_t *steps = why_memory_array(builder->memory, int64_t, (size_t)deepest + 1);
+    builder->no_stack_label = why_builder_own_label(builder, _("(no stack)"), WHY_TINT_WAITING);
+    if (!steps || builder->no_stack_label == WHY_NONE)
+        return false;
+    const uint32_t depth_limit = choose_depth_limit(builder, deepest, steps);
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        WhySampledThread *thread = builder->tracks.at[id].sampled;
+        if (thread && !plan_thread(builder, thread, depth_limit, steps))
+            return false;
+    }
+    why_memory_release(builder->memory, steps);
+    return true;
+}
+
+void why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)
+{
+    builder->sampled_frame_limit = slices;
+}
+
+size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier)
+{
+    if (staged->sampled && tier == WHY_TIER_ACTIVITY)
+        return staged->sampled->samples.len;
+    return staged->sampled && tier == WHY_TIER_SAMPLED_STACK ? staged->sampled->frame_count : 0;
+}
+
+static inline void begin_slice(const WhySlices *out, WhySliceId id, WhySliceKind kind,
+                               WhyTime start, WhyLabelId label, uint32_t subject)
+{
+    out->start[id] = start;
+    out->label[id] = label;
+    out->parent[id] = WHY_NONE;
+    out->args[id] = subject;
+    out->flags[id] = (uint8_t)kind;
+    if (out->cpu)
+        out->cpu[id] = WHY_TIME_NONE;
+}
+
+static void write_activity(const WhyBuilder *builder, const WhySamples *samples, WhyRow *row)
+{
+    const WhySlices out = builder->capture->slices;
+    for (uint32_t i = 0; i < samples->len; i++) {
+        const WhyStackId stack = samples->at[i].stack;
+        const WhySliceId id = row->first + row->len++;
+        begin_slice(
+            &out, id, WHY_SLICE_SAMPLE, samples->at[i].time,
+            stack == WHY_NONE ? builder->no_stack_label : builder->stack_links.at[stack].label, i);
+        out.end[id] = sample_end(builder->capture, samples, i);
+    }
+}
+
+static inline WhySliceId last_of(const WhyRow *row)
+{
+    return row->first + row->len - 1;
+}
+
+static void write_chart(const WhyBuilder *builder, const WhySamples *samples, WhyRow *rows,
+                        uint32_t row_count)
+{
+    const WhyCapture *capture = builder->capture;
+    const WhySlices out = capture->slices;
+    uint32_t open = 0;
+    for (uint32_t i = 0; i <= samples->len; i++) {
+        const uint32_t joined = i < samples->len ? count_joined(builder, samples, i) : 0;
+        for (; open > joined; open--)
+            out.end[last_of(&rows[open - 1])] = sample_end(capture, samples, i - 1);
+        if (i == samples->len || samples->at[i].stack == WHY_NONE)
+            continue;
+        WhyStackId stack = cut_at(builder, samples->at[i].stack, row_count - 1);
+        const uint32_t frames = count_frames(capture, stack);
+        for (uint32_t depth = open; depth < frames; depth++)
+            rows[depth].len++;
+        for (uint32_t depth = frames; depth-- > open; stack = capture->stacks.at[stack].parent) {
+            const WhySliceId id = last_of(&rows[depth]);
+            begin_slice(&out, id, WHY_SLICE_SAMPLED_FRAME, samples->at[i].time,
+                        builder->stack_links.at[stack].label, stack);
+            if (depth > 0)
+                out.parent[id] = last_of(&rows[depth - 1]);
+        }
+        open = frames;
+    }
+}
+
+bool why_sample_rows_write(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier,
+                           WhySliceId first)
+{
+    WhyCapture *capture = builder->capture;
+    WhyTrack *track = &capture->tracks.at[staged->finished];
+    const WhySampledThread *thread = staged->sampled;
+    const bool is_chart = tier == WHY_TIER_SAMPLED_STACK;
+    const uint32_t row_count = is_chart ? (uint32_t)thread->row_lengths.len : 1;
+    WhyRow *rows = why_memory_resize(builder->memory, (void *)track->rows,
+                                     (size_t)track->row_count + row_count, sizeof *rows);
+    if (!rows)
+        return false;
+    track->rows = rows;
+    rows += track->row_count;
+    track->row_count += row_count;
+    track->samples = thread->samples;
+    for (uint32_t depth = 0; depth < row_count; depth++) {
+        rows[depth] = (WhyRow){.first = first, .depth = depth};
+        first += is_chart ? thread->row_lengths.at[depth] : 0;
+    }
+    if (is_chart)
+        write_chart(builder, &thread->samples, rows, row_count);
+    else
+        write_activity(builder, &thread->samples, rows);
+    staged->finished_by_kind[is_chart ? WHY_SLICE_SAMPLED_FRAME : WHY_SLICE_SAMPLE] =
+        (uint32_t)why_sample_rows_count(staged, tier);
+    for (uint32_t depth = 0; depth < row_count; depth++)
+        if (!why_summarize_row(builder->memory, &capture->slices, &rows[depth]))
+            return false;
+    return true;
+}

@@ -1,0 +1,274 @@
+/* Sampled stacks: interns them, puts each thread's samples in order and works out their CPU use. */
+#include "why-sample-private.h"
+
+#include "why-percentile.h"
+#include "why-sort.h"
+
+#include <math.h>
+
+/* For a thread that declares no interval and has no two samples to tell it from. */
+#define ASSUMED_INTERVAL WHY_MILLISECOND
+#define UNKNOWN_SHARE (-1.0F)
+
+/* One number for two, so that a key of any length fits a map. */
+static uint32_t join(WhyBuilder *builder, uint32_t a, uint32_t b)
+{
+    return a == WHY_NONE ? WHY_NONE
+                         : why_map_number(builder->memory, &builder->frame_parts, why_pair(a, b));
+}
+
+static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *frame,
+                                     WhyStr category)
+{
+    WhyCapture *capture = builder->capture;
+    const uint32_t place =
+        join(builder, join(builder, frame->library, frame->file), frame->first_line);
+    uint32_t *slot = place == WHY_NONE ? NULL
+                                       : why_map_slot(builder->memory, &builder->function_of_key,
+                                                      why_pair(frame->name, place));
+    if (slot && *slot == WHY_NONE) {
+        const WhyFunction function = {
+            why_builder_label(builder, frame->name, category, WHY_STR_EMPTY), frame->library,
+            frame->file, frame->first_line};
+        if (function.label != WHY_NONE &&
+            why_column_push(builder->memory, &capture->functions, function))
+            *slot = (WhyFunctionId)capture->functions.len - 1;
+    }
+    return slot ? *slot : WHY_NONE;
+}
+
+/* A tinted copy, as slices that are not idle may share the label. */
+static WhyLabelId idle_label(WhyBuilder *builder, WhyLabelId busy)
+{
+    WhyCapture *capture = builder->capture;
+    uint32_t *slot = why_map_slot(builder->memory, &builder->idle_label_of_label, busy);
+    if (slot && *slot == WHY_NONE && capture->labels.len <= WHY_LABEL_MASK) {
+        WhyLabel label = capture->labels.at[busy];
+        label.tint = WHY_TINT_WAITING;
+        if (why_column_push(builder->memory, &capture->labels, label))
+            *slot = (WhyLabelId)capture->labels.len - 1;
+    }
+    return slot ? *slot : WHY_NONE;
+}
+
+/* Two jumps of one length make a longer one, as the digits of a skew binary number do. */
+static WhyStackId jump_below(const WhyBuilder *builder, WhyStackId parent)
+{
+    const WhyStack *stacks = builder->capture->stacks.at;
+    const WhyStackId near = builder->stack_links.at[parent].jump;
+    const WhyStackId far = builder->stack_links.at[near].jump;
+    return stacks[parent].depth - stacks[near].depth == stacks[near].depth - stacks[far].depth
+               ? far
+               : parent;
+}
+
+static WhyStackId add_stack(WhyBuilder *builder, const WhyStack *stack)
+{
+    WhyCapture *capture = builder->capture;
+    const WhyStackId id = (WhyStackId)capture->stacks.len;
+    const bool is_root = stack->parent == WHY_NONE;
+    const WhyLabelId label = capture->functions.at[stack->function].label;
+    const uint32_t outer_chain = is_root ? WHY_NONE : builder->stack_links.at[stack->parent].chain;
+    const WhyStackLinks links = {
+        why_map_number(builder->memory, &builder->chains, why_pair(outer_chain, stack->function)),
+        is_root ? id : jump_below(builder, stack->parent),
+        stack->idle ? idle_label(builder, label) : label};
+    return id < WHY_NO_STACK && links.chain != WHY_NONE && links.label != WHY_NONE &&
+                   why_column_reserve(builder->memory, &capture->stacks, 1) &&
+                   why_column_push(builder->memory, &builder->stack_links, links) &&
+                   why_column_push(builder->memory, &capture->stacks, *stack)
+               ? id
+               : WHY_NONE;
+}
+
+WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhyStackFrame *frame)
+{
+    if (parent == WHY_NONE || frame->name == WHY_NONE || frame->library == WHY_NONE ||
+        frame->file == WHY_NONE || frame->category == WHY_NONE)
+        return WHY_NONE;
+    WhyStack stack = {
+        .parent = WHY_NONE, .line = frame->line, .category = frame->category, .idle = frame->idle};
+    if (parent != WHY_NO_STACK) {
+        const WhyStack *caller = &builder->capture->stacks.at[parent];
+        stack.parent = parent;
+        stack.depth = caller->depth + 1;
+        if (stack.category == WHY_STR_EMPTY) {
+            stack.category = caller->category;
+            stack.idle |= caller->idle;
+        }
+    }
+    stack.function = intern_function(builder, frame, stack.category);
+    const uint32_t key =
+        join(builder, join(builder, stack.function, stack.line), stack.category << 1 | stack.idle);
+    uint32_t *slot = key == WHY_NONE ? NULL
+                                     : why_map_slot(builder->memory, &builder->stack_of_key,
+                                                    why_pair(parent, key));
+    if (slot && *slot == WHY_NONE)
+        *slot = add_stack(builder, &stack);
+    return slot ? *slot : WHY_NONE;
+}
+
+static WhySampledThread *sampled_thread(WhyBuilder *builder, WhyTrackId thread)
+{
+    if (thread == WHY_NONE)
+        return NULL;
+    WhyStagedTrack *track = &builder->tracks.at[thread];
+    if (!track->sampled)
+        track->sampled = why_memory_array(builder->memory, WhySampledThread, 1);
+    return track->sampled;
+}
+
+bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTime interval,
+                                  WhyCpuUnit unit)
+{
+    WhySampledThread *sampled = sampled_thread(builder, thread);
+    if (!sampled)
+        return false;
+    sampled->declared_interval = CLAMP(interval, 0, WHY_TIME_LIMIT);
+    sampled->unit = unit;
+    return true;
+}
+
+bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time, WhyStackId stack,
+                            uint32_t weight, double cpu_used)
+{
+    WhySampledThread *sampled = sampled_thread(builder, thread);
+    const WhyStagedSample sample = {time + builder->offset, isfinite(cpu_used) ? cpu_used : -1,
+                                    stack == WHY_NO_STACK ? WHY_NONE : stack, weight};
+    return sampled && stack != WHY_NONE && sampled->staged.len < WHY_NONE - 1 &&
+           why_column_push(builder->memory, &sampled->staged, sample);
+}
+
+static inline bool taken_earlier(const WhyStagedSample *a, const WhyStagedSample *b,
+                                 const void *context)
+{
+    return a->time < b->time;
+}
+
+WHY_DEFINE_SORT(sort_samples, WhyStagedSample, taken_earlier)
+
+static bool put_in_order(WhyMemory *memory, WhySampledThread *thread)
+{
+    const WhyStagedSample *samples = thread->staged.at;
+    if (!sort_samples(memory, thread->staged.at, thread->staged.len, NULL))
+        return false;
+    thread->samples.interval = thread->declared_interval;
+    if (thread->declared_interval > 0)
+        return true;
+    WhyTime *gaps = why_memory_array(memory, WhyTime, thread->staged.len);
+    if (!gaps)
+        return false;
+    size_t count = 0;
+    for (size_t i = 1; i < thread->staged.len; i++)
+        if (samples[i].time > samples[i - 1].time)
+            gaps[count++] = samples[i].time - samples[i - 1].time;
+    thread->samples.interval = count > 0 ? why_percentile(gaps, count, 50) : ASSUMED_INTERVAL;
+    why_memory_release(memory, gaps);
+    return true;
+}
+
+/* What was used in each nanosecond before a sample; negative if that cannot be told. */
+static double rate_at(const WhySampledThread *thread, size_t i)
+{
+    const WhyStagedSample *samples = thread->staged.at;
+    const WhyTime elapsed =
+        i == 0 ? thread->samples.interval : samples[i].time - samples[i - 1].time;
+    return thread->unit == WHY_CPU_UNMEASURED || samples[i].cpu_used < 0 || elapsed == 0
+               ? -1
+               : samples[i].cpu_used / (double)elapsed;
+}
+
+/* The first sample is left out: nobody knows for how long its cycles were counted. */
+static double highest_cycle_rate(const WhySampledThread *thread)
+{
+    double highest = 0;
+    for (size_t i = 1; thread->unit == WHY_CPU_CYCLES && i < thread->staged.len; i++)
+        highest = MAX(highest, rate_at(thread, i));
+    return highest;
+}
+
+static float share_of(double rate, double full_rate)
+{
+    if (rate <= 0)
+        return rate < 0 ? UNKNOWN_SHARE : 0;
+    return rate >= full_rate ? 1 : (float)(rate / full_rate);
+}
+
+/* False if no share is known. */
+static bool fill_unknown_shares(WhySample *samples, size_t len)
+{
+    for (size_t first = 0, end; first < len; first = end + 1) {
+        for (end = first; end < len && samples[end].cpu < 0;)
+            end++;
+        if (end - first == len)
+            return false;
+        for (size_t i = first; i < end; i++) {
+            const bool earlier_is_nearer = first > 0 && (end == len || i - first + 1 < end - i);
+            samples[i].cpu = samples[earlier_is_nearer ? first - 1 : end].cpu;
+        }
+    }
+    return true;
+}
+
+static bool settle_thread(WhyBuilder *builder, WhySampledThread *thread, double cycle_rate)
+{
+    WhyCapture *capture = builder->capture;
+    const size_t len = thread->staged.len;
+    WhySample *samples = why_memory_array(builder->memory, WhySample, len);
+    double *cpu_before = why_memory_array(builder->memory, double, len + 1);
+    if (!samples || !cpu_before)
+        return false;
+    const double full_rate = thread->unit == WHY_CPU_CYCLES ? cycle_rate : 1;
+    for (size_t i = 0; i < len; i++) {
+        const WhyStagedSample *staged = &thread->staged.at[i];
+        samples[i] = (WhySample){staged->time - capture->origin, staged->stack, staged->weight,
+                                 share_of(rate_at(thread, i), full_rate)};
+    }
+    const bool measured = fill_unknown_shares(samples, len);
+    for (size_t i = 0; i < len; i++) {
+        const WhyStackId stack = samples[i].stack;
+        if (!measured)
+            samples[i].cpu = stack == WHY_NONE || capture->stacks.at[stack].idle ? 0 : 1;
+        cpu_before[i + 1] = cpu_before[i] + (double)samples[i].cpu;
+    }
+    thread->samples =
+        (WhySamples){samples, (uint32_t)len, thread->samples.interval, measured, cpu_before};
+    capture->counts.samples += len;
+    why_column_clear(builder->memory, &thread->staged);
+    return true;
+}
+
+bool why_sample_tracker_settle(WhyBuilder *builder)
+{
+    WhyMemory *memory = builder->memory;
+    WhyMap *const spent[] = {&builder->frame_parts, &builder->function_of_key,
+                             &builder->stack_of_key, &builder->chains,
+                             &builder->idle_label_of_label};
+    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
+        why_map_clear(memory, spent[i]);
+
+    /* Sources may come from different machines, so each has a highest rate of its own. */
+    double *cycle_rates = why_memory_array(memory, double, builder->sources.len + 1);
+    if (!cycle_rates)
+        return false;
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        WhyStagedTrack *track = &builder->tracks.at[id];
+        if (!track->sampled || track->sampled->staged.len == 0) {
+            why_memory_release(memory, g_steal_pointer(&track->sampled));
+            continue;
+        }
+        if (!put_in_order(memory, track->sampled))
+            return false;
+        double *highest = &cycle_rates[builder->groups.at[track->group].source];
+        const double own = highest_cycle_rate(track->sampled);
+        *highest = MAX(*highest, own);
+    }
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        const WhyStagedTrack *track = &builder->tracks.at[id];
+        if (track->sampled && !settle_thread(builder, track->sampled,
+                                             cycle_rates[builder->groups.at[track->group].source]))
+            return false;
+    }
+    why_memory_release(memory, cycle_rates);
+    return builder->capture->counts.samples == 0 || why_sample_rows_plan(builder);
+}
