@@ -1,8 +1,10 @@
 /* Times the critical path and what is built on it, beside the load, on simulated captures. The
  * arguments are the generators of slices and of tasks. */
+#include "why-call-view.h"
 #include "why-explanation.h"
 #include "why-load.h"
 #include "why-percentile.h"
+#include "why-sample-builder.h"
 #include "why-slack.h"
 
 #include <stdio.h>
@@ -101,6 +103,53 @@ static void measure(const char *what, const char *generator, const char *count, 
            why_time_brief(why_percentile(costs[ONE_PATH], ROUNDS, 50)).text);
 }
 
+/* Each sample returns from a few calls and makes a few, mostly to the usual callees. */
+static WhyCapture *simulate_samples(int count)
+{
+    enum { DEEPEST = 60, FUNCTIONS = 5000 };
+    g_autoptr(WhyBuilder) builder = why_builder_new(why_memory_new(0), NULL);
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    bool ok = why_builder_begin_source(builder, "simulated", "simulated", 0, NULL);
+    const WhyTrackId thread = why_builder_thread(builder, why_builder_process(builder, (WhyId){0}),
+                                                 (WhyId){1, WHY_ID_DECIMAL});
+    WhyStackId stack[DEEPEST + 1] = {WHY_NO_STACK};
+    uint32_t function[DEEPEST + 1] = {0};
+    for (int sample = 0, depth = 0; ok && sample < count; sample++) {
+        depth = sample % 50 == 0 ? 0 : depth - g_rand_int_range(dice, 0, MIN(depth, 4) + 1);
+        for (const int wanted = MIN(MAX(depth + g_rand_int_range(dice, 0, 4), 25), DEEPEST);
+             depth < wanted; depth++) {
+            function[depth + 1] =
+                (function[depth] * 31 + 1 + (g_rand_int_range(dice, 0, 12) == 0)) % FUNCTIONS;
+            stack[depth + 1] = why_builder_stack(
+                builder, stack[depth],
+                &(WhyStackFrame){.name = why_strings_add_printf(why_builder_get_strings(builder),
+                                                                "f%u", function[depth + 1])});
+        }
+        const WhyTime time = sample * WHY_MILLISECOND;
+        ok = why_builder_cover(builder, time, 0) &&
+             why_builder_add_sample(builder, thread, time, stack[depth], 1, -1);
+    }
+    return why_builder_finish(builder);
+}
+
+static void measure_call_tree(void)
+{
+    g_autoptr(WhyCapture) capture = simulate_samples(1000000);
+    for (WhyCallsWay way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
+        WhyTime costs[ROUNDS];
+        for (int round = 0; round < ROUNDS; round++) {
+            const WhyTime started = now();
+            g_autoptr(WhyCallTree) tree = why_call_tree_new(
+                capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
+            why_call_view_free(why_call_view_new(tree, way, WHY_NONE));
+            costs[round] = now() - started;
+        }
+        printf("%s call tree of a million samples with %zu stacks: %s\n",
+               way == WHY_CALLS_INVERTED ? "inverted" : "top-down", capture->stacks.len,
+               why_time_brief(why_percentile(costs, ROUNDS, 50)).text);
+    }
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 3)
@@ -110,5 +159,6 @@ int main(int argc, char **argv)
     /* One thread, so that every slice is on a path. */
     measure("slices", argv[1], "2600", "1");
     measure("slices", argv[1], "260000", "1");
+    measure_call_tree();
     return 0;
 }

@@ -27,7 +27,7 @@ test_env = environment({
 foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage', 'frames', 'json',
                 'render', 'streams',
                 'tasks', 'task-analysis', 'task-orders', 'gpu', 'kineto', 'hostile-events',
-                'cli-tables', 'simulated', 'walk', 'path', 'path-corpus', 'why']
+                'cli-tables', 'simulated', 'walk', 'path', 'path-corpus', 'why', 'calls']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach

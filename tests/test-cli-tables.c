@@ -44,7 +44,7 @@ static void test_tasks(void)
                 "'launched_ns':1000,'scheduled_ns':1000,'started_ns':2000,'finished_ns':5000,"
                 "'completed_ns':5000,'destroyed_ns':null,'prerequisites':[],'subsequents':['2'],"
                 "'parents':[],'nested':[],'restored':['created','scheduled','finished'],'size':8,"
-                "'pinned':false}]");
+                "'pinned':false,'slack_ns':null}]");
     why_assert_contains(run("table tasks - --format csv").out,
                         "\n2,Second,,,3000,3000,,,,,,1 Old,,,,created,0,true\n");
     why_assert_contains(run("info - --format csv").out, "\ntasks,3\n");
@@ -95,10 +95,10 @@ static void test_passes(void)
     g_assert_cmpstr(run("table passes - --format csv").out, ==,
                     "frame,track,track_name,name,depth,count,busy_ns,wait_ns,idle_ns,draws,"
                     "dispatches,primitives,vertices,total_busy_ns,total_wait_ns,total_idle_ns,"
-                    "total_draws,total_dispatches,total_primitives,total_vertices\n"
-                    "0,2,GPU0-Graphics0,Scene,0,1,6000,0,0,2,0,0,0,10000,0,0,5,1,50,150\n"
-                    "0,2,GPU0-Graphics0,Mesh,1,1,4000,0,0,3,1,50,150,4000,0,0,3,1,50,150\n"
-                    ",2,GPU0-Graphics0,Stray,0,1,0,0,2000,0,0,0,0,0,0,2000,0,0,0,0\n");
+                    "total_draws,total_dispatches,total_primitives,total_vertices,slack_ns\n"
+                    "0,2,GPU0-Graphics0,Scene,0,1,6000,0,0,2,0,0,0,10000,0,0,5,1,50,150,\n"
+                    "0,2,GPU0-Graphics0,Mesh,1,1,4000,0,0,3,1,50,150,4000,0,0,3,1,50,150,\n"
+                    ",2,GPU0-Graphics0,Stray,0,1,0,0,2000,0,0,0,0,0,0,2000,0,0,0,0,\n");
     assert_json("table passes - --format json --track GPU0-Compute1", "[]");
 }
 

@@ -198,9 +198,11 @@ static bool search_run(WhyTrackId track, WhySliceRun run, void *data)
 
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         const WhyTime duration = why_slice_duration(capture, slice);
-        bool matches = !search->limits_duration ||
-                       (duration >= search->shortest && duration <= search->longest &&
-                        !why_slice_is_unfinished(capture, slice));
+        /* A sample is found by its frames. */
+        bool matches = why_slice_kind(capture, slice) != WHY_SLICE_SAMPLE &&
+                       (!search->limits_duration ||
+                        (duration >= search->shortest && duration <= search->longest &&
+                         !why_slice_is_unfinished(capture, slice)));
         for (unsigned i = 0; matches && i < search->terms->len; i++)
             matches = holds(search, &terms[i], slice);
         if (matches && !why_column_push(search->found->memory, &search->found->items, slice))

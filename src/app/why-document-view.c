@@ -1,5 +1,6 @@
 #include "why-document-view-private.h"
 
+#include "why-calls-panel.h"
 #include "why-config.h"
 #include "why-inspector.h"
 #include "why-panel.h"
@@ -132,6 +133,7 @@ static void add_panels(WhyDocumentView *self)
         &why_task_panel,  &why_gpu_panel,  &why_log_panel};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         why_panel_add(self->panels, (int)i + 1, self->document, kinds[i]);
+    why_calls_panels_add(self->panels, 1, self->document);
 }
 
 /* The inspector is remade only if it shows what was found, as that loses its scrolling. */

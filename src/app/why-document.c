@@ -18,6 +18,7 @@ struct _WhyDocument {
     uint32_t chosen_series;
     WhyTime budget;
     GPtrArray *highlights;
+    WhyList *matches;
     WhyArrowChoice arrow_choice;
     WhyArrows arrows;
 
@@ -42,6 +43,7 @@ enum {
     HISTORY_CHANGED,
     PATH_CHANGED,
     QUESTION_CHANGED,
+    MATCHES_CHANGED,
     REVEAL,
     NOTICE,
     SIGNAL_COUNT
@@ -68,6 +70,7 @@ static void why_document_finalize(GObject *object)
     g_ptr_array_unref(self->back);
     g_ptr_array_unref(self->forward);
     g_ptr_array_unref(self->highlights);
+    g_clear_pointer(&self->matches, why_list_unref);
     why_scope_clear(&self->state.range);
     why_track_list_free(self->tracks);
     why_capture_unref(self->capture);
@@ -89,6 +92,7 @@ static void why_document_class_init(WhyDocumentClass *class)
     signals[HISTORY_CHANGED] = NEW_SIGNAL("history-changed", 0);
     signals[PATH_CHANGED] = NEW_SIGNAL("path-changed", 0);
     signals[QUESTION_CHANGED] = NEW_SIGNAL("question-changed", 0);
+    signals[MATCHES_CHANGED] = NEW_SIGNAL("matches-changed", 0);
     signals[REVEAL] = NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
     signals[NOTICE] = NEW_SIGNAL("notice", 1, G_TYPE_STRING);
 }
@@ -356,6 +360,7 @@ WhyRequest why_document_make_request(WhyDocument *self)
                         .scope = self->state.has_range ? self->state.range : WHY_SCOPE_EVERYTHING,
                         .frames = get_shared_frames(self, self->chosen_series),
                         .frame = self->state.frame,
+                        .list = self->matches,
                         .path = self->path,
                         .breakdown = why_findings_get_breakdown(self->findings),
                         .slack = why_findings_get_slack(self->findings),
@@ -423,6 +428,13 @@ void why_document_remove_highlight(WhyDocument *self, WhyList *list)
 {
     if (g_ptr_array_remove(self->highlights, list))
         g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+void why_document_set_matches(WhyDocument *self, WhyList *matches)
+{
+    g_clear_pointer(&self->matches, why_list_unref);
+    self->matches = matches ? why_list_ref(matches) : NULL;
+    g_signal_emit(self, signals[MATCHES_CHANGED], 0);
 }
 
 const WhyArrows *why_document_get_arrows(WhyDocument *self)

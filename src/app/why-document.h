@@ -3,7 +3,7 @@
  *
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
- *   range-changed, tracks-changed, frames-changed, history-changed, path-changed
+ *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed
  *   question-changed                the budget, the scaled name or the capture compared with
  *   reveal (group, track, row)      a row should be scrolled into sight
  *   notice (text)                   a short message for the user */
@@ -70,6 +70,8 @@ const WhyList *why_document_get_highlighted(WhyDocument *self);
 /* The list added last is the one in force. */
 void why_document_add_highlight(WhyDocument *self, WhyList *list);
 void why_document_remove_highlight(WhyDocument *self, WhyList *list);
+/* What the search found, or NULL while there is no search. */
+void why_document_set_matches(WhyDocument *self, WhyList *matches);
 /* The selection's. */
 const WhyArrows *why_document_get_arrows(WhyDocument *self);
 WhyArrowChoice why_document_get_arrow_choice(WhyDocument *self);

@@ -36,3 +36,7 @@ void why_inspect_scheduling(WhySheet *sheet, const WhyCapture *capture, WhySlice
 /* The sentence about the explained frame, and then the lines behind it. */
 void why_inspect_sentence(WhySheet *sheet, WhyDocument *document);
 void why_inspect_lines(WhySheet *sheet, WhyDocument *document);
+void why_inspect_stack(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice);
+/* "libxul.so · main.js:12", or NULL if nothing is known. With 0 for `line`, the function's first.
+ */
+char *why_inspect_dup_origin(const WhyCapture *capture, const WhyFunction *function, uint32_t line);

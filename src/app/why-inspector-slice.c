@@ -2,6 +2,7 @@
 
 #include "why-arrows.h"
 #include "why-flows.h"
+#include "why-samples.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -68,6 +69,8 @@ static bool add_argument(const char *path, const WhyArg *arg, void *data)
 {
     Arguments *arguments = data;
     char buffer[WHY_ARG_TEXT_SIZE];
+    if (strcmp(path, WHY_STACK_ARGUMENT) == 0)
+        return true;
     if (arguments->count == 0)
         why_sheet_add_heading(arguments->sheet, _("Arguments"));
     if (arguments->count++ >= MAX_ARGUMENTS)
@@ -120,6 +123,7 @@ void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId sl
 
     why_inspect_tasks_of_slice(sheet, capture, slice);
     why_inspect_gpu_slice(sheet, capture, slice);
+    why_inspect_stack(sheet, capture, slice);
     why_inspect_scheduling(sheet, capture, slice);
 
     g_autoptr(GString) parent = g_string_new(NULL);

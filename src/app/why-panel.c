@@ -188,8 +188,8 @@ void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
     const bool sorts = kind->sorted_column != WHY_NONE;
     self->document = g_object_ref(document);
     self->kind = kind;
-    self->source =
-        (WhyTableSource){kind->columns, kind->column_count, dup_cell, sorts ? sort : NULL, choose};
+    self->source = (WhyTableSource){
+        kind->columns, kind->column_count, dup_cell, sorts ? sort : NULL, choose, NULL, NULL};
     self->column = kind->sorted_column;
     self->descending = sorts && kind->columns[kind->sorted_column].largest_first;
     self->outdated = true;

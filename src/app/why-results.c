@@ -209,8 +209,8 @@ void why_results_set_document(WhyResults *self, WhyDocument *document, bool one_
         [WHY_BY_NAME] = {N_("Name"), 36, true, false, false},
     };
     static const WhyTableSource sources[] = {
-        {columns, G_N_ELEMENTS(columns), dup_cell, sort, go_to_row},
-        {columns, WHY_BY_NAME, dup_cell, sort, go_to_row}};
+        {columns, G_N_ELEMENTS(columns), dup_cell, sort, go_to_row, NULL, NULL},
+        {columns, WHY_BY_NAME, dup_cell, sort, go_to_row, NULL, NULL}};
     self->document = g_object_ref(document);
     why_table_set_source(self->table, &sources[one_name], self, WHY_BY_START);
 }

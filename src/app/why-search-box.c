@@ -37,6 +37,7 @@ static void on_searched(void *owner, void *result, const GError *error)
     WhySearchBox *self = owner;
     g_autoptr(WhyList) found = result;
     why_results_set_list(self->results, found, self->query);
+    why_document_set_matches(self->document, found);
     if (error)
         gtk_label_set_text(self->count, error->message);
     if (error || found->items.len == 0)
@@ -64,6 +65,7 @@ static void on_search_changed(WhySearchBox *self)
     } else {
         why_work_cancel(&self->searching);
         why_results_set_list(self->results, NULL, "");
+        why_document_set_matches(self->document, NULL);
     }
 }
 

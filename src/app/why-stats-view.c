@@ -162,7 +162,8 @@ void why_stats_view_set_document(WhyStatsView *self, WhyDocument *document)
         [WHY_STAT_P95] = {N_("p95"), 8, false, true, false},
         [WHY_STAT_MAX] = {N_("Max"), 8, false, true, false},
     };
-    static const WhyTableSource source = {columns, G_N_ELEMENTS(columns), dup_cell, sort, choose};
+    static const WhyTableSource source = {
+        columns, G_N_ELEMENTS(columns), dup_cell, sort, choose, NULL, NULL};
     self->document = g_object_ref(document);
     why_table_set_source(self->table, &source, self, self->field);
     why_results_set_document(self->instances, document, true);

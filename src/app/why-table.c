@@ -4,6 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
+#define INDENT 12
+#define MAX_INDENTED_DEPTH 48
+
 /* A list of that many blank objects, made when asked for. Cells go by their position. */
 #define WHY_TYPE_BLANK_LIST (why_blank_list_get_type())
 G_DECLARE_FINAL_TYPE(WhyBlankList, why_blank_list, WHY, BLANK_LIST, GObject)
@@ -64,6 +67,32 @@ struct _WhyTable {
 
 G_DEFINE_FINAL_TYPE(WhyTable, why_table, ADW_TYPE_BIN)
 
+static bool is_tree(const Column *column)
+{
+    return column->table->source->describe &&
+           column->index + 1 == column->table->source->column_count;
+}
+
+static void on_arrow_clicked(GtkWidget *arrow, GtkListItem *item)
+{
+    const WhyTable *self = WHY_TABLE(gtk_widget_get_ancestor(arrow, WHY_TYPE_TABLE));
+    self->source->toggle(self->owner, gtk_list_item_get_position(item));
+}
+
+static GtkWidget *new_tree_cell(GtkListItem *item, GtkWidget *text)
+{
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 2);
+    GtkWidget *arrow = g_object_new(GTK_TYPE_BUTTON, "has-frame", FALSE, "focusable", FALSE, NULL);
+    gtk_widget_add_css_class(arrow, "tree-arrow");
+    gtk_accessible_update_property(GTK_ACCESSIBLE(arrow), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Open or Close"), -1);
+    g_signal_connect_object(arrow, "clicked", G_CALLBACK(on_arrow_clicked), item, 0);
+    gtk_widget_set_hexpand(text, TRUE);
+    gtk_box_append(GTK_BOX(box), arrow);
+    gtk_box_append(GTK_BOX(box), text);
+    return box;
+}
+
 static void set_up_cell(const Column *column, GtkListItem *item)
 {
     const WhyTableColumn *kind = &column->table->source->columns[column->index];
@@ -71,7 +100,7 @@ static void set_up_cell(const Column *column, GtkListItem *item)
                                    kind->width, "xalign", kind->is_text ? 0.0F : 1.0F,
                                    "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
     gtk_widget_add_css_class(cell, "numeric");
-    gtk_list_item_set_child(item, cell);
+    gtk_list_item_set_child(item, is_tree(column) ? new_tree_cell(item, cell) : cell);
 }
 
 static void bind_cell(const Column *column, GtkListItem *item)
@@ -79,9 +108,19 @@ static void bind_cell(const Column *column, GtkListItem *item)
     const WhyTable *self = column->table;
     g_autofree char *text =
         self->source->dup_cell(self->owner, gtk_list_item_get_position(item), column->index);
-    gtk_inscription_set_text(GTK_INSCRIPTION(gtk_list_item_get_child(item)), text);
+    GtkWidget *cell = gtk_list_item_get_child(item);
+    if (is_tree(column)) {
+        const WhyTreeRow row =
+            self->source->describe(self->owner, gtk_list_item_get_position(item));
+        g_object_set(gtk_widget_get_first_child(cell), "icon-name",
+                     row.is_open ? "pan-down-symbolic" : "pan-end-symbolic", "margin-start",
+                     (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT, "opacity",
+                     (double)row.has_children, "sensitive", row.has_children, NULL);
+        cell = gtk_widget_get_last_child(cell);
+    }
+    gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
     if (self->source->columns[column->index].is_text)
-        gtk_widget_set_tooltip_text(gtk_list_item_get_child(item), text);
+        gtk_widget_set_tooltip_text(cell, text);
 }
 
 /* GTK 4.8 does not tell which column sorts. But asked to compare two things, the view's sorter asks
@@ -113,13 +152,30 @@ static void on_sorter_changed(WhyTable *self, GtkSorterChange change, GtkSorter 
 
 static void on_activated(WhyTable *self, unsigned row)
 {
-    if (!self->selecting && row != GTK_INVALID_LIST_POSITION)
-        self->source->choose(self->owner, row);
+    (self->source->toggle ? self->source->toggle : self->source->choose)(self->owner, row);
 }
 
 static void on_selected(WhyTable *self, GParamSpec *property, GtkSingleSelection *selection)
 {
-    on_activated(self, gtk_single_selection_get_selected(selection));
+    const unsigned row = gtk_single_selection_get_selected(selection);
+    if (!self->selecting && row != GTK_INVALID_LIST_POSITION)
+        self->source->choose(self->owner, row);
+}
+
+/* Right opens a row of a tree, and Left closes it. */
+static gboolean on_key_pressed(WhyTable *self, unsigned key, unsigned keycode,
+                               GdkModifierType modifiers)
+{
+    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
+    const unsigned row =
+        selection ? gtk_single_selection_get_selected(selection) : GTK_INVALID_LIST_POSITION;
+    if (!self->source->toggle || row == GTK_INVALID_LIST_POSITION ||
+        modifiers & gtk_accelerator_get_default_mod_mask() ||
+        (key != GDK_KEY_Left && key != GDK_KEY_Right))
+        return GDK_EVENT_PROPAGATE;
+    if (self->source->describe(self->owner, row).is_open == (key == GDK_KEY_Left))
+        self->source->toggle(self->owner, row);
+    return GDK_EVENT_STOP;
 }
 
 void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *owner,
@@ -165,6 +221,16 @@ void why_table_set_len(WhyTable *self, size_t len)
     gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(selection));
 }
 
+void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added)
+{
+    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
+    GListModel *rows = gtk_single_selection_get_model(selection);
+    WHY_BLANK_LIST(rows)->len += added - removed;
+    self->selecting = true;
+    g_list_model_items_changed(rows, row, removed + 1, added + 1);
+    self->selecting = false;
+}
+
 void why_table_show_row(WhyTable *self, uint32_t row)
 {
     if (row >= WHY_TABLE_MAX_ROWS) {
@@ -205,6 +271,10 @@ static void why_table_init(WhyTable *self)
     self->view = g_object_new(GTK_TYPE_COLUMN_VIEW, "reorderable", FALSE, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");
     g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);
+    GtkEventController *keys = gtk_event_controller_key_new();
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key_pressed), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), keys);
     adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
                                                   "vexpand", TRUE, "hexpand", TRUE, NULL));
 }

@@ -26,6 +26,12 @@ typedef struct {
 } WhyTableColumn;
 
 typedef struct {
+    uint32_t depth;
+    bool has_children;
+    bool is_open;
+} WhyTreeRow;
+
+typedef struct {
     const WhyTableColumn *columns;
     unsigned column_count;
     /* Printable text. */
@@ -34,11 +40,16 @@ typedef struct {
     void (*sort)(void *owner, unsigned column, bool descending);
     /* The user picked a row. */
     void (*choose)(void *owner, uint32_t row);
+    /* These make the last column a tree; both are NULL otherwise. */
+    WhyTreeRow (*describe)(void *owner, uint32_t row);
+    void (*toggle)(void *owner, uint32_t row);
 } WhyTableSource;
 
 void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *owner,
                           unsigned sorted_column);
 /* Replaces all rows, and selects none. */
 void why_table_set_len(WhyTable *self, size_t len);
+/* Redraws a row, and replaces some of those after it. */
+void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added);
 /* Selects a row and scrolls to it, without calling `choose`. WHY_NONE selects none. */
 void why_table_show_row(WhyTable *self, uint32_t row);

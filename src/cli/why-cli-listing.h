@@ -24,6 +24,9 @@ extern const WhyCliTable why_tasks_table;
 extern const WhyCliTable why_edges_table;
 extern const WhyCliTable why_gpu_table;
 extern const WhyCliTable why_passes_table;
+extern const WhyCliTable why_calls_table;
+
+bool why_cli_check_calls(const WhyCliOptions *options, GError **error);
 
 static inline void why_list_string(const WhyListing *listing, WhyStr string)
 {

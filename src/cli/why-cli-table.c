@@ -198,7 +198,7 @@ static const WhyCliTable log_table = {
 static const WhyCliTable *const tables[] = {&tracks_table,    &slices_table,   &stats_table,
                                             &why_edges_table, &counters_table, &frames_table,
                                             &why_tasks_table, &why_gpu_table,  &why_passes_table,
-                                            &states_table,    &log_table};
+                                            &why_calls_table, &states_table,   &log_table};
 
 static const WhyCliTable *find_table(const char *name, GError **error)
 {
@@ -217,7 +217,11 @@ static bool check(const WhyCliOptions *options, GError **error)
     const WhyCliTable *table = find_table(options->operands[0], error);
     if (table && table != &why_tasks_table && options->state != WHY_TASK_FILTERS)
         return why_cli_misuse(error, "%s", _("--state is only for the table of tasks."));
-    return table != NULL;
+    if (table && table != &why_calls_table &&
+        (options->inverted || options->slices || options->on_path))
+        return why_cli_misuse(error, "%s",
+                              _("--inverted, --slices and --on-path are only for the call tree."));
+    return table && why_cli_check_calls(options, error);
 }
 
 static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)
@@ -243,8 +247,8 @@ const WhyCommand why_table_command = {
     N_("NAME FILE"),
     N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states or log."),
     2,
-    WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_STATE |
-        WHY_OPTIONS_RULES,
+    WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_CALLS |
+        WHY_OPTIONS_FRAME | WHY_OPTIONS_SUBJECT | WHY_OPTIONS_STATE | WHY_OPTIONS_RULES,
     check,
     run,
 };

@@ -20,6 +20,7 @@ typedef enum {
     WHY_OPTIONS_SUBJECT = 1 << 7,
     WHY_OPTIONS_SCALE = 1 << 8,
     WHY_OPTIONS_CHECK = 1 << 9,
+    WHY_OPTIONS_CALLS = 1 << 12,
 } WhyOptionSets;
 
 typedef struct {
@@ -46,6 +47,9 @@ typedef struct {
     int height;
     gboolean dark;
     gboolean flows;
+    gboolean inverted;
+    gboolean slices;
+    gboolean on_path;
     gboolean path;
     /* What is left after the options. */
     char **operands;
@@ -68,6 +72,7 @@ typedef struct {
 extern const WhyCommand why_info_command;
 extern const WhyCommand why_table_command;
 extern const WhyCommand why_path_command;
+extern const WhyCommand why_folded_command;
 extern const WhyCommand why_why_command;
 extern const WhyCommand why_what_if_command;
 extern const WhyCommand why_diff_command;

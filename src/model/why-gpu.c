@@ -37,12 +37,15 @@ static WhyTime covered_before(const WhyCover *cover, WhyTime time)
     return last->before + (MIN(time, last->range.end) - last->range.start);
 }
 
+WhyTime why_cover_within(const WhyCover *cover, WhyRange range)
+{
+    return covered_before(cover, range.end) - covered_before(cover, range.start);
+}
+
 WhyGpuSplit why_queue_split(const WhyQueue *queue, WhyRange range)
 {
-    const WhyTime busy =
-        covered_before(&queue->busy, range.end) - covered_before(&queue->busy, range.start);
-    const WhyTime occupied =
-        covered_before(&queue->occupied, range.end) - covered_before(&queue->occupied, range.start);
+    const WhyTime busy = why_cover_within(&queue->busy, range);
+    const WhyTime occupied = why_cover_within(&queue->occupied, range);
     return (WhyGpuSplit){busy, occupied - busy, range.end - range.start - occupied};
 }
 

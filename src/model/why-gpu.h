@@ -17,6 +17,8 @@ const char *why_draw_figure_get_id(WhyDrawFigure figure);
 
 /* Adds a range that starts no earlier than any before it. False when memory is refused. */
 bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range);
+/* How much of a range it covers. */
+WhyTime why_cover_within(const WhyCover *cover, WhyRange range);
 WhyGpuSplit why_queue_split(const WhyQueue *queue, WhyRange range);
 
 void why_draw_counts_add(WhyDrawCounts *sum, const WhyDrawCounts *part);

@@ -12,17 +12,24 @@
 static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
 {
     const WhyShape shapes[WHY_ARROW_KINDS] = {
-        [WHY_ARROW_PREREQUISITE] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false}},
-        [WHY_ARROW_SUBSEQUENT] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_SOLID, true}},
-        [WHY_ARROW_PARENT] = {.color = palette->nested_arrow, .arrow = {WHY_LINE_DASHED, true}},
-        [WHY_ARROW_NESTED] = {.color = palette->nested_arrow, .arrow = {WHY_LINE_DASHED, false}},
-        [WHY_ARROW_STAGE] = {.color = palette->faint_text, .arrow = {WHY_LINE_DOTTED, false}},
-        [WHY_ARROW_LAUNCH] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_SOLID, true}},
-        [WHY_ARROW_AWAITED] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
-        [WHY_ARROW_FLOW] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false}},
-        [WHY_ARROW_SUBMIT] = {.color = palette->onward_arrow, .arrow = {WHY_LINE_DASHED, true}},
-        [WHY_ARROW_WAKEUP] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, true}},
-        [WHY_ARROW_FENCE] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false}},
+        [WHY_ARROW_PREREQUISITE] = {.color = palette->arrow,
+                                    .arrow = {WHY_LINE_SOLID, false, false}},
+        [WHY_ARROW_SUBSEQUENT] = {.color = palette->onward_arrow,
+                                  .arrow = {WHY_LINE_SOLID, true, false}},
+        [WHY_ARROW_PARENT] = {.color = palette->nested_arrow,
+                              .arrow = {WHY_LINE_DASHED, true, false}},
+        [WHY_ARROW_NESTED] = {.color = palette->nested_arrow,
+                              .arrow = {WHY_LINE_DASHED, false, false}},
+        [WHY_ARROW_STAGE] = {.color = palette->faint_text,
+                             .arrow = {WHY_LINE_DOTTED, false, false}},
+        [WHY_ARROW_LAUNCH] = {.color = palette->onward_arrow,
+                              .arrow = {WHY_LINE_SOLID, true, false}},
+        [WHY_ARROW_AWAITED] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false, false}},
+        [WHY_ARROW_FLOW] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false, false}},
+        [WHY_ARROW_SUBMIT] = {.color = palette->onward_arrow,
+                              .arrow = {WHY_LINE_DASHED, true, false}},
+        [WHY_ARROW_WAKEUP] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, true, false}},
+        [WHY_ARROW_FENCE] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false, false}},
     };
     return shapes[kind];
 }

@@ -60,6 +60,8 @@ static inline WhyBox why_layout_band(const WhyLayout *layout, int top, int heigh
 
 /* A plain row has one colour and no labels. 0 for `plain` gives an ordinary one. */
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain);
+/* A thread's samples: their height is the CPU use, and their colour the category. */
+void why_layout_activity(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 
 WhyTime why_layout_choose_tick_step(const WhyLayout *layout);

@@ -177,11 +177,15 @@ static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyBa
     const uint32_t count = why_track_list_count_rows(layout->scene->tracks, id);
     top += WHY_TRACK_PADDING;
     for (int64_t row = MAX(band.top - top, 0) / WHY_ROW_HEIGHT;
-         row < count && top + row * WHY_ROW_HEIGHT < band.bottom; row++)
-        why_layout_row(layout, &track->rows[row],
-                       why_layout_band(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
-                                       (WHY_ROW_HEIGHT - 1) * layout->scale),
-                       0);
+         row < count && top + row * WHY_ROW_HEIGHT < band.bottom; row++) {
+        const WhyBox box = why_layout_band(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
+                                           (WHY_ROW_HEIGHT - 1) * layout->scale);
+        if (row >= track->tier_rows[WHY_TIER_ACTIVITY] &&
+            row < track->tier_rows[WHY_TIER_ACTIVITY + 1])
+            why_layout_activity(layout, track, box);
+        else
+            why_layout_row(layout, &track->rows[row], box, 0);
+    }
 }
 
 static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyBand band)

@@ -1,0 +1,260 @@
+#include "why-call-tree.h"
+
+#include "why-gpu.h"
+#include "why-samples.h"
+
+#define CANCEL_CHECK_INTERVAL (1U << 14)
+
+typedef struct {
+    const WhyCapture *capture;
+    const WhyCallQuery *query;
+    GCancellable *cancellable;
+    WhyCallTree *tree;
+    WhyMemory *scratch;
+    WhyMap child_of_callee;
+    /* When each track runs on the path; NULL without one. */
+    WhyCover *running;
+} Grower;
+
+/* WHY_NONE when cancelled or refused memory. */
+static uint32_t find_child(Grower *grower, uint32_t parent, WhyCallee callee)
+{
+    WhyCallTree *tree = grower->tree;
+    uint32_t *slot =
+        why_map_slot(grower->scratch, &grower->child_of_callee, why_pair(parent, callee));
+    if (!slot || *slot != WHY_NONE)
+        return slot ? *slot : WHY_NONE;
+    const WhyCall call = {callee, parent, 0, tree->calls.at[parent].first_child, 0, 0};
+    if (!why_column_push(tree->memory, &tree->calls, call) ||
+        (tree->calls.len % CANCEL_CHECK_INTERVAL == 0 &&
+         g_cancellable_is_cancelled(grower->cancellable)))
+        return WHY_NONE;
+    return *slot = tree->calls.at[parent].first_child = (uint32_t)tree->calls.len - 1;
+}
+
+static bool cover_path(Grower *grower)
+{
+    const WhyPath *path = grower->query->path;
+    bool ok = !path || (grower->running = why_memory_array(grower->scratch, WhyCover,
+                                                           grower->capture->tracks.len));
+    for (size_t i = 0; ok && path && i < path->legs.len; i++) {
+        const WhyPiece *piece = &path->legs.at[i].piece;
+        ok = piece->state != WHY_PATH_RUNNING ||
+             why_cover_add(grower->scratch, &grower->running[piece->track], piece->range);
+    }
+    return ok;
+}
+
+/* The part of a span that counts. */
+static WhyTime weigh(const Grower *grower, WhyTrackId track, WhyRange span)
+{
+    span = why_range_clip(span, grower->query->scope.range);
+    return grower->running ? why_cover_within(&grower->running[track], span)
+                           : span.end - span.start;
+}
+
+static bool add_samples(Grower *grower)
+{
+    const WhyCapture *capture = grower->capture;
+    const WhyRange range = grower->query->scope.range;
+    int64_t *weights = why_memory_array(grower->scratch, int64_t, capture->stacks.len);
+    /* First whether a stack is in use, and then its call. */
+    uint32_t *calls = why_memory_array(grower->scratch, uint32_t, capture->stacks.len);
+    if (!weights || !calls)
+        return false;
+
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
+        const WhySamples *samples = &capture->tracks.at[track].samples;
+        const uint32_t end = why_scope_has_track(&grower->query->scope, track) ? samples->len : 0;
+        for (uint32_t i = why_samples_from(samples, range.start);
+             i < end && samples->at[i].time < range.end; i++) {
+            const WhySample *sample = &samples->at[i];
+            if (sample->stack != WHY_NONE &&
+                (!grower->running ||
+                 weigh(grower, track, (WhyRange){sample->time, sample->time + 1}) > 0))
+                weights[sample->stack] += sample->weight;
+        }
+    }
+    const WhyStack *stacks = capture->stacks.at;
+    for (size_t stack = capture->stacks.len; stack-- > 0;)
+        if ((calls[stack] |= weights[stack] > 0) && stacks[stack].parent != WHY_NONE)
+            calls[stacks[stack].parent] = true;
+
+    for (size_t stack = 0; stack < capture->stacks.len; stack++) {
+        if (!calls[stack])
+            continue;
+        calls[stack] =
+            find_child(grower, stacks[stack].parent == WHY_NONE ? 0 : calls[stacks[stack].parent],
+                       stacks[stack].function);
+        if (calls[stack] == WHY_NONE)
+            return false;
+        grower->tree->calls.at[calls[stack]].self += weights[stack];
+    }
+    return true;
+}
+
+/* The calls of the slices in the row above, from `first` on. */
+typedef struct {
+    WhySliceId first;
+    WhyIndexes calls;
+} Level;
+
+static bool add_row(Grower *grower, WhyTrackId track, const WhyRow *row, const Level *above,
+                    Level *level)
+{
+    const WhyCapture *capture = grower->capture;
+    const WhySliceRun run = why_row_touching(capture, row, grower->query->scope.range);
+    level->first = run.first;
+    level->calls.len = 0;
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        const uint32_t place = capture->slices.parent[slice] - above->first;
+        const uint32_t parent =
+            row->depth > 0 && place < above->calls.len ? above->calls.at[place] : 0;
+        const bool counts = why_slice_kind(capture, slice) == WHY_SLICE_SYNC &&
+                            !why_slice_is_unfinished(capture, slice) &&
+                            !why_slice_label(capture, slice)->bookkeeping;
+        const WhyTime weight = counts ? weigh(grower, track, why_slice_range(capture, slice)) : 0;
+        /* What is left out hands its children to its parent. */
+        const uint32_t call =
+            weight > 0 ? find_child(grower, parent,
+                                    grower->tree->names.of_label[capture->slices.label[slice]])
+                       : parent;
+        if (call == WHY_NONE || !why_column_push(grower->scratch, &level->calls, call))
+            return false;
+        WhyCall *calls = grower->tree->calls.at;
+        calls[call].self = why_time_add_saturating(calls[call].self, weight);
+        calls[parent].self -= parent > 0 ? weight : 0;
+    }
+    return !g_cancellable_is_cancelled(grower->cancellable);
+}
+
+static bool add_slices(Grower *grower)
+{
+    const WhyCapture *capture = grower->capture;
+    Level levels[2] = {0};
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
+        if (track->kind == WHY_TRACK_ASYNC || !why_scope_has_track(&grower->query->scope, id) ||
+            (grower->running && grower->running[id].len == 0))
+            continue;
+        for (uint32_t row = track->tier_rows[WHY_TIER_STACK];
+             row < track->tier_rows[WHY_TIER_STACK + 1]; row++)
+            if (!add_row(grower, id, &track->rows[row], &levels[!(row % 2)], &levels[row % 2]))
+                return false;
+    }
+    return true;
+}
+
+static bool keep_matches(Grower *grower)
+{
+    const WhyCapture *capture = grower->capture;
+    const WhyList *matches = grower->query->matches;
+    WhyCallTree *tree = grower->tree;
+    bool *matching = why_memory_array(grower->scratch, bool, tree->names.list.len);
+    bool *kept = why_memory_array(grower->scratch, bool, tree->calls.len);
+    if (!matching || !kept)
+        return false;
+    for (size_t i = 0; i < matches->items.len; i++)
+        matching[tree->names.of_label[capture->slices.label[matches->items.at[i]]]] = true;
+    for (size_t i = 1; i < tree->calls.len; i++) {
+        WhyCall *call = &tree->calls.at[i];
+        kept[i] = kept[call->parent] ||
+                  matching[tree->of_samples
+                               ? tree->names.of_label[capture->functions.at[call->callee].label]
+                               : call->callee];
+        call->self *= kept[i];
+    }
+    return true;
+}
+
+WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *query,
+                               GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyCallTree) tree = g_new0(WhyCallTree, 1);
+    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    Grower grower = {.capture = capture,
+                     .query = query,
+                     .cancellable = cancellable,
+                     .tree = tree,
+                     .scratch = scratch};
+    tree->memory = why_memory_new(0);
+    tree->of_samples = query->of_samples;
+    if (!why_column_push(tree->memory, &tree->calls, (WhyCall){.callee = WHY_NONE}) ||
+        !why_names_init(tree->memory, capture, &tree->names) || !cover_path(&grower) ||
+        !(query->of_samples ? add_samples : add_slices)(&grower) ||
+        (query->matches && !keep_matches(&grower))) {
+        why_memory_explain_failure(scratch, cancellable, error);
+        return NULL;
+    }
+    tree->callee_count =
+        (uint32_t)(query->of_samples ? capture->functions.len : tree->names.list.len);
+    for (WhyCall *call = tree->calls.at + tree->calls.len - 1; call > tree->calls.at; call--) {
+        call->total = why_time_add_saturating(call->total, call->self);
+        tree->calls.at[call->parent].total =
+            why_time_add_saturating(tree->calls.at[call->parent].total, call->total);
+    }
+    return g_steal_pointer(&tree);
+}
+
+void why_call_tree_free(WhyCallTree *tree)
+{
+    why_memory_free(tree->memory);
+    g_free(tree);
+}
+
+char *why_callee_dup_name(const WhyCapture *capture, const WhyCallTree *tree, WhyCallee callee)
+{
+    return tree->of_samples ? g_strdup(why_function_name(capture, &capture->functions.at[callee]))
+                            : why_names_dup_text(capture, &tree->names, callee);
+}
+
+uint32_t why_callee_hash(const WhyCapture *capture, const WhyCallTree *tree, WhyCallee callee)
+{
+    return tree->of_samples
+               ? capture->labels.at[capture->functions.at[callee].label].hash
+               : g_str_hash(why_capture_text(capture, tree->names.list.at[callee].key));
+}
+
+typedef struct {
+    const WhyCapture *capture;
+    WhyCallee callee;
+    /* For samples, whether each stack holds it; else NULL. */
+    bool *holds;
+    WhyNames names;
+} Wanted;
+
+static bool is_wanted(WhySliceId slice, const void *data)
+{
+    const Wanted *wanted = data;
+    const WhyCapture *capture = wanted->capture;
+    const WhySliceKind kind = why_slice_kind(capture, slice);
+    if (!wanted->holds)
+        return kind == WHY_SLICE_SYNC &&
+               wanted->names.of_label[capture->slices.label[slice]] == wanted->callee;
+    const WhyStackId stack = kind == WHY_SLICE_SAMPLE || kind == WHY_SLICE_SAMPLED_FRAME
+                                 ? why_slice_stack(capture, slice)
+                                 : WHY_NONE;
+    return stack != WHY_NONE &&
+           (kind == WHY_SLICE_SAMPLE ? wanted->holds[stack]
+                                     : capture->stacks.at[stack].function == wanted->callee);
+}
+
+WhyList *why_callee_list_slices(const WhyCapture *capture, bool of_samples, WhyCallee callee,
+                                GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    Wanted wanted = {capture,
+                     callee,
+                     of_samples ? why_memory_array(scratch, bool, capture->stacks.len) : NULL,
+                     {{0}, NULL, NULL}};
+    if (of_samples ? !wanted.holds : !why_names_init(scratch, capture, &wanted.names)) {
+        why_memory_explain_failure(scratch, cancellable, error);
+        return NULL;
+    }
+    for (size_t i = 0; of_samples && i < capture->stacks.len; i++) {
+        const WhyStack *stack = &capture->stacks.at[i];
+        wanted.holds[i] =
+            stack->function == callee || (stack->parent != WHY_NONE && wanted.holds[stack->parent]);
+    }
+    return why_list_filter(capture->slices.len, is_wanted, &wanted, cancellable, error);
+}

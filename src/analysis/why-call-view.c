@@ -1,0 +1,157 @@
+#include "why-call-view.h"
+
+#include "why-sort.h"
+
+/* Going up, a member keeps the weight of where it set out from. */
+typedef struct WhyCallMember {
+    uint32_t call;
+    int64_t weight;
+} Member;
+
+static bool goes_up(const WhyCallView *view)
+{
+    return view->way == WHY_CALLS_INVERTED || view->way == WHY_CALLS_CALLERS;
+}
+
+static bool is_heavier(const WhyCallNode *a, const WhyCallNode *b, const void *context)
+{
+    return a->total > b->total;
+}
+
+WHY_DEFINE_SORT(sort_nodes, WhyCallNode, is_heavier)
+
+static bool add_candidate(WhyCallView *view, uint32_t call, int64_t weight)
+{
+    return call == 0 || weight == 0 ||
+           why_column_push(view->memory, &view->candidates, (Member){call, weight});
+}
+
+static bool find_candidates(WhyCallView *view, uint32_t index)
+{
+    const WhyCallNode *node = &view->nodes.at[index];
+    const WhyCall *calls = view->tree->calls.at;
+    bool ok = true;
+    view->candidates.len = 0;
+    for (uint32_t call = 1;
+         ok && index == 0 && view->way == WHY_CALLS_INVERTED && call < view->tree->calls.len;
+         call++)
+        ok = add_candidate(view, call, calls[call].self);
+    for (uint32_t i = 0; ok && i < node->member_count; i++) {
+        const Member *member = &view->members.at[node->first_member + i];
+        if (goes_up(view))
+            ok = add_candidate(view, calls[member->call].parent, member->weight);
+        for (uint32_t child = calls[member->call].first_child; ok && !goes_up(view) && child > 0;
+             child = calls[child].next_sibling)
+            ok = add_candidate(view, child, calls[child].total);
+    }
+    return ok;
+}
+
+/* Makes a child for each callee among the candidates. There must be room for them. */
+static void group_candidates(WhyCallView *view, uint32_t parent, uint32_t first)
+{
+    const WhyCall *calls = view->tree->calls.at;
+    WhyCallNode *nodes = view->nodes.at;
+    const bool is_leaf = parent == 0 && view->way == WHY_CALLS_INVERTED;
+    for (size_t i = 0; i < view->candidates.len; i++) {
+        const Member *member = &view->candidates.at[i];
+        const WhyCall *call = &calls[member->call];
+        uint32_t *place = &view->places[call->callee];
+        if (*place == 0)
+            nodes[ *place = (uint32_t)view->nodes.len++] =
+                (WhyCallNode){.callee = call->callee,
+                              .parent = parent,
+                              .depth = nodes[parent].depth + 1,
+                              .first_child = WHY_NONE};
+        WhyCallNode *child = &nodes[*place];
+        child->member_count++;
+        child->total = why_time_add_saturating(child->total, member->weight);
+        child->self =
+            why_time_add_saturating(child->self, !goes_up(view) || is_leaf ? call->self : 0);
+        child->has_children |= goes_up(view) ? call->parent > 0 : call->total > call->self;
+    }
+    for (WhyCallNode *child = nodes + first; child < nodes + view->nodes.len; child++)
+        child->first_member = (uint32_t)(view->members.len += child->member_count);
+    for (size_t i = 0; i < view->candidates.len; i++)
+        view->members
+            .at[--nodes[view->places[calls[view->candidates.at[i].call].callee]].first_member] =
+            view->candidates.at[i];
+    for (const WhyCallNode *child = nodes + first; child < nodes + view->nodes.len; child++)
+        view->places[child->callee] = 0;
+}
+
+bool why_call_view_expand(WhyCallView *view, uint32_t node)
+{
+    const uint32_t first = (uint32_t)view->nodes.len;
+    if (view->nodes.at[node].first_child != WHY_NONE)
+        return true;
+    if (!find_candidates(view, node) || view->candidates.len >= WHY_NONE - view->members.len ||
+        !why_column_reserve(view->memory, &view->nodes,
+                            MIN(view->candidates.len, view->tree->callee_count)) ||
+        !why_column_reserve(view->memory, &view->members, view->candidates.len))
+        return false;
+    group_candidates(view, node, first);
+    if (!sort_nodes(view->memory, view->nodes.at + first, view->nodes.len - first, NULL))
+        return false;
+    view->nodes.at[node].first_child = first;
+    view->nodes.at[node].child_count = (uint32_t)view->nodes.len - first;
+    return true;
+}
+
+/* A function that calls itself counts once, at its outermost call. */
+static bool add_calls_of(WhyCallView *view, WhyCallNode *root)
+{
+    const WhyCallTree *tree = view->tree;
+    bool *inside = why_memory_array(view->memory, bool, tree->calls.len);
+    bool ok = inside != NULL;
+    root->total = 0;
+    for (uint32_t i = 1; ok && i < tree->calls.len; i++) {
+        const WhyCall *call = &tree->calls.at[i];
+        inside[i] = inside[call->parent] || call->callee == root->callee;
+        root->self =
+            why_time_add_saturating(root->self, call->callee == root->callee ? call->self : 0);
+        if (inside[i] && !inside[call->parent]) {
+            root->total = why_time_add_saturating(root->total, call->total);
+            ok = why_column_push(view->memory, &view->members, (Member){i, call->total});
+        }
+    }
+    why_memory_release(view->memory, inside);
+    return ok;
+}
+
+WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallsWay way, WhyCallee callee)
+{
+    g_autoptr(WhyCallView) view = g_new(WhyCallView, 1);
+    *view = (WhyCallView){.tree = tree, .way = way, .memory = why_memory_new(0)};
+    view->places = why_memory_array(view->memory, uint32_t, tree->callee_count);
+    WhyCallNode root = {.callee = callee,
+                        .first_child = WHY_NONE,
+                        .has_children = true,
+                        .total = tree->calls.at[0].total};
+    const bool ok = view->places &&
+                    (way == WHY_CALLS_INVERTED ||
+                     (way == WHY_CALLS_TOP_DOWN
+                          ? why_column_push(view->memory, &view->members, (Member){0, root.total})
+                          : add_calls_of(view, &root)));
+    root.member_count = (uint32_t)view->members.len;
+    return ok && why_column_push(view->memory, &view->nodes, root) && why_call_view_expand(view, 0)
+               ? g_steal_pointer(&view)
+               : NULL;
+}
+
+void why_call_view_free(WhyCallView *view)
+{
+    why_memory_free(view->memory);
+    g_free(view);
+}
+
+uint32_t why_call_view_next(const WhyCallView *view, uint32_t node, bool descend)
+{
+    const WhyCallNode *nodes = view->nodes.at;
+    if (descend && nodes[node].child_count > 0)
+        return nodes[node].first_child;
+    while (node > 0 && node + 1 == nodes[nodes[node].parent].first_child +
+                                       nodes[nodes[node].parent].child_count)
+        node = nodes[node].parent;
+    return node > 0 ? node + 1 : 0;
+}

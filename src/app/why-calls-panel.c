@@ -1,0 +1,315 @@
+#include "why-calls-panel.h"
+
+#include "why-call-table.h"
+#include "why-config.h"
+#include "why-flame-view.h"
+#include "why-inspector-private.h"
+#include "why-panel.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef enum { OF_SAMPLES = 1 << 0, INVERTED = 1 << 1, ON_PATH = 1 << 2 } Options;
+
+typedef struct {
+    WhyCallTree *tree;
+    WhyCallView *view;
+} Calls;
+
+struct _WhyCallsPanel {
+    AdwBin parent_instance;
+    GtkLabel *caption;
+    GtkDropDown *source;
+    GtkCheckButton *inverted;
+    GtkCheckButton *on_path;
+    WhyCallTable *table;
+    GtkWidget *flame_box;
+    WhyFlameView *flame;
+    GtkScrollbar *flame_bar;
+    GtkScrolledWindow *neighbours;
+
+    WhyDocument *document;
+    Calls *calls;
+    WhyList *highlight;
+    GCancellable *growing;
+    GCancellable *locating;
+    bool outdated;
+};
+
+G_DEFINE_FINAL_TYPE(WhyCallsPanel, why_calls_panel, ADW_TYPE_BIN)
+
+static void free_calls(void *data)
+{
+    Calls *calls = data;
+    why_call_view_free(calls->view);
+    why_call_tree_free(calls->tree);
+    g_free(calls);
+}
+
+static void on_located(void *owner, void *list, const GError *error)
+{
+    WhyCallsPanel *self = owner;
+    why_document_remove_highlight(self->document, self->highlight);
+    g_clear_pointer(&self->highlight, why_list_unref);
+    self->highlight = list;
+    if (list)
+        why_document_add_highlight(self->document, list);
+}
+
+static void *locate(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    return why_callee_list_slices(request->capture, request->choice & OF_SAMPLES, request->column,
+                                  cancellable, error);
+}
+
+typedef struct {
+    const WhyCapture *capture;
+    const WhyCallView *view;
+} Neighbours;
+
+static void add_neighbour(WhySheet *sheet, uint32_t index, const void *data)
+{
+    const Neighbours *neighbours = data;
+    const WhyCallView *view = neighbours->view;
+    const WhyCallNode *node = &view->nodes.at[view->nodes.at[0].first_child + index];
+    g_autofree char *name = why_callee_dup_name(neighbours->capture, view->tree, node->callee);
+    g_autofree char *share = why_calls_dup_share(view->tree, node->total);
+    why_sheet_add_link(sheet, name, NULL, share, "calls.select",
+                       g_variant_new_uint32(node->callee));
+}
+
+static GtkWidget *describe_callee(const WhyCapture *capture, const WhyCallTree *tree,
+                                  WhyCallee callee)
+{
+    WhySheet sheet = why_sheet_new();
+    for (WhyCallsWay way = WHY_CALLS_CALLERS; way <= WHY_CALLS_CALLEES; way++) {
+        WhyCallView *view = why_call_view_new(tree, way, callee);
+        if (!view)
+            break;
+        const char *heading = way == WHY_CALLS_CALLERS ? _("Callers") : _("Callees");
+        g_object_set_data_full(G_OBJECT(sheet.box),
+                               way == WHY_CALLS_CALLERS ? "callers" : "callees", view,
+                               (GDestroyNotify)why_call_view_free);
+        if (way == WHY_CALLS_CALLERS) {
+            g_autofree char *name = why_callee_dup_name(capture, tree, callee);
+            g_autofree char *total = why_calls_dup_weight(tree, view->nodes.at[0].total);
+            g_autofree char *own = why_calls_dup_weight(tree, view->nodes.at[0].self);
+            g_autofree char *figures = g_strdup_printf(_("%s in all, %s in itself"), total, own);
+            g_autofree char *origin =
+                tree->of_samples
+                    ? why_inspect_dup_origin(capture, &capture->functions.at[callee], 0)
+                    : NULL;
+            why_sheet_add_title(&sheet, name, figures);
+            if (origin)
+                why_sheet_add_note(&sheet, origin);
+        }
+        why_sheet_add_list(&sheet, heading, view->nodes.at[0].child_count, add_neighbour,
+                           &(Neighbours){capture, view}, sizeof(Neighbours));
+    }
+    return GTK_WIDGET(sheet.box);
+}
+
+static GtkWidget *describe_nothing(void)
+{
+    WhySheet sheet = why_sheet_new();
+    why_sheet_add_note(&sheet, _("Select a function to see its callers, its callees, and where it "
+                                 "ran. A double click opens it, or zooms the flame graph."));
+    return GTK_WIDGET(sheet.box);
+}
+
+/* WHY_NONE selects none. */
+static void select_callee(WhyCallsPanel *self, WhyCallee callee)
+{
+    static const WhyWork work = {locate, (GDestroyNotify)why_list_unref, on_located};
+    const WhyCapture *capture = why_document_get_capture(self->document);
+    const bool exists = self->calls && callee < self->calls->tree->callee_count;
+    if (gtk_widget_get_focus_child(GTK_WIDGET(self->neighbours)))
+        gtk_widget_grab_focus(GTK_WIDGET(self->inverted));
+    gtk_scrolled_window_set_child(self->neighbours,
+                                  exists ? describe_callee(capture, self->calls->tree, callee)
+                                         : describe_nothing());
+    why_work_cancel(&self->locating);
+    if (exists)
+        why_work_start(&self->locating, &work,
+                       &(WhyRequest){.capture = capture,
+                                     .choice = self->calls->tree->of_samples ? OF_SAMPLES : 0,
+                                     .column = callee},
+                       self);
+    else
+        on_located(self, NULL, NULL);
+}
+
+static void select_nothing(WhyCallsPanel *self)
+{
+    select_callee(self, WHY_NONE);
+}
+
+static void on_node_chosen(WhyCallsPanel *self, uint32_t node)
+{
+    select_callee(self, node > 0 ? self->calls->view->nodes.at[node].callee : WHY_NONE);
+}
+
+static void select_activated(GtkWidget *widget, const char *action, GVariant *callee)
+{
+    select_callee(WHY_CALLS_PANEL(widget), g_variant_get_uint32(callee));
+}
+
+static void *grow(const WhyRequest *request, GCancellable *cancellable, GError **error)
+{
+    const bool on_path = request->choice & ON_PATH;
+    const WhyCallQuery query = {on_path ? WHY_SCOPE_EVERYTHING : request->scope,
+                                request->choice & OF_SAMPLES, on_path ? request->path : NULL,
+                                request->list};
+    g_autoptr(WhyCallTree) tree = why_call_tree_new(request->capture, &query, cancellable, error);
+    WhyCallView *view = tree ? why_call_view_new(tree,
+                                                 request->choice & INVERTED ? WHY_CALLS_INVERTED
+                                                                            : WHY_CALLS_TOP_DOWN,
+                                                 WHY_NONE)
+                             : NULL;
+    if (tree && !view)
+        why_memory_explain_failure(tree->memory, cancellable, error);
+    return view ? g_memdup2(&(Calls){g_steal_pointer(&tree), view}, sizeof(Calls)) : NULL;
+}
+
+static void update_caption(WhyCallsPanel *self)
+{
+    g_autoptr(GString) caption = gtk_check_button_get_active(self->on_path)
+                                     ? g_string_new(_("The critical path"))
+                                     : why_panel_dup_scope_title(self->document);
+    g_autofree char *total =
+        self->growing || !self->calls
+            ? NULL
+            : why_calls_dup_weight(self->calls->tree, self->calls->tree->calls.at[0].total);
+    g_string_append(g_string_append(caption, " · "), total ? total : _("working…"));
+    if (why_document_make_request(self->document).list)
+        g_string_append(g_string_append(caption, " · "), _("stacks that match the search"));
+    gtk_label_set_text(self->caption, caption->str);
+}
+
+static void on_grown(void *owner, void *result, const GError *error)
+{
+    WhyCallsPanel *self = owner;
+    const WhyCapture *capture = why_document_get_capture(self->document);
+    Calls *old = self->calls;
+    self->calls = result;
+    WhyCallView *view = self->calls ? self->calls->view : NULL;
+    select_nothing(self);
+    if (gtk_widget_get_visible(self->flame_box))
+        why_flame_view_set(self->flame, capture, view);
+    else
+        why_call_table_set(self->table, capture, view);
+    g_clear_pointer(&old, free_calls);
+    update_caption(self);
+    if (error)
+        gtk_label_set_text(self->caption, error->message);
+}
+
+static void refresh(WhyCallsPanel *self)
+{
+    static const WhyWork work = {grow, free_calls, on_grown};
+    self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self));
+    if (self->outdated)
+        return;
+    WhyRequest request = why_document_make_request(self->document);
+    request.choice = (gtk_drop_down_get_selected(self->source) == 0 ? OF_SAMPLES : 0) |
+                     (gtk_check_button_get_active(self->inverted) ? INVERTED : 0) |
+                     (gtk_check_button_get_active(self->on_path) && request.path ? ON_PATH : 0);
+    why_work_start(&self->growing, &work, &request, self);
+    update_caption(self);
+}
+
+static void on_path_changed(WhyCallsPanel *self)
+{
+    const bool has_path = why_document_get_path(self->document) != NULL;
+    gtk_widget_set_sensitive(GTK_WIDGET(self->on_path), has_path);
+    if (has_path && gtk_check_button_get_active(self->on_path))
+        refresh(self);
+    else
+        gtk_check_button_set_active(self->on_path, FALSE);
+}
+
+static void on_mapped(WhyCallsPanel *self)
+{
+    if (self->outdated)
+        refresh(self);
+}
+
+static GtkWidget *new_panel(WhyDocument *document, bool is_flame)
+{
+    const WhyCounts *counts = &why_document_get_capture(document)->counts;
+    WhyCallsPanel *self = g_object_new(WHY_TYPE_CALLS_PANEL, NULL);
+    self->document = g_object_ref(document);
+    self->outdated = true;
+    g_object_set(self->source, "selected", counts->samples == 0, "visible",
+                 counts->samples > 0 && counts->slices[WHY_SLICE_SYNC] > 0, NULL);
+    gtk_widget_set_visible(GTK_WIDGET(self->table), !is_flame);
+    gtk_widget_set_visible(self->flame_box, is_flame);
+    gtk_scrollbar_set_adjustment(self->flame_bar, why_flame_view_get_adjustment(self->flame));
+
+    g_signal_connect_object(document, "range-changed", G_CALLBACK(refresh), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "matches-changed", G_CALLBACK(refresh), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "path-changed", G_CALLBACK(on_path_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
+    g_signal_connect(self, "unmap", G_CALLBACK(select_nothing), NULL);
+    return GTK_WIDGET(self);
+}
+
+void why_calls_panels_add(GtkNotebook *notebook, int position, WhyDocument *document)
+{
+    const WhyCounts *counts = &why_document_get_capture(document)->counts;
+    if (counts->samples == 0 && counts->slices[WHY_SLICE_SYNC] == 0)
+        return;
+    gtk_notebook_insert_page(notebook, new_panel(document, false), gtk_label_new(_("Call Tree")),
+                             position);
+    gtk_notebook_insert_page(notebook, new_panel(document, true), gtk_label_new(_("Flame Graph")),
+                             position + 1);
+}
+
+static void why_calls_panel_dispose(GObject *object)
+{
+    WhyCallsPanel *self = WHY_CALLS_PANEL(object);
+    why_work_cancel(&self->growing);
+    why_work_cancel(&self->locating);
+    g_signal_handlers_disconnect_by_func(self, select_nothing, NULL);
+    if (self->document)
+        g_signal_handlers_disconnect_by_data(self->document, self);
+    adw_bin_set_child(ADW_BIN(self), NULL);
+    gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_CALLS_PANEL);
+    G_OBJECT_CLASS(why_calls_panel_parent_class)->dispose(object);
+    g_clear_pointer(&self->calls, free_calls);
+    g_clear_pointer(&self->highlight, why_list_unref);
+    g_clear_object(&self->document);
+}
+
+#define BIND(child) gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, child)
+
+static void why_calls_panel_class_init(WhyCallsPanelClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = why_calls_panel_dispose;
+    g_type_ensure(WHY_TYPE_CALL_TABLE);
+    g_type_ensure(WHY_TYPE_FLAME_VIEW);
+    gtk_widget_class_install_action(widget_class, "calls.select", "u", select_activated);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "calls.select", "u",
+                                        WHY_NONE);
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                WHY_RESOURCE_PATH "/why-calls-panel.ui");
+    BIND(caption);
+    BIND(source);
+    BIND(inverted);
+    BIND(on_path);
+    BIND(table);
+    BIND(flame_box);
+    BIND(flame);
+    BIND(flame_bar);
+    BIND(neighbours);
+    gtk_widget_class_bind_template_callback(widget_class, refresh);
+    gtk_widget_class_bind_template_callback(widget_class, on_node_chosen);
+}
+
+static void why_calls_panel_init(WhyCallsPanel *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

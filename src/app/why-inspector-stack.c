@@ -1,0 +1,59 @@
+/* The stack of a sample, a sampled frame or a marker. */
+#include "why-inspector-private.h"
+
+#include "why-samples.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+char *why_inspect_dup_origin(const WhyCapture *capture, const WhyFunction *function, uint32_t line)
+{
+    GString *origin = g_string_new(why_capture_text(capture, function->library));
+    if (function->file != WHY_STR_EMPTY)
+        g_string_append(g_string_append(origin, origin->len > 0 ? " · " : ""),
+                        why_capture_text(capture, function->file));
+    if (function->file != WHY_STR_EMPTY && (line > 0 || function->line > 0))
+        g_string_append_printf(origin, ":%u", line > 0 ? line : function->line);
+    return g_string_free(origin, origin->len == 0);
+}
+
+typedef struct {
+    const WhyCapture *capture;
+    WhyStackId top;
+} Frames;
+
+static void add_frame(WhySheet *sheet, uint32_t index, const void *data)
+{
+    const WhyCapture *capture = ((const Frames *)data)->capture;
+    WhyStackId stack = ((const Frames *)data)->top;
+    for (; index > 0; index--)
+        stack = capture->stacks.at[stack].parent;
+    const WhyFunction *function = why_stack_function(capture, stack);
+    g_autofree char *origin =
+        why_inspect_dup_origin(capture, function, capture->stacks.at[stack].line);
+    why_sheet_add_line(sheet, why_function_name(capture, function));
+    if (origin)
+        why_sheet_add_note(sheet, origin);
+}
+
+void why_inspect_stack(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+{
+    const WhySamples *samples = &capture->tracks.at[why_slice_track(capture, slice)].samples;
+    const WhySample *sample = why_slice_sample(capture, slice);
+    const WhyRange range = why_slice_range(capture, slice);
+    if (sample || why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME) {
+        const uint32_t first =
+            sample ? (uint32_t)(sample - samples->at) : why_samples_from(samples, range.start);
+        const uint32_t end = sample ? first + 1 : why_samples_from(samples, range.end);
+        g_autofree char *cpu = g_strdup_printf(
+            _("%.0f%% of a core"),
+            100 * (samples->cpu_before[end] - samples->cpu_before[first]) / MAX(end - first, 1));
+        why_sheet_add_fact(sheet, _("Samples"), why_text_count(end - first).text);
+        if (samples->measures_cpu)
+            why_sheet_add_fact(sheet, _("CPU use"), cpu);
+    }
+    const WhyStackId stack = why_slice_stack(capture, slice);
+    if (stack != WHY_NONE)
+        why_sheet_add_list(sheet, _("Stack"), capture->stacks.at[stack].depth + 1, add_frame,
+                           &(Frames){capture, stack}, sizeof(Frames));
+}

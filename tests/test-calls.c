@@ -1,0 +1,197 @@
+/* Call trees, their views and the flame graph, on calls worked out by hand. */
+#include "why-run.h"
+#include "why-script.h"
+
+#include "why-flame.h"
+#include "why-sample-builder.h"
+#include "why-search.h"
+
+/* One sample a microsecond on thread 1, from stacks such as "a>b". */
+static WhyCapture *load_stacks(const char *const *stacks)
+{
+    g_autoptr(WhyBuilder) builder = why_builder_new(why_memory_new(0), NULL);
+    g_assert_true(why_builder_begin_source(builder, "made", "made", 0, NULL));
+    const WhyTrackId thread =
+        why_builder_thread(builder, why_builder_process(builder, (WhyId){1, WHY_ID_DECIMAL}),
+                           (WhyId){1, WHY_ID_DECIMAL});
+    for (WhyTime time = 0; *stacks; stacks++, time += US(1)) {
+        g_auto(GStrv) names = g_strsplit(*stacks, ">", -1);
+        WhyStackId stack = WHY_NO_STACK;
+        /* Each frame is at another line, which must not split its function. */
+        for (char **name = names; *name; name++)
+            stack = why_builder_stack(
+                builder, stack,
+                &(WhyStackFrame){
+                    .name = why_strings_add(why_builder_get_strings(builder), *name, strlen(*name)),
+                    .line = (uint32_t)time});
+        g_assert_true(why_builder_cover(builder, time, US(1)) &&
+                      why_builder_add_sample(builder, thread, time, stack, 1, -1));
+    }
+    return why_builder_finish(builder);
+}
+
+static const char *const stacks[] = {
+    "main>load>read", "main>load>read", "main>draw", "main>load>load>read",
+    "main>draw>read", "main>load",      "idle",      NULL};
+
+/* "main:6/0 >load:4/1": a ">" for each level down, then the total and the self weight. */
+static char *dup_view(const WhyCapture *capture, const WhyCallTree *tree, WhyCallsWay way,
+                      const char *of)
+{
+    WhyCallee callee = 0;
+    for (; of; callee++) {
+        g_autofree char *name = why_callee_dup_name(capture, tree, callee);
+        if (strcmp(name, of) == 0)
+            break;
+    }
+    g_autoptr(WhyCallView) view = why_call_view_new(tree, way, callee);
+    GString *text = g_string_new(NULL);
+    const int64_t unit = tree->of_samples ? 1 : US(1);
+    for (uint32_t index = 0; (index = why_call_view_next(view, index, true)) > 0;) {
+        g_assert_true(why_call_view_expand(view, index));
+        const WhyCallNode *node = &view->nodes.at[index];
+        g_autofree char *name = why_callee_dup_name(capture, tree, node->callee);
+        g_assert_true(node->has_children == (node->child_count > 0));
+        why_test_append_word(text, "%.*s%s:%d/%d", (int)node->depth - 1, ">>>>>>", name,
+                             (int)(node->total / unit), (int)(node->self / unit));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void check(const WhyCapture *capture, WhyCallQuery query, WhyCallsWay way, const char *of,
+                  const char *expected)
+{
+    g_autoptr(WhyCallTree) tree = why_call_tree_new(capture, &query, NULL, NULL);
+    why_assert_text(dup_view(capture, tree, way, of), expected);
+}
+
+static void test_samples(void)
+{
+    g_autoptr(WhyCapture) capture = load_stacks(stacks);
+    const WhyCallQuery all = {WHY_SCOPE_EVERYTHING, true, NULL, NULL};
+    check(capture, all, WHY_CALLS_TOP_DOWN, NULL,
+          "main:6/0 >load:4/1 >>read:2/2 >>load:1/0 >>>read:1/1 >draw:2/1 >>read:1/1 idle:1/1");
+    check(capture, all, WHY_CALLS_INVERTED, NULL,
+          "read:4/4 >load:3/0 >>main:2/0 >>load:1/0 >>>main:1/0 >draw:1/0 >>main:1/0 load:1/1 "
+          ">main:1/0 draw:1/1 >main:1/0 idle:1/1");
+    /* A function that calls itself counts once. */
+    check(capture, all, WHY_CALLS_CALLERS, "load", "main:4/0");
+    check(capture, all, WHY_CALLS_CALLEES, "load", "read:2/2 load:1/0 >read:1/1");
+    check(capture, (WhyCallQuery){{US_RANGE(1, 3), NULL, false}, true, NULL, NULL},
+          WHY_CALLS_INVERTED, NULL, "read:1/1 >load:1/0 >>main:1/0 draw:1/1 >main:1/0");
+
+    g_autoptr(WhyList) matches = why_search(capture, "draw", NULL, NULL);
+    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, matches}, WHY_CALLS_TOP_DOWN,
+          NULL, "main:2/0 >draw:2/1 >>read:1/1");
+
+    /* "read" is in four samples, and is three frames of the stack chart as the first two join. */
+    g_autoptr(WhyList) ran = why_callee_list_slices(capture, true, 2, NULL, NULL);
+    g_assert_cmpuint(ran->items.len, ==, 7);
+}
+
+/* The game waits from 4 to 8 for the task that runs Solve. Music holds nobody up. */
+static const char slices[] =
+    "0 1 frame.begin; 10 1 frame.end; 0 1 Tick dur=10; 1 1 Input dur=2; 4 1 Join dur=4; 4 1 "
+    "wait.begin tasks=[1]; 8 1 wait.end;"
+    "0 1 task.launched id=1 name=Physics; 2 2 task.started id=1; 8 2 task.completed id=1; 2 2 "
+    "Solve dur=6; 0 3 Music dur=9; 9 3 Input ph=~B;";
+
+static void test_slices(void)
+{
+    g_autoptr(WhyCapture) capture = why_script_load(slices);
+    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, false, NULL, NULL}, WHY_CALLS_TOP_DOWN,
+          NULL, "Tick:10/4 >Join:4/4 >Input:2/2 Music:9/9 Solve:6/6");
+    check(capture, (WhyCallQuery){{US_RANGE(0, 2), NULL, false}, false, NULL, NULL},
+          WHY_CALLS_INVERTED, NULL, "Music:2/2 Tick:1/1 Input:1/1 >Tick:1/0");
+    g_autoptr(WhyPath) path = why_path_new();
+    g_assert_true(why_path_find(
+        path, capture, why_subject_of_frame(capture->frame_series.at[0].frames), NULL, NULL));
+    check(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, false, path, NULL}, WHY_CALLS_TOP_DOWN,
+          NULL, "Tick:6/4 >Input:2/2 Solve:4/4");
+}
+
+static void test_commands(void)
+{
+    g_autofree char *json = why_script_dup_json(slices);
+    g_assert_cmpstr(why_run_cli("folded - --on-path", json).out, ==,
+                    "Tick 4000\nTick;Input 2000\nSolve 4000\n");
+    g_assert_cmpstr(why_run_cli("folded - --track 'Thread 1' --to 4us --inverted", json).out, ==,
+                    "Tick 2000\nInput;Tick 2000\n");
+    g_assert_cmpstr(why_run_cli("folded -", "[{'ph':'X','name':'a;b\\n','ts':0,'dur':1}]").out, ==,
+                    "a:b\\n 1000\n");
+    why_assert_cli_json("table calltree - --on-path --to 2us --format json", json,
+                        "[{'id':0,'parent':null,'total':2000,'self':1000,'unit':'ns','name':'Tick',"
+                        "'library':null,'file':null,'line':null},"
+                        "{'id':1,'parent':0,'total':1000,'self':1000,'unit':'ns','name':'Input','"
+                        "library':null,'file':null,'line':null}]");
+    g_assert_cmpint(why_run_cli("table slices - --inverted", json).status, ==, 2);
+    g_assert_cmpint(why_run_cli("table calltree - --frame 0", json).status, ==, 2);
+}
+
+typedef struct {
+    const WhyCallView *view;
+    double width_by_depth[8];
+} Widths;
+
+static void add_width(uint32_t node, double left, double right, void *data)
+{
+    Widths *widths = data;
+    widths->width_by_depth[widths->view->nodes.at[node].depth] += right - left;
+}
+
+/* At 100 pixels a sample, each row is as wide as the samples that reach down to it. */
+static void test_flame(void)
+{
+    static const int reaching[] = {7, 7, 6, 4, 1, 0};
+    g_autoptr(WhyCapture) capture = load_stacks(stacks);
+    g_autoptr(WhyCallTree) tree = why_call_tree_new(
+        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
+    for (WhyCallsWay way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
+        g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
+        WhyFlame flame = {
+            .capture = capture, .view = view, .width = 700, .height = 200, .scale = 1};
+        Widths widths = {.view = view};
+        why_flame_visit(&flame, UINT32_MAX, add_width, &widths);
+        for (size_t depth = 0; depth < G_N_ELEMENTS(reaching); depth++)
+            g_assert_cmpfloat_with_epsilon(widths.width_by_depth[depth], 100 * reaching[depth],
+                                           0.01);
+        if (way == WHY_CALLS_INVERTED)
+            continue;
+
+        /* Zoomed to "draw", its "read" has the left half. */
+        flame.zoomed = why_flame_hit(&flame, 450, 2.5 * WHY_FLAME_ROW_HEIGHT);
+        why_assert_text(why_callee_dup_name(capture, tree, view->nodes.at[flame.zoomed].callee),
+                        "draw");
+        why_assert_text(
+            why_callee_dup_name(
+                capture, tree,
+                view->nodes.at[why_flame_hit(&flame, 340, 3.5 * WHY_FLAME_ROW_HEIGHT)].callee),
+            "read");
+        g_assert_cmpuint(why_flame_hit(&flame, 360, 3.5 * WHY_FLAME_ROW_HEIGHT), ==, WHY_NONE);
+    }
+}
+
+static void test_deep_stack(void)
+{
+    g_autoptr(GString) deep = g_string_new("f");
+    for (int depth = 1; depth < 10000; depth++)
+        g_string_append_printf(deep, ">f%d", depth % 7);
+    g_autoptr(WhyCapture) capture = load_stacks((const char *const[]){deep->str, deep->str, NULL});
+    g_autoptr(WhyCallTree) tree = why_call_tree_new(
+        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
+    for (WhyCallsWay way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
+        g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
+        g_assert_cmpuint(why_flame_count_rows(&(WhyFlame){.view = view, .width = 100}), ==, 10001);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/calls/samples", test_samples);
+    g_test_add_func("/calls/slices", test_slices);
+    g_test_add_func("/calls/commands", test_commands);
+    g_test_add_func("/calls/flame", test_flame);
+    g_test_add_func("/calls/deep-stack", test_deep_stack);
+    return g_test_run();
+}
