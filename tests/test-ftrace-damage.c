@@ -5,8 +5,8 @@
 #include "why-error.h"
 
 static const char *const lines[] = {
-    "<idle>-0 (-----) [000] d..2 1.000010: sched_switch: prev_comm=swapper/0 prev_pid=0 "
-    "prev_prio=120 prev_state=R ==> next_comm=é next_pid=17 next_prio=120",
+    ("<idle>-0 (-----) [000] d..2 1.000010: sched_switch: prev_comm=swapper/0 prev_pid=0 "
+     "prev_prio=120 prev_state=R ==> next_comm=é next_pid=17 next_prio=120"),
     "é-17 (   17) [000] .... 1.000011: tracing_mark_write: B|17|draw|a=1|gfx",
     "é-17 (   17) [000] .... 1.000012: drm_sched_job_queue: dev=0:3, fence=2:1, ring=gfx, x",
     "é-17 (   17) [000] .... 1.000012: drm_sched_job_queue: dev=0:4, fence=3:1, ring=sdma, x",

@@ -44,8 +44,8 @@ static bool make_state_labels(WhySched *sched)
                                                      [WHY_THREAD_UNINTERRUPTIBLE] =
                                                          WHY_TINT_UNINTERRUPTIBLE,
                                                      [WHY_THREAD_UNKNOWN] = WHY_TINT_WAITING};
-    for (WhyThreadState state = 0; state < WHY_THREAD_STATES; state++) {
-        const char *title = why_thread_state_get_title(state);
+    for (int state = 0; state < WHY_THREAD_STATES; state++) {
+        const char *title = why_thread_state_get_title((WhyThreadState)state);
         WhyLabelId *labels = sched->state_labels[state];
         labels[false] = make_label(sched->builder, title, tints[state], false);
         labels[true] = make_label(sched->builder, title, tints[state], state != WHY_THREAD_UNKNOWN);

@@ -206,7 +206,7 @@ static const char *step_members(Reader *reader, const char *at, bool last)
     const bool is_foreign = value && *value == '{' && why_json_text_is(key, SYSTEM_TRACE_KEY);
     const char *end = value ? read_member(reader, key, value, last) : NULL;
     /* A number at the very end may have more digits. */
-    if (end == json->end && reader->place == PLACE_MEMBERS && !last && *value != '"')
+    if (end && end == json->end && reader->place == PLACE_MEMBERS && !last && *value != '"')
         return NULL;
     if (!end)
         return why_json_ran_out(json) || json->refused_memory ? NULL : lose_track(reader, at);
