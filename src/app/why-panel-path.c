@@ -18,6 +18,11 @@ typedef struct {
     WhyPathSums sums;
 } Rows;
 
+static bool applies(WhyDocument *document)
+{
+    return why_document_get_path(document) != NULL;
+}
+
 static void free_rows(void *data)
 {
     Rows *rows = data;
@@ -55,7 +60,7 @@ static WhyPathSum get_row(const Rows *rows, uint32_t row)
 static char *dup_text(const WhyCapture *capture, const Rows *rows, WhyPathSum sum, unsigned column)
 {
     const WhyPath *path = rows->path;
-    const WhyPiece *piece = &path->legs.at[path->segments.at[sum.segment].leg].piece;
+    const WhyPiece *piece = why_segment_piece(path, sum.segment);
     const WhyName name = why_segment_name(capture, path, sum.segment);
     const bool in_order = rows->choice == IN_ORDER;
     const bool by_name = rows->choice == WHY_SUM_BY_NAME;
@@ -134,7 +139,9 @@ static const char *const choices[] = {[WHY_SUM_BY_NAME] = N_("By name"),
 
 const WhyPanelKind why_path_panel = {
     .title = N_("Path"),
-    .is_of_path = true,
+    .applies = applies,
+    .inputs = WHY_INPUT_PATH,
+    .is_asked_for = true,
     .dup_caption = dup_caption,
     .button = N_("Show Only Tracks on the Path"),
     .action = "doc.path-tracks",
