@@ -46,7 +46,7 @@ static void test_tasks(void)
                 "'parents':[],'nested':[],'restored':['created','scheduled','finished'],'size':8,"
                 "'pinned':false,'slack_ns':null}]");
     why_assert_contains(run("table tasks - --format csv").out,
-                        "\n2,Second,,,3000,3000,,,,,,1 Old,,,,created,0,true\n");
+                        "\n2,Second,,,3000,3000,,,,,,1 Old,,,,created,0,true,\n");
     why_assert_contains(run("info - --format csv").out, "\ntasks,3\n");
 }
 

@@ -289,6 +289,60 @@ static void test_why(void)
     why_driver_quit();
 }
 
+static void test_path_of_make(void)
+{
+    if (!g_getenv("WHYLATE_CORPUS")) {
+        g_test_skip("WHYLATE_CORPUS is not set");
+        return;
+    }
+    g_autofree char *path =
+        g_build_filename(g_getenv("WHYLATE_CORPUS"), "kernel", "lttng-wget-make.tar.zst", NULL);
+    why_driver_start(path);
+    why_driver_expect("Timeline");
+    why_driver_do("key ctrl+t type make");
+    why_driver_do("sleep 1 key Return ctrl+Down c");
+    why_driver_expect("make, 331.4 ms from 4.716 s");
+    why_driver_click("cc1");
+    why_driver_expect("Step * on the path: Running, *, on cc1");
+    why_driver_do("key ctrl+1 C");
+    why_driver_expect("Show * Hidden");
+    why_driver_quit();
+}
+
+/* Of ten samples, four are in "parse" under "load" and three in "parse" under "draw". */
+static void test_calls(void)
+{
+    g_autofree char *json = why_test_dup_json(
+        "{'nodes':[{'id':1,'callFrame':{'functionName':'(root)'},'children':[2,3]},{'id':2,'"
+        "callFrame':{'functionName':'load'},'children':[4]},{'id':3,'callFrame':{'functionName':'"
+        "draw'},'children':[5]},{'id':4,'callFrame':{'functionName':'parse','url':'app.js','"
+        "lineNumber':6}},{'id':5,'callFrame':{'functionName':'parse','url':'app.js','lineNumber':6}"
+        "}],'startTime':0,'endTime':10000,'samples':[4,4,4,4,2,2,5,5,5,3],'timeDeltas':[0,1000,"
+        "1000,1000,1000,1000,1000,1000,1000,1000]}");
+    g_autofree char *path = why_test_dup_temp_file("app.cpuprofile", json, -1);
+    why_driver_start(path);
+    why_driver_click("Call Tree");
+    why_driver_expect("Whole capture · 10 samples");
+    point_at(0.25, 0);
+    why_driver_do("mousedown 1");
+    point_at(0.5, 0);
+    point_at(0.999, 0);
+    why_driver_do("mouseup 1");
+    why_driver_expect("Selected range * · 7 samples");
+    why_driver_click("Inverted");
+    why_driver_click("parse");
+    why_driver_expect("4 samples in all, 4 samples in itself");
+    why_driver_expect("app.js:7");
+
+    why_driver_click("Flame Graph");
+    why_driver_click("Flame graph");
+    why_driver_do("key Down Return");
+    why_driver_expect("*\n? samples · * · fills the width");
+    why_driver_do("key BackSpace");
+    why_driver_expect("All\n7 samples · 100.0% · fills the width");
+    why_driver_quit();
+}
+
 static void test_compare(void)
 {
     g_autofree char *path = dup_example_path();
@@ -367,6 +421,8 @@ int main(int argc, char **argv)
     g_test_add_func("/window/tasks", test_tasks);
     g_test_add_func("/window/path", test_path);
     g_test_add_func("/window/why", test_why);
+    g_test_add_func("/window/path-of-make", test_path_of_make);
+    g_test_add_func("/window/calls", test_calls);
     g_test_add_func("/window/compare", test_compare);
     g_test_add_func("/window/real-capture", test_real_capture);
     g_test_add_func("/window/wrong-files", test_wrong_files);

@@ -2,6 +2,12 @@
 
 #include "why-map.h"
 
+WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail)
+{
+    const char *text = why_capture_text(capture, detail);
+    return text[strspn(text, "0123456789#.- ")] ? detail : WHY_STR_EMPTY;
+}
+
 static bool number(WhyMemory *memory, WhyNames *names, WhyMap *known, WhyName name, WhyNameId *id)
 {
     *id = why_map_number(memory, known, why_pair(name.key, name.detail));
@@ -17,7 +23,8 @@ bool why_names_init(WhyMemory *memory, const WhyCapture *capture, WhyNames *name
     bool ok = names->of_label && names->of_track;
     for (size_t i = 0; ok && i < capture->labels.len; i++) {
         const WhyLabel *label = &capture->labels.at[i];
-        ok = number(memory, names, &known, (WhyName){label->name, label->key, label->detail},
+        ok = number(memory, names, &known,
+                    (WhyName){label->name, label->key, why_detail_key(capture, label->detail)},
                     &names->of_label[i]);
     }
     for (size_t i = 0; ok && i < capture->tracks.len; i++) {

@@ -19,10 +19,12 @@ bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *p
     for (uint32_t segment = 0; ok && segment < path->segments.len; segment++) {
         const WhyPiece *piece = why_segment_piece(path, segment);
         const WhyName name = why_segment_name(capture, path, segment);
-        const uint32_t owner = kind == WHY_SUM_BY_NAME
-                                   ? why_map_number(memory, &names, why_pair(name.key, name.detail))
-                               : kind == WHY_SUM_BY_TRACK ? piece->track
-                                                          : 0;
+        const uint32_t owner =
+            kind == WHY_SUM_BY_NAME
+                ? why_map_number(memory, &names,
+                                 why_pair(name.key, why_detail_key(capture, name.detail)))
+            : kind == WHY_SUM_BY_TRACK ? piece->track
+                                       : 0;
         const uint32_t row = why_map_number(
             memory, &rows, why_pair(owner, kind == WHY_SUM_BY_TRACK ? 0 : piece->state));
         ok = owner != WHY_NONE && row != WHY_NONE &&

@@ -66,7 +66,8 @@ static char *dup_text(const WhyCapture *capture, const Rows *rows, WhyPathSum su
     const bool by_name = rows->choice == WHY_SUM_BY_NAME;
 
     if (column == NAME && (in_order || by_name))
-        return why_name_dup_text(capture, in_order ? name.name : name.key, name.detail);
+        return why_name_dup_text(capture, in_order ? name.name : name.key,
+                                 in_order ? name.detail : why_detail_key(capture, name.detail));
     if (column == STATE && in_order && piece->label != WHY_STR_EMPTY)
         return g_strconcat(why_path_state_get_title(piece->state), " · ",
                            why_capture_text(capture, piece->label), NULL);

@@ -4,6 +4,9 @@
 
 #include <glib/gi18n-lib.h>
 
+/* A path narrower than this share of the view is zoomed to. */
+#define NARROWEST 0.2
+
 static bool can_be_subject(const WhyCapture *capture, WhyTrackId track)
 {
     return track != WHY_NONE && !capture->tracks.at[track].counter &&
@@ -45,9 +48,18 @@ static WhySubject find_subject(WhyDocument *document)
     return (WhySubject){.track = WHY_NONE};
 }
 
-void why_toggle_path(WhyDocument *document)
+static void show_path(WhyDocument *document, WhySubject subject)
 {
     const WhyViewState *state = why_document_get_state(document);
+    why_document_show_path(document, subject,
+                           state->slice == WHY_NONE && state->task == WHY_NONE &&
+                               state->frame != WHY_NONE);
+    if ((double)(subject.window.end - subject.window.start) < NARROWEST * state->viewport.span)
+        why_document_move(document, why_viewport_fit(subject.window, WHY_FIT_MARGIN), true);
+}
+
+void why_toggle_path(WhyDocument *document)
+{
     const WhyFrameSeries *frames = why_document_get_frames(document);
     const WhyPath *shown = why_document_get_path(document);
     if (!shown && frames && find_subject(document).track == WHY_NONE)
@@ -63,9 +75,7 @@ void why_toggle_path(WhyDocument *document)
     else if (subject.window.start >= subject.window.end)
         why_document_notice(document, _("The selection takes no time, and so has no path"));
     else
-        why_document_show_path(document, subject,
-                               state->slice == WHY_NONE && state->task == WHY_NONE &&
-                                   state->frame != WHY_NONE);
+        show_path(document, subject);
 }
 
 void why_show_only_path_tracks(WhyDocument *document)

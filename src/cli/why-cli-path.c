@@ -151,7 +151,7 @@ static bool write_sums(const WhyCapture *capture, const WhyPath *path, GError **
         why_write_text(writer,
                        why_path_state_get_id(
                            path->legs.at[path->segments.at[sums.at[i].segment].leg].piece.state));
-        write_name(writer, capture, name.key, name.detail);
+        write_name(writer, capture, name.key, why_detail_key(capture, name.detail));
     }
     return true;
 }

@@ -90,6 +90,9 @@ static void decorate(const RowPainter *painter, WhySliceId slice, int left, int 
     if (room.right - room.left < (MIN_LABELLED_WIDTH - LABEL_PADDING) * scale)
         return;
     const WhyLabel *label = why_slice_label(capture, slice);
+    /* Most threads sleep most of the time, which is no news. */
+    if (label->tint == WHY_TINT_ASLEEP)
+        return;
     why_draw_title(
         layout->list, room, why_capture_text(capture, label->name),
         why_capture_text(capture, label->detail),

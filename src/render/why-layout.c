@@ -89,8 +89,12 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
         return box.top;
     }
     const char *name = why_capture_text(layout->capture, track->name);
-    why_draw_text(layout->list, line, name,
-                  track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
+    why_draw_title(layout->list, line, name,
+                   track->tier_rows[WHY_TIER_STATES + 1] > 0 && track->row_count == 1 &&
+                           track->tid != WHY_NONE
+                       ? why_capture_text(layout->capture, track->tid)
+                       : "",
+                   track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
     const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - margin * scale,
                           line.bottom + 10 * scale};
     const WhyColor fainter = why_color_mix(background, palette->faint_text, 200);

@@ -58,7 +58,8 @@ WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane)
     const WhyPane *main = why_track_list_get_pane(scene->tracks, WHY_PANE_MAIN);
     const int64_t scroll = scene->scroll[WHY_PANE_MAIN];
     const uint32_t first = why_pane_find(main, scroll);
-    if (pane != WHY_PANE_MAIN || first == main->len || scroll == 0)
+    if (pane != WHY_PANE_MAIN || first == main->len || scroll == 0 ||
+        why_group_is_bare(scene->capture, main->entries[first].item.group))
         return (WhyEntry){WHY_NO_ITEM, 0, 0};
     WhyEntry header = {{main->entries[first].item.group, WHY_NONE}, scroll, WHY_GROUP_HEIGHT};
     /* The next process's header pushes it out. */

@@ -64,15 +64,16 @@ static void add_group(WhyTrackList *list, WhyGroupId group)
 {
     const WhyTrackId *order = why_track_list_get_order(list, group);
     State *state = &list->groups[group];
+    const bool is_bare = why_group_is_bare(list->capture, group);
     state->entry = WHY_NONE;
     for (uint32_t i = 0; i < list->capture->groups.at[group].track_count; i++) {
         list->tracks[order[i]].entry = WHY_NONE;
         if (state->flags & WHY_ITEM_HIDDEN ||
             list->tracks[order[i]].flags & (WHY_ITEM_HIDDEN | WHY_ITEM_PINNED | FILTERED_OUT))
             continue;
-        if (state->entry == WHY_NONE)
+        if (state->entry == WHY_NONE && !is_bare)
             add_entry(list, WHY_PANE_MAIN, (WhyItem){group, WHY_NONE});
-        if (!(state->flags & WHY_ITEM_COLLAPSED))
+        if (is_bare || !(state->flags & WHY_ITEM_COLLAPSED))
             add_entry(list, WHY_PANE_MAIN, (WhyItem){group, order[i]});
     }
 }
@@ -247,10 +248,12 @@ void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope)
 void why_track_list_show_path(WhyTrackList *list, const WhyPath *path)
 {
     g_auto(WhyScope) scope = {.tracks = why_path_dup_tracks(path, list->capture)};
-    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++)
-        if (why_scope_has_track(&scope, track))
-            set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED,
-                     false);
+    for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
+        if (!why_scope_has_track(&scope, track))
+            continue;
+        set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED, false);
+        set_flag(&list->tracks[track], FILTERED_OUT, false);
+    }
     why_track_list_show_only(list, &scope);
 }
 
@@ -306,7 +309,8 @@ bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target)
         return false;
     if (pinned)
         reorder((uint32_t *)list->pinned->data, item.track, target.track);
-    else if (item.track == WHY_NONE && item.group != target.group)
+    else if ((item.track == WHY_NONE || why_group_is_bare(list->capture, item.group)) &&
+             item.group != target.group)
         reorder(list->group_order, item.group, target.group);
     else if (item.track != WHY_NONE && target.track != WHY_NONE && item.group == target.group)
         reorder(order_of(list, item.group), item.track, target.track);

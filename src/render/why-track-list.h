@@ -30,6 +30,14 @@ static inline WhyItem why_item_of_track(const WhyCapture *capture, WhyTrackId tr
     return (WhyItem){capture->tracks.at[track].group, track};
 }
 
+/* A scheduler trace has hundreds of processes that are one row of states. They get no header. */
+static inline bool why_group_is_bare(const WhyCapture *capture, WhyGroupId group)
+{
+    const WhyTrack *track = &capture->tracks.at[capture->groups.at[group].first_track];
+    return capture->groups.at[group].track_count == 1 && track->kind == WHY_TRACK_THREAD &&
+           track->row_count == 1 && track->tier_rows[WHY_TIER_STATES + 1] == 1;
+}
+
 typedef struct {
     WhyItem item;
     int64_t top;
