@@ -127,8 +127,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
         {"counter_samples", N_("Counter samples"), held->counter_samples},
         {"frames", N_("Frames"), frames.len},
         {"tasks", N_("Tasks"), capture->tasks.list.len},
-        /* The model has no such table, but scripts count on the key. */
-        {"samples", NULL, 0},
+        {"samples", N_("Samples"), held->samples},
         {"gpu_queues", N_("GPU queues"), capture->queues.len},
         {"log_lines", N_("Log lines"), capture->log.len},
         {NULL, NULL, 0},

@@ -24,6 +24,7 @@ extern const WhyCliTable why_tasks_table;
 extern const WhyCliTable why_edges_table;
 extern const WhyCliTable why_gpu_table;
 extern const WhyCliTable why_passes_table;
+extern const WhyCliTable why_samples_table;
 
 static inline void why_list_string(const WhyListing *listing, WhyStr string)
 {

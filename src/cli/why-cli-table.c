@@ -195,10 +195,10 @@ static const WhyCliTable states_table = {
 static const WhyCliTable log_table = {
     "log", list_log, {"time_ns", "track", "track_name", "level", "category", "text", "source"}};
 
-static const WhyCliTable *const tables[] = {&tracks_table,    &slices_table,   &stats_table,
-                                            &why_edges_table, &counters_table, &frames_table,
-                                            &why_tasks_table, &why_gpu_table,  &why_passes_table,
-                                            &states_table,    &log_table};
+static const WhyCliTable *const tables[] = {&tracks_table,    &slices_table,      &stats_table,
+                                            &why_edges_table, &counters_table,    &frames_table,
+                                            &why_tasks_table, &why_gpu_table,     &why_passes_table,
+                                            &states_table,    &why_samples_table, &log_table};
 
 static const WhyCliTable *find_table(const char *name, GError **error)
 {
@@ -241,7 +241,8 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 const WhyCommand why_table_command = {
     "table",
     N_("NAME FILE"),
-    N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states or log."),
+    N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states, samples "
+       "or log."),
     2,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_STATE |
         WHY_OPTIONS_RULES,

@@ -202,10 +202,15 @@ void why_write_flag(WhyTableWriter *writer, bool flag)
 
 void why_write_texts(WhyTableWriter *writer, GPtrArray *texts)
 {
+    why_write_joined(writer, texts, " ");
+}
+
+void why_write_joined(WhyTableWriter *writer, GPtrArray *texts, const char *joint)
+{
     const bool json = writer->format == WHY_OUTPUT_JSON;
     g_autoptr(GString) cell = g_string_new(json ? "[" : "");
     for (unsigned i = 0; i < texts->len; i++) {
-        g_string_append(cell, i == 0 ? "" : json ? "," : " ");
+        g_string_append(cell, i == 0 ? "" : json ? "," : joint);
         if (json)
             why_json_append_string(cell, texts->pdata[i]);
         else

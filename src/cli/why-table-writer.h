@@ -25,6 +25,8 @@ void why_write_number(WhyTableWriter *writer, double value);
 void why_write_flag(WhyTableWriter *writer, bool flag);
 /* A list of strings: an array in JSON, and else joined by spaces. Empties `texts`. */
 void why_write_texts(WhyTableWriter *writer, GPtrArray *texts);
+/* The same for strings that may hold spaces. */
+void why_write_joined(WhyTableWriter *writer, GPtrArray *texts, const char *joint);
 
 void why_json_append_string(GString *out, const char *text);
 

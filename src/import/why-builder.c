@@ -96,6 +96,11 @@ void why_builder_drop_source(WhyBuilder *builder)
     builder->capture->sources.len--;
 }
 
+void why_builder_set_format(WhyBuilder *builder, const char *format)
+{
+    builder->capture->sources.at[builder->sources.len - 1].format = format;
+}
+
 void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time)
 {
     builder->capture->sources.at[builder->sources.len - 1].clock_base = unix_time;
@@ -225,6 +230,28 @@ void why_builder_rank_process(WhyBuilder *builder, WhyGroupId process, int64_t r
 void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
 {
     builder->tracks.at[thread].name = name;
+}
+
+void why_builder_name_unnamed_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
+{
+    if (builder->tracks.at[thread].name == WHY_STR_EMPTY)
+        why_builder_name_thread(builder, thread, name);
+}
+
+bool why_builder_map_tids(WhyBuilder *builder, WhyMap *threads)
+{
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        const WhyStagedTrack *track = &builder->tracks.at[id];
+        if (track->kind != WHY_TRACK_THREAD || track->id.form != WHY_ID_DECIMAL ||
+            builder->groups.at[track->group].source != builder->sources.len - 1)
+            continue;
+        WhyTrackId *best = why_map_slot(builder->memory, threads, track->id.value);
+        if (!best)
+            return false;
+        if (*best == WHY_NONE || builder->tracks.at[*best].slices.len < track->slices.len)
+            *best = id;
+    }
+    return true;
 }
 
 void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank)

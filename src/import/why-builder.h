@@ -6,6 +6,7 @@
 #pragma once
 
 #include "why-frames.h"
+#include "why-map.h"
 
 typedef struct WhyBuilder WhyBuilder;
 
@@ -36,6 +37,8 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
                               WhyTime offset, WhyFrameFinder find_frames);
 /* Forgets a source that turned out to hold no events. */
 void why_builder_drop_source(WhyBuilder *builder);
+/* For a format that shows itself only as it is read. */
+void why_builder_set_format(WhyBuilder *builder, const char *format);
 void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time);
 /* Of two slices with the same start and end, makes the later record the parent. */
 void why_builder_set_parents_come_last(WhyBuilder *builder);
@@ -57,6 +60,9 @@ void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr na
 void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label);
 void why_builder_rank_process(WhyBuilder *builder, WhyGroupId process, int64_t rank);
 void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
+void why_builder_name_unnamed_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
+/* Maps each decimal tid of the source to the thread with the most slices among those with it. */
+bool why_builder_map_tids(WhyBuilder *builder, WhyMap *threads);
 void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank);
 /* Shows a thread in a part of its process. It is still looked up by the process. */
 void why_builder_move_thread(WhyBuilder *builder, WhyTrackId thread, WhyGroupId part);

@@ -27,10 +27,17 @@ typedef enum { WHY_CPU_UNMEASURED, WHY_CPU_NANOSECONDS, WHY_CPU_CYCLES } WhyCpuU
 /* `interval` is the declared one, or 0. A thread that is not described has neither. */
 bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTime interval,
                                   WhyCpuUnit unit);
+/* Where no interval is declared, takes the median gap over all such threads of the source. A thread
+ * that is sampled only while it runs may have nothing but long gaps of its own. */
+bool why_builder_pool_sample_interval(WhyBuilder *builder, WhyTrackId thread);
 /* In any order. `cpu_used` is since the thread's sample before, in its unit; negative if missing.
  */
 bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time, WhyStackId stack,
                             uint32_t weight, double cpu_used);
+
+/* Like why_builder_args(), with a WHY_STACK_ARGUMENT that is null until it is given. */
+WhyArgsRef why_builder_args_awaiting_stack(WhyBuilder *builder, const uint8_t *list, size_t len);
+bool why_builder_give_stack(WhyBuilder *builder, WhyArgsRef args, WhyStackId stack);
 
 /* How many slices the stack charts may have together before their depth is limited. */
 void why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices);

@@ -16,6 +16,7 @@ struct WhySampledThread {
     WHY_COLUMN(WhyStagedSample) staged;
     WhyTime declared_interval;
     WhyCpuUnit unit;
+    bool pools_interval;
     /* Set while finishing. */
     WhySamples samples;
     /* How many slices each row of its stack chart has, and all of them together. */

@@ -129,6 +129,14 @@ bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTim
     return true;
 }
 
+bool why_builder_pool_sample_interval(WhyBuilder *builder, WhyTrackId thread)
+{
+    WhySampledThread *sampled = sampled_thread(builder, thread);
+    if (sampled)
+        sampled->pools_interval = true;
+    return sampled != NULL;
+}
+
 bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time, WhyStackId stack,
                             uint32_t weight, double cpu_used)
 {
@@ -147,7 +155,25 @@ static inline bool taken_earlier(const WhyStagedSample *a, const WhyStagedSample
 
 WHY_DEFINE_SORT(sort_samples, WhyStagedSample, taken_earlier)
 
-static bool put_in_order(WhyMemory *memory, WhySampledThread *thread)
+typedef WHY_COLUMN(WhyTime) Gaps;
+
+/* What the threads of one source share. Sources may come from different machines. */
+typedef struct {
+    Gaps pooled_gaps;
+    WhyTime pooled_interval;
+    double highest_cycle_rate;
+} Profile;
+
+static WhyTime take_median(WhyMemory *memory, Gaps *gaps)
+{
+    const WhyTime median =
+        gaps->len > 0 ? why_percentile(gaps->at, gaps->len, 50) : ASSUMED_INTERVAL;
+    why_column_clear(memory, gaps);
+    return median;
+}
+
+/* It leaves the interval 0 if that is to come from the pool. */
+static bool put_in_order(WhyMemory *memory, WhySampledThread *thread, Gaps *pool)
 {
     const WhyStagedSample *samples = thread->staged.at;
     if (!sort_samples(memory, thread->staged.at, thread->staged.len, NULL))
@@ -155,15 +181,14 @@ static bool put_in_order(WhyMemory *memory, WhySampledThread *thread)
     thread->samples.interval = thread->declared_interval;
     if (thread->declared_interval > 0)
         return true;
-    WhyTime *gaps = why_memory_array(memory, WhyTime, thread->staged.len);
-    if (!gaps)
-        return false;
-    size_t count = 0;
+    Gaps own = {0};
+    Gaps *gaps = thread->pools_interval ? pool : &own;
     for (size_t i = 1; i < thread->staged.len; i++)
-        if (samples[i].time > samples[i - 1].time)
-            gaps[count++] = samples[i].time - samples[i - 1].time;
-    thread->samples.interval = count > 0 ? why_percentile(gaps, count, 50) : ASSUMED_INTERVAL;
-    why_memory_release(memory, gaps);
+        if (samples[i].time > samples[i - 1].time &&
+            !why_column_push(memory, gaps, samples[i].time - samples[i - 1].time))
+            return false;
+    if (!thread->pools_interval)
+        thread->samples.interval = take_median(memory, &own);
     return true;
 }
 
@@ -210,7 +235,7 @@ static bool fill_unknown_shares(WhySample *samples, size_t len)
     return true;
 }
 
-static bool settle_thread(WhyBuilder *builder, WhySampledThread *thread, double cycle_rate)
+static bool settle_thread(WhyBuilder *builder, WhySampledThread *thread, const Profile *profile)
 {
     WhyCapture *capture = builder->capture;
     const size_t len = thread->staged.len;
@@ -218,7 +243,9 @@ static bool settle_thread(WhyBuilder *builder, WhySampledThread *thread, double 
     double *cpu_before = why_memory_array(builder->memory, double, len + 1);
     if (!samples || !cpu_before)
         return false;
-    const double full_rate = thread->unit == WHY_CPU_CYCLES ? cycle_rate : 1;
+    if (thread->samples.interval == 0)
+        thread->samples.interval = profile->pooled_interval;
+    const double full_rate = thread->unit == WHY_CPU_CYCLES ? profile->highest_cycle_rate : 1;
     for (size_t i = 0; i < len; i++) {
         const WhyStagedSample *staged = &thread->staged.at[i];
         samples[i] = (WhySample){staged->time - capture->origin, staged->stack, staged->weight,
@@ -247,9 +274,8 @@ bool why_sample_tracker_settle(WhyBuilder *builder)
     for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
         why_map_clear(memory, spent[i]);
 
-    /* Sources may come from different machines, so each has a highest rate of its own. */
-    double *cycle_rates = why_memory_array(memory, double, builder->sources.len + 1);
-    if (!cycle_rates)
+    Profile *profiles = why_memory_array(memory, Profile, builder->sources.len + 1);
+    if (!profiles)
         return false;
     for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
         WhyStagedTrack *track = &builder->tracks.at[id];
@@ -257,18 +283,20 @@ bool why_sample_tracker_settle(WhyBuilder *builder)
             why_memory_release(memory, g_steal_pointer(&track->sampled));
             continue;
         }
-        if (!put_in_order(memory, track->sampled))
+        Profile *profile = &profiles[builder->groups.at[track->group].source];
+        if (!put_in_order(memory, track->sampled, &profile->pooled_gaps))
             return false;
-        double *highest = &cycle_rates[builder->groups.at[track->group].source];
-        const double own = highest_cycle_rate(track->sampled);
-        *highest = MAX(*highest, own);
+        const double rate = highest_cycle_rate(track->sampled);
+        profile->highest_cycle_rate = MAX(profile->highest_cycle_rate, rate);
     }
+    for (size_t source = 0; source < builder->sources.len; source++)
+        profiles[source].pooled_interval = take_median(memory, &profiles[source].pooled_gaps);
     for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
         const WhyStagedTrack *track = &builder->tracks.at[id];
         if (track->sampled && !settle_thread(builder, track->sampled,
-                                             cycle_rates[builder->groups.at[track->group].source]))
+                                             &profiles[builder->groups.at[track->group].source]))
             return false;
     }
-    why_memory_release(memory, cycle_rates);
+    why_memory_release(memory, profiles);
     return builder->capture->counts.samples == 0 || why_sample_rows_plan(builder);
 }

@@ -53,6 +53,10 @@ bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId
             continue;
         if (marker->rule == WHY_FRAMES_ARE_SLICES && why_slice_is_unfinished(capture, slice))
             continue;
+        /* A function may share the name, but samples do not tell where its calls begin. */
+        if (why_slice_kind(capture, slice) == WHY_SLICE_SAMPLE ||
+            why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME)
+            continue;
         const WhyRange range = why_slice_range(capture, slice);
         if (!why_column_push(memory, frames,
                              (WhyFrame){range.start, range.end, 0, track, slice, WHY_FRAME_NORMAL}))

@@ -68,6 +68,9 @@ static const struct {
         {"time-out-of-range", WHY_SEVERITY_LOST,
          NN_("%s event with a time beyond 146 years (JSON’s are in microseconds) was skipped",
              "%s events with times beyond 146 years (JSON’s are in microseconds) were skipped")},
+    [WHY_PROBLEM_BAD_SAMPLE] = {"bad-sample", WHY_SEVERITY_LOST,
+                                NN_("%s incomplete sample was skipped",
+                                    "%s incomplete samples were skipped")},
     [WHY_PROBLEM_STRAY_END] = {"stray-end", WHY_SEVERITY_LOST,
                                NN_("%s end with no slice open was skipped",
                                    "%s ends with no slice open were skipped")},
@@ -139,6 +142,14 @@ static const struct {
         {"undefined-id", WHY_SEVERITY_REPAIRED,
          NN_("%s event whose name is not in the capture is shown without it",
              "%s events whose names are not in the capture are shown without them")},
+    [WHY_PROBLEM_BROKEN_STACK] =
+        {"broken-stack", WHY_SEVERITY_REPAIRED,
+         NN_("stacks were cut short at %s frame that is missing or is its own caller",
+             "stacks were cut short at %s frames that are missing or are their own callers")},
+    [WHY_PROBLEM_UNDATED_PROFILE] =
+        {"undated-profile", WHY_SEVERITY_REPAIRED,
+         NN_("%s profile whose start is missing was placed by when it was written",
+             "%s profiles whose starts are missing were placed by when they were written")},
     [WHY_PROBLEM_BACKWARD_TIME] =
         {"backward-gpu-time", WHY_SEVERITY_NOTE,
          NN_("%s GPU time that ran backwards was raised to the one before",
@@ -173,9 +184,10 @@ static const struct {
         {"deep-stack-chart", WHY_SEVERITY_NOTE,
          NN_("%s deep frame is in the call tree but was left out of the stack chart",
              "%s deep frames are in the call tree but were left out of the stack chart")},
-    [WHY_PROBLEM_UNREAD_SAMPLES] = {"unread-samples", WHY_SEVERITY_NOTE,
-                                    NN_("%s record of sampled call stacks was not read",
-                                        "%s records of sampled call stacks were not read")},
+    [WHY_PROBLEM_UNREAD_SAMPLES] =
+        {"unread-samples", WHY_SEVERITY_NOTE,
+         NN_("%s call stack of a kernel event or of a second counter was not read",
+             "%s call stacks of kernel events or of further counters were not read")},
     [WHY_PROBLEM_UNREAD_BLOCK] =
         {"unread-block", WHY_SEVERITY_NOTE,
          NN_("%s embedded block that is neither ftrace text nor Trace Event JSON was not read",

@@ -12,6 +12,7 @@ typedef struct {
     WhyChromeCommitter *committer;
     WhyBuilder *builder;
     const WhyChromeEvent *parsed;
+    const WhyChromeBatch *batch;
     WhyArgReader args;
     WhyGroupId process;
     WhyEvent event;
@@ -31,10 +32,18 @@ bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builde
         .function_call = intern(builder, "FunctionCall"),
         .detail_key = intern(builder, "detail"),
         .trace_category = intern(builder, "Trace"),
+        .v8_names = {[WHY_V8_START] = intern(builder, "Profile"),
+                     [WHY_V8_CHUNK] = intern(builder, "ProfileChunk"),
+                     [WHY_V8_WHOLE] = intern(builder, "CpuProfile")},
+        .v8 = why_v8_profiles_new(builder),
+        .stacks.nodes.builder = builder,
         .kineto = why_kineto_new(builder),
     };
+    for (WhyV8Part part = 0; part < WHY_V8_PARTS; part++)
+        if (committer->v8_names[part] == WHY_NONE)
+            return false;
     return committer->function_call != WHY_NONE && committer->detail_key != WHY_NONE &&
-           committer->trace_category != WHY_NONE && committer->kineto &&
+           committer->trace_category != WHY_NONE && committer->v8 && committer->kineto &&
            why_convention_init(&committer->convention, builder);
 }
 
@@ -96,14 +105,23 @@ static inline WhyStr find_detail(const Commit *commit)
     return detail ? intern(commit->builder, detail) : WHY_STR_EMPTY;
 }
 
+static WhyArgReader open_stack(const WhyChromeBatch *batch, const WhyChromeEvent *event)
+{
+    return (WhyArgReader){
+        batch->json.strings,
+        event->flags & WHY_CHROME_HAS_STACK ? batch->args.at + event->stack_start : NULL, 0};
+}
+
 static inline const WhyEvent *describe(Commit *commit)
 {
     const WhyChromeEvent *parsed = commit->parsed;
     commit->event.label =
         why_builder_label(commit->builder, parsed->name, parsed->category, find_detail(commit));
-    commit->event.args = why_builder_args(commit->builder, commit->args.next, parsed->args_len);
-    if (G_UNLIKELY(parsed->flags & WHY_CHROME_HAS_STACK))
-        report(commit, WHY_PROBLEM_UNREAD_SAMPLES);
+    commit->event.args =
+        G_UNLIKELY(parsed->flags & WHY_CHROME_HAS_STACK)
+            ? why_chrome_stacks_add_args(&commit->committer->stacks, commit->args.next,
+                                         parsed->args_len, open_stack(commit->batch, parsed))
+            : why_builder_args(commit->builder, commit->args.next, parsed->args_len);
     return &commit->event;
 }
 
@@ -177,10 +195,43 @@ static bool add_conventional(const Commit *commit)
                                               : result == WHY_CONVENTION_DONE;
 }
 
+static bool add_profile_part(const Commit *commit, WhyV8Part part)
+{
+    const WhyV8Event event = {commit->process, commit->event.thread, commit->event.time,
+                              commit->parsed->id, commit->args};
+    return why_v8_add_event(commit->committer->v8, &event, part);
+}
+
+static bool add_sample(const Commit *commit)
+{
+    const WhyChromeEvent *parsed = commit->parsed;
+    if (parsed->flags & WHY_CHROME_HAS_STACK)
+        return why_chrome_stacks_add_sample(&commit->committer->stacks, parsed,
+                                            open_stack(commit->batch, parsed));
+    for (WhyV8Part part = 0; part < WHY_V8_PARTS; part++)
+        if (parsed->name == commit->committer->v8_names[part])
+            return add_profile_part(commit, part);
+    return report(commit, WHY_PROBLEM_UNREAD_EVENT);
+}
+
+/* The instant stays, without the whole profile as its arguments. */
+static bool add_profile_instant(Commit *commit)
+{
+    commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
+                                            commit->parsed->category, WHY_STR_EMPTY);
+    commit->event.args = WHY_ARGS_NONE;
+    return add_profile_part(commit, WHY_V8_WHOLE) &&
+           why_builder_add_instant(commit->builder, &commit->event, WHY_SCOPE_THREAD);
+}
+
 static bool add_instant(Commit *commit)
 {
     if (is_conventional(commit))
         return add_conventional(commit);
+    WhyArg profile;
+    if (G_UNLIKELY(commit->parsed->name == commit->committer->v8_names[WHY_V8_WHOLE]) &&
+        why_args_find(commit->args, "data.cpuProfile", &profile))
+        return add_profile_instant(commit);
     const char letter = commit->parsed->instant_scope;
     const WhyInstantScope scope = letter == 'g'   ? WHY_SCOPE_GLOBAL
                                   : letter == 'p' ? WHY_SCOPE_PROCESS
@@ -335,7 +386,7 @@ static inline bool add_timed(Commit *commit)
                                     ? WHY_FLOW_FINISH
                                     : WHY_FLOW_FINISH_AT_NEXT);
     case 'P':
-        return report(commit, WHY_PROBLEM_UNREAD_SAMPLES);
+        return add_sample(commit);
     default:
         return report(commit, WHY_PROBLEM_UNREAD_EVENT);
     }
@@ -367,7 +418,7 @@ static inline bool add_event(Commit *commit)
 
 bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch)
 {
-    Commit commit = {.committer = committer, .builder = committer->builder};
+    Commit commit = {.committer = committer, .builder = committer->builder, .batch = batch};
     for (size_t i = 0; i < batch->events.len; i++) {
         commit.parsed = &batch->events.at[i];
         commit.args = (WhyArgReader){
@@ -379,17 +430,25 @@ bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatc
     return true;
 }
 
-void why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch)
+bool why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch)
 {
     for (size_t i = 0; i < batch->events.len; i++) {
         const WhyChromeEvent *sample = &batch->events.at[i];
         if (sample->flags & WHY_CHROME_DAMAGED) {
             why_chrome_report(committer, WHY_PROBLEM_DAMAGED_TEXT, sample->offset);
-        } else if (sample->ts != WHY_TIME_NONE) {
-            why_builder_cover(committer->builder, sample->ts, 0);
-            why_chrome_report(committer, WHY_PROBLEM_UNREAD_SAMPLES, sample->offset);
+        } else if (sample->ts != WHY_TIME_NONE &&
+                   why_builder_cover(committer->builder, sample->ts, 0)) {
+            committer->event_count++;
+            if (sample->flags & WHY_CHROME_MENDED)
+                why_chrome_report(committer, WHY_PROBLEM_REPAIRED_TEXT, sample->offset);
+            if (!why_chrome_stacks_add_sample(&committer->stacks, sample,
+                                              open_stack(batch, sample)))
+                return false;
+        } else if (!(sample->flags & WHY_CHROME_EMPTY)) {
+            why_chrome_report(committer, WHY_PROBLEM_BAD_SAMPLE, sample->offset);
         }
     }
+    return true;
 }
 
 bool why_chrome_committer_finish(WhyChromeCommitter *committer)
@@ -397,5 +456,11 @@ bool why_chrome_committer_finish(WhyChromeCommitter *committer)
     WhyMemory *memory = why_builder_get_memory(committer->builder);
     why_memory_release(memory, committer->series_paths.entries);
     why_memory_release(memory, committer->series_tracks.entries);
+    const bool had_events = committer->event_count > 0;
+    if (!why_chrome_stacks_finish(&committer->stacks) ||
+        !why_v8_profiles_finish(g_steal_pointer(&committer->v8), &committer->event_count))
+        return false;
+    if (!had_events && committer->event_count > 0)
+        why_builder_set_format(committer->builder, "cpuprofile");
     return why_kineto_finish(committer->kineto);
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "why-chrome-list.h"
+#include "why-chrome-stacks.h"
 #include "why-convention.h"
 #include "why-kineto-gpu.h"
 #include "why-map.h"
+#include "why-v8-profiles.h"
 
 #define WHY_CHROME_THREAD_CACHE_SIZE 256
 
@@ -20,11 +22,15 @@ typedef struct {
     WhyBuilder *builder;
     const WhyJsonKernels *kernels;
     WhyChromePiece piece;
-    /* How many had a phase. */
+    /* How many had a phase or were samples. */
     uint64_t event_count;
     WhyStr function_call;
     WhyStr detail_key;
     WhyStr trace_category;
+    /* The names of the events that carry V8's profiles. */
+    WhyStr v8_names[WHY_V8_PARTS];
+    WhyV8Profiles *v8;
+    WhyChromeStacks stacks;
     WhyConvention convention;
     WhyKineto *kineto;
     WhyMap series_paths;
@@ -44,6 +50,6 @@ bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builde
 bool why_chrome_committer_finish(WhyChromeCommitter *committer);
 bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
 /* For the entries of the top-level "samples" list. */
-void why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
+bool why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
 /* Reports a problem at an offset in the current piece. */
 void why_chrome_report(WhyChromeCommitter *committer, WhyProblem problem, size_t offset);

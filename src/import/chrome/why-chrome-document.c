@@ -14,6 +14,7 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SYSTEM_TRACE_KEY "systemTraceEvents"
+#define STACK_FRAMES_KEY "stackFrames"
 #define EVENTS_KEY "\"traceEvents\""
 /* An object that shows no "ph" within this is taken to hold the events and not to be one. */
 #define MAX_FIRST_EVENT_SIZE ((size_t)1 << 20)
@@ -162,6 +163,61 @@ static const char *read_system_trace(Reader *reader, const char *quote, bool las
     return end;
 }
 
+/* Encodes a whole value as arguments. Of a broken one, what comes before the fault is kept. False
+ * if there is nothing to take yet, or memory is refused. */
+static bool encode_value(WhyJson *json, const char *at, bool last, WhyBytes *list, const char **end)
+{
+    static const uint8_t closers[WHY_ARGS_MAX_DEPTH + 2] = {WHY_ARG_END};
+    *end = why_json_args(json, at, list);
+    if (*end == json->end && !last)
+        *end = why_json_fail(json, *end);
+    if (json->refused_memory || (!*end && !last && why_json_ran_out(json)))
+        return false;
+    if (why_bytes_append(json->memory, list, closers, sizeof closers))
+        return true;
+    *end = why_json_refuse(json, at);
+    return false;
+}
+
+/* "stackFrames", or a member of a .cpuprofile. */
+static const char *read_stack_member(Reader *reader, WhyJsonText key, const char *at, bool last)
+{
+    WhyJson *json = &reader->batch.json;
+    const bool is_table = why_json_text_is(key, STACK_FRAMES_KEY);
+    const WhyStr name = why_json_intern(json, key);
+    WhyBytes list = {0};
+    const char *end;
+    if (encode_value(json, at, last, &list, &end)) {
+        const WhyArgReader value = {json->strings, list.at, 0};
+        if (is_table ? !why_chrome_stacks_add_table(&reader->committer.stacks, value)
+                     : !why_v8_add_file_member(reader->committer.v8, name, value, !end))
+            end = why_json_refuse(json, at);
+        else if (!end && why_json_ran_out(json))
+            end = json->end;
+    }
+    why_column_clear(json->memory, &list);
+    return end;
+}
+
+/* A trace's samples are objects, and those of a .cpuprofile are numbers. */
+static const char *read_samples(Reader *reader, WhyJsonText key, const char *at, bool last)
+{
+    WhyJson *json = &reader->batch.json;
+    const char *first = why_json_space(json, at + 1);
+    if (first == json->end && !last)
+        return why_json_fail(json, first);
+    return g_ascii_isdigit(*first) && !(reader->seen & SEEN_EVENTS)
+               ? read_stack_member(reader, key, at, last)
+               : enter_list(reader, PLACE_SAMPLES, at + 1);
+}
+
+static bool is_profile_member(WhyJsonText key, const char *value)
+{
+    return *value == '[' ? why_json_text_is(key, "nodes") || why_json_text_is(key, "timeDeltas")
+                         : g_ascii_isdigit(*value) && (why_json_text_is(key, "startTime") ||
+                                                       why_json_text_is(key, "endTime"));
+}
+
 static const char *read_member(Reader *reader, WhyJsonText key, const char *at, bool last)
 {
     WhyJson *json = &reader->batch.json;
@@ -172,7 +228,7 @@ static const char *read_member(Reader *reader, WhyJsonText key, const char *at, 
         return enter_list(reader, PLACE_EVENTS, at + 1);
     }
     if (*at == '[' && why_json_text_is(key, "samples"))
-        return enter_list(reader, PLACE_SAMPLES, at + 1);
+        return read_samples(reader, key, at, last);
     if (why_json_text_is(key, "baseTimeNanoseconds"))
         return read_clock_base(reader, at, 0);
     if (why_json_text_is(key, "beginningOfTime")) {
@@ -183,6 +239,9 @@ static const char *read_member(Reader *reader, WhyJsonText key, const char *at, 
     reader->seen |= (why_json_text_is(key, "timeDeltas") ? SEEN_TIME_DELTAS : 0) |
                     (why_json_text_is(key, "meta") ? SEEN_META : 0) |
                     (why_json_text_is(key, "threads") ? SEEN_THREADS : 0);
+    if ((*at == '{' && why_json_text_is(key, STACK_FRAMES_KEY)) ||
+        (!(reader->seen & SEEN_EVENTS) && is_profile_member(key, at)))
+        return read_stack_member(reader, key, at, last);
     if (*at != '[' && *at != '{')
         return why_json_skip(json, at);
     reader->place = PLACE_UNKNOWN_MEMBER;
@@ -237,9 +296,8 @@ static const char *step_unknown_member(Reader *reader, const char *at, bool last
 /* Commits a batch whose parse stopped at `stop`, and returns where to go on. */
 static const char *take_batch(Reader *reader, const WhyChromeBatch *batch, const char *stop)
 {
-    if (reader->place == PLACE_SAMPLES)
-        why_chrome_commit_samples(&reader->committer, batch);
-    else if (!why_chrome_commit_events(&reader->committer, batch))
+    if (reader->place == PLACE_SAMPLES ? !why_chrome_commit_samples(&reader->committer, batch)
+                                       : !why_chrome_commit_events(&reader->committer, batch))
         return why_json_refuse(&reader->batch.json, stop);
     reader->batch.seeking = batch->seeking;
     if (batch->truncated) {
@@ -379,8 +437,7 @@ static void explain_no_events(const Reader *reader, GError **error)
     if (reader->seen & SEEN_EVENTS || !(reader->seen & SEEN_OBJECT))
         message = _("The trace has no events.");
     else if (reader->seen & SEEN_TIME_DELTAS)
-        message = _("The file is a V8 CPU profile. It holds only sampled call stacks, which this "
-                    "version cannot show.");
+        message = _("The V8 CPU profile has no samples.");
     else if (reader->seen & SEEN_META && reader->seen & SEEN_THREADS)
         message = _("The file is a Firefox profile, which this version cannot read.");
     g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, message);

@@ -146,6 +146,17 @@ static const char *read_flag(WhyJson *json, const char *at, bool set, WhyChromeE
     return why_json_skip(json, at);
 }
 
+static const char *read_stack(WhyJson *json, const char *at, WhyChromeEvent *event, WhyBytes *args)
+{
+    const size_t start = args->len;
+    at = why_json_args(json, at, args);
+    if (args->len > start) {
+        event->stack_start = start;
+        event->flags |= WHY_CHROME_HAS_STACK;
+    }
+    return at;
+}
+
 static bool is_true(const char *at)
 {
     at += *at == '"';
@@ -198,7 +209,9 @@ static inline const char *read_member(WhyJson *json, const char *at, uint64_t ke
         return read_flag(json, at, is_true(at), event, WHY_CHROME_FLOW_OUT);
     case KEY('s', 'f'):
     case KEY('s', 't', 'a', 'c', 'k'):
-        return read_flag(json, at, true, event, WHY_CHROME_HAS_STACK);
+        return read_stack(json, at, event, args);
+    case KEY('c', 'o', 'm', 'm'):
+        return read_name(json, at, &event->thread_name);
     default:
         return why_json_skip(json, at);
     }

@@ -32,9 +32,13 @@ typedef struct {
     size_t offset;
     size_t args_start;
     size_t args_len;
+    /* With WHY_CHROME_HAS_STACK: where "sf" or "stack" is in that list. */
+    size_t stack_start;
     WhyStr name;
     WhyStr category;
     WhyStr id_scope;
+    /* A sample's "comm". */
+    WhyStr thread_name;
     uint16_t flags;
     /* NUL when absent. */
     char phase;

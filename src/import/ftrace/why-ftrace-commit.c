@@ -137,6 +137,8 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
     }
     case WHY_RECORD_COUNTER:
         return add_counter_sample(builder, record, time);
+    case WHY_RECORD_SAMPLE:
+        return why_perf_begin_sample(builder, &committer->sample, record, time);
     case WHY_RECORD_CLOCK_SYNC:
         return report(committer, record, WHY_PROBLEM_UNREAD_EVENT);
     default:
@@ -144,14 +146,47 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
     }
 }
 
+static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyRecord *record)
+{
+    /* ftrace's frames have no name here. */
+    const bool is_frame = record->kind == WHY_RECORD_STACK_FRAME;
+    if (committer->sample.is_open && (!is_frame || record->frame.name != WHY_STR_EMPTY))
+        return why_perf_extend_sample(committer->builder, &committer->sample, record);
+    if (committer->in_stack)
+        return true;
+    committer->in_stack = is_frame;
+    return report(committer, record,
+                  is_frame ? WHY_PROBLEM_UNREAD_SAMPLES : WHY_PROBLEM_UNREADABLE_LINE);
+}
+
+static inline bool close_sample(WhyFtraceCommitter *committer)
+{
+    return G_LIKELY(!committer->sample.is_open) ||
+           why_perf_end_sample(committer->builder, &committer->sample);
+}
+
+/* Samples of cache misses and of cycles do not add up, so only the first counter's are read. */
+static inline bool begins_unread_stack(const WhyFtraceCommitter *committer, const WhyRecord *record)
+{
+    return record->kind == WHY_RECORD_STACK_TRACE ||
+           (record->kind == WHY_RECORD_SAMPLE && committer->sample.event != WHY_STR_EMPTY &&
+            committer->sample.event != record->sample.event);
+}
+
 static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
                                  const WhyRecord *record)
 {
-    const bool continues_stack = committer->in_stack && record->kind == WHY_RECORD_STACK_FRAME;
-    committer->in_stack =
-        record->kind == WHY_RECORD_STACK_FRAME || record->kind == WHY_RECORD_SAMPLE;
+    if (record->kind == WHY_RECORD_STACK_FRAME || record->kind == WHY_RECORD_SOURCE_LINE)
+        return commit_part_of_stack(committer, record);
+    /* The mended line comes next, and may be a frame. */
+    if (G_UNLIKELY(record->kind == WHY_RECORD_PROBLEM &&
+                   record->problem == WHY_PROBLEM_REPAIRED_TEXT))
+        return report(committer, record, record->problem);
+    if (!close_sample(committer))
+        return false;
+    committer->in_stack = begins_unread_stack(committer, record);
     if (G_UNLIKELY(committer->in_stack))
-        return continues_stack || report(committer, record, WHY_PROBLEM_UNREAD_SAMPLES);
+        return report(committer, record, WHY_PROBLEM_UNREAD_SAMPLES);
     if (G_UNLIKELY(record->kind == WHY_RECORD_PROBLEM))
         return report(committer, record, record->problem);
     if (G_UNLIKELY(record->kind == WHY_RECORD_LOSS))
@@ -184,6 +219,7 @@ bool why_ftrace_commit_rest(WhyFtraceCommitter *committer)
     /* No event is left to date these. */
     why_report_add(why_builder_get_report(committer->builder), WHY_PROBLEM_LOST_EVENTS,
                    committer->losing_count, NULL);
-    return why_builder_end_sched_trace(committer->builder, committer->latest) &&
+    return close_sample(committer) &&
+           why_builder_end_sched_trace(committer->builder, committer->latest) &&
            why_ftrace_add_jobs(committer->builder, &committer->jobs);
 }

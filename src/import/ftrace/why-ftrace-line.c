@@ -145,6 +145,34 @@ static inline bool parse_before_cpu(WhyChars front, WhyFtraceHeader *header)
     return true;
 }
 
+/* "[period] name:", where a name may hold colons too. */
+static bool begins_with_perf_event(WhyChars rest)
+{
+    uint64_t period;
+    why_chars_take_number(&rest, &period);
+    why_chars_skip_blanks(&rest);
+    const WhyChars name = why_chars_take_field(&rest, ' ');
+    return why_chars_len(name) > 1 && name.end[-1] == ':';
+}
+
+/* perf gives no CPU when it follows one program, so then the line is read outwards from the time.
+ */
+static bool parse_without_cpu(WhyChars line, WhyFtraceHeader *header)
+{
+    header->cpu = WHY_SCHED_NOBODY;
+    for (const char *colon = line.at; (colon = memchr(colon, ':', line.end - colon)); colon++) {
+        const char *time = colon;
+        while (time > line.at && (why_is_digit(time[-1]) || time[-1] == '.'))
+            time--;
+        if (time > line.at && time < colon && is_blank(time[-1]) &&
+            parse_after_cpu((WhyChars){time, line.end}, header) && !header->counts_ticks &&
+            begins_with_perf_event(header->rest) &&
+            parse_before_cpu((WhyChars){line.at, time}, header) && header->from_perf)
+            return true;
+    }
+    return false;
+}
+
 bool why_ftrace_parse_header(WhyChars line, WhyFtraceHeader *header)
 {
     /* A comment, whatever it holds. A task's name can begin with the sign too. */
@@ -157,5 +185,5 @@ bool why_ftrace_parse_header(WhyChars line, WhyFtraceHeader *header)
             parse_after_cpu(rest, header) && parse_before_cpu((WhyChars){line.at, bracket}, header))
             return true;
     }
-    return false;
+    return parse_without_cpu(line, header);
 }

@@ -322,9 +322,18 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
     WhyChars system = WHY_LITERAL("ftrace");
     WhyChars name = header->from_perf ? payload : take_name(&payload);
     WhyRecord record = begin_record(batch, header, WHY_RECORD_SAMPLE);
+    if (header->from_perf && !take_perf_name(&payload, &system, &name)) {
+        why_perf_parse_sample(batch, header, &record);
+        return;
+    }
+    /* Of the lines without a CPU, only samples are of use. */
+    if (header->cpu == WHY_SCHED_NOBODY) {
+        why_batch_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
+        return;
+    }
     /* "<stack trace>" and "<user stack trace>" */
-    if (header->from_perf ? !take_perf_name(&payload, &system, &name)
-                          : why_chars_begins(name, WHY_LITERAL("<"))) {
+    if (!header->from_perf && why_chars_begins(name, WHY_LITERAL("<"))) {
+        record.kind = WHY_RECORD_STACK_TRACE;
         why_batch_add(batch, &record);
         return;
     }

@@ -3,6 +3,7 @@
 
 #include "why-ftrace-text.h"
 #include "why-map.h"
+#include "why-sample-builder.h"
 
 typedef enum __attribute__((packed)) {
     WHY_RECORD_SCHED,
@@ -18,8 +19,12 @@ typedef enum __attribute__((packed)) {
     WHY_RECORD_GPU,
     WHY_RECORD_CLOCK_SYNC,
     WHY_RECORD_SAMPLE,
+    /* ftrace's, which is not read. */
+    WHY_RECORD_STACK_TRACE,
     /* From here on they have no header. */
     WHY_RECORD_STACK_FRAME,
+    /* Of the frame before. */
+    WHY_RECORD_SOURCE_LINE,
     /* The CPU lost events before its next one. */
     WHY_RECORD_LOSS,
     WHY_RECORD_PROBLEM,
@@ -89,6 +94,12 @@ typedef struct {
                 uint64_t cookie;
             };
         };
+        struct {
+            /* What was counted, and the time between samples if that is what it is. */
+            WhyStr event;
+            WhyTime interval;
+        } sample;
+        WhyStackFrame frame;
         /* A row of the batch's `jobs`. */
         uint32_t job;
         WhyProblem problem;
@@ -133,6 +144,29 @@ bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhyChars payload, WhyRecord 
 bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyJobStep step,
                           WhyJobFamily family, WhyRecord *record);
 
+/* Completes a sample's record, and adds it with the frame that its line may end in. */
+void why_perf_parse_sample(WhyFtraceBatch *batch, const WhyFtraceHeader *header, WhyRecord *record);
+/* These add a record if the line is "address symbol+offset (library)", or else, as perf's srcline
+ * field has it, "file:line" or "library[address]". */
+bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line);
+bool why_perf_parse_source_line(WhyFtraceBatch *batch, WhyChars line);
+
+/* The latest sample, whose frames may go on in the next block. */
+typedef struct {
+    WHY_COLUMN(WhyStackFrame) frames;
+    WhyTime time;
+    WhyTrackId thread;
+    WhyStr event;
+    bool is_idle;
+    bool is_open;
+} WhyPerfSample;
+
+bool why_perf_begin_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyRecord *record,
+                           WhyTime time);
+/* Takes a frame or a source line. */
+bool why_perf_extend_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyRecord *record);
+bool why_perf_end_sample(WhyBuilder *builder, WhyPerfSample *sample);
+
 /* Joins the events into jobs, and adds those to their queues. It reorders the events. */
 bool why_ftrace_add_jobs(WhyBuilder *builder, WhyJobEvents *events);
 
@@ -147,6 +181,8 @@ typedef struct {
     WhyTime shift;
     uint64_t event_count;
     WhyTime latest;
+    WhyPerfSample sample;
+    /* In one that is not read. */
     bool in_stack;
     /* The CPUs that have lost events since their last one have a value of 1. */
     WhyMap losing;

@@ -113,7 +113,7 @@ static inline bool why_chars_take_last(WhyChars *rest, char mark, WhyChars *afte
 typedef struct {
     /* Empty where the tracer did not know it. */
     WhyChars task;
-    /* The ids may be WHY_SCHED_NOBODY. */
+    /* The ids and the CPU may be WHY_SCHED_NOBODY. */
     int32_t tid;
     int32_t pid;
     int32_t cpu;

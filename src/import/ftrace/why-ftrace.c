@@ -86,16 +86,6 @@ static bool parse_loss(WhyChars line, int32_t *cpu)
            why_chars_take_until(&line, WHY_LITERAL("EVENTS"), NULL);
 }
 
-/* ftrace's "=> function", or perf's "address function (file)". */
-static bool is_stack_frame(WhyChars line)
-{
-    const char *start = line.at;
-    while (line.at < line.end && g_ascii_isxdigit(*line.at))
-        line.at++;
-    return line.at == start ? why_chars_begins(line, WHY_LITERAL("=> "))
-                            : why_chars_begins(line, WHY_LITERAL(" ")) && line.end[-1] == ')';
-}
-
 /* What trace-cmd and atrace print before the events. */
 static bool is_preamble(WhyChars line)
 {
@@ -113,10 +103,11 @@ static void parse_other_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem ot
     WhyRecord record = {.line = batch->line_count, .kind = WHY_RECORD_LOSS};
     if (parse_loss(line, &record.event.cpu)) {
         why_batch_add(batch, &record);
-    } else if (is_stack_frame(line)) {
+    } else if (why_chars_begins(line, WHY_LITERAL("=> "))) {
         record.kind = WHY_RECORD_STACK_FRAME;
         why_batch_add(batch, &record);
-    } else if (line.at < line.end && *line.at != '#' && !is_preamble(line)) {
+    } else if (line.at < line.end && *line.at != '#' && !is_preamble(line) &&
+               !why_perf_parse_frame(batch, line) && !why_perf_parse_source_line(batch, line)) {
         why_batch_add_problem(batch, otherwise);
     }
 }
@@ -244,6 +235,7 @@ static bool read_stream(Reader *reader, WhyStream *stream, const WhyLoadOptions 
                     why_ftrace_commit_rest(committer);
     why_memory_release(memory, committer->losing.entries);
     why_column_clear(memory, &committer->jobs);
+    why_column_clear(memory, &committer->sample.frames);
     return ok;
 }
 

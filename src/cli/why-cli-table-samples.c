@@ -1,0 +1,49 @@
+#include "why-cli-listing.h"
+
+#include "why-samples.h"
+
+#include <math.h>
+
+/* Six places, as more would only show the rounding of a float. */
+#define CPU_STEPS 1e6
+
+static void write_sample(const WhyListing *listing, WhyTrackId track, const WhySample *sample,
+                         GPtrArray *names)
+{
+    const WhyCapture *capture = listing->capture;
+    const WhyStack *stacks = capture->stacks.at;
+    if (sample->stack != WHY_NONE)
+        g_ptr_array_set_size(names, (int)stacks[sample->stack].depth + 1);
+    for (WhyStackId stack = sample->stack; stack != WHY_NONE; stack = stacks[stack].parent)
+        names->pdata[stacks[stack].depth] =
+            (char *)why_function_name(capture, why_stack_function(capture, stack));
+    why_list_track(listing, track);
+    why_write_time(listing->writer, sample->time);
+    why_write_number(listing->writer, round((double)sample->cpu * CPU_STEPS) / CPU_STEPS);
+    why_write_count(listing->writer, sample->weight);
+    why_list_string(listing,
+                    sample->stack == WHY_NONE || stacks[sample->stack].category == WHY_STR_EMPTY
+                        ? WHY_NONE
+                        : stacks[sample->stack].category);
+    why_write_joined(listing->writer, names, ";");
+}
+
+static bool list_samples(const WhyListing *listing, GError **error)
+{
+    const WhyRange range = listing->scope->range;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (WhyTrackId track = 0; track < listing->capture->tracks.len; track++) {
+        const WhySamples *samples = &listing->capture->tracks.at[track].samples;
+        if (!why_scope_has_track(listing->scope, track))
+            continue;
+        for (uint32_t i = why_samples_from(samples, range.start);
+             i < samples->len && samples->at[i].time <= range.end; i++)
+            write_sample(listing, track, &samples->at[i], names);
+    }
+    return true;
+}
+
+const WhyCliTable why_samples_table = {
+    "samples",
+    list_samples,
+    {"track", "track_name", "time_ns", "cpu", "weight", "category", "stack"}};

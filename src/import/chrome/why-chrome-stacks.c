@@ -1,0 +1,131 @@
+#include "why-chrome-stacks.h"
+
+/* The frames of a spelled-out stack are nodes too: each has a table for those that it calls. */
+enum { TABLE_STACK_FRAMES, TABLE_SPELLED_ROOTS, FIRST_TABLE_OF_CALLEES };
+
+static uint32_t find_frame(WhyChromeStacks *stacks, uint32_t table, WhyStr key)
+{
+    return key == WHY_NONE ? WHY_NONE : why_nodes_find(&stacks->nodes, table, key);
+}
+
+/* The reader is just past the start of the frame's object. */
+static bool read_frame(WhyChromeStacks *stacks, WhyStr key, WhyArgReader *reader)
+{
+    WhyNodes *nodes = &stacks->nodes;
+    WhyStackFrame frame = {0};
+    WhyStr parent_key = WHY_STR_EMPTY;
+    for (WhyArg arg; why_args_next_at(reader, 1, &arg);) {
+        const char *member = why_strings_get(reader->strings, arg.key);
+        if (strcmp(member, "name") == 0)
+            frame.name = why_nodes_intern(nodes, &arg);
+        else if (strcmp(member, "category") == 0)
+            frame.category = why_nodes_intern(nodes, &arg);
+        else if (strcmp(member, "parent") == 0)
+            parent_key = why_nodes_intern(nodes, &arg);
+    }
+    const bool is_root = parent_key == WHY_STR_EMPTY;
+    const uint32_t row = find_frame(stacks, TABLE_STACK_FRAMES, key);
+    const uint32_t parent = is_root ? WHY_NONE : find_frame(stacks, TABLE_STACK_FRAMES, parent_key);
+    if (row == WHY_NONE || (!is_root && parent == WHY_NONE))
+        return false;
+    nodes->rows.at[row].frame = frame;
+    nodes->rows.at[row].parent = parent;
+    nodes->rows.at[row].kind = WHY_NODE_FRAME;
+    return true;
+}
+
+bool why_chrome_stacks_add_table(WhyChromeStacks *stacks, WhyArgReader table)
+{
+    for (WhyArg arg; why_args_next_at(&table, 0, &arg);)
+        if (arg.type == WHY_ARG_OBJECT && !read_frame(stacks, arg.key, &table))
+            return false;
+    return true;
+}
+
+static bool find_leaf(WhyChromeStacks *stacks, WhyArgReader stack, uint32_t *leaf)
+{
+    WhyNodes *nodes = &stacks->nodes;
+    WhyArg arg;
+    *leaf = WHY_NONE;
+    if (!why_args_next(&stack, &arg))
+        return true;
+    if (arg.type != WHY_ARG_ARRAY) {
+        *leaf = find_frame(stacks, TABLE_STACK_FRAMES, why_nodes_intern(nodes, &arg));
+        return *leaf != WHY_NONE;
+    }
+    while (why_args_next_at(&stack, 1, &arg)) {
+        const uint32_t caller = *leaf;
+        const WhyStr name = why_nodes_intern(nodes, &arg);
+        *leaf = find_frame(
+            stacks, caller == WHY_NONE ? TABLE_SPELLED_ROOTS : FIRST_TABLE_OF_CALLEES + caller,
+            name);
+        if (*leaf == WHY_NONE)
+            return false;
+        nodes->rows.at[*leaf].frame.name = name;
+        nodes->rows.at[*leaf].parent = caller;
+        nodes->rows.at[*leaf].kind = WHY_NODE_FRAME;
+    }
+    return true;
+}
+
+bool why_chrome_stacks_add_sample(WhyChromeStacks *stacks, const WhyChromeEvent *sample,
+                                  WhyArgReader stack)
+{
+    WhyChromeSample held = {sample->ts, sample->pid, sample->tid, sample->thread_name, WHY_NONE};
+    if (held.tid.form == WHY_ID_ABSENT)
+        held.tid = (WhyId){0, WHY_ID_DECIMAL};
+    return find_leaf(stacks, stack, &held.leaf) &&
+           why_column_push(why_builder_get_memory(stacks->nodes.builder), &stacks->samples, held);
+}
+
+WhyArgsRef why_chrome_stacks_add_args(WhyChromeStacks *stacks, const uint8_t *list, size_t len,
+                                      WhyArgReader stack)
+{
+    WhyBuilder *builder = stacks->nodes.builder;
+    WhyChromeStackUse use;
+    if (!find_leaf(stacks, stack, &use.leaf))
+        return WHY_NONE;
+    if (use.leaf == WHY_NONE)
+        return why_builder_args(builder, list, len);
+    use.args = why_builder_args_awaiting_stack(builder, list, len);
+    return why_column_push(why_builder_get_memory(builder), &stacks->uses, use) ? use.args
+                                                                                : WHY_NONE;
+}
+
+/* A sample without a pid goes to a thread that has its tid, or else to one in no process. */
+static bool add_samples(WhyChromeStacks *stacks)
+{
+    WhyBuilder *builder = stacks->nodes.builder;
+    WhyMap thread_of_tid = {0};
+    bool ok = stacks->samples.len == 0 || why_builder_map_tids(builder, &thread_of_tid);
+    for (size_t i = 0; ok && i < stacks->samples.len; i++) {
+        const WhyChromeSample *sample = &stacks->samples.at[i];
+        WhyTrackId thread = sample->pid.form == WHY_ID_ABSENT && sample->tid.form == WHY_ID_DECIMAL
+                                ? why_map_get(&thread_of_tid, sample->tid.value)
+                                : WHY_NONE;
+        if (thread == WHY_NONE)
+            thread =
+                why_builder_thread(builder, why_builder_process(builder, sample->pid), sample->tid);
+        ok = why_builder_pool_sample_interval(builder, thread) &&
+             why_builder_add_sample(builder, thread, sample->time,
+                                    why_nodes_get_stack(&stacks->nodes, sample->leaf, 0), 1, -1);
+        if (ok)
+            why_builder_name_unnamed_thread(builder, thread, sample->thread_name);
+    }
+    why_map_clear(why_builder_get_memory(builder), &thread_of_tid);
+    return ok;
+}
+
+bool why_chrome_stacks_finish(WhyChromeStacks *stacks)
+{
+    WhyBuilder *builder = stacks->nodes.builder;
+    bool ok = add_samples(stacks);
+    for (size_t i = 0; ok && i < stacks->uses.len; i++)
+        ok =
+            why_builder_give_stack(builder, stacks->uses.at[i].args,
+                                   why_nodes_get_stack(&stacks->nodes, stacks->uses.at[i].leaf, 0));
+    why_nodes_clear(&stacks->nodes);
+    why_column_clear(why_builder_get_memory(builder), &stacks->samples);
+    why_column_clear(why_builder_get_memory(builder), &stacks->uses);
+    return ok;
+}

@@ -1,0 +1,451 @@
+/* A sample's time is the sum of all the deltas before it, and its node may be defined later. So
+ * chunks are only gathered while the file is read, and are put together at its end. */
+#include "why-v8-profiles.h"
+
+#include "why-chrome-nodes.h"
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MICROSECOND_SCALE 3
+
+typedef enum {
+    WORD_DATA,
+    WORD_CPU_PROFILE,
+    WORD_NODES,
+    WORD_SAMPLES,
+    WORD_TIME_DELTAS,
+    WORD_LINES,
+    WORD_START_TIME,
+    WORD_END_TIME,
+    WORD_ID,
+    WORD_PARENT,
+    WORD_CHILDREN,
+    WORD_CALL_FRAME,
+    WORD_FUNCTION_NAME,
+    WORD_URL,
+    WORD_LINE_NUMBER,
+    WORD_CODE_TYPE,
+    WORD_ROOT,
+    WORD_IDLE,
+    WORD_COLLECTOR,
+    WORD_IDLE_CATEGORY,
+    WORD_GC_CATEGORY,
+    WORD_SCRIPT_CATEGORY,
+    WORD_WASM_CATEGORY,
+    WORD_NATIVE_CATEGORY,
+    WORDS
+} Word;
+
+static const char *const spellings[WORDS] = {
+    [WORD_DATA] = "data",
+    [WORD_CPU_PROFILE] = "cpuProfile",
+    [WORD_NODES] = "nodes",
+    [WORD_SAMPLES] = "samples",
+    [WORD_TIME_DELTAS] = "timeDeltas",
+    [WORD_LINES] = "lines",
+    [WORD_START_TIME] = "startTime",
+    [WORD_END_TIME] = "endTime",
+    [WORD_ID] = "id",
+    [WORD_PARENT] = "parent",
+    [WORD_CHILDREN] = "children",
+    [WORD_CALL_FRAME] = "callFrame",
+    [WORD_FUNCTION_NAME] = "functionName",
+    [WORD_URL] = "url",
+    [WORD_LINE_NUMBER] = "lineNumber",
+    [WORD_CODE_TYPE] = "codeType",
+    [WORD_ROOT] = "(root)",
+    [WORD_IDLE] = "(idle)",
+    [WORD_COLLECTOR] = "(garbage collector)",
+    [WORD_IDLE_CATEGORY] = "Idle",
+    [WORD_GC_CATEGORY] = "GC",
+    [WORD_SCRIPT_CATEGORY] = "JavaScript",
+    [WORD_WASM_CATEGORY] = "WebAssembly",
+    [WORD_NATIVE_CATEGORY] = "Native",
+};
+
+typedef struct {
+    /* WHY_NONE for that of a .cpuprofile. */
+    WhyTrackId thread;
+    /* WHY_TIME_NONE if not given. */
+    WhyTime start;
+    WhyTime end;
+} Profile;
+
+typedef struct {
+    size_t first;
+    size_t len;
+} Run;
+
+/* Its runs are parts of the columns below. */
+typedef struct {
+    uint32_t profile;
+    WhyTime written;
+    Run leaves;
+    Run deltas;
+    Run lines;
+} Chunk;
+
+struct WhyV8Profiles {
+    WhyBuilder *builder;
+    WhyMemory *memory;
+    WhyStr words[WORDS];
+    WhyStr anonymous;
+    WhyNodes nodes;
+    WHY_COLUMN(Profile) profiles;
+    WhyMap id_numbers;
+    WhyMap profile_of_id;
+    WHY_COLUMN(Chunk) chunks;
+    /* The only one of profile 0, which stands for the file itself. */
+    Chunk file_chunk;
+    /* Node ids, with WHY_NONE for what is no id. */
+    WhyIndexes leaves;
+    WHY_COLUMN(WhyTime) deltas;
+    WhyIndexes lines;
+};
+
+static WhyStr intern(WhyBuilder *builder, const char *text)
+{
+    return why_strings_add(why_builder_get_strings(builder), text, strlen(text));
+}
+
+static uint32_t add_profile(WhyV8Profiles *v8, WhyTrackId thread)
+{
+    return why_column_push(v8->memory, &v8->profiles,
+                           (Profile){thread, WHY_TIME_NONE, WHY_TIME_NONE})
+               ? (uint32_t)v8->profiles.len - 1
+               : WHY_NONE;
+}
+
+WhyV8Profiles *why_v8_profiles_new(WhyBuilder *builder)
+{
+    WhyMemory *memory = why_builder_get_memory(builder);
+    WhyV8Profiles *v8 = why_memory_array(memory, WhyV8Profiles, 1);
+    if (!v8)
+        return NULL;
+    v8->builder = v8->nodes.builder = builder;
+    v8->memory = memory;
+    for (Word word = 0; word < WORDS; word++)
+        if ((v8->words[word] = intern(builder, spellings[word])) == WHY_NONE)
+            return NULL;
+    v8->anonymous = intern(builder, _("(anonymous)"));
+    return v8->anonymous != WHY_NONE && add_profile(v8, WHY_NONE) != WHY_NONE ? v8 : NULL;
+}
+
+static void report(const WhyV8Profiles *v8, WhyProblem problem, uint64_t count)
+{
+    why_report_add(why_builder_get_report(v8->builder), problem, count, NULL);
+}
+
+static inline uint32_t number_of(const WhyArg *arg)
+{
+    uint64_t number = arg->magnitude;
+    return (arg->type == WHY_ARG_INTEGER || why_arg_get_count(arg, &number)) && number < WHY_NONE
+               ? (uint32_t)number
+               : WHY_NONE;
+}
+
+static inline WhyTime time_of(const WhyArg *arg)
+{
+    WhyTime time = WHY_TIME_NONE;
+    if (arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER) {
+        if (arg->magnitude < WHY_TIME_LIMIT / WHY_MICROSECOND)
+            time = (WhyTime)arg->magnitude *
+                   (arg->type == WHY_ARG_INTEGER ? WHY_MICROSECOND : -WHY_MICROSECOND);
+        return time;
+    }
+    const char *end = arg->text ? why_time_scan(arg->text, MICROSECOND_SCALE, &time) : NULL;
+    return end && *end == '\0' ? time : WHY_TIME_NONE;
+}
+
+static Word choose_category(const WhyV8Profiles *v8, const WhyStackFrame *frame,
+                            const char *code_type)
+{
+    const char *url = why_strings_get(why_builder_get_strings(v8->builder), frame->file);
+    if (frame->name == v8->words[WORD_IDLE])
+        return WORD_IDLE_CATEGORY;
+    if (frame->name == v8->words[WORD_COLLECTOR])
+        return WORD_GC_CATEGORY;
+    if (g_strcmp0(code_type, "wasm") == 0 || g_str_has_prefix(url, "wasm:") ||
+        g_str_has_suffix(url, ".wasm"))
+        return WORD_WASM_CATEGORY;
+    /* V8 calls its built-in functions JS too, but gives them neither a file nor a line. */
+    return *url || frame->first_line > 0 ? WORD_SCRIPT_CATEGORY : WORD_NATIVE_CATEGORY;
+}
+
+/* The reader is at the members of a "callFrame". */
+static bool read_frame(const WhyV8Profiles *v8, WhyArgReader reader, WhyStackFrame *frame)
+{
+    const char *code_type = NULL;
+    const uint32_t depth = reader.depth;
+    for (WhyArg arg; why_args_next_at(&reader, depth, &arg);) {
+        if (arg.key == v8->words[WORD_FUNCTION_NAME])
+            frame->name = why_nodes_intern(&v8->nodes, &arg);
+        else if (arg.key == v8->words[WORD_URL])
+            frame->file = why_nodes_intern(&v8->nodes, &arg);
+        else if (arg.key == v8->words[WORD_LINE_NUMBER] && number_of(&arg) != WHY_NONE)
+            frame->first_line = number_of(&arg) + 1;
+        else if (arg.key == v8->words[WORD_CODE_TYPE])
+            code_type = arg.text;
+    }
+    if (frame->name == WHY_NONE || frame->file == WHY_NONE)
+        return false;
+    frame->category = v8->words[choose_category(v8, frame, code_type)];
+    frame->idle = frame->name == v8->words[WORD_IDLE];
+    return true;
+}
+
+static bool adopt_children(WhyV8Profiles *v8, uint32_t profile, uint32_t row, WhyArgReader reader)
+{
+    const uint32_t depth = reader.depth;
+    for (WhyArg arg; why_args_next_at(&reader, depth, &arg);) {
+        const uint32_t child = why_nodes_find(&v8->nodes, profile, number_of(&arg));
+        if (child == WHY_NONE)
+            return false;
+        v8->nodes.rows.at[child].parent = row;
+    }
+    return true;
+}
+
+/* A node without an id is passed over, and is reported as missing if a sample needs it. */
+static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
+{
+    WhyStackFrame frame = {0};
+    WhyArgReader children = {0};
+    uint32_t id = WHY_NONE;
+    uint32_t parent_id = WHY_NONE;
+    const uint32_t depth = reader->depth;
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg);) {
+        if (arg.key == v8->words[WORD_ID])
+            id = number_of(&arg);
+        else if (arg.key == v8->words[WORD_PARENT])
+            parent_id = number_of(&arg);
+        else if (arg.key == v8->words[WORD_CHILDREN] && arg.type == WHY_ARG_ARRAY)
+            children = *reader;
+        else if (arg.key == v8->words[WORD_CALL_FRAME] && arg.type == WHY_ARG_OBJECT &&
+                 !read_frame(v8, *reader, &frame))
+            return false;
+    }
+    if (id == WHY_NONE)
+        return true;
+    const uint32_t row = why_nodes_find(&v8->nodes, profile, id);
+    const uint32_t parent =
+        parent_id == WHY_NONE ? row : why_nodes_find(&v8->nodes, profile, parent_id);
+    if (row == WHY_NONE || parent == WHY_NONE)
+        return false;
+    WhyNode *node = &v8->nodes.rows.at[row];
+    node->frame = frame;
+    node->kind = frame.name == v8->words[WORD_ROOT] ? WHY_NODE_ROOT : WHY_NODE_FRAME;
+    if (frame.name == WHY_STR_EMPTY)
+        node->frame.name = v8->anonymous;
+    if (parent_id != WHY_NONE)
+        node->parent = parent;
+    return adopt_children(v8, profile, row, children);
+}
+
+static bool read_nodes(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
+{
+    const uint32_t depth = reader->depth;
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg);)
+        if (arg.type == WHY_ARG_OBJECT && !read_node(v8, profile, reader))
+            return false;
+    return true;
+}
+
+static bool read_numbers(WhyV8Profiles *v8, WhyArgReader *reader, WhyIndexes *column, Run *run)
+{
+    const uint32_t depth = reader->depth;
+    *run = (Run){column->len, 0};
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg); run->len++)
+        if (!why_column_push(v8->memory, column, number_of(&arg)))
+            return false;
+    return true;
+}
+
+static bool read_deltas(WhyV8Profiles *v8, WhyArgReader *reader, Run *run)
+{
+    const uint32_t depth = reader->depth;
+    *run = (Run){v8->deltas.len, 0};
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg); run->len++)
+        if (!why_column_push(v8->memory, &v8->deltas, time_of(&arg)))
+            return false;
+    return true;
+}
+
+/* The reader is just past `arg`. */
+static bool read_member(WhyV8Profiles *v8, Chunk *chunk, const WhyArg *arg, WhyArgReader *reader)
+{
+    Profile *profile = &v8->profiles.at[chunk->profile];
+    if (arg->key == v8->words[WORD_START_TIME] && time_of(arg) != WHY_TIME_NONE)
+        profile->start = time_of(arg);
+    else if (arg->key == v8->words[WORD_END_TIME])
+        profile->end = time_of(arg);
+    if (arg->type != WHY_ARG_ARRAY)
+        return true;
+    if (arg->key == v8->words[WORD_NODES])
+        return read_nodes(v8, chunk->profile, reader);
+    if (arg->key == v8->words[WORD_SAMPLES])
+        return read_numbers(v8, reader, &v8->leaves, &chunk->leaves);
+    if (arg->key == v8->words[WORD_LINES])
+        return read_numbers(v8, reader, &v8->lines, &chunk->lines);
+    return arg->key != v8->words[WORD_TIME_DELTAS] || read_deltas(v8, reader, &chunk->deltas);
+}
+
+/* Some members are in "data", and others in its "cpuProfile". */
+static bool read_data(WhyV8Profiles *v8, Chunk *chunk, WhyArgReader reader)
+{
+    uint32_t depth = 0;
+    for (WhyArg arg; why_args_next(&reader, &arg);) {
+        if (arg.depth > depth)
+            continue;
+        depth = arg.depth;
+        if (arg.type == WHY_ARG_OBJECT &&
+            (arg.key == v8->words[WORD_DATA] || arg.key == v8->words[WORD_CPU_PROFILE]))
+            depth++;
+        else if (!read_member(v8, chunk, &arg, &reader))
+            return false;
+    }
+    return true;
+}
+
+/* Ids recur from process to process. */
+static uint32_t find_profile(WhyV8Profiles *v8, const WhyV8Event *event)
+{
+    const uint32_t number = why_map_number(v8->memory, &v8->id_numbers, event->id.value);
+    uint32_t *profile =
+        number == WHY_NONE
+            ? NULL
+            : why_map_slot(v8->memory, &v8->profile_of_id,
+                           why_pair(event->process, number * WHY_ID_FORMS + event->id.form));
+    if (profile && *profile == WHY_NONE)
+        *profile = add_profile(v8, event->thread);
+    return profile ? *profile : WHY_NONE;
+}
+
+bool why_v8_add_event(WhyV8Profiles *v8, const WhyV8Event *event, WhyV8Part part)
+{
+    Chunk chunk = {.profile = part == WHY_V8_WHOLE ? add_profile(v8, event->thread)
+                                                   : find_profile(v8, event),
+                   .written = event->time};
+    if (chunk.profile == WHY_NONE)
+        return false;
+    /* Chunks are written by a thread of the profiler's own. */
+    if (part == WHY_V8_START)
+        v8->profiles.at[chunk.profile] = (Profile){event->thread, event->time, WHY_TIME_NONE};
+    return read_data(v8, &chunk, event->args) && (chunk.leaves.len + chunk.deltas.len == 0 ||
+                                                  why_column_push(v8->memory, &v8->chunks, chunk));
+}
+
+bool why_v8_add_file_member(WhyV8Profiles *v8, WhyStr key, WhyArgReader value, bool is_cut)
+{
+    WhyArg arg;
+    if (!why_args_next(&value, &arg))
+        return true;
+    arg.key = key;
+    if (!read_member(v8, &v8->file_chunk, &arg, &value))
+        return false;
+    /* The last number may have lost digits. */
+    Run *run = key == v8->words[WORD_SAMPLES]       ? &v8->file_chunk.leaves
+               : key == v8->words[WORD_TIME_DELTAS] ? &v8->file_chunk.deltas
+                                                    : NULL;
+    if (is_cut && run && run->len > 0)
+        run->len--;
+    return true;
+}
+
+/* A .cpuprofile says nothing of its process or thread. */
+static bool adopt_file_chunk(WhyV8Profiles *v8)
+{
+    WhyBuilder *builder = v8->builder;
+    Profile *profile = &v8->profiles.at[0];
+    const WhyGroupId process = why_builder_process(builder, (WhyId){0, WHY_ID_DECIMAL});
+    const WhyStr process_name = intern(builder, "V8");
+    profile->thread = why_builder_thread(builder, process, (WhyId){0, WHY_ID_DECIMAL});
+    if (profile->thread == WHY_NONE || process_name == WHY_NONE)
+        return false;
+    why_builder_name_process(builder, process, process_name);
+    why_builder_name_thread(builder, profile->thread, v8->words[WORD_SCRIPT_CATEGORY]);
+    if (profile->start == WHY_TIME_NONE)
+        profile->start = 0;
+    why_builder_cover(builder, profile->start, 0);
+    if (profile->end != WHY_TIME_NONE && profile->end > profile->start)
+        why_builder_cover(builder, profile->end, 0);
+    return why_column_push(v8->memory, &v8->chunks, v8->file_chunk);
+}
+
+/* Without its start, a profile is placed so that its first chunk ends when that was written. */
+static WhyTime guess_start(const WhyV8Profiles *v8, const Chunk *chunk)
+{
+    WhyTime start = chunk->written;
+    for (size_t i = 0; i < chunk->deltas.len; i++) {
+        const WhyTime delta = v8->deltas.at[chunk->deltas.first + i];
+        start = delta == WHY_TIME_NONE ? start : why_time_add_saturating(start, -delta);
+    }
+    report(v8, WHY_PROBLEM_UNDATED_PROFILE, 1);
+    return start;
+}
+
+static WhyStackId find_stack(WhyV8Profiles *v8, const Chunk *chunk, size_t i)
+{
+    const uint32_t row =
+        why_nodes_find(&v8->nodes, chunk->profile, v8->leaves.at[chunk->leaves.first + i]);
+    const uint32_t line = i < chunk->lines.len ? v8->lines.at[chunk->lines.first + i] : 0;
+    return row == WHY_NONE ? WHY_NONE
+                           : why_nodes_get_stack(&v8->nodes, row, line == WHY_NONE ? 0 : line);
+}
+
+/* The profile's start moves on to the chunk's last sample. */
+static bool add_samples(WhyV8Profiles *v8, const Chunk *chunk, uint64_t *count)
+{
+    Profile *profile = &v8->profiles.at[chunk->profile];
+    if (profile->start == WHY_TIME_NONE)
+        profile->start = guess_start(v8, chunk);
+    size_t added = 0;
+    for (size_t i = 0; i < chunk->deltas.len; i++) {
+        const WhyTime delta = v8->deltas.at[chunk->deltas.first + i];
+        if (delta == WHY_TIME_NONE)
+            continue;
+        profile->start = why_time_add_saturating(profile->start, delta);
+        if (i >= chunk->leaves.len || !why_builder_cover(v8->builder, profile->start, 0))
+            continue;
+        if (!why_builder_add_sample(v8->builder, profile->thread, profile->start,
+                                    find_stack(v8, chunk, i), 1, -1))
+            return false;
+        added++;
+    }
+    report(v8, WHY_PROBLEM_BAD_SAMPLE, MAX(chunk->leaves.len, chunk->deltas.len) - added);
+    *count += added;
+    return true;
+}
+
+static inline bool written_earlier(const Chunk *a, const Chunk *b, const void *context)
+{
+    return a->written < b->written;
+}
+
+WHY_DEFINE_SORT(sort_chunks, Chunk, written_earlier)
+
+bool why_v8_profiles_finish(WhyV8Profiles *v8, uint64_t *count)
+{
+    bool ok = sort_chunks(v8->memory, v8->chunks.at, v8->chunks.len, NULL);
+    if (v8->file_chunk.leaves.len > 0 && v8->file_chunk.deltas.len > 0)
+        ok = ok && adopt_file_chunk(v8);
+    else
+        report(v8, WHY_PROBLEM_BAD_SAMPLE, v8->file_chunk.leaves.len);
+    for (size_t i = 0; ok && i < v8->chunks.len; i++)
+        ok = add_samples(v8, &v8->chunks.at[i], count);
+
+    why_nodes_clear(&v8->nodes);
+    WhyMemory *memory = v8->memory;
+    void *const spent[] = {v8->profiles.at,
+                           v8->id_numbers.entries,
+                           v8->profile_of_id.entries,
+                           v8->chunks.at,
+                           v8->leaves.at,
+                           v8->deltas.at,
+                           v8->lines.at,
+                           v8};
+    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
+        why_memory_release(memory, spent[i]);
+    return ok;
+}

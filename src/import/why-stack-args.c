@@ -1,0 +1,47 @@
+/* Arguments that are stored before their stack is known. Their first entry has a fixed size, as a
+ * varint may be padded, so the stack can be written over the null that holds its place. */
+#include "why-sample-private.h"
+
+#include "why-samples.h"
+
+#define ENTRY_SIZE WHY_VARINT_MAX_SIZE
+
+static void write_padded(uint8_t *out, uint64_t value, size_t size)
+{
+    for (size_t i = 0; i < size; i++, value >>= 7)
+        out[i] = (uint8_t)((value & 0x7f) | (i + 1 < size ? 0x80 : 0));
+}
+
+static WhyStr intern_key(WhyBuilder *builder)
+{
+    return why_strings_add(builder->capture->strings, WHY_STACK_ARGUMENT,
+                           strlen(WHY_STACK_ARGUMENT));
+}
+
+WhyArgsRef why_builder_args_awaiting_stack(WhyBuilder *builder, const uint8_t *list, size_t len)
+{
+    const WhyStr key = intern_key(builder);
+    const uint8_t empty_list[] = {WHY_ARG_END};
+    uint8_t entry[ENTRY_SIZE];
+    write_padded(entry, (uint64_t)key << 4 | WHY_ARG_NULL, sizeof entry);
+    const WhyArgsRef ref = why_builder_args(builder, entry, sizeof entry);
+    /* The entry is the last thing in the store, so this continues its list. */
+    return key != WHY_NONE && ref != WHY_NONE &&
+                   why_bytes_append(builder->memory, &builder->capture->args,
+                                    len > 0 ? list : empty_list, MAX(len, sizeof empty_list))
+               ? ref
+               : WHY_NONE;
+}
+
+bool why_builder_give_stack(WhyBuilder *builder, WhyArgsRef args, WhyStackId stack)
+{
+    const WhyStr key = intern_key(builder);
+    if (key == WHY_NONE || args == WHY_NONE || stack == WHY_NONE)
+        return false;
+    if (stack != WHY_NO_STACK) {
+        uint8_t *entry = builder->capture->args.at + (size_t)args * WHY_ARGS_ALIGNMENT;
+        write_padded(entry, (uint64_t)key << 4 | WHY_ARG_INTEGER, ENTRY_SIZE / 2);
+        write_padded(entry + ENTRY_SIZE / 2, stack, ENTRY_SIZE / 2);
+    }
+    return true;
+}
