@@ -8,6 +8,7 @@
 /* Enough for a .json.gz in a .tar.gz; a limit also stops archives that contain themselves. */
 #define MAX_LAYERS 6
 #define HELD_PROGRESS_DIVISOR 4
+#define LOOK_AHEAD_STEP ((size_t)1 << 20)
 
 struct WhyStream {
     WhyLayer *top;
@@ -19,6 +20,9 @@ struct WhyStream {
     uint64_t held_progress;
     WhyDamage damage;
     char *damage_place;
+    WhyMemory *ahead_memory;
+    WhyBytes ahead;
+    size_t ahead_used;
 };
 
 static size_t read_file(WhyLayer *layer, uint8_t *buffer, size_t size)
@@ -95,8 +99,16 @@ WhyStream *why_stream_new(GInputStream *input, WhyProgress *progress, GCancellab
     return stream;
 }
 
+static void forget_ahead(WhyStream *stream)
+{
+    if (stream->ahead.at)
+        why_column_clear(stream->ahead_memory, &stream->ahead);
+    stream->ahead_used = 0;
+}
+
 void why_stream_free(WhyStream *stream)
 {
+    forget_ahead(stream);
     while (stream->top)
         pop_layer(stream);
     g_object_unref(stream->input);
@@ -147,9 +159,32 @@ const uint8_t *why_stream_peek(WhyStream *stream, size_t *len)
     return stream->top->head;
 }
 
+WhyBytes *why_stream_look_ahead(WhyStream *stream, WhyMemory *memory, size_t size)
+{
+    WhyBytes *ahead = &stream->ahead;
+    stream->ahead_memory = memory;
+    while (ahead->len < size) {
+        const size_t wanted = MIN(size - ahead->len, LOOK_AHEAD_STEP);
+        if (g_cancellable_is_cancelled(stream->cancellable) ||
+            !why_column_reserve(memory, ahead, wanted))
+            return NULL;
+        const size_t len = why_layer_read(stream->top, ahead->at + ahead->len, wanted);
+        ahead->len += len;
+        if (len < wanted)
+            break;
+    }
+    return ahead;
+}
+
 size_t why_stream_read(WhyStream *stream, void *buffer, size_t size)
 {
-    return why_layer_read(stream->top, buffer, size);
+    const size_t known = MIN(size, stream->ahead.len - stream->ahead_used);
+    if (known > 0)
+        memcpy(buffer, stream->ahead.at + stream->ahead_used, known);
+    stream->ahead_used += known;
+    if (stream->ahead_used == stream->ahead.len)
+        forget_ahead(stream);
+    return known + why_layer_read(stream->top, (uint8_t *)buffer + known, size - known);
 }
 
 void why_stream_hold_progress(WhyStream *stream)
@@ -176,6 +211,7 @@ bool why_stream_next_member(WhyStream *stream)
 {
     if (!why_stream_get_member(stream))
         return false;
+    forget_ahead(stream);
     for (; stream->top->below; pop_layer(stream)) {
         WhyLayer *top = stream->top;
         if (top->member && top->class->next_member(top)) {

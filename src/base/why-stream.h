@@ -2,9 +2,7 @@
  * ends the stream and is remembered, so that what came before it is kept. */
 #pragma once
 
-#include <gio/gio.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "why-memory.h"
 
 typedef struct WhyStream WhyStream;
 
@@ -32,6 +30,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStream, why_stream_free)
 
 /* The first bytes, without consuming them. Call before reading. */
 const uint8_t *why_stream_peek(WhyStream *stream, size_t *len);
+/* For formats that the head does not settle: at least `size` first bytes, or all there are, still
+ * unconsumed. A reader may take the column over and leave it empty. NULL when cancelled or refused
+ * `memory`, which must outlive the stream. */
+WhyBytes *why_stream_look_ahead(WhyStream *stream, WhyMemory *memory, size_t size);
 /* Fewer than `size` bytes only at the end. */
 size_t why_stream_read(WhyStream *stream, void *buffer, size_t size);
 

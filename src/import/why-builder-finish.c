@@ -34,6 +34,12 @@ static bool shown_earlier(const WhyTrackId *first, const WhyTrackId *second, con
     if (part_a != part_b)
         return why_id_compare(strings, (WhyId){part_a->name, WHY_ID_TEXT},
                               (WhyId){part_b->name, WHY_ID_TEXT}) < 0;
+    const WhyStagedTrack *head_a = a->owner == WHY_NONE ? a : &builder->tracks.at[a->owner];
+    const WhyStagedTrack *head_b = b->owner == WHY_NONE ? b : &builder->tracks.at[b->owner];
+    if (head_a != head_b) {
+        a = head_a;
+        b = head_b;
+    }
     if (a->kind != b->kind)
         return a->kind < b->kind;
     return a->rank != b->rank ? a->rank < b->rank : why_id_compare(strings, a->id, b->id) < 0;

@@ -9,6 +9,8 @@
 #define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
 /* The end of a staged slice that has none. */
 #define WHY_TIME_OPEN INT64_MAX
+/* In place of the begin event, for an interval that has none. */
+#define WHY_EVENT_LACKING(lack) (WHY_NONE - (lack))
 
 typedef struct {
     WhyTime start;
@@ -98,6 +100,8 @@ typedef struct {
     WhyGroupId group;
     /* A thread's tid, or the text that identifies another track. */
     WhyId id;
+    /* The thread of a side track, or WHY_NONE. */
+    WhyTrackId owner;
     WhyStr name;
     int64_t rank;
     WhyUnit unit;
@@ -254,9 +258,6 @@ static inline bool why_event_is_whole(const WhyEvent *event)
 {
     return event->thread != WHY_NONE && event->label != WHY_NONE && event->args != WHY_NONE;
 }
-
-/* The arguments of both; WHY_NONE when memory is refused. Safe from any thread. */
-WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyArgsRef later);
 
 /* Visits what begins, innermost first, with its range from the origin; one that never ends has
  * WHY_TIME_OPEN. Reports the marks without a partner, and empties the column. */

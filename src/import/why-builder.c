@@ -179,7 +179,8 @@ WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind
     if (slot && *slot == WHY_NONE &&
         why_column_push(
             builder->memory, &builder->tracks,
-            (WhyStagedTrack){.kind = kind, .group = group, .id = id, .finished = WHY_NONE}))
+            (WhyStagedTrack){
+                .kind = kind, .group = group, .id = id, .owner = WHY_NONE, .finished = WHY_NONE}))
         *slot = (WhyTrackId)builder->tracks.len - 1;
     return slot ? *slot : WHY_NONE;
 }
@@ -192,6 +193,25 @@ WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid
 WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name)
 {
     return why_builder_track(builder, process, WHY_TRACK_COUNTER, (WhyId){name, WHY_ID_TEXT});
+}
+
+WhyTrackId why_builder_side_track(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
+{
+    if (thread == WHY_NONE || name == WHY_NONE)
+        return WHY_NONE;
+    WhyStrings *strings = builder->capture->strings;
+    WhyShortText buffer;
+    const WhyStr id = why_strings_add_printf(
+        strings, "%s/%s", why_id_format(strings, builder->tracks.at[thread].id, &buffer),
+        why_strings_get(strings, name));
+    const WhyTrackId track = why_builder_track(builder, builder->tracks.at[thread].group,
+                                               WHY_TRACK_ASYNC, (WhyId){id, WHY_ID_TEXT});
+    if (track != WHY_NONE) {
+        builder->tracks.at[track].owner = thread;
+        builder->tracks.at[track].name = name;
+        builder->tracks.at[thread].referenced = true;
+    }
+    return track;
 }
 
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id)

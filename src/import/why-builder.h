@@ -51,6 +51,8 @@ WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid);
 WhyGroupId why_builder_part(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid);
 WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name);
+/* A track straight under a thread, for intervals of that thread's that need not nest. */
+WhyTrackId why_builder_side_track(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id);
 WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process);
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name);
@@ -70,6 +72,8 @@ WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, 
 void why_builder_mark_bookkeeping(WhyBuilder *builder, WhyLabelId label);
 /* Copies a closed list, or gives WHY_ARGS_NONE for a length of 0. */
 WhyArgsRef why_builder_args(WhyBuilder *builder, const uint8_t *list, size_t len);
+/* The arguments of both, where `later` wins. Safe from any thread while finishing. */
+WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyArgsRef later);
 /* A space within `outer`, which is 0 or an earlier result. */
 uint32_t why_builder_space(WhyBuilder *builder, uint32_t outer, uint32_t part);
 
@@ -86,6 +90,13 @@ bool why_builder_add_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime d
 bool why_builder_begin_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock);
 /* Ends the innermost begun slice, whatever its name. */
 bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock);
+
+/* Which end of an interval was not recorded, so that its time is only a bound. */
+typedef enum { WHY_LACKS_NOTHING, WHY_LACKS_START, WHY_LACKS_END } WhyLack;
+/* `event->thread` is a side track. Only intervals of one family nest in each other; families are
+ * small numbers of the reader's choosing. */
+bool why_builder_add_interval(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
+                              uint32_t family, WhyLack lack);
 
 typedef enum { WHY_SCOPE_THREAD, WHY_SCOPE_PROCESS, WHY_SCOPE_GLOBAL } WhyInstantScope;
 bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInstantScope scope);

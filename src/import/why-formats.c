@@ -1,6 +1,7 @@
 #include "why-formats.h"
 
 #include "chrome/why-chrome.h"
+#include "firefox/why-firefox.h"
 #include "ftrace/why-ftrace.h"
 #include "utrace/why-utrace.h"
 #include "why-error.h"
@@ -13,6 +14,13 @@ static const WhyFormat formats[] = {
     {"systrace-html", why_systrace_recognize, why_systrace_read, why_chrome_find_frames},
     {"ftrace-text", why_ftrace_recognize, why_ftrace_read, NULL},
     {"perf-script", why_perf_script_recognize, why_ftrace_read, NULL},
+};
+
+/* These begin like any other JSON. */
+static const WhyFormat firefox_formats[] = {
+    [WHY_FIREFOX_GECKO] = {"firefox-gecko", NULL, why_firefox_read, why_firefox_find_frames},
+    [WHY_FIREFOX_PROCESSED] = {"firefox-processed", NULL, why_firefox_read,
+                               why_firefox_find_frames},
 };
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
@@ -47,6 +55,9 @@ static const struct {
                            "-i FILE > trace.txt” and open that.")},
     {MAGIC("\x17\x08\x44tracing"), N_("The file is a trace-cmd recording. Turn it into text with "
                                       "“trace-cmd report -t -i FILE > trace.txt” and open that.")},
+    {MAGIC("\xdc\xdfJSLB"),
+     N_("The file is a Firefox profile in the binary JsonSlabs container, which Whylate cannot "
+        "read. Save the profile as JSON and open that.")},
     {MAGIC("version https://git-lfs"),
      N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
 };
@@ -77,6 +88,14 @@ const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **err
             return &formats[i];
     g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, describe_stranger(head, len));
     return NULL;
+}
+
+const WhyFormat *why_format_refine(const WhyFormat *format, WhyBuilder *builder, WhyStream *stream)
+{
+    WhyFirefoxLayout layout = WHY_FIREFOX_NONE;
+    if (format->read == why_chrome_read && !why_firefox_identify(builder, stream, &layout))
+        return NULL;
+    return layout == WHY_FIREFOX_NONE ? format : &firefox_formats[layout];
 }
 
 bool why_format_blame(const WhyReport *report, const WhyProblem *causes, size_t count,

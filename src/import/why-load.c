@@ -65,8 +65,9 @@ static bool read_content(WhyBuilder *builder, const WhyInput *input, WhyStream *
     const WhyFormat *format = why_format_detect(head, len, error);
     if (!format)
         return false;
-    if (why_builder_begin_source(builder, input->name, format->id, input->offset,
-                                 format->find_frames)) {
+    format = why_format_refine(format, builder, stream);
+    if (format && why_builder_begin_source(builder, input->name, format->id, input->offset,
+                                           format->find_frames)) {
         if (format->read(builder, stream, options, error))
             return true;
         why_builder_drop_source(builder);

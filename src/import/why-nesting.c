@@ -209,20 +209,22 @@ static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *ro
         const WhyStagedSlice slice = nester->slices->at[i];
         Row *row = &nester->rows.at[row_of_slice[i]];
         const WhySliceId id = row->next_slice++;
-        const bool unfinished = slice.end == WHY_TIME_OPEN && !slice.collapsed;
+        const bool is_async = staged->kind == WHY_TRACK_ASYNC;
+        const bool unbegun = is_async && slice.event == WHY_EVENT_LACKING(WHY_LACKS_START);
+        const bool unfinished = (slice.end == WHY_TIME_OPEN && !slice.collapsed) || unbegun ||
+                                (is_async && slice.event == WHY_EVENT_LACKING(WHY_LACKS_END));
         out.start[id] = slice.start - nester->origin;
         out.end[id] = MIN(true_end(&slice), nester->capture_end) - nester->origin;
         out.label[id] = slice.label;
         out.args[id] = slice.args;
-        out.flags[id] = (uint8_t)(slice.kind | (unfinished ? WHY_SLICE_UNFINISHED : 0));
+        out.flags[id] = (uint8_t)(slice.kind | (unfinished ? WHY_SLICE_UNFINISHED : 0) |
+                                  (unbegun ? WHY_SLICE_UNBEGUN : 0));
         /* Parents come first, so the parent is the last slice written to the row above. */
         out.parent[id] =
             row->above == WHY_NONE ? WHY_NONE : nester->rows.at[row->above].next_slice - 1;
         if (out.cpu)
-            out.cpu[id] = staged->kind == WHY_TRACK_ASYNC || slice.collapsed || unfinished
-                              ? WHY_TIME_NONE
-                              : slice.cpu;
-        if (staged->kind == WHY_TRACK_ASYNC && slice.event != WHY_NONE)
+            out.cpu[id] = is_async || slice.collapsed || unfinished ? WHY_TIME_NONE : slice.cpu;
+        if (is_async && slice.event < WHY_EVENT_LACKING(WHY_LACKS_END))
             builder->async_events.at[slice.event].slice = id;
         if (!unfinished)
             staged->finished_by_kind[slice.kind]++;

@@ -45,6 +45,21 @@ bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime c
     return why_column_push(builder->memory, &track->ends, end);
 }
 
+bool why_builder_add_interval(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
+                              uint32_t family, WhyLack lack)
+{
+    const WhyTime start = event->time + builder->offset;
+    return why_event_is_whole(event) && family != WHY_NONE &&
+           why_column_push(builder->memory, &builder->tracks.at[event->thread].slices,
+                           (WhyStagedSlice){.start = start,
+                                            .end = start + duration,
+                                            .tree = family,
+                                            .event = WHY_EVENT_LACKING(lack),
+                                            .args = event->args,
+                                            .label = event->label & WHY_LABEL_MASK,
+                                            .kind = WHY_SLICE_ASYNC});
+}
+
 bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInstantScope scope)
 {
     if (scope == WHY_SCOPE_THREAD)

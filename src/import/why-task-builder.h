@@ -40,6 +40,10 @@ bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRa
 bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                                      WhyTrackId other);
 
+/* A stretch in which a thread slept. It is inferred that `waker` ended it by what it did at
+ * `waker.time`; that thread may be WHY_NONE. */
+bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range, WhyMoment waker);
+
 /* Begins or ends a frame of a named series, or with WHY_STR_EMPTY, of the thread's own. Series are
  * in the order of their threads, but a process's named ones in that of their names. The first is
  * the default. */

@@ -85,6 +85,15 @@ bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, Why
     return add_whole_wait(builder, thread, range, other, range.end, true);
 }
 
+bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range, WhyMoment waker)
+{
+    if (!add_whole_wait(builder, thread, range, waker.thread, waker.time, true))
+        return false;
+    if (waker.thread == WHY_NONE)
+        last_wait(builder)->signalled = WHY_TIME_NONE;
+    return true;
+}
+
 static bool take_pair(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
 {
     WhyWait *wait = &builder->capture->waits.at[begin->subject];
@@ -101,10 +110,11 @@ bool why_wait_tracker_pair(WhyBuilder *builder)
         return true;
     for (size_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];
-        if (wait->queue != WHY_NONE && !wait->has_fence) {
+        if (wait->inferred || (wait->queue != WHY_NONE && !wait->has_fence)) {
             wait->range =
                 (WhyRange){wait->range.start - capture->origin, wait->range.end - capture->origin};
-            wait->signalled -= capture->origin;
+            if (wait->queue != WHY_NONE)
+                wait->signalled -= capture->origin;
         }
     }
     const WhyLabelId for_tasks =
@@ -115,12 +125,13 @@ bool why_wait_tracker_pair(WhyBuilder *builder)
         why_builder_own_label(builder, _("Waiting for a fence"), WHY_TINT_WAITING);
     const WhyLabelId for_thread =
         why_builder_own_label(builder, _("Waiting for another thread"), WHY_TINT_WAITING);
+    const WhyLabelId asleep = why_builder_own_label(builder, _("Asleep"), WHY_TINT_WAITING);
     if (!why_marks_pair(builder, &builder->wait_marks, WHY_MARKS_NEST, take_pair))
         return false;
     for (uint32_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];
         const bool on_queue = builder->tracks.at[wait->track].queue != NULL;
-        const WhyLabelId label = wait->queue == WHY_NONE                  ? for_tasks
+        const WhyLabelId label = wait->queue == WHY_NONE ? (wait->inferred ? asleep : for_tasks)
                                  : !builder->tracks.at[wait->queue].queue ? for_thread
                                  : on_queue                               ? for_fence
                                                                           : for_gpu;

@@ -190,8 +190,10 @@ typedef enum {
 
 typedef enum {
     WHY_SLICE_KIND_MASK = 15,
-    /* It has no end, and is given the capture's. */
+    /* It has no end, and is given the capture's or its thread's. */
     WHY_SLICE_UNFINISHED = 1 << 4,
+    /* With the flag above: what it lacks is its start, and it is given its thread's. */
+    WHY_SLICE_UNBEGUN = 1 << 5,
 } WhySliceFlags;
 
 /* Ordered by track, row and start. */

@@ -139,6 +139,14 @@ static const struct {
         {"undefined-id", WHY_SEVERITY_REPAIRED,
          NN_("%s event whose name is not in the capture is shown without it",
              "%s events whose names are not in the capture are shown without them")},
+    [WHY_PROBLEM_MISSING_ROW] =
+        {"missing-row", WHY_SEVERITY_REPAIRED,
+         NN_("%s reference to a stack, frame or string that the profile lacks was left empty",
+             "%s references to stacks, frames or strings that the profile lacks were left empty")},
+    [WHY_PROBLEM_NEWER_VERSION] =
+        {"newer-version", WHY_SEVERITY_REPAIRED,
+         N_("the file’s format is newer than Whylate knows, so parts may be missing or wrong"),
+         NULL},
     [WHY_PROBLEM_BACKWARD_TIME] =
         {"backward-gpu-time", WHY_SEVERITY_NOTE,
          NN_("%s GPU time that ran backwards was raised to the one before",

@@ -91,6 +91,20 @@ const char *why_json_skip(WhyJson *json, const char *at)
                                     : take_leaf(json, at, NULL, WHY_STR_EMPTY);
 }
 
+const char *why_json_arg(WhyJson *json, const char *at, WhyStr key, WhyBytes *list)
+{
+    if (*at != '{' && *at != '[')
+        return take_leaf(json, at, list, key);
+    return why_args_put(json->memory, list, key, *at == '{' ? WHY_ARG_OBJECT : WHY_ARG_ARRAY)
+               ? walk(json, at, list)
+               : why_json_refuse(json, at);
+}
+
+bool why_json_put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJsonText text)
+{
+    return put_string(json, list, key, text);
+}
+
 const char *why_json_args(WhyJson *json, const char *at, WhyBytes *list)
 {
     if (*at == 'n' && at[1] == 'u')

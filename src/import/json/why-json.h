@@ -126,6 +126,11 @@ const char *why_json_skim(const WhyJson *json, const char *at, uint64_t *depth);
  * under the key "value". An empty object or null appends nothing. */
 const char *why_json_args(WhyJson *json, const char *at, WhyBytes *list);
 
+/* Appends any value to `list` as one argument. */
+const char *why_json_arg(WhyJson *json, const char *at, WhyStr key, WhyBytes *list);
+/* Appends a string that was read already. False when memory is refused. */
+bool why_json_put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJsonText text);
+
 /* How far why_json_requote() looks. */
 #define WHY_JSON_REQUOTE_WINDOW ((size_t)64 << 10)
 /* Copies the object at `at` into `fixed`, escaping the quotes, backslashes and line breaks that

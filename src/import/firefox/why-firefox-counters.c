@@ -1,0 +1,111 @@
+/* Counters. The file has changes, which become a level or a rate. */
+#include "why-firefox-table.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Counts keep three decimals. */
+#define COUNT_SCALE 3
+#define COUNT_UNIT 1e-3
+#define JOULES_PER_PICOWATT_HOUR 3.6e-9
+
+typedef struct {
+    /* What a count per second is multiplied by; 0 for a counter that is summed. */
+    double rate_factor;
+    WhyUnit unit;
+    /* Said after the name; may be NULL. */
+    const char *unit_text;
+} Style;
+
+static Style find_style(WhyFirefox *reader, const WhyNode *counter)
+{
+    WhyJson *json = &reader->json;
+    const WhyJsonText category = why_node_text(json, counter, "category");
+    if (why_json_text_is(category, "Memory"))
+        return (Style){0, WHY_UNIT_BYTES, NULL};
+    if (why_json_text_is(category, "Bandwidth"))
+        return (Style){1, WHY_UNIT_BYTES, _("per second")};
+    if (why_json_text_is(category, "power"))
+        return (Style){JOULES_PER_PICOWATT_HOUR, WHY_UNIT_PLAIN, _("watts")};
+    if (why_json_text_is(category, "CPU") && reader->cpu_unit == WHY_CPU_NANOSECONDS)
+        return (Style){reader->cpu_factor / WHY_SECOND, WHY_UNIT_PLAIN, _("cores")};
+
+    const WhyNode *display = why_node_get(counter, "display");
+    const WhyUnit unit = why_json_text_is(why_node_text(json, display, "unit"), "bytes")
+                             ? WHY_UNIT_BYTES
+                             : WHY_UNIT_PLAIN;
+    return why_json_text_is(why_node_text(json, display, "graphType"), "line-accumulated")
+               ? (Style){0, unit, NULL}
+               : (Style){1, unit, _("per second")};
+}
+
+static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const Style *style, WhyGroupId process)
+{
+    WhyStrings *strings = reader->strings;
+    if (style->unit_text)
+        name = why_strings_add_printf(strings, "%s (%s)", why_strings_get(strings, name),
+                                      style->unit_text);
+    uint32_t *seen = why_map_slot(reader->memory, &reader->counter_names, why_pair(process, name));
+    if (!seen || name == WHY_NONE)
+        return WHY_NONE;
+    *seen = *seen == WHY_NONE ? 1 : *seen + 1;
+    if (*seen > 1)
+        name = why_strings_add_printf(strings, "%s #%u", why_strings_get(strings, name), *seen);
+    const WhyTrackId track = why_builder_counter(reader->builder, process, name);
+    if (track != WHY_NONE)
+        why_builder_set_counter_unit(reader->builder, track, style->unit);
+    return track;
+}
+
+static bool read_samples(WhyFirefox *reader, const WhyNode *samples, const Style *style,
+                         WhyTrackId track)
+{
+    enum { TIME, TIME_DELTA, COUNT, COLUMNS };
+    static const WhyColumnSpec columns[COLUMNS] = {
+        {"time", WHY_MS_SCALE}, {"timeDeltas", WHY_MS_SCALE}, {"count", COUNT_SCALE}};
+    WhyTable table;
+    why_table_open(&table, reader, samples, columns, COLUMNS);
+    WhyTime before = WHY_ABSENT;
+    double value = 0;
+    bool ok = track != WHY_NONE;
+    for (WhyTime sum = 0; ok && why_table_next(&table);) {
+        WhyTime time = why_table_time(&table, TIME, TIME_DELTA, &sum);
+        if (table.cells[COUNT] == WHY_ABSENT) {
+            why_firefox_report(reader, WHY_PROBLEM_BAD_COUNTER_VALUE, table.at);
+            continue;
+        }
+        if (!why_firefox_place(reader, &time, NULL, table.at))
+            continue;
+        const double count = (double)table.cells[COUNT] * COUNT_UNIT;
+        reader->event_count++;
+        if (style->rate_factor == 0) {
+            value += count;
+            ok = why_builder_add_counter_sample(reader->builder, track, time, value);
+            continue;
+        }
+        /* A count tells of the time before it, and a value of the time after. */
+        if (before != WHY_ABSENT) {
+            if (time > before)
+                value = count * style->rate_factor * WHY_SECOND / (double)(time - before);
+            ok = why_builder_add_counter_sample(reader->builder, track, before, value);
+        }
+        before = time;
+    }
+    return ok && (before == WHY_ABSENT ||
+                  why_builder_add_counter_sample(reader->builder, track, before, value));
+}
+
+bool why_firefox_read_counter(WhyFirefox *reader, const WhyNode *counter, WhyGroupId process)
+{
+    const Style style = find_style(reader, counter);
+    const WhyStr name = why_node_string(&reader->json, counter, "name");
+    const WhyNode *groups = why_node_get(counter, "sample_groups");
+    groups = groups ? groups : why_node_get(counter, "sampleGroups");
+    const bool is_list = why_node_is(groups, '[');
+    const WhyNode *only = groups ? groups : counter;
+    for (const WhyNode *group = is_list ? why_node_first(groups) : only; group;
+         group = is_list ? why_node_next(group) : NULL)
+        if (!read_samples(reader, why_node_get(group, "samples"), &style,
+                          add_track(reader, name, &style, process)))
+            return false;
+    return true;
+}

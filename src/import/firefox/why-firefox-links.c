@@ -1,0 +1,148 @@
+/* Flows and IPC messages: joins their markers into edges, and finds which edge ended each sleep. */
+#include "why-firefox-private.h"
+
+#include "why-sort.h"
+
+/* The builder's spaces for what we pass on, and for telling our own links apart. */
+enum { SPACE_EDGES, SPACE_FLOWS, SPACE_MESSAGES };
+
+static bool add_point(WhyFirefox *reader, const WhyPoint *point)
+{
+    return point->label != WHY_NONE && point->link.space != WHY_NONE &&
+           why_column_push(reader->memory, &reader->points, *point);
+}
+
+static bool note_message(WhyFirefox *reader, const WhyFirefoxThread *thread, WhyPoint point,
+                         WhyStr category)
+{
+    WhyBuilder *builder = reader->builder;
+    const WhyField *phase = why_firefox_field(reader, WHY_WORD_PHASE);
+    if (phase && !why_field_is(phase, "endpoint"))
+        return true;
+    const WhyField *other = why_firefox_field(reader, WHY_WORD_OTHER_PID);
+    const WhyField *type = why_firefox_field(reader, WHY_WORD_MESSAGE_TYPE);
+    const WhyField *direction = why_firefox_field(reader, WHY_WORD_DIRECTION);
+    const int64_t number = why_field_number(why_firefox_field(reader, WHY_WORD_SEQNO), 0);
+    const bool sends = why_field_is(direction, "sending");
+    if (!other || !type || number == WHY_ABSENT ||
+        (!sends && !why_field_is(direction, "receiving")))
+        return true;
+
+    const WhyStr other_pid = why_json_intern(&reader->json, other->text);
+    const WhyStr name = why_json_intern(&reader->json, type->text);
+    const uint32_t parts[] = {SPACE_MESSAGES, sends ? thread->pid : other_pid,
+                              sends ? other_pid : thread->pid, name};
+    point.link = (WhyLink){(uint64_t)number, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        point.link.space = why_builder_space(builder, point.link.space, parts[i]);
+    point.role = sends ? WHY_POINT_SEND : WHY_POINT_RECEIVE;
+    point.label = why_builder_label(builder, name, category, WHY_STR_EMPTY);
+    return add_point(reader, &point);
+}
+
+bool why_firefox_note_links(WhyFirefox *reader, const WhyFirefoxThread *thread, WhyPoint point,
+                            WhyStr name, WhyStr category)
+{
+    const WhyPayload *payload = &reader->payload;
+    if (payload->type == reader->words[WHY_WORD_IPC])
+        return note_message(reader, thread, point, category);
+    for (size_t i = 0; i < payload->fields.len; i++) {
+        const WhyField *field = &payload->fields.at[i];
+        if (field->format < WHY_FIELD_FLOW || field->number == WHY_STR_EMPTY)
+            continue;
+        point.link = (WhyLink){field->number, why_builder_space(reader->builder, 0, SPACE_FLOWS)};
+        point.role = field->format == WHY_FIELD_FLOW ? WHY_POINT_PASS : WHY_POINT_LAST;
+        point.label = why_builder_label(reader->builder, name, category, WHY_STR_EMPTY);
+        if (!add_point(reader, &point))
+            return false;
+    }
+    return true;
+}
+
+static inline bool linked_earlier(const WhyPoint *a, const WhyPoint *b, const void *context)
+{
+    if (a->link.space != b->link.space)
+        return a->link.space < b->link.space;
+    if (a->link.id != b->link.id)
+        return a->link.id < b->link.id;
+    return a->time != b->time ? a->time < b->time : a->role < b->role;
+}
+
+WHY_DEFINE_SORT(sort_points, WhyPoint, linked_earlier)
+
+/* Of what arrives while a thread is awake, the first that was sent during the sleep before is taken
+ * to have ended it. A message passes through other threads, so failing that, one that was sent
+ * before the sleep will do. */
+static void offer_waker(WhyFirefox *reader, const WhyPoint *from, const WhyPoint *to)
+{
+    WhySleep *sleeps = reader->sleeps.at;
+    const uint32_t after =
+        WHY_BISECT(i, 0, (uint32_t)reader->sleeps.len,
+                   sleeps[i].thread != to->thread ? sleeps[i].thread > to->thread
+                                                  : sleeps[i].range.start >= to->time);
+    WhySleep *sleep = after > 0 ? &sleeps[after - 1] : NULL;
+    if (!sleep || sleep->thread != to->thread || from->thread == to->thread ||
+        to->time < sleep->range.end || from->time > sleep->range.end)
+        return;
+    const bool during = from->time >= sleep->range.start;
+    const bool is_first = sleep->waker.thread == WHY_NONE;
+    if (during
+            ? is_first || sleep->waker.time < sleep->range.start || from->time < sleep->waker.time
+            : is_first && to->role == WHY_POINT_RECEIVE)
+        sleep->waker = (WhyMoment){from->thread, from->time};
+}
+
+static bool add_edge(WhyFirefox *reader, const WhyPoint *from, const WhyPoint *to)
+{
+    WhyBuilder *builder = reader->builder;
+    const WhyLink link = {to - reader->points.at, why_builder_space(builder, 0, SPACE_EDGES)};
+    const WhyEvent start = {from->track, from->time, from->label, WHY_ARGS_NONE};
+    const WhyEvent finish = {to->track, to->time, to->label, WHY_ARGS_NONE};
+    offer_waker(reader, from, to);
+    return why_builder_add_flow_point(builder, &start, link, WHY_FLOW_START) &&
+           why_builder_add_flow_point(builder, &finish, link, WHY_FLOW_FINISH);
+}
+
+/* Counts the points that are in no edge. */
+static bool join_chain(WhyFirefox *reader, const WhyPoint *points, size_t len, uint64_t *lone)
+{
+    /* Received before it was sent: the processes' clocks disagree. */
+    if (len == 2 && points[0].role == WHY_POINT_RECEIVE && points[1].role == WHY_POINT_SEND)
+        return add_edge(reader, &points[1], &points[0]);
+    const WhyPoint *open = NULL;
+    const WhyPoint *last_joined = NULL;
+    *lone += len;
+    for (const WhyPoint *point = points; point < points + len; point++) {
+        if (open && point->role != WHY_POINT_SEND) {
+            if (!add_edge(reader, open, point))
+                return false;
+            *lone -= open == last_joined ? 1 : 2;
+            last_joined = point;
+        }
+        open = point->role <= WHY_POINT_PASS ? point : NULL;
+    }
+    return true;
+}
+
+bool why_firefox_join_links(WhyFirefox *reader)
+{
+    const WhyPoint *points = reader->points.at;
+    const size_t len = reader->points.len;
+    uint64_t lone = 0;
+    if (!sort_points(reader->memory, reader->points.at, len, NULL))
+        return false;
+    for (size_t first = 0, end; first < len; first = end) {
+        for (end = first + 1; end < len && points[end].link.id == points[first].link.id &&
+                              points[end].link.space == points[first].link.space;)
+            end++;
+        if (!join_chain(reader, points + first, end - first, &lone))
+            return false;
+    }
+    why_report_add(why_builder_get_report(reader->builder), WHY_PROBLEM_LONE_FLOW, lone, NULL);
+    for (size_t i = 0; i < reader->sleeps.len; i++) {
+        const WhySleep *sleep = &reader->sleeps.at[i];
+        if (!why_builder_add_sleep(reader->builder, sleep->thread, sleep->range, sleep->waker))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,307 @@
+/* A thread's markers: pairs starts with ends, nests on the thread what promises to nest, and puts
+ * other intervals on side tracks by category. */
+#include "why-firefox-table.h"
+
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+/* The file's numbers. */
+typedef enum __attribute__((packed)) {
+    PHASE_INSTANT,
+    PHASE_INTERVAL,
+    PHASE_START,
+    PHASE_END,
+    PHASES
+} Phase;
+
+enum { NAME, START_TIME, END_TIME, TIME, PHASE, CATEGORY, DATA, COLUMNS };
+
+typedef struct {
+    WhyRange range;
+    WhyStr name;
+    WhyStr category;
+    WhyStr detail;
+    WhyArgsRef args;
+    union {
+        /* While a start awaits its end: the one of its name that was open before it. */
+        uint32_t outer;
+        /* Afterwards: the number of its row, as a parent is written after its children. */
+        uint32_t order;
+    };
+    Phase phase;
+    bool stack_based;
+} Marker;
+
+typedef WHY_COLUMN(Marker) Markers;
+
+typedef struct {
+    WhyFirefox *reader;
+    WhyFirefoxThread *thread;
+    Markers whole;
+    Markers halves;
+    /* By id, the first interval of each network request that has no second yet. */
+    WhyMap requests;
+    WhyMap side_tracks;
+    WhyMap families;
+} Placing;
+
+static inline bool starts_earlier(const Marker *a, const Marker *b, const void *context)
+{
+    return a->range.start < b->range.start;
+}
+
+WHY_DEFINE_SORT(sort_halves, Marker, starts_earlier)
+
+static inline bool nests_earlier(const Marker *a, const Marker *b, const void *context)
+{
+    if (a->range.start != b->range.start)
+        return a->range.start < b->range.start;
+    if (a->range.end != b->range.end)
+        return a->range.end > b->range.end;
+    return a->range.start < a->range.end && a->order > b->order;
+}
+
+WHY_DEFINE_SORT(sort_markers, Marker, nests_earlier)
+
+/* Before there were phases, the payload told. */
+static Phase find_old_phase(const WhyFirefox *reader, WhyTime time, WhyRange *times)
+{
+    const WhyField *half = why_firefox_field(reader, WHY_WORD_INTERVAL);
+    const WhyRange own = {
+        why_field_number(why_firefox_field(reader, WHY_WORD_START_TIME), WHY_MS_SCALE),
+        why_field_number(why_firefox_field(reader, WHY_WORD_END_TIME), WHY_MS_SCALE)};
+    *times = (WhyRange){time, time};
+    if (why_field_is(half, "start"))
+        return PHASE_START;
+    if (why_field_is(half, "end"))
+        return PHASE_END;
+    if (own.start == WHY_ABSENT || own.end == WHY_ABSENT)
+        return PHASE_INSTANT;
+    *times = own;
+    return own.start == own.end ? PHASE_INSTANT : PHASE_INTERVAL;
+}
+
+/* PHASES if the row has none that we know. Only an interval's two times differ. */
+static Phase find_phase(const WhyTable *table, WhyRange *times)
+{
+    const int64_t *cells = table->cells;
+    if (table->present[TIME] && !table->present[PHASE])
+        return find_old_phase(table->reader, cells[TIME], times);
+    const Phase phase = (uint64_t)cells[PHASE] < PHASES ? (Phase)cells[PHASE] : PHASES;
+    times->start = cells[phase == PHASE_END ? END_TIME : START_TIME];
+    times->end = phase == PHASE_INTERVAL ? cells[END_TIME] : times->start;
+    return phase;
+}
+
+static WhyTrackId side_track(Placing *placing, const Marker *marker)
+{
+    WhyFirefox *reader = placing->reader;
+    /* These fill a row by themselves. */
+    WhyStr name = marker->name == reader->words[WHY_WORD_AWAKE] ? marker->name : marker->category;
+    uint32_t *slot = why_map_slot(reader->memory, &placing->side_tracks, name);
+    if (slot && *slot == WHY_NONE) {
+        if (name == WHY_STR_EMPTY)
+            name = why_strings_add_printf(reader->strings, "%s", _("Markers"));
+        *slot = why_builder_side_track(reader->builder, placing->thread->track, name);
+    }
+    return slot ? *slot : WHY_NONE;
+}
+
+/* A request is two intervals. The first is made to span both, so that it holds the second. */
+static bool join_request(Placing *placing, const Marker *marker)
+{
+    WhyFirefox *reader = placing->reader;
+    const WhyField *id = why_firefox_field(reader, WHY_WORD_ID);
+    if (!id || id->type != WHY_ARG_INTEGER)
+        return true;
+    uint32_t *first = why_map_slot(reader->memory, &placing->requests, id->number);
+    if (!first)
+        return false;
+    if (why_field_is(why_firefox_field(reader, WHY_WORD_STATUS), "STATUS_START")) {
+        *first = (uint32_t)placing->whole.len;
+    } else if (*first != WHY_NONE) {
+        Marker *request = &placing->whole.at[*first];
+        request->range.end = MAX(request->range.end, marker->range.end);
+        *first = WHY_NONE;
+    }
+    return true;
+}
+
+static bool note_links(Placing *placing, const Marker *marker)
+{
+    const WhyTrackId thread = placing->thread->track;
+    const bool on_thread = marker->phase == PHASE_INSTANT || marker->stack_based;
+    const WhyPoint point = {.time = marker->range.start,
+                            .thread = thread,
+                            .track = on_thread ? thread : side_track(placing, marker)};
+    return point.track != WHY_NONE && why_firefox_note_links(placing->reader, placing->thread,
+                                                             point, marker->name, marker->category);
+}
+
+/* Without its name, as in a file cut before its strings, a marker goes by its payload's type. */
+static WhyStr find_name(WhyFirefox *reader, const WhyTable *table)
+{
+    const WhyStr name = why_firefox_string(reader, table->cells[NAME], table->at);
+    return name == WHY_STR_EMPTY ? reader->payload.type : name;
+}
+
+static bool take_row(Placing *placing, const WhyTable *table, uint32_t order)
+{
+    WhyFirefox *reader = placing->reader;
+    WhyRange *extent = &placing->thread->extent;
+    WhyRange times;
+    Marker marker = {.phase = find_phase(table, &times), .order = order};
+    marker.range = times;
+    if (marker.phase == PHASES || times.end < times.start) {
+        why_firefox_report(reader,
+                           marker.phase == PHASES ? WHY_PROBLEM_BAD_EVENT : WHY_PROBLEM_BAD_TIME,
+                           table->at);
+        return true;
+    }
+    if (!why_firefox_place(reader, &marker.range.start, extent, table->at) ||
+        !why_firefox_place(reader, &marker.range.end, extent, table->at))
+        return true;
+
+    why_firefox_resolve_payload(reader);
+    marker.name = find_name(reader, table);
+    marker.category = why_firefox_category(reader, table->cells[CATEGORY]).name;
+    marker.detail = why_firefox_describe(reader, marker.name);
+    marker.args = why_firefox_store_payload(reader, times);
+    marker.stack_based = marker.phase != PHASE_INSTANT && why_firefox_is_stack_based(reader);
+    reader->event_count++;
+    if (marker.phase == PHASE_INTERVAL && reader->payload.type == reader->words[WHY_WORD_NETWORK] &&
+        !join_request(placing, &marker))
+        return false;
+    Markers *list = marker.phase >= PHASE_START ? &placing->halves : &placing->whole;
+    return marker.detail != WHY_NONE && marker.args != WHY_NONE && note_links(placing, &marker) &&
+           why_column_push(reader->memory, list, marker);
+}
+
+static bool close_start(Placing *placing, Marker *start, const Marker *end)
+{
+    start->range.end = end->range.end;
+    start->phase = PHASE_INTERVAL;
+    start->order = end->order;
+    start->stack_based |= end->stack_based;
+    start->detail = end->detail != WHY_STR_EMPTY ? end->detail : start->detail;
+    start->args = why_builder_merge_args(placing->reader->builder, start->args, end->args);
+    return start->args != WHY_NONE;
+}
+
+/* A half that stays alone keeps its phase, and reaches to that end of its thread. */
+static bool pair_halves(Placing *placing)
+{
+    WhyMemory *memory = placing->reader->memory;
+    const WhyRange extent = placing->thread->extent;
+    Markers *halves = &placing->halves;
+    WhyMap latest_of_name = {0};
+    bool ok = sort_halves(memory, halves->at, halves->len, NULL);
+    for (uint32_t i = 0; ok && i < halves->len; i++) {
+        Marker *half = &halves->at[i];
+        uint32_t *latest = why_map_slot(memory, &latest_of_name, half->name);
+        if (!latest) {
+            ok = false;
+        } else if (half->phase == PHASE_START) {
+            half->range.end = extent.end;
+            half->outer = *latest;
+            *latest = i;
+        } else if (*latest == WHY_NONE) {
+            half->range.start = extent.start;
+        } else {
+            Marker *start = &halves->at[*latest];
+            *latest = start->outer;
+            ok = close_start(placing, start, half);
+            half->phase = PHASES;
+        }
+    }
+    for (size_t i = 0; ok && i < halves->len; i++)
+        ok = halves->at[i].phase == PHASES ||
+             why_column_push(memory, &placing->whole, halves->at[i]);
+    why_map_clear(memory, &latest_of_name);
+    return ok;
+}
+
+static bool add_to_side(Placing *placing, const Marker *marker, WhyEvent event)
+{
+    static const WhyLack lacks[PHASES] = {
+        [PHASE_START] = WHY_LACKS_END, [PHASE_END] = WHY_LACKS_START};
+    WhyFirefox *reader = placing->reader;
+    event.thread = side_track(placing, marker);
+    return why_builder_add_interval(
+        reader->builder, &event, marker->range.end - marker->range.start,
+        why_map_number(reader->memory, &placing->families, marker->name), lacks[marker->phase]);
+}
+
+/* A thread sleeps between its Awake markers, and otherwise runs, in a marker or not. */
+static bool note_awake(Placing *placing, WhyRange awake, WhyTime *awake_until)
+{
+    WhyFirefox *reader = placing->reader;
+    const WhySleep sleep = {placing->thread->track, {*awake_until, awake.start}, {WHY_NONE, 0}};
+    *awake_until = MAX(*awake_until, awake.end);
+    why_builder_set_runs_in_gaps(reader->builder, sleep.thread);
+    return sleep.range.start >= sleep.range.end ||
+           why_column_push(reader->memory, &reader->sleeps, sleep);
+}
+
+static bool add_markers(Placing *placing)
+{
+    WhyFirefox *reader = placing->reader;
+    WhyBuilder *builder = reader->builder;
+    const WhyRange extent = placing->thread->extent;
+    WHY_COLUMN(WhyTime) open_ends = {0};
+    WhyTime awake_until = extent.start;
+    bool tells_sleep = false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < placing->whole.len; i++) {
+        const Marker *marker = &placing->whole.at[i];
+        const WhyRange range = marker->range;
+        const WhyEvent event = {
+            placing->thread->track, range.start,
+            why_builder_label(builder, marker->name, marker->category, marker->detail),
+            marker->args};
+        while (open_ends.len > 0 && open_ends.at[open_ends.len - 1] <= range.start)
+            open_ends.len--;
+        const bool fits = open_ends.len == 0 || range.end <= open_ends.at[open_ends.len - 1];
+        if (marker->phase == PHASE_INSTANT)
+            ok = why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
+        else if (marker->phase == PHASE_INTERVAL && marker->stack_based && fits)
+            ok = why_builder_add_slice(builder, &event, range.end - range.start, WHY_TIME_NONE) &&
+                 why_column_push(reader->memory, &open_ends, range.end);
+        else
+            ok = add_to_side(placing, marker, event);
+        if (marker->phase != PHASE_INSTANT && marker->name == reader->words[WHY_WORD_AWAKE]) {
+            tells_sleep = true;
+            ok = ok && note_awake(placing, range, &awake_until);
+        }
+    }
+    why_column_clear(reader->memory, &open_ends);
+    return ok &&
+           (!tells_sleep || note_awake(placing, (WhyRange){extent.end, extent.end}, &awake_until));
+}
+
+bool why_firefox_read_markers(WhyFirefox *reader, WhyFirefoxThread *thread)
+{
+    static const WhyColumnSpec columns[COLUMNS] = {{"name", 0},
+                                                   {"startTime", WHY_MS_SCALE},
+                                                   {"endTime", WHY_MS_SCALE},
+                                                   {"time", WHY_MS_SCALE},
+                                                   {"phase", 0},
+                                                   {"category", 0},
+                                                   {"data", WHY_CELL_PAYLOAD}};
+    Placing placing = {.reader = reader, .thread = thread};
+    WhyTable table;
+    why_table_open(&table, reader, why_node_get(thread->node, "markers"), columns, COLUMNS);
+    bool ok = true;
+    for (uint32_t row = 0; ok && why_table_next(&table); row++)
+        ok = take_row(&placing, &table, row);
+    ok = ok && pair_halves(&placing) &&
+         sort_markers(reader->memory, placing.whole.at, placing.whole.len, NULL) &&
+         add_markers(&placing);
+    why_column_clear(reader->memory, &placing.whole);
+    why_column_clear(reader->memory, &placing.halves);
+    why_map_clear(reader->memory, &placing.requests);
+    why_map_clear(reader->memory, &placing.side_tracks);
+    why_map_clear(reader->memory, &placing.families);
+    return ok;
+}

@@ -1,0 +1,280 @@
+/* Strings, libraries and frames: gives each frame its function's name, library, file and line. */
+#include "why-firefox-table.h"
+
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+
+/* Libraries are mapped at whole pages, so an address and its offset share these bits. */
+#define PAGE_MASK 0xfff
+
+bool why_firefox_read_strings(WhyFirefox *reader, const WhyNode *owner)
+{
+    WhyJson *json = &reader->json;
+    const WhyNode *array = why_node_get(owner, "stringTable");
+    array = array ? array : why_node_get(owner, "stringArray");
+    if (!why_node_is(array, '['))
+        return true;
+    reader->lookups.strings.len = 0;
+    const char *at = why_json_space(json, array->value + 1);
+    while (at && *at != ']') {
+        WhyJsonText text = {"", 0};
+        at = *at == '"' ? why_json_string(json, at, &text) : why_json_skip(json, at);
+        if (!at)
+            break;
+        const WhyStr string = why_json_intern(json, text);
+        if (string == WHY_NONE ||
+            !why_column_push(reader->memory, &reader->lookups.strings, string))
+            return false;
+        at = why_json_comma(json, at, ']');
+    }
+    if (!at && !why_json_ran_out(json))
+        why_firefox_report(reader, WHY_PROBLEM_DAMAGED_TEXT, json->failed_at);
+    return true;
+}
+
+static inline bool mapped_lower(const WhyLibrary *a, const WhyLibrary *b, const void *context)
+{
+    return a->start < b->start;
+}
+
+WHY_DEFINE_SORT(sort_libraries, WhyLibrary, mapped_lower)
+
+/* Early versions give a whole path as the name. */
+static WhyJsonText base_name(WhyJsonText path)
+{
+    size_t start = path.len;
+    while (start > 0 && path.at[start - 1] != '/' && path.at[start - 1] != '\\')
+        start--;
+    return (WhyJsonText){path.at + start, path.len - start};
+}
+
+bool why_firefox_read_libraries(WhyFirefox *reader, const WhyNode *owner)
+{
+    const WhyNode *list = why_node_get(owner, "libs");
+    if (list)
+        reader->lookups.libraries.len = 0;
+    WHY_EACH_CHILD (entry, list) {
+        const int64_t offset = why_node_number(entry, "offset", 0);
+        const WhyLibrary library = {
+            why_json_intern(&reader->json, base_name(why_node_text(&reader->json, entry, "name"))),
+            why_node_number(entry, "start", 0), why_node_number(entry, "end", 0), MAX(offset, 0)};
+        if (library.name == WHY_NONE ||
+            !why_column_push(reader->memory, &reader->lookups.libraries, library))
+            return false;
+    }
+    /* Gecko's are found by address, and the others by number. */
+    const WhyNode *thread = why_node_first(why_node_get(owner, "threads"));
+    return !list || !why_node_get(why_node_get(thread, "frameTable"), "schema") ||
+           sort_libraries(reader->memory, reader->lookups.libraries.at,
+                          reader->lookups.libraries.len, NULL);
+}
+
+static uint32_t as_line(int64_t number)
+{
+    return number > 0 && number < UINT32_MAX ? (uint32_t)number : 0;
+}
+
+static bool parse_address(const char *text, uint64_t *address)
+{
+    if (text[0] != '0' || text[1] != 'x')
+        return false;
+    const char *digit = text + 2;
+    for (*address = 0; g_ascii_isxdigit(*digit) && digit < text + 2 + 16; digit++)
+        *address = *address << 4 | (uint64_t)g_ascii_xdigit_value(*digit);
+    return digit > text + 2 && *digit == '\0';
+}
+
+/* An address alone says nothing, and differs from one process to the next. */
+static void name_by_offset(WhyFirefox *reader, WhyStackFrame *frame, uint64_t offset)
+{
+    frame->name = why_strings_add_printf(reader->strings, "%s+0x%" PRIx64,
+                                         why_strings_get(reader->strings, frame->library), offset);
+}
+
+static void locate_address(WhyFirefox *reader, WhyStackFrame *frame, uint64_t address)
+{
+    const WhyLibrary *libraries = reader->lookups.libraries.at;
+    const uint32_t above = WHY_BISECT(i, 0, (uint32_t)reader->lookups.libraries.len,
+                                      libraries[i].start > (int64_t)address);
+    const WhyLibrary *library = above > 0 ? &libraries[above - 1] : NULL;
+    if (library && library->start >= 0 && (int64_t)address < library->end) {
+        frame->library = library->name;
+        name_by_offset(reader, frame, address - library->start + library->offset);
+    }
+}
+
+/* Takes a number that follows `mark` off the end of the text. */
+static bool take_last_number(WhyJsonText *text, char mark, int64_t *number)
+{
+    size_t start = text->len;
+    while (start > 0 && g_ascii_isdigit(text->at[start - 1]))
+        start--;
+    if (start == text->len || start < 2 || text->at[start - 1] != mark)
+        return false;
+    *number = g_ascii_strtoll(text->at + start, NULL, 10);
+    text->len = start - 1;
+    return true;
+}
+
+static bool take_last_character(WhyJsonText *text, char character)
+{
+    const bool found = text->len > 0 && text->at[text->len - 1] == character;
+    text->len -= found;
+    return found;
+}
+
+/* "name (in library)", and perhaps an offset or a source line after it. */
+static bool parse_native(WhyJson *json, WhyJsonText location, WhyStackFrame *frame)
+{
+    static const char opening[] = " (in ";
+    const char *name_end = strstr(location.at, opening);
+    const char *library = name_end ? name_end + strlen(opening) : NULL;
+    const char *library_end = library ? strchr(library, ')') : NULL;
+    if (!library_end || (library_end[1] != '\0' && !g_str_has_prefix(library_end, ") + ") &&
+                         !g_str_has_prefix(library_end, ") (")))
+        return false;
+    frame->name = why_json_intern(json, (WhyJsonText){location.at, name_end - location.at});
+    frame->library = why_json_intern(json, (WhyJsonText){library, library_end - library});
+    return true;
+}
+
+/* "name (url:line:column)[source]", where the column, the source and the name may be missing. */
+static void parse_script(WhyFirefox *reader, WhyJsonText location, WhyStackFrame *frame)
+{
+    WhyJsonText url = location;
+    int64_t line;
+    if (take_last_character(&url, ']') && !take_last_number(&url, '[', &line))
+        return;
+    const bool named = take_last_character(&url, ')');
+    if (!take_last_number(&url, ':', &line))
+        return;
+    take_last_number(&url, ':', &line);
+    if (named) {
+        const char *name_end = g_strrstr_len(url.at, (gssize)url.len, " (");
+        if (!name_end)
+            return;
+        const size_t name_len = name_end - url.at;
+        frame->name = why_json_intern(&reader->json, (WhyJsonText){url.at, name_len});
+        url = (WhyJsonText){name_end + 2, url.len - name_len - 2};
+    } else {
+        /* As processed profiles have it, so that both layouts agree in any language. */
+        frame->name = why_strings_add_printf(reader->strings, "(root scope) %.*s",
+                                             (int)MIN(url.len, INT_MAX), url.at);
+    }
+    frame->file = why_json_intern(&reader->json, url);
+    frame->first_line = as_line(line);
+}
+
+static WhyStackFrame parse_location(WhyFirefox *reader, WhyStr location)
+{
+    WhyStackFrame frame = {.name = location};
+    const WhyJsonText text = why_firefox_text(reader, location);
+    uint64_t address;
+    if (parse_address(text.at, &address))
+        locate_address(reader, &frame, address);
+    else if (!parse_native(&reader->json, text, &frame))
+        parse_script(reader, text, &frame);
+    return frame;
+}
+
+bool why_firefox_read_sources(WhyFirefox *reader, const WhyNode *shared, WhyIndexes *sources)
+{
+    static const WhyColumnSpec column = {"filename", 0};
+    WhyTable table;
+    why_table_open(&table, reader, why_node_get(shared, "sources"), &column, 1);
+    while (why_table_next(&table))
+        if (!why_column_push(reader->memory, sources,
+                             why_firefox_string(reader, table.cells[0], table.at)))
+            return false;
+    return true;
+}
+
+static WhyStr library_name(WhyFirefox *reader, int64_t index, const char *at)
+{
+    return why_firefox_has_row(reader, index, reader->lookups.libraries.len, at)
+               ? reader->lookups.libraries.at[index].name
+               : WHY_STR_EMPTY;
+}
+
+static WhyStr listed_string(WhyFirefox *reader, const WhyIndexes *list, int64_t index,
+                            const char *at)
+{
+    return why_firefox_has_row(reader, index, list->len, at) ? list->at[index] : WHY_STR_EMPTY;
+}
+
+typedef WHY_COLUMN(WhyStackFrame) Functions;
+
+static bool read_functions(WhyFirefox *reader, const WhyNode *owner, const WhyIndexes *sources,
+                           Functions *functions)
+{
+    enum { NAME, RESOURCE, FILE_NAME, SOURCE, LINE, COLUMNS };
+    static const WhyColumnSpec columns[COLUMNS] = {
+        {"name", 0}, {"resource", 0}, {"fileName", 0}, {"source", 0}, {"lineNumber", 0}};
+    static const WhyColumnSpec library_column = {"lib", 0};
+    WhyIndexes libraries = {0};
+    WhyTable table;
+    bool ok = true;
+    why_table_open(&table, reader, why_node_get(owner, "resourceTable"), &library_column, 1);
+    while (ok && why_table_next(&table))
+        ok = why_column_push(reader->memory, &libraries,
+                             library_name(reader, table.cells[0], table.at));
+
+    why_table_open(&table, reader, why_node_get(owner, "funcTable"), columns, COLUMNS);
+    while (ok && why_table_next(&table)) {
+        const int64_t *cells = table.cells;
+        /* Resources that are no libraries may be left off the end of the column. */
+        const WhyStackFrame function = {
+            .name = why_firefox_string(reader, cells[NAME], table.at),
+            .library = (uint64_t)cells[RESOURCE] < libraries.len ? libraries.at[cells[RESOURCE]]
+                                                                 : WHY_STR_EMPTY,
+            .file = table.present[SOURCE] ? listed_string(reader, sources, cells[SOURCE], table.at)
+                                          : why_firefox_string(reader, cells[FILE_NAME], table.at),
+            .first_line = as_line(cells[LINE]),
+        };
+        ok = why_column_push(reader->memory, functions, function);
+    }
+    why_column_clear(reader->memory, &libraries);
+    return ok;
+}
+
+/* Processing moves a return address back by one, into its call, but names it by the original. */
+static void name_unsymbolicated(WhyFirefox *reader, WhyStackFrame *frame, int64_t offset)
+{
+    uint64_t address;
+    if (frame->library != WHY_STR_EMPTY && offset >= 0 &&
+        parse_address(why_strings_get(reader->strings, frame->name), &address))
+        name_by_offset(reader, frame, offset + (((address - offset) & PAGE_MASK) == 1));
+}
+
+bool why_firefox_read_frames(WhyFirefox *reader, const WhyNode *owner, const WhyIndexes *sources,
+                             WhyFirefoxFrames *frames)
+{
+    enum { LOCATION, FUNCTION, LIBRARY, ADDRESS, LINE, CATEGORY, COLUMNS };
+    static const WhyColumnSpec columns[COLUMNS] = {{"location", 0}, {"func", 0}, {"lib", 0},
+                                                   {"address", 0},  {"line", 0}, {"category", 0}};
+    Functions functions = {0};
+    bool ok = read_functions(reader, owner, sources, &functions);
+    WhyTable table;
+    why_table_open(&table, reader, why_node_get(owner, "frameTable"), columns, COLUMNS);
+    while (ok && why_table_next(&table)) {
+        const int64_t *cells = table.cells;
+        WhyStackFrame frame = {0};
+        if (table.present[LOCATION]) {
+            frame = parse_location(reader, why_firefox_string(reader, cells[LOCATION], table.at));
+        } else if (why_firefox_has_row(reader, cells[FUNCTION], functions.len, table.at)) {
+            frame = functions.at[cells[FUNCTION]];
+            if (table.present[LIBRARY])
+                frame.library = library_name(reader, cells[LIBRARY], table.at);
+            name_unsymbolicated(reader, &frame, cells[ADDRESS]);
+        }
+        if (frame.name == WHY_STR_EMPTY)
+            frame.name = why_strings_add_printf(reader->strings, "%s", _("(no name)"));
+        frame.line = as_line(cells[LINE]);
+        ok = frame.name != WHY_NONE && !reader->json.refused_memory &&
+             why_column_push(reader->memory, frames, (WhyFirefoxFrame){frame, cells[CATEGORY]});
+    }
+    why_column_clear(reader->memory, &functions);
+    return ok;
+}
