@@ -150,6 +150,14 @@ static const struct {
         {"undated-profile", WHY_SEVERITY_REPAIRED,
          NN_("%s profile whose start is missing was placed by when it was written",
              "%s profiles whose starts are missing were placed by when they were written")},
+    [WHY_PROBLEM_MISSING_ROW] =
+        {"missing-row", WHY_SEVERITY_REPAIRED,
+         NN_("%s reference to a stack, frame or string that the profile lacks was left empty",
+             "%s references to stacks, frames or strings that the profile lacks were left empty")},
+    [WHY_PROBLEM_NEWER_VERSION] =
+        {"newer-version", WHY_SEVERITY_REPAIRED,
+         N_("the file’s format is newer than Whylate knows, so parts may be missing or wrong"),
+         NULL},
     [WHY_PROBLEM_BACKWARD_TIME] =
         {"backward-gpu-time", WHY_SEVERITY_NOTE,
          NN_("%s GPU time that ran backwards was raised to the one before",
