@@ -5,7 +5,11 @@
 WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail)
 {
     const char *text = why_capture_text(capture, detail);
-    return text[strspn(text, "0123456789#.- ")] ? detail : WHY_STR_EMPTY;
+    size_t len = strlen(text);
+    const size_t whole = len;
+    while (len > 0 && g_ascii_isdigit(text[len - 1]))
+        len--;
+    return len < whole && (len == 0 || strchr(" #", text[len - 1])) ? WHY_STR_EMPTY : detail;
 }
 
 static bool number(WhyMemory *memory, WhyNames *names, WhyMap *known, WhyName name, WhyNameId *id)

@@ -22,7 +22,8 @@ typedef struct {
 /* False when memory is refused. */
 bool why_names_init(WhyMemory *memory, const WhyCapture *capture, WhyNames *names);
 
-/* A detail that is only a number, such as a frame's, tells instances apart and not names. */
+/* A detail that ends in a number of its own, as "Transaction ID: 29" does, tells instances apart
+ * and not names. */
 WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail);
 /* "FunctionCall · tick". These are not made printable. */
 char *why_name_dup_text(const WhyCapture *capture, WhyStr name, WhyStr detail);

@@ -45,8 +45,9 @@ static char *dup_cell(void *owner, uint32_t row, unsigned column)
     g_autofree char *name = why_callee_dup_name(self->capture, tree, node->callee);
     const WhyStr library =
         tree->of_samples ? self->capture->functions.at[node->callee].library : WHY_STR_EMPTY;
-    g_autofree char *text = g_strconcat(name, library == WHY_STR_EMPTY ? NULL : " · ",
-                                        why_capture_text(self->capture, library), NULL);
+    g_autofree char *text = g_strconcat(
+        name, g_str_has_prefix(name, why_capture_text(self->capture, library)) ? NULL : " · ",
+        why_capture_text(self->capture, library), NULL);
     return why_text_dup_printable(text, (size_t)2 * WHY_TEXT_NAME_CHARS);
 }
 

@@ -130,6 +130,24 @@ static void toggle_track(View *view, int flag)
         why_document_reveal(view->document, item, 0);
 }
 
+/* Of the current track, or else of the first in sight that has samples. */
+static void toggle_stacks(View *view, int unused)
+{
+    const WhyCapture *capture = why_document_get_capture(view->document);
+    const WhyViewState *state = why_document_get_state(view->document);
+    const WhyPane *pane =
+        why_track_list_get_pane(why_document_get_tracks(view->document), WHY_PANE_MAIN);
+    WhyItem item = state->current;
+    for (uint32_t i = why_pane_find(pane, state->scroll[WHY_PANE_MAIN]);
+         item.track == WHY_NONE || capture->tracks.at[item.track].samples.len == 0; i++) {
+        if (i == pane->len)
+            return;
+        item = pane->entries[i].item;
+    }
+    why_document_set_current(view->document, item);
+    toggle_track(view, WHY_ITEM_SHALLOW);
+}
+
 static void move_track(View *view, int direction)
 {
     const WhyItem item = why_document_get_state(view->document)->current;
@@ -271,6 +289,7 @@ static const Command commands[] = {
     {"previous-track", step_track, -1, ALWAYS, IN_TIMELINE, "<Control>Up"},
     {"next-track", step_track, 1, ALWAYS, IN_TIMELINE, "<Control>Down"},
     {"collapse-track", toggle_track, WHY_ITEM_COLLAPSED, WITH_TRACK, IN_TIMELINE, "space"},
+    {"deep-stacks", toggle_stacks, 0, ALWAYS, IN_VIEW, "e"},
     {"pin-track", toggle_track, WHY_ITEM_PINNED, WITH_TRACK, IN_VIEW, "p"},
     {"hide-track", toggle_track, WHY_ITEM_HIDDEN, WITH_TRACK, IN_VIEW, "h"},
     {"move-track-up", move_track, -1, WITH_TRACK, IN_TIMELINE, "<Alt>Up"},

@@ -141,6 +141,14 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
             why_draw_text(layout->list, box, _(caption), layout->palette->faint_text,
                           WHY_TEXT_RIGHT);
     }
+    if (shown > 1 && shown < track->row_count) {
+        const int bottom =
+            device_y(layout, top + WHY_TRACK_PADDING + (int64_t)shown * WHY_ROW_HEIGHT);
+        why_draw_text(layout->list,
+                      (WhyBox){0, bottom - WHY_ROW_HEIGHT * layout->scale,
+                               layout->left - 5 * layout->scale, bottom},
+                      _("E shows the whole stacks"), layout->palette->faint_text, WHY_TEXT_RIGHT);
+    }
 }
 
 static void draw_activity(const WhyLayout *layout, WhyGroupId group, WhyBox box)

@@ -3,7 +3,8 @@
 #include "why-sort.h"
 
 /* Beside the public flags: the filter leaves the track out. */
-#define FILTERED_OUT (1 << 3)
+#define FILTERED_OUT (1 << 7)
+#define SHALLOW_ROWS 8
 /* Among more tracks than this, one with under a tenth of the mean number of slices starts
  * collapsed. */
 #define FEW_TRACKS 16
@@ -37,10 +38,14 @@ bool why_track_list_has(const WhyTrackList *list, WhyItem item, WhyItemFlag flag
     return state_of(list, item)->flags & flag;
 }
 
-uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId track)
+uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId id)
 {
-    const uint32_t rows = list->capture->tracks.at[track].row_count;
-    return list->tracks[track].flags & WHY_ITEM_COLLAPSED ? MIN(rows, 1) : rows;
+    const WhyTrack *track = &list->capture->tracks.at[id];
+    const unsigned flags = list->tracks[id].flags;
+    return MIN(track->row_count, flags & WHY_ITEM_COLLAPSED ? 1
+                                 : flags & WHY_ITEM_SHALLOW
+                                     ? track->tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS
+                                     : UINT32_MAX);
 }
 
 static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
@@ -152,11 +157,14 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
         if (capture->tracks.len > FEW_TRACKS && shown->row_count > 1 &&
             shown->slice_count < capture->slices.len / capture->tracks.len / QUIET_SHARE)
             list->tracks[track].flags = WHY_ITEM_COLLAPSED;
+        /* One thread's stacks would push all others out of sight. */
+        if (shown->samples.len > 0 && shown->samples.len < capture->counts.samples)
+            list->tracks[track].flags |= WHY_ITEM_SHALLOW;
     }
     if (capture->frame_series.len > 0) {
         const WhyFrameSeries *series = &capture->frame_series.at[0];
         const WhyItem subject = why_item_of_track(capture, series->frames[series->worst].subject);
-        list->tracks[subject.track].flags = 0;
+        list->tracks[subject.track].flags &= ~WHY_ITEM_COLLAPSED & 0xff;
         reorder(list->group_order, subject.group, 0);
         put_threads_first(list, subject.group);
         reorder(order_of(list, subject.group), subject.track, order_of(list, subject.group)[0]);
@@ -291,7 +299,9 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
 bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
 {
     State *state = &list->tracks[track];
-    const bool folded_away = row > 0 && state->flags & WHY_ITEM_COLLAPSED;
+    const bool folded_away = row > 0 && row >= why_track_list_count_rows(list, track);
+    if (row >= list->capture->tracks.at[track].tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS)
+        set_flag(state, WHY_ITEM_SHALLOW, false);
     if (state->entry != WHY_NONE && !folded_away)
         return false;
     set_flag(state, WHY_ITEM_HIDDEN | FILTERED_OUT | (folded_away ? WHY_ITEM_COLLAPSED : 0), false);

@@ -56,7 +56,9 @@ typedef struct {
 typedef enum {
     WHY_ITEM_COLLAPSED = 1 << 0,
     WHY_ITEM_HIDDEN = 1 << 1,
-    WHY_ITEM_PINNED = 1 << 2
+    WHY_ITEM_PINNED = 1 << 2,
+    /* Only the first rows of its sampled stacks are shown. */
+    WHY_ITEM_SHALLOW = 1 << 3,
 } WhyItemFlag;
 
 /* The subject of the default frames comes first, and bookmarks are pinned. `capture` must outlive
