@@ -170,6 +170,21 @@ WhyShortText why_time_exact(WhyTime time)
     return why_time_to_step(time, time, time);
 }
 
+WhyShortText why_time_typed(WhyTime time)
+{
+    const uint64_t value = magnitude_of(time);
+    const size_t unit = unit_for(value);
+    const uint64_t one = powers_of_ten[units[unit].scale];
+    WhyShortText result;
+    int len = g_snprintf(result.text, sizeof result.text, "%s%" PRIu64 ".%0*" PRIu64,
+                         time < 0 ? "-" : "", value / one, units[unit].scale, value % one);
+    while (result.text[len - 1] == '0')
+        len--;
+    len -= result.text[len - 1] == '.';
+    g_strlcpy(result.text + len, time == 0 ? "" : units[unit].typed, sizeof result.text - len);
+    return result;
+}
+
 WhyShortText why_time_brief(WhyTime time)
 {
     const uint64_t value = magnitude_of(time);

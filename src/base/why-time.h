@@ -61,5 +61,7 @@ WhyShortText why_time_brief(WhyTime time);
 WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step);
 /* Every digit that matters. */
 WhyShortText why_time_exact(WhyTime time);
+/* Every digit that matters, as why_time_parse() and a shell take it: "-1.2503s". */
+WhyShortText why_time_typed(WhyTime time);
 /* Brief, with its sign: "+22 ms". */
 WhyShortText why_time_signed(WhyTime time);

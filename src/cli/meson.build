@@ -1,5 +1,6 @@
 cli = executable('whylate-cli',
-  'why-cli.c', 'why-cli-check.c', 'why-cli-diff.c', 'why-cli-info.c', 'why-cli-options.c',
+  'why-cli.c', 'why-cli-check.c', 'why-cli-diff.c', 'why-cli-info.c', 'why-cli-inputs.c',
+  'why-cli-options.c',
   'why-cli-path.c', 'why-cli-render.c', 'why-cli-table.c', 'why-cli-table-gpu.c',
   'why-cli-table-tasks.c', 'why-cli-what-if.c', 'why-cli-why.c', 'why-table-writer.c',
   c_args: strict_args,

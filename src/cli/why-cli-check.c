@@ -175,7 +175,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_check_command = {
     "check",
-    N_("FILE"),
+    N_("FILE…"),
     N_("Fail, and say why, if frames are over a budget."),
     1,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_CHECK | WHY_OPTIONS_RULES,

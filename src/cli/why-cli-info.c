@@ -24,6 +24,75 @@ static void print_other_series(const WhyFrameSeries *series)
     printf(_("Another series: --series \"%s\"\n"), name);
 }
 
+/* From the origin; WHY_TIME_NONE for a source without events. */
+static WhyRange range_of(const WhyCapture *capture, const WhySource *source)
+{
+    const WhyRange extent = source->extent;
+    return extent.start > extent.end
+               ? (WhyRange){WHY_TIME_NONE, WHY_TIME_NONE}
+               : (WhyRange){extent.start - capture->origin, extent.end - capture->origin};
+}
+
+static void print_sources(const WhyCapture *capture)
+{
+    printf("\n%s\n", _("Sources"));
+    for (size_t i = 0; i < capture->sources.len; i++) {
+        const WhySource *source = &capture->sources.at[i];
+        const WhyRange range = range_of(capture, source);
+        g_autofree char *name =
+            why_text_dup_printable(why_capture_text(capture, source->name), G_MAXSIZE);
+        g_autofree char *host =
+            why_text_dup_printable(why_capture_text(capture, source->host), WHY_TEXT_NAME_CHARS);
+        printf("  %" PRIu32 "  %s: %s", source->input + 1, name, source->format);
+        if (*host)
+            printf(_(", host %s"), host);
+        if (source->rank != WHY_NONE)
+            printf(_(", rank %u"), source->rank);
+        if (range.start != WHY_TIME_NONE)
+            printf(_(", from %s to %s"), why_time_brief(range.start).text,
+                   why_time_brief(range.end).text);
+        if (source->given_offset != 0)
+            printf(_(", offset %s"), why_time_typed(source->given_offset).text);
+        putchar('\n');
+    }
+}
+
+static void append_text(GString *out, const char *key, const char *text)
+{
+    g_string_append_printf(out, ", \"%s\": %s", key, *text ? "" : "null");
+    if (*text)
+        why_json_append_string(out, text);
+}
+
+/* A reading of a clock is quoted, as a double cannot hold it. */
+static void append_time(GString *out, const char *key, WhyTime time, const char *quote)
+{
+    if (time == WHY_TIME_NONE)
+        g_string_append_printf(out, ", \"%s\": null", key);
+    else
+        g_string_append_printf(out, ", \"%s\": %s%" PRId64 "%s", key, quote, time, quote);
+}
+
+static void append_sources(GString *out, const WhyCapture *capture)
+{
+    for (size_t i = 0; i < capture->sources.len; i++) {
+        const WhySource *source = &capture->sources.at[i];
+        g_string_append_printf(out, "%s\n  {\"format\": \"%s\"", i > 0 ? "," : "", source->format);
+        append_text(out, "file", why_capture_text(capture, source->name));
+        append_text(out, "label", why_capture_text(capture, source->label));
+        append_text(out, "host", why_capture_text(capture, source->host));
+        if (source->rank == WHY_NONE)
+            g_string_append(out, ", \"rank\": null");
+        else
+            g_string_append_printf(out, ", \"rank\": %" PRIu32, source->rank);
+        append_time(out, "clock_base_ns", source->clock_base, "\"");
+        append_time(out, "offset_ns", source->given_offset, "\"");
+        append_time(out, "start_ns", range_of(capture, source).start, "");
+        append_time(out, "end_ns", range_of(capture, source).end, "");
+        g_string_append_c(out, '}');
+    }
+}
+
 static void print_text(const WhyCapture *capture, const Count *counts, const WhyFrameSeries *frames)
 {
     printf("%-18s%s\n%-18s%s\n", _("Format"), format_of(capture), _("Length"),
@@ -31,6 +100,8 @@ static void print_text(const WhyCapture *capture, const Count *counts, const Why
     for (const Count *count = counts; count->key; count++)
         if (count->title && count->value > 0)
             printf("%-18s%" PRIu64 "\n", _(count->title), count->value);
+    if (capture->sources.len > 1)
+        print_sources(capture);
     if (frames->len > 0) {
         g_autofree char *name = why_text_dup_printable(frames->name, WHY_TEXT_NAME_CHARS);
         printf(_("\nFrames are %s: median %s, p95 %s, worst %s (frame %u)\n"), name,
@@ -93,6 +164,7 @@ static void print_json(const WhyCapture *capture, const Count *counts)
     for (size_t i = 0; i < capture->frame_series.len; i++)
         why_json_append_string(g_string_append(out, i > 0 ? ", " : ""),
                                capture->frame_series.at[i].name);
+    append_sources(g_string_append(out, "],\n \"sources\": ["), capture);
     append_report(g_string_append(out, "],\n \"report\": ["), &capture->report);
     printf("%s]}\n", out->str);
 }
@@ -103,6 +175,7 @@ static void print_csv(const WhyCapture *capture, const Count *counts)
            format_of(capture), capture->origin, capture->duration);
     for (const Count *count = counts; count->key; count++)
         printf("%s,%" PRIu64 "\n", count->key, count->value);
+    printf("sources,%zu\n", capture->sources.len);
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
         if (capture->report.entries[problem].count > 0)
             printf("report.%s,%" PRIu64 "\n", why_problem_get_id(problem),
@@ -142,7 +215,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_info_command = {
     "info",
-    N_("FILE"),
+    N_("FILE…"),
     N_("Summarize a capture, with all that was skipped or repaired."),
     1,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_RULES,

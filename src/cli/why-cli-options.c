@@ -81,8 +81,9 @@ static gboolean parse_size(const char *option, const char *value, void *data, GE
     return TRUE;
 }
 
-static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
+static GOptionGroup *new_option_group(WhyCliOptions *options, const WhyCommand *command)
 {
+    const unsigned sets = command->option_sets;
     /* Names are taken as file names, which GLib does not convert: captures are UTF-8 in any locale.
      */
     const struct {
@@ -108,6 +109,10 @@ static GOptionGroup *new_option_group(WhyCliOptions *options, unsigned sets)
          {"rules", 0, 0, G_OPTION_ARG_CALLBACK, parse_rules,
           N_("Read scheduler events by the rules of whylate (the default) or tracecompass"),
           N_("RULES")}},
+        {command == &why_diff_command ? 0 : sets,
+         {"offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->offsets,
+          N_("Move a file in time, as in perf.txt=-1.5ms; without FILE, the last one"),
+          N_("[FILE=]TIME")}},
         {WHY_OPTIONS_FRAMES,
          {"series", 0, 0, G_OPTION_ARG_FILENAME, &options->series,
           N_("Use another of the capture’s frame series"), N_("NAME")}},
@@ -171,12 +176,14 @@ bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, ch
     g_autofree char *usage = g_strconcat(command->name, " ", _(command->operands), NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(usage);
     g_option_context_set_summary(context, _(command->summary));
-    g_option_context_set_main_group(context, new_option_group(options, command->option_sets));
+    g_option_context_set_main_group(context, new_option_group(options, command));
     g_auto(GStrv) copy = g_strdupv(arguments);
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse_strv(context, &copy, &failure))
         return why_cli_misuse(error, "%s", failure->message);
-    if (!options->operands || g_strv_length(options->operands) != command->operand_count)
+    const unsigned count = options->operands ? g_strv_length(options->operands) : 0;
+    if (count < command->operand_count ||
+        (command == &why_diff_command && count > command->operand_count))
         return why_cli_misuse(error, _("Usage: whylate-cli %s [OPTION…]"), usage);
     if (options->range.end != WHY_TIME_NONE && options->range.end < MAX(options->range.start, 0))
         return why_cli_misuse(error, "%s", _("--to is earlier than --from."));
@@ -197,6 +204,7 @@ void why_cli_options_clear(WhyCliOptions *options)
     g_free(options->tolerance);
     g_strfreev(options->scales);
     g_strfreev(options->budgets);
+    g_strfreev(options->offsets);
     g_strfreev(options->operands);
 }
 

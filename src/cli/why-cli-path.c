@@ -179,7 +179,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_path_command = {
     "path",
-    N_("FILE"),
+    N_("FILE…"),
     N_("List the critical path of a frame, task or thread."),
     1,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME |

@@ -125,7 +125,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_render_command = {
     "render",
-    N_("FILE -o OUT.png|OUT.svg"),
+    N_("FILE… -o OUT.png|OUT.svg"),
     N_("Draw the timeline."),
     1,
     WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME | WHY_OPTIONS_SUBJECT |

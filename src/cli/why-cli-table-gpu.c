@@ -1,6 +1,7 @@
 /* The tables of GPU queues and of their passes. */
 #include "why-cli-listing.h"
 
+#include "why-inputs.h"
 #include "why-passes.h"
 
 static void write_figures(WhyTableWriter *writer, const WhyPassFigures *figures)
@@ -30,6 +31,8 @@ static bool list_queues(const WhyListing *listing, GError **error)
         why_write_text(listing->writer, why_queue_type_get_id(queue->key.type));
         why_write_count(listing->writer, queue->key.gpu);
         why_write_count(listing->writer, queue->key.index);
+        why_write_text(listing->writer,
+ why_group_source_label(capture, capture->tracks.at[track].group));
     }
     return true;
 }
@@ -38,7 +41,7 @@ const WhyCliTable why_gpu_table = {
     "gpu",
     list_queues,
     {"track", "track_name", "busy_ns", "wait_ns", "idle_ns", "draws", "dispatches", "primitives",
-     "vertices", "type", "gpu", "index"},
+     "vertices", "type", "gpu", "index", "source"},
 };
 
 static bool write_turn(const WhyListing *listing, WhyPassTree *tree, WhyGpuTurn turn,

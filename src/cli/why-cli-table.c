@@ -1,3 +1,4 @@
+#include "why-inputs.h"
 #include "why-cli-listing.h"
 
 #include "why-log-list.h"
@@ -19,6 +20,7 @@ static bool list_tracks(const WhyListing *listing, GError **error)
         why_list_string(listing, track->tid);
         why_list_string(listing, capture->groups.at[track->group].name);
         why_list_string(listing, track->key);
+        why_write_text(listing->writer, why_group_source_label(capture, track->group));
     }
     return true;
 }
@@ -171,7 +173,7 @@ static bool list_states(const WhyListing *listing, GError **error)
 }
 
 static const WhyCliTable tracks_table = {
-    "tracks", list_tracks, {"track", "track_name", "kind", "pid", "tid", "process_name", "key"}};
+    "tracks", list_tracks, {"track", "track_name", "kind", "pid", "tid", "process_name", "key", "source"}};
 static const WhyCliTable slices_table = {"slices",
                                          list_slices,
                                          {"id", "track", "track_name", "name", "kind", "start_ns",
@@ -240,7 +242,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_table_command = {
     "table",
-    N_("NAME FILE"),
+    N_("NAME FILE…"),
     N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states or log."),
     2,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAMES | WHY_OPTIONS_STATE |

@@ -117,7 +117,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_what_if_command = {
     "what-if",
-    N_("FILE"),
+    N_("FILE…"),
     N_("Estimate frame time with names made faster or slower, and list slack."),
     1,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME | WHY_OPTIONS_SCALE |

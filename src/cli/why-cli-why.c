@@ -120,7 +120,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_why_command = {
     "why",
-    N_("FILE"),
+    N_("FILE…"),
     N_("Say why the longest frame, or another, took as long as it did."),
     1,
     WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME | WHY_OPTIONS_RULES,

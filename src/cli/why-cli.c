@@ -6,7 +6,6 @@
 #include "why-text.h"
 
 #include <errno.h>
-#include <gio/gunixinputstream.h>
 #include <glib/gi18n-lib.h>
 #include <locale.h>
 #include <stdio.h>
@@ -34,7 +33,8 @@ static void print_help(FILE *out)
                       _(commands[i]->summary));
     (void)fprintf(
         out, "\n%s\n",
-        _("FILE may be compressed, or - for standard input. COMMAND --help lists the options."));
+        _("FILE may be compressed, or - for standard input. Several go on one timeline.\n"
+          "COMMAND --help lists the options."));
 }
 
 static Status fail(const char *message, Status status)
@@ -63,18 +63,14 @@ static void *show_progress(void *data)
     return NULL;
 }
 
-static WhyCapture *load(const char *path, WhySchedRules rules, GError **error)
+static WhyCapture *load(const GArray *inputs, WhySchedRules rules, GError **error)
 {
-    const bool piped = strcmp(path, "-") == 0;
-    g_autoptr(GFile) file = piped ? NULL : g_file_new_for_path(path);
-    g_autoptr(GInputStream) stream = piped ? g_unix_input_stream_new(STDIN_FILENO, FALSE) : NULL;
-    g_autofree char *name = g_utf8_make_valid(piped ? _("standard input") : path, -1);
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
     Meter meter = {.done = done};
     GThread *thread =
         isatty(STDERR_FILENO) ? g_thread_new("why-progress", show_progress, &meter) : NULL;
     WhyCapture *capture =
-        why_load(&(WhyInput){file, stream, name, 0}, 1,
+        why_load(&g_array_index(inputs, WhyInput, 0), inputs->len,
                  &(WhyLoadOptions){.progress = &meter.progress, .rules = rules}, NULL, error);
     if (thread) {
         g_async_queue_push(done, &meter);
@@ -83,15 +79,23 @@ static WhyCapture *load(const char *path, WhySchedRules rules, GError **error)
     return capture;
 }
 
+static char *dup_file_names(const WhyCapture *capture, const GPtrArray *files)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (unsigned i = 0; files && i < files->len; i++)
+        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", (const char *)files->pdata[i]);
+    return why_text_dup_printable(
+        files ? names->str : why_capture_text(capture, capture->sources.at[0].name), G_MAXSIZE);
+}
+
 /* Notes are usual in healthy captures, so only `info` lists them. */
 static void warn(const WhyCapture *capture)
 {
-    g_autofree char *name =
-        why_text_dup_printable(why_capture_text(capture, capture->sources.at[0].name), G_MAXSIZE);
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
         if (capture->report.entries[problem].count == 0 ||
             why_problem_get_severity(problem) == WHY_SEVERITY_NOTE)
             continue;
+        g_autofree char *name = dup_file_names(capture, capture->report.entries[problem].files);
         g_autofree char *message = why_report_dup_message(&capture->report, problem);
         (void)fprintf(stderr, _("whylate-cli: %s: warning: %s\n"), name, message);
     }
@@ -105,9 +109,13 @@ static Status run(const WhyCommand *command, char **arguments)
         return fail(error->message, STATUS_USAGE);
     if (options.format != WHY_OUTPUT_TEXT)
         (void)setlocale(LC_MESSAGES, "C");
+    g_autoptr(GArray) inputs = why_cli_list_inputs(command, &options, &error);
+    if (!inputs)
+        return fail(error->message, STATUS_USAGE);
 
     const char *old_path = command == &why_diff_command ? options.operands[0] : options.baseline;
-    g_autoptr(WhyCapture) old = old_path ? load(old_path, options.rules, &error) : NULL;
+    g_autoptr(GArray) old_inputs = old_path ? why_cli_list_one_input(old_path) : NULL;
+    g_autoptr(WhyCapture) old = old_inputs ? load(old_inputs, options.rules, &error) : NULL;
     if (error)
         return fail(error->message, STATUS_UNREADABLE);
     if (old)
@@ -115,7 +123,7 @@ static Status run(const WhyCommand *command, char **arguments)
     options.old_capture = old;
 
     g_autoptr(WhyCapture) capture =
-        load(options.operands[command->operand_count - 1], options.rules, &error);
+        load(inputs, options.rules, &error);
     if (!capture)
         return fail(error->message, STATUS_UNREADABLE);
     warn(capture);

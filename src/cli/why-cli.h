@@ -37,6 +37,7 @@ typedef struct {
     /* Each may be NULL. */
     char **scales;
     char **budgets;
+    char **offsets;
     /* -1 if not given. */
     int64_t frame;
     /* WHY_TASK_FILTERS if not given. */
@@ -55,7 +56,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    /* Both translatable. The last operand is the capture. */
+    /* Both translatable. The last operand is the capture; more may follow it, but for `diff`. */
     const char *operands;
     const char *summary;
     unsigned operand_count;
@@ -79,6 +80,12 @@ bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, ch
                            GError **error);
 void why_cli_options_clear(WhyCliOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhyCliOptions, why_cli_options_clear)
+
+/* The files of the capture that a command is about, with --offset applied. Of WhyInput. */
+GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *options,
+                            GError **error);
+/* The same for one file without an offset. */
+GArray *why_cli_list_one_input(const char *path);
 
 /* Applies --from, --to and --track. */
 bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,

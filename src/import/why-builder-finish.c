@@ -3,6 +3,7 @@
 
 #include "why-parallel.h"
 #include "why-sort.h"
+#include "why-sources.h"
 #include "why-summary.h"
 
 #include <glib/gi18n-lib.h>
@@ -41,6 +42,26 @@ static bool shown_earlier(const WhyTrackId *first, const WhyTrackId *second, con
 
 WHY_DEFINE_SORT(sort_tracks, WhyTrackId, shown_earlier)
 
+static WhyStr make_group_key(WhyBuilder *builder, const WhyStagedGroup *staged)
+{
+    const WhyCapture *capture = builder->capture;
+    const WhyStr pid = why_builder_id_text(builder, staged->pid);
+    if (pid == WHY_NONE)
+        return WHY_NONE;
+    g_autoptr(GString) key = g_string_new(NULL);
+    if (staged->pid.form == WHY_ID_ABSENT) {
+        g_string_printf(key, "%u/global", staged->source);
+    } else {
+        g_string_printf(key, "%u/process:", staged->source);
+        g_string_append_uri_escaped(key, why_capture_text(capture, pid), " ", TRUE);
+    }
+    if (staged != &builder->groups.at[staged->process])
+        g_string_append_uri_escaped(
+            g_string_append(key, "/part:"),
+            staged->derived ? "derived" : why_capture_text(capture, staged->name), " ", TRUE);
+    return why_strings_add(capture->strings, key->str, key->len);
+}
+
 static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
 {
     WhyCapture *capture = builder->capture;
@@ -50,6 +71,7 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
         return false;
     const char *pid_text = why_capture_text(capture, pid);
     WhyGroup group = {.source = staged->source,
+                      .key = make_group_key(builder, staged),
                       .pid = pid,
                       .name = staged->name,
                       .first_track = (WhyTrackId)capture->tracks.len,
@@ -64,17 +86,6 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
         group.pid = WHY_NONE;
         if (!group.is_part)
             group.name = why_strings_add_printf(strings, "%s", _("Global"));
-        group.key = why_strings_add_printf(strings, "%u/global", staged->source);
-    } else {
-        g_autofree char *escaped = g_uri_escape_string(pid_text, " ", TRUE);
-        group.key = why_strings_add_printf(strings, "%u/process:%s", staged->source, escaped);
-    }
-    if (group.is_part && group.key != WHY_NONE) {
-        g_autofree char *escaped =
-            g_uri_escape_string(why_capture_text(capture, staged->name), " ", TRUE);
-        group.key =
-            why_strings_add_printf(strings, "%s/part:%s", why_capture_text(capture, group.key),
-                                   staged->derived ? "derived" : escaped);
     }
     if (group.name == WHY_STR_EMPTY)
         group.name = staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY
@@ -101,14 +112,17 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
     WhyCapture *capture = builder->capture;
     WhyGroup *group = &capture->groups.at[capture->groups.len - 1];
     const WhyStr id = why_builder_id_text(builder, staged->id);
-    if (id == WHY_NONE || count_slices(staged) >= WHY_NONE - capture->slices.len)
+    const WhyStr group_key = staged->has_key_group
+                                 ? make_group_key(builder, &builder->groups.at[staged->key_group])
+                                 : group->key;
+    if (id == WHY_NONE || group_key == WHY_NONE || count_slices(staged) >= WHY_NONE - capture->slices.len)
         return false;
     const char *id_text = why_capture_text(capture, id);
     WhyTrack track = {
         .kind = staged->kind,
         .group = (WhyGroupId)capture->groups.len - 1,
         .key = why_strings_add_printf(capture->strings, "%s/%s%s%s",
-                                      why_capture_text(capture, group->key),
+                                      why_capture_text(capture, group_key),
                                       why_track_kind_get_id(staged->kind),
                                       staged->id.form == WHY_ID_ABSENT ? "" : ":", id_text),
         .tid = staged->kind == WHY_TRACK_THREAD || staged->kind == WHY_TRACK_GPU ? id : WHY_NONE,
@@ -158,6 +172,9 @@ static bool arrange_tracks(WhyBuilder *builder, WhyIndexes *order)
         if (!add_track(builder, staged))
             return false;
     }
+    for (size_t i = 0; i < builder->joins.len; i++)
+        builder->tracks.at[builder->joins.at[i].from].finished =
+            builder->tracks.at[builder->joins.at[i].to].finished;
     return true;
 }
 
@@ -241,6 +258,8 @@ static void gather_findings(WhyBuilder *builder, const WhyStagedTrack *staged)
 WhyCapture *why_builder_finish(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
+    if (!why_sources_settle(builder) || !why_shared_threads_match(builder))
+        return NULL;
     if (builder->extent.start <= builder->extent.end) {
         capture->origin = builder->extent.start;
         capture->duration = builder->extent.end - builder->extent.start;
@@ -250,7 +269,7 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
     if (!why_sched_tracker_play(builder) || !why_task_tracker_settle(builder) ||
         !why_task_counters_derive(builder) || !why_gpu_tracker_resolve(builder) ||
         !why_wait_tracker_pair(builder) || !why_async_tracker_pair(builder) ||
-        !arrange_tracks(builder, &order) || !allocate_slices(builder))
+        !why_shared_threads_join(builder) || !arrange_tracks(builder, &order) || !allocate_slices(builder))
         return NULL;
     TrackJobs jobs = {builder, order.at};
     if (!why_parallel_run(why_parallel_width(), order.len, finish_track, &jobs,
@@ -272,7 +291,7 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
         if (find_frames && !find_frames(builder, capture, source))
             return NULL;
     }
-    if (!why_frame_tracker_add_gpu(builder))
+    if (!why_frame_tracker_add_gpu(builder) || !why_sources_name_series(builder))
         return NULL;
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
         if (builder->tallies[problem].count > 0)

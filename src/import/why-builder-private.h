@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-builder.h"
+#include "why-inputs.h"
 #include "why-load.h"
 #include "why-map.h"
 
@@ -103,6 +104,9 @@ typedef struct {
     /* Another table names it, so it is kept even without events of its own. */
     bool referenced;
     bool runs_in_gaps;
+    /* A joined thread keeps the key that it has in an earlier file's group. */
+    bool has_key_group;
+    WhyGroupId key_group;
     /* Set while finishing: the track in the capture, and what was found on it. */
     WhyTrackId finished;
     uint32_t finished_by_kind[WHY_SLICE_KINDS];
@@ -132,7 +136,18 @@ typedef struct {
 typedef struct {
     WhyFrameFinder find_frames;
     bool parents_come_last;
+    bool base_came_late;
+    /* Set while several files are finished. */
+    bool speaks_of_scheduler;
+    bool has_thread_states;
+    bool has_only_scheduler;
 } WhyStagedSource;
+
+/* Two files' tracks for one thread: the scheduler's, which goes, and the program's. */
+typedef struct {
+    WhyTrackId from;
+    WhyTrackId to;
+} WhyJoin;
 
 typedef struct {
     WhyTime time;
@@ -192,7 +207,11 @@ struct WhyBuilder {
     WhySched *sched;
     WhySchedRules sched_rules;
     WhyTally tallies[WHY_PROBLEM_KINDS];
+    WHY_COLUMN(WhyJoin) joins;
+    /* Each source's clock base from an earlier reading, or NULL. */
+    const GArray *known_bases;
     /* Of the source being read. */
+    uint32_t input;
     WhyTime offset;
     uint32_t root_space;
     WhyMap task_of_id[WHY_ID_FORMS];
@@ -226,6 +245,11 @@ bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind
 static inline WhyGroupId why_builder_process_of(const WhyBuilder *builder, WhyTrackId track)
 {
     return builder->groups.at[builder->tracks.at[track].group].process;
+}
+
+static inline uint32_t why_builder_source_of(const WhyBuilder *builder, WhyTrackId track)
+{
+    return builder->groups.at[builder->tracks.at[track].group].source;
 }
 
 /* The capture's number for a staged track, which may be WHY_NONE. */

@@ -1,7 +1,5 @@
-/* Sources, ids, tracks and labels: the part of the builder that every kind of event needs. */
+/* Ids, tracks and labels: the part of the builder that every kind of event needs. */
 #include "why-builder-private.h"
-
-#include <glib/gi18n-lib.h>
 
 WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
 {
@@ -28,6 +26,7 @@ void why_builder_free(WhyBuilder *builder)
 {
     void *const staged[] = {
         builder->sources.at,
+        builder->joins.at,
         builder->groups.at,
         builder->tracks.at,
         builder->async_events.at,
@@ -66,35 +65,6 @@ GCancellable *why_builder_get_cancellable(const WhyBuilder *builder)
 WhyReport *why_builder_get_report(WhyBuilder *builder)
 {
     return &builder->capture->report;
-}
-
-bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char *format,
-                              WhyTime offset, WhyFrameFinder find_frames)
-{
-    WhyCapture *capture = builder->capture;
-    if (!capture->strings)
-        return false;
-    const WhySource source = {why_strings_add(capture->strings, name, strlen(name)), format,
-                              WHY_TIME_NONE, offset};
-    builder->offset = offset;
-    why_builder_forget_task_ids(builder);
-    builder->root_space = why_map_number(builder->memory, &builder->spaces,
-                                         why_pair(WHY_NONE, (uint32_t)capture->sources.len));
-    return source.name != WHY_NONE && builder->root_space != WHY_NONE &&
-           why_column_push(builder->memory, &capture->sources, source) &&
-           why_column_push(builder->memory, &builder->sources,
-                           (WhyStagedSource){find_frames, false});
-}
-
-void why_builder_drop_source(WhyBuilder *builder)
-{
-    builder->sources.len--;
-    builder->capture->sources.len--;
-}
-
-void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time)
-{
-    builder->capture->sources.at[builder->sources.len - 1].clock_base = unix_time;
 }
 
 void why_builder_set_parents_come_last(WhyBuilder *builder)
@@ -331,19 +301,4 @@ bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, Why
     return counter != WHY_NONE &&
            why_column_push(builder->memory, &builder->tracks.at[counter].samples,
                            (WhyCounterSample){time + builder->offset, value});
-}
-
-void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,
-                           WhyTrackId track, WhyTime time)
-{
-    WhyReport *report = &builder->capture->report;
-    g_autofree char *place = NULL;
-    if (count > 0 && why_report_wants_place(report, problem)) {
-        const WhyShortText when = why_time_exact(time);
-        /* Translators: a time and the name of a track. */
-        place = track == WHY_NONE ? g_strdup(when.text)
-                                  : g_strdup_printf(_("%s on %s"), when.text,
-                                                    why_track_name(builder->capture, track));
-    }
-    why_report_add(report, problem, count, place);
 }

@@ -36,7 +36,11 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
                               WhyTime offset, WhyFrameFinder find_frames);
 /* Forgets a source that turned out to hold no events. */
 void why_builder_drop_source(WhyBuilder *builder);
+/* Best called before the first event: with several files, a later call can cost a second reading. */
 void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time);
+/* The machine that was recorded, and the process's rank in a distributed job. */
+void why_builder_set_host(WhyBuilder *builder, WhyStr name);
+void why_builder_set_rank(WhyBuilder *builder, uint32_t rank);
 /* Of two slices with the same start and end, makes the later record the parent. */
 void why_builder_set_parents_come_last(WhyBuilder *builder);
 /* Makes a time part of the capture's extent. Every time must pass through here before it is

@@ -58,12 +58,14 @@ static bool take_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange range
            why_column_push(builder->memory, &builder->marked_series.at[begin->owner].frames, frame);
 }
 
-/* The display's interval, or 0. */
-static bool find_budget(const WhyBuilder *builder, WhyTime *budget)
+/* The interval of a source's display, or 0. */
+static bool find_budget(const WhyBuilder *builder, uint32_t source, WhyTime *budget)
 {
     const WhyCapture *capture = builder->capture;
     WhyTimes intervals = {0};
     for (size_t i = 0; i < capture->queues.len; i++) {
+        if (why_track_source(capture, capture->queues.at[i]) != source)
+            continue;
         const WhyTimes *vsyncs = &capture->tracks.at[capture->queues.at[i]].queue->vsyncs;
         for (size_t next = 1; next < vsyncs->len; next++)
             if (!why_column_push(builder->memory, &intervals,
@@ -101,8 +103,8 @@ bool why_frame_tracker_add_marked(WhyBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
     WhyTime budget = 0;
+    uint32_t budget_source = WHY_NONE;
     bool ok = why_marks_pair(builder, &builder->frame_marks, WHY_MARKS_TAKE_TURNS, take_frame) &&
-              find_budget(builder, &budget) &&
               sort_series(builder->memory, builder->marked_series.at, builder->marked_series.len,
                           builder);
     for (size_t i = 0; ok && i < builder->marked_series.len; i++) {
@@ -111,6 +113,10 @@ bool why_frame_tracker_add_marked(WhyBuilder *builder)
             series->name == WHY_STR_EMPTY
                 ? why_track_name(capture, why_builder_finished_track(builder, series->thread))
                 : why_capture_text(capture, series->name);
+        const uint32_t source = why_builder_source_of(builder, series->thread);
+        if (source != budget_source && !find_budget(builder, source, &budget))
+            return false;
+        budget_source = source;
         set_budget(&series->frames, budget);
         ok = add_series(builder, name, &series->frames, i < MAX_MEASURED_SERIES);
     }
@@ -131,12 +137,14 @@ static inline bool ends_earlier(const Ending *a, const Ending *b, const void *co
 WHY_DEFINE_SORT(sort_endings, Ending, ends_earlier)
 
 /* A frame of the GPU's lasts from the end of the one before until its last queue is done. */
-bool why_frame_tracker_add_gpu(WhyBuilder *builder)
+static bool add_gpu_series(WhyBuilder *builder, uint32_t source)
 {
     const WhyCapture *capture = builder->capture;
     WHY_COLUMN(Ending) endings = {0};
     WhyTime start = WHY_TIME_OPEN;
     for (size_t i = 0; i < capture->queues.len; i++) {
+        if (why_track_source(capture, capture->queues.at[i]) != source)
+            continue;
         const WhyQueue *queue = capture->tracks.at[capture->queues.at[i]].queue;
         if (queue->boundaries.len > 0 && queue->occupied.len > 0)
             start = MIN(start, queue->occupied.at[0].range.start);
@@ -148,7 +156,7 @@ bool why_frame_tracker_add_gpu(WhyBuilder *builder)
     WhyFrameColumn frames = {0};
     WhyTime budget = 0;
     bool ok = sort_endings(builder->memory, endings.at, endings.len, NULL) &&
-              find_budget(builder, &budget);
+              find_budget(builder, source, &budget);
     for (size_t i = 0; ok && i < endings.len; i++) {
         const Ending *ending = &endings.at[i];
         if (i + 1 < endings.len && ending[1].boundary.number == ending->boundary.number)
@@ -170,4 +178,12 @@ bool why_frame_tracker_add_gpu(WhyBuilder *builder)
     }
     why_column_clear(builder->memory, &endings);
     return ok && why_builder_add_frames(builder, "GPU", &frames);
+}
+
+bool why_frame_tracker_add_gpu(WhyBuilder *builder)
+{
+    for (uint32_t source = 0; source < builder->sources.len; source++)
+        if (!add_gpu_series(builder, source))
+            return false;
+    return true;
 }

@@ -5,6 +5,7 @@
 #include "why-error.h"
 #include "why-formats.h"
 #include "why-sched-builder.h"
+#include "why-sources.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -161,13 +162,8 @@ static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoad
                        GError **error)
 {
     GCancellable *cancellable = why_builder_get_cancellable(builder);
-    g_autoptr(GFileInfo) info =
-        input->stream
-            ? NULL
-            : g_file_query_info(input->file,
-                                G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
-                                G_FILE_QUERY_INFO_NONE, cancellable, NULL);
-    if (info && g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY)
+    if (!input->stream && g_file_query_file_type(input->file, G_FILE_QUERY_INFO_NONE,
+                                                 cancellable) == G_FILE_TYPE_DIRECTORY)
         return read_folder(builder, input, input->file, options, error);
     g_autoptr(GInputStream) opened = open_input(input, cancellable, error);
     if (!opened)
@@ -177,9 +173,56 @@ static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoad
         g_autoptr(GFile) folder = g_file_get_parent(input->file);
         return read_folder(builder, input, folder, options, error);
     }
-    if (info && options->progress)
-        options->progress->bytes_total += g_file_info_get_size(info);
     return read_stream(builder, input, stream, options, error);
+}
+
+/* Of all files at once, so that progress does not run backwards. CTF traces count themselves. */
+static void expect_bytes(const WhyInput *input, WhyProgress *progress, GCancellable *cancellable)
+{
+    if (!progress || input->stream)
+        return;
+    g_autofree char *name = g_file_get_basename(input->file);
+    g_autoptr(GFileInfo) info = g_file_query_info(
+        input->file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
+        G_FILE_QUERY_INFO_NONE, cancellable, NULL);
+    if (info && g_file_info_get_file_type(info) != G_FILE_TYPE_DIRECTORY &&
+        g_strcmp0(name, WHY_CTF_METADATA_NAME) != 0)
+        progress->bytes_total += g_file_info_get_size(info);
+}
+
+static void name_input(GError **error, const WhyInput *input)
+{
+    g_autofree char *name = why_text_dup_printable(input->name, G_MAXSIZE);
+    g_prefix_error(error, "%s: ", name);
+}
+
+static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, const GArray *bases,
+                               const WhyLoadOptions *options, GCancellable *cancellable,
+                               GError **error)
+{
+    g_autoptr(WhyBuilder) builder =
+        why_builder_new(why_memory_new(options->memory_budget), cancellable);
+    why_builder_set_sched_rules(builder, options->rules);
+    why_builder_set_known_bases(builder, bases);
+    for (size_t i = 0; i < count; i++)
+        expect_bytes(&inputs[i], options->progress, cancellable);
+    for (uint32_t i = 0; i < count; i++) {
+        if (why_builder_begin_input(builder, i, count > 1 ? inputs[i].name : NULL) &&
+            read_input(builder, &inputs[i], options, error))
+            continue;
+        explain_failure(builder, error);
+        name_input(error, &inputs[i]);
+        return NULL;
+    }
+    return g_steal_pointer(&builder);
+}
+
+static bool can_be_read_again(const WhyInput *inputs, size_t count, GCancellable *cancellable)
+{
+    for (size_t i = 0; i < count; i++)
+        if (inputs[i].stream || g_file_query_file_type(inputs[i].file, G_FILE_QUERY_INFO_NONE, cancellable) == G_FILE_TYPE_SPECIAL)
+            return false;
+    return true;
 }
 
 WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions *options,
@@ -189,20 +232,24 @@ WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions 
     WhyLoadOptions settled = options ? *options : (WhyLoadOptions){0};
     if (settled.block_size == 0)
         settled.block_size = DEFAULT_BLOCK_SIZE;
-    g_autoptr(WhyBuilder) builder =
-        why_builder_new(why_memory_new(settled.memory_budget), cancellable);
-    why_builder_set_sched_rules(builder, settled.rules);
 
     g_autoptr(GError) failure = NULL;
-    const WhyInput *input = inputs;
-    while (read_input(builder, input, &settled, &failure) && input + 1 < inputs + count)
-        input++;
-    WhyCapture *capture = failure ? NULL : why_builder_finish(builder);
+    g_autoptr(GArray) bases = NULL;
+    g_autoptr(WhyBuilder) builder =
+        read_inputs(inputs, count, NULL, &settled, cancellable, &failure);
+    /* Events are staged on the capture's clock, so a base that follows them comes too late. */
+    bases = builder ? why_builder_dup_missed_bases(builder) : NULL;
+    if (bases && can_be_read_again(inputs, count, cancellable)) {
+        why_builder_free(builder);
+        builder = read_inputs(inputs, count, bases, &settled, cancellable, &failure);
+    }
+    WhyCapture *capture = builder ? why_builder_finish(builder) : NULL;
     if (capture || g_cancellable_set_error_if_cancelled(cancellable, error))
         return capture;
-    if (!failure)
+    if (builder) {
         why_memory_explain_failure(why_builder_get_memory(builder), NULL, &failure);
-    g_autofree char *name = why_text_dup_printable(input->name, G_MAXSIZE);
-    g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", name);
+        name_input(&failure, &inputs[count - 1]);
+    }
+    g_propagate_error(error, g_steal_pointer(&failure));
     return NULL;
 }

@@ -10,7 +10,7 @@ typedef struct {
     GInputStream *stream;
     /* For messages. */
     const char *name;
-    /* Added to the source's times. */
+    /* Added to the source's times, once clocks are aligned by their bases. */
     WhyTime offset;
 } WhyInput;
 

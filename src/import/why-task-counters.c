@@ -37,8 +37,22 @@ static const struct {
 
 typedef struct {
     WhyBuilder *builder;
+    uint32_t source;
     WhyTrackId tracks[COUNTERS];
 } Derivation;
+
+/* That of its first stamp, or WHY_NONE for a task without any. */
+static WhyTrackId first_thread(const WhyTask *task)
+{
+    const WhyStamp stamp = why_task_next_stamp(task, WHY_CREATED);
+    return stamp == WHY_STAMPS ? WHY_NONE : task->thread[stamp];
+}
+
+static bool is_of_source(const WhyBuilder *builder, const WhyTask *task, uint32_t source)
+{
+    const WhyTrackId thread = first_thread(task);
+    return thread != WHY_NONE && why_builder_source_of(builder, thread) == source;
+}
 
 static bool find_span(const WhyTask *task, Counter counter, WhyRange *span)
 {
@@ -91,6 +105,8 @@ static bool derive(size_t index, void *data)
         WhyRange span;
         if (!find_span(task, counter, &span) || (is_level && span.start == span.end))
             continue;
+        if (capture->sources.len > 1 && !is_of_source(derivation->builder, task, derivation->source))
+            continue;
         if (!why_column_reserve(memory, samples, 2))
             return false;
         if (is_level)
@@ -106,26 +122,25 @@ static bool derive(size_t index, void *data)
     return true;
 }
 
-bool why_task_counters_derive(WhyBuilder *builder)
+static bool derive_for_source(WhyBuilder *builder, uint32_t source)
 {
     const WhyCapture *capture = builder->capture;
     WhyStrings *strings = capture->strings;
-    /* Tasks without a stamp come first. */
-    const WhyTask *last = capture->tasks.list.len > 0
-                              ? why_task(capture, (WhyTaskId)capture->tasks.list.len - 1)
-                              : NULL;
-    const WhyStamp stamp = last ? why_task_next_stamp(last, WHY_CREATED) : WHY_STAMPS;
-    if (stamp == WHY_STAMPS)
+    WhyTaskId end = (WhyTaskId)capture->tasks.list.len;
+    while (end > 0 && !is_of_source(builder, why_task(capture, end - 1), source))
+        end--;
+    if (end == 0)
         return true;
+    const WhyTrackId last_thread = first_thread(why_task(capture, end - 1));
     const WhyGroupId part =
-        why_builder_part(builder, why_builder_process_of(builder, last->thread[stamp]),
+        why_builder_part(builder, why_builder_process_of(builder, last_thread),
                          why_strings_add_printf(strings, "%s", _("Task Counters")));
     if (part == WHY_NONE)
         return false;
     builder->groups.at[part].derived = true;
     why_builder_rank_process(builder, part, INT64_MAX);
 
-    Derivation derivation = {.builder = builder};
+    Derivation derivation = {.builder = builder, .source = source};
     for (Counter counter = 0; counter < COUNTERS; counter++) {
         const WhyTrackId track = derivation.tracks[counter] = why_builder_counter(
             builder, part, why_strings_add_printf(strings, "%s", counters[counter].id));
@@ -138,4 +153,12 @@ bool why_task_counters_derive(WhyBuilder *builder)
     }
     return why_parallel_run(why_parallel_width(), COUNTERS, derive, &derivation,
                             builder->cancellable);
+}
+
+bool why_task_counters_derive(WhyBuilder *builder)
+{
+    for (uint32_t source = 0; source < builder->sources.len; source++)
+        if (!derive_for_source(builder, source))
+            return false;
+    return true;
 }

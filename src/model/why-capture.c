@@ -1,5 +1,6 @@
 #include "why-capture.h"
 
+#include "why-inputs.h"
 #include "why-sort.h"
 #include "why-text.h"
 
@@ -66,16 +67,20 @@ char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
 {
     const char *name = why_capture_text(capture, capture->groups.at[group].name);
     const char *pid = why_capture_text(capture, capture->groups.at[group].pid);
-    return !pid || !*pid || capture->groups.at[group].is_part || g_str_has_suffix(name, pid)
-               ? g_strdup(name)
-               : g_strconcat(name, " ", pid, NULL);
+    const char *label = why_group_source_label(capture, group);
+    GString *title = g_string_new(name);
+    if (pid && *pid && !capture->groups.at[group].is_part && !g_str_has_suffix(name, pid))
+        g_string_append_printf(title, " %s", pid);
+    if (label)
+        g_string_append_printf(title, " · %s", label);
+    return g_string_free(title, FALSE);
 }
 
 bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *folded)
 {
     const WhyTrack *found = &capture->tracks.at[track];
     const WhyGroup *group = &capture->groups.at[found->group];
-    const WhyStr texts[] = {found->name, found->tid, group->name, group->pid};
+    const WhyStr texts[] = {found->name, found->tid, group->name, group->pid, capture->sources.at[group->source].label};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (texts[i] != WHY_NONE && why_text_contains(why_capture_text(capture, texts[i]), folded))
             return true;

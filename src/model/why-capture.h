@@ -9,14 +9,24 @@
 #include "why-sched-tables.h"
 #include "why-task-tables.h"
 
-/* One input. Its ids mean nothing in another. */
+/* A file, or one host's part of it. Its ids mean nothing in another. */
 typedef struct {
     WhyStr name;
     const char *format;
+    /* Which of the files that were loaded together; see why-inputs.h. */
+    uint32_t input;
+    /* Tells that file from the others, such as "rank 1"; empty if there are none. */
+    WhyStr label;
+    /* The machine and the rank in a distributed job: empty and WHY_NONE unless stated. */
+    WhyStr host;
+    uint32_t rank;
     /* What the source says that its clock's zero is, in Unix time, or WHY_TIME_NONE. */
     WhyTime clock_base;
-    /* Added to the source's times to put them on the capture's clock. */
+    /* Added to the source's times to put them on the capture's clock, and the user's part of it. */
     WhyTime offset;
+    WhyTime given_offset;
+    /* On the capture's clock, not from the origin. Without events it ends before it starts. */
+    WhyRange extent;
 } WhySource;
 
 /* A process, or a part of one such as a GPU or a pool of threads, with the tracks from
@@ -352,9 +362,10 @@ const char *why_log_level_get_id(WhyLogLevel level);
 const char *why_log_level_get_title(WhyLogLevel level);
 /* WHY_NONE if there is no such track. */
 WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key);
-/* "Renderer 11916". */
+/* "Renderer 11916", or among several files "GPU 0 · rank 1". */
 char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group);
-/* Whether the track's or its process's name or id contains `folded` (see why_text_contains()). */
+/* Whether the track's or its process's name or id, or its file's label, contains `folded` (see
+ * why_text_contains()). */
 bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *folded);
 
 /* The sample in force at `time`, or WHY_NONE before the first. */

@@ -3,13 +3,17 @@
 #include "why-gpu.h"
 
 #include "why-frames.h"
+#include "why-inputs.h"
 #include "why-percentile.h"
 #include "why-sort.h"
 
 typedef struct {
     WhyMemory *memory;
     const WhyCapture *capture;
-    WhyFrameSeries *series;
+    /* The frames of one source, which alone its queues work for, and their places among all. */
+    const WhyFrameSeries *series;
+    uint32_t source;
+    const uint32_t *places;
     /* The frames themselves are measured on the GPU. */
     bool by_execution;
     /* How boundaries' numbers name frames: each frame's own, rising, if the frames end at
@@ -92,6 +96,8 @@ static bool find_offset(Measure *measure, Guess guess)
     for (size_t i = 0; i < measure->capture->queues.len; i++) {
         const WhyTrackId track = measure->capture->queues.at[i];
         const WhyQueue *queue = measure->capture->tracks.at[track].queue;
+        if (why_track_source(measure->capture, track) != measure->source)
+            continue;
         for (size_t boundary = 0; boundary < queue->boundaries.len; boundary++) {
             const uint32_t frame = guess(measure, queue, boundary);
             /* Another queue may begin the next frame before this one is over. */
@@ -131,7 +137,8 @@ static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue
         const uint32_t frame = frame_of_number(measure, boundary->number);
         if (frame == WHY_NONE)
             continue;
-        measure->times[frame] = MAX(measure->times[frame], boundary->stated);
+        WhyTime *time = &measure->times[measure->places[frame]];
+        *time = MAX(*time, boundary->stated);
         if (!why_column_push(measure->memory, &measure->turns,
                              (WhyGpuTurn){turn_before(queue, i), frame, track}))
             return false;
@@ -199,6 +206,54 @@ static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
     return true;
 }
 
+static bool add_turns(Measure *measure)
+{
+    const WhyCapture *capture = measure->capture;
+    const size_t first = measure->turns.len;
+    bool ok = find_numbers(measure) &&
+              (knows_numbers(measure) || find_offset(measure, guess_by_work)) &&
+              (knows_numbers(measure) || find_offset(measure, guess_by_time));
+    for (size_t i = 0; ok && i < capture->queues.len; i++) {
+        const WhyTrackId track = capture->queues.at[i];
+        const WhyQueue *queue = capture->tracks.at[track].queue;
+        if (why_track_source(capture, track) == measure->source)
+            ok = queue->boundaries.len > 0 && knows_numbers(measure)
+                     ? add_bounded_turns(measure, track, queue)
+                     : add_submitted_turns(measure, track, queue);
+    }
+    for (size_t i = first; i < measure->turns.len; i++)
+        measure->turns.at[i].frame = measure->places[measure->turns.at[i].frame];
+    why_column_clear(measure->memory, &measure->numbers);
+    return ok;
+}
+
+/* A series that the user makes by name can hold the frames of several sources. */
+static bool add_turns_of_source(Measure *measure, const WhyFrameSeries *all, uint32_t source)
+{
+    WhyFrameColumn frames = {0};
+    WhyIndexes places = {0};
+    bool ok = true;
+    measure->by_execution = false;
+    for (uint32_t i = 0; ok && i < all->len; i++) {
+        const WhyTrackId subject = all->frames[i].subject;
+        if (why_track_source(measure->capture, subject) != source)
+            continue;
+        measure->by_execution |= measure->capture->tracks.at[subject].queue != NULL;
+        ok = why_column_push(measure->memory, &frames, all->frames[i]) &&
+             why_column_push(measure->memory, &places, i);
+    }
+    const WhyFrameSeries own = {.frames = frames.at, .len = (uint32_t)frames.len};
+    measure->series = &own;
+    measure->source = source;
+    measure->places = places.at;
+    measure->offset = WHY_TIME_NONE;
+    ok = ok && (own.len == 0 || add_turns(measure));
+    measure->series = all;
+    why_column_clear(measure->memory, &frames);
+    why_column_clear(measure->memory, &places);
+    return ok;
+}
+
 bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
                                   WhyFrameSeries *series)
 {
@@ -207,25 +262,14 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
     Measure measure = {.memory = memory,
                        .capture = capture,
                        .series = series,
-                       .offset = WHY_TIME_NONE,
                        .times = why_memory_array(memory, WhyTime, series->len)};
     if (!measure.times)
         return false;
-    for (uint32_t i = 0; i < series->len; i++) {
+    for (uint32_t i = 0; i < series->len; i++)
         measure.times[i] = WHY_TIME_NONE;
-        measure.by_execution |= capture->tracks.at[series->frames[i].subject].queue != NULL;
-    }
-    bool ok = find_numbers(&measure) &&
-              (knows_numbers(&measure) || find_offset(&measure, guess_by_work)) &&
-              (knows_numbers(&measure) || find_offset(&measure, guess_by_time));
-    for (size_t i = 0; ok && i < capture->queues.len; i++) {
-        const WhyTrackId track = capture->queues.at[i];
-        const WhyQueue *queue = capture->tracks.at[track].queue;
-        ok = queue->boundaries.len > 0 && knows_numbers(&measure)
-                 ? add_bounded_turns(&measure, track, queue)
-                 : add_submitted_turns(&measure, track, queue);
-    }
-    why_column_clear(memory, &measure.numbers);
+    bool ok = true;
+    for (uint32_t source = 0; ok && source < capture->sources.len; source++)
+        ok = add_turns_of_source(&measure, series, source);
     if (!ok || !sort_turns(memory, measure.turns.at, measure.turns.len, NULL))
         return false;
     series->gpu_turns = measure.turns.at;

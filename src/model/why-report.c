@@ -111,6 +111,17 @@ static const struct {
     [WHY_PROBLEM_TICK_CLOCK] = {"tick-clock", WHY_SEVERITY_REPAIRED,
                                 NN_("%s time in clock ticks was taken as nanoseconds",
                                     "%s times in clock ticks were taken as nanoseconds")},
+    [WHY_PROBLEM_APART] = {"no-shared-time", WHY_SEVERITY_REPAIRED,
+                           NN_("%s capture does not overlap the first in time",
+                               "%s captures do not overlap the first in time")},
+    [WHY_PROBLEM_LATE_BASE] =
+        {"late-clock-base", WHY_SEVERITY_REPAIRED,
+         NN_("%s capture is not aligned, as its clock’s base was known too late for a pipe",
+             "%s captures are not aligned, as their clocks’ bases were known too late for a pipe")},
+    [WHY_PROBLEM_AMBIGUOUS_THREAD] =
+        {"ambiguous-thread", WHY_SEVERITY_REPAIRED,
+         NN_("%s thread was not joined with scheduler data, as its id fits several",
+             "%s threads were not joined with scheduler data, as their ids fit several")},
     [WHY_PROBLEM_MISSING_SWITCH] =
         {"missing-switch", WHY_SEVERITY_REPAIRED,
          NN_("%s context switch is missing, as when not all processes are recorded",
@@ -199,23 +210,56 @@ static const struct {
 
 void why_report_clear(WhyReport *report)
 {
-    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
         for (char **place = report->entries[problem].places; *place; place++)
             g_clear_pointer(place, g_free);
+        g_clear_pointer(&report->entries[problem].files, g_ptr_array_unref);
+    }
+}
+
+static bool is_new_file(const WhyReport *report, WhyProblem problem)
+{
+    GPtrArray *files = report->entries[problem].files;
+    return report->file && !(files && g_ptr_array_find(files, report->file, NULL));
 }
 
 bool why_report_wants_place(const WhyReport *report, WhyProblem problem)
 {
-    return !report->entries[problem].places[WHY_REPORT_PLACES - 1];
+    return !report->entries[problem].places[WHY_REPORT_PLACES - 1] || is_new_file(report, problem);
+}
+
+/* The places of these say what to do, and not where. */
+static bool gives_advice(WhyProblem problem)
+{
+    return problem == WHY_PROBLEM_APART || problem == WHY_PROBLEM_LATE_BASE;
+}
+
+static char *dup_place(const char *file, WhyProblem problem, const char *place)
+{
+    g_autofree char *name = file ? why_text_dup_printable(file, MAX_PLACE_CHARS) : NULL;
+    g_autofree char *within = place ? why_text_dup_printable(place, MAX_PLACE_CHARS) : NULL;
+    if (!name || !within)
+        return name ? g_steal_pointer(&name) : g_steal_pointer(&within);
+    /* Translators: a file's name, then advice or a place in it. */
+    return g_strdup_printf(gives_advice(problem) ? _("for %s, %s") : _("%s, %s"), name, within);
 }
 
 void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const char *place)
 {
     WhyReportEntry *entry = &report->entries[problem];
+    const bool new_file = count > 0 && is_new_file(report, problem);
+    const size_t len = g_strv_length(entry->places);
     entry->count += count;
-    if (place && why_report_wants_place(report, problem))
-        entry->places[g_strv_length(entry->places)] =
-            why_text_dup_printable(place, MAX_PLACE_CHARS);
+    if (new_file || (place && len < WHY_REPORT_PLACES)) {
+        /* A file's first place takes the last slot from one that has filled them all. */
+        char **slot = &entry->places[MIN(len, WHY_REPORT_PLACES - 1)];
+        g_free(*slot);
+        *slot = dup_place(report->file, problem, place);
+    }
+    if (new_file && !entry->files)
+        entry->files = g_ptr_array_new();
+    if (new_file)
+        g_ptr_array_add(entry->files, (void *)report->file);
 }
 
 const char *why_problem_get_id(WhyProblem problem)
@@ -245,6 +289,8 @@ char *why_report_dup_message(const WhyReport *report, WhyProblem problem)
     g_autofree char *summary = why_report_dup_summary(report, problem);
     if (!entry->places[0])
         return g_steal_pointer(&summary);
+    if (gives_advice(problem))
+        return g_strconcat(summary, "; ", entry->places[0], NULL);
     /* Translators: a problem, then a place such as "line 4, byte 120". */
     return g_strdup_printf(entry->count == 1 ? _("%s at %s") : _("%s, such as at %s"), summary,
                            entry->places[0]);

@@ -34,6 +34,9 @@ typedef enum {
     WHY_PROBLEM_UNREADABLE_LINE,
     WHY_PROBLEM_LOST_EVENTS,
     WHY_PROBLEM_NO_SWITCHES,
+    WHY_PROBLEM_APART,
+    WHY_PROBLEM_LATE_BASE,
+    WHY_PROBLEM_AMBIGUOUS_THREAD,
     WHY_PROBLEM_UNCLOSED_BLOCK,
     WHY_PROBLEM_UNENDED_LINE,
     WHY_PROBLEM_ODD_PAYLOAD,
@@ -78,10 +81,14 @@ typedef struct {
     uint64_t count;
     /* The first few, in words, safe to print. */
     char *places[WHY_REPORT_PLACES + 1];
+    /* The names of the files that have the problem; NULL in a capture of one file. */
+    GPtrArray *files;
 } WhyReportEntry;
 
 typedef struct {
     WhyReportEntry entries[WHY_PROBLEM_KINDS];
+    /* While several files are loaded: the one that problems are now of, in the capture's strings. */
+    const char *file;
 } WhyReport;
 
 void why_report_clear(WhyReport *report);

@@ -125,6 +125,38 @@ static const char *read_clock_base(Reader *reader, const char *at, int scale)
     return at;
 }
 
+static const char *read_host(Reader *reader, const char *quote)
+{
+    WhyJson *json = &reader->batch.json;
+    WhyJsonText text;
+    const char *end = why_json_string(json, quote, &text);
+    const WhyStr name = end ? why_json_intern(json, text) : WHY_NONE;
+    if (name == WHY_NONE)
+        return NULL;
+    why_builder_set_host(reader->committer.builder, name);
+    return end;
+}
+
+/* From PyTorch's distributedInfo. */
+static const char *read_rank(Reader *reader, const char *brace)
+{
+    WhyJson *json = &reader->batch.json;
+    const char *at = why_json_space(json, brace + 1);
+    while (at && *at != '}') {
+        WhyJsonText key;
+        WhyArg rank = {0};
+        at = why_json_key(json, at, &key);
+        if (at && why_json_text_is(key, "rank") && g_ascii_isdigit(*at))
+            at = why_json_scalar(json, at, &rank);
+        else if (at)
+            at = why_json_skip(json, at);
+        at = at ? why_json_comma(json, at, '}') : NULL;
+        if (at && rank.type == WHY_ARG_INTEGER && rank.magnitude < WHY_NONE)
+            why_builder_set_rank(reader->committer.builder, (uint32_t)rank.magnitude);
+    }
+    return at ? at + 1 : NULL;
+}
+
 /* Of a string that the file ends in, the whole lines are kept. */
 static const char *read_cut_string(WhyJson *json, const char *quote, WhyBytes *closed,
                                    WhyJsonText *text)
@@ -173,6 +205,10 @@ static const char *read_member(Reader *reader, WhyJsonText key, const char *at, 
     }
     if (*at == '[' && why_json_text_is(key, "samples"))
         return enter_list(reader, PLACE_SAMPLES, at + 1);
+    if (*at == '"' && why_json_text_is(key, "host_name"))
+        return read_host(reader, at);
+    if (*at == '{' && why_json_text_is(key, "distributedInfo"))
+        return read_rank(reader, at);
     if (why_json_text_is(key, "baseTimeNanoseconds"))
         return read_clock_base(reader, at, 0);
     if (why_json_text_is(key, "beginningOfTime")) {
