@@ -8,6 +8,7 @@ app = executable('whylate',
   'why-panel-path.c', 'why-panel-tasks.c', 'why-panel-what-if.c', 'why-path-commands.c',
   'why-place.c', 'why-report-view.c', 'why-results.c', 'why-search-box.c', 'why-sheet.c',
   'why-stats-view.c', 'why-table.c', 'why-timeline.c', 'why-timeline-input.c', 'why-tooltip.c',
+  'why-captures-dialog.c', 'why-file-list.c', 'why-handover.c',
   'why-window.c', 'why-work.c',
   c_args: strict_args + [
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',

@@ -29,14 +29,17 @@ static void on_activate(GtkApplication *application)
     gtk_window_present(GTK_WINDOW(why_window_new(application)));
 }
 
-static void on_open(GtkApplication *application, GFile **files, int count)
+static void on_open(GtkApplication *application, GFile **files, int count, const char *hint,
+                    const bool *together)
 {
-    for (int i = 0; i < count; i++)
-        why_window_open(why_window_new(application), files[i]);
+    const int per_window = *together ? count : 1;
+    for (int i = 0; i < count; i += per_window)
+        why_window_open_together(why_window_new(application), files + i, per_window);
 }
 
-static int on_local_options(GApplication *application, GVariantDict *options)
+static int on_local_options(GApplication *application, GVariantDict *options, bool *together)
 {
+    *together = g_variant_dict_contains(options, "together");
     if (!g_variant_dict_contains(options, "version"))
         return -1;
     g_print("whylate %s\n", WHY_VERSION);
@@ -56,9 +59,12 @@ int main(int argc, char **argv)
     g_application_set_option_context_parameter_string(G_APPLICATION(application), _("[FILE…]"));
     g_application_add_main_option(G_APPLICATION(application), "version", 0, 0, G_OPTION_ARG_NONE,
                                   _("Print the version"), NULL);
-    g_signal_connect(application, "handle-local-options", G_CALLBACK(on_local_options), NULL);
+    g_application_add_main_option(G_APPLICATION(application), "together", 0, 0, G_OPTION_ARG_NONE,
+                                  _("Open the files on one timeline"), NULL);
+    bool together = false;
+    g_signal_connect(application, "handle-local-options", G_CALLBACK(on_local_options), &together);
     g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
     g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
-    g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
+    g_signal_connect(application, "open", G_CALLBACK(on_open), &together);
     return g_application_run(G_APPLICATION(application), argc, argv);
 }

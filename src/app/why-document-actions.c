@@ -373,7 +373,7 @@ static void add_action(GActionMap *actions, void *action)
     g_object_unref(action);
 }
 
-void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
+GtkEventController *why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
@@ -421,4 +421,5 @@ void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
     update_actions(self->document, actions);
     gtk_widget_insert_action_group(GTK_WIDGET(window), "doc", G_ACTION_GROUP(group));
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    return GTK_EVENT_CONTROLLER(keys[IN_WINDOW]);
 }

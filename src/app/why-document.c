@@ -230,6 +230,20 @@ void why_document_travel(WhyDocument *self, int direction)
     announce(self, SELECTION_CHANGED);
 }
 
+void why_document_take_places(WhyDocument *self, WhyDocument *old)
+{
+    g_autoptr(WhyPlace) place = why_place_new(old->capture, old->tracks, &old->state);
+    g_ptr_array_extend_and_steal(self->back, g_steal_pointer(&old->back));
+    g_ptr_array_extend_and_steal(self->forward, g_steal_pointer(&old->forward));
+    old->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
+    old->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
+    why_scope_clear(&self->state.range);
+    self->state =
+        why_place_resolve(place, self->capture, self->tracks, why_document_get_frames(self));
+    self->state.viewport = why_viewport_clamp(self->state.viewport, self->capture->duration);
+    announce(self, SELECTION_CHANGED);
+}
+
 void why_document_move(WhyDocument *self, WhyViewport viewport, bool animate)
 {
     if (self->last_change == 0 || g_get_monotonic_time() - self->last_change > PAUSE_US)

@@ -49,6 +49,8 @@ void why_document_remember(WhyDocument *self);
 /* -1 is back and 1 forward. */
 bool why_document_can_travel(WhyDocument *self, int direction);
 void why_document_travel(WhyDocument *self, int direction);
+/* Takes the history of a document on the same clock, and goes to where that one is. */
+void why_document_take_places(WhyDocument *self, WhyDocument *old);
 
 /* The series are the capture's, then the one that the user made, if any. */
 uint32_t why_document_count_series(WhyDocument *self);

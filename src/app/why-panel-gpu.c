@@ -1,6 +1,7 @@
 /* The tree of passes on each queue, with their children's figures included. */
 #include "why-panel.h"
 
+#include "why-inputs.h"
 #include "why-navigation.h"
 #include "why-passes.h"
 #include "why-text.h"
@@ -47,8 +48,11 @@ static size_t count(const void *rows)
 
 static char *dup_name(const WhyCapture *capture, const WhyPassRow *pass)
 {
-    if (pass->slice == WHY_NONE)
-        return why_text_dup_printable(why_track_name(capture, pass->queue), WHY_TEXT_NAME_CHARS);
+    if (pass->slice == WHY_NONE) {
+        const char *file = why_group_source_label(capture, capture->tracks.at[pass->queue].group);
+        g_autofree char *queue = g_strjoin(" · ", why_track_name(capture, pass->queue), file, NULL);
+        return why_text_dup_printable(queue, WHY_TEXT_NAME_CHARS);
+    }
     g_autofree char *name =
         why_text_dup_printable(why_slice_name(capture, pass->slice), WHY_TEXT_NAME_CHARS);
     return g_strdup_printf("%*s%s", (int)MIN(pass->depth + 1, MAX_INDENTED_DEPTH) * INDENT, "",

@@ -15,7 +15,7 @@ static void add_entry(WhySheet *sheet, const WhyReport *report, WhyProblem probl
                                              places);
     why_sheet_add_line(sheet, summary);
     if (entry->places[0])
-        why_sheet_add_note(sheet, where);
+        why_sheet_add_note(sheet, why_problem_gives_advice(problem) ? places : where);
 }
 
 GtkWidget *why_report_view_build(const WhyReport *report)

@@ -24,10 +24,10 @@ static GArray *list_inputs(const char *const *paths)
     g_array_set_clear_func(inputs, clear_input);
     for (const char *const *path = paths; *path; path++) {
         const bool piped = is_piped(*path);
-        const WhyInput input = {
-            .file = piped ? NULL : g_file_new_for_path(*path),
-            .stream = piped ? g_unix_input_stream_new(STDIN_FILENO, FALSE) : NULL,
-            .name = g_utf8_make_valid(piped ? _("standard input") : *path, -1)};
+        const WhyInput input = {.file = piped ? NULL : g_file_new_for_path(*path),
+                                .stream =
+                                    piped ? g_unix_input_stream_new(STDIN_FILENO, FALSE) : NULL,
+                                .name = g_utf8_make_valid(piped ? _("standard input") : *path, -1)};
         g_array_append_val(inputs, input);
     }
     return inputs;
@@ -78,8 +78,8 @@ static bool apply_offset(GArray *inputs, char **paths, const char *text, GError 
     g_autofree char *file = equals ? g_strndup(text, equals - text) : NULL;
     unsigned index = inputs->len - 1;
     return (!file || find_file(paths, file, &index, error)) &&
-           why_time_parse(equals ? equals + 1 : text, &g_array_index(inputs, WhyInput, index).offset,
-                          error);
+           why_time_parse(equals ? equals + 1 : text,
+                          &g_array_index(inputs, WhyInput, index).offset, error);
 }
 
 GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *options, GError **error)

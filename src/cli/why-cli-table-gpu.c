@@ -32,7 +32,7 @@ static bool list_queues(const WhyListing *listing, GError **error)
         why_write_count(listing->writer, queue->key.gpu);
         why_write_count(listing->writer, queue->key.index);
         why_write_text(listing->writer,
- why_group_source_label(capture, capture->tracks.at[track].group));
+                       why_group_source_label(capture, capture->tracks.at[track].group));
     }
     return true;
 }

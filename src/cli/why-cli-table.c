@@ -1,5 +1,5 @@
-#include "why-inputs.h"
 #include "why-cli-listing.h"
+#include "why-inputs.h"
 
 #include "why-log-list.h"
 #include "why-sched.h"
@@ -173,7 +173,9 @@ static bool list_states(const WhyListing *listing, GError **error)
 }
 
 static const WhyCliTable tracks_table = {
-    "tracks", list_tracks, {"track", "track_name", "kind", "pid", "tid", "process_name", "key", "source"}};
+    "tracks",
+    list_tracks,
+    {"track", "track_name", "kind", "pid", "tid", "process_name", "key", "source"}};
 static const WhyCliTable slices_table = {"slices",
                                          list_slices,
                                          {"id", "track", "track_name", "name", "kind", "start_ns",

@@ -31,10 +31,9 @@ static void print_help(FILE *out)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         (void)fprintf(out, "  %s %s\n      %s\n", commands[i]->name, _(commands[i]->operands),
                       _(commands[i]->summary));
-    (void)fprintf(
-        out, "\n%s\n",
-        _("FILE may be compressed, or - for standard input. Several go on one timeline.\n"
-          "COMMAND --help lists the options."));
+    (void)fprintf(out, "\n%s\n",
+                  _("FILE may be compressed, or - for standard input. Several go on one timeline.\n"
+                    "COMMAND --help lists the options."));
 }
 
 static Status fail(const char *message, Status status)
@@ -122,8 +121,7 @@ static Status run(const WhyCommand *command, char **arguments)
         warn(old);
     options.old_capture = old;
 
-    g_autoptr(WhyCapture) capture =
-        load(inputs, options.rules, &error);
+    g_autoptr(WhyCapture) capture = load(inputs, options.rules, &error);
     if (!capture)
         return fail(error->message, STATUS_UNREADABLE);
     warn(capture);

@@ -115,7 +115,8 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
     const WhyStr group_key = staged->has_key_group
                                  ? make_group_key(builder, &builder->groups.at[staged->key_group])
                                  : group->key;
-    if (id == WHY_NONE || group_key == WHY_NONE || count_slices(staged) >= WHY_NONE - capture->slices.len)
+    if (id == WHY_NONE || group_key == WHY_NONE ||
+        count_slices(staged) >= WHY_NONE - capture->slices.len)
         return false;
     const char *id_text = why_capture_text(capture, id);
     WhyTrack track = {
@@ -269,7 +270,8 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
     if (!why_sched_tracker_play(builder) || !why_task_tracker_settle(builder) ||
         !why_task_counters_derive(builder) || !why_gpu_tracker_resolve(builder) ||
         !why_wait_tracker_pair(builder) || !why_async_tracker_pair(builder) ||
-        !why_shared_threads_join(builder) || !arrange_tracks(builder, &order) || !allocate_slices(builder))
+        !why_shared_threads_join(builder) || !arrange_tracks(builder, &order) ||
+        !allocate_slices(builder))
         return NULL;
     TrackJobs jobs = {builder, order.at};
     if (!why_parallel_run(why_parallel_width(), order.len, finish_track, &jobs,

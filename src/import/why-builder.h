@@ -36,7 +36,8 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
                               WhyTime offset, WhyFrameFinder find_frames);
 /* Forgets a source that turned out to hold no events. */
 void why_builder_drop_source(WhyBuilder *builder);
-/* Best called before the first event: with several files, a later call can cost a second reading. */
+/* Best called before the first event: with several files, a later call can cost a second reading.
+ */
 void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time);
 /* The machine that was recorded, and the process's rank in a distributed job. */
 void why_builder_set_host(WhyBuilder *builder, WhyStr name);

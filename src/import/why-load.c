@@ -220,7 +220,8 @@ static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, const GArra
 static bool can_be_read_again(const WhyInput *inputs, size_t count, GCancellable *cancellable)
 {
     for (size_t i = 0; i < count; i++)
-        if (inputs[i].stream || g_file_query_file_type(inputs[i].file, G_FILE_QUERY_INFO_NONE, cancellable) == G_FILE_TYPE_SPECIAL)
+        if (inputs[i].stream || g_file_query_file_type(inputs[i].file, G_FILE_QUERY_INFO_NONE,
+                                                       cancellable) == G_FILE_TYPE_SPECIAL)
             return false;
     return true;
 }

@@ -241,10 +241,9 @@ bool why_sources_settle(WhyBuilder *builder)
             return false;
         const WhyTime right = right_offset(capture, source);
         if (source->offset != right)
-            advise_offset(
-                capture, WHY_PROBLEM_LATE_BASE, source,
-                why_time_add_saturating(source->given_offset,
-                                        why_time_add_saturating(right, -source->offset)));
+            advise_offset(capture, WHY_PROBLEM_LATE_BASE, source,
+                          why_time_add_saturating(source->given_offset,
+                                                  why_time_add_saturating(right, -source->offset)));
     }
     report_apart(capture);
     return true;
@@ -276,8 +275,9 @@ static const char *find_suspects(WhyBuilder *builder, WhyProblem problem, WhyTim
         names = earlier ? g_strdup_printf(_("%s or %s"), earlier, name) : g_strdup(name);
         last = source->input;
     }
-    return names ? why_capture_text(capture, why_strings_add(capture->strings, names, strlen(names)))
-                 : NULL;
+    return names
+               ? why_capture_text(capture, why_strings_add(capture->strings, names, strlen(names)))
+               : NULL;
 }
 
 void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,

@@ -105,7 +105,8 @@ static bool derive(size_t index, void *data)
         WhyRange span;
         if (!find_span(task, counter, &span) || (is_level && span.start == span.end))
             continue;
-        if (capture->sources.len > 1 && !is_of_source(derivation->builder, task, derivation->source))
+        if (capture->sources.len > 1 &&
+            !is_of_source(derivation->builder, task, derivation->source))
             continue;
         if (!why_column_reserve(memory, samples, 2))
             return false;

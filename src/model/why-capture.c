@@ -80,7 +80,8 @@ bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *
 {
     const WhyTrack *found = &capture->tracks.at[track];
     const WhyGroup *group = &capture->groups.at[found->group];
-    const WhyStr texts[] = {found->name, found->tid, group->name, group->pid, capture->sources.at[group->source].label};
+    const WhyStr texts[] = {found->name, found->tid, group->name, group->pid,
+                            capture->sources.at[group->source].label};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (texts[i] != WHY_NONE && why_text_contains(why_capture_text(capture, texts[i]), folded))
             return true;

@@ -228,8 +228,7 @@ bool why_report_wants_place(const WhyReport *report, WhyProblem problem)
     return !report->entries[problem].places[WHY_REPORT_PLACES - 1] || is_new_file(report, problem);
 }
 
-/* The places of these say what to do, and not where. */
-static bool gives_advice(WhyProblem problem)
+bool why_problem_gives_advice(WhyProblem problem)
 {
     return problem == WHY_PROBLEM_APART || problem == WHY_PROBLEM_LATE_BASE;
 }
@@ -241,7 +240,8 @@ static char *dup_place(const char *file, WhyProblem problem, const char *place)
     if (!name || !within)
         return name ? g_steal_pointer(&name) : g_steal_pointer(&within);
     /* Translators: a file's name, then advice or a place in it. */
-    return g_strdup_printf(gives_advice(problem) ? _("for %s, %s") : _("%s, %s"), name, within);
+    return g_strdup_printf(why_problem_gives_advice(problem) ? _("for %s, %s") : _("%s, %s"), name,
+                           within);
 }
 
 void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const char *place)
@@ -289,7 +289,7 @@ char *why_report_dup_message(const WhyReport *report, WhyProblem problem)
     g_autofree char *summary = why_report_dup_summary(report, problem);
     if (!entry->places[0])
         return g_steal_pointer(&summary);
-    if (gives_advice(problem))
+    if (why_problem_gives_advice(problem))
         return g_strconcat(summary, "; ", entry->places[0], NULL);
     /* Translators: a problem, then a place such as "line 4, byte 120". */
     return g_strdup_printf(entry->count == 1 ? _("%s at %s") : _("%s, such as at %s"), summary,

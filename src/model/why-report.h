@@ -87,7 +87,8 @@ typedef struct {
 
 typedef struct {
     WhyReportEntry entries[WHY_PROBLEM_KINDS];
-    /* While several files are loaded: the one that problems are now of, in the capture's strings. */
+    /* While several files are loaded: the one that problems are now of, in the capture's strings.
+     */
     const char *file;
 } WhyReport;
 
@@ -100,6 +101,8 @@ void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const
 /* The name that scripts see. */
 const char *why_problem_get_id(WhyProblem problem);
 WhySeverity why_problem_get_severity(WhyProblem problem);
+/* Whether its places say what to do, and not where. */
+bool why_problem_gives_advice(WhyProblem problem);
 /* What happened and how often. */
 char *why_report_dup_summary(const WhyReport *report, WhyProblem problem);
 /* The summary and the first place. */

@@ -1,0 +1,70 @@
+#include "why-file-list.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+static void clear_input(void *data)
+{
+    WhyInput *input = data;
+    g_object_unref(input->file);
+    g_free((char *)input->name);
+}
+
+WhyFileList *why_file_list_new(void)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(WhyInput));
+    g_array_set_clear_func(list, clear_input);
+    return list;
+}
+
+WhyFileList *why_file_list_copy(const WhyFileList *list)
+{
+    WhyFileList *copy = why_file_list_new();
+    for (unsigned i = 0; i < list->len; i++) {
+        WhyInput input = *why_file_list_at(list, i);
+        g_object_ref(input.file);
+        input.name = g_strdup(input.name);
+        g_array_append_val(copy, input);
+    }
+    return copy;
+}
+
+static char *dup_name(GFile *file)
+{
+    g_autofree char *basename = g_file_get_basename(file);
+    return why_text_dup_printable(basename ? basename : "", G_MAXSIZE);
+}
+
+static bool has_name(const WhyFileList *list, const char *name)
+{
+    for (unsigned i = 0; i < list->len; i++)
+        if (strcmp(why_file_list_at(list, i)->name, name) == 0)
+            return true;
+    return false;
+}
+
+void why_file_list_add(WhyFileList *list, GFile *file, WhyTime offset)
+{
+    g_autofree char *name = dup_name(file);
+    g_autoptr(GFile) folder = has_name(list, name) ? g_file_get_parent(file) : NULL;
+    g_autofree char *folder_name = folder ? dup_name(folder) : NULL;
+    const WhyInput input = {.file = g_object_ref(file),
+                            .name =
+                                folder ? g_build_filename(folder_name, name, NULL) : g_strdup(name),
+                            .offset = offset};
+    g_array_append_val(list, input);
+}
+
+char *why_file_list_dup_title(const WhyFileList *list)
+{
+    const char *first = why_file_list_at(list, 0)->name;
+    if (list->len == 1)
+        return g_strdup(first);
+    if (list->len == 2)
+        return g_strconcat(first, " + ", why_file_list_at(list, 1)->name, NULL);
+    /* Translators: a file's name, and how many other files are open with it. */
+    return g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%s + %u more", "%s + %u more", list->len - 1), first,
+        list->len - 1);
+}
