@@ -44,6 +44,11 @@ foreach name : ['ctf', 'ctf-damage']
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
+test('sources',
+  executable('test-sources', 'test-sources.c', 'support/why-ctf-sim.c',
+             dependencies: [support_dep, config_dep, utrace_writer_dep]),
+  env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+
 foreach name : ['utrace', 'utrace-corpus', 'utrace-damage']
   test(name, executable('test-' + name, 'test-' + name + '.c',
                         dependencies: [support_dep, utrace_writer_dep]),
@@ -71,6 +76,10 @@ driver_dep = declare_dependency(
 )
 test('window', with_display,
   args: executable('test-window', 'test-window.c', dependencies: driver_dep),
+  env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
+
+test('window-sources', with_display,
+  args: executable('test-window-sources', 'test-window-sources.c', dependencies: driver_dep),
   env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
 
 benchmark('window', with_display,

@@ -26,13 +26,16 @@ static void assert_json(const char *arguments, const char *quoted)
 
 static void test_info(void)
 {
-    assert_json("info - --format json --frames Frame",
-                "{'format':'chrome-json','origin_ns':'1000000','duration_ns':60000,'series':[],"
-                "'counts':{'processes':1,'threads':2,'slices':3,'unfinished':0,'async':0,'instants'"
-                ":0,'edges':1,'tasks':0,'samples':0,'counter_samples':1,'frames':2,'gpu_queues':0,"
-                "'log_lines':0},"
-                "'report':[{'kind':'truncated','severity':'lost','count':1,'message':'the file "
-                "stops inside an event at line 5, byte 474','places':['line 5, byte 474']}]}");
+    assert_json(
+        "info - --format json --frames Frame",
+        "{'format':'chrome-json','origin_ns':'1000000','duration_ns':60000,'series':[],"
+        "'sources':[{'format':'chrome-json','file':'standard input','label':null,'host':null,"
+        "'rank':null,'clock_base_ns':null,'offset_ns':'0','start_ns':0,'end_ns':60000}],"
+        "'counts':{'processes':1,'threads':2,'slices':3,'unfinished':0,'async':0,'instants'"
+        ":0,'edges':1,'tasks':0,'samples':0,'counter_samples':1,'frames':2,'gpu_queues':0,"
+        "'log_lines':0},"
+        "'report':[{'kind':'truncated','severity':'lost','count':1,'message':'the file "
+        "stops inside an event at line 5, byte 474','places':['line 5, byte 474']}]}");
     g_assert_cmpuint(strrchr(trace, '{') - trace, ==, 474);
     why_assert_contains(run("info -").err,
                         "standard input: warning: the file stops inside an event at line 5");

@@ -1,0 +1,83 @@
+/* Adding captures to a real window, moving them in time and removing them. */
+#include "why-driver.h"
+#include "why-test.h"
+
+#include <glib/gstdio.h>
+#include <sys/stat.h>
+
+#define PHYSICS "Physics\n1 s*"
+
+static char *dup_file(const char *name, const char *quoted)
+{
+    g_autofree char *json = why_test_dup_json(quoted);
+    return why_test_dup_temp_file(name, json, -1);
+}
+
+static void add(const char *path)
+{
+    why_driver_do("key ctrl+shift+a");
+    why_driver_focus("^Open a Capture");
+    why_driver_do("key ctrl+l type '%s'", path);
+    why_driver_do("sleep 1 key Return");
+    why_driver_focus("Whylate$");
+}
+
+static void open_dialog(void)
+{
+    why_driver_do("key ctrl+l");
+    why_driver_focus("^Captures and Offsets");
+}
+
+static void test_add_move_and_remove(void)
+{
+    g_autofree char *game = dup_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
+    g_autofree char *audio = dup_file("<b>&.json", "[{'ph':'X','name':'Mix','ts':4e6,'dur':2e6}]");
+    g_autofree char *wrong = dup_file("wrong.json", "no capture");
+    why_driver_start(game);
+    why_driver_expect("1 s · 1 thread");
+    why_driver_do("key Down");
+    why_driver_expect(PHYSICS);
+
+    add(audio);
+    why_driver_expect("2 captures · 6 s · 2 threads");
+    why_driver_expect("The captures do not all overlap*");
+    why_driver_expect(PHYSICS);
+
+    open_dialog();
+    why_driver_do("type soon");
+    why_driver_expect("“soon” is not a time*");
+    why_driver_do("key alt+l Return");
+    why_driver_expect("2 captures · 2 s · 2 threads");
+    why_driver_focus("Whylate$");
+
+    add(wrong);
+    why_driver_expect("wrong.json: *");
+    why_driver_expect("2 captures · 2 s · 2 threads");
+
+    open_dialog();
+    why_driver_do("key Tab space Return");
+    why_driver_expect("1 s · 1 thread");
+    why_driver_focus("^game.json");
+    why_driver_expect(PHYSICS);
+    /* Keys reach the new document. */
+    why_driver_do("key ctrl+F9");
+    why_driver_expect_gone("Statistics");
+
+    /* A pipe that nobody closes loads forever. */
+    g_assert_true(g_remove(wrong) == 0 && mkfifo(wrong, 0600) == 0);
+    FILE *writer = fopen(wrong, "r+e");
+    g_assert_nonnull(writer);
+    add(wrong);
+    why_driver_click("Cancel");
+    why_driver_expect("Loading was cancelled*");
+    why_driver_expect(PHYSICS);
+    g_assert_cmpint(fclose(writer), ==, 0);
+    why_driver_quit();
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/window-sources/add-move-and-remove", test_add_move_and_remove);
+    return g_test_run();
+}
