@@ -232,7 +232,7 @@ static void test_ranks_with_equal_ids(void)
     g_assert_cmpint(find_series(capture, "ProfilerStep (rank 0)")->gpu_times[0], ==, US(20));
     g_assert_cmpint(find_series(capture, "ProfilerStep (rank 1)")->gpu_times[0], ==, US(30));
     why_assert_text(why_group_dup_title(capture, capture->tracks.at[capture->queues.at[1]].group),
-                    "GPU 0 · rank 1");
+                    "rank 1 · GPU 0");
 
     const WhyInput twice = input_of("x", RANK(0, STEP_WITH_KERNEL(10, 20)), 0);
     g_assert_cmpuint(find_series(LOAD(twice, twice), "ProfilerStep (x #2)")->len, ==, 1);

@@ -13,6 +13,7 @@ typedef struct {
     GtkEditable *offset;
     /* When it starts with no offset, or WHY_TIME_NONE if it has no events. */
     WhyTime start;
+    WhyTime length;
 } Row;
 
 struct _WhyCapturesDialog {
@@ -54,20 +55,39 @@ static void update(WhyCapturesDialog *self)
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "captures.remove", kept > 1);
 }
 
+static bool can_line_up(const Row *row)
+{
+    return row->widget && row->start != WHY_TIME_NONE;
+}
+
+/* With the offset that is typed. */
+static WhyRange extent_of(const Row *row)
+{
+    WhyTime offset;
+    const WhyTime start =
+        why_time_add_saturating(row->start, read_offset(row, &offset, NULL) ? offset : 0);
+    return (WhyRange){start, why_time_add_saturating(start, row->length)};
+}
+
+/* While some captures miss the first, the others are taken to be where they belong. */
 static void line_up_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     WhyCapturesDialog *self = WHY_CAPTURES_DIALOG(widget);
-    WhyTime start = WHY_TIME_NONE;
-    for (const Row *row = self->rows; row < self->rows + self->files->len; row++) {
-        WhyTime offset;
-        if (!row->widget || row->start == WHY_TIME_NONE)
-            continue;
-        if (start == WHY_TIME_NONE)
-            start =
-                why_time_add_saturating(row->start, read_offset(row, &offset, NULL) ? offset : 0);
-        gtk_editable_set_text(row->offset,
-                              why_time_typed(why_time_add_saturating(start, -row->start)).text);
-    }
+    const Row *end = self->rows + self->files->len;
+    const Row *first = self->rows;
+    while (first < end && !can_line_up(first))
+        first++;
+    if (first == end)
+        return;
+    const WhyRange target = extent_of(first);
+    bool all_meet = true;
+    for (const Row *row = first + 1; row < end; row++)
+        all_meet &= !can_line_up(row) || why_extents_meet(target, extent_of(row));
+    for (const Row *row = first + 1; row < end; row++)
+        if (can_line_up(row) && (all_meet || !why_extents_meet(target, extent_of(row))))
+            gtk_editable_set_text(
+                row->offset,
+                why_time_typed(why_time_add_saturating(target.start, -row->start)).text);
 }
 
 static void remove_activated(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -136,7 +156,8 @@ static void add_row(WhyCapturesDialog *self, const WhyCapture *capture, unsigned
     gtk_list_box_append(self->list, GTK_WIDGET(row));
     self->rows[index] =
         (Row){GTK_WIDGET(row), GTK_EDITABLE(entry),
-              timed ? why_time_add_saturating(extent.start, -input->offset) : WHY_TIME_NONE};
+              timed ? why_time_add_saturating(extent.start, -input->offset) : WHY_TIME_NONE,
+              timed ? extent.end - extent.start : 0};
 }
 
 void why_captures_dialog_show(GtkWindow *parent, const WhyFileList *files,

@@ -241,6 +241,10 @@ void why_document_take_places(WhyDocument *self, WhyDocument *old)
     self->state =
         why_place_resolve(place, self->capture, self->tracks, why_document_get_frames(self));
     self->state.viewport = why_viewport_clamp(self->state.viewport, self->capture->duration);
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, FALSE);
+    if (self->state.has_range)
+        g_signal_emit(self, signals[RANGE_CHANGED], 0);
+    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
     announce(self, SELECTION_CHANGED);
 }
 

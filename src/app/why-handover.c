@@ -71,6 +71,12 @@ void why_hand_over(WhyDocument *old, WhyDocument *document)
     if (!is_same_source(why_document_get_capture(old), why_document_get_capture(document), 0))
         return;
     copy_arrangement(old, document);
+    why_document_tracks_changed(document);
     copy_series(old, document);
     why_document_take_places(document, old);
+    const uint32_t frame = why_document_get_state(document)->frame;
+    if (why_document_get_path(old) && frame != WHY_NONE)
+        why_document_show_path(
+            document, why_subject_of_frame(&why_document_get_frames(document)->frames[frame]),
+            true);
 }

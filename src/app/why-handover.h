@@ -3,5 +3,5 @@
 
 #include "why-document.h"
 
-/* Call it before any widget shows `document`. */
+/* `document` is new, and `old` loses its history. */
 void why_hand_over(WhyDocument *old, WhyDocument *document);

@@ -161,11 +161,11 @@ static void show_document(WhyWindow *self, const WhyCapture *capture, WhyFileLis
 {
     g_autoptr(WhyDocument) old = self->files ? g_object_ref(get_document(self)) : NULL;
     g_autoptr(WhyDocument) document = why_document_new(capture);
-    if (old)
-        why_hand_over(old, document);
     drop_document(self);
     self->files = g_array_ref(files);
     WhyDocumentView *view = why_document_view_new(document);
+    if (old)
+        why_hand_over(old, document);
     adw_bin_set_child(self->document_page, GTK_WIDGET(view));
     show_document_page(self);
     self->document_keys = why_document_view_take_commands(view, GTK_WINDOW(self));

@@ -71,7 +71,10 @@ char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
     GString *title = g_string_new(name);
     if (pid && *pid && !capture->groups.at[group].is_part && !g_str_has_suffix(name, pid))
         g_string_append_printf(title, " %s", pid);
-    if (label)
+    /* Ranks' titles differ in little else, and a narrow column cuts off the end. */
+    if (label && capture->sources.at[capture->groups.at[group].source].rank != WHY_NONE)
+        g_string_prepend(g_string_prepend(title, " · "), label);
+    else if (label)
         g_string_append_printf(title, " · %s", label);
     return g_string_free(title, FALSE);
 }

@@ -362,7 +362,7 @@ const char *why_log_level_get_id(WhyLogLevel level);
 const char *why_log_level_get_title(WhyLogLevel level);
 /* WHY_NONE if there is no such track. */
 WhyTrackId why_capture_find_track(const WhyCapture *capture, const char *key);
-/* "Renderer 11916", or among several files "GPU 0 · rank 1". */
+/* "Renderer 11916", or among several files "rank 1 · GPU 0". */
 char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group);
 /* Whether the track's or its process's name or id, or its file's label, contains `folded` (see
  * why_text_contains()). */
