@@ -33,7 +33,10 @@ static void test_add_move_and_remove(void)
     g_autofree char *game = dup_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
     g_autofree char *audio = dup_file("<b>&.json", "[{'ph':'X','name':'Mix','ts':4e6,'dur':2e6}]");
     g_autofree char *wrong = dup_file("wrong.json", "no capture");
+    /* GTK's file chooser leaks, so the other test is the one that looks for leaks. */
+    g_setenv("ASAN_OPTIONS", "detect_leaks=0", TRUE);
     why_driver_start(game);
+    g_unsetenv("ASAN_OPTIONS");
     why_driver_expect("1 s · 1 thread");
     why_driver_do("key Down");
     why_driver_expect(PHYSICS);
@@ -75,9 +78,26 @@ static void test_add_move_and_remove(void)
     why_driver_quit();
 }
 
+static void test_reload(void)
+{
+    g_autofree char *game = dup_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
+    why_driver_start(game);
+    why_driver_expect("1 s · 1 thread");
+    open_dialog();
+    why_driver_do("type -- -5s");
+    why_driver_do("key Return");
+    why_driver_expect_gone("Offset of game.json");
+    why_driver_focus("Whylate$");
+    why_driver_expect("1 s · 1 thread");
+    why_driver_do("key Down");
+    why_driver_expect(PHYSICS);
+    why_driver_quit();
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/window-sources/add-move-and-remove", test_add_move_and_remove);
+    g_test_add_func("/window-sources/reload", test_reload);
     return g_test_run();
 }

@@ -163,8 +163,7 @@ static void add_row(WhyCapturesDialog *self, const WhyCapture *capture, unsigned
 void why_captures_dialog_show(GtkWindow *parent, const WhyFileList *files,
                               const WhyCapture *capture, WhyFilesApplied applied)
 {
-    WhyCapturesDialog *self = g_object_new(WHY_TYPE_CAPTURES_DIALOG, "transient-for", parent,
-                                           "application", gtk_window_get_application(parent), NULL);
+    WhyCapturesDialog *self = g_object_new(WHY_TYPE_CAPTURES_DIALOG, "transient-for", parent, NULL);
     self->files = why_file_list_copy(files);
     self->rows = g_new0(Row, files->len);
     self->applied = applied;
