@@ -169,6 +169,21 @@ static void test_ends_stay_in_their_file(void)
     g_assert_cmpint(why_slice_duration(capture, why_test_find(capture, "m")), ==, US(15));
 }
 
+static void test_samples_follow_their_thread(void)
+{
+    const WhyInput perf =
+        input_of("perf",
+                 "t 7 [000] 0.000010: sched:sched_switch: prev_comm=t prev_pid=8 prev_prio=120 "
+                 "prev_state=S ==> next_comm=t next_pid=7 next_prio=120\n"
+                 "t 7 [000] 0.000025: 1000 cpu-clock: \n\t401000 main+0x1 (game)\n\n"
+                 "t 7 [000] 0.000090: sched:sched_switch: prev_comm=t prev_pid=7 prev_prio=120 "
+                 "prev_state=S ==> next_comm=t next_pid=8 next_prio=120\n",
+                 0);
+    const WhyCapture *capture = LOAD(perf, input_of("game", "[" SLICE("a", 20, 60) "]", 0));
+    g_assert_cmpuint(capture->counts.threads, ==, 2);
+    g_assert_cmpuint(track_of_slice(capture, "a")->samples.len, ==, 1);
+}
+
 static void test_threads_stay_apart(void)
 {
     const WhyInput kernel = input_of("kernel", KERNEL, 0);
@@ -359,6 +374,7 @@ int main(int argc, char **argv)
     g_test_add_func("/sources/places-name-files", test_places_name_files);
     g_test_add_func("/sources/threads-join", test_threads_join);
     g_test_add_func("/sources/ends-stay-in-their-file", test_ends_stay_in_their_file);
+    g_test_add_func("/sources/samples-follow-their-thread", test_samples_follow_their_thread);
     g_test_add_func("/sources/threads-stay-apart", test_threads_stay_apart);
     if (WHY_HAVE_CTF)
         g_test_add_func("/sources/ctf", test_ctf);

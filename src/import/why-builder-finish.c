@@ -35,6 +35,12 @@ static bool shown_earlier(const WhyTrackId *first, const WhyTrackId *second, con
     if (part_a != part_b)
         return why_id_compare(strings, (WhyId){part_a->name, WHY_ID_TEXT},
                               (WhyId){part_b->name, WHY_ID_TEXT}) < 0;
+    const WhyStagedTrack *head_a = a->owner == WHY_NONE ? a : &builder->tracks.at[a->owner];
+    const WhyStagedTrack *head_b = b->owner == WHY_NONE ? b : &builder->tracks.at[b->owner];
+    if (head_a != head_b) {
+        a = head_a;
+        b = head_b;
+    }
     if (a->kind != b->kind)
         return a->kind < b->kind;
     return a->rank != b->rank ? a->rank < b->rank : why_id_compare(strings, a->id, b->id) < 0;
@@ -103,7 +109,7 @@ static size_t count_slices(WhyStagedTrack *staged)
 {
     size_t count = 0;
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
-        count += why_staged_tier(staged, tier)->len;
+        count += why_staged_tier(staged, tier)->len + why_sample_rows_count(staged, tier);
     return count;
 }
 
@@ -270,8 +276,8 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
     if (!why_sched_tracker_play(builder) || !why_task_tracker_settle(builder) ||
         !why_task_counters_derive(builder) || !why_gpu_tracker_resolve(builder) ||
         !why_wait_tracker_pair(builder) || !why_async_tracker_pair(builder) ||
-        !why_shared_threads_join(builder) || !arrange_tracks(builder, &order) ||
-        !allocate_slices(builder))
+        !why_sample_tracker_settle(builder) || !why_shared_threads_join(builder) ||
+        !arrange_tracks(builder, &order) || !allocate_slices(builder))
         return NULL;
     TrackJobs jobs = {builder, order.at};
     if (!why_parallel_run(why_parallel_width(), order.len, finish_track, &jobs,

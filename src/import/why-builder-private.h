@@ -10,6 +10,8 @@
 #define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
 /* The end of a staged slice that has none. */
 #define WHY_TIME_OPEN INT64_MAX
+/* In place of the begin event, for an interval that has none. */
+#define WHY_EVENT_LACKING(lack) (WHY_NONE - (lack))
 
 typedef struct {
     WhyTime start;
@@ -85,6 +87,8 @@ static inline void why_tally_add(WhyTally *tally, WhyTime time)
 
 typedef struct WhyStagedQueue WhyStagedQueue;
 typedef struct WhySched WhySched;
+typedef struct WhySampledThread WhySampledThread;
+typedef struct WhyStackLinks WhyStackLinks;
 typedef WHY_COLUMN(WhyCounterSample) WhyCounterSamples;
 
 typedef struct {
@@ -97,10 +101,14 @@ typedef struct {
     WhyGroupId group;
     /* A thread's tid, or the text that identifies another track. */
     WhyId id;
+    /* The thread of a side track, or WHY_NONE. */
+    WhyTrackId owner;
     WhyStr name;
     int64_t rank;
     WhyUnit unit;
     WhyStagedQueue *queue;
+    /* NULL without samples. */
+    WhySampledThread *sampled;
     /* Another table names it, so it is kept even without events of its own. */
     bool referenced;
     bool runs_in_gaps;
@@ -206,6 +214,10 @@ struct WhyBuilder {
     /* NULL until a reader speaks of the scheduler. */
     WhySched *sched;
     WhySchedRules sched_rules;
+    /* Beside the capture's stacks. */
+    WHY_COLUMN(WhyStackLinks) stack_links;
+    WhyLabelId no_stack_label;
+    uint64_t sampled_frame_limit;
     WhyTally tallies[WHY_PROBLEM_KINDS];
     WHY_COLUMN(WhyJoin) joins;
     /* Each source's clock base from an earlier reading, or NULL. */
@@ -227,6 +239,11 @@ struct WhyBuilder {
     WhyMap label_of_name;
     WhyMap label_of_detail;
     WhyMap series_of_mark;
+    WhyMap frame_parts;
+    WhyMap function_of_key;
+    WhyMap stack_of_key;
+    WhyMap chains;
+    WhyMap idle_label_of_label;
 };
 
 /* Counts a problem at a time from the origin. */
@@ -266,9 +283,6 @@ static inline bool why_event_is_whole(const WhyEvent *event)
     return event->thread != WHY_NONE && event->label != WHY_NONE && event->args != WHY_NONE;
 }
 
-/* The arguments of both; WHY_NONE when memory is refused. Safe from any thread. */
-WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyArgsRef later);
-
 /* Visits what begins, innermost first, with its range from the origin; one that never ends has
  * WHY_TIME_OPEN. Reports the marks without a partner, and empties the column. */
 typedef bool (*WhyMarkVisitor)(WhyBuilder *builder, const WhyMark *begin, WhyRange range);
@@ -296,6 +310,12 @@ bool why_task_counters_derive(WhyBuilder *builder);
 /* Pairs work, plays the fences through, and stages their spans. */
 bool why_gpu_tracker_resolve(WhyBuilder *builder);
 bool why_wait_tracker_pair(WhyBuilder *builder);
+/* Orders the samples, works out their CPU use and counts their slices. */
+bool why_sample_tracker_settle(WhyBuilder *builder);
+/* The slices of samples are not staged, but counted and then written to the capture. */
+size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier);
+bool why_sample_rows_write(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier,
+                           WhySliceId first);
 
 /* Turns async events into staged slices on tracks of their own. */
 bool why_async_tracker_pair(WhyBuilder *builder);

@@ -1,6 +1,8 @@
 /* Ids, tracks and labels: the part of the builder that every kind of event needs. */
 #include "why-builder-private.h"
 
+#define SAMPLED_FRAME_LIMIT 20000000
+
 WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
 {
     WhyBuilder *builder = g_new0(WhyBuilder, 1);
@@ -10,6 +12,7 @@ WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
     builder->cancellable = cancellable;
     builder->extent = (WhyRange){INT64_MAX, INT64_MIN};
     builder->bookmarks = WHY_NONE;
+    builder->sampled_frame_limit = SAMPLED_FRAME_LIMIT;
     g_mutex_init(&builder->args_lock);
     return builder;
 }
@@ -39,6 +42,7 @@ void why_builder_free(WhyBuilder *builder)
         builder->label_of_detail.entries,
         builder->series_of_mark.entries,
         builder->marked_series.at,
+        builder->stack_links.at,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(staged); i++)
         why_memory_release(builder->memory, staged[i]);
@@ -65,6 +69,11 @@ GCancellable *why_builder_get_cancellable(const WhyBuilder *builder)
 WhyReport *why_builder_get_report(WhyBuilder *builder)
 {
     return &builder->capture->report;
+}
+
+void why_builder_set_format(WhyBuilder *builder, const char *format)
+{
+    builder->capture->sources.at[builder->sources.len - 1].format = format;
 }
 
 void why_builder_set_parents_come_last(WhyBuilder *builder)
@@ -145,7 +154,8 @@ WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind
     if (slot && *slot == WHY_NONE &&
         why_column_push(
             builder->memory, &builder->tracks,
-            (WhyStagedTrack){.kind = kind, .group = group, .id = id, .finished = WHY_NONE}))
+            (WhyStagedTrack){
+                .kind = kind, .group = group, .id = id, .owner = WHY_NONE, .finished = WHY_NONE}))
         *slot = (WhyTrackId)builder->tracks.len - 1;
     return slot ? *slot : WHY_NONE;
 }
@@ -158,6 +168,25 @@ WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid
 WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name)
 {
     return why_builder_track(builder, process, WHY_TRACK_COUNTER, (WhyId){name, WHY_ID_TEXT});
+}
+
+WhyTrackId why_builder_side_track(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
+{
+    if (thread == WHY_NONE || name == WHY_NONE)
+        return WHY_NONE;
+    WhyStrings *strings = builder->capture->strings;
+    WhyShortText buffer;
+    const WhyStr id = why_strings_add_printf(
+        strings, "%s/%s", why_id_format(strings, builder->tracks.at[thread].id, &buffer),
+        why_strings_get(strings, name));
+    const WhyTrackId track = why_builder_track(builder, builder->tracks.at[thread].group,
+                                               WHY_TRACK_ASYNC, (WhyId){id, WHY_ID_TEXT});
+    if (track != WHY_NONE) {
+        builder->tracks.at[track].owner = thread;
+        builder->tracks.at[track].name = name;
+        builder->tracks.at[thread].referenced = true;
+    }
+    return track;
 }
 
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id)
@@ -191,6 +220,28 @@ void why_builder_rank_process(WhyBuilder *builder, WhyGroupId process, int64_t r
 void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
 {
     builder->tracks.at[thread].name = name;
+}
+
+void why_builder_name_unnamed_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
+{
+    if (builder->tracks.at[thread].name == WHY_STR_EMPTY)
+        why_builder_name_thread(builder, thread, name);
+}
+
+bool why_builder_map_tids(WhyBuilder *builder, WhyMap *threads)
+{
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        const WhyStagedTrack *track = &builder->tracks.at[id];
+        if (track->kind != WHY_TRACK_THREAD || track->id.form != WHY_ID_DECIMAL ||
+            builder->groups.at[track->group].source != builder->sources.len - 1)
+            continue;
+        WhyTrackId *best = why_map_slot(builder->memory, threads, track->id.value);
+        if (!best)
+            return false;
+        if (*best == WHY_NONE || builder->tracks.at[*best].slices.len < track->slices.len)
+            *best = id;
+    }
+    return true;
 }
 
 void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "why-frames.h"
+#include "why-map.h"
 
 typedef struct WhyBuilder WhyBuilder;
 
@@ -36,8 +37,9 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
                               WhyTime offset, WhyFrameFinder find_frames);
 /* Forgets a source that turned out to hold no events. */
 void why_builder_drop_source(WhyBuilder *builder);
-/* Best called before the first event: with several files, a later call can cost a second reading.
- */
+/* For a format that shows itself only as it is read. */
+void why_builder_set_format(WhyBuilder *builder, const char *format);
+/* With several files, a call after the first event can cost a second reading. */
 void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time);
 /* The machine that was recorded, and the process's rank in a distributed job. */
 void why_builder_set_host(WhyBuilder *builder, WhyStr name);
@@ -56,12 +58,17 @@ WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid);
 WhyGroupId why_builder_part(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid);
 WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name);
+/* A track straight under a thread, for intervals of that thread's that need not nest. */
+WhyTrackId why_builder_side_track(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id);
 WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process);
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label);
 void why_builder_rank_process(WhyBuilder *builder, WhyGroupId process, int64_t rank);
 void why_builder_name_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
+void why_builder_name_unnamed_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
+/* Maps each decimal tid of the source to the thread with the most slices among those with it. */
+bool why_builder_map_tids(WhyBuilder *builder, WhyMap *threads);
 void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId thread, int64_t rank);
 /* Shows a thread in a part of its process. It is still looked up by the process. */
 void why_builder_move_thread(WhyBuilder *builder, WhyTrackId thread, WhyGroupId part);
@@ -75,6 +82,8 @@ WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, 
 void why_builder_mark_bookkeeping(WhyBuilder *builder, WhyLabelId label);
 /* Copies a closed list, or gives WHY_ARGS_NONE for a length of 0. */
 WhyArgsRef why_builder_args(WhyBuilder *builder, const uint8_t *list, size_t len);
+/* The arguments of both, where `later` wins. Safe from any thread while finishing. */
+WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyArgsRef later);
 /* A space within `outer`, which is 0 or an earlier result. */
 uint32_t why_builder_space(WhyBuilder *builder, uint32_t outer, uint32_t part);
 
@@ -91,6 +100,13 @@ bool why_builder_add_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime d
 bool why_builder_begin_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock);
 /* Ends the innermost begun slice, whatever its name. */
 bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock);
+
+/* Which end of an interval was not recorded, so that its time is only a bound. */
+typedef enum { WHY_LACKS_NOTHING, WHY_LACKS_START, WHY_LACKS_END } WhyLack;
+/* `event->thread` is a side track. Only intervals of one family nest in each other; families are
+ * small numbers of the reader's choosing. */
+bool why_builder_add_interval(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
+                              uint32_t family, WhyLack lack);
 
 typedef enum { WHY_SCOPE_THREAD, WHY_SCOPE_PROCESS, WHY_SCOPE_GLOBAL } WhyInstantScope;
 bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInstantScope scope);

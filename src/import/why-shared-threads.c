@@ -28,7 +28,7 @@ static bool is_program_thread(const WhyBuilder *builder, WhyTrackId id)
     const WhyStagedTrack *track = &builder->tracks.at[id];
     return track->kind == WHY_TRACK_THREAD && track->id.form == WHY_ID_DECIMAL &&
            track->id.value != WHY_IDLE_TID && track->id.value <= INT32_MAX &&
-           (track->slices.len > 0 || track->referenced) &&
+           (track->slices.len > 0 || track->sampled || track->referenced) &&
            !builder->sources.at[why_builder_source_of(builder, id)].has_thread_states;
 }
 
@@ -93,6 +93,9 @@ static bool take_match(WhyBuilder *builder, Match match)
     if (id == WHY_NONE)
         return false;
     WhyStagedTrack *scheduled = &builder->tracks.at[id];
+    /* Two profilers' samples do not mix, as each has its own interval. */
+    if (scheduled->sampled && builder->tracks.at[match.track].sampled)
+        return true;
     /* Turns on CPUs take this name, and the kernel's own is cut short. */
     if (builder->tracks.at[match.track].name != WHY_STR_EMPTY)
         scheduled->name = builder->tracks.at[match.track].name;
@@ -147,6 +150,8 @@ static bool join(WhyBuilder *builder, WhyJoin pair)
         why_tally_add(&to->stray_ends, from->stray_ends.first);
         to->stray_ends.count += from->stray_ends.count - 1;
     }
+    if (from->sampled)
+        to->sampled = g_steal_pointer(&from->sampled);
     if (to->name == WHY_STR_EMPTY)
         to->name = from->name;
     /* Adding a file must not change the keys of those before it. */

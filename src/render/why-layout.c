@@ -89,8 +89,12 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
         return box.top;
     }
     const char *name = why_capture_text(layout->capture, track->name);
-    why_draw_text(layout->list, line, name,
-                  track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
+    why_draw_title(layout->list, line, name,
+                   track->tier_rows[WHY_TIER_STATES + 1] > 0 && track->row_count == 1 &&
+                           track->tid != WHY_NONE
+                       ? why_capture_text(layout->capture, track->tid)
+                       : "",
+                   track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
     const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - margin * scale,
                           line.bottom + 10 * scale};
     const WhyColor fainter = why_color_mix(background, palette->faint_text, 200);
@@ -177,11 +181,15 @@ static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyBa
     const uint32_t count = why_track_list_count_rows(layout->scene->tracks, id);
     top += WHY_TRACK_PADDING;
     for (int64_t row = MAX(band.top - top, 0) / WHY_ROW_HEIGHT;
-         row < count && top + row * WHY_ROW_HEIGHT < band.bottom; row++)
-        why_layout_row(layout, &track->rows[row],
-                       why_layout_band(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
-                                       (WHY_ROW_HEIGHT - 1) * layout->scale),
-                       0);
+         row < count && top + row * WHY_ROW_HEIGHT < band.bottom; row++) {
+        const WhyBox box = why_layout_band(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
+                                           (WHY_ROW_HEIGHT - 1) * layout->scale);
+        if (row >= track->tier_rows[WHY_TIER_ACTIVITY] &&
+            row < track->tier_rows[WHY_TIER_ACTIVITY + 1])
+            why_layout_activity(layout, track, box);
+        else
+            why_layout_row(layout, &track->rows[row], box, 0);
+    }
 }
 
 static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyBand band)
