@@ -1,4 +1,5 @@
 #include "why-cli-listing.h"
+#include "why-inputs.h"
 
 #include "why-log-list.h"
 #include "why-sched.h"
@@ -19,6 +20,7 @@ static bool list_tracks(const WhyListing *listing, GError **error)
         why_list_string(listing, track->tid);
         why_list_string(listing, capture->groups.at[track->group].name);
         why_list_string(listing, track->key);
+        why_write_text(listing->writer, why_group_source_label(capture, track->group));
     }
     return true;
 }
@@ -171,7 +173,9 @@ static bool list_states(const WhyListing *listing, GError **error)
 }
 
 static const WhyCliTable tracks_table = {
-    "tracks", list_tracks, {"track", "track_name", "kind", "pid", "tid", "process_name", "key"}};
+    "tracks",
+    list_tracks,
+    {"track", "track_name", "kind", "pid", "tid", "process_name", "key", "source"}};
 static const WhyCliTable slices_table = {"slices",
                                          list_slices,
                                          {"id", "track", "track_name", "name", "kind", "start_ns",
@@ -244,7 +248,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
 
 const WhyCommand why_table_command = {
     "table",
-    N_("NAME FILE"),
+    N_("NAME FILE…"),
     N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states, samples, "
        "calltree or log."),
     2,

@@ -35,6 +35,9 @@ typedef enum {
     WHY_PROBLEM_UNREADABLE_LINE,
     WHY_PROBLEM_LOST_EVENTS,
     WHY_PROBLEM_NO_SWITCHES,
+    WHY_PROBLEM_APART,
+    WHY_PROBLEM_LATE_BASE,
+    WHY_PROBLEM_AMBIGUOUS_THREAD,
     WHY_PROBLEM_UNCLOSED_BLOCK,
     WHY_PROBLEM_UNENDED_LINE,
     WHY_PROBLEM_ODD_PAYLOAD,
@@ -84,10 +87,15 @@ typedef struct {
     uint64_t count;
     /* The first few, in words, safe to print. */
     char *places[WHY_REPORT_PLACES + 1];
+    /* The names of the files that have the problem; NULL in a capture of one file. */
+    GPtrArray *files;
 } WhyReportEntry;
 
 typedef struct {
     WhyReportEntry entries[WHY_PROBLEM_KINDS];
+    /* While several files are loaded: the one that problems are now of, in the capture's strings.
+     */
+    const char *file;
 } WhyReport;
 
 void why_report_clear(WhyReport *report);
@@ -99,6 +107,8 @@ void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const
 /* The name that scripts see. */
 const char *why_problem_get_id(WhyProblem problem);
 WhySeverity why_problem_get_severity(WhyProblem problem);
+/* Whether its places say what to do, and not where. */
+bool why_problem_gives_advice(WhyProblem problem);
 /* What happened and how often. */
 char *why_report_dup_summary(const WhyReport *report, WhyProblem problem);
 /* The summary and the first place. */
