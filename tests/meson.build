@@ -32,7 +32,7 @@ foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage'
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
-foreach name : ['sched', 'ftrace', 'ftrace-corpus', 'ftrace-damage']
+foreach name : ['samples', 'sample-readers', 'sched', 'ftrace', 'ftrace-corpus', 'ftrace-damage']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach

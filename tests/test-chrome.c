@@ -38,7 +38,7 @@ static const Case cases[] = {
     {"bad-times", "[{'ph':'X','dur':1},{'ph':'i','ts':'soon'},{'ph':'i','ts':1.7e18}," A "," B "]",
      BOTH, "", "no-time=2 time-out-of-range=1"},
     {"unread", "[" A "," B ",{'ph':'O','ts':1},{'ph':'P','ts':1},{'ph':'M','name':'num_cpus'}]",
-     BOTH, "", "unread-samples=1 unread-metadata=1 unread-event=1"},
+     BOTH, "", "unread-metadata=1 unread-event=2"},
     {"exact-times",
      "[{'ph':'X','name':'a','ts':1712195495406752.797,'dur':'0.002'},{'ph':'X','name':'b','ts':"
      "1712195495406752.798,'dur':1e-3}]",
@@ -270,7 +270,7 @@ static void test_refusals(void)
         {BYTES("[\0{\0"), "UTF-16"},
         {BYTES("{\"name\": \"left-pad\", \"version\": \"1.0.0\"}"), "no “traceEvents” list"},
         {BYTES("{\"traceEvents\": []}"), "has no events"},
-        {BYTES("{\"nodes\":[],\"samples\":[1],\"timeDeltas\":[5]}"), "V8 CPU profile"},
+        {BYTES("{\"nodes\":[],\"samples\":[],\"timeDeltas\":[]}"), "V8 CPU profile"},
         {BYTES("[\n{\"ph\":\"X\",\"ts"), "stops inside an event at line 2"},
         {BYTES("name,start\n"), "text, but neither Trace Event JSON nor a kernel trace"},
         {BYTES("\x7f"

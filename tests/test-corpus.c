@@ -83,27 +83,77 @@ static void check_gpu(const WhyCapture *capture, JsonObject *expected)
                             correlation_of(capture, edge->ends[WHY_TO].slice));
 }
 
+/* The frames of all samples together and of the deepest, without V8's "(root)", as a script
+ * counted them by following the files' parent links. */
+static void check_depths(const WhyCapture *capture, const char *name)
+{
+    static const struct {
+        const char *name;
+        uint64_t frames;
+        uint32_t deepest;
+    } figures[] = {
+        {"catapult-perf-sampling-trace-with-trace-events.json.gz", 138969, 64},
+        {"catapult-simple-trace.json", 2, 2},
+        {"chrome-unchunked-cpuprofile.json", 173, 17},
+        {"chromium-animation.json.gz", 157986, 52},
+        {"node.cpuprofile", 2187, 32},
+        {"speedscope-chrome116-devtools.json.gz", 2052, 4},
+        {"speedscope-chrome65-sucrase.cpuprofile.gz", 754437, 107},
+        {"speedscope-string-samples.json", 12, 2},
+    };
+    uint64_t frames = 0;
+    uint32_t deepest = 0;
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
+        const WhySamples *samples = &capture->tracks.at[track].samples;
+        for (uint32_t i = 0; i < samples->len; i++) {
+            const WhyStackId stack = samples->at[i].stack;
+            const uint32_t depth = stack == WHY_NONE ? 0 : capture->stacks.at[stack].depth + 1;
+            frames += depth;
+            deepest = MAX(deepest, depth);
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
+        if (strcmp(figures[i].name, name) == 0) {
+            g_assert_cmpuint(frames, ==, figures[i].frames);
+            g_assert_cmpuint(deepest, ==, figures[i].deepest);
+        }
+    }
+}
+
+static void check_leaves(const WhyCapture *capture, JsonArray *expected)
+{
+    const WhySliceRun samples = why_tier_slices(&capture->tracks.at[0], WHY_TIER_ACTIVITY);
+    for (unsigned i = 0; i < json_array_get_length(expected); i++) {
+        JsonObject *row = json_array_get_object_element(expected, i);
+        const char *name = json_object_get_string_member(row, "name");
+        int64_t count = 0;
+        for (WhySliceId slice = samples.first; slice < samples.end; slice++)
+            count += strcmp(why_slice_name(capture, slice), name) == 0;
+        g_assert_cmpint(count, ==, json_object_get_int_member(row, "samples"));
+    }
+}
+
 static void test_file(const void *name)
 {
     JsonObject *expected = json_object_get_object_member(files, name);
     g_autofree char *path = dup_corpus_path(name);
-    if (strcmp(json_object_get_string_member(expected, "format"), "cpuprofile") == 0) {
-        g_autoptr(GFile) file = g_file_new_for_path(path);
-        g_autoptr(GError) error = NULL;
-        g_assert_null(why_load(&(WhyInput){.file = file, .name = path}, 1, NULL, NULL, &error));
-        why_assert_contains(error->message, "V8 CPU profile");
-        return;
-    }
 
 #define FIGURE(key) json_object_get_int_member(expected, key)
     g_autoptr(WhyCapture) capture = why_test_load_path(path);
     const WhyCounts *counts = &capture->counts;
+    g_assert_cmpint(capture->origin, ==, FIGURE("start_ns"));
+    g_assert_cmpint(capture->duration, ==, FIGURE("duration_ns"));
+    g_assert_cmpint(counts->samples, ==, FIGURE("stack_samples"));
+    check_depths(capture, name);
+    if (json_object_has_member(expected, "top_leaf_functions")) {
+        g_assert_cmpstr(capture->sources.at[0].format, ==, "cpuprofile");
+        check_leaves(capture, json_object_get_array_member(expected, "top_leaf_functions"));
+        return;
+    }
     g_assert_cmpint(counts->slices[WHY_SLICE_SYNC], ==, FIGURE("complete_slices"));
     g_assert_cmpint(counts->slices[WHY_SLICE_ASYNC], ==, FIGURE("async_slices"));
     g_assert_cmpint(counts->slices[WHY_SLICE_INSTANT], ==, FIGURE("instants"));
     g_assert_cmpint(counts->counter_samples, ==, FIGURE("counter_samples"));
-    g_assert_cmpint(capture->origin, ==, FIGURE("start_ns"));
-    g_assert_cmpint(capture->duration, ==, FIGURE("duration_ns"));
     g_assert_cmpint(reported(capture, WHY_PROBLEM_STRAY_END), ==, FIGURE("stray_ends"));
     /* The script counts neither complete events without a duration nor flows that run backwards. */
     g_assert_cmpint(counts->unfinished - reported(capture, WHY_PROBLEM_NO_DURATION), ==,

@@ -204,7 +204,7 @@ static void test_perf(void)
                  "a 7 [000] 0.000089: sched:sched_stat_runtime: comm=a pid=7 runtime=59000 [ns]\n"
                  "a 7 [000] 0.000090: sched:" SWITCH("a", "7", "S", "swapper/0", "0") "\n");
     why_assert_text(why_test_dup_states(capture, "7"), "sleeping 10-30, running 30-90?");
-    why_assert_text(why_test_dup_report(capture), "missing-switch=1 unread-samples=3");
+    why_assert_text(why_test_dup_report(capture), "missing-switch=1 unread-samples=2");
 }
 
 static void test_losses(void)
@@ -341,7 +341,6 @@ static void test_refusals(void)
         {"# tracer: nop\n#\n", "has no events"},
         {"# tracer: function_graph\n 0)   0.1 us | f();\n",
          "no kernel event was skipped at line 2"},
-        {"a 7 [000] 0.000060: 250000 cycles: 4011a6 main (/tmp/a)\n", "sampled call stacks"},
         {"<!doctype html><p>sched_switch", "HTML, but holds no trace"},
         {"PERFILE2h", "perf script --ns"},
         {"\x17\x08\x44tracing6", "trace-cmd report -t"},

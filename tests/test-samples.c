@@ -1,0 +1,191 @@
+/* The sample tracker, against figures worked out by hand. Times are microseconds. */
+#include "why-test.h"
+
+#include "why-sample-builder.h"
+#include "why-samples.h"
+
+#define MISSING (-1)
+
+static WhyBuilder *begin(void)
+{
+    WhyBuilder *builder = why_builder_new(why_memory_new(0), NULL);
+    g_assert_true(why_builder_begin_source(builder, "test", "test", 0, NULL));
+    return builder;
+}
+
+static WhyCapture *finish(WhyBuilder *builder)
+{
+    WhyCapture *capture = why_builder_finish(builder);
+    why_builder_free(builder);
+    why_test_assert_sound(capture);
+    return capture;
+}
+
+static WhyTrackId thread_of(WhyBuilder *builder, uint64_t tid)
+{
+    return why_builder_thread(builder, why_builder_process(builder, (WhyId){1, WHY_ID_DECIMAL}),
+                              (WhyId){tid, WHY_ID_DECIMAL});
+}
+
+/* A function for each letter, root first. "z" is idle, and a capital is on another line. */
+static WhyStackId stack_of(WhyBuilder *builder, const char *letters)
+{
+    WhyStackId stack = WHY_NO_STACK;
+    for (; *letters; letters++) {
+        const char name = g_ascii_tolower(*letters);
+        const WhyStackFrame frame = {
+            .name = why_strings_add(why_builder_get_strings(builder), &name, 1),
+            .line = name == *letters ? 1 : 2,
+            .idle = name == 'z'};
+        stack = why_builder_stack(builder, stack, &frame);
+    }
+    return stack;
+}
+
+static void add(WhyBuilder *builder, uint64_t tid, WhyTime time, const char *letters, double used)
+{
+    g_assert_true(why_builder_cover(builder, time * WHY_MICROSECOND, 0));
+    g_assert_true(why_builder_add_sample(builder, thread_of(builder, tid), time * WHY_MICROSECOND,
+                                         stack_of(builder, letters), 1, used));
+}
+
+static void describe(WhyBuilder *builder, uint64_t tid, WhyTime interval, WhyCpuUnit unit)
+{
+    g_assert_true(why_builder_describe_samples(builder, thread_of(builder, tid),
+                                               interval * WHY_MICROSECOND, unit));
+}
+
+static char *dup_percents(const WhyCapture *capture, WhyTrackId track)
+{
+    const WhySamples *samples = &capture->tracks.at[track].samples;
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < samples->len; i++) {
+        g_string_append_printf(text, "%s%.0f", i ? " " : "", 100 * (double)samples->at[i].cpu);
+        g_assert_cmpfloat_with_epsilon(samples->cpu_before[i + 1] - samples->cpu_before[i],
+                                       (double)samples->at[i].cpu, 1e-9);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void test_time_deltas(void)
+{
+    WhyBuilder *builder = begin();
+    describe(builder, 1, 10, WHY_CPU_NANOSECONDS);
+    add(builder, 1, 140, "a", 99000);
+    add(builder, 1, 100, "a", 5000);
+    add(builder, 1, 120, "z", 5000);
+    add(builder, 1, 150, "a", 0);
+    /* As a reader hands in microseconds. */
+    describe(builder, 2, 10, WHY_CPU_NANOSECONDS);
+    add(builder, 2, 100, "a", 700 * WHY_MICROSECOND);
+    add(builder, 2, 140, "", 30 * WHY_MICROSECOND);
+    g_autoptr(WhyCapture) capture = finish(builder);
+    why_assert_text(dup_percents(capture, 0), "50 25 100 0");
+    why_assert_text(dup_percents(capture, 1), "100 75");
+    g_assert_true(capture->tracks.at[0].samples.measures_cpu);
+    g_assert_cmpuint(capture->counts.samples, ==, 6);
+}
+
+static void test_cycles(void)
+{
+    WhyBuilder *builder = begin();
+    describe(builder, 1, 10, WHY_CPU_CYCLES);
+    add(builder, 1, 0, "a", 1e9);
+    add(builder, 1, 10, "a", 1000);
+    add(builder, 1, 30, "a", 4000);
+    describe(builder, 2, 10, WHY_CPU_CYCLES);
+    add(builder, 2, 0, "a", 0);
+    add(builder, 2, 5, "a", 2000);
+    add(builder, 2, 5, "a", 9000);
+    g_autoptr(WhyCapture) capture = finish(builder);
+    why_assert_text(dup_percents(capture, 0), "100 25 50");
+    why_assert_text(dup_percents(capture, 1), "0 100 100");
+}
+
+static void test_missing_values(void)
+{
+    static const double used[] = {MISSING, 1000,    MISSING, MISSING, MISSING,
+                                  9000,    MISSING, MISSING, 4000,    MISSING};
+    WhyBuilder *builder = begin();
+    describe(builder, 1, 10, WHY_CPU_NANOSECONDS);
+    for (size_t i = 0; i < G_N_ELEMENTS(used); i++)
+        add(builder, 1, (WhyTime)i * 10, "a", used[i]);
+    describe(builder, 2, 0, WHY_CPU_NANOSECONDS);
+    add(builder, 2, 0, "a", MISSING);
+    add(builder, 2, 3, "az", MISSING);
+    add(builder, 2, 10, "", MISSING);
+    add(builder, 2, 90, "b", MISSING);
+    /* No interval is declared, and no time passes. */
+    describe(builder, 3, 0, WHY_CPU_NANOSECONDS);
+    add(builder, 3, 5, "a", 200000);
+    add(builder, 3, 5, "a", 7);
+    g_autoptr(WhyCapture) capture = finish(builder);
+    why_assert_text(dup_percents(capture, 0), "10 10 10 90 90 90 90 40 40 40");
+    why_assert_text(dup_percents(capture, 1), "100 0 0 100");
+    why_assert_text(dup_percents(capture, 2), "20 20");
+    g_assert_false(capture->tracks.at[1].samples.measures_cpu);
+    g_assert_cmpint(capture->tracks.at[1].samples.interval, ==, 7000);
+}
+
+static void test_slices(void)
+{
+    WhyBuilder *builder = begin();
+    describe(builder, 1, 10, WHY_CPU_UNMEASURED);
+    add(builder, 1, 0, "ab", MISSING);
+    add(builder, 1, 30, "Ab", MISSING);
+    add(builder, 1, 40, "cb", MISSING);
+    add(builder, 1, 40, "az", MISSING);
+    add(builder, 1, 71, "a", MISSING);
+    add(builder, 1, 80, "", MISSING);
+    g_assert_true(why_builder_cover(builder, 85 * WHY_MICROSECOND, 0));
+    g_autoptr(WhyCapture) capture = finish(builder);
+    why_assert_text(why_test_dup_slices(capture),
+                    "Thread 1|0|b 0+30\nThread 1|0|b 30+10\nThread 1|0|b 40+0\n"
+                    "Thread 1|0|z 40+10\nThread 1|0|a 71+9\nThread 1|0|(no stack) 80+5\n"
+                    "Thread 1|0|a 0+40\nThread 1|0|c 40+0\nThread 1|0|a 40+10\n"
+                    "Thread 1|0|a 71+9\n"
+                    "Thread 1|1|b 0+40\nThread 1|1|b 40+0\nThread 1|1|z 40+10\n");
+    for (WhySliceId i = 0; i < 3; i++)
+        g_assert_cmpuint(capture->slices.parent[10 + i], ==, 6 + i);
+    g_assert_cmpint(why_slice_label(capture, 12)->tint, ==, WHY_TINT_WAITING);
+    g_assert_cmpint(why_slice_label(capture, 8)->tint, ==, WHY_TINT_OWN);
+    g_assert_cmpuint(capture->functions.len, ==, 4);
+    g_assert_cmpuint(why_slice_stack(capture, 5), ==, WHY_NONE);
+}
+
+/* Two stacks of 10,000 frames that part after 7,001 take turns. */
+static WhyCapture *build_deep(uint64_t limit)
+{
+    g_autofree char *letters = g_strnfill(10000, 'a');
+    WhyBuilder *builder = begin();
+    why_builder_limit_stack_chart(builder, limit);
+    for (WhyTime time = 0; time < 4; time++) {
+        letters[7001] = time % 2 ? 'b' : 'a';
+        add(builder, 1, time, letters, MISSING);
+    }
+    return finish(builder);
+}
+
+static void test_deep_stacks(void)
+{
+    g_autoptr(WhyCapture) whole = build_deep(20000);
+    g_assert_cmpuint(whole->tracks.at[0].row_count, ==, 1 + 10000);
+    g_assert_cmpuint(whole->counts.slices[WHY_SLICE_SAMPLED_FRAME], ==, 7001 + 4 * 2999);
+    why_assert_text(why_test_dup_report(whole), "");
+
+    g_autoptr(WhyCapture) cut = build_deep(7001 + 4 * 10 + 3);
+    g_assert_cmpuint(cut->tracks.at[0].row_count, ==, 1 + 7011);
+    g_assert_cmpuint(cut->stacks.at[cut->tracks.at[0].samples.at[3].stack].depth, ==, 9999);
+    why_assert_text(why_test_dup_report(cut), "deep-stack-chart=11956");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/samples/time-deltas", test_time_deltas);
+    g_test_add_func("/samples/cycles", test_cycles);
+    g_test_add_func("/samples/missing-values", test_missing_values);
+    g_test_add_func("/samples/slices", test_slices);
+    g_test_add_func("/samples/deep-stacks", test_deep_stacks);
+    return g_test_run();
+}
