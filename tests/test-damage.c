@@ -84,7 +84,7 @@ static void test_cut_everywhere(void)
                                  capture->report.entries[WHY_PROBLEM_UNCLOSED_DOCUMENT].count,
                              ==, 1);
     }
-    g_assert_cmpuint(kept, ==, 8);
+    g_assert_cmpuint(kept, ==, 9);
 }
 
 static void test_changed_bytes(void)

@@ -56,7 +56,7 @@ static const Case cases[] = {
      "my app 7/7 0.000020: 100 cache-misses:\n\t 11 h (/lib/a.so)\n\n"
      "  my app 7/7 0.000030: 100 cpu_atom/cycles/P: ffffffff81000000 k+0x1 ([kernel.kallsyms])\n"
      "swapper 0/0 [001] 0.000040: 100 cycles:\n",
-     "swapper/1@40: my app@10:f<void (int)>::g<[b.so]<[unknown] my app@30:k", "unread-samples=1"},
+     "my app@10:f<void (int)>::g<[b.so]<[unknown] my app@30:k swapper/1@40:", "unread-samples=1"},
 };
 
 static void append_stack(GString *text, const WhyCapture *capture, WhyStackId leaf)
