@@ -46,7 +46,7 @@ static void run(const void *generator)
         why_driver_start(path);
         printf("%s tasks\n", sizes[i]);
         why_driver_expect("Frame * took *");
-        why_driver_do("key ctrl+Page_Up");
+        why_driver_click("Tasks");
         why_driver_expect("Whole capture · 1* rows");
         measure("  sorting by time queued", "Queued");
         measure("  sorting by name", "Name");

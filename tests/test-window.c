@@ -193,7 +193,7 @@ static void test_tasks(void)
     why_driver_do("key braceleft");
     why_driver_expect(ANIMATE);
 
-    why_driver_do("key ctrl+Page_Down");
+    why_driver_click("Tasks");
     why_driver_expect("Whole capture · 5 rows");
     why_driver_click("Cancelled");
     why_driver_expect("Cancelled\nTask that never ran");
@@ -271,7 +271,7 @@ static void test_why(void)
     why_driver_do("key y");
     why_driver_expect("Spot lights\n*");
 
-    why_driver_do("key ctrl+Page_Down ctrl+Page_Down ctrl+Page_Down");
+    why_driver_click("Hitches");
     why_driver_click("Animation");
     why_driver_expect(
         "Frame 50 took *: Animation was queued * longer while Stream texture held both workers.");
@@ -283,7 +283,8 @@ static void test_why(void)
     why_driver_do("key alt+Left alt+Left");
     why_driver_expect("Frame 50 took *: Animation was queued *");
 
-    why_driver_do("key ctrl+Page_Down");
+    why_driver_do("key F9 ctrl+Page_Down");
+    why_driver_expect_gone("Against a Typical Frame");
     why_driver_click("Submit");
     why_driver_expect("Frame 50 took 33.16 ms. With Submit changed: about 32.6? ms.");
     why_driver_quit();
@@ -322,7 +323,7 @@ static void test_calls(void)
     g_autofree char *path = why_test_dup_temp_file("app.cpuprofile", json, -1);
     why_driver_start(path);
     why_driver_expect("Timeline");
-    why_driver_do("key ctrl+Page_Down");
+    why_driver_click("Call Tree");
     why_driver_expect("Whole capture · 10 samples");
     point_at(0.25, 0);
     why_driver_do("mousedown 1");
