@@ -49,7 +49,9 @@ static void test_add_move_and_remove(void)
     open_dialog();
     why_driver_do("type soon");
     why_driver_expect("“soon” is not a time*");
-    why_driver_do("key alt+l Return");
+    why_driver_do("key alt+l");
+    why_driver_expect_gone("“soon” is not a time*");
+    why_driver_do("key Return");
     why_driver_expect("2 captures · 2 s · 2 threads");
     why_driver_focus("Whylate$");
 
@@ -58,7 +60,9 @@ static void test_add_move_and_remove(void)
     why_driver_expect("2 captures · 2 s · 2 threads");
 
     open_dialog();
-    why_driver_do("key Tab space Return");
+    why_driver_do("key Tab space");
+    why_driver_expect_gone("Offset of <b>&.json");
+    why_driver_do("key Return");
     why_driver_expect("1 s · 1 thread");
     why_driver_focus("^game.json");
     why_driver_expect(PHYSICS);
