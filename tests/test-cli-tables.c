@@ -81,12 +81,12 @@ static void test_gpu(void)
     assert_json("table gpu - --format json",
                 "[{'track':2,'track_name':'GPU0-Graphics0','busy_ns':10000,'wait_ns':3000,"
                 "'idle_ns':17000,'draws':5,'dispatches':1,'primitives':50,'vertices':150,"
-                "'type':'graphics','gpu':0,'index':0},"
+                "'type':'graphics','gpu':0,'index':0,'source':null},"
                 "{'track':3,'track_name':'GPU0-Compute1','busy_ns':4000,'wait_ns':0,"
                 "'idle_ns':26000,'draws':0,'dispatches':0,'primitives':0,'vertices':0,"
-                "'type':'compute','gpu':0,'index':1}]");
+                "'type':'compute','gpu':0,'index':1,'source':null}]");
     why_assert_contains(run("table gpu - --format csv --from 12us --to 16us").out,
-                        "\n2,GPU0-Graphics0,1000,2000,1000,2,0,0,0,graphics,0,0\n");
+                        "\n2,GPU0-Graphics0,1000,2000,1000,2,0,0,0,graphics,0,0,\n");
     why_assert_contains(run("table frames - --format csv").out, "\n0,0,Thread 1,0,20000,14000,,\n");
 }
 

@@ -46,7 +46,7 @@ static void test_tables(void)
 {
     assert_json("table tracks - --format json --track Main",
                 "[{'track':1,'track_name':'Main','kind':'thread','pid':'7','tid':'8','process_name'"
-                ":'Process 7','key':'0/process:7/thread:8'}]");
+                ":'Process 7','key':'0/process:7/thread:8','source':null}]");
     assert_json("table slices - --format json --track Main --to 20us",
                 "[{'id':0,'track':1,'track_name':'Main','name':'Frame "
                 "1','kind':'slice','start_ns':0,'dur_ns':16500,'self_ns':16500,'cpu_ns':3000,'"

@@ -66,9 +66,11 @@ static void test_add_move_and_remove(void)
     why_driver_expect("1 s · 1 thread");
     why_driver_focus("^game.json");
     why_driver_expect(PHYSICS);
-    /* Keys reach the new document. */
-    why_driver_do("key ctrl+F9");
-    why_driver_expect_gone("Statistics");
+    /* Keys reach the new document, which has the old one's history. */
+    why_driver_do("key alt+Left");
+    why_driver_expect_gone(PHYSICS);
+    why_driver_do("key alt+Right");
+    why_driver_expect(PHYSICS);
 
     /* A pipe that nobody closes loads forever. */
     g_assert_true(g_remove(wrong) == 0 && mkfifo(wrong, 0600) == 0);
@@ -77,6 +79,7 @@ static void test_add_move_and_remove(void)
     add(wrong);
     why_driver_click("Cancel");
     why_driver_expect("Loading was cancelled*");
+    why_driver_focus("^game.json");
     why_driver_expect(PHYSICS);
     g_assert_cmpint(fclose(writer), ==, 0);
     why_driver_quit();
