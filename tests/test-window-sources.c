@@ -73,10 +73,13 @@ static void test_add_move_and_remove(void)
     why_driver_expect(PHYSICS);
 
     /* A pipe that nobody closes loads forever. */
-    g_assert_true(g_remove(wrong) == 0 && mkfifo(wrong, 0600) == 0);
-    FILE *writer = fopen(wrong, "r+e");
+    g_assert_true(g_remove(game) == 0 && mkfifo(game, 0600) == 0);
+    FILE *writer = fopen(game, "r+e");
     g_assert_nonnull(writer);
-    add(wrong);
+    open_dialog();
+    why_driver_do("type 1ms");
+    why_driver_do("key Return");
+    why_driver_expect_gone("Offset of game.json");
     why_driver_click("Cancel");
     why_driver_expect("Loading was cancelled*");
     why_driver_focus("^game.json");
