@@ -62,7 +62,7 @@ static void test_add_move_and_remove(void)
     open_dialog();
     why_driver_do("key Tab space");
     why_driver_expect_gone("Offset of <b>&.json");
-    why_driver_do("key Return");
+    why_driver_do("key alt+a");
     why_driver_expect("1 s · 1 thread");
     why_driver_focus("^game.json");
     why_driver_expect(PHYSICS);
@@ -71,20 +71,6 @@ static void test_add_move_and_remove(void)
     why_driver_expect_gone(PHYSICS);
     why_driver_do("key alt+Right");
     why_driver_expect(PHYSICS);
-
-    /* A pipe that nobody closes loads forever. */
-    g_assert_true(g_remove(game) == 0 && mkfifo(game, 0600) == 0);
-    FILE *writer = fopen(game, "r+e");
-    g_assert_nonnull(writer);
-    open_dialog();
-    why_driver_do("type 1ms");
-    why_driver_do("key Return");
-    why_driver_expect_gone("Offset of game.json");
-    why_driver_click("Cancel");
-    why_driver_expect("Loading was cancelled*");
-    why_driver_focus("^game.json");
-    why_driver_expect(PHYSICS);
-    g_assert_cmpint(fclose(writer), ==, 0);
     why_driver_quit();
 }
 
@@ -101,6 +87,20 @@ static void test_reload(void)
     why_driver_expect("1 s · 1 thread");
     why_driver_do("key Down");
     why_driver_expect(PHYSICS);
+
+    /* A pipe that nobody closes loads forever. */
+    g_assert_true(g_remove(game) == 0 && mkfifo(game, 0600) == 0);
+    FILE *writer = fopen(game, "r+e");
+    g_assert_nonnull(writer);
+    open_dialog();
+    why_driver_do("type 1ms");
+    why_driver_do("key Return");
+    why_driver_expect("Loading");
+    why_driver_focus("^game.json");
+    why_driver_do("key Escape");
+    why_driver_expect("Loading was cancelled*");
+    why_driver_expect(PHYSICS);
+    g_assert_cmpint(fclose(writer), ==, 0);
     why_driver_quit();
 }
 
