@@ -49,7 +49,9 @@ static void test_add_move_and_remove(void)
     open_dialog();
     why_driver_do("type soon");
     why_driver_expect("“soon” is not a time*");
-    why_driver_do("key alt+l Return");
+    why_driver_do("key alt+l");
+    why_driver_expect_gone("“soon” is not a time*");
+    why_driver_do("key Return");
     why_driver_expect("2 captures · 2 s · 2 threads");
     why_driver_focus("Whylate$");
 
@@ -58,23 +60,17 @@ static void test_add_move_and_remove(void)
     why_driver_expect("2 captures · 2 s · 2 threads");
 
     open_dialog();
-    why_driver_do("key Tab space Return");
+    why_driver_do("key Tab space");
+    why_driver_expect_gone("Offset of <b>&.json");
+    why_driver_do("key alt+a");
     why_driver_expect("1 s · 1 thread");
     why_driver_focus("^game.json");
     why_driver_expect(PHYSICS);
-    /* Keys reach the new document. */
-    why_driver_do("key ctrl+F9");
-    why_driver_expect_gone("Statistics");
-
-    /* A pipe that nobody closes loads forever. */
-    g_assert_true(g_remove(wrong) == 0 && mkfifo(wrong, 0600) == 0);
-    FILE *writer = fopen(wrong, "r+e");
-    g_assert_nonnull(writer);
-    add(wrong);
-    why_driver_click("Cancel");
-    why_driver_expect("Loading was cancelled*");
+    /* Keys reach the new document, which has the old one's history. */
+    why_driver_do("key alt+Left");
+    why_driver_expect_gone(PHYSICS);
+    why_driver_do("key alt+Right");
     why_driver_expect(PHYSICS);
-    g_assert_cmpint(fclose(writer), ==, 0);
     why_driver_quit();
 }
 
@@ -91,6 +87,20 @@ static void test_reload(void)
     why_driver_expect("1 s · 1 thread");
     why_driver_do("key Down");
     why_driver_expect(PHYSICS);
+
+    /* A pipe that nobody closes loads forever. */
+    g_assert_true(g_remove(game) == 0 && mkfifo(game, 0600) == 0);
+    FILE *writer = fopen(game, "r+e");
+    g_assert_nonnull(writer);
+    open_dialog();
+    why_driver_do("type 1ms");
+    why_driver_do("key Return");
+    why_driver_expect("Loading");
+    why_driver_focus("^game.json");
+    why_driver_do("key Escape");
+    why_driver_expect("Loading was cancelled*");
+    why_driver_expect(PHYSICS);
+    g_assert_cmpint(fclose(writer), ==, 0);
     why_driver_quit();
 }
 
