@@ -1,6 +1,7 @@
 /* Times whole runs of `whylate-cli info` and of `json_verify -q` on the same files, taking turns.
  * Then the same for one simulated run, as JSON and as Unreal traces.
- * Last, a simulated kernel trace against JSON of its size.
+ * Then a simulated kernel trace against JSON of its size.
+ * Last, the Firefox recordings in $WHYLATE_CORPUS, if that is set.
  * Arguments: the generator, the CLI, the sample capture and the generator of kernel traces. */
 #include "why-percentile.h"
 
@@ -131,6 +132,17 @@ static void compare_kernel_text(const char *kernel_generator, const char *genera
     g_remove(text);
 }
 
+static void compare_firefox(const char *cli, const char *plain)
+{
+    static const char *const names[] = {"firefox153-gecko-v34", "firefox153-processed-v70"};
+    const char *corpus = g_getenv("WHYLATE_CORPUS");
+    for (size_t i = 0; corpus && i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *packed = g_strdup_printf("%s/firefox/%s.json.gz", corpus, names[i]);
+        run((const char *[]){"gzip", "-dc", NULL}, packed, plain);
+        compare(names[i], cli, plain, plain);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_autofree char *folder = g_dir_make_tmp("whylate-bench-XXXXXX", NULL);
@@ -156,5 +168,6 @@ int main(int argc, char **argv)
     }
     compare_formats(argv[1], argv[2], folder);
     compare_kernel_text(argv[4], argv[1], argv[2], folder);
+    compare_firefox(argv[2], plain);
     return g_remove(plain) || g_remove(packed) || g_rmdir(folder);
 }

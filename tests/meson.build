@@ -37,6 +37,11 @@ foreach name : ['sched', 'ftrace', 'ftrace-corpus', 'ftrace-damage']
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
+foreach name : ['firefox', 'firefox-corpus']
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
+    env: test_env, protocol: 'tap', timeout: 600)
+endforeach
+
 foreach name : ['ctf', 'ctf-damage']
   test(name,
     executable('test-' + name, 'test-' + name + '.c', 'support/why-ctf-sim.c',

@@ -22,6 +22,7 @@ static int64_t measure(const WhyCapture *capture, const char *key)
     int64_t lost = 0;
     int64_t children = 0;
     int64_t total = 0;
+    int64_t sampled = 0;
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
         lost += why_problem_get_severity(problem) == WHY_SEVERITY_LOST
                     ? (int64_t)capture->report.entries[problem].count
@@ -30,6 +31,10 @@ static int64_t measure(const WhyCapture *capture, const char *key)
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
         cpus += capture->tracks.at[track].kind == WHY_TRACK_CPU;
     for (WhySliceId slice = 0; slice < capture->slices.len; slice++) {
+        if (why_slice_kind(capture, slice) >= WHY_SLICE_SAMPLE) {
+            sampled++;
+            continue;
+        }
         children += capture->slices.parent[slice] != WHY_NONE;
         total += why_slice_duration(capture, slice);
     }
@@ -39,7 +44,8 @@ static int64_t measure(const WhyCapture *capture, const char *key)
     } figures[] = {
         {"threads", capture->counts.threads},
         {"processes", (int64_t)capture->groups.len},
-        {"slice_count", capture->slices.len},
+        {"slice_count", capture->slices.len - sampled},
+        {"sample_count", (int64_t)capture->counts.samples},
         {"unfinished", (int64_t)capture->counts.unfinished},
         {"cpus", cpus},
         {"gpu_queues", (int64_t)capture->queues.len},
@@ -57,12 +63,43 @@ static int64_t measure(const WhyCapture *capture, const char *key)
     g_error("Nothing checks “%s”", key);
 }
 
+/* One end is not known, and is drawn from or to that of its thread. */
+static void check_open_slice(const WhyCapture *capture, WhySliceId slice, JsonObject *expected)
+{
+    const bool start_known =
+        json_object_get_boolean_member_with_default(expected, "start_known", TRUE);
+    g_assert_true(why_slice_is_unfinished(capture, slice));
+    g_assert_cmpint(!(capture->slices.flags[slice] & WHY_SLICE_UNBEGUN), ==, start_known);
+    g_assert_cmpint(
+        capture->origin + capture->slices.start[slice], ==,
+        json_object_get_int_member(expected, start_known ? "start_ns" : "drawn_from_ns"));
+    if (!start_known)
+        g_assert_cmpint(capture->origin + capture->slices.end[slice], ==,
+                        json_object_get_int_member(expected, "end_ns"));
+}
+
+/* Of several with one name, the one at the expected start. */
+static WhySliceId find_slice(const WhyCapture *capture, JsonObject *expected)
+{
+    const char *name = json_object_get_string_member(expected, "name");
+    const WhyTime start = json_object_get_int_member_with_default(expected, "start_ns", -1);
+    for (WhySliceId slice = 0; slice < capture->slices.len; slice++)
+        if (capture->origin + capture->slices.start[slice] == start &&
+            strcmp(why_slice_name(capture, slice), name) == 0)
+            return slice;
+    return why_test_find(capture, name);
+}
+
 static void check_slice(const WhyCapture *capture, JsonObject *expected)
 {
-    const WhySliceId slice =
-        why_test_find(capture, json_object_get_string_member(expected, "name"));
+    const WhySliceId slice = find_slice(capture, expected);
     const WhyTrackId id = why_slice_track(capture, slice);
     const WhyTrack *track = &capture->tracks.at[id];
+    if (json_object_has_member(expected, "start_known") ||
+        json_object_has_member(expected, "end_known")) {
+        check_open_slice(capture, slice, expected);
+        return;
+    }
     g_assert_cmpint(capture->origin + capture->slices.start[slice], ==,
                     json_object_get_int_member(expected, "start_ns"));
     g_assert_cmpint(why_slice_duration(capture, slice), ==,
