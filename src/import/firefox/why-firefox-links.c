@@ -70,6 +70,13 @@ static inline bool linked_earlier(const WhyPoint *a, const WhyPoint *b, const vo
 
 WHY_DEFINE_SORT(sort_points, WhyPoint, linked_earlier)
 
+static inline bool slept_earlier(const WhySleep *a, const WhySleep *b, const void *context)
+{
+    return a->thread != b->thread ? a->thread < b->thread : a->range.start < b->range.start;
+}
+
+WHY_DEFINE_SORT(sort_sleeps, WhySleep, slept_earlier)
+
 /* Of what arrives while a thread is awake, the first that was sent during the sleep before is taken
  * to have ended it. A message passes through other threads, so failing that, one that was sent
  * before the sleep will do. */
@@ -129,7 +136,8 @@ bool why_firefox_join_links(WhyFirefox *reader)
     const WhyPoint *points = reader->points.at;
     const size_t len = reader->points.len;
     uint64_t lone = 0;
-    if (!sort_points(reader->memory, reader->points.at, len, NULL))
+    if (!sort_points(reader->memory, reader->points.at, len, NULL) ||
+        !sort_sleeps(reader->memory, reader->sleeps.at, reader->sleeps.len, NULL))
         return false;
     for (size_t first = 0, end; first < len; first = end) {
         for (end = first + 1; end < len && points[end].link.id == points[first].link.id &&

@@ -164,7 +164,6 @@ typedef struct {
     WhyPayload payload;
     WhyBytes scratch;
     WHY_COLUMN(WhyPoint) points;
-    /* By thread and time. */
     WHY_COLUMN(WhySleep) sleeps;
     /* By process and name, how many counters there have been. */
     WhyMap counter_names;

@@ -99,7 +99,8 @@ static void locate_address(WhyFirefox *reader, WhyStackFrame *frame, uint64_t ad
     const uint32_t above = WHY_BISECT(i, 0, (uint32_t)reader->lookups.libraries.len,
                                       libraries[i].start > (int64_t)address);
     const WhyLibrary *library = above > 0 ? &libraries[above - 1] : NULL;
-    if (library && library->name != WHY_STR_EMPTY && library->start >= 0 && (int64_t)address < library->end) {
+    if (library && library->name != WHY_STR_EMPTY && library->start >= 0 &&
+        (int64_t)address < library->end) {
         frame->library = library->name;
         name_by_offset(reader, frame, address - library->start + library->offset);
     }

@@ -4,7 +4,7 @@
 #include "why-firefox-private.h"
 
 #define WHY_TABLE_MAX_COLUMNS 8
-/* Gecko's widest table has 9. */
+/* Several times the width of any Gecko table. */
 #define WHY_TABLE_MAX_POSITIONS 32
 /* In place of a scale: the cell becomes the reader's current payload. */
 #define WHY_CELL_PAYLOAD (-1)

@@ -205,7 +205,6 @@ static WhyTrackId add_thread(Walk *walk, const WhyNode *node, WhyGroupId group, 
     if (group == WHY_NONE || tid == WHY_NONE)
         return WHY_NONE;
     WhyTrackId track = why_builder_thread(reader->builder, group, as_id(reader, tid));
-    /* Sleeps are searched in the order of their tracks, so each thread must get a new one. */
     for (WhyStr taken = tid;
          track != WHY_NONE &&
          (taken == WHY_STR_EMPTY || why_map_get(&walk->used_tracks, track) != WHY_NONE);) {
