@@ -34,8 +34,6 @@ typedef enum {
     SEEN_OBJECT = 1 << 0,
     SEEN_EVENTS = 1 << 1,
     SEEN_TIME_DELTAS = 1 << 2,
-    SEEN_META = 1 << 3,
-    SEEN_THREADS = 1 << 4,
 } Seen;
 
 typedef struct {
@@ -236,9 +234,7 @@ static const char *read_member(Reader *reader, WhyJsonText key, const char *at, 
         why_builder_set_parents_come_last(reader->committer.builder);
         return read_clock_base(reader, at, 3);
     }
-    reader->seen |= (why_json_text_is(key, "timeDeltas") ? SEEN_TIME_DELTAS : 0) |
-                    (why_json_text_is(key, "meta") ? SEEN_META : 0) |
-                    (why_json_text_is(key, "threads") ? SEEN_THREADS : 0);
+    reader->seen |= why_json_text_is(key, "timeDeltas") ? SEEN_TIME_DELTAS : 0;
     if ((*at == '{' && why_json_text_is(key, STACK_FRAMES_KEY)) ||
         (!(reader->seen & SEEN_EVENTS) && is_profile_member(key, at)))
         return read_stack_member(reader, key, at, last);
@@ -438,8 +434,6 @@ static void explain_no_events(const Reader *reader, GError **error)
         message = _("The trace has no events.");
     else if (reader->seen & SEEN_TIME_DELTAS)
         message = _("The V8 CPU profile has no samples.");
-    else if (reader->seen & SEEN_META && reader->seen & SEEN_THREADS)
-        message = _("The file is a Firefox profile, which this version cannot read.");
     g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, message);
 }
 
