@@ -82,9 +82,9 @@ static bool read_field(WhyFirefox *reader, WhyStr type, const WhyNode *field)
                                         [WHY_FIELD_LAST_FLOW] = "terminating-flow-id"};
     const WhyStr key = why_node_string(&reader->json, field, "key");
     const WhyJsonText name = why_node_text(&reader->json, field, "format");
-    for (WhyFieldFormat format = WHY_FIELD_TIME; format <= WHY_FIELD_LAST_FLOW; format++)
+    for (size_t format = WHY_FIELD_TIME; format < G_N_ELEMENTS(names); format++)
         if (why_json_text_is(name, names[format]))
-            return set_format(reader, type, key, format);
+            return set_format(reader, type, key, (WhyFieldFormat)format);
     return true;
 }
 

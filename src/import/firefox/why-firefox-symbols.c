@@ -264,7 +264,8 @@ bool why_firefox_read_frames(WhyFirefox *reader, const WhyNode *owner, const Why
         WhyStackFrame frame = {0};
         if (table.present[LOCATION]) {
             frame = parse_location(reader, why_firefox_string(reader, cells[LOCATION], table.at));
-        } else if (why_firefox_has_row(reader, cells[FUNCTION], functions.len, table.at)) {
+        } else if (why_firefox_has_row(reader, cells[FUNCTION], functions.len, table.at) &&
+                   functions.at) {
             frame = functions.at[cells[FUNCTION]];
             if (table.present[LIBRARY])
                 frame.library = library_name(reader, cells[LIBRARY], table.at);
