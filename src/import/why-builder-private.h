@@ -1,6 +1,7 @@
 /* What the builder holds until it is finished, shared with its trackers. */
 #pragma once
 
+#include "why-branches.h"
 #include "why-builder.h"
 #include "why-load.h"
 #include "why-map.h"
@@ -221,9 +222,11 @@ struct WhyBuilder {
     WhyMap label_of_detail;
     WhyMap series_of_mark;
     WhyMap frame_parts;
-    WhyMap function_of_key;
-    WhyMap stack_of_key;
-    WhyMap chains;
+    WhyBranches function_of_key;
+    WhyBranches lines_of_function;
+    WhyBranches keys_of_line;
+    WhyBranches stack_of_key;
+    WhyBranches chains;
     WhyMap idle_label_of_label;
 };
 

@@ -23,9 +23,10 @@ static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *f
     WhyCapture *capture = builder->capture;
     const uint32_t place =
         join(builder, join(builder, frame->library, frame->file), frame->first_line);
-    uint32_t *slot = place == WHY_NONE ? NULL
-                                       : why_map_slot(builder->memory, &builder->function_of_key,
-                                                      why_pair(frame->name, place));
+    uint32_t *slot =
+        place == WHY_NONE
+            ? NULL
+            : why_branches_slot(builder->memory, &builder->function_of_key, frame->name, place);
     if (slot && *slot == WHY_NONE) {
         const WhyFunction function = {
             why_builder_label(builder, frame->name, category, WHY_STR_EMPTY), frame->library,
@@ -70,7 +71,7 @@ static WhyStackId add_stack(WhyBuilder *builder, const WhyStack *stack)
     const WhyLabelId label = capture->functions.at[stack->function].label;
     const uint32_t outer_chain = is_root ? WHY_NONE : builder->stack_links.at[stack->parent].chain;
     const WhyStackLinks links = {
-        why_map_number(builder->memory, &builder->chains, why_pair(outer_chain, stack->function)),
+        why_branches_number(builder->memory, &builder->chains, outer_chain, stack->function),
         is_root ? id : jump_below(builder, stack->parent),
         stack->idle ? idle_label(builder, label) : label};
     return id < WHY_NO_STACK && links.chain != WHY_NONE && links.label != WHY_NONE &&
@@ -98,11 +99,17 @@ WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhySt
         }
     }
     stack.function = intern_function(builder, frame, stack.category);
-    const uint32_t key =
-        join(builder, join(builder, stack.function, stack.line), stack.category << 1 | stack.idle);
+    const uint32_t line = stack.function == WHY_NONE
+                              ? WHY_NONE
+                              : why_branches_number(builder->memory, &builder->lines_of_function,
+                                                    stack.function, stack.line);
+    const uint32_t key = line == WHY_NONE
+                             ? WHY_NONE
+                             : why_branches_number(builder->memory, &builder->keys_of_line, line,
+                                                   stack.category << 1 | stack.idle);
     uint32_t *slot = key == WHY_NONE ? NULL
-                                     : why_map_slot(builder->memory, &builder->stack_of_key,
-                                                    why_pair(parent, key));
+                                     : why_branches_slot(builder->memory, &builder->stack_of_key,
+                                                         stack.parent, key);
     if (slot && *slot == WHY_NONE)
         *slot = add_stack(builder, &stack);
     return slot ? *slot : WHY_NONE;
@@ -268,9 +275,11 @@ static bool settle_thread(WhyBuilder *builder, WhySampledThread *thread, const P
 bool why_sample_tracker_settle(WhyBuilder *builder)
 {
     WhyMemory *memory = builder->memory;
-    WhyMap *const spent[] = {&builder->frame_parts, &builder->function_of_key,
-                             &builder->stack_of_key, &builder->chains,
-                             &builder->idle_label_of_label};
+    WhyBranches *const trees[] = {&builder->function_of_key, &builder->lines_of_function,
+                                  &builder->keys_of_line, &builder->stack_of_key, &builder->chains};
+    for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
+        why_branches_clear(builder->memory, trees[i]);
+    WhyMap *const spent[] = {&builder->frame_parts, &builder->idle_label_of_label};
     for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
         why_map_clear(memory, spent[i]);
 

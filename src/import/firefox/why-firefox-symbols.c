@@ -4,10 +4,11 @@
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
-#include <inttypes.h>
 
 /* Libraries are mapped at whole pages, so an address and its offset share these bits. */
 #define PAGE_MASK 0xfff
+#define MAX_LIBRARY_NAME 255
+#define MAX_HEX_DIGITS 16
 
 bool why_firefox_read_strings(WhyFirefox *reader, const WhyNode *owner)
 {
@@ -81,7 +82,7 @@ static bool parse_address(const char *text, uint64_t *address)
     if (text[0] != '0' || text[1] != 'x')
         return false;
     const char *digit = text + 2;
-    for (*address = 0; g_ascii_isxdigit(*digit) && digit < text + 2 + 16; digit++)
+    for (*address = 0; g_ascii_isxdigit(*digit) && digit < text + 2 + MAX_HEX_DIGITS; digit++)
         *address = *address << 4 | (uint64_t)g_ascii_xdigit_value(*digit);
     return digit > text + 2 && *digit == '\0';
 }
@@ -89,8 +90,15 @@ static bool parse_address(const char *text, uint64_t *address)
 /* An address alone says nothing, and differs from one process to the next. */
 static void name_by_offset(WhyFirefox *reader, WhyStackFrame *frame, uint64_t offset)
 {
-    frame->name = why_strings_add_printf(reader->strings, "%s+0x%" PRIx64,
-                                         why_strings_get(reader->strings, frame->library), offset);
+    const char *library = why_strings_get(reader->strings, frame->library);
+    char name[MAX_LIBRARY_NAME + sizeof "+0x" + MAX_HEX_DIGITS];
+    size_t len = strnlen(library, MAX_LIBRARY_NAME + 1);
+    if (len > MAX_LIBRARY_NAME)
+        return;
+    len = (char *)mempcpy(mempcpy(name, library, len), "+0x", strlen("+0x")) - name;
+    for (int digit = (int)(g_bit_storage(offset) + 3) / 4 - 1; digit >= 0; digit--)
+        name[len++] = "0123456789abcdef"[offset >> 4 * digit & 0xf];
+    frame->name = why_strings_add(reader->strings, name, len);
 }
 
 static void locate_address(WhyFirefox *reader, WhyStackFrame *frame, uint64_t address)

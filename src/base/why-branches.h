@@ -1,0 +1,49 @@
+/* A map from a row and a key to a number, for trees in which most rows have a single branch. That
+ * one is kept by its row, which spares the hash table's cache misses. All zeroes is empty. */
+#pragma once
+
+#include "why-map.h"
+
+typedef struct {
+    uint32_t key;
+    uint32_t value;
+} WhyBranch;
+
+typedef struct {
+    WHY_COLUMN(WhyBranch) first;
+    WhyMap others;
+    uint32_t numbered;
+} WhyBranches;
+
+/* As why_map_slot(). `row` sizes an allocation, so it is a number of ours, or WHY_NONE for the
+ * root. */
+static inline uint32_t *why_branches_slot(WhyMemory *memory, WhyBranches *branches, uint32_t row,
+                                          uint32_t key)
+{
+    const uint32_t index = row + 1;
+    while (branches->first.len <= index)
+        if (!why_column_push(memory, &branches->first, (WhyBranch){0, WHY_NONE}))
+            return NULL;
+    WhyBranch *first = &branches->first.at[index];
+    if (first->value != WHY_NONE && first->key != key)
+        return why_map_slot(memory, &branches->others, why_pair(row, key));
+    first->key = key;
+    return &first->value;
+}
+
+/* As why_map_number(). */
+static inline uint32_t why_branches_number(WhyMemory *memory, WhyBranches *branches, uint32_t row,
+                                           uint32_t key)
+{
+    uint32_t *slot = why_branches_slot(memory, branches, row, key);
+    if (slot && *slot == WHY_NONE)
+        *slot = branches->numbered++;
+    return slot ? *slot : WHY_NONE;
+}
+
+static inline void why_branches_clear(WhyMemory *memory, WhyBranches *branches)
+{
+    why_column_clear(memory, &branches->first);
+    why_map_clear(memory, &branches->others);
+    branches->numbered = 0;
+}
