@@ -1,7 +1,7 @@
 /* The scanner against json-glib, on random documents cut into blocks at every possible place. */
 #include "why-test.h"
 
-#include "json/why-json-kernels.h"
+#include "json/why-json.h"
 
 #define MAX_DEPTH 4
 
@@ -268,11 +268,31 @@ static void test_kernels_agree(void)
     }
 }
 
+/* Brackets and escapes in strings, at every place within a block of the vector code. */
+static void test_skim_alignments(void)
+{
+    for (const WhyJsonKernels *const *kernels = why_json_kernels(); *kernels; kernels++) {
+        for (int shift = 0; shift < 140; shift++) {
+            g_autofree char *value =
+                g_strdup_printf("[[%*s\"]}\",{\"%*s[\":[1,{}]},%70s\"\\\"]\\\\\",%70s[\"{\"]]]",
+                                shift, "", shift, "", "", "");
+            g_autofree char *text = g_strdup_printf("%s,[\"]\"]]%200s", value, "");
+            const size_t len = strlen(text) - WHY_JSON_PADDING;
+            memset(text + len, 0, WHY_JSON_PADDING);
+            const WhyJson json = {.end = text + len, .kernels = *kernels};
+            uint64_t depth = 0;
+            g_assert_cmpint(why_json_skim(&json, text, &depth) - text, ==, strlen(value));
+            g_assert_cmpuint(depth, ==, 0);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/json/every-boundary", test_every_boundary);
     g_test_add_func("/json/every-kernel", test_every_kernel);
     g_test_add_func("/json/kernels-agree", test_kernels_agree);
+    g_test_add_func("/json/skim-alignments", test_skim_alignments);
     return g_test_run();
 }

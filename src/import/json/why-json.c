@@ -1,5 +1,9 @@
 #include "why-json.h"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 #define REPLACEMENT_CHARACTER 0xfffd
 
 bool why_json_init(WhyJson *json, WhyMemory *memory, WhyStrings *strings,
@@ -185,6 +189,54 @@ const char *why_json_scalar(WhyJson *json, const char *at, WhyArg *scalar)
     return end;
 }
 
+#ifdef __x86_64__
+#define BLOCK_SIZE 64
+
+/* A bit for each byte of a block that is `wanted` once `ignored` bits are set. */
+static inline uint64_t match_block(const char *at, char wanted, char ignored)
+{
+    uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < BLOCK_SIZE; i += 16) {
+        const __m128i bytes =
+            _mm_or_si128(_mm_loadu_si128((const __m128i *)(at + i)), _mm_set1_epi8(ignored));
+        bits |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_set1_epi8(wanted))) << i;
+    }
+    return bits;
+}
+
+/* Skims from outside a string to outside a string. Stops when `depth` is 0, and before an escape,
+ * a long string or the last bytes. */
+static const char *skim_blocks(const WhyJson *json, const char *at, uint64_t *depth)
+{
+    while (json->end - at >= BLOCK_SIZE && !match_block(at, '\\', 0)) {
+        const uint64_t quotes = match_block(at, '"', 0);
+        uint64_t in_string = quotes;
+#pragma GCC unroll 6
+        for (int shift = 1; shift < BLOCK_SIZE; shift *= 2)
+            in_string ^= in_string << shift;
+        const uint64_t openers = match_block(at, '{', 0x20) & ~in_string;
+        const uint64_t closers = match_block(at, '}', 0x20) & ~in_string;
+        for (uint64_t left = openers | closers; left; left &= left - 1) {
+            *depth += 2 * (openers >> __builtin_ctzll(left) & 1) - 1;
+            if (*depth == 0)
+                return at + __builtin_ctzll(left) + 1;
+        }
+        const int whole =
+            in_string >> (BLOCK_SIZE - 1) ? BLOCK_SIZE - 1 - __builtin_clzll(quotes) : BLOCK_SIZE;
+        if (whole == 0)
+            break;
+        at += whole;
+    }
+    return at;
+}
+#else
+static const char *skim_blocks(const WhyJson *json, const char *at, uint64_t *depth)
+{
+    return at;
+}
+#endif
+
 const char *why_json_skim(const WhyJson *json, const char *at, uint64_t *depth)
 {
     do {
@@ -198,7 +250,7 @@ const char *why_json_skim(const WhyJson *json, const char *at, uint64_t *depth)
         if (next > json->end)
             return at;
         *depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        at = next;
+        at = *depth > 0 ? skim_blocks(json, next, depth) : next;
     } while (*depth > 0);
     return at;
 }
