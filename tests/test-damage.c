@@ -159,7 +159,7 @@ static void test_every_budget(void)
         refusals += !capture;
     }
     g_assert_cmpint(refusals, >, 0);
-    g_assert_cmpuint(capture->slices.len, ==, 8);
+    g_assert_cmpuint(capture->slices.len, ==, 9);
 }
 
 /* Gives one byte at a time, and then fails or cancels the load. */
