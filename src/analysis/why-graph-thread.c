@@ -60,8 +60,8 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
     bool above_covers = false;
 
     const uint32_t end = MIN(track->tier_rows[tier + 1], track->tier_rows[tier] + MAX_ROWS);
-    for (const WhyRow *row = track->rows + track->tier_rows[tier];
-         track->rows && row < track->rows + end; row++) {
+    for (uint32_t number = track->tier_rows[tier]; number < end; number++) {
+        const WhyRow *row = &track->rows[number];
         if (row->depth > 0 && (!above_covers || tier == WHY_TIER_STACK))
             continue;
         const WhySliceId after =

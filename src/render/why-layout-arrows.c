@@ -11,27 +11,25 @@
 /* Kinds that can be in sight together differ in their line or head, and not only in colour. */
 static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
 {
-    const WhyShape shapes[WHY_ARROW_KINDS] = {
-        [WHY_ARROW_PREREQUISITE] = {.color = palette->arrow,
-                                    .arrow = {WHY_LINE_SOLID, false, false}},
-        [WHY_ARROW_SUBSEQUENT] = {.color = palette->onward_arrow,
-                                  .arrow = {WHY_LINE_SOLID, true, false}},
-        [WHY_ARROW_PARENT] = {.color = palette->nested_arrow,
-                              .arrow = {WHY_LINE_DASHED, true, false}},
-        [WHY_ARROW_NESTED] = {.color = palette->nested_arrow,
-                              .arrow = {WHY_LINE_DASHED, false, false}},
-        [WHY_ARROW_STAGE] = {.color = palette->faint_text,
-                             .arrow = {WHY_LINE_DOTTED, false, false}},
-        [WHY_ARROW_LAUNCH] = {.color = palette->onward_arrow,
-                              .arrow = {WHY_LINE_SOLID, true, false}},
-        [WHY_ARROW_AWAITED] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false, false}},
-        [WHY_ARROW_FLOW] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, false, false}},
-        [WHY_ARROW_SUBMIT] = {.color = palette->onward_arrow,
-                              .arrow = {WHY_LINE_DASHED, true, false}},
-        [WHY_ARROW_WAKEUP] = {.color = palette->arrow, .arrow = {WHY_LINE_SOLID, true, false}},
-        [WHY_ARROW_FENCE] = {.color = palette->arrow, .arrow = {WHY_LINE_DASH_DOT, false, false}},
+    const struct {
+        WhyColor color;
+        WhyLineStyle line;
+        bool open_head;
+    } styles[WHY_ARROW_KINDS] = {
+        [WHY_ARROW_PREREQUISITE] = {palette->arrow, WHY_LINE_SOLID, false},
+        [WHY_ARROW_SUBSEQUENT] = {palette->onward_arrow, WHY_LINE_SOLID, true},
+        [WHY_ARROW_PARENT] = {palette->nested_arrow, WHY_LINE_DASHED, true},
+        [WHY_ARROW_NESTED] = {palette->nested_arrow, WHY_LINE_DASHED, false},
+        [WHY_ARROW_STAGE] = {palette->faint_text, WHY_LINE_DOTTED, false},
+        [WHY_ARROW_LAUNCH] = {palette->onward_arrow, WHY_LINE_SOLID, true},
+        [WHY_ARROW_AWAITED] = {palette->arrow, WHY_LINE_DASH_DOT, false},
+        [WHY_ARROW_FLOW] = {palette->arrow, WHY_LINE_SOLID, false},
+        [WHY_ARROW_SUBMIT] = {palette->onward_arrow, WHY_LINE_DASHED, true},
+        [WHY_ARROW_WAKEUP] = {palette->arrow, WHY_LINE_SOLID, true},
+        [WHY_ARROW_FENCE] = {palette->arrow, WHY_LINE_DASH_DOT, false},
     };
-    return shapes[kind];
+    return (WhyShape){.color = styles[kind].color,
+                      .arrow = {.line = styles[kind].line, .open_head = styles[kind].open_head}};
 }
 
 static bool draw_arrow(const WhyLayout *layout, const WhyArrow *arrow, bool hovered,
