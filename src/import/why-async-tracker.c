@@ -69,8 +69,11 @@ static bool plant_tree(Pairing *pairing, const WhyAsyncEvent *event, Open *place
     WhyGroupId group = why_builder_process_of(builder, event->thread);
     if (event->scope == WHY_SCOPE_GLOBAL)
         group = why_builder_group(builder, builder->groups.at[group].source, no_id);
-    place->track = why_builder_track(builder, group, WHY_TRACK_ASYNC,
-                                     event->scope == WHY_SCOPE_THREAD ? root_key : no_id);
+    if (builder->tracks.at[event->thread].kind == WHY_TRACK_ASYNC)
+        place->track = event->thread;
+    else
+        place->track = why_builder_track(builder, group, WHY_TRACK_ASYNC,
+                                         event->scope == WHY_SCOPE_THREAD ? root_key : no_id);
     uint32_t *last_tree = why_map_slot(builder->memory, &pairing->trees_on_track, place->track);
     if (!last_tree || place->track == WHY_NONE)
         return false;

@@ -199,6 +199,11 @@ WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr n
     return why_builder_track(builder, process, WHY_TRACK_COUNTER, (WhyId){name, WHY_ID_TEXT});
 }
 
+WhyTrackId why_builder_async_track(WhyBuilder *builder, WhyGroupId process, WhyStr name)
+{
+    return why_builder_track(builder, process, WHY_TRACK_ASYNC, (WhyId){name, WHY_ID_TEXT});
+}
+
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id)
 {
     WhyStrings *strings = builder->capture->strings;
@@ -332,6 +337,11 @@ WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, WhyTint 
     if (label != WHY_NONE)
         builder->capture->labels.at[label].tint = tint;
     return label;
+}
+
+WhyStr why_builder_get_key(const WhyBuilder *builder, WhyLabelId label)
+{
+    return builder->capture->labels.at[label].key;
 }
 
 void why_builder_mark_bookkeeping(WhyBuilder *builder, WhyLabelId label)

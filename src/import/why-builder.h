@@ -54,6 +54,8 @@ WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid);
 WhyGroupId why_builder_part(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid);
 WhyTrackId why_builder_counter(WhyBuilder *builder, WhyGroupId process, WhyStr name);
+/* Async events that give this as their thread stay on it, whatever their names. */
+WhyTrackId why_builder_async_track(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id);
 WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process);
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name);
@@ -73,6 +75,8 @@ void why_builder_set_counter_unit(WhyBuilder *builder, WhyTrackId counter, WhyUn
 /* Events */
 
 WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, WhyStr detail);
+/* The label's name without its per-instance number. */
+WhyStr why_builder_get_key(const WhyBuilder *builder, WhyLabelId label);
 void why_builder_mark_bookkeeping(WhyBuilder *builder, WhyLabelId label);
 /* Copies a closed list, or gives WHY_ARGS_NONE for a length of 0. */
 WhyArgsRef why_builder_args(WhyBuilder *builder, const uint8_t *list, size_t len);
@@ -124,6 +128,8 @@ typedef enum {
     WHY_FLOW_PRODUCE,
     WHY_FLOW_RELAY,
     WHY_FLOW_CONSUME,
+    /* Consumes and frees the link. At one time it keeps its place among the relays. */
+    WHY_FLOW_LAST_RELAY,
 } WhyFlowRole;
 bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
                                 WhyFlowRole role);

@@ -16,6 +16,11 @@ bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyL
     return why_column_push(builder->memory, &builder->flow_points, point);
 }
 
+static inline unsigned turn_of(const WhyFlowPoint *point)
+{
+    return point->role == WHY_FLOW_LAST_RELAY ? WHY_FLOW_RELAY : point->role;
+}
+
 /* Ids tend to rise through a file, so ordering by them first leaves little to move. */
 static inline bool linked_earlier(const WhyFlowPoint *a, const WhyFlowPoint *b, const void *context)
 {
@@ -23,7 +28,7 @@ static inline bool linked_earlier(const WhyFlowPoint *a, const WhyFlowPoint *b, 
         return a->id < b->id;
     if (a->space != b->space)
         return a->space < b->space;
-    return a->time != b->time ? a->time < b->time : a->role < b->role;
+    return a->time != b->time ? a->time < b->time : turn_of(a) < turn_of(b);
 }
 
 WHY_DEFINE_SORT(sort_points, WhyFlowPoint, linked_earlier)
@@ -83,7 +88,7 @@ static bool link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t l
                 return false;
             lone = NULL;
             if (point->role != WHY_FLOW_CONSUME)
-                open = finishes(point) ? NULL : point;
+                open = finishes(point) || point->role == WHY_FLOW_LAST_RELAY ? NULL : point;
             continue;
         }
         /* A finish before a start that has no finish of its own: their clocks disagree. */

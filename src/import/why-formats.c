@@ -2,12 +2,15 @@
 
 #include "chrome/why-chrome.h"
 #include "ftrace/why-ftrace.h"
+#include "perfetto/why-perfetto.h"
 #include "utrace/why-utrace.h"
 #include "why-error.h"
 
 #include <glib/gi18n-lib.h>
 
 static const WhyFormat formats[] = {
+    /* First, as its line feed and a length can look like the start of JSON. */
+    {"perfetto", why_perfetto_recognize, why_perfetto_read, why_perfetto_find_frames},
     {"chrome-json", why_chrome_recognize, why_chrome_read, why_chrome_find_frames},
     {"utrace", why_utrace_recognize, why_utrace_read, NULL},
     {"systrace-html", why_systrace_recognize, why_systrace_read, why_chrome_find_frames},
@@ -64,9 +67,6 @@ static const char *describe_stranger(const uint8_t *head, size_t len)
         (len == WHY_STREAM_HEAD_SIZE && valid_end + 4 > (const char *)head + len))
         return _("The file is text, but neither Trace Event JSON nor a kernel trace from ftrace, "
                  "trace-cmd report, systrace or perf script.");
-    if (head[0] == '\n')
-        return _("The file looks like a Perfetto protobuf trace, which this version cannot read. "
-                 "Convert it to JSON with Perfetto’s traceconv.");
     return _("The file holds binary data in no format that Whylate knows.");
 }
 

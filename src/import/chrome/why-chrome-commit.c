@@ -51,8 +51,10 @@ void why_chrome_report(WhyChromeCommitter *committer, WhyProblem problem, size_t
 {
     WhyReport *report = why_builder_get_report(committer->builder);
     g_autofree char *place = NULL;
-    if (why_report_wants_place(report, problem)) {
-        const WhyChromePiece *piece = &committer->piece;
+    const WhyChromePiece *piece = &committer->piece;
+    if (why_report_wants_place(report, problem) && !piece->text) {
+        place = g_strdup_printf(_("byte %s"), why_text_count(piece->offset + offset).text);
+    } else if (why_report_wants_place(report, problem)) {
         const uint64_t line =
             piece->lines + committer->kernels->count_lines(piece->text, offset) + 1;
         place = g_strdup_printf(_("line %s, byte %s"), why_text_count(line).text,
@@ -125,19 +127,23 @@ static inline const WhyEvent *describe(Commit *commit)
     return &commit->event;
 }
 
+WhyLink why_chrome_bound_link(WhyBuilder *builder, WhyId id)
+{
+    return (WhyLink){id.value,
+                     why_builder_space(builder, 0, (uint32_t)id.form << 4 | FAMILY_BIND << 2)};
+}
+
 static WhyLink make_link(const Commit *commit, Family family)
 {
     const WhyChromeEvent *parsed = commit->parsed;
     WhyBuilder *builder = commit->builder;
-    const WhyId id = family == FAMILY_BIND ? parsed->bind_id : parsed->id;
-    const bool scoped = family != FAMILY_BIND && parsed->id_scope != WHY_STR_EMPTY;
+    const WhyId id = parsed->id;
+    const bool scoped = parsed->id_scope != WHY_STR_EMPTY;
     /* Without an id, only events of one process can belong together. */
-    const bool local =
-        family != FAMILY_BIND && (parsed->flags & WHY_CHROME_LOCAL_ID || id.form == WHY_ID_ABSENT);
+    const bool local = parsed->flags & WHY_CHROME_LOCAL_ID || id.form == WHY_ID_ABSENT;
     uint32_t space =
         why_builder_space(builder, 0, (uint32_t)id.form << 4 | family << 2 | scoped << 1 | local);
-    if (family != FAMILY_BIND)
-        space = why_builder_space(builder, space, parsed->category);
+    space = why_builder_space(builder, space, parsed->category);
     if (family == FAMILY_OLD_ASYNC || family == FAMILY_FLOW)
         space = why_builder_space(builder, space, parsed->name);
     if (scoped)
@@ -156,8 +162,9 @@ static inline bool add_bound_flow(const Commit *commit)
     if (commit->parsed->bind_id.form == WHY_ID_ABSENT)
         return report(commit, WHY_PROBLEM_LONE_FLOW);
     const WhyFlowRole role = in && out ? WHY_FLOW_RELAY : in ? WHY_FLOW_CONSUME : WHY_FLOW_PRODUCE;
-    return why_builder_add_flow_point(commit->builder, &commit->event,
-                                      make_link(commit, FAMILY_BIND), role);
+    return why_builder_add_flow_point(
+        commit->builder, &commit->event,
+        why_chrome_bound_link(commit->builder, commit->parsed->bind_id), role);
 }
 
 static inline bool add_complete(Commit *commit)

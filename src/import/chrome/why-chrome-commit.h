@@ -12,6 +12,7 @@
 
 /* A piece of the file, and where it lies. */
 typedef struct {
+    /* NULL for events from a binary format. */
     const char *text;
     uint64_t offset;
     /* How many line breaks come before it. */
@@ -51,5 +52,7 @@ bool why_chrome_committer_finish(WhyChromeCommitter *committer);
 bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
 /* For the entries of the top-level "samples" list. */
 bool why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch);
+/* What joins the events that have one "bind_id". */
+WhyLink why_chrome_bound_link(WhyBuilder *builder, WhyId id);
 /* Reports a problem at an offset in the current piece. */
 void why_chrome_report(WhyChromeCommitter *committer, WhyProblem problem, size_t offset);

@@ -77,6 +77,10 @@ static inline bool describe_task(WhyFtraceCommitter *committer, const WhyRecord 
 static WhyTrackId find_track(WhyBuilder *builder, const WhyRecord *record)
 {
     const WhySchedEvent *event = &record->event;
+    if (record->track != WHY_STR_EMPTY)
+        return why_builder_async_track(
+            builder, why_builder_process(builder, (WhyId){record->owner, WHY_ID_DECIMAL}),
+            record->track);
     const bool interrupts = record->kind == WHY_RECORD_INSTANT &&
                             event->context != WHY_CONTEXT_NONE &&
                             event->context != WHY_CONTEXT_TASK;
@@ -90,6 +94,17 @@ static bool add_counter_sample(WhyBuilder *builder, const WhyRecord *record, Why
     const WhyGroupId process = why_builder_process(builder, (WhyId){pid, WHY_ID_DECIMAL});
     return why_builder_add_counter_sample(
         builder, why_builder_counter(builder, process, record->name), time, record->value);
+}
+
+static bool add_async(WhyBuilder *builder, const WhyRecord *record, const WhyEvent *event,
+                      WhyAsyncRole role)
+{
+    /* The top bit keeps these apart from the spaces of JSON in the same source. */
+    const uint32_t process = why_builder_space(builder, 0, 1U << 31 | (uint32_t)record->owner);
+    const WhyStr scope = record->track != WHY_STR_EMPTY ? record->track : record->name;
+    return why_builder_add_async(
+        builder, event, (WhyLink){record->cookie, why_builder_space(builder, process, scope)},
+        role);
 }
 
 static bool add_to_track(WhyBuilder *builder, const WhyFtraceBatch *batch, const WhyRecord *record,
@@ -107,16 +122,13 @@ static bool add_to_track(WhyBuilder *builder, const WhyFtraceBatch *batch, const
     case WHY_RECORD_END:
         return why_builder_end_slice(builder, &event, WHY_TIME_NONE);
     case WHY_RECORD_ASYNC_BEGIN:
-    case WHY_RECORD_ASYNC_END: {
-        /* The top bit keeps these apart from the spaces of JSON in the same source. */
-        const uint32_t process = why_builder_space(builder, 0, 1U << 31 | (uint32_t)record->owner);
-        const WhyLink link = {record->cookie, why_builder_space(builder, process, record->name)};
-        return why_builder_add_async(
-            builder, &event, link,
-            record->kind == WHY_RECORD_ASYNC_END ? WHY_ASYNC_END : WHY_ASYNC_BEGIN_UNNESTED);
-    }
+        return add_async(builder, record, &event, WHY_ASYNC_BEGIN_UNNESTED);
+    case WHY_RECORD_ASYNC_END:
+        return add_async(builder, record, &event, WHY_ASYNC_END);
     default:
-        return why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
+        return record->track != WHY_STR_EMPTY
+                   ? add_async(builder, record, &event, WHY_ASYNC_INSTANT)
+                   : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
     }
 }
 

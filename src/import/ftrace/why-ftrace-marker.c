@@ -53,14 +53,21 @@ static bool parse_counter(WhyFtraceBatch *batch, WhyChars rest, WhyRecord *recor
     return false;
 }
 
+static bool take_cookie(WhyChars text, WhyRecord *record)
+{
+    const bool negative = why_chars_take(&text, WHY_LITERAL("-"));
+    if (!why_chars_take_number(&text, &record->cookie) || text.at != text.end)
+        return false;
+    record->cookie = negative ? -record->cookie : record->cookie;
+    return true;
+}
+
 /* "name|cookie", to which Chrome adds its arguments and category. */
 static bool parse_async(WhyFtraceBatch *batch, WhyChars rest, WhyRecord *record)
 {
     WhyChars name = rest;
     for (WhyChars cookie; why_chars_take_last(&name, '|', &cookie);) {
-        const bool negative = why_chars_take(&cookie, WHY_LITERAL("-"));
-        if (why_chars_take_number(&cookie, &record->cookie) && cookie.at == cookie.end) {
-            record->cookie = negative ? -record->cookie : record->cookie;
+        if (take_cookie(cookie, record)) {
             record->name = why_batch_intern(batch, name);
             return true;
         }
@@ -72,6 +79,21 @@ static bool parse_async(WhyFtraceBatch *batch, WhyChars rest, WhyRecord *record)
     /* Far from the numbers that programs use. */
     record->cookie = why_pair(1U << 31, why_batch_intern(batch, cookie));
     return true;
+}
+
+/* "track|name" for an instant, "track|name|cookie" for a begin, and the same or "track|cookie" for
+ * an end. */
+static bool parse_on_track(WhyFtraceBatch *batch, char phase, WhyChars rest, WhyRecord *record)
+{
+    record->track = why_batch_intern(batch, why_chars_take_field(&rest, '|'));
+    if (phase == 'N') {
+        record->name = why_batch_intern(batch, rest);
+        return true;
+    }
+    record->kind = phase == 'G' ? WHY_RECORD_ASYNC_BEGIN : WHY_RECORD_ASYNC_END;
+    if (memchr(rest.at, '|', why_chars_len(rest)))
+        return parse_async(batch, rest, record);
+    return phase == 'H' && take_cookie(rest, record);
 }
 
 /* trace-cmd puts the writing function, or its address, in front. */
@@ -111,6 +133,10 @@ bool why_ftrace_parse_marker(WhyFtraceBatch *batch, WhyChars payload, WhyRecord 
     case 'F':
         record->kind = *phase.at == 'S' ? WHY_RECORD_ASYNC_BEGIN : WHY_RECORD_ASYNC_END;
         return named && parse_async(batch, rest, record);
+    case 'N':
+    case 'G':
+    case 'H':
+        return named && parse_on_track(batch, *phase.at, rest, record);
     case 'I':
         parse_name(batch, rest, record);
         return named;

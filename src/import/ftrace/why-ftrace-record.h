@@ -89,6 +89,8 @@ typedef struct {
             uint32_t args_len;
             /* The process that a marker names. */
             int32_t owner;
+            /* The track of that process that it names, if any. */
+            WhyStr track;
             union {
                 double value;
                 uint64_t cookie;

@@ -1,0 +1,251 @@
+/* A writer's incremental state: its defaults and interned tables. Also text, and the report. */
+#include "why-perfetto-private.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+/* An entry is decoded at each use, so that work must be small. */
+#define MAX_ENTRY_SIZE 8192
+
+void why_pf_report(WhyPf *pf, WhyProblem problem)
+{
+    WhyReport *report = why_builder_get_report(pf->builder);
+    g_autofree char *place = why_report_wants_place(report, problem)
+                                 ? g_strdup_printf(_("byte %s"), why_text_count(pf->offset).text)
+                                 : NULL;
+    why_report_add(report, problem, 1, place);
+}
+
+void why_pf_report_faults(WhyPf *pf)
+{
+    static const WhyProblem problems[WHY_PF_FAULTS] = {
+        WHY_PROBLEM_BAD_EVENT, WHY_PROBLEM_REPAIRED_TEXT, WHY_PROBLEM_UNDEFINED_ID};
+    for (WhyPfFault fault = 0; fault < WHY_PF_FAULTS; fault++)
+        if (pf->faults >> fault & 1)
+            why_pf_report(pf, problems[fault]);
+    pf->faults = 0;
+}
+
+void why_pf_report_unread(WhyPf *pf, WhyProblem problem, uint32_t field)
+{
+    WhyReport *report = why_builder_get_report(pf->builder);
+    const uint64_t kind = why_pair(problem, field);
+    g_autofree char *place = NULL;
+    if (why_report_wants_place(report, problem) &&
+        why_map_get(&pf->unread_kinds, kind) == WHY_NONE) {
+        why_pf_set(pf, &pf->unread_kinds, kind, 0);
+        /* Translators: the number of a protobuf field, and a place in the file. */
+        place = g_strdup_printf(_("field %u, byte %s"), field, why_text_count(pf->offset).text);
+    }
+    why_report_add(report, problem, 1, place);
+}
+
+WhyChars why_pf_chars(WhyPf *pf, WhyWire bytes)
+{
+    const char *text = (const char *)bytes.at;
+    size_t len = why_wire_len(bytes);
+    /* The kernel's strings can keep their terminator. */
+    while (len > 0 && text[len - 1] == '\0')
+        len--;
+    uint8_t seen = 0;
+    for (size_t i = 0; i < len; i++)
+        seen |= bytes.at[i] | (uint8_t)(bytes.at[i] - 1);
+    if (G_LIKELY(seen < 0x80) || g_utf8_validate_len(text, len, NULL))
+        return (WhyChars){text, text + len};
+
+    pf->text.len = 0;
+    if (!why_pf_check(pf, why_bytes_append(pf->memory, &pf->text, text, len)))
+        return WHY_LITERAL("");
+    char *copy = (char *)pf->text.at;
+    for (const char *bad = copy; !g_utf8_validate_len(bad, copy + len - bad, &bad);)
+        copy[bad - copy] = '?';
+    why_pf_fault(pf, WHY_PF_BAD_TEXT);
+    return (WhyChars){copy, copy + len};
+}
+
+static WhyStr intern(WhyPf *pf, const char *text, size_t len)
+{
+    const WhyStr id =
+        len > 0 ? why_strings_add_cached(pf->strings, pf->json.cache, text, len) : WHY_STR_EMPTY;
+    return why_pf_check(pf, id != WHY_NONE) ? id : WHY_STR_EMPTY;
+}
+
+WhyStr why_pf_string(WhyPf *pf, WhyWire bytes)
+{
+    const WhyChars text = why_pf_chars(pf, bytes);
+    return intern(pf, text.at, why_chars_len(text));
+}
+
+WhyStr why_pf_word(WhyPf *pf, const char *text)
+{
+    return intern(pf, text, strlen(text));
+}
+
+WhyStr why_pf_printf(WhyPf *pf, const char *format, ...)
+{
+    /* Names that are made of other names stay short, however long those are. */
+    char text[1024];
+    va_list values;
+    va_start(values, format);
+    g_vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    const char *end;
+    g_utf8_validate(text, -1, &end);
+    return intern(pf, text, end - text);
+}
+
+static void forget_defaults(WhyPfSequence *sequence)
+{
+    sequence->default_clock = WHY_PF_BOOTTIME;
+    sequence->default_track = WHY_NONE;
+    sequence->extra_tracks[0].len = sequence->extra_tracks[1].len = 0;
+}
+
+bool why_pf_enter_sequence(WhyPf *pf, uint32_t id)
+{
+    if (G_LIKELY(pf->sequence && pf->sequence->id == id))
+        return false;
+    const uint32_t row = why_map_number(pf->memory, &pf->sequence_of_id, id);
+    const bool is_new = row == pf->sequences.len;
+    if (!why_pf_check(pf, row != WHY_NONE) ||
+        (is_new && !why_pf_push(pf, &pf->sequences, (WhyPfSequence){.id = id, .thread = WHY_NONE})))
+        return false;
+    pf->sequence = &pf->sequences.at[row];
+    if (is_new)
+        forget_defaults(pf->sequence);
+    return is_new;
+}
+
+void why_pf_clear_sequence(WhyPf *pf)
+{
+    WhyPfSequence *sequence = pf->sequence;
+    why_map_clear(pf->memory, &sequence->interned);
+    why_column_clear(pf->memory, &sequence->messages);
+    forget_defaults(sequence);
+    sequence->epoch++;
+    sequence->lacks_state = false;
+}
+
+void why_pf_add_extra_tracks(WhyPf *pf, WhyField field, WhyPfExtraTracks *list)
+{
+    for (uint64_t uuid; why_field_take(&field, WHY_WIRE_VARINT, &uuid);)
+        if (list->len < WHY_PF_MAX_EXTRA_COUNTERS)
+            list->tracks[list->len++] = why_pf_track(pf, uuid);
+}
+
+static void read_event_defaults(WhyPf *pf, WhyWire wire)
+{
+    enum { TRACK_UUID = 11, INTEGER_TRACKS = 31, DOUBLE_TRACKS = 45 };
+    for (WhyField field; why_wire_next(&wire, &field);) {
+        if (field.number == TRACK_UUID)
+            pf->sequence->default_track = why_pf_track(pf, field.value);
+        else if (field.number == INTEGER_TRACKS || field.number == DOUBLE_TRACKS)
+            why_pf_add_extra_tracks(pf, field,
+                                    &pf->sequence->extra_tracks[field.number == DOUBLE_TRACKS]);
+    }
+    why_pf_expect_end(pf, wire);
+}
+
+void why_pf_read_defaults(WhyPf *pf, WhyWire wire)
+{
+    enum { EVENT_DEFAULTS = 11, CLOCK_ID = 58 };
+    forget_defaults(pf->sequence);
+    for (WhyField field; why_wire_next(&wire, &field);) {
+        if (field.number == EVENT_DEFAULTS)
+            read_event_defaults(pf, field.bytes);
+        else if (field.number == CLOCK_ID && (uint32_t)field.value != 0)
+            pf->sequence->default_clock = (uint32_t)field.value;
+    }
+    why_pf_expect_end(pf, wire);
+}
+
+/* Gives where it lies, behind its length. */
+static uint32_t keep_message(WhyPf *pf, WhyWire wire, size_t max_size)
+{
+    WhyBytes *store = &pf->sequence->messages;
+    const size_t at = store->len;
+    const uint32_t len = (uint32_t)why_wire_len(wire);
+    if (len > max_size || at >= WHY_NONE) {
+        why_pf_fault(pf, WHY_PF_MALFORMED);
+        return WHY_NONE;
+    }
+    return why_pf_check(pf, why_bytes_append(pf->memory, store, &len, sizeof len) &&
+                                why_bytes_append(pf->memory, store, wire.at, len))
+               ? (uint32_t)at
+               : WHY_NONE;
+}
+
+static void read_entry(WhyPf *pf, WhyPfTable table, WhyWire wire)
+{
+    enum { IID = 1, TEXT = 2 };
+    WhyMap *interned = &pf->sequence->interned;
+    WhyMessage entry;
+    why_pf_read(pf, &entry, wire);
+    const uint64_t iid = why_message_number(&entry, IID);
+    uint32_t value;
+    switch (table) {
+    case WHY_PF_CATEGORIES:
+    case WHY_PF_EVENT_NAMES:
+    case WHY_PF_ANNOTATION_NAMES:
+    case WHY_PF_FUNCTION_NAMES:
+    case WHY_PF_MAPPING_PATHS:
+    case WHY_PF_SOURCE_PATHS:
+    case WHY_PF_LOG_BODIES:
+    case WHY_PF_GPU_NAMES:
+    case WHY_PF_KERNEL_SYMBOLS:
+    case WHY_PF_ANNOTATION_VALUES:
+        value = why_pf_string(pf, why_message_bytes(&entry, TEXT));
+        break;
+    case WHY_PF_LOCATIONS:
+    case WHY_PF_FRAMES:
+    case WHY_PF_MAPPINGS:
+    case WHY_PF_GPU_CONTEXTS:
+        value = keep_message(pf, wire, MAX_ENTRY_SIZE);
+        break;
+    /* These are decoded once, at their first use. */
+    case WHY_PF_CALLSTACKS:
+    case WHY_PF_GPU_COUNTER_SETS:
+        value = keep_message(pf, wire, SIZE_MAX);
+        why_pf_set(
+            pf, interned,
+            why_pf_key(table == WHY_PF_CALLSTACKS ? WHY_PF_BUILT_STACKS : WHY_PF_READ_COUNTER_SETS,
+                       iid),
+            WHY_NONE);
+        break;
+    default:
+        return;
+    }
+    why_pf_set(pf, interned, why_pf_key(table, iid), value);
+}
+
+void why_pf_read_interned(WhyPf *pf, WhyWire wire)
+{
+    for (WhyField field; why_wire_next(&wire, &field);)
+        if (field.number <= WHY_PF_GPU_COUNTER_SETS)
+            read_entry(pf, (WhyPfTable)field.number, field.bytes);
+    why_pf_expect_end(pf, wire);
+}
+
+WhyStr why_pf_interned_string(WhyPf *pf, WhyPfTable table, uint64_t iid)
+{
+    const WhyStr text = why_pf_look_up(pf, table, iid);
+    if (G_LIKELY(text != WHY_NONE))
+        return text;
+    why_pf_fault(pf, WHY_PF_UNDEFINED);
+    return WHY_STR_EMPTY;
+}
+
+WhyWire why_pf_interned_message(WhyPf *pf, WhyPfTable table, uint64_t iid)
+{
+    static const uint8_t nothing[1];
+    const uint32_t at = why_pf_look_up(pf, table, iid);
+    if (at == WHY_NONE) {
+        why_pf_fault(pf, WHY_PF_UNDEFINED);
+        return (WhyWire){nothing, nothing};
+    }
+    uint32_t len;
+    const uint8_t *start = pf->sequence->messages.at + at + sizeof len;
+    memcpy(&len, start - sizeof len, sizeof len);
+    return (WhyWire){start, start + len};
+}

@@ -1,0 +1,213 @@
+/* Track descriptors, and how their tree becomes the capture's groups and tracks. */
+#include "why-perfetto-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <inttypes.h>
+
+/* Also ends a cycle of parents. */
+#define MAX_ANCESTORS 32
+
+static uint32_t add_track(WhyPf *pf, uint64_t uuid)
+{
+    const WhyPfTrack track = {
+        .uuid = uuid, .parent = WHY_NONE, .multiplier = 1, .placed = WHY_NONE, .lane = WHY_NONE};
+    return why_pf_push(pf, &pf->tracks, track) ? (uint32_t)pf->tracks.len - 1 : 0;
+}
+
+uint32_t why_pf_track(WhyPf *pf, uint64_t uuid)
+{
+    uint32_t *row = why_map_slot(pf->memory, &pf->track_of_uuid, uuid);
+    if (!why_pf_check(pf, row != NULL))
+        return 0;
+    if (*row == WHY_NONE)
+        *row = add_track(pf, uuid);
+    return *row;
+}
+
+uint32_t why_pf_sequence_track(const WhyPf *pf)
+{
+    const WhyPfSequence *sequence = pf->sequence;
+    return sequence->default_track != WHY_NONE ? sequence->default_track
+           : sequence->thread != WHY_NONE      ? sequence->thread
+                                               : 0;
+}
+
+WhyId why_pf_id(int64_t number)
+{
+    return number < 0 ? (WhyId){-(uint64_t)number, WHY_ID_NEGATIVE}
+                      : (WhyId){number, WHY_ID_DECIMAL};
+}
+
+WhyGroupId why_pf_process(WhyPf *pf, int32_t pid)
+{
+    const WhyGroupId process = why_builder_process(pf->builder, why_pf_id(pid));
+    why_pf_check(pf, process != WHY_NONE);
+    return process;
+}
+
+WhyTrackId why_pf_thread(WhyPf *pf, int32_t pid, int64_t tid)
+{
+    const WhyTrackId thread =
+        why_builder_thread(pf->builder, why_pf_process(pf, pid), why_pf_id(tid));
+    why_pf_check(pf, thread != WHY_NONE);
+    return thread;
+}
+
+int32_t why_pf_read_process(WhyPf *pf, WhyWire wire)
+{
+    enum { PID = 1, NAME = 6, LABELS = 8 };
+    WhyMessage descriptor;
+    why_pf_read(pf, &descriptor, wire);
+    const int32_t pid = why_message_int32(&descriptor, PID);
+    const WhyGroupId process = why_pf_process(pf, pid);
+    const WhyStr name = why_pf_string(pf, why_message_bytes(&descriptor, NAME));
+    const WhyStr label = why_pf_string(pf, why_message_bytes(&descriptor, LABELS));
+    if (process != WHY_NONE && name != WHY_STR_EMPTY)
+        why_builder_name_process(pf->builder, process, name);
+    if (process != WHY_NONE && label != WHY_STR_EMPTY)
+        why_builder_label_process(pf->builder, process, label);
+    return pid;
+}
+
+static void describe_thread(WhyPf *pf, WhyPfTrack *track, const WhyMessage *descriptor)
+{
+    enum { PID = 1, TID = 2, NAME = 5 };
+    const WhyStr name = why_pf_string(pf, why_message_bytes(descriptor, NAME));
+    track->kind = WHY_PF_THREAD;
+    track->pid = why_message_int32(descriptor, PID);
+    track->tid = (int64_t)why_message_number(descriptor, TID);
+    track->name = name != WHY_STR_EMPTY ? name : track->name;
+    const WhyTrackId thread = why_pf_thread(pf, track->pid, track->tid);
+    if (thread != WHY_NONE && track->name != WHY_STR_EMPTY)
+        why_builder_name_thread(pf->builder, thread, track->name);
+}
+
+void why_pf_read_sequence_thread(WhyPf *pf, WhyWire wire)
+{
+    enum { REFERENCE_TIME = 6, REFERENCE_CPU_TIME = 7 };
+    WhyPfSequence *sequence = pf->sequence;
+    WhyMessage descriptor;
+    why_pf_read(pf, &descriptor, wire);
+    sequence->thread = add_track(pf, 0);
+    sequence->old_time = sequence->sample_time = why_message_number(&descriptor, REFERENCE_TIME);
+    sequence->old_cpu_time = why_message_number(&descriptor, REFERENCE_CPU_TIME);
+    describe_thread(pf, &pf->tracks.at[sequence->thread], &descriptor);
+}
+
+static void describe_counter(WhyPfTrack *track, const WhyMessage *descriptor)
+{
+    enum { TYPE = 1, UNIT = 3, MULTIPLIER = 4, IS_INCREMENTAL = 5 };
+    enum { THREAD_TIME = 1, INSTRUCTIONS = 2 };
+    enum { NANOSECONDS = 1, BYTES = 3 };
+    const uint64_t unit = why_message_number(descriptor, UNIT);
+    const int64_t multiplier = (int64_t)why_message_number(descriptor, MULTIPLIER);
+    track->kind = WHY_PF_COUNTER;
+    track->is_cpu_time = why_message_number(descriptor, TYPE) == THREAD_TIME;
+    track->is_instructions = why_message_number(descriptor, TYPE) == INSTRUCTIONS;
+    track->is_incremental = why_message_number(descriptor, IS_INCREMENTAL) != 0;
+    track->multiplier = multiplier != 0 ? (double)multiplier : 1;
+    track->unit = unit == NANOSECONDS || track->is_cpu_time ? WHY_UNIT_NANOSECONDS
+                  : unit == BYTES                           ? WHY_UNIT_BYTES
+                                                            : WHY_UNIT_PLAIN;
+}
+
+void why_pf_read_track(WhyPf *pf, WhyWire wire)
+{
+    enum {
+        UUID = 1,
+        NAME = 2,
+        PROCESS = 3,
+        THREAD = 4,
+        PARENT = 5,
+        COUNTER = 8,
+        STATIC_NAME = 10,
+        ATRACE_NAME = 13
+    };
+    static const uint32_t name_fields[] = {ATRACE_NAME, STATIC_NAME, NAME};
+    WhyMessage descriptor;
+    why_pf_read(pf, &descriptor, wire);
+    const uint32_t row = why_pf_track(pf, why_message_number(&descriptor, UUID));
+    const uint32_t parent = why_pf_track(pf, why_message_number(&descriptor, PARENT));
+    WhyPfTrack *track = &pf->tracks.at[row];
+    track->parent = parent != 0 ? parent : track->parent;
+    for (size_t i = 0; i < G_N_ELEMENTS(name_fields); i++)
+        if (why_wire_len(why_message_bytes(&descriptor, name_fields[i])) > 0)
+            track->name = why_pf_string(pf, why_message_bytes(&descriptor, name_fields[i]));
+
+    WhyMessage part;
+    if (why_message_has(&descriptor, THREAD)) {
+        why_pf_read(pf, &part, why_message_bytes(&descriptor, THREAD));
+        describe_thread(pf, track, &part);
+    } else if (why_message_has(&descriptor, PROCESS)) {
+        track->kind = WHY_PF_PROCESS;
+        track->pid = why_pf_read_process(pf, why_message_bytes(&descriptor, PROCESS));
+    } else if (why_message_has(&descriptor, COUNTER)) {
+        why_pf_read(pf, &part, why_message_bytes(&descriptor, COUNTER));
+        describe_counter(track, &part);
+    }
+}
+
+static WhyStr put_in_front(WhyPf *pf, WhyStr outer, WhyStr name)
+{
+    if (outer == WHY_STR_EMPTY || name == WHY_STR_EMPTY)
+        return name == WHY_STR_EMPTY ? outer : name;
+    return why_pf_printf(pf, "%s / %s", why_strings_get(pf->strings, outer),
+                         why_strings_get(pf->strings, name));
+}
+
+/* A track is named by its path below its process, so a tree stays together when sorted by name.
+ * Gives the thread or process that it is under, or NULL. */
+static const WhyPfTrack *find_path(WhyPf *pf, const WhyPfTrack *track, WhyStr *path)
+{
+    for (int depth = 0; depth < MAX_ANCESTORS; depth++) {
+        if (track->kind == WHY_PF_THREAD || track->kind == WHY_PF_PROCESS)
+            return track;
+        *path = put_in_front(pf, track->name, *path);
+        if (track->parent == WHY_NONE)
+            break;
+        track = &pf->tracks.at[track->parent];
+    }
+    return NULL;
+}
+
+static WhyStr title_of_thread(WhyPf *pf, const WhyPfTrack *thread)
+{
+    g_autofree char *tid = g_strdup_printf("%" PRId64, thread->tid);
+    return thread->name == WHY_STR_EMPTY
+               ? why_pf_printf(pf, _("Thread %s"), tid)
+               : why_pf_printf(pf, "%s %s", why_strings_get(pf->strings, thread->name), tid);
+}
+
+void why_pf_place_track(WhyPf *pf, WhyPfTrack *track)
+{
+    WhyBuilder *builder = pf->builder;
+    WhyStr path = WHY_STR_EMPTY;
+    const WhyPfTrack *owner = find_path(pf, track, &path);
+    if (owner && owner->kind == WHY_PF_THREAD && path != WHY_STR_EMPTY)
+        path = put_in_front(pf, title_of_thread(pf, owner), path);
+    track->is_placed = true;
+    track->process =
+        why_builder_process(builder, owner ? why_pf_id(owner->pid) : (WhyId){0, WHY_ID_ABSENT});
+
+    if (track->kind == WHY_PF_THREAD) {
+        track->placed = why_pf_thread(pf, track->pid, track->tid);
+    } else if (track->kind == WHY_PF_COUNTER) {
+        if (track->name == WHY_STR_EMPTY)
+            path =
+                put_in_front(pf, path, why_pf_printf(pf, _("Counter %ju"), (uintmax_t)track->uuid));
+        track->placed = why_builder_counter(builder, track->process, path);
+        if (track->placed != WHY_NONE)
+            why_builder_set_counter_unit(builder, track->placed, track->unit);
+    } else if (track->is_worker) {
+        track->placed =
+            why_builder_thread(builder, track->process, (WhyId){track->uuid, WHY_ID_DECIMAL});
+        if (track->placed != WHY_NONE)
+            why_builder_name_thread(builder, track->placed, track->name);
+    } else if (path != WHY_STR_EMPTY) {
+        track->placed = why_builder_async_track(builder, track->process, path);
+    } else {
+        why_pf_check(pf, track->process != WHY_NONE);
+        return;
+    }
+    why_pf_check(pf, track->placed != WHY_NONE);
+}
