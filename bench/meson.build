@@ -25,6 +25,11 @@ benchmark('paint',
   timeout: 900,
   verbose: true,
 )
+benchmark('perfetto',
+  executable('bench-perfetto', 'bench-perfetto.c', dependencies: import_dep),
+  timeout: 300,
+  verbose: true,
+)
 benchmark('emit',
   executable('bench-emit', 'bench-emit.c', dependencies: [base_dep, emit_dep]),
   timeout: 300,

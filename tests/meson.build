@@ -37,6 +37,13 @@ foreach name : ['samples', 'sample-readers', 'sched', 'ftrace', 'ftrace-corpus',
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
+foreach name : ['perfetto', 'perfetto-corpus']
+  test(name,
+    executable('test-' + name, 'test-' + name + '.c', 'support/why-proto.c',
+               dependencies: support_dep),
+    env: test_env, protocol: 'tap', timeout: 600)
+endforeach
+
 foreach name : ['ctf', 'ctf-damage']
   test(name,
     executable('test-' + name, 'test-' + name + '.c', 'support/why-ctf-sim.c',
