@@ -4,6 +4,7 @@
 #include "why-percentile.h"
 
 #include <stdio.h>
+#include <time.h>
 
 #define ROUNDS 9
 #define STATUS_SKIPPED 77
@@ -23,8 +24,9 @@ static GBytes *unpack(const char *corpus, const char *name)
     return g_byte_array_free_to_bytes(bytes);
 }
 
-static WhyTime time_load(GBytes *bytes, const char *name)
+static WhyTime time_load(GBytes *bytes, const char *name, WhyTime *cpu)
 {
+    const clock_t used = clock();
     g_autoptr(GInputStream) input = g_memory_input_stream_new_from_bytes(bytes);
     g_autoptr(GError) error = NULL;
     const int64_t started = g_get_monotonic_time();
@@ -32,6 +34,7 @@ static WhyTime time_load(GBytes *bytes, const char *name)
         why_load(&(WhyInput){.stream = input, .name = name}, 1, NULL, NULL, &error);
     if (!capture)
         g_error("%s", error->message);
+    *cpu = (clock() - used) * (WHY_SECOND / CLOCKS_PER_SEC);
     return (g_get_monotonic_time() - started) * WHY_MICROSECOND;
 }
 
@@ -46,16 +49,18 @@ int main(void)
     }
     GBytes *bytes[] = {unpack(corpus, names[0]), unpack(corpus, names[1])};
     WhyTime times[2][ROUNDS];
+    WhyTime cpu[2][ROUNDS];
     for (int round = 0; round < ROUNDS; round++)
         for (int i = 0; i < 2; i++)
-            times[i][round] = time_load(bytes[i], names[i]);
+            times[i][round] = time_load(bytes[i], names[i], &cpu[i][round]);
 
     printf("Medians of %d loads on %u cores\n", ROUNDS, g_get_num_processors());
     WhyTime medians[2];
     for (int i = 0; i < 2; i++) {
         medians[i] = why_percentile(times[i], ROUNDS, 50);
-        printf("  %-40s %6.1f MB unpacked  %s\n", names[i],
-               (double)g_bytes_get_size(bytes[i]) / 1e6, why_time_brief(medians[i]).text);
+        printf("  %-40s %6.1f MB unpacked  wall %s  CPU %s\n", names[i],
+               (double)g_bytes_get_size(bytes[i]) / 1e6, why_time_brief(medians[i]).text,
+               why_time_brief(why_percentile(cpu[i], ROUNDS, 50)).text);
         g_bytes_unref(bytes[i]);
     }
     return medians[0] > medians[1];

@@ -55,11 +55,9 @@ static void check_async(const WhyCapture *capture, JsonObject *expected, const c
     g_assert_cmpint(sum_named(capture, WHY_SLICE_ASYNC, "App frame", true).with_detail, ==,
                     figure(frames, "actual_surface_janky"));
     const int64_t found = (int64_t)capture->counts.slices[WHY_SLICE_ASYNC];
-    /* The script pairs legacy events by name, and so leaves open what a nameless end closes. */
-    if (g_str_has_prefix(name, "chrome-page-loads"))
-        g_assert_cmpint(found, >=, closed);
-    else
-        g_assert_cmpint(found, ==, closed);
+    /* The script pairs legacy events by name, and so leaves open what this file's 80 ends with an
+     * empty name close. */
+    g_assert_cmpint(found, ==, closed + (g_str_has_prefix(name, "chrome-page-loads") ? 80 : 0));
     if (!frames)
         g_assert_cmpint(found + capture->counts.unfinished, ==,
                         closed + figure(expected, "unclosed_async") +
@@ -117,17 +115,29 @@ static void test_file(const void *name)
     }
 }
 
+/* The plain file says that the idle task left at each CPU's first switch. On CPU 2 a thread was
+ * seen to run before that, so there the end of its turn is not known. */
+static char *dup_comparable_slices(const WhyCapture *capture)
+{
+    static const char first_turn[] = " 157479551094.025+";
+    char *slices = why_test_dup_slices(capture);
+    for (char *at = slices; (at = strstr(at, first_turn));)
+        for (at += strlen(first_turn); *at != '\n'; at++)
+            *at = '0';
+    return slices;
+}
+
 static void test_derived(void)
 {
     static const char *const names[] = {"derived-compressed-packets.perfetto-trace",
                                         "derived-plain-sched-switch.perfetto-trace.gz"};
     g_autoptr(WhyCapture) original = load("android-startup.perfetto-trace");
-    g_autofree char *slices = why_test_dup_slices(original);
+    g_autofree char *slices = dup_comparable_slices(original);
     g_autofree char *edges = why_test_dup_edges(original);
     g_autofree char *report = why_test_dup_report(original);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(WhyCapture) derived = load(names[i]);
-        g_autofree char *derived_slices = why_test_dup_slices(derived);
+        g_autofree char *derived_slices = dup_comparable_slices(derived);
         why_assert_text(why_test_dup_report(derived), report);
         why_assert_text(why_test_dup_edges(derived), edges);
         g_assert_true(strcmp(derived_slices, slices) == 0);

@@ -26,6 +26,20 @@ static inline bool why_chars_equal(WhyChars a, WhyChars b)
     return why_chars_len(a) == why_chars_len(b) && why_chars_begins(a, b);
 }
 
+static inline bool why_is_ascii_without_nul(const uint8_t *text, size_t len)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t seen = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= len; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        seen |= word | (word - ones);
+    }
+    for (; at < len; at++)
+        seen |= text[at] | (uint8_t)(text[at] - 1);
+    return !(seen & ones << 7);
+}
+
 /* The calls that take something off the front leave `rest` alone when they are false. */
 
 static inline bool why_chars_take(WhyChars *rest, WhyChars part)

@@ -126,20 +126,6 @@ static inline void parse_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem i
     }
 }
 
-static bool is_ascii_without_nul(const uint8_t *text, size_t len)
-{
-    const uint64_t ones = 0x0101010101010101;
-    uint64_t seen = 0;
-    size_t at = 0;
-    for (uint64_t word; at + sizeof word <= len; at += sizeof word) {
-        memcpy(&word, text + at, sizeof word);
-        seen |= word | (word - ones);
-    }
-    for (; at < len; at++)
-        seen |= text[at] | (uint8_t)(text[at] - 1);
-    return !(seen & ones << 7);
-}
-
 /* The kernel cuts names after 15 bytes, even inside a character. `line` lies in `text`. */
 static void mend_encoding(WhyFtraceBatch *batch, WhyBytes *text, WhyChars line)
 {
@@ -172,7 +158,7 @@ static bool parse_block(void *data, WhyBlock *block)
     Worker *worker = data;
     WhyFtraceBatch *batch = &worker->batch;
     batch->records.len = batch->jobs.len = batch->args.len = 0;
-    const bool is_plain = is_ascii_without_nul(block->text.at, block->text.len);
+    const bool is_plain = why_is_ascii_without_nul(block->text.at, block->text.len);
     WhyChars text = {(const char *)block->text.at, (const char *)block->text.at + block->text.len};
     for (batch->line_count = 0; text.at < text.end; batch->line_count++) {
         const char *start = text.at;

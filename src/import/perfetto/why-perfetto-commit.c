@@ -109,7 +109,7 @@ static bool commit_async(const Committer *committer, const WhyPfEvent *staged, W
                                      staged->kind == WHY_PF_BEGIN ? WHY_ASYNC_BEGIN
                                                                   : WHY_ASYNC_INSTANT);
     /* An end closes the innermost slice, whatever its name. */
-    event->label = why_builder_label(builder, WHY_STR_EMPTY, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    event->label = committer->pf->bare_label;
     return why_builder_add_async(builder, event, link, WHY_ASYNC_END);
 }
 

@@ -249,8 +249,12 @@ static inline bool read_field(WhyPf *pf, Decoded *event, WhyField field)
 static inline double accumulate(WhyPf *pf, uint32_t track, double value)
 {
     const WhyPfSequence *sequence = pf->sequence;
-    const uint32_t row =
-        why_map_number(pf->memory, &pf->sum_of_track, why_pair(sequence->id, track));
+    WhyPfTrack *counter = &pf->tracks.at[track];
+    if (G_UNLIKELY(counter->sum == WHY_NONE || counter->summed_by != sequence->id)) {
+        counter->summed_by = sequence->id;
+        counter->sum = why_map_number(pf->memory, &pf->sum_of_track, why_pair(sequence->id, track));
+    }
+    const uint32_t row = counter->sum;
     if (row == pf->sums.len)
         why_pf_push(pf, &pf->sums, (WhyPfSum){sequence->epoch, 0});
     if (!why_pf_check(pf, row < pf->sums.len))
@@ -417,9 +421,13 @@ static inline void stage_event(WhyPf *pf, Decoded *event, size_t first_link)
     pf->tracks.at[staged.track].is_worker |= staged.kind == WHY_PF_CONVENTION;
     pf->tracks.at[staged.track].has_waits |= event->awaits_gpu;
     staged.cpu_clock = event->cpu_clock;
-    staged.label = why_builder_label(pf->builder, event->name, event->category,
-                                     event->name == pf->function_call ? find_function_name(pf)
-                                                                      : WHY_STR_EMPTY);
+    /* Two events in five are bare ends. */
+    const bool is_bare = event->name == WHY_STR_EMPTY && event->category == WHY_STR_EMPTY;
+    staged.label = is_bare
+                       ? pf->bare_label
+                       : why_builder_label(pf->builder, event->name, event->category,
+                                           event->name == pf->function_call ? find_function_name(pf)
+                                                                            : WHY_STR_EMPTY);
     why_pf_check(pf, staged.label != WHY_NONE);
     if (staged.kind == WHY_PF_LEGACY)
         stage_legacy(pf, event, &legacy, staged.time);

@@ -233,7 +233,8 @@ static void describe_switch(WhyPf *pf, WhySchedEvent *event, const WhyMessage *f
     enum { PREV_NAME = 1, PREV_TID = 2, PREV_STATE = 4, NEXT_NAME = 5, NEXT_TID = 6 };
     event->kind = WHY_SCHED_SWITCH;
     event->current = why_message_int32(fields, PREV_TID);
-    event->current_name = why_pf_string(pf, why_message_bytes(fields, PREV_NAME));
+    /* Only as a last resort, so that names do not depend on whether switches are compact. */
+    suggest_name(pf, event->current, why_message_bytes(fields, PREV_NAME));
     event->number = why_message_int32(fields, PREV_STATE);
     event->tid = why_message_int32(fields, NEXT_TID);
     event->name = why_pf_string(pf, why_message_bytes(fields, NEXT_NAME));

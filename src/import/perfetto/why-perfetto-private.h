@@ -88,6 +88,9 @@ typedef struct {
     bool is_incremental;
     bool is_cpu_time;
     bool is_instructions;
+    /* The sequence that last added to it, and their row of `sums`, or WHY_NONE. */
+    uint32_t summed_by;
+    uint32_t sum;
     /* It has Whylate's events, which need a thread or a queue. */
     bool is_worker;
     /* It has slices that wait for the GPU. */
@@ -214,6 +217,7 @@ typedef struct {
     WhyBytes args;
     WhyBytes typed;
     WhyBytes text;
+    WhyLabelId bare_label;
     WhyStr function_call;
     WhyStr location_keys[3];
 

@@ -48,10 +48,7 @@ WhyChars why_pf_chars(WhyPf *pf, WhyWire bytes)
     /* The kernel's strings can keep their terminator. */
     while (len > 0 && text[len - 1] == '\0')
         len--;
-    uint8_t seen = 0;
-    for (size_t i = 0; i < len; i++)
-        seen |= bytes.at[i] | (uint8_t)(bytes.at[i] - 1);
-    if (G_LIKELY(seen < 0x80) || g_utf8_validate_len(text, len, NULL))
+    if (G_LIKELY(why_is_ascii_without_nul(bytes.at, len)) || g_utf8_validate_len(text, len, NULL))
         return (WhyChars){text, text + len};
 
     pf->text.len = 0;

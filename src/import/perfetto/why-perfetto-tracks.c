@@ -9,8 +9,12 @@
 
 static uint32_t add_track(WhyPf *pf, uint64_t uuid)
 {
-    const WhyPfTrack track = {
-        .uuid = uuid, .parent = WHY_NONE, .multiplier = 1, .placed = WHY_NONE, .lane = WHY_NONE};
+    const WhyPfTrack track = {.uuid = uuid,
+                              .parent = WHY_NONE,
+                              .sum = WHY_NONE,
+                              .multiplier = 1,
+                              .placed = WHY_NONE,
+                              .lane = WHY_NONE};
     return why_pf_push(pf, &pf->tracks, track) ? (uint32_t)pf->tracks.len - 1 : 0;
 }
 

@@ -98,7 +98,7 @@ bool why_perfetto_recognize(const uint8_t *head, size_t len)
     return packet.at > rest.at && why_wire_len(packet) < MAX_HEAD_SIZE;
 }
 
-static inline bool scan_packet(WhyWire wire, Packet *packet)
+G_ALWAYS_INLINE static inline bool scan_packet(WhyWire wire, Packet *packet)
 {
     const uint8_t *start = wire.at;
     for (WhyField field; why_wire_next(&wire, &field); start = wire.at) {
@@ -362,6 +362,8 @@ static bool init_reader(WhyPf *pf, WhyBuilder *builder)
     pf->location_keys[0] = why_pf_word(pf, "src_file");
     pf->location_keys[1] = why_pf_word(pf, "src_func");
     pf->location_keys[2] = why_pf_word(pf, "src_line");
+    pf->bare_label = why_builder_label(builder, WHY_STR_EMPTY, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    why_pf_check(pf, pf->bare_label != WHY_NONE);
     why_pf_track(pf, 0);
     return (pf->clocks = why_pf_clocks_new(pf)) && (pf->schema = why_pf_schema_new(pf)) &&
            (pf->kernel = why_pf_kernel_new(pf)) && (pf->timeline = why_pf_timeline_new(pf)) &&
