@@ -108,6 +108,21 @@ static void test_tasks_and_gpu(void)
     g_assert_cmpint(capture->frame_series.at[0].frames[0].budget, ==, 2000);
 }
 
+static void test_zstd_packets(void)
+{
+    g_autoptr(GByteArray) bytes = why_proto_encode(THREAD "1{10:1 8:1000 11{9:3 11:7 23'a'}}");
+    const uint8_t len = bytes->len;
+    /* A packet with field 133, which holds a zstd frame of one stored block. */
+    const uint8_t head[] = {0x0a,     len + 12, 0xaa, 0x08, len + 9, 0x28,
+                            0xb5,     0x2f,     0xfd, 0x20, len,     (uint8_t)(len << 3 | 1),
+                            len >> 5, 0};
+    g_byte_array_prepend(bytes, head, sizeof head);
+    g_autoptr(WhyCapture) capture = why_test_try_bytes(bytes->data, bytes->len, NULL, NULL);
+    g_assert_nonnull(capture);
+    why_assert_text(why_test_dup_slices(capture), "main|0|a 1\n");
+    why_assert_text(why_test_dup_report(capture), "");
+}
+
 static void test_text_is_no_trace(void)
 {
     static const char *const texts[] = {
@@ -161,6 +176,7 @@ int main(int argc, char **argv)
     g_test_add_func("/perfetto/late-descriptors", test_late_descriptors);
     g_test_add_func("/perfetto/kernel", test_kernel);
     g_test_add_func("/perfetto/tasks-and-gpu", test_tasks_and_gpu);
+    g_test_add_func("/perfetto/zstd-packets", test_zstd_packets);
     g_test_add_func("/perfetto/text-is-no-trace", test_text_is_no_trace);
     g_test_add_func("/perfetto/cuts", test_cuts);
     g_test_add_func("/perfetto/corruption", test_corruption);

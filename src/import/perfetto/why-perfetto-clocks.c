@@ -39,9 +39,9 @@ struct WhyPfClocks {
 };
 
 typedef struct {
-    uint32_t id;
     uint64_t time;
     uint64_t unit;
+    uint32_t id;
     bool is_incremental;
 } Reading;
 
@@ -82,7 +82,7 @@ static inline Clock *find_clock(const WhyPf *pf, uint32_t id)
     if (!clocks->recent || key != clocks->recent_key) {
         const uint32_t row = why_map_get(&clocks->clock_of_key, key);
         clocks->recent_key = key;
-        clocks->recent = row == WHY_NONE ? NULL : &clocks->list.at[row];
+        clocks->recent = row < clocks->list.len ? &clocks->list.at[row] : NULL;
     }
     return clocks->recent;
 }
@@ -90,9 +90,11 @@ static inline Clock *find_clock(const WhyPf *pf, uint32_t id)
 static Clock *make_clock(WhyPf *pf, uint32_t id)
 {
     WhyPfClocks *clocks = pf->clocks;
-    if (!find_clock(pf, id) && why_pf_push(pf, &clocks->list, (Clock){0}))
-        why_pf_set(pf, &clocks->clock_of_key, key_of(pf, id), (uint32_t)clocks->list.len - 1);
-    return find_clock(pf, id);
+    const uint32_t row = why_map_number(pf->memory, &clocks->clock_of_key, key_of(pf, id));
+    clocks->recent = NULL;
+    if (row == clocks->list.len)
+        why_pf_push(pf, &clocks->list, (Clock){0});
+    return why_pf_check(pf, row < clocks->list.len) ? &clocks->list.at[row] : NULL;
 }
 
 /* False if no snapshot has tied that shared clock to the trace's. */
@@ -153,8 +155,8 @@ static Reading read_reading(WhyPf *pf, WhyWire wire)
     WhyMessage clock;
     why_pf_read(pf, &clock, wire);
     const uint64_t unit = MAX(why_message_number(&clock, UNIT), 1);
-    return (Reading){(uint32_t)why_message_number(&clock, ID),
-                     why_message_number(&clock, TIMESTAMP) * unit, unit,
+    return (Reading){why_message_number(&clock, TIMESTAMP) * unit, unit,
+                     (uint32_t)why_message_number(&clock, ID),
                      why_message_number(&clock, IS_INCREMENTAL) != 0};
 }
 

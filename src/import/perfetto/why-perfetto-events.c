@@ -269,9 +269,9 @@ static void stage_value(WhyPf *pf, WhyPfEventKind kind, uint32_t track, WhyTime 
     const WhyPfEvent event = {.time = time,
                               .value = value,
                               .sum = accumulate(pf, track, value),
-                              .track = track,
+                              .track = track & WHY_PF_TRACK_MASK,
                               .link = WHY_NONE,
-                              .kind = kind};
+                              .kind = kind & 7};
     /* Values show what a track is, should its descriptor be lost. */
     if (pf->tracks.at[track].kind == WHY_PF_PLAIN && track != 0)
         pf->tracks.at[track].kind = WHY_PF_COUNTER;
@@ -392,7 +392,7 @@ static inline void stage_event(WhyPf *pf, Decoded *event, size_t first_link)
     legacy.present = 0;
     if (event->legacy.at)
         why_pf_read(pf, &legacy, event->legacy);
-    WhyPfEvent staged = {.kind = find_kind(pf, event, &legacy), .link = WHY_NONE};
+    WhyPfEvent staged = {.kind = find_kind(pf, event, &legacy) & 7, .link = WHY_NONE};
     const bool is_timeless = event->category == pf->convention.category &&
                              (staged.kind == WHY_PF_CONVENTION || staged.kind == WHY_PF_LEGACY) &&
                              why_convention_is_timeless(&pf->convention, event->name);
@@ -405,7 +405,9 @@ static inline void stage_event(WhyPf *pf, Decoded *event, size_t first_link)
 
     /* Legacy events name the global track, but belong to the thread that wrote them. */
     const bool has_track = event->track != (staged.kind == WHY_PF_LEGACY ? 0 : WHY_NONE);
-    staged.track = has_track && event->track != WHY_NONE ? event->track : why_pf_sequence_track(pf);
+    staged.track =
+        (has_track && event->track != WHY_NONE ? event->track : why_pf_sequence_track(pf)) &
+        WHY_PF_TRACK_MASK;
     if (staged.kind == WHY_PF_VALUE) {
         stage_value(pf, WHY_PF_VALUE, staged.track, staged.time, event->value);
         return;

@@ -80,7 +80,7 @@ static WhyFrame describe_frame(const WhyCapture *capture, WhySliceId slice, WhyT
 /* The layers that one frame draws become one frame, which lasts as long as any does. */
 static bool add_frame(WhyMemory *memory, Series *series, uint32_t *known, WhyFrame frame)
 {
-    if (*known == WHY_NONE) {
+    if (*known >= series->frames.len) {
         *known = (uint32_t)series->frames.len;
         return why_column_push(memory, &series->frames, frame);
     }

@@ -45,6 +45,8 @@ typedef enum {
     WHY_PF_LISTED_STAGES,
 } WhyPfTable;
 
+#define WHY_PF_TRACK_BITS 28
+#define WHY_PF_TRACK_MASK ((1U << WHY_PF_TRACK_BITS) - 1)
 #define WHY_PF_MAX_EXTRA_COUNTERS 8
 
 /* The tracks for the counter values that ride on an event. */
@@ -131,11 +133,12 @@ typedef struct {
             double sum;
         };
     };
-    uint32_t track;
+    uint32_t track : WHY_PF_TRACK_BITS;
+    /* A WhyPfEventKind. */
+    uint32_t kind : 3;
+    uint32_t has_rest : 1;
     /* Its first, or WHY_NONE. */
     uint32_t link;
-    WhyPfEventKind kind;
-    bool has_rest;
 } WhyPfEvent;
 
 /* For an event whose arguments cannot be stored yet. In `rest_bytes` lie an unclosed list, and

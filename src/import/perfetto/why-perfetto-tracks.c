@@ -15,7 +15,10 @@ static uint32_t add_track(WhyPf *pf, uint64_t uuid)
                               .multiplier = 1,
                               .placed = WHY_NONE,
                               .lane = WHY_NONE};
-    return why_pf_push(pf, &pf->tracks, track) ? (uint32_t)pf->tracks.len - 1 : 0;
+    return why_pf_check(pf, pf->tracks.len < WHY_PF_TRACK_MASK) &&
+                   why_pf_push(pf, &pf->tracks, track)
+               ? (uint32_t)pf->tracks.len - 1
+               : 0;
 }
 
 uint32_t why_pf_track(WhyPf *pf, uint64_t uuid)

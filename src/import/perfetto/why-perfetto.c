@@ -269,7 +269,7 @@ static inline Outcome take_packet(WhyPf *pf, Input *input, uint64_t *offset, Why
 {
     for (; !pf->failed; refill(pf, input)) {
         *offset = input->offset + input->used;
-        if (input->used == input->buffer.len) {
+        if (!input->buffer.at || input->used == input->buffer.len) {
             if (input->ended)
                 break;
             continue;
