@@ -271,7 +271,7 @@ static void stage_value(WhyPf *pf, WhyPfEventKind kind, uint32_t track, WhyTime 
                               .sum = accumulate(pf, track, value),
                               .track = track & WHY_PF_TRACK_MASK,
                               .link = WHY_NONE,
-                              .kind = kind & 7};
+                              .kind = kind & WHY_PF_KIND_MASK};
     /* Values show what a track is, should its descriptor be lost. */
     if (pf->tracks.at[track].kind == WHY_PF_PLAIN && track != 0)
         pf->tracks.at[track].kind = WHY_PF_COUNTER;
@@ -392,7 +392,8 @@ static inline void stage_event(WhyPf *pf, Decoded *event, size_t first_link)
     legacy.present = 0;
     if (event->legacy.at)
         why_pf_read(pf, &legacy, event->legacy);
-    WhyPfEvent staged = {.kind = find_kind(pf, event, &legacy) & 7, .link = WHY_NONE};
+    WhyPfEvent staged = {.kind = find_kind(pf, event, &legacy) & WHY_PF_KIND_MASK,
+                         .link = WHY_NONE};
     const bool is_timeless = event->category == pf->convention.category &&
                              (staged.kind == WHY_PF_CONVENTION || staged.kind == WHY_PF_LEGACY) &&
                              why_convention_is_timeless(&pf->convention, event->name);

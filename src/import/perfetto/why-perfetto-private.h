@@ -47,6 +47,7 @@ typedef enum {
 
 #define WHY_PF_TRACK_BITS 28
 #define WHY_PF_TRACK_MASK ((1U << WHY_PF_TRACK_BITS) - 1)
+#define WHY_PF_KIND_MASK 7U
 #define WHY_PF_MAX_EXTRA_COUNTERS 8
 
 /* The tracks for the counter values that ride on an event. */
@@ -108,7 +109,7 @@ typedef struct {
 } WhyPfTrack;
 
 /* The first four are TrackEvent's own types. */
-typedef enum __attribute__((packed)) {
+typedef enum {
     WHY_PF_BEGIN = 1,
     WHY_PF_END,
     WHY_PF_INSTANT,
@@ -134,8 +135,7 @@ typedef struct {
         };
     };
     uint32_t track : WHY_PF_TRACK_BITS;
-    /* A WhyPfEventKind. */
-    uint32_t kind : 3;
+    WhyPfEventKind kind : 3;
     uint32_t has_rest : 1;
     /* Its first, or WHY_NONE. */
     uint32_t link;

@@ -252,7 +252,7 @@ typedef enum { TAKEN, FINISHED, CUT, DAMAGED } Outcome;
 static void refill(WhyPf *pf, Input *input)
 {
     WhyBytes *buffer = &input->buffer;
-    if (input->used > 0)
+    if (buffer->at && input->used > 0)
         memmove(buffer->at, buffer->at + input->used, buffer->len - input->used);
     buffer->len -= input->used;
     input->offset += input->used;
