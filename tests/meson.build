@@ -3,10 +3,11 @@ if not json_dep.found()
   subdir_done()
 endif
 
-test_deps = [import_dep, render_dep, json_dep, archive_dep]
+test_deps = [import_dep, render_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
                             'support/why-script.c', 'support/why-sched-test.c',
+                            'support/why-ctf-sim.c', 'support/why-proto.c',
                             dependencies: test_deps),
   include_directories: 'support',
   dependencies: test_deps,
@@ -24,40 +25,16 @@ test_env = environment({
   'WHYLATE_CLI': cli.full_path(),
 })
 
-foreach name : ['analysis', 'base', 'cases', 'chrome', 'cli', 'corpus', 'damage', 'frames', 'json',
-                'render', 'streams',
-                'tasks', 'task-analysis', 'task-orders', 'gpu', 'kineto', 'hostile-events',
-                'cli-tables', 'simulated', 'walk', 'path', 'path-corpus', 'why', 'calls']
+foreach name : [
+  'analysis', 'base', 'calls', 'cases', 'chrome', 'cli', 'cli-tables', 'corpus', 'ctf',
+  'ctf-damage', 'damage', 'firefox', 'firefox-corpus', 'frames', 'ftrace', 'ftrace-corpus',
+  'ftrace-damage', 'gpu', 'hostile-events', 'json', 'kineto', 'path', 'path-corpus', 'perfetto',
+  'perfetto-corpus', 'render', 'sample-readers', 'samples', 'sched', 'simulated', 'sources',
+  'streams', 'task-analysis', 'task-orders', 'tasks', 'utrace', 'utrace-corpus', 'utrace-damage',
+  'walk', 'why',
+]
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
-endforeach
-
-foreach name : ['samples', 'sample-readers', 'sched', 'ftrace', 'ftrace-corpus', 'ftrace-damage']
-  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
-    env: test_env, depends: cli, protocol: 'tap', timeout: 600)
-endforeach
-
-foreach name : ['firefox', 'firefox-corpus']
-  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
-    env: test_env, protocol: 'tap', timeout: 600)
-endforeach
-
-foreach name : ['ctf', 'ctf-damage']
-  test(name,
-    executable('test-' + name, 'test-' + name + '.c', 'support/why-ctf-sim.c',
-               dependencies: [support_dep, config_dep]),
-    env: test_env, depends: cli, protocol: 'tap', timeout: 600)
-endforeach
-
-test('sources',
-  executable('test-sources', 'test-sources.c', 'support/why-ctf-sim.c',
-             dependencies: [support_dep, config_dep, utrace_writer_dep]),
-  env: test_env, depends: cli, protocol: 'tap', timeout: 600)
-
-foreach name : ['utrace', 'utrace-corpus', 'utrace-damage']
-  test(name, executable('test-' + name, 'test-' + name + '.c',
-                        dependencies: [support_dep, utrace_writer_dep]),
-    env: test_env, protocol: 'tap', timeout: 600)
 endforeach
 
 # The implementation is compiled as C++ too, once to record and once disabled.
@@ -79,13 +56,11 @@ driver_dep = declare_dependency(
   link_with: static_library('why-driver', 'support/why-driver.c', dependencies: gio_dep),
   dependencies: support_dep,
 )
-test('window', with_display,
-  args: executable('test-window', 'test-window.c', dependencies: driver_dep),
-  env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
-
-test('window-sources', with_display,
-  args: executable('test-window-sources', 'test-window-sources.c', dependencies: driver_dep),
-  env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
+foreach name : ['window', 'window-sources']
+  test(name, with_display,
+    args: executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
+    env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
+endforeach
 
 benchmark('window', with_display,
   args: [executable('bench-window', '../bench/bench-window.c', dependencies: driver_dep), task_generator],

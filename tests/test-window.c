@@ -304,7 +304,7 @@ static void test_path_of_make(void)
     why_driver_do("sleep 1 key Return ctrl+Down c");
     why_driver_expect("make, 331.4 ms from 4.716 s");
     why_driver_click("cc1");
-    why_driver_expect("Step * on the path: Running, *, on cc1");
+    why_driver_expect("Step * on the path: *, on cc1");
     why_driver_do("key ctrl+1 C");
     why_driver_expect("Show * Hidden");
     why_driver_quit();

@@ -229,7 +229,7 @@ static void show_arrow_menu(View *view, int unused)
 }
 
 /* Where keys work. Bare letters must not reach past the view, or they would steal typing. */
-typedef enum { IN_WINDOW, IN_VIEW, IN_TIMELINE, REACHES } Reach;
+typedef enum { IN_WINDOW, IN_VIEW, IN_TIMELINE, BEFORE_TABLES, REACHES } Reach;
 typedef enum {
     ALWAYS,
     WITH_SLICE,
@@ -301,8 +301,8 @@ static const Command commands[] = {
     {"focus-timeline", focus, false, ALWAYS, IN_WINDOW, "<Control>1"},
     {"menu", show_menu, 0, ALWAYS, IN_TIMELINE, "Menu|<Shift>F10"},
     {"show-report", show_report, 0, ALWAYS, IN_WINDOW, "<Control>i"},
-    {"previous-panel", step_panel, -1, ALWAYS, IN_WINDOW, "<Control>Page_Up"},
-    {"next-panel", step_panel, 1, ALWAYS, IN_WINDOW, "<Control>Page_Down"},
+    {"previous-panel", step_panel, -1, ALWAYS, BEFORE_TABLES, "<Control>Page_Up"},
+    {"next-panel", step_panel, 1, ALWAYS, BEFORE_TABLES, "<Control>Page_Down"},
     {"arrow-menu", show_arrow_menu, 0, ALWAYS, IN_VIEW, "bar"},
     {"all-flows", NULL, 0, ALWAYS, IN_VIEW, "backslash"},
     {"inspector", NULL, 0, ALWAYS, IN_WINDOW, "F9"},
@@ -401,7 +401,6 @@ GtkEventController *why_document_view_take_commands(WhyDocumentView *self, GtkWi
         {.name = "go-to-place", .activate = go_to_place, .parameter_type = "(xuu)"},
         {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},
         {.name = "budget", .parameter_type = "i", .state = "-1", .change_state = choose_budget},
-
     };
     g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
     GActionMap *actions = G_ACTION_MAP(group);
@@ -411,12 +410,14 @@ GtkEventController *why_document_view_take_commands(WhyDocumentView *self, GtkWi
     add_action(actions, g_property_action_new("panels", self->panels, "visible"));
 
     GtkWidget *const owners[REACHES] = {GTK_WIDGET(window), GTK_WIDGET(self),
-                                        GTK_WIDGET(self->timeline)};
+                                        GTK_WIDGET(self->timeline), GTK_WIDGET(self)};
     GtkShortcutController *keys[REACHES];
     for (Reach reach = 0; reach < REACHES; reach++) {
         keys[reach] = GTK_SHORTCUT_CONTROLLER(gtk_shortcut_controller_new());
         gtk_widget_add_controller(owners[reach], GTK_EVENT_CONTROLLER(keys[reach]));
     }
+    gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(keys[BEFORE_TABLES]),
+                                               GTK_PHASE_CAPTURE);
     for (const Command *command = commands; command < commands + G_N_ELEMENTS(commands);
          command++) {
         g_autofree char *name = g_strconcat("doc.", command->name, NULL);
