@@ -57,7 +57,7 @@ static void test_arrows_of_tasks(void)
     why_assert_text(dup_task_arrows(capture, "C", prerequisites), "B 20@3>22@2 A (10@2>22@2)");
     prerequisites.all_depths = true;
     why_assert_text(dup_task_arrows(capture, "C", prerequisites),
-                    "A (10@2>22@2) B 20@3>22@2 Z (2@2>6@3)");
+                    "B 20@3>22@2 A (10@2>22@2) Z (2@2>6@3)");
     why_assert_text(dup_task_arrows(capture, "A", ONLY(WHY_ARROW_SUBSEQUENT)), "C 10@2>22@2");
     why_assert_text(dup_task_arrows(capture, "C", ONLY(WHY_ARROW_NESTED)),
                     "N 40@3>41@2 N (24@2>26@3)");
@@ -75,7 +75,7 @@ static void test_arrows_of_slices(void)
     why_assert_text(dup_arrows(capture, why_test_find(capture, "Tick"), WHY_NONE, all),
                     "A (1@1>3@2) B (2@1>6@3) C (3@1>22@2)");
     why_assert_text(dup_arrows(capture, capture->waits.at[0].slice, WHY_NONE, all),
-                    "B (20@3>42@1) C 41@2>42@1");
+                    "C 41@2>42@1 B (20@3>42@1)");
 
     g_autoptr(WhyCapture) gpu =
         why_script_load("0 1 Submit dur=4; 5 8 gpu.begin submitted=1 by=1; 30 8 gpu.end;"

@@ -303,9 +303,10 @@ static void test_path_of_make(void)
     why_driver_do("key ctrl+t type make");
     why_driver_do("sleep 1 key Return ctrl+Down c");
     why_driver_expect("make, 331.4 ms from 4.716 s");
-    why_driver_click("cc1");
-    why_driver_expect("Step * on the path: *, on cc1");
-    why_driver_do("key ctrl+1 C");
+    why_driver_expect("cc1");
+    why_driver_do("key ctrl+1 period");
+    why_driver_expect("Step 1 of * on the path: *, on *");
+    why_driver_do("key C");
     why_driver_expect("Show * Hidden");
     why_driver_quit();
 }

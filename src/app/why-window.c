@@ -137,6 +137,8 @@ static void show_document_page(WhyWindow *self)
 /* The actions point into the view, so they go first. */
 static void drop_document(WhyWindow *self)
 {
+    /* A notebook that is taken apart with the focus in it tries to focus its next page. */
+    gtk_window_set_focus(GTK_WINDOW(self), NULL);
     if (self->document_keys)
         gtk_widget_remove_controller(GTK_WIDGET(self), g_steal_pointer(&self->document_keys));
     gtk_widget_insert_action_group(GTK_WIDGET(self), "doc", NULL);
