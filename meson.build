@@ -13,7 +13,8 @@ gnome = import('gnome')
 
 babeltrace_dep = dependency('babeltrace2', include_type: 'system', required: get_option('ctf'))
 ctf_decoder_name = 'whylate-ctf-decoder'
-# A relative path, so that an installation still finds its decoder after a move.
+private_data_dir = get_option('datadir') / meson.project_name()
+# A relative path, so that an installation still finds its parts after a move.
 prefix_from_bin = '.'
 foreach step : get_option('bindir').split('/')
   prefix_from_bin = prefix_from_bin / '..'
@@ -24,6 +25,8 @@ config.set_quoted('WHY_APP_ID', app_id)
 config.set_quoted('WHY_RESOURCE_PATH', resource_path)
 config.set_quoted('WHY_VERSION', meson.project_version())
 config.set_quoted('WHY_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('WHY_LOCALE_FROM_BIN', prefix_from_bin / get_option('localedir'))
+config.set_quoted('WHY_DATA_FROM_BIN', prefix_from_bin / private_data_dir)
 config.set10('WHY_HAVE_CTF', babeltrace_dep.found())
 config.set_quoted('WHY_CTF_DECODER', ctf_decoder_name)
 config.set_quoted('WHY_LIBEXEC_DIR', get_option('prefix') / get_option('libexecdir'))
@@ -64,6 +67,7 @@ subdir('src/import')
 subdir('src/analysis')
 subdir('src/render')
 subdir('src/cli')
+subdir('data')
 subdir('ui')
 subdir('src/app')
 subdir('src/emit')

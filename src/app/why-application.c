@@ -1,4 +1,5 @@
 #include "why-config.h"
+#include "why-install.h"
 #include "why-window.h"
 
 #include <glib/gi18n-lib.h>
@@ -49,8 +50,7 @@ static int on_local_options(GApplication *application, GVariantDict *options, bo
 int main(int argc, char **argv)
 {
     (void)setlocale(LC_ALL, "");
-    bindtextdomain(GETTEXT_PACKAGE, WHY_LOCALE_DIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    why_install_bind_translations();
     textdomain(GETTEXT_PACKAGE);
     g_set_application_name(_("Whylate"));
 

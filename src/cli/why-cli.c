@@ -2,6 +2,7 @@
 
 #include "why-config.h"
 #include "why-error.h"
+#include "why-install.h"
 #include "why-load.h"
 #include "why-text.h"
 
@@ -143,8 +144,7 @@ int main(int argc, char **argv)
     /* Not LC_NUMERIC: numbers look the same everywhere. */
     (void)setlocale(LC_CTYPE, "");
     (void)setlocale(LC_MESSAGES, "");
-    bindtextdomain(GETTEXT_PACKAGE, WHY_LOCALE_DIR);
-    bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+    why_install_bind_translations();
     g_set_prgname("whylate-cli");
     /* Files here are local, and looking for GVfs costs a D-Bus round trip. */
     g_setenv("GIO_USE_VFS", "local", FALSE);

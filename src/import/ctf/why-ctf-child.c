@@ -2,6 +2,7 @@
 
 #include "why-config.h"
 #include "why-error.h"
+#include "why-install.h"
 
 #include <errno.h>
 #include <gio/gfiledescriptorbased.h>
@@ -36,17 +37,11 @@ char *why_ctf_dup_decoder_path(GError **error)
                               "Build it with libbabeltrace2 and -Dctf=enabled."));
         return NULL;
     }
-    /* From this program's folder: in a prefix, wherever that now is, and in the build tree. */
     static const char *const places[] = {WHY_LIBEXEC_FROM_BIN, "../import/ctf/decoder",
-                                         "../src/import/ctf/decoder", WHY_LIBEXEC_DIR};
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *home = g_path_get_dirname(program ? program : "/");
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *folder = g_canonicalize_filename(places[i], home);
-        g_autofree char *path = g_build_filename(folder, WHY_CTF_DECODER, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-            return g_steal_pointer(&path);
-    }
+                                         "../src/import/ctf/decoder", WHY_LIBEXEC_DIR, NULL};
+    g_autofree char *folder = why_install_dup_folder(places, WHY_CTF_DECODER);
+    if (folder)
+        return g_build_filename(folder, WHY_CTF_DECODER, NULL);
     g_set_error(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
                 _("The program that decodes CTF traces, %s, is not installed."),
                 WHY_LIBEXEC_DIR "/" WHY_CTF_DECODER);
