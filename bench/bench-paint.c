@@ -81,7 +81,7 @@ int main(int argc, char **argv)
         generate(&subjects[i], argv[1 + subjects[i].of_tasks]);
 
     WhyPalette palette;
-    why_palette_init(&palette, false);
+    why_palette_init(&palette, (WhyStyle){0});
     g_autoptr(WhyDrawList) list = why_draw_list_new();
     g_autoptr(WhyGlyphs) glyphs = why_glyphs_new("Sans", 1);
     g_autoptr(GRand) dice = g_rand_new_with_seed(1);

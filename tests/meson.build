@@ -1,9 +1,8 @@
-json_dep = dependency('json-glib-1.0', include_type: 'system', required: get_option('tests'))
-if not json_dep.found()
+if get_option('tests').disabled()
   subdir_done()
 endif
 
-test_deps = [import_dep, render_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
+test_deps = [import_dep, view_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
                             'support/why-script.c', 'support/why-sched-test.c',

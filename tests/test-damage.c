@@ -39,7 +39,7 @@ static void exercise(const WhyCapture *capture)
     g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
     g_autoptr(WhyDrawList) list = why_draw_list_new();
     WhyPalette palette;
-    why_palette_init(&palette, false);
+    why_palette_init(&palette, (WhyStyle){0});
     WhyScene scene = why_scene_make(capture, tracks, &palette, 400, 300);
     scene.arrow_choice.all_edges = true;
     scene.selected_slice = capture->slices.len > 0 ? 0 : WHY_NONE;

@@ -275,7 +275,7 @@ static void test_frame_chart_finds_the_spike(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    why_palette_init(&palette, false);
+    why_palette_init(&palette, (WhyStyle){0});
     g_test_add_func("/render/viewport", test_viewport);
     g_test_add_func("/render/summaries-show-the-truth", test_summaries_show_the_truth);
     g_test_add_func("/render/one-match-stands-out", test_one_match_stands_out);

@@ -79,8 +79,8 @@ static void test_sentences(void)
     g_autoptr(WhyCapture) capture = load(hitchy, G_N_ELEMENTS(hitchy));
     static const char *const sentences[] = {
         "Frame 0 took 9 µs, 500 ns less than usual.",
-        "Frame 1 took 31 µs, 21.5 µs more than usual: Animation was queued 22 µs longer while "
-        "Streaming held both workers.",
+        ("Frame 1 took 31 µs, 21.5 µs more than usual: Animation was queued 22 µs longer while "
+         "Streaming held both workers."),
         "Frame 2 took 9 µs, 500 ns less than usual.",
         "Frame 3 took 19 µs, 9.5 µs more than usual: Animation ran 9.5 µs longer.",
     };

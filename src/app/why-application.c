@@ -1,28 +1,54 @@
+#include "why-compat.h"
 #include "why-config.h"
 #include "why-install.h"
+#include "why-keys.h"
+#include "why-preferences.h"
 #include "why-window.h"
 
+#include <glib-unix.h>
 #include <glib/gi18n-lib.h>
 #include <locale.h>
+#include <signal.h>
 
+/* Each window stores its view as it closes, and may refuse if it cannot. */
 static void quit_activated(GSimpleAction *action, GVariant *parameter, void *application)
 {
-    for (GList *windows; (windows = gtk_application_get_windows(application));)
-        gtk_window_destroy(windows->data);
+    g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
+    for (const GList *window = windows; window; window = window->next)
+        gtk_window_close(window->data);
+}
+
+static gboolean on_signal(void *application)
+{
+    g_action_group_activate_action(application, "quit", NULL);
+    return G_SOURCE_REMOVE;
+}
+
+static void show_dialog(GSimpleAction *action, GVariant *parameter, void *application)
+{
+    const char *name = g_action_get_name(G_ACTION(action));
+    GtkWindow *parent = gtk_application_get_active_window(application);
+    if (parent)
+        (strcmp(name, "about") == 0       ? why_show_about
+         : strcmp(name, "shortcuts") == 0 ? why_show_shortcuts
+                                          : why_preferences_show)(parent);
 }
 
 static void on_startup(GtkApplication *application)
 {
-    static const GActionEntry actions[] = {{.name = "quit", .activate = quit_activated},
-                                           {.name = "wheel-zooms", .state = "false"}};
+    static const GActionEntry actions[] = {
+        {.name = "quit", .activate = quit_activated},
+        {.name = "about", .activate = show_dialog},
+        {.name = "preferences", .activate = show_dialog},
+        {.name = "shortcuts", .activate = show_dialog},
+    };
+    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
-    gtk_application_set_accels_for_action(application, "app.quit",
-                                          (const char *[]){"<Control>q", NULL});
-    gtk_application_set_accels_for_action(application, "win.open",
-                                          (const char *[]){"<Control>o", NULL});
-    gtk_application_set_accels_for_action(application, "window.close",
-                                          (const char *[]){"<Control>w", NULL});
+    why_keys_check("app.", G_ACTION_MAP(application));
+    gtk_window_set_default_icon_name(WHY_APP_ID);
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        g_unix_signal_add(endings[i], on_signal, application);
 }
 
 static void on_activate(GtkApplication *application)
@@ -30,41 +56,81 @@ static void on_activate(GtkApplication *application)
     gtk_window_present(GTK_WINDOW(why_window_new(application)));
 }
 
-static void on_open(GtkApplication *application, GFile **files, int count, const char *hint,
-                    const bool *together)
+static void open_files(GtkApplication *application, GFile *const *files, unsigned count,
+                       bool together)
 {
-    const int per_window = *together ? count : 1;
-    for (int i = 0; i < count; i += per_window)
-        why_window_open_together(why_window_new(application), files + i, per_window);
+    const unsigned per_window = together ? count : 1;
+    for (unsigned i = 0; i < count; i += per_window)
+        why_open(application, files + i, per_window);
 }
 
-static int on_local_options(GApplication *application, GVariantDict *options, bool *together)
+static void on_open(GtkApplication *application, GFile **files, int count)
 {
-    *together = g_variant_dict_contains(options, "together");
-    if (!g_variant_dict_contains(options, "version"))
-        return -1;
-    g_print("whylate %s\n", WHY_VERSION);
+    open_files(application, files, count, false);
+}
+
+/* This runs in the first instance, whichever was given the command. */
+static int on_command_line(GtkApplication *application, GApplicationCommandLine *line)
+{
+    GVariantDict *options = g_application_command_line_get_options_dict(line);
+    g_autofree const char **names = NULL;
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_object_unref);
+    g_variant_dict_lookup(options, G_OPTION_REMAINING, "^a&ay", &names);
+    for (size_t i = 0; names && names[i]; i++)
+        g_ptr_array_add(files, g_application_command_line_create_file_for_arg(line, names[i]));
+    if (files->len == 0)
+        on_activate(application);
+    open_files(application, (GFile **)files->pdata, files->len,
+               g_variant_dict_contains(options, "together"));
     return 0;
+}
+
+/* Such a name would mean something else in another process. */
+static bool is_own_descriptor(const char *name)
+{
+    return g_str_has_prefix(name, "/dev/fd/") || g_str_has_prefix(name, "/proc/self/") ||
+           strcmp(name, "/dev/stdin") == 0;
+}
+
+static int on_local_options(GApplication *application, GVariantDict *options)
+{
+    if (g_variant_dict_contains(options, "version")) {
+        g_print("whylate %s\n", WHY_VERSION);
+        return 0;
+    }
+    g_autofree const char **names = NULL;
+    bool alone = g_variant_dict_contains(options, "new-instance");
+    g_variant_dict_lookup(options, G_OPTION_REMAINING, "^a&ay", &names);
+    for (size_t i = 0; names && names[i]; i++)
+        alone |= is_own_descriptor(names[i]);
+    if (alone)
+        g_application_set_flags(application,
+                                g_application_get_flags(application) | G_APPLICATION_NON_UNIQUE);
+    return -1;
 }
 
 int main(int argc, char **argv)
 {
+    static const GOptionEntry options[] = {
+        {"together", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Open the files on one timeline"), NULL},
+        {"new-instance", 0, 0, G_OPTION_ARG_NONE, NULL,
+         N_("Do not hand the files to a running Whylate"), NULL},
+        {"version", 0, 0, G_OPTION_ARG_NONE, NULL, N_("Print the version"), NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, NULL, NULL, N_("[FILE…]")},
+        {0},
+    };
     (void)setlocale(LC_ALL, "");
     why_install_bind_translations();
     textdomain(GETTEXT_PACKAGE);
     g_set_application_name(_("Whylate"));
 
-    g_autoptr(AdwApplication) application =
-        adw_application_new(WHY_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
-    g_application_set_option_context_parameter_string(G_APPLICATION(application), _("[FILE…]"));
-    g_application_add_main_option(G_APPLICATION(application), "version", 0, 0, G_OPTION_ARG_NONE,
-                                  _("Print the version"), NULL);
-    g_application_add_main_option(G_APPLICATION(application), "together", 0, 0, G_OPTION_ARG_NONE,
-                                  _("Open the files on one timeline"), NULL);
-    bool together = false;
-    g_signal_connect(application, "handle-local-options", G_CALLBACK(on_local_options), &together);
+    g_autoptr(AdwApplication) application = adw_application_new(
+        WHY_APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_HANDLES_COMMAND_LINE);
+    g_application_add_main_option_entries(G_APPLICATION(application), options);
+    g_signal_connect(application, "handle-local-options", G_CALLBACK(on_local_options), NULL);
     g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
     g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
-    g_signal_connect(application, "open", G_CALLBACK(on_open), &together);
+    g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
+    g_signal_connect(application, "command-line", G_CALLBACK(on_command_line), NULL);
     return g_application_run(G_APPLICATION(application), argc, argv);
 }

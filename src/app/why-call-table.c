@@ -30,25 +30,23 @@ static const WhyCallNode *node_at(const WhyCallTable *self, uint32_t row)
     return &self->view->nodes.at[g_array_index(self->rows, uint32_t, row)];
 }
 
-static char *dup_cell(void *owner, uint32_t row, unsigned column)
+static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
 {
     const WhyCallTable *self = owner;
     const WhyCallTree *tree = self->view->tree;
     const WhyCallNode *node = node_at(self, row);
     const int64_t weight = column == SELF ? node->self : node->total;
     if (column == SHARE)
-        return why_calls_dup_share(tree, weight);
+        return why_cell_share(weight, tree->calls.at[0].total);
     if (column != FUNCTION)
-        return g_strdup(weight == 0        ? ""
-                        : tree->of_samples ? why_text_count(weight).text
-                                           : why_time_brief(weight).text);
+        return why_cell(tree->of_samples ? WHY_CELL_COUNT : WHY_CELL_DURATION,
+                        weight == 0 ? WHY_CELL_EMPTY : weight);
     g_autofree char *name = why_callee_dup_name(self->capture, tree, node->callee);
     const WhyStr library =
         tree->of_samples ? self->capture->functions.at[node->callee].library : WHY_STR_EMPTY;
-    g_autofree char *text = g_strconcat(
+    return why_cell_take(g_strconcat(
         name, g_str_has_prefix(name, why_capture_text(self->capture, library)) ? NULL : " · ",
-        why_capture_text(self->capture, library), NULL);
-    return why_text_dup_printable(text, (size_t)2 * WHY_TEXT_NAME_CHARS);
+        why_capture_text(self->capture, library), NULL));
 }
 
 static WhyTreeRow describe(void *owner, uint32_t row)
@@ -133,7 +131,7 @@ static void why_call_table_init(WhyCallTable *self)
         [FUNCTION] = {.title = N_("Function"), .width = 24, .is_text = true},
     };
     static const WhyTableSource source = {
-        columns, G_N_ELEMENTS(columns), dup_cell, NULL, choose, describe, toggle};
+        columns, G_N_ELEMENTS(columns), get_cell, NULL, choose, describe, toggle};
     self->rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     self->table = g_object_new(WHY_TYPE_TABLE, NULL);
     why_table_set_source(self->table, &source, self, WHY_NONE);

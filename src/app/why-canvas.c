@@ -1,24 +1,33 @@
 #include "why-canvas.h"
 
 #include "why-paint.h"
+#include "why-settings.h"
 
 static void follow_style(WhyCanvas *canvas)
 {
-    why_palette_init(&canvas->palette, adw_style_manager_get_dark(adw_style_manager_get_default()));
+    AdwStyleManager *desktop = adw_style_manager_get_default();
+    why_palette_init(
+        &canvas->palette,
+        (WhyStyle){.dark = adw_style_manager_get_dark(desktop),
+                   .high_contrast = adw_style_manager_get_high_contrast(desktop),
+                   .color_blind = g_settings_get_boolean(why_settings_get(), "colour-blind"),
+                   .coloring = g_settings_get_enum(why_settings_get(), "colour-by")});
     gtk_widget_queue_draw(canvas->widget);
 }
 
 void why_canvas_init(WhyCanvas *canvas, GtkWidget *widget)
 {
     *canvas = (WhyCanvas){.widget = widget, .list = why_draw_list_new()};
-    g_signal_connect_swapped(adw_style_manager_get_default(), "notify::dark",
-                             G_CALLBACK(follow_style), canvas);
+    g_signal_connect_swapped(adw_style_manager_get_default(), "notify", G_CALLBACK(follow_style),
+                             canvas);
+    g_signal_connect_swapped(why_settings_get(), "changed", G_CALLBACK(follow_style), canvas);
     follow_style(canvas);
 }
 
 void why_canvas_clear(WhyCanvas *canvas)
 {
     g_signal_handlers_disconnect_by_data(adw_style_manager_get_default(), canvas);
+    g_signal_handlers_disconnect_by_data(why_settings_get(), canvas);
     g_clear_pointer(&canvas->list, why_draw_list_free);
     g_clear_pointer(&canvas->glyphs, why_glyphs_free);
 }

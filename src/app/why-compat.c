@@ -1,111 +1,129 @@
 #undef GDK_VERSION_MIN_REQUIRED
 #undef GDK_VERSION_MAX_ALLOWED
+#undef ADW_VERSION_MIN_REQUIRED
+#undef ADW_VERSION_MAX_ALLOWED
 
 #include "why-compat.h"
 
+#include "why-config.h"
+#include "why-keys.h"
+
 #include <glib/gi18n-lib.h>
 
-typedef struct {
-    GtkWindow *parent;
-    void (*chosen)(GtkWindow *parent, GFile *file);
-} Choice;
+#if ADW_CHECK_VERSION(1, 5, 0)
+#define ALERT(call) adw_alert_dialog_##call
+#define TYPE_ALERT ADW_TYPE_ALERT_DIALOG
+#define TYPE_ABOUT ADW_TYPE_ABOUT_DIALOG
+#define TYPE_PREFERENCES ADW_TYPE_PREFERENCES_DIALOG
+#define add_preferences_page adw_preferences_dialog_add
+#else
+#define ALERT(call) adw_message_dialog_##call
+#define TYPE_ALERT ADW_TYPE_MESSAGE_DIALOG
+#define TYPE_ABOUT ADW_TYPE_ABOUT_WINDOW
+#define TYPE_PREFERENCES ADW_TYPE_PREFERENCES_WINDOW
+#define add_preferences_page adw_preferences_window_add
+#endif
 
-static GListModel *new_filters(void)
+static void present(void *dialog, GtkWindow *parent)
 {
-    static const char *const suffixes[] = {"json", "jsonl", "ndjson", "trace", "utrace", "gz",
-                                           "tgz",  "zst",   "xz",     "zip",   "tar"};
-    g_autoptr(GtkFileFilter) captures =
-        g_object_new(GTK_TYPE_FILE_FILTER, "name", _("Captures"), NULL);
-    g_autoptr(GtkFileFilter) all = g_object_new(GTK_TYPE_FILE_FILTER, "name", _("All Files"), NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++)
-        gtk_file_filter_add_suffix(captures, suffixes[i]);
-    gtk_file_filter_add_pattern(all, "*");
-    GListStore *filters = g_list_store_new(GTK_TYPE_FILE_FILTER);
-    g_list_store_append(filters, captures);
-    g_list_store_append(filters, all);
-    return G_LIST_MODEL(filters);
+#if ADW_CHECK_VERSION(1, 5, 0)
+    if (ADW_IS_DIALOG(dialog)) {
+        adw_dialog_present(dialog, GTK_WIDGET(parent));
+        return;
+    }
+#endif
+    g_object_set(dialog, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+    gtk_window_present(dialog);
 }
 
-static Choice *new_choice(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
+void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
+                      void (*agreed)(GtkWindow *parent))
 {
-    Choice *choice = g_new0(Choice, 1);
-    g_set_weak_pointer(&choice->parent, parent);
-    choice->chosen = chosen;
-    return choice;
+    void *dialog = g_object_new(TYPE_ALERT, "heading", heading, "body", body, "default-response",
+                                "back", "close-response", "back", NULL);
+    ALERT(add_responses)(dialog, "back", _("Go _Back"), "agree", button, NULL);
+    ALERT(set_response_appearance)(dialog, "agree", ADW_RESPONSE_DESTRUCTIVE);
+    g_signal_connect_object(dialog, "response::agree", G_CALLBACK(agreed), parent,
+                            G_CONNECT_SWAPPED);
+    present(dialog, parent);
 }
 
-static void finish_choice(Choice *choice, GFile *file)
+void why_show_about(GtkWindow *parent)
 {
-    if (file && choice->parent)
-        choice->chosen(choice->parent, file);
-    g_clear_weak_pointer(&choice->parent);
-    g_free(choice);
+    present(g_object_new(TYPE_ABOUT, "application-name", _("Whylate"), "application-icon",
+                         WHY_APP_ID, "version", WHY_VERSION, "license-type", GTK_LICENSE_MIT_X11,
+                         "comments", _("A timeline viewer that says why a frame was late."),
+                         /* Translators: say here who, or what, wrote the translation. */
+                         "translator-credits", _("translator-credits"), NULL),
+            parent);
 }
 
-#if GTK_CHECK_VERSION(4, 10, 0)
-static void on_opened(GObject *dialog, GAsyncResult *result, void *choice)
+void why_show_preferences(GtkWindow *parent, AdwPreferencesPage *page)
 {
-    g_autoptr(GFile) file = gtk_file_dialog_open_finish(GTK_FILE_DIALOG(dialog), result, NULL);
-    finish_choice(choice, file);
+    void *dialog = g_object_new(TYPE_PREFERENCES, "search-enabled", FALSE, NULL);
+    add_preferences_page(dialog, page);
+    present(dialog, parent);
 }
 
-void why_choose_capture(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
+/* The first two choices are enough to show. */
+static char *dup_accelerators(const WhyKey *key)
 {
-    g_autoptr(GListModel) filters = new_filters();
-    g_autoptr(GtkFileDialog) dialog =
-        g_object_new(GTK_TYPE_FILE_DIALOG, "title", _("Open a Capture"), "filters", filters, NULL);
-    gtk_file_dialog_open(dialog, parent, NULL, on_opened, new_choice(parent, chosen));
+    g_auto(GStrv) choices = g_strsplit(key->keys, "|", -1);
+    return g_strjoin(" ", choices[0], choices[1], NULL);
 }
 
-static void on_folder_selected(GObject *dialog, GAsyncResult *result, void *choice)
+#if ADW_CHECK_VERSION(1, 8, 0)
+void why_show_shortcuts(GtkWindow *parent)
 {
-    g_autoptr(GFile) folder =
-        gtk_file_dialog_select_folder_finish(GTK_FILE_DIALOG(dialog), result, NULL);
-    finish_choice(choice, folder);
-}
-
-void why_choose_folder(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
-{
-    g_autoptr(GtkFileDialog) dialog =
-        g_object_new(GTK_TYPE_FILE_DIALOG, "title", _("Open a CTF Trace’s Folder"), NULL);
-    gtk_file_dialog_select_folder(dialog, parent, NULL, on_folder_selected,
-                                  new_choice(parent, chosen));
+    AdwDialog *dialog = adw_shortcuts_dialog_new();
+    for (const WhyKeySection *section = why_key_sections; section->title; section++) {
+        AdwShortcutsSection *part = adw_shortcuts_section_new(_(section->title));
+        for (const WhyKey *key = section->keys; key->action; key++) {
+            g_autofree char *accelerators = dup_accelerators(key);
+            adw_shortcuts_section_add(part, adw_shortcuts_item_new(_(key->title), accelerators));
+        }
+        adw_shortcuts_dialog_add(ADW_SHORTCUTS_DIALOG(dialog), part);
+    }
+    present(dialog, parent);
 }
 #else
-static void on_response(GtkFileChooser *dialog, int response, Choice *choice)
+/* This window can be filled only by a builder. */
+void why_show_shortcuts(GtkWindow *parent)
 {
-    g_autoptr(GFile) file =
-        response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(dialog) : NULL;
-    finish_choice(choice, file);
-    g_object_unref(dialog);
-}
-
-static void show_chooser(GtkFileChooserNative *dialog, Choice *choice)
-{
-    g_signal_connect(dialog, "response", G_CALLBACK(on_response), choice);
-    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
-}
-
-void why_choose_capture(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
-{
-    g_autoptr(GListModel) filters = new_filters();
-    GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
-        _("Open a Capture"), parent, GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
-    for (unsigned i = 0; i < g_list_model_get_n_items(filters); i++) {
-        g_autoptr(GtkFileFilter) filter = g_list_model_get_item(filters, i);
-        gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(dialog), filter);
+    g_autoptr(GString) xml = g_string_new(
+        "<interface><object class='GtkShortcutsWindow' id='window'><child>"
+        "<object class='GtkShortcutsSection'><property name='max-height'>13</property>");
+    for (const WhyKeySection *section = why_key_sections; section->title; section++) {
+        g_autofree char *group = g_markup_printf_escaped(
+            "<child><object class='GtkShortcutsGroup'><property name='title'>%s</property>",
+            _(section->title));
+        g_string_append(xml, group);
+        for (const WhyKey *key = section->keys; key->action; key++) {
+            g_autofree char *accelerators = dup_accelerators(key);
+            g_autofree char *shortcut = g_markup_printf_escaped(
+                "<child><object class='GtkShortcutsShortcut'><property name='title'>%s</property>"
+                "<property name='accelerator'>%s</property></object></child>",
+                _(key->title), accelerators);
+            g_string_append(xml, shortcut);
+        }
+        g_string_append(xml, "</object></child>");
     }
-    show_chooser(dialog, new_choice(parent, chosen));
-}
-
-void why_choose_folder(GtkWindow *parent, void (*chosen)(GtkWindow *parent, GFile *file))
-{
-    show_chooser(gtk_file_chooser_native_new(_("Open a CTF Trace’s Folder"), parent,
-                                             GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, NULL, NULL),
-                 new_choice(parent, chosen));
+    g_string_append(xml, "</object></child></object></interface>");
+    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(xml->str, -1);
+    present(gtk_builder_get_object(builder, "window"), parent);
 }
 #endif
+
+void why_describe(GtkWidget *widget, const char *text)
+{
+    gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   text, -1);
+#if GTK_CHECK_VERSION(4, 14, 0)
+    if (*text && gtk_widget_has_focus(widget))
+        gtk_accessible_announce(GTK_ACCESSIBLE(widget), text,
+                                GTK_ACCESSIBLE_ANNOUNCEMENT_PRIORITY_MEDIUM);
+#endif
+}
 
 /* No version has a call for this, so it goes by the widgets: header, title, box. */
 void why_align_last_heading_right(GtkColumnView *view)

@@ -1,9 +1,11 @@
-/* Every command on a document, as an action of the "doc" group, with its keys. */
+/* Every command on a document, as an action of the "doc" group. why-keys.c has their keys. */
 #include "why-document-view-private.h"
 
 #include "why-arrow-menu.h"
+#include "why-keys.h"
 #include "why-navigation.h"
 #include "why-path-commands.h"
+#include "why-table.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -111,7 +113,9 @@ static void copy_name(View *view, int unused)
 
 static void use_as_frames(View *view, int unused)
 {
-    why_document_use_as_frames(view->document, why_document_get_state(view->document)->slice);
+    why_document_make_frames(view->document, selected_name(view),
+                             why_slice_track(why_document_get_capture(view->document),
+                                             why_document_get_state(view->document)->slice));
 }
 
 static void step_track(View *view, int direction)
@@ -223,13 +227,41 @@ static void step_panel(View *view, int direction)
     g_signal_emit_by_name(view->panels, "change-current-page", direction, &(gboolean){FALSE});
 }
 
+static void focus_pane(View *view, int inspector)
+{
+    gtk_widget_set_visible(inspector ? GTK_WIDGET(view->inspector) : GTK_WIDGET(view->panels),
+                           TRUE);
+    GtkWidget *pane = inspector ? GTK_WIDGET(view->inspector) : why_document_view_get_panel(view);
+    WhyTable *table = why_table_find(pane);
+    gtk_widget_child_focus(table ? GTK_WIDGET(table) : pane, GTK_DIR_TAB_FORWARD);
+}
+
+static void mark(View *view, int unused)
+{
+    why_note_editor_mark(view->note_editor);
+}
+
+static void step_mark(View *view, int direction)
+{
+    why_note_editor_step(view->note_editor, direction);
+}
+
+static void remove_mark(View *view, int unused)
+{
+    if (why_note_editor_remove(view->note_editor))
+        why_document_view_show_toast(view, _("Mark removed"), _("Undo"), "doc.restore-mark");
+}
+
+static void restore_mark(View *view, int unused)
+{
+    why_note_editor_restore(view->note_editor);
+}
+
 static void show_arrow_menu(View *view, int unused)
 {
     gtk_menu_button_popup(view->arrow_button);
 }
 
-/* Where keys work. Bare letters must not reach past the view, or they would steal typing. */
-typedef enum { IN_WINDOW, IN_VIEW, IN_TIMELINE, BEFORE_TABLES, REACHES } Reach;
 typedef enum {
     ALWAYS,
     WITH_SLICE,
@@ -237,76 +269,77 @@ typedef enum {
     WITH_FRAMES,
     WITH_TASKS,
     WITH_PATH,
+    WITH_MARKS,
     WITH_PAST,
     WITH_FUTURE
 } Need;
 
 typedef struct {
     const char *name;
-    /* NULL for the actions below that have a parameter or a state. */
     void (*run)(View *view, int argument);
     int argument;
     Need need;
-    Reach reach;
-    const char *keys;
 } Command;
 
 static const Command commands[] = {
-    {"zoom-in", zoom, 1, ALWAYS, IN_VIEW, "w|plus|<Control>plus|<Control>equal"},
-    {"zoom-out", zoom, -1, ALWAYS, IN_VIEW, "s|minus|<Control>minus"},
-    {"pan-left", pan, -1, ALWAYS, IN_VIEW, "a"},
-    {"pan-right", pan, 1, ALWAYS, IN_VIEW, "d"},
-    {"fit-selection", fit, false, ALWAYS, IN_VIEW, "f"},
-    {"fit-all", fit, true, ALWAYS, IN_WINDOW, "<Control>0|<Control>KP_0"},
-    {"parent", go_to_relative, WHY_TO_PARENT, ALWAYS, IN_TIMELINE, "Up"},
-    {"child", go_to_relative, WHY_TO_CHILD, ALWAYS, IN_TIMELINE, "Down"},
-    {"previous-sibling", go_to_relative, WHY_TO_PREVIOUS, ALWAYS, IN_TIMELINE, "Left"},
-    {"next-sibling", go_to_relative, WHY_TO_NEXT, ALWAYS, IN_TIMELINE, "Right"},
-    {"flow-back", follow, WHY_WAY_BACK, ALWAYS, IN_VIEW, "bracketleft"},
-    {"flow-forward", follow, WHY_WAY_FORWARD, ALWAYS, IN_VIEW, "bracketright"},
-    {"parent-task", follow, WHY_WAY_OUT, WITH_TASKS, IN_VIEW, "braceleft"},
-    {"nested-task", follow, WHY_WAY_IN, WITH_TASKS, IN_VIEW, "braceright"},
-    {"first-cause", go_to_first_cause, 0, WITH_FRAMES, IN_VIEW, "y"},
-    {"copy-why", copy_why, 0, WITH_FRAMES, IN_VIEW, "<Control><Shift>c"},
-    {"path", toggle_path, 0, ALWAYS, IN_VIEW, "c"},
-    {"path-tracks", show_path_tracks, 0, WITH_PATH, IN_VIEW, "<Shift>c"},
-    {"path-back", step_path, -1, WITH_PATH, IN_VIEW, "comma"},
-    {"path-forward", step_path, 1, WITH_PATH, IN_VIEW, "period"},
-    {"previous-frame", step_frame, -1, WITH_FRAMES, IN_VIEW, "Page_Up"},
-    {"next-frame", step_frame, 1, WITH_FRAMES, IN_VIEW, "Page_Down"},
-    {"longest-frame", go_to_longest_frame, 0, WITH_FRAMES, IN_VIEW, "l"},
-    {"back", travel, -1, WITH_PAST, IN_WINDOW, "<Alt>Left|Back"},
-    {"forward", travel, 1, WITH_FUTURE, IN_WINDOW, "<Alt>Right|Forward"},
-    {"select-visible", select_visible, 0, ALWAYS, IN_TIMELINE, "<Control>a"},
-    {"escape", escape, 0, ALWAYS, IN_VIEW, "Escape"},
-    {"search", start_search, 0, ALWAYS, IN_WINDOW, "<Control>f|slash"},
-    {"next-result", step_result, 1, ALWAYS, IN_VIEW, "<Control>g|F3|Return"},
-    {"previous-result", step_result, -1, ALWAYS, IN_VIEW,
-     "<Control><Shift>g|<Shift>F3|<Shift>Return"},
-    {"find-all", find_all, 0, WITH_SLICE, IN_VIEW, "<Control><Shift>f"},
-    {"copy-name", copy_name, 0, WITH_SLICE, IN_TIMELINE, "<Control>c"},
-    {"use-as-frames", use_as_frames, 0, WITH_SLICE, IN_VIEW, "u"},
-    {"previous-track", step_track, -1, ALWAYS, IN_TIMELINE, "<Control>Up"},
-    {"next-track", step_track, 1, ALWAYS, IN_TIMELINE, "<Control>Down"},
-    {"collapse-track", toggle_track, WHY_ITEM_COLLAPSED, WITH_TRACK, IN_TIMELINE, "space"},
-    {"deep-stacks", toggle_stacks, 0, ALWAYS, IN_VIEW, "e"},
-    {"pin-track", toggle_track, WHY_ITEM_PINNED, WITH_TRACK, IN_VIEW, "p"},
-    {"hide-track", toggle_track, WHY_ITEM_HIDDEN, WITH_TRACK, IN_VIEW, "h"},
-    {"move-track-up", move_track, -1, WITH_TRACK, IN_TIMELINE, "<Alt>Up"},
-    {"move-track-down", move_track, 1, WITH_TRACK, IN_TIMELINE, "<Alt>Down"},
-    {"collapse-all", collapse_all, true, ALWAYS, IN_VIEW, "less"},
-    {"expand-all", collapse_all, false, ALWAYS, IN_VIEW, "greater"},
-    {"show-hidden", show_hidden, 0, ALWAYS, IN_VIEW, "<Shift>h"},
-    {"filter-tracks", focus, true, ALWAYS, IN_WINDOW, "<Control>t"},
-    {"focus-timeline", focus, false, ALWAYS, IN_WINDOW, "<Control>1"},
-    {"menu", show_menu, 0, ALWAYS, IN_TIMELINE, "Menu|<Shift>F10"},
-    {"show-report", show_report, 0, ALWAYS, IN_WINDOW, "<Control>i"},
-    {"previous-panel", step_panel, -1, ALWAYS, BEFORE_TABLES, "<Control>Page_Up"},
-    {"next-panel", step_panel, 1, ALWAYS, BEFORE_TABLES, "<Control>Page_Down"},
-    {"arrow-menu", show_arrow_menu, 0, ALWAYS, IN_VIEW, "bar"},
-    {"all-flows", NULL, 0, ALWAYS, IN_VIEW, "backslash"},
-    {"inspector", NULL, 0, ALWAYS, IN_WINDOW, "F9"},
-    {"panels", NULL, 0, ALWAYS, IN_WINDOW, "<Control>F9"},
+    {"zoom-in", zoom, 1, ALWAYS},
+    {"zoom-out", zoom, -1, ALWAYS},
+    {"pan-left", pan, -1, ALWAYS},
+    {"pan-right", pan, 1, ALWAYS},
+    {"fit-selection", fit, false, ALWAYS},
+    {"fit-all", fit, true, ALWAYS},
+    {"parent", go_to_relative, WHY_TO_PARENT, ALWAYS},
+    {"child", go_to_relative, WHY_TO_CHILD, ALWAYS},
+    {"previous-sibling", go_to_relative, WHY_TO_PREVIOUS, ALWAYS},
+    {"next-sibling", go_to_relative, WHY_TO_NEXT, ALWAYS},
+    {"flow-back", follow, WHY_WAY_BACK, ALWAYS},
+    {"flow-forward", follow, WHY_WAY_FORWARD, ALWAYS},
+    {"parent-task", follow, WHY_WAY_OUT, WITH_TASKS},
+    {"nested-task", follow, WHY_WAY_IN, WITH_TASKS},
+    {"first-cause", go_to_first_cause, 0, WITH_FRAMES},
+    {"copy-why", copy_why, 0, WITH_FRAMES},
+    {"path", toggle_path, 0, ALWAYS},
+    {"path-tracks", show_path_tracks, 0, WITH_PATH},
+    {"path-back", step_path, -1, WITH_PATH},
+    {"path-forward", step_path, 1, WITH_PATH},
+    {"previous-frame", step_frame, -1, WITH_FRAMES},
+    {"next-frame", step_frame, 1, WITH_FRAMES},
+    {"longest-frame", go_to_longest_frame, 0, WITH_FRAMES},
+    {"back", travel, -1, WITH_PAST},
+    {"forward", travel, 1, WITH_FUTURE},
+    {"select-visible", select_visible, 0, ALWAYS},
+    {"escape", escape, 0, ALWAYS},
+    {"search", start_search, 0, ALWAYS},
+    {"next-result", step_result, 1, ALWAYS},
+    {"previous-result", step_result, -1, ALWAYS},
+    {"find-all", find_all, 0, WITH_SLICE},
+    {"copy-name", copy_name, 0, WITH_SLICE},
+    {"use-as-frames", use_as_frames, 0, WITH_SLICE},
+    {"previous-track", step_track, -1, ALWAYS},
+    {"next-track", step_track, 1, ALWAYS},
+    {"collapse-track", toggle_track, WHY_ITEM_COLLAPSED, WITH_TRACK},
+    {"deep-stacks", toggle_stacks, 0, ALWAYS},
+    {"pin-track", toggle_track, WHY_ITEM_PINNED, WITH_TRACK},
+    {"hide-track", toggle_track, WHY_ITEM_HIDDEN, WITH_TRACK},
+    {"move-track-up", move_track, -1, WITH_TRACK},
+    {"move-track-down", move_track, 1, WITH_TRACK},
+    {"collapse-all", collapse_all, true, ALWAYS},
+    {"expand-all", collapse_all, false, ALWAYS},
+    {"show-hidden", show_hidden, 0, ALWAYS},
+    {"filter-tracks", focus, true, ALWAYS},
+    {"focus-timeline", focus, false, ALWAYS},
+    {"menu", show_menu, 0, ALWAYS},
+    {"show-report", show_report, 0, ALWAYS},
+    {"previous-panel", step_panel, -1, ALWAYS},
+    {"next-panel", step_panel, 1, ALWAYS},
+    {"arrow-menu", show_arrow_menu, 0, ALWAYS},
+    {"focus-inspector", focus_pane, true, ALWAYS},
+    {"focus-panel", focus_pane, false, ALWAYS},
+    {"mark", mark, 0, ALWAYS},
+    {"next-mark", step_mark, 1, WITH_MARKS},
+    {"previous-mark", step_mark, -1, WITH_MARKS},
+    {"remove-mark", remove_mark, 0, WITH_MARKS},
+    {"restore-mark", restore_mark, 0, ALWAYS},
 };
 
 static void run_command(GSimpleAction *action, GVariant *parameter, void *view)
@@ -347,6 +380,11 @@ static void go_to_task(GSimpleAction *action, GVariant *task, void *view)
         why_go_to_task(document, g_variant_get_uint32(task));
 }
 
+static void edit_mark(GSimpleAction *action, GVariant *note, void *view)
+{
+    why_note_editor_edit(((View *)view)->note_editor, g_variant_get_uint32(note));
+}
+
 static void choose_series(GSimpleAction *action, GVariant *index, void *view)
 {
     WhyDocument *document = ((View *)view)->document;
@@ -355,13 +393,10 @@ static void choose_series(GSimpleAction *action, GVariant *index, void *view)
 }
 
 /* The state is a frame rate; -1 takes the capture's budget, and 0 none. */
-static void choose_budget(GSimpleAction *action, GVariant *state, void *view)
+static void choose_budget(GSimpleAction *action, GVariant *rate, void *view)
 {
-    const int rate = g_variant_get_int32(state);
-    g_simple_action_set_state(action, state);
-    why_document_set_budget(((View *)view)->document, rate < 0    ? WHY_BUDGET_FROM_CAPTURE
-                                                      : rate == 0 ? 0
-                                                                  : WHY_SECOND / rate);
+    why_document_set_budget(((View *)view)->document,
+                            why_budget_of_rate(g_variant_get_int32(rate)));
 }
 
 static void update_actions(WhyDocument *document, GActionMap *actions)
@@ -374,16 +409,20 @@ static void update_actions(WhyDocument *document, GActionMap *actions)
         [WITH_FRAMES] = why_document_get_frames(document) != NULL,
         [WITH_TASKS] = why_document_get_capture(document)->tasks.list.len > 0,
         [WITH_PATH] = why_document_get_path(document) != NULL,
+        [WITH_MARKS] = why_document_get_notes(document)->len > 0,
         [WITH_PAST] = why_document_can_travel(document, -1),
         [WITH_FUTURE] = why_document_can_travel(document, 1),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i].run)
-            g_simple_action_set_enabled(
-                G_SIMPLE_ACTION(g_action_map_lookup_action(actions, commands[i].name)),
-                met[commands[i].need]);
+        g_simple_action_set_enabled(
+            G_SIMPLE_ACTION(g_action_map_lookup_action(actions, commands[i].name)),
+            met[commands[i].need]);
     g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "series")),
                               g_variant_new_int32((int)why_document_get_chosen_series(document)));
+    const WhyTime budget = why_document_get_budget_choice(document);
+    g_simple_action_set_state(
+        G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "budget")),
+        g_variant_new_int32((int)(budget > 0 ? WHY_SECOND / budget : budget)));
 }
 
 static void add_action(GActionMap *actions, void *action)
@@ -392,11 +431,12 @@ static void add_action(GActionMap *actions, void *action)
     g_object_unref(action);
 }
 
-GtkEventController *why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
+void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
         {.name = "go-to-evidence", .activate = go_to_evidence, .parameter_type = "u"},
+        {.name = "edit-mark", .activate = edit_mark, .parameter_type = "u"},
         {.name = "go-to-task", .activate = go_to_task, .parameter_type = "u"},
         {.name = "go-to-place", .activate = go_to_place, .parameter_type = "(xuu)"},
         {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},
@@ -409,37 +449,25 @@ GtkEventController *why_document_view_take_commands(WhyDocumentView *self, GtkWi
     add_action(actions, g_property_action_new("inspector", self->inspector, "visible"));
     add_action(actions, g_property_action_new("panels", self->panels, "visible"));
 
-    GtkWidget *const owners[REACHES] = {GTK_WIDGET(window), GTK_WIDGET(self),
-                                        GTK_WIDGET(self->timeline), GTK_WIDGET(self)};
-    GtkShortcutController *keys[REACHES];
-    for (Reach reach = 0; reach < REACHES; reach++) {
-        keys[reach] = GTK_SHORTCUT_CONTROLLER(gtk_shortcut_controller_new());
-        gtk_widget_add_controller(owners[reach], GTK_EVENT_CONTROLLER(keys[reach]));
-    }
-    gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(keys[BEFORE_TABLES]),
-                                               GTK_PHASE_CAPTURE);
     for (const Command *command = commands; command < commands + G_N_ELEMENTS(commands);
          command++) {
-        g_autofree char *name = g_strconcat("doc.", command->name, NULL);
-        gtk_shortcut_controller_add_shortcut(
-            keys[command->reach], gtk_shortcut_new(gtk_shortcut_trigger_parse_string(command->keys),
-                                                   gtk_named_action_new(name)));
-        if (!command->run)
-            continue;
         GSimpleAction *action = g_simple_action_new(command->name, NULL);
         g_object_set_data(G_OBJECT(action), "command", (void *)command);
         g_signal_connect_object(action, "activate", G_CALLBACK(run_command), self, 0);
         add_action(actions, action);
     }
+    why_keys_check("doc.", actions);
+    why_keys_install(GTK_WIDGET(self), WHY_IN_VIEW);
+    why_keys_install(GTK_WIDGET(self), WHY_BEFORE_TABLES);
+    why_keys_install(GTK_WIDGET(self->timeline), WHY_IN_TIMELINE);
     /* Added last, it sees keys before the shortcuts do. */
     why_timeline_watch_keys(self->timeline, GTK_WIDGET(self));
 
     static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",
-                                          "history-changed", "path-changed"};
+                                          "history-changed",   "path-changed",   "notes-changed"};
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         g_signal_connect_object(self->document, changes[i], G_CALLBACK(update_actions), group, 0);
     update_actions(self->document, actions);
     gtk_widget_insert_action_group(GTK_WIDGET(window), "doc", G_ACTION_GROUP(group));
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
-    return GTK_EVENT_CONTROLLER(keys[IN_WINDOW]);
 }

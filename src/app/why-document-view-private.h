@@ -2,6 +2,7 @@
 
 #include "why-document-view.h"
 #include "why-frame-view.h"
+#include "why-note-editor.h"
 #include "why-search-box.h"
 #include "why-stats-view.h"
 #include "why-timeline.h"
@@ -26,8 +27,10 @@ struct _WhyDocumentView {
     GtkNotebook *panels;
     WhyStatsView *stats_view;
     WhyResults *matches;
-
     GtkScrolledWindow *report;
+    GtkPaned *side_pane;
+    GtkPaned *bottom_pane;
+    WhyNoteEditor *note_editor;
 
     WhyDocument *document;
     AdwToast *toast;

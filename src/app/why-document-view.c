@@ -3,6 +3,7 @@
 #include "why-calls-panel.h"
 #include "why-config.h"
 #include "why-inspector.h"
+#include "why-keys.h"
 #include "why-panel.h"
 #include "why-report-view.h"
 #include "why-text.h"
@@ -11,25 +12,35 @@
 
 #define NOTICE_SECONDS 3
 #define WARNING_SECONDS 10
+#define TOAST_CHARS 90
 
 G_DEFINE_FINAL_TYPE(WhyDocumentView, why_document_view, ADW_TYPE_BIN)
 
 static void show_toast(WhyDocumentView *self, const char *text, unsigned seconds,
                        const char *button, const char *action)
 {
-    g_autofree char *markup = g_markup_escape_text(text, -1);
     if (self->toast)
         adw_toast_dismiss(self->toast);
     g_clear_weak_pointer(&self->toast);
-    AdwToast *toast = g_object_new(ADW_TYPE_TOAST, "title", markup, "timeout", seconds,
+    /* A toast's own title is one line, which would cut a cause short. */
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
+                                    PANGO_WRAP_WORD_CHAR, "max-width-chars", TOAST_CHARS, "xalign",
+                                    0.0, "margin-top", 3, "margin-bottom", 3, NULL);
+    AdwToast *toast = g_object_new(ADW_TYPE_TOAST, "custom-title", label, "timeout", seconds,
                                    "button-label", button, "action-name", action, NULL);
     g_set_weak_pointer(&self->toast, toast);
     adw_toast_overlay_add_toast(self->toasts, toast);
 }
 
-static void on_notice(WhyDocumentView *self, const char *text)
+void why_document_view_show_toast(WhyDocumentView *self, const char *text, const char *button,
+                                  const char *action)
 {
-    show_toast(self, text, NOTICE_SECONDS, NULL, NULL);
+    show_toast(self, text, WARNING_SECONDS, button, action);
+}
+
+static void on_notice(WhyDocumentView *self, const char *text, gboolean is_warning)
+{
+    show_toast(self, text, is_warning ? WARNING_SECONDS : NOTICE_SECONDS, NULL, NULL);
 }
 
 static gboolean update_inspector(void *data)
@@ -130,7 +141,7 @@ static void add_panels(WhyDocumentView *self)
 {
     static const WhyPanelKind *const kinds[] = {
         &why_hitch_panel, &why_path_panel, &why_what_if_panel, &why_diff_panel,
-        &why_task_panel,  &why_gpu_panel,  &why_log_panel};
+        &why_task_panel,  &why_gpu_panel,  &why_log_panel,     &why_note_panel};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
         why_panel_add(self->panels, (int)i + 1, self->document, kinds[i]);
     why_calls_panels_add(self->panels, 1, self->document);
@@ -149,7 +160,10 @@ WhyDocumentView *why_document_view_new(WhyDocument *document)
 {
     WhyDocumentView *self = g_object_new(WHY_TYPE_DOCUMENT_VIEW, NULL);
     self->document = g_object_ref(document);
+    why_keys_show_in_menu(G_MENU(self->context_menu));
     why_timeline_set_document(self->timeline, document, self->context_menu);
+    self->note_editor = why_note_editor_new(document, self->timeline);
+    gtk_widget_set_parent(GTK_WIDGET(self->note_editor), GTK_WIDGET(self));
     gtk_scrollbar_set_adjustment(
         self->horizontal_bar,
         why_timeline_get_adjustment(self->timeline, GTK_ORIENTATION_HORIZONTAL));
@@ -184,11 +198,46 @@ WhyDocument *why_document_view_get_document(WhyDocumentView *self)
     return self->document;
 }
 
+WhyScene why_document_view_get_scene(WhyDocumentView *self)
+{
+    return why_timeline_get_scene(self->timeline);
+}
+
+GtkWidget *why_document_view_get_panel(WhyDocumentView *self)
+{
+    return gtk_notebook_get_nth_page(self->panels, gtk_notebook_get_current_page(self->panels));
+}
+
+static void copy_property(void *to, void *from, const char *name)
+{
+    g_auto(GValue) value = G_VALUE_INIT;
+    g_object_get_property(from, name, &value);
+    g_object_set_property(to, name, &value);
+}
+
+void why_document_view_take_over(WhyDocumentView *self, WhyDocumentView *old)
+{
+    GtkPaned *const panes[][2] = {{self->side_pane, old->side_pane},
+                                  {self->bottom_pane, old->bottom_pane}};
+    for (size_t i = 0; i < G_N_ELEMENTS(panes); i++) {
+        copy_property(panes[i][0], panes[i][1], "position");
+        copy_property(panes[i][0], panes[i][1], "position-set");
+    }
+    copy_property(self->inspector, old->inspector, "visible");
+    copy_property(self->panels, old->panels, "visible");
+    copy_property(self->track_filter, old->track_filter, "text");
+    if (gtk_notebook_get_n_pages(self->panels) == gtk_notebook_get_n_pages(old->panels))
+        gtk_notebook_set_current_page(self->panels, gtk_notebook_get_current_page(old->panels));
+    why_search_box_take_over(self->search_box, old->search_box);
+}
+
 static void why_document_view_dispose(GObject *object)
 {
     WhyDocumentView *self = WHY_DOCUMENT_VIEW(object);
     g_clear_handle_id(&self->inspector_update, g_source_remove);
     g_clear_weak_pointer(&self->toast);
+    if (self->note_editor)
+        gtk_widget_unparent(GTK_WIDGET(g_steal_pointer(&self->note_editor)));
     /* The template would unparent this child without the bin knowing. */
     adw_bin_set_child(ADW_BIN(self), NULL);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_DOCUMENT_VIEW);
@@ -228,6 +277,8 @@ static void why_document_view_class_init(WhyDocumentViewClass *class)
     BIND(stats_view);
     BIND(matches);
     BIND(report);
+    BIND(side_pane);
+    BIND(bottom_pane);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_matches_changed);
     gtk_widget_class_bind_template_callback(widget_class, focus_timeline);

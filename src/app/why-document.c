@@ -1,5 +1,7 @@
 #include "why-document.h"
 
+#include "why-settings.h"
+
 #define MAX_HISTORY 200
 #define PAUSE_US ((int64_t)600 * 1000)
 
@@ -15,12 +17,17 @@ struct _WhyDocument {
     /* Of WhySharedFrames. */
     GPtrArray *series;
     GCancellable *making_frames;
+    /* What the user last made frames of. */
+    char *made_name;
+    WhyTrackId made_track;
     uint32_t chosen_series;
     WhyTime budget;
     GPtrArray *highlights;
     WhyList *matches;
     WhyArrowChoice arrow_choice;
     WhyArrows arrows;
+    WhyNotes *notes;
+    uint32_t note;
 
     WhyPath *path;
     GCancellable *finding_path;
@@ -44,6 +51,7 @@ enum {
     PATH_CHANGED,
     QUESTION_CHANGED,
     MATCHES_CHANGED,
+    NOTES_CHANGED,
     REVEAL,
     NOTICE,
     SIGNAL_COUNT
@@ -63,6 +71,8 @@ static void why_document_finalize(GObject *object)
     if (self->baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     g_object_unref(self->findings);
+    g_free(self->made_name);
+    why_notes_unref(self->notes);
     g_free(self->scaled_name);
     why_work_cancel(&self->finding_path);
     g_clear_pointer(&self->path, why_path_unref);
@@ -93,19 +103,28 @@ static void why_document_class_init(WhyDocumentClass *class)
     signals[PATH_CHANGED] = NEW_SIGNAL("path-changed", 0);
     signals[QUESTION_CHANGED] = NEW_SIGNAL("question-changed", 0);
     signals[MATCHES_CHANGED] = NEW_SIGNAL("matches-changed", 0);
+    signals[NOTES_CHANGED] = NEW_SIGNAL("notes-changed", 0);
     signals[REVEAL] = NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
-    signals[NOTICE] = NEW_SIGNAL("notice", 1, G_TYPE_STRING);
+    signals[NOTICE] = NEW_SIGNAL("notice", 2, G_TYPE_STRING, G_TYPE_BOOLEAN);
+}
+
+static void on_preference_changed(WhyDocument *self)
+{
+    why_document_set_budget(self, self->budget);
 }
 
 static void why_document_init(WhyDocument *self)
 {
     self->state = WHY_VIEW_STATE_EMPTY;
-    self->leg = WHY_NONE;
+    self->leg = self->note = WHY_NONE;
     self->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
     self->series = g_ptr_array_new_with_free_func(why_shared_frames_unref);
-    self->budget = WHY_BUDGET_FROM_CAPTURE;
+    self->notes = why_notes_new(NULL, 0);
+    self->budget = WHY_BUDGET_UNCHOSEN;
+    g_signal_connect_object(why_settings_get(), "changed::frame-rate",
+                            G_CALLBACK(on_preference_changed), self, G_CONNECT_SWAPPED);
 }
 
 static WhySharedFrames *get_shared_frames(WhyDocument *self, uint32_t index)
@@ -149,7 +168,7 @@ static void follow_frame(WhyDocument *self)
 static void announce(WhyDocument *self, int signal)
 {
     if (signal == SELECTION_CHANGED) {
-        self->leg = WHY_NONE;
+        self->leg = self->note = WHY_NONE;
         find_arrows(self);
         follow_frame(self);
         why_findings_follow(self->findings, get_shared_frames(self, self->chosen_series),
@@ -171,7 +190,12 @@ const WhyViewState *why_document_get_state(WhyDocument *self)
 
 void why_document_notice(WhyDocument *self, const char *text)
 {
-    g_signal_emit(self, signals[NOTICE], 0, text);
+    g_signal_emit(self, signals[NOTICE], 0, text, FALSE);
+}
+
+void why_document_warn(WhyDocument *self, const char *text)
+{
+    g_signal_emit(self, signals[NOTICE], 0, text, TRUE);
 }
 
 WhyTrackList *why_document_get_tracks(WhyDocument *self)
@@ -234,21 +258,24 @@ void why_document_travel(WhyDocument *self, int direction)
     announce(self, SELECTION_CHANGED);
 }
 
-void why_document_take_places(WhyDocument *self, WhyDocument *old)
+void why_document_take_history(WhyDocument *self, WhyDocument *old)
 {
-    g_autoptr(WhyPlace) place = why_place_new(old->capture, old->tracks, &old->state);
     g_ptr_array_extend_and_steal(self->back, g_steal_pointer(&old->back));
     g_ptr_array_extend_and_steal(self->forward, g_steal_pointer(&old->forward));
     old->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     old->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
+    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
+}
+
+void why_document_restore_place(WhyDocument *self, const WhyPlace *place, bool with_path)
+{
     why_scope_clear(&self->state.range);
     self->state =
         why_place_resolve(place, self->capture, self->tracks, why_document_get_frames(self));
-    self->state.viewport = why_viewport_clamp(self->state.viewport, self->capture->duration);
+    why_document_hide_path(self);
+    self->path_follows_frames = with_path && self->state.has_range;
     g_signal_emit(self, signals[VIEW_CHANGED], 0, FALSE);
-    if (self->state.has_range)
-        g_signal_emit(self, signals[RANGE_CHANGED], 0);
-    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
+    g_signal_emit(self, signals[RANGE_CHANGED], 0);
     announce(self, SELECTION_CHANGED);
 }
 
@@ -359,8 +386,12 @@ uint32_t why_document_get_chosen_series(WhyDocument *self)
 
 void why_document_choose_series(WhyDocument *self, uint32_t index)
 {
+    why_work_cancel(&self->making_frames);
     self->chosen_series = index;
-    self->state.frame = WHY_NONE;
+    self->state.frame =
+        self->state.has_range && !self->state.range.tracks
+            ? why_frame_series_match(why_document_get_frames(self), self->state.range.range)
+            : WHY_NONE;
     why_findings_follow(self->findings, get_shared_frames(self, index), WHY_NONE);
     g_signal_emit(self, signals[FRAMES_CHANGED], 0);
     announce(self, SELECTION_CHANGED);
@@ -379,6 +410,7 @@ WhyRequest why_document_make_request(WhyDocument *self)
                         .frames = get_shared_frames(self, self->chosen_series),
                         .frame = self->state.frame,
                         .list = self->matches,
+                        .notes = self->notes,
                         .path = self->path,
                         .breakdown = why_findings_get_breakdown(self->findings),
                         .slack = why_findings_get_slack(self->findings),
@@ -409,19 +441,46 @@ static void on_frames_made(void *owner, void *result, const GError *error)
     why_document_choose_series(self, (uint32_t)self->capture->frame_series.len);
 }
 
-void why_document_use_as_frames(WhyDocument *self, WhySliceId slice)
+void why_document_make_frames(WhyDocument *self, const char *name, WhyTrackId track)
 {
     static const WhyWork work = {make_frames, why_shared_frames_unref, on_frames_made};
-    const WhyRequest request = {.capture = self->capture,
-                                .text = why_slice_name(self->capture, slice),
-                                .choice = why_slice_track(self->capture, slice)};
-    why_work_start(&self->making_frames, &work, &request, self);
+    g_free(self->made_name);
+    self->made_name = g_strdup(name);
+    self->made_track = track;
+    why_work_start(&self->making_frames, &work,
+                   &(WhyRequest){.capture = self->capture, .text = name, .choice = track}, self);
+}
+
+WhyFrameSource why_document_dup_frame_source(WhyDocument *self)
+{
+    const WhyCapture *capture = self->capture;
+    const WhyFrameSeries *frames = why_document_get_frames(self);
+    if (!frames && !self->making_frames)
+        return (WhyFrameSource){.series = WHY_NONE, .budget = self->budget};
+    const bool made = self->making_frames || self->chosen_series >= capture->frame_series.len;
+    const WhyTrackId track = made ? self->made_track : frames->frames[0].subject;
+    return (WhyFrameSource){g_strdup(made ? self->made_name : frames->name),
+                            g_strdup(why_capture_text(capture, capture->tracks.at[track].key)),
+                            made ? WHY_NONE : self->chosen_series, self->budget};
+}
+
+WhyTime why_budget_of_rate(int rate)
+{
+    return rate < 0 ? WHY_BUDGET_FROM_CAPTURE : rate == 0 ? 0 : WHY_SECOND / rate;
+}
+
+WhyTime why_document_get_budget_choice(WhyDocument *self)
+{
+    return self->budget != WHY_BUDGET_UNCHOSEN
+               ? self->budget
+               : why_budget_of_rate(g_settings_get_int(why_settings_get(), "frame-rate"));
 }
 
 WhyTime why_document_get_budget(WhyDocument *self)
 {
     const WhyFrameSeries *frames = why_document_get_frames(self);
-    return self->budget != WHY_BUDGET_FROM_CAPTURE ? self->budget : frames ? frames->budget : 0;
+    const WhyTime choice = why_document_get_budget_choice(self);
+    return choice != WHY_BUDGET_FROM_CAPTURE ? choice : frames ? frames->budget : 0;
 }
 
 void why_document_set_budget(WhyDocument *self, WhyTime budget)
@@ -429,6 +488,30 @@ void why_document_set_budget(WhyDocument *self, WhyTime budget)
     self->budget = budget;
     g_signal_emit(self, signals[QUESTION_CHANGED], 0);
     announce(self, SELECTION_CHANGED);
+}
+
+WhyNotes *why_document_get_notes(WhyDocument *self)
+{
+    return self->notes;
+}
+
+void why_document_set_notes(WhyDocument *self, WhyNotes *notes)
+{
+    g_autoptr(WhyNotes) old G_GNUC_UNUSED = self->notes;
+    self->notes = why_notes_ref(notes);
+    self->note = WHY_NONE;
+    announce(self, NOTES_CHANGED);
+}
+
+uint32_t why_document_get_note(WhyDocument *self)
+{
+    return self->note;
+}
+
+void why_document_set_note(WhyDocument *self, uint32_t note)
+{
+    self->note = note;
+    g_signal_emit(self, signals[SELECTION_CHANGED], 0);
 }
 
 const WhyList *why_document_get_highlighted(WhyDocument *self)

@@ -3,26 +3,25 @@
  *
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
- *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed
+ *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed,
+ *   notes-changed
  *   question-changed                the budget, the scaled name or the capture compared with
  *   reveal (group, track, row)      a row should be scrolled into sight
- *   notice (text)                   a short message for the user */
+ *   notice (text, is_warning)       a short message for the user */
 #pragma once
 
 #include "why-arrows.h"
 #include "why-findings.h"
-#include "why-view-state.h"
+#include "why-saved-view.h"
 
 #define WHY_TYPE_DOCUMENT (why_document_get_type())
 G_DECLARE_FINAL_TYPE(WhyDocument, why_document, WHY, DOCUMENT, GObject)
-
-/* For why_document_set_budget(): whatever the frames themselves say. */
-#define WHY_BUDGET_FROM_CAPTURE ((WhyTime)-1)
 
 WhyDocument *why_document_new(const WhyCapture *capture);
 const WhyCapture *why_document_get_capture(WhyDocument *self);
 const WhyViewState *why_document_get_state(WhyDocument *self);
 void why_document_notice(WhyDocument *self, const char *text);
+void why_document_warn(WhyDocument *self, const char *text);
 
 /* Call why_document_tracks_changed() after changing it. */
 WhyTrackList *why_document_get_tracks(WhyDocument *self);
@@ -49,8 +48,10 @@ void why_document_remember(WhyDocument *self);
 /* -1 is back and 1 forward. */
 bool why_document_can_travel(WhyDocument *self, int direction);
 void why_document_travel(WhyDocument *self, int direction);
-/* Takes the history of a document on the same clock, and goes to where that one is. */
-void why_document_take_places(WhyDocument *self, WhyDocument *old);
+/* Takes the history of a document on the same clock. */
+void why_document_take_history(WhyDocument *self, WhyDocument *old);
+/* Makes no step in the history. `with_path` shows the path of the frame that is selected there. */
+void why_document_restore_place(WhyDocument *self, const WhyPlace *place, bool with_path);
 
 /* The series are the capture's, then the one that the user made, if any. */
 uint32_t why_document_count_series(WhyDocument *self);
@@ -62,10 +63,22 @@ const WhyFrameSeries *why_document_get_frames(WhyDocument *self);
 /* A request for the selected range, or else the whole capture, with the chosen frames. It lends all
  * that it holds. */
 WhyRequest why_document_make_request(WhyDocument *self);
-/* Makes frames of the slices on this one's track that share its name key. */
-void why_document_use_as_frames(WhyDocument *self, WhySliceId slice);
+/* Makes frames of the slices on a track that share a name's key. */
+void why_document_make_frames(WhyDocument *self, const char *name, WhyTrackId track);
+/* The caller frees its texts. */
+WhyFrameSource why_document_dup_frame_source(WhyDocument *self);
+/* What was chosen, or else preferred: a time, 0 for none, or WHY_BUDGET_FROM_CAPTURE. */
+WhyTime why_document_get_budget_choice(WhyDocument *self);
 WhyTime why_document_get_budget(WhyDocument *self);
 void why_document_set_budget(WhyDocument *self, WhyTime budget);
+/* For frames a second; -1 and 0 stand for the capture's budget and for none. */
+WhyTime why_budget_of_rate(int rate);
+
+WhyNotes *why_document_get_notes(WhyDocument *self);
+void why_document_set_notes(WhyDocument *self, WhyNotes *notes);
+/* The mark that was last gone to, or WHY_NONE. Selecting anything, or new notes, forget it. */
+uint32_t why_document_get_note(WhyDocument *self);
+void why_document_set_note(WhyDocument *self, uint32_t note);
 
 /* In ascending order; NULL when nothing is dimmed. */
 const WhyList *why_document_get_highlighted(WhyDocument *self);

@@ -30,7 +30,7 @@ WhyFileList *why_file_list_copy(const WhyFileList *list)
     return copy;
 }
 
-static char *dup_name(GFile *file)
+char *why_file_dup_name(GFile *file)
 {
     g_autofree char *basename = g_file_get_basename(file);
     return why_text_dup_printable(basename ? basename : "", G_MAXSIZE);
@@ -46,9 +46,9 @@ static bool has_name(const WhyFileList *list, const char *name)
 
 void why_file_list_add(WhyFileList *list, GFile *file, WhyTime offset)
 {
-    g_autofree char *name = dup_name(file);
+    g_autofree char *name = why_file_dup_name(file);
     g_autoptr(GFile) folder = has_name(list, name) ? g_file_get_parent(file) : NULL;
-    g_autofree char *folder_name = folder ? dup_name(folder) : NULL;
+    g_autofree char *folder_name = folder ? why_file_dup_name(folder) : NULL;
     const WhyInput input = {.file = g_object_ref(file),
                             .name =
                                 folder ? g_build_filename(folder_name, name, NULL) : g_strdup(name),
@@ -67,4 +67,46 @@ char *why_file_list_dup_title(const WhyFileList *list)
     return g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "%s + %u more", "%s + %u more", list->len - 1), first,
         list->len - 1);
+}
+
+bool why_file_list_equal(const WhyFileList *a, const WhyFileList *b)
+{
+    for (unsigned i = 0; i < MIN(a->len, b->len); i++)
+        if (!g_file_equal(why_file_list_at(a, i)->file, why_file_list_at(b, i)->file))
+            return false;
+    return a->len == b->len;
+}
+
+static char *dup_identity(GFile *file)
+{
+    g_autoptr(GFileInfo) info = g_file_query_info(file, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL);
+    const char *id = info ? g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE) : NULL;
+    return id ? g_strdup(id) : g_file_get_uri(file);
+}
+
+bool why_file_list_covers(const WhyFileList *list, GFile *file)
+{
+    g_autofree char *identity = dup_identity(file);
+    for (unsigned i = 0; i < list->len; i++) {
+        GFile *capture = why_file_list_at(list, i)->file;
+        g_autofree char *other = dup_identity(capture);
+        if (strcmp(identity, other) == 0 || g_file_has_prefix(file, capture))
+            return true;
+    }
+    return false;
+}
+
+bool why_file_can_be_reread(GFile *file)
+{
+    const GFileType type =
+        g_file_is_native(file) ? g_file_query_file_type(file, 0, NULL) : G_FILE_TYPE_UNKNOWN;
+    return type == G_FILE_TYPE_REGULAR || type == G_FILE_TYPE_DIRECTORY;
+}
+
+bool why_file_list_can_be_reread(const WhyFileList *list)
+{
+    for (unsigned i = 0; i < list->len; i++)
+        if (!why_file_can_be_reread(why_file_list_at(list, i)->file))
+            return false;
+    return true;
 }

@@ -1,6 +1,8 @@
 #include "why-flame-view.h"
 
 #include "why-canvas.h"
+#include "why-cell.h"
+#include "why-compat.h"
 #include "why-flame.h"
 #include "why-text.h"
 #include "why-tooltip.h"
@@ -33,9 +35,8 @@ char *why_calls_dup_weight(const WhyCallTree *tree, int64_t weight)
 
 char *why_calls_dup_share(const WhyCallTree *tree, int64_t weight)
 {
-    /* Translators: a share in percent. */
-    return g_strdup_printf(_("%.1f%%"),
-                           100.0 * (double)weight / (double)MAX(tree->calls.at[0].total, 1));
+    const WhyCell share = why_cell_share(weight, tree->calls.at[0].total);
+    return why_cell_dup_shown(&share);
 }
 
 static WhyFlame get_flame(WhyFlameView *self)
@@ -88,8 +89,7 @@ static void select_node(WhyFlameView *self, uint32_t node, bool zoom)
     remeasure(self);
     gtk_adjustment_clamp_page(self->adjustment, top, top + WHY_FLAME_ROW_HEIGHT);
     g_autofree char *description = dup_description(self, node);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                   description, -1);
+    why_describe(GTK_WIDGET(self), description);
     g_signal_emit(self, chosen_signal, 0, node);
 }
 

@@ -105,8 +105,9 @@ static void describe_range(WhySheet *sheet, const WhyCapture *capture, const Why
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u track", "%u tracks", tracks), tracks);
     why_sheet_add_title(sheet, _("Range"), scope->tracks ? some : _("All tracks"));
     add_range(sheet, scope->range);
-    why_sheet_add_buttons(
-        sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path", NULL});
+    why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
+                                                  "doc.path", _("Mark"), "doc.mark", _("Export…"),
+                                                  "win.export-range", NULL});
 }
 
 static void describe_leg(WhySheet *sheet, const WhyCapture *capture, const WhyPath *path,
@@ -138,8 +139,7 @@ static void describe_nothing(WhySheet *sheet, WhyDocument *document)
         {N_("Its first cause"), N_("Y")},
         {N_("Search"), N_("/ or Ctrl+F")},
         {N_("Back, forward"), N_("Alt+Left, Alt+Right")},
-        {N_("Choose a track"), N_("Ctrl+Up, Ctrl+Down")},
-        {N_("Pin, hide"), N_("P, H")},
+        {N_("Mark with a note"), N_("M")},
     };
     why_sheet_add_title(sheet, _("Nothing Selected"),
                         _("Click a slice or a frame, or drag over a range."));
@@ -151,6 +151,7 @@ static void describe_nothing(WhySheet *sheet, WhyDocument *document)
     why_sheet_add_heading(sheet, _("Keys"));
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
         why_sheet_add_fact(sheet, _(hints[i][0]), _(hints[i][1]));
+    why_sheet_add_buttons(sheet, (const char *[]){_("All Shortcuts"), "app.shortcuts", NULL});
 }
 
 GtkWidget *why_inspector_build(WhyDocument *document)
@@ -158,10 +159,13 @@ GtkWidget *why_inspector_build(WhyDocument *document)
     const WhyCapture *capture = why_document_get_capture(document);
     const WhyViewState *state = why_document_get_state(document);
     const WhySlack *slack = why_findings_get_slack(why_document_get_findings(document));
+    const uint32_t note = why_document_get_note(document);
     WhySheet sheet = why_sheet_new();
     if (why_document_get_leg(document) != WHY_NONE)
         describe_leg(&sheet, capture, why_document_get_path(document),
                      why_document_get_leg(document));
+    if (note != WHY_NONE && *why_document_get_notes(document)->at[note].text)
+        why_sheet_add_banner(&sheet, why_document_get_notes(document)->at[note].text);
     if (state->task != WHY_NONE)
         why_inspect_task(&sheet, capture, state->task, slack);
     else if (state->log_line != WHY_NONE)

@@ -267,6 +267,24 @@ void why_go_to_frame(WhyDocument *document, uint32_t frame)
             document, why_item_of_track(why_document_get_capture(document), chosen->subject), 0);
 }
 
+void why_go_to_note(WhyDocument *document, uint32_t index)
+{
+    const WhyNote *note = &why_document_get_notes(document)->at[index];
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyFrameSeries *frames = why_document_get_frames(document);
+    const WhyScope scope = {
+        why_range_clip(why_note_range(capture, note), (WhyRange){0, capture->duration}), NULL,
+        false};
+    if (why_note_is_inside(capture, note)) {
+        why_document_select_range(document, &scope,
+                                  frames ? why_frame_series_match(frames, scope.range) : WHY_NONE);
+        pan_to(document, scope.range);
+    } else {
+        why_document_notice(document, _("This mark lies outside the capture"));
+    }
+    why_document_set_note(document, index);
+}
+
 void why_go_to_neighbour_frame(WhyDocument *document, int direction)
 {
     const WhyFrameSeries *frames = why_document_get_frames(document);

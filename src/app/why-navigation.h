@@ -24,3 +24,5 @@ void why_go_to_neighbour_frame(WhyDocument *document, int direction);
 void why_go_to_neighbour_track(WhyDocument *document, int direction);
 void why_fit_selection(WhyDocument *document);
 void why_fit_all(WhyDocument *document);
+/* Selects its range, and shows it. */
+void why_go_to_note(WhyDocument *document, uint32_t index);

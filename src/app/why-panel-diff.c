@@ -2,7 +2,6 @@
 
 #include "why-distribution-view.h"
 #include "why-navigation.h"
-#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -40,23 +39,24 @@ static size_t count(const void *rows)
     return ((const Rows *)rows)->diff->changes.len;
 }
 
-static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
 {
     const WhyChange *change = &((const Rows *)rows)->diff->changes.at[row];
     const WhyCost *old = &change->costs[WHY_OLD];
     const WhyCost *new = &change->costs[WHY_NEW];
     switch (column) {
     case NAME:
-        return why_text_dup_printable(change->name, WHY_TEXT_NAME_CHARS);
+        return why_cell_text(change->name);
     case VERDICT:
-        return g_strdup(why_verdict_get_title(change->verdict));
+        return why_cell_text(why_verdict_get_title(change->verdict));
     case CHANGE:
-        return g_strdup(why_time_signed(new->time - old->time).text);
+        return why_cell(WHY_CELL_CHANGE, new->time - old->time);
     case PATH_CHANGE:
-        return g_strdup(
-            old->on_path == WHY_TIME_NONE ? "" : why_time_signed(new->on_path - old->on_path).text);
+        return why_cell(WHY_CELL_CHANGE, old->on_path == WHY_TIME_NONE
+                                             ? WHY_CELL_EMPTY
+                                             : new->on_path - old->on_path);
     default:
-        return why_panel_dup_time(column == OLD ? old->time : new->time);
+        return why_cell_duration(column == OLD ? old->time : new->time);
     }
 }
 
@@ -113,6 +113,6 @@ const WhyPanelKind why_diff_panel = {
     .find = find,
     .free_rows = free_rows,
     .count = count,
-    .dup_cell = dup_cell,
+    .get_cell = get_cell,
     .choose = choose,
 };

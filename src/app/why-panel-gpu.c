@@ -4,12 +4,8 @@
 #include "why-inputs.h"
 #include "why-navigation.h"
 #include "why-passes.h"
-#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
-
-#define INDENT 4
-#define MAX_INDENTED_DEPTH 24
 
 enum { NAME, COUNT, BUSY, OWN_BUSY, WAIT, IDLE, SLACK, FIRST_FIGURE };
 
@@ -46,20 +42,17 @@ static size_t count(const void *rows)
     return ((const WhyPassTree *)rows)->rows.len;
 }
 
-static char *dup_name(const WhyCapture *capture, const WhyPassRow *pass)
+static WhyCell get_name(const WhyCapture *capture, const WhyPassRow *pass)
 {
-    if (pass->slice == WHY_NONE) {
-        const char *file = why_group_source_label(capture, capture->tracks.at[pass->queue].group);
-        g_autofree char *queue = g_strjoin(" · ", why_track_name(capture, pass->queue), file, NULL);
-        return why_text_dup_printable(queue, WHY_TEXT_NAME_CHARS);
-    }
-    g_autofree char *name =
-        why_text_dup_printable(why_slice_name(capture, pass->slice), WHY_TEXT_NAME_CHARS);
-    return g_strdup_printf("%*s%s", (int)MIN(pass->depth + 1, MAX_INDENTED_DEPTH) * INDENT, "",
-                           name);
+    const char *file = why_group_source_label(capture, capture->tracks.at[pass->queue].group);
+    if (pass->slice == WHY_NONE)
+        return why_cell_take(g_strjoin(" · ", why_track_name(capture, pass->queue), file, NULL));
+    WhyCell cell = why_cell_text(why_slice_name(capture, pass->slice));
+    cell.indent = pass->depth + 1;
+    return cell;
 }
 
-static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
 {
     const WhyPassRow *pass = &((const WhyPassTree *)rows)->rows.at[row];
     const WhyTime times[] = {[BUSY] = pass->total.time.busy,
@@ -67,14 +60,14 @@ static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row,
                              [WAIT] = pass->total.time.wait,
                              [IDLE] = pass->total.time.idle};
     if (column == NAME)
-        return dup_name(capture, pass);
+        return get_name(capture, pass);
     if (column == SLACK)
-        return why_panel_dup_time(pass->slack);
+        return why_cell_duration(pass->slack);
     if (column >= BUSY && column <= IDLE)
-        return why_panel_dup_time(times[column] > 0 ? times[column] : WHY_TIME_NONE);
+        return why_cell_duration(times[column] > 0 ? times[column] : WHY_TIME_NONE);
     const uint64_t figure =
         column == COUNT ? pass->instances : pass->total.counts.of[column - FIRST_FIGURE];
-    return g_strdup(figure > 0 ? why_text_count(figure).text : "");
+    return why_cell(WHY_CELL_COUNT, figure > 0 ? (int64_t)MIN(figure, INT64_MAX) : WHY_CELL_EMPTY);
 }
 
 static void choose(WhyDocument *document, const void *rows, uint32_t row)
@@ -111,6 +104,6 @@ const WhyPanelKind why_gpu_panel = {
     .find = find,
     .free_rows = (GDestroyNotify)why_pass_tree_free,
     .count = count,
-    .dup_cell = dup_cell,
+    .get_cell = get_cell,
     .choose = choose,
 };

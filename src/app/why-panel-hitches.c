@@ -61,24 +61,25 @@ static size_t count(const void *rows)
     return ((const Rows *)rows)->hitches.len;
 }
 
-static char *dup_cell(const WhyCapture *capture, const void *data, uint32_t row, unsigned column)
+static WhyCell get_cell(const WhyCapture *capture, const void *data, uint32_t row, unsigned column)
 {
     const Rows *rows = data;
     const WhyHitch *hitch = &rows->hitches.at[row];
     if (column == DURATION)
-        return why_panel_dup_time(why_frame_duration(&rows->frames->series.frames[hitch->frame]));
+        return why_cell_duration(why_frame_duration(&rows->frames->series.frames[hitch->frame]));
     if (column == EXTRA)
-        return g_strdup(why_time_signed(hitch->extra).text);
-    if (!hitch->is_group) {
-        g_autofree char *title = g_strdup_printf(_("Frame %u"), hitch->frame);
-        return column == CAUSE ? g_strconcat("      ", title, NULL) : g_strdup("");
-    }
-    if (column != CAUSE)
-        return g_strdup(column == STATE ? why_path_state_get_title(why_cause_state(hitch->cause))
-                                        : why_text_count(hitch->count).text);
-    g_autofree char *name =
-        why_names_dup_text(capture, &rows->breakdown->names, why_cause_name(hitch->cause));
-    return why_text_dup_printable(name, WHY_TEXT_NAME_CHARS);
+        return why_cell(WHY_CELL_CHANGE, hitch->extra);
+    if (column == FRAMES)
+        return why_cell(WHY_CELL_COUNT, hitch->is_group ? hitch->count : WHY_CELL_EMPTY);
+    if (column == STATE)
+        return why_cell_text(
+            hitch->is_group ? why_path_state_get_title(why_cause_state(hitch->cause)) : NULL);
+    WhyCell cell =
+        why_cell_take(hitch->is_group ? why_names_dup_text(capture, &rows->breakdown->names,
+                                                           why_cause_name(hitch->cause))
+                                      : g_strdup_printf(_("Frame %u"), hitch->frame));
+    cell.indent = !hitch->is_group;
+    return cell;
 }
 
 static char *dup_caption(WhyDocument *document, const void *data)
@@ -122,6 +123,6 @@ const WhyPanelKind why_hitch_panel = {
     .find = find,
     .free_rows = free_rows,
     .count = count,
-    .dup_cell = dup_cell,
+    .get_cell = get_cell,
     .choose = choose,
 };

@@ -3,11 +3,8 @@
 #include "why-log-list.h"
 #include "why-navigation.h"
 #include "why-sort.h"
-#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
-
-#define MAX_MESSAGE_CHARS 400
 
 enum { TIME, LEVEL, THREAD, CATEGORY, MESSAGE };
 
@@ -27,14 +24,14 @@ static size_t count(const void *rows)
     return ((const WhyList *)rows)->items.len;
 }
 
-static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
 {
     const WhyLogLine *line = &capture->log.at[((const WhyList *)rows)->items.at[row]];
-    const WhyShortText time = why_time_exact(line->time);
-    const char *const texts[] = {
-        time.text, why_log_level_get_title(line->level), why_track_name(capture, line->thread),
-        why_capture_text(capture, line->category), why_capture_text(capture, line->text)};
-    return why_text_dup_printable(texts[column], MAX_MESSAGE_CHARS);
+    const char *const texts[] = {[LEVEL] = why_log_level_get_title(line->level),
+                                 [THREAD] = why_track_name(capture, line->thread),
+                                 [CATEGORY] = why_capture_text(capture, line->category),
+                                 [MESSAGE] = why_capture_text(capture, line->text)};
+    return column == TIME ? why_cell(WHY_CELL_MOMENT, line->time) : why_cell_text(texts[column]);
 }
 
 static void choose(WhyDocument *document, const void *rows, uint32_t row)
@@ -82,7 +79,7 @@ const WhyPanelKind why_log_panel = {
     .find = find,
     .free_rows = (GDestroyNotify)why_list_unref,
     .count = count,
-    .dup_cell = dup_cell,
+    .get_cell = get_cell,
     .choose = choose,
     .locate = locate,
 };

@@ -75,22 +75,24 @@ static char *dup_text(const WhyCapture *capture, const Rows *rows, WhyPathSum su
         return g_strdup(why_path_state_get_title(piece->state));
     if (column == THREAD ? in_order || by_name : column == NAME)
         return g_strdup(why_track_name(capture, piece->track));
-    return g_strdup(column == START && in_order ? why_time_exact(piece->range.start).text : "");
+    return NULL;
 }
 
-static char *dup_cell(const WhyCapture *capture, const void *data, uint32_t row, unsigned column)
+static WhyCell get_cell(const WhyCapture *capture, const void *data, uint32_t row, unsigned column)
 {
     const Rows *rows = data;
     const WhyPathSum sum = get_row(rows, row);
     const WhyRange window = rows->path->subject.window;
     if (column == TIME)
-        return why_panel_dup_time(sum.time);
+        return why_cell_duration(sum.time);
     if (column == SHARE)
-        /* Translators: a share in percent. */
-        return g_strdup_printf(_("%.1f%%"),
-                               100.0 * (double)sum.time / (double)(window.end - window.start));
-    g_autofree char *text = dup_text(capture, rows, sum, column);
-    return why_text_dup_printable(text, WHY_TEXT_NAME_CHARS);
+        return why_cell_share(sum.time, window.end - window.start);
+    if (column == START)
+        return why_cell(WHY_CELL_MOMENT,
+                        rows->choice == IN_ORDER
+                            ? why_segment_piece(rows->path, sum.segment)->range.start
+                            : WHY_CELL_EMPTY);
+    return why_cell_take(dup_text(capture, rows, sum, column));
 }
 
 static char *dup_caption(WhyDocument *document, const void *data)
@@ -153,7 +155,7 @@ const WhyPanelKind why_path_panel = {
     .find = find,
     .free_rows = free_rows,
     .count = count,
-    .dup_cell = dup_cell,
+    .get_cell = get_cell,
     .choose = choose,
     .locate = locate,
 };

@@ -2,7 +2,6 @@
 
 #include "why-navigation.h"
 #include "why-task-list.h"
-#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -43,22 +42,19 @@ static size_t count(const void *rows)
     return ((const Rows *)rows)->list->items.len;
 }
 
-static char *dup_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
 {
     const WhyTaskId task = ((const Rows *)rows)->list->items.at[row];
     if (column == WHY_TASK_SLACK)
-        return why_panel_dup_time(why_slack_of_slice(((const Rows *)rows)->slack, capture,
-                                                     why_task(capture, task)->slice));
+        return why_cell_duration(why_slack_of_slice(((const Rows *)rows)->slack, capture,
+                                                    why_task(capture, task)->slice));
     const int64_t value = why_task_get_field(capture, task, column);
     if (column == WHY_TASK_NAME)
-        return why_text_dup_printable(why_task_name(capture, task), WHY_TEXT_NAME_CHARS);
+        return why_cell_text(why_task_name(capture, task));
     if (column == WHY_TASK_TRACK)
-        return why_text_dup_printable(
-            value == WHY_TIME_NONE ? _("never ran") : why_track_name(capture, (WhyTrackId)value),
-            WHY_TEXT_NAME_CHARS);
-    return column == WHY_TASK_LAUNCH && value != WHY_TIME_NONE
-               ? g_strdup(why_time_exact(value).text)
-               : why_panel_dup_time(value);
+        return why_cell_text(value == WHY_TIME_NONE ? _("never ran")
+                                                    : why_track_name(capture, (WhyTrackId)value));
+    return why_cell(column == WHY_TASK_LAUNCH ? WHY_CELL_MOMENT : WHY_CELL_DURATION, value);
 }
 
 static void choose(WhyDocument *document, const void *rows, uint32_t row)
@@ -111,7 +107,7 @@ const WhyPanelKind why_task_panel = {
     .find = find,
     .free_rows = free_rows,
     .count = count,
-    .dup_cell = dup_cell,
+    .get_cell = get_cell,
     .choose = choose,
     .locate = locate,
 };

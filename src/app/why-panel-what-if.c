@@ -60,26 +60,25 @@ static char *dup_name(const WhyCapture *capture, const Rows *rows, uint32_t row)
     return why_names_dup_text(capture, &rows->what_if->names, rows->what_if->rows.at[row].name);
 }
 
-static char *dup_cell(const WhyCapture *capture, const void *data, uint32_t row, unsigned column)
+static WhyCell get_cell(const WhyCapture *capture, const void *data, uint32_t row, unsigned column)
 {
     const Rows *rows = data;
     const WhyOutlook *outlook = &rows->what_if->rows.at[row];
-    g_autofree char *name = dup_name(capture, rows, row);
     if (column == NAME)
-        return why_text_dup_printable(name, WHY_TEXT_NAME_CHARS);
+        return why_cell_take(dup_name(capture, rows, row));
     if (column == CHANGE)
-        return g_strdup(outlook->trial == WHY_TIME_NONE
-                            ? ""
-                            : why_time_signed(outlook->trial - rows->what_if->recorded).text);
+        return why_cell(WHY_CELL_CHANGE, outlook->trial == WHY_TIME_NONE
+                                             ? WHY_CELL_EMPTY
+                                             : outlook->trial - rows->what_if->recorded);
     if (column == SLACK && outlook->has_slack && outlook->slack == WHY_TIME_NONE)
-        return g_strdup(_("not awaited"));
+        return why_cell_no_duration(_("not awaited"));
     const WhyTime times[] = {[ON_PATH] = outlook->on_path > 0 ? outlook->on_path : WHY_TIME_NONE,
                              [SLACK] = outlook->slack,
                              [ESTIMATE] = outlook->trial,
                              [ON_NEW_PATH] = rows->scaled_name && outlook->on_new_path > 0
                                                  ? outlook->on_new_path
                                                  : WHY_TIME_NONE};
-    return why_panel_dup_time(times[column]);
+    return why_cell_duration(times[column]);
 }
 
 static char *dup_caption(WhyDocument *document, const void *data)
@@ -141,7 +140,7 @@ const WhyPanelKind why_what_if_panel = {
     .find = find,
     .free_rows = free_rows,
     .count = count,
-    .dup_cell = dup_cell,
+    .get_cell = get_cell,
     .choose = choose,
     .locate = locate,
 };

@@ -29,11 +29,6 @@ struct _WhyPanel {
 
 G_DEFINE_FINAL_TYPE(WhyPanel, why_panel, ADW_TYPE_BIN)
 
-char *why_panel_dup_time(WhyTime time)
-{
-    return g_strdup(time == WHY_TIME_NONE ? "" : why_time_brief(time).text);
-}
-
 GString *why_panel_dup_scope_title(WhyDocument *document)
 {
     const WhyViewState *state = why_document_get_state(document);
@@ -113,10 +108,10 @@ static void on_mapped(WhyPanel *self)
     (self->outdated ? refresh : follow_selection)(self);
 }
 
-static char *dup_cell(void *owner, uint32_t row, unsigned column)
+static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
 {
     WhyPanel *self = owner;
-    return self->kind->dup_cell(why_document_get_capture(self->document), self->rows, row, column);
+    return self->kind->get_cell(why_document_get_capture(self->document), self->rows, row, column);
 }
 
 static void sort(void *owner, unsigned column, bool descending)
@@ -169,6 +164,7 @@ static void connect_inputs(WhyPanel *self)
     } inputs[] = {{WHY_INPUT_RANGE, "range-changed"},
                   {WHY_INPUT_PATH, "path-changed"},
                   {WHY_INPUT_QUESTION, "question-changed"},
+                  {WHY_INPUT_NOTES, "notes-changed"},
                   {~0U, "frames-changed"}};
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
         if (self->kind->inputs & inputs[i].input)
@@ -189,7 +185,7 @@ void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
     self->document = g_object_ref(document);
     self->kind = kind;
     self->source = (WhyTableSource){
-        kind->columns, kind->column_count, dup_cell, sorts ? sort : NULL, choose, NULL, NULL};
+        kind->columns, kind->column_count, get_cell, sorts ? sort : NULL, choose, NULL, NULL};
     self->column = kind->sorted_column;
     self->descending = sorts && kind->columns[kind->sorted_column].largest_first;
     self->outdated = true;

@@ -13,7 +13,8 @@ typedef enum {
     WHY_INPUT_PATH = 1 << 1,
     WHY_INPUT_QUESTION = 1 << 2,
     WHY_INPUT_BREAKDOWN = 1 << 3,
-    WHY_INPUT_SLACK = 1 << 4
+    WHY_INPUT_SLACK = 1 << 4,
+    WHY_INPUT_NOTES = 1 << 5,
 } WhyPanelInputs;
 
 /* All text is translatable. */
@@ -46,7 +47,7 @@ typedef struct {
     void *(*find)(const WhyRequest *request, GCancellable *cancellable, GError **error);
     GDestroyNotify free_rows;
     size_t (*count)(const void *rows);
-    char *(*dup_cell)(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column);
+    WhyCell (*get_cell)(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column);
     void (*choose)(WhyDocument *document, const void *rows, uint32_t row);
     /* The row that goes with the selection, or WHY_NONE. May be NULL. */
     uint32_t (*locate)(WhyDocument *document, const void *rows);
@@ -59,13 +60,12 @@ extern const WhyPanelKind why_diff_panel;
 extern const WhyPanelKind why_task_panel;
 extern const WhyPanelKind why_gpu_panel;
 extern const WhyPanelKind why_log_panel;
+extern const WhyPanelKind why_note_panel;
 
 void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
                    const WhyPanelKind *kind);
 /* A page that goes gives way to the first. */
 void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, bool to_front);
 
-/* Empty for WHY_TIME_NONE. */
-char *why_panel_dup_time(WhyTime time);
 /* "Frame 3 (16 ms)", "Selected range (2 ms)" or "Whole capture". */
 GString *why_panel_dup_scope_title(WhyDocument *document);

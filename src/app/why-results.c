@@ -104,27 +104,26 @@ static void on_bar_chosen(WhyResults *self, WhySliceId slice)
             go_to_row(self, row);
 }
 
-static char *dup_cell(void *owner, uint32_t row, unsigned column)
+static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
 {
     WhyResults *self = owner;
     const WhyCapture *capture = why_document_get_capture(self->document);
     const WhySliceId slice = self->sorted->list->items.at[row];
     switch ((WhySliceOrder)column) {
     case WHY_BY_START:
-        return g_strdup(why_time_exact(capture->slices.start[slice]).text);
+        return why_cell(WHY_CELL_MOMENT, capture->slices.start[slice]);
     case WHY_BY_DURATION:
-        return g_strdup(why_slice_is_unfinished(capture, slice)
-                            ? _("unfinished")
-                            : why_time_brief(why_slice_duration(capture, slice)).text);
+        return why_slice_is_unfinished(capture, slice)
+                   ? why_cell_no_duration(_("unfinished"))
+                   : why_cell_duration(why_slice_duration(capture, slice));
     case WHY_BY_SELF_TIME:
-        return g_strdup(why_time_brief(why_slice_self_time(capture, slice)).text);
+        return why_cell_duration(why_slice_self_time(capture, slice));
     case WHY_BY_TRACK:
-        return why_text_dup_printable(why_track_name(capture, why_slice_track(capture, slice)),
-                                      WHY_TEXT_NAME_CHARS);
+        return why_cell_text(why_track_name(capture, why_slice_track(capture, slice)));
     case WHY_BY_NAME:
         break;
     }
-    return why_label_dup_title(capture, why_slice_label(capture, slice), WHY_TEXT_NAME_CHARS);
+    return why_cell_take(why_label_dup_title(capture, why_slice_label(capture, slice), G_MAXSIZE));
 }
 
 static void *sort_list(const WhyRequest *request, GCancellable *cancellable, GError **error)
@@ -209,8 +208,8 @@ void why_results_set_document(WhyResults *self, WhyDocument *document, bool one_
         [WHY_BY_NAME] = {N_("Name"), 36, true, false, false},
     };
     static const WhyTableSource sources[] = {
-        {columns, G_N_ELEMENTS(columns), dup_cell, sort, go_to_row, NULL, NULL},
-        {columns, WHY_BY_NAME, dup_cell, sort, go_to_row, NULL, NULL}};
+        {columns, G_N_ELEMENTS(columns), get_cell, sort, go_to_row, NULL, NULL},
+        {columns, WHY_BY_NAME, get_cell, sort, go_to_row, NULL, NULL}};
     self->document = g_object_ref(document);
     why_table_set_source(self->table, &sources[one_name], self, WHY_BY_START);
 }

@@ -101,6 +101,11 @@ void why_search_box_set_query(WhySearchBox *self, const char *query)
     on_search_changed(self);
 }
 
+void why_search_box_take_over(WhySearchBox *self, WhySearchBox *old)
+{
+    gtk_editable_set_text(self->entry, gtk_editable_get_text(old->entry));
+}
+
 void why_search_box_clear(WhySearchBox *self)
 {
     why_search_box_set_query(self, "");

@@ -10,3 +10,5 @@ void why_search_box_set_document(WhySearchBox *self, WhyDocument *document, WhyR
 void why_search_box_start(WhySearchBox *self);
 void why_search_box_set_query(WhySearchBox *self, const char *query);
 void why_search_box_clear(WhySearchBox *self);
+/* Searches for what another box holds. */
+void why_search_box_take_over(WhySearchBox *self, WhySearchBox *old);

@@ -33,14 +33,14 @@ static const char *name_of(WhyStatsView *self, WhyStr name)
                                  : why_capture_text(why_document_get_capture(self->document), name);
 }
 
-static char *dup_cell(void *owner, uint32_t row, unsigned column)
+static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
 {
     WhyStatsView *self = owner;
     const WhyStat *stat = &self->stats->rows.at[row];
     if (column == WHY_STAT_NAME)
-        return why_text_dup_printable(name_of(self, stat->name), WHY_TEXT_NAME_CHARS);
-    return g_strdup(column == WHY_STAT_COUNT ? why_text_count(stat->count).text
-                                             : why_time_brief(why_stat_get(stat, column)).text);
+        return why_cell_text(name_of(self, stat->name));
+    return column == WHY_STAT_COUNT ? why_cell(WHY_CELL_COUNT, (int64_t)stat->count)
+                                    : why_cell_duration(why_stat_get(stat, column));
 }
 
 static void update_caption(WhyStatsView *self)
@@ -163,7 +163,7 @@ void why_stats_view_set_document(WhyStatsView *self, WhyDocument *document)
         [WHY_STAT_MAX] = {N_("Max"), 8, false, true, false},
     };
     static const WhyTableSource source = {
-        columns, G_N_ELEMENTS(columns), dup_cell, sort, choose, NULL, NULL};
+        columns, G_N_ELEMENTS(columns), get_cell, sort, choose, NULL, NULL};
     self->document = g_object_ref(document);
     why_table_set_source(self->table, &source, self, self->field);
     why_results_set_document(self->instances, document, true);

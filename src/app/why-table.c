@@ -57,12 +57,15 @@ typedef struct {
 struct _WhyTable {
     AdwBin parent_instance;
     GtkColumnView *view;
+    GtkWidget *menu;
     const WhyTableSource *source;
     void *owner;
     Column *columns;
     unsigned compared_column;
     unsigned sorted_column;
     bool selecting;
+    size_t len;
+    uint64_t edition;
 };
 
 G_DEFINE_FINAL_TYPE(WhyTable, why_table, ADW_TYPE_BIN)
@@ -106,8 +109,9 @@ static void set_up_cell(const Column *column, GtkListItem *item)
 static void bind_cell(const Column *column, GtkListItem *item)
 {
     const WhyTable *self = column->table;
-    g_autofree char *text =
-        self->source->dup_cell(self->owner, gtk_list_item_get_position(item), column->index);
+    g_auto(WhyCell) value =
+        self->source->get_cell(self->owner, gtk_list_item_get_position(item), column->index);
+    g_autofree char *text = why_cell_dup_shown(&value);
     GtkWidget *cell = gtk_list_item_get_child(item);
     if (is_tree(column)) {
         const WhyTreeRow row =
@@ -213,6 +217,8 @@ void why_table_set_len(WhyTable *self, size_t len)
 {
     WhyBlankList *rows = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
     rows->len = (unsigned)MIN(len, WHY_TABLE_MAX_ROWS);
+    self->len = len;
+    self->edition++;
     g_autoptr(GtkSingleSelection) selection =
         g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
     g_object_unref(rows);
@@ -225,7 +231,8 @@ void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t a
 {
     GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
     GListModel *rows = gtk_single_selection_get_model(selection);
-    WHY_BLANK_LIST(rows)->len += added - removed;
+    self->len = WHY_BLANK_LIST(rows)->len += added - removed;
+    self->edition++;
     self->selecting = true;
     g_list_model_items_changed(rows, row, removed + 1, added + 1);
     self->selecting = false;
@@ -244,9 +251,103 @@ void why_table_show_row(WhyTable *self, uint32_t row)
     why_scroll_to_row(self->view, row);
 }
 
+size_t why_table_get_len(WhyTable *self)
+{
+    return self->len;
+}
+
+uint64_t why_table_get_edition(WhyTable *self)
+{
+    return self->edition;
+}
+
+void why_table_append_csv_heading(WhyTable *self, GString *out)
+{
+    if (self->source->describe) {
+        why_cell_append_csv_heading(WHY_CELL_COUNT, _("Depth"), out);
+        g_string_append_c(out, ',');
+    }
+    for (unsigned i = 0; i < self->source->column_count; i++) {
+        g_auto(WhyCell) cell = self->source->get_cell(self->owner, 0, i);
+        why_cell_append_csv_heading(cell.kind, _(self->source->columns[i].title), out);
+        g_string_append_c(out, i + 1 < self->source->column_count ? ',' : '\n');
+    }
+}
+
+void why_table_append_csv_row(WhyTable *self, uint32_t row, GString *out)
+{
+    if (self->source->describe)
+        g_string_append_printf(out, "%u,", self->source->describe(self->owner, row).depth);
+    for (unsigned i = 0; i < self->source->column_count; i++) {
+        g_auto(WhyCell) cell = self->source->get_cell(self->owner, row, i);
+        why_cell_append_csv(&cell, out);
+        g_string_append_c(out, i + 1 < self->source->column_count ? ',' : '\n');
+    }
+}
+
+static GtkWidget *find_first_in_sight(GtkWidget *top)
+{
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (g_ptr_array_add(pending, top); pending->len > 0;) {
+        GtkWidget *widget = g_ptr_array_steal_index(pending, pending->len - 1);
+        if (WHY_IS_TABLE(widget))
+            return widget;
+        for (GtkWidget *child = gtk_widget_get_last_child(widget); child;
+             child = gtk_widget_get_prev_sibling(child))
+            if (gtk_widget_get_mapped(child))
+                g_ptr_array_add(pending, child);
+    }
+    return NULL;
+}
+
+WhyTable *why_table_find(GtkWidget *widget)
+{
+    GtkWidget *focused = widget;
+    while (focused && !WHY_IS_TABLE(focused))
+        focused = gtk_widget_get_focus_child(focused);
+    return WHY_TABLE(focused ? focused : find_first_in_sight(widget));
+}
+
+static void copy_activated(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    WhyTable *self = WHY_TABLE(widget);
+    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
+    const unsigned row =
+        selection ? gtk_single_selection_get_selected(selection) : GTK_INVALID_LIST_POSITION;
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (unsigned i = 0; row < self->len && i < self->source->column_count; i++) {
+        g_auto(WhyCell) cell = self->source->get_cell(self->owner, row, i);
+        g_autofree char *text = why_cell_dup_shown(&cell);
+        g_string_append(g_string_append(line, i > 0 ? "\t" : ""), text);
+    }
+    if (line->len > 0)
+        gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), line->str);
+}
+
+static void show_menu(WhyTable *self, int presses, double x, double y)
+{
+    if (!self->menu) {
+        g_autoptr(GMenu) items = g_menu_new();
+        g_menu_append(items, _("_Copy the Selected Row"), "table.copy");
+        g_menu_append(items, _("Export the _Table…"), "win.export-table");
+        self->menu = g_object_new(GTK_TYPE_POPOVER_MENU, "menu-model", items, "has-arrow", FALSE,
+                                  "halign", GTK_ALIGN_START, NULL);
+        gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
+    }
+    gtk_popover_set_pointing_to(GTK_POPOVER(self->menu), &(GdkRectangle){(int)x, (int)y, 1, 1});
+    gtk_popover_popup(GTK_POPOVER(self->menu));
+}
+
+static void menu_activated(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    show_menu(WHY_TABLE(widget), 1, INDENT, INDENT);
+}
+
 static void why_table_dispose(GObject *object)
 {
     WhyTable *self = WHY_TABLE(object);
+    self->edition++;
+    g_clear_pointer(&self->menu, gtk_widget_unparent);
     /* Taking the view apart changes its sorter, and the owner may be gone by now. */
     if (self->view)
         g_signal_handlers_disconnect_by_data(
@@ -264,6 +365,14 @@ static void why_table_class_init(WhyTableClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = why_table_dispose;
     G_OBJECT_CLASS(class)->finalize = why_table_finalize;
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    gtk_widget_class_install_action(widget_class, "table.copy", NULL, copy_activated);
+    gtk_widget_class_install_action(widget_class, "table.menu", NULL, menu_activated);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_c, GDK_CONTROL_MASK, "table.copy",
+                                        NULL);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Menu, 0, "table.menu", NULL);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, "table.menu",
+                                        NULL);
 }
 
 static void why_table_init(WhyTable *self)
@@ -275,6 +384,9 @@ static void why_table_init(WhyTable *self)
     gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
     g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_key_pressed), self);
     gtk_widget_add_controller(GTK_WIDGET(self), keys);
+    GtkGesture *click = g_object_new(GTK_TYPE_GESTURE_CLICK, "button", GDK_BUTTON_SECONDARY, NULL);
+    g_signal_connect_swapped(click, "released", G_CALLBACK(show_menu), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
     adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
                                                   "vexpand", TRUE, "hexpand", TRUE, NULL));
 }

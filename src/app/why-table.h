@@ -2,9 +2,9 @@
  * leaves sorting to the owner as well. */
 #pragma once
 
+#include "why-cell.h"
+
 #include <adwaita.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 /* GTK's scroll range breaks beyond some tens of millions of rows. */
 #define WHY_TABLE_MAX_ROWS 10000000U
@@ -34,8 +34,8 @@ typedef struct {
 typedef struct {
     const WhyTableColumn *columns;
     unsigned column_count;
-    /* Printable text. */
-    char *(*dup_cell)(void *owner, uint32_t row, unsigned column);
+
+    WhyCell (*get_cell)(void *owner, uint32_t row, unsigned column);
     /* NULL for a table that keeps its order. */
     void (*sort)(void *owner, unsigned column, bool descending);
     /* The user picked a row. */
@@ -53,3 +53,13 @@ void why_table_set_len(WhyTable *self, size_t len);
 void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added);
 /* Selects a row and scrolls to it, without calling `choose`. WHY_NONE selects none. */
 void why_table_show_row(WhyTable *self, uint32_t row);
+
+/* All rows, those that GTK cannot show too. */
+size_t why_table_get_len(WhyTable *self);
+/* It grows whenever the rows change. */
+uint64_t why_table_get_edition(WhyTable *self);
+/* The table must have rows, which give the units. */
+void why_table_append_csv_heading(WhyTable *self, GString *out);
+void why_table_append_csv_row(WhyTable *self, uint32_t row, GString *out);
+/* The one under `widget` that has the focus, or else the first in sight. NULL if there is none. */
+WhyTable *why_table_find(GtkWidget *widget);

@@ -2,7 +2,9 @@
 #include "why-timeline-private.h"
 
 #include "why-navigation.h"
+
 #include "why-path-commands.h"
+#include "why-settings.h"
 
 #include <math.h>
 
@@ -13,6 +15,9 @@
 #define HOLD_US ((int64_t)140 * 1000)
 #define ZOOM_PER_SECOND 14.0
 #define WIDTHS_PER_SECOND 1.3
+#define COAST_SECONDS 0.25
+/* In pixels a second. */
+#define SLOWEST_COAST 40
 
 typedef enum {
     KEY_ZOOM_IN = 1 << 0,
@@ -49,11 +54,31 @@ static void on_leave(WhyTimeline *self)
     on_motion(self, -1, -1);
 }
 
-static bool wheel_zooms(void)
+static void stop_coasting(WhyTimeline *self)
 {
-    g_autoptr(GVariant) state =
-        g_action_group_get_action_state(G_ACTION_GROUP(g_application_get_default()), "wheel-zooms");
-    return g_variant_get_boolean(state);
+    self->coast_x = self->coast_y = 0;
+}
+
+/* A swipe goes on along its main direction alone. */
+static void on_flung(WhyTimeline *self, double vx, double vy, GtkEventController *controller)
+{
+    if (gtk_event_controller_get_current_event_state(controller) &
+        gtk_accelerator_get_default_mod_mask())
+        return;
+    self->coast_x = fabs(vx) > fabs(vy) ? vx : 0;
+    self->coast_y = fabs(vx) > fabs(vy) ? 0 : vy;
+    why_timeline_start_ticking(self);
+}
+
+static void coast(WhyTimeline *self, double seconds)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    pan_pixels(self, self->coast_x * seconds, false);
+    why_timeline_scroll_by(self, pane_at(&scene, self->pointer_y), self->coast_y * seconds);
+    self->coast_x *= exp(-seconds / COAST_SECONDS);
+    self->coast_y *= exp(-seconds / COAST_SECONDS);
+    if (hypot(self->coast_x, self->coast_y) < SLOWEST_COAST)
+        stop_coasting(self);
 }
 
 static gboolean on_scroll(WhyTimeline *self, double dx, double dy,
@@ -63,7 +88,8 @@ static gboolean on_scroll(WhyTimeline *self, double dx, double dy,
         gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(controller));
     const bool wheel = gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL;
     const double unit = wheel ? WHEEL_PIXELS : 1;
-    const bool zooms_plainly = wheel && self->pointer_x >= WHY_NAMES_WIDTH && wheel_zooms();
+    const bool zooms_plainly = wheel && self->pointer_x >= WHY_NAMES_WIDTH &&
+                               g_settings_get_boolean(why_settings_get(), "wheel-zooms");
     const WhyScene scene = why_timeline_get_scene(self);
     if (modifiers & GDK_SHIFT_MASK) {
         pan_pixels(self, (dx + dy) * unit * (wheel ? 2 : 1), wheel);
@@ -78,6 +104,7 @@ static gboolean on_scroll(WhyTimeline *self, double dx, double dy,
 
 static void on_pinch_begin(WhyTimeline *self)
 {
+    stop_coasting(self);
     self->pinched = 1;
 }
 
@@ -123,6 +150,7 @@ static void on_drag_begin(WhyTimeline *self, double x, double y)
 {
     const WhyScene scene = why_timeline_get_scene(self);
     gtk_widget_grab_focus(GTK_WIDGET(self));
+    stop_coasting(self);
     self->drag = WHY_DRAG_PENDING;
     self->drag_hit = why_scene_hit(&scene, x, y);
     self->drag_time = time_at(&scene, x);
@@ -188,6 +216,8 @@ static void click(WhyTimeline *self, const WhyHit *hit)
         gtk_widget_activate_action(GTK_WIDGET(self), name_actions[hit->area], NULL);
     else if (hit->arrow < why_document_get_arrows(document)->len)
         why_go_along_arrow(document, why_document_get_arrows(document)->at[hit->arrow]);
+    else if (hit->note != WHY_NONE)
+        gtk_widget_activate_action(GTK_WIDGET(self), "doc.edit-mark", "u", hit->note);
     else if (hit->segment != WHY_NONE)
         why_go_to_segment(document, hit->segment);
     else if (hit->state != WHY_STAMPS)
@@ -252,8 +282,11 @@ void why_timeline_add_controllers(WhyTimeline *self)
     g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
     g_signal_connect_swapped(motion, "enter", G_CALLBACK(on_motion), self);
     add_controller(self, motion, "motion", G_CALLBACK(on_motion));
-    add_controller(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
-                   "scroll", G_CALLBACK(on_scroll));
+    GtkEventController *scroll = gtk_event_controller_scroll_new(
+        GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES | GTK_EVENT_CONTROLLER_SCROLL_KINETIC);
+    g_signal_connect_swapped(scroll, "scroll-begin", G_CALLBACK(stop_coasting), self);
+    g_signal_connect_swapped(scroll, "decelerate", G_CALLBACK(on_flung), self);
+    add_controller(self, scroll, "scroll", G_CALLBACK(on_scroll));
 
     GtkGesture *pinch = gtk_gesture_zoom_new();
     g_signal_connect_swapped(pinch, "begin", G_CALLBACK(on_pinch_begin), self);
@@ -316,6 +349,8 @@ void why_timeline_watch_keys(WhyTimeline *self, GtkWidget *scope)
 
 void why_timeline_glide(WhyTimeline *self, double seconds)
 {
+    if (why_timeline_coasts(self))
+        coast(self, seconds);
     /* The release of a key goes to whatever has the keyboard by then. */
     GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self)));
     if (!gtk_window_is_active(window) || GTK_IS_EDITABLE(gtk_window_get_focus(window)))

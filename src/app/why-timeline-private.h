@@ -1,7 +1,7 @@
 #pragma once
 
 #include "why-canvas.h"
-#include "why-scene.h"
+
 #include "why-timeline.h"
 
 typedef enum {
@@ -19,6 +19,8 @@ struct _WhyTimeline {
     GtkWidget *menu;
     GtkAdjustment *adjustments[2];
     bool syncing_adjustments;
+    /* What a screen reader was last told. */
+    char *description;
 
     /* It glides towards the document's viewport. */
     WhyViewport shown;
@@ -27,6 +29,9 @@ struct _WhyTimeline {
     /* The held keys as bits, and since when. */
     unsigned held_keys;
     int64_t held_since;
+    /* What is left of a swipe, in pixels a second. */
+    double coast_x;
+    double coast_y;
 
     /* Negative when outside. */
     double pointer_x;
@@ -41,11 +46,15 @@ struct _WhyTimeline {
     WhyScope drag_range;
 };
 
-WhyScene why_timeline_get_scene(WhyTimeline *self);
+static inline bool why_timeline_coasts(const WhyTimeline *self)
+{
+    return self->coast_x != 0 || self->coast_y != 0;
+}
+
 void why_timeline_scroll_by(WhyTimeline *self, WhyPaneId pane, double pixels);
 void why_timeline_start_ticking(WhyTimeline *self);
 void why_timeline_popup_menu(WhyTimeline *self, double x, double y);
 
 void why_timeline_add_controllers(WhyTimeline *self);
-/* Moves for the keys that are held. */
+/* Moves for the keys that are held, and for a swipe. */
 void why_timeline_glide(WhyTimeline *self, double seconds);

@@ -1,5 +1,6 @@
 #include "why-timeline-private.h"
 
+#include "why-compat.h"
 #include "why-layout.h"
 #include "why-tooltip.h"
 
@@ -44,6 +45,7 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     scene.current = state->current;
     scene.selected_task = state->task;
     scene.path = why_document_get_path(document);
+    scene.notes = why_document_get_notes(document);
     scene.selected_leg = why_document_get_leg(document);
     scene.selected_log_line =
         state->log_line == WHY_NONE ? NULL : &scene.capture->log.at[state->log_line];
@@ -55,6 +57,15 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     if (self->drag <= WHY_DRAG_PENDING)
         scene.hover = why_scene_hit(&scene, self->pointer_x, self->pointer_y);
     return scene;
+}
+
+WhyTime why_timeline_get_pointed_time(WhyTimeline *self)
+{
+    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyTime time = why_viewport_time_at(
+        &scene.viewport,
+        self->pointer_x >= WHY_NAMES_WIDTH ? why_scene_position(&scene, self->pointer_x) : 0.5);
+    return CLAMP(time, 0, scene.capture->duration);
 }
 
 static void why_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
@@ -117,7 +128,7 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *data)
     const WhyViewport *target = &why_document_get_state(self->document)->viewport;
     self->shown = why_viewport_blend(self->shown, *target, 1 - exp(-seconds / GLIDE_SECONDS));
     gtk_widget_queue_draw(widget);
-    if (!has_arrived(self, target) || self->held_keys)
+    if (!has_arrived(self, target) || self->held_keys || why_timeline_coasts(self))
         return G_SOURCE_CONTINUE;
     self->shown = *target;
     self->tick = 0;
@@ -153,8 +164,11 @@ static void describe_selection(WhyTimeline *self)
     g_autofree char *markup = why_tooltip_dup_selection_markup(&scene, state->frame);
     g_autofree char *text = NULL;
     pango_parse_markup(markup ? markup : "", -1, 0, NULL, &text, NULL, NULL);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text,
-                                   -1);
+    if (g_strcmp0(text, self->description) == 0)
+        return;
+    why_describe(GTK_WIDGET(self), text);
+    g_free(self->description);
+    self->description = g_steal_pointer(&text);
 }
 
 void why_timeline_scroll_by(WhyTimeline *self, WhyPaneId pane, double pixels)
@@ -253,6 +267,7 @@ static void why_timeline_finalize(GObject *object)
     g_clear_object(&self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
     g_clear_object(&self->adjustments[GTK_ORIENTATION_VERTICAL]);
     why_scope_clear(&self->drag_range);
+    g_free(self->description);
     why_canvas_clear(&self->canvas);
     G_OBJECT_CLASS(why_timeline_parent_class)->finalize(object);
 }
@@ -297,6 +312,8 @@ void why_timeline_set_document(WhyTimeline *self, WhyDocument *document, GMenuMo
     gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
     g_signal_connect_swapped(document, "view-changed", G_CALLBACK(on_view_changed), self);
     g_signal_connect_swapped(document, "selection-changed", G_CALLBACK(describe_selection), self);
+    g_signal_connect_swapped(document, "tracks-changed", G_CALLBACK(describe_selection), self);
+    describe_selection(self);
     g_signal_connect_swapped(document, "reveal", G_CALLBACK(on_reveal), self);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-document.h"
+#include "why-scene.h"
 
 #include <gtk/gtk.h>
 
@@ -10,6 +11,10 @@ G_DECLARE_FINAL_TYPE(WhyTimeline, why_timeline, WHY, TIMELINE, GtkWidget)
 
 void why_timeline_set_document(WhyTimeline *self, WhyDocument *document, GMenuModel *context_menu);
 GtkAdjustment *why_timeline_get_adjustment(WhyTimeline *self, GtkOrientation orientation);
+
+WhyScene why_timeline_get_scene(WhyTimeline *self);
+/* The time under the pointer, or else in the middle. */
+WhyTime why_timeline_get_pointed_time(WhyTimeline *self);
 
 /* Magnifies about the pointer, or else about the selection or the middle. */
 void why_timeline_zoom(WhyTimeline *self, double factor);

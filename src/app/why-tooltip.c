@@ -111,11 +111,25 @@ static char *describe_name(const WhyCapture *capture, WhyItem item)
     return dup_two_lines(why_track_name(capture, item.track), printable);
 }
 
+static char *describe_range(const char *title, WhyRange range)
+{
+    /* Translators: a length of time, and when it starts. */
+    g_autofree char *detail =
+        g_strdup_printf(_("%s from %s"), why_time_brief(range.end - range.start).text,
+                        why_time_exact(range.start).text);
+    return dup_two_lines(title,
+                         range.end > range.start ? detail : why_time_exact(range.start).text);
+}
+
 char *why_tooltip_dup_markup(const WhyScene *scene, const WhyHit *hit)
 {
     const WhyCapture *capture = scene->capture;
     if (hit->arrow != WHY_NONE)
         return describe_arrow(capture, &scene->arrows->at[hit->arrow]);
+    if (hit->note != WHY_NONE) {
+        const WhyNote *note = &scene->notes->at[hit->note];
+        return describe_range(*note->text ? note->text : _("Mark"), why_note_range(capture, note));
+    }
     if (hit->segment != WHY_NONE)
         return describe_segment(capture, scene->path, hit->segment);
     if (hit->state != WHY_STAMPS)
@@ -152,14 +166,15 @@ char *why_tooltip_dup_selection_markup(const WhyScene *scene, uint32_t frame)
     if (scene->selected_log_line)
         return dup_two_lines(why_capture_text(scene->capture, scene->selected_log_line->text),
                              why_time_exact(scene->selected_log_line->time).text);
-    const WhyHit selected = {WHY_HIT_TRACK,
-                             scene->current,
-                             scene->selected_slice,
-                             scene->selected_sample,
-                             frame,
-                             WHY_NONE,
-                             WHY_STAMPS,
-                             WHY_NONE};
+    WhyHit selected = WHY_NO_HIT;
+    selected.area = scene->current.group == WHY_NONE ? WHY_HIT_NOTHING : WHY_HIT_NAME;
+    selected.item = scene->current;
+    selected.slice = scene->selected_slice;
+    selected.sample = scene->selected_sample;
+    selected.frame = frame;
+    if (scene->selected_range && frame == WHY_NONE && selected.slice == WHY_NONE &&
+        selected.sample == WHY_NONE)
+        return describe_range(_("Range"), scene->selected_range->range);
     return why_tooltip_dup_markup(scene, &selected);
 }
 

@@ -1,5 +1,4 @@
-/* A window: its start page, then progress, then an error or a document. Adding a capture, or moving
- * one in time, loads all of them again and replaces the document. */
+/* A window shows one capture, or several on one timeline. */
 #pragma once
 
 #include <adwaita.h>
@@ -8,7 +7,6 @@
 G_DECLARE_FINAL_TYPE(WhyWindow, why_window, WHY, WINDOW, AdwApplicationWindow)
 
 WhyWindow *why_window_new(GtkApplication *application);
-/* In this window if it is free, and else in a new one. */
-void why_window_open(WhyWindow *self, GFile *file);
-/* The same for several files on one timeline. */
-void why_window_open_together(WhyWindow *self, GFile *const *files, unsigned count);
+/* Opens captures on one timeline, or one view file. That happens in the window that has them
+ * already, or else in an empty one, or else in a new one. */
+void why_open(GtkApplication *application, GFile *const *files, unsigned count);

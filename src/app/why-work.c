@@ -31,6 +31,7 @@ static void free_job(void *data)
     g_free((char *)job->request.text);
     g_clear_pointer(&job->request.list, why_list_unref);
     g_clear_pointer(&job->request.stats, why_stats_unref);
+    g_clear_pointer(&job->request.notes, why_notes_unref);
     g_clear_pointer(&job->request.path, why_path_unref);
     g_clear_pointer(&job->request.breakdown, why_breakdown_unref);
     g_clear_pointer(&job->request.slack, why_slack_unref);
@@ -76,7 +77,8 @@ void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *
     /* All of these are counted boxes. */
     const void *const shared[] = {request->capture, request->list,        request->stats,
                                   request->path,    request->breakdown,   request->slack,
-                                  request->frames,  request->old_capture, request->old_frames};
+                                  request->frames,  request->old_capture, request->old_frames,
+                                  request->notes};
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
         if (shared[i])
             (void)g_atomic_rc_box_acquire((void *)shared[i]);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-breakdown.h"
+#include "why-notes.h"
 #include "why-slack.h"
 #include "why-stats.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     const char *text;
     WhyList *list;
     WhyStats *stats;
+    WhyNotes *notes;
     WhyPath *path;
     WhySubject subject;
     WhyBreakdown *breakdown;

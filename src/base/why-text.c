@@ -31,6 +31,21 @@ char *why_text_dup_printable(const char *text, size_t max_chars)
     return g_string_free(line, FALSE);
 }
 
+void why_csv_append_text(GString *out, const char *text)
+{
+    /* A spreadsheet would run text that begins like a formula; a negative id is none. */
+    const bool is_number =
+        *text == '-' && text[1] && text[1 + strspn(text + 1, "0123456789")] == '\0';
+    g_autofree char *printable = why_text_dup_printable(text, G_MAXSIZE);
+    const char *first = printable + strspn(printable, " ");
+    g_autoptr(GString) cell =
+        g_string_new(*first && strchr("=+-@", *first) && !is_number ? "'" : "");
+    g_string_append(cell, printable);
+    const bool quoted = strpbrk(cell->str, "\",;") != NULL;
+    g_string_replace(cell, "\"", "\"\"", 0);
+    g_string_append_printf(out, quoted ? "\"%s\"" : "%s", cell->str);
+}
+
 WhyShortText why_text_count(uint64_t count)
 {
     WhyShortText result;
@@ -47,6 +62,7 @@ WhyShortText why_text_brief_number(double value)
             value /= 1000;
     WhyShortText result;
     g_ascii_formatd(result.text, sizeof result.text, "%.4g", value);
+    g_strdelimit(result.text, ".", why_decimal_mark());
     g_strlcat(result.text, suffixes[suffix], sizeof result.text);
     return result;
 }

@@ -9,6 +9,8 @@
 /* One line of at most `max_chars` characters and an ellipsis. Control and direction characters
  * become visible escapes, so that they cannot steer a terminal or reorder what is around them. */
 char *why_text_dup_printable(const char *text, size_t max_chars);
+/* Appends one cell, which a spreadsheet takes as text whatever it holds. */
+void why_csv_append_text(GString *out, const char *text);
 /* With the locale's digit grouping. */
 WhyShortText why_text_count(uint64_t count);
 /* A counter's value in a few characters: "12.5", "3.2M". */

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
+#include <langinfo.h>
 #include <string.h>
 
 /* As many as always fit 64 unsigned bits. */
@@ -108,8 +109,9 @@ const char *why_time_scan(const char *text, int scale, WhyTime *time)
     return at;
 }
 
-bool why_time_parse(const char *text, WhyTime *time, GError **error)
+bool why_time_parse(const char *typed, WhyTime *time, GError **error)
 {
+    g_autofree char *text = g_strdelimit(g_strdup(typed), (char[]){why_decimal_mark(), 0}, '.');
     const char *unit = why_time_scan(text, 0, time);
     if (unit && *unit == '\0' && strspn(text, "0") == strlen(text))
         return true;
@@ -124,8 +126,13 @@ bool why_time_parse(const char *text, WhyTime *time, GError **error)
     }
     g_set_error(error, WHY_ERROR, WHY_ERROR_USAGE,
                 _("“%s” is not a time. Give a number and a unit, such as 250us, 16.6ms or 2s."),
-                text);
+                typed);
     return false;
+}
+
+char why_decimal_mark(void)
+{
+    return *nl_langinfo(RADIXCHAR) == ',' ? ',' : '.';
 }
 
 static uint64_t magnitude_of(WhyTime time)
@@ -156,7 +163,7 @@ WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step)
         last_place -= last_place % 3;
     for (int place = scale - 1; place >= last_place; place--) {
         if (place % 3 == 2)
-            g_string_append_c(text, place == scale - 1 ? '.' : ' ');
+            g_string_append_c(text, place == scale - 1 ? why_decimal_mark() : ' ');
         g_string_append_c(text, (char)('0' + value / powers_of_ten[place] % 10));
     }
     WhyShortText result;

@@ -1,4 +1,5 @@
-/* Times are whole nanoseconds. Nothing here follows the locale or passes through a double. */
+/* Times are whole nanoseconds. Nothing here passes through a double, and only what people read or
+ * type follows the locale. */
 #pragma once
 
 #include <glib.h>
@@ -48,13 +49,15 @@ static inline WhyTime why_time_add_saturating(WhyTime a, WhyTime b)
  */
 const char *why_time_scan(const char *text, int scale, WhyTime *time);
 /* Reads a number with a unit: "250us", "16.6ms", "1200ns", "2s". */
-bool why_time_parse(const char *text, WhyTime *time, GError **error);
+bool why_time_parse(const char *typed, WhyTime *time, GError **error);
 
 /* Returned by value, so that `why_time_brief(t).text` works as an argument. */
 typedef struct {
     char text[40];
 } WhyShortText;
 
+/* A comma where LC_NUMERIC has one, and else a point. */
+char why_decimal_mark(void);
 /* Four significant digits: "16.65 ms". */
 WhyShortText why_time_brief(WhyTime time);
 /* Every digit down to `step`, in the unit that suits `magnitude`: "1.250 300 s". */

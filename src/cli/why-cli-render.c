@@ -1,22 +1,13 @@
 #include "why-cli.h"
 
-#include "why-layout.h"
-#include "why-paint.h"
+#include "why-picture.h"
 
-#include <cairo-svg.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-static bool has_extension(const char *path, const char *extension)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && g_ascii_strcasecmp(dot, extension) == 0;
-}
-
 static bool check(const WhyCliOptions *options, GError **error)
 {
-    if (!options->output ||
-        (!has_extension(options->output, ".png") && !has_extension(options->output, ".svg")))
+    if (!options->output || !why_picture_format_of(options->output, &(WhyPictureFormat){0}))
         return why_cli_misuse(error, "%s",
                               _("Name the picture to write with -o OUT.png or -o OUT.svg."));
     if (!options->path && (options->task || options->tid))
@@ -58,39 +49,13 @@ static bool choose_view(WhyScene *scene, const WhyFrameSeries *frames, const Why
     return true;
 }
 
-static cairo_status_t append_bytes(void *bytes, const unsigned char *data, unsigned len)
-{
-    g_byte_array_append(bytes, data, len);
-    return CAIRO_STATUS_SUCCESS;
-}
-
 static bool save(const WhyScene *scene, const char *path, GError **error)
 {
-    g_autoptr(WhyDrawList) list = why_draw_list_new();
-    g_autoptr(WhyGlyphs) glyphs = why_glyphs_new("Cantarell, Sans", scene->scale);
-    g_autoptr(GByteArray) bytes = g_byte_array_new();
-    why_layout(scene, list);
-
-    cairo_surface_t *surface;
-    if (has_extension(path, ".svg")) {
-        surface =
-            cairo_svg_surface_create_for_stream(append_bytes, bytes, scene->width, scene->height);
-        cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
-        cairo_t *cr = cairo_create(surface);
-        why_vector_paint(list, glyphs, cr);
-        cairo_destroy(cr);
-    } else {
-        surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, scene->width, scene->height);
-        why_raster_paint(list, glyphs, surface);
-        cairo_surface_write_to_png_stream(surface, append_bytes, bytes);
-    }
-    cairo_surface_finish(surface);
-    const cairo_status_t status = cairo_surface_status(surface);
-    cairo_surface_destroy(surface);
-    if (status != CAIRO_STATUS_SUCCESS)
-        return why_cli_misuse(error, _("The picture could not be made: %s"),
-                              cairo_status_to_string(status));
-    return g_file_set_contents(path, (const char *)bytes->data, bytes->len, error);
+    WhyPictureFormat format;
+    why_picture_format_of(path, &format);
+    g_autoptr(GBytes) bytes = why_picture_make(scene, format, error);
+    return bytes && g_file_set_contents(path, g_bytes_get_data(bytes, NULL),
+                                        (gssize)g_bytes_get_size(bytes), error);
 }
 
 static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)
@@ -113,7 +78,7 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     else
         why_track_list_show_only(tracks, &scope);
     WhyPalette palette;
-    why_palette_init(&palette, options->dark);
+    why_palette_init(&palette, (WhyStyle){.dark = options->dark});
     WhyScene scene = why_scene_make(capture, tracks, &palette, options->width, options->height);
     scene.frames = frames.len > 0 ? &frames : NULL;
     scene.budget = frames.budget;

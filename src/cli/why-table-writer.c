@@ -43,20 +43,6 @@ void why_json_append_string(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-static void append_csv_text(GString *out, const char *text)
-{
-    /* A spreadsheet would run text that begins like a formula; a negative id is none. */
-    const bool is_number =
-        *text == '-' && text[1] && text[1 + strspn(text + 1, "0123456789")] == '\0';
-    g_autofree char *printable = why_text_dup_printable(text, G_MAXSIZE);
-    g_autoptr(GString) cell =
-        g_string_new(*printable && strchr("=+-@", *printable) && !is_number ? "'" : "");
-    g_string_append(cell, printable);
-    const bool quoted = strpbrk(cell->str, "\",;") != NULL;
-    g_string_replace(cell, "\"", "\"\"", 0);
-    g_string_append_printf(out, quoted ? "\"%s\"" : "%s", cell->str);
-}
-
 static void flush(WhyTableWriter *writer)
 {
     (void)fwrite(writer->out->str, 1, writer->out->len, stdout);
@@ -140,7 +126,7 @@ static void write_cell(WhyTableWriter *writer, const char *value, bool is_text)
         g_string_append(out, last ? "}" : "");
     } else {
         if (value && is_text)
-            append_csv_text(out, value);
+            why_csv_append_text(out, value);
         else if (value)
             g_string_append(out, value);
         g_string_append_c(out, last ? '\n' : ',');

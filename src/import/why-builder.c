@@ -297,7 +297,8 @@ static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, W
                             .key = key,
                             .category = category,
                             .detail = detail,
-                            .hash = g_str_hash(why_capture_text(capture, key))};
+                            .hash = g_str_hash(why_capture_text(capture, key)),
+                            .category_hash = g_str_hash(why_capture_text(capture, category))};
     return why_column_push(builder->memory, &capture->labels, label)
                ? (WhyLabelId)capture->labels.len - 1
                : WHY_NONE;

@@ -170,8 +170,9 @@ typedef struct {
     WhyStr category;
     /* Shown after a name that says little alone, such as the function of a FunctionCall. */
     WhyStr detail;
-    /* Of the key's text, and so the same at every load. */
+    /* Of the key's and the category's text, and so the same at every load. */
     uint32_t hash;
+    uint32_t category_hash;
     /* The recorder's own slices, which statistics leave out. */
     bool bookkeeping;
     WhyTint tint;

@@ -31,6 +31,16 @@ bool why_frame_series_from_name(WhyMemory *memory, const WhyCapture *capture, co
 /* The last frame that starts at or before `time`, or WHY_NONE. */
 uint32_t why_frame_series_find(const WhyFrameSeries *series, WhyTime time);
 
+/* The frame that is exactly this range, or WHY_NONE. */
+static inline uint32_t why_frame_series_match(const WhyFrameSeries *series, WhyRange range)
+{
+    const uint32_t frame = why_frame_series_find(series, range.start);
+    return frame != WHY_NONE && series->frames[frame].start == range.start &&
+                   series->frames[frame].end == range.end
+               ? frame
+               : WHY_NONE;
+}
+
 /* Lists at most `limit` frames in time order, evenly spread over the durations of all but the
  * `dropped` shortest and as many longest. */
 bool why_frame_series_sample(WhyMemory *memory, const WhyFrameSeries *series, uint32_t dropped,

@@ -62,10 +62,26 @@ static WhyStamp hit_task_state(const WhyScene *scene, WhyTime time)
     return WHY_STAMPS;
 }
 
-static void hit_lane(const WhyScene *scene, double y, WhyTime time, WhyHit *hit)
+/* Later ones are drawn on top. */
+static uint32_t hit_note(const WhyScene *scene, double x)
+{
+    for (uint32_t note = scene->notes->len; note-- > 0;) {
+        double left;
+        double right;
+        why_scene_place_note(scene, note, &left, &right);
+        if (x >= left - CROSSING_SLACK && x <= right + CROSSING_SLACK)
+            return note;
+    }
+    return WHY_NONE;
+}
+
+static void hit_lane(const WhyScene *scene, double x, double y, WhyTime time, WhyHit *hit)
 {
     if (y < why_scene_lane_band(scene, WHY_LANE_RULER).bottom) {
         hit->area = WHY_HIT_RULER;
+    } else if (y < why_scene_lane_band(scene, WHY_LANE_NOTES).bottom) {
+        hit->area = WHY_HIT_NOTES;
+        hit->note = hit_note(scene, x);
     } else if (y < why_scene_lane_band(scene, WHY_LANE_FRAMES).bottom) {
         const uint32_t frame = why_frame_series_find(scene->frames, time);
         hit->area = WHY_HIT_FRAMES;
@@ -114,7 +130,7 @@ WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
         return hit;
     const WhyTime time = why_viewport_time_at(&scene->viewport, why_scene_position(scene, x));
     if (x >= WHY_NAMES_WIDTH)
-        hit_lane(scene, y, time, &hit);
+        hit_lane(scene, x, y, time, &hit);
 
     for (WhyPaneId id = 0; id < WHY_PANES; id++) {
         const WhyBand band = why_scene_pane_band(scene, id);

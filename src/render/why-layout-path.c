@@ -41,6 +41,7 @@ static const WhyLeg *leg_of(const WhyLayout *layout, const WhyStripe *stripe)
 void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
 {
     layout->lit_count = 0;
+    layout->track = track;
     for (uint32_t i = 0; i < layout->stripe_count; i++) {
         const WhyPiece *piece = &leg_of(layout, &layout->stripes[i])->piece;
         if (piece->track == track && !piece->off_thread)

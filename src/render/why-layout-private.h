@@ -32,7 +32,8 @@ typedef struct {
     /* From left to right. */
     const WhyStripe *stripes;
     uint32_t stripe_count;
-    /* Those on the track being laid out, which are not dimmed. */
+    /* The one being laid out, and its stripes, which are not dimmed. */
+    WhyTrackId track;
     WhyStripe *lit;
     uint32_t lit_count;
 } WhyLayout;

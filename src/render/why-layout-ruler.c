@@ -127,6 +127,38 @@ static void draw_frames(const WhyLayout *layout, WhyBox lane)
     why_draw_end_strip(layout->list, strip);
 }
 
+static void draw_notes(const WhyLayout *layout, WhyBox lane)
+{
+    const WhyScene *scene = layout->scene;
+    const WhyPalette *palette = layout->palette;
+    const int scale = layout->scale;
+    for (uint32_t i = 0; i < scene->notes->len; i++) {
+        double left;
+        double right;
+        why_scene_place_note(scene, i, &left, &right);
+        if (right < WHY_NAMES_WIDTH || left > scene->width)
+            continue;
+        const WhyRange range = why_note_range(layout->capture, &scene->notes->at[i]);
+        const int start = why_layout_x(layout, range.start);
+        const int end = MAX(why_layout_x(layout, range.end), start + 2 * scale);
+        const WhyBox box = {start, lane.top, MAX((int)(right * scale), end), lane.bottom};
+        why_draw_box(
+            layout->list, box,
+            why_color_mix(palette->panel, palette->note, scene->hover.note == i ? 110 : 70));
+        why_draw_box(layout->list, (WhyBox){start, lane.bottom - 2 * scale, end, lane.bottom},
+                     palette->note);
+        why_draw_box(layout->list, (WhyBox){start, lane.top, start + 2 * scale, lane.bottom},
+                     palette->note);
+        why_draw_box(layout->list,
+                     (WhyBox){start, lane.bottom, start + scale, scene->height * scale},
+                     why_color_with_alpha(palette->note, 110));
+        why_draw_text(layout->list,
+                      (WhyBox){MAX(start, layout->left) + 6 * scale, lane.top, box.right,
+                               lane.bottom - scale},
+                      scene->notes->at[i].text, palette->text, 0);
+    }
+}
+
 static void draw_range(const WhyLayout *layout, WhyRange range)
 {
     const WhyPalette *palette = layout->palette;
@@ -190,6 +222,7 @@ void why_layout_ruler(const WhyLayout *layout)
     g_autofree char *span = g_strdup_printf(
         _("%s in view"), why_time_brief((WhyTime)MIN(scene->viewport.span, 9e18)).text);
     name_lane(layout, WHY_LANE_RULER, span, "");
+    name_lane(layout, WHY_LANE_NOTES, _("Marks"), "");
     name_lane(layout, WHY_LANE_FRAMES, _("Frames"), "");
     if (scene->path)
         name_lane(
@@ -203,6 +236,8 @@ void why_layout_ruler(const WhyLayout *layout)
 
     why_draw_clip(layout->list, why_layout_band(layout, 0, scene->height * scale));
     draw_ticks(layout);
+    if (scene->notes)
+        draw_notes(layout, lane_box(layout, WHY_LANE_NOTES));
     if (scene->frames)
         draw_frames(layout, lane_box(layout, WHY_LANE_FRAMES));
     if (layout->capture->tasks.list.len > 0)

@@ -27,9 +27,15 @@ typedef struct {
     WhySliceId labelled_moments_end;
 } RowPainter;
 
-static inline WhyColor fill_of(const WhyPalette *palette, const WhyLabel *label)
+static inline WhyColor fill_of(const WhyLayout *layout, const WhyLabel *label)
 {
-    return label->tint ? palette->tints[label->tint] : why_palette_fill(palette, label->hash);
+    const WhyPalette *palette = layout->palette;
+    if (label->tint)
+        return palette->tints[label->tint];
+    return why_palette_fill(palette, palette->coloring == WHY_COLOR_BY_NAME ? label->hash
+                                     : palette->coloring == WHY_COLOR_BY_CATEGORY
+                                         ? label->category_hash
+                                         : layout->track);
 }
 
 /* The first highlighted slice of a run, or WHY_NONE. Runs must come in order. */
@@ -138,12 +144,12 @@ static inline void paint(RowPainter *painter, WhySliceRun run, WhyLabelId label,
         const WhySliceId match =
             find_highlighted(painter, wide ? (WhySliceRun){run.first, run.first + 1} : run);
         color = match == WHY_NONE ? layout->palette->dimmed
-                                  : fill_of(layout->palette, why_slice_label(capture, match));
+                                  : fill_of(layout, why_slice_label(capture, match));
         /* A thin match must stand out from the dimmed slices around it. */
         if (match != WHY_NONE && !wide)
             color = why_color_mix(color, layout->palette->text, 90);
     } else if (!color) {
-        color = fill_of(layout->palette, &capture->labels.at[label]);
+        color = fill_of(layout, &capture->labels.at[label]);
     }
 
     if (G_UNLIKELY(wide && !painter->plain)) {

@@ -24,7 +24,46 @@ static WhyColor from_oklch(double lightness, double chroma, double hue)
            encode_channel(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s);
 }
 
-void why_palette_init(WhyPalette *palette, bool dark)
+/* The states were chosen to lie far apart in Oklab under each kind of colour blindness. */
+static void avoid_red_and_green(WhyPalette *palette, bool dark)
+{
+    static const WhyColor states[2][WHY_PATH_STATES] = {
+        {0xff5aa7e6, 0xfffcdf3d, 0xffe58f05, 0xff91e8ff, 0xff8274ff, 0xffb3bbcb, 0xff4fda82,
+         0xffc8f1af, 0xffb9794d, 0xff9c9c9c},
+        {0xff1071c5, 0xff8f6900, 0xff734d07, 0xff270e8b, 0xff500cc8, 0xffc2239e, 0xff336674,
+         0xff3c300a, 0xff5e0057, 0xff474747}};
+    memcpy(palette->states, states[dark], sizeof palette->states);
+    palette->held = palette->states[WHY_PATH_BLOCKED];
+    palette->nesting = palette->states[WHY_PATH_TIMER];
+    palette->late = dark ? 0xffb98614 : 0xfff0b429;
+    palette->very_late = dark ? 0xffffd9a8 : 0xff8f2d0c;
+}
+
+static void raise_contrast(WhyPalette *palette, bool dark)
+{
+    palette->text = dark ? 0xffffffff : 0xff000000;
+    palette->background = dark ? 0xff000000 : 0xffffffff;
+    palette->faint_text = why_color_mix(palette->faint_text, palette->text, 150);
+    palette->border = why_color_mix(palette->border, palette->text, 110);
+    palette->grid = why_color_mix(palette->grid, palette->text, 20);
+    palette->dimmed = why_color_mix(palette->dimmed, palette->text, 15);
+    palette->accent = why_color_mix(palette->accent, palette->text, 60);
+}
+
+static WhyColor make_fill(WhyStyle style, int index)
+{
+    const double turn = (double)index / WHY_PALETTE_FILLS;
+    const double lightness = style.dark ? 0.46 : 0.795;
+    if (!style.color_blind)
+        return from_oklch(lightness + (index % 2) * 0.05 - (style.high_contrast ? 0.03 : 0),
+                          (style.dark ? 0.07 : 0.078) * (style.high_contrast ? 1.4 : 1),
+                          2 * G_PI * turn);
+    /* Four steps of lightness, each from blue through grey to yellow. */
+    const double blue = 4.4;
+    return from_oklch(lightness - 0.09 + (index % 4) * 0.05, 0.11 * cos(G_PI * turn), blue);
+}
+
+void why_palette_init(WhyPalette *palette, WhyStyle style)
 {
     static const WhyPalette light_theme = {
         .background = 0xffffffff,
@@ -42,7 +81,7 @@ void why_palette_init(WhyPalette *palette, bool dark)
                    0xff72d5d5, 0xffe4dc62, 0xfff28b8b, 0xffbfc0c7},
         .held = 0xfff2a3a0,
         .nesting = 0xffd0aee6,
-
+        .note = 0xff9141ac,
         .gpu = 0xff613583,
         .on_time = 0xff8fb4dd,
         .late = 0xffeda73b,
@@ -65,25 +104,27 @@ void why_palette_init(WhyPalette *palette, bool dark)
                    0xff1a7a7d, 0xff757010, 0xffb03a3f, 0xff62636b},
         .held = 0xff994446,
         .nesting = 0xff74509a,
-
+        .note = 0xffdc8add,
         .gpu = 0xffe9b8f7,
         .on_time = 0xff4d729c,
         .late = 0xffc98a2b,
         .very_late = 0xffe0605a,
         .dimmed = 0xff3d3d42,
     };
-    *palette = dark ? dark_theme : light_theme;
+    *palette = style.dark ? dark_theme : light_theme;
+    palette->coloring = style.coloring;
+    if (style.color_blind)
+        avoid_red_and_green(palette, style.dark);
+    if (style.high_contrast)
+        raise_contrast(palette, style.dark);
     palette->tints[WHY_TINT_WAITING] = why_color_mix(palette->dimmed, palette->faint_text, 30);
     palette->tints[WHY_TINT_RUNNING] = palette->states[WHY_PATH_RUNNING];
     palette->tints[WHY_TINT_RUNNABLE] = palette->states[WHY_PATH_PREEMPTED];
     palette->tints[WHY_TINT_ASLEEP] = palette->grid;
     palette->tints[WHY_TINT_UNINTERRUPTIBLE] = palette->states[WHY_PATH_DISK];
 
-    for (int i = 0; i < WHY_PALETTE_FILLS; i++) {
-        const double lightness = (dark ? 0.46 : 0.795) + (i % 2) * 0.05;
-        palette->fills[i] =
-            from_oklch(lightness, dark ? 0.07 : 0.078, 2 * G_PI * i / WHY_PALETTE_FILLS);
-    }
+    for (int i = 0; i < WHY_PALETTE_FILLS; i++)
+        palette->fills[i] = make_fill(style, i);
 }
 
 void why_color_set_source(cairo_t *cr, WhyColor color)

@@ -11,7 +11,19 @@ typedef uint32_t WhyColor;
 
 #define WHY_PALETTE_FILLS 32
 
+/* What a slice's colour follows. The settings schema has the same numbers. */
+typedef enum { WHY_COLOR_BY_NAME, WHY_COLOR_BY_CATEGORY, WHY_COLOR_BY_THREAD } WhyColoring;
+
 typedef struct {
+    bool dark;
+    bool high_contrast;
+    /* Colours differ in lightness, and along blue and yellow, wherever they mean something. */
+    bool color_blind;
+    WhyColoring coloring;
+} WhyStyle;
+
+typedef struct {
+    WhyColoring coloring;
     WhyColor background;
     /* Behind track names, and behind the ruler and process rows. */
     WhyColor panel;
@@ -30,7 +42,7 @@ typedef struct {
     /* Of a task that waits for prerequisites, and for nested tasks. */
     WhyColor held;
     WhyColor nesting;
-
+    WhyColor note;
     WhyColor gpu;
     WhyColor on_time;
     WhyColor late;
@@ -40,7 +52,7 @@ typedef struct {
     WhyColor fills[WHY_PALETTE_FILLS];
 } WhyPalette;
 
-void why_palette_init(WhyPalette *palette, bool dark);
+void why_palette_init(WhyPalette *palette, WhyStyle style);
 
 static inline WhyColor why_palette_fill(const WhyPalette *palette, uint32_t hash)
 {

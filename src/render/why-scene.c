@@ -2,6 +2,9 @@
 
 #define SHORTEST_ARROW 10
 #define PINNED_DIVIDER 3
+#define NOTE_PADDING 12
+#define NOTE_CHAR_WIDTH 7
+#define NOTE_MAX_CHARS 40
 
 WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
                         const WhyPalette *palette, int width, int height)
@@ -32,6 +35,7 @@ WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane)
     /* The task's lane is there with none selected too, so that a click does not move the tracks. */
     const int heights[WHY_LANES] = {
         [WHY_LANE_RULER] = WHY_RULER_HEIGHT,
+        [WHY_LANE_NOTES] = scene->notes && scene->notes->len > 0 ? WHY_LANE_HEIGHT : 0,
         [WHY_LANE_FRAMES] = scene->frames ? WHY_LANE_HEIGHT : 0,
         [WHY_LANE_TASK] = scene->capture->tasks.list.len > 0 ? WHY_LANE_HEIGHT : 0,
         [WHY_LANE_PATH] = scene->path ? WHY_PATH_LANE_HEIGHT : 0,
@@ -143,6 +147,24 @@ int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *
     const bool aside = MAX(ends->left, ends->right) < WHY_NAMES_WIDTH ||
                        MIN(ends->left, ends->right) > scene->width;
     return pointless || aside ? -1 : in_sight;
+}
+
+static double x_of(const WhyScene *scene, WhyTime time)
+{
+    return CLAMP(why_scene_x(scene, why_viewport_position(&scene->viewport, time)), -WHY_OVERHANG,
+                 scene->width + WHY_OVERHANG);
+}
+
+void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right)
+{
+    const WhyNote *at = &scene->notes->at[note];
+    const WhyRange range = why_note_range(scene->capture, at);
+    const glong chars = MIN(g_utf8_strlen(at->text, (gssize)4 * NOTE_MAX_CHARS), NOTE_MAX_CHARS);
+    *left = x_of(scene, range.start);
+    *right = *left + NOTE_PADDING + (double)(chars * NOTE_CHAR_WIDTH);
+    if (note + 1 < scene->notes->len)
+        *right = MIN(*right, x_of(scene, why_note_range(scene->capture, at + 1).start) - 1);
+    *right = MAX(MAX(*right, x_of(scene, range.end)), *left + 2);
 }
 
 WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget)

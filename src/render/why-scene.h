@@ -5,7 +5,7 @@
 #include "why-arrows.h"
 #include "why-draw-list.h"
 #include "why-frames.h"
-
+#include "why-notes.h"
 #include "why-scope.h"
 #include "why-slice-list.h"
 #include "why-track-list.h"
@@ -23,6 +23,7 @@
 typedef enum {
     WHY_HIT_NOTHING,
     WHY_HIT_RULER,
+    WHY_HIT_NOTES,
     WHY_HIT_FRAMES,
     WHY_HIT_TASK_STATES,
     WHY_HIT_PATH,
@@ -45,11 +46,12 @@ typedef struct {
     WhyStamp state;
     /* Of the path. */
     uint32_t segment;
+    uint32_t note;
 } WhyHit;
 
 #define WHY_NO_HIT                                                                                 \
     ((WhyHit){WHY_HIT_NOTHING, WHY_NO_ITEM, WHY_NONE, WHY_NONE, WHY_NONE, WHY_NONE, WHY_STAMPS,    \
-              WHY_NONE})
+              WHY_NONE, WHY_NONE})
 
 typedef struct {
     const WhyCapture *capture;
@@ -67,6 +69,7 @@ typedef struct {
     const WhyScope *selected_range;
     const WhyArrows *arrows;
     const WhyPath *path;
+    const WhyNotes *notes;
     const WhyLogLine *selected_log_line;
     /* In ascending order. All else is dimmed. */
     const WhyList *highlighted;
@@ -95,7 +98,14 @@ typedef struct {
 } WhyBand;
 
 /* What lies above the panes, from the top. */
-typedef enum { WHY_LANE_RULER, WHY_LANE_FRAMES, WHY_LANE_TASK, WHY_LANE_PATH, WHY_LANES } WhyLane;
+typedef enum {
+    WHY_LANE_RULER,
+    WHY_LANE_NOTES,
+    WHY_LANE_FRAMES,
+    WHY_LANE_TASK,
+    WHY_LANE_PATH,
+    WHY_LANES
+} WhyLane;
 
 /* Empty for a lane that the scene has no use for. */
 WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane);
@@ -118,6 +128,9 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
 int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends);
 
 WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
+/* Where a mark lies in its lane. One too thin for its note gets room to the right of it, up to the
+ * next. */
+void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right);
 
 /* By how a frame's time compares with the budget, or else by its status. */
 WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget);

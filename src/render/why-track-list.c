@@ -1,4 +1,4 @@
-#include "why-track-list.h"
+#include "why-track-list-private.h"
 
 #include "why-sort.h"
 
@@ -10,32 +10,9 @@
 #define FEW_TRACKS 16
 #define QUIET_SHARE 10
 
-typedef struct {
-    uint8_t flags;
-    /* The index in its pane, or WHY_NONE. */
-    uint32_t entry;
-} State;
-
-struct WhyTrackList {
-    const WhyCapture *capture;
-    State *groups;
-    State *tracks;
-    WhyGroupId *group_order;
-    /* Each process's tracks, at the same places as in the capture. */
-    WhyTrackId *track_order;
-    GArray *pinned;
-    GArray *entries[WHY_PANES];
-    WhyPane panes[WHY_PANES];
-};
-
-static State *state_of(const WhyTrackList *list, WhyItem item)
-{
-    return item.track == WHY_NONE ? &list->groups[item.group] : &list->tracks[item.track];
-}
-
 bool why_track_list_has(const WhyTrackList *list, WhyItem item, WhyItemFlag flag)
 {
-    return state_of(list, item)->flags & flag;
+    return why_track_list_state(list, item)->flags & flag;
 }
 
 uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId id)
@@ -59,7 +36,7 @@ static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
     if (item.track != WHY_NONE && list->capture->tracks.at[item.track].counter &&
         !why_track_list_has(list, item, WHY_ITEM_COLLAPSED))
         entry.height = WHY_COUNTER_HEIGHT;
-    state_of(list, item)->entry = pane->len;
+    why_track_list_state(list, item)->entry = pane->len;
     g_array_append_val(list->entries[id], entry);
     *pane = (WhyPane){(const WhyEntry *)list->entries[id]->data, pane->len + 1,
                       pane->height + entry.height};
@@ -68,7 +45,7 @@ static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
 static void add_group(WhyTrackList *list, WhyGroupId group)
 {
     const WhyTrackId *order = why_track_list_get_order(list, group);
-    State *state = &list->groups[group];
+    WhyItemState *state = &list->groups[group];
     const bool is_bare = why_group_is_bare(list->capture, group);
     state->entry = WHY_NONE;
     for (uint32_t i = 0; i < list->capture->groups.at[group].track_count; i++) {
@@ -83,7 +60,7 @@ static void add_group(WhyTrackList *list, WhyGroupId group)
     }
 }
 
-static void lay_out(WhyTrackList *list)
+void why_track_list_lay_out(WhyTrackList *list)
 {
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++) {
         g_array_set_size(list->entries[pane], 0);
@@ -139,8 +116,8 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
     WhyTrackList *list = g_new(WhyTrackList, 1);
     *list = (WhyTrackList){
         .capture = capture,
-        .groups = g_new0(State, capture->groups.len),
-        .tracks = g_new0(State, capture->tracks.len),
+        .groups = g_new0(WhyItemState, capture->groups.len),
+        .tracks = g_new0(WhyItemState, capture->tracks.len),
         .group_order = g_new0(WhyGroupId, capture->groups.len),
         .track_order = g_new0(WhyTrackId, capture->tracks.len),
         .pinned = g_array_new(FALSE, FALSE, sizeof(WhyTrackId)),
@@ -173,7 +150,7 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
         g_array_append_val(list->pinned, capture->bookmarks);
         list->tracks[capture->bookmarks].flags = WHY_ITEM_PINNED;
     }
-    lay_out(list);
+    why_track_list_lay_out(list);
     return list;
 }
 
@@ -201,26 +178,21 @@ uint32_t why_pane_find(const WhyPane *pane, int64_t y)
 
 const WhyEntry *why_track_list_locate(const WhyTrackList *list, WhyItem item, WhyPaneId *pane)
 {
-    const State *state = state_of(list, item);
+    const WhyItemState *state = why_track_list_state(list, item);
     *pane = state->flags & WHY_ITEM_PINNED ? WHY_PANE_PINNED : WHY_PANE_MAIN;
     if (state->entry == WHY_NONE && !(state->flags & (WHY_ITEM_HIDDEN | FILTERED_OUT)))
         state = &list->groups[item.group];
     return state->entry == WHY_NONE ? NULL : &list->panes[*pane].entries[state->entry];
 }
 
-static void set_flag(State *state, unsigned flag, bool on)
-{
-    state->flags = (uint8_t)(on ? state->flags | flag : state->flags & ~flag);
-}
-
 static void set_pinned(WhyTrackList *list, WhyTrackId track, bool on)
 {
-    State *state = &list->tracks[track];
+    WhyItemState *state = &list->tracks[track];
     if (on && !(state->flags & WHY_ITEM_PINNED))
         g_array_append_val(list->pinned, track);
     else if (!on && state->flags & WHY_ITEM_PINNED)
         g_array_remove_index(list->pinned, state->entry);
-    set_flag(state, WHY_ITEM_PINNED, on);
+    why_item_state_set(state, WHY_ITEM_PINNED, on);
 }
 
 void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool on)
@@ -228,18 +200,18 @@ void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool
     /* A track is not both pinned and hidden. */
     if (item.track != WHY_NONE && (flag == WHY_ITEM_PINNED || (flag == WHY_ITEM_HIDDEN && on))) {
         set_pinned(list, item.track, flag == WHY_ITEM_PINNED && on);
-        set_flag(state_of(list, item), WHY_ITEM_HIDDEN, false);
+        why_item_state_set(why_track_list_state(list, item), WHY_ITEM_HIDDEN, false);
     }
     if (flag != WHY_ITEM_PINNED)
-        set_flag(state_of(list, item), flag, on);
-    lay_out(list);
+        why_item_state_set(why_track_list_state(list, item), flag, on);
+    why_track_list_lay_out(list);
 }
 
 void why_track_list_collapse_groups(WhyTrackList *list, bool collapsed)
 {
     for (WhyGroupId group = 0; group < list->capture->groups.len; group++)
-        set_flag(&list->groups[group], WHY_ITEM_COLLAPSED, collapsed);
-    lay_out(list);
+        why_item_state_set(&list->groups[group], WHY_ITEM_COLLAPSED, collapsed);
+    why_track_list_lay_out(list);
 }
 
 void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope)
@@ -247,10 +219,11 @@ void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope)
     for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
         const bool stays =
             why_scope_has_track(scope, track) || list->tracks[track].flags & WHY_ITEM_PINNED;
-        set_flag(&list->tracks[track], WHY_ITEM_HIDDEN, !stays);
-        set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_HIDDEN, false);
+        why_item_state_set(&list->tracks[track], WHY_ITEM_HIDDEN, !stays);
+        why_item_state_set(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_HIDDEN,
+                           false);
     }
-    lay_out(list);
+    why_track_list_lay_out(list);
 }
 
 void why_track_list_show_path(WhyTrackList *list, const WhyPath *path)
@@ -259,8 +232,9 @@ void why_track_list_show_path(WhyTrackList *list, const WhyPath *path)
     for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
         if (!why_scope_has_track(&scope, track))
             continue;
-        set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED, false);
-        set_flag(&list->tracks[track], FILTERED_OUT, false);
+        why_item_state_set(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED,
+                           false);
+        why_item_state_set(&list->tracks[track], FILTERED_OUT, false);
     }
     why_track_list_show_only(list, &scope);
 }
@@ -288,27 +262,28 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
             tried |= **choice != '\0';
             matches = **choice && why_track_matches(list->capture, track, *choice);
         }
-        set_flag(&list->tracks[track], FILTERED_OUT, tried && !matches);
+        why_item_state_set(&list->tracks[track], FILTERED_OUT, tried && !matches);
         if (matches)
-            set_flag(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED,
-                     false);
+            why_item_state_set(&list->groups[list->capture->tracks.at[track].group],
+                               WHY_ITEM_COLLAPSED, false);
     }
-    lay_out(list);
+    why_track_list_lay_out(list);
 }
 
 bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
 {
-    State *state = &list->tracks[track];
+    WhyItemState *state = &list->tracks[track];
     const bool folded_away = row > 0 && row >= why_track_list_count_rows(list, track);
     if (row >= list->capture->tracks.at[track].tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS)
-        set_flag(state, WHY_ITEM_SHALLOW, false);
+        why_item_state_set(state, WHY_ITEM_SHALLOW, false);
     if (state->entry != WHY_NONE && !folded_away)
         return false;
-    set_flag(state, WHY_ITEM_HIDDEN | FILTERED_OUT | (folded_away ? WHY_ITEM_COLLAPSED : 0), false);
+    why_item_state_set(
+        state, WHY_ITEM_HIDDEN | FILTERED_OUT | (folded_away ? WHY_ITEM_COLLAPSED : 0), false);
     if (!(state->flags & WHY_ITEM_PINNED))
-        set_flag(&list->groups[list->capture->tracks.at[track].group],
-                 WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED, false);
-    lay_out(list);
+        why_item_state_set(&list->groups[list->capture->tracks.at[track].group],
+                           WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED, false);
+    why_track_list_lay_out(list);
     return true;
 }
 
@@ -326,13 +301,13 @@ bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target)
         reorder(order_of(list, item.group), item.track, target.track);
     else
         return false;
-    lay_out(list);
+    why_track_list_lay_out(list);
     return true;
 }
 
 bool why_track_list_nudge(WhyTrackList *list, WhyItem item, int direction)
 {
-    const State *state = state_of(list, item);
+    const WhyItemState *state = why_track_list_state(list, item);
     const WhyPane *pane =
         &list->panes[state->flags & WHY_ITEM_PINNED ? WHY_PANE_PINNED : WHY_PANE_MAIN];
     if (state->entry == WHY_NONE)

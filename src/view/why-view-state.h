@@ -32,12 +32,43 @@ typedef struct {
                     .current = WHY_NO_ITEM,                                                        \
                     .frame = WHY_NONE})
 
-typedef struct WhyPlace WhyPlace;
+typedef enum {
+    WHY_SELECTED_NOTHING,
+    WHY_SELECTED_SLICE,
+    WHY_SELECTED_SAMPLE,
+    WHY_SELECTED_TASK,
+    WHY_SELECTED_LOG_LINE
+} WhySelected;
+
+typedef struct {
+    WhyViewport viewport;
+    /* The track at the top of the main pane, and how far into it the pane is scrolled. */
+    char *top_track;
+    int64_t top_offset;
+
+    WhySelected selected;
+    char *track;
+    uint32_t row;
+    WhyTime time;
+    /* How many slices of the row, or lines of the log, start at that time before this one. */
+    uint32_t twins_before;
+    /* Of a task that has no slice. */
+    char *task_id;
+
+    bool has_range;
+    bool range_is_frame;
+    bool range_with_async;
+    WhyRange range;
+    /* Keys, or NULL for all tracks. */
+    GStrv range_tracks;
+} WhyPlace;
 
 WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
                         const WhyViewState *state);
 void why_place_free(WhyPlace *place);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPlace, why_place_free)
+/* For another recording: moves what is in sight, and drops the selection. */
+void why_place_shift(WhyPlace *place, WhyTime by);
 /* Whether going from one to the other would change nothing but the scrolling. */
 bool why_place_equal(const WhyPlace *a, const WhyPlace *b);
 /* What no longer exists is left unselected. `frames` may be NULL. Clear the result's range. */

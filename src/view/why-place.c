@@ -2,37 +2,6 @@
 
 #include "why-sort.h"
 
-typedef enum {
-    SELECTED_NOTHING,
-    SELECTED_SLICE,
-    SELECTED_SAMPLE,
-    SELECTED_TASK,
-    SELECTED_LOG_LINE
-} Selected;
-
-struct WhyPlace {
-    WhyViewport viewport;
-    /* The track at the top of the main pane, and how far into it the pane is scrolled. */
-    char *top_track;
-    int64_t top_offset;
-
-    Selected selected;
-    char *track;
-    uint32_t row;
-    WhyTime time;
-    /* How many slices of the row, or lines of the log, start at that time before this one. */
-    uint32_t twins_before;
-    /* Of a task that has no slice. */
-    char *task_id;
-
-    bool has_range;
-    bool range_is_frame;
-    bool range_with_async;
-    WhyRange range;
-    /* A set of keys, or NULL for all tracks. */
-    GHashTable *range_tracks;
-};
-
 static char *dup_key(const WhyCapture *capture, WhyTrackId track)
 {
     return g_strdup(why_capture_text(capture, capture->tracks.at[track].key));
@@ -78,7 +47,7 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
     if (state->slice != WHY_NONE) {
         const WhyTrackId track = why_slice_track(capture, state->slice);
         const WhyTime start = capture->slices.start[state->slice];
-        place->selected = SELECTED_SLICE;
+        place->selected = WHY_SELECTED_SLICE;
         place->track = dup_key(capture, track);
         place->row = why_slice_row(&capture->tracks.at[track], state->slice);
         place->time = start + capture->origin;
@@ -88,16 +57,16 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
     } else if (state->task != WHY_NONE) {
         const WhyTask *task = why_task(capture, state->task);
         WhyShortText buffer;
-        place->selected = SELECTED_TASK;
+        place->selected = WHY_SELECTED_TASK;
         place->task_id = g_strdup(why_id_format(capture->strings, task->id, &buffer));
         place->time = shift(why_task_first_time(task), capture->origin);
     } else if (state->log_line != WHY_NONE) {
         const WhyTime time = capture->log.at[state->log_line].time;
-        place->selected = SELECTED_LOG_LINE;
+        place->selected = WHY_SELECTED_LOG_LINE;
         place->time = time + capture->origin;
         place->twins_before = state->log_line - first_line_at(capture, time);
     } else if (state->sample != WHY_NONE) {
-        place->selected = SELECTED_SAMPLE;
+        place->selected = WHY_SELECTED_SAMPLE;
         place->track = dup_key(capture, state->current.track);
         place->time =
             capture->tracks.at[state->current.track].counter->samples[state->sample].time +
@@ -111,11 +80,13 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
     place->range_with_async = state->range.with_async;
     place->range = (WhyRange){state->range.range.start + capture->origin,
                               state->range.range.end + capture->origin};
-    place->range_tracks =
-        state->range.tracks ? g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL) : NULL;
-    for (WhyTrackId track = 0; place->range_tracks && track < capture->tracks.len; track++)
+    if (!state->range.tracks)
+        return place;
+    g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++)
         if (why_scope_has_track(&state->range, track))
-            g_hash_table_add(place->range_tracks, dup_key(capture, track));
+            g_strv_builder_add(keys, why_capture_text(capture, capture->tracks.at[track].key));
+    place->range_tracks = g_strv_builder_end(keys);
     return place;
 }
 
@@ -124,8 +95,15 @@ void why_place_free(WhyPlace *place)
     g_free(place->top_track);
     g_free(place->track);
     g_free(place->task_id);
-    g_clear_pointer(&place->range_tracks, g_hash_table_unref);
+    g_strfreev(place->range_tracks);
     g_free(place);
+}
+
+void why_place_shift(WhyPlace *place, WhyTime by)
+{
+    place->viewport.start = why_time_add_saturating(place->viewport.start, by);
+    place->selected = WHY_SELECTED_NOTHING;
+    place->has_range = false;
 }
 
 bool why_place_equal(const WhyPlace *a, const WhyPlace *b)
@@ -145,22 +123,23 @@ static void resolve_on_track(const WhyPlace *place, const WhyCapture *capture, W
     const WhyTrack *track = &capture->tracks.at[id];
     const WhyTime time = place->time - capture->origin;
     state->current = why_item_of_track(capture, id);
-    if (place->selected == SELECTED_SAMPLE && track->counter) {
+    if (place->selected == WHY_SELECTED_SAMPLE && track->counter) {
         state->sample = why_counter_find(track->counter, time);
-    } else if (place->selected == SELECTED_SLICE && place->row < track->row_count) {
+    } else if (place->selected == WHY_SELECTED_SLICE && place->row < track->row_count) {
         const WhyRow *row = &track->rows[place->row];
-        const WhySliceId slice = first_starting_at(capture, row, time) + place->twins_before;
+        const uint64_t slice =
+            (uint64_t)first_starting_at(capture, row, time) + place->twins_before;
         if (slice < row->first + row->len && capture->slices.start[slice] == time)
-            state->slice = slice;
+            state->slice = (WhySliceId)slice;
     }
 }
 
 static void resolve_selection(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)
 {
     const WhyTime time = shift(place->time, -capture->origin);
-    if (place->selected == SELECTED_TASK) {
+    if (place->selected == WHY_SELECTED_TASK) {
         state->task = why_task_find(capture, place->task_id, time);
-    } else if (place->selected == SELECTED_LOG_LINE) {
+    } else if (place->selected == WHY_SELECTED_LOG_LINE) {
         const uint32_t line = first_line_at(capture, time) + place->twins_before;
         state->log_line =
             line < capture->log.len && capture->log.at[line].time == time ? line : WHY_NONE;
@@ -175,20 +154,23 @@ static void resolve_range(const WhyPlace *place, const WhyCapture *capture,
 {
     const WhyRange range = {place->range.start - capture->origin,
                             place->range.end - capture->origin};
+    if (range.end < 0 || range.start > capture->duration)
+        return;
     state->has_range = true;
-    state->range = (WhyScope){range, NULL, place->range_with_async};
+    state->range = (WhyScope){why_range_clip(range, (WhyRange){0, capture->duration}), NULL,
+                              place->range_with_async};
     if (place->range_tracks) {
+        g_autoptr(GHashTable) keys = g_hash_table_new(g_str_hash, g_str_equal);
+        for (char **key = place->range_tracks; *key; key++)
+            g_hash_table_add(keys, *key);
         bool *chosen = g_new(bool, capture->tracks.len);
         for (WhyTrackId track = 0; track < capture->tracks.len; track++)
             chosen[track] = g_hash_table_contains(
-                place->range_tracks, why_capture_text(capture, capture->tracks.at[track].key));
+                keys, why_capture_text(capture, capture->tracks.at[track].key));
         state->range.tracks = g_bytes_new_take(chosen, capture->tracks.len);
     }
-    const uint32_t frame =
-        place->range_is_frame && frames ? why_frame_series_find(frames, range.start) : WHY_NONE;
-    if (frame != WHY_NONE && frames->frames[frame].start == range.start &&
-        frames->frames[frame].end == range.end)
-        state->frame = frame;
+    if (place->range_is_frame && frames)
+        state->frame = why_frame_series_match(frames, range);
 }
 
 WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
@@ -197,6 +179,7 @@ WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
     WhyViewState state = WHY_VIEW_STATE_EMPTY;
     state.viewport = place->viewport;
     state.viewport.start = why_time_add_saturating(place->viewport.start, -capture->origin);
+    state.viewport = why_viewport_clamp(state.viewport, capture->duration);
     const WhyTrackId top =
         place->top_track ? why_capture_find_track(capture, place->top_track) : WHY_NONE;
     WhyPaneId pane = WHY_PANE_MAIN;

@@ -1,0 +1,123 @@
+#undef GDK_VERSION_MIN_REQUIRED
+#undef GDK_VERSION_MAX_ALLOWED
+#undef ADW_VERSION_MIN_REQUIRED
+#undef ADW_VERSION_MAX_ALLOWED
+
+#include "why-compat.h"
+
+#include <glib/gi18n-lib.h>
+
+static const struct {
+    const char *title;
+    const char *filter;
+    /* With spaces between them. */
+    const char *suffixes;
+} kinds[] = {
+    [WHY_CHOOSE_CAPTURE] = {N_("Open a Capture"), N_("Captures and Views"),
+                            "json jsonl ndjson trace utrace pftrace perfetto-trace pb cpuprofile "
+                            "txt html whylate gz tgz zst xz zip tar"},
+    [WHY_CHOOSE_FOLDER] = {N_("Open a CTF Trace’s Folder"), NULL, NULL},
+    [WHY_CHOOSE_VIEW] = {N_("Save the View"), N_("Views"), "whylate"},
+    [WHY_CHOOSE_PICTURE] = {N_("Export a Picture as PNG or SVG"), N_("Pictures"), "png svg"},
+    [WHY_CHOOSE_RANGE] = {N_("Export a Range as Trace Event JSON"), N_("Trace Event JSON"), "json"},
+    [WHY_CHOOSE_TABLE] = {N_("Export the Table as CSV"), N_("Tables"), "csv"},
+};
+
+typedef struct {
+    GtkWindow *parent;
+    WhyChoice choice;
+    WhyChosen chosen;
+} Question;
+
+static GListModel *new_filters(WhyChoice choice)
+{
+    GListStore *filters = g_list_store_new(GTK_TYPE_FILE_FILTER);
+    if (!kinds[choice].filter)
+        return G_LIST_MODEL(filters);
+    g_auto(GStrv) suffixes = g_strsplit(kinds[choice].suffixes, " ", -1);
+    g_autoptr(GtkFileFilter) some =
+        g_object_new(GTK_TYPE_FILE_FILTER, "name", _(kinds[choice].filter), NULL);
+    g_autoptr(GtkFileFilter) all = g_object_new(GTK_TYPE_FILE_FILTER, "name", _("All Files"), NULL);
+    for (char **suffix = suffixes; *suffix; suffix++)
+        gtk_file_filter_add_suffix(some, *suffix);
+    gtk_file_filter_add_pattern(all, "*");
+    g_list_store_append(filters, some);
+    g_list_store_append(filters, all);
+    return G_LIST_MODEL(filters);
+}
+
+static Question *new_question(GtkWindow *parent, WhyChoice choice, WhyChosen chosen)
+{
+    Question *question = g_new(Question, 1);
+    *question = (Question){NULL, choice, chosen};
+    g_set_weak_pointer(&question->parent, parent);
+    return question;
+}
+
+/* Takes `file`, which may be NULL. */
+static void answer(Question *question, GFile *file)
+{
+    if (file && question->parent)
+        question->chosen(question->parent, file);
+    g_clear_object(&file);
+    g_clear_weak_pointer(&question->parent);
+    g_free(question);
+}
+
+#if GTK_CHECK_VERSION(4, 10, 0)
+static void on_chosen(GObject *dialog, GAsyncResult *result, void *data)
+{
+    Question *question = data;
+    answer(question, (question->choice == WHY_CHOOSE_CAPTURE ? gtk_file_dialog_open_finish
+                      : question->choice == WHY_CHOOSE_FOLDER
+                          ? gtk_file_dialog_select_folder_finish
+                          : gtk_file_dialog_save_finish)(GTK_FILE_DIALOG(dialog), result, NULL));
+}
+
+void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyChosen chosen)
+{
+    g_autoptr(GListModel) filters = new_filters(choice);
+    g_autoptr(GtkFileDialog) dialog = g_object_new(
+        GTK_TYPE_FILE_DIALOG, "title", _(kinds[choice].title), "filters", filters, NULL);
+    if (suggested) {
+        g_autoptr(GFile) folder = g_file_get_parent(suggested);
+        g_autofree char *name = g_file_get_basename(suggested);
+        g_object_set(dialog, "initial-folder", folder, "initial-name", name, NULL);
+    }
+    (choice == WHY_CHOOSE_CAPTURE  ? gtk_file_dialog_open
+     : choice == WHY_CHOOSE_FOLDER ? gtk_file_dialog_select_folder
+                                   : gtk_file_dialog_save)(dialog, parent, NULL, on_chosen,
+                                                           new_question(parent, choice, chosen));
+}
+#else
+static void on_response(GtkFileChooser *dialog, int response, Question *question)
+{
+    answer(question, response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(dialog) : NULL);
+    g_object_unref(dialog);
+}
+
+void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyChosen chosen)
+{
+    g_autoptr(GListModel) filters = new_filters(choice);
+    GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
+        _(kinds[choice].title), parent,
+        choice == WHY_CHOOSE_CAPTURE  ? GTK_FILE_CHOOSER_ACTION_OPEN
+        : choice == WHY_CHOOSE_FOLDER ? GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
+                                      : GTK_FILE_CHOOSER_ACTION_SAVE,
+        NULL, NULL);
+    for (unsigned i = 0; i < g_list_model_get_n_items(filters); i++) {
+        g_autoptr(GtkFileFilter) filter = g_list_model_get_item(filters, i);
+        gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(dialog), filter);
+    }
+    if (suggested) {
+        g_autoptr(GFile) folder = g_file_get_parent(suggested);
+        g_autofree char *name = g_file_get_basename(suggested);
+        gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(dialog), folder, NULL);
+        gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
+    }
+    g_signal_connect(dialog, "response", G_CALLBACK(on_response),
+                     new_question(parent, choice, chosen));
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
+}
+#endif

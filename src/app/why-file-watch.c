@@ -1,0 +1,58 @@
+#include "why-file-watch.h"
+
+#define REST_MS 400
+
+struct WhyFileWatch {
+    GPtrArray *monitors;
+    unsigned timer;
+    void (*changed)(void *owner);
+    void *owner;
+};
+
+static gboolean on_rest(void *data)
+{
+    WhyFileWatch *watch = data;
+    watch->timer = 0;
+    watch->changed(watch->owner);
+    return G_SOURCE_REMOVE;
+}
+
+/* GIO hints that changes are done after a close, a move into place, or a pause in writing. */
+static void on_event(WhyFileWatch *watch, GFile *file, GFile *other, GFileMonitorEvent event)
+{
+    if (event == G_FILE_MONITOR_EVENT_ATTRIBUTE_CHANGED)
+        return;
+    g_clear_handle_id(&watch->timer, g_source_remove);
+    if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
+        watch->timer = g_timeout_add(REST_MS, on_rest, watch);
+}
+
+static void stop_monitor(void *monitor)
+{
+    g_file_monitor_cancel(monitor);
+    g_object_unref(monitor);
+}
+
+WhyFileWatch *why_file_watch_new(const WhyFileList *files, void (*changed)(void *owner),
+                                 void *owner)
+{
+    WhyFileWatch *watch = g_new(WhyFileWatch, 1);
+    *watch = (WhyFileWatch){g_ptr_array_new_with_free_func(stop_monitor), 0, changed, owner};
+    for (unsigned i = 0; i < files->len; i++) {
+        GFile *file = why_file_list_at(files, i)->file;
+        GFileMonitor *monitor =
+            why_file_can_be_reread(file) ? g_file_monitor(file, 0, NULL, NULL) : NULL;
+        if (!monitor)
+            continue;
+        g_signal_connect_swapped(monitor, "changed", G_CALLBACK(on_event), watch);
+        g_ptr_array_add(watch->monitors, monitor);
+    }
+    return watch;
+}
+
+void why_file_watch_free(WhyFileWatch *watch)
+{
+    g_clear_handle_id(&watch->timer, g_source_remove);
+    g_ptr_array_unref(watch->monitors);
+    g_free(watch);
+}

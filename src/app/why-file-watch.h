@@ -1,0 +1,10 @@
+/* Tells when one of a list of files has been written anew, and has come to rest. */
+#pragma once
+
+#include "why-file-list.h"
+
+typedef struct WhyFileWatch WhyFileWatch;
+
+WhyFileWatch *why_file_watch_new(const WhyFileList *files, void (*changed)(void *owner),
+                                 void *owner);
+void why_file_watch_free(WhyFileWatch *watch);

@@ -1,0 +1,185 @@
+#include "why-keys.h"
+
+#include <glib/gi18n-lib.h>
+
+static const WhyKey general[] = {
+    {"win.open", "<Control>o", WHY_IN_WINDOW, N_("Open a capture or a view")},
+    {"win.open-folder", "<Control><Shift>o", WHY_IN_WINDOW, N_("Open a CTF folder")},
+    {"win.reload", "F5|<Control>r", WHY_IN_WINDOW, N_("Reload")},
+    {"win.add", "<Control><Shift>a", WHY_IN_WINDOW, N_("Add a capture")},
+    {"win.captures", "<Control>l", WHY_IN_WINDOW, N_("Captures and offsets")},
+    {"win.compare", "<Control>d", WHY_IN_WINDOW, N_("Compare with an older capture")},
+    {"win.cancel", "Escape", WHY_IN_WINDOW, N_("Stop loading or exporting")},
+    {"app.preferences", "<Control>comma", WHY_IN_WINDOW, N_("Preferences")},
+    {"app.shortcuts", "<Control>question", WHY_IN_WINDOW, N_("Keyboard shortcuts")},
+    {"window.close", "<Control>w", WHY_IN_WINDOW, N_("Close the window")},
+    {"app.quit", "<Control>q", WHY_IN_WINDOW, N_("Quit")},
+    {0},
+};
+
+static const WhyKey moving[] = {
+    {"doc.zoom-in", "w|plus|<Control>plus|<Control>equal", WHY_IN_VIEW, N_("Zoom in")},
+    {"doc.zoom-out", "s|minus|<Control>minus", WHY_IN_VIEW, N_("Zoom out")},
+    {"doc.pan-left", "a", WHY_IN_VIEW, N_("Pan left")},
+    {"doc.pan-right", "d", WHY_IN_VIEW, N_("Pan right")},
+    {"doc.fit-selection", "f", WHY_IN_VIEW, N_("Fit the selection")},
+    {"doc.fit-all", "<Control>0|<Control>KP_0", WHY_IN_WINDOW, N_("Fit all")},
+    {"doc.back", "<Alt>Left|Back", WHY_IN_WINDOW, N_("Back")},
+    {"doc.forward", "<Alt>Right|Forward", WHY_IN_WINDOW, N_("Forward")},
+    {0},
+};
+
+static const WhyKey frames[] = {
+    {"doc.longest-frame", "l", WHY_IN_VIEW, N_("Longest frame")},
+    {"doc.previous-frame", "Page_Up", WHY_IN_VIEW, N_("Previous frame")},
+    {"doc.next-frame", "Page_Down", WHY_IN_VIEW, N_("Next frame")},
+    {"doc.first-cause", "y", WHY_IN_VIEW, N_("Go to the first cause")},
+    {"doc.copy-why", "<Control><Shift>c", WHY_IN_VIEW, N_("Copy the explanation")},
+    {"doc.path", "c", WHY_IN_VIEW, N_("Show or hide the critical path")},
+    {"doc.path-tracks", "<Shift>c", WHY_IN_VIEW, N_("Show only its tracks")},
+    {"doc.path-back", "comma", WHY_IN_VIEW, N_("Step back along it")},
+    {"doc.path-forward", "period", WHY_IN_VIEW, N_("Step forward along it")},
+    {"doc.use-as-frames", "u", WHY_IN_VIEW, N_("Use the selected name as frames")},
+    {0},
+};
+
+static const WhyKey selecting[] = {
+    {"doc.parent", "Up", WHY_IN_TIMELINE, N_("Parent slice")},
+    {"doc.child", "Down", WHY_IN_TIMELINE, N_("Child slice")},
+    {"doc.previous-sibling", "Left", WHY_IN_TIMELINE, N_("Previous slice")},
+    {"doc.next-sibling", "Right", WHY_IN_TIMELINE, N_("Next slice")},
+    {"doc.flow-back", "bracketleft", WHY_IN_VIEW, N_("Follow an arrow back")},
+    {"doc.flow-forward", "bracketright", WHY_IN_VIEW, N_("Follow an arrow forward")},
+    {"doc.parent-task", "braceleft", WHY_IN_VIEW, N_("Parent task")},
+    {"doc.nested-task", "braceright", WHY_IN_VIEW, N_("Nested task")},
+    {"doc.select-visible", "<Control>a", WHY_IN_TIMELINE, N_("Select what is in view")},
+    {"doc.copy-name", "<Control>c", WHY_IN_TIMELINE, N_("Copy the name")},
+    {"doc.escape", "Escape", WHY_IN_VIEW, N_("Close the search, path or selection")},
+    {0},
+};
+
+static const WhyKey tracks[] = {
+    {"doc.previous-track", "<Control>Up", WHY_IN_TIMELINE, N_("Previous track")},
+    {"doc.next-track", "<Control>Down", WHY_IN_TIMELINE, N_("Next track")},
+    {"doc.collapse-track", "space", WHY_IN_TIMELINE, N_("Collapse or expand")},
+    {"doc.collapse-all", "less", WHY_IN_VIEW, N_("Collapse all processes")},
+    {"doc.expand-all", "greater", WHY_IN_VIEW, N_("Expand all processes")},
+    {"doc.deep-stacks", "e", WHY_IN_VIEW, N_("Whole or short sampled stacks")},
+    {"doc.pin-track", "p", WHY_IN_VIEW, N_("Pin or unpin")},
+    {"doc.hide-track", "h", WHY_IN_VIEW, N_("Hide")},
+    {"doc.show-hidden", "<Shift>h", WHY_IN_VIEW, N_("Show hidden tracks")},
+    {"doc.move-track-up", "<Alt>Up", WHY_IN_TIMELINE, N_("Move up")},
+    {"doc.move-track-down", "<Alt>Down", WHY_IN_TIMELINE, N_("Move down")},
+    {"doc.filter-tracks", "<Control>t", WHY_IN_WINDOW, N_("Filter tracks")},
+    {0},
+};
+
+static const WhyKey panels[] = {
+    {"doc.search", "<Control>f|slash", WHY_IN_WINDOW, N_("Search")},
+    {"doc.next-result", "F3|Return|<Control>g", WHY_IN_VIEW, N_("Next result")},
+    {"doc.previous-result", "<Shift>F3|<Shift>Return|<Control><Shift>g", WHY_IN_VIEW,
+     N_("Previous result")},
+    {"doc.find-all", "<Control><Shift>f", WHY_IN_VIEW, N_("Find all with this name")},
+    {"doc.inspector", "F9", WHY_IN_WINDOW, N_("Show or hide the inspector")},
+    {"doc.panels", "<Control>F9", WHY_IN_WINDOW, N_("Show or hide the panels")},
+    {"doc.previous-panel", "<Control>Page_Up", WHY_BEFORE_TABLES, N_("Previous panel")},
+    {"doc.next-panel", "<Control>Page_Down", WHY_BEFORE_TABLES, N_("Next panel")},
+    {"doc.show-report", "<Control>i", WHY_IN_WINDOW, N_("Import report")},
+    {"doc.focus-timeline", "<Control>1", WHY_IN_WINDOW, N_("Go to the timeline")},
+    {"doc.focus-inspector", "<Control>2", WHY_IN_WINDOW, N_("Go to the inspector")},
+    {"doc.focus-panel", "<Control>3", WHY_IN_WINDOW, N_("Go to the panel")},
+    {0},
+};
+
+static const WhyKey arrows[] = {
+    {"doc.all-flows", "backslash", WHY_IN_VIEW, N_("Show all flows")},
+    {"doc.arrow-menu", "bar", WHY_IN_VIEW, N_("Choose arrows")},
+    {"doc.menu", "<Shift>F10|Menu", WHY_IN_TIMELINE, N_("Context menu")},
+    {0},
+};
+
+static const WhyKey marks[] = {
+    {"doc.mark", "m", WHY_IN_VIEW, N_("Mark with a note")},
+    {"doc.next-mark", "n", WHY_IN_VIEW, N_("Next mark")},
+    {"doc.previous-mark", "<Shift>n", WHY_IN_VIEW, N_("Previous mark")},
+    {"doc.remove-mark", "Delete", WHY_IN_VIEW, N_("Remove the selected mark")},
+    {"doc.restore-mark", "<Control>z", WHY_IN_VIEW, N_("Bring it back")},
+    {"win.save-view", "<Control>s", WHY_IN_WINDOW, N_("Save the view")},
+    {"win.export-picture", "<Control>p", WHY_IN_WINDOW, N_("Export a picture")},
+    {"win.export-range", "<Control>e", WHY_IN_WINDOW, N_("Export a range")},
+    {"win.export-table", "<Control><Shift>e", WHY_IN_WINDOW, N_("Export the table")},
+    {0},
+};
+
+const WhyKeySection why_key_sections[] = {
+    {N_("General"), general},
+    {N_("Moving"), moving},
+    {N_("Frames and Why"), frames},
+    {N_("Selecting"), selecting},
+    {N_("Tracks"), tracks},
+    {N_("Search and Panels"), panels},
+    {N_("Arrows and Menus"), arrows},
+    {N_("Marks, Views and Export"), marks},
+    {0},
+};
+
+#define FOR_EACH_KEY(key)                                                                          \
+    for (const WhyKeySection *section = why_key_sections; section->title; section++)               \
+        for (const WhyKey *key = section->keys; (key)->action; (key)++)
+
+void why_keys_install(GtkWidget *widget, WhyReach reach)
+{
+    GtkEventController *controller = gtk_shortcut_controller_new();
+    if (reach == WHY_BEFORE_TABLES)
+        gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_CAPTURE);
+    FOR_EACH_KEY (key) {
+        if (key->reach == reach)
+            gtk_shortcut_controller_add_shortcut(
+                GTK_SHORTCUT_CONTROLLER(controller),
+                gtk_shortcut_new(gtk_shortcut_trigger_parse_string(key->keys),
+                                 gtk_named_action_new(key->action)));
+    }
+    gtk_widget_add_controller(widget, controller);
+}
+
+void why_keys_check(const char *prefix, GActionMap *actions)
+{
+    FOR_EACH_KEY (key) {
+        if (g_str_has_prefix(key->action, prefix) &&
+            !g_action_map_lookup_action(actions, key->action + strlen(prefix)))
+            g_warning("A key is listed for %s, which is no action", key->action);
+    }
+}
+
+static void show_in_item(GMenu *menu, int index, const char *action)
+{
+    FOR_EACH_KEY (key) {
+        if (strcmp(key->action, action) != 0)
+            continue;
+        g_autoptr(GMenuItem) item = g_menu_item_new_from_model(G_MENU_MODEL(menu), index);
+        g_autofree char *first = g_strndup(key->keys, strcspn(key->keys, "|"));
+        g_menu_item_set_attribute(item, "accel", "s", first);
+        g_menu_remove(menu, index);
+        g_menu_insert_item(menu, index, item);
+    }
+}
+
+void why_keys_show_in_menu(GMenu *menu)
+{
+    static const char *const links[] = {G_MENU_LINK_SECTION, G_MENU_LINK_SUBMENU};
+    g_autoptr(GPtrArray) menus = g_ptr_array_new_with_free_func(g_object_unref);
+    g_ptr_array_add(menus, g_object_ref(menu));
+    for (unsigned next = 0; next < menus->len; next++) {
+        GMenuModel *model = menus->pdata[next];
+        for (int i = 0; i < g_menu_model_get_n_items(model); i++) {
+            g_autofree char *action = NULL;
+            if (g_menu_model_get_item_attribute(model, i, G_MENU_ATTRIBUTE_ACTION, "s", &action))
+                show_in_item(G_MENU(model), i, action);
+            for (size_t link = 0; link < G_N_ELEMENTS(links); link++) {
+                GMenuModel *part = g_menu_model_get_item_link(model, i, links[link]);
+                if (part)
+                    g_ptr_array_add(menus, part);
+            }
+        }
+    }
+}

@@ -1,0 +1,186 @@
+#include "why-note-editor.h"
+
+#include "why-config.h"
+#include "why-navigation.h"
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+struct _WhyNoteEditor {
+    GtkPopover parent_instance;
+    GtkEditable *entry;
+
+    WhyDocument *document;
+    WhyTimeline *timeline;
+    /* Of WhyNotes with one note each, the latest last. */
+    GPtrArray *removed;
+    /* What the entry's text replaces: one note, or NULL while the entry is being filled. */
+    WhyNotes *edited;
+};
+
+G_DEFINE_FINAL_TYPE(WhyNoteEditor, why_note_editor, GTK_TYPE_POPOVER)
+
+/* Puts a note in place of number `index`, which may be WHY_NONE, and returns its own number. */
+static uint32_t put(WhyNoteEditor *self, uint32_t index, const WhyNote *note)
+{
+    g_autoptr(WhyNotes) notes =
+        why_notes_replace(why_document_get_notes(self->document), index, note);
+    why_document_set_notes(self->document, notes);
+    return note ? why_notes_find(notes, note) : WHY_NONE;
+}
+
+/* Each key goes straight into the document, so that there is no draft to lose. */
+static void on_typed(WhyNoteEditor *self)
+{
+    g_autoptr(WhyNotes) former = g_steal_pointer(&self->edited);
+    if (!former)
+        return;
+    self->edited =
+        why_notes_new(&(WhyNote){former->at->range, gtk_editable_get_text(self->entry)}, 1);
+    const uint32_t index = why_notes_find(why_document_get_notes(self->document), former->at);
+    why_document_set_note(self->document, put(self, index, self->edited->at));
+}
+
+static void on_closed(WhyNoteEditor *self)
+{
+    g_clear_pointer(&self->edited, why_notes_unref);
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+}
+
+static void show_editor(WhyNoteEditor *self, uint32_t index)
+{
+    const WhyScene scene = why_timeline_get_scene(self->timeline);
+    const WhyNote *note = &scene.notes->at[index];
+    const WhyViewport *viewport = &why_document_get_state(self->document)->viewport;
+    const double position =
+        why_viewport_position(viewport, why_note_range(scene.capture, note).start);
+    graphene_point_t tip = {(float)why_scene_x(&scene, CLAMP(position, 0, 1)),
+                            (float)why_scene_lane_band(&scene, WHY_LANE_NOTES).bottom};
+    if (gtk_widget_compute_point(GTK_WIDGET(self->timeline),
+                                 gtk_widget_get_parent(GTK_WIDGET(self)), &tip, &tip))
+        gtk_popover_set_pointing_to(GTK_POPOVER(self),
+                                    &(GdkRectangle){(int)tip.x, (int)tip.y, 1, 1});
+    g_clear_pointer(&self->edited, why_notes_unref);
+    gtk_editable_set_text(self->entry, note->text);
+    self->edited = why_notes_new(note, 1);
+    why_document_set_note(self->document, index);
+    gtk_popover_popup(GTK_POPOVER(self));
+    gtk_entry_grab_focus_without_selecting(GTK_ENTRY(self->entry));
+    gtk_editable_set_position(self->entry, -1);
+}
+
+void why_note_editor_edit(WhyNoteEditor *self, uint32_t note)
+{
+    if (note >= why_document_get_notes(self->document)->len)
+        return;
+    why_go_to_note(self->document, note);
+    show_editor(self, note);
+}
+
+/* On the capture's clock. */
+static WhyRange find_markable(WhyNoteEditor *self)
+{
+    const WhyCapture *capture = why_document_get_capture(self->document);
+    const WhyViewState *state = why_document_get_state(self->document);
+    const WhyTime moment =
+        state->log_line != WHY_NONE ? capture->log.at[state->log_line].time
+        : state->sample != WHY_NONE
+            ? capture->tracks.at[state->current.track].counter->samples[state->sample].time
+            : why_timeline_get_pointed_time(self->timeline);
+    const WhyRange range =
+        state->slice != WHY_NONE ? why_slice_range(capture, state->slice)
+        : state->has_range && state->log_line == WHY_NONE && state->sample == WHY_NONE
+            ? state->range.range
+            : (WhyRange){moment, moment};
+    return (WhyRange){range.start + capture->origin, range.end + capture->origin};
+}
+
+/* The mark that was gone to, or else one on just what is selected. */
+static uint32_t find_selected(WhyNoteEditor *self)
+{
+    const WhyNotes *notes = why_document_get_notes(self->document);
+    const WhyRange range = find_markable(self);
+    uint32_t note = why_document_get_note(self->document);
+    for (uint32_t i = 0; i < notes->len && note == WHY_NONE; i++)
+        if (notes->at[i].range.start == range.start && notes->at[i].range.end == range.end)
+            note = i;
+    return note;
+}
+
+void why_note_editor_mark(WhyNoteEditor *self)
+{
+    const uint32_t selected = find_selected(self);
+    show_editor(self, selected != WHY_NONE
+                          ? selected
+                          : put(self, WHY_NONE, &(WhyNote){find_markable(self), ""}));
+}
+
+void why_note_editor_step(WhyNoteEditor *self, int direction)
+{
+    const WhyNotes *notes = why_document_get_notes(self->document);
+    const uint32_t selected = find_selected(self);
+    const WhyTime here = find_markable(self).start;
+    const uint32_t after = WHY_BISECT(i, 0, notes->len, notes->at[i].range.start >= here);
+    const uint32_t next = selected != WHY_NONE ? selected + direction : after - (direction < 0);
+    if (notes->len > 0)
+        why_go_to_note(self->document, (next + notes->len) % notes->len);
+}
+
+bool why_note_editor_remove(WhyNoteEditor *self)
+{
+    const uint32_t note = find_selected(self);
+    gtk_popover_popdown(GTK_POPOVER(self));
+    if (note == WHY_NONE) {
+        why_document_notice(self->document, _("Select a mark first"));
+        return false;
+    }
+    g_ptr_array_add(self->removed,
+                    why_notes_new(&why_document_get_notes(self->document)->at[note], 1));
+    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    put(self, note, NULL);
+    return true;
+}
+
+void why_note_editor_restore(WhyNoteEditor *self)
+{
+    g_autoptr(WhyNotes) last = self->removed->len > 0
+                                   ? g_ptr_array_steal_index(self->removed, self->removed->len - 1)
+                                   : NULL;
+    if (last)
+        why_go_to_note(self->document, put(self, WHY_NONE, last->at));
+}
+
+WhyNoteEditor *why_note_editor_new(WhyDocument *document, WhyTimeline *timeline)
+{
+    WhyNoteEditor *self = g_object_new(WHY_TYPE_NOTE_EDITOR, NULL);
+    self->document = g_object_ref(document);
+    self->timeline = timeline;
+    return self;
+}
+
+static void why_note_editor_finalize(GObject *object)
+{
+    WhyNoteEditor *self = WHY_NOTE_EDITOR(object);
+    g_clear_object(&self->document);
+    g_clear_pointer(&self->edited, why_notes_unref);
+    g_ptr_array_unref(self->removed);
+    G_OBJECT_CLASS(why_note_editor_parent_class)->finalize(object);
+}
+
+static void why_note_editor_class_init(WhyNoteEditorClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->finalize = why_note_editor_finalize;
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                WHY_RESOURCE_PATH "/why-note-editor.ui");
+    gtk_widget_class_bind_template_child(widget_class, WhyNoteEditor, entry);
+    gtk_widget_class_bind_template_callback(widget_class, on_typed);
+    gtk_widget_class_bind_template_callback(widget_class, on_closed);
+    gtk_widget_class_bind_template_callback(widget_class, gtk_popover_popdown);
+}
+
+static void why_note_editor_init(WhyNoteEditor *self)
+{
+    self->removed = g_ptr_array_new_with_free_func((GDestroyNotify)why_notes_unref);
+    gtk_widget_init_template(GTK_WIDGET(self));
+}

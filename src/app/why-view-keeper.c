@@ -1,0 +1,222 @@
+#include "why-view-keeper.h"
+
+#include "why-inputs.h"
+
+#include <glib/gi18n-lib.h>
+
+#define SAVE_DELAY_MS 700
+
+struct WhyViewKeeper {
+    WhyDocument *document;
+    WhyOpening *opening;
+    /* The view that is known to be stored, or that needs no storing. NULL while that is in doubt.
+     */
+    char *settled;
+    unsigned timer;
+    GCancellable *saving;
+    uint64_t serial;
+    bool complained;
+};
+
+typedef struct {
+    WhyViewStore *store;
+    WhySavedView *view;
+    char *text;
+    uint64_t serial;
+} Save;
+
+const WhyOpening *why_view_keeper_get_opening(const WhyViewKeeper *keeper)
+{
+    return keeper->opening;
+}
+
+/* The capture's own origin would move when an earlier file is added. */
+static WhyTime origin_of(const WhyCapture *capture)
+{
+    const WhyRange extent = why_input_extent(capture, 0);
+    return extent.start <= extent.end ? extent.start : 0;
+}
+
+WhySavedView *why_view_keeper_dup_view(const WhyViewKeeper *keeper)
+{
+    WhyDocument *document = keeper->document;
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyTrackList *tracks = why_document_get_tracks(document);
+    const WhyViewState *state = why_document_get_state(document);
+    const WhyPath *path = why_document_get_path(document);
+    WhySavedView *view = why_saved_view_new();
+    for (unsigned i = 0; i < keeper->opening->files->len; i++) {
+        const WhyInput *input = why_file_list_at(keeper->opening->files, i);
+        why_saved_view_add_capture(view, input->file, keeper->opening->fingerprints->pdata[i],
+                                   input->offset);
+    }
+    view->origin = origin_of(capture);
+    view->place = why_place_new(capture, tracks, state);
+    view->arrangement = why_arrangement_of(tracks);
+    view->frames = why_document_dup_frame_source(document);
+    view->shows_path =
+        path && state->frame != WHY_NONE &&
+        why_subject_equal(
+            path->subject,
+            why_subject_of_frame(&why_document_get_frames(document)->frames[state->frame]));
+    view->notes = why_notes_ref(why_document_get_notes(document));
+    return view;
+}
+
+/* A series' name depends on the language and on the other files, so its number can stand in. */
+static void choose_frames(WhyDocument *document, const WhyFrameSource *source)
+{
+    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyTrackId track =
+        source->track ? why_capture_find_track(capture, source->track) : WHY_NONE;
+    why_document_set_budget(document, source->budget);
+    if (!source->name)
+        return;
+    if (source->series == WHY_NONE) {
+        if (track != WHY_NONE)
+            why_document_make_frames(document, source->name, track);
+        return;
+    }
+    unsigned best_score = 0;
+    uint32_t best = 0;
+    for (uint32_t i = 0; i < capture->frame_series.len; i++) {
+        const WhyFrameSeries *series = &capture->frame_series.at[i];
+        const unsigned score = 4 * (series->frames[0].subject == track) +
+                               2 * (strcmp(series->name, source->name) == 0) +
+                               (i == source->series);
+        best = score > best_score ? i : best;
+        best_score = MAX(score, best_score);
+    }
+    if (best_score > 0)
+        why_document_choose_series(document, best);
+}
+
+void why_view_keeper_show(WhyViewKeeper *keeper, WhySavedView *view)
+{
+    WhyDocument *document = keeper->document;
+    const WhyCapture *capture = why_document_get_capture(document);
+    /* Keys count the sources, so beyond the shared files they would mean other tracks. */
+    const unsigned shared = MAX(why_opening_count_shared(keeper->opening, view), 1);
+    uint32_t sources = 0;
+    while (sources < capture->sources.len && capture->sources.at[sources].input < shared)
+        sources++;
+    why_arrangement_apply(&view->arrangement, sources, why_document_get_tracks(document));
+    why_document_tracks_changed(document);
+
+    g_autoptr(WhyNotes) notes =
+        why_notes_merge(why_document_get_notes(document), view->notes, NULL);
+    why_document_set_notes(document, notes);
+    choose_frames(document, &view->frames);
+    if (view->origin != origin_of(capture))
+        why_place_shift(view->place, why_time_add_saturating(origin_of(capture), -view->origin));
+    view->origin = origin_of(capture);
+    why_document_restore_place(document, view->place, view->shows_path);
+}
+
+static void free_save(void *data)
+{
+    Save *save = data;
+    why_view_store_unref(save->store);
+    why_saved_view_free(save->view);
+    g_free(save->text);
+    g_free(save);
+}
+
+/* NULL if nothing has changed. */
+static Save *new_save(WhyViewKeeper *keeper)
+{
+    g_autoptr(WhySavedView) view = why_view_keeper_dup_view(keeper);
+    g_autofree char *text = why_saved_view_dup_text(view, NULL);
+    if (g_strcmp0(text, keeper->settled) == 0)
+        return NULL;
+    g_clear_pointer(&keeper->settled, g_free);
+    why_work_cancel(&keeper->saving);
+    Save *save = g_new(Save, 1);
+    *save = (Save){why_view_store_ref(keeper->opening->store), g_steal_pointer(&view),
+                   g_steal_pointer(&text), ++keeper->serial};
+    return save;
+}
+
+static void save_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
+{
+    const Save *save = data;
+    GError *error = NULL;
+    if (why_view_store_save(save->store, save->view, save->serial, &error))
+        g_task_return_boolean(task, TRUE);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_saved(GObject *source, GAsyncResult *result, void *data)
+{
+    g_autoptr(GError) error = NULL;
+    g_task_propagate_boolean(G_TASK(result), &error);
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return;
+    WhyViewKeeper *keeper = data;
+    Save *save = g_task_get_task_data(G_TASK(result));
+    g_clear_object(&keeper->saving);
+    if (!error) {
+        keeper->settled = g_steal_pointer(&save->text);
+    } else if (!keeper->complained) {
+        g_autofree char *text =
+            g_strdup_printf(_("The view could not be stored: %s"), error->message);
+        why_document_warn(keeper->document, text);
+    }
+    keeper->complained = error != NULL;
+}
+
+static gboolean start_saving(void *data)
+{
+    WhyViewKeeper *keeper = data;
+    Save *save = new_save(keeper);
+    keeper->timer = 0;
+    if (!save)
+        return G_SOURCE_REMOVE;
+    keeper->saving = g_cancellable_new();
+    g_autoptr(GTask) task = g_task_new(NULL, keeper->saving, on_saved, keeper);
+    g_task_set_task_data(task, save, free_save);
+    g_task_run_in_thread(task, save_in_thread);
+    return G_SOURCE_REMOVE;
+}
+
+static void on_changed(WhyViewKeeper *keeper)
+{
+    if (!keeper->timer)
+        keeper->timer = g_timeout_add(SAVE_DELAY_MS, start_saving, keeper);
+}
+
+bool why_view_keeper_flush(WhyViewKeeper *keeper, GError **error)
+{
+    Save *save = new_save(keeper);
+    if (!save)
+        return true;
+    if (why_view_store_save(save->store, save->view, save->serial, error))
+        keeper->settled = g_steal_pointer(&save->text);
+    free_save(save);
+    return keeper->settled != NULL;
+}
+
+WhyViewKeeper *why_view_keeper_new(WhyDocument *document, WhyOpening *opening)
+{
+    WhyViewKeeper *keeper = g_new0(WhyViewKeeper, 1);
+    keeper->document = g_object_ref(document);
+    keeper->opening = opening;
+    if (opening->stored)
+        why_view_keeper_show(keeper, opening->stored);
+    g_autoptr(WhySavedView) view = why_view_keeper_dup_view(keeper);
+    keeper->settled = why_saved_view_dup_text(view, NULL);
+    g_signal_connect_swapped(document, "view-changed", G_CALLBACK(on_changed), keeper);
+    return keeper;
+}
+
+void why_view_keeper_free(WhyViewKeeper *keeper)
+{
+    g_signal_handlers_disconnect_by_data(keeper->document, keeper);
+    g_clear_handle_id(&keeper->timer, g_source_remove);
+    why_work_cancel(&keeper->saving);
+    g_object_unref(keeper->document);
+    why_opening_unref(keeper->opening);
+    g_free(keeper->settled);
+    g_free(keeper);
+}

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "why-document-view.h"
+#include "why-file-watch.h"
+#include "why-view-keeper.h"
+#include "why-window.h"
+
+struct _WhyWindow {
+    AdwApplicationWindow parent_instance;
+    AdwWindowTitle *title;
+    GtkStack *pages;
+
+    GtkProgressBar *progress_bar;
+    AdwStatusPage *error_page;
+    AdwBin *document_page;
+    GtkWidget *history_buttons;
+    GtkWidget *pane_buttons;
+    GMenu *main_menu;
+
+    /* All NULL until there is a document. */
+    WhyDocumentView *view;
+    WhyViewKeeper *keeper;
+    WhyFileWatch *watch;
+
+    /* NULL unless a load is running. */
+    GCancellable *loading;
+    WhyOpening *opening;
+    unsigned progress_timer;
+    /* The view file that the load is for, or NULL. */
+    WhySavedView *awaited_view;
+    /* The document stays in sight while its files are read again. */
+    bool reloading;
+
+    GCancellable *exporting;
+    /* The window that this one was opened to be compared with; weak. */
+    WhyWindow *newer;
+};
+
+/* NULL until it has one. */
+WhyDocument *why_window_get_document(WhyWindow *self);
+/* Those being loaded, or else those shown, or else NULL. */
+const WhyFileList *why_window_get_files(WhyWindow *self);
+/* The open document, if any, stays until the new one is there. Takes `view`, which may be NULL. */
+void why_window_load(WhyWindow *self, const WhyFileList *files, WhySavedView *view);
+void why_window_reload(WhyWindow *self);
+void why_window_cancel(WhyWindow *self);
+/* Takes `view`. */
+void why_window_show_view(WhyWindow *self, WhySavedView *view);
+/* Over the document, or else in its place. */
+void why_window_complain(WhyWindow *self, const char *message);
+void why_window_update_actions(WhyWindow *self);
+
+void why_window_add_file_actions(WhyWindow *self);
+void why_window_add_export_actions(WhyWindow *self);

@@ -1,0 +1,43 @@
+/* The user's marks, each with a note. A list never changes, so threads share it. */
+#pragma once
+
+#include "why-capture.h"
+
+typedef struct {
+    /* On the capture's clock, not from the origin. Empty for a moment. */
+    WhyRange range;
+    /* May be empty. */
+    const char *text;
+} WhyNote;
+
+/* In the order of their starts, ends and texts, and no two the same. */
+typedef struct {
+    WhyNote *at;
+    uint32_t len;
+} WhyNotes;
+
+/* Copies them, in any order. */
+WhyNotes *why_notes_new(const WhyNote *notes, uint32_t len);
+WhyNotes *why_notes_ref(WhyNotes *notes);
+void why_notes_unref(WhyNotes *notes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyNotes, why_notes_unref)
+
+/* A new list: `kept`, and those of `added` that are not in `known`, which may be NULL. */
+WhyNotes *why_notes_merge(const WhyNotes *kept, const WhyNotes *added, const WhyNotes *known);
+/* A new list without number `index`, which may be WHY_NONE, and with `note`, which may be NULL. */
+WhyNotes *why_notes_replace(const WhyNotes *notes, uint32_t index, const WhyNote *note);
+/* The number of that very note, or WHY_NONE. */
+uint32_t why_notes_find(const WhyNotes *notes, const WhyNote *note);
+
+/* From the origin. It may lie outside a capture that was recorded anew. */
+static inline WhyRange why_note_range(const WhyCapture *capture, const WhyNote *note)
+{
+    return (WhyRange){why_time_add_saturating(note->range.start, -capture->origin),
+                      why_time_add_saturating(note->range.end, -capture->origin)};
+}
+
+static inline bool why_note_is_inside(const WhyCapture *capture, const WhyNote *note)
+{
+    const WhyRange range = why_note_range(capture, note);
+    return range.end >= 0 && range.start <= capture->duration;
+}

@@ -1,0 +1,322 @@
+/* A view file may come from anyone, so every member is checked. */
+#include "why-view-keys.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+#include <json-glib/json-glib.h>
+
+#define MAX_SIZE ((goffset)16 << 20)
+/* A larger file is taken for a view only by its name. */
+#define MAX_SNIFFED_SIZE ((goffset)256 << 10)
+/* json-glib parses by recursion. */
+#define MAX_DEPTH 64
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+typedef struct {
+    /* The first member that is missing or wrong. */
+    const char *fault;
+} Reader;
+
+typedef enum { OPTIONAL, NEEDED } Need;
+
+static void blame(Reader *reader, const char *key)
+{
+    reader->fault = reader->fault ? reader->fault : key;
+}
+
+/* `object` may be NULL. */
+static JsonNode *get_member(Reader *reader, JsonObject *object, const char *key, GType type,
+                            Need need)
+{
+    JsonNode *node = object ? json_object_get_member(object, key) : NULL;
+    if (node && json_node_get_value_type(node) == type)
+        return node;
+    if (need == NEEDED || (node && !JSON_NODE_HOLDS_NULL(node)))
+        blame(reader, key);
+    return NULL;
+}
+
+static JsonObject *get_object(Reader *reader, JsonObject *object, const char *key, Need need)
+{
+    JsonNode *node = get_member(reader, object, key, JSON_TYPE_OBJECT, need);
+    return node ? json_node_get_object(node) : NULL;
+}
+
+/* All its elements are of that type. */
+static JsonArray *get_array(Reader *reader, JsonObject *object, const char *key, GType type)
+{
+    JsonNode *node = get_member(reader, object, key, JSON_TYPE_ARRAY, OPTIONAL);
+    JsonArray *array = node ? json_node_get_array(node) : NULL;
+    for (unsigned i = 0; array && i < json_array_get_length(array); i++) {
+        JsonNode *element = json_array_get_element(array, i);
+        if (json_node_get_value_type(element) != type ||
+            (type == G_TYPE_STRING && !g_utf8_validate(json_node_get_string(element), -1, NULL))) {
+            blame(reader, key);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+static unsigned count(JsonArray *array)
+{
+    return array ? json_array_get_length(array) : 0;
+}
+
+static const char *get_text(Reader *reader, JsonObject *object, const char *key, Need need)
+{
+    JsonNode *node = get_member(reader, object, key, G_TYPE_STRING, need);
+    if (node && g_utf8_validate(json_node_get_string(node), -1, NULL))
+        return json_node_get_string(node);
+    if (node)
+        blame(reader, key);
+    return NULL;
+}
+
+static bool get_flag(Reader *reader, JsonObject *object, const char *key)
+{
+    JsonNode *node = get_member(reader, object, key, G_TYPE_BOOLEAN, OPTIONAL);
+    return node && json_node_get_boolean(node);
+}
+
+static int64_t get_number(Reader *reader, JsonObject *object, const char *key, int64_t least,
+                          int64_t absent)
+{
+    JsonNode *node = get_member(reader, object, key, G_TYPE_INT64, OPTIONAL);
+    if (node && json_node_get_int(node) >= least && json_node_get_int(node) < WHY_NONE)
+        return json_node_get_int(node);
+    if (node)
+        blame(reader, key);
+    return absent;
+}
+
+/* WHY_TIME_NONE for `absent` makes it needed. */
+static WhyTime get_time(Reader *reader, JsonObject *object, const char *key, WhyTime absent)
+{
+    const char *text = get_text(reader, object, key, absent == WHY_TIME_NONE ? NEEDED : OPTIONAL);
+    gint64 time = absent == WHY_TIME_NONE ? 0 : absent;
+    if (text &&
+        !g_ascii_string_to_signed(text, 10, 1 - WHY_TIME_LIMIT, WHY_TIME_LIMIT - 1, &time, NULL))
+        blame(reader, key);
+    return time;
+}
+
+static WhyRange get_range(Reader *reader, JsonObject *object)
+{
+    WhyRange range = {.start = get_time(reader, object, "start_ns", WHY_TIME_NONE)};
+    range.end = get_time(reader, object, "end_ns", range.start);
+    if (range.end < range.start)
+        blame(reader, "end_ns");
+    return range;
+}
+
+static GStrv dup_texts(JsonArray *array)
+{
+    GStrv texts = g_new0(char *, count(array) + 1);
+    for (unsigned i = 0; i < count(array); i++)
+        texts[i] = g_strdup(json_array_get_string_element(array, i));
+    return texts;
+}
+
+static void read_captures(Reader *reader, JsonObject *root, GFile *folder, WhySavedView *view)
+{
+    JsonArray *captures = get_array(reader, root, "captures", JSON_TYPE_OBJECT);
+    if (count(captures) == 0)
+        blame(reader, "captures");
+    for (unsigned i = 0; i < count(captures); i++) {
+        JsonObject *capture = json_array_get_object_element(captures, i);
+        g_autofree char *path =
+            g_uri_unescape_string(get_text(reader, capture, "file", NEEDED), NULL);
+        if (!path || !*path) {
+            blame(reader, "file");
+            return;
+        }
+        g_autoptr(GFile) file = g_file_resolve_relative_path(folder, path);
+        why_saved_view_add_capture(view, file, get_text(reader, capture, "fingerprint", OPTIONAL),
+                                   get_time(reader, capture, "offset_ns", 0));
+    }
+}
+
+static WhyNotes *read_notes(Reader *reader, JsonObject *root)
+{
+    JsonArray *marks = get_array(reader, root, "marks", JSON_TYPE_OBJECT);
+    g_autofree WhyNote *notes = g_new(WhyNote, count(marks) + 1);
+    for (unsigned i = 0; i < count(marks); i++) {
+        JsonObject *mark = json_array_get_object_element(marks, i);
+        const char *text = get_text(reader, mark, "note", OPTIONAL);
+        notes[i] = (WhyNote){get_range(reader, mark), text ? text : ""};
+    }
+    return why_notes_new(notes, count(marks));
+}
+
+static void read_selection(Reader *reader, JsonObject *selection, WhyPlace *place)
+{
+    const char *kind = get_text(reader, selection, "kind", NEEDED);
+    for (WhySelected selected = 0; why_selected_words[selected]; selected++)
+        if (g_strcmp0(kind, why_selected_words[selected]) == 0)
+            place->selected = selected;
+    if (place->selected == WHY_SELECTED_NOTHING)
+        blame(reader, "kind");
+    const bool is_task = place->selected == WHY_SELECTED_TASK;
+    /* A task may have no stamp at all. */
+    place->time = is_task && !json_object_has_member(selection, "time_ns")
+                      ? WHY_TIME_NONE
+                      : get_time(reader, selection, "time_ns", WHY_TIME_NONE);
+    place->track = g_strdup(get_text(reader, selection, "track", OPTIONAL));
+    place->task_id = g_strdup(get_text(reader, selection, "task", is_task ? NEEDED : OPTIONAL));
+    place->row = (uint32_t)get_number(reader, selection, "row", 0, 0);
+    place->twins_before = (uint32_t)get_number(reader, selection, "twins_before", 0, 0);
+}
+
+static WhyPlace *read_place(Reader *reader, JsonObject *root)
+{
+    WhyPlace *place = g_new0(WhyPlace, 1);
+    JsonObject *sight = get_object(reader, root, "in_view", NEEDED);
+    place->viewport.start = get_time(reader, sight, "start_ns", WHY_TIME_NONE);
+    place->viewport.span = (double)get_time(reader, sight, "span_ns", WHY_TIME_NONE);
+    place->top_track = g_strdup(get_text(reader, sight, "top_track", OPTIONAL));
+    place->top_offset = get_number(reader, sight, "top_offset", INT32_MIN, 0);
+
+    JsonObject *selection = get_object(reader, root, "selection", OPTIONAL);
+    if (selection)
+        read_selection(reader, selection, place);
+    JsonObject *range = get_object(reader, root, "range", OPTIONAL);
+    if (range) {
+        JsonArray *tracks = get_array(reader, range, "tracks", G_TYPE_STRING);
+        place->has_range = true;
+        place->range = get_range(reader, range);
+        place->range_is_frame = get_flag(reader, range, "is_frame");
+        place->range_with_async = get_flag(reader, range, "with_async");
+        place->range_tracks = tracks ? dup_texts(tracks) : NULL;
+    }
+    return place;
+}
+
+static WhySavedView *read_view(Reader *reader, JsonObject *root, GFile *folder)
+{
+    WhySavedView *view = why_saved_view_new();
+    read_captures(reader, root, folder, view);
+    view->origin = get_time(reader, root, "origin_ns", WHY_TIME_NONE);
+    view->notes = read_notes(reader, root);
+    view->place = read_place(reader, root);
+
+    JsonObject *frames = get_object(reader, root, "frames", OPTIONAL);
+    view->frames.name = g_strdup(get_text(reader, frames, "name", OPTIONAL));
+    view->frames.track = g_strdup(get_text(reader, frames, "track", OPTIONAL));
+    view->frames.series = (uint32_t)get_number(reader, frames, "series", 0, WHY_NONE);
+    view->frames.budget = get_time(reader, frames, "budget_ns", WHY_BUDGET_UNCHOSEN);
+    if (view->frames.budget < WHY_BUDGET_UNCHOSEN)
+        blame(reader, "budget_ns");
+    view->shows_path = get_flag(reader, frames, "shows_path");
+
+    JsonObject *tracks = get_object(reader, root, "tracks", OPTIONAL);
+    for (WhyArranged list = 0; list < WHY_ARRANGED_LISTS; list++)
+        view->arrangement.keys[list] =
+            dup_texts(get_array(reader, tracks, why_arranged_keys[list], G_TYPE_STRING));
+    return view;
+}
+
+/* It also turns away the comments and single quotes that json-glib allows, which could hide depth.
+ */
+static bool is_shallow(const char *text, size_t len)
+{
+    int depth = 0;
+    bool quoted = false;
+    for (size_t i = 0; i < len && depth >= 0 && depth <= MAX_DEPTH; i++) {
+        if (!quoted && (text[i] == '\'' || text[i] == '/' || text[i] == '#'))
+            return false;
+        if (quoted && text[i] == '\\')
+            i++;
+        else if (text[i] == '"')
+            quoted = !quoted;
+        else if (!quoted)
+            depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+    }
+    return depth >= 0 && depth <= MAX_DEPTH;
+}
+
+static JsonObject *dup_root(const char *text, size_t len, GError **error)
+{
+    const size_t mark_len = sizeof BYTE_ORDER_MARK - 1;
+    const size_t skipped =
+        len >= mark_len && memcmp(text, BYTE_ORDER_MARK, mark_len) == 0 ? mark_len : 0;
+    g_autoptr(JsonParser) parser = json_parser_new_immutable();
+    g_autoptr(GError) cause = NULL;
+    if (is_shallow(text, len) &&
+        json_parser_load_from_data(parser, text + skipped, (gssize)(len - skipped), &cause) &&
+        json_parser_get_root(parser) && JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser)))
+        return json_node_dup_object(json_parser_get_root(parser));
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("The view is damaged: %s"),
+                cause ? cause->message : _("it is not a plain JSON object"));
+    return NULL;
+}
+
+WhySavedView *why_saved_view_parse(const char *text, size_t len, GFile *folder, GError **error)
+{
+    g_autoptr(JsonObject) root = dup_root(text, len, error);
+    if (!root)
+        return NULL;
+    Reader reader = {0};
+    const int64_t version = get_number(&reader, root, WHY_VERSION_KEY, 1, 0);
+    if (version == 0)
+        blame(&reader, WHY_VERSION_KEY);
+    if (version > WHY_VIEW_VERSION) {
+        g_set_error(
+            error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,
+            _("The view is of version %u, from a newer Whylate. This one reads up to version %u."),
+            (unsigned)version, WHY_VIEW_VERSION);
+        return NULL;
+    }
+    g_autoptr(WhySavedView) view = read_view(&reader, root, folder);
+    if (!reader.fault)
+        return g_steal_pointer(&view);
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                _("The view is damaged: “%s” is missing or wrong."), reader.fault);
+    return NULL;
+}
+
+/* Reading anything but a regular file might never end. */
+static GBytes *load_small_file(GFile *file, goffset limit, GError **error)
+{
+    g_autoptr(GFileInfo) info = g_file_query_info(
+        file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE, 0, NULL, error);
+    if (!info)
+        return NULL;
+    if (g_file_info_get_file_type(info) == G_FILE_TYPE_REGULAR &&
+        g_file_info_get_size(info) <= limit)
+        return g_file_load_bytes(file, NULL, NULL, error);
+    g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                _("A view is a plain file of at most %s."), size);
+    return NULL;
+}
+
+bool why_is_view_file(GFile *file)
+{
+    g_autofree char *name = g_file_get_basename(file);
+    if (name && g_str_has_suffix(name, WHY_VIEW_SUFFIX))
+        return true;
+    g_autoptr(GBytes) bytes = load_small_file(file, MAX_SNIFFED_SIZE, NULL);
+    size_t len = 0;
+    const char *text = bytes ? g_bytes_get_data(bytes, &len) : NULL;
+    g_autoptr(JsonObject) root = text && memmem(text, len, WHY_VERSION_KEY, strlen(WHY_VERSION_KEY))
+                                     ? dup_root(text, len, NULL)
+                                     : NULL;
+    return root && json_object_has_member(root, WHY_VERSION_KEY);
+}
+
+WhySavedView *why_saved_view_read(GFile *file, GError **error)
+{
+    g_autoptr(GFile) folder = g_file_get_parent(file);
+    g_autoptr(GBytes) bytes = load_small_file(file, MAX_SIZE, error);
+    size_t len = 0;
+    const char *text = bytes ? g_bytes_get_data(bytes, &len) : NULL;
+    WhySavedView *view = bytes ? why_saved_view_parse(text ? text : "", len, folder, error) : NULL;
+    if (!view) {
+        g_autofree char *name = g_file_get_parse_name(file);
+        g_autofree char *printable = why_text_dup_printable(name, G_MAXSIZE);
+        g_prefix_error(error, "%s: ", printable);
+    }
+    return view;
+}

@@ -1,0 +1,19 @@
+/* Where the view of one capture is kept between runs. Any thread may call these. */
+#pragma once
+
+#include "why-saved-view.h"
+
+typedef struct WhyViewStore WhyViewStore;
+
+/* `fingerprint` may be NULL. */
+WhyViewStore *why_view_store_new(const char *folder, GFile *capture, const char *fingerprint);
+WhyViewStore *why_view_store_ref(WhyViewStore *store);
+void why_view_store_unref(WhyViewStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyViewStore, why_view_store_unref)
+
+/* The view of that content, or else the last of that path. NULL without an error if there is none.
+ * A file that cannot be read is left as it is, and saving goes to another. */
+WhySavedView *why_view_store_load(WhyViewStore *store, GError **error);
+/* Keeps the notes that another window has stored meanwhile, and adds them to `view`. Of calls that
+ * overtake each other, the highest `serial` stands. */
+bool why_view_store_save(WhyViewStore *store, WhySavedView *view, uint64_t serial, GError **error);
