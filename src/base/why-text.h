@@ -17,3 +17,5 @@ WhyShortText why_text_brief_number(double value);
 WhyShortText why_text_exact_number(double value);
 /* Whether `text` contains `folded`, which comes from g_utf8_casefold(), in any case. */
 bool why_text_contains(const char *text, const char *folded);
+/* Appends UTF-8 text as a JSON string, with its quotes. */
+void why_json_append_string(GString *out, const char *text);

@@ -27,22 +27,6 @@ struct WhyTableWriter {
     GPtrArray *held;
 };
 
-void why_json_append_string(GString *out, const char *text)
-{
-    g_string_append_c(out, '"');
-    for (; *text; text++) {
-        /* C1 controls too, since JSON often ends up on a terminal. */
-        const bool c1_control = (unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0;
-        if (*text == '"' || *text == '\\')
-            g_string_append_c(out, '\\');
-        if (c1_control || g_ascii_iscntrl(*text))
-            g_string_append_printf(out, "\\u%04x", (unsigned char)*(text += c1_control));
-        else
-            g_string_append_c(out, *text);
-    }
-    g_string_append_c(out, '"');
-}
-
 static void append_csv_text(GString *out, const char *text)
 {
     /* A spreadsheet would run text that begins like a formula; a negative id is none. */

@@ -28,8 +28,6 @@ void why_write_texts(WhyTableWriter *writer, GPtrArray *texts);
 /* The same for strings that may hold spaces. */
 void why_write_joined(WhyTableWriter *writer, GPtrArray *texts, const char *joint);
 
-void why_json_append_string(GString *out, const char *text);
-
 /* These print a JSON object's members one by one. `before` is "{" for the first, and else ", ". */
 void why_print_json_key(const char *before, const char *key);
 void why_print_json_time(const char *before, const char *key, WhyTime time);
