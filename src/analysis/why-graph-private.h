@@ -29,5 +29,3 @@ static inline WhyStep why_step_wait(WhyPosition at, WhyTime start, WhyPosition c
 /* Where a task lets its dependants go; the capture's end if it never does. */
 WhyPosition why_position_of_release(const WhyCapture *capture, WhyTaskId task);
 WhyStep why_thread_step(const WhyCapture *capture, WhyPosition at);
-/* The last flow sent into a top-level slice before it began, or else into those inside it. */
-const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice);

@@ -93,6 +93,8 @@ WhyStep why_graph_step(const WhyCapture *capture, WhyPosition position);
 typedef bool (*WhyNeedVisitor)(WhyPosition cause, void *data);
 bool why_graph_visit_needs(const WhyCapture *capture, WhyNeeds needs, WhyTime time,
                            WhyNeedVisitor visit, void *data);
+/* The last flow sent into a top-level slice before it began, or else into those inside it. */
+const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice);
 /* Whether anything says what one worker waits for from another. */
 bool why_graph_has_dependencies(const WhyCapture *capture);
 /* Translated: that a capture has none, and how to record some. */

@@ -3,6 +3,8 @@
 
 #include <gio/gunixinputstream.h>
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static bool is_piped(const char *path)
@@ -94,4 +96,31 @@ GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *opti
         if (!apply_offset(inputs, paths, *offset, error))
             return NULL;
     return g_steal_pointer(&inputs);
+}
+
+static bool look_up(const char *path, int standard_fd, GStatBuf *found)
+{
+    return (is_piped(path) ? fstat(standard_fd, found) : g_stat(path, found)) == 0;
+}
+
+static bool lies_in(const char *path, const char *folder)
+{
+    g_autofree char *inner = realpath(path, NULL);
+    g_autofree char *outer = realpath(folder, NULL);
+    return inner && outer && g_str_has_prefix(inner, outer) && inner[strlen(outer)] == '/';
+}
+
+bool why_cli_check_output(const WhyCliOptions *options, GError **error)
+{
+    GStatBuf output;
+    if (!look_up(options->output, STDOUT_FILENO, &output) || !S_ISREG(output.st_mode))
+        return true;
+    for (char **path = options->operands; *path; path++) {
+        GStatBuf input;
+        if (look_up(*path, STDIN_FILENO, &input) &&
+            ((input.st_dev == output.st_dev && input.st_ino == output.st_ino) ||
+             (S_ISDIR(input.st_mode) && lies_in(options->output, *path))))
+            return why_cli_misuse(error, "%s", _("The output would overwrite the capture."));
+    }
+    return true;
 }

@@ -122,6 +122,9 @@ static GOptionGroup *new_option_group(WhyCliOptions *options, const WhyCommand *
         {WHY_OPTIONS_PICTURE,
          {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
           N_("The .png or .svg file to write"), N_("FILE")}},
+        {WHY_OPTIONS_TRACE,
+         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
+          N_("The file to write, or - for standard output"), N_("FILE")}},
         {WHY_OPTIONS_FRAME,
          {"frame", 0, 0, G_OPTION_ARG_CALLBACK, parse_frame, N_("This frame, counted from 0"),
           N_("NUMBER")}},
@@ -215,6 +218,13 @@ void why_cli_options_clear(WhyCliOptions *options)
     g_strfreev(options->budgets);
     g_strfreev(options->offsets);
     g_strfreev(options->operands);
+}
+
+bool why_cli_check_view(const WhyCliOptions *options, GError **error)
+{
+    return options->frame < 0 ||
+           (options->range.start == WHY_TIME_NONE && options->range.end == WHY_TIME_NONE) ||
+           why_cli_misuse(error, "%s", _("Give --frame, or --from and --to, not both."));
 }
 
 bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,

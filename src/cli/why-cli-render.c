@@ -5,7 +5,6 @@
 
 #include <cairo-svg.h>
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 
 static bool has_extension(const char *path, const char *extension)
 {
@@ -23,15 +22,7 @@ static bool check(const WhyCliOptions *options, GError **error)
         return why_cli_misuse(error, "%s", _("--task and --tid go with --path."));
     if (options->path && !why_cli_check_subject(options, error))
         return false;
-    if (options->frame >= 0 &&
-        (options->range.start != WHY_TIME_NONE || options->range.end != WHY_TIME_NONE))
-        return why_cli_misuse(error, "%s", _("Give --frame, or --from and --to, not both."));
-    GStatBuf input;
-    GStatBuf output;
-    if (g_stat(options->operands[0], &input) == 0 && g_stat(options->output, &output) == 0 &&
-        input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-        return why_cli_misuse(error, "%s", _("The picture would overwrite the capture."));
-    return true;
+    return why_cli_check_view(options, error) && why_cli_check_output(options, error);
 }
 
 static bool choose_view(WhyScene *scene, const WhyFrameSeries *frames, const WhyCliOptions *options,

@@ -25,7 +25,7 @@ typedef enum {
 static const WhyCommand *const commands[] = {
     &why_info_command, &why_table_command, &why_folded_command,
     &why_path_command, &why_why_command,   &why_what_if_command,
-    &why_diff_command, &why_check_command, &why_render_command};
+    &why_diff_command, &why_check_command, &why_render_command, &why_export_command};
 
 static void print_help(FILE *out)
 {

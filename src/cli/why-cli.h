@@ -20,6 +20,7 @@ typedef enum {
     WHY_OPTIONS_SUBJECT = 1 << 7,
     WHY_OPTIONS_SCALE = 1 << 8,
     WHY_OPTIONS_CHECK = 1 << 9,
+    WHY_OPTIONS_TRACE = 1 << 10,
     WHY_OPTIONS_CALLS = 1 << 12,
 } WhyOptionSets;
 
@@ -79,6 +80,7 @@ extern const WhyCommand why_what_if_command;
 extern const WhyCommand why_diff_command;
 extern const WhyCommand why_check_command;
 extern const WhyCommand why_render_command;
+extern const WhyCommand why_export_command;
 
 /* `arguments` begins with the command's name. */
 bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, char **arguments,
@@ -91,7 +93,11 @@ GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *opti
                             GError **error);
 /* The same for one file without an offset. */
 GArray *why_cli_list_one_input(const char *path);
+/* Refuses an --output that is one of the operands, or lies in one that is a folder. */
+bool why_cli_check_output(const WhyCliOptions *options, GError **error);
 
+/* Refuses --frame together with --from or --to. */
+bool why_cli_check_view(const WhyCliOptions *options, GError **error);
 /* Applies --from, --to and --track. */
 bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,
                        GError **error);

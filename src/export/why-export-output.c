@@ -1,0 +1,202 @@
+/* The JSON text. Numbers are spelled out digit by digit, so no locale or double touches them. */
+#include "why-export-private.h"
+
+#include "why-samples.h"
+#include "why-text.h"
+
+#define FLUSH_SIZE ((size_t)64 << 10)
+#define DIGITS "0123456789"
+
+void why_export_flush(WhyExport *job)
+{
+    if (why_export_goes_on(job))
+        g_output_stream_write_all(job->stream, job->text->str, job->text->len, NULL,
+                                  job->cancellable, &job->error);
+    g_string_truncate(job->text, 0);
+}
+
+void why_export_begin_list(WhyExport *job, const char *text)
+{
+    g_string_append(job->text, text);
+    job->list_is_empty = true;
+}
+
+void why_export_next_item(WhyExport *job)
+{
+    if (job->text->len >= FLUSH_SIZE)
+        why_export_flush(job);
+    g_string_append(job->text, job->list_is_empty ? "\n" : ",\n");
+    job->list_is_empty = false;
+}
+
+/* The text is only flushed between items, so its last character is always there. */
+static void separate(GString *text)
+{
+    const char last = text->str[text->len - 1];
+    if (last != '{' && last != '[')
+        g_string_append_c(text, ',');
+}
+
+void why_export_key(WhyExport *job, const char *key)
+{
+    separate(job->text);
+    why_json_append_string(job->text, key);
+    g_string_append_c(job->text, ':');
+}
+
+void why_export_text(WhyExport *job, const char *key, const char *text)
+{
+    why_export_key(job, key);
+    why_json_append_string(job->text, text);
+}
+
+static void append_digits(GString *text, bool negative, uint64_t magnitude)
+{
+    char digits[24];
+    char *const end = digits + sizeof digits;
+    char *first = end;
+    do
+        *--first = DIGITS[magnitude % 10];
+    while ((magnitude /= 10) > 0);
+    if (negative)
+        *--first = '-';
+    g_string_append_len(text, first, end - first);
+}
+
+static uint64_t magnitude_of(int64_t value)
+{
+    return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
+
+void why_export_integer(WhyExport *job, const char *key, int64_t value)
+{
+    why_export_key(job, key);
+    append_digits(job->text, value < 0, magnitude_of(value));
+}
+
+void why_export_count(WhyExport *job, const char *key, uint64_t value)
+{
+    why_export_key(job, key);
+    append_digits(job->text, false, value);
+}
+
+void why_export_duration(WhyExport *job, const char *key, WhyTime duration)
+{
+    why_export_key(job, key);
+    append_digits(job->text, duration < 0, magnitude_of(duration) / WHY_MICROSECOND);
+    uint64_t rest = magnitude_of(duration) % WHY_MICROSECOND;
+    if (rest > 0)
+        g_string_append_c(job->text, '.');
+    for (; rest > 0; rest = rest % 100 * 10)
+        g_string_append_c(job->text, DIGITS[rest / 100]);
+}
+
+void why_export_time(WhyExport *job, const char *key, WhyTime time)
+{
+    why_export_duration(job, key, job->origin + time);
+}
+
+void why_export_begin_event(WhyExport *job, char phase, WhyTrackId track, WhySide side,
+                            WhyTime time)
+{
+    why_export_next_item(job);
+    g_string_append(job->text, "{\"ph\":\"");
+    g_string_append_c(job->text, phase);
+    g_string_append_c(job->text, '"');
+    why_export_thread(job, track, side);
+    if (time != WHY_TIME_NONE)
+        why_export_time(job, "ts", time);
+}
+
+void why_export_begin_convention(WhyExport *job, const char *name, WhyTrackId track, WhyTime time)
+{
+    why_export_begin_event(job, 'I', track, WHY_SIDE_OWN, time);
+    why_export_text(job, "cat", "whylate");
+    why_export_text(job, "name", name);
+    why_export_begin_args(job);
+}
+
+void why_export_begin_args(WhyExport *job)
+{
+    g_string_append(job->text, ",\"args\":{");
+}
+
+void why_export_end(WhyExport *job)
+{
+    g_string_append_c(job->text, '}');
+}
+
+void why_export_end_args(WhyExport *job)
+{
+    g_string_append(job->text, "}}");
+}
+
+/* Readers keep numbers that JSON does not allow, such as NaN and 01.5. */
+static bool is_json_number(const char *text)
+{
+    text += *text == '-';
+    size_t digits = strspn(text, DIGITS);
+    if (digits == 0 || (digits > 1 && *text == '0'))
+        return false;
+    text += digits;
+    if (*text == '.') {
+        digits = strspn(++text, DIGITS);
+        text += digits;
+    }
+    if (digits > 0 && g_ascii_tolower(*text) == 'e') {
+        text += 1 + (text[1] == '-' || text[1] == '+');
+        digits = strspn(text, DIGITS);
+        text += digits;
+    }
+    return digits > 0 && *text == '\0';
+}
+
+static void append_leaf(GString *text, const WhyArg *arg)
+{
+    char buffer[WHY_ARG_TEXT_SIZE];
+    if (arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER)
+        append_digits(text, arg->type == WHY_ARG_NEGATIVE_INTEGER, arg->magnitude);
+    else if (arg->type == WHY_ARG_STRING ||
+             (arg->type == WHY_ARG_DECIMAL && !is_json_number(arg->text)))
+        why_json_append_string(text, arg->text);
+    else
+        g_string_append(text, why_arg_format(arg, buffer));
+}
+
+void why_export_slice_args(WhyExport *job, WhySliceId slice)
+{
+    const WhyCapture *capture = job->capture;
+    const WhyStackId stack = capture->stacks.len > 0 ? why_slice_stack(capture, slice) : WHY_NONE;
+    if (stack != WHY_NONE) {
+        why_bits_add(job->stacks, stack);
+        why_export_count(job, "sf", stack);
+    }
+
+    /* DevTools takes it for granted that every event has arguments. */
+    why_export_begin_args(job);
+    char closers[WHY_ARGS_MAX_DEPTH + 2];
+    uint32_t depth = 0;
+    closers[0] = '}';
+    WhyArgReader reader = why_slice_args(capture, slice);
+    for (WhyArg arg; why_args_next(&reader, &arg);) {
+        for (; depth > arg.depth; depth--)
+            g_string_append_c(job->text, closers[depth]);
+        const char *key = why_capture_text(capture, arg.key);
+        if (stack != WHY_NONE && arg.type == WHY_ARG_INTEGER && depth == 0 &&
+            strcmp(key, WHY_STACK_ARGUMENT) == 0)
+            continue;
+        if (closers[depth] == '}')
+            why_export_key(job, key);
+        else
+            separate(job->text);
+        if (arg.type == WHY_ARG_OBJECT || arg.type == WHY_ARG_ARRAY) {
+            g_string_append_c(job->text, arg.type == WHY_ARG_OBJECT ? '{' : '[');
+            closers[++depth] = arg.type == WHY_ARG_OBJECT ? '}' : ']';
+        } else {
+            append_leaf(job->text, &arg);
+        }
+    }
+    for (; depth > 0; depth--)
+        g_string_append_c(job->text, closers[depth]);
+    why_export_end(job);
+}
