@@ -3,7 +3,7 @@ if not json_dep.found()
   subdir_done()
 endif
 
-test_deps = [import_dep, render_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
+test_deps = [import_dep, export_dep, render_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
                             'support/why-script.c', 'support/why-sched-test.c',
@@ -31,7 +31,7 @@ foreach name : [
   'ftrace-damage', 'gpu', 'hostile-events', 'json', 'kineto', 'path', 'path-corpus', 'perfetto',
   'perfetto-corpus', 'render', 'sample-readers', 'samples', 'sched', 'simulated', 'sources',
   'streams', 'task-analysis', 'task-orders', 'tasks', 'utrace', 'utrace-corpus', 'utrace-damage',
-  'walk', 'why',
+  'export', 'export-trips', 'walk', 'why',
 ]
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
