@@ -117,5 +117,5 @@ const uint32_t *why_edges_of_slices(const WhyCapture *capture, WhySliceId first,
     const uint32_t low =
         WHY_BISECT(i, 0, edges->len, edges->at[order[i]].ends[side].slice >= first);
     *len = WHY_GALLOP(i, low, edges->len, edges->at[order[i]].ends[side].slice >= end) - low;
-    return order + low;
+    return order ? order + low : NULL;
 }
