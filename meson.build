@@ -10,6 +10,7 @@ resource_path = '/' + app_id.replace('.', '/')
 
 cc = meson.get_compiler('c')
 gnome = import('gnome')
+i18n = import('i18n')
 
 babeltrace_dep = dependency('babeltrace2', include_type: 'system', required: get_option('ctf'))
 ctf_decoder_name = 'whylate-ctf-decoder'
@@ -73,5 +74,5 @@ subdir('src/app')
 subdir('src/emit')
 subdir('examples')
 subdir('bench')
-subdir('tests')
 subdir('po')
+subdir('tests')

@@ -62,6 +62,8 @@ foreach name : ['window', 'window-sources']
     env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
 endforeach
 
+subdir('desktop')
+
 benchmark('window', with_display,
   args: [executable('bench-window', '../bench/bench-window.c', dependencies: driver_dep), task_generator],
   env: test_env, depends: app, timeout: 600, verbose: true)

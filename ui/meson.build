@@ -1,7 +1,7 @@
 resource_list = configure_file(
   input: 'whylate.gresource.xml.in',
   output: 'whylate.gresource.xml',
-  configuration: {'resource_path': resource_path},
+  configuration: names,
 )
 ui_resources = declare_dependency(
   link_whole: static_library('why-ui', gnome.compile_resources('why-resources', resource_list),
