@@ -24,6 +24,8 @@ test_env = environment({
   'WHYLATE': app.full_path(),
   'WHYLATE_CLI': cli.full_path(),
 })
+no_gl = gtk_dep.version().version_compare('>= 4.16') ? 'gl,vulkan' : ''
+test_env.set('GDK_DISABLE', no_gl)
 
 foreach name : [
   'analysis', 'base', 'calls', 'cases', 'chrome', 'cli', 'cli-tables', 'corpus', 'ctf',

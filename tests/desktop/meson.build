@@ -6,6 +6,7 @@ endif
 desktop_env = environment({
   'APP_ID': app_id,
   'BUILT': meson.project_build_root() / 'data',
+  'GDK_DISABLE': no_gl,
   'GIO_USE_VFS': 'local',
   'LC_ALL': 'C.UTF-8',
   'SOURCE': meson.project_source_root(),
