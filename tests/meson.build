@@ -26,6 +26,7 @@ test_env = environment({
 })
 no_gl = gtk_dep.version().version_compare('>= 4.16') ? 'gl,vulkan' : ''
 test_env.set('GDK_DISABLE', no_gl)
+test_env.set('WHY_TEST_UNPADDED', gtk_dep.version().version_compare('>= 4.10') ? '1' : '')
 
 foreach name : [
   'analysis', 'base', 'calls', 'cases', 'chrome', 'cli', 'cli-tables', 'corpus', 'ctf',

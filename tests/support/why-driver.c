@@ -112,32 +112,6 @@ void why_driver_ping(void)
     g_assert_nonnull(role);
 }
 
-static bool read_extents(GVariant *node, WhyRect *place)
-{
-    g_autoptr(GVariant) extents = node ? ask(node, "org.a11y.atspi.Component", "GetExtents",
-                                             g_variant_new("(u)", WINDOW_COORDINATES))
-                                       : NULL;
-    if (extents)
-        g_variant_get(extents, "(iiii)", &place->x, &place->y, &place->width, &place->height);
-    return extents != NULL;
-}
-
-/* GTK 4.8 puts the window at 0, 0; later ones shift it, and all in it, by the width of its frame.
- */
-static bool locate(GVariant *node, WhyRect *place)
-{
-    g_autoptr(GVariant) application = ask(node, ACCESSIBLE, "GetApplication", NULL);
-    g_autoptr(GVariant) window =
-        application ? ask(application, ACCESSIBLE, "GetChildAtIndex", g_variant_new("(i)", 0))
-                    : NULL;
-    WhyRect origin = {0};
-    if (!read_extents(node, place) || !read_extents(window, &origin))
-        return false;
-    place->x -= origin.x;
-    place->y -= origin.y;
-    return true;
-}
-
 static bool matches(GVariant *node, const char *property, const char *pattern, GString *seen,
                     WhyRect *place)
 {
@@ -146,7 +120,13 @@ static bool matches(GVariant *node, const char *property, const char *pattern, G
     g_autoptr(GVariant) value = boxed ? g_variant_get_variant(boxed) : NULL;
     const char *text = value ? g_variant_get_string(value, NULL) : "";
     g_string_append_printf(seen, *text ? "%s | " : "%s", text);
-    return g_pattern_match_simple(pattern, text) && locate(node, place) && place->width > 0;
+    if (!g_pattern_match_simple(pattern, text))
+        return false;
+    g_autoptr(GVariant) extents = ask(node, "org.a11y.atspi.Component", "GetExtents",
+                                      g_variant_new("(u)", WINDOW_COORDINATES));
+    if (extents)
+        g_variant_get(extents, "(iiii)", &place->x, &place->y, &place->width, &place->height);
+    return extents && place->width > 0;
 }
 
 /* Lists in `seen` what it passes. Last children come first: the inspector, before the long tables.
