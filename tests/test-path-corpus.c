@@ -182,7 +182,7 @@ static void check_reference_path(const WhyCapture *capture, JsonObject *thread)
         [WHY_PATH_UNKNOWN] =
             member(types, "UNKNOWN") + member(types, "DEFAULT") + member(expected, "hop_ns"),
     };
-    for (WhyPathState state = 0; state < WHY_PATH_STATES; state++)
+    for (unsigned state = 0; state < WHY_PATH_STATES; state++)
         g_assert_cmpint(time_on(capture, path, "*", state), ==, by_state[state]);
 
     WhyTime surplus = 0;

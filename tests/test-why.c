@@ -326,13 +326,13 @@ static void test_simulated_hitches(void)
 {
     static const struct {
         const char *file;
-        uint32_t frame;
         const char *name;
+        uint32_t frame;
         WhyPathState state;
-    } hitches[] = {{"engine.json", 5, "Input", WHY_PATH_QUEUED},
-                   {"engine.utrace", 5, "Input", WHY_PATH_QUEUED},
-                   {"engine.json", 11, "Audio", WHY_PATH_RUNNING},
-                   {"engine-gpu-bound.json", 9, "Lighting", WHY_PATH_RUNNING}};
+    } hitches[] = {{"engine.json", "Input", 5, WHY_PATH_QUEUED},
+                   {"engine.utrace", "Input", 5, WHY_PATH_QUEUED},
+                   {"engine.json", "Audio", 11, WHY_PATH_RUNNING},
+                   {"engine-gpu-bound.json", "Lighting", 9, WHY_PATH_RUNNING}};
     if (!g_getenv("WHYLATE_CORPUS")) {
         g_test_skip("WHYLATE_CORPUS is not set");
         return;

@@ -48,7 +48,7 @@ static bool sum_frames(size_t worker, void *data)
 
 static WhyTime mean_of(WhyTime sum, size_t count)
 {
-    return why_time_add_saturating(sum, (WhyTime)count / 2) / (WhyTime)count;
+    return why_time_add_saturating(sum, (WhyTime)count / 2) / (WhyTime)MAX(count, 1);
 }
 
 static bool find_typical(WhyBreakdown *breakdown, const WhyFrameSeries *series)

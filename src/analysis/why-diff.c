@@ -90,7 +90,7 @@ static bool add_side(WhyDiff *diff, WhyStrings *strings, WhyMap *known, WhySide 
             string == WHY_NONE ? WHY_NONE : why_map_number(diff->memory, known, string);
         const WhyCost none = {.on_path = MIN(cost->on_path, 0), .example = WHY_NONE};
         if (row == WHY_NONE ||
-            (row == diff->changes.len &&
+            (row >= diff->changes.len &&
              !why_column_push(
                  diff->memory, &diff->changes,
                  (WhyChange){why_strings_get(strings, string), {none, none}, WHY_VERDICT_NOISE})))

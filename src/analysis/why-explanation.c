@@ -35,7 +35,7 @@ static bool list_lines(const WhyCapture *capture, WhyExplanation *self)
         const WhyCauseId cause = cause_of(capture, &breakdown->names, path, segment);
         const uint32_t index = why_map_number(memory, &line_of_cause, cause);
         if (index == WHY_NONE ||
-            (index == self->lines.len &&
+            (index >= self->lines.len &&
              !why_column_push(memory, &self->lines,
                               (WhyLine){cause, 0, breakdown->typical[cause], segment})))
             return false;
@@ -142,14 +142,15 @@ static bool choose_parts(Survey *survey, size_t sampled)
 {
     WhyExplanation *self = survey->explanation;
     for (size_t i = 0; i < survey->entries.len; i++)
-        survey->entries.at[i].part.typical /= (WhyTime)sampled;
+        survey->entries.at[i].part.typical /= (WhyTime)MAX(sampled, 1);
     if (!sort_entries(survey->memory, survey->entries.at, survey->entries.len, NULL))
         return false;
 
     const WhyTime percent =
         (why_explanation_duration(self) - self->breakdown->typical_duration) / 100;
-    const bool needs_umbrella = percent > 0 && self->lines.at[0].time - self->lines.at[0].typical <
-                                                   LINE_STANDS_OUT * percent;
+    const bool needs_umbrella =
+        percent > 0 && self->lines.len > 0 &&
+        self->lines.at[0].time - self->lines.at[0].typical < LINE_STANDS_OUT * percent;
     for (size_t i = 0; i < survey->entries.len; i++) {
         const Entry *entry = &survey->entries.at[i];
         WhyLineDetail *detail = entry->line == INSIDE ? NULL : &self->details[entry->line];

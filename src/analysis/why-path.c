@@ -76,7 +76,8 @@ static bool join_pieces(WhyPath *path)
 {
     for (size_t i = path->walk.pieces.len; i-- > 0;) {
         const WhyPiece *piece = &path->walk.pieces.at[i];
-        WhyPiece *last = path->legs.len > 0 ? &path->legs.at[path->legs.len - 1].piece : NULL;
+        WhyPiece *last =
+            path->legs.at && path->legs.len > 0 ? &path->legs.at[path->legs.len - 1].piece : NULL;
         if (last && last->track == piece->track && last->task == piece->task &&
             last->state == piece->state && last->label == piece->label &&
             last->off_thread == piece->off_thread)

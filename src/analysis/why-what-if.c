@@ -181,8 +181,8 @@ static bool play_frames(Study *study)
     note_bystanders(study, study->question->frame == WHY_NONE
                                ? WHY_RANGE_ALL
                                : study->replay->spans->subject.window);
-    result->recorded /= result->frames;
-    result->estimate /= result->frames;
+    result->recorded /= MAX(result->frames, 1);
+    result->estimate /= MAX(result->frames, 1);
     return true;
 }
 
@@ -251,7 +251,7 @@ static bool try_names(Study *study)
     }
     for (size_t i = 0; i < len; i++) {
         WhyOutlook *row = &result->rows.at[i];
-        const WhyTime change = changes[i] / frames;
+        const WhyTime change = changes[i] / MAX(frames, 1);
         const bool wraps =
             !row->has_slack &&
             (double)ABS(change) > WRAPPER_RATIO * (double)row->on_path * ABS(1 - factor);

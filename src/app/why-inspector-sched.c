@@ -93,7 +93,7 @@ static void add_time_by_state(WhySheet *sheet, const WhyCapture *capture, const 
         times[why_slice_thread_span(capture, slice)->state] += part.end - part.start;
     }
     why_sheet_add_heading(sheet, _("Its Thread Meanwhile"));
-    for (WhyThreadState state = 0; state < WHY_THREAD_STATES; state++)
+    for (unsigned state = 0; state < WHY_THREAD_STATES; state++)
         if (times[state] > 0)
             why_inspect_share(sheet, why_thread_state_get_title(state), times[state],
                               range.end - range.start);
