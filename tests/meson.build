@@ -27,15 +27,20 @@ no_gl = gtk_dep.version().version_compare('>= 4.16') ? 'gl,vulkan' : ''
 test_env.set('GDK_DISABLE', no_gl)
 test_env.set('WHY_TEST_UNPADDED', gtk_dep.version().version_compare('>= 4.10') ? '1' : '')
 
+# The time goes into the libraries, so a test's own code is only worth compiling quickly.
+unoptimized = ['optimization=0']
+
 foreach name : [
   'analysis', 'base', 'calls', 'cases', 'chrome', 'cli', 'cli-tables', 'corpus', 'ctf',
   'ctf-damage', 'damage', 'firefox', 'firefox-corpus', 'frames', 'ftrace', 'ftrace-corpus',
   'ftrace-damage', 'gpu', 'hostile-events', 'json', 'kineto', 'path', 'path-corpus', 'perfetto',
   'perfetto-corpus', 'render', 'sample-readers', 'samples', 'sched', 'simulated', 'sources',
   'streams', 'task-analysis', 'task-orders', 'tasks', 'utrace', 'utrace-corpus', 'utrace-damage',
-  'export', 'export-trips', 'walk', 'why',
+  'export', 'export-trips', 'palette', 'view-file', 'view-store', 'walk', 'why',
 ]
-  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
+  test(name,
+    executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep,
+               override_options: unoptimized),
     env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 endforeach
 
@@ -53,12 +58,15 @@ endif
 test('emit', executable('test-emit', 'test-emit.c', dependencies: [support_dep, emit_dep]),
   env: test_env, depends: emit_programs, protocol: 'tap', timeout: 600)
 
-with_display = find_program('support/with-display')
+# The program behind cases/perf-call-chains.txt, listed so that the linter knows how to read it.
+executable('perf-call-chains', 'cases/perf-call-chains.c', build_by_default: false)
+
+with_display =  find_program('support/with-display')
 driver_dep = declare_dependency(
-  link_with: static_library('why-driver', 'support/why-driver.c', dependencies: gio_dep),
+  link_with: static_library('why-driver', 'support/why-driver.c', dependencies: support_dep),
   dependencies: support_dep,
 )
-foreach name : ['window', 'window-sources']
+foreach name : ['window', 'window-desktop', 'window-sources']
   test(name, with_display,
     args: executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
     env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)

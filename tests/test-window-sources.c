@@ -15,10 +15,7 @@ static char *dup_file(const char *name, const char *quoted)
 
 static void add(const char *path)
 {
-    why_driver_do("key ctrl+shift+a");
-    why_driver_focus("^Open a Capture");
-    why_driver_do("key ctrl+l type '%s'", path);
-    why_driver_do("sleep 1 key Return");
+    why_driver_choose("ctrl+shift+a", "^Open a Capture", path);
     why_driver_focus("Whylate$");
 }
 
@@ -33,10 +30,7 @@ static void test_add_move_and_remove(void)
     g_autofree char *game = dup_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
     g_autofree char *audio = dup_file("<b>&.json", "[{'ph':'X','name':'Mix','ts':4e6,'dur':2e6}]");
     g_autofree char *wrong = dup_file("wrong.json", "no capture");
-    /* GTK's file chooser leaks, so the other test is the one that looks for leaks. */
-    g_setenv("ASAN_OPTIONS", "detect_leaks=0", TRUE);
-    why_driver_start(game);
-    g_unsetenv("ASAN_OPTIONS");
+    why_driver_launch(game, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("1 s · 1 thread");
     why_driver_do("key Down");
     why_driver_expect(PHYSICS);

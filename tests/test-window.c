@@ -246,14 +246,6 @@ static void test_real_capture(void)
     why_driver_quit();
 }
 
-static void choose_in_dialog(const char *keys, const char *path)
-{
-    why_driver_do("key %s", keys);
-    why_driver_focus("^Open a Capture$");
-    why_driver_do("key ctrl+l type '%s'", path);
-    why_driver_do("sleep 1 key Return");
-}
-
 static char *dup_example_path(void)
 {
     return g_test_build_filename(G_TEST_DIST, "..", "data", "samples", "example-game.json.zst",
@@ -350,9 +342,9 @@ static void test_compare(void)
 {
     g_autofree char *path = dup_example_path();
     g_autofree char *older = dup_trace_file();
-    why_driver_start(path);
+    why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("The Longest Frame");
-    choose_in_dialog("ctrl+d", older);
+    why_driver_choose("ctrl+d", "^Open a Capture$", older);
     why_driver_expect("Not both captures have frames*");
     why_driver_focus("^game.json");
     why_driver_do("key ctrl+w");
@@ -376,26 +368,25 @@ static void test_wrong_files(void)
         {package, "package.json: The file is JSON, but not a trace*"},
         {wide, "wide.json: The file is UTF-16 text.*"},
     };
+    why_driver_launch(NULL, (WhyLaunch){.uses_chooser = true});
     for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++) {
-        why_driver_start(refusals[i][0]);
+        why_driver_hand_over(refusals[i][0]);
         why_driver_expect(refusals[i][1]);
-        choose_in_dialog("ctrl+o", good);
-        why_driver_focus("^game.json");
-        why_driver_expect("1 s · 2 threads");
-        why_driver_quit();
     }
+    why_driver_focus("^Whylate$");
+    why_driver_choose("ctrl+o", "^Open a Capture$", good);
+    why_driver_focus("^game.json");
+    why_driver_expect("1 s · 2 threads");
+    why_driver_quit();
 }
 
 static void test_open_folder(void)
 {
     g_autofree char *metadata = why_test_dup_temp_file("metadata", "/* CTF 1.8 */ trace {", -1);
     g_autofree char *folder = g_path_get_dirname(metadata);
-    why_driver_start(NULL);
+    why_driver_launch(NULL, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("Open Folder…");
-    why_driver_do("key ctrl+shift+o");
-    why_driver_focus("^Open a CTF");
-    why_driver_do("key ctrl+l type '%s'", folder);
-    why_driver_do("sleep 1 key Return");
+    why_driver_choose("ctrl+shift+o", "^Open a CTF", folder);
     why_driver_expect("whylate-test-*: * CTF trace*");
     why_driver_focus("^Whylate$");
     why_driver_quit();

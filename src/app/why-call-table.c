@@ -99,14 +99,12 @@ static void toggle(void *owner, uint32_t row)
 
 void why_call_table_set(WhyCallTable *self, const WhyCapture *capture, WhyCallView *view)
 {
-    why_table_set_len(self->table, 0);
+
     g_array_set_size(self->rows, 0);
     self->capture = capture;
     self->view = view;
-    if (view)
-        why_table_set_len(
-            self->table,
-            insert_children(self, 0, 0, view->way == WHY_CALLS_INVERTED ? 1 : MAX_OPENED_AT_ONCE));
+    const unsigned opened = view && view->way == WHY_CALLS_INVERTED ? 1 : MAX_OPENED_AT_ONCE;
+    why_table_set_len(self->table, view ? insert_children(self, 0, 0, opened) : 0);
 }
 
 static void why_call_table_finalize(GObject *object)

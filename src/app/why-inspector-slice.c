@@ -90,8 +90,10 @@ static void add_times(WhySheet *sheet, const WhyCapture *capture, WhySliceId sli
     const bool instant = why_slice_is_moment(capture, slice);
     why_sheet_add_fact(sheet, instant ? _("Time") : _("Start"), why_time_exact(range.start).text);
     if (why_slice_is_unfinished(capture, slice)) {
-        g_autofree char *text =
-            g_strdup_printf(_("Unfinished after %s"), why_time_exact(duration).text);
+        g_autofree char *text = g_strdup_printf(capture->slices.flags[slice] & WHY_SLICE_UNBEGUN
+                                                    ? _("At least %s; its start was not recorded")
+                                                    : _("Unfinished after %s"),
+                                                why_time_exact(duration).text);
         why_sheet_add_fact(sheet, _("Duration"), text);
     } else if (!instant) {
         why_sheet_add_fact(sheet, _("End"), why_time_exact(range.end).text);

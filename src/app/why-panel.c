@@ -73,7 +73,7 @@ static void follow_selection(WhyPanel *self)
 static void on_found(void *owner, void *result, const GError *error)
 {
     WhyPanel *self = owner;
-    why_table_set_len(self->table, 0);
+
     g_clear_pointer(&self->rows, self->kind->free_rows);
     self->rows = result;
     if (self->side)

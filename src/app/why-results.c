@@ -139,7 +139,7 @@ static void *sort_list(const WhyRequest *request, GCancellable *cancellable, GEr
 
 static void show_sorted(WhyResults *self, Sorted *sorted)
 {
-    why_table_set_len(self->table, 0);
+
     g_clear_pointer(&self->sorted, free_sorted);
     self->sorted = sorted;
     self->position = WHY_NONE;

@@ -60,7 +60,7 @@ static void update_caption(WhyStatsView *self)
 
 static void show_stats(WhyStatsView *self, WhyStats *stats)
 {
-    why_table_set_len(self->table, 0);
+
     g_clear_pointer(&self->stats, why_stats_unref);
     self->stats = stats;
     why_table_set_len(self->table, stats ? stats->rows.len : 0);

@@ -61,6 +61,8 @@ struct _WhyTable {
     const WhyTableSource *source;
     void *owner;
     Column *columns;
+    /* From each list item that has a cell to its column. */
+    GHashTable *bound;
     unsigned compared_column;
     unsigned sorted_column;
     bool selecting;
@@ -106,7 +108,7 @@ static void set_up_cell(const Column *column, GtkListItem *item)
     gtk_list_item_set_child(item, is_tree(column) ? new_tree_cell(item, cell) : cell);
 }
 
-static void bind_cell(const Column *column, GtkListItem *item)
+static void fill_cell(GtkListItem *item, const Column *column)
 {
     const WhyTable *self = column->table;
     g_auto(WhyCell) value =
@@ -125,6 +127,22 @@ static void bind_cell(const Column *column, GtkListItem *item)
     gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
     if (self->source->columns[column->index].is_text)
         gtk_widget_set_tooltip_text(cell, text);
+}
+
+static void bind_cell(Column *column, GtkListItem *item)
+{
+    g_hash_table_insert(column->table->bound, item, column);
+    fill_cell(item, column);
+}
+
+static void unbind_cell(GHashTable *bound, GtkListItem *item)
+{
+    g_hash_table_remove(bound, item);
+}
+
+static void unref_bound(void *bound, GClosure *closure)
+{
+    g_hash_table_unref(bound);
 }
 
 /* GTK 4.8 does not tell which column sorts. But asked to compare two things, the view's sorter asks
@@ -171,8 +189,7 @@ static gboolean on_key_pressed(WhyTable *self, unsigned key, unsigned keycode,
                                GdkModifierType modifiers)
 {
     GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
-    const unsigned row =
-        selection ? gtk_single_selection_get_selected(selection) : GTK_INVALID_LIST_POSITION;
+    const unsigned row = gtk_single_selection_get_selected(selection);
     if (!self->source->toggle || row == GTK_INVALID_LIST_POSITION ||
         modifiers & gtk_accelerator_get_default_mod_mask() ||
         (key != GDK_KEY_Left && key != GDK_KEY_Right))
@@ -194,6 +211,8 @@ void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *ow
         GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
         g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), &self->columns[i]);
         g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), &self->columns[i]);
+        g_signal_connect_data(factory, "unbind", G_CALLBACK(unbind_cell),
+                              g_hash_table_ref(self->bound), unref_bound, G_CONNECT_SWAPPED);
         g_autoptr(GtkColumnViewColumn) column =
             gtk_column_view_column_new(_(source->columns[i].title), factory);
         g_autoptr(GtkSorter) sorter =
@@ -213,18 +232,26 @@ void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *ow
                             G_CALLBACK(on_sorter_changed), self, G_CONNECT_SWAPPED);
 }
 
+/* GTK keeps some two hundred rows of widgets, and takes a third of a second to make them anew. So
+ * the rows that there are stay, and get new text. */
 void why_table_set_len(WhyTable *self, size_t len)
 {
-    WhyBlankList *rows = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
-    rows->len = (unsigned)MIN(len, WHY_TABLE_MAX_ROWS);
+    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
+    GListModel *rows = gtk_single_selection_get_model(selection);
+    const unsigned former = WHY_BLANK_LIST(rows)->len;
+    const unsigned shown = WHY_BLANK_LIST(rows)->len = (unsigned)MIN(len, WHY_TABLE_MAX_ROWS);
+    const unsigned kept = MIN(former, shown);
     self->len = len;
     self->edition++;
-    g_autoptr(GtkSingleSelection) selection =
-        g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
-    g_object_unref(rows);
-    g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
-                            G_CONNECT_SWAPPED);
-    gtk_column_view_set_model(self->view, GTK_SELECTION_MODEL(selection));
+    gtk_single_selection_set_selected(selection, GTK_INVALID_LIST_POSITION);
+    if (former != shown)
+        g_list_model_items_changed(rows, kept, former - kept, shown - kept);
+    GHashTableIter cells;
+    g_hash_table_iter_init(&cells, self->bound);
+    for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
+        if (gtk_list_item_get_position(item) < kept)
+            fill_cell(item, column);
+    gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
 }
 
 void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added)
@@ -312,8 +339,7 @@ static void copy_activated(GtkWidget *widget, const char *action, GVariant *para
 {
     WhyTable *self = WHY_TABLE(widget);
     GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
-    const unsigned row =
-        selection ? gtk_single_selection_get_selected(selection) : GTK_INVALID_LIST_POSITION;
+    const unsigned row = gtk_single_selection_get_selected(selection);
     g_autoptr(GString) line = g_string_new(NULL);
     for (unsigned i = 0; row < self->len && i < self->source->column_count; i++) {
         g_auto(WhyCell) cell = self->source->get_cell(self->owner, row, i);
@@ -358,6 +384,7 @@ static void why_table_dispose(GObject *object)
 static void why_table_finalize(GObject *object)
 {
     g_free(WHY_TABLE(object)->columns);
+    g_hash_table_unref(WHY_TABLE(object)->bound);
     G_OBJECT_CLASS(why_table_parent_class)->finalize(object);
 }
 
@@ -377,7 +404,13 @@ static void why_table_class_init(WhyTableClass *class)
 
 static void why_table_init(WhyTable *self)
 {
-    self->view = g_object_new(GTK_TYPE_COLUMN_VIEW, "reorderable", FALSE, NULL);
+    g_autoptr(WhyBlankList) rows = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
+    g_autoptr(GtkSingleSelection) selection =
+        g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
+    g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
+                            G_CONNECT_SWAPPED);
+    self->bound = g_hash_table_new(NULL, NULL);
+    self->view = g_object_new(GTK_TYPE_COLUMN_VIEW, "reorderable", FALSE, "model", selection, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");
     g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);
     GtkEventController *keys = gtk_event_controller_key_new();

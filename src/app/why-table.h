@@ -47,7 +47,7 @@ typedef struct {
 
 void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *owner,
                           unsigned sorted_column);
-/* Replaces all rows, and selects none. */
+/* Call it as soon as the owner has new rows. It selects none. */
 void why_table_set_len(WhyTable *self, size_t len);
 /* Redraws a row, and replaces some of those after it. */
 void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added);

@@ -100,7 +100,7 @@ void why_palette_init(WhyPalette *palette, WhyStyle style)
         .arrow = 0xffffc94d,
         .onward_arrow = 0xff8cc4ff,
         .nested_arrow = 0xffe3a5f5,
-        .states = {0xff21804c, 0xff96650a, 0xffb04f1a, 0xff2f65ad, 0xff744db0, 0xffa33d85,
+        .states = {0xff1f7b49, 0xff96650a, 0xffb04f1a, 0xff2f65ad, 0xff744db0, 0xffa33d85,
                    0xff1a7a7d, 0xff757010, 0xffb03a3f, 0xff62636b},
         .held = 0xff994446,
         .nesting = 0xff74509a,

@@ -1,7 +1,8 @@
 #include "why-driver.h"
 
+#include "why-test.h"
+
 #include <signal.h>
-#include <stdbool.h>
 #include <sys/prctl.h>
 
 #define PATIENCE_US ((int64_t)60 * G_USEC_PER_SEC)
@@ -35,15 +36,59 @@ void why_driver_focus(const char *title_pattern)
     why_driver_do("search --sync --onlyvisible --name '%s' windowfocus --sync", title_pattern);
 }
 
-void why_driver_start(const char *path)
+void why_driver_launch(const char *path, WhyLaunch launch)
 {
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_PIPE);
     g_subprocess_launcher_setenv(launcher, "G_DEBUG", "fatal-warnings", TRUE);
+    const char *home = launch.home ? launch.home : why_test_make_folder();
+    g_subprocess_launcher_setenv(launcher, "XDG_DATA_HOME", home, TRUE);
+    g_subprocess_launcher_setenv(launcher, "XDG_CONFIG_HOME", home, TRUE);
+    g_subprocess_launcher_setenv(launcher, "GSETTINGS_BACKEND", "keyfile", TRUE);
+    if (launch.locale)
+        g_subprocess_launcher_setenv(launcher, "LC_ALL", launch.locale, TRUE);
+    if (launch.uses_chooser)
+        g_subprocess_launcher_setenv(launcher, "ASAN_OPTIONS", "detect_leaks=0", TRUE);
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL, NULL);
     program = g_subprocess_launcher_spawn(launcher, NULL, g_getenv("WHYLATE"), path, NULL);
     g_assert_nonnull(program);
     why_driver_focus("Whylate$");
+}
+
+void why_driver_start(const char *path)
+{
+    why_driver_launch(path, (WhyLaunch){0});
+}
+
+void why_driver_hand_over(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    const char *command[] = {"timeout", "60", g_getenv("WHYLATE"), name, NULL};
+    int status;
+    g_assert_true(g_spawn_sync(folder, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL,
+                               NULL, NULL, &status, NULL));
+    g_assert_cmpint(status, ==, 0);
+}
+
+void why_driver_kill(int signal)
+{
+    g_subprocess_send_signal(program, signal);
+    g_assert_true(g_subprocess_wait(program, NULL, NULL));
+    g_clear_object(&program);
+}
+
+/* The chooser takes Enter only once it has looked at the path, which nothing tells. */
+void why_driver_choose(const char *keys, const char *title_pattern, const char *path)
+{
+    why_driver_do("key %s", keys);
+    why_driver_focus(title_pattern);
+    /* The first slash goes in last: GTK 4.22 raises a critical while it completes names in a folder
+     * that changes, as /tmp does. The dot keeps it from completing a name inside a chosen folder.
+     */
+    why_driver_do("key ctrl+l ctrl+a type --delay 2 '%s%s'", path + 1,
+                  g_file_test(path, G_FILE_TEST_IS_DIR) ? "/." : "");
+    why_driver_do("key Home slash End sleep 1 key Return");
 }
 
 static char *dup_complaints(void)

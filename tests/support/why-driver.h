@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gio/gio.h>
+#include <stdbool.h>
 
 typedef struct {
     int x;
@@ -11,8 +12,24 @@ typedef struct {
     int height;
 } WhyRect;
 
+typedef struct {
+    /* The folder for settings and stored views; NULL for a new one. */
+    const char *home;
+    /* For LC_ALL; may be NULL. */
+    const char *locale;
+    /* GTK's file chooser leaks, so leaks are not looked for. */
+    bool uses_chooser;
+} WhyLaunch;
+
 /* `path` may be NULL. Any GTK warning ends the program, and so the test. */
+void why_driver_launch(const char *path, WhyLaunch launch);
 void why_driver_start(const char *path);
+/* Runs the program again, which must give the path to the first and end. */
+void why_driver_hand_over(const char *path);
+/* Sends a signal, and waits for the program to end. */
+void why_driver_kill(int signal);
+/* Presses keys that bring up the file chooser with that title, and gives it a path. */
+void why_driver_choose(const char *keys, const char *title_pattern, const char *path);
 /* Quits by the keyboard, and checks that the program ended well and printed nothing. */
 void why_driver_quit(void);
 /* Gives the keyboard to the window whose title matches. */

@@ -2,6 +2,8 @@
 
 #include "why-sched.h"
 
+#include <ftw.h>
+#include <glib/gstdio.h>
 #include <inttypes.h>
 
 WhyCapture *why_test_try_bytes(const void *bytes, size_t len, const WhyLoadOptions *options,
@@ -45,20 +47,38 @@ char *why_test_dup_sample_path(void)
                                  "chromium-animation.json.zst", NULL);
 }
 
-static void delete_file(void *path)
+static int delete_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
 {
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    g_file_delete(file, NULL, NULL);
+    return g_remove(path);
+}
+
+static void delete_folder(void *path)
+{
+    const int open_folders = 8;
+    g_assert_cmpint(nftw(path, delete_entry, open_folders, FTW_DEPTH | FTW_PHYS), ==, 0);
     g_free(path);
+}
+
+const char *why_test_make_folder(void)
+{
+    char *folder = g_dir_make_tmp("whylate-test-XXXXXX", NULL);
+    g_test_queue_destroy(delete_folder, folder);
+    return folder;
+}
+
+char *why_test_dup_contents(const char *path)
+{
+    char *text = NULL;
+    g_autoptr(GError) error = NULL;
+    g_file_get_contents(path, &text, NULL, &error);
+    g_assert_no_error(error);
+    return text;
 }
 
 char *why_test_dup_temp_file(const char *name, const void *bytes, gssize len)
 {
-    char *folder = g_dir_make_tmp("whylate-test-XXXXXX", NULL);
-    char *path = g_build_filename(folder, name, NULL);
+    char *path = g_build_filename(why_test_make_folder(), name, NULL);
     g_assert_true(g_file_set_contents(path, bytes, len, NULL));
-    g_test_queue_destroy(delete_file, folder);
-    g_test_queue_destroy(delete_file, g_strdup(path));
     return path;
 }
 

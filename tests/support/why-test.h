@@ -16,6 +16,9 @@ WhyCapture *why_test_load_path(const char *path);
 char *why_test_dup_sample_path(void);
 /* Writes a file in a folder that lasts for the test. */
 char *why_test_dup_temp_file(const char *name, const void *bytes, gssize len);
+/* It goes, with all that is in it, when the test ends. */
+const char *why_test_make_folder(void);
+char *why_test_dup_contents(const char *path);
 
 /* Checks what every capture promises: order, nesting, and references within bounds. */
 void why_test_assert_sound(const WhyCapture *capture);

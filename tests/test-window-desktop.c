@@ -1,0 +1,187 @@
+/* The real window as a desktop application: stored views, one instance, reloading and exports. */
+#include "why-driver.h"
+#include "why-test.h"
+
+#include <cairo.h>
+#include <signal.h>
+
+#define EVENTS                                                                                     \
+    "[{'ph':'X','name':'Tick','tid':1,'ts':0,'dur':400000},"                                       \
+    "{'ph':'X','name':'Tick','tid':1,'ts':400000,'dur':600000},"                                   \
+    "{'ph':'X','name':'<b>%n','tid':1,'ts':500000,'dur':20000.001},"                               \
+    "{'ph':'X','name':'=1+1','tid':2,'ts':520000,'dur':1500},"                                     \
+    "{'ph':'X','name':'Mix','tid':3,'ts':100000,'dur':1000}"
+#define NOTE "=<i>why</i> %s"
+
+static char *dup_capture(const char *name, const char *quoted)
+{
+    g_autofree char *json = why_test_dup_json(quoted);
+    return why_test_dup_temp_file(name, json, -1);
+}
+
+static char *dup_beside(const char *path, const char *name)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return g_build_filename(folder, name, NULL);
+}
+
+/* Makes frames of Tick, hides thread 3, and marks the second frame. */
+static void arrange_and_mark(void)
+{
+    why_driver_expect("1 s · 3 threads");
+    why_driver_do("key Down u");
+    why_driver_expect("Frame 1 took *");
+    why_driver_do("key ctrl+Down ctrl+Down");
+    why_driver_do("key h l m");
+    why_driver_expect("Remove the Mark");
+    why_driver_do("type '%s'", NOTE);
+    why_driver_do("key Return");
+    why_driver_expect_gone("Remove the Mark");
+    why_driver_expect("Marks");
+}
+
+static void expect_arranged_and_marked(void)
+{
+    why_driver_expect("Frame 1\n600 ms");
+    why_driver_expect("Show 1 Hidden");
+    why_driver_do("key n");
+    why_driver_expect(NOTE);
+}
+
+static void test_view_comes_back(void)
+{
+    const WhyLaunch launch = {.home = why_test_make_folder()};
+    g_autofree char *path = dup_capture("<b>&.json", EVENTS "]");
+    why_driver_launch(path, launch);
+    arrange_and_mark();
+    why_driver_quit();
+
+    why_driver_launch(NULL, launch);
+    why_driver_click("<b>&.json");
+    expect_arranged_and_marked();
+    why_driver_do("key Delete");
+    why_driver_expect_gone(NOTE);
+    why_driver_do("key ctrl+z");
+    why_driver_expect(NOTE);
+    why_driver_do("key m");
+    why_driver_expect("Remove the Mark");
+    why_driver_do("type ' now'");
+    why_driver_expect(NOTE " now");
+    why_driver_kill(SIGTERM);
+
+    /* Under another name, too. */
+    g_autofree char *copy = dup_capture("copy.json", EVENTS "]");
+    why_driver_launch(copy, launch);
+    why_driver_expect("Frame 1\n600 ms");
+    why_driver_do("key n");
+    why_driver_expect(NOTE " now");
+
+    g_autofree char *longer =
+        why_test_dup_json(EVENTS ",{'ph':'X','name':'Tick','tid':1,'ts':1e6,'dur':1e6}]");
+    g_assert_true(g_file_set_contents(copy, longer, -1, NULL));
+    why_driver_expect("2 s · 3 threads");
+    why_driver_expect("Frame 1\n600 ms");
+    why_driver_expect("Show 1 Hidden");
+    why_driver_do("key n");
+    why_driver_expect(NOTE " now");
+    why_driver_quit();
+}
+
+static void test_notes_that_cannot_be_stored(void)
+{
+    g_autofree char *obstacle = why_test_dup_temp_file("whylate", "", 0);
+    g_autofree char *home = g_path_get_dirname(obstacle);
+    g_autofree char *path = dup_capture("game.json", EVENTS "]");
+    why_driver_launch(path, (WhyLaunch){.home = home});
+    why_driver_expect("1 s · 3 threads");
+    why_driver_do("key m");
+    why_driver_expect("The view could not be stored: *");
+    why_driver_do("key Return");
+    why_driver_expect_gone("Remove the Mark");
+    why_driver_do("key ctrl+w");
+    why_driver_expect("Your Notes Could Not Be Stored");
+    why_driver_kill(SIGKILL);
+}
+
+static void save(const char *keys, const char *title_pattern, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *message = g_strdup_printf("Saved “%s”.*", name);
+    why_driver_choose(keys, title_pattern, path);
+    why_driver_expect(message);
+    why_driver_focus("Whylate$");
+}
+
+static void test_exports(void)
+{
+    g_autofree char *path = dup_capture("game.json", EVENTS "]");
+    g_autofree char *table = dup_beside(path, "table.csv");
+    g_autofree char *png = dup_beside(path, "view.png");
+    g_autofree char *part = dup_beside(path, "part.json");
+    g_autofree char *view = dup_beside(path, "sent.whylate");
+    why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
+    arrange_and_mark();
+
+    save("ctrl+shift+e", "^Export the Table", table);
+    why_assert_text(why_test_dup_contents(table),
+                    "\xef\xbb\xbf"
+                    "Name,Count,Total (ns),Self (ns),Mean (ns),Median (ns),p95 (ns),Max (ns)\n"
+                    "Tick,1,600000000,579999999,600000000,600000000,600000000,600000000\n"
+                    "<b>%n,1,20000001,20000001,20000001,20000001,20000001,20000001\n"
+                    "'=1+1,1,1500000,1500000,1500000,1500000,1500000,1500000\n");
+
+    const WhyRect timeline = why_driver_expect("Timeline");
+    save("ctrl+p", "^Export a Picture", png);
+    cairo_surface_t *picture = cairo_image_surface_create_from_png(png);
+    g_assert_cmpint(cairo_image_surface_get_width(picture), ==, timeline.width);
+    cairo_surface_destroy(picture);
+
+    save("ctrl+e", "^Export a Range", part);
+    g_autoptr(WhyCapture) reloaded = why_test_load_path(part);
+    why_assert_text(why_test_dup_slices(reloaded),
+                    "Thread 1|0|Tick 400000+600000\nThread 1|1|<b>%n 500000+20000.001\nThread "
+                    "2|0|=1+1 520000+1500\n");
+    save("ctrl+s", "^Save the View", view);
+    why_driver_quit();
+
+    /* A colleague gets both files, and has stored nothing. */
+    g_autofree char *text = why_test_dup_contents(view);
+    g_autofree char *their_capture = dup_capture("game.json", EVENTS "]");
+    g_autofree char *their_view = dup_beside(their_capture, "sent.whylate");
+    g_assert_true(g_file_set_contents(their_view, text, -1, NULL));
+    why_driver_start(their_view);
+    expect_arranged_and_marked();
+    why_driver_quit();
+}
+
+static void test_one_instance(void)
+{
+    g_autofree char *first = dup_capture("first.json", EVENTS "]");
+    g_autofree char *second = dup_capture("second.json", "[{'ph':'X','name':'a','ts':0,'dur':5}]");
+    g_autofree char *newer = why_test_dup_temp_file("newer.whylate", "{\"whylate-view\": 9}", -1);
+    why_driver_start(first);
+    why_driver_hand_over(second);
+    why_driver_expect("5 µs · 1 thread");
+    why_driver_hand_over(second);
+    why_driver_hand_over(newer);
+    why_driver_expect("*newer.whylate: The view is of version 9, from a newer Whylate.*");
+    why_driver_focus("^second.json");
+    why_driver_do("key ctrl+w");
+    why_driver_expect_gone("5 µs · 1 thread");
+
+    why_driver_focus("^first.json");
+    why_driver_do("key ctrl+question");
+    why_driver_expect("Show or hide the critical path");
+    why_driver_kill(SIGTERM);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/window-desktop/view-comes-back", test_view_comes_back);
+    g_test_add_func("/window-desktop/notes-that-cannot-be-stored",
+                    test_notes_that_cannot_be_stored);
+    g_test_add_func("/window-desktop/exports", test_exports);
+    g_test_add_func("/window-desktop/one-instance", test_one_instance);
+    return g_test_run();
+}
