@@ -138,6 +138,9 @@ void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, boo
     if (!shown && gtk_notebook_get_current_page(notebook) == number)
         gtk_notebook_set_current_page(notebook, 0);
     gtk_widget_set_visible(page, shown);
+    /* A notebook whose tabs scroll does not lay them out anew by itself. */
+    gtk_widget_queue_resize(
+        gtk_notebook_get_tab_label(notebook, gtk_notebook_get_nth_page(notebook, 0)));
     if (shown && to_front)
         gtk_notebook_set_current_page(notebook, number);
 }

@@ -44,7 +44,7 @@ static void raise_contrast(WhyPalette *palette, bool dark)
     palette->text = dark ? 0xffffffff : 0xff000000;
     palette->background = dark ? 0xff000000 : 0xffffffff;
     palette->faint_text = why_color_mix(palette->faint_text, palette->text, 150);
-    palette->border = why_color_mix(palette->border, palette->text, 110);
+    palette->border = why_color_mix(palette->border, palette->text, 120);
     palette->grid = why_color_mix(palette->grid, palette->text, 20);
     palette->dimmed = why_color_mix(palette->dimmed, palette->text, 15);
     palette->accent = why_color_mix(palette->accent, palette->text, 60);
@@ -55,9 +55,9 @@ static WhyColor make_fill(WhyStyle style, int index)
     const double turn = (double)index / WHY_PALETTE_FILLS;
     const double lightness = style.dark ? 0.46 : 0.795;
     if (!style.color_blind)
-        return from_oklch(lightness + (index % 2) * 0.05 - (style.high_contrast ? 0.03 : 0),
-                          (style.dark ? 0.07 : 0.078) * (style.high_contrast ? 1.4 : 1),
-                          2 * G_PI * turn);
+        return from_oklch(
+            lightness + (index % 2) * 0.05 - (style.high_contrast && style.dark ? 0.06 : 0),
+            (style.dark ? 0.07 : 0.078) * (style.high_contrast ? 1.4 : 1), 2 * G_PI * turn);
     /* Four steps of lightness, each from blue through grey to yellow. */
     const double blue = 4.4;
     return from_oklch(lightness - 0.09 + (index % 4) * 0.05, 0.11 * cos(G_PI * turn), blue);
