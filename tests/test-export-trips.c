@@ -16,6 +16,8 @@ typedef enum {
     LOSES_PATHS = 1 << 1,
     /* Too large to export whole in every run. */
     LARGE = 1 << 2,
+    /* Where slices partly overlap, their nesting depends on those before the range. */
+    OVERLAPS = 1 << 3,
 } Traits;
 
 typedef struct {
@@ -97,7 +99,8 @@ static void list_slices(const View *view, GArray *prints)
         uint64_t hash = mix_text(mix_text(0, why_slice_name(capture, slice)), category);
         hash = mix_time(mix_time(hash, view, span.start), view, is_open ? WHY_TIME_NONE : span.end);
         hash = mix_args(mix(hash, why_slice_cpu_time(capture, slice)), capture, slice);
-        const WhySliceId parent = capture->slices.parent[slice];
+        const WhySliceId parent =
+            view->traits & OVERLAPS ? WHY_NONE : capture->slices.parent[slice];
         if (why_slice_kind(capture, slice) == WHY_SLICE_SYNC || !(view->traits & REGROUPS_ASYNC))
             hash = mix_text(mix_track(hash, view, why_slice_track(capture, slice)),
                             parent == WHY_NONE ? NULL : why_slice_name(capture, parent));
@@ -381,7 +384,7 @@ int main(int argc, char **argv)
     };
     /* With -m thorough. */
     static const Case slow_corpus[] = {
-        {"chrome/bazel-remote-build.json.gz", 0},
+        {"chrome/bazel-remote-build.json.gz", OVERLAPS},
         {"chrome/kineto-nccl-training.json.gz", 0},
         {"chrome/kineto-ns-resolution.json.gz", 0},
         {"firefox/firefox153-processed-v70.json.gz", REGROUPS_ASYNC | LOSES_PATHS},

@@ -15,7 +15,8 @@ static bool check(const WhyCliOptions *options, GError **error)
 {
     if (!options->output || !*options->output)
         return why_cli_misuse(
-            error, "%s", _("Name the file to write with -o OUT.json, or -o - for standard output."));
+            error, "%s",
+            _("Name the file to write with -o OUT.json, or -o - for standard output."));
     return why_cli_check_view(options, error) && why_cli_check_output(options, error);
 }
 
@@ -36,7 +37,8 @@ static bool write_to(Export *request, int fd, GError **error)
 {
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(fd, FALSE);
     g_autoptr(GError) failure = NULL;
-    if (!why_export_trace(request->capture, &request->scope, out, &request->summary, NULL, &failure))
+    if (!why_export_trace(request->capture, &request->scope, out, &request->summary, NULL,
+                          &failure))
         return refuse(request->path, failure->message, error);
     return !why_export_summary_is_empty(&request->summary) ||
            why_cli_misuse(error, "%s", _("There is nothing to export in this range."));
@@ -63,9 +65,9 @@ static bool write_atomically(Export *request, int mode, GError **error)
     const int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, mode);
     if (fd < 0)
         return refuse(request->path, g_strerror(errno), error);
-    const bool ok = write_to(request, fd, error) &&
-                    ((fsync(fd) == 0 && g_rename(draft, target) == 0) ||
-                     refuse(request->path, g_strerror(errno), error));
+    const bool ok =
+        write_to(request, fd, error) && ((fsync(fd) == 0 && g_rename(draft, target) == 0) ||
+                                         refuse(request->path, g_strerror(errno), error));
     close(fd);
     if (!ok)
         g_unlink(draft);

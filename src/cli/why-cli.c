@@ -23,9 +23,9 @@ typedef enum {
 #define PROGRESS_INTERVAL_US ((guint64)200 * 1000)
 
 static const WhyCommand *const commands[] = {
-    &why_info_command, &why_table_command, &why_folded_command,
-    &why_path_command, &why_why_command,   &why_what_if_command,
-    &why_diff_command, &why_check_command, &why_render_command, &why_export_command};
+    &why_info_command,   &why_table_command,   &why_folded_command, &why_path_command,
+    &why_why_command,    &why_what_if_command, &why_diff_command,   &why_check_command,
+    &why_render_command, &why_export_command};
 
 static void print_help(FILE *out)
 {

@@ -6,7 +6,7 @@
 #include "why-path.h"
 #include "why-sort.h"
 
-/* Bounds a chain of waits that are all still going on. Only a cycle comes near it. */
+/* Bounds a chain of waits. Only a cycle comes near it. */
 #define MAX_CHAIN 64
 
 /* The top-level slices on either side of a gap; WHY_NONE for both where there is no gap. */
@@ -58,11 +58,10 @@ static void choose_what_follows(WhyExport *job, WhyPosition at)
     }
 }
 
-/* Follows the waits that are not over when the frame ends. */
-static void follow_open_waits(WhyExport *job, const WhyFrame *frame)
+/* Follows waits to their causes. A worker that only waits in its turn has no leg on the path. */
+static void follow_waits(WhyExport *job, WhyPosition at, WhyTime floor)
 {
-    WhyPosition at = why_position_on_track(frame->subject, frame->end);
-    for (int i = 0; i < MAX_CHAIN && at.track != WHY_NONE; i++) {
+    for (int i = 0; i < MAX_CHAIN && at.track != WHY_NONE && at.time > floor; i++) {
         if (at.task == WHY_NONE)
             choose_what_follows(job, at);
         const WhyStep step = why_graph_step(job->capture, at);
@@ -70,9 +69,7 @@ static void follow_open_waits(WhyExport *job, const WhyFrame *frame)
             return;
         const WhyPosition cause = step.ending.position;
         why_export_choose_task(job, cause.task);
-        if (cause.time < at.time)
-            return;
-        if (cause.track != WHY_NONE)
+        if (cause.track != WHY_NONE && cause.time > floor)
             why_export_widen_queue(job, cause.track, cause.time);
         at = why_cause_clip(&step.ending, at.time);
     }
@@ -120,11 +117,16 @@ static void choose_for_frame(WhyExport *job, WhyPath *path, const WhyFrameSeries
     }
     if (job->capture->tracks.at[frame->subject].kind == WHY_TRACK_ASYNC)
         return;
-    follow_open_waits(job, frame);
-    if (why_path_find(path, job->capture, why_subject_of_frame(frame), job->cancellable,
-                      &job->error))
-        for (size_t i = 0; i < path->legs.len; i++)
-            choose_evidence(job, &path->legs.at[i].piece);
+    follow_waits(job, why_position_on_track(frame->subject, frame->end), frame->start);
+    if (!why_path_find(path, job->capture, why_subject_of_frame(frame), job->cancellable,
+                       &job->error))
+        return;
+    for (size_t i = 0; i < path->legs.len; i++) {
+        const WhyPiece *piece = &path->legs.at[i].piece;
+        follow_waits(job, (WhyPosition){piece->range.start, piece->track, piece->task, WHY_NONE},
+                     frame->start);
+        choose_evidence(job, piece);
+    }
 }
 
 void why_export_choose_context(WhyExport *job)

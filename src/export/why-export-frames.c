@@ -96,7 +96,7 @@ static void write_series(WhyExport *job, const WhyFrameSeries *series, bool amon
         if (!why_export_has_frame(job, frame)) {
             figures[WHY_CUT_FRAMES] += marked && why_scope_has_track(job->scope, frame->subject) &&
                                        why_range_overlaps(range, frame->start, frame->end);
-        } else if (marked && !mark_frame(job, series, frame)) {
+        } else if (marked && !mark_frame(job, series, frame) && !found) {
             figures[WHY_LOST_FRAMES]++;
         } else {
             figures[WHY_EXPORTED_FRAMES]++;
