@@ -1,9 +1,8 @@
-json_dep = dependency('json-glib-1.0', include_type: 'system', required: get_option('tests'))
-if not json_dep.found()
+if get_option('tests').disabled()
   subdir_done()
 endif
 
-test_deps = [import_dep, export_dep, render_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
+test_deps = [import_dep, export_dep, view_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
                             'support/why-script.c', 'support/why-sched-test.c',
@@ -24,6 +23,9 @@ test_env = environment({
   'WHYLATE': app.full_path(),
   'WHYLATE_CLI': cli.full_path(),
 })
+no_gl = gtk_dep.version().version_compare('>= 4.16') ? 'gl,vulkan' : ''
+test_env.set('GDK_DISABLE', no_gl)
+test_env.set('WHY_TEST_UNPADDED', gtk_dep.version().version_compare('>= 4.10') ? '1' : '')
 
 foreach name : [
   'analysis', 'base', 'calls', 'cases', 'chrome', 'cli', 'cli-tables', 'corpus', 'ctf',
@@ -61,6 +63,8 @@ foreach name : ['window', 'window-sources']
     args: executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
     env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
 endforeach
+
+subdir('desktop')
 
 benchmark('window', with_display,
   args: [executable('bench-window', '../bench/bench-window.c', dependencies: driver_dep), task_generator],
