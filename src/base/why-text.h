@@ -9,6 +9,8 @@
 /* One line of at most `max_chars` characters and an ellipsis. Control and direction characters
  * become visible escapes, so that they cannot steer a terminal or reorder what is around them. */
 char *why_text_dup_printable(const char *text, size_t max_chars);
+/* Appends one cell, which a spreadsheet takes as text whatever it holds. */
+void why_csv_append_text(GString *out, const char *text);
 /* With the locale's digit grouping. */
 WhyShortText why_text_count(uint64_t count);
 /* A counter's value in a few characters: "12.5", "3.2M". */
@@ -17,3 +19,5 @@ WhyShortText why_text_brief_number(double value);
 WhyShortText why_text_exact_number(double value);
 /* Whether `text` contains `folded`, which comes from g_utf8_casefold(), in any case. */
 bool why_text_contains(const char *text, const char *folded);
+/* Appends UTF-8 text as a JSON string, with its quotes. */
+void why_json_append_string(GString *out, const char *text);
