@@ -17,8 +17,7 @@ static void add(const char *path)
 {
     why_driver_do("key ctrl+shift+a");
     why_driver_focus("^Open a Capture");
-    why_driver_do("key ctrl+l type '%s'", path);
-    why_driver_do("sleep 1 key Return");
+    why_driver_choose(path);
     why_driver_focus("Whylate$");
 }
 

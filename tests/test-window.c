@@ -250,8 +250,7 @@ static void choose_in_dialog(const char *keys, const char *path)
 {
     why_driver_do("key %s", keys);
     why_driver_focus("^Open a Capture$");
-    why_driver_do("key ctrl+l type '%s'", path);
-    why_driver_do("sleep 1 key Return");
+    why_driver_choose(path);
 }
 
 static char *dup_example_path(void)

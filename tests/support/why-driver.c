@@ -35,6 +35,15 @@ void why_driver_focus(const char *title_pattern)
     why_driver_do("search --sync --onlyvisible --name '%s' windowfocus --sync", title_pattern);
 }
 
+void why_driver_choose(const char *path)
+{
+    /* The first slash goes in last, as GTK 4.22 can raise a critical when its completion passes
+     * from one folder to the next. */
+    g_assert_true(g_path_is_absolute(path));
+    why_driver_do("key ctrl+l type '%s'", path + 1);
+    why_driver_do("key Home slash End sleep 1 key Return");
+}
+
 void why_driver_start(const char *path)
 {
     g_autoptr(GSubprocessLauncher) launcher =

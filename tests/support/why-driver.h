@@ -17,6 +17,8 @@ void why_driver_start(const char *path);
 void why_driver_quit(void);
 /* Gives the keyboard to the window whose title matches. */
 void why_driver_focus(const char *title_pattern);
+/* Gives an absolute path to the file dialog that has the focus. */
+void why_driver_choose(const char *path);
 /* Runs xdotool with arguments split as a shell would. */
 void why_driver_do(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
