@@ -393,8 +393,7 @@ static void test_open_folder(void)
     why_driver_expect("Open Folder…");
     why_driver_do("key ctrl+shift+o");
     why_driver_focus("^Open a CTF");
-    why_driver_do("key ctrl+l type '%s'", folder);
-    why_driver_do("sleep 1 key Return");
+    why_driver_choose(folder);
     why_driver_expect("whylate-test-*: * CTF trace*");
     why_driver_focus("^Whylate$");
     why_driver_quit();

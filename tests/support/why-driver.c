@@ -40,8 +40,9 @@ void why_driver_choose(const char *path)
     /* The first slash goes in last, as GTK 4.22 can raise a critical when its completion passes
      * from one folder to the next. */
     g_assert_true(g_path_is_absolute(path));
-    why_driver_do("key ctrl+l type '%s'", path + 1);
-    why_driver_do("key Home slash End sleep 1 key Return");
+    why_driver_do("key ctrl+l type '%s%s'", path + 1,
+                  g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : "");
+    why_driver_do("key Home slash sleep 1 key Return");
 }
 
 void why_driver_start(const char *path)
