@@ -59,6 +59,7 @@ static void test_add_move_and_remove(void)
     why_driver_expect("2 captures · 2 s · 2 threads");
 
     open_dialog();
+    why_driver_expect("Offset of <b>&.json");
     why_driver_do("key Tab space");
     why_driver_expect_gone("Offset of <b>&.json");
     why_driver_do("key alt+a");
