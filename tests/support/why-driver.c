@@ -19,6 +19,17 @@ static void die_with_parent(void *data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+/* GTK 4.22 leaves the padding of a widget's ancestors out of the place that AT-SPI gives for it, so
+ * clicks would miss. */
+static void remove_padding(const char *config_home)
+{
+    g_autofree char *folder = g_build_filename(config_home, "gtk-4.0", NULL);
+    g_autofree char *path = g_build_filename(folder, "gtk.css", NULL);
+    g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+    g_assert_true(
+        g_file_set_contents(path, "* { padding: 0; border-width: 0; margin: 0; }", -1, NULL));
+}
+
 void why_driver_do(const char *format, ...)
 {
     va_list args;
@@ -44,6 +55,8 @@ void why_driver_launch(const char *path, WhyLaunch launch)
     const char *home = launch.home ? launch.home : why_test_make_folder();
     g_subprocess_launcher_setenv(launcher, "XDG_DATA_HOME", home, TRUE);
     g_subprocess_launcher_setenv(launcher, "XDG_CONFIG_HOME", home, TRUE);
+    if (g_strcmp0(g_getenv("WHY_TEST_UNPADDED"), "1") == 0)
+        remove_padding(home);
     g_subprocess_launcher_setenv(launcher, "GSETTINGS_BACKEND", "keyfile", TRUE);
     if (launch.locale)
         g_subprocess_launcher_setenv(launcher, "LC_ALL", launch.locale, TRUE);
