@@ -94,7 +94,7 @@ static void list_slices(const View *view, GArray *prints)
                      : !why_range_overlaps(view->range, span.start, span.end)))
             continue;
         const char *category = why_capture_text(capture, why_slice_label(capture, slice)->category);
-        if (g_str_has_prefix(category, "whylate."))
+        if (g_str_has_prefix(category, "whylate.") && strcmp(category, "whylate.task") != 0)
             continue;
         uint64_t hash = mix_text(mix_text(0, why_slice_name(capture, slice)), category);
         hash = mix_time(mix_time(hash, view, span.start), view, is_open ? WHY_TIME_NONE : span.end);

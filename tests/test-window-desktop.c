@@ -30,7 +30,7 @@ static void arrange_and_mark(void)
 {
     why_driver_expect("1 s · 3 threads");
     why_driver_do("key Down u");
-    why_driver_expect("Frame 1 took *");
+    why_driver_expect("Longest Frame");
     why_driver_do("key ctrl+Down ctrl+Down");
     why_driver_do("key h l m");
     why_driver_expect("Remove the Mark");

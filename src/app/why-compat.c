@@ -87,42 +87,58 @@ void why_show_shortcuts(GtkWindow *parent)
     present(dialog, parent);
 }
 #else
-/* This window can be filled only by a builder. */
+static GtkWidget *new_shortcut_row(const WhyKey *key)
+{
+    g_autofree char *accelerators = dup_accelerators(key);
+    g_auto(GStrv) choices = g_strsplit(accelerators, " ", -1);
+    g_autofree char *title = g_markup_escape_text(_(key->title), -1);
+    GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "title", title, NULL);
+    for (char **choice = choices; *choice; choice++) {
+        unsigned value;
+        GdkModifierType modifiers;
+        gtk_accelerator_parse(*choice, &value, &modifiers);
+        g_autofree char *text = gtk_accelerator_get_label(value, modifiers);
+        adw_action_row_add_suffix(ADW_ACTION_ROW(row),
+                                  g_object_new(GTK_TYPE_LABEL, "label", text, "valign",
+                                               GTK_ALIGN_CENTER, "css-classes",
+                                               (const char *[]){"keycap", NULL}, NULL));
+    }
+    return row;
+}
+
+/* GTK's own window for this is too tall for a small screen, and warns on 4.8. */
 void why_show_shortcuts(GtkWindow *parent)
 {
-    g_autoptr(GString) xml = g_string_new(
-        "<interface><object class='GtkShortcutsWindow' id='window'><child>"
-        "<object class='GtkShortcutsSection'><property name='max-height'>13</property>");
+    AdwPreferencesPage *page = g_object_new(ADW_TYPE_PREFERENCES_PAGE, "css-classes",
+                                            (const char *[]){"shortcut-list", NULL}, NULL);
     for (const WhyKeySection *section = why_key_sections; section->title; section++) {
-        g_autofree char *group = g_markup_printf_escaped(
-            "<child><object class='GtkShortcutsGroup'><property name='title'>%s</property>",
-            _(section->title));
-        g_string_append(xml, group);
-        for (const WhyKey *key = section->keys; key->action; key++) {
-            g_autofree char *accelerators = dup_accelerators(key);
-            g_autofree char *shortcut = g_markup_printf_escaped(
-                "<child><object class='GtkShortcutsShortcut'><property name='title'>%s</property>"
-                "<property name='accelerator'>%s</property></object></child>",
-                _(key->title), accelerators);
-            g_string_append(xml, shortcut);
-        }
-        g_string_append(xml, "</object></child>");
+        g_autofree char *title = g_markup_escape_text(_(section->title), -1);
+        AdwPreferencesGroup *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
+        for (const WhyKey *key = section->keys; key->action; key++)
+            adw_preferences_group_add(group, new_shortcut_row(key));
+        adw_preferences_page_add(page, group);
     }
-    g_string_append(xml, "</object></child></object></interface>");
-    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(xml->str, -1);
-    present(gtk_builder_get_object(builder, "window"), parent);
+    void *dialog = g_object_new(TYPE_PREFERENCES, "title", _("Keyboard Shortcuts"), NULL);
+    add_preferences_page(dialog, page);
+    present(dialog, parent);
 }
 #endif
+
+void why_announce(GtkWidget *widget, const char *text)
+{
+#if GTK_CHECK_VERSION(4, 14, 0)
+    if (*text && gtk_widget_get_root(widget))
+        gtk_accessible_announce(GTK_ACCESSIBLE(widget), text,
+                                GTK_ACCESSIBLE_ANNOUNCEMENT_PRIORITY_MEDIUM);
+#endif
+}
 
 void why_describe(GtkWidget *widget, const char *text)
 {
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                    text, -1);
-#if GTK_CHECK_VERSION(4, 14, 0)
-    if (*text && gtk_widget_has_focus(widget))
-        gtk_accessible_announce(GTK_ACCESSIBLE(widget), text,
-                                GTK_ACCESSIBLE_ANNOUNCEMENT_PRIORITY_MEDIUM);
-#endif
+    if (gtk_widget_has_focus(widget))
+        why_announce(widget, text);
 }
 
 /* No version has a call for this, so it goes by the widgets: header, title, box. */

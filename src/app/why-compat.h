@@ -25,7 +25,9 @@ void why_show_about(GtkWindow *parent);
 void why_show_preferences(GtkWindow *parent, AdwPreferencesPage *page);
 void why_show_shortcuts(GtkWindow *parent);
 
-/* Gives a widget its description for screen readers, and has them speak it where GTK can. */
+/* Has screen readers speak, where GTK can. */
+void why_announce(GtkWidget *widget, const char *text);
+/* Gives a widget its description for them, and announces it. */
 void why_describe(GtkWidget *widget, const char *text);
 void why_align_last_heading_right(GtkColumnView *view);
 void why_scroll_to_row(GtkColumnView *view, unsigned row);

@@ -6,10 +6,11 @@
 #include "why-search-box.h"
 #include "why-stats-view.h"
 #include "why-timeline.h"
+#include "why-toast.h"
 
 struct _WhyDocumentView {
     AdwBin parent_instance;
-    AdwToastOverlay *toasts;
+    WhyToast *toast;
     GtkWidget *frame_bar;
     GtkLabel *series_name;
     GMenu *series_menu;
@@ -33,7 +34,7 @@ struct _WhyDocumentView {
     WhyNoteEditor *note_editor;
 
     WhyDocument *document;
-    AdwToast *toast;
+
     unsigned inspector_update;
 };
 

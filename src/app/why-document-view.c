@@ -12,35 +12,18 @@
 
 #define NOTICE_SECONDS 3
 #define WARNING_SECONDS 10
-#define TOAST_CHARS 90
 
 G_DEFINE_FINAL_TYPE(WhyDocumentView, why_document_view, ADW_TYPE_BIN)
-
-static void show_toast(WhyDocumentView *self, const char *text, unsigned seconds,
-                       const char *button, const char *action)
-{
-    if (self->toast)
-        adw_toast_dismiss(self->toast);
-    g_clear_weak_pointer(&self->toast);
-    /* A toast's own title is one line, which would cut a cause short. */
-    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
-                                    PANGO_WRAP_WORD_CHAR, "max-width-chars", TOAST_CHARS, "xalign",
-                                    0.0, "margin-top", 3, "margin-bottom", 3, NULL);
-    AdwToast *toast = g_object_new(ADW_TYPE_TOAST, "custom-title", label, "timeout", seconds,
-                                   "button-label", button, "action-name", action, NULL);
-    g_set_weak_pointer(&self->toast, toast);
-    adw_toast_overlay_add_toast(self->toasts, toast);
-}
 
 void why_document_view_show_toast(WhyDocumentView *self, const char *text, const char *button,
                                   const char *action)
 {
-    show_toast(self, text, WARNING_SECONDS, button, action);
+    why_toast_show(self->toast, text, WARNING_SECONDS, button, action);
 }
 
 static void on_notice(WhyDocumentView *self, const char *text, gboolean is_warning)
 {
-    show_toast(self, text, is_warning ? WARNING_SECONDS : NOTICE_SECONDS, NULL, NULL);
+    why_toast_show(self->toast, text, is_warning ? WARNING_SECONDS : NOTICE_SECONDS, NULL, NULL);
 }
 
 static gboolean update_inspector(void *data)
@@ -132,7 +115,7 @@ static void show_report(WhyDocumentView *self, const WhyReport *report)
             continue;
         g_autofree char *summary = why_report_dup_summary(report, problem);
         g_autofree char *text = g_strdup_printf(_("Not everything could be read: %s"), summary);
-        show_toast(self, text, WARNING_SECONDS, _("Details"), "doc.show-report");
+        why_toast_show(self->toast, text, WARNING_SECONDS, _("Details"), "doc.show-report");
         break;
     }
 }
@@ -177,6 +160,8 @@ WhyDocumentView *why_document_view_new(WhyDocument *document)
 
     g_signal_connect_object(document, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "selection-changed", G_CALLBACK(on_selection_changed), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(document, "notes-changed", G_CALLBACK(on_selection_changed), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(document, "frames-changed", G_CALLBACK(on_frames_changed), self,
                             G_CONNECT_SWAPPED);
@@ -235,7 +220,6 @@ static void why_document_view_dispose(GObject *object)
 {
     WhyDocumentView *self = WHY_DOCUMENT_VIEW(object);
     g_clear_handle_id(&self->inspector_update, g_source_remove);
-    g_clear_weak_pointer(&self->toast);
     if (self->note_editor)
         gtk_widget_unparent(GTK_WIDGET(g_steal_pointer(&self->note_editor)));
     /* The template would unparent this child without the bin knowing. */
@@ -256,9 +240,10 @@ static void why_document_view_class_init(WhyDocumentViewClass *class)
     g_type_ensure(WHY_TYPE_SEARCH_BOX);
     g_type_ensure(WHY_TYPE_STATS_VIEW);
     g_type_ensure(WHY_TYPE_TIMELINE);
+    g_type_ensure(WHY_TYPE_TOAST);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-document-view.ui");
-    BIND(toasts);
+    BIND(toast);
     BIND(frame_bar);
     BIND(series_name);
     BIND(series_menu);

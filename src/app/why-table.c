@@ -98,6 +98,15 @@ static GtkWidget *new_tree_cell(GtkListItem *item, GtkWidget *text)
     return box;
 }
 
+/* Setting a tooltip beforehand would cost a round trip to the display for each cell. */
+static gboolean show_whole_text(GtkInscription *cell, int x, int y, gboolean keyboard,
+                                GtkTooltip *tooltip)
+{
+    const char *text = gtk_inscription_get_text(cell);
+    gtk_tooltip_set_text(tooltip, text);
+    return text && *text;
+}
+
 static void set_up_cell(const Column *column, GtkListItem *item)
 {
     const WhyTableColumn *kind = &column->table->source->columns[column->index];
@@ -105,6 +114,8 @@ static void set_up_cell(const Column *column, GtkListItem *item)
                                    kind->width, "xalign", kind->is_text ? 0.0F : 1.0F,
                                    "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
     gtk_widget_add_css_class(cell, "numeric");
+    gtk_widget_set_has_tooltip(cell, kind->is_text);
+    g_signal_connect(cell, "query-tooltip", G_CALLBACK(show_whole_text), NULL);
     gtk_list_item_set_child(item, is_tree(column) ? new_tree_cell(item, cell) : cell);
 }
 
@@ -125,8 +136,6 @@ static void fill_cell(GtkListItem *item, const Column *column)
         cell = gtk_widget_get_last_child(cell);
     }
     gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
-    if (self->source->columns[column->index].is_text)
-        gtk_widget_set_tooltip_text(cell, text);
 }
 
 static void bind_cell(Column *column, GtkListItem *item)

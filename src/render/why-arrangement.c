@@ -106,6 +106,15 @@ static int compare_ranks(const void *a, const void *b, void *data)
     return (first > second) - (first < second);
 }
 
+static void sort_by_rank(uint32_t *order, uint32_t len, uint32_t *ranks)
+{
+    g_autoptr(GArray) sorted =
+        g_array_append_vals(g_array_new(FALSE, FALSE, sizeof *order), order, len);
+    g_array_sort_with_data(sorted, compare_ranks, ranks);
+    for (uint32_t i = 0; i < len; i++)
+        order[i] = g_array_index(sorted, uint32_t, i);
+}
+
 /* What has no rank goes last, in the order that it had. */
 static void apply_order(const char *const *keys, GHashTable *items, WhyTrackList *list)
 {
@@ -120,12 +129,10 @@ static void apply_order(const char *const *keys, GHashTable *items, WhyTrackList
             *(item->track == WHY_NONE ? &group_ranks[item->group] : &track_ranks[item->track]) =
                 rank;
     }
-    g_qsort_with_data(list->group_order, (int)capture->groups.len, sizeof(uint32_t), compare_ranks,
-                      group_ranks);
-    for (const WhyGroup *group = capture->groups.at;
-         capture->groups.len > 0 && group < capture->groups.at + capture->groups.len; group++)
-        g_qsort_with_data(list->track_order + group->first_track, (int)group->track_count,
-                          sizeof(uint32_t), compare_ranks, track_ranks);
+    sort_by_rank(list->group_order, (uint32_t)capture->groups.len, group_ranks);
+    for (WhyGroupId group = 0; group < capture->groups.len; group++)
+        sort_by_rank(list->track_order + capture->groups.at[group].first_track,
+                     capture->groups.at[group].track_count, track_ranks);
 }
 
 static void apply_pins(const char *const *keys, GHashTable *items, WhyTrackList *list)

@@ -56,7 +56,7 @@ static WhyColor make_fill(WhyStyle style, int index)
     const double lightness = style.dark ? 0.46 : 0.795;
     if (!style.color_blind)
         return from_oklch(
-            lightness + (index % 2) * 0.05 - (style.high_contrast && style.dark ? 0.06 : 0),
+            lightness + (index % 2) * 0.05 - (style.high_contrast && style.dark ? 0.07 : 0),
             (style.dark ? 0.07 : 0.078) * (style.high_contrast ? 1.4 : 1), 2 * G_PI * turn);
     /* Four steps of lightness, each from blue through grey to yellow. */
     const double blue = 4.4;

@@ -32,6 +32,7 @@ bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builde
         .function_call = intern(builder, "FunctionCall"),
         .detail_key = intern(builder, "detail"),
         .trace_category = intern(builder, "Trace"),
+        .copy_category = intern(builder, "whylate.task"),
         .v8_names = {[WHY_V8_START] = intern(builder, "Profile"),
                      [WHY_V8_CHUNK] = intern(builder, "ProfileChunk"),
                      [WHY_V8_WHOLE] = intern(builder, "CpuProfile")},
@@ -43,7 +44,8 @@ bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builde
         if (committer->v8_names[part] == WHY_NONE)
             return false;
     return committer->function_call != WHY_NONE && committer->detail_key != WHY_NONE &&
-           committer->trace_category != WHY_NONE && committer->v8 && committer->kineto &&
+           committer->trace_category != WHY_NONE && committer->copy_category != WHY_NONE &&
+           committer->v8 && committer->kineto &&
            why_convention_init(&committer->convention, builder);
 }
 
@@ -414,6 +416,9 @@ static inline bool add_event(Commit *commit)
     if (G_UNLIKELY(is_conventional(commit)) &&
         why_convention_is_timeless(&commit->committer->convention, parsed->name))
         return find_thread(commit) && add_conventional(commit);
+    /* An export repeats each task as a slice, for viewers that do not know its stamps. */
+    if (G_UNLIKELY(parsed->category == commit->committer->copy_category))
+        return true;
     if (G_UNLIKELY(parsed->ts == WHY_TIME_NONE))
         return report(commit, parsed->flags & WHY_CHROME_HUGE_TIME ? WHY_PROBLEM_TIME_OUT_OF_RANGE
                                                                    : WHY_PROBLEM_NO_TIME);

@@ -28,6 +28,7 @@ typedef struct {
     WhyStr function_call;
     WhyStr detail_key;
     WhyStr trace_category;
+    WhyStr copy_category;
     /* The names of the events that carry V8's profiles. */
     WhyStr v8_names[WHY_V8_PARTS];
     WhyV8Profiles *v8;
