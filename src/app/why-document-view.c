@@ -12,6 +12,9 @@
 
 #define NOTICE_SECONDS 3
 #define WARNING_SECONDS 10
+/* The least that the panels and the inspector take, in a small window and in a large one. */
+#define PANELS_HEIGHT(window_height) CLAMP((window_height) / 4, 150, 210)
+#define INSPECTOR_WIDTH(window_width) CLAMP((window_width) / 4, 290, 340)
 
 G_DEFINE_FINAL_TYPE(WhyDocumentView, why_document_view, ADW_TYPE_BIN)
 
@@ -216,6 +219,24 @@ void why_document_view_take_over(WhyDocumentView *self, WhyDocumentView *old)
     why_search_box_take_over(self->search_box, old->search_box);
 }
 
+static void fit_panes(WhyDocumentView *self)
+{
+    if (!gtk_widget_get_realized(GTK_WIDGET(self)))
+        return;
+    GdkSurface *surface = gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(self)));
+    gtk_widget_set_size_request(GTK_WIDGET(self->panels), -1,
+                                PANELS_HEIGHT(gdk_surface_get_height(surface)));
+    gtk_widget_set_size_request(GTK_WIDGET(self->inspector),
+                                INSPECTOR_WIDTH(gdk_surface_get_width(surface)), -1);
+}
+
+static void on_realized(WhyDocumentView *self)
+{
+    g_signal_connect_object(gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(self))),
+                            "notify", G_CALLBACK(fit_panes), self, G_CONNECT_SWAPPED);
+    fit_panes(self);
+}
+
 static void why_document_view_dispose(GObject *object)
 {
     WhyDocumentView *self = WHY_DOCUMENT_VIEW(object);
@@ -272,4 +293,5 @@ static void why_document_view_class_init(WhyDocumentViewClass *class)
 static void why_document_view_init(WhyDocumentView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    g_signal_connect_after(self, "realize", G_CALLBACK(on_realized), NULL);
 }

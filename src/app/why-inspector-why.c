@@ -78,5 +78,5 @@ void why_inspect_lines(WhySheet *sheet, WhyDocument *document)
         add_line(sheet, capture, explanation, index);
         rest -= line->time - line->typical;
     }
-    why_sheet_add_fact(sheet, _("All the rest"), why_time_signed(rest).text);
+    why_sheet_add_remainder(sheet, _("All the rest"), why_time_signed(rest).text);
 }

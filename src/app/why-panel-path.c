@@ -7,7 +7,7 @@
 
 #include <glib/gi18n-lib.h>
 
-enum { NAME, STATE, THREAD, START, TIME, SHARE };
+enum { NAME, STATE, THREAD, TIME, SHARE, START };
 /* The choices are the kinds of sum, and then this. */
 #define IN_ORDER (WHY_SUM_BY_STATE + 1)
 
@@ -126,12 +126,12 @@ static uint32_t locate(WhyDocument *document, const void *data)
 }
 
 static const WhyTableColumn columns[] = {
-    [NAME] = {.title = N_("Name"), .width = 26, .is_text = true},
-    [STATE] = {.title = N_("State"), .width = 14, .is_text = true, .is_narrow = true},
-    [THREAD] = {.title = N_("Thread"), .width = 18, .is_text = true, .is_narrow = true},
-    [START] = {.title = N_("Start"), .width = 13},
+    [NAME] = {.title = N_("Name"), .width = 18, .is_text = true},
+    [STATE] = {.title = N_("State"), .width = 12, .is_text = true, .is_narrow = true},
+    [THREAD] = {.title = N_("Thread"), .width = 15, .is_text = true, .is_narrow = true},
     [TIME] = {.title = N_("Time"), .width = 9},
     [SHARE] = {.title = N_("Share"), .width = 6},
+    [START] = {.title = N_("Start"), .width = 13},
 };
 
 static const char *const choices[] = {[WHY_SUM_BY_NAME] = N_("By name"),

@@ -119,7 +119,7 @@ static uint32_t locate(WhyDocument *document, const void *data)
 }
 
 static const WhyTableColumn columns[] = {
-    [NAME] = {.title = N_("Name"), .width = 26, .is_text = true},
+    [NAME] = {.title = N_("Name"), .width = 16, .is_text = true},
     [ON_PATH] = {.title = N_("On the Path"), .width = 10},
     [SLACK] = {.title = N_("Slack"), .width = 10},
     [ESTIMATE] = {.title = N_("Estimated Frame"), .width = 10},

@@ -122,6 +122,18 @@ void why_sheet_add_link(WhySheet *sheet, const char *title, const char *subtitle
     append(sheet, button);
 }
 
+void why_sheet_add_remainder(WhySheet *sheet, const char *title, const char *figure)
+{
+    GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
+    GtkWidget *label = new_label(title, "dim-label", 1);
+    gtk_widget_set_hexpand(label, TRUE);
+    gtk_widget_add_css_class(row, "sheet-remainder");
+    gtk_box_append(GTK_BOX(row), label);
+    gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_LABEL, "label", figure, "css-classes",
+                                              (const char *[]){"numeric", NULL}, NULL));
+    append(sheet, row);
+}
+
 WhySheet why_sheet_add_details(WhySheet *sheet, bool open)
 {
     GtkWidget *link = g_object_ref(gtk_widget_get_last_child(GTK_WIDGET(sheet->box)));

@@ -23,6 +23,8 @@ void why_sheet_add_fact(WhySheet *sheet, const char *key, const char *value);
 /* A row that activates an action. `subtitle` may be NULL. Takes a floating `target`. */
 void why_sheet_add_link(WhySheet *sheet, const char *title, const char *subtitle,
                         const char *figure, const char *action, GVariant *target);
+/* A plain row that lines up with links that have details. */
+void why_sheet_add_remainder(WhySheet *sheet, const char *title, const char *figure);
 /* Makes the link added last open into a sheet of its own, which this returns. */
 WhySheet why_sheet_add_details(WhySheet *sheet, bool open);
 /* A list of any length, of which a button shows more. It keeps a copy of `data`. */

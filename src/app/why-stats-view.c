@@ -153,7 +153,7 @@ static void on_range_changed(WhyStatsView *self)
 void why_stats_view_set_document(WhyStatsView *self, WhyDocument *document)
 {
     static const WhyTableColumn columns[] = {
-        [WHY_STAT_NAME] = {N_("Name"), 26, true, false, false},
+        [WHY_STAT_NAME] = {N_("Name"), 16, true, false, false},
         [WHY_STAT_COUNT] = {N_("Count"), 8, false, true, false},
         [WHY_STAT_TOTAL] = {N_("Total"), 8, false, true, false},
         [WHY_STAT_SELF] = {N_("Self"), 8, false, true, false},
