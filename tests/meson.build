@@ -12,12 +12,24 @@ support_dep = declare_dependency(
   dependencies: test_deps,
 )
 
+# One German locale for the tests that need a decimal comma or a translation.
+has_german = import('fs').exists('/usr/share/i18n/locales/de_DE')
+localedef = find_program('localedef', disabler: true,
+  required: get_option('tests').require(has_german, error_message: 'de_DE has no locale source'))
+german = custom_target(
+  output: 'de_DE.UTF-8',
+  command: [localedef, '--inputfile=de_DE', '--charmap=UTF-8', '@OUTPUT@'],
+)
+extra_depends = {'export': german, 'ftrace': german}
+
 test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'G_SLICE': 'always-malloc',
   'GIO_USE_VFS': 'local',
+  'LANGUAGE': '',
   'LC_ALL': 'C.UTF-8',
+  'LOCPATH': meson.current_build_dir(),
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'lsan.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'WHYLATE': app.full_path(),
@@ -36,7 +48,7 @@ foreach name : [
   'export', 'export-trips', 'walk', 'why',
 ]
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep),
-    env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+    env: test_env, depends: [cli, extra_depends.get(name, [])], protocol: 'tap', timeout: 600)
 endforeach
 
 # The implementation is compiled as C++ too, once to record and once disabled.
@@ -51,7 +63,7 @@ if add_languages('cpp', native: false, required: get_option('tests'))
   endforeach
 endif
 test('emit', executable('test-emit', 'test-emit.c', dependencies: [support_dep, emit_dep]),
-  env: test_env, depends: emit_programs, protocol: 'tap', timeout: 600)
+  env: test_env, depends: [emit_programs, german], protocol: 'tap', timeout: 600)
 
 with_display = find_program('support/with-display')
 driver_dep = declare_dependency(

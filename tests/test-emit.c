@@ -228,16 +228,9 @@ static int run(const char *const *command, char **out)
 
 static void test_decimal_comma(void)
 {
-    const char *locale = g_test_get_filename(G_TEST_BUILT, "comma-locale", NULL);
-    if (RUN(NULL, "localedef", "-i", "de_DE", "-f", "ISO-8859-1", locale) != 0) {
-        g_test_skip("localedef cannot build de_DE");
-        return;
-    }
-    g_assert_nonnull(setlocale(LC_NUMERIC, "comma-locale"));
-    why_assert_text(g_strdup_printf("%.1f", 0.5), "0,5");
+    why_test_use_german(LC_NUMERIC);
     test_counters();
     test_thread_events();
-    g_assert_nonnull(setlocale(LC_NUMERIC, "C"));
 }
 
 static void *run_numbered_tasks(void *data)
@@ -688,8 +681,6 @@ static void test_cpp(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    /* Before any thread exists, as the environment has no lock. */
-    g_setenv("LOCPATH", g_test_get_dir(G_TEST_BUILT), TRUE);
     g_test_add_func("/emit/thread-events", test_thread_events);
     g_test_add_func("/emit/escaping", test_escaping);
     g_test_add_func("/emit/counters", test_counters);

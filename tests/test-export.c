@@ -106,17 +106,8 @@ static void test_numbers(void)
 
 static void test_decimal_comma(void)
 {
-    const char *locale = g_test_get_filename(G_TEST_BUILT, "export-locale", NULL);
-    const char *command[] = {"localedef", "-i", "de_DE", "-f", "ISO-8859-1", locale, NULL};
-    g_autoptr(GSubprocess) child = g_subprocess_newv(command, G_SUBPROCESS_FLAGS_NONE, NULL);
-    if (!child || !g_subprocess_wait_check(child, NULL, NULL)) {
-        g_test_skip("localedef cannot build de_DE");
-        return;
-    }
-    g_assert_nonnull(setlocale(LC_NUMERIC, "export-locale"));
-    why_assert_text(g_strdup_printf("%.1f", 0.5), "0,5");
+    why_test_use_german(LC_NUMERIC);
     test_numbers();
-    g_assert_nonnull(setlocale(LC_NUMERIC, "C"));
 }
 
 static void test_hostile_names(void)
@@ -361,8 +352,6 @@ static void test_command(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    /* Before any thread exists, as the environment has no lock. */
-    g_setenv("LOCPATH", g_test_get_dir(G_TEST_BUILT), TRUE);
     g_test_add_func("/export/range", test_range);
     g_test_add_func("/export/numbers", test_numbers);
     g_test_add_func("/export/decimal-comma", test_decimal_comma);

@@ -63,9 +63,7 @@ static void test_variants(void)
              "", "\n") "  </script>\n</html>\n"},
         {"chrome-json", "{\"systemTraceEvents\":\"" PLAIN("", "\\n") "\",\"traceEvents\":[]}"},
     };
-    /* Where it is installed. */
-    g_autofree char *locale = g_strdup(setlocale(LC_NUMERIC, NULL));
-    (void)setlocale(LC_NUMERIC, "de_DE.UTF-8");
+    why_test_use_german(LC_NUMERIC);
     for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
         g_autoptr(WhyCapture) capture = load(variants[i].text);
         g_assert_cmpstr(capture->sources.at[0].format, ==, variants[i].format);
@@ -73,7 +71,6 @@ static void test_variants(void)
         why_assert_text(why_test_dup_states(capture, "7"), A_STATES);
         why_assert_text(why_test_dup_report(capture), "");
     }
-    (void)setlocale(LC_NUMERIC, locale);
 }
 
 static void test_state_letters(void)

@@ -3,6 +3,7 @@
 #include "why-sched.h"
 
 #include <inttypes.h>
+#include <locale.h>
 
 WhyCapture *why_test_try_bytes(const void *bytes, size_t len, const WhyLoadOptions *options,
                                GError **error)
@@ -235,4 +236,18 @@ JsonNode *why_test_parse_file(const char *path)
     json_parser_load_from_file(parser, path, &error);
     g_assert_no_error(error);
     return json_parser_steal_root(parser);
+}
+
+static void use_c_locale(void *category)
+{
+    g_assert_nonnull(setlocale(GPOINTER_TO_INT(category), "C"));
+}
+
+void why_test_use_german(int category)
+{
+    if (!setlocale(category, "de_DE.UTF-8"))
+        g_error("There is no German locale. Meson builds one, and names its folder in LOCPATH.");
+    g_test_queue_destroy(use_c_locale, GINT_TO_POINTER(category));
+    if (category == LC_NUMERIC || category == LC_ALL)
+        why_assert_text(g_strdup_printf("%.1f", 0.5), "0,5");
 }

@@ -17,6 +17,9 @@ char *why_test_dup_sample_path(void);
 /* Writes a file in a folder that lasts for the test. */
 char *why_test_dup_temp_file(const char *name, const void *bytes, gssize len);
 
+/* Makes one category of the locale German until the test ends. */
+void why_test_use_german(int category);
+
 /* Checks what every capture promises: order, nesting, and references within bounds. */
 void why_test_assert_sound(const WhyCapture *capture);
 
