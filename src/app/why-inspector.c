@@ -106,8 +106,8 @@ static void describe_range(WhySheet *sheet, const WhyCapture *capture, const Why
     why_sheet_add_title(sheet, _("Range"), scope->tracks ? some : _("All tracks"));
     add_range(sheet, scope->range);
     why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
-                                                  "doc.path", _("Mark"), "doc.mark", _("Export…"),
-                                                  "win.export-range", NULL});
+                                                  "doc.path", C_("verb", "Mark"), "doc.mark",
+                                                  _("Export…"), "win.export-range", NULL});
 }
 
 static void describe_leg(WhySheet *sheet, const WhyCapture *capture, const WhyPath *path,

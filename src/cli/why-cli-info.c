@@ -93,13 +93,19 @@ static void append_sources(GString *out, const WhyCapture *capture)
     }
 }
 
+/* printf() pads to a number of bytes, which misaligns translations. */
+static void print_fact(const char *title, const char *value)
+{
+    printf("%s%*s%s\n", title, (int)MAX(18 - g_utf8_strlen(title, -1), 1), "", value);
+}
+
 static void print_text(const WhyCapture *capture, const Count *counts, const WhyFrameSeries *frames)
 {
-    printf("%-18s%s\n%-18s%s\n", _("Format"), format_of(capture), _("Length"),
-           why_time_brief(capture->duration).text);
+    print_fact(_("Format"), format_of(capture));
+    print_fact(_("Length"), why_time_brief(capture->duration).text);
     for (const Count *count = counts; count->key; count++)
         if (count->title && count->value > 0)
-            printf("%-18s%" PRIu64 "\n", _(count->title), count->value);
+            print_fact(_(count->title), why_text_count(count->value).text);
     if (capture->sources.len > 1)
         print_sources(capture);
     if (frames->len > 0) {

@@ -23,9 +23,9 @@ typedef enum {
 #define PROGRESS_INTERVAL_US ((guint64)200 * 1000)
 
 static const WhyCommand *const commands[] = {
-    &why_info_command, &why_table_command, &why_folded_command,
-    &why_path_command, &why_why_command,   &why_what_if_command,
-    &why_diff_command, &why_check_command, &why_render_command, &why_export_command};
+    &why_info_command,   &why_table_command,   &why_folded_command, &why_path_command,
+    &why_why_command,    &why_what_if_command, &why_diff_command,   &why_check_command,
+    &why_render_command, &why_export_command};
 
 static void print_help(FILE *out)
 {
@@ -70,9 +70,11 @@ static WhyCapture *load(const GArray *inputs, WhySchedRules rules, GError **erro
     Meter meter = {.done = done};
     GThread *thread =
         isatty(STDERR_FILENO) ? g_thread_new("why-progress", show_progress, &meter) : NULL;
+    /* Options name tracks and slices, and must mean the same in every locale. */
+    const WhyLoadOptions options = {
+        .progress = &meter.progress, .rules = rules, .english_names = true};
     WhyCapture *capture =
-        why_load(&g_array_index(inputs, WhyInput, 0), inputs->len,
-                 &(WhyLoadOptions){.progress = &meter.progress, .rules = rules}, NULL, error);
+        why_load(&g_array_index(inputs, WhyInput, 0), inputs->len, &options, NULL, error);
     if (thread) {
         g_async_queue_push(done, &meter);
         g_thread_join(thread);
@@ -108,7 +110,8 @@ static Status run(const WhyCommand *command, char **arguments)
     g_autoptr(GError) error = NULL;
     if (!why_cli_options_parse(&options, command, arguments, &error))
         return fail(error->message, STATUS_USAGE);
-    if (options.format != WHY_OUTPUT_TEXT)
+    /* What programs read is never translated. */
+    if (options.format != WHY_OUTPUT_TEXT || command == &why_folded_command)
         (void)setlocale(LC_MESSAGES, "C");
     g_autoptr(GArray) inputs = why_cli_list_inputs(command, &options, &error);
     if (!inputs)

@@ -5,8 +5,6 @@
 #include "why-inputs.h"
 #include "why-sort.h"
 
-#include <glib/gi18n-lib.h>
-
 /* A wait, or else a signal. */
 typedef struct {
     WhyTrackId track;
@@ -272,7 +270,7 @@ static void write_loose_draws(const Replay *replay)
             continue;
         why_export_begin_event(job, 'I', replay->track, WHY_SIDE_OWN, loose.time);
         why_export_text(job, "cat", "whylate.draws");
-        why_export_text(job, "name", _("Draws outside passes"));
+        why_export_text(job, "name", "Draws outside passes");
         why_export_begin_args(job);
         for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
             why_export_count(job, why_draw_figure_get_id(figure), loose.counts.of[figure]);

@@ -74,7 +74,8 @@ static char *dup_list(const WhyExportSummary *summary, WhyExportFigure first, Wh
         g_autofree char *before = list;
         g_autofree char *item = dup_figure(figure, summary->of[figure]);
         /* Translators: joins the items of a list, such as "3 slices, 2 tasks". */
-        list = before ? g_strdup_printf(_("%s, %s"), before, item) : g_steal_pointer(&item);
+        list =
+            before ? g_strdup_printf(C_("list", "%s, %s"), before, item) : g_steal_pointer(&item);
     }
     return list;
 }

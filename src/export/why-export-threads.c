@@ -4,8 +4,6 @@
 #include "why-inputs.h"
 #include "why-map.h"
 
-#include <glib/gi18n-lib.h>
-
 /* Smaller ids are kept. Ours count from here, which leaves them within 32 bits. */
 #define FIRST_OWN_ID 1000000000
 
@@ -133,11 +131,11 @@ static char *dup_thread_name(const char *name, WhySide side)
 {
     switch (side) {
     case WHY_SIDE_TASKS:
-        return g_strdup_printf(_("%s (tasks)"), name);
+        return g_strdup_printf("%s (tasks)", name);
     case WHY_SIDE_STATES:
-        return g_strdup_printf(_("%s (states)"), name);
+        return g_strdup_printf("%s (states)", name);
     case WHY_SIDE_LOG:
-        return g_strdup_printf(_("%s (log)"), name);
+        return g_strdup_printf("%s (log)", name);
     default:
         return g_strdup(name);
     }

@@ -5,6 +5,7 @@ endif
 
 import_lib = static_library('why-import',
   'why-async-tracker.c', 'why-blocks.c', 'why-builder.c', 'why-builder-finish.c',
+  'why-builder-names.c',
   'why-convention.c', 'why-edge-index.c', 'why-flow-binding.c', 'why-flow-tracker.c',
   'why-formats.c', 'why-frame-tracker.c', 'why-gpu-fences.c', 'why-gpu-tracker.c', 'why-load.c',
   'why-log-tracker.c', 'why-marks.c', 'why-nesting.c', 'why-slice-tracker.c', 'why-stack-writer.c',

@@ -79,7 +79,7 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     WhyGroup group = {.source = staged->source,
                       .key = make_group_key(builder, staged),
                       .pid = pid,
-                      .name = staged->name,
+                      .name = staged->title != WHY_STR_EMPTY ? staged->title : staged->name,
                       .first_track = (WhyTrackId)capture->tracks.len,
                       .is_part = staged != &builder->groups.at[staged->process],
                       .derived = staged->derived};
@@ -91,12 +91,14 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     if (staged->pid.form == WHY_ID_ABSENT) {
         group.pid = WHY_NONE;
         if (!group.is_part)
-            group.name = why_strings_add_printf(strings, "%s", _("Global"));
+            group.name =
+                why_strings_add_printf(strings, "%s", why_builder_translate(builder, N_("Global")));
     }
     if (group.name == WHY_STR_EMPTY)
         group.name = staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY
                          ? pid
-                         : why_strings_add_printf(strings, _("Process %s"), pid_text);
+                         : why_strings_add_printf(
+                               strings, why_builder_translate(builder, N_("Process %s")), pid_text);
     if (group.name != WHY_NONE && staged->label != WHY_STR_EMPTY)
         group.name =
             why_strings_add_printf(strings, "%s (%s)", why_capture_text(capture, group.name),
@@ -141,13 +143,16 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
     if (track.name == WHY_STR_EMPTY && staged->id.form == WHY_ID_TEXT)
         track.name = id;
     if (track.name == WHY_STR_EMPTY && track.kind == WHY_TRACK_THREAD)
-        track.name = why_strings_add_printf(capture->strings, _("Thread %s"), id_text);
+        track.name = why_strings_add_printf(
+            capture->strings, why_builder_translate(builder, N_("Thread %s")), id_text);
     else if (track.name == WHY_STR_EMPTY && track.kind == WHY_TRACK_GPU)
-        track.name = why_strings_add_printf(capture->strings, _("Queue %s"), id_text);
+        track.name = why_strings_add_printf(
+            capture->strings, why_builder_translate(builder, N_("Queue %s")), id_text);
     else if (track.name == WHY_STR_EMPTY)
         track.name = why_strings_add_printf(capture->strings, "%s",
-                                            staged->id.form == WHY_ID_ABSENT ? _("Instants")
-                                                                             : _("(no name)"));
+                                            staged->id.form == WHY_ID_ABSENT
+                                                ? why_builder_translate(builder, N_("Instants"))
+                                                : why_builder_translate(builder, N_("(no name)")));
 
     staged->finished = (WhyTrackId)capture->tracks.len;
     group->track_count++;

@@ -138,6 +138,8 @@ typedef struct {
     /* Shown before all else of its source. */
     bool leads;
     WhyStr name;
+    /* If not empty, shown in place of the name, which makes the key and the order. */
+    WhyStr title;
     WhyStr label;
     int64_t rank;
 } WhyStagedGroup;
@@ -202,6 +204,7 @@ struct WhyBuilder {
     WhyCapture *capture;
     WhyMemory *memory;
     GCancellable *cancellable;
+    bool english_names;
     WHY_COLUMN(WhyStagedSource) sources;
     WHY_COLUMN(WhyStagedGroup) groups;
     WHY_COLUMN(WhyStagedTrack) tracks;
@@ -257,7 +260,7 @@ static inline void why_builder_tally(WhyBuilder *builder, WhyProblem problem, Wh
 
 WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id);
 WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid);
-/* A label of our own making, for derived slices. */
+/* A label of our own making, for derived slices. `name` is taken as it is. */
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, WhyTint tint);
 /* `range` counts from the origin, and ends at WHY_TIME_OPEN if it has no end. */
 bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,

@@ -50,6 +50,23 @@ void why_builder_set_parents_come_last(WhyBuilder *builder);
  * given to the builder; false means that it is out of range and cannot be used. */
 bool why_builder_cover(WhyBuilder *builder, WhyTime start, WhyTime duration);
 
+/* Names of our own making. Mark them with N_, and never translate them any other way. */
+
+/* Keys are stored in views, so they are made of the English form in every language. */
+typedef struct {
+    WhyStr english;
+    WhyStr shown;
+} WhyOwnName;
+
+void why_builder_set_english_names(WhyBuilder *builder, bool english);
+/* For a name that is only shown. */
+const char *why_builder_translate(const WhyBuilder *builder, const char *english) G_GNUC_FORMAT(2);
+/* Both forms are WHY_NONE when memory is refused. */
+WhyOwnName why_builder_own_name(WhyBuilder *builder, const char *format, ...) G_GNUC_PRINTF(2, 3);
+WhyGroupId why_builder_own_part(WhyBuilder *builder, WhyGroupId process, const char *english);
+/* Names a track that was looked up by `name.english`, and passes it on, even WHY_NONE. */
+WhyTrackId why_builder_show_as(WhyBuilder *builder, WhyTrackId track, WhyOwnName name);
+
 /* Tracks. Those that get no events are left out of the capture. */
 
 /* An absent pid gives the group of events that belong to no process. */

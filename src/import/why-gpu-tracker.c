@@ -300,9 +300,11 @@ bool why_gpu_tracker_resolve(WhyBuilder *builder)
     const size_t len = builder->capture->queues.len;
     if (len == 0)
         return true;
-    const Labels labels = {why_builder_own_label(builder, _("GPU work"), WHY_TINT_OWN),
-                           why_builder_own_label(builder, _("Flip"), WHY_TINT_OWN),
-                           why_builder_own_label(builder, _("Vsync"), WHY_TINT_OWN)};
+    const Labels labels = {
+        why_builder_own_label(builder, why_builder_translate(builder, N_("GPU work")),
+                              WHY_TINT_OWN),
+        why_builder_own_label(builder, why_builder_translate(builder, N_("Flip")), WHY_TINT_OWN),
+        why_builder_own_label(builder, why_builder_translate(builder, N_("Vsync")), WHY_TINT_OWN)};
     bool ok = true;
     for (size_t i = 0; ok && i < len; i++)
         ok = move_to_origin(builder, builder->tracks.at[tracks[i]].queue);

@@ -204,6 +204,7 @@ static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, const GArra
     g_autoptr(WhyBuilder) builder =
         why_builder_new(why_memory_new(options->memory_budget), cancellable);
     why_builder_set_sched_rules(builder, options->rules);
+    why_builder_set_english_names(builder, options->english_names);
     why_builder_set_known_bases(builder, bases);
     for (size_t i = 0; i < count; i++)
         expect_bytes(&inputs[i], options->progress, cancellable);

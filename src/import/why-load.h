@@ -22,6 +22,8 @@ typedef struct {
     WhyProgress *progress;
     size_t memory_budget;
     WhySchedRules rules;
+    /* Leaves the names that Whylate gives to tracks and slices untranslated. */
+    bool english_names;
     size_t block_size;
     /* Which of the scanner's instruction sets, counted from the fastest. */
     unsigned kernels;

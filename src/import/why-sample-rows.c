@@ -124,7 +124,8 @@ bool why_sample_rows_plan(WhyBuilder *builder)
     for (WhyStackId stack = 0; stack < capture->stacks.len; stack++)
         deepest = MAX(deepest, count_frames(capture, stack));
     int64_t *steps = why_memory_array(builder->memory, int64_t, (size_t)deepest + 1);
-    builder->no_stack_label = why_builder_own_label(builder, _("(no stack)"), WHY_TINT_WAITING);
+    builder->no_stack_label = why_builder_own_label(
+        builder, why_builder_translate(builder, N_("(no stack)")), WHY_TINT_WAITING);
     if (!steps || builder->no_stack_label == WHY_NONE)
         return false;
     const uint32_t depth_limit = choose_depth_limit(builder, deepest, steps);

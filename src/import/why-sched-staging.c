@@ -11,13 +11,11 @@ void why_builder_set_sched_rules(WhyBuilder *builder, WhySchedRules rules)
 static bool add_host(WhySched *sched, uint32_t source)
 {
     WhyBuilder *builder = sched->builder;
-    WhyStrings *strings = builder->capture->strings;
     const WhyGroupId nobody = why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT});
     const WhySchedHost host = {
         .source = source,
-        .cpus = why_builder_part(builder, nobody, why_strings_add_printf(strings, "%s", _("CPUs"))),
-        .threads =
-            why_builder_part(builder, nobody, why_strings_add_printf(strings, "%s", _("Threads"))),
+        .cpus = why_builder_own_part(builder, nobody, N_("CPUs")),
+        .threads = why_builder_own_part(builder, nobody, N_("Threads")),
         .extent = {INT64_MAX, INT64_MIN},
     };
     if (host.cpus == WHY_NONE || host.threads == WHY_NONE)
@@ -112,7 +110,8 @@ WhyTrackId why_sched_cpu_track(WhySched *sched, uint32_t row)
     WhySchedCpu *cpu = &sched->cpus.at[row];
     if (cpu->track != WHY_NONE)
         return cpu->track;
-    const WhyStr name = why_strings_add_printf(builder->capture->strings, _("CPU %d"), cpu->number);
+    const WhyStr name = why_strings_add_printf(
+        builder->capture->strings, why_builder_translate(builder, N_("CPU %d")), cpu->number);
     const WhyTrackId track = why_builder_track(builder, sched->hosts.at[cpu->host].cpus,
                                                WHY_TRACK_CPU, id_of_number(cpu->number));
     if (name == WHY_NONE || track == WHY_NONE)

@@ -26,9 +26,10 @@ static WhyLabelId make_label(WhyBuilder *builder, const char *name, WhyTint tint
     WhyCapture *capture = builder->capture;
     const WhyLabelId label = why_builder_own_label(builder, name, tint);
     /* Translators: follows the name of a thread or its state, whose start or end is not known. */
-    const WhyStr detail = partial
-                              ? why_strings_add_printf(capture->strings, "%s", _("partly recorded"))
-                              : WHY_STR_EMPTY;
+    const WhyStr detail =
+        partial ? why_strings_add_printf(capture->strings, "%s",
+                                         why_builder_translate(builder, N_("partly recorded")))
+                : WHY_STR_EMPTY;
     if (label == WHY_NONE || detail == WHY_NONE)
         return WHY_NONE;
     capture->labels.at[label].detail = detail;
@@ -45,7 +46,8 @@ static bool make_state_labels(WhySched *sched)
                                                          WHY_TINT_UNINTERRUPTIBLE,
                                                      [WHY_THREAD_UNKNOWN] = WHY_TINT_WAITING};
     for (int state = 0; state < WHY_THREAD_STATES; state++) {
-        const char *title = why_thread_state_get_title((WhyThreadState)state);
+        const char *title = why_builder_translate(
+            sched->builder, why_thread_state_get_english_title((WhyThreadState)state));
         WhyLabelId *labels = sched->state_labels[state];
         labels[false] = make_label(sched->builder, title, tints[state], false);
         labels[true] = make_label(sched->builder, title, tints[state], state != WHY_THREAD_UNKNOWN);
@@ -147,7 +149,8 @@ static WhyLabelId make_turn_label(WhySched *sched, const WhySchedThread *thread,
     WhyBuilder *builder = sched->builder;
     const WhyStr name = builder->tracks.at[thread->track].name;
     g_autofree char *tid = g_strdup_printf("%d", thread->tid);
-    g_autofree char *numbered = g_strdup_printf(_("Thread %s"), tid);
+    g_autofree char *numbered =
+        g_strdup_printf(why_builder_translate(builder, N_("Thread %s")), tid);
     return make_label(builder,
                       name == WHY_STR_EMPTY ? numbered : why_capture_text(builder->capture, name),
                       WHY_TINT_OWN, partial);

@@ -81,7 +81,8 @@ bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
         const WhyGroupId process = why_builder_process_of(builder, event->thread);
         builder->bookmarks =
             why_builder_track(builder, process, WHY_TRACK_ASYNC, (WhyId){0, WHY_ID_DECIMAL});
-        const WhyStr name = why_strings_add_printf(strings, "%s", _("Bookmarks"));
+        const WhyStr name =
+            why_strings_add_printf(strings, "%s", why_builder_translate(builder, N_("Bookmarks")));
         if (builder->bookmarks == WHY_NONE || name == WHY_NONE)
             return false;
         why_builder_name_thread(builder, builder->bookmarks, name);

@@ -133,9 +133,8 @@ static bool derive_for_source(WhyBuilder *builder, uint32_t source)
     if (end == 0)
         return true;
     const WhyTrackId last_thread = first_thread(why_task(capture, end - 1));
-    const WhyGroupId part =
-        why_builder_part(builder, why_builder_process_of(builder, last_thread),
-                         why_strings_add_printf(strings, "%s", _("Task Counters")));
+    const WhyGroupId part = why_builder_own_part(
+        builder, why_builder_process_of(builder, last_thread), N_("Task Counters"));
     if (part == WHY_NONE)
         return false;
     builder->groups.at[part].derived = true;
@@ -145,7 +144,8 @@ static bool derive_for_source(WhyBuilder *builder, uint32_t source)
     for (Counter counter = 0; counter < COUNTERS; counter++) {
         const WhyTrackId track = derivation.tracks[counter] = why_builder_counter(
             builder, part, why_strings_add_printf(strings, "%s", counters[counter].id));
-        const WhyStr name = why_strings_add_printf(strings, "%s", _(counters[counter].name));
+        const WhyStr name = why_strings_add_printf(
+            strings, "%s", why_builder_translate(builder, counters[counter].name));
         if (track == WHY_NONE || name == WHY_NONE)
             return false;
         why_builder_name_thread(builder, track, name);

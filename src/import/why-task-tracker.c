@@ -227,7 +227,8 @@ bool why_task_tracker_settle(WhyBuilder *builder)
         return true;
     for (size_t i = 0; i < len; i++)
         restore_stamps(builder, &tasks[i]);
-    const WhyLabelId nameless = why_builder_own_label(builder, _("Task"), WHY_TINT_OWN);
+    const WhyLabelId nameless =
+        why_builder_own_label(builder, why_builder_translate(builder, N_("Task")), WHY_TINT_OWN);
     if (nameless == WHY_NONE || !renumber_tasks(builder->memory, capture) ||
         !index_relations(builder->memory, capture))
         return false;

@@ -117,15 +117,17 @@ bool why_wait_tracker_pair(WhyBuilder *builder)
                 wait->signalled -= capture->origin;
         }
     }
-    const WhyLabelId for_tasks =
-        why_builder_own_label(builder, _("Waiting for tasks"), WHY_TINT_WAITING);
-    const WhyLabelId for_gpu =
-        why_builder_own_label(builder, _("Waiting for the GPU"), WHY_TINT_WAITING);
-    const WhyLabelId for_fence =
-        why_builder_own_label(builder, _("Waiting for a fence"), WHY_TINT_WAITING);
-    const WhyLabelId for_thread =
-        why_builder_own_label(builder, _("Waiting for another thread"), WHY_TINT_WAITING);
-    const WhyLabelId asleep = why_builder_own_label(builder, _("Asleep"), WHY_TINT_WAITING);
+    const WhyLabelId for_tasks = why_builder_own_label(
+        builder, why_builder_translate(builder, N_("Waiting for tasks")), WHY_TINT_WAITING);
+    const WhyLabelId for_gpu = why_builder_own_label(
+        builder, why_builder_translate(builder, N_("Waiting for the GPU")), WHY_TINT_WAITING);
+    const WhyLabelId for_fence = why_builder_own_label(
+        builder, why_builder_translate(builder, N_("Waiting for a fence")), WHY_TINT_WAITING);
+    const WhyLabelId for_thread = why_builder_own_label(
+        builder, why_builder_translate(builder, N_("Waiting for another thread")),
+        WHY_TINT_WAITING);
+    const WhyLabelId asleep = why_builder_own_label(
+        builder, why_builder_translate(builder, N_("Asleep")), WHY_TINT_WAITING);
     if (!why_marks_pair(builder, &builder->wait_marks, WHY_MARKS_NEST, take_pair))
         return false;
     for (uint32_t i = 0; i < capture->waits.len; i++) {

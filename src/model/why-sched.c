@@ -38,6 +38,11 @@ const char *why_thread_state_get_id(WhyThreadState state)
     return thread_states[state].id;
 }
 
+const char *why_thread_state_get_english_title(WhyThreadState state)
+{
+    return thread_states[state].title;
+}
+
 const char *why_thread_state_get_title(WhyThreadState state)
 {
     return _(thread_states[state].title);

@@ -31,4 +31,5 @@ static inline WhyTrackId why_slice_thread_on_cpu(const WhyCapture *capture, WhyS
 const char *why_path_state_get_id(WhyPathState state);
 const char *why_path_state_get_title(WhyPathState state);
 const char *why_thread_state_get_id(WhyThreadState state);
+const char *why_thread_state_get_english_title(WhyThreadState state);
 const char *why_thread_state_get_title(WhyThreadState state);

@@ -128,7 +128,7 @@ WhyV8Profiles *why_v8_profiles_new(WhyBuilder *builder)
     for (Word word = 0; word < WORDS; word++)
         if ((v8->words[word] = intern(builder, spellings[word])) == WHY_NONE)
             return NULL;
-    v8->anonymous = intern(builder, _("(anonymous)"));
+    v8->anonymous = intern(builder, why_builder_translate(builder, N_("(anonymous)")));
     return v8->anonymous != WHY_NONE && add_profile(v8, WHY_NONE) != WHY_NONE ? v8 : NULL;
 }
 

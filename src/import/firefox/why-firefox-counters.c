@@ -12,7 +12,7 @@ typedef struct {
     /* What a count per second is multiplied by; 0 for a counter that is summed. */
     double rate_factor;
     WhyUnit unit;
-    /* Said after the name; may be NULL. */
+    /* Said after the name, and not yet translated; may be NULL. */
     const char *unit_text;
 } Style;
 
@@ -23,11 +23,11 @@ static Style find_style(WhyFirefox *reader, const WhyNode *counter)
     if (why_json_text_is(category, "Memory"))
         return (Style){0, WHY_UNIT_BYTES, NULL};
     if (why_json_text_is(category, "Bandwidth"))
-        return (Style){1, WHY_UNIT_BYTES, _("per second")};
+        return (Style){1, WHY_UNIT_BYTES, N_("per second")};
     if (why_json_text_is(category, "power"))
-        return (Style){JOULES_PER_PICOWATT_HOUR, WHY_UNIT_PLAIN, _("watts")};
+        return (Style){JOULES_PER_PICOWATT_HOUR, WHY_UNIT_PLAIN, N_("watts")};
     if (why_json_text_is(category, "CPU") && reader->cpu_unit == WHY_CPU_NANOSECONDS)
-        return (Style){reader->cpu_factor / WHY_SECOND, WHY_UNIT_PLAIN, _("cores")};
+        return (Style){reader->cpu_factor / WHY_SECOND, WHY_UNIT_PLAIN, N_("cores")};
 
     const WhyNode *display = why_node_get(counter, "display");
     const WhyUnit unit = why_json_text_is(why_node_text(json, display, "unit"), "bytes")
@@ -35,22 +35,33 @@ static Style find_style(WhyFirefox *reader, const WhyNode *counter)
                              : WHY_UNIT_PLAIN;
     return why_json_text_is(why_node_text(json, display, "graphType"), "line-accumulated")
                ? (Style){0, unit, NULL}
-               : (Style){1, unit, _("per second")};
+               : (Style){1, unit, N_("per second")};
+}
+
+static WhyStr make_name(WhyStrings *strings, WhyStr name, const char *unit_text, uint32_t number)
+{
+    if (unit_text)
+        name =
+            why_strings_add_printf(strings, "%s (%s)", why_strings_get(strings, name), unit_text);
+    return name != WHY_NONE && number > 1
+               ? why_strings_add_printf(strings, "%s #%u", why_strings_get(strings, name), number)
+               : name;
 }
 
 static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const Style *style, WhyGroupId process)
 {
-    WhyStrings *strings = reader->strings;
-    if (style->unit_text)
-        name = why_strings_add_printf(strings, "%s (%s)", why_strings_get(strings, name),
-                                      style->unit_text);
-    uint32_t *seen = why_map_slot(reader->memory, &reader->counter_names, why_pair(process, name));
-    if (!seen || name == WHY_NONE)
+    WhyBuilder *builder = reader->builder;
+    const char *unit = style->unit_text;
+    const WhyStr first = make_name(reader->strings, name, unit, 1);
+    uint32_t *seen = why_map_slot(reader->memory, &reader->counter_names, why_pair(process, first));
+    if (!seen || first == WHY_NONE)
         return WHY_NONE;
     *seen = *seen == WHY_NONE ? 1 : *seen + 1;
-    if (*seen > 1)
-        name = why_strings_add_printf(strings, "%s #%u", why_strings_get(strings, name), *seen);
-    const WhyTrackId track = why_builder_counter(reader->builder, process, name);
+    const WhyOwnName own = {make_name(reader->strings, name, unit, *seen),
+                            make_name(reader->strings, name,
+                                      unit ? why_builder_translate(builder, unit) : NULL, *seen)};
+    const WhyTrackId track =
+        why_builder_show_as(builder, why_builder_counter(builder, process, own.english), own);
     if (track != WHY_NONE)
         why_builder_set_counter_unit(reader->builder, track, style->unit);
     return track;

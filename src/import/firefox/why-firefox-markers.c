@@ -98,12 +98,15 @@ static WhyTrackId side_track(Placing *placing, const Marker *marker)
 {
     WhyFirefox *reader = placing->reader;
     /* These fill a row by themselves. */
-    WhyStr name = marker->name == reader->words[WHY_WORD_AWAKE] ? marker->name : marker->category;
+    const WhyStr name =
+        marker->name == reader->words[WHY_WORD_AWAKE] ? marker->name : marker->category;
     uint32_t *slot = why_map_slot(reader->memory, &placing->side_tracks, name);
     if (slot && *slot == WHY_NONE) {
-        if (name == WHY_STR_EMPTY)
-            name = why_strings_add_printf(reader->strings, "%s", _("Markers"));
-        *slot = why_builder_side_track(reader->builder, placing->thread->track, name);
+        WhyBuilder *builder = reader->builder;
+        const WhyOwnName own = name == WHY_STR_EMPTY ? why_builder_own_name(builder, N_("Markers"))
+                                                     : (WhyOwnName){name, name};
+        *slot = why_builder_show_as(
+            builder, why_builder_side_track(builder, placing->thread->track, own.english), own);
     }
     return slot ? *slot : WHY_NONE;
 }

@@ -280,7 +280,8 @@ bool why_firefox_read_frames(WhyFirefox *reader, const WhyNode *owner, const Why
             name_unsymbolicated(reader, &frame, cells[ADDRESS]);
         }
         if (frame.name == WHY_STR_EMPTY)
-            frame.name = why_strings_add_printf(reader->strings, "%s", _("(no name)"));
+            frame.name = why_strings_add_printf(
+                reader->strings, "%s", why_builder_translate(reader->builder, N_("(no name)")));
         frame.line = as_line(cells[LINE]);
         ok = frame.name != WHY_NONE && !reader->json.refused_memory &&
              why_column_push(reader->memory, frames, (WhyFirefoxFrame){frame, cells[CATEGORY]});

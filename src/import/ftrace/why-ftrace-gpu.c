@@ -298,9 +298,11 @@ static bool place_job(Joiner *joiner, Job *job)
     if (queued && queued->tid > 0 &&
         (submit.thread = why_builder_track_of_tid(builder, queued->tid)) == WHY_NONE)
         return false;
-    const WhyStr name = queued && queued->task != WHY_STR_EMPTY
-                            ? queued->task
-                            : why_strings_add_printf(joiner->strings, "%s", _("GPU work"));
+    const WhyStr name =
+        queued && queued->task != WHY_STR_EMPTY
+            ? queued->task
+            : why_strings_add_printf(joiner->strings, "%s",
+                                     why_builder_translate(builder, N_("GPU work")));
     const WhyEvent slice = {ring->queue, job->start,
                             why_builder_label(builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY),
                             describe_fence(joiner, job->done)};

@@ -166,10 +166,11 @@ static void commit_frame(WhyPf *pf, uint32_t row)
     if (is_actual(start->kind))
         put_outcome(pf, start, jank);
 
-    const WhyStr track =
-        why_pf_word(pf, is_actual(start->kind) ? _("Actual timeline") : _("Expected timeline"));
-    WhyEvent event = {why_builder_async_track(builder, why_pf_process(pf, start->pid), track),
-                      start->time,
+    const WhyOwnName name = why_builder_own_name(
+        builder, is_actual(start->kind) ? N_("Actual timeline") : N_("Expected timeline"));
+    const WhyTrackId track =
+        why_builder_async_track(builder, why_pf_process(pf, start->pid), name.english);
+    WhyEvent event = {why_builder_show_as(builder, track, name), start->time,
                       why_builder_label(builder, why_pf_word(pf, names[start->kind]),
                                         why_pf_word(pf, WHY_PF_FRAME_CATEGORY), jank),
                       why_pf_store_args(pf)};

@@ -105,7 +105,7 @@ static void read_specifications(WhyPf *pf, WhyWire wire)
 }
 
 /* Of a stage or its queue. One that the trace does not name goes by its number. */
-static WhyStr find_name(WhyPf *pf, const WhyMessage *fields, bool of_stage)
+static WhyOwnName find_name(WhyPf *pf, const WhyMessage *fields, bool of_stage)
 {
     const StageField iid = of_stage ? STAGE_IID : QUEUE_IID;
     const bool is_interned = why_message_has(fields, iid);
@@ -116,9 +116,12 @@ static WhyStr find_name(WhyPf *pf, const WhyMessage *fields, bool of_stage)
         is_interned ? WHY_PF_GPU_NAMES : (of_stage ? WHY_PF_LISTED_STAGES : WHY_PF_LISTED_QUEUES),
         number);
     if (name != WHY_STR_EMPTY)
-        return name;
+        return (WhyOwnName){name, name};
     g_autofree char *digits = g_strdup_printf("%" PRIu64, number);
-    return why_pf_printf(pf, of_stage ? _("Stage %s") : _("Queue %s"), digits);
+    const WhyOwnName own =
+        why_builder_own_name(pf->builder, of_stage ? N_("Stage %s") : N_("Queue %s"), digits);
+    return why_pf_check(pf, own.shown != WHY_NONE) ? own
+                                                   : (WhyOwnName){WHY_STR_EMPTY, WHY_STR_EMPTY};
 }
 
 static WhyTrackId find_queue(WhyPf *pf, const WhyMessage *fields)
@@ -133,15 +136,15 @@ static WhyTrackId find_queue(WhyPf *pf, const WhyMessage *fields)
         why_pf_read(pf, &owner, why_pf_interned_message(pf, WHY_PF_GPU_CONTEXTS, context));
         pid = why_pf_id(why_message_int32(&owner, pid_field));
     }
-    const WhyStr name = find_name(pf, fields, false);
-    const WhyId id = {why_pf_printf(pf, "%u:%s", gpu, why_strings_get(pf->strings, name)),
+    const WhyOwnName name = find_name(pf, fields, false);
+    const WhyId id = {why_pf_printf(pf, "%u:%s", gpu, why_strings_get(pf->strings, name.english)),
                       WHY_ID_TEXT};
     const WhyTrackId queue = why_builder_thread(builder, why_builder_process(builder, pid), id);
     if (queue == WHY_NONE || why_map_get(&pf->gpu->queues, queue) != WHY_NONE)
         return queue;
     const WhyQueueKey key = {WHY_QUEUE_OTHER, gpu, (uint32_t)pf->gpu->queues.len};
     why_pf_set(pf, &pf->gpu->queues, queue, key.index);
-    why_builder_name_thread(builder, queue, name);
+    why_builder_name_thread(builder, queue, name.shown);
     return why_builder_declare_queue(builder, queue, key) ? queue : WHY_NONE;
 }
 
@@ -187,7 +190,7 @@ void why_pf_read_stage(WhyPf *pf, WhyWire wire)
         why_message_has(&fields, NAME) ? why_pf_string(pf, why_message_bytes(&fields, NAME))
         : why_message_has(&fields, NAME_IID)
             ? why_pf_interned_string(pf, WHY_PF_EVENT_NAMES, why_message_number(&fields, NAME_IID))
-            : find_name(pf, &fields, true);
+            : find_name(pf, &fields, true).shown;
     stage.event.thread = find_queue(pf, &fields);
     stage.event.label = why_builder_label(pf->builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY);
     stage.event.args = store_extra_data(pf, wire);
@@ -385,12 +388,13 @@ static WhyTrackId make_counter_track(WhyPf *pf, const Counter *counter, uint32_t
     WhyBuilder *builder = pf->builder;
     if (counter->name == WHY_STR_EMPTY)
         why_pf_fault(pf, WHY_PF_UNDEFINED);
-    const WhyTrackId track =
-        why_builder_counter(builder, why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT}),
-                            why_pf_printf(pf, _("GPU %u counter %u"), gpu_id, id));
+    const WhyOwnName own = why_builder_own_name(builder, N_("GPU %u counter %u"), gpu_id, id);
+    const WhyTrackId track = why_builder_counter(
+        builder, why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT}), own.english);
     if (!why_builder_move_to_gpu(builder, track, gpu_id))
         return WHY_NONE;
-    why_builder_name_thread(builder, track, counter->name);
+    why_builder_name_thread(builder, track,
+                            counter->name != WHY_STR_EMPTY ? counter->name : own.shown);
     why_builder_rank_thread(builder, track, id);
     why_builder_set_counter_unit(builder, track, counter->unit);
     return track;

@@ -167,13 +167,17 @@ static void add_marker(WhyPf *pf, const WhySchedEvent *event, WhyWire text)
 
 static WhyTrackId make_power_counter(WhyPf *pf, EventField kind, uint32_t unit)
 {
+    WhyBuilder *builder = pf->builder;
     const WhyGroupId group =
-        why_builder_part(pf->builder, why_builder_process(pf->builder, (WhyId){0, WHY_ID_ABSENT}),
-                         why_pf_word(pf, _("Frequency and idle states")));
-    const WhyStr name = kind == CPU_FREQUENCY ? why_pf_printf(pf, _("CPU %u frequency (Hz)"), unit)
-                        : kind == CPU_IDLE    ? why_pf_printf(pf, _("CPU %u idle state"), unit)
-                                              : why_pf_printf(pf, _("GPU %u frequency (Hz)"), unit);
-    const WhyTrackId track = why_builder_counter(pf->builder, group, name);
+        why_builder_own_part(builder, why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT}),
+                             N_("Frequency and idle states"));
+    const WhyOwnName name = why_builder_own_name(builder,
+                                                 kind == CPU_FREQUENCY ? N_("CPU %u frequency (Hz)")
+                                                 : kind == CPU_IDLE    ? N_("CPU %u idle state")
+                                                                    : N_("GPU %u frequency (Hz)"),
+                                                 unit);
+    const WhyTrackId track =
+        why_builder_show_as(builder, why_builder_counter(builder, group, name.english), name);
     if (track != WHY_NONE)
         why_builder_rank_thread(pf->builder, track, (int64_t)why_pair(kind, unit));
     return track;

@@ -177,21 +177,32 @@ static const WhyPfTrack *find_path(WhyPf *pf, const WhyPfTrack *track, WhyStr *p
     return NULL;
 }
 
-static WhyStr title_of_thread(WhyPf *pf, const WhyPfTrack *thread)
+static WhyOwnName join(WhyPf *pf, WhyOwnName outer, WhyOwnName inner)
+{
+    if (!why_pf_check(pf, outer.shown != WHY_NONE && inner.shown != WHY_NONE))
+        return (WhyOwnName){WHY_STR_EMPTY, WHY_STR_EMPTY};
+    return (WhyOwnName){put_in_front(pf, outer.english, inner.english),
+                        put_in_front(pf, outer.shown, inner.shown)};
+}
+
+static WhyOwnName title_of_thread(WhyPf *pf, const WhyPfTrack *thread)
 {
     g_autofree char *tid = g_strdup_printf("%" PRId64, thread->tid);
-    return thread->name == WHY_STR_EMPTY
-               ? why_pf_printf(pf, _("Thread %s"), tid)
-               : why_pf_printf(pf, "%s %s", why_strings_get(pf->strings, thread->name), tid);
+    if (thread->name == WHY_STR_EMPTY)
+        return why_builder_own_name(pf->builder, N_("Thread %s"), tid);
+    const WhyStr title =
+        why_pf_printf(pf, "%s %s", why_strings_get(pf->strings, thread->name), tid);
+    return (WhyOwnName){title, title};
 }
 
 void why_pf_place_track(WhyPf *pf, WhyPfTrack *track)
 {
     WhyBuilder *builder = pf->builder;
-    WhyStr path = WHY_STR_EMPTY;
-    const WhyPfTrack *owner = find_path(pf, track, &path);
-    if (owner && owner->kind == WHY_PF_THREAD && path != WHY_STR_EMPTY)
-        path = put_in_front(pf, title_of_thread(pf, owner), path);
+    WhyOwnName path = {WHY_STR_EMPTY, WHY_STR_EMPTY};
+    const WhyPfTrack *owner = find_path(pf, track, &path.english);
+    path.shown = path.english;
+    if (owner && owner->kind == WHY_PF_THREAD && path.english != WHY_STR_EMPTY)
+        path = join(pf, title_of_thread(pf, owner), path);
     track->is_placed = true;
     track->process =
         why_builder_process(builder, owner ? why_pf_id(owner->pid) : (WhyId){0, WHY_ID_ABSENT});
@@ -200,9 +211,10 @@ void why_pf_place_track(WhyPf *pf, WhyPfTrack *track)
         track->placed = why_pf_thread(pf, track->pid, track->tid);
     } else if (track->kind == WHY_PF_COUNTER) {
         if (track->name == WHY_STR_EMPTY)
-            path =
-                put_in_front(pf, path, why_pf_printf(pf, _("Counter %ju"), (uintmax_t)track->uuid));
-        track->placed = why_builder_counter(builder, track->process, path);
+            path = join(pf, path,
+                        why_builder_own_name(builder, N_("Counter %ju"), (uintmax_t)track->uuid));
+        track->placed = why_builder_show_as(
+            builder, why_builder_counter(builder, track->process, path.english), path);
         if (track->placed != WHY_NONE)
             why_builder_set_counter_unit(builder, track->placed, track->unit);
     } else if (track->is_worker) {
@@ -210,8 +222,9 @@ void why_pf_place_track(WhyPf *pf, WhyPfTrack *track)
             why_builder_thread(builder, track->process, (WhyId){track->uuid, WHY_ID_DECIMAL});
         if (track->placed != WHY_NONE)
             why_builder_name_thread(builder, track->placed, track->name);
-    } else if (path != WHY_STR_EMPTY) {
-        track->placed = why_builder_async_track(builder, track->process, path);
+    } else if (path.english != WHY_STR_EMPTY) {
+        track->placed = why_builder_show_as(
+            builder, why_builder_async_track(builder, track->process, path.english), path);
     } else {
         why_pf_check(pf, track->process != WHY_NONE);
         return;

@@ -100,9 +100,8 @@ static Series *use_series(WhyUtrace *reader, Counters *counters, SeriesTable *ta
         why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
     if (!series || series->has_track)
         return series;
-    const WhyGroupId group = why_builder_part(
-        reader->builder, reader->process,
-        why_utrace_intern(reader, table == &counters->stats ? _("Stats") : _("Counters")));
+    const WhyGroupId group = why_builder_own_part(
+        reader->builder, reader->process, table == &counters->stats ? N_("Stats") : N_("Counters"));
     if (group == WHY_NONE)
         return NULL;
     /* There can be a thousand, so they come after the threads and GPUs. */

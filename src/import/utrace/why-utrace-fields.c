@@ -79,8 +79,10 @@ WhyArgsRef why_utrace_origin_args(WhyUtrace *reader, WhyStr origin)
 
 WhyLabelId why_utrace_nameless_label(WhyUtrace *reader)
 {
-    return why_builder_label(reader->builder, why_utrace_intern(reader, _("(no name)")),
-                             WHY_STR_EMPTY, WHY_STR_EMPTY);
+    return why_builder_label(
+        reader->builder,
+        why_utrace_intern(reader, why_builder_translate(reader->builder, N_("(no name)"))),
+        WHY_STR_EMPTY, WHY_STR_EMPTY);
 }
 
 static bool define_keys(WhyUtrace *reader, WhyUtraceTemplates *templates,

@@ -47,7 +47,9 @@ static bool prepare_labels(WhyUtrace *reader, void *state)
             return false;
     scopes->nameless = why_utrace_nameless_label(reader);
     scopes->coroutine = why_builder_label(
-        reader->builder, why_utrace_intern(reader, _("Coroutine")), WHY_STR_EMPTY, WHY_STR_EMPTY);
+        reader->builder,
+        why_utrace_intern(reader, why_builder_translate(reader->builder, N_("Coroutine"))),
+        WHY_STR_EMPTY, WHY_STR_EMPTY);
     return scopes->nameless != WHY_NONE && scopes->coroutine != WHY_NONE;
 }
 

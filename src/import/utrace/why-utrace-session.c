@@ -107,9 +107,11 @@ static WhyTrackId add_thread(WhyUtrace *reader, Session *session, uint32_t strea
     info = info ? info : &unknown;
     const WhyTrackId track = why_builder_thread(
         builder, reader->process, choose_tid(reader, session, info->system_id, stream_id));
-    const WhyStr name = info->name != WHY_STR_EMPTY
-                            ? info->name
-                            : why_strings_add_printf(reader->strings, _("Thread %u"), stream_id);
+    const WhyStr name =
+        info->name != WHY_STR_EMPTY
+            ? info->name
+            : why_strings_add_printf(reader->strings,
+                                     why_builder_translate(builder, N_("Thread %u")), stream_id);
     if (track == WHY_NONE || name == WHY_NONE)
         return WHY_NONE;
     why_builder_name_thread(builder, track, name);

@@ -1,0 +1,52 @@
+/* Names that Whylate gives: translated where they are shown, and English in keys. */
+#include "why-builder-private.h"
+
+#include <glib/gi18n-lib.h>
+
+void why_builder_set_english_names(WhyBuilder *builder, bool english)
+{
+    builder->english_names = english;
+}
+
+const char *why_builder_translate(const WhyBuilder *builder, const char *english)
+{
+    return builder->english_names ? english : g_dgettext(GETTEXT_PACKAGE, english);
+}
+
+WhyOwnName why_builder_own_name(WhyBuilder *builder, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    g_autofree char *english = g_strdup_vprintf(format, values);
+    va_end(values);
+    va_start(values, format);
+    g_autofree char *shown = g_strdup_vprintf(why_builder_translate(builder, format), values);
+    va_end(values);
+
+    WhyStrings *strings = builder->capture->strings;
+    const WhyOwnName name = {why_strings_add(strings, english, strlen(english)),
+                             why_strings_add(strings, shown, strlen(shown))};
+    return name.english == WHY_NONE || name.shown == WHY_NONE ? (WhyOwnName){WHY_NONE, WHY_NONE}
+                                                              : name;
+}
+
+WhyGroupId why_builder_own_part(WhyBuilder *builder, WhyGroupId process, const char *english)
+{
+    WhyStrings *strings = builder->capture->strings;
+    const char *shown = why_builder_translate(builder, english);
+    const WhyStr title = why_strings_add(strings, shown, strlen(shown));
+    const WhyGroupId part =
+        why_builder_part(builder, process, why_strings_add(strings, english, strlen(english)));
+    if (part == WHY_NONE || title == WHY_NONE)
+        return WHY_NONE;
+    builder->groups.at[part].title = title;
+    return part;
+}
+
+WhyTrackId why_builder_show_as(WhyBuilder *builder, WhyTrackId track, WhyOwnName name)
+{
+    if (track == WHY_NONE || name.shown == WHY_NONE)
+        return WHY_NONE;
+    why_builder_name_thread(builder, track, name.shown);
+    return track;
+}
