@@ -20,7 +20,7 @@ german = custom_target(
   output: 'de_DE.UTF-8',
   command: [localedef, '--inputfile=de_DE', '--charmap=UTF-8', '@OUTPUT@'],
 )
-extra_depends = {'export': german, 'ftrace': german}
+extra_depends = {'export': german, 'ftrace': german, 'locale': [german, catalogs]}
 
 test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),
@@ -48,7 +48,7 @@ foreach name : [
   'ftrace-damage', 'gpu', 'hostile-events', 'json', 'kineto', 'path', 'path-corpus', 'perfetto',
   'perfetto-corpus', 'render', 'sample-readers', 'samples', 'sched', 'simulated', 'sources',
   'streams', 'task-analysis', 'task-orders', 'tasks', 'utrace', 'utrace-corpus', 'utrace-damage',
-  'export', 'export-trips', 'palette', 'view-file', 'view-store', 'walk', 'why',
+  'export', 'export-trips', 'locale', 'palette', 'view-file', 'view-store', 'walk', 'why',
 ]
   test(name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep,

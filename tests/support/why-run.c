@@ -4,6 +4,11 @@
 
 WhyOutcome why_run_cli(const char *arguments, const char *input)
 {
+    return why_run_cli_in("C.UTF-8", arguments, input);
+}
+
+WhyOutcome why_run_cli_in(const char *locale, const char *arguments, const char *input)
+{
     g_autofree char *program = g_shell_quote(g_getenv("WHYLATE_CLI"));
     g_autofree char *line = g_strconcat(program, " ", arguments, NULL);
     g_autofree char *json = why_test_dup_json(input);
@@ -13,6 +18,7 @@ WhyOutcome why_run_cli(const char *arguments, const char *input)
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
     g_subprocess_launcher_set_stdin_file_path(launcher, path);
+    g_subprocess_launcher_setenv(launcher, "LC_ALL", locale, TRUE);
     g_autoptr(GSubprocess) child =
         g_subprocess_launcher_spawnv(launcher, (const char *const *)command, NULL);
     char *out;
