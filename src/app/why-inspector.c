@@ -21,7 +21,7 @@ static void describe_sample(WhySheet *sheet, const WhyCapture *capture, WhyItem 
         why_sheet_add_fact(sheet, _("Held for"),
                            why_time_exact(sample[1].time - sample->time).text);
     why_sheet_add_heading(sheet, _("Whole Capture"));
-    why_sheet_add_fact(sheet, _("Samples"), why_text_count(counter->len).text);
+    why_sheet_add_fact(sheet, C_("of a counter", "Samples"), why_text_count(counter->len).text);
     why_sheet_add_fact(sheet, _("Lowest"), why_text_exact_number(counter->min).text);
     why_sheet_add_fact(sheet, _("Highest"), why_text_exact_number(counter->max).text);
 }
