@@ -20,7 +20,7 @@ german = custom_target(
   output: 'de_DE.UTF-8',
   command: [localedef, '--inputfile=de_DE', '--charmap=UTF-8', '@OUTPUT@'],
 )
-extra_depends = {'export': german, 'ftrace': german, 'locale': [german, catalogs]}
+extra_depends = {'export': german, 'ftrace': german}
 
 test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),
@@ -48,13 +48,19 @@ foreach name : [
   'ftrace-damage', 'gpu', 'hostile-events', 'json', 'kineto', 'path', 'path-corpus', 'perfetto',
   'perfetto-corpus', 'render', 'sample-readers', 'samples', 'sched', 'simulated', 'sources',
   'streams', 'task-analysis', 'task-orders', 'tasks', 'utrace', 'utrace-corpus', 'utrace-damage',
-  'export', 'export-trips', 'locale', 'palette', 'view-file', 'view-store', 'walk', 'why',
+  'export', 'export-trips', 'palette', 'view-file', 'view-store', 'walk', 'why',
 ]
   test(name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep,
                override_options: unoptimized),
     env: test_env, depends: [cli, extra_depends.get(name, [])], protocol: 'tap', timeout: 600)
 endforeach
+
+# Whole captures take long under sanitizers, which see their readers in other tests.
+test('locale',
+  executable('test-locale', 'test-locale.c', dependencies: support_dep, override_options: unoptimized),
+  args: get_option('b_sanitize') == 'none' ? [] : ['-p', '/locale/small'],
+  env: test_env, depends: [cli, german, catalogs], protocol: 'tap', timeout: 600)
 
 # The implementation is compiled as C++ too, once to record and once disabled.
 emit_programs = [example_game]

@@ -50,7 +50,7 @@ static const Case cases[] = {
     {"perfetto/android-startup.perfetto-trace", "Frequency and idle states", ""},
     {"perfetto/nested-tracks.perfetto-trace", NULL, INFO TRACKS},
     {"perfetto/synthetic-gpu-counters.pftrace", "GPU 0 counter", TRACKS EXPORT},
-    {"perfetto/synthetic-gpu-render-stages.pftrace", NULL, TRACKS EXPORT},
+    {"perfetto/synthetic-gpu-render-stages.pftrace", "0:Queue", TRACKS EXPORT},
     {"simulated/engine.utrace", NULL, INFO TRACKS "why --format csv;" EXPORT},
 };
 
@@ -126,6 +126,18 @@ static void test_kernel_trace(void)
     assert_same_output("export -o -", path);
 }
 
+static void test_counter_units(void)
+{
+#define POWER "{'name':'P','category':'power','pid':4,'samples':{'time':[0,3.6],'count':[0,2e6]}}"
+    why_test_use_german(LC_ALL);
+    g_autoptr(WhyCapture) capture = why_test_load(
+        "{'meta':{'version':24,'preprocessedProfileVersion':25},'counters':[" POWER "," POWER "]}");
+    const WhyTrackId second = why_capture_find_track(capture, "0/process:4/counter:P (watts) #2");
+    g_assert_cmpuint(second, !=, WHY_NONE);
+    g_assert_cmpstr(why_track_name(capture, second), ==, "P (Watt) #2");
+    g_assert_cmpfloat_with_epsilon(capture->tracks.at[second].counter->max, 2, 1e-9);
+}
+
 static void test_shown_names(void)
 {
     why_test_use_german(LC_ALL);
@@ -165,9 +177,10 @@ int main(int argc, char **argv)
     g_autofree char *catalogs = g_test_build_filename(G_TEST_BUILT, "..", "po", NULL);
     bindtextdomain(GETTEXT_PACKAGE, catalogs);
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
-    g_test_add_func("/locale/shown-names", test_shown_names);
-    g_test_add_func("/locale/names-in-options", test_names_in_options);
-    g_test_add_func("/locale/kernel-trace", test_kernel_trace);
+    g_test_add_func("/locale/small/shown-names", test_shown_names);
+    g_test_add_func("/locale/small/counter-units", test_counter_units);
+    g_test_add_func("/locale/small/names-in-options", test_names_in_options);
+    g_test_add_func("/locale/small/kernel-trace", test_kernel_trace);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *name = g_strconcat("/locale/same/", cases[i].file, NULL);
         g_test_add_data_func(name, &cases[i], test_case);

@@ -204,7 +204,6 @@ struct WhyBuilder {
     WhyCapture *capture;
     WhyMemory *memory;
     GCancellable *cancellable;
-    bool english_names;
     WHY_COLUMN(WhyStagedSource) sources;
     WHY_COLUMN(WhyStagedGroup) groups;
     WHY_COLUMN(WhyStagedTrack) tracks;
@@ -218,6 +217,7 @@ struct WhyBuilder {
     /* NULL until a reader speaks of the scheduler. */
     WhySched *sched;
     WhySchedRules sched_rules;
+    bool english_names;
     /* Beside the capture's stacks. */
     WHY_COLUMN(WhyStackLinks) stack_links;
     WhyLabelId no_stack_label;
