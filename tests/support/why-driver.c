@@ -19,6 +19,17 @@ static void die_with_parent(void *data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
+/* GTK 4.22 leaves the padding of a widget's ancestors out of the place that AT-SPI gives for it, so
+ * clicks would miss. */
+static void remove_padding(const char *config_home)
+{
+    g_autofree char *folder = g_build_filename(config_home, "gtk-4.0", NULL);
+    g_autofree char *path = g_build_filename(folder, "gtk.css", NULL);
+    g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
+    g_assert_true(
+        g_file_set_contents(path, "* { padding: 0; border-width: 0; margin: 0; }", -1, NULL));
+}
+
 void why_driver_do(const char *format, ...)
 {
     va_list args;
@@ -44,6 +55,8 @@ void why_driver_launch(const char *path, WhyLaunch launch)
     const char *home = launch.home ? launch.home : why_test_make_folder();
     g_subprocess_launcher_setenv(launcher, "XDG_DATA_HOME", home, TRUE);
     g_subprocess_launcher_setenv(launcher, "XDG_CONFIG_HOME", home, TRUE);
+    if (g_strcmp0(g_getenv("WHY_TEST_UNPADDED"), "1") == 0)
+        remove_padding(home);
     g_subprocess_launcher_setenv(launcher, "GSETTINGS_BACKEND", "keyfile", TRUE);
     if (launch.locale)
         g_subprocess_launcher_setenv(launcher, "LC_ALL", launch.locale, TRUE);
@@ -83,12 +96,11 @@ void why_driver_choose(const char *keys, const char *title_pattern, const char *
 {
     why_driver_do("key %s", keys);
     why_driver_focus(title_pattern);
-    /* The first slash goes in last: GTK 4.22 raises a critical while it completes names in a folder
-     * that changes, as /tmp does. The dot keeps it from completing a name inside a chosen folder.
-     */
-    why_driver_do("key ctrl+l ctrl+a type --delay 2 '%s%s'", path + 1,
-                  g_file_test(path, G_FILE_TEST_IS_DIR) ? "/." : "");
-    why_driver_do("key Home slash End sleep 1 key Return");
+    /* The first slash goes in last, as GTK 4.22 can raise a critical while it completes a path that
+     * is being typed. At the end of a folder's path it would complete a name inside. */
+    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    why_driver_do("key ctrl+l ctrl+a type --delay 2 '%s%s'", path + 1, is_folder ? "/" : "");
+    why_driver_do("key Home slash %s sleep 1 key Return", is_folder ? "" : "End");
 }
 
 static char *dup_complaints(void)
