@@ -21,7 +21,7 @@ static void describe_sample(WhySheet *sheet, const WhyCapture *capture, WhyItem 
         why_sheet_add_fact(sheet, _("Held for"),
                            why_time_exact(sample[1].time - sample->time).text);
     why_sheet_add_heading(sheet, _("Whole Capture"));
-    why_sheet_add_fact(sheet, _("Samples"), why_text_count(counter->len).text);
+    why_sheet_add_fact(sheet, C_("of a counter", "Samples"), why_text_count(counter->len).text);
     why_sheet_add_fact(sheet, _("Lowest"), why_text_exact_number(counter->min).text);
     why_sheet_add_fact(sheet, _("Highest"), why_text_exact_number(counter->max).text);
 }
@@ -106,8 +106,8 @@ static void describe_range(WhySheet *sheet, const WhyCapture *capture, const Why
     why_sheet_add_title(sheet, _("Range"), scope->tracks ? some : _("All tracks"));
     add_range(sheet, scope->range);
     why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
-                                                  "doc.path", _("Mark"), "doc.mark", _("Export…"),
-                                                  "win.export-range", NULL});
+                                                  "doc.path", C_("verb", "Mark"), "doc.mark",
+                                                  _("Export…"), "win.export-range", NULL});
 }
 
 static void describe_leg(WhySheet *sheet, const WhyCapture *capture, const WhyPath *path,

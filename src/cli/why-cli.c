@@ -70,9 +70,11 @@ static WhyCapture *load(const GArray *inputs, WhySchedRules rules, GError **erro
     Meter meter = {.done = done};
     GThread *thread =
         isatty(STDERR_FILENO) ? g_thread_new("why-progress", show_progress, &meter) : NULL;
+    /* Options name tracks and slices, and must mean the same in every locale. */
+    const WhyLoadOptions options = {
+        .progress = &meter.progress, .rules = rules, .english_names = true};
     WhyCapture *capture =
-        why_load(&g_array_index(inputs, WhyInput, 0), inputs->len,
-                 &(WhyLoadOptions){.progress = &meter.progress, .rules = rules}, NULL, error);
+        why_load(&g_array_index(inputs, WhyInput, 0), inputs->len, &options, NULL, error);
     if (thread) {
         g_async_queue_push(done, &meter);
         g_thread_join(thread);
@@ -108,7 +110,8 @@ static Status run(const WhyCommand *command, char **arguments)
     g_autoptr(GError) error = NULL;
     if (!why_cli_options_parse(&options, command, arguments, &error))
         return fail(error->message, STATUS_USAGE);
-    if (options.format != WHY_OUTPUT_TEXT)
+    /* What programs read is never translated. */
+    if (options.format != WHY_OUTPUT_TEXT || command == &why_folded_command)
         (void)setlocale(LC_MESSAGES, "C");
     g_autoptr(GArray) inputs = why_cli_list_inputs(command, &options, &error);
     if (!inputs)

@@ -20,6 +20,9 @@ char *why_test_dup_temp_file(const char *name, const void *bytes, gssize len);
 const char *why_test_make_folder(void);
 char *why_test_dup_contents(const char *path);
 
+/* Makes one category of the locale German until the test ends. */
+void why_test_use_german(int category);
+
 /* Checks what every capture promises: order, nesting, and references within bounds. */
 void why_test_assert_sound(const WhyCapture *capture);
 
