@@ -87,7 +87,8 @@ driver_dep = declare_dependency(
 foreach name : ['window', 'window-desktop', 'window-sources']
   test(name, with_display,
     args: executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
-    env: test_env, depends: app, protocol: 'tap', timeout: 600, is_parallel: false)
+    env: test_env, depends: [app, german, catalogs], protocol: 'tap', timeout: 600,
+    is_parallel: false)
 endforeach
 
 subdir('desktop')

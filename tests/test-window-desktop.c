@@ -154,6 +154,24 @@ static void test_exports(void)
     why_driver_quit();
 }
 
+static void test_german(void)
+{
+    g_autofree char *path = dup_capture("game.json", EVENTS "]");
+    g_autofree char *table = dup_beside(path, "table.csv");
+    why_driver_launch(path, (WhyLaunch){.locale = "de_DE.UTF-8", .uses_chooser = true});
+    why_driver_expect("Statistik");
+    why_driver_expect("1,5 ms");
+    why_driver_do("key slash type 'dur>1,2ms dur<1.6ms'");
+    why_driver_do("key Return");
+    why_driver_expect("=1+1\n1,5 ms*");
+    why_driver_choose("ctrl+shift+e", "CSV", table);
+    why_driver_expect("*table.csv*gespeichert*");
+    g_autofree char *text = why_test_dup_contents(table);
+    g_assert_cmpstr(strchr(text, '\n'), ==, "\n520000000,1500000,1500000,Thread 2,'=1+1\n");
+    why_driver_focus("Whylate$");
+    why_driver_quit();
+}
+
 static void test_one_instance(void)
 {
     g_autofree char *first = dup_capture("first.json", EVENTS "]");
@@ -182,6 +200,7 @@ int main(int argc, char **argv)
     g_test_add_func("/window-desktop/notes-that-cannot-be-stored",
                     test_notes_that_cannot_be_stored);
     g_test_add_func("/window-desktop/exports", test_exports);
+    g_test_add_func("/window-desktop/german", test_german);
     g_test_add_func("/window-desktop/one-instance", test_one_instance);
     return g_test_run();
 }

@@ -247,12 +247,12 @@ void why_table_set_len(WhyTable *self, size_t len)
 {
     GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
     GListModel *rows = gtk_single_selection_get_model(selection);
+    gtk_single_selection_set_selected(selection, GTK_INVALID_LIST_POSITION);
     const unsigned former = WHY_BLANK_LIST(rows)->len;
     const unsigned shown = WHY_BLANK_LIST(rows)->len = (unsigned)MIN(len, WHY_TABLE_MAX_ROWS);
     const unsigned kept = MIN(former, shown);
     self->len = len;
     self->edition++;
-    gtk_single_selection_set_selected(selection, GTK_INVALID_LIST_POSITION);
     if (former != shown)
         g_list_model_items_changed(rows, kept, former - kept, shown - kept);
     GHashTableIter cells;
@@ -381,7 +381,6 @@ static void menu_activated(GtkWidget *widget, const char *action, GVariant *para
 static void why_table_dispose(GObject *object)
 {
     WhyTable *self = WHY_TABLE(object);
-    self->edition++;
     g_clear_pointer(&self->menu, gtk_widget_unparent);
     /* Taking the view apart changes its sorter, and the owner may be gone by now. */
     if (self->view)

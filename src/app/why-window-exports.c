@@ -151,7 +151,8 @@ static gboolean write_some_rows(void *task)
 {
     Export *job = g_task_get_task_data(task);
     const size_t len = why_table_get_len(job->table);
-    if (why_table_get_edition(job->table) != job->edition) {
+    if (!gtk_widget_get_root(GTK_WIDGET(job->table)) ||
+        why_table_get_edition(job->table) != job->edition) {
         g_task_return_new_error(task, G_IO_ERROR, G_IO_ERROR_FAILED, "%s",
                                 _("The table changed meanwhile."));
         return G_SOURCE_REMOVE;

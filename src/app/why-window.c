@@ -143,10 +143,13 @@ static void on_files_changed(void *window)
 static void carry_over(WhyWindow *self, WhySavedView *former, WhyDocumentView *old)
 {
     const WhyTime origin = former->origin;
-    if (why_opening_count_shared(why_view_keeper_get_opening(self->keeper), former) == 0)
+    const WhyOpening *opening = why_view_keeper_get_opening(self->keeper);
+    if (why_opening_count_shared(opening, former) == 0)
         return;
-    /* The stored notes were read before the load, and some may have been removed since. */
-    why_document_set_notes(why_window_get_document(self), former->notes);
+    /* The same content's notes were read before the load, and some may have been removed since. */
+    if (g_strcmp0(why_saved_view_capture(former, 0)->fingerprint,
+                  opening->fingerprints->pdata[0]) == 0)
+        why_document_set_notes(why_window_get_document(self), former->notes);
     why_view_keeper_show(self->keeper, former);
     if (former->origin == origin)
         why_document_take_history(why_window_get_document(self),
