@@ -73,6 +73,7 @@ foreach name : ['window', 'window-desktop', 'window-sources']
 endforeach
 
 subdir('desktop')
+subdir('fuzz')
 
 benchmark('window', with_display,
   args: [executable('bench-window', '../bench/bench-window.c', dependencies: driver_dep), task_generator],

@@ -6,14 +6,31 @@
 #include <glib/gstdio.h>
 #include <inttypes.h>
 
+/* build-aux/fuzz starts from the small inputs that the tests write. */
+static void offer_as_seed(const WhyCapture *capture, const void *bytes, size_t len)
+{
+    const size_t max_len = 8192;
+    const char *seeds = g_getenv("WHYLATE_FUZZ_SEEDS");
+    if (!seeds || len > max_len)
+        return;
+    g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_SHA1, bytes, len);
+    g_autofree char *folder = g_build_filename(seeds, capture->sources.at[0].format, NULL);
+    g_autofree char *path = g_build_filename(folder, sum, NULL);
+    g_assert_no_errno(g_mkdir_with_parents(folder, 0777));
+    g_assert_true(
+        g_file_set_contents_full(path, bytes, (gssize)len, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+}
+
 WhyCapture *why_test_try_bytes(const void *bytes, size_t len, const WhyLoadOptions *options,
                                GError **error)
 {
     g_autoptr(GInputStream) stream = g_memory_input_stream_new_from_data(bytes, (gssize)len, NULL);
     WhyCapture *capture =
         why_load(&(WhyInput){.stream = stream, .name = "test"}, 1, options, NULL, error);
-    if (capture)
+    if (capture) {
         why_test_assert_sound(capture);
+        offer_as_seed(capture, bytes, len);
+    }
     return capture;
 }
 
