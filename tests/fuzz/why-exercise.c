@@ -16,7 +16,7 @@
 #include "why-trace-export.h"
 #include "why-what-if.h"
 
-enum { WIDTH = WHY_NAMES_WIDTH + 100, HEIGHT = 240, PICKS = 4, MAX_SERIES = 2 };
+enum { WIDTH = WHY_NAMES_WIDTH + 64, HEIGHT = 180, CHART = 48, PICKS = 4, MAX_SERIES = 2 };
 
 /* A few of a table's rows, so that the work stays in proportion to the input. */
 #define FOR_SOME(row, count)                                                                       \
@@ -34,13 +34,13 @@ static const WhyPalette *get_palette(void)
     return &palette;
 }
 
-static void paint(const WhyDrawList *list)
+static void paint(const WhyDrawList *list, int width, int height)
 {
     /* Loading a font takes longer than all the rest. */
     static WhyGlyphs *glyphs;
     if (!glyphs)
         glyphs = why_glyphs_new("Sans", 1);
-    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
+    cairo_surface_t *image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
     why_raster_paint(list, glyphs, image);
     cairo_surface_destroy(image);
 }
@@ -51,7 +51,7 @@ static void paint_scene(WhyScene *scene)
     for (int y = 0; y < HEIGHT; y += WHY_ROW_HEIGHT)
         scene->hover = why_scene_hit(scene, WIDTH - 50, y);
     why_layout(scene, list);
-    paint(list);
+    paint(list, WIDTH, HEIGHT);
 }
 
 static void paint_timeline(const WhyCapture *capture, const WhyPath *path, const WhyList *found)
@@ -136,10 +136,9 @@ static void check_calls(const WhyCapture *capture, WhyCallQuery query)
     for (WhyCallsWay way = 0; way <= WHY_CALLS_CALLEES; way++) {
         g_autoptr(WhyCallView) view = why_call_view_new(tree, way, tree->calls.at[1].callee);
         why_flame_layout(
-            &(WhyFlame){capture, view, get_palette(), 0, WHY_NONE, WIDTH, HEIGHT, .scale = 1},
-            list);
+            &(WhyFlame){capture, view, get_palette(), 0, WHY_NONE, CHART, CHART, .scale = 1}, list);
     }
-    paint(list);
+    paint(list, CHART, CHART);
 }
 
 static void explain_frames(const WhyCapture *capture, const WhyFrameSeries *series)
@@ -178,11 +177,11 @@ static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series
     }
 
     g_autoptr(WhyDrawList) list = why_draw_list_new();
-    why_frame_chart_layout(&(WhyFrameChart){series, get_palette(), 0, series->len, WIDTH, HEIGHT, 1,
+    why_frame_chart_layout(&(WhyFrameChart){series, get_palette(), 0, series->len, CHART, CHART, 1,
                                             series->budget, middle_of(capture).range, series->worst,
                                             WHY_NONE},
                            list);
-    paint(list);
+    paint(list, CHART, CHART);
 }
 
 static void compare_with_itself(const WhyCapture *capture)
