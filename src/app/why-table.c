@@ -66,6 +66,8 @@ struct _WhyTable {
     unsigned compared_column;
     unsigned sorted_column;
     bool selecting;
+    /* The owner has new rows, and the list still has the old positions. */
+    bool renewing;
     size_t len;
     uint64_t edition;
 };
@@ -141,7 +143,8 @@ static void fill_cell(GtkListItem *item, const Column *column)
 static void bind_cell(Column *column, GtkListItem *item)
 {
     g_hash_table_insert(column->table->bound, item, column);
-    fill_cell(item, column);
+    if (!column->table->renewing)
+        fill_cell(item, column);
 }
 
 static void unbind_cell(GHashTable *bound, GtkListItem *item)
@@ -247,6 +250,7 @@ void why_table_set_len(WhyTable *self, size_t len)
 {
     GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
     GListModel *rows = gtk_single_selection_get_model(selection);
+    self->renewing = true;
     gtk_single_selection_set_selected(selection, GTK_INVALID_LIST_POSITION);
     const unsigned former = WHY_BLANK_LIST(rows)->len;
     const unsigned shown = WHY_BLANK_LIST(rows)->len = (unsigned)MIN(len, WHY_TABLE_MAX_ROWS);
@@ -255,10 +259,11 @@ void why_table_set_len(WhyTable *self, size_t len)
     self->edition++;
     if (former != shown)
         g_list_model_items_changed(rows, kept, former - kept, shown - kept);
+    self->renewing = false;
     GHashTableIter cells;
     g_hash_table_iter_init(&cells, self->bound);
     for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
-        if (gtk_list_item_get_position(item) < kept)
+        if (gtk_list_item_get_position(item) < shown)
             fill_cell(item, column);
     gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
 }
