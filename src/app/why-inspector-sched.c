@@ -95,8 +95,8 @@ static void add_time_by_state(WhySheet *sheet, const WhyCapture *capture, const 
     why_sheet_add_heading(sheet, _("Its Thread Meanwhile"));
     for (unsigned state = 0; state < WHY_THREAD_STATES; state++)
         if (times[state] > 0)
-            why_inspect_share(sheet, why_thread_state_get_title(state), times[state],
-                              range.end - range.start);
+            why_inspect_share(sheet, why_thread_state_get_title((WhyThreadState)state),
+                              times[state], range.end - range.start);
 }
 
 void why_inspect_scheduling(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
