@@ -74,15 +74,16 @@ void why_path_unref(WhyPath *path)
 
 static bool join_pieces(WhyPath *path)
 {
+    WhyPiece *last = NULL;
     for (size_t i = path->walk.pieces.len; i-- > 0;) {
         const WhyPiece *piece = &path->walk.pieces.at[i];
-        WhyPiece *last =
-            path->legs.at && path->legs.len > 0 ? &path->legs.at[path->legs.len - 1].piece : NULL;
         if (last && last->track == piece->track && last->task == piece->task &&
             last->state == piece->state && last->label == piece->label &&
             last->off_thread == piece->off_thread)
             last->range.end = piece->range.end;
-        else if (!why_column_push(path->walk.memory, &path->legs, (WhyLeg){.piece = *piece}))
+        else if (why_column_push(path->walk.memory, &path->legs, (WhyLeg){.piece = *piece}))
+            last = &path->legs.at[path->legs.len - 1].piece;
+        else
             return false;
     }
     return true;

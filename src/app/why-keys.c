@@ -123,16 +123,16 @@ const WhyKeySection why_key_sections[] = {
     {0},
 };
 
-#define FOR_EACH_KEY(key)                                                                          \
+#define FOR_EACH_KEY()                                                                             \
     for (const WhyKeySection *section = why_key_sections; section->title; section++)               \
-        for (const WhyKey *key = section->keys; (key)->action; (key)++)
+        for (const WhyKey *key = section->keys; key->action; key++)
 
 void why_keys_install(GtkWidget *widget, WhyReach reach)
 {
     GtkEventController *controller = gtk_shortcut_controller_new();
     if (reach == WHY_BEFORE_TABLES)
         gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_CAPTURE);
-    FOR_EACH_KEY (key) {
+    FOR_EACH_KEY () {
         if (key->reach == reach)
             gtk_shortcut_controller_add_shortcut(
                 GTK_SHORTCUT_CONTROLLER(controller),
@@ -144,7 +144,7 @@ void why_keys_install(GtkWidget *widget, WhyReach reach)
 
 void why_keys_check(const char *prefix, GActionMap *actions)
 {
-    FOR_EACH_KEY (key) {
+    FOR_EACH_KEY () {
         if (g_str_has_prefix(key->action, prefix) &&
             !g_action_map_lookup_action(actions, key->action + strlen(prefix)))
             g_warning("A key is listed for %s, which is no action", key->action);
@@ -153,7 +153,7 @@ void why_keys_check(const char *prefix, GActionMap *actions)
 
 static void show_in_item(GMenu *menu, int index, const char *action)
 {
-    FOR_EACH_KEY (key) {
+    FOR_EACH_KEY () {
         if (strcmp(key->action, action) != 0)
             continue;
         g_autoptr(GMenuItem) item = g_menu_item_new_from_model(G_MENU_MODEL(menu), index);
