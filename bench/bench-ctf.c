@@ -1,50 +1,15 @@
 /* Times whole runs of `whylate-cli info` and of `babeltrace2 TRACE -o dummy`, taking turns.
  * Arguments: the CLI, then traces as folders or tar archives. Without any, it takes the archives
  * in $WHYLATE_CORPUS/kernel. */
-#include "why-percentile.h"
+#include "command.h"
 
 #include <glob.h>
 #include <stdio.h>
-#include <sys/resource.h>
 
 #define ROUNDS 9
 #define STATUS_SKIPPED 77
 
 typedef enum { THEIRS, OURS, OURS_PACKED, CONTENDERS } Contender;
-
-typedef struct {
-    WhyTime wall[ROUNDS];
-    WhyTime cpu[ROUNDS];
-} Costs;
-
-static void run(const char *const *command)
-{
-    g_autoptr(GError) error = NULL;
-    int status;
-    if (!g_spawn_sync(NULL, (char **)command, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, NULL, NULL, &status, &error) ||
-        !g_spawn_check_wait_status(status, &error))
-        g_error("%s: %s", command[0], error->message);
-}
-
-/* It includes the decoder's, as the CLI waits for it. */
-static WhyTime cpu_time_of_children(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * WHY_SECOND +
-           (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) * WHY_MICROSECOND;
-}
-
-static void measure(const char *const *command, Costs *costs, int round)
-{
-    const WhyTime cpu = cpu_time_of_children();
-    const int64_t started = g_get_monotonic_time();
-    run(command);
-    costs->wall[round] = (g_get_monotonic_time() - started) * WHY_MICROSECOND;
-    costs->cpu[round] = cpu_time_of_children() - cpu;
-}
 
 /* `archive` may be NULL. */
 static void compare(const char *cli, const char *folder, const char *archive)
@@ -53,21 +18,19 @@ static void compare(const char *cli, const char *folder, const char *archive)
     const char *const commands[CONTENDERS][5] = {
         {"babeltrace2", folder, "-o", "dummy"}, {cli, "info", folder}, {cli, "info", archive}};
     const Contender count = archive ? CONTENDERS : OURS_PACKED;
-    Costs costs[CONTENDERS];
+    Cost costs[CONTENDERS][ROUNDS];
     for (int round = 0; round < ROUNDS; round++)
         for (Contender i = 0; i < count; i++)
-            measure(commands[i], &costs[i], round);
+            costs[i][round] = command_run(commands[i], NULL, NULL);
 
     g_autofree char *name = g_path_get_basename(archive ? archive : folder);
     puts(name);
-    const double their_wall = (double)why_percentile(costs[THEIRS].wall, ROUNDS, 50);
-    const double their_cpu = (double)why_percentile(costs[THEIRS].cpu, ROUNDS, 50);
+    const Cost theirs = command_sum_up(costs[THEIRS], ROUNDS);
     for (Contender i = 0; i < count; i++) {
-        const WhyTime wall = why_percentile(costs[i].wall, ROUNDS, 50);
-        const WhyTime cpu = why_percentile(costs[i].cpu, ROUNDS, 50);
+        const Cost cost = command_sum_up(costs[i], ROUNDS);
         printf("  %-12s wall %9s  ratio %.2f   CPU %9s  ratio %.2f\n", titles[i],
-               why_time_brief(wall).text, (double)wall / their_wall, why_time_brief(cpu).text,
-               (double)cpu / their_cpu);
+               why_time_brief(cost.wall).text, (double)cost.wall / (double)theirs.wall,
+               why_time_brief(cost.cpu).text, (double)cost.cpu / (double)theirs.cpu);
     }
 }
 
@@ -77,12 +40,10 @@ static void compare_trace(const char *cli, const char *path)
         compare(cli, path, NULL);
         return;
     }
-    g_autofree char *folder = g_dir_make_tmp("whylate-bench-XXXXXX", NULL);
-    if (!folder)
-        g_error("There is nowhere to unpack %s", path);
-    run((const char *[]){"tar", "-xf", path, "-C", folder, NULL});
+    g_autofree char *folder = command_make_folder();
+    command_run((const char *[]){"tar", "-xf", path, "-C", folder, NULL}, NULL, NULL);
     compare(cli, folder, path);
-    run((const char *[]){"rm", "-rf", folder, NULL});
+    command_remove(folder);
 }
 
 int main(int argc, char **argv)

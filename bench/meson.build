@@ -11,23 +11,34 @@ generator = executable('generate-trace', 'generate-trace.c', 'utrace-output.c',
 task_generator = executable('generate-tasks', 'generate-tasks.c', dependencies: gio_dep)
 kernel_generator = executable('generate-ftrace', 'generate-ftrace.c', dependencies: gio_dep)
 bench_deps = [import_dep, render_dep]
+command_dep = declare_dependency(
+  link_with: static_library('command', 'command.c', dependencies: base_dep),
+  include_directories: '.',
+  dependencies: base_dep,
+)
+sample = files('../data/samples/chromium-animation.json.zst')
 
 benchmark('load',
-  executable('bench-load', 'bench-load.c', dependencies: bench_deps),
-  args: [generator, cli, files('../data/samples/chromium-animation.json.zst'),
-         kernel_generator],
+  executable('bench-load', 'bench-load.c', dependencies: command_dep),
+  args: [cli, generator, kernel_generator, sample],
   timeout: 600,
   verbose: true,
 )
+simdjson_dep = dependency('simdjson', include_type: 'system', required: false)
+if simdjson_dep.found() and add_languages('cpp', native: false, required: false)
+  benchmark('peers',
+    executable('bench-peers', 'bench-peers.c', dependencies: command_dep),
+    args: [cli, generator, sample,
+           executable('peer-simdjson', 'peer-simdjson.cpp', dependencies: simdjson_dep,
+                      build_by_default: false)],
+    timeout: 1800,
+    verbose: true,
+  )
+endif
 benchmark('paint',
   executable('bench-paint', 'bench-paint.c', dependencies: bench_deps),
   args: [generator, task_generator],
   timeout: 900,
-  verbose: true,
-)
-benchmark('perfetto',
-  executable('bench-perfetto', 'bench-perfetto.c', dependencies: import_dep),
-  timeout: 300,
   verbose: true,
 )
 benchmark('emit',
@@ -37,7 +48,7 @@ benchmark('emit',
 )
 if babeltrace_dep.found()
   benchmark('ctf',
-    executable('bench-ctf', 'bench-ctf.c', dependencies: base_dep),
+    executable('bench-ctf', 'bench-ctf.c', dependencies: command_dep),
     args: cli,
     timeout: 600,
     verbose: true,
