@@ -171,7 +171,7 @@ WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *qu
                                GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyCallTree) tree = g_new0(WhyCallTree, 1);
-    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     Grower grower = {.capture = capture,
                      .query = query,
                      .cancellable = cancellable,
@@ -242,7 +242,7 @@ static bool is_wanted(WhySliceId slice, const void *data)
 WhyList *why_callee_list_slices(const WhyCapture *capture, bool of_samples, WhyCallee callee,
                                 GCancellable *cancellable, GError **error)
 {
-    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     Wanted wanted = {capture,
                      callee,
                      of_samples ? why_memory_array(scratch, bool, capture->stacks.len) : NULL,

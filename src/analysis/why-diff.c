@@ -105,7 +105,7 @@ WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
                       GError **error)
 {
     g_autoptr(WhyDiff) diff = g_new0(WhyDiff, 1);
-    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     diff->memory = why_memory_new(0);
     WhyStrings *strings = why_strings_new(diff->memory);
     WhyMap known = {0};

@@ -20,7 +20,7 @@ typedef bool (*WhyListTest)(uint32_t row, const void *data);
 WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,
                          GCancellable *cancellable, GError **error);
 
-/* What to order a row by. WHY_TIME_NONE puts it last. */
+/* What to order a row by. WHY_TIME_NONE puts it last. Several threads call it at once. */
 typedef int64_t (*WhyListKey)(const WhyCapture *capture, uint32_t row, unsigned field,
                               const void *data);
 

@@ -214,7 +214,7 @@ static bool search_run(WhyTrackId track, WhySliceRun run, void *data)
 WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,
                     GError **error)
 {
-    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(Term));
     g_autoptr(WhyList) found = why_list_new();
     g_autoptr(GError) misuse = NULL;

@@ -154,7 +154,7 @@ WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCance
                         GError **error)
 {
     g_autoptr(WhyStats) stats = new_empty();
-    g_autoptr(WhyMemory) scratch = why_memory_new(0);
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     Tally tally = {
         capture, scope,
         stats,   why_memory_array(scratch, uint32_t, why_strings_count(capture->strings)),

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define INPUT_SIZE ((size_t)128 << 10)
+#define TAR_HEADER_SIZE 512
 
 typedef struct {
     WhyLayer layer;
@@ -14,6 +15,7 @@ typedef struct {
     size_t block_left;
     bool opened;
     bool stopped;
+    bool in_entry;
     bool input_ended;
     uint8_t input[INPUT_SIZE];
 } Archive;
@@ -46,13 +48,41 @@ static bool is_packing_litter(const char *path)
     return g_str_has_prefix(path, "._") || strstr(path, "/._");
 }
 
+/* False at the end of the entry. */
+static bool fetch_block(Archive *archive)
+{
+    /* Unlike archive_read_data(), this hands over what came before a cut. */
+    const void *block = NULL;
+    la_int64_t offset;
+    const int status =
+        archive_read_data_block(archive->archive, &block, &archive->block_left, &offset);
+    archive->block = block;
+    if (status < ARCHIVE_WARN || status == ARCHIVE_EOF || !block)
+        archive->block_left = 0;
+    if (status != ARCHIVE_OK && status != ARCHIVE_EOF)
+        stop(archive);
+    return archive->in_entry = status == ARCHIVE_OK;
+}
+
+/* libarchive would skip it in one call, which neither a limit nor the user could end. */
+static bool skip_compressed_entry(Archive *archive)
+{
+    const bool compressed = archive_filter_count(archive->archive) > 1;
+    bool goes_on = why_layer_count(&archive->layer, TAR_HEADER_SIZE);
+    while (goes_on && compressed && archive->in_entry && fetch_block(archive))
+        goes_on = why_layer_count(&archive->layer, archive->block_left);
+    archive->block_left = 0;
+    archive->stopped |= !goes_on;
+    return !archive->stopped;
+}
+
 static bool next_member(WhyLayer *layer)
 {
     Archive *archive = (Archive *)layer;
-    archive->block_left = 0;
-    while (!archive->stopped) {
+    while (!archive->stopped && skip_compressed_entry(archive)) {
         struct archive_entry *entry;
         const int status = archive_read_next_header(archive->archive, &entry);
+        archive->in_entry = true;
         if (status == ARCHIVE_EOF) {
             archive->stopped = true;
         } else if (status < ARCHIVE_WARN) {
@@ -80,20 +110,8 @@ static size_t read_member(WhyLayer *layer, uint8_t *buffer, size_t size)
             stop(archive);
         next_member(layer);
     }
-    while (archive->block_left == 0 && !archive->stopped) {
-        /* Unlike archive_read_data(), this hands over what came before a cut. */
-        const void *block = NULL;
-        la_int64_t offset;
-        const int status =
-            archive_read_data_block(archive->archive, &block, &archive->block_left, &offset);
-        archive->block = block;
-        if (status < ARCHIVE_WARN || status == ARCHIVE_EOF || !block)
-            archive->block_left = 0;
-        if (status == ARCHIVE_EOF)
-            break;
-        if (status != ARCHIVE_OK)
-            stop(archive);
-    }
+    while (archive->block_left == 0 && !archive->stopped && archive->in_entry)
+        fetch_block(archive);
     const size_t len = MIN(size, archive->block_left);
     if (len > 0) {
         memcpy(buffer, archive->block, len);

@@ -8,6 +8,8 @@ typedef enum {
     WHY_ERROR_UNREADABLE,
     WHY_ERROR_NOT_A_CAPTURE,
     WHY_ERROR_NO_MEMORY,
+    /* One of those that docs/input.md states. */
+    WHY_ERROR_PAST_LIMIT,
     /* The user typed something that cannot be used: an option, a name, a search. */
     WHY_ERROR_USAGE,
     WHY_ERROR_OVER_BUDGET,

@@ -1,10 +1,15 @@
 #include "why-memory.h"
 
 #include "why-error.h"
+#include "why-headroom.h"
+#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
+#include <malloc.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 /* Large blocks are mapped, so that they grow without a copy and go back to the system when
  * released. AddressSanitizer only watches malloc. */
@@ -18,6 +23,11 @@
 #endif
 #define HUGE_PAGES_SIZE ((size_t)8 << 20)
 #define DOUBLING_SIZE ((size_t)1 << 20)
+/* Less than this is taken without asking the system, and given back without a thread. */
+#define MODEST_SIZE ((size_t)16 << 20)
+#define HUGE_PAGE_SIZE ((size_t)2 << 20)
+/* Left to GTK and all else that aborts when it gets no memory. */
+#define RESERVE_SIZE ((size_t)192 << 20)
 
 typedef struct Block {
     _Alignas(16) struct Block *previous;
@@ -28,28 +38,20 @@ typedef struct Block {
 struct WhyMemory {
     GMutex lock;
     Block ring;
-    size_t budget;
     size_t used;
+    /* 0 until it is needed. */
+    size_t budget;
+    /* How far `used_by_all` may rise; 0 under a budget that was given. */
+    size_t ceiling;
+    GCancellable *cancellable;
+    char *refusal;
 };
 
-/* The number after `key` in a kernel file, times `unit`; SIZE_MAX if there is none. */
-static size_t read_kernel_figure(const char *path, const char *key, size_t unit)
-{
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return SIZE_MAX;
-    const char *found = strstr(text, key);
-    const size_t figure = found ? g_ascii_strtoull(found + strlen(key), NULL, 10) : 0;
-    return figure ? figure * unit : SIZE_MAX;
-}
+/* So that two loads at once do not both count on the same free memory. */
+static atomic_size_t used_by_all;
 
 WhyMemory *why_memory_new(size_t budget)
 {
-    if (budget == 0) {
-        const size_t machine = read_kernel_figure("/proc/meminfo", "MemAvailable:", 1024);
-        const size_t container = read_kernel_figure("/sys/fs/cgroup/memory.max", "", 1);
-        budget = MIN(machine, container) / 10 * 9;
-    }
     WhyMemory *memory = g_new0(WhyMemory, 1);
     g_mutex_init(&memory->lock);
     memory->ring.previous = memory->ring.next = &memory->ring;
@@ -57,12 +59,68 @@ WhyMemory *why_memory_new(size_t budget)
     return memory;
 }
 
+WhyMemory *why_memory_new_scratch(GCancellable *cancellable)
+{
+    WhyMemory *memory = why_memory_new(0);
+    why_memory_set_cancellable(memory, cancellable);
+    return memory;
+}
+
+void why_memory_set_cancellable(WhyMemory *memory, GCancellable *cancellable)
+{
+    g_set_object(&memory->cancellable, cancellable);
+}
+
+bool why_memory_is_cancelled(const WhyMemory *memory)
+{
+    return g_cancellable_is_cancelled(memory->cancellable);
+}
+
+static void settle_budget(WhyMemory *memory)
+{
+    if (memory->budget > 0)
+        return;
+    const size_t headroom = MIN(why_headroom("/"), SIZE_MAX / 2);
+    const size_t usable = headroom - MAX(headroom / 10, MIN(headroom / 2, RESERVE_SIZE));
+    memory->budget = MAX(memory->used + usable, MODEST_SIZE);
+    memory->ceiling = used_by_all + usable;
+}
+
+static bool charge(WhyMemory *memory, size_t size)
+{
+    if (size > MODEST_SIZE - MIN(memory->used, MODEST_SIZE))
+        settle_budget(memory);
+    if ((memory->budget > 0 && size > memory->budget - memory->used) ||
+        (memory->ceiling > 0 && used_by_all + size > memory->ceiling))
+        return false;
+    memory->used += size;
+    used_by_all += size;
+    return true;
+}
+
+static void refund(WhyMemory *memory, size_t size)
+{
+    memory->used -= size;
+    used_by_all -= size;
+}
+
+void why_memory_discard(void *start, size_t size)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t lead = MIN(-(uintptr_t)start % page, size);
+    madvise((char *)start + lead, (size - lead) / page * page, MADV_DONTNEED);
+}
+
 static void system_release(Block *block)
 {
-    if (block->size >= MAPPED_SIZE)
-        munmap(block, block->size);
-    else
+    const size_t size = block->size;
+    if (size < MAPPED_SIZE) {
         free(block);
+        return;
+    }
+    /* In pieces, as no other thread can map memory meanwhile. */
+    for (size_t done = 0; done < size; done += MODEST_SIZE)
+        munmap((char *)block + done, MIN(size - done, MODEST_SIZE));
 }
 
 static Block *system_resize(Block *old, size_t size)
@@ -88,21 +146,46 @@ static Block *system_resize(Block *old, size_t size)
     return block;
 }
 
-void why_memory_free(WhyMemory *memory)
+static void *free_blocks(void *data)
 {
+    WhyMemory *memory = data;
     for (Block *block = memory->ring.next, *next; block != &memory->ring; block = next) {
         next = block->next;
         system_release(block);
     }
+    refund(memory, memory->used);
     g_mutex_clear(&memory->lock);
+    g_clear_object(&memory->cancellable);
+    g_free(memory->refusal);
     g_free(memory);
+    return NULL;
 }
 
-static void unlink_block(WhyMemory *memory, const Block *block)
+static void *free_blocks_and_heap(void *memory)
+{
+    free_blocks(memory);
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    return NULL;
+}
+
+void why_memory_free(WhyMemory *memory)
+{
+    /* Unmapping gigabytes would stall a main loop. */
+    GThread *thread = memory->used > MODEST_SIZE && g_main_context_is_owner(NULL)
+                          ? g_thread_try_new("why-release", free_blocks_and_heap, memory, NULL)
+                          : NULL;
+    if (thread)
+        g_thread_unref(thread);
+    else
+        free_blocks(memory);
+}
+
+static void unlink_block(const Block *block)
 {
     block->previous->next = block->next;
     block->next->previous = block->previous;
-    memory->used -= block->size;
 }
 
 static void link_block(WhyMemory *memory, Block *block)
@@ -111,21 +194,33 @@ static void link_block(WhyMemory *memory, Block *block)
     block->next = memory->ring.next;
     block->next->previous = block;
     memory->ring.next = block;
-    memory->used += block->size;
 }
 
 void *why_memory_resize(WhyMemory *memory, void *block, size_t count, size_t size)
 {
     size_t total;
-    if (!g_size_checked_mul(&total, count, size) ||
-        !g_size_checked_add(&total, total, sizeof(Block)))
+    if (!g_size_checked_mul(&total, count, size) || total > SIZE_MAX / 2 ||
+        why_memory_is_cancelled(memory))
         return NULL;
+    total += sizeof(Block);
+    /* Only then does the kernel move a mapping without breaking up its huge pages. */
+    if (total > MODEST_SIZE)
+        total += -total % HUGE_PAGE_SIZE;
 
     Block *old = block ? (Block *)block - 1 : NULL;
+    const size_t old_size = old ? old->size : 0;
+    const size_t growth = total - MIN(old_size, total);
     g_mutex_lock(&memory->lock);
-    if (old)
-        unlink_block(memory, old);
-    Block *resized = total <= memory->budget - memory->used ? system_resize(old, total) : NULL;
+    const bool granted = charge(memory, growth);
+    if (granted && old)
+        unlink_block(old);
+    g_mutex_unlock(&memory->lock);
+    if (!granted)
+        return NULL;
+
+    Block *resized = system_resize(old, total);
+    g_mutex_lock(&memory->lock);
+    refund(memory, resized ? old_size + growth - total : growth);
     if (resized || old)
         link_block(memory, resized ? resized : old);
     g_mutex_unlock(&memory->lock);
@@ -143,15 +238,40 @@ void why_memory_release(WhyMemory *memory, void *block)
         return;
     Block *header = (Block *)block - 1;
     g_mutex_lock(&memory->lock);
-    unlink_block(memory, header);
+    unlink_block(header);
+    refund(memory, header->size);
     g_mutex_unlock(&memory->lock);
     system_release(header);
 }
 
-void why_memory_explain_failure(const WhyMemory *memory, GCancellable *cancellable, GError **error)
+bool why_memory_refuse(WhyMemory *memory, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_mutex_lock(&memory->lock);
+    if (!memory->refusal)
+        memory->refusal = g_strdup_vprintf(format, args);
+    g_mutex_unlock(&memory->lock);
+    va_end(args);
+    return false;
+}
+
+bool why_memory_refuse_rows(WhyMemory *memory)
+{
+    return why_memory_refuse(
+        memory, _("The capture has more events of one kind than the %s that Whylate can hold."),
+        why_text_count(WHY_NONE - 1).text);
+}
+
+void why_memory_explain_failure(WhyMemory *memory, GCancellable *cancellable, GError **error)
 {
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
         return;
+    if (memory->refusal) {
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_PAST_LIMIT, memory->refusal);
+        return;
+    }
+    settle_budget(memory);
     g_autofree char *budget = g_format_size(memory->budget);
     g_set_error(error, WHY_ERROR, WHY_ERROR_NO_MEMORY,
                 _("There is not enough memory for this capture (at most %s could be used)."),
@@ -162,7 +282,7 @@ bool why_column_grow(WhyMemory *memory, void *at, size_t *capacity, size_t neede
 {
     /* Rows are numbered in 32 bits; only byte buffers may be longer. */
     if (size > 1 && needed >= WHY_NONE)
-        return false;
+        return why_memory_refuse_rows(memory);
     const size_t step = *capacity * size < DOUBLING_SIZE ? MAX(*capacity, 4) : *capacity / 4;
     const size_t wanted = MAX(needed, MIN(*capacity + step, size > 1 ? WHY_NONE - 1 : SIZE_MAX));
     void *block;

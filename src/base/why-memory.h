@@ -13,8 +13,12 @@
 
 typedef struct WhyMemory WhyMemory;
 
-/* A budget of 0 means most of the memory that is available now. */
+/* A budget of 0 means most of the memory that is available, shared with all others that have it. */
 WhyMemory *why_memory_new(size_t budget);
+/* For work that can be cancelled. From then on all is refused, which ends sorts and growth. */
+WhyMemory *why_memory_new_scratch(GCancellable *cancellable);
+void why_memory_set_cancellable(WhyMemory *memory, GCancellable *cancellable);
+bool why_memory_is_cancelled(const WhyMemory *memory);
 void why_memory_free(WhyMemory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyMemory, why_memory_free)
 
@@ -23,11 +27,17 @@ void *why_memory_alloc(WhyMemory *memory, size_t count, size_t size);
 /* NULL when refused, with the old block intact. Added bytes are not zeroed. */
 void *why_memory_resize(WhyMemory *memory, void *block, size_t count, size_t size);
 void why_memory_release(WhyMemory *memory, void *block);
+/* Gives the system the pages of a part of a block that will not be read again. */
+void why_memory_discard(void *start, size_t size);
 #define why_memory_array(memory, Type, count)                                                      \
     ((Type *)why_memory_alloc(memory, count, sizeof(Type)))
 
-/* Explains why work that returns only false gave up: it was cancelled, or else refused memory. */
-void why_memory_explain_failure(const WhyMemory *memory, GCancellable *cancellable, GError **error);
+/* Notes in a sentence which of our limits was passed. Returns false. */
+bool why_memory_refuse(WhyMemory *memory, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool why_memory_refuse_rows(WhyMemory *memory);
+/* Explains why work that returns only false gave up: it was cancelled, passed a limit, or else was
+ * refused memory. */
+void why_memory_explain_failure(WhyMemory *memory, GCancellable *cancellable, GError **error);
 
 /* A growing array. All zeroes is an empty one. The macros are false when memory is refused. */
 #define WHY_COLUMN(Type)                                                                           \

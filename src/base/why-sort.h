@@ -7,6 +7,11 @@
 
 #define WHY_SORT_RUN 32
 
+static inline bool why_sort_goes_on(const WhyMemory *memory, size_t done)
+{
+    return done % (1U << 16) != 0 || !why_memory_is_cancelled(memory);
+}
+
 /* Defines `bool name(WhyMemory *, Type *items, size_t len, const void *context)`, false when
  * memory is refused. `before(const Type *, const Type *, const void *context)` is a strict order.
  */
@@ -56,12 +61,13 @@
     {                                                                                              \
         name##_spare spare = {0};                                                                  \
         bool ok = true;                                                                            \
-        for (size_t at = 0; at < len; at += WHY_SORT_RUN)                                          \
+        for (size_t at = 0; at < len && (ok = why_sort_goes_on(memory, at)); at += WHY_SORT_RUN)   \
             name##_insert(items + at, MIN(WHY_SORT_RUN, len - at), context);                       \
         for (size_t run = WHY_SORT_RUN; ok && run < len; run *= 2)                                 \
             for (size_t at = 0; ok && at + run < len; at += 2 * run)                               \
-                ok = name##_merge(memory, &spare, items + at, run, MIN(2 * run, len - at),         \
-                                  context);                                                        \
+                ok =                                                                               \
+                    why_sort_goes_on(memory, at) && name##_merge(memory, &spare, items + at, run,  \
+                                                                 MIN(2 * run, len - at), context); \
         why_memory_release(memory, spare.at);                                                      \
         return ok;                                                                                 \
     }

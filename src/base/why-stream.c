@@ -1,5 +1,6 @@
 #include "why-layer.h"
 
+#include "why-error.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -7,6 +8,9 @@
 
 /* Enough for a .json.gz in a .tar.gz; a limit also stops archives that contain themselves. */
 #define MAX_LAYERS 6
+/* Captures shrink by 10 to 100 times. All layers together may unpack this much. */
+#define UNPACKED_FREELY ((uint64_t)1 << 30)
+#define MAX_EXPANSION 500
 #define HELD_PROGRESS_DIVISOR 4
 #define LOOK_AHEAD_STEP ((size_t)1 << 20)
 
@@ -16,6 +20,8 @@ struct WhyStream {
     WhyProgress *progress;
     GCancellable *cancellable;
     uint64_t offset;
+    uint64_t unpacked;
+    bool is_bomb;
     bool holds_progress;
     uint64_t held_progress;
     WhyDamage damage;
@@ -46,6 +52,14 @@ static size_t read_file(WhyLayer *layer, uint8_t *buffer, size_t size)
 
 static const WhyLayerClass file_class = {.read = read_file};
 
+bool why_layer_count(WhyLayer *layer, size_t unpacked)
+{
+    WhyStream *stream = layer->stream;
+    stream->unpacked += unpacked;
+    stream->is_bomb |= stream->unpacked > UNPACKED_FREELY + MAX_EXPANSION * stream->offset;
+    return !stream->is_bomb && !g_cancellable_is_cancelled(stream->cancellable);
+}
+
 size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size)
 {
     size_t done = MIN(size, layer->head_len - layer->head_used);
@@ -53,7 +67,7 @@ size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size)
     layer->head_used += done;
     while (done < size && !layer->ended) {
         const size_t len = layer->class->read(layer, buffer + done, size - done);
-        layer->ended = len == 0;
+        layer->ended = len == 0 || (layer->below && !why_layer_count(layer, len));
         done += len;
     }
     return done;
@@ -209,7 +223,7 @@ const char *why_stream_get_member(const WhyStream *stream)
 
 bool why_stream_next_member(WhyStream *stream)
 {
-    if (!why_stream_get_member(stream))
+    if (!why_stream_get_member(stream) || !why_layer_count(stream->top, 0))
         return false;
     forget_ahead(stream);
     for (; stream->top->below; pop_layer(stream)) {
@@ -221,10 +235,22 @@ bool why_stream_next_member(WhyStream *stream)
         }
         /* An archive ends before its wrapper does, and the wrapper's checksum comes last. */
         uint8_t padding[WHY_STREAM_HEAD_SIZE];
-        while (top->member && why_layer_read(top->below, padding, sizeof padding) > 0 &&
-               !g_cancellable_is_cancelled(stream->cancellable))
+        while (top->member && why_layer_read(top->below, padding, sizeof padding) > 0)
             continue;
     }
+    return false;
+}
+
+bool why_stream_check_expansion(const WhyStream *stream, GError **error)
+{
+    if (!stream->is_bomb)
+        return true;
+    g_autofree char *packed = g_format_size(stream->offset);
+    g_autofree char *unpacked = g_format_size(stream->unpacked);
+    g_set_error(error, WHY_ERROR, WHY_ERROR_PAST_LIMIT,
+                _("The first %s of the file unpack to %s, which is far more than a capture would. "
+                  "If you trust it, unpack it first."),
+                packed, unpacked);
     return false;
 }
 

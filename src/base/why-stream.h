@@ -46,5 +46,7 @@ uint64_t why_stream_take_held_progress(WhyStream *stream);
 const char *why_stream_get_member(const WhyStream *stream);
 /* Moves on to the archive's next file. False if there is none. */
 bool why_stream_next_member(WhyStream *stream);
+/* False if the stream was ended for unpacking to too much. */
+bool why_stream_check_expansion(const WhyStream *stream, GError **error);
 /* The first damage met. `place` says where, with the library's reason if it gave one. */
 WhyDamage why_stream_get_damage(const WhyStream *stream, const char **place);

@@ -1,6 +1,8 @@
 #include "why-strings.h"
 
-#include "why-map.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
 
 /* Texts and the pages that point to them never move, so reading needs no lock. */
 #define PAGE_BITS 14
@@ -100,10 +102,32 @@ static bool grow_table(WhyStrings *strings)
     return true;
 }
 
+bool why_strings_refuse_count(WhyMemory *memory, uint64_t limit)
+{
+    return why_memory_refuse(
+        memory, _("The capture has more different names or ids than the %s that Whylate can hold."),
+        why_text_count(limit).text);
+}
+
+bool why_strings_refuse_len(WhyMemory *memory, const char *text)
+{
+    enum { SHOWN_CHARS = 24 };
+    g_autofree char *head = g_strndup(text, (size_t)SHOWN_CHARS * 8);
+    g_autofree char *shown = why_text_dup_printable(head, SHOWN_CHARS);
+    g_autofree char *limit = g_format_size_full(WHY_STRING_MAX_LEN, G_FORMAT_SIZE_IEC_UNITS);
+    return why_memory_refuse(
+        memory, _("The text that begins “%s” is longer than the %s that Whylate can hold."), shown,
+        limit);
+}
+
 static WhyStr store(WhyStrings *strings, const char *text, size_t len)
 {
     const uint32_t page = strings->count >> PAGE_BITS;
-    if (page == MAX_PAGES)
+    if (page == MAX_PAGES) {
+        why_strings_refuse_count(strings->memory, strings->count);
+        return WHY_NONE;
+    }
+    if (!why_strings_allow_len(strings->memory, text, len))
         return WHY_NONE;
     if (!strings->pages[page])
         strings->pages[page] = why_memory_array(strings->memory, const char *, PAGE_LEN);
@@ -172,11 +196,23 @@ WhyStr why_strings_add_cached(WhyStrings *strings, WhyStringCache *cache, const 
             return ways[way].id;
 
     const WhyStr id = add_hashed(strings, hash, text, len);
-    if (id != WHY_NONE && len <= UINT32_MAX) {
+    if (id != WHY_NONE) {
         ways[1] = ways[0];
         ways[0] = (struct WhyCachedString){why_strings_get(strings, id), (uint32_t)len, id};
     }
     return id;
+}
+
+WhyStr why_strings_add_short(WhyStrings *strings, WhyStringCache *cache, const char *text,
+                             size_t len, WhyShortString ways[2])
+{
+    WhyShortString added = {.id = why_strings_add_cached(strings, cache, text, len)};
+    if (added.id != WHY_NONE) {
+        memcpy(added.text, text, len);
+        ways[1] = ways[0];
+        ways[0] = added;
+    }
+    return added.id;
 }
 
 WhyStr why_strings_find(WhyStrings *strings, const char *text)

@@ -131,10 +131,12 @@ static Status run(const WhyCommand *command, char **arguments)
         return fail(error->message, STATUS_UNREADABLE);
     warn(capture);
     if (!command->run(capture, &options, &error))
-        return fail(error->message,
-                    g_error_matches(error, WHY_ERROR, WHY_ERROR_NO_MEMORY)     ? STATUS_UNREADABLE
-                    : g_error_matches(error, WHY_ERROR, WHY_ERROR_OVER_BUDGET) ? STATUS_OVER_BUDGET
-                                                                               : STATUS_USAGE);
+        return fail(error->message, g_error_matches(error, WHY_ERROR, WHY_ERROR_NO_MEMORY) ||
+                                            g_error_matches(error, WHY_ERROR, WHY_ERROR_PAST_LIMIT)
+                                        ? STATUS_UNREADABLE
+                                    : g_error_matches(error, WHY_ERROR, WHY_ERROR_OVER_BUDGET)
+                                        ? STATUS_OVER_BUDGET
+                                        : STATUS_USAGE);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return STATUS_DONE;
     g_autofree char *message =

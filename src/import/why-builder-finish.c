@@ -8,6 +8,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#define WAVE_SLICES ((size_t)12 << 20)
+
 static bool shown_earlier(const WhyTrackId *first, const WhyTrackId *second, const void *context)
 {
     const WhyBuilder *builder = context;
@@ -123,9 +125,10 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
     const WhyStr group_key = staged->has_key_group
                                  ? make_group_key(builder, &builder->groups.at[staged->key_group])
                                  : group->key;
-    if (id == WHY_NONE || group_key == WHY_NONE ||
-        count_slices(staged) >= WHY_NONE - capture->slices.len)
+    if (id == WHY_NONE || group_key == WHY_NONE)
         return false;
+    if (count_slices(staged) >= WHY_NONE - capture->slices.len)
+        return why_memory_refuse_rows(builder->memory);
     const char *id_text = why_capture_text(capture, id);
     WhyTrack track = {
         .kind = staged->kind,
@@ -190,20 +193,15 @@ static bool arrange_tracks(WhyBuilder *builder, WhyIndexes *order)
     return true;
 }
 
-static bool allocate_slices(WhyBuilder *builder)
+#define RESIZE(column)                                                                             \
+    ((column) = why_memory_resize(builder->memory, column, len, sizeof *(column)))
+
+static bool resize_slices(WhyBuilder *builder, size_t len)
 {
-    WhyMemory *memory = builder->memory;
     WhySlices *slices = &builder->capture->slices;
-    slices->start = why_memory_array(memory, WhyTime, slices->len);
-    slices->end = why_memory_array(memory, WhyTime, slices->len);
-    slices->label = why_memory_array(memory, WhyLabelId, slices->len);
-    slices->parent = why_memory_array(memory, WhySliceId, slices->len);
-    slices->args = why_memory_array(memory, WhyArgsRef, slices->len);
-    slices->flags = why_memory_array(memory, uint8_t, slices->len);
-    if (builder->has_cpu_times)
-        slices->cpu = why_memory_array(memory, WhyTime, slices->len);
-    return slices->start && slices->end && slices->label && slices->parent && slices->args &&
-           slices->flags && (slices->cpu || !builder->has_cpu_times);
+    return RESIZE(slices->start) && RESIZE(slices->end) && RESIZE(slices->label) &&
+           RESIZE(slices->parent) && RESIZE(slices->args) && RESIZE(slices->flags) &&
+           (!builder->has_cpu_times || RESIZE(slices->cpu));
 }
 
 static inline bool sampled_earlier(const WhyCounterSample *a, const WhyCounterSample *b,
@@ -236,15 +234,37 @@ static bool finish_counter(WhyBuilder *builder, WhyStagedTrack *staged)
 typedef struct {
     WhyBuilder *builder;
     const WhyTrackId *order;
+    size_t first;
 } TrackJobs;
 
 static bool finish_track(size_t index, void *data)
 {
     const TrackJobs *jobs = data;
-    WhyStagedTrack *staged = &jobs->builder->tracks.at[jobs->order[index]];
+    WhyStagedTrack *staged = &jobs->builder->tracks.at[jobs->order[jobs->first + index]];
     if (staged->kind == WHY_TRACK_COUNTER)
         return finish_counter(jobs->builder, staged);
     return why_slice_tracker_pair(jobs->builder, staged) && why_nest_track(jobs->builder, staged);
+}
+
+/* The columns grow in waves while the staged slices go, so both never count in full. */
+static bool finish_tracks(WhyBuilder *builder, const WhyIndexes *order)
+{
+    const unsigned width = why_parallel_width();
+    const WhyTrack *tracks = builder->capture->tracks.at;
+    size_t first = 0;
+    size_t slices = 0;
+    do {
+        size_t end = first;
+        for (const size_t full = slices + WAVE_SLICES;
+             end < order->len && (slices < full || end % width != 0); end++)
+            slices += tracks[end].slice_count;
+        TrackJobs jobs = {builder, order->at, first};
+        if (!resize_slices(builder, slices) ||
+            !why_parallel_run(width, end - first, finish_track, &jobs, builder->cancellable))
+            return false;
+        first = end;
+    } while (first < order->len);
+    return true;
 }
 
 static void gather_findings(WhyBuilder *builder, const WhyStagedTrack *staged)
@@ -282,11 +302,7 @@ WhyCapture *why_builder_finish(WhyBuilder *builder)
         !why_task_counters_derive(builder) || !why_gpu_tracker_resolve(builder) ||
         !why_wait_tracker_pair(builder) || !why_async_tracker_pair(builder) ||
         !why_sample_tracker_settle(builder) || !why_shared_threads_join(builder) ||
-        !arrange_tracks(builder, &order) || !allocate_slices(builder))
-        return NULL;
-    TrackJobs jobs = {builder, order.at};
-    if (!why_parallel_run(why_parallel_width(), order.len, finish_track, &jobs,
-                          builder->cancellable))
+        !arrange_tracks(builder, &order) || !finish_tracks(builder, &order))
         return NULL;
     for (size_t i = 0; i < order.len; i++)
         gather_findings(builder, &builder->tracks.at[order.at[i]]);

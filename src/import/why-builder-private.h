@@ -200,6 +200,14 @@ typedef struct {
     WhyFrameColumn frames;
 } WhyMarkedSeries;
 
+#define WHY_RECENT_LABELS 2048
+
+typedef struct {
+    WhyStr name;
+    WhyStr category;
+    WhyLabelId label;
+} WhyRecentLabel;
+
 struct WhyBuilder {
     WhyCapture *capture;
     WhyMemory *memory;
@@ -241,6 +249,7 @@ struct WhyBuilder {
     WhyMap group_of_id;
     WhyMap track_of_id;
     WhyMap label_of_name;
+    WhyRecentLabel recent_labels[WHY_RECENT_LABELS];
     WhyMap label_of_detail;
     WhyMap series_of_mark;
     WhyMap frame_parts;

@@ -10,6 +10,7 @@ WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
     builder->capture->strings = why_strings_new(memory);
     builder->memory = memory;
     builder->cancellable = cancellable;
+    why_memory_set_cancellable(memory, cancellable);
     builder->extent = (WhyRange){INT64_MAX, INT64_MIN};
     builder->bookmarks = WHY_NONE;
     builder->sampled_frame_limit = SAMPLED_FRAME_LIMIT;
@@ -46,6 +47,7 @@ void why_builder_free(WhyBuilder *builder)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(staged); i++)
         why_memory_release(builder->memory, staged[i]);
+    why_memory_set_cancellable(builder->memory, NULL);
     why_capture_unref(builder->capture);
     g_mutex_clear(&builder->args_lock);
     g_free(builder);
@@ -109,6 +111,8 @@ static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsig
     uint64_t value = id.value;
     if (value >= direct_limit)
         value = direct_limit + why_map_number(builder->memory, &builder->id_values, id.value);
+    if (value == 2 * direct_limit)
+        why_strings_refuse_count(builder->memory, direct_limit);
     if (value >= 2 * direct_limit || (id.form == WHY_ID_TEXT && id.value == WHY_NONE))
         return NULL;
     return why_map_slot(builder->memory, map,
@@ -291,6 +295,8 @@ static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, W
     WhyCapture *capture = builder->capture;
     const char *text = why_capture_text(capture, name);
     const WhyStr key = why_strings_add(capture->strings, text, key_length(text));
+    if (capture->labels.len > WHY_LABEL_MASK)
+        why_strings_refuse_count(builder->memory, capture->labels.len);
     if (key == WHY_NONE || capture->labels.len > WHY_LABEL_MASK)
         return WHY_NONE;
     const WhyLabel label = {.name = name,
@@ -304,7 +310,8 @@ static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, W
                : WHY_NONE;
 }
 
-WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, WhyStr detail)
+static __attribute__((noinline)) WhyLabelId find_label(WhyBuilder *builder, WhyStr name,
+                                                       WhyStr category, WhyStr detail)
 {
     if (name == WHY_NONE || category == WHY_NONE || detail == WHY_NONE)
         return WHY_NONE;
@@ -318,6 +325,16 @@ WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, 
             *slot = add_label(builder, name, category, detail);
     }
     return slot ? *slot : WHY_NONE;
+}
+
+WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, WhyStr detail)
+{
+    if (name == WHY_STR_EMPTY || detail != WHY_STR_EMPTY)
+        return find_label(builder, name, category, detail);
+    WhyRecentLabel *recent = &builder->recent_labels[(name + category * 97) % WHY_RECENT_LABELS];
+    if (G_UNLIKELY(recent->name != name || recent->category != category))
+        *recent = (WhyRecentLabel){name, category, find_label(builder, name, category, detail)};
+    return recent->label;
 }
 
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, WhyTint tint)

@@ -174,7 +174,13 @@ static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoad
         g_autoptr(GFile) folder = g_file_get_parent(input->file);
         return read_folder(builder, input, folder, options, error);
     }
-    return read_stream(builder, input, stream, options, error);
+    g_autoptr(GError) failure = NULL;
+    const bool found = read_stream(builder, input, stream, options, &failure);
+    if (!why_stream_check_expansion(stream, error))
+        return false;
+    if (failure)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return found;
 }
 
 /* Of all files at once, so that progress does not run backwards. CTF traces count themselves. */

@@ -9,6 +9,9 @@
 #include "why-sort.h"
 #include "why-summary.h"
 
+/* A long track gives up its staged slices as it is written, or it would be held twice. */
+#define DISCARDED_AT_ONCE ((size_t)1 << 20)
+
 /* A row in the making. Its last slice is that level of the lane's stack. */
 typedef struct {
     WhyRange last;
@@ -206,6 +209,9 @@ static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *ro
     WhyStagedTrack *staged = nester->staged;
     const WhySlices out = builder->capture->slices;
     for (size_t i = 0; i < nester->slices->len; i++) {
+        if (i % DISCARDED_AT_ONCE == 0 && i > 0)
+            why_memory_discard(&nester->slices->at[i - DISCARDED_AT_ONCE],
+                               DISCARDED_AT_ONCE * sizeof(WhyStagedSlice));
         const WhyStagedSlice slice = nester->slices->at[i];
         Row *row = &nester->rows.at[row_of_slice[i]];
         const WhySliceId id = row->next_slice++;

@@ -133,7 +133,7 @@ static bool list_marks(WhyMemory *memory, const WhyStagedTrack *track, WhyIndexe
 {
     const uint32_t slice_count = (uint32_t)track->slices.len;
     if (slice_count + track->ends.len >= WHY_NONE)
-        return false;
+        return why_memory_refuse_rows(memory);
     uint32_t end = 0;
     for (uint32_t slice = 0; slice <= slice_count; slice++) {
         for (; end < track->ends.len && track->ends.at[end].position == slice; end++)

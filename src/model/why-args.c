@@ -1,5 +1,6 @@
 #include "why-args.h"
 
+#include <glib/gi18n-lib.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -175,14 +176,20 @@ void why_args_foreach_leaf(WhyArgReader reader, WhyArgVisitor visit, void *data)
 bool why_args_put_text(WhyMemory *memory, WhyBytes *list, WhyStr key, WhyArgType type,
                        const char *text, size_t len)
 {
-    return why_args_put(memory, list, key, type) && why_bytes_append(memory, list, text, len) &&
-           why_column_push(memory, list, '\0');
+    return why_strings_allow_len(memory, text, len) && why_args_put(memory, list, key, type) &&
+           why_bytes_append(memory, list, text, len) && why_column_push(memory, list, '\0');
 }
 
 WhyArgsRef why_args_store(WhyMemory *memory, WhyBytes *store, const uint8_t *list, size_t len)
 {
     const size_t ref = MAX((store->len + WHY_ARGS_ALIGNMENT - 1) / WHY_ARGS_ALIGNMENT, 1);
-    if (ref >= WHY_NONE || !why_column_reserve(memory, store, len + WHY_ARGS_ALIGNMENT))
+    if (ref >= WHY_NONE) {
+        g_autofree char *limit = g_format_size_full(store->len, G_FORMAT_SIZE_IEC_UNITS);
+        why_memory_refuse(
+            memory, _("The capture has more arguments than the %s that Whylate can hold."), limit);
+        return WHY_NONE;
+    }
+    if (!why_column_reserve(memory, store, len + WHY_ARGS_ALIGNMENT))
         return WHY_NONE;
     memcpy(store->at + ref * WHY_ARGS_ALIGNMENT, list, len);
     store->len = ref * WHY_ARGS_ALIGNMENT + len;

@@ -11,6 +11,13 @@
 #define KEY(...) KEY_BYTES(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0, 0)
 #define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
+static inline uint64_t load_word(const char *at)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return GUINT64_FROM_LE(word);
+}
+
 static const char *read_any_key(WhyJson *json, const char *at, uint64_t *key)
 {
     WhyJsonText text;
@@ -24,9 +31,7 @@ static const char *read_any_key(WhyJson *json, const char *at, uint64_t *key)
 
 static inline const char *read_key(WhyJson *json, const char *at, uint64_t *key)
 {
-    uint64_t word;
-    memcpy(&word, at + 1, sizeof word);
-    word = GUINT64_FROM_LE(word);
+    const uint64_t word = load_word(at + 1);
     /* The usual keys hold only letters above the backslash, which the first quote is below. */
     const uint64_t below = ((word - EACH_BYTE('\\' + 1)) | word) & EACH_BYTE(0x80);
     const int len = below ? __builtin_ctzll(below) / 8 : 0;
@@ -49,12 +54,48 @@ const char *why_chrome_parse_time(WhyJson *json, const char *at, int scale, WhyT
     return why_json_skip(json, at);
 }
 
-static inline const char *read_time(WhyJson *json, const char *at, WhyTime *time,
-                                    WhyChromeEvent *event)
+/* Appends up to eight digits to `value` without a branch, and says how many there were. */
+static inline unsigned take_digits(const char *at, uint64_t *value)
 {
+    static const uint32_t powers_of_ten[] = {1,      10,      100,      1000,     10000,
+                                             100000, 1000000, 10000000, 100000000};
+    uint64_t digits = load_word(at) ^ EACH_BYTE('0');
+    const uint64_t others = ((digits + EACH_BYTE(0x80 - 10)) | digits) & EACH_BYTE(0x80);
+    const unsigned len = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
+    /* In two steps, as it may be by all 64 bits. */
+    digits = digits << (32 - 4 * len) << (32 - 4 * len);
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+    *value = *value * powers_of_ten[len] + (uint32_t)(digits * 10000 + (digits >> 32));
+    return len;
+}
+
+/* Up to sixteen digits and three decimals, as nearly all writers have it. NULL for any other. */
+static inline const char *read_plain_time(const char *at, WhyTime *time)
+{
+    static const uint16_t nanoseconds[] = {1000, 100, 10, 1};
+    uint64_t value = 0;
+    const unsigned lead = take_digits(at, &value);
+    at += lead < 8 ? lead : 8 + take_digits(at + 8, &value);
+    unsigned decimals = 0;
+    if (*at == '.')
+        at += 1 + (decimals = take_digits(at + 1, &value));
+    if (lead == 0 || decimals > MICROSECOND_SCALE || (*at != ',' && *at != '}'))
+        return NULL;
+    value *= nanoseconds[decimals];
+    *time = (WhyTime)value;
+    return value < WHY_TIME_LIMIT ? at : NULL;
+}
+
+static inline __attribute__((always_inline)) const char *
+read_time(WhyJson *json, const char *at, WhyTime *time, WhyChromeEvent *event)
+{
+    const char *end = read_plain_time(at, time);
+    if (G_LIKELY(end))
+        return end;
     bool huge = false;
     at = why_chrome_parse_time(json, at, MICROSECOND_SCALE, time, &huge);
-    if (G_UNLIKELY(huge) && event)
+    if (huge && event)
         event->flags |= WHY_CHROME_HUGE_TIME;
     return at;
 }
@@ -74,7 +115,7 @@ static inline const char *read_name(WhyJson *json, const char *at, WhyStr *name)
     WhyJsonText text;
     at = read_text(json, at, &text);
     if (at)
-        *name = why_json_intern(json, text);
+        *name = why_json_intern_read(json, text);
     return at;
 }
 

@@ -5,13 +5,15 @@
 #define MIN_INTERNED_LEN 12
 #define MAX_INTERNED_LEN 2048
 
-static inline bool put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJsonText text)
+static inline bool put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJsonText text,
+                              bool just_read)
 {
     /* Addresses rarely repeat either, and would only crowd the table. */
     if (text.len < MIN_INTERNED_LEN || text.len > MAX_INTERNED_LEN ||
         (text.at[0] == '0' && text.at[1] == 'x'))
         return why_args_put_text(json->memory, list, key, WHY_ARG_STRING, text.at, text.len);
-    const WhyStr interned = why_json_intern(json, text);
+    const WhyStr interned =
+        just_read ? why_json_intern_read(json, text) : why_json_intern(json, text);
     return interned != WHY_NONE &&
            why_args_put_number(json->memory, list, key, WHY_ARG_INTERNED, interned);
 }
@@ -24,7 +26,7 @@ static inline const char *take_leaf(WhyJson *json, const char *at, WhyBytes *lis
     if (*at == '"') {
         WhyJsonText text;
         end = why_json_string(json, at, &text);
-        stored = !end || !list || put_string(json, list, key, text);
+        stored = !end || !list || put_string(json, list, key, text, true);
     } else {
         WhyArg scalar;
         end = why_json_scalar(json, at, &scalar);
@@ -66,7 +68,7 @@ static inline __attribute__((always_inline)) const char *walk(WhyJson *json, con
             at = why_json_key(json, at, &text);
             if (!at)
                 return NULL;
-            key = list ? why_json_intern(json, text) : key;
+            key = list ? why_json_intern_read(json, text) : key;
         }
         if (*at != '{' && *at != '[') {
             at = take_leaf(json, at, list, key);
@@ -102,7 +104,7 @@ const char *why_json_arg(WhyJson *json, const char *at, WhyStr key, WhyBytes *li
 
 bool why_json_put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJsonText text)
 {
-    return put_string(json, list, key, text);
+    return put_string(json, list, key, text, false);
 }
 
 const char *why_json_args(WhyJson *json, const char *at, WhyBytes *list)

@@ -1,9 +1,5 @@
 #include "why-json.h"
 
-#ifdef __x86_64__
-#include <emmintrin.h>
-#endif
-
 #define REPLACEMENT_CHARACTER 0xfffd
 
 bool why_json_init(WhyJson *json, WhyMemory *memory, WhyStrings *strings,
@@ -96,7 +92,8 @@ const char *why_json_decode_string(WhyJson *json, const char *quote, WhyJsonText
         return NULL;
     json->mended |= bare_backslashes;
     /* At worst each byte becomes a replacement character. */
-    if (!why_column_reserve(json->memory, &json->decoded, (size_t)(end - quote) * 3))
+    if (!why_column_reserve(json->memory, &json->decoded,
+                            (size_t)(end - quote) * 3 + WHY_STRING_PADDING))
         return why_json_refuse(json, quote);
 
     char *out = (char *)json->decoded.at;

@@ -8,6 +8,10 @@
 #include "why-args.h"
 #include "why-json-kernels.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef struct {
     /* WHY_JSON_PADDING NUL bytes lie here. */
     const char *end;
@@ -68,10 +72,31 @@ static inline const char *why_json_space(const WhyJson *json, const char *at)
 
 const char *why_json_decode_string(WhyJson *json, const char *quote, WhyJsonText *text);
 
+/* Most strings are short, and end before a call would have paid for itself. */
+static inline const char *why_json_find_string_stop(const WhyJson *json, const char *at)
+{
+#ifdef __SSE2__
+    typedef signed char Bytes __attribute__((vector_size(16)));
+    uint32_t stops = 0;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < 2 * sizeof(Bytes); i += sizeof(Bytes)) {
+        Bytes bytes;
+        memcpy(&bytes, at + i, sizeof bytes);
+        stops |=
+            (uint32_t)_mm_movemask_epi8((__m128i)((bytes == '"') | (bytes == '\\') | (bytes < ' ')))
+            << i;
+    }
+    if (G_LIKELY(stops))
+        return at + __builtin_ctz(stops);
+    at += 2 * sizeof(Bytes);
+#endif
+    return json->kernels->find_string_stop(at);
+}
+
 /* `quote` is the opening quote. */
 static inline const char *why_json_string(WhyJson *json, const char *quote, WhyJsonText *text)
 {
-    const char *stop = json->kernels->find_string_stop(quote + 1);
+    const char *stop = why_json_find_string_stop(json, quote + 1);
     if (G_UNLIKELY(*stop != '"'))
         return why_json_decode_string(json, quote, text);
     *text = (WhyJsonText){quote + 1, stop - quote - 1};
@@ -82,6 +107,14 @@ static inline const char *why_json_string(WhyJson *json, const char *quote, WhyJ
 static inline WhyStr why_json_intern(WhyJson *json, WhyJsonText text)
 {
     const WhyStr id = why_strings_add_cached(json->strings, json->cache, text.at, text.len);
+    json->refused_memory |= id == WHY_NONE;
+    return id;
+}
+
+/* The same, but faster, for text that the scanner has just read. */
+static inline WhyStr why_json_intern_read(WhyJson *json, WhyJsonText text)
+{
+    const WhyStr id = why_strings_add_padded(json->strings, json->cache, text.at, text.len);
     json->refused_memory |= id == WHY_NONE;
     return id;
 }

@@ -1,0 +1,182 @@
+/* Sorts a list without a key beside every row, which for 100 million rows would take gigabytes.
+ * Rows are dealt into buckets between sampled keys, and the buckets are then sorted on all cores.
+ */
+#include "why-list.h"
+
+#include "why-parallel.h"
+#include "why-sort.h"
+
+/* A bucket of about this many rows is sorted within the cache. */
+#define BUCKET_LEN (1U << 14)
+#define MAX_BUCKETS (1U << 12)
+#define SAMPLES_PER_BUCKET 16
+
+/* A key above the row's place in the list, so that equal keys spread over buckets in order. */
+typedef __int128 Rank;
+
+typedef struct {
+    const WhyCapture *capture;
+    const WhyIndexes *rows;
+    WhyListOrder order;
+    WhyMemory *scratch;
+    const uint32_t *label_ranks;
+    /* A power of two. */
+    uint32_t bucket_count;
+    Rank *bucket_floors;
+    uint16_t *bucket_of_place;
+    /* In `sorted`. */
+    uint32_t *bucket_ends;
+    uint32_t *sorted;
+} Sorting;
+
+static int compare_labels(const WhyCapture *capture, WhyLabelId a, WhyLabelId b)
+{
+    return strverscmp(why_capture_text(capture, capture->labels.at[a].name),
+                      why_capture_text(capture, capture->labels.at[b].name));
+}
+
+static bool named_earlier(const WhyLabelId *a, const WhyLabelId *b, const void *capture)
+{
+    return compare_labels(capture, *a, *b) < 0;
+}
+
+WHY_DEFINE_SORT(sort_labels, WhyLabelId, named_earlier)
+
+/* Each label's place among the names. */
+static uint32_t *rank_labels(WhyMemory *memory, const WhyCapture *capture)
+{
+    WhyLabelId *order = why_memory_array(memory, WhyLabelId, capture->labels.len);
+    uint32_t *ranks = why_memory_array(memory, uint32_t, capture->labels.len);
+    if (!order || !ranks)
+        return NULL;
+    for (WhyLabelId label = 0; label < capture->labels.len; label++)
+        order[label] = label;
+    if (!sort_labels(memory, order, capture->labels.len, capture))
+        return NULL;
+    for (size_t i = 1; i < capture->labels.len; i++)
+        ranks[order[i]] =
+            ranks[order[i - 1]] + (compare_labels(capture, order[i - 1], order[i]) != 0);
+    return ranks;
+}
+
+static int64_t key_of(const Sorting *sorting, uint32_t row)
+{
+    const WhyListOrder *order = &sorting->order;
+    int64_t key = order->key(sorting->capture, row, order->field, order->data);
+    key = sorting->label_ranks ? sorting->label_ranks[key] : key;
+    return key == WHY_TIME_NONE ? INT64_MAX : order->descending ? -key : key;
+}
+
+static Rank rank_at(const Sorting *sorting, size_t place)
+{
+    return (Rank)key_of(sorting, sorting->rows->at[place]) * ((Rank)1 << 64) + place;
+}
+
+static inline bool ranks_lower(const Rank *a, const Rank *b, const void *context)
+{
+    return *a < *b;
+}
+
+WHY_DEFINE_SORT(sort_ranks, Rank, ranks_lower)
+
+static bool choose_buckets(Sorting *sorting)
+{
+    const size_t len = sorting->rows->len;
+    sorting->bucket_count = 1;
+    while (sorting->bucket_count < MIN(len / BUCKET_LEN, MAX_BUCKETS))
+        sorting->bucket_count *= 2;
+    const size_t sample_count = (size_t)sorting->bucket_count * SAMPLES_PER_BUCKET;
+    Rank *samples = sorting->bucket_floors = why_memory_array(sorting->scratch, Rank, sample_count);
+    if (!samples)
+        return false;
+    for (size_t i = 0; i < sample_count; i++)
+        samples[i] = rank_at(sorting, why_hash_mix(i, 0x9e3779b97f4a7c15) % len);
+    if (!sort_ranks(sorting->scratch, samples, sample_count, NULL))
+        return false;
+    for (size_t bucket = 0; bucket < sorting->bucket_count; bucket++)
+        samples[bucket] = samples[bucket * SAMPLES_PER_BUCKET];
+    return true;
+}
+
+static bool assign_buckets(size_t part, void *data)
+{
+    const Sorting *sorting = data;
+    const size_t end = MIN((part + 1) * BUCKET_LEN, sorting->rows->len);
+    for (size_t place = part * BUCKET_LEN; place < end; place++) {
+        const Rank rank = rank_at(sorting, place);
+        uint32_t bucket = 0;
+        for (uint32_t step = sorting->bucket_count / 2; step > 0; step /= 2)
+            bucket += step & -(uint32_t)(sorting->bucket_floors[bucket + step] <= rank);
+        sorting->bucket_of_place[place] = (uint16_t)bucket;
+    }
+    return true;
+}
+
+static bool deal_rows(const Sorting *sorting)
+{
+    const size_t len = sorting->rows->len;
+    /* Each entry holds its bucket's start, and filling moves it to the end. */
+    uint32_t *next = sorting->bucket_ends;
+    for (size_t place = 0; place < len; place++)
+        next[sorting->bucket_of_place[place] + 1]++;
+    for (uint32_t bucket = 1; bucket < sorting->bucket_count; bucket++)
+        next[bucket] += next[bucket - 1];
+    for (size_t place = 0; place < len; place++) {
+        if (!why_sort_goes_on(sorting->scratch, place))
+            return false;
+        sorting->sorted[next[sorting->bucket_of_place[place]]++] = sorting->rows->at[place];
+    }
+    why_memory_release(sorting->scratch, sorting->bucket_of_place);
+    return true;
+}
+
+static bool sort_bucket(size_t bucket, void *data)
+{
+    const Sorting *sorting = data;
+    const uint32_t start = bucket > 0 ? sorting->bucket_ends[bucket - 1] : 0;
+    const uint32_t len = sorting->bucket_ends[bucket] - start;
+    uint32_t *rows = sorting->sorted + start;
+    WhyKeyed *keyed = why_memory_array(sorting->scratch, WhyKeyed, len);
+    for (uint32_t i = 0; keyed && i < len; i++)
+        keyed[i] = (WhyKeyed){key_of(sorting, rows[i]), rows[i]};
+    return keyed && why_sort_keyed(sorting->scratch, keyed, len, rows);
+}
+
+static bool sort_rows(Sorting *sorting, GCancellable *cancellable)
+{
+    WhyMemory *scratch = sorting->scratch;
+    const size_t len = sorting->rows->len;
+    if ((sorting->order.by_name &&
+         !(sorting->label_ranks = rank_labels(scratch, sorting->capture))) ||
+        !choose_buckets(sorting))
+        return false;
+    sorting->bucket_of_place = why_memory_array(scratch, uint16_t, len);
+    sorting->bucket_ends = why_memory_array(scratch, uint32_t, sorting->bucket_count + 1);
+    const size_t parts = sorting->bucket_count > 1 ? (len - 1) / BUCKET_LEN + 1 : 0;
+    return sorting->bucket_of_place && sorting->bucket_ends &&
+           why_parallel_run(why_parallel_width(), parts, assign_buckets, sorting, cancellable) &&
+           deal_rows(sorting) &&
+           why_parallel_run(why_parallel_width(), sorting->bucket_count, sort_bucket, sorting,
+                            cancellable);
+}
+
+WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOrder order,
+                       GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyList) sorted = why_list_new();
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
+    const size_t len = list->items.len;
+    if (len == 0)
+        return g_steal_pointer(&sorted);
+    Sorting sorting = {.capture = capture,
+                       .rows = &list->items,
+                       .order = order,
+                       .scratch = scratch,
+                       .sorted = why_memory_array(sorted->memory, uint32_t, len)};
+    if (!sorting.sorted || !sort_rows(&sorting, cancellable)) {
+        why_memory_explain_failure(scratch, cancellable, error);
+        return NULL;
+    }
+    sorted->items = (WhyIndexes){sorting.sorted, len, len};
+    return g_steal_pointer(&sorted);
+}

@@ -1,0 +1,85 @@
+#include "why-headroom.h"
+
+#include <glib.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#define KIB 1024
+#define UNKNOWN SIZE_MAX
+
+static char *dup_text(const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : NULL;
+}
+
+/* The number after `key` in one of the kernel's files, times `unit`. */
+static size_t read_figure(const char *folder, const char *name, const char *key, size_t unit)
+{
+    g_autofree char *text = dup_text(folder, name);
+    const char *found = text ? strstr(text, key) : NULL;
+    if (!found)
+        return UNKNOWN;
+    found += strlen(key);
+    found += strspn(found, " \t");
+    return g_ascii_isdigit(*found) ? g_ascii_strtoull(found, NULL, 10) * unit : UNKNOWN;
+}
+
+static size_t left_of(size_t limit, size_t used)
+{
+    return limit == UNKNOWN || used == UNKNOWN ? limit : limit - MIN(used, limit);
+}
+
+/* Of a group and those above it. Cached files do not count as used, as they give way. */
+static size_t left_in_groups(const char *root, const char *mount, char *group,
+                             const char *limit_file, const char *used_key)
+{
+    size_t least = UNKNOWN;
+    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+        *end = '\0';
+        g_autofree char *folder = g_build_filename(root, mount, group, NULL);
+        const size_t left = left_of(read_figure(folder, limit_file, "", 1),
+                                    read_figure(folder, "memory.stat", used_key, 1));
+        least = MIN(least, left);
+    }
+    return least;
+}
+
+static size_t left_in_control_groups(const char *root)
+{
+    g_autofree char *text = dup_text(root, "proc/self/cgroup");
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    size_t least = UNKNOWN;
+    for (char **line = lines; *line; line++) {
+        char *group = strchr(*line, '/');
+        size_t left = UNKNOWN;
+        if (group && g_str_has_prefix(*line, "0::"))
+            left = left_in_groups(root, "sys/fs/cgroup", group, "memory.max", "anon ");
+        else if (group && strstr(*line, ":memory:"))
+            left = left_in_groups(root, "sys/fs/cgroup/memory", group, "memory.limit_in_bytes",
+                                  "total_rss ");
+        least = MIN(least, left);
+    }
+    return least;
+}
+
+static size_t left_under_limit(const char *root, int resource, const char *used_key)
+{
+    struct rlimit limit;
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY
+               ? UNKNOWN
+               : left_of(limit.rlim_cur, read_figure(root, "proc/self/status", used_key, KIB));
+}
+
+size_t why_headroom(const char *root)
+{
+    const size_t machine = read_figure(root, "proc/meminfo", "MemAvailable:", KIB);
+    const size_t groups = left_in_control_groups(root);
+    const size_t addresses = left_under_limit(root, RLIMIT_AS, "VmSize:");
+    const size_t data = left_under_limit(root, RLIMIT_DATA, "VmData:");
+    const size_t system = MIN(machine, groups);
+    const size_t own = MIN(addresses, data);
+    return MIN(system, own);
+}
