@@ -56,10 +56,18 @@ foreach name : [
     env: test_env, depends: [cli, extra_depends.get(name, [])], protocol: 'tap', timeout: 600)
 endforeach
 
+# AddressSanitizer reserves terabytes of addresses, so it cannot run under a cap on them.
+sanitized = get_option('b_sanitize') != 'none'
+test_limits = executable('test-limits', 'test-limits.c', dependencies: support_dep,
+                         override_options: unoptimized)
+if not sanitized
+  test('limits', test_limits, env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+endif
+
 # Whole captures take long under sanitizers, which see their readers in other tests.
 test('locale',
   executable('test-locale', 'test-locale.c', dependencies: support_dep, override_options: unoptimized),
-  args: get_option('b_sanitize') == 'none' ? [] : ['-p', '/locale/small'],
+  args: sanitized ? ['-p', '/locale/small'] : [],
   env: test_env, depends: [cli, german, catalogs], protocol: 'tap', timeout: 600)
 
 # The implementation is compiled as C++ too, once to record and once disabled.
@@ -84,9 +92,10 @@ driver_dep = declare_dependency(
   link_with: static_library('why-driver', 'support/why-driver.c', dependencies: support_dep),
   dependencies: support_dep,
 )
-foreach name : ['window', 'window-desktop', 'window-sources']
+foreach name : ['window', 'window-desktop', 'window-limits', 'window-sources']
   test(name, with_display,
-    args: executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
+    args: [executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
+           sanitized ? ['-s', '/window-limits/out-of-memory'] : []],
     env: test_env, depends: [app, german, catalogs], protocol: 'tap', timeout: 600,
     is_parallel: false)
 endforeach
@@ -95,5 +104,7 @@ subdir('desktop')
 subdir('fuzz')
 
 benchmark('window', with_display,
-  args: [executable('bench-window', '../bench/bench-window.c', dependencies: driver_dep), task_generator],
-  env: test_env, depends: app, timeout: 600, verbose: true)
+  args: [executable('bench-window', '../bench/bench-window.c',
+                    dependencies: [command_dep, driver_dep]),
+         generator, task_generator, sample],
+  env: test_env, depends: app, timeout: 1800, verbose: true)

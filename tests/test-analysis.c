@@ -131,6 +131,30 @@ static void test_sorting_and_histogram(void)
     g_assert_cmpuint(histogram.examples[16], ==, why_test_find(capture, "run"));
 }
 
+/* Few keys, so that ties run across buckets. */
+static int64_t scramble(const WhyCapture *capture, uint32_t row, unsigned keys, const void *data)
+{
+    return row % 11 == 0 ? WHY_TIME_NONE : (int64_t)(row * 2654435761U % keys);
+}
+
+static void test_long_list(void)
+{
+    enum { LEN = 150000 };
+    g_autoptr(WhyList) list = why_list_new();
+    for (uint32_t row = 0; row < LEN; row++)
+        g_assert_true(why_column_push(list->memory, &list->items, row));
+    for (unsigned keys = 1; keys < LEN; keys *= 40) {
+        g_autoptr(WhyList) sorted = why_list_sort(
+            NULL, list, (WhyListOrder){scramble, keys, .descending = true}, NULL, NULL);
+        g_assert_cmpuint(sorted->items.len, ==, LEN);
+        for (const uint32_t *row = sorted->items.at + 1; row < sorted->items.at + LEN; row++) {
+            const int64_t before = scramble(NULL, row[-1], keys, NULL);
+            const int64_t after = scramble(NULL, *row, keys, NULL);
+            g_assert_true(*row < LEN && (before > after || (before == after && row[-1] < *row)));
+        }
+    }
+}
+
 static void test_related_flows(void)
 {
     static const struct {
@@ -161,6 +185,7 @@ int main(int argc, char **argv)
     g_test_add_func("/analysis/stats", test_stats);
     g_test_add_func("/analysis/search", test_search);
     g_test_add_func("/analysis/sorting-and-histogram", test_sorting_and_histogram);
+    g_test_add_func("/analysis/long-list", test_long_list);
     g_test_add_func("/analysis/related-flows", test_related_flows);
     return g_test_run();
 }

@@ -1,6 +1,7 @@
 #include "why-test.h"
 
 #include "why-error.h"
+#include "why-headroom.h"
 #include "why-map.h"
 #include "why-nearest.h"
 #include "why-percentile.h"
@@ -122,6 +123,48 @@ static void test_memory_budget(void)
     g_assert_nonnull(why_memory_alloc(memory, 1, 900000));
 }
 
+static void test_limits_and_cancelling(void)
+{
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
+    g_autoptr(GError) error = NULL;
+    WhyIndexes column = {0};
+    g_assert_false(why_column_reserve(memory, &column, UINT32_MAX));
+    why_memory_explain_failure(memory, cancellable, &error);
+    g_assert_error(error, WHY_ERROR, WHY_ERROR_PAST_LIMIT);
+    why_assert_contains(error->message, "4294967294");
+
+    WhyTime times[] = {2, 1};
+    g_cancellable_cancel(cancellable);
+    g_assert_null(why_memory_alloc(memory, 1, 1));
+    g_assert_false(why_sort_times(memory, times, G_N_ELEMENTS(times)));
+}
+
+static void put_file(const char *root, const char *name, const char *text)
+{
+    g_autofree char *path = g_build_filename(root, name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_assert_true(g_mkdir_with_parents(folder, 0700) == 0 &&
+                  g_file_set_contents(path, text, -1, NULL));
+}
+
+static void test_headroom(void)
+{
+    const char *root = why_test_make_folder();
+    put_file(root, "proc/meminfo", "MemFree: 1 kB\nMemAvailable:    1000 kB\n");
+    g_assert_cmpuint(why_headroom(root), ==, 1024000);
+
+    put_file(root, "proc/self/cgroup", "4:memory:/job\n3:cpu:/\n0::/user/app\n");
+    put_file(root, "sys/fs/cgroup/user/app/memory.max", "max\n");
+    put_file(root, "sys/fs/cgroup/user/memory.max", "900000\n");
+    put_file(root, "sys/fs/cgroup/user/memory.stat", "anon 200000\nfile 600000\n");
+    g_assert_cmpuint(why_headroom(root), ==, 700000);
+
+    put_file(root, "sys/fs/cgroup/memory/job/memory.limit_in_bytes", "500000\n");
+    put_file(root, "sys/fs/cgroup/memory/job/memory.stat", "rss 1\ntotal_rss 100000\n");
+    g_assert_cmpuint(why_headroom(root), ==, 400000);
+}
+
 static void test_strings_and_maps(void)
 {
     g_autoptr(WhyMemory) memory = why_memory_new(0);
@@ -134,6 +177,10 @@ static void test_strings_and_maps(void)
         g_assert_cmpuint(why_strings_add_cached(strings, cache, text, strlen(text)), ==,
                          number + 1);
         g_assert_cmpstr(why_strings_get(strings, number + 1), ==, text);
+        g_autofree char *padded = g_strdup_printf("%s%0*u", text, WHY_STRING_PADDING, i);
+        for (int again = 0; again < 2; again++)
+            g_assert_cmpuint(why_strings_add_padded(strings, cache, padded, strlen(text)), ==,
+                             number + 1);
         g_assert_cmpuint(why_map_number(memory, &map, (uint64_t)number << 40), ==, number);
     }
     g_assert_cmpuint(why_strings_find(strings, "absent"), ==, WHY_NONE);
@@ -158,6 +205,8 @@ int main(int argc, char **argv)
     g_test_add_func("/base/printable", test_printable);
     g_test_add_func("/base/sort-and-percentile", test_sort_and_percentile);
     g_test_add_func("/base/memory-budget", test_memory_budget);
+    g_test_add_func("/base/limits-and-cancelling", test_limits_and_cancelling);
+    g_test_add_func("/base/headroom", test_headroom);
     g_test_add_func("/base/strings-and-maps", test_strings_and_maps);
     g_test_add_func("/base/nearest", test_nearest);
     return g_test_run();

@@ -285,6 +285,28 @@ static void test_refusals(void)
     }
 }
 
+static void test_times_of_every_length(void)
+{
+    static const char digits[] = "1928374655647382";
+    static const struct {
+        const char *text;
+        WhyTime nanoseconds;
+    } fractions[] = {{"", 0},       {".5", 500},    {".09", 90},
+                     {".901", 901}, {".9016", 902}, {".123456789", 123}};
+    WhyTime microseconds = 0;
+    for (int len = 1; len < (int)sizeof digits; len++) {
+        microseconds = microseconds * 10 + digits[len - 1] - '0';
+        for (size_t i = 0; i < G_N_ELEMENTS(fractions); i++) {
+            g_autofree char *json =
+                g_strdup_printf("[{'ph':'X','ts':%.*s%s,'dur':%.*s%s}]", len, digits,
+                                fractions[i].text, len, digits, fractions[i].text);
+            g_autoptr(WhyCapture) capture = why_test_load(json);
+            g_assert_cmpint(capture->origin, ==, microseconds * 1000 + fractions[i].nanoseconds);
+            g_assert_cmpint(capture->duration, ==, capture->origin);
+        }
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -298,5 +320,6 @@ int main(int argc, char **argv)
     g_test_add_func("/chrome/sources-keep-their-ids", test_sources_keep_their_ids);
     g_test_add_func("/chrome/whole-numbers-with-a-point", test_whole_numbers_with_a_point);
     g_test_add_func("/chrome/refusals", test_refusals);
+    g_test_add_func("/chrome/times-of-every-length", test_times_of_every_length);
     return g_test_run();
 }

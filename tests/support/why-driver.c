@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #define PATIENCE_US ((int64_t)60 * G_USEC_PER_SEC)
 #define POLL_US ((gulong)50 * 1000)
@@ -14,9 +15,12 @@
 
 static GSubprocess *program;
 
-static void die_with_parent(void *data)
+static void confine(void *data)
 {
+    const WhyLaunch *launch = data;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (launch->memory_cap > 0)
+        setrlimit(RLIMIT_AS, &(struct rlimit){launch->memory_cap, launch->memory_cap});
 }
 
 /* GTK 4.22 leaves the padding of a widget's ancestors out of the place that AT-SPI gives for it, so
@@ -62,7 +66,7 @@ void why_driver_launch(const char *path, WhyLaunch launch)
         g_subprocess_launcher_setenv(launcher, "LC_ALL", launch.locale, TRUE);
     if (launch.uses_chooser)
         g_subprocess_launcher_setenv(launcher, "ASAN_OPTIONS", "detect_leaks=0", TRUE);
-    g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL, NULL);
+    g_subprocess_launcher_set_child_setup(launcher, confine, &launch, NULL);
     program = g_subprocess_launcher_spawn(launcher, NULL, g_getenv("WHYLATE"), path, NULL);
     g_assert_nonnull(program);
     why_driver_focus("Whylate$");
@@ -162,10 +166,15 @@ static GVariant *new_root(void)
 
 void why_driver_ping(void)
 {
+    /* Asking the registry each time would add its delays to the program's. */
+    static GVariant *application;
+    g_autoptr(GVariant) role = application ? ask(application, ACCESSIBLE, "GetRole", NULL) : NULL;
+    if (role)
+        return;
     g_autoptr(GVariant) root = new_root();
-    g_autoptr(GVariant) application =
-        ask(root, ACCESSIBLE, "GetChildAtIndex", g_variant_new("(i)", 0));
-    g_autoptr(GVariant) role = ask(application, ACCESSIBLE, "GetRole", NULL);
+    g_clear_pointer(&application, g_variant_unref);
+    application = ask(root, ACCESSIBLE, "GetChildAtIndex", g_variant_new("(i)", 0));
+    role = ask(application, ACCESSIBLE, "GetRole", NULL);
     g_assert_nonnull(role);
 }
 
@@ -234,4 +243,9 @@ void why_driver_click(const char *pattern)
 {
     const WhyRect place = why_driver_expect(pattern);
     why_driver_do("mousemove %d %d click 1", place.x + place.width / 2, place.y + place.height / 2);
+}
+
+char *why_driver_dup_proc_path(const char *name)
+{
+    return g_build_filename("/proc", g_subprocess_get_identifier(program), name, NULL);
 }

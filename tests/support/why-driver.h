@@ -19,6 +19,8 @@ typedef struct {
     const char *locale;
     /* GTK's file chooser leaks, so leaks are not looked for. */
     bool uses_chooser;
+    /* On its addresses, in bytes; 0 for none. */
+    size_t memory_cap;
 } WhyLaunch;
 
 /* `path` may be NULL. Any GTK warning ends the program, and so the test. */
@@ -41,5 +43,7 @@ void why_driver_do(const char *format, ...) G_GNUC_PRINTF(1, 2);
 WhyRect why_driver_expect(const char *pattern);
 void why_driver_expect_gone(const char *pattern);
 void why_driver_click(const char *pattern);
-/* Returns once the program's main loop has answered. */
+/* Returns once the program's main loop has answered. One thread at a time may call it. */
 void why_driver_ping(void);
+/* The path of one of the program's files in /proc. */
+char *why_driver_dup_proc_path(const char *name);

@@ -2,6 +2,19 @@
 
 #include "why-test.h"
 
+#define PIPES (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE)
+
+static WhyOutcome run(GSubprocessLauncher *launcher, const char *const *command)
+{
+    g_autoptr(GSubprocess) child = g_subprocess_launcher_spawnv(launcher, command, NULL);
+    char *out;
+    char *err;
+    g_assert_true(g_subprocess_communicate_utf8(child, NULL, NULL, &out, &err, NULL));
+    g_test_queue_free(out);
+    g_test_queue_free(err);
+    return (WhyOutcome){g_subprocess_get_exit_status(child), out, err};
+}
+
 WhyOutcome why_run_cli(const char *arguments, const char *input)
 {
     return why_run_cli_in("C.UTF-8", arguments, input);
@@ -15,18 +28,17 @@ WhyOutcome why_run_cli_in(const char *locale, const char *arguments, const char 
     g_autofree char *path = why_test_dup_temp_file("input", json, -1);
     g_auto(GStrv) command = NULL;
     g_assert_true(g_shell_parse_argv(line, NULL, &command, NULL));
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(PIPES);
     g_subprocess_launcher_set_stdin_file_path(launcher, path);
     g_subprocess_launcher_setenv(launcher, "LC_ALL", locale, TRUE);
-    g_autoptr(GSubprocess) child =
-        g_subprocess_launcher_spawnv(launcher, (const char *const *)command, NULL);
-    char *out;
-    char *err;
-    g_assert_true(g_subprocess_communicate_utf8(child, NULL, NULL, &out, &err, NULL));
-    g_test_queue_free(out);
-    g_test_queue_free(err);
-    return (WhyOutcome){g_subprocess_get_exit_status(child), out, err};
+    return run(launcher, (const char *const *)command);
+}
+
+WhyOutcome why_run_shell(const char *script)
+{
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(PIPES);
+    g_subprocess_launcher_set_cwd(launcher, why_test_make_folder());
+    return run(launcher, (const char *[]){"sh", "-c", script, NULL});
 }
 
 void why_assert_cli_json(const char *arguments, const char *input, const char *quoted)

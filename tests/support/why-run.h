@@ -13,3 +13,5 @@ WhyOutcome why_run_cli(const char *arguments, const char *input);
 WhyOutcome why_run_cli_in(const char *locale, const char *arguments, const char *input);
 /* It must succeed and print that JSON, which is given with single quotes. */
 void why_assert_cli_json(const char *arguments, const char *input, const char *quoted);
+/* Runs a shell script in a new folder. */
+WhyOutcome why_run_shell(const char *script);
