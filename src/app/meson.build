@@ -1,5 +1,6 @@
 app = executable('whylate',
-  'why-application.c', 'why-arrow-menu.c', 'why-call-table.c', 'why-calls-panel.c', 'why-canvas.c',
+  'why-application.c', 'why-arrow-menu.c', 'why-blank-list.c',
+  'why-call-table.c', 'why-calls-panel.c', 'why-canvas.c',
   'why-captures-dialog.c', 'why-compat.c', 'why-compat-files.c', 'why-distribution-view.c',
   'why-document.c', 'why-document-actions.c', 'why-document-view.c', 'why-file-list.c',
   'why-file-watch.c', 'why-findings.c', 'why-flame-view.c', 'why-frame-view.c',

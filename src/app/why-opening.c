@@ -2,6 +2,7 @@
 
 #include "why-fingerprint.h"
 #include "why-text.h"
+#include "why-work.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -65,6 +66,7 @@ static void load_in_thread(GTask *task, void *source, void *data, GCancellable *
 {
     WhyOpening *opening = data;
     GError *error = NULL;
+    why_work_give_way();
     load_view(opening, cancellable);
     WhyCapture *capture =
         why_load(why_file_list_at(opening->files, 0), opening->files->len,

@@ -1,53 +1,17 @@
 #include "why-table.h"
 
+#include "why-blank-list.h"
 #include "why-compat.h"
 
 #include <glib/gi18n-lib.h>
 
 #define INDENT 12
 #define MAX_INDENTED_DEPTH 48
-
-/* A list of that many blank objects, made when asked for. Cells go by their position. */
-#define WHY_TYPE_BLANK_LIST (why_blank_list_get_type())
-G_DECLARE_FINAL_TYPE(WhyBlankList, why_blank_list, WHY, BLANK_LIST, GObject)
-
-struct _WhyBlankList {
-    GObject parent_instance;
-    unsigned len;
-};
-
-static GType get_item_type(GListModel *model)
-{
-    return G_TYPE_OBJECT;
-}
-
-static unsigned get_n_items(GListModel *model)
-{
-    return WHY_BLANK_LIST(model)->len;
-}
-
-static void *get_item(GListModel *model, unsigned position)
-{
-    return position < get_n_items(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
-}
-
-static void init_list_model(GListModelInterface *interface)
-{
-    interface->get_item_type = get_item_type;
-    interface->get_n_items = get_n_items;
-    interface->get_item = get_item;
-}
-
-G_DEFINE_FINAL_TYPE_WITH_CODE(WhyBlankList, why_blank_list, G_TYPE_OBJECT,
-                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, init_list_model))
-
-static void why_blank_list_class_init(WhyBlankListClass *class)
-{
-}
-
-static void why_blank_list_init(WhyBlankList *self)
-{
-}
+/* GTK keeps widgets for this many rows, whatever is in sight. Making or dropping them all at once
+ * takes over a tenth of a second. */
+#define ROWS_WITH_WIDGETS 208
+#define ROWS_AT_ONCE 16
+#define FRAME_MS 16
 
 typedef struct {
     WhyTable *table;
@@ -57,6 +21,10 @@ typedef struct {
 struct _WhyTable {
     AdwBin parent_instance;
     GtkColumnView *view;
+    GtkSingleSelection *selection;
+    /* It takes some frames to reach `len`. Meanwhile rows beyond that are blank. */
+    WhyBlankList *rows;
+    unsigned resizing;
     GtkWidget *menu;
     const WhyTableSource *source;
     void *owner;
@@ -66,8 +34,6 @@ struct _WhyTable {
     unsigned compared_column;
     unsigned sorted_column;
     bool selecting;
-    /* The owner has new rows, and the list still has the old positions. */
-    bool renewing;
     size_t len;
     uint64_t edition;
 };
@@ -124,13 +90,15 @@ static void set_up_cell(const Column *column, GtkListItem *item)
 static void fill_cell(GtkListItem *item, const Column *column)
 {
     const WhyTable *self = column->table;
-    g_auto(WhyCell) value =
-        self->source->get_cell(self->owner, gtk_list_item_get_position(item), column->index);
+    const unsigned position = gtk_list_item_get_position(item);
+    g_auto(WhyCell) value = position < self->len
+                                ? self->source->get_cell(self->owner, position, column->index)
+                                : why_cell_text("");
     g_autofree char *text = why_cell_dup_shown(&value);
     GtkWidget *cell = gtk_list_item_get_child(item);
     if (is_tree(column)) {
         const WhyTreeRow row =
-            self->source->describe(self->owner, gtk_list_item_get_position(item));
+            position < self->len ? self->source->describe(self->owner, position) : (WhyTreeRow){0};
         g_object_set(gtk_widget_get_first_child(cell), "icon-name",
                      row.is_open ? "pan-down-symbolic" : "pan-end-symbolic", "margin-start",
                      (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT, "opacity",
@@ -143,8 +111,7 @@ static void fill_cell(GtkListItem *item, const Column *column)
 static void bind_cell(Column *column, GtkListItem *item)
 {
     g_hash_table_insert(column->table->bound, item, column);
-    if (!column->table->renewing)
-        fill_cell(item, column);
+    fill_cell(item, column);
 }
 
 static void unbind_cell(GHashTable *bound, GtkListItem *item)
@@ -186,13 +153,14 @@ static void on_sorter_changed(WhyTable *self, GtkSorterChange change, GtkSorter 
 
 static void on_activated(WhyTable *self, unsigned row)
 {
-    (self->source->toggle ? self->source->toggle : self->source->choose)(self->owner, row);
+    if (row < self->len)
+        (self->source->toggle ? self->source->toggle : self->source->choose)(self->owner, row);
 }
 
 static void on_selected(WhyTable *self, GParamSpec *property, GtkSingleSelection *selection)
 {
     const unsigned row = gtk_single_selection_get_selected(selection);
-    if (!self->selecting && row != GTK_INVALID_LIST_POSITION)
+    if (!self->selecting && row < self->len)
         self->source->choose(self->owner, row);
 }
 
@@ -200,9 +168,8 @@ static void on_selected(WhyTable *self, GParamSpec *property, GtkSingleSelection
 static gboolean on_key_pressed(WhyTable *self, unsigned key, unsigned keycode,
                                GdkModifierType modifiers)
 {
-    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
-    const unsigned row = gtk_single_selection_get_selected(selection);
-    if (!self->source->toggle || row == GTK_INVALID_LIST_POSITION ||
+    const unsigned row = gtk_single_selection_get_selected(self->selection);
+    if (!self->source->toggle || row >= self->len ||
         modifiers & gtk_accelerator_get_default_mod_mask() ||
         (key != GDK_KEY_Left && key != GDK_KEY_Right))
         return GDK_EVENT_PROPAGATE;
@@ -244,50 +211,74 @@ void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *ow
                             G_CALLBACK(on_sorter_changed), self, G_CONNECT_SWAPPED);
 }
 
-/* GTK keeps some two hundred rows of widgets, and takes a third of a second to make them anew. So
- * the rows that there are stay, and get new text. */
+static unsigned count_listed(const WhyTable *self)
+{
+    return g_list_model_get_n_items(G_LIST_MODEL(self->rows));
+}
+
+static unsigned count_wanted(const WhyTable *self)
+{
+    return (unsigned)MIN(self->len, WHY_TABLE_MAX_ROWS);
+}
+
+static void list_rows(WhyTable *self, unsigned count)
+{
+    const unsigned listed = count_listed(self);
+    const unsigned kept = MIN(listed, count);
+    why_blank_list_splice(self->rows, kept, listed - kept, count - kept);
+}
+
+static gboolean resize_a_little(void *data)
+{
+    WhyTable *self = data;
+    const unsigned wanted = count_wanted(self);
+    const int from = (int)MIN(count_listed(self), ROWS_WITH_WIDGETS);
+    const int step = (int)MIN(wanted, ROWS_WITH_WIDGETS) - from;
+    const bool arrives = ABS(step) <= ROWS_AT_ONCE;
+    list_rows(self,
+              arrives ? wanted : (unsigned)(from + (step > 0 ? ROWS_AT_ONCE : -ROWS_AT_ONCE)));
+    if (arrives)
+        g_clear_handle_id(&self->resizing, g_source_remove);
+    else if (!self->resizing)
+        self->resizing =
+            g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FRAME_MS, resize_a_little, self, NULL);
+    return !arrives;
+}
+
 void why_table_set_len(WhyTable *self, size_t len)
 {
-    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
-    GListModel *rows = gtk_single_selection_get_model(selection);
-    self->renewing = true;
-    gtk_single_selection_set_selected(selection, GTK_INVALID_LIST_POSITION);
-    const unsigned former = WHY_BLANK_LIST(rows)->len;
-    const unsigned shown = WHY_BLANK_LIST(rows)->len = (unsigned)MIN(len, WHY_TABLE_MAX_ROWS);
-    const unsigned kept = MIN(former, shown);
     self->len = len;
     self->edition++;
-    if (former != shown)
-        g_list_model_items_changed(rows, kept, former - kept, shown - kept);
-    self->renewing = false;
+    gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
+    gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
+    resize_a_little(self);
     GHashTableIter cells;
     g_hash_table_iter_init(&cells, self->bound);
     for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
-        if (gtk_list_item_get_position(item) < shown)
-            fill_cell(item, column);
-    gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
+        fill_cell(item, column);
 }
 
 void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added)
 {
-    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
-    GListModel *rows = gtk_single_selection_get_model(selection);
-    self->len = WHY_BLANK_LIST(rows)->len += added - removed;
+    const unsigned former = count_wanted(self);
+    self->len = self->len + added - removed;
     self->edition++;
     self->selecting = true;
-    g_list_model_items_changed(rows, row, removed + 1, added + 1);
+    list_rows(self, former);
+    why_blank_list_splice(self->rows, row, removed + 1, added + 1);
     self->selecting = false;
 }
 
 void why_table_show_row(WhyTable *self, uint32_t row)
 {
     if (row >= WHY_TABLE_MAX_ROWS) {
-        GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
-        gtk_single_selection_set_selected(selection, GTK_INVALID_LIST_POSITION);
+        gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
         return;
     }
+    if (row >= count_listed(self))
+        list_rows(self, count_wanted(self));
     self->selecting = true;
-    gtk_selection_model_select_item(gtk_column_view_get_model(self->view), row, TRUE);
+    gtk_selection_model_select_item(GTK_SELECTION_MODEL(self->selection), row, TRUE);
     self->selecting = false;
     why_scroll_to_row(self->view, row);
 }
@@ -352,8 +343,7 @@ WhyTable *why_table_find(GtkWidget *widget)
 static void copy_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     WhyTable *self = WHY_TABLE(widget);
-    GtkSingleSelection *selection = GTK_SINGLE_SELECTION(gtk_column_view_get_model(self->view));
-    const unsigned row = gtk_single_selection_get_selected(selection);
+    const unsigned row = gtk_single_selection_get_selected(self->selection);
     g_autoptr(GString) line = g_string_new(NULL);
     for (unsigned i = 0; row < self->len && i < self->source->column_count; i++) {
         g_auto(WhyCell) cell = self->source->get_cell(self->owner, row, i);
@@ -386,6 +376,7 @@ static void menu_activated(GtkWidget *widget, const char *action, GVariant *para
 static void why_table_dispose(GObject *object)
 {
     WhyTable *self = WHY_TABLE(object);
+    g_clear_handle_id(&self->resizing, g_source_remove);
     g_clear_pointer(&self->menu, gtk_widget_unparent);
     /* Taking the view apart changes its sorter, and the owner may be gone by now. */
     if (self->view)
@@ -422,6 +413,8 @@ static void why_table_init(WhyTable *self)
         g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
     g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
                             G_CONNECT_SWAPPED);
+    self->rows = rows;
+    self->selection = selection;
     self->bound = g_hash_table_new(NULL, NULL);
     self->view = g_object_new(GTK_TYPE_COLUMN_VIEW, "reorderable", FALSE, "model", selection, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");

@@ -311,6 +311,8 @@ static gboolean why_window_close_request(GtkWindow *window)
 static void why_window_dispose(GObject *object)
 {
     WhyWindow *self = WHY_WINDOW(object);
+    /* The window leaves the screen first, as taking its tables apart takes a moment. */
+    gdk_display_flush(gtk_widget_get_display(GTK_WIDGET(self)));
     g_clear_weak_pointer(&self->newer);
     why_work_cancel(&self->exporting);
     stop_loading(self);
