@@ -70,10 +70,10 @@ int main(int argc, char **argv)
 {
     static Subject subjects[] = {
         {.slices = "1000000", .threads = "32"},
-        {.slices = "16000000", .threads = "32"},
+        {.slices = "100000000", .threads = "32"},
         {.slices = "1100000", .threads = "10000"},
         {.slices = "16000000", .threads = "10000"},
-        {.slices = "1000000", .threads = "32", .of_tasks = true},
+        {.slices = "10000000", .threads = "32", .of_tasks = true},
     };
     if (argc != 3)
         return 2;

@@ -101,16 +101,18 @@ static void measure_click(const char *what, const char *pattern)
     measure(what, input);
 }
 
-static char *generate(const char *generator, uint64_t count, const char *threads)
+/* `variant` is the generator's last argument, or NULL. */
+static char *generate(const char *generator, uint64_t count, const char *threads,
+                      const char *variant)
 {
     const char *divisor = g_getenv("WHYLATE_BENCH_DIVISOR");
     count /= divisor ? MAX(g_ascii_strtoull(divisor, NULL, 10), 1) : 1;
     g_autofree char *amount = g_strdup_printf("%" G_GUINT64_FORMAT, count);
     char *path = why_test_dup_temp_file("large.json", "", 0);
-    command_run((const char *[]){generator, amount, threads, "1", NULL}, NULL, path);
+    command_run((const char *[]){generator, amount, threads, "1", variant, NULL}, NULL, path);
     command_run((const char *[]){"sync", path, NULL}, NULL, NULL);
-    printf("%s %s on %s threads\n", amount, generator == task_generator ? "tasks" : "slices",
-           threads);
+    printf("%s %s on %s threads %s\n", amount, generator == task_generator ? "tasks" : "slices",
+           threads, variant ? variant : "");
     return path;
 }
 
@@ -129,14 +131,14 @@ static void load_and_move(const char *path)
 
 static void bench_slices(void)
 {
-    g_autofree char *path = generate(slice_generator, 100000000, "32");
+    g_autofree char *path = generate(slice_generator, 100000000, "32", NULL);
     load_and_move(path);
     measure("searching for a name", "key ctrl+f type SolveMesh");
     measure("searching for nearly all", "key ctrl+a e");
     measure_click("sorting those by duration", "Duration");
     measure("zooming among them", "key ctrl+1 mousemove 700 300 keydown w sleep 3 keyup w");
     measure("ending the search", "key Escape");
-    measure("cancelling a reload", "key F5 sleep 3 key Escape");
+    measure("cancelling a reload", "key F5 sleep 2 key Escape");
 
     why_driver_hand_over(sample);
     why_driver_expect("Frame * took *");
@@ -148,14 +150,14 @@ static void bench_slices(void)
 
 static void bench_tracks(void)
 {
-    g_autofree char *path = generate(slice_generator, 16000000, "10000");
+    g_autofree char *path = generate(slice_generator, 16000000, "10000", NULL);
     load_and_move(path);
     why_driver_quit();
 }
 
 static void bench_tasks(void)
 {
-    g_autofree char *path = generate(task_generator, 10000000, "32");
+    g_autofree char *path = generate(task_generator, 10000000, "32", NULL);
     load_and_move(path);
     measure("showing a frame's path", "key l c");
     measure("leaving the frame", "key Escape Escape");
@@ -164,9 +166,18 @@ static void bench_tasks(void)
     why_driver_quit();
 }
 
+static void bench_edges(void)
+{
+    g_autofree char *path = generate(task_generator, 5000000, "32", "flows");
+    load_and_move(path);
+    measure("showing all flows", "key backslash");
+    measure("zooming among them", "keydown w sleep 3 keyup w");
+    why_driver_quit();
+}
+
 static void bench_fifty_captures(void)
 {
-    g_autofree char *kept = generate(slice_generator, 1000, "1");
+    g_autofree char *kept = generate(slice_generator, 1000, "1", NULL);
     why_driver_start(kept);
     for (int closed = 1; closed <= 50; closed++) {
         why_driver_hand_over(sample);
@@ -193,6 +204,7 @@ int main(int argc, char **argv)
     g_test_add_func("/bench/slices", bench_slices);
     g_test_add_func("/bench/tracks", bench_tracks);
     g_test_add_func("/bench/tasks", bench_tasks);
+    g_test_add_func("/bench/edges", bench_edges);
     g_test_add_func("/bench/fifty-captures", bench_fifty_captures);
     return g_test_run();
 }

@@ -1,10 +1,13 @@
-/* Writes a simulated task graph as Trace Event JSON: generate-tasks TASKS WORKERS SEED.
+/* Writes a simulated task graph as Trace Event JSON: generate-tasks TASKS WORKERS SEED. With a
+ * fourth argument, "flows", the tasks are slices joined by flows.
  *
  * Each frame launches layers of tasks, one to a worker, and waits for the last. A task needs two of
  * the layer before. */
 #include <glib.h>
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 #define LAYERS 8
 #define LAYER_US 2000
@@ -42,10 +45,32 @@ static void write_task(GRand *dice, int64_t id, int workers)
                 start + g_rand_int_range(dice, LAYER_US / 10, LAYER_US * 9 / 10), id);
 }
 
+static void write_flow_end(const char *phase, int64_t task, int workers, int64_t flow)
+{
+    printf("{\"ph\":\"%s\",\"bp\":\"e\",\"name\":\"Needs\",\"pid\":1,\"tid\":%d,\"ts\":%" PRId64
+           ",\"id\":%" PRId64 "}\n",
+           phase, (int)(task % workers) + 1, task / workers * LAYER_US + LAYER_US / 10, flow);
+}
+
+static void write_slice(GRand *dice, int64_t id, int workers)
+{
+    const int64_t layer = id / workers;
+    printf(
+        "{\"ph\":\"X\",\"name\":\"Job %d\",\"pid\":1,\"tid\":%d,\"ts\":%" PRId64 ",\"dur\":%d}\n",
+        g_rand_int_range(dice, 0, NAME_COUNT), (int)(id % workers) + 1,
+        layer * LAYER_US + LAYER_US / 10, g_rand_int_range(dice, LAYER_US / 10, LAYER_US * 9 / 10));
+    for (int i = 0; layer > 0 && i < 2; i++) {
+        write_flow_end("s", (layer - 1) * workers + g_rand_int_range(dice, 0, workers), workers,
+                       2 * id + i);
+        write_flow_end("f", id, workers, 2 * id + i);
+    }
+}
+
 int main(int argc, char **argv)
 {
-    if (argc != 4) {
-        g_printerr("Usage: generate-tasks TASKS WORKERS SEED\n");
+    const bool flows = argc == 5 && strcmp(argv[4], "flows") == 0;
+    if (argc != 4 && !flows) {
+        g_printerr("Usage: generate-tasks TASKS WORKERS SEED [flows]\n");
         return 2;
     }
     const int64_t tasks = g_ascii_strtoll(argv[1], NULL, 10);
@@ -55,7 +80,7 @@ int main(int argc, char **argv)
     printf("{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":1,\"args\":{\"name\":\"Simulated "
            "game\"}}\n");
     for (int64_t id = 0; id < tasks; id++) {
-        if (id % ((int64_t)workers * LAYERS) == 0) {
+        if (!flows && id % ((int64_t)workers * LAYERS) == 0) {
             const int64_t start = id / workers * LAYER_US;
             begin_event("frame.begin", 0, start);
             puts("}");
@@ -70,7 +95,7 @@ int main(int argc, char **argv)
             begin_event("frame.end", 0, start + (int64_t)LAYERS * LAYER_US);
             puts("}");
         }
-        write_task(dice, id, workers);
+        (flows ? write_slice : write_task)(dice, id, workers);
     }
     return fflush(stdout) != 0;
 }

@@ -1,7 +1,14 @@
 #include "why-search.h"
 
-#include "why-scope.h"
+#include "why-parallel.h"
+#include "why-slices.h"
 #include "why-text.h"
+
+#include <stdatomic.h>
+
+#define WORD_BITS 64
+/* The slices that a thread takes at once, in whole words of `matches`. */
+#define PART_LEN (WORD_BITS << 10)
 
 typedef enum {
     TERM_ANYWHERE,
@@ -17,7 +24,7 @@ typedef enum { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
 /* Text to look for, with what is known so far about each of the capture's strings. */
 typedef struct {
     char *folded;
-    uint8_t *verdicts;
+    _Atomic uint8_t *verdicts;
     /* Whether it could stand in an integer, which spares formatting them otherwise. */
     bool numeric;
 } Needle;
@@ -37,15 +44,16 @@ typedef struct {
     bool limits_duration;
     WhyTime shortest;
     WhyTime longest;
-    WhyList *found;
+    /* A bit for each slice. */
+    uint64_t *matches;
 } Search;
 
 static bool init_needle(const Search *search, Needle *needle, const char *text, gssize len)
 {
     needle->folded = g_utf8_casefold(text, len);
     needle->numeric = needle->folded[strspn(needle->folded, "-0123456789")] == '\0';
-    needle->verdicts =
-        why_memory_array(search->scratch, uint8_t, why_strings_count(search->capture->strings));
+    needle->verdicts = why_memory_array(search->scratch, _Atomic uint8_t,
+                                        why_strings_count(search->capture->strings));
     return needle->verdicts != NULL;
 }
 
@@ -116,14 +124,16 @@ static bool parse_query(Search *search, const char *query, GError **error)
     return true;
 }
 
-static bool in_string(const Search *search, const Needle *needle, WhyStr string)
+static inline bool in_string(const Search *search, const Needle *needle, WhyStr string)
 {
-    if (needle->verdicts[string] == VERDICT_UNKNOWN)
-        needle->verdicts[string] =
-            why_text_contains(why_capture_text(search->capture, string), needle->folded)
-                ? VERDICT_YES
-                : VERDICT_NO;
-    return needle->verdicts[string] == VERDICT_YES;
+    Verdict verdict = atomic_load_explicit(&needle->verdicts[string], memory_order_relaxed);
+    if (G_UNLIKELY(verdict == VERDICT_UNKNOWN)) {
+        verdict = why_text_contains(why_capture_text(search->capture, string), needle->folded)
+                      ? VERDICT_YES
+                      : VERDICT_NO;
+        atomic_store_explicit(&needle->verdicts[string], (uint8_t)verdict, memory_order_relaxed);
+    }
+    return verdict == VERDICT_YES;
 }
 
 static bool in_value(const Search *search, const Needle *needle, const WhyArg *arg)
@@ -155,7 +165,7 @@ static bool in_arguments(const Search *search, const Term *term, WhySliceId slic
 {
     WhyArgReader args = why_slice_args(search->capture, slice);
     bool found = false;
-    for (WhyArg arg; !found && why_args_next(&args, &arg);)
+    for (WhyArg arg; !found && args.next && why_args_next(&args, &arg);)
         found = in_value(search, &term->text, &arg) ||
                 (term->kind == TERM_ARGUMENT && in_string(search, &term->text, arg.key));
     if (!found || !term->key.folded)
@@ -187,14 +197,13 @@ static bool holds(const Search *search, const Term *term, WhySliceId slice)
     return true;
 }
 
-static bool search_run(WhyTrackId track, WhySliceRun run, void *data)
+static void search_run(const Search *search, WhyTrackId track, WhySliceRun run)
 {
-    const Search *search = data;
     const WhyCapture *capture = search->capture;
     const Term *terms = (const Term *)search->terms->data;
     for (unsigned i = 0; i < search->terms->len; i++)
         if (terms[i].kind == TERM_TRACK && !why_track_matches(capture, track, terms[i].text.folded))
-            return true;
+            return;
 
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         const WhyTime duration = why_slice_duration(capture, slice);
@@ -205,9 +214,37 @@ static bool search_run(WhyTrackId track, WhySliceRun run, void *data)
                          !why_slice_is_unfinished(capture, slice)));
         for (unsigned i = 0; matches && i < search->terms->len; i++)
             matches = holds(search, &terms[i], slice);
-        if (matches && !why_column_push(search->found->memory, &search->found->items, slice))
-            return false;
+        search->matches[slice / WORD_BITS] |= (uint64_t)matches << slice % WORD_BITS;
     }
+}
+
+static bool search_part(size_t part, void *data)
+{
+    const Search *search = data;
+    const WhyCapture *capture = search->capture;
+    const WhySliceId end = (WhySliceId)MIN((part + 1) * PART_LEN, capture->slices.len);
+    for (WhySliceRun run = {(WhySliceId)(part * PART_LEN), 0}; run.first < end;
+         run.first = run.end) {
+        const WhyTrackId track = why_slice_track(capture, run.first);
+        run.end = MIN(why_track_slices(&capture->tracks.at[track]).end, end);
+        search_run(search, track, run);
+    }
+    return true;
+}
+
+static bool list_matches(Search *search, WhyList *found, GCancellable *cancellable)
+{
+    const size_t len = search->capture->slices.len;
+    const size_t words = len / WORD_BITS + 1;
+    search->matches = why_memory_array(search->scratch, uint64_t, words);
+    if (!search->matches || !why_parallel_run(why_parallel_width(), len / PART_LEN + 1, search_part,
+                                              search, cancellable))
+        return false;
+    for (size_t word = 0; word < words; word++)
+        for (uint64_t left = search->matches[word]; left; left &= left - 1)
+            if (!why_column_push(found->memory, &found->items,
+                                 (WhySliceId)(word * WORD_BITS + __builtin_ctzll(left))))
+                return false;
     return true;
 }
 
@@ -219,9 +256,8 @@ WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *
     g_autoptr(WhyList) found = why_list_new();
     g_autoptr(GError) misuse = NULL;
     g_array_set_clear_func(terms, clear_term);
-    Search search = {capture, scratch, terms, false, 0, INT64_MAX, found};
-    if (parse_query(&search, query, &misuse) &&
-        why_scope_visit(capture, &WHY_SCOPE_EVERYTHING, search_run, &search, cancellable))
+    Search search = {capture, scratch, terms, false, 0, INT64_MAX, NULL};
+    if (parse_query(&search, query, &misuse) && list_matches(&search, found, cancellable))
         return g_steal_pointer(&found);
     if (misuse)
         g_propagate_error(error, g_steal_pointer(&misuse));

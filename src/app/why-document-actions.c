@@ -67,7 +67,10 @@ static void select_visible(View *view, int unused)
 /* One thing at a time: the instances, then the search, the path, then the selection. */
 static void escape(View *view, int unused)
 {
-    if (why_results_has_list(why_stats_view_get_instances(view->stats_view)))
+    GActionGroup *window = G_ACTION_GROUP(gtk_widget_get_root(GTK_WIDGET(view)));
+    if (g_action_group_get_action_enabled(window, "cancel"))
+        g_action_group_activate_action(window, "cancel", NULL);
+    else if (why_results_has_list(why_stats_view_get_instances(view->stats_view)))
         why_stats_view_close_instances(view->stats_view);
     else if (why_results_has_list(view->matches))
         why_search_box_clear(view->search_box);

@@ -2,11 +2,17 @@
 
 #include "why-map.h"
 
-static void swap(WhyTime *a, WhyTime *b)
+/* Moves what is at most `limit` to the front, without a branch, and says where that ends. */
+static size_t partition(WhyTime *values, size_t low, size_t high, WhyTime limit)
 {
-    const WhyTime kept = *a;
-    *a = *b;
-    *b = kept;
+    size_t end = low;
+    for (size_t i = low; i < high; i++) {
+        const WhyTime value = values[i];
+        values[i] = values[end];
+        values[end] = value;
+        end += value <= limit;
+    }
+    return end;
 }
 
 WhyTime why_percentile(WhyTime *values, size_t len, unsigned percent)
@@ -19,22 +25,17 @@ WhyTime why_percentile(WhyTime *values, size_t len, unsigned percent)
     while (high - low > 1) {
         dice = dice * 6364136223846793005U + 1;
         const WhyTime pivot = values[low + (dice >> 16) % (high - low)];
-        size_t less = low;
-        size_t greater = high;
-        for (size_t i = low; i < greater;) {
-            if (values[i] < pivot)
-                swap(&values[i++], &values[less++]);
-            else if (values[i] > pivot)
-                swap(&values[i], &values[--greater]);
-            else
-                i++;
+        size_t end = partition(values, low, high, pivot);
+        /* The pivot is the greatest, so only setting its equals apart makes progress. */
+        if (end == high) {
+            end = pivot > INT64_MIN ? partition(values, low, high, pivot - 1) : low;
+            if (wanted >= end)
+                return pivot;
         }
-        if (wanted < less)
-            high = less;
-        else if (wanted >= greater)
-            low = greater;
+        if (wanted < end)
+            high = end;
         else
-            return pivot;
+            low = end;
     }
     return values[low];
 }
