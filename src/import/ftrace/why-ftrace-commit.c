@@ -100,7 +100,8 @@ static bool add_async(WhyBuilder *builder, const WhyRecord *record, const WhyEve
                       WhyAsyncRole role)
 {
     /* The top bit keeps these apart from the spaces of JSON in the same source. */
-    const uint32_t process = why_builder_space(builder, 0, 1U << 31 | (uint32_t)record->owner);
+    const uint32_t process = why_builder_space(builder, why_builder_space(builder, 0, 1U << 31),
+                                               (uint32_t)MAX(record->owner, 0));
     const WhyStr scope = record->track != WHY_STR_EMPTY ? record->track : record->name;
     return why_builder_add_async(
         builder, event, (WhyLink){record->cookie, why_builder_space(builder, process, scope)},
