@@ -2,6 +2,7 @@
 
 #include "why-error.h"
 #include "why-flows.h"
+#include "why-histogram.h"
 #include "why-search.h"
 #include "why-stats.h"
 
@@ -56,7 +57,8 @@ static void test_stats(void)
                     "task 2 110 70 55 10 100 100\nrun 1 50 49 50 50 50 50\nload 2 40 40 20 10 30 "
                     "30\nGröße 1 1 1 1 1 1 1\n");
     g_assert_cmpuint(whole->unfinished, ==, 1);
-    g_autoptr(WhyStats) by_median = why_stats_sort(capture, whole, WHY_STAT_MEDIAN, false, NULL);
+    g_autoptr(WhyStats) by_median =
+        why_stats_sort(capture, whole, WHY_STAT_MEDIAN, false, NULL, NULL);
     g_assert_cmpstr(why_capture_text(capture, by_median->rows.at[1].name), ==, "load");
 
     /* The second load only touches this range, and the first reaches out of it. */

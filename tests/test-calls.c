@@ -181,7 +181,10 @@ static void test_deep_stack(void)
         capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
     for (WhyCallsWay way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
         g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
-        g_assert_cmpuint(why_flame_count_rows(&(WhyFlame){.view = view, .width = 100}), ==, 10001);
+        WhyFlame flame = {.view = view, .width = 100};
+        g_assert_cmpuint(why_flame_count_rows(&flame), <, 5000);
+        flame.scroll = (int64_t)9900 * WHY_FLAME_ROW_HEIGHT;
+        g_assert_cmpuint(why_flame_count_rows(&flame), ==, 10001);
     }
 }
 

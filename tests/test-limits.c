@@ -39,6 +39,14 @@ static void test_bombs(void)
     /* An archive's member that is passed over. */
     assert_refused(SPACES "truncate -s 7G ._big; tar -c ._big | head -c 512 | zstd; spaces 28",
                    "unpack to");
+    /* Perfetto packets, each of which holds a zstd frame of one packet of 128 MiB. */
+    assert_refused(
+        "varint() { printf \"\\\\$(printf %o $(($1 % 128 + 128)))\\\\$(printf %o $(($1 / 128)))\"; "
+        "};"
+        "{ printf '\\n\\200\\200\\200\\100'; head -c 128M /dev/zero; } | zstd >part;"
+        "size=$(wc -c <part); printf '\\n\\002\\120\\001'; for i in $(seq 4000); do "
+        "printf '\\n'; varint $((size + 4)); printf '\\252\\010'; varint $size; cat part; done",
+        "unpack to");
 }
 
 static void test_deep_json(void)

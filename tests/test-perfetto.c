@@ -60,6 +60,17 @@ static void test_interning(void)
     why_assert_text(why_test_dup_report(capture), "unread-packet=1");
 }
 
+static void test_large_iids(void)
+{
+    g_autoptr(WhyCapture) capture = load(
+        THREAD
+        "1{10:1 8:1000 12{2{1:1 2'a'} 2{1:1729382256910270465 2'b'} 2{1:144115188075855873 2'c'}}} "
+        "1{10:1 8:1000 11{9:3 11:7 10:1}} 1{10:1 8:2000 11{9:3 11:7 10:1729382256910270465}} "
+        "1{10:1 8:3000 11{9:3 11:7 10:144115188075855873 34:1}} ");
+    why_assert_text(why_test_dup_slices(capture), "main|0|a 1\nmain|0|b 2\nmain|0|c 3\n");
+    why_assert_text(why_test_dup_report(capture), "undefined-id=1");
+}
+
 static void test_clocks(void)
 {
     g_autoptr(WhyCapture) capture = load(clocks);
@@ -171,6 +182,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/perfetto/interning", test_interning);
+    g_test_add_func("/perfetto/large-iids", test_large_iids);
     g_test_add_func("/perfetto/clocks", test_clocks);
     g_test_add_func("/perfetto/loss", test_loss);
     g_test_add_func("/perfetto/late-descriptors", test_late_descriptors);

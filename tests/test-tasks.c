@@ -153,6 +153,18 @@ static void test_holders(void)
     why_assert_text(dup_holders(capture, "Running"), "- -");
 }
 
+/* The innermost. */
+static const WhyWait *find_wait(const WhyCapture *capture, WhyTime time)
+{
+    const WhyWait *found = NULL;
+    for (const WhyWait *wait = capture->waits.at; wait < capture->waits.at + capture->waits.len;
+         wait++)
+        if (wait->range.start <= time && time < wait->range.end &&
+            (!found || wait->range.start > found->range.start))
+            found = wait;
+    return found;
+}
+
 /* Thread 1 runs Outer, which waits and meanwhile runs Inner, which waits too. */
 static void test_tasks_inside_a_wait(void)
 {
@@ -169,13 +181,13 @@ static void test_tasks_inside_a_wait(void)
     g_autoptr(GString) running = g_string_new(NULL);
     g_autoptr(GString) holding = g_string_new(NULL);
     for (int time = 0; time <= 10; time++) {
-        const WhyWait *wait = why_wait_at(capture, thread, US(time));
+        const WhyWait *wait = find_wait(capture, US(time));
         why_test_append_task(running, capture, why_task_at(capture, thread, US(time)));
         why_test_append_task(holding, capture, wait ? why_wait_holder(capture, wait) : WHY_NONE);
     }
     g_assert_cmpstr(running->str, ==, "1 1 1 2 2 2 2 1 1 1 -");
     g_assert_cmpstr(holding->str, ==, "- - 3 3 4 4 3 3 3 - -");
-    const WhyWait *outer = why_wait_at(capture, thread, US(2));
+    const WhyWait *outer = find_wait(capture, US(2));
     g_assert_cmpuint(outer->task_count, ==, 2);
     g_assert_cmpuint(capture->awaited.at[outer->first_task], ==, why_test_task(capture, "2"));
     g_assert_cmpuint(capture->counts.slices[WHY_SLICE_SYNC], ==, 0);

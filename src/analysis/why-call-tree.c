@@ -2,8 +2,7 @@
 
 #include "why-gpu.h"
 #include "why-samples.h"
-
-#define CANCEL_CHECK_INTERVAL (1U << 14)
+#include "why-text.h"
 
 typedef struct {
     const WhyCapture *capture;
@@ -26,8 +25,7 @@ static uint32_t find_child(Grower *grower, uint32_t parent, WhyCallee callee)
         return slot ? *slot : WHY_NONE;
     const WhyCall call = {callee, parent, 0, tree->calls.at[parent].first_child, 0, 0};
     if (!why_column_push(tree->memory, &tree->calls, call) ||
-        (tree->calls.len % CANCEL_CHECK_INTERVAL == 0 &&
-         g_cancellable_is_cancelled(grower->cancellable)))
+        why_is_cancelled_at(grower->cancellable, tree->calls.len))
         return WHY_NONE;
     return *slot = tree->calls.at[parent].first_child = (uint32_t)tree->calls.len - 1;
 }
@@ -212,7 +210,7 @@ uint32_t why_callee_hash(const WhyCapture *capture, const WhyCallTree *tree, Why
 {
     return tree->of_samples
                ? capture->labels.at[capture->functions.at[callee].label].hash
-               : g_str_hash(why_capture_text(capture, tree->names.list.at[callee].key));
+               : why_text_hash(why_capture_text(capture, tree->names.list.at[callee].key));
 }
 
 typedef struct {

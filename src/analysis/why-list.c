@@ -1,7 +1,5 @@
 #include "why-list.h"
 
-#define CANCEL_CHECK_INTERVAL (1U << 16)
-
 WhyList *why_list_new(void)
 {
     WhyList *list = g_atomic_rc_box_new0(WhyList);
@@ -31,7 +29,7 @@ WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,
     bool ok = true;
     for (uint32_t row = 0; ok && row < count; row++)
         ok = (!passes(row, data) || why_column_push(list->memory, &list->items, row)) &&
-             (row % CANCEL_CHECK_INTERVAL != 0 || !g_cancellable_is_cancelled(cancellable));
+             !why_is_cancelled_at(cancellable, row);
     if (ok)
         return g_steal_pointer(&list);
     why_memory_explain_failure(list->memory, cancellable, error);

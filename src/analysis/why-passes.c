@@ -3,8 +3,6 @@
 #include "why-map.h"
 #include "why-sort.h"
 
-#define CANCEL_CHECK_INTERVAL (1U << 14)
-
 /* Node 0 is the queue. Children are linked in the order that they first appear. */
 typedef struct {
     WhyPassRow row;
@@ -127,7 +125,7 @@ static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellabl
                 why_slice_kind(grower->capture, slice) == WHY_SLICE_SYNC;
             const uint32_t node = inside ? add_pass(grower, parent, slice) : 0;
             if (node == WHY_NONE || !why_column_push(grower->scratch, &nodes[index % 2], node) ||
-                (slice % CANCEL_CHECK_INTERVAL == 0 && g_cancellable_is_cancelled(cancellable)))
+                why_is_cancelled_at(cancellable, slice))
                 return false;
         }
         first_above = run.first;

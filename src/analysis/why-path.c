@@ -4,8 +4,6 @@
 #include "why-sort.h"
 #include "why-sweep.h"
 
-#define CANCEL_CHECK_INTERVAL (1U << 14)
-
 WhySubject why_subject_of_frame(const WhyFrame *frame)
 {
     return (WhySubject){{frame->start, frame->end}, frame->subject, WHY_NONE};
@@ -136,12 +134,14 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
     const WhyPosition end = {subject.window.end, subject.track, subject.task, WHY_NONE};
     path->subject = subject;
     path->legs.len = path->segments.len = 0;
+    /* One leg can have millions of segments. */
+    why_memory_set_cancellable(path->walk.memory, cancellable);
     bool ok = subject.track == WHY_NONE ||
               (why_walk(&path->walk, capture, end, subject.window.start, cancellable) &&
                join_pieces(path));
     for (uint32_t leg = 0; ok && leg < path->legs.len; leg++)
-        ok = why_path_split_leg(path, capture, leg) &&
-             (leg % CANCEL_CHECK_INTERVAL != 0 || !g_cancellable_is_cancelled(cancellable));
+        ok = why_path_split_leg(path, capture, leg) && !why_is_cancelled_at(cancellable, leg);
+    why_memory_set_cancellable(path->walk.memory, NULL);
     if (!ok)
         why_memory_explain_failure(path->walk.memory, cancellable, error);
     return ok;

@@ -47,7 +47,8 @@ static bool counts(const WhyCapture *capture, WhySliceId slice)
            !why_slice_label(capture, slice)->bookkeeping;
 }
 
-static bool add_track(Survey *survey, const WhyTrack *track, WhyRange range)
+static bool add_track(Survey *survey, const WhyTrack *track, WhyRange range,
+                      GCancellable *cancellable)
 {
     const WhyCapture *capture = survey->capture;
     WhySliceId cursors[WHY_TIERS][WHY_SWEEP_MAX_ROWS];
@@ -55,7 +56,10 @@ static bool add_track(Survey *survey, const WhyTrack *track, WhyRange range)
         memset(cursors[tier], 0, MIN(track->row_count, WHY_SWEEP_MAX_ROWS) * sizeof(WhySliceId));
 
     bool ok = true;
+    size_t steps = 0;
     for (WhyTime time = range.start, until; ok && time < range.end; time = until) {
+        if (why_is_cancelled_at(cancellable, ++steps))
+            return false;
         const WhyDeepest state =
             why_sweep(capture, track, WHY_TIER_STATES, cursors[WHY_TIER_STATES], time);
         const WhyDeepest task =
@@ -82,7 +86,8 @@ static bool add_range(Survey *survey, WhyRange range, GCancellable *cancellable)
     for (const WhyTrack *track = capture->tracks.at;
          track && track < capture->tracks.at + capture->tracks.len; track++)
         if ((track->kind == WHY_TRACK_THREAD || track->queue) &&
-            (!add_track(survey, track, range) || g_cancellable_is_cancelled(cancellable)))
+            (!add_track(survey, track, range, cancellable) ||
+             g_cancellable_is_cancelled(cancellable)))
             return false;
     for (size_t i = 0; i < survey->frame.used.len; i++) {
         const double time = (double)survey->frame.sums[survey->frame.used.at[i]];

@@ -3,7 +3,6 @@
 
 #include "why-sort.h"
 
-#define CANCEL_CHECK_INTERVAL (1U << 12)
 #define START 0
 
 /* A position stands for up to three moments. */
@@ -140,8 +139,7 @@ static bool explore(Search *search, uint32_t end, GCancellable *cancellable)
             moment->rank = (uint32_t)search->order.len;
             search->stack.len--;
             ok = why_column_push(search->memory, &search->order, index) &&
-                 (search->order.len % CANCEL_CHECK_INTERVAL != 0 ||
-                  !g_cancellable_is_cancelled(cancellable));
+                 !why_is_cancelled_at(cancellable, search->order.len);
             continue;
         }
         uint32_t *source = &search->sources.at[moment->first_source + moment->next_source++];

@@ -169,17 +169,18 @@ WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCance
 }
 
 WhyStats *why_stats_sort(const WhyCapture *capture, const WhyStats *stats, WhyStatField field,
-                         bool descending, GError **error)
+                         bool descending, GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyStats) sorted = new_empty();
+    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     sorted->unfinished = stats->unfinished;
     bool ok = true;
     for (size_t i = 0; ok && i < stats->rows.len; i++)
         ok = why_column_push(sorted->memory, &sorted->rows, stats->rows.at[i]);
-    if (ok && sort_rows(sorted->memory, sorted->rows.at, sorted->rows.len,
-                        &(Order){capture, field, descending}))
+    if (ok &&
+        sort_rows(scratch, sorted->rows.at, sorted->rows.len, &(Order){capture, field, descending}))
         return g_steal_pointer(&sorted);
-    why_memory_explain_failure(sorted->memory, NULL, error);
+    why_memory_explain_failure(scratch, cancellable, error);
     return NULL;
 }
 

@@ -39,7 +39,7 @@ WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCance
                         GError **error);
 /* A copy in another order. Ties go by name. */
 WhyStats *why_stats_sort(const WhyCapture *capture, const WhyStats *stats, WhyStatField field,
-                         bool descending, GError **error);
+                         bool descending, GCancellable *cancellable, GError **error);
 WhyStats *why_stats_ref(WhyStats *stats);
 void why_stats_unref(WhyStats *stats);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStats, why_stats_unref)

@@ -1,6 +1,5 @@
 #include "why-walk.h"
 
-#define CANCEL_CHECK_INTERVAL (1U << 12)
 /* Dead ends behind dead ends can take exponential time to try. */
 #define MAX_WASTED_STEPS ((uint64_t)4 << 20)
 
@@ -192,8 +191,7 @@ bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, Why
             walk->branches.len = top(&walker)->first_branch;
             walk->levels.len--;
         } else {
-            ok = take_step(&walker) && (++walker.steps % CANCEL_CHECK_INTERVAL != 0 ||
-                                        !g_cancellable_is_cancelled(cancellable));
+            ok = take_step(&walker) && !why_is_cancelled_at(cancellable, ++walker.steps);
         }
     }
     return ok && cover_gap(&walker, start);

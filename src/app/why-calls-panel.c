@@ -143,6 +143,14 @@ static void select_nothing(WhyCallsPanel *self)
     select_callee(self, WHY_NONE);
 }
 
+static gboolean on_escape(GtkWidget *widget, GVariant *arguments, void *data)
+{
+    WhyCallsPanel *self = WHY_CALLS_PANEL(widget);
+    const bool had_selection = self->highlight || self->locating;
+    select_nothing(self);
+    return had_selection;
+}
+
 static void on_node_chosen(WhyCallsPanel *self, uint32_t node)
 {
     select_callee(self, node > 0 ? self->calls->view->nodes.at[node].callee : WHY_NONE);
@@ -292,8 +300,7 @@ static void why_calls_panel_class_init(WhyCallsPanelClass *class)
     g_type_ensure(WHY_TYPE_CALL_TABLE);
     g_type_ensure(WHY_TYPE_FLAME_VIEW);
     gtk_widget_class_install_action(widget_class, "calls.select", "u", select_activated);
-    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "calls.select", "u",
-                                        WHY_NONE);
+    gtk_widget_class_add_binding(widget_class, GDK_KEY_Escape, 0, on_escape, NULL);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-calls-panel.ui");
     BIND(caption);

@@ -6,6 +6,7 @@
 #include "why-navigation.h"
 #include "why-path-commands.h"
 #include "why-table.h"
+#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -72,7 +73,7 @@ static void escape(View *view, int unused)
         g_action_group_activate_action(window, "cancel", NULL);
     else if (why_results_has_list(why_stats_view_get_instances(view->stats_view)))
         why_stats_view_close_instances(view->stats_view);
-    else if (why_results_has_list(view->matches))
+    else if (why_search_box_has_query(view->search_box))
         why_search_box_clear(view->search_box);
     else if (why_document_get_path(view->document))
         why_document_hide_path(view->document);
@@ -103,10 +104,9 @@ static const char *selected_name(View *view)
 
 static void find_all(View *view, int unused)
 {
-    g_autoptr(GString) name = g_string_new(selected_name(view));
-    g_string_replace(name, "\"", "\"\"", 0);
-    g_autofree char *query = g_strdup_printf("name=\"%s\"", name->str);
-    why_search_box_set_query(view->search_box, query);
+    g_autoptr(GString) query = g_string_new("name=\"");
+    why_text_append_doubling(query, selected_name(view), '"');
+    why_search_box_set_query(view->search_box, g_string_append_c(query, '"')->str);
 }
 
 static void copy_name(View *view, int unused)

@@ -12,6 +12,7 @@
 
 #define NOTICE_SECONDS 3
 #define WARNING_SECONDS 10
+#define MAX_LISTED_SERIES 200
 /* The least that the panels and the inspector take, in a small window and in a large one. */
 #define PANELS_HEIGHT(window_height) CLAMP((window_height) / 4, 150, 210)
 #define INSPECTOR_WIDTH(window_width) CLAMP((window_width) / 4, 290, 340)
@@ -52,15 +53,17 @@ static void on_frames_changed(WhyDocumentView *self)
 {
     const WhyFrameSeries *frames = why_document_get_frames(self->document);
     gtk_widget_set_visible(self->frame_bar, frames != NULL);
+    g_autofree char *chosen =
+        why_text_dup_printable(frames ? frames->name : "", WHY_TEXT_NAME_CHARS);
+    gtk_label_set_text(self->series_name, chosen);
     g_menu_remove_all(self->series_menu);
-    for (uint32_t i = 0; i < why_document_count_series(self->document); i++) {
+    for (uint32_t i = 0; i < MIN(why_document_count_series(self->document), MAX_LISTED_SERIES);
+         i++) {
         const WhyFrameSeries *series = why_document_get_series(self->document, i);
         g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
-        if (series == frames)
-            gtk_label_set_text(self->series_name, name);
         /* In a menu, a single underscore marks a mnemonic. */
-        g_autoptr(GString) label = g_string_new(name);
-        g_string_replace(label, "_", "__", 0);
+        g_autoptr(GString) label = g_string_new(NULL);
+        why_text_append_doubling(label, name, '_');
         g_autofree char *action = g_strdup_printf("doc.series(%u)", i);
         g_menu_append(self->series_menu, label->str, action);
     }

@@ -1,67 +1,22 @@
-#include "why-document.h"
+#include "why-document-private.h"
 
 #include "why-settings.h"
 
-#define MAX_HISTORY 200
 #define PAUSE_US ((int64_t)600 * 1000)
-
-struct _WhyDocument {
-    GObject parent_instance;
-    const WhyCapture *capture;
-    WhyTrackList *tracks;
-    WhyViewState state;
-    /* Of WhyPlace, the nearest last. */
-    GPtrArray *back;
-    GPtrArray *forward;
-    int64_t last_change;
-    /* Of WhySharedFrames. */
-    GPtrArray *series;
-    GCancellable *making_frames;
-    /* What the user last made frames of. */
-    char *made_name;
-    WhyTrackId made_track;
-    uint32_t chosen_series;
-    WhyTime budget;
-    GPtrArray *highlights;
-    WhyList *matches;
-    WhyArrowChoice arrow_choice;
-    WhyArrows arrows;
-    WhyNotes *notes;
-    uint32_t note;
-
-    WhyPath *path;
-    GCancellable *finding_path;
-    bool path_follows_frames;
-    uint32_t leg;
-
-    WhyFindings *findings;
-    char *scaled_name;
-    WhyDocument *baseline;
-};
 
 G_DEFINE_FINAL_TYPE(WhyDocument, why_document, G_TYPE_OBJECT)
 
-enum {
-    VIEW_CHANGED,
-    SELECTION_CHANGED,
-    RANGE_CHANGED,
-    TRACKS_CHANGED,
-    FRAMES_CHANGED,
-    HISTORY_CHANGED,
-    PATH_CHANGED,
-    QUESTION_CHANGED,
-    MATCHES_CHANGED,
-    NOTES_CHANGED,
-    REVEAL,
-    NOTICE,
-    SIGNAL_COUNT
-};
 static unsigned signals[SIGNAL_COUNT];
+
+void why_document_emit(WhyDocument *self, WhyDocumentSignal signal)
+{
+    g_signal_emit(self, signals[signal], 0);
+}
 
 static void on_baseline_closed(void *data, GObject *baseline)
 {
     WHY_DOCUMENT(data)->baseline = NULL;
-    g_signal_emit(data, signals[QUESTION_CHANGED], 0);
+    why_document_emit(data, QUESTION_CHANGED);
 }
 
 static void why_document_finalize(GObject *object)
@@ -127,11 +82,6 @@ static void why_document_init(WhyDocument *self)
                             G_CALLBACK(on_preference_changed), self, G_CONNECT_SWAPPED);
 }
 
-static WhySharedFrames *get_shared_frames(WhyDocument *self, uint32_t index)
-{
-    return index < self->series->len ? self->series->pdata[index] : NULL;
-}
-
 WhyDocument *why_document_new(const WhyCapture *capture)
 {
     WhyDocument *self = g_object_new(WHY_TYPE_DOCUMENT, NULL);
@@ -144,7 +94,7 @@ WhyDocument *why_document_new(const WhyCapture *capture)
         g_ptr_array_add(self->series, frames);
     }
     self->findings = why_findings_new(capture);
-    why_findings_follow(self->findings, get_shared_frames(self, 0), WHY_NONE);
+    why_findings_follow(self->findings, why_document_get_shared_frames(self, 0), WHY_NONE);
     return self;
 }
 
@@ -164,17 +114,17 @@ static void follow_frame(WhyDocument *self)
         why_document_show_path(self, subject, true);
 }
 
-/* Announces a change, and has the timeline redrawn. */
-static void announce(WhyDocument *self, int signal)
+void why_document_announce(WhyDocument *self, WhyDocumentSignal signal)
 {
     if (signal == SELECTION_CHANGED) {
         self->leg = self->note = WHY_NONE;
         find_arrows(self);
         follow_frame(self);
-        why_findings_follow(self->findings, get_shared_frames(self, self->chosen_series),
+        why_findings_follow(self->findings,
+                            why_document_get_shared_frames(self, self->chosen_series),
                             self->state.frame);
     }
-    g_signal_emit(self, signals[signal], 0);
+    why_document_emit(self, signal);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
@@ -205,7 +155,7 @@ WhyTrackList *why_document_get_tracks(WhyDocument *self)
 
 void why_document_tracks_changed(WhyDocument *self)
 {
-    announce(self, TRACKS_CHANGED);
+    why_document_announce(self, TRACKS_CHANGED);
 }
 
 void why_document_reveal(WhyDocument *self, WhyItem item, uint32_t row)
@@ -213,58 +163,6 @@ void why_document_reveal(WhyDocument *self, WhyItem item, uint32_t row)
     if (item.track != WHY_NONE && why_track_list_reveal(self->tracks, item.track, row))
         why_document_tracks_changed(self);
     g_signal_emit(self, signals[REVEAL], 0, item.group, item.track, row);
-}
-
-void why_document_remember(WhyDocument *self)
-{
-    g_autoptr(WhyPlace) place = why_place_new(self->capture, self->tracks, &self->state);
-    if (self->back->len == 0 || !why_place_equal(place, self->back->pdata[self->back->len - 1]))
-        g_ptr_array_add(self->back, g_steal_pointer(&place));
-    if (self->back->len > MAX_HISTORY)
-        g_ptr_array_remove_index(self->back, 0);
-    g_ptr_array_set_size(self->forward, 0);
-    self->last_change = g_get_monotonic_time();
-    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
-}
-
-bool why_document_can_travel(WhyDocument *self, int direction)
-{
-    return (direction < 0 ? self->back : self->forward)->len > 0;
-}
-
-void why_document_travel(WhyDocument *self, int direction)
-{
-    GPtrArray *ahead = direction < 0 ? self->back : self->forward;
-    g_autoptr(WhyPlace) here = why_place_new(self->capture, self->tracks, &self->state);
-    /* A move that ran into the capture's edge left a step that leads nowhere. */
-    while (ahead->len > 1 && why_place_equal(here, ahead->pdata[ahead->len - 1]))
-        g_ptr_array_remove_index(ahead, ahead->len - 1);
-    if (ahead->len == 0)
-        return;
-    g_autoptr(WhyPlace) place = g_ptr_array_steal_index(ahead, ahead->len - 1);
-    g_ptr_array_add(direction < 0 ? self->forward : self->back, g_steal_pointer(&here));
-
-    g_auto(WhyScope) old_range = self->state.range;
-    const bool had_range = self->state.has_range;
-    self->state =
-        why_place_resolve(place, self->capture, self->tracks, why_document_get_frames(self));
-    self->last_change = 0;
-    const WhyScope *range = &self->state.range;
-    if (had_range != self->state.has_range ||
-        (had_range &&
-         (range->range.start != old_range.range.start || range->range.end != old_range.range.end)))
-        g_signal_emit(self, signals[RANGE_CHANGED], 0);
-    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
-    announce(self, SELECTION_CHANGED);
-}
-
-void why_document_take_history(WhyDocument *self, WhyDocument *old)
-{
-    g_ptr_array_extend_and_steal(self->back, g_steal_pointer(&old->back));
-    g_ptr_array_extend_and_steal(self->forward, g_steal_pointer(&old->forward));
-    old->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
-    old->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
-    g_signal_emit(self, signals[HISTORY_CHANGED], 0);
 }
 
 void why_document_restore_place(WhyDocument *self, const WhyPlace *place, bool with_path)
@@ -275,8 +173,8 @@ void why_document_restore_place(WhyDocument *self, const WhyPlace *place, bool w
     why_document_hide_path(self);
     self->path_follows_frames = with_path && self->state.has_range;
     g_signal_emit(self, signals[VIEW_CHANGED], 0, FALSE);
-    g_signal_emit(self, signals[RANGE_CHANGED], 0);
-    announce(self, SELECTION_CHANGED);
+    why_document_emit(self, RANGE_CHANGED);
+    why_document_announce(self, SELECTION_CHANGED);
 }
 
 void why_document_move(WhyDocument *self, WhyViewport viewport, bool animate)
@@ -307,13 +205,13 @@ void why_document_select_slice(WhyDocument *self, WhySliceId slice)
     begin_selecting(self, why_slice_track(self->capture, slice));
     self->state.slice = slice;
     self->state.task = why_slice_task(self->capture, slice);
-    announce(self, SELECTION_CHANGED);
+    why_document_announce(self, SELECTION_CHANGED);
 }
 
 void why_document_select_track(WhyDocument *self, WhyTrackId track)
 {
     begin_selecting(self, track);
-    announce(self, SELECTION_CHANGED);
+    why_document_announce(self, SELECTION_CHANGED);
 }
 
 void why_document_select_task(WhyDocument *self, WhyTaskId task)
@@ -321,21 +219,21 @@ void why_document_select_task(WhyDocument *self, WhyTaskId task)
     begin_selecting(self, why_task_track(why_task(self->capture, task)));
     self->state.slice = why_task(self->capture, task)->slice;
     self->state.task = task;
-    announce(self, SELECTION_CHANGED);
+    why_document_announce(self, SELECTION_CHANGED);
 }
 
 void why_document_select_log_line(WhyDocument *self, uint32_t line)
 {
     begin_selecting(self, WHY_NONE);
     self->state.log_line = line;
-    announce(self, SELECTION_CHANGED);
+    why_document_announce(self, SELECTION_CHANGED);
 }
 
 void why_document_select_sample(WhyDocument *self, WhyTrackId counter, uint32_t sample)
 {
     begin_selecting(self, counter);
     self->state.sample = sample;
-    announce(self, SELECTION_CHANGED);
+    why_document_announce(self, SELECTION_CHANGED);
 }
 
 void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_t frame)
@@ -353,8 +251,8 @@ void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_
     state->frame = frame;
 
     if (range_changes)
-        g_signal_emit(self, signals[RANGE_CHANGED], 0);
-    announce(self, SELECTION_CHANGED);
+        why_document_emit(self, RANGE_CHANGED);
+    why_document_announce(self, SELECTION_CHANGED);
 }
 
 void why_document_set_current(WhyDocument *self, WhyItem item)
@@ -364,42 +262,9 @@ void why_document_set_current(WhyDocument *self, WhyItem item)
     self->state.current = item;
     if (leaves_sample) {
         self->state.sample = WHY_NONE;
-        g_signal_emit(self, signals[SELECTION_CHANGED], 0);
+        why_document_emit(self, SELECTION_CHANGED);
     }
-    announce(self, TRACKS_CHANGED);
-}
-
-uint32_t why_document_count_series(WhyDocument *self)
-{
-    return self->series->len;
-}
-
-const WhyFrameSeries *why_document_get_series(WhyDocument *self, uint32_t index)
-{
-    return get_shared_frames(self, index) ? &get_shared_frames(self, index)->series : NULL;
-}
-
-uint32_t why_document_get_chosen_series(WhyDocument *self)
-{
-    return self->chosen_series;
-}
-
-void why_document_choose_series(WhyDocument *self, uint32_t index)
-{
-    why_work_cancel(&self->making_frames);
-    self->chosen_series = index;
-    self->state.frame =
-        self->state.has_range && !self->state.range.tracks
-            ? why_frame_series_match(why_document_get_frames(self), self->state.range.range)
-            : WHY_NONE;
-    why_findings_follow(self->findings, get_shared_frames(self, index), WHY_NONE);
-    g_signal_emit(self, signals[FRAMES_CHANGED], 0);
-    announce(self, SELECTION_CHANGED);
-}
-
-const WhyFrameSeries *why_document_get_frames(WhyDocument *self)
-{
-    return why_document_get_series(self, self->chosen_series);
+    why_document_announce(self, TRACKS_CHANGED);
 }
 
 WhyRequest why_document_make_request(WhyDocument *self)
@@ -407,7 +272,7 @@ WhyRequest why_document_make_request(WhyDocument *self)
     WhyDocument *old = self->baseline;
     return (WhyRequest){.capture = self->capture,
                         .scope = self->state.has_range ? self->state.range : WHY_SCOPE_EVERYTHING,
-                        .frames = get_shared_frames(self, self->chosen_series),
+                        .frames = why_document_get_shared_frames(self, self->chosen_series),
                         .frame = self->state.frame,
                         .list = self->matches,
                         .notes = self->notes,
@@ -417,77 +282,8 @@ WhyRequest why_document_make_request(WhyDocument *self)
                         .budget = why_document_get_budget(self),
                         .scaled_name = self->scaled_name,
                         .old_capture = old ? old->capture : NULL,
-                        .old_frames = old ? get_shared_frames(old, old->chosen_series) : NULL};
-}
-
-static void *make_frames(const WhyRequest *request, GCancellable *cancellable, GError **error)
-{
-    WhySharedFrames *made = why_shared_frames_new(why_memory_new(0));
-    if (!why_frame_series_from_name(made->memory, request->capture, request->text, request->choice,
-                                    &made->series, error))
-        g_clear_pointer(&made, why_shared_frames_unref);
-    return made;
-}
-
-static void on_frames_made(void *owner, void *result, const GError *error)
-{
-    WhyDocument *self = owner;
-    if (error) {
-        why_document_notice(self, error->message);
-        return;
-    }
-    g_ptr_array_set_size(self->series, (int)self->capture->frame_series.len);
-    g_ptr_array_add(self->series, result);
-    why_document_choose_series(self, (uint32_t)self->capture->frame_series.len);
-}
-
-void why_document_make_frames(WhyDocument *self, const char *name, WhyTrackId track)
-{
-    static const WhyWork work = {make_frames, why_shared_frames_unref, on_frames_made};
-    g_free(self->made_name);
-    self->made_name = g_strdup(name);
-    self->made_track = track;
-    why_work_start(&self->making_frames, &work,
-                   &(WhyRequest){.capture = self->capture, .text = name, .choice = track}, self);
-}
-
-WhyFrameSource why_document_dup_frame_source(WhyDocument *self)
-{
-    const WhyCapture *capture = self->capture;
-    const WhyFrameSeries *frames = why_document_get_frames(self);
-    if (!frames && !self->making_frames)
-        return (WhyFrameSource){.series = WHY_NONE, .budget = self->budget};
-    const bool made = self->making_frames || self->chosen_series >= capture->frame_series.len;
-    const WhyTrackId track = made ? self->made_track : frames->frames[0].subject;
-    return (WhyFrameSource){g_strdup(made ? self->made_name : frames->name),
-                            g_strdup(why_capture_text(capture, capture->tracks.at[track].key)),
-                            made ? WHY_NONE : self->chosen_series, self->budget};
-}
-
-WhyTime why_budget_of_rate(int rate)
-{
-    return rate < 0 ? WHY_BUDGET_FROM_CAPTURE : rate == 0 ? 0 : WHY_SECOND / rate;
-}
-
-WhyTime why_document_get_budget_choice(WhyDocument *self)
-{
-    return self->budget != WHY_BUDGET_UNCHOSEN
-               ? self->budget
-               : why_budget_of_rate(g_settings_get_int(why_settings_get(), "frame-rate"));
-}
-
-WhyTime why_document_get_budget(WhyDocument *self)
-{
-    const WhyFrameSeries *frames = why_document_get_frames(self);
-    const WhyTime choice = why_document_get_budget_choice(self);
-    return choice != WHY_BUDGET_FROM_CAPTURE ? choice : frames ? frames->budget : 0;
-}
-
-void why_document_set_budget(WhyDocument *self, WhyTime budget)
-{
-    self->budget = budget;
-    g_signal_emit(self, signals[QUESTION_CHANGED], 0);
-    announce(self, SELECTION_CHANGED);
+                        .old_frames =
+                            old ? why_document_get_shared_frames(old, old->chosen_series) : NULL};
 }
 
 WhyNotes *why_document_get_notes(WhyDocument *self)
@@ -500,7 +296,7 @@ void why_document_set_notes(WhyDocument *self, WhyNotes *notes)
     g_autoptr(WhyNotes) old G_GNUC_UNUSED = self->notes;
     self->notes = why_notes_ref(notes);
     self->note = WHY_NONE;
-    announce(self, NOTES_CHANGED);
+    why_document_announce(self, NOTES_CHANGED);
 }
 
 uint32_t why_document_get_note(WhyDocument *self)
@@ -511,7 +307,7 @@ uint32_t why_document_get_note(WhyDocument *self)
 void why_document_set_note(WhyDocument *self, uint32_t note)
 {
     self->note = note;
-    g_signal_emit(self, signals[SELECTION_CHANGED], 0);
+    why_document_emit(self, SELECTION_CHANGED);
 }
 
 const WhyList *why_document_get_highlighted(WhyDocument *self)
@@ -535,7 +331,7 @@ void why_document_set_matches(WhyDocument *self, WhyList *matches)
 {
     g_clear_pointer(&self->matches, why_list_unref);
     self->matches = matches ? why_list_ref(matches) : NULL;
-    g_signal_emit(self, signals[MATCHES_CHANGED], 0);
+    why_document_emit(self, MATCHES_CHANGED);
 }
 
 const WhyArrows *why_document_get_arrows(WhyDocument *self)
@@ -574,7 +370,7 @@ static void take_path(void *owner, void *path, const GError *error)
     g_clear_pointer(&self->path, why_path_unref);
     self->path = path;
     self->leg = WHY_NONE;
-    announce(self, PATH_CHANGED);
+    why_document_announce(self, PATH_CHANGED);
     if (error)
         why_document_notice(self, error->message);
 }
@@ -602,7 +398,7 @@ uint32_t why_document_get_leg(WhyDocument *self)
 void why_document_set_leg(WhyDocument *self, uint32_t leg)
 {
     self->leg = leg;
-    g_signal_emit(self, signals[SELECTION_CHANGED], 0);
+    why_document_emit(self, SELECTION_CHANGED);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
@@ -615,7 +411,7 @@ void why_document_set_scaled_name(WhyDocument *self, const char *name)
 {
     g_free(self->scaled_name);
     self->scaled_name = g_strdup(name);
-    g_signal_emit(self, signals[QUESTION_CHANGED], 0);
+    why_document_emit(self, QUESTION_CHANGED);
 }
 
 WhyDocument *why_document_get_baseline(WhyDocument *self)
@@ -629,5 +425,5 @@ void why_document_set_baseline(WhyDocument *self, WhyDocument *baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     self->baseline = baseline;
     g_object_weak_ref(G_OBJECT(baseline), on_baseline_closed, self);
-    g_signal_emit(self, signals[QUESTION_CHANGED], 0);
+    why_document_emit(self, QUESTION_CHANGED);
 }

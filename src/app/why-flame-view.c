@@ -206,8 +206,8 @@ static void why_flame_view_init(WhyFlameView *self)
     GtkWidget *widget = GTK_WIDGET(self);
     why_canvas_init(&self->canvas, widget);
     self->adjustment = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
-    g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(gtk_widget_queue_draw),
-                            self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(remeasure), self,
+                            G_CONNECT_SWAPPED);
     g_object_set(self, "focusable", TRUE, "has-tooltip", TRUE, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    _("Flame graph"), -1);

@@ -1,7 +1,7 @@
 /* A histogram of durations. Its "chosen" signal gives the longest slice of a clicked bar. */
 #pragma once
 
-#include "why-slice-list.h"
+#include "why-histogram.h"
 
 #include <gtk/gtk.h>
 

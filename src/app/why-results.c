@@ -3,12 +3,14 @@
 #include "why-config.h"
 #include "why-histogram-view.h"
 #include "why-navigation.h"
+#include "why-slice-list.h"
 #include "why-sort.h"
 #include "why-table.h"
 #include "why-text.h"
 #include "why-work.h"
 
 #include <glib/gi18n-lib.h>
+#include <wchar.h>
 
 typedef struct {
     WhyList *list;
@@ -97,11 +99,16 @@ void why_results_step(WhyResults *self, int direction)
     go_to_row(self, (uint32_t)((from + len + direction) % len));
 }
 
+/* wmemchr() goes through 100 million rows within a frame or two. */
+G_STATIC_ASSERT(sizeof(wchar_t) == sizeof(WhySliceId));
+
 static void on_bar_chosen(WhyResults *self, WhySliceId slice)
 {
-    for (uint32_t row = 0; self->sorted && row < self->sorted->list->items.len; row++)
-        if (self->sorted->list->items.at[row] == slice)
-            go_to_row(self, row);
+    const WhyIndexes *slices = self->sorted ? &self->sorted->list->items : NULL;
+    const wchar_t *found =
+        slices ? wmemchr((const wchar_t *)slices->at, (wchar_t)slice, slices->len) : NULL;
+    if (found)
+        go_to_row(self, (uint32_t)((const WhySliceId *)found - slices->at));
 }
 
 static WhyCell get_cell(void *owner, uint32_t row, unsigned column)

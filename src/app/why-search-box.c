@@ -106,6 +106,11 @@ void why_search_box_take_over(WhySearchBox *self, WhySearchBox *old)
     gtk_editable_set_text(self->entry, gtk_editable_get_text(old->entry));
 }
 
+bool why_search_box_has_query(WhySearchBox *self)
+{
+    return self->query && *self->query;
+}
+
 void why_search_box_clear(WhySearchBox *self)
 {
     why_search_box_set_query(self, "");

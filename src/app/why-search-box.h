@@ -12,3 +12,5 @@ void why_search_box_set_query(WhySearchBox *self, const char *query);
 void why_search_box_clear(WhySearchBox *self);
 /* Searches for what another box holds. */
 void why_search_box_take_over(WhySearchBox *self, WhySearchBox *old);
+/* Whether it searches, or has searched. */
+bool why_search_box_has_query(WhySearchBox *self);

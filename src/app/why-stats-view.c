@@ -73,7 +73,7 @@ static void *measure(const WhyRequest *request, GCancellable *cancellable, GErro
         request->stats ? why_stats_ref(request->stats)
                        : why_stats_new(request->capture, &request->scope, cancellable, error);
     return stats ? why_stats_sort(request->capture, stats, request->column, request->descending,
-                                  error)
+                                  cancellable, error)
                  : NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "why-blank-list.h"
 #include "why-compat.h"
+#include "why-memory.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -25,6 +26,8 @@ struct _WhyTable {
     /* It takes some frames to reach `len`. Meanwhile rows beyond that are blank. */
     WhyBlankList *rows;
     unsigned resizing;
+    /* To be shown once it is listed, or WHY_NONE. */
+    uint32_t awaited_row;
     GtkWidget *menu;
     const WhyTableSource *source;
     void *owner;
@@ -242,7 +245,17 @@ static gboolean resize_a_little(void *data)
     else if (!self->resizing)
         self->resizing =
             g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FRAME_MS, resize_a_little, self, NULL);
+    if (self->awaited_row < count_listed(self))
+        why_table_show_row(self, self->awaited_row);
     return !arrives;
+}
+
+static void fill_all(WhyTable *self)
+{
+    GHashTableIter cells;
+    g_hash_table_iter_init(&cells, self->bound);
+    for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
+        fill_cell(item, column);
 }
 
 void why_table_set_len(WhyTable *self, size_t len)
@@ -251,11 +264,9 @@ void why_table_set_len(WhyTable *self, size_t len)
     self->edition++;
     gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
     gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
+    self->awaited_row = WHY_NONE;
     resize_a_little(self);
-    GHashTableIter cells;
-    g_hash_table_iter_init(&cells, self->bound);
-    for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
-        fill_cell(item, column);
+    fill_all(self);
 }
 
 void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added)
@@ -267,16 +278,17 @@ void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t a
     list_rows(self, former);
     why_blank_list_splice(self->rows, row, removed + 1, added + 1);
     self->selecting = false;
+    if (self->resizing)
+        fill_all(self);
 }
 
 void why_table_show_row(WhyTable *self, uint32_t row)
 {
-    if (row >= WHY_TABLE_MAX_ROWS) {
+    self->awaited_row = row < count_listed(self) ? WHY_NONE : row;
+    if (row >= count_listed(self)) {
         gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
         return;
     }
-    if (row >= count_listed(self))
-        list_rows(self, count_wanted(self));
     self->selecting = true;
     gtk_selection_model_select_item(GTK_SELECTION_MODEL(self->selection), row, TRUE);
     self->selecting = false;
@@ -413,6 +425,7 @@ static void why_table_init(WhyTable *self)
         g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
     g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
                             G_CONNECT_SWAPPED);
+    self->awaited_row = WHY_NONE;
     self->rows = rows;
     self->selection = selection;
     self->bound = g_hash_table_new(NULL, NULL);

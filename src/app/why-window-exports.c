@@ -4,6 +4,7 @@
 #include "why-compat.h"
 #include "why-picture.h"
 #include "why-table.h"
+#include "why-text.h"
 #include "why-trace-export.h"
 
 #include <glib/gi18n-lib.h>
@@ -11,7 +12,6 @@
 /* How long a table's rows are gathered before the main loop gets its turn. */
 #define TURN_US 8000
 /* Without it, spreadsheets on Windows misread UTF-8. */
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* It has one source: a picture, a table or a capture. */
 typedef struct {
@@ -159,7 +159,7 @@ static gboolean write_some_rows(void *task)
     }
     g_autoptr(GString) text = g_string_new(NULL);
     if (job->rows_written == 0)
-        why_table_append_csv_heading(job->table, g_string_append(text, BYTE_ORDER_MARK));
+        why_table_append_csv_heading(job->table, g_string_append(text, WHY_BYTE_ORDER_MARK));
     const int64_t deadline = g_get_monotonic_time() + TURN_US;
     do
         why_table_append_csv_row(job->table, (uint32_t)job->rows_written++, text);

@@ -271,8 +271,9 @@ void why_window_reload(WhyWindow *self)
 
 void why_window_cancel(WhyWindow *self)
 {
-    const bool exported = self->exporting != NULL;
-    why_work_cancel(&self->exporting);
+    const bool exported = self->exporting && !self->loading;
+    if (exported)
+        why_work_cancel(&self->exporting);
     stop_loading(self);
     if (!self->view) {
         show_page(self, "start", NULL);

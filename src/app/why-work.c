@@ -57,6 +57,8 @@ static void run_job(GTask *task, void *source, void *data, GCancellable *cancell
 {
     const Job *job = data;
     GError *error = NULL;
+    if (g_task_return_error_if_cancelled(task))
+        return;
     why_work_give_way();
     void *result = job->work.run(&job->request, cancellable, &error);
     if (result)

@@ -3,10 +3,10 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <limits.h>
 #include <string.h>
 
 #define INPUT_SIZE ((size_t)128 << 10)
-#define TAR_HEADER_SIZE 512
 
 typedef struct {
     WhyLayer layer;
@@ -67,10 +67,11 @@ static bool fetch_block(Archive *archive)
 /* libarchive would skip it in one call, which neither a limit nor the user could end. */
 static bool skip_compressed_entry(Archive *archive)
 {
-    const bool compressed = archive_filter_count(archive->archive) > 1;
-    bool goes_on = why_layer_count(&archive->layer, TAR_HEADER_SIZE);
+    const bool compressed = archive_filter_count(archive->archive) > 1 ||
+                            archive_format(archive->archive) == ARCHIVE_FORMAT_ZIP;
+    bool goes_on = true;
     while (goes_on && compressed && archive->in_entry && fetch_block(archive))
-        goes_on = why_layer_count(&archive->layer, archive->block_left);
+        goes_on = why_stream_count_unpacked(archive->layer.stream, archive->block_left);
     archive->block_left = 0;
     archive->stopped |= !goes_on;
     return !archive->stopped;
@@ -81,9 +82,12 @@ static bool next_member(WhyLayer *layer)
     Archive *archive = (Archive *)layer;
     while (!archive->stopped && skip_compressed_entry(archive)) {
         struct archive_entry *entry;
+        const la_int64_t before = archive_filter_bytes(archive->archive, 0);
         const int status = archive_read_next_header(archive->archive, &entry);
         archive->in_entry = true;
-        if (status == ARCHIVE_EOF) {
+        const la_int64_t header_size = archive_filter_bytes(archive->archive, 0) - before;
+        if (status == ARCHIVE_EOF ||
+            !why_stream_count_unpacked(layer->stream, MAX(header_size, 0))) {
             archive->stopped = true;
         } else if (status < ARCHIVE_WARN) {
             stop(archive);
@@ -94,7 +98,8 @@ static bool next_member(WhyLayer *layer)
             if (archive_entry_filetype(entry) != AE_IFREG || (path && is_packing_litter(path)))
                 continue;
             g_free(layer->member);
-            layer->member = g_utf8_make_valid(path ? path : "?", -1);
+            layer->member =
+                path ? g_utf8_make_valid(path, (gssize)strnlen(path, PATH_MAX)) : g_strdup("?");
             return true;
         }
     }

@@ -28,8 +28,6 @@ struct WhyLayer {
 };
 
 size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size);
-/* For bytes that are unpacked but not read. False once the stream must end. */
-bool why_layer_count(WhyLayer *layer, size_t unpacked);
 /* `reason` may be NULL. */
 void why_layer_report(WhyLayer *layer, WhyDamage damage, uint64_t offset, const char *reason);
 

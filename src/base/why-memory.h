@@ -39,6 +39,12 @@ bool why_memory_refuse_rows(WhyMemory *memory);
  * refused memory. */
 void why_memory_explain_failure(WhyMemory *memory, GCancellable *cancellable, GError **error);
 
+/* For loops: looks only now and then. */
+static inline bool why_is_cancelled_at(GCancellable *cancellable, size_t step)
+{
+    return step % (1U << 12) == 0 && g_cancellable_is_cancelled(cancellable);
+}
+
 /* A growing array. All zeroes is an empty one. The macros are false when memory is refused. */
 #define WHY_COLUMN(Type)                                                                           \
     struct {                                                                                       \

@@ -52,9 +52,8 @@ static size_t read_file(WhyLayer *layer, uint8_t *buffer, size_t size)
 
 static const WhyLayerClass file_class = {.read = read_file};
 
-bool why_layer_count(WhyLayer *layer, size_t unpacked)
+bool why_stream_count_unpacked(WhyStream *stream, uint64_t unpacked)
 {
-    WhyStream *stream = layer->stream;
     stream->unpacked += unpacked;
     stream->is_bomb |= stream->unpacked > UNPACKED_FREELY + MAX_EXPANSION * stream->offset;
     return !stream->is_bomb && !g_cancellable_is_cancelled(stream->cancellable);
@@ -67,7 +66,7 @@ size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size)
     layer->head_used += done;
     while (done < size && !layer->ended) {
         const size_t len = layer->class->read(layer, buffer + done, size - done);
-        layer->ended = len == 0 || (layer->below && !why_layer_count(layer, len));
+        layer->ended = len == 0 || (layer->below && !why_stream_count_unpacked(layer->stream, len));
         done += len;
     }
     return done;
@@ -223,7 +222,7 @@ const char *why_stream_get_member(const WhyStream *stream)
 
 bool why_stream_next_member(WhyStream *stream)
 {
-    if (!why_stream_get_member(stream) || !why_layer_count(stream->top, 0))
+    if (!why_stream_get_member(stream) || !why_stream_count_unpacked(stream, 0))
         return false;
     forget_ahead(stream);
     for (; stream->top->below; pop_layer(stream)) {
@@ -239,6 +238,11 @@ bool why_stream_next_member(WhyStream *stream)
             continue;
     }
     return false;
+}
+
+uint64_t why_stream_get_volume(const WhyStream *stream)
+{
+    return stream->offset + stream->unpacked;
 }
 
 bool why_stream_check_expansion(const WhyStream *stream, GError **error)

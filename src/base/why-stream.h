@@ -46,6 +46,10 @@ uint64_t why_stream_take_held_progress(WhyStream *stream);
 const char *why_stream_get_member(const WhyStream *stream);
 /* Moves on to the archive's next file. False if there is none. */
 bool why_stream_next_member(WhyStream *stream);
+/* For what is unpacked outside the stream's own reads. False once the stream must end. */
+bool why_stream_count_unpacked(WhyStream *stream, uint64_t unpacked);
+/* The bytes that were read, and those that were unpacked. */
+uint64_t why_stream_get_volume(const WhyStream *stream);
 /* False if the stream was ended for unpacking to too much. */
 bool why_stream_check_expansion(const WhyStream *stream, GError **error);
 /* The first damage met. `place` says where, with the library's reason if it gave one. */

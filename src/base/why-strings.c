@@ -174,6 +174,11 @@ WhyStr why_strings_add(WhyStrings *strings, const char *text, size_t len)
                : WHY_STR_EMPTY;
 }
 
+WhyStr why_strings_add_text(WhyStrings *strings, const char *text)
+{
+    return why_strings_add(strings, text, strlen(text));
+}
+
 WhyStr why_strings_add_printf(WhyStrings *strings, const char *format, ...)
 {
     va_list args;

@@ -13,6 +13,7 @@ typedef struct WhyStrings WhyStrings;
 WhyStrings *why_strings_new(WhyMemory *memory);
 /* WHY_NONE when memory is refused. */
 WhyStr why_strings_add(WhyStrings *strings, const char *text, size_t len);
+WhyStr why_strings_add_text(WhyStrings *strings, const char *text);
 WhyStr why_strings_add_printf(WhyStrings *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* WHY_NONE if absent. */
 WhyStr why_strings_find(WhyStrings *strings, const char *text);

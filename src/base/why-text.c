@@ -31,6 +31,23 @@ char *why_text_dup_printable(const char *text, size_t max_chars)
     return g_string_free(line, FALSE);
 }
 
+uint32_t why_text_hash(const char *text)
+{
+    uint32_t hash = 5381;
+    for (size_t i = 0; i < WHY_TEXT_EXAMINED_LEN && text[i]; i++)
+        hash = hash * 33 + (uint32_t)(signed char)text[i];
+    return hash;
+}
+
+void why_text_append_doubling(GString *out, const char *text, char mark)
+{
+    for (; *text; text++) {
+        if (*text == mark)
+            g_string_append_c(out, mark);
+        g_string_append_c(out, *text);
+    }
+}
+
 void why_csv_append_text(GString *out, const char *text)
 {
     /* A spreadsheet would run text that begins like a formula; a negative id is none. */
@@ -38,12 +55,11 @@ void why_csv_append_text(GString *out, const char *text)
         *text == '-' && text[1] && text[1 + strspn(text + 1, "0123456789")] == '\0';
     g_autofree char *printable = why_text_dup_printable(text, G_MAXSIZE);
     const char *first = printable + strspn(printable, " ");
-    g_autoptr(GString) cell =
-        g_string_new(*first && strchr("=+-@", *first) && !is_number ? "'" : "");
-    g_string_append(cell, printable);
-    const bool quoted = strpbrk(cell->str, "\",;") != NULL;
-    g_string_replace(cell, "\"", "\"\"", 0);
-    g_string_append_printf(out, quoted ? "\"%s\"" : "%s", cell->str);
+    const char *quote = strpbrk(printable, "\",;") ? "\"" : "";
+    g_string_append(out, quote);
+    g_string_append(out, *first && strchr("=+-@", *first) && !is_number ? "'" : "");
+    why_text_append_doubling(out, printable, '"');
+    g_string_append(out, quote);
 }
 
 WhyShortText why_text_count(uint64_t count)

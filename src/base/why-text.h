@@ -21,3 +21,12 @@ WhyShortText why_text_exact_number(double value);
 bool why_text_contains(const char *text, const char *folded);
 /* Appends UTF-8 text as a JSON string, with its quotes. */
 void why_json_append_string(GString *out, const char *text);
+
+/* Beyond this many bytes a name is not looked into, as it may be met millions of times. */
+#define WHY_TEXT_EXAMINED_LEN 4096
+/* Of the part that is examined, and the same at every run. */
+uint32_t why_text_hash(const char *text);
+/* Appends `text` with each `mark` doubled. */
+void why_text_append_doubling(GString *out, const char *text, char mark);
+
+#define WHY_BYTE_ORDER_MARK "\xef\xbb\xbf"

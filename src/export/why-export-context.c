@@ -87,7 +87,9 @@ static void choose_evidence(WhyExport *job, const WhyPiece *piece)
         const bool follows_wait = why_slice_wait(capture, gap.previous) != NULL;
         if (follows_wait || why_slice_wait(capture, gap.next))
             why_export_choose_slice(job, follows_wait ? gap.previous : gap.next);
-    } else if (piece->state == WHY_PATH_BLOCKED && capture->edges.len > 0) {
+    } else if (piece->state == WHY_PATH_BLOCKED && capture->edges.len > 0 &&
+               !why_bits_has(job->reached_tracks, piece->track)) {
+        why_bits_add(job->reached_tracks, piece->track);
         const WhySliceRun stack = why_tier_slices(track, WHY_TIER_STACK);
         uint32_t len;
         const uint32_t *edges = why_edges_of_slices(capture, stack.first, stack.end, WHY_TO, &len);

@@ -88,6 +88,8 @@ typedef struct {
     WhyBits paired;
     WhyBits tasks;
     WhyBits flows;
+    /* Those that were given a flow, if any reaches them. */
+    WhyBits reached_tracks;
     WhyBits stacks;
     bool tasks_span_sources;
 

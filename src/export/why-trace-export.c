@@ -30,6 +30,7 @@ static bool allocate(WhyExport *job)
            make_bits(job, &job->paired, capture->slices.len) &&
            make_bits(job, &job->tasks, capture->tasks.list.len) &&
            make_bits(job, &job->flows, capture->edges.len) &&
+           make_bits(job, &job->reached_tracks, capture->tracks.len) &&
            make_bits(job, &job->stacks, capture->stacks.len);
 }
 

@@ -94,7 +94,7 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
         group.pid = WHY_NONE;
         if (!group.is_part)
             group.name =
-                why_strings_add_printf(strings, "%s", why_builder_translate(builder, N_("Global")));
+                why_strings_add_text(strings, why_builder_translate(builder, N_("Global")));
     }
     if (group.name == WHY_STR_EMPTY)
         group.name = staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY
@@ -152,10 +152,10 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
         track.name = why_strings_add_printf(
             capture->strings, why_builder_translate(builder, N_("Queue %s")), id_text);
     else if (track.name == WHY_STR_EMPTY)
-        track.name = why_strings_add_printf(capture->strings, "%s",
-                                            staged->id.form == WHY_ID_ABSENT
-                                                ? why_builder_translate(builder, N_("Instants"))
-                                                : why_builder_translate(builder, N_("(no name)")));
+        track.name = why_strings_add_text(capture->strings,
+                                          staged->id.form == WHY_ID_ABSENT
+                                              ? why_builder_translate(builder, N_("Instants"))
+                                              : why_builder_translate(builder, N_("(no name)")));
 
     staged->finished = (WhyTrackId)capture->tracks.len;
     group->track_count++;

@@ -24,8 +24,8 @@ WhyOwnName why_builder_own_name(WhyBuilder *builder, const char *format, ...)
     va_end(values);
 
     WhyStrings *strings = builder->capture->strings;
-    const WhyOwnName name = {why_strings_add(strings, english, strlen(english)),
-                             why_strings_add(strings, shown, strlen(shown))};
+    const WhyOwnName name = {why_strings_add_text(strings, english),
+                             why_strings_add_text(strings, shown)};
     return name.english == WHY_NONE || name.shown == WHY_NONE ? (WhyOwnName){WHY_NONE, WHY_NONE}
                                                               : name;
 }
@@ -34,9 +34,9 @@ WhyGroupId why_builder_own_part(WhyBuilder *builder, WhyGroupId process, const c
 {
     WhyStrings *strings = builder->capture->strings;
     const char *shown = why_builder_translate(builder, english);
-    const WhyStr title = why_strings_add(strings, shown, strlen(shown));
+    const WhyStr title = why_strings_add_text(strings, shown);
     const WhyGroupId part =
-        why_builder_part(builder, process, why_strings_add(strings, english, strlen(english)));
+        why_builder_part(builder, process, why_strings_add_text(strings, english));
     if (part == WHY_NONE || title == WHY_NONE)
         return WHY_NONE;
     builder->groups.at[part].title = title;

@@ -1,6 +1,8 @@
 /* Ids, tracks and labels: the part of the builder that every kind of event needs. */
 #include "why-builder-private.h"
 
+#include "why-text.h"
+
 #define SAMPLED_FRAME_LIMIT 20000000
 
 WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
@@ -61,6 +63,11 @@ WhyMemory *why_builder_get_memory(const WhyBuilder *builder)
 WhyStrings *why_builder_get_strings(const WhyBuilder *builder)
 {
     return builder->capture->strings;
+}
+
+WhyStr why_builder_intern(WhyBuilder *builder, const char *text)
+{
+    return why_strings_add_text(builder->capture->strings, text);
 }
 
 GCancellable *why_builder_get_cancellable(const WhyBuilder *builder)
@@ -203,7 +210,7 @@ WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id)
     WhyStrings *strings = builder->capture->strings;
     WhyShortText buffer;
     const char *text = id.form == WHY_ID_TEXT ? NULL : why_id_format(strings, id, &buffer);
-    return text ? why_strings_add(strings, text, strlen(text)) : (WhyStr)id.value;
+    return text ? why_strings_add_text(strings, text) : (WhyStr)id.value;
 }
 
 WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process)
@@ -294,7 +301,9 @@ static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, W
 {
     WhyCapture *capture = builder->capture;
     const char *text = why_capture_text(capture, name);
-    const WhyStr key = why_strings_add(capture->strings, text, key_length(text));
+    const WhyStr key = strnlen(text, WHY_TEXT_EXAMINED_LEN) == WHY_TEXT_EXAMINED_LEN
+                           ? name
+                           : why_strings_add(capture->strings, text, key_length(text));
     if (capture->labels.len > WHY_LABEL_MASK)
         why_strings_refuse_count(builder->memory, capture->labels.len);
     if (key == WHY_NONE || capture->labels.len > WHY_LABEL_MASK)
@@ -303,8 +312,8 @@ static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, W
                             .key = key,
                             .category = category,
                             .detail = detail,
-                            .hash = g_str_hash(why_capture_text(capture, key)),
-                            .category_hash = g_str_hash(why_capture_text(capture, category))};
+                            .hash = why_text_hash(why_capture_text(capture, key)),
+                            .category_hash = why_text_hash(why_capture_text(capture, category))};
     return why_column_push(builder->memory, &capture->labels, label)
                ? (WhyLabelId)capture->labels.len - 1
                : WHY_NONE;
@@ -339,7 +348,7 @@ WhyLabelId why_builder_label(WhyBuilder *builder, WhyStr name, WhyStr category, 
 
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *name, WhyTint tint)
 {
-    const WhyStr text = why_strings_add(builder->capture->strings, name, strlen(name));
+    const WhyStr text = why_strings_add_text(builder->capture->strings, name);
     const WhyLabelId label =
         text == WHY_NONE ? WHY_NONE : add_label(builder, text, WHY_STR_EMPTY, WHY_STR_EMPTY);
     if (label != WHY_NONE)

@@ -24,6 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyBuilder, why_builder_free)
 /* Unlike the builder itself, these two may be used by many threads at once. */
 WhyMemory *why_builder_get_memory(const WhyBuilder *builder);
 WhyStrings *why_builder_get_strings(const WhyBuilder *builder);
+WhyStr why_builder_intern(WhyBuilder *builder, const char *text);
 GCancellable *why_builder_get_cancellable(const WhyBuilder *builder);
 WhyReport *why_builder_get_report(WhyBuilder *builder);
 

@@ -65,19 +65,14 @@ typedef struct {
     WhyArgReader tasks;
 } Event;
 
-static WhyStr intern(WhyBuilder *builder, const char *text)
-{
-    return why_strings_add(why_builder_get_strings(builder), text, strlen(text));
-}
-
 bool why_convention_init(WhyConvention *convention, WhyBuilder *builder)
 {
     convention->builder = builder;
-    bool ok = (convention->category = intern(builder, "whylate")) != WHY_NONE;
+    bool ok = (convention->category = why_builder_intern(builder, "whylate")) != WHY_NONE;
     for (size_t i = 0; ok && i < NAMES; i++)
-        ok = (convention->names[i] = intern(builder, names[i])) != WHY_NONE;
+        ok = (convention->names[i] = why_builder_intern(builder, names[i])) != WHY_NONE;
     for (size_t i = 0; ok && i < KEYS; i++)
-        ok = (convention->keys[i] = intern(builder, keys[i])) != WHY_NONE;
+        ok = (convention->keys[i] = why_builder_intern(builder, keys[i])) != WHY_NONE;
     return ok;
 }
 
@@ -96,8 +91,9 @@ static WhyStr text_of(const Event *event, const WhyArg *arg)
     char buffer[WHY_ARG_TEXT_SIZE];
     if (!arg)
         return WHY_STR_EMPTY;
-    return arg->interned != WHY_NONE ? arg->interned
-                                     : intern(event->builder, why_arg_format(arg, buffer));
+    return arg->interned != WHY_NONE
+               ? arg->interned
+               : why_builder_intern(event->builder, why_arg_format(arg, buffer));
 }
 
 static bool read_id(const Event *event, const WhyArg *arg, WhyId *id)

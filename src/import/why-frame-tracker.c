@@ -16,7 +16,7 @@ static bool add_series(WhyBuilder *builder, const char *name, WhyFrameColumn *fr
         why_column_clear(builder->memory, frames);
         return true;
     }
-    const WhyStr kept_name = why_strings_add(capture->strings, name, strlen(name));
+    const WhyStr kept_name = why_strings_add_text(capture->strings, name);
     WhyFrameSeries series;
     return kept_name != WHY_NONE &&
            why_frame_series_init(builder->memory, &series, why_capture_text(capture, kept_name),

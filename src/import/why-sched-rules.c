@@ -195,7 +195,7 @@ static bool play_exec(WhySched *sched, const WhySchedStep *step)
     const char *slash = strrchr(file, '/');
     const char *name = slash ? slash + 1 : file;
     if (*name)
-        thread->name = why_strings_add(strings, name, strlen(name));
+        thread->name = why_strings_add_text(strings, name);
     return thread->name != WHY_NONE;
 }
 

@@ -89,18 +89,12 @@ static uint32_t find_cpu(WhyBuilder *builder, int32_t number)
     return why_column_push(sched->memory, &sched->cpus, cpu) ? row : WHY_NONE;
 }
 
-static WhyId id_of_number(int32_t number)
-{
-    return number < 0 ? (WhyId){-(int64_t)number, WHY_ID_NEGATIVE}
-                      : (WhyId){number, WHY_ID_DECIMAL};
-}
-
 WhyTrackId why_sched_thread_track(WhySched *sched, uint32_t row)
 {
     WhySchedThread *thread = &sched->threads.at[row];
     if (thread->track == WHY_NONE)
         thread->track = why_builder_thread(sched->builder, sched->hosts.at[thread->host].threads,
-                                           id_of_number(thread->tid));
+                                           why_id_of_number(thread->tid));
     return thread->track;
 }
 
@@ -113,7 +107,7 @@ WhyTrackId why_sched_cpu_track(WhySched *sched, uint32_t row)
     const WhyStr name = why_strings_add_printf(
         builder->capture->strings, why_builder_translate(builder, N_("CPU %d")), cpu->number);
     const WhyTrackId track = why_builder_track(builder, sched->hosts.at[cpu->host].cpus,
-                                               WHY_TRACK_CPU, id_of_number(cpu->number));
+                                               WHY_TRACK_CPU, why_id_of_number(cpu->number));
     if (name == WHY_NONE || track == WHY_NONE)
         return WHY_NONE;
     why_builder_name_thread(builder, track, name);
@@ -163,7 +157,7 @@ bool why_builder_set_process_of_tid(WhyBuilder *builder, int32_t tid, int32_t pi
 {
     if (tid <= WHY_IDLE_TID || pid <= WHY_IDLE_TID)
         return true;
-    const WhyGroupId process = why_builder_process(builder, id_of_number(pid));
+    const WhyGroupId process = why_builder_process(builder, why_id_of_number(pid));
     const uint32_t thread = find_thread(builder, tid);
     /* A process has the id of its first thread. */
     const uint32_t leader = find_thread(builder, pid);

@@ -27,8 +27,8 @@ static WhyLabelId make_label(WhyBuilder *builder, const char *name, WhyTint tint
     const WhyLabelId label = why_builder_own_label(builder, name, tint);
     /* Translators: follows the name of a thread or its state, whose start or end is not known. */
     const WhyStr detail =
-        partial ? why_strings_add_printf(capture->strings, "%s",
-                                         why_builder_translate(builder, N_("partly recorded")))
+        partial ? why_strings_add_text(capture->strings,
+                                       why_builder_translate(builder, N_("partly recorded")))
                 : WHY_STR_EMPTY;
     if (label == WHY_NONE || detail == WHY_NONE)
         return WHY_NONE;
@@ -115,8 +115,8 @@ static bool settle_name(WhySched *sched, WhySchedThread *thread)
     WhyStrings *strings = builder->capture->strings;
     /* Only the reference's rules give these two a row. The kernel names the first after a CPU. */
     if (thread->tid <= WHY_IDLE_TID)
-        thread->name = why_strings_add_printf(strings, "%s",
-                                              thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
+        thread->name =
+            why_strings_add_text(strings, thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
     WhyStagedGroup *process =
         thread->process == WHY_NONE ? NULL : &builder->groups.at[thread->process];
     if (process && process->name == WHY_STR_EMPTY && process->pid.value == (uint64_t)thread->tid)

@@ -82,7 +82,7 @@ bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
         builder->bookmarks =
             why_builder_track(builder, process, WHY_TRACK_ASYNC, (WhyId){0, WHY_ID_DECIMAL});
         const WhyStr name =
-            why_strings_add_printf(strings, "%s", why_builder_translate(builder, N_("Bookmarks")));
+            why_strings_add_text(strings, why_builder_translate(builder, N_("Bookmarks")));
         if (builder->bookmarks == WHY_NONE || name == WHY_NONE)
             return false;
         why_builder_name_thread(builder, builder->bookmarks, name);

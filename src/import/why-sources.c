@@ -71,8 +71,8 @@ bool why_builder_begin_input(WhyBuilder *builder, uint32_t input, const char *na
     builder->input = input;
     if (!capture->strings || !name_in_report)
         return capture->strings != NULL;
-    capture->report.file = why_capture_text(
-        capture, why_strings_add(capture->strings, name_in_report, strlen(name_in_report)));
+    capture->report.file =
+        why_capture_text(capture, why_strings_add_text(capture->strings, name_in_report));
     return capture->report.file != NULL;
 }
 
@@ -83,7 +83,7 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
     if (!capture->strings)
         return false;
     close_source(builder);
-    const WhySource source = {.name = why_strings_add(capture->strings, name, strlen(name)),
+    const WhySource source = {.name = why_strings_add_text(capture->strings, name),
                               .format = format,
                               .input = builder->input,
                               .rank = WHY_NONE,
@@ -185,7 +185,7 @@ static bool label_source(WhyCapture *capture, WhySource *source)
         g_autofree char *label = dup_label(capture, source, naming);
         if (!label || (naming < BY_NUMBER && is_shared(capture, source, naming, label)))
             continue;
-        source->label = why_strings_add(capture->strings, label, strlen(label));
+        source->label = why_strings_add_text(capture->strings, label);
         return source->label != WHY_NONE;
     }
 }
@@ -247,62 +247,6 @@ bool why_sources_settle(WhyBuilder *builder)
     }
     report_apart(capture);
     return true;
-}
-
-static bool can_have(const WhyBuilder *builder, uint32_t source, WhyProblem problem)
-{
-    const bool of_scheduler =
-        problem == WHY_PROBLEM_MISSING_SWITCH || problem == WHY_PROBLEM_LOST_EVENTS ||
-        problem == WHY_PROBLEM_NO_SWITCHES || problem == WHY_PROBLEM_OVERLAPPING_TURN;
-    const WhyStagedSource *staged = &builder->sources.at[source];
-    return of_scheduler ? staged->speaks_of_scheduler : !staged->has_only_scheduler;
-}
-
-/* Without a track to go by, they are the files that cover the time and can have the problem. */
-static const char *find_suspects(WhyBuilder *builder, WhyProblem problem, WhyTime time)
-{
-    WhyCapture *capture = builder->capture;
-    g_autofree char *names = NULL;
-    uint32_t last = WHY_NONE;
-    for (uint32_t i = 0; i < capture->sources.len; i++) {
-        const WhySource *source = &capture->sources.at[i];
-        if (source->input == last || !why_extents_meet(source->extent, (WhyRange){time, time}) ||
-            !can_have(builder, i, problem))
-            continue;
-        const char *name = why_capture_text(capture, source->name);
-        g_autofree char *earlier = g_steal_pointer(&names);
-        /* Translators: two files, of which one has a problem. */
-        names = earlier ? g_strdup_printf(_("%s or %s"), earlier, name) : g_strdup(name);
-        last = source->input;
-    }
-    return names
-               ? why_capture_text(capture, why_strings_add(capture->strings, names, strlen(names)))
-               : NULL;
-}
-
-void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,
-                           WhyTrackId track, WhyTime time)
-{
-    WhyCapture *capture = builder->capture;
-    WhyReport *report = &capture->report;
-    if (count == 0)
-        return;
-    if (why_capture_count_inputs(capture) > 1)
-        report->file =
-            track == WHY_NONE
-                ? find_suspects(builder, problem, time + capture->origin)
-                : why_capture_text(capture,
-                                   capture->sources.at[why_track_source(capture, track)].name);
-    g_autofree char *place = NULL;
-    if (why_report_wants_place(report, problem)) {
-        const WhyShortText when = why_time_exact(time);
-        /* Translators: a time and the name of a track. */
-        place = track == WHY_NONE
-                    ? g_strdup(when.text)
-                    : g_strdup_printf(_("%s on %s"), when.text, why_track_name(capture, track));
-    }
-    why_report_add(report, problem, count, place);
-    report->file = NULL;
 }
 
 static inline const WhySource *source_of_series(const WhyCapture *capture,

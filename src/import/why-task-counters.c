@@ -142,10 +142,10 @@ static bool derive_for_source(WhyBuilder *builder, uint32_t source)
 
     Derivation derivation = {.builder = builder, .source = source};
     for (Counter counter = 0; counter < COUNTERS; counter++) {
-        const WhyTrackId track = derivation.tracks[counter] = why_builder_counter(
-            builder, part, why_strings_add_printf(strings, "%s", counters[counter].id));
-        const WhyStr name = why_strings_add_printf(
-            strings, "%s", why_builder_translate(builder, counters[counter].name));
+        const WhyTrackId track = derivation.tracks[counter] =
+            why_builder_counter(builder, part, why_strings_add_text(strings, counters[counter].id));
+        const WhyStr name =
+            why_strings_add_text(strings, why_builder_translate(builder, counters[counter].name));
         if (track == WHY_NONE || name == WHY_NONE)
             return false;
         why_builder_name_thread(builder, track, name);

@@ -34,3 +34,9 @@ bool why_id_parse_number(const char *text, size_t len, WhyId *id);
 const char *why_id_format(const WhyStrings *strings, WhyId id, WhyShortText *buffer);
 /* The same at every load. */
 int why_id_compare(const WhyStrings *strings, WhyId a, WhyId b);
+
+static inline WhyId why_id_of_number(int64_t number)
+{
+    return number < 0 ? (WhyId){-(uint64_t)number, WHY_ID_NEGATIVE}
+                      : (WhyId){number, WHY_ID_DECIMAL};
+}

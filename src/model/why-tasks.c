@@ -138,11 +138,6 @@ WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time
     return why_slice_task(capture, innermost(capture, thread, WHY_SLICE_TASK, time));
 }
 
-const WhyWait *why_wait_at(const WhyCapture *capture, WhyTrackId track, WhyTime time)
-{
-    return why_slice_wait(capture, innermost(capture, track, WHY_SLICE_WAIT, time));
-}
-
 static bool launched_from(const WhyTask *task, WhyTrackId thread, WhyTime time)
 {
     return task->thread[WHY_LAUNCHED] != thread ? task->thread[WHY_LAUNCHED] > thread

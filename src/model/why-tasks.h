@@ -127,7 +127,6 @@ WhyTaskId why_slice_task(const WhyCapture *capture, WhySliceId slice);
 const WhyWait *why_slice_wait(const WhyCapture *capture, WhySliceId slice);
 /* The innermost one on a track at a time. */
 WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time);
-const WhyWait *why_wait_at(const WhyCapture *capture, WhyTrackId track, WhyTime time);
 /* The tasks that a slice's thread launched during it, in that order. */
 const WhyTaskId *why_tasks_launched_in(const WhyCapture *capture, WhySliceId slice, uint32_t *len);
 /* WHY_NONE if no task has that id and first stamp. */

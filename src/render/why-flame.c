@@ -4,6 +4,8 @@
 
 #define MIN_LABELLED_WIDTH 24
 #define PADDING 4
+#define MAX_ROWS_AHEAD 4096
+#define MAX_CALLS_AHEAD 2000000
 
 void why_flame_visit(const WhyFlame *flame, uint32_t max_depth, WhyFlameVisitor visit, void *data)
 {
@@ -116,7 +118,15 @@ static void note_depth(uint32_t node, double left, double right, void *data)
 uint32_t why_flame_count_rows(const WhyFlame *flame)
 {
     Probe probe = {.view = flame->view};
-    if (flame->view)
-        why_flame_visit(flame, UINT32_MAX, note_depth, &probe);
+    if (!flame->view)
+        return 0;
+    /* Each row of an inverted tree can cost as much as the whole tree. */
+    const size_t ahead =
+        flame->view->way == WHY_CALLS_INVERTED
+            ? CLAMP(MAX_CALLS_AHEAD / flame->view->tree->calls.len, 1, MAX_ROWS_AHEAD)
+            : MAX_ROWS_AHEAD;
+    why_flame_visit(flame,
+                    (uint32_t)((flame->scroll + flame->height) / WHY_FLAME_ROW_HEIGHT + ahead),
+                    note_depth, &probe);
     return probe.depth;
 }

@@ -28,5 +28,5 @@ void why_flame_visit(const WhyFlame *flame, uint32_t max_depth, WhyFlameVisitor 
 void why_flame_layout(const WhyFlame *flame, WhyDrawList *list);
 /* WHY_NONE for none. */
 uint32_t why_flame_hit(const WhyFlame *flame, double x, double y);
-/* How many rows it has. */
+/* How many rows it has, looking only so far below those in sight. */
 uint32_t why_flame_count_rows(const WhyFlame *flame);

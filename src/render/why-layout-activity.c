@@ -1,6 +1,7 @@
 #include "why-layout-private.h"
 
 #include "why-samples.h"
+#include "why-text.h"
 
 /* Of the samples that share a pixel, this many are looked at for its colour. */
 #define PROBES 4
@@ -26,7 +27,7 @@ static WhyColor color_of(const WhyLayout *layout, const WhySample *samples, uint
     if (!stack || stack->idle)
         return layout->palette->tints[WHY_TINT_WAITING];
     const WhyColor fill = why_palette_fill(
-        layout->palette, g_str_hash(why_capture_text(layout->capture, stack->category)));
+        layout->palette, why_text_hash(why_capture_text(layout->capture, stack->category)));
     return why_color_mix(fill, layout->palette->text, 40);
 }
 

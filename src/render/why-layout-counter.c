@@ -1,6 +1,8 @@
 /* A counter as a stepped area. Where samples crowd into one pixel, their whole spread is drawn. */
 #include "why-layout-private.h"
 
+#include "why-text.h"
+
 /* In logical pixels. */
 #define PADDING 4
 #define MIN_LABELLED_WIDTH 44
@@ -107,7 +109,7 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
     const WhyCounter *counter = track->counter;
     const WhyPalette *palette = layout->palette;
     const WhyColor fill =
-        why_palette_fill(palette, g_str_hash(why_capture_text(layout->capture, track->name)));
+        why_palette_fill(palette, why_text_hash(why_capture_text(layout->capture, track->name)));
     const double low = MIN(counter->min, 0);
     const double high = MAX(counter->max, 0);
     CounterPainter painter = {

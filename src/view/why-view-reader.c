@@ -11,7 +11,6 @@
 #define MAX_SNIFFED_SIZE ((goffset)256 << 10)
 /* json-glib parses by recursion. */
 #define MAX_DEPTH 64
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct {
     /* The first member that is missing or wrong. */
@@ -238,9 +237,9 @@ static bool is_shallow(const char *text, size_t len)
 
 static JsonObject *dup_root(const char *text, size_t len, GError **error)
 {
-    const size_t mark_len = sizeof BYTE_ORDER_MARK - 1;
+    const size_t mark_len = sizeof WHY_BYTE_ORDER_MARK - 1;
     const size_t skipped =
-        len >= mark_len && memcmp(text, BYTE_ORDER_MARK, mark_len) == 0 ? mark_len : 0;
+        len >= mark_len && memcmp(text, WHY_BYTE_ORDER_MARK, mark_len) == 0 ? mark_len : 0;
     g_autoptr(JsonParser) parser = json_parser_new_immutable();
     g_autoptr(GError) cause = NULL;
     if (is_shallow(text, len) &&

@@ -6,6 +6,8 @@
 
 /* What the umask leaves of this. */
 #define FILE_MODE 0666
+/* A longer name from a capture is cut, or it could make the file too large to be read back. */
+#define MAX_NAME_SIZE 65536
 
 static JsonObject *add_object(JsonObject *parent, const char *key)
 {
@@ -30,8 +32,10 @@ static JsonObject *append_object(JsonArray *array)
 
 static void add_text(JsonObject *object, const char *key, const char *text)
 {
-    if (text)
-        json_object_set_string_member(object, key, text);
+    g_autofree char *cut =
+        text ? g_utf8_make_valid(text, (gssize)MIN(strlen(text), MAX_NAME_SIZE)) : NULL;
+    if (cut)
+        json_object_set_string_member(object, key, cut);
 }
 
 /* As text, since most JSON tools round numbers of more than 53 bits. */
@@ -121,7 +125,8 @@ char *why_saved_view_dup_text(const WhySavedView *view, GFile *folder)
     for (uint32_t i = 0; i < view->notes->len; i++) {
         JsonObject *mark = append_object(marks);
         add_range(mark, view->notes->at[i].range);
-        add_text(mark, "note", view->notes->at[i].text);
+        if (view->notes->at[i].text)
+            json_object_set_string_member(mark, "note", view->notes->at[i].text);
     }
     add_place(root, view->place);
     add_frames(add_object(root, "frames"), view);

@@ -65,7 +65,7 @@ static void change_item(GRand *random, GString *input)
 
 static uint64_t pick_integer(GRand *random)
 {
-    static const unsigned powers[] = {16, 31, 32, 53, 61, 62, 63};
+    static const unsigned powers[] = {16, 31, 32, 53, 56, 58, 61, 62, 63};
     const uint64_t size = g_rand_boolean(random)
                               ? below(random, 12)
                               : (UINT64_C(1) << PICK(random, powers)) - below(random, 3);

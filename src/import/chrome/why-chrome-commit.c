@@ -18,24 +18,19 @@ typedef struct {
     WhyEvent event;
 } Commit;
 
-static WhyStr intern(WhyBuilder *builder, const char *text)
-{
-    return why_strings_add(why_builder_get_strings(builder), text, strlen(text));
-}
-
 bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builder,
                                const WhyJsonKernels *kernels)
 {
     *committer = (WhyChromeCommitter){
         .builder = builder,
         .kernels = kernels,
-        .function_call = intern(builder, "FunctionCall"),
-        .detail_key = intern(builder, "detail"),
-        .trace_category = intern(builder, "Trace"),
-        .copy_category = intern(builder, "whylate.task"),
-        .v8_names = {[WHY_V8_START] = intern(builder, "Profile"),
-                     [WHY_V8_CHUNK] = intern(builder, "ProfileChunk"),
-                     [WHY_V8_WHOLE] = intern(builder, "CpuProfile")},
+        .function_call = why_builder_intern(builder, "FunctionCall"),
+        .detail_key = why_builder_intern(builder, "detail"),
+        .trace_category = why_builder_intern(builder, "Trace"),
+        .copy_category = why_builder_intern(builder, "whylate.task"),
+        .v8_names = {[WHY_V8_START] = why_builder_intern(builder, "Profile"),
+                     [WHY_V8_CHUNK] = why_builder_intern(builder, "ProfileChunk"),
+                     [WHY_V8_WHOLE] = why_builder_intern(builder, "CpuProfile")},
         .v8 = why_v8_profiles_new(builder),
         .stacks.nodes.builder = builder,
         .kineto = why_kineto_new(builder),
@@ -106,7 +101,7 @@ static inline WhyStr find_detail(const Commit *commit)
         detail = why_args_find_text(commit->args, "data.functionName");
     else if (commit->args.next && why_args_first_key(commit->args) == commit->committer->detail_key)
         detail = why_args_find_text(commit->args, "detail");
-    return detail ? intern(commit->builder, detail) : WHY_STR_EMPTY;
+    return detail ? why_builder_intern(commit->builder, detail) : WHY_STR_EMPTY;
 }
 
 static WhyArgReader open_stack(const WhyChromeBatch *batch, const WhyChromeEvent *event)
@@ -255,8 +250,9 @@ static bool add_async(Commit *commit, Family family, WhyAsyncRole role)
     const bool is_step = role == WHY_ASYNC_STEP_INTO || role == WHY_ASYNC_STEP_PAST;
     const char *step = is_step ? why_args_find_text(commit->args, "step") : NULL;
     if (step)
-        commit->event.label = why_builder_label(commit->builder, intern(commit->builder, step),
-                                                commit->parsed->category, WHY_STR_EMPTY);
+        commit->event.label =
+            why_builder_label(commit->builder, why_builder_intern(commit->builder, step),
+                              commit->parsed->category, WHY_STR_EMPTY);
     return why_builder_add_async(commit->builder, &commit->event, make_link(commit, family),
                                  role) &&
            add_bound_flow(commit);
@@ -333,7 +329,8 @@ static bool add_metadata(Commit *commit)
     WhyArg arg;
     char buffer[WHY_ARG_TEXT_SIZE];
     const bool has_text = why_args_find(commit->args, is_labels ? "labels" : "name", &arg);
-    const WhyStr text = has_text ? intern(builder, why_arg_format(&arg, buffer)) : WHY_STR_EMPTY;
+    const WhyStr text =
+        has_text ? why_builder_intern(builder, why_arg_format(&arg, buffer)) : WHY_STR_EMPTY;
     int64_t rank;
     const bool has_rank = why_args_find_integer(commit->args, "sort_index", &rank);
     if (text == WHY_NONE || !find_thread(commit))

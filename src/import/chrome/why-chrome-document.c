@@ -9,10 +9,10 @@
 #include "why-blocks.h"
 #include "why-chrome-commit.h"
 #include "why-error.h"
+#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SYSTEM_TRACE_KEY "systemTraceEvents"
 #define STACK_FRAMES_KEY "stackFrames"
 #define EVENTS_KEY "\"traceEvents\""
@@ -60,7 +60,7 @@ typedef struct {
 
 bool why_chrome_recognize(const uint8_t *head, size_t len)
 {
-    size_t at = len >= 3 && memcmp(head, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    size_t at = len >= 3 && memcmp(head, WHY_BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
     while (at < len && g_ascii_isspace(head[at]))
         at++;
     if (at == len)
@@ -97,7 +97,7 @@ static const char *step_outside(Reader *reader, const char *at, bool last)
     const size_t left = json->end - at;
     if (left < 3 && !last)
         return NULL;
-    if (left >= 3 && memcmp(at, BYTE_ORDER_MARK, 3) == 0)
+    if (left >= 3 && memcmp(at, WHY_BYTE_ORDER_MARK, 3) == 0)
         return at + 3;
     if (*at == '[')
         return enter_list(reader, PLACE_EVENTS, at + 1);

@@ -149,13 +149,19 @@ static void mark_delayed_tasks(WhyBuilder *builder, const WhyCapture *capture)
 {
     if (why_strings_find(capture->strings, "task_delay_us") == WHY_NONE)
         return;
-    for (uint32_t edge = 0; edge < capture->edges.len; edge++) {
+    WhySliceId previous = WHY_NONE;
+    bool delayed = false;
+    for (uint32_t i = 0; i < capture->edges.len; i++) {
+        const uint32_t edge = capture->edges.by_slice[WHY_TO][i];
         const WhySliceId task = capture->edges.at[edge].ends[WHY_TO].slice;
         int64_t delay;
-        if (task != WHY_NONE &&
-            why_args_find_integer(why_slice_args(capture, task),
-                                  "chrome_task_annotator.task_delay_us", &delay) &&
-            delay > 0)
+        if (task != previous)
+            delayed = task != WHY_NONE &&
+                      why_args_find_integer(why_slice_args(capture, task),
+                                            "chrome_task_annotator.task_delay_us", &delay) &&
+                      delay > 0;
+        previous = task;
+        if (delayed)
             why_builder_mark_delayed(builder, edge);
     }
 }

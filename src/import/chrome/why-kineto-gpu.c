@@ -94,8 +94,7 @@ WhyKineto *why_kineto_new(WhyBuilder *builder)
     kineto->memory = why_builder_get_memory(builder);
     bool ok = (kineto->launch_flow = why_strings_add_printf(strings, "ac2g")) != WHY_NONE;
     for (size_t i = 0; ok && i < G_N_ELEMENTS(roles); i++)
-        ok = (kineto->categories[i] = why_strings_add_printf(strings, "%s", roles[i].category)) !=
-             WHY_NONE;
+        ok = (kineto->categories[i] = why_strings_add_text(strings, roles[i].category)) != WHY_NONE;
     return ok ? kineto : NULL;
 }
 

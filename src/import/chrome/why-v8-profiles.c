@@ -104,11 +104,6 @@ struct WhyV8Profiles {
     WhyIndexes lines;
 };
 
-static WhyStr intern(WhyBuilder *builder, const char *text)
-{
-    return why_strings_add(why_builder_get_strings(builder), text, strlen(text));
-}
-
 static uint32_t add_profile(WhyV8Profiles *v8, WhyTrackId thread)
 {
     return why_column_push(v8->memory, &v8->profiles,
@@ -126,9 +121,9 @@ WhyV8Profiles *why_v8_profiles_new(WhyBuilder *builder)
     v8->builder = v8->nodes.builder = builder;
     v8->memory = memory;
     for (Word word = 0; word < WORDS; word++)
-        if ((v8->words[word] = intern(builder, spellings[word])) == WHY_NONE)
+        if ((v8->words[word] = why_builder_intern(builder, spellings[word])) == WHY_NONE)
             return NULL;
-    v8->anonymous = intern(builder, why_builder_translate(builder, N_("(anonymous)")));
+    v8->anonymous = why_builder_intern(builder, why_builder_translate(builder, N_("(anonymous)")));
     return v8->anonymous != WHY_NONE && add_profile(v8, WHY_NONE) != WHY_NONE ? v8 : NULL;
 }
 
@@ -359,7 +354,7 @@ static bool adopt_file_chunk(WhyV8Profiles *v8)
     WhyBuilder *builder = v8->builder;
     Profile *profile = &v8->profiles.at[0];
     const WhyGroupId process = why_builder_process(builder, (WhyId){0, WHY_ID_DECIMAL});
-    const WhyStr process_name = intern(builder, "V8");
+    const WhyStr process_name = why_builder_intern(builder, "V8");
     profile->thread = why_builder_thread(builder, process, (WhyId){0, WHY_ID_DECIMAL});
     if (profile->thread == WHY_NONE || process_name == WHY_NONE)
         return false;

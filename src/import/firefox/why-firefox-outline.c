@@ -1,6 +1,7 @@
 #include "why-firefox-outline.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "why-text.h"
+
 /* Deeper values are skimmed. Each generation of processes takes two levels. */
 #define MAX_DEPTH 64
 /* Deep enough for a child's libraries; a limit keeps the cost of strings in strings linear. */
@@ -144,8 +145,8 @@ bool why_outline_scan(WhyOutline *outline, WhyJson *json, WhyBytes *text, WhyOut
     const char *at = why_json_use(json, text);
     if (!at)
         return false;
-    if (g_str_has_prefix(at, BYTE_ORDER_MARK))
-        at += strlen(BYTE_ORDER_MARK);
+    if (g_str_has_prefix(at, WHY_BYTE_ORDER_MARK))
+        at += strlen(WHY_BYTE_ORDER_MARK);
     at = why_json_space(json, at);
     at = *at == '{' ? take_value(&scan, (WhyJsonText){"", 0}, at) : why_json_fail(json, at);
     while (at && scan.depth > 0)

@@ -2,6 +2,7 @@
 #include "why-firefox-table.h"
 
 #include "why-sort.h"
+#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -271,7 +272,10 @@ bool why_firefox_read_frames(WhyFirefox *reader, const WhyNode *owner, const Why
         const int64_t *cells = table.cells;
         WhyStackFrame frame = {0};
         if (table.present[LOCATION]) {
-            frame = parse_location(reader, why_firefox_string(reader, cells[LOCATION], table.at));
+            frame.name = why_firefox_string(reader, cells[LOCATION], table.at);
+            if (strnlen(why_strings_get(reader->strings, frame.name), WHY_TEXT_EXAMINED_LEN) <
+                WHY_TEXT_EXAMINED_LEN)
+                frame = parse_location(reader, frame.name);
         } else if (why_firefox_has_row(reader, cells[FUNCTION], functions.len, table.at) &&
                    functions.at) {
             frame = functions.at[cells[FUNCTION]];
@@ -280,8 +284,8 @@ bool why_firefox_read_frames(WhyFirefox *reader, const WhyNode *owner, const Why
             name_unsymbolicated(reader, &frame, cells[ADDRESS]);
         }
         if (frame.name == WHY_STR_EMPTY)
-            frame.name = why_strings_add_printf(
-                reader->strings, "%s", why_builder_translate(reader->builder, N_("(no name)")));
+            frame.name = why_strings_add_text(
+                reader->strings, why_builder_translate(reader->builder, N_("(no name)")));
         frame.line = as_line(cells[LINE]);
         ok = frame.name != WHY_NONE && !reader->json.refused_memory &&
              why_column_push(reader->memory, frames, (WhyFirefoxFrame){frame, cells[CATEGORY]});

@@ -174,7 +174,7 @@ static WhyStr find_process_name(WhyFirefox *reader, const WhyNode *thread)
     const char *usual = why_json_text_is(type, "default") ? WHY_FIREFOX_PARENT_NAME
                         : why_json_text_is(type, "tab")   ? "Content Process"
                                                           : "";
-    return why_strings_add(reader->strings, usual, strlen(usual));
+    return why_strings_add_text(reader->strings, usual);
 }
 
 /* Processes and threads are shown in the file's order, which has the main ones first. */

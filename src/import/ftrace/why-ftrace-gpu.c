@@ -10,84 +10,6 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-/* Fields are parted by ", " or by a blank. */
-static bool find_field(WhyChars payload, WhyChars key, WhyChars *value)
-{
-    const char *start = payload.at;
-    for (WhyChars before; why_chars_take_until(&payload, key, &before);) {
-        if (before.end > start && before.end[-1] != ' ')
-            continue;
-        *value = why_chars_take_field(&payload, ' ');
-        value->end -= value->at < value->end && value->end[-1] == ',';
-        return true;
-    }
-    return false;
-}
-
-static bool find_number(WhyChars payload, WhyChars key, uint64_t *number)
-{
-    WhyChars value;
-    return find_field(payload, key, &value) && why_chars_take_number(&value, number);
-}
-
-static bool find_name(WhyFtraceBatch *batch, WhyChars payload, WhyChars key, WhyStr *name)
-{
-    WhyChars value;
-    const bool found = find_field(payload, key, &value);
-    if (found)
-        *name = why_batch_intern(batch, value);
-    return found;
-}
-
-/* "fence=context:number", or an address. */
-static bool find_fence(WhyChars payload, WhyJobFamily family, WhyFence *fence)
-{
-    WhyChars value;
-    if (!find_field(payload, WHY_LITERAL("fence="), &value))
-        return false;
-    if (family == WHY_JOBS_DRM)
-        return why_chars_take_number(&value, &fence->context) &&
-               why_chars_take(&value, WHY_LITERAL(":")) &&
-               why_chars_take_number(&value, &fence->number);
-    why_chars_take(&value, WHY_LITERAL("0x"));
-    for (; value.at < value.end && g_ascii_isxdigit(*value.at); value.at++)
-        fence->number = fence->number << 4 | g_ascii_xdigit_value(*value.at);
-    return value.at == value.end;
-}
-
-static bool parse_fields(WhyFtraceBatch *batch, WhyChars payload, WhyJobEvent *job)
-{
-    if (job->step == WHY_JOB_VBLANK)
-        return find_number(payload, WHY_LITERAL("crtc="), &job->id);
-    if (job->family == WHY_JOBS_AMDGPU)
-        return find_name(batch, payload, WHY_LITERAL("timeline="), &job->ring) &&
-               find_number(payload, WHY_LITERAL("context="), &job->fence.context) &&
-               find_number(payload, WHY_LITERAL("seqno="), &job->fence.number);
-    const bool has_ring = find_name(batch, payload, WHY_LITERAL("ring="), &job->ring);
-    const bool has_id = find_number(payload, WHY_LITERAL("id="), &job->id);
-    find_name(batch, payload, WHY_LITERAL("dev="), &job->device);
-    if (job->step != WHY_JOB_DEPENDS)
-        return find_fence(payload, job->family, &job->fence) &&
-               (has_ring || job->step == WHY_JOB_DONE);
-    WhyChars own;
-    return why_chars_take_until(&payload, WHY_LITERAL(" depends "), &own) &&
-           find_fence(payload, job->family, &job->awaited) &&
-           (job->family == WHY_JOBS_DRM ? find_fence(own, job->family, &job->fence)
-                                        : has_ring && has_id);
-}
-
-bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyJobStep step,
-                          WhyJobFamily family, WhyRecord *record)
-{
-    WhyJobEvent job = {
-        .tid = record->event.current, .task = record->task, .step = step, .family = family};
-    if (!parse_fields(batch, payload, &job))
-        return false;
-    record->job = (uint32_t)batch->jobs.len;
-    batch->refused_memory |= !why_column_push(batch->memory, &batch->jobs, job);
-    return true;
-}
-
 typedef struct {
     /* NULL for what was not seen. */
     const WhyJobEvent *queued;
@@ -272,8 +194,8 @@ static WhyArgsRef describe_fence(Joiner *joiner, const WhyJobEvent *event)
             : g_strdup_printf("%" PRIu64 ":%" PRIu64, event->fence.context, event->fence.number);
     joiner->args.len = 0;
     return why_args_put_text(joiner->memory, &joiner->args,
-                             why_strings_add(joiner->strings, "fence", strlen("fence")),
-                             WHY_ARG_STRING, text, strlen(text)) &&
+                             why_strings_add_text(joiner->strings, "fence"), WHY_ARG_STRING, text,
+                             strlen(text)) &&
                    why_args_put(joiner->memory, &joiner->args, WHY_STR_EMPTY, WHY_ARG_END)
                ? why_builder_args(joiner->builder, joiner->args.at, joiner->args.len)
                : WHY_NONE;
@@ -301,8 +223,7 @@ static bool place_job(Joiner *joiner, Job *job)
     const WhyStr name =
         queued && queued->task != WHY_STR_EMPTY
             ? queued->task
-            : why_strings_add_printf(joiner->strings, "%s",
-                                     why_builder_translate(builder, N_("GPU work")));
+            : why_strings_add_text(joiner->strings, why_builder_translate(builder, N_("GPU work")));
     const WhyEvent slice = {ring->queue, job->start,
                             why_builder_label(builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY),
                             describe_fence(joiner, job->done)};

@@ -2,7 +2,8 @@
  * from perf. A task's name can hold anything, so the line is read outwards from the CPU. */
 #include "why-ftrace-text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "why-text.h"
+
 #define FRACTION_DIGITS 9
 #define MAX_FLAGS 8
 #define MAX_ID_CHARS 12
@@ -23,7 +24,7 @@ WhyChars why_ftrace_take_line(WhyChars *text)
     const char *stop = memchr(text->at, '\n', why_chars_len(*text));
     WhyChars line = {text->at, stop ? stop : text->end};
     text->at = stop ? stop + 1 : text->end;
-    why_chars_take(&line, WHY_LITERAL(BYTE_ORDER_MARK));
+    why_chars_take(&line, WHY_LITERAL(WHY_BYTE_ORDER_MARK));
     trim_end(&line);
     why_chars_skip_blanks(&line);
     return line;

@@ -61,9 +61,9 @@ static WhyTrackId commit_legacy(Committer *committer, const WhyPfEvent *staged,
     if (parsed->pid.form == WHY_ID_ABSENT)
         parsed->pid = why_builder_get_pid(pf->builder, track->process);
     if (parsed->pid.form == WHY_ID_ABSENT)
-        parsed->pid = why_pf_id(0);
+        parsed->pid = why_id_of_number(0);
     if (parsed->tid.form == WHY_ID_ABSENT)
-        parsed->tid = why_pf_id(track->tid);
+        parsed->tid = why_id_of_number(track->tid);
     const WhyChromeBatch batch = {
         .json.strings = pf->strings, .events = {parsed, 1, 1}, .args = pf->args};
     committer->chrome.piece.offset = pf->offset;

@@ -341,9 +341,9 @@ static void stage_legacy(WhyPf *pf, const Decoded *event, const WhyMessage *lega
         .instant_scope = scopes[why_message_number(legacy, INSTANT_SCOPE) % 4],
     };
     if (why_message_has(legacy, PID_OVERRIDE))
-        parsed.pid = why_pf_id(why_message_int32(legacy, PID_OVERRIDE));
+        parsed.pid = why_id_of_number(why_message_int32(legacy, PID_OVERRIDE));
     if (why_message_has(legacy, TID_OVERRIDE))
-        parsed.tid = why_pf_id(why_message_int32(legacy, TID_OVERRIDE));
+        parsed.tid = why_id_of_number(why_message_int32(legacy, TID_OVERRIDE));
     why_pf_push(pf, &pf->legacy, parsed);
 }
 

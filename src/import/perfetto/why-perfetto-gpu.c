@@ -97,10 +97,8 @@ static void read_specifications(WhyPf *pf, WhyWire wire)
         if (field.number != QUEUES && !is_stage)
             continue;
         why_pf_read(pf, &entry, field.bytes);
-        why_pf_set(
-            pf, &pf->sequence->interned,
-            why_pf_key(is_stage ? WHY_PF_LISTED_STAGES : WHY_PF_LISTED_QUEUES, counts[is_stage]++),
-            why_pf_string(pf, why_message_bytes(&entry, ENTRY_NAME)));
+        why_pf_define(pf, is_stage ? WHY_PF_LISTED_STAGES : WHY_PF_LISTED_QUEUES,
+                      counts[is_stage]++, why_pf_string(pf, why_message_bytes(&entry, ENTRY_NAME)));
     }
 }
 
@@ -134,7 +132,7 @@ static WhyTrackId find_queue(WhyPf *pf, const WhyMessage *fields)
     if (why_pf_look_up(pf, WHY_PF_GPU_CONTEXTS, context) != WHY_NONE) {
         WhyMessage owner;
         why_pf_read(pf, &owner, why_pf_interned_message(pf, WHY_PF_GPU_CONTEXTS, context));
-        pid = why_pf_id(why_message_int32(&owner, pid_field));
+        pid = why_id_of_number(why_message_int32(&owner, pid_field));
     }
     const WhyOwnName name = find_name(pf, fields, false);
     const WhyId id = {why_pf_printf(pf, "%u:%s", gpu, why_strings_get(pf->strings, name.english)),
@@ -378,7 +376,7 @@ static uint32_t use_counter_set(WhyPf *pf, uint64_t iid)
     why_pf_read(pf, &set, why_pf_interned_message(pf, WHY_PF_GPU_COUNTER_SETS, iid));
     gpu_id = (uint32_t)why_message_number(&set, SET_GPU) & INT32_MAX;
     describe_counters(pf, gpu_id, why_message_bytes(&set, DESCRIPTOR));
-    why_pf_set(pf, &pf->sequence->interned, why_pf_key(WHY_PF_READ_COUNTER_SETS, iid), gpu_id);
+    why_pf_define(pf, WHY_PF_READ_COUNTER_SETS, iid, gpu_id);
     return gpu_id;
 }
 

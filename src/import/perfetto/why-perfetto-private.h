@@ -64,6 +64,7 @@ typedef struct {
     bool lacks_state;
     /* To a WhyStr, or to where a message lies in `messages`. */
     WhyMap interned;
+    WhyMap large_iids;
     WhyBytes messages;
     uint32_t default_clock;
     uint32_t default_track;
@@ -287,14 +288,21 @@ void why_pf_read_defaults(WhyPf *pf, WhyWire wire);
 void why_pf_add_extra_tracks(WhyPf *pf, WhyField field, WhyPfExtraTracks *list);
 void why_pf_read_interned(WhyPf *pf, WhyWire wire);
 
-static inline uint64_t why_pf_key(WhyPfTable table, uint64_t iid)
+void why_pf_define(WhyPf *pf, WhyPfTable table, uint64_t iid, uint32_t value);
+
+/* An iid shares a key with its table, so one from here up is numbered first. */
+#define WHY_PF_LARGE_IID (UINT64_C(1) << 56)
+
+static inline uint64_t why_pf_key(const WhyPf *pf, WhyPfTable table, uint64_t iid)
 {
-    return iid ^ (uint64_t)table << 58;
+    if (G_UNLIKELY(iid >= WHY_PF_LARGE_IID))
+        iid = WHY_PF_LARGE_IID + why_map_get(&pf->sequence->large_iids, iid);
+    return table * (2 * WHY_PF_LARGE_IID) + iid;
 }
 
 static inline uint32_t why_pf_look_up(const WhyPf *pf, WhyPfTable table, uint64_t iid)
 {
-    return why_map_get(&pf->sequence->interned, why_pf_key(table, iid));
+    return why_map_get(&pf->sequence->interned, why_pf_key(pf, table, iid));
 }
 
 /* These two are empty, and note the fault, if there is no such entry. */
@@ -325,7 +333,6 @@ int32_t why_pf_read_process(WhyPf *pf, WhyWire wire);
 void why_pf_read_sequence_thread(WhyPf *pf, WhyWire wire);
 /* The row of the thread that writes the sequence, or of the global track. */
 uint32_t why_pf_sequence_track(const WhyPf *pf);
-WhyId why_pf_id(int64_t number);
 WhyGroupId why_pf_process(WhyPf *pf, int32_t pid);
 WhyTrackId why_pf_thread(WhyPf *pf, int32_t pid, int64_t tid);
 /* Finds a track its place in the capture, once all descriptors are known. */

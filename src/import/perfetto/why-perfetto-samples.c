@@ -58,8 +58,8 @@ static WhyStackId find_stack(WhyPf *pf, uint64_t iid)
         const WhyStackFrame frame = describe_frame(pf, frame_iid);
         stack = why_builder_stack(pf->builder, stack, &frame);
     }
-    if (stack != WHY_NO_STACK)
-        why_pf_set(pf, &pf->sequence->interned, why_pf_key(WHY_PF_BUILT_STACKS, iid), stack);
+    if (why_pf_look_up(pf, WHY_PF_CALLSTACKS, iid) != WHY_NONE)
+        why_pf_define(pf, WHY_PF_BUILT_STACKS, iid, stack);
     return stack;
 }
 

@@ -1,96 +1,8 @@
-/* A writer's incremental state: its defaults and interned tables. Also text, and the report. */
+/* A writer's incremental state: its defaults and interned tables. */
 #include "why-perfetto-private.h"
-
-#include "why-text.h"
-
-#include <glib/gi18n-lib.h>
 
 /* An entry is decoded at each use, so that work must be small. */
 #define MAX_ENTRY_SIZE 8192
-
-void why_pf_report(WhyPf *pf, WhyProblem problem)
-{
-    WhyReport *report = why_builder_get_report(pf->builder);
-    g_autofree char *place = why_report_wants_place(report, problem)
-                                 ? g_strdup_printf(_("byte %s"), why_text_count(pf->offset).text)
-                                 : NULL;
-    why_report_add(report, problem, 1, place);
-}
-
-void why_pf_report_faults(WhyPf *pf)
-{
-    static const WhyProblem problems[WHY_PF_FAULTS] = {
-        WHY_PROBLEM_BAD_EVENT, WHY_PROBLEM_REPAIRED_TEXT, WHY_PROBLEM_UNDEFINED_ID};
-    for (WhyPfFault fault = 0; fault < WHY_PF_FAULTS; fault++)
-        if (pf->faults >> fault & 1)
-            why_pf_report(pf, problems[fault]);
-    pf->faults = 0;
-}
-
-void why_pf_report_unread(WhyPf *pf, WhyProblem problem, uint32_t field)
-{
-    WhyReport *report = why_builder_get_report(pf->builder);
-    const uint64_t kind = why_pair(problem, field);
-    g_autofree char *place = NULL;
-    if (why_report_wants_place(report, problem) &&
-        why_map_get(&pf->unread_kinds, kind) == WHY_NONE) {
-        why_pf_set(pf, &pf->unread_kinds, kind, 0);
-        /* Translators: the number of a protobuf field, and a place in the file. */
-        place = g_strdup_printf(_("field %u, byte %s"), field, why_text_count(pf->offset).text);
-    }
-    why_report_add(report, problem, 1, place);
-}
-
-WhyChars why_pf_chars(WhyPf *pf, WhyWire bytes)
-{
-    const char *text = (const char *)bytes.at;
-    size_t len = why_wire_len(bytes);
-    /* The kernel's strings can keep their terminator. */
-    while (len > 0 && text[len - 1] == '\0')
-        len--;
-    if (G_LIKELY(why_is_ascii_without_nul(bytes.at, len)) || g_utf8_validate_len(text, len, NULL))
-        return (WhyChars){text, text + len};
-
-    pf->text.len = 0;
-    if (!why_pf_check(pf, why_bytes_append(pf->memory, &pf->text, text, len)))
-        return WHY_LITERAL("");
-    char *copy = (char *)pf->text.at;
-    for (const char *bad = copy; !g_utf8_validate_len(bad, copy + len - bad, &bad);)
-        copy[bad - copy] = '?';
-    why_pf_fault(pf, WHY_PF_BAD_TEXT);
-    return (WhyChars){copy, copy + len};
-}
-
-static WhyStr intern(WhyPf *pf, const char *text, size_t len)
-{
-    const WhyStr id =
-        len > 0 ? why_strings_add_cached(pf->strings, pf->json.cache, text, len) : WHY_STR_EMPTY;
-    return why_pf_check(pf, id != WHY_NONE) ? id : WHY_STR_EMPTY;
-}
-
-WhyStr why_pf_string(WhyPf *pf, WhyWire bytes)
-{
-    const WhyChars text = why_pf_chars(pf, bytes);
-    return intern(pf, text.at, why_chars_len(text));
-}
-
-WhyStr why_pf_word(WhyPf *pf, const char *text)
-{
-    return intern(pf, text, strlen(text));
-}
-
-WhyStr why_pf_printf(WhyPf *pf, const char *format, ...)
-{
-    /* Names that are made of other names stay short, however long those are. */
-    char text[1024];
-    va_list values;
-    va_start(values, format);
-    g_vsnprintf(text, sizeof text, format, values);
-    va_end(values);
-    const char *end;
-    g_utf8_validate(text, -1, &end);
-    return intern(pf, text, end - text);
-}
 
 static void forget_defaults(WhyPfSequence *sequence)
 {
@@ -118,6 +30,7 @@ void why_pf_clear_sequence(WhyPf *pf)
 {
     WhyPfSequence *sequence = pf->sequence;
     why_map_clear(pf->memory, &sequence->interned);
+    why_map_clear(pf->memory, &sequence->large_iids);
     why_column_clear(pf->memory, &sequence->messages);
     forget_defaults(sequence);
     sequence->epoch++;
@@ -173,10 +86,17 @@ static uint32_t keep_message(WhyPf *pf, WhyWire wire, size_t max_size)
                : WHY_NONE;
 }
 
+void why_pf_define(WhyPf *pf, WhyPfTable table, uint64_t iid, uint32_t value)
+{
+    WhyPfSequence *sequence = pf->sequence;
+    if (iid < WHY_PF_LARGE_IID ||
+        why_pf_check(pf, why_map_number(pf->memory, &sequence->large_iids, iid) != WHY_NONE))
+        why_pf_set(pf, &sequence->interned, why_pf_key(pf, table, iid), value);
+}
+
 static void read_entry(WhyPf *pf, WhyPfTable table, WhyWire wire)
 {
     enum { IID = 1, TEXT = 2 };
-    WhyMap *interned = &pf->sequence->interned;
     WhyMessage entry;
     why_pf_read(pf, &entry, wire);
     const uint64_t iid = why_message_number(&entry, IID);
@@ -204,16 +124,14 @@ static void read_entry(WhyPf *pf, WhyPfTable table, WhyWire wire)
     case WHY_PF_CALLSTACKS:
     case WHY_PF_GPU_COUNTER_SETS:
         value = keep_message(pf, wire, SIZE_MAX);
-        why_pf_set(
-            pf, interned,
-            why_pf_key(table == WHY_PF_CALLSTACKS ? WHY_PF_BUILT_STACKS : WHY_PF_READ_COUNTER_SETS,
-                       iid),
-            WHY_NONE);
+        why_pf_define(pf,
+                      table == WHY_PF_CALLSTACKS ? WHY_PF_BUILT_STACKS : WHY_PF_READ_COUNTER_SETS,
+                      iid, WHY_NONE);
         break;
     default:
         return;
     }
-    why_pf_set(pf, interned, why_pf_key(table, iid), value);
+    why_pf_define(pf, table, iid, value);
 }
 
 void why_pf_read_interned(WhyPf *pf, WhyWire wire)

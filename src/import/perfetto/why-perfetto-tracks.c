@@ -39,15 +39,9 @@ uint32_t why_pf_sequence_track(const WhyPf *pf)
                                                : 0;
 }
 
-WhyId why_pf_id(int64_t number)
-{
-    return number < 0 ? (WhyId){-(uint64_t)number, WHY_ID_NEGATIVE}
-                      : (WhyId){number, WHY_ID_DECIMAL};
-}
-
 WhyGroupId why_pf_process(WhyPf *pf, int32_t pid)
 {
-    const WhyGroupId process = why_builder_process(pf->builder, why_pf_id(pid));
+    const WhyGroupId process = why_builder_process(pf->builder, why_id_of_number(pid));
     why_pf_check(pf, process != WHY_NONE);
     return process;
 }
@@ -55,7 +49,7 @@ WhyGroupId why_pf_process(WhyPf *pf, int32_t pid)
 WhyTrackId why_pf_thread(WhyPf *pf, int32_t pid, int64_t tid)
 {
     const WhyTrackId thread =
-        why_builder_thread(pf->builder, why_pf_process(pf, pid), why_pf_id(tid));
+        why_builder_thread(pf->builder, why_pf_process(pf, pid), why_id_of_number(tid));
     why_pf_check(pf, thread != WHY_NONE);
     return thread;
 }
@@ -204,8 +198,8 @@ void why_pf_place_track(WhyPf *pf, WhyPfTrack *track)
     if (owner && owner->kind == WHY_PF_THREAD && path.english != WHY_STR_EMPTY)
         path = join(pf, title_of_thread(pf, owner), path);
     track->is_placed = true;
-    track->process =
-        why_builder_process(builder, owner ? why_pf_id(owner->pid) : (WhyId){0, WHY_ID_ABSENT});
+    track->process = why_builder_process(builder, owner ? why_id_of_number(owner->pid)
+                                                        : (WhyId){0, WHY_ID_ABSENT});
 
     if (track->kind == WHY_PF_THREAD) {
         track->placed = why_pf_thread(pf, track->pid, track->tid);

@@ -297,8 +297,9 @@ static inline bool is_compressed(const Packet *packet)
     return packet->payload.number == ZLIB_PACKETS || packet->payload.number == ZSTD_PACKETS;
 }
 
-/* Problems inside are placed at the wrapper. Writers do not nest these. */
-static void read_compressed(WhyPf *pf, const WhyField *payload, size_t block_size)
+/* Problems inside are placed at the wrapper. Writers do not nest these. Returns how much it
+ * unpacked. */
+static uint64_t read_compressed(WhyPf *pf, const WhyField *payload, size_t block_size)
 {
     g_autoptr(GInputStream) packed = g_memory_input_stream_new_from_data(
         payload->bytes.at, (gssize)why_wire_len(payload->bytes), NULL);
@@ -307,7 +308,8 @@ static void read_compressed(WhyPf *pf, const WhyField *payload, size_t block_siz
                                             : NULL;
     g_autoptr(GInputStream) source =
         zlib ? g_converter_input_stream_new(packed, G_CONVERTER(zlib)) : g_object_ref(packed);
-    g_autoptr(WhyStream) stream = why_stream_new(source, NULL, NULL);
+    g_autoptr(WhyStream) stream =
+        why_stream_new(source, NULL, why_builder_get_cancellable(pf->builder));
     /* Peeking is what makes a stream unwrap zstd. */
     size_t head_len;
     if (!zlib)
@@ -327,6 +329,7 @@ static void read_compressed(WhyPf *pf, const WhyField *payload, size_t block_siz
     if (outcome != FINISHED || why_stream_get_damage(stream, &place) != WHY_DAMAGE_NONE)
         why_pf_report(pf, WHY_PROBLEM_BROKEN_STREAM);
     why_column_clear(pf->memory, &input.buffer);
+    return why_stream_get_volume(stream);
 }
 
 static void read_packets(WhyPf *pf, WhyStream *stream, size_t block_size)
@@ -338,7 +341,8 @@ static void read_packets(WhyPf *pf, WhyStream *stream, size_t block_size)
         if (!scan_packet(wire, &packet))
             why_pf_report(pf, WHY_PROBLEM_BAD_EVENT);
         else if (is_compressed(&packet))
-            read_compressed(pf, &packet.payload, block_size);
+            why_pf_check(pf, why_stream_count_unpacked(
+                                 stream, read_compressed(pf, &packet.payload, block_size)));
         else
             read_packet(pf, &packet);
     }

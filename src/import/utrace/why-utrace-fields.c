@@ -26,7 +26,7 @@ bool why_utrace_cover(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTime ti
 
 WhyStr why_utrace_intern(WhyUtrace *reader, const char *text)
 {
-    return why_strings_add(reader->strings, text, strlen(text));
+    return why_strings_add_text(reader->strings, text);
 }
 
 WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value)

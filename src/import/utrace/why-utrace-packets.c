@@ -121,6 +121,9 @@ static void read_packets(Intake *intake, WhyReport *report)
         if ((word & ID_MASK) != SYNC_ID &&
             !index_packet(intake->file, word & ID_MASK, intake->next, size))
             intake->failed = true;
+        if (word & COMPRESSED &&
+            !why_stream_count_unpacked(intake->input, peek(intake, PLAIN_HEADER_SIZE, 2)))
+            intake->failed = true;
         intake->next += size;
         /* The flag has had two meanings. A packet number ends in zeroes, where a packet has the
          * start of its payload. */

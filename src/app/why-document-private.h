@@ -1,0 +1,61 @@
+/* What the parts of a document share. */
+#pragma once
+
+#include "why-document.h"
+
+struct _WhyDocument {
+    GObject parent_instance;
+    const WhyCapture *capture;
+    WhyTrackList *tracks;
+    WhyViewState state;
+    /* Of WhyPlace, the nearest last. */
+    GPtrArray *back;
+    GPtrArray *forward;
+    int64_t last_change;
+    /* Of WhySharedFrames. */
+    GPtrArray *series;
+    GCancellable *making_frames;
+    /* What the user last made frames of. */
+    char *made_name;
+    WhyTrackId made_track;
+    uint32_t chosen_series;
+    WhyTime budget;
+    GPtrArray *highlights;
+    WhyList *matches;
+    WhyArrowChoice arrow_choice;
+    WhyArrows arrows;
+    WhyNotes *notes;
+    uint32_t note;
+
+    WhyPath *path;
+    GCancellable *finding_path;
+    bool path_follows_frames;
+    uint32_t leg;
+
+    WhyFindings *findings;
+    char *scaled_name;
+    WhyDocument *baseline;
+};
+
+typedef enum {
+    VIEW_CHANGED,
+    SELECTION_CHANGED,
+    RANGE_CHANGED,
+    TRACKS_CHANGED,
+    FRAMES_CHANGED,
+    HISTORY_CHANGED,
+    PATH_CHANGED,
+    QUESTION_CHANGED,
+    MATCHES_CHANGED,
+    NOTES_CHANGED,
+    REVEAL,
+    NOTICE,
+    SIGNAL_COUNT
+} WhyDocumentSignal;
+
+/* For signals without arguments. */
+void why_document_emit(WhyDocument *self, WhyDocumentSignal signal);
+/* Announces a change, and has the timeline redrawn. */
+void why_document_announce(WhyDocument *self, WhyDocumentSignal signal);
+/* NULL if there is no such series. */
+WhySharedFrames *why_document_get_shared_frames(WhyDocument *self, uint32_t index);
