@@ -64,7 +64,7 @@ int main(int argc, char **argv)
         int rounds;
     } sizes[] = {{"1 million slices", "1000000", MAX_ROUNDS},
                  {"10 million", "10000000", 3},
-                 {"100 million", "100000000", 1}};
+                 {"100 million", "100000000", 3}};
     if (argc != 5)
         return 2;
     g_autofree char *folder = command_make_folder();
@@ -90,6 +90,7 @@ int main(int argc, char **argv)
     }
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         command_run((const char *[]){argv[2], sizes[i].slices, "32", "1", NULL}, NULL, path);
+        command_run((const char *[]){"sync", path, NULL}, NULL, NULL);
         compare(&bench, sizes[i].title, sizes[i].rounds);
     }
     command_remove(folder);

@@ -126,15 +126,15 @@ static inline const Row *unwind(const Nester *nester, Lane *lane, const WhyStage
 {
     while (lane->top != WHY_NONE) {
         const Row *row = &nester->rows.at[lane->top];
-        const bool known_to_enclose = slice->collapsed && row->depth < slice->open_count;
-        if (row->last.end > slice->start || (row->last.end == slice->start && known_to_enclose))
+        if (row->last.end > slice->start || (G_UNLIKELY(row->last.end == slice->start) &&
+                                             slice->collapsed && row->depth < slice->open_count))
             return row;
         lane->top = row->above;
     }
     return NULL;
 }
 
-static uint32_t place_below(Nester *nester, Lane *lane)
+static inline uint32_t place_below(Nester *nester, Lane *lane)
 {
     if (nester->rows.at[lane->top].below == WHY_NONE) {
         const uint32_t added = add_row(nester, lane->top);
@@ -179,14 +179,22 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
 
 static bool assign_rows(Nester *nester, uint32_t *row_of_slice)
 {
-    const WhyStagedSlices *slices = nester->slices;
-    for (size_t i = 0; i < slices->len; i++) {
-        const WhyRange span = {slices->at[i].start, true_end(&slices->at[i])};
-        row_of_slice[i] = place(nester, &slices->at[i], span);
-        if (row_of_slice[i] == WHY_NONE)
+    const WhyStagedSlices slices = *nester->slices;
+    const bool is_one_tree = nester->staged->kind != WHY_TRACK_ASYNC;
+    for (size_t i = 0; i < slices.len; i++) {
+        const WhyStagedSlice *slice = &slices.at[i];
+        const WhyRange span = {slice->start, true_end(slice)};
+        /* Until a thread has an overlap, there is only one lane to look in. */
+        const Row *top =
+            is_one_tree && nester->lanes.len == 1 ? unwind(nester, nester->lanes.at, slice) : NULL;
+        const uint32_t row = top && span.end <= top->last.end
+                                 ? place_below(nester, nester->lanes.at)
+                                 : place(nester, slice, span);
+        if (row == WHY_NONE)
             return false;
-        nester->rows.at[row_of_slice[i]].last = span;
-        nester->rows.at[row_of_slice[i]].len++;
+        row_of_slice[i] = row;
+        nester->rows.at[row].last = span;
+        nester->rows.at[row].len++;
     }
     return true;
 }
@@ -207,27 +215,31 @@ static void number_rows(Nester *nester, WhySliceId first, WhyRow *finished)
 static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *row_of_slice)
 {
     WhyStagedTrack *staged = nester->staged;
+    /* Copies, as a store to `flags` could change anything for all that the compiler knows. */
     const WhySlices out = builder->capture->slices;
-    for (size_t i = 0; i < nester->slices->len; i++) {
+    const WhyStagedSlices slices = *nester->slices;
+    const WhyTime origin = nester->origin;
+    const WhyTime capture_end = nester->capture_end;
+    const bool is_async = staged->kind == WHY_TRACK_ASYNC;
+    Row *const rows = nester->rows.at;
+    for (size_t i = 0; i < slices.len; i++) {
         if (i % DISCARDED_AT_ONCE == 0 && i > 0)
-            why_memory_discard(&nester->slices->at[i - DISCARDED_AT_ONCE],
+            why_memory_discard(&slices.at[i - DISCARDED_AT_ONCE],
                                DISCARDED_AT_ONCE * sizeof(WhyStagedSlice));
-        const WhyStagedSlice slice = nester->slices->at[i];
-        Row *row = &nester->rows.at[row_of_slice[i]];
+        const WhyStagedSlice slice = slices.at[i];
+        Row *row = &rows[row_of_slice[i]];
         const WhySliceId id = row->next_slice++;
-        const bool is_async = staged->kind == WHY_TRACK_ASYNC;
         const bool unbegun = is_async && slice.event == WHY_EVENT_LACKING(WHY_LACKS_START);
         const bool unfinished = (slice.end == WHY_TIME_OPEN && !slice.collapsed) || unbegun ||
                                 (is_async && slice.event == WHY_EVENT_LACKING(WHY_LACKS_END));
-        out.start[id] = slice.start - nester->origin;
-        out.end[id] = MIN(true_end(&slice), nester->capture_end) - nester->origin;
+        out.start[id] = slice.start - origin;
+        out.end[id] = MIN(true_end(&slice), capture_end) - origin;
         out.label[id] = slice.label;
         out.args[id] = slice.args;
         out.flags[id] = (uint8_t)(slice.kind | (unfinished ? WHY_SLICE_UNFINISHED : 0) |
                                   (unbegun ? WHY_SLICE_UNBEGUN : 0));
         /* Parents come first, so the parent is the last slice written to the row above. */
-        out.parent[id] =
-            row->above == WHY_NONE ? WHY_NONE : nester->rows.at[row->above].next_slice - 1;
+        out.parent[id] = row->above == WHY_NONE ? WHY_NONE : rows[row->above].next_slice - 1;
         if (out.cpu)
             out.cpu[id] = is_async || slice.collapsed || unfinished ? WHY_TIME_NONE : slice.cpu;
         if (is_async && slice.event < WHY_EVENT_LACKING(WHY_LACKS_END))

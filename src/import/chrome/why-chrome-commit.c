@@ -111,7 +111,7 @@ static WhyArgReader open_stack(const WhyChromeBatch *batch, const WhyChromeEvent
         event->flags & WHY_CHROME_HAS_STACK ? batch->args.at + event->stack_start : NULL, 0};
 }
 
-static inline const WhyEvent *describe(Commit *commit)
+static inline __attribute__((always_inline)) const WhyEvent *describe(Commit *commit)
 {
     const WhyChromeEvent *parsed = commit->parsed;
     commit->event.label =
@@ -120,7 +120,9 @@ static inline const WhyEvent *describe(Commit *commit)
         G_UNLIKELY(parsed->flags & WHY_CHROME_HAS_STACK)
             ? why_chrome_stacks_add_args(&commit->committer->stacks, commit->args.next,
                                          parsed->args_len, open_stack(commit->batch, parsed))
-            : why_builder_args(commit->builder, commit->args.next, parsed->args_len);
+        : parsed->args_len > 0
+            ? why_builder_args(commit->builder, commit->args.next, parsed->args_len)
+            : WHY_ARGS_NONE;
     return &commit->event;
 }
 
@@ -164,11 +166,9 @@ static inline bool add_bound_flow(const Commit *commit)
         why_chrome_bound_link(commit->builder, commit->parsed->bind_id), role);
 }
 
-static inline bool add_complete(Commit *commit)
+static inline __attribute__((always_inline)) bool add_complete(Commit *commit, bool finished)
 {
     const WhyChromeEvent *parsed = commit->parsed;
-    const bool finished =
-        parsed->dur >= 0 && why_builder_cover(commit->builder, parsed->ts, parsed->dur);
     if (!finished)
         report(commit, WHY_PROBLEM_NO_DURATION);
     if (!why_builder_add_slice(commit->builder, describe(commit),
@@ -356,7 +356,7 @@ static inline bool add_timed(Commit *commit)
     const WhyChromeEvent *parsed = commit->parsed;
     switch (parsed->phase) {
     case 'X':
-        return add_complete(commit);
+        return add_complete(commit, false);
     case 'B':
         return why_builder_begin_slice(commit->builder, describe(commit), parsed->tts) &&
                add_bound_flow(commit);
@@ -419,9 +419,12 @@ static inline bool add_event(Commit *commit)
     if (G_UNLIKELY(parsed->ts == WHY_TIME_NONE))
         return report(commit, parsed->flags & WHY_CHROME_HUGE_TIME ? WHY_PROBLEM_TIME_OUT_OF_RANGE
                                                                    : WHY_PROBLEM_NO_TIME);
+    commit->event.time = parsed->ts;
+    if (parsed->phase == 'X' && parsed->dur >= 0 &&
+        why_builder_cover(commit->builder, parsed->ts, parsed->dur))
+        return find_thread(commit) && add_complete(commit, true);
     if (G_UNLIKELY(!why_builder_cover(commit->builder, parsed->ts, 0)))
         return report(commit, WHY_PROBLEM_TIME_OUT_OF_RANGE);
-    commit->event.time = parsed->ts;
     return find_thread(commit) && add_timed(commit);
 }
 

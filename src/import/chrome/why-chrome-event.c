@@ -71,7 +71,8 @@ static inline unsigned take_digits(const char *at, uint64_t *value)
 }
 
 /* Up to sixteen digits and three decimals, as nearly all writers have it. NULL for any other. */
-static inline const char *read_plain_time(const char *at, WhyTime *time)
+static inline __attribute__((always_inline)) const char *read_plain_time(const char *at,
+                                                                         WhyTime *time)
 {
     static const uint16_t nanoseconds[] = {1000, 100, 10, 1};
     uint64_t value = 0;
@@ -119,7 +120,8 @@ static inline const char *read_name(WhyJson *json, const char *at, WhyStr *name)
     return at;
 }
 
-static inline const char *read_letter(WhyJson *json, const char *at, char *letter)
+static inline __attribute__((always_inline)) const char *read_letter(WhyJson *json, const char *at,
+                                                                     char *letter)
 {
     if (G_LIKELY(at[0] == '"' && at[2] == '"' && g_ascii_isalpha(at[1]))) {
         *letter = at[1];
@@ -204,8 +206,8 @@ static bool is_true(const char *at)
     return *at == 't' || *at == '1';
 }
 
-static inline const char *read_member(WhyJson *json, const char *at, uint64_t key,
-                                      WhyChromeEvent *event, WhyBytes *args)
+static inline __attribute__((always_inline)) const char *
+read_member(WhyJson *json, const char *at, uint64_t key, WhyChromeEvent *event, WhyBytes *args)
 {
     switch (key) {
     case KEY('p', 'h'):
@@ -258,6 +260,45 @@ static inline const char *read_member(WhyJson *json, const char *at, uint64_t ke
     }
 }
 
+static __attribute__((noinline)) const char *read_any_member(WhyJson *json, const char *at,
+                                                             WhyChromeEvent *event, WhyBytes *args)
+{
+    uint64_t key;
+    at = read_key(json, at, &key);
+    return at ? read_member(json, at, key, event, args) : NULL;
+}
+
+/* A usual key is compared with its quotes and colon as one word, and its value's place is then
+ * known without waiting for a load. */
+#define TRY_KEY(...)                                                                               \
+    do {                                                                                           \
+        const size_t len = sizeof((char[]){__VA_ARGS__}) + 3;                                      \
+        if (word << (64 - 8 * len) == KEY('"', __VA_ARGS__, '"', ':') << (64 - 8 * len))           \
+            return read_member(json, why_json_space(json, at + len), KEY(__VA_ARGS__), event,      \
+                               args);                                                              \
+    } while (0)
+
+static inline const char *read_usual_member(WhyJson *json, const char *at, WhyChromeEvent *event,
+                                            WhyBytes *args)
+{
+    const uint64_t word = load_word(at);
+    if (at[1] == 't') {
+        TRY_KEY('t', 's');
+        TRY_KEY('t', 'i', 'd');
+        TRY_KEY('t', 't', 's');
+        TRY_KEY('t', 'd', 'u', 'r');
+    } else if (at[1] == 'p') {
+        TRY_KEY('p', 'h');
+        TRY_KEY('p', 'i', 'd');
+    } else {
+        TRY_KEY('n', 'a', 'm', 'e');
+        TRY_KEY('c', 'a', 't');
+        TRY_KEY('d', 'u', 'r');
+        TRY_KEY('a', 'r', 'g', 's');
+    }
+    return read_any_member(json, at, event, args);
+}
+
 const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyChromeEvent *event,
                                    WhyBytes *args)
 {
@@ -269,9 +310,11 @@ const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyChromeEvent
     if (*at == '}')
         event->flags = WHY_CHROME_EMPTY;
     while (*at != '}') {
-        uint64_t key;
-        if (!(at = read_key(json, at, &key)) || !(at = read_member(json, at, key, event, args)) ||
-            !(at = why_json_comma(json, at, '}')))
+        if (!(at = read_usual_member(json, at, event, args)))
+            return NULL;
+        if (G_LIKELY(memcmp(at, ",\"", 2) == 0))
+            at++;
+        else if (!(at = why_json_comma(json, at, '}')))
             return NULL;
     }
     if (json->mended)
