@@ -15,7 +15,7 @@ static void quit_activated(GSimpleAction *action, GVariant *parameter, void *app
 {
     g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
     for (const GList *window = windows; window; window = window->next)
-        gtk_window_close(window->data);
+        why_close_window(window->data);
 }
 
 static gboolean on_signal(void *application)

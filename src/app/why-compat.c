@@ -36,6 +36,19 @@ static void present(void *dialog, GtkWindow *parent)
     gtk_window_present(dialog);
 }
 
+void why_close_window(GtkWindow *window)
+{
+#if ADW_CHECK_VERSION(1, 5, 0)
+    AdwDialog *dialog =
+        ADW_IS_APPLICATION_WINDOW(window)
+            ? adw_application_window_get_visible_dialog(ADW_APPLICATION_WINDOW(window))
+            : NULL;
+    if (dialog)
+        adw_dialog_force_close(dialog);
+#endif
+    gtk_window_close(window);
+}
+
 void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
                       void (*agreed)(GtkWindow *parent))
 {

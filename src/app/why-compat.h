@@ -21,6 +21,8 @@ void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyC
 /* Calls `agreed` if the user takes the harmful way. */
 void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
                       void (*agreed)(GtkWindow *parent));
+/* Closes a window even if a dialog is shown inside it. */
+void why_close_window(GtkWindow *window);
 void why_show_about(GtkWindow *parent);
 void why_show_preferences(GtkWindow *parent, AdwPreferencesPage *page);
 void why_show_shortcuts(GtkWindow *parent);

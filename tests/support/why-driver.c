@@ -24,14 +24,16 @@ static void confine(void *data)
 }
 
 /* GTK 4.22 leaves the padding of a widget's ancestors out of the place that AT-SPI gives for it, so
- * clicks would miss. */
+ * clicks would miss. Scroll bars cannot do without theirs. */
 static void remove_padding(const char *config_home)
 {
     g_autofree char *folder = g_build_filename(config_home, "gtk-4.0", NULL);
     g_autofree char *path = g_build_filename(folder, "gtk.css", NULL);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
-    g_assert_true(
-        g_file_set_contents(path, "* { padding: 0; border-width: 0; margin: 0; }", -1, NULL));
+    g_assert_true(g_file_set_contents(
+        path,
+        "*:not(scrollbar):not(trough):not(slider) { padding: 0; border-width: 0; margin: 0; }", -1,
+        NULL));
 }
 
 void why_driver_do(const char *format, ...)
