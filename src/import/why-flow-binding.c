@@ -4,8 +4,7 @@
 #include "why-parallel.h"
 #include "why-sort.h"
 
-/* Bounds on the work for one point. Only made-up files come near them. */
-#define MAX_ROWS 512
+/* Bounds the work for one point. Only made-up files come near it. */
 #define MAX_AT_ONE_TIME 16
 
 typedef struct {
@@ -25,7 +24,7 @@ typedef struct {
     } rows;
     /* Per row, the first slice that starts after the previous point. Points come nearly in order.
      */
-    WhySliceId cursors[MAX_ROWS];
+    WhySliceId cursors[WHY_MAX_SEARCHED_ROWS];
 } Finder;
 
 static WhySliceId first_after(Finder *finder, uint32_t row_index, WhyTime time)
@@ -144,7 +143,7 @@ static bool bind_track(size_t track, void *data)
     const WhyCapture *capture = binding->builder->capture;
     Finder finder = {.capture = capture, .track = &capture->tracks.at[track]};
     finder.rows.first = finder.track->tier_rows[WHY_TIER_STACK];
-    finder.rows.end = MIN(finder.track->tier_rows[WHY_TIER_STACK + 1], MAX_ROWS);
+    finder.rows.end = MIN(finder.track->tier_rows[WHY_TIER_STACK + 1], WHY_MAX_SEARCHED_ROWS);
     for (uint32_t i = binding->first_point[track]; i < binding->first_point[track + 1]; i++) {
         WhyFlowPoint *point = &binding->builder->flow_points.at[binding->points[i]];
         point->time -= capture->origin;

@@ -317,11 +317,10 @@ bool why_gpu_tracker_resolve(WhyBuilder *builder)
 /* The innermost slice with that very range, or WHY_NONE. */
 static WhySliceId find_twin(const WhyCapture *capture, const WhyTrack *track, WhyRange range)
 {
-    const uint32_t max_rows = 512;
     const WhySlices *slices = &capture->slices;
     WhySliceId found = WHY_NONE;
     for (uint32_t index = track->tier_rows[WHY_TIER_STACK];
-         index < MIN(track->tier_rows[WHY_TIER_STACK + 1], max_rows); index++) {
+         index < MIN(track->tier_rows[WHY_TIER_STACK + 1], WHY_MAX_SEARCHED_ROWS); index++) {
         const WhyRow *row = &track->rows[index];
         const WhySliceId slice =
             WHY_BISECT(i, row->first, row->first + row->len,

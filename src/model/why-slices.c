@@ -71,11 +71,10 @@ WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime
 
 WhySliceId why_track_slice_at(const WhyCapture *capture, WhyTrackId id, WhyTier tier, WhyTime time)
 {
-    /* Bounds the work. Only made-up files come near it. */
-    const uint32_t max_rows = 512;
     const WhyTrack *track = &capture->tracks.at[id];
     const WhySlices *slices = &capture->slices;
-    const uint32_t end = MIN(track->tier_rows[tier + 1], track->tier_rows[tier] + max_rows);
+    const uint32_t end =
+        MIN(track->tier_rows[tier + 1], track->tier_rows[tier] + WHY_MAX_SEARCHED_ROWS);
     WhySliceId found = WHY_NONE;
     bool above_is_there = true;
     for (uint32_t index = track->tier_rows[tier]; index < end; index++) {

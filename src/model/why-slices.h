@@ -3,6 +3,9 @@
 
 #include "why-capture.h"
 
+/* Bounds the work of finding what a track has at one time. Only made-up files come near it. */
+#define WHY_MAX_SEARCHED_ROWS 512
+
 /* The slices from `first` up to `end`, which is not among them. */
 typedef struct {
     WhySliceId first;
