@@ -92,10 +92,12 @@ driver_dep = declare_dependency(
   link_with: static_library('why-driver', 'support/why-driver.c', dependencies: support_dep),
   dependencies: support_dep,
 )
+# Leaks show only under sanitizers, and the memory cap works only without them.
+left_out = sanitized ? '/window-limits/out-of-memory' : '/window-limits/fifty-captures'
 foreach name : ['window', 'window-desktop', 'window-limits', 'window-sources']
   test(name, with_display,
     args: [executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
-           sanitized ? ['-s', '/window-limits/out-of-memory'] : []],
+           '-s', left_out],
     env: test_env, depends: [app, german, catalogs], protocol: 'tap', timeout: 600,
     is_parallel: false)
 endforeach
