@@ -63,20 +63,9 @@ adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'syste
 gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system')
 math_dep = cc.find_library('m')
 
-# Each folder exposes its headers only through its own dependency, so an include against this
-# order does not build.
-subdir('src/base')
-subdir('src/model')
-subdir('src/import')
-subdir('src/analysis')
-subdir('src/export')
-subdir('src/render')
-subdir('src/view')
-subdir('src/cli')
 subdir('data')
 subdir('ui')
-subdir('src/app')
-subdir('src/emit')
+subdir('src')
 subdir('examples')
 subdir('bench')
 subdir('po')

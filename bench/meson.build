@@ -10,11 +10,11 @@ generator = executable('generate-trace', 'generate-trace.c', 'utrace-output.c',
 )
 task_generator = executable('generate-tasks', 'generate-tasks.c', dependencies: gio_dep)
 kernel_generator = executable('generate-ftrace', 'generate-ftrace.c', dependencies: gio_dep)
-bench_deps = [import_dep, render_dep]
+bench_deps = [deps['import/load'], deps['render'], deps['tables']]
 command_dep = declare_dependency(
-  link_with: static_library('command', 'command.c', dependencies: base_dep),
+  link_with: static_library('command', 'command.c', dependencies: deps['base']),
   include_directories: '.',
-  dependencies: base_dep,
+  dependencies: deps['base'],
 )
 sample = files('../data/samples/chromium-animation.json.zst')
 
@@ -42,7 +42,7 @@ benchmark('paint',
   verbose: true,
 )
 benchmark('emit',
-  executable('bench-emit', 'bench-emit.c', dependencies: [base_dep, emit_dep]),
+  executable('bench-emit', 'bench-emit.c', dependencies: [deps['base'], emit_dep]),
   timeout: 300,
   verbose: true,
 )

@@ -2,7 +2,7 @@ if get_option('tests').disabled()
   subdir_done()
 endif
 
-test_deps = [import_dep, export_dep, view_dep, json_dep, archive_dep, config_dep, utrace_writer_dep]
+test_deps = [deps['session'], deps['render'], utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
                             'support/why-script.c', 'support/why-sched-test.c',
@@ -20,7 +20,7 @@ german = custom_target(
   output: 'de_DE.UTF-8',
   command: [localedef, '--inputfile=de_DE', '--charmap=UTF-8', '@OUTPUT@'],
 )
-emit_c99 = executable('emit-c99', 'emit-from-c99.c', override_options: ['c_std=c99'],
+emit_c99 = executable('emit-c99', 'emit/emit-from-c99.c', override_options: ['c_std=c99'],
   c_args: '-Werror=implicit-function-declaration', include_directories: emit_include,
   dependencies: threads_dep)
 extra_depends = {'export-files': emit_c99, 'export': german, 'ftrace': german, 'view-names': [german, catalogs]}
@@ -45,30 +45,29 @@ test_env.set('WHY_TEST_UNPADDED', gtk_dep.version().version_compare('>= 4.10') ?
 # The time goes into the libraries, so a test's own code is only worth compiling quickly.
 unoptimized = ['optimization=0']
 
-foreach name : [
-  'analysis', 'base', 'calls', 'cases', 'chrome', 'cli', 'cli-tables', 'corpus', 'ctf',
-  'ctf-damage', 'ctf-streams', 'damage', 'depth', 'gates', 'strays',
-  'firefox', 'firefox-corpus', 'frames', 'ftrace', 'ftrace-corpus', 'ftrace-tools',
-  'ftrace-damage', 'gpu', 'hostile-events', 'json', 'kineto', 'path', 'path-corpus', 'perfetto',
-  'perfetto-corpus', 'render', 'sample-readers', 'samples', 'sched', 'simulated', 'sources',
-  'streams', 'task-analysis', 'task-orders', 'tasks', 'utrace', 'utrace-corpus', 'utrace-damage',
-  'export', 'export-trips', 'palette', 'view-file', 'view-store', 'walk', 'why',
-  'export-files', 'view-names',
+foreach folder : [
+  'analysis', 'base', 'cli', 'export', 'import/builder', 'import/formats/chrome',
+  'import/formats/ctf', 'import/formats/firefox', 'import/formats/ftrace',
+  'import/formats/perfetto', 'import/formats/utrace', 'import/load', 'import/producers',
+  'import/reading', 'model', 'render', 'session', 'tables',
 ]
-  test(name,
-    executable('test-' + name, 'test-' + name + '.c', dependencies: support_dep,
-               override_options: unoptimized),
-    env: test_env, depends: [cli, extra_depends.get(name, [])], protocol: 'tap', timeout: 600)
+  subdir(folder)
+  foreach name : programs
+    test(name,
+      executable('test-' + name, folder / 'test-' + name + '.c', dependencies: support_dep,
+                 override_options: unoptimized),
+      env: test_env, depends: [cli, extra_depends.get(name, [])], protocol: 'tap', timeout: 600)
+  endforeach
 endforeach
 
-test('checks', find_program('test-checks.py'),
+test('checks', find_program('cli/test-checks.py'),
   args: [meson.current_source_dir() / 'cases/gates', meson.current_source_dir() / 'cases/reports',
          meson.current_source_dir() / 'cases/producers'],
   env: test_env, depends: cli, protocol: 'tap', timeout: 600)
 
 # AddressSanitizer reserves terabytes of addresses, so it cannot run under a cap on them.
 sanitized = get_option('b_sanitize') != 'none'
-test_limits = executable('test-limits', 'test-limits.c', dependencies: support_dep,
+test_limits = executable('test-limits', 'cli/test-limits.c', dependencies: support_dep,
                          override_options: unoptimized)
 if not sanitized
   test('limits', test_limits, env: test_env, depends: cli, protocol: 'tap', timeout: 600)
@@ -76,7 +75,7 @@ endif
 
 # Whole captures take long under sanitizers, which see their readers in other tests.
 test('locale',
-  executable('test-locale', 'test-locale.c', dependencies: support_dep, override_options: unoptimized),
+  executable('test-locale', 'cli/test-locale.c', dependencies: support_dep, override_options: unoptimized),
   args: sanitized ? ['-p', '/locale/small'] : [],
   env: test_env, depends: [cli, german, catalogs], protocol: 'tap', timeout: 600)
 
@@ -84,23 +83,23 @@ test('locale',
 emit_programs = [example_game]
 if add_languages('cpp', native: false, required: get_option('tests'))
   foreach name, defines : {'emit-cpp': [], 'emit-cpp-disabled': ['-DWHYLATE_TRACE_DISABLE']}
-    emit_programs += executable(name, 'emit-from-cpp.cpp',
+    emit_programs += executable(name, 'emit/emit-from-cpp.cpp',
       cpp_args: [defines, '-Wpedantic', '-Wshadow', '-Wconversion'],
       override_options: ['cpp_std=c++11'],
       include_directories: emit_include,
       dependencies: threads_dep)
   endforeach
 endif
-test('emit', executable('test-emit', 'test-emit.c', dependencies: [support_dep, emit_dep]),
+test('emit', executable('test-emit', 'emit/test-emit.c', dependencies: [support_dep, emit_dep]),
   env: test_env, depends: [emit_programs, german], protocol: 'tap', timeout: 600)
 
 emit_hosts = [
-  executable('emit-host', 'emit-host.c', dependencies: [emit_dep, dependency('dl')]),
+  executable('emit-host', 'emit/emit-host.c', dependencies: [emit_dep, dependency('dl')]),
   shared_module('emit-plugin', '../src/emit/whylate-trace.c', name_prefix: '',
                 dependencies: threads_dep),
 ]
 test('emit-host',
-  executable('test-emit-host', 'test-emit-host.c', dependencies: support_dep,
+  executable('test-emit-host', 'emit/test-emit-host.c', dependencies: support_dep,
              override_options: unoptimized),
   env: test_env, depends: emit_hosts, protocol: 'tap', timeout: 600)
 
@@ -118,7 +117,7 @@ driver_dep = declare_dependency(
 left_out = sanitized ? '/window-limits/out-of-memory' : '/window-limits/fifty-captures'
 foreach name : ['window', 'window-desktop', 'window-files', 'window-limits', 'window-sources']
   test(name, with_display,
-    args: [executable('test-' + name, 'test-' + name + '.c', dependencies: driver_dep),
+    args: [executable('test-' + name, 'app/test-' + name + '.c', dependencies: driver_dep),
            '-s', left_out],
     env: test_env, depends: [app, german, catalogs], protocol: 'tap', timeout: 600,
     is_parallel: false)

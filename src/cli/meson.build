@@ -4,6 +4,7 @@ cli = executable('whylate-cli',
   'why-cli-render.c', 'why-cli-table.c', 'why-cli-table-gpu.c', 'why-cli-table-samples.c',
   'why-cli-table-tasks.c', 'why-cli-what-if.c', 'why-cli-why.c', 'why-table-writer.c',
   c_args: strict_args,
-  dependencies: [config_dep, export_dep, import_dep, render_dep],
+  dependencies: [deps['import/load'], deps['export'], deps['render'], deps['tables']],
+  link_depends: ctf_decoder,
   install: true,
 )

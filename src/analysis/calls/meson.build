@@ -1,0 +1,4 @@
+uses = ['analysis/path']
+sources = files(
+  'why-call-tree.c', 'why-call-view.c',
+)

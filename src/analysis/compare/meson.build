@@ -1,0 +1,4 @@
+uses = ['analysis/path']
+sources = files(
+  'why-budget.c', 'why-diff.c', 'why-profile.c',
+)

@@ -1,0 +1,4 @@
+uses = ['analysis/path']
+sources = files(
+  'why-breakdown.c', 'why-explanation-text.c', 'why-explanation.c', 'why-hitches.c',
+)

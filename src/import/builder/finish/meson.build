@@ -1,0 +1,7 @@
+uses = [
+  'import/builder/slices', 'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu',
+  'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
+]
+sources = files(
+  'why-builder-finish.c',
+)

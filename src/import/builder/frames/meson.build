@@ -1,0 +1,4 @@
+uses = ['import/builder']
+sources = files(
+  'why-frame-tracker.c',
+)

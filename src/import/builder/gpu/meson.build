@@ -1,0 +1,4 @@
+uses = ['import/builder']
+sources = files(
+  'why-gpu-fences.c', 'why-gpu-tracker.c',
+)

@@ -1,0 +1,4 @@
+uses = ['import/builder']
+sources = files(
+  'why-async-tracker.c', 'why-nesting.c', 'why-slice-tracker.c', 'why-stack-writer.c',
+)

@@ -1,0 +1,4 @@
+uses = ['import/builder']
+sources = files(
+  'why-task-counters.c', 'why-task-tracker.c', 'why-wait-tracker.c',
+)

@@ -1,9 +1,0 @@
-ctf_decoder = []
-if babeltrace_dep.found()
-  subdir('decoder')
-endif
-
-format_sources += files(
-  'why-ctf-child.c', 'why-ctf-commit.c', 'why-ctf-files.c', 'why-ctf-read.c',
-  'why-ctf-scratch.c', 'why-ctf-traces.c', 'why-ctf-unpack.c',
-)

@@ -1,0 +1,2 @@
+uses = ['import/producers']
+sources = []

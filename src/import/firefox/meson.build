@@ -1,5 +1,0 @@
-format_sources += files(
-  'why-firefox.c', 'why-firefox-counters.c', 'why-firefox-frames.c', 'why-firefox-identify.c',
-  'why-firefox-links.c', 'why-firefox-markers.c', 'why-firefox-outline.c', 'why-firefox-payload.c',
-  'why-firefox-schema.c', 'why-firefox-stacks.c', 'why-firefox-symbols.c', 'why-firefox-table.c',
-)

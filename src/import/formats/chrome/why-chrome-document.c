@@ -1,0 +1,248 @@
+/* Reads a file block by block.
+ *
+ * Workers parse each block on the guess that it begins between two events. Committing, in order,
+ * knows whether it really does. If not, the block is joined to what was left over from the one
+ * before and parsed again here. */
+#include "why-chrome-document.h"
+
+#include "why-ftrace.h"
+#include "why-blocks.h"
+#include "why-chrome.h"
+#include "why-error.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+    WhyChromeBatch batch;
+    /* NULL if the block was not parsed. */
+    const char *parsed_to;
+    uint64_t lines;
+} Worker;
+
+bool why_chrome_recognize(const uint8_t *head, size_t len)
+{
+    size_t at = len >= 3 && memcmp(head, WHY_BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    while (at < len && g_ascii_isspace(head[at]))
+        at++;
+    if (at == len)
+        return len == WHY_STREAM_HEAD_SIZE;
+    /* A protobuf trace begins with a line feed and a length, and UTF-16 with a bracket and a NUL.
+     */
+    const bool text_follows = at + 1 == len || head[at + 1] >= ' ' || g_ascii_isspace(head[at + 1]);
+    return (head[at] == '[' || head[at] == '{') && text_follows;
+}
+
+/* Commits a batch whose parse stopped at `stop`, and returns where to go on. */
+static const char *take_batch(Reader *reader, const WhyChromeBatch *batch, const char *stop)
+{
+    if (reader->place == PLACE_SAMPLES ? !why_chrome_commit_samples(&reader->committer, batch)
+                                       : !why_chrome_commit_events(&reader->committer, batch))
+        return why_json_refuse(&reader->batch.json, stop);
+    reader->batch.damage = batch->damage;
+    if (batch->truncated) {
+        why_chrome_report(&reader->committer, WHY_PROBLEM_TRUNCATED,
+                          stop - reader->committer.piece.text);
+        reader->truncated = true;
+        return batch->json.end;
+    }
+    reader->in_bare_array &= !batch->closed;
+    if (batch->closed)
+        reader->place = reader->depth > 0 ? PLACE_MEMBERS : PLACE_OUTSIDE;
+    return stop + batch->closed;
+}
+
+static const char *step_list(Reader *reader, const char *at, bool last)
+{
+    const char *stop =
+        why_chrome_parse_list(&reader->batch, reader->committer.piece.text, at, last);
+    stop =
+        stop ? take_batch(reader, &reader->batch, stop) : why_json_refuse(&reader->batch.json, at);
+    return stop == at ? NULL : stop;
+}
+
+/* Parses as much of the current piece as can be, and returns where it stopped. */
+static const char *advance(Reader *reader, const char *at, bool last)
+{
+    const WhyJson *json = &reader->batch.json;
+    for (const char *next = at; next;) {
+        at = why_json_space(json, next);
+        if (at == json->end)
+            break;
+        switch (reader->place) {
+        case PLACE_OUTSIDE:
+            next = why_chrome_step_outside(reader, at, last);
+            break;
+        case PLACE_MEMBERS:
+            next = why_chrome_step_members(reader, at, last);
+            break;
+        case PLACE_UNKNOWN_MEMBER:
+            next = why_chrome_step_unknown_member(reader, at);
+            break;
+        case PLACE_EVENTS:
+        case PLACE_SAMPLES:
+            next = step_list(reader, at, last);
+            break;
+        }
+    }
+    return at;
+}
+
+static void *new_worker(void *data)
+{
+    const WhyChromeCommitter *committer = &((Reader *)data)->committer;
+    Worker *worker = g_new0(Worker, 1);
+    if (!why_chrome_batch_init(&worker->batch, committer->builder, committer->kernels))
+        g_clear_pointer(&worker, g_free);
+    return worker;
+}
+
+static void free_worker(void *data)
+{
+    Worker *worker = data;
+    why_chrome_batch_clear(&worker->batch);
+    g_free(worker);
+}
+
+static bool find_cut(void *data, WhyBytes *bytes, size_t *cut)
+{
+    WhyJson *json = &((Worker *)data)->batch.json;
+    const char *text = why_json_use(json, bytes);
+    const char *event = text ? why_chrome_guess_last_event(json, text) : NULL;
+    if (event)
+        *cut = event - text;
+    return !json->refused_memory;
+}
+
+static bool parse_block(void *data, WhyBlock *block)
+{
+    Worker *worker = data;
+    const char *text = why_json_use(&worker->batch.json, &block->text);
+    if (!text)
+        return false;
+    worker->lines = worker->batch.json.kernels->count_lines(text, block->text.len);
+    worker->batch.damage = (WhyChromeDamage){0};
+    worker->parsed_to =
+        block->aligned ? why_chrome_parse_list(&worker->batch, text, text, block->last) : NULL;
+    return worker->parsed_to || !block->aligned;
+}
+
+static void note_last_byte(Reader *reader, const WhyBytes *text)
+{
+    size_t len = text->len;
+    while (len > 0 && text->at[len - 1] <= ' ')
+        len--;
+    if (len > 0)
+        reader->last_byte = (char)text->at[len - 1];
+}
+
+/* An array may lack its closing bracket, unless it is from whylate-trace.h, which always writes it.
+ * Returns the bracket that the file must still end with, or NUL. */
+static char find_due_closer(const Reader *reader)
+{
+    if (reader->depth > 1 || (reader->depth > 0 && reader->levels[0].closer == '}'))
+        return reader->levels[0].closer;
+    return reader->in_bare_array && reader->committer.saw_convention ? ']' : '\0';
+}
+
+/* After damage that no event follows, as when a crash leaves NULs behind half an event, only the
+ * file's last byte tells whether it is whole. */
+static void judge_ending(Reader *reader, size_t offset)
+{
+    const WhyChromeDamage *damage = &reader->batch.damage;
+    const char closer = find_due_closer(reader);
+    if (reader->truncated)
+        return;
+    if (damage->seeking && damage->in_event && !strchr("}],", reader->last_byte))
+        why_chrome_report(&reader->committer, WHY_PROBLEM_TRUNCATED, offset);
+    else if (closer && !(damage->seeking && reader->last_byte == closer))
+        why_chrome_report(&reader->committer, WHY_PROBLEM_UNCLOSED_DOCUMENT, offset);
+}
+
+static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
+{
+    Reader *reader = reader_data;
+    const Worker *worker = worker_data;
+    WhyJson *json = &reader->batch.json;
+    WhyChromePiece *piece = &reader->committer.piece;
+    WhyChromeDamage *damage = &reader->batch.damage;
+    note_last_byte(reader, &block->text);
+    WhyBytes *bytes = reader->pending.len > 0 ? &reader->pending : &block->text;
+    if (bytes == &reader->pending) {
+        if (!why_bytes_append(json->memory, bytes, block->text.at, block->text.len))
+            return false;
+        if (bytes->len < reader->retry_len && !block->last)
+            return true;
+    }
+
+    const char *at = piece->text = why_json_use(json, bytes);
+    if (at && bytes == &block->text && worker->parsed_to && reader->place == PLACE_EVENTS &&
+        !damage->seeking)
+        at = take_batch(reader, &worker->batch, worker->parsed_to);
+    at = at ? advance(reader, at, block->last) : NULL;
+    if (!at || json->refused_memory)
+        return false;
+    if (block->last)
+        judge_ending(reader, bytes->len);
+
+    const size_t used = at - piece->text;
+    const size_t left = bytes->len - used;
+    piece->lines += bytes == &block->text && left == 0
+                        ? worker->lines
+                        : json->kernels->count_lines(piece->text, used);
+    piece->offset += used;
+    damage->failed_to -= MIN(damage->failed_to, used);
+    damage->mended_to -= MIN(damage->mended_to, used);
+    /* Doubling keeps the cost of retrying one huge value linear. */
+    reader->retry_len = 2 * left;
+    if (bytes == &block->text)
+        return why_bytes_append(json->memory, &reader->pending, at, left);
+    memmove(bytes->at, at, left);
+    bytes->len = left;
+    return true;
+}
+
+static void explain_no_events(const Reader *reader, GError **error)
+{
+    const WhyReport *report = why_builder_get_report(reader->committer.builder);
+    const WhyProblem causes[] = {WHY_PROBLEM_TRUNCATED,         WHY_PROBLEM_DAMAGED_TEXT,
+                                 WHY_PROBLEM_UNCLOSED_DOCUMENT, WHY_PROBLEM_UNREAD_BLOCK,
+                                 WHY_PROBLEM_UNREADABLE_LINE,   WHY_PROBLEM_NOT_AN_EVENT};
+    if (why_format_blame(report, causes, G_N_ELEMENTS(causes), error))
+        return;
+    const char *message = _("The file is JSON, but not a trace: it has no “traceEvents” list.");
+    if (reader->seen & SEEN_EVENTS || !(reader->seen & SEEN_OBJECT))
+        message = _("The trace has no events.");
+    else if (reader->seen & SEEN_TIME_DELTAS)
+        message = _("The V8 CPU profile has no samples.");
+    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, message);
+}
+
+bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
+                     GError **error)
+{
+    static const WhyBlockReader class = {new_worker, free_worker, find_cut, parse_block,
+                                         commit_block};
+    const WhyJsonKernels *kernels = why_json_kernels()[options->kernels];
+    WhyMemory *memory = why_builder_get_memory(builder);
+    g_autofree Reader *reader = g_new0(Reader, 1);
+    bool ok = why_chrome_committer_init(&reader->committer, builder, kernels);
+    ok = why_chrome_batch_init(&reader->batch, builder, kernels) && ok &&
+         why_blocks_read(&class, reader, stream, options->block_size, memory,
+                         why_builder_get_cancellable(builder)) &&
+         why_chrome_committer_finish(&reader->committer);
+    why_chrome_batch_clear(&reader->batch);
+    why_column_clear(memory, &reader->pending);
+    const WhyEmbeddedTrace system_trace = {.text = (const char *)reader->system_trace.at,
+                                           .len = reader->system_trace.len,
+                                           .name = WHY_CHROME_SYSTEM_TRACE_KEY,
+                                           .joins_others = true};
+    ok = ok && (system_trace.len == 0 || why_ftrace_read_embedded(builder, &system_trace, options,
+                                                                  &reader->committer.event_count));
+    why_column_clear(memory, &reader->system_trace);
+    if (ok && reader->committer.event_count == 0) {
+        explain_no_events(reader, error);
+        return false;
+    }
+    return ok;
+}

@@ -1,0 +1,12 @@
+ctf_decoder = executable(ctf_decoder_name,
+  'why-ctf-decoder.c', 'why-ctf-events.c', 'why-ctf-fields.c', 'why-ctf-index.c',
+  'why-ctf-merge.c', 'why-ctf-output.c', 'why-ctf-reader.c', 'why-ctf-salvage.c',
+  'why-ctf-values.c', '../why-ctf-files.c',
+  c_args: [strict_args,
+           '-DWHY_HAVE_CTF_2=@0@'.format(babeltrace_dep.version().version_compare('>= 2.1').to_int())],
+  include_directories: '..',
+  dependencies: [deps['import/builder/sched'].partial_dependency(includes: true, compile_args: true),
+                 dependency('glib-2.0', include_type: 'system'), babeltrace_dep],
+  install: true,
+  install_dir: get_option('libexecdir'),
+)

@@ -1,5 +1,0 @@
-format_sources += files(
-  'why-atrace.c', 'why-ftrace.c', 'why-ftrace-commit.c', 'why-ftrace-gpu.c',
-  'why-ftrace-job-fields.c', 'why-ftrace-line.c', 'why-ftrace-marker.c', 'why-ftrace-payload.c',
-  'why-perf-samples.c', 'why-perf-switches.c', 'why-systrace.c',
-)

@@ -1,0 +1,116 @@
+#include "why-formats.h"
+
+#include "why-chrome.h"
+#include "why-firefox.h"
+#include "why-ftrace.h"
+#include "why-perfetto.h"
+#include "why-utrace.h"
+#include "why-error.h"
+
+#include <glib/gi18n-lib.h>
+
+static const WhyFormat formats[] = {
+    /* First, as its line feed and a length can look like the start of JSON. */
+    {"perfetto", why_perfetto_recognize, why_perfetto_read, why_perfetto_find_frames},
+    {"chrome-json", why_chrome_recognize, why_chrome_read, why_chrome_find_frames},
+    {"utrace", why_utrace_recognize, why_utrace_read, NULL},
+    {"systrace-html", why_systrace_recognize, why_systrace_read, why_chrome_find_frames},
+    {"ftrace-text", why_ftrace_recognize, why_ftrace_read, NULL},
+    {"perf-script", why_perf_script_recognize, why_ftrace_read, NULL},
+};
+
+/* These begin like any other JSON. */
+static const WhyFormat firefox_formats[] = {
+    [WHY_FIREFOX_GECKO] = {"firefox-gecko", NULL, why_firefox_read, why_firefox_find_frames},
+    [WHY_FIREFOX_PROCESSED] = {"firefox-processed", NULL, why_firefox_read,
+                               why_firefox_find_frames},
+};
+
+#define MAGIC(bytes) bytes, sizeof(bytes) - 1
+
+static const char utf16_message[] = N_("The file looks like UTF-16 text without a byte order mark. "
+                                       "Save it as UTF-8 and open it again.");
+static const char big_endian_message[] =
+    N_("The file is an Unreal trace from a big-endian machine, which Whylate cannot read.");
+
+/* What people are likely to offer by mistake. */
+static const struct {
+    const char *magic;
+    size_t len;
+    const char *message;
+} strangers[] = {
+    {MAGIC("{\0"), utf16_message},
+    {MAGIC("[\0"), utf16_message},
+    {MAGIC("\0{"), utf16_message},
+    {MAGIC("\0["), utf16_message},
+    {MAGIC("\x89PNG"), N_("The file is a PNG image, not a capture.")},
+    {MAGIC("BZh"),
+     N_("The file is compressed with bzip2. Unpack it, or use gzip, zstd, xz or zip.")},
+    {MAGIC("7z\xbc\xaf"),
+     N_("The file is a 7-Zip archive. Unpack it, or use gzip, zstd, xz or zip.")},
+    {MAGIC("\x04\x22\x4d\x18"),
+     N_("The file is compressed with LZ4. Unpack it, or use gzip, zstd, xz or zip.")},
+    {MAGIC("Rar!\x1a"), N_("The file is a RAR archive. Unpack it, or use gzip, zstd, xz or zip.")},
+    {MAGIC("PK\7\10"), N_("The file is the first part of a split zip archive. Unpack the archive "
+                          "yourself and open the result.")},
+    {MAGIC("PK\5\6"), N_("The file is a zip archive with nothing in it.")},
+    {MAGIC("TRC2"), big_endian_message},
+    {MAGIC("TRCE"), big_endian_message},
+    {MAGIC("PERFILE2"), N_("The file is a perf recording. Turn it into text with “perf script --ns "
+                           "--show-switch-events --show-lost-events -F +pid,+ip,+sym,+symoff,+dso "
+                           "-i FILE > trace.txt” and open that.")},
+    {MAGIC("\x17\x08\x44tracing"), N_("The file is a trace-cmd recording. Turn it into text with "
+                                      "“trace-cmd report -t -i FILE > trace.txt” and open that.")},
+    {MAGIC("\xdc\xdfJSLB"),
+     N_("The file is a Firefox profile in the binary JsonSlabs container, which Whylate cannot "
+        "read. Save the profile as JSON and open that.")},
+    {MAGIC("version https://git-lfs"),
+     N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
+};
+
+static const char *describe_stranger(const uint8_t *head, size_t len)
+{
+    if (len == 0)
+        return _("The file is empty.");
+    for (size_t i = 0; i < G_N_ELEMENTS(strangers); i++)
+        if (len >= strangers[i].len && memcmp(head, strangers[i].magic, strangers[i].len) == 0)
+            return _(strangers[i].message);
+    /* The last character may be cut by the end of the head. */
+    const char *valid_end;
+    if (g_utf8_validate_len((const char *)head, len, &valid_end) ||
+        (len == WHY_STREAM_HEAD_SIZE && valid_end + 4 > (const char *)head + len))
+        return _("The file is text, but neither Trace Event JSON nor a kernel trace from ftrace, "
+                 "trace-cmd report, systrace or perf script.");
+    return _("The file holds binary data in no format that Whylate knows.");
+}
+
+const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (formats[i].recognize(head, len))
+            return &formats[i];
+    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, describe_stranger(head, len));
+    return NULL;
+}
+
+const WhyFormat *why_format_refine(const WhyFormat *format, WhyBuilder *builder, WhyStream *stream)
+{
+    WhyFirefoxLayout layout = WHY_FIREFOX_NONE;
+    if (format->read == why_chrome_read && !why_firefox_identify(builder, stream, &layout))
+        return NULL;
+    return layout == WHY_FIREFOX_NONE ? format : &firefox_formats[layout];
+}
+
+bool why_format_blame(const WhyReport *report, const WhyProblem *causes, size_t count,
+                      GError **error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (report->entries[causes[i]].count == 0)
+            continue;
+        g_autofree char *cause = why_report_dup_message(report, causes[i]);
+        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, _("No event could be read: %s."),
+                    cause);
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,4 @@
+uses = ['model', 'base/files']
+sources = files(
+  'why-blocks.c', 'why-json-args.c', 'why-json-kernels.c', 'why-json-repair.c', 'why-json.c',
+)

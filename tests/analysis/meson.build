@@ -1,0 +1,1 @@
+programs = ['analysis', 'calls', 'depth', 'path', 'path-corpus', 'task-analysis', 'walk', 'why']

@@ -1,0 +1,1 @@
+programs = ['cli', 'cli-tables', 'gates', 'simulated']

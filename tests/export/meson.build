@@ -1,0 +1,1 @@
+programs = ['export', 'export-files', 'export-trips']

@@ -1,0 +1,1 @@
+programs = ['chrome', 'sample-readers']

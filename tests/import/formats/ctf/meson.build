@@ -1,0 +1,1 @@
+programs = ['ctf', 'ctf-damage', 'ctf-streams']

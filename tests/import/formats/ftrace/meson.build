@@ -1,0 +1,1 @@
+programs = ['ftrace', 'ftrace-corpus', 'ftrace-damage', 'ftrace-tools']

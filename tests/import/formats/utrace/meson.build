@@ -1,0 +1,1 @@
+programs = ['utrace', 'utrace-corpus', 'utrace-damage']

@@ -1,0 +1,1 @@
+programs = ['cases', 'corpus', 'damage', 'hostile-events']
