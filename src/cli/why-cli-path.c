@@ -113,22 +113,23 @@ static void write_segments(const WhyCapture *capture, const WhyPath *path, WhyOu
     g_autoptr(WhyTableWriter) writer = why_table_writer_new(format, keys);
     for (uint32_t i = 0; i < path->segments.len; i++) {
         const WhySegment *segment = &path->segments.at[i];
-        const WhyPiece *piece = &path->legs.at[segment->leg].piece;
+        const WhyInterval *interval = &path->intervals.at[segment->interval];
         const WhyName name = why_segment_name(capture, path, i);
         WhyShortText buffer;
         why_write_time(writer, segment->range.start);
         why_write_duration(writer, segment->range.end - segment->range.start);
-        why_write_text(writer, why_path_state_get_id(piece->state));
-        why_write_text(writer, piece->task == WHY_NONE
+        why_write_text(writer, why_path_state_get_id(interval->state));
+        why_write_text(writer, interval->task == WHY_NONE
                                    ? NULL
                                    : why_id_format(capture->strings,
-                                                   why_task(capture, piece->task)->id, &buffer));
-        why_write_index(writer, piece->track);
-        why_write_text(writer, why_track_name(capture, piece->track));
-        why_write_text(writer, why_capture_text(capture, capture->tracks.at[piece->track].tid));
+                                                   why_task(capture, interval->task)->id, &buffer));
+        why_write_index(writer, interval->track);
+        why_write_text(writer, why_track_name(capture, interval->track));
+        why_write_text(writer, why_capture_text(capture, capture->tracks.at[interval->track].tid));
         why_write_index(writer, segment->slice);
-        why_write_text(
-            writer, piece->label == WHY_STR_EMPTY ? NULL : why_capture_text(capture, piece->label));
+        why_write_text(writer, interval->label == WHY_STR_EMPTY
+                                   ? NULL
+                                   : why_capture_text(capture, interval->label));
         write_name(writer, capture, name.name, name.detail);
     }
 }
@@ -148,9 +149,9 @@ static bool write_sums(const WhyCapture *capture, const WhyPath *path, GError **
     for (size_t i = 0; i < MIN(sums.len, MAX_SUMS); i++) {
         const WhyName name = why_segment_name(capture, path, sums.at[i].segment);
         why_write_duration(writer, sums.at[i].time);
-        why_write_text(writer,
-                       why_path_state_get_id(
-                           path->legs.at[path->segments.at[sums.at[i].segment].leg].piece.state));
+        why_write_text(
+            writer, why_path_state_get_id(
+                        path->intervals.at[path->segments.at[sums.at[i].segment].interval].state));
         write_name(writer, capture, name.key, why_detail_key(capture, name.detail));
     }
     return true;

@@ -44,7 +44,7 @@ const WhyCliTable why_gpu_table = {
      "vertices", "type", "gpu", "index", "source"},
 };
 
-static bool write_turn(const WhyListing *listing, WhyPassTree *tree, WhyGpuTurn turn,
+static bool write_turn(const WhyListing *listing, WhyPassTree *tree, WhyQueueFrame turn,
                        GError **error)
 {
     const WhyRange range = why_range_clip(turn.range, listing->scope->range);
@@ -75,19 +75,20 @@ static bool list_passes(const WhyListing *listing, GError **error)
     tree->slack = listing->slack;
     g_autofree WhyTime *reached = g_new0(WhyTime, capture->tracks.len + 1);
     bool ok = true;
-    for (uint32_t i = 0; ok && i < listing->frames->gpu_turn_count; i++) {
-        const WhyGpuTurn turn = listing->frames->gpu_turns[i];
-        ok = write_turn(listing, tree,
-                        (WhyGpuTurn){{reached[turn.queue], turn.range.start}, WHY_NONE, turn.queue},
-                        error) &&
+    for (uint32_t i = 0; ok && i < listing->frames->queue_frame_count; i++) {
+        const WhyQueueFrame turn = listing->frames->queue_frames[i];
+        ok = write_turn(
+                 listing, tree,
+                 (WhyQueueFrame){{reached[turn.queue], turn.range.start}, WHY_NONE, turn.queue},
+                 error) &&
              write_turn(listing, tree, turn, error);
         reached[turn.queue] = MAX(reached[turn.queue], turn.range.end);
     }
     for (size_t i = 0; ok && i < capture->queues.len; i++)
         ok = write_turn(listing, tree,
-                        (WhyGpuTurn){{reached[capture->queues.at[i]], INT64_MAX},
-                                     WHY_NONE,
-                                     capture->queues.at[i]},
+                        (WhyQueueFrame){{reached[capture->queues.at[i]], INT64_MAX},
+                                        WHY_NONE,
+                                        capture->queues.at[i]},
                         error);
     return ok;
 }

@@ -26,13 +26,14 @@ static void write_task(const WhyListing *listing, WhyTaskId id, GPtrArray *texts
     why_list_track(listing, why_task_track(task));
     for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++)
         why_write_time(listing->writer, task->time[stamp]);
-    for (WhyKinship kinship = 0; kinship < WHY_KINSHIPS; kinship++) {
-        const WhyKin kin = why_task_kin(capture, id, kinship);
+    for (WhyRelativeKind kinship = 0; kinship < WHY_RELATIVE_KINDS; kinship++) {
+        const WhyRelatives relatives = why_task_relatives(capture, id, kinship);
         WhyShortText buffer;
-        for (uint32_t i = 0; i < kin.len; i++)
-            g_ptr_array_add(texts, g_strdup(why_id_format(
-                                       capture->strings,
-                                       why_task(capture, why_kin_task(&kin, i))->id, &buffer)));
+        for (uint32_t i = 0; i < relatives.len; i++)
+            g_ptr_array_add(
+                texts, g_strdup(why_id_format(
+                           capture->strings,
+                           why_task(capture, why_relatives_task(&relatives, i))->id, &buffer)));
         g_ptr_array_sort(texts, compare_texts);
         why_write_texts(listing->writer, texts);
     }

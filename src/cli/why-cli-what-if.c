@@ -41,7 +41,7 @@ static bool check(const WhyCliOptions *options, GError **error)
 }
 
 static void write_name(WhyTableWriter *writer, const WhyCapture *capture, const WhyWhatIf *what_if,
-                       const WhyOutlook *row)
+                       const WhyEstimate *row)
 {
     g_autofree char *name = why_names_dup_text(capture, &what_if->names, row->name);
     why_write_text(writer, name);
@@ -66,7 +66,7 @@ static void write_lines(const WhyCapture *capture, const WhyWhatIf *what_if, Why
     g_autoptr(WhyTableWriter) writer = why_table_writer_new(format, keys);
     for (size_t i = 0; i < what_if->rows.len && (format != WHY_OUTPUT_TEXT || i < MAX_TEXT_ROWS);
          i++) {
-        const WhyOutlook *row = &what_if->rows.at[i];
+        const WhyEstimate *row = &what_if->rows.at[i];
         why_write_duration(writer, row->trial == WHY_TIME_NONE ? WHY_TIME_NONE
                                                                : what_if->recorded - row->trial);
         why_write_duration(writer, row->on_path);

@@ -243,11 +243,11 @@ static bool is_alive(const WhyExport *job, const WhyTask *task, bool lives_end)
            why_range_overlaps(job->scope->range, first, last == WHY_TIME_NONE ? INT64_MAX : last);
 }
 
-static void choose_kin(WhyExport *job, WhyTaskId task, WhyKinship kinship)
+static void choose_relatives(WhyExport *job, WhyTaskId task, WhyRelativeKind kinship)
 {
-    const WhyKin kin = why_task_kin(job->capture, task, kinship);
-    for (uint32_t i = 0; i < kin.len; i++)
-        why_export_choose_task(job, why_kin_task(&kin, i));
+    const WhyRelatives relatives = why_task_relatives(job->capture, task, kinship);
+    for (uint32_t i = 0; i < relatives.len; i++)
+        why_export_choose_task(job, why_relatives_task(&relatives, i));
 }
 
 static void choose_tasks(WhyExport *job)
@@ -268,8 +268,8 @@ static void choose_tasks(WhyExport *job)
         if (!is_alive(job, task, lives_end) || !why_scope_has_task(job->scope, task))
             continue;
         why_export_choose_task(job, id);
-        choose_kin(job, id, WHY_PREREQUISITES);
-        choose_kin(job, id, WHY_NESTED);
+        choose_relatives(job, id, WHY_PREREQUISITES);
+        choose_relatives(job, id, WHY_NESTED);
     }
 }
 

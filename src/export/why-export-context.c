@@ -27,7 +27,7 @@ static Gap find_gap(const WhyCapture *capture, WhyTrackId id, WhyTier tier, WhyT
     if (after > row->first && capture->slices.end[after - 1] >= time)
         return (Gap){WHY_NONE, WHY_NONE};
     WhySliceId next = after;
-    while (next < end && why_slice_is_moment(capture, next))
+    while (next < end && why_slice_is_instant(capture, next))
         next++;
     return (Gap){after > row->first ? after - 1 : WHY_NONE, next < end ? next : WHY_NONE};
 }
@@ -58,38 +58,39 @@ static void choose_what_follows(WhyExport *job, WhyPosition at)
     }
 }
 
-/* Follows waits to their causes. A worker that only waits in its turn has no leg on the path. */
+/* Follows waits to their causes. A worker that only waits in its turn has no interval on the path.
+ */
 static void follow_waits(WhyExport *job, WhyPosition at, WhyTime floor)
 {
     for (int i = 0; i < MAX_CHAIN && at.track != WHY_NONE && at.time > floor; i++) {
         if (at.task == WHY_NONE)
             choose_what_follows(job, at);
-        const WhyStep step = why_graph_step(job->capture, at);
-        if (step.kind != WHY_STEP_WAIT || !step.ending.exists)
+        const WhyActivity step = why_graph_activity(job->capture, at);
+        if (step.kind != WHY_ACTIVITY_WAIT || !step.ending.exists)
             return;
         const WhyPosition cause = step.ending.position;
         why_export_choose_task(job, cause.task);
         if (cause.track != WHY_NONE && cause.time > floor)
             why_export_widen_queue(job, cause.track, cause.time);
-        at = why_cause_clip(&step.ending, at.time);
+        at = why_dependency_clip(&step.ending, at.time);
     }
 }
 
 /* A thread counts as running next to a wait, and as blocked if any flow at all reaches it. */
-static void choose_evidence(WhyExport *job, const WhyPiece *piece)
+static void choose_evidence(WhyExport *job, const WhyInterval *interval)
 {
     const WhyCapture *capture = job->capture;
-    if (piece->task != WHY_NONE || piece->track == WHY_NONE)
+    if (interval->task != WHY_NONE || interval->track == WHY_NONE)
         return;
-    const WhyTrack *track = &capture->tracks.at[piece->track];
-    if (piece->state == WHY_PATH_RUNNING && !track->queue && !track->runs_in_gaps) {
-        const Gap gap = find_gap(capture, piece->track, WHY_TIER_TASKS, piece->range.end);
+    const WhyTrack *track = &capture->tracks.at[interval->track];
+    if (interval->state == WHY_PATH_RUNNING && !track->queue && !track->runs_in_gaps) {
+        const Gap gap = find_gap(capture, interval->track, WHY_TIER_TASKS, interval->range.end);
         const bool follows_wait = why_slice_wait(capture, gap.previous) != NULL;
         if (follows_wait || why_slice_wait(capture, gap.next))
             why_export_choose_slice(job, follows_wait ? gap.previous : gap.next);
-    } else if (piece->state == WHY_PATH_BLOCKED && capture->edges.len > 0 &&
-               !why_bits_has(job->reached_tracks, piece->track)) {
-        why_bits_add(job->reached_tracks, piece->track);
+    } else if (interval->state == WHY_PATH_BLOCKED && capture->edges.len > 0 &&
+               !why_bits_has(job->reached_tracks, interval->track)) {
+        why_bits_add(job->reached_tracks, interval->track);
         const WhySliceRun stack = why_tier_slices(track, WHY_TIER_STACK);
         uint32_t len;
         const uint32_t *edges = why_edges_of_slices(capture, stack.first, stack.end, WHY_TO, &len);
@@ -99,8 +100,8 @@ static void choose_evidence(WhyExport *job, const WhyPiece *piece)
             if (why_bits_has(job->flows, edges[i]))
                 return;
             if (edge->kind == WHY_EDGE_FLOW &&
-                (!nearest || ABS(edge->ends[WHY_TO].time - piece->range.end) <
-                                 ABS(nearest->ends[WHY_TO].time - piece->range.end)))
+                (!nearest || ABS(edge->ends[WHY_TO].time - interval->range.end) <
+                                 ABS(nearest->ends[WHY_TO].time - interval->range.end)))
                 nearest = edge;
         }
         why_export_choose_flow(job, nearest);
@@ -112,7 +113,7 @@ static void choose_for_frame(WhyExport *job, WhyPath *path, const WhyFrameSeries
 {
     const WhyFrame *frame = &series->frames[index];
     uint32_t turn_count;
-    const WhyGpuTurn *turns = why_frame_gpu_turns(series, index, &turn_count);
+    const WhyQueueFrame *turns = why_frame_queue_frames(series, index, &turn_count);
     for (uint32_t i = 0; i < turn_count; i++) {
         why_export_widen_queue(job, turns[i].queue, turns[i].range.start);
         why_export_widen_queue(job, turns[i].queue, turns[i].range.end);
@@ -123,11 +124,12 @@ static void choose_for_frame(WhyExport *job, WhyPath *path, const WhyFrameSeries
     if (!why_path_find(path, job->capture, why_subject_of_frame(frame), job->cancellable,
                        &job->error))
         return;
-    for (size_t i = 0; i < path->legs.len; i++) {
-        const WhyPiece *piece = &path->legs.at[i].piece;
-        follow_waits(job, (WhyPosition){piece->range.start, piece->track, piece->task, WHY_NONE},
-                     frame->start);
-        choose_evidence(job, piece);
+    for (size_t i = 0; i < path->intervals.len; i++) {
+        const WhyInterval *interval = &path->intervals.at[i];
+        follow_waits(
+            job, (WhyPosition){interval->range.start, interval->track, interval->task, WHY_NONE},
+            frame->start);
+        choose_evidence(job, interval);
     }
 }
 

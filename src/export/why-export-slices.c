@@ -59,7 +59,7 @@ static void write_label(WhyExport *job, WhyTrackId track, WhySliceId slice)
     const WhyCapture *capture = job->capture;
     const char *category = category_of(capture, slice);
     const bool misleads =
-        (why_slice_is_moment(capture, slice) && strcmp(category, "whylate") == 0) ||
+        (why_slice_is_instant(capture, slice) && strcmp(category, "whylate") == 0) ||
         (job->torch_source != WHY_NONE && why_track_source(capture, track) != job->torch_source &&
          why_export_is_torch(job, slice));
     g_autofree char *plain = misleads ? g_strconcat(category, PLAIN_CATEGORY, NULL) : NULL;
@@ -112,7 +112,7 @@ static void enter_sync(WhyExport *job, WhyTrackId track, WhySliceId slice, WhySl
     if (capture->tasks.list.len > 0 &&
         strcmp(category_of(capture, slice), WHY_TASK_COPY_CATEGORY) == 0)
         return;
-    if (why_slice_is_moment(capture, slice)) {
+    if (why_slice_is_instant(capture, slice)) {
         why_export_begin_event(job, 'I', track, WHY_SIDE_OWN, start);
         why_export_text(job, "s", "t");
     } else if (lacks_end(capture, slice)) {
@@ -161,7 +161,7 @@ static void enter_async(WhyExport *job, WhyTrackId id, WhySliceId slice, WhySlic
     /* A reader names an async track after its roots, and a tree has one category. */
     const bool stays = slice == root ? label->key == track->name
                                      : label->category == why_slice_label(capture, root)->category;
-    if (!why_slice_is_moment(capture, slice)) {
+    if (!why_slice_is_instant(capture, slice)) {
         begin_async(job, 'b', id, root, start);
         job->summary.of[WHY_LOST_DETAILS] += !stays;
     } else if (slice != root || stays) {
@@ -178,7 +178,7 @@ static void enter_async(WhyExport *job, WhyTrackId id, WhySliceId slice, WhySlic
 
 static void leave_async(WhyExport *job, WhyTrackId track, WhySliceId slice, WhySliceId root)
 {
-    if (why_slice_is_moment(job->capture, slice) || lacks_end(job->capture, slice))
+    if (why_slice_is_instant(job->capture, slice) || lacks_end(job->capture, slice))
         return;
     begin_async(job, 'e', track, root, job->capture->slices.end[slice]);
     write_label(job, track, slice);
@@ -261,7 +261,7 @@ static bool binds_as_next(const WhyCapture *capture, const WhyEdgeEnd *end)
     const WhySliceRun children = why_slice_children(capture, end->slice);
     return (parent == WHY_NONE || capture->slices.start[parent] < end->time) &&
            children.first < children.end && capture->slices.start[children.first] == end->time &&
-           !why_slice_is_moment(capture, children.first);
+           !why_slice_is_instant(capture, children.first);
 }
 
 void why_export_write_arrow(WhyExport *job, const WhyEdge *edge, const char *category, uint64_t id)

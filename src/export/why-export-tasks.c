@@ -41,14 +41,14 @@ static bool is_known(const WhyExport *job, WhyTaskId task)
 }
 
 /* Returns whether all of them were written. */
-static bool write_relations(WhyExport *job, WhyTaskId task, WhyKinship kinship)
+static bool write_relations(WhyExport *job, WhyTaskId task, WhyRelativeKind kinship)
 {
-    const WhyKin kin = why_task_kin(job->capture, task, kinship);
+    const WhyRelatives relatives = why_task_relatives(job->capture, task, kinship);
     const bool is_holder = kinship == WHY_SUBSEQUENTS || kinship == WHY_PARENTS;
     bool whole = true;
-    for (uint32_t i = 0; i < kin.len; i++) {
-        const WhyRelation *relation = why_kin_relation(&kin, i);
-        if (!is_known(job, why_kin_task(&kin, i))) {
+    for (uint32_t i = 0; i < relatives.len; i++) {
+        const WhyRelation *relation = why_relatives_relation(&relatives, i);
+        if (!is_known(job, why_relatives_task(&relatives, i))) {
             job->summary.of[WHY_CUT_LINKS]++;
             whole = false;
         } else if (!is_holder || !why_bits_has(job->tasks, relation->to)) {
@@ -120,7 +120,7 @@ void why_export_write_tasks(WhyExport *job)
             return;
         /* When it was scheduled follows from its prerequisites, if they are all there. */
         const bool has_prerequisites = write_relations(job, id, WHY_PREREQUISITES);
-        for (WhyKinship kinship = WHY_SUBSEQUENTS; kinship < WHY_KINSHIPS; kinship++)
+        for (WhyRelativeKind kinship = WHY_SUBSEQUENTS; kinship < WHY_RELATIVE_KINDS; kinship++)
             write_relations(job, id, kinship);
         write_stamps(job, id, task->omitted & ~(has_prerequisites ? 0 : 1U << WHY_SCHEDULED));
         if (task->slice != WHY_NONE)

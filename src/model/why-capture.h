@@ -87,7 +87,7 @@ typedef enum {
     /* One row: a thread's states, or the threads on a CPU. */
     WHY_TIER_STATES,
     /* One row, with a slice for each sample. */
-    WHY_TIER_ACTIVITY,
+    WHY_TIER_CPU_USE,
     WHY_TIER_GPU_WORK,
     /* Tasks and waits. */
     WHY_TIER_TASKS,
@@ -295,8 +295,8 @@ typedef struct {
     /* For each frame, or WHY_TIME_NONE; NULL when no frame has any. */
     const WhyTime *gpu_times;
     /* In the order of their frames. */
-    const WhyGpuTurn *gpu_turns;
-    uint32_t gpu_turn_count;
+    const WhyQueueFrame *queue_frames;
+    uint32_t queue_frame_count;
 } WhyFrameSeries;
 
 typedef enum {

@@ -68,7 +68,7 @@ static void apply_rule(const WhyCapture *capture, WhyFrameRule rule, WhyFrameCol
     frames->len = first;
     for (size_t i = first; i < outermost; i++) {
         WhyFrame frame = frames->at[i];
-        if (rule == WHY_FRAMES_START_TO_START || why_slice_is_moment(capture, frame.slice)) {
+        if (rule == WHY_FRAMES_START_TO_START || why_slice_is_instant(capture, frame.slice)) {
             if (i + 1 == outermost && nests && hangs_after(capture, frame.subject, frame.start))
                 *unfinished = frame;
             if (i + 1 == outermost)

@@ -18,7 +18,7 @@ typedef struct {
     WHY_COLUMN(int64_t) numbers;
     int64_t offset;
     WhyTime *times;
-    WHY_COLUMN(WhyGpuTurn) turns;
+    WHY_COLUMN(WhyQueueFrame) turns;
 } Measure;
 
 /* A queue works for the frames of its own source, or of its own rank in that. */
@@ -149,7 +149,7 @@ static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue
         WhyTime *time = &measure->times[frame];
         *time = MAX(*time, boundary->stated);
         if (!why_column_push(measure->memory, &measure->turns,
-                             (WhyGpuTurn){turn_before(queue, i), frame, track}))
+                             (WhyQueueFrame){turn_before(queue, i), frame, track}))
             return false;
     }
     return true;
@@ -157,7 +157,7 @@ static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue
 
 static bool add_submitted_turns(Measure *measure, WhyTrackId track, const WhyQueue *queue)
 {
-    WhyGpuTurn *last = NULL;
+    WhyQueueFrame *last = NULL;
     for (size_t i = 0; i < queue->work.len; i++) {
         const WhyRange range = queue->work.at[i].range;
         const uint32_t frame = frame_of_work(measure, &queue->work.at[i]);
@@ -174,25 +174,25 @@ static bool add_submitted_turns(Measure *measure, WhyTrackId track, const WhyQue
         else if (i > 0)
             start = MAX(start, queue->work.at[i - 1].range.end);
         if (!why_column_push(measure->memory, &measure->turns,
-                             (WhyGpuTurn){{start, MAX(start, range.end)}, frame, track}))
+                             (WhyQueueFrame){{start, MAX(start, range.end)}, frame, track}))
             return false;
         last = &measure->turns.at[measure->turns.len - 1];
     }
     return true;
 }
 
-static inline bool turn_earlier(const WhyGpuTurn *a, const WhyGpuTurn *b, const void *context)
+static inline bool turn_earlier(const WhyQueueFrame *a, const WhyQueueFrame *b, const void *context)
 {
     return a->frame < b->frame;
 }
 
-WHY_DEFINE_SORT(sort_turns, WhyGpuTurn, turn_earlier)
+WHY_DEFINE_SORT(sort_turns, WhyQueueFrame, turn_earlier)
 
 /* The union of busy time over a frame's turns. */
 static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
 {
     uint32_t len;
-    const WhyGpuTurn *turns = why_frame_gpu_turns(measure->series, frame, &len);
+    const WhyQueueFrame *turns = why_frame_queue_frames(measure->series, frame, &len);
     busy->len = 0;
     for (uint32_t turn = 0; turn < len; turn++) {
         const WhyRange range = turns[turn].range;
@@ -251,8 +251,8 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
     }
     if (!add_turns(&measure) || !sort_turns(memory, measure.turns.at, measure.turns.len, NULL))
         return false;
-    series->gpu_turns = measure.turns.at;
-    series->gpu_turn_count = (uint32_t)measure.turns.len;
+    series->queue_frames = measure.turns.at;
+    series->queue_frame_count = (uint32_t)measure.turns.len;
     series->gpu_times = measure.turns.len > 0 ? measure.times : NULL;
     WhyRanges busy = {0};
     bool ok = true;
@@ -262,10 +262,11 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
     return ok;
 }
 
-const WhyGpuTurn *why_frame_gpu_turns(const WhyFrameSeries *series, uint32_t frame, uint32_t *len)
+const WhyQueueFrame *why_frame_queue_frames(const WhyFrameSeries *series, uint32_t frame,
+                                            uint32_t *len)
 {
-    const WhyGpuTurn *turns = series->gpu_turns;
-    const uint32_t first = WHY_BISECT(i, 0, series->gpu_turn_count, turns[i].frame >= frame);
-    *len = WHY_GALLOP(i, first, series->gpu_turn_count, turns[i].frame > frame) - first;
+    const WhyQueueFrame *turns = series->queue_frames;
+    const uint32_t first = WHY_BISECT(i, 0, series->queue_frame_count, turns[i].frame >= frame);
+    *len = WHY_GALLOP(i, first, series->queue_frame_count, turns[i].frame > frame) - first;
     return *len > 0 ? turns + first : NULL;
 }

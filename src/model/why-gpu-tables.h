@@ -86,4 +86,4 @@ typedef struct {
     WhyRange range;
     uint32_t frame;
     WhyTrackId queue;
-} WhyGpuTurn;
+} WhyQueueFrame;

@@ -36,4 +36,5 @@ const WhyGpuWork *why_slice_gpu_work(const WhyCapture *capture, WhySliceId slice
 bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
                                   WhyFrameSeries *series);
 /* A frame's turns, in the order of their queues. */
-const WhyGpuTurn *why_frame_gpu_turns(const WhyFrameSeries *series, uint32_t frame, uint32_t *len);
+const WhyQueueFrame *why_frame_queue_frames(const WhyFrameSeries *series, uint32_t frame,
+                                            uint32_t *len);

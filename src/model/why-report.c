@@ -154,9 +154,10 @@ static const struct {
         {"missing-switch", WHY_SEVERITY_REPAIRED,
          NN_("%s context switch is missing, as when not all processes are recorded",
              "%s context switches are missing, as when not all processes are recorded")},
-    [WHY_PROBLEM_OVERLAPPING_TURN] = {"overlapping-turn", WHY_SEVERITY_REPAIRED,
-                                      NN_("%s turn on a CPU that overlaps another was shortened",
-                                          "%s turns on CPUs that overlap others were shortened")},
+    [WHY_PROBLEM_OVERLAPPING_SCHED_SLICE] =
+        {"overlapping-turn", WHY_SEVERITY_REPAIRED,
+         NN_("%s turn on a CPU that overlaps another was shortened",
+             "%s turns on CPUs that overlap others were shortened")},
     [WHY_PROBLEM_REPAIRED_TEXT] =
         {"repaired-text", WHY_SEVERITY_REPAIRED,
          NN_("%s event with badly escaped or encoded text was repaired",

@@ -84,7 +84,7 @@ static WhySliceId look_up_slice(const WhyCapture *capture, const WhyTierIndex *i
     const uint32_t begun = why_tier_index_find_start(capture, index, time + 1);
     const WhySliceId last = begun > 0 ? index->by_start.at[begun - 1] : WHY_NONE;
     return last != WHY_NONE && capture->slices.start[last] == time &&
-                   !why_slice_is_moment(capture, last)
+                   !why_slice_is_instant(capture, last)
                ? last
                : why_tier_index_at(index, time).slice;
 }
@@ -105,7 +105,7 @@ WhySliceId why_track_slice_at(const WhyCapture *capture, WhyTrackId id, WhyTier 
             WHY_BISECT(i, row->first, row->first + row->len, slices->start[i] > time) - 1;
         above_is_there =
             slice + 1 > row->first && (slices->end[slice] > time || slices->start[slice] == time);
-        if (above_is_there && !why_slice_is_moment(capture, slice) &&
+        if (above_is_there && !why_slice_is_instant(capture, slice) &&
             (found == WHY_NONE || slices->start[slice] >= slices->start[found]))
             found = slice;
     }

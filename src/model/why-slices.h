@@ -22,7 +22,7 @@ static inline bool why_slice_is_derived(const WhyCapture *capture, WhySliceId sl
     return why_slice_kind(capture, slice) >= WHY_SLICE_TASK;
 }
 
-static inline bool why_slice_is_moment(const WhyCapture *capture, WhySliceId slice)
+static inline bool why_slice_is_instant(const WhyCapture *capture, WhySliceId slice)
 {
     return why_slice_kind(capture, slice) == WHY_SLICE_INSTANT ||
            why_slice_kind(capture, slice) == WHY_SLICE_DISPLAY;

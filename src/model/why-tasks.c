@@ -20,26 +20,26 @@ const char *why_task_state_get_title(WhyStamp state)
     return _(titles[state]);
 }
 
-WhyKin why_task_kin(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship)
+WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kinship)
 {
     const WhyRelation *all = capture->tasks.relations.at;
     const uint32_t len = (uint32_t)capture->tasks.relations.len;
     const uint64_t key = (uint64_t)task << 1 | (kinship == WHY_PARENTS || kinship == WHY_NESTED);
     if (len == 0)
-        return (WhyKin){0};
+        return (WhyRelatives){0};
     if (kinship == WHY_PREREQUISITES || kinship == WHY_NESTED) {
         const uint32_t first =
             WHY_BISECT(i, 0, len, ((uint64_t)all[i].to << 1 | all[i].kind) >= key);
         const uint32_t end =
             WHY_GALLOP(i, first, len, ((uint64_t)all[i].to << 1 | all[i].kind) > key);
-        return (WhyKin){all + first, NULL, end - first};
+        return (WhyRelatives){all + first, NULL, end - first};
     }
     const uint32_t *order = capture->tasks.relations_by_from;
     const uint32_t first =
         WHY_BISECT(i, 0, len, ((uint64_t)all[order[i]].from << 1 | all[order[i]].kind) >= key);
     const uint32_t end =
         WHY_GALLOP(i, first, len, ((uint64_t)all[order[i]].from << 1 | all[order[i]].kind) > key);
-    return (WhyKin){all, order + first, end - first};
+    return (WhyRelatives){all, order + first, end - first};
 }
 
 typedef struct {

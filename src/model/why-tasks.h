@@ -87,8 +87,8 @@ typedef enum {
     WHY_SUBSEQUENTS,
     WHY_PARENTS,
     WHY_NESTED,
-    WHY_KINSHIPS
-} WhyKinship;
+    WHY_RELATIVE_KINDS
+} WhyRelativeKind;
 
 /* A task's relatives of one kinship, in task order. */
 typedef struct {
@@ -96,24 +96,26 @@ typedef struct {
     /* NULL where the relations themselves are in a row. */
     const uint32_t *numbers;
     uint32_t len;
-} WhyKin;
+} WhyRelatives;
 
-WhyKin why_task_kin(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship);
+WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kinship);
 
-static inline const WhyRelation *why_kin_relation(const WhyKin *kin, uint32_t index)
+static inline const WhyRelation *why_relatives_relation(const WhyRelatives *relatives,
+                                                        uint32_t index)
 {
-    return &kin->relations[kin->numbers ? kin->numbers[index] : index];
+    return &relatives->relations[relatives->numbers ? relatives->numbers[index] : index];
 }
 
-static inline WhyTaskId why_kin_task(const WhyKin *kin, uint32_t index)
+static inline WhyTaskId why_relatives_task(const WhyRelatives *relatives, uint32_t index)
 {
-    return kin->numbers ? why_kin_relation(kin, index)->to : why_kin_relation(kin, index)->from;
+    return relatives->numbers ? why_relatives_relation(relatives, index)->to
+                              : why_relatives_relation(relatives, index)->from;
 }
 
 /* The prerequisite or nested task that held it up: the last to complete, if that was after its
  * launch or finish. Otherwise WHY_NONE. */
 static inline WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId task,
-                                        WhyKinship kinship)
+                                        WhyRelativeKind kinship)
 {
     return why_task(capture, task)
         ->holders[kinship == WHY_NESTED ? WHY_RELATION_NESTED : WHY_RELATION_PREREQUISITE];

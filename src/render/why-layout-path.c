@@ -1,4 +1,4 @@
-/* The critical path: its lane, and its legs on their tracks. */
+/* The critical path: its lane, and its intervals on their tracks. */
 #include "why-layout-private.h"
 
 #include "why-sched.h"
@@ -16,26 +16,26 @@
 void why_layout_find_stripes(WhyLayout *layout, WhyStripe *stripes)
 {
     const WhyPath *path = layout->scene->path;
-    const WhyLeg *legs = path->legs.at;
-    const uint32_t len = (uint32_t)path->legs.len;
+    const WhyInterval *intervals = path->intervals.at;
+    const uint32_t len = (uint32_t)path->intervals.len;
     int covered = layout->left;
     layout->stripes = stripes;
 
-    for (uint32_t leg = why_path_leg_at(path, layout->visible.start); leg < len;) {
-        const int left = MAX(why_layout_x(layout, legs[leg].piece.range.start), covered);
+    for (uint32_t interval = why_path_interval_at(path, layout->visible.start); interval < len;) {
+        const int left = MAX(why_layout_x(layout, intervals[interval].range.start), covered);
         if (left >= layout->right)
             break;
-        const int right = why_layout_x(layout, legs[leg].piece.range.end);
+        const int right = why_layout_x(layout, intervals[interval].range.end);
         covered = CLAMP(right, left + 1, layout->right);
-        stripes[layout->stripe_count++] = (WhyStripe){left, covered, leg};
+        stripes[layout->stripe_count++] = (WhyStripe){left, covered, interval};
         const WhyTime painted = why_layout_time_before(layout, covered + 1);
-        leg = WHY_GALLOP(i, leg + 1, len, legs[i].piece.range.end > painted);
+        interval = WHY_GALLOP(i, interval + 1, len, intervals[i].range.end > painted);
     }
 }
 
-static const WhyLeg *leg_of(const WhyLayout *layout, const WhyStripe *stripe)
+static const WhyInterval *interval_of(const WhyLayout *layout, const WhyStripe *stripe)
 {
-    return &layout->scene->path->legs.at[stripe->leg];
+    return &layout->scene->path->intervals.at[stripe->interval];
 }
 
 void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
@@ -43,8 +43,8 @@ void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
     layout->lit_count = 0;
     layout->track = track;
     for (uint32_t i = 0; i < layout->stripe_count; i++) {
-        const WhyPiece *piece = &leg_of(layout, &layout->stripes[i])->piece;
-        if (piece->track == track && !piece->off_thread)
+        const WhyInterval *interval = interval_of(layout, &layout->stripes[i]);
+        if (interval->track == track && !interval->off_thread)
             layout->lit[layout->lit_count++] = layout->stripes[i];
     }
 }
@@ -52,13 +52,13 @@ void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
 static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
 {
     const WhyPath *path = layout->scene->path;
-    const WhyPiece *piece = why_segment_piece(path, segment);
+    const WhyInterval *interval = why_segment_interval(path, segment);
     const WhyName name = why_segment_name(layout->capture, path, segment);
-    const char *track = why_track_name(layout->capture, piece->track);
+    const char *track = why_track_name(layout->capture, interval->track);
     g_autofree char *text = why_name_dup_text(layout->capture, name.name, name.detail);
-    const bool runs = piece->state == WHY_PATH_RUNNING;
+    const bool runs = interval->state == WHY_PATH_RUNNING;
     box.left += PADDING * layout->scale;
-    why_draw_title(layout->list, box, runs ? text : why_path_state_get_title(piece->state),
+    why_draw_title(layout->list, box, runs ? text : why_path_state_get_title(interval->state),
                    !runs                      ? text
                    : strcmp(text, track) == 0 ? ""
                                               : track,
@@ -94,15 +94,15 @@ static bool label_slices(const WhyLayout *layout, WhyBox box)
     return any;
 }
 
-static void label_leg(const WhyLayout *layout, const WhyLeg *leg, WhyBox box)
+static void label_interval(const WhyLayout *layout, const WhyInterval *interval, WhyBox box)
 {
-    const WhyRange longest = layout->scene->path->segments.at[leg->longest_segment].range;
-    if (leg->piece.task != WHY_NONE || leg->piece.state != WHY_PATH_RUNNING ||
-        (longest.start == leg->piece.range.start && longest.end == leg->piece.range.end)) {
-        label_segment(layout, leg->longest_segment, box);
+    const WhyRange longest = layout->scene->path->segments.at[interval->longest_segment].range;
+    if (interval->task != WHY_NONE || interval->state != WHY_PATH_RUNNING ||
+        (longest.start == interval->range.start && longest.end == interval->range.end)) {
+        label_segment(layout, interval->longest_segment, box);
     } else if (!label_slices(layout, box)) {
         box.left += PADDING * layout->scale;
-        why_draw_text(layout->list, box, why_track_name(layout->capture, leg->piece.track),
+        why_draw_text(layout->list, box, why_track_name(layout->capture, interval->track),
                       layout->palette->text, 0);
     }
 }
@@ -115,15 +115,15 @@ void why_layout_path_lane(const WhyLayout *layout, WhyBox lane)
 
     for (uint32_t i = 0; i < layout->stripe_count; i++) {
         const WhyStripe *stripe = &layout->stripes[i];
-        const WhyLeg *leg = leg_of(layout, stripe);
+        const WhyInterval *interval = interval_of(layout, stripe);
         const int width = stripe->right - stripe->left;
         const WhyBox box = {stripe->left, lane.top, stripe->right - (width > 3 * scale),
                             lane.bottom};
-        why_draw_span(layout->list, box.left, box.right, palette->states[leg->piece.state]);
-        if (stripe->leg == layout->scene->selected_leg)
+        why_draw_span(layout->list, box.left, box.right, palette->states[interval->state]);
+        if (stripe->interval == layout->scene->selected_interval)
             why_draw_outline(layout->list, box, 2 * scale, palette->text);
         if (width >= MIN_LABELLED_WIDTH * scale)
-            label_leg(layout, leg, box);
+            label_interval(layout, interval, box);
     }
     why_draw_end_strip(layout->list, strip);
 }
@@ -137,12 +137,12 @@ typedef struct {
 static Place place_stripe(const WhyLayout *layout, const WhyStripe *stripe)
 {
     const WhyScene *scene = layout->scene;
-    const WhyLeg *leg = leg_of(layout, stripe);
+    const WhyInterval *interval = interval_of(layout, stripe);
     WhyPaneId pane;
     int64_t top;
     int64_t last;
-    if (!why_scene_row_top(scene, leg->piece.track, 0, &pane, &top) ||
-        !why_scene_row_top(scene, leg->piece.track, leg->last_row, &pane, &last))
+    if (!why_scene_row_top(scene, interval->track, 0, &pane, &top) ||
+        !why_scene_row_top(scene, interval->track, interval->last_row, &pane, &last))
         return (Place){0};
     const WhyBand band = why_scene_uncovered_band(scene, pane);
     return (Place){{stripe->left,
@@ -152,20 +152,21 @@ static Place place_stripe(const WhyLayout *layout, const WhyStripe *stripe)
                    true};
 }
 
-static void draw_leg(const WhyLayout *layout, const WhyStripe *stripe, WhyBox box)
+static void draw_interval(const WhyLayout *layout, const WhyStripe *stripe, WhyBox box)
 {
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
     const WhyColor color =
-        why_color_mix(palette->states[leg_of(layout, stripe)->piece.state], palette->text, 60);
+        why_color_mix(palette->states[interval_of(layout, stripe)->state], palette->text, 60);
     if (box.right - box.left >= MIN_OUTLINED_WIDTH * scale)
         why_draw_outline(layout->list, box, 2 * scale,
-                         stripe->leg == layout->scene->selected_leg ? palette->text : color);
+                         stripe->interval == layout->scene->selected_interval ? palette->text
+                                                                              : color);
     box.bottom = MIN(box.bottom, box.top + BAR_HEIGHT * scale);
     why_draw_box(layout->list, box, color);
 }
 
-/* Legs tile time, so the way from one to the next is straight up or down. */
+/* Intervals tile time, so the way from one to the next is straight up or down. */
 static void draw_handover(const WhyLayout *layout, WhyBox from, WhyBox to)
 {
     const int scale = layout->scale;
@@ -191,7 +192,7 @@ void why_layout_path(const WhyLayout *layout)
     for (uint32_t i = 0; i < layout->stripe_count; i++) {
         const Place place = place_stripe(layout, &layout->stripes[i]);
         if (place.shown && place.box.top < place.box.bottom)
-            draw_leg(layout, &layout->stripes[i], place.box);
+            draw_interval(layout, &layout->stripes[i], place.box);
     }
     Place previous = {0};
     for (uint32_t i = 0; i < layout->stripe_count; i++) {

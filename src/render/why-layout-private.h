@@ -3,11 +3,11 @@
 
 #include "why-layout.h"
 
-/* A leg of the path in view. Of those that share a pixel, one stands for all. */
+/* An interval of the path in view. Of those that share a pixel, one stands for all. */
 typedef struct {
     int left;
     int right;
-    uint32_t leg;
+    uint32_t interval;
 } WhyStripe;
 
 typedef struct {
@@ -62,7 +62,7 @@ static inline WhyBox why_layout_band(const WhyLayout *layout, int top, int heigh
 /* A plain row has one colour and no labels. 0 for `plain` gives an ordinary one. */
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain);
 /* A thread's samples: their height is the CPU use, and their colour the category. */
-void why_layout_activity(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
+void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 
 WhyTime why_layout_choose_tick_step(const WhyLayout *layout);
@@ -76,6 +76,6 @@ void why_layout_task_states(const WhyLayout *layout, WhyBox lane);
 void why_layout_find_stripes(WhyLayout *layout, WhyStripe *stripes);
 void why_layout_light_track(WhyLayout *layout, WhyTrackId track);
 void why_layout_path_lane(const WhyLayout *layout, WhyBox lane);
-/* The legs where they happened, and the arrows that join them. */
+/* The intervals where they happened, and the arrows that join them. */
 void why_layout_path(const WhyLayout *layout);
 void why_layout_arrows(const WhyLayout *layout);

@@ -118,7 +118,7 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
 {
     const WhyLayout *layout = painter->layout;
     const int half_width = MARKER_HALF_WIDTH * layout->scale;
-    if (x - half_width < painter->covered || !why_slice_is_moment(layout->capture, slice))
+    if (x - half_width < painter->covered || !why_slice_is_instant(layout->capture, slice))
         return false;
     const WhyBox box = {x - half_width, painter->box.top + 2 * layout->scale, x + half_width + 1,
                         painter->box.bottom};

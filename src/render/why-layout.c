@@ -119,7 +119,7 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
 {
     /* Translators: these say which rows of a track are which, in about eight letters. */
     static const char *const captions[WHY_TIERS] = {
-        [WHY_TIER_STATES] = N_("state"),   [WHY_TIER_ACTIVITY] = N_("CPU"),
+        [WHY_TIER_STATES] = N_("state"),   [WHY_TIER_CPU_USE] = N_("CPU"),
         [WHY_TIER_GPU_WORK] = N_("work"),  [WHY_TIER_TASKS] = N_("tasks"),
         [WHY_TIER_STACK] = N_("scopes"),   [WHY_TIER_SAMPLED_STACK] = N_("samples"),
         [WHY_TIER_DISPLAY] = N_("display")};
@@ -192,9 +192,9 @@ static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyBa
          row < count && top + row * WHY_ROW_HEIGHT < band.bottom; row++) {
         const WhyBox box = why_layout_band(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
                                            (WHY_ROW_HEIGHT - 1) * layout->scale);
-        if (row >= track->tier_rows[WHY_TIER_ACTIVITY] &&
-            row < track->tier_rows[WHY_TIER_ACTIVITY + 1])
-            why_layout_activity(layout, track, box);
+        if (row >= track->tier_rows[WHY_TIER_CPU_USE] &&
+            row < track->tier_rows[WHY_TIER_CPU_USE + 1])
+            why_layout_cpu_use(layout, track, box);
         else
             why_layout_row(layout, &track->rows[row], box, 0);
     }

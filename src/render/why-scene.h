@@ -79,7 +79,7 @@ typedef struct {
     WhySliceId selected_slice;
     WhyTaskId selected_task;
     /* Of the path. */
-    uint32_t selected_leg;
+    uint32_t selected_interval;
     /* Of the counter that is `current`. */
     uint32_t selected_sample;
     /* The track that the keyboard acts on. */

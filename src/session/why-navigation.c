@@ -13,26 +13,26 @@ static bool is_in_sight(const WhyViewport *viewport, WhyRange range)
            why_viewport_position(viewport, range.start) < 1 - EDGE_ZONE;
 }
 
-static void pan_to(WhyDocument *document, WhyRange range)
+static void pan_to(WhySession *session, WhyRange range)
 {
-    const WhyViewport viewport = why_document_get_state(document)->viewport;
+    const WhyViewport viewport = why_session_get_state(session)->viewport;
     const double length = (double)(range.end - range.start) / viewport.span;
     const bool cut_off = why_viewport_position(&viewport, range.start) < 0 ||
                          why_viewport_position(&viewport, range.end) > 1;
     if (!is_in_sight(&viewport, range) || (cut_off && length < 1))
-        why_document_move(document,
-                          why_viewport_pan(viewport, why_viewport_position(&viewport, range.start) -
-                                                         MAX((1 - length) / 2, EDGE_ZONE)),
-                          true);
+        why_session_move(session,
+                         why_viewport_pan(viewport, why_viewport_position(&viewport, range.start) -
+                                                        MAX((1 - length) / 2, EDGE_ZONE)),
+                         true);
 }
 
-static void select_and_reveal(WhyDocument *document, WhySliceId slice)
+static void select_and_reveal(WhySession *session, WhySliceId slice)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhyTrackId track = why_slice_track(capture, slice);
-    why_document_select_slice(document, slice);
-    why_document_reveal(document, why_item_of_track(capture, track),
-                        why_slice_row(&capture->tracks.at[track], slice));
+    why_session_select_slice(session, slice);
+    why_session_reveal(session, why_item_of_track(capture, track),
+                       why_slice_row(&capture->tracks.at[track], slice));
 }
 
 /* An instant has no length to fit, so it borrows one from the slice around it. */
@@ -47,74 +47,73 @@ static WhyRange range_to_fit(const WhyCapture *capture, WhySliceId slice)
     return (WhyRange){range.start - reach, why_time_add_saturating(range.end, reach)};
 }
 
-void why_go_to_slice(WhyDocument *document, WhySliceId slice)
+void why_go_to_slice(WhySession *session, WhySliceId slice)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhyRange range = range_to_fit(capture, slice);
     const double length =
-        (double)(range.end - range.start) / why_document_get_state(document)->viewport.span;
-    select_and_reveal(document, slice);
+        (double)(range.end - range.start) / why_session_get_state(session)->viewport.span;
+    select_and_reveal(session, slice);
     if (length < THINNEST || (length > 1 && why_slice_duration(capture, slice) > 0))
-        why_document_move(
-            document, why_viewport_fit(range, length > 1 ? WHY_FIT_MARGIN : ROOMY_MARGIN), true);
+        why_session_move(session,
+                         why_viewport_fit(range, length > 1 ? WHY_FIT_MARGIN : ROOMY_MARGIN), true);
     else
-        pan_to(document, why_slice_range(capture, slice));
+        pan_to(session, why_slice_range(capture, slice));
 }
 
-static WhyTime middle_of_view(WhyDocument *document)
+static WhyTime middle_of_view(WhySession *session)
 {
-    return why_viewport_time_at(&why_document_get_state(document)->viewport, 0.5);
+    return why_viewport_time_at(&why_session_get_state(session)->viewport, 0.5);
 }
 
 /* With nothing selected, the arrow keys start from the middle of the current or topmost track. */
-static void start_selecting(WhyDocument *document)
+static void start_selecting(WhySession *session)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyViewState *state = why_document_get_state(document);
-    const WhyPane *pane = why_track_list_get_pane(why_document_get_tracks(document), WHY_PANE_MAIN);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyViewState *state = why_session_get_state(session);
+    const WhyPane *pane = why_track_list_get_pane(why_session_get_tracks(session), WHY_PANE_MAIN);
     WhyTrackId id = state->current.track;
     for (uint32_t i = why_pane_find(pane, state->scroll[WHY_PANE_MAIN]);
          id == WHY_NONE && i < pane->len; i++)
         id = pane->entries[i].item.track;
     const WhyTrack *track = id == WHY_NONE ? NULL : &capture->tracks.at[id];
     if (track && track->counter) {
-        const uint32_t sample = why_counter_find(track->counter, middle_of_view(document));
-        why_document_select_sample(document, id, sample == WHY_NONE ? 0 : sample);
+        const uint32_t sample = why_counter_find(track->counter, middle_of_view(session));
+        why_session_select_sample(session, id, sample == WHY_NONE ? 0 : sample);
     } else if (track && track->row_count > 0) {
-        const WhySliceId slice =
-            why_row_nearest(capture, &track->rows[0], middle_of_view(document));
-        select_and_reveal(document, slice);
-        pan_to(document, why_slice_range(capture, slice));
+        const WhySliceId slice = why_row_nearest(capture, &track->rows[0], middle_of_view(session));
+        select_and_reveal(session, slice);
+        pan_to(session, why_slice_range(capture, slice));
     }
 }
 
-static void step_sample(WhyDocument *document, WhyRelative relative)
+static void step_sample(WhySession *session, WhyRelative relative)
 {
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyViewState *state = why_session_get_state(session);
     const WhyCounter *counter =
-        why_document_get_capture(document)->tracks.at[state->current.track].counter;
+        why_session_get_capture(session)->tracks.at[state->current.track].counter;
     const uint32_t sample =
         state->sample + (relative == WHY_TO_NEXT) - (relative == WHY_TO_PREVIOUS);
     if (sample >= counter->len || sample == state->sample)
         return;
-    why_document_select_sample(document, state->current.track, sample);
-    pan_to(document, (WhyRange){counter->samples[sample].time, counter->samples[sample].time});
+    why_session_select_sample(session, state->current.track, sample);
+    pan_to(session, (WhyRange){counter->samples[sample].time, counter->samples[sample].time});
 }
 
-static WhySliceId find_relative(WhyDocument *document, WhySliceId slice, WhyRelative relative)
+static WhySliceId find_relative(WhySession *session, WhySliceId slice, WhyRelative relative)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     if (relative == WHY_TO_PARENT)
         return capture->slices.parent[slice];
     if (relative == WHY_TO_CHILD) {
         const WhySliceRun children = why_slice_children(capture, slice);
         const WhyRow row = {.first = children.first, .len = children.end - children.first};
-        const WhyViewport *viewport = &why_document_get_state(document)->viewport;
+        const WhyViewport *viewport = &why_session_get_state(session)->viewport;
         if (row.len == 0)
             return WHY_NONE;
         return is_in_sight(viewport, why_slice_range(capture, row.first))
                    ? row.first
-                   : why_row_nearest(capture, &row, middle_of_view(document));
+                   : why_row_nearest(capture, &row, middle_of_view(session));
     }
     /* Past the last sibling come the cousins. */
     const WhyTrack *track = &capture->tracks.at[why_slice_track(capture, slice)];
@@ -123,45 +122,45 @@ static WhySliceId find_relative(WhyDocument *document, WhySliceId slice, WhyRela
     return neighbour - row->first < row->len ? neighbour : WHY_NONE;
 }
 
-void why_go_to_relative(WhyDocument *document, WhyRelative relative)
+void why_go_to_relative(WhySession *session, WhyRelative relative)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyViewState *state = why_session_get_state(session);
     if (state->sample != WHY_NONE) {
-        step_sample(document, relative);
+        step_sample(session, relative);
     } else if (state->slice == WHY_NONE ||
                (state->current.track != WHY_NONE &&
                 state->current.track != why_slice_track(capture, state->slice))) {
-        start_selecting(document);
+        start_selecting(session);
     } else {
-        const WhySliceId found = find_relative(document, state->slice, relative);
+        const WhySliceId found = find_relative(session, state->slice, relative);
         if (found == WHY_NONE)
             return;
-        select_and_reveal(document, found);
-        pan_to(document, why_slice_range(capture, found));
+        select_and_reveal(session, found);
+        pan_to(session, why_slice_range(capture, found));
     }
 }
 
-void why_go_to_stretch(WhyDocument *document, WhyTrackId track, WhyTaskId task, WhySliceId slice,
+void why_go_to_stretch(WhySession *session, WhyTrackId track, WhyTaskId task, WhySliceId slice,
                        WhyRange range)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhyItem item = why_item_of_track(capture, track);
     slice = task == WHY_NONE ? slice : why_task(capture, task)->slice;
     if (slice != WHY_NONE) {
-        select_and_reveal(document, slice);
+        select_and_reveal(session, slice);
     } else if (task != WHY_NONE) {
-        why_document_select_task(document, task);
+        why_session_select_task(session, task);
     } else {
-        why_document_select_track(document, track);
-        why_document_reveal(document, item, 0);
+        why_session_select_track(session, track);
+        why_session_reveal(session, item, 0);
     }
-    pan_to(document, range);
+    pan_to(session, range);
 }
 
-void why_go_to_edge_end(WhyDocument *document, const WhyEdgeEnd *end)
+void why_go_to_edge_end(WhySession *session, const WhyEdgeEnd *end)
 {
-    why_go_to_stretch(document, end->track, WHY_NONE, end->slice, (WhyRange){end->time, end->time});
+    why_go_to_stretch(session, end->track, WHY_NONE, end->slice, (WhyRange){end->time, end->time});
 }
 
 /* From its launch to its completion, as far as those are known. False if it has no stamp. */
@@ -177,39 +176,39 @@ static bool find_life(const WhyCapture *capture, WhyTaskId id, WhyRange *life)
     return life->start != WHY_TIME_NONE;
 }
 
-void why_go_to_task(WhyDocument *document, WhyTaskId task)
+void why_go_to_task(WhySession *session, WhyTaskId task)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhySliceId slice = why_task(capture, task)->slice;
     WhyRange life;
     if (slice != WHY_NONE)
-        select_and_reveal(document, slice);
+        select_and_reveal(session, slice);
     else
-        why_document_select_task(document, task);
+        why_session_select_task(session, task);
     if (!find_life(capture, task, &life))
         return;
 
     const double length =
-        (double)(life.end - life.start) / why_document_get_state(document)->viewport.span;
+        (double)(life.end - life.start) / why_session_get_state(session)->viewport.span;
     if (length > 0 && length < THINNEST)
-        why_document_move(document, why_viewport_fit(life, ROOMY_MARGIN), true);
+        why_session_move(session, why_viewport_fit(life, ROOMY_MARGIN), true);
     else
-        pan_to(document, length < 1 || slice == WHY_NONE ? life : why_slice_range(capture, slice));
+        pan_to(session, length < 1 || slice == WHY_NONE ? life : why_slice_range(capture, slice));
 }
 
-void why_go_to_log_line(WhyDocument *document, uint32_t line)
+void why_go_to_log_line(WhySession *session, uint32_t line)
 {
-    const WhyTime time = why_document_get_capture(document)->log.at[line].time;
-    why_document_select_log_line(document, line);
-    pan_to(document, (WhyRange){time, time});
+    const WhyTime time = why_session_get_capture(session)->log.at[line].time;
+    why_session_select_log_line(session, line);
+    pan_to(session, (WhyRange){time, time});
 }
 
-void why_go_along_arrow(WhyDocument *document, WhyArrow arrow)
+void why_go_along_arrow(WhySession *session, WhyArrow arrow)
 {
     if (arrow.task != WHY_NONE)
-        why_go_to_task(document, arrow.task);
+        why_go_to_task(session, arrow.task);
     else
-        why_go_to_edge_end(document, &arrow.ends[arrow.far]);
+        why_go_to_edge_end(session, &arrow.ends[arrow.far]);
 }
 
 static bool leads(const WhyArrow *arrow, WhyWay way)
@@ -220,7 +219,7 @@ static bool leads(const WhyArrow *arrow, WhyWay way)
            way == (arrow->far == WHY_FROM ? WHY_WAY_BACK : WHY_WAY_FORWARD);
 }
 
-void why_go_along_way(WhyDocument *document, WhyWay way)
+void why_go_along_way(WhySession *session, WhyWay way)
 {
     static const char *const dead_ends[] = {
         [WHY_WAY_BACK] = N_("No arrow leads to the selection"),
@@ -228,8 +227,8 @@ void why_go_along_way(WhyDocument *document, WhyWay way)
         [WHY_WAY_OUT] = N_("The selection is not a nested task"),
         [WHY_WAY_IN] = N_("The selection has no nested tasks"),
     };
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyViewState *state = why_session_get_state(session);
     /* The keys work whatever kinds are hidden. */
     WhyArrows arrows;
     why_arrows_find(capture, state->slice, state->task, (WhyArrowChoice){0}, &arrows);
@@ -242,53 +241,53 @@ void why_go_along_way(WhyDocument *document, WhyWay way)
             best = arrow;
 
     if (best) {
-        why_go_along_arrow(document, *best);
+        why_go_along_arrow(session, *best);
     } else if (way == WHY_WAY_BACK && state->task != WHY_NONE &&
                why_task(capture, state->task)->time[WHY_LAUNCHED] != WHY_TIME_NONE) {
         const WhyEdgeEnd launch = why_task_stamp_place(capture, state->task, WHY_LAUNCHED);
-        why_go_to_edge_end(document, &launch);
+        why_go_to_edge_end(session, &launch);
     } else {
-        why_document_notice(document, state->slice == WHY_NONE && state->task == WHY_NONE
-                                          ? _("Select a slice or a task to follow its arrows")
-                                          : _(dead_ends[way]));
+        why_session_notice(session, state->slice == WHY_NONE && state->task == WHY_NONE
+                                        ? _("Select a slice or a task to follow its arrows")
+                                        : _(dead_ends[way]));
     }
 }
 
-void why_go_to_frame(WhyDocument *document, uint32_t frame)
+void why_go_to_frame(WhySession *session, uint32_t frame)
 {
-    const WhyFrame *chosen = &why_document_get_frames(document)->frames[frame];
+    const WhyFrame *chosen = &why_session_get_frames(session)->frames[frame];
     const WhyScope scope = {{chosen->start, chosen->end}, NULL, false};
-    const bool steps_on = why_document_get_state(document)->frame != WHY_NONE;
-    why_document_select_range(document, &scope, frame);
-    why_document_move(document, why_viewport_fit(scope.range, WHY_FIT_MARGIN), true);
+    const bool steps_on = why_session_get_state(session)->frame != WHY_NONE;
+    why_session_select_range(session, &scope, frame);
+    why_session_move(session, why_viewport_fit(scope.range, WHY_FIT_MARGIN), true);
     /* Someone who goes from frame to frame has already scrolled to what they want to watch. */
     if (!steps_on)
-        why_document_reveal(
-            document, why_item_of_track(why_document_get_capture(document), chosen->subject), 0);
+        why_session_reveal(session,
+                           why_item_of_track(why_session_get_capture(session), chosen->subject), 0);
 }
 
-void why_go_to_note(WhyDocument *document, uint32_t index)
+void why_go_to_note(WhySession *session, uint32_t index)
 {
-    const WhyNote *note = &why_document_get_notes(document)->at[index];
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyFrameSeries *frames = why_document_get_frames(document);
+    const WhyNote *note = &why_session_get_notes(session)->at[index];
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyFrameSeries *frames = why_session_get_frames(session);
     const WhyScope scope = {
         why_range_clip(why_note_range(capture, note), (WhyRange){0, capture->duration}), NULL,
         false};
     if (why_note_is_inside(capture, note)) {
-        why_document_select_range(document, &scope,
-                                  frames ? why_frame_series_match(frames, scope.range) : WHY_NONE);
-        pan_to(document, scope.range);
+        why_session_select_range(session, &scope,
+                                 frames ? why_frame_series_match(frames, scope.range) : WHY_NONE);
+        pan_to(session, scope.range);
     } else {
-        why_document_notice(document, _("This mark lies outside the capture"));
+        why_session_notice(session, _("This mark lies outside the capture"));
     }
-    why_document_set_note(document, index);
+    why_session_set_note(session, index);
 }
 
-void why_go_to_neighbour_frame(WhyDocument *document, int direction)
+void why_go_to_neighbour_frame(WhySession *session, int direction)
 {
-    const WhyFrameSeries *frames = why_document_get_frames(document);
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyFrameSeries *frames = why_session_get_frames(session);
+    const WhyViewState *state = why_session_get_state(session);
     if (!frames)
         return;
     uint32_t frame = state->frame;
@@ -296,16 +295,16 @@ void why_go_to_neighbour_frame(WhyDocument *document, int direction)
         frame += direction;
     } else {
         const bool sees_start = state->viewport.start <= frames->frames[0].start;
-        frame = sees_start ? 0 : why_frame_series_find(frames, middle_of_view(document));
+        frame = sees_start ? 0 : why_frame_series_find(frames, middle_of_view(session));
     }
     if (frame < frames->len)
-        why_go_to_frame(document, frame);
+        why_go_to_frame(session, frame);
 }
 
-void why_go_to_neighbour_track(WhyDocument *document, int direction)
+void why_go_to_neighbour_track(WhySession *session, int direction)
 {
-    const WhyTrackList *tracks = why_document_get_tracks(document);
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyTrackList *tracks = why_session_get_tracks(session);
+    const WhyViewState *state = why_session_get_state(session);
     const WhyPane *pinned = why_track_list_get_pane(tracks, WHY_PANE_PINNED);
     const WhyPane *main = why_track_list_get_pane(tracks, WHY_PANE_MAIN);
     WhyPaneId pane;
@@ -323,14 +322,14 @@ void why_go_to_neighbour_track(WhyDocument *document, int direction)
         return;
     const WhyItem item =
         (index < pinned->len ? pinned->entries[index] : main->entries[index - pinned->len]).item;
-    why_document_set_current(document, item);
-    why_document_reveal(document, item, 0);
+    why_session_set_current(session, item);
+    why_session_reveal(session, item, 0);
 }
 
-void why_fit_selection(WhyDocument *document)
+void why_fit_selection(WhySession *session)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyViewState *state = why_session_get_state(session);
     WhyRange range = state->has_range ? state->range.range : (WhyRange){0, capture->duration};
     WhyRange life;
     if (state->task != WHY_NONE && find_life(capture, state->task, &life) && life.end > life.start)
@@ -339,17 +338,17 @@ void why_fit_selection(WhyDocument *document)
         range = range_to_fit(capture, state->slice);
 
     if (state->slice != WHY_NONE)
-        select_and_reveal(document, state->slice);
+        select_and_reveal(session, state->slice);
     else
-        why_document_remember(document);
-    why_document_move(document, why_viewport_fit(range, WHY_FIT_MARGIN), true);
+        why_session_remember(session);
+    why_session_move(session, why_viewport_fit(range, WHY_FIT_MARGIN), true);
 }
 
-void why_fit_all(WhyDocument *document)
+void why_fit_all(WhySession *session)
 {
-    why_document_remember(document);
-    why_document_move(document,
-                      why_viewport_fit((WhyRange){0, why_document_get_capture(document)->duration},
-                                       WHY_FIT_ALL_MARGIN),
-                      true);
+    why_session_remember(session);
+    why_session_move(session,
+                     why_viewport_fit((WhyRange){0, why_session_get_capture(session)->duration},
+                                      WHY_FIT_ALL_MARGIN),
+                     true);
 }

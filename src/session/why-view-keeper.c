@@ -7,7 +7,7 @@
 #define SAVE_DELAY_MS 700
 
 struct WhyViewKeeper {
-    WhyDocument *document;
+    WhySession *session;
     WhyOpening *opening;
     /* The view that is known to be stored, or that needs no storing. NULL while that is in doubt.
      */
@@ -39,11 +39,11 @@ static WhyTime origin_of(const WhyCapture *capture)
 
 WhySavedView *why_view_keeper_dup_view(const WhyViewKeeper *keeper)
 {
-    WhyDocument *document = keeper->document;
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyTrackList *tracks = why_document_get_tracks(document);
-    const WhyViewState *state = why_document_get_state(document);
-    const WhyPath *path = why_document_get_path(document);
+    WhySession *session = keeper->session;
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyTrackList *tracks = why_session_get_tracks(session);
+    const WhyViewState *state = why_session_get_state(session);
+    const WhyPath *path = why_session_get_path(session);
     WhySavedView *view = why_saved_view_new();
     for (unsigned i = 0; i < keeper->opening->files->len; i++) {
         const WhyInput *input = why_file_list_at(keeper->opening->files, i);
@@ -53,27 +53,27 @@ WhySavedView *why_view_keeper_dup_view(const WhyViewKeeper *keeper)
     view->origin = origin_of(capture);
     view->place = why_place_new(capture, tracks, state);
     view->arrangement = why_arrangement_of(tracks);
-    view->frames = why_document_dup_frame_source(document);
+    view->frames = why_session_dup_frame_source(session);
     view->shows_path =
         path && state->frame != WHY_NONE &&
         why_subject_equal(
             path->subject,
-            why_subject_of_frame(&why_document_get_frames(document)->frames[state->frame]));
-    view->notes = why_notes_ref(why_document_get_notes(document));
+            why_subject_of_frame(&why_session_get_frames(session)->frames[state->frame]));
+    view->notes = why_notes_ref(why_session_get_notes(session));
     return view;
 }
 
 /* A series' name depends on the language and on the other files, so its number can stand in. */
-static void choose_frames(WhyDocument *document, const WhyFrameSource *source)
+static void choose_frames(WhySession *session, const WhyFrameSource *source)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhyTrackId track =
         source->track ? why_capture_find_track(capture, source->track) : WHY_NONE;
-    why_document_set_budget(document, source->budget);
+    why_session_set_budget(session, source->budget);
     if (!source->name)
         return;
     if (source->series == WHY_NONE) {
-        why_document_restore_frames(document, source);
+        why_session_restore_frames(session, source);
         return;
     }
     unsigned best_score = 0;
@@ -88,7 +88,7 @@ static void choose_frames(WhyDocument *document, const WhyFrameSource *source)
         best_score = MAX(score, best_score);
     }
     if (best_score > 0)
-        why_document_choose_series(document, best);
+        why_session_choose_series(session, best);
 }
 
 static WhyRange move_range(const WhyCapture *capture, WhyRange range)
@@ -117,15 +117,15 @@ static void follow_files(const WhyCapture *capture, WhySavedView *view)
 
 void why_view_keeper_show(WhyViewKeeper *keeper, WhySavedView *view)
 {
-    WhyDocument *document = keeper->document;
-    const WhyCapture *capture = why_document_get_capture(document);
+    WhySession *session = keeper->session;
+    const WhyCapture *capture = why_session_get_capture(session);
     /* Keys count the sources, so beyond the shared files they would mean other tracks. */
     const unsigned shared = MAX(why_opening_count_shared(keeper->opening, view), 1);
     uint32_t sources = 0;
     while (sources < capture->sources.len && capture->sources.at[sources].input < shared)
         sources++;
-    why_arrangement_apply(&view->arrangement, sources, why_document_get_tracks(document));
-    why_document_tracks_changed(document);
+    why_arrangement_apply(&view->arrangement, sources, why_session_get_tracks(session));
+    why_session_tracks_changed(session);
 
     /* The same file can have another origin than it had for an older reader. */
     const WhyViewedCapture *first = why_saved_view_capture(view, 0);
@@ -134,14 +134,13 @@ void why_view_keeper_show(WhyViewKeeper *keeper, WhySavedView *view)
         view->origin = origin_of(capture);
     if (view->origin == origin_of(capture))
         follow_files(capture, view);
-    g_autoptr(WhyNotes) notes =
-        why_notes_merge(why_document_get_notes(document), view->notes, NULL);
-    why_document_set_notes(document, notes);
-    choose_frames(document, &view->frames);
+    g_autoptr(WhyNotes) notes = why_notes_merge(why_session_get_notes(session), view->notes, NULL);
+    why_session_set_notes(session, notes);
+    choose_frames(session, &view->frames);
     if (view->origin != origin_of(capture))
         why_place_shift(view->place, why_time_add_saturating(origin_of(capture), -view->origin));
     view->origin = origin_of(capture);
-    why_document_restore_place(document, view->place, view->shows_path);
+    why_session_restore_place(session, view->place, view->shows_path);
 }
 
 static void free_save(void *data)
@@ -192,7 +191,7 @@ static void on_saved(GObject *source, GAsyncResult *result, void *data)
     } else if (!keeper->complained) {
         g_autofree char *text =
             g_strdup_printf(_("The view could not be stored: %s"), error->message);
-        why_document_warn(keeper->document, text);
+        why_session_warn(keeper->session, text);
     }
     keeper->complained = error != NULL;
 }
@@ -220,12 +219,12 @@ static void on_changed(WhyViewKeeper *keeper)
 void why_view_keeper_catch_up(WhyViewKeeper *keeper)
 {
     g_autoptr(WhyNotes) notes = why_view_store_catch_up(
-        keeper->opening->store, why_document_get_notes(keeper->document), ++keeper->serial);
+        keeper->opening->store, why_session_get_notes(keeper->session), ++keeper->serial);
     if (!notes)
         return;
     /* A save that is on its way is dropped, and the change brings the next. */
     why_work_cancel(&keeper->saving);
-    why_document_set_notes(keeper->document, notes);
+    why_session_set_notes(keeper->session, notes);
 }
 
 bool why_view_keeper_flush(WhyViewKeeper *keeper, GError **error)
@@ -239,25 +238,25 @@ bool why_view_keeper_flush(WhyViewKeeper *keeper, GError **error)
     return keeper->settled != NULL;
 }
 
-WhyViewKeeper *why_view_keeper_new(WhyDocument *document, WhyOpening *opening)
+WhyViewKeeper *why_view_keeper_new(WhySession *session, WhyOpening *opening)
 {
     WhyViewKeeper *keeper = g_new0(WhyViewKeeper, 1);
-    keeper->document = g_object_ref(document);
+    keeper->session = g_object_ref(session);
     keeper->opening = opening;
     if (opening->stored)
         why_view_keeper_show(keeper, opening->stored);
     g_autoptr(WhySavedView) view = why_view_keeper_dup_view(keeper);
     keeper->settled = why_saved_view_dup_text(view, NULL);
-    g_signal_connect_swapped(document, "view-changed", G_CALLBACK(on_changed), keeper);
+    g_signal_connect_swapped(session, "view-changed", G_CALLBACK(on_changed), keeper);
     return keeper;
 }
 
 void why_view_keeper_free(WhyViewKeeper *keeper)
 {
-    g_signal_handlers_disconnect_by_data(keeper->document, keeper);
+    g_signal_handlers_disconnect_by_data(keeper->session, keeper);
     g_clear_handle_id(&keeper->timer, g_source_remove);
     why_work_cancel(&keeper->saving);
-    g_object_unref(keeper->document);
+    g_object_unref(keeper->session);
     why_opening_unref(keeper->opening);
     g_free(keeper->settled);
     g_free(keeper);

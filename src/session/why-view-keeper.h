@@ -1,13 +1,13 @@
-/* Turns a document into a saved view and back, and stores it shortly after each change. */
+/* Turns a session into a saved view and back, and stores it shortly after each change. */
 #pragma once
 
-#include "why-document.h"
 #include "why-opening.h"
+#include "why-session.h"
 
 typedef struct WhyViewKeeper WhyViewKeeper;
 
-/* Takes `opening`, which has loaded the document's capture, and shows its stored view. */
-WhyViewKeeper *why_view_keeper_new(WhyDocument *document, WhyOpening *opening);
+/* Takes `opening`, which has loaded the session's capture, and shows its stored view. */
+WhyViewKeeper *why_view_keeper_new(WhySession *session, WhyOpening *opening);
 /* Without saving. */
 void why_view_keeper_free(WhyViewKeeper *keeper);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyViewKeeper, why_view_keeper_free)

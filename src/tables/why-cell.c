@@ -34,7 +34,7 @@ char *why_cell_dup_shown(const WhyCell *cell)
     if (text)
         return why_text_dup_printable(text, MAX_SHOWN_CHARS);
     switch (cell->kind) {
-    case WHY_CELL_MOMENT:
+    case WHY_CELL_TIME:
         return g_strdup(why_time_exact(cell->value).text);
     case WHY_CELL_CHANGE:
         return g_strdup(why_time_signed(cell->value).text);

@@ -5,7 +5,7 @@
 
 typedef enum {
     WHY_CELL_TEXT,
-    WHY_CELL_MOMENT,
+    WHY_CELL_TIME,
     WHY_CELL_DURATION,
     /* A duration with its sign. */
     WHY_CELL_CHANGE,

@@ -185,11 +185,11 @@ static void test_chains(void)
             const int id = round < DEEP - 1 ? round + 1 : g_test_rand_int_range(1, DEEP);
             const WhySubject subject = {{id * US(10), id * US(10) + US(8)}, 0, WHY_NONE};
             g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
-            g_assert_cmpuint(path->legs.len, ==, 2);
-            for (uint32_t leg = 0; leg < 2; leg++) {
-                const WhyPiece *piece = &path->legs.at[leg].piece;
-                g_assert_cmpuint(why_task(capture, piece->task)->id.value, ==, id);
-                g_assert_cmpint(piece->state, ==, leg == 0 ? WHY_PATH_QUEUED : WHY_PATH_RUNNING);
+            g_assert_cmpuint(path->intervals.len, ==, 2);
+            for (uint32_t i = 0; i < 2; i++) {
+                const WhyInterval *interval = &path->intervals.at[i];
+                g_assert_cmpuint(why_task(capture, interval->task)->id.value, ==, id);
+                g_assert_cmpint(interval->state, ==, i == 0 ? WHY_PATH_QUEUED : WHY_PATH_RUNNING);
             }
         }
         /* A level is a wait that was entered. Without skipping, there are hundreds for a window. */

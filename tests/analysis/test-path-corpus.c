@@ -40,25 +40,26 @@ static WhyTime time_on(const WhyCapture *capture, const WhyPath *path, const cha
                        WhyPathState state)
 {
     WhyTime time = 0;
-    for (const WhyLeg *leg = path->legs.at; leg < path->legs.at + path->legs.len; leg++)
-        if ((state == WHY_PATH_STATES || leg->piece.state == state) &&
-            g_pattern_match_simple(tracks, why_track_name(capture, leg->piece.track)))
-            time += length_of(leg->piece.range);
+    for (const WhyInterval *interval = path->intervals.at;
+         interval < path->intervals.at + path->intervals.len; interval++)
+        if ((state == WHY_PATH_STATES || interval->state == state) &&
+            g_pattern_match_simple(tracks, why_track_name(capture, interval->track)))
+            time += length_of(interval->range);
     return time;
 }
 
-static char *dup_simulated_leg(const WhyCapture *capture, const WhyPiece *piece)
+static char *dup_simulated_interval(const WhyCapture *capture, const WhyInterval *interval)
 {
-    const WhyQueue *queue = capture->tracks.at[piece->track].queue;
-    const char *state = why_path_state_get_id(piece->state);
+    const WhyQueue *queue = capture->tracks.at[interval->track].queue;
+    const char *state = why_path_state_get_id(interval->state);
     WhyShortText buffer;
-    if (piece->task != WHY_NONE)
+    if (interval->task != WHY_NONE)
         return g_strconcat(
             state, " task ",
-            why_id_format(capture->strings, why_task(capture, piece->task)->id, &buffer), NULL);
+            why_id_format(capture->strings, why_task(capture, interval->task)->id, &buffer), NULL);
     return g_strconcat(state, " ",
                        queue ? why_queue_type_get_id(queue->key.type)
-                             : why_track_name(capture, piece->track),
+                             : why_track_name(capture, interval->track),
                        NULL);
 }
 
@@ -68,17 +69,18 @@ static void check_simulated(const char *file, JsonObject *run)
     JsonArray *frames = json_object_get_array_member(run, "frames");
     g_assert_cmpuint(capture->frame_series.at[0].len, ==, json_array_get_length(frames));
     for (uint32_t frame = 0; frame < json_array_get_length(frames); frame++) {
-        JsonArray *legs =
+        JsonArray *intervals =
             json_object_get_array_member(json_array_get_object_element(frames, frame), "path");
         g_autoptr(WhyPath) path = find_frame_path(capture, 0, frame);
-        g_assert_cmpuint(path->legs.len, ==, json_array_get_length(legs));
-        for (uint32_t i = 0; i < path->legs.len; i++) {
-            JsonArray *leg = json_array_get_array_element(legs, i);
-            g_autofree char *expected = g_strconcat(json_array_get_string_element(leg, 2), " ",
-                                                    json_array_get_string_element(leg, 3), NULL);
-            g_assert_cmpint(path->legs.at[i].piece.range.end, ==,
-                            json_array_get_int_element(leg, 1));
-            why_assert_text(dup_simulated_leg(capture, &path->legs.at[i].piece), expected);
+        g_assert_cmpuint(path->intervals.len, ==, json_array_get_length(intervals));
+        for (uint32_t i = 0; i < path->intervals.len; i++) {
+            JsonArray *interval = json_array_get_array_element(intervals, i);
+            g_autofree char *expected =
+                g_strconcat(json_array_get_string_element(interval, 2), " ",
+                            json_array_get_string_element(interval, 3), NULL);
+            g_assert_cmpint(path->intervals.at[i].range.end, ==,
+                            json_array_get_int_element(interval, 1));
+            why_assert_text(dup_simulated_interval(capture, &path->intervals.at[i]), expected);
         }
     }
 }
@@ -190,9 +192,9 @@ static void check_reference_path(const WhyCapture *capture, JsonObject *thread)
     for (const GList *name = names; name; name = name->next) {
         const WhyTrackId track = why_test_track(capture, name->data);
         WhyTime time = 0;
-        for (size_t i = 0; i < path->legs.len; i++)
+        for (size_t i = 0; i < path->intervals.len; i++)
             time +=
-                path->legs.at[i].piece.track == track ? length_of(path->legs.at[i].piece.range) : 0;
+                path->intervals.at[i].track == track ? length_of(path->intervals.at[i].range) : 0;
         g_assert_cmpint(time, >=, member(tids, name->data));
         surplus += time - member(tids, name->data);
     }
@@ -204,10 +206,10 @@ static void check_idle_is_never_blamed(const WhyCapture *capture, JsonObject *th
     g_autofree char *tid = g_strdup_printf("%d", (int)member(thread, "tid"));
     g_autoptr(WhyPath) path =
         find_path(capture, why_subject_of_track(capture, why_test_track(capture, tid)));
-    g_assert_cmpuint(path->legs.len, >, 0);
-    for (size_t i = 0; i < path->legs.len; i++)
+    g_assert_cmpuint(path->intervals.len, >, 0);
+    for (size_t i = 0; i < path->intervals.len; i++)
         g_assert_cmpstr(
-            why_capture_text(capture, capture->tracks.at[path->legs.at[i].piece.track].tid), !=,
+            why_capture_text(capture, capture->tracks.at[path->intervals.at[i].track].tid), !=,
             "0");
 }
 
@@ -244,9 +246,10 @@ static void test_designed_pipeline(void)
     g_autoptr(WhyPath) path =
         find_path(capture, why_subject_of_track(capture, why_test_track(capture, "20457")));
     g_autoptr(GString) order = g_string_new(NULL);
-    for (const WhyLeg *leg = path->legs.at; leg < path->legs.at + path->legs.len; leg++)
-        if (leg == path->legs.at || leg[-1].piece.track != leg->piece.track)
-            why_test_append_word(order, "%s", why_track_name(capture, leg->piece.track));
+    for (const WhyInterval *interval = path->intervals.at;
+         interval < path->intervals.at + path->intervals.len; interval++)
+        if (interval == path->intervals.at || interval[-1].track != interval->track)
+            why_test_append_word(order, "%s", why_track_name(capture, interval->track));
     g_assert_true(g_regex_match_simple("^(frame decode filter encode ){6}frame", order->str, 0, 0));
     g_assert_cmpint(time_on(capture, path, "decoy", WHY_PATH_STATES) +
                         time_on(capture, path, "filler*", WHY_PATH_STATES),

@@ -172,8 +172,9 @@ static void compare(const Case *graph, const WhyPath *path)
     const WhyRange window = path->subject.window;
     char **ours = g_new0(char *, window.end + 1);
     char **theirs = g_new0(char *, window.end + 1);
-    for (const WhyLeg *leg = path->legs.at; leg < path->legs.at + path->legs.len; leg++)
-        fill(ours, leg->piece.range, leg->piece.state, leg->piece.track);
+    for (const WhyInterval *interval = path->intervals.at;
+         interval < path->intervals.at + path->intervals.len; interval++)
+        fill(ours, interval->range, interval->state, interval->track);
 
     WhyTime reached = window.start;
     JsonArray *row;
@@ -278,7 +279,7 @@ static void test_random_graphs(void)
 
 /* Each worker sleeps from 0 until the next wakes it, and then runs for `pace` before it wakes the
  * one before. */
-static void check_chain(WhyTime pace, size_t legs)
+static void check_chain(WhyTime pace, size_t intervals)
 {
     const uint32_t workers = 1000001;
     g_autoptr(WhyCapture) capture = new_graph(workers);
@@ -301,9 +302,9 @@ static void check_chain(WhyTime pace, size_t legs)
         capture->tracks.at[worker].vertex_count = 3;
     }
     g_autoptr(WhyPath) path = find_path(capture, 0, (WhyRange){0, 1 + workers * pace});
-    g_assert_cmpuint(path->legs.len, ==, legs);
-    g_assert_cmpuint(path->legs.at[0].piece.track, ==, workers - 1);
-    g_assert_cmpint(path->legs.at[0].piece.state, ==, WHY_PATH_DISK);
+    g_assert_cmpuint(path->intervals.len, ==, intervals);
+    g_assert_cmpuint(path->intervals.at[0].track, ==, workers - 1);
+    g_assert_cmpint(path->intervals.at[0].state, ==, WHY_PATH_DISK);
 }
 
 static void test_million_nested_waits(void)

@@ -595,12 +595,14 @@ static WhyTaskId find_task(const WhyCapture *capture, uint32_t frame, const char
     g_error("no task is named %s", name);
 }
 
-static char *dup_kin(const WhyCapture *capture, const char *name, WhyKinship kinship)
+static char *dup_relatives(const WhyCapture *capture, const char *name, WhyRelativeKind kinship)
 {
-    const WhyKin kin = why_task_kin(capture, find_task(capture, 0, name), kinship);
+    const WhyRelatives relatives =
+        why_task_relatives(capture, find_task(capture, 0, name), kinship);
     GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < kin.len; i++)
-        g_string_append_printf(text, "%s;", why_task_name(capture, why_kin_task(&kin, i)));
+    for (uint32_t i = 0; i < relatives.len; i++)
+        g_string_append_printf(text, "%s;",
+                               why_task_name(capture, why_relatives_task(&relatives, i)));
     return g_string_free(text, FALSE);
 }
 
@@ -619,9 +621,9 @@ static void test_example(void)
     g_autoptr(WhyCapture) capture = load_without_repairs(path);
     g_assert_cmpuint(capture->frame_series.at[0].len, ==, 3);
     g_assert_cmpuint(capture->queues.len, ==, 3);
-    why_assert_text(dup_kin(capture, "Culling", WHY_PREREQUISITES),
+    why_assert_text(dup_relatives(capture, "Culling", WHY_PREREQUISITES),
                     "Physics;Animation;Pathfinding;");
-    why_assert_text(dup_kin(capture, "Physics", WHY_NESTED),
+    why_assert_text(dup_relatives(capture, "Physics", WHY_NESTED),
                     "Solve island;Solve island;Solve island;");
     const WhyTask *input = why_task(capture, find_task(capture, 0, "Input"));
     g_assert_true(input->pinned && input->size > 0 && !input->omitted);

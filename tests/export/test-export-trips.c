@@ -125,11 +125,11 @@ static void list_tasks(const View *view, GArray *prints)
         hash = mix(mix(mix(hash, task->size), task->pinned), task->omitted);
         for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++)
             hash = mix_track(mix_time(hash, view, task->time[stamp]), view, task->thread[stamp]);
-        const WhyKinship held_by[] = {WHY_PREREQUISITES, WHY_NESTED};
+        const WhyRelativeKind held_by[] = {WHY_PREREQUISITES, WHY_NESTED};
         for (size_t each = 0; each < G_N_ELEMENTS(held_by); each++) {
-            const WhyKin kin = why_task_kin(capture, id, held_by[each]);
-            for (uint32_t i = 0; i < kin.len; i++)
-                hash += mix_task_id(each, capture, why_kin_task(&kin, i));
+            const WhyRelatives relatives = why_task_relatives(capture, id, held_by[each]);
+            for (uint32_t i = 0; i < relatives.len; i++)
+                hash += mix_task_id(each, capture, why_relatives_task(&relatives, i));
         }
         add_print(prints, hash, id);
     }
@@ -229,13 +229,13 @@ static char *dup_path(const View *view, const WhyFrame *frame)
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < path->segments.len; i++) {
         const WhySegment *segment = &path->segments.at[i];
-        const WhyPiece *piece = why_segment_piece(path, (uint32_t)i);
+        const WhyInterval *interval = why_segment_interval(path, (uint32_t)i);
         const bool is_named =
-            segment->slice != WHY_NONE && !view->capture->tracks.at[piece->track].queue;
+            segment->slice != WHY_NONE && !view->capture->tracks.at[interval->track].queue;
         g_string_append_printf(
             text, "%s %d %s|%s|%s\n", why_time_typed(segment->range.start - frame->start).text,
-            piece->state, why_track_name(view->capture, piece->track),
-            piece->task == WHY_NONE ? "" : why_task_name(view->capture, piece->task),
+            interval->state, why_track_name(view->capture, interval->track),
+            interval->task == WHY_NONE ? "" : why_task_name(view->capture, interval->task),
             is_named ? why_slice_name(view->capture, segment->slice) : "");
     }
     return g_string_free(text, FALSE);

@@ -106,12 +106,12 @@ char *why_test_dup_stamps(const WhyCapture *capture, WhyTaskId id)
     return g_string_free(text, FALSE);
 }
 
-char *why_test_dup_kin(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship)
+char *why_test_dup_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kinship)
 {
-    const WhyKin kin = why_task_kin(capture, task, kinship);
+    const WhyRelatives relatives = why_task_relatives(capture, task, kinship);
     GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < kin.len; i++)
-        why_test_append_task(text, capture, why_kin_task(&kin, i));
+    for (uint32_t i = 0; i < relatives.len; i++)
+        why_test_append_task(text, capture, why_relatives_task(&relatives, i));
     return g_string_free(text, FALSE);
 }
 
@@ -152,12 +152,13 @@ void why_test_assert_tiles(const WhyPath *path)
     WhyTime reached = path->subject.window.start;
     for (size_t i = 0; i < path->segments.len; i++) {
         const WhySegment *segment = &path->segments.at[i];
-        const WhyLeg *leg = &path->legs.at[segment->leg];
-        const bool ends_leg = i + 1 == path->segments.len || segment[1].leg != segment->leg;
+        const WhyInterval *interval = &path->intervals.at[segment->interval];
+        const bool ends_interval =
+            i + 1 == path->segments.len || segment[1].interval != segment->interval;
         g_assert_cmpint(segment->range.start, ==, reached);
         g_assert_cmpint(segment->range.end, >, reached);
-        g_assert_true(leg->first_segment != i || leg->piece.range.start == reached);
-        g_assert_true(!ends_leg || leg->piece.range.end == segment->range.end);
+        g_assert_true(interval->first_segment != i || interval->range.start == reached);
+        g_assert_true(!ends_interval || interval->range.end == segment->range.end);
         reached = segment->range.end;
     }
     g_assert_cmpint(reached, ==, path->subject.window.end);
@@ -173,9 +174,9 @@ char *why_test_dup_path(const WhyCapture *capture, WhySubject subject)
     const WhySegment *segments = path->segments.at;
     for (uint32_t first = 0, end = 0; first < path->segments.len; first = end) {
         const WhyStr name = why_segment_name(capture, path, first).name;
-        const WhyPathState state = path->legs.at[segments[first].leg].piece.state;
+        const WhyPathState state = path->intervals.at[segments[first].interval].state;
         while (end < path->segments.len && why_segment_name(capture, path, end).name == name &&
-               path->legs.at[segments[end].leg].piece.state == state)
+               path->intervals.at[segments[end].interval].state == state)
             end++;
         g_string_append_printf(text, "%s%s %s %g-%g", first > 0 ? ", " : "",
                                why_capture_text(capture, name), why_path_state_get_id(state),

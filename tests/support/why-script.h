@@ -31,7 +31,7 @@ void why_test_append_task(GString *text, const WhyCapture *capture, WhyTaskId ta
  * have a "!", and missing ones are "-". */
 char *why_test_dup_stamps(const WhyCapture *capture, WhyTaskId task);
 /* The relatives' ids. */
-char *why_test_dup_kin(const WhyCapture *capture, WhyTaskId task, WhyKinship kinship);
+char *why_test_dup_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kinship);
 /* "2:10-30<7@25" for each wait for a queue: its tid and range, the queue's tid, and when that got
  * there. An inferred one ends in "?". */
 char *why_test_dup_queue_waits(const WhyCapture *capture);
@@ -40,7 +40,7 @@ char *why_test_dup_split(WhyGpuSplit split);
 /* "0-10 12-42". */
 char *why_test_dup_frames(const WhyFrameSeries *series);
 
-/* No gap, no overlap and nothing empty, in its legs and in its segments. */
+/* No gap, no overlap and nothing empty, in its intervals and in its segments. */
 void why_test_assert_tiles(const WhyPath *path);
 /* "Game running 0-1, B queued 1-6": each segment, with those of one name and state joined. */
 char *why_test_dup_path(const WhyCapture *capture, WhySubject subject);

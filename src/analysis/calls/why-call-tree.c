@@ -38,10 +38,10 @@ static bool cover_path(Grower *grower)
     const WhyPath *path = grower->query->path;
     bool ok = !path || (grower->running = why_memory_array(grower->scratch, WhyCover,
                                                            grower->capture->tracks.len));
-    for (size_t i = 0; ok && path && i < path->legs.len; i++) {
-        const WhyPiece *piece = &path->legs.at[i].piece;
-        ok = piece->state != WHY_PATH_RUNNING ||
-             why_cover_add(grower->scratch, &grower->running[piece->track], piece->range);
+    for (size_t i = 0; ok && path && i < path->intervals.len; i++) {
+        const WhyInterval *interval = &path->intervals.at[i];
+        ok = interval->state != WHY_PATH_RUNNING ||
+             why_cover_add(grower->scratch, &grower->running[interval->track], interval->range);
     }
     return ok;
 }

@@ -101,13 +101,14 @@ static bool add_range(Survey *survey, WhyRange range, GCancellable *cancellable)
 static void add_path(const Survey *survey, const WhyPath *path)
 {
     for (uint32_t i = 0; i < path->segments.len; i++) {
-        const WhyPiece *piece = why_segment_piece(path, i);
-        const WhyNameId task = piece->task == WHY_NONE
-                                   ? WHY_NONE
-                                   : name_of(survey, why_task(survey->capture, piece->task)->slice);
+        const WhyInterval *interval = why_segment_interval(path, i);
+        const WhyNameId task =
+            interval->task == WHY_NONE
+                ? WHY_NONE
+                : name_of(survey, why_task(survey->capture, interval->task)->slice);
         const WhyNameId slice = name_of(survey, path->segments.at[i].slice);
         const double time =
-            piece->state == WHY_PATH_RUNNING ? (double)why_segment_duration(path, i) : 0;
+            interval->state == WHY_PATH_RUNNING ? (double)why_segment_duration(path, i) : 0;
         if (task != WHY_NONE)
             survey->moments[task].on_path += time;
         if (slice != WHY_NONE && slice != task)

@@ -21,7 +21,7 @@ static bool sum_frame(const Job *job, uint32_t frame, WhyPath *path, WhySums *su
         return false;
     for (uint32_t i = 0; i < path->segments.len; i++) {
         const WhyNameId name = why_segment_name_id(job->capture, &job->breakdown->names, path, i);
-        if (!why_sums_add(sums, why_cause_id(name, why_segment_piece(path, i)->state),
+        if (!why_sums_add(sums, why_cause_id(name, why_segment_interval(path, i)->state),
                           why_segment_duration(path, i)))
             return false;
     }

@@ -21,7 +21,7 @@ static WhyCauseId cause_of(const WhyCapture *capture, const WhyNames *names, con
                            uint32_t segment)
 {
     return why_cause_id(why_segment_name_id(capture, names, path, segment),
-                        why_segment_piece(path, segment)->state);
+                        why_segment_interval(path, segment)->state);
 }
 
 static bool list_lines(const WhyCapture *capture, WhyExplanation *self)
@@ -190,7 +190,7 @@ static bool count_path(Survey *survey, const WhyPath *path, bool is_typical)
         const uint32_t line =
             why_map_get(&survey->line_of_cause,
                         cause_of(capture, &survey->explanation->breakdown->names, path, segment));
-        const WhySliceId part = why_segment_piece(path, segment)->task != WHY_NONE
+        const WhySliceId part = why_segment_interval(path, segment)->task != WHY_NONE
                                     ? slice
                                     : capture->slices.parent[slice];
         ok =
@@ -243,14 +243,14 @@ static bool choose_parts(Survey *survey, size_t sampled)
 static void find_holders(const WhyCapture *capture, const WhyPath *path, uint32_t segment,
                          WhyLineDetail *detail)
 {
-    const WhyPiece *piece = why_segment_piece(path, segment);
-    detail->parts_are_callers = piece->task == WHY_NONE;
-    if (piece->state == WHY_PATH_PREEMPTED)
+    const WhyInterval *interval = why_segment_interval(path, segment);
+    detail->parts_are_callers = interval->task == WHY_NONE;
+    if (interval->state == WHY_PATH_PREEMPTED)
         detail->holders =
-            why_cpu_occupants(capture, piece->track, path->segments.at[segment].range);
-    else if (piece->state == WHY_PATH_QUEUED && piece->off_thread &&
-             piece->range.end <= why_task(capture, piece->task)->time[WHY_STARTED])
-        detail->holders = why_task_occupants(capture, piece->task);
+            why_cpu_occupants(capture, interval->track, path->segments.at[segment].range);
+    else if (interval->state == WHY_PATH_QUEUED && interval->off_thread &&
+             interval->range.end <= why_task(capture, interval->task)->time[WHY_STARTED])
+        detail->holders = why_task_occupants(capture, interval->task);
 }
 
 static bool add_details(const WhyCapture *capture, const WhyFrameSeries *series,

@@ -29,7 +29,7 @@ static void note_neighbours(const WhyCapture *capture, const WhyRow *row, WhySli
     const WhyTime *start = capture->slices.start;
     WhySliceId next = after;
     while (next < row->first + row->len && next - after < MAX_MOMENTS &&
-           why_slice_is_moment(capture, next))
+           why_slice_is_instant(capture, next))
         next++;
     if (next < row->first + row->len &&
         (around->next == WHY_NONE || start[next] < start[around->next]))
@@ -120,7 +120,7 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
             WHY_BISECT(i, row->first, row->first + row->len, slices->start[i] >= at.time);
         WhySliceId last = after;
         while (last > row->first && after - last < MAX_MOMENTS &&
-               why_slice_is_moment(capture, last - 1))
+               why_slice_is_instant(capture, last - 1))
             last--;
         above_covers = last > row->first && slices->end[last - 1] >= at.time;
         if (last > row->first)
@@ -134,38 +134,39 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
     return around;
 }
 
-static WhyStep step_out_of_wait(const WhyCapture *capture, WhyPosition at, const WhyWait *wait)
+static WhyActivity step_out_of_wait(const WhyCapture *capture, WhyPosition at, const WhyWait *wait)
 {
     if (wait->queue != WHY_NONE && wait->signalled != WHY_TIME_NONE)
-        return why_step_wait(at, wait->range.start,
-                             why_position_on_track(wait->queue, wait->signalled));
+        return why_activity_wait(at, wait->range.start,
+                                 why_position_on_track(wait->queue, wait->signalled));
     if (wait->holder != WHY_NONE)
-        return why_step_wait(at, wait->range.start, why_position_of_release(capture, wait->holder));
-    return wait->all_complete ? why_step_plain(at, wait->range.start, WHY_PATH_QUEUED)
-                              : why_step_unexplained(at, wait->range.start);
+        return why_activity_wait(at, wait->range.start,
+                                 why_position_of_release(capture, wait->holder));
+    return wait->all_complete ? why_activity_plain(at, wait->range.start, WHY_PATH_QUEUED)
+                              : why_activity_unexplained(at, wait->range.start);
 }
 
-static WhyCause cause_of_vertex(const WhyCapture *capture, const WhyVertex *vertex)
+static WhyDependency cause_of_vertex(const WhyCapture *capture, const WhyVertex *vertex)
 {
     if (vertex->source == WHY_NONE)
-        return (WhyCause){0};
+        return (WhyDependency){0};
     WhyPosition source = why_position_inside(
         capture, vertex->source,
         capture->tracks.at[vertex->source].vertices[vertex->source_vertex].time);
     source.vertex = vertex->source_vertex;
-    return (WhyCause){true, vertex->transit, source};
+    return (WhyDependency){true, vertex->transit, source};
 }
 
 /* A dead end where the scheduler says nothing of that time. */
-static WhyStep step_by_scheduler(const WhyCapture *capture, WhyPosition at, WhyTime since)
+static WhyActivity step_by_scheduler(const WhyCapture *capture, WhyPosition at, WhyTime since)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const uint32_t index = at.vertex != WHY_NONE ? at.vertex
                                                  : WHY_BISECT(i, 0, track->vertex_count,
                                                               track->vertices[i].time >= at.time);
     const WhyTime start = index > 0 ? track->vertices[index - 1].time : WHY_TIME_NONE;
-    WhyStep step = why_step_plain(at, MAX(start, since), WHY_PATH_UNKNOWN);
-    step.kind = WHY_STEP_DEAD_END;
+    WhyActivity step = why_activity_plain(at, MAX(start, since), WHY_PATH_UNKNOWN);
+    step.kind = WHY_ACTIVITY_DEAD_END;
     step.start.vertex = start > since ? index - 1 : WHY_NONE;
     if (index == track->vertex_count)
         return step;
@@ -176,7 +177,7 @@ static WhyStep step_by_scheduler(const WhyCapture *capture, WhyPosition at, WhyT
         step.arrival = step.ending;
     if (index > 0 && vertex->joined) {
         const bool waits = vertex->before == WHY_PATH_BLOCKED || vertex->before == WHY_PATH_NETWORK;
-        step.kind = waits ? WHY_STEP_WAIT : WHY_STEP_PLAIN;
+        step.kind = waits ? WHY_ACTIVITY_WAIT : WHY_ACTIVITY_PLAIN;
         step.state = vertex->before;
         step.label = vertex->label;
     }
@@ -224,8 +225,8 @@ static bool receives_flows(const WhyCapture *capture, const WhyTrack *track)
     return len > 0;
 }
 
-static WhyStep step_out_of_gap(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks,
-                               const Surroundings *stack)
+static WhyActivity step_out_of_gap(const WhyCapture *capture, WhyPosition at,
+                                   const Surroundings *tasks, const Surroundings *stack)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const WhyTime *start = capture->slices.start;
@@ -235,52 +236,55 @@ static WhyStep step_out_of_gap(const WhyCapture *capture, WhyPosition at, const 
 
     const WhyTaskId task = slice_is_next ? WHY_NONE : why_slice_task(capture, tasks->next);
     if (task != WHY_NONE)
-        return why_step_wait(at, since, why_position_of_task(capture, task, start[tasks->next]));
+        return why_activity_wait(at, since,
+                                 why_position_of_task(capture, task, start[tasks->next]));
 
     const WhyEdge *flow = slice_is_next && !track->runs_in_gaps && capture->edges.len > 0
                               ? why_thread_find_flow(capture, stack->next)
                               : NULL;
     const WhyEdgeEnd *sender = flow ? &flow->ends[WHY_FROM] : NULL;
     if (flow && (flow->delayed || sender->track == at.track))
-        return why_step_plain(at, since, WHY_PATH_TIMER);
+        return why_activity_plain(at, since, WHY_PATH_TIMER);
     if (flow)
-        return why_step_wait(at, since, why_position_inside(capture, sender->track, sender->time));
+        return why_activity_wait(at, since,
+                                 why_position_inside(capture, sender->track, sender->time));
 
     /* A thread that records its waits is at work between them. */
     if (track->runs_in_gaps || why_slice_wait(capture, tasks->previous) ||
         why_slice_wait(capture, tasks->next))
-        return why_step_plain(at, since, WHY_PATH_RUNNING);
-    return receives_flows(capture, track) ? why_step_unexplained(at, since)
-                                          : why_step_plain(at, since, WHY_PATH_UNKNOWN);
+        return why_activity_plain(at, since, WHY_PATH_RUNNING);
+    return receives_flows(capture, track) ? why_activity_unexplained(at, since)
+                                          : why_activity_plain(at, since, WHY_PATH_UNKNOWN);
 }
 
-static WhyStep step_by_slices(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
+static WhyActivity step_by_slices(const WhyCapture *capture, WhyPosition at,
+                                  const Surroundings *tasks)
 {
     if (tasks->covering != WHY_NONE)
-        return why_step_plain(at, tasks->since, WHY_PATH_RUNNING);
+        return why_activity_plain(at, tasks->since, WHY_PATH_RUNNING);
     const Surroundings stack = look_around(capture, at, WHY_TIER_STACK);
     if (stack.covering == WHY_NONE)
         return step_out_of_gap(capture, at, tasks, &stack);
-    WhyStep step = why_step_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING);
+    WhyActivity step = why_activity_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING);
     if (step.start.time == capture->slices.start[stack.covering] &&
         !capture->tracks.at[at.track].runs_in_gaps)
         step.needs = (WhyNeeds){WHY_NEEDS_FLOW, stack.covering};
     return step;
 }
 
-static WhyStep find_step(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
+static WhyActivity find_step(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
 {
-    WhyStep stated = {0};
+    WhyActivity stated = {0};
     if (tasks->wait) {
         stated = step_out_of_wait(capture, at, tasks->wait);
         stated.needs = (WhyNeeds){WHY_NEEDS_AWAITED, tasks->wait->slice};
         stated.stated_until = tasks->wait->range.end;
-        if (stated.kind == WHY_STEP_PLAIN || stated.ending.exists)
+        if (stated.kind == WHY_ACTIVITY_PLAIN || stated.ending.exists)
             return stated;
     }
-    const WhyStep scheduled =
+    const WhyActivity scheduled =
         step_by_scheduler(capture, at, tasks->wait ? stated.start.time : tasks->since);
-    if (scheduled.kind != WHY_STEP_DEAD_END || scheduled.arrival.exists)
+    if (scheduled.kind != WHY_ACTIVITY_DEAD_END || scheduled.arrival.exists)
         return scheduled;
 
     if (!tasks->wait)
@@ -291,10 +295,10 @@ static WhyStep find_step(const WhyCapture *capture, WhyPosition at, const Surrou
     return says_more ? stated : scheduled;
 }
 
-WhyStep why_thread_step(const WhyCapture *capture, WhyPosition at)
+WhyActivity why_thread_activity(const WhyCapture *capture, WhyPosition at)
 {
     const Surroundings tasks = look_around(capture, at, WHY_TIER_TASKS);
-    WhyStep step = find_step(capture, at, &tasks);
+    WhyActivity step = find_step(capture, at, &tasks);
     step.task = tasks.task;
     return step;
 }

@@ -52,44 +52,44 @@ static WhyPosition stamper_of(const WhyCapture *capture, WhyTaskId id, WhyStamp 
     return stamper;
 }
 
-static WhyStep step_before_start(const WhyCapture *capture, WhyPosition at)
+static WhyActivity step_before_start(const WhyCapture *capture, WhyPosition at)
 {
     const WhyTask *task = why_task(capture, at.task);
     const WhyTime launched = task->time[WHY_LAUNCHED];
     if (at.time <= launched)
-        return why_step_wait(at, WHY_TIME_NONE, stamper_of(capture, at.task, WHY_LAUNCHED));
+        return why_activity_wait(at, WHY_TIME_NONE, stamper_of(capture, at.task, WHY_LAUNCHED));
 
     const WhyTaskId holder = why_task_holder(capture, at.task, WHY_PREREQUISITES);
     if (holder != WHY_NONE)
-        return why_step_wait(at, launched, why_position_of_release(capture, holder));
+        return why_activity_wait(at, launched, why_position_of_release(capture, holder));
     /* An event that no worker runs completes when some thread triggers it. */
     if (!why_task_ran(task) && task->time[WHY_COMPLETED] != WHY_TIME_NONE)
-        return why_step_wait(at, launched, stamper_of(capture, at.task, WHY_COMPLETED));
+        return why_activity_wait(at, launched, stamper_of(capture, at.task, WHY_COMPLETED));
 
     const WhyTime queued = launched != WHY_TIME_NONE ? launched : task->time[WHY_SCHEDULED];
     if (queued != WHY_TIME_NONE && queued < at.time)
-        return why_step_plain(at, queued, WHY_PATH_QUEUED);
-    return why_step_plain(at, WHY_TIME_NONE, WHY_PATH_UNKNOWN);
+        return why_activity_plain(at, queued, WHY_PATH_QUEUED);
+    return why_activity_plain(at, WHY_TIME_NONE, WHY_PATH_UNKNOWN);
 }
 
-static WhyStep step_after_finish(const WhyCapture *capture, WhyPosition at, WhyTime finished)
+static WhyActivity step_after_finish(const WhyCapture *capture, WhyPosition at, WhyTime finished)
 {
     const WhyTaskId holder = why_task_holder(capture, at.task, WHY_NESTED);
     return holder == WHY_NONE
-               ? why_step_plain(at, finished, WHY_PATH_QUEUED)
-               : why_step_wait(at, finished, why_position_of_release(capture, holder));
+               ? why_activity_plain(at, finished, WHY_PATH_QUEUED)
+               : why_activity_wait(at, finished, why_position_of_release(capture, holder));
 }
 
-static WhyStep task_step(const WhyCapture *capture, WhyPosition at)
+static WhyActivity task_step(const WhyCapture *capture, WhyPosition at)
 {
     const WhySliceId slice = why_task(capture, at.task)->slice;
     const WhyRange run =
         slice == WHY_NONE ? (WhyRange){INT64_MAX, INT64_MAX} : why_slice_range(capture, slice);
     if (at.time > run.start && at.time <= run.end)
-        return why_thread_step(capture, at);
+        return why_thread_activity(capture, at);
 
-    WhyStep step = at.time > run.end ? step_after_finish(capture, at, run.end)
-                                     : step_before_start(capture, at);
+    WhyActivity step = at.time > run.end ? step_after_finish(capture, at, run.end)
+                                         : step_before_start(capture, at);
     const WhyTime launched = why_task(capture, at.task)->time[WHY_LAUNCHED];
     step.stated_until = at.time > run.end ? INT64_MAX : at.time <= launched ? launched : run.start;
     step.off_thread = true;
@@ -117,8 +117,8 @@ static const WhyWait *find_last_fence(const WhyCapture *capture, const WhyTrack 
 }
 
 /* `work` is the next, or NULL. */
-static WhyStep step_before_work(const WhyCapture *capture, WhyPosition at, WhyTime since,
-                                const WhyGpuWork *work)
+static WhyActivity step_before_work(const WhyCapture *capture, WhyPosition at, WhyTime since,
+                                    const WhyGpuWork *work)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const WhyWait *fence = find_last_fence(capture, track, (WhyRange){since, at.time});
@@ -126,18 +126,18 @@ static WhyStep step_before_work(const WhyCapture *capture, WhyPosition at, WhyTi
      * signal that follows the fence. */
     if (fence && (!work || work->submitted <= fence->signalled ||
                   (at.time < work->range.start && at.time <= fence->range.end)))
-        return why_step_wait(at, since, why_position_on_track(fence->queue, fence->signalled));
+        return why_activity_wait(at, since, why_position_on_track(fence->queue, fence->signalled));
     if (!work || work->submitted == WHY_TIME_NONE)
-        return why_step_unexplained(at, since);
+        return why_activity_unexplained(at, since);
     if (work->submitter != WHY_NONE)
-        return why_step_wait(at, since,
-                             why_position_inside(capture, work->submitter, work->submitted));
+        return why_activity_wait(at, since,
+                                 why_position_inside(capture, work->submitter, work->submitted));
     return work->submitted < at.time
-               ? why_step_plain(at, MAX(work->submitted, since), WHY_PATH_QUEUED)
-               : why_step_unexplained(at, since);
+               ? why_activity_plain(at, MAX(work->submitted, since), WHY_PATH_QUEUED)
+               : why_activity_unexplained(at, since);
 }
 
-static WhyStep queue_step(const WhyCapture *capture, WhyPosition at)
+static WhyActivity queue_step(const WhyCapture *capture, WhyPosition at)
 {
     const WhyQueue *queue = capture->tracks.at[at.track].queue;
     const uint32_t begun =
@@ -147,20 +147,20 @@ static WhyStep queue_step(const WhyCapture *capture, WhyPosition at)
     const uint32_t index = why_queue_work_from(queue, at.time) - runs;
     const WhyGpuWork *work = index < queue->work.len ? &queue->work.at[index] : NULL;
 
-    WhyStep step = runs && work ? why_step_plain(at, work->range.start, WHY_PATH_RUNNING)
-                                : step_before_work(capture, at, busy_until, work);
+    WhyActivity step = runs && work ? why_activity_plain(at, work->range.start, WHY_PATH_RUNNING)
+                                    : step_before_work(capture, at, busy_until, work);
     if (work && work->slice != WHY_NONE && (runs || work->range.start == at.time))
         step.needs = (WhyNeeds){WHY_NEEDS_EDGES, work->slice};
     return step;
 }
 
-WhyStep why_graph_step(const WhyCapture *capture, WhyPosition position)
+WhyActivity why_graph_activity(const WhyCapture *capture, WhyPosition position)
 {
     if (position.task != WHY_NONE)
         return task_step(capture, position);
     const WhyQueue *queue = capture->tracks.at[position.track].queue;
     return queue && queue->work.len > 0 ? queue_step(capture, position)
-                                        : why_thread_step(capture, position);
+                                        : why_thread_activity(capture, position);
 }
 
 typedef struct {
@@ -186,10 +186,10 @@ bool why_graph_visit_needs(const WhyCapture *capture, WhyNeeds needs, WhyTime ti
     const Offer to = {time, visit, data};
     bool ok = true;
     if (needs.kind == WHY_NEEDS_PREREQUISITES || needs.kind == WHY_NEEDS_NESTED) {
-        const WhyKin kin = why_task_kin(
+        const WhyRelatives relatives = why_task_relatives(
             capture, needs.of, needs.kind == WHY_NEEDS_NESTED ? WHY_NESTED : WHY_PREREQUISITES);
-        for (uint32_t i = 0; ok && i < kin.len; i++)
-            ok = offer(&to, why_position_of_release(capture, why_kin_task(&kin, i)));
+        for (uint32_t i = 0; ok && i < relatives.len; i++)
+            ok = offer(&to, why_position_of_release(capture, why_relatives_task(&relatives, i)));
     } else if (needs.kind == WHY_NEEDS_AWAITED) {
         const WhyWait *wait = why_slice_wait(capture, needs.of);
         for (uint32_t i = 0; ok && i < wait->task_count; i++)

@@ -20,18 +20,18 @@ typedef struct {
     /* The state of the time between the two. */
     WhyPathState transit;
     WhyPosition position;
-} WhyCause;
+} WhyDependency;
 
 /* A cause that is later than its effect, by clock skew or as the window ends in a wait, is followed
  * from the effect's time. */
-static inline WhyPosition why_cause_clip(const WhyCause *cause, WhyTime time)
+static inline WhyPosition why_dependency_clip(const WhyDependency *cause, WhyTime time)
 {
     const WhyPosition *source = &cause->position;
     return source->time > time ? (WhyPosition){time, source->track, source->task, WHY_NONE}
                                : *source;
 }
 
-typedef enum { WHY_STEP_PLAIN, WHY_STEP_WAIT, WHY_STEP_DEAD_END } WhyStepKind;
+typedef enum { WHY_ACTIVITY_PLAIN, WHY_ACTIVITY_WAIT, WHY_ACTIVITY_DEAD_END } WhyActivityKind;
 
 /* Where to look for all that a step depends on, and not only what came last. */
 typedef struct {
@@ -50,7 +50,7 @@ typedef struct {
 
 /* What a worker was doing up to a position. */
 typedef struct {
-    WhyStepKind kind;
+    WhyActivityKind kind;
     /* On the same worker. Its time is WHY_TIME_NONE if it has always been so. */
     WhyPosition start;
     /* For a wait, the state to give it if it has no cause. */
@@ -60,15 +60,15 @@ typedef struct {
     WhyTaskId task;
     bool off_thread;
     /* What ended a wait. */
-    WhyCause ending;
+    WhyDependency ending;
     /* A packet, wake-up or fork that reaches this very vertex, waited for or not. */
-    WhyCause arrival;
+    WhyDependency arrival;
     /* They hold up the end of a wait, and the start of any other step. */
     WhyNeeds needs;
     /* For a wait that the capture states: the worker has this very step at any time after its
      * start, up to this one. Otherwise 0. */
     WhyTime stated_until;
-} WhyStep;
+} WhyActivity;
 
 static inline WhyPosition why_position_on_track(WhyTrackId track, WhyTime time)
 {
@@ -91,7 +91,7 @@ WhyPosition why_position_of_task(const WhyCapture *capture, WhyTaskId task, WhyT
 /* Of the task that a thread is in at that time, or else of the thread. */
 WhyPosition why_position_inside(const WhyCapture *capture, WhyTrackId track, WhyTime time);
 
-WhyStep why_graph_step(const WhyCapture *capture, WhyPosition position);
+WhyActivity why_graph_activity(const WhyCapture *capture, WhyPosition position);
 /* Visits those that were met by a time, while the visitor returns true. */
 typedef bool (*WhyNeedVisitor)(WhyPosition cause, void *data);
 bool why_graph_visit_needs(const WhyCapture *capture, WhyNeeds needs, WhyTime time,

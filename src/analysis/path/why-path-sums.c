@@ -17,16 +17,16 @@ bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *p
     bool ok = true;
     sums->len = 0;
     for (uint32_t segment = 0; ok && segment < path->segments.len; segment++) {
-        const WhyPiece *piece = why_segment_piece(path, segment);
+        const WhyInterval *interval = why_segment_interval(path, segment);
         const WhyName name = why_segment_name(capture, path, segment);
         const uint32_t owner =
             kind == WHY_SUM_BY_NAME
                 ? why_map_number(memory, &names,
                                  why_pair(name.key, why_detail_key(capture, name.detail)))
-            : kind == WHY_SUM_BY_TRACK ? piece->track
+            : kind == WHY_SUM_BY_TRACK ? interval->track
                                        : 0;
         const uint32_t row = why_map_number(
-            memory, &rows, why_pair(owner, kind == WHY_SUM_BY_TRACK ? 0 : piece->state));
+            memory, &rows, why_pair(owner, kind == WHY_SUM_BY_TRACK ? 0 : interval->state));
         ok = owner != WHY_NONE && row != WHY_NONE &&
              (row < sums->len || why_column_push(memory, sums, (WhyPathSum){0, segment}));
         if (!ok)

@@ -70,59 +70,59 @@ void why_path_unref(WhyPath *path)
     g_atomic_rc_box_release_full(path, clear_path);
 }
 
-static bool join_pieces(WhyPath *path)
+static bool join_intervals(WhyPath *path)
 {
-    WhyPiece *last = NULL;
-    for (size_t i = path->walk.pieces.len; i-- > 0;) {
-        const WhyPiece *piece = &path->walk.pieces.at[i];
-        if (last && last->track == piece->track && last->task == piece->task &&
-            last->state == piece->state && last->label == piece->label &&
-            last->off_thread == piece->off_thread)
-            last->range.end = piece->range.end;
-        else if (why_column_push(path->walk.memory, &path->legs, (WhyLeg){.piece = *piece}))
-            last = &path->legs.at[path->legs.len - 1].piece;
+    WhyInterval *last = NULL;
+    for (size_t i = path->walk.intervals.len; i-- > 0;) {
+        const WhyInterval *interval = &path->walk.intervals.at[i];
+        if (last && last->track == interval->track && last->task == interval->task &&
+            last->state == interval->state && last->label == interval->label &&
+            last->off_thread == interval->off_thread)
+            last->range.end = interval->range.end;
+        else if (why_column_push(path->walk.memory, &path->intervals, *interval))
+            last = &path->intervals.at[path->intervals.len - 1];
         else
             return false;
     }
     return true;
 }
 
-static bool add_segment(WhyPath *path, WhyLeg *leg, WhySegment segment)
+static bool add_segment(WhyPath *path, WhyInterval *interval, WhySegment segment)
 {
-    WhySegment *last =
-        path->segments.len > leg->first_segment ? &path->segments.at[path->segments.len - 1] : NULL;
+    WhySegment *last = path->segments.len > interval->first_segment
+                           ? &path->segments.at[path->segments.len - 1]
+                           : NULL;
     if (last && last->slice == segment.slice)
         last->range.end = segment.range.end;
     else if (!why_column_push(path->walk.memory, &path->segments, segment))
         return false;
 
     const WhyRange added = path->segments.at[path->segments.len - 1].range;
-    const WhyRange longest = path->segments.at[leg->longest_segment].range;
+    const WhyRange longest = path->segments.at[interval->longest_segment].range;
     if (added.end - added.start > longest.end - longest.start)
-        leg->longest_segment = (uint32_t)path->segments.len - 1;
+        interval->longest_segment = (uint32_t)path->segments.len - 1;
     return true;
 }
 
-bool why_path_split_leg(WhyPath *path, const WhyCapture *capture, uint32_t index)
+bool why_path_split_interval(WhyPath *path, const WhyCapture *capture, uint32_t index)
 {
-    WhyLeg *leg = &path->legs.at[index];
-    const WhyPiece *piece = &leg->piece;
-    const WhyTrack *track = &capture->tracks.at[piece->track];
+    WhyInterval *interval = &path->intervals.at[index];
+    const WhyTrack *track = &capture->tracks.at[interval->track];
     const WhySliceId task_slice =
-        piece->task == WHY_NONE ? WHY_NONE : why_task(capture, piece->task)->slice;
-    leg->first_segment = leg->longest_segment = (uint32_t)path->segments.len;
-    leg->last_row = task_slice == WHY_NONE ? 0 : why_slice_row(track, task_slice);
-    if (piece->off_thread)
-        return add_segment(path, leg, (WhySegment){piece->range, index, WHY_NONE});
+        interval->task == WHY_NONE ? WHY_NONE : why_task(capture, interval->task)->slice;
+    interval->first_segment = interval->longest_segment = (uint32_t)path->segments.len;
+    interval->last_row = task_slice == WHY_NONE ? 0 : why_slice_row(track, task_slice);
+    if (interval->off_thread)
+        return add_segment(path, interval, (WhySegment){interval->range, index, WHY_NONE});
 
     WhySliceId cursors[WHY_MAX_SEARCHED_ROWS];
     memset(cursors, 0, MIN(track->row_count, WHY_MAX_SEARCHED_ROWS) * sizeof cursors[0]);
-    for (WhyTime time = piece->range.start; time < piece->range.end;) {
+    for (WhyTime time = interval->range.start; time < interval->range.end;) {
         const WhyDeepest deepest = why_sweep_stack(capture, track, cursors, time);
-        const WhyRange range = {time, MIN(deepest.until, piece->range.end)};
-        if (!add_segment(path, leg, (WhySegment){range, index, deepest.slice}))
+        const WhyRange range = {time, MIN(deepest.until, interval->range.end)};
+        if (!add_segment(path, interval, (WhySegment){range, index, deepest.slice}))
             return false;
-        leg->last_row = MAX(leg->last_row, deepest.row);
+        interval->last_row = MAX(interval->last_row, deepest.row);
         time = range.end;
     }
     return true;
@@ -133,23 +133,24 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
 {
     const WhyPosition end = {subject.window.end, subject.track, subject.task, WHY_NONE};
     path->subject = subject;
-    path->legs.len = path->segments.len = 0;
-    /* One leg can have millions of segments. */
+    path->intervals.len = path->segments.len = 0;
+    /* One interval can have millions of segments. */
     why_memory_set_cancellable(path->walk.memory, cancellable);
     bool ok = subject.track == WHY_NONE ||
               (why_walk(&path->walk, capture, end, subject.window.start, cancellable) &&
-               join_pieces(path));
-    for (uint32_t leg = 0; ok && leg < path->legs.len; leg++)
-        ok = why_path_split_leg(path, capture, leg) && !why_is_cancelled_at(cancellable, leg);
+               join_intervals(path));
+    for (uint32_t interval = 0; ok && interval < path->intervals.len; interval++)
+        ok = why_path_split_interval(path, capture, interval) &&
+             !why_is_cancelled_at(cancellable, interval);
     why_memory_set_cancellable(path->walk.memory, NULL);
     if (!ok)
         why_memory_explain_failure(path->walk.memory, cancellable, error);
     return ok;
 }
 
-uint32_t why_path_leg_at(const WhyPath *path, WhyTime time)
+uint32_t why_path_interval_at(const WhyPath *path, WhyTime time)
 {
-    return WHY_BISECT(i, 0, (uint32_t)path->legs.len, path->legs.at[i].piece.range.end > time);
+    return WHY_BISECT(i, 0, (uint32_t)path->intervals.len, path->intervals.at[i].range.end > time);
 }
 
 uint32_t why_path_segment_at(const WhyPath *path, WhyTime time)
@@ -162,20 +163,20 @@ GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture)
     bool *chosen = g_new0(bool, capture->tracks.len + 1);
     if (path->subject.track != WHY_NONE)
         chosen[path->subject.track] = true;
-    for (size_t i = 0; i < path->legs.len; i++)
-        chosen[path->legs.at[i].piece.track] = true;
+    for (size_t i = 0; i < path->intervals.len; i++)
+        chosen[path->intervals.at[i].track] = true;
     return g_bytes_new_take(chosen, capture->tracks.len + 1);
 }
 
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t index)
 {
     const WhySegment *segment = &path->segments.at[index];
-    const WhyPiece *piece = &path->legs.at[segment->leg].piece;
-    const WhyLabel *label = piece->task != WHY_NONE
-                                ? &capture->labels.at[why_task(capture, piece->task)->label]
+    const WhyInterval *interval = &path->intervals.at[segment->interval];
+    const WhyLabel *label = interval->task != WHY_NONE
+                                ? &capture->labels.at[why_task(capture, interval->task)->label]
                             : segment->slice != WHY_NONE ? why_slice_label(capture, segment->slice)
                                                          : NULL;
-    const WhyStr track = capture->tracks.at[piece->track].name;
+    const WhyStr track = capture->tracks.at[interval->track].name;
     return label ? (WhyName){label->name, label->key, label->detail}
                  : (WhyName){track, track, WHY_STR_EMPTY};
 }

@@ -25,26 +25,17 @@ WhySubject why_subject_of_slice(const WhyCapture *capture, WhySliceId slice);
 /* From its first known moment to its last. */
 WhySubject why_subject_of_track(const WhyCapture *capture, WhyTrackId track);
 
-/* A stretch with one owner in one state. */
-typedef struct {
-    WhyPiece piece;
-    /* Its segments, the longest of them, and the lowest of its track's rows that they reach. */
-    uint32_t first_segment;
-    uint32_t longest_segment;
-    uint32_t last_row;
-} WhyLeg;
-
-/* A part of a leg with one deepest slice, which may be WHY_NONE. */
+/* A part of an interval with one deepest slice, which may be WHY_NONE. */
 typedef struct {
     WhyRange range;
-    uint32_t leg;
+    uint32_t interval;
     WhySliceId slice;
 } WhySegment;
 
 /* Both columns are in time order, and tile the window. */
 typedef struct {
     WhySubject subject;
-    WHY_COLUMN(WhyLeg) legs;
+    WHY_COLUMN(WhyInterval) intervals;
     WHY_COLUMN(WhySegment) segments;
     WhyWalk walk;
 } WhyPath;
@@ -58,12 +49,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPath, why_path_unref)
 bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
                    GCancellable *cancellable, GError **error);
 
-/* For those who fill in the legs themselves: adds the segments of one. False when memory is
+/* For those who fill in the intervals themselves: adds the segments of one. False when memory is
  * refused. */
-bool why_path_split_leg(WhyPath *path, const WhyCapture *capture, uint32_t index);
+bool why_path_split_interval(WhyPath *path, const WhyCapture *capture, uint32_t index);
 
-/* The leg or segment at a time in the window. */
-uint32_t why_path_leg_at(const WhyPath *path, WhyTime time);
+/* The interval or segment at a time in the window. */
+uint32_t why_path_interval_at(const WhyPath *path, WhyTime time);
 uint32_t why_path_segment_at(const WhyPath *path, WhyTime time);
 /* A bool for each track, as WhyScope has them. */
 GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture);
@@ -76,10 +67,10 @@ static inline WhyNameId why_segment_name_id(const WhyCapture *capture, const Why
                                             const WhyPath *path, uint32_t index)
 {
     const WhySegment *segment = &path->segments.at[index];
-    const WhyPiece *piece = &path->legs.at[segment->leg].piece;
-    return piece->task != WHY_NONE      ? names->of_label[why_task(capture, piece->task)->label]
+    const WhyInterval *interval = &path->intervals.at[segment->interval];
+    return interval->task != WHY_NONE   ? names->of_label[why_task(capture, interval->task)->label]
            : segment->slice != WHY_NONE ? names->of_label[capture->slices.label[segment->slice]]
-                                        : names->of_track[piece->track];
+                                        : names->of_track[interval->track];
 }
 
 static inline WhyTime why_segment_duration(const WhyPath *path, uint32_t index)
@@ -87,7 +78,7 @@ static inline WhyTime why_segment_duration(const WhyPath *path, uint32_t index)
     return path->segments.at[index].range.end - path->segments.at[index].range.start;
 }
 
-static inline const WhyPiece *why_segment_piece(const WhyPath *path, uint32_t index)
+static inline const WhyInterval *why_segment_interval(const WhyPath *path, uint32_t index)
 {
-    return &path->legs.at[path->segments.at[index].leg].piece;
+    return &path->intervals.at[path->segments.at[index].interval];
 }

@@ -43,9 +43,9 @@ static bool holds(const Search *search, const Hop *hop)
 
 static bool follow_wait(const Search *search, Hop *hop)
 {
-    const WhyStep step =
-        why_graph_step(search->capture, position_of(hop->from, search->window.end));
-    if (step.kind != WHY_STEP_WAIT || !step.ending.exists)
+    const WhyActivity step =
+        why_graph_activity(search->capture, position_of(hop->from, search->window.end));
+    if (step.kind != WHY_ACTIVITY_WAIT || !step.ending.exists)
         return false;
     const WhyPosition *cause = &step.ending.position;
     const Hop found = {hop->from,

@@ -16,7 +16,7 @@ typedef struct WhyWalkLevel {
 /* What was added last, and where that began before it was clipped. */
 typedef struct {
     WhyPosition from;
-    WhyPiece piece;
+    WhyInterval interval;
 } Last;
 
 /* How far the window is covered, and who is to own a gap before that. */
@@ -47,12 +47,12 @@ static Level *top(const Walker *walker)
     return &walker->walk->levels.at[walker->walk->levels.len - 1];
 }
 
-static bool cover(Walker *walker, WhyTime start, WhyPiece piece)
+static bool cover(Walker *walker, WhyTime start, WhyInterval interval)
 {
-    piece.range = (WhyRange){start, walker->frontier};
+    interval.range = (WhyRange){start, walker->frontier};
     walker->frontier = MIN(walker->frontier, start);
-    return start >= piece.range.end ||
-           why_column_push(walker->walk->memory, &walker->walk->pieces, piece);
+    return start >= interval.range.end ||
+           why_column_push(walker->walk->memory, &walker->walk->intervals, interval);
 }
 
 /* Between two scheduler waits with nothing known of the first, Trace Compass lets the second one's
@@ -62,26 +62,31 @@ static bool cover_gap(Walker *walker, WhyTime start)
     const WhyPosition *from = &walker->last.from;
     return start >= walker->frontier ||
            ((from->vertex == WHY_NONE ||
-             cover(walker, MAX(start, from->time), walker->last.piece)) &&
+             cover(walker, MAX(start, from->time), walker->last.interval)) &&
             cover(walker, start,
-                  (WhyPiece){.track = from->track, .task = from->task, .state = WHY_PATH_UNKNOWN}));
+                  (WhyInterval){
+                      .track = from->track, .task = from->task, .state = WHY_PATH_UNKNOWN}));
 }
 
 /* Adds the time from one position up to `at`. */
 static bool add(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
-                const WhyStep *step)
+                const WhyActivity *step)
 {
-    const WhyPiece piece = {{0}, at.track, step->task, step->label, step->state, step->off_thread};
-    const bool ok = cover_gap(walker, at.time) && cover(walker, MAX(from.time, floor), piece);
-    walker->last = (Last){from, piece};
+    const WhyInterval interval = {.track = at.track,
+                                  .task = step->task,
+                                  .label = step->label,
+                                  .state = step->state,
+                                  .off_thread = step->off_thread};
+    const bool ok = cover_gap(walker, at.time) && cover(walker, MAX(from.time, floor), interval);
+    walker->last = (Last){from, interval};
     return ok;
 }
 
-static bool add_transit(Walker *walker, WhyPosition at, WhyTime floor, WhyStep step,
-                        const WhyCause *cause)
+static bool add_transit(Walker *walker, WhyPosition at, WhyTime floor, WhyActivity step,
+                        const WhyDependency *cause)
 {
     step.state = cause->transit;
-    return add(walker, why_cause_clip(cause, at.time), at, floor, &step);
+    return add(walker, why_dependency_clip(cause, at.time), at, floor, &step);
 }
 
 /* Only waits that all end at one time can form a cycle. False when memory is refused. */
@@ -101,7 +106,7 @@ static bool check_for_cycle(Walker *walker, WhyPosition waiter, bool *is_cycle)
     return true;
 }
 
-static bool take_wait(Walker *walker, WhyPosition at, const WhyStep *step)
+static bool take_wait(Walker *walker, WhyPosition at, const WhyActivity *step)
 {
     WhyWalk *walk = walker->walk;
     const WhyTime floor = MAX(top(walker)->floor, step->start.time);
@@ -113,8 +118,8 @@ static bool take_wait(Walker *walker, WhyPosition at, const WhyStep *step)
         return (walk->levels.len > 1 && step->state == WHY_PATH_BLOCKED) ||
                add(walker, step->start, at, floor, step);
 
-    WhyCause cause = step->ending;
-    cause.position = why_cause_clip(&cause, at.time);
+    WhyDependency cause = step->ending;
+    cause.position = why_dependency_clip(&cause, at.time);
     if (step->ending.position.time > at.time && floor < at.time &&
         !why_wait_chains_skip(&walk->chains, walk->memory, walker->capture, floor, &cause.position))
         return false;
@@ -127,7 +132,8 @@ static bool take_wait(Walker *walker, WhyPosition at, const WhyStep *step)
 static bool note_branch(Walker *walker, WhyPosition at)
 {
     WhyWalk *walk = walker->walk;
-    const Branch branch = {at, {walk->pieces.len, walker->frontier, walker->last}, walker->steps};
+    const Branch branch = {
+        at, {walk->intervals.len, walker->frontier, walker->last}, walker->steps};
     return why_map_get(&walk->level_of_branch, why_position_hash(at)) == top(walker)->number ||
            why_column_push(walk->memory, &walk->branches, branch);
 }
@@ -149,12 +155,12 @@ static bool leave_dead_end(Walker *walker)
         return false;
     *taken = level->number;
 
-    walk->pieces.len = branch.progress.len;
+    walk->intervals.len = branch.progress.len;
     walker->frontier = branch.progress.frontier;
     walker->last = branch.progress.last;
     walker->wasted += walker->steps - branch.steps;
-    const WhyStep step = why_graph_step(walker->capture, branch.at);
-    level->at = why_cause_clip(&step.arrival, branch.at.time);
+    const WhyActivity step = why_graph_activity(walker->capture, branch.at);
+    level->at = why_dependency_clip(&step.arrival, branch.at.time);
     return add_transit(walker, branch.at, level->floor, step, &step.arrival);
 }
 
@@ -162,7 +168,7 @@ static bool take_step(Walker *walker)
 {
     Level *level = top(walker);
     const WhyPosition at = level->at;
-    const WhyStep step = why_graph_step(walker->capture, at);
+    const WhyActivity step = why_graph_activity(walker->capture, at);
     const bool is_subject = walker->walk->levels.len == 1;
     level->at = step.start;
 
@@ -172,12 +178,12 @@ static bool take_step(Walker *walker)
             level->at.time = WHY_TIME_NONE;
             return add_transit(walker, at, level->floor, step, &step.arrival);
         }
-        if (step.kind != WHY_STEP_WAIT && !note_branch(walker, at))
+        if (step.kind != WHY_ACTIVITY_WAIT && !note_branch(walker, at))
             return false;
     }
-    if (step.kind == WHY_STEP_WAIT)
+    if (step.kind == WHY_ACTIVITY_WAIT)
         return take_wait(walker, at, &step);
-    if (step.kind == WHY_STEP_DEAD_END && !is_subject)
+    if (step.kind == WHY_ACTIVITY_DEAD_END && !is_subject)
         return leave_dead_end(walker);
     return add(walker, step.start, at, level->floor, &step);
 }
@@ -187,7 +193,7 @@ bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, Why
 {
     Walker walker = {
         .walk = walk, .capture = capture, .frontier = subject.time, .last.from = subject};
-    walk->pieces.len = walk->levels.len = walk->branches.len = 0;
+    walk->intervals.len = walk->levels.len = walk->branches.len = 0;
     why_map_clear(walk->memory, &walk->level_of_wait);
     why_map_clear(walk->memory, &walk->level_of_branch);
     bool ok = why_column_push(walk->memory, &walk->levels,

@@ -12,13 +12,17 @@ typedef struct {
     WhyPathState state;
     /* A task that is not running has a track only to be shown on. */
     bool off_thread;
-} WhyPiece;
+    /* Once it is split: its segments, the longest of them, and the lowest row that they reach. */
+    uint32_t first_segment;
+    uint32_t longest_segment;
+    uint32_t last_row;
+} WhyInterval;
 
 /* Start with zeroes and the memory. Later walks in the same capture reuse what it holds. */
 typedef struct {
     WhyMemory *memory;
     /* The result, latest first. They tile the window. */
-    WHY_COLUMN(WhyPiece) pieces;
+    WHY_COLUMN(WhyInterval) intervals;
 
     WHY_COLUMN(struct WhyWalkLevel) levels;
     WHY_COLUMN(struct WhyWalkBranch) branches;

@@ -55,7 +55,7 @@ static void add_stages(const Finder *finder, WhyTaskId id)
     }
 }
 
-static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyKinship kinship,
+static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyRelativeKind kinship,
                          WhyTaskId relative, bool faint)
 {
     const WhyCapture *capture = finder->capture;
@@ -76,12 +76,15 @@ static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyK
     return add(finder, arrow);
 }
 
-static uint32_t find_holder(const WhyKin *kin, WhyTaskId holder)
+static uint32_t find_holder(const WhyRelatives *relatives, WhyTaskId holder)
 {
-    return holder == WHY_NONE ? 0 : WHY_BISECT(i, 0, kin->len, why_kin_task(kin, i) >= holder);
+    return holder == WHY_NONE
+               ? 0
+               : WHY_BISECT(i, 0, relatives->len, why_relatives_task(relatives, i) >= holder);
 }
 
-static void add_kin(const Finder *finder, WhyTaskId task, WhyKinship kinship, uint32_t room)
+static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind kinship,
+                          uint32_t room)
 {
     const WhyCapture *capture = finder->capture;
     const bool is_cause = kinship == WHY_PREREQUISITES || kinship == WHY_NESTED;
@@ -91,18 +94,18 @@ static void add_kin(const Finder *finder, WhyTaskId task, WhyKinship kinship, ui
     uint32_t tried = 0;
 
     for (uint32_t next = 0; next < (finder->choice.all_depths ? reached_len : 1); next++) {
-        const WhyKin kin = why_task_kin(capture, reached[next], kinship);
+        const WhyRelatives relatives = why_task_relatives(capture, reached[next], kinship);
         /* The one that matters must not be among those that find no room. */
-        const uint32_t first = next == 0 ? find_holder(&kin, holder) : 0;
-        for (uint32_t step = 0; step < kin.len; step++) {
-            const uint32_t i = (first + step) % kin.len;
-            const WhyTaskId relative = why_kin_task(&kin, i);
+        const uint32_t first = next == 0 ? find_holder(&relatives, holder) : 0;
+        for (uint32_t step = 0; step < relatives.len; step++) {
+            const uint32_t i = (first + step) % relatives.len;
+            const WhyTaskId relative = why_relatives_task(&relatives, i);
             if (finder->arrows->len >= room || tried++ == MAX_RELATIONS_TRIED) {
                 finder->arrows->partial = true;
                 return;
             }
             const bool faint = next > 0 || (holder != WHY_NONE && relative != holder);
-            add_relation(finder, why_kin_relation(&kin, i), kinship, relative, faint);
+            add_relation(finder, why_relatives_relation(&relatives, i), kinship, relative, faint);
 
             uint32_t known = 0;
             while (known < reached_len && reached[known] != relative)
@@ -219,14 +222,15 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
         return;
     add_stages(&finder, task);
     /* Each kinship that has any gets its share of the room that is left. */
-    bool wanted[WHY_KINSHIPS];
+    bool wanted[WHY_RELATIVE_KINDS];
     uint32_t left = 0;
-    for (WhyKinship kinship = 0; kinship < WHY_KINSHIPS; kinship++)
+    for (WhyRelativeKind kinship = 0; kinship < WHY_RELATIVE_KINDS; kinship++)
         left += wanted[kinship] = why_arrow_is_chosen(choice, (WhyArrowKind)kinship) &&
-                                  why_task_kin(capture, task, kinship).len > 0;
-    for (WhyKinship kinship = 0; left > 0; kinship++)
+                                  why_task_relatives(capture, task, kinship).len > 0;
+    for (WhyRelativeKind kinship = 0; left > 0; kinship++)
         if (wanted[kinship])
-            add_kin(&finder, task, kinship, arrows->len + (WHY_ARROWS_MAX - arrows->len) / left--);
+            add_relatives(&finder, task, kinship,
+                          arrows->len + (WHY_ARROWS_MAX - arrows->len) / left--);
 }
 
 const char *why_arrow_kind_get_title(WhyArrowKind kind)

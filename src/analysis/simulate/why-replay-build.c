@@ -20,7 +20,7 @@ typedef struct {
     Phase phase;
     WhyNeeds needs;
     /* Its time runs from its latest source's. */
-    WhyPiece piece;
+    WhyInterval interval;
     bool is_wait;
     bool entered;
     uint32_t first_source;
@@ -91,30 +91,29 @@ static bool add_cause(WhyPosition cause, void *data)
     const WhyTask *task = cause.task == WHY_NONE ? NULL : why_task(search->capture, cause.task);
     const bool releases = task && cause.time == task->time[WHY_FINISHED] &&
                           cause.time == why_task_release_time(task) &&
-                          why_task_kin(search->capture, cause.task, WHY_NESTED).len > 0;
+                          why_task_relatives(search->capture, cause.task, WHY_NESTED).len > 0;
     return add_source(search, cause, releases ? RELEASED : REACHED,
                       (WhyNeeds){WHY_NEEDS_NESTED, cause.task});
 }
 
 static bool add_step(Search *search, WhyPosition at, Moment *moment)
 {
-    const WhyStep step = why_graph_step(search->capture, at);
-    const bool forked = step.kind == WHY_STEP_DEAD_END && step.arrival.exists;
-    const WhyCause *ending = forked ? &step.arrival : &step.ending;
-    moment->is_wait = forked || (step.kind == WHY_STEP_WAIT && ending->exists);
-    moment->piece = (WhyPiece){{0},
-                               at.track,
-                               step.task,
-                               step.label,
-                               moment->is_wait ? ending->transit : step.state,
-                               step.off_thread};
+    const WhyActivity step = why_graph_activity(search->capture, at);
+    const bool forked = step.kind == WHY_ACTIVITY_DEAD_END && step.arrival.exists;
+    const WhyDependency *ending = forked ? &step.arrival : &step.ending;
+    moment->is_wait = forked || (step.kind == WHY_ACTIVITY_WAIT && ending->exists);
+    moment->interval = (WhyInterval){.track = at.track,
+                                     .task = step.task,
+                                     .label = step.label,
+                                     .state = moment->is_wait ? ending->transit : step.state,
+                                     .off_thread = step.off_thread};
     if (!moment->is_wait)
         return add_source(search, step.start,
                           step.needs.kind == WHY_NEEDS_NOTHING ? REACHED : CLEARED, step.needs);
     /* Of a wait that goes on after the window, only what it still waits for counts. */
     const bool goes_on =
         at.time == search->end && at.time < MIN(step.stated_until, ending->position.time);
-    WhyPosition cause = why_cause_clip(ending, at.time);
+    WhyPosition cause = why_dependency_clip(ending, at.time);
     return add_source(search, step.start, REACHED, step.needs) &&
            (!goes_on || why_wait_chains_skip(search->chains, search->memory, search->capture,
                                              search->start, &cause)) &&
@@ -197,7 +196,7 @@ static bool add_node(WhyReplay *replay, uint32_t index)
     WhyReplayNode node = {.time = moment->at.time,
                           .first_source = (uint32_t)replay->sources.len,
                           .source_count = moment->source_count,
-                          .leg = WHY_NONE};
+                          .interval = WHY_NONE};
     WhyTime latest = search->start;
     for (uint32_t i = 0; i < moment->source_count; i++) {
         const Moment *source = &search->moments.at[search->sources.at[moment->first_source + i]];
@@ -206,12 +205,12 @@ static bool add_node(WhyReplay *replay, uint32_t index)
             return false;
     }
     node.length = node.time - latest;
-    moment->piece.range = (WhyRange){latest, node.time};
-    node.leg = node.length > 0 ? (uint32_t)replay->spans->legs.len : WHY_NONE;
+    moment->interval.range = (WhyRange){latest, node.time};
+    node.interval = node.length > 0 ? (uint32_t)replay->spans->intervals.len : WHY_NONE;
     return why_column_push(search->memory, &replay->nodes, node) &&
-           (node.length == 0 || (why_column_push(search->memory, &replay->spans->legs,
-                                                 (WhyLeg){.piece = moment->piece}) &&
-                                 why_path_split_leg(replay->spans, search->capture, node.leg)));
+           (node.length == 0 ||
+            (why_column_push(search->memory, &replay->spans->intervals, moment->interval) &&
+             why_path_split_interval(replay->spans, search->capture, node.interval)));
 }
 
 bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject subject,
@@ -222,7 +221,7 @@ bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject s
     search->start = subject.window.start;
     search->end = subject.window.end;
     search->moments.len = search->sources.len = search->stack.len = search->order.len = 0;
-    replay->nodes.len = replay->sources.len = replay->spans->legs.len =
+    replay->nodes.len = replay->sources.len = replay->spans->intervals.len =
         replay->spans->segments.len = 0;
     replay->spans->subject = subject;
     why_map_clear(search->memory, &search->moment_of_position);

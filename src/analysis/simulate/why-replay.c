@@ -39,8 +39,8 @@ static WhySliceId find_scaled(WhyReplay *replay, const WhyCapture *capture, WhyS
 static double factor_of(WhyReplay *replay, const WhyCapture *capture, WhyScaling scaling,
                         uint32_t segment)
 {
-    const WhyPiece *piece = why_segment_piece(replay->spans, segment);
-    if (scaling.scaled_count == 0 || piece->state != WHY_PATH_RUNNING)
+    const WhyInterval *interval = why_segment_interval(replay->spans, segment);
+    if (scaling.scaled_count == 0 || interval->state != WHY_PATH_RUNNING)
         return 1;
 
     WhyNameId counted[MAX_SCALED_NAMES] = {
@@ -48,8 +48,9 @@ static double factor_of(WhyReplay *replay, const WhyCapture *capture, WhyScaling
     double factor = scaling.factors[counted[0]];
     unsigned len = factor != 1;
     /* The slices around a task are those of a thread that lends a hand, and no part of the task. */
-    const WhyTime earliest =
-        piece->task == WHY_NONE ? WHY_TIME_NONE : why_task(capture, piece->task)->time[WHY_STARTED];
+    const WhyTime earliest = interval->task == WHY_NONE
+                                 ? WHY_TIME_NONE
+                                 : why_task(capture, interval->task)->time[WHY_STARTED];
     for (WhySliceId slice = replay->spans->segments.at[segment].slice;
          len < MIN(scaling.scaled_count, MAX_SCALED_NAMES); slice = capture->slices.parent[slice]) {
         slice = find_scaled(replay, capture, scaling, slice);
@@ -75,10 +76,10 @@ static WhyTime scale_segment(WhyReplay *replay, const WhyCapture *capture, WhySc
     return factor == 1 ? length : llround(fmin((double)length * factor, (double)WHY_TIME_LIMIT));
 }
 
-static uint32_t end_of_leg(const WhyPath *spans, uint32_t leg)
+static uint32_t end_of_interval(const WhyPath *spans, uint32_t interval)
 {
-    return leg + 1 < spans->legs.len ? spans->legs.at[leg + 1].first_segment
-                                     : (uint32_t)spans->segments.len;
+    return interval + 1 < spans->intervals.len ? spans->intervals.at[interval + 1].first_segment
+                                               : (uint32_t)spans->segments.len;
 }
 
 /* Of equals the first, which is the worker's own past. */
@@ -103,10 +104,10 @@ WhyTime why_replay_run(WhyReplay *replay, const WhyCapture *capture, WhyScaling 
     nodes[0].replayed = 0;
     for (WhyReplayNode *node = nodes + 1; node < nodes + replay->nodes.len; node++) {
         node->replayed = nodes[latest_source(replay, node)].replayed;
-        if (node->leg == WHY_NONE)
+        if (node->interval == WHY_NONE)
             continue;
-        for (uint32_t segment = replay->spans->legs.at[node->leg].first_segment;
-             segment < end_of_leg(replay->spans, node->leg); segment++)
+        for (uint32_t segment = replay->spans->intervals.at[node->interval].first_segment;
+             segment < end_of_interval(replay->spans, node->interval); segment++)
             node->replayed = why_time_add_saturating(
                 node->replayed, scale_segment(replay, capture, scaling, segment));
     }
@@ -118,9 +119,10 @@ bool why_replay_visit_path(WhyReplay *replay, const WhyCapture *capture, WhyScal
 {
     for (uint32_t index = (uint32_t)replay->nodes.len - 1; index > 0;
          index = latest_source(replay, &replay->nodes.at[index])) {
-        const uint32_t leg = replay->nodes.at[index].leg;
-        for (uint32_t end = leg == WHY_NONE ? 0 : end_of_leg(replay->spans, leg);
-             leg != WHY_NONE && end > replay->spans->legs.at[leg].first_segment; end--)
+        const uint32_t interval = replay->nodes.at[index].interval;
+        for (uint32_t end = interval == WHY_NONE ? 0 : end_of_interval(replay->spans, interval);
+             interval != WHY_NONE && end > replay->spans->intervals.at[interval].first_segment;
+             end--)
             if (!visit(end - 1, scale_segment(replay, capture, scaling, end - 1), data))
                 return false;
     }

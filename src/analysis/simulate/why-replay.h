@@ -12,7 +12,7 @@ typedef struct {
     uint32_t first_source;
     uint32_t source_count;
     /* What that length is spent on, in `spans`; WHY_NONE if it is 0. */
-    uint32_t leg;
+    uint32_t interval;
     /* Set by why_replay_run() and by why_replay_find_slack(). */
     WhyTime replayed;
     WhyTime slack;
@@ -20,7 +20,7 @@ typedef struct {
 
 /* It can be built again and again. */
 typedef struct {
-    /* Its legs are those of all nodes, and do not tile. */
+    /* Its intervals are those of all nodes, and do not tile. */
     WhyPath *spans;
     /* Sources come first. The first is the window's start, and the last its end. */
     WHY_COLUMN(WhyReplayNode) nodes;

@@ -30,20 +30,20 @@ bool why_replay_visit_slack(WhyReplay *replay, const WhyCapture *capture, WhySla
 
     for (size_t i = replay->nodes.len; visit.ok && i-- > 0;) {
         const WhyReplayNode *node = &replay->nodes.at[i];
-        if (node->leg == WHY_NONE)
+        if (node->interval == WHY_NONE)
             continue;
-        const WhyLeg *leg = &spans->legs.at[node->leg];
-        const bool counts = !leg->piece.off_thread && node->slack != INT64_MAX;
-        if (counts && leg->piece.task != WHY_NONE &&
-            why_task(capture, leg->piece.task)->slice != WHY_NONE)
-            visit_once(&visit, why_task(capture, leg->piece.task)->slice, node->slack);
-        for (; counts && leg->piece.state == WHY_PATH_RUNNING &&
-               capture->tracks.at[leg->piece.track].queue && end > leg->first_segment;
+        const WhyInterval *interval = &spans->intervals.at[node->interval];
+        const bool counts = !interval->off_thread && node->slack != INT64_MAX;
+        if (counts && interval->task != WHY_NONE &&
+            why_task(capture, interval->task)->slice != WHY_NONE)
+            visit_once(&visit, why_task(capture, interval->task)->slice, node->slack);
+        for (; counts && interval->state == WHY_PATH_RUNNING &&
+               capture->tracks.at[interval->track].queue && end > interval->first_segment;
              end--)
             for (WhySliceId pass = spans->segments.at[end - 1].slice;
                  pass != WHY_NONE && visit_once(&visit, pass, node->slack);)
                 pass = capture->slices.parent[pass];
-        end = leg->first_segment;
+        end = interval->first_segment;
     }
     why_map_clear(visit.memory, &visit.seen);
     return visit.ok;

@@ -12,7 +12,7 @@
 #define WRAPPER_RATIO 4
 
 typedef struct {
-    WhyOutlook sums;
+    WhyEstimate sums;
     WhyTime example_time;
     /* In the frame being played, and which that is, counted from 1. */
     WhyTime least_slack;
@@ -101,8 +101,8 @@ static Entry *entry_of_slice(const Study *study, WhySliceId slice)
 static bool note_on_path(uint32_t segment, WhyTime length, void *data)
 {
     const Study *study = data;
-    WhyOutlook *sums = &entry_of_segment(study, segment)->sums;
-    if (why_segment_piece(study->replay->spans, segment)->state == WHY_PATH_RUNNING)
+    WhyEstimate *sums = &entry_of_segment(study, segment)->sums;
+    if (why_segment_interval(study->replay->spans, segment)->state == WHY_PATH_RUNNING)
         add_to(study->is_scaled_run ? &sums->on_new_path : &sums->on_path, length);
     return true;
 }
@@ -128,15 +128,16 @@ static void note_examples(const Study *study)
 {
     const WhyPath *spans = study->replay->spans;
     for (uint32_t segment = 0; segment < spans->segments.len; segment++) {
-        const WhyPiece *piece = why_segment_piece(spans, segment);
+        const WhyInterval *interval = why_segment_interval(spans, segment);
         Entry *entry = entry_of_segment(study, segment);
-        if (piece->state != WHY_PATH_RUNNING ||
+        if (interval->state != WHY_PATH_RUNNING ||
             why_segment_duration(spans, segment) <= entry->example_time)
             continue;
         entry->runs = true;
         entry->example_time = why_segment_duration(spans, segment);
-        entry->sums.example = piece->task != WHY_NONE ? why_task(study->capture, piece->task)->slice
-                                                      : spans->segments.at[segment].slice;
+        entry->sums.example = interval->task != WHY_NONE
+                                  ? why_task(study->capture, interval->task)->slice
+                                  : spans->segments.at[segment].slice;
     }
 }
 
@@ -203,7 +204,7 @@ static bool play_frames(Study *study)
     return true;
 }
 
-static bool ranks_higher(const WhyOutlook *a, const WhyOutlook *b, const void *context)
+static bool ranks_higher(const WhyEstimate *a, const WhyEstimate *b, const void *context)
 {
     const WhyTime recorded = ((const WhyWhatIf *)context)->recorded;
     const WhyTime change_a = a->trial == WHY_TIME_NONE ? -1 : ABS(a->trial - recorded);
@@ -215,7 +216,7 @@ static bool ranks_higher(const WhyOutlook *a, const WhyOutlook *b, const void *c
     return (uint64_t)a->slack < (uint64_t)b->slack;
 }
 
-WHY_DEFINE_SORT(sort_rows, WhyOutlook, ranks_higher)
+WHY_DEFINE_SORT(sort_rows, WhyEstimate, ranks_higher)
 
 static bool list_rows(Study *study)
 {
@@ -224,20 +225,20 @@ static bool list_rows(Study *study)
     g_autofree char *folded = g_utf8_casefold(filter ? filter : "", -1);
     for (WhyNameId name = 0; name < result->names.list.len; name++) {
         const Entry *entry = &study->entries[name];
-        WhyOutlook row = entry->sums;
+        WhyEstimate row = entry->sums;
         g_autofree char *text =
             *folded ? why_names_dup_text(study->capture, &result->names, name) : NULL;
         if ((!entry->runs && !row.has_slack && !entry->scaled) ||
             (text && !why_text_contains(text, folded)))
             continue;
         row =
-            (WhyOutlook){name,
-                         row.on_path / result->frames,
-                         row.on_new_path / result->frames,
-                         row.has_slack,
-                         entry->slack_frames > 0 ? row.slack / entry->slack_frames : WHY_TIME_NONE,
-                         WHY_TIME_NONE,
-                         entry->runs ? row.example : WHY_NONE};
+            (WhyEstimate){name,
+                          row.on_path / result->frames,
+                          row.on_new_path / result->frames,
+                          row.has_slack,
+                          entry->slack_frames > 0 ? row.slack / entry->slack_frames : WHY_TIME_NONE,
+                          WHY_TIME_NONE,
+                          entry->runs ? row.example : WHY_NONE};
         if (!why_column_push(result->memory, &result->rows, row))
             return false;
     }
@@ -268,7 +269,7 @@ static bool try_names(Study *study)
         }
     }
     for (size_t i = 0; i < len; i++) {
-        WhyOutlook *row = &result->rows.at[i];
+        WhyEstimate *row = &result->rows.at[i];
         const WhyTime change = changes[i] / MAX(frames, 1);
         const bool wraps =
             !row->has_slack &&

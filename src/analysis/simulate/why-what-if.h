@@ -43,7 +43,7 @@ typedef struct {
     WhyTime trial;
     /* Its longest stretch that a frame depends on, or WHY_NONE. */
     WhySliceId example;
-} WhyOutlook;
+} WhyEstimate;
 
 typedef struct {
     WhyMemory *memory;
@@ -53,7 +53,7 @@ typedef struct {
     WhyTime estimate;
     /* Those that were tried, the greatest change first; then the others, by their time on the path.
      */
-    WHY_COLUMN(WhyOutlook) rows;
+    WHY_COLUMN(WhyEstimate) rows;
 } WhyWhatIf;
 
 /* A name that nothing has gets a WHY_ERROR_USAGE that lists the nearest. */

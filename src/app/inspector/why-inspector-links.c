@@ -12,18 +12,19 @@ char *why_inspect_dup_track_title(const WhyCapture *capture, WhyTrackId track)
     return g_strconcat(why_track_name(capture, track), " · ", process, NULL);
 }
 
-void why_inspect_slice_link(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+void why_inspect_slice_link(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     g_autofree char *title =
         why_label_dup_title(capture, why_slice_label(capture, slice), WHY_TEXT_NAME_CHARS);
     const WhyShortText duration = why_time_brief(why_slice_duration(capture, slice));
     const char *figure = why_slice_is_unfinished(capture, slice) ? _("unfinished")
-                         : why_slice_is_moment(capture, slice)   ? _("instant")
+                         : why_slice_is_instant(capture, slice)  ? _("instant")
                                                                  : duration.text;
-    why_sheet_add_link(sheet, title, NULL, figure, "doc.go-to-slice", g_variant_new_uint32(slice));
+    why_details_add_link(details, title, NULL, figure, "doc.go-to-slice",
+                         g_variant_new_uint32(slice));
 }
 
-void why_inspect_slice_links(WhySheet *sheet, const WhyCapture *capture, WhySliceRun run)
+void why_inspect_slice_links(WhyDetails *details, const WhyCapture *capture, WhySliceRun run)
 {
     WhySliceId chosen[MAX_CHILDREN + 1];
     uint32_t len = 0;
@@ -38,31 +39,31 @@ void why_inspect_slice_links(WhySheet *sheet, const WhyCapture *capture, WhySlic
         len = MIN(len + 1, MAX_CHILDREN);
     }
     for (uint32_t i = 0; i < len; i++)
-        why_inspect_slice_link(sheet, capture, chosen[i]);
+        why_inspect_slice_link(details, capture, chosen[i]);
     const uint32_t shorter = run.end - run.first - len;
     g_autofree char *note = g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "and %s shorter one", "and %s shorter ones", shorter),
         why_text_count(shorter).text);
     if (shorter > 0)
-        why_sheet_add_note(sheet, note);
+        why_details_add_note(details, note);
 }
 
-void why_inspect_share(WhySheet *sheet, const char *key, WhyTime part, WhyTime whole)
+void why_inspect_share(WhyDetails *details, const char *key, WhyTime part, WhyTime whole)
 {
     /* Translators: a length of time and its share of another, in percent. */
     g_autofree char *text = g_strdup_printf(_("%s (%.0f%%)"), why_time_exact(part).text,
                                             100.0 * (double)part / (double)MAX(whole, 1));
-    why_sheet_add_fact(sheet, key, text);
+    why_details_add_fact(details, key, text);
 }
 
-void why_inspect_place_link(WhySheet *sheet, const char *title, const char *subtitle,
+void why_inspect_place_link(WhyDetails *details, const char *title, const char *subtitle,
                             const char *figure, WhyEdgeEnd place)
 {
-    why_sheet_add_link(sheet, title, subtitle, figure, "doc.go-to-place",
-                       g_variant_new("(xuu)", place.time, place.track, place.slice));
+    why_details_add_link(details, title, subtitle, figure, "doc.go-to-place",
+                         g_variant_new("(xuu)", place.time, place.track, place.slice));
 }
 
-void why_inspect_occupants(WhySheet *sheet, const WhyCapture *capture,
+void why_inspect_occupants(WhyDetails *details, const WhyCapture *capture,
                            const WhyOccupants *occupants)
 {
     for (const WhyOccupant *occupant = occupants->at; occupant < occupants->at + occupants->len;
@@ -70,14 +71,14 @@ void why_inspect_occupants(WhySheet *sheet, const WhyCapture *capture,
         /* Translators: a name, and how many tasks had it. */
         g_autofree char *title = g_strdup_printf(
             _("%s × %u"), why_slice_name(capture, occupant->longest), occupant->count);
-        why_sheet_add_link(sheet,
-                           occupant->count > 1 ? title : why_slice_name(capture, occupant->longest),
-                           NULL, why_time_brief(occupant->time).text, "doc.go-to-slice",
-                           g_variant_new_uint32(occupant->longest));
+        why_details_add_link(
+            details, occupant->count > 1 ? title : why_slice_name(capture, occupant->longest), NULL,
+            why_time_brief(occupant->time).text, "doc.go-to-slice",
+            g_variant_new_uint32(occupant->longest));
     }
 }
 
-void why_inspect_slack(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice,
+void why_inspect_slack(WhyDetails *details, const WhyCapture *capture, WhySliceId slice,
                        const WhySlack *slack)
 {
     if (!slack || slice == WHY_NONE ||
@@ -87,8 +88,8 @@ void why_inspect_slack(WhySheet *sheet, const WhyCapture *capture, WhySliceId sl
         return;
     const WhyTime time = why_slack_of_slice(slack, capture, slice);
     const WhyShortText text = why_time_exact(MAX(time, 0));
-    why_sheet_add_fact(sheet, _("Slack"),
-                       time == WHY_TIME_NONE ? _("No frame waits for it")
-                       : time == 0           ? _("None: on the path")
-                                             : text.text);
+    why_details_add_fact(details, _("Slack"),
+                         time == WHY_TIME_NONE ? _("No frame waits for it")
+                         : time == 0           ? _("None: on the path")
+                                               : text.text);
 }

@@ -15,14 +15,14 @@ static const WhyRow *row_of_states(const WhyCapture *capture, WhyTrackId id)
     return track->tier_rows[WHY_TIER_STATES + 1] > 0 ? &track->rows[0] : NULL;
 }
 
-static void add_thread_link(WhySheet *sheet, const WhyCapture *capture, WhyTrackId thread,
+static void add_thread_link(WhyDetails *details, const WhyCapture *capture, WhyTrackId thread,
                             WhyTime time, const char *figure)
 {
     g_autofree char *process = why_group_dup_title(capture, capture->tracks.at[thread].group);
     g_autofree char *subtitle = g_strdup_printf(
         _("Thread %s of %s"), why_capture_text(capture, capture->tracks.at[thread].tid), process);
     why_inspect_place_link(
-        sheet, why_track_name(capture, thread), subtitle, figure,
+        details, why_track_name(capture, thread), subtitle, figure,
         (WhyEdgeEnd){time, thread, why_track_slice_at(capture, thread, WHY_TIER_STATES, time)});
 }
 
@@ -32,56 +32,57 @@ typedef struct {
     WhyRange range;
 } Holders;
 
-static void add_holder(WhySheet *sheet, uint32_t index, const void *data)
+static void add_holder(WhyDetails *details, uint32_t index, const void *data)
 {
     const Holders *holders = data;
     const WhySliceId slice = holders->first + index;
     const WhyRange held = why_range_clip(why_slice_range(holders->capture, slice), holders->range);
-    add_thread_link(sheet, holders->capture, why_slice_thread_on_cpu(holders->capture, slice),
+    add_thread_link(details, holders->capture, why_slice_thread_on_cpu(holders->capture, slice),
                     held.start, why_time_brief(held.end - held.start).text);
 }
 
-static void add_holders(WhySheet *sheet, const WhyCapture *capture, WhyTrackId cpu, WhyRange range)
+static void add_holders(WhyDetails *details, const WhyCapture *capture, WhyTrackId cpu,
+                        WhyRange range)
 {
     const WhyRow *row = row_of_states(capture, cpu);
     const WhySliceRun run =
         row ? why_row_touching(capture, row, (WhyRange){range.start + 1, range.end - 1})
             : (WhySliceRun){0, 0};
     g_autofree char *heading = g_strdup_printf(_("Who Held %s"), why_track_name(capture, cpu));
-    why_sheet_add_list(sheet, heading, run.end - run.first, add_holder,
-                       &(Holders){capture, run.first, range}, sizeof(Holders));
+    why_details_add_list(details, heading, run.end - run.first, add_holder,
+                         &(Holders){capture, run.first, range}, sizeof(Holders));
     if (run.first == run.end) {
-        why_sheet_add_heading(sheet, heading);
-        why_sheet_add_note(sheet, _("No thread that the capture knows of."));
+        why_details_add_heading(details, heading);
+        why_details_add_note(details, _("No thread that the capture knows of."));
     }
 }
 
-static void add_state(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+static void add_state(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
     const WhyRange range = why_slice_range(capture, slice);
     const bool wants_cpu =
         span->state == WHY_THREAD_RUNNABLE || span->state == WHY_THREAD_PREEMPTED;
     if (span->reason != WHY_STR_EMPTY)
-        why_sheet_add_fact(sheet, _("Slept in"), why_capture_text(capture, span->reason));
+        why_details_add_fact(details, _("Slept in"), why_capture_text(capture, span->reason));
     if (span->cpu != WHY_NONE && span->state == WHY_THREAD_RUNNING)
-        why_sheet_add_fact(sheet, _("On"), why_track_name(capture, span->cpu));
+        why_details_add_fact(details, _("On"), why_track_name(capture, span->cpu));
 
     if (span->waker != WHY_NONE || span->woken_by != WHY_PATH_BLOCKED ||
         span->interrupt != WHY_STR_EMPTY)
-        why_sheet_add_heading(sheet, _("Woken By"));
+        why_details_add_heading(details, _("Woken By"));
     if (span->woken_by != WHY_PATH_BLOCKED)
-        why_sheet_add_line(sheet, why_path_state_get_title(span->woken_by));
+        why_details_add_line(details, why_path_state_get_title(span->woken_by));
     if (span->interrupt != WHY_STR_EMPTY)
-        why_sheet_add_note(sheet, why_capture_text(capture, span->interrupt));
+        why_details_add_note(details, why_capture_text(capture, span->interrupt));
     if (span->waker != WHY_NONE)
-        add_thread_link(sheet, capture, span->waker,
+        add_thread_link(details, capture, span->waker,
                         MAX((wants_cpu ? range.start : range.end) - 1, 0), "");
     if (wants_cpu && span->cpu != WHY_NONE)
-        add_holders(sheet, capture, span->cpu, range);
+        add_holders(details, capture, span->cpu, range);
 }
 
-static void add_time_by_state(WhySheet *sheet, const WhyCapture *capture, const WhyRow *row,
+static void add_time_by_state(WhyDetails *details, const WhyCapture *capture, const WhyRow *row,
                               WhyRange range)
 {
     const WhySliceRun run = why_row_touching(capture, row, range);
@@ -92,23 +93,23 @@ static void add_time_by_state(WhySheet *sheet, const WhyCapture *capture, const 
         const WhyRange part = why_range_clip(why_slice_range(capture, slice), range);
         times[why_slice_thread_span(capture, slice)->state] += part.end - part.start;
     }
-    why_sheet_add_heading(sheet, _("Its Thread Meanwhile"));
+    why_details_add_heading(details, _("Its Thread Meanwhile"));
     for (unsigned state = 0; state < WHY_THREAD_STATES; state++)
         if (times[state] > 0)
-            why_inspect_share(sheet, why_thread_state_get_title((WhyThreadState)state),
+            why_inspect_share(details, why_thread_state_get_title((WhyThreadState)state),
                               times[state], range.end - range.start);
 }
 
-void why_inspect_scheduling(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+void why_inspect_scheduling(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhyRow *states = row_of_states(capture, why_slice_track(capture, slice));
     if (why_slice_thread_on_cpu(capture, slice) != WHY_NONE) {
-        why_sheet_add_heading(sheet, _("Thread"));
-        add_thread_link(sheet, capture, why_slice_thread_on_cpu(capture, slice),
+        why_details_add_heading(details, _("Thread"));
+        add_thread_link(details, capture, why_slice_thread_on_cpu(capture, slice),
                         capture->slices.start[slice], "");
     } else if (why_slice_thread_span(capture, slice)) {
-        add_state(sheet, capture, slice);
+        add_state(details, capture, slice);
     } else if (states && why_slice_duration(capture, slice) > 0) {
-        add_time_by_state(sheet, capture, states, why_slice_range(capture, slice));
+        add_time_by_state(details, capture, states, why_slice_range(capture, slice));
     }
 }

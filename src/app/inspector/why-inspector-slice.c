@@ -11,16 +11,16 @@
 #define MAX_ARGUMENTS 150
 #define MAX_TITLE_CHARS 1000
 
-static void note_more(WhySheet *sheet, uint64_t more)
+static void note_more(WhyDetails *details, uint64_t more)
 {
     g_autofree char *note =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "and %s more", "and %s more", more),
                         why_text_count(more).text);
     if (more > 0)
-        why_sheet_add_note(sheet, note);
+        why_details_add_note(details, note);
 }
 
-static void add_flow_link(WhySheet *sheet, const WhyCapture *capture,
+static void add_flow_link(WhyDetails *details, const WhyCapture *capture,
                           const struct WhyRelatedFlow *flow, WhyEdgeSide far_side)
 {
     const WhyEdgeEnd *far = &flow->edge->ends[far_side];
@@ -39,27 +39,28 @@ static void add_flow_link(WhySheet *sheet, const WhyCapture *capture,
     g_autofree char *with_kind =
         g_strconcat(why_arrow_kind_get_title(why_arrow_of_edge(flow->edge, far_side, false).kind),
                     " · ", subtitle, NULL);
-    why_inspect_place_link(sheet, title, flow->edge->kind == WHY_EDGE_FLOW ? subtitle : with_kind,
+    why_inspect_place_link(details, title, flow->edge->kind == WHY_EDGE_FLOW ? subtitle : with_kind,
                            why_time_brief(why_edge_delay(flow->edge)).text, *far);
 }
 
-static void add_flows(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice,
+static void add_flows(WhyDetails *details, const WhyCapture *capture, WhySliceId slice,
                       WhyEdgeSide side)
 {
     WhyFlows flows;
     why_flows_find(capture, slice, side, &flows);
     if (flows.len > 0)
-        why_sheet_add_heading(sheet, side == WHY_TO ? _("Incoming Arrows") : _("Outgoing Arrows"));
+        why_details_add_heading(details,
+                                side == WHY_TO ? _("Incoming Arrows") : _("Outgoing Arrows"));
     /* A slice's own flows are all listed; there is no other way to them. */
     uint32_t shown = 0;
     for (; shown < flows.len && (shown < MAX_FLOWS || flows.at[shown].relation == WHY_FLOW_OWN);
          shown++)
-        add_flow_link(sheet, capture, &flows.at[shown], side == WHY_TO ? WHY_FROM : WHY_TO);
-    note_more(sheet, flows.total - shown);
+        add_flow_link(details, capture, &flows.at[shown], side == WHY_TO ? WHY_FROM : WHY_TO);
+    note_more(details, flows.total - shown);
 }
 
 typedef struct {
-    WhySheet *sheet;
+    WhyDetails *details;
     uint64_t count;
     /* The path of the object whose members are being listed. */
     GString *parent;
@@ -72,75 +73,78 @@ static bool add_argument(const char *path, const WhyArg *arg, void *data)
     if (strcmp(path, WHY_STACK_ARGUMENT) == 0)
         return true;
     if (arguments->count == 0)
-        why_sheet_add_heading(arguments->sheet, _("Arguments"));
+        why_details_add_heading(arguments->details, _("Arguments"));
     if (arguments->count++ >= MAX_ARGUMENTS)
         return true;
     const char *dot = arg->depth > 0 ? strrchr(path, '.') : NULL;
     g_autofree char *parent = g_strndup(path, dot ? dot - path : 0);
     if (strcmp(parent, arguments->parent->str) != 0)
-        why_sheet_begin_facts(arguments->sheet, g_string_assign(arguments->parent, parent)->str);
-    why_sheet_add_fact(arguments->sheet, dot ? dot + 1 : path, why_arg_format(arg, buffer));
+        why_details_begin_facts(arguments->details,
+                                g_string_assign(arguments->parent, parent)->str);
+    why_details_add_fact(arguments->details, dot ? dot + 1 : path, why_arg_format(arg, buffer));
     return true;
 }
 
-static void add_times(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+static void add_times(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhyRange range = why_slice_range(capture, slice);
     const WhyTime duration = range.end - range.start;
-    const bool instant = why_slice_is_moment(capture, slice);
-    why_sheet_add_fact(sheet, instant ? _("Time") : _("Start"), why_time_exact(range.start).text);
+    const bool instant = why_slice_is_instant(capture, slice);
+    why_details_add_fact(details, instant ? _("Time") : _("Start"),
+                         why_time_exact(range.start).text);
     if (why_slice_is_unfinished(capture, slice)) {
         g_autofree char *text = g_strdup_printf(capture->slices.flags[slice] & WHY_SLICE_UNBEGUN
                                                     ? _("At least %s; its start was not recorded")
                                                     : _("Unfinished after %s"),
                                                 why_time_exact(duration).text);
-        why_sheet_add_fact(sheet, _("Duration"), text);
+        why_details_add_fact(details, _("Duration"), text);
     } else if (!instant) {
-        why_sheet_add_fact(sheet, _("End"), why_time_exact(range.end).text);
-        why_sheet_add_fact(sheet, _("Duration"), why_time_exact(duration).text);
+        why_details_add_fact(details, _("End"), why_time_exact(range.end).text);
+        why_details_add_fact(details, _("Duration"), why_time_exact(duration).text);
         if (!why_slice_is_derived(capture, slice))
-            why_inspect_share(sheet, _("Self time"), why_slice_self_time(capture, slice), duration);
+            why_inspect_share(details, _("Self time"), why_slice_self_time(capture, slice),
+                              duration);
     }
     if (why_slice_cpu_time(capture, slice) != WHY_TIME_NONE)
-        why_inspect_share(sheet, _("Thread CPU time"), why_slice_cpu_time(capture, slice),
+        why_inspect_share(details, _("Thread CPU time"), why_slice_cpu_time(capture, slice),
                           duration);
 }
 
-void why_inspect_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice,
+void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice,
                        const WhySlack *slack)
 {
     const WhyLabel *label = why_slice_label(capture, slice);
     g_autofree char *title = why_label_dup_title(capture, label, MAX_TITLE_CHARS);
     g_autofree char *track = why_inspect_dup_track_title(capture, why_slice_track(capture, slice));
-    why_sheet_add_title(sheet, title, track);
-    add_times(sheet, capture, slice);
-    why_inspect_slack(sheet, capture, slice, slack);
+    why_details_add_title(details, title, track);
+    add_times(details, capture, slice);
+    why_inspect_slack(details, capture, slice, slack);
     if (label->category != WHY_STR_EMPTY)
-        why_sheet_add_fact(sheet, _("Category"), why_capture_text(capture, label->category));
-    why_sheet_add_buttons(
-        sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path", _("Find All"),
-                                "doc.find-all",
-                                why_slice_is_derived(capture, slice) ? NULL : _("As Frames"),
-                                "doc.use-as-frames", NULL});
+        why_details_add_fact(details, _("Category"), why_capture_text(capture, label->category));
+    why_details_add_buttons(
+        details, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path",
+                                  _("Find All"), "doc.find-all",
+                                  why_slice_is_derived(capture, slice) ? NULL : _("As Frames"),
+                                  "doc.use-as-frames", NULL});
 
-    why_inspect_tasks_of_slice(sheet, capture, slice);
-    why_inspect_gpu_slice(sheet, capture, slice);
-    why_inspect_stack(sheet, capture, slice);
-    why_inspect_scheduling(sheet, capture, slice);
+    why_inspect_tasks_of_slice(details, capture, slice);
+    why_inspect_gpu_slice(details, capture, slice);
+    why_inspect_stack(details, capture, slice);
+    why_inspect_scheduling(details, capture, slice);
 
     g_autoptr(GString) parent = g_string_new(NULL);
-    Arguments arguments = {sheet, 0, parent};
+    Arguments arguments = {details, 0, parent};
     why_args_foreach_leaf(why_slice_args(capture, slice), add_argument, &arguments);
-    note_more(sheet, arguments.count - MIN(arguments.count, MAX_ARGUMENTS));
-    add_flows(sheet, capture, slice, WHY_TO);
-    add_flows(sheet, capture, slice, WHY_FROM);
+    note_more(details, arguments.count - MIN(arguments.count, MAX_ARGUMENTS));
+    add_flows(details, capture, slice, WHY_TO);
+    add_flows(details, capture, slice, WHY_FROM);
     if (capture->slices.parent[slice] != WHY_NONE) {
-        why_sheet_add_heading(sheet, _("Parent"));
-        why_inspect_slice_link(sheet, capture, capture->slices.parent[slice]);
+        why_details_add_heading(details, _("Parent"));
+        why_inspect_slice_link(details, capture, capture->slices.parent[slice]);
     }
     const WhySliceRun children = why_slice_children(capture, slice);
     if (children.first < children.end) {
-        why_sheet_add_heading(sheet, _("Children"));
-        why_inspect_slice_links(sheet, capture, children);
+        why_details_add_heading(details, _("Children"));
+        why_inspect_slice_links(details, capture, children);
     }
 }

@@ -24,7 +24,7 @@ typedef struct {
     WhyStackId top;
 } Frames;
 
-static void add_frame(WhySheet *sheet, uint32_t index, const void *data)
+static void add_frame(WhyDetails *details, uint32_t index, const void *data)
 {
     const WhyCapture *capture = ((const Frames *)data)->capture;
     WhyStackId stack = ((const Frames *)data)->top;
@@ -33,12 +33,12 @@ static void add_frame(WhySheet *sheet, uint32_t index, const void *data)
     const WhyFunction *function = why_stack_function(capture, stack);
     g_autofree char *origin =
         why_inspect_dup_origin(capture, function, capture->stacks.at[stack].line);
-    why_sheet_add_line(sheet, why_function_name(capture, function));
+    why_details_add_line(details, why_function_name(capture, function));
     if (origin)
-        why_sheet_add_note(sheet, origin);
+        why_details_add_note(details, origin);
 }
 
-void why_inspect_stack(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+void why_inspect_stack(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhySamples *samples = &capture->tracks.at[why_slice_track(capture, slice)].samples;
     const WhySample *sample = why_slice_sample(capture, slice);
@@ -50,12 +50,12 @@ void why_inspect_stack(WhySheet *sheet, const WhyCapture *capture, WhySliceId sl
         g_autofree char *cpu = g_strdup_printf(
             _("%.0f%% of a core"),
             100 * (samples->cpu_before[end] - samples->cpu_before[first]) / MAX(end - first, 1));
-        why_sheet_add_fact(sheet, _("Samples"), why_text_count(end - first).text);
+        why_details_add_fact(details, _("Samples"), why_text_count(end - first).text);
         if (samples->measures_cpu)
-            why_sheet_add_fact(sheet, _("CPU use"), cpu);
+            why_details_add_fact(details, _("CPU use"), cpu);
     }
     const WhyStackId stack = why_slice_stack(capture, slice);
     if (stack != WHY_NONE)
-        why_sheet_add_list(sheet, _("Stack"), capture->stacks.at[stack].depth + 1, add_frame,
-                           &(Frames){capture, stack}, sizeof(Frames));
+        why_details_add_list(details, _("Stack"), capture->stacks.at[stack].depth + 1, add_frame,
+                             &(Frames){capture, stack}, sizeof(Frames));
 }

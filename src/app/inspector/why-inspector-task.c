@@ -8,7 +8,7 @@
 #include <glib/gi18n-lib.h>
 
 /* `note` may be NULL. */
-static void add_task_link(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id,
+static void add_task_link(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
                           const char *note)
 {
     const WhyTrackId track = why_task_track(why_task(capture, id));
@@ -16,19 +16,19 @@ static void add_task_link(WhySheet *sheet, const WhyCapture *capture, WhyTaskId 
     const WhyShortText duration = why_time_brief(MAX(running, 0));
     const char *where = track == WHY_NONE ? _("never ran") : why_track_name(capture, track);
     g_autofree char *subtitle = note ? g_strconcat(note, " · ", where, NULL) : g_strdup(where);
-    why_sheet_add_link(sheet, why_task_name(capture, id), subtitle,
-                       track == WHY_NONE          ? ""
-                       : running == WHY_TIME_NONE ? _("unfinished")
-                                                  : duration.text,
-                       "doc.go-to-task", g_variant_new_uint32(id));
+    why_details_add_link(details, why_task_name(capture, id), subtitle,
+                         track == WHY_NONE          ? ""
+                         : running == WHY_TIME_NONE ? _("unfinished")
+                                                    : duration.text,
+                         "doc.go-to-task", g_variant_new_uint32(id));
     if (note)
-        gtk_widget_add_css_class(gtk_widget_get_last_child(GTK_WIDGET(sheet->box)), "marked");
+        gtk_widget_add_css_class(gtk_widget_get_last_child(GTK_WIDGET(details->box)), "marked");
 }
 
 /* From a task's relatives, or else from a row of ids. */
 typedef struct {
     const WhyCapture *capture;
-    WhyKin kin;
+    WhyRelatives relatives;
     const WhyTaskId *ids;
     /* It is listed first, and marked. */
     WhyTaskId holder;
@@ -38,10 +38,10 @@ typedef struct {
 
 static WhyTaskId task_at(const Tasks *tasks, uint32_t index)
 {
-    return tasks->ids ? tasks->ids[index] : why_kin_task(&tasks->kin, index);
+    return tasks->ids ? tasks->ids[index] : why_relatives_task(&tasks->relatives, index);
 }
 
-static void add_listed_task(WhySheet *sheet, uint32_t index, const void *data)
+static void add_listed_task(WhyDetails *details, uint32_t index, const void *data)
 {
     const Tasks *tasks = data;
     const WhyTaskId task =
@@ -53,31 +53,32 @@ static void add_listed_task(WhySheet *sheet, uint32_t index, const void *data)
             ? g_strdup(_("Held it up"))
             : g_strdup_printf(_("Held it up for %s"),
                               why_time_brief(released - tasks->held_since).text);
-    add_task_link(sheet, tasks->capture, task, note);
+    add_task_link(details, tasks->capture, task, note);
 }
 
-static void add_tasks(WhySheet *sheet, const char *heading, Tasks tasks, uint32_t len)
+static void add_tasks(WhyDetails *details, const char *heading, Tasks tasks, uint32_t len)
 {
     while (tasks.holder != WHY_NONE && task_at(&tasks, tasks.holder_index) != tasks.holder)
         tasks.holder_index++;
-    why_sheet_add_list(sheet, heading, len, add_listed_task, &tasks, sizeof tasks);
+    why_details_add_list(details, heading, len, add_listed_task, &tasks, sizeof tasks);
 }
 
-static void add_kin(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id, WhyKinship kinship)
+static void add_relatives(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
+                          WhyRelativeKind kinship)
 {
-    static const char *const headings[WHY_KINSHIPS] = {N_("Prerequisites"), N_("Subsequents"),
-                                                       N_("Parent Tasks"), N_("Nested Tasks")};
+    static const char *const headings[WHY_RELATIVE_KINDS] = {
+        N_("Prerequisites"), N_("Subsequents"), N_("Parent Tasks"), N_("Nested Tasks")};
     const bool is_cause = kinship == WHY_PREREQUISITES || kinship == WHY_NESTED;
     const Tasks tasks = {
         .capture = capture,
-        .kin = why_task_kin(capture, id, kinship),
+        .relatives = why_task_relatives(capture, id, kinship),
         .holder = is_cause ? why_task_holder(capture, id, kinship) : WHY_NONE,
         .held_since =
             why_task(capture, id)->time[kinship == WHY_NESTED ? WHY_FINISHED : WHY_LAUNCHED]};
-    add_tasks(sheet, _(headings[kinship]), tasks, tasks.kin.len);
+    add_tasks(details, _(headings[kinship]), tasks, tasks.relatives.len);
 }
 
-static void add_states(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
+static void add_states(WhyDetails *details, const WhyCapture *capture, WhyTaskId id)
 {
     const WhyTime total = why_task_get_field(capture, id, WHY_TASK_TOTAL);
     for (WhyStamp state = 0; state < WHY_DESTROYED; state++) {
@@ -89,23 +90,25 @@ static void add_states(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
             (state == WHY_COMPLETED && span.end == INT64_MAX))
             continue;
         if (span.end == INT64_MAX)
-            why_sheet_add_fact(sheet, why_task_state_get_title(state), _("until the capture ends"));
+            why_details_add_fact(details, why_task_state_get_title(state),
+                                 _("until the capture ends"));
         else if (counts)
-            why_inspect_share(sheet, why_task_state_get_title(state), span.end - span.start, total);
+            why_inspect_share(details, why_task_state_get_title(state), span.end - span.start,
+                              total);
         else
-            why_sheet_add_fact(sheet, why_task_state_get_title(state),
-                               why_time_exact(span.end - span.start).text);
+            why_details_add_fact(details, why_task_state_get_title(state),
+                                 why_time_exact(span.end - span.start).text);
     }
     if (total != WHY_TIME_NONE)
-        why_sheet_add_fact(sheet, _("Launch to completion"), why_time_exact(total).text);
+        why_details_add_fact(details, _("Launch to completion"), why_time_exact(total).text);
 }
 
-static void add_occupants(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
+static void add_occupants(WhyDetails *details, const WhyCapture *capture, WhyTaskId id)
 {
     const WhyOccupants occupants = why_task_occupants(capture, id);
     if (occupants.available == 0)
         return;
-    why_sheet_add_heading(sheet, _("While It Was Queued"));
+    why_details_add_heading(details, _("While It Was Queued"));
     const double percent = 100.0 * (double)occupants.busy / (double)occupants.available;
     g_autofree char *note =
         why_task(capture, id)->pinned
@@ -114,14 +117,14 @@ static void add_occupants(WhySheet *sheet, const WhyCapture *capture, WhyTaskId 
                                           "%u workers were busy %.0f%% of the time",
                                           occupants.workers),
                               occupants.workers, percent);
-    why_sheet_add_note(sheet, occupants.partial ? _("Too much ran to count it all") : note);
-    why_inspect_occupants(sheet, capture, &occupants);
+    why_details_add_note(details, occupants.partial ? _("Too much ran to count it all") : note);
+    why_inspect_occupants(details, capture, &occupants);
 }
 
-static void add_stamps(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
+static void add_stamps(WhyDetails *details, const WhyCapture *capture, WhyTaskId id)
 {
     const WhyTask *task = why_task(capture, id);
-    why_sheet_add_heading(sheet, _("Stamps"));
+    why_details_add_heading(details, _("Stamps"));
     for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
         if (task->time[stamp] == WHY_TIME_NONE)
             continue;
@@ -131,23 +134,23 @@ static void add_stamps(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id)
                 ? g_strdup_printf(_("%s, restored: not in the file"), thread)
             : task->moved & 1U << stamp ? g_strdup_printf(_("%s, moved into order"), thread)
                                         : g_strdup(thread);
-        why_inspect_place_link(sheet, why_stamp_get_title(stamp), subtitle,
+        why_inspect_place_link(details, why_stamp_get_title(stamp), subtitle,
                                why_time_exact(task->time[stamp]).text,
                                why_task_stamp_place(capture, id, stamp));
     }
     if (why_task_first_time(task) == WHY_TIME_NONE)
-        why_sheet_add_note(sheet, _("None: only other tasks mention this one."));
+        why_details_add_note(details, _("None: only other tasks mention this one."));
 }
 
-static void add_launched(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+static void add_launched(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     uint32_t len;
     const WhyTaskId *launched = why_tasks_launched_in(capture, slice, &len);
-    add_tasks(sheet, _("Tasks Launched Here"),
+    add_tasks(details, _("Tasks Launched Here"),
               (Tasks){.capture = capture, .ids = launched, .holder = WHY_NONE}, len);
 }
 
-void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id,
+void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
                       const WhySlack *slack)
 {
     const WhyTask *task = why_task(capture, id);
@@ -156,38 +159,40 @@ void why_inspect_task(WhySheet *sheet, const WhyCapture *capture, WhyTaskId id,
     g_autofree char *subtitle = g_strdup_printf(
         _("Task %s · %s"), why_id_format(capture->strings, task->id, &buffer),
         why_task_ran(task) ? why_track_name(capture, why_task_track(task)) : _("never ran"));
-    why_sheet_add_title(sheet, why_task_name(capture, id), subtitle);
-    add_states(sheet, capture, id);
-    why_inspect_slack(sheet, capture, task->slice, slack);
-    why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
-                                                  "doc.path", _("Find All"), "doc.find-all", NULL});
+    why_details_add_title(details, why_task_name(capture, id), subtitle);
+    add_states(details, capture, id);
+    why_inspect_slack(details, capture, task->slice, slack);
+    why_details_add_buttons(details,
+                            (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path",
+                                             _("Find All"), "doc.find-all", NULL});
 
-    add_kin(sheet, capture, id, WHY_PREREQUISITES);
-    add_occupants(sheet, capture, id);
-    add_kin(sheet, capture, id, WHY_NESTED);
-    add_kin(sheet, capture, id, WHY_PARENTS);
-    add_kin(sheet, capture, id, WHY_SUBSEQUENTS);
+    add_relatives(details, capture, id, WHY_PREREQUISITES);
+    add_occupants(details, capture, id);
+    add_relatives(details, capture, id, WHY_NESTED);
+    add_relatives(details, capture, id, WHY_PARENTS);
+    add_relatives(details, capture, id, WHY_SUBSEQUENTS);
     if (task->slice != WHY_NONE)
-        add_launched(sheet, capture, task->slice);
+        add_launched(details, capture, task->slice);
     if (task->slice != WHY_NONE)
-        why_inspect_scheduling(sheet, capture, task->slice);
-    add_stamps(sheet, capture, id);
+        why_inspect_scheduling(details, capture, task->slice);
+    add_stamps(details, capture, id);
 
     if (task->pinned)
-        why_sheet_add_fact(sheet, _("Must run on"),
-                           task->target == WHY_STR_EMPTY ? _("a named thread")
-                                                         : why_capture_text(capture, task->target));
+        why_details_add_fact(details, _("Must run on"),
+                             task->target == WHY_STR_EMPTY
+                                 ? _("a named thread")
+                                 : why_capture_text(capture, task->target));
     if (task->size > 0) {
         g_autofree char *size = g_format_size(task->size);
-        why_sheet_add_fact(sheet, _("Size"), size);
+        why_details_add_fact(details, _("Size"), size);
     }
 }
 
-void why_inspect_tasks_of_slice(WhySheet *sheet, const WhyCapture *capture, WhySliceId slice)
+void why_inspect_tasks_of_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhyWait *wait = why_slice_wait(capture, slice);
     if (wait && wait->task_count > 0)
-        add_tasks(sheet, _("Tasks Awaited"),
+        add_tasks(details, _("Tasks Awaited"),
                   (Tasks){.capture = capture,
                           .ids = capture->awaited.at + wait->first_task,
                           .holder = wait->holder,
@@ -202,9 +207,9 @@ void why_inspect_tasks_of_slice(WhySheet *sheet, const WhyCapture *capture, WhyS
                            range.start + (range.end - range.start) / 2);
     if (around != WHY_NONE && !capture->tracks.at[why_slice_track(capture, slice)].queue &&
         why_slice_duration(capture, around) >= (range.end - range.start) / 2) {
-        why_sheet_add_heading(sheet,
-                              why_slice_wait(capture, around) ? _("Its Wait") : _("Its Task"));
-        why_inspect_slice_link(sheet, capture, around);
+        why_details_add_heading(details,
+                                why_slice_wait(capture, around) ? _("Its Wait") : _("Its Task"));
+        why_inspect_slice_link(details, capture, around);
     }
-    add_launched(sheet, capture, slice);
+    add_launched(details, capture, slice);
 }

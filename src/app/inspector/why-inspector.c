@@ -6,126 +6,129 @@
 
 #include <glib/gi18n-lib.h>
 
-static void describe_sample(WhySheet *sheet, const WhyCapture *capture, WhyItem item,
+static void describe_sample(WhyDetails *details, const WhyCapture *capture, WhyItem item,
                             uint32_t index)
 {
     const WhyCounter *counter = capture->tracks.at[item.track].counter;
     const WhyCounterSample *sample = &counter->samples[index];
     g_autofree char *process = why_group_dup_title(capture, item.group);
-    why_sheet_add_title(sheet, why_track_name(capture, item.track), process);
-    why_sheet_add_fact(sheet, _("Value"), why_text_exact_number(sample->value).text);
+    why_details_add_title(details, why_track_name(capture, item.track), process);
+    why_details_add_fact(details, _("Value"), why_text_exact_number(sample->value).text);
     if (index > 0)
-        why_sheet_add_fact(sheet, _("Value before"), why_text_exact_number(sample[-1].value).text);
-    why_sheet_add_fact(sheet, _("Time"), why_time_exact(sample->time).text);
+        why_details_add_fact(details, _("Value before"),
+                             why_text_exact_number(sample[-1].value).text);
+    why_details_add_fact(details, _("Time"), why_time_exact(sample->time).text);
     if (index + 1 < counter->len)
-        why_sheet_add_fact(sheet, _("Held for"),
-                           why_time_exact(sample[1].time - sample->time).text);
-    why_sheet_add_heading(sheet, _("Whole Capture"));
-    why_sheet_add_fact(sheet, C_("of a counter", "Samples"), why_text_count(counter->len).text);
-    why_sheet_add_fact(sheet, _("Lowest"), why_text_exact_number(counter->min).text);
-    why_sheet_add_fact(sheet, _("Highest"), why_text_exact_number(counter->max).text);
+        why_details_add_fact(details, _("Held for"),
+                             why_time_exact(sample[1].time - sample->time).text);
+    why_details_add_heading(details, _("Whole Capture"));
+    why_details_add_fact(details, C_("of a counter", "Samples"), why_text_count(counter->len).text);
+    why_details_add_fact(details, _("Lowest"), why_text_exact_number(counter->min).text);
+    why_details_add_fact(details, _("Highest"), why_text_exact_number(counter->max).text);
 }
 
-static void describe_log_line(WhySheet *sheet, const WhyCapture *capture, const WhyLogLine *line)
+static void describe_log_line(WhyDetails *details, const WhyCapture *capture,
+                              const WhyLogLine *line)
 {
     g_autofree char *thread = why_inspect_dup_track_title(capture, line->thread);
-    why_sheet_add_title(sheet, why_log_level_get_title(line->level), thread);
-    why_sheet_add_line(sheet, why_capture_text(capture, line->text));
-    why_sheet_add_fact(sheet, _("Time"), why_time_exact(line->time).text);
-    why_sheet_add_fact(sheet, _("Category"), why_capture_text(capture, line->category));
+    why_details_add_title(details, why_log_level_get_title(line->level), thread);
+    why_details_add_line(details, why_capture_text(capture, line->text));
+    why_details_add_fact(details, _("Time"), why_time_exact(line->time).text);
+    why_details_add_fact(details, _("Category"), why_capture_text(capture, line->category));
     if (line->origin != WHY_STR_EMPTY)
-        why_sheet_add_fact(sheet, _("Source"), why_capture_text(capture, line->origin));
+        why_details_add_fact(details, _("Source"), why_capture_text(capture, line->origin));
 
     const WhySliceId slice = why_track_slice_at(capture, line->thread, WHY_TIER_STACK, line->time);
     if (slice != WHY_NONE) {
-        why_sheet_add_heading(sheet, _("Written During"));
-        why_inspect_slice_link(sheet, capture, slice);
+        why_details_add_heading(details, _("Written During"));
+        why_inspect_slice_link(details, capture, slice);
     }
 }
 
-static void add_range(WhySheet *sheet, WhyRange range)
+static void add_range(WhyDetails *details, WhyRange range)
 {
-    why_sheet_add_fact(sheet, _("Start"), why_time_exact(range.start).text);
-    why_sheet_add_fact(sheet, _("End"), why_time_exact(range.end).text);
-    why_sheet_add_fact(sheet, _("Duration"), why_time_exact(range.end - range.start).text);
+    why_details_add_fact(details, _("Start"), why_time_exact(range.start).text);
+    why_details_add_fact(details, _("End"), why_time_exact(range.end).text);
+    why_details_add_fact(details, _("Duration"), why_time_exact(range.end - range.start).text);
 }
 
-static void add_comparison(WhySheet *sheet, const char *key, WhyTime duration, WhyTime reference)
+static void add_comparison(WhyDetails *details, const char *key, WhyTime duration,
+                           WhyTime reference)
 {
     const WhyShortText difference = why_time_brief(ABS(duration - reference));
     /* Translators: the median or budget, and how much longer or shorter this frame is. */
     g_autofree char *text =
         g_strdup_printf(duration > reference ? _("%s (%s over)") : _("%s (%s under)"),
                         why_time_brief(reference).text, difference.text);
-    why_sheet_add_fact(sheet, key, text);
+    why_details_add_fact(details, key, text);
 }
 
-static void describe_frame(WhySheet *sheet, WhyDocument *document, uint32_t index)
+static void describe_frame(WhyDetails *details, WhySession *session, uint32_t index)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyFrameSeries *series = why_document_get_frames(document);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyFrameSeries *series = why_session_get_frames(session);
     const WhyFrame *frame = &series->frames[index];
     const WhyRange range = {frame->start, frame->end};
     g_autofree char *title = g_strdup_printf(_("Frame %u"), index);
     g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
-    why_sheet_add_title(sheet, title, subject);
-    why_inspect_sentence(sheet, document);
-    why_sheet_add_buttons(
-        sheet, (const char *[]){_("Path"), "doc.path", _("Copy as Text"), "doc.copy-why", NULL});
-    why_inspect_lines(sheet, document);
-    why_sheet_add_heading(sheet, _("Times"));
-    add_range(sheet, range);
-    add_comparison(sheet, _("Median"), why_frame_duration(frame), series->median);
-    if (why_document_get_budget(document) > 0)
-        add_comparison(sheet, _("Budget"), why_frame_duration(frame),
-                       why_document_get_budget(document));
+    why_details_add_title(details, title, subject);
+    why_inspect_sentence(details, session);
+    why_details_add_buttons(
+        details, (const char *[]){_("Path"), "doc.path", _("Copy as Text"), "doc.copy-why", NULL});
+    why_inspect_lines(details, session);
+    why_details_add_heading(details, _("Times"));
+    add_range(details, range);
+    add_comparison(details, _("Median"), why_frame_duration(frame), series->median);
+    if (why_session_get_budget(session) > 0)
+        add_comparison(details, _("Budget"), why_frame_duration(frame),
+                       why_session_get_budget(session));
     if (frame->status != WHY_FRAME_NORMAL)
-        why_sheet_add_fact(sheet, _("Status"),
-                           frame->status == WHY_FRAME_LATE      ? _("Late")
-                           : frame->status == WHY_FRAME_DROPPED ? _("Dropped")
-                                                                : _("Unfinished"));
-    why_inspect_gpu_frame(sheet, capture, series, index);
+        why_details_add_fact(details, _("Status"),
+                             frame->status == WHY_FRAME_LATE      ? _("Late")
+                             : frame->status == WHY_FRAME_DROPPED ? _("Dropped")
+                                                                  : _("Unfinished"));
+    why_inspect_gpu_frame(details, capture, series, index);
     if (frame->slice == WHY_NONE)
         return;
 
-    why_sheet_add_heading(sheet, _("Marked By"));
-    why_inspect_slice_link(sheet, capture, frame->slice);
+    why_details_add_heading(details, _("Marked By"));
+    why_inspect_slice_link(details, capture, frame->slice);
 
     const WhySliceRun work = why_slice_children(capture, frame->slice);
     if (work.first < work.end) {
-        why_sheet_add_heading(sheet, _("Its Children"));
-        why_inspect_slice_links(sheet, capture, work);
+        why_details_add_heading(details, _("Its Children"));
+        why_inspect_slice_links(details, capture, work);
     }
 }
 
-static void describe_range(WhySheet *sheet, const WhyCapture *capture, const WhyScope *scope)
+static void describe_range(WhyDetails *details, const WhyCapture *capture, const WhyScope *scope)
 {
     unsigned tracks = 0;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
         tracks += why_scope_has_track(scope, track);
     g_autofree char *some =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u track", "%u tracks", tracks), tracks);
-    why_sheet_add_title(sheet, _("Range"), scope->tracks ? some : _("All tracks"));
-    add_range(sheet, scope->range);
-    why_sheet_add_buttons(sheet, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
-                                                  "doc.path", C_("verb", "Mark"), "doc.mark",
-                                                  _("Export…"), "win.export-range", NULL});
+    why_details_add_title(details, _("Range"), scope->tracks ? some : _("All tracks"));
+    add_range(details, scope->range);
+    why_details_add_buttons(details, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
+                                                      "doc.path", C_("verb", "Mark"), "doc.mark",
+                                                      _("Export…"), "win.export-range", NULL});
 }
 
-static void describe_leg(WhySheet *sheet, const WhyCapture *capture, const WhyPath *path,
-                         uint32_t leg)
+static void describe_interval(WhyDetails *details, const WhyCapture *capture, const WhyPath *path,
+                              uint32_t index)
 {
-    const WhyPiece *piece = &path->legs.at[leg].piece;
+    const WhyInterval *interval = &path->intervals.at[index];
     /* Translators: two counts, a state such as "Queued", a length of time, and a thread. */
-    g_autofree char *text =
-        g_strdup_printf(_("Step %s of %s on the path: %s, %s, on %s"), why_text_count(leg + 1).text,
-                        why_text_count(path->legs.len).text, why_path_state_get_title(piece->state),
-                        why_time_brief(piece->range.end - piece->range.start).text,
-                        why_track_name(capture, piece->track));
-    why_sheet_add_banner(sheet, text);
+    g_autofree char *text = g_strdup_printf(
+        _("Step %s of %s on the path: %s, %s, on %s"), why_text_count(index + 1).text,
+        why_text_count(path->intervals.len).text, why_path_state_get_title(interval->state),
+        why_time_brief(interval->range.end - interval->range.start).text,
+        why_track_name(capture, interval->track));
+    why_details_add_banner(details, text);
 }
 
-static void describe_nothing(WhySheet *sheet, WhyDocument *document)
+static void describe_nothing(WhyDetails *details, WhySession *session)
 {
     static const char *const hints[][2] = {
         {N_("Zoom"), N_("W, S or Ctrl+wheel")},
@@ -143,44 +146,45 @@ static void describe_nothing(WhySheet *sheet, WhyDocument *document)
         {N_("Back, forward"), N_("Alt+Left, Alt+Right")},
         {N_("Mark with a note"), N_("M")},
     };
-    why_sheet_add_title(sheet, _("Nothing Selected"),
-                        _("Click a slice or a frame, or drag over a range."));
-    if (why_document_get_frames(document)) {
-        why_sheet_add_heading(sheet, _("The Longest Frame"));
-        why_inspect_sentence(sheet, document);
-        why_sheet_add_buttons(sheet, (const char *[]){_("Go There"), "doc.longest-frame", NULL});
+    why_details_add_title(details, _("Nothing Selected"),
+                          _("Click a slice or a frame, or drag over a range."));
+    if (why_session_get_frames(session)) {
+        why_details_add_heading(details, _("The Longest Frame"));
+        why_inspect_sentence(details, session);
+        why_details_add_buttons(details,
+                                (const char *[]){_("Go There"), "doc.longest-frame", NULL});
     }
-    why_sheet_add_heading(sheet, _("Keys"));
+    why_details_add_heading(details, _("Keys"));
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
-        why_sheet_add_fact(sheet, _(hints[i][0]), _(hints[i][1]));
-    why_sheet_add_buttons(sheet, (const char *[]){_("All Shortcuts"), "app.shortcuts", NULL});
+        why_details_add_fact(details, _(hints[i][0]), _(hints[i][1]));
+    why_details_add_buttons(details, (const char *[]){_("All Shortcuts"), "app.shortcuts", NULL});
 }
 
-GtkWidget *why_inspector_build(WhyDocument *document)
+GtkWidget *why_inspector_build(WhySession *session)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyViewState *state = why_document_get_state(document);
-    const WhySlack *slack = why_findings_get_slack(why_document_get_findings(document));
-    const uint32_t note = why_document_get_note(document);
-    WhySheet sheet = why_sheet_new();
-    if (why_document_get_leg(document) != WHY_NONE)
-        describe_leg(&sheet, capture, why_document_get_path(document),
-                     why_document_get_leg(document));
-    if (note != WHY_NONE && *why_document_get_notes(document)->at[note].text)
-        why_sheet_add_banner(&sheet, why_document_get_notes(document)->at[note].text);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyViewState *state = why_session_get_state(session);
+    const WhySlack *slack = why_frame_analysis_get_slack(why_session_get_frame_analysis(session));
+    const uint32_t note = why_session_get_note(session);
+    WhyDetails details = why_details_new();
+    if (why_session_get_interval(session) != WHY_NONE)
+        describe_interval(&details, capture, why_session_get_path(session),
+                          why_session_get_interval(session));
+    if (note != WHY_NONE && *why_session_get_notes(session)->at[note].text)
+        why_details_add_banner(&details, why_session_get_notes(session)->at[note].text);
     if (state->task != WHY_NONE)
-        why_inspect_task(&sheet, capture, state->task, slack);
+        why_inspect_task(&details, capture, state->task, slack);
     else if (state->log_line != WHY_NONE)
-        describe_log_line(&sheet, capture, &capture->log.at[state->log_line]);
+        describe_log_line(&details, capture, &capture->log.at[state->log_line]);
     else if (state->slice != WHY_NONE)
-        why_inspect_slice(&sheet, capture, state->slice, slack);
+        why_inspect_slice(&details, capture, state->slice, slack);
     else if (state->sample != WHY_NONE)
-        describe_sample(&sheet, capture, state->current, state->sample);
+        describe_sample(&details, capture, state->current, state->sample);
     else if (state->frame != WHY_NONE)
-        describe_frame(&sheet, document, state->frame);
+        describe_frame(&details, session, state->frame);
     else if (state->has_range)
-        describe_range(&sheet, capture, &state->range);
-    else if (why_document_get_leg(document) == WHY_NONE)
-        describe_nothing(&sheet, document);
-    return GTK_WIDGET(sheet.box);
+        describe_range(&details, capture, &state->range);
+    else if (why_session_get_interval(session) == WHY_NONE)
+        describe_nothing(&details, session);
+    return GTK_WIDGET(details.box);
 }

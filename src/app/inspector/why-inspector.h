@@ -1,8 +1,8 @@
 #pragma once
 
-#include "why-document.h"
+#include "why-session.h"
 
 #include <gtk/gtk.h>
 
-/* A sheet about what is selected now. */
-GtkWidget *why_inspector_build(WhyDocument *document);
+/* A details about what is selected now. */
+GtkWidget *why_inspector_build(WhySession *session);

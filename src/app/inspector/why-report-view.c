@@ -1,10 +1,10 @@
 #include "why-report-view.h"
 
-#include "why-sheet.h"
+#include "why-details.h"
 
 #include <glib/gi18n-lib.h>
 
-static void add_entry(WhySheet *sheet, const WhyReport *report, WhyProblem problem)
+static void add_entry(WhyDetails *details, const WhyReport *report, WhyProblem problem)
 {
     const WhyReportEntry *entry = &report->entries[problem];
     g_autofree char *summary = why_report_dup_summary(report, problem);
@@ -13,9 +13,9 @@ static void add_entry(WhySheet *sheet, const WhyReport *report, WhyProblem probl
                                                  ? _("At %s; and elsewhere")
                                                  : _("At %s"),
                                              places);
-    why_sheet_add_line(sheet, summary);
+    why_details_add_line(details, summary);
     if (entry->places[0])
-        why_sheet_add_note(sheet, why_problem_gives_advice(problem) ? places : where);
+        why_details_add_note(details, why_problem_gives_advice(problem) ? places : where);
 }
 
 GtkWidget *why_report_view_build(const WhyReport *report)
@@ -23,20 +23,20 @@ GtkWidget *why_report_view_build(const WhyReport *report)
     static const char *const headings[] = {[WHY_SEVERITY_NOTE] = N_("Usual in Healthy Captures"),
                                            [WHY_SEVERITY_REPAIRED] = N_("Repaired"),
                                            [WHY_SEVERITY_LOST] = N_("Lost")};
-    WhySheet sheet = {0};
+    WhyDetails details = {0};
     for (int severity = WHY_SEVERITY_LOST; severity >= WHY_SEVERITY_NOTE; severity--) {
         bool headed = false;
         for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
             if (report->entries[problem].count == 0 ||
                 why_problem_get_severity(problem) != (WhySeverity)severity)
                 continue;
-            if (!sheet.box)
-                sheet = why_sheet_new();
+            if (!details.box)
+                details = why_details_new();
             if (!headed)
-                why_sheet_add_heading(&sheet, _(headings[severity]));
+                why_details_add_heading(&details, _(headings[severity]));
             headed = true;
-            add_entry(&sheet, report, problem);
+            add_entry(&details, report, problem);
         }
     }
-    return (GtkWidget *)sheet.box;
+    return (GtkWidget *)details.box;
 }

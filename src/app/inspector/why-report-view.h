@@ -4,5 +4,6 @@
 
 #include <gtk/gtk.h>
 
-/* A sheet of all that the import skipped or repaired, the worst first. NULL if there is nothing. */
+/* A details of all that the import skipped or repaired, the worst first. NULL if there is nothing.
+ */
 GtkWidget *why_report_view_build(const WhyReport *report);

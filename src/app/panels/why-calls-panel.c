@@ -30,7 +30,7 @@ struct _WhyCallsPanel {
     GtkScrollbar *flame_bar;
     GtkScrolledWindow *neighbours;
 
-    WhyDocument *document;
+    WhySession *session;
     /* What `source` offers before the slices: the names of the sampled events. */
     GArray *events;
     Calls *calls;
@@ -53,11 +53,11 @@ static void free_calls(void *data)
 static void on_located(void *owner, void *list, const GError *error)
 {
     WhyCallsPanel *self = owner;
-    why_document_remove_highlight(self->document, self->highlight);
+    why_session_remove_highlight(self->session, self->highlight);
     g_clear_pointer(&self->highlight, why_list_unref);
     self->highlight = list;
     if (list)
-        why_document_add_highlight(self->document, list);
+        why_session_add_highlight(self->session, list);
 }
 
 static void *locate(const WhyRequest *request, GCancellable *cancellable, GError **error)
@@ -71,27 +71,27 @@ typedef struct {
     const WhyCallView *view;
 } Neighbours;
 
-static void add_neighbour(WhySheet *sheet, uint32_t index, const void *data)
+static void add_neighbour(WhyDetails *details, uint32_t index, const void *data)
 {
     const Neighbours *neighbours = data;
     const WhyCallView *view = neighbours->view;
     const WhyCallNode *node = &view->nodes.at[view->nodes.at[0].first_child + index];
     g_autofree char *name = why_callee_dup_name(neighbours->capture, view->tree, node->callee);
     g_autofree char *share = why_calls_dup_share(view->tree, node->total);
-    why_sheet_add_link(sheet, name, NULL, share, "calls.select",
-                       g_variant_new_uint32(node->callee));
+    why_details_add_link(details, name, NULL, share, "calls.select",
+                         g_variant_new_uint32(node->callee));
 }
 
 static GtkWidget *describe_callee(const WhyCapture *capture, const WhyCallTree *tree,
                                   WhyCallee callee)
 {
-    WhySheet sheet = why_sheet_new();
+    WhyDetails details = why_details_new();
     for (WhyCallsWay way = WHY_CALLS_CALLERS; way <= WHY_CALLS_CALLEES; way++) {
         WhyCallView *view = why_call_view_new(tree, way, callee);
         if (!view)
             break;
         const char *heading = way == WHY_CALLS_CALLERS ? _("Callers") : _("Callees");
-        g_object_set_data_full(G_OBJECT(sheet.box),
+        g_object_set_data_full(G_OBJECT(details.box),
                                way == WHY_CALLS_CALLERS ? "callers" : "callees", view,
                                (GDestroyNotify)why_call_view_free);
         if (way == WHY_CALLS_CALLERS) {
@@ -103,29 +103,30 @@ static GtkWidget *describe_callee(const WhyCapture *capture, const WhyCallTree *
                 tree->of_samples
                     ? why_inspect_dup_origin(capture, &capture->functions.at[callee], 0)
                     : NULL;
-            why_sheet_add_title(&sheet, name, figures);
+            why_details_add_title(&details, name, figures);
             if (origin)
-                why_sheet_add_note(&sheet, origin);
+                why_details_add_note(&details, origin);
         }
-        why_sheet_add_list(&sheet, heading, view->nodes.at[0].child_count, add_neighbour,
-                           &(Neighbours){capture, view}, sizeof(Neighbours));
+        why_details_add_list(&details, heading, view->nodes.at[0].child_count, add_neighbour,
+                             &(Neighbours){capture, view}, sizeof(Neighbours));
     }
-    return GTK_WIDGET(sheet.box);
+    return GTK_WIDGET(details.box);
 }
 
 static GtkWidget *describe_nothing(void)
 {
-    WhySheet sheet = why_sheet_new();
-    why_sheet_add_note(&sheet, _("Select a function to see its callers, its callees, and where it "
-                                 "ran. A double click opens it, or zooms the flame graph."));
-    return GTK_WIDGET(sheet.box);
+    WhyDetails details = why_details_new();
+    why_details_add_note(&details,
+                         _("Select a function to see its callers, its callees, and where it "
+                           "ran. A double click opens it, or zooms the flame graph."));
+    return GTK_WIDGET(details.box);
 }
 
 /* WHY_NONE selects none. */
 static void select_callee(WhyCallsPanel *self, WhyCallee callee)
 {
     static const WhyWork work = {locate, (GDestroyNotify)why_list_unref, on_located};
-    const WhyCapture *capture = why_document_get_capture(self->document);
+    const WhyCapture *capture = why_session_get_capture(self->session);
     const bool exists = self->calls && callee < self->calls->tree->callee_count;
     if (gtk_widget_get_focus_child(GTK_WIDGET(self->neighbours)))
         gtk_widget_grab_focus(GTK_WIDGET(self->inverted));
@@ -196,18 +197,18 @@ static void update_caption(WhyCallsPanel *self)
 {
     g_autoptr(GString) caption = gtk_check_button_get_active(self->on_path)
                                      ? g_string_new(_("The critical path"))
-                                     : why_panel_dup_scope_title(self->document);
+                                     : why_panel_dup_scope_title(self->session);
     g_autofree char *total =
         self->growing || !self->calls
             ? NULL
             : why_calls_dup_weight(self->calls->tree, self->calls->tree->calls.at[0].total);
     g_string_append(g_string_append(caption, " · "), total ? total : _("working…"));
     if (total && self->calls->tree->event != WHY_STR_EMPTY) {
-        const WhyCapture *capture = why_document_get_capture(self->document);
+        const WhyCapture *capture = why_session_get_capture(self->session);
         g_autofree char *event = dup_event_title(capture, self->calls->tree->event);
         g_string_append(g_string_append(caption, " · "), event);
     }
-    if (why_document_make_request(self->document).list)
+    if (why_session_make_request(self->session).list)
         g_string_append(g_string_append(caption, " · "), _("stacks that match the search"));
     gtk_label_set_text(self->caption, caption->str);
 }
@@ -215,7 +216,7 @@ static void update_caption(WhyCallsPanel *self)
 static void on_grown(void *owner, void *result, const GError *error)
 {
     WhyCallsPanel *self = owner;
-    const WhyCapture *capture = why_document_get_capture(self->document);
+    const WhyCapture *capture = why_session_get_capture(self->session);
     Calls *old = self->calls;
     self->calls = result;
     WhyCallView *view = self->calls ? self->calls->view : NULL;
@@ -236,7 +237,7 @@ static void refresh(WhyCallsPanel *self)
     self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self));
     if (self->outdated)
         return;
-    WhyRequest request = why_document_make_request(self->document);
+    WhyRequest request = why_session_make_request(self->session);
     const unsigned source = gtk_drop_down_get_selected(self->source);
     const bool of_samples = source < self->events->len;
     /* The default goes without its name, so that other files' timers count with it. */
@@ -251,7 +252,7 @@ static void refresh(WhyCallsPanel *self)
 
 static void on_path_changed(WhyCallsPanel *self)
 {
-    const bool has_path = why_document_get_path(self->document) != NULL;
+    const bool has_path = why_session_get_path(self->session) != NULL;
     gtk_widget_set_sensitive(GTK_WIDGET(self->on_path), has_path);
     if (has_path && gtk_check_button_get_active(self->on_path))
         refresh(self);
@@ -280,35 +281,34 @@ static void list_sources(WhyCallsPanel *self, const WhyCapture *capture)
                  g_list_model_get_n_items(G_LIST_MODEL(titles)) > 1, NULL);
 }
 
-static GtkWidget *new_panel(WhyDocument *document, bool is_flame)
+static GtkWidget *new_panel(WhySession *session, bool is_flame)
 {
     WhyCallsPanel *self = g_object_new(WHY_TYPE_CALLS_PANEL, NULL);
-    self->document = g_object_ref(document);
+    self->session = g_object_ref(session);
     self->outdated = true;
-    list_sources(self, why_document_get_capture(document));
+    list_sources(self, why_session_get_capture(session));
     gtk_widget_set_visible(GTK_WIDGET(self->table), !is_flame);
     gtk_widget_set_visible(self->flame_box, is_flame);
     gtk_scrollbar_set_adjustment(self->flame_bar, why_flame_view_get_adjustment(self->flame));
 
-    g_signal_connect_object(document, "range-changed", G_CALLBACK(refresh), self,
+    g_signal_connect_object(session, "range-changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(session, "matches-changed", G_CALLBACK(refresh), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "matches-changed", G_CALLBACK(refresh), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "path-changed", G_CALLBACK(on_path_changed), self,
+    g_signal_connect_object(session, "path-changed", G_CALLBACK(on_path_changed), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
     g_signal_connect(self, "unmap", G_CALLBACK(select_nothing), NULL);
     return GTK_WIDGET(self);
 }
 
-void why_calls_panels_add(GtkNotebook *notebook, int position, WhyDocument *document)
+void why_calls_panels_add(GtkNotebook *notebook, int position, WhySession *session)
 {
-    const WhyCounts *counts = &why_document_get_capture(document)->counts;
+    const WhyCounts *counts = &why_session_get_capture(session)->counts;
     if (counts->samples == 0 && counts->slices[WHY_SLICE_SYNC] == 0)
         return;
-    gtk_notebook_insert_page(notebook, new_panel(document, false), gtk_label_new(_("Call Tree")),
+    gtk_notebook_insert_page(notebook, new_panel(session, false), gtk_label_new(_("Call Tree")),
                              position);
-    gtk_notebook_insert_page(notebook, new_panel(document, true), gtk_label_new(_("Flame Graph")),
+    gtk_notebook_insert_page(notebook, new_panel(session, true), gtk_label_new(_("Flame Graph")),
                              position + 1);
 }
 
@@ -318,15 +318,15 @@ static void why_calls_panel_dispose(GObject *object)
     why_work_cancel(&self->growing);
     why_work_cancel(&self->locating);
     g_signal_handlers_disconnect_by_func(self, select_nothing, NULL);
-    if (self->document)
-        g_signal_handlers_disconnect_by_data(self->document, self);
+    if (self->session)
+        g_signal_handlers_disconnect_by_data(self->session, self);
     adw_bin_set_child(ADW_BIN(self), NULL);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_CALLS_PANEL);
     G_OBJECT_CLASS(why_calls_panel_parent_class)->dispose(object);
     g_clear_pointer(&self->calls, free_calls);
     g_clear_pointer(&self->highlight, why_list_unref);
     g_clear_pointer(&self->events, g_array_unref);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
 }
 
 #define BIND(child) gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, child)

@@ -2,7 +2,7 @@
  * selected function. While one is selected, the timeline shows where it ran. */
 #pragma once
 
-#include "why-document.h"
+#include "why-session.h"
 
 #include <adwaita.h>
 
@@ -10,4 +10,4 @@
 G_DECLARE_FINAL_TYPE(WhyCallsPanel, why_calls_panel, WHY, CALLS_PANEL, AdwBin)
 
 /* Adds a page for each of the two, if the capture has samples or slices. */
-void why_calls_panels_add(GtkNotebook *notebook, int position, WhyDocument *document);
+void why_calls_panels_add(GtkNotebook *notebook, int position, WhySession *session);

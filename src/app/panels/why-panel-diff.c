@@ -8,9 +8,9 @@
 
 enum { NAME, VERDICT, OLD, NEW, CHANGE, PATH_CHANGE };
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    return why_document_get_baseline(document) != NULL;
+    return why_session_get_baseline(session) != NULL;
 }
 
 typedef struct {
@@ -79,25 +79,25 @@ static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t ro
     }
 }
 
-static char *dup_caption(WhyDocument *document, const void *rows)
+static char *dup_caption(WhySession *session, const void *rows)
 {
     return why_diff_dup_sentence(((const Rows *)rows)->diff);
 }
 
 /* Both windows go there. */
-static void choose(WhyDocument *document, const void *data, uint32_t row)
+static void choose(WhySession *session, const void *data, uint32_t row)
 {
     const Rows *rows = data;
-    WhyDocument *const documents[WHY_SIDES] = {why_document_get_baseline(document), document};
-    if (!documents[WHY_OLD] || why_document_get_capture(documents[WHY_OLD]) != rows->old_capture)
+    WhySession *const sessions[WHY_SIDES] = {why_session_get_baseline(session), session};
+    if (!sessions[WHY_OLD] || why_session_get_capture(sessions[WHY_OLD]) != rows->old_capture)
         return;
     for (WhySide side = 0; side < WHY_SIDES; side++) {
         const WhySliceId example = rows->diff->changes.at[row].costs[side].example;
-        if (example < why_document_get_capture(documents[side])->slices.len)
-            why_go_to_slice(documents[side], example);
+        if (example < why_session_get_capture(sessions[side])->slices.len)
+            why_go_to_slice(sessions[side], example);
         else
-            why_document_notice(documents[side],
-                                _("Nothing of that name runs in this capture’s typical frames"));
+            why_session_notice(sessions[side],
+                               _("Nothing of that name runs in this capture’s typical frames"));
     }
 }
 

@@ -9,9 +9,9 @@
 
 enum { NAME, COUNT, BUSY, OWN_BUSY, WAIT, IDLE, SLACK, FIRST_FIGURE };
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    return why_document_get_capture(document)->queues.len > 0;
+    return why_session_get_capture(session)->queues.len > 0;
 }
 
 /* A GPU lags behind the CPU, so a frame's work is where its turns are, not where the frame is. */
@@ -21,10 +21,10 @@ static void *find(const WhyRequest *request, GCancellable *cancellable, GError *
     g_autoptr(WhyPassTree) tree = why_pass_tree_new();
     tree->slack = request->slack;
     uint32_t turn_count = 0;
-    const WhyGpuTurn *turns =
+    const WhyQueueFrame *turns =
         request->frame == WHY_NONE
             ? NULL
-            : why_frame_gpu_turns(&request->frames->series, request->frame, &turn_count);
+            : why_frame_queue_frames(&request->frames->series, request->frame, &turn_count);
 
     bool ok = true;
     for (uint32_t i = 0; ok && i < turn_count; i++)
@@ -70,14 +70,14 @@ static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t ro
     return why_cell(WHY_CELL_COUNT, figure > 0 ? (int64_t)MIN(figure, INT64_MAX) : WHY_CELL_EMPTY);
 }
 
-static void choose(WhyDocument *document, const void *rows, uint32_t row)
+static void choose(WhySession *session, const void *rows, uint32_t row)
 {
     const WhyPassRow *pass = &((const WhyPassTree *)rows)->rows.at[row];
     if (pass->slice != WHY_NONE)
-        why_go_to_slice(document, pass->slice);
+        why_go_to_slice(session, pass->slice);
     else
-        why_document_reveal(document,
-                            why_item_of_track(why_document_get_capture(document), pass->queue), 0);
+        why_session_reveal(session,
+                           why_item_of_track(why_session_get_capture(session), pass->queue), 0);
 }
 
 static const WhyTableColumn columns[] = {

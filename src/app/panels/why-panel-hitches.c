@@ -17,12 +17,13 @@ typedef struct {
     WhyTime threshold;
 } Rows;
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    const WhyBreakdown *breakdown = why_findings_get_breakdown(why_document_get_findings(document));
-    const WhyFrameSeries *series = why_document_get_frames(document);
+    const WhyBreakdown *breakdown =
+        why_frame_analysis_get_breakdown(why_session_get_frame_analysis(session));
+    const WhyFrameSeries *series = why_session_get_frames(session);
     return breakdown && why_frame_duration(&series->frames[series->worst]) >
-                            why_hitch_threshold(breakdown, why_document_get_budget(document));
+                            why_hitch_threshold(breakdown, why_session_get_budget(session));
 }
 
 static void free_rows(void *data)
@@ -82,7 +83,7 @@ static WhyCell get_cell(const WhyCapture *capture, const void *data, uint32_t ro
     return cell;
 }
 
-static char *dup_caption(WhyDocument *document, const void *data)
+static char *dup_caption(WhySession *session, const void *data)
 {
     const Rows *rows = data;
     uint32_t slow = 0;
@@ -94,11 +95,11 @@ static char *dup_caption(WhyDocument *document, const void *data)
                            why_time_brief(rows->threshold).text);
 }
 
-static void choose(WhyDocument *document, const void *data, uint32_t row)
+static void choose(WhySession *session, const void *data, uint32_t row)
 {
     const Rows *rows = data;
-    if (&rows->frames->series == why_document_get_frames(document))
-        why_go_to_frame(document, rows->hitches.at[row].frame);
+    if (&rows->frames->series == why_session_get_frames(session))
+        why_go_to_frame(session, rows->hitches.at[row].frame);
 }
 
 static const WhyTableColumn columns[] = {

@@ -8,9 +8,9 @@
 
 enum { TIME, LEVEL, THREAD, CATEGORY, MESSAGE };
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    return why_document_get_capture(document)->log.len > 0;
+    return why_session_get_capture(session)->log.len > 0;
 }
 
 static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
@@ -31,19 +31,19 @@ static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t ro
                                  [THREAD] = why_track_name(capture, line->thread),
                                  [CATEGORY] = why_capture_text(capture, line->category),
                                  [MESSAGE] = why_capture_text(capture, line->text)};
-    return column == TIME ? why_cell(WHY_CELL_MOMENT, line->time) : why_cell_text(texts[column]);
+    return column == TIME ? why_cell(WHY_CELL_TIME, line->time) : why_cell_text(texts[column]);
 }
 
-static void choose(WhyDocument *document, const void *rows, uint32_t row)
+static void choose(WhySession *session, const void *rows, uint32_t row)
 {
-    why_go_to_log_line(document, ((const WhyList *)rows)->items.at[row]);
+    why_go_to_log_line(session, ((const WhyList *)rows)->items.at[row]);
 }
 
 /* The selected line, or the first since the selected slice began. */
-static uint32_t locate(WhyDocument *document, const void *rows)
+static uint32_t locate(WhySession *session, const void *rows)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyViewState *state = why_session_get_state(session);
     const uint32_t *lines = ((const WhyList *)rows)->items.at;
     const uint32_t len = (uint32_t)count(rows);
     if (len == 0 || (state->slice == WHY_NONE && state->log_line == WHY_NONE))

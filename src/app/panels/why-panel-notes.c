@@ -6,9 +6,9 @@
 
 enum { START, DURATION, NOTE };
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    return why_document_get_notes(document)->len > 0;
+    return why_session_get_notes(session)->len > 0;
 }
 
 static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
@@ -21,7 +21,7 @@ static size_t count(const void *rows)
     return ((const WhyNotes *)rows)->len;
 }
 
-static char *dup_caption(WhyDocument *document, const void *rows)
+static char *dup_caption(WhySession *session, const void *rows)
 {
     return g_strdup(
         _("M marks the selection or edits its note, N goes to the next, and Delete removes it."));
@@ -35,21 +35,21 @@ static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t ro
     if (column == DURATION)
         return why_cell_duration(note->range.end - note->range.start);
     return why_note_is_inside(capture, note)
-               ? why_cell(WHY_CELL_MOMENT, why_note_range(capture, note).start)
-               : (WhyCell){.kind = WHY_CELL_MOMENT,
+               ? why_cell(WHY_CELL_TIME, why_note_range(capture, note).start)
+               : (WhyCell){.kind = WHY_CELL_TIME,
                            .value = WHY_CELL_EMPTY,
                            .text = g_strdup(_("outside"))};
 }
 
-static void choose(WhyDocument *document, const void *rows, uint32_t row)
+static void choose(WhySession *session, const void *rows, uint32_t row)
 {
-    if (rows == why_document_get_notes(document))
-        why_go_to_note(document, row);
+    if (rows == why_session_get_notes(session))
+        why_go_to_note(session, row);
 }
 
-static uint32_t locate(WhyDocument *document, const void *rows)
+static uint32_t locate(WhySession *session, const void *rows)
 {
-    return rows == why_document_get_notes(document) ? why_document_get_note(document) : WHY_NONE;
+    return rows == why_session_get_notes(session) ? why_session_get_note(session) : WHY_NONE;
 }
 
 static const WhyTableColumn columns[] = {

@@ -18,9 +18,9 @@ typedef struct {
     WhyPathSums sums;
 } Rows;
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    return why_document_get_path(document) != NULL;
+    return why_session_get_path(session) != NULL;
 }
 
 static void free_rows(void *data)
@@ -46,21 +46,21 @@ static void *find(const WhyRequest *request, GCancellable *cancellable, GError *
 static size_t count(const void *data)
 {
     const Rows *rows = data;
-    return rows->choice == IN_ORDER ? rows->path->legs.len : rows->sums.len;
+    return rows->choice == IN_ORDER ? rows->path->intervals.len : rows->sums.len;
 }
 
 static WhyPathSum get_row(const Rows *rows, uint32_t row)
 {
     if (rows->choice != IN_ORDER)
         return rows->sums.at[row];
-    const WhyLeg *leg = &rows->path->legs.at[row];
-    return (WhyPathSum){leg->piece.range.end - leg->piece.range.start, leg->longest_segment};
+    const WhyInterval *interval = &rows->path->intervals.at[row];
+    return (WhyPathSum){interval->range.end - interval->range.start, interval->longest_segment};
 }
 
 static char *dup_text(const WhyCapture *capture, const Rows *rows, WhyPathSum sum, unsigned column)
 {
     const WhyPath *path = rows->path;
-    const WhyPiece *piece = why_segment_piece(path, sum.segment);
+    const WhyInterval *interval = why_segment_interval(path, sum.segment);
     const WhyName name = why_segment_name(capture, path, sum.segment);
     const bool in_order = rows->choice == IN_ORDER;
     const bool by_name = rows->choice == WHY_SUM_BY_NAME;
@@ -68,13 +68,13 @@ static char *dup_text(const WhyCapture *capture, const Rows *rows, WhyPathSum su
     if (column == NAME && (in_order || by_name))
         return why_name_dup_text(capture, in_order ? name.name : name.key,
                                  in_order ? name.detail : why_detail_key(capture, name.detail));
-    if (column == STATE && in_order && piece->label != WHY_STR_EMPTY)
-        return g_strconcat(why_path_state_get_title(piece->state), " · ",
-                           why_capture_text(capture, piece->label), NULL);
+    if (column == STATE && in_order && interval->label != WHY_STR_EMPTY)
+        return g_strconcat(why_path_state_get_title(interval->state), " · ",
+                           why_capture_text(capture, interval->label), NULL);
     if (column == STATE ? in_order || by_name : column == NAME && rows->choice == WHY_SUM_BY_STATE)
-        return g_strdup(why_path_state_get_title(piece->state));
+        return g_strdup(why_path_state_get_title(interval->state));
     if (column == THREAD ? in_order || by_name : column == NAME)
-        return g_strdup(why_track_name(capture, piece->track));
+        return g_strdup(why_track_name(capture, interval->track));
     return NULL;
 }
 
@@ -88,16 +88,16 @@ static WhyCell get_cell(const WhyCapture *capture, const void *data, uint32_t ro
     if (column == SHARE)
         return why_cell_share(sum.time, window.end - window.start);
     if (column == START)
-        return why_cell(WHY_CELL_MOMENT,
+        return why_cell(WHY_CELL_TIME,
                         rows->choice == IN_ORDER
-                            ? why_segment_piece(rows->path, sum.segment)->range.start
+                            ? why_segment_interval(rows->path, sum.segment)->range.start
                             : WHY_CELL_EMPTY);
     return why_cell_take(dup_text(capture, rows, sum, column));
 }
 
-static char *dup_caption(WhyDocument *document, const void *data)
+static char *dup_caption(WhySession *session, const void *data)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhySubject *subject = &((const Rows *)data)->path->subject;
     if (!why_graph_has_dependencies(capture))
         return g_strdup(why_graph_get_advice());
@@ -111,17 +111,17 @@ static char *dup_caption(WhyDocument *document, const void *data)
                            why_time_brief(subject->window.start).text);
 }
 
-static void choose(WhyDocument *document, const void *data, uint32_t row)
+static void choose(WhySession *session, const void *data, uint32_t row)
 {
-    if (((const Rows *)data)->path == why_document_get_path(document))
-        why_go_to_segment(document, get_row(data, row).segment);
+    if (((const Rows *)data)->path == why_session_get_path(session))
+        why_go_to_segment(session, get_row(data, row).segment);
 }
 
-static uint32_t locate(WhyDocument *document, const void *data)
+static uint32_t locate(WhySession *session, const void *data)
 {
     const Rows *rows = data;
-    return rows->choice == IN_ORDER && rows->path == why_document_get_path(document)
-               ? why_document_get_leg(document)
+    return rows->choice == IN_ORDER && rows->path == why_session_get_path(session)
+               ? why_session_get_interval(session)
                : WHY_NONE;
 }
 

@@ -5,9 +5,9 @@
 
 #include <glib/gi18n-lib.h>
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    return why_document_get_capture(document)->tasks.list.len > 0;
+    return why_session_get_capture(session)->tasks.list.len > 0;
 }
 
 typedef struct {
@@ -54,18 +54,18 @@ static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t ro
     if (column == WHY_TASK_TRACK)
         return why_cell_text(value == WHY_TIME_NONE ? _("never ran")
                                                     : why_track_name(capture, (WhyTrackId)value));
-    return why_cell(column == WHY_TASK_LAUNCH ? WHY_CELL_MOMENT : WHY_CELL_DURATION, value);
+    return why_cell(column == WHY_TASK_LAUNCH ? WHY_CELL_TIME : WHY_CELL_DURATION, value);
 }
 
-static void choose(WhyDocument *document, const void *rows, uint32_t row)
+static void choose(WhySession *session, const void *rows, uint32_t row)
 {
-    why_go_to_task(document, ((const Rows *)rows)->list->items.at[row]);
+    why_go_to_task(session, ((const Rows *)rows)->list->items.at[row]);
 }
 
-static uint32_t locate(WhyDocument *document, const void *rows)
+static uint32_t locate(WhySession *session, const void *rows)
 {
     const WhyIndexes *tasks = &((const Rows *)rows)->list->items;
-    const WhyTaskId selected = why_document_get_state(document)->task;
+    const WhyTaskId selected = why_session_get_state(session)->task;
     for (uint32_t row = 0; selected != WHY_NONE && row < tasks->len; row++)
         if (tasks->at[row] == selected)
             return row;

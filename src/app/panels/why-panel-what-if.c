@@ -26,9 +26,9 @@ typedef struct {
     uint32_t frame;
 } Rows;
 
-static bool applies(WhyDocument *document)
+static bool applies(WhySession *session)
 {
-    return why_document_get_frames(document) != NULL;
+    return why_session_get_frames(session) != NULL;
 }
 
 static void free_rows(void *data)
@@ -63,25 +63,25 @@ static char *dup_name(const WhyCapture *capture, const Rows *rows, uint32_t row)
 static WhyCell get_cell(const WhyCapture *capture, const void *data, uint32_t row, unsigned column)
 {
     const Rows *rows = data;
-    const WhyOutlook *outlook = &rows->what_if->rows.at[row];
+    const WhyEstimate *estimate = &rows->what_if->rows.at[row];
     if (column == NAME)
         return why_cell_take(dup_name(capture, rows, row));
     if (column == CHANGE)
-        return why_cell(WHY_CELL_CHANGE, outlook->trial == WHY_TIME_NONE
+        return why_cell(WHY_CELL_CHANGE, estimate->trial == WHY_TIME_NONE
                                              ? WHY_CELL_EMPTY
-                                             : outlook->trial - rows->what_if->recorded);
-    if (column == SLACK && outlook->has_slack && outlook->slack == WHY_TIME_NONE)
+                                             : estimate->trial - rows->what_if->recorded);
+    if (column == SLACK && estimate->has_slack && estimate->slack == WHY_TIME_NONE)
         return why_cell_no_duration(_("not awaited"));
-    const WhyTime times[] = {[ON_PATH] = outlook->on_path > 0 ? outlook->on_path : WHY_TIME_NONE,
-                             [SLACK] = outlook->slack,
-                             [ESTIMATE] = outlook->trial,
-                             [ON_NEW_PATH] = rows->scaled_name && outlook->on_new_path > 0
-                                                 ? outlook->on_new_path
+    const WhyTime times[] = {[ON_PATH] = estimate->on_path > 0 ? estimate->on_path : WHY_TIME_NONE,
+                             [SLACK] = estimate->slack,
+                             [ESTIMATE] = estimate->trial,
+                             [ON_NEW_PATH] = rows->scaled_name && estimate->on_new_path > 0
+                                                 ? estimate->on_new_path
                                                  : WHY_TIME_NONE};
     return why_cell_duration(times[column]);
 }
 
-static char *dup_caption(WhyDocument *document, const void *data)
+static char *dup_caption(WhySession *session, const void *data)
 {
     const Rows *rows = data;
     const WhyShortText recorded = why_time_brief(rows->what_if->recorded);
@@ -98,20 +98,20 @@ static char *dup_caption(WhyDocument *document, const void *data)
     return g_strconcat(took, " ", estimate, NULL);
 }
 
-static void choose(WhyDocument *document, const void *data, uint32_t row)
+static void choose(WhySession *session, const void *data, uint32_t row)
 {
     const Rows *rows = data;
-    g_autofree char *name = dup_name(why_document_get_capture(document), rows, row);
+    g_autofree char *name = dup_name(why_session_get_capture(session), rows, row);
     if (rows->what_if->rows.at[row].example != WHY_NONE && rows->frame != WHY_NONE)
-        why_go_to_slice(document, rows->what_if->rows.at[row].example);
-    why_document_set_scaled_name(document, name);
+        why_go_to_slice(session, rows->what_if->rows.at[row].example);
+    why_session_set_scaled_name(session, name);
 }
 
-static uint32_t locate(WhyDocument *document, const void *data)
+static uint32_t locate(WhySession *session, const void *data)
 {
     const Rows *rows = data;
     for (uint32_t row = 0; rows->scaled_name && row < count(rows); row++) {
-        g_autofree char *name = dup_name(why_document_get_capture(document), rows, row);
+        g_autofree char *name = dup_name(why_session_get_capture(session), rows, row);
         if (strcmp(name, rows->scaled_name) == 0)
             return row;
     }

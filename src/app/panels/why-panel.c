@@ -16,7 +16,7 @@ struct _WhyPanel {
     GtkWidget *side;
     GtkNotebook *notebook;
 
-    WhyDocument *document;
+    WhySession *session;
     const WhyPanelKind *kind;
     WhyTableSource source;
     void *rows;
@@ -29,9 +29,9 @@ struct _WhyPanel {
 
 G_DEFINE_FINAL_TYPE(WhyPanel, why_panel, ADW_TYPE_BIN)
 
-GString *why_panel_dup_scope_title(WhyDocument *document)
+GString *why_panel_dup_scope_title(WhySession *session)
 {
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyViewState *state = why_session_get_state(session);
     const WhyShortText length = why_time_brief(state->range.range.end - state->range.range.start);
     GString *title = g_string_new(NULL);
     if (state->frame != WHY_NONE)
@@ -47,12 +47,12 @@ static void update_caption(WhyPanel *self)
 {
     if (self->kind->dup_caption) {
         g_autofree char *own =
-            self->rows ? self->kind->dup_caption(self->document, self->rows) : NULL;
+            self->rows ? self->kind->dup_caption(self->session, self->rows) : NULL;
         gtk_label_set_text(self->caption, own ? own : _("working…"));
         return;
     }
 
-    g_autoptr(GString) caption = g_string_append(why_panel_dup_scope_title(self->document), " · ");
+    g_autoptr(GString) caption = g_string_append(why_panel_dup_scope_title(self->session), " · ");
     const size_t len = self->rows ? self->kind->count(self->rows) : 0;
     if (self->finding)
         g_string_append(caption, _("working…"));
@@ -67,7 +67,7 @@ static void follow_selection(WhyPanel *self)
     if (!self->rows || !self->kind->locate || self->choosing ||
         !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    why_table_show_row(self->table, self->kind->locate(self->document, self->rows));
+    why_table_show_row(self->table, self->kind->locate(self->session, self->rows));
 }
 
 static void on_found(void *owner, void *result, const GError *error)
@@ -88,12 +88,12 @@ static void on_found(void *owner, void *result, const GError *error)
 static void refresh(WhyPanel *self)
 {
     self->outdated =
-        !gtk_widget_get_mapped(GTK_WIDGET(self)) || !self->kind->applies(self->document);
+        !gtk_widget_get_mapped(GTK_WIDGET(self)) || !self->kind->applies(self->session);
     if (self->outdated) {
         why_work_cancel(&self->finding);
         return;
     }
-    WhyRequest request = why_document_make_request(self->document);
+    WhyRequest request = why_session_make_request(self->session);
     request.text = gtk_editable_get_text(self->filter);
     request.choice = gtk_drop_down_get_selected(self->choices);
     request.column = self->column;
@@ -111,7 +111,7 @@ static void on_mapped(WhyPanel *self)
 static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
 {
     WhyPanel *self = owner;
-    return self->kind->get_cell(why_document_get_capture(self->document), self->rows, row, column);
+    return self->kind->get_cell(why_session_get_capture(self->session), self->rows, row, column);
 }
 
 static void sort(void *owner, unsigned column, bool descending)
@@ -126,7 +126,7 @@ static void choose(void *owner, uint32_t row)
 {
     WhyPanel *self = owner;
     self->choosing = true;
-    self->kind->choose(self->document, self->rows, row);
+    self->kind->choose(self->session, self->rows, row);
     self->choosing = false;
 }
 
@@ -148,7 +148,7 @@ void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, boo
 static void on_input_changed(WhyPanel *self)
 {
     refresh(self);
-    why_panel_set_shown(self->notebook, GTK_WIDGET(self), self->kind->applies(self->document),
+    why_panel_set_shown(self->notebook, GTK_WIDGET(self), self->kind->applies(self->session),
                         self->kind->is_asked_for);
 }
 
@@ -171,21 +171,21 @@ static void connect_inputs(WhyPanel *self)
                   {~0U, "frames-changed"}};
     for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
         if (self->kind->inputs & inputs[i].input)
-            g_signal_connect_object(self->document, inputs[i].signal, G_CALLBACK(on_input_changed),
+            g_signal_connect_object(self->session, inputs[i].signal, G_CALLBACK(on_input_changed),
                                     self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(why_document_get_findings(self->document), "changed",
+    g_signal_connect_object(why_session_get_frame_analysis(self->session), "changed",
                             G_CALLBACK(on_found_unasked), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(self->document, "selection-changed", G_CALLBACK(follow_selection), self,
+    g_signal_connect_object(self->session, "selection-changed", G_CALLBACK(follow_selection), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
 }
 
-void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
+void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
                    const WhyPanelKind *kind)
 {
     WhyPanel *self = g_object_new(WHY_TYPE_PANEL, NULL);
     const bool sorts = kind->sorted_column != WHY_NONE;
-    self->document = g_object_ref(document);
+    self->session = g_object_ref(session);
     self->kind = kind;
     self->source = (WhyTableSource){
         kind->columns, kind->column_count, get_cell, sorts ? sort : NULL, choose, NULL, NULL};
@@ -211,7 +211,7 @@ void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
         gtk_box_append(self->body, self->side = kind->new_side());
 
     self->notebook = notebook;
-    gtk_widget_set_visible(GTK_WIDGET(self), kind->applies(document));
+    gtk_widget_set_visible(GTK_WIDGET(self), kind->applies(session));
     gtk_notebook_insert_page(notebook, GTK_WIDGET(self), gtk_label_new(_(kind->title)), position);
     connect_inputs(self);
 }
@@ -220,15 +220,15 @@ static void why_panel_dispose(GObject *object)
 {
     WhyPanel *self = WHY_PANEL(object);
     why_work_cancel(&self->finding);
-    if (self->document) {
-        g_signal_handlers_disconnect_by_data(self->document, self);
-        g_signal_handlers_disconnect_by_data(why_document_get_findings(self->document), self);
+    if (self->session) {
+        g_signal_handlers_disconnect_by_data(self->session, self);
+        g_signal_handlers_disconnect_by_data(why_session_get_frame_analysis(self->session), self);
     }
     adw_bin_set_child(ADW_BIN(self), NULL);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_PANEL);
     G_OBJECT_CLASS(why_panel_parent_class)->dispose(object);
     g_clear_pointer(&self->rows, self->kind->free_rows);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
 }
 
 static void why_panel_class_init(WhyPanelClass *class)

@@ -2,7 +2,7 @@
  * while it is in sight, and off the main loop. A kind says what it lists. */
 #pragma once
 
-#include "why-document.h"
+#include "why-session.h"
 #include "why-table.h"
 
 #define WHY_TYPE_PANEL (why_panel_get_type())
@@ -21,7 +21,7 @@ typedef enum {
 typedef struct {
     const char *title;
     /* Whether there is anything to list. The panel is absent while there is not. */
-    bool (*applies)(WhyDocument *document);
+    bool (*applies)(WhySession *session);
     /* What its rows depend on, beside the frames. */
     WhyPanelInputs inputs;
     /* It comes to the front when it appears. */
@@ -31,7 +31,7 @@ typedef struct {
     GtkWidget *(*new_side)(void);
     void (*update_side)(GtkWidget *side, const void *rows);
     /* What stands in place of the range and the number of rows. May be NULL. */
-    char *(*dup_caption)(WhyDocument *document, const void *rows);
+    char *(*dup_caption)(WhySession *session, const void *rows);
     /* A button for an action. May be NULL. */
     const char *button;
     const char *action;
@@ -48,9 +48,9 @@ typedef struct {
     GDestroyNotify free_rows;
     size_t (*count)(const void *rows);
     WhyCell (*get_cell)(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column);
-    void (*choose)(WhyDocument *document, const void *rows, uint32_t row);
+    void (*choose)(WhySession *session, const void *rows, uint32_t row);
     /* The row that goes with the selection, or WHY_NONE. May be NULL. */
-    uint32_t (*locate)(WhyDocument *document, const void *rows);
+    uint32_t (*locate)(WhySession *session, const void *rows);
 } WhyPanelKind;
 
 extern const WhyPanelKind why_hitch_panel;
@@ -62,10 +62,10 @@ extern const WhyPanelKind why_gpu_panel;
 extern const WhyPanelKind why_log_panel;
 extern const WhyPanelKind why_note_panel;
 
-void why_panel_add(GtkNotebook *notebook, int position, WhyDocument *document,
+void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
                    const WhyPanelKind *kind);
 /* A page that goes gives way to the first. */
 void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, bool to_front);
 
 /* "Frame 3 (16 ms)", "Selected range (2 ms)" or "Whole capture". */
-GString *why_panel_dup_scope_title(WhyDocument *document);
+GString *why_panel_dup_scope_title(WhySession *session);

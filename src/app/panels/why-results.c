@@ -24,7 +24,7 @@ struct _WhyResults {
     WhyHistogramView *histogram;
     WhyTable *table;
 
-    WhyDocument *document;
+    WhySession *session;
     WhyList *list;
     /* What the table shows; NULL until the first sort is done. */
     Sorted *sorted;
@@ -72,8 +72,8 @@ static void go_to_row(void *owner, uint32_t row)
     self->position = row;
     why_table_show_row(self->table, row);
     why_histogram_view_mark(self->histogram,
-                            why_slice_duration(why_document_get_capture(self->document), slice));
-    why_go_to_slice(self->document, slice);
+                            why_slice_duration(why_session_get_capture(self->session), slice));
+    why_go_to_slice(self->session, slice);
     update_status(self);
 }
 
@@ -87,8 +87,8 @@ void why_results_step(WhyResults *self, int direction)
     uint64_t from = self->position;
     if (self->position == WHY_NONE) {
         /* In time order, the first step starts from what is in view. */
-        const WhyTime *starts = why_document_get_capture(self->document)->slices.start;
-        const WhyRange view = why_viewport_range(&why_document_get_state(self->document)->viewport);
+        const WhyTime *starts = why_session_get_capture(self->session)->slices.start;
+        const WhyRange view = why_viewport_range(&why_session_get_state(self->session)->viewport);
         const bool by_time = self->order == WHY_BY_START && !self->descending;
         from = by_time
                    ? WHY_BISECT(i, 0, len,
@@ -114,11 +114,11 @@ static void on_bar_chosen(WhyResults *self, WhySliceId slice)
 static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
 {
     WhyResults *self = owner;
-    const WhyCapture *capture = why_document_get_capture(self->document);
+    const WhyCapture *capture = why_session_get_capture(self->session);
     const WhySliceId slice = self->sorted->list->items.at[row];
     switch ((WhySliceOrder)column) {
     case WHY_BY_START:
-        return why_cell(WHY_CELL_MOMENT, capture->slices.start[slice]);
+        return why_cell(WHY_CELL_TIME, capture->slices.start[slice]);
     case WHY_BY_DURATION:
         return why_slice_is_unfinished(capture, slice)
                    ? why_cell_no_duration(_("unfinished"))
@@ -160,7 +160,7 @@ static void on_sorted(void *owner, void *result, const GError *error)
     WhyResults *self = owner;
     show_sorted(self, result);
     if (error)
-        why_document_notice(self->document, error->message);
+        why_session_notice(self->session, error->message);
     else if (self->waiting_step)
         why_results_step(self, self->waiting_step);
 }
@@ -171,7 +171,7 @@ static void sort(void *owner, unsigned column, bool descending)
     WhyResults *self = owner;
     self->order = column;
     self->descending = descending;
-    const WhyRequest request = {.capture = why_document_get_capture(self->document),
+    const WhyRequest request = {.capture = why_session_get_capture(self->session),
                                 .list = self->list,
                                 .column = column,
                                 .descending = descending};
@@ -182,12 +182,12 @@ static void sort(void *owner, unsigned column, bool descending)
 void why_results_set_list(WhyResults *self, WhyList *list, const char *title)
 {
     why_work_cancel(&self->sorting);
-    why_document_remove_highlight(self->document, self->list);
+    why_session_remove_highlight(self->session, self->list);
     g_clear_pointer(&self->list, why_list_unref);
     self->waiting_step = 0;
     if (list) {
         self->list = why_list_ref(list);
-        why_document_add_highlight(self->document, list);
+        why_session_add_highlight(self->session, list);
     }
     g_autofree char *printable = why_text_dup_printable(title, WHY_TEXT_NAME_CHARS);
     gtk_label_set_text(self->title, printable);
@@ -205,7 +205,7 @@ const char *why_results_get_status(WhyResults *self)
     return gtk_label_get_text(self->status);
 }
 
-void why_results_set_document(WhyResults *self, WhyDocument *document, bool one_name)
+void why_results_set_session(WhyResults *self, WhySession *session, bool one_name)
 {
     static const WhyTableColumn columns[] = {
         [WHY_BY_START] = {N_("Start"), 13, false, false, false},
@@ -217,7 +217,7 @@ void why_results_set_document(WhyResults *self, WhyDocument *document, bool one_
     static const WhyTableSource sources[] = {
         {columns, G_N_ELEMENTS(columns), get_cell, sort, go_to_row, NULL, NULL},
         {columns, WHY_BY_NAME, get_cell, sort, go_to_row, NULL, NULL}};
-    self->document = g_object_ref(document);
+    self->session = g_object_ref(session);
     why_table_set_source(self->table, &sources[one_name], self, WHY_BY_START);
 }
 
@@ -239,7 +239,7 @@ static void why_results_dispose(GObject *object)
     G_OBJECT_CLASS(why_results_parent_class)->dispose(object);
     g_clear_pointer(&self->sorted, free_sorted);
     g_clear_pointer(&self->list, why_list_unref);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
 }
 
 static void why_results_class_init(WhyResultsClass *class)

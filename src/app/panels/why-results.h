@@ -3,7 +3,7 @@
  * does, and "close". */
 #pragma once
 
-#include "why-document.h"
+#include "why-session.h"
 
 #include <adwaita.h>
 
@@ -11,7 +11,7 @@
 G_DECLARE_FINAL_TYPE(WhyResults, why_results, WHY, RESULTS, AdwBin)
 
 /* With `one_name`, the table has no column of names. */
-void why_results_set_document(WhyResults *self, WhyDocument *document, bool one_name);
+void why_results_set_session(WhyResults *self, WhySession *session, bool one_name);
 /* `list` is in ascending order, or NULL. */
 void why_results_set_list(WhyResults *self, WhyList *list, const char *title);
 bool why_results_has_list(WhyResults *self);

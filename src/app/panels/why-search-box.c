@@ -11,7 +11,7 @@ struct _WhySearchBox {
     GtkEditable *entry;
     GtkLabel *count;
 
-    WhyDocument *document;
+    WhySession *session;
     WhyResults *results;
     /* What is being, or was last, searched for. */
     char *query;
@@ -37,7 +37,7 @@ static void on_searched(void *owner, void *result, const GError *error)
     WhySearchBox *self = owner;
     g_autoptr(WhyList) found = result;
     why_results_set_list(self->results, found, self->query);
-    why_document_set_matches(self->document, found);
+    why_session_set_matches(self->session, found);
     if (error)
         gtk_label_set_text(self->count, error->message);
     if (error || found->items.len == 0)
@@ -60,12 +60,12 @@ static void on_search_changed(WhySearchBox *self)
         gtk_label_set_text(self->count, _("Searching…"));
         why_work_start(
             &self->searching, &work,
-            &(WhyRequest){.capture = why_document_get_capture(self->document), .text = self->query},
+            &(WhyRequest){.capture = why_session_get_capture(self->session), .text = self->query},
             self);
     } else {
         why_work_cancel(&self->searching);
         why_results_set_list(self->results, NULL, "");
-        why_document_set_matches(self->document, NULL);
+        why_session_set_matches(self->session, NULL);
     }
 }
 
@@ -116,9 +116,9 @@ void why_search_box_clear(WhySearchBox *self)
     why_search_box_set_query(self, "");
 }
 
-void why_search_box_set_document(WhySearchBox *self, WhyDocument *document, WhyResults *results)
+void why_search_box_set_session(WhySearchBox *self, WhySession *session, WhyResults *results)
 {
-    self->document = g_object_ref(document);
+    self->session = g_object_ref(session);
     self->results = g_object_ref(results);
     g_signal_connect_object(results, "changed", G_CALLBACK(show_count), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(results, "close", G_CALLBACK(why_search_box_clear), self,
@@ -131,7 +131,7 @@ static void why_search_box_dispose(GObject *object)
     why_work_cancel(&self->searching);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_SEARCH_BOX);
     G_OBJECT_CLASS(why_search_box_parent_class)->dispose(object);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
     g_clear_object(&self->results);
     g_clear_pointer(&self->query, g_free);
 }

@@ -6,7 +6,7 @@
 #define WHY_TYPE_SEARCH_BOX (why_search_box_get_type())
 G_DECLARE_FINAL_TYPE(WhySearchBox, why_search_box, WHY, SEARCH_BOX, AdwBin)
 
-void why_search_box_set_document(WhySearchBox *self, WhyDocument *document, WhyResults *results);
+void why_search_box_set_session(WhySearchBox *self, WhySession *session, WhyResults *results);
 void why_search_box_start(WhySearchBox *self);
 void why_search_box_set_query(WhySearchBox *self, const char *query);
 void why_search_box_clear(WhySearchBox *self);

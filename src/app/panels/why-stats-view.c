@@ -13,7 +13,7 @@ struct _WhyStatsView {
     WhyTable *table;
     WhyResults *instances;
 
-    WhyDocument *document;
+    WhySession *session;
     WhyScope scope;
     /* NULL while the scope is being measured. */
     WhyStats *stats;
@@ -30,7 +30,7 @@ G_DEFINE_FINAL_TYPE(WhyStatsView, why_stats_view, ADW_TYPE_BIN)
 static const char *name_of(WhyStatsView *self, WhyStr name)
 {
     return name == WHY_STR_EMPTY ? _("(no name)")
-                                 : why_capture_text(why_document_get_capture(self->document), name);
+                                 : why_capture_text(why_session_get_capture(self->session), name);
 }
 
 static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
@@ -45,7 +45,7 @@ static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
 
 static void update_caption(WhyStatsView *self)
 {
-    g_autoptr(GString) caption = why_panel_dup_scope_title(self->document);
+    g_autoptr(GString) caption = why_panel_dup_scope_title(self->session);
     const uint64_t unfinished = self->stats ? self->stats->unfinished : 0;
     if (unfinished > 0)
         g_string_append_printf(g_string_append(caption, " · "),
@@ -91,7 +91,7 @@ static void sort(void *owner, unsigned column, bool descending)
     WhyStatsView *self = owner;
     self->field = column;
     self->descending = descending;
-    const WhyRequest request = {.capture = why_document_get_capture(self->document),
+    const WhyRequest request = {.capture = why_session_get_capture(self->session),
                                 .scope = self->scope,
                                 .stats = self->stats,
                                 .column = column,
@@ -119,7 +119,7 @@ static void open_instances(WhyStatsView *self, WhyStr name)
     static const WhyWork work = {list_instances, (GDestroyNotify)why_list_unref, on_listed};
     self->opened = name;
     why_work_start(&self->listing, &work,
-                   &(WhyRequest){.capture = why_document_get_capture(self->document),
+                   &(WhyRequest){.capture = why_session_get_capture(self->session),
                                  .scope = self->scope,
                                  .choice = name},
                    self);
@@ -141,7 +141,7 @@ void why_stats_view_close_instances(WhyStatsView *self)
 
 static void on_range_changed(WhyStatsView *self)
 {
-    const WhyViewState *state = why_document_get_state(self->document);
+    const WhyViewState *state = why_session_get_state(self->session);
     why_scope_clear(&self->scope);
     self->scope = state->has_range ? why_scope_copy(&state->range) : WHY_SCOPE_EVERYTHING;
     show_stats(self, NULL);
@@ -150,7 +150,7 @@ static void on_range_changed(WhyStatsView *self)
         open_instances(self, self->opened);
 }
 
-void why_stats_view_set_document(WhyStatsView *self, WhyDocument *document)
+void why_stats_view_set_session(WhyStatsView *self, WhySession *session)
 {
     static const WhyTableColumn columns[] = {
         [WHY_STAT_NAME] = {N_("Name"), 16, true, false, false},
@@ -165,12 +165,12 @@ void why_stats_view_set_document(WhyStatsView *self, WhyDocument *document)
     };
     static const WhyTableSource source = {
         columns, G_N_ELEMENTS(columns), get_cell, sort, choose, NULL, NULL};
-    self->document = g_object_ref(document);
+    self->session = g_object_ref(session);
     why_table_set_source(self->table, &source, self, self->field);
-    why_results_set_document(self->instances, document, true);
-    g_signal_connect_object(document, "range-changed", G_CALLBACK(on_range_changed), self,
+    why_results_set_session(self->instances, session, true);
+    g_signal_connect_object(session, "range-changed", G_CALLBACK(on_range_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "frames-changed", G_CALLBACK(update_caption), self,
+    g_signal_connect_object(session, "frames-changed", G_CALLBACK(update_caption), self,
                             G_CONNECT_SWAPPED);
     on_range_changed(self);
 }
@@ -189,7 +189,7 @@ static void why_stats_view_dispose(GObject *object)
     G_OBJECT_CLASS(why_stats_view_parent_class)->dispose(object);
     g_clear_pointer(&self->stats, why_stats_unref);
     why_scope_clear(&self->scope);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
 }
 
 static void why_stats_view_class_init(WhyStatsViewClass *class)

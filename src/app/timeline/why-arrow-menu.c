@@ -27,11 +27,11 @@ static const struct {
     [ALL_EDGES] = {"all-flows", N_("_All Flows, Submits and Fences in View"), NEEDS_NOTHING},
 };
 
-static void on_toggled(GSimpleAction *action, GVariant *state, WhyDocument *document)
+static void on_toggled(GSimpleAction *action, GVariant *state, WhySession *session)
 {
     const unsigned toggle = GPOINTER_TO_UINT(g_object_get_data(G_OBJECT(action), "toggle"));
     const bool on = g_variant_get_boolean(state);
-    WhyArrowChoice choice = why_document_get_arrow_choice(document);
+    WhyArrowChoice choice = why_session_get_arrow_choice(session);
     if (toggle == ALL_DEPTHS)
         choice.all_depths = on;
     else if (toggle == ALL_EDGES)
@@ -39,12 +39,12 @@ static void on_toggled(GSimpleAction *action, GVariant *state, WhyDocument *docu
     else
         choice.hidden = on ? choice.hidden & ~(1U << toggle) : choice.hidden | 1U << toggle;
     g_simple_action_set_state(action, state);
-    why_document_set_arrow_choice(document, choice);
+    why_session_set_arrow_choice(session, choice);
 }
 
-void why_arrow_menu_install(GtkMenuButton *button, GActionMap *actions, WhyDocument *document)
+void why_arrow_menu_install(GtkMenuButton *button, GActionMap *actions, WhySession *session)
 {
-    const WhyCapture *capture = why_document_get_capture(document);
+    const WhyCapture *capture = why_session_get_capture(session);
     const bool met[] = {true, capture->tasks.list.len > 0, capture->queues.len > 0,
                         capture->thread_spans.len > 0};
     g_autoptr(GMenu) kinds = g_menu_new();
@@ -54,7 +54,7 @@ void why_arrow_menu_install(GtkMenuButton *button, GActionMap *actions, WhyDocum
         g_autoptr(GSimpleAction) action = g_simple_action_new_stateful(
             toggles[toggle].action, NULL, g_variant_new_boolean(toggle < WHY_ARROW_KINDS));
         g_object_set_data(G_OBJECT(action), "toggle", GUINT_TO_POINTER(toggle));
-        g_signal_connect_object(action, "change-state", G_CALLBACK(on_toggled), document, 0);
+        g_signal_connect_object(action, "change-state", G_CALLBACK(on_toggled), session, 0);
         g_action_map_add_action(actions, G_ACTION(action));
 
         g_autofree char *name = g_strconcat("doc.", toggles[toggle].action, NULL);

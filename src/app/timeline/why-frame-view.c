@@ -14,7 +14,7 @@
 
 struct _WhyFrameView {
     GtkWidget parent_instance;
-    WhyDocument *document;
+    WhySession *session;
     WhyCanvas canvas;
     uint32_t first;
     uint32_t count;
@@ -23,20 +23,20 @@ struct _WhyFrameView {
 
 G_DEFINE_FINAL_TYPE(WhyFrameView, why_frame_view, GTK_TYPE_WIDGET)
 
-/* The widget is shown only while the document has frames. */
+/* The widget is shown only while the session has frames. */
 static WhyFrameChart get_chart(WhyFrameView *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
-    const WhyViewState *state = why_document_get_state(self->document);
+    const WhyViewState *state = why_session_get_state(self->session);
     WhyFrameChart chart = {
-        why_document_get_frames(self->document),
+        why_session_get_frames(self->session),
         &self->canvas.palette,
         self->first,
         self->count,
         gtk_widget_get_width(widget),
         gtk_widget_get_height(widget),
         gtk_widget_get_scale_factor(widget),
-        why_document_get_budget(self->document),
+        why_session_get_budget(self->session),
         why_viewport_range(&state->viewport),
         state->frame,
         WHY_NONE,
@@ -80,13 +80,13 @@ static void on_pressed(WhyFrameView *self, int presses, double x)
     self->pointer_x = x;
     const uint32_t frame = get_chart(self).hovered;
     if (frame != WHY_NONE)
-        why_go_to_frame(self->document, frame);
+        why_go_to_frame(self->session, frame);
     gtk_widget_activate_action(GTK_WIDGET(self), "doc.focus-timeline", NULL);
 }
 
 static void show_frames(WhyFrameView *self, double first, double count)
 {
-    const uint32_t len = why_document_get_frames(self->document)->len;
+    const uint32_t len = why_session_get_frames(self->session)->len;
     self->count = (uint32_t)MIN(MAX(round(count), FEWEST_FRAMES), len);
     self->first = (uint32_t)CLAMP(round(first), 0, len - self->count);
     gtk_widget_queue_draw(GTK_WIDGET(self));
@@ -104,13 +104,13 @@ static gboolean on_scroll(WhyFrameView *self, double dx, double dy)
 
 static void on_frames_changed(WhyFrameView *self)
 {
-    if (why_document_get_frames(self->document))
+    if (why_session_get_frames(self->session))
         show_frames(self, 0, UINT32_MAX);
 }
 
 static void on_range_changed(WhyFrameView *self)
 {
-    const uint32_t frame = why_document_get_state(self->document)->frame;
+    const uint32_t frame = why_session_get_state(self->session)->frame;
     if (frame != WHY_NONE && frame - self->first >= self->count)
         show_frames(self, frame - self->count / 2.0, self->count);
 }
@@ -118,7 +118,7 @@ static void on_range_changed(WhyFrameView *self)
 static void why_frame_view_finalize(GObject *object)
 {
     WhyFrameView *self = WHY_FRAME_VIEW(object);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
     why_canvas_clear(&self->canvas);
     G_OBJECT_CLASS(why_frame_view_parent_class)->finalize(object);
 }
@@ -154,14 +154,14 @@ static void why_frame_view_init(WhyFrameView *self)
     gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(click));
 }
 
-void why_frame_view_set_document(WhyFrameView *self, WhyDocument *document)
+void why_frame_view_set_session(WhyFrameView *self, WhySession *session)
 {
-    self->document = g_object_ref(document);
-    g_signal_connect_object(document, "view-changed", G_CALLBACK(gtk_widget_queue_draw), self,
+    self->session = g_object_ref(session);
+    g_signal_connect_object(session, "view-changed", G_CALLBACK(gtk_widget_queue_draw), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "frames-changed", G_CALLBACK(on_frames_changed), self,
+    g_signal_connect_object(session, "frames-changed", G_CALLBACK(on_frames_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "range-changed", G_CALLBACK(on_range_changed), self,
+    g_signal_connect_object(session, "range-changed", G_CALLBACK(on_range_changed), self,
                             G_CONNECT_SWAPPED);
     on_frames_changed(self);
 }

@@ -10,7 +10,7 @@ struct _WhyNoteEditor {
     GtkPopover parent_instance;
     GtkEditable *entry;
 
-    WhyDocument *document;
+    WhySession *session;
     WhyTimeline *timeline;
     /* Of WhyNotes with one note each, the latest last. */
     GPtrArray *removed;
@@ -24,12 +24,12 @@ G_DEFINE_FINAL_TYPE(WhyNoteEditor, why_note_editor, GTK_TYPE_POPOVER)
 static uint32_t put(WhyNoteEditor *self, uint32_t index, const WhyNote *note)
 {
     g_autoptr(WhyNotes) notes =
-        why_notes_replace(why_document_get_notes(self->document), index, note);
-    why_document_set_notes(self->document, notes);
+        why_notes_replace(why_session_get_notes(self->session), index, note);
+    why_session_set_notes(self->session, notes);
     return note ? why_notes_find(notes, note) : WHY_NONE;
 }
 
-/* Each key goes straight into the document, so that there is no draft to lose. */
+/* Each key goes straight into the session, so that there is no draft to lose. */
 static void on_typed(WhyNoteEditor *self)
 {
     g_autoptr(WhyNotes) former = g_steal_pointer(&self->edited);
@@ -37,8 +37,8 @@ static void on_typed(WhyNoteEditor *self)
         return;
     self->edited =
         why_notes_new(&(WhyNote){former->at->range, gtk_editable_get_text(self->entry)}, 1);
-    const uint32_t index = why_notes_find(why_document_get_notes(self->document), former->at);
-    why_document_set_note(self->document, put(self, index, self->edited->at));
+    const uint32_t index = why_notes_find(why_session_get_notes(self->session), former->at);
+    why_session_set_note(self->session, put(self, index, self->edited->at));
 }
 
 static void on_closed(WhyNoteEditor *self)
@@ -51,7 +51,7 @@ static void show_editor(WhyNoteEditor *self, uint32_t index)
 {
     const WhyScene scene = why_timeline_get_scene(self->timeline);
     const WhyNote *note = &scene.notes->at[index];
-    const WhyViewport *viewport = &why_document_get_state(self->document)->viewport;
+    const WhyViewport *viewport = &why_session_get_state(self->session)->viewport;
     const double position =
         why_viewport_position(viewport, why_note_range(scene.capture, note).start);
     graphene_point_t tip = {(float)why_scene_x(&scene, CLAMP(position, 0, 1)),
@@ -63,7 +63,7 @@ static void show_editor(WhyNoteEditor *self, uint32_t index)
     g_clear_pointer(&self->edited, why_notes_unref);
     gtk_editable_set_text(self->entry, note->text);
     self->edited = why_notes_new(note, 1);
-    why_document_set_note(self->document, index);
+    why_session_set_note(self->session, index);
     gtk_popover_popup(GTK_POPOVER(self));
     gtk_entry_grab_focus_without_selecting(GTK_ENTRY(self->entry));
     gtk_editable_set_position(self->entry, -1);
@@ -71,17 +71,17 @@ static void show_editor(WhyNoteEditor *self, uint32_t index)
 
 void why_note_editor_edit(WhyNoteEditor *self, uint32_t note)
 {
-    if (note >= why_document_get_notes(self->document)->len)
+    if (note >= why_session_get_notes(self->session)->len)
         return;
-    why_go_to_note(self->document, note);
+    why_go_to_note(self->session, note);
     show_editor(self, note);
 }
 
 /* On the capture's clock. */
 static WhyRange find_markable(WhyNoteEditor *self)
 {
-    const WhyCapture *capture = why_document_get_capture(self->document);
-    const WhyViewState *state = why_document_get_state(self->document);
+    const WhyCapture *capture = why_session_get_capture(self->session);
+    const WhyViewState *state = why_session_get_state(self->session);
     const WhyTime moment =
         state->log_line != WHY_NONE ? capture->log.at[state->log_line].time
         : state->sample != WHY_NONE
@@ -106,39 +106,39 @@ static uint32_t find_on(const WhyNotes *notes, WhyRange range)
 /* The mark that was gone to or just written, or else one on just what is selected. */
 static uint32_t find_selected(WhyNoteEditor *self)
 {
-    const uint32_t note = why_document_get_note(self->document);
+    const uint32_t note = why_session_get_note(self->session);
     return note != WHY_NONE ? note
-                            : find_on(why_document_get_notes(self->document), find_markable(self));
+                            : find_on(why_session_get_notes(self->session), find_markable(self));
 }
 
 /* Going to a mark selects its range, unless it lies outside the capture. One that was only just
  * written does not keep M from what is under the pointer now. */
-static bool has_gone_to_note(WhyDocument *document)
+static bool has_gone_to_note(WhySession *session)
 {
-    const uint32_t note = why_document_get_note(document);
-    return note != WHY_NONE && (why_document_get_state(document)->has_range ||
-                                !why_note_is_inside(why_document_get_capture(document),
-                                                    &why_document_get_notes(document)->at[note]));
+    const uint32_t note = why_session_get_note(session);
+    return note != WHY_NONE && (why_session_get_state(session)->has_range ||
+                                !why_note_is_inside(why_session_get_capture(session),
+                                                    &why_session_get_notes(session)->at[note]));
 }
 
 void why_note_editor_mark(WhyNoteEditor *self)
 {
     const WhyRange range = find_markable(self);
-    const uint32_t note = has_gone_to_note(self->document)
-                              ? why_document_get_note(self->document)
-                              : find_on(why_document_get_notes(self->document), range);
+    const uint32_t note = has_gone_to_note(self->session)
+                              ? why_session_get_note(self->session)
+                              : find_on(why_session_get_notes(self->session), range);
     show_editor(self, note != WHY_NONE ? note : put(self, WHY_NONE, &(WhyNote){range, ""}));
 }
 
 void why_note_editor_step(WhyNoteEditor *self, int direction)
 {
-    const WhyNotes *notes = why_document_get_notes(self->document);
+    const WhyNotes *notes = why_session_get_notes(self->session);
     const uint32_t selected = find_selected(self);
     const WhyTime here = find_markable(self).start;
     const uint32_t after = WHY_BISECT(i, 0, notes->len, notes->at[i].range.start >= here);
     const uint32_t next = selected != WHY_NONE ? selected + direction : after - (direction < 0);
     if (notes->len > 0)
-        why_go_to_note(self->document, (next + notes->len) % notes->len);
+        why_go_to_note(self->session, (next + notes->len) % notes->len);
 }
 
 bool why_note_editor_remove(WhyNoteEditor *self)
@@ -146,11 +146,11 @@ bool why_note_editor_remove(WhyNoteEditor *self)
     const uint32_t note = find_selected(self);
     gtk_popover_popdown(GTK_POPOVER(self));
     if (note == WHY_NONE) {
-        why_document_notice(self->document, _("Select a mark first"));
+        why_session_notice(self->session, _("Select a mark first"));
         return false;
     }
     g_ptr_array_add(self->removed,
-                    why_notes_new(&why_document_get_notes(self->document)->at[note], 1));
+                    why_notes_new(&why_session_get_notes(self->session)->at[note], 1));
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
     put(self, note, NULL);
     return true;
@@ -162,13 +162,13 @@ void why_note_editor_restore(WhyNoteEditor *self)
                                    ? g_ptr_array_steal_index(self->removed, self->removed->len - 1)
                                    : NULL;
     if (last)
-        why_go_to_note(self->document, put(self, WHY_NONE, last->at));
+        why_go_to_note(self->session, put(self, WHY_NONE, last->at));
 }
 
-WhyNoteEditor *why_note_editor_new(WhyDocument *document, WhyTimeline *timeline)
+WhyNoteEditor *why_note_editor_new(WhySession *session, WhyTimeline *timeline)
 {
     WhyNoteEditor *self = g_object_new(WHY_TYPE_NOTE_EDITOR, NULL);
-    self->document = g_object_ref(document);
+    self->session = g_object_ref(session);
     self->timeline = timeline;
     return self;
 }
@@ -176,7 +176,7 @@ WhyNoteEditor *why_note_editor_new(WhyDocument *document, WhyTimeline *timeline)
 static void why_note_editor_finalize(GObject *object)
 {
     WhyNoteEditor *self = WHY_NOTE_EDITOR(object);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
     g_clear_pointer(&self->edited, why_notes_unref);
     g_ptr_array_unref(self->removed);
     G_OBJECT_CLASS(why_note_editor_parent_class)->finalize(object);

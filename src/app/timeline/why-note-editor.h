@@ -7,7 +7,7 @@
 G_DECLARE_FINAL_TYPE(WhyNoteEditor, why_note_editor, WHY, NOTE_EDITOR, GtkPopover)
 
 /* Give it a parent that holds the timeline. */
-WhyNoteEditor *why_note_editor_new(WhyDocument *document, WhyTimeline *timeline);
+WhyNoteEditor *why_note_editor_new(WhySession *session, WhyTimeline *timeline);
 /* Marks the selection, or else the time under the pointer, unless that has a mark; then edits it.
  */
 void why_note_editor_mark(WhyNoteEditor *self);

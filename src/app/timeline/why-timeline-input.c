@@ -35,10 +35,10 @@ static WhyPaneId pane_at(const WhyScene *scene, double y)
 static void pan_pixels(WhyTimeline *self, double pixels, bool animate)
 {
     const WhyScene scene = why_timeline_get_scene(self);
-    const WhyViewport from = why_document_get_state(self->document)->viewport;
+    const WhyViewport from = why_session_get_state(self->session)->viewport;
     if (pixels != 0)
-        why_document_move(
-            self->document,
+        why_session_move(
+            self->session,
             why_viewport_pan(from, why_scene_position(&scene, WHY_NAMES_WIDTH + pixels)), animate);
 }
 
@@ -171,7 +171,7 @@ static void start_drag(WhyTimeline *self, GtkGestureDrag *gesture, double start_
         self->drag = WHY_DRAG_REORDER;
     if (self->drag == WHY_DRAG_REORDER ||
         (self->drag == WHY_DRAG_RANGE && self->drag_hit.item.track != WHY_NONE))
-        why_document_set_current(self->document, self->drag_hit.item);
+        why_session_set_current(self->session, self->drag_hit.item);
     gtk_widget_set_cursor_from_name(GTK_WIDGET(self),
                                     self->drag == WHY_DRAG_RANGE ? "col-resize" : "grabbing");
 }
@@ -209,27 +209,27 @@ static void click(WhyTimeline *self, const WhyHit *hit)
         [WHY_HIT_HIDE_BUTTON] = "doc.hide-track",
         [WHY_HIT_TRACK] = NULL,
     };
-    WhyDocument *document = self->document;
+    WhySession *session = self->session;
     if (hit->item.group != WHY_NONE && hit->arrow == WHY_NONE)
-        why_document_set_current(document, hit->item);
+        why_session_set_current(session, hit->item);
     if (name_actions[hit->area])
         gtk_widget_activate_action(GTK_WIDGET(self), name_actions[hit->area], NULL);
-    else if (hit->arrow < why_document_get_arrows(document)->len)
-        why_go_along_arrow(document, why_document_get_arrows(document)->at[hit->arrow]);
+    else if (hit->arrow < why_session_get_arrows(session)->len)
+        why_go_along_arrow(session, why_session_get_arrows(session)->at[hit->arrow]);
     else if (hit->note != WHY_NONE)
         gtk_widget_activate_action(GTK_WIDGET(self), "doc.edit-mark", "u", hit->note);
     else if (hit->segment != WHY_NONE)
-        why_go_to_segment(document, hit->segment);
+        why_go_to_segment(session, hit->segment);
     else if (hit->state != WHY_STAMPS)
-        why_fit_selection(document);
+        why_fit_selection(session);
     else if (hit->slice != WHY_NONE)
-        why_document_select_slice(document, hit->slice);
+        why_session_select_slice(session, hit->slice);
     else if (hit->sample != WHY_NONE)
-        why_document_select_sample(document, hit->item.track, hit->sample);
+        why_session_select_sample(session, hit->item.track, hit->sample);
     else if (hit->frame != WHY_NONE)
-        why_go_to_frame(document, hit->frame);
+        why_go_to_frame(session, hit->frame);
     else
-        why_document_select_range(document, NULL, WHY_NONE);
+        why_session_select_range(session, NULL, WHY_NONE);
 }
 
 static void on_drag_end(WhyTimeline *self, double dx, double dy, GtkGestureDrag *gesture)
@@ -246,19 +246,19 @@ static void on_drag_end(WhyTimeline *self, double dx, double dy, GtkGestureDrag 
     gtk_widget_queue_draw(GTK_WIDGET(self));
 
     if (drag == WHY_DRAG_RANGE && self->drag_range.range.end > self->drag_range.range.start) {
-        why_document_select_range(self->document, &self->drag_range, WHY_NONE);
+        why_session_select_range(self->session, &self->drag_range, WHY_NONE);
     } else if (drag == WHY_DRAG_REORDER) {
         const WhyItem target = why_scene_hit(&scene, 0, y + dy).item;
         if (target.group != WHY_NONE &&
-            why_track_list_move(why_document_get_tracks(self->document), hit->item, target))
-            why_document_tracks_changed(self->document);
+            why_track_list_move(why_session_get_tracks(self->session), hit->item, target))
+            why_session_tracks_changed(self->session);
     } else if (drag == WHY_DRAG_PENDING && button == GDK_BUTTON_PRIMARY) {
         click(self, hit);
     } else if (drag == WHY_DRAG_PENDING && button == GDK_BUTTON_SECONDARY) {
         if (hit->slice != WHY_NONE)
-            why_document_select_slice(self->document, hit->slice);
+            why_session_select_slice(self->session, hit->slice);
         else if (hit->item.group != WHY_NONE)
-            why_document_set_current(self->document, hit->item);
+            why_session_set_current(self->session, hit->item);
         why_timeline_popup_menu(self, x, y);
     }
 }
@@ -266,7 +266,7 @@ static void on_drag_end(WhyTimeline *self, double dx, double dy, GtkGestureDrag 
 static void on_released(WhyTimeline *self, int presses)
 {
     if (presses == 2 && self->drag_hit.slice != WHY_NONE)
-        why_fit_selection(self->document);
+        why_fit_selection(self->session);
 }
 
 static void add_controller(WhyTimeline *self, void *controller, const char *signal,

@@ -14,7 +14,7 @@ typedef enum {
 
 struct _WhyTimeline {
     GtkWidget parent_instance;
-    WhyDocument *document;
+    WhySession *session;
     WhyCanvas canvas;
     GtkWidget *menu;
     GtkAdjustment *adjustments[2];
@@ -22,7 +22,7 @@ struct _WhyTimeline {
     /* What a screen reader was last told. */
     char *description;
 
-    /* It glides towards the document's viewport. */
+    /* It glides towards the session's viewport. */
     WhyViewport shown;
     unsigned tick;
     int64_t last_frame_time;

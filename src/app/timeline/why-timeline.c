@@ -27,31 +27,31 @@ static int64_t clamp_scroll(const WhyScene *scene, WhyPaneId pane, int64_t scrol
 WhyScene why_timeline_get_scene(WhyTimeline *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
-    WhyDocument *document = self->document;
-    const WhyViewState *state = why_document_get_state(document);
-    WhyScene scene = why_scene_make(why_document_get_capture(document),
-                                    why_document_get_tracks(document), &self->canvas.palette,
+    WhySession *session = self->session;
+    const WhyViewState *state = why_session_get_state(session);
+    WhyScene scene = why_scene_make(why_session_get_capture(session),
+                                    why_session_get_tracks(session), &self->canvas.palette,
                                     gtk_widget_get_width(widget), gtk_widget_get_height(widget));
     scene.viewport = self->shown;
     scene.scale = gtk_widget_get_scale_factor(widget);
-    scene.frames = why_document_get_frames(document);
-    scene.budget = why_document_get_budget(document);
+    scene.frames = why_session_get_frames(session);
+    scene.budget = why_session_get_budget(session);
     scene.selected_range = self->drag == WHY_DRAG_RANGE ? &self->drag_range
                            : state->has_range           ? &state->range
                                                         : NULL;
-    scene.highlighted = why_document_get_highlighted(document);
+    scene.highlighted = why_session_get_highlighted(session);
     scene.selected_slice = state->slice;
     scene.selected_sample = state->sample;
     scene.current = state->current;
     scene.selected_task = state->task;
-    scene.path = why_document_get_path(document);
-    scene.notes = why_document_get_notes(document);
-    scene.selected_leg = why_document_get_leg(document);
+    scene.path = why_session_get_path(session);
+    scene.notes = why_session_get_notes(session);
+    scene.selected_interval = why_session_get_interval(session);
     scene.selected_log_line =
         state->log_line == WHY_NONE ? NULL : &scene.capture->log.at[state->log_line];
     /* While the user steps along the path, its own arrows are the ones that matter. */
-    scene.arrows = scene.selected_leg == WHY_NONE ? why_document_get_arrows(document) : NULL;
-    scene.arrow_choice = why_document_get_arrow_choice(document);
+    scene.arrows = scene.selected_interval == WHY_NONE ? why_session_get_arrows(session) : NULL;
+    scene.arrow_choice = why_session_get_arrow_choice(session);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         scene.scroll[pane] = clamp_scroll(&scene, pane, state->scroll[pane]);
     if (self->drag <= WHY_DRAG_PENDING)
@@ -80,7 +80,7 @@ static void sync_adjustments(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
     const WhyBand band = why_scene_pane_band(&scene, WHY_PANE_MAIN);
-    const WhyViewport *viewport = &why_document_get_state(self->document)->viewport;
+    const WhyViewport *viewport = &why_session_get_state(self->session)->viewport;
     const double page = band.bottom - band.top;
     const double start = (double)viewport->start;
     self->syncing_adjustments = true;
@@ -99,12 +99,12 @@ static void on_adjusted(WhyTimeline *self, GtkAdjustment *adjustment)
     if (self->syncing_adjustments)
         return;
     const double value = gtk_adjustment_get_value(adjustment);
-    const WhyViewport viewport = why_document_get_state(self->document)->viewport;
+    const WhyViewport viewport = why_session_get_state(self->session)->viewport;
     if (adjustment == self->adjustments[GTK_ORIENTATION_VERTICAL])
-        why_document_scroll(self->document, WHY_PANE_MAIN, (int64_t)value);
+        why_session_scroll(self->session, WHY_PANE_MAIN, (int64_t)value);
     else
-        why_document_move(
-            self->document,
+        why_session_move(
+            self->session,
             why_viewport_pan(viewport, (value - (double)viewport.start) / viewport.span), false);
 }
 
@@ -125,7 +125,7 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *data)
     self->last_frame_time = now;
     why_timeline_glide(self, seconds);
 
-    const WhyViewport *target = &why_document_get_state(self->document)->viewport;
+    const WhyViewport *target = &why_session_get_state(self->session)->viewport;
     self->shown = why_viewport_blend(self->shown, *target, 1 - exp(-seconds / GLIDE_SECONDS));
     gtk_widget_queue_draw(widget);
     if (!has_arrived(self, target) || self->held_keys || why_timeline_coasts(self))
@@ -145,7 +145,7 @@ void why_timeline_start_ticking(WhyTimeline *self)
 
 static void on_view_changed(WhyTimeline *self, gboolean animate)
 {
-    const WhyViewport *target = &why_document_get_state(self->document)->viewport;
+    const WhyViewport *target = &why_session_get_state(self->session)->viewport;
     gboolean animations_wanted;
     g_object_get(gtk_widget_get_settings(GTK_WIDGET(self)), "gtk-enable-animations",
                  &animations_wanted, NULL);
@@ -160,7 +160,7 @@ static void on_view_changed(WhyTimeline *self, gboolean animate)
 static void describe_selection(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
-    const WhyViewState *state = why_document_get_state(self->document);
+    const WhyViewState *state = why_session_get_state(self->session);
     g_autofree char *markup = why_tooltip_dup_selection_markup(&scene, state->frame);
     g_autofree char *text = NULL;
     pango_parse_markup(markup ? markup : "", -1, 0, NULL, &text, NULL, NULL);
@@ -174,8 +174,8 @@ static void describe_selection(WhyTimeline *self)
 void why_timeline_scroll_by(WhyTimeline *self, WhyPaneId pane, double pixels)
 {
     const WhyScene scene = why_timeline_get_scene(self);
-    why_document_scroll(self->document, pane,
-                        clamp_scroll(&scene, pane, scene.scroll[pane] + llround(pixels)));
+    why_session_scroll(self->session, pane,
+                       clamp_scroll(&scene, pane, scene.scroll[pane] + llround(pixels)));
 }
 
 static void on_reveal(WhyTimeline *self, WhyGroupId group, WhyTrackId track, uint32_t row)
@@ -212,7 +212,7 @@ static gboolean why_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboo
 void why_timeline_zoom(WhyTimeline *self, double factor)
 {
     const WhyScene scene = why_timeline_get_scene(self);
-    const WhyViewport viewport = why_document_get_state(self->document)->viewport;
+    const WhyViewport viewport = why_session_get_state(self->session)->viewport;
     double anchor = 0.5;
     if (self->pointer_x >= WHY_NAMES_WIDTH) {
         anchor = why_scene_position(&scene, self->pointer_x);
@@ -222,15 +222,15 @@ void why_timeline_zoom(WhyTimeline *self, double factor)
             why_viewport_position(&viewport, range.start + (range.end - range.start) / 2);
         anchor = middle >= 0 && middle <= 1 ? middle : anchor;
     }
-    why_document_move(self->document,
-                      why_viewport_zoom(viewport, factor, anchor, scene.capture->duration), true);
+    why_session_move(self->session,
+                     why_viewport_zoom(viewport, factor, anchor, scene.capture->duration), true);
 }
 
 void why_timeline_pan(WhyTimeline *self, double distance)
 {
-    why_document_move(self->document,
-                      why_viewport_pan(why_document_get_state(self->document)->viewport, distance),
-                      true);
+    why_session_move(self->session,
+                     why_viewport_pan(why_session_get_state(self->session)->viewport, distance),
+                     true);
 }
 
 void why_timeline_popup_menu(WhyTimeline *self, double x, double y)
@@ -255,15 +255,15 @@ static void why_timeline_dispose(GObject *object)
 {
     WhyTimeline *self = WHY_TIMELINE(object);
     g_clear_pointer(&self->menu, gtk_widget_unparent);
-    if (self->document)
-        g_signal_handlers_disconnect_by_data(self->document, self);
+    if (self->session)
+        g_signal_handlers_disconnect_by_data(self->session, self);
     G_OBJECT_CLASS(why_timeline_parent_class)->dispose(object);
 }
 
 static void why_timeline_finalize(GObject *object)
 {
     WhyTimeline *self = WHY_TIMELINE(object);
-    g_clear_object(&self->document);
+    g_clear_object(&self->session);
     g_clear_object(&self->adjustments[GTK_ORIENTATION_HORIZONTAL]);
     g_clear_object(&self->adjustments[GTK_ORIENTATION_VERTICAL]);
     why_scope_clear(&self->drag_range);
@@ -302,19 +302,19 @@ static void why_timeline_init(WhyTimeline *self)
     why_timeline_add_controllers(self);
 }
 
-void why_timeline_set_document(WhyTimeline *self, WhyDocument *document, GMenuModel *context_menu)
+void why_timeline_set_session(WhyTimeline *self, WhySession *session, GMenuModel *context_menu)
 {
-    self->document = g_object_ref(document);
-    self->shown = why_document_get_state(document)->viewport;
+    self->session = g_object_ref(session);
+    self->shown = why_session_get_state(session)->viewport;
     self->menu = gtk_popover_menu_new_from_model(context_menu);
     gtk_popover_set_has_arrow(GTK_POPOVER(self->menu), FALSE);
     gtk_widget_set_halign(self->menu, GTK_ALIGN_START);
     gtk_widget_set_parent(self->menu, GTK_WIDGET(self));
-    g_signal_connect_swapped(document, "view-changed", G_CALLBACK(on_view_changed), self);
-    g_signal_connect_swapped(document, "selection-changed", G_CALLBACK(describe_selection), self);
-    g_signal_connect_swapped(document, "tracks-changed", G_CALLBACK(describe_selection), self);
+    g_signal_connect_swapped(session, "view-changed", G_CALLBACK(on_view_changed), self);
+    g_signal_connect_swapped(session, "selection-changed", G_CALLBACK(describe_selection), self);
+    g_signal_connect_swapped(session, "tracks-changed", G_CALLBACK(describe_selection), self);
     describe_selection(self);
-    g_signal_connect_swapped(document, "reveal", G_CALLBACK(on_reveal), self);
+    g_signal_connect_swapped(session, "reveal", G_CALLBACK(on_reveal), self);
 }
 
 GtkAdjustment *why_timeline_get_adjustment(WhyTimeline *self, GtkOrientation orientation)

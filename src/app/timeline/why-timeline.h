@@ -1,15 +1,15 @@
-/* The timeline widget: draws a document's tracks, and turns the pointer into changes to it. */
+/* The timeline widget: draws a session's tracks, and turns the pointer into changes to it. */
 #pragma once
 
-#include "why-document.h"
 #include "why-scene.h"
+#include "why-session.h"
 
 #include <gtk/gtk.h>
 
 #define WHY_TYPE_TIMELINE (why_timeline_get_type())
 G_DECLARE_FINAL_TYPE(WhyTimeline, why_timeline, WHY, TIMELINE, GtkWidget)
 
-void why_timeline_set_document(WhyTimeline *self, WhyDocument *document, GMenuModel *context_menu);
+void why_timeline_set_session(WhyTimeline *self, WhySession *session, GMenuModel *context_menu);
 GtkAdjustment *why_timeline_get_adjustment(WhyTimeline *self, GtkOrientation orientation);
 
 WhyScene why_timeline_get_scene(WhyTimeline *self);

@@ -1,4 +1,4 @@
-/* A message over the document, of which there is one at a time. It is our own because libadwaita
+/* A message over the session, of which there is one at a time. It is our own because libadwaita
  * 1.2 crashes when a toast is dismissed while it slides in, and cuts its text to one line. */
 #pragma once
 

@@ -39,14 +39,14 @@ static char *describe_state(const WhyScene *scene, WhyStamp state)
 
 static char *describe_segment(const WhyCapture *capture, const WhyPath *path, uint32_t segment)
 {
-    const WhyPiece *piece = why_segment_piece(path, segment);
+    const WhyInterval *interval = why_segment_interval(path, segment);
     const WhyName name = why_segment_name(capture, path, segment);
     g_autofree char *title = why_name_dup_text(capture, name.name, name.detail);
     g_autofree char *detail = g_strjoin(
-        " · ", why_path_state_get_title(piece->state),
-        why_time_brief(piece->range.end - piece->range.start).text,
-        why_track_name(capture, piece->track),
-        piece->label == WHY_STR_EMPTY ? NULL : why_capture_text(capture, piece->label), NULL);
+        " · ", why_path_state_get_title(interval->state),
+        why_time_brief(interval->range.end - interval->range.start).text,
+        why_track_name(capture, interval->track),
+        interval->label == WHY_STR_EMPTY ? NULL : why_capture_text(capture, interval->label), NULL);
     g_autofree char *printable = why_text_dup_printable(detail, MAX_CHARS);
     return dup_two_lines(title, printable);
 }
@@ -73,7 +73,7 @@ static char *describe_slice(const WhyCapture *capture, WhySliceId slice)
         why_label_dup_title(capture, why_slice_label(capture, slice), MAX_CHARS);
     const WhyShortText duration = why_time_brief(why_slice_duration(capture, slice));
     g_autofree char *detail = NULL;
-    if (why_slice_is_moment(capture, slice))
+    if (why_slice_is_instant(capture, slice))
         detail =
             g_strdup_printf(_("Instant at %s"), why_time_exact(capture->slices.start[slice]).text);
     else if (why_slice_is_unfinished(capture, slice))

@@ -175,7 +175,7 @@ static void start_export(WhyWindow *self, GFile *file, Export source)
     g_task_set_task_data(task, job, NULL);
     self->exports = g_slist_prepend(self->exports, cancellable);
     why_window_update_actions(self);
-    why_document_view_show_toast(self->view, _("Exporting…"), _("Cancel"), "win.cancel");
+    why_session_view_show_toast(self->view, _("Exporting…"), _("Cancel"), "win.cancel");
     g_task_run_in_thread(task, export_in_thread);
 }
 
@@ -186,7 +186,7 @@ void why_window_cancel_exports(WhyWindow *self)
 
 static WhyTable *find_table(WhyWindow *self)
 {
-    GtkWidget *panel = why_document_view_get_panel(self->view);
+    GtkWidget *panel = why_session_view_get_panel(self->view);
     WhyTable *table = gtk_widget_get_mapped(panel) ? why_table_find(panel) : NULL;
     if (table && why_table_get_len(table) > 0)
         return table;
@@ -214,7 +214,7 @@ static void on_picture_file_chosen(GtkWindow *window, GFile *file)
         report(self, file, _("The name must end in .png or .svg."), true);
         return;
     }
-    WhyScene scene = why_document_view_get_scene(self->view);
+    WhyScene scene = why_session_view_get_scene(self->view);
     scene.hover = WHY_NO_HIT;
     scene.scale = format == WHY_PICTURE_SVG ? 1 : scene.scale;
     GBytes *picture = why_picture_make(&scene, format, &error);
@@ -226,11 +226,11 @@ static void on_picture_file_chosen(GtkWindow *window, GFile *file)
 
 static void on_range_file_chosen(GtkWindow *window, GFile *file)
 {
-    WhyDocument *document = why_window_get_document(WHY_WINDOW(window));
-    const WhyViewState *state = why_document_get_state(document);
+    WhySession *session = why_window_get_session(WHY_WINDOW(window));
+    const WhyViewState *state = why_session_get_state(session);
     const WhyScope in_view = {why_range_clip(why_viewport_range(&state->viewport), WHY_RANGE_ALL),
                               NULL, false};
-    const WhyRangeExport range = {.capture = why_capture_ref(why_document_get_capture(document)),
+    const WhyRangeExport range = {.capture = why_capture_ref(why_session_get_capture(session)),
                                   .scope =
                                       state->has_range ? why_scope_copy(&state->range) : in_view};
     start_export(WHY_WINDOW(window), file, (Export){.range = range});

@@ -26,9 +26,9 @@ static bool has_files(WhyWindow *window, const void *files)
     return why_window_get_files(window) && why_file_list_equal(why_window_get_files(window), files);
 }
 
-static bool has_document(WhyWindow *window, const void *document)
+static bool has_session(WhyWindow *window, const void *session)
 {
-    return why_window_get_document(window) == document;
+    return why_window_get_session(window) == session;
 }
 
 static bool fits_view(WhyWindow *window, const void *data)
@@ -107,8 +107,8 @@ static void on_older_chosen(GtkWindow *window, GFile *file)
         why_window_load(older = why_window_new(application), files, NULL);
     g_set_weak_pointer(&older->newer, WHY_WINDOW(window));
     if (older->view)
-        why_document_set_baseline(why_window_get_document(WHY_WINDOW(window)),
-                                  why_window_get_document(older));
+        why_session_set_baseline(why_window_get_session(WHY_WINDOW(window)),
+                                 why_window_get_session(older));
 }
 
 static void open_activated(GSimpleAction *action, GVariant *parameter, void *window)
@@ -150,16 +150,16 @@ static void on_files_applied(GtkWindow *window, const WhyFileList *files)
 static void captures_activated(GSimpleAction *action, GVariant *parameter, void *window)
 {
     why_captures_dialog_show(window, why_window_get_files(window),
-                             why_document_get_capture(why_window_get_document(window)),
+                             why_session_get_capture(why_window_get_session(window)),
                              on_files_applied);
 }
 
 static void show_baseline_activated(GSimpleAction *action, GVariant *parameter, void *window)
 {
-    WhyDocument *document = why_window_get_document(window);
-    const WhyDocument *baseline = document ? why_document_get_baseline(document) : NULL;
+    WhySession *session = why_window_get_session(window);
+    const WhySession *baseline = session ? why_session_get_baseline(session) : NULL;
     WhyWindow *older =
-        baseline ? find_window(gtk_window_get_application(window), has_document, baseline) : NULL;
+        baseline ? find_window(gtk_window_get_application(window), has_session, baseline) : NULL;
     if (older)
         gtk_window_present(GTK_WINDOW(older));
 }

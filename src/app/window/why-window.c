@@ -1,4 +1,4 @@
-/* The window's pages, and the life of its document from loading to closing. */
+/* The window's pages, and the life of its session from loading to closing. */
 #include "why-window-private.h"
 
 #include "why-compat.h"
@@ -14,9 +14,9 @@
 
 G_DEFINE_FINAL_TYPE(WhyWindow, why_window, ADW_TYPE_APPLICATION_WINDOW)
 
-WhyDocument *why_window_get_document(WhyWindow *self)
+WhySession *why_window_get_session(WhyWindow *self)
 {
-    return self->view ? why_document_view_get_document(self->view) : NULL;
+    return self->view ? why_session_view_get_session(self->view) : NULL;
 }
 
 const WhyFileList *why_window_get_files(WhyWindow *self)
@@ -34,17 +34,17 @@ static void enable(WhyWindow *self, const char *action, bool enabled)
 
 void why_window_update_actions(WhyWindow *self)
 {
-    static const char *const with_document[] = {"add",          "add-folder",  "captures",
-                                                "compare",      "save-view",   "export-picture",
-                                                "export-range", "export-table"};
-    const bool shows_document = self->view && (!self->loading || self->reloading);
-    for (size_t i = 0; i < G_N_ELEMENTS(with_document); i++)
-        enable(self, with_document[i], shows_document);
+    static const char *const with_session[] = {"add",          "add-folder",  "captures",
+                                               "compare",      "save-view",   "export-picture",
+                                               "export-range", "export-table"};
+    const bool shows_session = self->view && (!self->loading || self->reloading);
+    for (size_t i = 0; i < G_N_ELEMENTS(with_session); i++)
+        enable(self, with_session[i], shows_session);
     enable(self, "reload",
-           shows_document && why_file_list_can_be_reread(why_window_get_files(self)));
+           shows_session && why_file_list_can_be_reread(why_window_get_files(self)));
     enable(self, "cancel", self->loading || self->exports);
-    gtk_widget_set_visible(self->history_buttons, shows_document);
-    gtk_widget_set_visible(self->pane_buttons, shows_document);
+    gtk_widget_set_visible(self->history_buttons, shows_session);
+    gtk_widget_set_visible(self->pane_buttons, shows_session);
 }
 
 static void show_page(WhyWindow *self, const char *page, const char *subtitle)
@@ -60,9 +60,9 @@ static void show_page(WhyWindow *self, const char *page, const char *subtitle)
     why_window_update_actions(self);
 }
 
-static void show_document_page(WhyWindow *self)
+static void show_session_page(WhyWindow *self)
 {
-    const WhyCapture *capture = why_document_get_capture(why_window_get_document(self));
+    const WhyCapture *capture = why_session_get_capture(why_window_get_session(self));
     const uint32_t threads = capture->counts.threads;
     const unsigned files = why_window_get_files(self)->len;
     g_autoptr(GString) subtitle = g_string_new(NULL);
@@ -75,8 +75,8 @@ static void show_document_page(WhyWindow *self)
     g_string_append_printf(subtitle,
                            g_dngettext(GETTEXT_PACKAGE, "%s thread", "%s threads", threads),
                            why_text_count(threads).text);
-    const bool returns = !gtk_widget_get_child_visible(GTK_WIDGET(self->document_page));
-    show_page(self, "document", subtitle->str);
+    const bool returns = !gtk_widget_get_child_visible(GTK_WIDGET(self->session_page));
+    show_page(self, "session", subtitle->str);
     if (returns)
         gtk_widget_activate_action(GTK_WIDGET(self), "doc.focus-timeline", NULL);
 }
@@ -84,7 +84,7 @@ static void show_document_page(WhyWindow *self)
 void why_window_complain(WhyWindow *self, const char *message)
 {
     if (self->view) {
-        why_document_view_show_toast(self->view, message, NULL, NULL);
+        why_session_view_show_toast(self->view, message, NULL, NULL);
         return;
     }
     g_autofree char *markup = g_markup_escape_text(message, -1);
@@ -103,7 +103,7 @@ static void stop_loading(WhyWindow *self)
 }
 
 /* The actions point into the view, so they go first. */
-static void drop_document(WhyWindow *self)
+static void drop_session(WhyWindow *self)
 {
     if (!self->view)
         return;
@@ -113,19 +113,19 @@ static void drop_document(WhyWindow *self)
     g_clear_pointer(&self->watch, why_file_watch_free);
     g_clear_pointer(&self->keeper, why_view_keeper_free);
     self->view = NULL;
-    adw_bin_set_child(self->document_page, NULL);
+    adw_bin_set_child(self->session_page, NULL);
 }
 
-/* A comparison goes on with the new document on either side of it. */
-static void keep_comparing(WhyWindow *self, WhyDocument *old, WhyDocument *document)
+/* A comparison goes on with the new session on either side of it. */
+static void keep_comparing(WhyWindow *self, WhySession *old, WhySession *session)
 {
-    WhyDocument *newer = self->newer ? why_window_get_document(self->newer) : NULL;
-    if (newer && (!old || why_document_get_baseline(newer) == old))
-        why_document_set_baseline(newer, document);
+    WhySession *newer = self->newer ? why_window_get_session(self->newer) : NULL;
+    if (newer && (!old || why_session_get_baseline(newer) == old))
+        why_session_set_baseline(newer, session);
     if (newer && !old)
         gtk_window_present(GTK_WINDOW(self->newer));
-    if (old && why_document_get_baseline(old))
-        why_document_set_baseline(document, why_document_get_baseline(old));
+    if (old && why_session_get_baseline(old))
+        why_session_set_baseline(session, why_session_get_baseline(old));
 }
 
 /* A change during a load is heeded when that ends. */
@@ -139,12 +139,12 @@ static void heed_changes(void *window)
     else if (g_settings_get_boolean(why_settings_get(), "reload-on-change"))
         why_window_reload(self);
     else
-        why_document_view_show_toast(self->view, _("The capture’s file has changed"), _("Reload"),
-                                     "win.reload");
+        why_session_view_show_toast(self->view, _("The capture’s file has changed"), _("Reload"),
+                                    "win.reload");
 }
 
 /* Places are on the first file's clock, so a view means nothing once that file is removed. */
-static void carry_over(WhyWindow *self, WhySavedView *former, WhyDocumentView *old)
+static void carry_over(WhyWindow *self, WhySavedView *former, WhySessionView *old)
 {
     const WhyTime origin = former->origin;
     const WhyOpening *opening = why_view_keeper_get_opening(self->keeper);
@@ -154,32 +154,31 @@ static void carry_over(WhyWindow *self, WhySavedView *former, WhyDocumentView *o
      * been removed since. */
     if (opening->stored && g_strcmp0(why_saved_view_capture(former, 0)->fingerprint,
                                      why_saved_view_capture(opening->stored, 0)->fingerprint) == 0)
-        why_document_set_notes(why_window_get_document(self), former->notes);
+        why_session_set_notes(why_window_get_session(self), former->notes);
     why_view_keeper_show(self->keeper, former);
     if (former->origin == origin)
-        why_document_take_history(why_window_get_document(self),
-                                  why_document_view_get_document(old));
+        why_session_take_history(why_window_get_session(self), why_session_view_get_session(old));
 }
 
 /* Takes `opening` and `watch`. */
-static void show_document(WhyWindow *self, const WhyCapture *capture, WhyOpening *opening,
-                          WhyFileWatch *watch)
+static void show_session(WhyWindow *self, const WhyCapture *capture, WhyOpening *opening,
+                         WhyFileWatch *watch)
 {
-    g_autoptr(WhyDocumentView) old = self->view ? g_object_ref(self->view) : NULL;
+    g_autoptr(WhySessionView) old = self->view ? g_object_ref(self->view) : NULL;
     g_autoptr(WhySavedView) former = old ? why_view_keeper_dup_view(self->keeper) : NULL;
-    g_autoptr(WhyDocument) document = why_document_new(capture);
-    drop_document(self);
-    self->view = why_document_view_new(document);
-    self->keeper = why_view_keeper_new(document, opening);
+    g_autoptr(WhySession) session = why_session_new(capture);
+    drop_session(self);
+    self->view = why_session_view_new(session);
+    self->keeper = why_view_keeper_new(session, opening);
     self->watch = watch;
     if (old) {
-        why_document_view_take_over(self->view, old);
+        why_session_view_take_over(self->view, old);
         carry_over(self, former, old);
     }
-    adw_bin_set_child(self->document_page, GTK_WIDGET(self->view));
-    show_document_page(self);
-    why_document_view_take_commands(self->view, GTK_WINDOW(self));
-    keep_comparing(self, old ? why_document_view_get_document(old) : NULL, document);
+    adw_bin_set_child(self->session_page, GTK_WIDGET(self->view));
+    show_session_page(self);
+    why_session_view_take_commands(self->view, GTK_WINDOW(self));
+    keep_comparing(self, old ? why_session_view_get_session(old) : NULL, session);
     if (opening->is_fresh)
         why_recent_add(why_file_list_at(opening->files, 0)->file);
 
@@ -189,8 +188,8 @@ static void show_document(WhyWindow *self, const WhyCapture *capture, WhyOpening
                             opening->view_error->message);
         why_window_complain(self, text);
     } else if (capture->report.entries[WHY_PROBLEM_APART].count > 0) {
-        why_document_view_show_toast(self->view, _("The captures do not all overlap in time"),
-                                     _("Set Offsets…"), "win.captures");
+        why_session_view_show_toast(self->view, _("The captures do not all overlap in time"),
+                                    _("Set Offsets…"), "win.captures");
     }
 }
 
@@ -198,7 +197,7 @@ void why_window_show_view(WhyWindow *self, WhySavedView *view)
 {
     const char *viewed = why_saved_view_capture(view, 0)->fingerprint;
     const char *own = why_view_keeper_get_opening(self->keeper)->fingerprints->pdata[0];
-    why_document_remember(why_window_get_document(self));
+    why_session_remember(why_window_get_session(self));
     why_view_keeper_show(self->keeper, view);
     if (viewed && own && strcmp(viewed, own) != 0)
         why_window_complain(
@@ -223,11 +222,11 @@ static void on_loaded(GObject *source, GAsyncResult *result, void *data)
         why_view_keeper_flush(self->keeper, NULL);
     }
     if (capture) {
-        show_document(self, capture, g_steal_pointer(&opening), g_steal_pointer(&watch));
+        show_session(self, capture, g_steal_pointer(&opening), g_steal_pointer(&watch));
         if (view)
             why_window_show_view(self, g_steal_pointer(&view));
     } else if (self->view) {
-        show_document_page(self);
+        show_session_page(self);
         why_window_complain(self, error->message);
     } else if (why_file_watch_take_change(watch) && why_file_list_can_be_reread(opening->files)) {
         why_window_load(self, opening->files, g_steal_pointer(&view));
@@ -281,7 +280,7 @@ void why_window_reload(WhyWindow *self)
         return;
     start_loading(self, why_opening_new(files, false));
     self->reloading = true;
-    show_page(self, "document", _("Reloading…"));
+    show_page(self, "session", _("Reloading…"));
 }
 
 void why_window_cancel(WhyWindow *self)
@@ -296,7 +295,7 @@ void why_window_cancel(WhyWindow *self)
         show_page(self, "start", NULL);
         return;
     }
-    show_document_page(self);
+    show_session_page(self);
     /* To reload now would undo the cancelling. */
     why_window_complain(self,
                         self->watch && why_file_watch_take_change(self->watch)
@@ -325,7 +324,7 @@ static bool ask_about_notes(WhyWindow *self)
 {
     g_autoptr(GError) error = NULL;
     if (!self->keeper || why_view_keeper_flush(self->keeper, &error) ||
-        why_document_get_notes(why_window_get_document(self))->len == 0)
+        why_session_get_notes(why_window_get_session(self))->len == 0)
         return false;
     g_autofree char *body = g_strdup_printf(
         _("%s\n\nTo keep them, go back and choose Save View in the menu."), error->message);
@@ -368,7 +367,7 @@ static void why_window_dispose(GObject *object)
     g_clear_weak_pointer(&self->newer);
     why_window_cancel_exports(self);
     stop_loading(self);
-    drop_document(self);
+    drop_session(self);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_WINDOW);
     G_OBJECT_CLASS(why_window_parent_class)->dispose(object);
 }
@@ -386,7 +385,7 @@ static void why_window_class_init(WhyWindowClass *class)
     BIND(pages);
     BIND(progress_bar);
     BIND(error_page);
-    BIND(document_page);
+    BIND(session_page);
     BIND(history_buttons);
     BIND(pane_buttons);
     BIND(main_menu);

@@ -7,7 +7,7 @@ static bool can_have(const WhyBuilder *builder, uint32_t source, WhyProblem prob
 {
     const bool of_scheduler =
         problem == WHY_PROBLEM_MISSING_SWITCH || problem == WHY_PROBLEM_LOST_EVENTS ||
-        problem == WHY_PROBLEM_NO_SWITCHES || problem == WHY_PROBLEM_OVERLAPPING_TURN;
+        problem == WHY_PROBLEM_NO_SWITCHES || problem == WHY_PROBLEM_OVERLAPPING_SCHED_SLICE;
     const WhyStagedSource *staged = &builder->sources.at[source];
     return of_scheduler ? staged->speaks_of_scheduler : !staged->has_only_scheduler;
 }

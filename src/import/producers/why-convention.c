@@ -57,7 +57,7 @@ G_STATIC_ASSERT(NAMES == WHY_CONVENTION_NAMES && KEYS == WHY_CONVENTION_KEYS);
 typedef struct {
     WhyBuilder *builder;
     WhyGroupId process;
-    WhyMoment moment;
+    WhyTimePoint moment;
     /* A bit for each key that is there. */
     unsigned present;
     WhyArg values[KEYS];
@@ -245,7 +245,7 @@ static unsigned find_word(const WhyStr *words, unsigned len, WhyStr word)
 }
 
 WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGroupId process,
-                                         WhyMoment moment, WhyStr name_text, WhyArgReader args)
+                                         WhyTimePoint moment, WhyStr name_text, WhyArgReader args)
 {
     WhyBuilder *builder = convention->builder;
     /* The values are left as they are: this runs seven times for every task. */

@@ -26,4 +26,4 @@ bool why_convention_init(WhyConvention *convention, WhyBuilder *builder);
 /* Whether an event of that name is a declaration, whose time means nothing. */
 bool why_convention_is_timeless(const WhyConvention *convention, WhyStr name);
 WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGroupId process,
-                                         WhyMoment moment, WhyStr name, WhyArgReader args);
+                                         WhyTimePoint moment, WhyStr name, WhyArgReader args);

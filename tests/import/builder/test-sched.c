@@ -59,7 +59,7 @@ static void add_event(WhyBuilder *builder, const char *text)
     if (strcmp(words[2], "turn") == 0) {
         const WhyRange range = {event.time, event.number * WHY_MICROSECOND};
         g_assert_true(why_builder_cover(builder, range.end, 0) &&
-                      why_builder_add_cpu_turn(builder, event.tid, event.cpu, range));
+                      why_builder_add_sched_slice(builder, event.tid, event.cpu, range));
         return;
     }
     event.kind = (WhySchedKind)find_word(verbs, words[2]);

@@ -60,8 +60,8 @@ static char *dup_outcome(const WhyCapture *capture)
         why_test_append_word(text, "%s %u %d %u", why_task_name(capture, id), task->size,
                              task->pinned, task->slice);
         append_taken(text, why_test_dup_stamps(capture, id));
-        for (WhyKinship kinship = 0; kinship < WHY_KINSHIPS; kinship++)
-            append_taken(text, why_test_dup_kin(capture, id, kinship));
+        for (WhyRelativeKind kinship = 0; kinship < WHY_RELATIVE_KINDS; kinship++)
+            append_taken(text, why_test_dup_relatives(capture, id, kinship));
     }
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         const WhyCounter *counter = capture->tracks.at[track].counter;

@@ -126,17 +126,18 @@ static void test_nested_against_prerequisite(void)
     const WhyTaskId parent = why_test_task(capture, "P");
     const WhyTaskId after = why_test_task(capture, "After");
     const WhyTaskId tie = why_test_task(capture, "Tie");
-    why_assert_text(why_test_dup_kin(capture, parent, WHY_PREREQUISITES), "Before Tie");
-    why_assert_text(why_test_dup_kin(capture, parent, WHY_NESTED), "Quick After");
-    why_assert_text(why_test_dup_kin(capture, after, WHY_PARENTS), "P");
-    why_assert_text(why_test_dup_kin(capture, after, WHY_SUBSEQUENTS), "");
-    why_assert_text(why_test_dup_kin(capture, tie, WHY_PARENTS), "");
-    why_assert_text(why_test_dup_kin(capture, tie, WHY_SUBSEQUENTS), "P");
+    why_assert_text(why_test_dup_relatives(capture, parent, WHY_PREREQUISITES), "Before Tie");
+    why_assert_text(why_test_dup_relatives(capture, parent, WHY_NESTED), "Quick After");
+    why_assert_text(why_test_dup_relatives(capture, after, WHY_PARENTS), "P");
+    why_assert_text(why_test_dup_relatives(capture, after, WHY_SUBSEQUENTS), "");
+    why_assert_text(why_test_dup_relatives(capture, tie, WHY_PARENTS), "");
+    why_assert_text(why_test_dup_relatives(capture, tie, WHY_SUBSEQUENTS), "P");
     why_assert_text(dup_holders(capture, "P"), "Tie After");
 
-    const WhyKin kin = why_task_kin(capture, parent, WHY_PREREQUISITES);
-    g_assert_cmpint(why_kin_relation(&kin, 0)->added, ==, US(1));
-    g_assert_cmpuint(why_kin_relation(&kin, 0)->added_on, ==, why_test_track(capture, "1"));
+    const WhyRelatives relatives = why_task_relatives(capture, parent, WHY_PREREQUISITES);
+    g_assert_cmpint(why_relatives_relation(&relatives, 0)->added, ==, US(1));
+    g_assert_cmpuint(why_relatives_relation(&relatives, 0)->added_on, ==,
+                     why_test_track(capture, "1"));
 }
 
 static void test_holders(void)

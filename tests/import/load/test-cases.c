@@ -223,15 +223,15 @@ static void check_path(const WhyCapture *capture, JsonObject *expected)
         WHY_NONE};
     g_autoptr(WhyPath) path = find_path(capture, subject);
     JsonArray *segments = json_object_get_array_member(expected, "segments");
-    g_assert_cmpuint(path->legs.len, ==, json_array_get_length(segments));
-    for (unsigned i = 0; i < path->legs.len; i++) {
-        const WhyPiece *piece = &path->legs.at[i].piece;
+    g_assert_cmpuint(path->intervals.len, ==, json_array_get_length(segments));
+    for (unsigned i = 0; i < path->intervals.len; i++) {
+        const WhyInterval *interval = &path->intervals.at[i];
         JsonArray *segment = json_array_get_array_element(segments, i);
-        g_assert_cmpint(piece->range.start, ==, json_array_get_int_element(segment, 0));
-        g_assert_cmpint(piece->range.end, ==, json_array_get_int_element(segment, 1));
-        g_assert_cmpstr(why_path_state_get_id(piece->state), ==,
+        g_assert_cmpint(interval->range.start, ==, json_array_get_int_element(segment, 0));
+        g_assert_cmpint(interval->range.end, ==, json_array_get_int_element(segment, 1));
+        g_assert_cmpstr(why_path_state_get_id(interval->state), ==,
                         json_array_get_string_element(segment, 2));
-        g_assert_cmpstr(why_track_name(capture, piece->track), ==,
+        g_assert_cmpstr(why_track_name(capture, interval->track), ==,
                         json_array_get_string_element(segment, 3));
     }
 }
@@ -244,11 +244,11 @@ static void check_path_shares(const WhyCapture *capture, const char *tid, JsonOb
     g_autoptr(GList) keys = json_object_get_members(expected);
     for (const GList *key = keys; key; key = key->next) {
         WhyTime share = 0;
-        for (size_t i = 0; i < path->legs.len; i++) {
-            const WhyPiece *piece = &path->legs.at[i].piece;
+        for (size_t i = 0; i < path->intervals.len; i++) {
+            const WhyInterval *interval = &path->intervals.at[i];
             if (strcmp(key->data, "total_ns") == 0 ||
-                g_str_has_prefix(key->data, why_track_name(capture, piece->track)))
-                share += piece->range.end - piece->range.start;
+                g_str_has_prefix(key->data, why_track_name(capture, interval->track)))
+                share += interval->range.end - interval->range.start;
         }
         g_assert_cmpint(share, ==, json_object_get_int_member(expected, key->data));
     }

@@ -123,7 +123,7 @@ static void check_depths(const WhyCapture *capture, const char *name)
 
 static void check_leaves(const WhyCapture *capture, JsonArray *expected)
 {
-    const WhySliceRun samples = why_tier_slices(&capture->tracks.at[0], WHY_TIER_ACTIVITY);
+    const WhySliceRun samples = why_tier_slices(&capture->tracks.at[0], WHY_TIER_CPU_USE);
     for (unsigned i = 0; i < json_array_get_length(expected); i++) {
         JsonObject *row = json_array_get_object_element(expected, i);
         const char *name = json_object_get_string_member(row, "name");

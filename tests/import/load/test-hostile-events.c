@@ -87,8 +87,8 @@ static void test_cycles(void)
                       "6 2 task.depends id=^ on=#; 9 2 task.completed id=#;",
                       3, "0 1 task.depends id=2 on=0; 6 2 task.depends id=0 on=2");
     const WhyTaskId first = why_test_task(capture, "0");
-    why_assert_text(why_test_dup_kin(capture, first, WHY_SUBSEQUENTS), "2");
-    why_assert_text(why_test_dup_kin(capture, first, WHY_NESTED), "2");
+    why_assert_text(why_test_dup_relatives(capture, first, WHY_SUBSEQUENTS), "2");
+    why_assert_text(why_test_dup_relatives(capture, first, WHY_NESTED), "2");
     why_assert_text(why_test_dup_stamps(capture, first), "(0@1) 0@1 (5@1) 5@2 (9@2) 9@2 -");
 }
 
@@ -98,7 +98,7 @@ static void test_many_prerequisites(void)
         load_repeated("0 1 task.depends id=Last on=#; ^ 2 task.completed id=#;", MANY,
                       "0 1 task.launched id=Last; 200000 2 task.started id=Last");
     const WhyTaskId last = why_test_task(capture, "Last");
-    g_assert_cmpuint(why_task_kin(capture, last, WHY_PREREQUISITES).len, ==, MANY);
+    g_assert_cmpuint(why_task_relatives(capture, last, WHY_PREREQUISITES).len, ==, MANY);
     g_assert_cmpint(why_task(capture, last)->time[WHY_SCHEDULED], ==, US(MANY));
     g_assert_cmpuint(why_task_holder(capture, last, WHY_PREREQUISITES), ==,
                      why_test_task(capture, "99999"));
@@ -142,9 +142,9 @@ static void test_deep_passes_before_many_frames(void)
     g_autoptr(WhyCapture) capture =
         load_repeated("0 7 Pass dur=1; ^0 7 gpu.begin; ^5 7 gpu.end; ^5 7 gpu.frame;", MANY, "");
     const WhyFrameSeries *series = &capture->frame_series.at[0];
-    g_assert_cmpuint(series->gpu_turn_count, ==, MANY);
-    for (uint32_t i = 0; i < series->gpu_turn_count; i++)
-        check_passes(capture, series->gpu_turns[i].queue, series->gpu_turns[i].range);
+    g_assert_cmpuint(series->queue_frame_count, ==, MANY);
+    for (uint32_t i = 0; i < series->queue_frame_count; i++)
+        check_passes(capture, series->queue_frames[i].queue, series->queue_frames[i].range);
 }
 
 static void test_frames_on_every_thread(void)

@@ -46,7 +46,7 @@ bool why_builder_add_frames_of_rank(WhyBuilder *builder, const char *name, const
     return series->name != NULL;
 }
 
-bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyMoment moment, bool begins)
+bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyTimePoint moment, bool begins)
 {
     if (name == WHY_NONE || moment.thread == WHY_NONE)
         return false;

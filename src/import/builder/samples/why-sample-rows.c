@@ -154,7 +154,7 @@ void why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)
 
 size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier)
 {
-    if (staged->sampled && tier == WHY_TIER_ACTIVITY)
+    if (staged->sampled && tier == WHY_TIER_CPU_USE)
         return staged->sampled->samples.len;
     return staged->sampled && tier == WHY_TIER_SAMPLED_STACK ? staged->sampled->frame_count : 0;
 }

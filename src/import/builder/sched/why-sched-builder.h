@@ -87,7 +87,7 @@ bool why_builder_end_sched_trace(WhyBuilder *builder, WhyTime time);
 void why_builder_set_sched_rules(WhyBuilder *builder, WhySchedRules rules);
 
 /* For captures that say only that a thread ran on a core, and not why it stopped. */
-bool why_builder_add_cpu_turn(WhyBuilder *builder, int32_t tid, int32_t cpu, WhyRange range);
+bool why_builder_add_sched_slice(WhyBuilder *builder, int32_t tid, int32_t cpu, WhyRange range);
 
 /* The track of a thread of the operating system, for the reader's own events. It ends up in the
  * thread's process, if that is ever known. */

@@ -42,7 +42,7 @@ typedef struct {
     WhyRange range;
     uint32_t thread;
     uint32_t cpu;
-} WhyCpuTurn;
+} WhySchedSlice;
 
 /* What ended a sleep. */
 typedef struct {
@@ -134,7 +134,7 @@ struct WhySched {
     WhyBuilder *builder;
     WhyMemory *memory;
     WHY_COLUMN(WhySchedStep) steps;
-    WHY_COLUMN(WhyCpuTurn) turns;
+    WHY_COLUMN(WhySchedSlice) turns;
     WHY_COLUMN(WhySchedHost) hosts;
     WHY_COLUMN(WhySchedCpu) cpus;
     WHY_COLUMN(WhySchedThread) threads;
@@ -195,7 +195,7 @@ bool why_sched_change_state(WhySched *sched, WhySchedThread *thread, WhyTime tim
 bool why_sched_end_row(WhySched *sched, WhySchedThread *thread);
 /* Names the sleep that a thread is in, is about to begin, or has just been woken from. */
 void why_sched_give_reason(WhySched *sched, WhySchedThread *thread, WhyStr reason, bool for_io);
-bool why_sched_add_turn(WhySched *sched, const WhyCpuTurn *turn);
+bool why_sched_add_turn(WhySched *sched, const WhySchedSlice *turn);
 
 /* Causes */
 

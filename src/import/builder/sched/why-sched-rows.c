@@ -196,7 +196,7 @@ bool why_sched_end_row(WhySched *sched, WhySchedThread *thread)
     return pass_time(sched, thread, thread->state, end, open ? WHY_TIME_OPEN : end);
 }
 
-bool why_sched_add_turn(WhySched *sched, const WhyCpuTurn *turn)
+bool why_sched_add_turn(WhySched *sched, const WhySchedSlice *turn)
 {
     WhySchedThread *thread = &sched->threads.at[turn->thread];
     const WhyStagedSlices *earlier = &sched->cpus.at[turn->cpu].turns;
@@ -205,7 +205,8 @@ bool why_sched_add_turn(WhySched *sched, const WhyCpuTurn *turn)
     if (earlier->len > 0)
         start = MAX(start, earlier->at[earlier->len - 1].end);
     if (start > turn->range.start)
-        why_tally_add(&sched->builder->tallies[WHY_PROBLEM_OVERLAPPING_TURN], turn->range.start);
+        why_tally_add(&sched->builder->tallies[WHY_PROBLEM_OVERLAPPING_SCHED_SLICE],
+                      turn->range.start);
     if (start >= turn->range.end)
         return true;
 

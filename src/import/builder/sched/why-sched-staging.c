@@ -297,13 +297,13 @@ bool why_builder_end_sched_trace(WhyBuilder *builder, WhyTime time)
     return true;
 }
 
-bool why_builder_add_cpu_turn(WhyBuilder *builder, int32_t tid, int32_t cpu, WhyRange range)
+bool why_builder_add_sched_slice(WhyBuilder *builder, int32_t tid, int32_t cpu, WhyRange range)
 {
     if (tid <= WHY_IDLE_TID)
         return true;
-    const WhyCpuTurn turn = {{range.start + builder->offset, range.end + builder->offset},
-                             find_thread(builder, tid),
-                             find_cpu(builder, cpu)};
+    const WhySchedSlice turn = {{range.start + builder->offset, range.end + builder->offset},
+                                find_thread(builder, tid),
+                                find_cpu(builder, cpu)};
     return turn.thread != WHY_NONE && turn.cpu != WHY_NONE &&
            why_column_push(builder->memory, &builder->sched->turns, turn);
 }

@@ -14,12 +14,13 @@ static inline bool happened_earlier(const WhySchedStep *a, const WhySchedStep *b
 
 WHY_DEFINE_SORT(sort_steps, WhySchedStep, happened_earlier)
 
-static inline bool began_earlier(const WhyCpuTurn *a, const WhyCpuTurn *b, const void *context)
+static inline bool began_earlier(const WhySchedSlice *a, const WhySchedSlice *b,
+                                 const void *context)
 {
     return a->range.start < b->range.start;
 }
 
-WHY_DEFINE_SORT(sort_turns, WhyCpuTurn, began_earlier)
+WHY_DEFINE_SORT(sort_turns, WhySchedSlice, began_earlier)
 
 static WhyLabelId make_label(WhyBuilder *builder, const char *name, WhyTint tint, bool partial)
 {

@@ -8,7 +8,7 @@
 typedef struct {
     WhyTrackId thread;
     WhyTime time;
-} WhyMoment;
+} WhyTimePoint;
 
 /* What a creation or launch says. Zeroes leave each as it is. */
 typedef struct {
@@ -21,17 +21,17 @@ typedef struct {
 } WhyTaskFacts;
 
 /* `facts` may be NULL. */
-bool why_builder_stamp_task(WhyBuilder *builder, WhyId task, WhyStamp stamp, WhyMoment moment,
+bool why_builder_stamp_task(WhyBuilder *builder, WhyId task, WhyStamp stamp, WhyTimePoint moment,
                             const WhyTaskFacts *facts);
 /* `on` is a prerequisite of `task`; or nested in it, if `task` had started strictly earlier. */
-bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyMoment moment);
+bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyTimePoint moment);
 
-bool why_builder_begin_wait(WhyBuilder *builder, WhyMoment moment);
+bool why_builder_begin_wait(WhyBuilder *builder, WhyTimePoint moment);
 /* These say what the wait that was begun last is for. */
 bool why_builder_await_task(WhyBuilder *builder, WhyId task);
 bool why_builder_await_fence(WhyBuilder *builder, WhyTrackId queue, uint64_t value);
 /* Ends the thread's innermost wait. */
-bool why_builder_end_wait(WhyBuilder *builder, WhyMoment moment);
+bool why_builder_end_wait(WhyBuilder *builder, WhyTimePoint moment);
 /* A whole wait of a thread's, for the work that ended on `queue` at `done`. */
 bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                                    WhyTrackId queue, WhyTime done, bool inferred);
@@ -42,9 +42,10 @@ bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, Why
 
 /* A stretch in which a thread slept. It is inferred that `waker` ended it by what it did at
  * `waker.time`; that thread may be WHY_NONE. */
-bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range, WhyMoment waker);
+bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
+                           WhyTimePoint waker);
 
 /* Begins or ends a frame of a named series, or with WHY_STR_EMPTY, of the thread's own. Series are
  * in the order of their threads, but a process's named ones in that of their names. The first is
  * the default. */
-bool why_builder_mark_frame(WhyBuilder *builder, WhyStr series, WhyMoment moment, bool begins);
+bool why_builder_mark_frame(WhyBuilder *builder, WhyStr series, WhyTimePoint moment, bool begins);

@@ -38,7 +38,7 @@ static bool note_facts(WhyBuilder *builder, WhyTask *task, WhyStamp stamp,
     return task->label != WHY_NONE && facts->target != WHY_NONE;
 }
 
-bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyMoment moment,
+bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyTimePoint moment,
                             const WhyTaskFacts *facts)
 {
     const WhyTaskId row = why_builder_task(builder, id);
@@ -57,7 +57,7 @@ bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyMo
     return !facts || note_facts(builder, task, stamp, facts);
 }
 
-bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyMoment moment)
+bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyTimePoint moment)
 {
     const WhyTaskId from = why_builder_task(builder, on);
     const WhyRelation relation = {from, why_builder_task(builder, task),
@@ -119,11 +119,11 @@ static void restore_stamps(WhyBuilder *builder, WhyTask *task)
 /* It was ready as soon as it could be. Taking its start instead would hide all queueing. */
 static void restore_scheduled(const WhyCapture *capture, WhyTaskId id, WhyTask *task)
 {
-    const WhyKin prerequisites = why_task_kin(capture, id, WHY_PREREQUISITES);
+    const WhyRelatives prerequisites = why_task_relatives(capture, id, WHY_PREREQUISITES);
     WhyTime ready = task->time[WHY_LAUNCHED];
     for (uint32_t i = 0; i < prerequisites.len; i++)
-        ready =
-            MAX(ready, why_task_release_time(why_task(capture, why_kin_task(&prerequisites, i))));
+        ready = MAX(
+            ready, why_task_release_time(why_task(capture, why_relatives_task(&prerequisites, i))));
     task->time[WHY_SCHEDULED] = MIN(ready, task->time[WHY_STARTED]);
 }
 

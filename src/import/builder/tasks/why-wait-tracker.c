@@ -7,7 +7,7 @@
 
 #include <glib/gi18n-lib.h>
 
-static bool add_mark(WhyBuilder *builder, WhyMoment moment, uint32_t wait)
+static bool add_mark(WhyBuilder *builder, WhyTimePoint moment, uint32_t wait)
 {
     return moment.thread != WHY_NONE &&
            why_column_push(builder->memory, &builder->wait_marks,
@@ -30,7 +30,7 @@ static WhyWait *last_wait(const WhyBuilder *builder)
     return &builder->capture->waits.at[builder->capture->waits.len - 1];
 }
 
-bool why_builder_begin_wait(WhyBuilder *builder, WhyMoment moment)
+bool why_builder_begin_wait(WhyBuilder *builder, WhyTimePoint moment)
 {
     return add_mark(builder, moment, (uint32_t)builder->capture->waits.len) &&
            add_wait(builder, moment.thread);
@@ -54,7 +54,7 @@ bool why_builder_await_fence(WhyBuilder *builder, WhyTrackId queue, uint64_t val
     return why_builder_queue(builder, queue) != NULL;
 }
 
-bool why_builder_end_wait(WhyBuilder *builder, WhyMoment moment)
+bool why_builder_end_wait(WhyBuilder *builder, WhyTimePoint moment)
 {
     return add_mark(builder, moment, WHY_NONE);
 }
@@ -85,7 +85,8 @@ bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, Why
     return add_whole_wait(builder, thread, range, other, range.end, true);
 }
 
-bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range, WhyMoment waker)
+bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
+                           WhyTimePoint waker)
 {
     if (!add_whole_wait(builder, thread, range, waker.thread, waker.time, true))
         return false;

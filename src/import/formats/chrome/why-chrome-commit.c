@@ -218,9 +218,10 @@ static bool is_conventional(const Commit *commit)
 static bool add_conventional(const Commit *commit)
 {
     commit->committer->saw_convention = true;
-    const WhyConventionResult result = why_convention_apply(
-        &commit->committer->convention, commit->process,
-        (WhyMoment){commit->event.thread, commit->event.time}, commit->parsed->name, commit->args);
+    const WhyConventionResult result =
+        why_convention_apply(&commit->committer->convention, commit->process,
+                             (WhyTimePoint){commit->event.thread, commit->event.time},
+                             commit->parsed->name, commit->args);
     return result == WHY_CONVENTION_MALFORMED ? report(commit, WHY_PROBLEM_BAD_CONVENTION)
                                               : result == WHY_CONVENTION_DONE;
 }

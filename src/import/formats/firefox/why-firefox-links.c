@@ -96,7 +96,7 @@ static void offer_waker(WhyFirefox *reader, const WhyPoint *from, const WhyPoint
     if (during
             ? is_first || sleep->waker.time < sleep->range.start || from->time < sleep->waker.time
             : is_first && to->role == WHY_POINT_RECEIVE)
-        sleep->waker = (WhyMoment){from->thread, from->time};
+        sleep->waker = (WhyTimePoint){from->thread, from->time};
 }
 
 static bool add_edge(WhyFirefox *reader, const WhyPoint *from, const WhyPoint *to)

@@ -138,7 +138,7 @@ typedef struct {
 typedef struct {
     WhyTrackId thread;
     WhyRange range;
-    WhyMoment waker;
+    WhyTimePoint waker;
 } WhySleep;
 
 typedef struct {

@@ -85,9 +85,9 @@ static WhyTrackId commit_legacy(Committer *committer, const WhyPfEvent *staged,
 static void commit_convention(WhyPf *pf, const WhyPfEvent *staged, const WhyPfTrack *track)
 {
     const WhyStr name = restore_args(pf, staged)->name;
-    const WhyConventionResult result =
-        why_convention_apply(&pf->convention, track->process,
-                             (WhyMoment){track->placed, staged->time}, name, why_pf_close_args(pf));
+    const WhyConventionResult result = why_convention_apply(
+        &pf->convention, track->process, (WhyTimePoint){track->placed, staged->time}, name,
+        why_pf_close_args(pf));
     if (result == WHY_CONVENTION_MALFORMED)
         why_pf_report(pf, WHY_PROBLEM_BAD_CONVENTION);
     why_pf_check(pf, result != WHY_CONVENTION_NO_MEMORY);
@@ -131,8 +131,8 @@ static void await_stage(WhyPf *pf, const WhyPfEvent *staged, WhyPfTrack *track,
     const bool begins = can_wait && track->wait_depth == 0;
     if (begins) {
         track->wait_depth = track->depth;
-        why_pf_check(pf,
-                     why_builder_begin_wait(pf->builder, (WhyMoment){event->thread, event->time}));
+        why_pf_check(
+            pf, why_builder_begin_wait(pf->builder, (WhyTimePoint){event->thread, event->time}));
     }
     if (!pf->failed)
         why_pf_await_stage(pf, id, event, begins);
@@ -164,7 +164,7 @@ static void commit_links(const Committer *committer, const WhyPfEvent *staged, W
     WhyPf *pf = committer->pf;
     for (const WhyPfLink *link = &pf->links.at[staged->link]; !pf->failed; link++) {
         if (link->kind == WHY_PF_SUBMITS) {
-            why_pf_note_submit(pf, link->id, (WhyMoment){event->thread, event->time});
+            why_pf_note_submit(pf, link->id, (WhyTimePoint){event->thread, event->time});
         } else if (link->kind == WHY_PF_AWAITS) {
             await_stage(pf, staged, track, event, link->id);
         } else if (link->kind == WHY_PF_LOGS) {
@@ -190,7 +190,8 @@ static inline void follow_depth(WhyPf *pf, const WhyPfEvent *staged, WhyPfTrack 
     if (staged->kind != WHY_PF_END || track->depth == 0 || track->depth-- != track->wait_depth)
         return;
     track->wait_depth = 0;
-    why_pf_check(pf, why_builder_end_wait(pf->builder, (WhyMoment){track->placed, staged->time}));
+    why_pf_check(pf,
+                 why_builder_end_wait(pf->builder, (WhyTimePoint){track->placed, staged->time}));
 }
 
 static inline void commit_event(Committer *committer, const WhyPfEvent *staged)

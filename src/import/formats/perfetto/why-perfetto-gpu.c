@@ -259,7 +259,7 @@ static uint32_t find_stage(WhyPf *pf, uint64_t id)
     return row;
 }
 
-void why_pf_note_submit(WhyPf *pf, uint64_t id, WhyMoment moment)
+void why_pf_note_submit(WhyPf *pf, uint64_t id, WhyTimePoint moment)
 {
     const uint32_t row = find_stage(pf, id);
     if (row != WHY_NONE)

@@ -6,8 +6,8 @@
 #pragma once
 
 #include "why-chrome-event.h"
-#include "why-ftrace-record.h"
 #include "why-convention.h"
+#include "why-ftrace-record.h"
 #include "why-wire.h"
 
 #define WHY_PF_FRAME_CATEGORY "frame_timeline"
@@ -461,7 +461,7 @@ void why_pf_read_vulkan_call(WhyPf *pf, WhyWire wire);
 void why_pf_read_gpu_counters(WhyPf *pf, WhyWire wire);
 /* In this order: the second and third for the track events that name a stage's id. */
 void why_pf_index_stages(WhyPf *pf);
-void why_pf_note_submit(WhyPf *pf, uint64_t id, WhyMoment moment);
+void why_pf_note_submit(WhyPf *pf, uint64_t id, WhyTimePoint moment);
 /* With `in_wait`, the thread's open wait is for the stage; without, an arrow leads to the event. */
 void why_pf_await_stage(WhyPf *pf, uint64_t id, const WhyEvent *event, bool in_wait);
 void why_pf_commit_stages(WhyPf *pf);

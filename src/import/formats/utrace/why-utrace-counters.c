@@ -113,7 +113,7 @@ static bool set_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
 {
     Counters *counters = state;
     const double value = why_utrace_real(event, "Value");
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!isfinite(value))
         return why_utrace_note(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
     if (!why_utrace_moment(reader, event, why_utrace_number(event, "Cycle"), &moment))
@@ -165,7 +165,7 @@ static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
             event->type->kind->variant == STATS_WITH_ABSOLUTE && cycles >= reader->clock.start;
         *cycle = cycles + (absolute ? 0 : *cycle);
 
-        WhyMoment moment;
+        WhyTimePoint moment;
         if (!isfinite(amount)) {
             why_utrace_note(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
         } else if (*cycle < reader->clock.start) {

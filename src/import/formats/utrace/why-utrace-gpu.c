@@ -116,7 +116,7 @@ static WhyTime read_time(WhyUtrace *reader, const WhyUtraceEvent *event, const c
                          Queue *queue, WhyTime *floor)
 {
     const uint64_t cycle = why_utrace_number(event, field);
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (cycle == 0)
         why_utrace_note(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
     else if (why_utrace_moment(reader, event, cycle, &moment))

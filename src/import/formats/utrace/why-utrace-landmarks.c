@@ -35,7 +35,7 @@ static bool mark_frame(WhyUtrace *reader, const WhyUtraceEvent *event, FrameType
 {
     static const char *const series[FRAME_TYPES] = {"Game", "Render"};
     const bool begins = event->type->kind->variant % EDGES == BEGINS;
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!why_utrace_moment(reader, event, cycle, &moment))
         return true;
     if (begins && type == GAME &&
@@ -71,7 +71,7 @@ static bool add_region_edge(WhyUtrace *reader, const WhyUtraceEvent *event, uint
                             RegionSpace space, uint64_t id)
 {
     WhyBuilder *builder = reader->builder;
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!why_utrace_moment(reader, event, cycle, &moment))
         return true;
     const WhyStr name = why_utrace_string(reader, event, "RegionName");
@@ -182,7 +182,7 @@ static WhyStr compose(WhyUtrace *reader, const Point *point, const WhyUtraceEven
 static bool add_bookmark(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     const Landmarks *landmarks = state;
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!why_utrace_moment(reader, event, why_utrace_number(event, "Cycle"), &moment))
         return true;
     const Point *point =
@@ -197,7 +197,7 @@ static bool add_bookmark(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
 static bool add_log_line(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     const Landmarks *landmarks = state;
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!why_utrace_moment(reader, event, why_utrace_number(event, "Cycle"), &moment))
         return true;
     const Point *point =

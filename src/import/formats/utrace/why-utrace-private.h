@@ -169,10 +169,10 @@ bool why_utrace_cover(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTime ti
 
 /* The event's thread, and the time of a cycle, covered. False, and noted, if it cannot be used. */
 static inline bool why_utrace_moment(WhyUtrace *reader, const WhyUtraceEvent *event, uint64_t cycle,
-                                     WhyMoment *moment)
+                                     WhyTimePoint *moment)
 {
-    *moment = (WhyMoment){reader->threads[event->stream].track,
-                          why_utrace_clock_time(&reader->clock, cycle)};
+    *moment = (WhyTimePoint){reader->threads[event->stream].track,
+                             why_utrace_clock_time(&reader->clock, cycle)};
     return why_utrace_cover(reader, event, moment->time);
 }
 

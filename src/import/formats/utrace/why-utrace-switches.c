@@ -32,7 +32,7 @@ static bool add_turn(WhyUtrace *reader, void *state, const WhyUtraceEvent *event
     if (!switches->knows_own_threads && !why_builder_take_threads_as_tids(reader->builder))
         return false;
     switches->knows_own_threads = true;
-    return why_builder_add_cpu_turn(reader->builder, tid, core, range);
+    return why_builder_add_sched_slice(reader->builder, tid, core, range);
 }
 
 /* The name is that of the thread's process, or the path of its program. */

@@ -20,7 +20,7 @@ static inline bool read_id(const WhyUtraceEvent *event, const char *name, WhyId 
     return field && is_task(id->value, field->size);
 }
 
-static bool read_moment(WhyUtrace *reader, const WhyUtraceEvent *event, WhyMoment *moment)
+static bool read_moment(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTimePoint *moment)
 {
     return why_utrace_moment(reader, event, why_utrace_number(event, "Timestamp"), moment);
 }
@@ -47,7 +47,7 @@ static bool stamp_task(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
 {
     const WhyStamp stamp = event->type->kind->variant;
     WhyId id;
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!read_id(event, "TaskId", &id) || !read_moment(reader, event, &moment))
         return true;
     if (stamp > WHY_LAUNCHED)
@@ -61,7 +61,7 @@ static bool relate_tasks(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
     const bool nested = event->type->kind->variant == NESTED;
     WhyId task;
     WhyId relative;
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!read_id(event, "TaskId", &task) ||
         !read_id(event, nested ? "NestedId" : "SubsequentId", &relative) ||
         !read_moment(reader, event, &moment))
@@ -72,7 +72,7 @@ static bool relate_tasks(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
 
 static bool begin_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    WhyMoment moment;
+    WhyTimePoint moment;
     if (!read_moment(reader, event, &moment))
         return true;
     const WhyUtraceField *field = why_utrace_field(event->type, "Tasks");
@@ -86,7 +86,7 @@ static bool begin_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
 
 static bool end_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    WhyMoment moment;
+    WhyTimePoint moment;
     return !read_moment(reader, event, &moment) || why_builder_end_wait(reader->builder, moment);
 }
 

@@ -161,10 +161,10 @@ static void check_frames(const WhyCapture *capture)
                                 (WhySubject){{worst->start, worst->end}, worst->subject, WHY_NONE},
                                 NULL, NULL));
     WhyTime running = 0;
-    for (size_t i = 0; i < path->legs.len; i++) {
-        const WhyPiece *piece = &path->legs.at[i].piece;
-        if (piece->track == worst->subject && piece->state == WHY_PATH_RUNNING)
-            running += piece->range.end - piece->range.start;
+    for (size_t i = 0; i < path->intervals.len; i++) {
+        const WhyInterval *interval = &path->intervals.at[i];
+        if (interval->track == worst->subject && interval->state == WHY_PATH_RUNNING)
+            running += interval->range.end - interval->range.start;
     }
     g_assert_cmpint(running, >=, 70 * WHY_MILLISECOND);
 }

@@ -164,9 +164,9 @@ static void test_links(void)
     g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
     g_assert_cmpstr(why_track_name(capture, capture->waits.at[0].queue), ==, "Main");
     g_assert_cmpint(capture->origin + capture->waits.at[0].signalled, ==, 12 * WHY_MILLISECOND);
-    g_assert_cmpint(path->legs.at[0].piece.state, ==, WHY_PATH_QUEUED);
-    g_assert_cmpint(path->legs.at[0].piece.range.end, ==, 5 * WHY_MILLISECOND);
-    g_assert_cmpint(path->legs.at[1].piece.state, ==, WHY_PATH_RUNNING);
+    g_assert_cmpint(path->intervals.at[0].state, ==, WHY_PATH_QUEUED);
+    g_assert_cmpint(path->intervals.at[0].range.end, ==, 5 * WHY_MILLISECOND);
+    g_assert_cmpint(path->intervals.at[1].state, ==, WHY_PATH_RUNNING);
 }
 
 static void test_counters(void)

@@ -1,9 +1,9 @@
-/* What the parts of a document share. */
+/* What the parts of a session share. */
 #pragma once
 
-#include "why-document.h"
+#include "why-session.h"
 
-struct _WhyDocument {
+struct _WhySession {
     GObject parent_instance;
     const WhyCapture *capture;
     WhyTrackList *tracks;
@@ -30,11 +30,11 @@ struct _WhyDocument {
     WhyPath *path;
     GCancellable *finding_path;
     bool path_follows_frames;
-    uint32_t leg;
+    uint32_t interval;
 
-    WhyFindings *findings;
+    WhyFrameAnalysis *analysis;
     char *scaled_name;
-    WhyDocument *baseline;
+    WhySession *baseline;
 };
 
 typedef enum {
@@ -51,11 +51,11 @@ typedef enum {
     REVEAL,
     NOTICE,
     SIGNAL_COUNT
-} WhyDocumentSignal;
+} WhySessionSignal;
 
 /* For signals without arguments. */
-void why_document_emit(WhyDocument *self, WhyDocumentSignal signal);
+void why_session_emit(WhySession *self, WhySessionSignal signal);
 /* Announces a change, and has the timeline redrawn. */
-void why_document_announce(WhyDocument *self, WhyDocumentSignal signal);
+void why_session_announce(WhySession *self, WhySessionSignal signal);
 /* NULL if there is no such series. */
-WhySharedFrames *why_document_get_shared_frames(WhyDocument *self, uint32_t index);
+WhySharedFrames *why_session_get_shared_frames(WhySession *self, uint32_t index);

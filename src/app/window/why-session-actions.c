@@ -1,5 +1,5 @@
-/* Every command on a document, as an action of the "doc" group. why-keys.c has their keys. */
-#include "why-document-view-private.h"
+/* Every command on a session, as an action of the "doc" group. why-keys.c has their keys. */
+#include "why-session-view-private.h"
 
 #include "why-arrow-menu.h"
 #include "why-keys.h"
@@ -13,7 +13,7 @@
 #define ZOOM_STEP 1.5
 #define PAN_STEP 0.12
 
-typedef WhyDocumentView View;
+typedef WhySessionView View;
 
 static void zoom(View *view, int direction)
 {
@@ -27,42 +27,42 @@ static void pan(View *view, int direction)
 
 static void fit(View *view, int all)
 {
-    (all ? why_fit_all : why_fit_selection)(view->document);
+    (all ? why_fit_all : why_fit_selection)(view->session);
 }
 
 static void go_to_relative(View *view, int relative)
 {
-    why_go_to_relative(view->document, relative);
+    why_go_to_relative(view->session, relative);
 }
 
 static void follow(View *view, int way)
 {
-    why_go_along_way(view->document, way);
+    why_go_along_way(view->session, way);
 }
 
 static void step_frame(View *view, int direction)
 {
-    why_go_to_neighbour_frame(view->document, direction);
+    why_go_to_neighbour_frame(view->session, direction);
 }
 
 static void go_to_longest_frame(View *view, int unused)
 {
-    why_go_to_frame(view->document, why_document_get_frames(view->document)->worst);
+    why_go_to_frame(view->session, why_session_get_frames(view->session)->worst);
 }
 
 static void travel(View *view, int direction)
 {
-    why_document_travel(view->document, direction);
+    why_session_travel(view->session, direction);
 }
 
 static void select_visible(View *view, int unused)
 {
-    const WhyRange visible = why_viewport_range(&why_document_get_state(view->document)->viewport);
-    const WhyScope scope = {{MAX(visible.start, 0),
-                             MIN(visible.end, why_document_get_capture(view->document)->duration)},
-                            NULL,
-                            false};
-    why_document_select_range(view->document, &scope, WHY_NONE);
+    const WhyRange visible = why_viewport_range(&why_session_get_state(view->session)->viewport);
+    const WhyScope scope = {
+        {MAX(visible.start, 0), MIN(visible.end, why_session_get_capture(view->session)->duration)},
+        NULL,
+        false};
+    why_session_select_range(view->session, &scope, WHY_NONE);
 }
 
 /* One thing at a time: the instances, then the search, the path, then the selection. */
@@ -75,10 +75,10 @@ static void escape(View *view, int unused)
         why_stats_view_close_instances(view->stats_view);
     else if (why_search_box_has_query(view->search_box))
         why_search_box_clear(view->search_box);
-    else if (why_document_get_path(view->document))
-        why_document_hide_path(view->document);
+    else if (why_session_get_path(view->session))
+        why_session_hide_path(view->session);
     else
-        why_document_select_range(view->document, NULL, WHY_NONE);
+        why_session_select_range(view->session, NULL, WHY_NONE);
     gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
 }
 
@@ -98,8 +98,8 @@ static void step_result(View *view, int direction)
 
 static const char *selected_name(View *view)
 {
-    return why_slice_name(why_document_get_capture(view->document),
-                          why_document_get_state(view->document)->slice);
+    return why_slice_name(why_session_get_capture(view->session),
+                          why_session_get_state(view->session)->slice);
 }
 
 static void find_all(View *view, int unused)
@@ -116,32 +116,32 @@ static void copy_name(View *view, int unused)
 
 static void use_as_frames(View *view, int unused)
 {
-    why_document_make_frames(view->document, why_document_get_state(view->document)->slice);
+    why_session_make_frames(view->session, why_session_get_state(view->session)->slice);
 }
 
 static void step_track(View *view, int direction)
 {
-    why_go_to_neighbour_track(view->document, direction);
+    why_go_to_neighbour_track(view->session, direction);
 }
 
 static void toggle_track(View *view, int flag)
 {
-    WhyTrackList *tracks = why_document_get_tracks(view->document);
-    const WhyItem item = why_document_get_state(view->document)->current;
+    WhyTrackList *tracks = why_session_get_tracks(view->session);
+    const WhyItem item = why_session_get_state(view->session)->current;
     why_track_list_set(tracks, item, flag, !why_track_list_has(tracks, item, flag));
-    why_document_tracks_changed(view->document);
+    why_session_tracks_changed(view->session);
     /* What shrinks while its top is out of sight would vanish. */
     if (flag == WHY_ITEM_COLLAPSED && why_track_list_has(tracks, item, flag))
-        why_document_reveal(view->document, item, 0);
+        why_session_reveal(view->session, item, 0);
 }
 
 /* Of the current track, or else of the first in sight that has samples. */
 static void toggle_stacks(View *view, int unused)
 {
-    const WhyCapture *capture = why_document_get_capture(view->document);
-    const WhyViewState *state = why_document_get_state(view->document);
+    const WhyCapture *capture = why_session_get_capture(view->session);
+    const WhyViewState *state = why_session_get_state(view->session);
     const WhyPane *pane =
-        why_track_list_get_pane(why_document_get_tracks(view->document), WHY_PANE_MAIN);
+        why_track_list_get_pane(why_session_get_tracks(view->session), WHY_PANE_MAIN);
     WhyItem item = state->current;
     for (uint32_t i = why_pane_find(pane, state->scroll[WHY_PANE_MAIN]);
          item.track == WHY_NONE || capture->tracks.at[item.track].samples.len == 0; i++) {
@@ -149,29 +149,29 @@ static void toggle_stacks(View *view, int unused)
             return;
         item = pane->entries[i].item;
     }
-    why_document_set_current(view->document, item);
+    why_session_set_current(view->session, item);
     toggle_track(view, WHY_ITEM_SHALLOW);
 }
 
 static void move_track(View *view, int direction)
 {
-    const WhyItem item = why_document_get_state(view->document)->current;
-    if (!why_track_list_nudge(why_document_get_tracks(view->document), item, direction))
+    const WhyItem item = why_session_get_state(view->session)->current;
+    if (!why_track_list_nudge(why_session_get_tracks(view->session), item, direction))
         return;
-    why_document_tracks_changed(view->document);
-    why_document_reveal(view->document, item, 0);
+    why_session_tracks_changed(view->session);
+    why_session_reveal(view->session, item, 0);
 }
 
 static void collapse_all(View *view, int collapsed)
 {
-    why_track_list_collapse_groups(why_document_get_tracks(view->document), collapsed);
-    why_document_tracks_changed(view->document);
+    why_track_list_collapse_groups(why_session_get_tracks(view->session), collapsed);
+    why_session_tracks_changed(view->session);
 }
 
 static void show_hidden(View *view, int unused)
 {
-    why_track_list_show_only(why_document_get_tracks(view->document), &WHY_SCOPE_EVERYTHING);
-    why_document_tracks_changed(view->document);
+    why_track_list_show_only(why_session_get_tracks(view->session), &WHY_SCOPE_EVERYTHING);
+    why_session_tracks_changed(view->session);
     gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
 }
 
@@ -187,39 +187,39 @@ static void show_menu(View *view, int unused)
 
 static void show_report(View *view, int unused)
 {
-    why_document_view_show_panel(view, GTK_WIDGET(view->report));
+    why_session_view_show_panel(view, GTK_WIDGET(view->report));
 }
 
 static void go_to_first_cause(View *view, int unused)
 {
-    why_go_to_evidence(view->document, 0);
+    why_go_to_evidence(view->session, 0);
 }
 
 static void copy_why(View *view, int unused)
 {
     const WhyExplanation *explanation =
-        why_findings_get_explanation(why_document_get_findings(view->document));
+        why_frame_analysis_get_explanation(why_session_get_frame_analysis(view->session));
     if (!explanation)
         return;
     g_autofree char *text =
-        why_explanation_dup_text(why_document_get_capture(view->document), explanation);
+        why_explanation_dup_text(why_session_get_capture(view->session), explanation);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(view)), text);
-    why_document_notice(view->document, _("Copied"));
+    why_session_notice(view->session, _("Copied"));
 }
 
 static void toggle_path(View *view, int unused)
 {
-    why_toggle_path(view->document);
+    why_toggle_path(view->session);
 }
 
 static void show_path_tracks(View *view, int unused)
 {
-    why_show_only_path_tracks(view->document);
+    why_show_only_path_tracks(view->session);
 }
 
 static void step_path(View *view, int direction)
 {
-    why_go_to_neighbour_leg(view->document, direction);
+    why_go_to_neighbour_interval(view->session, direction);
 }
 
 static void step_panel(View *view, int direction)
@@ -232,7 +232,7 @@ static void focus_pane(View *view, int inspector)
 {
     gtk_widget_set_visible(inspector ? GTK_WIDGET(view->inspector) : GTK_WIDGET(view->panels),
                            TRUE);
-    GtkWidget *pane = inspector ? GTK_WIDGET(view->inspector) : why_document_view_get_panel(view);
+    GtkWidget *pane = inspector ? GTK_WIDGET(view->inspector) : why_session_view_get_panel(view);
     WhyTable *table = why_table_find(pane);
     gtk_widget_child_focus(table ? GTK_WIDGET(table) : pane, GTK_DIR_TAB_FORWARD);
 }
@@ -250,7 +250,7 @@ static void step_mark(View *view, int direction)
 static void remove_mark(View *view, int unused)
 {
     if (why_note_editor_remove(view->note_editor))
-        why_document_view_show_toast(view, _("Mark removed"), _("Undo"), "doc.restore-mark");
+        why_session_view_show_toast(view, _("Mark removed"), _("Undo"), "doc.restore-mark");
 }
 
 static void restore_mark(View *view, int unused)
@@ -353,32 +353,32 @@ static void run_command(GSimpleAction *action, GVariant *parameter, void *view)
 
 static void go_to_slice(GSimpleAction *action, GVariant *slice, void *view)
 {
-    WhyDocument *document = ((View *)view)->document;
-    if (g_variant_get_uint32(slice) < why_document_get_capture(document)->slices.len)
-        why_go_to_slice(document, g_variant_get_uint32(slice));
+    WhySession *session = ((View *)view)->session;
+    if (g_variant_get_uint32(slice) < why_session_get_capture(session)->slices.len)
+        why_go_to_slice(session, g_variant_get_uint32(slice));
 }
 
 static void go_to_place(GSimpleAction *action, GVariant *parameter, void *view)
 {
-    WhyDocument *document = ((View *)view)->document;
-    const WhyCapture *capture = why_document_get_capture(document);
+    WhySession *session = ((View *)view)->session;
+    const WhyCapture *capture = why_session_get_capture(session);
     WhyEdgeEnd place;
     g_variant_get(parameter, "(xuu)", &place.time, &place.track, &place.slice);
     if (place.time >= 0 && place.time <= capture->duration && place.track < capture->tracks.len &&
         (place.slice == WHY_NONE || place.slice < capture->slices.len))
-        why_go_to_edge_end(document, &place);
+        why_go_to_edge_end(session, &place);
 }
 
 static void go_to_evidence(GSimpleAction *action, GVariant *line, void *view)
 {
-    why_go_to_evidence(((View *)view)->document, g_variant_get_uint32(line));
+    why_go_to_evidence(((View *)view)->session, g_variant_get_uint32(line));
 }
 
 static void go_to_task(GSimpleAction *action, GVariant *task, void *view)
 {
-    WhyDocument *document = ((View *)view)->document;
-    if (g_variant_get_uint32(task) < why_document_get_capture(document)->tasks.list.len)
-        why_go_to_task(document, g_variant_get_uint32(task));
+    WhySession *session = ((View *)view)->session;
+    if (g_variant_get_uint32(task) < why_session_get_capture(session)->tasks.list.len)
+        why_go_to_task(session, g_variant_get_uint32(task));
 }
 
 static void edit_mark(GSimpleAction *action, GVariant *note, void *view)
@@ -388,39 +388,38 @@ static void edit_mark(GSimpleAction *action, GVariant *note, void *view)
 
 static void choose_series(GSimpleAction *action, GVariant *index, void *view)
 {
-    WhyDocument *document = ((View *)view)->document;
-    if ((uint32_t)g_variant_get_int32(index) < why_document_count_series(document))
-        why_document_choose_series(document, g_variant_get_int32(index));
+    WhySession *session = ((View *)view)->session;
+    if ((uint32_t)g_variant_get_int32(index) < why_session_count_series(session))
+        why_session_choose_series(session, g_variant_get_int32(index));
 }
 
 /* The state is a frame rate; -1 takes the capture's budget, and 0 none. */
 static void choose_budget(GSimpleAction *action, GVariant *rate, void *view)
 {
-    why_document_set_budget(((View *)view)->document,
-                            why_budget_of_rate(g_variant_get_int32(rate)));
+    why_session_set_budget(((View *)view)->session, why_budget_of_rate(g_variant_get_int32(rate)));
 }
 
-static void update_actions(WhyDocument *document, GActionMap *actions)
+static void update_actions(WhySession *session, GActionMap *actions)
 {
-    const WhyViewState *state = why_document_get_state(document);
+    const WhyViewState *state = why_session_get_state(session);
     const bool met[] = {
         [ALWAYS] = true,
         [WITH_SLICE] = state->slice != WHY_NONE,
         [WITH_TRACK] = state->current.group != WHY_NONE,
-        [WITH_FRAMES] = why_document_get_frames(document) != NULL,
-        [WITH_TASKS] = why_document_get_capture(document)->tasks.list.len > 0,
-        [WITH_PATH] = why_document_get_path(document) != NULL,
-        [WITH_MARKS] = why_document_get_notes(document)->len > 0,
-        [WITH_PAST] = why_document_can_travel(document, -1),
-        [WITH_FUTURE] = why_document_can_travel(document, 1),
+        [WITH_FRAMES] = why_session_get_frames(session) != NULL,
+        [WITH_TASKS] = why_session_get_capture(session)->tasks.list.len > 0,
+        [WITH_PATH] = why_session_get_path(session) != NULL,
+        [WITH_MARKS] = why_session_get_notes(session)->len > 0,
+        [WITH_PAST] = why_session_can_travel(session, -1),
+        [WITH_FUTURE] = why_session_can_travel(session, 1),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_simple_action_set_enabled(
             G_SIMPLE_ACTION(g_action_map_lookup_action(actions, commands[i].name)),
             met[commands[i].need]);
     g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "series")),
-                              g_variant_new_int32((int)why_document_get_chosen_series(document)));
-    const WhyTime budget = why_document_get_budget_choice(document);
+                              g_variant_new_int32((int)why_session_get_chosen_series(session)));
+    const WhyTime budget = why_session_get_budget_choice(session);
     g_simple_action_set_state(
         G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "budget")),
         g_variant_new_int32((int)(budget > 0 ? WHY_SECOND / budget : budget)));
@@ -432,7 +431,7 @@ static void add_action(GActionMap *actions, void *action)
     g_object_unref(action);
 }
 
-void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
+void why_session_view_take_commands(WhySessionView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
@@ -446,7 +445,7 @@ void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
     g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
     GActionMap *actions = G_ACTION_MAP(group);
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
-    why_arrow_menu_install(self->arrow_button, actions, self->document);
+    why_arrow_menu_install(self->arrow_button, actions, self->session);
     add_action(actions, g_property_action_new("inspector", self->inspector, "visible"));
     add_action(actions, g_property_action_new("panels", self->panels, "visible"));
 
@@ -467,8 +466,8 @@ void why_document_view_take_commands(WhyDocumentView *self, GtkWindow *window)
     static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",
                                           "history-changed",   "path-changed",   "notes-changed"};
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
-        g_signal_connect_object(self->document, changes[i], G_CALLBACK(update_actions), group, 0);
-    update_actions(self->document, actions);
+        g_signal_connect_object(self->session, changes[i], G_CALLBACK(update_actions), group, 0);
+    update_actions(self->session, actions);
     gtk_widget_insert_action_group(GTK_WIDGET(window), "doc", G_ACTION_GROUP(group));
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
 }

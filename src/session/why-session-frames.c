@@ -1,5 +1,5 @@
-/* Which series of frames a document follows, and their budget. */
-#include "why-document-private.h"
+/* Which series of frames a session follows, and their budget. */
+#include "why-session-private.h"
 
 #include "why-error.h"
 #include "why-series.h"
@@ -9,29 +9,29 @@
 
 #include <glib/gi18n-lib.h>
 
-WhySharedFrames *why_document_get_shared_frames(WhyDocument *self, uint32_t index)
+WhySharedFrames *why_session_get_shared_frames(WhySession *self, uint32_t index)
 {
     return index < self->series->len ? self->series->pdata[index] : NULL;
 }
 
-uint32_t why_document_count_series(WhyDocument *self)
+uint32_t why_session_count_series(WhySession *self)
 {
     return self->series->len;
 }
 
-const WhyFrameSeries *why_document_get_series(WhyDocument *self, uint32_t index)
+const WhyFrameSeries *why_session_get_series(WhySession *self, uint32_t index)
 {
-    return why_document_get_shared_frames(self, index)
-               ? &why_document_get_shared_frames(self, index)->series
+    return why_session_get_shared_frames(self, index)
+               ? &why_session_get_shared_frames(self, index)->series
                : NULL;
 }
 
-uint32_t why_document_get_chosen_series(WhyDocument *self)
+uint32_t why_session_get_chosen_series(WhySession *self)
 {
     return self->chosen_series;
 }
 
-void why_document_choose_series(WhyDocument *self, uint32_t index)
+void why_session_choose_series(WhySession *self, uint32_t index)
 {
     why_work_cancel(&self->making_frames);
     g_clear_pointer(&self->awaited_name, g_free);
@@ -39,16 +39,16 @@ void why_document_choose_series(WhyDocument *self, uint32_t index)
     self->chosen_series = index;
     self->state.frame =
         self->state.has_range && !self->state.range.tracks
-            ? why_frame_series_match(why_document_get_frames(self), self->state.range.range)
+            ? why_frame_series_match(why_session_get_frames(self), self->state.range.range)
             : WHY_NONE;
-    why_findings_follow(self->findings, why_document_get_shared_frames(self, index), WHY_NONE);
-    why_document_emit(self, FRAMES_CHANGED);
-    why_document_announce(self, SELECTION_CHANGED);
+    why_frame_analysis_follow(self->analysis, why_session_get_shared_frames(self, index), WHY_NONE);
+    why_session_emit(self, FRAMES_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-const WhyFrameSeries *why_document_get_frames(WhyDocument *self)
+const WhyFrameSeries *why_session_get_frames(WhySession *self)
 {
-    return why_document_get_series(self, self->chosen_series);
+    return why_session_get_series(self, self->chosen_series);
 }
 
 static void *make_frames(const WhyRequest *request, GCancellable *cancellable, GError **error)
@@ -71,31 +71,31 @@ static void *make_frames(const WhyRequest *request, GCancellable *cancellable, G
 
 static void on_frames_made(void *owner, void *result, const GError *error)
 {
-    WhyDocument *self = owner;
+    WhySession *self = owner;
     if (error) {
-        why_document_notice(self, error->message);
+        why_session_notice(self, error->message);
         return;
     }
     g_ptr_array_set_size(self->series, (int)self->capture->frame_series.len);
     g_ptr_array_add(self->series, result);
-    why_document_choose_series(self, (uint32_t)self->capture->frame_series.len);
+    why_session_choose_series(self, (uint32_t)self->capture->frame_series.len);
 }
 
-static void start_making_frames(WhyDocument *self, const char *name, WhyTrackId track)
+static void start_making_frames(WhySession *self, const char *name, WhyTrackId track)
 {
     static const WhyWork work = {make_frames, why_shared_frames_unref, on_frames_made};
     why_work_start(&self->making_frames, &work,
                    &(WhyRequest){.capture = self->capture, .text = name, .choice = track}, self);
 }
 
-void why_document_make_frames(WhyDocument *self, WhySliceId slice)
+void why_session_make_frames(WhySession *self, WhySliceId slice)
 {
     const WhyCapture *capture = self->capture;
     start_making_frames(self, why_capture_text(capture, why_slice_label(capture, slice)->key),
                         why_slice_track(capture, slice));
 }
 
-void why_document_restore_frames(WhyDocument *self, const WhyFrameSource *source)
+void why_session_restore_frames(WhySession *self, const WhyFrameSource *source)
 {
     g_free(self->awaited_name);
     g_free(self->awaited_track);
@@ -106,10 +106,10 @@ void why_document_restore_frames(WhyDocument *self, const WhyFrameSource *source
                                       : WHY_NONE);
 }
 
-WhyFrameSource why_document_dup_frame_source(WhyDocument *self)
+WhyFrameSource why_session_dup_frame_source(WhySession *self)
 {
     const WhyCapture *capture = self->capture;
-    const WhyFrameSeries *frames = why_document_get_frames(self);
+    const WhyFrameSeries *frames = why_session_get_frames(self);
     if (!frames || self->awaited_name)
         return (WhyFrameSource){g_strdup(self->awaited_name), g_strdup(self->awaited_track),
                                 WHY_NONE, self->budget};
@@ -125,23 +125,23 @@ WhyTime why_budget_of_rate(int rate)
     return rate < 0 ? WHY_BUDGET_FROM_CAPTURE : rate == 0 ? 0 : WHY_SECOND / rate;
 }
 
-WhyTime why_document_get_budget_choice(WhyDocument *self)
+WhyTime why_session_get_budget_choice(WhySession *self)
 {
     return self->budget != WHY_BUDGET_UNCHOSEN
                ? self->budget
                : why_budget_of_rate(g_settings_get_int(why_settings_get(), "frame-rate"));
 }
 
-WhyTime why_document_get_budget(WhyDocument *self)
+WhyTime why_session_get_budget(WhySession *self)
 {
-    const WhyFrameSeries *frames = why_document_get_frames(self);
-    const WhyTime choice = why_document_get_budget_choice(self);
+    const WhyFrameSeries *frames = why_session_get_frames(self);
+    const WhyTime choice = why_session_get_budget_choice(self);
     return choice != WHY_BUDGET_FROM_CAPTURE ? choice : frames ? frames->budget : 0;
 }
 
-void why_document_set_budget(WhyDocument *self, WhyTime budget)
+void why_session_set_budget(WhySession *self, WhyTime budget)
 {
     self->budget = budget;
-    why_document_emit(self, QUESTION_CHANGED);
-    why_document_announce(self, SELECTION_CHANGED);
+    why_session_emit(self, QUESTION_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }

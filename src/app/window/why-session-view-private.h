@@ -1,14 +1,14 @@
 #pragma once
 
-#include "why-document-view.h"
 #include "why-frame-view.h"
 #include "why-note-editor.h"
 #include "why-search-box.h"
+#include "why-session-view.h"
 #include "why-stats-view.h"
 #include "why-timeline.h"
 #include "why-toast.h"
 
-struct _WhyDocumentView {
+struct _WhySessionView {
     AdwBin parent_instance;
     WhyToast *toast;
     GtkWidget *frame_bar;
@@ -33,9 +33,9 @@ struct _WhyDocumentView {
     GtkPaned *bottom_pane;
     WhyNoteEditor *note_editor;
 
-    WhyDocument *document;
+    WhySession *session;
 
     unsigned inspector_update;
 };
 
-void why_document_view_show_panel(WhyDocumentView *self, GtkWidget *panel);
+void why_session_view_show_panel(WhySessionView *self, GtkWidget *panel);

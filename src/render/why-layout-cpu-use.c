@@ -31,10 +31,10 @@ static WhyColor color_of(const WhyLayout *layout, const WhySample *samples, uint
     return why_color_mix(fill, layout->palette->text, 40);
 }
 
-void why_layout_activity(const WhyLayout *layout, const WhyTrack *track, WhyBox box)
+void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox box)
 {
     const WhySlices *slices = &layout->capture->slices;
-    const WhyRow *row = &track->rows[track->tier_rows[WHY_TIER_ACTIVITY]];
+    const WhyRow *row = &track->rows[track->tier_rows[WHY_TIER_CPU_USE]];
     const WhySliceId row_end = row->first + row->len;
     int covered = layout->left;
 

@@ -1,4 +1,4 @@
-#include "why-document-view-private.h"
+#include "why-session-view-private.h"
 
 #include "why-calls-panel.h"
 #include "why-config.h"
@@ -17,49 +17,48 @@
 #define PANELS_HEIGHT(window_height) CLAMP((window_height) / 4, 150, 210)
 #define INSPECTOR_WIDTH(window_width) CLAMP((window_width) / 4, 290, 340)
 
-G_DEFINE_FINAL_TYPE(WhyDocumentView, why_document_view, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(WhySessionView, why_session_view, ADW_TYPE_BIN)
 
-void why_document_view_show_toast(WhyDocumentView *self, const char *text, const char *button,
-                                  const char *action)
+void why_session_view_show_toast(WhySessionView *self, const char *text, const char *button,
+                                 const char *action)
 {
     why_toast_show(self->toast, text, WARNING_SECONDS, button, action);
 }
 
-static void on_notice(WhyDocumentView *self, const char *text, gboolean is_warning)
+static void on_notice(WhySessionView *self, const char *text, gboolean is_warning)
 {
     why_toast_show(self->toast, text, is_warning ? WARNING_SECONDS : NOTICE_SECONDS, NULL, NULL);
 }
 
 static gboolean update_inspector(void *data)
 {
-    WhyDocumentView *self = data;
+    WhySessionView *self = data;
     self->inspector_update = 0;
     /* A link that was just followed is about to go, and the keys must keep working. */
     if (gtk_widget_get_focus_child(GTK_WIDGET(self->inspector)))
         gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
-    gtk_scrolled_window_set_child(self->inspector, why_inspector_build(self->document));
+    gtk_scrolled_window_set_child(self->inspector, why_inspector_build(self->session));
     gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->inspector), 0);
     return G_SOURCE_REMOVE;
 }
 
-static void on_selection_changed(WhyDocumentView *self)
+static void on_selection_changed(WhySessionView *self)
 {
     if (!self->inspector_update)
         self->inspector_update =
             g_idle_add_full(G_PRIORITY_HIGH_IDLE, update_inspector, self, NULL);
 }
 
-static void on_frames_changed(WhyDocumentView *self)
+static void on_frames_changed(WhySessionView *self)
 {
-    const WhyFrameSeries *frames = why_document_get_frames(self->document);
+    const WhyFrameSeries *frames = why_session_get_frames(self->session);
     gtk_widget_set_visible(self->frame_bar, frames != NULL);
     g_autofree char *chosen =
         why_text_dup_printable(frames ? frames->name : "", WHY_TEXT_NAME_CHARS);
     gtk_label_set_text(self->series_name, chosen);
     g_menu_remove_all(self->series_menu);
-    for (uint32_t i = 0; i < MIN(why_document_count_series(self->document), MAX_LISTED_SERIES);
-         i++) {
-        const WhyFrameSeries *series = why_document_get_series(self->document, i);
+    for (uint32_t i = 0; i < MIN(why_session_count_series(self->session), MAX_LISTED_SERIES); i++) {
+        const WhyFrameSeries *series = why_session_get_series(self->session, i);
         g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
         /* In a menu, a single underscore marks a mnemonic. */
         g_autoptr(GString) label = g_string_new(NULL);
@@ -69,52 +68,52 @@ static void on_frames_changed(WhyDocumentView *self)
     }
 }
 
-static void on_tracks_changed(WhyDocumentView *self)
+static void on_tracks_changed(WhySessionView *self)
 {
-    const uint32_t hidden = why_track_list_count_hidden(why_document_get_tracks(self->document));
+    const uint32_t hidden = why_track_list_count_hidden(why_session_get_tracks(self->session));
     g_autofree char *label = g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "Show %u Hidden", "Show %u Hidden", hidden), hidden);
     gtk_button_set_label(self->hidden_tracks, label);
     gtk_widget_set_visible(GTK_WIDGET(self->hidden_tracks), hidden > 0);
 }
 
-static void on_filter_changed(WhyDocumentView *self)
+static void on_filter_changed(WhySessionView *self)
 {
-    WhyTrackList *tracks = why_document_get_tracks(self->document);
+    WhyTrackList *tracks = why_session_get_tracks(self->session);
     why_track_list_set_filter(tracks, gtk_editable_get_text(self->track_filter));
-    why_document_scroll(self->document, WHY_PANE_MAIN, 0);
-    why_document_tracks_changed(self->document);
+    why_session_scroll(self->session, WHY_PANE_MAIN, 0);
+    why_session_tracks_changed(self->session);
 }
 
-static void focus_timeline(WhyDocumentView *self)
+static void focus_timeline(WhySessionView *self)
 {
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
 }
 
-void why_document_view_show_panel(WhyDocumentView *self, GtkWidget *panel)
+void why_session_view_show_panel(WhySessionView *self, GtkWidget *panel)
 {
     gtk_widget_set_visible(GTK_WIDGET(self->panels), TRUE);
     gtk_notebook_set_current_page(self->panels, gtk_notebook_page_num(self->panels, panel));
 }
 
-static void on_matches_changed(WhyDocumentView *self)
+static void on_matches_changed(WhySessionView *self)
 {
     why_panel_set_shown(self->panels, GTK_WIDGET(self->matches),
                         why_results_has_list(self->matches), true);
 }
 
-static void on_path_changed(WhyDocumentView *self)
+static void on_path_changed(WhySessionView *self)
 {
-    const bool shown = why_document_get_path(self->document) != NULL;
+    const bool shown = why_session_get_path(self->session) != NULL;
     (shown ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(self->path_button,
                                                                      "suggested-action");
 }
 
-static void show_report(WhyDocumentView *self, const WhyReport *report)
+static void show_report(WhySessionView *self, const WhyReport *report)
 {
-    GtkWidget *sheet = why_report_view_build(report);
-    gtk_scrolled_window_set_child(self->report, sheet);
-    gtk_widget_set_visible(GTK_WIDGET(self->report), sheet != NULL);
+    GtkWidget *details = why_report_view_build(report);
+    gtk_scrolled_window_set_child(self->report, details);
+    gtk_widget_set_visible(GTK_WIDGET(self->report), details != NULL);
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
         if (report->entries[problem].count == 0 ||
             why_problem_get_severity(problem) != WHY_SEVERITY_LOST)
@@ -126,75 +125,75 @@ static void show_report(WhyDocumentView *self, const WhyReport *report)
     }
 }
 
-static void add_panels(WhyDocumentView *self)
+static void add_panels(WhySessionView *self)
 {
     static const WhyPanelKind *const kinds[] = {
         &why_hitch_panel, &why_path_panel, &why_what_if_panel, &why_diff_panel,
         &why_task_panel,  &why_gpu_panel,  &why_log_panel,     &why_note_panel};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        why_panel_add(self->panels, (int)i + 1, self->document, kinds[i]);
-    why_calls_panels_add(self->panels, 1, self->document);
+        why_panel_add(self->panels, (int)i + 1, self->session, kinds[i]);
+    why_calls_panels_add(self->panels, 1, self->session);
 }
 
 /* The inspector is remade only if it shows what was found, as that loses its scrolling. */
-static void on_found(WhyDocumentView *self, WhyFound found)
+static void on_found(WhySessionView *self, WhyFound found)
 {
-    const WhyViewState *state = why_document_get_state(self->document);
+    const WhyViewState *state = why_session_get_state(self->session);
     if (found == WHY_FOUND_SLACK ? state->slice != WHY_NONE
                                  : state->slice == WHY_NONE && state->task == WHY_NONE)
         on_selection_changed(self);
 }
 
-WhyDocumentView *why_document_view_new(WhyDocument *document)
+WhySessionView *why_session_view_new(WhySession *session)
 {
-    WhyDocumentView *self = g_object_new(WHY_TYPE_DOCUMENT_VIEW, NULL);
-    self->document = g_object_ref(document);
+    WhySessionView *self = g_object_new(WHY_TYPE_SESSION_VIEW, NULL);
+    self->session = g_object_ref(session);
     why_keys_show_in_menu(G_MENU(self->context_menu));
-    why_timeline_set_document(self->timeline, document, self->context_menu);
-    self->note_editor = why_note_editor_new(document, self->timeline);
+    why_timeline_set_session(self->timeline, session, self->context_menu);
+    self->note_editor = why_note_editor_new(session, self->timeline);
     gtk_widget_set_parent(GTK_WIDGET(self->note_editor), GTK_WIDGET(self));
     gtk_scrollbar_set_adjustment(
         self->horizontal_bar,
         why_timeline_get_adjustment(self->timeline, GTK_ORIENTATION_HORIZONTAL));
     gtk_scrollbar_set_adjustment(
         self->vertical_bar, why_timeline_get_adjustment(self->timeline, GTK_ORIENTATION_VERTICAL));
-    why_frame_view_set_document(self->frame_view, document);
-    why_stats_view_set_document(self->stats_view, document);
-    why_results_set_document(self->matches, document, false);
-    why_search_box_set_document(self->search_box, document, self->matches);
+    why_frame_view_set_session(self->frame_view, session);
+    why_stats_view_set_session(self->stats_view, session);
+    why_results_set_session(self->matches, session, false);
+    why_search_box_set_session(self->search_box, session, self->matches);
     add_panels(self);
 
-    g_signal_connect_object(document, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "selection-changed", G_CALLBACK(on_selection_changed), self,
+    g_signal_connect_object(session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(session, "selection-changed", G_CALLBACK(on_selection_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "notes-changed", G_CALLBACK(on_selection_changed), self,
+    g_signal_connect_object(session, "notes-changed", G_CALLBACK(on_selection_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "frames-changed", G_CALLBACK(on_frames_changed), self,
+    g_signal_connect_object(session, "frames-changed", G_CALLBACK(on_frames_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "tracks-changed", G_CALLBACK(on_tracks_changed), self,
+    g_signal_connect_object(session, "tracks-changed", G_CALLBACK(on_tracks_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(document, "path-changed", G_CALLBACK(on_path_changed), self,
+    g_signal_connect_object(session, "path-changed", G_CALLBACK(on_path_changed), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(why_document_get_findings(document), "changed", G_CALLBACK(on_found),
-                            self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(why_session_get_frame_analysis(session), "changed",
+                            G_CALLBACK(on_found), self, G_CONNECT_SWAPPED);
     update_inspector(self);
     on_frames_changed(self);
     on_tracks_changed(self);
-    show_report(self, &why_document_get_capture(document)->report);
+    show_report(self, &why_session_get_capture(session)->report);
     return self;
 }
 
-WhyDocument *why_document_view_get_document(WhyDocumentView *self)
+WhySession *why_session_view_get_session(WhySessionView *self)
 {
-    return self->document;
+    return self->session;
 }
 
-WhyScene why_document_view_get_scene(WhyDocumentView *self)
+WhyScene why_session_view_get_scene(WhySessionView *self)
 {
     return why_timeline_get_scene(self->timeline);
 }
 
-GtkWidget *why_document_view_get_panel(WhyDocumentView *self)
+GtkWidget *why_session_view_get_panel(WhySessionView *self)
 {
     return gtk_notebook_get_nth_page(self->panels, gtk_notebook_get_current_page(self->panels));
 }
@@ -206,7 +205,7 @@ static void copy_property(void *to, void *from, const char *name)
     g_object_set_property(to, name, &value);
 }
 
-void why_document_view_take_over(WhyDocumentView *self, WhyDocumentView *old)
+void why_session_view_take_over(WhySessionView *self, WhySessionView *old)
 {
     GtkPaned *const panes[][2] = {{self->side_pane, old->side_pane},
                                   {self->bottom_pane, old->bottom_pane}};
@@ -222,7 +221,7 @@ void why_document_view_take_over(WhyDocumentView *self, WhyDocumentView *old)
     why_search_box_take_over(self->search_box, old->search_box);
 }
 
-static void fit_panes(WhyDocumentView *self)
+static void fit_panes(WhySessionView *self)
 {
     if (!gtk_widget_get_realized(GTK_WIDGET(self)))
         return;
@@ -233,32 +232,32 @@ static void fit_panes(WhyDocumentView *self)
                                 INSPECTOR_WIDTH(gdk_surface_get_width(surface)), -1);
 }
 
-static void on_realized(WhyDocumentView *self)
+static void on_realized(WhySessionView *self)
 {
     g_signal_connect_object(gtk_native_get_surface(gtk_widget_get_native(GTK_WIDGET(self))),
                             "notify", G_CALLBACK(fit_panes), self, G_CONNECT_SWAPPED);
     fit_panes(self);
 }
 
-static void why_document_view_dispose(GObject *object)
+static void why_session_view_dispose(GObject *object)
 {
-    WhyDocumentView *self = WHY_DOCUMENT_VIEW(object);
+    WhySessionView *self = WHY_SESSION_VIEW(object);
     g_clear_handle_id(&self->inspector_update, g_source_remove);
     if (self->note_editor)
         gtk_widget_unparent(GTK_WIDGET(g_steal_pointer(&self->note_editor)));
     /* The template would unparent this child without the bin knowing. */
     adw_bin_set_child(ADW_BIN(self), NULL);
-    gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_DOCUMENT_VIEW);
-    G_OBJECT_CLASS(why_document_view_parent_class)->dispose(object);
-    g_clear_object(&self->document);
+    gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_SESSION_VIEW);
+    G_OBJECT_CLASS(why_session_view_parent_class)->dispose(object);
+    g_clear_object(&self->session);
 }
 
-#define BIND(child) gtk_widget_class_bind_template_child(widget_class, WhyDocumentView, child)
+#define BIND(child) gtk_widget_class_bind_template_child(widget_class, WhySessionView, child)
 
-static void why_document_view_class_init(WhyDocumentViewClass *class)
+static void why_session_view_class_init(WhySessionViewClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->dispose = why_document_view_dispose;
+    G_OBJECT_CLASS(class)->dispose = why_session_view_dispose;
     g_type_ensure(WHY_TYPE_FRAME_VIEW);
     g_type_ensure(WHY_TYPE_RESULTS);
     g_type_ensure(WHY_TYPE_SEARCH_BOX);
@@ -266,7 +265,7 @@ static void why_document_view_class_init(WhyDocumentViewClass *class)
     g_type_ensure(WHY_TYPE_TIMELINE);
     g_type_ensure(WHY_TYPE_TOAST);
     gtk_widget_class_set_template_from_resource(widget_class,
-                                                WHY_RESOURCE_PATH "/why-document-view.ui");
+                                                WHY_RESOURCE_PATH "/why-session-view.ui");
     BIND(toast);
     BIND(frame_bar);
     BIND(series_name);
@@ -293,7 +292,7 @@ static void why_document_view_class_init(WhyDocumentViewClass *class)
     gtk_widget_class_bind_template_callback(widget_class, focus_timeline);
 }
 
-static void why_document_view_init(WhyDocumentView *self)
+static void why_session_view_init(WhySessionView *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     g_signal_connect_after(self, "realize", G_CALLBACK(on_realized), NULL);

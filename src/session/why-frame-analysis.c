@@ -1,6 +1,6 @@
-#include "why-findings.h"
+#include "why-frame-analysis.h"
 
-struct _WhyFindings {
+struct _WhyFrameAnalysis {
     GObject parent_instance;
     WhyRequest request;
     WhyExplanation *explanation;
@@ -10,11 +10,11 @@ struct _WhyFindings {
     GCancellable *explaining;
 };
 
-G_DEFINE_FINAL_TYPE(WhyFindings, why_findings, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE(WhyFrameAnalysis, why_frame_analysis, G_TYPE_OBJECT)
 
 static unsigned changed_signal;
 
-static void forget(WhyFindings *self)
+static void forget(WhyFrameAnalysis *self)
 {
     why_work_cancel(&self->surveying);
     why_work_cancel(&self->explaining);
@@ -25,7 +25,7 @@ static void forget(WhyFindings *self)
     g_clear_pointer(&self->failure, g_free);
 }
 
-static void announce(WhyFindings *self, WhyFound found, const GError *error)
+static void announce(WhyFrameAnalysis *self, WhyFound found, const GError *error)
 {
     if (error && !self->failure)
         self->failure = g_strdup(error->message);
@@ -40,11 +40,11 @@ static void *explain(const WhyRequest *request, GCancellable *cancellable, GErro
 
 static void on_explained(void *owner, void *explanation, const GError *error)
 {
-    WHY_FINDINGS(owner)->explanation = explanation;
+    WHY_FRAME_ANALYSIS(owner)->explanation = explanation;
     announce(owner, WHY_FOUND_EXPLANATION, error);
 }
 
-static void start_explaining(WhyFindings *self)
+static void start_explaining(WhyFrameAnalysis *self)
 {
     static const WhyWork work = {explain, (GDestroyNotify)why_explanation_free, on_explained};
     g_clear_pointer(&self->explanation, why_explanation_free);
@@ -59,7 +59,7 @@ static void *find_slack(const WhyRequest *request, GCancellable *cancellable, GE
 
 static void on_slack_found(void *owner, void *slack, const GError *error)
 {
-    WHY_FINDINGS(owner)->request.slack = slack;
+    WHY_FRAME_ANALYSIS(owner)->request.slack = slack;
     announce(owner, WHY_FOUND_SLACK, error);
 }
 
@@ -71,7 +71,7 @@ static void *break_down(const WhyRequest *request, GCancellable *cancellable, GE
 static void on_broken_down(void *owner, void *breakdown, const GError *error)
 {
     static const WhyWork work = {find_slack, (GDestroyNotify)why_slack_unref, on_slack_found};
-    WhyFindings *self = owner;
+    WhyFrameAnalysis *self = owner;
     self->request.breakdown = breakdown;
     start_explaining(self);
     if (why_capture_has_slack(self->request.capture))
@@ -79,7 +79,7 @@ static void on_broken_down(void *owner, void *breakdown, const GError *error)
     announce(self, WHY_FOUND_BREAKDOWN, error);
 }
 
-void why_findings_follow(WhyFindings *self, WhySharedFrames *frames, uint32_t frame)
+void why_frame_analysis_follow(WhyFrameAnalysis *self, WhySharedFrames *frames, uint32_t frame)
 {
     static const WhyWork work = {break_down, (GDestroyNotify)why_breakdown_unref, on_broken_down};
     if (!frames)
@@ -96,46 +96,46 @@ void why_findings_follow(WhyFindings *self, WhySharedFrames *frames, uint32_t fr
     }
 }
 
-WhyFindings *why_findings_new(const WhyCapture *capture)
+WhyFrameAnalysis *why_frame_analysis_new(const WhyCapture *capture)
 {
-    WhyFindings *self = g_object_new(WHY_TYPE_FINDINGS, NULL);
+    WhyFrameAnalysis *self = g_object_new(WHY_TYPE_FRAME_ANALYSIS, NULL);
     self->request.capture = capture;
     return self;
 }
 
-WhyBreakdown *why_findings_get_breakdown(WhyFindings *self)
+WhyBreakdown *why_frame_analysis_get_breakdown(WhyFrameAnalysis *self)
 {
     return self->request.breakdown;
 }
 
-WhySlack *why_findings_get_slack(WhyFindings *self)
+WhySlack *why_frame_analysis_get_slack(WhyFrameAnalysis *self)
 {
     return self->request.slack;
 }
 
-const WhyExplanation *why_findings_get_explanation(WhyFindings *self)
+const WhyExplanation *why_frame_analysis_get_explanation(WhyFrameAnalysis *self)
 {
     return self->explanation;
 }
 
-const char *why_findings_get_failure(WhyFindings *self)
+const char *why_frame_analysis_get_failure(WhyFrameAnalysis *self)
 {
     return self->failure;
 }
 
-static void why_findings_finalize(GObject *object)
+static void why_frame_analysis_finalize(GObject *object)
 {
-    forget(WHY_FINDINGS(object));
-    G_OBJECT_CLASS(why_findings_parent_class)->finalize(object);
+    forget(WHY_FRAME_ANALYSIS(object));
+    G_OBJECT_CLASS(why_frame_analysis_parent_class)->finalize(object);
 }
 
-static void why_findings_class_init(WhyFindingsClass *class)
+static void why_frame_analysis_class_init(WhyFrameAnalysisClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = why_findings_finalize;
-    changed_signal = g_signal_new("changed", WHY_TYPE_FINDINGS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                  NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+    G_OBJECT_CLASS(class)->finalize = why_frame_analysis_finalize;
+    changed_signal = g_signal_new("changed", WHY_TYPE_FRAME_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL,
+                                  NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
-static void why_findings_init(WhyFindings *self)
+static void why_frame_analysis_init(WhyFrameAnalysis *self)
 {
 }

@@ -1,31 +1,31 @@
-#include "why-document-private.h"
+#include "why-session-private.h"
 
 #include "why-settings.h"
 
 #define PAUSE_US ((int64_t)600 * 1000)
 
-G_DEFINE_FINAL_TYPE(WhyDocument, why_document, G_TYPE_OBJECT)
+G_DEFINE_FINAL_TYPE(WhySession, why_session, G_TYPE_OBJECT)
 
 static unsigned signals[SIGNAL_COUNT];
 
-void why_document_emit(WhyDocument *self, WhyDocumentSignal signal)
+void why_session_emit(WhySession *self, WhySessionSignal signal)
 {
     g_signal_emit(self, signals[signal], 0);
 }
 
 static void on_baseline_closed(void *data, GObject *baseline)
 {
-    WHY_DOCUMENT(data)->baseline = NULL;
-    why_document_emit(data, QUESTION_CHANGED);
+    WHY_SESSION(data)->baseline = NULL;
+    why_session_emit(data, QUESTION_CHANGED);
 }
 
-static void why_document_finalize(GObject *object)
+static void why_session_finalize(GObject *object)
 {
-    WhyDocument *self = WHY_DOCUMENT(object);
+    WhySession *self = WHY_SESSION(object);
     why_work_cancel(&self->making_frames);
     if (self->baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
-    g_object_unref(self->findings);
+    g_object_unref(self->analysis);
     g_free(self->awaited_name);
     g_free(self->awaited_track);
     why_notes_unref(self->notes);
@@ -40,16 +40,16 @@ static void why_document_finalize(GObject *object)
     why_scope_clear(&self->state.range);
     why_track_list_free(self->tracks);
     why_capture_unref(self->capture);
-    G_OBJECT_CLASS(why_document_parent_class)->finalize(object);
+    G_OBJECT_CLASS(why_session_parent_class)->finalize(object);
 }
 
 #define NEW_SIGNAL(name, ...)                                                                      \
-    g_signal_new(name, WHY_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,     \
+    g_signal_new(name, WHY_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,      \
                  __VA_ARGS__)
 
-static void why_document_class_init(WhyDocumentClass *class)
+static void why_session_class_init(WhySessionClass *class)
 {
-    G_OBJECT_CLASS(class)->finalize = why_document_finalize;
+    G_OBJECT_CLASS(class)->finalize = why_session_finalize;
     signals[VIEW_CHANGED] = NEW_SIGNAL("view-changed", 1, G_TYPE_BOOLEAN);
     signals[SELECTION_CHANGED] = NEW_SIGNAL("selection-changed", 0);
     signals[RANGE_CHANGED] = NEW_SIGNAL("range-changed", 0);
@@ -64,15 +64,15 @@ static void why_document_class_init(WhyDocumentClass *class)
     signals[NOTICE] = NEW_SIGNAL("notice", 2, G_TYPE_STRING, G_TYPE_BOOLEAN);
 }
 
-static void on_preference_changed(WhyDocument *self)
+static void on_preference_changed(WhySession *self)
 {
-    why_document_set_budget(self, self->budget);
+    why_session_set_budget(self, self->budget);
 }
 
-static void why_document_init(WhyDocument *self)
+static void why_session_init(WhySession *self)
 {
     self->state = WHY_VIEW_STATE_EMPTY;
-    self->leg = self->note = WHY_NONE;
+    self->interval = self->note = WHY_NONE;
     self->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
@@ -83,9 +83,9 @@ static void why_document_init(WhyDocument *self)
                             G_CALLBACK(on_preference_changed), self, G_CONNECT_SWAPPED);
 }
 
-WhyDocument *why_document_new(const WhyCapture *capture)
+WhySession *why_session_new(const WhyCapture *capture)
 {
-    WhyDocument *self = g_object_new(WHY_TYPE_DOCUMENT, NULL);
+    WhySession *self = g_object_new(WHY_TYPE_SESSION, NULL);
     self->capture = why_capture_ref(capture);
     self->tracks = why_track_list_new(capture);
     self->state.viewport = why_viewport_fit((WhyRange){0, capture->duration}, WHY_FIT_ALL_MARGIN);
@@ -94,150 +94,150 @@ WhyDocument *why_document_new(const WhyCapture *capture)
         frames->series = capture->frame_series.at[i];
         g_ptr_array_add(self->series, frames);
     }
-    self->findings = why_findings_new(capture);
-    why_findings_follow(self->findings, why_document_get_shared_frames(self, 0), WHY_NONE);
+    self->analysis = why_frame_analysis_new(capture);
+    why_frame_analysis_follow(self->analysis, why_session_get_shared_frames(self, 0), WHY_NONE);
     return self;
 }
 
-static void find_arrows(WhyDocument *self)
+static void find_arrows(WhySession *self)
 {
     why_arrows_find(self->capture, self->state.slice, self->state.task, self->arrow_choice,
                     &self->arrows);
 }
 
-static void follow_frame(WhyDocument *self)
+static void follow_frame(WhySession *self)
 {
     if (!self->path_follows_frames || self->state.frame == WHY_NONE)
         return;
     const WhySubject subject =
-        why_subject_of_frame(&why_document_get_frames(self)->frames[self->state.frame]);
+        why_subject_of_frame(&why_session_get_frames(self)->frames[self->state.frame]);
     if (!self->path || self->finding_path || !why_subject_equal(subject, self->path->subject))
-        why_document_show_path(self, subject, true);
+        why_session_show_path(self, subject, true);
 }
 
-void why_document_announce(WhyDocument *self, WhyDocumentSignal signal)
+void why_session_announce(WhySession *self, WhySessionSignal signal)
 {
     if (signal == SELECTION_CHANGED) {
-        self->leg = self->note = WHY_NONE;
+        self->interval = self->note = WHY_NONE;
         find_arrows(self);
         follow_frame(self);
-        why_findings_follow(self->findings,
-                            why_document_get_shared_frames(self, self->chosen_series),
-                            self->state.frame);
+        why_frame_analysis_follow(self->analysis,
+                                  why_session_get_shared_frames(self, self->chosen_series),
+                                  self->state.frame);
     }
-    why_document_emit(self, signal);
+    why_session_emit(self, signal);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-const WhyCapture *why_document_get_capture(WhyDocument *self)
+const WhyCapture *why_session_get_capture(WhySession *self)
 {
     return self->capture;
 }
 
-const WhyViewState *why_document_get_state(WhyDocument *self)
+const WhyViewState *why_session_get_state(WhySession *self)
 {
     return &self->state;
 }
 
-void why_document_notice(WhyDocument *self, const char *text)
+void why_session_notice(WhySession *self, const char *text)
 {
     g_signal_emit(self, signals[NOTICE], 0, text, FALSE);
 }
 
-void why_document_warn(WhyDocument *self, const char *text)
+void why_session_warn(WhySession *self, const char *text)
 {
     g_signal_emit(self, signals[NOTICE], 0, text, TRUE);
 }
 
-WhyTrackList *why_document_get_tracks(WhyDocument *self)
+WhyTrackList *why_session_get_tracks(WhySession *self)
 {
     return self->tracks;
 }
 
-void why_document_tracks_changed(WhyDocument *self)
+void why_session_tracks_changed(WhySession *self)
 {
-    why_document_announce(self, TRACKS_CHANGED);
+    why_session_announce(self, TRACKS_CHANGED);
 }
 
-void why_document_reveal(WhyDocument *self, WhyItem item, uint32_t row)
+void why_session_reveal(WhySession *self, WhyItem item, uint32_t row)
 {
     if (item.track != WHY_NONE && why_track_list_reveal(self->tracks, item.track, row))
-        why_document_tracks_changed(self);
+        why_session_tracks_changed(self);
     g_signal_emit(self, signals[REVEAL], 0, item.group, item.track, row);
 }
 
-void why_document_restore_place(WhyDocument *self, const WhyPlace *place, bool with_path)
+void why_session_restore_place(WhySession *self, const WhyPlace *place, bool with_path)
 {
     why_scope_clear(&self->state.range);
     self->state =
-        why_place_resolve(place, self->capture, self->tracks, why_document_get_frames(self));
-    why_document_hide_path(self);
+        why_place_resolve(place, self->capture, self->tracks, why_session_get_frames(self));
+    why_session_hide_path(self);
     self->path_follows_frames = with_path && self->state.has_range;
     g_signal_emit(self, signals[VIEW_CHANGED], 0, FALSE);
-    why_document_emit(self, RANGE_CHANGED);
-    why_document_announce(self, SELECTION_CHANGED);
+    why_session_emit(self, RANGE_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-void why_document_move(WhyDocument *self, WhyViewport viewport, bool animate)
+void why_session_move(WhySession *self, WhyViewport viewport, bool animate)
 {
     if (self->last_change == 0 || g_get_monotonic_time() - self->last_change > PAUSE_US)
-        why_document_remember(self);
+        why_session_remember(self);
     self->last_change = g_get_monotonic_time();
     self->state.viewport = why_viewport_clamp(viewport, self->capture->duration);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, animate);
 }
 
-void why_document_scroll(WhyDocument *self, WhyPaneId pane, int64_t scroll)
+void why_session_scroll(WhySession *self, WhyPaneId pane, int64_t scroll)
 {
     self->state.scroll[pane] = scroll;
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-static void begin_selecting(WhyDocument *self, WhyTrackId track)
+static void begin_selecting(WhySession *self, WhyTrackId track)
 {
-    why_document_remember(self);
+    why_session_remember(self);
     self->state.slice = self->state.task = self->state.sample = self->state.log_line = WHY_NONE;
     if (track != WHY_NONE)
         self->state.current = why_item_of_track(self->capture, track);
 }
 
-void why_document_select_slice(WhyDocument *self, WhySliceId slice)
+void why_session_select_slice(WhySession *self, WhySliceId slice)
 {
     begin_selecting(self, why_slice_track(self->capture, slice));
     self->state.slice = slice;
     self->state.task = why_slice_task(self->capture, slice);
-    why_document_announce(self, SELECTION_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-void why_document_select_track(WhyDocument *self, WhyTrackId track)
+void why_session_select_track(WhySession *self, WhyTrackId track)
 {
     begin_selecting(self, track);
-    why_document_announce(self, SELECTION_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-void why_document_select_task(WhyDocument *self, WhyTaskId task)
+void why_session_select_task(WhySession *self, WhyTaskId task)
 {
     begin_selecting(self, why_task_track(why_task(self->capture, task)));
     self->state.slice = why_task(self->capture, task)->slice;
     self->state.task = task;
-    why_document_announce(self, SELECTION_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-void why_document_select_log_line(WhyDocument *self, uint32_t line)
+void why_session_select_log_line(WhySession *self, uint32_t line)
 {
     begin_selecting(self, WHY_NONE);
     self->state.log_line = line;
-    why_document_announce(self, SELECTION_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-void why_document_select_sample(WhyDocument *self, WhyTrackId counter, uint32_t sample)
+void why_session_select_sample(WhySession *self, WhyTrackId counter, uint32_t sample)
 {
     begin_selecting(self, counter);
     self->state.sample = sample;
-    why_document_announce(self, SELECTION_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_t frame)
+void why_session_select_range(WhySession *self, const WhyScope *range, uint32_t frame)
 {
     WhyViewState *state = &self->state;
     const bool range_changes = range || state->has_range;
@@ -252,107 +252,107 @@ void why_document_select_range(WhyDocument *self, const WhyScope *range, uint32_
     state->frame = frame;
 
     if (range_changes)
-        why_document_emit(self, RANGE_CHANGED);
-    why_document_announce(self, SELECTION_CHANGED);
+        why_session_emit(self, RANGE_CHANGED);
+    why_session_announce(self, SELECTION_CHANGED);
 }
 
-void why_document_set_current(WhyDocument *self, WhyItem item)
+void why_session_set_current(WhySession *self, WhyItem item)
 {
     const bool leaves_sample =
         self->state.sample != WHY_NONE && !why_item_equal(item, self->state.current);
     self->state.current = item;
     if (leaves_sample) {
         self->state.sample = WHY_NONE;
-        why_document_emit(self, SELECTION_CHANGED);
+        why_session_emit(self, SELECTION_CHANGED);
     }
-    why_document_announce(self, TRACKS_CHANGED);
+    why_session_announce(self, TRACKS_CHANGED);
 }
 
-WhyRequest why_document_make_request(WhyDocument *self)
+WhyRequest why_session_make_request(WhySession *self)
 {
-    WhyDocument *old = self->baseline;
+    WhySession *old = self->baseline;
     return (WhyRequest){.capture = self->capture,
                         .scope = self->state.has_range ? self->state.range : WHY_SCOPE_EVERYTHING,
-                        .frames = why_document_get_shared_frames(self, self->chosen_series),
+                        .frames = why_session_get_shared_frames(self, self->chosen_series),
                         .frame = self->state.frame,
                         .list = self->matches,
                         .notes = self->notes,
                         .path = self->path,
-                        .breakdown = why_findings_get_breakdown(self->findings),
-                        .slack = why_findings_get_slack(self->findings),
-                        .budget = why_document_get_budget(self),
+                        .breakdown = why_frame_analysis_get_breakdown(self->analysis),
+                        .slack = why_frame_analysis_get_slack(self->analysis),
+                        .budget = why_session_get_budget(self),
                         .scaled_name = self->scaled_name,
                         .old_capture = old ? old->capture : NULL,
                         .old_frames =
-                            old ? why_document_get_shared_frames(old, old->chosen_series) : NULL};
+                            old ? why_session_get_shared_frames(old, old->chosen_series) : NULL};
 }
 
-WhyNotes *why_document_get_notes(WhyDocument *self)
+WhyNotes *why_session_get_notes(WhySession *self)
 {
     return self->notes;
 }
 
-void why_document_set_notes(WhyDocument *self, WhyNotes *notes)
+void why_session_set_notes(WhySession *self, WhyNotes *notes)
 {
     g_autoptr(WhyNotes) old G_GNUC_UNUSED = self->notes;
     self->notes = why_notes_ref(notes);
     self->note = WHY_NONE;
-    why_document_announce(self, NOTES_CHANGED);
+    why_session_announce(self, NOTES_CHANGED);
 }
 
-uint32_t why_document_get_note(WhyDocument *self)
+uint32_t why_session_get_note(WhySession *self)
 {
     return self->note;
 }
 
-void why_document_set_note(WhyDocument *self, uint32_t note)
+void why_session_set_note(WhySession *self, uint32_t note)
 {
     self->note = note;
-    why_document_emit(self, SELECTION_CHANGED);
+    why_session_emit(self, SELECTION_CHANGED);
 }
 
-const WhyList *why_document_get_highlighted(WhyDocument *self)
+const WhyList *why_session_get_highlighted(WhySession *self)
 {
     return self->highlights->len > 0 ? self->highlights->pdata[self->highlights->len - 1] : NULL;
 }
 
-void why_document_add_highlight(WhyDocument *self, WhyList *list)
+void why_session_add_highlight(WhySession *self, WhyList *list)
 {
     g_ptr_array_add(self->highlights, why_list_ref(list));
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-void why_document_remove_highlight(WhyDocument *self, WhyList *list)
+void why_session_remove_highlight(WhySession *self, WhyList *list)
 {
     if (g_ptr_array_remove(self->highlights, list))
         g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-void why_document_set_matches(WhyDocument *self, WhyList *matches)
+void why_session_set_matches(WhySession *self, WhyList *matches)
 {
     g_clear_pointer(&self->matches, why_list_unref);
     self->matches = matches ? why_list_ref(matches) : NULL;
-    why_document_emit(self, MATCHES_CHANGED);
+    why_session_emit(self, MATCHES_CHANGED);
 }
 
-const WhyArrows *why_document_get_arrows(WhyDocument *self)
+const WhyArrows *why_session_get_arrows(WhySession *self)
 {
     return &self->arrows;
 }
 
-WhyArrowChoice why_document_get_arrow_choice(WhyDocument *self)
+WhyArrowChoice why_session_get_arrow_choice(WhySession *self)
 {
     return self->arrow_choice;
 }
 
-void why_document_set_arrow_choice(WhyDocument *self, WhyArrowChoice choice)
+void why_session_set_arrow_choice(WhySession *self, WhyArrowChoice choice)
 {
     self->arrow_choice = choice;
     find_arrows(self);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-WhyPath *why_document_get_path(WhyDocument *self)
+WhyPath *why_session_get_path(WhySession *self)
 {
     return self->path;
 }
@@ -367,16 +367,16 @@ static void *find_path(const WhyRequest *request, GCancellable *cancellable, GEr
 
 static void take_path(void *owner, void *path, const GError *error)
 {
-    WhyDocument *self = owner;
+    WhySession *self = owner;
     g_clear_pointer(&self->path, why_path_unref);
     self->path = path;
-    self->leg = WHY_NONE;
-    why_document_announce(self, PATH_CHANGED);
+    self->interval = WHY_NONE;
+    why_session_announce(self, PATH_CHANGED);
     if (error)
-        why_document_notice(self, error->message);
+        why_session_notice(self, error->message);
 }
 
-void why_document_show_path(WhyDocument *self, WhySubject subject, bool of_frame)
+void why_session_show_path(WhySession *self, WhySubject subject, bool of_frame)
 {
     static const WhyWork work = {find_path, (GDestroyNotify)why_path_unref, take_path};
     self->path_follows_frames = of_frame;
@@ -384,47 +384,47 @@ void why_document_show_path(WhyDocument *self, WhySubject subject, bool of_frame
                    &(WhyRequest){.capture = self->capture, .subject = subject}, self);
 }
 
-void why_document_hide_path(WhyDocument *self)
+void why_session_hide_path(WhySession *self)
 {
     why_work_cancel(&self->finding_path);
     self->path_follows_frames = false;
     take_path(self, NULL, NULL);
 }
 
-uint32_t why_document_get_leg(WhyDocument *self)
+uint32_t why_session_get_interval(WhySession *self)
 {
-    return self->leg;
+    return self->interval;
 }
 
-void why_document_set_leg(WhyDocument *self, uint32_t leg)
+void why_session_set_interval(WhySession *self, uint32_t interval)
 {
-    self->leg = leg;
-    why_document_emit(self, SELECTION_CHANGED);
+    self->interval = interval;
+    why_session_emit(self, SELECTION_CHANGED);
     g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
 }
 
-WhyFindings *why_document_get_findings(WhyDocument *self)
+WhyFrameAnalysis *why_session_get_frame_analysis(WhySession *self)
 {
-    return self->findings;
+    return self->analysis;
 }
 
-void why_document_set_scaled_name(WhyDocument *self, const char *name)
+void why_session_set_scaled_name(WhySession *self, const char *name)
 {
     g_free(self->scaled_name);
     self->scaled_name = g_strdup(name);
-    why_document_emit(self, QUESTION_CHANGED);
+    why_session_emit(self, QUESTION_CHANGED);
 }
 
-WhyDocument *why_document_get_baseline(WhyDocument *self)
+WhySession *why_session_get_baseline(WhySession *self)
 {
     return self->baseline;
 }
 
-void why_document_set_baseline(WhyDocument *self, WhyDocument *baseline)
+void why_session_set_baseline(WhySession *self, WhySession *baseline)
 {
     if (self->baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     self->baseline = baseline;
     g_object_weak_ref(G_OBJECT(baseline), on_baseline_closed, self);
-    why_document_emit(self, QUESTION_CHANGED);
+    why_session_emit(self, QUESTION_CHANGED);
 }
