@@ -28,7 +28,7 @@ static uint32_t find_child(Grower *grower, uint32_t parent, WhyCallee callee)
         return slot ? *slot : WHY_NONE;
     const WhyCall call = {callee, parent, 0, tree->calls.at[parent].first_child, 0, 0};
     if (!why_column_push(tree->memory, &tree->calls, call) ||
-        why_is_cancelled_at(grower->cancellable, tree->calls.len))
+        g_cancellable_is_cancelled(grower->cancellable))
         return WHY_NONE;
     return *slot = tree->calls.at[parent].first_child = (uint32_t)tree->calls.len - 1;
 }

@@ -56,9 +56,8 @@ static bool add_track(Survey *survey, const WhyTrack *track, WhyRange range,
         memset(cursors[tier], 0, MIN(track->row_count, WHY_MAX_SEARCHED_ROWS) * sizeof(WhySliceId));
 
     bool ok = true;
-    size_t steps = 0;
     for (WhyTime time = range.start, until; ok && time < range.end; time = until) {
-        if (why_is_cancelled_at(cancellable, ++steps))
+        if (g_cancellable_is_cancelled(cancellable))
             return false;
         const WhyDeepest state =
             why_sweep(capture, track, WHY_TIER_STATES, cursors[WHY_TIER_STATES], time);

@@ -141,7 +141,7 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
                join_intervals(path));
     for (uint32_t interval = 0; ok && interval < path->intervals.len; interval++)
         ok = why_path_split_interval(path, capture, interval) &&
-             !why_is_cancelled_at(cancellable, interval);
+             !g_cancellable_is_cancelled(cancellable);
     why_memory_set_cancellable(path->walk.memory, NULL);
     if (!ok)
         why_memory_explain_failure(path->walk.memory, cancellable, error);

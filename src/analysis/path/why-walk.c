@@ -204,7 +204,8 @@ bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, Why
             walk->branches.len = top(&walker)->first_branch;
             walk->levels.len--;
         } else {
-            ok = take_step(&walker) && !why_is_cancelled_at(cancellable, ++walker.steps);
+            walker.steps++;
+            ok = take_step(&walker) && !g_cancellable_is_cancelled(cancellable);
         }
     }
     return ok && cover_gap(&walker, start);

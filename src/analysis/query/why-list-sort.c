@@ -112,7 +112,7 @@ static bool assign_buckets(size_t part, void *data)
     return true;
 }
 
-static bool deal_rows(const Sorting *sorting)
+static bool deal_rows(const Sorting *sorting, GCancellable *cancellable)
 {
     const size_t len = sorting->rows->len;
     /* Each entry holds its bucket's start, and filling moves it to the end. */
@@ -122,7 +122,7 @@ static bool deal_rows(const Sorting *sorting)
     for (uint32_t bucket = 1; bucket < sorting->bucket_count; bucket++)
         next[bucket] += next[bucket - 1];
     for (size_t place = 0; place < len; place++) {
-        if (!why_sort_goes_on(sorting->scratch, place))
+        if (g_cancellable_is_cancelled(cancellable))
             return false;
         sorting->sorted[next[sorting->bucket_of_place[place]]++] = sorting->rows->at[place];
     }
@@ -155,7 +155,7 @@ static bool sort_rows(Sorting *sorting, GCancellable *cancellable)
     const size_t parts = sorting->bucket_count > 1 ? (len - 1) / BUCKET_LEN + 1 : 0;
     return sorting->bucket_of_place && sorting->bucket_ends &&
            why_parallel_run(why_parallel_width(), parts, assign_buckets, sorting, cancellable) &&
-           deal_rows(sorting) &&
+           deal_rows(sorting, cancellable) &&
            why_parallel_run(why_parallel_width(), sorting->bucket_count, sort_bucket, sorting,
                             cancellable);
 }

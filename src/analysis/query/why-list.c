@@ -29,7 +29,7 @@ WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,
     bool ok = true;
     for (uint32_t row = 0; ok && row < count; row++)
         ok = (!passes(row, data) || why_column_push(list->memory, &list->items, row)) &&
-             !why_is_cancelled_at(cancellable, row);
+             !g_cancellable_is_cancelled(cancellable);
     if (ok)
         return g_steal_pointer(&list);
     why_memory_explain_failure(list->memory, cancellable, error);

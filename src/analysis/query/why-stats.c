@@ -169,12 +169,12 @@ static bool add_lane(Tally *tally, const WhyRow *lane, uint32_t height)
     for (uint32_t depth = 0; left && depth < height; depth++)
         left[depth] = why_row_touching(capture, &lane[depth], tally->scope->range);
     bool ok = left != NULL;
-    for (uint32_t depth = 0, steps = 1; ok; steps++) {
+    for (uint32_t depth = 0; ok;) {
         WhySliceRun *run = &left[depth];
         if (run->first < run->end &&
             (depth == 0 || capture->slices.parent[run->first] < left[depth - 1].first)) {
             ok = add_slice(tally, lane, run->first++) &&
-                 !why_is_cancelled_at(tally->cancellable, steps);
+                 !g_cancellable_is_cancelled(tally->cancellable);
             depth += depth + 1 < height;
         } else if (depth-- == 0) {
             break;
@@ -192,9 +192,8 @@ static bool add_self_times_of_tasks(const Tally *tally, const WhyTrack *track)
     const WhyRange range = tally->scope->range;
     WhySliceId task_cursors[WHY_MAX_SEARCHED_ROWS] = {0};
     WhySliceId slice_cursors[WHY_MAX_SEARCHED_ROWS] = {0};
-    size_t steps = 0;
     for (WhyTime time = range.start, until; time < range.end; time = until) {
-        if (why_is_cancelled_at(tally->cancellable, ++steps))
+        if (g_cancellable_is_cancelled(tally->cancellable))
             return false;
         const WhyDeepest open = why_sweep(capture, track, WHY_TIER_TASKS, task_cursors, time);
         WhySliceId task = open.slice;

@@ -125,7 +125,7 @@ static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellabl
                 why_slice_kind(grower->capture, slice) == WHY_SLICE_SYNC;
             const uint32_t node = inside ? add_pass(grower, parent, slice) : 0;
             if (node == WHY_NONE || !why_column_push(grower->scratch, &nodes[index % 2], node) ||
-                why_is_cancelled_at(cancellable, slice))
+                g_cancellable_is_cancelled(cancellable))
                 return false;
         }
         first_above = run.first;

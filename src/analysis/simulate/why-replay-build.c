@@ -148,7 +148,7 @@ static bool explore(Search *search, uint32_t end, GCancellable *cancellable)
             moment->rank = (uint32_t)search->order.len;
             search->stack.len--;
             ok = why_column_push(search->memory, &search->order, index) &&
-                 !why_is_cancelled_at(cancellable, search->order.len);
+                 !g_cancellable_is_cancelled(cancellable);
             continue;
         }
         uint32_t *source = &search->sources.at[moment->first_source + moment->next_source++];
