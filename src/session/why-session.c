@@ -268,6 +268,16 @@ void why_session_set_current(WhySession *self, WhyItem item)
     why_session_announce(self, TRACKS_CHANGED);
 }
 
+WhySharedFrames *why_session_ref_frames(WhySession *self)
+{
+    return why_shared_frames_ref(why_session_get_shared_frames(self, self->chosen_series));
+}
+
+WhyScope why_session_dup_scope(WhySession *self)
+{
+    return self->state.has_range ? why_scope_copy(&self->state.range) : WHY_SCOPE_EVERYTHING;
+}
+
 WhyRequest why_session_make_request(WhySession *self)
 {
     WhySession *old = self->baseline;
@@ -326,6 +336,11 @@ void why_session_remove_highlight(WhySession *self, WhyList *list)
 {
     if (g_ptr_array_remove(self->highlights, list))
         g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+}
+
+WhyList *why_session_get_matches(WhySession *self)
+{
+    return self->matches;
 }
 
 void why_session_set_matches(WhySession *self, WhyList *matches)
@@ -406,6 +421,11 @@ void why_session_set_interval(WhySession *self, uint32_t interval)
 WhyFrameAnalysis *why_session_get_frame_analysis(WhySession *self)
 {
     return self->analysis;
+}
+
+const char *why_session_get_scaled_name(WhySession *self)
+{
+    return self->scaled_name;
 }
 
 void why_session_set_scaled_name(WhySession *self, const char *name)

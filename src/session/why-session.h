@@ -12,6 +12,7 @@
 
 #include "why-arrows.h"
 #include "why-frame-analysis.h"
+#include "why-job.h"
 #include "why-saved-view.h"
 
 #define WHY_TYPE_SESSION (why_session_get_type())
@@ -60,6 +61,10 @@ uint32_t why_session_get_chosen_series(WhySession *self);
 void why_session_choose_series(WhySession *self, uint32_t index);
 /* The chosen series, or NULL if there is none. */
 const WhyFrameSeries *why_session_get_frames(WhySession *self);
+/* A new reference to the chosen series, for a job. NULL if there is none. */
+WhySharedFrames *why_session_ref_frames(WhySession *self);
+/* A copy of the selected range, or else of the whole capture. Clear it with why_scope_clear(). */
+WhyScope why_session_dup_scope(WhySession *self);
 /* A request for the selected range, or else the whole capture, with the chosen frames. It lends all
  * that it holds. */
 WhyRequest why_session_make_request(WhySession *self);
@@ -88,6 +93,7 @@ const WhyList *why_session_get_highlighted(WhySession *self);
 void why_session_add_highlight(WhySession *self, WhyList *list);
 void why_session_remove_highlight(WhySession *self, WhyList *list);
 /* What the search found, or NULL while there is no search. */
+WhyList *why_session_get_matches(WhySession *self);
 void why_session_set_matches(WhySession *self, WhyList *matches);
 /* The selection's. */
 const WhyArrows *why_session_get_arrows(WhySession *self);
@@ -105,6 +111,7 @@ void why_session_set_interval(WhySession *self, uint32_t interval);
 
 WhyFrameAnalysis *why_session_get_frame_analysis(WhySession *self);
 /* The name that the what-if panel scales, or NULL. */
+const char *why_session_get_scaled_name(WhySession *self);
 void why_session_set_scaled_name(WhySession *self, const char *name);
 /* The older session that this is compared with, until that is closed; or NULL. */
 WhySession *why_session_get_baseline(WhySession *self);

@@ -11,23 +11,6 @@ typedef struct {
     GCancellable **slot;
 } Job;
 
-WhySharedFrames *why_shared_frames_new(WhyMemory *memory)
-{
-    WhySharedFrames *frames = g_atomic_rc_box_new0(WhySharedFrames);
-    frames->memory = memory;
-    return frames;
-}
-
-static void clear_shared_frames(void *frames)
-{
-    g_clear_pointer(&((WhySharedFrames *)frames)->memory, why_memory_free);
-}
-
-void why_shared_frames_unref(void *frames)
-{
-    g_atomic_rc_box_release_full(frames, clear_shared_frames);
-}
-
 static void free_job(void *data)
 {
     Job *job = data;

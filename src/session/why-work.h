@@ -3,18 +3,9 @@
 
 #include "why-breakdown.h"
 #include "why-notes.h"
+#include "why-shared-frames.h"
 #include "why-slack.h"
 #include "why-stats.h"
-
-/* A frame series that threads can share. */
-typedef struct {
-    WhyFrameSeries series;
-    /* NULL for one of the capture's own. */
-    WhyMemory *memory;
-} WhySharedFrames;
-
-WhySharedFrames *why_shared_frames_new(WhyMemory *memory);
-void why_shared_frames_unref(void *frames);
 
 /* What an analysis may need. The thread gets its own references. */
 typedef struct {

@@ -1,0 +1,31 @@
+/* Jobs: work that runs off the main loop, at a lower priority than the window.
+ *
+ * Each kind of job is a struct of its inputs and its result, and a WhyJobType. The struct holds its
+ * own references, since the job may outlive whoever started it:
+ *
+ *     main loop:  why_job_start() ...................... done(), clear()
+ *                        \                              /
+ *     pool:               `-------- run() -------------'
+ *
+ * A job runs in a slot: a GCancellable pointer in its owner, NULL while nothing runs there. */
+#pragma once
+
+#include <gio/gio.h>
+#include <stdbool.h>
+
+typedef struct {
+    /* The size of the job's struct. */
+    size_t size;
+    /* Runs in the pool, and leaves its result in the struct or sets `error`. */
+    void (*run)(void *job, GCancellable *cancellable, GError **error);
+    /* Runs on the main loop, unless the job was cancelled. It may steal the result. */
+    void (*done)(void *owner, void *job, const GError *error);
+    /* Releases what the struct still holds. Always runs, last, on the main loop. */
+    void (*clear)(void *job);
+} WhyJobType;
+
+/* Cancels the job that is in `slot`, and starts this one there. `job` is copied, and the copy takes
+ * over its references. */
+void why_job_start(GCancellable **slot, const WhyJobType *type, const void *job, void *owner);
+/* Empties the slot without waiting. An owner must call this before it is freed. */
+void why_job_cancel(GCancellable **slot);
