@@ -1,0 +1,2 @@
+uses = ['session', 'import/load', 'export']
+sources = []
