@@ -1,5 +1,6 @@
 /* Waits: pairs those of threads, and gives all of them their spans and fence edges. */
 #include "why-builder-private.h"
+#include "why-gpu-builder.h"
 #include "why-task-builder.h"
 
 #include "why-gpu.h"
