@@ -2,7 +2,7 @@
 
 #include "why-flame-view.h"
 #include "why-samples.h"
-#include "why-table.h"
+#include "why-table-view.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -14,7 +14,7 @@ enum { SHARE, TOTAL, SELF, FUNCTION };
 
 struct _WhyCallTable {
     AdwBin parent_instance;
-    WhyTable *table;
+    WhyTableView *table;
     const WhyCapture *capture;
     WhyCallView *view;
     /* The node of each row. */
@@ -89,11 +89,12 @@ static void toggle(void *owner, uint32_t row)
            node_at(self, row + 1 + below)->depth > node_at(self, row)->depth)
         below++;
     g_array_remove_range(self->rows, row + 1, below);
-    why_table_splice(self->table, row, below,
-                     below > 0 ? 0
-                               : insert_children(self, g_array_index(self->rows, uint32_t, row),
-                                                 row + 1, MAX_OPENED_AT_ONCE));
-    why_table_show_row(self->table, row);
+    why_table_view_splice(self->table, row, below,
+                          below > 0
+                              ? 0
+                              : insert_children(self, g_array_index(self->rows, uint32_t, row),
+                                                row + 1, MAX_OPENED_AT_ONCE));
+    why_table_view_show_row(self->table, row);
     choose(self, row);
 }
 
@@ -104,7 +105,7 @@ void why_call_table_set(WhyCallTable *self, const WhyCapture *capture, WhyCallVi
     self->capture = capture;
     self->view = view;
     const unsigned opened = view && view->way == WHY_CALLS_INVERTED ? 1 : MAX_OPENED_AT_ONCE;
-    why_table_set_len(self->table, view ? insert_children(self, 0, 0, opened) : 0);
+    why_table_view_set_len(self->table, view ? insert_children(self, 0, 0, opened) : 0);
 }
 
 static void why_call_table_finalize(GObject *object)
@@ -131,7 +132,7 @@ static void why_call_table_init(WhyCallTable *self)
     static const WhyTableSource source = {
         columns, G_N_ELEMENTS(columns), get_cell, NULL, choose, describe, toggle};
     self->rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    self->table = g_object_new(WHY_TYPE_TABLE, NULL);
-    why_table_set_source(self->table, &source, self, WHY_NONE);
+    self->table = g_object_new(WHY_TYPE_TABLE_VIEW, NULL);
+    why_table_view_set_source(self->table, &source, self, WHY_NONE);
     adw_bin_set_child(ADW_BIN(self), GTK_WIDGET(self->table));
 }

@@ -11,7 +11,7 @@ struct _WhyPanel {
     GtkButton *button;
     GtkDropDown *choices;
     GtkEditable *filter;
-    WhyTable *table;
+    WhyTableView *table;
     GtkBox *body;
     GtkWidget *side;
     GtkNotebook *notebook;
@@ -67,7 +67,7 @@ static void follow_selection(WhyPanel *self)
     if (!self->rows || !self->kind->locate || self->choosing ||
         !gtk_widget_get_mapped(GTK_WIDGET(self)))
         return;
-    why_table_show_row(self->table, self->kind->locate(self->session, self->rows));
+    why_table_view_show_row(self->table, self->kind->locate(self->session, self->rows));
 }
 
 static void on_found(void *owner, void *result, const GError *error)
@@ -78,7 +78,7 @@ static void on_found(void *owner, void *result, const GError *error)
     self->rows = result;
     if (self->side)
         self->kind->update_side(self->side, result);
-    why_table_set_len(self->table, result ? self->kind->count(result) : 0);
+    why_table_view_set_len(self->table, result ? self->kind->count(result) : 0);
     update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
@@ -192,7 +192,7 @@ void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
     self->column = kind->sorted_column;
     self->descending = sorts && kind->columns[kind->sorted_column].largest_first;
     self->outdated = true;
-    why_table_set_source(self->table, &self->source, self, kind->sorted_column);
+    why_table_view_set_source(self->table, &self->source, self, kind->sorted_column);
 
     g_autoptr(GtkStringList) choices = gtk_string_list_new(NULL);
     for (const char *const *choice = kind->choices; choice && *choice; choice++)
@@ -235,7 +235,7 @@ static void why_panel_class_init(WhyPanelClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = why_panel_dispose;
-    g_type_ensure(WHY_TYPE_TABLE);
+    g_type_ensure(WHY_TYPE_TABLE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, WHY_RESOURCE_PATH "/why-panel.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, caption);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, button);

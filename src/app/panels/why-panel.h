@@ -3,7 +3,7 @@
 #pragma once
 
 #include "why-session.h"
-#include "why-table.h"
+#include "why-table-view.h"
 
 #define WHY_TYPE_PANEL (why_panel_get_type())
 G_DECLARE_FINAL_TYPE(WhyPanel, why_panel, WHY, PANEL, AdwBin)

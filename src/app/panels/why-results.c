@@ -5,7 +5,7 @@
 #include "why-navigation.h"
 #include "why-slice-list.h"
 #include "why-sort.h"
-#include "why-table.h"
+#include "why-table-view.h"
 #include "why-text.h"
 #include "why-work.h"
 
@@ -22,7 +22,7 @@ struct _WhyResults {
     GtkLabel *title;
     GtkLabel *status;
     WhyHistogramView *histogram;
-    WhyTable *table;
+    WhyTableView *table;
 
     WhySession *session;
     WhyList *list;
@@ -70,7 +70,7 @@ static void go_to_row(void *owner, uint32_t row)
     WhyResults *self = owner;
     const WhySliceId slice = self->sorted->list->items.at[row];
     self->position = row;
-    why_table_show_row(self->table, row);
+    why_table_view_show_row(self->table, row);
     why_histogram_view_mark(self->histogram,
                             why_slice_duration(why_session_get_capture(self->session), slice));
     why_go_to_slice(self->session, slice);
@@ -150,7 +150,7 @@ static void show_sorted(WhyResults *self, Sorted *sorted)
     g_clear_pointer(&self->sorted, free_sorted);
     self->sorted = sorted;
     self->position = WHY_NONE;
-    why_table_set_len(self->table, sorted ? sorted->list->items.len : 0);
+    why_table_view_set_len(self->table, sorted ? sorted->list->items.len : 0);
     why_histogram_view_set(self->histogram, sorted ? &sorted->histogram : &(WhyHistogram){0});
     update_status(self);
 }
@@ -218,7 +218,7 @@ void why_results_set_session(WhyResults *self, WhySession *session, bool one_nam
         {columns, G_N_ELEMENTS(columns), get_cell, sort, go_to_row, NULL, NULL},
         {columns, WHY_BY_NAME, get_cell, sort, go_to_row, NULL, NULL}};
     self->session = g_object_ref(session);
-    why_table_set_source(self->table, &sources[one_name], self, WHY_BY_START);
+    why_table_view_set_source(self->table, &sources[one_name], self, WHY_BY_START);
 }
 
 static void step_activated(GtkWidget *widget, const char *action, GVariant *direction)
@@ -253,7 +253,7 @@ static void why_results_class_init(WhyResultsClass *class)
     gtk_widget_class_install_action(widget_class, "results.step", "i", step_activated);
     gtk_widget_class_install_action(widget_class, "results.close", NULL, close_activated);
     g_type_ensure(WHY_TYPE_HISTOGRAM_VIEW);
-    g_type_ensure(WHY_TYPE_TABLE);
+    g_type_ensure(WHY_TYPE_TABLE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class, WHY_RESOURCE_PATH "/why-results.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyResults, title);
     gtk_widget_class_bind_template_child(widget_class, WhyResults, status);

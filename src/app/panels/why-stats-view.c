@@ -10,7 +10,7 @@
 struct _WhyStatsView {
     AdwBin parent_instance;
     GtkLabel *caption;
-    WhyTable *table;
+    WhyTableView *table;
     WhyResults *instances;
 
     WhySession *session;
@@ -63,7 +63,7 @@ static void show_stats(WhyStatsView *self, WhyStats *stats)
 
     g_clear_pointer(&self->stats, why_stats_unref);
     self->stats = stats;
-    why_table_set_len(self->table, stats ? stats->rows.len : 0);
+    why_table_view_set_len(self->table, stats ? stats->rows.len : 0);
     update_caption(self);
 }
 
@@ -166,7 +166,7 @@ void why_stats_view_set_session(WhyStatsView *self, WhySession *session)
     static const WhyTableSource source = {
         columns, G_N_ELEMENTS(columns), get_cell, sort, choose, NULL, NULL};
     self->session = g_object_ref(session);
-    why_table_set_source(self->table, &source, self, self->field);
+    why_table_view_set_source(self->table, &source, self, self->field);
     why_results_set_session(self->instances, session, true);
     g_signal_connect_object(session, "range-changed", G_CALLBACK(on_range_changed), self,
                             G_CONNECT_SWAPPED);
@@ -197,7 +197,7 @@ static void why_stats_view_class_init(WhyStatsViewClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = why_stats_view_dispose;
     g_type_ensure(WHY_TYPE_RESULTS);
-    g_type_ensure(WHY_TYPE_TABLE);
+    g_type_ensure(WHY_TYPE_TABLE_VIEW);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-stats-view.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyStatsView, caption);

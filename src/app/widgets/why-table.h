@@ -1,65 +1,11 @@
-/* A table of any number of rows, which holds no data: it asks its owner for the cells in sight, and
- * leaves sorting to the owner as well. */
+/* The widget's former names, until app/window has moved to why-table-view.h. */
 #pragma once
 
-#include "why-cell.h"
+#include "why-table-view.h"
 
-#include <adwaita.h>
-
-/* GTK's scroll range breaks beyond some tens of millions of rows. */
-#define WHY_TABLE_MAX_ROWS 10000000U
-
-#define WHY_TYPE_TABLE (why_table_get_type())
-G_DECLARE_FINAL_TYPE(WhyTable, why_table, WHY, TABLE, AdwBin)
-
-typedef struct {
-    /* Translatable. */
-    const char *title;
-    /* In characters. */
-    unsigned width;
-    /* Text grows with the table; numbers are set to the right. */
-    bool is_text;
-    /* Whether the first click sorts it from the largest down. */
-    bool largest_first;
-    /* Text that keeps its width. */
-    bool is_narrow;
-} WhyTableColumn;
-
-typedef struct {
-    uint32_t depth;
-    bool has_children;
-    bool is_open;
-} WhyTreeRow;
-
-typedef struct {
-    const WhyTableColumn *columns;
-    unsigned column_count;
-
-    WhyCell (*get_cell)(void *owner, uint32_t row, unsigned column);
-    /* NULL for a table that keeps its order. */
-    void (*sort)(void *owner, unsigned column, bool descending);
-    /* The user picked a row. */
-    void (*choose)(void *owner, uint32_t row);
-    /* These make the last column a tree; both are NULL otherwise. */
-    WhyTreeRow (*describe)(void *owner, uint32_t row);
-    void (*toggle)(void *owner, uint32_t row);
-} WhyTableSource;
-
-void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *owner,
-                          unsigned sorted_column);
-/* Call it as soon as the owner has new rows. It selects none. */
-void why_table_set_len(WhyTable *self, size_t len);
-/* Redraws a row, and replaces some of those after it. */
-void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added);
-/* Selects a row and scrolls to it, without calling `choose`. WHY_NONE selects none. */
-void why_table_show_row(WhyTable *self, uint32_t row);
-
-/* All rows, those that GTK cannot show too. */
-size_t why_table_get_len(WhyTable *self);
-/* It grows whenever the rows change. */
-uint64_t why_table_get_edition(WhyTable *self);
-/* The table must have rows, which give the units. */
-void why_table_append_csv_heading(WhyTable *self, GString *out);
-void why_table_append_csv_row(WhyTable *self, uint32_t row, GString *out);
-/* The one under `widget` that has the focus, or else the first in sight. NULL if there is none. */
-WhyTable *why_table_find(GtkWidget *widget);
+typedef WhyTableView WhyTable;
+#define why_table_find why_table_view_find
+#define why_table_get_len why_table_view_get_len
+#define why_table_get_edition why_table_view_get_edition
+#define why_table_append_csv_heading why_table_view_append_csv_heading
+#define why_table_append_csv_row why_table_view_append_csv_row

@@ -1,4 +1,4 @@
-#include "why-table.h"
+#include "why-table-view.h"
 
 #include "why-blank-list.h"
 #include "why-compat.h"
@@ -15,11 +15,11 @@
 #define FRAME_MS 16
 
 typedef struct {
-    WhyTable *table;
+    WhyTableView *table;
     unsigned index;
 } Column;
 
-struct _WhyTable {
+struct _WhyTableView {
     AdwBin parent_instance;
     GtkColumnView *view;
     GtkSingleSelection *selection;
@@ -41,7 +41,7 @@ struct _WhyTable {
     uint64_t edition;
 };
 
-G_DEFINE_FINAL_TYPE(WhyTable, why_table, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE(WhyTableView, why_table_view, ADW_TYPE_BIN)
 
 static bool is_tree(const Column *column)
 {
@@ -51,7 +51,7 @@ static bool is_tree(const Column *column)
 
 static void on_arrow_clicked(GtkWidget *arrow, GtkListItem *item)
 {
-    const WhyTable *self = WHY_TABLE(gtk_widget_get_ancestor(arrow, WHY_TYPE_TABLE));
+    const WhyTableView *self = WHY_TABLE_VIEW(gtk_widget_get_ancestor(arrow, WHY_TYPE_TABLE_VIEW));
     self->source->toggle(self->owner, gtk_list_item_get_position(item));
 }
 
@@ -92,7 +92,7 @@ static void set_up_cell(const Column *column, GtkListItem *item)
 
 static void fill_cell(GtkListItem *item, const Column *column)
 {
-    const WhyTable *self = column->table;
+    const WhyTableView *self = column->table;
     const unsigned position = gtk_list_item_get_position(item);
     g_auto(WhyCell) value = position < self->len
                                 ? self->source->get_cell(self->owner, position, column->index)
@@ -136,7 +136,7 @@ static int note_comparison(const void *a, const void *b, void *data)
     return -1;
 }
 
-static void on_sorter_changed(WhyTable *self, GtkSorterChange change, GtkSorter *sorter)
+static void on_sorter_changed(WhyTableView *self, GtkSorterChange change, GtkSorter *sorter)
 {
     const GtkOrdering ordering = gtk_sorter_compare(sorter, self, self->view);
     if (ordering == GTK_ORDERING_EQUAL)
@@ -154,13 +154,13 @@ static void on_sorter_changed(WhyTable *self, GtkSorterChange change, GtkSorter 
     }
 }
 
-static void on_activated(WhyTable *self, unsigned row)
+static void on_activated(WhyTableView *self, unsigned row)
 {
     if (row < self->len)
         (self->source->toggle ? self->source->toggle : self->source->choose)(self->owner, row);
 }
 
-static void on_selected(WhyTable *self, GParamSpec *property, GtkSingleSelection *selection)
+static void on_selected(WhyTableView *self, GParamSpec *property, GtkSingleSelection *selection)
 {
     const unsigned row = gtk_single_selection_get_selected(selection);
     if (!self->selecting && row < self->len)
@@ -168,7 +168,7 @@ static void on_selected(WhyTable *self, GParamSpec *property, GtkSingleSelection
 }
 
 /* Right opens a row of a tree, and Left closes it. */
-static gboolean on_key_pressed(WhyTable *self, unsigned key, unsigned keycode,
+static gboolean on_key_pressed(WhyTableView *self, unsigned key, unsigned keycode,
                                GdkModifierType modifiers)
 {
     const unsigned row = gtk_single_selection_get_selected(self->selection);
@@ -181,8 +181,8 @@ static gboolean on_key_pressed(WhyTable *self, unsigned key, unsigned keycode,
     return GDK_EVENT_STOP;
 }
 
-void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *owner,
-                          unsigned sorted_column)
+void why_table_view_set_source(WhyTableView *self, const WhyTableSource *source, void *owner,
+                               unsigned sorted_column)
 {
     self->source = source;
     self->owner = owner;
@@ -214,17 +214,17 @@ void why_table_set_source(WhyTable *self, const WhyTableSource *source, void *ow
                             G_CALLBACK(on_sorter_changed), self, G_CONNECT_SWAPPED);
 }
 
-static unsigned count_listed(const WhyTable *self)
+static unsigned count_listed(const WhyTableView *self)
 {
     return g_list_model_get_n_items(G_LIST_MODEL(self->rows));
 }
 
-static unsigned count_wanted(const WhyTable *self)
+static unsigned count_wanted(const WhyTableView *self)
 {
     return (unsigned)MIN(self->len, WHY_TABLE_MAX_ROWS);
 }
 
-static void list_rows(WhyTable *self, unsigned count)
+static void list_rows(WhyTableView *self, unsigned count)
 {
     const unsigned listed = count_listed(self);
     const unsigned kept = MIN(listed, count);
@@ -233,7 +233,7 @@ static void list_rows(WhyTable *self, unsigned count)
 
 static gboolean resize_a_little(void *data)
 {
-    WhyTable *self = data;
+    WhyTableView *self = data;
     const unsigned wanted = count_wanted(self);
     const int from = (int)MIN(count_listed(self), ROWS_WITH_WIDGETS);
     const int step = (int)MIN(wanted, ROWS_WITH_WIDGETS) - from;
@@ -246,11 +246,11 @@ static gboolean resize_a_little(void *data)
         self->resizing =
             g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FRAME_MS, resize_a_little, self, NULL);
     if (self->awaited_row < count_listed(self))
-        why_table_show_row(self, self->awaited_row);
+        why_table_view_show_row(self, self->awaited_row);
     return !arrives;
 }
 
-static void fill_all(WhyTable *self)
+static void fill_all(WhyTableView *self)
 {
     GHashTableIter cells;
     g_hash_table_iter_init(&cells, self->bound);
@@ -258,7 +258,7 @@ static void fill_all(WhyTable *self)
         fill_cell(item, column);
 }
 
-void why_table_set_len(WhyTable *self, size_t len)
+void why_table_view_set_len(WhyTableView *self, size_t len)
 {
     self->len = len;
     self->edition++;
@@ -269,7 +269,7 @@ void why_table_set_len(WhyTable *self, size_t len)
     fill_all(self);
 }
 
-void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t added)
+void why_table_view_splice(WhyTableView *self, uint32_t row, uint32_t removed, uint32_t added)
 {
     const unsigned former = count_wanted(self);
     self->len = self->len + added - removed;
@@ -282,7 +282,7 @@ void why_table_splice(WhyTable *self, uint32_t row, uint32_t removed, uint32_t a
         fill_all(self);
 }
 
-void why_table_show_row(WhyTable *self, uint32_t row)
+void why_table_view_show_row(WhyTableView *self, uint32_t row)
 {
     self->awaited_row = row < count_listed(self) ? WHY_NONE : row;
     if (row >= count_listed(self)) {
@@ -295,17 +295,17 @@ void why_table_show_row(WhyTable *self, uint32_t row)
     why_scroll_to_row(self->view, row);
 }
 
-size_t why_table_get_len(WhyTable *self)
+size_t why_table_view_get_len(WhyTableView *self)
 {
     return self->len;
 }
 
-uint64_t why_table_get_edition(WhyTable *self)
+uint64_t why_table_view_get_edition(WhyTableView *self)
 {
     return self->edition;
 }
 
-void why_table_append_csv_heading(WhyTable *self, GString *out)
+void why_table_view_append_csv_heading(WhyTableView *self, GString *out)
 {
     if (self->source->describe) {
         why_cell_append_csv_heading(WHY_CELL_COUNT, _("Depth"), out);
@@ -318,7 +318,7 @@ void why_table_append_csv_heading(WhyTable *self, GString *out)
     }
 }
 
-void why_table_append_csv_row(WhyTable *self, uint32_t row, GString *out)
+void why_table_view_append_csv_row(WhyTableView *self, uint32_t row, GString *out)
 {
     if (self->source->describe)
         g_string_append_printf(out, "%u,", self->source->describe(self->owner, row).depth);
@@ -334,7 +334,7 @@ static GtkWidget *find_first_in_sight(GtkWidget *top)
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     for (g_ptr_array_add(pending, top); pending->len > 0;) {
         GtkWidget *widget = g_ptr_array_steal_index(pending, pending->len - 1);
-        if (WHY_IS_TABLE(widget))
+        if (WHY_IS_TABLE_VIEW(widget))
             return widget;
         for (GtkWidget *child = gtk_widget_get_last_child(widget); child;
              child = gtk_widget_get_prev_sibling(child))
@@ -344,17 +344,17 @@ static GtkWidget *find_first_in_sight(GtkWidget *top)
     return NULL;
 }
 
-WhyTable *why_table_find(GtkWidget *widget)
+WhyTableView *why_table_view_find(GtkWidget *widget)
 {
     GtkWidget *focused = widget;
-    while (focused && !WHY_IS_TABLE(focused))
+    while (focused && !WHY_IS_TABLE_VIEW(focused))
         focused = gtk_widget_get_focus_child(focused);
-    return WHY_TABLE(focused ? focused : find_first_in_sight(widget));
+    return WHY_TABLE_VIEW(focused ? focused : find_first_in_sight(widget));
 }
 
 static void copy_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    WhyTable *self = WHY_TABLE(widget);
+    WhyTableView *self = WHY_TABLE_VIEW(widget);
     const unsigned row = gtk_single_selection_get_selected(self->selection);
     g_autoptr(GString) line = g_string_new(NULL);
     for (unsigned i = 0; row < self->len && i < self->source->column_count; i++) {
@@ -366,7 +366,7 @@ static void copy_activated(GtkWidget *widget, const char *action, GVariant *para
         gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), line->str);
 }
 
-static void show_menu(WhyTable *self, int presses, double x, double y)
+static void show_menu(WhyTableView *self, int presses, double x, double y)
 {
     if (!self->menu) {
         g_autoptr(GMenu) items = g_menu_new();
@@ -382,32 +382,32 @@ static void show_menu(WhyTable *self, int presses, double x, double y)
 
 static void menu_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    show_menu(WHY_TABLE(widget), 1, INDENT, INDENT);
+    show_menu(WHY_TABLE_VIEW(widget), 1, INDENT, INDENT);
 }
 
-static void why_table_dispose(GObject *object)
+static void why_table_view_dispose(GObject *object)
 {
-    WhyTable *self = WHY_TABLE(object);
+    WhyTableView *self = WHY_TABLE_VIEW(object);
     g_clear_handle_id(&self->resizing, g_source_remove);
     g_clear_pointer(&self->menu, gtk_widget_unparent);
     /* Taking the view apart changes its sorter, and the owner may be gone by now. */
     if (self->view)
         g_signal_handlers_disconnect_by_data(
             gtk_column_view_get_sorter(g_steal_pointer(&self->view)), self);
-    G_OBJECT_CLASS(why_table_parent_class)->dispose(object);
+    G_OBJECT_CLASS(why_table_view_parent_class)->dispose(object);
 }
 
-static void why_table_finalize(GObject *object)
+static void why_table_view_finalize(GObject *object)
 {
-    g_free(WHY_TABLE(object)->columns);
-    g_hash_table_unref(WHY_TABLE(object)->bound);
-    G_OBJECT_CLASS(why_table_parent_class)->finalize(object);
+    g_free(WHY_TABLE_VIEW(object)->columns);
+    g_hash_table_unref(WHY_TABLE_VIEW(object)->bound);
+    G_OBJECT_CLASS(why_table_view_parent_class)->finalize(object);
 }
 
-static void why_table_class_init(WhyTableClass *class)
+static void why_table_view_class_init(WhyTableViewClass *class)
 {
-    G_OBJECT_CLASS(class)->dispose = why_table_dispose;
-    G_OBJECT_CLASS(class)->finalize = why_table_finalize;
+    G_OBJECT_CLASS(class)->dispose = why_table_view_dispose;
+    G_OBJECT_CLASS(class)->finalize = why_table_view_finalize;
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     gtk_widget_class_install_action(widget_class, "table.copy", NULL, copy_activated);
     gtk_widget_class_install_action(widget_class, "table.menu", NULL, menu_activated);
@@ -418,7 +418,7 @@ static void why_table_class_init(WhyTableClass *class)
                                         NULL);
 }
 
-static void why_table_init(WhyTable *self)
+static void why_table_view_init(WhyTableView *self)
 {
     g_autoptr(WhyBlankList) rows = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
     g_autoptr(GtkSingleSelection) selection =
