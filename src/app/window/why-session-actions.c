@@ -5,7 +5,7 @@
 #include "why-keys.h"
 #include "why-navigation.h"
 #include "why-path-commands.h"
-#include "why-table.h"
+#include "why-table-view.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -233,7 +233,7 @@ static void focus_pane(View *view, int inspector)
     gtk_widget_set_visible(inspector ? GTK_WIDGET(view->inspector) : GTK_WIDGET(view->panels),
                            TRUE);
     GtkWidget *pane = inspector ? GTK_WIDGET(view->inspector) : why_session_view_get_panel(view);
-    WhyTable *table = why_table_find(pane);
+    WhyTableView *table = why_table_view_find(pane);
     gtk_widget_child_focus(table ? GTK_WIDGET(table) : pane, GTK_DIR_TAB_FORWARD);
 }
 

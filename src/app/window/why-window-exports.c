@@ -4,7 +4,7 @@
 #include "why-compat.h"
 #include "why-picture.h"
 #include "why-save.h"
-#include "why-table.h"
+#include "why-table-view.h"
 #include "why-text.h"
 #include "why-trace-export.h"
 
@@ -16,7 +16,7 @@
 /* A table's cells can be asked for on the main loop alone, which hands them to the writing thread
  * as text, a batch at a time. */
 typedef struct {
-    WhyTable *table;
+    WhyTableView *table;
     uint64_t edition;
     size_t rows_done;
     bool has_more;
@@ -64,15 +64,15 @@ static gboolean gather_rows(void *data)
     TableExport *rows = data;
     GString *text = g_string_new(NULL);
     rows->changed = !gtk_widget_get_root(GTK_WIDGET(rows->table)) ||
-                    why_table_get_edition(rows->table) != rows->edition;
+                    why_table_view_get_edition(rows->table) != rows->edition;
     rows->has_more = !rows->changed;
     /* Without the mark, spreadsheets on Windows misread UTF-8. */
     if (rows->has_more && rows->rows_done == 0)
-        why_table_append_csv_heading(rows->table, g_string_append(text, WHY_BYTE_ORDER_MARK));
+        why_table_view_append_csv_heading(rows->table, g_string_append(text, WHY_BYTE_ORDER_MARK));
     const int64_t deadline = g_get_monotonic_time() + TURN_US;
     while (rows->has_more && g_get_monotonic_time() < deadline) {
-        why_table_append_csv_row(rows->table, (uint32_t)rows->rows_done++, text);
-        rows->has_more = rows->rows_done < why_table_get_len(rows->table);
+        why_table_view_append_csv_row(rows->table, (uint32_t)rows->rows_done++, text);
+        rows->has_more = rows->rows_done < why_table_view_get_len(rows->table);
     }
     g_async_queue_push(rows->batches, text);
     return G_SOURCE_REMOVE;
@@ -184,11 +184,11 @@ void why_window_cancel_exports(WhyWindow *self)
     g_clear_slist(&self->exports, (GDestroyNotify)g_cancellable_cancel);
 }
 
-static WhyTable *find_table(WhyWindow *self)
+static WhyTableView *find_table(WhyWindow *self)
 {
     GtkWidget *panel = why_session_view_get_panel(self->view);
-    WhyTable *table = gtk_widget_get_mapped(panel) ? why_table_find(panel) : NULL;
-    if (table && why_table_get_len(table) > 0)
+    WhyTableView *table = gtk_widget_get_mapped(panel) ? why_table_view_find(panel) : NULL;
+    if (table && why_table_view_get_len(table) > 0)
         return table;
     why_window_complain(self, _("Show a panel whose table has rows first"));
     return NULL;
@@ -196,11 +196,11 @@ static WhyTable *find_table(WhyWindow *self)
 
 static void on_table_file_chosen(GtkWindow *window, GFile *file)
 {
-    WhyTable *table = find_table(WHY_WINDOW(window));
+    WhyTableView *table = find_table(WHY_WINDOW(window));
     if (table)
         start_export(WHY_WINDOW(window), file,
                      (Export){.table = {.table = g_object_ref(table),
-                                        .edition = why_table_get_edition(table),
+                                        .edition = why_table_view_get_edition(table),
                                         .batches = g_async_queue_new()}});
 }
 
