@@ -1,7 +1,10 @@
 /* The compact store for arguments, shared by every format.
  *
- * A list of arguments is a run of entries closed by WHY_ARG_END. An entry is a varint of
- * (key << 4 | type), then its value. An object or array is followed by such a list of its own. */
+ * A list of arguments is a run of entries closed by WHY_ARG_END. An entry is a varint of (key << 4
+ * | type), then its value. An object or array is followed by such a list of its own:
+ *
+ *   {"n": 5, "a": [true]}    n|INTEGER 5   a|ARRAY   ""|TRUE   END   END
+ */
 #pragma once
 
 #include "why-strings.h"
@@ -22,7 +25,7 @@ typedef enum {
     /* Any other number, kept as the text that the file holds. */
     WHY_ARG_DECIMAL,
     WHY_ARG_STRING,
-    /* A string by its number. Readers see WHY_ARG_STRING. */
+    /* A string stored as its WhyStr. why_args_next() reports it as WHY_ARG_STRING. */
     WHY_ARG_INTERNED,
     WHY_ARG_OBJECT,
     WHY_ARG_ARRAY,
@@ -33,11 +36,11 @@ typedef struct {
     /* Empty in an array. */
     WhyStr key;
     uint32_t depth;
-    /* Integers, without their sign. */
+    /* An integer's value, without its sign. */
     uint64_t magnitude;
-    /* Strings and decimals. */
+    /* The text of a string or decimal, and otherwise NULL. */
     const char *text;
-    /* The text's number, or WHY_NONE if it has none. */
+    /* The WhyStr of `text`, or WHY_NONE if it was not interned. */
     WhyStr interned;
 } WhyArg;
 
@@ -50,7 +53,7 @@ typedef struct {
 
 /* Visits objects and arrays before their members. False at the end. */
 bool why_args_next(WhyArgReader *reader, WhyArg *arg);
-/* Of a list that is not empty. */
+/* The key of the first entry. The list must not be empty. */
 WhyStr why_args_first_key(WhyArgReader reader);
 /* Looks up a path of keys such as "data.functionName". */
 bool why_args_find(WhyArgReader reader, const char *path, WhyArg *arg);
@@ -71,7 +74,7 @@ const char *why_arg_format(const WhyArg *arg, char buffer[WHY_ARG_TEXT_SIZE]);
 typedef bool (*WhyArgVisitor)(const char *path, const WhyArg *arg, void *data);
 void why_args_foreach_leaf(WhyArgReader reader, WhyArgVisitor visit, void *data);
 
-/* Writing. All are false, or WHY_NONE, when memory is refused. */
+/* The functions below write lists. They return false or WHY_NONE when memory is refused. */
 
 #define WHY_VARINT_MAX_SIZE 10
 
@@ -84,7 +87,7 @@ static inline void why_args_put_varint(WhyBytes *list, uint64_t value)
     list->len = out - list->at;
 }
 
-/* An entry that has no value of its own, or the start of one that has. */
+/* Appends an entry's key and type, and reserves room for a varint after them. */
 static inline bool why_args_put(WhyMemory *memory, WhyBytes *list, WhyStr key, WhyArgType type)
 {
     if (key == WHY_NONE || !why_column_reserve(memory, list, (size_t)2 * WHY_VARINT_MAX_SIZE))
@@ -93,7 +96,7 @@ static inline bool why_args_put(WhyMemory *memory, WhyBytes *list, WhyStr key, W
     return true;
 }
 
-/* An integer's magnitude or an interned string. */
+/* Appends an entry whose value is an integer's magnitude or a WhyStr. */
 static inline bool why_args_put_number(WhyMemory *memory, WhyBytes *list, WhyStr key,
                                        WhyArgType type, uint64_t number)
 {
@@ -103,7 +106,7 @@ static inline bool why_args_put_number(WhyMemory *memory, WhyBytes *list, WhyStr
     return true;
 }
 
-/* A string or a decimal. */
+/* Appends a WHY_ARG_STRING or WHY_ARG_DECIMAL entry. */
 bool why_args_put_text(WhyMemory *memory, WhyBytes *list, WhyStr key, WhyArgType type,
                        const char *text, size_t len);
 

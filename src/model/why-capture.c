@@ -1,6 +1,5 @@
 #include "why-capture.h"
 
-#include "why-inputs.h"
 #include "why-sort.h"
 #include "why-text.h"
 

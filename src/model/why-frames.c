@@ -1,6 +1,5 @@
 #include "why-frames.h"
 
-#include "why-inputs.h"
 #include "why-percentile.h"
 #include "why-sort.h"
 

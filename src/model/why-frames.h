@@ -1,4 +1,5 @@
-/* Making and looking up frame series. What returns bool is false when memory is refused. */
+/* Making frame series from the slices that mark them, and looking frames up. Functions that take a
+ * WhyMemory return false when it refuses. */
 #pragma once
 
 #include "why-slices.h"
@@ -6,11 +7,13 @@
 typedef enum {
     /* A slice is a frame; an instant begins one that lasts to the next. */
     WHY_FRAMES_ARE_SLICES,
-    /* The same, but the marker's key is compared with whole names, numbers and all. */
+    /* As WHY_FRAMES_ARE_SLICES, but the marker's key must match a whole name, numbers and all. */
     WHY_FRAMES_OF_WHOLE_NAME,
+    /* A frame lasts from one marker's start to the next one's. */
     WHY_FRAMES_START_TO_START,
 } WhyFrameRule;
 
+/* Which slices mark frames, by their label's key and category, and how. */
 typedef struct {
     WhyStr key;
     /* WHY_NONE for any. */
@@ -21,13 +24,15 @@ typedef struct {
 /* Appends the frames that a track's slices mark. Of nested markers, the outermost counts. */
 bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId track,
                         const WhyFrameMarker *marker, WhyFrameColumn *frames);
-/* For a frame that is begun after those from `first` on, and never ends: appends it at its length
- * so far, if that is more than their median. Any recording stops in the middle of some frame. */
+/* Appends a frame that never ends, at its length so far, if it is the last to start and is at least
+ * as long as half of the frames from `first` on. A shorter one is no hang: any recording stops in
+ * the middle of some frame. */
 bool why_frames_add_unfinished(WhyMemory *memory, const WhyCapture *capture, WhyFrameColumn *frames,
                                size_t first, WhyFrame frame);
-/* Of frames in the order of their starts. */
+/* Whether any two frames overlap. They must be ordered by start. */
 bool why_frames_overlap(const WhyFrame *frames, size_t len);
-/* Sorts and measures at least one frame. The series borrows `name` and the column's storage. */
+/* Sorts the frames, of which there must be at least one, and works out their percentiles. The
+ * series borrows `name` and the column's storage. */
 bool why_frame_series_init(WhyMemory *memory, WhyFrameSeries *series, const char *name,
                            WhyFrameColumn *frames);
 
@@ -49,7 +54,7 @@ static inline uint32_t why_frame_series_match(const WhyFrameSeries *series, WhyR
 bool why_frame_series_sample(WhyMemory *memory, const WhyFrameSeries *series, uint32_t dropped,
                              uint32_t limit, WhyIndexes *sample);
 
-/* The typical frames are the middle half by duration. */
+/* Lists at most `limit` typical frames, which are the middle half by duration. */
 static inline bool why_frame_series_list_typical(WhyMemory *memory, const WhyFrameSeries *series,
                                                  uint32_t limit, WhyIndexes *typical)
 {

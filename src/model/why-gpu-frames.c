@@ -3,7 +3,6 @@
 #include "why-gpu.h"
 
 #include "why-frames.h"
-#include "why-inputs.h"
 #include "why-percentile.h"
 #include "why-sort.h"
 

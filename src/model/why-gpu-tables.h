@@ -1,5 +1,5 @@
-/* What a GPU queue holds. Its passes are its track's ordinary slices, and its waits are among the
- * capture's. why-gpu.h has the look-ups. */
+/* What a GPU queue holds. Its passes are ordinary slices of its track, and its fence waits are
+ * WhyWaits. why-gpu.h has the look-ups. */
 #pragma once
 
 #include "why-id.h"
@@ -18,14 +18,16 @@ typedef struct {
     uint32_t index;
 } WhyQueueKey;
 
+/* One submission that the queue executed, such as a command list or a kernel. */
 typedef struct {
     WhyRange range;
-    /* WHY_TIME_NONE and WHY_NONE if unknown. */
+    /* When and by which thread it was submitted; WHY_TIME_NONE and WHY_NONE if unknown. */
     WhyTime submitted;
     WhyTrackId submitter;
     WhySliceId slice;
 } WhyGpuWork;
 
+/* The queue set its fence to a value. */
 typedef struct {
     WhyTime time;
     uint64_t value;
@@ -48,7 +50,7 @@ typedef struct {
     WhyDrawCounts counts;
 } WhyDraws;
 
-/* A frame has ended on the queue. */
+/* The end of a frame on a queue. */
 typedef struct {
     WhyTime time;
     int64_t number;
@@ -56,32 +58,34 @@ typedef struct {
     WhyTime stated;
 } WhyFrameBoundary;
 
-/* Ranges that do not overlap, in order, each with the length of all before it. */
+/* A union of ranges, kept in order and without overlaps. Each range carries the total length of
+ * those before it, so the length within any range takes two bisections. */
 typedef struct {
     WhyRange range;
     WhyTime before;
-} WhyStretch;
-typedef WHY_COLUMN(WhyStretch) WhyCover;
+} WhyCountedRange;
+typedef WHY_COLUMN(WhyCountedRange) WhyCover;
 
 typedef WHY_COLUMN(WhyTime) WhyTimes;
 
 /* Every column is in time order. */
 typedef struct {
     WhyQueueKey key;
-    /* In a file of several ranks: the process that it alone works for, or WHY_NONE. Else empty. */
+    /* In a file of several ranks: the one process that uses the queue, or WHY_NONE if there is no
+     * such one. Empty in any other file. */
     WhyStr rank_pid;
     WHY_COLUMN(WhyGpuWork) work;
     WHY_COLUMN(WhySignal) signals;
-    /* Those of each pass at its start, and those outside any pass. */
+    /* Draw counts: each pass's at its start, and those outside any pass. */
     WHY_COLUMN(WhyDraws) draws;
     WHY_COLUMN(WhyFrameBoundary) boundaries;
     WhyTimes vsyncs;
-    /* When it executes; and when it executes or is blocked on a fence. */
+    /* `busy` is when the queue executes; `occupied` adds when it is blocked on a fence. */
     WhyCover busy;
     WhyCover occupied;
 } WhyQueue;
 
-/* One frame's turn on one queue. */
+/* A queue frame: the time that one queue spends on one frame. */
 typedef struct {
     WhyRange range;
     uint32_t frame;

@@ -18,13 +18,13 @@ const char *why_draw_figure_get_id(WhyDrawFigure figure)
 bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range)
 {
     if (cover->len == 0)
-        return why_column_push(memory, cover, (WhyStretch){range, 0});
-    WhyStretch *last = &cover->at[cover->len - 1];
+        return why_column_push(memory, cover, (WhyCountedRange){range, 0});
+    WhyCountedRange *last = &cover->at[cover->len - 1];
     if (range.start <= last->range.end) {
         last->range.end = MAX(last->range.end, range.end);
         return true;
     }
-    const WhyStretch added = {range, last->before + (last->range.end - last->range.start)};
+    const WhyCountedRange added = {range, last->before + (last->range.end - last->range.start)};
     return why_column_push(memory, cover, added);
 }
 
@@ -33,7 +33,7 @@ static WhyTime covered_before(const WhyCover *cover, WhyTime time)
     const uint32_t after = WHY_BISECT(i, 0, (uint32_t)cover->len, cover->at[i].range.start > time);
     if (after == 0)
         return 0;
-    const WhyStretch *last = &cover->at[after - 1];
+    const WhyCountedRange *last = &cover->at[after - 1];
     return last->before + (MIN(time, last->range.end) - last->range.start);
 }
 

@@ -1,4 +1,4 @@
-/* Looking GPU queues up. */
+/* Look-ups on GPU queues: busy time, draw counts, work, and each frame's part of a queue. */
 #pragma once
 
 #include "why-slices.h"
@@ -10,31 +10,30 @@ typedef struct {
     WhyTime idle;
 } WhyGpuSplit;
 
-/* The name that scripts see. */
 const char *why_queue_type_get_id(WhyQueueType type);
-/* The argument that holds a figure of a pass. */
+/* Also the key of the argument in which a pass holds that figure. */
 const char *why_draw_figure_get_id(WhyDrawFigure figure);
 
 /* Adds a range that starts no earlier than any before it. False when memory is refused. */
 bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range);
-/* How much of a range it covers. */
+/* The length of the part of `range` that the union covers. */
 WhyTime why_cover_within(const WhyCover *cover, WhyRange range);
 WhyGpuSplit why_queue_split(const WhyQueue *queue, WhyRange range);
 
 void why_draw_counts_add(WhyDrawCounts *sum, const WhyDrawCounts *part);
-/* A pass's own, without its children's. */
+/* A pass's own draw counts, without its children's. */
 WhyDrawCounts why_pass_draw_counts(const WhyCapture *capture, WhySliceId pass);
-/* From the range's start up to its end. */
+/* The draw counts from the range's start up to, but not at, its end. */
 WhyDrawCounts why_queue_draw_counts(const WhyQueue *queue, WhyRange range);
 
-/* The first work that starts at or after a time, or the number of all. */
+/* The index of the first work that starts at or after `time`, or the length of the column. */
 uint32_t why_queue_work_from(const WhyQueue *queue, WhyTime time);
 /* The work that a slice on a queue is, or begins in; or NULL. */
 const WhyGpuWork *why_slice_gpu_work(const WhyCapture *capture, WhySliceId slice);
 
-/* Gives a series its GPU turns and times. False when memory is refused. */
+/* Fills in a series' `queue_frames` and `gpu_times`. False when memory is refused. */
 bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
                                   WhyFrameSeries *series);
-/* A frame's turns, in the order of their queues. */
+/* A frame's queue frames, in the order of their queues. */
 const WhyQueueFrame *why_frame_queue_frames(const WhyFrameSeries *series, uint32_t frame,
                                             uint32_t *len);

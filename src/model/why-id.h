@@ -32,7 +32,7 @@ typedef struct {
 bool why_id_parse_number(const char *text, size_t len, WhyId *id);
 /* The id's text, which may be written in `buffer`. */
 const char *why_id_format(const WhyStrings *strings, WhyId id, WhyShortText *buffer);
-/* The same at every load. */
+/* Orders ids in a way that is the same at every load, whatever numbers their texts were given. */
 int why_id_compare(const WhyStrings *strings, WhyId a, WhyId b);
 
 static inline WhyId why_id_of_number(int64_t number)

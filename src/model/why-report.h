@@ -99,7 +99,7 @@ typedef enum {
 
 typedef struct {
     uint64_t count;
-    /* The first few, in words, safe to print. */
+    /* The first few places where it happened, as printable text. NULL-terminated. */
     char *places[WHY_REPORT_PLACES + 1];
     /* The names of the files that have the problem; NULL in a capture of one file. */
     GPtrArray *files;
@@ -107,8 +107,7 @@ typedef struct {
 
 typedef struct {
     WhyReportEntry entries[WHY_PROBLEM_KINDS];
-    /* While several files are loaded: the one that problems are now of, in the capture's strings.
-     */
+    /* While several files are loaded: the name of the one being read, in the capture's strings. */
     const char *file;
     /* One of an archive's unread members looks like a capture. */
     bool has_unread_capture;
@@ -120,12 +119,11 @@ bool why_report_wants_place(const WhyReport *report, WhyProblem problem);
 /* `place` may be NULL. */
 void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const char *place);
 
-/* The name that scripts see. */
 const char *why_problem_get_id(WhyProblem problem);
 WhySeverity why_problem_get_severity(WhyProblem problem);
-/* Whether a stretch of the recording is missing, so that a slow frame may be too. */
+/* Whether the problem means that a part of the recording is missing, and perhaps a slow frame. */
 bool why_report_can_hide_frames(const WhyReport *report, WhyProblem problem);
-/* Whether its places say what to do, and not where. */
+/* Whether the problem's `places` hold advice instead of places. */
 bool why_problem_gives_advice(WhyProblem problem);
 /* What happened and how often. */
 char *why_report_dup_summary(const WhyReport *report, WhyProblem problem);

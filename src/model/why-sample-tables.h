@@ -6,18 +6,19 @@
 typedef uint32_t WhyFunctionId;
 typedef uint32_t WhyStackId;
 
-/* Frames with the same name, library, file, line and column are one function, in every process. */
+/* Stack frames with the same name, library, file, line and column are one function, in every
+ * process. */
 typedef struct {
     /* Its name, and the category that it was first seen with. */
     WhyLabelId label;
-    /* These may be empty, and the line and column 0. Those count from 1. */
+    /* The library and file may be empty. Line and column count from 1, and are 0 if unknown. */
     WhyStr library;
     WhyStr file;
     uint32_t line;
     uint32_t column;
 } WhyFunction;
 
-/* A frame with all that called it. Parents come before their children. */
+/* A stack frame and, through `parent`, its callers. Parents come before their children. */
 typedef struct {
     WhyFunctionId function;
     /* WHY_NONE at a root, whose depth is 0. */
@@ -25,15 +26,15 @@ typedef struct {
     uint32_t depth;
     /* The line being executed, or 0. */
     uint32_t line;
-    /* Its own, or else its parent's; may be empty. */
+    /* The frame's own category, or else its parent's; may be empty. */
     WhyStr category;
     /* A thread with this on top is doing nothing. */
     bool idle;
 } WhyStack;
 
-/* What weights measure. The earlier ones make the better profile of where time goes. */
+/* The unit of samples' weights. An earlier unit makes a better profile of where time goes. */
 typedef enum {
-    /* Of a timer, which are worth its interval each. */
+    /* A count of samples that are each worth their event's period. */
     WHY_WEIGHT_SAMPLES,
     WHY_WEIGHT_NANOSECONDS,
     WHY_WEIGHT_CYCLES,
@@ -41,40 +42,40 @@ typedef enum {
     WHY_WEIGHT_BYTES,
 } WhyWeightUnit;
 
-/* What set samples off: a timer, or a counter such as that of page faults. */
+/* What triggers samples: a timer, or a hardware or software counter such as page faults. */
 typedef struct {
-    /* As the profiler calls it, such as "cycles:u". Empty for its only timer. */
+    /* The profiler's name for it, such as "cycles:u". Empty if it is the profiler's only timer. */
     WhyStr name;
     /* Never WHY_WEIGHT_SAMPLES. */
     WhyWeightUnit unit;
-    /* Where all samples are worth the same, that amount, and their weights count samples. Else 0,
-     * and their weights are in the unit. */
+    /* If all samples are worth the same, that amount in `unit`, and their weights count samples.
+     * Otherwise 0, and their weights are in `unit`. */
     uint64_t period;
-    /* Among the capture's events. The lowest is the default profile. */
+    /* Its rank among the capture's events. The lowest is the default profile. */
     uint32_t rank;
 } WhySampleEvent;
 
 typedef struct {
     WhyTime time;
-    /* See WhySampleEvent. */
+    /* In the unit that why_weight_unit() gives. */
     uint64_t weight;
-    /* WHY_NONE if none was taken. */
+    /* WHY_NONE if no stack was taken. */
     WhyStackId stack;
     /* The share of one core, from 0 to 1. */
     float cpu;
 } WhySample;
 
-/* A thread's samples of one event, in time order. Those of its best event are on its own track, and
- * each other event has a track under that. */
+/* A thread's samples of one event, in time order. Those of the event of lowest rank are on the
+ * thread's own track, and each other event has a track under that. */
 typedef struct {
     const WhySample *at;
     uint32_t len;
     WhyTrackId thread;
     WhySampleEvent event;
-    /* The usual time from one to the next. */
+    /* The usual time between two samples. */
     WhyTime interval;
-    /* Without it, `cpu` is 1, or 0 for an idle or missing stack. */
+    /* The profiler measured CPU use. If not, `cpu` is 1, or 0 for an idle or missing stack. */
     bool measures_cpu;
-    /* The sum of `cpu` over the samples before each, and over all. */
+    /* For each sample, the sum of `cpu` over those before it; and then the sum over all. */
     const double *cpu_before;
 } WhySamples;

@@ -1,4 +1,4 @@
-/* Looking samples and stacks up. */
+/* Look-ups on samples and their stacks. */
 #pragma once
 
 #include "why-slices.h"
@@ -17,7 +17,7 @@ static inline const char *why_function_name(const WhyCapture *capture, const Why
     return why_capture_text(capture, capture->labels.at[function->label].name);
 }
 
-/* Of the weights of an event's samples. */
+/* The unit of the weights of an event's samples. */
 static inline WhyWeightUnit why_weight_unit(const WhySampleEvent *event)
 {
     return event->period > 0 ? WHY_WEIGHT_SAMPLES : event->unit;
@@ -33,7 +33,7 @@ static inline const char *why_weight_unit_get_id(WhyWeightUnit unit)
     return ids[unit];
 }
 
-/* The first sample at or after a time, or the number of all. */
+/* The index of the first sample at or after `time`, or `len` if there is none. */
 static inline uint32_t why_samples_from(const WhySamples *samples, WhyTime time)
 {
     return WHY_BISECT(i, 0, samples->len, samples->at[i].time >= time);
@@ -48,7 +48,7 @@ static inline const WhySample *why_slice_sample(const WhyCapture *capture, WhySl
                : NULL;
 }
 
-/* Of a sample, a sampled frame or a marker; WHY_NONE if it has none. */
+/* The stack of a sample, a sampled frame or a marker; WHY_NONE if the slice has none. */
 static inline WhyStackId why_slice_stack(const WhyCapture *capture, WhySliceId slice)
 {
     int64_t stack;

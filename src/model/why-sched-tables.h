@@ -3,7 +3,7 @@
 
 #include "why-id.h"
 
-/* What a stretch of the critical path is spent on. docs/critical-path.md explains each. */
+/* What an interval of the critical path is spent on. docs/critical-path.md explains each. */
 typedef enum __attribute__((packed)) {
     WHY_PATH_RUNNING,
     WHY_PATH_QUEUED,
@@ -18,21 +18,26 @@ typedef enum __attribute__((packed)) {
     WHY_PATH_STATES,
 } WhyPathState;
 
-/* A vertex of the execution graph: a moment on a thread at which its state changes, or at which it
- * wakes another. Several can share a time, and their order then counts. */
+/* A point on a thread at which its scheduler state changes, or at which it wakes another thread.
+ * Several can share a time, and their order then counts.
+ *
+ *   waker    o---running---o
+ *                          | source
+ *   sleeper  o---blocked---o---preempted---o---running---o
+ *                        woken         on a CPU
+ */
 typedef struct {
     WhyTime time;
-    /* The vertex that caused this one, by a wake-up, fork or packet; or WHY_NONE for both. */
+    /* The thread and vertex whose wake-up, fork or packet arrives here; or WHY_NONE for both. */
     WhyTrackId source;
     uint32_t source_vertex;
     /* More about `before`, such as an interrupt's name; may be empty. */
     WhyStr label;
-    /* The state since the vertex before. Blocked and network are waits, which the source explains.
-     */
+    /* The state since the previous vertex. Blocked and network are waits, which `source` ended. */
     WhyPathState before;
-    /* The state of whatever time lies between the source and this. */
+    /* The state of any time between the source and this vertex, such as a packet's flight. */
     WhyPathState transit;
-    /* False where nothing is known of the time before it. */
+    /* False if nothing is known of the time since the previous vertex. */
     bool joined;
 } WhyVertex;
 
@@ -48,16 +53,18 @@ typedef enum __attribute__((packed)) {
     WHY_THREAD_STATES,
 } WhyThreadState;
 
-/* What stands behind a slice of kind WHY_SLICE_STATE. */
+/* The details of a slice of kind WHY_SLICE_STATE: a thread's time in one scheduler state. */
 typedef struct {
-    /* The CPU that it runs on, or waits for and then gets; or WHY_NONE. */
+    /* The CPU that the thread runs on, or waits for and then gets; or WHY_NONE. */
     WhyTrackId cpu;
-    /* The thread that ended this sleep, or the one before this runnable span; or WHY_NONE. */
+    /* The thread that ended this sleep or, for a runnable span, the sleep before it; or
+     * WHY_NONE. */
     WhyTrackId waker;
-    /* The interrupt that did so instead, and the kernel function it slept in; may be empty. */
+    /* The interrupt that woke the thread, and the kernel function that it slept in; may be
+     * empty. */
     WhyStr interrupt;
     WhyStr reason;
     WhyThreadState state;
-    /* Timer, disk, network, input or interrupt, where that woke it; otherwise blocked. */
+    /* Timer, disk, network, input or interrupt, if that woke the thread; otherwise blocked. */
     WhyPathState woken_by;
 } WhyThreadSpan;

@@ -1,4 +1,4 @@
-/* Looking thread states and CPUs up. */
+/* Look-ups on thread states and sched slices, and the names of states. */
 #pragma once
 
 #include "why-slices.h"
@@ -12,8 +12,8 @@ static inline const WhyThreadSpan *why_slice_thread_span(const WhyCapture *captu
                : NULL;
 }
 
-/* Whether a state or a turn on a CPU may be longer than shown, as its start or end is not in the
- * capture. */
+/* Whether a thread state or a sched slice may be longer than shown, as its start or end is not in
+ * the capture. */
 static inline bool why_sched_slice_is_partial(const WhyCapture *capture, WhySliceId slice)
 {
     return why_slice_is_unfinished(capture, slice) ||
@@ -27,7 +27,6 @@ static inline WhyTrackId why_slice_thread_on_cpu(const WhyCapture *capture, WhyS
                                                               : WHY_NONE;
 }
 
-/* The names that scripts see, and translated ones. */
 const char *why_path_state_get_id(WhyPathState state);
 const char *why_path_state_get_title(WhyPathState state);
 const char *why_thread_state_get_id(WhyThreadState state);

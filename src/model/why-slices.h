@@ -1,16 +1,7 @@
-/* Looking slices up. */
+/* Look-ups on slices. why-slice-tables.h shows how they are arranged. */
 #pragma once
 
 #include "why-capture.h"
-
-/* A tier of more rows than this is not searched row by row, but has a WhyTierIndex. */
-#define WHY_MAX_SEARCHED_ROWS 128
-
-/* The slices from `first` up to `end`, which is not among them. */
-typedef struct {
-    WhySliceId first;
-    WhySliceId end;
-} WhySliceRun;
 
 static inline WhySliceKind why_slice_kind(const WhyCapture *capture, WhySliceId slice)
 {
@@ -65,30 +56,17 @@ static inline WhyTime why_slice_cpu_time(const WhyCapture *capture, WhySliceId s
     return capture->slices.cpu ? capture->slices.cpu[slice] : WHY_TIME_NONE;
 }
 
-static inline WhySliceRun why_track_slices(const WhyTrack *track)
-{
-    return (WhySliceRun){track->first_slice, track->first_slice + track->slice_count};
-}
-
-static inline WhySliceRun why_tier_slices(const WhyTrack *track, WhyTier tier)
-{
-    if (track->tier_rows[tier] == track->tier_rows[tier + 1])
-        return (WhySliceRun){0, 0};
-    const WhyRow *last = &track->rows[track->tier_rows[tier + 1] - 1];
-    return (WhySliceRun){track->rows[track->tier_rows[tier]].first, last->first + last->len};
-}
-
-/* The name and its detail, printable. */
+/* A label's name and detail, made printable. */
 char *why_label_dup_title(const WhyCapture *capture, const WhyLabel *label, size_t max_chars);
 
 WhyTrackId why_slice_track(const WhyCapture *capture, WhySliceId slice);
 /* The index of the slice's row in its track. */
 uint32_t why_slice_row(const WhyTrack *track, WhySliceId slice);
 WhySliceRun why_slice_children(const WhyCapture *capture, WhySliceId slice);
-/* Of a slice that has a length: itself or its ancestor at a depth no greater than its own. */
+/* The slice's ancestor at `depth`, or the slice itself at its own depth. It must have a length. */
 WhySliceId why_slice_ancestor(const WhyCapture *capture, const WhyTrack *track, WhySliceId slice,
                               uint32_t depth);
-/* The duration less the children's. */
+/* The slice's duration less its children's. */
 WhyTime why_slice_self_time(const WhyCapture *capture, WhySliceId slice);
 
 /* The slices of a row that overlap a range, as why_range_overlaps() has it, and perhaps one at
@@ -99,5 +77,5 @@ WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime
 /* The innermost slice of a tier that lasts at `time` or begins then, or WHY_NONE. */
 WhySliceId why_track_slice_at(const WhyCapture *capture, WhyTrackId track, WhyTier tier,
                               WhyTime time);
-/* The innermost slice of a track's stack that has that very range, or WHY_NONE. */
+/* The innermost slice of a track's stack that has exactly this range, or WHY_NONE. */
 WhySliceId why_track_find_range(const WhyCapture *capture, const WhyTrack *track, WhyRange range);

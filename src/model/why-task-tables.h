@@ -3,7 +3,12 @@
 
 #include "why-id.h"
 
-/* Each stamp but the last begins a state, which goes by the same number. */
+/* The stamps of a task's life. Each but the last begins a state, which goes by the same number:
+ *
+ *   created      launched         scheduled   started     finished      completed    destroyed
+ *      | not yet    | waiting for     | queued   | running    | waiting for  |   done     |
+ *      | launched   | prerequisites   |          |            | nested       |            |
+ */
 typedef enum {
     WHY_CREATED,
     WHY_LAUNCHED,
@@ -17,18 +22,18 @@ typedef enum {
 
 typedef struct {
     WhyId id;
-    /* Never decreasing. WHY_TIME_NONE, and WHY_NONE for its thread, where a stamp is missing. */
+    /* Each stamp's time and thread, or WHY_TIME_NONE and WHY_NONE. The times never decrease. */
     WhyTime time[WHY_STAMPS];
     WhyTrackId thread[WHY_STAMPS];
     WhyLabelId label;
-    /* Its span on the thread that ran it; WHY_NONE if it never ran. */
+    /* The task's slice on the thread that ran it; WHY_NONE if it never ran. */
     WhySliceId slice;
     /* In bytes; 0 if unknown. */
     uint32_t size;
-    /* The name of the thread that it is pinned to; empty if the capture does not say. */
+    /* The name of the thread that the task is pinned to; empty if the capture does not say. */
     WhyStr target;
-    /* For each kind of relation; see why_task_holder(). */
-    WhyTaskId holders[2];
+    /* The task's blocker for each WhyRelationKind; see why_task_holder(). */
+    WhyTaskId blockers[2];
     /* A bit for each stamp that the file left out, and for each that was moved into order. */
     uint8_t omitted;
     uint8_t moved;
@@ -38,7 +43,8 @@ typedef struct {
 
 typedef enum { WHY_RELATION_PREREQUISITE, WHY_RELATION_NESTED } WhyRelationKind;
 
-/* `from` holds up the start of `to`, or when nested in it, its completion. */
+/* `to` cannot start until its prerequisite `from` completes, nor complete until its nested task
+ * `from` does. */
 typedef struct {
     WhyTaskId from;
     WhyTaskId to;
@@ -59,26 +65,27 @@ typedef struct {
     uint32_t launch_count;
 } WhyTasks;
 
-/* A thread's wait for tasks, a GPU queue or another thread, or one queue's for another. */
+/* A thread's wait for tasks, a GPU queue or another thread; or a GPU queue's wait for another
+ * queue's fence. */
 typedef struct {
-    /* One that never ends is given the capture's end. */
+    /* A wait that never ends is given the capture's end. */
     WhyRange range;
     WhyTrackId track;
     /* WHY_NONE for a queue's wait that was over before it began. */
     WhySliceId slice;
-    /* In the capture's `awaited`. */
+    /* The awaited tasks: a run of the capture's `awaited` column. */
     uint32_t first_task;
     uint32_t task_count;
-    /* The awaited task that was the last to complete, if that was after the wait began; or
-     * WHY_NONE. */
+    /* The blocker: the awaited task that was the last to complete, if that was after the wait
+     * began; or WHY_NONE. */
     WhyTaskId holder;
-    /* It is for tasks, and all of them complete. */
+    /* The wait is for tasks, and all of them complete within the capture. */
     bool all_complete;
-    /* The queue or thread waited for, or WHY_NONE; and when it got there, or WHY_TIME_NONE. */
+    /* The queue or thread waited for, or WHY_NONE; and when it signalled, or WHY_TIME_NONE. */
     WhyTrackId queue;
     WhyTime signalled;
     uint64_t fence;
     bool has_fence;
-    /* The capture does not state it: the reader knows its producer's habits. */
+    /* The capture does not state the wait: it follows from how its producer is known to work. */
     bool inferred;
 } WhyWait;

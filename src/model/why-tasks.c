@@ -20,14 +20,14 @@ const char *why_task_state_get_title(WhyStamp state)
     return _(titles[state]);
 }
 
-WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kinship)
+WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kind)
 {
     const WhyRelation *all = capture->tasks.relations.at;
     const uint32_t len = (uint32_t)capture->tasks.relations.len;
-    const uint64_t key = (uint64_t)task << 1 | (kinship == WHY_PARENTS || kinship == WHY_NESTED);
+    const uint64_t key = (uint64_t)task << 1 | (kind == WHY_PARENTS || kind == WHY_NESTED);
     if (len == 0)
         return (WhyRelatives){0};
-    if (kinship == WHY_PREREQUISITES || kinship == WHY_NESTED) {
+    if (kind == WHY_PREREQUISITES || kind == WHY_NESTED) {
         const uint32_t first =
             WHY_BISECT(i, 0, len, ((uint64_t)all[i].to << 1 | all[i].kind) >= key);
         const uint32_t end =
@@ -65,13 +65,13 @@ static void consider(Latest *latest, const WhyCapture *capture, WhyTaskId task)
 static WhyTaskId find_holder(const WhyCapture *capture, const WhyRelation *relations, uint32_t len)
 {
     const bool nested = relations->kind == WHY_RELATION_NESTED;
-    WhyRange span;
+    WhyRange period;
     /* A missing launch was before the recording, but a missing finish has not happened yet. */
     if (!why_task_state_span(why_task(capture, relations->to), nested ? WHY_FINISHED : WHY_LAUNCHED,
-                             &span) &&
+                             &period) &&
         nested)
         return WHY_NONE;
-    Latest latest = {span.start, span.end == INT64_MAX, WHY_NONE};
+    Latest latest = {period.start, period.end == INT64_MAX, WHY_NONE};
     for (uint32_t i = 0; i < len; i++)
         consider(&latest, capture, relations[i].from);
     return latest.task;
@@ -95,15 +95,15 @@ void why_tasks_find_holders(WhyCapture *capture)
 {
     WhyTask *tasks = capture->tasks.list.at;
     for (WhyTaskId task = 0; task < capture->tasks.list.len; task++)
-        tasks[task].holders[WHY_RELATION_PREREQUISITE] = tasks[task].holders[WHY_RELATION_NESTED] =
-            WHY_NONE;
+        tasks[task].blockers[WHY_RELATION_PREREQUISITE] =
+            tasks[task].blockers[WHY_RELATION_NESTED] = WHY_NONE;
     const WhyRelation *all = capture->tasks.relations.at;
     const uint32_t len = (uint32_t)capture->tasks.relations.len;
     for (uint32_t first = 0, end; first < len; first = end) {
         for (end = first + 1;
              end < len && all[end].to == all[first].to && all[end].kind == all[first].kind;)
             end++;
-        tasks[all[first].to].holders[all[first].kind] =
+        tasks[all[first].to].blockers[all[first].kind] =
             find_holder(capture, all + first, end - first);
     }
     for (size_t i = 0; i < capture->waits.len; i++)
@@ -204,26 +204,26 @@ const char *why_task_filter_get_id(WhyTaskFilter filter)
 }
 
 /* A state holds from its stamp up to the next, so at any moment a task is in only one. */
-static bool shares_time(WhyRange span, WhyRange range)
+static bool shares_time(WhyRange period, WhyRange range)
 {
-    return range.start == range.end && span.start < span.end
-               ? span.start <= range.start && span.end > range.start
-               : why_range_overlaps(range, span.start, span.end);
+    return range.start == range.end && period.start < period.end
+               ? period.start <= range.start && period.end > range.start
+               : why_range_overlaps(range, period.start, period.end);
 }
 
 bool why_task_passes(const WhyCapture *capture, const WhyTask *task, WhyTaskFilter filter,
                      WhyRange range)
 {
-    WhyRange span;
+    WhyRange period;
     if (filter == WHY_TASKS_ALIVE)
-        return why_task_life(task, &span) && shares_time(span, range);
+        return why_task_life(task, &period) && shares_time(period, range);
     if (filter == WHY_TASKS_ACTIVE)
-        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, &span) &&
-               shares_time(span, range);
+        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, &period) &&
+               shares_time(period, range);
     if (filter == WHY_TASKS_LAUNCHED)
         return task->time[WHY_LAUNCHED] >= range.start && task->time[WHY_LAUNCHED] <= range.end;
     return why_task_state_span(task, WHY_LAUNCHED + (filter - WHY_TASKS_WAITING_FOR_PREREQUISITES),
-                               &span) &&
-           span.start <= range.start && span.end > range.start &&
-           span.end >= MIN(range.end, capture->duration);
+                               &period) &&
+           period.start <= range.start && period.end > range.start &&
+           period.end >= MIN(range.end, capture->duration);
 }

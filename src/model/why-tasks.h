@@ -1,4 +1,4 @@
-/* Looking tasks and waits up. */
+/* Look-ups on tasks, their relatives, and waits. */
 #pragma once
 
 #include "why-slices.h"
@@ -18,13 +18,13 @@ static inline bool why_task_ran(const WhyTask *task)
     return task->time[WHY_STARTED] != WHY_TIME_NONE && !(task->omitted & 1U << WHY_STARTED);
 }
 
-/* The thread that ran it, or WHY_NONE. */
+/* The thread that ran the task, or WHY_NONE. */
 static inline WhyTrackId why_task_track(const WhyTask *task)
 {
     return why_task_ran(task) ? task->thread[WHY_STARTED] : WHY_NONE;
 }
 
-/* The first stamp that it has from `stamp` on, or WHY_STAMPS. */
+/* The first stamp that the task has from `stamp` on, or WHY_STAMPS. */
 static inline WhyStamp why_task_next_stamp(const WhyTask *task, WhyStamp stamp)
 {
     while (stamp < WHY_STAMPS && task->time[stamp] == WHY_TIME_NONE)
@@ -39,8 +39,8 @@ static inline WhyTime why_task_first_time(const WhyTask *task)
     return first < WHY_STAMPS ? task->time[first] : WHY_TIME_NONE;
 }
 
-/* The stamp at which it lets its dependants go, which it may lack. A recording with no completions
- * still has finishes. */
+/* The stamp at which a task releases those that wait for it: its completion, or in a recording
+ * without completions, its finish. The task may lack both. */
 static inline WhyStamp why_task_release_stamp(const WhyTask *task)
 {
     return task->time[WHY_COMPLETED] != WHY_TIME_NONE ? WHY_COMPLETED : WHY_FINISHED;
@@ -51,7 +51,8 @@ static inline WhyTime why_task_release_time(const WhyTask *task)
     return task->time[why_task_release_stamp(task)];
 }
 
-/* It stays with the task's span, though another thread may have stamped the completion. */
+/* Where arrows leave a task: its release time on its own slice, even if another thread stamped the
+ * completion. */
 static inline WhyEdgeEnd why_task_release_place(const WhyTask *task)
 {
     const WhyStamp stamp = why_task_release_stamp(task);
@@ -59,26 +60,26 @@ static inline WhyEdgeEnd why_task_release_place(const WhyTask *task)
                         task->slice};
 }
 
-/* When it is in the state that a stamp begins; the end is INT64_MAX if it still is. False if it is
- * never known to be. */
-static inline bool why_task_state_span(const WhyTask *task, WhyStamp state, WhyRange *span)
+/* Gives the range in which a task is in the state that a stamp begins. The end is INT64_MAX if it
+ * never leaves the state. False if it is never known to be in it. */
+static inline bool why_task_state_span(const WhyTask *task, WhyStamp state, WhyRange *range)
 {
     const WhyStamp next = why_task_next_stamp(task, state + 1);
-    *span = (WhyRange){task->time[state], next < WHY_STAMPS ? task->time[next] : INT64_MAX};
-    return span->start != WHY_TIME_NONE;
+    *range = (WhyRange){task->time[state], next < WHY_STAMPS ? task->time[next] : INT64_MAX};
+    return range->start != WHY_TIME_NONE;
 }
 
-/* The same for its whole life. One that is older than the recording is alive from the origin. */
-static inline bool why_task_life(const WhyTask *task, WhyRange *span)
+/* Gives the range in which a task is alive. A task that is older than the recording is alive from
+ * the origin. False if it has no stamps. */
+static inline bool why_task_life(const WhyTask *task, WhyRange *range)
 {
     const WhyStamp first = why_task_next_stamp(task, WHY_CREATED);
-    *span = (WhyRange){first == WHY_CREATED ? task->time[first] : 0,
-                       task->time[WHY_DESTROYED] == WHY_TIME_NONE ? INT64_MAX
-                                                                  : task->time[WHY_DESTROYED]};
+    *range = (WhyRange){first == WHY_CREATED ? task->time[first] : 0,
+                        task->time[WHY_DESTROYED] == WHY_TIME_NONE ? INT64_MAX
+                                                                   : task->time[WHY_DESTROYED]};
     return first < WHY_STAMPS;
 }
 
-/* Translated. */
 const char *why_stamp_get_title(WhyStamp stamp);
 const char *why_task_state_get_title(WhyStamp state);
 
@@ -90,15 +91,15 @@ typedef enum {
     WHY_RELATIVE_KINDS
 } WhyRelativeKind;
 
-/* A task's relatives of one kinship, in task order. */
+/* A task's relatives of one kind, in task order. */
 typedef struct {
     const WhyRelation *relations;
-    /* NULL where the relations themselves are in a row. */
+    /* Indexes into `relations`, or NULL if the relations are simply the first `len`. */
     const uint32_t *numbers;
     uint32_t len;
 } WhyRelatives;
 
-WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kinship);
+WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kind);
 
 static inline const WhyRelation *why_relatives_relation(const WhyRelatives *relatives,
                                                         uint32_t index)
@@ -112,41 +113,43 @@ static inline WhyTaskId why_relatives_task(const WhyRelatives *relatives, uint32
                               : why_relatives_relation(relatives, index)->from;
 }
 
-/* The prerequisite or nested task that held it up: the last to complete, if that was after its
- * launch or finish. Otherwise WHY_NONE. */
+/* A task's blocker: the prerequisite (or nested task) that completed last, if that was after the
+ * task's launch (or finish). Otherwise WHY_NONE, as none held it up. */
 static inline WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId task,
-                                        WhyRelativeKind kinship)
+                                        WhyRelativeKind kind)
 {
     return why_task(capture, task)
-        ->holders[kinship == WHY_NESTED ? WHY_RELATION_NESTED : WHY_RELATION_PREREQUISITE];
+        ->blockers[kind == WHY_NESTED ? WHY_RELATION_NESTED : WHY_RELATION_PREREQUISITE];
 }
 
-/* For the builder: works out the holders of all tasks and waits, which each frame asks for. */
+/* For the builder: stores the blockers of all tasks and waits, since every frame's path asks for
+ * them. */
 void why_tasks_find_holders(WhyCapture *capture);
 /* Where a relation leaves one task and reaches the other. False if either has no such stamp. */
 bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relation,
                            WhyEdgeEnd ends[2]);
-/* A stamp that the task has, as a place: on its own span, or else on what its thread was doing. */
+/* Where a stamp that the task has is drawn: on the task's own slice, or else on whatever the
+ * stamping thread was doing. */
 WhyEdgeEnd why_task_stamp_place(const WhyCapture *capture, WhyTaskId task, WhyStamp stamp);
 
-/* The task whose span a slice is, or WHY_NONE. */
+/* The task that a slice shows, or WHY_NONE. `slice` may be WHY_NONE. */
 WhyTaskId why_slice_task(const WhyCapture *capture, WhySliceId slice);
-/* The wait whose span a slice is, or NULL. */
+/* The wait that a slice shows, or NULL. `slice` may be WHY_NONE. */
 const WhyWait *why_slice_wait(const WhyCapture *capture, WhySliceId slice);
-/* The innermost one on a track at a time. */
+/* The innermost task that a thread is running at a time, or WHY_NONE. */
 WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time);
-/* The tasks that a slice's thread launched during it, in that order. */
+/* The tasks that a slice's thread launched during the slice, in the order of their launches. */
 const WhyTaskId *why_tasks_launched_in(const WhyCapture *capture, WhySliceId slice, uint32_t *len);
 /* WHY_NONE if no task has that id and first stamp. */
 WhyTaskId why_task_find(const WhyCapture *capture, const char *id, WhyTime first_time);
 
 typedef enum {
-    /* These overlap the range. */
+    /* The task is alive, or running, at some time in the range. */
     WHY_TASKS_ALIVE,
     WHY_TASKS_ACTIVE,
-    /* This falls in it. */
+    /* The task's launch falls in the range. */
     WHY_TASKS_LAUNCHED,
-    /* These last for all of it. */
+    /* The task is in that state for all of the range. */
     WHY_TASKS_WAITING_FOR_PREREQUISITES,
     WHY_TASKS_QUEUED,
     WHY_TASKS_EXECUTING,
@@ -155,7 +158,6 @@ typedef enum {
     WHY_TASK_FILTERS,
 } WhyTaskFilter;
 
-/* The name that scripts see. */
 const char *why_task_filter_get_id(WhyTaskFilter filter);
 bool why_task_passes(const WhyCapture *capture, const WhyTask *task, WhyTaskFilter filter,
                      WhyRange range);

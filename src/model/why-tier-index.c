@@ -53,8 +53,9 @@ static const uint32_t *count_waits(WhyMemory *memory, const WhyCapture *capture,
     uint32_t *depths = why_memory_array(memory, uint32_t, run.end - run.first);
     for (WhySliceId slice = run.first; depths && slice < run.end; slice++) {
         const WhySliceId parent = capture->slices.parent[slice];
-        depths[slice - run.first] = (parent == WHY_NONE ? 0 : depths[parent - run.first]) +
-                                    (why_slice_kind(capture, slice) == WHY_SLICE_WAIT);
+        depths[slice - run.first] =
+            (parent == WHY_NONE ? 0 : depths[parent - run.first]) +
+            ((capture->slices.flags[slice] & WHY_SLICE_KIND_MASK) == WHY_SLICE_WAIT);
     }
     return depths;
 }

@@ -1,15 +1,16 @@
 /* Finds what a tier holds at a time without searching its rows one by one. Only a tier of more than
  * WHY_MAX_SEARCHED_ROWS rows has such an index: one with deep recursion, with scopes that are never
- * closed, or with many overlaps. The index is the tier as seen from below:
+ * closed, or with many overlaps. The index lists each time at which the innermost slice changes, so
+ * a look-up is one bisection:
  *
- *     rows      [a..............]      [d....]
- *                  [b......]
- *                     [c]
- *     changes   a  b  c  b  a    none  d      none
+ *   rows      [a..............]       [d....]
+ *                [b.......]
+ *                   [c.]
+ *   changes   a  b  c   b  a   none   d      none
  */
 #pragma once
 
-#include "why-slices.h"
+#include "why-capture.h"
 
 typedef struct {
     WhyTime time;
@@ -22,7 +23,7 @@ struct WhyTierIndex {
     WHY_COLUMN(WhyTierChange) changes;
     /* All of the tier's slices, in the order of their starts and then of their rows. */
     WhyIndexes by_start;
-    /* Only in the tier of tasks. For each slice: how many of it and its ancestors are waits. */
+    /* For each slice, how many of it and its ancestors are waits. Only in WHY_TIER_TASKS. */
     const uint32_t *wait_depths;
 };
 
@@ -33,11 +34,12 @@ bool why_tier_index_build(WhyMemory *memory, const WhyCapture *capture, WhyTrack
 typedef struct {
     /* Of the slices that last at that time, the one that began last; or WHY_NONE. */
     WhySliceId slice;
-    /* For how long that holds. It can start at WHY_TIME_NONE, and end at INT64_MAX. */
+    /* The range in which `slice` is the answer. It can start at WHY_TIME_NONE, and end at
+     * INT64_MAX. */
     WhyRange range;
 } WhyInnermost;
 
 WhyInnermost why_tier_index_at(const WhyTierIndex *index, WhyTime time);
-/* The place in `by_start` of the first slice that starts at or after `time`. */
+/* The index in `by_start` of the first slice that starts at or after `time`. */
 uint32_t why_tier_index_find_start(const WhyCapture *capture, const WhyTierIndex *index,
                                    WhyTime time);
