@@ -1,5 +1,6 @@
-/* A map from a row and a key to a number, for trees in which most rows have a single branch. That
- * one is kept by its row, which spares the hash table's cache misses. All zeroes is empty. */
+/* The children of a tree's nodes: a map from a node's row and a key to a value. Most nodes have one
+ * child, so each row's first child sits in an array, which spares the hash table's cache misses.
+ * All zeroes is an empty one. */
 #pragma once
 
 #include "why-map.h"
@@ -15,8 +16,8 @@ typedef struct {
     uint32_t numbered;
 } WhyBranches;
 
-/* As why_map_slot(). `row` sizes an allocation, so it is a number of ours, or WHY_NONE for the
- * root. */
+/* As why_map_slot(). `row` is WHY_NONE for the root. It sizes the array, so it must not be a number
+ * taken from a file. */
 static inline uint32_t *why_branches_slot(WhyMemory *memory, WhyBranches *branches, uint32_t row,
                                           uint32_t key)
 {
@@ -31,7 +32,7 @@ static inline uint32_t *why_branches_slot(WhyMemory *memory, WhyBranches *branch
     return &first->value;
 }
 
-/* As why_map_number(). */
+/* Numbers children from 0 in the order first seen. WHY_NONE when memory is refused. */
 static inline uint32_t why_branches_number(WhyMemory *memory, WhyBranches *branches, uint32_t row,
                                            uint32_t key)
 {

@@ -1,4 +1,5 @@
-/* A hash table from 64-bit keys to row numbers, within a memory budget. All zeroes is empty. */
+/* A hash table from 64-bit keys to 32-bit values, usually row numbers, with its memory from a
+ * WhyMemory. All zeroes is an empty one. Keys cannot be removed. */
 #pragma once
 
 #include "why-memory.h"
@@ -13,7 +14,7 @@ typedef struct {
     WhyMapEntry *entries;
     size_t mask;
     size_t len;
-    /* Random, so that no file can be made to collide. */
+    /* Random, so that no file can be crafted to make its keys collide. */
     uint64_t seed;
 } WhyMap;
 
@@ -23,6 +24,7 @@ static inline uint64_t why_hash_mix(uint64_t a, uint64_t b)
     return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+/* One key made of two numbers. */
 static inline uint64_t why_pair(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
@@ -30,10 +32,10 @@ static inline uint64_t why_pair(uint32_t high, uint32_t low)
 
 uint64_t why_hash_seed(void);
 
-/* WHY_NONE if absent. */
+/* The key's value, or WHY_NONE if the key is absent. */
 uint32_t why_map_get(const WhyMap *map, uint64_t key);
-/* Where the key's value lives until the next call; WHY_NONE is stored for a new key. NULL when
- * memory is refused. */
+/* The place of the key's value, valid until the map is next changed. A new key is added with the
+ * value WHY_NONE. NULL when memory is refused. */
 uint32_t *why_map_slot(WhyMemory *memory, WhyMap *map, uint64_t key);
 /* Numbers keys from 0 in the order that they are first seen. WHY_NONE when memory is refused. */
 uint32_t why_map_number(WhyMemory *memory, WhyMap *map, uint64_t key);

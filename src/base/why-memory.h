@@ -1,6 +1,13 @@
-/* The one allocator for everything whose size a capture dictates. It fails instead of aborting,
- * keeps to a budget, and owns its blocks: freeing it frees them all, so error paths need no
- * clean-up. Any thread may call it. */
+/* The allocator for everything whose size a capture dictates, and the growing arrays built on it.
+ *
+ * Unlike g_malloc(), it refuses instead of aborting: past its budget, when the system has no more,
+ * and once its work is cancelled. It keeps every block in a ring, so freeing the allocator frees
+ * them all, and error paths need no clean-up. Small blocks come from malloc(). Large ones are
+ * mapped, so they grow without a copy and go back to the system at once. Any thread may call it.
+ *
+ *     WhyMemory <-> [header|data] <-> [header|data...........] <-> back to WhyMemory
+ *     used, budget          ^ what the caller gets
+ */
 #pragma once
 
 #include <gio/gio.h>
@@ -8,44 +15,41 @@
 #include <stdint.h>
 #include <string.h>
 
-/* No row of a table. */
+/* In place of a row number or an id: there is none, or the call that makes one failed. */
 #define WHY_NONE UINT32_MAX
 
 typedef struct WhyMemory WhyMemory;
 
-/* A budget of 0 means most of the memory that is available, shared with all others that have it. */
+/* `budget` is in bytes. With 0 it is most of the memory available, shared with every other
+ * allocator made that way. */
 WhyMemory *why_memory_new(size_t budget);
-/* For work that can be cancelled. From then on all is refused, which ends sorts and growth. */
+/* An allocator with the shared budget that refuses everything once `cancellable` is cancelled. */
 WhyMemory *why_memory_new_scratch(GCancellable *cancellable);
 void why_memory_set_cancellable(WhyMemory *memory, GCancellable *cancellable);
 bool why_memory_is_cancelled(const WhyMemory *memory);
 void why_memory_free(WhyMemory *memory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyMemory, why_memory_free)
 
-/* Zeroed. NULL when refused. */
+/* A zeroed block, or NULL when refused. */
 void *why_memory_alloc(WhyMemory *memory, size_t count, size_t size);
 /* NULL when refused, with the old block intact. Added bytes are not zeroed. */
 void *why_memory_resize(WhyMemory *memory, void *block, size_t count, size_t size);
 void why_memory_release(WhyMemory *memory, void *block);
-/* Gives the system the pages of a part of a block that will not be read again. */
+/* Returns to the system the whole pages within part of a block that will not be read again. */
 void why_memory_discard(void *start, size_t size);
 #define why_memory_array(memory, Type, count)                                                      \
     ((Type *)why_memory_alloc(memory, count, sizeof(Type)))
 
-/* Notes in a sentence which of our limits was passed. Returns false. */
+/* Keeps a sentence about the limit that a capture passed, for why_memory_explain_failure(). The
+ * first one stays. Both return false. */
 bool why_memory_refuse(WhyMemory *memory, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool why_memory_refuse_rows(WhyMemory *memory);
-/* Explains why work that returns only false gave up: it was cancelled, passed a limit, or else was
+/* Sets the error for work that failed without one: it was cancelled, passed a limit, or else was
  * refused memory. */
 void why_memory_explain_failure(WhyMemory *memory, GCancellable *cancellable, GError **error);
 
-/* For loops: looks only now and then. */
-static inline bool why_is_cancelled_at(GCancellable *cancellable, size_t step)
-{
-    return step % (1U << 12) == 0 && g_cancellable_is_cancelled(cancellable);
-}
-
-/* A growing array. All zeroes is an empty one. The macros are false when memory is refused. */
+/* A growing array; all zeroes is an empty one. Reserving, pushing and appending may move `at`, and
+ * are false when memory is refused. */
 #define WHY_COLUMN(Type)                                                                           \
     struct {                                                                                       \
         Type *at;                                                                                  \
@@ -65,6 +69,7 @@ typedef WHY_COLUMN(uint32_t) WhyIndexes;
 #define why_column_clear(memory, column)                                                           \
     (why_memory_release(memory, (column)->at), memset(column, 0, sizeof *(column)))
 
+/* The slow path of why_column_reserve(). `at` points to the column's pointer. */
 bool why_column_grow(WhyMemory *memory, void *at, size_t *capacity, size_t needed, size_t size);
 
 static inline bool why_bytes_append(WhyMemory *memory, WhyBytes *bytes, const void *data,

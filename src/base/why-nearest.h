@@ -5,7 +5,7 @@
 
 #define WHY_NEAREST_COUNT 5
 
-/* Set `wanted` and leave the rest zero. Names are borrowed. */
+/* Set `wanted`, leave the rest zero, and offer every name. The names are borrowed. */
 typedef struct {
     const char *wanted;
     struct WhyNearName {
@@ -15,5 +15,5 @@ typedef struct {
 } WhyNearest;
 
 void why_nearest_offer(WhyNearest *nearest, const char *name);
-/* Quoted and printable, the nearest first. */
+/* The nearest names for a message: quoted, printable, and the nearest first. */
 char *why_nearest_dup_list(const WhyNearest *nearest);

@@ -2,44 +2,44 @@
 
 #include <stdatomic.h>
 
-/* Beyond this the stages that must run in order are the limit. */
+/* More threads gain nothing, as the stages that must run in order then set the pace. */
 #define MAX_WIDTH 16
 
 typedef struct {
     size_t count;
-    WhyJob job;
+    WhyParallelFunc func;
     void *data;
     GCancellable *cancellable;
     atomic_size_t next;
     atomic_bool failed;
-} Run;
+} Loop;
 
 unsigned why_parallel_width(void)
 {
     return MIN(g_get_num_processors(), MAX_WIDTH);
 }
 
-static void *take_jobs(void *data)
+static void *run_rounds(void *data)
 {
-    Run *run = data;
-    for (size_t index = run->next++; !run->failed && index < run->count; index = run->next++)
-        if (g_cancellable_is_cancelled(run->cancellable) || !run->job(index, run->data))
-            run->failed = true;
+    Loop *loop = data;
+    for (size_t index = loop->next++; !loop->failed && index < loop->count; index = loop->next++)
+        if (g_cancellable_is_cancelled(loop->cancellable) || !loop->func(index, loop->data))
+            loop->failed = true;
     return NULL;
 }
 
-bool why_parallel_run(unsigned threads, size_t count, WhyJob job, void *data,
+bool why_parallel_run(unsigned threads, size_t count, WhyParallelFunc func, void *data,
                       GCancellable *cancellable)
 {
-    Run run = {.count = count, .job = job, .data = data, .cancellable = cancellable};
-    g_autoptr(GPtrArray) helpers = g_ptr_array_new();
+    Loop loop = {.count = count, .func = func, .data = data, .cancellable = cancellable};
+    g_autoptr(GPtrArray) started = g_ptr_array_new();
     for (size_t i = 1; i < MIN(threads, count); i++) {
-        GThread *helper = g_thread_try_new("why-worker", take_jobs, &run, NULL);
-        if (helper)
-            g_ptr_array_add(helpers, helper);
+        GThread *thread = g_thread_try_new("why-worker", run_rounds, &loop, NULL);
+        if (thread)
+            g_ptr_array_add(started, thread);
     }
-    take_jobs(&run);
-    for (unsigned i = 0; i < helpers->len; i++)
-        g_thread_join(helpers->pdata[i]);
-    return !run.failed;
+    run_rounds(&loop);
+    for (unsigned i = 0; i < started->len; i++)
+        g_thread_join(started->pdata[i]);
+    return !loop.failed;
 }

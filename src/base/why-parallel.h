@@ -1,14 +1,15 @@
+/* A loop whose rounds run on several threads. */
 #pragma once
 
 #include <gio/gio.h>
 #include <stdbool.h>
 
-typedef bool (*WhyJob)(size_t index, void *data);
+typedef bool (*WhyParallelFunc)(size_t index, void *data);
 
 /* How many threads keep this machine busy. */
 unsigned why_parallel_width(void);
 
-/* Runs jobs 0 to count - 1 on up to `threads` threads, this one among them. Stops handing out
- * jobs, and returns false, once one fails or the work is cancelled. */
-bool why_parallel_run(unsigned threads, size_t count, WhyJob job, void *data,
+/* Calls `func` for each index below `count` on up to `threads` threads, this one among them, and
+ * waits for them. Makes no more calls, and returns false, once one fails or work is cancelled. */
+bool why_parallel_run(unsigned threads, size_t count, WhyParallelFunc func, void *data,
                       GCancellable *cancellable);

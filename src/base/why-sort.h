@@ -1,5 +1,15 @@
-/* A stable merge sort that moves only what is out of order: sorted input costs one pass, and
- * merges are trimmed to the part where two runs interleave. Captures are nearly sorted. */
+/* Sorting and binary search.
+ *
+ * The sort is a stable merge sort that moves only what is out of order, since captures are nearly
+ * sorted. It sorts short runs by insertion, then merges neighbouring runs of doubling length. Two
+ * runs that are already in order cost one comparison. Otherwise a binary search finds where the
+ * right run first belongs, only the left run's rest is copied out, and merging stops once that
+ * copy is used up:
+ *
+ *     left run      right run
+ *     1 2 3 7 8  |  5 9 10 11
+ *     stay  copy    ^ stay         5 moves down, and 7 and 8 come back after it
+ */
 #pragma once
 
 #include "why-memory.h"
@@ -7,14 +17,9 @@
 
 #define WHY_SORT_RUN 32
 
-static inline bool why_sort_goes_on(const WhyMemory *memory, size_t done)
-{
-    return done % (1U << 16) != 0 || !why_memory_is_cancelled(memory);
-}
-
-/* Defines `bool name(WhyMemory *, Type *items, size_t len, const void *context)`, false when
- * memory is refused. `before(const Type *, const Type *, const void *context)` is a strict order.
- */
+/* Defines `bool name(WhyMemory *, Type *items, size_t len, const void *context)`, which is false
+ * when memory is refused or its work is cancelled. `before` is a strict order, called with pointers
+ * to two items and with `context`. This is a macro so that `before` is inlined. */
 #define WHY_DEFINE_SORT(name, Type, before)                                                        \
     typedef Type name##_item;                                                                      \
     typedef WHY_COLUMN(name##_item) name##_spare;                                                  \
@@ -61,13 +66,14 @@ static inline bool why_sort_goes_on(const WhyMemory *memory, size_t done)
     {                                                                                              \
         name##_spare spare = {0};                                                                  \
         bool ok = true;                                                                            \
-        for (size_t at = 0; at < len && (ok = why_sort_goes_on(memory, at)); at += WHY_SORT_RUN)   \
+        for (size_t at = 0; at < len && (ok = !why_memory_is_cancelled(memory));                   \
+             at += WHY_SORT_RUN)                                                                   \
             name##_insert(items + at, MIN(WHY_SORT_RUN, len - at), context);                       \
         for (size_t run = WHY_SORT_RUN; ok && run < len; run *= 2)                                 \
             for (size_t at = 0; ok && at + run < len; at += 2 * run)                               \
-                ok =                                                                               \
-                    why_sort_goes_on(memory, at) && name##_merge(memory, &spare, items + at, run,  \
-                                                                 MIN(2 * run, len - at), context); \
+                ok = !why_memory_is_cancelled(memory) &&                                           \
+                     name##_merge(memory, &spare, items + at, run, MIN(2 * run, len - at),         \
+                                  context);                                                        \
         why_memory_release(memory, spare.at);                                                      \
         return ok;                                                                                 \
     }
@@ -88,7 +94,7 @@ static inline bool why_sort_goes_on(const WhyMemory *memory, size_t done)
         bisect_low;                                                                                \
     })
 
-/* The same, faster when the answer is near `low`. */
+/* As WHY_BISECT, but faster when the answer is near `low`: it first probes in doubling strides. */
 #define WHY_GALLOP(index, low, high, reached)                                                      \
     ({                                                                                             \
         uint32_t gallop_low = (low);                                                               \
@@ -111,11 +117,11 @@ typedef struct {
     uint32_t row;
 } WhyKeyed;
 
-/* Writes the rows to `sorted` in the order of their keys, and releases `keyed`. */
+/* Writes the rows to `sorted` in the order of their keys. Releases `keyed` even when it fails. */
 bool why_sort_keyed(WhyMemory *memory, WhyKeyed *keyed, size_t len, uint32_t *sorted);
 
 typedef WHY_COLUMN(WhyRange) WhyRanges;
 
-/* By their starts. */
+/* Sorts ranges by their starts. */
 bool why_sort_ranges(WhyMemory *memory, WhyRanges *ranges);
 bool why_sort_times(WhyMemory *memory, WhyTime *times, size_t len);

@@ -1,5 +1,5 @@
-/* Interned UTF-8 strings. Any thread may add and read. Numbers depend on which thread came first,
- * so nothing that users see may be ordered by them. */
+/* Interned UTF-8 strings: equal texts get one id. Any thread may add and read. Ids depend on which
+ * thread came first, so nothing that users see may be ordered by them. */
 #pragma once
 
 #include "why-map.h"
@@ -9,20 +9,20 @@ typedef uint32_t WhyStr;
 
 typedef struct WhyStrings WhyStrings;
 
-/* Lives as long as `memory`. NULL when memory is refused. */
+/* The table and its texts live as long as `memory`. NULL when memory is refused. */
 WhyStrings *why_strings_new(WhyMemory *memory);
-/* WHY_NONE when memory is refused. */
+/* Every why_strings_add function copies the text, and gives WHY_NONE when memory is refused. */
 WhyStr why_strings_add(WhyStrings *strings, const char *text, size_t len);
 WhyStr why_strings_add_text(WhyStrings *strings, const char *text);
 WhyStr why_strings_add_printf(WhyStrings *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* WHY_NONE if absent. */
+/* The id of a text, or WHY_NONE if it was never added. */
 WhyStr why_strings_find(WhyStrings *strings, const char *text);
 const char *why_strings_get(const WhyStrings *strings, WhyStr id);
 uint32_t why_strings_count(const WhyStrings *strings);
 
 #define WHY_STRING_MAX_LEN ((size_t)64 << 20)
 
-/* These note the limit that was passed, and return false. */
+/* why_memory_refuse() for too many strings, and for one that is too long. */
 bool why_strings_refuse_count(WhyMemory *memory, uint64_t limit);
 bool why_strings_refuse_len(WhyMemory *memory, const char *text);
 
@@ -35,6 +35,7 @@ static inline bool why_strings_allow_len(WhyMemory *memory, const char *text, si
 #define WHY_SHORT_STRING_BITS 11
 #define WHY_STRING_PADDING 32
 
+/* A cached string that is compared as whole words. */
 typedef union {
     struct {
         /* Filled up with NULs. */
@@ -45,8 +46,10 @@ typedef union {
     uint32_t halves[8];
 } WhyShortString;
 
-/* One thread's recent strings, which it finds without taking the lock. Start with zeroes. */
 #define WHY_STRING_CACHE_SIZE 8192
+
+/* One thread's recent strings, which it finds without taking the table's lock. All zeroes is an
+ * empty cache. Each hash has two places, or ways, so two common strings do not evict each other. */
 typedef struct {
     struct WhyCachedString {
         const char *text;
@@ -58,6 +61,7 @@ typedef struct {
 
 WhyStr why_strings_add_cached(WhyStrings *strings, WhyStringCache *cache, const char *text,
                               size_t len);
+/* The slow path of why_strings_add_padded(). */
 WhyStr why_strings_add_short(WhyStrings *strings, WhyStringCache *cache, const char *text,
                              size_t len, WhyShortString ways[2]);
 
@@ -67,8 +71,8 @@ static inline bool why_short_string_equal(const WhyShortString *a, const WhyShor
             (a->words[2] ^ b->words[2]) | (a->halves[6] ^ b->halves[6])) == 0;
 }
 
-/* For text without NULs of which WHY_STRING_PADDING bytes may be read, whatever its length. Names
- * follow one another at random, so this finds them without a branch on their length. */
+/* Interns text that has no NUL and of which WHY_STRING_PADDING bytes may be read, however short it
+ * is. The lengths of names are unpredictable, so it masks whole words instead of branching. */
 static inline WhyStr why_strings_add_padded(WhyStrings *strings, WhyStringCache *cache,
                                             const char *text, size_t len)
 {

@@ -1,4 +1,5 @@
-/* Sums of time by a small number, of which few are in use at once. */
+/* Sums of time by index, such as a name's id. Few of the indexes are used at once, so the used ones
+ * are listed, and going through them or resetting them costs only their number. */
 #pragma once
 
 #include "why-memory.h"
@@ -7,11 +8,11 @@
 typedef struct {
     WhyMemory *memory;
     WhyTime *sums;
-    /* Those that are not 0, in the order that they first came. */
+    /* The indexes whose sum is not 0, in the order of first use. */
     WhyIndexes used;
 } WhySums;
 
-/* Both are false when memory is refused. */
+/* For indexes below `count`. This and why_sums_add() are false when memory is refused. */
 static inline bool why_sums_init(WhySums *sums, WhyMemory *memory, size_t count)
 {
     *sums = (WhySums){memory, why_memory_array(memory, WhyTime, count), {0}};

@@ -1,9 +1,9 @@
-/* Preparing a capture's text and numbers for people. */
+/* Turns a capture's text and numbers into text for people, spreadsheets and JSON. */
 #pragma once
 
 #include "why-time.h"
 
-/* Enough of a name for a message or a list. */
+/* How many characters of a name a message or a list shows. */
 #define WHY_TEXT_NAME_CHARS 120
 
 /* One line of at most `max_chars` characters and an ellipsis. Control and direction characters
@@ -11,7 +11,7 @@
 char *why_text_dup_printable(const char *text, size_t max_chars);
 /* Appends one cell, which a spreadsheet takes as text whatever it holds. */
 void why_csv_append_text(GString *out, const char *text);
-/* With the locale's digit grouping. */
+/* A count with the locale's digit grouping. */
 WhyShortText why_text_count(uint64_t count);
 /* A counter's value in a few characters: "12.5", "3.2M". */
 WhyShortText why_text_brief_number(double value);
@@ -22,9 +22,9 @@ bool why_text_contains(const char *text, const char *folded);
 /* Appends UTF-8 text as a JSON string, with its quotes. */
 void why_json_append_string(GString *out, const char *text);
 
-/* Beyond this many bytes a name is not looked into, as it may be met millions of times. */
+/* Code that may meet one name millions of times examines only this many of its bytes. */
 #define WHY_TEXT_EXAMINED_LEN 4096
-/* Of the part that is examined, and the same at every run. */
+/* A hash of the first WHY_TEXT_EXAMINED_LEN bytes. It is the same at every run. */
 uint32_t why_text_hash(const char *text);
 /* Appends `text` with each `mark` doubled. */
 void why_text_append_doubling(GString *out, const char *text, char mark);

@@ -22,18 +22,19 @@ typedef struct {
 
 #define WHY_RANGE_ALL ((WhyRange){0, INT64_MAX})
 
-/* Whether the spans share time; a moment counts when it lies in the range, ends included. */
+/* Whether `start` to `end` shares time with the range. An instant does if it lies in the range,
+ * ends included. */
 static inline bool why_range_overlaps(WhyRange range, WhyTime start, WhyTime end)
 {
     return start == end ? start >= range.start && start <= range.end
                         : start < range.end && end > range.start;
 }
 
-/* The part of a span inside a range; empty if there is none. */
-static inline WhyRange why_range_clip(WhyRange span, WhyRange range)
+/* The part of `range` that lies within `bounds`; empty if there is none. */
+static inline WhyRange why_range_clip(WhyRange range, WhyRange bounds)
 {
-    const WhyTime start = MAX(span.start, range.start);
-    return (WhyRange){start, MAX(MIN(span.end, range.end), start)};
+    const WhyTime start = MAX(range.start, bounds.start);
+    return (WhyRange){start, MAX(MIN(range.end, bounds.end), start)};
 }
 
 static inline WhyTime why_time_add_saturating(WhyTime a, WhyTime b)
@@ -45,8 +46,8 @@ static inline WhyTime why_time_add_saturating(WhyTime a, WhyTime b)
 }
 
 /* Reads a decimal number, exponent allowed, times ten to the power `scale`, rounded to the nearest
- * whole. Returns its end, or NULL if there is no number. One beyond the limit gives WHY_TIME_NONE.
- */
+ * whole. Returns its end, or NULL if there is no number. A value that reaches WHY_TIME_LIMIT
+ * becomes WHY_TIME_NONE. */
 const char *why_time_scan(const char *text, int scale, WhyTime *time);
 /* Reads a number with a unit: "250us", "16.6ms", "1200ns", "2s". */
 bool why_time_parse(const char *typed, WhyTime *time, GError **error);
@@ -62,9 +63,9 @@ char why_decimal_mark(void);
 WhyShortText why_time_brief(WhyTime time);
 /* Every digit down to `step`, in the unit that suits `magnitude`: "1.250 300 s". */
 WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step);
-/* Every digit that matters. */
+/* Every digit up to the last that is not 0, for reading: "1.250 300 s". */
 WhyShortText why_time_exact(WhyTime time);
-/* Every digit that matters, as why_time_parse() and a shell take it: "-1.2503s". */
+/* The exact time as why_time_parse() and a shell take it: "-1.2503s". */
 WhyShortText why_time_typed(WhyTime time);
-/* Brief, with its sign: "+22 ms". */
+/* As why_time_brief(), always with a sign: "+22 ms". */
 WhyShortText why_time_signed(WhyTime time);

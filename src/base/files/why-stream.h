@@ -3,15 +3,9 @@
 #pragma once
 
 #include "why-memory.h"
+#include "why-progress.h"
 
 typedef struct WhyStream WhyStream;
-
-/* Written by the loading thread, polled by another. */
-typedef struct {
-    _Atomic uint64_t bytes_read;
-    /* 0 if unknown. */
-    _Atomic uint64_t bytes_total;
-} WhyProgress;
 
 typedef enum {
     WHY_DAMAGE_NONE,

@@ -1,29 +1,33 @@
 #include "why-formats.h"
 
 #include "why-chrome.h"
+#include "why-error.h"
 #include "why-firefox.h"
 #include "why-ftrace.h"
 #include "why-perfetto.h"
 #include "why-utrace.h"
-#include "why-error.h"
 
 #include <glib/gi18n-lib.h>
 
 static const WhyFormat formats[] = {
     /* First, as its line feed and a length can look like the start of JSON. */
-    {"perfetto", why_perfetto_recognize, why_perfetto_read, why_perfetto_find_frames},
-    {"chrome-json", why_chrome_recognize, why_chrome_read, why_chrome_find_frames},
-    {"utrace", why_utrace_recognize, why_utrace_read, NULL},
-    {"systrace-html", why_systrace_recognize, why_systrace_read, why_chrome_find_frames},
-    {"ftrace-text", why_ftrace_recognize, why_ftrace_read, NULL},
-    {"perf-script", why_perf_script_recognize, why_ftrace_read, NULL},
+    {"perfetto", why_perfetto_recognize, why_perfetto_read,
+     .find_frames = why_perfetto_find_frames},
+    {"chrome-json", why_chrome_recognize, why_chrome_read, .find_frames = why_chrome_find_frames},
+    {"utrace", why_utrace_recognize, .read = why_utrace_read},
+    {"systrace-html", why_systrace_recognize, why_systrace_read,
+     .find_frames = why_chrome_find_frames},
+    {"ftrace-text", why_ftrace_recognize, why_ftrace_read,
+     .read_embedded = (void *)why_ftrace_read_embedded},
+    {"perf-script", why_perf_script_recognize, .read = why_ftrace_read},
 };
 
 /* These begin like any other JSON. */
 static const WhyFormat firefox_formats[] = {
-    [WHY_FIREFOX_GECKO] = {"firefox-gecko", NULL, why_firefox_read, why_firefox_find_frames},
+    [WHY_FIREFOX_GECKO] = {"firefox-gecko", NULL, why_firefox_read,
+                           .find_frames = why_firefox_find_frames},
     [WHY_FIREFOX_PROCESSED] = {"firefox-processed", NULL, why_firefox_read,
-                               why_firefox_find_frames},
+                               .find_frames = why_firefox_find_frames},
 };
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
@@ -84,6 +88,14 @@ static const char *describe_stranger(const uint8_t *head, size_t len)
     return _("The file holds binary data in no format that Whylate knows.");
 }
 
+const WhyFormat *why_format_find(const char *id)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_str_equal(formats[i].id, id))
+            return &formats[i];
+    return NULL;
+}
+
 const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
@@ -99,18 +111,4 @@ const WhyFormat *why_format_refine(const WhyFormat *format, WhyBuilder *builder,
     if (format->read == why_chrome_read && !why_firefox_identify(builder, stream, &layout))
         return NULL;
     return layout == WHY_FIREFOX_NONE ? format : &firefox_formats[layout];
-}
-
-bool why_format_blame(const WhyReport *report, const WhyProblem *causes, size_t count,
-                      GError **error)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (report->entries[causes[i]].count == 0)
-            continue;
-        g_autofree char *cause = why_report_dup_message(report, causes[i]);
-        g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, _("No event could be read: %s."),
-                    cause);
-        return true;
-    }
-    return false;
 }

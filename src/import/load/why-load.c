@@ -281,6 +281,7 @@ WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions 
     WhyLoadOptions settled = options ? *options : (WhyLoadOptions){0};
     if (settled.block_size == 0)
         settled.block_size = DEFAULT_BLOCK_SIZE;
+    settled.find_format = why_format_find;
 
     g_autoptr(GError) failure = NULL;
     g_autoptr(GArray) bases = NULL;

@@ -1,4 +1,5 @@
-uses = ['model', 'base/files']
+uses = ['model', 'base/files', 'import/unsorted']
 sources = files(
   'why-blocks.c', 'why-json-args.c', 'why-json-kernels.c', 'why-json-repair.c', 'why-json.c',
+  'why-reader.c',
 )

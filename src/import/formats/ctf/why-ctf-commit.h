@@ -2,7 +2,7 @@
 #pragma once
 
 #include "why-ctf-child.h"
-#include "why-load.h"
+#include "why-reader.h"
 
 typedef struct WhyCtfCommit WhyCtfCommit;
 

@@ -1,9 +1,8 @@
 /* The Common Trace Format, as LTTng and perf write it. */
 #pragma once
 
-#include "why-builder.h"
 #include "why-ctf-traces.h"
-#include "why-load.h"
+#include "why-reader.h"
 
 /* Reads the traces as one source, or as several where their thread ids are unrelated. Sets `error`
  * if no event can be read. Fails without it when cancelled or refused memory. */

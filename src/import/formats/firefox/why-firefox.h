@@ -2,7 +2,7 @@
  * do (processed). */
 #pragma once
 
-#include "why-formats.h"
+#include "why-reader.h"
 
 typedef enum { WHY_FIREFOX_GECKO, WHY_FIREFOX_PROCESSED, WHY_FIREFOX_NONE } WhyFirefoxLayout;
 

@@ -2,7 +2,7 @@
 #include "why-utrace-private.h"
 
 #include "why-error.h"
-#include "why-formats.h"
+#include "why-reader.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
