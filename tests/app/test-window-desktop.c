@@ -13,18 +13,6 @@
     "{'ph':'X','name':'Mix','tid':3,'ts':100000,'dur':1000}"
 #define NOTE "=<i>why</i> %s"
 
-static char *dup_capture(const char *name, const char *quoted)
-{
-    g_autofree char *json = why_test_dup_json(quoted);
-    return why_test_dup_temp_file(name, json, -1);
-}
-
-static char *dup_beside(const char *path, const char *name)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    return g_build_filename(folder, name, NULL);
-}
-
 /* Makes frames of Tick, hides thread 3, and marks the second frame. */
 static void arrange_and_mark(void)
 {
@@ -51,7 +39,7 @@ static void expect_arranged_and_marked(void)
 static void test_view_comes_back(void)
 {
     const WhyLaunch launch = {.home = why_test_make_folder()};
-    g_autofree char *path = dup_capture("<b>&.json", EVENTS "]");
+    g_autofree char *path = why_test_dup_json_file("<b>&.json", EVENTS "]");
     why_driver_launch(path, launch);
     arrange_and_mark();
     why_driver_quit();
@@ -70,7 +58,7 @@ static void test_view_comes_back(void)
     why_driver_kill(SIGTERM);
 
     /* Under another name, too. */
-    g_autofree char *copy = dup_capture("copy.json", EVENTS "]");
+    g_autofree char *copy = why_test_dup_json_file("copy.json", EVENTS "]");
     why_driver_launch(copy, launch);
     why_driver_expect("Frame 1\n600 ms");
     why_driver_do("key n");
@@ -91,7 +79,7 @@ static void test_notes_that_cannot_be_stored(void)
 {
     g_autofree char *obstacle = why_test_dup_temp_file("whylate", "", 0);
     g_autofree char *home = g_path_get_dirname(obstacle);
-    g_autofree char *path = dup_capture("game.json", EVENTS "]");
+    g_autofree char *path = why_test_dup_json_file("game.json", EVENTS "]");
     why_driver_launch(path, (WhyLaunch){.home = home});
     why_driver_expect("1 s · 3 threads");
     why_driver_do("key m");
@@ -108,18 +96,18 @@ static void save(const char *keys, const char *title_pattern, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *message = g_strdup_printf("Saved “%s”.*", name);
-    why_driver_choose(keys, title_pattern, path);
+    why_driver_choose(keys, title_pattern, path, "Save");
     why_driver_expect(message);
     why_driver_focus("Whylate$");
 }
 
 static void test_exports(void)
 {
-    g_autofree char *path = dup_capture("game.json", EVENTS "]");
-    g_autofree char *table = dup_beside(path, "table.csv");
-    g_autofree char *png = dup_beside(path, "view.png");
-    g_autofree char *part = dup_beside(path, "part.json");
-    g_autofree char *view = dup_beside(path, "sent.whylate");
+    g_autofree char *path = why_test_dup_json_file("game.json", EVENTS "]");
+    g_autofree char *table = why_test_dup_sibling_path(path, "table.csv");
+    g_autofree char *png = why_test_dup_sibling_path(path, "view.png");
+    g_autofree char *part = why_test_dup_sibling_path(path, "part.json");
+    g_autofree char *view = why_test_dup_sibling_path(path, "sent.whylate");
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     arrange_and_mark();
 
@@ -148,8 +136,8 @@ static void test_exports(void)
 
     /* A colleague gets both files, and has stored nothing. */
     g_autofree char *text = why_test_dup_contents(view);
-    g_autofree char *their_capture = dup_capture("game.json", EVENTS "]");
-    g_autofree char *their_view = dup_beside(their_capture, "sent.whylate");
+    g_autofree char *their_capture = why_test_dup_json_file("game.json", EVENTS "]");
+    g_autofree char *their_view = why_test_dup_sibling_path(their_capture, "sent.whylate");
     g_assert_true(g_file_set_contents(their_view, text, -1, NULL));
     why_driver_start(their_view);
     expect_arranged_and_marked();
@@ -158,15 +146,15 @@ static void test_exports(void)
 
 static void test_german(void)
 {
-    g_autofree char *path = dup_capture("game.json", EVENTS "]");
-    g_autofree char *table = dup_beside(path, "table.csv");
+    g_autofree char *path = why_test_dup_json_file("game.json", EVENTS "]");
+    g_autofree char *table = why_test_dup_sibling_path(path, "table.csv");
     why_driver_launch(path, (WhyLaunch){.locale = "de_DE.UTF-8", .uses_chooser = true});
     why_driver_expect("Statistik");
     why_driver_expect("1,5 ms");
     why_driver_do("key slash type 'dur>1,2ms dur<1.6ms'");
     why_driver_do("key Return");
     why_driver_expect("=1+1\n1,5 ms*");
-    why_driver_choose("ctrl+shift+e", "CSV", table);
+    why_driver_choose("ctrl+shift+e", "CSV", table, "Speichern");
     why_driver_expect("*table.csv*gespeichert*");
     g_autofree char *text = why_test_dup_contents(table);
     g_assert_cmpstr(strchr(text, '\n'), ==, "\n520000000,1500000,1500000,Thread 2,'=1+1\n");
@@ -176,8 +164,9 @@ static void test_german(void)
 
 static void test_one_instance(void)
 {
-    g_autofree char *first = dup_capture("first.json", EVENTS "]");
-    g_autofree char *second = dup_capture("second.json", "[{'ph':'X','name':'a','ts':0,'dur':5}]");
+    g_autofree char *first = why_test_dup_json_file("first.json", EVENTS "]");
+    g_autofree char *second =
+        why_test_dup_json_file("second.json", "[{'ph':'X','name':'a','ts':0,'dur':5}]");
     g_autofree char *newer = why_test_dup_temp_file("newer.whylate", "{\"whylate-view\": 9}", -1);
     why_driver_start(first);
     why_driver_hand_over(second);

@@ -12,12 +12,6 @@
     "{'ph':'X','name':'Tick 2','tid':1,'ts':6e5,'dur':" #second_length "},"                        \
     "{'ph':'i','name':'Once','tid':2,'ts':1e5}]"
 
-static char *dup_beside(const char *path, const char *name)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    return g_build_filename(folder, name, NULL);
-}
-
 static void replace(const char *path, const char *quoted)
 {
     g_autofree char *json = why_test_dup_json(quoted);
@@ -33,7 +27,7 @@ static char *dup_capture(void)
 
 static void export_over(const char *path)
 {
-    why_driver_choose("ctrl+e", "^Export a Range", path);
+    why_driver_choose("ctrl+e", "^Export a Range", path, "Save");
     why_driver_expect("A file named * already exists*");
     why_driver_focus("^$");
     why_driver_do("key alt+r");
@@ -45,7 +39,7 @@ static void test_failed_export(void)
 {
     g_autofree char *path = dup_capture();
     g_autofree char *target = why_test_dup_temp_file("old.json", "old", -1);
-    g_autofree char *shortcut = dup_beside(path, "link.json");
+    g_autofree char *shortcut = why_test_dup_sibling_path(path, "link.json");
     g_assert_cmpint(symlink(target, shortcut), ==, 0);
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("1 s · 2 threads");
@@ -61,7 +55,7 @@ static void test_failed_export(void)
 static void test_quit_while_exporting(void)
 {
     g_autofree char *path = dup_capture();
-    g_autofree char *pipe = dup_beside(path, "pipe.json");
+    g_autofree char *pipe = why_test_dup_sibling_path(path, "pipe.json");
     g_assert_cmpint(mkfifo(pipe, 0600), ==, 0);
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("1 s · 2 threads");
@@ -117,7 +111,7 @@ static void test_note_removed_in_another_window(void)
 {
     const WhyLaunch launch = {.home = why_test_make_folder()};
     g_autofree char *path = dup_capture();
-    g_autofree char *copy = dup_beside(path, "copy.json");
+    g_autofree char *copy = why_test_dup_sibling_path(path, "copy.json");
     replace(copy, TICKS(4e5));
     why_driver_launch(path, launch);
     mark_at(0.4, "wrong");
@@ -170,7 +164,6 @@ static void test_frames_that_fail(void)
     why_driver_quit();
 }
 
-/* The load reads the capture, and then waits at a pipe. */
 /* An older reader kept a stray at 0, so for it the same file had another origin. */
 static void test_view_of_another_origin(void)
 {
@@ -185,7 +178,7 @@ static void test_view_of_another_origin(void)
         "'selection':{'kind':'slice','time_ns':'9500000000','track':'0/process:1/"
         "thread:1','row':0}}",
         fingerprint);
-    g_autofree char *view_path = dup_beside(path, "old.whylate");
+    g_autofree char *view_path = why_test_dup_sibling_path(path, "old.whylate");
     replace(view_path, view);
     why_driver_start(view_path);
     why_driver_expect("500 ms");
@@ -193,11 +186,12 @@ static void test_view_of_another_origin(void)
     why_driver_quit();
 }
 
+/* The load reads the capture, and then waits at a pipe. */
 static void test_replaced_while_loading(void)
 {
     g_autofree char *path = dup_capture();
-    g_autofree char *shortcut = dup_beside(path, "latest.json");
-    g_autofree char *pipe = dup_beside(path, "pipe.json");
+    g_autofree char *shortcut = why_test_dup_sibling_path(path, "latest.json");
+    g_autofree char *pipe = why_test_dup_sibling_path(path, "pipe.json");
     g_assert_true(mkfifo(pipe, 0600) == 0 && symlink(path, shortcut) == 0);
     why_driver_launch(shortcut, (WhyLaunch){.together_with = pipe});
     FILE *writer = fopen(pipe, "we");

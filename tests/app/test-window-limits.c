@@ -66,8 +66,7 @@ static void test_fifty_captures(void)
 {
     enum { CAPTURES = 50, SETTLED = 5 };
     g_autofree char *kept = dup_trace_file("kept.json", 2);
-    g_autofree char *path =
-        g_test_build_filename(G_TEST_DIST, "..", "data", "samples", "example-game.json.zst", NULL);
+    g_autofree char *path = why_test_dup_example_path();
     why_driver_start(kept);
     unsigned files = 0;
     for (int i = 0; i < CAPTURES; i++) {

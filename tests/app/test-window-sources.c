@@ -7,15 +7,9 @@
 
 #define PHYSICS "Physics\n1 s*"
 
-static char *dup_file(const char *name, const char *quoted)
-{
-    g_autofree char *json = why_test_dup_json(quoted);
-    return why_test_dup_temp_file(name, json, -1);
-}
-
 static void add(const char *path)
 {
-    why_driver_choose("ctrl+shift+a", "^Open a Capture", path);
+    why_driver_choose("ctrl+shift+a", "^Open a Capture", path, "Open");
     why_driver_focus("Whylate$");
 }
 
@@ -27,9 +21,11 @@ static void open_dialog(void)
 
 static void test_add_move_and_remove(void)
 {
-    g_autofree char *game = dup_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
-    g_autofree char *audio = dup_file("<b>&.json", "[{'ph':'X','name':'Mix','ts':4e6,'dur':2e6}]");
-    g_autofree char *wrong = dup_file("wrong.json", "no capture");
+    g_autofree char *game =
+        why_test_dup_json_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
+    g_autofree char *audio =
+        why_test_dup_json_file("<b>&.json", "[{'ph':'X','name':'Mix','ts':4e6,'dur':2e6}]");
+    g_autofree char *wrong = why_test_dup_json_file("wrong.json", "no capture");
     why_driver_launch(game, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("1 s · 1 thread");
     why_driver_do("key Down");
@@ -61,7 +57,7 @@ static void test_add_move_and_remove(void)
     why_driver_expect("1 s · 1 thread");
     why_driver_focus("^game.json");
     why_driver_expect(PHYSICS);
-    /* Keys reach the new document, which has the old one's history. */
+    /* Keys reach the new session, which has the old one's history. */
     why_driver_do("key alt+Left");
     why_driver_expect_gone(PHYSICS);
     why_driver_do("key alt+Right");
@@ -71,7 +67,8 @@ static void test_add_move_and_remove(void)
 
 static void test_reload(void)
 {
-    g_autofree char *game = dup_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
+    g_autofree char *game =
+        why_test_dup_json_file("game.json", "[{'ph':'X','name':'Physics','ts':0,'dur':1e6}]");
     why_driver_start(game);
     why_driver_expect("1 s · 1 thread");
     open_dialog();

@@ -28,8 +28,7 @@ static const char trace[] =
 
 static char *dup_trace_file(void)
 {
-    g_autofree char *json = why_test_dup_json(trace);
-    return why_test_dup_temp_file("game.json", json, -1);
+    return why_test_dup_json_file("game.json", trace);
 }
 
 static void open_trace(void)
@@ -165,8 +164,7 @@ static void click_thread(double position, int thread)
 
 static void test_tasks(void)
 {
-    g_autofree char *json = why_test_dup_json(tasks);
-    g_autofree char *path = why_test_dup_temp_file("tasks.json", json, -1);
+    g_autofree char *path = why_test_dup_json_file("tasks.json", tasks);
     why_driver_start(path);
     click_thread(0.85, 3);
     why_driver_expect(DRAW);
@@ -184,7 +182,8 @@ static void test_tasks(void)
 
     /* Halfway along, the arrow from Animate crosses the thread between them. */
     why_driver_do("key ctrl+0 bar");
-    why_driver_do("sleep 0.5 key o");
+    why_driver_expect("Relatives to Any Depth");
+    why_driver_do("key o");
     why_driver_expect_gone("Relatives to Any Depth");
     click_thread(0.595, 2);
     why_driver_expect(ANIMATE);
@@ -206,8 +205,7 @@ static void test_tasks(void)
 
 static void test_path(void)
 {
-    g_autofree char *json = why_test_dup_json(tasks);
-    g_autofree char *path = why_test_dup_temp_file("tasks.json", json, -1);
+    g_autofree char *path = why_test_dup_json_file("tasks.json", tasks);
     why_driver_start(path);
     click_thread(0.85, 3);
     why_driver_expect(DRAW);
@@ -246,16 +244,10 @@ static void test_real_capture(void)
     why_driver_quit();
 }
 
-static char *dup_example_path(void)
-{
-    return g_test_build_filename(G_TEST_DIST, "..", "data", "samples", "example-game.json.zst",
-                                 NULL);
-}
-
 /* The example was written to have these hitches; docs/instrumenting.md lists them. */
 static void test_why(void)
 {
-    g_autofree char *path = dup_example_path();
+    g_autofree char *path = why_test_dup_example_path();
     why_driver_start(path);
     why_driver_expect("Frame 200 took *: Spot lights ran * longer.");
     why_driver_do("key l");
@@ -359,11 +351,11 @@ static void test_sampled_events(void)
 
 static void test_compare(void)
 {
-    g_autofree char *path = dup_example_path();
+    g_autofree char *path = why_test_dup_example_path();
     g_autofree char *older = dup_trace_file();
     why_driver_launch(path, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("The Longest Frame");
-    why_driver_choose("ctrl+d", "^Open a Capture$", older);
+    why_driver_choose("ctrl+d", "^Open a Capture$", older, "Open");
     why_driver_expect("Not both captures have frames*");
     why_driver_focus("^game.json");
     why_driver_do("key ctrl+w");
@@ -393,7 +385,7 @@ static void test_wrong_files(void)
         why_driver_expect(refusals[i][1]);
     }
     why_driver_focus("^Whylate$");
-    why_driver_choose("ctrl+o", "^Open a Capture$", good);
+    why_driver_choose("ctrl+o", "^Open a Capture$", good, "Open");
     why_driver_focus("^game.json");
     why_driver_expect("1 s · 2 threads");
     why_driver_quit();
@@ -405,7 +397,7 @@ static void test_open_folder(void)
     g_autofree char *folder = g_path_get_dirname(metadata);
     why_driver_launch(NULL, (WhyLaunch){.uses_chooser = true});
     why_driver_expect("Open Folder…");
-    why_driver_choose("ctrl+shift+o", "^Open a CTF", folder);
+    why_driver_choose("ctrl+shift+o", "^Open a CTF", folder, "Open");
     why_driver_expect("whylate-test-*: * CTF trace*");
     why_driver_focus("^Whylate$");
     why_driver_quit();

@@ -10,6 +10,9 @@
 #define POLL_US ((gulong)50 * 1000)
 #define ACCESSIBLE "org.a11y.atspi.Accessible"
 #define WINDOW_COORDINATES 1U
+#define WHOLE_LINE 3U
+#define ROLE_BUTTON 43U
+#define STATE_SENSITIVE (1U << 24)
 /* A table keeps far more rows alive than it shows. */
 #define MAX_CHILDREN 80
 
@@ -99,18 +102,6 @@ void why_driver_kill(int signal)
     g_clear_object(&program);
 }
 
-/* The chooser takes Enter only once it has looked at the path, which nothing tells. */
-void why_driver_choose(const char *keys, const char *title_pattern, const char *path)
-{
-    why_driver_do("key %s", keys);
-    why_driver_focus(title_pattern);
-    /* The first slash goes in last, as GTK 4.22 can raise a critical while it completes a path that
-     * is being typed. At the end of a folder's path it would complete a name inside. */
-    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    why_driver_do("key ctrl+l ctrl+a type --delay 2 '%s%s'", path + 1, is_folder ? "/" : "");
-    why_driver_do("key Home slash %s sleep 1 key Return", is_folder ? "" : "End");
-}
-
 static char *dup_complaints(void)
 {
     char *printed = NULL;
@@ -187,16 +178,52 @@ void why_driver_ping(void)
     g_assert_nonnull(role);
 }
 
-static bool matches(GVariant *node, const char *property, const char *pattern, GString *seen,
-                    WhyRect *place)
+/* Whether a widget fits `pattern`. It lists in `seen` what it looked at. */
+typedef bool (*Matcher)(GVariant *node, const char *pattern, GString *seen);
+
+static bool text_matches(GVariant *text, const char *pattern, GString *seen)
+{
+    const char *shown = text ? g_variant_get_string(text, NULL) : "";
+    g_string_append_printf(seen, *shown ? "%s | " : "%s", shown);
+    return g_pattern_match_simple(pattern, shown);
+}
+
+static bool property_matches(GVariant *node, const char *property, const char *pattern,
+                             GString *seen)
 {
     g_autoptr(GVariant) boxed = ask(node, "org.freedesktop.DBus.Properties", "Get",
                                     g_variant_new("(ss)", ACCESSIBLE, property));
     g_autoptr(GVariant) value = boxed ? g_variant_get_variant(boxed) : NULL;
-    const char *text = value ? g_variant_get_string(value, NULL) : "";
-    g_string_append_printf(seen, *text ? "%s | " : "%s", text);
-    if (!g_pattern_match_simple(pattern, text))
+    return text_matches(value, pattern, seen);
+}
+
+static bool is_labelled(GVariant *node, const char *pattern, GString *seen)
+{
+    return property_matches(node, "Name", pattern, seen) ||
+           property_matches(node, "Description", pattern, seen);
+}
+
+static bool holds_text(GVariant *node, const char *pattern, GString *seen)
+{
+    g_autoptr(GVariant) text =
+        ask(node, "org.a11y.atspi.Text", "GetStringAtOffset", g_variant_new("(iu)", 0, WHOLE_LINE));
+    return text_matches(text, pattern, seen);
+}
+
+static bool is_disabled_button(GVariant *node, const char *pattern, GString *seen)
+{
+    if (!property_matches(node, "Name", pattern, seen))
         return false;
+    g_autoptr(GVariant) role = ask(node, ACCESSIBLE, "GetRole", NULL);
+    g_autoptr(GVariant) states = ask(node, ACCESSIBLE, "GetState", NULL);
+    uint32_t first_states = 0;
+    if (states)
+        g_variant_get_child(states, 0, "u", &first_states);
+    return role && g_variant_get_uint32(role) == ROLE_BUTTON && !(first_states & STATE_SENSITIVE);
+}
+
+static bool find_place(GVariant *node, WhyRect *place)
+{
     g_autoptr(GVariant) extents = ask(node, "org.a11y.atspi.Component", "GetExtents",
                                       g_variant_new("(u)", WINDOW_COORDINATES));
     if (extents)
@@ -204,16 +231,14 @@ static bool matches(GVariant *node, const char *property, const char *pattern, G
     return extents && place->width > 0;
 }
 
-/* Lists in `seen` what it passes. Last children come first: the inspector, before the long tables.
- */
-static bool find(const char *pattern, GString *seen, WhyRect *place)
+/* Last children come first, so the inspector is searched before the long tables. */
+static bool find(Matcher matches, const char *pattern, GString *seen, WhyRect *place)
 {
     g_autoptr(GPtrArray) pending = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
     g_ptr_array_add(pending, new_root());
     while (pending->len > 0) {
         g_autoptr(GVariant) node = g_ptr_array_steal_index(pending, pending->len - 1);
-        if (matches(node, "Name", pattern, seen, place) ||
-            matches(node, "Description", pattern, seen, place))
+        if (matches(node, pattern, seen) && find_place(node, place))
             return true;
         g_autoptr(GVariant) children = ask(node, ACCESSIBLE, "GetChildren", NULL);
         for (size_t i = 0; children && i < MIN(g_variant_n_children(children), MAX_CHILDREN); i++)
@@ -222,13 +247,13 @@ static bool find(const char *pattern, GString *seen, WhyRect *place)
     return false;
 }
 
-static WhyRect wait_until(const char *pattern, bool present)
+static WhyRect wait_until(Matcher matches, const char *pattern, bool present)
 {
     const int64_t deadline = g_get_monotonic_time() + PATIENCE_US;
     g_autoptr(GString) seen = g_string_new(NULL);
     while (g_get_monotonic_time() < deadline && g_subprocess_get_identifier(program)) {
         WhyRect place = {0};
-        if (find(pattern, g_string_truncate(seen, 0), &place) == present)
+        if (find(matches, pattern, g_string_truncate(seen, 0), &place) == present)
             return place;
         g_usleep(POLL_US);
     }
@@ -240,18 +265,36 @@ static WhyRect wait_until(const char *pattern, bool present)
 
 WhyRect why_driver_expect(const char *pattern)
 {
-    return wait_until(pattern, true);
+    return wait_until(is_labelled, pattern, true);
 }
 
 void why_driver_expect_gone(const char *pattern)
 {
-    wait_until(pattern, false);
+    wait_until(is_labelled, pattern, false);
 }
 
 void why_driver_click(const char *pattern)
 {
     const WhyRect place = why_driver_expect(pattern);
     why_driver_do("mousemove %d %d click 1", place.x + place.width / 2, place.y + place.height / 2);
+}
+
+void why_driver_choose(const char *keys, const char *title_pattern, const char *path,
+                       const char *button)
+{
+    why_driver_do("key %s", keys);
+    why_driver_focus(title_pattern);
+    /* The first slash goes in last, as GTK 4.22 can raise a critical while it completes a path that
+     * is being typed. At the end of a folder's path it would complete a name inside. */
+    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *typed = g_strconcat(path, is_folder ? "/" : "", NULL);
+    why_driver_do("key ctrl+l ctrl+a type --delay 2 '%s'", typed + 1);
+    why_driver_do("key Home slash %s", is_folder ? "" : "End");
+    /* The chooser ignores Enter until it has looked at the path and enabled its button. */
+    wait_until(holds_text, typed, true);
+    g_autofree char *name = g_strconcat("*", button, NULL);
+    wait_until(is_disabled_button, name, false);
+    why_driver_do("key Return");
 }
 
 char *why_driver_dup_proc_path(const char *name)

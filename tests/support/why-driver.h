@@ -32,8 +32,10 @@ void why_driver_start(const char *path);
 void why_driver_hand_over(const char *path);
 /* Sends a signal, and waits for the program to end. */
 void why_driver_kill(int signal);
-/* Presses keys that bring up the file chooser with that title, and gives it a path. */
-void why_driver_choose(const char *keys, const char *title_pattern, const char *path);
+/* Presses keys that bring up the file chooser with that title, and gives it a path. `button` is the
+ * label of the button that accepts it. */
+void why_driver_choose(const char *keys, const char *title_pattern, const char *path,
+                       const char *button);
 /* Waits for the program to end, and checks that it ended well and printed nothing. */
 void why_driver_expect_end(void);
 /* The same after quitting by the keyboard. */

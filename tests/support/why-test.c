@@ -288,3 +288,21 @@ void why_test_use_german(int category)
     if (category == LC_NUMERIC || category == LC_ALL)
         why_assert_text(g_strdup_printf("%.1f", 0.5), "0,5");
 }
+
+char *why_test_dup_example_path(void)
+{
+    return g_test_build_filename(G_TEST_DIST, "..", "data", "samples", "example-game.json.zst",
+                                 NULL);
+}
+
+char *why_test_dup_json_file(const char *name, const char *quoted)
+{
+    g_autofree char *json = why_test_dup_json(quoted);
+    return why_test_dup_temp_file(name, json, -1);
+}
+
+char *why_test_dup_sibling_path(const char *path, const char *name)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    return g_build_filename(folder, name, NULL);
+}

@@ -1,4 +1,4 @@
-/* What the tests share. */
+/* Loading small captures, temporary files, and captures as text that a test can compare. */
 #pragma once
 
 #include "why-frames.h"
@@ -10,13 +10,19 @@ WhyCapture *why_test_try_bytes(const void *bytes, size_t len, const WhyLoadOptio
                                GError **error);
 /* Turns single quotes into double ones, so that JSON in C stays readable. */
 char *why_test_dup_json(const char *quoted);
-/* Loads such text, and checks that the capture is sound. */
+/* Loads JSON that is given with single quotes, and checks that the capture is sound. */
 WhyCapture *why_test_load(const char *quoted);
 WhyCapture *why_test_load_path(const char *path);
+/* The bundled recordings of Chromium and of the example game. */
 char *why_test_dup_sample_path(void);
+char *why_test_dup_example_path(void);
 /* Writes a file in a folder that lasts for the test. */
 char *why_test_dup_temp_file(const char *name, const void *bytes, gssize len);
-/* It goes, with all that is in it, when the test ends. */
+/* The same for JSON that is given with single quotes. */
+char *why_test_dup_json_file(const char *name, const char *quoted);
+/* The path of `name` in the folder that `path` is in. */
+char *why_test_dup_sibling_path(const char *path, const char *name);
+/* A new folder, which is deleted with its contents when the test ends. */
 const char *why_test_make_folder(void);
 char *why_test_dup_contents(const char *path);
 
