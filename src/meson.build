@@ -8,7 +8,7 @@ folders = [
   'import/formats/ftrace', 'import/formats/perfetto', 'import/formats/utrace', 'import/load',
   'analysis/query', 'analysis/path', 'analysis/calls', 'analysis/explain', 'analysis/simulate',
   'analysis/compare', 'export', 'view', 'render/paint', 'render', 'tables', 'session/views',
-  'session', 'app/widgets', 'app/timeline', 'app/inspector', 'app/panels', 'app/window',
+  'session', 'session/workspace', 'app/widgets', 'app/timeline', 'app/inspector', 'app/panels', 'app/window',
 ]
 
 deps = {

@@ -2,7 +2,7 @@ if get_option('tests').disabled()
   subdir_done()
 endif
 
-test_deps = [deps['session'], deps['render'], utrace_writer_dep]
+test_deps = [deps['session/workspace'], deps['tables'], deps['render'], utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
                             'support/why-script.c', 'support/why-sched-test.c',
@@ -49,7 +49,7 @@ foreach folder : [
   'analysis', 'base', 'cli', 'export', 'import/builder', 'import/formats/chrome',
   'import/formats/ctf', 'import/formats/firefox', 'import/formats/ftrace',
   'import/formats/perfetto', 'import/formats/utrace', 'import/load', 'import/producers',
-  'import/reading', 'model', 'render', 'session', 'tables',
+  'import/reading', 'model', 'render', 'session', 'session/views', 'session/workspace', 'tables',
 ]
   subdir(folder)
   foreach name : programs
