@@ -1,10 +1,7 @@
-/* GPU work, passes, fences and frames. */
+/* The GPU's sections of the details: work and passes, waits for fences, and a frame's queues. */
 #include "why-inspector-private.h"
 
 #include "why-gpu.h"
-#include "why-text.h"
-
-#include <glib/gi18n-lib.h>
 
 static void add_split(WhyDetails *details, const WhyQueue *queue, WhyRange range)
 {
@@ -32,13 +29,12 @@ static void add_wait(WhyDetails *details, const WhyCapture *capture, const WhyWa
     why_details_add_heading(details, _("Waits For"));
     why_details_add_fact(details, capture->tracks.at[wait->queue].queue ? _("Queue") : _("Thread"),
                          why_track_name(capture, wait->queue));
-    g_autofree char *fence = g_strdup_printf("%" G_GUINT64_FORMAT, wait->fence);
     if (wait->has_fence)
-        why_details_add_fact(details, _("Fence value"), fence);
-    const WhyShortText signalled = why_time_exact(MAX(wait->signalled, 0));
-    why_details_add_fact(details, _("Reached"),
-                         wait->signalled == WHY_TIME_NONE ? _("not in the capture")
-                                                          : signalled.text);
+        why_details_add_fact_printf(details, _("Fence value"), "%" G_GUINT64_FORMAT, wait->fence);
+    if (wait->signalled == WHY_TIME_NONE)
+        why_details_add_fact(details, _("Reached"), _("not in the capture"));
+    else
+        why_inspect_time(details, _("Reached"), wait->signalled);
     if (wait->inferred)
         why_details_add_note(details, _("Inferred: the capture does not state this wait."));
 }
@@ -58,9 +54,8 @@ void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySl
 
     const WhyGpuWork *work = why_slice_gpu_work(capture, slice);
     if (work && work->submitted != WHY_TIME_NONE) {
-        why_details_add_fact(details, _("Submitted"), why_time_exact(work->submitted).text);
-        why_details_add_fact(details, _("Submit to start"),
-                             why_time_exact(work->range.start - work->submitted).text);
+        why_inspect_time(details, _("Submitted"), work->submitted);
+        why_inspect_time(details, _("Submit to start"), work->range.start - work->submitted);
     }
     if (work && work->slice != slice && work->slice != WHY_NONE)
         why_inspect_slice_link(details, capture, work->slice);
@@ -68,24 +63,24 @@ void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySl
 
 typedef struct {
     const WhyCapture *capture;
-    const WhyQueueFrame *turns;
-} Turns;
+    const WhyQueueFrame *queue_frames;
+} QueueFrames;
 
-static void add_turn(WhyDetails *details, uint32_t index, const void *data)
+static void add_queue_frame(WhyDetails *details, uint32_t index, const void *data)
 {
-    const WhyCapture *capture = ((const Turns *)data)->capture;
-    const WhyQueueFrame *turn = &((const Turns *)data)->turns[index];
-    const WhyQueue *queue = capture->tracks.at[turn->queue].queue;
-    const WhyGpuSplit split = why_queue_split(queue, turn->range);
-    const uint32_t first = why_queue_work_from(queue, turn->range.start);
-    WhyEdgeEnd place = {MIN(turn->range.start, capture->duration), turn->queue, WHY_NONE};
-    if (first < queue->work.len && queue->work.at[first].range.start < turn->range.end)
-        place = (WhyEdgeEnd){queue->work.at[first].range.start, turn->queue,
+    const WhyCapture *capture = ((const QueueFrames *)data)->capture;
+    const WhyQueueFrame *frame = &((const QueueFrames *)data)->queue_frames[index];
+    const WhyQueue *queue = capture->tracks.at[frame->queue].queue;
+    const WhyGpuSplit split = why_queue_split(queue, frame->range);
+    const uint32_t first = why_queue_work_from(queue, frame->range.start);
+    WhyEdgeEnd place = {MIN(frame->range.start, capture->duration), frame->queue, WHY_NONE};
+    if (first < queue->work.len && queue->work.at[first].range.start < frame->range.end)
+        place = (WhyEdgeEnd){queue->work.at[first].range.start, frame->queue,
                              queue->work.at[first].slice};
     g_autofree char *rest =
         g_strdup_printf(_("%s waiting on fences, %s idle"), why_time_brief(split.wait).text,
                         why_time_brief(split.idle).text);
-    why_inspect_place_link(details, why_track_name(capture, turn->queue), rest,
+    why_inspect_place_link(details, why_track_name(capture, frame->queue), rest,
                            why_time_brief(split.busy).text, place);
 }
 
@@ -94,8 +89,9 @@ void why_inspect_gpu_frame(WhyDetails *details, const WhyCapture *capture,
 {
     if (!series->gpu_times || series->gpu_times[frame] == WHY_TIME_NONE)
         return;
-    why_details_add_fact(details, _("GPU time"), why_time_exact(series->gpu_times[frame]).text);
+    why_inspect_time(details, _("GPU time"), series->gpu_times[frame]);
     uint32_t len;
-    const Turns turns = {capture, why_frame_queue_frames(series, frame, &len)};
-    why_details_add_list(details, _("Busy Time by Queue"), len, add_turn, &turns, sizeof turns);
+    const QueueFrames queue_frames = {capture, why_frame_queue_frames(series, frame, &len)};
+    why_details_add_list(details, _("Busy Time by Queue"), len, add_queue_frame, &queue_frames,
+                         sizeof queue_frames);
 }

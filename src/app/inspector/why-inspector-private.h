@@ -1,42 +1,49 @@
-/* The parts that the inspector's details are made of. */
+/* What the inspector's files share. Each why_inspect_ call appends to `details`. */
 #pragma once
 
 #include "why-details.h"
-#include "why-session.h"
+#include "why-inspector.h"
 #include "why-tasks.h"
+#include "why-text.h"
 
-/* "Worker 0 · Game 41". */
+#include <glib/gi18n-lib.h>
+
+/* Facts and links (why-inspector-parts.c) */
+
+/* A track with its process, such as "Worker 0 · Game 41". */
 char *why_inspect_dup_track_title(const WhyCapture *capture, WhyTrackId track);
 void why_inspect_slice_link(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
-/* Links to all of a few slices in time order, or to the longest of many. */
-void why_inspect_slice_links(WhyDetails *details, const WhyCapture *capture, WhySliceRun run);
+/* Links to a slice's children: all of a few in time order, or the longest of many. */
+void why_inspect_children(WhyDetails *details, const char *heading, const WhyCapture *capture,
+                          WhySliceId parent);
 void why_inspect_place_link(WhyDetails *details, const char *title, const char *subtitle,
                             const char *figure, WhyEdgeEnd place);
-/* A fact with a length of time and its share of another. */
+void why_inspect_time(WhyDetails *details, const char *key, WhyTime time);
+/* The start, end and duration. */
+void why_inspect_range(WhyDetails *details, WhyRange range);
+/* A duration with its percentage of `whole`. */
 void why_inspect_share(WhyDetails *details, const char *key, WhyTime part, WhyTime whole);
-
-/* Adds nothing where the slack is not known. */
+/* Only tasks and GPU passes have slack. `slack` is NULL until it has been worked out. */
 void why_inspect_slack(WhyDetails *details, const WhyCapture *capture, WhySliceId slice,
                        const WhySlack *slack);
 void why_inspect_occupants(WhyDetails *details, const WhyCapture *capture,
                            const WhyOccupants *occupants);
 
-/* Whole details. */
+/* All the details of one selection */
+
+void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index);
 void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice,
                        const WhySlack *slack);
 void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId task,
                       const WhySlack *slack);
 
-/* Each adds nothing where it does not apply. */
+/* Sections, each of which adds nothing where it does not apply */
+
 void why_inspect_tasks_of_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
 void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
 void why_inspect_gpu_frame(WhyDetails *details, const WhyCapture *capture,
                            const WhyFrameSeries *series, uint32_t frame);
 void why_inspect_scheduling(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
-/* The sentence about the explained frame, and then the lines behind it. */
-void why_inspect_sentence(WhyDetails *details, WhySession *session);
-void why_inspect_lines(WhyDetails *details, WhySession *session);
 void why_inspect_stack(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
-/* "libxul.so · main.js:12", or NULL if nothing is known. With 0 for `line`, the function's first.
- */
-char *why_inspect_dup_origin(const WhyCapture *capture, const WhyFunction *function, uint32_t line);
+/* The sentence that explains the selected frame, or the longest one if none is selected. */
+void why_inspect_sentence(WhyDetails *details, WhySession *session);

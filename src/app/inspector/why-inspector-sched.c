@@ -2,11 +2,8 @@
 #include "why-inspector-private.h"
 
 #include "why-sched.h"
-#include "why-text.h"
 
-#include <glib/gi18n-lib.h>
-
-/* This runs on the main loop. */
+/* The most thread states that are summed for one slice, as this runs on the main loop. */
 #define MAX_STATES 200000
 
 static const WhyRow *row_of_states(const WhyCapture *capture, WhyTrackId id)

@@ -1,17 +1,15 @@
+/* The details of a slice: its times, arguments, arrows, parent and children. */
 #include "why-inspector-private.h"
 
 #include "why-arrows.h"
 #include "why-flows.h"
 #include "why-samples.h"
-#include "why-text.h"
-
-#include <glib/gi18n-lib.h>
 
 #define MAX_FLOWS 12
 #define MAX_ARGUMENTS 150
 #define MAX_TITLE_CHARS 1000
 
-static void note_more(WhyDetails *details, uint64_t more)
+static void add_more_count(WhyDetails *details, uint64_t more)
 {
     g_autofree char *note =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "and %s more", "and %s more", more),
@@ -51,12 +49,12 @@ static void add_flows(WhyDetails *details, const WhyCapture *capture, WhySliceId
     if (flows.len > 0)
         why_details_add_heading(details,
                                 side == WHY_TO ? _("Incoming Arrows") : _("Outgoing Arrows"));
-    /* A slice's own flows are all listed; there is no other way to them. */
+    /* MAX_FLOWS does not cut a slice's own flows, which come first: nothing else lists them. */
     uint32_t shown = 0;
     for (; shown < flows.len && (shown < MAX_FLOWS || flows.at[shown].relation == WHY_FLOW_OWN);
          shown++)
         add_flow_link(details, capture, &flows.at[shown], side == WHY_TO ? WHY_FROM : WHY_TO);
-    note_more(details, flows.total - shown);
+    add_more_count(details, flows.total - shown);
 }
 
 typedef struct {
@@ -90,17 +88,17 @@ static void add_times(WhyDetails *details, const WhyCapture *capture, WhySliceId
     const WhyRange range = why_slice_range(capture, slice);
     const WhyTime duration = range.end - range.start;
     const bool instant = why_slice_is_instant(capture, slice);
-    why_details_add_fact(details, instant ? _("Time") : _("Start"),
-                         why_time_exact(range.start).text);
     if (why_slice_is_unfinished(capture, slice)) {
-        g_autofree char *text = g_strdup_printf(capture->slices.flags[slice] & WHY_SLICE_UNBEGUN
-                                                    ? _("At least %s; its start was not recorded")
-                                                    : _("Unfinished after %s"),
-                                                why_time_exact(duration).text);
-        why_details_add_fact(details, _("Duration"), text);
-    } else if (!instant) {
-        why_details_add_fact(details, _("End"), why_time_exact(range.end).text);
-        why_details_add_fact(details, _("Duration"), why_time_exact(duration).text);
+        why_inspect_time(details, instant ? _("Time") : _("Start"), range.start);
+        why_details_add_fact_printf(details, _("Duration"),
+                                    capture->slices.flags[slice] & WHY_SLICE_UNBEGUN
+                                        ? _("At least %s; its start was not recorded")
+                                        : _("Unfinished after %s"),
+                                    why_time_exact(duration).text);
+    } else if (instant) {
+        why_inspect_time(details, _("Time"), range.start);
+    } else {
+        why_inspect_range(details, range);
         if (!why_slice_is_derived(capture, slice))
             why_inspect_share(details, _("Self time"), why_slice_self_time(capture, slice),
                               duration);
@@ -135,16 +133,12 @@ void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceI
     g_autoptr(GString) parent = g_string_new(NULL);
     Arguments arguments = {details, 0, parent};
     why_args_foreach_leaf(why_slice_args(capture, slice), add_argument, &arguments);
-    note_more(details, arguments.count - MIN(arguments.count, MAX_ARGUMENTS));
+    add_more_count(details, arguments.count - MIN(arguments.count, MAX_ARGUMENTS));
     add_flows(details, capture, slice, WHY_TO);
     add_flows(details, capture, slice, WHY_FROM);
     if (capture->slices.parent[slice] != WHY_NONE) {
         why_details_add_heading(details, _("Parent"));
         why_inspect_slice_link(details, capture, capture->slices.parent[slice]);
     }
-    const WhySliceRun children = why_slice_children(capture, slice);
-    if (children.first < children.end) {
-        why_details_add_heading(details, _("Children"));
-        why_inspect_slice_links(details, capture, children);
-    }
+    why_inspect_children(details, _("Children"), capture, slice);
 }

@@ -1,10 +1,7 @@
-/* The stack of a sample, a sampled frame or a marker. */
+/* The call stack of a sample, of a sampled function's slice, or of a slice that recorded one. */
 #include "why-inspector-private.h"
 
 #include "why-samples.h"
-#include "why-text.h"
-
-#include <glib/gi18n-lib.h>
 
 char *why_inspect_dup_origin(const WhyCapture *capture, const WhyFunction *function, uint32_t line)
 {
@@ -22,12 +19,12 @@ char *why_inspect_dup_origin(const WhyCapture *capture, const WhyFunction *funct
 typedef struct {
     const WhyCapture *capture;
     WhyStackId top;
-} Frames;
+} Stack;
 
-static void add_frame(WhyDetails *details, uint32_t index, const void *data)
+static void add_caller(WhyDetails *details, uint32_t index, const void *data)
 {
-    const WhyCapture *capture = ((const Frames *)data)->capture;
-    WhyStackId stack = ((const Frames *)data)->top;
+    const WhyCapture *capture = ((const Stack *)data)->capture;
+    WhyStackId stack = ((const Stack *)data)->top;
     for (; index > 0; index--)
         stack = capture->stacks.at[stack].parent;
     const WhyFunction *function = why_stack_function(capture, stack);
@@ -47,15 +44,14 @@ void why_inspect_stack(WhyDetails *details, const WhyCapture *capture, WhySliceI
         const uint32_t first =
             sample ? (uint32_t)(sample - samples->at) : why_samples_from(samples, range.start);
         const uint32_t end = sample ? first + 1 : why_samples_from(samples, range.end);
-        g_autofree char *cpu = g_strdup_printf(
-            _("%.0f%% of a core"),
-            100 * (samples->cpu_before[end] - samples->cpu_before[first]) / MAX(end - first, 1));
+        const double cpu = samples->cpu_before[end] - samples->cpu_before[first];
         why_details_add_fact(details, _("Samples"), why_text_count(end - first).text);
         if (samples->measures_cpu)
-            why_details_add_fact(details, _("CPU use"), cpu);
+            why_details_add_fact_printf(details, _("CPU use"), _("%.0f%% of a core"),
+                                        100 * cpu / MAX(end - first, 1));
     }
     const WhyStackId stack = why_slice_stack(capture, slice);
     if (stack != WHY_NONE)
-        why_details_add_list(details, _("Stack"), capture->stacks.at[stack].depth + 1, add_frame,
-                             &(Frames){capture, stack}, sizeof(Frames));
+        why_details_add_list(details, _("Stack"), capture->stacks.at[stack].depth + 1, add_caller,
+                             &(Stack){capture, stack}, sizeof(Stack));
 }

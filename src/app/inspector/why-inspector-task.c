@@ -1,13 +1,10 @@
-/* Tasks, and what slices and waits have to do with them. */
+/* The details of a task, and the sections that link a slice or a wait to its tasks. */
 #include "why-inspector-private.h"
 
 #include "why-occupants.h"
 #include "why-task-list.h"
-#include "why-text.h"
 
-#include <glib/gi18n-lib.h>
-
-/* `note` may be NULL. */
+/* A link with a `note` is marked; without one, pass NULL. */
 static void add_task_link(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
                           const char *note)
 {
@@ -25,12 +22,13 @@ static void add_task_link(WhyDetails *details, const WhyCapture *capture, WhyTas
         gtk_widget_add_css_class(gtk_widget_get_last_child(GTK_WIDGET(details->box)), "marked");
 }
 
-/* From a task's relatives, or else from a row of ids. */
+/* A list of tasks: those in `ids`, or if that is NULL those in `relatives`. */
 typedef struct {
     const WhyCapture *capture;
     WhyRelatives relatives;
     const WhyTaskId *ids;
-    /* It is listed first, and marked. */
+    /* The task that was released last and so held the others up, or WHY_NONE. It is listed
+     * first. */
     WhyTaskId holder;
     uint32_t holder_index;
     WhyTime held_since;
@@ -64,43 +62,39 @@ static void add_tasks(WhyDetails *details, const char *heading, Tasks tasks, uin
 }
 
 static void add_relatives(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
-                          WhyRelativeKind kinship)
+                          WhyRelativeKind kind)
 {
     static const char *const headings[WHY_RELATIVE_KINDS] = {
         N_("Prerequisites"), N_("Subsequents"), N_("Parent Tasks"), N_("Nested Tasks")};
-    const bool is_cause = kinship == WHY_PREREQUISITES || kinship == WHY_NESTED;
+    const bool can_hold_up = kind == WHY_PREREQUISITES || kind == WHY_NESTED;
     const Tasks tasks = {
         .capture = capture,
-        .relatives = why_task_relatives(capture, id, kinship),
-        .holder = is_cause ? why_task_holder(capture, id, kinship) : WHY_NONE,
+        .relatives = why_task_relatives(capture, id, kind),
+        .holder = can_hold_up ? why_task_holder(capture, id, kind) : WHY_NONE,
         .held_since =
-            why_task(capture, id)->time[kinship == WHY_NESTED ? WHY_FINISHED : WHY_LAUNCHED]};
-    add_tasks(details, _(headings[kinship]), tasks, tasks.relatives.len);
+            why_task(capture, id)->time[kind == WHY_NESTED ? WHY_FINISHED : WHY_LAUNCHED]};
+    add_tasks(details, _(headings[kind]), tasks, tasks.relatives.len);
 }
 
 static void add_states(WhyDetails *details, const WhyCapture *capture, WhyTaskId id)
 {
     const WhyTime total = why_task_get_field(capture, id, WHY_TASK_TOTAL);
     for (WhyStamp state = 0; state < WHY_DESTROYED; state++) {
-        WhyRange span;
-        const bool counts =
-            total != WHY_TIME_NONE && state >= WHY_LAUNCHED && state < WHY_COMPLETED;
-        if (!why_task_state_span(why_task(capture, id), state, &span) ||
-            (span.start == span.end && state != WHY_STARTED) ||
-            (state == WHY_COMPLETED && span.end == INT64_MAX))
+        WhyRange range;
+        if (!why_task_state_span(why_task(capture, id), state, &range) ||
+            (range.start == range.end && state != WHY_STARTED) ||
+            (state == WHY_COMPLETED && range.end == INT64_MAX))
             continue;
-        if (span.end == INT64_MAX)
-            why_details_add_fact(details, why_task_state_get_title(state),
-                                 _("until the capture ends"));
-        else if (counts)
-            why_inspect_share(details, why_task_state_get_title(state), span.end - span.start,
-                              total);
+        const char *title = why_task_state_get_title(state);
+        if (range.end == INT64_MAX)
+            why_details_add_fact(details, title, _("until the capture ends"));
+        else if (total != WHY_TIME_NONE && state >= WHY_LAUNCHED && state < WHY_COMPLETED)
+            why_inspect_share(details, title, range.end - range.start, total);
         else
-            why_details_add_fact(details, why_task_state_get_title(state),
-                                 why_time_exact(span.end - span.start).text);
+            why_inspect_time(details, title, range.end - range.start);
     }
     if (total != WHY_TIME_NONE)
-        why_details_add_fact(details, _("Launch to completion"), why_time_exact(total).text);
+        why_inspect_time(details, _("Launch to completion"), total);
 }
 
 static void add_occupants(WhyDetails *details, const WhyCapture *capture, WhyTaskId id)
@@ -171,10 +165,10 @@ void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId 
     add_relatives(details, capture, id, WHY_NESTED);
     add_relatives(details, capture, id, WHY_PARENTS);
     add_relatives(details, capture, id, WHY_SUBSEQUENTS);
-    if (task->slice != WHY_NONE)
+    if (task->slice != WHY_NONE) {
         add_launched(details, capture, task->slice);
-    if (task->slice != WHY_NONE)
         why_inspect_scheduling(details, capture, task->slice);
+    }
     add_stamps(details, capture, id);
 
     if (task->pinned)
@@ -201,6 +195,7 @@ void why_inspect_tasks_of_slice(WhyDetails *details, const WhyCapture *capture, 
     if (why_slice_kind(capture, slice) != WHY_SLICE_SYNC)
         return;
 
+    /* The task or wait at the slice's middle counts as its own if it is at least half as long. */
     const WhyRange range = why_slice_range(capture, slice);
     const WhySliceId around =
         why_track_slice_at(capture, why_slice_track(capture, slice), WHY_TIER_TASKS,

@@ -1,13 +1,12 @@
+/* Picks the details for what is selected, and holds those too short for a file of their own: a
+ * counter's sample, a log line, a range, an interval of the path, and nothing at all. */
 #include "why-inspector.h"
 
 #include "why-inspector-private.h"
 #include "why-sched.h"
-#include "why-text.h"
 
-#include <glib/gi18n-lib.h>
-
-static void describe_sample(WhyDetails *details, const WhyCapture *capture, WhyItem item,
-                            uint32_t index)
+static void describe_counter_sample(WhyDetails *details, const WhyCapture *capture, WhyItem item,
+                                    uint32_t index)
 {
     const WhyCounter *counter = capture->tracks.at[item.track].counter;
     const WhyCounterSample *sample = &counter->samples[index];
@@ -17,10 +16,9 @@ static void describe_sample(WhyDetails *details, const WhyCapture *capture, WhyI
     if (index > 0)
         why_details_add_fact(details, _("Value before"),
                              why_text_exact_number(sample[-1].value).text);
-    why_details_add_fact(details, _("Time"), why_time_exact(sample->time).text);
+    why_inspect_time(details, _("Time"), sample->time);
     if (index + 1 < counter->len)
-        why_details_add_fact(details, _("Held for"),
-                             why_time_exact(sample[1].time - sample->time).text);
+        why_inspect_time(details, _("Held for"), sample[1].time - sample->time);
     why_details_add_heading(details, _("Whole Capture"));
     why_details_add_fact(details, C_("of a counter", "Samples"), why_text_count(counter->len).text);
     why_details_add_fact(details, _("Lowest"), why_text_exact_number(counter->min).text);
@@ -33,7 +31,7 @@ static void describe_log_line(WhyDetails *details, const WhyCapture *capture,
     g_autofree char *thread = why_inspect_dup_track_title(capture, line->thread);
     why_details_add_title(details, why_log_level_get_title(line->level), thread);
     why_details_add_line(details, why_capture_text(capture, line->text));
-    why_details_add_fact(details, _("Time"), why_time_exact(line->time).text);
+    why_inspect_time(details, _("Time"), line->time);
     why_details_add_fact(details, _("Category"), why_capture_text(capture, line->category));
     if (line->origin != WHY_STR_EMPTY)
         why_details_add_fact(details, _("Source"), why_capture_text(capture, line->origin));
@@ -45,62 +43,6 @@ static void describe_log_line(WhyDetails *details, const WhyCapture *capture,
     }
 }
 
-static void add_range(WhyDetails *details, WhyRange range)
-{
-    why_details_add_fact(details, _("Start"), why_time_exact(range.start).text);
-    why_details_add_fact(details, _("End"), why_time_exact(range.end).text);
-    why_details_add_fact(details, _("Duration"), why_time_exact(range.end - range.start).text);
-}
-
-static void add_comparison(WhyDetails *details, const char *key, WhyTime duration,
-                           WhyTime reference)
-{
-    const WhyShortText difference = why_time_brief(ABS(duration - reference));
-    /* Translators: the median or budget, and how much longer or shorter this frame is. */
-    g_autofree char *text =
-        g_strdup_printf(duration > reference ? _("%s (%s over)") : _("%s (%s under)"),
-                        why_time_brief(reference).text, difference.text);
-    why_details_add_fact(details, key, text);
-}
-
-static void describe_frame(WhyDetails *details, WhySession *session, uint32_t index)
-{
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyFrameSeries *series = why_session_get_frames(session);
-    const WhyFrame *frame = &series->frames[index];
-    const WhyRange range = {frame->start, frame->end};
-    g_autofree char *title = g_strdup_printf(_("Frame %u"), index);
-    g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
-    why_details_add_title(details, title, subject);
-    why_inspect_sentence(details, session);
-    why_details_add_buttons(
-        details, (const char *[]){_("Path"), "doc.path", _("Copy as Text"), "doc.copy-why", NULL});
-    why_inspect_lines(details, session);
-    why_details_add_heading(details, _("Times"));
-    add_range(details, range);
-    add_comparison(details, _("Median"), why_frame_duration(frame), series->median);
-    if (why_session_get_budget(session) > 0)
-        add_comparison(details, _("Budget"), why_frame_duration(frame),
-                       why_session_get_budget(session));
-    if (frame->status != WHY_FRAME_NORMAL)
-        why_details_add_fact(details, _("Status"),
-                             frame->status == WHY_FRAME_LATE      ? _("Late")
-                             : frame->status == WHY_FRAME_DROPPED ? _("Dropped")
-                                                                  : _("Unfinished"));
-    why_inspect_gpu_frame(details, capture, series, index);
-    if (frame->slice == WHY_NONE)
-        return;
-
-    why_details_add_heading(details, _("Marked By"));
-    why_inspect_slice_link(details, capture, frame->slice);
-
-    const WhySliceRun work = why_slice_children(capture, frame->slice);
-    if (work.first < work.end) {
-        why_details_add_heading(details, _("Its Children"));
-        why_inspect_slice_links(details, capture, work);
-    }
-}
-
 static void describe_range(WhyDetails *details, const WhyCapture *capture, const WhyScope *scope)
 {
     unsigned tracks = 0;
@@ -109,7 +51,7 @@ static void describe_range(WhyDetails *details, const WhyCapture *capture, const
     g_autofree char *some =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u track", "%u tracks", tracks), tracks);
     why_details_add_title(details, _("Range"), scope->tracks ? some : _("All tracks"));
-    add_range(details, scope->range);
+    why_inspect_range(details, scope->range);
     why_details_add_buttons(details, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
                                                       "doc.path", C_("verb", "Mark"), "doc.mark",
                                                       _("Export…"), "win.export-range", NULL});
@@ -166,10 +108,10 @@ GtkWidget *why_inspector_build(WhySession *session)
     const WhyViewState *state = why_session_get_state(session);
     const WhySlack *slack = why_frame_analysis_get_slack(why_session_get_frame_analysis(session));
     const uint32_t note = why_session_get_note(session);
+    const uint32_t interval = why_session_get_interval(session);
     WhyDetails details = why_details_new();
-    if (why_session_get_interval(session) != WHY_NONE)
-        describe_interval(&details, capture, why_session_get_path(session),
-                          why_session_get_interval(session));
+    if (interval != WHY_NONE)
+        describe_interval(&details, capture, why_session_get_path(session), interval);
     if (note != WHY_NONE && *why_session_get_notes(session)->at[note].text)
         why_details_add_banner(&details, why_session_get_notes(session)->at[note].text);
     if (state->task != WHY_NONE)
@@ -179,12 +121,12 @@ GtkWidget *why_inspector_build(WhySession *session)
     else if (state->slice != WHY_NONE)
         why_inspect_slice(&details, capture, state->slice, slack);
     else if (state->sample != WHY_NONE)
-        describe_sample(&details, capture, state->current, state->sample);
+        describe_counter_sample(&details, capture, state->current, state->sample);
     else if (state->frame != WHY_NONE)
-        describe_frame(&details, session, state->frame);
+        why_inspect_frame(&details, session, state->frame);
     else if (state->has_range)
         describe_range(&details, capture, &state->range);
-    else if (why_session_get_interval(session) == WHY_NONE)
+    else if (interval == WHY_NONE)
         describe_nothing(&details, session);
     return GTK_WIDGET(details.box);
 }

@@ -1,5 +1,5 @@
-uses = ['app/widgets']
+uses = ['app/widgets', 'session', 'render']
 sources = files(
-  'why-arrow-menu.c', 'why-frame-view.c', 'why-note-editor.c', 'why-timeline-input.c',
-  'why-timeline.c',
+  'why-arrow-menu.c', 'why-frame-view.c', 'why-hit-text.c', 'why-note-editor.c',
+  'why-timeline-input.c', 'why-timeline.c',
 )

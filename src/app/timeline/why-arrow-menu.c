@@ -4,7 +4,7 @@
 
 typedef enum { NEEDS_NOTHING, NEEDS_TASKS, NEEDS_GPU, NEEDS_STATES } Need;
 
-/* Beside the kinds of arrow. */
+/* There is a toggle for each WhyArrowKind, and these two follow. */
 enum { ALL_DEPTHS = WHY_ARROW_KINDS, ALL_EDGES, TOGGLES };
 
 static const struct {

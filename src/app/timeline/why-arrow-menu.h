@@ -1,9 +1,10 @@
+/* The menu that chooses which arrows the timeline draws. */
 #pragma once
 
 #include "why-session.h"
 
 #include <gtk/gtk.h>
 
-/* Adds the "doc" actions that choose which arrows are drawn, and gives the button a menu of those
- * that mean something in this capture. */
+/* Adds a toggle action for each choice to `actions`, which must have the prefix "doc", and gives
+ * the button a menu of those that mean something in this capture. */
 void why_arrow_menu_install(GtkMenuButton *button, GActionMap *actions, WhySession *session);

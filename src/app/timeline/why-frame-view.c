@@ -2,8 +2,8 @@
 
 #include "why-canvas.h"
 #include "why-frame-chart.h"
+#include "why-hit-text.h"
 #include "why-navigation.h"
-#include "why-tooltip.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -16,6 +16,7 @@ struct _WhyFrameView {
     GtkWidget parent_instance;
     WhySession *session;
     WhyCanvas canvas;
+    /* The frames across the width. */
     uint32_t first;
     uint32_t count;
     double pointer_x;
@@ -59,7 +60,7 @@ static gboolean why_frame_view_query_tooltip(GtkWidget *widget, int x, int y, gb
     const WhyFrameChart chart = get_chart(WHY_FRAME_VIEW(widget));
     if (chart.hovered == WHY_NONE)
         return FALSE;
-    g_autofree char *markup = why_tooltip_dup_frame_markup(chart.series, chart.hovered);
+    g_autofree char *markup = why_frame_dup_markup(chart.series, chart.hovered);
     why_tooltip_fill(tooltip, markup, x, y);
     return TRUE;
 }

@@ -1,4 +1,5 @@
-/* The frame chart. A click fits a frame, and the wheel zooms the chart itself. */
+/* The widget that shows the frame chart (why-frame-chart.h). A click goes to a frame, and the wheel
+ * zooms the chart itself, not the timeline. */
 #pragma once
 
 #include "why-session.h"

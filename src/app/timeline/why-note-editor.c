@@ -12,16 +12,17 @@ struct _WhyNoteEditor {
 
     WhySession *session;
     WhyTimeline *timeline;
-    /* Of WhyNotes with one note each, the latest last. */
+    /* The removed marks, the latest last. Each is a WhyNotes of one note. */
     GPtrArray *removed;
-    /* What the entry's text replaces: one note, or NULL while the entry is being filled. */
+    /* The one note that typing replaces. NULL while the entry is being filled by the program. */
     WhyNotes *edited;
 };
 
 G_DEFINE_FINAL_TYPE(WhyNoteEditor, why_note_editor, GTK_TYPE_POPOVER)
 
-/* Puts a note in place of number `index`, which may be WHY_NONE, and returns its own number. */
-static uint32_t put(WhyNoteEditor *self, uint32_t index, const WhyNote *note)
+/* Removes the note at `index` unless that is WHY_NONE, and adds `note` unless that is NULL. Returns
+ * the new note's index. */
+static uint32_t replace_note(WhyNoteEditor *self, uint32_t index, const WhyNote *note)
 {
     g_autoptr(WhyNotes) notes =
         why_notes_replace(why_session_get_notes(self->session), index, note);
@@ -29,7 +30,7 @@ static uint32_t put(WhyNoteEditor *self, uint32_t index, const WhyNote *note)
     return note ? why_notes_find(notes, note) : WHY_NONE;
 }
 
-/* Each key goes straight into the session, so that there is no draft to lose. */
+/* Each keystroke goes straight into the session, so that there is no draft to lose. */
 static void on_typed(WhyNoteEditor *self)
 {
     g_autoptr(WhyNotes) former = g_steal_pointer(&self->edited);
@@ -38,7 +39,7 @@ static void on_typed(WhyNoteEditor *self)
     self->edited =
         why_notes_new(&(WhyNote){former->at->range, gtk_editable_get_text(self->entry)}, 1);
     const uint32_t index = why_notes_find(why_session_get_notes(self->session), former->at);
-    why_session_set_note(self->session, put(self, index, self->edited->at));
+    why_session_set_note(self->session, replace_note(self, index, self->edited->at));
 }
 
 static void on_closed(WhyNoteEditor *self)
@@ -77,12 +78,13 @@ void why_note_editor_edit(WhyNoteEditor *self, uint32_t note)
     show_editor(self, note);
 }
 
-/* On the capture's clock. */
-static WhyRange find_markable(WhyNoteEditor *self)
+/* The range that a new mark would get, on the capture's clock: the selection's, or else the time
+ * under the pointer. */
+static WhyRange range_to_mark(WhyNoteEditor *self)
 {
     const WhyCapture *capture = why_session_get_capture(self->session);
     const WhyViewState *state = why_session_get_state(self->session);
-    const WhyTime moment =
+    const WhyTime time =
         state->log_line != WHY_NONE ? capture->log.at[state->log_line].time
         : state->sample != WHY_NONE
             ? capture->tracks.at[state->current.track].counter->samples[state->sample].time
@@ -91,11 +93,11 @@ static WhyRange find_markable(WhyNoteEditor *self)
         state->slice != WHY_NONE ? why_slice_range(capture, state->slice)
         : state->has_range && state->log_line == WHY_NONE && state->sample == WHY_NONE
             ? state->range.range
-            : (WhyRange){moment, moment};
+            : (WhyRange){time, time};
     return (WhyRange){range.start + capture->origin, range.end + capture->origin};
 }
 
-static uint32_t find_on(const WhyNotes *notes, WhyRange range)
+static uint32_t find_note_with_range(const WhyNotes *notes, WhyRange range)
 {
     for (uint32_t i = 0; i < notes->len; i++)
         if (notes->at[i].range.start == range.start && notes->at[i].range.end == range.end)
@@ -103,16 +105,17 @@ static uint32_t find_on(const WhyNotes *notes, WhyRange range)
     return WHY_NONE;
 }
 
-/* The mark that was gone to or just written, or else one on just what is selected. */
+/* The mark that the user went to or just wrote, or else one that covers exactly the selection. */
 static uint32_t find_selected(WhyNoteEditor *self)
 {
     const uint32_t note = why_session_get_note(self->session);
-    return note != WHY_NONE ? note
-                            : find_on(why_session_get_notes(self->session), find_markable(self));
+    return note != WHY_NONE
+               ? note
+               : find_note_with_range(why_session_get_notes(self->session), range_to_mark(self));
 }
 
-/* Going to a mark selects its range, unless it lies outside the capture. One that was only just
- * written does not keep M from what is under the pointer now. */
+/* Whether the user went to the current mark, which selects its range unless it lies outside the
+ * capture. If it was only just written, marking again should start a new mark at the pointer. */
 static bool has_gone_to_note(WhySession *session)
 {
     const uint32_t note = why_session_get_note(session);
@@ -123,18 +126,19 @@ static bool has_gone_to_note(WhySession *session)
 
 void why_note_editor_mark(WhyNoteEditor *self)
 {
-    const WhyRange range = find_markable(self);
+    const WhyRange range = range_to_mark(self);
     const uint32_t note = has_gone_to_note(self->session)
                               ? why_session_get_note(self->session)
-                              : find_on(why_session_get_notes(self->session), range);
-    show_editor(self, note != WHY_NONE ? note : put(self, WHY_NONE, &(WhyNote){range, ""}));
+                              : find_note_with_range(why_session_get_notes(self->session), range);
+    show_editor(self,
+                note != WHY_NONE ? note : replace_note(self, WHY_NONE, &(WhyNote){range, ""}));
 }
 
 void why_note_editor_step(WhyNoteEditor *self, int direction)
 {
     const WhyNotes *notes = why_session_get_notes(self->session);
     const uint32_t selected = find_selected(self);
-    const WhyTime here = find_markable(self).start;
+    const WhyTime here = range_to_mark(self).start;
     const uint32_t after = WHY_BISECT(i, 0, notes->len, notes->at[i].range.start >= here);
     const uint32_t next = selected != WHY_NONE ? selected + direction : after - (direction < 0);
     if (notes->len > 0)
@@ -152,7 +156,7 @@ bool why_note_editor_remove(WhyNoteEditor *self)
     g_ptr_array_add(self->removed,
                     why_notes_new(&why_session_get_notes(self->session)->at[note], 1));
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
-    put(self, note, NULL);
+    replace_note(self, note, NULL);
     return true;
 }
 
@@ -162,7 +166,7 @@ void why_note_editor_restore(WhyNoteEditor *self)
                                    ? g_ptr_array_steal_index(self->removed, self->removed->len - 1)
                                    : NULL;
     if (last)
-        why_go_to_note(self->session, put(self, WHY_NONE, last->at));
+        why_go_to_note(self->session, replace_note(self, WHY_NONE, last->at));
 }
 
 WhyNoteEditor *why_note_editor_new(WhySession *session, WhyTimeline *timeline)

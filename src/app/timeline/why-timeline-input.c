@@ -1,8 +1,7 @@
-/* The pointer, the wheel, the touchpad and held keys. */
+/* The timeline's input: the pointer, the wheel, the touchpad and held keys. */
 #include "why-timeline-private.h"
 
 #include "why-navigation.h"
-
 #include "why-path-commands.h"
 #include "why-settings.h"
 
@@ -11,7 +10,7 @@
 #define DRAG_THRESHOLD 4
 #define WHEEL_PIXELS 60.0
 #define WHEEL_ZOOM 1.35
-/* A tap makes one step, through its action. A key held longer than this glides. */
+/* A tap zooms or pans once, through its action. A key held longer than this moves smoothly. */
 #define HOLD_US ((int64_t)140 * 1000)
 #define ZOOM_PER_SECOND 14.0
 #define WIDTHS_PER_SECOND 1.3
@@ -59,7 +58,7 @@ static void stop_coasting(WhyTimeline *self)
     self->coast_x = self->coast_y = 0;
 }
 
-/* A swipe goes on along its main direction alone. */
+/* A swipe coasts along its main direction only. */
 static void on_flung(WhyTimeline *self, double vx, double vy, GtkEventController *controller)
 {
     if (gtk_event_controller_get_current_event_state(controller) &
@@ -122,7 +121,7 @@ static WhyTime time_at(const WhyScene *scene, double x)
     return CLAMP(time, 0, scene->capture->duration);
 }
 
-/* The tracks between two heights; a collapsed process stands for all of its own. */
+/* Puts the tracks between two heights into `scope`. A collapsed process stands for its tracks. */
 static void choose_tracks(const WhyScene *scene, double top, double bottom, WhyScope *scope)
 {
     const WhyCapture *capture = scene->capture;
@@ -313,7 +312,7 @@ static gboolean on_key_pressed(WhyTimeline *self, unsigned keyval, unsigned keyc
                                GdkModifierType modifiers)
 {
     const unsigned key = modifiers & gtk_accelerator_get_default_mod_mask() ? 0 : held_key(keyval);
-    /* Key repeat would add steps to the glide. */
+    /* Swallows key repeat, whose actions would jolt the smooth movement. */
     if (self->held_keys & key)
         return GDK_EVENT_STOP;
     if (key) {
@@ -351,7 +350,7 @@ void why_timeline_glide(WhyTimeline *self, double seconds)
 {
     if (why_timeline_coasts(self))
         coast(self, seconds);
-    /* The release of a key goes to whatever has the keyboard by then. */
+    /* A key's release goes to whatever has the focus by then, so we might never see it. */
     GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self)));
     if (!gtk_window_is_active(window) || GTK_IS_EDITABLE(gtk_window_get_focus(window)))
         release_keys(self);

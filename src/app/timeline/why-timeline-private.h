@@ -1,11 +1,12 @@
+/* The state that why-timeline.c, which draws, shares with why-timeline-input.c. */
 #pragma once
 
 #include "why-canvas.h"
-
 #include "why-timeline.h"
 
 typedef enum {
     WHY_DRAG_NONE,
+    /* A button is down, and the pointer has not yet moved enough to tell a drag from a click. */
     WHY_DRAG_PENDING,
     WHY_DRAG_RANGE,
     WHY_DRAG_PAN,
@@ -22,24 +23,25 @@ struct _WhyTimeline {
     /* What a screen reader was last told. */
     char *description;
 
-    /* It glides towards the session's viewport. */
+    /* The viewport on screen. Each tick of the frame clock moves it nearer to the session's. */
     WhyViewport shown;
     unsigned tick;
     int64_t last_frame_time;
-    /* The held keys as bits, and since when. */
+    /* A HeldKey bit for each key that is down, and when the first was pressed. */
     unsigned held_keys;
     int64_t held_since;
-    /* What is left of a swipe, in pixels a second. */
+    /* The speed at which a swipe still coasts, in pixels a second. */
     double coast_x;
     double coast_y;
 
-    /* Negative when outside. */
+    /* Negative while the pointer is outside the widget. */
     double pointer_x;
     double pointer_y;
     WhyDrag drag;
+    /* What was under the pointer, and at what time, when the drag began. */
     WhyHit drag_hit;
     WhyTime drag_time;
-    /* The offset that a pan, or the scale that a pinch, has been applied up to. */
+    /* How much of a drag's offset, and of a pinch's scale, has been applied so far. */
     double dragged_x;
     double dragged_y;
     double pinched;
@@ -56,5 +58,5 @@ void why_timeline_start_ticking(WhyTimeline *self);
 void why_timeline_popup_menu(WhyTimeline *self, double x, double y);
 
 void why_timeline_add_controllers(WhyTimeline *self);
-/* Moves for the keys that are held, and for a swipe. */
+/* Moves the view by `seconds` worth of the held keys and of a coasting swipe. */
 void why_timeline_glide(WhyTimeline *self, double seconds);

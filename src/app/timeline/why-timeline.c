@@ -1,13 +1,14 @@
+/* The timeline widget's drawing, scrollbars and animation. Input is in why-timeline-input.c. */
 #include "why-timeline-private.h"
 
 #include "why-compat.h"
+#include "why-hit-text.h"
 #include "why-layout.h"
-#include "why-tooltip.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-/* The time in which a glide covers about two thirds of what is left. */
+/* The time constant of the animation: in this time it covers about two thirds of what is left. */
 #define GLIDE_SECONDS 0.045
 #define LONGEST_FRAME_SECONDS 0.1
 #define MIN_HEIGHT 120
@@ -49,7 +50,7 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     scene.selected_interval = why_session_get_interval(session);
     scene.selected_log_line =
         state->log_line == WHY_NONE ? NULL : &scene.capture->log.at[state->log_line];
-    /* While the user steps along the path, its own arrows are the ones that matter. */
+    /* While an interval of the path is selected, the selection's arrows would hide the path's. */
     scene.arrows = scene.selected_interval == WHY_NONE ? why_session_get_arrows(session) : NULL;
     scene.arrow_choice = why_session_get_arrow_choice(session);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
@@ -157,11 +158,12 @@ static void on_view_changed(WhyTimeline *self, gboolean animate)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+/* Tells screen readers what is selected. */
 static void describe_selection(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
     const WhyViewState *state = why_session_get_state(self->session);
-    g_autofree char *markup = why_tooltip_dup_selection_markup(&scene, state->frame);
+    g_autofree char *markup = why_selection_dup_markup(&scene, state->frame);
     g_autofree char *text = NULL;
     pango_parse_markup(markup ? markup : "", -1, 0, NULL, &text, NULL, NULL);
     if (g_strcmp0(text, self->description) == 0)
@@ -204,7 +206,7 @@ static gboolean why_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboo
 {
     WhyTimeline *self = WHY_TIMELINE(widget);
     const WhyScene scene = why_timeline_get_scene(self);
-    g_autofree char *markup = keyboard ? NULL : why_tooltip_dup_markup(&scene, &scene.hover);
+    g_autofree char *markup = keyboard ? NULL : why_hit_dup_markup(&scene, &scene.hover);
     why_tooltip_fill(tooltip, markup, x, y);
     return markup != NULL;
 }

@@ -59,3 +59,10 @@ void why_canvas_snapshot(WhyCanvas *canvas, GtkSnapshot *snapshot)
     gtk_snapshot_append_texture(snapshot, texture,
                                 &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
 }
+
+void why_tooltip_fill(GtkTooltip *tooltip, const char *markup, int x, int y)
+{
+    const int reach = 12;
+    gtk_tooltip_set_markup(tooltip, markup);
+    gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - reach, y - reach, 2 * reach, 2 * reach});
+}

@@ -1,16 +1,17 @@
+/* The file chooser: GtkFileDialog from GTK 4.10 on, and GtkFileChooserNative before. */
 #undef GDK_VERSION_MIN_REQUIRED
 #undef GDK_VERSION_MAX_ALLOWED
 #undef ADW_VERSION_MIN_REQUIRED
 #undef ADW_VERSION_MAX_ALLOWED
 
-#include "why-compat.h"
+#include "why-compat-dialogs.h"
 
 #include <glib/gi18n-lib.h>
 
 static const struct {
     const char *title;
     const char *filter;
-    /* With spaces between them. */
+    /* Separated by spaces. */
     const char *suffixes;
 } kinds[] = {
     [WHY_CHOOSE_CAPTURE] = {N_("Open a Capture"), N_("Captures and Views"),
@@ -54,7 +55,7 @@ static Question *new_question(GtkWindow *parent, WhyChoice choice, WhyChosen cho
     return question;
 }
 
-/* Takes `file`, which may be NULL. */
+/* Frees the question and `file`, which is NULL if the user cancelled. */
 static void answer(Question *question, GFile *file)
 {
     if (file && question->parent)

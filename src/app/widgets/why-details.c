@@ -6,7 +6,7 @@
 
 #define MAX_CHARS 2000
 #define KEY_WIDTH_CHARS 20
-/* Widgets are slow to make, and the arrow keys remake them at every step. */
+/* A list starts short, because widgets are slow to make and each arrow key remakes them all. */
 #define FIRST_ITEMS 8
 #define MORE_ITEMS 100
 
@@ -17,7 +17,7 @@ WhyDetails why_details_new(void)
     return (WhyDetails){.box = GTK_BOX(box)};
 }
 
-/* With 0 for `lines` it shows the whole text. */
+/* A label cut to `lines`, or whole if that is 0. */
 static GtkWidget *new_label(const char *text, const char *css_class, int lines)
 {
     g_autofree char *printable = why_text_dup_printable(text, MAX_CHARS);
@@ -97,6 +97,21 @@ void why_details_add_fact(WhyDetails *details, const char *key, const char *valu
     gtk_grid_attach(details->facts, value_label, 1, details->fact_count++, 1, 1);
 }
 
+void why_details_add_fact_printf(WhyDetails *details, const char *key, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *value = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    why_details_add_fact(details, key, value);
+}
+
+static GtkWidget *new_figure(const char *text)
+{
+    return g_object_new(GTK_TYPE_LABEL, "label", text, "css-classes",
+                        (const char *[]){"numeric", NULL}, NULL);
+}
+
 void why_details_add_link(WhyDetails *details, const char *title, const char *subtitle,
                           const char *figure, const char *action, GVariant *target)
 {
@@ -104,10 +119,7 @@ void why_details_add_link(WhyDetails *details, const char *title, const char *su
     GtkWidget *title_label = new_label(title, "accent", 1);
     gtk_widget_set_hexpand(title_label, TRUE);
     gtk_grid_attach(grid, title_label, 0, 0, 1, 1);
-    gtk_grid_attach(grid,
-                    g_object_new(GTK_TYPE_LABEL, "label", figure, "css-classes",
-                                 (const char *[]){"numeric", NULL}, NULL),
-                    1, 0, 1, 1);
+    gtk_grid_attach(grid, new_figure(figure), 1, 0, 1, 1);
     if (subtitle) {
         GtkWidget *subtitle_label = new_label(subtitle, "caption", 1);
         gtk_widget_add_css_class(subtitle_label, "dim-label");
@@ -129,8 +141,7 @@ void why_details_add_remainder(WhyDetails *details, const char *title, const cha
     gtk_widget_set_hexpand(label, TRUE);
     gtk_widget_add_css_class(row, "details-remainder");
     gtk_box_append(GTK_BOX(row), label);
-    gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_LABEL, "label", figure, "css-classes",
-                                              (const char *[]){"numeric", NULL}, NULL));
+    gtk_box_append(GTK_BOX(row), new_figure(figure));
     append(details, row);
 }
 

@@ -1,4 +1,12 @@
-/* Builds a column of headings, facts and links. All text is shown as it is, never as markup. */
+/* Builds a details box: a column of headings, facts and links, added from the top down. All text is
+ * shown as it is, never as markup.
+ *
+ *     Title             why_details_add_title()
+ *     subtitle
+ *     Heading           why_details_add_heading()
+ *     key    value      why_details_add_fact()
+ *     link    figure    why_details_add_link()
+ */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -14,20 +22,24 @@ typedef struct {
 WhyDetails why_details_new(void);
 void why_details_add_title(WhyDetails *details, const char *title, const char *subtitle);
 void why_details_add_heading(WhyDetails *details, const char *heading);
+/* A line is plain text, a note is dimmed, and a banner stands out on a tint. */
 void why_details_add_line(WhyDetails *details, const char *line);
 void why_details_add_note(WhyDetails *details, const char *note);
 void why_details_add_banner(WhyDetails *details, const char *text);
 /* Starts a new group of facts, indented under `caption` unless that is empty. */
 void why_details_begin_facts(WhyDetails *details, const char *caption);
 void why_details_add_fact(WhyDetails *details, const char *key, const char *value);
+G_GNUC_PRINTF(3, 4)
+void why_details_add_fact_printf(WhyDetails *details, const char *key, const char *format, ...);
 /* A row that activates an action. `subtitle` may be NULL. Takes a floating `target`. */
 void why_details_add_link(WhyDetails *details, const char *title, const char *subtitle,
                           const char *figure, const char *action, GVariant *target);
-/* A plain row that lines up with links that have details. */
+/* A row without an action, which lines up with links that have expanders. */
 void why_details_add_remainder(WhyDetails *details, const char *title, const char *figure);
-/* Makes the link added last open into a details of its own, which this returns. */
+/* Puts an expander before the link that was added last, and returns the box that it opens. */
 WhyDetails why_details_add_expander(WhyDetails *details, bool open);
-/* A list of any length, of which a button shows more. It keeps a copy of `data`. */
+/* Adds a heading and the first few of `len` items, with a button that shows more; or nothing for an
+ * empty list. `data` is copied, since `add_item` is called again at each press. */
 typedef void (*WhyDetailsItem)(WhyDetails *details, uint32_t index, const void *data);
 void why_details_add_list(WhyDetails *details, const char *heading, uint32_t len,
                           WhyDetailsItem add_item, const void *data, size_t data_size);

@@ -1,31 +1,35 @@
-/* Every key, in one table that makes both the shortcuts and the window that lists them. */
+/* Every keyboard shortcut, in one table that both installs them and fills the dialog that lists
+ * them. */
 #pragma once
 
 #include <gtk/gtk.h>
 
-/* Where keys work. Bare letters must not reach past the view, or they would steal typing. */
+/* Where the focus must be for a key to work: anywhere in the window, in the view of a session, or
+ * on the timeline. Bare letters must not work window-wide, or they would steal typing.
+ * WHY_BEFORE_TABLES is in the view too, but gets the key before a table can use it to scroll. */
 typedef enum { WHY_IN_WINDOW, WHY_IN_VIEW, WHY_IN_TIMELINE, WHY_BEFORE_TABLES } WhyReach;
 
 typedef struct {
     const char *action;
-    /* Choices with | between them. Menus show the first. */
+    /* Accelerators separated by "|". Menus show the first. */
     const char *keys;
     WhyReach reach;
-    /* Translatable. */
+    /* Not yet translated. */
     const char *title;
 } WhyKey;
 
 typedef struct {
     const char *title;
-    /* They end with one that has no action. */
+    /* Ends with a key whose action is NULL. */
     const WhyKey *keys;
 } WhyKeySection;
 
-/* They end with one that has no title. */
+/* Ends with a section whose title is NULL. */
 extern const WhyKeySection why_key_sections[];
 
+/* Adds the shortcuts of that reach to the widget. */
 void why_keys_install(GtkWidget *widget, WhyReach reach);
 /* Warns of any key for an action with that prefix, such as "doc.", that `actions` lacks. */
 void why_keys_check(const char *prefix, GActionMap *actions);
-/* Gives each item of a menu, and of its parts, the key of its action. */
+/* Shows beside each item of a menu, and of its sections and submenus, the key of its action. */
 void why_keys_show_in_menu(GMenu *menu);

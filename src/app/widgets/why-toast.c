@@ -8,7 +8,6 @@ struct _WhyToast {
     GtkLabel *label;
     GtkButton *button;
     GtkEventControllerMotion *pointer;
-    /* A literal. */
     const char *action;
     unsigned timer;
 };
@@ -31,7 +30,7 @@ static gboolean on_timeout(void *data)
     return G_SOURCE_REMOVE;
 }
 
-/* Its action may bring the next message, so this one goes first. */
+/* Dismisses first, because the action may show the next message. */
 static void on_clicked(WhyToast *self)
 {
     dismiss(self);

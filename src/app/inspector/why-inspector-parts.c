@@ -1,8 +1,5 @@
+/* The facts and links that the details of several kinds of selection have in common. */
 #include "why-inspector-private.h"
-
-#include "why-text.h"
-
-#include <glib/gi18n-lib.h>
 
 #define MAX_CHILDREN 12
 
@@ -24,11 +21,17 @@ void why_inspect_slice_link(WhyDetails *details, const WhyCapture *capture, WhyS
                          g_variant_new_uint32(slice));
 }
 
-void why_inspect_slice_links(WhyDetails *details, const WhyCapture *capture, WhySliceRun run)
+void why_inspect_children(WhyDetails *details, const char *heading, const WhyCapture *capture,
+                          WhySliceId parent)
 {
+    const WhySliceRun run = why_slice_children(capture, parent);
+    if (run.first < run.end)
+        why_details_add_heading(details, heading);
     WhySliceId chosen[MAX_CHILDREN + 1];
     uint32_t len = 0;
     const bool ranked = run.end - run.first > MAX_CHILDREN;
+    /* An insertion sort that keeps the longest slices so far; the last place takes what drops
+     * out. */
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         uint32_t place = len;
         for (; ranked && place > 0 &&
@@ -51,9 +54,13 @@ void why_inspect_slice_links(WhyDetails *details, const WhyCapture *capture, Why
 void why_inspect_share(WhyDetails *details, const char *key, WhyTime part, WhyTime whole)
 {
     /* Translators: a length of time and its share of another, in percent. */
-    g_autofree char *text = g_strdup_printf(_("%s (%.0f%%)"), why_time_exact(part).text,
-                                            100.0 * (double)part / (double)MAX(whole, 1));
-    why_details_add_fact(details, key, text);
+    why_details_add_fact_printf(details, key, _("%s (%.0f%%)"), why_time_exact(part).text,
+                                100.0 * (double)part / (double)MAX(whole, 1));
+}
+
+void why_inspect_time(WhyDetails *details, const char *key, WhyTime time)
+{
+    why_details_add_fact(details, key, why_time_exact(time).text);
 }
 
 void why_inspect_place_link(WhyDetails *details, const char *title, const char *subtitle,
@@ -68,13 +75,12 @@ void why_inspect_occupants(WhyDetails *details, const WhyCapture *capture,
 {
     for (const WhyOccupant *occupant = occupants->at; occupant < occupants->at + occupants->len;
          occupant++) {
+        const char *name = why_slice_name(capture, occupant->longest);
         /* Translators: a name, and how many tasks had it. */
-        g_autofree char *title = g_strdup_printf(
-            _("%s × %u"), why_slice_name(capture, occupant->longest), occupant->count);
-        why_details_add_link(
-            details, occupant->count > 1 ? title : why_slice_name(capture, occupant->longest), NULL,
-            why_time_brief(occupant->time).text, "doc.go-to-slice",
-            g_variant_new_uint32(occupant->longest));
+        g_autofree char *title = g_strdup_printf(_("%s × %u"), name, occupant->count);
+        why_details_add_link(details, occupant->count > 1 ? title : name, NULL,
+                             why_time_brief(occupant->time).text, "doc.go-to-slice",
+                             g_variant_new_uint32(occupant->longest));
     }
 }
 
@@ -92,4 +98,11 @@ void why_inspect_slack(WhyDetails *details, const WhyCapture *capture, WhySliceI
                          time == WHY_TIME_NONE ? _("No frame waits for it")
                          : time == 0           ? _("None: on the path")
                                                : text.text);
+}
+
+void why_inspect_range(WhyDetails *details, WhyRange range)
+{
+    why_inspect_time(details, _("Start"), range.start);
+    why_inspect_time(details, _("End"), range.end);
+    why_inspect_time(details, _("Duration"), range.end - range.start);
 }

@@ -1,13 +1,10 @@
-/* Why the selected frame took as long as it did. */
+/* The details of a frame: why it took as long as it did, and then its times. */
 #include "why-inspector-private.h"
 
 #include "why-sched.h"
-#include "why-text.h"
-
-#include <glib/gi18n-lib.h>
 
 #define MAX_LINES 8
-/* A line that differs by less than this share of the frame is left to the rest. */
+/* A cause whose excess is under 1/LEAST_SHARE of the frame goes into "All the rest". */
 #define LEAST_SHARE 400
 
 void why_inspect_sentence(WhyDetails *details, WhySession *session)
@@ -25,8 +22,8 @@ void why_inspect_sentence(WhyDetails *details, WhySession *session)
         why_details_add_note(details, why_explanation_get_caveat(capture));
 }
 
-static void add_details(WhyDetails *details, const WhyCapture *capture,
-                        const WhyExplanation *explanation, uint32_t index)
+static void add_line_detail(WhyDetails *details, const WhyCapture *capture,
+                            const WhyExplanation *explanation, uint32_t index)
 {
     const WhyLineDetail *detail = &explanation->details[index];
     WhyDetails inner = why_details_add_expander(details, index == 0);
@@ -58,10 +55,10 @@ static void add_line(WhyDetails *details, const WhyCapture *capture,
         why_time_brief(line->time).text, why_time_brief(line->typical).text);
     why_details_add_link(details, name, subtitle, why_time_signed(line->time - line->typical).text,
                          "doc.go-to-evidence", g_variant_new_uint32(index));
-    add_details(details, capture, explanation, index);
+    add_line_detail(details, capture, explanation, index);
 }
 
-void why_inspect_lines(WhyDetails *details, WhySession *session)
+static void add_lines(WhyDetails *details, WhySession *session)
 {
     const WhyCapture *capture = why_session_get_capture(session);
     const WhyExplanation *explanation =
@@ -79,4 +76,46 @@ void why_inspect_lines(WhyDetails *details, WhySession *session)
         rest -= line->time - line->typical;
     }
     why_details_add_remainder(details, _("All the rest"), why_time_signed(rest).text);
+}
+
+static void add_comparison(WhyDetails *details, const char *key, WhyTime duration,
+                           WhyTime reference)
+{
+    /* Translators: the median or budget, and how much longer or shorter this frame is. */
+    why_details_add_fact_printf(
+        details, key, duration > reference ? _("%s (%s over)") : _("%s (%s under)"),
+        why_time_brief(reference).text, why_time_brief(ABS(duration - reference)).text);
+}
+
+void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
+{
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyFrameSeries *series = why_session_get_frames(session);
+    const WhyFrame *frame = &series->frames[index];
+    g_autofree char *title = g_strdup_printf(_("Frame %u"), index);
+    g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
+    why_details_add_title(details, title, subject);
+    why_inspect_sentence(details, session);
+    why_details_add_buttons(
+        details, (const char *[]){_("Path"), "doc.path", _("Copy as Text"), "doc.copy-why", NULL});
+    add_lines(details, session);
+    why_details_add_heading(details, _("Times"));
+    why_inspect_range(details, (WhyRange){frame->start, frame->end});
+    add_comparison(details, _("Median"), why_frame_duration(frame), series->median);
+    if (why_session_get_budget(session) > 0)
+        add_comparison(details, _("Budget"), why_frame_duration(frame),
+                       why_session_get_budget(session));
+    if (frame->status != WHY_FRAME_NORMAL)
+        why_details_add_fact(details, _("Status"),
+                             frame->status == WHY_FRAME_LATE      ? _("Late")
+                             : frame->status == WHY_FRAME_DROPPED ? _("Dropped")
+                                                                  : _("Unfinished"));
+    why_inspect_gpu_frame(details, capture, series, index);
+    if (frame->slice == WHY_NONE)
+        return;
+
+    why_details_add_heading(details, _("Marked By"));
+    why_inspect_slice_link(details, capture, frame->slice);
+
+    why_inspect_children(details, _("Its Children"), capture, frame->slice);
 }

@@ -1,4 +1,4 @@
-#include "why-tooltip.h"
+#include "why-hit-text.h"
 
 #include "why-sched.h"
 #include "why-task-list.h"
@@ -30,11 +30,11 @@ static char *describe_task(const WhyCapture *capture, WhyTaskId task)
 
 static char *describe_state(const WhyScene *scene, WhyStamp state)
 {
-    WhyRange span;
-    why_task_state_span(why_task(scene->capture, scene->selected_task), state, &span);
-    const WhyShortText duration = why_time_brief(span.end - span.start);
+    WhyRange range;
+    why_task_state_span(why_task(scene->capture, scene->selected_task), state, &range);
+    const WhyShortText duration = why_time_brief(range.end - range.start);
     return dup_two_lines(why_task_state_get_title(state),
-                         span.end == INT64_MAX ? _("unfinished") : duration.text);
+                         range.end == INT64_MAX ? _("unfinished") : duration.text);
 }
 
 static char *describe_segment(const WhyCapture *capture, const WhyPath *path, uint32_t segment)
@@ -86,7 +86,7 @@ static char *describe_slice(const WhyCapture *capture, WhySliceId slice)
     return dup_two_lines(title, detail);
 }
 
-char *why_tooltip_dup_frame_markup(const WhyFrameSeries *series, uint32_t frame)
+char *why_frame_dup_markup(const WhyFrameSeries *series, uint32_t frame)
 {
     g_autofree char *title = g_strdup_printf(_("Frame %u"), frame);
     g_autoptr(GString) detail =
@@ -123,7 +123,7 @@ static char *describe_range(const char *title, WhyRange range)
                          range.end > range.start ? detail : why_time_exact(range.start).text);
 }
 
-char *why_tooltip_dup_markup(const WhyScene *scene, const WhyHit *hit)
+char *why_hit_dup_markup(const WhyScene *scene, const WhyHit *hit)
 {
     const WhyCapture *capture = scene->capture;
     if (hit->arrow != WHY_NONE)
@@ -150,7 +150,7 @@ char *why_tooltip_dup_markup(const WhyScene *scene, const WhyHit *hit)
         return dup_two_lines(why_track_name(capture, hit->item.track), detail);
     }
     if (hit->frame != WHY_NONE)
-        return why_tooltip_dup_frame_markup(scene->frames, hit->frame);
+        return why_frame_dup_markup(scene->frames, hit->frame);
     if (hit->area == WHY_HIT_PIN_BUTTON)
         return g_markup_escape_text(why_track_list_has(scene->tracks, hit->item, WHY_ITEM_PINNED)
                                         ? _("Unpin (P)")
@@ -161,7 +161,7 @@ char *why_tooltip_dup_markup(const WhyScene *scene, const WhyHit *hit)
     return hit->area == WHY_HIT_NAME ? describe_name(capture, hit->item) : NULL;
 }
 
-char *why_tooltip_dup_selection_markup(const WhyScene *scene, uint32_t frame)
+char *why_selection_dup_markup(const WhyScene *scene, uint32_t frame)
 {
     if (scene->selected_task != WHY_NONE)
         return describe_task(scene->capture, scene->selected_task);
@@ -177,12 +177,5 @@ char *why_tooltip_dup_selection_markup(const WhyScene *scene, uint32_t frame)
     if (scene->selected_range && frame == WHY_NONE && selected.slice == WHY_NONE &&
         selected.sample == WHY_NONE)
         return describe_range(_("Range"), scene->selected_range->range);
-    return why_tooltip_dup_markup(scene, &selected);
-}
-
-void why_tooltip_fill(GtkTooltip *tooltip, const char *markup, int x, int y)
-{
-    const int reach = 12;
-    gtk_tooltip_set_markup(tooltip, markup);
-    gtk_tooltip_set_tip_area(tooltip, &(GdkRectangle){x - reach, y - reach, 2 * reach, 2 * reach});
+    return why_hit_dup_markup(scene, &selected);
 }

@@ -1,0 +1,173 @@
+/* The alert, About, preferences and shortcuts dialogs, which libadwaita 1.5 and 1.8 replaced. */
+#undef GDK_VERSION_MIN_REQUIRED
+#undef GDK_VERSION_MAX_ALLOWED
+#undef ADW_VERSION_MIN_REQUIRED
+#undef ADW_VERSION_MAX_ALLOWED
+
+#include "why-compat-dialogs.h"
+
+#include "why-config.h"
+#include "why-keys.h"
+
+#include <glib/gi18n-lib.h>
+
+#if ADW_CHECK_VERSION(1, 5, 0)
+#define ALERT(call) adw_alert_dialog_##call
+#define TYPE_ALERT ADW_TYPE_ALERT_DIALOG
+#define TYPE_ABOUT ADW_TYPE_ABOUT_DIALOG
+#define TYPE_PREFERENCES ADW_TYPE_PREFERENCES_DIALOG
+#define add_preferences_page adw_preferences_dialog_add
+#else
+#define ALERT(call) adw_message_dialog_##call
+#define TYPE_ALERT ADW_TYPE_MESSAGE_DIALOG
+#define TYPE_ABOUT ADW_TYPE_ABOUT_WINDOW
+#define TYPE_PREFERENCES ADW_TYPE_PREFERENCES_WINDOW
+#define add_preferences_page adw_preferences_window_add
+#endif
+
+static void present(void *dialog, GtkWindow *parent)
+{
+#if ADW_CHECK_VERSION(1, 5, 0)
+    if (ADW_IS_DIALOG(dialog)) {
+        adw_dialog_present(dialog, GTK_WIDGET(parent));
+        return;
+    }
+#endif
+    g_object_set(dialog, "transient-for", parent, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
+    gtk_window_present(dialog);
+}
+
+void why_close_window(GtkWindow *window)
+{
+#if ADW_CHECK_VERSION(1, 5, 0)
+    AdwDialog *dialog =
+        ADW_IS_APPLICATION_WINDOW(window)
+            ? adw_application_window_get_visible_dialog(ADW_APPLICATION_WINDOW(window))
+            : NULL;
+    if (dialog)
+        adw_dialog_force_close(dialog);
+#endif
+    gtk_window_close(window);
+}
+
+typedef struct {
+    /* A weak pointer, as the window may close first. */
+    GtkWindow *parent;
+    void (*agreed)(GtkWindow *parent);
+} Confirmation;
+
+static void clear_confirmation(void *confirmation)
+{
+    g_clear_weak_pointer(&((Confirmation *)confirmation)->parent);
+}
+
+static void release_confirmation(void *confirmation)
+{
+    g_rc_box_release_full(confirmation, clear_confirmation);
+}
+
+static gboolean call_agreed(void *data)
+{
+    const Confirmation *confirmation = data;
+    if (confirmation->parent)
+        confirmation->agreed(confirmation->parent);
+    return G_SOURCE_REMOVE;
+}
+
+/* Acts at idle: `agreed` may close the parent, which GTK 4.8 reads until the dialog is gone. */
+static void on_agreed(Confirmation *confirmation)
+{
+    g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, call_agreed, g_rc_box_acquire(confirmation),
+                    release_confirmation);
+}
+
+void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
+                      void (*agreed)(GtkWindow *parent))
+{
+    void *dialog = g_object_new(TYPE_ALERT, "heading", heading, "body", body, "default-response",
+                                "back", "close-response", "back", NULL);
+    ALERT(add_responses)(dialog, "back", _("Go _Back"), "agree", button, NULL);
+    ALERT(set_response_appearance)(dialog, "agree", ADW_RESPONSE_DESTRUCTIVE);
+    Confirmation *confirmation = g_rc_box_new0(Confirmation);
+    confirmation->agreed = agreed;
+    g_set_weak_pointer(&confirmation->parent, parent);
+    g_object_set_data_full(dialog, "confirmation", confirmation, release_confirmation);
+    g_signal_connect_swapped(dialog, "response::agree", G_CALLBACK(on_agreed), confirmation);
+    present(dialog, parent);
+}
+
+void why_show_about(GtkWindow *parent)
+{
+    present(g_object_new(TYPE_ABOUT, "application-name", _("Whylate"), "application-icon",
+                         WHY_APP_ID, "version", WHY_VERSION, "license-type", GTK_LICENSE_MIT_X11,
+                         "comments", _("A timeline viewer that says why a frame was late."),
+                         /* Translators: say here who, or what, wrote the translation. */
+                         "translator-credits", _("translator-credits"), NULL),
+            parent);
+}
+
+void why_show_preferences(GtkWindow *parent, AdwPreferencesPage *page)
+{
+    void *dialog = g_object_new(TYPE_PREFERENCES, "search-enabled", FALSE, NULL);
+    add_preferences_page(dialog, page);
+    present(dialog, parent);
+}
+
+/* The key's first two accelerators, with a space between them. */
+static char *dup_accelerators(const WhyKey *key)
+{
+    g_auto(GStrv) choices = g_strsplit(key->keys, "|", -1);
+    return g_strjoin(" ", choices[0], choices[1], NULL);
+}
+
+#if ADW_CHECK_VERSION(1, 8, 0)
+void why_show_shortcuts(GtkWindow *parent)
+{
+    AdwDialog *dialog = adw_shortcuts_dialog_new();
+    for (const WhyKeySection *section = why_key_sections; section->title; section++) {
+        AdwShortcutsSection *part = adw_shortcuts_section_new(_(section->title));
+        for (const WhyKey *key = section->keys; key->action; key++) {
+            g_autofree char *accelerators = dup_accelerators(key);
+            adw_shortcuts_section_add(part, adw_shortcuts_item_new(_(key->title), accelerators));
+        }
+        adw_shortcuts_dialog_add(ADW_SHORTCUTS_DIALOG(dialog), part);
+    }
+    present(dialog, parent);
+}
+#else
+static GtkWidget *new_shortcut_row(const WhyKey *key)
+{
+    g_autofree char *accelerators = dup_accelerators(key);
+    g_auto(GStrv) choices = g_strsplit(accelerators, " ", -1);
+    g_autofree char *title = g_markup_escape_text(_(key->title), -1);
+    GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "title", title, NULL);
+    for (char **choice = choices; *choice; choice++) {
+        unsigned value;
+        GdkModifierType modifiers;
+        gtk_accelerator_parse(*choice, &value, &modifiers);
+        g_autofree char *text = gtk_accelerator_get_label(value, modifiers);
+        adw_action_row_add_suffix(ADW_ACTION_ROW(row),
+                                  g_object_new(GTK_TYPE_LABEL, "label", text, "valign",
+                                               GTK_ALIGN_CENTER, "css-classes",
+                                               (const char *[]){"keycap", NULL}, NULL));
+    }
+    return row;
+}
+
+/* GtkShortcutsWindow is too tall for a small screen, and warns on 4.8. */
+void why_show_shortcuts(GtkWindow *parent)
+{
+    AdwPreferencesPage *page = g_object_new(ADW_TYPE_PREFERENCES_PAGE, "css-classes",
+                                            (const char *[]){"shortcut-list", NULL}, NULL);
+    for (const WhyKeySection *section = why_key_sections; section->title; section++) {
+        g_autofree char *title = g_markup_escape_text(_(section->title), -1);
+        AdwPreferencesGroup *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
+        for (const WhyKey *key = section->keys; key->action; key++)
+            adw_preferences_group_add(group, new_shortcut_row(key));
+        adw_preferences_page_add(page, group);
+    }
+    void *dialog = g_object_new(TYPE_PREFERENCES, "title", _("Keyboard Shortcuts"), NULL);
+    add_preferences_page(dialog, page);
+    present(dialog, parent);
+}
+#endif

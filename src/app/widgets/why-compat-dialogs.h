@@ -1,0 +1,28 @@
+/* The standard dialogs, each made from what the installed GTK and libadwaita offer. */
+#pragma once
+
+#include <adwaita.h>
+#include <stdbool.h>
+
+typedef enum {
+    WHY_CHOOSE_CAPTURE,
+    WHY_CHOOSE_FOLDER,
+    /* The choices from here on are of a file to write. */
+    WHY_CHOOSE_VIEW,
+    WHY_CHOOSE_PICTURE,
+    WHY_CHOOSE_RANGE,
+    WHY_CHOOSE_TABLE,
+} WhyChoice;
+
+typedef void (*WhyChosen)(GtkWindow *parent, GFile *file);
+
+/* Calls `chosen` unless the user cancels. A file to write needs `suggested`. */
+void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyChosen chosen);
+/* Asks before something is lost, and calls `agreed` if the user presses `button`. */
+void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
+                      void (*agreed)(GtkWindow *parent));
+/* Closes a window even if a dialog is shown inside it. */
+void why_close_window(GtkWindow *window);
+void why_show_about(GtkWindow *parent);
+void why_show_preferences(GtkWindow *parent, AdwPreferencesPage *page);
+void why_show_shortcuts(GtkWindow *parent);
