@@ -40,3 +40,19 @@ uint32_t *why_map_slot(WhyMemory *memory, WhyMap *map, uint64_t key);
 /* Numbers keys from 0 in the order that they are first seen. WHY_NONE when memory is refused. */
 uint32_t why_map_number(WhyMemory *memory, WhyMap *map, uint64_t key);
 void why_map_clear(WhyMemory *memory, WhyMap *map);
+
+/* False when memory is refused. */
+static inline bool why_map_set(WhyMemory *memory, WhyMap *map, uint64_t key, uint32_t value)
+{
+    uint32_t *slot = why_map_slot(memory, map, key);
+    if (slot)
+        *slot = value;
+    return slot != NULL;
+}
+
+/* Counts one more of a key, and gives its count from 1. 0 when memory is refused. */
+static inline uint32_t why_map_count(WhyMemory *memory, WhyMap *map, uint64_t key)
+{
+    uint32_t *count = why_map_slot(memory, map, key);
+    return count ? (*count = *count == WHY_NONE ? 1 : *count + 1) : 0;
+}

@@ -21,9 +21,11 @@
 #else
 #define MAPPED_SIZE ((size_t)128 << 10)
 #endif
-#define HUGE_PAGES_SIZE ((size_t)8 << 20)
+/* Blocks from this size up ask for huge pages. */
+#define HUGE_BLOCK_SIZE ((size_t)8 << 20)
+/* A column doubles up to this size, and then grows by quarters. */
 #define DOUBLING_SIZE ((size_t)1 << 20)
-/* Less than this is taken without asking the system, and given back without a thread. */
+/* Up to this much is granted without working out the budget, and freed without a thread. */
 #define MODEST_SIZE ((size_t)16 << 20)
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
 /* Left to GTK and all else that aborts when it gets no memory. */
@@ -36,18 +38,21 @@ typedef struct Block {
 } Block;
 
 struct WhyMemory {
-    GMutex lock;
     Block ring;
+    /* A child uses only `ring`, and for all else its parent's members. Others point to themselves.
+     */
+    WhyMemory *root;
+    GMutex lock;
     size_t used;
-    /* 0 until it is needed. */
+    /* The shared budget stays 0 until more than MODEST_SIZE is needed. */
     size_t budget;
-    /* How far `used_by_all` may rise; 0 under a budget that was given. */
+    /* How far `used_by_all` may rise; 0 if the caller gave a budget. */
     size_t ceiling;
     GCancellable *cancellable;
     char *refusal;
 };
 
-/* So that two loads at once do not both count on the same free memory. */
+/* The sum over all allocators, so that two loads at once do not count on the same free memory. */
 static atomic_size_t used_by_all;
 
 WhyMemory *why_memory_new(size_t budget)
@@ -56,7 +61,16 @@ WhyMemory *why_memory_new(size_t budget)
     g_mutex_init(&memory->lock);
     memory->ring.previous = memory->ring.next = &memory->ring;
     memory->budget = budget;
+    memory->root = memory;
     return memory;
+}
+
+WhyMemory *why_memory_new_child(WhyMemory *parent)
+{
+    WhyMemory *child = g_new0(WhyMemory, 1);
+    child->ring.previous = child->ring.next = &child->ring;
+    child->root = parent->root;
+    return child;
 }
 
 WhyMemory *why_memory_new_scratch(GCancellable *cancellable)
@@ -73,10 +87,10 @@ void why_memory_set_cancellable(WhyMemory *memory, GCancellable *cancellable)
 
 bool why_memory_is_cancelled(const WhyMemory *memory)
 {
-    return g_cancellable_is_cancelled(memory->cancellable);
+    return g_cancellable_is_cancelled(memory->root->cancellable);
 }
 
-static void settle_budget(WhyMemory *memory)
+static void work_out_budget(WhyMemory *memory)
 {
     if (memory->budget > 0)
         return;
@@ -89,7 +103,7 @@ static void settle_budget(WhyMemory *memory)
 static bool charge(WhyMemory *memory, size_t size)
 {
     if (size > MODEST_SIZE - MIN(memory->used, MODEST_SIZE))
-        settle_budget(memory);
+        work_out_budget(memory);
     if ((memory->budget > 0 && size > memory->budget - memory->used) ||
         (memory->ceiling > 0 && used_by_all + size > memory->ceiling))
         return false;
@@ -118,7 +132,7 @@ static void system_release(Block *block)
         free(block);
         return;
     }
-    /* In pieces, as no other thread can map memory meanwhile. */
+    /* Unmapped in chunks, since no other thread can map memory during munmap(). */
     for (size_t done = 0; done < size; done += MODEST_SIZE)
         munmap((char *)block + done, MIN(size - done, MODEST_SIZE));
 }
@@ -136,7 +150,7 @@ static Block *system_resize(Block *old, size_t size)
     }
     if (!block || block == MAP_FAILED)
         return NULL;
-    if (size >= MAX(HUGE_PAGES_SIZE, MAPPED_SIZE))
+    if (size >= MAX(HUGE_BLOCK_SIZE, MAPPED_SIZE))
         madvise(block, size, MADV_HUGEPAGE);
     if (old) {
         memcpy(block, old, MIN(old->size, size));
@@ -172,6 +186,12 @@ static void *free_blocks_and_heap(void *memory)
 
 void why_memory_free(WhyMemory *memory)
 {
+    if (memory->root != memory) {
+        while (memory->ring.next != &memory->ring)
+            why_memory_release(memory, memory->ring.next + 1);
+        g_free(memory);
+        return;
+    }
     /* Unmapping gigabytes would stall a main loop. */
     GThread *thread = memory->used > MODEST_SIZE && g_main_context_is_owner(NULL)
                           ? g_thread_try_new("why-release", free_blocks_and_heap, memory, NULL)
@@ -196,14 +216,15 @@ static void link_block(WhyMemory *memory, Block *block)
     memory->ring.next = block;
 }
 
-void *why_memory_resize(WhyMemory *memory, void *block, size_t count, size_t size)
+void *why_memory_resize(WhyMemory *owner, void *block, size_t count, size_t size)
 {
+    WhyMemory *memory = owner->root;
     size_t total;
     if (!g_size_checked_mul(&total, count, size) || total > SIZE_MAX / 2 ||
         why_memory_is_cancelled(memory))
         return NULL;
     total += sizeof(Block);
-    /* Only then does the kernel move a mapping without breaking up its huge pages. */
+    /* The kernel moves a mapping without splitting its huge pages only if it ends on one. */
     if (total > MODEST_SIZE)
         total += -total % HUGE_PAGE_SIZE;
 
@@ -222,7 +243,7 @@ void *why_memory_resize(WhyMemory *memory, void *block, size_t count, size_t siz
     g_mutex_lock(&memory->lock);
     refund(memory, resized ? old_size + growth - total : growth);
     if (resized || old)
-        link_block(memory, resized ? resized : old);
+        link_block(owner, resized ? resized : old);
     g_mutex_unlock(&memory->lock);
     return resized ? resized + 1 : NULL;
 }
@@ -237,6 +258,7 @@ void why_memory_release(WhyMemory *memory, void *block)
     if (!block)
         return;
     Block *header = (Block *)block - 1;
+    memory = memory->root;
     g_mutex_lock(&memory->lock);
     unlink_block(header);
     refund(memory, header->size);
@@ -248,6 +270,7 @@ bool why_memory_refuse(WhyMemory *memory, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
+    memory = memory->root;
     g_mutex_lock(&memory->lock);
     if (!memory->refusal)
         memory->refusal = g_strdup_vprintf(format, args);
@@ -265,13 +288,14 @@ bool why_memory_refuse_rows(WhyMemory *memory)
 
 void why_memory_explain_failure(WhyMemory *memory, GCancellable *cancellable, GError **error)
 {
+    memory = memory->root;
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
         return;
     if (memory->refusal) {
         g_set_error_literal(error, WHY_ERROR, WHY_ERROR_PAST_LIMIT, memory->refusal);
         return;
     }
-    settle_budget(memory);
+    work_out_budget(memory);
     g_autofree char *budget = g_format_size(memory->budget);
     g_set_error(error, WHY_ERROR, WHY_ERROR_NO_MEMORY,
                 _("There is not enough memory for this capture (at most %s could be used)."),

@@ -25,6 +25,10 @@ typedef struct WhyMemory WhyMemory;
 WhyMemory *why_memory_new(size_t budget);
 /* An allocator with the shared budget that refuses everything once `cancellable` is cancelled. */
 WhyMemory *why_memory_new_scratch(GCancellable *cancellable);
+/* For tables that end before their parent does, such as a reader's: freeing the child frees them
+ * all, and must come before freeing the parent. It shares the parent's budget, cancellable and
+ * refusal. */
+WhyMemory *why_memory_new_child(WhyMemory *parent);
 void why_memory_set_cancellable(WhyMemory *memory, GCancellable *cancellable);
 bool why_memory_is_cancelled(const WhyMemory *memory);
 void why_memory_free(WhyMemory *memory);
