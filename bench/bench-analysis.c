@@ -2,6 +2,7 @@
  * arguments are the generators of slices and of tasks. */
 #include "why-call-view.h"
 #include "why-explanation.h"
+#include "why-finish.h"
 #include "why-load.h"
 #include "why-percentile.h"
 #include "why-sample-builder.h"

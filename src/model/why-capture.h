@@ -229,6 +229,16 @@ typedef struct {
     uint32_t threads;
 } WhyCounts;
 
+/* The names under which producers write what an export must write in the same way. */
+typedef struct {
+    /* The category of a flow from a call to the GPU work that it launched, and the work's argument
+     * that holds the flow's id. */
+    const char *launch_category;
+    const char *launch_id_arg;
+    /* The arguments that a label's detail is read from. */
+    const char *detail_args[2];
+} WhyProducerNames;
+
 typedef struct {
     WhyMemory *memory;
     WhyStrings *strings;
@@ -258,6 +268,7 @@ typedef struct {
     WhyTrackId bookmarks;
     /* The first series is the default one. */
     WHY_COLUMN(WhyFrameSeries) frame_series;
+    WhyProducerNames producer_names;
     WhyCounts counts;
     WhyReport report;
 } WhyCapture;
@@ -294,6 +305,12 @@ static inline WhySliceRun why_tier_slices(const WhyTrack *track, WhyTier tier)
 static inline uint32_t why_track_source(const WhyCapture *capture, WhyTrackId track)
 {
     return capture->groups.at[capture->tracks.at[track].group].source;
+}
+
+static inline const WhySource *why_series_source(const WhyCapture *capture,
+                                                 const WhyFrameSeries *series)
+{
+    return &capture->sources.at[why_track_source(capture, series->frames[0].subject)];
 }
 
 /* The label of a group's file, such as "rank 1", or NULL if only one file was loaded. */

@@ -28,6 +28,19 @@ typedef enum __attribute__((packed)) {
     WHY_TINTS
 } WhyTint;
 
+/* What a producer's rules infer from the slices with a label, in Trace Event JSON. An export keeps
+ * the slices that those rules need, and does not state again what they infer. */
+typedef enum __attribute__((packed)) {
+    /* GPU work, waits and frames are joined from such slices, by ids that hold across one file. */
+    WHY_ROLE_CORRELATED = 1 << 0,
+    /* Set with WHY_ROLE_CORRELATED for a call that records a GPU fence or waits for one. */
+    WHY_ROLE_FENCE_CALL = 1 << 1,
+    /* The slice marks a frame. */
+    WHY_ROLE_FRAME = 1 << 2,
+    /* The slice marks a frame, but only in the source whose correlated slices are read. */
+    WHY_ROLE_CORRELATED_FRAME = 1 << 3,
+} WhyLabelRoles;
+
 /* What all slices of one name and category have in common. */
 typedef struct {
     WhyStr name;
@@ -43,6 +56,7 @@ typedef struct {
     /* The slices time the recorder itself, and statistics leave them out. */
     bool bookkeeping;
     WhyTint tint;
+    WhyLabelRoles roles;
 } WhyLabel;
 
 typedef enum {

@@ -2,6 +2,7 @@
 #include "why-run.h"
 #include "why-script.h"
 
+#include "why-finish.h"
 #include "why-flame.h"
 #include "why-sample-builder.h"
 #include "why-search.h"

@@ -3,6 +3,7 @@
 
 #include "why-arrows.h"
 #include "why-builder.h"
+#include "why-finish.h"
 #include "why-log-list.h"
 #include "why-occupants.h"
 #include "why-task-list.h"

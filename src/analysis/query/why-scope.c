@@ -19,6 +19,12 @@ bool why_scope_has_track(const WhyScope *scope, WhyTrackId track)
     return !scope->tracks || ((const bool *)g_bytes_get_data(scope->tracks, NULL))[track];
 }
 
+bool why_scope_has_task(const WhyScope *scope, const WhyTask *task)
+{
+    const WhyTrackId track = why_task_ran(task) ? why_task_track(task) : task->thread[WHY_LAUNCHED];
+    return !scope->tracks || (track != WHY_NONE && why_scope_has_track(scope, track));
+}
+
 static bool overlaps(const WhyCapture *capture, WhyRange range, WhySliceId slice)
 {
     return why_range_overlaps(range, capture->slices.start[slice], capture->slices.end[slice]);

@@ -1,7 +1,7 @@
 /* The part of a capture that an analysis looks at. */
 #pragma once
 
-#include "why-slices.h"
+#include "why-tasks.h"
 
 typedef struct {
     WhyRange range;
@@ -18,6 +18,8 @@ void why_scope_clear(WhyScope *scope);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhyScope, why_scope_clear)
 
 bool why_scope_has_track(const WhyScope *scope, WhyTrackId track);
+/* Whether a task ran on one of the scope's tracks or, if it never ran, was launched from one. */
+bool why_scope_has_task(const WhyScope *scope, const WhyTask *task);
 
 /* Visits, in ascending order and in short runs, the slices that overlap the scope. False if the
  * visitor says so, or the work is cancelled. */

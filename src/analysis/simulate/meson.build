@@ -1,5 +1,4 @@
 uses = ['analysis/path']
 sources = files(
-  'why-passes.c', 'why-replay-build.c', 'why-replay.c', 'why-slack.c', 'why-task-list.c',
-  'why-what-if.c',
+  'why-replay-build.c', 'why-replay.c', 'why-slack.c', 'why-what-if.c',
 )

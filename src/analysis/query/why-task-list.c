@@ -27,12 +27,6 @@ int64_t why_task_get_field(const WhyCapture *capture, WhyTaskId id, unsigned fie
     }
 }
 
-bool why_scope_has_task(const WhyScope *scope, const WhyTask *task)
-{
-    const WhyTrackId track = why_task_ran(task) ? why_task_track(task) : task->thread[WHY_LAUNCHED];
-    return !scope->tracks || (track != WHY_NONE && why_scope_has_track(scope, track));
-}
-
 typedef struct {
     const WhyCapture *capture;
     const WhyScope *scope;

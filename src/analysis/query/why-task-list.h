@@ -3,7 +3,7 @@
 
 #include "why-list.h"
 #include "why-scope.h"
-#include "why-slack.h"
+#include "why-slack-table.h"
 
 typedef enum {
     WHY_TASK_NAME,
@@ -22,8 +22,6 @@ typedef enum {
 /* A label, track or time. WHY_TIME_NONE where the task has none, or is still in that state. */
 int64_t why_task_get_field(const WhyCapture *capture, WhyTaskId task, unsigned field);
 
-/* Whether it ran on one of the scope's tracks, or, never having run, was launched from one. */
-bool why_scope_has_task(const WhyScope *scope, const WhyTask *task);
 /* The scope's tasks that pass a filter over its range, and whose name contains `text` or whose id
  * is that. */
 WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTaskFilter filter,

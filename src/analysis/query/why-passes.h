@@ -3,7 +3,7 @@
 
 #include "why-gpu.h"
 #include "why-scope.h"
-#include "why-slack.h"
+#include "why-slack-table.h"
 
 typedef struct {
     WhyGpuSplit time;
