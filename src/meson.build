@@ -1,9 +1,9 @@
 # Each folder is a static library, and sees only the headers of the folders that it uses. Those
 # come earlier in this list, so an include against the flow does not compile.
 folders = [
-  'base', 'base/files', 'model', 'import/reading', 'import/builder', 'import/builder/slices',
+  'base', 'base/files', 'model', 'import/builder', 'import/builder/slices',
   'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu', 'import/builder/sched',
-  'import/builder/samples', 'import/builder/frames', 'import/builder/finish', 'import/producers',
+  'import/builder/samples', 'import/builder/frames', 'import/builder/finish', 'import/reading', 'import/producers',
   'import/events', 'import/formats/chrome', 'import/formats/ctf', 'import/formats/firefox',
   'import/formats/ftrace', 'import/formats/perfetto', 'import/formats/utrace', 'import/load',
   'analysis/query', 'analysis/path', 'analysis/calls', 'analysis/explain', 'analysis/simulate',
