@@ -45,6 +45,11 @@ test_env.set('WHY_TEST_UNPADDED', gtk_dep.version().version_compare('>= 4.10') ?
 # The time goes into the libraries, so a test's own code is only worth compiling quickly.
 unoptimized = ['optimization=0']
 
+# `build-aux/test` leaves these out unless it is asked for them, and CI runs them.
+slow = [
+  'damage', 'ftrace-damage', 'window-desktop', 'window-files', 'window-limits', 'window-sources',
+]
+
 foreach folder : [
   'analysis', 'base', 'cli', 'export', 'import/builder', 'import/formats/chrome',
   'import/formats/ctf', 'import/formats/firefox', 'import/formats/ftrace',
@@ -56,7 +61,8 @@ foreach folder : [
     test(name,
       executable('test-' + name, folder / 'test-' + name + '.c', dependencies: support_dep,
                  override_options: unoptimized),
-      env: test_env, depends: [cli, extra_depends.get(name, [])], protocol: 'tap', timeout: 600)
+      env: test_env, depends: [cli, extra_depends.get(name, [])], protocol: 'tap', timeout: 600,
+      suite: name in slow ? 'slow' : [])
   endforeach
 endforeach
 
@@ -70,7 +76,8 @@ sanitized = get_option('b_sanitize') != 'none'
 test_limits = executable('test-limits', 'cli/test-limits.c', dependencies: support_dep,
                          override_options: unoptimized)
 if not sanitized
-  test('limits', test_limits, env: test_env, depends: cli, protocol: 'tap', timeout: 600)
+  test('limits', test_limits, env: test_env, depends: cli, protocol: 'tap', timeout: 600,
+       suite: 'slow')
 endif
 
 # Whole captures take long under sanitizers, which see their readers in other tests.
@@ -120,7 +127,7 @@ foreach name : ['window', 'window-desktop', 'window-files', 'window-limits', 'wi
     args: [executable('test-' + name, 'app/test-' + name + '.c', dependencies: driver_dep),
            '-s', left_out],
     env: test_env, depends: [app, german, catalogs], protocol: 'tap', timeout: 600,
-    is_parallel: false)
+    suite: name in slow ? 'slow' : [], is_parallel: false)
 endforeach
 
 subdir('desktop')

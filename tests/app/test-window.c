@@ -285,7 +285,7 @@ static void test_path_of_make(void)
     why_driver_start(path);
     why_driver_expect("Timeline");
     why_driver_do("key ctrl+t type make");
-    why_driver_do("sleep 1 key Return ctrl+Down c");
+    why_driver_do("key Return ctrl+Down c");
     why_driver_expect("make, 331.4 ms from 4.716 s");
     why_driver_expect("cc1");
     why_driver_do("key ctrl+1 period");
