@@ -11,21 +11,25 @@ static inline WhyActivity why_activity_plain(WhyPosition at, WhyTime start, WhyP
                          .task = at.task};
 }
 
+/* A wait of which the capture does not say what ended it. */
 static inline WhyActivity why_activity_unexplained(WhyPosition at, WhyTime start)
 {
-    WhyActivity step = why_activity_plain(at, start, WHY_PATH_BLOCKED);
-    step.kind = WHY_ACTIVITY_WAIT;
-    return step;
+    WhyActivity activity = why_activity_plain(at, start, WHY_PATH_BLOCKED);
+    activity.kind = WHY_ACTIVITY_WAIT;
+    return activity;
 }
 
-/* From its cause on, the waiter is queued. */
-static inline WhyActivity why_activity_wait(WhyPosition at, WhyTime start, WhyPosition cause)
+/* A wait that `ended_by` ended. From then on the waiter is queued. */
+static inline WhyActivity why_activity_wait(WhyPosition at, WhyTime start, WhyPosition ended_by)
 {
-    WhyActivity step = why_activity_unexplained(at, start);
-    step.ending = (WhyDependency){true, WHY_PATH_QUEUED, cause};
-    return step;
+    WhyActivity activity = why_activity_unexplained(at, start);
+    activity.ending = (WhyDependency){true, WHY_PATH_QUEUED, ended_by};
+    return activity;
 }
 
-/* Where a task lets its dependants go; the capture's end if it never does. */
+/* Where a task releases those that wait for it; at the capture's end if it never does. */
 WhyPosition why_position_of_release(const WhyCapture *capture, WhyTaskId task);
+
+WhyActivity why_task_activity(const WhyCapture *capture, WhyPosition at);
 WhyActivity why_thread_activity(const WhyCapture *capture, WhyPosition at);
+WhyActivity why_gpu_queue_activity(const WhyCapture *capture, WhyPosition at);

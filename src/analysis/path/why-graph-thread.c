@@ -1,34 +1,40 @@
-/* Steps on a thread. An explicit wait decides first, then the scheduler, then flows. */
+/* The execution graph's rules for a thread. The first of these that knows the time decides:
+ *
+ *   1. An explicit wait for tasks, a GPU fence or another thread leads to what ended it.
+ *   2. Scheduler data gives the thread's state, and a sleep leads to its waker.
+ *   3. In a task or slice the thread runs. A gap leads to the next task, or to the sender of the
+ *      flow into the next slice.
+ */
 #include "why-graph-private.h"
 
 #include "why-sort.h"
 #include "why-tier-index.h"
 
-/* These bound the work of one step. Only made-up files come near them. */
-#define MAX_MOMENTS 64
+/* These bound the work of finding one activity. Only made-up files come near them. */
+#define MAX_INSTANTS 64
 #define MAX_FLOWS 4096
 
-/* A tier just before a time. */
+/* What one tier of a thread holds just before a time. */
 typedef struct {
-    /* When it last changed, or WHY_TIME_NONE. */
+    /* When the tier last changed, or WHY_TIME_NONE. */
     WhyTime since;
     /* The innermost slice there, or WHY_NONE. */
     WhySliceId covering;
-    /* At depth 0: the slices before and after, where it is not covered. */
+    /* If nothing covers the time: the top-level slices before and after it. */
     WhySliceId previous;
     WhySliceId next;
-    /* The innermost task outside any wait, and the outermost wait; both within the position's task.
-     */
+    /* The innermost task that is outside any wait, and the outermost wait in that task. If the
+     * position has a task, only what is inside that task counts. */
     WhyTaskId task;
     const WhyWait *wait;
 } Surroundings;
 
-static void note_neighbours(const WhyCapture *capture, const WhyRow *row, WhySliceId after,
+static void find_neighbours(const WhyCapture *capture, const WhyRow *row, WhySliceId after,
                             Surroundings *around)
 {
     const WhyTime *start = capture->slices.start;
     WhySliceId next = after;
-    while (next < row->first + row->len && next - after < MAX_MOMENTS &&
+    while (next < row->first + row->len && next - after < MAX_INSTANTS &&
            why_slice_is_instant(capture, next))
         next++;
     if (next < row->first + row->len &&
@@ -38,8 +44,10 @@ static void note_neighbours(const WhyCapture *capture, const WhyRow *row, WhySli
         around->previous = after - 1;
 }
 
-static void note_covering(const WhyCapture *capture, WhySliceId slice, WhyTaskId context,
-                          Surroundings *around)
+/* Call it for each slice that covers the time, the outermost first. `context` is the position's
+ * task. */
+static void enter_slice(const WhyCapture *capture, WhySliceId slice, WhyTaskId context,
+                        Surroundings *around)
 {
     const WhyTaskId task = why_slice_task(capture, slice);
     around->covering = slice;
@@ -63,10 +71,10 @@ static uint32_t depth_of(const WhyTrack *track, WhySliceId slice)
     return track->rows[why_slice_row(track, slice)].depth;
 }
 
-/* Does what note_covering() would for all of a slice's ancestors, by visiting only the two that
- * decide: the first wait below the position's task, and the task that this wait is in. */
-static void note_ancestors(const WhyCapture *capture, WhyPosition at, WhySliceId innermost,
-                           Surroundings *around)
+/* Does what enter_slice() would do for all of a slice's ancestors, by visiting only the two that
+ * decide: the first wait inside the position's task, and the task that this wait is in. */
+static void enter_ancestors(const WhyCapture *capture, WhyPosition at, WhySliceId innermost,
+                            Surroundings *around)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const uint32_t *waits = track->tier_indexes[WHY_TIER_TASKS]->wait_depths;
@@ -80,11 +88,10 @@ static void note_ancestors(const WhyCapture *capture, WhyPosition at, WhySliceId
         WHY_BISECT(i, 0, depth + 1,
                    waits[why_slice_ancestor(capture, track, innermost, i) - first] > outer_waits);
     for (uint32_t each = MAX(wait_depth, 1) - 1; each <= MIN(wait_depth, depth); each++)
-        note_covering(capture, why_slice_ancestor(capture, track, innermost, each), at.task,
-                      around);
+        enter_slice(capture, why_slice_ancestor(capture, track, innermost, each), at.task, around);
 }
 
-static Surroundings look_up_surroundings(const WhyCapture *capture, WhyPosition at, WhyTier tier)
+static Surroundings look_around_by_index(const WhyCapture *capture, WhyPosition at, WhyTier tier)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const WhyInnermost found = why_tier_index_at(track->tier_indexes[tier], at.time - 1);
@@ -97,17 +104,17 @@ static Surroundings look_up_surroundings(const WhyCapture *capture, WhyPosition 
         around.covering = why_slice_ancestor(capture, track, found.slice, 0);
         around.since = capture->slices.start[around.covering];
     } else {
-        note_ancestors(capture, at, found.slice, &around);
+        enter_ancestors(capture, at, found.slice, &around);
     }
     return around;
 }
 
-/* In the stack only the top level counts. */
+/* In WHY_TIER_STACK, only the top-level slices are looked at. */
 static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTier tier)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     if (track->tier_indexes[tier])
-        return look_up_surroundings(capture, at, tier);
+        return look_around_by_index(capture, at, tier);
     const WhySlices *slices = &capture->slices;
     Surroundings around = {WHY_TIME_NONE, WHY_NONE, WHY_NONE, WHY_NONE, at.task, NULL};
     bool above_covers = false;
@@ -119,7 +126,7 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
         const WhySliceId after =
             WHY_BISECT(i, row->first, row->first + row->len, slices->start[i] >= at.time);
         WhySliceId last = after;
-        while (last > row->first && after - last < MAX_MOMENTS &&
+        while (last > row->first && after - last < MAX_INSTANTS &&
                why_slice_is_instant(capture, last - 1))
             last--;
         above_covers = last > row->first && slices->end[last - 1] >= at.time;
@@ -127,14 +134,16 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
             around.since =
                 MAX(around.since, (above_covers ? slices->start : slices->end)[last - 1]);
         if (above_covers)
-            note_covering(capture, last - 1, at.task, &around);
+            enter_slice(capture, last - 1, at.task, &around);
         else if (row->depth == 0)
-            note_neighbours(capture, row, after, &around);
+            find_neighbours(capture, row, after, &around);
     }
     return around;
 }
 
-static WhyActivity step_out_of_wait(const WhyCapture *capture, WhyPosition at, const WhyWait *wait)
+/* A wait for a GPU fence leads to the queue at its signal, where why-graph-gpu.c takes over. */
+static WhyActivity activity_in_explicit_wait(const WhyCapture *capture, WhyPosition at,
+                                             const WhyWait *wait)
 {
     if (wait->queue != WHY_NONE && wait->signalled != WHY_TIME_NONE)
         return why_activity_wait(at, wait->range.start,
@@ -146,7 +155,7 @@ static WhyActivity step_out_of_wait(const WhyCapture *capture, WhyPosition at, c
                               : why_activity_unexplained(at, wait->range.start);
 }
 
-static WhyDependency cause_of_vertex(const WhyCapture *capture, const WhyVertex *vertex)
+static WhyDependency dependency_of_vertex(const WhyCapture *capture, const WhyVertex *vertex)
 {
     if (vertex->source == WHY_NONE)
         return (WhyDependency){0};
@@ -157,34 +166,34 @@ static WhyDependency cause_of_vertex(const WhyCapture *capture, const WhyVertex 
     return (WhyDependency){true, vertex->transit, source};
 }
 
-/* A dead end where the scheduler says nothing of that time. */
-static WhyActivity step_by_scheduler(const WhyCapture *capture, WhyPosition at, WhyTime since)
+/* The thread's state between two vertices, or a dead end where the scheduler says nothing. */
+static WhyActivity activity_by_scheduler(const WhyCapture *capture, WhyPosition at, WhyTime since)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const uint32_t index = at.vertex != WHY_NONE ? at.vertex
                                                  : WHY_BISECT(i, 0, track->vertex_count,
                                                               track->vertices[i].time >= at.time);
     const WhyTime start = index > 0 ? track->vertices[index - 1].time : WHY_TIME_NONE;
-    WhyActivity step = why_activity_plain(at, MAX(start, since), WHY_PATH_UNKNOWN);
-    step.kind = WHY_ACTIVITY_DEAD_END;
-    step.start.vertex = start > since ? index - 1 : WHY_NONE;
+    WhyActivity activity = why_activity_plain(at, MAX(start, since), WHY_PATH_UNKNOWN);
+    activity.kind = WHY_ACTIVITY_DEAD_END;
+    activity.start.vertex = start > since ? index - 1 : WHY_NONE;
     if (index == track->vertex_count)
-        return step;
+        return activity;
 
     const WhyVertex *vertex = &track->vertices[index];
-    step.ending = cause_of_vertex(capture, vertex);
+    activity.ending = dependency_of_vertex(capture, vertex);
     if (vertex->time == at.time)
-        step.arrival = step.ending;
+        activity.arrival = activity.ending;
     if (index > 0 && vertex->joined) {
         const bool waits = vertex->before == WHY_PATH_BLOCKED || vertex->before == WHY_PATH_NETWORK;
-        step.kind = waits ? WHY_ACTIVITY_WAIT : WHY_ACTIVITY_PLAIN;
-        step.state = vertex->before;
-        step.label = vertex->label;
+        activity.kind = waits ? WHY_ACTIVITY_WAIT : WHY_ACTIVITY_PLAIN;
+        activity.state = vertex->before;
+        activity.label = vertex->label;
     }
-    return step;
+    return activity;
 }
 
-/* The last flow that was sent to these slices by the time that the first began. */
+/* The last flow that was sent into these slices, from outside them, by the time `begun`. */
 static const WhyEdge *find_last_flow(const WhyCapture *capture, WhySliceRun slices, WhyTime begun)
 {
     uint32_t len;
@@ -225,8 +234,8 @@ static bool receives_flows(const WhyCapture *capture, const WhyTrack *track)
     return len > 0;
 }
 
-static WhyActivity step_out_of_gap(const WhyCapture *capture, WhyPosition at,
-                                   const Surroundings *tasks, const Surroundings *stack)
+static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPosition at,
+                                           const Surroundings *tasks, const Surroundings *stack)
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const WhyTime *start = capture->slices.start;
@@ -257,38 +266,39 @@ static WhyActivity step_out_of_gap(const WhyCapture *capture, WhyPosition at,
                                           : why_activity_plain(at, since, WHY_PATH_UNKNOWN);
 }
 
-static WhyActivity step_by_slices(const WhyCapture *capture, WhyPosition at,
-                                  const Surroundings *tasks)
+static WhyActivity activity_by_slices(const WhyCapture *capture, WhyPosition at,
+                                      const Surroundings *tasks)
 {
     if (tasks->covering != WHY_NONE)
         return why_activity_plain(at, tasks->since, WHY_PATH_RUNNING);
     const Surroundings stack = look_around(capture, at, WHY_TIER_STACK);
     if (stack.covering == WHY_NONE)
-        return step_out_of_gap(capture, at, tasks, &stack);
-    WhyActivity step = why_activity_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING);
-    if (step.start.time == capture->slices.start[stack.covering] &&
+        return activity_between_slices(capture, at, tasks, &stack);
+    WhyActivity activity = why_activity_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING);
+    if (activity.start.time == capture->slices.start[stack.covering] &&
         !capture->tracks.at[at.track].runs_in_gaps)
-        step.needs = (WhyNeeds){WHY_NEEDS_FLOW, stack.covering};
-    return step;
+        activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_FLOW, stack.covering};
+    return activity;
 }
 
-static WhyActivity find_step(const WhyCapture *capture, WhyPosition at, const Surroundings *tasks)
+static WhyActivity find_activity(const WhyCapture *capture, WhyPosition at,
+                                 const Surroundings *tasks)
 {
     WhyActivity stated = {0};
     if (tasks->wait) {
-        stated = step_out_of_wait(capture, at, tasks->wait);
-        stated.needs = (WhyNeeds){WHY_NEEDS_AWAITED, tasks->wait->slice};
+        stated = activity_in_explicit_wait(capture, at, tasks->wait);
+        stated.dependencies = (WhyDependencies){WHY_DEPENDS_ON_AWAITED, tasks->wait->slice};
         stated.stated_until = tasks->wait->range.end;
         if (stated.kind == WHY_ACTIVITY_PLAIN || stated.ending.exists)
             return stated;
     }
     const WhyActivity scheduled =
-        step_by_scheduler(capture, at, tasks->wait ? stated.start.time : tasks->since);
+        activity_by_scheduler(capture, at, tasks->wait ? stated.start.time : tasks->since);
     if (scheduled.kind != WHY_ACTIVITY_DEAD_END || scheduled.arrival.exists)
         return scheduled;
 
     if (!tasks->wait)
-        stated = step_by_slices(capture, at, tasks);
+        stated = activity_by_slices(capture, at, tasks);
     stated.start.time = MAX(stated.start.time, scheduled.start.time);
     const bool says_more =
         stated.state != WHY_PATH_UNKNOWN || capture->tracks.at[at.track].vertex_count == 0;
@@ -298,7 +308,7 @@ static WhyActivity find_step(const WhyCapture *capture, WhyPosition at, const Su
 WhyActivity why_thread_activity(const WhyCapture *capture, WhyPosition at)
 {
     const Surroundings tasks = look_around(capture, at, WHY_TIER_TASKS);
-    WhyActivity step = find_step(capture, at, &tasks);
-    step.task = tasks.task;
-    return step;
+    WhyActivity activity = find_activity(capture, at, &tasks);
+    activity.task = tasks.task;
+    return activity;
 }

@@ -1,11 +1,22 @@
-/* The execution graph. Nothing is built: each step back in time is read from the capture's tasks,
- * waits, flows, GPU work and scheduler vertices. docs/critical-path.md has the rules. */
+/* The execution graph: what each worker (a task, thread or GPU queue) did, and what it waited for.
+ * It is never built. why_graph_activity() answers one question from the capture's tables: what was
+ * this worker doing just before this time, since when, and if it waited, what ended the wait?
+ *
+ *                 start                         position
+ *   waiter   ......[ wait                         ]
+ *                                     .-----------'  transit: queued, or a packet's flight
+ *   other    ......[ running.........]
+ *                                    ending
+ *
+ * Asking again at `start` goes back along the worker, and asking at `ending` crosses to another.
+ * The rules are in why-graph-task.c, why-graph-thread.c and why-graph-gpu.c, and
+ * docs/critical-path.md lists them. */
 #pragma once
 
 #include "why-map.h"
 #include "why-tasks.h"
 
-/* A moment of a worker: of a task if there is one, and else of the thread or queue. */
+/* A worker at a time. The worker is `task` if that is set, and else the thread or queue. */
 typedef struct {
     WhyTime time;
     WhyTrackId track;
@@ -14,59 +25,63 @@ typedef struct {
     uint32_t vertex;
 } WhyPosition;
 
-/* Something on another worker that a position depends on. */
+/* A position on another worker that had to be reached first. */
 typedef struct {
     bool exists;
-    /* The state of the time between the two. */
+    /* The state of the time between that position and the one that depends on it. */
     WhyPathState transit;
     WhyPosition position;
 } WhyDependency;
 
-/* A cause that is later than its effect, by clock skew or as the window ends in a wait, is followed
- * from the effect's time. */
-static inline WhyPosition why_dependency_clip(const WhyDependency *cause, WhyTime time)
+/* The position of a dependency, but no later than `time`. It can be later by clock skew, or because
+ * the window ends in the middle of a wait. */
+static inline WhyPosition why_dependency_clip(const WhyDependency *dependency, WhyTime time)
 {
-    const WhyPosition *source = &cause->position;
+    const WhyPosition *source = &dependency->position;
     return source->time > time ? (WhyPosition){time, source->track, source->task, WHY_NONE}
                                : *source;
 }
 
+/* A dead end is a time of which the scheduler data says nothing, as before a thread's first event.
+ */
 typedef enum { WHY_ACTIVITY_PLAIN, WHY_ACTIVITY_WAIT, WHY_ACTIVITY_DEAD_END } WhyActivityKind;
 
-/* Where to look for all that a step depends on, and not only what came last. */
+/* Where to find all that an activity depends on, and not only what came last. The path needs only
+ * the last; the replay lists them all with why_graph_visit_dependencies(). */
 typedef struct {
     enum {
-        WHY_NEEDS_NOTHING,
-        WHY_NEEDS_PREREQUISITES,
-        WHY_NEEDS_NESTED,
-        WHY_NEEDS_AWAITED,
-        WHY_NEEDS_FLOW,
-        WHY_NEEDS_EDGES
+        WHY_DEPENDS_ON_NOTHING,
+        WHY_DEPENDS_ON_PREREQUISITES,
+        WHY_DEPENDS_ON_NESTED,
+        WHY_DEPENDS_ON_AWAITED,
+        WHY_DEPENDS_ON_FLOW,
+        WHY_DEPENDS_ON_GPU_EDGES
     } kind;
-    /* The task for the first two, and else the slice of the wait, the flow's receiver or the work.
-     */
+    /* The task for prerequisites and nested tasks. Otherwise a slice: that of the wait, of the
+     * flow's receiver, or of the GPU work. */
     uint32_t of;
-} WhyNeeds;
+} WhyDependencies;
 
 /* What a worker was doing up to a position. */
 typedef struct {
     WhyActivityKind kind;
-    /* On the same worker. Its time is WHY_TIME_NONE if it has always been so. */
+    /* Where the activity began, on the same worker. The time is WHY_TIME_NONE if it had no
+     * start. */
     WhyPosition start;
-    /* For a wait, the state to give it if it has no cause. */
+    /* For a wait, this is the state to give it if nothing is known to have ended it. */
     WhyPathState state;
     WhyStr label;
-    /* The task that it is spent in or by, or WHY_NONE; and whether that is off its thread. */
+    /* The task that the time is spent in, or WHY_NONE; and whether that task is not running. */
     WhyTaskId task;
     bool off_thread;
     /* What ended a wait. */
     WhyDependency ending;
-    /* A packet, wake-up or fork that reaches this very vertex, waited for or not. */
+    /* A packet, wake-up or fork that arrives at exactly this position, waited for or not. */
     WhyDependency arrival;
-    /* They hold up the end of a wait, and the start of any other step. */
-    WhyNeeds needs;
-    /* For a wait that the capture states: the worker has this very step at any time after its
-     * start, up to this one. Otherwise 0. */
+    /* What must be met before this wait ends or, if it is no wait, before it starts. */
+    WhyDependencies dependencies;
+    /* For a wait that the capture states: every position after `start` and up to this time gives
+     * this same activity. Otherwise 0. */
     WhyTime stated_until;
 } WhyActivity;
 
@@ -88,17 +103,17 @@ static inline uint64_t why_position_hash(WhyPosition at)
 }
 
 WhyPosition why_position_of_task(const WhyCapture *capture, WhyTaskId task, WhyTime time);
-/* Of the task that a thread is in at that time, or else of the thread. */
+/* The position of the task that a thread is running at a time, or else of the thread itself. */
 WhyPosition why_position_inside(const WhyCapture *capture, WhyTrackId track, WhyTime time);
 
 WhyActivity why_graph_activity(const WhyCapture *capture, WhyPosition position);
-/* Visits those that were met by a time, while the visitor returns true. */
-typedef bool (*WhyNeedVisitor)(WhyPosition cause, void *data);
-bool why_graph_visit_needs(const WhyCapture *capture, WhyNeeds needs, WhyTime time,
-                           WhyNeedVisitor visit, void *data);
+/* Visits the dependencies that were met by `time`. False as soon as the visitor returns false. */
+typedef bool (*WhyDependencyVisitor)(WhyPosition dependency, void *data);
+bool why_graph_visit_dependencies(const WhyCapture *capture, WhyDependencies dependencies,
+                                  WhyTime time, WhyDependencyVisitor visit, void *data);
 /* The last flow sent into a top-level slice before it began, or else into those inside it. */
 const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice);
 /* Whether anything says what one worker waits for from another. */
 bool why_graph_has_dependencies(const WhyCapture *capture);
-/* Translated: that a capture has none, and how to record some. */
+/* A translated note that a capture has no dependencies, and how to record some. */
 const char *why_graph_get_advice(void);

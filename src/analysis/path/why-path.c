@@ -70,6 +70,7 @@ void why_path_unref(WhyPath *path)
     g_atomic_rc_box_release_full(path, clear_path);
 }
 
+/* Copies the walk's intervals in time order, and joins neighbours that are alike. */
 static bool join_intervals(WhyPath *path)
 {
     WhyInterval *last = NULL;

@@ -1,4 +1,6 @@
-/* The critical path: what set the length of a window of time. */
+/* The critical path: the chain of work and waits that set the length of a window of time.
+ * why-walk.h finds its intervals. They are then split into segments wherever the deepest slice
+ * changes. */
 #pragma once
 
 #include "why-names.h"
@@ -7,7 +9,7 @@
 /* Whose path, and over what window. */
 typedef struct {
     WhyRange window;
-    /* The task, or with WHY_NONE for that, the track. */
+    /* The subject is `task` if that is set, and else `track`. */
     WhyTrackId track;
     WhyTaskId task;
 } WhySubject;
@@ -19,10 +21,11 @@ static inline bool why_subject_equal(WhySubject a, WhySubject b)
 }
 
 WhySubject why_subject_of_frame(const WhyFrame *frame);
-/* From its launch to its completion. The track is WHY_NONE if the task has no stamps. */
+/* The window is from the task's launch to its completion. The track is WHY_NONE if the task has no
+ * stamps. */
 WhySubject why_subject_of_task(const WhyCapture *capture, WhyTaskId task);
 WhySubject why_subject_of_slice(const WhyCapture *capture, WhySliceId slice);
-/* From its first known moment to its last. */
+/* The window is from the first time at which anything is known of the track to the last. */
 WhySubject why_subject_of_track(const WhyCapture *capture, WhyTrackId track);
 
 /* A part of an interval with one deepest slice, which may be WHY_NONE. */
@@ -49,20 +52,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPath, why_path_unref)
 bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
                    GCancellable *cancellable, GError **error);
 
-/* For those who fill in the intervals themselves: adds the segments of one. False when memory is
- * refused. */
+/* Appends the segments of one interval, for a caller that fills in `intervals` itself. False when
+ * memory is refused. */
 bool why_path_split_interval(WhyPath *path, const WhyCapture *capture, uint32_t index);
 
 /* The interval or segment at a time in the window. */
 uint32_t why_path_interval_at(const WhyPath *path, WhyTime time);
 uint32_t why_path_segment_at(const WhyPath *path, WhyTime time);
-/* A bool for each track, as WhyScope has them. */
+/* Which tracks the path visits, in the form of WhyScope's `tracks`. */
 GBytes *why_path_dup_tracks(const WhyPath *path, const WhyCapture *capture);
 
-/* What a segment goes by: its task, else its slice, else its track. */
+/* A segment is named after its task, or else its slice, or else its track. */
 WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_t segment);
 
-/* The same, by its number. */
+/* The number of why_segment_name() among `names`. */
 static inline WhyNameId why_segment_name_id(const WhyCapture *capture, const WhyNames *names,
                                             const WhyPath *path, uint32_t index)
 {

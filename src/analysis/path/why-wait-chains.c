@@ -9,7 +9,7 @@ typedef struct WhyHop {
     Worker from;
     Worker to;
     unsigned level;
-    /* It holds for any window in this range. */
+    /* The hop is valid for any window inside this range. */
     WhyRange range;
 } Hop;
 
@@ -36,25 +36,27 @@ static unsigned height_of(Worker worker)
     return (unsigned)__builtin_ctzll(hash_of(worker) | UINT64_C(1) << MAX_HEIGHT);
 }
 
-static bool holds(const Search *search, const Hop *hop)
+static bool is_valid(const Search *search, const Hop *hop)
 {
     return hop->range.start <= search->window.start && search->window.end <= hop->range.end;
 }
 
+/* Finds a hop of level 0. False unless the worker is in one wait for all of the window. */
 static bool follow_wait(const Search *search, Hop *hop)
 {
-    const WhyActivity step =
+    const WhyActivity activity =
         why_graph_activity(search->capture, position_of(hop->from, search->window.end));
-    if (step.kind != WHY_ACTIVITY_WAIT || !step.ending.exists)
+    if (activity.kind != WHY_ACTIVITY_WAIT || !activity.ending.exists)
         return false;
-    const WhyPosition *cause = &step.ending.position;
-    const Hop found = {hop->from,
-                       why_pair(cause->track, cause->task),
-                       0,
-                       {step.start.time, MIN(step.stated_until, MAX(cause->time, 0) - 1)}};
-    if (holds(search, &found))
+    const WhyPosition *dependency = &activity.ending.position;
+    const Hop found = {
+        hop->from,
+        why_pair(dependency->track, dependency->task),
+        0,
+        {activity.start.time, MIN(activity.stated_until, MAX(dependency->time, 0) - 1)}};
+    if (is_valid(search, &found))
         *hop = found;
-    return holds(search, &found);
+    return is_valid(search, &found);
 }
 
 static void remember(Search *search, const Hop *hop)
@@ -68,25 +70,26 @@ static void remember(Search *search, const Hop *hop)
         search->refused = true;
 }
 
-/* False if the chain ends or turns in a circle first; `hop->to` is then as far as it got. */
+/* Finds the hop of a level from a worker. False if the chain ends or closes a cycle before the hop
+ * is complete; `hop->to` is then as far as it got. */
 // NOLINTNEXTLINE(misc-no-recursion): the level falls with each call.
-static bool take_hop(Search *search, Worker from, unsigned level, Hop *hop)
+static bool find_hop(Search *search, Worker from, unsigned level, Hop *hop)
 {
     *hop = (Hop){from, from, level, {WHY_TIME_NONE, INT64_MAX}};
     if (level == 0)
         return follow_wait(search, hop);
     const uint32_t index = why_map_get(&search->chains->hop_of_worker, hash_of(from) + level);
     const Hop *known = index == WHY_NONE ? NULL : &search->chains->hops.at[index];
-    if (known && known->from == from && known->level == level && holds(search, known)) {
+    if (known && known->from == from && known->level == level && is_valid(search, known)) {
         *hop = *known;
         return true;
     }
 
-    /* Brent's way to find a circle: a marker that is moved up after 1, 2, 4... hops. */
+    /* Brent's cycle detection: a marker that is moved up after 1, 2, 4... hops. */
     Worker marker = from;
     for (uint64_t count = 1; !search->refused; count++) {
         Hop lower;
-        const bool arrived = take_hop(search, hop->to, MIN(height_of(hop->to), level - 1), &lower);
+        const bool arrived = find_hop(search, hop->to, MIN(height_of(hop->to), level - 1), &lower);
         hop->to = lower.to;
         hop->range = why_range_clip(hop->range, lower.range);
         if (!arrived || hop->to == marker)
@@ -105,7 +108,7 @@ bool why_wait_chains_skip(WhyWaitChains *chains, WhyMemory *memory, const WhyCap
 {
     Search search = {chains, memory, capture, {floor, at->time}, false};
     Hop hop;
-    take_hop(&search, why_pair(at->track, at->task), MAX_HEIGHT + 1, &hop);
+    find_hop(&search, why_pair(at->track, at->task), MAX_HEIGHT + 1, &hop);
     *at = position_of(hop.to, at->time);
     return !search.refused;
 }

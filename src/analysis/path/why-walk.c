@@ -3,30 +3,30 @@
 /* Dead ends behind dead ends can take exponential time to try. */
 #define MAX_WASTED_STEPS ((uint64_t)4 << 20)
 
-/* The subject, or the explanation of one wait. */
+/* One worker that is being followed back to a floor: the subject, or whoever ended a wait. */
 typedef struct WhyWalkLevel {
     WhyPosition at;
     WhyTime floor;
-    /* Where the wait ended. */
+    /* The position at which the wait ended, on the worker that waited. */
     WhyPosition waiter;
     uint32_t number;
     uint32_t first_branch;
 } Level;
 
-/* What was added last, and where that began before it was clipped. */
+/* The interval that was added last, and where it began before it was clipped to its floor. */
 typedef struct {
     WhyPosition from;
     WhyInterval interval;
 } Last;
 
-/* How far the window is covered, and who is to own a gap before that. */
+/* The state of the result, to go back to. The window is covered from `frontier` to its end. */
 typedef struct {
     size_t len;
     WhyTime frontier;
     Last last;
 } Progress;
 
-/* An arrival that was passed, to come back to from a dead end. */
+/* A packet or fork that the walk passed, and can come back to from a dead end. */
 typedef struct WhyWalkBranch {
     WhyPosition at;
     Progress progress;
@@ -47,6 +47,8 @@ static Level *top(const Walker *walker)
     return &walker->walk->levels.at[walker->walk->levels.len - 1];
 }
 
+/* Extends the covered part of the window back to `start`, with an interval of this owner and state.
+ */
 static bool cover(Walker *walker, WhyTime start, WhyInterval interval)
 {
     interval.range = (WhyRange){start, walker->frontier};
@@ -68,28 +70,30 @@ static bool cover_gap(Walker *walker, WhyTime start)
                       .track = from->track, .task = from->task, .state = WHY_PATH_UNKNOWN}));
 }
 
-/* Adds the time from one position up to `at`. */
+/* Adds an activity's time from `from`, but not before `floor`, up to `at`. */
 static bool add(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
-                const WhyActivity *step)
+                const WhyActivity *activity)
 {
     const WhyInterval interval = {.track = at.track,
-                                  .task = step->task,
-                                  .label = step->label,
-                                  .state = step->state,
-                                  .off_thread = step->off_thread};
+                                  .task = activity->task,
+                                  .label = activity->label,
+                                  .state = activity->state,
+                                  .off_thread = activity->off_thread};
     const bool ok = cover_gap(walker, at.time) && cover(walker, MAX(from.time, floor), interval);
     walker->last = (Last){from, interval};
     return ok;
 }
 
-static bool add_transit(Walker *walker, WhyPosition at, WhyTime floor, WhyActivity step,
-                        const WhyDependency *cause)
+/* Adds the time from when a dependency was met up to `at`. */
+static bool add_transit(Walker *walker, WhyPosition at, WhyTime floor, WhyActivity activity,
+                        const WhyDependency *dependency)
 {
-    step.state = cause->transit;
-    return add(walker, why_dependency_clip(cause, at.time), at, floor, &step);
+    activity.state = dependency->transit;
+    return add(walker, why_dependency_clip(dependency, at.time), at, floor, &activity);
 }
 
-/* Only waits that all end at one time can form a cycle. False when memory is refused. */
+/* Finds whether a wait is already on the stack. Only waits that all end at one time can form such a
+ * cycle. False when memory is refused. */
 static bool check_for_cycle(Walker *walker, WhyPosition waiter, bool *is_cycle)
 {
     WhyWalk *walk = walker->walk;
@@ -106,30 +110,31 @@ static bool check_for_cycle(Walker *walker, WhyPosition waiter, bool *is_cycle)
     return true;
 }
 
-static bool take_wait(Walker *walker, WhyPosition at, const WhyActivity *step)
+static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activity)
 {
     WhyWalk *walk = walker->walk;
-    const WhyTime floor = MAX(top(walker)->floor, step->start.time);
+    const WhyTime floor = MAX(top(walker)->floor, activity->start.time);
     bool is_cycle = false;
-    if (step->ending.exists && !check_for_cycle(walker, at, &is_cycle))
+    if (activity->ending.exists && !check_for_cycle(walker, at, &is_cycle))
         return false;
     /* Only the subject is called blocked; on any other worker such a wait is left as a gap. */
-    if (!step->ending.exists || is_cycle)
-        return (walk->levels.len > 1 && step->state == WHY_PATH_BLOCKED) ||
-               add(walker, step->start, at, floor, step);
+    if (!activity->ending.exists || is_cycle)
+        return (walk->levels.len > 1 && activity->state == WHY_PATH_BLOCKED) ||
+               add(walker, activity->start, at, floor, activity);
 
-    WhyDependency cause = step->ending;
-    cause.position = why_dependency_clip(&cause, at.time);
-    if (step->ending.position.time > at.time && floor < at.time &&
-        !why_wait_chains_skip(&walk->chains, walk->memory, walker->capture, floor, &cause.position))
+    WhyDependency dependency = activity->ending;
+    dependency.position = why_dependency_clip(&dependency, at.time);
+    if (activity->ending.position.time > at.time && floor < at.time &&
+        !why_wait_chains_skip(&walk->chains, walk->memory, walker->capture, floor,
+                              &dependency.position))
         return false;
-    const Level level = {cause.position, floor, at, ++walk->level_count,
+    const Level level = {dependency.position, floor, at, ++walk->level_count,
                          (uint32_t)walk->branches.len};
-    return add_transit(walker, at, floor, *step, &cause) &&
+    return add_transit(walker, at, floor, *activity, &dependency) &&
            why_column_push(walk->memory, &walk->levels, level);
 }
 
-static bool note_branch(Walker *walker, WhyPosition at)
+static bool push_branch(Walker *walker, WhyPosition at)
 {
     WhyWalk *walk = walker->walk;
     const Branch branch = {
@@ -138,8 +143,7 @@ static bool note_branch(Walker *walker, WhyPosition at)
            why_column_push(walk->memory, &walk->branches, branch);
 }
 
-/* Goes back to the last arrival that was passed and follows that instead, or else ends the level.
- */
+/* Goes back to the level's last branch and follows that, or ends the level if it has none. */
 static bool leave_dead_end(Walker *walker)
 {
     WhyWalk *walk = walker->walk;
@@ -159,33 +163,33 @@ static bool leave_dead_end(Walker *walker)
     walker->frontier = branch.progress.frontier;
     walker->last = branch.progress.last;
     walker->wasted += walker->steps - branch.steps;
-    const WhyActivity step = why_graph_activity(walker->capture, branch.at);
-    level->at = why_dependency_clip(&step.arrival, branch.at.time);
-    return add_transit(walker, branch.at, level->floor, step, &step.arrival);
+    const WhyActivity activity = why_graph_activity(walker->capture, branch.at);
+    level->at = why_dependency_clip(&activity.arrival, branch.at.time);
+    return add_transit(walker, branch.at, level->floor, activity, &activity.arrival);
 }
 
-static bool take_step(Walker *walker)
+static bool step_back(Walker *walker)
 {
     Level *level = top(walker);
     const WhyPosition at = level->at;
-    const WhyActivity step = why_graph_activity(walker->capture, at);
+    const WhyActivity activity = why_graph_activity(walker->capture, at);
     const bool is_subject = walker->walk->levels.len == 1;
-    level->at = step.start;
+    level->at = activity.start;
 
-    if (!is_subject && step.arrival.exists) {
-        /* What was in flight for all of the wait explains it. */
-        if (step.arrival.position.time <= level->floor) {
+    if (!is_subject && activity.arrival.exists) {
+        /* A packet that was in flight for all of the wait explains the wait. */
+        if (activity.arrival.position.time <= level->floor) {
             level->at.time = WHY_TIME_NONE;
-            return add_transit(walker, at, level->floor, step, &step.arrival);
+            return add_transit(walker, at, level->floor, activity, &activity.arrival);
         }
-        if (step.kind != WHY_ACTIVITY_WAIT && !note_branch(walker, at))
+        if (activity.kind != WHY_ACTIVITY_WAIT && !push_branch(walker, at))
             return false;
     }
-    if (step.kind == WHY_ACTIVITY_WAIT)
-        return take_wait(walker, at, &step);
-    if (step.kind == WHY_ACTIVITY_DEAD_END && !is_subject)
+    if (activity.kind == WHY_ACTIVITY_WAIT)
+        return enter_wait(walker, at, &activity);
+    if (activity.kind == WHY_ACTIVITY_DEAD_END && !is_subject)
         return leave_dead_end(walker);
-    return add(walker, step.start, at, level->floor, &step);
+    return add(walker, activity.start, at, level->floor, &activity);
 }
 
 bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
@@ -205,7 +209,7 @@ bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, Why
             walk->levels.len--;
         } else {
             walker.steps++;
-            ok = take_step(&walker) && !g_cancellable_is_cancelled(cancellable);
+            ok = step_back(&walker) && !g_cancellable_is_cancelled(cancellable);
         }
     }
     return ok && cover_gap(&walker, start);

@@ -1,27 +1,41 @@
-/* The bounded walk: follows a worker back through a window, and wherever it waited, follows what
- * ended the wait, but no further back than the wait's start. */
+/* The bounded walk of Giraldeau and Dagenais. It follows the subject back from the end of a window,
+ * one activity at a time. At a wait it crosses to the worker that ended the wait, and follows that
+ * in the same way, but no further back than the wait's start, the floor. Then it returns to the
+ * waiter. Each open wait is a level on a stack, so chains of any length need no recursion.
+ *
+ *   time     0         2         4              7              10        12
+ *   subject  [run.....][waits for A                           ][run.....]   level 1, floor 0
+ *   A        [run...............][waits for B  ][run..........]             level 2, floor 2
+ *   B        [run..............................]                            level 3, floor 4
+ *   path     [subject.][A.......][B............][A............][subject.]
+ *
+ * Where scheduler data on a waker runs out, the walk backs up to the last packet or fork that it
+ * passed on that waker, and follows that instead. What is still unexplained is `unknown`. */
 #pragma once
 
 #include "why-wait-chains.h"
 
+/* A part of a critical path, on one worker and in one state. */
 typedef struct {
     WhyRange range;
     WhyTrackId track;
     WhyTaskId task;
     WhyStr label;
     WhyPathState state;
-    /* A task that is not running has a track only to be shown on. */
+    /* The interval is of a task that is not running. Its track is only where it is shown. */
     bool off_thread;
-    /* Once it is split: its segments, the longest of them, and the lowest row that they reach. */
+    /* Set by why_path_split_interval(): the interval's first and longest segments, and the last row
+     * of the track that they reach. */
     uint32_t first_segment;
     uint32_t longest_segment;
     uint32_t last_row;
 } WhyInterval;
 
-/* Start with zeroes and the memory. Later walks in the same capture reuse what it holds. */
+/* Start with zeroes and `memory`. Later walks in the same capture reuse its storage and
+ * `chains`. */
 typedef struct {
     WhyMemory *memory;
-    /* The result, latest first. They tile the window. */
+    /* The result: intervals that tile the window, the latest first. */
     WHY_COLUMN(WhyInterval) intervals;
 
     WHY_COLUMN(struct WhyWalkLevel) levels;

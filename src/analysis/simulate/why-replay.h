@@ -1,33 +1,44 @@
-/* A frame's whole dependency graph, to be played again with other running times. Every running and
- * queued span keeps its recorded length unless it is scaled; contention for workers is not
- * modelled. */
+/* The replay: a frame's whole dependency graph, to be run again with other running times.
+ *
+ * A node is a position on a worker. It comes a fixed length after the latest of its predecessors,
+ * which are the worker's own past and all that it waited for. A run goes through the nodes in
+ * order, and scales the running time in each length. Queued time is kept, so contention for workers
+ * is not modelled. Slack goes through them backwards.
+ *
+ *                       +--Animation 6--> o --+
+ *   start --Input 1--> o                       o --Submit 2--> end
+ *                       +--Physics 5----> o --+
+ *
+ * As recorded this takes 9, and Physics has a slack of 1. With Animation halved it takes 8. */
 #pragma once
 
 #include "why-path.h"
 
-/* A moment, which follows the latest of its sources by `length`. */
+/* A position, which is reached `length` after the latest of its predecessors. */
 typedef struct {
     WhyTime time;
     WhyTime length;
-    uint32_t first_source;
-    uint32_t source_count;
-    /* What that length is spent on, in `spans`; WHY_NONE if it is 0. */
+    uint32_t first_predecessor;
+    uint32_t predecessor_count;
+    /* The interval of `recorded` that the length is spent on; WHY_NONE if the length is 0. */
     uint32_t interval;
     /* Set by why_replay_run() and by why_replay_find_slack(). */
     WhyTime replayed;
     WhyTime slack;
 } WhyReplayNode;
 
-/* It can be built again and again. */
+/* A frame's dependency graph. Rebuilding it for another frame of the capture reuses its memory. */
 typedef struct {
-    /* Its intervals are those of all nodes, and do not tile. */
-    WhyPath *spans;
-    /* Sources come first. The first is the window's start, and the last its end. */
+    WhyMemory *memory;
+    /* The intervals and segments of every node. They overlap, unlike those of a critical path. */
+    WhyPath *recorded;
+    /* Each node is after its predecessors. The first is the window's start, and the last its
+     * end. */
     WHY_COLUMN(WhyReplayNode) nodes;
-    WhyIndexes sources;
+    WhyIndexes predecessors;
     struct WhyReplaySearch *search;
-    /* From deep slices to one more than their nearest scaled ancestor, for the last factors. */
-    WhyMap climbs;
+    /* For the current factors: from a deep slice to its nearest scaled ancestor, plus one. */
+    WhyMap scaled_ancestors;
 } WhyReplay;
 
 WhyReplay *why_replay_new(void);
@@ -41,9 +52,9 @@ bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject s
 /* Running time inside a task or slice of a name is multiplied by that name's factor. */
 typedef struct {
     const WhyNames *names;
-    /* For each name. */
+    /* A factor for each name. */
     const double *factors;
-    /* No fewer than the factors that are not 1; with 0 nothing changes. */
+    /* At least the number of factors that are not 1. With 0, nothing is scaled. */
     uint32_t scaled_count;
 } WhyScaling;
 

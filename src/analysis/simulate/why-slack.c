@@ -6,10 +6,10 @@ typedef struct {
     WhySlackVisitor visit;
     void *data;
     bool ok;
-} Visit;
+} Visitor;
 
-/* Returns whether the slice is new. */
-static bool visit_once(Visit *visit, WhySliceId slice, WhyTime slack)
+/* Calls the visitor for a slice that it has not had yet. Returns whether the slice was new. */
+static bool visit_once(Visitor *visit, WhySliceId slice, WhyTime slack)
 {
     uint32_t *seen = why_map_slot(visit->memory, &visit->seen, slice);
     const bool is_new = seen && *seen == WHY_NONE;
@@ -19,20 +19,20 @@ static bool visit_once(Visit *visit, WhySliceId slice, WhyTime slack)
     return is_new;
 }
 
-/* Latest first, as what counts is the slack at a task's or pass's end. */
+/* Goes from the latest node back, since what counts is the slack at a task's or pass's end. */
 bool why_replay_visit_slack(WhyReplay *replay, const WhyCapture *capture, WhySlackVisitor visitor,
                             void *data)
 {
-    const WhyPath *spans = replay->spans;
-    Visit visit = {spans->walk.memory, {0}, visitor, data, true};
-    uint32_t end = (uint32_t)spans->segments.len;
+    const WhyPath *recorded = replay->recorded;
+    Visitor visit = {replay->memory, {0}, visitor, data, true};
+    uint32_t end = (uint32_t)recorded->segments.len;
     why_replay_find_slack(replay);
 
     for (size_t i = replay->nodes.len; visit.ok && i-- > 0;) {
         const WhyReplayNode *node = &replay->nodes.at[i];
         if (node->interval == WHY_NONE)
             continue;
-        const WhyInterval *interval = &spans->intervals.at[node->interval];
+        const WhyInterval *interval = &recorded->intervals.at[node->interval];
         const bool counts = !interval->off_thread && node->slack != INT64_MAX;
         if (counts && interval->task != WHY_NONE &&
             why_task(capture, interval->task)->slice != WHY_NONE)
@@ -40,7 +40,7 @@ bool why_replay_visit_slack(WhyReplay *replay, const WhyCapture *capture, WhySla
         for (; counts && interval->state == WHY_PATH_RUNNING &&
                capture->tracks.at[interval->track].queue && end > interval->first_segment;
              end--)
-            for (WhySliceId pass = spans->segments.at[end - 1].slice;
+            for (WhySliceId pass = recorded->segments.at[end - 1].slice;
                  pass != WHY_NONE && visit_once(&visit, pass, node->slack);)
                 pass = capture->slices.parent[pass];
         end = interval->first_segment;
@@ -68,6 +68,6 @@ WhySlack *why_slack_new(const WhyCapture *capture, const WhyFrameSeries *series,
              !g_cancellable_is_cancelled(cancellable);
     if (ok)
         return g_steal_pointer(&slack);
-    why_memory_explain_failure(replay->spans->walk.memory, cancellable, error);
+    why_memory_explain_failure(replay->memory, cancellable, error);
     return NULL;
 }

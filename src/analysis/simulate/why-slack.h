@@ -1,4 +1,11 @@
-/* Slack: how much longer a task or pass could take before a frame grows. */
+/* Slack: how much later a task or GPU pass could end before a frame grows. In a frame's replay, the
+ * end has none. Going back, a node's slack is the least, over the nodes that follow it, of their
+ * slack plus the time by which it was ahead of their latest predecessor.
+ *
+ *   Animation  [..........]            slack 0
+ *   Physics    [......]<-->            slack 4
+ *   Submit                 [....]      needs both
+ */
 #pragma once
 
 #include "why-frames.h"

@@ -12,15 +12,15 @@ typedef struct {
     /* A name, with or without its number or detail; or else a detail alone. */
     const char *name;
     double factor;
-    /* The name is a row's, and means all that differ from it by a number even if it exists in full.
-     */
+    /* The name is an estimate's key. It stands for all names that differ from it by a number, even
+     * if some slice has exactly this name. */
     bool is_key;
 } WhyScale;
 
 typedef struct {
     /* One frame, or WHY_NONE for all. */
     uint32_t frame;
-    /* Of all, no more than this many are played, evenly spread over their durations. */
+    /* With all frames, no more than this many are replayed, evenly spread over their durations. */
     uint32_t max_frames;
     const WhyScale *scales;
     size_t scale_count;
@@ -32,16 +32,16 @@ typedef struct {
 
 typedef struct {
     WhyNameId name;
-    /* Its running time on the critical path: as recorded, and with the scales. */
+    /* The name's running time on the critical path: as recorded, and with the scales. */
     WhyTime on_path;
     WhyTime on_new_path;
-    /* For tasks and passes. WHY_TIME_NONE if no frame waits for any. */
+    /* Only tasks and passes have slack. It is WHY_TIME_NONE if no frame waits for any of them. */
     bool has_slack;
     WhyTime slack;
-    /* The frame time if it alone is scaled by the trial factor; WHY_TIME_NONE if that was not
+    /* The frame time if only this name is scaled, by the trial factor; WHY_TIME_NONE if not
      * tried. */
     WhyTime trial;
-    /* Its longest stretch that a frame depends on, or WHY_NONE. */
+    /* The slice of its longest segment that a frame depends on, or WHY_NONE. */
     WhySliceId example;
 } WhyEstimate;
 
@@ -51,12 +51,12 @@ typedef struct {
     uint32_t frames;
     WhyTime recorded;
     WhyTime estimate;
-    /* Those that were tried, the greatest change first; then the others, by their time on the path.
-     */
+    /* The names that were tried, the greatest change first; then the others, by time on the
+     * path. */
     WHY_COLUMN(WhyEstimate) rows;
 } WhyWhatIf;
 
-/* A name that nothing has gets a WHY_ERROR_USAGE that lists the nearest. */
+/* A scale whose name is not in the capture gets a WHY_ERROR_USAGE that lists the nearest names. */
 WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *series,
                            const WhyQuestion *question, GCancellable *cancellable, GError **error);
 void why_what_if_free(WhyWhatIf *what_if);
