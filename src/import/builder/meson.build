@@ -1,5 +1,6 @@
-uses = ['model', 'import/unsorted']
+uses = ['model']
 sources = files(
-  'why-builder-names.c', 'why-builder-report.c', 'why-builder.c', 'why-log-tracker.c',
-  'why-marks.c', 'why-sources.c', 'why-strays.c',
+  'why-builder-counters.c', 'why-builder-labels.c', 'why-builder-log.c', 'why-builder-names.c',
+  'why-builder-report.c', 'why-builder-tracks.c', 'why-clusters.c', 'why-marks.c', 'why-sources.c',
+  'why-staging.c',
 )

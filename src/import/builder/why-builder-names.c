@@ -1,5 +1,5 @@
 /* Names that Whylate gives: translated where they are shown, and English in keys. */
-#include "why-builder-private.h"
+#include "why-staging.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -23,20 +23,23 @@ WhyOwnName why_builder_own_name(WhyBuilder *builder, const char *format, ...)
     g_autofree char *shown = g_strdup_vprintf(why_builder_translate(builder, format), values);
     va_end(values);
 
-    WhyStrings *strings = builder->capture->strings;
-    const WhyOwnName name = {why_strings_add_text(strings, english),
-                             why_strings_add_text(strings, shown)};
+    const WhyOwnName name = {why_builder_intern(builder, english),
+                             why_builder_intern(builder, shown)};
     return name.english == WHY_NONE || name.shown == WHY_NONE ? (WhyOwnName){WHY_NONE, WHY_NONE}
                                                               : name;
 }
 
+WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *english, WhyTint tint)
+{
+    return why_builder_new_label(
+        builder, why_builder_intern(builder, why_builder_translate(builder, english)), tint);
+}
+
 WhyGroupId why_builder_own_part(WhyBuilder *builder, WhyGroupId process, const char *english)
 {
-    WhyStrings *strings = builder->capture->strings;
-    const char *shown = why_builder_translate(builder, english);
-    const WhyStr title = why_strings_add_text(strings, shown);
+    const WhyStr title = why_builder_intern(builder, why_builder_translate(builder, english));
     const WhyGroupId part =
-        why_builder_part(builder, process, why_strings_add_text(strings, english));
+        why_builder_part(builder, process, why_builder_intern(builder, english));
     if (part == WHY_NONE || title == WHY_NONE)
         return WHY_NONE;
     builder->groups.at[part].title = title;

@@ -1,5 +1,7 @@
-/* Problems that are found while finishing, placed by time, track and file. */
-#include "why-builder-private.h"
+/* Reports the problems that are found while finishing, each placed by time, track and file. */
+#include "why-staging.h"
+
+#include "why-inputs.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -9,10 +11,11 @@ static bool can_have(const WhyBuilder *builder, uint32_t source, WhyProblem prob
         problem == WHY_PROBLEM_MISSING_SWITCH || problem == WHY_PROBLEM_LOST_EVENTS ||
         problem == WHY_PROBLEM_NO_SWITCHES || problem == WHY_PROBLEM_OVERLAPPING_SCHED_SLICE;
     const WhyStagedSource *staged = &builder->sources.at[source];
-    return of_scheduler ? staged->speaks_of_scheduler : !staged->has_only_scheduler;
+    return of_scheduler ? staged->has_scheduler : !staged->has_only_scheduler;
 }
 
-/* Without a track to go by, they are the files that cover the time and can have the problem. */
+/* Names the files that may be behind a problem that has no track: those that cover its time and can
+ * have it. NULL if there are none. */
 static const char *find_suspects(WhyBuilder *builder, WhyProblem problem, WhyTime time)
 {
     WhyCapture *capture = builder->capture;
@@ -37,8 +40,7 @@ void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t cou
 {
     WhyCapture *capture = builder->capture;
     WhyReport *report = &capture->report;
-    if (count == 0)
-        return;
+
     if (why_capture_count_inputs(capture) > 1)
         report->file =
             track == WHY_NONE
@@ -55,4 +57,28 @@ void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t cou
     }
     why_report_add(report, problem, count, place);
     report->file = NULL;
+}
+
+void why_builder_report_tally(WhyBuilder *builder, WhyProblem problem, WhyTally tally,
+                              WhyTrackId track)
+{
+    if (tally.count > 0)
+        why_builder_report_at(builder, problem, tally.count, track,
+                              tally.first - builder->capture->origin);
+}
+
+bool why_builder_report_tallies(WhyBuilder *builder)
+{
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+        why_builder_report_tally(builder, problem, builder->tallies[problem], WHY_NONE);
+    return true;
+}
+
+void why_builder_report_in_source(WhyBuilder *builder, WhyProblem problem, uint32_t source,
+                                  const char *place)
+{
+    WhyCapture *capture = builder->capture;
+    capture->report.file = why_capture_text(capture, capture->sources.at[source].name);
+    why_report_add(&capture->report, problem, 1, place);
+    capture->report.file = NULL;
 }

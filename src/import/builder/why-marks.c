@@ -1,5 +1,4 @@
-/* Matches begins with ends, for whatever comes as such pairs in any order. */
-#include "why-builder-private.h"
+#include "why-marks.h"
 
 #include "why-sort.h"
 
@@ -31,7 +30,8 @@ static bool is_in_order(const WhyMark *marks, size_t len)
     return true;
 }
 
-/* What does not nest ends before the next begins, in whichever order one tick has the two. */
+/* Where a pair is open, moves an end before the begins of the same time. Pairs that alternate end
+ * before the next begins, whichever of the two was recorded first. */
 static void end_before_beginning(WhyMark *marks, size_t len)
 {
     for (size_t first = 1; first < len; first++) {
@@ -48,18 +48,18 @@ static void end_before_beginning(WhyMark *marks, size_t len)
     }
 }
 
-static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkHabit habit,
+static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkOrder order,
                        WhyIndexes *open, WhyMarkVisitor visit)
 {
-    /* Nesting marks that came out of time order say nothing by their order within one tick. */
-    const bool ends_first = habit == WHY_MARKS_NEST && !is_in_order(marks, len);
+    /* If marks came out of time order, their order within one tick means nothing either. */
+    const bool ends_first = order == WHY_MARKS_NEST && !is_in_order(marks, len);
     if (!sort_by_time(builder->memory, marks, len, &ends_first))
         return false;
-    if (habit == WHY_MARKS_TAKE_TURNS)
+    if (order == WHY_MARKS_ALTERNATE)
         end_before_beginning(marks, len);
 
     const WhyTime origin = builder->capture->origin;
-    /* Ends with nothing open, which a begin in the same tick may still claim. */
+    /* Ends that found nothing open. A begin of the same tick may still pair with one. */
     size_t early_ends = 0;
     /* Begins less ends, among the marks still to come. */
     int64_t surplus = 0;
@@ -69,7 +69,8 @@ static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkH
         if (begins(&marks[i]) && !why_column_push(builder->memory, open, i))
             return false;
         early_ends += !begins(&marks[i]);
-        /* A recording can start just as one span ends and the next begins. */
+        /* A recording can start just as one pair ends and the next begins. That begin has a later
+         * end of its own, and must not take the early one. */
         const bool has_own_end = !ends_first && begins(&marks[i]) &&
                                  (surplus <= 0 || (i + 1 < len && !begins(&marks[i + 1])));
         surplus -= begins(&marks[i]) ? 1 : -1;
@@ -91,14 +92,14 @@ static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkH
     return true;
 }
 
-bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkHabit habit, WhyMarkVisitor visit)
+bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, WhyMarkVisitor visit)
 {
     WhyIndexes open = {0};
     bool ok = sort_by_owner(builder->memory, marks->at, marks->len, NULL);
     for (size_t first = 0, end; ok && first < marks->len; first = end) {
         for (end = first + 1; end < marks->len && marks->at[end].owner == marks->at[first].owner;)
             end++;
-        ok = pair_owner(builder, marks->at + first, end - first, habit, &open, visit);
+        ok = pair_owner(builder, marks->at + first, end - first, order, &open, visit);
     }
     why_column_clear(builder->memory, &open);
     why_column_clear(builder->memory, marks);

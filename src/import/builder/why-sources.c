@@ -1,16 +1,19 @@
-/* Several files on one timeline: their clocks, and the names that tell them apart.
+/* Several files on one timeline: their clocks, and the labels that tell them apart.
  *
- * The capture's clock is the first source's, with the user's offset. Every source gets a base, in
- * a way that does not depend on the order of the files, and so neither do distances. */
+ * A source's base is the Unix time at its clock's zero. A source that states none is placed by way
+ * of a bridge, a source that states both its base and a reading of the monotonic clock:
+ *
+ *     source's clock  -->  monotonic clock  -->  bridge's clock  -->  Unix time
+ *
+ * The capture's clock is the first source's, with the user's offset. Bases do not depend on the
+ * order of the files, and so neither do the distances between their events. */
 #include "why-sources.h"
 
-#include "why-builder-private.h"
-#include "why-sort.h"
+#include "why-inputs.h"
+#include "why-staging.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
-
-#define NO_EXTENT ((WhyRange){INT64_MAX, INT64_MIN})
 
 static bool is_empty(WhyRange extent)
 {
@@ -37,14 +40,15 @@ static WhyTime distance(WhyTime a, WhyTime b)
     return a > b ? subtract(a, b) : subtract(b, a);
 }
 
-/* The monotonic time at a source's zero. One that says nothing is taken to be on that clock. */
+/* The monotonic time at a source's zero. A source that states none is taken to be on that clock. */
 static WhyTime monotonic_zero(const WhyBuilder *builder, size_t source)
 {
     const WhyStagedSource *staged = &builder->sources.at[source];
     return subtract(staged->monotonic_reading, staged->own_reading);
 }
 
-/* Where a source ends, on its own clock. Stray events at time 0 make the start less telling. */
+/* Where a source ends, on its own clock. Sources are compared by their ends, because stray events
+ * at time 0 spoil the starts. */
 static WhyTime own_end(const WhyBuilder *builder, size_t index)
 {
     const WhySource *source = &builder->capture->sources.at[index];
@@ -60,15 +64,13 @@ static WhyTime monotonic_end(const WhyBuilder *builder, size_t source)
     return why_time_add_saturating(own_end(builder, source), monotonic_zero(builder, source));
 }
 
-/* In Unix time, and with the user's offset. */
+/* Where a source would end with that base: in Unix time, and with the user's offset. */
 static WhyTime end_with_base(const WhyBuilder *builder, size_t source, WhyTime base)
 {
     return why_time_add_saturating(why_time_add_saturating(own_end(builder, source), base),
                                    builder->capture->sources.at[source].given_offset);
 }
 
-/* The base that a source has by way of a bridge: one that states both its base and its monotonic
- * time. */
 static WhyTime base_by_bridge(const WhyBuilder *builder, size_t source, size_t bridge)
 {
     return why_time_add_saturating(
@@ -76,7 +78,7 @@ static WhyTime base_by_bridge(const WhyBuilder *builder, size_t source, size_t b
         subtract(monotonic_zero(builder, source), monotonic_zero(builder, bridge)));
 }
 
-/* Bridges may be of different boots, so this takes the nearest. WHY_NONE if there is none. */
+/* The bridge that ends nearest to the source, as bridges may be of different boots; or WHY_NONE. */
 static uint32_t find_bridge(const WhyBuilder *builder, size_t source)
 {
     uint32_t best = WHY_NONE;
@@ -96,8 +98,9 @@ static uint32_t find_bridge(const WhyBuilder *builder, size_t source)
     return best;
 }
 
-/* A source without a base is on the monotonic clock, or else on Unix time: by itself, or by the
- * offset that the user gave it. The two are decades apart, so the nearer to the bridge is right. */
+/* A source that states no base is on the monotonic clock, or else already on Unix time, perhaps by
+ * the user's offset. The two are decades apart, so the one that ends nearer to the bridge is right.
+ */
 static WhyTime base_of(const WhyBuilder *builder, size_t source)
 {
     const WhySource *sources = builder->capture->sources.at;
@@ -130,8 +133,8 @@ static WhyTime right_offset(const WhyBuilder *builder, size_t source)
     return offset_with(&builder->capture->sources.at[source], base_from_first(builder, source));
 }
 
-/* What to go by until the current source tells of its clock. Where the first file does so after its
- * events, another of its kind will too, and ranks mostly share their base. */
+/* The base to assume until the current source tells of its clock. If the first file told only after
+ * its events, another of its format will too; and the ranks of a job mostly share a base. */
 static WhyTime expect_base(const WhyBuilder *builder)
 {
     const WhySource *first = builder->capture->sources.at;
@@ -142,13 +145,13 @@ static WhyTime expect_base(const WhyBuilder *builder)
     return alike && builder->sources.at[0].base_came_late ? 0 : base_from_first(builder, source);
 }
 
-/* While a source is read, the builder's extent is that source's alone. */
+/* Hands the builder's extent over to the source that was being read. */
 static void close_source(WhyBuilder *builder)
 {
     if (builder->sources.len > 0)
         current_source(builder)->extent =
             span_both(current_source(builder)->extent, builder->extent);
-    builder->extent = NO_EXTENT;
+    builder->extent = WHY_NO_EXTENT;
 }
 
 bool why_builder_begin_input(WhyBuilder *builder, uint32_t input, const char *name_in_report)
@@ -175,8 +178,8 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
                               .rank = WHY_NONE,
                               .clock_base = WHY_TIME_NONE,
                               .given_offset = offset,
-                              .extent = NO_EXTENT};
-    why_builder_forget_task_ids(builder);
+                              .extent = WHY_NO_EXTENT};
+
     builder->root_space = why_map_number(builder->memory, &builder->spaces,
                                          why_pair(WHY_NONE, (uint32_t)capture->sources.len));
     if (source.name == WHY_NONE || builder->root_space == WHY_NONE ||
@@ -193,9 +196,10 @@ void why_builder_drop_source(WhyBuilder *builder)
 {
     builder->sources.len--;
     builder->capture->sources.len--;
-    builder->extent = NO_EXTENT;
+    builder->extent = WHY_NO_EXTENT;
 }
 
+/* Moves the source to where its clock now puts it, unless it has staged events already. */
 static void move_current_source(WhyBuilder *builder)
 {
     const size_t source = builder->sources.len - 1;
@@ -213,11 +217,31 @@ void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time)
 
 void why_builder_set_monotonic_time(WhyBuilder *builder, WhyTime time, WhyTime monotonic)
 {
-    WhyStagedSource *staged = &builder->sources.at[builder->sources.len - 1];
+    WhyStagedSource *staged = why_builder_current_source(builder);
     staged->states_monotonic = true;
     staged->own_reading = time;
     staged->monotonic_reading = monotonic;
     move_current_source(builder);
+}
+
+void why_builder_trust_clock(WhyBuilder *builder)
+{
+    why_builder_current_source(builder)->clusters.trusted = true;
+}
+
+void why_builder_set_format(WhyBuilder *builder, const char *format)
+{
+    current_source(builder)->format = format;
+}
+
+void why_builder_set_parents_come_last(WhyBuilder *builder)
+{
+    why_builder_current_source(builder)->parents_come_last = true;
+}
+
+void why_builder_set_one_buffer(WhyBuilder *builder)
+{
+    why_builder_current_source(builder)->has_one_buffer = true;
 }
 
 void why_builder_set_host(WhyBuilder *builder, WhyStr name)
@@ -250,7 +274,8 @@ void why_builder_set_known_bases(WhyBuilder *builder, const GArray *bases)
 
 typedef enum { BY_RANK, BY_FILE_NAME, BY_PATH, BY_NUMBER } Naming;
 
-/* NULL if the source cannot be named that way. Scripts pass these on, so none is translated. */
+/* NULL if the source cannot be named that way. Labels are not translated, as scripts pass them
+ * back. */
 static char *dup_label(const WhyCapture *capture, const WhySource *source, Naming naming)
 {
     const char *path = why_capture_text(capture, source->name);
@@ -278,6 +303,7 @@ static bool is_shared(const WhyCapture *capture, const WhySource *source, Naming
     return false;
 }
 
+/* Takes the first naming that gives the source a label that no other file has. */
 static bool label_source(WhyCapture *capture, WhySource *source)
 {
     for (Naming naming = BY_RANK;; naming++) {
@@ -289,21 +315,21 @@ static bool label_source(WhyCapture *capture, WhySource *source)
     }
 }
 
-static void advise_offset(WhyCapture *capture, WhyProblem problem, const WhySource *source,
+static void advise_offset(WhyBuilder *builder, WhyProblem problem, const WhySource *source,
                           WhyTime offset)
 {
     g_autofree char *advice =
         g_strdup_printf(problem == WHY_PROBLEM_APART ? _("an offset of %s lines up the starts")
                                                      : _("an offset of %s makes up for it"),
                         why_time_typed(offset).text);
-    capture->report.file = why_capture_text(capture, source->name);
-    why_report_add(&capture->report, problem, 1, advice);
-    capture->report.file = NULL;
+    why_builder_report_in_source(builder, problem,
+                                 (uint32_t)(source - builder->capture->sources.at), advice);
 }
 
 /* Reports the files that no chain of overlaps ties to the first. */
-static void report_apart(WhyCapture *capture)
+static void report_apart(WhyBuilder *builder)
 {
+    const WhyCapture *capture = builder->capture;
     WhyRange tied = why_input_extent(capture, 0);
     const uint32_t count = why_capture_count_inputs(capture);
     for (bool grew = true; grew;) {
@@ -320,12 +346,12 @@ static void report_apart(WhyCapture *capture)
     for (uint32_t input = 1; input < count && !is_empty(tied); input++) {
         const WhyRange extent = why_input_extent(capture, input);
         if (!is_empty(extent) && !why_extents_meet(tied, extent))
-            advise_offset(capture, WHY_PROBLEM_APART, why_input_source(capture, input),
+            advise_offset(builder, WHY_PROBLEM_APART, why_input_source(capture, input),
                           why_input_offset_to_line_up(capture, input));
     }
 }
 
-bool why_sources_settle(WhyBuilder *builder)
+bool why_builder_close_sources(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     close_source(builder);
@@ -338,46 +364,16 @@ bool why_sources_settle(WhyBuilder *builder)
         const WhyTime right = right_offset(builder, i);
         if (source->offset != right)
             advise_offset(
-                capture, WHY_PROBLEM_LATE_BASE, source,
+                builder, WHY_PROBLEM_LATE_BASE, source,
                 why_time_add_saturating(source->given_offset, subtract(right, source->offset)));
     }
     if (are_several)
-        report_apart(capture);
+        report_apart(builder);
     for (size_t i = 0; i < capture->sources.len; i++)
         builder->extent = span_both(builder->extent, capture->sources.at[i].extent);
-    return true;
-}
-
-static inline const WhySource *source_of_series(const WhyCapture *capture,
-                                                const WhyFrameSeries *series)
-{
-    return &capture->sources.at[why_track_source(capture, series->frames[0].subject)];
-}
-
-static inline bool of_earlier_file(const WhyFrameSeries *a, const WhyFrameSeries *b,
-                                   const void *capture)
-{
-    return source_of_series(capture, a)->input < source_of_series(capture, b)->input;
-}
-
-WHY_DEFINE_SORT(sort_series, WhyFrameSeries, of_earlier_file)
-
-bool why_sources_name_series(WhyBuilder *builder)
-{
-    WhyCapture *capture = builder->capture;
-    WhyFrameSeries *all = capture->frame_series.at;
-    const size_t len = capture->frame_series.len;
-    if (!sort_series(builder->memory, all, len, capture))
-        return false;
-    /* As long as one file has all the frames, their names stay what scripts know. */
-    if (len == 0 || !of_earlier_file(&all[0], &all[len - 1], capture))
-        return true;
-    for (size_t i = 0; i < len; i++) {
-        const char *label = why_capture_text(capture, source_of_series(capture, &all[i])->label);
-        all[i].name = why_capture_text(
-            capture, why_strings_add_printf(capture->strings, "%s (%s)", all[i].name, label));
-        if (!all[i].name)
-            return false;
+    if (!is_empty(builder->extent)) {
+        capture->origin = builder->extent.start;
+        capture->duration = builder->extent.end - builder->extent.start;
     }
     return true;
 }

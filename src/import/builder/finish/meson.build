@@ -3,5 +3,6 @@ uses = [
   'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
 ]
 sources = files(
-  'why-builder-finish.c',
+  'why-edge-index.c', 'why-finish.c', 'why-strays.c', 'why-track-order.c', 'why-track-writer.c',
+  'why-twin-threads.c',
 )

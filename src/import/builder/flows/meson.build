@@ -1,4 +1,4 @@
-uses = ['import/builder']
+uses = ['import/builder/slices']
 sources = files(
-  'why-edge-index.c', 'why-flow-binding.c', 'why-flow-tracker.c',
+  'why-flow-binding.c', 'why-flow-tracker.c',
 )

@@ -1,33 +1,43 @@
-/* Finds the slice that each flow point belongs to. */
-#include "why-builder-private.h"
+/* Finds the slice that each flow point belongs to. A point gives only a thread and a time, and
+ * several slices may be there:
+ *
+ *     [------------ frame ------------]
+ *        [-- a --][-- b --]  [-- c --]
+ *            1    2        3
+ *
+ * Point 1 binds to a, the deepest slice around it. Point 2 binds to b, as a slice that starts at
+ * the point suits it better than one that ends there. Point 3 binds to frame, or to c if it asks
+ * for the next slice. Unless its slice starts with the point, an async event at that very time
+ * wins. */
+#include "why-flow-private.h"
 
 #include "why-parallel.h"
+#include "why-slice-tracker.h"
 #include "why-sort.h"
 #include "why-tier-index.h"
 
-/* Bounds the work for one point. Only made-up files come near it. */
+/* The most slices of a row that are tried for one point. Only made-up files come near it. */
 #define MAX_AT_ONE_TIME 16
 
 typedef struct {
     WhyBuilder *builder;
-    /* Point numbers grouped by finished track, and where each track's begin. */
+    /* The numbers of the points, grouped by finished track, and where each track's group begins. */
     uint32_t *points;
     uint32_t *first_point;
-} Binding;
+} FlowBinding;
 
 typedef struct {
     const WhyCapture *capture;
-    /* The stack has an index, or else its rows are searched. */
+    /* NULL for a stack of few rows, which are then searched one by one. */
     const WhyTierIndex *index;
     const WhyTrack *track;
     uint32_t first_row;
     uint32_t row_count;
-    /* Per row, the first slice that starts after the previous point. Points come nearly in order.
-     */
+    /* For each row, the first slice that starts after the previous point, which is mostly near. */
     WhySliceId cursors[WHY_MAX_SEARCHED_ROWS];
-} Finder;
+} SliceFinder;
 
-static WhySliceId first_after(Finder *finder, uint32_t row_index, WhyTime time)
+static WhySliceId first_after(SliceFinder *finder, uint32_t row_index, WhyTime time)
 {
     const WhyRow *row = &finder->track->rows[finder->first_row + row_index];
     const WhyTime *start = finder->capture->slices.start;
@@ -40,7 +50,8 @@ static WhySliceId first_after(Finder *finder, uint32_t row_index, WhyTime time)
     return finder->cursors[row_index];
 }
 
-/* How well a slice that is at the point's time suits it; among equals the deepest wins. */
+/* How well a slice at the point's time suits the point, from worst to best. Of equals the deepest
+ * wins. */
 typedef enum {
     FIT_NONE,
     FIT_ENDS_THERE,
@@ -48,9 +59,9 @@ typedef enum {
     FIT_INSTANT,
     FIT_STARTS_THERE,
     FIT_NAMESAKE
-} Fit;
+} PointFit;
 
-static Fit judge(const WhyCapture *capture, const WhyFlowPoint *point, WhySliceId slice)
+static PointFit rate_fit(const WhyCapture *capture, const WhyFlowPoint *point, WhySliceId slice)
 {
     const WhyRange range = why_slice_range(capture, slice);
     if (range.start < point->time)
@@ -59,13 +70,13 @@ static Fit judge(const WhyCapture *capture, const WhyFlowPoint *point, WhySliceI
     const bool arrives = point->role == WHY_FLOW_FINISH || point->role == WHY_FLOW_STEP;
     if (arrives && why_slice_kind(capture, slice) == WHY_SLICE_INSTANT)
         return FIT_INSTANT;
-    /* Chromium names a flow after the event that sends it. */
+    /* Some producers name a flow after the slice that sends it. */
     return why_slice_label(capture, slice)->name == capture->labels.at[point->label].name
                ? FIT_NAMESAKE
                : FIT_STARTS_THERE;
 }
 
-static WhySliceId look_up_enclosing(const Finder *finder, const WhyFlowPoint *point)
+static WhySliceId look_up_enclosing(const SliceFinder *finder, const WhyFlowPoint *point)
 {
     const WhyIndexes *by_start = &finder->index->by_start;
     const uint32_t first = why_tier_index_find_start(finder->capture, finder->index, point->time);
@@ -73,19 +84,19 @@ static WhySliceId look_up_enclosing(const Finder *finder, const WhyFlowPoint *po
     for (uint32_t i = first; i < MIN(by_start->len, first + WHY_MAX_SEARCHED_ROWS) &&
                              finder->capture->slices.start[by_start->at[i]] == point->time;
          i++)
-        if (best == WHY_NONE ||
-            judge(finder->capture, point, by_start->at[i]) >= judge(finder->capture, point, best))
+        if (best == WHY_NONE || rate_fit(finder->capture, point, by_start->at[i]) >=
+                                    rate_fit(finder->capture, point, best))
             best = by_start->at[i];
     return best;
 }
 
-static WhySliceId find_enclosing(Finder *finder, const WhyFlowPoint *point)
+static WhySliceId find_enclosing(SliceFinder *finder, const WhyFlowPoint *point)
 {
     if (finder->index)
         return look_up_enclosing(finder, point);
     const WhyCapture *capture = finder->capture;
     WhySliceId best = WHY_NONE;
-    Fit best_fit = FIT_NONE;
+    PointFit best_fit = FIT_NONE;
     bool above_is_there = true;
     for (uint32_t index = 0; index < finder->row_count; index++) {
         const WhyRow *row = &finder->track->rows[finder->first_row + index];
@@ -98,8 +109,8 @@ static WhySliceId find_enclosing(Finder *finder, const WhyFlowPoint *point)
             slice--;
         above_is_there = slice < after;
         for (; slice < after; slice++) {
-            const Fit fit = judge(capture, point, slice);
-            /* That a deeper slice ends here still makes it the innermost. */
+            const PointFit fit = rate_fit(capture, point, slice);
+            /* A child that ends at the point still beats its parent around it. */
             const bool inner = best_fit == FIT_AROUND && capture->slices.parent[slice] == best;
             if (inner || fit > best_fit ||
                 (fit == best_fit && capture->slices.start[slice] >= capture->slices.start[best])) {
@@ -111,7 +122,7 @@ static WhySliceId find_enclosing(Finder *finder, const WhyFlowPoint *point)
     return best;
 }
 
-static WhySliceId find_next(Finder *finder, const WhyFlowPoint *point)
+static WhySliceId find_next(SliceFinder *finder, const WhyFlowPoint *point)
 {
     if (finder->index) {
         const uint32_t next =
@@ -129,53 +140,26 @@ static WhySliceId find_next(Finder *finder, const WhyFlowPoint *point)
     return best;
 }
 
-static inline bool happened_earlier(const WhyAsyncEvent *a, const WhyAsyncEvent *b,
-                                    const void *context)
-{
-    return a->thread != b->thread ? a->thread < b->thread : a->time < b->time;
-}
-
-WHY_DEFINE_SORT(sort_async_events, WhyAsyncEvent, happened_earlier)
-
-/* The async slice of an event at the point's very thread and time, or WHY_NONE. */
-static WhySliceId find_async(const WhyBuilder *builder, const WhyFlowPoint *point,
-                             WhyTrackId staged_thread)
-{
-    const WhyAsyncEvent *events = builder->async_events.at;
-    const uint32_t len = (uint32_t)builder->async_events.len;
-    const WhyAsyncEvent wanted = {.thread = staged_thread,
-                                  .time = point->time + builder->capture->origin};
-    const uint32_t first = WHY_BISECT(i, 0, len, !happened_earlier(&events[i], &wanted, NULL));
-    const WhyLabel *labels = builder->capture->labels.at;
-    WhySliceId found = WHY_NONE;
-    for (uint32_t i = first;
-         i < len && i - first < MAX_AT_ONE_TIME && !happened_earlier(&wanted, &events[i], NULL);
-         i++) {
-        const bool namesake = labels[events[i].label].name == labels[point->label].name;
-        if (events[i].slice != WHY_NONE && (found == WHY_NONE || namesake))
-            found = events[i].slice;
-    }
-    return found;
-}
-
 static bool bind_track(size_t track, void *data)
 {
-    const Binding *binding = data;
+    const FlowBinding *binding = data;
     const WhyCapture *capture = binding->builder->capture;
     const WhyTrack *own = &capture->tracks.at[track];
     const uint32_t first_row = own->tier_rows[WHY_TIER_STACK];
-    Finder finder = {.capture = capture,
-                     .index = own->tier_indexes[WHY_TIER_STACK],
-                     .track = own,
-                     .first_row = first_row,
-                     .row_count = own->tier_rows[WHY_TIER_STACK + 1] - first_row};
+    SliceFinder finder = {.capture = capture,
+                          .index = own->tier_indexes[WHY_TIER_STACK],
+                          .track = own,
+                          .first_row = first_row,
+                          .row_count = own->tier_rows[WHY_TIER_STACK + 1] - first_row};
     for (uint32_t i = binding->first_point[track]; i < binding->first_point[track + 1]; i++) {
-        WhyFlowPoint *point = &binding->builder->flow_points.at[binding->points[i]];
+        WhyFlowPoint *point = &binding->builder->trackers.flows->points.at[binding->points[i]];
         point->time -= capture->origin;
         point->slice = point->role == WHY_FLOW_FINISH_AT_NEXT ? find_next(&finder, point)
                                                               : find_enclosing(&finder, point);
         if (point->slice == WHY_NONE || capture->slices.start[point->slice] != point->time) {
-            const WhySliceId async = find_async(binding->builder, point, point->thread);
+            const WhySliceId async = why_async_tracker_find(
+                binding->builder, (WhyTimePoint){point->thread, point->time + capture->origin},
+                capture->labels.at[point->label].name);
             point->slice = async != WHY_NONE ? async : point->slice;
         }
         point->thread = (WhyTrackId)track;
@@ -183,25 +167,15 @@ static bool bind_track(size_t track, void *data)
     return true;
 }
 
-static bool index_async_events(WhyBuilder *builder)
-{
-    WhyAsyncEvent *events = builder->async_events.at;
-    for (size_t i = 0; i < builder->async_events.len; i++)
-        if (events[i].begin != WHY_NONE)
-            events[i].slice = events[events[i].begin].slice;
-    return sort_async_events(builder->memory, events, builder->async_events.len, NULL);
-}
-
 bool why_flow_bind_points(WhyBuilder *builder)
 {
-    const WhyFlowPoint *points = builder->flow_points.at;
-    const size_t len = builder->flow_points.len;
+    const WhyFlowPoint *points = builder->trackers.flows->points.at;
+    const size_t len = builder->trackers.flows->points.len;
     const size_t track_count = builder->capture->tracks.len;
-    if (len == 0)
-        return true;
-    Binding binding = {builder, why_memory_array(builder->memory, uint32_t, len),
-                       why_memory_array(builder->memory, uint32_t, track_count + 2)};
-    if (!binding.points || !binding.first_point || !index_async_events(builder))
+
+    FlowBinding binding = {builder, why_memory_array(builder->memory, uint32_t, len),
+                           why_memory_array(builder->memory, uint32_t, track_count + 2)};
+    if (!binding.points || !binding.first_point || !why_async_tracker_index(builder))
         return false;
 
     /* A counting sort. Counts start two places up, and filling moves them down by one. */

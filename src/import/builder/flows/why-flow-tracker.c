@@ -1,12 +1,14 @@
-/* Joins the flow points of one link into edges, in time order. */
-#include "why-builder-private.h"
+/* Stages flow points, and joins those of one link into edges, in time order. */
+#include "why-flow-tracker.h"
 
+#include "why-flow-private.h"
 #include "why-sort.h"
 
 bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
                                 WhyFlowRole role)
 {
-    if (!why_event_is_whole(event) || link.space == WHY_NONE)
+    WhyFlowTracker *tracker = why_builder_ensure_tracker(builder, flows);
+    if (!tracker || !why_event_is_whole(event) || link.space == WHY_NONE)
         return false;
     builder->tracks.at[event->thread].referenced = true;
     const WhyFlowPoint point = {.time = event->time + builder->offset,
@@ -16,10 +18,15 @@ bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyL
                                 .slice = WHY_NONE,
                                 .label = event->label & WHY_LABEL_MASK,
                                 .role = role & 0xf};
-    return why_column_push(builder->memory, &builder->flow_points, point);
+    return why_column_push(builder->memory, &tracker->points, point);
 }
 
-static inline unsigned turn_of(const WhyFlowPoint *point)
+void why_builder_mark_delayed(WhyBuilder *builder, uint32_t edge)
+{
+    builder->edges.at[edge].delayed = true;
+}
+
+static inline unsigned order_at_one_time(const WhyFlowPoint *point)
 {
     return point->role == WHY_FLOW_LAST_RELAY ? WHY_FLOW_RELAY : point->role;
 }
@@ -31,7 +38,7 @@ static inline bool linked_earlier(const WhyFlowPoint *a, const WhyFlowPoint *b, 
         return a->id < b->id;
     if (a->space != b->space)
         return a->space < b->space;
-    return a->time != b->time ? a->time < b->time : turn_of(a) < turn_of(b);
+    return a->time != b->time ? a->time < b->time : order_at_one_time(a) < order_at_one_time(b);
 }
 
 WHY_DEFINE_SORT(sort_points, WhyFlowPoint, linked_earlier)
@@ -94,7 +101,7 @@ static bool link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t l
                 open = finishes(point) || point->role == WHY_FLOW_LAST_RELAY ? NULL : point;
             continue;
         }
-        /* A finish before a start that has no finish of its own: their clocks disagree. */
+        /* A finish comes before a start that has no finish of its own, so their clocks disagree. */
         const bool has_sequel = point + 1 < points + len && !opens(point + 1);
         if (lone && finishes(lone) && point->role == WHY_FLOW_START && !has_sequel) {
             if (!add_edge(builder, point, lone))
@@ -110,25 +117,29 @@ static bool link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t l
     return true;
 }
 
-/* Only its start tells a slice from others that end with it, so these points were bound there. */
-static void move_to_ends(WhyBuilder *builder)
+/* Points with WHY_FLOW_AT_END were bound at their slice's start, as only that tells it from other
+ * slices that end with it. This moves them to the end. */
+static void move_to_ends(const WhyCapture *capture, WhyFlowTracker *tracker)
 {
-    WhyFlowPoint *points = builder->flow_points.at;
-    for (WhyFlowPoint *point = points; point < points + builder->flow_points.len; point++) {
+    WhyFlowPoint *points = tracker->points.at;
+    for (WhyFlowPoint *point = points; point < points + tracker->points.len; point++) {
         if (point->role & WHY_FLOW_AT_END && point->slice != WHY_NONE)
-            point->time = why_slice_range(builder->capture, point->slice).end;
+            point->time = why_slice_range(capture, point->slice).end;
         point->role &= WHY_FLOW_AT_END - 1;
     }
 }
 
 bool why_flow_tracker_link(WhyBuilder *builder)
 {
-    if (builder->flow_points.len == 0)
+    WhyFlowTracker *tracker = builder->trackers.flows;
+    if (!tracker)
         return true;
-    move_to_ends(builder);
-    const WhyFlowPoint *points = builder->flow_points.at;
-    const size_t len = builder->flow_points.len;
-    if (!sort_points(builder->memory, builder->flow_points.at, len, NULL))
+    if (!why_flow_bind_points(builder))
+        return false;
+    move_to_ends(builder->capture, tracker);
+    const WhyFlowPoint *points = tracker->points.at;
+    const size_t len = tracker->points.len;
+    if (!sort_points(builder->memory, tracker->points.at, len, NULL))
         return false;
     for (size_t first = 0, end; first < len; first = end) {
         for (end = first + 1; end < len && points[end].id == points[first].id &&
@@ -137,7 +148,6 @@ bool why_flow_tracker_link(WhyBuilder *builder)
         if (!link_chain(builder, points + first, end - first))
             return false;
     }
-    why_column_clear(builder->memory, &builder->flow_points);
-
+    why_column_clear(builder->memory, &tracker->points);
     return true;
 }

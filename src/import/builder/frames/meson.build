@@ -1,4 +1,4 @@
-uses = ['import/builder']
+uses = ['import/builder', 'import/unsorted']
 sources = files(
   'why-frame-tracker.c',
 )

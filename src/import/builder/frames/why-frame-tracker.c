@@ -1,14 +1,34 @@
-/* Frame series: those that readers find, those marked by begins and ends, and the GPU's own. */
-#include "why-builder-private.h"
-#include "why-task-builder.h"
+/* Makes the capture's frame series. They come from three places, and a file's are listed in this
+ * order: begins and ends that the program marked, what each source's WhyFrameFinder finds among the
+ * finished slices, and the frame boundaries of GPU queues. */
+#include "why-frame-tracker.h"
 
+#include "why-frame-builder.h"
 #include "why-gpu.h"
+#include "why-inputs.h"
+#include "why-marks.h"
 #include "why-percentile.h"
 #include "why-series.h"
 #include "why-sort.h"
 
 /* Measuring a series walks all GPU work. Only made-up files have more series than this. */
 #define MAX_MEASURED_SERIES 64
+
+typedef struct {
+    WhyStr name;
+    WhyTrackId thread;
+    WhyFrameColumn frames;
+    /* The last frame that has no end, if there is one. */
+    bool has_unfinished;
+    WhyFrame unfinished;
+} MarkedSeries;
+
+typedef struct WhyFrameTracker {
+    /* A mark's owner is its series, and its subject the thread that begins the frame. */
+    WhyMarks marks;
+    WHY_COLUMN(MarkedSeries) series;
+    WhyMap series_of_name;
+} WhyFrameTracker;
 
 static bool add_series(WhyBuilder *builder, const char *name, WhyFrameColumn *frames, bool measured)
 {
@@ -46,31 +66,47 @@ bool why_builder_add_frames_of_rank(WhyBuilder *builder, const char *name, const
     return series->name != NULL;
 }
 
-bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyTimePoint moment, bool begins)
+bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyTimePoint point, bool begins)
 {
-    if (name == WHY_NONE || moment.thread == WHY_NONE)
+    WhyFrameTracker *tracker = why_builder_ensure_tracker(builder, frames);
+    if (!tracker || name == WHY_NONE || point.thread == WHY_NONE)
         return false;
     const uint32_t series =
-        why_map_number(builder->memory, &builder->series_of_mark,
-                       why_pair(name, name == WHY_STR_EMPTY ? moment.thread : builder->root_space));
+        why_map_number(builder->memory, &tracker->series_of_name,
+                       why_pair(name, name == WHY_STR_EMPTY ? point.thread : builder->root_space));
     if (series == WHY_NONE ||
-        (series == builder->marked_series.len &&
-         !why_column_push(builder->memory, &builder->marked_series,
-                          (WhyMarkedSeries){.name = name, .thread = moment.thread})))
+        (series == tracker->series.len &&
+         !why_column_push(builder->memory, &tracker->series,
+                          (MarkedSeries){.name = name, .thread = point.thread})))
         return false;
-    builder->tracks.at[moment.thread].referenced = true;
+    builder->tracks.at[point.thread].referenced = true;
     return why_column_push(
-        builder->memory, &builder->frame_marks,
-        (WhyMark){moment.time + builder->offset, series, begins ? moment.thread : WHY_NONE});
+        builder->memory, &tracker->marks,
+        (WhyMark){point.time + builder->offset, series, begins ? point.thread : WHY_NONE});
 }
 
-static bool take_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
+WhyFrameCensus why_frame_tracker_count(const WhyBuilder *builder, WhySourceRange part)
+{
+    const WhyFrameTracker *tracker = builder->trackers.frames;
+    WhyFrameCensus census = {0};
+    for (size_t i = 0; tracker && i < tracker->marks.len; i++) {
+        const WhyMark *mark = &tracker->marks.at[i];
+        if (why_source_range_has(builder, part, tracker->series.at[mark->owner].thread,
+                                 mark->time)) {
+            census.has_marks = true;
+            census.open += mark->subject == WHY_NONE ? -1 : 1;
+        }
+    }
+    return census;
+}
+
+static bool add_marked_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
 {
     const WhyFrame frame = {.start = range.start,
                             .end = range.end,
                             .subject = why_builder_finished_track(builder, begin->subject),
                             .slice = WHY_NONE};
-    WhyMarkedSeries *series = &builder->marked_series.at[begin->owner];
+    MarkedSeries *series = &builder->trackers.frames->series.at[begin->owner];
     if (range.end != WHY_TIME_OPEN)
         return why_column_push(builder->memory, &series->frames, frame);
     if (!series->has_unfinished)
@@ -79,7 +115,8 @@ static bool take_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange range
     return true;
 }
 
-/* Of a track's slices, or the values of a program's counter. The kernel's counters are in parts. */
+/* The last time in a track's slices, or in a program's counter. The kernel's counters, which are in
+ * parts of processes, do not count. */
 static WhyTime last_traced_on(const WhyCapture *capture, const WhyTrack *track)
 {
     if (track->counter && track->counter->len > 0 && !capture->groups.at[track->group].is_part)
@@ -94,33 +131,30 @@ static WhyTime last_traced_on(const WhyCapture *capture, const WhyTrack *track)
     return last;
 }
 
-void why_builder_set_one_buffer(WhyBuilder *builder)
-{
-    builder->sources.at[builder->sources.len - 1].has_one_buffer = true;
-}
-
-void why_frame_tracker_find_ends(WhyBuilder *builder)
+/* Finds until when each source's programs were recorded, which is where their unfinished frames
+ * end. A scheduler with a buffer of its own can have been recorded for longer. */
+static void find_trace_ends(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     WhySource *sources = capture->sources.at;
-    g_autofree bool *sched_goes_on = g_new0(bool, capture->sources.len + 1);
+    g_autofree bool *sched_may_outlast = g_new0(bool, capture->sources.len + 1);
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         const uint32_t source = why_track_source(capture, track);
-        sched_goes_on[source] |= capture->tracks.at[track].kind == WHY_TRACK_CPU &&
-                                 !builder->sources.at[source].has_one_buffer;
+        sched_may_outlast[source] |= capture->tracks.at[track].kind == WHY_TRACK_CPU &&
+                                     !builder->sources.at[source].has_one_buffer;
     }
     for (size_t i = 0; i < capture->sources.len; i++)
-        if (!sched_goes_on[i] && sources[i].extent.start <= sources[i].extent.end)
+        if (!sched_may_outlast[i] && sources[i].extent.start <= sources[i].extent.end)
             sources[i].traced_until = sources[i].extent.end - capture->origin;
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const uint32_t source = why_track_source(capture, id);
-        if (sched_goes_on[source])
+        if (sched_may_outlast[source])
             sources[source].traced_until =
                 MAX(sources[source].traced_until, last_traced_on(capture, &capture->tracks.at[id]));
     }
 }
 
-/* The interval of a source's display, or 0. */
+/* The usual interval between a source's vsyncs, or 0. */
 static bool find_budget(const WhyBuilder *builder, uint32_t source, WhyTime *budget)
 {
     const WhyCapture *capture = builder->capture;
@@ -145,8 +179,7 @@ static void set_budget(WhyFrameColumn *frames, WhyTime budget)
         frames->at[i].budget = budget;
 }
 
-static inline bool shown_earlier(const WhyMarkedSeries *a, const WhyMarkedSeries *b,
-                                 const void *context)
+static inline bool shown_earlier(const MarkedSeries *a, const MarkedSeries *b, const void *context)
 {
     const WhyBuilder *builder = context;
     const bool named_together =
@@ -159,18 +192,17 @@ static inline bool shown_earlier(const WhyMarkedSeries *a, const WhyMarkedSeries
                   why_capture_text(builder->capture, b->name)) < 0;
 }
 
-WHY_DEFINE_SORT(sort_series, WhyMarkedSeries, shown_earlier)
+WHY_DEFINE_SORT(sort_series, MarkedSeries, shown_earlier)
 
-bool why_frame_tracker_add_marked(WhyBuilder *builder)
+static bool add_marked_series(WhyBuilder *builder, WhyFrameTracker *tracker)
 {
     const WhyCapture *capture = builder->capture;
     WhyTime budget = 0;
     uint32_t budget_source = WHY_NONE;
-    bool ok = why_marks_pair(builder, &builder->frame_marks, WHY_MARKS_TAKE_TURNS, take_frame) &&
-              sort_series(builder->memory, builder->marked_series.at, builder->marked_series.len,
-                          builder);
-    for (size_t i = 0; ok && i < builder->marked_series.len; i++) {
-        WhyMarkedSeries *series = &builder->marked_series.at[i];
+    bool ok = why_marks_pair(builder, &tracker->marks, WHY_MARKS_ALTERNATE, add_marked_frame) &&
+              sort_series(builder->memory, tracker->series.at, tracker->series.len, builder);
+    for (size_t i = 0; ok && i < tracker->series.len; i++) {
+        MarkedSeries *series = &tracker->series.at[i];
         const char *name =
             series->name == WHY_STR_EMPTY
                 ? why_track_name(capture, why_builder_finished_track(builder, series->thread))
@@ -185,6 +217,8 @@ bool why_frame_tracker_add_marked(WhyBuilder *builder)
         set_budget(&series->frames, budget);
         ok = ok && add_series(builder, name, &series->frames, i < MAX_MEASURED_SERIES);
     }
+    why_column_clear(builder->memory, &tracker->series);
+    why_map_clear(builder->memory, &tracker->series_of_name);
     WhyFrameSeries *all = capture->frame_series.at;
     for (size_t first = 0, end; ok && first < capture->frame_series.len; first = end) {
         const uint32_t source = why_track_source(capture, all[first].frames[0].subject);
@@ -199,21 +233,21 @@ bool why_frame_tracker_add_marked(WhyBuilder *builder)
 typedef struct {
     WhyFrameBoundary boundary;
     WhyTrackId queue;
-} Ending;
+} QueueFrameEnd;
 
-static inline bool ends_earlier(const Ending *a, const Ending *b, const void *context)
+static inline bool ends_earlier(const QueueFrameEnd *a, const QueueFrameEnd *b, const void *context)
 {
     return a->boundary.number != b->boundary.number ? a->boundary.number < b->boundary.number
                                                     : a->boundary.time < b->boundary.time;
 }
 
-WHY_DEFINE_SORT(sort_endings, Ending, ends_earlier)
+WHY_DEFINE_SORT(sort_ends, QueueFrameEnd, ends_earlier)
 
-/* A frame of the GPU's lasts from the end of the one before until its last queue is done. */
+/* A GPU frame lasts from the end of the one before until the last of its queues is done with it. */
 static bool add_gpu_series(WhyBuilder *builder, uint32_t source)
 {
     const WhyCapture *capture = builder->capture;
-    WHY_COLUMN(Ending) endings = {0};
+    WHY_COLUMN(QueueFrameEnd) ends = {0};
     WhyTime start = WHY_TIME_OPEN;
     for (size_t i = 0; i < capture->queues.len; i++) {
         if (why_track_source(capture, capture->queues.at[i]) != source)
@@ -222,41 +256,82 @@ static bool add_gpu_series(WhyBuilder *builder, uint32_t source)
         if (queue->boundaries.len > 0 && queue->occupied.len > 0)
             start = MIN(start, queue->occupied.at[0].range.start);
         for (size_t each = 0; each < queue->boundaries.len; each++)
-            if (!why_column_push(builder->memory, &endings,
-                                 (Ending){queue->boundaries.at[each], capture->queues.at[i]}))
+            if (!why_column_push(
+                    builder->memory, &ends,
+                    (QueueFrameEnd){queue->boundaries.at[each], capture->queues.at[i]}))
                 return false;
     }
     WhyFrameColumn frames = {0};
     WhyTime budget = 0;
-    bool ok = sort_endings(builder->memory, endings.at, endings.len, NULL) &&
+    bool ok = sort_ends(builder->memory, ends.at, ends.len, NULL) &&
               find_budget(builder, source, &budget);
-    for (size_t i = 0; ok && i < endings.len; i++) {
-        const Ending *ending = &endings.at[i];
-        if (i + 1 < endings.len && ending[1].boundary.number == ending->boundary.number)
+    for (size_t i = 0; ok && i < ends.len; i++) {
+        const QueueFrameEnd *end = &ends.at[i];
+        if (i + 1 < ends.len && end[1].boundary.number == end->boundary.number)
             continue;
         /* With no work recorded, the first frame has no start. */
         if (start == WHY_TIME_OPEN) {
-            start = ending->boundary.time;
+            start = end->boundary.time;
             continue;
         }
-        if (ending->boundary.time < start)
+        if (end->boundary.time < start)
             continue;
         ok = why_column_push(builder->memory, &frames,
                              (WhyFrame){.start = start,
-                                        .end = ending->boundary.time,
+                                        .end = end->boundary.time,
                                         .budget = budget,
-                                        .subject = ending->queue,
+                                        .subject = end->queue,
                                         .slice = WHY_NONE});
-        start = ending->boundary.time;
+        start = end->boundary.time;
     }
-    why_column_clear(builder->memory, &endings);
+    why_column_clear(builder->memory, &ends);
     return ok && why_builder_add_frames(builder, "GPU", &frames);
 }
 
-bool why_frame_tracker_add_gpu(WhyBuilder *builder)
+static inline const WhySource *source_of_series(const WhyCapture *capture,
+                                                const WhyFrameSeries *series)
 {
-    for (uint32_t source = 0; source < builder->sources.len; source++)
-        if (!add_gpu_series(builder, source))
+    return &capture->sources.at[why_track_source(capture, series->frames[0].subject)];
+}
+
+static inline bool of_earlier_file(const WhyFrameSeries *a, const WhyFrameSeries *b,
+                                   const void *capture)
+{
+    return source_of_series(capture, a)->input < source_of_series(capture, b)->input;
+}
+
+WHY_DEFINE_SORT(sort_by_file, WhyFrameSeries, of_earlier_file)
+
+/* Orders the series by file, and adds the file's label to their names. */
+static bool tell_files_apart(WhyBuilder *builder)
+{
+    WhyCapture *capture = builder->capture;
+    WhyFrameSeries *all = capture->frame_series.at;
+    const size_t len = capture->frame_series.len;
+    if (!sort_by_file(builder->memory, all, len, capture))
+        return false;
+    /* While one file has all the frames, the series keep the plain names that scripts know. */
+    if (len == 0 || !of_earlier_file(&all[0], &all[len - 1], capture))
+        return true;
+    for (size_t i = 0; i < len; i++) {
+        const char *label = why_capture_text(capture, source_of_series(capture, &all[i])->label);
+        all[i].name = why_capture_text(
+            capture, why_strings_add_printf(capture->strings, "%s (%s)", all[i].name, label));
+        if (!all[i].name)
             return false;
+    }
     return true;
+}
+
+bool why_frame_tracker_add_series(WhyBuilder *builder)
+{
+    find_trace_ends(builder);
+    bool ok = !builder->trackers.frames || add_marked_series(builder, builder->trackers.frames);
+    for (uint32_t source = 0; ok && source < builder->sources.len; source++) {
+        const WhyFrameFinder find_frames = builder->sources.at[source].find_frames;
+        ok = !find_frames || find_frames(builder, builder->capture, source);
+    }
+    for (uint32_t source = 0; ok && source < builder->sources.len; source++)
+        ok = add_gpu_series(builder, source);
+    return ok && tell_files_apart(builder);
 }

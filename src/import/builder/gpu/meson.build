@@ -1,4 +1,4 @@
-uses = ['import/builder']
+uses = ['import/builder/tasks']
 sources = files(
-  'why-gpu-fences.c', 'why-gpu-tracker.c',
+  'why-gpu-fences.c', 'why-gpu-staging.c', 'why-gpu-tracker.c',
 )

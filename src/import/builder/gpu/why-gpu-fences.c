@@ -1,7 +1,18 @@
-/* Works out when each fence command took effect. A signal fires once its queue's earlier commands
- * have ended, and those may wait for another queue, so the queues are played through together. */
+/* Works out when each fence command took effect, and joins each signal to its waits by edges.
+ *
+ * Many captures say only when a command was enqueued. A signal fires once the commands before it on
+ * its queue have ended. A wait blocks its queue until the other queue signals at least its value:
+ *
+ *     copy       [--- upload ---] signal 7
+ *                               | edge
+ *     graphics   [ a ][ wait 7  ][--- draw ---]
+ *
+ * So timing one queue can need another to be timed first, up to the signal. A stack of goals does
+ * that without recursion. Each wait becomes a WhyWait with the queue and time of its signal, which
+ * is what the critical path follows from one queue to the other. */
 #include "why-gpu-private.h"
 
+#include "why-gpu.h"
 #include "why-sort.h"
 
 static inline bool enqueued_earlier(const WhyGpuCommand *a, const WhyGpuCommand *b,
@@ -12,6 +23,7 @@ static inline bool enqueued_earlier(const WhyGpuCommand *a, const WhyGpuCommand 
 
 WHY_DEFINE_SORT(sort_commands, WhyGpuCommand, enqueued_earlier)
 
+/* Orders a queue's commands, and finds their deadlines and where its fence rises. */
 static bool prepare(WhyMemory *memory, WhyStagedQueue *queue)
 {
     WhyGpuCommand *commands = queue->commands.at;
@@ -25,30 +37,33 @@ static bool prepare(WhyMemory *memory, WhyStagedQueue *queue)
     }
     for (uint32_t i = 0; i < queue->commands.len; i++) {
         const bool raises = commands[i].kind == WHY_COMMAND_SIGNAL &&
-                            (queue->steps.len == 0 ||
-                             commands[i].fence > queue->steps.at[queue->steps.len - 1].value);
-        if (raises && !why_column_push(memory, &queue->steps, (WhyFenceStep){commands[i].fence, i}))
+                            (queue->rises.len == 0 ||
+                             commands[i].fence > queue->rises.at[queue->rises.len - 1].value);
+        if (raises && !why_column_push(memory, &queue->rises, (WhyFenceRise){commands[i].fence, i}))
             return false;
     }
     return true;
 }
 
-static const WhyFenceStep *find_step(const WhyStagedQueue *queue, uint64_t value)
+/* The first signal of at least `value`, or NULL. */
+static const WhyFenceRise *find_rise(const WhyStagedQueue *queue, uint64_t value)
 {
-    const uint32_t step =
-        WHY_BISECT(i, 0, (uint32_t)queue->steps.len, queue->steps.at[i].value >= value);
-    return step < queue->steps.len ? &queue->steps.at[step] : NULL;
+    const uint32_t rise =
+        WHY_BISECT(i, 0, (uint32_t)queue->rises.len, queue->rises.at[i].value >= value);
+    return rise < queue->rises.len ? &queue->rises.at[rise] : NULL;
 }
 
-WhyTime why_gpu_find_signal(WhyBuilder *builder, WhyTrackId track, uint64_t value, WhyRange wait)
+/* When the first signal of at least `value` fired, but no later than the end of the wait for it.
+ * WHY_TIME_NONE if there is none. Reports signals that are missing or late. */
+static WhyTime find_signal(WhyBuilder *builder, WhyTrackId track, uint64_t value, WhyRange wait)
 {
-    const WhyStagedQueue *queue = builder->tracks.at[track].queue;
-    const WhyFenceStep *step = find_step(queue, value);
-    const WhyGpuCommand *signal = step ? &queue->commands.at[step->command] : NULL;
+    const WhyStagedQueue *queue = why_staged_queue(builder, track);
+    const WhyFenceRise *rise = find_rise(queue, value);
+    const WhyGpuCommand *signal = rise ? &queue->commands.at[rise->command] : NULL;
     if (signal && signal->timed && signal->range.end <= wait.end)
         return signal->range.end;
-    /* A lower value than the first that was seen can have fired before the recording. */
-    if (!signal || (step == queue->steps.at && step->value > value)) {
+    /* A value below the first that was seen can have fired before the recording. */
+    if (!signal || (rise == queue->rises.at && rise->value > value)) {
         why_builder_tally(builder, WHY_PROBLEM_UNSEEN_SIGNAL, wait.start);
         return WHY_TIME_NONE;
     }
@@ -56,12 +71,12 @@ WhyTime why_gpu_find_signal(WhyBuilder *builder, WhyTrackId track, uint64_t valu
     return signal->timed ? wait.end : WHY_TIME_NONE;
 }
 
-static bool play_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *command)
+static bool time_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *command)
 {
     WhyRange range = command->range;
     if (!command->timed)
         range.end = MAX(command->deadline, range.start);
-    const WhyTime signalled = why_gpu_find_signal(builder, command->other, command->fence, range);
+    const WhyTime signalled = find_signal(builder, command->other, command->fence, range);
     if (!command->timed)
         command->range.end = MAX(range.start, signalled);
     const WhyWait wait = {.range = command->range,
@@ -74,65 +89,106 @@ static bool play_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *comm
     return why_column_push(builder->memory, &builder->capture->waits, wait);
 }
 
-static bool play_command(WhyBuilder *builder, WhyTrackId track)
+static bool time_command(WhyBuilder *builder, WhyTrackId track)
 {
-    WhyStagedQueue *queue = builder->tracks.at[track].queue;
+    WhyStagedQueue *queue = why_staged_queue(builder, track);
     WhyGpuCommand *command = &queue->commands.at[queue->next_command++];
     if (!command->timed)
         command->range.start = command->range.end = MAX(command->enqueued, queue->reached);
-    if (command->kind == WHY_COMMAND_WAIT && !play_wait(builder, track, command))
+    if (command->kind == WHY_COMMAND_WAIT && !time_wait(builder, track, command))
         return false;
     command->timed = true;
     queue->reached = MAX(queue->reached, command->range.end);
     return true;
 }
 
-/* A queue, and the command before which to stop. */
+/* To time the commands of a queue that come before `end`. */
 typedef struct {
     WhyTrackId track;
     uint32_t end;
-} Goal;
+} FenceGoal;
 
-/* What must be played first, if the queue's next command waits for it. Queues that wait for each
- * other cannot have run, so there the wait goes unanswered. */
-static bool find_cause(const WhyBuilder *builder, const WhyStagedQueue *queue, Goal *cause)
+/* Finds the signal that must be timed first, if the queue's next command waits for one. Queues that
+ * wait for each other cannot have run so, and there the wait goes unanswered. */
+static bool find_needed_signal(const WhyBuilder *builder, const WhyStagedQueue *queue,
+                               FenceGoal *needed)
 {
     const WhyGpuCommand *command = &queue->commands.at[queue->next_command];
     if (command->kind != WHY_COMMAND_WAIT)
         return false;
-    const WhyStagedQueue *other = builder->tracks.at[command->other].queue;
-    const WhyFenceStep *step = find_step(other, command->fence);
-    if (!step || other->being_played || other->commands.at[step->command].timed)
+    const WhyStagedQueue *other = why_staged_queue(builder, command->other);
+    const WhyFenceRise *rise = find_rise(other, command->fence);
+    if (!rise || other->is_on_stack || other->commands.at[rise->command].timed)
         return false;
-    *cause = (Goal){command->other, step->command + 1};
+    *needed = (FenceGoal){command->other, rise->command + 1};
     return true;
 }
 
-bool why_gpu_play_fences(WhyBuilder *builder)
+bool why_gpu_resolve_fences(WhyBuilder *builder)
 {
     const WhyTrackId *tracks = builder->capture->queues.at;
     const size_t len = builder->capture->queues.len;
-    WHY_COLUMN(Goal) goals = {0};
+    const size_t readers_waits = builder->capture->waits.len;
+    WHY_COLUMN(FenceGoal) goals = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < len; i++)
-        ok = prepare(builder->memory, builder->tracks.at[tracks[i]].queue);
+        ok = prepare(builder->memory, why_staged_queue(builder, tracks[i]));
     for (size_t i = 0; ok && i < len; i++) {
         ok = why_column_push(
             builder->memory, &goals,
-            (Goal){tracks[i], (uint32_t)builder->tracks.at[tracks[i]].queue->commands.len});
+            (FenceGoal){tracks[i], (uint32_t)why_staged_queue(builder, tracks[i])->commands.len});
         while (ok && goals.len > 0) {
-            const Goal goal = goals.at[goals.len - 1];
-            WhyStagedQueue *queue = builder->tracks.at[goal.track].queue;
-            Goal cause;
-            queue->being_played = queue->next_command < goal.end;
-            if (!queue->being_played)
+            const FenceGoal goal = goals.at[goals.len - 1];
+            WhyStagedQueue *queue = why_staged_queue(builder, goal.track);
+            FenceGoal needed;
+            queue->is_on_stack = queue->next_command < goal.end;
+            if (!queue->is_on_stack)
                 goals.len--;
-            else if (find_cause(builder, queue, &cause))
-                ok = why_column_push(builder->memory, &goals, cause);
+            else if (find_needed_signal(builder, queue, &needed))
+                ok = why_column_push(builder->memory, &goals, needed);
             else
-                ok = play_command(builder, goal.track);
+                ok = time_command(builder, goal.track);
         }
     }
     why_column_clear(builder->memory, &goals);
+    for (size_t i = 0; ok && i < readers_waits; i++) {
+        WhyWait *wait = &builder->capture->waits.at[i];
+        if (wait->has_fence)
+            wait->signalled = find_signal(builder, wait->queue, wait->fence, wait->range);
+    }
     return ok;
+}
+
+/* The edge goes from the work before the signal to the wait or, if the wait took no time, to the
+ * work after it. */
+static bool add_fence_edge(WhyBuilder *builder, const WhyWait *wait)
+{
+    const WhyCapture *capture = builder->capture;
+    const WhyQueue *signaller = capture->tracks.at[wait->queue].queue;
+    const uint32_t after = why_queue_work_from(signaller, wait->signalled);
+    WhyEdge edge = {
+        {{wait->signalled, wait->queue, after > 0 ? signaller->work.at[after - 1].slice : WHY_NONE},
+         {wait->range.end, wait->track, wait->slice}},
+        WHY_STR_EMPTY,
+        WHY_EDGE_FENCE,
+        false};
+    const WhyQueue *waiter = capture->tracks.at[wait->track].queue;
+    const uint32_t next =
+        wait->slice == WHY_NONE ? why_queue_work_from(waiter, wait->range.end) : WHY_NONE;
+    if (next != WHY_NONE && next < waiter->work.len)
+        edge.ends[WHY_TO] = (WhyEdgeEnd){waiter->work.at[next].range.start, wait->track,
+                                         waiter->work.at[next].slice};
+    return why_column_push(builder->memory, &builder->edges, edge);
+}
+
+bool why_gpu_add_fence_edges(WhyBuilder *builder)
+{
+    const WhyCapture *capture = builder->capture;
+    for (size_t i = 0; i < capture->waits.len; i++) {
+        const WhyWait *wait = &capture->waits.at[i];
+        if (wait->signalled != WHY_TIME_NONE && capture->tracks.at[wait->queue].queue &&
+            !add_fence_edge(builder, wait))
+            return false;
+    }
+    return true;
 }

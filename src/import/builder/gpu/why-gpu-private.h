@@ -1,8 +1,8 @@
-/* A queue while it is staged, shared by the GPU tracker and its fences. */
+/* The GPU tracker's state: a list of commands for each queue. */
 #pragma once
 
-#include "why-builder-private.h"
 #include "why-gpu-builder.h"
+#include "why-marks.h"
 
 typedef enum {
     WHY_COMMAND_WORK,
@@ -14,41 +14,55 @@ typedef enum {
 
 typedef struct {
     WhyTime enqueued;
-    /* When it took effect. Unless `timed`, that is still to be worked out. */
+    /* When the command took effect. Unless `timed`, that is still to be worked out. */
     WhyRange range;
     union {
         uint64_t fence;
         WhyTime submitted;
     };
-    /* The submitter, or the queue waited for. */
+    /* The thread that submitted work, or the queue that a wait is for. */
     WhyTrackId other;
     WhyCommandKind kind;
     bool timed;
-    /* Work that has a slice of the reader's. */
+    /* The reader added a slice for this work. */
     bool has_slice;
     /* For a wait: when the work after it starts, or WHY_TIME_OPEN. */
     WhyTime deadline;
 } WhyGpuCommand;
 
-/* A signal that raises the fence above all before it. */
+/* A signal that raises its queue's fence above all signals before it. */
 typedef struct {
     uint64_t value;
     uint32_t command;
-} WhyFenceStep;
+} WhyFenceRise;
 
-struct WhyStagedQueue {
+typedef struct {
+    /* Becomes the track's queue in the capture. */
     WhyQueue finished;
     bool declared;
     WHY_COLUMN(WhyGpuCommand) commands;
     WhyMarks work_marks;
     WhyTimes flips;
 
-    /* While fences are played through. */
-    WHY_COLUMN(WhyFenceStep) steps;
+    /* While fences are resolved. `reached` is when the commands before `next_command` ended. */
+    WHY_COLUMN(WhyFenceRise) rises;
     uint32_t next_command;
     WhyTime reached;
-    bool being_played;
-};
+    bool is_on_stack;
+} WhyStagedQueue;
 
-/* Times the signals and waits of all queues, whose commands count from the origin by now. */
-bool why_gpu_play_fences(WhyBuilder *builder);
+typedef struct WhyGpuTracker {
+    /* Of WhyStagedQueue, for the tracks that the capture's `queues` lists. */
+    WhyTrackTable queues;
+} WhyGpuTracker;
+
+static inline WhyStagedQueue *why_staged_queue(const WhyBuilder *builder, WhyTrackId queue)
+{
+    return builder->trackers.gpu->queues.at[queue];
+}
+
+/* Times the signals and waits of all queues, whose commands count from the origin by now. Adds the
+ * queues' waits to the capture, and finds the signal of every wait for a fence. */
+bool why_gpu_resolve_fences(WhyBuilder *builder);
+/* Adds an edge for each wait that a queue ended. Waits and queues are linked by now. */
+bool why_gpu_add_fence_edges(WhyBuilder *builder);

@@ -1,183 +1,13 @@
-/* GPU queues: stages their commands, and makes each queue's tables from them. */
-#include "why-gpu-private.h"
+/* Makes each queue's tables from its staged commands, and ties them to the finished slices. */
+#include "why-gpu-tracker.h"
 
+#include "why-gpu-private.h"
 #include "why-gpu.h"
 #include "why-sort.h"
-#include "why-task-builder.h"
 
 #include <glib/gi18n-lib.h>
 
-/* Far beyond any real count of frames, and safe to add an offset to. */
-#define MAX_FRAME_NUMBER (INT64_C(1) << 48)
-
-WhyStagedQueue *why_builder_queue(WhyBuilder *builder, WhyTrackId id)
-{
-    if (id == WHY_NONE)
-        return NULL;
-    WhyStagedTrack *track = &builder->tracks.at[id];
-    if (!track->queue && why_column_push(builder->memory, &builder->capture->queues, id) &&
-        (track->queue = why_memory_array(builder->memory, WhyStagedQueue, 1))) {
-        track->queue->finished.key.type = WHY_QUEUE_OTHER;
-        track->kind = WHY_TRACK_GPU;
-        track->referenced = true;
-    }
-    return track->queue;
-}
-
-bool why_builder_move_to_gpu(WhyBuilder *builder, WhyTrackId track, uint32_t gpu)
-{
-    const WhyGroupId part =
-        track == WHY_NONE
-            ? WHY_NONE
-            : why_builder_part(builder, why_builder_process_of(builder, track),
-                               why_strings_add_printf(builder->capture->strings, "GPU %u", gpu));
-    if (part == WHY_NONE)
-        return false;
-    /* After any groups of threads. */
-    why_builder_rank_process(builder, part, (int64_t)UINT32_MAX + gpu);
-    why_builder_move_thread(builder, track, part);
-    return true;
-}
-
-bool why_builder_declare_queue(WhyBuilder *builder, WhyTrackId track, WhyQueueKey key)
-{
-    WhyStagedQueue *queue = why_builder_queue(builder, track);
-    if (!queue)
-        return false;
-    queue->finished.key = key;
-    queue->declared = true;
-    return why_builder_move_to_gpu(builder, track, key.gpu);
-}
-
-static bool add_command(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand command)
-{
-    WhyStagedQueue *queue = why_builder_queue(builder, track);
-    command.enqueued = why_time_add_saturating(command.enqueued, builder->offset);
-    command.range =
-        (WhyRange){command.range.start + builder->offset, command.range.end + builder->offset};
-    return queue && why_column_push(builder->memory, &queue->commands, command);
-}
-
-static bool add_work(WhyBuilder *builder, WhyTrackId track, WhyRange range, WhySubmit submit,
-                     bool has_slice)
-{
-    const bool known = submit.time != WHY_TIME_NONE;
-    if (known && submit.thread != WHY_NONE)
-        builder->tracks.at[submit.thread].referenced = true;
-    return add_command(
-        builder, track,
-        (WhyGpuCommand){.enqueued = known ? MIN(submit.time, range.start) : range.start,
-                        .range = range,
-                        .submitted = known ? why_time_add_saturating(submit.time, builder->offset)
-                                           : WHY_TIME_NONE,
-                        .other = known ? submit.thread : WHY_NONE,
-                        .kind = WHY_COMMAND_WORK,
-                        .timed = true,
-                        .has_slice = has_slice});
-}
-
-static bool mark_work(WhyBuilder *builder, WhyTrackId track, WhyTime time, bool begins)
-{
-    WhyStagedQueue *queue = why_builder_queue(builder, track);
-    return queue && why_column_push(builder->memory, &queue->work_marks,
-                                    (WhyMark){time + builder->offset, track,
-                                              begins ? (uint32_t)queue->commands.len : WHY_NONE});
-}
-
-bool why_builder_begin_gpu_work(WhyBuilder *builder, WhyTrackId queue, WhyTime time,
-                                WhySubmit submit)
-{
-    return mark_work(builder, queue, time, true) &&
-           add_work(builder, queue, (WhyRange){time, time}, submit, false);
-}
-
-bool why_builder_end_gpu_work(WhyBuilder *builder, WhyTrackId queue, WhyTime time)
-{
-    return mark_work(builder, queue, time, false);
-}
-
-bool why_builder_add_gpu_work(WhyBuilder *builder, WhyTrackId queue, WhyRange range,
-                              WhySubmit submit)
-{
-    return add_work(builder, queue, range, submit, true);
-}
-
-static bool add_fence(WhyBuilder *builder, WhyTrackId queue, WhyCommandKind kind, WhyRange range,
-                      WhyTrackId other, uint64_t value, bool timed)
-{
-    return why_builder_queue(builder, other) &&
-           add_command(builder, queue,
-                       (WhyGpuCommand){.enqueued = range.start,
-                                       .range = {range.start, MAX(range.start, range.end)},
-                                       .fence = value,
-                                       .other = other,
-                                       .kind = kind,
-                                       .timed = timed});
-}
-
-bool why_builder_enqueue_signal(WhyBuilder *builder, WhyTrackId queue, WhyTime time, uint64_t value)
-{
-    return add_fence(builder, queue, WHY_COMMAND_SIGNAL, (WhyRange){time, time}, queue, value,
-                     false);
-}
-
-bool why_builder_enqueue_wait(WhyBuilder *builder, WhyTrackId queue, WhyTime time, WhyTrackId other,
-                              uint64_t value)
-{
-    return add_fence(builder, queue, WHY_COMMAND_WAIT, (WhyRange){time, time}, other, value, false);
-}
-
-bool why_builder_add_signal(WhyBuilder *builder, WhyTrackId queue, WhyTime time, uint64_t value)
-{
-    return add_fence(builder, queue, WHY_COMMAND_SIGNAL, (WhyRange){time, time}, queue, value,
-                     true);
-}
-
-bool why_builder_add_fence_wait(WhyBuilder *builder, WhyTrackId queue, WhyRange blocked,
-                                WhyTrackId other, uint64_t value)
-{
-    return add_fence(builder, queue, WHY_COMMAND_WAIT, blocked, other, value, true);
-}
-
-bool why_builder_infer_fence_wait(WhyBuilder *builder, WhyTrackId queue, WhyRange blocked,
-                                  WhyTrackId other)
-{
-    return add_fence(builder, queue, WHY_COMMAND_STALL, blocked, other, 0, true) &&
-           why_builder_add_wait_for_work(builder, queue, blocked, other, blocked.end, true);
-}
-
-void why_builder_give_queue_to_rank(WhyBuilder *builder, WhyTrackId queue, WhyStr pid)
-{
-    ((WhyQueue *)builder->capture->tracks.at[queue].queue)->rank_pid = pid;
-}
-
-bool why_builder_add_draws(WhyBuilder *builder, WhyTrackId track, WhyTime time,
-                           const WhyDrawCounts *counts)
-{
-    WhyStagedQueue *queue = why_builder_queue(builder, track);
-    return queue && why_column_push(builder->memory, &queue->finished.draws,
-                                    (WhyDraws){time + builder->offset, *counts});
-}
-
-bool why_builder_end_gpu_frame(WhyBuilder *builder, WhyTrackId track, WhyFrameBoundary boundary)
-{
-    WhyStagedQueue *queue = why_builder_queue(builder, track);
-    boundary.time += builder->offset;
-    boundary.number = MIN(boundary.number, MAX_FRAME_NUMBER);
-    return queue && why_column_push(builder->memory, &queue->finished.boundaries, boundary);
-}
-
-bool why_builder_add_display_event(WhyBuilder *builder, WhyTrackId track, WhyTime time,
-                                   WhyDisplayEvent event)
-{
-    WhyStagedQueue *queue = why_builder_queue(builder, track);
-    return queue &&
-           why_column_push(builder->memory,
-                           event == WHY_DISPLAY_VSYNC ? &queue->finished.vsyncs : &queue->flips,
-                           time + builder->offset);
-}
-
-/* Every table of a queue begins with the time that orders it. */
+/* Defines a sort for a queue's table, whose rows all begin with the time that orders them. */
 #define DEFINE_TIME_SORT(name, Type)                                                               \
     static inline bool name##_before(const Type *a, const Type *b, const void *context)            \
     {                                                                                              \
@@ -190,10 +20,10 @@ DEFINE_TIME_SORT(sort_signals, WhySignal)
 DEFINE_TIME_SORT(sort_draws, WhyDraws)
 DEFINE_TIME_SORT(sort_boundaries, WhyFrameBoundary)
 
-static bool take_work_pair(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
+static bool set_work_range(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
 {
-    WhyStagedQueue *queue = builder->tracks.at[begin->owner].queue;
-    /* Work does not nest, so one whose end is missing lasts to the next. */
+    WhyStagedQueue *queue = why_staged_queue(builder, begin->owner);
+    /* Work does not nest, so work whose end is missing lasts until the next begins. */
     const WhyMark *next = begin + 1;
     const WhyMark *const last = queue->work_marks.at + queue->work_marks.len;
     if (range.end == WHY_TIME_OPEN)
@@ -224,9 +54,10 @@ static bool move_to_origin(WhyBuilder *builder, WhyStagedQueue *staged)
         if (boundary->number < 0)
             boundary->number = i > 0 ? boundary[-1].number + 1 : 0;
     }
-    return why_marks_pair(builder, &staged->work_marks, WHY_MARKS_TAKE_TURNS, take_work_pair);
+    return why_marks_pair(builder, &staged->work_marks, WHY_MARKS_ALTERNATE, set_work_range);
 }
 
+/* The time in which the queue works or, `with_waits`, works or waits. */
 static bool make_cover(WhyMemory *memory, const WhyStagedQueue *staged, bool with_waits,
                        WhyCover *cover)
 {
@@ -249,15 +80,15 @@ typedef struct {
     WhyLabelId work;
     WhyLabelId flip;
     WhyLabelId vsync;
-} Labels;
+} QueueLabels;
 
-/* Until it is linked, work that has a slice of the reader's is marked by this. */
+/* Until work is linked, this stands for a slice that the reader added for it. */
 #define SLICE_TO_FIND 0
 
 static bool list_work_and_signals(WhyBuilder *builder, WhyTrackId track, WhyLabelId label)
 {
     WhyMemory *memory = builder->memory;
-    WhyStagedQueue *staged = builder->tracks.at[track].queue;
+    WhyStagedQueue *staged = why_staged_queue(builder, track);
     WhyQueue *queue = &staged->finished;
     bool ok = true;
     for (size_t i = 0; ok && i < staged->commands.len; i++) {
@@ -290,11 +121,11 @@ static bool stage_display_events(WhyBuilder *builder, WhyTrackId track, WhyTimes
     return ok;
 }
 
-static bool finish_queue(WhyBuilder *builder, WhyTrackId id, const Labels *labels)
+static bool finish_queue(WhyBuilder *builder, WhyTrackId id, const QueueLabels *labels)
 {
     static const char *const types[] = {"Graphics", "Compute", "Copy", "SwapChain", "Queue"};
     WhyStagedTrack *track = &builder->tracks.at[id];
-    WhyStagedQueue *staged = track->queue;
+    WhyStagedQueue *staged = why_staged_queue(builder, id);
     WhyQueue *queue = &staged->finished;
     if (track->name == WHY_STR_EMPTY && staged->declared)
         track->name =
@@ -313,20 +144,19 @@ bool why_gpu_tracker_resolve(WhyBuilder *builder)
     const size_t len = builder->capture->queues.len;
     if (len == 0)
         return true;
-    const Labels labels = {
-        why_builder_own_label(builder, why_builder_translate(builder, N_("GPU work")),
-                              WHY_TINT_OWN),
-        why_builder_own_label(builder, why_builder_translate(builder, N_("Flip")), WHY_TINT_OWN),
-        why_builder_own_label(builder, why_builder_translate(builder, N_("Vsync")), WHY_TINT_OWN)};
+    const QueueLabels labels = {why_builder_own_label(builder, N_("GPU work"), WHY_TINT_OWN),
+                                why_builder_own_label(builder, N_("Flip"), WHY_TINT_OWN),
+                                why_builder_own_label(builder, N_("Vsync"), WHY_TINT_OWN)};
     bool ok = true;
     for (size_t i = 0; ok && i < len; i++)
-        ok = move_to_origin(builder, builder->tracks.at[tracks[i]].queue);
-    ok = ok && why_gpu_play_fences(builder);
+        ok = move_to_origin(builder, why_staged_queue(builder, tracks[i]));
+    ok = ok && why_gpu_resolve_fences(builder);
     for (size_t i = 0; ok && i < len; i++)
         ok = finish_queue(builder, tracks[i], &labels);
     return ok;
 }
 
+/* Gives each of a queue's work items its slice, and an edge from the call that submitted it. */
 static bool link_work(WhyBuilder *builder, WhyTrackId id, WhyQueue *queue)
 {
     const WhyCapture *capture = builder->capture;
@@ -361,6 +191,7 @@ static bool link_work(WhyBuilder *builder, WhyTrackId id, WhyQueue *queue)
     return true;
 }
 
+/* Adds the draw counts in the arguments of the queue's passes. */
 static bool gather_draws(WhyBuilder *builder, const WhyTrack *track, WhyQueue *queue)
 {
     const WhySliceRun passes = why_tier_slices(track, WHY_TIER_STACK);
@@ -377,20 +208,23 @@ static bool gather_draws(WhyBuilder *builder, const WhyTrack *track, WhyQueue *q
 bool why_gpu_tracker_link(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
+    if (!builder->trackers.gpu)
+        return true;
     for (size_t i = 0; i < capture->queues.len; i++) {
-        const WhyStagedTrack *staged = &builder->tracks.at[capture->queues.at[i]];
-        WhyTrack *track = &capture->tracks.at[staged->finished];
-        track->queue = &staged->queue->finished;
-        why_column_clear(builder->memory, &staged->queue->commands);
-        why_column_clear(builder->memory, &staged->queue->steps);
-        why_column_clear(builder->memory, &staged->queue->flips);
-        if (!link_work(builder, staged->finished, &staged->queue->finished) ||
-            !gather_draws(builder, track, &staged->queue->finished))
+        WhyStagedQueue *staged = why_staged_queue(builder, capture->queues.at[i]);
+        const WhyTrackId id = why_builder_finished_track(builder, capture->queues.at[i]);
+        capture->tracks.at[id].queue = &staged->finished;
+        why_column_clear(builder->memory, &staged->commands);
+        why_column_clear(builder->memory, &staged->rises);
+        why_column_clear(builder->memory, &staged->flips);
+        if (!link_work(builder, id, &staged->finished) ||
+            !gather_draws(builder, &capture->tracks.at[id], &staged->finished))
             return false;
     }
+    why_column_clear(builder->memory, &builder->trackers.gpu->queues);
     size_t listed = 0;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
         if (capture->tracks.at[track].queue)
             capture->queues.at[listed++] = track;
-    return true;
+    return why_gpu_add_fence_edges(builder);
 }

@@ -1,8 +1,9 @@
-/* What the parts of the sample tracker share. */
+/* The sample tracker's state. Stacks and functions are interned straight into the capture. */
 #pragma once
 
-#include "why-builder-private.h"
+#include "why-branches.h"
 #include "why-sample-builder.h"
+#include "why-staging.h"
 
 typedef struct {
     WhyTime time;
@@ -12,7 +13,8 @@ typedef struct {
     WhyStackId stack;
 } WhyStagedSample;
 
-struct WhySampledThread {
+/* The samples of one event on one thread. */
+typedef struct {
     WHY_COLUMN(WhyStagedSample) staged;
     WhyTime declared_interval;
     WhyCpuUnit unit;
@@ -21,23 +23,59 @@ struct WhySampledThread {
     WhyWeightUnit weight_unit;
     /* The tracks of the thread's named events. */
     WhyMap track_of_event;
-    /* Set while finishing. Samples that move to their thread's own track came from `side_track`. */
+    /* Set while finishing. Samples that moved to their thread's own track came from `side_track`.
+     */
     uint32_t profile;
     WhyTrackId side_track;
     WhySamples samples;
     /* How many slices each row of its stack chart has, and all of them together. */
     WhyIndexes row_lengths;
     size_t frame_count;
-};
+} WhySampledThread;
 
 /* What the stack chart needs to know of a stack. */
-struct WhyStackLinks {
+typedef struct {
     /* Equal for stacks with the same functions, whatever their lines and categories. */
     uint32_t chain;
-    /* An ancestor, so spaced that any other is a logarithmic number of steps away. */
+    /* An ancestor, chosen so that any other ancestor is a logarithmic number of jumps away. */
     WhyStackId jump;
     WhyLabelId label;
-};
+} WhyStackLinks;
 
-/* Counts the slices of every thread's stack chart, once the samples are settled. */
+/* Finds equal stacks. A map's key holds two numbers, so longer keys are numbered part by part. */
+typedef struct {
+    WhyMap places;
+    WhyBranches function_of_key;
+    WhyBranches lines_of_function;
+    WhyBranches keys_of_line;
+    WhyBranches stack_of_key;
+    WhyBranches chains;
+    WhyMap idle_label_of_label;
+} WhyStackIndex;
+
+typedef struct WhySampleTracker {
+    /* Of WhySampledThread. */
+    WhyTrackTable threads;
+    WhyStackIndex index;
+    /* For each of the capture's stacks. */
+    WHY_COLUMN(WhyStackLinks) links;
+    /* How many frames readers have described, equal or not. */
+    uint64_t described_frames;
+    /* From why_builder_limit_stack_chart(). */
+    bool has_chart_limit;
+    uint64_t chart_limit;
+    WhyLabelId no_stack_label;
+} WhySampleTracker;
+
+/* NULL for a track without samples. */
+static inline WhySampledThread *why_sampled_thread(const WhyBuilder *builder, WhyTrackId track)
+{
+    return builder->trackers.samples
+               ? why_track_table_get(&builder->trackers.samples->threads, track)
+               : NULL;
+}
+
+void why_stack_index_clear(WhyMemory *memory, WhyStackIndex *index);
+
+/* Counts the slices of every thread's stack chart, once the samples are in order. */
 bool why_sample_rows_plan(WhyBuilder *builder);

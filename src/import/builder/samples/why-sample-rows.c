@@ -1,17 +1,25 @@
-/* The slices that stand for samples: a row of activity, and the stack chart. They are written
- * straight into their rows, as times alone could not nest the frames of samples that tie. */
-#include "why-sample-private.h"
+/* Writes the slices that stand for samples: a row with one for each sample, and the stack chart. In
+ * the chart, a frame is one slice for as long as successive samples share it and its callers:
+ *
+ *     samples   a>b   a>b   a>c   d
+ *     chart     [------ a ------][ d ]
+ *               [--- b ---][- c ]
+ *
+ * They are written straight into their rows, as times alone could not nest samples that tie. */
+#include "why-sample-tracker.h"
 
+#include "why-sample-private.h"
 #include "why-summary.h"
 
 #include <glib/gi18n-lib.h>
 
 /* A sample lasts until the next if that comes within this many intervals. */
 #define JOINED_INTERVALS 3
-/* A sample may take a few bytes of a file however deep its stack is. To stay in proportion to the
- * file, the charts get some slices for each sample and each frame that it describes. */
+/* A sample may take only a few bytes of a file, however deep its stack is. To stay in proportion to
+ * the file, the charts get some slices for each sample and each frame that it describes. */
 #define FREE_CHART_SLICES 250000
 #define CHART_SLICES_EACH 16
+#define DEFAULT_CHART_LIMIT 20000000
 
 static WhyTime sample_end(const WhyCapture *capture, const WhySamples *samples, uint32_t i)
 {
@@ -34,17 +42,17 @@ static WhyStackId cut_at(const WhyBuilder *builder, WhyStackId stack, uint32_t d
 {
     const WhyStack *stacks = builder->capture->stacks.at;
     while (stacks[stack].depth > depth) {
-        const WhyStackId jump = builder->stack_links.at[stack].jump;
+        const WhyStackId jump = builder->trackers.samples->links.at[stack].jump;
         stack = stacks[jump].depth >= depth ? jump : stacks[stack].parent;
     }
     return stack;
 }
 
-/* How many frames, from the root on, a sample carries on from the one before. */
+/* How many frames, from the root on, sample `i` shares with the one before. */
 static uint32_t count_joined(const WhyBuilder *builder, const WhySamples *samples, uint32_t i)
 {
     const WhyStack *stacks = builder->capture->stacks.at;
-    const WhyStackLinks *links = builder->stack_links.at;
+    const WhyStackLinks *links = builder->trackers.samples->links.at;
     if (i == 0 || sample_end(builder->capture, samples, i - 1) != samples->at[i].time)
         return 0;
     WhyStackId a = samples->at[i - 1].stack;
@@ -63,38 +71,40 @@ static uint32_t count_joined(const WhyBuilder *builder, const WhySamples *sample
     return stacks[a].depth + 1;
 }
 
-/* Adds to each depth of `steps` how many more slices begin there than one row above. Gives the
+/* Adds to each depth of `deltas` how many more slices its row has than the row above. Gives the
  * number of rows, which is at most `depth_limit`. */
-static uint32_t count_steps(const WhyBuilder *builder, const WhySamples *samples,
-                            uint32_t depth_limit, int64_t *steps)
+static uint32_t count_deltas(const WhyBuilder *builder, const WhySamples *samples,
+                             uint32_t depth_limit, int64_t *deltas)
 {
     uint32_t rows = 0;
     for (uint32_t i = 0; i < samples->len; i++) {
         const uint32_t frames = count_frames(builder->capture, samples->at[i].stack);
         const uint32_t joined = count_joined(builder, samples, i);
-        steps[MIN(joined, depth_limit)]++;
-        steps[MIN(frames, depth_limit)]--;
+        deltas[MIN(joined, depth_limit)]++;
+        deltas[MIN(frames, depth_limit)]--;
         rows = MAX(rows, MIN(frames, depth_limit));
     }
     return rows;
 }
 
-/* The most rows that keep all charts together within the limit. It leaves `steps` zeroed. */
-static uint32_t choose_depth_limit(WhyBuilder *builder, uint32_t deepest, int64_t *steps)
+/* The most rows that keep all charts together within `most` slices. It leaves `deltas` zeroed. */
+static uint32_t choose_depth_limit(WhyBuilder *builder, uint64_t most, uint32_t deepest,
+                                   int64_t *deltas)
 {
     for (WhyTrackId id = 0; id < builder->tracks.len; id++)
-        if (builder->tracks.at[id].sampled)
-            count_steps(builder, &builder->tracks.at[id].sampled->samples, deepest, steps);
+        if (why_sampled_thread(builder, id))
+            count_deltas(builder, &why_sampled_thread(builder, id)->samples, deepest, deltas);
     const WhyCapture *capture = builder->capture;
-    const uint64_t limit = MIN(builder->sampled_frame_limit,
-                               FREE_CHART_SLICES + CHART_SLICES_EACH * (capture->counts.samples +
-                                                                        builder->described_frames));
+    const uint64_t limit =
+        MIN(most, FREE_CHART_SLICES +
+                      CHART_SLICES_EACH *
+                          (capture->counts.samples + builder->trackers.samples->described_frames));
     uint32_t depth_limit = 0;
     int64_t row_length = 0;
     uint64_t total = 0;
     uint64_t shown = 0;
     for (uint32_t depth = 0; depth < deepest; depth++) {
-        row_length += steps[depth];
+        row_length += deltas[depth];
         total += (uint64_t)row_length;
         if (depth == 0 || total <= limit) {
             depth_limit = depth + 1;
@@ -106,57 +116,63 @@ static uint32_t choose_depth_limit(WhyBuilder *builder, uint32_t deepest, int64_
         why_report_add(&builder->capture->report, WHY_PROBLEM_DEEP_STACK_CHART, total - shown,
                        place);
     }
-    memset(steps, 0, ((size_t)deepest + 1) * sizeof *steps);
+    memset(deltas, 0, ((size_t)deepest + 1) * sizeof *deltas);
     return depth_limit;
 }
 
 static bool plan_thread(WhyBuilder *builder, WhySampledThread *thread, uint32_t depth_limit,
-                        int64_t *steps)
+                        int64_t *deltas)
 {
-    const uint32_t rows = count_steps(builder, &thread->samples, depth_limit, steps);
+    const uint32_t rows = count_deltas(builder, &thread->samples, depth_limit, deltas);
     int64_t row_length = 0;
     for (uint32_t depth = 0; depth < rows; depth++) {
-        row_length += steps[depth];
+        row_length += deltas[depth];
         thread->frame_count += (size_t)row_length;
         if (!why_column_push(builder->memory, &thread->row_lengths, (uint32_t)row_length))
             return false;
     }
-    memset(steps, 0, ((size_t)rows + 1) * sizeof *steps);
+    memset(deltas, 0, ((size_t)rows + 1) * sizeof *deltas);
     return true;
 }
 
 bool why_sample_rows_plan(WhyBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
+    WhySampleTracker *tracker = builder->trackers.samples;
     uint32_t deepest = 0;
     for (WhyStackId stack = 0; stack < capture->stacks.len; stack++)
         deepest = MAX(deepest, count_frames(capture, stack));
-    int64_t *steps = why_memory_array(builder->memory, int64_t, (size_t)deepest + 1);
-    builder->no_stack_label = why_builder_own_label(
-        builder, why_builder_translate(builder, N_("(no stack)")), WHY_TINT_WAITING);
-    if (!steps || builder->no_stack_label == WHY_NONE)
+    int64_t *deltas = why_memory_array(builder->memory, int64_t, (size_t)deepest + 1);
+    tracker->no_stack_label = why_builder_own_label(builder, N_("(no stack)"), WHY_TINT_WAITING);
+    if (!deltas || tracker->no_stack_label == WHY_NONE)
         return false;
-    const uint32_t depth_limit =
-        builder->sampled_frame_limit > 0 ? choose_depth_limit(builder, deepest, steps) : 0;
+    const uint64_t most = tracker->has_chart_limit ? tracker->chart_limit : DEFAULT_CHART_LIMIT;
+    const uint32_t depth_limit = most > 0 ? choose_depth_limit(builder, most, deepest, deltas) : 0;
     for (WhyTrackId id = 0; depth_limit > 0 && id < builder->tracks.len; id++) {
-        WhySampledThread *thread = builder->tracks.at[id].sampled;
-        if (thread && !plan_thread(builder, thread, depth_limit, steps))
+        WhySampledThread *thread = why_sampled_thread(builder, id);
+        if (thread && !plan_thread(builder, thread, depth_limit, deltas))
             return false;
     }
-    why_memory_release(builder->memory, steps);
+    why_memory_release(builder->memory, deltas);
     return true;
 }
 
-void why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)
+bool why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)
 {
-    builder->sampled_frame_limit = slices;
+    WhySampleTracker *tracker = why_builder_ensure_tracker(builder, samples);
+    if (tracker) {
+        tracker->has_chart_limit = true;
+        tracker->chart_limit = slices;
+    }
+    return tracker != NULL;
 }
 
-size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier)
+size_t why_sample_rows_count(const WhyBuilder *builder, WhyTrackId track, WhyTier tier)
 {
-    if (staged->sampled && tier == WHY_TIER_CPU_USE)
-        return staged->sampled->samples.len;
-    return staged->sampled && tier == WHY_TIER_SAMPLED_STACK ? staged->sampled->frame_count : 0;
+    const WhySampledThread *thread = why_sampled_thread(builder, track);
+    if (thread && tier == WHY_TIER_CPU_USE)
+        return thread->samples.len;
+    return thread && tier == WHY_TIER_SAMPLED_STACK ? thread->frame_count : 0;
 }
 
 static inline void begin_slice(const WhySlices *out, WhySliceId id, WhySliceKind kind,
@@ -171,15 +187,16 @@ static inline void begin_slice(const WhySlices *out, WhySliceId id, WhySliceKind
         out->cpu[id] = WHY_TIME_NONE;
 }
 
-static void write_activity(const WhyBuilder *builder, const WhySamples *samples, WhyRow *row)
+static void write_sample_row(const WhyBuilder *builder, const WhySamples *samples, WhyRow *row)
 {
+    const WhySampleTracker *tracker = builder->trackers.samples;
     const WhySlices out = builder->capture->slices;
     for (uint32_t i = 0; i < samples->len; i++) {
         const WhyStackId stack = samples->at[i].stack;
         const WhySliceId id = row->first + row->len++;
-        begin_slice(
-            &out, id, WHY_SLICE_SAMPLE, samples->at[i].time,
-            stack == WHY_NONE ? builder->no_stack_label : builder->stack_links.at[stack].label, i);
+        begin_slice(&out, id, WHY_SLICE_SAMPLE, samples->at[i].time,
+                    stack == WHY_NONE ? tracker->no_stack_label : tracker->links.at[stack].label,
+                    i);
         out.end[id] = sample_end(builder->capture, samples, i);
     }
 }
@@ -208,7 +225,7 @@ static void write_chart(const WhyBuilder *builder, const WhySamples *samples, Wh
         for (uint32_t depth = frames; depth-- > open; stack = capture->stacks.at[stack].parent) {
             const WhySliceId id = last_of(&rows[depth]);
             begin_slice(&out, id, WHY_SLICE_SAMPLED_FRAME, samples->at[i].time,
-                        builder->stack_links.at[stack].label, stack);
+                        builder->trackers.samples->links.at[stack].label, stack);
             if (depth > 0)
                 out.parent[id] = last_of(&rows[depth - 1]);
         }
@@ -216,12 +233,12 @@ static void write_chart(const WhyBuilder *builder, const WhySamples *samples, Wh
     }
 }
 
-bool why_sample_rows_write(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier,
-                           WhySliceId first)
+bool why_sample_rows_write(WhyBuilder *builder, WhyTrackId id, WhyTier tier, WhySliceId first)
 {
+    const WhyStagedTrack *staged = &builder->tracks.at[id];
     WhyCapture *capture = builder->capture;
     WhyTrack *track = &capture->tracks.at[staged->finished];
-    const WhySampledThread *thread = staged->sampled;
+    const WhySampledThread *thread = why_sampled_thread(builder, id);
     const bool is_chart = tier == WHY_TIER_SAMPLED_STACK;
     const uint32_t row_count = is_chart ? (uint32_t)thread->row_lengths.len : 1;
     WhyRow *rows = why_memory_resize(builder->memory, (void *)track->rows,
@@ -242,9 +259,7 @@ bool why_sample_rows_write(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier 
     if (is_chart)
         write_chart(builder, &thread->samples, rows, row_count);
     else
-        write_activity(builder, &thread->samples, rows);
-    staged->finished_by_kind[is_chart ? WHY_SLICE_SAMPLED_FRAME : WHY_SLICE_SAMPLE] =
-        (uint32_t)why_sample_rows_count(staged, tier);
+        write_sample_row(builder, &thread->samples, rows);
     for (uint32_t depth = 0; depth < row_count; depth++)
         if (!why_summarize_row(builder->memory, &capture->slices, &rows[depth]))
             return false;

@@ -1,130 +1,23 @@
-/* Sampled stacks: interns them, puts each thread's samples in order and works out their CPU use. */
-#include "why-sample-private.h"
+/* Stages samples, puts each thread's in order and works out their interval and CPU use. */
+#include "why-sample-tracker.h"
 
 #include "why-percentile.h"
+#include "why-sample-private.h"
 #include "why-sort.h"
 
 #include <math.h>
 
-/* For a thread that declares no interval and has no two samples to tell it from. */
+/* The interval of a thread that declares none, and has no two samples to tell it from. */
 #define ASSUMED_INTERVAL WHY_MILLISECOND
 #define UNKNOWN_SHARE (-1.0F)
 
-/* One number for two, so that a key of any length fits a map. */
-static uint32_t join(WhyBuilder *builder, uint32_t a, uint32_t b)
+static WhySampledThread *ensure_thread(WhyBuilder *builder, WhyTrackId track)
 {
-    return a == WHY_NONE ? WHY_NONE
-                         : why_map_number(builder->memory, &builder->frame_parts, why_pair(a, b));
-}
-
-static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *frame,
-                                     WhyStr category)
-{
-    WhyCapture *capture = builder->capture;
-    const uint32_t line =
-        join(builder, join(builder, frame->library, frame->file), frame->first_line);
-    const uint32_t place = join(builder, line, frame->first_column);
-    uint32_t *slot =
-        place == WHY_NONE
-            ? NULL
-            : why_branches_slot(builder->memory, &builder->function_of_key, frame->name, place);
-    if (slot && *slot == WHY_NONE) {
-        const WhyFunction function = {
-            why_builder_label(builder, frame->name, category, WHY_STR_EMPTY), frame->library,
-            frame->file, frame->first_line, frame->first_column};
-        if (function.label != WHY_NONE &&
-            why_column_push(builder->memory, &capture->functions, function))
-            *slot = (WhyFunctionId)capture->functions.len - 1;
-    }
-    return slot ? *slot : WHY_NONE;
-}
-
-/* A tinted copy, as slices that are not idle may share the label. */
-static WhyLabelId idle_label(WhyBuilder *builder, WhyLabelId busy)
-{
-    WhyCapture *capture = builder->capture;
-    uint32_t *slot = why_map_slot(builder->memory, &builder->idle_label_of_label, busy);
-    if (slot && *slot == WHY_NONE && capture->labels.len <= WHY_LABEL_MASK) {
-        WhyLabel label = capture->labels.at[busy];
-        label.tint = WHY_TINT_WAITING;
-        if (why_column_push(builder->memory, &capture->labels, label))
-            *slot = (WhyLabelId)capture->labels.len - 1;
-    }
-    return slot ? *slot : WHY_NONE;
-}
-
-/* Two jumps of one length make a longer one, as the digits of a skew binary number do. */
-static WhyStackId jump_below(const WhyBuilder *builder, WhyStackId parent)
-{
-    const WhyStack *stacks = builder->capture->stacks.at;
-    const WhyStackId near = builder->stack_links.at[parent].jump;
-    const WhyStackId far = builder->stack_links.at[near].jump;
-    return stacks[parent].depth - stacks[near].depth == stacks[near].depth - stacks[far].depth
-               ? far
-               : parent;
-}
-
-static WhyStackId add_stack(WhyBuilder *builder, const WhyStack *stack)
-{
-    WhyCapture *capture = builder->capture;
-    const WhyStackId id = (WhyStackId)capture->stacks.len;
-    const bool is_root = stack->parent == WHY_NONE;
-    const WhyLabelId label = capture->functions.at[stack->function].label;
-    const uint32_t outer_chain = is_root ? WHY_NONE : builder->stack_links.at[stack->parent].chain;
-    const WhyStackLinks links = {
-        why_branches_number(builder->memory, &builder->chains, outer_chain, stack->function),
-        is_root ? id : jump_below(builder, stack->parent),
-        stack->idle ? idle_label(builder, label) : label};
-    return id < WHY_NO_STACK && links.chain != WHY_NONE && links.label != WHY_NONE &&
-                   why_column_reserve(builder->memory, &capture->stacks, 1) &&
-                   why_column_push(builder->memory, &builder->stack_links, links) &&
-                   why_column_push(builder->memory, &capture->stacks, *stack)
-               ? id
-               : WHY_NONE;
-}
-
-WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhyStackFrame *frame)
-{
-    if (parent == WHY_NONE || frame->name == WHY_NONE || frame->library == WHY_NONE ||
-        frame->file == WHY_NONE || frame->category == WHY_NONE)
-        return WHY_NONE;
-    builder->described_frames++;
-    WhyStack stack = {
-        .parent = WHY_NONE, .line = frame->line, .category = frame->category, .idle = frame->idle};
-    if (parent != WHY_NO_STACK) {
-        const WhyStack *caller = &builder->capture->stacks.at[parent];
-        stack.parent = parent;
-        stack.depth = caller->depth + 1;
-        if (stack.category == WHY_STR_EMPTY) {
-            stack.category = caller->category;
-            stack.idle |= caller->idle;
-        }
-    }
-    stack.function = intern_function(builder, frame, stack.category);
-    const uint32_t line = stack.function == WHY_NONE
-                              ? WHY_NONE
-                              : why_branches_number(builder->memory, &builder->lines_of_function,
-                                                    stack.function, stack.line);
-    const uint32_t key = line == WHY_NONE
-                             ? WHY_NONE
-                             : why_branches_number(builder->memory, &builder->keys_of_line, line,
-                                                   stack.category << 1 | stack.idle);
-    uint32_t *slot = key == WHY_NONE ? NULL
-                                     : why_branches_slot(builder->memory, &builder->stack_of_key,
-                                                         stack.parent, key);
-    if (slot && *slot == WHY_NONE)
-        *slot = add_stack(builder, &stack);
-    return slot ? *slot : WHY_NONE;
-}
-
-static WhySampledThread *sampled_thread(WhyBuilder *builder, WhyTrackId thread)
-{
-    if (thread == WHY_NONE)
-        return NULL;
-    WhyStagedTrack *track = &builder->tracks.at[thread];
-    if (!track->sampled)
-        track->sampled = why_memory_array(builder->memory, WhySampledThread, 1);
-    return track->sampled;
+    WhySampledThread *thread = why_sampled_thread(builder, track);
+    if (thread || track == WHY_NONE || !why_builder_ensure_tracker(builder, samples))
+        return thread;
+    return why_track_table_add(builder->memory, &builder->trackers.samples->threads, track,
+                               sizeof *thread);
 }
 
 WhyTrackId why_builder_sampled_event(WhyBuilder *builder, WhyTrackId thread, WhyStr name,
@@ -132,12 +25,12 @@ WhyTrackId why_builder_sampled_event(WhyBuilder *builder, WhyTrackId thread, Why
 {
     if (name == WHY_STR_EMPTY)
         return thread;
-    WhySampledThread *owner = name == WHY_NONE ? NULL : sampled_thread(builder, thread);
+    WhySampledThread *owner = name == WHY_NONE ? NULL : ensure_thread(builder, thread);
     WhyTrackId *track = owner ? why_map_slot(builder->memory, &owner->track_of_event, name) : NULL;
     if (!track || *track != WHY_NONE)
         return track ? *track : WHY_NONE;
     const WhyTrackId side = why_builder_side_track(builder, thread, name);
-    WhySampledThread *sampled = sampled_thread(builder, side);
+    WhySampledThread *sampled = ensure_thread(builder, side);
     if (!sampled)
         return WHY_NONE;
     sampled->event_name = name;
@@ -166,7 +59,7 @@ WhyWeightUnit why_unit_of_event(const char *name)
 bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTime interval,
                                   WhyCpuUnit unit)
 {
-    WhySampledThread *sampled = sampled_thread(builder, thread);
+    WhySampledThread *sampled = ensure_thread(builder, thread);
     if (!sampled)
         return false;
     sampled->declared_interval = CLAMP(interval, 0, WHY_TIME_LIMIT);
@@ -176,7 +69,7 @@ bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTim
 
 bool why_builder_pool_sample_interval(WhyBuilder *builder, WhyTrackId thread)
 {
-    WhySampledThread *sampled = sampled_thread(builder, thread);
+    WhySampledThread *sampled = ensure_thread(builder, thread);
     if (sampled)
         sampled->pools_interval = true;
     return sampled != NULL;
@@ -185,7 +78,7 @@ bool why_builder_pool_sample_interval(WhyBuilder *builder, WhyTrackId thread)
 bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time, WhyStackId stack,
                             uint64_t weight, double cpu_used)
 {
-    WhySampledThread *sampled = sampled_thread(builder, thread);
+    WhySampledThread *sampled = ensure_thread(builder, thread);
     const WhyStagedSample sample = {time + builder->offset, isfinite(cpu_used) ? cpu_used : -1,
                                     MIN(weight, INT64_MAX),
                                     stack == WHY_NO_STACK ? WHY_NONE : stack};
@@ -201,30 +94,29 @@ static inline bool taken_earlier(const WhyStagedSample *a, const WhyStagedSample
 
 WHY_DEFINE_SORT(sort_samples, WhyStagedSample, taken_earlier)
 
-typedef WHY_COLUMN(WhyTime) Gaps;
-
-/* The samples of one event in one source. Sources may come from different machines. */
+/* The samples of one event in one source. Sources are kept apart, as they may come from different
+ * machines. */
 typedef struct {
     WhySampleEvent event;
     uint32_t source;
     uint64_t sample_count;
-    /* The track with the most of them. */
+    /* The thread with the most samples. */
     WhySampledThread *busiest;
     uint64_t first_weight;
     bool weights_differ;
-    /* It may take a thread's own track. */
+    /* The event may move from its side track to a thread's own track. */
     bool leads;
-    Gaps pooled_gaps;
+    WhyTimes pooled_gaps;
     WhyTime pooled_interval;
     double highest_cycle_rate;
-} Profile;
+} EventProfile;
 
 typedef struct {
-    WHY_COLUMN(Profile) list;
+    WHY_COLUMN(EventProfile) list;
     WhyMap row_of_event;
-} Profiles;
+} EventProfiles;
 
-static WhyTime take_median(WhyMemory *memory, Gaps *gaps)
+static WhyTime take_median(WhyMemory *memory, WhyTimes *gaps)
 {
     const WhyTime median =
         gaps->len > 0 ? why_percentile(gaps->at, gaps->len, 50) : ASSUMED_INTERVAL;
@@ -232,8 +124,9 @@ static WhyTime take_median(WhyMemory *memory, Gaps *gaps)
     return median;
 }
 
-/* It leaves the interval 0 if that is to come from the pool. */
-static bool put_in_order(WhyMemory *memory, WhySampledThread *thread, Gaps *pool)
+/* Sorts a thread's samples and finds their interval, which stays 0 if it is to come from the pool.
+ */
+static bool put_in_order(WhyMemory *memory, WhySampledThread *thread, WhyTimes *pool)
 {
     const WhyStagedSample *samples = thread->staged.at;
     if (!sort_samples(memory, thread->staged.at, thread->staged.len, NULL))
@@ -241,8 +134,8 @@ static bool put_in_order(WhyMemory *memory, WhySampledThread *thread, Gaps *pool
     thread->samples.interval = thread->declared_interval;
     if (thread->declared_interval > 0)
         return true;
-    Gaps own = {0};
-    Gaps *gaps = thread->pools_interval ? pool : &own;
+    WhyTimes own = {0};
+    WhyTimes *gaps = thread->pools_interval ? pool : &own;
     for (size_t i = 1; i < thread->staged.len; i++)
         if (samples[i].time > samples[i - 1].time &&
             !why_column_push(memory, gaps, samples[i].time - samples[i - 1].time))
@@ -252,7 +145,7 @@ static bool put_in_order(WhyMemory *memory, WhySampledThread *thread, Gaps *pool
     return true;
 }
 
-/* What was used in each nanosecond before a sample; negative if that cannot be told. */
+/* The CPU use for each nanosecond before a sample; negative if that cannot be told. */
 static double rate_at(const WhySampledThread *thread, size_t i)
 {
     const WhyStagedSample *samples = thread->staged.at;
@@ -279,7 +172,7 @@ static float share_of(double rate, double full_rate)
     return rate >= full_rate ? 1 : (float)(rate / full_rate);
 }
 
-/* False if no share is known. */
+/* Gives each sample without a CPU share that of the nearest with one. False if none has one. */
 static bool fill_unknown_shares(WhySample *samples, size_t len)
 {
     for (size_t first = 0, end; first < len; first = end + 1) {
@@ -295,12 +188,13 @@ static bool fill_unknown_shares(WhySample *samples, size_t len)
     return true;
 }
 
-static WhyTime interval_of(const WhySampledThread *thread, const Profile *profile)
+static WhyTime interval_of(const WhySampledThread *thread, const EventProfile *profile)
 {
     return thread->samples.interval > 0 ? thread->samples.interval : profile->pooled_interval;
 }
 
-static bool settle_thread(WhyBuilder *builder, WhySampledThread *thread, const Profile *profile)
+static bool finish_samples(WhyBuilder *builder, WhySampledThread *thread,
+                           const EventProfile *profile)
 {
     WhyCapture *capture = builder->capture;
     const size_t len = thread->staged.len;
@@ -335,26 +229,28 @@ static bool settle_thread(WhyBuilder *builder, WhySampledThread *thread, const P
     return true;
 }
 
-static bool gather_track(WhyBuilder *builder, Profiles *profiles, WhyTrackId id)
+/* Adds a track's samples to the profile of their event, or forgets the track if it has none. */
+static bool gather_track(WhyBuilder *builder, EventProfiles *profiles, WhyTrackId id)
 {
     WhyMemory *memory = builder->memory;
-    WhySampledThread *thread = builder->tracks.at[id].sampled;
-    if (thread)
-        why_map_clear(memory, &thread->track_of_event);
-    if (!thread || thread->staged.len == 0) {
-        why_memory_release(memory, g_steal_pointer(&builder->tracks.at[id].sampled));
+    WhySampledThread *thread = why_sampled_thread(builder, id);
+    if (!thread)
+        return true;
+    why_map_clear(memory, &thread->track_of_event);
+    if (thread->staged.len == 0) {
+        why_memory_release(memory, g_steal_pointer(&builder->trackers.samples->threads.at[id]));
         return true;
     }
-    const Profile fresh = {.event = {.name = thread->event_name, .unit = thread->weight_unit},
-                           .source = why_builder_source_of(builder, id),
-                           .busiest = thread,
-                           .first_weight = thread->staged.at[0].weight};
+    const EventProfile fresh = {.event = {.name = thread->event_name, .unit = thread->weight_unit},
+                                .source = why_builder_source_of(builder, id),
+                                .busiest = thread,
+                                .first_weight = thread->staged.at[0].weight};
     thread->profile =
         why_map_number(memory, &profiles->row_of_event, why_pair(fresh.source, fresh.event.name));
     if (thread->profile == WHY_NONE ||
         (thread->profile == profiles->list.len && !why_column_push(memory, &profiles->list, fresh)))
         return false;
-    Profile *profile = &profiles->list.at[thread->profile];
+    EventProfile *profile = &profiles->list.at[thread->profile];
     thread->weight_unit = profile->event.unit;
     if (!put_in_order(memory, thread, &profile->pooled_gaps))
         return false;
@@ -368,7 +264,7 @@ static bool gather_track(WhyBuilder *builder, Profiles *profiles, WhyTrackId id)
     return true;
 }
 
-static void find_period(WhyMemory *memory, Profile *profile)
+static void find_period(WhyMemory *memory, EventProfile *profile)
 {
     WhySampleEvent *event = &profile->event;
     profile->pooled_interval = take_median(memory, &profile->pooled_gaps);
@@ -385,8 +281,8 @@ static void find_period(WhyMemory *memory, Profile *profile)
 
 static inline bool is_better(const uint32_t *first, const uint32_t *second, const void *context)
 {
-    const Profile *a = (const Profile *)context + *first;
-    const Profile *b = (const Profile *)context + *second;
+    const EventProfile *a = (const EventProfile *)context + *first;
+    const EventProfile *b = (const EventProfile *)context + *second;
     if (a->event.unit != b->event.unit)
         return a->event.unit < b->event.unit;
     if ((a->event.name == WHY_STR_EMPTY) != (b->event.name == WHY_STR_EMPTY))
@@ -396,10 +292,11 @@ static inline bool is_better(const uint32_t *first, const uint32_t *second, cons
 
 WHY_DEFINE_SORT(sort_profiles, uint32_t, is_better)
 
-/* Timers lead, as all of them measure one thing, and so does each source's best event. */
-static bool rank_profiles(WhyBuilder *builder, Profiles *profiles)
+/* Ranks the events by how like time they are. Each source's best event leads, and so does every
+ * timer, as all timers measure the same thing. */
+static bool rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
 {
-    Profile *list = profiles->list.at;
+    EventProfile *list = profiles->list.at;
     uint32_t *order = why_memory_array(builder->memory, uint32_t, profiles->list.len + 1);
     bool *has_leader = why_memory_array(builder->memory, bool, builder->sources.len + 1);
     if (!order || !has_leader)
@@ -411,7 +308,7 @@ static bool rank_profiles(WhyBuilder *builder, Profiles *profiles)
     if (!sort_profiles(builder->memory, order, profiles->list.len, list))
         return false;
     for (uint32_t rank = 0; rank < profiles->list.len; rank++) {
-        Profile *profile = &list[order[rank]];
+        EventProfile *profile = &list[order[rank]];
         profile->event.rank = rank;
         profile->leads =
             !has_leader[profile->source] || profile->event.unit == WHY_WEIGHT_NANOSECONDS;
@@ -422,8 +319,8 @@ static bool rank_profiles(WhyBuilder *builder, Profiles *profiles)
     return true;
 }
 
-/* As in "Render · page-faults". */
-static bool name_side_track(WhyBuilder *builder, WhyStagedTrack *side)
+/* Names a side track after its thread and event, as in "Render · page-faults". */
+static bool name_side_track(WhyBuilder *builder, WhyStagedTrack *side, WhyStr event_name)
 {
     WhyStrings *strings = builder->capture->strings;
     const WhyStagedTrack *thread = &builder->tracks.at[side->owner];
@@ -435,57 +332,94 @@ static bool name_side_track(WhyBuilder *builder, WhyStagedTrack *side)
     /* The thread may have moved to its process since. */
     side->group = thread->group;
     side->name = why_strings_add_printf(strings, "%s · %s", why_strings_get(strings, name),
-                                        why_strings_get(strings, side->sampled->event_name));
+                                        why_strings_get(strings, event_name));
     return side->name != WHY_NONE;
 }
 
-/* Gives each thread's own track the best of its events that lead, unless it has a timer's. */
-static bool place_events(WhyBuilder *builder, const Profiles *profiles)
+/* Moves each thread's best leading event to the thread's own track, unless a timer's is there. */
+static bool place_events(WhyBuilder *builder, WhyTrackTable *threads, const EventProfiles *profiles)
 {
     WhyStagedTrack *tracks = builder->tracks.at;
-    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
-        WhyStagedTrack *side = &tracks[id];
-        if (!side->sampled || side->owner == WHY_NONE)
+    for (WhyTrackId id = 0; id < threads->len; id++) {
+        WhySampledThread *side = threads->at[id];
+        if (!side || tracks[id].owner == WHY_NONE || !profiles->list.at[side->profile].leads)
             continue;
-        WhySampledThread **own = &tracks[side->owner].sampled;
-        if (profiles->list.at[side->sampled->profile].leads &&
-            (!*own || ((*own)->event_name != WHY_STR_EMPTY &&
-                       (*own)->samples.event.rank > side->sampled->samples.event.rank))) {
-            if (*own)
-                tracks[(*own)->side_track].sampled = *own;
-            *own = g_steal_pointer(&side->sampled);
-            (*own)->side_track = id;
-        }
+        WhySampledThread *own = threads->at[tracks[id].owner];
+        if (own && (own->event_name == WHY_STR_EMPTY ||
+                    own->samples.event.rank <= side->samples.event.rank))
+            continue;
+        if (own)
+            threads->at[own->side_track] = own;
+        threads->at[tracks[id].owner] = g_steal_pointer(&threads->at[id]);
+        side->side_track = id;
     }
-    for (WhyTrackId id = 0; id < builder->tracks.len; id++)
-        if (tracks[id].sampled && tracks[id].owner != WHY_NONE &&
-            !name_side_track(builder, &tracks[id]))
+    for (WhyTrackId id = 0; id < threads->len; id++) {
+        const WhySampledThread *side = threads->at[id];
+        if (side && tracks[id].owner != WHY_NONE &&
+            !name_side_track(builder, &tracks[id], side->event_name))
             return false;
+    }
     return true;
 }
 
-bool why_sample_tracker_settle(WhyBuilder *builder)
+bool why_sample_tracker_resolve(WhyBuilder *builder)
 {
     WhyMemory *memory = builder->memory;
-    WhyBranches *const trees[] = {&builder->function_of_key, &builder->lines_of_function,
-                                  &builder->keys_of_line, &builder->stack_of_key, &builder->chains};
-    for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
-        why_branches_clear(builder->memory, trees[i]);
-    WhyMap *const spent[] = {&builder->frame_parts, &builder->idle_label_of_label};
-    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
-        why_map_clear(memory, spent[i]);
+    WhySampleTracker *tracker = builder->trackers.samples;
+    if (!tracker)
+        return true;
+    why_stack_index_clear(memory, &tracker->index);
 
-    Profiles profiles = {0};
+    EventProfiles profiles = {0};
     bool ok = true;
     for (WhyTrackId id = 0; ok && id < builder->tracks.len; id++)
         ok = gather_track(builder, &profiles, id);
     ok = ok && rank_profiles(builder, &profiles);
     for (WhyTrackId id = 0; ok && id < builder->tracks.len; id++) {
-        WhySampledThread *thread = builder->tracks.at[id].sampled;
-        ok = !thread || settle_thread(builder, thread, &profiles.list.at[thread->profile]);
+        WhySampledThread *thread = why_sampled_thread(builder, id);
+        ok = !thread || finish_samples(builder, thread, &profiles.list.at[thread->profile]);
     }
-    ok = ok && place_events(builder, &profiles);
+    ok = ok && place_events(builder, &tracker->threads, &profiles);
     why_column_clear(memory, &profiles.list);
     why_map_clear(memory, &profiles.row_of_event);
     return ok && (builder->capture->counts.samples == 0 || why_sample_rows_plan(builder));
+}
+
+bool why_sample_tracker_has(const WhyBuilder *builder, WhyTrackId track)
+{
+    return why_sampled_thread(builder, track) != NULL;
+}
+
+bool why_sample_tracker_move(WhyBuilder *builder, WhyTrackId from, WhyTrackId to)
+{
+    WhySampledThread *moved = why_sampled_thread(builder, from);
+    if (!moved)
+        return true;
+    WhySampledThread *room = ensure_thread(builder, to);
+    if (!room)
+        return false;
+    *room = *moved;
+    why_memory_release(builder->memory,
+                       g_steal_pointer(&builder->trackers.samples->threads.at[from]));
+    return true;
+}
+
+bool why_sample_tracker_release(WhyBuilder *builder)
+{
+    WhySampleTracker *tracker = builder->trackers.samples;
+    if (!tracker)
+        return true;
+    uint64_t *counts = builder->capture->counts.slices;
+    for (WhyTrackId track = 0; track < tracker->threads.len; track++) {
+        WhySampledThread *thread = tracker->threads.at[track];
+        if (!thread)
+            continue;
+        counts[WHY_SLICE_SAMPLE] += thread->samples.len;
+        counts[WHY_SLICE_SAMPLED_FRAME] += thread->frame_count;
+        why_column_clear(builder->memory, &thread->row_lengths);
+        why_memory_release(builder->memory, thread);
+    }
+    why_column_clear(builder->memory, &tracker->threads);
+    why_column_clear(builder->memory, &tracker->links);
+    return true;
 }

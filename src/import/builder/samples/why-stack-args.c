@@ -1,5 +1,5 @@
-/* Arguments that are stored before their stack is known. Their first entry has a fixed size, as a
- * varint may be padded, so the stack can be written over the null that holds its place. */
+/* Arguments that are stored before their stack is known. Their first entry is a null that holds the
+ * stack's place. Its varints are padded to a fixed size, so the stack can be written over it. */
 #include "why-sample-private.h"
 
 #include "why-samples.h"
@@ -12,15 +12,9 @@ static void write_padded(uint8_t *out, uint64_t value, size_t size)
         out[i] = (uint8_t)((value & 0x7f) | (i + 1 < size ? 0x80 : 0));
 }
 
-static WhyStr intern_key(WhyBuilder *builder)
-{
-    return why_strings_add(builder->capture->strings, WHY_STACK_ARGUMENT,
-                           strlen(WHY_STACK_ARGUMENT));
-}
-
 WhyArgsRef why_builder_args_awaiting_stack(WhyBuilder *builder, const uint8_t *list, size_t len)
 {
-    const WhyStr key = intern_key(builder);
+    const WhyStr key = why_builder_intern(builder, WHY_STACK_ARGUMENT);
     const uint8_t empty_list[] = {WHY_ARG_END};
     uint8_t entry[ENTRY_SIZE];
     write_padded(entry, (uint64_t)key << 4 | WHY_ARG_NULL, sizeof entry);
@@ -35,7 +29,7 @@ WhyArgsRef why_builder_args_awaiting_stack(WhyBuilder *builder, const uint8_t *l
 
 bool why_builder_give_stack(WhyBuilder *builder, WhyArgsRef args, WhyStackId stack)
 {
-    const WhyStr key = intern_key(builder);
+    const WhyStr key = why_builder_intern(builder, WHY_STACK_ARGUMENT);
     if (key == WHY_NONE || args == WHY_NONE || stack == WHY_NONE)
         return false;
     if (stack != WHY_NO_STACK) {

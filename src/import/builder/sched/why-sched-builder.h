@@ -1,9 +1,9 @@
-/* What readers tell the builder about the scheduler, by the rules of why-builder.h. Events may come
- * in any order; those of one time take effect in the order given. */
+/* What readers tell the builder about the scheduler, by the rules of why-builder.h. Events of the
+ * same time take effect in the order given. */
 #pragma once
 
 #include "why-builder.h"
-#include "why-load.h"
+#include "why-sched-rules.h"
 
 /* No thread, or no CPU. Thread 0 is the idle task. */
 #define WHY_SCHED_NOBODY (-1)
@@ -18,8 +18,10 @@ typedef enum __attribute__((packed)) {
     WHY_SCHED_EXIT,
     /* A thread that existed when the recording began. */
     WHY_SCHED_DUMP,
+    /* A CPU enters or leaves a WhySchedContext. */
     WHY_SCHED_ENTER,
     WHY_SCHED_LEAVE,
+    /* A network packet. */
     WHY_SCHED_SEND,
     WHY_SCHED_RECEIVE,
     /* The kernel function that a thread slept in. */
@@ -27,7 +29,7 @@ typedef enum __attribute__((packed)) {
     /* Events of this CPU are missing, from its last one up to this time. */
     WHY_SCHED_LOST,
     /* The kernel began to charge `tid` for CPU time, which dates a switch that is missing. The time
-     * need not be covered. */
+       need not pass through why_builder_cover(). */
     WHY_SCHED_CHARGED,
     /* Like a loss, but at the start or end of a recording, where that is usual. */
     WHY_SCHED_UNRECORDED,
@@ -44,7 +46,7 @@ typedef enum __attribute__((packed)) {
     WHY_CONTEXT_TICK,
     WHY_CONTEXT_WHOLE_IRQ,
     WHY_CONTEXT_PACKET,
-    /* Only from flags: they say that the event is in no interrupt. */
+    /* Only from an event's flags, which say that it is in no interrupt. */
     WHY_CONTEXT_TASK,
 } WhySchedContext;
 
@@ -65,7 +67,7 @@ typedef struct {
             /* That thread's name; or the file executed, the interrupt's name or the reason. May be
              * empty. */
             WhyStr name;
-            /* Of the thread that a switch takes off the CPU. */
+            /* The name of the thread that a switch takes off the CPU. */
             WhyStr current_name;
             /* The kernel's prev_state, LTTng's dumped status, an IRQ's or softirq's number, or
              * whether a reason is a wait for I/O. */
@@ -82,11 +84,11 @@ typedef struct {
 bool why_builder_add_sched_event(WhyBuilder *builder, const WhySchedEvent *event);
 /* Says which process a thread belongs to, at any time before the source ends. */
 bool why_builder_set_process_of_tid(WhyBuilder *builder, int32_t tid, int32_t pid);
-/* When the recording of the scheduler stopped, if that is after its last event. */
+/* Says when the recording of the scheduler stopped, if that is after its last event. */
 bool why_builder_end_sched_trace(WhyBuilder *builder, WhyTime time);
 void why_builder_set_sched_rules(WhyBuilder *builder, WhySchedRules rules);
 
-/* For captures that say only that a thread ran on a core, and not why it stopped. */
+/* Says that a thread ran on a CPU, for captures that do not say why it stopped. */
 bool why_builder_add_sched_slice(WhyBuilder *builder, int32_t tid, int32_t cpu, WhyRange range);
 
 /* The track of a thread of the operating system, for the reader's own events. It ends up in the
@@ -96,11 +98,11 @@ WhyTrackId why_builder_track_of_cpu(WhyBuilder *builder, int32_t cpu);
 /* Says what the kernel calls a thread whose id is from a pid namespace; WHY_SCHED_NOBODY if that
  * is not known, or the thread is another machine's. */
 void why_builder_set_system_tid(WhyBuilder *builder, WhyTrackId thread, int32_t tid);
-/* Takes the ids of the threads that the source has so far for the operating system's, so that those
- * tracks get their states, unless an id is known to be in another process. They keep their names
- * and groups. */
+/* Says that the ids of the source's threads so far are the operating system's. Their tracks then
+ * get thread states, unless an id is known to be in another process. They keep their names and
+ * groups. */
 bool why_builder_take_threads_as_tids(WhyBuilder *builder);
 /* The latest name that a thread has been given so far, which may be empty. */
 WhyStr why_builder_get_name_of_tid(WhyBuilder *builder, int32_t tid);
-/* A name for as long as no event gives the thread one. */
+/* Names a thread for as long as no event does. */
 bool why_builder_suggest_name_of_tid(WhyBuilder *builder, int32_t tid, WhyStr name);

@@ -1,9 +1,11 @@
-/* What the parts of the scheduler tracker share. Until it is linked, its tables name threads and
- * CPUs by their rows here, and all times but those of vertices are on the capture's clock. */
+/* The scheduler tracker's state, and what its files share.
+ *
+ * Until the tracker is linked, threads and CPUs are named by their rows here, even in the capture's
+ * tables. Vertices count from the origin; all other times are staged ones. */
 #pragma once
 
-#include "why-builder-private.h"
 #include "why-sched-builder.h"
+#include "why-staging.h"
 
 /* The state of a thread that has not been seen yet, or has died. */
 #define WHY_THREAD_ABSENT WHY_THREAD_STATES
@@ -23,7 +25,7 @@ typedef enum {
     WHY_SOFTIRQS
 } WhySoftirq;
 
-/* A WhySchedEvent with rows for ids. */
+/* A WhySchedEvent with rows in place of ids. */
 typedef struct {
     WhyTime time;
     uint32_t cpu;
@@ -36,7 +38,7 @@ typedef struct {
     WhySchedContext context;
     /* For a switch: the CPU's next one takes off another thread than this one brings in. */
     bool before_missing;
-} WhySchedStep;
+} WhyStagedSchedEvent;
 
 typedef struct {
     WhyRange range;
@@ -44,16 +46,18 @@ typedef struct {
     uint32_t cpu;
 } WhySchedSlice;
 
-/* What ended a sleep. */
+/* What was behind an event: a thread, an interrupt or a packet's sender. Mostly the event is a
+ * wake-up, and this is what ended the sleep. */
 typedef struct {
-    /* Where a thread is behind it; or WHY_NONE for both. */
+    /* The thread and its vertex; WHY_NONE for both if no thread is behind the event. */
     uint32_t thread;
     uint32_t vertex;
+    /* The interrupt's name, or empty; and what the sleeper was therefore waiting for. */
     WhyStr label;
     WhyPathState state;
-} WhyCause;
+} WhyWaker;
 
-#define WHY_CAUSE_UNKNOWN ((WhyCause){WHY_NONE, WHY_NONE, WHY_STR_EMPTY, WHY_PATH_BLOCKED})
+#define WHY_WAKER_UNKNOWN ((WhyWaker){WHY_NONE, WHY_NONE, WHY_STR_EMPTY, WHY_PATH_BLOCKED})
 
 typedef struct {
     WhyStr name;
@@ -61,7 +65,7 @@ typedef struct {
     WhySchedContext context;
 } WhyInterrupt;
 
-/* A source's machine. */
+/* The machine that a source recorded. */
 typedef struct {
     uint32_t source;
     /* Its groups for CPUs, and for threads of no known process. */
@@ -69,9 +73,11 @@ typedef struct {
     WhyGroupId threads;
     WhyRange extent;
     bool has_switches;
+    bool has_sched_slices;
+    /* It records sched_waking, which names the waker better than sched_wakeup does. */
     bool has_waking;
     bool misses_switches;
-    /* Where some CPU's events were lost. In order, and apart. */
+    /* Where some CPU's events were lost, in order and without overlaps. */
     WHY_COLUMN(WhyRange) gaps;
 } WhySchedHost;
 
@@ -81,17 +87,17 @@ typedef struct {
     int32_t number;
     WhyTrackId track;
     uint32_t current;
-    /* The thread that its first switch takes off, until then. */
+    /* Until the CPU's first switch: the thread which that switch takes off. */
     uint32_t first;
-    /* The thread that its last switch took off, and whether the next switch bears `current` out. */
+    /* The thread that its last switch took off, and whether its next switch confirms `current`. */
     uint32_t departed;
     bool is_sure;
     WhyTime last_event;
-    /* Outermost first. */
+    /* What the CPU is in the middle of, outermost first. */
     WHY_COLUMN(WhyInterrupt) interrupts;
     /* The sender of the packet that it is handling. */
-    WhyCause packet;
-    WhyStagedSlices turns;
+    WhyWaker packet;
+    WhyStagedSlices slices;
 } WhySchedCpu;
 
 typedef struct {
@@ -103,7 +109,7 @@ typedef struct {
     WhyTime named_at;
     WHY_COLUMN(WhyVertex) vertices;
     WhyStagedSlices states;
-    /* It ran, or some table names it, so it needs a track. */
+    /* The thread ran, or some table names it, so it needs a track. */
     bool took_part;
 
     WhyThreadState state;
@@ -111,16 +117,16 @@ typedef struct {
     /* The start of this state was not recorded. */
     bool partial;
     bool exiting;
-    /* While it runs, or is about to. */
+    /* The CPU that it runs on, or is about to. */
     uint32_t cpu;
     /* What made it runnable. */
-    WhyCause cause;
+    WhyWaker waker;
     /* A wake-up that came while it ran, and the latest switch-out that it can have raced. */
-    WhyCause early_cause;
+    WhyWaker early_waker;
     WhyTime early_until;
     /* When it was first charged for CPU time while not known to run, or WHY_TIME_NONE. */
     WhyTime charged_from;
-    /* For the sleep that has yet to end. */
+    /* The kernel function of the sleep that has yet to end, and whether that waits for I/O. */
     WhyStr reason;
     bool waits_for_io;
     /* The span and the vertex with which its latest sleep ended, or WHY_NONE. */
@@ -130,11 +136,11 @@ typedef struct {
     WhyInterrupt softirq;
 } WhySchedThread;
 
-struct WhySched {
+typedef struct WhySchedTracker {
     WhyBuilder *builder;
     WhyMemory *memory;
-    WHY_COLUMN(WhySchedStep) steps;
-    WHY_COLUMN(WhySchedSlice) turns;
+    WHY_COLUMN(WhyStagedSchedEvent) events;
+    WHY_COLUMN(WhySchedSlice) slices;
     WHY_COLUMN(WhySchedHost) hosts;
     WHY_COLUMN(WhySchedCpu) cpus;
     WHY_COLUMN(WhySchedThread) threads;
@@ -143,16 +149,16 @@ struct WhySched {
     WhyMap packet_sequences;
     WhyMap packets;
 
-    /* While playing. For each packet, who sent it, until it arrives. */
-    WhyCause *senders;
+    /* While rules are applied. For each packet, who sent it, until it arrives. */
+    WhyWaker *senders;
     WhyMap interrupt_names;
-    WhyMap cause_of_interrupt;
-    WHY_COLUMN(WhyCause) interrupt_causes;
-    /* False once the vertices have come from other rules. */
+    WhyMap waker_of_interrupt;
+    WHY_COLUMN(WhyWaker) interrupt_wakers;
+    /* False once Trace Compass's rules have made the vertices, and ours make only thread states. */
     bool writes_vertices;
     /* By state, and then by whether the span is partial. */
     WhyLabelId state_labels[WHY_THREAD_STATES][2];
-};
+} WhySchedTracker;
 
 static inline bool why_is_asleep(WhyThreadState state)
 {
@@ -164,23 +170,16 @@ static inline bool why_sched_is_gap(WhySchedKind kind)
     return kind == WHY_SCHED_LOST || kind == WHY_SCHED_UNRECORDED;
 }
 
-/* Staging */
+/* why-sched-staging.c. These are WHY_NONE when memory is refused. */
 
-/* What the kernel would call a track's thread. Not positive if that is not known. */
-int32_t why_sched_tid_of_track(const WhyStagedTrack *track);
-/* Traces that leave the pid out, or name their process instead, contradict nothing. */
-bool why_sched_may_be_one_process(const WhyBuilder *builder, WhyTrackId track,
-                                  const WhySchedThread *thread);
+uint32_t why_sched_thread(WhySchedTracker *sched, uint32_t host, int32_t tid);
+WhyTrackId why_sched_cpu_track(WhySchedTracker *sched, uint32_t cpu);
 
-/* These are WHY_NONE when memory is refused. */
-uint32_t why_sched_thread(WhySched *sched, uint32_t host, int32_t tid);
-WhyTrackId why_sched_thread_track(WhySched *sched, uint32_t thread);
-WhyTrackId why_sched_cpu_track(WhySched *sched, uint32_t cpu);
+/* why-thread-states.c */
 
-/* Rows */
-
-/* Puts a vertex at the end of a thread's row. `vertex.time` is on the capture's clock. */
-static inline bool why_sched_add_vertex(WhySched *sched, WhySchedThread *thread, WhyVertex vertex)
+/* Appends a vertex to a thread's. `vertex.time` is a staged time. */
+static inline bool why_sched_add_vertex(WhySchedTracker *sched, WhySchedThread *thread,
+                                        WhyVertex vertex)
 {
     vertex.time -= sched->builder->capture->origin;
     thread->took_part = true;
@@ -188,31 +187,28 @@ static inline bool why_sched_add_vertex(WhySched *sched, WhySchedThread *thread,
                                        why_column_push(sched->memory, &thread->vertices, vertex));
 }
 
-/* Ends a thread's state and begins another. `cause` is NULL unless this is a wake-up. */
-bool why_sched_change_state(WhySched *sched, WhySchedThread *thread, WhyTime time,
-                            WhyThreadState next, const WhyCause *cause);
-/* Takes its state up to the end of the recording. */
-bool why_sched_end_row(WhySched *sched, WhySchedThread *thread);
+/* Ends a thread's state and begins another. `waker` is NULL unless this is a wake-up. */
+bool why_sched_change_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
+                            WhyThreadState next, const WhyWaker *waker);
+/* Extends a thread's last state to the end of the recording. */
+bool why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread);
 /* Names the sleep that a thread is in, is about to begin, or has just been woken from. */
-void why_sched_give_reason(WhySched *sched, WhySchedThread *thread, WhyStr reason, bool for_io);
-bool why_sched_add_turn(WhySched *sched, const WhySchedSlice *turn);
+void why_sched_give_reason(WhySchedTracker *sched, WhySchedThread *thread, WhyStr reason,
+                           bool for_io);
+/* Makes a thread run for a reader's sched slice. Slices come in the order of their starts. */
+bool why_sched_apply_slice(WhySchedTracker *sched, const WhySchedSlice *slice);
 
-/* Causes */
+/* why-sched-wakers.c */
 
-bool why_sched_enter(WhySched *sched, WhySchedCpu *cpu, WhyInterrupt interrupt);
+bool why_sched_enter(WhySchedTracker *sched, WhySchedCpu *cpu, WhyInterrupt interrupt);
 void why_sched_leave(WhySchedCpu *cpu, WhySchedContext context);
-/* Who or what is acting on the step's CPU. A thread gets a vertex for it. */
-bool why_sched_find_cause(WhySched *sched, const WhySchedStep *step, WhyCause *cause);
-bool why_sched_follow_packet(WhySched *sched, const WhySchedStep *step);
+/* Finds who or what is acting on the event's CPU. A thread gets a vertex for it. */
+bool why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+                          WhyWaker *waker);
+bool why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
 
-/* The rule sets, which go through the steps in order */
+/* The two sets of rules, which go through the sorted events */
 
-bool why_sched_play_own_rules(WhySched *sched);
-/* Makes only vertices. */
-bool why_sched_play_reference_rules(WhySched *sched);
-
-/* Whether to give up, asked at every step. */
-static inline bool why_sched_is_cancelled(const WhySched *sched, size_t step)
-{
-    return step % (1U << 16) == 0 && g_cancellable_is_cancelled(sched->builder->cancellable);
-}
+bool why_sched_apply_own_rules(WhySchedTracker *sched);
+/* Makes only vertices, and no thread states. */
+bool why_sched_apply_trace_compass_rules(WhySchedTracker *sched);

@@ -1,18 +1,19 @@
-/* The scheduler tracker's last steps: runs the rules, and gives what they wrote its tracks. */
-#include "why-sched-private.h"
+/* Runs the staged scheduler events through the rules, and puts what those wrote on tracks. */
+#include "why-sched-tracker.h"
 
+#include "why-sched-private.h"
 #include "why-sched.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
-static inline bool happened_earlier(const WhySchedStep *a, const WhySchedStep *b,
+static inline bool happened_earlier(const WhyStagedSchedEvent *a, const WhyStagedSchedEvent *b,
                                     const void *context)
 {
     return a->time < b->time;
 }
 
-WHY_DEFINE_SORT(sort_steps, WhySchedStep, happened_earlier)
+WHY_DEFINE_SORT(sort_events, WhyStagedSchedEvent, happened_earlier)
 
 static inline bool began_earlier(const WhySchedSlice *a, const WhySchedSlice *b,
                                  const void *context)
@@ -20,24 +21,23 @@ static inline bool began_earlier(const WhySchedSlice *a, const WhySchedSlice *b,
     return a->range.start < b->range.start;
 }
 
-WHY_DEFINE_SORT(sort_turns, WhySchedSlice, began_earlier)
+WHY_DEFINE_SORT(sort_slices, WhySchedSlice, began_earlier)
 
 static WhyLabelId make_label(WhyBuilder *builder, const char *name, WhyTint tint, bool partial)
 {
-    WhyCapture *capture = builder->capture;
-    const WhyLabelId label = why_builder_own_label(builder, name, tint);
+    const WhyLabelId label =
+        why_builder_new_label(builder, why_builder_intern(builder, name), tint);
     /* Translators: follows the name of a thread or its state, whose start or end is not known. */
     const WhyStr detail =
-        partial ? why_strings_add_text(capture->strings,
-                                       why_builder_translate(builder, N_("partly recorded")))
+        partial ? why_builder_intern(builder, why_builder_translate(builder, N_("partly recorded")))
                 : WHY_STR_EMPTY;
     if (label == WHY_NONE || detail == WHY_NONE)
         return WHY_NONE;
-    capture->labels.at[label].detail = detail;
+    builder->capture->labels.at[label].detail = detail;
     return label;
 }
 
-static bool make_state_labels(WhySched *sched)
+static bool make_state_labels(WhySchedTracker *sched)
 {
     static const WhyTint tints[WHY_THREAD_STATES] = {[WHY_THREAD_RUNNING] = WHY_TINT_RUNNING,
                                                      [WHY_THREAD_RUNNABLE] = WHY_TINT_RUNNABLE,
@@ -59,65 +59,68 @@ static bool make_state_labels(WhySched *sched)
 }
 
 /* Without switches, the other events say next to nothing about threads. */
-static void drop_hosts_without_switches(WhySched *sched)
+static void drop_hosts_without_switches(WhySchedTracker *sched)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < sched->steps.len; i++) {
-        const WhySchedStep *step = &sched->steps.at[i];
-        const WhySchedHost *host = &sched->hosts.at[sched->cpus.at[step->cpu].host];
+    for (size_t i = 0; i < sched->events.len; i++) {
+        const WhyStagedSchedEvent *event = &sched->events.at[i];
+        const WhySchedHost *host = &sched->hosts.at[sched->cpus.at[event->cpu].host];
         WhyTally *tallies = sched->builder->tallies;
         if (host->has_switches && kept++ != i)
-            sched->steps.at[kept - 1] = *step;
-        else if (!host->has_switches && step->kind != WHY_SCHED_UNRECORDED)
-            why_tally_add(&tallies[step->kind == WHY_SCHED_LOST ? WHY_PROBLEM_LOST_EVENTS
-                                                                : WHY_PROBLEM_NO_SWITCHES],
-                          MAX(step->time, sched->builder->extent.start));
+            sched->events.at[kept - 1] = *event;
+        else if (!host->has_switches && event->kind != WHY_SCHED_UNRECORDED)
+            why_tally_add(&tallies[event->kind == WHY_SCHED_LOST ? WHY_PROBLEM_LOST_EVENTS
+                                                                 : WHY_PROBLEM_NO_SWITCHES],
+                          MAX(event->time, sched->builder->extent.start));
     }
-    sched->steps.len = kept;
+    sched->events.len = kept;
 }
 
-static void forget_senders(WhySched *sched)
+static void forget_senders(WhySchedTracker *sched)
 {
     for (size_t packet = 0; packet < sched->packets.len; packet++)
-        sched->senders[packet] = WHY_CAUSE_UNKNOWN;
+        sched->senders[packet] = WHY_WAKER_UNKNOWN;
 }
 
-/* Thread states always follow our own rules. */
-static bool play_steps(WhySched *sched)
+/* Thread states always follow our own rules. Only the vertices can follow those of Trace Compass.
+ */
+static bool apply_events(WhySchedTracker *sched)
 {
     drop_hosts_without_switches(sched);
-    if (sched->steps.len == 0)
+    if (sched->events.len == 0)
         return true;
-    sched->senders = why_memory_array(sched->memory, WhyCause, sched->packets.len + 1);
-    if (!sched->senders || !sort_steps(sched->memory, sched->steps.at, sched->steps.len, NULL))
+    sched->senders = why_memory_array(sched->memory, WhyWaker, sched->packets.len + 1);
+    if (!sched->senders || !sort_events(sched->memory, sched->events.at, sched->events.len, NULL))
         return false;
     sched->writes_vertices = true;
     if (sched->builder->sched_rules == WHY_RULES_TRACE_COMPASS) {
         forget_senders(sched);
-        if (!why_sched_play_reference_rules(sched))
+        if (!why_sched_apply_trace_compass_rules(sched))
             return false;
         sched->writes_vertices = false;
     }
     forget_senders(sched);
-    return why_sched_play_own_rules(sched);
+    return why_sched_apply_own_rules(sched);
 }
 
-static bool play_turns(WhySched *sched)
+static bool apply_slices(WhySchedTracker *sched)
 {
-    bool ok = sort_turns(sched->memory, sched->turns.at, sched->turns.len, NULL);
-    for (size_t i = 0; ok && i < sched->turns.len; i++)
-        ok = why_sched_add_turn(sched, &sched->turns.at[i]);
+    bool ok = sort_slices(sched->memory, sched->slices.at, sched->slices.len, NULL);
+    for (size_t i = 0; ok && i < sched->slices.len; i++)
+        ok = why_sched_apply_slice(sched, &sched->slices.at[i]);
     return ok;
 }
 
-static bool settle_name(WhySched *sched, WhySchedThread *thread)
+/* Names the threads that no event does, and each unnamed process after its first thread. */
+static bool complete_names(WhySchedTracker *sched, WhySchedThread *thread)
 {
     WhyBuilder *builder = sched->builder;
-    WhyStrings *strings = builder->capture->strings;
-    /* Only the reference's rules give these two a row. The kernel names the first after a CPU. */
+
+    /* Only Trace Compass's rules give these two vertices. The kernel names each idle task after its
+     * CPU. */
     if (thread->tid <= WHY_IDLE_TID)
         thread->name =
-            why_strings_add_text(strings, thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
+            why_builder_intern(builder, thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
     WhyStagedGroup *process =
         thread->process == WHY_NONE ? NULL : &builder->groups.at[thread->process];
     if (process && process->name == WHY_STR_EMPTY && process->pid.value == (uint64_t)thread->tid)
@@ -125,15 +128,15 @@ static bool settle_name(WhySched *sched, WhySchedThread *thread)
     return thread->name != WHY_NONE;
 }
 
-static bool settle_thread(WhySched *sched, uint32_t row)
+static bool stage_thread(WhySchedTracker *sched, uint32_t row)
 {
     WhyBuilder *builder = sched->builder;
     WhySchedThread *thread = &sched->threads.at[row];
-    if (!settle_name(sched, thread))
+    if (!complete_names(sched, thread))
         return false;
     if (!thread->took_part && thread->track == WHY_NONE)
         return true;
-    if (why_sched_thread_track(sched, row) == WHY_NONE)
+    if (why_sched_thread_track(builder, row) == WHY_NONE)
         return false;
     WhyStagedTrack *track = &builder->tracks.at[thread->track];
     if (track->name == WHY_STR_EMPTY)
@@ -141,11 +144,12 @@ static bool settle_thread(WhySched *sched, uint32_t row)
     if (track->group == sched->hosts.at[thread->host].threads && thread->process != WHY_NONE)
         track->group = thread->process;
     track->referenced |= thread->took_part;
-    track->derived[WHY_TIER_STATES] = thread->states;
+    track->tiers[WHY_TIER_STATES] = thread->states;
     return true;
 }
 
-static WhyLabelId make_turn_label(WhySched *sched, const WhySchedThread *thread, bool partial)
+static WhyLabelId make_cpu_slice_label(WhySchedTracker *sched, const WhySchedThread *thread,
+                                       bool partial)
 {
     WhyBuilder *builder = sched->builder;
     const WhyStr name = builder->tracks.at[thread->track].name;
@@ -157,70 +161,71 @@ static WhyLabelId make_turn_label(WhySched *sched, const WhySchedThread *thread,
                       WHY_TINT_OWN, partial);
 }
 
-/* `labels` has two for each thread, the second for partial turns; 0 until made. */
-static bool settle_cpu(WhySched *sched, uint32_t row, WhyLabelId (*labels)[2])
+/* Labels a CPU's sched slices and stages them on its track. `labels` has two for each thread, the
+ * second for partial slices; 0 until made. */
+static bool stage_cpu(WhySchedTracker *sched, uint32_t row, WhyLabelId (*labels)[2])
 {
     WhySchedCpu *cpu = &sched->cpus.at[row];
-    if (cpu->number < 0 || (cpu->turns.len == 0 && !sched->hosts.at[cpu->host].has_switches))
+    if (cpu->number < 0 || (cpu->slices.len == 0 && !sched->hosts.at[cpu->host].has_switches))
         return true;
-    for (size_t i = 0; i < cpu->turns.len; i++) {
-        WhyStagedSlice *turn = &cpu->turns.at[i];
-        WhyLabelId *label = &labels[turn->args][turn->label];
+    for (size_t i = 0; i < cpu->slices.len; i++) {
+        WhyStagedSlice *slice = &cpu->slices.at[i];
+        WhyLabelId *label = &labels[slice->args][slice->label];
         if (*label == 0)
-            *label = make_turn_label(sched, &sched->threads.at[turn->args], turn->label);
+            *label = make_cpu_slice_label(sched, &sched->threads.at[slice->args], slice->label);
         if (*label == WHY_NONE)
             return false;
-        turn->label = *label & WHY_LABEL_MASK;
+        slice->label = *label & WHY_LABEL_MASK;
     }
     if (why_sched_cpu_track(sched, row) == WHY_NONE)
         return false;
     WhyStagedTrack *track = &sched->builder->tracks.at[cpu->track];
     track->referenced = true;
-    track->derived[WHY_TIER_STATES] = cpu->turns;
+    track->tiers[WHY_TIER_STATES] = cpu->slices;
     return true;
 }
 
-static void release_staged(WhySched *sched)
+static void release_staged(WhySchedTracker *sched)
 {
-    void *const spent[] = {sched->steps.at,
-                           sched->turns.at,
+    void *const spent[] = {sched->events.at,
+                           sched->slices.at,
                            sched->cpu_of_number.entries,
                            sched->thread_of_tid.entries,
                            sched->packet_sequences.entries,
                            sched->packets.entries,
                            sched->senders,
                            sched->interrupt_names.entries,
-                           sched->cause_of_interrupt.entries,
-                           sched->interrupt_causes.at};
+                           sched->waker_of_interrupt.entries,
+                           sched->interrupt_wakers.at};
     for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
         why_memory_release(sched->memory, spent[i]);
 }
 
-bool why_sched_tracker_play(WhyBuilder *builder)
+bool why_sched_tracker_resolve(WhyBuilder *builder)
 {
-    WhySched *sched = builder->sched;
+    WhySchedTracker *sched = builder->trackers.sched;
     if (!sched)
         return true;
-    if (!make_state_labels(sched) || !play_steps(sched) || !play_turns(sched))
+    if (!make_state_labels(sched) || !apply_events(sched) || !apply_slices(sched))
         return false;
     release_staged(sched);
     WhyLabelId(*labels)[2] =
         why_memory_alloc(sched->memory, sched->threads.len + 1, sizeof *labels);
     bool ok = labels != NULL;
     for (uint32_t thread = 0; ok && thread < sched->threads.len; thread++)
-        ok = settle_thread(sched, thread);
+        ok = stage_thread(sched, thread);
     for (uint32_t cpu = 0; ok && cpu < sched->cpus.len; cpu++)
-        ok = settle_cpu(sched, cpu, labels);
+        ok = stage_cpu(sched, cpu, labels);
     why_memory_release(sched->memory, labels);
     return ok;
 }
 
-static inline WhyTrackId track_of_thread(const WhySched *sched, uint32_t row)
+static inline WhyTrackId track_of_thread(const WhySchedTracker *sched, uint32_t row)
 {
     return row == WHY_NONE ? WHY_NONE : sched->threads.at[row].track;
 }
 
-static void link_thread(WhySched *sched, WhySchedThread *thread)
+static void link_thread(WhySchedTracker *sched, WhySchedThread *thread)
 {
     if (!thread->took_part) {
         why_column_clear(sched->memory, &thread->vertices);
@@ -233,21 +238,21 @@ static void link_thread(WhySched *sched, WhySchedThread *thread)
     track->vertex_count = (uint32_t)thread->vertices.len;
 }
 
-static void link_cpu(WhySched *sched, WhySchedCpu *cpu)
+static void link_cpu(WhySchedTracker *sched, WhySchedCpu *cpu)
 {
     WhyCapture *capture = sched->builder->capture;
     why_column_clear(sched->memory, &cpu->interrupts);
     cpu->track = why_builder_finished_track(sched->builder, cpu->track);
     if (cpu->track == WHY_NONE)
         return;
-    const WhySliceRun turns = why_tier_slices(&capture->tracks.at[cpu->track], WHY_TIER_STATES);
-    for (WhySliceId turn = turns.first; turn < turns.end; turn++)
-        capture->slices.args[turn] = track_of_thread(sched, capture->slices.args[turn]);
+    const WhySliceRun slices = why_tier_slices(&capture->tracks.at[cpu->track], WHY_TIER_STATES);
+    for (WhySliceId slice = slices.first; slice < slices.end; slice++)
+        capture->slices.args[slice] = track_of_thread(sched, capture->slices.args[slice]);
 }
 
 bool why_sched_tracker_link(WhyBuilder *builder)
 {
-    WhySched *sched = builder->sched;
+    WhySchedTracker *sched = builder->trackers.sched;
     if (!sched)
         return true;
     for (size_t i = 0; i < sched->threads.len; i++)

@@ -1,26 +1,29 @@
-/* Async events: matches those of one link in time order, and gives each tree of them to a track
- * named after its root, in the process where the root began. */
-#include "why-builder-private.h"
+/* Pairs the async events of each link in time order. A begin with nothing open on its link is the
+ * root of a tree, and the begins inside it join that tree, from whichever thread. The tree goes to
+ * a track named after its root, in the process where the root began. */
+#include "why-slice-tracker.h"
 
+#include "why-slices-private.h"
 #include "why-sort.h"
+
+/* The most events of one thread and time that a look-up tries. Only made-up files come near it. */
+#define MAX_AT_ONE_TIME 16
 
 bool why_builder_add_async(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
                            WhyAsyncRole role)
 {
-    const WhyAsyncEvent staged = {
-        event->time + builder->offset,
-        link.id,
-        link.space,
-        event->thread,
-        event->label,
-        event->args,
-        role,
-        WHY_SCOPE_THREAD,
-        WHY_NONE,
-        WHY_NONE,
-    };
-    return why_event_is_whole(event) && link.space != WHY_NONE &&
-           why_column_push(builder->memory, &builder->async_events, staged);
+    WhySliceTracker *tracker = why_builder_ensure_tracker(builder, slices);
+    const WhyAsyncEvent staged = {.time = event->time + builder->offset,
+                                  .id = link.id,
+                                  .space = link.space,
+                                  .thread = event->thread,
+                                  .label = event->label,
+                                  .args = event->args,
+                                  .role = role,
+                                  .begin = WHY_NONE,
+                                  .slice = WHY_NONE};
+    return tracker && why_event_is_whole(event) && link.space != WHY_NONE &&
+           why_column_push(builder->memory, &tracker->async_events, staged);
 }
 
 /* A begun slice. It stays on the stack, closed, until all above it have closed too. */
@@ -30,21 +33,23 @@ typedef struct {
     uint32_t slice;
     uint32_t event;
     WhyStr name;
-    /* The next open one of this name down the stack. */
+    /* One more than the stack index of the next open slice of this name, or 0. */
     uint32_t namesake;
-    /* Its step that is still going on, and when its last step began or ended. */
+    /* The slice of the step that is still going on, and when the last step began or ended. */
     uint32_t step;
     WhyTime step_time;
     bool closed;
-} Open;
+} OpenAsync;
 
 typedef struct {
     WhyBuilder *builder;
-    WHY_COLUMN(Open) stack;
-    /* By name: one more than the stack index of the latest that is open, or 0. */
+    WhyAsyncEvent *events;
+    WHY_COLUMN(OpenAsync) stack;
+    /* For each name: one more than the stack index of its latest open slice, or 0. */
     uint32_t *latest_of_name;
+    /* The number of the last tree on each track. */
     WhyMap trees_on_track;
-} Pairing;
+} AsyncPairing;
 
 static inline bool linked_earlier(const WhyAsyncEvent *a, const WhyAsyncEvent *b,
                                   const void *context)
@@ -56,12 +61,12 @@ static inline bool linked_earlier(const WhyAsyncEvent *a, const WhyAsyncEvent *b
 
 WHY_DEFINE_SORT(sort_events, WhyAsyncEvent, linked_earlier)
 
-static WhyStagedSlice *staged_slice(const Pairing *pairing, WhyTrackId track, uint32_t slice)
+static WhyStagedSlice *staged_slice(const AsyncPairing *pairing, WhyTrackId track, uint32_t slice)
 {
-    return &pairing->builder->tracks.at[track].slices.at[slice];
+    return &why_builder_own_slices(pairing->builder, track)->at[slice];
 }
 
-static bool plant_tree(Pairing *pairing, const WhyAsyncEvent *event, Open *place)
+static bool start_tree(AsyncPairing *pairing, const WhyAsyncEvent *event, OpenAsync *place)
 {
     WhyBuilder *builder = pairing->builder;
     const WhyId no_id = {0, WHY_ID_ABSENT};
@@ -77,42 +82,43 @@ static bool plant_tree(Pairing *pairing, const WhyAsyncEvent *event, Open *place
     uint32_t *last_tree = why_map_slot(builder->memory, &pairing->trees_on_track, place->track);
     if (!last_tree || place->track == WHY_NONE)
         return false;
+    /* A new entry is WHY_NONE, which wraps round to 0. */
     place->tree = ++*last_tree;
     return true;
 }
 
 /* Stages the slice that event `number` stands for, in the tree of `place`. */
-static bool stage(Pairing *pairing, const Open *place, uint32_t number, WhySliceKind kind,
-                  WhyRange span)
+static bool stage(AsyncPairing *pairing, const OpenAsync *place, uint32_t number, WhySliceKind kind,
+                  WhyRange range)
 {
     WhyBuilder *builder = pairing->builder;
-    WhyAsyncEvent *event = &builder->async_events.at[number];
+    WhyAsyncEvent *event = &pairing->events[number];
     event->begin = number;
     const WhyStagedSlice slice = {
-        .start = span.start,
-        .end = span.end,
+        .start = range.start,
+        .end = range.end,
         .tree = place->tree,
         .event = number,
         .args = event->args,
         .label = event->label & WHY_LABEL_MASK,
         .kind = kind & WHY_SLICE_KIND_MASK,
     };
-    return why_column_push(builder->memory, &builder->tracks.at[place->track].slices, slice);
+    return why_column_push(builder->memory, why_builder_own_slices(builder, place->track), slice);
 }
 
-static uint32_t last_staged(const Pairing *pairing, WhyTrackId track)
+static uint32_t last_staged(const AsyncPairing *pairing, WhyTrackId track)
 {
-    return (uint32_t)pairing->builder->tracks.at[track].slices.len - 1;
+    return (uint32_t)why_builder_own_slices(pairing->builder, track)->len - 1;
 }
 
-static bool begin(Pairing *pairing, uint32_t number, WhyStr name)
+static bool begin(AsyncPairing *pairing, uint32_t number, WhyStr name)
 {
-    const WhyAsyncEvent *event = &pairing->builder->async_events.at[number];
-    Open open = {.event = number, .name = name, .step = WHY_NONE, .step_time = event->time};
+    const WhyAsyncEvent *event = &pairing->events[number];
+    OpenAsync open = {.event = number, .name = name, .step = WHY_NONE, .step_time = event->time};
     if (pairing->stack.len > 0 && event->role != WHY_ASYNC_BEGIN_UNNESTED) {
         open.track = pairing->stack.at[pairing->stack.len - 1].track;
         open.tree = pairing->stack.at[pairing->stack.len - 1].tree;
-    } else if (!plant_tree(pairing, event, &open)) {
+    } else if (!start_tree(pairing, event, &open)) {
         return false;
     }
     if (event->role == WHY_ASYNC_INSTANT)
@@ -127,7 +133,7 @@ static bool begin(Pairing *pairing, uint32_t number, WhyStr name)
     return why_column_push(pairing->builder->memory, &pairing->stack, open);
 }
 
-static void end_step(const Pairing *pairing, Open *open, WhyTime time)
+static void end_step(const AsyncPairing *pairing, OpenAsync *open, WhyTime time)
 {
     if (open->step != WHY_NONE)
         staged_slice(pairing, open->track, open->step)->end = time;
@@ -135,20 +141,20 @@ static void end_step(const Pairing *pairing, Open *open, WhyTime time)
     open->step_time = time;
 }
 
-static bool step(Pairing *pairing, Open *open, uint32_t number)
+static bool step(AsyncPairing *pairing, OpenAsync *open, uint32_t number)
 {
-    const WhyAsyncEvent *event = &pairing->builder->async_events.at[number];
+    const WhyAsyncEvent *event = &pairing->events[number];
     const WhyRange passed = {open->step == WHY_NONE ? open->step_time : event->time, event->time};
     end_step(pairing, open, event->time);
     if (event->role == WHY_ASYNC_STEP_PAST)
         return stage(pairing, open, number, WHY_SLICE_STEP, passed);
-    /* Not open-ended: only its slice counts as unfinished, should that never end. */
+    /* The step gets an end, so that only its slice counts as unfinished if that never ends. */
     const WhyRange ahead = {event->time, pairing->builder->extent.end};
     open->step = last_staged(pairing, open->track) + 1;
     return stage(pairing, open, number, WHY_SLICE_STEP, ahead);
 }
 
-static bool end(Pairing *pairing, Open *open, WhyAsyncEvent *event)
+static bool end(AsyncPairing *pairing, OpenAsync *open, WhyAsyncEvent *event)
 {
     end_step(pairing, open, event->time);
     WhyStagedSlice *slice = staged_slice(pairing, open->track, open->slice);
@@ -162,10 +168,10 @@ static bool end(Pairing *pairing, Open *open, WhyAsyncEvent *event)
     return slice->args != WHY_NONE;
 }
 
-static bool take_event(Pairing *pairing, uint32_t number)
+static bool apply_event(AsyncPairing *pairing, uint32_t number)
 {
     WhyBuilder *builder = pairing->builder;
-    WhyAsyncEvent *event = &builder->async_events.at[number];
+    WhyAsyncEvent *event = &pairing->events[number];
     const WhyStr name = builder->capture->labels.at[event->label].name;
     if (event->role == WHY_ASYNC_BEGIN_ONCE)
         return pairing->stack.len > 0 || begin(pairing, number, name);
@@ -180,27 +186,70 @@ static bool take_event(Pairing *pairing, uint32_t number)
                               event->time - builder->capture->origin);
         return true;
     }
-    Open *open = &pairing->stack.at[height - 1];
+    OpenAsync *open = &pairing->stack.at[height - 1];
     return event->role == WHY_ASYNC_END ? end(pairing, open, event) : step(pairing, open, number);
 }
 
 bool why_async_tracker_pair(WhyBuilder *builder)
 {
-    const WhyAsyncEvent *events = builder->async_events.at;
-    Pairing pairing = {.builder = builder};
+    const WhySliceTracker *tracker = builder->trackers.slices;
+    if (!tracker)
+        return true;
+    WhyAsyncEvent *events = tracker->async_events.at;
+    AsyncPairing pairing = {.builder = builder, .events = events};
     pairing.latest_of_name =
         why_memory_array(builder->memory, uint32_t, why_strings_count(builder->capture->strings));
-    bool ok = pairing.latest_of_name && sort_events(builder->memory, builder->async_events.at,
-                                                    builder->async_events.len, NULL);
-    for (uint32_t number = 0; ok && number < builder->async_events.len; number++) {
+    bool ok = pairing.latest_of_name &&
+              sort_events(builder->memory, events, tracker->async_events.len, NULL);
+    for (uint32_t number = 0; ok && number < tracker->async_events.len; number++) {
         if (number > 0 && (events[number].space != events[number - 1].space ||
                            events[number].id != events[number - 1].id))
             while (pairing.stack.len > 0)
                 pairing.latest_of_name[pairing.stack.at[--pairing.stack.len].name] = 0;
-        ok = take_event(&pairing, number);
+        ok = apply_event(&pairing, number);
     }
     why_memory_release(builder->memory, pairing.latest_of_name);
     why_memory_release(builder->memory, pairing.trees_on_track.entries);
     why_column_clear(builder->memory, &pairing.stack);
     return ok;
+}
+
+static inline bool happened_earlier(const WhyAsyncEvent *a, const WhyAsyncEvent *b,
+                                    const void *context)
+{
+    return a->thread != b->thread ? a->thread < b->thread : a->time < b->time;
+}
+
+WHY_DEFINE_SORT(sort_by_thread, WhyAsyncEvent, happened_earlier)
+
+bool why_async_tracker_index(WhyBuilder *builder)
+{
+    const WhySliceTracker *tracker = builder->trackers.slices;
+    if (!tracker)
+        return true;
+    WhyAsyncEvent *events = tracker->async_events.at;
+    for (size_t i = 0; i < tracker->async_events.len; i++)
+        if (events[i].begin != WHY_NONE)
+            events[i].slice = events[events[i].begin].slice;
+    return sort_by_thread(builder->memory, events, tracker->async_events.len, NULL);
+}
+
+WhySliceId why_async_tracker_find(const WhyBuilder *builder, WhyTimePoint point, WhyStr name)
+{
+    const WhySliceTracker *tracker = builder->trackers.slices;
+    if (!tracker)
+        return WHY_NONE;
+    const WhyAsyncEvent *events = tracker->async_events.at;
+    const uint32_t len = (uint32_t)tracker->async_events.len;
+    const WhyAsyncEvent wanted = {.thread = point.thread, .time = point.time};
+    const uint32_t first = WHY_BISECT(i, 0, len, !happened_earlier(&events[i], &wanted, NULL));
+    WhySliceId found = WHY_NONE;
+    for (uint32_t i = first;
+         i < len && i - first < MAX_AT_ONE_TIME && !happened_earlier(&wanted, &events[i], NULL);
+         i++) {
+        const bool namesake = builder->capture->labels.at[events[i].label].name == name;
+        if (events[i].slice != WHY_NONE && (found == WHY_NONE || namesake))
+            found = events[i].slice;
+    }
+    return found;
 }

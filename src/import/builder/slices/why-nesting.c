@@ -1,19 +1,27 @@
-/* Nests one track's slices by their times and lays them out in rows.
+/* Nests the slices of one tier of a track by their times, and lays them out in rows.
  *
- * A lane is a stack of rows in which everything nests properly. A slice goes under the tightest
- * slice that contains it in one of its tree's two lanes. If there is none, it is a root, and takes
- * the lowest free lane. A thread is a single tree, so there only a partial overlap leaves lane 0.
- */
-#include "why-builder-private.h"
+ * Slices are taken in the order of their starts, the longer first. A lane is a stack of rows in
+ * which everything nests properly. A slice goes under the tightest slice that contains it. If none
+ * does, it is a root, and takes the lowest lane that is free:
+ *
+ *     lane 0   row 0   [------ a ------]       [-- e --]
+ *              row 1     [- b -]
+ *     lane 1   row 2              [---- c ----]           c starts inside a, and outlasts it
+ *              row 3                     [ d ]
+ *
+ * Only slices of one tree nest in each other. A thread is a single tree, so there only a partial
+ * overlap leaves lane 0; an async track has a tree for each root. A parent is looked for in just
+ * two lanes of the tree, so the work for a slice does not grow with the number of lanes. */
+#include "why-slice-tracker.h"
 
+#include "why-slices-private.h"
 #include "why-sort.h"
 #include "why-summary.h"
-#include "why-tier-index.h"
 
-/* A long track gives up its staged slices as it is written, or it would be held twice. */
+/* A long track frees its staged slices as it is written, or they would be held twice. */
 #define DISCARDED_AT_ONCE ((size_t)1 << 20)
 
-/* A row in the making. Its last slice is that level of the lane's stack. */
+/* A row while it is filled. `last` is its latest slice, which is one level of the lane's stack. */
 typedef struct {
     WhyRange last;
     uint32_t above;
@@ -21,31 +29,31 @@ typedef struct {
     uint32_t depth;
     uint32_t len;
     WhySliceId next_slice;
-} Row;
+} NestRow;
 
 typedef struct {
     uint32_t root;
     /* The deepest row that is still open, or WHY_NONE. */
     uint32_t top;
     uint32_t tree;
-} Lane;
+} NestLane;
 
-/* The lane of a tree's root, and that of its latest overlap. */
+/* The two lanes in which a tree looks for parents: that of its root, and of its latest overlap. */
 typedef struct {
     uint32_t lanes[2];
-} Tree;
+} NestTree;
 
 typedef struct {
     WhyMemory *memory;
-    WhyStagedTrack *staged;
+    bool is_async;
     WhyTier tier;
     WhyStagedSlices *slices;
-    WhyTime origin;
-    WhyTime capture_end;
-    WHY_COLUMN(Row) rows;
-    WHY_COLUMN(Lane) lanes;
-    WHY_COLUMN(Tree) trees;
-    /* A tournament over the lanes: each node is the earliest time that a lane below it is free. */
+    WhyNestingCounts *counts;
+    WHY_COLUMN(NestRow) rows;
+    WHY_COLUMN(NestLane) lanes;
+    WHY_COLUMN(NestTree) trees;
+    /* A tournament tree over the lanes: each node is the earliest time at which a lane below it is
+     * free. The leaves start at index `leaves`. */
     WhyTime *free_at;
     size_t leaves;
 } Nester;
@@ -58,7 +66,8 @@ static inline bool nests_earlier(const WhyStagedSlice *a, const WhyStagedSlice *
 
 WHY_DEFINE_SORT(sort_slices, WhyStagedSlice, nests_earlier)
 
-static void reverse_twins(WhyStagedSlice *slices, size_t len)
+/* Reverses each run of sorted slices with the same start and end. */
+static void reverse_ties(WhyStagedSlice *slices, size_t len)
 {
     for (size_t first = 0, end; first < len; first = end) {
         for (end = first + 1; end < len && !nests_earlier(&slices[first], &slices[end], NULL);)
@@ -97,36 +106,37 @@ static bool double_tournament(Nester *nester)
 static uint32_t add_row(Nester *nester, uint32_t above)
 {
     const uint32_t depth = above == WHY_NONE ? 0 : nester->rows.at[above].depth + 1;
-    const Row row = {.above = above, .below = WHY_NONE, .depth = depth};
+    const NestRow row = {.above = above, .below = WHY_NONE, .depth = depth};
     return why_column_push(nester->memory, &nester->rows, row) ? (uint32_t)nester->rows.len - 1
                                                                : WHY_NONE;
 }
 
-static uint32_t take_lowest_free_lane(Nester *nester, WhyRange span)
+static uint32_t take_lowest_free_lane(Nester *nester, WhyRange range)
 {
-    if ((!nester->free_at || nester->free_at[1] > span.start) && !double_tournament(nester))
+    if ((!nester->free_at || nester->free_at[1] > range.start) && !double_tournament(nester))
         return WHY_NONE;
     WhyTime *free_at = nester->free_at;
     size_t node = 1;
     while (node < nester->leaves)
-        node = 2 * node + (free_at[2 * node] > span.start);
+        node = 2 * node + (free_at[2 * node] > range.start);
     const uint32_t lane = (uint32_t)(node - nester->leaves);
-    for (free_at[node] = span.end; (node /= 2) > 0;)
+    for (free_at[node] = range.end; (node /= 2) > 0;)
         free_at[node] = MIN(free_at[2 * node], free_at[2 * node + 1]);
 
     if (lane < nester->lanes.len)
         return lane;
-    const Lane added = {add_row(nester, WHY_NONE), WHY_NONE, WHY_NONE};
+    const NestLane added = {add_row(nester, WHY_NONE), WHY_NONE, WHY_NONE};
     return added.root != WHY_NONE && why_column_push(nester->memory, &nester->lanes, added)
                ? lane
                : WHY_NONE;
 }
 
-/* Pops what has ended when `slice` starts, and gives the row of what is then on top. */
-static inline const Row *unwind(const Nester *nester, Lane *lane, const WhyStagedSlice *slice)
+/* Pops the slices that have ended when `slice` starts, and gives the row then on top, or NULL. */
+static inline const NestRow *unwind(const Nester *nester, NestLane *lane,
+                                    const WhyStagedSlice *slice)
 {
     while (lane->top != WHY_NONE) {
-        const Row *row = &nester->rows.at[lane->top];
+        const NestRow *row = &nester->rows.at[lane->top];
         if (row->last.end > slice->start || (G_UNLIKELY(row->last.end == slice->start) &&
                                              slice->collapsed && row->depth < slice->open_count))
             return row;
@@ -135,7 +145,7 @@ static inline const Row *unwind(const Nester *nester, Lane *lane, const WhyStage
     return NULL;
 }
 
-static inline uint32_t place_below(Nester *nester, Lane *lane)
+static inline uint32_t place_below(Nester *nester, NestLane *lane)
 {
     if (nester->rows.at[lane->top].below == WHY_NONE) {
         const uint32_t added = add_row(nester, lane->top);
@@ -144,36 +154,36 @@ static inline uint32_t place_below(Nester *nester, Lane *lane)
     return lane->top = nester->rows.at[lane->top].below;
 }
 
-/* The slice's row, or WHY_NONE when memory is refused. */
-static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRange span)
+/* Finds a slice's row. WHY_NONE when memory is refused. */
+static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRange range)
 {
-    const uint32_t tree_number = nester->staged->kind == WHY_TRACK_ASYNC ? slice->tree : 0;
+    const uint32_t tree_number = nester->is_async ? slice->tree : 0;
     while (tree_number >= nester->trees.len)
-        if (!why_column_push(nester->memory, &nester->trees, (Tree){{WHY_NONE, WHY_NONE}}))
+        if (!why_column_push(nester->memory, &nester->trees, (NestTree){{WHY_NONE, WHY_NONE}}))
             return WHY_NONE;
-    Tree *tree = &nester->trees.at[tree_number];
+    NestTree *tree = &nester->trees.at[tree_number];
 
-    Lane *tightest = NULL;
+    NestLane *tightest = NULL;
     bool open[2] = {false, false};
     for (int i = 0; i < 2; i++) {
-        Lane *lane = tree->lanes[i] == WHY_NONE ? NULL : &nester->lanes.at[tree->lanes[i]];
-        const Row *top = lane && lane->tree == tree_number ? unwind(nester, lane, slice) : NULL;
+        NestLane *lane = tree->lanes[i] == WHY_NONE ? NULL : &nester->lanes.at[tree->lanes[i]];
+        const NestRow *top = lane && lane->tree == tree_number ? unwind(nester, lane, slice) : NULL;
         open[i] = top != NULL;
-        if (top && span.end <= top->last.end &&
+        if (top && range.end <= top->last.end &&
             (!tightest || top->last.start > nester->rows.at[tightest->top].last.start))
             tightest = lane;
     }
     if (tightest)
         return place_below(nester, tightest);
 
-    if ((open[0] || open[1]) && nester->staged->kind != WHY_TRACK_ASYNC &&
-        nester->tier == WHY_TIER_STACK && span.end != WHY_TIME_OPEN)
-        why_tally_add(&nester->staged->overlaps, span.start);
-    const uint32_t taken = take_lowest_free_lane(nester, span);
+    if ((open[0] || open[1]) && !nester->is_async && nester->tier == WHY_TIER_STACK &&
+        range.end != WHY_TIME_OPEN)
+        why_tally_add(&nester->counts->overlaps, range.start);
+    const uint32_t taken = take_lowest_free_lane(nester, range);
     if (taken == WHY_NONE)
         return WHY_NONE;
     tree->lanes[open[0]] = taken;
-    Lane *lane = &nester->lanes.at[taken];
+    NestLane *lane = &nester->lanes.at[taken];
     lane->tree = tree_number;
     return lane->top = lane->root;
 }
@@ -181,31 +191,32 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
 static bool assign_rows(Nester *nester, uint32_t *row_of_slice)
 {
     const WhyStagedSlices slices = *nester->slices;
-    const bool is_one_tree = nester->staged->kind != WHY_TRACK_ASYNC;
+    const bool is_one_tree = !nester->is_async;
     for (size_t i = 0; i < slices.len; i++) {
         const WhyStagedSlice *slice = &slices.at[i];
-        const WhyRange span = {slice->start, true_end(slice)};
+        const WhyRange range = {slice->start, true_end(slice)};
         /* Until a thread has an overlap, there is only one lane to look in. */
-        const Row *top =
+        const NestRow *top =
             is_one_tree && nester->lanes.len == 1 ? unwind(nester, nester->lanes.at, slice) : NULL;
-        const uint32_t row = top && span.end <= top->last.end
+        const uint32_t row = top && range.end <= top->last.end
                                  ? place_below(nester, nester->lanes.at)
-                                 : place(nester, slice, span);
+                                 : place(nester, slice, range);
         if (row == WHY_NONE)
             return false;
         row_of_slice[i] = row;
-        nester->rows.at[row].last = span;
+        nester->rows.at[row].last = range;
         nester->rows.at[row].len++;
     }
     return true;
 }
 
+/* Lists the rows lane by lane, and gives each its run of the capture's slices. */
 static void number_rows(Nester *nester, WhySliceId first, WhyRow *finished)
 {
     for (size_t lane = 0; lane < nester->lanes.len; lane++) {
         for (uint32_t at = nester->lanes.at[lane].root; at != WHY_NONE;
              at = nester->rows.at[at].below) {
-            Row *row = &nester->rows.at[at];
+            NestRow *row = &nester->rows.at[at];
             *finished++ = (WhyRow){first, row->len, row->depth, NULL};
             row->next_slice = first;
             first += row->len;
@@ -215,20 +226,21 @@ static void number_rows(Nester *nester, WhySliceId first, WhyRow *finished)
 
 static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *row_of_slice)
 {
-    WhyStagedTrack *staged = nester->staged;
-    /* Copies, as a store to `flags` could change anything for all that the compiler knows. */
+    WhyNestingCounts *counts = nester->counts;
+    /* Local copies, because the compiler must assume that a store to `flags` changes anything else.
+     */
     const WhySlices out = builder->capture->slices;
     const WhyStagedSlices slices = *nester->slices;
-    const WhyTime origin = nester->origin;
-    const WhyTime capture_end = nester->capture_end;
-    const bool is_async = staged->kind == WHY_TRACK_ASYNC;
-    Row *const rows = nester->rows.at;
+    const WhyTime origin = builder->capture->origin;
+    const WhyTime capture_end = origin + builder->capture->duration;
+    const bool is_async = nester->is_async;
+    NestRow *const rows = nester->rows.at;
     for (size_t i = 0; i < slices.len; i++) {
         if (i % DISCARDED_AT_ONCE == 0 && i > 0)
             why_memory_discard(&slices.at[i - DISCARDED_AT_ONCE],
                                DISCARDED_AT_ONCE * sizeof(WhyStagedSlice));
         const WhyStagedSlice slice = slices.at[i];
-        Row *row = &rows[row_of_slice[i]];
+        NestRow *row = &rows[row_of_slice[i]];
         const WhySliceId id = row->next_slice++;
         const bool unbegun = is_async && slice.event == WHY_EVENT_LACKING(WHY_LACKS_START);
         const bool unfinished = (slice.end == WHY_TIME_OPEN && !slice.collapsed) || unbegun ||
@@ -244,32 +256,32 @@ static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *ro
         if (out.cpu)
             out.cpu[id] = is_async || slice.collapsed || unfinished ? WHY_TIME_NONE : slice.cpu;
         if (is_async && slice.event < WHY_EVENT_LACKING(WHY_LACKS_END))
-            builder->async_events.at[slice.event].slice = id;
+            builder->trackers.slices->async_events.at[slice.event].slice = id;
         if (!unfinished)
-            staged->finished_by_kind[slice.kind]++;
+            counts->finished[slice.kind]++;
         else if (nester->tier == WHY_TIER_STACK)
-            why_tally_add(&staged->unfinished, slice.start);
+            why_tally_add(&counts->unfinished, slice.start);
     }
 }
 
-/* Appends a tier's rows to those of its track. */
-static bool nest_tier(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier, WhySliceId first)
+bool why_nest_tier(WhyBuilder *builder, WhyTrackId id, WhyTier tier, WhySliceId first,
+                   WhyNestingCounts *counts)
 {
+    WhyStagedTrack *staged = &builder->tracks.at[id];
     WhyMemory *memory = builder->memory;
     WhyCapture *capture = builder->capture;
     WhyTrack *track = &capture->tracks.at[staged->finished];
-    WhyStagedSlices *slices = why_staged_tier(staged, tier);
+    WhyStagedSlices *slices = &staged->tiers[tier];
     if (!sort_slices(memory, slices->at, slices->len, NULL))
         return false;
-    if (builder->sources.at[builder->groups.at[staged->group].source].parents_come_last)
-        reverse_twins(slices->at, slices->len);
+    if (builder->sources.at[why_builder_source_of(builder, id)].parents_come_last)
+        reverse_ties(slices->at, slices->len);
 
     Nester nester = {.memory = memory,
-                     .staged = staged,
+                     .is_async = staged->kind == WHY_TRACK_ASYNC,
                      .tier = tier,
                      .slices = slices,
-                     .origin = capture->origin,
-                     .capture_end = capture->origin + capture->duration};
+                     .counts = counts};
     uint32_t *row_of_slice = why_memory_array(memory, uint32_t, slices->len);
     if (!row_of_slice || !assign_rows(&nester, row_of_slice))
         return false;
@@ -290,24 +302,5 @@ static bool nest_tier(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier,
     for (uint32_t row = track->tier_rows[tier]; row < track->row_count; row++)
         if (!why_summarize_row(memory, &capture->slices, &rows[row]))
             return false;
-    return true;
-}
-
-bool why_nest_track(WhyBuilder *builder, WhyStagedTrack *staged)
-{
-    WhyTrack *track = &builder->capture->tracks.at[staged->finished];
-    WhySliceId first = track->first_slice;
-    for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
-        const uint32_t len = (uint32_t)why_staged_tier(staged, tier)->len;
-        if (len > 0 && !nest_tier(builder, staged, tier, first))
-            return false;
-        const uint32_t sampled = (uint32_t)why_sample_rows_count(staged, tier);
-        if (sampled > 0 && !why_sample_rows_write(builder, staged, tier, first))
-            return false;
-        first += len + sampled;
-        track->tier_rows[tier + 1] = track->row_count;
-        if (len > 0 && !why_tier_index_build(builder->memory, builder->capture, track, tier))
-            return false;
-    }
     return true;
 }

@@ -1,7 +1,7 @@
-/* The slices of threads: stages them, and matches begins with ends in time order. */
-#include "why-builder-private.h"
+/* Stages the slices and instants that readers give, and answers for what is staged. */
+#include "why-slice-tracker.h"
 
-#include "why-sort.h"
+#include "why-slices-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -11,7 +11,8 @@ static inline bool stage(WhyBuilder *builder, const WhyEvent *event, WhySliceKin
     if (!why_event_is_whole(event))
         return false;
     builder->has_cpu_times |= cpu != WHY_TIME_NONE;
-    return why_column_push(builder->memory, &builder->tracks.at[event->thread].slices,
+    WhyStagedSlices *slices = why_builder_own_slices(builder, event->thread);
+    return why_column_push(builder->memory, slices,
                            (WhyStagedSlice){.start = event->time + builder->offset,
                                             .end = end,
                                             .cpu = cpu,
@@ -39,24 +40,24 @@ bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime c
 {
     if (!why_event_is_whole(event))
         return false;
-    WhyStagedTrack *track = &builder->tracks.at[event->thread];
+    WhyTrackEnds *ends = why_track_ends_ensure(builder, event->thread);
     const WhyStagedEnd end = {event->time + builder->offset, cpu_clock, event->args,
-                              (uint32_t)track->slices.len};
-    return why_column_push(builder->memory, &track->ends, end);
+                              (uint32_t)why_builder_own_slices(builder, event->thread)->len};
+    return ends && why_column_push(builder->memory, &ends->list, end);
 }
 
 bool why_builder_end_named_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock)
 {
     if (!why_builder_end_slice(builder, event, cpu_clock))
         return false;
-    WhyStagedTrack *track = &builder->tracks.at[event->thread];
+    WhyTrackEnds *ends = why_track_ends_get(builder, event->thread);
     const WhyStr name = builder->capture->labels.at[event->label].name;
     if (name == WHY_STR_EMPTY)
         return true;
-    while (track->end_names.len + 1 < track->ends.len)
-        if (!why_column_push(builder->memory, &track->end_names, WHY_STR_EMPTY))
+    while (ends->names.len + 1 < ends->list.len)
+        if (!why_column_push(builder->memory, &ends->names, WHY_STR_EMPTY))
             return false;
-    return why_column_push(builder->memory, &track->end_names, name);
+    return why_column_push(builder->memory, &ends->names, name);
 }
 
 bool why_builder_add_interval(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
@@ -64,7 +65,7 @@ bool why_builder_add_interval(WhyBuilder *builder, const WhyEvent *event, WhyTim
 {
     const WhyTime start = event->time + builder->offset;
     return why_event_is_whole(event) && family != WHY_NONE &&
-           why_column_push(builder->memory, &builder->tracks.at[event->thread].slices,
+           why_column_push(builder->memory, why_builder_own_slices(builder, event->thread),
                            (WhyStagedSlice){.start = start,
                                             .end = start + duration,
                                             .tree = family,
@@ -82,7 +83,8 @@ bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInst
     if (!why_builder_add_async(builder, event, (WhyLink){0, builder->root_space},
                                WHY_ASYNC_INSTANT))
         return false;
-    builder->async_events.at[builder->async_events.len - 1].scope = scope;
+    WhySliceTracker *tracker = builder->trackers.slices;
+    tracker->async_events.at[tracker->async_events.len - 1].scope = scope;
     return true;
 }
 
@@ -90,19 +92,18 @@ bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
 {
     if (!why_event_is_whole(event))
         return false;
-    if (builder->bookmarks == WHY_NONE) {
-        WhyStrings *strings = builder->capture->strings;
+    WhyTrackId *track = &builder->capture->bookmarks;
+    if (*track == WHY_NONE) {
         const WhyGroupId process = why_builder_process_of(builder, event->thread);
-        builder->bookmarks =
-            why_builder_track(builder, process, WHY_TRACK_ASYNC, (WhyId){0, WHY_ID_DECIMAL});
+        *track = why_builder_track(builder, process, WHY_TRACK_ASYNC, (WhyId){0, WHY_ID_DECIMAL});
         const WhyStr name =
-            why_strings_add_text(strings, why_builder_translate(builder, N_("Bookmarks")));
-        if (builder->bookmarks == WHY_NONE || name == WHY_NONE)
+            why_builder_intern(builder, why_builder_translate(builder, N_("Bookmarks")));
+        if (*track == WHY_NONE || name == WHY_NONE)
             return false;
-        why_builder_name_thread(builder, builder->bookmarks, name);
+        why_builder_name_thread(builder, *track, name);
     }
     const WhyTime time = event->time + builder->offset;
-    return why_column_push(builder->memory, &builder->tracks.at[builder->bookmarks].slices,
+    return why_column_push(builder->memory, why_builder_own_slices(builder, *track),
                            (WhyStagedSlice){.start = time,
                                             .end = time,
                                             .event = WHY_NONE,
@@ -111,215 +112,83 @@ bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
                                             .kind = WHY_SLICE_INSTANT});
 }
 
-bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
-                        WhyLabelId label, uint32_t row)
+WhySliceCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part)
 {
-    const WhyTier tier = kind == WHY_SLICE_WORK      ? WHY_TIER_GPU_WORK
-                         : kind == WHY_SLICE_DISPLAY ? WHY_TIER_DISPLAY
-                                                     : WHY_TIER_TASKS;
-    const WhyTime origin = builder->capture->origin;
-    const WhyStagedSlice slice = {.start = range.start + origin,
-                                  .end = range.end == WHY_TIME_OPEN ? WHY_TIME_OPEN
-                                                                    : range.end + origin,
-                                  .cpu = WHY_TIME_NONE,
-                                  .args = row,
-                                  .label = label & WHY_LABEL_MASK,
-                                  .kind = kind & WHY_SLICE_KIND_MASK};
-    return label != WHY_NONE &&
-           why_column_push(builder->memory, &builder->tracks.at[track].derived[tier], slice);
-}
-
-/* A mark is the index of a begun slice, or of an end plus the number of slices. */
-static inline WhyTime mark_time(const WhyStagedTrack *track, uint32_t mark)
-{
-    return mark < track->slices.len ? track->slices.at[mark].start
-                                    : track->ends.at[mark - track->slices.len].time;
-}
-
-static inline bool marked_earlier(const uint32_t *a, const uint32_t *b, const void *track)
-{
-    return mark_time(track, *a) < mark_time(track, *b);
-}
-
-WHY_DEFINE_SORT(sort_marks, uint32_t, marked_earlier)
-
-static bool list_marks(WhyMemory *memory, const WhyStagedTrack *track, WhyIndexes *marks)
-{
-    const uint32_t slice_count = (uint32_t)track->slices.len;
-    if (slice_count + track->ends.len >= WHY_NONE)
-        return why_memory_refuse_rows(memory);
-    uint32_t end = 0;
-    for (uint32_t slice = 0; slice <= slice_count; slice++) {
-        for (; end < track->ends.len && track->ends.at[end].position == slice; end++)
-            if (!why_column_push(memory, marks, slice_count + end))
-                return false;
-        if (slice < slice_count && track->slices.at[slice].awaits_end &&
-            !why_column_push(memory, marks, slice))
-            return false;
-    }
-    return sort_marks(memory, marks->at, marks->len, track);
-}
-
-/* Pairs one track's marks. */
-typedef struct {
-    WhyBuilder *builder;
-    WhyStagedTrack *track;
-    WhyIndexes marks;
-    /* The begun slices. One that is ended from under others stays until they have ended too. */
-    WhyIndexes open;
-    /* For each end, the slice that it ends. NULL if each ends the innermost. */
-    uint32_t *partners;
-} Pairing;
-
-static inline WhyStr mark_name(const Pairing *pairing, uint32_t mark)
-{
-    const WhyStagedTrack *track = pairing->track;
-    if (mark < track->slices.len)
-        return pairing->builder->capture->labels.at[track->slices.at[mark].label].name;
-    const size_t end = mark - track->slices.len;
-    return end < track->end_names.len ? track->end_names.at[end] : WHY_STR_EMPTY;
-}
-
-/* Whether any end has another name than the innermost slice. That is rare, and cheap to rule out.
- */
-static bool find_misnamed_end(Pairing *pairing, bool *found)
-{
-    WhyIndexes *names = &pairing->open;
-    for (size_t i = 0; pairing->track->end_names.len > 0 && !*found && i < pairing->marks.len;
-         i++) {
-        const uint32_t mark = pairing->marks.at[i];
-        const WhyStr name = mark_name(pairing, mark);
-        if (mark < pairing->track->slices.len) {
-            if (!why_column_push(pairing->builder->memory, names, name))
-                return false;
-        } else if (names->len > 0) {
-            *found = names->at[--names->len] != name && name != WHY_STR_EMPTY;
+    WhySliceCensus census = {0};
+    for (WhyTrackId track = 0; track < builder->tracks.len; track++) {
+        const WhyStagedSlices *slices = why_builder_own_slices(builder, track);
+        for (size_t i = 0; i < slices->len; i++) {
+            const bool inside = why_source_range_has(builder, part, track, slices->at[i].start);
+            census.has_slices |= inside;
+            census.open_on_threads += inside && slices->at[i].awaits_end;
         }
+        const WhyTrackEnds *ends = why_track_ends_get(builder, track);
+        for (size_t i = 0; ends && i < ends->list.len; i++)
+            census.open_on_threads -=
+                why_source_range_has(builder, part, track, ends->list.at[i].time);
     }
-    names->len = 0;
+    const WhySliceTracker *tracker = builder->trackers.slices;
+    for (size_t i = 0; tracker && i < tracker->async_events.len; i++) {
+        const WhyAsyncEvent *event = &tracker->async_events.at[i];
+        if (why_source_range_has(builder, part, event->thread, event->time))
+            census.open_async += event->role == WHY_ASYNC_END ? -1 : event->role < WHY_ASYNC_END;
+    }
+    return census;
+}
+
+bool why_slice_tracker_has_ends(const WhyBuilder *builder, WhyTrackId track)
+{
+    const WhyTrackEnds *ends = why_track_ends_get(builder, track);
+    return ends && ends->list.len > 0;
+}
+
+WhyTally why_slice_tracker_get_stray_ends(const WhyBuilder *builder, WhyTrackId track)
+{
+    const WhyTrackEnds *ends = why_track_ends_get(builder, track);
+    return ends ? ends->strays : (WhyTally){0};
+}
+
+bool why_staged_slices_move(WhyMemory *memory, WhyStagedSlices *from, WhyStagedSlices *to)
+{
+    if (to->len == 0) {
+        why_column_clear(memory, to);
+        *to = *from;
+        *from = (WhyStagedSlices){0};
+        return true;
+    }
+    for (size_t i = 0; i < from->len; i++)
+        if (!why_column_push(memory, to, from->at[i]))
+            return false;
+    why_column_clear(memory, from);
     return true;
 }
 
-typedef struct {
-    uint32_t slice;
-    /* The place in the stack of the next open one of its name, or WHY_NONE. */
-    uint32_t namesake;
-} Begun;
-
-#define ALL_ENDED (WHY_NONE - 1)
-
-typedef struct {
-    /* A slice that has ended from under others is WHY_NONE here. */
-    WHY_COLUMN(Begun) stack;
-    /* From each name that was begun to the place of the latest that is open, or ALL_ENDED. */
-    WhyMap latest;
-    /* Ends that name an outer slice, and those that name one that has ended already. */
-    uint32_t out_of_order;
-    uint32_t repeated;
-} Matcher;
-
-static bool match_begin(const Pairing *pairing, Matcher *matcher, uint32_t slice)
+bool why_slice_tracker_move(WhyBuilder *builder, WhyTrackId from, WhyTrackId to)
 {
-    WhyMemory *memory = pairing->builder->memory;
-    uint32_t *latest = why_map_slot(memory, &matcher->latest, mark_name(pairing, slice));
-    if (!latest)
+    WhyTrackEnds *ends = why_track_ends_ensure(builder, to);
+    if (!ends || !why_slice_tracker_pair(builder, from) || !why_slice_tracker_pair(builder, to))
         return false;
-    const Begun begun = {slice, *latest == ALL_ENDED ? WHY_NONE : *latest};
-    *latest = (uint32_t)matcher->stack.len;
-    return why_column_push(memory, &matcher->stack, begun);
-}
-
-static bool match_end(const Pairing *pairing, Matcher *matcher, WhyStr name, uint32_t *partner)
-{
-    *partner = WHY_NONE;
-    if (matcher->stack.len == 0)
-        return true;
-    const uint32_t top = (uint32_t)matcher->stack.len - 1;
-    const uint32_t named = name == WHY_STR_EMPTY ? WHY_NONE : why_map_get(&matcher->latest, name);
-    matcher->out_of_order += named < top;
-    matcher->repeated += named == ALL_ENDED;
-    Begun *begun = &matcher->stack.at[MIN(named, top)];
-    uint32_t *latest =
-        why_map_slot(pairing->builder->memory, &matcher->latest, mark_name(pairing, begun->slice));
-    if (!latest)
-        return false;
-    *latest = begun->namesake == WHY_NONE ? ALL_ENDED : begun->namesake;
-    *partner = begun->slice;
-    begun->slice = WHY_NONE;
-    while (matcher->stack.len > 0 && matcher->stack.at[matcher->stack.len - 1].slice == WHY_NONE)
-        matcher->stack.len--;
+    const WhyTally strays = why_slice_tracker_get_stray_ends(builder, from);
+    if (strays.count > 0) {
+        why_tally_add(&ends->strays, strays.first);
+        ends->strays.count += strays.count - 1;
+    }
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
+        if (!why_staged_slices_move(builder->memory, &builder->tracks.at[from].tiers[tier],
+                                    &builder->tracks.at[to].tiers[tier]))
+            return false;
     return true;
 }
 
-/* An end that names an open slice ends the latest of that name, and any other the innermost. Names
- * are ignored if they mostly mean something else, as when an end names the caller returned to. */
-static bool match_by_name(Pairing *pairing)
+bool why_slice_tracker_link(WhyBuilder *builder)
 {
-    WhyMemory *memory = pairing->builder->memory;
-    const size_t slice_count = pairing->track->slices.len;
-    Matcher matcher = {0};
-    pairing->partners = why_memory_array(memory, uint32_t, pairing->track->ends.len);
-    bool ok = pairing->partners != NULL;
-    for (size_t i = 0; ok && i < pairing->marks.len; i++) {
-        const uint32_t mark = pairing->marks.at[i];
-        ok = mark < slice_count ? match_begin(pairing, &matcher, mark)
-                                : match_end(pairing, &matcher, mark_name(pairing, mark),
-                                            &pairing->partners[mark - slice_count]);
-    }
-    if (matcher.repeated >= matcher.out_of_order)
-        why_memory_release(memory, g_steal_pointer(&pairing->partners));
-    why_column_clear(memory, &matcher.stack);
-    why_map_clear(memory, &matcher.latest);
-    return ok;
-}
-
-static bool take_end(Pairing *pairing, size_t number)
-{
-    WhyStagedSlice *slices = pairing->track->slices.at;
-    const WhyStagedEnd *end = &pairing->track->ends.at[number];
-    WhyIndexes *open = &pairing->open;
-    if (open->len == 0) {
-        why_tally_add(&pairing->track->stray_ends, end->time);
+    builder->capture->bookmarks = why_builder_finished_track(builder, builder->capture->bookmarks);
+    WhySliceTracker *tracker = builder->trackers.slices;
+    if (!tracker)
         return true;
-    }
-    const uint32_t innermost = open->at[open->len - 1];
-    const uint32_t partner = pairing->partners ? pairing->partners[number] : innermost;
-    WhyStagedSlice *slice = &slices[partner];
-    const WhyTime began = slice->cpu;
-    if (partner == innermost)
-        why_staged_slice_close(slices, open, end->time);
-    slice->end = end->time;
-    if (!slice->collapsed)
-        slice->cpu = began != WHY_TIME_NONE && end->cpu_clock >= began ? end->cpu_clock - began
-                                                                       : WHY_TIME_NONE;
-    slice->awaits_end = false;
-    while (pairing->partners && open->len > 0 && !slices[open->at[open->len - 1]].awaits_end)
-        open->len--;
-    slice->args = why_builder_merge_args(pairing->builder, slice->args, end->args);
-    return slice->args != WHY_NONE;
-}
-
-bool why_slice_tracker_pair(WhyBuilder *builder, WhyStagedTrack *staged)
-{
-    if (staged->ends.len == 0)
-        return true;
-    Pairing pairing = {.builder = builder, .track = staged};
-    const WhyIndexes *marks = &pairing.marks;
-    bool misnamed = false;
-    bool ok = list_marks(builder->memory, staged, &pairing.marks) &&
-              find_misnamed_end(&pairing, &misnamed) && (!misnamed || match_by_name(&pairing));
-    for (size_t i = 0; ok && i < marks->len; i++)
-        ok = marks->at[i] < staged->slices.len
-                 ? why_column_push(builder->memory, &pairing.open, marks->at[i])
-                 : take_end(&pairing, marks->at[i] - staged->slices.len);
-    /* Marks come parents first, so an opener that is itself collapsed has its place already. */
-    for (size_t i = 0; i < marks->len; i++)
-        if (marks->at[i] < staged->slices.len)
-            why_staged_slice_place(staged->slices.at, &staged->slices.at[marks->at[i]]);
-    why_memory_release(builder->memory, pairing.partners);
-    why_column_clear(builder->memory, &pairing.marks);
-    why_column_clear(builder->memory, &pairing.open);
-    why_column_clear(builder->memory, &staged->ends);
-    why_column_clear(builder->memory, &staged->end_names);
-    return ok;
+    for (WhyTrackId track = 0; track < tracker->ends.len; track++)
+        why_memory_release(builder->memory, tracker->ends.at[track]);
+    why_column_clear(builder->memory, &tracker->ends);
+    why_column_clear(builder->memory, &tracker->async_events);
+    return true;
 }

@@ -1,6 +1,6 @@
 #include "why-stack-writer.h"
 
-#include "why-builder-private.h"
+#include "why-slices-private.h"
 
 struct WhyStackWriter {
     WhyMemory *memory;
@@ -31,7 +31,7 @@ bool why_stack_writer_push(WhyStackWriter *writer, WhyTime time, WhyLabelId labe
         !why_column_reserve(writer->memory, &writer->slices, 1) ||
         !why_column_push(writer->memory, &writer->open, (uint32_t)writer->slices.len))
         return false;
-    /* In place: copying a slice that was just put together stalls the processor. */
+    /* Filled in place, because copying a slice that was just put together stalls the processor. */
     WhyStagedSlice *slice = &writer->slices.at[writer->slices.len++];
     *slice = (WhyStagedSlice){.end = WHY_TIME_OPEN, .cpu = WHY_TIME_NONE};
     slice->start = advance(writer, time);
@@ -57,32 +57,25 @@ bool why_builder_take_stack(WhyBuilder *builder, WhyTrackId thread, WhyStackWrit
 {
     if (thread == WHY_NONE || !writer)
         return false;
-    WhyStagedTrack *track = &builder->tracks.at[thread];
+
     WhyStagedSlices *written = &writer->slices;
     if (writer->stray_ends.count > 0) {
+        WhyTrackEnds *ends = why_track_ends_ensure(builder, thread);
+        if (!ends)
+            return false;
         why_builder_cover(builder, writer->stray_ends.first - writer->offset, 0);
-        track->stray_ends.first = writer->stray_ends.first;
-        track->stray_ends.count += writer->stray_ends.count;
-        track->referenced = true;
+        ends->strays.first = writer->stray_ends.first;
+        ends->strays.count += writer->stray_ends.count;
+        builder->tracks.at[thread].referenced = true;
     }
     if (written->len > 0) {
         builder->extent.start = MIN(builder->extent.start, written->at[0].start);
         builder->extent.end = MAX(builder->extent.end, writer->latest);
     }
     for (size_t i = 0; i < written->len; i++)
-        why_staged_slice_place(written->at, &written->at[i]);
-
-    if (track->slices.len == 0) {
-        why_column_clear(builder->memory, &track->slices);
-        track->slices = *written;
-    } else if (written->len > 0) {
-        if (!why_column_reserve(builder->memory, &track->slices, written->len))
-            return false;
-        memcpy(track->slices.at + track->slices.len, written->at,
-               written->len * sizeof *written->at);
-        track->slices.len += written->len;
-        why_column_clear(builder->memory, written);
-    }
+        why_staged_slice_set_sort_end(written->at, &written->at[i]);
+    if (!why_staged_slices_move(builder->memory, written, why_builder_own_slices(builder, thread)))
+        return false;
     why_column_clear(builder->memory, &writer->open);
     why_memory_release(builder->memory, writer);
     return true;

@@ -1,5 +1,6 @@
-/* Stages one call stack whose begins and ends come in order. It does not touch the builder until
- * it is handed in, so a reader can run one on each core. False means that memory was refused. */
+/* Stages the slices of one call stack, whose begins and ends come in order. A writer does not touch
+ * the builder until it is handed in, so a reader can run one on each core. False means that memory
+ * was refused. */
 #pragma once
 
 #include "why-builder.h"
@@ -9,12 +10,12 @@ typedef struct WhyStackWriter WhyStackWriter;
 /* Any thread may call this. NULL when memory is refused. */
 WhyStackWriter *why_stack_writer_new(const WhyBuilder *builder);
 
-/* Times need not be covered, but must lie within WHY_TIME_LIMIT. One that runs backwards is raised
- * to the one before it. */
+/* Begins a slice. Times need not pass through why_builder_cover(), but must lie within
+ * WHY_TIME_LIMIT. A time that runs backwards is raised to the one before it. */
 bool why_stack_writer_push(WhyStackWriter *writer, WhyTime time, WhyLabelId label, WhyArgsRef args);
-/* Ends the innermost slice. With none open, it is reported as a stray end. */
+/* Ends the innermost slice. With none open, the end is reported as a stray. */
 void why_stack_writer_pop(WhyStackWriter *writer, WhyTime time);
 size_t why_stack_writer_get_depth(const WhyStackWriter *writer);
 
-/* Adds the slices to a track, and frees the writer. Those still open are unfinished. */
+/* Adds the writer's slices to a track, and frees it. Slices that are still open are unfinished. */
 bool why_builder_take_stack(WhyBuilder *builder, WhyTrackId thread, WhyStackWriter *writer);

@@ -1,12 +1,14 @@
-/* The counters that follow from the tasks' stamps. A count rises only where a span is known to
- * begin, so none goes negative when a recording starts mid-run. */
-#include "why-builder-private.h"
+/* Derives counters from the tasks' stamps. A count rises only where a state is known to begin, so
+ * none goes negative when a recording starts in the middle of a run. */
+#include "why-task-tracker.h"
 
 #include "why-parallel.h"
+#include "why-staging.h"
 #include "why-tasks.h"
 
 #include <glib/gi18n-lib.h>
 
+/* Those before LATENCY are levels. The others have a sample for each task. */
 typedef enum {
     BLOCKED,
     QUEUED,
@@ -17,7 +19,7 @@ typedef enum {
     LATENCY,
     EXECUTION,
     COUNTERS
-} Counter;
+} TaskCounter;
 
 static const struct {
     /* Keeps the track's key the same in every language. */
@@ -39,9 +41,9 @@ typedef struct {
     WhyBuilder *builder;
     uint32_t source;
     WhyTrackId tracks[COUNTERS];
-} Derivation;
+} CounterDerivation;
 
-/* That of its first stamp, or WHY_NONE for a task without any. */
+/* The thread of a task's first stamp, or WHY_NONE for a task without any. */
 static WhyTrackId first_thread(const WhyTask *task)
 {
     const WhyStamp stamp = why_task_next_stamp(task, WHY_CREATED);
@@ -54,22 +56,23 @@ static bool is_of_source(const WhyBuilder *builder, const WhyTask *task, uint32_
     return thread != WHY_NONE && why_builder_source_of(builder, thread) == source;
 }
 
-static bool find_span(const WhyTask *task, Counter counter, WhyRange *span)
+/* The time in which a task counts for a counter. False if it never does. */
+static bool find_range(const WhyTask *task, TaskCounter counter, WhyRange *range)
 {
     switch (counter) {
     case BLOCKED:
-        return why_task_state_span(task, WHY_LAUNCHED, span);
+        return why_task_state_span(task, WHY_LAUNCHED, range);
     case QUEUED:
     case QUEUED_PINNED:
         return task->pinned == (counter == QUEUED_PINNED) &&
-               why_task_state_span(task, WHY_SCHEDULED, span);
+               why_task_state_span(task, WHY_SCHEDULED, range);
     case LATENCY:
-        return why_task_ran(task) && why_task_state_span(task, WHY_SCHEDULED, span);
+        return why_task_ran(task) && why_task_state_span(task, WHY_SCHEDULED, range);
     case RUNNING:
     case EXECUTION:
-        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, span);
+        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, range);
     default:
-        return (counter == ALIVE || task->size > 0) && why_task_life(task, span);
+        return (counter == ALIVE || task->size > 0) && why_task_life(task, range);
     }
 }
 
@@ -90,8 +93,8 @@ static void accumulate(WhyCounterSamples *samples)
 
 static bool derive(size_t index, void *data)
 {
-    const Derivation *derivation = data;
-    const Counter counter = (Counter)index;
+    const CounterDerivation *derivation = data;
+    const TaskCounter counter = (TaskCounter)index;
     WhyMemory *memory = derivation->builder->memory;
     const WhyCapture *capture = derivation->builder->capture;
     WhyCounterSamples *samples =
@@ -102,8 +105,8 @@ static bool derive(size_t index, void *data)
     for (WhyTaskId id = 0; id < capture->tasks.list.len; id++) {
         const WhyTask *task = why_task(capture, id);
         const double weight = counter == BYTES_ALIVE ? (double)task->size : 1;
-        WhyRange span;
-        if (!find_span(task, counter, &span) || (is_level && span.start == span.end))
+        WhyRange range;
+        if (!find_range(task, counter, &range) || (is_level && range.start == range.end))
             continue;
         if (capture->sources.len > 1 &&
             !is_of_source(derivation->builder, task, derivation->source))
@@ -111,12 +114,13 @@ static bool derive(size_t index, void *data)
         if (!why_column_reserve(memory, samples, 2))
             return false;
         if (is_level)
-            samples->at[samples->len++] = (WhyCounterSample){capture->origin + span.start, weight};
-        if (span.end != INT64_MAX)
-            samples->at[samples->len++] = (WhyCounterSample){
-                capture->origin + span.end, is_level ? -weight : (double)(span.end - span.start)};
+            samples->at[samples->len++] = (WhyCounterSample){capture->origin + range.start, weight};
+        if (range.end != INT64_MAX)
+            samples->at[samples->len++] =
+                (WhyCounterSample){capture->origin + range.end,
+                                   is_level ? -weight : (double)(range.end - range.start)};
     }
-    if (!why_sort_samples(memory, samples))
+    if (!why_sort_counter_samples(memory, samples))
         return false;
     if (is_level)
         accumulate(samples);
@@ -126,7 +130,7 @@ static bool derive(size_t index, void *data)
 static bool derive_for_source(WhyBuilder *builder, uint32_t source)
 {
     const WhyCapture *capture = builder->capture;
-    WhyStrings *strings = capture->strings;
+
     WhyTaskId end = (WhyTaskId)capture->tasks.list.len;
     while (end > 0 && !is_of_source(builder, why_task(capture, end - 1), source))
         end--;
@@ -138,12 +142,12 @@ static bool derive_for_source(WhyBuilder *builder, uint32_t source)
     if (part == WHY_NONE)
         return false;
 
-    Derivation derivation = {.builder = builder, .source = source};
-    for (Counter counter = 0; counter < COUNTERS; counter++) {
+    CounterDerivation derivation = {.builder = builder, .source = source};
+    for (TaskCounter counter = 0; counter < COUNTERS; counter++) {
         const WhyTrackId track = derivation.tracks[counter] =
-            why_builder_counter(builder, part, why_strings_add_text(strings, counters[counter].id));
+            why_builder_counter(builder, part, why_builder_intern(builder, counters[counter].id));
         const WhyStr name =
-            why_strings_add_text(strings, why_builder_translate(builder, counters[counter].name));
+            why_builder_intern(builder, why_builder_translate(builder, counters[counter].name));
         if (track == WHY_NONE || name == WHY_NONE)
             return false;
         why_builder_name_thread(builder, track, name);

@@ -1,18 +1,32 @@
-/* Tasks: gathers their stamps and dependencies, and only then works out what was left out. */
-#include "why-builder-private.h"
-#include "why-task-builder.h"
+/* Gathers the stamps and dependencies of tasks, and only then works out what the recording left
+ * out. A task's stamps are these, and any may be missing or slightly out of order:
+ *
+ *     created -> launched -> scheduled -> started -> finished -> completed -> destroyed */
+#include "why-task-tracker.h"
 
 #include "why-sort.h"
+#include "why-task-private.h"
 #include "why-tasks.h"
 
 #include <glib/gi18n-lib.h>
 
-WhyTaskId why_builder_task(WhyBuilder *builder, WhyId id)
+static void forget_ids(WhyMemory *memory, WhyTaskTracker *tracker)
+{
+    for (WhyIdForm form = 0; form < WHY_ID_FORMS; form++)
+        why_map_clear(memory, &tracker->task_of_id[form]);
+}
+
+WhyTaskId why_task_tracker_intern(WhyBuilder *builder, WhyId id)
 {
     WhyTasks *tasks = &builder->capture->tasks;
-    const bool whole = id.form != WHY_ID_TEXT || id.value != WHY_NONE;
-    uint32_t *slot =
-        whole ? why_map_slot(builder->memory, &builder->task_of_id[id.form], id.value) : NULL;
+    WhyTaskTracker *tracker = why_builder_ensure_tracker(builder, tasks);
+    if (!tracker || (id.form == WHY_ID_TEXT && id.value == WHY_NONE))
+        return WHY_NONE;
+    if (G_UNLIKELY(tracker->source != builder->sources.len - 1)) {
+        forget_ids(builder->memory, tracker);
+        tracker->source = builder->sources.len - 1;
+    }
+    uint32_t *slot = why_map_slot(builder->memory, &tracker->task_of_id[id.form], id.value);
     if (slot && *slot == WHY_NONE) {
         WhyTask task = {.id = id, .label = WHY_NONE, .slice = WHY_NONE, .tracked = true};
         for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
@@ -25,8 +39,8 @@ WhyTaskId why_builder_task(WhyBuilder *builder, WhyId id)
     return slot ? *slot : WHY_NONE;
 }
 
-static bool note_facts(WhyBuilder *builder, WhyTask *task, WhyStamp stamp,
-                       const WhyTaskFacts *facts)
+static bool apply_facts(WhyBuilder *builder, WhyTask *task, WhyStamp stamp,
+                        const WhyTaskFacts *facts)
 {
     task->size = (uint32_t)CLAMP(facts->size, task->size, UINT32_MAX);
     task->pinned |= facts->pinned;
@@ -38,34 +52,34 @@ static bool note_facts(WhyBuilder *builder, WhyTask *task, WhyStamp stamp,
     return task->label != WHY_NONE && facts->target != WHY_NONE;
 }
 
-bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyTimePoint moment,
+bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyTimePoint point,
                             const WhyTaskFacts *facts)
 {
-    const WhyTaskId row = why_builder_task(builder, id);
-    if (row == WHY_NONE || moment.thread == WHY_NONE)
+    const WhyTaskId row = why_task_tracker_intern(builder, id);
+    if (row == WHY_NONE || point.thread == WHY_NONE)
         return false;
     WhyTask *task = &builder->capture->tasks.list.at[row];
-    const WhyTime time = moment.time + builder->offset;
-    builder->tracks.at[moment.thread].referenced = true;
+    const WhyTime time = point.time + builder->offset;
+    builder->tracks.at[point.thread].referenced = true;
     if (task->time[stamp] != WHY_TIME_NONE) {
         why_tally_add(&builder->tallies[WHY_PROBLEM_REPEATED_STAMP], MAX(time, task->time[stamp]));
         if (time >= task->time[stamp])
             return true;
     }
     task->time[stamp] = time;
-    task->thread[stamp] = moment.thread;
-    return !facts || note_facts(builder, task, stamp, facts);
+    task->thread[stamp] = point.thread;
+    return !facts || apply_facts(builder, task, stamp, facts);
 }
 
-bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyTimePoint moment)
+bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyTimePoint point)
 {
-    const WhyTaskId from = why_builder_task(builder, on);
-    const WhyRelation relation = {from, why_builder_task(builder, task),
-                                  moment.time + builder->offset, moment.thread,
+    const WhyTaskId from = why_task_tracker_intern(builder, on);
+    const WhyRelation relation = {from, why_task_tracker_intern(builder, task),
+                                  point.time + builder->offset, point.thread,
                                   WHY_RELATION_PREREQUISITE};
-    if (relation.from == WHY_NONE || relation.to == WHY_NONE || moment.thread == WHY_NONE)
+    if (relation.from == WHY_NONE || relation.to == WHY_NONE || point.thread == WHY_NONE)
         return false;
-    builder->tracks.at[moment.thread].referenced = true;
+    builder->tracks.at[point.thread].referenced = true;
     if (relation.from != relation.to)
         return why_column_push(builder->memory, &builder->capture->tasks.relations, relation);
     why_tally_add(&builder->tallies[WHY_PROBLEM_SELF_DEPENDENCY], relation.added);
@@ -78,7 +92,8 @@ static void move_stamp(WhyTask *task, WhyStamp stamp, WhyTime time)
     task->time[stamp] = time;
 }
 
-/* Threads race to stamp. The start is believed, as the thread's slices lie inside it. */
+/* Threads race to write a task's stamps, so they can be out of order. The others are moved to fit
+ * the start, because the thread's slices lie inside the run that it begins. */
 static void order_stamps(WhyTask *task)
 {
     WhyTime bound = INT64_MAX;
@@ -91,6 +106,7 @@ static void order_stamps(WhyTask *task)
             move_stamp(task, stamp, bound = MAX(bound, task->time[stamp]));
 }
 
+/* Gives each missing stamp the time of the next, as recorders omit a stage that took no time. */
 static void fill_stamps(WhyTask *task)
 {
     for (int stamp = WHY_COMPLETED; stamp >= WHY_CREATED; stamp--) {
@@ -111,12 +127,13 @@ static void restore_stamps(WhyBuilder *builder, WhyTask *task)
     order_stamps(task);
     if (task->moved)
         why_builder_tally(builder, WHY_PROBLEM_RACING_STAMP, why_task_first_time(task));
-    /* Without its launch, a missing stamp may be from before the recording. */
+    /* Without the task's launch, a missing stamp may be from before the recording. */
     if (task->time[WHY_LAUNCHED] != WHY_TIME_NONE)
         fill_stamps(task);
 }
 
-/* It was ready as soon as it could be. Taking its start instead would hide all queueing. */
+/* A task without a scheduled stamp is taken to be ready once it was launched and its prerequisites
+ * were done. Taking its start instead would hide all queueing. */
 static void restore_scheduled(const WhyCapture *capture, WhyTaskId id, WhyTask *task)
 {
     const WhyRelatives prerequisites = why_task_relatives(capture, id, WHY_PREREQUISITES);
@@ -159,7 +176,7 @@ static bool renumber_tasks(WhyMemory *memory, WhyCapture *capture)
     for (size_t i = 0; i < capture->awaited.len; i++)
         capture->awaited.at[i] = numbers[capture->awaited.at[i]];
 
-    /* In place, one cycle at a time: tasks are large. */
+    /* Tasks are large, so they are permuted in place, one cycle at a time. */
     for (WhyTaskId first = 0; first < len; first++) {
         if (order[first].row == first)
             continue;
@@ -198,7 +215,7 @@ static bool index_relations(WhyMemory *memory, WhyCapture *capture)
     }
     if (!sort_relations(memory, relations, tasks->relations.len, NULL))
         return false;
-    /* Saying a relation twice adds nothing. */
+    /* Keeps only the earliest of a relation that was stated twice. */
     uint32_t len = 0;
     for (size_t i = 0; i < tasks->relations.len; i++)
         if (len == 0 || relations[i].from != relations[len - 1].from ||
@@ -217,18 +234,17 @@ static bool index_relations(WhyMemory *memory, WhyCapture *capture)
     return why_sort_keyed(memory, keyed, len, by_from);
 }
 
-bool why_task_tracker_settle(WhyBuilder *builder)
+bool why_task_tracker_resolve(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     WhyTask *tasks = capture->tasks.list.at;
     const size_t len = capture->tasks.list.len;
-    why_builder_forget_task_ids(builder);
     if (len == 0)
         return true;
+    forget_ids(builder->memory, builder->trackers.tasks);
     for (size_t i = 0; i < len; i++)
         restore_stamps(builder, &tasks[i]);
-    const WhyLabelId nameless =
-        why_builder_own_label(builder, why_builder_translate(builder, N_("Task")), WHY_TINT_OWN);
+    const WhyLabelId nameless = why_builder_own_label(builder, N_("Task"), WHY_TINT_OWN);
     if (nameless == WHY_NONE || !renumber_tasks(builder->memory, capture) ||
         !index_relations(builder->memory, capture))
         return false;
@@ -244,7 +260,7 @@ bool why_task_tracker_settle(WhyBuilder *builder)
                                 id))
             return false;
     }
-    return !g_cancellable_is_cancelled(builder->cancellable);
+    return true;
 }
 
 static inline bool launched_earlier(const WhyKeyed *a, const WhyKeyed *b, const void *context)
@@ -254,7 +270,8 @@ static inline bool launched_earlier(const WhyKeyed *a, const WhyKeyed *b, const 
 
 WHY_DEFINE_SORT(sort_launches, WhyKeyed, launched_earlier)
 
-/* Sorts by time, which tasks nearly are, and then deals them out by thread. */
+/* Indexes the launches by thread and time. It sorts by time, which tasks nearly are in already, and
+ * then deals them out by thread. */
 static bool index_launches(WhyMemory *memory, WhyCapture *capture)
 {
     WhyTasks *tasks = &capture->tasks;

@@ -1,5 +1,5 @@
-/* The program's log. */
-#include "why-builder-private.h"
+/* Stages the program's log, and puts it in time order. */
+#include "why-staging.h"
 
 #include "why-sort.h"
 
@@ -21,7 +21,7 @@ static inline bool logged_earlier(const WhyLogLine *a, const WhyLogLine *b, cons
 
 WHY_DEFINE_SORT(sort_lines, WhyLogLine, logged_earlier)
 
-bool why_log_tracker_link(WhyBuilder *builder)
+bool why_builder_finish_log(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     for (size_t i = 0; i < capture->log.len; i++) {

@@ -1,10 +1,11 @@
-/* Orders the edges of every kind, and indexes them from both ends. */
-#include "why-builder-private.h"
+/* Orders the edges that the trackers added, and indexes them by slice and by arrival. */
+#include "why-finish-private.h"
 
 #include "why-parallel.h"
 #include "why-sort.h"
 
-/* Ties go by the ends, so that the order does not depend on how strings were numbered. */
+/* Ties are broken by the edges' ends, so that the order does not depend on how strings were
+ * numbered. */
 static inline bool leaves_earlier(const WhyEdge *a, const WhyEdge *b, const void *context)
 {
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
@@ -18,6 +19,7 @@ static inline bool leaves_earlier(const WhyEdge *a, const WhyEdge *b, const void
 
 WHY_DEFINE_SORT(sort_edges, WhyEdge, leaves_earlier)
 
+/* The indexes to build: one for each WhyEdgeSide, and then this one. */
 enum { BY_ARRIVAL = WHY_TO + 1, INDEX_COUNT };
 
 static bool build_index(size_t which, void *data)
@@ -43,9 +45,4 @@ bool why_edges_index(WhyBuilder *builder)
     return sort_edges(builder->memory, builder->edges.at, builder->edges.len, NULL) &&
            why_parallel_run(why_parallel_width(), INDEX_COUNT, build_index, builder->capture,
                             builder->cancellable);
-}
-
-void why_builder_mark_delayed(WhyBuilder *builder, uint32_t edge)
-{
-    builder->edges.at[edge].delayed = true;
 }

@@ -1,7 +1,9 @@
-/* Works out what is behind an event on a CPU: its thread, an interrupt, or a packet's sender. */
+/* Works out the waker behind an event on a CPU: the innermost interrupt that the CPU is in, or else
+ * its thread. A network interrupt passes the blame on to the thread that sent the packet. */
 #include "why-sched-private.h"
 
-/* Parts of the names that drivers give their IRQs, in lower case. The first that fits counts. */
+/* Patterns for the names that Linux drivers give their IRQs, in lower case. The first that fits
+ * counts. */
 static const struct {
     const char *pattern;
     WhyPathState state;
@@ -65,72 +67,72 @@ static WhyPathState classify_device(const char *name)
     return WHY_PATH_INTERRUPT;
 }
 
-static WhyCause describe_interrupt(WhyStrings *strings, WhyInterrupt interrupt)
+static WhyWaker describe_interrupt(WhyStrings *strings, WhyInterrupt interrupt)
 {
     const char *name = why_strings_get(strings, interrupt.name);
     const char *gap = *name ? " " : "";
-    WhyCause cause = {WHY_NONE, WHY_NONE, interrupt.name, WHY_PATH_INTERRUPT};
+    WhyWaker waker = {WHY_NONE, WHY_NONE, interrupt.name, WHY_PATH_INTERRUPT};
     switch (interrupt.context) {
     case WHY_CONTEXT_IRQ:
-        cause.state = classify_device(name);
+        waker.state = classify_device(name);
         if (interrupt.number != UNNUMBERED)
-            cause.label =
+            waker.label =
                 why_strings_add_printf(strings, "irq %d%s%s", interrupt.number, gap, name);
         break;
     case WHY_CONTEXT_SOFTIRQ:
         if (interrupt.number < 0 || interrupt.number >= WHY_SOFTIRQS) {
-            cause.label = why_strings_add_printf(strings, "softirq");
+            waker.label = why_strings_add_printf(strings, "softirq");
             break;
         }
-        cause.state = softirqs[interrupt.number].state;
-        cause.label =
+        waker.state = softirqs[interrupt.number].state;
+        waker.label =
             why_strings_add_printf(strings, "softirq %s", softirqs[interrupt.number].name);
         break;
     case WHY_CONTEXT_IPI:
-        cause.label = why_strings_add_printf(strings, "IPI%s%s", gap, name);
+        waker.label = why_strings_add_printf(strings, "IPI%s%s", gap, name);
         break;
     case WHY_CONTEXT_HRTIMER:
     case WHY_CONTEXT_TICK:
-        cause.state = WHY_PATH_TIMER;
+        waker.state = WHY_PATH_TIMER;
         break;
     case WHY_CONTEXT_PACKET:
-        cause.state = WHY_PATH_NETWORK;
+        waker.state = WHY_PATH_NETWORK;
         break;
     default:
         break;
     }
-    return cause;
+    return waker;
 }
 
-static bool find_interrupt_cause(WhySched *sched, WhyInterrupt interrupt, WhyCause *cause)
+static bool find_interrupt_waker(WhySchedTracker *sched, WhyInterrupt interrupt, WhyWaker *waker)
 {
     const uint32_t named = why_map_number(sched->memory, &sched->interrupt_names,
                                           why_pair(interrupt.name, interrupt.context));
-    const uint32_t row = why_map_number(sched->memory, &sched->cause_of_interrupt,
+    const uint32_t row = why_map_number(sched->memory, &sched->waker_of_interrupt,
                                         why_pair(named, interrupt.number));
     if (named == WHY_NONE || row == WHY_NONE)
         return false;
-    if (row == sched->interrupt_causes.len &&
-        !why_column_push(sched->memory, &sched->interrupt_causes,
+    if (row == sched->interrupt_wakers.len &&
+        !why_column_push(sched->memory, &sched->interrupt_wakers,
                          describe_interrupt(sched->builder->capture->strings, interrupt)))
         return false;
-    *cause = sched->interrupt_causes.at[row];
-    return cause->label != WHY_NONE;
+    *waker = sched->interrupt_wakers.at[row];
+    return waker->label != WHY_NONE;
 }
 
-/* Also leaves what is inside it, whose exits must have been lost. */
+/* Also leaves the interrupts inside `context`, whose exits must have been lost. */
 void why_sched_leave(WhySchedCpu *cpu, WhySchedContext context)
 {
     for (size_t depth = 0; depth < cpu->interrupts.len; depth++)
         if (cpu->interrupts.at[depth].context == context)
             cpu->interrupts.len = depth;
     if (context == WHY_CONTEXT_SOFTIRQ || context == WHY_CONTEXT_PACKET)
-        cpu->packet = WHY_CAUSE_UNKNOWN;
+        cpu->packet = WHY_WAKER_UNKNOWN;
 }
 
-bool why_sched_enter(WhySched *sched, WhySchedCpu *cpu, WhyInterrupt interrupt)
+bool why_sched_enter(WhySchedTracker *sched, WhySchedCpu *cpu, WhyInterrupt interrupt)
 {
-    /* No kind nests in itself. */
+    /* No context nests in itself, so one that is still open has lost its exit. */
     why_sched_leave(cpu, interrupt.context);
     return why_column_push(sched->memory, &cpu->interrupts, interrupt);
 }
@@ -146,7 +148,8 @@ static bool can_be_soft(WhySchedContext context)
            context == WHY_CONTEXT_PACKET;
 }
 
-/* The flags are always right, but say less than entry events, whose exits may be missing. */
+/* The interrupt that an event with these flags is in. Flags are always right, but say less than
+ * entry events do, whose exits may be missing. */
 static WhyInterrupt find_innermost(WhySchedCpu *cpu, WhySchedContext flags)
 {
     if (flags == WHY_CONTEXT_TASK)
@@ -162,17 +165,17 @@ static WhyInterrupt find_innermost(WhySchedCpu *cpu, WhySchedContext flags)
                           flags == WHY_CONTEXT_TASK ? WHY_CONTEXT_NONE : flags};
 }
 
-bool why_sched_find_cause(WhySched *sched, const WhySchedStep *step, WhyCause *cause)
+bool why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event, WhyWaker *waker)
 {
-    WhySchedCpu *cpu = &sched->cpus.at[step->cpu];
-    const WhyInterrupt interrupt = find_innermost(cpu, step->context);
-    *cause = WHY_CAUSE_UNKNOWN;
+    WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+    const WhyInterrupt interrupt = find_innermost(cpu, event->context);
+    *waker = WHY_WAKER_UNKNOWN;
     if (interrupt.context != WHY_CONTEXT_NONE) {
-        if (!find_interrupt_cause(sched, interrupt, cause))
+        if (!find_interrupt_waker(sched, interrupt, waker))
             return false;
-        if (cause->state == WHY_PATH_NETWORK) {
-            cause->thread = cpu->packet.thread;
-            cause->vertex = cpu->packet.vertex;
+        if (waker->state == WHY_PATH_NETWORK) {
+            waker->thread = cpu->packet.thread;
+            waker->vertex = cpu->packet.vertex;
         }
         return true;
     }
@@ -181,24 +184,24 @@ bool why_sched_find_cause(WhySched *sched, const WhySchedStep *step, WhyCause *c
     WhySchedThread *thread = &sched->threads.at[cpu->current];
     /* The idle task does nothing of its own accord. */
     if (thread->tid == WHY_IDLE_TID) {
-        cause->state = WHY_PATH_INTERRUPT;
+        waker->state = WHY_PATH_INTERRUPT;
         return true;
     }
-    cause->thread = cpu->current;
-    cause->vertex = (uint32_t)thread->vertices.len;
+    waker->thread = cpu->current;
+    waker->vertex = (uint32_t)thread->vertices.len;
     return why_sched_add_vertex(sched, thread,
-                                (WhyVertex){step->time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY,
+                                (WhyVertex){event->time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY,
                                             WHY_PATH_RUNNING, WHY_PATH_UNKNOWN, true});
 }
 
 /* What the kernel sends in answer to a packet is put down to that packet's sender. */
-bool why_sched_follow_packet(WhySched *sched, const WhySchedStep *step)
+bool why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
-    WhyCause *sender = step->subject == WHY_NONE ? NULL : &sched->senders[step->subject];
-    if (step->kind == WHY_SCHED_SEND)
-        return !sender || sender->thread != WHY_NONE || why_sched_find_cause(sched, step, sender);
-    sched->cpus.at[step->cpu].packet = sender ? *sender : WHY_CAUSE_UNKNOWN;
+    WhyWaker *sender = event->subject == WHY_NONE ? NULL : &sched->senders[event->subject];
+    if (event->kind == WHY_SCHED_SEND)
+        return !sender || sender->thread != WHY_NONE || why_sched_find_waker(sched, event, sender);
+    sched->cpus.at[event->cpu].packet = sender ? *sender : WHY_WAKER_UNKNOWN;
     if (sender)
-        *sender = WHY_CAUSE_UNKNOWN;
+        *sender = WHY_WAKER_UNKNOWN;
     return true;
 }

@@ -1,0 +1,16 @@
+/* The finishing steps that need several trackers, or belong to none. */
+#pragma once
+
+#include "why-staging.h"
+
+/* Finds the programs' threads that another file's scheduler data is about, and sets their `twin`.
+ */
+bool why_twin_threads_match(WhyBuilder *builder);
+/* Moves all that is staged on each twin to the program's track. */
+bool why_twin_threads_merge(WhyBuilder *builder);
+/* Gives the capture its groups and tracks, and lists the staged tracks in that order. */
+bool why_tracks_order(WhyBuilder *builder, WhyIndexes *order);
+/* Orders the tracks, and writes their slices and counters to the capture. */
+bool why_tracks_write(WhyBuilder *builder);
+/* Orders the edges of every kind, and indexes them from both ends. */
+bool why_edges_index(WhyBuilder *builder);

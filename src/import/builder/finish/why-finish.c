@@ -1,0 +1,63 @@
+/* The order in which the trackers finish, and why. */
+#include "why-finish.h"
+
+#include "why-finish-private.h"
+#include "why-flow-tracker.h"
+#include "why-frame-tracker.h"
+#include "why-gpu-tracker.h"
+#include "why-sample-tracker.h"
+#include "why-sched-tracker.h"
+#include "why-slice-tracker.h"
+#include "why-task-tracker.h"
+
+static bool (*const steps[])(WhyBuilder *builder) = {
+    /* 1. Every later step counts its times from the origin. */
+    why_builder_close_sources,
+    /* This goes by what readers staged, so it runs before trackers add to that. */
+    why_twin_threads_match,
+
+    /* 2. Trackers work out their tables, and stage slices for them on tracks. The scheduler is
+     * first, as it moves threads into their processes and names them, which others go by. */
+    why_sched_tracker_resolve,
+    why_task_tracker_resolve,
+    /* The counters follow from the tasks' restored stamps. */
+    why_task_counters_derive,
+    /* A thread's wait needs its end before the GPU tracker can find the signal that ended it. The
+     * queues' own waits come from their fences, and only then can every wait get its slice. */
+    why_wait_tracker_pair,
+    why_gpu_tracker_resolve,
+    why_wait_tracker_stage,
+    why_async_tracker_pair,
+    why_sample_tracker_resolve,
+    /* Both tracks of a thread must have all their slices and samples before they become one. */
+    why_twin_threads_merge,
+
+    /* 3. Tracks and slices get their final numbers. */
+    why_tracks_write,
+
+    /* 4. Trackers put those numbers into their tables, add their edges and free their state. */
+    why_sched_tracker_link,
+    why_sample_tracker_release,
+    /* Flow points can bind to async events, which the slice tracker holds until it is done. */
+    why_flow_tracker_link,
+    why_slice_tracker_link,
+    why_task_tracker_link,
+    /* A fence's edge ends at the slice of its wait. */
+    why_wait_tracker_link,
+    why_gpu_tracker_link,
+    why_builder_finish_log,
+    why_edges_index,
+
+    /* 5. Frames are found in the finished slices and edges, and measured against GPU work. */
+    why_frame_tracker_add_series,
+    /* Any step above may have counted a problem. */
+    why_builder_report_tallies,
+};
+
+WhyCapture *why_builder_finish(WhyBuilder *builder)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        if (!steps[i](builder) || g_cancellable_is_cancelled(builder->cancellable))
+            return NULL;
+    return (WhyCapture *)why_capture_ref(builder->capture);
+}

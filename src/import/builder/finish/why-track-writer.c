@@ -1,0 +1,105 @@
+/* Writes the contents of the tracks to the capture, several tracks at a time. */
+#include "why-finish-private.h"
+
+#include "why-parallel.h"
+#include "why-sample-tracker.h"
+#include "why-slice-tracker.h"
+#include "why-tier-index.h"
+
+/* The capture's columns grow by about this many slices at a time. */
+#define WAVE_SLICES ((size_t)12 << 20)
+
+#define RESIZE(column)                                                                             \
+    ((column) = why_memory_resize(builder->memory, column, len, sizeof *(column)))
+
+static bool resize_slices(WhyBuilder *builder, size_t len)
+{
+    WhySlices *slices = &builder->capture->slices;
+    return RESIZE(slices->start) && RESIZE(slices->end) && RESIZE(slices->label) &&
+           RESIZE(slices->parent) && RESIZE(slices->args) && RESIZE(slices->flags) &&
+           (!builder->has_cpu_times || RESIZE(slices->cpu));
+}
+
+typedef struct {
+    WhyBuilder *builder;
+    /* For each finished track: its staged track, and what nesting found on it. */
+    const WhyTrackId *order;
+    WhyNestingCounts *counts;
+    /* The first track of the current wave. */
+    size_t first;
+} TrackWriter;
+
+static bool write_track(size_t index, void *data)
+{
+    const TrackWriter *writer = data;
+    WhyBuilder *builder = writer->builder;
+    const WhyTrackId id = writer->order[writer->first + index];
+    WhyStagedTrack *staged = &builder->tracks.at[id];
+    if (staged->kind == WHY_TRACK_COUNTER)
+        return why_builder_finish_counter(builder, staged);
+    if (!why_slice_tracker_pair(builder, id))
+        return false;
+    WhyTrack *track = &builder->capture->tracks.at[staged->finished];
+    WhySliceId first = track->first_slice;
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
+        const uint32_t nested = (uint32_t)staged->tiers[tier].len;
+        const uint32_t sampled = (uint32_t)why_sample_rows_count(builder, id, tier);
+        if ((nested > 0 &&
+             !why_nest_tier(builder, id, tier, first, &writer->counts[staged->finished])) ||
+            (sampled > 0 && !why_sample_rows_write(builder, id, tier, first)))
+            return false;
+        first += nested + sampled;
+        track->tier_rows[tier + 1] = track->row_count;
+        if (nested > 0 && !why_tier_index_build(builder->memory, builder->capture, track, tier))
+            return false;
+    }
+    return true;
+}
+
+/* Each wave frees its staged slices before the columns grow for the next, so the slices of a large
+ * capture are never all held twice. */
+static bool write_in_waves(TrackWriter *writer)
+{
+    WhyBuilder *builder = writer->builder;
+    const unsigned width = why_parallel_width();
+    const WhyTrack *tracks = builder->capture->tracks.at;
+    const size_t len = builder->capture->tracks.len;
+    size_t slices = 0;
+    do {
+        size_t end = writer->first;
+        for (const size_t full = slices + WAVE_SLICES;
+             end < len && (slices < full || end % width != 0); end++)
+            slices += tracks[end].slice_count;
+        if (!resize_slices(builder, slices) ||
+            !why_parallel_run(width, end - writer->first, write_track, writer,
+                              builder->cancellable))
+            return false;
+        writer->first = end;
+    } while (writer->first < len);
+    return true;
+}
+
+bool why_tracks_write(WhyBuilder *builder)
+{
+    WhyCapture *capture = builder->capture;
+    WhyIndexes order = {0};
+    if (!why_tracks_order(builder, &order))
+        return false;
+    TrackWriter writer = {builder, order.at,
+                          why_memory_array(builder->memory, WhyNestingCounts, order.len + 1), 0};
+    if (!writer.counts || !write_in_waves(&writer))
+        return false;
+    for (WhyTrackId track = 0; track < order.len; track++) {
+        const WhyNestingCounts *counts = &writer.counts[track];
+        for (WhySliceKind kind = 0; kind < WHY_SLICE_KINDS; kind++)
+            capture->counts.slices[kind] += counts->finished[kind];
+        capture->counts.unfinished += counts->unfinished.count;
+        why_builder_report_tally(builder, WHY_PROBLEM_STRAY_END,
+                                 why_slice_tracker_get_stray_ends(builder, order.at[track]), track);
+        why_builder_report_tally(builder, WHY_PROBLEM_OVERLAP, counts->overlaps, track);
+        why_builder_report_tally(builder, WHY_PROBLEM_UNFINISHED, counts->unfinished, track);
+    }
+    why_memory_release(builder->memory, writer.counts);
+    why_column_clear(builder->memory, &order);
+    return true;
+}

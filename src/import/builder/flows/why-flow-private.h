@@ -1,0 +1,23 @@
+/* The flow tracker's state. */
+#pragma once
+
+#include "why-flow-builder.h"
+#include "why-staging.h"
+
+typedef struct {
+    WhyTime time;
+    uint64_t id;
+    uint32_t space;
+    WhyTrackId thread;
+    WhySliceId slice;
+    uint32_t label : WHY_LABEL_BITS;
+    uint32_t role : 4;
+} WhyFlowPoint;
+
+typedef struct WhyFlowTracker {
+    WHY_COLUMN(WhyFlowPoint) points;
+} WhyFlowTracker;
+
+/* Finds each point's slice. Afterwards the points name finished tracks and count from the origin.
+ */
+bool why_flow_bind_points(WhyBuilder *builder);

@@ -1,0 +1,453 @@
+/* Whylate's own scheduler rules. They follow each thread's state through the events in time order:
+ *
+ *                    switch in              switch out, asleep
+ *       RUNNABLE  ------------->  RUNNING  -------------------->  SLEEPING or UNINTERRUPTIBLE
+ *          ^                       |   ^                                     |
+ *          |    switch out, ready  v   |  switch in                          |
+ *          |                     PREEMPTED                                   |
+ *          +------------------------ wake-up, by a waker --------------------+
+ *
+ * A thread is ABSENT before it is first seen and after it dies. The rules state no more than the
+ * events prove: where events were lost, or a thread slices up on a CPU that no switch brought it
+ * to, the time between is UNKNOWN. A first pass finds those places, since they show only
+ * afterwards. */
+#include "why-sched-private.h"
+
+/* A wake-up can come just before its target is off the CPU. This is far more than that takes. */
+#define MAX_RACE WHY_MILLISECOND
+/* How far the clocks of two CPUs may disagree about a thread that moves between them. */
+#define MAX_SKEW (100 * WHY_MICROSECOND)
+#define MAX_SKEW_EVENTS 64
+/* The status of a sleeping thread in LTTng's state dump. */
+#define DUMPED_ASLEEP 5
+
+/* The bits of prev_state. Those above the first byte mark preemption, and vary by kernel. */
+typedef enum {
+    STATE_INTERRUPTIBLE = 0x1,
+    STATE_UNINTERRUPTIBLE = 0x2,
+    /* The highest of these three bits can also mean parked, which then shows as a break in the
+       states. */
+    STATE_DEAD = 0x70,
+    STATE_IDLE_OR_DEAD = 0x80,
+    STATE_OFF_QUEUE = 0xff,
+    STATE_NO_LOAD = 0x400,
+} StateBits;
+
+static WhyThreadState state_after_switch(const WhySchedThread *thread, int32_t bits)
+{
+    if (!(bits & STATE_OFF_QUEUE))
+        return WHY_THREAD_PREEMPTED;
+    if (bits & STATE_UNINTERRUPTIBLE)
+        return bits & STATE_NO_LOAD ? WHY_THREAD_SLEEPING : WHY_THREAD_UNINTERRUPTIBLE;
+    if (bits & STATE_INTERRUPTIBLE)
+        return WHY_THREAD_SLEEPING;
+    return bits & STATE_DEAD || (bits & STATE_IDLE_OR_DEAD && thread->exiting)
+               ? WHY_THREAD_ABSENT
+               : WHY_THREAD_SLEEPING;
+}
+
+/* NULL for nobody and for the idle task, which has no states. */
+static inline WhySchedThread *real_thread(const WhySchedTracker *sched, uint32_t row)
+{
+    return row == WHY_NONE || sched->threads.at[row].tid == WHY_IDLE_TID ? NULL
+                                                                         : &sched->threads.at[row];
+}
+
+/* Says that the CPU's thread left it unseen, at some time after the CPU's last event. */
+static bool lose_sight(WhySchedTracker *sched, WhySchedCpu *cpu)
+{
+    WhySchedThread *thread = real_thread(sched, cpu->current);
+    cpu->current = WHY_NONE;
+    cpu->is_sure = false;
+    cpu->interrupts.len = 0;
+    cpu->packet = WHY_WAKER_UNKNOWN;
+    if (!thread)
+        return true;
+    thread->partial = true;
+    return why_sched_change_state(sched, thread, cpu->last_event,
+                                  thread->exiting ? WHY_THREAD_ABSENT : WHY_THREAD_UNKNOWN, NULL);
+}
+
+/* If a wake-up raced the thread's switch-out and no other came, that one did end this sleep. */
+static inline bool use_early_waker(WhySchedTracker *sched, WhySchedThread *thread)
+{
+    const bool raced = why_is_asleep(thread->state) && thread->since <= thread->early_until;
+    thread->early_until = WHY_TIME_NONE;
+    return !raced || why_sched_change_state(sched, thread, thread->since, WHY_THREAD_RUNNABLE,
+                                            &thread->early_waker);
+}
+
+static inline bool put_on_cpu(WhySchedTracker *sched, uint32_t cpu, uint32_t row, WhyTime time)
+{
+    WhySchedThread *thread = real_thread(sched, row);
+    if (thread && thread->state == WHY_THREAD_RUNNING &&
+        !lose_sight(sched, &sched->cpus.at[thread->cpu]))
+        return false;
+    sched->cpus.at[cpu].current = row;
+    if (!thread)
+        return true;
+    /* A switch that named no CPU brought the thread in, and none took it off. */
+    if (thread->state == WHY_THREAD_RUNNING)
+        thread->state = WHY_THREAD_UNKNOWN;
+    if (!use_early_waker(sched, thread))
+        return false;
+    thread->cpu = cpu;
+    thread->charged_from = WHY_TIME_NONE;
+    return why_sched_change_state(sched, thread, time, WHY_THREAD_RUNNING, NULL);
+}
+
+/* Handles an event that shows a thread on a CPU to which no switch brought it. */
+static bool apply_unseen_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+                                uint32_t row)
+{
+    WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+    if (cpu->current != WHY_NONE && !lose_sight(sched, cpu))
+        return false;
+    WhySchedThread *thread = real_thread(sched, row);
+    if (!thread)
+        return put_on_cpu(sched, event->cpu, row, event->time);
+
+    WhyTime start = event->time;
+    if (thread->charged_from != WHY_TIME_NONE) {
+        start = MAX(thread->charged_from, cpu->last_event);
+        start = MAX(start, thread->since);
+    } else if (thread->state != WHY_THREAD_ABSENT && thread->state != WHY_THREAD_RUNNING) {
+        /* The thread may have run for any part of the time in its old state. */
+        thread->state = WHY_THREAD_UNKNOWN;
+    }
+    if (!put_on_cpu(sched, event->cpu, row, start))
+        return false;
+    thread->partial = true;
+    return true;
+}
+
+static bool apply_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+{
+    WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+    WhySchedThread *leaving = real_thread(sched, cpu->current);
+    if (leaving) {
+        const WhyThreadState state = state_after_switch(leaving, event->number);
+        const bool in_softirq =
+            cpu->interrupts.len > 0 && cpu->interrupts.at[0].context == WHY_CONTEXT_SOFTIRQ;
+        leaving->softirq = in_softirq ? cpu->interrupts.at[0] : (WhyInterrupt){0};
+        if (!why_sched_change_state(sched, leaving, event->time, state, NULL))
+            return false;
+    }
+    cpu->departed = cpu->current;
+    cpu->is_sure = !event->before_missing;
+    cpu->current = cpu->first = WHY_NONE;
+    cpu->interrupts.len = 0;
+    cpu->packet = WHY_WAKER_UNKNOWN;
+    const WhySchedThread *coming = real_thread(sched, event->subject);
+    return put_on_cpu(sched, event->cpu, event->subject, event->time) &&
+           (!coming || coming->softirq.context == WHY_CONTEXT_NONE ||
+            why_sched_enter(sched, cpu, coming->softirq));
+}
+
+/* A switch that names no CPU tells only of its own threads, whatever runs beside them. */
+static bool apply_switch_without_cpu(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+{
+    WhySchedThread *leaving = real_thread(sched, event->current);
+    WhySchedThread *coming = real_thread(sched, event->subject);
+    if (leaving) {
+        if (leaving->state == WHY_THREAD_RUNNING) {
+            sched->cpus.at[leaving->cpu].current = WHY_NONE;
+            sched->cpus.at[leaving->cpu].last_event = event->time;
+        } else if (leaving->state != WHY_THREAD_ABSENT) {
+            leaving->state = WHY_THREAD_UNKNOWN;
+        }
+        if (!why_sched_change_state(sched, leaving, event->time,
+                                    state_after_switch(leaving, event->number), NULL))
+            return false;
+    }
+    if (!coming || coming->state == WHY_THREAD_RUNNING)
+        return true;
+    const bool ok = put_on_cpu(sched, event->cpu, event->subject, event->time);
+    sched->cpus.at[event->cpu].current = WHY_NONE;
+    return ok;
+}
+
+static bool find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event, WhyWaker *waker)
+{
+    if (!why_sched_find_waker(sched, event, waker))
+        return false;
+    /* A thread does not wake itself: a kernel answered its own packet. */
+    if (waker->thread == event->subject)
+        waker->thread = waker->vertex = WHY_NONE;
+    return true;
+}
+
+/* Handles a sched_wakeup that repeats a sched_waking. It often comes from another CPU, so it does
+ * not tell the waker. */
+static bool apply_repeated_wake_up(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+                                   WhySchedThread *thread)
+{
+    if (thread->state == WHY_THREAD_RUNNING) {
+        thread->early_until = MIN(thread->early_until, event->time);
+        return true;
+    }
+    if (!use_early_waker(sched, thread))
+        return false;
+    return thread->state == WHY_THREAD_RUNNABLE || thread->state == WHY_THREAD_PREEMPTED ||
+           why_sched_change_state(sched, thread, event->time, WHY_THREAD_RUNNABLE,
+                                  &WHY_WAKER_UNKNOWN);
+}
+
+static bool apply_wake_up(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+                          WhySchedThread *thread)
+{
+    const WhySchedHost *host = &sched->hosts.at[thread->host];
+    if (event->kind == WHY_SCHED_WAKEUP && host->has_waking)
+        return apply_repeated_wake_up(sched, event, thread);
+    if (thread->state == WHY_THREAD_RUNNING) {
+        if (thread->cpu == event->cpu || event->kind == WHY_SCHED_WAKEUP_NEW)
+            return true;
+        thread->early_until = event->time + MAX_RACE;
+        return find_waker(sched, event, &thread->early_waker);
+    }
+    /* The kernel says "waking" only of a thread that sleeps, so this one has run unseen. */
+    if (thread->state == WHY_THREAD_RUNNABLE && event->kind == WHY_SCHED_WAKING &&
+        (host->misses_switches || host->gaps.len > 0))
+        thread->state = WHY_THREAD_UNKNOWN;
+    if (thread->state == WHY_THREAD_RUNNABLE || thread->state == WHY_THREAD_PREEMPTED)
+        return true;
+    WhyWaker waker;
+    thread->early_until = WHY_TIME_NONE;
+    return find_waker(sched, event, &waker) &&
+           why_sched_change_state(sched, thread, event->time, WHY_THREAD_RUNNABLE, &waker);
+}
+
+static bool apply_fork(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+                       WhySchedThread *child)
+{
+    if (child->state == WHY_THREAD_RUNNING)
+        return true;
+    /* Whatever had this id before is gone. */
+    child->state = WHY_THREAD_ABSENT;
+    child->exiting = false;
+    child->softirq = (WhyInterrupt){0};
+    return apply_wake_up(sched, event, child);
+}
+
+static bool apply_exec(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+{
+    WhyStrings *strings = sched->builder->capture->strings;
+    WhySchedThread *thread = real_thread(sched, sched->cpus.at[event->cpu].current);
+    if (!thread || event->time <= thread->named_at)
+        return true;
+    const char *file = why_strings_get(strings, event->name);
+    const char *slash = strrchr(file, '/');
+    const char *name = slash ? slash + 1 : file;
+    if (*name)
+        thread->name = why_strings_add_text(strings, name);
+    return thread->name != WHY_NONE;
+}
+
+static bool apply_dump(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+                       WhySchedThread *thread)
+{
+    /* The dump takes a while, so other events know better. It also calls a running thread runnable,
+     * so only its sleeping threads are believed. */
+    if (thread->state != WHY_THREAD_ABSENT || thread->states.len > 0 ||
+        event->number != DUMPED_ASLEEP)
+        return true;
+    const bool took_part = thread->took_part;
+    const bool ok = why_sched_change_state(sched, thread, event->time, WHY_THREAD_SLEEPING, NULL);
+    thread->partial = true;
+    thread->took_part = took_part;
+    return ok;
+}
+
+static inline bool apply_on_subject(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+{
+    WhySchedThread *thread = real_thread(sched, event->subject);
+    if (!thread)
+        return true;
+    switch (event->kind) {
+    case WHY_SCHED_FORK:
+        return apply_fork(sched, event, thread);
+    case WHY_SCHED_DUMP:
+        return apply_dump(sched, event, thread);
+    case WHY_SCHED_EXIT:
+        thread->exiting = true;
+        return true;
+    case WHY_SCHED_BLOCKED_REASON:
+        why_sched_give_reason(sched, thread, event->name, event->number != 0);
+        return true;
+    case WHY_SCHED_CHARGED:
+        if (thread->state != WHY_THREAD_RUNNING && thread->charged_from == WHY_TIME_NONE)
+            thread->charged_from = event->time;
+        return true;
+    default:
+        return apply_wake_up(sched, event, thread);
+    }
+}
+
+/* Reconciles the thread that the event names with the one that is thought to be on its CPU. */
+static inline bool check_current(WhySchedTracker *sched, WhyStagedSchedEvent *event)
+{
+    const WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+    const uint32_t current = event->current != WHY_NONE ? event->current
+                             : cpu->current != WHY_NONE ? cpu->current
+                                                        : cpu->first;
+    if (cpu->number < 0 || current == cpu->current)
+        return true;
+    if (!cpu->is_sure)
+        return apply_unseen_switch(sched, event, current);
+    /* Some kernels take interrupts in the middle of a switch, in the name of the old thread. */
+    if (current == cpu->departed && event->context == WHY_CONTEXT_NONE)
+        event->context = WHY_CONTEXT_IRQ;
+    return true;
+}
+
+static inline bool apply_event(WhySchedTracker *sched, WhyStagedSchedEvent *event)
+{
+    WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+    if (event->kind == WHY_SCHED_CHARGED)
+        return apply_on_subject(sched, event);
+    if (!(why_sched_is_gap(event->kind) ? lose_sight(sched, cpu) : check_current(sched, event)))
+        return false;
+    cpu->last_event = event->time;
+
+    switch (event->kind) {
+    case WHY_SCHED_SWITCH:
+        return cpu->number < 0 ? apply_switch_without_cpu(sched, event)
+                               : apply_switch(sched, event);
+    case WHY_SCHED_ENTER:
+        return why_sched_enter(sched, cpu,
+                               (WhyInterrupt){event->name, event->number, event->context});
+    case WHY_SCHED_LEAVE:
+        why_sched_leave(cpu, event->context);
+        return true;
+    case WHY_SCHED_SEND:
+    case WHY_SCHED_RECEIVE:
+        return why_sched_follow_packet(sched, event);
+    case WHY_SCHED_EXEC:
+        return apply_exec(sched, event);
+    case WHY_SCHED_LOST:
+    case WHY_SCHED_UNRECORDED:
+        return true;
+    default:
+        return apply_on_subject(sched, event);
+    }
+}
+
+/* The clocks of CPUs disagree a little. If a switch brings in a thread that another CPU is just
+ * about to switch out, this moves that other switch first. */
+static inline void mend_skew(WhySchedTracker *sched, size_t at)
+{
+    WhyStagedSchedEvent *events = sched->events.at;
+    const WhySchedThread *thread = real_thread(sched, events[at].subject);
+    if (!thread || thread->state != WHY_THREAD_RUNNING || thread->cpu == events[at].cpu)
+        return;
+    const size_t end = MIN(sched->events.len, at + MAX_SKEW_EVENTS);
+    size_t next = at + 1;
+    while (next < end && events[next].cpu != thread->cpu)
+        next++;
+    if (next == end || events[next].kind != WHY_SCHED_SWITCH ||
+        events[next].current != events[at].subject ||
+        events[next].time - events[at].time > MAX_SKEW)
+        return;
+    WhyStagedSchedEvent moved = events[next];
+    moved.time = events[at].time;
+    memmove(&events[at + 1], &events[at], (next - at) * sizeof *events);
+    events[at] = moved;
+}
+
+/* Records that a CPU's events are missing, from its last one up to this one. */
+static bool add_gap(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+{
+    const WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+    WhySchedHost *host = &sched->hosts.at[cpu->host];
+    WhyRange gap = {cpu->last_event, event->time};
+    if (event->kind == WHY_SCHED_LOST)
+        why_tally_add(&sched->builder->tallies[WHY_PROBLEM_LOST_EVENTS], gap.start);
+    else if (gap.start < gap.end)
+        why_tally_add(&sched->builder->tallies[WHY_PROBLEM_PARTLY_RECORDED_CPU], gap.start);
+    for (; host->gaps.len > 0 && host->gaps.at[host->gaps.len - 1].end >= gap.start;
+         host->gaps.len--)
+        gap.start = MIN(gap.start, host->gaps.at[host->gaps.len - 1].start);
+    return gap.start == gap.end || why_column_push(sched->memory, &host->gaps, gap);
+}
+
+static void rewind_cpus(WhySchedTracker *sched)
+{
+    for (WhySchedCpu *cpu = sched->cpus.at; cpu < sched->cpus.at + sched->cpus.len; cpu++) {
+        cpu->current = WHY_NONE;
+        cpu->interrupts.len = 0;
+        cpu->last_event = sched->hosts.at[cpu->host].extent.start;
+    }
+}
+
+/* Checks a switch against `before`, the CPU's last switch or loss, which may be NULL. */
+static void compare_switches(WhySchedTracker *sched, WhyStagedSchedEvent *before,
+                             const WhyStagedSchedEvent *event)
+{
+    WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+    if (!before) {
+        cpu->first = event->current;
+    } else if (before->kind == WHY_SCHED_SWITCH && event->current != WHY_NONE &&
+               event->current != before->subject) {
+        before->before_missing = true;
+        sched->hosts.at[cpu->host].misses_switches = true;
+        why_tally_add(&sched->builder->tallies[WHY_PROBLEM_MISSING_SWITCH], event->time);
+    }
+}
+
+/* The first pass: finds gaps, missing switches, and the thread that is on each CPU at first. */
+static bool look_ahead(WhySchedTracker *sched)
+{
+    rewind_cpus(sched);
+    WhyStagedSchedEvent **last =
+        why_memory_array(sched->memory, WhyStagedSchedEvent *, sched->cpus.len);
+    if (!last)
+        return false;
+    for (size_t i = 0; i < sched->events.len; i++) {
+        WhyStagedSchedEvent *event = &sched->events.at[i];
+        WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
+        if (why_sched_is_gap(event->kind) && !add_gap(sched, event))
+            return false;
+        if (event->kind == WHY_SCHED_SWITCH && cpu->number >= 0)
+            compare_switches(sched, last[event->cpu], event);
+        if (event->kind == WHY_SCHED_SWITCH || why_sched_is_gap(event->kind))
+            last[event->cpu] = event;
+        if (event->kind != WHY_SCHED_CHARGED)
+            cpu->last_event = event->time;
+    }
+    for (size_t cpu = 0; cpu < sched->cpus.len; cpu++)
+        if (last[cpu])
+            last[cpu]->before_missing = sched->hosts.at[sched->cpus.at[cpu].host].misses_switches;
+    why_memory_release(sched->memory, last);
+    rewind_cpus(sched);
+    return true;
+}
+
+static bool end_all_states(WhySchedTracker *sched)
+{
+    /* Where switches go unrecorded, no news does not mean no change. */
+    for (WhySchedCpu *cpu = sched->cpus.at; cpu < sched->cpus.at + sched->cpus.len; cpu++)
+        if (sched->hosts.at[cpu->host].misses_switches && !lose_sight(sched, cpu))
+            return false;
+    for (size_t i = 0; i < sched->threads.len; i++) {
+        WhySchedThread *thread = &sched->threads.at[i];
+        if (sched->hosts.at[thread->host].misses_switches && !why_is_asleep(thread->state))
+            continue;
+        if (thread->took_part && !why_sched_end_states(sched, thread))
+            return false;
+    }
+    return true;
+}
+
+bool why_sched_apply_own_rules(WhySchedTracker *sched)
+{
+    if (!look_ahead(sched))
+        return false;
+    for (size_t i = 0; i < sched->events.len; i++) {
+        if (sched->events.at[i].kind == WHY_SCHED_SWITCH)
+            mend_skew(sched, i);
+        if (!apply_event(sched, &sched->events.at[i]) ||
+            g_cancellable_is_cancelled(sched->builder->cancellable))
+            return false;
+    }
+    return end_all_states(sched);
+}

@@ -1,0 +1,86 @@
+/* The slice tracker's state. Begins and whole slices are staged on their tracks; ends and async
+ * events wait here until they are paired. */
+#pragma once
+
+#include "why-slice-builder.h"
+#include "why-staging.h"
+
+/* In place of the number of its begin event, for a slice on an async track that has none. */
+#define WHY_EVENT_LACKING(lack) (WHY_NONE - (lack))
+
+typedef struct {
+    WhyTime time;
+    WhyTime cpu_clock;
+    WhyArgsRef args;
+    /* How many slices the track held when this end came, which keeps the file's order. */
+    uint32_t slices_before;
+} WhyStagedEnd;
+
+typedef struct {
+    WHY_COLUMN(WhyStagedEnd) list;
+    /* The name of each end, as far as the last that has one. */
+    WHY_COLUMN(WhyStr) names;
+    WhyTally strays;
+} WhyTrackEnds;
+
+typedef struct {
+    WhyTime time;
+    uint64_t id;
+    uint32_t space;
+    WhyTrackId thread;
+    WhyLabelId label;
+    WhyArgsRef args;
+    WhyAsyncRole role;
+    WhyInstantScope scope;
+    /* Once paired: the number of the event that began this one's slice. Once nested: that slice. */
+    uint32_t begin;
+    WhySliceId slice;
+} WhyAsyncEvent;
+
+typedef struct WhySliceTracker {
+    /* Of WhyTrackEnds. */
+    WhyTrackTable ends;
+    WHY_COLUMN(WhyAsyncEvent) async_events;
+} WhySliceTracker;
+
+/* NULL if the track has had no ends. */
+static inline WhyTrackEnds *why_track_ends_get(const WhyBuilder *builder, WhyTrackId track)
+{
+    return builder->trackers.slices ? why_track_table_get(&builder->trackers.slices->ends, track)
+                                    : NULL;
+}
+
+/* NULL when memory is refused. */
+static inline WhyTrackEnds *why_track_ends_ensure(WhyBuilder *builder, WhyTrackId track)
+{
+    WhyTrackEnds *ends = why_track_ends_get(builder, track);
+    if (G_LIKELY(ends) || !why_builder_ensure_tracker(builder, slices))
+        return ends;
+    return why_track_table_add(builder->memory, &builder->trackers.slices->ends, track,
+                               sizeof *ends);
+}
+
+/* Appends the slices of `from` to `to`, and frees them. */
+bool why_staged_slices_move(WhyMemory *memory, WhyStagedSlices *from, WhyStagedSlices *to);
+
+/* Ends the innermost of the begun slices that `open` lists. */
+static inline void why_staged_slice_close(WhyStagedSlice *slices, WhyIndexes *open, WhyTime time)
+{
+    WhyStagedSlice *slice = &slices[open->at[--open->len]];
+    slice->end = time;
+    if (slice->end == slice->start) {
+        slice->collapsed = true;
+        slice->opener = open->len > 0 ? open->at[open->len - 1] : WHY_NONE;
+        slice->open_count = (uint32_t)open->len;
+    }
+}
+
+/* Gives a collapsed slice the end that it sorts by. Its opener must have its own already. */
+static inline void why_staged_slice_set_sort_end(const WhyStagedSlice *slices,
+                                                 WhyStagedSlice *slice)
+{
+    if (slice->collapsed)
+        slice->end = slice->opener != WHY_NONE && slices[slice->opener].start == slice->start
+                         ? slices[slice->opener].end
+                         : WHY_TIME_OPEN;
+}

@@ -1,0 +1,22 @@
+/* The task and wait trackers' part in finishing, and what the GPU tracker needs of them.
+ * why-finish.c gives the order. */
+#pragma once
+
+#include "why-builder.h"
+
+/* Adds a whole wait of a thread or queue, for what `other` finished at `done`. Times are the
+ * reader's own. */
+bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range, WhyTrackId other,
+                          WhyTime done, bool inferred);
+
+/* Restores missing stamps, orders the tasks, indexes their relations and stages their slices. */
+bool why_task_tracker_resolve(WhyBuilder *builder);
+bool why_task_counters_derive(WhyBuilder *builder);
+/* Gives every wait its range from the origin, which ends at WHY_TIME_OPEN if the wait never does.
+ */
+bool why_wait_tracker_pair(WhyBuilder *builder);
+/* Stages a slice for each wait. */
+bool why_wait_tracker_stage(WhyBuilder *builder);
+/* These tie the tasks, and then the waits, to the finished tracks and slices. */
+bool why_task_tracker_link(WhyBuilder *builder);
+bool why_wait_tracker_link(WhyBuilder *builder);

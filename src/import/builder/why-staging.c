@@ -1,0 +1,151 @@
+/* The builder's life, its extent, and the small services that every kind of event needs. */
+#include "why-staging.h"
+
+WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
+{
+    WhyBuilder *builder = g_new0(WhyBuilder, 1);
+    builder->capture = why_capture_new(memory);
+    builder->capture->strings = why_strings_new(memory);
+    builder->memory = memory;
+    builder->cancellable = cancellable;
+    why_memory_set_cancellable(memory, cancellable);
+    builder->extent = WHY_NO_EXTENT;
+    builder->capture->bookmarks = WHY_NONE;
+    g_mutex_init(&builder->args_lock);
+    return builder;
+}
+
+void why_builder_free(WhyBuilder *builder)
+{
+    /* The memory lives on as the capture's. Trackers release their own as they finish. */
+    void *const staged[] = {builder->sources.at,
+                            builder->groups.at,
+                            builder->tracks.at,
+                            builder->large_ids.entries,
+                            builder->spaces.entries,
+                            builder->group_of_id.entries,
+                            builder->track_of_id.entries,
+                            builder->labels.of_name.entries,
+                            builder->labels.of_detail.entries};
+    for (size_t i = 0; i < G_N_ELEMENTS(staged); i++)
+        why_memory_release(builder->memory, staged[i]);
+    why_memory_set_cancellable(builder->memory, NULL);
+    why_capture_unref(builder->capture);
+    g_mutex_clear(&builder->args_lock);
+    g_free(builder);
+}
+
+WhyMemory *why_builder_get_memory(const WhyBuilder *builder)
+{
+    return builder->memory;
+}
+
+WhyStrings *why_builder_get_strings(const WhyBuilder *builder)
+{
+    return builder->capture->strings;
+}
+
+WhyStr why_builder_intern(WhyBuilder *builder, const char *text)
+{
+    return why_strings_add_text(builder->capture->strings, text);
+}
+
+GCancellable *why_builder_get_cancellable(const WhyBuilder *builder)
+{
+    return builder->cancellable;
+}
+
+WhyReport *why_builder_get_report(WhyBuilder *builder)
+{
+    return &builder->capture->report;
+}
+
+/* Counts an event that is not in the current cluster. False if a first reading found it a stray. */
+static __attribute__((noinline)) bool admit_far_event(WhyBuilder *builder, WhyRange event)
+{
+    const size_t source = builder->sources.len - 1;
+    if (builder->kept_ranges && source < builder->kept_ranges->len) {
+        const WhyRange kept = g_array_index(builder->kept_ranges, WhyRange, source);
+        builder->refused_stray = event.start < kept.start || event.end > kept.end;
+        if (builder->refused_stray)
+            return false;
+    }
+    why_clusters_add(&builder->sources.at[source].clusters, event);
+    return true;
+}
+
+bool why_builder_cover(WhyBuilder *builder, WhyTime own_start, WhyTime duration)
+{
+    const WhyTime start = why_time_add_saturating(own_start, builder->offset);
+    const WhyTime end = why_time_add_saturating(start, duration);
+    if (start <= -WHY_TIME_LIMIT || end >= WHY_TIME_LIMIT) {
+        builder->refused_stray = false;
+        return false;
+    }
+    const WhyRange own = {own_start, own_start + duration};
+    if (G_UNLIKELY(!why_clusters_extend(&why_builder_current_source(builder)->clusters, own)) &&
+        !admit_far_event(builder, own))
+        return false;
+    builder->extent.start = MIN(builder->extent.start, start);
+    builder->extent.end = MAX(builder->extent.end, end);
+    return true;
+}
+
+WhyProblem why_builder_blame_time(WhyBuilder *builder, WhyProblem otherwise)
+{
+    const bool is_stray = builder->refused_stray;
+    builder->refused_stray = false;
+    return is_stray ? WHY_PROBLEM_STRAY_TIME : otherwise;
+}
+
+uint32_t why_builder_space(WhyBuilder *builder, uint32_t outer, uint32_t part)
+{
+    if (outer == WHY_NONE || part == WHY_NONE)
+        return WHY_NONE;
+    /* Space 0 is the first source's root and never a result, so it can stand for any source's. */
+    return why_map_number(builder->memory, &builder->spaces,
+                          why_pair(outer ? outer : builder->root_space, part));
+}
+
+WhyArgsRef why_builder_args(WhyBuilder *builder, const uint8_t *list, size_t len)
+{
+    return len ? why_args_store(builder->memory, &builder->capture->args, list, len)
+               : WHY_ARGS_NONE;
+}
+
+WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyArgsRef later)
+{
+    if (earlier == WHY_ARGS_NONE || later == WHY_ARGS_NONE)
+        return earlier == WHY_ARGS_NONE ? later : earlier;
+    g_mutex_lock(&builder->args_lock);
+    const WhyArgsRef merged =
+        why_args_merge(builder->memory, &builder->capture->args, earlier, later);
+    g_mutex_unlock(&builder->args_lock);
+    return merged;
+}
+
+void *why_track_table_add(WhyMemory *memory, WhyTrackTable *table, WhyTrackId track, size_t size)
+{
+    while (table->len <= track)
+        if (!why_column_push(memory, table, NULL))
+            return NULL;
+    return table->at[track] = why_memory_alloc(memory, 1, size);
+}
+
+bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
+                        WhyLabelId label, uint32_t row)
+{
+    const WhyTier tier = kind == WHY_SLICE_WORK      ? WHY_TIER_GPU_WORK
+                         : kind == WHY_SLICE_DISPLAY ? WHY_TIER_DISPLAY
+                                                     : WHY_TIER_TASKS;
+    const WhyTime origin = builder->capture->origin;
+    const WhyStagedSlice slice = {.start = range.start + origin,
+                                  .end = range.end == WHY_TIME_OPEN ? WHY_TIME_OPEN
+                                                                    : range.end + origin,
+                                  .cpu = WHY_TIME_NONE,
+                                  .args = row,
+                                  .label = label & WHY_LABEL_MASK,
+                                  .kind = kind & WHY_SLICE_KIND_MASK};
+    return label != WHY_NONE &&
+           why_column_push(builder->memory, &builder->tracks.at[track].tiers[tier], slice);
+}

@@ -1,0 +1,290 @@
+/* The inside of the builder, for its trackers. Readers use why-builder.h instead.
+ *
+ * The core holds what every tracker needs: sources, groups, tracks with their staged slices,
+ * labels, edges, the extent and the report. Each tracker holds the rest in a state of its own.
+ *
+ * A time is on one of three clocks, and a track has one of two numbers:
+ *
+ *   reader             staged                    finished
+ *   own time           + builder->offset         - capture->origin
+ *   why_builder_...()  row of builder->tracks    row of capture->tracks
+ */
+#pragma once
+
+#include "why-builder.h"
+#include "why-clusters.h"
+#include "why-sched-rules.h"
+
+#define WHY_LABEL_BITS 26
+#define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
+/* The end of a staged slice that has none. */
+#define WHY_TIME_OPEN INT64_MAX
+/* The extent of no events, which any time widens. */
+#define WHY_NO_EXTENT ((WhyRange){INT64_MAX, INT64_MIN})
+
+/* A slice before it is nested. Large captures are mostly these, so it is kept to 32 bytes. */
+typedef struct {
+    WhyTime start;
+    WhyTime end;
+    union {
+        /* The CPU duration; the CPU clock while `awaits_end`. */
+        WhyTime cpu;
+        /* On async tracks: the tree that it nests in, and the number of its begin event. */
+        struct {
+            uint32_t tree;
+            uint32_t event;
+        };
+        /* When `collapsed`: the innermost begun slice around it, and the number of those. */
+        struct {
+            uint32_t opener;
+            uint32_t open_count;
+        };
+    };
+    WhyArgsRef args;
+    uint32_t label : WHY_LABEL_BITS;
+    uint32_t kind : 4;
+    uint32_t awaits_end : 1;
+    /* Begun and ended at the same time. Times alone cannot nest such a slice, so `end` holds the
+     * end that sorts it straight after its parent. */
+    uint32_t collapsed : 1;
+} WhyStagedSlice;
+
+typedef WHY_COLUMN(WhyStagedSlice) WhyStagedSlices;
+typedef WHY_COLUMN(WhyCounterSample) WhyCounterSamples;
+
+typedef struct {
+    /* The reader's own slices are those of WHY_TIER_STACK. Trackers derive the other tiers. */
+    WhyStagedSlices tiers[WHY_TIERS];
+    WhyCounterSamples samples;
+    WhyUnit unit;
+    WhyTrackKind kind;
+    WhyGroupId group;
+    /* A thread's tid, or the text that identifies another track. */
+    WhyId id;
+    /* The kernel's id for a thread: 0 if that is `id`, and negative if it is not known. */
+    int32_t system_tid;
+    WhyStr name;
+    int64_t sort_index;
+    /* The thread of a side track, or WHY_NONE. */
+    WhyTrackId owner;
+    /* Another file's track for the same thread, which is merged into this one; or WHY_NONE. */
+    WhyTrackId twin;
+    /* Its number in the capture, once tracks are ordered; WHY_NONE if it is left out. */
+    WhyTrackId finished;
+    /* Another table names the track, so it is kept even without events of its own. */
+    bool referenced;
+    bool runs_in_gaps;
+} WhyStagedTrack;
+
+typedef struct {
+    uint32_t source;
+    WhyId pid;
+    /* The process that this group is a part of, or else the group itself. */
+    WhyGroupId process;
+    bool derived;
+    /* Shown before all other groups of its source. */
+    bool leads;
+    WhyStr name;
+    /* If not empty, this is shown in place of `name`, which still makes the key and the order. */
+    WhyStr title;
+    WhyStr label;
+    int64_t sort_index;
+} WhyStagedGroup;
+
+/* What the builder knows of a source beyond the capture's WhySource of the same number. */
+typedef struct {
+    WhyFrameFinder find_frames;
+    bool parents_come_last;
+    bool has_one_buffer;
+    WhyClusters clusters;
+    /* The source told of its clock only after its first event. */
+    bool base_came_late;
+    /* What its own clock and the monotonic one read at the same time; zeroes unless stated. */
+    bool states_monotonic;
+    WhyTime own_reading;
+    WhyTime monotonic_reading;
+    /* With several files, these tell which can be behind a problem. Set while finishing. */
+    bool has_scheduler;
+    bool has_only_scheduler;
+} WhyStagedSource;
+
+/* Counts a problem, to be reported once the origin is known and no threads run in parallel. */
+typedef struct {
+    uint64_t count;
+    WhyTime first;
+} WhyTally;
+
+static inline void why_tally_add(WhyTally *tally, WhyTime time)
+{
+    if (tally->count++ == 0 || time < tally->first)
+        tally->first = time;
+}
+
+#define WHY_RECENT_LABELS 2048
+
+typedef struct {
+    WhyMap of_name;
+    WhyMap of_detail;
+    /* A cache in front of `of_name`, as nearly every event looks up a label. */
+    struct WhyRecentLabel {
+        WhyStr name;
+        WhyStr category;
+        WhyLabelId label;
+    } recent[WHY_RECENT_LABELS];
+} WhyLabelIndex;
+
+struct WhyBuilder {
+    WhyCapture *capture;
+    WhyMemory *memory;
+    GCancellable *cancellable;
+    bool english_names;
+    WhySchedRules sched_rules;
+
+    WHY_COLUMN(WhyStagedSource) sources;
+    /* Of the source being read: its file, and what puts its times on the capture's clock. */
+    uint32_t input;
+    WhyTime offset;
+    /* That source's extent while it is read, and the whole capture's while finishing. */
+    WhyRange extent;
+    /* What a first reading of the inputs found (why-sources.h, why-strays.h), or NULL. */
+    const GArray *known_bases;
+    const GArray *kept_ranges;
+    /* The time that why_builder_cover() refused last was outside `kept_ranges`. */
+    bool refused_stray;
+
+    WHY_COLUMN(WhyStagedGroup) groups;
+    WHY_COLUMN(WhyStagedTrack) tracks;
+    WhyMap large_ids;
+    WhyMap group_of_id;
+    WhyMap track_of_id;
+    /* The namespaces of links, and the outermost of the source being read. */
+    WhyMap spaces;
+    uint32_t root_space;
+    WhyLabelIndex labels;
+    /* Held to merge arguments while tracks are worked on in parallel. */
+    GMutex args_lock;
+    /* Some staged slice has a CPU time, so the capture needs that column. */
+    bool has_cpu_times;
+    /* In the capture's times, tracks and slices. */
+    WHY_COLUMN(WhyEdge) edges;
+    WhyTally tallies[WHY_PROBLEM_KINDS];
+
+    /* Each type is known only in its tracker's folder. NULL until the tracker gets an event. */
+    struct {
+        struct WhySliceTracker *slices;
+        struct WhyFlowTracker *flows;
+        struct WhyTaskTracker *tasks;
+        struct WhyGpuTracker *gpu;
+        struct WhySchedTracker *sched;
+        struct WhySampleTracker *samples;
+        struct WhyFrameTracker *frames;
+    } trackers;
+};
+
+/* One of `builder->trackers`, made of zeroes if it is NULL. NULL when memory is refused. */
+#define why_builder_ensure_tracker(builder, name)                                                  \
+    (G_LIKELY((builder)->trackers.name)                                                            \
+         ? (builder)->trackers.name                                                                \
+         : ((builder)->trackers.name =                                                             \
+                why_memory_alloc((builder)->memory, 1, sizeof *(builder)->trackers.name)))
+
+/* What a tracker keeps for some of the staged tracks, by their numbers. All zeroes is empty. */
+typedef WHY_COLUMN(void *) WhyTrackTable;
+
+/* NULL if the track has no entry. */
+static inline void *why_track_table_get(const WhyTrackTable *table, WhyTrackId track)
+{
+    return track < table->len ? table->at[track] : NULL;
+}
+
+/* Gives a track that has no entry one of `size` zeroes. NULL when memory is refused. */
+void *why_track_table_add(WhyMemory *memory, WhyTrackTable *table, WhyTrackId track, size_t size);
+
+/* Sources, groups and tracks */
+
+static inline WhyStagedSource *why_builder_current_source(const WhyBuilder *builder)
+{
+    return &builder->sources.at[builder->sources.len - 1];
+}
+
+WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid);
+WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id);
+
+static inline WhyGroupId why_builder_process_of(const WhyBuilder *builder, WhyTrackId track)
+{
+    return builder->groups.at[builder->tracks.at[track].group].process;
+}
+
+static inline uint32_t why_builder_source_of(const WhyBuilder *builder, WhyTrackId track)
+{
+    return builder->groups.at[builder->tracks.at[track].group].source;
+}
+
+/* The capture's number for a staged track. Either may be WHY_NONE. */
+static inline WhyTrackId why_builder_finished_track(const WhyBuilder *builder, WhyTrackId staged)
+{
+    return staged == WHY_NONE ? WHY_NONE : builder->tracks.at[staged].finished;
+}
+
+/* The staged times of one source from `range.start` to `range.end`, both included. */
+typedef struct {
+    uint32_t source;
+    WhyRange range;
+} WhySourceRange;
+
+static inline bool why_source_range_has(const WhyBuilder *builder, WhySourceRange part,
+                                        WhyTrackId track, WhyTime time)
+{
+    return time >= part.range.start && time <= part.range.end &&
+           why_builder_source_of(builder, track) == part.source;
+}
+
+/* Events */
+
+/* False if the event carries a refusal of memory from an earlier call. */
+static inline bool why_event_is_whole(const WhyEvent *event)
+{
+    return event->thread != WHY_NONE && event->label != WHY_NONE && event->args != WHY_NONE;
+}
+
+/* The slices that the reader gave a staged track. */
+static inline WhyStagedSlices *why_builder_own_slices(const WhyBuilder *builder, WhyTrackId track)
+{
+    return &builder->tracks.at[track].tiers[WHY_TIER_STACK];
+}
+
+/* Makes a label for derived slices, which no reader's slice shares. `english` is marked with N_. */
+WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *english, WhyTint tint);
+/* Makes such a label with a name that is not to be translated. */
+WhyLabelId why_builder_new_label(WhyBuilder *builder, WhyStr name, WhyTint tint);
+/* Stages a slice that shows row `row` of a tracker's table, such as a task. `range` counts from the
+ * origin, and ends at WHY_TIME_OPEN if it has no end. */
+bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
+                        WhyLabelId label, uint32_t row);
+bool why_sort_counter_samples(WhyMemory *memory, WhyCounterSamples *samples);
+
+/* The report */
+
+/* Counts a problem at a time from the origin. */
+static inline void why_builder_tally(WhyBuilder *builder, WhyProblem problem, WhyTime time)
+{
+    why_tally_add(&builder->tallies[problem], time + builder->capture->origin);
+}
+
+/* Reports a problem at a time from the origin, on a finished track or WHY_NONE. */
+void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,
+                           WhyTrackId track, WhyTime time);
+void why_builder_report_tally(WhyBuilder *builder, WhyProblem problem, WhyTally tally,
+                              WhyTrackId track);
+void why_builder_report_in_source(WhyBuilder *builder, WhyProblem problem, uint32_t source,
+                                  const char *place);
+
+/* The core's own finishing steps. why-finish.c gives their order. */
+
+/* Sets the capture's origin and duration, labels the sources, and reports clocks that do not fit.
+ */
+bool why_builder_close_sources(WhyBuilder *builder);
+/* Gives a finished counter track its samples. Tracks may be finished in parallel. */
+bool why_builder_finish_counter(WhyBuilder *builder, WhyStagedTrack *staged);
+bool why_builder_finish_log(WhyBuilder *builder);
+bool why_builder_report_tallies(WhyBuilder *builder);
