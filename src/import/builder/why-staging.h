@@ -13,7 +13,6 @@
 
 #include "why-builder.h"
 #include "why-clusters.h"
-#include "why-sched-rules.h"
 
 #define WHY_LABEL_BITS 26
 #define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
@@ -138,7 +137,6 @@ struct WhyBuilder {
     WhyMemory *memory;
     GCancellable *cancellable;
     bool english_names;
-    WhySchedRules sched_rules;
 
     WHY_COLUMN(WhyStagedSource) sources;
     /* Of the source being read: its file, and what puts its times on the capture's clock. */

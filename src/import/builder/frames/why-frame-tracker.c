@@ -288,16 +288,10 @@ static bool add_gpu_series(WhyBuilder *builder, uint32_t source)
     return ok && why_builder_add_frames(builder, "GPU", &frames);
 }
 
-static inline const WhySource *source_of_series(const WhyCapture *capture,
-                                                const WhyFrameSeries *series)
-{
-    return &capture->sources.at[why_track_source(capture, series->frames[0].subject)];
-}
-
 static inline bool of_earlier_file(const WhyFrameSeries *a, const WhyFrameSeries *b,
                                    const void *capture)
 {
-    return source_of_series(capture, a)->input < source_of_series(capture, b)->input;
+    return why_series_source(capture, a)->input < why_series_source(capture, b)->input;
 }
 
 WHY_DEFINE_SORT(sort_by_file, WhyFrameSeries, of_earlier_file)
@@ -314,7 +308,7 @@ static bool tell_files_apart(WhyBuilder *builder)
     if (len == 0 || !of_earlier_file(&all[0], &all[len - 1], capture))
         return true;
     for (size_t i = 0; i < len; i++) {
-        const char *label = why_capture_text(capture, source_of_series(capture, &all[i])->label);
+        const char *label = why_capture_text(capture, why_series_source(capture, &all[i])->label);
         all[i].name = why_capture_text(
             capture, why_strings_add_printf(capture->strings, "%s (%s)", all[i].name, label));
         if (!all[i].name)

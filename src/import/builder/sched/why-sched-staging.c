@@ -8,7 +8,7 @@
 
 void why_builder_set_sched_rules(WhyBuilder *builder, WhySchedRules rules)
 {
-    builder->sched_rules = rules;
+    builder->capture->trace_compass_rules = rules == WHY_RULES_TRACE_COMPASS;
 }
 
 static bool add_host(WhyBuilder *builder, WhySchedTracker *sched, uint32_t source)

@@ -93,7 +93,7 @@ static bool apply_events(WhySchedTracker *sched)
     if (!sched->senders || !sort_events(sched->memory, sched->events.at, sched->events.len, NULL))
         return false;
     sched->writes_vertices = true;
-    if (sched->builder->sched_rules == WHY_RULES_TRACE_COMPASS) {
+    if (sched->builder->capture->trace_compass_rules) {
         forget_senders(sched);
         if (!why_sched_apply_trace_compass_rules(sched))
             return false;
