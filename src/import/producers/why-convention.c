@@ -1,11 +1,12 @@
 #include "why-convention.h"
 
+#include "why-frame-builder.h"
 #include "why-gpu-builder.h"
 #include "why-gpu.h"
 
 #define MICROSECOND_SCALE 3
 
-/* The stamps come first, by their own numbers. */
+/* The task stamps come first, with the numbers that WhyStamp gives them. */
 typedef enum {
     DEPENDS = WHY_STAMPS,
     WAIT_BEGIN,
@@ -21,7 +22,7 @@ typedef enum {
     GPU_FLIP,
     GPU_VSYNC,
     NAMES
-} Name;
+} EventName;
 
 static const char *const names[NAMES] = {
     "task.created",   "task.launched",  "task.scheduled", "task.started", "task.finished",
@@ -46,7 +47,7 @@ typedef enum {
     NUMBER,
     TIME,
     KEYS
-} Key;
+} EventKey;
 
 static const char *const keys[KEYS] = {"id",    "name",      "size",  "pinned", "on",
                                        "tasks", "queue",     "value", "type",   "gpu",
@@ -57,18 +58,19 @@ G_STATIC_ASSERT(NAMES == WHY_CONVENTION_NAMES && KEYS == WHY_CONVENTION_KEYS);
 typedef struct {
     WhyBuilder *builder;
     WhyGroupId process;
-    WhyTimePoint moment;
-    /* A bit for each key that is there. */
+    WhyTimePoint point;
+    /* A bit for each EventKey that the event has. Only those `values` are set. */
     unsigned present;
     WhyArg values[KEYS];
-    /* At the first member of "tasks". */
+    /* A reader at the first member of "tasks". */
     WhyArgReader tasks;
-} Event;
+} ConventionEvent;
 
 bool why_convention_init(WhyConvention *convention, WhyBuilder *builder)
 {
     convention->builder = builder;
-    bool ok = (convention->category = why_builder_intern(builder, "whylate")) != WHY_NONE;
+    bool ok = (convention->category = why_builder_intern(builder, "whylate")) != WHY_NONE &&
+              (convention->copy_category = why_builder_intern(builder, "whylate.task")) != WHY_NONE;
     for (size_t i = 0; ok && i < NAMES; i++)
         ok = (convention->names[i] = why_builder_intern(builder, names[i])) != WHY_NONE;
     for (size_t i = 0; ok && i < KEYS; i++)
@@ -81,12 +83,12 @@ bool why_convention_is_timeless(const WhyConvention *convention, WhyStr name)
     return name == convention->names[GPU_QUEUE];
 }
 
-static const WhyArg *get(const Event *event, Key key)
+static const WhyArg *get(const ConventionEvent *event, EventKey key)
 {
     return event->present & 1U << key ? &event->values[key] : NULL;
 }
 
-static WhyStr text_of(const Event *event, const WhyArg *arg)
+static WhyStr text_of(const ConventionEvent *event, const WhyArg *arg)
 {
     char buffer[WHY_ARG_TEXT_SIZE];
     if (!arg)
@@ -96,7 +98,7 @@ static WhyStr text_of(const Event *event, const WhyArg *arg)
                : why_builder_intern(event->builder, why_arg_format(arg, buffer));
 }
 
-static bool read_id(const Event *event, const WhyArg *arg, WhyId *id)
+static bool read_id(const ConventionEvent *event, const WhyArg *arg, WhyId *id)
 {
     if (!arg)
         return false;
@@ -109,13 +111,13 @@ static bool read_id(const Event *event, const WhyArg *arg, WhyId *id)
     return true;
 }
 
-static bool read_count(const Event *event, Key key, uint64_t *count)
+static bool read_count(const ConventionEvent *event, EventKey key, uint64_t *count)
 {
     return get(event, key) && why_arg_get_count(get(event, key), count);
 }
 
-/* Microseconds, or WHY_TIME_NONE. */
-static WhyTime read_time(const Event *event, Key key)
+/* Reads microseconds. WHY_TIME_NONE if the key is absent or no number. */
+static WhyTime read_time(const ConventionEvent *event, EventKey key)
 {
     char buffer[WHY_ARG_TEXT_SIZE];
     WhyTime time;
@@ -125,8 +127,9 @@ static WhyTime read_time(const Event *event, Key key)
     return end && !*end ? time : WHY_TIME_NONE;
 }
 
-/* Another thread or queue of the process. WHY_NONE with true means that memory was refused. */
-static bool read_track(const Event *event, Key key, WhyTrackId *track)
+/* Reads the id of another thread or queue of the process. False if there is none. If it is true and
+ * `track` is WHY_NONE, memory was refused. */
+static bool read_track(const ConventionEvent *event, EventKey key, WhyTrackId *track)
 {
     WhyId id;
     if (!read_id(event, get(event, key), &id))
@@ -140,30 +143,30 @@ static WhyConventionResult done(bool ok)
     return ok ? WHY_CONVENTION_DONE : WHY_CONVENTION_NO_MEMORY;
 }
 
-static WhyConventionResult stamp_task(const Event *event, WhyStamp stamp)
+static WhyConventionResult stamp_task(const ConventionEvent *event, WhyStamp stamp)
 {
     WhyId id;
     if (!read_id(event, get(event, ID), &id))
         return WHY_CONVENTION_MALFORMED;
     if (event->present == 1U << ID)
-        return done(why_builder_stamp_task(event->builder, id, stamp, event->moment, NULL));
+        return done(why_builder_stamp_task(event->builder, id, stamp, event->point, NULL));
     WhyTaskFacts facts = {.name = text_of(event, get(event, NAME))};
     uint64_t pinned = get(event, PINNED) && (get(event, PINNED)->type == WHY_ARG_TRUE ||
                                              g_strcmp0(get(event, PINNED)->text, "true") == 0);
     read_count(event, PINNED, &pinned);
     read_count(event, SIZE, &facts.size);
     facts.pinned = pinned;
-    return done(why_builder_stamp_task(event->builder, id, stamp, event->moment, &facts));
+    return done(why_builder_stamp_task(event->builder, id, stamp, event->point, &facts));
 }
 
-static WhyConventionResult begin_wait(Event *event)
+static WhyConventionResult begin_wait(ConventionEvent *event)
 {
     WhyBuilder *builder = event->builder;
     WhyTrackId queue;
     uint64_t value;
     WhyId id;
-    /* Even a wait for we know not what begins, or its end would close the one around it. */
-    if (!why_builder_begin_wait(builder, event->moment))
+    /* Even a malformed wait begins, or its end would close the wait around it. */
+    if (!why_builder_begin_wait(builder, event->point))
         return WHY_CONVENTION_NO_MEMORY;
     if (read_count(event, VALUE, &value) && read_track(event, QUEUE, &queue))
         return done(why_builder_await_fence(builder, queue, value));
@@ -181,7 +184,7 @@ static WhyConventionResult begin_wait(Event *event)
     return result;
 }
 
-static bool declare_queue(const Event *event)
+static bool declare_queue(const ConventionEvent *event)
 {
     const char *type =
         get(event, TYPE) && get(event, TYPE)->type == WHY_ARG_STRING ? get(event, TYPE)->text : "";
@@ -193,14 +196,14 @@ static bool declare_queue(const Event *event)
     while (key.type < WHY_QUEUE_OTHER &&
            g_ascii_strcasecmp(type, why_queue_type_get_id(key.type)) != 0)
         key.type++;
-    return why_builder_declare_queue(event->builder, event->moment.thread, key);
+    return why_builder_declare_queue(event->builder, event->point.thread, key);
 }
 
-static WhyConventionResult apply_to_queue(const Event *event, Name name)
+static WhyConventionResult apply_to_queue(const ConventionEvent *event, EventName name)
 {
     WhyBuilder *builder = event->builder;
-    const WhyTrackId queue = event->moment.thread;
-    const WhyTime time = event->moment.time;
+    const WhyTrackId queue = event->point.thread;
+    const WhyTime time = event->point.time;
     WhyTrackId other = WHY_NONE;
     uint64_t value;
     switch (name) {
@@ -245,20 +248,20 @@ static unsigned find_word(const WhyStr *words, unsigned len, WhyStr word)
 }
 
 WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGroupId process,
-                                         WhyTimePoint moment, WhyStr name_text, WhyArgReader args)
+                                         WhyTimePoint point, WhyStr name_text, WhyArgReader args)
 {
     WhyBuilder *builder = convention->builder;
-    /* The values are left as they are: this runs seven times for every task. */
-    Event event;
+    /* `values` is not zeroed, as this runs seven times for every task. */
+    ConventionEvent event;
     event.builder = builder;
     event.process = process;
-    event.moment = moment;
+    event.point = point;
     event.present = 0;
     event.tasks = (WhyArgReader){0};
     for (WhyArg arg; why_args_next(&args, &arg);) {
-        const Key key = arg.depth == 0 && arg.type != WHY_ARG_NULL
-                            ? find_word(convention->keys, KEYS, arg.key)
-                            : KEYS;
+        const EventKey key = arg.depth == 0 && arg.type != WHY_ARG_NULL
+                                 ? find_word(convention->keys, KEYS, arg.key)
+                                 : KEYS;
         if (key == KEYS)
             continue;
         event.present |= 1U << key;
@@ -267,21 +270,21 @@ WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGro
             event.tasks = args;
     }
 
-    const Name name = find_word(convention->names, NAMES, name_text);
+    const EventName name = find_word(convention->names, NAMES, name_text);
     WhyId id;
     WhyId on;
     switch (name) {
     case DEPENDS:
         return read_id(&event, get(&event, ID), &id) && read_id(&event, get(&event, ON), &on)
-                   ? done(why_builder_add_dependency(builder, id, on, moment))
+                   ? done(why_builder_add_dependency(builder, id, on, point))
                    : WHY_CONVENTION_MALFORMED;
     case WAIT_BEGIN:
         return begin_wait(&event);
     case WAIT_END:
-        return done(why_builder_end_wait(builder, moment));
+        return done(why_builder_end_wait(builder, point));
     case FRAME_BEGIN:
     case FRAME_END:
-        return done(why_builder_mark_frame(builder, WHY_STR_EMPTY, moment, name == FRAME_BEGIN));
+        return done(why_builder_mark_frame(builder, WHY_STR_EMPTY, point, name == FRAME_BEGIN));
     default:
         return name < DEPENDS ? stamp_task(&event, (WhyStamp)name) : apply_to_queue(&event, name);
     }

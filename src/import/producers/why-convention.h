@@ -11,6 +11,8 @@
 typedef struct {
     WhyBuilder *builder;
     WhyStr category;
+    /* The slices by which an export repeats each task for other viewers. Readers skip them. */
+    WhyStr copy_category;
     WhyStr names[WHY_CONVENTION_NAMES];
     WhyStr keys[WHY_CONVENTION_KEYS];
 } WhyConvention;
@@ -25,5 +27,6 @@ typedef enum {
 bool why_convention_init(WhyConvention *convention, WhyBuilder *builder);
 /* Whether an event of that name is a declaration, whose time means nothing. */
 bool why_convention_is_timeless(const WhyConvention *convention, WhyStr name);
+/* Tells the builder what one instant of the category says. */
 WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGroupId process,
-                                         WhyTimePoint moment, WhyStr name, WhyArgReader args);
+                                         WhyTimePoint point, WhyStr name, WhyArgReader args);

@@ -1,5 +1,9 @@
 #include "why-chrome-commit.h"
 
+#include "why-chromium.h"
+#include "why-clang.h"
+#include "why-flow-builder.h"
+#include "why-slice-builder.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -19,28 +23,20 @@ typedef struct {
 } Commit;
 
 bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builder,
-                               const WhyJsonKernels *kernels)
+                               WhyMemory *memory, const WhyJsonKernels *kernels)
 {
     *committer = (WhyChromeCommitter){
         .builder = builder,
+        .memory = memory,
         .kernels = kernels,
-        .function_call = why_builder_intern(builder, "FunctionCall"),
-        .detail_key = why_builder_intern(builder, "detail"),
-        .trace_category = why_builder_intern(builder, "Trace"),
-        .copy_category = why_builder_intern(builder, "whylate.task"),
-        .v8_names = {[WHY_V8_START] = why_builder_intern(builder, "Profile"),
-                     [WHY_V8_CHUNK] = why_builder_intern(builder, "ProfileChunk"),
-                     [WHY_V8_WHOLE] = why_builder_intern(builder, "CpuProfile")},
-        .v8 = why_v8_profiles_new(builder),
-        .stacks.nodes.builder = builder,
-        .kineto = why_kineto_new(builder),
+        .function_call = why_builder_intern(builder, WHY_CHROMIUM_SCRIPT_CALL),
+        .detail_key = why_builder_intern(builder, WHY_CLANG_DETAIL_ARG),
+        .v8 = why_v8_new(builder, memory),
+        .stacks.nodes = {.builder = builder, .memory = memory},
+        .pytorch = why_pytorch_new(builder, memory),
     };
-    for (WhyV8Part part = 0; part < WHY_V8_PARTS; part++)
-        if (committer->v8_names[part] == WHY_NONE)
-            return false;
     return committer->function_call != WHY_NONE && committer->detail_key != WHY_NONE &&
-           committer->trace_category != WHY_NONE && committer->copy_category != WHY_NONE &&
-           committer->v8 && committer->kineto &&
+           committer->v8 && committer->pytorch &&
            why_convention_init(&committer->convention, builder);
 }
 
@@ -108,9 +104,9 @@ static inline WhyStr find_detail(const Commit *commit)
 {
     const char *detail = NULL;
     if (commit->parsed->name == commit->committer->function_call)
-        detail = why_args_find_text(commit->args, "data.functionName");
+        detail = why_args_find_text(commit->args, WHY_CHROMIUM_FUNCTION_ARG);
     else if (commit->args.next && why_args_first_key(commit->args) == commit->committer->detail_key)
-        detail = why_args_find_text(commit->args, "detail");
+        detail = why_args_find_text(commit->args, WHY_CLANG_DETAIL_ARG);
     return detail ? why_builder_intern(commit->builder, detail) : WHY_STR_EMPTY;
 }
 
@@ -176,16 +172,16 @@ static inline bool add_bound_flow(const Commit *commit)
         why_chrome_bound_link(commit->builder, commit->parsed->bind_id), role);
 }
 
-static inline WhyKinetoRecord make_record(const Commit *commit, WhyTime duration)
+static inline WhyPytorchRecord make_record(const Commit *commit, WhyTime duration)
 {
     const WhyChromeEvent *parsed = commit->parsed;
-    return (WhyKinetoRecord){.process = commit->process,
-                             .tid = or_zero(parsed->tid),
-                             .thread = commit->event.thread,
-                             .range = {parsed->ts, parsed->ts + duration},
-                             .name = parsed->name,
-                             .category = parsed->category,
-                             .args = commit->args};
+    return (WhyPytorchRecord){.process = commit->process,
+                              .tid = or_zero(parsed->tid),
+                              .thread = commit->event.thread,
+                              .range = {parsed->ts, parsed->ts + duration},
+                              .name = parsed->name,
+                              .category = parsed->category,
+                              .args = commit->args};
 }
 
 static inline __attribute__((always_inline)) bool add_complete(Commit *commit, bool finished)
@@ -194,17 +190,15 @@ static inline __attribute__((always_inline)) bool add_complete(Commit *commit, b
     if (!finished)
         report(commit, WHY_PROBLEM_NO_DURATION);
     if (finished && commit->args.next) {
-        WhyKinetoRecord record = make_record(commit, parsed->dur);
-        if (!why_kineto_note_slice(commit->committer->kineto, &record))
+        WhyPytorchRecord record = make_record(commit, parsed->dur);
+        if (!why_pytorch_add_slice(commit->committer->pytorch, &record))
             return false;
         commit->event.thread = record.thread;
     }
     if (!why_builder_add_slice(commit->builder, describe(commit),
                                finished ? parsed->dur : WHY_TIME_NONE, parsed->tdur))
         return false;
-    /* PyTorch covers the whole recording with a slice of its own, in a process named "Spans". */
-    if (parsed->category == commit->committer->trace_category && parsed->pid.form == WHY_ID_TEXT &&
-        strcmp(why_strings_get(commit->args.strings, (WhyStr)parsed->pid.value), "Spans") == 0)
+    if (why_pytorch_is_bookkeeping(commit->args.strings, parsed->pid, parsed->category))
         why_builder_mark_bookkeeping(commit->builder, commit->event.label);
     return add_bound_flow(commit);
 }
@@ -226,11 +220,11 @@ static bool add_conventional(const Commit *commit)
                                               : result == WHY_CONVENTION_DONE;
 }
 
-static bool add_profile_part(const Commit *commit, WhyV8Part part)
+static bool add_profile_part(const Commit *commit)
 {
-    const WhyV8Event event = {commit->process, commit->event.thread, commit->event.time,
-                              commit->parsed->id, commit->args};
-    return why_v8_add_event(commit->committer->v8, &event, part);
+    const WhyV8Event event = {commit->process,      commit->event.thread, commit->event.time,
+                              commit->parsed->name, commit->parsed->id,   commit->args};
+    return why_v8_add_event(commit->committer->v8, &event);
 }
 
 static bool add_sample(const Commit *commit)
@@ -239,10 +233,9 @@ static bool add_sample(const Commit *commit)
     if (parsed->flags & WHY_CHROME_HAS_STACK)
         return why_chrome_stacks_add_sample(&commit->committer->stacks, parsed,
                                             open_stack(commit->batch, parsed));
-    for (WhyV8Part part = 0; part < WHY_V8_PARTS; part++)
-        if (parsed->name == commit->committer->v8_names[part])
-            return add_profile_part(commit, part);
-    return report(commit, WHY_PROBLEM_UNREAD_EVENT);
+    return why_v8_is_profile_sample(commit->committer->v8, parsed->name)
+               ? add_profile_part(commit)
+               : report(commit, WHY_PROBLEM_UNREAD_EVENT);
 }
 
 /* The instant stays, without the whole profile as its arguments. */
@@ -251,7 +244,7 @@ static bool add_profile_instant(Commit *commit)
     commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
                                             commit->parsed->category, WHY_STR_EMPTY);
     commit->event.args = WHY_ARGS_NONE;
-    return add_profile_part(commit, WHY_V8_WHOLE) &&
+    return add_profile_part(commit) &&
            why_builder_add_instant(commit->builder, &commit->event, WHY_SCOPE_THREAD);
 }
 
@@ -259,15 +252,12 @@ static bool add_instant(Commit *commit)
 {
     if (is_conventional(commit))
         return add_conventional(commit);
-    WhyArg profile;
-    if (G_UNLIKELY(commit->parsed->name == commit->committer->v8_names[WHY_V8_WHOLE]) &&
-        why_args_find(commit->args, "data.cpuProfile", &profile))
+    if (G_UNLIKELY(
+            why_v8_is_profile_instant(commit->committer->v8, commit->parsed->name, &commit->args)))
         return add_profile_instant(commit);
-    if (G_UNLIKELY(why_kineto_is_memory_event(commit->committer->kineto, commit->parsed->name))) {
-        const WhyKinetoRecord record = make_record(commit, 0);
-        if (!why_kineto_count_memory(commit->committer->kineto, &record))
-            return false;
-    }
+    const WhyPytorchRecord record = make_record(commit, 0);
+    if (!why_pytorch_add_instant(commit->committer->pytorch, &record))
+        return false;
     const char letter = commit->parsed->instant_scope;
     const WhyInstantScope scope = letter == 'g'   ? WHY_SCOPE_GLOBAL
                                   : letter == 'p' ? WHY_SCOPE_PROCESS
@@ -296,12 +286,12 @@ static bool add_flow(Commit *commit, WhyFlowRole role)
                                             commit->parsed->category, WHY_STR_EMPTY);
     if (commit->parsed->args_len > 0)
         report(commit, WHY_PROBLEM_UNREAD_FLOW_ARGS);
-    WhyKineto *kineto = commit->committer->kineto;
-    const WhyKinetoFlow kind =
-        why_kineto_classify_flow(kineto, commit->parsed->category, commit->parsed->name);
-    const WhyLink link = make_link(commit, FAMILY_FLOW, kind == WHY_KINETO_BACKWARD_FLOW);
-    if (kind == WHY_KINETO_LAUNCH_FLOW)
-        return why_kineto_hold_flow(kineto, commit->process, &commit->event, link, role);
+    WhyPytorch *pytorch = commit->committer->pytorch;
+    const WhyPytorchFlow kind =
+        why_pytorch_classify_flow(pytorch, commit->parsed->category, commit->parsed->name);
+    const WhyLink link = make_link(commit, FAMILY_FLOW, kind == WHY_PYTORCH_BACKWARD_FLOW);
+    if (kind == WHY_PYTORCH_LAUNCH_FLOW)
+        return why_pytorch_hold_flow(pytorch, commit->process, &commit->event, link, role);
     return why_builder_add_flow_point(commit->builder, &commit->event, link, role);
 }
 
@@ -398,8 +388,7 @@ static inline bool add_event(Commit *commit)
     if (G_UNLIKELY(is_conventional(commit)) &&
         why_convention_is_timeless(&commit->committer->convention, parsed->name))
         return find_thread(commit) && add_conventional(commit);
-    /* An export repeats each task as a slice, for viewers that do not know its stamps. */
-    if (G_UNLIKELY(parsed->category == commit->committer->copy_category))
+    if (G_UNLIKELY(parsed->category == commit->committer->convention.copy_category))
         return true;
     if (G_UNLIKELY(parsed->ts == WHY_TIME_NONE))
         return report(commit, parsed->flags & WHY_CHROME_HUGE_TIME ? WHY_PROBLEM_TIME_OUT_OF_RANGE
@@ -452,14 +441,11 @@ bool why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBat
 
 bool why_chrome_committer_finish(WhyChromeCommitter *committer)
 {
-    WhyMemory *memory = why_builder_get_memory(committer->builder);
-    why_memory_release(memory, committer->series_paths.entries);
-    why_memory_release(memory, committer->series_tracks.entries);
     const bool had_events = committer->event_count > 0;
     if (!why_chrome_stacks_finish(&committer->stacks) ||
-        !why_v8_profiles_finish(g_steal_pointer(&committer->v8), &committer->event_count))
+        !why_v8_finish(committer->v8, &committer->event_count))
         return false;
     if (!had_events && committer->event_count > 0)
         why_builder_set_format(committer->builder, "cpuprofile");
-    return why_kineto_finish(committer->kineto);
+    return why_pytorch_finish(committer->pytorch);
 }

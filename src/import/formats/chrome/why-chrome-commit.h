@@ -4,9 +4,9 @@
 #include "why-chrome-list.h"
 #include "why-chrome-stacks.h"
 #include "why-convention.h"
-#include "why-kineto-gpu.h"
 #include "why-map.h"
-#include "why-v8-profiles.h"
+#include "why-pytorch.h"
+#include "why-v8.h"
 
 #define WHY_CHROME_THREAD_CACHE_SIZE 256
 
@@ -21,21 +21,18 @@ typedef struct {
 
 typedef struct {
     WhyBuilder *builder;
+    WhyMemory *memory;
     const WhyJsonKernels *kernels;
     WhyChromePiece piece;
     /* How many had a phase or were samples. */
     uint64_t event_count;
     WhyStr function_call;
     WhyStr detail_key;
-    WhyStr trace_category;
-    WhyStr copy_category;
-    /* The names of the events that carry V8's profiles. */
-    WhyStr v8_names[WHY_V8_PARTS];
     WhyV8Profiles *v8;
     WhyChromeStacks stacks;
     WhyConvention convention;
     bool saw_convention;
-    WhyKineto *kineto;
+    WhyPytorch *pytorch;
     WhyMap series_paths;
     WhyMap series_tracks;
     struct WhyChromeThread {
@@ -48,7 +45,7 @@ typedef struct {
 
 /* Those that return bool are false when memory is refused. */
 bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builder,
-                               const WhyJsonKernels *kernels);
+                               WhyMemory *memory, const WhyJsonKernels *kernels);
 /* Hands in what had to wait for the last event. */
 bool why_chrome_committer_finish(WhyChromeCommitter *committer);
 bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch);

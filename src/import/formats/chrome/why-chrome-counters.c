@@ -31,16 +31,16 @@ static uint32_t number_counter(const Counter *counter)
     const size_t len = id.form == WHY_ID_ABSENT ? 2 : G_N_ELEMENTS(parts);
     uint32_t path = WHY_NONE;
     for (size_t i = 0; i < len && (i == 0 || path != WHY_NONE); i++)
-        path = why_map_number(why_builder_get_memory(counter->committer->builder),
-                              &counter->committer->series_paths, why_pair(path, parts[i]));
+        path = why_map_number(counter->committer->memory, &counter->committer->series_paths,
+                              why_pair(path, parts[i]));
     return path;
 }
 
 /* Remembered, as spelling out a series' name for every sample would be slow. */
 static WhyTrackId find_series(const Counter *counter, uint32_t number, WhyStr key)
 {
-    uint32_t *track = why_map_slot(why_builder_get_memory(counter->committer->builder),
-                                   &counter->committer->series_tracks, why_pair(number, key));
+    uint32_t *track = why_map_slot(counter->committer->memory, &counter->committer->series_tracks,
+                                   why_pair(number, key));
     if (track && *track == WHY_NONE)
         *track = why_builder_counter(counter->committer->builder, counter->process,
                                      name_series(counter, key));

@@ -5,10 +5,10 @@
  * before and parsed again here. */
 #include "why-chrome-document.h"
 
-#include "why-ftrace.h"
 #include "why-blocks.h"
 #include "why-chrome.h"
 #include "why-error.h"
+#include "why-ftrace.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -224,9 +224,9 @@ bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
     static const WhyBlockReader class = {new_worker, free_worker, find_cut, parse_block,
                                          commit_block};
     const WhyJsonKernels *kernels = why_json_kernels()[options->kernels];
-    WhyMemory *memory = why_builder_get_memory(builder);
+    g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
     g_autofree Reader *reader = g_new0(Reader, 1);
-    bool ok = why_chrome_committer_init(&reader->committer, builder, kernels);
+    bool ok = why_chrome_committer_init(&reader->committer, builder, memory, kernels);
     ok = why_chrome_batch_init(&reader->batch, builder, kernels) && ok &&
          why_blocks_read(&class, reader, stream, options->block_size, memory,
                          why_builder_get_cancellable(builder)) &&

@@ -1,6 +1,8 @@
 /* What a document says beside its events: clocks, hosts, kernel traces and stacks. */
 #include "why-chrome-document.h"
 
+#include "why-clang.h"
+
 #define STACK_FRAMES_KEY "stackFrames"
 
 static const char *read_clock_base(Reader *reader, const char *at, int scale)
@@ -24,7 +26,6 @@ static const char *read_host(Reader *reader, const char *quote)
     return end;
 }
 
-/* From PyTorch's distributedInfo. */
 static const char *read_rank(Reader *reader, const char *brace)
 {
     WhyJson *json = &reader->batch.json;
@@ -143,14 +144,13 @@ const char *why_chrome_read_member(Reader *reader, WhyJsonText key, const char *
         return read_system_trace(reader, at, last);
     if (*at == '[' && why_json_text_is(key, "samples"))
         return read_samples(reader, key, at, last);
-    if (*at == '"' && why_json_text_is(key, "host_name"))
+    if (*at == '"' && why_json_text_is(key, WHY_PYTORCH_HOST_KEY))
         return read_host(reader, at);
-    if (*at == '{' && why_json_text_is(key, "distributedInfo"))
+    if (*at == '{' && why_json_text_is(key, WHY_PYTORCH_RANK_KEY))
         return read_rank(reader, at);
-    if (why_json_text_is(key, "baseTimeNanoseconds"))
+    if (why_json_text_is(key, WHY_PYTORCH_CLOCK_BASE_KEY))
         return read_clock_base(reader, at, 0);
-    if (why_json_text_is(key, "beginningOfTime")) {
-        /* Only clang writes this, and it writes each slice when it ends. */
+    if (why_json_text_is(key, WHY_CLANG_CLOCK_BASE_KEY)) {
         why_builder_set_parents_come_last(reader->committer.builder);
         return read_clock_base(reader, at, 3);
     }

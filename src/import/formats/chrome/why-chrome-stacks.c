@@ -5,23 +5,23 @@ enum { TABLE_STACK_FRAMES, TABLE_SPELLED_ROOTS, FIRST_TABLE_OF_CALLEES };
 
 static uint32_t find_frame(WhyChromeStacks *stacks, uint32_t table, WhyStr key)
 {
-    return key == WHY_NONE ? WHY_NONE : why_nodes_find(&stacks->nodes, table, key);
+    return key == WHY_NONE ? WHY_NONE : why_stack_nodes_find(&stacks->nodes, table, key);
 }
 
 /* The reader is just past the start of the frame's object. */
 static bool read_frame(WhyChromeStacks *stacks, WhyStr key, WhyArgReader *reader)
 {
-    WhyNodes *nodes = &stacks->nodes;
+    WhyStackNodes *nodes = &stacks->nodes;
     WhyStackFrame frame = {0};
     WhyStr parent_key = WHY_STR_EMPTY;
     for (WhyArg arg; why_args_next_at(reader, 1, &arg);) {
         const char *member = why_strings_get(reader->strings, arg.key);
         if (strcmp(member, "name") == 0)
-            frame.name = why_nodes_intern(nodes, &arg);
+            frame.name = why_stack_nodes_intern(nodes, &arg);
         else if (strcmp(member, "category") == 0)
-            frame.category = why_nodes_intern(nodes, &arg);
+            frame.category = why_stack_nodes_intern(nodes, &arg);
         else if (strcmp(member, "parent") == 0)
-            parent_key = why_nodes_intern(nodes, &arg);
+            parent_key = why_stack_nodes_intern(nodes, &arg);
     }
     const bool is_root = parent_key == WHY_STR_EMPTY;
     const uint32_t row = find_frame(stacks, TABLE_STACK_FRAMES, key);
@@ -30,7 +30,7 @@ static bool read_frame(WhyChromeStacks *stacks, WhyStr key, WhyArgReader *reader
         return false;
     nodes->rows.at[row].frame = frame;
     nodes->rows.at[row].parent = parent;
-    nodes->rows.at[row].kind = WHY_NODE_FRAME;
+    nodes->rows.at[row].kind = WHY_STACK_NODE_FRAME;
     return true;
 }
 
@@ -44,18 +44,18 @@ bool why_chrome_stacks_add_table(WhyChromeStacks *stacks, WhyArgReader table)
 
 static bool find_leaf(WhyChromeStacks *stacks, WhyArgReader stack, uint32_t *leaf)
 {
-    WhyNodes *nodes = &stacks->nodes;
+    WhyStackNodes *nodes = &stacks->nodes;
     WhyArg arg;
     *leaf = WHY_NONE;
     if (!why_args_next(&stack, &arg))
         return true;
     if (arg.type != WHY_ARG_ARRAY) {
-        *leaf = find_frame(stacks, TABLE_STACK_FRAMES, why_nodes_intern(nodes, &arg));
+        *leaf = find_frame(stacks, TABLE_STACK_FRAMES, why_stack_nodes_intern(nodes, &arg));
         return *leaf != WHY_NONE;
     }
     while (why_args_next_at(&stack, 1, &arg)) {
         const uint32_t caller = *leaf;
-        const WhyStr name = why_nodes_intern(nodes, &arg);
+        const WhyStr name = why_stack_nodes_intern(nodes, &arg);
         *leaf = find_frame(
             stacks, caller == WHY_NONE ? TABLE_SPELLED_ROOTS : FIRST_TABLE_OF_CALLEES + caller,
             name);
@@ -63,7 +63,7 @@ static bool find_leaf(WhyChromeStacks *stacks, WhyArgReader stack, uint32_t *lea
             return false;
         nodes->rows.at[*leaf].frame.name = name;
         nodes->rows.at[*leaf].parent = caller;
-        nodes->rows.at[*leaf].kind = WHY_NODE_FRAME;
+        nodes->rows.at[*leaf].kind = WHY_STACK_NODE_FRAME;
     }
     return true;
 }
@@ -84,7 +84,7 @@ bool why_chrome_stacks_add_sample(WhyChromeStacks *stacks, const WhyChromeEvent 
     if (held.tid.form == WHY_ID_ABSENT)
         held.tid = (WhyId){0, WHY_ID_DECIMAL};
     return find_leaf(stacks, stack, &held.leaf) &&
-           why_column_push(why_builder_get_memory(stacks->nodes.builder), &stacks->samples, held);
+           why_column_push(stacks->nodes.memory, &stacks->samples, held);
 }
 
 WhyArgsRef why_chrome_stacks_add_args(WhyChromeStacks *stacks, const uint8_t *list, size_t len,
@@ -97,8 +97,7 @@ WhyArgsRef why_chrome_stacks_add_args(WhyChromeStacks *stacks, const uint8_t *li
     if (use.leaf == WHY_NONE)
         return why_builder_args(builder, list, len);
     use.args = why_builder_args_awaiting_stack(builder, list, len);
-    return why_column_push(why_builder_get_memory(builder), &stacks->uses, use) ? use.args
-                                                                                : WHY_NONE;
+    return why_column_push(stacks->nodes.memory, &stacks->uses, use) ? use.args : WHY_NONE;
 }
 
 /* A sample without a pid goes to a thread that has its tid, or else to one in no process. */
@@ -120,7 +119,7 @@ static bool add_samples(WhyChromeStacks *stacks)
             why_unit_of_event(why_strings_get(why_builder_get_strings(builder), sample->event)));
         ok = why_builder_pool_sample_interval(builder, track) &&
              why_builder_add_sample(builder, track, sample->time,
-                                    why_nodes_get_stack(&stacks->nodes, sample->leaf, 0),
+                                    why_stack_nodes_get_stack(&stacks->nodes, sample->leaf, 0),
                                     sample->weight, -1);
         if (ok)
             why_builder_name_unnamed_thread(builder, thread, sample->thread_name);
@@ -134,11 +133,8 @@ bool why_chrome_stacks_finish(WhyChromeStacks *stacks)
     WhyBuilder *builder = stacks->nodes.builder;
     bool ok = add_samples(stacks);
     for (size_t i = 0; ok && i < stacks->uses.len; i++)
-        ok =
-            why_builder_give_stack(builder, stacks->uses.at[i].args,
-                                   why_nodes_get_stack(&stacks->nodes, stacks->uses.at[i].leaf, 0));
-    why_nodes_clear(&stacks->nodes);
-    why_column_clear(why_builder_get_memory(builder), &stacks->samples);
-    why_column_clear(why_builder_get_memory(builder), &stacks->uses);
+        ok = why_builder_give_stack(
+            builder, stacks->uses.at[i].args,
+            why_stack_nodes_get_stack(&stacks->nodes, stacks->uses.at[i].leaf, 0));
     return ok;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "why-chrome-event.h"
-#include "why-chrome-nodes.h"
+#include "why-stack-nodes.h"
 
 typedef struct {
     WhyTime time;
@@ -25,7 +25,7 @@ typedef struct {
 
 /* Start with the builder of `nodes`, and zeroes. */
 typedef struct {
-    WhyNodes nodes;
+    WhyStackNodes nodes;
     WHY_COLUMN(WhyChromeSample) samples;
     WHY_COLUMN(WhyChromeStackUse) uses;
 } WhyChromeStacks;

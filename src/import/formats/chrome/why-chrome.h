@@ -6,6 +6,5 @@
 bool why_chrome_recognize(const uint8_t *head, size_t len);
 bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                      GError **error);
-bool why_chrome_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);
-/* The part of that which concerns PyTorch. */
-bool why_kineto_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);
+#include "why-producers.h"
+#define why_chrome_find_frames why_producers_finish_source

@@ -1,6 +1,8 @@
 /* Tells the builder about parsed lines, in file order. */
 #include "why-ftrace-record.h"
 
+#include "why-flow-builder.h"
+#include "why-slice-builder.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>

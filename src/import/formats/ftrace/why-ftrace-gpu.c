@@ -5,6 +5,7 @@
 #include "why-ftrace-record.h"
 
 #include "why-gpu-builder.h"
+#include "why-slice-builder.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>

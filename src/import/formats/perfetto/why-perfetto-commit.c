@@ -2,6 +2,8 @@
 #include "why-perfetto-private.h"
 
 #include "why-chrome-commit.h"
+#include "why-flow-builder.h"
+#include "why-slice-builder.h"
 #include "why-sort.h"
 
 #include <math.h>
@@ -290,8 +292,8 @@ void why_pf_commit_events(WhyPf *pf)
     Committer committer = {.pf = pf,
                            .flow_space = why_builder_space(pf->builder, 0, FLOW_SPACE),
                            .track_space = why_builder_space(pf->builder, 0, TRACK_SPACE)};
-    if (!why_pf_check(pf,
-                      why_chrome_committer_init(&committer.chrome, pf->builder, pf->json.kernels)))
+    if (!why_pf_check(pf, why_chrome_committer_init(&committer.chrome, pf->builder, pf->memory,
+                                                    pf->json.kernels)))
         return;
     match_linked_ends(&committer);
     /* The builder takes any order. Only where we follow a track's depth is it sorted first. */

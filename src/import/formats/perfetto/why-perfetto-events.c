@@ -366,7 +366,7 @@ static void stage_rest(WhyPf *pf, WhyPfEvent *staged, WhyStr name)
 static WhyStr find_function_name(WhyPf *pf)
 {
     const size_t len = pf->args.len;
-    const char *name = why_args_find_text(why_pf_close_args(pf), "data.functionName");
+    const char *name = why_args_find_text(why_pf_close_args(pf), WHY_CHROMIUM_FUNCTION_ARG);
     pf->args.len = MIN(len, pf->args.len);
     return name ? why_pf_word(pf, name) : WHY_STR_EMPTY;
 }

@@ -1,7 +1,9 @@
 /* GPU render stages, with what submitted them and what waits for them; and GPU counters. */
 #include "why-perfetto-private.h"
 
+#include "why-flow-builder.h"
 #include "why-gpu-builder.h"
+#include "why-slice-builder.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,6 +1,9 @@
 /* ftrace events. Markers and GPU jobs take the same way as those of kernel text. */
 #include "why-perfetto-kernel.h"
 
+#include "why-flow-builder.h"
+#include "why-slice-builder.h"
+
 #include <glib/gi18n-lib.h>
 
 /* Apart from the spaces of track events and of atrace. */

@@ -5,14 +5,12 @@
  * `failed`, which ends the reading after that packet. */
 #pragma once
 
+#include "why-android.h"
 #include "why-chrome-event.h"
+#include "why-chromium.h"
 #include "why-convention.h"
 #include "why-ftrace-record.h"
 #include "why-wire.h"
-
-#define WHY_PF_FRAME_CATEGORY "frame_timeline"
-#define WHY_PF_APP_FRAME "App frame"
-#define WHY_PF_DISPLAY_FRAME "Display frame"
 
 typedef enum {
     WHY_PF_REALTIME = 1,
@@ -203,7 +201,6 @@ typedef struct WhyPfKernel WhyPfKernel;
 typedef struct WhyPfProcesses WhyPfProcesses;
 typedef struct WhyPfSamples WhyPfSamples;
 typedef struct WhyPfStacks WhyPfStacks;
-typedef struct WhyPfTimeline WhyPfTimeline;
 typedef struct WhyPfGpu WhyPfGpu;
 
 typedef struct {
@@ -264,7 +261,7 @@ typedef struct {
     WhyPfProcesses *processes;
     WhyPfSamples *samples;
     WhyPfStacks *stacks;
-    WhyPfTimeline *timeline;
+    WhyAndroidTimeline timeline;
     WhyPfGpu *gpu;
 } WhyPf;
 
@@ -445,10 +442,7 @@ void why_pf_commit_kernel(WhyPf *pf);
 
 /* why-perfetto-android.c */
 
-WhyPfTimeline *why_pf_timeline_new(WhyPf *pf);
-void why_pf_timeline_free(WhyPf *pf);
 void why_pf_read_frame_event(WhyPf *pf, WhyWire wire);
-void why_pf_commit_timeline(WhyPf *pf);
 WhyLogLevel why_pf_log_level(uint64_t priority);
 void why_pf_read_log(WhyPf *pf, WhyWire wire);
 

@@ -175,16 +175,17 @@ static void read_packets(WhyPf *pf, WhyStream *stream, size_t block_size)
     why_column_clear(pf->memory, &input.buffer);
 }
 
-static bool init_reader(WhyPf *pf, WhyBuilder *builder)
+static bool init_reader(WhyPf *pf, WhyBuilder *builder, WhyMemory *scratch)
 {
     *pf = (WhyPf){.builder = builder,
-                  .memory = why_builder_get_memory(builder),
+                  .memory = scratch,
+                  .timeline.memory = scratch,
                   .strings = why_builder_get_strings(builder)};
     if (!why_json_init(&pf->json, pf->memory, pf->strings, why_json_kernels()[0]) ||
         !why_convention_init(&pf->convention, builder))
         return false;
     /* The names that Chromium's JSON has. */
-    pf->function_call = why_pf_word(pf, "FunctionCall");
+    pf->function_call = why_pf_word(pf, WHY_CHROMIUM_SCRIPT_CALL);
     pf->location_keys[0] = why_pf_word(pf, "src_file");
     pf->location_keys[1] = why_pf_word(pf, "src_func");
     pf->location_keys[2] = why_pf_word(pf, "src_line");
@@ -194,8 +195,7 @@ static bool init_reader(WhyPf *pf, WhyBuilder *builder)
     return (pf->clocks = why_pf_clocks_new(pf)) && (pf->schema = why_pf_schema_new(pf)) &&
            (pf->kernel = why_pf_kernel_new(pf)) && (pf->processes = why_pf_processes_new(pf)) &&
            (pf->samples = why_pf_samples_new(pf)) && (pf->stacks = why_pf_stacks_new(pf)) &&
-           (pf->timeline = why_pf_timeline_new(pf)) && (pf->gpu = why_pf_gpu_new(pf)) &&
-           !pf->failed;
+           (pf->gpu = why_pf_gpu_new(pf)) && !pf->failed;
 }
 
 static void clear_reader(WhyPf *pf)
@@ -206,7 +206,6 @@ static void clear_reader(WhyPf *pf)
     why_pf_processes_free(pf);
     why_pf_samples_free(pf);
     why_pf_stacks_free(pf);
-    why_pf_timeline_free(pf);
     why_pf_gpu_free(pf);
     void *const spent[] = {pf->sequences.at,
                            pf->sequence_of_id.entries,
@@ -230,18 +229,24 @@ static void clear_reader(WhyPf *pf)
     why_json_clear(&pf->json);
 }
 
+static void commit_timeline(WhyPf *pf)
+{
+    why_pf_check(pf, why_android_add_slices(&pf->timeline, pf->builder));
+}
+
 bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                        GError **error)
 {
     static void (*const last_steps[])(WhyPf *) = {
-        why_pf_settle_ids,    why_pf_commit_samples,  why_pf_index_stages, why_pf_commit_events,
-        why_pf_commit_stages, why_pf_commit_timeline, why_pf_commit_kernel};
+        why_pf_settle_ids,    why_pf_commit_samples, why_pf_index_stages, why_pf_commit_events,
+        why_pf_commit_stages, commit_timeline,       why_pf_commit_kernel};
     static const WhyProblem causes[] = {WHY_PROBLEM_BAD_PACKET,       WHY_PROBLEM_TRUNCATED,
                                         WHY_PROBLEM_STATELESS_PACKET, WHY_PROBLEM_BROKEN_STREAM,
                                         WHY_PROBLEM_BAD_EVENT,        WHY_PROBLEM_BAD_TIME,
                                         WHY_PROBLEM_UNREAD_PACKET};
     WhyPf pf;
-    if (why_pf_check(&pf, init_reader(&pf, builder)))
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(why_builder_get_memory(builder));
+    if (why_pf_check(&pf, init_reader(&pf, builder, scratch)))
         read_packets(&pf, stream, options->block_size);
     for (size_t i = 0; i < G_N_ELEMENTS(last_steps) && !pf.failed && pf.event_count > 0; i++)
         last_steps[i](&pf);

@@ -6,4 +6,5 @@
 bool why_perfetto_recognize(const uint8_t *head, size_t len);
 bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                        GError **error);
-bool why_perfetto_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);
+#include "why-producers.h"
+#define why_perfetto_find_frames why_producers_finish_source

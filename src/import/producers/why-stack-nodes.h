@@ -2,43 +2,44 @@
  * A node gets its row when it is first named, and its stack once the whole file is read. */
 #pragma once
 
-#include "why-map.h"
 #include "why-sample-builder.h"
 
 typedef enum __attribute__((packed)) {
-    WHY_NODE_MISSING,
-    WHY_NODE_FRAME,
+    /* Other nodes or samples name it, but the file does not define it. */
+    WHY_STACK_NODE_MISSING,
+    WHY_STACK_NODE_FRAME,
     /* V8's "(root)", which is no function. */
-    WHY_NODE_ROOT,
-} WhyNodeKind;
+    WHY_STACK_NODE_ROOT,
+} WhyStackNodeKind;
 
 typedef struct {
     WhyStackFrame frame;
-    /* A row, or WHY_NONE. */
+    /* The caller's row, or WHY_NONE. */
     uint32_t parent;
-    /* WHY_NONE until it is asked for. */
+    /* The stack that ends in this node. WHY_NONE until it is asked for. */
     WhyStackId stack;
-    /* The same with the line that was last asked for, which the next sample often repeats. */
+    /* That stack with the line that was last asked for, which the next sample often repeats. */
     WhyStackId stack_at_line;
     uint32_t line;
-    WhyNodeKind kind;
+    WhyStackNodeKind kind;
     bool on_path;
-} WhyNode;
+} WhyStackNode;
 
-/* Start with the builder and zeroes. */
+/* Start with the builder, the memory that keeps the tables until it is freed, and zeroes. */
 typedef struct {
     WhyBuilder *builder;
-    WHY_COLUMN(WhyNode) rows;
+    WhyMemory *memory;
+    WHY_COLUMN(WhyStackNode) rows;
     WhyMap row_of_id;
+    /* The rows whose stacks are being made, from the leaf up. */
     WhyIndexes path;
-} WhyNodes;
+} WhyStackNodes;
 
-void why_nodes_clear(WhyNodes *nodes);
 /* The row for an id in one of the file's tables. WHY_NONE when memory is refused. */
-uint32_t why_nodes_find(WhyNodes *nodes, uint32_t table, uint32_t id);
+uint32_t why_stack_nodes_find(WhyStackNodes *nodes, uint32_t table, uint32_t id);
 /* The stack that ends in a row, which may be WHY_NONE, with `line` being executed. It stops short
  * of a node that is missing or would come twice, and reports that. */
-WhyStackId why_nodes_get_stack(WhyNodes *nodes, uint32_t row, uint32_t line);
+WhyStackId why_stack_nodes_get_stack(WhyStackNodes *nodes, uint32_t row, uint32_t line);
 
 /* Moves to the next argument at `depth`. False where the object or array that holds those ends. */
 static inline bool why_args_next_at(WhyArgReader *reader, uint32_t depth, WhyArg *arg)
@@ -52,4 +53,4 @@ static inline bool why_args_next_at(WhyArgReader *reader, uint32_t depth, WhyArg
 }
 
 /* A string's or a number's text; empty for anything else. WHY_NONE when memory is refused. */
-WhyStr why_nodes_intern(const WhyNodes *nodes, const WhyArg *arg);
+WhyStr why_stack_nodes_intern(const WhyStackNodes *nodes, const WhyArg *arg);

@@ -1,24 +1,16 @@
-#include "why-chrome-nodes.h"
+#include "why-stack-nodes.h"
 
-void why_nodes_clear(WhyNodes *nodes)
+uint32_t why_stack_nodes_find(WhyStackNodes *nodes, uint32_t table, uint32_t id)
 {
-    WhyMemory *memory = why_builder_get_memory(nodes->builder);
-    why_column_clear(memory, &nodes->rows);
-    why_column_clear(memory, &nodes->path);
-    why_map_clear(memory, &nodes->row_of_id);
-}
-
-uint32_t why_nodes_find(WhyNodes *nodes, uint32_t table, uint32_t id)
-{
-    WhyMemory *memory = why_builder_get_memory(nodes->builder);
-    uint32_t *row = why_map_slot(memory, &nodes->row_of_id, why_pair(table, id));
+    uint32_t *row = why_map_slot(nodes->memory, &nodes->row_of_id, why_pair(table, id));
     if (row && *row == WHY_NONE &&
-        why_column_push(memory, &nodes->rows, (WhyNode){.parent = WHY_NONE, .stack = WHY_NONE}))
+        why_column_push(nodes->memory, &nodes->rows,
+                        (WhyStackNode){.parent = WHY_NONE, .stack = WHY_NONE}))
         *row = (uint32_t)nodes->rows.len - 1;
     return row ? *row : WHY_NONE;
 }
 
-WhyStr why_nodes_intern(const WhyNodes *nodes, const WhyArg *arg)
+WhyStr why_stack_nodes_intern(const WhyStackNodes *nodes, const WhyArg *arg)
 {
     if (arg->interned != WHY_NONE)
         return arg->interned;
@@ -29,23 +21,18 @@ WhyStr why_nodes_intern(const WhyNodes *nodes, const WhyArg *arg)
     return why_strings_add(why_builder_get_strings(nodes->builder), text, strlen(text));
 }
 
-static void report_break(const WhyNodes *nodes)
-{
-    why_report_add(why_builder_get_report(nodes->builder), WHY_PROBLEM_BROKEN_STACK, 1, NULL);
-}
-
 /* Lists the nodes from `row` towards the root that have no stack yet. */
-static bool climb(WhyNodes *nodes, uint32_t row)
+static bool climb(WhyStackNodes *nodes, uint32_t row)
 {
-    WhyMemory *memory = why_builder_get_memory(nodes->builder);
     while (row != WHY_NONE && nodes->rows.at[row].stack == WHY_NONE) {
-        WhyNode *node = &nodes->rows.at[row];
-        if (!why_column_push(memory, &nodes->path, row))
+        WhyStackNode *node = &nodes->rows.at[row];
+        if (!why_column_push(nodes->memory, &nodes->path, row))
             return false;
         node->on_path = true;
-        if (node->kind == WHY_NODE_MISSING ||
+        if (node->kind == WHY_STACK_NODE_MISSING ||
             (node->parent != WHY_NONE && nodes->rows.at[node->parent].on_path)) {
-            report_break(nodes);
+            why_report_add(why_builder_get_report(nodes->builder), WHY_PROBLEM_BROKEN_STACK, 1,
+                           NULL);
             node->parent = WHY_NONE;
         }
         row = node->parent;
@@ -53,27 +40,27 @@ static bool climb(WhyNodes *nodes, uint32_t row)
     return true;
 }
 
-static WhyStackId stack_of_caller(const WhyNodes *nodes, const WhyNode *node)
+static WhyStackId stack_of_caller(const WhyStackNodes *nodes, const WhyStackNode *node)
 {
     return node->parent == WHY_NONE ? WHY_NO_STACK : nodes->rows.at[node->parent].stack;
 }
 
-WhyStackId why_nodes_get_stack(WhyNodes *nodes, uint32_t row, uint32_t line)
+WhyStackId why_stack_nodes_get_stack(WhyStackNodes *nodes, uint32_t row, uint32_t line)
 {
     if (row == WHY_NONE)
         return WHY_NO_STACK;
     if (!climb(nodes, row))
         return WHY_NONE;
     while (nodes->path.len > 0) {
-        WhyNode *node = &nodes->rows.at[nodes->path.at[--nodes->path.len]];
+        WhyStackNode *node = &nodes->rows.at[nodes->path.at[--nodes->path.len]];
         const WhyStackId caller = stack_of_caller(nodes, node);
-        node->stack = node->kind == WHY_NODE_FRAME
+        node->stack = node->kind == WHY_STACK_NODE_FRAME
                           ? why_builder_stack(nodes->builder, caller, &node->frame)
                           : caller;
         node->on_path = false;
     }
-    WhyNode *leaf = &nodes->rows.at[row];
-    if (line == 0 || leaf->kind != WHY_NODE_FRAME)
+    WhyStackNode *leaf = &nodes->rows.at[row];
+    if (line == 0 || leaf->kind != WHY_STACK_NODE_FRAME)
         return leaf->stack;
     if (leaf->line != line) {
         WhyStackFrame frame = leaf->frame;

@@ -1,5 +1,5 @@
 /* PyTorch's allocations, as counters of the bytes that each device has allocated and reserved. */
-#include "why-kineto-private.h"
+#include "why-pytorch-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -12,11 +12,6 @@ typedef struct {
 } Device;
 
 typedef enum { TOTAL_ALLOCATED, TOTAL_RESERVED, TOTALS } Total;
-
-bool why_kineto_is_memory_event(const WhyKineto *kineto, WhyStr name)
-{
-    return name == kineto->memory_event || name == kineto->out_of_memory_event;
-}
 
 static WhyOwnName name_counter(WhyBuilder *builder, Device device, Total total)
 {
@@ -38,10 +33,10 @@ static WhyOwnName name_counter(WhyBuilder *builder, Device device, Total total)
     }
 }
 
-static WhyTrackId find_counter(WhyKineto *kineto, WhyGroupId process, Device device, Total total)
+static WhyTrackId find_counter(WhyPytorch *pytorch, WhyGroupId process, Device device, Total total)
 {
-    WhyBuilder *builder = kineto->builder;
-    uint32_t *track = why_map_slot(kineto->memory, &kineto->memory_counters,
+    WhyBuilder *builder = pytorch->builder;
+    uint32_t *track = why_map_slot(pytorch->memory, &pytorch->memory_counters,
                                    why_pair(process, device.type << 16 | device.id << 8 | total));
     if (!track || *track != WHY_NONE)
         return track ? *track : WHY_NONE;
@@ -53,20 +48,23 @@ static WhyTrackId find_counter(WhyKineto *kineto, WhyGroupId process, Device dev
     return *track;
 }
 
-bool why_kineto_count_memory(WhyKineto *kineto, const WhyKinetoRecord *record)
+bool why_pytorch_add_instant(WhyPytorch *pytorch, const WhyPytorchRecord *record)
 {
     static const char *const keys[TOTALS] = {"Total Allocated", "Total Reserved"};
-    const int64_t type = why_kineto_number(record->args, "Device Type");
-    const int64_t id = why_kineto_number(record->args, "Device Id");
+    if (record->name != pytorch->memory_event && record->name != pytorch->out_of_memory_event)
+        return true;
+    const int64_t type = why_pytorch_number(record->args, "Device Type");
+    const int64_t id = why_pytorch_number(record->args, "Device Id");
     if (type < 0 || type > UINT8_MAX || id > UINT8_MAX)
         return true;
     const Device device = {(uint8_t)type, (uint8_t)MAX(id, 0)};
     /* The CPU's allocator keeps no reserve. */
     for (Total total = 0; total < (type == DEVICE_CPU ? TOTAL_RESERVED : TOTALS); total++) {
-        const int64_t bytes = why_kineto_number(record->args, keys[total]);
-        if (bytes >= 0 && !why_builder_add_counter_sample(
-                              kineto->builder, find_counter(kineto, record->process, device, total),
-                              record->range.start, (double)bytes))
+        const int64_t bytes = why_pytorch_number(record->args, keys[total]);
+        if (bytes >= 0 &&
+            !why_builder_add_counter_sample(pytorch->builder,
+                                            find_counter(pytorch, record->process, device, total),
+                                            record->range.start, (double)bytes))
             return false;
     }
     return true;

@@ -1,4 +1,9 @@
-#include "why-kineto-threads.h"
+/* What PyTorch's CPU threads do that its trace does not state. Between operators they run Python,
+ * and the thread that calls backward() waits while the autograd threads do the work:
+ *
+ *     forward thread    [op] [op]  . . . . . wait . . . . .  [op]
+ *     autograd thread              [backward op] [backward op] */
+#include "why-pytorch-private.h"
 
 #include "why-sort.h"
 #include "why-task-builder.h"
@@ -12,11 +17,11 @@ typedef struct WhyOperator {
     WhyTrackId thread;
 } Operator;
 
-bool why_operators_add(WhyBuilder *builder, WhyOperators *operators, const WhyKinetoRecord *record)
+bool why_pytorch_add_operator(WhyPytorch *pytorch, const WhyPytorchRecord *record)
 {
-    const char *name = why_strings_get(why_builder_get_strings(builder), record->name);
-    why_builder_set_runs_in_gaps(builder, record->thread);
-    return why_column_push(why_builder_get_memory(builder), operators,
+    const char *name = why_pytorch_text(pytorch, record->name);
+    why_builder_set_runs_in_gaps(pytorch->builder, record->thread);
+    return why_column_push(pytorch->memory, &pytorch->operators,
                            (Operator){record->range, record->process & INT32_MAX,
                                       g_str_has_prefix(name, backward_prefix), record->thread});
 }
@@ -70,22 +75,21 @@ static bool add_passes(WhyBuilder *builder, WhyTrackId forward, const Operator *
     return add_wait(builder, forward, pass, INT64_MAX);
 }
 
-bool why_operators_finish(WhyBuilder *builder, WhyOperators *operators)
+bool why_pytorch_add_autograd_waits(WhyPytorch *pytorch)
 {
-    WhyMemory *memory = why_builder_get_memory(builder);
+    Operator *all = pytorch->operators.at;
+    const size_t len = pytorch->operators.len;
     WhyTrackId threads = 0;
-    for (size_t i = 0; i < operators->len; i++)
-        threads = MAX(threads, operators->at[i].thread + 1);
-    int64_t *counts = why_memory_array(memory, int64_t, threads);
-    bool ok = counts && sort_operators(memory, operators->at, operators->len, NULL);
-    for (size_t first = 0, end = 0; ok && first < operators->len; first = end) {
-        const Operator *all = operators->at;
-        while (end < operators->len && all[end].process == all[first].process)
+    for (size_t i = 0; i < len; i++)
+        threads = MAX(threads, all[i].thread + 1);
+    int64_t *counts = why_memory_array(pytorch->memory, int64_t, threads);
+    bool ok = counts && sort_operators(pytorch->memory, all, len, NULL);
+    for (size_t first = 0, end = 0; ok && first < len; first = end) {
+        while (end < len && all[end].process == all[first].process)
             end++;
         const WhyTrackId forward = find_forward_thread(all + first, all + end, counts);
-        ok = forward == WHY_NONE || add_passes(builder, forward, all + first, all + end);
+        ok = forward == WHY_NONE || add_passes(pytorch->builder, forward, all + first, all + end);
     }
-    why_memory_release(memory, counts);
-    why_column_clear(memory, operators);
+    why_column_clear(pytorch->memory, &pytorch->operators);
     return ok;
 }

@@ -1,0 +1,86 @@
+/* The slices and instants by which producers mark their frames.
+ *
+ * To teach Whylate another marker, add a row to `markers`. For example, a slice "Tick" that begins
+ * each frame on a thread whose name ends in "Main":
+ *
+ *     {.name = "Tick", .rule = WHY_FRAMES_START_TO_START, .thread = "*Main"},
+ *
+ * No other code is needed, and WhyKnownMarker (why-frame-search.h) explains the fields. Rows are
+ * matched against finished slices, so they hold for JSON, Perfetto, kernel text and every other
+ * format. Then add a case to tests/import/producers/test-frame-markers.c, and a row to "Frames" in
+ * docs/trace-event.md. */
+#include "why-producers.h"
+
+#include "why-android.h"
+#include "why-chromium.h"
+#include "why-clang.h"
+#include "why-gecko.h"
+#include "why-pytorch.h"
+
+/* A source's series come in this order, and the first is the default. */
+static const WhyKnownMarker markers[] = {
+    /* Chromium */
+    {.name = "ProxyMain::BeginMainFrame",
+     .rule = WHY_FRAMES_START_TO_START,
+     .thread = "CrRendererMain",
+     .vsync = "Scheduler::BeginImplFrame",
+     .interval_arg = "args.interval_us"},
+    {.name = "PipelineReporter", .add_series = why_chromium_add_reporters},
+    /* PyTorch. The category tells the steps from their copies on the GPU. */
+    {.name = "ProfilerStep",
+     .category = WHY_PYTORCH_ANNOTATION_CATEGORY,
+     .add_series = why_pytorch_add_steps,
+     .is_correlated = true},
+    /* Android's frame timeline */
+    {.name = WHY_ANDROID_APP_FRAME,
+     .category = WHY_ANDROID_FRAME_CATEGORY,
+     .format = "perfetto",
+     .add_series = why_android_add_frames},
+    {.name = WHY_ANDROID_DISPLAY_FRAME,
+     .category = WHY_ANDROID_FRAME_CATEGORY,
+     .format = "perfetto",
+     .add_series = why_android_add_frames},
+    /* Firefox */
+    {.name = "RefreshDriverTick",
+     .rule = WHY_FRAMES_START_TO_START,
+     .vsync = "VsyncTimestamp",
+     .format = "firefox-*",
+     .add_series = why_gecko_add_frames},
+    {.name = "CompositeToTarget",
+     .rule = WHY_FRAMES_START_TO_START,
+     .vsync = "VsyncTimestamp",
+     .format = "firefox-*",
+     .add_series = why_gecko_add_frames},
+};
+
+/* An export is read back as JSON, and need not mark the frames that will be found in it again. */
+static void set_frame_roles(WhyCapture *capture)
+{
+    for (const WhyKnownMarker *row = markers; row < markers + G_N_ELEMENTS(markers); row++) {
+        const WhyStr key = row->format ? WHY_NONE : why_strings_find(capture->strings, row->name);
+        for (size_t i = 0; key != WHY_NONE && i < capture->labels.len; i++)
+            if (capture->labels.at[i].key == key)
+                capture->labels.at[i].roles |=
+                    row->is_correlated ? WHY_ROLE_CORRELATED_FRAME : WHY_ROLE_FRAME;
+    }
+}
+
+/* What holds for the capture as a whole, and so is done once. */
+static void annotate_capture(WhyBuilder *builder, WhyCapture *capture)
+{
+    capture->producer_names = (WhyProducerNames){WHY_PYTORCH_LAUNCH_CATEGORY,
+                                                 WHY_PYTORCH_CORRELATION_ARG,
+                                                 {WHY_CLANG_DETAIL_ARG, WHY_CHROMIUM_FUNCTION_ARG}};
+    set_frame_roles(capture);
+    why_pytorch_set_roles(capture);
+    why_chromium_mark_delayed_tasks(builder, capture);
+}
+
+bool why_producers_finish_source(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
+{
+    annotate_capture(builder, (WhyCapture *)capture);
+    for (size_t i = 0; i < G_N_ELEMENTS(markers); i++)
+        if (!why_frame_search_run(builder, capture, source, &markers[i]))
+            return false;
+    return true;
+}

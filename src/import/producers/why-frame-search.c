@@ -1,0 +1,110 @@
+#include "why-frame-search.h"
+
+#include "why-frame-builder.h"
+#include "why-sort.h"
+#include "why-vsync.h"
+
+static bool list_stated_intervals(const WhyFrameSearch *search, WhyStr vsync, WhyTrackId track,
+                                  WhyTimes *intervals)
+{
+    const WhyCapture *capture = search->capture;
+    const WhyGroup *process = &capture->groups.at[capture->tracks.at[track].group];
+    const WhyTrack *tracks = &capture->tracks.at[process->first_track];
+    const WhySliceId end = why_track_slices(&tracks[process->track_count - 1]).end;
+    for (WhySliceId slice = tracks->first_slice; slice < end; slice++) {
+        int64_t interval;
+        if (why_slice_label(capture, slice)->name == vsync &&
+            why_args_find_integer(why_slice_args(capture, slice), search->row->interval_arg,
+                                  &interval) &&
+            interval > 0 && interval < INT32_MAX &&
+            !why_column_push(search->memory, intervals, interval * WHY_MICROSECOND))
+            return false;
+    }
+    return true;
+}
+
+/* Several threads may record the same vsyncs, so only the first that has two counts. */
+static bool list_measured_intervals(const WhyFrameSearch *search, WhyStr vsync, WhyTimes *intervals)
+{
+    const WhyCapture *capture = search->capture;
+    WhyTimes times = {0};
+    for (WhyTrackId track = 0; times.len < 2 && track < capture->tracks.len; track++) {
+        if (!why_frame_search_has_track(search, track))
+            continue;
+        const WhySliceRun run = why_tier_slices(&capture->tracks.at[track], WHY_TIER_STACK);
+        times.len = 0;
+        for (WhySliceId slice = run.first; slice < run.end; slice++)
+            if (why_slice_label(capture, slice)->name == vsync &&
+                !why_column_push(search->memory, &times, capture->slices.start[slice]))
+                return false;
+    }
+    const bool ok = why_sort_times(search->memory, times.at, times.len) &&
+                    why_vsync_add_intervals(search->memory, intervals, &times);
+    why_column_clear(search->memory, &times);
+    return ok;
+}
+
+bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *frames)
+{
+    const WhyKnownMarker *row = search->row;
+    const WhyStr vsync =
+        row->vsync ? why_strings_find(search->capture->strings, row->vsync) : WHY_NONE;
+    WhyTimes intervals = {0};
+    if (vsync == WHY_NONE || frames->len == 0)
+        return true;
+    if (row->interval_arg ? !list_stated_intervals(search, vsync, frames->at[0].subject, &intervals)
+                          : !list_measured_intervals(search, vsync, &intervals))
+        return false;
+    why_vsync_set_budget(frames, why_vsync_take_budget(search->memory, &intervals));
+    for (WhyFrame *frame = frames->at; frame < frames->at + frames->len; frame++)
+        if (frame->status == WHY_FRAME_NORMAL && why_vsync_is_missed(frame))
+            frame->status = WHY_FRAME_LATE;
+    return true;
+}
+
+static WhyTime busy_time(const WhyCapture *capture, const WhyTrack *track)
+{
+    WhyTime busy = 0;
+    const WhyRow *top = &track->rows[MIN(track->tier_rows[WHY_TIER_STACK], track->row_count - 1)];
+    for (WhySliceId slice = top->first; slice < top->first + top->len; slice++)
+        busy += why_slice_is_unfinished(capture, slice) ? 0 : why_slice_duration(capture, slice);
+    return busy;
+}
+
+static bool add_busiest_track(const WhyFrameSearch *search)
+{
+    const WhyCapture *capture = search->capture;
+    const char *thread = search->row->thread;
+    WhyFrameColumn frames = {0};
+    WhyTrackId busiest = WHY_NONE;
+    WhyTime most_busy = -1;
+    for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
+        if (!why_frame_search_has_track(search, track) ||
+            (thread && !g_pattern_match_simple(thread, why_track_name(capture, track))))
+            continue;
+        if (!why_frames_collect(search->memory, capture, track, &search->marker, &frames))
+            return false;
+        const WhyTime busy = frames.len > 0 ? busy_time(capture, &capture->tracks.at[track]) : -1;
+        busiest = busy > most_busy ? track : busiest;
+        most_busy = MAX(most_busy, busy);
+        frames.len = 0;
+    }
+    return busiest == WHY_NONE ||
+           (why_frames_collect(search->memory, capture, busiest, &search->marker, &frames) &&
+            why_frame_search_set_budget(search, &frames) &&
+            why_builder_add_frames(search->builder, search->row->name, &frames));
+}
+
+bool why_frame_search_run(WhyBuilder *builder, const WhyCapture *capture, uint32_t source,
+                          const WhyKnownMarker *row)
+{
+    const WhyFrameMarker marker = {
+        why_strings_find(capture->strings, row->name),
+        row->category ? why_strings_find(capture->strings, row->category) : WHY_NONE, row->rule};
+    if (marker.key == WHY_NONE ||
+        (row->format && !g_pattern_match_simple(row->format, capture->sources.at[source].format)))
+        return true;
+    const WhyFrameSearch search = {builder, why_builder_get_memory(builder), capture, source, row,
+                                   marker};
+    return row->add_series ? row->add_series(&search) : add_busiest_track(&search);
+}

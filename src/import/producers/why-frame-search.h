@@ -1,0 +1,52 @@
+/* Finds the frames that one row of why-frame-markers.c describes, in one finished source. What
+ * returns bool is false when memory is refused. */
+#pragma once
+
+#include "why-builder.h"
+
+typedef struct WhyFrameSearch WhyFrameSearch;
+
+/* Only `name` is required. */
+typedef struct {
+    /* The marker's name without its per-instance number: "Frame" matches "Frame 12". It also
+     * names the series. */
+    const char *name;
+    /* The marker's category. It is ignored in a capture that never uses that category. */
+    const char *category;
+    /* Whether each marker is a frame, which is the default, or a frame lasts to the next marker. */
+    WhyFrameRule rule;
+    /* A glob for the name of the marker's track. Of several with frames, the busiest is taken. */
+    const char *thread;
+    /* The name of a slice or instant at each vsync. It gives the frames a budget, and makes those
+     * late that miss a vsync. The budget comes from the times between vsyncs or, with
+     * `interval_arg`, from that argument in microseconds, in the process that has the frames. */
+    const char *vsync;
+    const char *interval_arg;
+    /* A glob for the ids of the only formats to search. Exports then mark these frames anew. */
+    const char *format;
+    /* For frames that need more than the fields above: adds the series in place of the default. */
+    bool (*add_series)(const WhyFrameSearch *search);
+    /* The frames depend on the source's correlated GPU records; see WhyLabelRoles. */
+    bool is_correlated;
+} WhyKnownMarker;
+
+struct WhyFrameSearch {
+    WhyBuilder *builder;
+    WhyMemory *memory;
+    const WhyCapture *capture;
+    uint32_t source;
+    const WhyKnownMarker *row;
+    /* The row in the capture's strings, for why_frames_collect(). */
+    WhyFrameMarker marker;
+};
+
+bool why_frame_search_run(WhyBuilder *builder, const WhyCapture *capture, uint32_t source,
+                          const WhyKnownMarker *row);
+/* Gives the frames of one track the budget that the row's `vsync` leads to, and judges them. */
+bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *frames);
+
+static inline bool why_frame_search_has_track(const WhyFrameSearch *search, WhyTrackId track)
+{
+    return search->capture->groups.at[search->capture->tracks.at[track].group].source ==
+           search->source;
+}

@@ -1,0 +1,153 @@
+/* What is gathered of PyTorch's records until the file ends. A rank is one process of a distributed
+ * run; see why-pytorch-ranks.c. All calls that return bool are false when memory is refused. */
+#pragma once
+
+#include "why-flow-builder.h"
+#include "why-pytorch.h"
+
+#define WHY_PYTORCH_CATEGORIES 17
+#define WHY_PYTORCH_FLOW_CATEGORIES 6
+
+/* A call of the GPU's API, such as cudaLaunchKernel. */
+typedef struct {
+    WhyRange range;
+    WhyGroupId rank;
+    WhyTrackId thread;
+    WhyStr name;
+    /* The next call with the same correlation, which is another rank's, or WHY_NONE. */
+    uint32_t next_rank;
+    /* The stream of its first work, or WHY_NONE if it launches nothing. */
+    uint32_t stream;
+    /* The call's work runs on several streams, as a CUDA graph's branches do. */
+    bool branches;
+    bool has_sync_record;
+    bool blocks;
+} ApiCall;
+
+typedef struct {
+    WhyTrackId track;
+    WhyGroupId gpu;
+    uint32_t device;
+    /* While gathering: the section in which the stream's last work lay. */
+    WhyGroupId rank;
+    /* The greatest of each so far, as CUPTI hands over its buffers in no set order. */
+    WhyTime last_end;
+    int64_t last_correlation;
+} GpuStream;
+
+/* A kernel, copy or memset. */
+typedef struct {
+    WhyRange range;
+    /* -1 if absent. */
+    int64_t correlation;
+    /* When the launching call began or, without one, when the work did. */
+    WhyTime launched;
+    uint32_t stream;
+    WhyStr name;
+    /* The rank, and a row of `calls`. Each is WHY_NONE if unknown. */
+    WhyGroupId rank;
+    uint32_t call;
+} GpuRecord;
+
+/* Where a record lies: in which process, and in which rank's section of the file. */
+typedef struct {
+    WhyGroupId process;
+    WhyGroupId section;
+} RecordPlace;
+
+/* A "cuda_sync" record, which says what a call or a stream waited for. */
+typedef struct {
+    int64_t correlation;
+    /* The correlation of the call that recorded the event, and its stream. */
+    int64_t event;
+    WhyTrackId event_queue;
+    WhyTrackId queue;
+    uint32_t device;
+    WhyStr name;
+    RecordPlace place;
+} Sync;
+
+typedef struct {
+    WhyEvent event;
+    WhyLink link;
+    WhyFlowRole role;
+    RecordPlace place;
+} HeldFlow;
+
+typedef struct {
+    /* The processes that have operators or calls, and the one whose section is being read. */
+    WhyMap seen;
+    WhyGroupId section;
+    /* Sections are interleaved, so the file's order does not tell whose a GPU record is. */
+    bool mixed;
+    /* The first rank to make a call, and whether any other does. */
+    WhyGroupId first;
+    bool several;
+    /* From a correlation to its first call, and from that and another rank to that rank's. */
+    WhyMap first_calls;
+    WhyMap later_calls;
+    /* From a stream's track and a rank that came to it second, to that rank's own track. */
+    WhyMap own_tracks;
+    /* When mixed: from a GPU's process to its rank. */
+    WhyMap rank_of_gpu;
+} Ranks;
+
+struct WhyPytorch {
+    WhyBuilder *builder;
+    WhyMemory *memory;
+    WhyStr categories[WHY_PYTORCH_CATEGORIES];
+    WhyStr flow_categories[WHY_PYTORCH_FLOW_CATEGORIES];
+    WhyStr memory_event;
+    WhyStr out_of_memory_event;
+    WHY_COLUMN(struct WhyOperator) operators;
+    WHY_COLUMN(ApiCall) calls;
+    WHY_COLUMN(GpuStream) streams;
+    WHY_COLUMN(GpuRecord) work;
+    WHY_COLUMN(Sync) syncs;
+    WHY_COLUMN(HeldFlow) flows;
+    WhyMap stream_of_track;
+    WhyMap memory_counters;
+    Ranks ranks;
+};
+
+static inline const char *why_pytorch_text(const WhyPytorch *pytorch, WhyStr string)
+{
+    return why_strings_get(why_builder_get_strings(pytorch->builder), string);
+}
+
+/* Kineto writes -1 for what it does not know. Scripts that rewrite a trace may section 7 into 7.0.
+ */
+static inline int64_t why_pytorch_number(WhyArgReader args, const char *key)
+{
+    WhyArg arg;
+    uint64_t number;
+    return why_args_find(args, key, &arg) && why_arg_get_count(&arg, &number) && number <= INT64_MAX
+               ? (int64_t)number
+               : -1;
+}
+
+/* Notes that the file has come to an operator or call of `process`. */
+bool why_pytorch_enter_section(WhyPytorch *pytorch, WhyGroupId process);
+bool why_pytorch_add_call(WhyPytorch *pytorch, ApiCall call, int64_t correlation);
+/* Gives the section's rank a track of its own, if this work shows that its stream is another's. */
+bool why_pytorch_split_stream(WhyPytorch *pytorch, const WhyPytorchRecord *record,
+                              int64_t correlation);
+/* The track that `rank` has in place of a stream's `track`, which is mostly the same. */
+WhyTrackId why_pytorch_get_track(const WhyPytorch *pytorch, WhyTrackId track, WhyGroupId rank);
+/* Once all is gathered: sets the rank and the call of all work. */
+bool why_pytorch_assign_ranks(WhyPytorch *pytorch);
+/* Once ranks are assigned: a record's rank, or WHY_NONE; and a rank's call, or NULL. */
+WhyGroupId why_pytorch_get_rank(const WhyPytorch *pytorch, RecordPlace place);
+ApiCall *why_pytorch_find_call(const WhyPytorch *pytorch, WhyGroupId rank, int64_t correlation);
+/* Whether ranks use the same correlations. */
+static inline bool why_pytorch_ranks_collide(const WhyPytorch *pytorch)
+{
+    return pytorch->ranks.later_calls.len > 0;
+}
+
+/* Gives the builder the waits of calls and streams, once work has its calls. */
+bool why_pytorch_add_waits(WhyPytorch *pytorch);
+
+bool why_pytorch_add_operator(WhyPytorch *pytorch, const WhyPytorchRecord *record);
+/* Gives the builder the waits for backward passes. */
+bool why_pytorch_add_autograd_waits(WhyPytorch *pytorch);

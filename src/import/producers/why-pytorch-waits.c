@@ -1,0 +1,246 @@
+/* What PyTorch's API calls and streams waited for. Sync records state some waits. The others are
+ * inferred: a call that can block waited for the last work that ended during it.
+ *
+ *     call     [ cudaDeviceSynchronize ...... ]
+ *     work   [ a ]   [ b ]      [ c        ]        the call waited for c
+ *
+ * Work is sorted by rank and end, so each search is a bisection and a short walk back. */
+#include "why-pytorch-private.h"
+
+#include "why-gpu-builder.h"
+#include "why-percentile.h"
+#include "why-sort.h"
+#include "why-task-builder.h"
+
+/* These bound the search for what a call, or GPU work, waited for. That is among the last work to
+ * end, so only made-up files come near them. */
+#define MAX_CANDIDATES 4096
+#define MAX_BRANCH_CANDIDATES 64
+/* CUDA takes about a thousand launches ahead; the next one blocks until there is room. */
+#define DEEP_BACKLOG 512
+#define SLOW_LAUNCH_FACTOR 5
+/* Between any two kernels a stream pauses for less than SHORTEST_STALL. After a wait for another
+ * stream it goes on within LONGEST_HANDOVER. */
+#define SHORTEST_STALL (10 * WHY_MICROSECOND)
+#define LONGEST_HANDOVER (50 * WHY_MICROSECOND)
+
+static inline bool ends_earlier(const GpuRecord *a, const GpuRecord *b, const void *context)
+{
+    return a->rank != b->rank ? a->rank < b->rank : a->range.end < b->range.end;
+}
+
+WHY_DEFINE_SORT(sort_work, GpuRecord, ends_earlier)
+
+/* The index after the last work of `rank` that has ended by `time`. */
+static uint32_t count_ended(const WhyPytorch *pytorch, WhyGroupId rank, WhyTime time)
+{
+    const GpuRecord bound = {.rank = rank, .range.end = time};
+    return WHY_BISECT(i, 0, (uint32_t)pytorch->work.len,
+                      ends_earlier(&bound, &pytorch->work.at[i], NULL));
+}
+
+static const GpuStream *stream_of(const WhyPytorch *pytorch, const GpuRecord *work)
+{
+    return &pytorch->streams.at[work->stream];
+}
+
+/* Which work a call waits for. The queue and the device are WHY_NONE for any. */
+typedef struct {
+    WhyTime launched_by;
+    WhyTrackId queue;
+    uint32_t device;
+    bool inferred;
+} Awaited;
+
+static Awaited all_before(const ApiCall *call)
+{
+    return (Awaited){call->range.start, WHY_NONE, WHY_NONE, true};
+}
+
+/* Makes a call wait for the last awaited work that ends during it. With none, it did not block. */
+static bool add_wait(const WhyPytorch *pytorch, const ApiCall *call, Awaited awaited)
+{
+    const uint32_t end = count_ended(pytorch, call->rank, call->range.end);
+    for (uint32_t i = end; i-- > 0 && end - i <= MAX_CANDIDATES;) {
+        const GpuRecord *work = &pytorch->work.at[i];
+        const GpuStream *stream = stream_of(pytorch, work);
+        if (work->rank != call->rank || work->range.end <= call->range.start)
+            break;
+        if (work->launched <= awaited.launched_by &&
+            (awaited.queue == WHY_NONE || stream->track == awaited.queue) &&
+            (awaited.device == WHY_NONE || stream->device == awaited.device))
+            return why_builder_add_wait_for_work(pytorch->builder, call->thread, call->range,
+                                                 stream->track, work->range.end, awaited.inferred);
+    }
+    return true;
+}
+
+/* A copy returns only when it is done, unless it is asynchronous and need not reach the host. */
+static bool add_copy_wait(const WhyPytorch *pytorch, const GpuRecord *work)
+{
+    ApiCall *call = work->call == WHY_NONE ? NULL : &pytorch->calls.at[work->call];
+    if (!call || call->blocks || work->range.end <= call->range.start ||
+        work->range.end > call->range.end)
+        return true;
+    const char *name = why_pytorch_text(pytorch, call->name);
+    call->blocks =
+        strstr(name, "Memcpy") &&
+        (!strstr(name, "Async") || strstr(why_pytorch_text(pytorch, work->name), "DtoH"));
+    return !call->blocks ||
+           why_builder_add_wait_for_work(pytorch->builder, call->thread, call->range,
+                                         stream_of(pytorch, work)->track, work->range.end, true);
+}
+
+/* The correlation of the call that recorded the event serves as the fence's value, since both only
+ * rise. A stream that never has work holds nothing up. */
+static bool add_fence(const WhyPytorch *pytorch, const Sync *sync, const ApiCall *call,
+                      const ApiCall *record)
+{
+    return why_map_get(&pytorch->stream_of_track, sync->queue) == WHY_NONE ||
+           why_map_get(&pytorch->stream_of_track, sync->event_queue) == WHY_NONE ||
+           (why_builder_enqueue_signal(pytorch->builder, sync->event_queue, record->range.start,
+                                       sync->event) &&
+            why_builder_enqueue_wait(pytorch->builder, sync->queue, call->range.start,
+                                     sync->event_queue, sync->event));
+}
+
+static bool add_sync(const WhyPytorch *pytorch, Sync sync)
+{
+    const WhyGroupId rank = why_pytorch_get_rank(pytorch, sync.place);
+    ApiCall *call = why_pytorch_find_call(pytorch, rank, sync.correlation);
+    const ApiCall *record =
+        sync.event_queue == WHY_NONE ? NULL : why_pytorch_find_call(pytorch, rank, sync.event);
+    const char *kind = why_pytorch_text(pytorch, sync.name);
+    if (!call || strstr(why_pytorch_text(pytorch, call->name), "Query") ||
+        (strstr(kind, "Event") && !record))
+        return true;
+    call->has_sync_record = true;
+    sync.queue = why_pytorch_get_track(pytorch, sync.queue, call->rank);
+    sync.event_queue = why_pytorch_get_track(pytorch, sync.event_queue, call->rank);
+    if (record && strcmp(kind, "Stream Wait Event") == 0)
+        return add_fence(pytorch, &sync, call, record);
+    if (record)
+        return add_wait(pytorch, call,
+                        (Awaited){record->range.start, sync.event_queue, WHY_NONE, false});
+    return add_wait(pytorch, call,
+                    strcmp(kind, "Stream Sync") == 0
+                        ? (Awaited){call->range.start, sync.queue, WHY_NONE, false}
+                        : (Awaited){call->range.start, WHY_NONE, sync.device, false});
+}
+
+/* The names that begin with "ur" are from Intel's Unified Runtime. */
+static bool synchronizes(const char *name)
+{
+    return strstr(name, "Synchronize") || strcmp(name, "urQueueFinish") == 0 ||
+           strcmp(name, "urEventWait") == 0;
+}
+
+/* A launch that takes far longer than usual, with much work outstanding, waits for that work. */
+static bool add_backlog_waits(const WhyPytorch *pytorch)
+{
+    WhyMemory *memory = pytorch->memory;
+    const GpuRecord *work = pytorch->work.at;
+    const uint32_t len = (uint32_t)pytorch->work.len;
+    if (len <= DEEP_BACKLOG)
+        return true;
+    /* A rank's launch times have the same indexes as its work, but are sorted by themselves. */
+    WhyTime *launched = why_memory_array(memory, WhyTime, len);
+    WhyTimes durations = {0};
+    bool ok = launched != NULL;
+    for (uint32_t i = 0, first = 0; ok && i < len; i++) {
+        const ApiCall *call = work[i].call == WHY_NONE ? NULL : &pytorch->calls.at[work[i].call];
+        launched[i] = work[i].launched;
+        ok = !call || why_column_push(memory, &durations, call->range.end - call->range.start);
+        if (i + 1 == len || work[i + 1].rank != work[i].rank) {
+            ok = ok && why_sort_times(memory, launched + first, i + 1 - first);
+            first = i + 1;
+        }
+    }
+    const WhyTime usual =
+        ok && durations.len > 0 ? why_percentile(durations.at, durations.len, 50) : 0;
+
+    for (size_t i = 0; ok && i < pytorch->calls.len; i++) {
+        const ApiCall *call = &pytorch->calls.at[i];
+        const WhyTime start = call->range.start;
+        if (call->stream == WHY_NONE || call->blocks ||
+            (call->range.end - start) / SLOW_LAUNCH_FACTOR <= usual)
+            continue;
+        const uint32_t begun = WHY_BISECT(k, 0, len,
+                                          work[k].rank != call->rank ? work[k].rank > call->rank
+                                                                     : launched[k] >= start);
+        ok = begun < count_ended(pytorch, call->rank, start) + DEEP_BACKLOG ||
+             add_wait(pytorch, call, all_before(call));
+    }
+    return ok;
+}
+
+static bool is_in_branches(const WhyPytorch *pytorch, const GpuRecord *work)
+{
+    return work->call != WHY_NONE && pytorch->calls.at[work->call].branches;
+}
+
+/* The work on another stream that held `work` up since `idle`, or NULL. No record stands for the
+ * edges of a CUDA graph, so it is taken to be the work of the same launch that ended last. A graph
+ * also follows what was launched before it, and precedes what was launched after, on any stream. */
+static const GpuRecord *find_holder(const WhyPytorch *pytorch, const GpuRecord *work, WhyTime idle)
+{
+    const GpuRecord *neighbour = NULL;
+    const uint32_t end = count_ended(pytorch, work->rank, work->range.start);
+    for (uint32_t i = end; i-- > 0 && end - i <= MAX_BRANCH_CANDIDATES;) {
+        const GpuRecord *other = &pytorch->work.at[i];
+        if (other->rank != work->rank || other->range.end - idle < SHORTEST_STALL)
+            break;
+        if (other->stream == work->stream)
+            continue;
+        const bool at_once = work->range.start - other->range.end <= LONGEST_HANDOVER;
+        /* Until the launch has returned, the stream may be waiting for that. */
+        if (other->call == work->call &&
+            (at_once || pytorch->calls.at[work->call].range.end <= other->range.end))
+            return at_once || !neighbour ? other : neighbour;
+        if (!neighbour && at_once && other->launched < work->launched &&
+            stream_of(pytorch, other)->device == stream_of(pytorch, work)->device &&
+            (is_in_branches(pytorch, work) || is_in_branches(pytorch, other)))
+            neighbour = other;
+    }
+    return neighbour;
+}
+
+static bool add_branch_waits(const WhyPytorch *pytorch)
+{
+    bool any = false;
+    for (size_t i = 0; i < pytorch->calls.len; i++)
+        any |= pytorch->calls.at[i].branches;
+    if (!any)
+        return true;
+    for (size_t i = 0; i < pytorch->streams.len; i++)
+        pytorch->streams.at[i].last_end = INT64_MIN;
+    for (size_t i = 0; i < pytorch->work.len; i++) {
+        const GpuRecord *work = &pytorch->work.at[i];
+        GpuStream *stream = &pytorch->streams.at[work->stream];
+        const WhyTime idle = MAX(stream->last_end, work->launched);
+        const GpuRecord *holder = work->call == WHY_NONE ? NULL : find_holder(pytorch, work, idle);
+        stream->last_end = work->range.end;
+        if (holder && !why_builder_infer_fence_wait(pytorch->builder, stream->track,
+                                                    (WhyRange){idle, holder->range.end},
+                                                    stream_of(pytorch, holder)->track))
+            return false;
+    }
+    return true;
+}
+
+bool why_pytorch_add_waits(WhyPytorch *pytorch)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < pytorch->work.len; i++)
+        ok = add_copy_wait(pytorch, &pytorch->work.at[i]);
+    ok = ok && sort_work(pytorch->memory, pytorch->work.at, pytorch->work.len, NULL) &&
+         add_backlog_waits(pytorch) && add_branch_waits(pytorch);
+    for (size_t i = 0; ok && i < pytorch->syncs.len; i++)
+        ok = add_sync(pytorch, pytorch->syncs.at[i]);
+    for (size_t i = 0; ok && i < pytorch->calls.len; i++) {
+        const ApiCall *call = &pytorch->calls.at[i];
+        if (!call->has_sync_record && synchronizes(why_pytorch_text(pytorch, call->name)))
+            ok = add_wait(pytorch, call, all_before(call));
+    }
+    return ok;
+}

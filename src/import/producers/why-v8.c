@@ -1,0 +1,545 @@
+/* A profile is a tree of nodes, and two lists: each sample's leaf node, and the time since the
+ * sample before. A trace has it in chunks, each with the nodes that are new:
+ *
+ *     start 100    chunk: leaves 3 4, deltas 10 10    chunk: leaves 4, deltas 15
+ *     samples      node 3 at 110, node 4 at 120       node 4 at 135
+ *
+ * A sample's time needs all earlier chunks, and its node may be defined later. So chunks are only
+ * gathered while the file is read, and why_v8_finish() puts them together. */
+#include "why-v8.h"
+
+#include "why-sort.h"
+#include "why-stack-nodes.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MICROSECOND_SCALE 3
+
+typedef enum {
+    WORD_PROFILE,
+    WORD_PROFILE_CHUNK,
+    WORD_WHOLE_PROFILE,
+    WORD_DATA,
+    WORD_CPU_PROFILE,
+    WORD_NODES,
+    WORD_SAMPLES,
+    WORD_TIME_DELTAS,
+    WORD_LINES,
+    WORD_START_TIME,
+    WORD_END_TIME,
+    WORD_SOURCE,
+    WORD_ID,
+    WORD_PARENT,
+    WORD_CHILDREN,
+    WORD_CALL_FRAME,
+    WORD_FUNCTION_NAME,
+    WORD_URL,
+    WORD_LINE_NUMBER,
+    WORD_COLUMN_NUMBER,
+    WORD_CODE_TYPE,
+    WORD_ROOT,
+    WORD_IDLE,
+    WORD_COLLECTOR,
+    WORDS
+} ProfileWord;
+
+/* Who started a profile. Of profiles that overlap on a thread, the lowest here is the main one. */
+typedef enum { STARTED_BY_TRACING, STARTED_BY_INSPECTOR, STARTED_BY_OTHER } ProfileSource;
+
+typedef struct {
+    /* The track for its samples. WHY_NONE for a .cpuprofile, until the file ends. */
+    WhyTrackId thread;
+    /* WHY_TIME_NONE if not given. */
+    WhyTime start;
+    WhyTime end;
+    /* `start` is the time of the "Profile" event, which is on the trace's clock. */
+    bool is_dated;
+    ProfileSource source;
+    /* Set while finishing: from its first sample to its last. */
+    WhyRange extent;
+} Profile;
+
+typedef struct {
+    size_t first;
+    size_t len;
+} ColumnRun;
+
+/* The runs are parts of the columns of the same names in WhyV8Profiles. */
+typedef struct {
+    uint32_t profile;
+    WhyTime written;
+    ColumnRun leaves;
+    ColumnRun deltas;
+    ColumnRun lines;
+} ProfileChunk;
+
+struct WhyV8Profiles {
+    WhyBuilder *builder;
+    WhyMemory *memory;
+    WhyStr words[WORDS];
+    WhyStr anonymous;
+    WhyStackNodes nodes;
+    WHY_COLUMN(Profile) profiles;
+    WhyMap id_numbers;
+    WhyMap profile_of_id;
+    WHY_COLUMN(ProfileChunk) chunks;
+    /* The only chunk of profile 0, which stands for a file that is a .cpuprofile. */
+    ProfileChunk file_chunk;
+    /* Node ids, with WHY_NONE for what is no id. */
+    WhyIndexes leaves;
+    WHY_COLUMN(WhyTime) deltas;
+    WhyIndexes lines;
+};
+
+static const char *const spellings[WORDS] = {
+    [WORD_PROFILE] = "Profile",
+    [WORD_PROFILE_CHUNK] = "ProfileChunk",
+    [WORD_WHOLE_PROFILE] = "CpuProfile",
+    [WORD_DATA] = "data",
+    [WORD_CPU_PROFILE] = "cpuProfile",
+    [WORD_NODES] = "nodes",
+    [WORD_SAMPLES] = "samples",
+    [WORD_TIME_DELTAS] = "timeDeltas",
+    [WORD_LINES] = "lines",
+    [WORD_START_TIME] = "startTime",
+    [WORD_END_TIME] = "endTime",
+    [WORD_SOURCE] = "source",
+    [WORD_ID] = "id",
+    [WORD_PARENT] = "parent",
+    [WORD_CHILDREN] = "children",
+    [WORD_CALL_FRAME] = "callFrame",
+    [WORD_FUNCTION_NAME] = "functionName",
+    [WORD_URL] = "url",
+    [WORD_LINE_NUMBER] = "lineNumber",
+    [WORD_COLUMN_NUMBER] = "columnNumber",
+    [WORD_CODE_TYPE] = "codeType",
+    [WORD_ROOT] = "(root)",
+    [WORD_IDLE] = "(idle)",
+    [WORD_COLLECTOR] = "(garbage collector)",
+};
+
+static uint32_t add_profile(WhyV8Profiles *v8, WhyTrackId thread)
+{
+    return why_column_push(v8->memory, &v8->profiles,
+                           (Profile){.thread = thread,
+                                     .start = WHY_TIME_NONE,
+                                     .end = WHY_TIME_NONE,
+                                     .extent = {INT64_MAX, INT64_MIN}})
+               ? (uint32_t)v8->profiles.len - 1
+               : WHY_NONE;
+}
+
+WhyV8Profiles *why_v8_new(WhyBuilder *builder, WhyMemory *memory)
+{
+    WhyV8Profiles *v8 = why_memory_array(memory, WhyV8Profiles, 1);
+    if (!v8)
+        return NULL;
+    v8->builder = v8->nodes.builder = builder;
+    v8->memory = v8->nodes.memory = memory;
+    for (ProfileWord word = 0; word < WORDS; word++)
+        if ((v8->words[word] = why_builder_intern(builder, spellings[word])) == WHY_NONE)
+            return NULL;
+    v8->anonymous = why_builder_intern(builder, why_builder_translate(builder, N_("(anonymous)")));
+    return v8->anonymous != WHY_NONE && add_profile(v8, WHY_NONE) != WHY_NONE ? v8 : NULL;
+}
+
+static inline uint32_t number_of(const WhyArg *arg)
+{
+    uint64_t number = arg->magnitude;
+    return (arg->type == WHY_ARG_INTEGER || why_arg_get_count(arg, &number)) && number < WHY_NONE
+               ? (uint32_t)number
+               : WHY_NONE;
+}
+
+static inline WhyTime time_of(const WhyArg *arg)
+{
+    WhyTime time = WHY_TIME_NONE;
+    if (arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER) {
+        if (arg->magnitude < WHY_TIME_LIMIT / WHY_MICROSECOND)
+            time = (WhyTime)arg->magnitude *
+                   (arg->type == WHY_ARG_INTEGER ? WHY_MICROSECOND : -WHY_MICROSECOND);
+        return time;
+    }
+    const char *end = arg->text ? why_time_scan(arg->text, MICROSECOND_SCALE, &time) : NULL;
+    return end && *end == '\0' ? time : WHY_TIME_NONE;
+}
+
+static const char *choose_category(const WhyV8Profiles *v8, const WhyStackFrame *frame,
+                                   const char *code_type)
+{
+    const char *url = why_strings_get(why_builder_get_strings(v8->builder), frame->file);
+    if (frame->name == v8->words[WORD_IDLE])
+        return "Idle";
+    if (frame->name == v8->words[WORD_COLLECTOR])
+        return "GC";
+    if (g_strcmp0(code_type, "wasm") == 0 || g_str_has_prefix(url, "wasm:") ||
+        g_str_has_suffix(url, ".wasm"))
+        return "WebAssembly";
+    /* V8 calls its built-in functions JS too, but gives them neither a file nor a line. */
+    return *url || frame->first_line > 0 ? "JavaScript" : "Native";
+}
+
+/* The reader is at the members of a "callFrame". */
+static bool read_frame(const WhyV8Profiles *v8, WhyArgReader reader, WhyStackFrame *frame)
+{
+    const char *code_type = NULL;
+    const uint32_t depth = reader.depth;
+    for (WhyArg arg; why_args_next_at(&reader, depth, &arg);) {
+        if (arg.key == v8->words[WORD_FUNCTION_NAME])
+            frame->name = why_stack_nodes_intern(&v8->nodes, &arg);
+        else if (arg.key == v8->words[WORD_URL])
+            frame->file = why_stack_nodes_intern(&v8->nodes, &arg);
+        else if (arg.key == v8->words[WORD_LINE_NUMBER] && number_of(&arg) != WHY_NONE)
+            frame->first_line = number_of(&arg) + 1;
+        else if (arg.key == v8->words[WORD_COLUMN_NUMBER] && number_of(&arg) != WHY_NONE)
+            frame->first_column = number_of(&arg) + 1;
+        else if (arg.key == v8->words[WORD_CODE_TYPE])
+            code_type = arg.text;
+    }
+    if (frame->name == WHY_NONE || frame->file == WHY_NONE)
+        return false;
+    frame->category = why_builder_intern(v8->builder, choose_category(v8, frame, code_type));
+    frame->idle = frame->name == v8->words[WORD_IDLE];
+    return frame->category != WHY_NONE;
+}
+
+static bool adopt_children(WhyV8Profiles *v8, uint32_t profile, uint32_t row, WhyArgReader reader)
+{
+    const uint32_t depth = reader.depth;
+    for (WhyArg arg; why_args_next_at(&reader, depth, &arg);) {
+        const uint32_t child = why_stack_nodes_find(&v8->nodes, profile, number_of(&arg));
+        if (child == WHY_NONE)
+            return false;
+        v8->nodes.rows.at[child].parent = row;
+    }
+    return true;
+}
+
+/* A node without an id is passed over, and is reported as missing if a sample needs it. */
+static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
+{
+    WhyStackFrame frame = {0};
+    WhyArgReader children = {0};
+    uint32_t id = WHY_NONE;
+    uint32_t parent_id = WHY_NONE;
+    const uint32_t depth = reader->depth;
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg);) {
+        if (arg.key == v8->words[WORD_ID])
+            id = number_of(&arg);
+        else if (arg.key == v8->words[WORD_PARENT])
+            parent_id = number_of(&arg);
+        else if (arg.key == v8->words[WORD_CHILDREN] && arg.type == WHY_ARG_ARRAY)
+            children = *reader;
+        else if (arg.key == v8->words[WORD_CALL_FRAME] && arg.type == WHY_ARG_OBJECT &&
+                 !read_frame(v8, *reader, &frame))
+            return false;
+    }
+    if (id == WHY_NONE)
+        return true;
+    const uint32_t row = why_stack_nodes_find(&v8->nodes, profile, id);
+    const uint32_t parent =
+        parent_id == WHY_NONE ? row : why_stack_nodes_find(&v8->nodes, profile, parent_id);
+    if (row == WHY_NONE || parent == WHY_NONE)
+        return false;
+    WhyStackNode *node = &v8->nodes.rows.at[row];
+    node->frame = frame;
+    node->kind = frame.name == v8->words[WORD_ROOT] ? WHY_STACK_NODE_ROOT : WHY_STACK_NODE_FRAME;
+    if (frame.name == WHY_STR_EMPTY)
+        node->frame.name = v8->anonymous;
+    if (parent_id != WHY_NONE)
+        node->parent = parent;
+    return adopt_children(v8, profile, row, children);
+}
+
+static bool read_nodes(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
+{
+    const uint32_t depth = reader->depth;
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg);)
+        if (arg.type == WHY_ARG_OBJECT && !read_node(v8, profile, reader))
+            return false;
+    return true;
+}
+
+static bool read_numbers(WhyV8Profiles *v8, WhyArgReader *reader, WhyIndexes *column,
+                         ColumnRun *run)
+{
+    const uint32_t depth = reader->depth;
+    *run = (ColumnRun){column->len, 0};
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg); run->len++)
+        if (!why_column_push(v8->memory, column, number_of(&arg)))
+            return false;
+    return true;
+}
+
+static bool read_deltas(WhyV8Profiles *v8, WhyArgReader *reader, ColumnRun *run)
+{
+    const uint32_t depth = reader->depth;
+    *run = (ColumnRun){v8->deltas.len, 0};
+    for (WhyArg arg; why_args_next_at(reader, depth, &arg); run->len++)
+        if (!why_column_push(v8->memory, &v8->deltas, time_of(&arg)))
+            return false;
+    return true;
+}
+
+/* Reads the member `arg`, which `reader` has just passed. */
+static bool read_member(WhyV8Profiles *v8, ProfileChunk *chunk, const WhyArg *arg,
+                        WhyArgReader *reader)
+{
+    Profile *profile = &v8->profiles.at[chunk->profile];
+    if (arg->key == v8->words[WORD_START_TIME] && !profile->is_dated &&
+        time_of(arg) != WHY_TIME_NONE)
+        profile->start = time_of(arg);
+    else if (arg->key == v8->words[WORD_END_TIME])
+        profile->end = time_of(arg);
+    else if (arg->key == v8->words[WORD_SOURCE])
+        profile->source = g_strcmp0(arg->text, "Internal") == 0    ? STARTED_BY_TRACING
+                          : g_strcmp0(arg->text, "Inspector") == 0 ? STARTED_BY_INSPECTOR
+                                                                   : STARTED_BY_OTHER;
+    if (arg->type != WHY_ARG_ARRAY)
+        return true;
+    if (arg->key == v8->words[WORD_NODES])
+        return read_nodes(v8, chunk->profile, reader);
+    if (arg->key == v8->words[WORD_SAMPLES])
+        return read_numbers(v8, reader, &v8->leaves, &chunk->leaves);
+    if (arg->key == v8->words[WORD_LINES])
+        return read_numbers(v8, reader, &v8->lines, &chunk->lines);
+    return arg->key != v8->words[WORD_TIME_DELTAS] || read_deltas(v8, reader, &chunk->deltas);
+}
+
+/* Some members are in "data", and others in its "cpuProfile". */
+static bool read_data(WhyV8Profiles *v8, ProfileChunk *chunk, WhyArgReader reader)
+{
+    uint32_t depth = 0;
+    for (WhyArg arg; why_args_next(&reader, &arg);) {
+        if (arg.depth > depth)
+            continue;
+        depth = arg.depth;
+        if (arg.type == WHY_ARG_OBJECT &&
+            (arg.key == v8->words[WORD_DATA] || arg.key == v8->words[WORD_CPU_PROFILE]))
+            depth++;
+        else if (!read_member(v8, chunk, &arg, &reader))
+            return false;
+    }
+    return true;
+}
+
+/* Profiles go by their process and id, as each process uses the same ids. */
+static uint32_t find_profile(WhyV8Profiles *v8, const WhyV8Event *event)
+{
+    const uint32_t number = why_map_number(v8->memory, &v8->id_numbers, event->id.value);
+    uint32_t *profile =
+        number == WHY_NONE
+            ? NULL
+            : why_map_slot(v8->memory, &v8->profile_of_id,
+                           why_pair(event->process, number * WHY_ID_FORMS + event->id.form));
+    if (profile && *profile == WHY_NONE)
+        *profile = add_profile(v8, event->thread);
+    return profile ? *profile : WHY_NONE;
+}
+
+bool why_v8_is_profile_sample(const WhyV8Profiles *v8, WhyStr name)
+{
+    return name == v8->words[WORD_PROFILE] || name == v8->words[WORD_PROFILE_CHUNK] ||
+           name == v8->words[WORD_WHOLE_PROFILE];
+}
+
+bool why_v8_is_profile_instant(const WhyV8Profiles *v8, WhyStr name, const WhyArgReader *args)
+{
+    return name == v8->words[WORD_WHOLE_PROFILE] &&
+           why_args_find(*args, "data.cpuProfile", &(WhyArg){0});
+}
+
+bool why_v8_add_event(WhyV8Profiles *v8, const WhyV8Event *event)
+{
+    ProfileChunk chunk = {.profile = event->name == v8->words[WORD_WHOLE_PROFILE]
+                                         ? add_profile(v8, event->thread)
+                                         : find_profile(v8, event),
+                          .written = event->time};
+    if (chunk.profile == WHY_NONE)
+        return false;
+    /* The start event gives the thread, as chunks are written by the profiler's own. It also gives
+     * the time, as "startTime" is on V8's clock, which falls behind while the machine is suspended.
+     */
+    if (event->name == v8->words[WORD_PROFILE]) {
+        Profile *profile = &v8->profiles.at[chunk.profile];
+        profile->thread = event->thread;
+        profile->start = event->time;
+        profile->is_dated = true;
+    }
+    return read_data(v8, &chunk, event->args) && (chunk.leaves.len + chunk.deltas.len == 0 ||
+                                                  why_column_push(v8->memory, &v8->chunks, chunk));
+}
+
+bool why_v8_add_file_member(WhyV8Profiles *v8, WhyStr key, WhyArgReader value, bool is_cut)
+{
+    WhyArg arg;
+    if (!why_args_next(&value, &arg))
+        return true;
+    arg.key = key;
+    if (!read_member(v8, &v8->file_chunk, &arg, &value))
+        return false;
+    /* The last number before a cut may have lost digits. */
+    ColumnRun *run = key == v8->words[WORD_SAMPLES]       ? &v8->file_chunk.leaves
+                     : key == v8->words[WORD_TIME_DELTAS] ? &v8->file_chunk.deltas
+                                                          : NULL;
+    if (is_cut && run && run->len > 0)
+        run->len--;
+    return true;
+}
+
+static void report(const WhyV8Profiles *v8, WhyProblem problem, uint64_t count)
+{
+    why_report_add(why_builder_get_report(v8->builder), problem, count, NULL);
+}
+
+/* A .cpuprofile says nothing of its process or thread. */
+static bool adopt_file_chunk(WhyV8Profiles *v8)
+{
+    WhyBuilder *builder = v8->builder;
+    Profile *profile = &v8->profiles.at[0];
+    const WhyGroupId process = why_builder_process(builder, (WhyId){0, WHY_ID_DECIMAL});
+    const WhyStr process_name = why_builder_intern(builder, "V8");
+    const WhyStr thread_name = why_builder_intern(builder, "JavaScript");
+    profile->thread = why_builder_thread(builder, process, (WhyId){0, WHY_ID_DECIMAL});
+    if (profile->thread == WHY_NONE || process_name == WHY_NONE || thread_name == WHY_NONE)
+        return false;
+    why_builder_name_process(builder, process, process_name);
+    why_builder_name_thread(builder, profile->thread, thread_name);
+    if (profile->start == WHY_TIME_NONE)
+        profile->start = 0;
+    why_builder_cover(builder, profile->start, 0);
+    if (profile->end != WHY_TIME_NONE && profile->end > profile->start)
+        why_builder_cover(builder, profile->end, 0);
+    return why_column_push(v8->memory, &v8->chunks, v8->file_chunk);
+}
+
+/* Without its start, a profile is placed so that its first chunk ends when that was written. */
+static WhyTime guess_start(const WhyV8Profiles *v8, const ProfileChunk *chunk)
+{
+    WhyTime start = chunk->written;
+    for (size_t i = 0; i < chunk->deltas.len; i++) {
+        const WhyTime delta = v8->deltas.at[chunk->deltas.first + i];
+        start = delta == WHY_TIME_NONE ? start : why_time_add_saturating(start, -delta);
+    }
+    report(v8, WHY_PROBLEM_UNDATED_PROFILE, 1);
+    return start;
+}
+
+static WhyStackId find_stack(WhyV8Profiles *v8, const ProfileChunk *chunk, size_t i)
+{
+    const uint32_t row =
+        why_stack_nodes_find(&v8->nodes, chunk->profile, v8->leaves.at[chunk->leaves.first + i]);
+    const uint32_t line = i < chunk->lines.len ? v8->lines.at[chunk->lines.first + i] : 0;
+    return row == WHY_NONE
+               ? WHY_NONE
+               : why_stack_nodes_get_stack(&v8->nodes, row, line == WHY_NONE ? 0 : line);
+}
+
+/* Turns a chunk's deltas into times. The profile's start moves on to the last. */
+static void date_samples(WhyV8Profiles *v8, const ProfileChunk *chunk)
+{
+    Profile *profile = &v8->profiles.at[chunk->profile];
+    if (profile->start == WHY_TIME_NONE)
+        profile->start = guess_start(v8, chunk);
+    for (size_t i = 0; i < chunk->deltas.len; i++) {
+        WhyTime *time = &v8->deltas.at[chunk->deltas.first + i];
+        if (*time == WHY_TIME_NONE)
+            continue;
+        *time = profile->start = why_time_add_saturating(profile->start, *time);
+        profile->extent =
+            (WhyRange){MIN(profile->extent.start, *time), MAX(profile->extent.end, *time)};
+    }
+}
+
+static inline bool began_earlier(const uint32_t *first, const uint32_t *second, const void *context)
+{
+    const Profile *a = (const Profile *)context + *first;
+    const Profile *b = (const Profile *)context + *second;
+    return a->thread != b->thread ? a->thread < b->thread : a->extent.start < b->extent.start;
+}
+
+WHY_DEFINE_SORT(sort_profiles, uint32_t, began_earlier)
+
+static uint64_t length_of(const Profile *profile)
+{
+    return (uint64_t)profile->extent.end - (uint64_t)profile->extent.start;
+}
+
+/* Gives a profile a track of its own under its thread's. */
+static bool move_to_own_track(WhyV8Profiles *v8, Profile *profile)
+{
+    const WhyStr name = why_strings_add_printf(why_builder_get_strings(v8->builder), "profile-%td",
+                                               profile - v8->profiles.at);
+    profile->thread =
+        why_builder_sampled_event(v8->builder, profile->thread, name, WHY_WEIGHT_SAMPLES);
+    return profile->thread != WHY_NONE;
+}
+
+/* Profiles that overlap on a thread sample the same work, which must not count twice. So all but
+ * one get tracks of their own. */
+static bool separate_overlapping(WhyV8Profiles *v8)
+{
+    Profile *profiles = v8->profiles.at;
+    uint32_t *order = why_memory_array(v8->memory, uint32_t, v8->profiles.len);
+    size_t len = 0;
+    for (uint32_t i = 0; order && i < v8->profiles.len; i++)
+        if (profiles[i].extent.start <= profiles[i].extent.end)
+            order[len++] = i;
+    bool ok = order && sort_profiles(v8->memory, order, len, profiles);
+    Profile *kept = NULL;
+    for (size_t i = 0; ok && i < len; i++) {
+        Profile *next = &profiles[order[i]];
+        if (!kept || next->thread != kept->thread || next->extent.start >= kept->extent.end) {
+            kept = next;
+        } else if (next->source < kept->source ||
+                   (next->source == kept->source && length_of(next) > length_of(kept))) {
+            ok = move_to_own_track(v8, kept);
+            kept = next;
+        } else {
+            ok = move_to_own_track(v8, next);
+        }
+    }
+    return ok;
+}
+
+static bool add_samples(WhyV8Profiles *v8, const ProfileChunk *chunk, uint64_t *count)
+{
+    const Profile *profile = &v8->profiles.at[chunk->profile];
+    size_t added = 0;
+    for (size_t i = 0; i < MIN(chunk->deltas.len, chunk->leaves.len); i++) {
+        const WhyTime time = v8->deltas.at[chunk->deltas.first + i];
+        if (time == WHY_TIME_NONE || !why_builder_cover(v8->builder, time, 0))
+            continue;
+        if (!why_builder_add_sample(v8->builder, profile->thread, time, find_stack(v8, chunk, i), 1,
+                                    -1))
+            return false;
+        added++;
+    }
+    report(v8, why_builder_blame_time(v8->builder, WHY_PROBLEM_BAD_SAMPLE),
+           MAX(chunk->leaves.len, chunk->deltas.len) - added);
+    *count += added;
+    return true;
+}
+
+static inline bool written_earlier(const ProfileChunk *a, const ProfileChunk *b,
+                                   const void *context)
+{
+    return a->written < b->written;
+}
+
+WHY_DEFINE_SORT(sort_chunks, ProfileChunk, written_earlier)
+
+bool why_v8_finish(WhyV8Profiles *v8, uint64_t *count)
+{
+    bool ok = sort_chunks(v8->memory, v8->chunks.at, v8->chunks.len, NULL);
+    if (v8->file_chunk.leaves.len > 0 && v8->file_chunk.deltas.len > 0)
+        ok = ok && adopt_file_chunk(v8);
+    else
+        report(v8, WHY_PROBLEM_BAD_SAMPLE, v8->file_chunk.leaves.len);
+    for (size_t i = 0; ok && i < v8->chunks.len; i++)
+        date_samples(v8, &v8->chunks.at[i]);
+    ok = ok && separate_overlapping(v8);
+    for (size_t i = 0; ok && i < v8->chunks.len; i++)
+        ok = add_samples(v8, &v8->chunks.at[i], count);
+    return ok;
+}
