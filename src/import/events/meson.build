@@ -1,2 +1,4 @@
 uses = ['import/producers']
-sources = []
+sources = files(
+  'why-gpu-jobs.c', 'why-trace-commit.c', 'why-trace-counters.c', 'why-trace-stacks.c',
+)

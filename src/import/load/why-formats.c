@@ -5,6 +5,7 @@
 #include "why-firefox.h"
 #include "why-ftrace.h"
 #include "why-perfetto.h"
+#include "why-producers.h"
 #include "why-utrace.h"
 
 #include <glib/gi18n-lib.h>
@@ -12,14 +13,16 @@
 static const WhyFormat formats[] = {
     /* First, as its line feed and a length can look like the start of JSON. */
     {"perfetto", why_perfetto_recognize, why_perfetto_read,
-     .find_frames = why_perfetto_find_frames},
-    {"chrome-json", why_chrome_recognize, why_chrome_read, .find_frames = why_chrome_find_frames},
+     .find_frames = why_producers_finish_source},
+    {"chrome-json", why_chrome_recognize, why_chrome_read,
+     .find_frames = why_producers_finish_source},
     {"utrace", why_utrace_recognize, .read = why_utrace_read},
     {"systrace-html", why_systrace_recognize, why_systrace_read,
-     .find_frames = why_chrome_find_frames},
+     .find_frames = why_producers_finish_source},
     {"ftrace-text", why_ftrace_recognize, why_ftrace_read,
-     .read_embedded = (void *)why_ftrace_read_embedded},
-    {"perf-script", why_perf_script_recognize, .read = why_ftrace_read},
+     .find_frames = why_producers_finish_source, .read_embedded = why_ftrace_read_embedded},
+    {"perf-script", why_perf_script_recognize, why_ftrace_read,
+     .find_frames = why_producers_finish_source},
 };
 
 /* These begin like any other JSON. */

@@ -9,11 +9,10 @@
  * matched against finished slices, so they hold for JSON, Perfetto, kernel text and every other
  * format. Then add a case to tests/import/producers/test-frame-markers.c, and a row to "Frames" in
  * docs/trace-event.md. */
-#include "why-producers.h"
+#include "why-frame-markers.h"
 
 #include "why-android.h"
 #include "why-chromium.h"
-#include "why-clang.h"
 #include "why-gecko.h"
 #include "why-pytorch.h"
 
@@ -53,8 +52,7 @@ static const WhyKnownMarker markers[] = {
      .add_series = why_gecko_add_frames},
 };
 
-/* An export is read back as JSON, and need not mark the frames that will be found in it again. */
-static void set_frame_roles(WhyCapture *capture)
+void why_frame_markers_set_roles(WhyCapture *capture)
 {
     for (const WhyKnownMarker *row = markers; row < markers + G_N_ELEMENTS(markers); row++) {
         const WhyStr key = row->format ? WHY_NONE : why_strings_find(capture->strings, row->name);
@@ -65,20 +63,8 @@ static void set_frame_roles(WhyCapture *capture)
     }
 }
 
-/* What holds for the capture as a whole, and so is done once. */
-static void annotate_capture(WhyBuilder *builder, WhyCapture *capture)
+bool why_frame_markers_add_series(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
 {
-    capture->producer_names = (WhyProducerNames){WHY_PYTORCH_LAUNCH_CATEGORY,
-                                                 WHY_PYTORCH_CORRELATION_ARG,
-                                                 {WHY_CLANG_DETAIL_ARG, WHY_CHROMIUM_FUNCTION_ARG}};
-    set_frame_roles(capture);
-    why_pytorch_set_roles(capture);
-    why_chromium_mark_delayed_tasks(builder, capture);
-}
-
-bool why_producers_finish_source(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
-{
-    annotate_capture(builder, (WhyCapture *)capture);
     for (size_t i = 0; i < G_N_ELEMENTS(markers); i++)
         if (!why_frame_search_run(builder, capture, source, &markers[i]))
             return false;

@@ -1,1 +1,1 @@
-programs = ['kineto']
+programs = ['frame-markers', 'pytorch']

@@ -18,7 +18,8 @@ static inline bool why_vsync_add_intervals(WhyMemory *memory, WhyTimes *interval
 /* Frees the intervals, and gives their budget, or 0 if there are none. */
 static inline WhyTime why_vsync_take_budget(WhyMemory *memory, WhyTimes *intervals)
 {
-    const WhyTime budget = intervals->len > 0 ? why_percentile(intervals->at, intervals->len, 50) : 0;
+    const WhyTime budget =
+        intervals->len > 0 ? why_percentile(intervals->at, intervals->len, 50) : 0;
     why_column_clear(memory, intervals);
     return budget;
 }

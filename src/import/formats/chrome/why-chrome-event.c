@@ -1,3 +1,9 @@
+/* Most of a JSON load's time goes here, so the usual keys and times are read eight bytes at a time,
+ * as words. Anything unusual falls back to the general scanner:
+ *
+ *     "ts":1712.797,    the key is one comparison: the word's first five bytes with "ts":
+ *                       the time is two words: 1712 and 797, each made a number by three
+ * multiplications */
 #include "why-chrome-event.h"
 
 #include "why-time.h"
@@ -32,7 +38,8 @@ static const char *read_any_key(WhyJson *json, const char *at, uint64_t *key)
 static inline const char *read_key(WhyJson *json, const char *at, uint64_t *key)
 {
     const uint64_t word = load_word(at + 1);
-    /* The usual keys hold only letters above the backslash, which the first quote is below. */
+    /* Finds the closing quote as the first byte that is not above the backslash, as all lower-case
+     * letters are. A key with any other byte takes the slow way. */
     const uint64_t below = ((word - EACH_BYTE('\\' + 1)) | word) & EACH_BYTE(0x80);
     const int len = below ? __builtin_ctzll(below) / 8 : 0;
     if (G_UNLIKELY(*at != '"' || at[1 + len] != '"'))
@@ -59,14 +66,14 @@ const char *why_chrome_parse_time(WhyJson *json, const char *at, int scale, WhyT
 }
 
 /* Appends up to eight digits to `value` without a branch, and says how many there were. */
-static inline unsigned take_digits(const char *at, uint64_t *value)
+static inline unsigned append_digits(const char *at, uint64_t *value)
 {
     static const uint32_t powers_of_ten[] = {1,      10,      100,      1000,     10000,
                                              100000, 1000000, 10000000, 100000000};
     uint64_t digits = load_word(at) ^ EACH_BYTE('0');
     const uint64_t others = ((digits + EACH_BYTE(0x80 - 10)) | digits) & EACH_BYTE(0x80);
     const unsigned len = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-    /* In two steps, as it may be by all 64 bits. */
+    /* Shifts out what follows the digits. It takes two shifts, as one by 64 bits is undefined. */
     digits = digits << (32 - 4 * len) << (32 - 4 * len);
     digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
     digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
@@ -74,17 +81,17 @@ static inline unsigned take_digits(const char *at, uint64_t *value)
     return len;
 }
 
-/* Up to sixteen digits and three decimals, as nearly all writers have it. NULL for any other. */
-static inline __attribute__((always_inline)) const char *read_plain_time(const char *at,
-                                                                         WhyTime *time)
+/* Reads up to sixteen digits and three decimals, as nearly all producers write. NULL for any other
+ * form. */
+G_ALWAYS_INLINE static inline const char *read_plain_time(const char *at, WhyTime *time)
 {
     static const uint16_t nanoseconds[] = {1000, 100, 10, 1};
     uint64_t value = 0;
-    const unsigned lead = take_digits(at, &value);
-    at += lead < 8 ? lead : 8 + take_digits(at + 8, &value);
+    const unsigned lead = append_digits(at, &value);
+    at += lead < 8 ? lead : 8 + append_digits(at + 8, &value);
     unsigned decimals = 0;
     if (*at == '.')
-        at += 1 + (decimals = take_digits(at + 1, &value));
+        at += 1 + (decimals = append_digits(at + 1, &value));
     if (lead == 0 || decimals > MICROSECOND_SCALE || (*at != ',' && *at != '}'))
         return NULL;
     value *= nanoseconds[decimals];
@@ -92,8 +99,8 @@ static inline __attribute__((always_inline)) const char *read_plain_time(const c
     return value < WHY_TIME_LIMIT ? at : NULL;
 }
 
-static inline __attribute__((always_inline)) const char *
-read_time(WhyJson *json, const char *at, WhyTime *time, WhyChromeEvent *event)
+G_ALWAYS_INLINE static inline const char *read_time(WhyJson *json, const char *at, WhyTime *time,
+                                                    WhyTraceEvent *event)
 {
     const char *end = read_plain_time(at, time);
     if (G_LIKELY(end))
@@ -101,7 +108,7 @@ read_time(WhyJson *json, const char *at, WhyTime *time, WhyChromeEvent *event)
     bool huge = false;
     at = why_chrome_parse_time(json, at, MICROSECOND_SCALE, time, &huge);
     if (huge && event)
-        event->flags |= WHY_CHROME_HUGE_TIME;
+        event->flags |= WHY_TRACE_HUGE_TIME;
     return at;
 }
 
@@ -124,8 +131,7 @@ static inline const char *read_name(WhyJson *json, const char *at, WhyStr *name)
     return at;
 }
 
-static inline __attribute__((always_inline)) const char *read_letter(WhyJson *json, const char *at,
-                                                                     char *letter)
+G_ALWAYS_INLINE static inline const char *read_letter(WhyJson *json, const char *at, char *letter)
 {
     if (G_LIKELY(at[0] == '"' && at[2] == '"' && g_ascii_isalpha(at[1]))) {
         *letter = at[1];
@@ -167,7 +173,7 @@ static inline const char *read_id(WhyJson *json, const char *at, WhyId *id)
     return end;
 }
 
-static const char *read_id2(WhyJson *json, const char *at, WhyChromeEvent *event)
+static const char *read_id2(WhyJson *json, const char *at, WhyTraceEvent *event)
 {
     if (*at != '{')
         return read_id(json, at, &event->id);
@@ -175,7 +181,7 @@ static const char *read_id2(WhyJson *json, const char *at, WhyChromeEvent *event
         uint64_t key = 0;
         at = read_key(json, at, &key);
         if (key == KEY('l', 'o', 'c', 'a', 'l'))
-            event->flags |= WHY_CHROME_LOCAL_ID;
+            event->flags |= WHY_TRACE_LOCAL_ID;
         if (at && (key == KEY('l', 'o', 'c', 'a', 'l') || key == KEY('g', 'l', 'o', 'b', 'a', 'l')))
             at = read_id(json, at, &event->id);
         else if (at)
@@ -185,21 +191,21 @@ static const char *read_id2(WhyJson *json, const char *at, WhyChromeEvent *event
     return at ? at + 1 : NULL;
 }
 
-static const char *read_flag(WhyJson *json, const char *at, bool set, WhyChromeEvent *event,
-                             WhyChromeFlags flag)
+static const char *read_flag(WhyJson *json, const char *at, bool set, WhyTraceEvent *event,
+                             WhyTraceFlags flag)
 {
     if (set)
         event->flags |= (uint16_t)flag;
     return why_json_skip(json, at);
 }
 
-static const char *read_stack(WhyJson *json, const char *at, WhyChromeEvent *event, WhyBytes *args)
+static const char *read_stack(WhyJson *json, const char *at, WhyTraceEvent *event, WhyBytes *args)
 {
     const size_t start = args->len;
     at = why_json_args(json, at, args);
     if (args->len > start) {
         event->stack_start = start;
-        event->flags |= WHY_CHROME_HAS_STACK;
+        event->flags |= WHY_TRACE_HAS_STACK;
     }
     return at;
 }
@@ -210,8 +216,8 @@ static bool is_true(const char *at)
     return *at == 't' || *at == '1';
 }
 
-static inline __attribute__((always_inline)) const char *
-read_member(WhyJson *json, const char *at, uint64_t key, WhyChromeEvent *event, WhyBytes *args)
+G_ALWAYS_INLINE static inline const char *read_member(WhyJson *json, const char *at, uint64_t key,
+                                                      WhyTraceEvent *event, WhyBytes *args)
 {
     switch (key) {
     case KEY('p', 'h'):
@@ -247,13 +253,13 @@ read_member(WhyJson *json, const char *at, uint64_t key, WhyChromeEvent *event, 
         return read_letter(json, at, &event->instant_scope);
     case KEY('b', 'p'):
         return read_flag(json, at, at[0] == '"' && at[1] == 'e', event,
-                         WHY_CHROME_BINDS_TO_ENCLOSING);
+                         WHY_TRACE_BINDS_TO_ENCLOSING);
     case KEY('b', 'i', 'n', 'd', '_', 'i', 'd'):
         return read_id(json, at, &event->bind_id);
     case KEY('f', 'l', 'o', 'w', '_', 'i', 'n'):
-        return read_flag(json, at, is_true(at), event, WHY_CHROME_FLOW_IN);
+        return read_flag(json, at, is_true(at), event, WHY_TRACE_FLOW_IN);
     case KEY('f', 'l', 'o', 'w', '_', 'o', 'u', 't'):
-        return read_flag(json, at, is_true(at), event, WHY_CHROME_FLOW_OUT);
+        return read_flag(json, at, is_true(at), event, WHY_TRACE_FLOW_OUT);
     case KEY('s', 'f'):
     case KEY('s', 't', 'a', 'c', 'k'):
         return read_stack(json, at, event, args);
@@ -267,7 +273,7 @@ read_member(WhyJson *json, const char *at, uint64_t key, WhyChromeEvent *event, 
 }
 
 static __attribute__((noinline)) const char *read_any_member(WhyJson *json, const char *at,
-                                                             WhyChromeEvent *event, WhyBytes *args)
+                                                             WhyTraceEvent *event, WhyBytes *args)
 {
     uint64_t key;
     at = read_key(json, at, &key);
@@ -284,7 +290,7 @@ static __attribute__((noinline)) const char *read_any_member(WhyJson *json, cons
                                args);                                                              \
     } while (0)
 
-static inline const char *read_usual_member(WhyJson *json, const char *at, WhyChromeEvent *event,
+static inline const char *read_usual_member(WhyJson *json, const char *at, WhyTraceEvent *event,
                                             WhyBytes *args)
 {
     const uint64_t word = load_word(at);
@@ -308,7 +314,7 @@ static inline const char *read_usual_member(WhyJson *json, const char *at, WhyCh
 /* Reads the member at `at` again, as its number goes on after `comma`. Ids are whole, so a comma in
  * one groups thousands, and then the times cannot be trusted. */
 static __attribute__((noinline)) const char *reread_member(WhyJson *json, const char *at,
-                                                           const char *comma, WhyChromeEvent *event)
+                                                           const char *comma, WhyTraceEvent *event)
 {
     uint64_t key;
     WhyJsonText mended;
@@ -328,19 +334,19 @@ static __attribute__((noinline)) const char *reread_member(WhyJson *json, const 
     return end;
 }
 
-const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyChromeEvent *event,
+const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyTraceEvent *event,
                                    WhyBytes *args)
 {
-    static const WhyChromeEvent blank = {.ts = WHY_TIME_NONE,
-                                         .dur = WHY_TIME_NONE,
-                                         .tts = WHY_TIME_NONE,
-                                         .tdur = WHY_TIME_NONE,
-                                         .weight = WHY_TIME_NONE};
+    static const WhyTraceEvent blank = {.ts = WHY_TIME_NONE,
+                                        .dur = WHY_TIME_NONE,
+                                        .tts = WHY_TIME_NONE,
+                                        .tdur = WHY_TIME_NONE,
+                                        .weight = WHY_TIME_NONE};
     *event = blank;
     json->mended = json->read_decimal_comma = false;
     at = why_json_space(json, at + 1);
     if (*at == '}')
-        event->flags = WHY_CHROME_EMPTY;
+        event->flags = WHY_TRACE_EMPTY;
     while (*at != '}') {
         const char *member = at;
         if (!(at = read_usual_member(json, at, event, args)))
@@ -353,9 +359,9 @@ const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyChromeEvent
             return NULL;
     }
     if (json->read_decimal_comma)
-        event->flags |= WHY_CHROME_DECIMAL_COMMA;
+        event->flags |= WHY_TRACE_DECIMAL_COMMA;
     if (json->mended)
-        event->flags |= WHY_CHROME_MENDED;
+        event->flags |= WHY_TRACE_MENDED;
     return at + 1;
 }
 

@@ -23,8 +23,10 @@ void why_chrome_batch_clear(WhyChromeBatch *batch)
     why_json_clear(&batch->json);
 }
 
+/* Parses an event again, after escaping what its writer left bare in strings. NULL if that fails.
+ */
 static const char *parse_requoted(WhyChromeBatch *batch, const char *text, const char *at,
-                                  WhyChromeEvent *event)
+                                  WhyTraceEvent *event)
 {
     WhyJson *json = &batch->json;
     if ((size_t)(at - text) + FAILURE_LAG < batch->damage.mended_to)
@@ -36,12 +38,11 @@ static const char *parse_requoted(WhyChromeBatch *batch, const char *text, const
     const bool parsed =
         fixed && why_chrome_parse_event(json, fixed, event, &batch->args) == json->end;
     json->end = text_end;
-    event->flags |= WHY_CHROME_MENDED;
+    event->flags |= WHY_TRACE_MENDED;
     return parsed && event->phase ? end : NULL;
 }
 
-/* Reads backwards from a key to the brace of its object. NULL if that is not at `first` or later.
- */
+/* Reads backwards from a key to the brace of its object. NULL if that lies before `first`. */
 static const char *find_opening(const char *first, const char *key)
 {
     size_t depth = 0;
@@ -92,8 +93,8 @@ static bool seek_event(WhyJson *json, const char **at, bool last)
     return false;
 }
 
-const char *why_chrome_note_failure(WhyChromeBatch *batch, const char *text, const char *at,
-                                    const char *failed_at)
+const char *why_chrome_begin_seeking(WhyChromeBatch *batch, const char *text, const char *at,
+                                     const char *failed_at)
 {
     WhyChromeDamage *damage = &batch->damage;
     const bool failed_before = (size_t)(at - text) < damage->failed_to;
@@ -103,14 +104,14 @@ const char *why_chrome_note_failure(WhyChromeBatch *batch, const char *text, con
     return failed_before && failed_at - at > FAILURE_LAG ? failed_at - FAILURE_LAG : at;
 }
 
-/* Deals with what does not parse at `at`. Returns where to go on, or NULL to stop at `at`. */
+/* Mends or skips what does not parse at `at`. Returns where to go on, or NULL to stop at `at`. */
 static const char *recover(WhyChromeBatch *batch, const char *text, const char *at, bool last,
-                           WhyChromeEvent *event)
+                           WhyTraceEvent *event)
 {
     WhyJson *json = &batch->json;
     const bool ran_out = why_json_ran_out(json);
     const char *const failed_at = MIN(json->failed_at, json->end);
-    /* Mending looks ahead, so it must see the same text wherever the piece ends. */
+    /* Mending looks ahead, so it must see the same text wherever the chunk ends. */
     if (json->refused_memory ||
         (!last && (ran_out || (size_t)(json->end - at) < 2 * WHY_JSON_REQUOTE_WINDOW)))
         return NULL;
@@ -118,17 +119,17 @@ static const char *recover(WhyChromeBatch *batch, const char *text, const char *
     if (end)
         return end;
 
-    end = why_chrome_note_failure(batch, text, at, failed_at) + 1;
+    end = why_chrome_begin_seeking(batch, text, at, failed_at) + 1;
     batch->damage.in_event = *at == '{';
     batch->truncated = ran_out && !seek_event(json, &end, last);
-    *event = (WhyChromeEvent){.flags = WHY_CHROME_DAMAGED};
+    *event = (WhyTraceEvent){.flags = WHY_TRACE_DAMAGED};
     return batch->truncated ? NULL : end;
 }
 
 /* An entry that is not an object is an event with nothing in it. */
-static const char *parse_stray_value(WhyJson *json, const char *at, WhyChromeEvent *event)
+static const char *parse_stray_value(WhyJson *json, const char *at, WhyTraceEvent *event)
 {
-    *event = (WhyChromeEvent){.ts = WHY_TIME_NONE};
+    *event = (WhyTraceEvent){.ts = WHY_TIME_NONE};
     at = why_json_skip(json, at);
     return at ? why_json_comma(json, at, ']') : NULL;
 }
@@ -155,7 +156,7 @@ const char *why_chrome_parse_list(WhyChromeBatch *batch, const char *text, const
 
         if (!why_column_reserve(json->memory, &batch->events, 1))
             return NULL;
-        WhyChromeEvent *event = &batch->events.at[batch->events.len];
+        WhyTraceEvent *event = &batch->events.at[batch->events.len];
         const char *end = G_LIKELY(*at == '{')
                               ? why_chrome_parse_event(json, at, event, &batch->args)
                               : parse_stray_value(json, at, event);

@@ -1,23 +1,27 @@
-/* Parses a piece of a list of events into a batch, mending or stepping over what is broken. The
- * events that come out do not depend on where the text was cut into pieces. */
+/* Parses a chunk of a list of events into a batch, mending or skipping what is broken. The events
+ * that come out do not depend on where the text was cut into chunks.
+ *
+ *     {"ph":"X",...}, {"name":"a"b","ph":"X"}, {"ph":"X","ts ~~~ {"ph":"X",...}
+ *     parsed          mended by requoting      skipped, by seeking the next "ph" */
 #pragma once
 
 #include "why-chrome-event.h"
 
-/* What is known of damage. It carries over from one piece to the next. */
+/* The state of recovery from damage, which carries over from one chunk to the next. */
 typedef struct {
-    /* Looking for the next event, and whether that is because one broke off. */
+    /* Whether the next event is being searched for, and whether the damage began inside an event.
+     */
     bool seeking;
     bool in_event;
-    /* How far into the text parsing, and mending, have looked in vain. Text that fails is tried
-     * again only once, or time would grow with the square of its length. */
+    /* The offsets up to which parsing, and mending, have failed. Text that fails is tried again
+     * only once, or time would grow with the square of its length. */
     size_t failed_to;
     size_t mended_to;
 } WhyChromeDamage;
 
 typedef struct {
     WhyJson json;
-    WHY_COLUMN(WhyChromeEvent) events;
+    WHY_COLUMN(WhyTraceEvent) events;
     WhyBytes args;
     WhyBytes requoted;
     WhyChromeDamage damage;
@@ -39,8 +43,8 @@ const char *why_chrome_parse_list(WhyChromeBatch *batch, const char *text, const
 
 /* Starts the search for the next event, after the scanner failed to read what begins at `at`.
  * Returns where to search from. */
-const char *why_chrome_note_failure(WhyChromeBatch *batch, const char *text, const char *at,
-                                    const char *failed_at);
+const char *why_chrome_begin_seeking(WhyChromeBatch *batch, const char *text, const char *at,
+                                     const char *failed_at);
 
 /* Where the last event of the scanner's text seems to begin, or NULL. */
 const char *why_chrome_guess_last_event(WhyJson *json, const char *text);

@@ -1,11 +1,12 @@
 /* What a document says beside its events: clocks, hosts, kernel traces and stacks. */
-#include "why-chrome-document.h"
+#include "why-chrome-private.h"
 
 #include "why-clang.h"
 
 #define STACK_FRAMES_KEY "stackFrames"
 
-static const char *read_clock_base(Reader *reader, const char *at, int scale)
+/* The base is in units of ten to the power `scale` nanoseconds. */
+static const char *read_clock_base(WhyChromeReader *reader, const char *at, int scale)
 {
     WhyTime base;
     bool huge = false;
@@ -14,7 +15,7 @@ static const char *read_clock_base(Reader *reader, const char *at, int scale)
     return at;
 }
 
-static const char *read_host(Reader *reader, const char *quote)
+static const char *read_host(WhyChromeReader *reader, const char *quote)
 {
     WhyJson *json = &reader->batch.json;
     WhyJsonText text;
@@ -26,7 +27,7 @@ static const char *read_host(Reader *reader, const char *quote)
     return end;
 }
 
-static const char *read_rank(Reader *reader, const char *brace)
+static const char *read_rank(WhyChromeReader *reader, const char *brace)
 {
     WhyJson *json = &reader->batch.json;
     const char *at = why_json_space(json, brace + 1);
@@ -45,7 +46,8 @@ static const char *read_rank(Reader *reader, const char *brace)
     return at ? at + 1 : NULL;
 }
 
-/* Of a string that the file ends in, the whole lines are kept. */
+/* Reads a string that the file ends in, up to its last whole line. `closed` gets the mended copy.
+ */
 static const char *read_cut_string(WhyJson *json, const char *quote, WhyBytes *closed,
                                    WhyJsonText *text)
 {
@@ -62,7 +64,7 @@ static const char *read_cut_string(WhyJson *json, const char *quote, WhyBytes *c
     return read ? end : why_json_fail(json, end);
 }
 
-static const char *read_system_trace(Reader *reader, const char *quote, bool last)
+static const char *read_system_trace(WhyChromeReader *reader, const char *quote, bool last)
 {
     WhyJson *json = &reader->batch.json;
     WhyBytes *kept = &reader->system_trace;
@@ -71,8 +73,7 @@ static const char *read_system_trace(Reader *reader, const char *quote, bool las
     const char *end = why_json_string(json, quote, &text);
     if (!end && last && why_json_ran_out(json)) {
         end = read_cut_string(json, quote, &closed, &text);
-        why_chrome_report(&reader->committer, WHY_PROBLEM_UNCLOSED_BLOCK,
-                          quote - reader->committer.piece.text);
+        why_chrome_report(reader, WHY_PROBLEM_UNCLOSED_BLOCK, quote);
     }
     if (end && text.len > 0 &&
         (!why_bytes_append(json->memory, kept, text.at, text.len) ||
@@ -99,7 +100,8 @@ static bool encode_value(WhyJson *json, const char *at, bool last, WhyBytes *lis
 }
 
 /* "stackFrames", or a member of a .cpuprofile. */
-static const char *read_stack_member(Reader *reader, WhyJsonText key, const char *at, bool last)
+static const char *read_stack_member(WhyChromeReader *reader, WhyJsonText key, const char *at,
+                                     bool last)
 {
     WhyJson *json = &reader->batch.json;
     const bool is_table = why_json_text_is(key, STACK_FRAMES_KEY);
@@ -108,7 +110,7 @@ static const char *read_stack_member(Reader *reader, WhyJsonText key, const char
     const char *end;
     if (encode_value(json, at, last, &list, &end)) {
         const WhyArgReader value = {json->strings, list.at, 0};
-        if (is_table ? !why_chrome_stacks_add_table(&reader->committer.stacks, value)
+        if (is_table ? !why_trace_stacks_add_table(&reader->committer.stacks, value)
                      : !why_v8_add_file_member(reader->committer.v8, name, value, !end))
             end = why_json_refuse(json, at);
         else if (!end && why_json_ran_out(json))
@@ -119,7 +121,7 @@ static const char *read_stack_member(Reader *reader, WhyJsonText key, const char
 }
 
 /* A trace's samples are objects, and those of a .cpuprofile are numbers. */
-static const char *read_samples(Reader *reader, WhyJsonText key, const char *at, bool last)
+static const char *read_samples(WhyChromeReader *reader, WhyJsonText key, const char *at, bool last)
 {
     WhyJson *json = &reader->batch.json;
     const char *first = why_json_space(json, at + 1);
@@ -138,7 +140,8 @@ static bool is_profile_member(WhyJsonText key, const char *value)
                                                        why_json_text_is(key, "endTime"));
 }
 
-const char *why_chrome_read_member(Reader *reader, WhyJsonText key, const char *at, bool last)
+const char *why_chrome_read_member(WhyChromeReader *reader, WhyJsonText key, const char *at,
+                                   bool last)
 {
     if (*at == '"' && why_json_text_is(key, WHY_CHROME_SYSTEM_TRACE_KEY))
         return read_system_trace(reader, at, last);

@@ -1,28 +1,29 @@
 /* Finds the lists of events: an array, lines, an object's "traceEvents", or any number of such
  * objects inside others, as in a saved reply. */
-#include "why-chrome-document.h"
+#include "why-chrome-private.h"
 
 #include "why-text.h"
 
-/* No document has its events this far down, so such a value's text need not be kept. */
+/* No document has its events this deep, so a value that is deeper is skipped and not searched. */
 #define MAX_SEARCHED_DEPTH 65536
 
-/* After damage outside the list, whatever next looks like an event is taken for one. */
-static const char *lose_track(Reader *reader, const char *at, const char *failed_at)
+/* After damage outside a list of events, the next object that looks like an event is taken for one.
+ */
+static const char *recover_from_damage(WhyChromeReader *reader, const char *at,
+                                       const char *failed_at)
 {
-    const char *text = reader->committer.piece.text;
-    why_chrome_report(&reader->committer, WHY_PROBLEM_DAMAGED_TEXT, at - text);
+    why_chrome_report(reader, WHY_PROBLEM_DAMAGED_TEXT, at);
     reader->place = PLACE_EVENTS;
     /* What looked like levels may only have been the damage. */
     reader->depth = MIN(reader->depth, 1);
-    reader->levels[0] = (Level){'}', LIST_OWN};
-    return why_chrome_note_failure(&reader->batch, text, at, failed_at);
+    reader->levels[0] = (WhyChromeLevel){'}', LIST_OWN};
+    return why_chrome_begin_seeking(&reader->batch, reader->chunk, at, failed_at);
 }
 
-static const char *enter_level(Reader *reader, const char *bracket)
+static const char *enter_level(WhyChromeReader *reader, const char *bracket)
 {
-    reader->levels[reader->depth++] =
-        *bracket == '{' ? (Level){'}', LIST_UNKNOWN} : (Level){']', LIST_FURTHER_DOWN};
+    reader->levels[reader->depth++] = *bracket == '{' ? (WhyChromeLevel){'}', LIST_UNKNOWN}
+                                                      : (WhyChromeLevel){']', LIST_FURTHER_DOWN};
     reader->place = PLACE_MEMBERS;
     reader->seen |= SEEN_OBJECT;
     return bracket + 1;
@@ -49,7 +50,7 @@ static const char *search_value(WhyJson *json, const char *at, bool last, bool *
 
 /* Looks through the rest of an object, from the end of a member, for a list of its own. Returns
  * how far it looked. */
-static const char *search_members(WhyJson *json, const char *at, bool last, Level *level)
+static const char *search_members(WhyJson *json, const char *at, bool last, WhyChromeLevel *level)
 {
     while (at && (at = why_json_comma(json, at, '}')) && *at != '}') {
         WhyJsonText key;
@@ -69,21 +70,20 @@ static const char *search_members(WhyJson *json, const char *at, bool last, Leve
     return at ? at : MIN(json->failed_at, json->end);
 }
 
-/* Sound JSON is looked through twice for each level. Damage could make that once for each member.
- */
-static void count_look_ahead(Reader *reader, const char *from, const char *to)
+/* Bounds the searching, to keep time linear. Valid JSON is searched at most twice for each level,
+ * but damage could make that once for each member. */
+static void count_look_ahead(WhyChromeReader *reader, const char *from, const char *to)
 {
-    const WhyChromePiece *piece = &reader->committer.piece;
     reader->looked_ahead += to - from;
-    reader->stopped_looking =
-        reader->looked_ahead / (WHY_CHROME_MAX_LEVELS + 1) > piece->offset + (to - piece->text);
+    reader->stopped_looking = reader->looked_ahead / (WHY_CHROME_MAX_LEVELS + 1) >
+                              reader->chunk_offset + (to - reader->chunk);
 }
 
-/* An object or array that we do not know. It is entered if the events are in it. */
-static const char *take_container(Reader *reader, const char *at, bool last)
+/* Enters an unknown object or array if the events are in it, and else skips it. */
+static const char *read_container(WhyChromeReader *reader, const char *at, bool last)
 {
     WhyJson *json = &reader->batch.json;
-    Level *level = &reader->levels[reader->depth - 1];
+    WhyChromeLevel *level = &reader->levels[reader->depth - 1];
     bool has_list = false;
     const char *end = level->list == LIST_OWN || reader->stopped_looking
                           ? at
@@ -102,12 +102,12 @@ static const char *take_container(Reader *reader, const char *at, bool last)
     if (level->list == LIST_OWN)
         return end;
     return reader->depth < WHY_CHROME_MAX_LEVELS ? enter_level(reader, at)
-                                                 : lose_track(reader, at, at);
+                                                 : recover_from_damage(reader, at, at);
 }
 
 typedef enum { OBJECT_UNDECIDED, OBJECT_EVENT, OBJECT_OTHER } ObjectKind;
 
-static ObjectKind judge_object(WhyJson *json, const char *brace, bool last)
+static ObjectKind classify_object(WhyJson *json, const char *brace, bool last)
 {
     const char *phase = why_chrome_find_phase(json, brace);
     if (phase)
@@ -118,14 +118,15 @@ static ObjectKind judge_object(WhyJson *json, const char *brace, bool last)
 }
 
 /* An array holds events, unless its first entry is a document. */
-static const char *enter_array(Reader *reader, const char *bracket, bool last)
+static const char *enter_array(WhyChromeReader *reader, const char *bracket, bool last)
 {
     WhyJson *json = &reader->batch.json;
     const char *first = why_json_space(json, bracket + 1);
     if (first == json->end && !last)
         return NULL;
-    const ObjectKind kind =
-        *first == '{' && !reader->stopped_looking ? judge_object(json, first, last) : OBJECT_EVENT;
+    const ObjectKind kind = *first == '{' && !reader->stopped_looking
+                                ? classify_object(json, first, last)
+                                : OBJECT_EVENT;
     bool has_list = false;
     const char *end = kind == OBJECT_OTHER ? search_value(json, first, last, &has_list) : first;
     if (kind == OBJECT_UNDECIDED || !end)
@@ -137,7 +138,7 @@ static const char *enter_array(Reader *reader, const char *bracket, bool last)
     return has_list ? enter_level(reader, bracket) : bracket + 1;
 }
 
-const char *why_chrome_step_outside(Reader *reader, const char *at, bool last)
+const char *why_chrome_advance_outside(WhyChromeReader *reader, const char *at, bool last)
 {
     WhyJson *json = &reader->batch.json;
     const size_t left = json->end - at;
@@ -148,22 +149,16 @@ const char *why_chrome_step_outside(Reader *reader, const char *at, bool last)
     if (*at == '[')
         return enter_array(reader, at, last);
     if (*at != '{')
-        return *at == ',' ? at + 1 : lose_track(reader, at, at);
+        return *at == ',' ? at + 1 : recover_from_damage(reader, at, at);
 
-    const ObjectKind kind = judge_object(json, at, last);
+    const ObjectKind kind = classify_object(json, at, last);
     if (kind != OBJECT_EVENT)
         return kind == OBJECT_OTHER ? enter_level(reader, at) : NULL;
     reader->place = PLACE_EVENTS;
     return at;
 }
 
-static const char *take_unknown_value(Reader *reader, const char *at, bool last)
-{
-    return *at == '[' || *at == '{' ? take_container(reader, at, last)
-                                    : why_json_skip(&reader->batch.json, at);
-}
-
-static const char *take_member(Reader *reader, WhyJsonText key, const char *at, bool last)
+static const char *read_member(WhyChromeReader *reader, WhyJsonText key, const char *at, bool last)
 {
     if (*at == '[' && why_json_text_is(key, WHY_CHROME_EVENTS_KEY)) {
         reader->seen |= SEEN_EVENTS;
@@ -172,10 +167,13 @@ static const char *take_member(Reader *reader, WhyJsonText key, const char *at, 
         return at + 1;
     }
     const char *end = why_chrome_read_member(reader, key, at, last);
-    return end == at ? take_unknown_value(reader, at, last) : end;
+    if (end != at)
+        return end;
+    return *at == '[' || *at == '{' ? read_container(reader, at, last)
+                                    : why_json_skip(&reader->batch.json, at);
 }
 
-const char *why_chrome_step_members(Reader *reader, const char *at, bool last)
+const char *why_chrome_advance_in_members(WhyChromeReader *reader, const char *at, bool last)
 {
     WhyJson *json = &reader->batch.json;
     const char closer = reader->levels[reader->depth - 1].closer;
@@ -187,24 +185,23 @@ const char *why_chrome_step_members(Reader *reader, const char *at, bool last)
     }
     WhyJsonText key = {"", 0};
     const char *value = closer == '}' ? why_json_key(json, at, &key) : at;
-    /* From Windows it is an object, in a format of its own. */
+    /* On Windows "systemTraceEvents" is an object, in a format that is not read. */
     const bool is_foreign =
         value && *value == '{' && why_json_text_is(key, WHY_CHROME_SYSTEM_TRACE_KEY);
-    const char *end = value ? take_member(reader, key, value, last) : NULL;
+    const char *end = value ? read_member(reader, key, value, last) : NULL;
     /* A number at the very end may have more digits. */
     if (end && end == json->end && !last && !strchr("\"[{", *value))
         return NULL;
     if (!end)
         return why_json_ran_out(json) || json->refused_memory
                    ? NULL
-                   : lose_track(reader, at, json->failed_at);
+                   : recover_from_damage(reader, at, json->failed_at);
     if (is_foreign)
-        why_chrome_report(&reader->committer, WHY_PROBLEM_UNREAD_BLOCK,
-                          at - reader->committer.piece.text);
+        why_chrome_report(reader, WHY_PROBLEM_UNREAD_BLOCK, at);
     return end;
 }
 
-const char *why_chrome_step_unknown_member(Reader *reader, const char *at)
+const char *why_chrome_advance_in_unknown(WhyChromeReader *reader, const char *at)
 {
     const char *end = why_json_skim(&reader->batch.json, at, &reader->skim_depth);
     if (reader->skim_depth == 0)

@@ -1,10 +1,8 @@
 /* Trace Event JSON, as written by Chromium, PyTorch, clang, Bazel, node and many engines. */
 #pragma once
 
-#include "why-formats.h"
+#include "why-reader.h"
 
 bool why_chrome_recognize(const uint8_t *head, size_t len);
 bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                      GError **error);
-#include "why-producers.h"
-#define why_chrome_find_frames why_producers_finish_source

@@ -1,6 +1,6 @@
 uses = ['import/events']
 sources = files(
-  'why-atrace.c', 'why-ftrace-commit.c', 'why-ftrace-gpu.c', 'why-ftrace-job-fields.c',
-  'why-ftrace-line.c', 'why-ftrace-marker.c', 'why-ftrace-payload.c', 'why-ftrace.c',
-  'why-perf-samples.c', 'why-perf-switches.c', 'why-systrace.c',
+  'why-ftrace-commit.c', 'why-ftrace-job-fields.c', 'why-ftrace-line.c', 'why-ftrace-packed.c',
+  'why-ftrace-payload.c', 'why-ftrace.c', 'why-perf-samples.c', 'why-perf-switches.c',
+  'why-systrace.c',
 )

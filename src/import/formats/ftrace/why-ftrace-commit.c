@@ -1,5 +1,5 @@
 /* Tells the builder about parsed lines, in file order. */
-#include "why-ftrace-record.h"
+#include "why-ftrace-private.h"
 
 #include "why-flow-builder.h"
 #include "why-slice-builder.h"
@@ -7,12 +7,9 @@
 
 #include <glib/gi18n-lib.h>
 
-/* The top bit keeps these apart from the spaces of JSON in the same source. */
-#define ATRACE_SPACE (1U << 31)
-#define BINDER_SPACE (ATRACE_SPACE + 1)
-
 /* Returns true, as a reported problem does not stop the import. */
-static bool report(const WhyFtraceCommitter *committer, const WhyRecord *record, WhyProblem problem)
+static bool report(const WhyFtraceCommitter *committer, const WhyFtraceRecord *record,
+                   WhyProblem problem)
 {
     WhyReport *report = why_builder_get_report(committer->builder);
     g_autofree char *place = NULL;
@@ -26,147 +23,52 @@ static bool report(const WhyFtraceCommitter *committer, const WhyRecord *record,
     return true;
 }
 
-static bool note_loss(WhyFtraceCommitter *committer, int32_t cpu)
+static bool begin_loss(WhyFtraceCommitter *committer, int32_t cpu)
 {
-    uint32_t *losing =
-        why_map_slot(why_builder_get_memory(committer->builder), &committer->losing, cpu);
-    if (losing && *losing != 1) {
-        *losing = 1;
-        committer->losing_count++;
-    }
-    return losing != NULL;
+    committer->losing_count += why_map_get(&committer->losing, cpu) != 1;
+    return why_map_set(committer->memory, &committer->losing, cpu, 1);
 }
 
+/* A loss of events lasts until the CPU's next event. */
 static bool end_loss(WhyFtraceCommitter *committer, int32_t cpu, WhyTime time)
 {
     if (why_map_get(&committer->losing, cpu) != 1)
         return true;
-    uint32_t *losing =
-        why_map_slot(why_builder_get_memory(committer->builder), &committer->losing, cpu);
-    if (!losing)
-        return false;
-    *losing = 0;
     committer->losing_count--;
-    return why_builder_add_sched_event(
-        committer->builder,
-        &(WhySchedEvent){
-            .time = time, .cpu = cpu, .current = WHY_SCHED_NOBODY, .kind = WHY_SCHED_LOST});
+    return why_map_set(committer->memory, &committer->losing, cpu, 0) &&
+           why_builder_add_sched_event(
+               committer->builder,
+               &(WhySchedEvent){
+                   .time = time, .cpu = cpu, .current = WHY_SCHED_NOBODY, .kind = WHY_SCHED_LOST});
 }
 
-/* The column comes first, as a program in a sandbox sees other ids than the kernel. Any thread may
- * write to a process's counters and async slices, so those count only where nothing else tells. */
-static inline int32_t find_pid(const WhyRecord *record, int32_t known)
+static bool add_instant(WhyBuilder *builder, const WhyFtraceBatch *batch,
+                        const WhyFtraceRecord *record, WhyTime time)
 {
-    if (record->pid > 0 || record->kind < WHY_RECORD_BEGIN || record->kind > WHY_RECORD_MARK)
-        return record->pid;
-    const bool is_own = record->track == WHY_STR_EMPTY &&
-                        (record->kind <= WHY_RECORD_END || record->kind == WHY_RECORD_MARK);
-    return is_own || known <= 0 ? record->owner : known;
-}
-
-static inline bool describe_task(WhyFtraceCommitter *committer, const WhyRecord *record)
-{
-    const int32_t tid = record->event.current;
-    if (tid <= 0)
-        return true;
-    struct WhyFtraceTask *known = &committer->tasks[tid % WHY_FTRACE_TASK_CACHE_SIZE];
-    if (known->tid != tid)
-        *known = (struct WhyFtraceTask){tid, WHY_SCHED_NOBODY, WHY_STR_EMPTY};
-    const int32_t pid = find_pid(record, known->pid);
-    if (pid > 0 && pid != known->pid) {
-        known->pid = pid;
-        if (!why_builder_set_process_of_tid(committer->builder, tid, pid))
-            return false;
-    }
-    if (record->task == WHY_STR_EMPTY || record->task == known->name)
-        return true;
-    known->name = record->task;
-    return why_builder_suggest_name_of_tid(committer->builder, tid, record->task);
-}
-
-static WhyGroupId find_owner(WhyBuilder *builder, const WhyRecord *record)
-{
-    return why_builder_process(builder, (WhyId){record->owner, WHY_ID_DECIMAL});
-}
-
-/* What the kernel does in an interrupt is not the doing of the thread that was interrupted. */
-static WhyTrackId find_track(WhyBuilder *builder, const WhyRecord *record, WhyLabelId label)
-{
-    const WhySchedEvent *event = &record->event;
-    if (label == WHY_NONE)
-        return WHY_NONE;
-    if (record->track != WHY_STR_EMPTY)
-        return why_builder_async_track(builder, find_owner(builder, record), record->track);
-    if (record->kind == WHY_RECORD_ASYNC_BEGIN || record->kind == WHY_RECORD_ASYNC_END)
-        return why_builder_async_track(builder, find_owner(builder, record),
-                                       why_builder_get_key(builder, label));
-    const bool interrupts = record->kind == WHY_RECORD_INSTANT &&
-                            event->context != WHY_CONTEXT_NONE &&
-                            event->context != WHY_CONTEXT_TASK;
-    return event->current <= 0 || interrupts ? why_builder_track_of_cpu(builder, event->cpu)
-                                             : why_builder_track_of_tid(builder, event->current);
-}
-
-static bool add_counter_sample(WhyBuilder *builder, const WhyRecord *record, WhyTime time)
-{
-    const WhyGroupId process = find_owner(builder, record);
-    return why_builder_add_counter_sample(
-        builder, why_builder_counter(builder, process, record->name), time, record->value);
-}
-
-static bool add_async(WhyBuilder *builder, const WhyRecord *record, const WhyEvent *event,
-                      WhyAsyncRole role)
-{
-    const uint32_t process = why_builder_space(builder, why_builder_space(builder, 0, ATRACE_SPACE),
-                                               (uint32_t)MAX(record->owner, 0));
-    const WhyStr scope = record->track != WHY_STR_EMPTY ? record->track : record->name;
-    return why_builder_add_async(
-        builder, event, (WhyLink){record->cookie, why_builder_space(builder, process, scope)},
-        role);
-}
-
-static bool add_to_track(WhyBuilder *builder, const WhyFtraceBatch *batch, const WhyRecord *record,
-                         WhyTime time)
-{
-    const WhyLabelId label =
-        why_builder_label(builder, record->name, record->category, WHY_STR_EMPTY);
+    const WhySchedEvent *at = &record->event;
+    const WhyInternedArgs args = record->instant.args;
+    const bool is_binder = record->kind != WHY_FTRACE_INSTANT;
+    /* What the kernel does in an interrupt is not the doing of the thread that was interrupted. */
+    const bool interrupts =
+        !is_binder && at->context != WHY_CONTEXT_NONE && at->context != WHY_CONTEXT_TASK;
     const WhyEvent event = {
-        find_track(builder, record, label), time, label,
-        record->args_len > 0
-            ? why_builder_args(builder, batch->args.at + record->args_at, record->args_len)
-            : WHY_ARGS_NONE};
-    switch (record->kind) {
-    case WHY_RECORD_BEGIN:
-        return why_builder_begin_slice(builder, &event, WHY_TIME_NONE);
-    case WHY_RECORD_END:
-        return why_builder_end_slice(builder, &event, WHY_TIME_NONE);
-    case WHY_RECORD_ASYNC_BEGIN:
-        /* Android's wake locks repeat their start, and finish once. */
-        return add_async(builder, record, &event,
-                         record->track == WHY_STR_EMPTY ? WHY_ASYNC_BEGIN_ONCE
-                                                        : WHY_ASYNC_BEGIN_UNNESTED);
-    case WHY_RECORD_ASYNC_END:
-        return add_async(builder, record, &event, WHY_ASYNC_END);
-    case WHY_RECORD_BINDER_SENT:
-    case WHY_RECORD_BINDER_RECEIVED:
-        return why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD) &&
-               why_builder_add_flow_point(
-                   builder, &event,
-                   (WhyLink){record->cookie, why_builder_space(builder, 0, BINDER_SPACE)},
-                   record->kind == WHY_RECORD_BINDER_SENT ? WHY_FLOW_PRODUCE : WHY_FLOW_CONSUME);
-    default:
-        return record->track != WHY_STR_EMPTY
-                   ? add_async(builder, record, &event, WHY_ASYNC_INSTANT)
-                   : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
-    }
+        at->current <= 0 || interrupts ? why_builder_track_of_cpu(builder, at->cpu)
+                                       : why_builder_track_of_tid(builder, at->current),
+        time,
+        why_builder_label(builder, record->instant.name, record->instant.category, WHY_STR_EMPTY),
+        args.len > 0 ? why_builder_args(builder, batch->text.args.at + args.at, args.len)
+                     : WHY_ARGS_NONE};
+    return is_binder ? why_kernel_add_binder(builder, &event, record->instant.binder_id,
+                                             record->kind == WHY_FTRACE_BINDER_RECEIVED)
+                     : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
 }
 
 static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
-                             const WhyRecord *record, WhyTime time)
+                             const WhyFtraceRecord *record, WhyTime time)
 {
     WhyBuilder *builder = committer->builder;
     switch (record->kind) {
-    case WHY_RECORD_SCHED: {
+    case WHY_FTRACE_SCHED: {
         WhySchedEvent event = record->event;
         event.time = time - (event.kind == WHY_SCHED_CHARGED ? event.number : 0);
         committer->switches.has_tracepoint |= event.kind == WHY_SCHED_SWITCH;
@@ -178,32 +80,36 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
         }
         return why_builder_add_sched_event(builder, &event);
     }
-    case WHY_RECORD_GPU: {
-        WhyJobEvent job = batch->jobs.at[record->job];
+    case WHY_FTRACE_GPU: {
+        WhyGpuJobEvent job = batch->jobs.at[record->job];
         job.time = time;
-        return why_column_push(batch->memory, &committer->jobs, job);
+        return why_column_push(committer->memory, &committer->jobs, job);
     }
-    case WHY_RECORD_COUNTER:
-        return add_counter_sample(builder, record, time);
-    case WHY_RECORD_SAMPLE:
+    case WHY_FTRACE_MARKER: {
+        WhySchedEvent writer = record->event;
+        writer.time = time;
+        return record->marker.kind == WHY_ATRACE_CLOCK_SYNC
+                   ? report(committer, record, WHY_PROBLEM_UNREAD_EVENT)
+                   : why_atrace_add(builder, &batch->text, &record->marker, &writer);
+    }
+    case WHY_FTRACE_SAMPLE:
         return why_perf_begin_sample(builder, &committer->sample, record, time);
-    case WHY_RECORD_PERF_SWITCH:
-        return why_perf_hold_switch(batch->memory, &committer->switches, record, time);
-    case WHY_RECORD_PERF_EXIT:
+    case WHY_FTRACE_PERF_SWITCH:
+        return why_perf_hold_switch(committer->memory, &committer->switches, record, time);
+    case WHY_FTRACE_PERF_EXIT:
         return true;
-    case WHY_RECORD_CLOCK_SYNC:
-        return report(committer, record, WHY_PROBLEM_UNREAD_EVENT);
     default:
-        return add_to_track(builder, batch, record, time);
+        return add_instant(builder, batch, record, time);
     }
 }
 
-static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyRecord *record)
+static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyFtraceRecord *record)
 {
-    /* ftrace's frames have no name here. */
-    const bool is_frame = record->kind == WHY_RECORD_STACK_FRAME;
+    /* Only perf's stack frames have names, so a frame without one is ftrace's and is no part of a
+     * sample. */
+    const bool is_frame = record->kind == WHY_FTRACE_STACK_FRAME;
     if (committer->sample.is_open && (!is_frame || record->frame.name != WHY_STR_EMPTY))
-        return why_perf_extend_sample(committer->builder, &committer->sample, record);
+        return why_perf_extend_sample(committer->memory, &committer->sample, record);
     if (is_frame && committer->holds_wake_up && committer->wake_up.context == WHY_CONTEXT_NONE)
         committer->wake_up.context = why_perf_find_context(
             why_strings_get(why_builder_get_strings(committer->builder), record->frame.name));
@@ -214,7 +120,7 @@ static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyRecord 
                   is_frame ? WHY_PROBLEM_UNREAD_SAMPLES : WHY_PROBLEM_UNREADABLE_LINE);
 }
 
-/* Hands in what waited for the lines of its stack. */
+/* Gives the builder the wake-up or the sample that waited for the lines of its stack. */
 static inline bool close_stack(WhyFtraceCommitter *committer)
 {
     if (committer->holds_wake_up) {
@@ -226,25 +132,26 @@ static inline bool close_stack(WhyFtraceCommitter *committer)
 }
 
 static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
-                                 const WhyRecord *record)
+                                 const WhyFtraceRecord *record)
 {
-    if (record->kind == WHY_RECORD_STACK_FRAME || record->kind == WHY_RECORD_SOURCE_LINE)
+    if (record->kind == WHY_FTRACE_STACK_FRAME || record->kind == WHY_FTRACE_SOURCE_LINE)
         return commit_part_of_stack(committer, record);
-    /* The mended line comes next, and may be a frame. */
-    if (G_UNLIKELY(record->kind == WHY_RECORD_PROBLEM &&
+    /* This problem is about the line of the next record, which may go on with the open stack. */
+    if (G_UNLIKELY(record->kind == WHY_FTRACE_PROBLEM &&
                    record->problem == WHY_PROBLEM_REPAIRED_TEXT))
         return report(committer, record, record->problem);
     if (!close_stack(committer))
         return false;
-    committer->in_stack = record->kind == WHY_RECORD_STACK_TRACE;
+    committer->in_stack = record->kind == WHY_FTRACE_STACK_TRACE;
     if (G_UNLIKELY(committer->in_stack))
         return report(committer, record, WHY_PROBLEM_UNREAD_SAMPLES);
-    if (G_UNLIKELY(record->kind == WHY_RECORD_PROBLEM))
+    if (G_UNLIKELY(record->kind == WHY_FTRACE_PROBLEM))
         return report(committer, record, record->problem);
-    if (G_UNLIKELY(record->kind == WHY_RECORD_LOSS))
-        return note_loss(committer, record->event.cpu);
-    /* systrace ends its text with one that it made up. */
-    if (G_UNLIKELY(record->kind == WHY_RECORD_CLOCK_SYNC && record->event.time == 0))
+    if (G_UNLIKELY(record->kind == WHY_FTRACE_LOSS))
+        return begin_loss(committer, record->event.cpu);
+    const WhyAtraceMarker *marker = record->kind == WHY_FTRACE_MARKER ? &record->marker : NULL;
+    /* systrace ends its text with a made-up clock sync at time 0. */
+    if (G_UNLIKELY(marker && marker->kind == WHY_ATRACE_CLOCK_SYNC && record->event.time == 0))
         return true;
 
     const WhyTime time = record->event.time + committer->shift;
@@ -253,9 +160,11 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
                       why_builder_blame_time(committer->builder, WHY_PROBLEM_TIME_OUT_OF_RANGE));
     committer->latest = committer->event_count++ == 0 ? time : MAX(committer->latest, time);
     if (G_UNLIKELY(committer->switches.held.len > 0))
-        why_perf_note_running(&committer->switches, record->event.current, time);
+        why_perf_mark_running(&committer->switches, record->event.current, time);
     return (committer->losing_count == 0 || end_loss(committer, record->event.cpu, time)) &&
-           describe_task(committer, record) && add_timed(committer, batch, record, time);
+           why_kernel_describe_thread(committer->builder, &committer->threads,
+                                      record->event.current, record->pid, record->task, marker) &&
+           add_timed(committer, batch, record, time);
 }
 
 bool why_ftrace_commit(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch)
@@ -271,11 +180,11 @@ bool why_ftrace_commit_rest(WhyFtraceCommitter *committer)
 {
     if (committer->event_count == 0)
         return true;
-    /* No event is left to date these. */
+    /* A loss that no event of its CPU follows has no end, and is only reported. */
     why_report_add(why_builder_get_report(committer->builder), WHY_PROBLEM_LOST_EVENTS,
                    committer->losing_count, NULL);
     return close_stack(committer) &&
            why_perf_add_switches(committer->builder, &committer->switches) &&
            why_builder_end_sched_trace(committer->builder, committer->latest) &&
-           why_ftrace_add_jobs(committer->builder, &committer->jobs);
+           why_gpu_jobs_add(committer->builder, &committer->jobs);
 }

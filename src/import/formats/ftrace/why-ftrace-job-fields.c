@@ -1,7 +1,7 @@
 /* The fields of the DRM scheduler's, amdgpu's and vblank events. */
-#include "why-ftrace-record.h"
+#include "why-ftrace-private.h"
 
-/* Fields are parted by ", " or by a blank. */
+/* Fields are separated by ", " or by a blank. */
 static bool find_field(WhyChars payload, WhyChars key, WhyChars *value)
 {
     const char *start = payload.at;
@@ -26,17 +26,17 @@ static bool find_name(WhyFtraceBatch *batch, WhyChars payload, WhyChars key, Why
     WhyChars value;
     const bool found = find_field(payload, key, &value);
     if (found)
-        *name = why_batch_intern(batch, value);
+        *name = why_interner_add(&batch->text, value);
     return found;
 }
 
 /* "fence=context:number", or an address. */
-static bool find_fence(WhyChars payload, WhyJobFamily family, WhyFence *fence)
+static bool find_fence(WhyChars payload, WhyGpuJobFamily family, WhyDmaFence *fence)
 {
     WhyChars value;
     if (!find_field(payload, WHY_LITERAL("fence="), &value))
         return false;
-    if (family != WHY_JOBS_DRM_BY_ADDRESS)
+    if (family != WHY_GPU_JOBS_DRM_BY_ADDRESS)
         return why_chars_take_number(&value, &fence->context) &&
                why_chars_take(&value, WHY_LITERAL(":")) &&
                why_chars_take_number(&value, &fence->number);
@@ -46,11 +46,11 @@ static bool find_fence(WhyChars payload, WhyJobFamily family, WhyFence *fence)
     return value.at == value.end;
 }
 
-static bool parse_fields(WhyFtraceBatch *batch, WhyChars payload, WhyJobEvent *job)
+static bool parse_fields(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobEvent *job)
 {
-    if (job->step == WHY_JOB_VBLANK)
+    if (job->stage == WHY_GPU_JOB_VBLANK)
         return find_number(payload, WHY_LITERAL("crtc="), &job->id);
-    if (job->family == WHY_JOBS_AMDGPU)
+    if (job->family == WHY_GPU_JOBS_AMDGPU)
         return find_name(batch, payload, WHY_LITERAL("timeline="), &job->ring) &&
                (find_fence(payload, job->family, &job->fence) ||
                 (find_number(payload, WHY_LITERAL("context="), &job->fence.context) &&
@@ -58,24 +58,24 @@ static bool parse_fields(WhyFtraceBatch *batch, WhyChars payload, WhyJobEvent *j
     const bool has_ring = find_name(batch, payload, WHY_LITERAL("ring="), &job->ring);
     const bool has_id = find_number(payload, WHY_LITERAL("id="), &job->id);
     find_name(batch, payload, WHY_LITERAL("dev="), &job->device);
-    if (job->step != WHY_JOB_DEPENDS)
+    if (job->stage != WHY_GPU_JOB_DEPENDS)
         return find_fence(payload, job->family, &job->fence) &&
-               (has_ring || job->step == WHY_JOB_DONE);
+               (has_ring || job->stage == WHY_GPU_JOB_DONE);
     WhyChars own;
     return why_chars_take_until(&payload, WHY_LITERAL(" depends "), &own) &&
            find_fence(payload, job->family, &job->awaited) &&
-           (job->family == WHY_JOBS_DRM ? find_fence(own, job->family, &job->fence)
-                                        : has_ring && has_id);
+           (job->family == WHY_GPU_JOBS_DRM ? find_fence(own, job->family, &job->fence)
+                                            : has_ring && has_id);
 }
 
-bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyJobStep step,
-                          WhyJobFamily family, WhyRecord *record)
+bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobStage stage,
+                          WhyGpuJobFamily family, WhyFtraceRecord *record)
 {
-    WhyJobEvent job = {
-        .tid = record->event.current, .task = record->task, .step = step, .family = family};
+    WhyGpuJobEvent job = {
+        .tid = record->event.current, .task = record->task, .stage = stage, .family = family};
     if (!parse_fields(batch, payload, &job))
         return false;
     record->job = (uint32_t)batch->jobs.len;
-    batch->refused_memory |= !why_column_push(batch->memory, &batch->jobs, job);
+    batch->text.refused_memory |= !why_column_push(batch->text.memory, &batch->jobs, job);
     return true;
 }

@@ -1,6 +1,6 @@
 /* The start of a line: "task-tid (pid) [cpu] flags time:" from ftrace, "task pid/tid [cpu] time:"
  * from perf. A task's name can hold anything, so the line is read outwards from the CPU. */
-#include "why-ftrace-text.h"
+#include "why-ftrace-line.h"
 
 #include "why-text.h"
 
@@ -72,7 +72,8 @@ static inline bool take_time(WhyChars *rest, WhyFtraceHeader *header)
 
 static WhySchedContext context_of_flags(WhyChars flags)
 {
-    /* Real-time kernels put a flag for lazy preemption before the one that we want. */
+    /* The third flag is the context, or the fourth where a real-time kernel adds one for lazy
+     * preemption. */
     for (const char *flag = flags.at + 2; flag < flags.end && flag < flags.at + 4; flag++) {
         if (*flag == 'h' || *flag == 'H' || *flag == 'z' || *flag == 'Z')
             return WHY_CONTEXT_IRQ;
@@ -177,7 +178,8 @@ static bool parse_without_cpu(WhyChars line, WhyFtraceHeader *header)
 
 bool why_ftrace_parse_header(WhyChars line, WhyFtraceHeader *header)
 {
-    /* A comment, whatever it holds. A task's name can begin with the sign too. */
+    /* A comment is no event, whatever it holds. The blank matters, as a task's name can begin with
+     * "#". */
     if (why_chars_begins(line, WHY_LITERAL("# ")))
         return false;
     for (const char *bracket = line.at; (bracket = memchr(bracket, '[', line.end - bracket));

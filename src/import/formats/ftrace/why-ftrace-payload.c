@@ -1,8 +1,8 @@
 /* What follows a line's header: finds the event by its name, and reads the scheduler's payloads. */
-#include "why-ftrace-record.h"
+#include "why-ftrace-private.h"
 
-/* The tracker takes prev_state as a number. This one is an idle kernel thread in older kernels,
- * which unlike today's counts as asleep under both sets of rules. */
+/* The builder takes prev_state as the kernel's number. This is that of an idle kernel thread in
+ * older kernels. Unlike today's 0x80, it counts as asleep under both sets of rules. */
 #define STATE_IDLE 0x402
 
 static inline bool take_state(WhyChars *rest, int32_t *state)
@@ -51,7 +51,7 @@ G_ALWAYS_INLINE static inline bool take_task(WhyFtraceBatch *batch, WhyChars *re
     const char *start = rest->at;
     for (WhyChars before; why_chars_take_until(rest, key, &before);) {
         if (why_chars_take_id(rest, tid) && why_chars_take(rest, WHY_LITERAL(" "))) {
-            *name = why_batch_intern(batch, (WhyChars){start, before.end});
+            *name = why_interner_add(&batch->text, (WhyChars){start, before.end});
             return true;
         }
     }
@@ -66,7 +66,7 @@ static bool parse_short_task(WhyFtraceBatch *batch, WhyChars text, WhyStr *name,
     if (!why_chars_take_last(&text, '[', &priority) || !why_chars_take_last(&text, ':', &digits) ||
         !why_chars_take_id(&digits, tid))
         return false;
-    *name = why_batch_intern(batch, text);
+    *name = why_interner_add(&batch->text, text);
     return true;
 }
 
@@ -105,7 +105,7 @@ static bool parse_fork(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *even
     if (!why_chars_take_until(&rest, WHY_LITERAL(" child_comm="), NULL) ||
         !why_chars_take_until(&rest, WHY_LITERAL(" child_pid="), &name))
         return false;
-    event->name = why_batch_intern(batch, name);
+    event->name = why_interner_add(&batch->text, name);
     return why_chars_take_id(&rest, &event->tid);
 }
 
@@ -122,11 +122,12 @@ static bool parse_blocked_reason(WhyFtraceBatch *batch, WhyChars rest, WhySchedE
         !why_chars_take_id(&rest, &event->number) ||
         !why_chars_take(&rest, WHY_LITERAL(" caller=")))
         return false;
-    event->name = why_batch_intern(batch, why_chars_take_field(&rest, '+'));
+    event->name = why_interner_add(&batch->text, why_chars_take_field(&rest, '+'));
     return true;
 }
 
-/* The time charged goes in `number`, as the line's own time has yet to be covered. */
+/* The CPU time goes in `number`. The committer subtracts it from the line's time, once that is
+ * covered. */
 static bool parse_runtime(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
     uint64_t runtime;
@@ -148,7 +149,7 @@ static bool parse_entry(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *eve
     if (!why_chars_take(&rest, WHY_LITERAL("irq=")) || !why_chars_take_id(&rest, &event->number))
         return false;
     if (why_chars_take(&rest, WHY_LITERAL(" name=")))
-        event->name = why_batch_intern(batch, rest);
+        event->name = why_interner_add(&batch->text, rest);
     return true;
 }
 
@@ -180,29 +181,29 @@ static inline bool parse_sched(WhyFtraceBatch *batch, WhyChars payload, WhySched
 typedef struct {
     const char *name;
     size_t name_len;
-    WhyRecordKind kind;
+    WhyFtraceRecordKind kind;
     WhySchedKind sched;
     WhySchedContext context;
-    WhyJobStep step;
-    WhyJobFamily family;
-    /* It says more than we take from it, so it is an instant as well. */
+    WhyGpuJobStage stage;
+    WhyGpuJobFamily family;
+    /* The event says more than is taken from it, so it is shown as an instant as well. */
     bool shown;
-} KnownEvent;
+} KnownTracepoint;
 
 #define NAMED(text, record) .name = (text), .name_len = sizeof(text) - 1, .kind = (record)
-#define SCHED(text, what) NAMED(text, WHY_RECORD_SCHED), .sched = (what)
+#define SCHED(text, what) NAMED(text, WHY_FTRACE_SCHED), .sched = (what)
 #define ENTER(text, what) SCHED(text, WHY_SCHED_ENTER), .context = (what)
 #define LEAVE(text, what) SCHED(text, WHY_SCHED_LEAVE), .context = (what)
-#define JOB(text, what, whose) NAMED(text, WHY_RECORD_GPU), .step = (what), .family = (whose)
+#define JOB(text, what, whose) NAMED(text, WHY_FTRACE_GPU), .stage = (what), .family = (whose)
 
 /* The most common come first. */
-static const KnownEvent known_events[] = {
+static const KnownTracepoint known_events[] = {
     {SCHED("sched_switch", WHY_SCHED_SWITCH)},
     {SCHED("sched_waking", WHY_SCHED_WAKING)},
     {SCHED("sched_wakeup", WHY_SCHED_WAKEUP)},
-    {NAMED("tracing_mark_write", WHY_RECORD_MARK)},
-    {NAMED("print", WHY_RECORD_MARK)},
-    {NAMED("0", WHY_RECORD_MARK)},
+    {NAMED("tracing_mark_write", WHY_FTRACE_MARKER)},
+    {NAMED("print", WHY_FTRACE_MARKER)},
+    {NAMED("0", WHY_FTRACE_MARKER)},
     {SCHED("sched_stat_runtime", WHY_SCHED_CHARGED)},
     {ENTER("softirq_entry", WHY_CONTEXT_SOFTIRQ)},
     {LEAVE("softirq_exit", WHY_CONTEXT_SOFTIRQ)},
@@ -227,25 +228,25 @@ static const KnownEvent known_events[] = {
     {SCHED("sched_process_fork", WHY_SCHED_FORK)},
     {SCHED("sched_process_exec", WHY_SCHED_EXEC), .shown = true},
     {SCHED("sched_process_exit", WHY_SCHED_EXIT)},
-    {NAMED("binder_transaction", WHY_RECORD_BINDER_SENT)},
-    {NAMED("binder_transaction_received", WHY_RECORD_BINDER_RECEIVED)},
-    {JOB("drm_sched_job_queue", WHY_JOB_QUEUED, WHY_JOBS_DRM)},
-    {JOB("drm_sched_job_run", WHY_JOB_HANDED_OVER, WHY_JOBS_DRM)},
-    {JOB("drm_sched_job_done", WHY_JOB_DONE, WHY_JOBS_DRM)},
-    {JOB("drm_sched_job_add_dep", WHY_JOB_DEPENDS, WHY_JOBS_DRM)},
-    {JOB("drm_sched_job_unschedulable", WHY_JOB_DEPENDS, WHY_JOBS_DRM)},
-    {JOB("drm_sched_job", WHY_JOB_QUEUED, WHY_JOBS_DRM_BY_ADDRESS)},
-    {JOB("drm_run_job", WHY_JOB_HANDED_OVER, WHY_JOBS_DRM_BY_ADDRESS)},
-    {JOB("drm_sched_process_job", WHY_JOB_DONE, WHY_JOBS_DRM_BY_ADDRESS)},
-    {JOB("drm_sched_job_wait_dep", WHY_JOB_DEPENDS, WHY_JOBS_DRM_BY_ADDRESS)},
-    {JOB("amdgpu_cs_ioctl", WHY_JOB_QUEUED, WHY_JOBS_AMDGPU)},
-    {JOB("amdgpu_sched_run_job", WHY_JOB_HANDED_OVER, WHY_JOBS_AMDGPU)},
-    {JOB("dma_fence_signaled", WHY_JOB_DONE, WHY_JOBS_AMDGPU), .shown = true},
-    {JOB("fence_signaled", WHY_JOB_DONE, WHY_JOBS_AMDGPU), .shown = true},
-    {JOB("drm_vblank_event", WHY_JOB_VBLANK, WHY_JOBS_DRM)},
+    {NAMED("binder_transaction", WHY_FTRACE_BINDER_SENT)},
+    {NAMED("binder_transaction_received", WHY_FTRACE_BINDER_RECEIVED)},
+    {JOB("drm_sched_job_queue", WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM)},
+    {JOB("drm_sched_job_run", WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM)},
+    {JOB("drm_sched_job_done", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM)},
+    {JOB("drm_sched_job_add_dep", WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM)},
+    {JOB("drm_sched_job_unschedulable", WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM)},
+    {JOB("drm_sched_job", WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM_BY_ADDRESS)},
+    {JOB("drm_run_job", WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM_BY_ADDRESS)},
+    {JOB("drm_sched_process_job", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM_BY_ADDRESS)},
+    {JOB("drm_sched_job_wait_dep", WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM_BY_ADDRESS)},
+    {JOB("amdgpu_cs_ioctl", WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_AMDGPU)},
+    {JOB("amdgpu_sched_run_job", WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_AMDGPU)},
+    {JOB("dma_fence_signaled", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_AMDGPU), .shown = true},
+    {JOB("fence_signaled", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_AMDGPU), .shown = true},
+    {JOB("drm_vblank_event", WHY_GPU_JOB_VBLANK, WHY_GPU_JOBS_DRM)},
 };
 
-static inline const KnownEvent *find_known(WhyChars name)
+static inline const KnownTracepoint *find_known(WhyChars name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(known_events); i++)
         if (known_events[i].name_len == why_chars_len(name) &&
@@ -255,17 +256,17 @@ static inline const KnownEvent *find_known(WhyChars name)
     return NULL;
 }
 
-static inline bool parse_known(WhyFtraceBatch *batch, const KnownEvent *known, WhyChars payload,
-                               WhyRecord *record)
+static inline bool parse_known(WhyFtraceBatch *batch, const KnownTracepoint *known,
+                               WhyChars payload, WhyFtraceRecord *record)
 {
     record->kind = known->kind;
-    if (known->kind == WHY_RECORD_MARK)
-        return why_ftrace_parse_marker(batch, payload, record);
-    if (known->kind == WHY_RECORD_GPU)
-        return why_ftrace_parse_job(batch, payload, known->step, known->family, record);
-    if (known->kind != WHY_RECORD_SCHED)
+    if (known->kind == WHY_FTRACE_MARKER)
+        return why_atrace_parse(&batch->text, payload, &record->marker);
+    if (known->kind == WHY_FTRACE_GPU)
+        return why_ftrace_parse_job(batch, payload, known->stage, known->family, record);
+    if (known->kind != WHY_FTRACE_SCHED)
         return why_chars_take(&payload, WHY_LITERAL("transaction=")) &&
-               why_chars_take_number(&payload, &record->cookie);
+               why_chars_take_number(&payload, &record->instant.binder_id);
     record->event.kind = known->sched;
     if (known->context != WHY_CONTEXT_NONE)
         record->event.context = known->context;
@@ -282,7 +283,7 @@ static inline WhyChars take_name(WhyChars *rest)
     return name;
 }
 
-/* As in "cycles:u" or "cpu-clock:pppH". */
+/* Whether what follows a colon is perf's modifiers, as in "cycles:u" or "cpu-clock:pppH". */
 static bool is_modifier(WhyChars name)
 {
     while (name.at < name.end && strchr("ukhpPGHIDSW", *name.at))
@@ -305,17 +306,17 @@ static bool take_perf_name(WhyChars *rest, WhyChars *system, WhyChars *name)
     return !is_modifier(*name);
 }
 
-static inline WhyRecord begin_record(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
-                                     WhyRecordKind kind)
+static inline WhyFtraceRecord begin_record(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
+                                           WhyFtraceRecordKind kind)
 {
-    return (WhyRecord){.event = {.time = header->time,
-                                 .cpu = header->cpu,
-                                 .current = header->tid,
-                                 .context = header->context,
-                                 .tid = WHY_SCHED_NOBODY},
-                       .pid = header->pid,
-                       .line = batch->line_count,
-                       .kind = kind};
+    return (WhyFtraceRecord){.event = {.time = header->time,
+                                       .cpu = header->cpu,
+                                       .current = header->tid,
+                                       .context = header->context,
+                                       .tid = WHY_SCHED_NOBODY},
+                             .pid = header->pid,
+                             .line = batch->line_count,
+                             .kind = kind};
 }
 
 /* `payload` follows "PERF_RECORD_". */
@@ -324,33 +325,33 @@ static void parse_perf_record(WhyFtraceBatch *batch, const WhyFtraceHeader *head
 {
     const WhyChars name = take_name(&payload);
     const bool is_cpu_wide = why_chars_equal(name, WHY_LITERAL("SWITCH_CPU_WIDE"));
-    WhyRecord record = begin_record(batch, header, WHY_RECORD_PERF_SWITCH);
-    record.task = why_batch_intern(batch, header->task);
+    WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_PERF_SWITCH);
+    record.task = why_interner_add(&batch->text, header->task);
     why_chars_skip_blanks(&payload);
     if (why_chars_begins(name, WHY_LITERAL("LOST"))) {
-        record.kind = WHY_RECORD_SCHED;
+        record.kind = WHY_FTRACE_SCHED;
         record.event.kind = WHY_SCHED_LOST;
     } else if (why_chars_equal(name, WHY_LITERAL("EXIT"))) {
-        record.kind = WHY_RECORD_PERF_EXIT;
+        record.kind = WHY_FTRACE_PERF_EXIT;
     } else if (!is_cpu_wide && !why_chars_equal(name, WHY_LITERAL("SWITCH"))) {
         /* Names and mappings, many of which perf dates 0. */
-        why_batch_add_problem(batch, WHY_PROBLEM_UNREAD_EVENT);
+        why_ftrace_add_problem(batch, WHY_PROBLEM_UNREAD_EVENT);
         return;
     } else if (!why_perf_parse_switch(payload, is_cpu_wide, &record)) {
-        why_batch_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
+        why_ftrace_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
         return;
     }
-    why_batch_add(batch, &record);
+    why_ftrace_add_record(batch, &record);
 }
 
-static inline void add_instant(WhyFtraceBatch *batch, WhyRecord *record, WhyChars system,
+static inline void add_instant(WhyFtraceBatch *batch, WhyFtraceRecord *record, WhyChars system,
                                WhyChars name, WhyChars payload)
 {
-    record->name = why_batch_intern(batch, name);
-    record->category = why_batch_intern(batch, system);
+    record->instant.name = why_interner_add(&batch->text, name);
+    record->instant.category = why_interner_add(&batch->text, system);
     if (payload.at < payload.end)
-        why_batch_add_arg(batch, record, WHY_LITERAL("payload"), payload);
-    why_batch_add(batch, record);
+        why_interner_add_arg(&batch->text, &record->instant.args, WHY_LITERAL("payload"), payload);
+    why_ftrace_add_record(batch, record);
 }
 
 void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header)
@@ -358,7 +359,7 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
     WhyChars payload = header->rest;
     WhyChars system = WHY_LITERAL("ftrace");
     WhyChars name = header->from_perf ? payload : take_name(&payload);
-    WhyRecord record = begin_record(batch, header, WHY_RECORD_SAMPLE);
+    WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_SAMPLE);
     if (header->from_perf) {
         if (why_chars_take(&payload, WHY_LITERAL("PERF_RECORD_"))) {
             parse_perf_record(batch, header, payload);
@@ -372,33 +373,33 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
     }
     /* A tracepoint is of no use without its CPU. */
     if (header->cpu == WHY_SCHED_NOBODY) {
-        why_batch_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
+        why_ftrace_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
         return;
     }
     /* "<stack trace>" and "<user stack trace>" */
     if (!header->from_perf && why_chars_begins(name, WHY_LITERAL("<"))) {
-        record.kind = WHY_RECORD_STACK_TRACE;
-        why_batch_add(batch, &record);
+        record.kind = WHY_FTRACE_STACK_TRACE;
+        why_ftrace_add_record(batch, &record);
         return;
     }
     why_chars_skip_blanks(&payload);
 
-    const KnownEvent *known = find_known(name);
-    /* A switch has the name itself. */
+    const KnownTracepoint *known = find_known(name);
+    /* A switch has the thread's name in its payload. */
     const bool is_switch = known == known_events;
-    record.task = is_switch ? WHY_STR_EMPTY : why_batch_intern(batch, header->task);
+    record.task = is_switch ? WHY_STR_EMPTY : why_interner_add(&batch->text, header->task);
     if (known && parse_known(batch, known, payload, &record)) {
-        if (why_record_is_binder(record.kind)) {
+        if (record.kind == WHY_FTRACE_BINDER_SENT || record.kind == WHY_FTRACE_BINDER_RECEIVED) {
             add_instant(batch, &record, system, name, payload);
             return;
         }
-        why_batch_add(batch, &record);
+        why_ftrace_add_record(batch, &record);
         if (!known->shown)
             return;
     } else if (known) {
-        why_batch_add_problem(batch, WHY_PROBLEM_ODD_PAYLOAD);
+        why_ftrace_add_problem(batch, WHY_PROBLEM_ODD_PAYLOAD);
     }
-    record = begin_record(batch, header, WHY_RECORD_INSTANT);
-    record.task = why_batch_intern(batch, header->task);
+    record = begin_record(batch, header, WHY_FTRACE_INSTANT);
+    record.task = why_interner_add(&batch->text, header->task);
     add_instant(batch, &record, system, name, payload);
 }

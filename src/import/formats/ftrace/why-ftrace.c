@@ -3,29 +3,29 @@
 
 #include "why-blocks.h"
 #include "why-error.h"
-#include "why-ftrace-record.h"
+#include "why-ftrace-private.h"
 
 #include <glib/gi18n-lib.h>
 
 /* The kernel's events fit in a page. */
 #define MAX_LINE_SIZE ((size_t)64 << 10)
 #define READ_SIZE ((size_t)1 << 20)
-#define CLOCK_SYNC "trace_event_clock_sync: parent_ts="
+#define CLOCK_SYNC WHY_ATRACE_CLOCK_SYNC_TEXT " parent_ts="
 
 typedef struct {
     WhyFtraceCommitter committer;
-    /* Known to be so even if it does not end with a line break. */
+    /* The text is known not to be cut, even if it does not end with a line break. */
     bool is_whole;
-} Reader;
+} FtraceReader;
 
 typedef struct {
     WhyFtraceBatch batch;
-    const Reader *reader;
-} Worker;
+    const FtraceReader *reader;
+} FtraceWorker;
 
 typedef enum { DIALECT_NONE, DIALECT_FTRACE, DIALECT_PERF } Dialect;
 
-/* By the first event, whatever comes before it. */
+/* The first event tells the dialect. Without one, the opening comments do. */
 static Dialect find_dialect(const uint8_t *head, size_t len)
 {
     Dialect dialect = DIALECT_NONE;
@@ -44,7 +44,7 @@ static Dialect find_dialect(const uint8_t *head, size_t len)
 
 bool why_ftrace_recognize(const uint8_t *head, size_t len)
 {
-    return why_atrace_find_packed(head, len) > 0 || find_dialect(head, len) == DIALECT_FTRACE;
+    return why_ftrace_find_packed(head, len) > 0 || find_dialect(head, len) == DIALECT_FTRACE;
 }
 
 bool why_perf_script_recognize(const uint8_t *head, size_t len)
@@ -52,27 +52,11 @@ bool why_perf_script_recognize(const uint8_t *head, size_t len)
     return find_dialect(head, len) == DIALECT_PERF;
 }
 
-void why_batch_add_problem(WhyFtraceBatch *batch, WhyProblem problem)
+void why_ftrace_add_problem(WhyFtraceBatch *batch, WhyProblem problem)
 {
-    why_batch_add(
-        batch,
-        &(WhyRecord){.line = batch->line_count, .kind = WHY_RECORD_PROBLEM, .problem = problem});
-}
-
-void why_batch_add_arg(WhyFtraceBatch *batch, WhyRecord *record, WhyChars key, WhyChars value)
-{
-    WhyBytes *args = &batch->args;
-    if (batch->refused_memory)
-        return;
-    /* The list is closed after each argument, by one byte. */
-    if (record->args_len > 0)
-        args->len--;
-    else
-        record->args_at = (uint32_t)args->len;
-    batch->refused_memory |= !why_args_put_text(batch->memory, args, why_batch_intern(batch, key),
-                                                WHY_ARG_STRING, value.at, why_chars_len(value)) ||
-                             !why_args_put(batch->memory, args, WHY_STR_EMPTY, WHY_ARG_END);
-    record->args_len = (uint32_t)args->len - record->args_at;
+    why_ftrace_add_record(batch, &(WhyFtraceRecord){.line = batch->line_count,
+                                                    .kind = WHY_FTRACE_PROBLEM,
+                                                    .problem = problem});
 }
 
 /* "CPU:2 [LOST 118 EVENTS]" from the kernel and "CPU:2 [118 EVENTS DROPPED]" from trace-cmd. Or,
@@ -101,15 +85,15 @@ static bool is_preamble(WhyChars line)
 
 static void parse_other_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem otherwise)
 {
-    WhyRecord record = {.line = batch->line_count, .kind = WHY_RECORD_LOSS};
+    WhyFtraceRecord record = {.line = batch->line_count, .kind = WHY_FTRACE_LOSS};
     if (parse_loss(line, &record.event.cpu)) {
-        why_batch_add(batch, &record);
+        why_ftrace_add_record(batch, &record);
     } else if (why_chars_begins(line, WHY_LITERAL("=> "))) {
-        record.kind = WHY_RECORD_STACK_FRAME;
-        why_batch_add(batch, &record);
+        record.kind = WHY_FTRACE_STACK_FRAME;
+        why_ftrace_add_record(batch, &record);
     } else if (line.at < line.end && *line.at != '#' && !is_preamble(line) &&
                !why_perf_parse_frame(batch, line) && !why_perf_parse_source_line(batch, line)) {
-        why_batch_add_problem(batch, otherwise);
+        why_ftrace_add_problem(batch, otherwise);
     }
 }
 
@@ -119,10 +103,10 @@ static inline void parse_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem i
     if (!why_ftrace_parse_header(line, &header)) {
         parse_other_line(batch, line, if_unreadable);
     } else if (header.time == WHY_TIME_NONE) {
-        why_batch_add_problem(batch, WHY_PROBLEM_TIME_OUT_OF_RANGE);
+        why_ftrace_add_problem(batch, WHY_PROBLEM_TIME_OUT_OF_RANGE);
     } else {
         if (header.counts_ticks)
-            why_batch_add_problem(batch, WHY_PROBLEM_TICK_CLOCK);
+            why_ftrace_add_problem(batch, WHY_PROBLEM_TICK_CLOCK);
         why_ftrace_parse_event(batch, &header);
     }
 }
@@ -136,36 +120,37 @@ static void mend_encoding(WhyFtraceBatch *batch, WhyBytes *text, WhyChars line)
         mended = true;
     }
     if (mended)
-        why_batch_add_problem(batch, WHY_PROBLEM_REPAIRED_TEXT);
+        why_ftrace_add_problem(batch, WHY_PROBLEM_REPAIRED_TEXT);
 }
 
-/* An event that is seen to be cut is left out. One that may be whole is kept. */
+/* Parses a last line without a line break. An event that is seen to be cut is left out, and one
+ * that may be whole is kept. */
 static void parse_unended_line(WhyFtraceBatch *batch, WhyChars line)
 {
     const size_t before = batch->records.len;
     parse_line(batch, line, WHY_PROBLEM_TRUNCATED);
     if (batch->records.len == before)
         return;
-    const WhyRecord *first = &batch->records.at[before];
+    const WhyFtraceRecord *first = &batch->records.at[before];
     const bool is_cut =
-        first->kind == WHY_RECORD_PROBLEM && first->problem != WHY_PROBLEM_TICK_CLOCK;
+        first->kind == WHY_FTRACE_PROBLEM && first->problem != WHY_PROBLEM_TICK_CLOCK;
     if (is_cut)
         batch->records.len = before;
-    why_batch_add_problem(batch, is_cut ? WHY_PROBLEM_TRUNCATED : WHY_PROBLEM_UNENDED_LINE);
+    why_ftrace_add_problem(batch, is_cut ? WHY_PROBLEM_TRUNCATED : WHY_PROBLEM_UNENDED_LINE);
 }
 
 static bool parse_block(void *data, WhyBlock *block)
 {
-    Worker *worker = data;
+    FtraceWorker *worker = data;
     WhyFtraceBatch *batch = &worker->batch;
-    batch->records.len = batch->jobs.len = batch->args.len = 0;
+    batch->records.len = batch->jobs.len = batch->text.args.len = 0;
     const bool is_plain = why_is_ascii_without_nul(block->text.at, block->text.len);
     WhyChars text = {(const char *)block->text.at, (const char *)block->text.at + block->text.len};
     for (batch->line_count = 0; text.at < text.end; batch->line_count++) {
         const char *start = text.at;
         const WhyChars line = why_ftrace_take_line(&text);
         if ((size_t)(text.at - start) > MAX_LINE_SIZE) {
-            why_batch_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
+            why_ftrace_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
             continue;
         }
         if (!is_plain)
@@ -175,7 +160,7 @@ static bool parse_block(void *data, WhyBlock *block)
         else
             parse_unended_line(batch, line);
     }
-    return !batch->refused_memory;
+    return !batch->text.refused_memory;
 }
 
 static bool find_cut(void *worker, WhyBytes *text, size_t *cut)
@@ -189,52 +174,48 @@ static bool find_cut(void *worker, WhyBytes *text, size_t *cut)
 
 static void *new_worker(void *data)
 {
-    const Reader *reader = data;
-    Worker *worker = g_new0(Worker, 1);
+    const FtraceReader *reader = data;
+    FtraceWorker *worker = g_new0(FtraceWorker, 1);
     worker->reader = reader;
-    worker->batch.memory = why_builder_get_memory(reader->committer.builder);
-    worker->batch.strings = why_builder_get_strings(reader->committer.builder);
+    worker->batch.text.memory = why_builder_get_memory(reader->committer.builder);
+    worker->batch.text.strings = why_builder_get_strings(reader->committer.builder);
     return worker;
 }
 
 static void free_worker(void *data)
 {
-    WhyFtraceBatch *batch = &((Worker *)data)->batch;
-    why_column_clear(batch->memory, &batch->records);
-    why_column_clear(batch->memory, &batch->jobs);
-    why_column_clear(batch->memory, &batch->args);
+    WhyFtraceBatch *batch = &((FtraceWorker *)data)->batch;
+    why_column_clear(batch->text.memory, &batch->records);
+    why_column_clear(batch->text.memory, &batch->jobs);
+    why_column_clear(batch->text.memory, &batch->text.args);
     g_free(data);
 }
 
 static bool commit_block(void *reader, void *worker, WhyBlock *block)
 {
-    return why_ftrace_commit(&((Reader *)reader)->committer, &((Worker *)worker)->batch);
+    return why_ftrace_commit(&((FtraceReader *)reader)->committer,
+                             &((FtraceWorker *)worker)->batch);
 }
 
-static bool read_stream(Reader *reader, WhyStream *stream, const WhyLoadOptions *options)
+static bool read_stream(FtraceReader *reader, WhyStream *stream, const WhyLoadOptions *options)
 {
     static const WhyBlockReader class = {new_worker, free_worker, find_cut, parse_block,
                                          commit_block};
     WhyFtraceCommitter *committer = &reader->committer;
-    WhyMemory *memory = why_builder_get_memory(committer->builder);
-    const bool ok = why_blocks_read(&class, reader, stream, options->block_size, memory,
-                                    why_builder_get_cancellable(committer->builder)) &&
-                    why_ftrace_commit_rest(committer);
-    why_memory_release(memory, committer->losing.entries);
-    why_column_clear(memory, &committer->jobs);
-    why_column_clear(memory, &committer->sample.frames);
-    why_column_clear(memory, &committer->switches.held);
-    why_map_clear(memory, &committer->switches.last_of_tid);
-    return ok;
+    g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(committer->builder));
+    committer->memory = memory;
+    return why_blocks_read(&class, reader, stream, options->block_size, memory,
+                           why_builder_get_cancellable(committer->builder)) &&
+           why_ftrace_commit_rest(committer);
 }
 
 void why_ftrace_explain_no_events(WhyBuilder *builder, const char *otherwise, GError **error)
 {
-    static const WhyProblem causes[] = {WHY_PROBLEM_CUT_STREAM,     WHY_PROBLEM_CORRUPT_STREAM,
-                                        WHY_PROBLEM_UNREAD_SAMPLES, WHY_PROBLEM_UNREADABLE_LINE,
-                                        WHY_PROBLEM_TRUNCATED,      WHY_PROBLEM_TIME_OUT_OF_RANGE,
-                                        WHY_PROBLEM_UNREAD_BLOCK};
-    if (!why_format_blame(why_builder_get_report(builder), causes, G_N_ELEMENTS(causes), error))
+    static const WhyProblem problems[] = {WHY_PROBLEM_CUT_STREAM,     WHY_PROBLEM_CORRUPT_STREAM,
+                                          WHY_PROBLEM_UNREAD_SAMPLES, WHY_PROBLEM_UNREADABLE_LINE,
+                                          WHY_PROBLEM_TRUNCATED,      WHY_PROBLEM_TIME_OUT_OF_RANGE,
+                                          WHY_PROBLEM_UNREAD_BLOCK};
+    if (!why_format_blame(why_builder_get_report(builder), problems, G_N_ELEMENTS(problems), error))
         g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, otherwise);
 }
 
@@ -243,11 +224,11 @@ bool why_ftrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
 {
     size_t len;
     const uint8_t *head = why_stream_peek(stream, &len);
-    const size_t packed = why_atrace_find_packed(head, len);
+    const size_t packed = why_ftrace_find_packed(head, len);
     why_builder_set_one_buffer(builder);
     if (packed > 0)
-        return why_atrace_read_packed(builder, stream, packed, options, error);
-    g_autofree Reader *reader = g_new0(Reader, 1);
+        return why_ftrace_read_packed(builder, stream, packed, options, error);
+    g_autofree FtraceReader *reader = g_new0(FtraceReader, 1);
     reader->committer.builder = builder;
     if (!read_stream(reader, stream, options))
         return false;
@@ -266,15 +247,16 @@ bool why_ftrace_read_whole(WhyBuilder *builder, WhyStream *stream, WhyBytes *fil
     return !g_cancellable_is_cancelled(why_builder_get_cancellable(builder));
 }
 
-/* The program that recorded both parts wrote its own clock's time into the kernel's trace. */
+/* What to add to the kernel's times to put them on the clock of the trace around them. The program
+ * that recorded both wrote its own clock's time into the kernel's trace. */
 static WhyTime find_shift(WhyChars text)
 {
-    const char *note = memmem(text.at, why_chars_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));
-    if (!note)
+    const char *sync = memmem(text.at, why_chars_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));
+    if (!sync)
         return 0;
-    const char *stop = memrchr(text.at, '\n', note - text.at);
-    WhyChars line = {stop ? stop + 1 : text.at, note};
-    WhyChars value = {note + strlen(CLOCK_SYNC), text.end};
+    const char *stop = memrchr(text.at, '\n', sync - text.at);
+    WhyChars line = {stop ? stop + 1 : text.at, sync};
+    WhyChars value = {sync + strlen(CLOCK_SYNC), text.end};
     WhyFtraceHeader header;
     WhyTime parent;
     const bool found = why_ftrace_parse_header(line, &header) && header.time > 0 &&
@@ -282,13 +264,13 @@ static WhyTime find_shift(WhyChars text)
     return found ? parent - header.time : 0;
 }
 
-bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedTrace *trace,
+bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedText *trace,
                               const WhyLoadOptions *options, uint64_t *event_count)
 {
     g_autoptr(GInputStream) input =
         g_memory_input_stream_new_from_data(trace->text, (gssize)trace->len, NULL);
     g_autoptr(WhyStream) stream = why_stream_new(input, NULL, why_builder_get_cancellable(builder));
-    g_autofree Reader *reader = g_new0(Reader, 1);
+    g_autofree FtraceReader *reader = g_new0(FtraceReader, 1);
     WhyFtraceCommitter *committer = &reader->committer;
     reader->is_whole = !trace->is_cut;
     committer->builder = builder;

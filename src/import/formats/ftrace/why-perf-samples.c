@@ -1,6 +1,6 @@
 /* perf's samples. One is a line of its own, which either ends in the sampled frame or is followed
  * by its call chain, a frame to a line and the leaf first. */
-#include "why-ftrace-record.h"
+#include "why-ftrace-private.h"
 
 #define KERNEL_ADDRESS_DIGITS 16
 
@@ -36,12 +36,12 @@ static WhyChars without_offset(WhyChars symbol)
 static WhyStr name_after_library(WhyFtraceBatch *batch, WhyChars library)
 {
     if (why_chars_begins(library, WHY_LITERAL("[")))
-        return why_batch_intern(batch, library);
+        return why_interner_add(&batch->text, library);
     WhyChars file = library;
     why_chars_take_last(&library, '/', &file);
     const WhyStr name =
-        why_strings_add_printf(batch->strings, "[%.*s]", (int)why_chars_len(file), file.at);
-    batch->refused_memory |= name == WHY_NONE;
+        why_strings_add_printf(batch->text.strings, "[%.*s]", (int)why_chars_len(file), file.at);
+    batch->text.refused_memory |= name == WHY_NONE;
     return name;
 }
 
@@ -51,7 +51,7 @@ static WhyChars choose_category(WhyChars address, WhyChars library)
         (why_chars_len(address) == KERNEL_ADDRESS_DIGITS &&
          why_chars_begins(address, WHY_LITERAL("ffff"))))
         return WHY_LITERAL("Kernel");
-    /* Where programs list the code that they compile as they run. */
+    /* Programs list the code that they compile as they run in /tmp/perf-PID.map. */
     return why_chars_begins(library, WHY_LITERAL("/tmp/perf-")) && library.end[-1] == 'p'
                ? WHY_LITERAL("JIT")
                : WHY_LITERAL("Native");
@@ -70,32 +70,32 @@ bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line)
     const WhyChars unknown = WHY_LITERAL("[unknown]");
     const bool in_library =
         !why_chars_equal(library, unknown) && !why_chars_equal(library, WHY_LITERAL("inlined"));
-    WhyRecord record = {.line = batch->line_count, .kind = WHY_RECORD_STACK_FRAME};
+    WhyFtraceRecord record = {.line = batch->line_count, .kind = WHY_FTRACE_STACK_FRAME};
     record.frame.name = line.at == line.end || why_chars_equal(line, unknown)
                             ? name_after_library(batch, library)
-                            : why_batch_intern(batch, without_offset(line));
-    record.frame.library = in_library ? why_batch_intern(batch, library) : WHY_STR_EMPTY;
-    record.frame.category = why_batch_intern(batch, choose_category(address, library));
-    why_batch_add(batch, &record);
+                            : why_interner_add(&batch->text, without_offset(line));
+    record.frame.library = in_library ? why_interner_add(&batch->text, library) : WHY_STR_EMPTY;
+    record.frame.category = why_interner_add(&batch->text, choose_category(address, library));
+    why_ftrace_add_record(batch, &record);
     return true;
 }
 
 bool why_perf_parse_source_line(WhyFtraceBatch *batch, WhyChars line)
 {
-    WhyRecord record = {.line = batch->line_count, .kind = WHY_RECORD_SOURCE_LINE};
+    WhyFtraceRecord record = {.line = batch->line_count, .kind = WHY_FTRACE_SOURCE_LINE};
     WhyChars file = line;
     WhyChars digits;
     int32_t number;
     if (why_chars_take_last(&file, ':', &digits) && why_chars_take_id(&digits, &number) &&
         (digits.at == digits.end || why_chars_equal(digits, WHY_LITERAL(" (inlined)")))) {
         if (!why_chars_equal(file, WHY_LITERAL("??")))
-            record.frame.file = why_batch_intern(batch, file);
+            record.frame.file = why_interner_add(&batch->text, file);
         record.frame.line = (uint32_t)number;
     } else if (line.at == line.end || line.end[-1] != ']' ||
                memchr(line.at, ' ', why_chars_len(line))) {
         return false;
     }
-    why_batch_add(batch, &record);
+    why_ftrace_add_record(batch, &record);
     return true;
 }
 
@@ -119,7 +119,8 @@ void why_perf_drop_frame(WhyChars *payload)
 
 WhySchedContext why_perf_find_context(const char *function)
 {
-    /* Not the entry points, as on its way out of those a thread does work of its own. */
+    /* These are not the interrupts' entry points, as on its way out of those a thread does work of
+     * its own. */
     static const struct {
         const char *prefix;
         WhySchedContext context;
@@ -142,7 +143,7 @@ WhySchedContext why_perf_find_context(const char *function)
     return WHY_CONTEXT_NONE;
 }
 
-/* One kind of core's counters, as in "cpu_atom" or "armv8_cortex_a55". */
+/* Whether a unit is the counters of one kind of core, as "cpu_atom" and "armv8_cortex_a55" are. */
 static bool is_core_unit(WhyChars unit)
 {
     return why_chars_equal(unit, WHY_LITERAL("cpu")) ||
@@ -158,7 +159,7 @@ static WhyStr name_event(WhyFtraceBatch *batch, WhyChars printed)
     WhyChars rest = printed;
     WhyChars unit;
     if (!why_chars_take_until(&rest, WHY_LITERAL("/"), &unit) || !is_core_unit(unit))
-        return why_batch_intern(batch, printed);
+        return why_interner_add(&batch->text, printed);
     WhyChars name = {rest.at, rest.at};
     while (name.end < rest.end && *name.end != '/' && *name.end != ':')
         name.end++;
@@ -167,13 +168,14 @@ static WhyStr name_event(WhyFtraceBatch *batch, WhyChars printed)
     for (const char *level = "ukh"; *level; level++)
         if (memchr(name.end, *level, rest.end - name.end))
             levels[len++] = *level;
-    const WhyStr event = why_strings_add_printf(batch->strings, "%.*s%s", (int)why_chars_len(name),
-                                                name.at, len > 1 ? levels : "");
-    batch->refused_memory |= event == WHY_NONE;
+    const WhyStr event = why_strings_add_printf(
+        batch->text.strings, "%.*s%s", (int)why_chars_len(name), name.at, len > 1 ? levels : "");
+    batch->text.refused_memory |= event == WHY_NONE;
     return event;
 }
 
-void why_perf_parse_sample(WhyFtraceBatch *batch, const WhyFtraceHeader *header, WhyRecord *record)
+void why_perf_parse_sample(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
+                           WhyFtraceRecord *record)
 {
     WhyChars rest = header->rest;
     WhyChars word = why_chars_take_word(&rest);
@@ -183,9 +185,9 @@ void why_perf_parse_sample(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
     else
         record->sample.period = 1;
     word.end -= word.at < word.end && word.end[-1] == ':';
-    record->task = why_batch_intern(batch, header->task);
+    record->task = why_interner_add(&batch->text, header->task);
     record->sample.event = name_event(batch, word);
-    why_batch_add(batch, record);
+    why_ftrace_add_record(batch, record);
     why_perf_parse_frame(batch, rest);
 }
 
@@ -202,8 +204,8 @@ static WhyTrackId find_thread(WhyBuilder *builder, const WhySchedEvent *event)
     return why_builder_thread(builder, why_builder_process(builder, (WhyId){0}), tid);
 }
 
-bool why_perf_begin_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyRecord *record,
-                           WhyTime time)
+bool why_perf_begin_sample(WhyBuilder *builder, WhyPerfSample *sample,
+                           const WhyFtraceRecord *record, WhyTime time)
 {
     sample->is_open = true;
     sample->is_idle = record->event.current == 0;
@@ -216,10 +218,10 @@ bool why_perf_begin_sample(WhyBuilder *builder, WhyPerfSample *sample, const Why
     return why_builder_pool_sample_interval(builder, sample->track);
 }
 
-bool why_perf_extend_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyRecord *record)
+bool why_perf_extend_sample(WhyMemory *memory, WhyPerfSample *sample, const WhyFtraceRecord *record)
 {
-    if (record->kind == WHY_RECORD_STACK_FRAME)
-        return why_column_push(why_builder_get_memory(builder), &sample->frames, record->frame);
+    if (record->kind == WHY_FTRACE_STACK_FRAME)
+        return why_column_push(memory, &sample->frames, record->frame);
     if (sample->frames.len > 0) {
         sample->frames.at[sample->frames.len - 1].file = record->frame.file;
         sample->frames.at[sample->frames.len - 1].line = record->frame.line;

@@ -1,12 +1,13 @@
-/* perf's switch records, which need no tracepoint. Each tells that its own thread leaves a CPU or
- * comes in. What they add depends on whether sched_switch was recorded too, so they wait. */
-#include "why-ftrace-record.h"
+/* perf's switch records, which need no tracepoint. Each says that its own thread leaves a CPU or
+ * comes in. What they add depends on whether sched_switch was recorded too, so they are held until
+ * the end. */
+#include "why-ftrace-private.h"
 
-/* As the kernel's prev_state has them. */
+/* The numbers that the kernel's prev_state has for these states. */
 enum { STATE_RUNNABLE = 0, STATE_ASLEEP = 0x1, STATE_DEAD = 0x10 };
 #define IDLE_TID 0
 
-bool why_perf_parse_switch(WhyChars payload, bool is_cpu_wide, WhyRecord *record)
+bool why_perf_parse_switch(WhyChars payload, bool is_cpu_wide, WhyFtraceRecord *record)
 {
     WhyPerfSwitch *parsed = &record->switching;
     *parsed = (WhyPerfSwitch){.other = IDLE_TID, .is_cpu_wide = is_cpu_wide};
@@ -26,19 +27,17 @@ bool why_perf_parse_switch(WhyChars payload, bool is_cpu_wide, WhyRecord *record
     return true;
 }
 
-bool why_perf_hold_switch(WhyMemory *memory, WhyPerfSwitches *switches, const WhyRecord *record,
-                          WhyTime time)
+bool why_perf_hold_switch(WhyMemory *memory, WhyPerfSwitches *switches,
+                          const WhyFtraceRecord *record, WhyTime time)
 {
     const WhyHeldSwitch held = {time, time, record->event.cpu, record->event.current,
                                 record->switching};
-    uint32_t *last = why_map_slot(memory, &switches->last_of_tid, (uint32_t)held.tid);
-    if (!last || switches->held.len >= WHY_NONE)
-        return false;
-    *last = (uint32_t)switches->held.len;
-    return why_column_push(memory, &switches->held, held);
+    return why_map_set(memory, &switches->last_of_tid, (uint32_t)held.tid,
+                       (uint32_t)switches->held.len) &&
+           why_column_push(memory, &switches->held, held);
 }
 
-void why_perf_note_running(WhyPerfSwitches *switches, int32_t tid, WhyTime time)
+void why_perf_mark_running(WhyPerfSwitches *switches, int32_t tid, WhyTime time)
 {
     const uint32_t last = why_map_get(&switches->last_of_tid, (uint32_t)tid);
     if (last != WHY_NONE)
@@ -75,7 +74,7 @@ static bool add_held(WhyBuilder *builder, const WhyHeldSwitch *held, WhyMap *thr
             why_map_slot(why_builder_get_memory(builder), thread_of_cpu, (uint32_t)held->cpu);
         if (!current)
             return false;
-        /* The record of the thread that left has told of this switch. */
+        /* The thread that left had a record for this same switch. */
         if (!held->what.leaves && *current == (uint32_t)held->tid)
             return true;
         *current = (uint32_t)(held->what.leaves ? held->what.other : held->tid);

@@ -2,8 +2,7 @@
  * string; the new one has an element for each part, which may also be JSON. */
 #include "why-ftrace.h"
 
-#include "why-chrome.h"
-#include "why-ftrace-text.h"
+#include "why-ftrace-private.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -17,10 +16,11 @@
 typedef struct {
     WhyBuilder *builder;
     const WhyLoadOptions *options;
-    WHY_COLUMN(WhyEmbeddedTrace) parts;
+    const WhyFormat *json;
+    WHY_COLUMN(WhyEmbeddedText) parts;
     uint64_t event_count;
     bool has_json;
-} Page;
+} SystracePage;
 
 bool why_systrace_recognize(const uint8_t *head, size_t len)
 {
@@ -37,7 +37,7 @@ bool why_systrace_recognize(const uint8_t *head, size_t len)
 }
 
 /* Decodes the string in place, up to the line that ends it. Each line ends with "\n\". */
-static void decode_old_part(char *out, WhyChars *text, WhyEmbeddedTrace *part, uint64_t *lines)
+static void decode_old_part(char *out, WhyChars *text, WhyEmbeddedText *part, uint64_t *lines)
 {
     part->text = out;
     part->is_cut = true;
@@ -61,7 +61,7 @@ static void decode_old_part(char *out, WhyChars *text, WhyEmbeddedTrace *part, u
     part->len = out - part->text;
 }
 
-static void find_new_part(WhyChars *text, WhyEmbeddedTrace *part, uint64_t *lines)
+static void find_new_part(WhyChars *text, WhyEmbeddedText *part, uint64_t *lines)
 {
     const char *closer = memmem(text->at, why_chars_len(*text), NEW_CLOSER, strlen(NEW_CLOSER));
     part->text = text->at;
@@ -73,13 +73,13 @@ static void find_new_part(WhyChars *text, WhyEmbeddedTrace *part, uint64_t *line
 }
 
 /* The viewer's own code has the openers too, but not at the start of a line. */
-static bool find_parts(Page *page, WhyBytes *file)
+static bool find_parts(SystracePage *page, WhyBytes *file)
 {
     char *const start = (char *)file->at;
     uint64_t lines = 0;
     for (WhyChars text = {start, start + file->len}; text.at < text.end;) {
         WhyChars line = why_ftrace_take_line(&text);
-        WhyEmbeddedTrace part = {.lines_before = ++lines};
+        WhyEmbeddedText part = {.lines_before = ++lines};
         why_chars_take(&line, WHY_LITERAL(NEW_CLOSER));
         if (why_chars_equal(line, WHY_LITERAL(OLD_OPENER))) {
             decode_old_part(start + (text.at - start), &text, &part, &lines);
@@ -98,24 +98,24 @@ static bool find_parts(Page *page, WhyBytes *file)
     return true;
 }
 
-static void report_part(const Page *page, const WhyEmbeddedTrace *part, WhyProblem problem)
+static void report_part(const SystracePage *page, const WhyEmbeddedText *part, WhyProblem problem)
 {
     g_autofree char *place =
         g_strdup_printf(_("line %s"), why_text_count(part->lines_before + 1).text);
     why_report_add(why_builder_get_report(page->builder), problem, 1, place);
 }
 
-static size_t head_len(const WhyEmbeddedTrace *part)
+static size_t head_len(const WhyEmbeddedText *part)
 {
     return MIN(part->len, WHY_STREAM_HEAD_SIZE);
 }
 
-static bool is_json(const WhyEmbeddedTrace *part)
+static bool is_json(const SystracePage *page, const WhyEmbeddedText *part)
 {
-    return why_chrome_recognize((const uint8_t *)part->text, head_len(part));
+    return page->json->recognize((const uint8_t *)part->text, head_len(part));
 }
 
-static bool read_json(Page *page, const WhyEmbeddedTrace *part)
+static bool read_json(SystracePage *page, const WhyEmbeddedText *part)
 {
     if (memmem(part->text, part->len, CONTROLLER_CLOCK, strlen(CONTROLLER_CLOCK))) {
         report_part(page, part, WHY_PROBLEM_UNREAD_EVENT);
@@ -126,14 +126,14 @@ static bool read_json(Page *page, const WhyEmbeddedTrace *part)
     g_autoptr(WhyStream) stream =
         why_stream_new(input, NULL, why_builder_get_cancellable(page->builder));
     g_autoptr(GError) refusal = NULL;
-    const bool read = why_chrome_read(page->builder, stream, page->options, &refusal);
+    const bool read = page->json->read(page->builder, stream, page->options, &refusal);
     page->has_json |= read;
     if (refusal)
         report_part(page, part, WHY_PROBLEM_UNREAD_BLOCK);
     return read || refusal;
 }
 
-static bool read_text(Page *page, WhyEmbeddedTrace *part)
+static bool read_text(SystracePage *page, WhyEmbeddedText *part)
 {
     part->joins_others = page->has_json;
     if (why_ftrace_recognize((const uint8_t *)part->text, head_len(part)))
@@ -145,14 +145,15 @@ static bool read_text(Page *page, WhyEmbeddedTrace *part)
 bool why_systrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                        GError **error)
 {
-    Page page = {.builder = builder, .options = options};
+    SystracePage page = {
+        .builder = builder, .options = options, .json = options->find_format("chrome-json")};
     WhyBytes file = {0};
     bool ok = why_ftrace_read_whole(builder, stream, &file) && find_parts(&page, &file);
     /* JSON first, so that the kernel's threads can be matched with its own. */
     for (size_t i = 0; ok && i < page.parts.len; i++)
-        ok = !is_json(&page.parts.at[i]) || read_json(&page, &page.parts.at[i]);
+        ok = !is_json(&page, &page.parts.at[i]) || read_json(&page, &page.parts.at[i]);
     for (size_t i = 0; ok && i < page.parts.len; i++)
-        ok = is_json(&page.parts.at[i]) || read_text(&page, &page.parts.at[i]);
+        ok = is_json(&page, &page.parts.at[i]) || read_text(&page, &page.parts.at[i]);
     if (ok && page.parts.len > 0 && page.parts.at[page.parts.len - 1].is_cut)
         report_part(&page, &page.parts.at[page.parts.len - 1], WHY_PROBLEM_UNCLOSED_BLOCK);
     why_column_clear(why_builder_get_memory(builder), &file);

@@ -1,25 +1,28 @@
 /* Decodes Android's frame timeline, which why-android.h interprets, and Android's log. */
 #include "why-perfetto-private.h"
 
-void why_pf_read_frame_event(WhyPf *pf, WhyWire wire)
+#include "why-perfetto-clocks.h"
+#include "why-perfetto-processes.h"
+
+void why_perfetto_read_frame_event(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { EXPECTED_DISPLAY = 1, ACTUAL_DISPLAY, EXPECTED_APP, ACTUAL_APP, END };
     enum { COOKIE = 1, TOKEN = 2 };
     enum { DISPLAY_PID = 3, DISPLAY_PRESENT = 4, DISPLAY_JANK = 7 };
     enum { DISPLAY_TOKEN = 3, APP_PID = 4, LAYER = 5, APP_PRESENT = 6, APP_JANK = 9 };
-    WhyField event;
+    WhyWireField event;
     WhyMessage fields;
     WhyTime time;
     if (!why_wire_next(&wire, &event) || event.number > END) {
-        why_pf_report(pf, WHY_PROBLEM_UNREAD_EVENT);
+        why_perfetto_report(reader, WHY_PROBLEM_UNREAD_EVENT);
         return;
     }
-    if (!why_pf_packet_time(pf, &time))
+    if (!why_perfetto_packet_time(reader, &time))
         return;
-    why_pf_read(pf, &fields, event.bytes);
+    why_perfetto_decode(reader, &fields, event.bytes);
     const uint64_t cookie = why_message_number(&fields, COOKIE);
     if (event.number == END) {
-        why_pf_check(pf, why_android_end_frame(&pf->timeline, cookie, time));
+        why_perfetto_check(reader, why_android_end_frame(&reader->timeline, cookie, time));
         return;
     }
     const bool is_app = event.number >= EXPECTED_APP;
@@ -31,13 +34,13 @@ void why_pf_read_frame_event(WhyPf *pf, WhyWire wire)
         .is_app = is_app,
         .is_actual = event.number == ACTUAL_DISPLAY || event.number == ACTUAL_APP,
         .display_token = why_message_number(&fields, DISPLAY_TOKEN),
-        .layer = why_pf_string(pf, why_message_bytes(&fields, LAYER)),
+        .layer = why_perfetto_string(reader, why_message_bytes(&fields, LAYER)),
         .present_type = why_message_int32(&fields, is_app ? APP_PRESENT : DISPLAY_PRESENT),
         .jank_type = why_message_int32(&fields, is_app ? APP_JANK : DISPLAY_JANK)};
-    why_pf_check(pf, why_android_start_frame(&pf->timeline, &start));
+    why_perfetto_check(reader, why_android_start_frame(&reader->timeline, &start));
 }
 
-WhyLogLevel why_pf_log_level(uint64_t priority)
+WhyLogLevel why_perfetto_log_level(uint64_t priority)
 {
     static const WhyLogLevel levels[] = {WHY_LOG_INFO,    WHY_LOG_INFO, WHY_LOG_VERBOSE,
                                          WHY_LOG_VERBOSE, WHY_LOG_INFO, WHY_LOG_WARNING,
@@ -45,27 +48,27 @@ WhyLogLevel why_pf_log_level(uint64_t priority)
     return priority < G_N_ELEMENTS(levels) ? levels[priority] : WHY_LOG_INFO;
 }
 
-void why_pf_read_log(WhyPf *pf, WhyWire wire)
+void why_perfetto_read_log(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { EVENTS = 1 };
     enum { PID = 2, TID = 3, TIMESTAMP = 5, TAG = 6, PRIORITY = 7, MESSAGE = 8 };
-    for (WhyField event; why_wire_find(&wire, EVENTS, &event);) {
+    for (WhyWireField event; why_wire_find(&wire, EVENTS, &event);) {
         WhyMessage fields;
-        why_pf_read(pf, &fields, event.bytes);
-        const WhyTime time =
-            why_message_has(&fields, TIMESTAMP)
-                ? why_pf_convert(pf, WHY_PF_REALTIME, why_message_number(&fields, TIMESTAMP))
-                : WHY_TIME_NONE;
-        if (!why_pf_cover(pf, time))
+        why_perfetto_decode(reader, &fields, event.bytes);
+        const WhyTime time = why_message_has(&fields, TIMESTAMP)
+                                 ? why_perfetto_convert(reader, WHY_PERFETTO_REALTIME,
+                                                        why_message_number(&fields, TIMESTAMP))
+                                 : WHY_TIME_NONE;
+        if (!why_perfetto_cover(reader, time))
             continue;
-        const WhyLogLine line = {
-            time,
-            why_pf_thread(pf, why_message_int32(&fields, PID), why_message_int32(&fields, TID)),
-            why_pf_string(pf, why_message_bytes(&fields, MESSAGE)),
-            why_pf_string(pf, why_message_bytes(&fields, TAG)),
-            WHY_STR_EMPTY,
-            why_pf_log_level(why_message_number(&fields, PRIORITY))};
-        why_pf_check(pf, why_builder_add_log_line(pf->builder, &line));
+        const WhyLogLine line = {time,
+                                 why_perfetto_thread(reader, why_message_int32(&fields, PID),
+                                                     why_message_int32(&fields, TID)),
+                                 why_perfetto_string(reader, why_message_bytes(&fields, MESSAGE)),
+                                 why_perfetto_string(reader, why_message_bytes(&fields, TAG)),
+                                 WHY_STR_EMPTY,
+                                 why_perfetto_log_level(why_message_number(&fields, PRIORITY))};
+        why_perfetto_check(reader, why_builder_add_log_line(reader->builder, &line));
     }
-    why_pf_expect_end(pf, wire);
+    why_perfetto_expect_end(reader, wire);
 }

@@ -1,5 +1,14 @@
-/* ftrace bundles: each has a stretch of one CPU's events, so CPUs lose different stretches. */
+/* ftrace bundles. Each has a stretch of one CPU's events, so a ring buffer or a loss takes
+ * different stretches from different CPUs. The builder is told of each, as any thread may have run
+ * there:
+ *
+ *     CPU 0   [bundle][bundle][bundle][bundle]
+ *     CPU 1   unrecorded [bundle] lost [bundle] */
 #include "why-perfetto-kernel.h"
+
+#include "why-perfetto-clocks.h"
+#include "why-perfetto-processes.h"
+#include "why-perfetto-sequences.h"
 
 typedef enum {
     CPU = 1,
@@ -18,19 +27,20 @@ typedef struct {
     int32_t cpu;
     uint32_t clock;
     uint64_t shift;
-    /* Of its events, or INT64_MAX. */
+    /* The time of the bundle's first event, or INT64_MAX. */
     WhyTime earliest;
     uint64_t last_reading;
-} Bundle;
+} FtraceBundle;
 
-static inline bool find_time(WhyPf *pf, Bundle *bundle, uint64_t reading, WhyTime *time)
+static inline bool find_time(WhyPerfettoReader *reader, FtraceBundle *bundle, uint64_t reading,
+                             WhyTime *time)
 {
-    *time = why_pf_convert(pf, bundle->clock, reading + bundle->shift);
-    if (!why_pf_cover(pf, *time))
+    *time = why_perfetto_convert(reader, bundle->clock, reading + bundle->shift);
+    if (!why_perfetto_cover(reader, *time))
         return false;
     bundle->earliest = MIN(bundle->earliest, *time);
     bundle->last_reading = MAX(bundle->last_reading, reading);
-    pf->kernel->extent.end = MAX(pf->kernel->extent.end, *time);
+    reader->kernel->extent.end = MAX(reader->kernel->extent.end, *time);
     return true;
 }
 
@@ -42,14 +52,14 @@ static WhySchedContext context_of_flags(uint64_t flags)
                                     : WHY_CONTEXT_TASK;
 }
 
-static void read_event(WhyPf *pf, Bundle *bundle, WhyWire wire)
+static void read_event(WhyPerfettoReader *reader, FtraceBundle *bundle, WhyWire wire)
 {
     enum { TIMESTAMP = 1, TID = 2, COMMON_FLAGS = 5 };
     WhySchedEvent event = {
         .cpu = bundle->cpu, .current = WHY_SCHED_NOBODY, .tid = WHY_SCHED_NOBODY};
     uint64_t reading = INT64_MAX;
-    WhyField payload = {.bytes = {wire.at, wire.at}};
-    for (WhyField field; why_wire_next(&wire, &field);) {
+    WhyWireField payload = {.bytes = {wire.at, wire.at}};
+    for (WhyWireField field; why_wire_next(&wire, &field);) {
         if (field.number == TIMESTAMP)
             reading = field.value;
         else if (field.number == TID)
@@ -59,9 +69,9 @@ static void read_event(WhyPf *pf, Bundle *bundle, WhyWire wire)
         else if (field.type == WHY_WIRE_BYTES)
             payload = field;
     }
-    why_pf_expect_end(pf, wire);
-    if (find_time(pf, bundle, reading, &event.time))
-        why_pf_read_kernel_event(pf, &event, &payload);
+    why_perfetto_expect_end(reader, wire);
+    if (find_time(reader, bundle, reading, &event.time))
+        why_perfetto_read_kernel_event(reader, &event, &payload);
 }
 
 /* The parallel arrays of one kind of compact event, by their field numbers. */
@@ -72,99 +82,104 @@ typedef struct {
     uint32_t names;
     /* The states that switches leave, or the flags of wakings, which old recorders leave out. */
     uint32_t details;
-} Columns;
+} CompactFields;
 
-/* Who ran is not stored. The tracker knows it from the CPU's last switch. */
-static void read_compact_events(WhyPf *pf, Bundle *bundle, WhyWire wire, Columns columns)
+/* Compact events do not store the current thread. The builder knows it from the CPU's last switch.
+ */
+static void read_compact_events(WhyPerfettoReader *reader, FtraceBundle *bundle, WhyWire wire,
+                                CompactFields fields)
 {
-    const WhyIndexes *table = &pf->kernel->names;
-    WhyVarints times = why_wire_varints(wire, columns.times);
-    WhyVarints tids = why_wire_varints(wire, columns.tids);
-    WhyVarints names = why_wire_varints(wire, columns.names);
-    WhyVarints details = why_wire_varints(wire, columns.details);
+    const WhyIndexes *table = &reader->kernel->names;
+    WhyVarints times = why_wire_varints(wire, fields.times);
+    WhyVarints tids = why_wire_varints(wire, fields.tids);
+    WhyVarints names = why_wire_varints(wire, fields.names);
+    WhyVarints details = why_wire_varints(wire, fields.details);
     uint64_t reading = 0;
-    for (uint64_t delta, tid, name, detail = 0; !pf->failed && why_varints_next(&times, &delta);) {
+    for (uint64_t delta, tid, name, detail = 0;
+         !reader->failed && why_varints_next(&times, &delta);) {
         const bool has_detail = why_varints_next(&details, &detail);
-        if (!why_varints_next(&tids, &tid) || (!has_detail && columns.kind == WHY_SCHED_SWITCH)) {
-            why_pf_fault(pf, WHY_PF_MALFORMED);
+        if (!why_varints_next(&tids, &tid) || (!has_detail && fields.kind == WHY_SCHED_SWITCH)) {
+            why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
             return;
         }
         WhySchedEvent event = {.cpu = bundle->cpu,
                                .current = WHY_SCHED_NOBODY,
-                               .kind = columns.kind,
+                               .kind = fields.kind,
                                .tid = (int32_t)tid};
         if (why_varints_next(&names, &name) && name < table->len)
             event.name = table->at[name];
         else
-            why_pf_fault(pf, WHY_PF_UNDEFINED);
-        pf->sequence->has_switches |= columns.kind == WHY_SCHED_SWITCH;
-        if (columns.kind == WHY_SCHED_SWITCH)
+            why_perfetto_fault(reader, WHY_PERFETTO_UNDEFINED);
+        reader->sequence->has_switches |= fields.kind == WHY_SCHED_SWITCH;
+        if (fields.kind == WHY_SCHED_SWITCH)
             event.number = (int32_t)detail;
         else if (has_detail)
             event.context = context_of_flags(detail);
-        if (find_time(pf, bundle, reading += delta, &event.time))
-            why_pf_check(pf, why_builder_add_sched_event(pf->builder, &event));
+        if (find_time(reader, bundle, reading += delta, &event.time))
+            why_perfetto_check(reader, why_builder_add_sched_event(reader->builder, &event));
     }
 }
 
-static void read_compact(WhyPf *pf, Bundle *bundle, WhyWire wire)
+static void read_compact(WhyPerfettoReader *reader, FtraceBundle *bundle, WhyWire wire)
 {
     const uint32_t name_table = 5;
-    pf->kernel->names.len = 0;
+    reader->kernel->names.len = 0;
     WhyWire rest = wire;
-    for (WhyField name; why_wire_find(&rest, name_table, &name);)
-        why_pf_push(pf, &pf->kernel->names, why_pf_string(pf, name.bytes));
-    why_pf_expect_end(pf, rest);
-    read_compact_events(pf, bundle, wire, (Columns){WHY_SCHED_SWITCH, 1, 3, 6, 2});
-    read_compact_events(pf, bundle, wire, (Columns){WHY_SCHED_WAKING, 7, 8, 11, 12});
+    for (WhyWireField name; why_wire_find(&rest, name_table, &name);)
+        why_perfetto_push(reader, &reader->kernel->names, why_perfetto_string(reader, name.bytes));
+    why_perfetto_expect_end(reader, rest);
+    read_compact_events(reader, bundle, wire, (CompactFields){WHY_SCHED_SWITCH, 1, 3, 6, 2});
+    read_compact_events(reader, bundle, wire, (CompactFields){WHY_SCHED_WAKING, 7, 8, 11, 12});
 }
 
-static void add_gap(WhyPf *pf, int32_t cpu, WhySchedKind kind, WhyTime end)
+static void add_gap(WhyPerfettoReader *reader, int32_t cpu, WhySchedKind kind, WhyTime end)
 {
     const WhySchedEvent gap = {.time = end, .cpu = cpu, .current = WHY_SCHED_NOBODY, .kind = kind};
-    why_pf_check(pf, why_builder_add_sched_event(pf->builder, &gap));
+    why_perfetto_check(reader, why_builder_add_sched_event(reader->builder, &gap));
 }
 
-/* The CPU's events are missing up to the bundle. */
-static void add_loss(WhyPf *pf, const Bundle *bundle)
+/* Tells the builder that the CPU's events are missing up to the bundle. */
+static void add_loss(WhyPerfettoReader *reader, const FtraceBundle *bundle)
 {
     /* A nanosecond early, to take effect before the bundle's first event. */
     const WhyTime end = bundle->earliest - 1;
-    if (bundle->earliest != INT64_MAX && why_builder_cover(pf->builder, end, 0))
-        add_gap(pf, bundle->cpu, WHY_SCHED_LOST, end);
+    if (bundle->earliest != INT64_MAX && why_builder_cover(reader->builder, end, 0))
+        add_gap(reader, bundle->cpu, WHY_SCHED_LOST, end);
     else
-        why_pf_report(pf, WHY_PROBLEM_LOST_EVENTS);
+        why_perfetto_report(reader, WHY_PROBLEM_LOST_EVENTS);
 }
 
-static WhyPfCpu describe_first_bundle(WhyPf *pf, const Bundle *bundle, const WhyMessage *head)
+static WhyPerfettoCpu describe_first_bundle(WhyPerfettoReader *reader, const FtraceBundle *bundle,
+                                            const WhyMessage *head)
 {
     const BundleField field = why_message_has(head, PREVIOUS_END) ? PREVIOUS_END : LAST_READ;
     const uint64_t reading = why_message_number(head, field);
-    WhyPfCpu cpu = {.number = bundle->cpu,
-                    .sequence = (uint32_t)(pf->sequence - pf->sequences.at),
-                    .whole_from = bundle->earliest - 1,
-                    .is_guessed = !why_message_has(head, field)};
+    WhyPerfettoCpu cpu = {.number = bundle->cpu,
+                          .sequence = (uint32_t)(reader->sequence - reader->sequences.at),
+                          .whole_from = bundle->earliest - 1,
+                          .is_guessed = !why_message_has(head, field)};
     if (!cpu.is_guessed) {
-        const WhyTime stated = reading == 0
-                                   ? WHY_TIME_NONE
-                                   : why_pf_convert(pf, bundle->clock, reading + bundle->shift);
+        const WhyTime stated =
+            reading == 0 ? WHY_TIME_NONE
+                         : why_perfetto_convert(reader, bundle->clock, reading + bundle->shift);
         cpu.whole_from = MIN(cpu.whole_from, stated);
     }
     return cpu;
 }
 
-/* Says whether bundles of this CPU may be missing just before this one. */
-static bool follow_cpu(WhyPf *pf, const Bundle *bundle, const WhyMessage *head)
+/* Notes the bundle as its CPU's latest, and says whether bundles may be missing just before it. */
+static bool follow_cpu(WhyPerfettoReader *reader, const FtraceBundle *bundle,
+                       const WhyMessage *head)
 {
-    WhyPfKernel *kernel = pf->kernel;
-    const uint32_t row =
-        why_map_number(pf->memory, &kernel->cpu_of_key, why_pair(pf->sequence->id, bundle->cpu));
+    WhyPerfettoKernel *kernel = reader->kernel;
+    const uint32_t row = why_map_number(reader->memory, &kernel->cpu_of_key,
+                                        why_pair(reader->sequence->id, bundle->cpu));
     if (row == kernel->cpus.len)
-        why_pf_push(pf, &kernel->cpus, describe_first_bundle(pf, bundle, head));
-    if (!why_pf_check(pf, row < kernel->cpus.len))
+        why_perfetto_push(reader, &kernel->cpus, describe_first_bundle(reader, bundle, head));
+    if (!why_perfetto_check(reader, row < kernel->cpus.len))
         return false;
-    WhyPfCpu *cpu = &kernel->cpus.at[row];
-    const uint32_t losses = pf->sequence->losses + pf->gaps;
+    WhyPerfettoCpu *cpu = &kernel->cpus.at[row];
+    const uint32_t losses = reader->sequence->losses + reader->gaps;
     const bool continues = why_message_has(head, PREVIOUS_END) &&
                            why_message_number(head, PREVIOUS_END) <= cpu->last_reading;
     const bool follows_loss = losses != cpu->losses && !continues;
@@ -173,43 +188,43 @@ static bool follow_cpu(WhyPf *pf, const Bundle *bundle, const WhyMessage *head)
     return follows_loss;
 }
 
-void why_pf_read_bundle(WhyPf *pf, WhyWire wire)
+void why_perfetto_read_bundle(WhyPerfettoReader *reader, WhyWire wire)
 {
     const uint64_t monotonic_raw = 4;
-    if (!why_pf_use_kernel(pf))
+    if (!why_perfetto_use_kernel(reader))
         return;
     WhyMessage head;
-    why_pf_read(pf, &head, wire);
+    why_perfetto_decode(reader, &head, wire);
     const bool is_raw = why_message_number(&head, CLOCK) == monotonic_raw;
-    Bundle bundle = {.cpu = why_message_int32(&head, CPU),
-                     .clock = is_raw ? WHY_PF_MONOTONIC_RAW : WHY_PF_BOOTTIME,
-                     .shift = is_raw ? 0
-                                     : why_message_number(&head, BOOT_TIME) -
-                                           why_message_number(&head, OWN_TIME),
-                     .earliest = INT64_MAX};
-    for (WhyField event; !pf->failed && why_wire_find(&wire, EVENTS, &event);)
-        read_event(pf, &bundle, event.bytes);
-    read_compact(pf, &bundle, why_message_bytes(&head, COMPACT));
-    pf->kernel->extent.start = MIN(pf->kernel->extent.start, bundle.earliest);
-    const bool follows_loss = bundle.earliest != INT64_MAX && follow_cpu(pf, &bundle, &head);
+    FtraceBundle bundle = {.cpu = why_message_int32(&head, CPU),
+                           .clock = is_raw ? WHY_PERFETTO_MONOTONIC_RAW : WHY_PERFETTO_BOOTTIME,
+                           .shift = is_raw ? 0
+                                           : why_message_number(&head, BOOT_TIME) -
+                                                 why_message_number(&head, OWN_TIME),
+                           .earliest = INT64_MAX};
+    for (WhyWireField event; !reader->failed && why_wire_find(&wire, EVENTS, &event);)
+        read_event(reader, &bundle, event.bytes);
+    read_compact(reader, &bundle, why_message_bytes(&head, COMPACT));
+    reader->kernel->extent.start = MIN(reader->kernel->extent.start, bundle.earliest);
+    const bool follows_loss = bundle.earliest != INT64_MAX && follow_cpu(reader, &bundle, &head);
     if (follows_loss || why_message_number(&head, LOST))
-        add_loss(pf, &bundle);
+        add_loss(reader, &bundle);
     /* The rest of a malformed bundle is lost, and even its CPU may be wrong. */
-    pf->sequence->losses += wire.at != wire.end;
+    reader->sequence->losses += wire.at != wire.end;
 }
 
-void why_pf_mark_unrecorded(WhyPf *pf)
+void why_perfetto_mark_unrecorded(WhyPerfettoReader *reader)
 {
-    const WhyPfKernel *kernel = pf->kernel;
+    const WhyPerfettoKernel *kernel = reader->kernel;
     for (size_t i = 0; i < kernel->cpus.len; i++) {
-        const WhyPfCpu *cpu = &kernel->cpus.at[i];
-        const WhyPfSequence *sequence = &pf->sequences.at[cpu->sequence];
+        const WhyPerfettoCpu *cpu = &kernel->cpus.at[i];
+        const WhyPerfettoSequence *sequence = &reader->sequences.at[cpu->sequence];
         if (!sequence->has_switches)
             continue;
         if (cpu->whole_from > kernel->extent.start &&
-            (!cpu->is_guessed || pf->has_overwritten_chunks))
-            add_gap(pf, cpu->number, WHY_SCHED_UNRECORDED, cpu->whole_from);
-        if (pf->discarded_chunks > 0 || cpu->losses != sequence->losses + pf->gaps)
-            add_gap(pf, cpu->number, WHY_SCHED_UNRECORDED, kernel->extent.end);
+            (!cpu->is_guessed || reader->has_overwritten_chunks))
+            add_gap(reader, cpu->number, WHY_SCHED_UNRECORDED, cpu->whole_from);
+        if (reader->discarded_chunks > 0 || cpu->losses != sequence->losses + reader->gaps)
+            add_gap(reader, cpu->number, WHY_SCHED_UNRECORDED, kernel->extent.end);
     }
 }

@@ -1,7 +1,6 @@
-/* Puts times on the trace's clock. A sequence's own clock is tied to a shared one by its latest
- * snapshot, and a shared clock to the trace's by every snapshot that can tell. */
-#include "why-perfetto-private.h"
+#include "why-perfetto-clocks.h"
 
+#include "why-perfetto-sequences.h"
 #include "why-sort.h"
 
 #define FIRST_PRIVATE_CLOCK 64
@@ -14,7 +13,7 @@
 typedef struct {
     uint64_t own;
     uint64_t other;
-} Anchor;
+} ClockAnchor;
 
 typedef struct {
     uint64_t unit;
@@ -22,49 +21,38 @@ typedef struct {
     uint64_t latest;
     /* For a private clock: the shared one that `tie` leads to, or 0. */
     uint32_t base;
-    Anchor tie;
-    /* For a shared clock, in order. */
-    WHY_COLUMN(Anchor) anchors;
-} Clock;
+    ClockAnchor tie;
+    /* For a shared clock: its readings with those of the trace's clock, in order. */
+    WHY_COLUMN(ClockAnchor) anchors;
+} TraceClock;
 
-struct WhyPfClocks {
+typedef struct WhyPerfettoClocks {
     uint32_t trace_clock;
-    /* Something has been tied to the trace's clock, so it cannot change any more. */
-    bool is_settled;
-    /* The builder has been told how these two relate to the trace's clock. */
+    /* Times have been put on the trace's clock, so the choice of that clock is final. */
+    bool is_final;
+    /* Whether the builder has been told how real time, and the monotonic clock, relate to the
+     * trace's. */
     bool has_base;
     bool has_monotonic;
-    WHY_COLUMN(Clock) list;
+    WHY_COLUMN(TraceClock) list;
     WhyMap clock_of_key;
     uint64_t recent_key;
-    Clock *recent;
-};
+    TraceClock *recent;
+} WhyPerfettoClocks;
 
 typedef struct {
     uint64_t time;
     uint64_t unit;
     uint32_t id;
     bool is_incremental;
-} Reading;
+} ClockReading;
 
-WhyPfClocks *why_pf_clocks_new(WhyPf *pf)
+WhyPerfettoClocks *why_perfetto_clocks_new(WhyPerfettoReader *reader)
 {
-    WhyPfClocks *clocks = why_memory_array(pf->memory, WhyPfClocks, 1);
+    WhyPerfettoClocks *clocks = why_memory_array(reader->memory, WhyPerfettoClocks, 1);
     if (clocks)
-        clocks->trace_clock = WHY_PF_BOOTTIME;
+        clocks->trace_clock = WHY_PERFETTO_BOOTTIME;
     return clocks;
-}
-
-void why_pf_clocks_free(WhyPf *pf)
-{
-    WhyPfClocks *clocks = pf->clocks;
-    if (!clocks)
-        return;
-    for (size_t i = 0; i < clocks->list.len; i++)
-        why_column_clear(pf->memory, &clocks->list.at[i].anchors);
-    why_column_clear(pf->memory, &clocks->list);
-    why_map_clear(pf->memory, &clocks->clock_of_key);
-    why_memory_release(pf->memory, clocks);
 }
 
 static inline bool is_private(uint32_t id)
@@ -72,15 +60,15 @@ static inline bool is_private(uint32_t id)
     return id >= FIRST_PRIVATE_CLOCK && id <= LAST_PRIVATE_CLOCK;
 }
 
-static inline uint64_t key_of(const WhyPf *pf, uint32_t id)
+static inline uint64_t key_of(const WhyPerfettoReader *reader, uint32_t id)
 {
-    return why_pair(is_private(id) ? pf->sequence->id : 0, id);
+    return why_pair(is_private(id) ? reader->sequence->id : 0, id);
 }
 
-static inline Clock *find_clock(const WhyPf *pf, uint32_t id)
+static inline TraceClock *find_clock(const WhyPerfettoReader *reader, uint32_t id)
 {
-    WhyPfClocks *clocks = pf->clocks;
-    const uint64_t key = key_of(pf, id);
+    WhyPerfettoClocks *clocks = reader->clocks;
+    const uint64_t key = key_of(reader, id);
     if (!clocks->recent || key != clocks->recent_key) {
         const uint32_t row = why_map_get(&clocks->clock_of_key, key);
         clocks->recent_key = key;
@@ -89,52 +77,54 @@ static inline Clock *find_clock(const WhyPf *pf, uint32_t id)
     return clocks->recent;
 }
 
-static Clock *make_clock(WhyPf *pf, uint32_t id)
+static TraceClock *make_clock(WhyPerfettoReader *reader, uint32_t id)
 {
-    WhyPfClocks *clocks = pf->clocks;
-    const uint32_t row = why_map_number(pf->memory, &clocks->clock_of_key, key_of(pf, id));
+    WhyPerfettoClocks *clocks = reader->clocks;
+    const uint32_t row = why_map_number(reader->memory, &clocks->clock_of_key, key_of(reader, id));
     clocks->recent = NULL;
     if (row == clocks->list.len)
-        why_pf_push(pf, &clocks->list, (Clock){0});
-    return why_pf_check(pf, row < clocks->list.len) ? &clocks->list.at[row] : NULL;
+        why_perfetto_push(reader, &clocks->list, (TraceClock){0});
+    return why_perfetto_check(reader, row < clocks->list.len) ? &clocks->list.at[row] : NULL;
 }
 
 /* False if no snapshot has tied that shared clock to the trace's. */
-static inline bool convert_shared(const WhyPf *pf, uint32_t id, uint64_t *time)
+static inline bool convert_shared(const WhyPerfettoReader *reader, uint32_t id, uint64_t *time)
 {
-    if (id == pf->clocks->trace_clock)
+    if (id == reader->clocks->trace_clock)
         return true;
-    const Clock *clock = find_clock(pf, id);
+    const TraceClock *clock = find_clock(reader, id);
     if (!clock || clock->anchors.len == 0)
         return false;
-    const Anchor *anchors = clock->anchors.at;
+    const ClockAnchor *anchors = clock->anchors.at;
     const uint32_t after = WHY_BISECT(i, 1, (uint32_t)clock->anchors.len, anchors[i].own > *time);
     *time += anchors[after - 1].other - anchors[after - 1].own;
     return true;
 }
 
-static void add_anchor(WhyPf *pf, Clock *clock, Anchor anchor)
+static void add_anchor(WhyPerfettoReader *reader, TraceClock *clock, ClockAnchor anchor)
 {
     size_t at = clock->anchors.len;
     if ((at > MAX_DISPLACEMENT && clock->anchors.at[at - MAX_DISPLACEMENT].own > anchor.own) ||
-        !why_pf_push(pf, &clock->anchors, anchor))
+        !why_perfetto_push(reader, &clock->anchors, anchor))
         return;
     for (; at > 0 && clock->anchors.at[at - 1].own > anchor.own; at--)
         clock->anchors.at[at] = clock->anchors.at[at - 1];
     clock->anchors.at[at] = anchor;
 }
 
-/* The reading that the others are best tied to, or NULL. `*on_trace` is set if it converts. */
-static const Reading *choose_base(const WhyPf *pf, const Reading *readings, size_t len,
-                                  uint64_t *on_trace, bool *converts)
+/* The reading that a snapshot's others are best tied to, or NULL. If it `converts` to the trace's
+ * clock, `on_trace` is its time there. */
+static const ClockReading *choose_base(const WhyPerfettoReader *reader,
+                                       const ClockReading *readings, size_t len, uint64_t *on_trace,
+                                       bool *converts)
 {
-    const Reading *base = NULL;
-    for (const Reading *reading = readings; reading < readings + len; reading++) {
+    const ClockReading *base = NULL;
+    for (const ClockReading *reading = readings; reading < readings + len; reading++) {
         uint64_t time = reading->time;
-        const bool is_trace_clock = reading->id == pf->clocks->trace_clock;
+        const bool is_trace_clock = reading->id == reader->clocks->trace_clock;
         if (is_private(reading->id) && !is_trace_clock)
             continue;
-        if ((!*converts || is_trace_clock) && convert_shared(pf, reading->id, &time)) {
+        if ((!*converts || is_trace_clock) && convert_shared(reader, reading->id, &time)) {
             base = reading;
             *on_trace = time;
             *converts = true;
@@ -144,54 +134,54 @@ static const Reading *choose_base(const WhyPf *pf, const Reading *readings, size
     return base;
 }
 
-/* For other files to be lined up with. The monotonic clock stops while the machine sleeps, and a
- * ring buffer holds the end of a recording, so for that the last snapshot before the events counts.
- */
-static void share_reading(WhyPf *pf, const Reading *reading, uint64_t on_trace)
+/* Tells the builder of a reading by which other files can be lined up with this one. The monotonic
+ * clock stops while the machine sleeps, and a ring buffer holds the end of a recording, so for that
+ * clock the last snapshot before the events counts. */
+static void share_reading(WhyPerfettoReader *reader, const ClockReading *reading, uint64_t on_trace)
 {
-    WhyPfClocks *clocks = pf->clocks;
+    WhyPerfettoClocks *clocks = reader->clocks;
     if (reading->time >= WHY_TIME_LIMIT || on_trace >= WHY_TIME_LIMIT)
         return;
-    if (reading->id == WHY_PF_REALTIME && !clocks->has_base) {
+    if (reading->id == WHY_PERFETTO_REALTIME && !clocks->has_base) {
         clocks->has_base = true;
-        why_builder_set_clock_base(pf->builder, (WhyTime)reading->time - (WhyTime)on_trace);
-    } else if (reading->id == WHY_PF_MONOTONIC &&
-               (!clocks->has_monotonic || pf->event_count == 0)) {
+        why_builder_set_clock_base(reader->builder, (WhyTime)reading->time - (WhyTime)on_trace);
+    } else if (reading->id == WHY_PERFETTO_MONOTONIC &&
+               (!clocks->has_monotonic || reader->event_count == 0)) {
         clocks->has_monotonic = true;
-        why_builder_set_monotonic_time(pf->builder, (WhyTime)on_trace, (WhyTime)reading->time);
+        why_builder_set_monotonic_time(reader->builder, (WhyTime)on_trace, (WhyTime)reading->time);
     }
 }
 
-static Reading read_reading(WhyPf *pf, WhyWire wire)
+static ClockReading read_reading(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { ID = 1, TIMESTAMP = 2, IS_INCREMENTAL = 3, UNIT = 4 };
     WhyMessage clock;
-    why_pf_read(pf, &clock, wire);
+    why_perfetto_decode(reader, &clock, wire);
     const uint64_t unit = MAX(why_message_number(&clock, UNIT), 1);
-    return (Reading){why_message_number(&clock, TIMESTAMP) * unit, unit,
-                     (uint32_t)why_message_number(&clock, ID),
-                     why_message_number(&clock, IS_INCREMENTAL) != 0};
+    return (ClockReading){why_message_number(&clock, TIMESTAMP) * unit, unit,
+                          (uint32_t)why_message_number(&clock, ID),
+                          why_message_number(&clock, IS_INCREMENTAL) != 0};
 }
 
-void why_pf_read_snapshot(WhyPf *pf, WhyWire wire)
+void why_perfetto_read_snapshot(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { CLOCKS = 1, PRIMARY_CLOCK = 2 };
-    Reading readings[MAX_READINGS];
+    ClockReading readings[MAX_READINGS];
     size_t len = 0;
-    for (WhyField field; why_wire_next(&wire, &field);) {
+    for (WhyWireField field; why_wire_next(&wire, &field);) {
         if (field.number == CLOCKS && len < MAX_READINGS)
-            readings[len++] = read_reading(pf, field.bytes);
-        else if (field.number == PRIMARY_CLOCK && field.value != 0 && !pf->clocks->is_settled)
-            pf->clocks->trace_clock = (uint32_t)field.value;
+            readings[len++] = read_reading(reader, field.bytes);
+        else if (field.number == PRIMARY_CLOCK && field.value != 0 && !reader->clocks->is_final)
+            reader->clocks->trace_clock = (uint32_t)field.value;
     }
-    why_pf_expect_end(pf, wire);
+    why_perfetto_expect_end(reader, wire);
 
     uint64_t on_trace = 0;
     bool converts = false;
-    const Reading *base = choose_base(pf, readings, len, &on_trace, &converts);
-    pf->clocks->is_settled |= converts;
-    for (const Reading *reading = readings; reading < readings + len; reading++) {
-        Clock *clock = make_clock(pf, reading->id);
+    const ClockReading *base = choose_base(reader, readings, len, &on_trace, &converts);
+    reader->clocks->is_final |= converts;
+    for (const ClockReading *reading = readings; reading < readings + len; reading++) {
+        TraceClock *clock = make_clock(reader, reading->id);
         if (!clock)
             return;
         clock->unit = reading->unit;
@@ -199,64 +189,65 @@ void why_pf_read_snapshot(WhyPf *pf, WhyWire wire)
         clock->latest = reading->time;
         if (is_private(reading->id) && base) {
             clock->base = base->id;
-            clock->tie = (Anchor){reading->time, base->time};
+            clock->tie = (ClockAnchor){reading->time, base->time};
         } else if (converts && reading != base) {
-            add_anchor(pf, clock, (Anchor){reading->time, on_trace});
+            add_anchor(reader, clock, (ClockAnchor){reading->time, on_trace});
         }
         if (converts)
-            share_reading(pf, reading, on_trace);
-        pf->sequence->has_deltas |= reading->is_incremental;
-        pf->sequence->lacks_time &= !reading->is_incremental;
+            share_reading(reader, reading, on_trace);
+        reader->sequence->has_deltas |= reading->is_incremental;
+        reader->sequence->lacks_time &= !reading->is_incremental;
     }
 }
 
-bool why_pf_stamp_packet(WhyPf *pf, uint32_t id, uint64_t timestamp)
+bool why_perfetto_stamp_packet(WhyPerfettoReader *reader, uint32_t id, uint64_t timestamp)
 {
-    Clock *clock = find_clock(pf, id);
-    pf->clock = id;
-    pf->reading = timestamp;
+    TraceClock *clock = find_clock(reader, id);
+    reader->clock = id;
+    reader->reading = timestamp;
     if (!clock)
         return false;
-    if (__builtin_mul_overflow(timestamp, clock->unit, &pf->reading))
-        pf->reading = INT64_MAX;
+    if (__builtin_mul_overflow(timestamp, clock->unit, &reader->reading))
+        reader->reading = INT64_MAX;
     else if (clock->is_incremental)
-        pf->reading = clock->latest += pf->reading;
+        reader->reading = clock->latest += reader->reading;
     return clock->is_incremental;
 }
 
-WhyTime why_pf_convert(WhyPf *pf, uint32_t id, uint64_t reading)
+WhyTime why_perfetto_convert(WhyPerfettoReader *reader, uint32_t id, uint64_t reading)
 {
-    WhyPfClocks *clocks = pf->clocks;
+    WhyPerfettoClocks *clocks = reader->clocks;
     if (reading >= WHY_TIME_LIMIT)
         return WHY_TIME_NONE;
-    const Clock *clock = is_private(id) ? find_clock(pf, id) : NULL;
+    const TraceClock *clock = is_private(id) ? find_clock(reader, id) : NULL;
     if (clock && clock->base != 0) {
         reading += clock->tie.other - clock->tie.own;
         id = clock->base;
     }
     /* A trace that never relates its clocks is on the one that it uses. */
-    if (G_UNLIKELY(!clocks->is_settled)) {
+    if (G_UNLIKELY(!clocks->is_final)) {
         clocks->trace_clock = id;
-        clocks->is_settled = true;
+        clocks->is_final = true;
     }
-    if (G_UNLIKELY(!convert_shared(pf, id, &reading)))
-        why_pf_report(pf, WHY_PROBLEM_UNRELATED_CLOCK);
+    if (G_UNLIKELY(!convert_shared(reader, id, &reading)))
+        why_perfetto_report(reader, WHY_PROBLEM_UNRELATED_CLOCK);
     const WhyTime time = (WhyTime)reading;
     return time > -WHY_TIME_LIMIT && time < WHY_TIME_LIMIT ? time : WHY_TIME_NONE;
 }
 
-bool why_pf_cover(WhyPf *pf, WhyTime time)
+bool why_perfetto_cover(WhyPerfettoReader *reader, WhyTime time)
 {
-    if (G_UNLIKELY(time == WHY_TIME_NONE || !why_builder_cover(pf->builder, time, 0))) {
-        why_pf_report(pf, why_builder_blame_time(pf->builder, WHY_PROBLEM_BAD_TIME));
+    if (G_UNLIKELY(time == WHY_TIME_NONE || !why_builder_cover(reader->builder, time, 0))) {
+        why_perfetto_report(reader, why_builder_blame_time(reader->builder, WHY_PROBLEM_BAD_TIME));
         return false;
     }
-    pf->event_count++;
+    reader->event_count++;
     return true;
 }
 
-bool why_pf_packet_time(WhyPf *pf, WhyTime *time)
+bool why_perfetto_packet_time(WhyPerfettoReader *reader, WhyTime *time)
 {
-    *time = pf->has_time ? why_pf_convert(pf, pf->clock, pf->reading) : WHY_TIME_NONE;
-    return why_pf_cover(pf, *time);
+    *time = reader->has_time ? why_perfetto_convert(reader, reader->clock, reader->reading)
+                             : WHY_TIME_NONE;
+    return why_perfetto_cover(reader, *time);
 }

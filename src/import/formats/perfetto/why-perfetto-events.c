@@ -1,6 +1,11 @@
 /* Decodes track events, and stages them until their tracks are known. */
 #include "why-perfetto-private.h"
 
+#include "why-chromium.h"
+#include "why-perfetto-args.h"
+#include "why-perfetto-clocks.h"
+#include "why-perfetto-tracks.h"
+
 #include <math.h>
 
 #define MAX_CATEGORIES 16
@@ -33,7 +38,7 @@ typedef enum {
     FLOW_IDS = 47,
     FLOW_END_IDS = 48,
     GPU_CORRELATION = 3000,
-} EventField;
+} TrackEventField;
 
 typedef enum {
     LEGACY_NAME_IID = 1,
@@ -65,13 +70,14 @@ typedef struct {
     WhyWire legacy;
     bool awaits_gpu;
     bool has_delta;
-    /* For integers, and for doubles. */
+    /* The extra counter values, and their tracks if the event names any: integers first, then
+     * doubles. */
     struct {
-        WhyPfExtraTracks own;
+        WhyPerfettoExtraTracks own;
         uint32_t len;
-        double values[WHY_PF_MAX_EXTRA_COUNTERS];
+        double values[WHY_PERFETTO_MAX_EXTRA_COUNTERS];
     } extras[2];
-} Decoded;
+} DecodedEvent;
 
 static WhyTime from_microseconds(uint64_t count)
 {
@@ -79,15 +85,15 @@ static WhyTime from_microseconds(uint64_t count)
                                                     : WHY_TIME_NONE;
 }
 
-static void set_old_time(WhyPf *pf, uint64_t microseconds)
+static void set_old_time(WhyPerfettoReader *reader, uint64_t microseconds)
 {
-    pf->has_time = true;
-    pf->clock = WHY_PF_MONOTONIC;
-    pf->reading = from_microseconds(microseconds);
+    reader->has_time = true;
+    reader->clock = WHY_PERFETTO_MONOTONIC;
+    reader->reading = from_microseconds(microseconds);
 }
 
-/* Several are joined by commas, as in JSON. */
-static inline void add_category(WhyPf *pf, Decoded *event, WhyStr category)
+/* Several categories are joined by commas, as in JSON. */
+static inline void add_category(WhyPerfettoReader *reader, DecodedEvent *event, WhyStr category)
 {
     if (event->category_count++ == 0) {
         event->category = category;
@@ -95,105 +101,112 @@ static inline void add_category(WhyPf *pf, Decoded *event, WhyStr category)
     }
     if (event->category_count > MAX_CATEGORIES)
         return;
-    uint32_t *joined =
-        why_map_slot(pf->memory, &pf->joined_categories, why_pair(event->category, category));
-    if (!why_pf_check(pf, joined != NULL))
+    uint32_t *joined = why_map_slot(reader->memory, &reader->staged.joined_categories,
+                                    why_pair(event->category, category));
+    if (!why_perfetto_check(reader, joined != NULL))
         return;
     if (*joined == WHY_NONE)
-        *joined = why_pf_printf(pf, "%s,%s", why_strings_get(pf->strings, event->category),
-                                why_strings_get(pf->strings, category));
+        *joined =
+            why_perfetto_printf(reader, "%s,%s", why_strings_get(reader->strings, event->category),
+                                why_strings_get(reader->strings, category));
     event->category = *joined;
 }
 
-static inline void add_links(WhyPf *pf, WhyField field, WhyWireType packed_as, WhyPfLinkKind kind)
+static inline void add_links(WhyPerfettoReader *reader, WhyWireField field, WhyWireType packed_as,
+                             WhyPerfettoLinkKind kind)
 {
-    for (uint64_t id; why_field_take(&field, packed_as, &id);)
-        why_pf_push(pf, &pf->links, (WhyPfLink){.id = id, .kind = kind});
+    for (uint64_t id; why_wire_field_next(&field, packed_as, &id);)
+        why_perfetto_push(reader, &reader->staged.links, (WhyPerfettoLink){.id = id, .kind = kind});
 }
 
-static void read_gpu_correlation(WhyPf *pf, Decoded *event, WhyWire wire)
+static void read_gpu_correlation(WhyPerfettoReader *reader, DecodedEvent *event, WhyWire wire)
 {
     enum { SUBMITTED = 1, AWAITED = 2 };
-    for (WhyField field; why_wire_next(&wire, &field);) {
+    for (WhyWireField field; why_wire_next(&wire, &field);) {
         if (field.number == SUBMITTED || field.number == AWAITED)
-            add_links(pf, field, WHY_WIRE_VARINT,
-                      field.number == AWAITED ? WHY_PF_AWAITS : WHY_PF_SUBMITS);
+            add_links(reader, field, WHY_WIRE_VARINT,
+                      field.number == AWAITED ? WHY_PERFETTO_AWAITS : WHY_PERFETTO_SUBMITS);
         event->awaits_gpu |= field.number == AWAITED;
     }
 }
 
-static void read_log_message(WhyPf *pf, WhyWire wire)
+static void read_log_message(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { ORIGIN_IID = 1, BODY_IID = 2, PRIORITY = 3 };
     enum { FILE_NAME = 2, LINE = 4 };
     WhyMessage message;
-    why_pf_read(pf, &message, wire);
+    why_perfetto_decode(reader, &message, wire);
     WhyStr origin = WHY_STR_EMPTY;
     if (why_message_has(&message, ORIGIN_IID)) {
         WhyMessage location;
-        why_pf_read(pf, &location,
-                    why_pf_interned_message(pf, WHY_PF_LOCATIONS,
-                                            why_message_number(&message, ORIGIN_IID)));
-        const WhyStr file = why_pf_string(pf, why_message_bytes(&location, FILE_NAME));
+        why_perfetto_decode(
+            reader, &location,
+            why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS,
+                                          why_message_number(&message, ORIGIN_IID)));
+        const WhyStr file = why_perfetto_string(reader, why_message_bytes(&location, FILE_NAME));
         if (file != WHY_STR_EMPTY)
-            origin = why_pf_printf(pf, "%s:%d", why_strings_get(pf->strings, file),
-                                   why_message_int32(&location, LINE));
+            origin = why_perfetto_printf(reader, "%s:%d", why_strings_get(reader->strings, file),
+                                         why_message_int32(&location, LINE));
     }
-    const WhyStr body =
-        why_pf_interned_string(pf, WHY_PF_LOG_BODIES, why_message_number(&message, BODY_IID));
-    why_pf_push(pf, &pf->links,
-                (WhyPfLink){.id = why_pair(body, origin),
-                            .kind = WHY_PF_LOGS,
-                            .priority = (uint8_t)why_message_number(&message, PRIORITY)});
+    const WhyStr body = why_perfetto_interned_string(reader, WHY_PERFETTO_LOG_BODIES,
+                                                     why_message_number(&message, BODY_IID));
+    why_perfetto_push(
+        reader, &reader->staged.links,
+        (WhyPerfettoLink){.id = why_pair(body, origin),
+                          .kind = WHY_PERFETTO_LOGS,
+                          .priority = (uint8_t)why_message_number(&message, PRIORITY)});
 }
 
-static inline void add_extra_values(Decoded *event, WhyField field, bool are_doubles)
+static inline void add_extra_values(DecodedEvent *event, WhyWireField field, bool are_doubles)
 {
     uint32_t *len = &event->extras[are_doubles].len;
     for (uint64_t value;
-         *len < WHY_PF_MAX_EXTRA_COUNTERS &&
-         why_field_take(&field, are_doubles ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT, &value);)
+         *len < WHY_PERFETTO_MAX_EXTRA_COUNTERS &&
+         why_wire_field_next(&field, are_doubles ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT, &value);)
         event->extras[are_doubles].values[(*len)++] =
             are_doubles ? why_wire_double(value) : (double)(int64_t)value;
 }
 
 /* False for a field that only a schema can name. */
-static inline bool read_field(WhyPf *pf, Decoded *event, WhyField field)
+static inline bool read_field(WhyPerfettoReader *reader, DecodedEvent *event, WhyWireField field)
 {
     const uint32_t posted_from_iid = 1;
-    WhyField inner;
+    WhyWireField inner;
     switch (field.number) {
     case TYPE:
         event->type = field.value;
         break;
     case TRACK_UUID:
-        event->track = why_pf_track(pf, field.value);
+        event->track = why_perfetto_track(reader, field.value);
         break;
     case NAME_IID:
-        event->name = why_pf_interned_string(pf, WHY_PF_EVENT_NAMES, field.value);
+        event->name = why_perfetto_interned_string(reader, WHY_PERFETTO_EVENT_NAMES, field.value);
         break;
     case NAME:
-        event->name = why_pf_string(pf, field.bytes);
+        event->name = why_perfetto_string(reader, field.bytes);
         break;
     case CATEGORY_IIDS:
-        for (uint64_t iid; why_field_take(&field, WHY_WIRE_VARINT, &iid);)
-            add_category(pf, event, why_pf_interned_string(pf, WHY_PF_CATEGORIES, iid));
+        for (uint64_t iid; why_wire_field_next(&field, WHY_WIRE_VARINT, &iid);)
+            add_category(reader, event,
+                         why_perfetto_interned_string(reader, WHY_PERFETTO_CATEGORIES, iid));
         break;
     case CATEGORIES:
-        add_category(pf, event, why_pf_string(pf, field.bytes));
+        add_category(reader, event, why_perfetto_string(reader, field.bytes));
         break;
     case ANNOTATIONS:
-        why_pf_put_annotation(pf, field.bytes);
+        why_perfetto_put_annotation(reader, field.bytes);
         break;
     case TASK_EXECUTION:
         if (why_wire_find(&field.bytes, posted_from_iid, &inner))
-            why_pf_put_location(pf, why_pf_interned_message(pf, WHY_PF_LOCATIONS, inner.value));
+            why_perfetto_put_location(
+                reader, why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS, inner.value));
         break;
     case LOCATION_IID:
-        why_pf_put_location(pf, why_pf_interned_message(pf, WHY_PF_LOCATIONS, field.value));
+        why_perfetto_put_location(
+            reader, why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS, field.value));
         break;
     case LOCATION:
-        why_pf_put_location(pf, field.bytes);
+        why_perfetto_put_location(reader, field.bytes);
         break;
     case LEGACY_EVENT:
         event->legacy = field.bytes;
@@ -210,33 +223,34 @@ static inline bool read_field(WhyPf *pf, Decoded *event, WhyField field)
         break;
     case EXTRA_INTEGER_TRACKS:
     case EXTRA_DOUBLE_TRACKS:
-        why_pf_add_extra_tracks(pf, field, &event->extras[field.number == EXTRA_DOUBLE_TRACKS].own);
+        why_perfetto_add_extra_tracks(reader, field,
+                                      &event->extras[field.number == EXTRA_DOUBLE_TRACKS].own);
         break;
     case FLOW_IDS:
     case OLD_FLOW_IDS:
-        add_links(pf, field, field.number == FLOW_IDS ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT,
-                  WHY_PF_FLOW);
+        add_links(reader, field, field.number == FLOW_IDS ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT,
+                  WHY_PERFETTO_FLOW);
         break;
     case FLOW_END_IDS:
     case OLD_FLOW_END_IDS:
-        add_links(pf, field, field.number == FLOW_END_IDS ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT,
-                  WHY_PF_FLOW_END);
+        add_links(reader, field, field.number == FLOW_END_IDS ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT,
+                  WHY_PERFETTO_FLOW_END);
         break;
     case GPU_CORRELATION:
-        read_gpu_correlation(pf, event, field.bytes);
+        read_gpu_correlation(reader, event, field.bytes);
         break;
     case LOG_MESSAGE:
-        read_log_message(pf, field.bytes);
+        read_log_message(reader, field.bytes);
         break;
     case TIME_DELTA:
-        set_old_time(pf, pf->sequence->old_time += field.value);
+        set_old_time(reader, reader->sequence->old_time += field.value);
         event->has_delta = true;
         break;
     case TIME_ABSOLUTE:
-        set_old_time(pf, field.value);
+        set_old_time(reader, field.value);
         break;
     case CPU_TIME_DELTA:
-        event->cpu_clock = from_microseconds(pf->sequence->old_cpu_time += field.value);
+        event->cpu_clock = from_microseconds(reader->sequence->old_cpu_time += field.value);
         break;
     case CPU_TIME_ABSOLUTE:
         event->cpu_clock = from_microseconds(field.value);
@@ -248,55 +262,60 @@ static inline bool read_field(WhyPf *pf, Decoded *event, WhyField field)
 }
 
 /* The sum of a track's values on this sequence since its last clear. */
-static inline double accumulate(WhyPf *pf, uint32_t track, double value)
+static inline double accumulate(WhyPerfettoReader *reader, uint32_t track, double value)
 {
-    WhyPfSequence *sequence = pf->sequence;
-    WhyPfTrack *counter = &pf->tracks.at[track];
+    WhyPerfettoSequence *sequence = reader->sequence;
+    WhyPerfettoTrack *counter = &reader->tracks.at[track];
     if (G_UNLIKELY(counter->sum == WHY_NONE || counter->summed_by != sequence->id)) {
         sequence->has_deltas |= counter->is_incremental;
         counter->summed_by = sequence->id;
-        counter->sum = why_map_number(pf->memory, &pf->sum_of_track, why_pair(sequence->id, track));
+        counter->sum = why_map_number(reader->memory, &reader->staged.sum_of_track,
+                                      why_pair(sequence->id, track));
     }
     const uint32_t row = counter->sum;
-    if (row == pf->sums.len)
-        why_pf_push(pf, &pf->sums, (WhyPfSum){sequence->epoch, 0});
-    if (!why_pf_check(pf, row < pf->sums.len))
+    if (row == reader->staged.sums.len)
+        why_perfetto_push(reader, &reader->staged.sums, (WhyPerfettoSum){sequence->epoch, 0});
+    if (!why_perfetto_check(reader, row < reader->staged.sums.len))
         return 0;
-    WhyPfSum *sum = &pf->sums.at[row];
-    *sum = (WhyPfSum){sequence->epoch, (sum->epoch == sequence->epoch ? sum->sum : 0) + value};
+    WhyPerfettoSum *sum = &reader->staged.sums.at[row];
+    *sum =
+        (WhyPerfettoSum){sequence->epoch, (sum->epoch == sequence->epoch ? sum->sum : 0) + value};
     return sum->sum;
 }
 
-static void stage_value(WhyPf *pf, WhyPfEventKind kind, uint32_t track, WhyTime time, double value)
+static void stage_value(WhyPerfettoReader *reader, WhyPerfettoEventKind kind, uint32_t track,
+                        WhyTime time, double value)
 {
-    const WhyPfEvent event = {.time = time,
-                              .value = value,
-                              .sum = accumulate(pf, track, value),
-                              .track = track & WHY_PF_TRACK_MASK,
-                              .link = WHY_NONE,
-                              .kind = kind & WHY_PF_KIND_MASK};
-    /* Values show what a track is, should its descriptor be lost. */
-    if (pf->tracks.at[track].kind == WHY_PF_PLAIN && track != 0)
-        pf->tracks.at[track].kind = WHY_PF_COUNTER;
-    why_pf_push(pf, &pf->events, event);
+    const WhyPerfettoEvent event = {.time = time,
+                                    .value = value,
+                                    .sum = accumulate(reader, track, value),
+                                    .track = track & WHY_PERFETTO_TRACK_MASK,
+                                    .link = WHY_NONE,
+                                    .kind = kind & WHY_PERFETTO_KIND_MASK};
+    /* A track that gets values is a counter, even if its descriptor was lost. */
+    if (reader->tracks.at[track].kind == WHY_PERFETTO_PLAIN && track != 0)
+        reader->tracks.at[track].kind = WHY_PERFETTO_COUNTER;
+    why_perfetto_push(reader, &reader->staged.events, event);
 }
 
 /* A thread's CPU clock goes to the slice, and not to a track. */
-static inline void stage_extra_values(WhyPf *pf, Decoded *event, bool are_doubles, WhyTime time)
+static inline void stage_extra_values(WhyPerfettoReader *reader, DecodedEvent *event,
+                                      bool are_doubles, WhyTime time)
 {
-    const WhyPfExtraTracks *own = &event->extras[are_doubles].own;
-    const WhyPfExtraTracks *list = own->len > 0 ? own : &pf->sequence->extra_tracks[are_doubles];
+    const WhyPerfettoExtraTracks *own = &event->extras[are_doubles].own;
+    const WhyPerfettoExtraTracks *list =
+        own->len > 0 ? own : &reader->sequence->extra_tracks[are_doubles];
     if (G_UNLIKELY(event->extras[are_doubles].len > list->len))
-        why_pf_fault(pf, WHY_PF_MALFORMED);
+        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
     for (uint32_t i = 0; i < MIN(event->extras[are_doubles].len, list->len); i++) {
-        const WhyPfTrack *track = &pf->tracks.at[list->tracks[i]];
+        const WhyPerfettoTrack *track = &reader->tracks.at[list->tracks[i]];
         double value = event->extras[are_doubles].values[i];
         if (!track->is_cpu_time) {
-            stage_value(pf, WHY_PF_EXTRA_VALUE, list->tracks[i], time, value);
+            stage_value(reader, WHY_PERFETTO_EXTRA_VALUE, list->tracks[i], time, value);
             continue;
         }
         if (track->is_incremental)
-            value = accumulate(pf, list->tracks[i], value);
+            value = accumulate(reader, list->tracks[i], value);
         value *= track->multiplier;
         if (value >= 0 && value < (double)WHY_TIME_LIMIT)
             event->cpu_clock = (WhyTime)value;
@@ -315,8 +334,10 @@ static WhyTime duration_of_field(const WhyMessage *legacy, LegacyField field)
                                           : WHY_TIME_NONE;
 }
 
-/* As the Trace Event that it stands for, less its thread unless it overrides that. */
-static void stage_legacy(WhyPf *pf, const Decoded *event, const WhyMessage *legacy, WhyTime time)
+/* Stages a legacy event as the Trace Event that it stands for. Committing fills in a pid and tid
+ * that it does not override. */
+static void stage_legacy(WhyPerfettoReader *reader, const DecodedEvent *event,
+                         const WhyMessage *legacy, WhyTime time)
 {
     static const char scopes[] = "tgpt";
     const uint64_t direction = why_message_number(legacy, FLOW_DIRECTION);
@@ -324,7 +345,7 @@ static void stage_legacy(WhyPf *pf, const Decoded *event, const WhyMessage *lega
     const LegacyField id = why_message_has(legacy, LOCAL_ID)    ? LOCAL_ID
                            : why_message_has(legacy, GLOBAL_ID) ? GLOBAL_ID
                                                                 : UNSCOPED_ID;
-    WhyChromeEvent parsed = {
+    WhyTraceEvent parsed = {
         .ts = time,
         .dur = duration_of_field(legacy, DURATION),
         .tts = event->cpu_clock,
@@ -333,12 +354,12 @@ static void stage_legacy(WhyPf *pf, const Decoded *event, const WhyMessage *lega
         .bind_id = id_of_field(legacy, BIND_ID),
         .name = event->name,
         .category = event->category,
-        .id_scope = why_pf_string(pf, why_message_bytes(legacy, ID_SCOPE)),
-        .flags = (uint16_t)((id == LOCAL_ID ? WHY_CHROME_LOCAL_ID : 0) |
-                            (direction & FLOWS_IN ? WHY_CHROME_FLOW_IN : 0) |
-                            (direction & FLOWS_OUT ? WHY_CHROME_FLOW_OUT : 0) |
+        .id_scope = why_perfetto_string(reader, why_message_bytes(legacy, ID_SCOPE)),
+        .flags = (uint16_t)((id == LOCAL_ID ? WHY_TRACE_LOCAL_ID : 0) |
+                            (direction & FLOWS_IN ? WHY_TRACE_FLOW_IN : 0) |
+                            (direction & FLOWS_OUT ? WHY_TRACE_FLOW_OUT : 0) |
                             (why_message_number(legacy, BINDS_TO_ENCLOSING)
-                                 ? WHY_CHROME_BINDS_TO_ENCLOSING
+                                 ? WHY_TRACE_BINDS_TO_ENCLOSING
                                  : 0)),
         .phase = (char)(phase < 0x80 ? phase : '?'),
         .instant_scope = scopes[why_message_number(legacy, INSTANT_SCOPE) % 4],
@@ -347,123 +368,135 @@ static void stage_legacy(WhyPf *pf, const Decoded *event, const WhyMessage *lega
         parsed.pid = why_id_of_number(why_message_int32(legacy, PID_OVERRIDE));
     if (why_message_has(legacy, TID_OVERRIDE))
         parsed.tid = why_id_of_number(why_message_int32(legacy, TID_OVERRIDE));
-    why_pf_push(pf, &pf->legacy, parsed);
+    why_perfetto_push(reader, &reader->staged.legacy, parsed);
 }
 
-static void stage_rest(WhyPf *pf, WhyPfEvent *staged, WhyStr name)
+static void stage_rest(WhyPerfettoReader *reader, WhyPerfettoEvent *staged, WhyStr name)
 {
-    const WhyPfRest rest = {pf->rest_bytes.len, pf->args.len, pf->typed.len,
-                            pf->offset,         name,         (uint32_t)pf->legacy.len - 1};
+    const WhyPerfettoRest rest = {reader->staged.rest_bytes.len,
+                                  reader->args.len,
+                                  reader->staged.typed.len,
+                                  reader->offset,
+                                  name,
+                                  (uint32_t)reader->staged.legacy.len - 1};
     staged->has_rest = true;
-    staged->args = (uint32_t)pf->rests.len;
-    why_pf_push(pf, &pf->rests, rest);
-    why_pf_check(pf,
-                 why_bytes_append(pf->memory, &pf->rest_bytes, pf->args.at, pf->args.len) &&
-                     why_bytes_append(pf->memory, &pf->rest_bytes, pf->typed.at, pf->typed.len));
+    staged->args = (uint32_t)reader->staged.rests.len;
+    why_perfetto_push(reader, &reader->staged.rests, rest);
+    why_perfetto_check(reader,
+                       why_bytes_append(reader->memory, &reader->staged.rest_bytes, reader->args.at,
+                                        reader->args.len) &&
+                           why_bytes_append(reader->memory, &reader->staged.rest_bytes,
+                                            reader->staged.typed.at, reader->staged.typed.len));
 }
 
-/* Chromium's script function, as the reader of its JSON shows it. */
-static WhyStr find_function_name(WhyPf *pf)
+/* The script function of one of Chromium's calls. The list of arguments is left open. */
+static WhyStr find_function_name(WhyPerfettoReader *reader)
 {
-    const size_t len = pf->args.len;
-    const char *name = why_args_find_text(why_pf_close_args(pf), WHY_CHROMIUM_FUNCTION_ARG);
-    pf->args.len = MIN(len, pf->args.len);
-    return name ? why_pf_word(pf, name) : WHY_STR_EMPTY;
+    const size_t len = reader->args.len;
+    const char *name =
+        why_args_find_text(why_perfetto_close_args(reader), WHY_CHROMIUM_FUNCTION_ARG);
+    reader->args.len = MIN(len, reader->args.len);
+    return name ? why_perfetto_intern(reader, name) : WHY_STR_EMPTY;
 }
 
-/* 0 if it is of no kind that is shown. */
-static inline WhyPfEventKind find_kind(WhyPf *pf, Decoded *event, const WhyMessage *legacy)
+/* The event's kind, or 0 if it is of none that is shown. A flow by bind_id is staged on the way. */
+static inline WhyPerfettoEventKind find_kind(WhyPerfettoReader *reader, DecodedEvent *event,
+                                             const WhyMessage *legacy)
 {
     const uint64_t direction = why_message_number(legacy, FLOW_DIRECTION) % 4;
     if (why_message_has(legacy, LEGACY_NAME_IID) && event->name == WHY_STR_EMPTY)
-        event->name = why_pf_interned_string(pf, WHY_PF_EVENT_NAMES,
-                                             why_message_number(legacy, LEGACY_NAME_IID));
+        event->name = why_perfetto_interned_string(reader, WHY_PERFETTO_EVENT_NAMES,
+                                                   why_message_number(legacy, LEGACY_NAME_IID));
     if (event->type == 0 && why_message_number(legacy, PHASE) != 0)
-        return WHY_PF_LEGACY;
+        return WHY_PERFETTO_LEGACY;
     if (direction != 0 && why_message_has(legacy, BIND_ID))
-        why_pf_push(pf, &pf->links,
-                    (WhyPfLink){.id = why_message_number(legacy, BIND_ID),
-                                .kind = (WhyPfLinkKind)(WHY_PF_BOUND_IN + direction - FLOWS_IN)});
-    if (event->type == WHY_PF_INSTANT && event->category == pf->convention.category)
-        return WHY_PF_CONVENTION;
-    return (WhyPfEventKind)(event->type <= WHY_PF_VALUE ? event->type : 0);
+        why_perfetto_push(reader, &reader->staged.links,
+                          (WhyPerfettoLink){.id = why_message_number(legacy, BIND_ID),
+                                            .kind = (WhyPerfettoLinkKind)(WHY_PERFETTO_BOUND_IN +
+                                                                          direction - FLOWS_IN)});
+    if (event->type == WHY_PERFETTO_INSTANT &&
+        event->category == reader->staged.convention.category)
+        return WHY_PERFETTO_CONVENTION;
+    return (WhyPerfettoEventKind)(event->type <= WHY_PERFETTO_VALUE ? event->type : 0);
 }
 
-static inline void stage_event(WhyPf *pf, Decoded *event, size_t first_link)
+static inline void stage_event(WhyPerfettoReader *reader, DecodedEvent *event, size_t first_link)
 {
     WhyMessage legacy;
     legacy.present = 0;
     if (event->legacy.at)
-        why_pf_read(pf, &legacy, event->legacy);
-    WhyPfEvent staged = {.kind = find_kind(pf, event, &legacy) & WHY_PF_KIND_MASK,
-                         .link = WHY_NONE};
-    const bool is_timeless = event->category == pf->convention.category &&
-                             (staged.kind == WHY_PF_CONVENTION || staged.kind == WHY_PF_LEGACY) &&
-                             why_convention_is_timeless(&pf->convention, event->name);
+        why_perfetto_decode(reader, &legacy, event->legacy);
+    WhyPerfettoEvent staged = {.kind = find_kind(reader, event, &legacy) & WHY_PERFETTO_KIND_MASK,
+                               .link = WHY_NONE};
+    const bool is_timeless =
+        event->category == reader->staged.convention.category &&
+        (staged.kind == WHY_PERFETTO_CONVENTION || staged.kind == WHY_PERFETTO_LEGACY) &&
+        why_convention_is_timeless(&reader->staged.convention, event->name);
     if (is_timeless)
         staged.time = WHY_TIME_NONE;
-    else if (!why_pf_packet_time(pf, &staged.time))
+    else if (!why_perfetto_packet_time(reader, &staged.time))
         return;
     for (int are_doubles = 0; are_doubles < 2 && !is_timeless; are_doubles++)
-        stage_extra_values(pf, event, are_doubles, staged.time);
+        stage_extra_values(reader, event, are_doubles, staged.time);
 
     /* Legacy events name the global track, but belong to the thread that wrote them. */
-    const bool has_track = event->track != (staged.kind == WHY_PF_LEGACY ? 0 : WHY_NONE);
-    staged.track =
-        (has_track && event->track != WHY_NONE ? event->track : why_pf_sequence_track(pf)) &
-        WHY_PF_TRACK_MASK;
-    if (staged.kind == WHY_PF_VALUE) {
-        stage_value(pf, WHY_PF_VALUE, staged.track, staged.time, event->value);
+    const bool has_track = event->track != (staged.kind == WHY_PERFETTO_LEGACY ? 0 : WHY_NONE);
+    staged.track = (has_track && event->track != WHY_NONE ? event->track
+                                                          : why_perfetto_sequence_track(reader)) &
+                   WHY_PERFETTO_TRACK_MASK;
+    if (staged.kind == WHY_PERFETTO_VALUE) {
+        stage_value(reader, WHY_PERFETTO_VALUE, staged.track, staged.time, event->value);
         return;
     }
     if (staged.kind == 0) {
-        why_pf_report(pf, WHY_PROBLEM_UNREAD_EVENT);
+        why_perfetto_report(reader, WHY_PROBLEM_UNREAD_EVENT);
         return;
     }
-    if (pf->links.len > first_link && !is_timeless) {
+    if (reader->staged.links.len > first_link && !is_timeless) {
         staged.link = (uint32_t)first_link;
-        pf->links.at[pf->links.len - 1].is_last = true;
-        pf->tracks.at[staged.track].has_linked_ends |= staged.kind == WHY_PF_END;
+        reader->staged.links.at[reader->staged.links.len - 1].is_last = true;
+        reader->tracks.at[staged.track].has_linked_ends |= staged.kind == WHY_PERFETTO_END;
     }
-    pf->tracks.at[staged.track].is_worker |= staged.kind == WHY_PF_CONVENTION;
-    pf->tracks.at[staged.track].has_waits |= event->awaits_gpu;
+    reader->tracks.at[staged.track].is_worker |= staged.kind == WHY_PERFETTO_CONVENTION;
+    reader->tracks.at[staged.track].has_waits |= event->awaits_gpu;
     staged.cpu_clock = event->cpu_clock;
     /* Two events in five are bare ends. */
     const bool is_bare = event->name == WHY_STR_EMPTY && event->category == WHY_STR_EMPTY;
-    staged.label = is_bare
-                       ? pf->bare_label
-                       : why_builder_label(pf->builder, event->name, event->category,
-                                           event->name == pf->function_call ? find_function_name(pf)
-                                                                            : WHY_STR_EMPTY);
-    why_pf_check(pf, staged.label != WHY_NONE);
-    if (staged.kind == WHY_PF_LEGACY)
-        stage_legacy(pf, event, &legacy, staged.time);
-    if (staged.kind >= WHY_PF_CONVENTION || pf->typed.len > 0)
-        stage_rest(pf, &staged, event->name);
-    else if (pf->args.len > 0)
-        staged.args = why_pf_store_args(pf);
-    why_pf_push(pf, &pf->events, staged);
+    staged.label = is_bare ? reader->staged.bare_label
+                           : why_builder_label(reader->builder, event->name, event->category,
+                                               event->name == reader->staged.function_call
+                                                   ? find_function_name(reader)
+                                                   : WHY_STR_EMPTY);
+    why_perfetto_check(reader, staged.label != WHY_NONE);
+    if (staged.kind == WHY_PERFETTO_LEGACY)
+        stage_legacy(reader, event, &legacy, staged.time);
+    if (staged.kind >= WHY_PERFETTO_CONVENTION || reader->staged.typed.len > 0)
+        stage_rest(reader, &staged, event->name);
+    else if (reader->args.len > 0)
+        staged.args = why_perfetto_store_args(reader);
+    why_perfetto_push(reader, &reader->staged.events, staged);
 }
 
-void why_pf_read_event(WhyPf *pf, WhyWire wire)
+void why_perfetto_read_event(WhyPerfettoReader *reader, WhyWire wire)
 {
-    /* The arrays are left as they are: this runs for every event. */
-    Decoded event;
-    memset(&event, 0, offsetof(Decoded, extras));
+    /* The arrays of `extras` are not zeroed, as this runs for every event. */
+    DecodedEvent event;
+    memset(&event, 0, offsetof(DecodedEvent, extras));
     event.track = WHY_NONE;
     event.cpu_clock = WHY_TIME_NONE;
     for (int i = 0; i < 2; i++)
         event.extras[i].len = event.extras[i].own.len = 0;
 
-    const size_t first_link = pf->links.len;
+    const size_t first_link = reader->staged.links.len;
     const uint8_t *start = wire.at;
-    for (WhyField field; why_wire_next(&wire, &field); start = wire.at)
-        if (!read_field(pf, &event, field))
-            why_pf_check(pf, why_bytes_append(pf->memory, &pf->typed, start, wire.at - start));
-    why_pf_expect_end(pf, wire);
-    if (G_UNLIKELY(event.has_delta && pf->sequence->lacks_time))
-        why_pf_skip_stateless(pf);
-    else if (!pf->failed)
-        stage_event(pf, &event, first_link);
-    pf->args.len = pf->typed.len = 0;
+    for (WhyWireField field; why_wire_next(&wire, &field); start = wire.at)
+        if (!read_field(reader, &event, field))
+            why_perfetto_check(reader, why_bytes_append(reader->memory, &reader->staged.typed,
+                                                        start, wire.at - start));
+    why_perfetto_expect_end(reader, wire);
+    if (G_UNLIKELY(event.has_delta && reader->sequence->lacks_time))
+        why_perfetto_skip_stateless(reader);
+    else if (!reader->failed)
+        stage_event(reader, &event, first_link);
+    reader->args.len = reader->staged.typed.len = 0;
 }

@@ -1,46 +1,55 @@
 /* What the readers of ftrace's bundles and of their events share. */
 #pragma once
 
+#include "why-gpu-jobs.h"
+#include "why-kernel-events.h"
 #include "why-perfetto-private.h"
 
+typedef struct {
+    WhySchedEvent writer;
+    WhyAtraceMarker marker;
+} WhyPerfettoMarker;
+
+/* One end of a Binder transaction. */
 typedef struct {
     WhyEvent event;
     int32_t tid;
     uint32_t id;
     bool is_arrival;
-} WhyPfTransaction;
+} WhyPerfettoTransaction;
 
 /* The bundles that one sequence has of one CPU. */
 typedef struct {
     int32_t number;
     uint32_t sequence;
-    /* When its events begin to be whole, or WHY_TIME_NONE if they are from the start. */
+    /* From when none of the CPU's events are missing, or WHY_TIME_NONE if from the start. */
     WhyTime whole_from;
-    /* An old recorder does not say, so that is only the time of its first event. */
+    /* An old recorder does not state `whole_from`, so it is only the time of the first event. */
     bool is_guessed;
     /* The gaps and losses up to its latest bundle, and its last event's own timestamp. */
     uint32_t losses;
     uint64_t last_reading;
-} WhyPfCpu;
+} WhyPerfettoCpu;
 
-/* The scheduler's events go straight to the builder. Those that need a thread's track wait. */
-struct WhyPfKernel {
-    WhyFtraceBatch markers;
-    WhyFtraceCommitter committer;
-    WHY_COLUMN(WhyPfTransaction) transactions;
-    WhyJobEvents jobs;
-    WHY_COLUMN(WhyPfCpu) cpus;
+/* The scheduler's events go straight to the builder. Those that need a thread's track are staged
+ * here, until all descriptors are known. */
+typedef struct WhyPerfettoKernel {
+    WhyInterner text;
+    WHY_COLUMN(WhyPerfettoMarker) markers;
+    WhyKernelThreads threads;
+    WHY_COLUMN(WhyPerfettoTransaction) transactions;
+    WhyGpuJobEvents jobs;
+    WHY_COLUMN(WhyPerfettoCpu) cpus;
     WhyMap cpu_of_key;
     WhyMap counters;
     /* The bundle's own table of thread names. */
     WhyIndexes names;
-    bool is_used;
-    uint32_t machine;
-    /* Of all events. Without any, it ends at WHY_TIME_NONE. */
+    /* The times of all kernel events. Without any, it ends at WHY_TIME_NONE. */
     WhyRange extent;
-};
+} WhyPerfettoKernel;
 
-/* `event` has what all kinds have in common. */
-void why_pf_read_kernel_event(WhyPf *pf, WhySchedEvent *event, const WhyField *payload);
+/* `event` already has the time, the CPU, the current thread and the context. */
+void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *event,
+                                    const WhyWireField *payload);
 /* Tells the builder of the CPUs whose events begin late or end early. */
-void why_pf_mark_unrecorded(WhyPf *pf);
+void why_perfetto_mark_unrecorded(WhyPerfettoReader *reader);

@@ -1,23 +1,24 @@
-/* Splits a stream into packets, and finds the next one after damage. */
+/* A trace is one packet after another, each a tag, a length and fields. After damage, each later
+ * byte is tried as a start, until one begins a plausible packet that the tag of another follows:
+ *
+ *     | 0a len fields | 0a len fie~~~~~~ 0a ~~~ | 0a len fields | 0a ...
+ *                       '--- skipped, reported --' '- reading goes on */
 #include "why-perfetto-packets.h"
 
-#include "why-perfetto.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
-#define PACKET_TAG 0x0a
-#define MAX_HEAD_SIZE (1 + WHY_VARINT_MAX_SIZE)
 /* These bound the time and the memory that trying one byte as a packet's start takes. */
 #define MAX_TRIED_FIELDS 32
 #define MAX_TRIED_SIZE ((uint64_t)16 << 20)
 
-/* Stricter than reading, since the messages inside packets have the same tag. Most of those begin
- * with a number in field 1. */
-static bool is_plausible(WhyWire wire)
+/* This is stricter than reading, since messages inside packets have the same tag. Most of those
+ * begin with a number in field 1. */
+bool why_perfetto_is_plausible(WhyWire wire)
 {
     bool is_typical = false;
-    WhyField field;
+    WhyWireField field;
     for (int i = 0; i < MAX_TRIED_FIELDS && why_wire_next(&wire, &field); i++) {
         switch (field.number) {
         case TIMESTAMP:
@@ -45,47 +46,11 @@ static bool is_plausible(WhyWire wire)
     return is_typical && wire.at == wire.end;
 }
 
-static bool is_text(WhyWire bytes)
+G_ALWAYS_INLINE static inline bool scan_packet(WhyWire wire, WhyPerfettoPacket *packet)
 {
-    for (const uint8_t *at = bytes.at; at < bytes.end; at++)
-        if (*at < ' ' && !g_ascii_isspace(*at))
-            return false;
-    /* The last character may be cut. */
-    const char *valid_end;
-    return g_utf8_validate_len((const char *)bytes.at, why_wire_len(bytes), &valid_end) ||
-           ((const char *)bytes.end - valid_end < 4 && (uint8_t)*valid_end >= 0xc2);
-}
-
-/* There is no magic number, and the first byte is a line feed. So the first packet must be well
- * formed as far as it can be seen, and must not be text. */
-bool why_perfetto_recognize(const uint8_t *head, size_t len)
-{
-    WhyWire rest = {head, head + len};
-    WhyField field;
-    do {
-        if (rest.at == rest.end || *rest.at != PACKET_TAG || !why_wire_take_head(&rest, &field))
-            return false;
-    } while (field.value == 0);
-    const uint64_t size = field.value;
-    const bool is_whole = size <= why_wire_len(rest);
-    WhyWire packet = {rest.at, is_whole ? rest.at + size : rest.end};
-    if (size > WHY_PF_MAX_PACKET_SIZE || is_text((WhyWire){head, packet.end}))
-        return false;
-    while (why_wire_next(&packet, &field))
-        continue;
-    if (is_whole)
-        return packet.at == packet.end && (packet.end == rest.end || *packet.end == PACKET_TAG ||
-                                           is_plausible((WhyWire){rest.at, packet.end}));
-    if (why_wire_take_head(&packet, &field))
-        return field.value <= size - (packet.at - rest.at);
-    return packet.at > rest.at && why_wire_len(packet) < MAX_HEAD_SIZE;
-}
-
-G_ALWAYS_INLINE static inline bool scan_packet(WhyWire wire, WhyPfPacket *packet)
-{
-    *packet = (WhyPfPacket){0};
+    *packet = (WhyPerfettoPacket){0};
     const uint8_t *start = wire.at;
-    for (WhyField field; why_wire_next(&wire, &field); start = wire.at) {
+    for (WhyWireField field; why_wire_next(&wire, &field); start = wire.at) {
         switch (field.number) {
         case TIMESTAMP:
             packet->timestamp = field.value;
@@ -132,7 +97,7 @@ G_ALWAYS_INLINE static inline bool scan_packet(WhyWire wire, WhyPfPacket *packet
 }
 
 /* The buffer grows with the bytes that arrive, and never by a length that the file states. */
-static void refill(WhyPf *pf, WhyPfInput *input)
+static void refill(WhyPerfettoReader *reader, WhyPerfettoInput *input)
 {
     WhyBytes *buffer = &input->buffer;
     /* Moving no more than was used keeps the time linear while looking far ahead. */
@@ -142,69 +107,70 @@ static void refill(WhyPf *pf, WhyPfInput *input)
         input->offset += input->used;
         input->used = 0;
     }
-    input->ended =
-        !why_pf_check(pf, !g_cancellable_is_cancelled(why_builder_get_cancellable(pf->builder)) &&
-                              why_column_reserve(pf->memory, buffer, input->block_size));
+    input->ended = !why_perfetto_check(
+        reader, !g_cancellable_is_cancelled(why_builder_get_cancellable(reader->builder)) &&
+                    why_column_reserve(reader->memory, buffer, input->block_size));
     if (input->ended)
         return;
     const size_t len = why_stream_read(input->stream, buffer->at + buffer->len, input->block_size);
     buffer->len += len;
     input->ended = len < input->block_size ||
-                   (input->is_inner && input->offset + buffer->len > WHY_PF_MAX_PACKET_SIZE);
+                   (input->is_inner && input->offset + buffer->len > WHY_PERFETTO_MAX_PACKET_SIZE);
 }
 
 /* What is left in the buffer, which is at least `len` unless the stream ends before. */
-static inline WhyWire look_ahead(WhyPf *pf, WhyPfInput *input, size_t len)
+static inline WhyWire look_ahead(WhyPerfettoReader *reader, WhyPerfettoInput *input, size_t len)
 {
     static const uint8_t nothing[1];
     while (G_UNLIKELY(input->buffer.len - input->used < len) && !input->ended)
-        refill(pf, input);
+        refill(reader, input);
     if (G_UNLIKELY(!input->buffer.at))
         return (WhyWire){nothing, nothing};
     return (WhyWire){input->buffer.at + input->used, input->buffer.at + input->buffer.len};
 }
 
-typedef enum { WHOLE, FINISHED, CUT, DAMAGED } Outcome;
+typedef enum { WHOLE, FINISHED, CUT, DAMAGED } PacketOutcome;
 
 /* Finds the bytes of the packet that begins at `used`. The byte after them is read too. */
-G_ALWAYS_INLINE static inline Outcome delimit(WhyPf *pf, WhyPfInput *input, uint64_t max_size,
-                                              WhyWire *body)
+G_ALWAYS_INLINE static inline PacketOutcome
+delimit(WhyPerfettoReader *reader, WhyPerfettoInput *input, uint64_t max_size, WhyWire *body)
 {
-    WhyWire rest = look_ahead(pf, input, MAX_HEAD_SIZE);
+    WhyWire rest = look_ahead(reader, input, WHY_PERFETTO_MAX_HEAD_SIZE);
     const uint8_t *start = rest.at;
-    WhyField head;
+    WhyWireField head;
     if (rest.at == rest.end)
         return FINISHED;
-    if (*rest.at != PACKET_TAG)
+    if (*rest.at != WHY_PERFETTO_PACKET_TAG)
         return DAMAGED;
     if (!why_wire_take_head(&rest, &head))
-        return why_wire_len(rest) < MAX_HEAD_SIZE ? CUT : DAMAGED;
+        return why_wire_len(rest) < WHY_PERFETTO_MAX_HEAD_SIZE ? CUT : DAMAGED;
     if (head.value > max_size)
         return DAMAGED;
     const size_t head_size = rest.at - start;
-    rest = look_ahead(pf, input, head_size + head.value + 1);
+    rest = look_ahead(reader, input, head_size + head.value + 1);
     if (why_wire_len(rest) < head_size + head.value)
         return CUT;
     *body = (WhyWire){rest.at + head_size, rest.at + head_size + head.value};
     return WHOLE;
 }
 
-static inline uint64_t position(const WhyPfInput *input)
+static inline uint64_t position(const WhyPerfettoInput *input)
 {
     return input->offset + input->used;
 }
 
 /* Moves on to a plausible packet that another follows, and says whether there is one. */
-static bool find_packet(WhyPf *pf, WhyPfInput *input)
+static bool find_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input)
 {
-    for (input->used++; !pf->failed; input->used++) {
+    for (input->used++; !reader->failed; input->used++) {
         WhyWire body;
-        const Outcome outcome = delimit(pf, input, MAX_TRIED_SIZE, &body);
+        const PacketOutcome outcome = delimit(reader, input, MAX_TRIED_SIZE, &body);
         if (outcome == FINISHED)
             break;
         if (outcome == WHOLE &&
-            (body.end == input->buffer.at + input->buffer.len || *body.end == PACKET_TAG) &&
-            is_plausible(body))
+            (body.end == input->buffer.at + input->buffer.len ||
+             *body.end == WHY_PERFETTO_PACKET_TAG) &&
+            why_perfetto_is_plausible(body))
             return true;
     }
     return false;
@@ -212,17 +178,17 @@ static bool find_packet(WhyPf *pf, WhyPfInput *input)
 
 /* A packet that reaches beyond the end is cut off, unless others lie within it: then its length is
  * what is wrong. */
-static void skip_damage(WhyPf *pf, WhyPfInput *input, Outcome outcome)
+static void skip_damage(WhyPerfettoReader *reader, WhyPerfettoInput *input, PacketOutcome outcome)
 {
-    WhyReport *report = why_builder_get_report(pf->builder);
+    WhyReport *report = why_builder_get_report(reader->builder);
     const uint64_t start = position(input);
-    const bool found = find_packet(pf, input);
-    pf->gaps++;
+    const bool found = find_packet(reader, input);
+    reader->gaps++;
     if (input->is_inner) {
-        why_pf_report(pf, outcome == CUT && !found ? WHY_PROBLEM_BROKEN_STREAM
-                                                   : WHY_PROBLEM_BAD_PACKET);
+        why_perfetto_report(reader, outcome == CUT && !found ? WHY_PROBLEM_BROKEN_STREAM
+                                                             : WHY_PROBLEM_BAD_PACKET);
     } else if (outcome == CUT && !found) {
-        why_pf_report_at(pf, WHY_PROBLEM_TRUNCATED, 1, start);
+        why_perfetto_report_at(reader, WHY_PROBLEM_TRUNCATED, 1, start);
     } else {
         g_autofree char *place =
             why_report_wants_place(report, WHY_PROBLEM_BAD_PACKET)
@@ -236,30 +202,31 @@ static void skip_damage(WhyPf *pf, WhyPfInput *input, Outcome outcome)
 static bool has_few_fields(WhyWire wire)
 {
     int count = 0;
-    for (WhyField field; count <= MAX_TRIED_FIELDS && why_wire_next(&wire, &field);)
+    for (WhyWireField field; count <= MAX_TRIED_FIELDS && why_wire_next(&wire, &field);)
         count++;
     return count <= MAX_TRIED_FIELDS;
 }
 
-bool why_pf_take_packet(WhyPf *pf, WhyPfInput *input, WhyPfPacket *packet)
+bool why_perfetto_next_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input,
+                              WhyPerfettoPacket *packet)
 {
-    while (!pf->failed) {
+    while (!reader->failed) {
         WhyWire body;
-        const Outcome outcome = delimit(pf, input, WHY_PF_MAX_PACKET_SIZE, &body);
-        if (outcome == FINISHED || pf->failed)
+        const PacketOutcome outcome = delimit(reader, input, WHY_PERFETTO_MAX_PACKET_SIZE, &body);
+        if (outcome == FINISHED || reader->failed)
             break;
         /* Long scans of damaged packets that overlap would take quadratic time. */
         const bool is_doubted = position(input) < input->doubted_until;
         if (outcome == WHOLE && (!is_doubted || has_few_fields(body))) {
             if (G_LIKELY(scan_packet(body, packet))) {
-                pf->offset = input->is_inner ? pf->offset : position(input);
+                reader->offset = input->is_inner ? reader->offset : position(input);
                 input->used = body.end - input->buffer.at;
                 return true;
             }
             input->doubted_until =
                 MAX(input->doubted_until, input->offset + (body.end - input->buffer.at));
         }
-        skip_damage(pf, input, outcome);
+        skip_damage(reader, input, outcome);
     }
     return false;
 }

@@ -1,10 +1,13 @@
-/* The packets of a stream, one by one. Only the two files that split and dispatch them see this. */
+/* Splits a stream into packets, and finds the next one after damage. */
 #pragma once
 
-#include "why-perfetto-private.h"
+#include "why-perfetto-reader.h"
+#include "why-stream.h"
 
+#define WHY_PERFETTO_PACKET_TAG 0x0a
+#define WHY_PERFETTO_MAX_HEAD_SIZE (1 + WHY_VARINT_MAX_SIZE)
 /* The most that Perfetto's own length prefix can state. */
-#define WHY_PF_MAX_PACKET_SIZE ((uint64_t)256 << 20)
+#define WHY_PERFETTO_MAX_PACKET_SIZE ((uint64_t)256 << 20)
 
 typedef enum {
     FTRACE_EVENTS = 1,
@@ -44,11 +47,11 @@ typedef enum {
     TRACE_UUID = 89,
     MACHINE_ID = 98,
     ZSTD_PACKETS = 133,
-} WhyPfPacketField;
+} WhyPerfettoPacketField;
 
-typedef enum { CLEARS_STATE = 1, NEEDS_STATE = 2 } WhyPfSequenceFlags;
+typedef enum { CLEARS_STATE = 1, NEEDS_STATE = 2 } WhyPerfettoSequenceFlags;
 
-/* It lies in the input's buffer, until the next is taken. */
+/* A packet's bytes lie in the input's buffer, and last until the next packet is read. */
 typedef struct {
     uint64_t timestamp;
     uint64_t flags;
@@ -61,22 +64,26 @@ typedef struct {
     bool is_first;
     /* From the first field that sets state to the end, as these may repeat. */
     WhyWire state;
-    WhyField payload;
-} WhyPfPacket;
+    WhyWireField payload;
+} WhyPerfettoPacket;
 
 typedef struct {
     WhyStream *stream;
     size_t block_size;
-    /* It is unpacked from a packet, where its problems are placed. */
+    /* The stream is unpacked from a packet, and its problems are placed at that packet. */
     bool is_inner;
     WhyBytes buffer;
     size_t used;
-    /* Of the buffer's first byte. */
+    /* The offset in the stream of the buffer's first byte. */
     uint64_t offset;
-    /* How far a damaged packet claimed to reach. */
+    /* The offset up to which a damaged packet said that it reaches. */
     uint64_t doubted_until;
     bool ended;
-} WhyPfInput;
+} WhyPerfettoInput;
 
 /* False at the end. Damage is skipped, reported and counted in `gaps`. */
-bool why_pf_take_packet(WhyPf *pf, WhyPfInput *input, WhyPfPacket *packet);
+bool why_perfetto_next_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input,
+                              WhyPerfettoPacket *packet);
+
+/* Whether bytes at an uncertain place look like the fields of a packet. */
+bool why_perfetto_is_plausible(WhyWire wire);

@@ -1,197 +1,159 @@
-/* Processes and threads: the kernel's tree of them, and the ids that programs know themselves by,
- * which differ from the kernel's in a container or a sandbox. */
-#include "why-perfetto-private.h"
+#include "why-perfetto-processes.h"
+
+#include "why-sched-builder.h"
 
 typedef struct {
     int32_t pid;
     int32_t writer;
     WhyStr name;
     WhyStr label;
-} Description;
+} ProcessDescription;
 
-struct WhyPfProcesses {
+typedef struct WhyPerfettoProcesses {
     WhyMap process_of_tid;
     /* By the kernel's pid and an id in that process's own namespace. */
     WhyMap tid_of_inner_id;
-    /* Of the threads that keep a sandbox's id, by the kernel's pid and tid. */
-    WhyMap track_of_ids;
-    /* Those whose pid may turn out to be a namespace's. */
-    WHY_COLUMN(Description) doubtful;
-};
+    /* Descriptions whose pid may turn out to be a namespace's, and which wait for the whole tree.
+     */
+    WHY_COLUMN(ProcessDescription) doubtful;
+} WhyPerfettoProcesses;
 
-WhyPfProcesses *why_pf_processes_new(WhyPf *pf)
+WhyPerfettoProcesses *why_perfetto_processes_new(WhyPerfettoReader *reader)
 {
-    return why_memory_array(pf->memory, WhyPfProcesses, 1);
+    return why_memory_array(reader->memory, WhyPerfettoProcesses, 1);
 }
 
-void why_pf_processes_free(WhyPf *pf)
+WhyGroupId why_perfetto_process(WhyPerfettoReader *reader, int32_t pid)
 {
-    WhyPfProcesses *processes = pf->processes;
-    if (!processes)
-        return;
-    why_map_clear(pf->memory, &processes->process_of_tid);
-    why_map_clear(pf->memory, &processes->tid_of_inner_id);
-    why_map_clear(pf->memory, &processes->track_of_ids);
-    why_column_clear(pf->memory, &processes->doubtful);
-    why_memory_release(pf->memory, processes);
-}
-
-WhyGroupId why_pf_process(WhyPf *pf, int32_t pid)
-{
-    const WhyGroupId process = why_builder_process(pf->builder, why_id_of_number(pid));
-    why_pf_check(pf, process != WHY_NONE);
+    const WhyGroupId process = why_builder_process(reader->builder, why_id_of_number(pid));
+    why_perfetto_check(reader, process != WHY_NONE);
     return process;
 }
 
-WhyTrackId why_pf_thread(WhyPf *pf, int32_t pid, int64_t tid)
+WhyTrackId why_perfetto_thread(WhyPerfettoReader *reader, int32_t pid, int64_t tid)
 {
-    const WhyTrackId thread =
-        why_builder_thread(pf->builder, why_pf_process(pf, pid), why_id_of_number(tid));
-    why_pf_check(pf, thread != WHY_NONE);
+    const WhyTrackId thread = why_builder_thread(reader->builder, why_perfetto_process(reader, pid),
+                                                 why_id_of_number(tid));
+    why_perfetto_check(reader, thread != WHY_NONE);
     return thread;
 }
 
-static void name_process(WhyPf *pf, const Description *description)
+static void name_process(WhyPerfettoReader *reader, const ProcessDescription *description)
 {
-    const WhyGroupId process =
-        why_pf_process(pf, why_pf_translate_pid(pf, description->writer, description->pid));
+    const WhyGroupId process = why_perfetto_process(
+        reader, why_perfetto_translate_pid(reader, description->writer, description->pid));
     if (process != WHY_NONE && description->name != WHY_STR_EMPTY)
-        why_builder_name_process(pf->builder, process, description->name);
+        why_builder_name_process(reader->builder, process, description->name);
     if (process != WHY_NONE && description->label != WHY_STR_EMPTY)
-        why_builder_label_process(pf->builder, process, description->label);
+        why_builder_label_process(reader->builder, process, description->label);
 }
 
-int32_t why_pf_read_process(WhyPf *pf, WhyWire wire)
+int32_t why_perfetto_read_process(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { PID = 1, NAME = 6, LABELS = 8 };
     WhyMessage fields;
-    why_pf_read(pf, &fields, wire);
-    const Description description = {why_message_int32(&fields, PID), pf->writer,
-                                     why_pf_string(pf, why_message_bytes(&fields, NAME)),
-                                     why_pf_string(pf, why_message_bytes(&fields, LABELS))};
-    if (pf->writer == 0 || pf->writer == description.pid)
-        name_process(pf, &description);
+    why_perfetto_decode(reader, &fields, wire);
+    const ProcessDescription description = {
+        why_message_int32(&fields, PID), reader->writer,
+        why_perfetto_string(reader, why_message_bytes(&fields, NAME)),
+        why_perfetto_string(reader, why_message_bytes(&fields, LABELS))};
+    if (reader->writer == 0 || reader->writer == description.pid)
+        name_process(reader, &description);
     else
-        why_pf_push(pf, &pf->processes->doubtful, description);
+        why_perfetto_push(reader, &reader->processes->doubtful, description);
     return description.pid;
 }
 
-void why_pf_set_process_of_tid(WhyPf *pf, int32_t tid, int32_t pid)
+void why_perfetto_set_process_of_tid(WhyPerfettoReader *reader, int32_t tid, int32_t pid)
 {
     if (tid <= 0 || pid <= 0)
         return;
-    why_pf_set(pf, &pf->processes->process_of_tid, tid, pid);
-    why_pf_check(pf, why_builder_set_process_of_tid(pf->builder, tid, pid));
+    why_perfetto_set(reader, &reader->processes->process_of_tid, tid, pid);
+    why_perfetto_check(reader, why_builder_set_process_of_tid(reader->builder, tid, pid));
 }
 
-int32_t why_pf_get_process_of_tid(const WhyPf *pf, int32_t tid)
+int32_t why_perfetto_get_process_of_tid(const WhyPerfettoReader *reader, int32_t tid)
 {
-    return (int32_t)why_map_get(&pf->processes->process_of_tid, tid);
+    return (int32_t)why_map_get(&reader->processes->process_of_tid, tid);
 }
 
-void why_pf_suggest_name(WhyPf *pf, int32_t tid, WhyWire name)
+void why_perfetto_suggest_name(WhyPerfettoReader *reader, int32_t tid, WhyWire name)
 {
     if (tid > 0 && why_wire_len(name) > 0)
-        why_pf_check(pf,
-                     why_builder_suggest_name_of_tid(pf->builder, tid, why_pf_string(pf, name)));
+        why_perfetto_check(reader, why_builder_suggest_name_of_tid(
+                                       reader->builder, tid, why_perfetto_string(reader, name)));
 }
 
-/* The list has an id for each namespace around the thread. It sees only the last. */
-static void add_to_tree(WhyPf *pf, int32_t tid, int32_t pid, WhyVarints inner_ids)
+/* `inner_ids` has an id for each namespace around the thread. The thread sees only the last. */
+static void add_to_tree(WhyPerfettoReader *reader, int32_t tid, int32_t pid, WhyVarints inner_ids)
 {
-    why_pf_set_process_of_tid(pf, tid, pid);
+    why_perfetto_set_process_of_tid(reader, tid, pid);
     uint64_t innermost = 0;
     for (uint64_t id; why_varints_next(&inner_ids, &id);)
         innermost = id;
     if (innermost != 0 && tid > 0 && pid > 0)
-        why_pf_set(pf, &pf->processes->tid_of_inner_id, why_pair(pid, (uint32_t)innermost), tid);
+        why_perfetto_set(reader, &reader->processes->tid_of_inner_id,
+                         why_pair(pid, (uint32_t)innermost), tid);
 }
 
-static void read_tree_process(WhyPf *pf, WhyWire wire, int32_t pid)
+static void read_tree_process(WhyPerfettoReader *reader, WhyWire wire, int32_t pid)
 {
     enum { COMMAND_LINE = 3, INNER_PIDS = 6 };
-    WhyField program;
-    add_to_tree(pf, pid, pid, why_wire_varints(wire, INNER_PIDS));
-    const WhyGroupId process = why_pf_process(pf, pid);
+    WhyWireField program;
+    add_to_tree(reader, pid, pid, why_wire_varints(wire, INNER_PIDS));
+    const WhyGroupId process = why_perfetto_process(reader, pid);
     if (process != WHY_NONE && why_wire_find(&wire, COMMAND_LINE, &program))
-        why_builder_name_process(pf->builder, process, why_pf_string(pf, program.bytes));
+        why_builder_name_process(reader->builder, process,
+                                 why_perfetto_string(reader, program.bytes));
 }
 
-void why_pf_read_process_tree(WhyPf *pf, WhyWire wire)
+bool why_perfetto_use_kernel(WhyPerfettoReader *reader)
+{
+    if (reader->has_kernel && reader->kernel_machine != reader->machine) {
+        why_perfetto_report(reader, WHY_PROBLEM_OTHER_MACHINE);
+        return false;
+    }
+    reader->kernel_machine = reader->machine;
+    return reader->has_kernel = true;
+}
+
+void why_perfetto_read_process_tree(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { PROCESSES = 1, THREADS = 2 };
     enum { ID = 1, THREAD_NAME = 2, PROCESS_OF_THREAD = 3, INNER_TIDS = 4 };
-    if (!why_pf_use_kernel(pf))
+    if (!why_perfetto_use_kernel(reader))
         return;
-    for (WhyField field; why_wire_next(&wire, &field);) {
+    for (WhyWireField field; why_wire_next(&wire, &field);) {
         WhyMessage entry;
-        why_pf_read(pf, &entry, field.bytes);
+        why_perfetto_decode(reader, &entry, field.bytes);
         const int32_t id = why_message_int32(&entry, ID);
         if (field.number == PROCESSES) {
-            read_tree_process(pf, field.bytes, id);
+            read_tree_process(reader, field.bytes, id);
         } else if (field.number == THREADS) {
-            add_to_tree(pf, id, why_message_int32(&entry, PROCESS_OF_THREAD),
+            add_to_tree(reader, id, why_message_int32(&entry, PROCESS_OF_THREAD),
                         why_wire_varints(field.bytes, INNER_TIDS));
-            why_pf_suggest_name(pf, id, why_message_bytes(&entry, THREAD_NAME));
+            why_perfetto_suggest_name(reader, id, why_message_bytes(&entry, THREAD_NAME));
         }
     }
-    why_pf_expect_end(pf, wire);
+    why_perfetto_expect_end(reader, wire);
 }
 
-/* WHY_SCHED_NOBODY if the tree does not say. */
-static int32_t translate_tid(const WhyPf *pf, int32_t pid, int64_t inner_id)
+int32_t why_perfetto_translate_tid(const WhyPerfettoReader *reader, int32_t pid, int64_t inner_id)
 {
     if (inner_id <= 0 || inner_id > INT32_MAX)
         return WHY_SCHED_NOBODY;
-    return (int32_t)why_map_get(&pf->processes->tid_of_inner_id, why_pair(pid, (uint32_t)inner_id));
+    return (int32_t)why_map_get(&reader->processes->tid_of_inner_id,
+                                why_pair(pid, (uint32_t)inner_id));
 }
 
 /* A writer may also describe other processes, and those ids stay as they are. */
-int32_t why_pf_translate_pid(const WhyPf *pf, int32_t writer, int32_t pid)
+int32_t why_perfetto_translate_pid(const WhyPerfettoReader *reader, int32_t writer, int32_t pid)
 {
-    return writer > 0 && translate_tid(pf, writer, pid) == writer ? writer : pid;
+    return writer > 0 && why_perfetto_translate_tid(reader, writer, pid) == writer ? writer : pid;
 }
 
-static void settle_thread(WhyPf *pf, WhyPfTrack *track)
+void why_perfetto_name_processes(WhyPerfettoReader *reader)
 {
-    const int32_t pid = why_pf_translate_pid(pf, track->writer, track->pid);
-    const bool is_contained = pid != track->pid;
-    int32_t system_tid = 0;
-    if (why_pf_is_other_machine(pf, track->machine))
-        system_tid = WHY_SCHED_NOBODY;
-    /* Number 1 of a namespace is always the first thread of its process. */
-    else if (track->is_sandboxed || is_contained)
-        system_tid = track->tid == 1 ? pid : translate_tid(pf, pid, track->tid);
-    track->pid = pid;
-    if (is_contained && system_tid > 0)
-        track->tid = system_tid;
-
-    const WhyTrackId thread = why_pf_thread(pf, track->pid, track->tid);
-    if (thread == WHY_NONE)
-        return;
-    if (track->name != WHY_STR_EMPTY)
-        why_builder_name_thread(pf->builder, thread, track->name);
-    if (system_tid != 0)
-        why_builder_set_system_tid(pf->builder, thread, system_tid);
-    if (system_tid > 0)
-        why_pf_set(pf, &pf->processes->track_of_ids, why_pair(pid, system_tid), thread);
-}
-
-void why_pf_settle_ids(WhyPf *pf)
-{
-    for (size_t i = 0; i < pf->processes->doubtful.len; i++)
-        name_process(pf, &pf->processes->doubtful.at[i]);
-    for (size_t i = 0; i < pf->tracks.len && !pf->failed; i++) {
-        WhyPfTrack *track = &pf->tracks.at[i];
-        if (track->kind == WHY_PF_THREAD)
-            settle_thread(pf, track);
-        else if (track->kind == WHY_PF_PROCESS)
-            track->pid = why_pf_translate_pid(pf, track->writer, track->pid);
-    }
-}
-
-WhyTrackId why_pf_system_thread(WhyPf *pf, int32_t pid, int32_t tid)
-{
-    const WhyTrackId sandboxed = why_map_get(&pf->processes->track_of_ids, why_pair(pid, tid));
-    return sandboxed != WHY_NONE ? sandboxed : why_pf_thread(pf, pid, tid);
+    for (size_t i = 0; i < reader->processes->doubtful.len; i++)
+        name_process(reader, &reader->processes->doubtful.at[i]);
 }

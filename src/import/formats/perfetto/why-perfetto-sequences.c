@@ -1,214 +1,184 @@
-/* A writer's incremental state: its defaults and interned tables. */
-#include "why-perfetto-private.h"
+#include "why-perfetto-sequences.h"
 
-/* An entry is decoded at each use, so that work must be small. */
+/* The limit for entries that are decoded again at each use, which must be quick. */
 #define MAX_ENTRY_SIZE 8192
 
-static void forget_defaults(WhyPfSequence *sequence)
+void why_perfetto_forget_defaults(WhyPerfettoSequence *sequence)
 {
-    sequence->default_clock = WHY_PF_BOOTTIME;
+    sequence->default_clock = WHY_PERFETTO_BOOTTIME;
     sequence->default_track = WHY_NONE;
     sequence->extra_tracks[0].len = sequence->extra_tracks[1].len = 0;
 }
 
-static void forget_tables(WhyPf *pf, WhyPfSequence *sequence)
+static void forget_tables(WhyPerfettoReader *reader, WhyPerfettoSequence *sequence)
 {
-    why_map_clear(pf->memory, &sequence->interned);
-    why_map_clear(pf->memory, &sequence->large_iids);
-    why_column_clear(pf->memory, &sequence->messages);
+    why_map_clear(reader->memory, &sequence->interned);
+    why_map_clear(reader->memory, &sequence->large_iids);
+    why_column_clear(reader->memory, &sequence->messages);
 }
 
-bool why_pf_enter_sequence(WhyPf *pf, uint32_t id)
+bool why_perfetto_enter_sequence(WhyPerfettoReader *reader, uint32_t id)
 {
-    if (G_LIKELY(pf->sequence && pf->sequence->id == id && pf->sequence->gaps_seen == pf->gaps))
+    if (G_LIKELY(reader->sequence && reader->sequence->id == id &&
+                 reader->sequence->gaps_seen == reader->gaps))
         return false;
-    const uint32_t row = why_map_number(pf->memory, &pf->sequence_of_id, id);
-    const bool is_new = row == pf->sequences.len;
-    if (!why_pf_check(pf, row != WHY_NONE) ||
-        (is_new &&
-         !why_pf_push(pf, &pf->sequences,
-                      (WhyPfSequence){.id = id, .sampler = WHY_NONE, .thread = WHY_NONE})))
+    const uint32_t row = why_map_number(reader->memory, &reader->sequence_of_id, id);
+    const bool is_new = row == reader->sequences.len;
+    if (!why_perfetto_check(reader, row != WHY_NONE) ||
+        (is_new && !why_perfetto_push(
+                       reader, &reader->sequences,
+                       (WhyPerfettoSequence){.id = id, .sampler = WHY_NONE, .thread = WHY_NONE})))
         return false;
-    WhyPfSequence *sequence = pf->sequence = &pf->sequences.at[row];
+    WhyPerfettoSequence *sequence = reader->sequence = &reader->sequences.at[row];
     if (is_new)
-        forget_defaults(sequence);
-    /* One whose packets have stood alone so far has nothing to lose in a gap. */
-    if (sequence->gaps_seen != pf->gaps &&
+        why_perfetto_forget_defaults(sequence);
+    /* A sequence whose packets have stood alone so far has nothing to lose in a gap. */
+    if (sequence->gaps_seen != reader->gaps &&
         (is_new || sequence->has_deltas || sequence->interned.len > 0)) {
         /* A clear may lie in the gap, and writers use the same iids again after one. */
-        forget_tables(pf, sequence);
+        forget_tables(reader, sequence);
         sequence->lacks_state = sequence->lacks_time = true;
     }
-    sequence->gaps_seen = pf->gaps;
+    sequence->gaps_seen = reader->gaps;
     return is_new;
 }
 
-void why_pf_skip_stateless(WhyPf *pf)
+void why_perfetto_skip_stateless(WhyPerfettoReader *reader)
 {
-    WhyPfSequence *sequence = pf->sequence;
-    if (sequence->epoch > 0 || sequence->losses > 0 || pf->gaps > 0)
-        why_pf_report(pf, WHY_PROBLEM_STATELESS_PACKET);
+    WhyPerfettoSequence *sequence = reader->sequence;
+    if (sequence->epoch > 0 || sequence->losses > 0 || reader->gaps > 0)
+        why_perfetto_report(reader, WHY_PROBLEM_STATELESS_PACKET);
     else if (sequence->early_skips++ == 0)
-        sequence->early_offset = pf->offset;
+        sequence->early_offset = reader->offset;
 }
 
-static void report_early_skips(WhyPf *pf, WhyPfSequence *sequence, WhyProblem problem)
+static void report_early_skips(WhyPerfettoReader *reader, WhyPerfettoSequence *sequence,
+                               WhyProblem problem)
 {
     if (sequence->early_skips > 0)
-        why_pf_report_at(pf, problem, sequence->early_skips, sequence->early_offset);
+        why_perfetto_report_at(reader, problem, sequence->early_skips, sequence->early_offset);
     sequence->early_skips = 0;
 }
 
-void why_pf_clear_sequence(WhyPf *pf)
+void why_perfetto_clear_sequence(WhyPerfettoReader *reader)
 {
-    WhyPfSequence *sequence = pf->sequence;
+    WhyPerfettoSequence *sequence = reader->sequence;
     /* Every ring buffer begins in the middle, which only makes the writer's record start later. */
-    report_early_skips(pf, sequence, WHY_PROBLEM_OVERWRITTEN_STATE);
-    forget_tables(pf, sequence);
-    forget_defaults(sequence);
+    report_early_skips(reader, sequence, WHY_PROBLEM_OVERWRITTEN_STATE);
+    forget_tables(reader, sequence);
+    why_perfetto_forget_defaults(sequence);
     sequence->epoch++;
     sequence->lacks_state = false;
 }
 
-void why_pf_end_sequences(WhyPf *pf)
+void why_perfetto_end_sequences(WhyPerfettoReader *reader)
 {
-    for (size_t i = 0; i < pf->sequences.len; i++) {
-        report_early_skips(pf, &pf->sequences.at[i], WHY_PROBLEM_STATELESS_PACKET);
-        forget_tables(pf, &pf->sequences.at[i]);
+    for (size_t i = 0; i < reader->sequences.len; i++) {
+        report_early_skips(reader, &reader->sequences.at[i], WHY_PROBLEM_STATELESS_PACKET);
+        forget_tables(reader, &reader->sequences.at[i]);
     }
 }
 
-void why_pf_add_extra_tracks(WhyPf *pf, WhyField field, WhyPfExtraTracks *list)
+/* Copies a message into the sequence's store, after its length, and gives its offset there. */
+static uint32_t keep_message(WhyPerfettoReader *reader, WhyWire wire, size_t max_size)
 {
-    for (uint64_t uuid; why_field_take(&field, WHY_WIRE_VARINT, &uuid);)
-        if (list->len < WHY_PF_MAX_EXTRA_COUNTERS)
-            list->tracks[list->len++] = why_pf_track(pf, uuid);
-}
-
-static void read_event_defaults(WhyPf *pf, WhyWire wire)
-{
-    enum { TRACK_UUID = 11, INTEGER_TRACKS = 31, DOUBLE_TRACKS = 45 };
-    for (WhyField field; why_wire_next(&wire, &field);) {
-        if (field.number == TRACK_UUID)
-            pf->sequence->default_track = why_pf_track(pf, field.value);
-        else if (field.number == INTEGER_TRACKS || field.number == DOUBLE_TRACKS)
-            why_pf_add_extra_tracks(pf, field,
-                                    &pf->sequence->extra_tracks[field.number == DOUBLE_TRACKS]);
-    }
-    why_pf_expect_end(pf, wire);
-}
-
-void why_pf_read_defaults(WhyPf *pf, WhyWire wire)
-{
-    enum { EVENT_DEFAULTS = 11, SAMPLE_DEFAULTS = 12, CLOCK_ID = 58 };
-    forget_defaults(pf->sequence);
-    for (WhyField field; why_wire_next(&wire, &field);) {
-        if (field.number == EVENT_DEFAULTS)
-            read_event_defaults(pf, field.bytes);
-        else if (field.number == SAMPLE_DEFAULTS)
-            why_pf_read_sample_defaults(pf, field.bytes);
-        else if (field.number == CLOCK_ID && (uint32_t)field.value != 0)
-            pf->sequence->default_clock = (uint32_t)field.value;
-    }
-    why_pf_expect_end(pf, wire);
-}
-
-/* Gives where it lies, behind its length. */
-static uint32_t keep_message(WhyPf *pf, WhyWire wire, size_t max_size)
-{
-    WhyBytes *store = &pf->sequence->messages;
+    WhyBytes *store = &reader->sequence->messages;
     const size_t at = store->len;
     const uint32_t len = (uint32_t)why_wire_len(wire);
     if (len > max_size || at >= WHY_NONE) {
-        why_pf_fault(pf, WHY_PF_MALFORMED);
+        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
         return WHY_NONE;
     }
-    return why_pf_check(pf, why_bytes_append(pf->memory, store, &len, sizeof len) &&
-                                why_bytes_append(pf->memory, store, wire.at, len))
+    return why_perfetto_check(reader, why_bytes_append(reader->memory, store, &len, sizeof len) &&
+                                          why_bytes_append(reader->memory, store, wire.at, len))
                ? (uint32_t)at
                : WHY_NONE;
 }
 
-void why_pf_define(WhyPf *pf, WhyPfTable table, uint64_t iid, uint32_t value)
+void why_perfetto_define(WhyPerfettoReader *reader, WhyPerfettoTable table, uint64_t iid,
+                         uint32_t value)
 {
-    WhyPfSequence *sequence = pf->sequence;
-    if (iid < WHY_PF_LARGE_IID ||
-        why_pf_check(pf, why_map_number(pf->memory, &sequence->large_iids, iid) != WHY_NONE))
-        why_pf_set(pf, &sequence->interned, why_pf_key(pf, table, iid), value);
+    WhyPerfettoSequence *sequence = reader->sequence;
+    if (iid < WHY_PERFETTO_LARGE_IID ||
+        why_perfetto_check(reader,
+                           why_map_number(reader->memory, &sequence->large_iids, iid) != WHY_NONE))
+        why_perfetto_set(reader, &sequence->interned, why_perfetto_iid_key(reader, table, iid),
+                         value);
 }
 
-static void read_entry(WhyPf *pf, WhyPfTable table, WhyWire wire)
+static void read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, WhyWire wire)
 {
     enum { IID = 1, TEXT = 2 };
     WhyMessage entry;
-    why_pf_read(pf, &entry, wire);
+    why_perfetto_decode(reader, &entry, wire);
     const uint64_t iid = why_message_number(&entry, IID);
     uint32_t value;
     switch (table) {
-    case WHY_PF_CATEGORIES:
-    case WHY_PF_EVENT_NAMES:
-    case WHY_PF_ANNOTATION_NAMES:
-    case WHY_PF_FUNCTION_NAMES:
-    case WHY_PF_MAPPING_PATHS:
-    case WHY_PF_SOURCE_PATHS:
-    case WHY_PF_LOG_BODIES:
-    case WHY_PF_GPU_NAMES:
-    case WHY_PF_KERNEL_SYMBOLS:
-    case WHY_PF_ANNOTATION_VALUES:
-        value = why_pf_string(pf, why_message_bytes(&entry, TEXT));
+    case WHY_PERFETTO_CATEGORIES:
+    case WHY_PERFETTO_EVENT_NAMES:
+    case WHY_PERFETTO_ANNOTATION_NAMES:
+    case WHY_PERFETTO_FUNCTION_NAMES:
+    case WHY_PERFETTO_MAPPING_PATHS:
+    case WHY_PERFETTO_SOURCE_PATHS:
+    case WHY_PERFETTO_LOG_BODIES:
+    case WHY_PERFETTO_GPU_NAMES:
+    case WHY_PERFETTO_KERNEL_SYMBOLS:
+    case WHY_PERFETTO_ANNOTATION_VALUES:
+        value = why_perfetto_string(reader, why_message_bytes(&entry, TEXT));
         break;
-    case WHY_PF_BUILD_IDS:
-        value = why_pf_hex(pf, why_message_bytes(&entry, TEXT));
+    case WHY_PERFETTO_BUILD_IDS:
+        value = why_perfetto_hex(reader, why_message_bytes(&entry, TEXT));
         break;
-    case WHY_PF_LOCATIONS:
-    case WHY_PF_MAPPINGS:
-    case WHY_PF_GPU_CONTEXTS:
-        value = keep_message(pf, wire, MAX_ENTRY_SIZE);
+    case WHY_PERFETTO_LOCATIONS:
+    case WHY_PERFETTO_MAPPINGS:
+    case WHY_PERFETTO_GPU_CONTEXTS:
+        value = keep_message(reader, wire, MAX_ENTRY_SIZE);
         break;
-    /* These are decoded once, at their first use. */
-    case WHY_PF_FRAMES:
-    case WHY_PF_CALLSTACKS:
-    case WHY_PF_GPU_COUNTER_SETS:
-        value = keep_message(pf, wire, SIZE_MAX);
-        why_pf_define(pf,
-                      table == WHY_PF_FRAMES       ? WHY_PF_READ_FRAMES
-                      : table == WHY_PF_CALLSTACKS ? WHY_PF_READ_STACKS
-                                                   : WHY_PF_READ_COUNTER_SETS,
-                      iid, WHY_NONE);
+    /* These are decoded once, at their first use. A new definition forgets that result. */
+    case WHY_PERFETTO_FRAMES:
+    case WHY_PERFETTO_CALLSTACKS:
+    case WHY_PERFETTO_GPU_COUNTER_SETS:
+        value = keep_message(reader, wire, SIZE_MAX);
+        why_perfetto_define(reader,
+                            table == WHY_PERFETTO_FRAMES       ? WHY_PERFETTO_READ_FRAMES
+                            : table == WHY_PERFETTO_CALLSTACKS ? WHY_PERFETTO_READ_STACKS
+                                                               : WHY_PERFETTO_READ_COUNTER_SETS,
+                            iid, WHY_NONE);
         break;
     default:
         return;
     }
-    why_pf_define(pf, table, iid, value);
+    why_perfetto_define(reader, table, iid, value);
 }
 
-void why_pf_read_interned(WhyPf *pf, WhyWire wire)
+void why_perfetto_read_interned(WhyPerfettoReader *reader, WhyWire wire)
 {
-    for (WhyField field; why_wire_next(&wire, &field);)
-        if (field.number <= WHY_PF_GPU_COUNTER_SETS)
-            read_entry(pf, (WhyPfTable)field.number, field.bytes);
-    why_pf_expect_end(pf, wire);
+    for (WhyWireField field; why_wire_next(&wire, &field);)
+        if (field.number <= WHY_PERFETTO_GPU_COUNTER_SETS)
+            read_entry(reader, (WhyPerfettoTable)field.number, field.bytes);
+    why_perfetto_expect_end(reader, wire);
 }
 
-WhyStr why_pf_interned_string(WhyPf *pf, WhyPfTable table, uint64_t iid)
+WhyStr why_perfetto_interned_string(WhyPerfettoReader *reader, WhyPerfettoTable table, uint64_t iid)
 {
-    const WhyStr text = why_pf_look_up(pf, table, iid);
+    const WhyStr text = why_perfetto_look_up(reader, table, iid);
     if (G_LIKELY(text != WHY_NONE))
         return text;
-    why_pf_fault(pf, WHY_PF_UNDEFINED);
+    why_perfetto_fault(reader, WHY_PERFETTO_UNDEFINED);
     return WHY_STR_EMPTY;
 }
 
-WhyWire why_pf_interned_message(WhyPf *pf, WhyPfTable table, uint64_t iid)
+WhyWire why_perfetto_interned_message(WhyPerfettoReader *reader, WhyPerfettoTable table,
+                                      uint64_t iid)
 {
     static const uint8_t nothing[1];
-    const uint32_t at = why_pf_look_up(pf, table, iid);
+    const uint32_t at = why_perfetto_look_up(reader, table, iid);
     if (at == WHY_NONE) {
-        why_pf_fault(pf, WHY_PF_UNDEFINED);
+        why_perfetto_fault(reader, WHY_PERFETTO_UNDEFINED);
         return (WhyWire){nothing, nothing};
     }
     uint32_t len;
-    const uint8_t *start = pf->sequence->messages.at + at + sizeof len;
+    const uint8_t *start = reader->sequence->messages.at + at + sizeof len;
     memcpy(&len, start - sizeof len, sizeof len);
     return (WhyWire){start, start + len};
 }

@@ -1,52 +1,100 @@
-/* Hands each packet to the part that reads its kind. */
+/* Reads a Perfetto trace in two passes. The first decodes packets in file order, since names and
+ * times build on earlier packets of their sequence. A descriptor or a symbol may come after its
+ * use, so most events are staged, and the second pass commits them:
+ *
+ *     stream -> packets -> sequence state, clocks -> read_payload() -> staged -> finishers[] ->
+ * builder */
 #include "why-perfetto.h"
 
+#include "why-chromium.h"
 #include "why-error.h"
+#include "why-perfetto-clocks.h"
 #include "why-perfetto-packets.h"
+#include "why-perfetto-private.h"
+#include "why-perfetto-processes.h"
+#include "why-perfetto-tracks.h"
 
 #include <glib/gi18n-lib.h>
 
-/* The service repeats its totals, so the last count. */
-static void read_statistics(WhyPf *pf, WhyWire wire)
+static bool is_text(WhyWire bytes)
+{
+    for (const uint8_t *at = bytes.at; at < bytes.end; at++)
+        if (*at < ' ' && !g_ascii_isspace(*at))
+            return false;
+    /* The last character may be cut. */
+    const char *valid_end;
+    return g_utf8_validate_len((const char *)bytes.at, why_wire_len(bytes), &valid_end) ||
+           ((const char *)bytes.end - valid_end < 4 && (uint8_t)*valid_end >= 0xc2);
+}
+
+/* There is no magic number, and the first byte is a line feed. So the first packet must be well
+ * formed as far as it can be seen, and must not be text. */
+bool why_perfetto_recognize(const uint8_t *head, size_t len)
+{
+    WhyWire rest = {head, head + len};
+    WhyWireField field;
+    do {
+        if (rest.at == rest.end || *rest.at != WHY_PERFETTO_PACKET_TAG ||
+            !why_wire_take_head(&rest, &field))
+            return false;
+    } while (field.value == 0);
+    const uint64_t size = field.value;
+    const bool is_whole = size <= why_wire_len(rest);
+    WhyWire packet = {rest.at, is_whole ? rest.at + size : rest.end};
+    if (size > WHY_PERFETTO_MAX_PACKET_SIZE || is_text((WhyWire){head, packet.end}))
+        return false;
+    while (why_wire_next(&packet, &field))
+        continue;
+    if (is_whole)
+        return packet.at == packet.end &&
+               (packet.end == rest.end || *packet.end == WHY_PERFETTO_PACKET_TAG ||
+                why_perfetto_is_plausible((WhyWire){rest.at, packet.end}));
+    if (why_wire_take_head(&packet, &field))
+        return field.value <= size - (packet.at - rest.at);
+    return packet.at > rest.at && why_wire_len(packet) < WHY_PERFETTO_MAX_HEAD_SIZE;
+}
+
+/* The recorder repeats its totals, so the last statistics count. */
+static void read_statistics(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { BUFFER_STATS = 1, CHUNKS_OVERWRITTEN = 3, CHUNKS_DISCARDED = 18 };
-    pf->discarded_chunks = 0;
-    for (WhyField field; why_wire_find(&wire, BUFFER_STATS, &field);) {
+    reader->discarded_chunks = 0;
+    for (WhyWireField field; why_wire_find(&wire, BUFFER_STATS, &field);) {
         WhyMessage buffer;
-        why_pf_read(pf, &buffer, field.bytes);
-        pf->discarded_chunks += (uint32_t)why_message_number(&buffer, CHUNKS_DISCARDED);
-        pf->has_overwritten_chunks |= why_message_number(&buffer, CHUNKS_OVERWRITTEN) > 0;
+        why_perfetto_decode(reader, &buffer, field.bytes);
+        reader->discarded_chunks += (uint32_t)why_message_number(&buffer, CHUNKS_DISCARDED);
+        reader->has_overwritten_chunks |= why_message_number(&buffer, CHUNKS_OVERWRITTEN) > 0;
     }
 }
 
-static inline void read_payload(WhyPf *pf, const WhyField *payload)
+static inline void read_payload(WhyPerfettoReader *reader, const WhyWireField *payload)
 {
-    static void (*const readers[])(WhyPf *, WhyWire) = {
-        [FTRACE_EVENTS] = why_pf_read_bundle,
-        [PROCESS_TREE] = why_pf_read_process_tree,
-        [TRACK_EVENT] = why_pf_read_event,
+    static void (*const readers[])(WhyPerfettoReader *, WhyWire) = {
+        [FTRACE_EVENTS] = why_perfetto_read_bundle,
+        [PROCESS_TREE] = why_perfetto_read_process_tree,
+        [TRACK_EVENT] = why_perfetto_read_event,
         [TRACE_STATS] = read_statistics,
-        [ANDROID_LOG] = why_pf_read_log,
-        [THREAD_DESCRIPTOR] = why_pf_read_sequence_thread,
-        [GPU_COUNTERS] = why_pf_read_gpu_counters,
-        [GPU_STAGE] = why_pf_read_stage,
-        [STREAMED_SAMPLES] = why_pf_read_streamed_samples,
-        [TRACK_DESCRIPTOR] = why_pf_read_track,
-        [MODULE_SYMBOLS] = why_pf_read_module_symbols,
-        [VULKAN_CALL] = why_pf_read_vulkan_call,
-        [PERF_SAMPLE] = why_pf_read_perf_sample,
-        [EXTENSIONS] = why_pf_read_schema,
-        [FRAME_EVENT] = why_pf_read_frame_event,
+        [ANDROID_LOG] = why_perfetto_read_log,
+        [THREAD_DESCRIPTOR] = why_perfetto_read_sequence_thread,
+        [GPU_COUNTERS] = why_perfetto_read_gpu_counters,
+        [GPU_STAGE] = why_perfetto_read_stage,
+        [STREAMED_SAMPLES] = why_perfetto_read_streamed_samples,
+        [TRACK_DESCRIPTOR] = why_perfetto_read_track,
+        [MODULE_SYMBOLS] = why_perfetto_read_module_symbols,
+        [VULKAN_CALL] = why_perfetto_read_vulkan_call,
+        [PERF_SAMPLE] = why_perfetto_read_perf_sample,
+        [EXTENSIONS] = why_perfetto_read_schema,
+        [FRAME_EVENT] = why_perfetto_read_frame_event,
     };
     if (payload->number < G_N_ELEMENTS(readers) && readers[payload->number]) {
-        readers[payload->number](pf, payload->bytes);
+        readers[payload->number](reader, payload->bytes);
         return;
     }
     switch (payload->number) {
     case PROCESS_DESCRIPTOR:
-        why_pf_read_process(pf, payload->bytes);
+        why_perfetto_read_process(reader, payload->bytes);
         break;
-    /* These tell of the recording, and not of what was recorded. */
+    /* These are about the recording, and not about what was recorded. */
     case 0:
     case TRACE_CONFIG:
     case FTRACE_STATS:
@@ -57,61 +105,76 @@ static inline void read_payload(WhyPf *pf, const WhyField *payload)
     case TRACE_UUID:
         break;
     default:
-        why_pf_report_unread(pf, WHY_PROBLEM_UNREAD_PACKET, payload->number);
+        why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_PACKET, payload->number);
     }
 }
 
-static void read_state(WhyPf *pf, WhyWire wire)
+static void read_defaults(WhyPerfettoReader *reader, WhyWire wire)
 {
-    for (WhyField field; why_wire_next(&wire, &field);) {
+    enum { EVENT_DEFAULTS = 11, SAMPLE_DEFAULTS = 12, DEFAULT_CLOCK = 58 };
+    why_perfetto_forget_defaults(reader->sequence);
+    for (WhyWireField field; why_wire_next(&wire, &field);) {
+        if (field.number == EVENT_DEFAULTS)
+            why_perfetto_read_event_defaults(reader, field.bytes);
+        else if (field.number == SAMPLE_DEFAULTS)
+            why_perfetto_read_sample_defaults(reader, field.bytes);
+        else if (field.number == DEFAULT_CLOCK && (uint32_t)field.value != 0)
+            reader->sequence->default_clock = (uint32_t)field.value;
+    }
+    why_perfetto_expect_end(reader, wire);
+}
+
+static void read_state(WhyPerfettoReader *reader, WhyWire wire)
+{
+    for (WhyWireField field; why_wire_next(&wire, &field);) {
         if (field.number == INTERNED_DATA)
-            why_pf_read_interned(pf, field.bytes);
+            why_perfetto_read_interned(reader, field.bytes);
         else if (field.number == DEFAULTS)
-            why_pf_read_defaults(pf, field.bytes);
+            read_defaults(reader, field.bytes);
         else if (field.number == CLOCK_SNAPSHOT)
-            why_pf_read_snapshot(pf, field.bytes);
+            why_perfetto_read_snapshot(reader, field.bytes);
     }
 }
 
-static inline void read_packet(WhyPf *pf, const WhyPfPacket *packet)
+static inline void read_packet(WhyPerfettoReader *reader, const WhyPerfettoPacket *packet)
 {
-    const bool is_new = why_pf_enter_sequence(pf, packet->sequence);
-    if (pf->failed)
+    const bool is_new = why_perfetto_enter_sequence(reader, packet->sequence);
+    if (reader->failed)
         return;
-    WhyPfSequence *sequence = pf->sequence;
-    /* The flag is also set on the first packet that the service saw. */
+    WhyPerfettoSequence *sequence = reader->sequence;
+    /* `follows_loss` is also set on the first packet that the recorder saw of a sequence. */
     if (G_UNLIKELY(packet->follows_loss && !packet->is_first)) {
         sequence->lacks_state = sequence->lacks_time = true;
         sequence->losses += !is_new;
         if (!is_new)
-            why_pf_report(pf, WHY_PROBLEM_LOST_PACKETS);
+            why_perfetto_report(reader, WHY_PROBLEM_LOST_PACKETS);
     }
     if (G_UNLIKELY(packet->flags & CLEARS_STATE))
-        why_pf_clear_sequence(pf);
+        why_perfetto_clear_sequence(reader);
     /* A descriptor holds without any state. */
     const bool is_descriptor = packet->payload.number == TRACK_DESCRIPTOR;
     if (G_UNLIKELY(sequence->lacks_state && packet->flags & NEEDS_STATE && !is_descriptor)) {
-        why_pf_skip_stateless(pf);
+        why_perfetto_skip_stateless(reader);
         return;
     }
     if (packet->state.at)
-        read_state(pf, packet->state);
-    pf->writer = packet->writer;
-    pf->machine = packet->machine;
-    pf->has_time = packet->has_time;
+        read_state(reader, packet->state);
+    reader->writer = packet->writer;
+    reader->machine = packet->machine;
+    reader->has_time = packet->has_time;
     const bool is_delta =
         packet->has_time &&
-        why_pf_stamp_packet(pf, packet->clock ? packet->clock : sequence->default_clock,
-                            packet->timestamp);
+        why_perfetto_stamp_packet(reader, packet->clock ? packet->clock : sequence->default_clock,
+                                  packet->timestamp);
     if (G_UNLIKELY(sequence->lacks_time && is_delta && !is_descriptor))
-        why_pf_skip_stateless(pf);
+        why_perfetto_skip_stateless(reader);
     else
-        read_payload(pf, &packet->payload);
-    if (G_UNLIKELY(pf->faults))
-        why_pf_report_faults(pf);
+        read_payload(reader, &packet->payload);
+    if (G_UNLIKELY(reader->faults))
+        why_perfetto_report_faults(reader);
 }
 
-static inline bool is_compressed(const WhyPfPacket *packet)
+static inline bool is_compressed(const WhyPerfettoPacket *packet)
 {
     return packet->payload.number == ZLIB_PACKETS || packet->payload.number == ZSTD_PACKETS;
 }
@@ -122,9 +185,10 @@ static bool is_damaged(const WhyStream *stream)
     return why_stream_get_damage(stream, &place) != WHY_DAMAGE_NONE;
 }
 
-/* Problems inside are placed at the wrapper. Writers do not nest these. Returns how much it
- * unpacked. */
-static uint64_t read_compressed(WhyPf *pf, const WhyField *payload, size_t block_size)
+/* Reads the packets inside a compressed one, and returns how many bytes it unpacked. Writers do not
+ * nest these. */
+static uint64_t read_compressed(WhyPerfettoReader *reader, const WhyWireField *payload,
+                                size_t block_size)
 {
     g_autoptr(GInputStream) packed = g_memory_input_stream_new_from_data(
         payload->bytes.at, (gssize)why_wire_len(payload->bytes), NULL);
@@ -134,126 +198,107 @@ static uint64_t read_compressed(WhyPf *pf, const WhyField *payload, size_t block
     g_autoptr(GInputStream) source =
         zlib ? g_converter_input_stream_new(packed, G_CONVERTER(zlib)) : g_object_ref(packed);
     g_autoptr(WhyStream) stream =
-        why_stream_new(source, NULL, why_builder_get_cancellable(pf->builder));
+        why_stream_new(source, NULL, why_builder_get_cancellable(reader->builder));
     /* Peeking is what makes a stream unwrap zstd. */
     size_t head_len;
     if (!zlib)
         why_stream_peek(stream, &head_len);
 
-    WhyPfInput input = {.stream = stream, .block_size = block_size, .is_inner = true};
-    const uint32_t gaps = pf->gaps;
-    for (WhyPfPacket packet; why_pf_take_packet(pf, &input, &packet);) {
+    WhyPerfettoInput input = {.stream = stream, .block_size = block_size, .is_inner = true};
+    const uint32_t gaps = reader->gaps;
+    for (WhyPerfettoPacket packet; why_perfetto_next_packet(reader, &input, &packet);) {
         if (is_compressed(&packet))
-            why_pf_report(pf, WHY_PROBLEM_BAD_EVENT);
+            why_perfetto_report(reader, WHY_PROBLEM_BAD_EVENT);
         else
-            read_packet(pf, &packet);
+            read_packet(reader, &packet);
     }
-    if (is_damaged(stream) || input.offset + input.buffer.len > WHY_PF_MAX_PACKET_SIZE) {
-        if (pf->gaps == gaps)
-            why_pf_report(pf, WHY_PROBLEM_BROKEN_STREAM);
-        pf->gaps++;
+    if (is_damaged(stream) || input.offset + input.buffer.len > WHY_PERFETTO_MAX_PACKET_SIZE) {
+        if (reader->gaps == gaps)
+            why_perfetto_report(reader, WHY_PROBLEM_BROKEN_STREAM);
+        reader->gaps++;
     }
-    why_column_clear(pf->memory, &input.buffer);
+    why_column_clear(reader->memory, &input.buffer);
     return why_stream_get_volume(stream);
 }
 
-static void read_packets(WhyPf *pf, WhyStream *stream, size_t block_size)
+static void read_packets(WhyPerfettoReader *reader, WhyStream *stream, size_t block_size)
 {
-    WhyPfInput input = {.stream = stream, .block_size = block_size};
-    for (WhyPfPacket packet; why_pf_take_packet(pf, &input, &packet);) {
+    WhyPerfettoInput input = {.stream = stream, .block_size = block_size};
+    for (WhyPerfettoPacket packet; why_perfetto_next_packet(reader, &input, &packet);) {
         if (is_compressed(&packet))
-            why_pf_check(pf, why_stream_count_unpacked(
-                                 stream, read_compressed(pf, &packet.payload, block_size)));
+            why_perfetto_check(reader,
+                               why_stream_count_unpacked(
+                                   stream, read_compressed(reader, &packet.payload, block_size)));
         else
-            read_packet(pf, &packet);
+            read_packet(reader, &packet);
     }
-    /* The loader reports this. */
-    pf->gaps += is_damaged(stream);
-    why_pf_end_sequences(pf);
-    why_report_add(why_builder_get_report(pf->builder), WHY_PROBLEM_DISCARDED_PACKETS,
-                   pf->discarded_chunks, NULL);
-    why_column_clear(pf->memory, &input.buffer);
+    /* Damage to the stream is a gap too, but the loader reports it. */
+    reader->gaps += is_damaged(stream);
+    why_perfetto_end_sequences(reader);
+    why_report_add(why_builder_get_report(reader->builder), WHY_PROBLEM_DISCARDED_PACKETS,
+                   reader->discarded_chunks, NULL);
+    why_column_clear(reader->memory, &input.buffer);
 }
 
-static bool init_reader(WhyPf *pf, WhyBuilder *builder, WhyMemory *scratch)
+static bool init_reader(WhyPerfettoReader *reader, WhyBuilder *builder, WhyMemory *scratch)
 {
-    *pf = (WhyPf){.builder = builder,
-                  .memory = scratch,
-                  .timeline.memory = scratch,
-                  .strings = why_builder_get_strings(builder)};
-    if (!why_json_init(&pf->json, pf->memory, pf->strings, why_json_kernels()[0]) ||
-        !why_convention_init(&pf->convention, builder))
+    *reader = (WhyPerfettoReader){.builder = builder,
+                                  .memory = scratch,
+                                  .timeline.memory = scratch,
+                                  .strings = why_builder_get_strings(builder)};
+    if (!why_json_init(&reader->json, reader->memory, reader->strings, why_json_kernels()[0]) ||
+        !why_convention_init(&reader->staged.convention, builder))
         return false;
-    /* The names that Chromium's JSON has. */
-    pf->function_call = why_pf_word(pf, WHY_CHROMIUM_SCRIPT_CALL);
-    pf->location_keys[0] = why_pf_word(pf, "src_file");
-    pf->location_keys[1] = why_pf_word(pf, "src_func");
-    pf->location_keys[2] = why_pf_word(pf, "src_line");
-    pf->bare_label = why_builder_label(builder, WHY_STR_EMPTY, WHY_STR_EMPTY, WHY_STR_EMPTY);
-    why_pf_check(pf, pf->bare_label != WHY_NONE);
-    why_pf_track(pf, 0);
-    return (pf->clocks = why_pf_clocks_new(pf)) && (pf->schema = why_pf_schema_new(pf)) &&
-           (pf->kernel = why_pf_kernel_new(pf)) && (pf->processes = why_pf_processes_new(pf)) &&
-           (pf->samples = why_pf_samples_new(pf)) && (pf->stacks = why_pf_stacks_new(pf)) &&
-           (pf->gpu = why_pf_gpu_new(pf)) && !pf->failed;
+    reader->staged.function_call = why_perfetto_intern(reader, WHY_CHROMIUM_SCRIPT_CALL);
+    /* Source locations get the keys that they have in Chromium's JSON. */
+    reader->location_keys[0] = why_perfetto_intern(reader, "src_file");
+    reader->location_keys[1] = why_perfetto_intern(reader, "src_func");
+    reader->location_keys[2] = why_perfetto_intern(reader, "src_line");
+    reader->staged.bare_label =
+        why_builder_label(builder, WHY_STR_EMPTY, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    why_perfetto_check(reader, reader->staged.bare_label != WHY_NONE);
+    why_perfetto_track(reader, 0);
+    return (reader->clocks = why_perfetto_clocks_new(reader)) &&
+           (reader->schema = why_perfetto_schema_new(reader)) &&
+           (reader->kernel = why_perfetto_kernel_new(reader)) &&
+           (reader->processes = why_perfetto_processes_new(reader)) &&
+           (reader->samples = why_perfetto_samples_new(reader)) &&
+           (reader->stacks = why_perfetto_stacks_new(reader)) &&
+           (reader->gpu = why_perfetto_gpu_new(reader)) && !reader->failed;
 }
 
-static void clear_reader(WhyPf *pf)
+static void commit_timeline(WhyPerfettoReader *reader)
 {
-    why_pf_clocks_free(pf);
-    why_pf_schema_free(pf);
-    why_pf_kernel_free(pf);
-    why_pf_processes_free(pf);
-    why_pf_samples_free(pf);
-    why_pf_stacks_free(pf);
-    why_pf_gpu_free(pf);
-    void *const spent[] = {pf->sequences.at,
-                           pf->sequence_of_id.entries,
-                           pf->tracks.at,
-                           pf->track_of_uuid.entries,
-                           pf->events.at,
-                           pf->rests.at,
-                           pf->rest_bytes.at,
-                           pf->legacy.at,
-                           pf->links.at,
-                           pf->sums.at,
-                           pf->sum_of_track.entries,
-                           pf->joined_categories.entries,
-                           pf->unread_kinds.entries,
-                           pf->counter_claims.entries,
-                           pf->args.at,
-                           pf->typed.at,
-                           pf->text.at};
-    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
-        why_memory_release(pf->memory, spent[i]);
-    why_json_clear(&pf->json);
-}
-
-static void commit_timeline(WhyPf *pf)
-{
-    why_pf_check(pf, why_android_add_slices(&pf->timeline, pf->builder));
+    why_perfetto_check(reader, why_android_add_slices(&reader->timeline, reader->builder));
 }
 
 bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                        GError **error)
 {
-    static void (*const last_steps[])(WhyPf *) = {
-        why_pf_settle_ids,    why_pf_commit_samples, why_pf_index_stages, why_pf_commit_events,
-        why_pf_commit_stages, commit_timeline,       why_pf_commit_kernel};
-    static const WhyProblem causes[] = {WHY_PROBLEM_BAD_PACKET,       WHY_PROBLEM_TRUNCATED,
-                                        WHY_PROBLEM_STATELESS_PACKET, WHY_PROBLEM_BROKEN_STREAM,
-                                        WHY_PROBLEM_BAD_EVENT,        WHY_PROBLEM_BAD_TIME,
-                                        WHY_PROBLEM_UNREAD_PACKET};
-    WhyPf pf;
+    /* Ids come first, as all else finds its threads by them. Track events name GPU stages, and give
+     * those their submits. The kernel's threads join all others last. */
+    static void (*const finishers[])(WhyPerfettoReader *) = {why_perfetto_name_processes,
+                                                             why_perfetto_resolve_threads,
+                                                             why_perfetto_commit_samples,
+                                                             why_perfetto_index_stages,
+                                                             why_perfetto_commit_events,
+                                                             why_perfetto_commit_stages,
+                                                             commit_timeline,
+                                                             why_perfetto_commit_kernel};
+    static const WhyProblem problems[] = {WHY_PROBLEM_BAD_PACKET,       WHY_PROBLEM_TRUNCATED,
+                                          WHY_PROBLEM_STATELESS_PACKET, WHY_PROBLEM_BROKEN_STREAM,
+                                          WHY_PROBLEM_BAD_EVENT,        WHY_PROBLEM_BAD_TIME,
+                                          WHY_PROBLEM_UNREAD_PACKET};
+    WhyPerfettoReader reader;
     g_autoptr(WhyMemory) scratch = why_memory_new_child(why_builder_get_memory(builder));
-    if (why_pf_check(&pf, init_reader(&pf, builder, scratch)))
-        read_packets(&pf, stream, options->block_size);
-    for (size_t i = 0; i < G_N_ELEMENTS(last_steps) && !pf.failed && pf.event_count > 0; i++)
-        last_steps[i](&pf);
-    clear_reader(&pf);
-    if (!pf.failed && pf.event_count == 0 &&
-        !why_format_blame(why_builder_get_report(builder), causes, G_N_ELEMENTS(causes), error))
+    if (why_perfetto_check(&reader, init_reader(&reader, builder, scratch)))
+        read_packets(&reader, stream, options->block_size);
+    for (size_t i = 0; i < G_N_ELEMENTS(finishers) && !reader.failed && reader.event_count > 0; i++)
+        finishers[i](&reader);
+    why_json_clear(&reader.json);
+    if (!reader.failed && reader.event_count == 0 &&
+        !why_format_blame(why_builder_get_report(builder), problems, G_N_ELEMENTS(problems), error))
         g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
                             _("The trace has no events."));
-    return !pf.failed && pf.event_count > 0;
+    return !reader.failed && reader.event_count > 0;
 }

@@ -1,10 +1,8 @@
 /* Perfetto's protobuf traces, as Android, Chromium and the Perfetto SDK write them. */
 #pragma once
 
-#include "why-formats.h"
+#include "why-reader.h"
 
 bool why_perfetto_recognize(const uint8_t *head, size_t len);
 bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                        GError **error);
-#include "why-producers.h"
-#define why_perfetto_find_frames why_producers_finish_source

@@ -6,8 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* What is left of a message. A call that takes something off it leaves it alone when false, so one
- * that is not empty after a loop is malformed. */
+/* What is left of a message. A call that is false leaves it alone, so a message with bytes left
+ * after a loop is malformed. */
 typedef struct {
     const uint8_t *at;
     const uint8_t *end;
@@ -26,7 +26,7 @@ typedef struct {
     WhyWireType type;
     uint64_t value;
     WhyWire bytes;
-} WhyField;
+} WhyWireField;
 
 static inline size_t why_wire_len(WhyWire wire)
 {
@@ -69,8 +69,8 @@ G_ALWAYS_INLINE static inline bool why_wire_take_number(WhyWire *wire, WhyWireTy
     return true;
 }
 
-/* A field up to its bytes, whose length becomes its value. */
-G_ALWAYS_INLINE static inline bool why_wire_take_head(WhyWire *wire, WhyField *field)
+/* Takes a field's tag and its number, or the length of its bytes, which then becomes `value`. */
+G_ALWAYS_INLINE static inline bool why_wire_take_head(WhyWire *wire, WhyWireField *field)
 {
     WhyWire rest = *wire;
     uint64_t tag;
@@ -86,7 +86,7 @@ G_ALWAYS_INLINE static inline bool why_wire_take_head(WhyWire *wire, WhyField *f
     return true;
 }
 
-G_ALWAYS_INLINE static inline bool why_wire_next(WhyWire *wire, WhyField *field)
+G_ALWAYS_INLINE static inline bool why_wire_next(WhyWire *wire, WhyWireField *field)
 {
     WhyWire rest = *wire;
     if (!why_wire_take_head(&rest, field))
@@ -101,7 +101,7 @@ G_ALWAYS_INLINE static inline bool why_wire_next(WhyWire *wire, WhyField *field)
     return true;
 }
 
-static inline bool why_wire_find(WhyWire *wire, uint32_t number, WhyField *field)
+static inline bool why_wire_find(WhyWire *wire, uint32_t number, WhyWireField *field)
 {
     while (why_wire_next(wire, field))
         if (field->number == number)
@@ -109,8 +109,8 @@ static inline bool why_wire_find(WhyWire *wire, uint32_t number, WhyField *field
     return false;
 }
 
-/* Uses up a field of a repeated number, which holds one, or any count of them packed. */
-static inline bool why_field_take(WhyField *field, WhyWireType packed_as, uint64_t *value)
+/* Gives the next number of a repeated field, which holds one, or any count of them packed. */
+static inline bool why_wire_field_next(WhyWireField *field, WhyWireType packed_as, uint64_t *value)
 {
     if (field->type == WHY_WIRE_BYTES)
         return why_wire_take_number(&field->bytes, packed_as, value);
@@ -122,7 +122,7 @@ static inline bool why_field_take(WhyField *field, WhyWireType packed_as, uint64
 /* All the varints of one repeated field of a message. */
 typedef struct {
     WhyWire rest;
-    WhyField field;
+    WhyWireField field;
 } WhyVarints;
 
 static inline WhyVarints why_wire_varints(WhyWire message, uint32_t number)
@@ -132,7 +132,8 @@ static inline WhyVarints why_wire_varints(WhyWire message, uint32_t number)
 
 static inline bool why_varints_next(WhyVarints *list, uint64_t *value)
 {
-    for (WhyField next; !why_field_take(&list->field, WHY_WIRE_VARINT, value); list->field = next)
+    for (WhyWireField next; !why_wire_field_next(&list->field, WHY_WIRE_VARINT, value);
+         list->field = next)
         if (!why_wire_find(&list->rest, list->field.number, &next))
             return false;
     return true;
@@ -147,7 +148,8 @@ static inline double why_wire_double(uint64_t bits)
 
 #define WHY_MESSAGE_FIELDS 32
 
-/* A small message's last field of each low number. */
+/* A message whose fields are looked up by number. It keeps the last field of each number below
+ * WHY_MESSAGE_FIELDS. */
 typedef struct {
     uint32_t present;
     uint64_t values[WHY_MESSAGE_FIELDS];
@@ -158,7 +160,7 @@ typedef struct {
 static inline bool why_message_read(WhyMessage *message, WhyWire wire)
 {
     message->present = 0;
-    for (WhyField field; why_wire_next(&wire, &field);) {
+    for (WhyWireField field; why_wire_next(&wire, &field);) {
         if (field.number >= WHY_MESSAGE_FIELDS)
             continue;
         message->present |= 1U << field.number;

@@ -1,13 +1,13 @@
-/* Counter events: each key of their arguments is a series. */
-#include "why-chrome-commit.h"
+/* Counter events: each key of their arguments is a series, with a track of its own. */
+#include "why-trace-commit.h"
 
 typedef struct {
-    WhyChromeCommitter *committer;
-    const WhyChromeEvent *event;
+    WhyTraceCommitter *committer;
+    const WhyTraceEvent *event;
     WhyGroupId process;
-} Counter;
+} CounterEvent;
 
-static WhyStr name_series(const Counter *counter, WhyStr key)
+static WhyStr name_series(const CounterEvent *counter, WhyStr key)
 {
     WhyStrings *strings = why_builder_get_strings(counter->committer->builder);
     const WhyStr id = why_builder_id_text(counter->committer->builder, counter->event->id);
@@ -22,8 +22,8 @@ static WhyStr name_series(const Counter *counter, WhyStr key)
                                   key_text);
 }
 
-/* A number for all that names a counter event's series but their keys. */
-static uint32_t number_counter(const Counter *counter)
+/* Numbers a counter by its process, name and id, which are all that names a series but its key. */
+static uint32_t number_counter(const CounterEvent *counter)
 {
     const WhyId id = counter->event->id;
     const uint32_t parts[] = {counter->process, counter->event->name, id.form,
@@ -31,13 +31,13 @@ static uint32_t number_counter(const Counter *counter)
     const size_t len = id.form == WHY_ID_ABSENT ? 2 : G_N_ELEMENTS(parts);
     uint32_t path = WHY_NONE;
     for (size_t i = 0; i < len && (i == 0 || path != WHY_NONE); i++)
-        path = why_map_number(counter->committer->memory, &counter->committer->series_paths,
+        path = why_map_number(counter->committer->memory, &counter->committer->counter_numbers,
                               why_pair(path, parts[i]));
     return path;
 }
 
-/* Remembered, as spelling out a series' name for every sample would be slow. */
-static WhyTrackId find_series(const Counter *counter, uint32_t number, WhyStr key)
+/* Tracks are remembered, as spelling out a series' name for every sample would be slow. */
+static WhyTrackId find_series(const CounterEvent *counter, uint32_t number, WhyStr key)
 {
     uint32_t *track = why_map_slot(counter->committer->memory, &counter->committer->series_tracks,
                                    why_pair(number, key));
@@ -47,21 +47,21 @@ static WhyTrackId find_series(const Counter *counter, uint32_t number, WhyStr ke
     return track ? *track : WHY_NONE;
 }
 
-bool why_chrome_commit_counter(WhyChromeCommitter *committer, const WhyChromeEvent *event,
-                               WhyGroupId process, WhyArgReader args)
+bool why_trace_commit_counter(WhyTraceCommitter *committer, const WhyTraceEvent *event,
+                              WhyGroupId process, WhyArgReader args)
 {
-    const Counter counter = {committer, event, process};
+    const CounterEvent counter = {committer, event, process};
     const uint32_t number = number_counter(&counter);
     if (number == WHY_NONE)
         return false;
     if (!args.next)
-        why_chrome_report(committer, WHY_PROBLEM_BAD_COUNTER_VALUE, event->offset);
+        committer->report(committer->reader, WHY_PROBLEM_BAD_COUNTER_VALUE, event->offset);
     for (WhyArg arg; why_args_next(&args, &arg);) {
         double value;
         if (arg.depth > 0)
             continue;
         if (!why_arg_get_number(&arg, &value))
-            why_chrome_report(committer, WHY_PROBLEM_BAD_COUNTER_VALUE, event->offset);
+            committer->report(committer->reader, WHY_PROBLEM_BAD_COUNTER_VALUE, event->offset);
         else if (!why_builder_add_counter_sample(
                      committer->builder, find_series(&counter, number, arg.key), event->ts, value))
             return false;

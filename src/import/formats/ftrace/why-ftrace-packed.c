@@ -1,11 +1,11 @@
 /* What "atrace -z" prints: its usual opening lines, and then the kernel's text as a zlib stream. */
 #include "why-ftrace.h"
 
-#include "why-ftrace-text.h"
+#include "why-ftrace-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#define STEP_SIZE ((size_t)1 << 20)
+#define OUTPUT_SIZE ((size_t)1 << 20)
 
 /* Deflate, with a check that makes the two bytes a multiple of 31. */
 static bool is_zlib_header(const uint8_t *bytes)
@@ -13,7 +13,7 @@ static bool is_zlib_header(const uint8_t *bytes)
     return bytes[0] == 0x78 && (bytes[0] << 8 | bytes[1]) % 31 == 0 && !(bytes[1] & 0x20);
 }
 
-size_t why_atrace_find_packed(const uint8_t *head, size_t len)
+size_t why_ftrace_find_packed(const uint8_t *head, size_t len)
 {
     for (WhyChars text = {(const char *)head, (const char *)head + len}; text.at < text.end;)
         if (why_chars_equal(why_ftrace_take_line(&text), WHY_LITERAL("TRACE:")))
@@ -46,15 +46,15 @@ static bool unpack(WhyBuilder *builder, WhyStream *stream, const uint8_t *packed
 {
     g_autoptr(GZlibDecompressor) zlib = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_ZLIB);
     for (size_t used = 0; !*is_whole;) {
-        if (!why_column_reserve(why_builder_get_memory(builder), text, STEP_SIZE))
+        if (!why_column_reserve(why_builder_get_memory(builder), text, OUTPUT_SIZE))
             return false;
-        /* A call that meets damage gives nothing, so each gets little to lose. */
+        /* A call that meets damage gives no output at all, so each is given little input. */
         const size_t offered = MIN(len - used, WHY_STREAM_HEAD_SIZE);
         size_t read = 0;
         size_t written = 0;
         g_autoptr(GError) damage = NULL;
         *is_whole = g_converter_convert(G_CONVERTER(zlib), packed + used, offered,
-                                        text->at + text->len, STEP_SIZE, G_CONVERTER_NO_FLAGS,
+                                        text->at + text->len, OUTPUT_SIZE, G_CONVERTER_NO_FLAGS,
                                         &read, &written, &damage) == G_CONVERTER_FINISHED;
         if (damage) {
             why_report_add(why_builder_get_report(builder),
@@ -70,7 +70,7 @@ static bool unpack(WhyBuilder *builder, WhyStream *stream, const uint8_t *packed
     return true;
 }
 
-bool why_atrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start,
+bool why_ftrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start,
                             const WhyLoadOptions *options, GError **error)
 {
     WhyMemory *memory = why_builder_get_memory(builder);
@@ -84,7 +84,7 @@ bool why_atrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start
     }
     why_column_clear(memory, &file);
     uint64_t event_count = 0;
-    const WhyEmbeddedTrace trace = {
+    const WhyEmbeddedText trace = {
         .text = (const char *)text.at, .len = text.len, .name = "TRACE", .is_cut = !is_whole};
     ok = ok && why_ftrace_read_embedded(builder, &trace, options, &event_count);
     why_column_clear(memory, &text);

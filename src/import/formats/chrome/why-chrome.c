@@ -1,24 +1,27 @@
-/* Reads a file block by block.
+/* Reads a JSON file on all cores.
  *
- * Workers parse each block on the guess that it begins between two events. Committing, in order,
- * knows whether it really does. If not, the block is joined to what was left over from the one
- * before and parsed again here. */
-#include "why-chrome-document.h"
+ * A worker cannot know whether its block begins between two events, so it parses on the guess that
+ * it does. Committing goes in file order, and knows:
+ *
+ *     block 1            block 2            block 3
+ *     | e e e e e       | e e e e half of a|n event e e e e |
+ *     parsed: used       parsed: used up    parsed in vain: joined to the `pending`
+ *                        to the half        half, and parsed again while committing */
+#include "why-chrome-private.h"
 
 #include "why-blocks.h"
 #include "why-chrome.h"
 #include "why-error.h"
-#include "why-ftrace.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
 typedef struct {
     WhyChromeBatch batch;
-    /* NULL if the block was not parsed. */
+    /* Where parsing stopped, or NULL if the block was not parsed. */
     const char *parsed_to;
     uint64_t lines;
-} Worker;
+} ChromeWorker;
 
 bool why_chrome_recognize(const uint8_t *head, size_t len)
 {
@@ -33,16 +36,35 @@ bool why_chrome_recognize(const uint8_t *head, size_t len)
     return (head[at] == '[' || head[at] == '{') && text_follows;
 }
 
-/* Commits a batch whose parse stopped at `stop`, and returns where to go on. */
-static const char *take_batch(Reader *reader, const WhyChromeBatch *batch, const char *stop)
+static void report_at_offset(void *data, WhyProblem problem, size_t offset)
 {
-    if (reader->place == PLACE_SAMPLES ? !why_chrome_commit_samples(&reader->committer, batch)
-                                       : !why_chrome_commit_events(&reader->committer, batch))
+    const WhyChromeReader *reader = data;
+    WhyReport *report = why_builder_get_report(reader->committer.builder);
+    g_autofree char *place = NULL;
+    if (why_report_wants_place(report, problem)) {
+        const uint64_t lines = reader->batch.json.kernels->count_lines(reader->chunk, offset);
+        place = g_strdup_printf(_("line %s, byte %s"),
+                                why_text_count(reader->lines_before + lines + 1).text,
+                                why_text_count(reader->chunk_offset + offset).text);
+    }
+    why_report_add(report, problem, 1, place);
+}
+
+void why_chrome_report(WhyChromeReader *reader, WhyProblem problem, const char *at)
+{
+    report_at_offset(reader, problem, at - reader->chunk);
+}
+
+/* Commits a batch whose parse stopped at `stop`, and returns where to go on. */
+static const char *commit_batch(WhyChromeReader *reader, const WhyChromeBatch *batch,
+                                const char *stop)
+{
+    if (!(reader->place == PLACE_SAMPLES ? why_trace_commit_samples : why_trace_commit_events)(
+            &reader->committer, batch->events.at, batch->events.len, batch->args.at))
         return why_json_refuse(&reader->batch.json, stop);
     reader->batch.damage = batch->damage;
     if (batch->truncated) {
-        why_chrome_report(&reader->committer, WHY_PROBLEM_TRUNCATED,
-                          stop - reader->committer.piece.text);
+        why_chrome_report(reader, WHY_PROBLEM_TRUNCATED, stop);
         reader->truncated = true;
         return batch->json.end;
     }
@@ -52,17 +74,16 @@ static const char *take_batch(Reader *reader, const WhyChromeBatch *batch, const
     return stop + batch->closed;
 }
 
-static const char *step_list(Reader *reader, const char *at, bool last)
+static const char *advance_in_list(WhyChromeReader *reader, const char *at, bool last)
 {
-    const char *stop =
-        why_chrome_parse_list(&reader->batch, reader->committer.piece.text, at, last);
-    stop =
-        stop ? take_batch(reader, &reader->batch, stop) : why_json_refuse(&reader->batch.json, at);
+    const char *stop = why_chrome_parse_list(&reader->batch, reader->chunk, at, last);
+    stop = stop ? commit_batch(reader, &reader->batch, stop)
+                : why_json_refuse(&reader->batch.json, at);
     return stop == at ? NULL : stop;
 }
 
-/* Parses as much of the current piece as can be, and returns where it stopped. */
-static const char *advance(Reader *reader, const char *at, bool last)
+/* Parses as much of the chunk as can be, and returns where it stopped. */
+static const char *advance(WhyChromeReader *reader, const char *at, bool last)
 {
     const WhyJson *json = &reader->batch.json;
     for (const char *next = at; next;) {
@@ -71,17 +92,17 @@ static const char *advance(Reader *reader, const char *at, bool last)
             break;
         switch (reader->place) {
         case PLACE_OUTSIDE:
-            next = why_chrome_step_outside(reader, at, last);
+            next = why_chrome_advance_outside(reader, at, last);
             break;
         case PLACE_MEMBERS:
-            next = why_chrome_step_members(reader, at, last);
+            next = why_chrome_advance_in_members(reader, at, last);
             break;
         case PLACE_UNKNOWN_MEMBER:
-            next = why_chrome_step_unknown_member(reader, at);
+            next = why_chrome_advance_in_unknown(reader, at);
             break;
         case PLACE_EVENTS:
         case PLACE_SAMPLES:
-            next = step_list(reader, at, last);
+            next = advance_in_list(reader, at, last);
             break;
         }
     }
@@ -90,23 +111,24 @@ static const char *advance(Reader *reader, const char *at, bool last)
 
 static void *new_worker(void *data)
 {
-    const WhyChromeCommitter *committer = &((Reader *)data)->committer;
-    Worker *worker = g_new0(Worker, 1);
-    if (!why_chrome_batch_init(&worker->batch, committer->builder, committer->kernels))
+    const WhyChromeReader *reader = data;
+    ChromeWorker *worker = g_new0(ChromeWorker, 1);
+    if (!why_chrome_batch_init(&worker->batch, reader->committer.builder,
+                               reader->batch.json.kernels))
         g_clear_pointer(&worker, g_free);
     return worker;
 }
 
 static void free_worker(void *data)
 {
-    Worker *worker = data;
+    ChromeWorker *worker = data;
     why_chrome_batch_clear(&worker->batch);
     g_free(worker);
 }
 
 static bool find_cut(void *data, WhyBytes *bytes, size_t *cut)
 {
-    WhyJson *json = &((Worker *)data)->batch.json;
+    WhyJson *json = &((ChromeWorker *)data)->batch.json;
     const char *text = why_json_use(json, bytes);
     const char *event = text ? why_chrome_guess_last_event(json, text) : NULL;
     if (event)
@@ -116,7 +138,7 @@ static bool find_cut(void *data, WhyBytes *bytes, size_t *cut)
 
 static bool parse_block(void *data, WhyBlock *block)
 {
-    Worker *worker = data;
+    ChromeWorker *worker = data;
     const char *text = why_json_use(&worker->batch.json, &block->text);
     if (!text)
         return false;
@@ -127,7 +149,7 @@ static bool parse_block(void *data, WhyBlock *block)
     return worker->parsed_to || !block->aligned;
 }
 
-static void note_last_byte(Reader *reader, const WhyBytes *text)
+static void remember_last_byte(WhyChromeReader *reader, const WhyBytes *text)
 {
     size_t len = text->len;
     while (len > 0 && text->at[len - 1] <= ' ')
@@ -138,7 +160,7 @@ static void note_last_byte(Reader *reader, const WhyBytes *text)
 
 /* An array may lack its closing bracket, unless it is from whylate-trace.h, which always writes it.
  * Returns the bracket that the file must still end with, or NUL. */
-static char find_due_closer(const Reader *reader)
+static char find_due_closer(const WhyChromeReader *reader)
 {
     if (reader->depth > 1 || (reader->depth > 0 && reader->levels[0].closer == '}'))
         return reader->levels[0].closer;
@@ -147,26 +169,25 @@ static char find_due_closer(const Reader *reader)
 
 /* After damage that no event follows, as when a crash leaves NULs behind half an event, only the
  * file's last byte tells whether it is whole. */
-static void judge_ending(Reader *reader, size_t offset)
+static void report_early_end(WhyChromeReader *reader, size_t offset)
 {
     const WhyChromeDamage *damage = &reader->batch.damage;
     const char closer = find_due_closer(reader);
     if (reader->truncated)
         return;
     if (damage->seeking && damage->in_event && !strchr("}],", reader->last_byte))
-        why_chrome_report(&reader->committer, WHY_PROBLEM_TRUNCATED, offset);
+        report_at_offset(reader, WHY_PROBLEM_TRUNCATED, offset);
     else if (closer && !(damage->seeking && reader->last_byte == closer))
-        why_chrome_report(&reader->committer, WHY_PROBLEM_UNCLOSED_DOCUMENT, offset);
+        report_at_offset(reader, WHY_PROBLEM_UNCLOSED_DOCUMENT, offset);
 }
 
 static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
 {
-    Reader *reader = reader_data;
-    const Worker *worker = worker_data;
+    WhyChromeReader *reader = reader_data;
+    const ChromeWorker *worker = worker_data;
     WhyJson *json = &reader->batch.json;
-    WhyChromePiece *piece = &reader->committer.piece;
     WhyChromeDamage *damage = &reader->batch.damage;
-    note_last_byte(reader, &block->text);
+    remember_last_byte(reader, &block->text);
     WhyBytes *bytes = reader->pending.len > 0 ? &reader->pending : &block->text;
     if (bytes == &reader->pending) {
         if (!why_bytes_append(json->memory, bytes, block->text.at, block->text.len))
@@ -175,22 +196,22 @@ static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
             return true;
     }
 
-    const char *at = piece->text = why_json_use(json, bytes);
+    const char *at = reader->chunk = why_json_use(json, bytes);
     if (at && bytes == &block->text && worker->parsed_to && reader->place == PLACE_EVENTS &&
         !damage->seeking)
-        at = take_batch(reader, &worker->batch, worker->parsed_to);
+        at = commit_batch(reader, &worker->batch, worker->parsed_to);
     at = at ? advance(reader, at, block->last) : NULL;
     if (!at || json->refused_memory)
         return false;
     if (block->last)
-        judge_ending(reader, bytes->len);
+        report_early_end(reader, bytes->len);
 
-    const size_t used = at - piece->text;
+    const size_t used = at - reader->chunk;
     const size_t left = bytes->len - used;
-    piece->lines += bytes == &block->text && left == 0
-                        ? worker->lines
-                        : json->kernels->count_lines(piece->text, used);
-    piece->offset += used;
+    reader->lines_before += bytes == &block->text && left == 0
+                                ? worker->lines
+                                : json->kernels->count_lines(reader->chunk, used);
+    reader->chunk_offset += used;
     damage->failed_to -= MIN(damage->failed_to, used);
     damage->mended_to -= MIN(damage->mended_to, used);
     /* Doubling keeps the cost of retrying one huge value linear. */
@@ -202,13 +223,13 @@ static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
     return true;
 }
 
-static void explain_no_events(const Reader *reader, GError **error)
+static void explain_no_events(const WhyChromeReader *reader, GError **error)
 {
     const WhyReport *report = why_builder_get_report(reader->committer.builder);
-    const WhyProblem causes[] = {WHY_PROBLEM_TRUNCATED,         WHY_PROBLEM_DAMAGED_TEXT,
-                                 WHY_PROBLEM_UNCLOSED_DOCUMENT, WHY_PROBLEM_UNREAD_BLOCK,
-                                 WHY_PROBLEM_UNREADABLE_LINE,   WHY_PROBLEM_NOT_AN_EVENT};
-    if (why_format_blame(report, causes, G_N_ELEMENTS(causes), error))
+    const WhyProblem problems[] = {WHY_PROBLEM_TRUNCATED,         WHY_PROBLEM_DAMAGED_TEXT,
+                                   WHY_PROBLEM_UNCLOSED_DOCUMENT, WHY_PROBLEM_UNREAD_BLOCK,
+                                   WHY_PROBLEM_UNREADABLE_LINE,   WHY_PROBLEM_NOT_AN_EVENT};
+    if (why_format_blame(report, problems, G_N_ELEMENTS(problems), error))
         return;
     const char *message = _("The file is JSON, but not a trace: it has no “traceEvents” list.");
     if (reader->seen & SEEN_EVENTS || !(reader->seen & SEEN_OBJECT))
@@ -225,20 +246,22 @@ bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
                                          commit_block};
     const WhyJsonKernels *kernels = why_json_kernels()[options->kernels];
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
-    g_autofree Reader *reader = g_new0(Reader, 1);
-    bool ok = why_chrome_committer_init(&reader->committer, builder, memory, kernels);
+    g_autofree WhyChromeReader *reader = g_new0(WhyChromeReader, 1);
+    bool ok =
+        why_trace_committer_init(&reader->committer, builder, memory, report_at_offset, reader);
     ok = why_chrome_batch_init(&reader->batch, builder, kernels) && ok &&
          why_blocks_read(&class, reader, stream, options->block_size, memory,
                          why_builder_get_cancellable(builder)) &&
-         why_chrome_committer_finish(&reader->committer);
+         why_trace_committer_finish(&reader->committer);
     why_chrome_batch_clear(&reader->batch);
     why_column_clear(memory, &reader->pending);
-    const WhyEmbeddedTrace system_trace = {.text = (const char *)reader->system_trace.at,
-                                           .len = reader->system_trace.len,
-                                           .name = WHY_CHROME_SYSTEM_TRACE_KEY,
-                                           .joins_others = true};
-    ok = ok && (system_trace.len == 0 || why_ftrace_read_embedded(builder, &system_trace, options,
-                                                                  &reader->committer.event_count));
+    const WhyEmbeddedText system_trace = {.text = (const char *)reader->system_trace.at,
+                                          .len = reader->system_trace.len,
+                                          .name = WHY_CHROME_SYSTEM_TRACE_KEY,
+                                          .joins_others = true};
+    ok = ok && (system_trace.len == 0 || options->find_format("ftrace-text")
+                                             ->read_embedded(builder, &system_trace, options,
+                                                             &reader->committer.event_count));
     why_column_clear(memory, &reader->system_trace);
     if (ok && reader->committer.event_count == 0) {
         explain_no_events(reader, error);

@@ -1,34 +1,32 @@
-#include "why-chrome-commit.h"
+#include "why-trace-commit.h"
 
 #include "why-chromium.h"
 #include "why-clang.h"
 #include "why-flow-builder.h"
 #include "why-slice-builder.h"
-#include "why-text.h"
 
-#include <glib/gi18n-lib.h>
-
-/* Each has its own ids. */
-typedef enum { FAMILY_NESTABLE, FAMILY_OLD_ASYNC, FAMILY_FLOW, FAMILY_BIND } Family;
+/* Events of different families never share a link, even if their ids are the same. */
+typedef enum { FAMILY_NESTABLE, FAMILY_OLD_ASYNC, FAMILY_FLOW, FAMILY_BIND } LinkFamily;
 
 /* One event on its way to the builder. */
 typedef struct {
-    WhyChromeCommitter *committer;
+    WhyTraceCommitter *committer;
     WhyBuilder *builder;
-    const WhyChromeEvent *parsed;
-    const WhyChromeBatch *batch;
+    const WhyTraceEvent *parsed;
+    const uint8_t *all_args;
     WhyArgReader args;
     WhyGroupId process;
     WhyEvent event;
-} Commit;
+} TraceCommit;
 
-bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builder,
-                               WhyMemory *memory, const WhyJsonKernels *kernels)
+bool why_trace_committer_init(WhyTraceCommitter *committer, WhyBuilder *builder, WhyMemory *memory,
+                              WhyTraceReporter reporter, void *reader)
 {
-    *committer = (WhyChromeCommitter){
+    *committer = (WhyTraceCommitter){
         .builder = builder,
         .memory = memory,
-        .kernels = kernels,
+        .report = reporter,
+        .reader = reader,
         .function_call = why_builder_intern(builder, WHY_CHROMIUM_SCRIPT_CALL),
         .detail_key = why_builder_intern(builder, WHY_CLANG_DETAIL_ARG),
         .v8 = why_v8_new(builder, memory),
@@ -40,37 +38,21 @@ bool why_chrome_committer_init(WhyChromeCommitter *committer, WhyBuilder *builde
            why_convention_init(&committer->convention, builder);
 }
 
-void why_chrome_report(WhyChromeCommitter *committer, WhyProblem problem, size_t offset)
-{
-    WhyReport *report = why_builder_get_report(committer->builder);
-    g_autofree char *place = NULL;
-    const WhyChromePiece *piece = &committer->piece;
-    if (why_report_wants_place(report, problem) && !piece->text) {
-        place = g_strdup_printf(_("byte %s"), why_text_count(piece->offset + offset).text);
-    } else if (why_report_wants_place(report, problem)) {
-        const uint64_t line =
-            piece->lines + committer->kernels->count_lines(piece->text, offset) + 1;
-        place = g_strdup_printf(_("line %s, byte %s"), why_text_count(line).text,
-                                why_text_count(piece->offset + offset).text);
-    }
-    why_report_add(report, problem, 1, place);
-}
-
 /* Returns true, as a reported problem does not stop the import. */
-static bool report(const Commit *commit, WhyProblem problem)
+static bool report(const TraceCommit *commit, WhyProblem problem)
 {
-    why_chrome_report(commit->committer, problem, commit->parsed->offset);
+    commit->committer->report(commit->committer->reader, problem, commit->parsed->offset);
     return true;
 }
 
-static inline void report_repairs(WhyChromeCommitter *committer, const WhyChromeEvent *event)
+static inline void report_repairs(const TraceCommit *commit)
 {
-    if (G_LIKELY(!(event->flags & (WHY_CHROME_MENDED | WHY_CHROME_DECIMAL_COMMA))))
+    if (G_LIKELY(!(commit->parsed->flags & (WHY_TRACE_MENDED | WHY_TRACE_DECIMAL_COMMA))))
         return;
-    if (event->flags & WHY_CHROME_MENDED)
-        why_chrome_report(committer, WHY_PROBLEM_REPAIRED_TEXT, event->offset);
-    if (event->flags & WHY_CHROME_DECIMAL_COMMA)
-        why_chrome_report(committer, WHY_PROBLEM_DECIMAL_COMMA, event->offset);
+    if (commit->parsed->flags & WHY_TRACE_MENDED)
+        report(commit, WHY_PROBLEM_REPAIRED_TEXT);
+    if (commit->parsed->flags & WHY_TRACE_DECIMAL_COMMA)
+        report(commit, WHY_PROBLEM_DECIMAL_COMMA);
 }
 
 static inline WhyId or_zero(WhyId id)
@@ -83,16 +65,16 @@ static inline bool same_id(WhyId a, WhyId b)
     return a.value == b.value && a.form == b.form;
 }
 
-static inline bool find_thread(Commit *commit)
+static inline bool find_thread(TraceCommit *commit)
 {
     const WhyId pid = or_zero(commit->parsed->pid);
     const WhyId tid = or_zero(commit->parsed->tid);
-    struct WhyChromeThread *known =
-        &commit->committer->threads[(pid.value * 31 + tid.value) % WHY_CHROME_THREAD_CACHE_SIZE];
+    struct WhyTraceThread *known =
+        &commit->committer->threads[(pid.value * 31 + tid.value) % WHY_TRACE_THREAD_CACHE_SIZE];
     if (G_UNLIKELY(!same_id(known->pid, pid) || !same_id(known->tid, tid))) {
         const WhyGroupId process = why_builder_process(commit->builder, pid);
-        *known = (struct WhyChromeThread){pid, tid, process,
-                                          why_builder_thread(commit->builder, process, tid)};
+        *known = (struct WhyTraceThread){pid, tid, process,
+                                         why_builder_thread(commit->builder, process, tid)};
     }
     commit->process = known->process;
     commit->event.thread = known->track;
@@ -100,7 +82,7 @@ static inline bool find_thread(Commit *commit)
 }
 
 /* What a slice with a generic name works on: Chromium's script function, clang's file or symbol. */
-static inline WhyStr find_detail(const Commit *commit)
+static inline WhyStr find_detail(const TraceCommit *commit)
 {
     const char *detail = NULL;
     if (commit->parsed->name == commit->committer->function_call)
@@ -110,42 +92,43 @@ static inline WhyStr find_detail(const Commit *commit)
     return detail ? why_builder_intern(commit->builder, detail) : WHY_STR_EMPTY;
 }
 
-static WhyArgReader open_stack(const WhyChromeBatch *batch, const WhyChromeEvent *event)
+static WhyArgReader open_stack(const TraceCommit *commit)
 {
-    return (WhyArgReader){
-        batch->json.strings,
-        event->flags & WHY_CHROME_HAS_STACK ? batch->args.at + event->stack_start : NULL, 0};
+    const bool has_stack = commit->parsed->flags & WHY_TRACE_HAS_STACK;
+    return (WhyArgReader){commit->args.strings,
+                          has_stack ? commit->all_args + commit->parsed->stack_start : NULL, 0};
 }
 
-static inline __attribute__((always_inline)) const WhyEvent *describe(Commit *commit)
+/* Gives `commit->event` its label and stored arguments. */
+G_ALWAYS_INLINE static inline const WhyEvent *describe(TraceCommit *commit)
 {
-    const WhyChromeEvent *parsed = commit->parsed;
+    const WhyTraceEvent *parsed = commit->parsed;
     commit->event.label =
         why_builder_label(commit->builder, parsed->name, parsed->category, find_detail(commit));
     commit->event.args =
-        G_UNLIKELY(parsed->flags & WHY_CHROME_HAS_STACK)
-            ? why_chrome_stacks_add_args(&commit->committer->stacks, commit->args.next,
-                                         parsed->args_len, open_stack(commit->batch, parsed))
+        G_UNLIKELY(parsed->flags & WHY_TRACE_HAS_STACK)
+            ? why_trace_stacks_add_args(&commit->committer->stacks, commit->args.next,
+                                        parsed->args_len, open_stack(commit))
         : parsed->args_len > 0
             ? why_builder_args(commit->builder, commit->args.next, parsed->args_len)
             : WHY_ARGS_NONE;
     return &commit->event;
 }
 
-WhyLink why_chrome_bound_link(WhyBuilder *builder, WhyId id)
+WhyLink why_trace_bound_link(WhyBuilder *builder, WhyId id)
 {
     return (WhyLink){id.value,
                      why_builder_space(builder, 0, (uint32_t)id.form << 4 | FAMILY_BIND << 2)};
 }
 
-static WhyLink make_link(const Commit *commit, Family family, bool local)
+static WhyLink make_link(const TraceCommit *commit, LinkFamily family, bool local)
 {
-    const WhyChromeEvent *parsed = commit->parsed;
+    const WhyTraceEvent *parsed = commit->parsed;
     WhyBuilder *builder = commit->builder;
     const WhyId id = parsed->id;
     const bool scoped = parsed->id_scope != WHY_STR_EMPTY;
     /* Without an id, only events of one process can belong together. */
-    local |= parsed->flags & WHY_CHROME_LOCAL_ID || id.form == WHY_ID_ABSENT;
+    local |= parsed->flags & WHY_TRACE_LOCAL_ID || id.form == WHY_ID_ABSENT;
     uint32_t space =
         why_builder_space(builder, 0, (uint32_t)id.form << 4 | family << 2 | scoped << 1 | local);
     space = why_builder_space(builder, space, parsed->category);
@@ -158,10 +141,10 @@ static WhyLink make_link(const Commit *commit, Family family, bool local)
     return (WhyLink){id.value, space};
 }
 
-static inline bool add_bound_flow(const Commit *commit)
+static inline bool add_bound_flow(const TraceCommit *commit)
 {
-    const bool in = commit->parsed->flags & WHY_CHROME_FLOW_IN;
-    const bool out = commit->parsed->flags & WHY_CHROME_FLOW_OUT;
+    const bool in = commit->parsed->flags & WHY_TRACE_FLOW_IN;
+    const bool out = commit->parsed->flags & WHY_TRACE_FLOW_OUT;
     if (G_LIKELY(!in && !out))
         return true;
     if (commit->parsed->bind_id.form == WHY_ID_ABSENT)
@@ -169,12 +152,12 @@ static inline bool add_bound_flow(const Commit *commit)
     const WhyFlowRole role = in && out ? WHY_FLOW_RELAY : in ? WHY_FLOW_CONSUME : WHY_FLOW_PRODUCE;
     return why_builder_add_flow_point(
         commit->builder, &commit->event,
-        why_chrome_bound_link(commit->builder, commit->parsed->bind_id), role);
+        why_trace_bound_link(commit->builder, commit->parsed->bind_id), role);
 }
 
-static inline WhyPytorchRecord make_record(const Commit *commit, WhyTime duration)
+static inline WhyPytorchRecord make_record(const TraceCommit *commit, WhyTime duration)
 {
-    const WhyChromeEvent *parsed = commit->parsed;
+    const WhyTraceEvent *parsed = commit->parsed;
     return (WhyPytorchRecord){.process = commit->process,
                               .tid = or_zero(parsed->tid),
                               .thread = commit->event.thread,
@@ -184,9 +167,9 @@ static inline WhyPytorchRecord make_record(const Commit *commit, WhyTime duratio
                               .args = commit->args};
 }
 
-static inline __attribute__((always_inline)) bool add_complete(Commit *commit, bool finished)
+G_ALWAYS_INLINE static inline bool add_complete(TraceCommit *commit, bool finished)
 {
-    const WhyChromeEvent *parsed = commit->parsed;
+    const WhyTraceEvent *parsed = commit->parsed;
     if (!finished)
         report(commit, WHY_PROBLEM_NO_DURATION);
     if (finished && commit->args.next) {
@@ -203,13 +186,13 @@ static inline __attribute__((always_inline)) bool add_complete(Commit *commit, b
     return add_bound_flow(commit);
 }
 
-static bool is_conventional(const Commit *commit)
+static bool is_conventional(const TraceCommit *commit)
 {
     return commit->parsed->category == commit->committer->convention.category &&
            (commit->parsed->phase | 0x20) == 'i';
 }
 
-static bool add_conventional(const Commit *commit)
+static bool add_conventional(const TraceCommit *commit)
 {
     commit->committer->saw_convention = true;
     const WhyConventionResult result =
@@ -220,26 +203,25 @@ static bool add_conventional(const Commit *commit)
                                               : result == WHY_CONVENTION_DONE;
 }
 
-static bool add_profile_part(const Commit *commit)
+static bool add_profile_part(const TraceCommit *commit)
 {
     const WhyV8Event event = {commit->process,      commit->event.thread, commit->event.time,
                               commit->parsed->name, commit->parsed->id,   commit->args};
     return why_v8_add_event(commit->committer->v8, &event);
 }
 
-static bool add_sample(const Commit *commit)
+static bool add_sample(const TraceCommit *commit)
 {
-    const WhyChromeEvent *parsed = commit->parsed;
-    if (parsed->flags & WHY_CHROME_HAS_STACK)
-        return why_chrome_stacks_add_sample(&commit->committer->stacks, parsed,
-                                            open_stack(commit->batch, parsed));
+    const WhyTraceEvent *parsed = commit->parsed;
+    if (parsed->flags & WHY_TRACE_HAS_STACK)
+        return why_trace_stacks_add_sample(&commit->committer->stacks, parsed, open_stack(commit));
     return why_v8_is_profile_sample(commit->committer->v8, parsed->name)
                ? add_profile_part(commit)
                : report(commit, WHY_PROBLEM_UNREAD_EVENT);
 }
 
-/* The instant stays, without the whole profile as its arguments. */
-static bool add_profile_instant(Commit *commit)
+/* An instant that holds a V8 profile is shown, but without the whole profile as its arguments. */
+static bool add_profile_instant(TraceCommit *commit)
 {
     commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
                                             commit->parsed->category, WHY_STR_EMPTY);
@@ -248,7 +230,7 @@ static bool add_profile_instant(Commit *commit)
            why_builder_add_instant(commit->builder, &commit->event, WHY_SCOPE_THREAD);
 }
 
-static bool add_instant(Commit *commit)
+static bool add_instant(TraceCommit *commit)
 {
     if (is_conventional(commit))
         return add_conventional(commit);
@@ -266,7 +248,7 @@ static bool add_instant(Commit *commit)
            add_bound_flow(commit);
 }
 
-static bool add_async(Commit *commit, Family family, WhyAsyncRole role)
+static bool add_async(TraceCommit *commit, LinkFamily family, WhyAsyncRole role)
 {
     describe(commit);
     const bool is_step = role == WHY_ASYNC_STEP_INTO || role == WHY_ASYNC_STEP_PAST;
@@ -280,7 +262,7 @@ static bool add_async(Commit *commit, Family family, WhyAsyncRole role)
            add_bound_flow(commit);
 }
 
-static bool add_flow(Commit *commit, WhyFlowRole role)
+static bool add_flow(TraceCommit *commit, WhyFlowRole role)
 {
     commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
                                             commit->parsed->category, WHY_STR_EMPTY);
@@ -295,7 +277,7 @@ static bool add_flow(Commit *commit, WhyFlowRole role)
     return why_builder_add_flow_point(commit->builder, &commit->event, link, role);
 }
 
-static bool add_metadata(Commit *commit)
+static bool add_metadata(TraceCommit *commit)
 {
     WhyBuilder *builder = commit->builder;
     const char *kind = why_strings_get(commit->args.strings, commit->parsed->name);
@@ -327,9 +309,9 @@ static bool add_metadata(Commit *commit)
     return true;
 }
 
-static inline bool add_timed(Commit *commit)
+static inline bool add_timed(TraceCommit *commit)
 {
-    const WhyChromeEvent *parsed = commit->parsed;
+    const WhyTraceEvent *parsed = commit->parsed;
     switch (parsed->phase) {
     case 'X':
         return add_complete(commit, false);
@@ -344,7 +326,7 @@ static inline bool add_timed(Commit *commit)
     case 'R':
         return add_instant(commit);
     case 'C':
-        return why_chrome_commit_counter(commit->committer, parsed, commit->process, commit->args);
+        return why_trace_commit_counter(commit->committer, parsed, commit->process, commit->args);
     case 'b':
         return add_async(commit, FAMILY_NESTABLE, WHY_ASYNC_BEGIN);
     case 'e':
@@ -364,7 +346,7 @@ static inline bool add_timed(Commit *commit)
     case 't':
         return add_flow(commit, WHY_FLOW_STEP);
     case 'f':
-        return add_flow(commit, parsed->flags & WHY_CHROME_BINDS_TO_ENCLOSING
+        return add_flow(commit, parsed->flags & WHY_TRACE_BINDS_TO_ENCLOSING
                                     ? WHY_FLOW_FINISH
                                     : WHY_FLOW_FINISH_AT_NEXT);
     case 'P':
@@ -374,15 +356,15 @@ static inline bool add_timed(Commit *commit)
     }
 }
 
-static inline bool add_event(Commit *commit)
+static inline bool add_event(TraceCommit *commit)
 {
-    const WhyChromeEvent *parsed = commit->parsed;
+    const WhyTraceEvent *parsed = commit->parsed;
     if (G_UNLIKELY(parsed->phase == '\0'))
-        return parsed->flags & WHY_CHROME_EMPTY ||
-               report(commit, parsed->flags & WHY_CHROME_DAMAGED ? WHY_PROBLEM_DAMAGED_TEXT
-                                                                 : WHY_PROBLEM_NOT_AN_EVENT);
+        return parsed->flags & WHY_TRACE_EMPTY ||
+               report(commit, parsed->flags & WHY_TRACE_DAMAGED ? WHY_PROBLEM_DAMAGED_TEXT
+                                                                : WHY_PROBLEM_NOT_AN_EVENT);
     commit->committer->event_count++;
-    report_repairs(commit->committer, parsed);
+    report_repairs(commit);
     if (G_UNLIKELY(parsed->phase == 'M'))
         return add_metadata(commit);
     if (G_UNLIKELY(is_conventional(commit)) &&
@@ -391,8 +373,8 @@ static inline bool add_event(Commit *commit)
     if (G_UNLIKELY(parsed->category == commit->committer->convention.copy_category))
         return true;
     if (G_UNLIKELY(parsed->ts == WHY_TIME_NONE))
-        return report(commit, parsed->flags & WHY_CHROME_HUGE_TIME ? WHY_PROBLEM_TIME_OUT_OF_RANGE
-                                                                   : WHY_PROBLEM_NO_TIME);
+        return report(commit, parsed->flags & WHY_TRACE_HUGE_TIME ? WHY_PROBLEM_TIME_OUT_OF_RANGE
+                                                                  : WHY_PROBLEM_NO_TIME);
     commit->event.time = parsed->ts;
     if (parsed->phase == 'X' && parsed->dur >= 0 &&
         why_builder_cover(commit->builder, parsed->ts, parsed->dur))
@@ -403,48 +385,50 @@ static inline bool add_event(Commit *commit)
     return find_thread(commit) && add_timed(commit);
 }
 
-bool why_chrome_commit_events(WhyChromeCommitter *committer, const WhyChromeBatch *batch)
+bool why_trace_commit_events(WhyTraceCommitter *committer, const WhyTraceEvent *events, size_t len,
+                             const uint8_t *args)
 {
-    Commit commit = {.committer = committer, .builder = committer->builder, .batch = batch};
-    for (size_t i = 0; i < batch->events.len; i++) {
-        commit.parsed = &batch->events.at[i];
-        commit.args = (WhyArgReader){
-            batch->json.strings,
-            commit.parsed->args_len ? batch->args.at + commit.parsed->args_start : NULL, 0};
+    const WhyStrings *strings = why_builder_get_strings(committer->builder);
+    TraceCommit commit = {.committer = committer, .builder = committer->builder, .all_args = args};
+    for (size_t i = 0; i < len; i++) {
+        commit.parsed = &events[i];
+        commit.args =
+            (WhyArgReader){strings, events[i].args_len ? args + events[i].args_start : NULL, 0};
         if (!add_event(&commit))
             return false;
     }
     return true;
 }
 
-bool why_chrome_commit_samples(WhyChromeCommitter *committer, const WhyChromeBatch *batch)
+bool why_trace_commit_samples(WhyTraceCommitter *committer, const WhyTraceEvent *samples,
+                              size_t len, const uint8_t *args)
 {
-    for (size_t i = 0; i < batch->events.len; i++) {
-        const WhyChromeEvent *sample = &batch->events.at[i];
-        if (sample->flags & WHY_CHROME_DAMAGED) {
-            why_chrome_report(committer, WHY_PROBLEM_DAMAGED_TEXT, sample->offset);
-        } else if (sample->ts != WHY_TIME_NONE &&
-                   why_builder_cover(committer->builder, sample->ts, 0)) {
+    WhyBuilder *builder = committer->builder;
+    TraceCommit commit = {
+        .committer = committer, .all_args = args, .args.strings = why_builder_get_strings(builder)};
+    for (size_t i = 0; i < len; i++) {
+        const WhyTraceEvent *sample = commit.parsed = &samples[i];
+        if (sample->flags & WHY_TRACE_DAMAGED) {
+            report(&commit, WHY_PROBLEM_DAMAGED_TEXT);
+        } else if (sample->ts != WHY_TIME_NONE && why_builder_cover(builder, sample->ts, 0)) {
             committer->event_count++;
-            report_repairs(committer, sample);
-            if (!why_chrome_stacks_add_sample(&committer->stacks, sample,
-                                              open_stack(batch, sample)))
+            report_repairs(&commit);
+            if (!why_trace_stacks_add_sample(&committer->stacks, sample, open_stack(&commit)))
                 return false;
-        } else if (!(sample->flags & WHY_CHROME_EMPTY)) {
-            why_chrome_report(committer,
-                              why_builder_blame_time(committer->builder, WHY_PROBLEM_BAD_SAMPLE),
-                              sample->offset);
+        } else if (!(sample->flags & WHY_TRACE_EMPTY)) {
+            report(&commit, why_builder_blame_time(builder, WHY_PROBLEM_BAD_SAMPLE));
         }
     }
     return true;
 }
 
-bool why_chrome_committer_finish(WhyChromeCommitter *committer)
+bool why_trace_committer_finish(WhyTraceCommitter *committer)
 {
     const bool had_events = committer->event_count > 0;
-    if (!why_chrome_stacks_finish(&committer->stacks) ||
+    if (!why_trace_stacks_finish(&committer->stacks) ||
         !why_v8_finish(committer->v8, &committer->event_count))
         return false;
+    /* Samples without any event can only have come from the members of a .cpuprofile. */
     if (!had_events && committer->event_count > 0)
         why_builder_set_format(committer->builder, "cpuprofile");
     return why_pytorch_finish(committer->pytorch);

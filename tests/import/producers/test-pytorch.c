@@ -225,17 +225,17 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *path = g_strconcat("/kineto/waits/", cases[i].name, NULL);
+        g_autofree char *path = g_strconcat("/pytorch/waits/", cases[i].name, NULL);
         g_test_add_data_func(path, &cases[i], test_case);
     }
-    g_test_add_func("/kineto/launches", test_launches);
-    g_test_add_func("/kineto/other-kernels", test_other_kernels);
-    g_test_add_func("/kineto/stalled-branch", test_stalled_branch);
-    g_test_add_func("/kineto/memory", test_memory);
-    g_test_add_data_func("/kineto/ranks/own-gpus", "[" RANK_1(10) RANK_2(11), test_merged_ranks);
-    g_test_add_data_func("/kineto/ranks/same-gpu-number", "[" RANK_1(0) RANK_2(0),
+    g_test_add_func("/pytorch/launches", test_launches);
+    g_test_add_func("/pytorch/other-kernels", test_other_kernels);
+    g_test_add_func("/pytorch/stalled-branch", test_stalled_branch);
+    g_test_add_func("/pytorch/memory", test_memory);
+    g_test_add_data_func("/pytorch/ranks/own-gpus", "[" RANK_1(10) RANK_2(11), test_merged_ranks);
+    g_test_add_data_func("/pytorch/ranks/same-gpu-number", "[" RANK_1(0) RANK_2(0),
                          test_merged_ranks);
-    g_test_add_func("/kineto/ranks/sorted", test_sorted_ranks);
-    g_test_add_func("/kineto/ranks/backward", test_backward_in_ranks);
+    g_test_add_func("/pytorch/ranks/sorted", test_sorted_ranks);
+    g_test_add_func("/pytorch/ranks/backward", test_backward_in_ranks);
     return g_test_run();
 }

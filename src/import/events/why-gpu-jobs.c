@@ -1,8 +1,12 @@
-/* GPU jobs, from the events of the DRM scheduler and of amdgpu, and vblanks.
+/* A job is queued by a thread, handed to the hardware, and done. No event marks when it starts to
+ * execute, so that is taken to be the later of its hand-over and the end of the job before it:
  *
- * A job is queued by a thread, handed to the hardware, and done. Nothing marks when it starts to
- * execute: that is taken to be the later of its hand-over and the end of the job before it. */
-#include "why-ftrace-record.h"
+ *     job 1    queued   handed over [=========] done
+ *     job 2        queued     handed over      [=======] done
+ *
+ * The events of one job are joined by its fence. Each ring becomes a queue, which signals the
+ * number of each job at its end, so that a dependency is a wait for a fence. */
+#include "why-gpu-jobs.h"
 
 #include "why-gpu-builder.h"
 #include "why-slice-builder.h"
@@ -12,10 +16,10 @@
 #include <inttypes.h>
 
 typedef struct {
-    /* NULL for what was not seen. */
-    const WhyJobEvent *queued;
-    const WhyJobEvent *handed_over;
-    const WhyJobEvent *done;
+    /* The job's events, each NULL if it was not recorded. */
+    const WhyGpuJobEvent *queued;
+    const WhyGpuJobEvent *handed_over;
+    const WhyGpuJobEvent *done;
     uint32_t ring;
     /* The head of its list of dependencies, or WHY_NONE. */
     uint32_t dependencies;
@@ -24,12 +28,12 @@ typedef struct {
     WhyTime ready;
     WhyTime start;
     uint64_t signal;
-} Job;
+} GpuJob;
 
 typedef struct {
     uint32_t job;
     uint32_t next;
-} Dependency;
+} JobDependency;
 
 typedef struct {
     WhyStr name;
@@ -37,118 +41,120 @@ typedef struct {
     WhyTrackId queue;
     WhyTime free_from;
     uint64_t job_count;
-} Ring;
+} JobRing;
 
 typedef struct {
     WhyBuilder *builder;
     WhyMemory *memory;
     WhyStrings *strings;
-    WHY_COLUMN(Job) jobs;
-    WHY_COLUMN(Dependency) dependencies;
-    WHY_COLUMN(Ring) rings;
-    /* Jobs in the order that they end. */
+    WHY_COLUMN(GpuJob) jobs;
+    WHY_COLUMN(JobDependency) dependencies;
+    WHY_COLUMN(JobRing) rings;
+    /* The rows of the jobs that end, in that order. */
     WhyIndexes finished;
     /* Numbers 64-bit values, so that two fit in a key. */
     WhyMap values;
     WhyMap job_of_key;
     WhyMap ring_of_name;
     WhyMap gpu_of_device;
-    /* The names of the rings that the DRM scheduler tells of. */
+    /* The names of the rings that have events from the DRM scheduler. */
     WhyMap drm_rings;
     WhyBytes args;
-} Joiner;
+} JobJoiner;
 
-/* Beside the families: the old dependency event names a job by its ring and its number there. */
-#define KEY_RING_AND_ID WHY_JOB_FAMILIES
+/* A kind of key beside those of the families: before Linux 6.17, the dependency event names a job
+ * by its ring and its number there. */
+#define KEY_RING_AND_ID WHY_GPU_JOB_FAMILIES
 
-static uint32_t *job_slot(Joiner *joiner, unsigned sort, WhyFence key)
+static uint32_t *job_slot(JobJoiner *joiner, unsigned kind, WhyDmaFence key)
 {
     const uint32_t high = why_map_number(joiner->memory, &joiner->values, key.context);
     const uint32_t low = why_map_number(joiner->memory, &joiner->values, key.number);
     return high >= 1U << 30 || low == WHY_NONE
                ? NULL
-               : why_map_slot(joiner->memory, &joiner->job_of_key, why_pair(high << 2 | sort, low));
+               : why_map_slot(joiner->memory, &joiner->job_of_key, why_pair(high << 2 | kind, low));
 }
 
-static bool find_job(Joiner *joiner, unsigned sort, WhyFence key, uint32_t *job)
+static bool find_job(JobJoiner *joiner, unsigned kind, WhyDmaFence key, uint32_t *job)
 {
-    const uint32_t *slot = job_slot(joiner, sort, key);
+    const uint32_t *slot = job_slot(joiner, kind, key);
     *job = slot ? *slot : WHY_NONE;
     return slot != NULL;
 }
 
-static bool file_job(Joiner *joiner, unsigned sort, WhyFence key, uint32_t job)
+static bool index_job(JobJoiner *joiner, unsigned kind, WhyDmaFence key, uint32_t job)
 {
-    uint32_t *slot = job_slot(joiner, sort, key);
+    uint32_t *slot = job_slot(joiner, kind, key);
     if (slot)
         *slot = job;
     return slot != NULL;
 }
 
-static bool add_job(Joiner *joiner, const WhyJobEvent *event, uint32_t *job)
+static bool add_job(JobJoiner *joiner, const WhyGpuJobEvent *event, uint32_t *job)
 {
     const uint32_t ring =
         why_map_number(joiner->memory, &joiner->ring_of_name, why_pair(event->device, event->ring));
     if (ring == WHY_NONE ||
         (ring == joiner->rings.len &&
          !why_column_push(joiner->memory, &joiner->rings,
-                          (Ring){event->ring, event->device, WHY_NONE, WHY_TIME_NONE, 0})))
+                          (JobRing){event->ring, event->device, WHY_NONE, WHY_TIME_NONE, 0})))
         return false;
     *job = (uint32_t)joiner->jobs.len;
     return why_column_push(joiner->memory, &joiner->jobs,
-                           (Job){.ring = ring, .dependencies = WHY_NONE}) &&
-           file_job(joiner, event->family, event->fence, *job) &&
-           (event->family != WHY_JOBS_DRM_BY_ADDRESS ||
-            file_job(joiner, KEY_RING_AND_ID, (WhyFence){event->ring, event->id}, *job));
+                           (GpuJob){.ring = ring, .dependencies = WHY_NONE}) &&
+           index_job(joiner, event->family, event->fence, *job) &&
+           (event->family != WHY_GPU_JOBS_DRM_BY_ADDRESS ||
+            index_job(joiner, KEY_RING_AND_ID, (WhyDmaFence){event->ring, event->id}, *job));
 }
 
-static void report(const Joiner *joiner, WhyProblem problem)
+static void report(const JobJoiner *joiner, WhyProblem problem)
 {
     why_report_add(why_builder_get_report(joiner->builder), problem, 1, NULL);
 }
 
-static bool join_dependency(Joiner *joiner, const WhyJobEvent *event)
+static bool join_dependency(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
     uint32_t job;
     uint32_t awaited;
-    const bool by_id = event->family == WHY_JOBS_DRM_BY_ADDRESS;
+    const bool by_id = event->family == WHY_GPU_JOBS_DRM_BY_ADDRESS;
     if (!find_job(joiner, by_id ? KEY_RING_AND_ID : event->family,
-                  by_id ? (WhyFence){event->ring, event->id} : event->fence, &job) ||
+                  by_id ? (WhyDmaFence){event->ring, event->id} : event->fence, &job) ||
         !find_job(joiner, event->family, event->awaited, &awaited))
         return false;
     if (job == WHY_NONE || awaited == WHY_NONE || job == awaited) {
         report(joiner, WHY_PROBLEM_UNSEEN_SIGNAL);
         return true;
     }
-    const Dependency dependency = {awaited, joiner->jobs.at[job].dependencies};
+    const JobDependency dependency = {awaited, joiner->jobs.at[job].dependencies};
     joiner->jobs.at[job].dependencies = (uint32_t)joiner->dependencies.len;
     return why_column_push(joiner->memory, &joiner->dependencies, dependency);
 }
 
-static bool join_step(Joiner *joiner, const WhyJobEvent *event)
+static bool join_stage(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
     uint32_t row;
     if (!find_job(joiner, event->family, event->fence, &row))
         return false;
     /* An address is used again once its job is done. */
     const bool is_new =
-        row == WHY_NONE || joiner->jobs.at[row].done || event->step == WHY_JOB_QUEUED;
-    if (is_new && event->step == WHY_JOB_DONE) {
+        row == WHY_NONE || joiner->jobs.at[row].done || event->stage == WHY_GPU_JOB_QUEUED;
+    if (is_new && event->stage == WHY_GPU_JOB_DONE) {
         /* amdgpu's event is for fences of every kind, and is shown in any case. */
-        if (event->family != WHY_JOBS_AMDGPU)
+        if (event->family != WHY_GPU_JOBS_AMDGPU)
             report(joiner, WHY_PROBLEM_LONE_MARK);
         return true;
     }
     if (is_new && !add_job(joiner, event, &row))
         return false;
-    Job *job = &joiner->jobs.at[row];
-    *(event->step == WHY_JOB_QUEUED ? &job->queued
-      : event->step == WHY_JOB_DONE ? &job->done
-                                    : &job->handed_over) = event;
-    return event->step != WHY_JOB_DONE || why_column_push(joiner->memory, &joiner->finished, row);
+    GpuJob *job = &joiner->jobs.at[row];
+    *(event->stage == WHY_GPU_JOB_QUEUED ? &job->queued
+      : event->stage == WHY_GPU_JOB_DONE ? &job->done
+                                         : &job->handed_over) = event;
+    return event->stage != WHY_GPU_JOB_DONE ||
+           why_column_push(joiner->memory, &joiner->finished, row);
 }
 
-static WhyTrackId make_queue(Joiner *joiner, WhyStr name, WhyStr device, WhyQueueType type,
+static WhyTrackId make_queue(JobJoiner *joiner, WhyStr name, WhyStr device, WhyQueueType type,
                              uint32_t index)
 {
     WhyBuilder *builder = joiner->builder;
@@ -178,7 +184,7 @@ static WhyQueueType type_of_ring(const char *name)
                                   : WHY_QUEUE_OTHER;
 }
 
-static bool add_vblank(Joiner *joiner, const WhyJobEvent *event)
+static bool add_vblank(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
     const WhyStr name = why_strings_add_printf(joiner->strings, "CRTC %" PRIu64, event->id);
     return why_builder_add_display_event(
@@ -187,10 +193,10 @@ static bool add_vblank(Joiner *joiner, const WhyJobEvent *event)
         event->time, WHY_DISPLAY_VSYNC);
 }
 
-static WhyArgsRef describe_fence(Joiner *joiner, const WhyJobEvent *event)
+static WhyArgsRef describe_fence(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
     g_autofree char *text =
-        event->family == WHY_JOBS_DRM_BY_ADDRESS
+        event->family == WHY_GPU_JOBS_DRM_BY_ADDRESS
             ? g_strdup_printf("%" PRIx64, event->fence.number)
             : g_strdup_printf("%" PRIu64 ":%" PRIu64, event->fence.context, event->fence.number);
     joiner->args.len = 0;
@@ -202,8 +208,9 @@ static WhyArgsRef describe_fence(Joiner *joiner, const WhyJobEvent *event)
                : WHY_NONE;
 }
 
-/* After the thread that queued it. Not every recorder repeats that name in each event. */
-static WhyStr name_job(WhyBuilder *builder, const WhyJobEvent *queued)
+/* Names a job after the thread that queued it. Not every recorder repeats that name in each event.
+ */
+static WhyStr name_job(WhyBuilder *builder, const WhyGpuJobEvent *queued)
 {
     WhyStr name = queued ? queued->task : WHY_STR_EMPTY;
     if (queued && name == WHY_STR_EMPTY && queued->tid > 0)
@@ -213,15 +220,15 @@ static WhyStr name_job(WhyBuilder *builder, const WhyJobEvent *queued)
                : why_builder_intern(builder, why_builder_translate(builder, N_("GPU work")));
 }
 
-static bool place_job(Joiner *joiner, Job *job)
+static bool place_job(JobJoiner *joiner, GpuJob *job)
 {
     WhyBuilder *builder = joiner->builder;
-    Ring *ring = &joiner->rings.at[job->ring];
+    JobRing *ring = &joiner->rings.at[job->ring];
     if (ring->queue == WHY_NONE)
         ring->queue =
             make_queue(joiner, ring->name, ring->device,
                        type_of_ring(why_strings_get(joiner->strings, ring->name)), job->ring);
-    const WhyJobEvent *queued = job->queued;
+    const WhyGpuJobEvent *queued = job->queued;
     const WhyTime handed_over = (job->handed_over ? job->handed_over : queued)->time;
     job->start = MAX(handed_over, ring->free_from);
     job->ready = MAX(queued ? queued->time : handed_over, ring->free_from);
@@ -242,19 +249,20 @@ static bool place_job(Joiner *joiner, Job *job)
            why_builder_add_signal(builder, ring->queue, job->done->time, job->signal);
 }
 
-/* The job that ended last is the one that held this one up. The others get waits of no length. */
-static bool add_waits(Joiner *joiner, uint32_t row, uint32_t *last_waiter)
+/* Of the jobs that this one depends on, the last to end held it up. The others get waits of no
+ * length. */
+static bool add_waits(JobJoiner *joiner, uint32_t row, uint32_t *last_waiter)
 {
-    const Job *jobs = joiner->jobs.at;
-    const Dependency *dependencies = joiner->dependencies.at;
-    const Job *job = &jobs[row];
+    const GpuJob *jobs = joiner->jobs.at;
+    const JobDependency *dependencies = joiner->dependencies.at;
+    const GpuJob *job = &jobs[row];
     WhyTime released = job->ready;
     for (uint32_t i = job->dependencies; i != WHY_NONE; i = dependencies[i].next)
         if (jobs[dependencies[i].job].done)
             released = MAX(released, jobs[dependencies[i].job].done->time);
     WhyTime blocked_from = job->ready;
     for (uint32_t i = job->dependencies; i != WHY_NONE; i = dependencies[i].next) {
-        const Job *awaited = &jobs[dependencies[i].job];
+        const GpuJob *awaited = &jobs[dependencies[i].job];
         if (last_waiter[dependencies[i].job] == row + 1)
             continue;
         last_waiter[dependencies[i].job] = row + 1;
@@ -273,41 +281,44 @@ static bool add_waits(Joiner *joiner, uint32_t row, uint32_t *last_waiter)
     return true;
 }
 
-static bool join_events(Joiner *joiner, const WhyJobEvents *events)
+static bool join_events(JobJoiner *joiner, const WhyGpuJobEvents *events)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < events->len; i++)
-        if (events->at[i].family != WHY_JOBS_AMDGPU && events->at[i].step == WHY_JOB_HANDED_OVER)
+        if (events->at[i].family != WHY_GPU_JOBS_AMDGPU &&
+            events->at[i].stage == WHY_GPU_JOB_HANDED_OVER)
             ok = why_map_number(joiner->memory, &joiner->drm_rings, events->at[i].ring) != WHY_NONE;
     for (size_t i = 0; ok && i < events->len; i++) {
-        const WhyJobEvent *event = &events->at[i];
-        /* With both recorded, each job is told of twice. */
-        if (event->family == WHY_JOBS_AMDGPU &&
+        const WhyGpuJobEvent *event = &events->at[i];
+        /* Where both amdgpu and the DRM scheduler were recorded, each job has two sets of events.
+         */
+        if (event->family == WHY_GPU_JOBS_AMDGPU &&
             why_map_get(&joiner->drm_rings, event->ring) != WHY_NONE)
             continue;
-        ok = event->step == WHY_JOB_VBLANK    ? add_vblank(joiner, event)
-             : event->step == WHY_JOB_DEPENDS ? join_dependency(joiner, event)
-                                              : join_step(joiner, event);
+        ok = event->stage == WHY_GPU_JOB_VBLANK    ? add_vblank(joiner, event)
+             : event->stage == WHY_GPU_JOB_DEPENDS ? join_dependency(joiner, event)
+                                                   : join_stage(joiner, event);
     }
     return ok;
 }
 
-static inline bool happened_earlier(const WhyJobEvent *a, const WhyJobEvent *b, const void *context)
+static inline bool happened_earlier(const WhyGpuJobEvent *a, const WhyGpuJobEvent *b,
+                                    const void *context)
 {
     return a->time < b->time;
 }
 
-WHY_DEFINE_SORT(sort_events, WhyJobEvent, happened_earlier)
+WHY_DEFINE_SORT(sort_events, WhyGpuJobEvent, happened_earlier)
 
-bool why_ftrace_add_jobs(WhyBuilder *builder, WhyJobEvents *events)
+bool why_gpu_jobs_add(WhyBuilder *builder, WhyGpuJobEvents *events)
 {
-    WhyMemory *memory = why_builder_get_memory(builder);
-    Joiner joiner = {
+    g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
+    JobJoiner joiner = {
         .builder = builder, .memory = memory, .strings = why_builder_get_strings(builder)};
     if (!sort_events(memory, events->at, events->len, NULL) || !join_events(&joiner, events))
         return false;
-    /* For each job, one more than the last that waited for it, as a dependency can be told twice.
-     */
+    /* For each job, the row plus one of the last that waited for it, as events can repeat a
+     * dependency. */
     uint32_t *last_waiter = why_memory_array(memory, uint32_t, joiner.jobs.len + 1);
     bool ok = last_waiter != NULL;
     for (size_t i = 0; ok && i < joiner.finished.len; i++)
@@ -316,19 +327,5 @@ bool why_ftrace_add_jobs(WhyBuilder *builder, WhyJobEvents *events)
         ok = add_waits(&joiner, joiner.finished.at[i], last_waiter);
     why_report_add(why_builder_get_report(builder), WHY_PROBLEM_LONE_MARK,
                    joiner.jobs.len - joiner.finished.len, NULL);
-
-    void *const spent[] = {joiner.jobs.at,
-                           joiner.dependencies.at,
-                           joiner.rings.at,
-                           joiner.finished.at,
-                           joiner.values.entries,
-                           joiner.job_of_key.entries,
-                           joiner.ring_of_name.entries,
-                           joiner.gpu_of_device.entries,
-                           joiner.drm_rings.entries,
-                           joiner.args.at,
-                           last_waiter};
-    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
-        why_memory_release(memory, spent[i]);
     return ok;
 }

@@ -1,7 +1,7 @@
-/* Taking a line apart in place. */
+/* Takes text apart in place, without copying or terminating it. */
 #pragma once
 
-#include "why-sched-builder.h"
+#include "why-args.h"
 
 typedef struct {
     const char *at;
@@ -100,7 +100,7 @@ static inline bool why_chars_take_id(WhyChars *rest, int32_t *id)
 /* Takes all up to the first `mark`, and the mark. `before` may be NULL. */
 static inline bool why_chars_take_until(WhyChars *rest, WhyChars mark, WhyChars *before)
 {
-    /* What is looked for is near, where this beats the set-up of memmem(). */
+    /* The mark is mostly near, and then this loop beats the set-up of memmem(). */
     for (const char *at = rest->at; (size_t)(rest->end - at) >= why_chars_len(mark); at++) {
         if (at[why_chars_len(mark) - 1] != mark.end[-1] ||
             memcmp(at, mark.at, why_chars_len(mark)) != 0)
@@ -123,7 +123,7 @@ static inline WhyChars why_chars_take_field(WhyChars *rest, char stop)
     return field;
 }
 
-/* Takes all from the last `mark` on off the end. */
+/* Cuts `rest` off before its last `mark`, and gives what followed the mark in `after`. */
 static inline bool why_chars_take_last(WhyChars *rest, char mark, WhyChars *after)
 {
     const char *found = memrchr(rest->at, mark, why_chars_len(*rest));
@@ -134,24 +134,46 @@ static inline bool why_chars_take_last(WhyChars *rest, char mark, WhyChars *afte
     return true;
 }
 
-/* What every event's line begins with. */
+/* Makes a capture's strings and argument lists of such text. Each parsing thread has its own. Start
+ * with `memory`, `strings` and zeroes. */
 typedef struct {
-    /* Empty where the tracer did not know it. */
-    WhyChars task;
-    /* The ids and the CPU may be WHY_SCHED_NOBODY. */
-    int32_t tid;
-    int32_t pid;
-    int32_t cpu;
-    /* WHY_TIME_NONE if out of range. */
-    WhyTime time;
-    WhySchedContext context;
-    bool counts_ticks;
-    bool from_perf;
-    WhyChars rest;
-} WhyFtraceHeader;
+    WhyMemory *memory;
+    WhyStrings *strings;
+    WhyStringCache cache;
+    WhyBytes args;
+    /* Set, and never cleared, when memory is refused. */
+    bool refused_memory;
+} WhyInterner;
 
-bool why_ftrace_parse_header(WhyChars line, WhyFtraceHeader *header);
-/* Takes seconds with a fraction. */
-bool why_ftrace_take_seconds(WhyChars *rest, WhyTime *time);
-/* Takes a line off the front, and gives it without its line break or what is blank at its ends. */
-WhyChars why_ftrace_take_line(WhyChars *text);
+/* A closed list of arguments within an interner's `args`. All zeroes is an empty one. */
+typedef struct {
+    uint32_t at;
+    uint32_t len;
+} WhyInternedArgs;
+
+static inline WhyStr why_interner_add(WhyInterner *interner, WhyChars text)
+{
+    const WhyStr id =
+        why_strings_add_cached(interner->strings, &interner->cache, text.at, why_chars_len(text));
+    interner->refused_memory |= id == WHY_NONE;
+    return id;
+}
+
+/* Gives a list one more argument. No other list may have got one since this list's last. */
+static inline void why_interner_add_arg(WhyInterner *interner, WhyInternedArgs *list, WhyChars key,
+                                        WhyChars value)
+{
+    WhyBytes *args = &interner->args;
+    if (interner->refused_memory)
+        return;
+    /* The list is closed after each argument, by one byte. */
+    if (list->len > 0)
+        args->len--;
+    else
+        list->at = (uint32_t)args->len;
+    interner->refused_memory |=
+        !why_args_put_text(interner->memory, args, why_interner_add(interner, key), WHY_ARG_STRING,
+                           value.at, why_chars_len(value)) ||
+        !why_args_put(interner->memory, args, WHY_STR_EMPTY, WHY_ARG_END);
+    list->len = (uint32_t)args->len - list->at;
+}

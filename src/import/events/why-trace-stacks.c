@@ -1,15 +1,16 @@
-#include "why-chrome-stacks.h"
+#include "why-trace-stacks.h"
 
-/* The frames of a spelled-out stack are nodes too: each has a table for those that it calls. */
+/* The frames of a spelled-out stack are nodes too. Their ids are their names, in a table for each
+ * caller. */
 enum { TABLE_STACK_FRAMES, TABLE_SPELLED_ROOTS, FIRST_TABLE_OF_CALLEES };
 
-static uint32_t find_frame(WhyChromeStacks *stacks, uint32_t table, WhyStr key)
+static uint32_t find_frame(WhyTraceStacks *stacks, uint32_t table, WhyStr key)
 {
     return key == WHY_NONE ? WHY_NONE : why_stack_nodes_find(&stacks->nodes, table, key);
 }
 
 /* The reader is just past the start of the frame's object. */
-static bool read_frame(WhyChromeStacks *stacks, WhyStr key, WhyArgReader *reader)
+static bool read_frame(WhyTraceStacks *stacks, WhyStr key, WhyArgReader *reader)
 {
     WhyStackNodes *nodes = &stacks->nodes;
     WhyStackFrame frame = {0};
@@ -34,7 +35,7 @@ static bool read_frame(WhyChromeStacks *stacks, WhyStr key, WhyArgReader *reader
     return true;
 }
 
-bool why_chrome_stacks_add_table(WhyChromeStacks *stacks, WhyArgReader table)
+bool why_trace_stacks_add_table(WhyTraceStacks *stacks, WhyArgReader table)
 {
     for (WhyArg arg; why_args_next_at(&table, 0, &arg);)
         if (arg.type == WHY_ARG_OBJECT && !read_frame(stacks, arg.key, &table))
@@ -42,7 +43,7 @@ bool why_chrome_stacks_add_table(WhyChromeStacks *stacks, WhyArgReader table)
     return true;
 }
 
-static bool find_leaf(WhyChromeStacks *stacks, WhyArgReader stack, uint32_t *leaf)
+static bool find_leaf(WhyTraceStacks *stacks, WhyArgReader stack, uint32_t *leaf)
 {
     WhyStackNodes *nodes = &stacks->nodes;
     WhyArg arg;
@@ -68,30 +69,31 @@ static bool find_leaf(WhyChromeStacks *stacks, WhyArgReader stack, uint32_t *lea
     return true;
 }
 
-bool why_chrome_stacks_add_sample(WhyChromeStacks *stacks, const WhyChromeEvent *sample,
-                                  WhyArgReader stack)
+bool why_trace_stacks_add_sample(WhyTraceStacks *stacks, const WhyTraceEvent *sample,
+                                 WhyArgReader stack)
 {
-    /* The name of a "P" event is not that of a counter, and "sample" names none. */
+    /* An entry of "samples" is named after what it counts, unless it is just "sample". The name of
+     * a "P" event says nothing of that. */
     const char *name =
         why_strings_get(why_builder_get_strings(stacks->nodes.builder), sample->name);
     const bool is_named = sample->phase == '\0' && strcmp(name, "sample") != 0;
-    WhyChromeSample held = {.time = sample->ts,
-                            .pid = sample->pid,
-                            .tid = sample->tid,
-                            .thread_name = sample->thread_name,
-                            .event = is_named ? sample->name : WHY_STR_EMPTY,
-                            .weight = sample->weight < 0 ? 1 : (uint64_t)sample->weight};
-    if (held.tid.form == WHY_ID_ABSENT)
-        held.tid = (WhyId){0, WHY_ID_DECIMAL};
-    return find_leaf(stacks, stack, &held.leaf) &&
-           why_column_push(stacks->nodes.memory, &stacks->samples, held);
+    WhyTraceSample staged = {.time = sample->ts,
+                             .pid = sample->pid,
+                             .tid = sample->tid,
+                             .thread_name = sample->thread_name,
+                             .event = is_named ? sample->name : WHY_STR_EMPTY,
+                             .weight = sample->weight < 0 ? 1 : (uint64_t)sample->weight};
+    if (staged.tid.form == WHY_ID_ABSENT)
+        staged.tid = (WhyId){0, WHY_ID_DECIMAL};
+    return find_leaf(stacks, stack, &staged.leaf) &&
+           why_column_push(stacks->nodes.memory, &stacks->samples, staged);
 }
 
-WhyArgsRef why_chrome_stacks_add_args(WhyChromeStacks *stacks, const uint8_t *list, size_t len,
-                                      WhyArgReader stack)
+WhyArgsRef why_trace_stacks_add_args(WhyTraceStacks *stacks, const uint8_t *list, size_t len,
+                                     WhyArgReader stack)
 {
     WhyBuilder *builder = stacks->nodes.builder;
-    WhyChromeStackUse use;
+    WhyTraceStackUse use;
     if (!find_leaf(stacks, stack, &use.leaf))
         return WHY_NONE;
     if (use.leaf == WHY_NONE)
@@ -101,13 +103,13 @@ WhyArgsRef why_chrome_stacks_add_args(WhyChromeStacks *stacks, const uint8_t *li
 }
 
 /* A sample without a pid goes to a thread that has its tid, or else to one in no process. */
-static bool add_samples(WhyChromeStacks *stacks)
+static bool add_samples(WhyTraceStacks *stacks)
 {
     WhyBuilder *builder = stacks->nodes.builder;
     WhyMap thread_of_tid = {0};
     bool ok = stacks->samples.len == 0 || why_builder_map_tids(builder, &thread_of_tid);
     for (size_t i = 0; ok && i < stacks->samples.len; i++) {
-        const WhyChromeSample *sample = &stacks->samples.at[i];
+        const WhyTraceSample *sample = &stacks->samples.at[i];
         WhyTrackId thread = sample->pid.form == WHY_ID_ABSENT && sample->tid.form == WHY_ID_DECIMAL
                                 ? why_map_get(&thread_of_tid, sample->tid.value)
                                 : WHY_NONE;
@@ -128,7 +130,7 @@ static bool add_samples(WhyChromeStacks *stacks)
     return ok;
 }
 
-bool why_chrome_stacks_finish(WhyChromeStacks *stacks)
+bool why_trace_stacks_finish(WhyTraceStacks *stacks)
 {
     WhyBuilder *builder = stacks->nodes.builder;
     bool ok = add_samples(stacks);

@@ -1,0 +1,56 @@
+/* What kernel text and Perfetto's ftrace bundles share, beside the scheduler's events, which go
+ * straight to why-sched-builder.h, and GPU jobs (why-gpu-jobs.h). False means memory was refused.
+ */
+#pragma once
+
+#include "why-atrace.h"
+#include "why-flow-builder.h"
+#include "why-link-spaces.h"
+#include "why-slice-builder.h"
+
+#define WHY_KERNEL_THREAD_CACHE_SIZE 1024
+
+/* What the builder has been told of recent threads, as every event says it again. Start with
+ * zeroes. */
+typedef struct {
+    struct WhyKernelThread {
+        int32_t tid;
+        int32_t pid;
+        WhyStr name;
+    } recent[WHY_KERNEL_THREAD_CACHE_SIZE];
+} WhyKernelThreads;
+
+/* Tells the builder the process and the name of the thread that an event happened on. Either may be
+ * unknown, and `marker` is NULL unless the event is one. The kernel's `pid` beats a marker's, as a
+ * program in a sandbox sees other ids. */
+static inline bool why_kernel_describe_thread(WhyBuilder *builder, WhyKernelThreads *threads,
+                                              int32_t tid, int32_t pid, WhyStr name,
+                                              const WhyAtraceMarker *marker)
+{
+    if (tid <= 0)
+        return true;
+    struct WhyKernelThread *known = &threads->recent[tid % WHY_KERNEL_THREAD_CACHE_SIZE];
+    if (known->tid != tid)
+        *known = (struct WhyKernelThread){tid, WHY_SCHED_NOBODY, WHY_STR_EMPTY};
+    if (pid <= 0 && marker && (known->pid <= 0 || why_atrace_names_own_process(marker)))
+        pid = marker->owner;
+    if (pid > 0 && pid != known->pid) {
+        known->pid = pid;
+        if (!why_builder_set_process_of_tid(builder, tid, pid))
+            return false;
+    }
+    if (name == WHY_STR_EMPTY || name == known->name)
+        return true;
+    known->name = name;
+    return why_builder_suggest_name_of_tid(builder, tid, name);
+}
+
+/* One end of a Binder transaction: an instant, which a flow joins to the other end's. */
+static inline bool why_kernel_add_binder(WhyBuilder *builder, const WhyEvent *event,
+                                         uint64_t transaction, bool is_arrival)
+{
+    const WhyLink link = {transaction, why_builder_space(builder, 0, WHY_SPACE_BINDER)};
+    return why_builder_add_instant(builder, event, WHY_SCOPE_THREAD) &&
+           why_builder_add_flow_point(builder, event, link,
+                                      is_arrival ? WHY_FLOW_CONSUME : WHY_FLOW_PRODUCE);
+}

@@ -1,0 +1,185 @@
+/* Kernel text is read in two stages. Workers parse blocks of lines into records, side by side, and
+ * the committer gives the records to the builder in file order. */
+#pragma once
+
+#include "why-ftrace-line.h"
+#include "why-gpu-jobs.h"
+#include "why-kernel-events.h"
+#include "why-reader.h"
+#include "why-sample-builder.h"
+
+typedef enum __attribute__((packed)) {
+    WHY_FTRACE_SCHED,
+    WHY_FTRACE_MARKER,
+    /* An event that is only shown, with its payload as an argument. */
+    WHY_FTRACE_INSTANT,
+    /* The two ends of a Binder transaction, which are instants too. */
+    WHY_FTRACE_BINDER_SENT,
+    WHY_FTRACE_BINDER_RECEIVED,
+    WHY_FTRACE_GPU,
+    WHY_FTRACE_SAMPLE,
+    /* perf's switch records, and its note that a thread ends. */
+    WHY_FTRACE_PERF_SWITCH,
+    WHY_FTRACE_PERF_EXIT,
+    /* The line that announces one of ftrace's stack traces, which are not read. */
+    WHY_FTRACE_STACK_TRACE,
+    /* The kinds from here on are of lines without a header. */
+    WHY_FTRACE_STACK_FRAME,
+    /* The source line of the stack frame before it. */
+    WHY_FTRACE_SOURCE_LINE,
+    /* The CPU lost events before its next one. */
+    WHY_FTRACE_LOSS,
+    WHY_FTRACE_PROBLEM,
+} WhyFtraceRecordKind;
+
+typedef struct {
+    /* The thread that comes or leaves in turn, if the record is of a whole CPU; else the idle task.
+     */
+    int32_t other;
+    bool is_cpu_wide;
+    bool leaves;
+    bool is_preempted;
+} WhyPerfSwitch;
+
+typedef struct {
+    /* Its time, CPU, current thread and context serve every kind that has a header. */
+    WhySchedEvent event;
+    /* The thread's process and name, as far as the line gives them. */
+    int32_t pid;
+    WhyStr task;
+    /* The line's number within the block, from 0. */
+    uint32_t line;
+    WhyFtraceRecordKind kind;
+    union {
+        WhyAtraceMarker marker;
+        struct {
+            WhyStr name;
+            WhyStr category;
+            WhyInternedArgs args;
+            uint64_t binder_id;
+        } instant;
+        struct {
+            WhyStr event;
+            uint64_t period;
+        } sample;
+        WhyPerfSwitch switching;
+        WhyStackFrame frame;
+        /* A row of the batch's `jobs`. */
+        uint32_t job;
+        WhyProblem problem;
+    };
+} WhyFtraceRecord;
+
+/* What one worker makes of one block. */
+typedef struct {
+    /* Its `refused_memory` stands for the whole batch. */
+    WhyInterner text;
+    WHY_COLUMN(WhyFtraceRecord) records;
+    WhyGpuJobEvents jobs;
+    uint32_t line_count;
+} WhyFtraceBatch;
+
+static inline void why_ftrace_add_record(WhyFtraceBatch *batch, const WhyFtraceRecord *record)
+{
+    batch->text.refused_memory |= !why_column_push(batch->text.memory, &batch->records, *record);
+}
+
+void why_ftrace_add_problem(WhyFtraceBatch *batch, WhyProblem problem);
+
+/* Adds the records for what follows a line's header. */
+void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header);
+
+/* Completes a GPU job's record. False if the payload is not as it should be. */
+bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobStage stage,
+                          WhyGpuJobFamily family, WhyFtraceRecord *record);
+
+/* Completes a sample's record, and adds it with the frame that its line may end in. */
+void why_perf_parse_sample(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
+                           WhyFtraceRecord *record);
+/* These add a record if the line is "address symbol+offset (library)", or else, as perf's srcline
+ * field has it, "file:line" or "library[address]". */
+bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line);
+bool why_perf_parse_source_line(WhyFtraceBatch *batch, WhyChars line);
+/* Takes off the frame that perf can put after a tracepoint's payload. */
+void why_perf_drop_frame(WhyChars *payload);
+/* The interrupt that a kernel function serves, or WHY_CONTEXT_NONE. */
+WhySchedContext why_perf_find_context(const char *function);
+/* False if the payload is not as it should be. */
+bool why_perf_parse_switch(WhyChars payload, bool is_cpu_wide, WhyFtraceRecord *record);
+
+/* The latest sample, whose frames may go on in the next block. */
+typedef struct {
+    WHY_COLUMN(WhyStackFrame) frames;
+    WhyTime time;
+    uint64_t period;
+    WhyTrackId track;
+    bool is_idle;
+    bool is_open;
+} WhyPerfSample;
+
+bool why_perf_begin_sample(WhyBuilder *builder, WhyPerfSample *sample,
+                           const WhyFtraceRecord *record, WhyTime time);
+/* Adds a record of a stack frame or a source line to the open sample. */
+bool why_perf_extend_sample(WhyMemory *memory, WhyPerfSample *sample,
+                            const WhyFtraceRecord *record);
+bool why_perf_end_sample(WhyBuilder *builder, WhyPerfSample *sample);
+
+typedef struct {
+    WhyTime time;
+    /* The time of the thread's last line before its next switch. */
+    WhyTime last_seen;
+    int32_t cpu;
+    int32_t tid;
+    WhyPerfSwitch what;
+} WhyHeldSwitch;
+
+typedef struct {
+    WHY_COLUMN(WhyHeldSwitch) held;
+    WhyMap last_of_tid;
+    bool has_tracepoint;
+} WhyPerfSwitches;
+
+bool why_perf_hold_switch(WhyMemory *memory, WhyPerfSwitches *switches,
+                          const WhyFtraceRecord *record, WhyTime time);
+/* Notes that a thread had a line, and so was still running at `time`. */
+void why_perf_mark_running(WhyPerfSwitches *switches, int32_t tid, WhyTime time);
+bool why_perf_add_switches(WhyBuilder *builder, const WhyPerfSwitches *switches);
+
+typedef struct {
+    WhyBuilder *builder;
+    /* Keeps the tables below until it is freed. */
+    WhyMemory *memory;
+    /* For the report; see WhyEmbeddedText. */
+    uint64_t lines_before;
+    const char *name;
+    /* Added to all times. */
+    WhyTime shift;
+    uint64_t event_count;
+    WhyTime latest;
+    WhyPerfSample sample;
+    WhyPerfSwitches switches;
+    /* A wake-up without flags waits for its call chain, which may show an interrupt. */
+    WhySchedEvent wake_up;
+    bool holds_wake_up;
+    /* The lines of a stack that is not read are being skipped. */
+    bool in_stack;
+    /* The CPUs that have lost events since their last one have a value of 1. */
+    WhyMap losing;
+    size_t losing_count;
+    WhyGpuJobEvents jobs;
+    WhyKernelThreads threads;
+} WhyFtraceCommitter;
+
+bool why_ftrace_commit(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch);
+/* After the last line: gives the builder what had to wait for it. */
+bool why_ftrace_commit_rest(WhyFtraceCommitter *committer);
+
+/* Where the output of "atrace -z" has its packed text; 0 for any other file. */
+size_t why_ftrace_find_packed(const uint8_t *head, size_t len);
+bool why_ftrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start,
+                            const WhyLoadOptions *options, GError **error);
+
+/* Reads a whole file into memory, to get text out of it. False when cancelled or refused memory. */
+bool why_ftrace_read_whole(WhyBuilder *builder, WhyStream *stream, WhyBytes *file);
+/* Sets an error from what was reported, or else says `otherwise`. */
+void why_ftrace_explain_no_events(WhyBuilder *builder, const char *otherwise, GError **error);

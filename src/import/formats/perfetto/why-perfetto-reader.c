@@ -1,0 +1,109 @@
+#include "why-perfetto-reader.h"
+
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+void why_perfetto_report_at(WhyPerfettoReader *reader, WhyProblem problem, uint64_t count,
+                            uint64_t offset)
+{
+    WhyReport *report = why_builder_get_report(reader->builder);
+    g_autofree char *place = why_report_wants_place(report, problem)
+                                 ? g_strdup_printf(_("byte %s"), why_text_count(offset).text)
+                                 : NULL;
+    why_report_add(report, problem, count, place);
+}
+
+void why_perfetto_report(WhyPerfettoReader *reader, WhyProblem problem)
+{
+    why_perfetto_report_at(reader, problem, 1, reader->offset);
+}
+
+void why_perfetto_report_faults(WhyPerfettoReader *reader)
+{
+    static const WhyProblem problems[WHY_PERFETTO_FAULTS] = {
+        WHY_PROBLEM_BAD_EVENT, WHY_PROBLEM_REPAIRED_TEXT, WHY_PROBLEM_UNDEFINED_ID};
+    for (WhyPerfettoFault fault = 0; fault < WHY_PERFETTO_FAULTS; fault++)
+        if (reader->faults >> fault & 1)
+            why_perfetto_report(reader, problems[fault]);
+    reader->faults = 0;
+}
+
+void why_perfetto_report_unread(WhyPerfettoReader *reader, WhyProblem problem, uint32_t field)
+{
+    WhyReport *report = why_builder_get_report(reader->builder);
+    const uint64_t kind = why_pair(problem, field);
+    g_autofree char *place = NULL;
+    if (why_report_wants_place(report, problem) &&
+        why_map_get(&reader->unread_kinds, kind) == WHY_NONE) {
+        why_perfetto_set(reader, &reader->unread_kinds, kind, 0);
+        /* Translators: the number of a protobuf field, and a place in the file. */
+        place = g_strdup_printf(_("field %u, byte %s"), field, why_text_count(reader->offset).text);
+    }
+    why_report_add(report, problem, 1, place);
+}
+
+WhyChars why_perfetto_chars(WhyPerfettoReader *reader, WhyWire bytes)
+{
+    const char *text = (const char *)bytes.at;
+    size_t len = why_wire_len(bytes);
+    /* The kernel's strings can keep their terminator. */
+    while (len > 0 && text[len - 1] == '\0')
+        len--;
+    if (G_LIKELY(why_is_ascii_without_nul(bytes.at, len)) || g_utf8_validate_len(text, len, NULL))
+        return (WhyChars){text, text + len};
+
+    reader->text.len = 0;
+    if (!why_perfetto_check(reader, why_bytes_append(reader->memory, &reader->text, text, len)))
+        return WHY_LITERAL("");
+    char *copy = (char *)reader->text.at;
+    for (const char *bad = copy; !g_utf8_validate_len(bad, copy + len - bad, &bad);)
+        copy[bad - copy] = '?';
+    why_perfetto_fault(reader, WHY_PERFETTO_BAD_TEXT);
+    return (WhyChars){copy, copy + len};
+}
+
+static WhyStr intern(WhyPerfettoReader *reader, const char *text, size_t len)
+{
+    const WhyStr id = len > 0
+                          ? why_strings_add_cached(reader->strings, reader->json.cache, text, len)
+                          : WHY_STR_EMPTY;
+    return why_perfetto_check(reader, id != WHY_NONE) ? id : WHY_STR_EMPTY;
+}
+
+WhyStr why_perfetto_string(WhyPerfettoReader *reader, WhyWire bytes)
+{
+    const WhyChars text = why_perfetto_chars(reader, bytes);
+    return intern(reader, text.at, why_chars_len(text));
+}
+
+WhyStr why_perfetto_intern(WhyPerfettoReader *reader, const char *text)
+{
+    return intern(reader, text, strlen(text));
+}
+
+WhyStr why_perfetto_printf(WhyPerfettoReader *reader, const char *format, ...)
+{
+    /* Names that are made of other names stay short, however long those are. */
+    char text[1024];
+    va_list values;
+    va_start(values, format);
+    g_vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    const char *end;
+    g_utf8_validate(text, -1, &end);
+    return intern(reader, text, end - text);
+}
+
+WhyStr why_perfetto_hex(WhyPerfettoReader *reader, WhyWire bytes)
+{
+    static const char digits[] = "0123456789abcdef";
+    reader->text.len = 0;
+    for (const uint8_t *at = bytes.at; at < bytes.end; at++) {
+        const char pair[] = {digits[*at >> 4], digits[*at & 0xf]};
+        if (!why_perfetto_check(reader,
+                                why_bytes_append(reader->memory, &reader->text, pair, sizeof pair)))
+            return WHY_STR_EMPTY;
+    }
+    return intern(reader, (const char *)reader->text.at, reader->text.len);
+}

@@ -1,0 +1,216 @@
+#include "why-atrace.h"
+
+#include "why-link-spaces.h"
+#include "why-slice-builder.h"
+
+#include <math.h>
+
+#define MAX_NUMBER_CHARS 63
+
+/* Chromium follows a name with "|key=value;key=value|category". Other names may hold bars. */
+static void parse_name(WhyInterner *interner, WhyChars text, WhyAtraceMarker *marker)
+{
+    WhyChars name = text;
+    WhyChars args;
+    WhyChars category;
+    if (!why_chars_take_last(&name, '|', &category) || !why_chars_take_last(&name, '|', &args) ||
+        (args.at < args.end && !memchr(args.at, '=', why_chars_len(args)))) {
+        marker->name = why_interner_add(interner, text);
+        return;
+    }
+    marker->name = why_interner_add(interner, name);
+    marker->category = why_interner_add(interner, category);
+    while (args.at < args.end) {
+        WhyChars value = why_chars_take_field(&args, ';');
+        const WhyChars key = why_chars_take_field(&value, '=');
+        why_interner_add_arg(interner, &marker->args, key, value);
+    }
+}
+
+static bool parse_value(WhyChars text, double *value)
+{
+    char digits[MAX_NUMBER_CHARS + 1];
+    const size_t len = why_chars_len(text);
+    if (len == 0 || len > MAX_NUMBER_CHARS)
+        return false;
+    memcpy(digits, text.at, len);
+    digits[len] = '\0';
+    /* printf() in a locale with a decimal comma wrote it. */
+    g_strdelimit(digits, ",", '.');
+    char *end;
+    *value = g_ascii_strtod(digits, &end);
+    return *end == '\0' && isfinite(*value);
+}
+
+/* "name|value", perhaps with "|category". */
+static bool parse_counter(WhyInterner *interner, WhyChars rest, WhyAtraceMarker *marker)
+{
+    WhyChars value;
+    for (int tries = 0; tries < 2 && why_chars_take_last(&rest, '|', &value); tries++) {
+        if (parse_value(value, &marker->value)) {
+            marker->name = why_interner_add(interner, rest);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_cookie(WhyChars text, WhyAtraceMarker *marker)
+{
+    const bool negative = why_chars_take(&text, WHY_LITERAL("-"));
+    if (!why_chars_take_number(&text, &marker->cookie) || text.at != text.end)
+        return false;
+    marker->cookie = negative ? -marker->cookie : marker->cookie;
+    return true;
+}
+
+/* "name|cookie", to which Chromium adds its arguments and category. */
+static bool parse_async(WhyInterner *interner, WhyChars rest, WhyAtraceMarker *marker)
+{
+    WhyChars name = rest;
+    for (WhyChars cookie; why_chars_take_last(&name, '|', &cookie);) {
+        if (parse_cookie(cookie, marker)) {
+            marker->name = why_interner_add(interner, name);
+            return true;
+        }
+    }
+    WhyChars cookie;
+    if (!why_chars_take_last(&rest, '|', &cookie))
+        return false;
+    marker->name = why_interner_add(interner, rest);
+    /* A cookie that is text becomes a number, far from those that programs use. */
+    marker->cookie = why_pair(1U << 31, why_interner_add(interner, cookie));
+    return true;
+}
+
+/* "track|name" for an instant, "track|name|cookie" for a begin, and the same or "track|cookie" for
+ * an end. */
+static bool parse_on_track(WhyInterner *interner, char phase, WhyChars rest,
+                           WhyAtraceMarker *marker)
+{
+    marker->track = why_interner_add(interner, why_chars_take_field(&rest, '|'));
+    if (phase == 'N') {
+        marker->name = why_interner_add(interner, rest);
+        return true;
+    }
+    marker->kind = phase == 'G' ? WHY_ATRACE_ASYNC_BEGIN : WHY_ATRACE_ASYNC_END;
+    if (memchr(rest.at, '|', why_chars_len(rest)))
+        return parse_async(interner, rest, marker);
+    return phase == 'H' && parse_cookie(rest, marker);
+}
+
+/* trace-cmd puts the writing function, or its address, in front. */
+static void skip_writer(WhyChars *text)
+{
+    WhyChars after = *text;
+    if (why_chars_take(&after, WHY_LITERAL("tracing_mark_write:")) ||
+        (why_chars_take(&after, WHY_LITERAL("0x")) &&
+         why_chars_take_until(&after, WHY_LITERAL(": "), NULL))) {
+        why_chars_skip_blanks(&after);
+        *text = after;
+    }
+}
+
+bool why_atrace_parse(WhyInterner *interner, WhyChars text, WhyAtraceMarker *marker)
+{
+    skip_writer(&text);
+    *marker = (WhyAtraceMarker){.owner = WHY_SCHED_NOBODY};
+    WhyChars rest = text;
+    const WhyChars phase = why_chars_take_field(&rest, '|');
+    const bool owned = why_chars_len(phase) == 1 && why_chars_take_id(&rest, &marker->owner);
+    const bool named = owned && why_chars_take(&rest, WHY_LITERAL("|"));
+    switch (why_chars_len(phase) == 1 && (owned || *phase.at == 'E') ? *phase.at : '\0') {
+    case 'B':
+        marker->kind = WHY_ATRACE_BEGIN;
+        parse_name(interner, rest, marker);
+        return named;
+    case 'E':
+        marker->kind = WHY_ATRACE_END;
+        if (named)
+            parse_name(interner, rest, marker);
+        return true;
+    case 'C':
+        marker->kind = WHY_ATRACE_COUNTER;
+        return named && parse_counter(interner, rest, marker);
+    case 'S':
+    case 'F':
+        marker->kind = *phase.at == 'S' ? WHY_ATRACE_ASYNC_BEGIN : WHY_ATRACE_ASYNC_END;
+        return named && parse_async(interner, rest, marker);
+    case 'N':
+    case 'G':
+    case 'H':
+        return named && parse_on_track(interner, *phase.at, rest, marker);
+    case 'I':
+        parse_name(interner, rest, marker);
+        return named;
+    default:
+        marker->owner = WHY_SCHED_NOBODY;
+        if (why_chars_begins(text, WHY_LITERAL(WHY_ATRACE_CLOCK_SYNC_TEXT)))
+            marker->kind = WHY_ATRACE_CLOCK_SYNC;
+        else
+            marker->name = why_interner_add(interner, text);
+        return true;
+    }
+}
+
+static WhyGroupId find_owner(WhyBuilder *builder, const WhyAtraceMarker *marker)
+{
+    return why_builder_process(builder, (WhyId){marker->owner, WHY_ID_DECIMAL});
+}
+
+static WhyTrackId find_track(WhyBuilder *builder, const WhyAtraceMarker *marker,
+                             const WhySchedEvent *writer, WhyLabelId label)
+{
+    if (marker->track != WHY_STR_EMPTY)
+        return why_builder_async_track(builder, find_owner(builder, marker), marker->track);
+    if (marker->kind == WHY_ATRACE_ASYNC_BEGIN || marker->kind == WHY_ATRACE_ASYNC_END)
+        return why_builder_async_track(builder, find_owner(builder, marker),
+                                       why_builder_get_key(builder, label));
+    return writer->current <= 0 ? why_builder_track_of_cpu(builder, writer->cpu)
+                                : why_builder_track_of_tid(builder, writer->current);
+}
+
+static bool add_async(WhyBuilder *builder, const WhyAtraceMarker *marker, const WhyEvent *event,
+                      WhyAsyncRole role)
+{
+    const uint32_t process = why_builder_space(
+        builder, why_builder_space(builder, 0, WHY_SPACE_ATRACE), (uint32_t)MAX(marker->owner, 0));
+    const WhyStr scope = marker->track != WHY_STR_EMPTY ? marker->track : marker->name;
+    return why_builder_add_async(
+        builder, event, (WhyLink){marker->cookie, why_builder_space(builder, process, scope)},
+        role);
+}
+
+bool why_atrace_add(WhyBuilder *builder, const WhyInterner *interner, const WhyAtraceMarker *marker,
+                    const WhySchedEvent *writer)
+{
+    if (marker->kind == WHY_ATRACE_COUNTER)
+        return why_builder_add_counter_sample(
+            builder, why_builder_counter(builder, find_owner(builder, marker), marker->name),
+            writer->time, marker->value);
+    const WhyLabelId label =
+        why_builder_label(builder, marker->name, marker->category, WHY_STR_EMPTY);
+    if (label == WHY_NONE)
+        return false;
+    const WhyEvent event = {
+        find_track(builder, marker, writer, label), writer->time, label,
+        marker->args.len > 0
+            ? why_builder_args(builder, interner->args.at + marker->args.at, marker->args.len)
+            : WHY_ARGS_NONE};
+    const bool has_track = marker->track != WHY_STR_EMPTY;
+    switch (marker->kind) {
+    case WHY_ATRACE_BEGIN:
+        return why_builder_begin_slice(builder, &event, WHY_TIME_NONE);
+    case WHY_ATRACE_END:
+        return why_builder_end_slice(builder, &event, WHY_TIME_NONE);
+    case WHY_ATRACE_ASYNC_BEGIN:
+        /* Android's wake locks repeat their start, and finish once. */
+        return add_async(builder, marker, &event,
+                         has_track ? WHY_ASYNC_BEGIN_UNNESTED : WHY_ASYNC_BEGIN_ONCE);
+    case WHY_ATRACE_ASYNC_END:
+        return add_async(builder, marker, &event, WHY_ASYNC_END);
+    default:
+        return has_track ? add_async(builder, marker, &event, WHY_ASYNC_INSTANT)
+                         : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
+    }
+}

@@ -1,0 +1,23 @@
+#include "why-producers.h"
+
+#include "why-chromium.h"
+#include "why-clang.h"
+#include "why-frame-markers.h"
+#include "why-pytorch.h"
+
+/* What holds for the capture as a whole, and so is done once. */
+static void annotate_capture(WhyBuilder *builder, WhyCapture *capture)
+{
+    capture->producer_names = (WhyProducerNames){WHY_PYTORCH_LAUNCH_CATEGORY,
+                                                 WHY_PYTORCH_CORRELATION_ARG,
+                                                 {WHY_CLANG_DETAIL_ARG, WHY_CHROMIUM_FUNCTION_ARG}};
+    why_frame_markers_set_roles(capture);
+    why_pytorch_set_roles(capture);
+    why_chromium_mark_delayed_tasks(builder, capture);
+}
+
+bool why_producers_finish_source(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
+{
+    annotate_capture(builder, (WhyCapture *)capture);
+    return why_frame_markers_add_series(builder, capture, source);
+}
