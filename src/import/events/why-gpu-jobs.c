@@ -9,6 +9,7 @@
 #include "why-gpu-jobs.h"
 
 #include "why-gpu-builder.h"
+#include "why-sched-builder.h"
 #include "why-slice-builder.h"
 #include "why-sort.h"
 

@@ -1,1 +1,1 @@
-programs = ['frame-markers', 'pytorch']
+programs = ['frame-markers', 'pytorch', 'sampling-profilers']

@@ -1,1 +1,1 @@
-programs = ['chrome', 'sample-readers']
+programs = ['chrome']

@@ -212,9 +212,9 @@ static void test_case(const void *data)
     g_autofree char *whole = why_test_dup_everything(capture);
     g_autofree char *json = why_test_dup_json(expected->trace);
     for (size_t size = 1; size < strlen(json); size += 1 + size / 8) {
-        g_autoptr(WhyCapture) pieced =
+        g_autoptr(WhyCapture) in_blocks =
             why_test_try_bytes(json, strlen(json), &(WhyLoadOptions){.block_size = size}, NULL);
-        why_assert_text(why_test_dup_everything(pieced), whole);
+        why_assert_text(why_test_dup_everything(in_blocks), whole);
     }
 }
 
@@ -265,9 +265,9 @@ static void assert_partial_frames(const WhyCapture *capture)
 /* Both are partial, and only the second affects smoothness. */
 static void test_partial_frames(void)
 {
-#define REPORTER(ts, harms)                                                                        \
+#define REPORTER(ts, affects)                                                                      \
     "{'ph':'b','name':'PipelineReporter','id':1,'ts':" #ts ",'args':{'frame_reporter':{'state':"   \
-    "'STATE_PRESENTED_PARTIAL','affects_smoothness':" #harms "}}},{'ph':'e','id':1,'ts':" #ts      \
+    "'STATE_PRESENTED_PARTIAL','affects_smoothness':" #affects "}}},{'ph':'e','id':1,'ts':" #ts    \
     ".5},"
     g_autoptr(WhyCapture) json = why_test_load("[" REPORTER(1, false) REPORTER(2, true));
     assert_partial_frames(json);
@@ -355,7 +355,7 @@ static void test_refusals(void)
     static const struct {
         const char *bytes;
         size_t len;
-        const char *cause;
+        const char *message;
     } refusals[] = {
         {BYTES(""), "test: The file is empty."},
         {BYTES("\x89PNG\r\n\x1a\n"), "PNG image"},
@@ -373,7 +373,7 @@ static void test_refusals(void)
         g_autoptr(GError) error = NULL;
         g_assert_null(why_test_try_bytes(refusals[i].bytes, refusals[i].len, NULL, &error));
         g_assert_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE);
-        why_assert_contains(error->message, refusals[i].cause);
+        why_assert_contains(error->message, refusals[i].message);
     }
 }
 

@@ -1,1 +1,1 @@
-programs = ['ftrace', 'ftrace-corpus', 'ftrace-damage', 'ftrace-tools']
+programs = ['ftrace', 'ftrace-corpus', 'ftrace-damage', 'perf-and-atrace']

@@ -21,8 +21,8 @@ static WhyCapture *load(const char *name, WhySchedRules rules)
     return capture;
 }
 
-/* By vertices, as a turn of no length has no slice. One without a switch follows unknown time, or
- * begins the row. */
+/* Counts by vertices, as a run of no length has no slice. Running without a switch follows unknown
+ * time, or begins the row. */
 static int64_t count_switches_in(const WhyCapture *capture, const WhyTrack *track)
 {
     const WhySliceRun run = why_tier_slices(track, WHY_TIER_STATES);

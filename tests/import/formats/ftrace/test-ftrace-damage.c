@@ -58,16 +58,16 @@ static WhyCapture *try_text(const char *text, size_t len)
     g_autoptr(GError) error = NULL;
     WhyCapture *capture = why_test_try_bytes(text, len, &options, &error);
     options.block_size = g_test_rand_int_range(20, 400);
-    g_autoptr(WhyCapture) pieced = why_test_try_bytes(text, len, &options, NULL);
-    g_assert_true(!capture != !error && !capture == !pieced);
+    g_autoptr(WhyCapture) in_blocks = why_test_try_bytes(text, len, &options, NULL);
+    g_assert_true(!capture != !error && !capture == !in_blocks);
     if (capture) {
         g_autofree char *whole = why_test_dup_with_sched(capture);
-        why_assert_text(why_test_dup_with_sched(pieced), whole);
+        why_assert_text(why_test_dup_with_sched(in_blocks), whole);
     }
     return capture;
 }
 
-static bool tells_of_a_cut(const WhyCapture *capture)
+static bool reports_a_cut(const WhyCapture *capture)
 {
     const WhyReportEntry *entries = capture->report.entries;
     return entries[WHY_PROBLEM_TRUNCATED].count || entries[WHY_PROBLEM_UNENDED_LINE].count ||
@@ -90,20 +90,21 @@ static void test_cut_everywhere(const void *data)
             (form == forms && len > 0 &&
              (file->str[len - 1] == '\n' || g_str_has_prefix(file->str + len - 1, " =>")));
         if (capture)
-            g_assert_cmpint(tells_of_a_cut(capture), ==, !seems_whole);
+            g_assert_cmpint(reports_a_cut(capture), ==, !seems_whole);
     }
 }
 
 static void test_changed_bytes(const void *data)
 {
-    static const char telling[] = "\"\\[]():|=- \n\t09.\0";
+    static const char significant[] = "\"\\[]():|=- \n\t09.\0";
     for (int round = 0; round < 600; round++) {
         g_autoptr(GString) file = write_file(data);
         const int changes = round % 6 + 1;
         for (int i = 0; i < changes; i++)
             file->str[g_test_rand_int_range(0, (int)file->len)] =
-                (char)(g_test_rand_bit() ? g_test_rand_int()
-                                         : telling[g_test_rand_int_range(0, sizeof telling)]);
+                (char)(g_test_rand_bit()
+                           ? g_test_rand_int()
+                           : significant[g_test_rand_int_range(0, sizeof significant)]);
         g_autoptr(WhyCapture) capture = try_text(file->str, file->len);
         /* One bad byte in plain text costs no more than the lines that it touches. */
         if (changes == 1 && data == forms && file->str[0] == '#')

@@ -258,54 +258,30 @@ static void test_old_drm_jobs(void)
 {
 #define JOB(id, fence, ring)                                                                       \
     "entity=00000000c0ffee00, id=" id ", fence=" fence ", ring=" ring                              \
-    ", job count:0, hw job count:0\n"
-    g_autoptr(WhyCapture) capture = load("k-9 [0] 0.000001: drm_sched_process_job: fence=0xdd "
-                                         "signaled\n"
-                                         "game-7 [0] 0.000002: amdgpu_cs_ioctl: sched_job=1, "
-                                         "timeline=gfx, context=5, seqno=1, ring_name=gfx, "
-                                         "num_ibs=1\n"
-                                         "game-7 [0] 0.000002: drm_sched_job: " JOB("1", "0xaa", "gfx") "game-7 [0] 0.000003: drm_sched_job: " JOB("2", "0xbb", "gfx") "blit-8 [0] 0.000004: drm_sched_job: " JOB(
-                                             "1", "0xcc",
-                                             "sdma0") "k-9 [0] 0.000005: drm_sched_job_wait_dep: "
-                                                      "job ring=sdma0, id=1, depends fence=0xbb, "
-                                                      "context=5, seq=2\n"
-                                                      "k-9 [0] 0.000006: drm_run_job: " JOB("1", "0xaa", "gfx") "k-9 [0] 0.000007: drm_run_job: " JOB(
-                                                          "2", "0xbb",
-                                                          "gfx") "k-9 [0] 0.000020: "
-                                                                 "drm_sched_process_job: "
-                                                                 "fence=0xaa signaled\n"
-                                                                 "k-9 [0] 0.000030: "
-                                                                 "drm_sched_process_job: "
-                                                                 "fence=0xbb signaled\n"
-                                                                 "k-9 [0] 0.000031: "
-                                                                 "drm_run_job: " JOB("1", "0xcc", "sdma0") "game-7 [0] 0.000032: drm_sched_job: " JOB(
-                                                                     "3", "0xaa",
-                                                                     "gfx") "k-9 [0] "
-                                                                            "0.000033: "
-                                                                            "drm_run_job:"
-                                                                            " " JOB(
-                                                                                "3", "0xaa",
-                                                                                "gfx") "k-9 [0] "
-                                                                                       "0.000040: "
-                                                                                       "drm_sched_"
-                                                                                       "process_"
-                                                                                       "job: "
-                                                                                       "fence=0xcc "
-                                                                                       "signaled\n"
-                                                                                       "k-9 [0] "
-                                                                                       "0.000045: "
-                                                                                       "drm_sched_"
-                                                                                       "process_"
-                                                                                       "job: "
-                                                                                       "fence=0xaa "
-                                                                                       "signaled\n"
-                                                                                       "game-7 [0] "
-                                                                                       "0.000046: "
-                                                                                       "drm_sched_"
-                                                                                       "job: " JOB(
-                                                                                           "4",
-                                                                                           "0xbb",
-                                                                                           "gfx"));
+    ", job count:0, hw job count:0"
+    static const char *const lines[] = {
+        "k-9 [0] 0.000001: drm_sched_process_job: fence=0xdd signaled",
+        ("game-7 [0] 0.000002: amdgpu_cs_ioctl: sched_job=1, timeline=gfx, context=5, seqno=1, "
+         "ring_name=gfx, num_ibs=1"),
+        "game-7 [0] 0.000002: drm_sched_job: " JOB("1", "0xaa", "gfx"),
+        "game-7 [0] 0.000003: drm_sched_job: " JOB("2", "0xbb", "gfx"),
+        "blit-8 [0] 0.000004: drm_sched_job: " JOB("1", "0xcc", "sdma0"),
+        ("k-9 [0] 0.000005: drm_sched_job_wait_dep: job ring=sdma0, id=1, depends fence=0xbb, "
+         "context=5, seq=2"),
+        "k-9 [0] 0.000006: drm_run_job: " JOB("1", "0xaa", "gfx"),
+        "k-9 [0] 0.000007: drm_run_job: " JOB("2", "0xbb", "gfx"),
+        "k-9 [0] 0.000020: drm_sched_process_job: fence=0xaa signaled",
+        "k-9 [0] 0.000030: drm_sched_process_job: fence=0xbb signaled",
+        "k-9 [0] 0.000031: drm_run_job: " JOB("1", "0xcc", "sdma0"),
+        "game-7 [0] 0.000032: drm_sched_job: " JOB("3", "0xaa", "gfx"),
+        "k-9 [0] 0.000033: drm_run_job: " JOB("3", "0xaa", "gfx"),
+        "k-9 [0] 0.000040: drm_sched_process_job: fence=0xcc signaled",
+        "k-9 [0] 0.000045: drm_sched_process_job: fence=0xaa signaled",
+        "game-7 [0] 0.000046: drm_sched_job: " JOB("4", "0xbb", "gfx"),
+        "",
+        NULL};
+    g_autofree char *text = g_strjoinv("\n", (char **)lines);
+    g_autoptr(WhyCapture) capture = load(text);
     why_assert_text(why_test_dup_slices(capture),
                     "gfx|0|game 6+14\ngfx|0|game 20+10\ngfx|0|game 33+12\n"
                     "sdma0|0|Waiting for a fence 4+26\nsdma0|0|blit 31+9\n");

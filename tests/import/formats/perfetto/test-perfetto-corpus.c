@@ -22,7 +22,7 @@ typedef struct {
     int64_t with_detail;
 } Sum;
 
-/* Of finished slices. */
+/* Sums the finished slices of a kind whose names begin with `prefix`, or are the `whole` of it. */
 static Sum sum_named(const WhyCapture *capture, WhySliceKind kind, const char *prefix, bool whole)
 {
     Sum sum = {0};
@@ -116,13 +116,13 @@ static void test_file(const void *name)
 }
 
 /* The plain file says that the idle task left at each CPU's first switch. On CPU 2 a thread was
- * seen to run before that, so there the end of its turn is not known. */
+ * seen to run before that, so there the end of its sched slice is not known. */
 static char *dup_comparable_slices(const WhyCapture *capture)
 {
-    static const char first_turn[] = " 157479551094.025+";
+    static const char first_sched_slice[] = " 157479551094.025+";
     char *slices = why_test_dup_slices(capture);
-    for (char *at = slices; (at = strstr(at, first_turn));)
-        for (at += strlen(first_turn); *at != '\n'; at++)
+    for (char *at = slices; (at = strstr(at, first_sched_slice));)
+        for (at += strlen(first_sched_slice); *at != '\n'; at++)
             *at = '0';
     return slices;
 }

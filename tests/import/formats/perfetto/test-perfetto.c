@@ -251,13 +251,13 @@ static void test_gpu_jobs(void)
     why_assert_contains(slices, "sdma|0|game 7+2\n");
     g_autofree char *tracks_shown = why_test_dup_tracks(capture);
     why_assert_contains(tracks_shown, "CRTC 1");
-    g_autofree char *edges = why_test_dup_edges(capture);
-    why_assert_contains(edges, "game@6>");
+    why_assert_text(why_test_dup_edges(capture),
+                    "-@1>game@2 -@3>game@7 game@6>Waiting for a fence@6");
     why_assert_text(why_test_dup_report(capture), "");
 }
 
 /* The kernel's thread 41 of process 40 runs from 10 to 30, and its thread 5 from 30 to 50. */
-#define TURNS BUNDLE(0, SWITCH(10, 0, 0, 41) SWITCH(30, 41, 1, 5) SWITCH(50, 5, 1, 0))
+#define SWITCHES BUNDLE(0, SWITCH(10, 0, 0, 41) SWITCH(30, 41, 1, 5) SWITCH(50, 5, 1, 0))
 #define WORK "1{8:12000 11{9:1 11:7 23'work'}} 1{8:20000 11{9:2 11:7}} "
 
 static void test_inner_ids(void)
@@ -268,21 +268,22 @@ static void test_inner_ids(void)
         bool has_states;
     } cases[] = {
         /* Nested containers, whose tree comes last. */
-        {"1{60{1:7 4{1:2 2:5}} 79:40} " WORK TURNS "1{2{1{1:40 6:20 6:2} 2{1:41 3:40 4:21 4:5}}}",
+        {"1{60{1:7 4{1:2 2:5}} 79:40} " WORK SWITCHES
+         "1{2{1{1:40 6:20 6:2} 2{1:41 3:40 4:21 4:5}}}",
          "0/process:40/thread:41", true},
-        {"1{2{1{1:40 6:2}}} 1{60{1:7 4{1:2 2:5}} 79:40} " WORK TURNS, "0/process:40/thread:5",
+        {"1{2{1{1:40 6:2}}} 1{60{1:7 4{1:2 2:5}} 79:40} " WORK SWITCHES, "0/process:40/thread:5",
          false},
         /* A writer in a container that describes another process. */
-        {"1{2{1{1:60 6:2}}} 1{60{1:7 4{1:40 2:41}} 79:60} " WORK TURNS, "0/process:40/thread:41",
+        {"1{2{1{1:60 6:2}}} 1{60{1:7 4{1:40 2:41}} 79:60} " WORK SWITCHES, "0/process:40/thread:41",
          true},
         /* A sandbox's threads keep their ids. */
-        {"1{2{2{1:41 3:40 4:5}}} 1{60{1:7 4{1:40 2:5} 7{3:1}}} " WORK TURNS,
+        {"1{2{2{1:41 3:40 4:5}}} 1{60{1:7 4{1:40 2:5} 7{3:1}}} " WORK SWITCHES,
          "0/process:40/thread:5", true},
-        {"1{60{1:7 4{1:41 2:1} 7{3:1}}} " WORK TURNS, "0/process:41/thread:1", true},
-        {"1{60{1:7 4{1:40 2:5} 7{3:1}}} " WORK TURNS, "0/process:40/thread:5", false},
+        {"1{60{1:7 4{1:41 2:1} 7{3:1}}} " WORK SWITCHES, "0/process:41/thread:1", true},
+        {"1{60{1:7 4{1:40 2:5} 7{3:1}}} " WORK SWITCHES, "0/process:40/thread:5", false},
         /* An older Chromium does not say, but the kernel has that id in another process. */
-        {"1{2{1{1:5}}} 1{60{1:7 4{1:40 2:5}}} " WORK TURNS, "0/process:40/thread:5", false},
-        {"1{60{1:7 4{1:40 2:41}} 98:2} " WORK TURNS, "0/process:40/thread:41", false},
+        {"1{2{1{1:5}}} 1{60{1:7 4{1:40 2:5}}} " WORK SWITCHES, "0/process:40/thread:5", false},
+        {"1{60{1:7 4{1:40 2:41}} 98:2} " WORK SWITCHES, "0/process:40/thread:41", false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(WhyCapture) capture = load(cases[i].text);
@@ -300,7 +301,7 @@ static void test_inner_ids(void)
 
 static void test_other_machine(void)
 {
-    assert_states(TURNS "1{1{1:0 " SWITCH(20, 0, 0, 9) "} 10:5 98:2}", "41",
+    assert_states(SWITCHES "1{1{1:0 " SWITCH(20, 0, 0, 9) "} 10:5 98:2}", "41",
                   "running 10-30, sleeping 30-50?", "other-machine=1");
 }
 
@@ -381,7 +382,7 @@ static void test_damage(void)
     }
 }
 
-/* The gap may have held a clear of sequence 2, a step of sequence 3's clock, or the start of 4. */
+/* The gap may have held a clear of sequence 2, a delta of sequence 3's clock, or the start of 4. */
 static void test_state_lost_in_damage(void)
 {
     g_autoptr(WhyCapture) capture = load_damaged(

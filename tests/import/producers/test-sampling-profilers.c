@@ -205,13 +205,13 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *path = g_strconcat("/sample-readers/", cases[i].name, NULL);
+        g_autofree char *path = g_strconcat("/sampling-profilers/", cases[i].name, NULL);
         g_test_add_data_func(path, &cases[i], test_case);
     }
-    g_test_add_func("/sample-readers/stacks-of-events", test_stacks_of_events);
-    g_test_add_func("/sample-readers/recorded", test_recorded);
-    g_test_add_func("/sample-readers/weights-in-json", test_weights_in_json);
-    g_test_add_func("/sample-readers/minified-functions", test_minified_functions);
-    g_test_add_func("/sample-readers/table", test_table);
+    g_test_add_func("/sampling-profilers/stacks-of-events", test_stacks_of_events);
+    g_test_add_func("/sampling-profilers/recorded", test_recorded);
+    g_test_add_func("/sampling-profilers/weights-in-json", test_weights_in_json);
+    g_test_add_func("/sampling-profilers/minified-functions", test_minified_functions);
+    g_test_add_func("/sampling-profilers/table", test_table);
     return g_test_run();
 }
