@@ -27,7 +27,7 @@ void why_flame_visit(const WhyFlame *flame, uint32_t max_depth, WhyFlameVisitor 
         g_array_set_size(lefts, MAX(lefts->len, at.depth - top + 2));
         double *left = &g_array_index(lefts, double, at.depth - top);
         const double width = (double)at.total * pixels;
-        /* The siblings after a thin one are thinner still. */
+        /* Siblings are sorted by weight, so those after a thin one are thinner still. */
         if (width < 1 && node != flame->zoomed) {
             node = why_call_view_next(view, at.parent, false);
             continue;
@@ -109,7 +109,7 @@ uint32_t why_flame_hit(const WhyFlame *flame, double x, double y)
     return probe.found;
 }
 
-static void note_depth(uint32_t node, double left, double right, void *data)
+static void probe_depth(uint32_t node, double left, double right, void *data)
 {
     Probe *probe = data;
     probe->depth = MAX(probe->depth, probe->view->nodes.at[node].depth + 1);
@@ -127,6 +127,6 @@ uint32_t why_flame_count_rows(const WhyFlame *flame)
             : MAX_ROWS_AHEAD;
     why_flame_visit(flame,
                     (uint32_t)((flame->scroll + flame->height) / WHY_FLAME_ROW_HEIGHT + ahead),
-                    note_depth, &probe);
+                    probe_depth, &probe);
     return probe.depth;
 }

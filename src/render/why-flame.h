@@ -8,7 +8,7 @@
 
 typedef struct {
     const WhyCapture *capture;
-    /* It is expanded as far as the picture needs. */
+    /* Layout expands the view as far as the picture needs. NULL gives an empty picture. */
     WhyCallView *view;
     const WhyPalette *palette;
     /* The node that fills the width, and the selected one or WHY_NONE. */
@@ -20,13 +20,13 @@ typedef struct {
     int64_t scroll;
 } WhyFlame;
 
-/* Visits each node that is at least a pixel wide, down to a depth. The weights of the children of a
- * node add up to no more than its own, and so do their widths. */
+/* Visits the zoomed node's ancestors, at full width, and then each node under it that is at least a
+ * pixel wide, down to `max_depth`. A node's children lie within its own left and right. */
 typedef void (*WhyFlameVisitor)(uint32_t node, double left, double right, void *data);
 void why_flame_visit(const WhyFlame *flame, uint32_t max_depth, WhyFlameVisitor visit, void *data);
 
 void why_flame_layout(const WhyFlame *flame, WhyDrawList *list);
-/* WHY_NONE for none. */
+/* The node at a point, or WHY_NONE. */
 uint32_t why_flame_hit(const WhyFlame *flame, double x, double y);
-/* How many rows it has, looking only so far below those in sight. */
+/* The number of rows, for a scrollbar. It looks only a limited way below those in sight. */
 uint32_t why_flame_count_rows(const WhyFlame *flame);

@@ -1,6 +1,5 @@
 #include "why-frame-chart.h"
 
-#include "why-scene.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
@@ -9,12 +8,13 @@
 #define MAX_BAR_WIDTH 48
 #define LEGEND_WIDTH 130
 #define LEGEND_LINE 14
-#define HIT_SLACK 3
+#define HIT_TOLERANCE 3
 #define DASH 4
 /* The scale stops at this many times the p95, so that one huge frame does not flatten the rest. */
 #define CEILING 5
 
-/* In device pixels. */
+/* The chart's geometry in device pixels. `pitch` is the distance from one bar to the next, and
+ * `tallest` the duration that reaches the top. */
 typedef struct {
     const WhyFrameChart *chart;
     WhyDrawList *list;
@@ -76,11 +76,11 @@ uint32_t why_frame_chart_hit(const WhyFrameChart *chart, double x)
         return WHY_NONE;
     const WhyFrameSeries *series = chart->series;
     const uint32_t under = chart->first + (uint32_t)(x / plot.pitch);
-    const int slack = HIT_SLACK * chart->scale;
-    if (plot.pitch > 2 * slack)
+    const int tolerance = HIT_TOLERANCE * chart->scale;
+    if (plot.pitch > 2 * tolerance)
         return under;
-    const uint32_t near =
-        longest_of(series, frame_from(&plot, x - slack - plot.pitch), frame_from(&plot, x + slack));
+    const uint32_t near = longest_of(series, frame_from(&plot, x - tolerance - plot.pitch),
+                                     frame_from(&plot, x + tolerance));
     return why_frame_duration(&series->frames[near]) / 3 >
                    why_frame_duration(&series->frames[under]) / 2
                ? near
@@ -176,11 +176,11 @@ static void draw_guides(const Plot *plot)
     int free_from = 0;
     for (int i = 0; i < count; i++) {
         const int y = y_of(plot, guides[i].duration);
-        const int step = guides[i].dashed ? 2 * DASH * scale : plot->plot.right;
+        const int period = guides[i].dashed ? 2 * DASH * scale : plot->plot.right;
         for (int x = 0; x < plot->plot.right && (double)guides[i].duration <= plot->tallest;
-             x += step)
+             x += period)
             why_draw_box(plot->list,
-                         (WhyBox){x, y, x + (guides[i].dashed ? DASH * scale : step), y + scale},
+                         (WhyBox){x, y, x + (guides[i].dashed ? DASH * scale : period), y + scale},
                          why_color_with_alpha(guides[i].color, 170));
         /* Labels stay in order and apart, as near their lines as that allows. */
         const int top = MIN(MAX(y - LEGEND_LINE * scale / 2, free_from),

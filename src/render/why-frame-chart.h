@@ -1,5 +1,5 @@
-/* A bar for each frame. Where frames share a pixel, the longest of them stands for all. Positions
- * are logical pixels. */
+/* The frame chart: a bar for each frame. Where frames share a pixel, the longest of them stands for
+ * all. Positions are logical pixels. */
 #pragma once
 
 #include "why-draw-list.h"
@@ -15,13 +15,13 @@ typedef struct {
     int height;
     int scale;
     WhyTime budget;
-    /* What the timeline shows. */
+    /* The range that the timeline shows, whose frames are tinted. */
     WhyRange visible;
-    /* WHY_NONE for none. */
+    /* Frame numbers, or WHY_NONE. */
     uint32_t selected;
     uint32_t hovered;
 } WhyFrameChart;
 
 void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list);
-/* The frame whose bar is at `x`, or a much taller one right beside it. WHY_NONE for none. */
+/* The frame whose bar is at `x`, or a much taller one right beside it, or WHY_NONE. */
 uint32_t why_frame_chart_hit(const WhyFrameChart *chart, double x);

@@ -1,4 +1,4 @@
-/* What is at a point of a scene. */
+/* Hit testing: what is at a point of a scene. */
 #include "why-scene.h"
 
 #include "why-curve.h"
@@ -6,27 +6,24 @@
 #include <math.h>
 
 /* How far from a thin slice or an arrow a click still hits it. */
-#define HIT_SLACK 4
+#define HIT_TOLERANCE 4
 /* Over a slice, an arrow must be hit more exactly. */
-#define CROSSING_SLACK 2
+#define CROSSING_TOLERANCE 2
 
-static double distance_from(const WhyScene *scene, WhyRange range, double x)
+static double distance_from(const WhyScene *scene, WhySliceId slice, double x)
 {
-    const double left = why_scene_x(scene, why_viewport_position(&scene->viewport, range.start));
-    const double right = why_scene_x(scene, why_viewport_position(&scene->viewport, range.end));
-    return MAX(MAX(left - x, x - right), 0);
+    const WhyRange range = why_slice_range(scene->capture, slice);
+    return MAX(
+        MAX(why_scene_time_x(scene, range.start) - x, x - why_scene_time_x(scene, range.end)), 0);
 }
 
 static WhySliceId hit_slice(const WhyScene *scene, const WhyRow *row, WhyTime time, double x)
 {
-    /* `time` is rounded, and a nanosecond can be many pixels wide: so the neighbour may be nearer.
-     */
+    /* `time` is rounded, and a nanosecond can be many pixels, so the slice before may be nearer. */
     WhySliceId slice = why_row_nearest(scene->capture, row, time);
-    double distance = distance_from(scene, why_slice_range(scene->capture, slice), x);
-    if (slice > row->first &&
-        distance_from(scene, why_slice_range(scene->capture, slice - 1), x) < distance)
-        distance = distance_from(scene, why_slice_range(scene->capture, --slice), x);
-    return distance <= HIT_SLACK ? slice : WHY_NONE;
+    if (slice > row->first && distance_from(scene, slice - 1, x) < distance_from(scene, slice, x))
+        slice--;
+    return distance_from(scene, slice, x) <= HIT_TOLERANCE ? slice : WHY_NONE;
 }
 
 static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, int64_t y,
@@ -54,22 +51,22 @@ static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, in
 static WhyStamp hit_task_state(const WhyScene *scene, WhyTime time)
 {
     for (WhyStamp state = 0; scene->selected_task != WHY_NONE && state < WHY_DESTROYED; state++) {
-        WhyRange span;
-        if (why_task_state_span(why_task(scene->capture, scene->selected_task), state, &span) &&
-            span.start <= time && time < span.end)
+        WhyRange range;
+        if (why_task_state_span(why_task(scene->capture, scene->selected_task), state, &range) &&
+            range.start <= time && time < range.end)
             return state;
     }
     return WHY_STAMPS;
 }
 
-/* Later ones are drawn on top. */
+/* Searches backwards, since later marks are drawn on top. */
 static uint32_t hit_note(const WhyScene *scene, double x)
 {
     for (uint32_t note = scene->notes->len; note-- > 0;) {
         double left;
         double right;
         why_scene_place_note(scene, note, &left, &right);
-        if (x >= left - CROSSING_SLACK && x <= right + CROSSING_SLACK)
+        if (x >= left - CROSSING_TOLERANCE && x <= right + CROSSING_TOLERANCE)
             return note;
     }
     return WHY_NONE;
@@ -104,7 +101,7 @@ static void hit_lane(const WhyScene *scene, double x, double y, WhyTime time, Wh
 static void hit_arrow(const WhyScene *scene, double x, double y, WhyHit *hit)
 {
     const bool crosses = hit->slice != WHY_NONE;
-    double nearest = crosses ? CROSSING_SLACK : HIT_SLACK;
+    double nearest = crosses ? CROSSING_TOLERANCE : HIT_TOLERANCE;
     for (uint32_t i = 0; i < scene->arrows->len; i++) {
         const WhyArrow *arrow = &scene->arrows->at[i];
         WhyBox ends;

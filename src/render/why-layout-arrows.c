@@ -1,16 +1,22 @@
-/* The selection's arrows, and every edge in view if that is asked for. */
+/* The selection's arrows, and every flow, submit and fence in view if the user asks for all. */
 #include "why-layout-private.h"
-
-#include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
 #define MAX_EDGES_TRIED 20000
 #define FAINT_OPACITY 150
 
-/* Kinds that can be in sight together differ in their line or head, and not only in colour. */
-static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
+/* Draws an arrow if at least `ends_needed` of its ends are in sight, and returns whether it did. */
+static bool draw_arrow(const WhyLayout *layout, const WhyArrow *arrow, bool hovered,
+                       int ends_needed)
 {
+    const WhyPalette *palette = layout->palette;
+    const int scale = layout->scale;
+    WhyBox ends;
+    if (why_scene_place_arrow(layout->scene, arrow, &ends) < ends_needed)
+        return false;
+
+    /* Kinds that can be in sight together differ in their line or head, and not only in colour. */
     const struct {
         WhyColor color;
         WhyLineStyle line;
@@ -28,32 +34,21 @@ static WhyShape style_arrow(const WhyPalette *palette, WhyArrowKind kind)
         [WHY_ARROW_WAKEUP] = {palette->arrow, WHY_LINE_SOLID, true},
         [WHY_ARROW_FENCE] = {palette->arrow, WHY_LINE_DASH_DOT, false},
     };
-    return (WhyShape){.color = styles[kind].color,
-                      .arrow = {.line = styles[kind].line, .open_head = styles[kind].open_head}};
-}
-
-static bool draw_arrow(const WhyLayout *layout, const WhyArrow *arrow, bool hovered,
-                       int ends_needed)
-{
-    const int scale = layout->scale;
-    WhyBox ends;
-    if (why_scene_place_arrow(layout->scene, arrow, &ends) < ends_needed)
-        return false;
-
-    WhyShape shape = style_arrow(layout->palette, arrow->kind);
-    shape.kind = WHY_SHAPE_ARROW;
-    shape.box =
-        (WhyBox){ends.left * scale, ends.top * scale, ends.right * scale, ends.bottom * scale};
-    shape.arrow.faint = arrow->faint && !hovered;
+    WhyShape shape = {
+        .kind = WHY_SHAPE_ARROW,
+        .color = styles[arrow->kind].color,
+        .box = {ends.left * scale, ends.top * scale, ends.right * scale, ends.bottom * scale},
+        .arrow = {styles[arrow->kind].line, styles[arrow->kind].open_head,
+                  arrow->faint && !hovered}};
     if (hovered)
-        shape.color = why_color_mix(shape.color, layout->palette->text, 140);
+        shape.color = why_color_mix(shape.color, palette->text, 140);
     else if (arrow->faint)
         shape.color = why_color_with_alpha(shape.color, FAINT_OPACITY);
     why_draw_shape(layout->list, shape);
     return true;
 }
 
-/* Those that leave in view, then those that only arrive in it. Returns whether that was all. */
+/* Draws the edges that leave in view, then those that only arrive in it. False if too many. */
 static bool draw_all(const WhyLayout *layout)
 {
     const WhyEdges *edges = &layout->capture->edges;

@@ -1,9 +1,9 @@
-/* A counter as a stepped area. Where samples crowd into one pixel, their whole spread is drawn. */
+/* A counter as a stepped area. Where samples crowd into one pixel, their whole spread is drawn.
+ * They are read through the counter's summary tree, so the work follows the pixels. */
 #include "why-layout-private.h"
 
 #include "why-text.h"
 
-/* In logical pixels. */
 #define PADDING 4
 #define MIN_LABELLED_WIDTH 44
 #define LABEL_HEIGHT 16
@@ -59,7 +59,7 @@ static void flush(CounterPainter *painter, int x)
     painter->column.min = painter->column.max = held;
 }
 
-static void add(CounterPainter *painter, WhyCounterNode node)
+static void add_node(CounterPainter *painter, WhyCounterNode node)
 {
     const int x = why_layout_x(painter->layout, node.start);
     if (!painter->started)
@@ -74,7 +74,7 @@ static void add(CounterPainter *painter, WhyCounterNode node)
 
 /* The largest node that begins at sample `index` and is no wider than a pixel, or the sample alone.
  * `len` is how many samples it stands for. */
-static WhyCounterNode take_node(const CounterPainter *painter, uint64_t index, uint64_t *len)
+static WhyCounterNode widest_node_at(const CounterPainter *painter, uint64_t index, uint64_t *len)
 {
     const WhyCounter *counter = painter->counter;
     const double pixel = painter->layout->ns_per_pixel * painter->layout->scale;
@@ -125,13 +125,12 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
     const uint32_t before = why_counter_find(counter, layout->visible.start);
     for (uint64_t index = before == WHY_NONE ? 0 : before, len;
          index < counter->len && painter.x < layout->right; index += len)
-        add(&painter, take_node(&painter, index, &len));
+        add_node(&painter, widest_node_at(&painter, index, &len));
     flush(&painter, MAX(why_layout_x(layout, layout->capture->duration), painter.x + 1));
 
     const WhyScene *scene = layout->scene;
-    const WhyTrackId id = (WhyTrackId)(track - layout->capture->tracks.at);
-    mark_sample(&painter, scene->hover.item.track == id ? scene->hover.sample : WHY_NONE,
+    mark_sample(&painter, scene->hover.item.track == layout->track ? scene->hover.sample : WHY_NONE,
                 palette->faint_text);
-    mark_sample(&painter, scene->current.track == id ? scene->selected_sample : WHY_NONE,
+    mark_sample(&painter, scene->current.track == layout->track ? scene->selected_sample : WHY_NONE,
                 palette->text);
 }

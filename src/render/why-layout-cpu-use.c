@@ -1,3 +1,4 @@
+/* The CPU use row of a sampled thread. Samples that share a pixel become one bar of their mean. */
 #include "why-layout-private.h"
 
 #include "why-samples.h"
@@ -6,7 +7,7 @@
 /* Of the samples that share a pixel, this many are looked at for its colour. */
 #define PROBES 4
 
-static bool is_lit(const WhyLayout *layout, WhySliceRun run)
+static bool is_highlighted(const WhyLayout *layout, WhySliceRun run)
 {
     const WhyList *highlighted = layout->scene->highlighted;
     if (!highlighted)
@@ -52,10 +53,10 @@ void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox b
                             track->samples.cpu_before[sample]) /
                            (end - first);
         const int height = MAX((int)(cpu * (box.bottom - box.top) + 0.5), layout->scale);
-        const bool lit = cpu > 0 && is_lit(layout, (WhySliceRun){first, end});
+        const bool stands_out = cpu > 0 && is_highlighted(layout, (WhySliceRun){first, end});
         why_draw_box(layout->list,
                      (WhyBox){left, box.bottom - height, MIN(covered, layout->right), box.bottom},
-                     lit ? color_of(layout, &track->samples.at[sample], end - first)
-                         : layout->palette->dimmed);
+                     stands_out ? color_of(layout, &track->samples.at[sample], end - first)
+                                : layout->palette->dimmed);
     }
 }

@@ -2,50 +2,46 @@
 #include "why-layout-private.h"
 
 #include "why-sched.h"
-#include "why-sort.h"
 
-/* In logical pixels. */
-#define MIN_LABELLED_WIDTH 24
 #define MIN_OUTLINED_WIDTH 6
-#define PADDING 4
 #define BAR_HEIGHT 4
 #define HEAD_SIZE 5
 /* An arrow with less room than this on both sides is a thin line. */
 #define ARROW_ROOM 8
 
-void why_layout_find_stripes(WhyLayout *layout, WhyStripe *stripes)
+void why_layout_find_path_bars(WhyLayout *layout, WhyPathBar *bars)
 {
     const WhyPath *path = layout->scene->path;
     const WhyInterval *intervals = path->intervals.at;
     const uint32_t len = (uint32_t)path->intervals.len;
     int covered = layout->left;
-    layout->stripes = stripes;
+    layout->bars = bars;
 
-    for (uint32_t interval = why_path_interval_at(path, layout->visible.start); interval < len;) {
-        const int left = MAX(why_layout_x(layout, intervals[interval].range.start), covered);
+    for (uint32_t index = why_path_interval_at(path, layout->visible.start); index < len;) {
+        const int left = MAX(why_layout_x(layout, intervals[index].range.start), covered);
         if (left >= layout->right)
             break;
-        const int right = why_layout_x(layout, intervals[interval].range.end);
+        const int right = why_layout_x(layout, intervals[index].range.end);
         covered = CLAMP(right, left + 1, layout->right);
-        stripes[layout->stripe_count++] = (WhyStripe){left, covered, interval};
+        bars[layout->bar_count++] = (WhyPathBar){left, covered, index};
         const WhyTime painted = why_layout_time_before(layout, covered + 1);
-        interval = WHY_GALLOP(i, interval + 1, len, intervals[i].range.end > painted);
+        index = WHY_GALLOP(i, index + 1, len, intervals[i].range.end > painted);
     }
 }
 
-static const WhyInterval *interval_of(const WhyLayout *layout, const WhyStripe *stripe)
+static const WhyInterval *interval_of(const WhyLayout *layout, const WhyPathBar *bar)
 {
-    return &layout->scene->path->intervals.at[stripe->interval];
+    return &layout->scene->path->intervals.at[bar->interval];
 }
 
-void why_layout_light_track(WhyLayout *layout, WhyTrackId track)
+void why_layout_begin_track(WhyLayout *layout, WhyTrackId track)
 {
-    layout->lit_count = 0;
+    layout->track_bar_count = 0;
     layout->track = track;
-    for (uint32_t i = 0; i < layout->stripe_count; i++) {
-        const WhyInterval *interval = interval_of(layout, &layout->stripes[i]);
+    for (uint32_t i = 0; i < layout->bar_count; i++) {
+        const WhyInterval *interval = interval_of(layout, &layout->bars[i]);
         if (interval->track == track && !interval->off_thread)
-            layout->lit[layout->lit_count++] = layout->stripes[i];
+            layout->track_bars[layout->track_bar_count++] = layout->bars[i];
     }
 }
 
@@ -57,7 +53,7 @@ static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
     const char *track = why_track_name(layout->capture, interval->track);
     g_autofree char *text = why_name_dup_text(layout->capture, name.name, name.detail);
     const bool runs = interval->state == WHY_PATH_RUNNING;
-    box.left += PADDING * layout->scale;
+    box.left += WHY_LABEL_PADDING * layout->scale;
     why_draw_title(layout->list, box, runs ? text : why_path_state_get_title(interval->state),
                    !runs                      ? text
                    : strcmp(text, track) == 0 ? ""
@@ -65,11 +61,11 @@ static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
                    layout->palette->text, 0);
 }
 
-/* A thread at work is labelled slice by slice. Returns whether any has the room. */
-static bool label_slices(const WhyLayout *layout, WhyBox box)
+/* Labels each segment of a running interval that is wide enough. False if none is. */
+static bool label_segments(const WhyLayout *layout, WhyBox box)
 {
     const WhyPath *path = layout->scene->path;
-    const int least = 2 * MIN_LABELLED_WIDTH * layout->scale;
+    const int least = 2 * WHY_MIN_LABELLED_WIDTH * layout->scale;
     bool any = false;
     for (int x = box.left + least / 2; x < box.right; x += least) {
         const uint32_t segment = MIN(why_path_segment_at(path, why_layout_time_before(layout, x)),
@@ -100,8 +96,8 @@ static void label_interval(const WhyLayout *layout, const WhyInterval *interval,
     if (interval->task != WHY_NONE || interval->state != WHY_PATH_RUNNING ||
         (longest.start == interval->range.start && longest.end == interval->range.end)) {
         label_segment(layout, interval->longest_segment, box);
-    } else if (!label_slices(layout, box)) {
-        box.left += PADDING * layout->scale;
+    } else if (!label_segments(layout, box)) {
+        box.left += WHY_LABEL_PADDING * layout->scale;
         why_draw_text(layout->list, box, why_track_name(layout->capture, interval->track),
                       layout->palette->text, 0);
     }
@@ -113,31 +109,30 @@ void why_layout_path_lane(const WhyLayout *layout, WhyBox lane)
     const int scale = layout->scale;
     const size_t strip = why_draw_begin_strip(layout->list, lane);
 
-    for (uint32_t i = 0; i < layout->stripe_count; i++) {
-        const WhyStripe *stripe = &layout->stripes[i];
-        const WhyInterval *interval = interval_of(layout, stripe);
-        const int width = stripe->right - stripe->left;
-        const WhyBox box = {stripe->left, lane.top, stripe->right - (width > 3 * scale),
-                            lane.bottom};
+    for (uint32_t i = 0; i < layout->bar_count; i++) {
+        const WhyPathBar *bar = &layout->bars[i];
+        const WhyInterval *interval = interval_of(layout, bar);
+        const int width = bar->right - bar->left;
+        const WhyBox box = {bar->left, lane.top, bar->right - (width > 3 * scale), lane.bottom};
         why_draw_span(layout->list, box.left, box.right, palette->states[interval->state]);
-        if (stripe->interval == layout->scene->selected_interval)
+        if (bar->interval == layout->scene->selected_interval)
             why_draw_outline(layout->list, box, 2 * scale, palette->text);
-        if (width >= MIN_LABELLED_WIDTH * scale)
+        if (width >= WHY_MIN_LABELLED_WIDTH * scale)
             label_interval(layout, interval, box);
     }
     why_draw_end_strip(layout->list, strip);
 }
 
 typedef struct {
-    /* Kept within the pane, and so empty when out of sight. */
+    /* Clamped to the pane, and so without height when it is scrolled out of sight. */
     WhyBox box;
     bool shown;
 } Place;
 
-static Place place_stripe(const WhyLayout *layout, const WhyStripe *stripe)
+static Place place_bar(const WhyLayout *layout, const WhyPathBar *bar)
 {
     const WhyScene *scene = layout->scene;
-    const WhyInterval *interval = interval_of(layout, stripe);
+    const WhyInterval *interval = interval_of(layout, bar);
     WhyPaneId pane;
     int64_t top;
     int64_t last;
@@ -145,29 +140,27 @@ static Place place_stripe(const WhyLayout *layout, const WhyStripe *stripe)
         !why_scene_row_top(scene, interval->track, interval->last_row, &pane, &last))
         return (Place){0};
     const WhyBand band = why_scene_uncovered_band(scene, pane);
-    return (Place){{stripe->left,
-                    (int)CLAMP(top - WHY_TRACK_PADDING, band.top, band.bottom) * layout->scale,
-                    stripe->right,
-                    (int)CLAMP(last + WHY_ROW_HEIGHT + 1, band.top, band.bottom) * layout->scale},
-                   true};
+    return (Place){
+        {bar->left, (int)CLAMP(top - WHY_TRACK_PADDING, band.top, band.bottom) * layout->scale,
+         bar->right, (int)CLAMP(last + WHY_ROW_HEIGHT + 1, band.top, band.bottom) * layout->scale},
+        true};
 }
 
-static void draw_interval(const WhyLayout *layout, const WhyStripe *stripe, WhyBox box)
+static void draw_interval(const WhyLayout *layout, const WhyPathBar *bar, WhyBox box)
 {
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
     const WhyColor color =
-        why_color_mix(palette->states[interval_of(layout, stripe)->state], palette->text, 60);
+        why_color_mix(palette->states[interval_of(layout, bar)->state], palette->text, 60);
     if (box.right - box.left >= MIN_OUTLINED_WIDTH * scale)
         why_draw_outline(layout->list, box, 2 * scale,
-                         stripe->interval == layout->scene->selected_interval ? palette->text
-                                                                              : color);
+                         bar->interval == layout->scene->selected_interval ? palette->text : color);
     box.bottom = MIN(box.bottom, box.top + BAR_HEIGHT * scale);
     why_draw_box(layout->list, box, color);
 }
 
-/* Intervals tile time, so the way from one to the next is straight up or down. */
-static void draw_handover(const WhyLayout *layout, WhyBox from, WhyBox to)
+/* Draws the arrow from one interval to the next. They meet in time, so it is vertical. */
+static void draw_link(const WhyLayout *layout, WhyBox from, WhyBox to)
 {
     const int scale = layout->scale;
     const bool down = to.top > from.top;
@@ -189,16 +182,16 @@ static void draw_handover(const WhyLayout *layout, WhyBox from, WhyBox to)
 
 void why_layout_path(const WhyLayout *layout)
 {
-    for (uint32_t i = 0; i < layout->stripe_count; i++) {
-        const Place place = place_stripe(layout, &layout->stripes[i]);
+    for (uint32_t i = 0; i < layout->bar_count; i++) {
+        const Place place = place_bar(layout, &layout->bars[i]);
         if (place.shown && place.box.top < place.box.bottom)
-            draw_interval(layout, &layout->stripes[i], place.box);
+            draw_interval(layout, &layout->bars[i], place.box);
     }
     Place previous = {0};
-    for (uint32_t i = 0; i < layout->stripe_count; i++) {
-        const Place place = place_stripe(layout, &layout->stripes[i]);
+    for (uint32_t i = 0; i < layout->bar_count; i++) {
+        const Place place = place_bar(layout, &layout->bars[i]);
         if (previous.shown && place.shown && previous.box.top != place.box.top)
-            draw_handover(layout, previous.box, place.box);
+            draw_link(layout, previous.box, place.box);
         previous = place;
     }
 }

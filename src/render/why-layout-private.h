@@ -1,14 +1,21 @@
-/* What the painters of each kind of track share. Here all positions are device pixels. */
+/* What the why-layout-*.c files share. Positions here are device pixels, and the constants in those
+ * files logical ones. */
 #pragma once
 
 #include "why-layout.h"
+#include "why-sort.h"
 
-/* An interval of the path in view. Of those that share a pixel, one stands for all. */
+/* The narrowest box that gets a label, and the room before the label. */
+#define WHY_MIN_LABELLED_WIDTH 24
+#define WHY_LABEL_PADDING 4
+
+/* Where an interval of the path lies across the view. Of those that share a pixel, one stands for
+ * all. */
 typedef struct {
     int left;
     int right;
     uint32_t interval;
-} WhyStripe;
+} WhyPathBar;
 
 typedef struct {
     const WhyScene *scene;
@@ -16,7 +23,7 @@ typedef struct {
     const WhyPalette *palette;
     WhyDrawList *list;
     int scale;
-    /* Where the tracks lie. */
+    /* The edges of the part that shows time, to the right of the names. */
     int left;
     int right;
     WhyRange visible;
@@ -24,18 +31,18 @@ typedef struct {
     double ns_per_pixel;
     /* The x of visible.start. */
     double origin;
-    /* Between grid lines. */
+    /* The time between grid lines. */
     WhyTime tick_step;
-    /* Those in view; none where they would crowd it. */
+    /* The vsyncs in view, or none if they would crowd it. */
     const WhyTime *vsyncs;
     uint32_t vsync_count;
-    /* From left to right. */
-    const WhyStripe *stripes;
-    uint32_t stripe_count;
-    /* The one being laid out, and its stripes, which are not dimmed. */
+    /* The path's intervals in view, from left to right. */
+    const WhyPathBar *bars;
+    uint32_t bar_count;
+    /* The track being laid out, and those of the bars that are on it. The rest of it is faded. */
     WhyTrackId track;
-    WhyStripe *lit;
-    uint32_t lit_count;
+    WhyPathBar *track_bars;
+    uint32_t track_bar_count;
 } WhyLayout;
 
 static inline int why_layout_x(const WhyLayout *layout, WhyTime time)
@@ -59,23 +66,23 @@ static inline WhyBox why_layout_band(const WhyLayout *layout, int top, int heigh
     return (WhyBox){layout->left, top, layout->right, top + height};
 }
 
-/* A plain row has one colour and no labels. 0 for `plain` gives an ordinary one. */
+/* With a colour for `plain`, the row is drawn in only that and without labels. 0 is for an ordinary
+ * row. */
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain);
-/* A thread's samples: their height is the CPU use, and their colour the category. */
+/* The CPU use row: a bar for each sample, as high as its CPU use and coloured by its category. */
 void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 
 WhyTime why_layout_choose_tick_step(const WhyLayout *layout);
 void why_layout_choose_vsyncs(WhyLayout *layout);
-/* Adds the grid lines to the strip in the making. */
+/* Adds the grid lines as spans of the strip that is open. */
 void why_layout_grid(const WhyLayout *layout);
 /* The lanes, and the lines that cross all tracks. */
-void why_layout_ruler(const WhyLayout *layout);
-void why_layout_task_states(const WhyLayout *layout, WhyBox lane);
-/* Each of `stripes` and `lit` has room for one to a pixel. */
-void why_layout_find_stripes(WhyLayout *layout, WhyStripe *stripes);
-void why_layout_light_track(WhyLayout *layout, WhyTrackId track);
+void why_layout_lanes(const WhyLayout *layout);
+/* Fills `bars`, which like `track_bars` must have room for one bar to a pixel. */
+void why_layout_find_path_bars(WhyLayout *layout, WhyPathBar *bars);
+void why_layout_begin_track(WhyLayout *layout, WhyTrackId track);
 void why_layout_path_lane(const WhyLayout *layout, WhyBox lane);
-/* The intervals where they happened, and the arrows that join them. */
+/* Outlines the path's intervals on their tracks, and joins them with arrows. */
 void why_layout_path(const WhyLayout *layout);
 void why_layout_arrows(const WhyLayout *layout);

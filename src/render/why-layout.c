@@ -1,17 +1,18 @@
-/* The panes: each entry in sight with its name, and what is selected on it. */
+/* The panes: each entry in sight with its name, and the outlines of what is selected. why_layout()
+ * at the end puts the whole picture together. */
 #include "why-layout-private.h"
 
 #include <glib/gi18n-lib.h>
 
 #define INDENT 12
 #define ICON_WIDTH 18
-/* How many of a collapsed process's threads show their activity in its header. */
-#define ACTIVITY_LINES 5
-#define ACTIVITY_CANDIDATES 64
+/* A collapsed process's header has a thin line for each of its first few threads. */
+#define OVERVIEW_LINES 5
+#define OVERVIEW_CANDIDATES 64
 #define RANGE_TINT 30
 #define CAPTION_WIDTH 48
 
-/* A logical y in device pixels. What is far out of sight only needs to stay out of it. */
+/* Turns a logical y into device pixels, clamped so that one far out of sight cannot overflow. */
 static int device_y(const WhyLayout *layout, int64_t y)
 {
     return (int)CLAMP(y, -WHY_OVERHANG, layout->scene->height + WHY_OVERHANG) * layout->scale;
@@ -33,7 +34,8 @@ static bool has_captions(const WhyTrack *track)
            track->tier_rows[WHY_TIER_STACK + 1] < track->row_count;
 }
 
-/* Returns how much room they take. */
+/* Draws the pin and hide buttons where they are wanted. Returns the logical width that they
+ * take. */
 static int draw_buttons(const WhyLayout *layout, WhyItem item, WhyBox line)
 {
     const WhyHit *hover = &layout->scene->hover;
@@ -50,7 +52,7 @@ static int draw_buttons(const WhyLayout *layout, WhyItem item, WhyBox line)
     return hovered || pinned ? 2 * WHY_BUTTON_WIDTH : 0;
 }
 
-/* Returns how far down its buttons reach. */
+/* Returns the y below which captions are clear of the name's buttons. */
 static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane_top)
 {
     const WhyScene *scene = layout->scene;
@@ -115,6 +117,7 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
     return buttons > 0 ? line.bottom - 6 * scale : INT_MIN;
 }
 
+/* Names the tiers of a track at the right of the names column. */
 static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, int free_from)
 {
     /* Translators: these say which rows of a track are which, in about eight letters. */
@@ -151,14 +154,14 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
     }
 }
 
-static void draw_activity(const WhyLayout *layout, WhyGroupId group, WhyBox box)
+static void draw_overview(const WhyLayout *layout, WhyGroupId group, WhyBox box)
 {
     const WhyTrackId *order = why_track_list_get_order(layout->scene->tracks, group);
     const int pitch = 4 * layout->scale;
     int lines = 0;
     for (uint32_t i = 0;
-         i < MIN(layout->capture->groups.at[group].track_count, ACTIVITY_CANDIDATES) &&
-         lines < ACTIVITY_LINES;
+         i < MIN(layout->capture->groups.at[group].track_count, OVERVIEW_CANDIDATES) &&
+         lines < OVERVIEW_LINES;
          i++) {
         const WhyTrack *track = &layout->capture->tracks.at[order[i]];
         if ((track->kind == WHY_TRACK_THREAD || track->queue) && track->row_count > 0)
@@ -205,11 +208,11 @@ static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, Wh
     const WhyBox box = {layout->left, device_y(layout, top), layout->right,
                         device_y(layout, top + entry->height)};
     const WhyItem item = entry->item;
-    why_layout_light_track(layout, item.track);
+    why_layout_begin_track(layout, item.track);
     if (item.track == WHY_NONE) {
         why_draw_box(layout->list, box, layout->palette->band);
         if (why_track_list_has(layout->scene->tracks, item, WHY_ITEM_COLLAPSED))
-            draw_activity(layout, item.group, box);
+            draw_overview(layout, item.group, box);
     } else {
         const WhyTrack *track = &layout->capture->tracks.at[item.track];
         draw_background(layout, item.track, box);
@@ -246,7 +249,8 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
     box.right += growth;
     why_draw_outline(layout->list, box, thickness * layout->scale, color);
 
-    /* A task's arrows leave when it completes, which may be well after its span. */
+    /* A task's arrows leave when it completes, which may be well after it ran: a tail shows
+     * when. */
     const WhyTaskId task = why_slice_task(layout->capture, slice);
     const WhyTime completed =
         task == WHY_NONE ? WHY_TIME_NONE : why_task_release_time(why_task(layout->capture, task));
@@ -308,10 +312,10 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
     layout.tick_step = why_layout_choose_tick_step(&layout);
     why_layout_choose_vsyncs(&layout);
     const int pixels = layout.right - layout.left;
-    g_autofree WhyStripe *stripes = scene->path ? g_new(WhyStripe, (size_t)2 * pixels) : NULL;
-    if (stripes) {
-        layout.lit = stripes + pixels;
-        why_layout_find_stripes(&layout, stripes);
+    g_autofree WhyPathBar *bars = scene->path ? g_new(WhyPathBar, (size_t)2 * pixels) : NULL;
+    if (bars) {
+        layout.track_bars = bars + pixels;
+        why_layout_find_path_bars(&layout, bars);
     }
 
     why_draw_list_reset(list, scene->scale);
@@ -322,6 +326,6 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
                  why_color_mix(scene->palette->border, scene->palette->faint_text, 100));
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         draw_pane(&layout, pane);
-    why_layout_ruler(&layout);
+    why_layout_lanes(&layout);
     why_layout_arrows(&layout);
 }

@@ -1,6 +1,6 @@
+/* Layout: turns a scene of the timeline into a draw list. */
 #pragma once
 
-#include "why-draw-list.h"
 #include "why-scene.h"
 
 /* Replaces the list with the scene's picture. It visits only the rows in sight, and does work in

@@ -32,7 +32,8 @@ WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
 
 WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane)
 {
-    /* The task's lane is there with none selected too, so that a click does not move the tracks. */
+    /* The task lane is there even with no task selected, so that a click does not move the
+     * tracks. */
     const int heights[WHY_LANES] = {
         [WHY_LANE_RULER] = WHY_RULER_HEIGHT,
         [WHY_LANE_NOTES] = scene->notes && scene->notes->len > 0 ? WHY_LANE_HEIGHT : 0,
@@ -112,6 +113,11 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
     return true;
 }
 
+static double x_of(const WhyScene *scene, WhyTime time)
+{
+    return CLAMP(why_scene_time_x(scene, time), -WHY_OVERHANG, scene->width + WHY_OVERHANG);
+}
+
 /* False if the end's track is not shown at all. */
 static bool place_end(const WhyScene *scene, const WhyEdgeEnd *end, int *x, int *y, int *in_sight)
 {
@@ -126,8 +132,7 @@ static bool place_end(const WhyScene *scene, const WhyEdgeEnd *end, int *x, int 
     const WhyBand band = why_scene_uncovered_band(scene, pane);
     const int64_t middle = top + WHY_ROW_HEIGHT / 2;
     const int inset = 4;
-    const double true_x = why_scene_x(scene, why_viewport_position(&scene->viewport, end->time));
-    *x = (int)CLAMP(true_x, -WHY_OVERHANG, scene->width + WHY_OVERHANG);
+    *x = (int)x_of(scene, end->time);
     *y = middle < band.top       ? band.top + inset
          : middle >= band.bottom ? band.bottom - inset
                                  : (int)middle;
@@ -149,12 +154,6 @@ int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *
     return pointless || aside ? -1 : in_sight;
 }
 
-static double x_of(const WhyScene *scene, WhyTime time)
-{
-    return CLAMP(why_scene_x(scene, why_viewport_position(&scene->viewport, time)), -WHY_OVERHANG,
-                 scene->width + WHY_OVERHANG);
-}
-
 void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right)
 {
     const WhyNote *at = &scene->notes->at[note];
@@ -165,15 +164,4 @@ void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, do
     if (note + 1 < scene->notes->len)
         *right = MIN(*right, x_of(scene, why_note_range(scene->capture, at + 1).start) - 1);
     *right = MAX(MAX(*right, x_of(scene, range.end)), *left + 2);
-}
-
-WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget)
-{
-    /* Frames that keep pace with the display still jitter around its interval. */
-    const double jitter = 1.2;
-    const double share = budget > 0 ? (double)why_frame_duration(frame) / (double)budget : 0;
-    if (frame->status == WHY_FRAME_DROPPED || share > 2 * jitter)
-        return palette->very_late;
-    return share > jitter || (budget == 0 && frame->status == WHY_FRAME_LATE) ? palette->late
-                                                                              : palette->on_time;
 }

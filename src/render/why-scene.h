@@ -1,5 +1,16 @@
-/* Everything that one picture of the timeline depends on, and where things are in it. All
- * positions are logical pixels from the top left corner. */
+/* Everything that one picture of the timeline depends on, and where things are in it. Layout and
+ * hit testing both ask here, so they agree. Positions are logical pixels from the top left corner.
+ *
+ *     | names         | time ->                     |
+ *     +---------------+-----------------------------+
+ *     | Frames        | lanes: ruler, marks, frames,|
+ *     | Critical path | selected task and path      |
+ *     +---------------+-----------------------------+
+ *     | Bookmarks     | the pinned pane             |
+ *     +---------------+-----------------------------+
+ *     | Main thread   | the main pane, with a row   |
+ *     |               | for each depth of slices    |
+ */
 #pragma once
 
 #include "why-arrows.h"
@@ -40,11 +51,11 @@ typedef struct {
     WhySliceId slice;
     uint32_t sample;
     uint32_t frame;
-    /* Among the scene's arrows. */
+    /* An index into the scene's `arrows`. */
     uint32_t arrow;
-    /* Of the selected task; WHY_STAMPS for none. */
+    /* A state of the selected task, or WHY_STAMPS for none. */
     WhyStamp state;
-    /* Of the path. */
+    /* A segment of the scene's path. */
     uint32_t segment;
     uint32_t note;
 } WhyHit;
@@ -71,16 +82,15 @@ typedef struct {
     const WhyPath *path;
     const WhyNotes *notes;
     const WhyLogLine *selected_log_line;
-    /* In ascending order. All else is dimmed. */
+    /* The slices that a search matched, in ascending order. All others are dimmed. */
     const WhyList *highlighted;
 
     /* What a frame may take; 0 for no limit. */
     WhyTime budget;
     WhySliceId selected_slice;
     WhyTaskId selected_task;
-    /* Of the path. */
     uint32_t selected_interval;
-    /* Of the counter that is `current`. */
+    /* A sample of the counter that is `current`. */
     uint32_t selected_sample;
     /* The track that the keyboard acts on. */
     WhyItem current;
@@ -97,7 +107,7 @@ typedef struct {
     int bottom;
 } WhyBand;
 
-/* What lies above the panes, from the top. */
+/* The lanes above the panes, from the top. */
 typedef enum {
     WHY_LANE_RULER,
     WHY_LANE_NOTES,
@@ -110,16 +120,21 @@ typedef enum {
 /* Empty for a lane that the scene has no use for. */
 WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane);
 WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane);
-/* The header of the process at the top of a pane stays in sight, over the tracks. Its height is 0
- * if there is no need for that. */
+/* The header of the process at the top of a pane, which stays in sight over its tracks as they
+ * scroll. Its height is 0 if none is needed. */
 WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane);
-/* The pane's band without that header. */
+/* The pane's band without its sticky header. */
 WhyBand why_scene_uncovered_band(const WhyScene *scene, WhyPaneId pane);
-/* From a position across the tracks (see WhyViewport) to x, and back. */
+/* Turns a position across the width (see WhyViewport) into x, and back. */
 double why_scene_x(const WhyScene *scene, double position);
 double why_scene_position(const WhyScene *scene, double x);
-/* The top of a track's row, or of what stands in for it, perhaps far out of sight. False if the
- * track is not shown. */
+static inline double why_scene_time_x(const WhyScene *scene, WhyTime time)
+{
+    return why_scene_x(scene, why_viewport_position(&scene->viewport, time));
+}
+
+/* The y of a track's row, perhaps far out of sight. For a row that is collapsed away, it is that of
+ * the track or its header. False if the track is hidden. */
 bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, WhyPaneId *pane,
                        int64_t *top);
 /* Where an arrow's ends are, as why_curve_of_arrow() takes them. An end on a row that is out of
@@ -128,9 +143,5 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
 int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends);
 
 WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
-/* Where a mark lies in its lane. One too thin for its note gets room to the right of it, up to the
- * next. */
+/* Where a mark lies in its lane. One too thin for its note extends to the right, up to the next. */
 void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right);
-
-/* By how a frame's time compares with the budget, or else by its status. */
-WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget);

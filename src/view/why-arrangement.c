@@ -3,6 +3,7 @@
 #include "why-inputs.h"
 #include "why-track-list-private.h"
 
+/* Each of these lists holds the keys of the items whose `flag` was changed to `on`. */
 static const struct {
     WhyArranged list;
     WhyItemFlag flag;
@@ -25,19 +26,20 @@ static const char *group_key(const WhyCapture *capture, WhyGroupId group)
     return why_capture_text(capture, capture->groups.at[group].key);
 }
 
-static void note_flags(GStrvBuilder *const *lists, const char *key, unsigned flags, unsigned usual)
+static void list_flags(GStrvBuilder *const *lists, const char *key, unsigned flags,
+                       unsigned defaults)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(flag_lists); i++)
-        if ((flags ^ usual) & flag_lists[i].flag &&
+        if ((flags ^ defaults) & flag_lists[i].flag &&
             (bool)(flags & flag_lists[i].flag) == flag_lists[i].on)
             g_strv_builder_add(lists[flag_lists[i].list], key);
 }
 
-static void note_order(GStrvBuilder *keys, const WhyCapture *capture, const uint32_t *order,
-                       const uint32_t *usual, size_t len,
+static void list_order(GStrvBuilder *keys, const WhyCapture *capture, const uint32_t *order,
+                       const uint32_t *defaults, size_t len,
                        const char *(*key_of)(const WhyCapture *, uint32_t))
 {
-    if (len == 0 || memcmp(order, usual, len * sizeof *order) == 0)
+    if (len == 0 || memcmp(order, defaults, len * sizeof *order) == 0)
         return;
     for (size_t i = 0; i < len; i++)
         g_strv_builder_add(keys, key_of(capture, order[i]));
@@ -46,7 +48,7 @@ static void note_order(GStrvBuilder *keys, const WhyCapture *capture, const uint
 WhyArrangement why_arrangement_of(const WhyTrackList *list)
 {
     const WhyCapture *capture = list->capture;
-    g_autoptr(WhyTrackList) usual = why_track_list_new(capture);
+    g_autoptr(WhyTrackList) defaults = why_track_list_new(capture);
     GStrvBuilder *lists[WHY_ARRANGED_LISTS];
     for (WhyArranged i = 0; i < WHY_ARRANGED_LISTS; i++)
         lists[i] = g_strv_builder_new();
@@ -54,18 +56,18 @@ WhyArrangement why_arrangement_of(const WhyTrackList *list)
     for (unsigned i = 0; i < list->pinned->len; i++)
         g_strv_builder_add(lists[WHY_ARRANGED_PINNED],
                            track_key(capture, g_array_index(list->pinned, WhyTrackId, i)));
-    note_order(lists[WHY_ARRANGED_ORDER], capture, list->group_order, usual->group_order,
+    list_order(lists[WHY_ARRANGED_ORDER], capture, list->group_order, defaults->group_order,
                capture->groups.len, group_key);
     for (WhyGroupId group = 0; group < capture->groups.len; group++) {
-        note_flags(lists, group_key(capture, group), list->groups[group].flags,
-                   usual->groups[group].flags);
-        note_order(lists[WHY_ARRANGED_ORDER], capture, why_track_list_get_order(list, group),
-                   why_track_list_get_order(usual, group), capture->groups.at[group].track_count,
+        list_flags(lists, group_key(capture, group), list->groups[group].flags,
+                   defaults->groups[group].flags);
+        list_order(lists[WHY_ARRANGED_ORDER], capture, why_track_list_get_order(list, group),
+                   why_track_list_get_order(defaults, group), capture->groups.at[group].track_count,
                    track_key);
     }
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
-        note_flags(lists, track_key(capture, track), list->tracks[track].flags,
-                   usual->tracks[track].flags);
+        list_flags(lists, track_key(capture, track), list->tracks[track].flags,
+                   defaults->tracks[track].flags);
 
     WhyArrangement arrangement;
     for (WhyArranged i = 0; i < WHY_ARRANGED_LISTS; i++) {
@@ -81,7 +83,7 @@ void why_arrangement_clear(WhyArrangement *arrangement)
         g_clear_pointer(&arrangement->keys[i], g_strfreev);
 }
 
-/* From keys to items. */
+/* A table from key to WhyItem. */
 static GHashTable *index_items(const WhyCapture *capture, uint32_t sources)
 {
     GHashTable *items = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -115,7 +117,7 @@ static void sort_by_rank(uint32_t *order, uint32_t len, uint32_t *ranks)
         order[i] = g_array_index(sorted, uint32_t, i);
 }
 
-/* What has no rank goes last, in the order that it had. */
+/* Items that `keys` does not list go last, in the order that they had. */
 static void apply_order(const char *const *keys, GHashTable *items, WhyTrackList *list)
 {
     const WhyCapture *capture = list->capture;
@@ -153,6 +155,7 @@ static void apply_pins(const char *const *keys, GHashTable *items, WhyTrackList 
 void why_arrangement_apply(const WhyArrangement *arrangement, uint32_t sources, WhyTrackList *list)
 {
     g_autoptr(GHashTable) items = index_items(list->capture, sources);
+    /* Swaps in a new list's contents, as the caller's pointer must stay valid. */
     g_autoptr(WhyTrackList) former = why_track_list_new(list->capture);
     const WhyTrackList fresh = *former;
     *former = *list;

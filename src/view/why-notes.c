@@ -11,7 +11,8 @@ static int compare_notes(const void *first, const void *second)
     return strcmp(a->text, b->text);
 }
 
-static WhyNotes *take_notes(GArray *gathered)
+/* Sorts an array of WhyNote into a list that owns its texts, and frees the array. */
+static WhyNotes *finish_notes(GArray *gathered)
 {
     WhyNotes *notes = g_atomic_rc_box_new0(WhyNotes);
     g_array_sort(gathered, compare_notes);
@@ -32,7 +33,7 @@ static GArray *gather(const WhyNote *notes, uint32_t len)
 
 WhyNotes *why_notes_new(const WhyNote *notes, uint32_t len)
 {
-    return take_notes(gather(notes, len));
+    return finish_notes(gather(notes, len));
 }
 
 WhyNotes *why_notes_ref(WhyNotes *notes)
@@ -67,7 +68,7 @@ WhyNotes *why_notes_merge(const WhyNotes *own, const WhyNotes *other, const WhyN
     GArray *gathered = gather(NULL, 0);
     gather_unless_removed(gathered, own, other, base);
     gather_unless_removed(gathered, other, own, base);
-    return take_notes(gathered);
+    return finish_notes(gathered);
 }
 
 bool why_notes_equal(const WhyNotes *a, const WhyNotes *b)
@@ -83,7 +84,7 @@ WhyNotes *why_notes_replace(const WhyNotes *notes, uint32_t index, const WhyNote
     GArray *gathered = gather(notes->at, notes->len);
     if (index != WHY_NONE)
         g_array_remove_index(gathered, index);
-    return take_notes(g_array_append_vals(gathered, note, note != NULL));
+    return finish_notes(g_array_append_vals(gathered, note, note != NULL));
 }
 
 uint32_t why_notes_find(const WhyNotes *notes, const WhyNote *note)

@@ -1,37 +1,39 @@
-/* The user's marks, each with a note. A list never changes, so threads share it. */
+/* The user's marks: times or ranges, each with a note. A list never changes, so threads share
+ * it. */
 #pragma once
 
 #include "why-capture.h"
 
 typedef struct {
-    /* On the capture's clock, not from the origin. Empty for a moment. */
+    /* On the capture's clock, not from the origin. A mark on one time has no length. */
     WhyRange range;
     /* May be empty. */
     const char *text;
 } WhyNote;
 
-/* In the order of their starts, ends and texts, and no two the same. */
+/* Sorted by start, end and text, without duplicates. */
 typedef struct {
     WhyNote *at;
     uint32_t len;
 } WhyNotes;
 
-/* Copies them, in any order. */
+/* Copies the notes, which may come in any order. */
 WhyNotes *why_notes_new(const WhyNote *notes, uint32_t len);
 WhyNotes *why_notes_ref(WhyNotes *notes);
 void why_notes_unref(WhyNotes *notes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyNotes, why_notes_unref)
 
-/* A new list: `base` with the changes that made `own` of it and those that made `other`. So a note
- * stays unless either removed it. With NULL for `base`, it has the notes of both. */
+/* A three-way merge of two lists that both came from `base`: a note stays unless either side
+ * removed it. With NULL for `base`, the result has the notes of both. */
 WhyNotes *why_notes_merge(const WhyNotes *own, const WhyNotes *other, const WhyNotes *base);
 bool why_notes_equal(const WhyNotes *a, const WhyNotes *b);
-/* A new list without number `index`, which may be WHY_NONE, and with `note`, which may be NULL. */
+/* A new list without the note at `index`, which may be WHY_NONE, and with `note`, which may be
+ * NULL. */
 WhyNotes *why_notes_replace(const WhyNotes *notes, uint32_t index, const WhyNote *note);
-/* The number of that very note, or WHY_NONE. */
+/* The index of the note with the same range and text, or WHY_NONE. */
 uint32_t why_notes_find(const WhyNotes *notes, const WhyNote *note);
 
-/* From the origin. It may lie outside a capture that was recorded anew. */
+/* The note's range from the origin. It may lie outside a capture that was recorded again. */
 static inline WhyRange why_note_range(const WhyCapture *capture, const WhyNote *note)
 {
     return (WhyRange){why_time_add_saturating(note->range.start, -capture->origin),

@@ -1,10 +1,11 @@
+/* The track list's fields, which why-arrangement.c reads and writes too. */
 #pragma once
 
 #include "why-track-list.h"
 
 typedef struct {
     uint8_t flags;
-    /* The index in its pane, or WHY_NONE. */
+    /* The index of the item's entry in its pane, or WHY_NONE if it has none. */
     uint32_t entry;
 } WhyItemState;
 
@@ -13,7 +14,7 @@ struct WhyTrackList {
     WhyItemState *groups;
     WhyItemState *tracks;
     WhyGroupId *group_order;
-    /* Each process's tracks, at the same places as in the capture. */
+    /* Each process's tracks in the user's order, from index `first_track` of its group on. */
     WhyTrackId *track_order;
     GArray *pinned;
     GArray *entries[WHY_PANES];
@@ -30,4 +31,5 @@ static inline void why_item_state_set(WhyItemState *state, unsigned flag, bool o
     state->flags = (uint8_t)(on ? state->flags | flag : state->flags & ~flag);
 }
 
+/* Rebuilds the panes' entries. Call it after any change to flags or order. */
 void why_track_list_lay_out(WhyTrackList *list);

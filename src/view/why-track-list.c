@@ -2,7 +2,7 @@
 
 #include "why-sort.h"
 
-/* Beside the public flags: the filter leaves the track out. */
+/* A flag beside those of WhyItemFlag: the text filter leaves the track out. */
 #define FILTERED_OUT (1 << 7)
 #define SHALLOW_ROWS 8
 /* Among more tracks than this, one with under a tenth of the mean number of slices starts
@@ -99,7 +99,8 @@ const WhyTrackId *why_track_list_get_order(const WhyTrackList *list, WhyGroupId 
     return order_of(list, group);
 }
 
-/* The threads that share a frame's work belong together, so their counters go below them. */
+/* Moves a process's counters below its threads, so that those which share a frame's work are seen
+ * together. */
 static void put_threads_first(WhyTrackList *list, WhyGroupId id)
 {
     const WhyGroup *group = &list->capture->groups.at[id];
@@ -134,7 +135,7 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
         if (capture->tracks.len > FEW_TRACKS && shown->row_count > 1 &&
             shown->slice_count < capture->slices.len / capture->tracks.len / QUIET_SHARE)
             list->tracks[track].flags = WHY_ITEM_COLLAPSED;
-        /* One thread's stacks would push all others out of sight. */
+        /* Where several threads have samples, one's stacks would push the others out of sight. */
         if (shown->samples.len > 0 && shown->samples.len < capture->counts.samples)
             list->tracks[track].flags |= WHY_ITEM_SHALLOW;
     }

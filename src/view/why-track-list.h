@@ -1,5 +1,17 @@
-/* How the user has arranged a capture's tracks, and the vertical layout that follows. All sizes are
- * logical pixels. */
+/* How the user has arranged a capture's tracks, and the vertical layout that follows from it.
+ *
+ * An item is a track or a process's header. The list keeps each item's flags and order. After every
+ * change it lays the visible items out afresh as entries, stacked in two panes that scroll
+ * separately. Entries are sorted by `top`, so the one at a height is found by bisection. Sizes are
+ * logical pixels.
+ *
+ *                    top  height
+ *     pinned pane      0      24      Bookmarks        1 row of 18, and 3 above and below
+ *     main pane        0      26    v Game             a header
+ *                     26      60      Main thread      3 rows
+ *                     86      24      Worker 0         collapsed to its first row
+ *                    110      26    > Renderer         collapsed: its tracks have no entries
+ */
 #pragma once
 
 #include "why-path.h"
@@ -12,7 +24,7 @@
 
 typedef struct WhyTrackList WhyTrackList;
 
-/* A track, or with WHY_NONE for that, the header of a process. */
+/* A track, or the header of a process if `track` is WHY_NONE. */
 typedef struct {
     WhyGroupId group;
     WhyTrackId track;
@@ -30,7 +42,8 @@ static inline WhyItem why_item_of_track(const WhyCapture *capture, WhyTrackId tr
     return (WhyItem){capture->tracks.at[track].group, track};
 }
 
-/* A scheduler trace has hundreds of processes that are one row of states. They get no header. */
+/* A bare process is only one row of thread states. A scheduler trace has hundreds, so they get no
+ * header. */
 static inline bool why_group_is_bare(const WhyCapture *capture, WhyGroupId group)
 {
     const WhyTrack *track = &capture->tracks.at[capture->groups.at[group].first_track];
@@ -57,12 +70,12 @@ typedef enum {
     WHY_ITEM_COLLAPSED = 1 << 0,
     WHY_ITEM_HIDDEN = 1 << 1,
     WHY_ITEM_PINNED = 1 << 2,
-    /* Only the first rows of its sampled stacks are shown. */
+    /* Only the first rows of the track's sampled stacks are shown. */
     WHY_ITEM_SHALLOW = 1 << 3,
 } WhyItemFlag;
 
-/* The subject of the default frames comes first, and bookmarks are pinned. `capture` must outlive
- * the list. */
+/* The default arrangement: the thread with the longest frame comes first, quiet tracks are
+ * collapsed, and bookmarks are pinned. `capture` must outlive the list. */
 WhyTrackList *why_track_list_new(const WhyCapture *capture);
 void why_track_list_free(WhyTrackList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyTrackList, why_track_list_free)
@@ -81,9 +94,9 @@ bool why_track_list_has(const WhyTrackList *list, WhyItem item, WhyItemFlag flag
 /* Only tracks can be pinned. */
 void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool on);
 void why_track_list_collapse_groups(WhyTrackList *list, bool collapsed);
-/* Hides the tracks outside a scope, and shows all others. */
+/* Hides the tracks outside a scope, unless they are pinned, and shows all others. */
 void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope);
-/* The same for the tracks on a path, whose processes it expands. */
+/* Shows only the tracks on a path, and expands their processes. */
 void why_track_list_show_path(WhyTrackList *list, const WhyPath *path);
 uint32_t why_track_list_count_hidden(const WhyTrackList *list);
 
@@ -92,8 +105,8 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter);
 /* Undoes whatever keeps a track's row out of sight. Returns whether anything did. */
 bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row);
 
-/* Puts an item where another is. Processes move among processes, pinned tracks among pinned ones,
- * and other tracks within their process; anything else is refused. */
+/* Puts an item where `target` is. Processes move among processes, pinned tracks among pinned ones,
+ * and other tracks within their process; anything else returns false. */
 bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target);
 /* Moves an item past its visible neighbour, up for -1 or down for 1. */
 bool why_track_list_nudge(WhyTrackList *list, WhyItem item, int direction);

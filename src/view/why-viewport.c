@@ -8,7 +8,7 @@
 
 static WhyTime add_nanoseconds(WhyTime time, double whole)
 {
-    /* The largest double that is an int64_t. */
+    /* The largest double that fits an int64_t. */
     const double limit = 9223372036854774784.0;
     return why_time_add_saturating(time, (WhyTime)CLAMP(whole, -limit, limit));
 }
@@ -61,7 +61,8 @@ WhyViewport why_viewport_blend(WhyViewport from, WhyViewport to, double progress
     if (progress >= 1)
         return to;
     const double span = from.span * pow(to.span / from.span, progress);
-    /* Moving in step with the span keeps still the one time that both show at the same place. */
+    /* Panning in proportion to the change of span keeps still the one time that both viewports show
+     * at the same place, so a zoom about the pointer does not wobble. */
     const bool zooms = fabs(to.span - from.span) > from.span * 1e-3;
     const double remaining = zooms ? (to.span - span) / (to.span - from.span) : 1 - progress;
     const double distance = why_viewport_position(&to, from.start) * to.span + from.fraction;

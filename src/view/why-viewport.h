@@ -6,9 +6,9 @@
 
 typedef struct {
     WhyTime start;
-    /* Of a nanosecond, from 0 up to 1. */
+    /* The part of a nanosecond that the left edge lies after `start`, from 0 up to 1. */
     double fraction;
-    /* In nanoseconds. */
+    /* The time across the width, in nanoseconds. */
     double span;
 } WhyViewport;
 
@@ -18,14 +18,14 @@ typedef struct {
 
 /* Shows a range with `margin` of its length added at each side. */
 WhyViewport why_viewport_fit(WhyRange range, double margin);
-/* Keeps a capture of that duration in sight. */
+/* Limits the zoom and the position, so that a capture of that duration stays in sight. */
 WhyViewport why_viewport_clamp(WhyViewport viewport, WhyTime duration);
-/* Positions are shares of the width: 0 is the left edge and 1 the right. */
+/* Distances, anchors and positions are shares of the width: 0 is the left edge and 1 the right. */
 WhyViewport why_viewport_pan(WhyViewport viewport, double distance);
-/* Magnifies by `factor`, within the limits for that duration, keeping the time at `anchor` still.
- */
+/* Magnifies by `factor`, as far as suits a capture of that duration. The time at `anchor` stays
+ * where it is. */
 WhyViewport why_viewport_zoom(WhyViewport viewport, double factor, double anchor, WhyTime duration);
-/* A step on the way from one viewport to another, at an even pace of zooming. */
+/* The viewport at `progress`, from 0 to 1, of an animation that zooms at an even pace. */
 WhyViewport why_viewport_blend(WhyViewport from, WhyViewport to, double progress);
 
 /* The nearest whole nanosecond. */

@@ -1,4 +1,4 @@
-/* The line that an arrow takes, for painting it and for pointing at it. */
+/* The curve of an arrow, shared by painting and hit testing. */
 #pragma once
 
 #include "why-draw-list.h"

@@ -46,6 +46,7 @@ void why_draw_outline(WhyDrawList *list, WhyBox box, int thickness, WhyColor col
     why_draw_box(list, (WhyBox){box.right - thickness, box.top, box.right, box.bottom}, color);
 }
 
+/* Cuts a long text between characters. */
 static bool append_text(WhyDrawList *list, const char *text)
 {
     size_t len = strnlen(text, MAX_TEXT_BYTES);

@@ -1,11 +1,21 @@
-/* One picture as a list of simple shapes in device pixels. Layout makes it; why_raster_paint()
- * writes it to pixels and why_vector_paint() hands it to cairo. Its size follows the pixels. */
+/* One picture as a list of simple shapes in device pixels, painted in order. src/render fills it,
+ * and why-paint.h turns it into pixels or cairo calls.
+ *
+ * A row of slices is one shape, a strip, however many slices it shows. The strip gives the height,
+ * and points to spans that give only left, right and colour. Layout makes about one span for each
+ * pixel at most, so the list grows with the screen and not with the capture.
+ *
+ *     shapes   CLIP   STRIP            TEXT     TEXT    STRIP ...
+ *                       |                |        |       |
+ *     spans    [0,90) [91,95) [95,300)   |        |     [0,40) ...
+ *     text                              Update\0 Draw\0
+ */
 #pragma once
 
 #include "why-memory.h"
 #include "why-palette.h"
 
-/* The right and bottom edges are outside. */
+/* A rectangle, which includes its left and top edges but not its right and bottom ones. */
 typedef struct {
     int left;
     int top;
@@ -39,13 +49,14 @@ typedef enum {
     /* Limits the shapes after it to its box. */
     WHY_SHAPE_CLIP,
     WHY_SHAPE_BOX,
-    /* Opaque spans of the box's height, over what must be the same all the way down. */
+    /* Opaque spans of the box's height. What lies under the box must be the same all the way down,
+     * because the raster painter copies the top line over it. */
     WHY_SHAPE_STRIP,
     /* A triangle that stands on the box's bottom edge. */
     WHY_SHAPE_MARKER,
     /* One line, in the middle of the box's height and cut to its width. */
     WHY_SHAPE_TEXT,
-    /* From (left, top) to (right, bottom). */
+    /* An arrow from (left, top) to (right, bottom). */
     WHY_SHAPE_ARROW,
     WHY_SHAPE_ICON,
 } WhyShapeKind;
@@ -60,7 +71,7 @@ typedef struct {
             uint32_t span_count;
         };
         struct {
-            /* The offset of UTF-8 that may hold control characters. */
+            /* An offset into the list's `text`: UTF-8 that may hold control characters. */
             uint32_t text;
             unsigned text_style;
         };
@@ -87,13 +98,13 @@ void why_draw_shape(WhyDrawList *list, WhyShape shape);
 void why_draw_clip(WhyDrawList *list, WhyBox box);
 void why_draw_box(WhyDrawList *list, WhyBox box, WhyColor color);
 void why_draw_outline(WhyDrawList *list, WhyBox box, int thickness, WhyColor color);
-/* `detail` may be empty. */
+/* Draws "text · detail", or only the text if `detail` is empty. */
 void why_draw_title(WhyDrawList *list, WhyBox box, const char *text, const char *detail,
                     WhyColor color, unsigned style);
 void why_draw_text(WhyDrawList *list, WhyBox box, const char *text, WhyColor color, unsigned style);
 
-/* Adds a strip, whose spans follow; other shapes may come in between. Returns what to end it with.
- */
+/* Adds a strip, which gets every span until why_draw_end_strip() is given the returned index. Other
+ * shapes may be added in between, and are painted over the strip. */
 size_t why_draw_begin_strip(WhyDrawList *list, WhyBox box);
 void why_draw_end_strip(WhyDrawList *list, size_t strip);
 

@@ -12,7 +12,7 @@
 struct WhyGlyphs {
     int scale;
     PangoLayout *layout;
-    /* Each of these by weight. */
+    /* The first index of each array is 0 for normal and 1 for bold. */
     PangoFontDescription *fonts[2];
     WhyGlyph *simple[2][SIMPLE_CHARACTERS];
     GHashTable *shaped[2];
@@ -89,7 +89,7 @@ static WhyGlyph *render(WhyGlyphs *glyphs, const char *text, bool bold)
     return glyph;
 }
 
-const WhyGlyph *why_glyphs_take(WhyGlyphs *glyphs, const char **text, bool bold)
+const WhyGlyph *why_glyphs_next(WhyGlyphs *glyphs, const char **text, bool bold)
 {
     const char *const start = *text;
     const char *const next = g_utf8_next_char(start);

@@ -1,5 +1,12 @@
-/* Text as coverage masks, shaped by Pango once and then reused. Latin text is set character by
- * character, so labels that were never seen before cost no more than old ones. */
+/* A cache of text as coverage masks, since shaping every label with Pango at every frame is slow.
+ *
+ * Latin characters look the same whatever stands beside them, so each has a mask of its own, and a
+ * label that was never seen costs no more than an old one. From the first character that needs
+ * shaping, the rest of the label is shaped as a whole and cached by its text.
+ *
+ *     "Load 漢字.png"  ->  [L] [o] [a] [d] [ ]   [漢字.png]
+ *                          by character         by text, until trimmed
+ */
 #pragma once
 
 #include <pango/pangocairo.h>
@@ -10,7 +17,7 @@ typedef struct WhyGlyphs WhyGlyphs;
 
 typedef struct {
     int advance;
-    /* Of the mask's corner, from the pen on the baseline. */
+    /* The mask's top left corner, from the pen's position on the baseline. */
     int left;
     int top;
     int width;
@@ -25,8 +32,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyGlyphs, why_glyphs_free)
 
 /* The mask for the next character of `text`, or for all the rest where that needs shaping as a
  * whole. Moves `text` past it. It lasts until why_glyphs_trim(). */
-const WhyGlyph *why_glyphs_take(WhyGlyphs *glyphs, const char **text, bool bold);
-/* Forgets old masks if there are many. */
+const WhyGlyph *why_glyphs_next(WhyGlyphs *glyphs, const char **text, bool bold);
+/* Forgets the masks of shaped texts if there are many. Call it between pictures. */
 void why_glyphs_trim(WhyGlyphs *glyphs);
 /* How far below the middle of a line its baseline lies. */
 int why_glyphs_get_baseline_drop(const WhyGlyphs *glyphs);

@@ -4,9 +4,10 @@
 #include "why-draw-list.h"
 #include "why-glyphs.h"
 
-/* Writes straight into a 32-bit image surface, many times faster than cairo fills. */
+/* Writes straight into a 32-bit image surface, for the screen and PNG. */
 void why_raster_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_surface_t *image);
+/* Draws with cairo, for SVG. */
 void why_vector_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_t *cr);
-/* An arrow or icon, which both ways leave to cairo. */
+/* The two things that the raster painter also leaves to cairo: an arrow or icon, and their clip. */
 void why_vector_paint_curves(const WhyShape *shape, int scale, cairo_t *cr);
 void why_vector_clip(cairo_t *cr, WhyBox box);

@@ -1,6 +1,5 @@
 #include "why-palette.h"
 
-#include <glib.h>
 #include <math.h>
 
 static uint32_t encode_channel(double linear)
@@ -24,7 +23,7 @@ static WhyColor from_oklch(double lightness, double chroma, double hue)
            encode_channel(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s);
 }
 
-/* The states were chosen to lie far apart in Oklab under each kind of colour blindness. */
+/* These colours of the path's states lie far apart in Oklab under each kind of colour blindness. */
 static void avoid_red_and_green(WhyPalette *palette, bool dark)
 {
     static const WhyColor states[2][WHY_PATH_STATES] = {
@@ -52,15 +51,15 @@ static void raise_contrast(WhyPalette *palette, bool dark)
 
 static WhyColor make_fill(WhyStyle style, int index)
 {
-    const double turn = (double)index / WHY_PALETTE_FILLS;
+    const double share = (double)index / WHY_PALETTE_FILLS;
     const double lightness = style.dark ? 0.46 : 0.795;
     if (!style.color_blind)
         return from_oklch(
             lightness + (index % 2) * 0.05 - (style.high_contrast && style.dark ? 0.07 : 0),
-            (style.dark ? 0.07 : 0.078) * (style.high_contrast ? 1.4 : 1), 2 * G_PI * turn);
-    /* Four steps of lightness, each from blue through grey to yellow. */
+            (style.dark ? 0.07 : 0.078) * (style.high_contrast ? 1.4 : 1), 2 * G_PI * share);
+    /* Four levels of lightness, each from blue through grey to yellow. */
     const double blue = 4.4;
-    return from_oklch(lightness - 0.09 + (index % 4) * 0.05, 0.11 * cos(G_PI * turn), blue);
+    return from_oklch(lightness - 0.09 + (index % 4) * 0.05, 0.11 * cos(G_PI * share), blue);
 }
 
 void why_palette_init(WhyPalette *palette, WhyStyle style)
@@ -127,8 +126,13 @@ void why_palette_init(WhyPalette *palette, WhyStyle style)
         palette->fills[i] = make_fill(style, i);
 }
 
-void why_color_set_source(cairo_t *cr, WhyColor color)
+WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget)
 {
-    cairo_set_source_rgba(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
-                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
+    /* Frames that keep pace with the display still jitter around its interval. */
+    const double jitter = 1.2;
+    const double share = budget > 0 ? (double)why_frame_duration(frame) / (double)budget : 0;
+    if (frame->status == WHY_FRAME_DROPPED || share > 2 * jitter)
+        return palette->very_late;
+    return share > jitter || (budget == 0 && frame->status == WHY_FRAME_LATE) ? palette->late
+                                                                              : palette->on_time;
 }

@@ -1,10 +1,7 @@
+/* The colours of every picture, for each style. */
 #pragma once
 
-#include "why-capture.h"
-
-#include <cairo.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "why-frames.h"
 
 /* 0xAARRGGBB, not premultiplied. */
 typedef uint32_t WhyColor;
@@ -25,7 +22,7 @@ typedef struct {
 typedef struct {
     WhyColoring coloring;
     WhyColor background;
-    /* Behind track names, and behind the ruler and process rows. */
+    /* `panel` lies behind track names and the ruler, and `band` behind process headers. */
     WhyColor panel;
     WhyColor band;
     WhyColor grid;
@@ -33,13 +30,14 @@ typedef struct {
     WhyColor text;
     WhyColor faint_text;
     WhyColor accent;
-    /* Arrows to causes, to effects, and between nested tasks. */
+    /* Arrows from what the selection waited for, to what waited for it, and between nested
+     * tasks. */
     WhyColor arrow;
     WhyColor onward_arrow;
     WhyColor nested_arrow;
     WhyColor states[WHY_PATH_STATES];
     WhyColor tints[WHY_TINTS];
-    /* Of a task that waits for prerequisites, and for nested tasks. */
+    /* A task while it waits for its prerequisites, and while it waits for nested tasks. */
     WhyColor held;
     WhyColor nesting;
     WhyColor note;
@@ -47,8 +45,9 @@ typedef struct {
     WhyColor on_time;
     WhyColor late;
     WhyColor very_late;
-    /* What search leaves out. */
+    /* Slices that a search did not match. */
     WhyColor dimmed;
+    /* The colours that slices get by a hash, such as that of their name. */
     WhyColor fills[WHY_PALETTE_FILLS];
 } WhyPalette;
 
@@ -73,4 +72,5 @@ static inline WhyColor why_color_mix(WhyColor under, WhyColor over, uint32_t opa
     return 0xff000000 | (red_blue >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
 }
 
-void why_color_set_source(cairo_t *cr, WhyColor color);
+/* By how a frame's time compares with the budget, or by its status if the budget is 0. */
+WhyColor why_frame_color(const WhyPalette *palette, const WhyFrame *frame, WhyTime budget);

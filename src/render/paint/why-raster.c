@@ -1,3 +1,12 @@
+/* Paints a draw list by writing pixels, which is about a hundred times faster than a cairo fill for
+ * each slice. Boxes are filled line by line, and text is blended from cached masks. A strip's spans
+ * are written into its top line only, which is then copied down:
+ *
+ *     top line    ..AAAA.BB.CCCCCCC..    a fill for each span
+ *     the rest    ..AAAA.BB.CCCCCCC..    a memcpy for each line, the gaps included
+ *                 ..AAAA.BB.CCCCCCC..
+ *
+ * Only arrows and icons, which need antialiased curves, go through cairo. */
 #include "why-paint.h"
 
 #define MAX_LINE_GLYPHS 1024
@@ -90,14 +99,14 @@ static void paint_text(const Raster *raster, WhyBox clip, const WhyShape *shape)
     int width = 0;
     for (const char *text = (const char *)raster->list->text.at + shape->text;
          *text && width <= room && len < MAX_LINE_GLYPHS;) {
-        line[len] = why_glyphs_take(raster->glyphs, &text, bold);
+        line[len] = why_glyphs_next(raster->glyphs, &text, bold);
         width += line[len++]->advance;
     }
 
     const WhyGlyph *ellipsis =
-        width > room ? why_glyphs_take(raster->glyphs, &(const char *){"…"}, bold) : NULL;
-    /* A long run that was shaped whole is cut by the clip instead. In little room, so is any text.
-     */
+        width > room ? why_glyphs_next(raster->glyphs, &(const char *){"…"}, bold) : NULL;
+    /* Text that is too long ends in an ellipsis, or in little room at its last whole character. A
+     * long run that was shaped as one mask cannot be shortened, and is cut by the clip. */
     if (ellipsis && len > 0 && room > 4 * ellipsis->advance &&
         line[len - 1]->advance < 3 * ellipsis->advance) {
         for (width += ellipsis->advance; len > 0 && width > room;)

@@ -1,8 +1,15 @@
+/* Paints a draw list with cairo calls. */
 #include "why-paint.h"
 
 #include "why-curve.h"
 
 #include <math.h>
+
+static void set_color(cairo_t *cr, WhyColor color)
+{
+    cairo_set_source_rgba(cr, (color >> 16 & 0xff) / 255.0, (color >> 8 & 0xff) / 255.0,
+                          (color & 0xff) / 255.0, (color >> 24) / 255.0);
+}
 
 static void add_box(cairo_t *cr, WhyBox box)
 {
@@ -46,7 +53,8 @@ static void paint_arrow(const WhyShape *shape, int scale, cairo_t *cr)
 
 static void paint_icon(const WhyShape *shape, int scale, cairo_t *cr)
 {
-    /* Pen moves around the middle; a third number of 0 lifts the pen. */
+    /* Each move is x and y from the icon's middle, and 1 to draw a line there or 0 to lift the
+     * pen. */
     static const struct {
         int len;
         signed char moves[9][3];
@@ -80,7 +88,7 @@ static void paint_icon(const WhyShape *shape, int scale, cairo_t *cr)
 
 void why_vector_paint_curves(const WhyShape *shape, int scale, cairo_t *cr)
 {
-    why_color_set_source(cr, shape->color);
+    set_color(cr, shape->color);
     (shape->kind == WHY_SHAPE_ARROW ? paint_arrow : paint_icon)(shape, scale, cr);
 }
 
@@ -103,7 +111,7 @@ static void paint_strip(const WhyDrawList *list, const WhyShape *strip, cairo_t 
 {
     for (uint32_t i = 0; i < strip->span_count; i++) {
         const WhySpan *span = &list->spans.at[strip->first_span + i];
-        why_color_set_source(cr, span->color);
+        set_color(cr, span->color);
         add_box(cr, why_box_intersect(strip->box, (WhyBox){span->left, strip->box.top, span->right,
                                                            strip->box.bottom}));
         cairo_fill(cr);
@@ -114,7 +122,7 @@ void why_vector_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_t *cr)
 {
     for (size_t i = 0; i < list->shapes.len; i++) {
         const WhyShape *shape = &list->shapes.at[i];
-        why_color_set_source(cr, shape->color);
+        set_color(cr, shape->color);
         switch (shape->kind) {
         case WHY_SHAPE_CLIP:
             why_vector_clip(cr, shape->box);

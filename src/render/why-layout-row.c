@@ -1,30 +1,35 @@
-/* One row of slices. It reads the coarsest summary that is still finer than the screen, and skips
- * whatever ends in pixels that are already painted. */
+/* One row of slices, at a cost that follows its pixels and not its slices.
+ *
+ * A long row has summaries (WhyFoldLevel), in which neighbouring slices that are too small to tell
+ * apart are folded into one. Layout picks the coarsest level whose resolution is within two pixels,
+ * or the slices themselves, and bisects to the first item in view. It draws that at least a pixel
+ * wide, and then gallops past every item that ends in the pixels just drawn.
+ *
+ *     slices    || | ||||   [------------]  | |||  |
+ *     folds     [--] [--]   [------------]  [---]  |     coloured as the longest in each
+ *     spans     AAAA BBBB   CCC label CCCC  DDDDD  E
+ */
 #include "why-layout-private.h"
 
-#include "why-sort.h"
-
-/* In logical pixels. Gaps narrower than the first may be painted over. */
+/* Gaps narrower than this may be painted over. */
 #define FOLD_WIDTH 2
-#define MIN_LABELLED_WIDTH 24
 #define MIN_SEPARATED_WIDTH 4
 #define MARKER_HALF_WIDTH 4
-#define LABEL_PADDING 4
 #define OPEN_END_WIDTH 24
 
 typedef struct {
     const WhyLayout *layout;
     WhyBox box;
     WhyColor plain;
-    /* The highlighted slices that are still to come in this row. */
+    /* All highlighted slices, and the first that is still to come in this row. */
     const WhySliceId *highlighted;
     uint32_t next_highlighted;
     uint32_t highlighted_len;
     /* Everything left of this is painted. */
     int covered;
-    uint32_t next_lit;
-    /* The end of the row if its moments show their names, or else 0. */
-    WhySliceId labelled_moments_end;
+    uint32_t next_bar;
+    /* The end of the row if its instants show their names, as bookmarks do, or else 0. */
+    WhySliceId labelled_instants_end;
 } RowPainter;
 
 static inline WhyColor fill_of(const WhyLayout *layout, const WhyLabel *label)
@@ -52,21 +57,23 @@ static inline WhyColor fade(const WhyPalette *palette, WhyColor color)
     return why_color_mix(palette->background, why_color_mix(color, palette->dimmed, 170), 130);
 }
 
-/* Fades what is not on the path. Returns whether any of it is. Spans must come in order. */
+/* Draws a span faded, and in full colour where the path runs through it. Returns whether it does
+ * anywhere. Spans must come from left to right. */
 static bool draw_span_by_path(RowPainter *painter, int left, int right, WhyColor color)
 {
     const WhyLayout *layout = painter->layout;
     why_draw_span(layout->list, left, right, fade(layout->palette, color));
-    while (painter->next_lit < layout->lit_count && layout->lit[painter->next_lit].right <= left)
-        painter->next_lit++;
-    uint32_t lit = painter->next_lit;
-    for (; lit < layout->lit_count && layout->lit[lit].left < right; lit++)
-        why_draw_span(layout->list, MAX(left, layout->lit[lit].left),
-                      MIN(right, layout->lit[lit].right), color);
-    return lit > painter->next_lit;
+    while (painter->next_bar < layout->track_bar_count &&
+           layout->track_bars[painter->next_bar].right <= left)
+        painter->next_bar++;
+    uint32_t bar = painter->next_bar;
+    for (; bar < layout->track_bar_count && layout->track_bars[bar].left < right; bar++)
+        why_draw_span(layout->list, MAX(left, layout->track_bars[bar].left),
+                      MIN(right, layout->track_bars[bar].right), color);
+    return bar > painter->next_bar;
 }
 
-/* Returns the colour that it mostly has. */
+/* Returns `color`, or the dimmed colour if a path is shown and misses the span. */
 static inline WhyColor draw_span(RowPainter *painter, int left, int right, WhyColor color)
 {
     if (G_UNLIKELY(painter->layout->scene->path))
@@ -76,7 +83,7 @@ static inline WhyColor draw_span(RowPainter *painter, int left, int right, WhyCo
     return color;
 }
 
-/* What a slice that has room gets beside its colour. */
+/* Gives a wide slice its label, and fades out the end of an unfinished one. */
 static void decorate(const RowPainter *painter, WhySliceId slice, int left, int right,
                      WhyColor color)
 {
@@ -84,19 +91,18 @@ static void decorate(const RowPainter *painter, WhySliceId slice, int left, int 
     const WhyCapture *capture = layout->capture;
     const int scale = layout->scale;
     if (why_slice_is_unfinished(capture, slice)) {
-        /* It fades out, having no end. */
         const int steps = MIN(OPEN_END_WIDTH * scale, right - left - 1);
         for (int i = 0; i < steps && right < layout->right + steps; i++)
             why_draw_span(
                 layout->list, MAX(right - steps + i, layout->left), right,
                 why_color_mix(color, layout->palette->background, 255 * (i + 1) / (steps + 1)));
     }
-    const WhyBox room = {MAX(left, layout->left) + LABEL_PADDING * scale, painter->box.top,
+    const WhyBox room = {MAX(left, layout->left) + WHY_LABEL_PADDING * scale, painter->box.top,
                          MIN(right, layout->right) - scale, painter->box.bottom};
-    if (room.right - room.left < (MIN_LABELLED_WIDTH - LABEL_PADDING) * scale)
+    if (room.right - room.left < (WHY_MIN_LABELLED_WIDTH - WHY_LABEL_PADDING) * scale)
         return;
     const WhyLabel *label = why_slice_label(capture, slice);
-    /* Most threads sleep most of the time, which is no news. */
+    /* Most threads sleep most of the time, and a label on each sleep would be noise. */
     if (label->tint == WHY_TINT_ASLEEP)
         return;
     why_draw_title(
@@ -105,15 +111,16 @@ static void decorate(const RowPainter *painter, WhySliceId slice, int left, int 
         color == layout->palette->dimmed ? layout->palette->faint_text : layout->palette->text, 0);
 }
 
-static void label_moment(const RowPainter *painter, WhySliceId slice, int left)
+static void label_instant(const RowPainter *painter, WhySliceId slice, int left)
 {
     const WhyLayout *layout = painter->layout;
-    const int next = slice + 1 < painter->labelled_moments_end
+    const int next = slice + 1 < painter->labelled_instants_end
                          ? why_layout_x(layout, layout->capture->slices.start[slice + 1])
                          : layout->right;
     decorate(painter, slice, left - 2 * layout->scale, next - MARKER_HALF_WIDTH * layout->scale, 0);
 }
 
+/* Draws an instant as a triangle. False for any other slice, or if there is no room. */
 static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyColor color)
 {
     const WhyLayout *layout = painter->layout;
@@ -127,8 +134,8 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
                                   : why_color_mix(color, layout->palette->text, 70);
     why_draw_shape(layout->list,
                    (WhyShape){.kind = WHY_SHAPE_MARKER, .color = stronger, .box = box});
-    if (painter->labelled_moments_end > 0)
-        label_moment(painter, slice, box.right);
+    if (painter->labelled_instants_end > 0)
+        label_instant(painter, slice, box.right);
     return true;
 }
 
@@ -161,7 +168,8 @@ static inline void paint(RowPainter *painter, WhySliceRun run, WhyLabelId label,
     painter->covered = right;
 }
 
-/* The same loop over a summary level or, with NULL for that, over the slices themselves. */
+/* Paints a summary level, or the slices if `level` is NULL. It is inlined once for each case, so
+ * that the loop does not test which. */
 static inline __attribute__((always_inline)) void
 paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
 {
@@ -205,7 +213,7 @@ void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyC
     }
     if (layout->capture->bookmarks != WHY_NONE &&
         layout->capture->tracks.at[layout->capture->bookmarks].rows == row)
-        painter.labelled_moments_end = row->first + row->len;
+        painter.labelled_instants_end = row->first + row->len;
 
     const double finest = layout->ns_per_pixel * FOLD_WIDTH * layout->scale;
     const WhyFoldLevel *level = NULL;

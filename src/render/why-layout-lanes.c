@@ -1,12 +1,11 @@
-/* What lies above the panes: the ruler and the other lanes, and the lines across all tracks. */
+/* The lanes above the panes (the ruler, marks, frames and the selected task's states), and the
+ * lines that cross all tracks. The path's lane is in why-layout-path.c. */
 #include "why-layout-private.h"
 
-#include "why-sort.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
-/* In logical pixels. */
 #define MIN_TICK_DISTANCE 130
 #define MIN_LABELLED_FRAME 30
 #define FULLY_LABELLED_FRAME 100
@@ -127,6 +126,13 @@ static void draw_frames(const WhyLayout *layout, WhyBox lane)
     why_draw_end_strip(layout->list, strip);
 }
 
+/* A vertical line from `top` to the bottom of the picture, `width` logical pixels wide. */
+static void draw_line(const WhyLayout *layout, int x, int width, int top, WhyColor color)
+{
+    const int bottom = layout->scene->height * layout->scale;
+    why_draw_box(layout->list, (WhyBox){x, top, x + width * layout->scale, bottom}, color);
+}
+
 static void draw_notes(const WhyLayout *layout, WhyBox lane)
 {
     const WhyScene *scene = layout->scene;
@@ -149,13 +155,55 @@ static void draw_notes(const WhyLayout *layout, WhyBox lane)
                      palette->note);
         why_draw_box(layout->list, (WhyBox){start, lane.top, start + 2 * scale, lane.bottom},
                      palette->note);
-        why_draw_box(layout->list,
-                     (WhyBox){start, lane.bottom, start + scale, scene->height * scale},
-                     why_color_with_alpha(palette->note, 110));
+        draw_line(layout, start, 1, lane.bottom, why_color_with_alpha(palette->note, 110));
         why_draw_text(layout->list,
                       (WhyBox){MAX(start, layout->left) + 6 * scale, lane.top, box.right,
                                lane.bottom - scale},
                       scene->notes->at[i].text, palette->text, 0);
+    }
+}
+
+static void draw_state(const WhyLayout *layout, WhyBox lane, WhyRange range, WhyColor color,
+                       const char *title, const char *detail)
+{
+    const int left = why_layout_x(layout, range.start);
+    const int right = MAX(why_layout_x(layout, range.end) - 1, left + 1);
+    const WhyBox box = why_box_intersect(lane, (WhyBox){left, lane.top, right, lane.bottom});
+    why_draw_box(layout->list, box, color);
+    if (box.right - box.left >= WHY_MIN_LABELLED_WIDTH * layout->scale)
+        why_draw_title(
+            layout->list,
+            (WhyBox){box.left + WHY_LABEL_PADDING * layout->scale, box.top, box.right, box.bottom},
+            title, detail, layout->palette->text, 0);
+}
+
+static void draw_task_states(const WhyLayout *layout, WhyBox lane)
+{
+    const WhyPalette *palette = layout->palette;
+    const WhyColor colors[WHY_DESTROYED] = {palette->dimmed,
+                                            palette->held,
+                                            palette->states[WHY_PATH_QUEUED],
+                                            palette->states[WHY_PATH_RUNNING],
+                                            palette->nesting,
+                                            palette->dimmed};
+    if (layout->scene->selected_task == WHY_NONE) {
+        lane.left += WHY_LABEL_PADDING * layout->scale;
+        why_draw_text(layout->list, lane, _("Click a task to see where its time went"),
+                      palette->faint_text, 0);
+        return;
+    }
+
+    const WhyTask *task = why_task(layout->capture, layout->scene->selected_task);
+    for (WhyStamp state = 0; state < WHY_DESTROYED; state++) {
+        WhyRange range;
+        /* A recording without destructions must not show every task lingering to its end. */
+        if (!why_task_state_span(task, state, &range) || range.start == range.end ||
+            (state == WHY_COMPLETED && range.end == INT64_MAX))
+            continue;
+        const WhyShortText duration = why_time_brief(range.end - range.start);
+        draw_state(layout, lane, why_range_clip(range, (WhyRange){0, layout->capture->duration}),
+                   colors[state], why_task_state_get_title(state),
+                   range.end == INT64_MAX ? _("unfinished") : duration.text);
     }
 }
 
@@ -165,9 +213,8 @@ static void draw_range(const WhyLayout *layout, WhyRange range)
     const int scale = layout->scale;
     const int left = why_layout_x(layout, range.start);
     const int right = why_layout_x(layout, range.end);
-    const int height = layout->scene->height * scale;
-    why_draw_box(layout->list, (WhyBox){left, 0, left + scale, height}, palette->accent);
-    why_draw_box(layout->list, (WhyBox){right, 0, right + scale, height}, palette->accent);
+    draw_line(layout, left, 1, 0, palette->accent);
+    draw_line(layout, right, 1, 0, palette->accent);
     if (right < layout->left || left >= layout->right)
         return;
     const int width = RANGE_LABEL_WIDTH * scale;
@@ -197,15 +244,7 @@ static void name_lane(const WhyLayout *layout, WhyLane lane, const char *name, c
         why_draw_title(layout->list, box, name, detail, layout->palette->faint_text, 0);
 }
 
-static void draw_log_cursor(const WhyLayout *layout, WhyTime time)
-{
-    const int x = why_layout_x(layout, time);
-    why_draw_box(layout->list,
-                 (WhyBox){x, 0, x + 2 * layout->scale, layout->scene->height * layout->scale},
-                 layout->palette->arrow);
-}
-
-void why_layout_ruler(const WhyLayout *layout)
+void why_layout_lanes(const WhyLayout *layout)
 {
     const WhyScene *scene = layout->scene;
     const WhyPalette *palette = layout->palette;
@@ -241,11 +280,12 @@ void why_layout_ruler(const WhyLayout *layout)
     if (scene->frames)
         draw_frames(layout, lane_box(layout, WHY_LANE_FRAMES));
     if (layout->capture->tasks.list.len > 0)
-        why_layout_task_states(layout, lane_box(layout, WHY_LANE_TASK));
+        draw_task_states(layout, lane_box(layout, WHY_LANE_TASK));
     if (scene->path)
         why_layout_path_lane(layout, lane_box(layout, WHY_LANE_PATH));
     if (scene->selected_log_line)
-        draw_log_cursor(layout, scene->selected_log_line->time);
+        draw_line(layout, why_layout_x(layout, scene->selected_log_line->time), 2, 0,
+                  palette->arrow);
     if (scene->selected_range)
         draw_range(layout, scene->selected_range->range);
 }
