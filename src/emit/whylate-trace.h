@@ -233,10 +233,15 @@ static inline void whylate_scope_leave_(const char *guard)
     !defined(WHYLATE_TRACE_IMPLEMENTED_)
 #define WHYLATE_TRACE_IMPLEMENTED_
 
-/* Each thread appends binary records to a ring of its own. A collector thread turns them into JSON,
- * and a file thread writes that out. A ring lives as long as its thread, so stopping frees nothing
- * that a recorder could be using; each record carries its recording's number, and one that comes
- * too late is dropped by that.
+/* Each thread appends binary records to a ring of its own, without a lock. Every 10 ms a collector
+ * thread turns them into JSON, in one of two buffers, while a file thread writes out the other.
+ *
+ *     thread A --> ring A --+
+ *                           +--> collector --> text buffer --> file thread --> trace.json
+ *     thread B --> ring B --+    (holds the lock)
+ *
+ * A ring lives as long as its thread, so stopping frees nothing that a thread could still be using.
+ * Each record carries the number of its recording, and one that is collected too late is dropped.
  *
  * Memory comes from mmap(). The recording is completed inside exit(), which programs call from
  * signal handlers too, and malloc() may be locked there.
@@ -272,7 +277,8 @@ static inline void whylate_scope_leave_(const char *guard)
 #define WHYT_RING_BYTES ((size_t)512 * 1024)
 #define WHYT_MAX_RECORD_BYTES ((size_t)4096)
 #define WHYT_TEXT_BYTES ((size_t)512 * 1024)
-/* The most JSON that an event takes without its payload, and for each byte of that: \u0001. */
+/* The most JSON that an event takes without its payload, and that a byte of payload can add
+ * (\u0001). */
 #define WHYT_EVENT_TEXT_BYTES ((size_t)512)
 #define WHYT_TEXT_PER_PAYLOAD_BYTE 6
 #define WHYT_CACHE_LINE 64
@@ -288,11 +294,12 @@ static inline void whylate_scope_leave_(const char *guard)
 #define WHYT_CLOSE_RANGE_UNSHARE 2U
 #define WHYT_SECOND UINT64_C(1000000000)
 #define WHYT_MAX_PAIRS 4096
-/* Linux's thread ids stay below 2^22. A queue's is this, plus a byte each of GPU, type, index. */
+/* A queue's tid is this plus a byte each of GPU, type and index. Linux's own stay below 2^22. */
 #define WHYT_FIRST_QUEUE UINT32_C(0x40000000)
 #define WHYT_MAX_QUEUES (256 * 4 * 256)
 
-/* With the values that each carries. Those from WHYT_GPU_QUEUE on have their queue first. */
+/* The kinds of record, with the values of each. From WHYT_GPU_QUEUE on, the queue comes before
+ * those. */
 typedef enum {
     WHYT_PROCESS_NAME,
     WHYT_THREAD_NAME,
@@ -356,7 +363,8 @@ typedef struct {
 } WhytDepths;
 
 typedef struct WhytThread {
-    /* Written by the thread. Positions count bytes and never wrap. */
+    /* Written by the thread itself. Positions count bytes and never wrap. `known_tail` is its
+     * cached copy of `tail`, and the padding keeps the two sides on separate cache lines. */
     uint64_t head;
     uint64_t known_tail;
     uint32_t id;
@@ -387,7 +395,8 @@ typedef struct {
 
 typedef enum { WHYT_OPEN, WHYT_WRITE, WHYT_LIST_THREADS, WHYT_CLOSE } WhytJob;
 
-/* The number of the recording in progress, or 0. Every event reads it, so it has its own line. */
+/* The number of the recording in progress, or 0. Every event reads it, so it has a cache line to
+ * itself. */
 static struct {
     uint32_t number;
 } __attribute__((aligned(WHYT_CACHE_LINE))) whyt_recording;
@@ -400,7 +409,7 @@ static struct {
     int error;
     pthread_t collector;
     sigset_t starter_mask;
-    /* One text is filled while the other is written. */
+    /* One buffer is filled while the other is written. */
     char texts[2][WHYT_TEXT_BYTES];
     size_t filling, text_len;
     bool has_events;
@@ -411,7 +420,7 @@ static struct {
     WhylateQueue queues[WHYT_MAX_QUEUES];
 } whyt;
 
-/* The file thread's, from the post of `asked` until its post of `done`. */
+/* The current job. It belongs to the file thread from the post of `asked` until that of `done`. */
 static struct {
     WhytJob job;
     const char *bytes; /* The path, or the text to write. */
@@ -432,7 +441,7 @@ static struct {
 /* Set for good once the process exits or this code is being unloaded. */
 static bool whyt_leaving;
 
-/* Apart from the other lock, so that GPU calls never wait for the disk. */
+/* Guards the clocks. It is separate from `whyt_mutex` so that GPU calls never wait for the disk. */
 static pthread_mutex_t whyt_clock_mutex = PTHREAD_MUTEX_INITIALIZER;
 static WhytClock *whyt_clocks[UINT8_MAX + 1];
 
@@ -440,7 +449,7 @@ static pthread_once_t whyt_once = PTHREAD_ONCE_INIT;
 static int whyt_setup_error;
 static __thread WhytThread *whyt_self;
 static __thread volatile sig_atomic_t whyt_self_in_lock;
-/* Set before a fork, and cleared in the child by whoever parts it from its parent first. */
+/* Set before a fork. In the child, whyt_part_from_parent() clears it, so that it runs only once. */
 static __thread bool whyt_self_forked;
 
 static inline uint32_t whyt_current_recording(void)
@@ -473,6 +482,7 @@ static size_t whyt_name_bytes(const char *name)
     return name ? (strlen(name) / WHYT_NAME_BYTES + 1) * WHYT_NAME_BYTES : 0;
 }
 
+/* Replaces `*kept` with a copy of `name`. NULL frees it. */
 static void whyt_keep_name(char **kept, const char *name)
 {
     char *const old = *kept;
@@ -491,7 +501,8 @@ static void whyt_sleep_a_period(void)
     nanosleep(&period, NULL);
 }
 
-/* GPU clocks */
+/* GPU clocks. Each has calibration pairs of ticks and CPU time, sorted by ticks. Ticks between two
+ * pairs are interpolated, and those outside are extrapolated at the stated frequency. */
 
 /* value * numerator / denominator, rounded, and at most INT64_MAX. */
 static uint64_t whyt_scale(uint64_t value, uint64_t numerator, uint64_t denominator)
@@ -541,7 +552,8 @@ static void whyt_clock_calibrate(WhytClock *clock, uint64_t ticks_per_second, Wh
         WhytPair last = *newest;
         if (pair.ticks <= last.ticks || pair.ticks <= clock->latest_converted)
             return;
-        /* Times already recorded stay true, or later work could overlap earlier work. */
+        /* Pins the latest extrapolated tick as a pair. Otherwise the new pair would change times
+         * that are already recorded, and later work could overlap earlier work. */
         if (clock->latest_converted > last.ticks) {
             last.ticks = clock->latest_converted;
             last.time = whyt_clock_time(clock, last.ticks);
@@ -569,7 +581,7 @@ static uint8_t whyt_queue_gpu(uint64_t queue)
     return (uint8_t)(queue >> 16);
 }
 
-/* An end before its begin is raised to it. Fails if the GPU has not been calibrated. */
+/* Turns ticks into times, raising an end before its begin. False if the GPU is not calibrated. */
 static bool whyt_convert_span(uint64_t queue, WhylateTicks begin, WhylateTicks end,
                               WhylateTime times[2])
 {
@@ -759,7 +771,8 @@ static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent
         at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"i\","), event);
         break;
     case WHYT_COUNTER: {
-        /* By its bits, since -ffast-math takes isfinite() for granted. */
+        /* Tests for NaN and infinity by the bits, since -ffast-math makes isfinite() always
+         * true. */
         if ((values[0] >> 52 & 0x7ff) == 0x7ff)
             return NULL;
         double value;
@@ -814,7 +827,7 @@ static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent
     return whyt_put_place(at, &thread->track, event->time);
 }
 
-/* Also as a thread name, which is what other viewers show. */
+/* Declares a queue, and gives it a thread name too, which is what other viewers show. */
 static char *whyt_put_queue(char *at, uint64_t queue, const WhytTrack *track, WhylateTime time)
 {
     static const char *const types[] = {"graphics", "compute", "copy", "swapchain"};
@@ -887,7 +900,7 @@ static int whyt_open(int folder, const char *path, int flags)
     return (int)syscall(SYS_openat, folder, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
 }
 
-/* Where the kernel has refused a table of our own, the number may have become the program's. */
+/* Without a descriptor table of our own, the program may have closed the number and reused it. */
 static bool whyt_file_is_ours(void)
 {
     struct stat now;
@@ -924,17 +937,17 @@ static int whyt_open_file(const char *path)
     whyt_file.fd = fd;
     if (fd < 0 || fstat(fd, &whyt_file.opened) != 0)
         return errno;
-    /* Any number may record to /dev/null, and some file systems have no locks. */
+    /* Locks out a second process. /dev/null may be shared, and some file systems have no locks. */
     const mode_t mode = whyt_file.opened.st_mode;
     if (!S_ISCHR(mode) && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return EBUSY;
-    /* The shell has emptied that file already, unless it was told to append. */
+    /* A standard stream is not truncated: the shell has done that, unless it was told to append. */
     if (strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0)
         return fcntl(fd, F_SETFL, O_APPEND | O_NONBLOCK) != 0 ? errno : 0;
     return S_ISREG(mode) && ftruncate(fd, 0) != 0 ? errno : 0;
 }
 
-/* Without <poll.h>, as many programs have a poll() of their own. */
+/* Avoids <poll.h>, as many programs define a poll() of their own. */
 static void whyt_wait_until_writable(void)
 {
     enum { WRITABLE = 4 };
@@ -975,8 +988,9 @@ static int whyt_close_file(void)
     return syscall(SYS_close, whyt_file.fd) == 0 ? 0 : errno;
 }
 
-/* By name, because another copy of this header may be recording in the same process. A thread that
- * has just vanished counts as the program's, as it may have started another. */
+/* Tells our threads by name, because another copy of this header may be recording in the same
+ * process. A thread that has just vanished counts as the program's, as it may have started
+ * another. */
 static bool whyt_is_program_thread(int folder, const char *id)
 {
     char path[32], status[64] = {0};
@@ -1168,7 +1182,8 @@ static void whyt_end_file_thread(void)
     pthread_join(whyt_file_thread.id, NULL);
 }
 
-/* An open frame counts up to the trace's last event, and in a hang no thread may record any. */
+/* Adds an instant to each thread with an open frame. The reader ends such a frame at the trace's
+ * last event, and in a hang there might be none to show its length. */
 static void whyt_mark_open_frames(WhylateTime time)
 {
     static const char name[] = "Recording stopped";
@@ -1235,9 +1250,9 @@ static void whyt_list_this_thread(WhytThread *thread)
     whyt.thread_count++;
 }
 
-/* In a new child, where the recording and the other threads are the parent's. No lock is held
- * across fork(), since that can deadlock with the program's own fork handlers. So what a child
- * keeps is always made ready first and linked in last. */
+/* Resets a new child, whose copies of the recording and of the other threads are the parent's. No
+ * lock is held across fork(), since that can deadlock with the program's own fork handlers. So
+ * whatever a child keeps is always filled in first and linked in last. */
 static void whyt_part_from_parent(void)
 {
     whyt_self_forked = false;
@@ -1265,7 +1280,7 @@ static void whyt_part_from_parent(void)
 
 /* The lock, as the program's threads take it. */
 
-/* What a visit under the lock must leave as it was. */
+/* The caller's state, which is put back on unlocking. */
 typedef struct {
     int error;
     int cancel_state;
@@ -1308,7 +1323,8 @@ static void whyt_unlock(WhytCaller caller)
 static __attribute__((noinline)) WhytThread *whyt_add_this_thread(void)
 {
     const WhytCaller caller = whyt_lock();
-    /* Only when the list has doubled, so that a thread costs the same however many there are. */
+    /* Sweeps only when the list has doubled, so that adding a thread costs constant time on
+     * average. */
     if (whyt.thread_count > 2 * whyt.threads_last_alive)
         whyt_forget_ended_threads();
     WhytThread *thread = (WhytThread *)whyt_map(sizeof *thread);
@@ -1331,7 +1347,7 @@ static inline WhytThread *whyt_this_thread(void)
 /* After pthread_exit() in main, a process lives until its last thread ends, ours included. */
 static bool whyt_program_has_ended(void)
 {
-    /* This link goes with the main thread. */
+    /* This link stops resolving when the main thread ends, which makes it a cheap first test. */
     char target;
     if (readlink("/proc/self/cwd", &target, 1) >= 0)
         return false;
@@ -1367,7 +1383,7 @@ static void *whyt_run_collector(void *recording)
     return NULL;
 }
 
-/* With signals blocked, so that it takes none that the program's own threads expect. */
+/* Starts a thread with all signals blocked, so that it takes none that the program expects. */
 static int whyt_start_thread(pthread_t *thread, void *(*run)(void *), uintptr_t argument)
 {
     sigset_t all;
@@ -1415,8 +1431,8 @@ static int whyt_begin_recording(WhytThread *starter, const char *path)
     return 0;
 }
 
-/* Leaves neither of our threads running. An error is kept until there is someone to report it to.
- */
+/* Ends any recording and both of our threads. With NULL for `reported`, an error is kept for
+ * later. */
 static void whyt_end_and_unlock(WhytCaller caller, int *reported)
 {
     const bool recording = whyt_current_recording() != 0;
@@ -1453,8 +1469,8 @@ static void whyt_free_all(void)
 }
 
 /* Runs at exit and at dlclose(), after the program's own destructors, which may still record. It
- * keeps out of a child of vfork(), and of a signal handler that has interrupted the lock's holder.
- */
+ * does nothing in a child of vfork(), or in a signal handler that has interrupted the lock's
+ * holder. */
 static __attribute__((destructor(101))) void whyt_leave(void)
 {
     if (whyt.process != (uint32_t)getpid() || whyt_self_in_lock)
@@ -1466,7 +1482,7 @@ static __attribute__((destructor(101))) void whyt_leave(void)
     whyt_unlock(caller);
 }
 
-/* A parent that forks to become a daemon leaves by _exit(), with no chance to write later. */
+/* Writes out all events, since a parent that forks to become a daemon then leaves by _exit(). */
 static void whyt_before_fork(void)
 {
     if (!whyt_self_in_lock && whyt_current_recording()) {
@@ -1500,8 +1516,8 @@ static void whyt_set_up(void)
 
 /* Recording */
 
-/* For an event that does not fit in the ring. Losing it would break the task graph, so the thread
- * does the collector's job, and the trace shows the time that a full ring cost it. */
+/* Writes an event that does not fit in the ring. Losing it would break the task graph, so the
+ * thread does the collector's job itself, and a slice shows the time that a full ring cost it. */
 static __attribute__((noinline)) void whyt_write_now(WhytThread *thread, uint32_t recording,
                                                      const WhytEvent *event, bool ring_is_full)
 {
@@ -1532,7 +1548,8 @@ static inline void whyt_record(WhytKind kind, const uint64_t *values, size_t val
     WhytThread *thread = recording ? whyt_this_thread() : NULL;
     if (!thread)
         return;
-    /* Results carry their own times, so the clock, the dearest part, is not read for them. */
+    /* GPU results carry their own times, so they skip reading the clock, which is the slowest
+     * part. */
     const WhylateTime time = kind >= WHYT_GPU_FLIP ? 0 : whylate_now();
     const size_t bytes = whyt_record_bytes(value_count, payload_bytes);
     if (bytes > WHYT_MAX_RECORD_BYTES || !whyt_ring_has_room(thread, bytes)) {
@@ -1565,8 +1582,8 @@ static inline void whyt_record_named(WhytKind kind, const uint64_t *values, size
         whyt_record_named(kind, values, sizeof values / sizeof *values, name);                     \
     } while (0)
 
-/* At the call and not in the collector, so that which pairs apply never depends on its timing.
- * False if there is nothing to record. */
+/* Converts at the call and not in the collector, so that which calibration pairs apply never
+ * depends on the collector's timing. False if there is nothing to record. */
 static bool whyt_convert_result(WhylateQueue queue, WhylateTicks begin, WhylateTicks end,
                                 WhylateTime times[2])
 {

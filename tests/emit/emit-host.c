@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
@@ -161,11 +162,36 @@ static void reload(void)
 
 /* pthread_exit() in main */
 
+/* The kernel's count of how often a thread has gone to sleep, or -1 if it is not the header's. */
+static long count_sleeps(const char *status_path)
+{
+    static const char key[] = "\nvoluntary_ctxt_switches:";
+    char status[16384] = {0};
+    const int fd = open(status_path, O_RDONLY);
+    CHECK(read(fd, status, sizeof status - 1) > 0 && close(fd) == 0);
+    return strstr(status, "whylate-trace") ? strtol(strstr(status, key) + strlen(key), NULL, 10)
+                                           : -1;
+}
+
+/* Returns once each of the header's threads has slept `count` more times. Its file thread wakes
+ * only for a job, and with nothing to write the only job is to see if the program has ended. */
+static void await_sleeps(long count)
+{
+    glob_t threads;
+    CHECK(glob("/proc/self/task/*/status", 0, NULL, &threads) == 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++) {
+        const long before = count_sleeps(threads.gl_pathv[i]);
+        while (before >= 0 && count_sleeps(threads.gl_pathv[i]) < before + count)
+            usleep(1000);
+    }
+    globfree(&threads);
+}
+
 static void *outlive_main(void *unused)
 {
     pthread_join(main_thread, NULL);
-    /* Long enough for a recording that ended with its only recording thread to be over. */
-    usleep(150000);
+    /* This thread has not recorded yet, and the header must find it all the same. */
+    await_sleeps(4);
     whylate_instant("Last");
     return unused;
 }
@@ -374,6 +400,7 @@ static void *record_for_ever(void *unused)
         whylate_name_thread("Busy");
         if (first)
             sem_post(&ready);
+        /* The length of the scope, which keeps the trace small. */
         usleep(10);
     }
     return unused;

@@ -374,10 +374,14 @@ static void test_restart(void)
     why_assert_contains(names, "M:process_name{'name':'Program'}\nM:thread_name{'name':'Early'}\n");
 }
 
+static int scopes_recorded;
+
 static void *record_until_told(void *done)
 {
     while (!g_atomic_int_get((int *)done)) {
         WHYLATE_SCOPE("Busy");
+        g_atomic_int_inc(&scopes_recorded);
+        /* The scope's length, which keeps the trace small. */
         g_usleep(20);
     }
     return NULL;
@@ -391,10 +395,14 @@ static void test_stop_while_recording(void)
         threads[i] = g_thread_new(NULL, record_until_told, &done);
     for (int round = 0; round < 20; round++) {
         const char *path = start();
-        g_usleep(3000);
+        for (const int before = g_atomic_int_get(&scopes_recorded);
+             g_atomic_int_get(&scopes_recorded) < before + 100;)
+            g_usleep(100);
         stop();
         g_autoptr(GPtrArray) begins = read_events(path, "B");
         g_autoptr(GPtrArray) ends = read_events(path, "E");
+        /* Each thread may have begun one of the 100 scopes before the start. */
+        g_assert_cmpuint(begins->len, >=, 100 - G_N_ELEMENTS(threads));
         g_assert_cmpuint(begins->len, >=, ends->len);
         g_assert_cmpuint(begins->len, <=, ends->len + G_N_ELEMENTS(threads));
     }
@@ -539,6 +547,7 @@ static void test_gpu_in_whylate(void)
     /* A tick is a microsecond. */
     const WhylateTime zero = whylate_now();
     whylate_gpu_calibrate(6, 1000000, 0, zero);
+    /* The recorded wait lasts until the made-up GPU work is done. */
     g_usleep(160);
     whylate_wait_end();
     const WhylateTime shown = whylate_now();
@@ -595,10 +604,9 @@ static WhyTaskId find_task(const WhyCapture *capture, uint32_t frame, const char
     g_error("no task is named %s", name);
 }
 
-static char *dup_relatives(const WhyCapture *capture, const char *name, WhyRelativeKind kinship)
+static char *dup_relatives(const WhyCapture *capture, const char *name, WhyRelativeKind kind)
 {
-    const WhyRelatives relatives =
-        why_task_relatives(capture, find_task(capture, 0, name), kinship);
+    const WhyRelatives relatives = why_task_relatives(capture, find_task(capture, 0, name), kind);
     GString *text = g_string_new(NULL);
     for (uint32_t i = 0; i < relatives.len; i++)
         g_string_append_printf(text, "%s;",
