@@ -1,30 +1,32 @@
-/* GPU queues. The capture knows when each fence took effect, and the events say when it was
- * enqueued, so each is given a time and a place from which a reader's replay gets the same. */
-#include "why-export-private.h"
+/* GPU queues. The capture knows when each fence took effect, but the events state when it was
+ * enqueued, and the reader replays each queue's commands to get the rest. So fences and work are
+ * merged in the order in which they ran, and each fence is given a time that replays to the same
+ * result. */
+#include "why-trace-export-private.h"
 
 #include "why-inputs.h"
 #include "why-sort.h"
 
-/* A wait, or else a signal. */
+/* A wait for a fence, or a signal if `wait` is NULL. */
 typedef struct {
     WhyTrackId track;
     WhyRange range;
     uint64_t value;
     const WhyWait *wait;
-} Fence;
+} FenceCommand;
 
-typedef WHY_COLUMN(Fence) Fences;
+typedef WHY_COLUMN(FenceCommand) FenceCommands;
 
 typedef struct {
-    WhyExport *job;
+    WhyExport *owner;
     WhyTrackId track;
     const WhyQueue *queue;
-    /* When all the commands so far are done, and when the work among them is. */
+    /* When all commands written so far are done in the reader's replay, and when their work is. */
     WhyTime reached;
     WhyTime work_end;
-} Replay;
+} QueueWriter;
 
-static inline bool plays_earlier(const Fence *a, const Fence *b, const void *context)
+static inline bool runs_earlier(const FenceCommand *a, const FenceCommand *b, const void *context)
 {
     if (a->track != b->track)
         return a->track < b->track;
@@ -32,84 +34,86 @@ static inline bool plays_earlier(const Fence *a, const Fence *b, const void *con
                                             : a->range.end < b->range.end;
 }
 
-WHY_DEFINE_SORT(sort_fences, Fence, plays_earlier)
+WHY_DEFINE_SORT(sort_fences, FenceCommand, runs_earlier)
 
-bool why_export_misses_signal(const WhyExport *job, const WhyWait *wait)
+bool why_export_misses_signal(const WhyExport *self, const WhyWait *wait)
 {
     return wait->signalled != WHY_TIME_NONE &&
-           (!why_scope_has_track(job->scope, wait->queue) ||
-            !why_range_holds(job->tracks[wait->queue].window, wait->signalled));
+           (!why_scope_has_track(self->scope, wait->queue) ||
+            !why_range_holds(self->tracks[wait->queue].window, wait->signalled));
 }
 
 /* A reader makes its work and fences from its slices. */
-static bool is_torch_queue(const WhyExport *job, WhyTrackId track)
+static bool is_torch_queue(const WhyExport *self, WhyTrackId track)
 {
-    const WhyQueue *queue = job->capture->tracks.at[track].queue;
-    return why_track_source(job->capture, track) == job->torch_source && queue->work.len > 0 &&
-           queue->work.at[0].slice != WHY_NONE && why_export_is_torch(job, queue->work.at[0].slice);
+    const WhyQueue *queue = self->capture->tracks.at[track].queue;
+    return why_track_source(self->capture, track) == self->torch_source && queue->work.len > 0 &&
+           queue->work.at[0].slice != WHY_NONE &&
+           why_export_is_torch(self, queue->work.at[0].slice);
 }
 
-static bool is_replayed(const WhyExport *job, WhyTrackId track)
+static bool is_replayed(const WhyExport *self, WhyTrackId track)
 {
-    return job->capture->tracks.at[track].queue && why_scope_has_track(job->scope, track) &&
-           !is_torch_queue(job, track);
+    return self->capture->tracks.at[track].queue && why_scope_has_track(self->scope, track) &&
+           !is_torch_queue(self, track);
 }
 
-static bool list_fences(WhyExport *job, Fences *fences)
+static bool list_fences(WhyExport *self, FenceCommands *fences)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     bool ok = true;
     for (size_t each = 0; each < capture->queues.len; each++) {
         const WhyTrackId track = capture->queues.at[each];
-        const WhyRange window = job->tracks[track].window;
+        const WhyRange window = self->tracks[track].window;
         const WhySignal *signals = capture->tracks.at[track].queue->signals.at;
         const uint32_t len =
-            is_replayed(job, track) ? (uint32_t)capture->tracks.at[track].queue->signals.len : 0;
+            is_replayed(self, track) ? (uint32_t)capture->tracks.at[track].queue->signals.len : 0;
         for (uint32_t at = WHY_BISECT(i, 0, len, signals[i].time >= window.start);
              ok && at < len && signals[at].time <= window.end; at++)
             ok = why_column_push(
-                job->memory, fences,
-                (Fence){track, {signals[at].time, signals[at].time}, signals[at].value, NULL});
+                self->memory, fences,
+                (FenceCommand){
+                    track, {signals[at].time, signals[at].time}, signals[at].value, NULL});
     }
     for (size_t i = 0; ok && i < capture->waits.len; i++) {
         const WhyWait *wait = &capture->waits.at[i];
         const bool chosen =
             wait->slice == WHY_NONE
-                ? why_range_holds(job->tracks[wait->track].window, wait->range.start)
-                : why_bits_has(job->slices, wait->slice);
-        if (!chosen || !is_replayed(job, wait->track))
+                ? why_range_holds(self->tracks[wait->track].window, wait->range.start)
+                : why_bits_has(self->slices, wait->slice);
+        if (!chosen || !is_replayed(self, wait->track))
             continue;
-        if (wait->has_fence && why_export_can_refer(job, wait->track, wait->queue))
-            ok = why_column_push(job->memory, fences,
-                                 (Fence){wait->track, wait->range, wait->fence, wait});
+        if (wait->has_fence && why_export_can_refer(self, wait->track, wait->queue))
+            ok = why_column_push(self->memory, fences,
+                                 (FenceCommand){wait->track, wait->range, wait->fence, wait});
         else
-            job->summary.of[WHY_LOST_WAITS]++;
+            self->summary.of[WHY_LOST_WAITS]++;
     }
-    return ok && sort_fences(job->memory, fences->at, fences->len, NULL);
+    return ok && sort_fences(self->memory, fences->at, fences->len, NULL);
 }
 
-/* It must be enqueued no later than the work that follows it, which may be NULL. */
-static void write_fence(Replay *replay, const Fence *fence, const WhyGpuWork *next)
+/* A fence must be enqueued no later than `next`, the work that follows it, which may be NULL. */
+static void write_fence(QueueWriter *writer, const FenceCommand *fence, const WhyGpuWork *next)
 {
-    WhyExport *job = replay->job;
+    WhyExport *self = writer->owner;
     const WhyTime enqueued = next && next->submitted != WHY_TIME_NONE
                                  ? MIN(fence->range.start, next->submitted)
                                  : fence->range.start;
-    why_export_begin_convention(job, fence->wait ? "gpu.wait" : "gpu.signal", replay->track,
+    why_export_begin_convention(self, fence->wait ? "gpu.wait" : "gpu.signal", writer->track,
                                 enqueued);
     if (fence->wait)
-        why_export_refer(job, "queue", fence->wait->queue);
-    why_export_count(job, "value", fence->value);
-    why_export_end_args(job);
-    job->summary.of[WHY_CUT_LINKS] += fence->wait && why_export_misses_signal(job, fence->wait);
-    job->summary.of[WHY_LOST_DETAILS] += MAX(enqueued, replay->reached) != fence->range.start;
-    replay->reached = MAX(replay->reached, fence->range.end);
+        why_export_refer(self, "queue", fence->wait->queue);
+    why_export_count(self, "value", fence->value);
+    why_export_end_args(self);
+    self->summary.of[WHY_CUT_LINKS] += fence->wait && why_export_misses_signal(self, fence->wait);
+    self->summary.of[WHY_LOST_DETAILS] += MAX(enqueued, writer->reached) != fence->range.start;
+    writer->reached = MAX(writer->reached, fence->range.end);
 }
 
-/* From the call to the work's own slice, if both are in the file. */
-static const WhyEdge *find_submit(const WhyExport *job, const WhyGpuWork *work)
+/* The edge from the submitting call to the work's slice, or NULL unless both are in the file. */
+static const WhyEdge *find_submit(const WhyExport *self, const WhyGpuWork *work)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     if (work->slice == WHY_NONE || why_slice_is_derived(capture, work->slice))
         return NULL;
     uint32_t len;
@@ -119,111 +123,106 @@ static const WhyEdge *find_submit(const WhyExport *job, const WhyGpuWork *work)
         const WhyEdge *edge = &capture->edges.at[edges[i]];
         const WhySliceId call = edge->ends[WHY_FROM].slice;
         if (edge->kind == WHY_EDGE_SUBMIT && call != WHY_NONE &&
-            !why_slice_is_derived(capture, call) && why_bits_has(job->slices, call))
+            !why_slice_is_derived(capture, call) && why_bits_has(self->slices, call))
             return edge;
     }
     return NULL;
 }
 
-static void write_work(Replay *replay, const WhyGpuWork *work)
+static void write_work(QueueWriter *writer, const WhyGpuWork *work)
 {
-    WhyExport *job = replay->job;
-    /* The events cannot overlap. Leaving out the part that does keeps the busy time. */
-    const WhyTime start = MAX(work->range.start, replay->work_end);
-    job->summary.of[WHY_LOST_DETAILS] += start > work->range.start;
-    replay->work_end = MAX(start, work->range.end);
-    replay->reached = MAX(replay->reached, replay->work_end);
+    WhyExport *self = writer->owner;
+    /* Work that overlaps cannot be written. Cutting off the overlap keeps the queue's busy time. */
+    const WhyTime start = MAX(work->range.start, writer->work_end);
+    self->summary.of[WHY_LOST_DETAILS] += start > work->range.start;
+    writer->work_end = MAX(start, work->range.end);
+    writer->reached = MAX(writer->reached, writer->work_end);
 
     const bool names_submitter =
-        work->submitter != WHY_NONE && why_export_can_refer(job, replay->track, work->submitter);
-    why_export_begin_convention(job, "gpu.begin", replay->track, start);
+        work->submitter != WHY_NONE && why_export_can_refer(self, writer->track, work->submitter);
+    why_export_begin_convention(self, "gpu.begin", writer->track, start);
     if (work->submitted != WHY_TIME_NONE)
-        why_export_time(job, "submitted", work->submitted);
+        why_export_time(self, "submitted", work->submitted);
     if (names_submitter)
-        why_export_refer(job, "by", work->submitter);
-    why_export_end_args(job);
-    why_export_begin_convention(job, "gpu.end", replay->track, replay->work_end);
-    why_export_end_args(job);
+        why_export_refer(self, "by", work->submitter);
+    why_export_end_args(self);
+    why_export_bare_convention(self, "gpu.end", writer->track, writer->work_end);
 
     if (names_submitter || work->submitter == WHY_NONE)
         return;
-    job->summary.of[WHY_LOST_GPU_LINKS]++;
-    const WhyEdge *submit = find_submit(job, work);
+    self->summary.of[WHY_LOST_GPU_LINKS]++;
+    const WhyEdge *submit = find_submit(self, work);
     if (submit)
-        why_export_write_arrow(job, submit, "submit", submit - job->capture->edges.at + 1);
+        why_export_write_arrow(self, submit, "submit", submit - self->capture->edges.at + 1);
 }
 
 /* Other viewers draw a launch by this flow, which our reader replaces. */
-static void write_torch_launch(WhyExport *job, const WhyGpuWork *work)
+static void write_torch_launch(WhyExport *self, const WhyGpuWork *work)
 {
-    const WhyEdge *submit = find_submit(job, work);
+    const WhyEdge *submit = find_submit(self, work);
     int64_t correlation;
-    if (submit && why_args_find_integer(why_slice_args(job->capture, work->slice), "correlation",
+    if (submit && why_args_find_integer(why_slice_args(self->capture, work->slice), "correlation",
                                         &correlation))
-        why_export_write_arrow(job, submit, "ac2g", correlation);
+        why_export_write_arrow(self, submit, "ac2g", correlation);
     else
-        job->summary.of[WHY_CUT_LINKS] += work->submitter != WHY_NONE;
+        self->summary.of[WHY_CUT_LINKS] += work->submitter != WHY_NONE;
 }
 
-/* Writes the queue's fences, which begin at `*fence`, and its work, in the order they played. */
-static void write_commands(Replay *replay, const Fences *fences, size_t *fence)
+/* Writes the queue's work and its fences, which begin at `*fence`, in the order in which they
+ * ran. */
+static void write_commands(QueueWriter *writer, const FenceCommands *fences, size_t *fence)
 {
-    WhyExport *job = replay->job;
-    const bool is_torch = is_torch_queue(job, replay->track);
-    for (uint32_t at = why_export_next_work(job, replay->track, 0); !job->error;
-         at = why_export_next_work(job, replay->track, at + 1)) {
-        const WhyGpuWork *work = at < replay->queue->work.len ? &replay->queue->work.at[at] : NULL;
-        for (; *fence < fences->len && fences->at[*fence].track == replay->track &&
+    WhyExport *self = writer->owner;
+    const bool is_torch = is_torch_queue(self, writer->track);
+    for (uint32_t at = why_export_next_work(self, writer->track, 0); !self->error;
+         at = why_export_next_work(self, writer->track, at + 1)) {
+        const WhyGpuWork *work = at < writer->queue->work.len ? &writer->queue->work.at[at] : NULL;
+        for (; *fence < fences->len && fences->at[*fence].track == writer->track &&
                (!work || fences->at[*fence].range.start <= work->range.start);
              ++*fence)
-            write_fence(replay, &fences->at[*fence], work);
+            write_fence(writer, &fences->at[*fence], work);
         if (!work)
             return;
         if (is_torch)
-            write_torch_launch(job, work);
+            write_torch_launch(self, work);
         else
-            write_work(replay, work);
-        job->summary.of[WHY_EXPORTED_GPU_WORK]++;
+            write_work(writer, work);
+        self->summary.of[WHY_EXPORTED_GPU_WORK]++;
     }
 }
 
-static void write_boundaries(const Replay *replay)
+static void write_boundaries(const QueueWriter *writer)
 {
-    WhyExport *job = replay->job;
-    const WhyRange window = job->tracks[replay->track].window;
-    const WhyFrameBoundary *all = replay->queue->boundaries.at;
-    const uint32_t len = (uint32_t)replay->queue->boundaries.len;
+    WhyExport *self = writer->owner;
+    const WhyRange window = self->tracks[writer->track].window;
+    const WhyFrameBoundary *all = writer->queue->boundaries.at;
+    const uint32_t len = (uint32_t)writer->queue->boundaries.len;
     for (uint32_t at = WHY_BISECT(i, 0, len, all[i].time >= window.start);
          at < len && all[at].time <= window.end; at++) {
-        why_export_begin_convention(job, "gpu.frame", replay->track, all[at].time);
-        why_export_integer(job, "number", all[at].number);
+        why_export_begin_convention(self, "gpu.frame", writer->track, all[at].time);
+        why_export_integer(self, "number", all[at].number);
         if (all[at].stated != WHY_TIME_NONE)
-            why_export_duration(job, "time", all[at].stated);
-        why_export_end_args(job);
+            why_export_duration(self, "time", all[at].stated);
+        why_export_end_args(self);
     }
 }
 
-static void write_moment(const Replay *replay, const char *name, WhyTime time)
+static void write_display(const QueueWriter *writer)
 {
-    why_export_begin_convention(replay->job, name, replay->track, time);
-    why_export_end_args(replay->job);
-}
-
-static void write_display(const Replay *replay)
-{
-    const WhyCapture *capture = replay->job->capture;
-    const WhyRange window = replay->job->tracks[replay->track].window;
-    const WhyTime *vsyncs = replay->queue->vsyncs.at;
-    const uint32_t len = (uint32_t)replay->queue->vsyncs.len;
+    const WhyCapture *capture = writer->owner->capture;
+    const WhyRange window = writer->owner->tracks[writer->track].window;
+    const WhyTime *vsyncs = writer->queue->vsyncs.at;
+    const uint32_t len = (uint32_t)writer->queue->vsyncs.len;
     const uint32_t first = WHY_BISECT(i, 0, len, vsyncs[i] >= window.start);
     const uint32_t end = WHY_BISECT(i, 0, len, vsyncs[i] > window.end);
-    /* It takes two to tell the frames' budget. */
+    /* The reader needs two vsyncs for the frames' budget, so add those just outside if it lacks
+     * them. */
     const bool needs_more = end - first < 2 && window.start <= capture->duration;
     for (uint32_t at = first - (needs_more && first > 0); at < MIN(end + needs_more, len); at++)
-        write_moment(replay, "gpu.vsync", vsyncs[at]);
+        why_export_bare_convention(writer->owner, "gpu.vsync", writer->track, vsyncs[at]);
 
-    /* Flips are the moments of the tier that are not vsyncs. */
-    const WhyTrack *track = &capture->tracks.at[replay->track];
+    /* Flips are the instants of the display tier that are not vsyncs. */
+    const WhyTrack *track = &capture->tracks.at[writer->track];
     uint32_t vsync = first;
     for (uint32_t row = track->tier_rows[WHY_TIER_DISPLAY];
          row < track->tier_rows[WHY_TIER_DISPLAY + 1]; row++) {
@@ -232,11 +231,12 @@ static void write_display(const Replay *replay)
             if (vsync < end && vsyncs[vsync] == capture->slices.start[slice])
                 vsync++;
             else
-                write_moment(replay, "gpu.flip", capture->slices.start[slice]);
+                why_export_bare_convention(writer->owner, "gpu.flip", writer->track,
+                                           capture->slices.start[slice]);
     }
 }
 
-/* Takes away the counts of the passes that begin at a time. */
+/* Subtracts from `draws` the counts of the passes that begin at its time. */
 static void subtract_passes(const WhyCapture *capture, const WhyTrack *track, WhyDraws *draws)
 {
     for (uint32_t row = track->tier_rows[WHY_TIER_STACK];
@@ -254,46 +254,46 @@ static void subtract_passes(const WhyCapture *capture, const WhyTrack *track, Wh
 }
 
 /* Draws outside any pass become an instant, as only slices can carry counts. */
-static void write_loose_draws(const Replay *replay)
+static void write_loose_draws(const QueueWriter *writer)
 {
-    WhyExport *job = replay->job;
-    const WhyRange window = job->tracks[replay->track].window;
-    const WhyDraws *all = replay->queue->draws.at;
-    const uint32_t len = (uint32_t)replay->queue->draws.len;
+    WhyExport *self = writer->owner;
+    const WhyRange window = self->tracks[writer->track].window;
+    const WhyDraws *all = writer->queue->draws.at;
+    const uint32_t len = (uint32_t)writer->queue->draws.len;
     for (uint32_t at = WHY_BISECT(i, 0, len, all[i].time >= window.start);
-         at < len && all[at].time <= window.end && !job->error;) {
+         at < len && all[at].time <= window.end && !self->error;) {
         WhyDraws loose = {.time = all[at].time};
         for (; at < len && all[at].time == loose.time; at++)
             why_draw_counts_add(&loose.counts, &all[at].counts);
-        subtract_passes(job->capture, &job->capture->tracks.at[replay->track], &loose);
+        subtract_passes(self->capture, &self->capture->tracks.at[writer->track], &loose);
         if (memcmp(&loose.counts, &(WhyDrawCounts){0}, sizeof loose.counts) == 0)
             continue;
-        why_export_begin_event(job, 'I', replay->track, WHY_SIDE_OWN, loose.time);
-        why_export_text(job, "cat", "whylate.draws");
-        why_export_text(job, "name", "Draws outside passes");
-        why_export_begin_args(job);
+        why_export_begin_event(self, 'I', writer->track, WHY_SIDE_OWN, loose.time);
+        why_export_text(self, "cat", "whylate.draws");
+        why_export_text(self, "name", "Draws outside passes");
+        why_export_begin_args(self);
         for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
-            why_export_count(job, why_draw_figure_get_id(figure), loose.counts.of[figure]);
-        why_export_end_args(job);
+            why_export_count(self, why_draw_figure_get_id(figure), loose.counts.of[figure]);
+        why_export_end_args(self);
     }
 }
 
-void why_export_write_queues(WhyExport *job)
+void why_export_write_queues(WhyExport *self)
 {
-    const WhyCapture *capture = job->capture;
-    Fences fences = {0};
-    if (capture->queues.len == 0 || !why_export_check_memory(job, list_fences(job, &fences)))
+    const WhyCapture *capture = self->capture;
+    FenceCommands fences = {0};
+    if (capture->queues.len == 0 || !why_export_check_memory(self, list_fences(self, &fences)))
         return;
     size_t fence = 0;
-    for (size_t i = 0; i < capture->queues.len && !job->error; i++) {
+    for (size_t i = 0; i < capture->queues.len && !self->error; i++) {
         const WhyTrackId track = capture->queues.at[i];
-        Replay replay = {job, track, capture->tracks.at[track].queue, INT64_MIN, INT64_MIN};
-        if (!why_scope_has_track(job->scope, track))
+        QueueWriter writer = {self, track, capture->tracks.at[track].queue, INT64_MIN, INT64_MIN};
+        if (!why_scope_has_track(self->scope, track))
             continue;
-        write_commands(&replay, &fences, &fence);
-        write_boundaries(&replay);
-        write_display(&replay);
-        write_loose_draws(&replay);
+        write_commands(&writer, &fences, &fence);
+        write_boundaries(&writer);
+        write_display(&writer);
+        write_loose_draws(&writer);
     }
-    why_column_clear(job->memory, &fences);
+    why_column_clear(self->memory, &fences);
 }

@@ -1,5 +1,5 @@
 /* The JSON text. Numbers are spelled out digit by digit, so no locale or double touches them. */
-#include "why-export-private.h"
+#include "why-trace-export-private.h"
 
 #include "why-samples.h"
 #include "why-text.h"
@@ -7,29 +7,30 @@
 #define FLUSH_SIZE ((size_t)64 << 10)
 #define DIGITS "0123456789"
 
-void why_export_flush(WhyExport *job)
+void why_export_flush(WhyExport *self)
 {
-    if (why_export_goes_on(job))
-        g_output_stream_write_all(job->stream, job->text->str, job->text->len, NULL,
-                                  job->cancellable, &job->error);
-    g_string_truncate(job->text, 0);
+    if (!self->error && !g_cancellable_set_error_if_cancelled(self->cancellable, &self->error))
+        g_output_stream_write_all(self->stream, self->text->str, self->text->len, NULL,
+                                  self->cancellable, &self->error);
+    g_string_truncate(self->text, 0);
 }
 
-void why_export_begin_list(WhyExport *job, const char *text)
+void why_export_begin_list(WhyExport *self, const char *text)
 {
-    g_string_append(job->text, text);
-    job->list_is_empty = true;
+    g_string_append(self->text, text);
+    self->list_is_empty = true;
 }
 
-void why_export_next_item(WhyExport *job)
+void why_export_next_item(WhyExport *self)
 {
-    if (job->text->len >= FLUSH_SIZE)
-        why_export_flush(job);
-    g_string_append(job->text, job->list_is_empty ? "\n" : ",\n");
-    job->list_is_empty = false;
+    if (self->text->len >= FLUSH_SIZE)
+        why_export_flush(self);
+    g_string_append(self->text, self->list_is_empty ? "\n" : ",\n");
+    self->list_is_empty = false;
 }
 
-/* The text is only flushed between items, so its last character is always there. */
+/* Adds a comma unless a list or object has just begun. Text is flushed only between items, so there
+ * is always a last character to look at. */
 static void separate(GString *text)
 {
     const char last = text->str[text->len - 1];
@@ -37,17 +38,23 @@ static void separate(GString *text)
         g_string_append_c(text, ',');
 }
 
-void why_export_key(WhyExport *job, const char *key)
+void why_export_key(WhyExport *self, const char *key)
 {
-    separate(job->text);
-    why_json_append_string(job->text, key);
-    g_string_append_c(job->text, ':');
+    separate(self->text);
+    why_json_append_string(self->text, key);
+    g_string_append_c(self->text, ':');
 }
 
-void why_export_text(WhyExport *job, const char *key, const char *text)
+void why_export_literal(WhyExport *self, const char *key, const char *json)
 {
-    why_export_key(job, key);
-    why_json_append_string(job->text, text);
+    why_export_key(self, key);
+    g_string_append(self->text, json);
+}
+
+void why_export_text(WhyExport *self, const char *key, const char *text)
+{
+    why_export_key(self, key);
+    why_json_append_string(self->text, text);
 }
 
 static void append_digits(GString *text, bool negative, uint64_t magnitude)
@@ -68,70 +75,81 @@ static uint64_t magnitude_of(int64_t value)
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
-void why_export_integer(WhyExport *job, const char *key, int64_t value)
+void why_export_integer(WhyExport *self, const char *key, int64_t value)
 {
-    why_export_key(job, key);
-    append_digits(job->text, value < 0, magnitude_of(value));
+    why_export_key(self, key);
+    append_digits(self->text, value < 0, magnitude_of(value));
 }
 
-void why_export_count(WhyExport *job, const char *key, uint64_t value)
+void why_export_count(WhyExport *self, const char *key, uint64_t value)
 {
-    why_export_key(job, key);
-    append_digits(job->text, false, value);
+    why_export_key(self, key);
+    append_digits(self->text, false, value);
 }
 
-void why_export_duration(WhyExport *job, const char *key, WhyTime duration)
+void why_export_duration(WhyExport *self, const char *key, WhyTime duration)
 {
-    why_export_key(job, key);
-    append_digits(job->text, duration < 0, magnitude_of(duration) / WHY_MICROSECOND);
+    why_export_key(self, key);
+    append_digits(self->text, duration < 0, magnitude_of(duration) / WHY_MICROSECOND);
     uint64_t rest = magnitude_of(duration) % WHY_MICROSECOND;
     if (rest > 0)
-        g_string_append_c(job->text, '.');
+        g_string_append_c(self->text, '.');
     for (; rest > 0; rest = rest % 100 * 10)
-        g_string_append_c(job->text, DIGITS[rest / 100]);
+        g_string_append_c(self->text, DIGITS[rest / 100]);
 }
 
-void why_export_time(WhyExport *job, const char *key, WhyTime time)
+void why_export_time(WhyExport *self, const char *key, WhyTime time)
 {
-    why_export_duration(job, key, job->origin + time);
+    why_export_duration(self, key, self->origin + time);
 }
 
-void why_export_begin_event(WhyExport *job, char phase, WhyTrackId track, WhySide side,
+void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhySideThread side,
                             WhyTime time)
 {
-    why_export_next_item(job);
-    g_string_append(job->text, "{\"ph\":\"");
-    g_string_append_c(job->text, phase);
-    g_string_append_c(job->text, '"');
-    why_export_thread(job, track, side);
+    why_export_next_item(self);
+    g_string_append(self->text, "{\"ph\":\"");
+    g_string_append_c(self->text, phase);
+    g_string_append_c(self->text, '"');
+    why_export_thread(self, track, side);
     if (time != WHY_TIME_NONE)
-        why_export_time(job, "ts", time);
+        why_export_time(self, "ts", time);
 }
 
-void why_export_begin_convention(WhyExport *job, const char *name, WhyTrackId track, WhyTime time)
+void why_export_begin_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time)
 {
-    why_export_begin_event(job, 'I', track, WHY_SIDE_OWN, time);
-    why_export_text(job, "cat", "whylate");
-    why_export_text(job, "name", name);
-    why_export_begin_args(job);
+    why_export_begin_event(self, 'I', track, WHY_SIDE_OWN, time);
+    why_export_text(self, "cat", "whylate");
+    why_export_text(self, "name", name);
+    why_export_begin_args(self);
 }
 
-void why_export_begin_args(WhyExport *job)
+void why_export_bare_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time)
 {
-    g_string_append(job->text, ",\"args\":{");
+    why_export_begin_convention(self, name, track, time);
+    why_export_end_args(self);
 }
 
-void why_export_end(WhyExport *job)
+void why_export_end_without_args(WhyExport *self)
 {
-    g_string_append_c(job->text, '}');
+    g_string_append(self->text, ",\"args\":{}}");
 }
 
-void why_export_end_args(WhyExport *job)
+void why_export_begin_args(WhyExport *self)
 {
-    g_string_append(job->text, "}}");
+    g_string_append(self->text, ",\"args\":{");
 }
 
-/* Readers keep numbers that JSON does not allow, such as NaN and 01.5. */
+void why_export_end(WhyExport *self)
+{
+    g_string_append_c(self->text, '}');
+}
+
+void why_export_end_args(WhyExport *self)
+{
+    g_string_append(self->text, "}}");
+}
+
+/* A capture keeps the text of numbers that JSON does not allow, such as NaN and 01.5. */
 static bool is_json_number(const char *text)
 {
     text += *text == '-';
@@ -163,40 +181,39 @@ static void append_leaf(GString *text, const WhyArg *arg)
         g_string_append(text, why_arg_format(arg, buffer));
 }
 
-void why_export_slice_args(WhyExport *job, WhySliceId slice)
+void why_export_slice_args(WhyExport *self, WhySliceId slice)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     const WhyStackId stack = capture->stacks.len > 0 ? why_slice_stack(capture, slice) : WHY_NONE;
     if (stack != WHY_NONE) {
-        why_bits_add(job->stacks, stack);
-        why_export_count(job, "sf", stack);
+        why_bits_add(self->stacks, stack);
+        why_export_count(self, "sf", stack);
     }
 
-    /* DevTools takes it for granted that every event has arguments. */
-    why_export_begin_args(job);
+    why_export_begin_args(self);
     char closers[WHY_ARGS_MAX_DEPTH + 2];
     uint32_t depth = 0;
     closers[0] = '}';
     WhyArgReader reader = why_slice_args(capture, slice);
     for (WhyArg arg; why_args_next(&reader, &arg);) {
         for (; depth > arg.depth; depth--)
-            g_string_append_c(job->text, closers[depth]);
+            g_string_append_c(self->text, closers[depth]);
         const char *key = why_capture_text(capture, arg.key);
         if (stack != WHY_NONE && arg.type == WHY_ARG_INTEGER && depth == 0 &&
             strcmp(key, WHY_STACK_ARGUMENT) == 0)
             continue;
         if (closers[depth] == '}')
-            why_export_key(job, key);
+            why_export_key(self, key);
         else
-            separate(job->text);
+            separate(self->text);
         if (arg.type == WHY_ARG_OBJECT || arg.type == WHY_ARG_ARRAY) {
-            g_string_append_c(job->text, arg.type == WHY_ARG_OBJECT ? '{' : '[');
+            g_string_append_c(self->text, arg.type == WHY_ARG_OBJECT ? '{' : '[');
             closers[++depth] = arg.type == WHY_ARG_OBJECT ? '}' : ']';
         } else {
-            append_leaf(job->text, &arg);
+            append_leaf(self->text, &arg);
         }
     }
     for (; depth > 0; depth--)
-        g_string_append_c(job->text, closers[depth]);
-    why_export_end(job);
+        g_string_append_c(self->text, closers[depth]);
+    why_export_end(self);
 }

@@ -1,52 +1,56 @@
 /* Slices of every kind, and the flows between them. */
-#include "why-export-private.h"
+#include "why-trace-export-private.h"
 
 #include "why-inputs.h"
 #include "why-sched.h"
 #include "why-sort.h"
 
-/* Added to a category, it keeps a reader from drawing conclusions from that. */
+/* A suffix for a category, which keeps the reader from treating it specially. */
 #define PLAIN_CATEGORY ",whylate.plain"
 
-/* A lane's rows. Each has a cursor, which is at its next chosen slice or at the one that is open.
+/* Visits one lane's chosen slices depth first, without recursion. `rows[depth].first` is a cursor:
+ * above the current depth it is at the open slice, and from there down at the next chosen one.
+ *
+ *     depth 0   [ A          ]  [ D ]     enter A, enter B, leave B, enter C, leave C,
+ *     depth 1    [ B ] [ C ]              leave A, enter D, leave D
  */
-static void walk_lane(WhyExport *job, WhyTrackId track, WhySliceRun *rows, uint32_t len,
+static void walk_lane(WhyExport *self, WhyTrackId track, WhySliceRun *rows, uint32_t len,
                       WhySliceVisitor enter, WhySliceVisitor leave)
 {
-    const WhySliceId *parent = job->capture->slices.parent;
-    for (uint32_t depth = 0; !job->error;) {
+    const WhySliceId *parent = self->capture->slices.parent;
+    for (uint32_t depth = 0; !self->error;) {
         if (depth < len && rows[depth].first < rows[depth].end &&
             (depth == 0 || parent[rows[depth].first] == rows[depth - 1].first)) {
-            enter(job, track, rows[depth].first, rows[0].first);
+            enter(self, track, rows[depth].first, rows[0].first);
             depth++;
             continue;
         }
         if (depth-- == 0)
             return;
         if (leave)
-            leave(job, track, rows[depth].first, rows[0].first);
-        rows[depth].first = why_bits_next(job->slices, rows[depth].first + 1, rows[depth].end);
+            leave(self, track, rows[depth].first, rows[0].first);
+        rows[depth].first = why_bits_next(self->slices, rows[depth].first + 1, rows[depth].end);
     }
 }
 
-void why_export_walk(WhyExport *job, WhyTrackId id, WhyTier tier, WhySliceVisitor enter,
+void why_export_walk(WhyExport *self, WhyTrackId id, WhyTier tier, WhySliceVisitor enter,
                      WhySliceVisitor leave)
 {
-    const WhyTrack *track = &job->capture->tracks.at[id];
+    const WhyTrack *track = &self->capture->tracks.at[id];
     const uint32_t end = track->tier_rows[tier + 1];
     WHY_COLUMN(WhySliceRun) lane = {0};
     for (uint32_t index = track->tier_rows[tier]; index < end; index++) {
         const WhyRow *row = &track->rows[index];
-        const WhySliceRun left = {why_bits_next(job->slices, row->first, row->first + row->len),
+        const WhySliceRun left = {why_bits_next(self->slices, row->first, row->first + row->len),
                                   row->first + row->len};
-        if (!why_export_check_memory(job, why_column_push(job->memory, &lane, left)))
+        if (!why_export_check_memory(self, why_column_push(self->memory, &lane, left)))
             break;
         if (index + 1 == end || row[1].depth == 0) {
-            walk_lane(job, id, lane.at, (uint32_t)lane.len, enter, leave);
+            walk_lane(self, id, lane.at, (uint32_t)lane.len, enter, leave);
             lane.len = 0;
         }
     }
-    why_column_clear(job->memory, &lane);
+    why_column_clear(self->memory, &lane);
 }
 
 static const char *category_of(const WhyCapture *capture, WhySliceId slice)
@@ -54,17 +58,17 @@ static const char *category_of(const WhyCapture *capture, WhySliceId slice)
     return why_capture_text(capture, why_slice_label(capture, slice)->category);
 }
 
-static void write_label(WhyExport *job, WhyTrackId track, WhySliceId slice)
+static void write_label(WhyExport *self, WhyTrackId track, WhySliceId slice)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     const char *category = category_of(capture, slice);
     const bool misleads =
         (why_slice_is_instant(capture, slice) && strcmp(category, "whylate") == 0) ||
-        (job->torch_source != WHY_NONE && why_track_source(capture, track) != job->torch_source &&
-         why_export_is_torch(job, slice));
+        (self->torch_source != WHY_NONE && why_track_source(capture, track) != self->torch_source &&
+         why_export_is_torch(self, slice));
     g_autofree char *plain = misleads ? g_strconcat(category, PLAIN_CATEGORY, NULL) : NULL;
-    why_export_text(job, "cat", plain ? plain : category);
-    why_export_text(job, "name", why_slice_name(capture, slice));
+    why_export_text(self, "cat", plain ? plain : category);
+    why_export_text(self, "name", why_slice_name(capture, slice));
 }
 
 static bool loses_detail(const WhyCapture *capture, WhySliceId slice)
@@ -78,14 +82,15 @@ static bool loses_detail(const WhyCapture *capture, WhySliceId slice)
            !why_args_find_text(args, "data.functionName");
 }
 
-/* The rest of a slice's first event. */
-static void describe(WhyExport *job, WhyTrackId track, WhySliceId slice)
+/* Ends a slice's first event with its label and arguments, and counts the slice. */
+static void finish_first_event(WhyExport *self, WhyTrackId track, WhySliceId slice)
 {
-    write_label(job, track, slice);
-    why_export_slice_args(job, slice);
-    why_export_end(job);
-    job->summary.of[track == job->capture->bookmarks ? WHY_PLAIN_BOOKMARKS : WHY_EXPORTED_SLICES]++;
-    job->summary.of[WHY_LOST_DETAILS] += loses_detail(job->capture, slice);
+    write_label(self, track, slice);
+    why_export_slice_args(self, slice);
+    why_export_end(self);
+    self->summary
+        .of[track == self->capture->bookmarks ? WHY_PLAIN_BOOKMARKS : WHY_EXPORTED_SLICES]++;
+    self->summary.of[WHY_LOST_DETAILS] += loses_detail(self->capture, slice);
 }
 
 static bool lacks_end(const WhyCapture *capture, WhySliceId slice)
@@ -94,164 +99,167 @@ static bool lacks_end(const WhyCapture *capture, WhySliceId slice)
            !(capture->slices.flags[slice] & WHY_SLICE_UNBEGUN);
 }
 
-/* An unfinished slice that overlaps others would take the end of one of those. */
-static bool may_stay_open(const WhyExport *job, WhyTrackId id, WhySliceId root)
+/* Whether an unfinished slice may be written as a begin alone. Outside the first lane it could take
+ * an end event that belongs to another slice. */
+static bool may_stay_open(const WhyExport *self, WhyTrackId id, WhySliceId root)
 {
-    const WhyTrack *track = &job->capture->tracks.at[id];
+    const WhyTrack *track = &self->capture->tracks.at[id];
     const WhyRow *top = &track->rows[track->tier_rows[WHY_TIER_STACK]];
     const WhySliceId end = top->first + top->len;
-    return root < end || why_bits_next(job->paired, top->first, end) == end;
+    return root < end || why_bits_next(self->paired, top->first, end) == end;
 }
 
-static void enter_sync(WhyExport *job, WhyTrackId track, WhySliceId slice, WhySliceId root)
+/* A task's copy from an earlier export is skipped, since the task itself makes a new one. */
+static bool is_task_copy(const WhyCapture *capture, WhySliceId slice)
 {
-    const WhyCapture *capture = job->capture;
+    return capture->tasks.list.len > 0 &&
+           strcmp(category_of(capture, slice), WHY_TASK_COPY_CATEGORY) == 0;
+}
+
+static void enter_sync(WhyExport *self, WhyTrackId track, WhySliceId slice, WhySliceId root)
+{
+    const WhyCapture *capture = self->capture;
     const WhyTime start = capture->slices.start[slice];
     const WhyTime cpu = why_slice_cpu_time(capture, slice);
-    /* Those of an earlier export are made anew from the tasks. */
-    if (capture->tasks.list.len > 0 &&
-        strcmp(category_of(capture, slice), WHY_TASK_COPY_CATEGORY) == 0)
+    if (is_task_copy(capture, slice))
         return;
     if (why_slice_is_instant(capture, slice)) {
-        why_export_begin_event(job, 'I', track, WHY_SIDE_OWN, start);
-        why_export_text(job, "s", "t");
+        why_export_begin_event(self, 'I', track, WHY_SIDE_OWN, start);
+        why_export_text(self, "s", "t");
     } else if (lacks_end(capture, slice)) {
-        why_export_begin_event(job, may_stay_open(job, track, root) ? 'B' : 'X', track,
+        why_export_begin_event(self, may_stay_open(self, track, root) ? 'B' : 'X', track,
                                WHY_SIDE_OWN, start);
-    } else if (why_bits_has(job->paired, slice)) {
-        why_export_begin_event(job, 'B', track, WHY_SIDE_OWN, start);
+    } else if (why_bits_has(self->paired, slice)) {
+        why_export_begin_event(self, 'B', track, WHY_SIDE_OWN, start);
         if (cpu != WHY_TIME_NONE)
-            why_export_duration(job, "tts", 0);
+            why_export_duration(self, "tts", 0);
     } else {
-        why_export_begin_event(job, 'X', track, WHY_SIDE_OWN, start);
-        why_export_duration(job, "dur", why_slice_duration(capture, slice));
+        why_export_begin_event(self, 'X', track, WHY_SIDE_OWN, start);
+        why_export_duration(self, "dur", why_slice_duration(capture, slice));
         if (cpu != WHY_TIME_NONE)
-            why_export_duration(job, "tdur", cpu);
+            why_export_duration(self, "tdur", cpu);
     }
-    describe(job, track, slice);
+    finish_first_event(self, track, slice);
 }
 
-static void leave_sync(WhyExport *job, WhyTrackId track, WhySliceId slice, WhySliceId root)
+static void leave_sync(WhyExport *self, WhyTrackId track, WhySliceId slice, WhySliceId root)
 {
-    const WhyCapture *capture = job->capture;
-    if (!why_bits_has(job->paired, slice) || lacks_end(capture, slice) ||
-        (capture->tasks.list.len > 0 &&
-         strcmp(category_of(capture, slice), WHY_TASK_COPY_CATEGORY) == 0))
+    const WhyCapture *capture = self->capture;
+    if (!why_bits_has(self->paired, slice) || lacks_end(capture, slice) ||
+        is_task_copy(capture, slice))
         return;
-    why_export_begin_event(job, 'E', track, WHY_SIDE_OWN, capture->slices.end[slice]);
+    why_export_begin_event(self, 'E', track, WHY_SIDE_OWN, capture->slices.end[slice]);
     if (why_slice_cpu_time(capture, slice) != WHY_TIME_NONE)
-        why_export_duration(job, "tts", why_slice_cpu_time(capture, slice));
-    write_label(job, track, slice);
-    why_export_begin_args(job);
-    why_export_end_args(job);
+        why_export_duration(self, "tts", why_slice_cpu_time(capture, slice));
+    write_label(self, track, slice);
+    why_export_end_without_args(self);
 }
 
-static void begin_async(WhyExport *job, char phase, WhyTrackId track, WhySliceId root, WhyTime time)
+static void begin_async(WhyExport *self, char phase, WhyTrackId track, WhySliceId root,
+                        WhyTime time)
 {
-    why_export_begin_event(job, phase, track, WHY_SIDE_OWN, time);
-    g_string_append_printf(job->text, ",\"id2\":{\"local\":\"0x%x\"}", root);
+    why_export_begin_event(self, phase, track, WHY_SIDE_OWN, time);
+    g_string_append_printf(self->text, ",\"id2\":{\"local\":\"0x%x\"}", root);
 }
 
-static void enter_async(WhyExport *job, WhyTrackId id, WhySliceId slice, WhySliceId root)
+static void enter_async(WhyExport *self, WhyTrackId id, WhySliceId slice, WhySliceId root)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     const WhyTrack *track = &capture->tracks.at[id];
     const WhyLabel *label = why_slice_label(capture, slice);
     const WhyTime start = capture->slices.start[slice];
-    /* A reader names an async track after its roots, and a tree has one category. */
+    /* Whether the slice is read back onto this track. The reader names an async track after its
+     * roots, and nests only slices of one category. */
     const bool stays = slice == root ? label->key == track->name
                                      : label->category == why_slice_label(capture, root)->category;
     if (!why_slice_is_instant(capture, slice)) {
-        begin_async(job, 'b', id, root, start);
-        job->summary.of[WHY_LOST_DETAILS] += !stays;
+        begin_async(self, 'b', id, root, start);
+        self->summary.of[WHY_LOST_DETAILS] += !stays;
     } else if (slice != root || stays) {
-        begin_async(job, 'n', id, root, start);
+        begin_async(self, 'n', id, root, start);
     } else {
         /* The track of a process's instants has no id in its key. */
         const bool is_wide = g_str_has_suffix(why_capture_text(capture, track->key), "/async");
         const bool is_global = capture->groups.at[track->group].pid == WHY_NONE;
-        why_export_begin_event(job, 'I', id, WHY_SIDE_OWN, start);
-        why_export_text(job, "s", !is_wide ? "t" : is_global ? "g" : "p");
+        why_export_begin_event(self, 'I', id, WHY_SIDE_OWN, start);
+        why_export_text(self, "s", !is_wide ? "t" : is_global ? "g" : "p");
     }
-    describe(job, id, slice);
+    finish_first_event(self, id, slice);
 }
 
-static void leave_async(WhyExport *job, WhyTrackId track, WhySliceId slice, WhySliceId root)
+static void leave_async(WhyExport *self, WhyTrackId track, WhySliceId slice, WhySliceId root)
 {
-    if (why_slice_is_instant(job->capture, slice) || lacks_end(job->capture, slice))
+    if (why_slice_is_instant(self->capture, slice) || lacks_end(self->capture, slice))
         return;
-    begin_async(job, 'e', track, root, job->capture->slices.end[slice]);
-    write_label(job, track, slice);
-    why_export_begin_args(job);
-    why_export_end_args(job);
+    begin_async(self, 'e', track, root, self->capture->slices.end[slice]);
+    write_label(self, track, slice);
+    why_export_end_without_args(self);
 }
 
-static void write_track_name(WhyExport *job, const char *key, WhyTrackId track)
+static void write_track_name(WhyExport *self, const char *key, WhyTrackId track)
 {
     if (track != WHY_NONE)
-        why_export_text(job, key, why_track_name(job->capture, track));
+        why_export_text(self, key, why_track_name(self->capture, track));
 }
 
-static void write_if_known(WhyExport *job, const char *key, WhyStr text)
+static void write_if_known(WhyExport *self, const char *key, WhyStr text)
 {
     if (text != WHY_STR_EMPTY)
-        why_export_text(job, key, why_capture_text(job->capture, text));
+        why_export_text(self, key, why_capture_text(self->capture, text));
 }
 
-/* A thread's state, or its turn on a CPU. */
-static void enter_state(WhyExport *job, WhyTrackId track, WhySliceId slice, WhySliceId root)
+/* Writes a thread's state, or a sched slice. */
+static void enter_state(WhyExport *self, WhyTrackId track, WhySliceId slice, WhySliceId root)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
     const WhyTrackId thread = why_slice_thread_on_cpu(capture, slice);
-    why_export_begin_event(job, 'X', track, span ? WHY_SIDE_STATES : WHY_SIDE_OWN,
+    why_export_begin_event(self, 'X', track, span ? WHY_SIDE_STATES : WHY_SIDE_OWN,
                            capture->slices.start[slice]);
-    why_export_duration(job, "dur", why_slice_duration(capture, slice));
-    why_export_text(job, "cat", "whylate.state");
-    why_export_text(job, "name", why_slice_name(capture, slice));
-    why_export_begin_args(job);
+    why_export_duration(self, "dur", why_slice_duration(capture, slice));
+    why_export_text(self, "cat", "whylate.state");
+    why_export_text(self, "name", why_slice_name(capture, slice));
+    why_export_begin_args(self);
     if (span) {
-        write_track_name(job, "cpu", span->cpu);
-        write_track_name(job, "waker", span->waker);
-        write_if_known(job, "interrupt", span->interrupt);
-        write_if_known(job, "reason", span->reason);
+        write_track_name(self, "cpu", span->cpu);
+        write_track_name(self, "waker", span->waker);
+        write_if_known(self, "interrupt", span->interrupt);
+        write_if_known(self, "reason", span->reason);
     } else if (thread != WHY_NONE && capture->tracks.at[thread].tid != WHY_NONE) {
-        write_if_known(job, "tid", capture->tracks.at[thread].tid);
+        write_if_known(self, "tid", capture->tracks.at[thread].tid);
     }
-    if (why_sched_slice_is_partial(capture, slice)) {
-        why_export_key(job, "partial");
-        g_string_append(job->text, "true");
-    }
-    why_export_end_args(job);
-    job->summary.of[WHY_PLAIN_STATES]++;
+    if (why_sched_slice_is_partial(capture, slice))
+        why_export_literal(self, "partial", "true");
+    why_export_end_args(self);
+    self->summary.of[WHY_PLAIN_STATES]++;
 }
 
-static void count_wakeups(WhyExport *job, const WhyTrack *track)
+static void count_wakeups(WhyExport *self, const WhyTrack *track)
 {
-    const WhyRange range = job->scope->range;
+    const WhyRange range = self->scope->range;
     for (uint32_t at =
              WHY_BISECT(i, 0, track->vertex_count, track->vertices[i].time >= range.start);
          at < track->vertex_count && track->vertices[at].time <= range.end; at++)
-        job->summary.of[WHY_LOST_WAKEUPS] += track->vertices[at].source != WHY_NONE;
+        self->summary.of[WHY_LOST_WAKEUPS] += track->vertices[at].source != WHY_NONE;
 }
 
-void why_export_write_slices(WhyExport *job)
+void why_export_write_slices(WhyExport *self)
 {
-    for (WhyTrackId id = 0; id < job->capture->tracks.len && !job->error; id++) {
-        const WhyTrack *track = &job->capture->tracks.at[id];
-        if (!why_scope_has_track(job->scope, id))
+    for (WhyTrackId id = 0; id < self->capture->tracks.len && !self->error; id++) {
+        const WhyTrack *track = &self->capture->tracks.at[id];
+        if (!why_scope_has_track(self->scope, id))
             continue;
         if (track->kind == WHY_TRACK_ASYNC)
-            why_export_walk(job, id, WHY_TIER_STACK, enter_async, leave_async);
+            why_export_walk(self, id, WHY_TIER_STACK, enter_async, leave_async);
         else
-            why_export_walk(job, id, WHY_TIER_STACK, enter_sync, leave_sync);
-        why_export_walk(job, id, WHY_TIER_STATES, enter_state, NULL);
-        count_wakeups(job, track);
+            why_export_walk(self, id, WHY_TIER_STACK, enter_sync, leave_sync);
+        why_export_walk(self, id, WHY_TIER_STATES, enter_state, NULL);
+        count_wakeups(self, track);
     }
 }
 
-/* A point binds to the innermost slice, so one that begins with its first child is out of reach,
- * except as the next slice to begin. */
+/* Whether a flow's end must bind to the next slice to begin. Binding to the enclosing slice picks
+ * the innermost, which misses a slice that begins at the same time as its first child. */
 static bool binds_as_next(const WhyCapture *capture, const WhyEdgeEnd *end)
 {
     if (end->slice == WHY_NONE || why_slice_kind(capture, end->slice) != WHY_SLICE_SYNC ||
@@ -264,35 +272,35 @@ static bool binds_as_next(const WhyCapture *capture, const WhyEdgeEnd *end)
            !why_slice_is_instant(capture, children.first);
 }
 
-void why_export_write_arrow(WhyExport *job, const WhyEdge *edge, const char *category, uint64_t id)
+void why_export_write_arrow(WhyExport *self, const WhyEdge *edge, const char *category, uint64_t id)
 {
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
         const WhyEdgeEnd *end = &edge->ends[side];
-        why_export_begin_event(job, side == WHY_FROM ? 's' : 'f', end->track, WHY_SIDE_OWN,
+        why_export_begin_event(self, side == WHY_FROM ? 's' : 'f', end->track, WHY_SIDE_OWN,
                                end->time);
-        why_export_text(job, "cat", category);
-        why_export_text(job, "name",
-                        edge->kind == WHY_EDGE_FLOW ? why_capture_text(job->capture, edge->name)
+        why_export_text(self, "cat", category);
+        why_export_text(self, "name",
+                        edge->kind == WHY_EDGE_FLOW ? why_capture_text(self->capture, edge->name)
                                                     : category);
-        why_export_count(job, "id", id);
-        if (side == WHY_TO && !binds_as_next(job->capture, end))
-            why_export_text(job, "bp", "e");
-        why_export_begin_args(job);
-        why_export_end_args(job);
+        why_export_count(self, "id", id);
+        if (side == WHY_TO && !binds_as_next(self->capture, end))
+            why_export_text(self, "bp", "e");
+        why_export_end_without_args(self);
     }
 }
 
-void why_export_write_flows(WhyExport *job)
+void why_export_write_flows(WhyExport *self)
 {
-    const WhyEdges *edges = &job->capture->edges;
-    const WhyRange range = job->scope->range;
-    WHY_FOR_BITS (flow, job->flows, 0, edges->len) {
-        if (job->error)
+    const WhyEdges *edges = &self->capture->edges;
+    const WhyRange range = self->scope->range;
+    WHY_FOR_BITS (flow, self->flows, 0, edges->len) {
+        if (self->error)
             return;
-        why_export_write_arrow(job, &edges->at[flow], "flow", (uint64_t)flow + 1);
-        job->summary.of[WHY_EXPORTED_FLOWS]++;
+        why_export_write_arrow(self, &edges->at[flow], "flow", (uint64_t)flow + 1);
+        self->summary.of[WHY_EXPORTED_FLOWS]++;
     }
-    /* Each is counted once: where it leaves the scope, or else where it arrives. */
+    /* Counts the flows that were cut, by their end in the scope. One with both ends there was
+     * chosen. */
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
         const uint32_t *order = side == WHY_TO ? edges->by_arrival : NULL;
         for (uint32_t at = WHY_BISECT(
@@ -302,9 +310,9 @@ void why_export_write_flows(WhyExport *job)
             const WhyEdge *edge = &edges->at[number];
             if (edge->ends[side].time > range.end)
                 break;
-            job->summary.of[WHY_CUT_LINKS] +=
-                edge->kind == WHY_EDGE_FLOW && !why_bits_has(job->flows, number) &&
-                why_scope_has_track(job->scope, edge->ends[side].track);
+            self->summary.of[WHY_CUT_LINKS] +=
+                edge->kind == WHY_EDGE_FLOW && !why_bits_has(self->flows, number) &&
+                why_scope_has_track(self->scope, edge->ends[side].track);
         }
     }
 }

@@ -1,67 +1,41 @@
+/* The sentence that tells the user what an export wrote and what it left out. */
 #include "why-trace-export.h"
 
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
+/* Marks a singular and a plural for xgettext. */
+#define NN_(one, many) one, many
+
+static const char *const nouns[WHY_EXPORT_FIGURES][2] = {
+    [WHY_EXPORTED_SLICES] = {NN_("%s slice", "%s slices")},
+    [WHY_EXPORTED_TASKS] = {NN_("%s task", "%s tasks")},
+    [WHY_EXPORTED_FLOWS] = {NN_("%s flow", "%s flows")},
+    [WHY_EXPORTED_FRAMES] = {NN_("%s frame", "%s frames")},
+    [WHY_EXPORTED_GPU_WORK] = {NN_("%s span of GPU work", "%s spans of GPU work")},
+    [WHY_EXPORTED_COUNTER_VALUES] = {NN_("%s counter value", "%s counter values")},
+    [WHY_EXPORTED_SAMPLES] = {NN_("%s sample", "%s samples")},
+    [WHY_PLAIN_STATES] = {NN_("%s thread state", "%s thread states")},
+    [WHY_PLAIN_LOG_LINES] = {NN_("%s log line", "%s log lines")},
+    [WHY_PLAIN_BOOKMARKS] = {NN_("%s bookmark", "%s bookmarks")},
+    [WHY_CUT_LINKS] = {NN_("%s link", "%s links")},
+    [WHY_CUT_FRAMES] = {NN_("%s frame", "%s frames")},
+    [WHY_LOST_WAKEUPS] = {NN_("%s wake-up", "%s wake-ups")},
+    [WHY_LOST_WAITS] = {NN_("%s wait", "%s waits")},
+    [WHY_LOST_GPU_LINKS] = {NN_("%s link from GPU work to its thread",
+                                "%s links from GPU work to its thread")},
+    [WHY_LOST_FRAMES] = {NN_("%s frame", "%s frames")},
+    [WHY_LOST_DETAILS] = {NN_("%s detail, such as a unit or a source line",
+                              "%s details, such as units and source lines")},
+};
+
 static char *dup_figure(WhyExportFigure figure, uint64_t count)
 {
-    const WhyShortText number = why_text_count(count);
-    switch (figure) {
-    case WHY_EXPORTED_SLICES:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s slice", "%s slices", count),
-                               number.text);
-    case WHY_EXPORTED_TASKS:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s task", "%s tasks", count),
-                               number.text);
-    case WHY_EXPORTED_FLOWS:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s flow", "%s flows", count),
-                               number.text);
-    case WHY_EXPORTED_FRAMES:
-    case WHY_CUT_FRAMES:
-    case WHY_LOST_FRAMES:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s frame", "%s frames", count),
-                               number.text);
-    case WHY_EXPORTED_GPU_WORK:
-        return g_strdup_printf(
-            g_dngettext(GETTEXT_PACKAGE, "%s span of GPU work", "%s spans of GPU work", count),
-            number.text);
-    case WHY_EXPORTED_COUNTER_VALUES:
-        return g_strdup_printf(
-            g_dngettext(GETTEXT_PACKAGE, "%s counter value", "%s counter values", count),
-            number.text);
-    case WHY_EXPORTED_SAMPLES:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s sample", "%s samples", count),
-                               number.text);
-    case WHY_PLAIN_STATES:
-        return g_strdup_printf(
-            g_dngettext(GETTEXT_PACKAGE, "%s thread state", "%s thread states", count),
-            number.text);
-    case WHY_PLAIN_LOG_LINES:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s log line", "%s log lines", count),
-                               number.text);
-    case WHY_PLAIN_BOOKMARKS:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s bookmark", "%s bookmarks", count),
-                               number.text);
-    case WHY_CUT_LINKS:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s link", "%s links", count),
-                               number.text);
-    case WHY_LOST_WAKEUPS:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s wake-up", "%s wake-ups", count),
-                               number.text);
-    case WHY_LOST_WAITS:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s wait", "%s waits", count),
-                               number.text);
-    case WHY_LOST_GPU_LINKS:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s link from GPU work to its thread",
-                                           "%s links from GPU work to its thread", count),
-                               number.text);
-    default:
-        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE,
-                                           "%s detail, such as a unit or a source line",
-                                           "%s details, such as units and source lines", count),
-                               number.text);
-    }
+    GString *text =
+        g_string_new(g_dngettext(GETTEXT_PACKAGE, nouns[figure][0], nouns[figure][1], count));
+    g_string_replace(text, "%s", why_text_count(count).text, 1);
+    return g_string_free(text, FALSE);
 }
 
 /* The figures from `first` to `last` that are not zero, or NULL if all are. */

@@ -1,193 +1,186 @@
-/* Gives every process and track a number that all viewers take, and names those that were used. */
-#include "why-export-private.h"
+/* Gives every process and track a pid or tid that all viewers accept, and at the end names those
+ * that were used. */
+#include "why-trace-export-private.h"
 
 #include "why-inputs.h"
 #include "why-map.h"
 
-/* Smaller ids are kept. Ours count from here, which leaves them within 32 bits. */
+/* A capture's own ids below this are kept. Made-up ones count from here, and stay within 32
+ * bits. */
 #define FIRST_OWN_ID 1000000000
 
-/* The id itself if it is a small integer that `owner` has not given out yet, and else `own`. */
-static int32_t claim_id(WhyExport *job, WhyMap *taken, uint32_t owner, WhyStr text, int32_t own)
+/* The id in `text` if it is a small integer that is not yet taken within `owner`, or else
+ * `fallback`. */
+static int32_t choose_id(WhyExport *self, WhyMap *taken, uint32_t owner, WhyStr text,
+                         int32_t fallback)
 {
-    const char *digits = why_capture_text(job->capture, text);
+    const char *digits = why_capture_text(self->capture, text);
     WhyId id;
     if (!digits || !why_id_parse_number(digits, strlen(digits), &id) || id.form == WHY_ID_HEX ||
         id.value >= FIRST_OWN_ID)
-        return own;
+        return fallback;
     const int32_t number = id.form == WHY_ID_NEGATIVE ? -(int32_t)id.value : (int32_t)id.value;
     const size_t known = taken->len;
-    why_export_check_memory(job, why_map_slot(job->memory, taken, why_pair(owner, number)));
-    return taken->len > known ? number : own;
+    why_export_check_memory(self, why_map_slot(self->memory, taken, why_pair(owner, number)));
+    return taken->len > known ? number : fallback;
 }
 
-static int32_t own_tid(WhyTrackId track, WhySide side)
+static int32_t own_tid(WhyTrackId track, WhySideThread side)
 {
     return (int32_t)(FIRST_OWN_ID + track * WHY_SIDES + side);
 }
 
-/* The parts of a process become one, named after the whole or else after its only part. */
-static WhyGroupId join_process(WhyExport *job, WhyGroupId id, WhyMap *known, WhyMap *pids)
+/* Groups with the same source and pid become one process, named after the group that is the whole
+ * of it, or else after its only part. Returns the first of them. */
+static WhyGroupId join_process(WhyExport *self, WhyGroupId id, WhyMap *known, WhyMap *pids)
 {
-    const WhyGroup *group = &job->capture->groups.at[id];
+    const WhyGroup *group = &self->capture->groups.at[id];
     uint32_t *first = group->pid == WHY_NONE
                           ? NULL
-                          : why_map_slot(job->memory, known, why_pair(group->source, group->pid));
-    why_export_check_memory(job, first || group->pid == WHY_NONE);
+                          : why_map_slot(self->memory, known, why_pair(group->source, group->pid));
+    why_export_check_memory(self, first || group->pid == WHY_NONE);
     if (!first || *first == WHY_NONE) {
         if (first)
             *first = id;
-        job->processes[id] = (WhyExportProcess){
-            claim_id(job, pids, 0, group->pid, (int32_t)(FIRST_OWN_ID + id)), id, false};
+        self->processes[id] = (WhyExportProcess){
+            choose_id(self, pids, 0, group->pid, (int32_t)(FIRST_OWN_ID + id)), id, false};
         return id;
     }
-    WhyGroupId *named_by = &job->processes[*first].named_by;
+    WhyGroupId *named_by = &self->processes[*first].named_by;
     if (!group->is_part)
         *named_by = id;
-    else if (*named_by != WHY_NONE && job->capture->groups.at[*named_by].is_part)
+    else if (*named_by != WHY_NONE && self->capture->groups.at[*named_by].is_part)
         *named_by = WHY_NONE;
     return *first;
 }
 
-void why_export_number_threads(WhyExport *job)
+void why_export_number_threads(WhyExport *self)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     WhyMap processes = {0};
     WhyMap pids = {0};
     WhyMap tids = {0};
     WhyMap counters = {0};
     for (WhyGroupId group = 0; group < capture->groups.len; group++) {
-        const WhyGroupId process = join_process(job, group, &processes, &pids);
+        const WhyGroupId process = join_process(self, group, &processes, &pids);
         const WhyTrackId first = capture->groups.at[group].first_track;
         for (WhyTrackId id = first; id < first + capture->groups.at[group].track_count; id++) {
             const WhyTrack *track = &capture->tracks.at[id];
             const size_t known = counters.len;
             if (track->counter)
                 why_export_check_memory(
-                    job, why_map_slot(job->memory, &counters, why_pair(process, track->name)));
-            job->tracks[id] = (WhyExportTrack){
+                    self, why_map_slot(self->memory, &counters, why_pair(process, track->name)));
+            self->tracks[id] = (WhyExportTrack){
                 .process = process,
-                .tid = claim_id(job, &tids, process, track->tid, own_tid(id, WHY_SIDE_OWN)),
+                .tid = choose_id(self, &tids, process, track->tid, own_tid(id, WHY_SIDE_OWN)),
                 .is_namesake = track->counter && counters.len == known,
-                .window = job->scope->range};
+                .window = self->scope->range};
         }
     }
 }
 
-static int32_t use_thread(WhyExport *job, WhyTrackId id, WhySide side)
+static int32_t use_thread(WhyExport *self, WhyTrackId id, WhySideThread side)
 {
-    WhyExportTrack *track = &job->tracks[id];
+    WhyExportTrack *track = &self->tracks[id];
     track->used |= (uint8_t)(1U << side);
     return side == WHY_SIDE_OWN ? track->tid : own_tid(id, side);
 }
 
-void why_export_thread(WhyExport *job, WhyTrackId track, WhySide side)
+void why_export_thread(WhyExport *self, WhyTrackId track, WhySideThread side)
 {
-    why_export_integer(job, "pid", job->processes[job->tracks[track].process].pid);
-    why_export_integer(job, "tid", use_thread(job, track, side));
+    why_export_integer(self, "pid", self->processes[self->tracks[track].process].pid);
+    why_export_integer(self, "tid", use_thread(self, track, side));
 }
 
-bool why_export_can_refer(const WhyExport *job, WhyTrackId from, WhyTrackId to)
+bool why_export_can_refer(const WhyExport *self, WhyTrackId from, WhyTrackId to)
 {
-    return job->tracks[from].process == job->tracks[to].process;
+    return self->tracks[from].process == self->tracks[to].process;
 }
 
-void why_export_refer(WhyExport *job, const char *key, WhyTrackId track)
+void why_export_refer(WhyExport *self, const char *key, WhyTrackId track)
 {
-    why_export_integer(job, key, use_thread(job, track, WHY_SIDE_OWN));
+    why_export_integer(self, key, use_thread(self, track, WHY_SIDE_OWN));
 }
 
-static void begin_metadata(WhyExport *job, const char *name, WhyTrackId track, WhySide side)
+static void begin_metadata(WhyExport *self, const char *name, WhyTrackId track, WhySideThread side)
 {
-    why_export_begin_event(job, 'M', track, side, WHY_TIME_NONE);
-    why_export_integer(job, "ts", 0);
-    why_export_text(job, "cat", "__metadata");
-    why_export_text(job, "name", name);
-    why_export_begin_args(job);
+    why_export_begin_event(self, 'M', track, side, WHY_TIME_NONE);
+    why_export_integer(self, "ts", 0);
+    why_export_text(self, "cat", "__metadata");
+    why_export_text(self, "name", name);
+    why_export_begin_args(self);
 }
 
-static void name_process(WhyExport *job, WhyTrackId track, WhySide side)
+static void name_process(WhyExport *self, WhyTrackId track, WhySideThread side)
 {
-    const WhyCapture *capture = job->capture;
-    const WhyGroupId id = job->tracks[track].process;
-    WhyExportProcess *process = &job->processes[id];
+    const WhyCapture *capture = self->capture;
+    const WhyGroupId id = self->tracks[track].process;
+    WhyExportProcess *process = &self->processes[id];
     process->used = true;
     if (process->named_by != WHY_NONE) {
         const char *name = why_capture_text(capture, capture->groups.at[process->named_by].name);
-        /* Among several files the title tells which one it is from, and the pid that it had. */
+        /* With several files, the title says which one the process is from, and its original
+         * pid. */
         g_autofree char *title = why_group_source_label(capture, id)
                                      ? why_group_dup_title(capture, process->named_by)
                                      : NULL;
-        begin_metadata(job, "process_name", track, side);
-        why_export_text(job, "name", title ? title : name);
-        why_export_end_args(job);
+        begin_metadata(self, "process_name", track, side);
+        why_export_text(self, "name", title ? title : name);
+        why_export_end_args(self);
     }
-    begin_metadata(job, "process_sort_index", track, side);
-    why_export_count(job, "sort_index", id);
-    why_export_end_args(job);
+    begin_metadata(self, "process_sort_index", track, side);
+    why_export_count(self, "sort_index", id);
+    why_export_end_args(self);
 }
 
-static char *dup_thread_name(const char *name, WhySide side)
+static void name_thread(WhyExport *self, WhyTrackId track, WhySideThread side)
 {
-    switch (side) {
-    case WHY_SIDE_TASKS:
-        return g_strdup_printf("%s (tasks)", name);
-    case WHY_SIDE_STATES:
-        return g_strdup_printf("%s (states)", name);
-    case WHY_SIDE_LOG:
-        return g_strdup_printf("%s (log)", name);
-    default:
-        return g_strdup(name);
-    }
+    static const char *const suffixes[WHY_SIDES] = {"", " (tasks)", " (states)", " (log)"};
+    g_autofree char *name = g_strconcat(why_track_name(self->capture, track), suffixes[side], NULL);
+    begin_metadata(self, "thread_name", track, side);
+    why_export_text(self, "name", name);
+    why_export_end_args(self);
+    begin_metadata(self, "thread_sort_index", track, side);
+    why_export_count(self, "sort_index", (uint64_t)track * WHY_SIDES + side);
+    why_export_end_args(self);
 }
 
-static void name_thread(WhyExport *job, WhyTrackId track, WhySide side)
+static void declare_queue(WhyExport *self, WhyTrackId track, WhyQueueKey key)
 {
-    g_autofree char *name = dup_thread_name(why_track_name(job->capture, track), side);
-    begin_metadata(job, "thread_name", track, side);
-    why_export_text(job, "name", name);
-    why_export_end_args(job);
-    begin_metadata(job, "thread_sort_index", track, side);
-    why_export_count(job, "sort_index", (uint64_t)track * WHY_SIDES + side);
-    why_export_end_args(job);
+    /* The reader ignores this event's time, but other viewers draw it, so keep it in the range. */
+    why_export_begin_convention(self, "gpu.queue", track,
+                                CLAMP(self->scope->range.start, 0, self->capture->duration));
+    why_export_text(self, "type", why_queue_type_get_id(key.type));
+    why_export_count(self, "gpu", key.gpu);
+    why_export_count(self, "index", key.index);
+    why_export_end_args(self);
 }
 
-static void declare_queue(WhyExport *job, WhyTrackId track, WhyQueueKey key)
+void why_export_write_names(WhyExport *self)
 {
-    /* Its time means nothing to us, but other viewers draw it as an instant. */
-    why_export_begin_convention(job, "gpu.queue", track,
-                                CLAMP(job->scope->range.start, 0, job->capture->duration));
-    why_export_text(job, "type", why_queue_type_get_id(key.type));
-    why_export_count(job, "gpu", key.gpu);
-    why_export_count(job, "index", key.index);
-    why_export_end_args(job);
-}
-
-void why_export_write_names(WhyExport *job)
-{
-    const WhyCapture *capture = job->capture;
-    /* Samples come after the events. */
+    const WhyCapture *capture = self->capture;
+    /* Samples are written after the events, so their threads are not yet marked as used. */
     for (WhyTrackId id = 0; id < capture->tracks.len; id++)
-        if (why_export_has_samples(job, id))
-            use_thread(job, capture->tracks.at[id].samples.thread, WHY_SIDE_OWN);
+        if (why_export_has_samples(self, id))
+            use_thread(self, capture->tracks.at[id].samples.thread, WHY_SIDE_OWN);
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const WhyTrack *track = &capture->tracks.at[id];
-        for (WhySide side = 0; side < WHY_SIDES; side++) {
-            if (!(job->tracks[id].used & 1U << side))
+        for (WhySideThread side = 0; side < WHY_SIDES; side++) {
+            if (!(self->tracks[id].used & 1U << side))
                 continue;
-            if (!job->processes[job->tracks[id].process].used)
-                name_process(job, id, side);
+            if (!self->processes[self->tracks[id].process].used)
+                name_process(self, id, side);
             if (!track->counter)
-                name_thread(job, id, side);
+                name_thread(self, id, side);
         }
-        if (!(job->tracks[id].used & 1U << WHY_SIDE_OWN))
+        if (!(self->tracks[id].used & 1U << WHY_SIDE_OWN))
             continue;
         if (track->queue)
-            declare_queue(job, id, track->queue->key);
+            declare_queue(self, id, track->queue->key);
         const bool loses_part = !track->queue && capture->groups.at[track->group].is_part &&
-                                job->processes[job->tracks[id].process].named_by != track->group;
-        job->summary.of[WHY_LOST_DETAILS] +=
+                                self->processes[self->tracks[id].process].named_by != track->group;
+        self->summary.of[WHY_LOST_DETAILS] +=
             loses_part ||
-            (track->runs_in_gaps && why_track_source(capture, id) != job->torch_source);
+            (track->runs_in_gaps && why_track_source(capture, id) != self->torch_source);
     }
 }

@@ -1,14 +1,15 @@
-/* One export. It first chooses what goes in, with a bit for each row, and then writes that. */
+/* The state of one export, and the calls between its files. why-trace-export.c shows the stages. */
 #pragma once
 
 #include "why-gpu.h"
 #include "why-tasks.h"
 #include "why-trace-export.h"
 
-/* Of the slices that repeat tasks for other viewers. */
+/* The category of the slices that repeat tasks for other viewers. */
 #define WHY_TASK_COPY_CATEGORY "whylate.task"
 #define WHY_TORCH_CATEGORIES 18
 
+/* A set of row numbers of one of the capture's tables, with a bit for each. */
 typedef struct {
     uint64_t *words;
 } WhyBits;
@@ -38,27 +39,35 @@ static inline uint32_t why_bits_next(WhyBits bits, uint32_t row, uint32_t end)
     for (uint32_t row = why_bits_next(bits, first, (uint32_t)(end)); (row) < (end);                \
          (row) = why_bits_next(bits, (row) + 1, (uint32_t)(end)))
 
-/* What would not nest with a track's slices goes on threads beside it. */
-typedef enum { WHY_SIDE_OWN, WHY_SIDE_TASKS, WHY_SIDE_STATES, WHY_SIDE_LOG, WHY_SIDES } WhySide;
+/* What would not nest with a track's own slices is written on extra threads beside it, such as
+ * "Main (tasks)". */
+typedef enum {
+    WHY_SIDE_OWN,
+    WHY_SIDE_TASKS,
+    WHY_SIDE_STATES,
+    WHY_SIDE_LOG,
+    WHY_SIDES
+} WhySideThread;
 
 typedef struct {
-    /* The group that stands for its process. */
+    /* The first group of the track's process, which indexes `processes`. */
     WhyGroupId process;
     int32_t tid;
-    /* A bit for each side that has events. */
+    /* A bit for each WhySideThread that has events. */
     uint8_t used;
-    /* Another counter of the process has its name. */
+    /* Another counter of the process has the same name, so this one needs an id. */
     bool is_namesake;
-    /* The scope's range, which a queue widens to the work that belongs to it. */
+    /* The range to export. It is the scope's, but a queue's is widened to the work that belongs to
+     * it. */
     WhyRange window;
-    /* The series whose frames are marked on it, and where the last of them ended. */
+    /* The series whose frames are marked on this track, and where the last one ended. */
     const WhyFrameSeries *series;
     WhyTime frames_end;
 } WhyExportTrack;
 
 typedef struct {
     int32_t pid;
-    /* The group that it is named after, or WHY_NONE. */
+    /* The group that gives the process its name, or WHY_NONE. */
     WhyGroupId named_by;
     bool used;
 } WhyExportProcess;
@@ -79,18 +88,19 @@ typedef struct {
     WhyTime origin;
 
     WhyExportTrack *tracks;
-    /* By group. */
+    /* Indexed by group. */
     WhyExportProcess *processes;
 
-    /* A slice's parent is always chosen with it. */
+    /* What is chosen to be written. A slice's parent is always chosen with it. */
     WhyBits slices;
-    /* Those that must be written as a begin and an end. */
+    /* The slices that must be written as a begin and an end, not as one complete event. */
     WhyBits paired;
     WhyBits tasks;
     WhyBits flows;
-    /* Those that were given a flow, if any reaches them. */
+    /* The tracks for which an arriving flow has been looked for (why-export-context.c). */
     WhyBits reached_tracks;
     WhyBits stacks;
+    /* Several sources have tasks, so their ids need a prefix. */
     bool tasks_span_sources;
 
     WhyStr torch_categories[WHY_TORCH_CATEGORIES];
@@ -99,10 +109,8 @@ typedef struct {
     uint32_t torch_source;
 } WhyExport;
 
-/* False if it has failed or is cancelled. */
-bool why_export_goes_on(WhyExport *job);
-/* Makes refused memory the job's failure. Returns `granted`. */
-bool why_export_check_memory(WhyExport *job, bool granted);
+/* Unless `granted`, makes the allocator's refusal the export's failure. Returns `granted`. */
+bool why_export_check_memory(WhyExport *self, bool granted);
 
 static inline bool why_range_holds(WhyRange range, WhyTime time)
 {
@@ -111,73 +119,83 @@ static inline bool why_range_holds(WhyRange range, WhyTime time)
 
 /* Choosing */
 
-void why_export_choose(WhyExport *job);
-/* These do nothing for WHY_NONE, or off the scope's tracks. */
-void why_export_choose_slice(WhyExport *job, WhySliceId slice);
-void why_export_choose_task(WhyExport *job, WhyTaskId task);
-void why_export_choose_flow(WhyExport *job, const WhyEdge *flow);
-void why_export_widen_queue(WhyExport *job, WhyTrackId track, WhyTime time);
-/* What the frames in the range need from outside it. */
-void why_export_choose_context(WhyExport *job);
-void why_export_choose_frame_markers(WhyExport *job);
-bool why_export_has_frame(const WhyExport *job, const WhyFrame *frame);
-bool why_export_is_torch(const WhyExport *job, WhySliceId slice);
-/* The first work from `index` on that touches the queue's window, or the number of all. */
-uint32_t why_export_next_work(const WhyExport *job, WhyTrackId track, uint32_t index);
+void why_export_choose(WhyExport *self);
+/* These three do nothing for WHY_NONE or NULL, or for what is not on the scope's tracks. */
+void why_export_choose_slice(WhyExport *self, WhySliceId slice);
+void why_export_choose_task(WhyExport *self, WhyTaskId task);
+void why_export_choose_flow(WhyExport *self, const WhyEdge *flow);
+void why_export_widen_queue(WhyExport *self, WhyTrackId track, WhyTime time);
+/* Chooses what the critical paths of the frames in the range need from outside it. */
+void why_export_choose_context(WhyExport *self);
+void why_export_choose_frame_markers(WhyExport *self);
+/* Whether the frame lies wholly in the scope. */
+bool why_export_has_frame(const WhyExport *self, const WhyFrame *frame);
+bool why_export_is_torch(const WhyExport *self, WhySliceId slice);
+/* The first work from `index` on that touches the queue's window, or the queue's count of work. */
+uint32_t why_export_next_work(const WhyExport *self, WhyTrackId track, uint32_t index);
 
-/* Output. A member is written into the event or the arguments that were begun last. */
+/* Output. A call with a key writes a member of the event, or of its arguments once they are
+ * begun. */
 
-void why_export_flush(WhyExport *job);
-/* Begins a list, or an object whose members are written like events. */
-void why_export_begin_list(WhyExport *job, const char *text);
-void why_export_next_item(WhyExport *job);
-/* Without a time, give WHY_TIME_NONE. */
-void why_export_begin_event(WhyExport *job, char phase, WhyTrackId track, WhySide side,
+void why_export_flush(WhyExport *self);
+/* Appends `text`, which opens a list or an object with one item to a line. */
+void why_export_begin_list(WhyExport *self, const char *text);
+void why_export_next_item(WhyExport *self);
+/* `time` may be WHY_TIME_NONE. */
+void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhySideThread side,
                             WhyTime time);
-/* An event of docs/instrumenting.md, with its arguments begun. */
-void why_export_begin_convention(WhyExport *job, const char *name, WhyTrackId track, WhyTime time);
-void why_export_begin_args(WhyExport *job);
-void why_export_end(WhyExport *job);
+/* Begins one of Whylate's own events (docs/instrumenting.md), and its arguments. */
+void why_export_begin_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time);
+/* The same, as a whole event without arguments. */
+void why_export_bare_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time);
+void why_export_begin_args(WhyExport *self);
+void why_export_end(WhyExport *self);
 /* Ends the arguments and their event. */
-void why_export_end_args(WhyExport *job);
-void why_export_key(WhyExport *job, const char *key);
-void why_export_text(WhyExport *job, const char *key, const char *text);
-void why_export_integer(WhyExport *job, const char *key, int64_t value);
-void why_export_count(WhyExport *job, const char *key, uint64_t value);
-void why_export_duration(WhyExport *job, const char *key, WhyTime duration);
-void why_export_time(WhyExport *job, const char *key, WhyTime time);
+void why_export_end_args(WhyExport *self);
+/* Ends an event with empty arguments, as DevTools fails on one that has none. */
+void why_export_end_without_args(WhyExport *self);
+void why_export_key(WhyExport *self, const char *key);
+/* `json` is written as it is. */
+void why_export_literal(WhyExport *self, const char *key, const char *json);
+void why_export_text(WhyExport *self, const char *key, const char *text);
+void why_export_integer(WhyExport *self, const char *key, int64_t value);
+void why_export_count(WhyExport *self, const char *key, uint64_t value);
+void why_export_duration(WhyExport *self, const char *key, WhyTime duration);
+void why_export_time(WhyExport *self, const char *key, WhyTime time);
 /* The "args" of a slice, and the "sf" of one that has a stack. */
-void why_export_slice_args(WhyExport *job, WhySliceId slice);
+void why_export_slice_args(WhyExport *self, WhySliceId slice);
 
 /* Processes and threads */
 
-void why_export_number_threads(WhyExport *job);
-/* Writes "pid" and "tid". The thread is named at the end. */
-void why_export_thread(WhyExport *job, WhyTrackId track, WhySide side);
-/* Whether an event on one can name the other, which it does by its tid alone. */
-bool why_export_can_refer(const WhyExport *job, WhyTrackId from, WhyTrackId to);
-void why_export_refer(WhyExport *job, const char *key, WhyTrackId track);
-void why_export_write_names(WhyExport *job);
+void why_export_number_threads(WhyExport *self);
+/* Writes "pid" and "tid", and remembers to name the thread at the end. */
+void why_export_thread(WhyExport *self, WhyTrackId track, WhySideThread side);
+/* Whether an event on `from` can name `to`. It has only a tid for that, so they must share a
+ * process. */
+bool why_export_can_refer(const WhyExport *self, WhyTrackId from, WhyTrackId to);
+void why_export_refer(WhyExport *self, const char *key, WhyTrackId track);
+void why_export_write_names(WhyExport *self);
 
 /* Writing */
 
-typedef void (*WhySliceVisitor)(WhyExport *job, WhyTrackId track, WhySliceId slice,
+typedef void (*WhySliceVisitor)(WhyExport *self, WhyTrackId track, WhySliceId slice,
                                 WhySliceId root);
 /* Visits a tier's chosen slices in the order of a call stack, lane by lane. `leave` may be NULL. */
-void why_export_walk(WhyExport *job, WhyTrackId track, WhyTier tier, WhySliceVisitor enter,
+void why_export_walk(WhyExport *self, WhyTrackId track, WhyTier tier, WhySliceVisitor enter,
                      WhySliceVisitor leave);
-void why_export_write_slices(WhyExport *job);
-void why_export_write_arrow(WhyExport *job, const WhyEdge *edge, const char *category, uint64_t id);
-void why_export_write_flows(WhyExport *job);
-void why_export_write_tasks(WhyExport *job);
-void why_export_write_waits(WhyExport *job);
+void why_export_write_slices(WhyExport *self);
+void why_export_write_arrow(WhyExport *self, const WhyEdge *edge, const char *category,
+                            uint64_t id);
+void why_export_write_flows(WhyExport *self);
+void why_export_write_tasks(WhyExport *self);
+void why_export_write_waits(WhyExport *self);
 /* Whether the signal that ended a wait is known, and is not written. */
-bool why_export_misses_signal(const WhyExport *job, const WhyWait *wait);
-void why_export_write_queues(WhyExport *job);
-void why_export_write_frames(WhyExport *job);
-void why_export_write_counters(WhyExport *job);
-void why_export_write_log(WhyExport *job);
-bool why_export_has_samples(const WhyExport *job, WhyTrackId track);
-/* These two are members of the file, after its events. */
-void why_export_write_samples(WhyExport *job);
-void why_export_write_stacks(WhyExport *job);
+bool why_export_misses_signal(const WhyExport *self, const WhyWait *wait);
+void why_export_write_queues(WhyExport *self);
+void why_export_write_frames(WhyExport *self);
+void why_export_write_counters(WhyExport *self);
+void why_export_write_log(WhyExport *self);
+bool why_export_has_samples(const WhyExport *self, WhyTrackId track);
+/* These two write members of the top object, after "traceEvents". */
+void why_export_write_samples(WhyExport *self);
+void why_export_write_stacks(WhyExport *self);

@@ -1,4 +1,21 @@
-#include "why-export-private.h"
+/* Runs an export's stages in order. All choosing comes before any writing, because what one thing
+ * needs can lie on another track or outside the range.
+ *
+ *     number   a pid for each process, and a tid for each track      why-export-threads.c
+ *     choose   set a bit for each slice, flow and task to write      why-export-choice.c
+ *       |        and for what frames need from outside the range     why-export-context.c
+ *       v
+ *     write    {"traceEvents":[ slices, flows                        why-export-slices.c
+ *                               tasks, waits                         why-export-tasks.c
+ *                               GPU queues                           why-export-gpu.c
+ *                               frames                               why-export-frames.c
+ *                               counters, log                        why-export-series.c
+ *                               names of the threads used ],         why-export-threads.c
+ *               "samples":[...], "stackFrames":{...}}                why-export-series.c
+ *
+ * The aim is that reading the file back gives the same capture. So what the reader infers by itself
+ * is not written again, and the summary counts whatever will not come back. */
+#include "why-trace-export-private.h"
 
 #include "why-error.h"
 
@@ -7,63 +24,59 @@
 /* Other viewers hold microseconds in a double, which has every nanosecond only up to here. */
 #define MAX_EXACT_TIME ((INT64_C(1) << 42) * WHY_MICROSECOND)
 
-bool why_export_goes_on(WhyExport *job)
+bool why_export_check_memory(WhyExport *self, bool granted)
 {
-    return !job->error && !g_cancellable_set_error_if_cancelled(job->cancellable, &job->error);
-}
-
-bool why_export_check_memory(WhyExport *job, bool granted)
-{
-    if (!granted && !job->error)
-        why_memory_explain_failure(job->memory, job->cancellable, &job->error);
+    if (!granted && !self->error)
+        why_memory_explain_failure(self->memory, self->cancellable, &self->error);
     return granted;
 }
 
-static bool make_bits(WhyExport *job, WhyBits *bits, size_t len)
+static bool make_bits(WhyExport *self, WhyBits *bits, size_t len)
 {
-    bits->words = why_memory_array(job->memory, uint64_t, len / 64 + 1);
+    bits->words = why_memory_array(self->memory, uint64_t, len / 64 + 1);
     return bits->words != NULL;
 }
 
-static bool allocate(WhyExport *job)
+static bool allocate(WhyExport *self)
 {
-    const WhyCapture *capture = job->capture;
-    job->tracks = why_memory_array(job->memory, WhyExportTrack, capture->tracks.len + 1);
-    job->processes = why_memory_array(job->memory, WhyExportProcess, capture->groups.len + 1);
-    return job->tracks && job->processes && make_bits(job, &job->slices, capture->slices.len) &&
-           make_bits(job, &job->paired, capture->slices.len) &&
-           make_bits(job, &job->tasks, capture->tasks.list.len) &&
-           make_bits(job, &job->flows, capture->edges.len) &&
-           make_bits(job, &job->reached_tracks, capture->tracks.len) &&
-           make_bits(job, &job->stacks, capture->stacks.len);
+    const WhyCapture *capture = self->capture;
+    self->tracks = why_memory_array(self->memory, WhyExportTrack, capture->tracks.len + 1);
+    self->processes = why_memory_array(self->memory, WhyExportProcess, capture->groups.len + 1);
+    return self->tracks && self->processes && make_bits(self, &self->slices, capture->slices.len) &&
+           make_bits(self, &self->paired, capture->slices.len) &&
+           make_bits(self, &self->tasks, capture->tasks.list.len) &&
+           make_bits(self, &self->flows, capture->edges.len) &&
+           make_bits(self, &self->reached_tracks, capture->tracks.len) &&
+           make_bits(self, &self->stacks, capture->stacks.len);
 }
 
-/* Times stay on the capture's clock, but for the whole seconds of one that is too far along. */
-static void write_head(WhyExport *job)
+/* Times stay on the capture's clock. If they are too large for a double, the origin's whole seconds
+ * move into baseTimeNanoseconds. */
+static void write_head(WhyExport *self)
 {
-    const WhyCapture *capture = job->capture;
+    const WhyCapture *capture = self->capture;
     const WhyTime stated = capture->sources.len > 0 ? capture->sources.at[0].clock_base : 0;
     const WhyTime base = stated == WHY_TIME_NONE ? 0 : stated;
     WhyTime shift =
         capture->origin > MAX_EXACT_TIME ? capture->origin / WHY_SECOND * WHY_SECOND : 0;
     if (base + shift >= WHY_TIME_LIMIT)
         shift = 0;
-    job->origin = capture->origin - shift;
-    g_string_append(job->text, "{\"displayTimeUnit\":\"ns\"");
+    self->origin = capture->origin - shift;
+    g_string_append(self->text, "{\"displayTimeUnit\":\"ns\"");
     if (base + shift != 0)
-        why_export_integer(job, "baseTimeNanoseconds", base + shift);
-    why_export_begin_list(job, ",\"traceEvents\":[");
+        why_export_integer(self, "baseTimeNanoseconds", base + shift);
+    why_export_begin_list(self, ",\"traceEvents\":[");
 }
 
-static void write_tail(WhyExport *job)
+static void write_tail(WhyExport *self)
 {
-    g_string_append(job->text, "\n]");
-    why_export_write_samples(job);
-    why_export_write_stacks(job);
-    g_string_append(job->text, "}\n");
-    why_export_flush(job);
-    if (!job->error)
-        g_output_stream_flush(job->stream, job->cancellable, &job->error);
+    g_string_append(self->text, "\n]");
+    why_export_write_samples(self);
+    why_export_write_stacks(self);
+    g_string_append(self->text, "}\n");
+    why_export_flush(self);
+    if (!self->error)
+        g_output_stream_flush(self->stream, self->cancellable, &self->error);
 }
 
 bool why_export_trace(const WhyCapture *capture, const WhyScope *scope, GOutputStream *out,
@@ -84,21 +97,22 @@ bool why_export_trace(const WhyCapture *capture, const WhyScope *scope, GOutputS
                                                   write_tail};
     g_autoptr(WhyMemory) memory = why_memory_new(0);
     g_autoptr(GString) text = g_string_new(NULL);
-    WhyExport job = {.capture = capture,
-                     .scope = scope,
-                     .memory = memory,
-                     .cancellable = cancellable,
-                     .stream = out,
-                     .text = text,
-                     .torch_source = WHY_NONE};
-    why_export_check_memory(&job, allocate(&job));
-    for (size_t i = 0; i < G_N_ELEMENTS(stages) && why_export_goes_on(&job); i++)
-        stages[i](&job);
+    WhyExport self = {.capture = capture,
+                      .scope = scope,
+                      .memory = memory,
+                      .cancellable = cancellable,
+                      .stream = out,
+                      .text = text,
+                      .torch_source = WHY_NONE};
+    why_export_check_memory(&self, allocate(&self));
+    for (size_t i = 0; i < G_N_ELEMENTS(stages) && !self.error; i++)
+        if (!g_cancellable_set_error_if_cancelled(cancellable, &self.error))
+            stages[i](&self);
     if (summary)
-        *summary = job.summary;
-    if (!job.error)
+        *summary = self.summary;
+    if (!self.error)
         return true;
-    g_propagate_error(error, job.error);
+    g_propagate_error(error, self.error);
     return false;
 }
 

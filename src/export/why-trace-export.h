@@ -4,7 +4,7 @@
 #include "why-scope.h"
 
 typedef enum {
-    /* Written. Slices include instants and async slices. */
+    /* What was written. Slices include instants and async slices. */
     WHY_EXPORTED_SLICES,
     WHY_EXPORTED_TASKS,
     WHY_EXPORTED_FLOWS,
@@ -12,14 +12,14 @@ typedef enum {
     WHY_EXPORTED_GPU_WORK,
     WHY_EXPORTED_COUNTER_VALUES,
     WHY_EXPORTED_SAMPLES,
-    /* Written as ordinary slices or instants, which is how they come back. */
+    /* What was written as ordinary slices or instants, and is read back as those. */
     WHY_PLAIN_STATES,
     WHY_PLAIN_LOG_LINES,
     WHY_PLAIN_BOOKMARKS,
-    /* Left out, as they reach beyond the scope. Links are flows, relations and fences. */
+    /* What was left out for reaching beyond the scope. Links are flows, relations and fences. */
     WHY_CUT_LINKS,
     WHY_CUT_FRAMES,
-    /* Left out, as the format cannot hold them. */
+    /* What was left out because the format cannot hold it. */
     WHY_LOST_WAKEUPS,
     WHY_LOST_WAITS,
     WHY_LOST_GPU_LINKS,
@@ -43,11 +43,12 @@ typedef struct {
     WhyExportSummary summary;
 } WhyRangeExport;
 
-/* The same as the content of a file (why-save.h), which fails if there is nothing to see in it. */
+/* why_export_trace() in the form that why-save.h takes, with a WhyRangeExport for its data. It
+ * fails if the summary is empty. */
 bool why_content_of_range(GOutputStream *out, void *range_export, GCancellable *cancellable,
                           GError **error);
 
-/* Whether there is nothing to see in the file, so that no viewer will open it. */
+/* Whether nothing visible was written. No viewer would open such a file. */
 bool why_export_summary_is_empty(const WhyExportSummary *summary);
 /* Translated: what was written, and then what was changed or left out, if anything. */
 char *why_export_summary_dup_sentence(const WhyExportSummary *summary);
