@@ -1,4 +1,4 @@
-uses = ['analysis/simulate', 'base/files']
+uses = ['analysis/path', 'base/files']
 sources = files(
   'why-export-choice.c', 'why-export-context.c', 'why-export-frames.c', 'why-export-gpu.c',
   'why-export-output.c', 'why-export-series.c', 'why-export-slices.c', 'why-export-summary.c',

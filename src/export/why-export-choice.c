@@ -5,7 +5,6 @@
 #include "why-graph.h"
 #include "why-inputs.h"
 #include "why-sort.h"
-#include "why-task-list.h"
 
 /* Queues that wait for each other widen each other's windows. Two or three rounds usually do. */
 #define MAX_FENCE_ROUNDS 8

@@ -15,10 +15,10 @@
 
 #include "why-arrows.h"
 #include "why-draw-list.h"
-#include "why-frames.h"
+#include "why-list.h"
 #include "why-notes.h"
 #include "why-scope.h"
-#include "why-slice-list.h"
+#include "why-slices.h"
 #include "why-track-list.h"
 #include "why-viewport.h"
 
