@@ -1,4 +1,5 @@
-#include "why-compat.h"
+/* The whylate program: its command line, its application-wide actions, and how it ends. */
+#include "why-compat-dialogs.h"
 #include "why-config.h"
 #include "why-install.h"
 #include "why-keys.h"
@@ -18,7 +19,7 @@ static void quit_activated(GSimpleAction *action, GVariant *parameter, void *app
         why_close_window(window->data);
 }
 
-/* Nobody may be there to be asked about an export. */
+/* A signal cancels exports without asking, since nobody may be there to answer. */
 static gboolean on_signal(void *application)
 {
     for (const GList *window = gtk_application_get_windows(application); window;
@@ -90,7 +91,7 @@ static int on_command_line(GtkApplication *application, GApplicationCommandLine 
     return 0;
 }
 
-/* Such a name would mean something else in another process. */
+/* A name such as /dev/stdin would mean another file in the instance that is already running. */
 static bool is_own_descriptor(const char *name)
 {
     return g_str_has_prefix(name, "/dev/fd/") || g_str_has_prefix(name, "/proc/self/") ||

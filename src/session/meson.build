@@ -1,6 +1,7 @@
-uses = ['session/views', 'import/load', 'export', 'tables']
+uses = ['session/views', 'analysis/explain', 'analysis/simulate']
 sources = files(
-  'why-session-frames.c', 'why-session-history.c', 'why-session.c', 'why-file-list.c',
-  'why-file-watch.c', 'why-frame-analysis.c', 'why-navigation.c', 'why-opening.c', 'why-path-commands.c',
-  'why-settings.c', 'why-view-keeper.c', 'why-work.c', 'why-job.c', 'why-shared-frames.c',
+  'why-frame-analysis.c', 'why-history.c', 'why-job.c', 'why-navigation.c', 'why-path-commands.c',
+  'why-session-frames.c', 'why-session-path.c', 'why-session-selection.c', 'why-session.c',
+  'why-shared-frames.c',
+  'why-work.c',
 )

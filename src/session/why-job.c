@@ -14,6 +14,7 @@ typedef struct {
     const WhyJobType *type;
     void *data;
     void *owner;
+    /* NULL for a detached job. */
     GCancellable **slot;
     GCancellable *cancellable;
     GError *error;
@@ -35,10 +36,11 @@ static void count_busy_threads(int change)
 static gboolean finish_job(void *data)
 {
     Job *job = data;
-    if (!g_cancellable_is_cancelled(job->cancellable)) {
+    const bool is_wanted = !job->slot || !g_cancellable_is_cancelled(job->cancellable);
+    if (is_wanted && job->slot)
         g_clear_object(job->slot);
+    if (is_wanted)
         job->type->done(job->owner, job->data, job->error);
-    }
     job->type->clear(job->data);
     g_clear_error(&job->error);
     g_object_unref(job->cancellable);
@@ -53,7 +55,7 @@ static void run_job(void *data, void *unused)
     /* On Linux each thread has its own priority, and the process's id is its main thread's. The
      * threads that a job starts inherit it. */
     setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + EXTRA_NICENESS);
-    if (!g_cancellable_is_cancelled(job->cancellable)) {
+    if (!g_cancellable_set_error_if_cancelled(job->cancellable, &job->error)) {
         count_busy_threads(1);
         job->type->run(job->data, job->cancellable, &job->error);
         count_busy_threads(-1);
@@ -61,14 +63,26 @@ static void run_job(void *data, void *unused)
     g_idle_add_full(G_PRIORITY_DEFAULT, finish_job, job, NULL);
 }
 
-void why_job_start(GCancellable **slot, const WhyJobType *type, const void *job, void *owner)
+static void push_job(Job job)
 {
     if (!pool)
         pool = g_thread_pool_new(run_job, NULL, 1, TRUE, NULL);
+    job.data = g_memdup2(job.data, job.type->size);
+    g_object_ref(job.cancellable);
+    g_thread_pool_push(pool, g_memdup2(&job, sizeof job), NULL);
+}
+
+void why_job_start(GCancellable **slot, const WhyJobType *type, const void *job, void *owner)
+{
     why_job_cancel(slot);
     *slot = g_cancellable_new();
-    const Job started = {type, g_memdup2(job, type->size), owner, slot, g_object_ref(*slot), NULL};
-    g_thread_pool_push(pool, g_memdup2(&started, sizeof started), NULL);
+    push_job((Job){type, (void *)job, owner, slot, *slot, NULL});
+}
+
+void why_job_start_detached(const WhyJobType *type, const void *job, void *owner,
+                            GCancellable *cancellable)
+{
+    push_job((Job){type, (void *)job, owner, NULL, cancellable, NULL});
 }
 
 void why_job_cancel(GCancellable **slot)

@@ -18,7 +18,7 @@ typedef struct {
     size_t size;
     /* Runs in the pool, and leaves its result in the struct or sets `error`. */
     void (*run)(void *job, GCancellable *cancellable, GError **error);
-    /* Runs on the main loop, unless the job was cancelled. It may steal the result. */
+    /* Runs on the main loop, unless the job's slot was cancelled. It may steal the result. */
     void (*done)(void *owner, void *job, const GError *error);
     /* Releases what the struct still holds. Always runs, last, on the main loop. */
     void (*clear)(void *job);
@@ -27,5 +27,9 @@ typedef struct {
 /* Cancels the job that is in `slot`, and starts this one there. `job` is copied, and the copy takes
  * over its references. */
 void why_job_start(GCancellable **slot, const WhyJobType *type, const void *job, void *owner);
+/* Starts a job outside any slot. Its done() runs even after `cancellable` is cancelled, and gets an
+ * error only if that stopped the job. So `owner` must last until then. */
+void why_job_start_detached(const WhyJobType *type, const void *job, void *owner,
+                            GCancellable *cancellable);
 /* Empties the slot without waiting. An owner must call this before it is freed. */
 void why_job_cancel(GCancellable **slot);

@@ -2,9 +2,11 @@
 
 #include <glib/gi18n-lib.h>
 
-/* As shares of the width. */
+/* A slice or task under this share of the view's width is zoomed to. */
 #define THINNEST 0.004
+/* What reaches no further into the view than this share of its width counts as out of sight. */
 #define EDGE_ZONE 0.02
+/* What is zoomed to gets this many of its own lengths on each side. */
 #define ROOMY_MARGIN 1.5
 
 static bool is_in_sight(const WhyViewport *viewport, WhyRange range)
@@ -115,7 +117,7 @@ static WhySliceId find_relative(WhySession *session, WhySliceId slice, WhyRelati
                    ? row.first
                    : why_row_nearest(capture, &row, middle_of_view(session));
     }
-    /* Past the last sibling come the cousins. */
+    /* The neighbour in the row, even under another parent. */
     const WhyTrack *track = &capture->tracks.at[why_slice_track(capture, slice)];
     const WhyRow *row = &track->rows[why_slice_row(track, slice)];
     const WhySliceId neighbour = relative == WHY_TO_NEXT ? slice + 1 : slice - 1;
@@ -141,8 +143,8 @@ void why_go_to_relative(WhySession *session, WhyRelative relative)
     }
 }
 
-void why_go_to_stretch(WhySession *session, WhyTrackId track, WhyTaskId task, WhySliceId slice,
-                       WhyRange range)
+void why_go_to_work(WhySession *session, WhyTrackId track, WhyTaskId task, WhySliceId slice,
+                    WhyRange range)
 {
     const WhyCapture *capture = why_session_get_capture(session);
     const WhyItem item = why_item_of_track(capture, track);
@@ -160,10 +162,10 @@ void why_go_to_stretch(WhySession *session, WhyTrackId track, WhyTaskId task, Wh
 
 void why_go_to_edge_end(WhySession *session, const WhyEdgeEnd *end)
 {
-    why_go_to_stretch(session, end->track, WHY_NONE, end->slice, (WhyRange){end->time, end->time});
+    why_go_to_work(session, end->track, WHY_NONE, end->slice, (WhyRange){end->time, end->time});
 }
 
-/* From its launch to its completion, as far as those are known. False if it has no stamp. */
+/* A task's life, from launch to completion as far as those are known. False if it has no stamp. */
 static bool find_life(const WhyCapture *capture, WhyTaskId id, WhyRange *life)
 {
     const WhyTask *task = why_task(capture, id);
@@ -229,7 +231,7 @@ void why_go_along_way(WhySession *session, WhyWay way)
     };
     const WhyCapture *capture = why_session_get_capture(session);
     const WhyViewState *state = why_session_get_state(session);
-    /* The keys work whatever kinds are hidden. */
+    /* The session's own arrows lack the kinds that are hidden, and the keys follow those too. */
     WhyArrows arrows;
     why_arrows_find(capture, state->slice, state->task, (WhyArrowChoice){0}, &arrows);
 
@@ -312,7 +314,7 @@ void why_go_to_neighbour_track(WhySession *session, int direction)
                                 ? NULL
                                 : why_track_list_locate(tracks, state->current, &pane);
 
-    /* The pinned entries count first. */
+    /* The index counts the pinned entries, and then those of the main pane. */
     uint32_t index = pinned->len + why_pane_find(main, state->scroll[WHY_PANE_MAIN]);
     if (entry)
         index = (uint32_t)(pane == WHY_PANE_PINNED ? entry - pinned->entries

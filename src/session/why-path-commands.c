@@ -13,8 +13,8 @@ static bool can_be_subject(const WhyCapture *capture, WhyTrackId track)
            capture->tracks.at[track].kind != WHY_TRACK_CPU;
 }
 
-/* The track that a drag began on, or else the frames' own, or else the first that was dragged over.
- */
+/* The subject of a range's path: the track that the drag began on, or else that of the frames, or
+ * else the first that was dragged over. */
 static WhyTrackId find_track_of_range(WhySession *session)
 {
     const WhyCapture *capture = why_session_get_capture(session);
@@ -85,7 +85,8 @@ void why_show_only_path_tracks(WhySession *session)
     why_session_tracks_changed(session);
 }
 
-/* What best tells why: the task, a thread's state or wait, or the slice. */
+/* The slice that best shows why a segment is on the path: the one that ran, or else the GPU work,
+ * task or wait there, or else the thread's state. */
 static WhySliceId find_evidence(const WhyCapture *capture, const WhyInterval *interval,
                                 const WhySegment *segment)
 {
@@ -116,8 +117,8 @@ static void go_to(WhySession *session, const WhyPath *path, uint32_t index, WhyR
     const WhyInterval *interval = &path->intervals.at[segment->interval];
     const bool is_of_task =
         interval->task != WHY_NONE && (interval->off_thread || interval->state == WHY_PATH_RUNNING);
-    why_go_to_stretch(session, interval->track, is_of_task ? interval->task : WHY_NONE,
-                      find_evidence(capture, interval, segment), range);
+    why_go_to_work(session, interval->track, is_of_task ? interval->task : WHY_NONE,
+                   find_evidence(capture, interval, segment), range);
     if (path == why_session_get_path(session))
         why_session_set_interval(session, segment->interval);
 }

@@ -5,10 +5,9 @@
 
 /* Shows the selection's path, or hides it if that is the one shown. */
 void why_toggle_path(WhySession *session);
-/* These need a path. */
-void why_show_only_path_tracks(WhySession *session);
 void why_go_to_segment(WhySession *session, uint32_t segment);
-/* -1 for the previous and 1 for the next. */
+/* These two need a path to be shown. `direction` is -1 for the previous and 1 for the next. */
+void why_show_only_path_tracks(WhySession *session);
 void why_go_to_neighbour_interval(WhySession *session, int direction);
-/* To the longest stretch behind a line of the selected frame's explanation. */
+/* Goes to the longest segment behind a line of the selected frame's explanation. */
 void why_go_to_evidence(WhySession *session, uint32_t line);

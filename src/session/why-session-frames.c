@@ -3,89 +3,130 @@
 
 #include "why-error.h"
 #include "why-series.h"
-#include "why-settings.h"
 #include "why-stored-name.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
-WhySharedFrames *why_session_get_shared_frames(WhySession *self, uint32_t index)
+void why_session_init_frames(WhySession *self)
 {
-    return index < self->series->len ? self->series->pdata[index] : NULL;
+    self->frames =
+        (WhySessionFrames){.series = g_ptr_array_new_with_free_func(why_shared_frames_unref),
+                           .budget = WHY_BUDGET_UNCHOSEN,
+                           .default_budget = WHY_BUDGET_FROM_CAPTURE};
+    for (size_t i = 0; i < self->capture->frame_series.len; i++) {
+        WhySharedFrames *shared = why_shared_frames_new(self->capture, NULL);
+        shared->series = self->capture->frame_series.at[i];
+        g_ptr_array_add(self->frames.series, shared);
+    }
+}
+
+static void stop_making_frames(WhySession *self)
+{
+    why_job_cancel(&self->frames.making);
+    g_clear_pointer(&self->frames.awaited_name, g_free);
+    g_clear_pointer(&self->frames.awaited_track, g_free);
+}
+
+void why_session_clear_frames(WhySession *self)
+{
+    stop_making_frames(self);
+    g_ptr_array_unref(self->frames.series);
+}
+
+static WhySharedFrames *get_shared(WhySession *self, uint32_t index)
+{
+    return index < self->frames.series->len ? self->frames.series->pdata[index] : NULL;
 }
 
 uint32_t why_session_count_series(WhySession *self)
 {
-    return self->series->len;
+    return self->frames.series->len;
 }
 
 const WhyFrameSeries *why_session_get_series(WhySession *self, uint32_t index)
 {
-    return why_session_get_shared_frames(self, index)
-               ? &why_session_get_shared_frames(self, index)->series
-               : NULL;
+    const WhySharedFrames *shared = get_shared(self, index);
+    return shared ? &shared->series : NULL;
 }
 
 uint32_t why_session_get_chosen_series(WhySession *self)
 {
-    return self->chosen_series;
-}
-
-void why_session_choose_series(WhySession *self, uint32_t index)
-{
-    why_work_cancel(&self->making_frames);
-    g_clear_pointer(&self->awaited_name, g_free);
-    g_clear_pointer(&self->awaited_track, g_free);
-    self->chosen_series = index;
-    self->state.frame =
-        self->state.has_range && !self->state.range.tracks
-            ? why_frame_series_match(why_session_get_frames(self), self->state.range.range)
-            : WHY_NONE;
-    why_frame_analysis_follow(self->analysis, why_session_get_shared_frames(self, index), WHY_NONE);
-    why_session_emit(self, FRAMES_CHANGED);
-    why_session_announce(self, SELECTION_CHANGED);
+    return self->frames.chosen;
 }
 
 const WhyFrameSeries *why_session_get_frames(WhySession *self)
 {
-    return why_session_get_series(self, self->chosen_series);
+    return why_session_get_series(self, self->frames.chosen);
 }
 
-static void *make_frames(const WhyRequest *request, GCancellable *cancellable, GError **error)
+WhySharedFrames *why_session_ref_frames(WhySession *self)
 {
-    const WhyCapture *capture = request->capture;
-    const WhyTrackId track = request->choice;
-    const WhyStr key =
-        track == WHY_NONE ? WHY_NONE : why_stored_name_find_key(capture, track, request->text);
+    return why_shared_frames_ref(get_shared(self, self->frames.chosen));
+}
+
+void why_session_choose_series(WhySession *self, uint32_t index)
+{
+    stop_making_frames(self);
+    self->frames.chosen = index;
+    why_session_match_frame(self);
+    /* The results for the old series must be gone before anyone hears of the new one. */
+    why_frame_analysis_follow(self->analysis, get_shared(self, index), WHY_NONE);
+    why_session_emit(self, FRAMES_CHANGED);
+    why_session_selection_changed(self);
+}
+
+typedef struct {
+    const WhyCapture *capture;
+    char *name;
+    WhyTrackId track;
+    WhySharedFrames *made;
+} FramesJob;
+
+static void make_frames(void *data, GCancellable *cancellable, GError **error)
+{
+    FramesJob *job = data;
+    const WhyStr key = job->track == WHY_NONE
+                           ? WHY_NONE
+                           : why_stored_name_find_key(job->capture, job->track, job->name);
     if (key == WHY_NONE) {
-        g_autofree char *name = why_text_dup_printable(request->text, WHY_TEXT_NAME_CHARS);
+        g_autofree char *name = why_text_dup_printable(job->name, WHY_TEXT_NAME_CHARS);
         g_set_error(error, WHY_ERROR, WHY_ERROR_USAGE,
                     _("The view’s frames, “%s”, are not in this capture"), name);
-        return NULL;
+        return;
     }
-    WhySharedFrames *made = why_shared_frames_new(why_memory_new_scratch(cancellable));
-    if (!why_frame_series_from_key(made->memory, capture, key, track, &made->series, error))
-        g_clear_pointer(&made, why_shared_frames_unref);
-    return made;
+    job->made = why_shared_frames_new(job->capture, why_memory_new_scratch(cancellable));
+    why_frame_series_from_key(job->made->memory, job->capture, key, job->track, &job->made->series,
+                              error);
 }
 
-static void on_frames_made(void *owner, void *result, const GError *error)
+static void on_frames_made(void *owner, void *data, const GError *error)
 {
     WhySession *self = owner;
+    FramesJob *job = data;
     if (error) {
         why_session_notice(self, error->message);
         return;
     }
-    g_ptr_array_set_size(self->series, (int)self->capture->frame_series.len);
-    g_ptr_array_add(self->series, result);
-    why_session_choose_series(self, (uint32_t)self->capture->frame_series.len);
+    g_ptr_array_set_size(self->frames.series, (int)self->capture->frame_series.len);
+    g_ptr_array_add(self->frames.series, g_steal_pointer(&job->made));
+    why_session_choose_series(self, self->frames.series->len - 1);
+}
+
+static void clear_frames_job(void *data)
+{
+    FramesJob *job = data;
+    why_shared_frames_unref(job->made);
+    g_free(job->name);
+    why_capture_unref(job->capture);
 }
 
 static void start_making_frames(WhySession *self, const char *name, WhyTrackId track)
 {
-    static const WhyWork work = {make_frames, why_shared_frames_unref, on_frames_made};
-    why_work_start(&self->making_frames, &work,
-                   &(WhyRequest){.capture = self->capture, .text = name, .choice = track}, self);
+    static const WhyJobType type = {sizeof(FramesJob), make_frames, on_frames_made,
+                                    clear_frames_job};
+    const FramesJob job = {why_capture_ref(self->capture), g_strdup(name), track, NULL};
+    why_job_start(&self->frames.making, &type, &job, self);
 }
 
 void why_session_make_frames(WhySession *self, WhySliceId slice)
@@ -95,29 +136,53 @@ void why_session_make_frames(WhySession *self, WhySliceId slice)
                         why_slice_track(capture, slice));
 }
 
-void why_session_restore_frames(WhySession *self, const WhyFrameSource *source)
-{
-    g_free(self->awaited_name);
-    g_free(self->awaited_track);
-    self->awaited_name = g_strdup(source->name);
-    self->awaited_track = g_strdup(source->track);
-    start_making_frames(self, source->name,
-                        source->track ? why_capture_find_track(self->capture, source->track)
-                                      : WHY_NONE);
-}
-
 WhyFrameSource why_session_dup_frame_source(WhySession *self)
 {
     const WhyCapture *capture = self->capture;
+    const WhySessionFrames *own = &self->frames;
     const WhyFrameSeries *frames = why_session_get_frames(self);
-    if (!frames || self->awaited_name)
-        return (WhyFrameSource){g_strdup(self->awaited_name), g_strdup(self->awaited_track),
-                                WHY_NONE, self->budget};
-    const bool made = self->chosen_series >= capture->frame_series.len;
+    if (!frames || own->awaited_name)
+        return (WhyFrameSource){g_strdup(own->awaited_name), g_strdup(own->awaited_track), WHY_NONE,
+                                own->budget};
+    const bool made = own->chosen >= capture->frame_series.len;
     const WhyStr track = capture->tracks.at[frames->frames[0].subject].key;
     return (WhyFrameSource){g_strdup(made ? why_stored_name_of(frames->name) : frames->name),
                             g_strdup(why_capture_text(capture, track)),
-                            made ? WHY_NONE : self->chosen_series, self->budget};
+                            made ? WHY_NONE : own->chosen, own->budget};
+}
+
+/* A series' name depends on the language and on the other files, so no one sign is sure. The track
+ * counts most, then the name, then the index. */
+static void choose_best_match(WhySession *self, const WhyFrameSource *source, WhyTrackId track)
+{
+    unsigned best_score = 0;
+    uint32_t best = 0;
+    for (uint32_t i = 0; i < self->capture->frame_series.len; i++) {
+        const WhyFrameSeries *series = &self->capture->frame_series.at[i];
+        const bool named =
+            strcmp(series->name, source->name) == 0 || strcmp(series->bare_name, source->name) == 0;
+        const unsigned score =
+            4 * (series->frames[0].subject == track) + 2 * named + (i == source->series);
+        best = score > best_score ? i : best;
+        best_score = MAX(score, best_score);
+    }
+    if (best_score > 0)
+        why_session_choose_series(self, best);
+}
+
+void why_session_restore_frames(WhySession *self, const WhyFrameSource *source)
+{
+    const WhyTrackId track =
+        source->track ? why_capture_find_track(self->capture, source->track) : WHY_NONE;
+    why_session_set_budget(self, source->budget);
+    if (source->name && source->series != WHY_NONE) {
+        choose_best_match(self, source, track);
+    } else if (source->name) {
+        stop_making_frames(self);
+        self->frames.awaited_name = g_strdup(source->name);
+        self->frames.awaited_track = g_strdup(source->track);
+        start_making_frames(self, source->name, track);
+    }
 }
 
 WhyTime why_budget_of_rate(int rate)
@@ -127,9 +192,8 @@ WhyTime why_budget_of_rate(int rate)
 
 WhyTime why_session_get_budget_choice(WhySession *self)
 {
-    return self->budget != WHY_BUDGET_UNCHOSEN
-               ? self->budget
-               : why_budget_of_rate(g_settings_get_int(why_settings_get(), "frame-rate"));
+    const WhyTime chosen = self->frames.budget;
+    return chosen != WHY_BUDGET_UNCHOSEN ? chosen : self->frames.default_budget;
 }
 
 WhyTime why_session_get_budget(WhySession *self)
@@ -141,7 +205,15 @@ WhyTime why_session_get_budget(WhySession *self)
 
 void why_session_set_budget(WhySession *self, WhyTime budget)
 {
-    self->budget = budget;
+    self->frames.budget = budget;
     why_session_emit(self, QUESTION_CHANGED);
-    why_session_announce(self, SELECTION_CHANGED);
+    why_session_selection_changed(self);
+}
+
+void why_session_set_default_budget(WhySession *self, WhyTime budget)
+{
+    if (budget == self->frames.default_budget)
+        return;
+    self->frames.default_budget = budget;
+    why_session_set_budget(self, self->frames.budget);
 }

@@ -1,39 +1,57 @@
-/* What the parts of a session share. */
+/* The state of a session. Each part of it is changed only by the file named above it. */
 #pragma once
 
+#include "why-history.h"
 #include "why-session.h"
+
+/* why-session-selection.c */
+typedef struct {
+    WhyViewState state;
+    WhyHistory *history;
+    /* The monotonic time of the last move or selection, or 0 if the next move starts anew. */
+    int64_t last_change;
+} WhySessionSelection;
+
+/* why-session-frames.c */
+typedef struct {
+    /* Of WhySharedFrames: the capture's series, then the one that the user made, if any. */
+    GPtrArray *series;
+    uint32_t chosen;
+    GCancellable *making;
+    /* The frames of a restored view, while they are being made or if the capture lacks them. The
+     * view is stored with them meanwhile. Both are NULL otherwise. */
+    char *awaited_name;
+    char *awaited_track;
+    WhyTime budget;
+    WhyTime default_budget;
+} WhySessionFrames;
+
+/* why-session-path.c */
+typedef struct {
+    WhyPath *shown;
+    GCancellable *finding;
+    bool follows_frames;
+    uint32_t interval;
+} WhySessionPath;
 
 struct _WhySession {
     GObject parent_instance;
+    WhySessionSelection selection;
+    WhySessionFrames frames;
+    WhySessionPath path;
+
+    /* why-session.c */
     const WhyCapture *capture;
     WhyTrackList *tracks;
-    WhyViewState state;
-    /* Of WhyPlace, the nearest last. */
-    GPtrArray *back;
-    GPtrArray *forward;
-    int64_t last_change;
-    /* Of WhySharedFrames. */
-    GPtrArray *series;
-    GCancellable *making_frames;
-    /* A view's frames that are not shown, as yet or at all. Both are NULL if there are none. */
-    char *awaited_name;
-    char *awaited_track;
-    uint32_t chosen_series;
-    WhyTime budget;
+    WhyFrameAnalysis *analysis;
     GPtrArray *highlights;
     WhyList *matches;
     WhyArrowChoice arrow_choice;
     WhyArrows arrows;
     WhyNotes *notes;
     uint32_t note;
-
-    WhyPath *path;
-    GCancellable *finding_path;
-    bool path_follows_frames;
-    uint32_t interval;
-
-    WhyFrameAnalysis *analysis;
     char *scaled_name;
+    /* Weak. */
     WhySession *baseline;
 };
 
@@ -53,9 +71,22 @@ typedef enum {
     SIGNAL_COUNT
 } WhySessionSignal;
 
-/* For signals without arguments. */
+/* Emits a signal that has no arguments. */
 void why_session_emit(WhySession *self, WhySessionSignal signal);
-/* Announces a change, and has the timeline redrawn. */
-void why_session_announce(WhySession *self, WhySessionSignal signal);
-/* NULL if there is no such series. */
-WhySharedFrames *why_session_get_shared_frames(WhySession *self, uint32_t index);
+/* Emits "view-changed". */
+void why_session_redraw(WhySession *self, bool animate);
+/* Updates all that follows the selection, and emits the signals. */
+void why_session_selection_changed(WhySession *self);
+
+void why_session_init_selection(WhySession *self);
+void why_session_clear_selection(WhySession *self);
+/* Finds out which frame of the chosen series the selected range is. */
+void why_session_match_frame(WhySession *self);
+
+void why_session_init_frames(WhySession *self);
+void why_session_clear_frames(WhySession *self);
+
+void why_session_clear_path(WhySession *self);
+void why_session_path_follow_selection(WhySession *self);
+/* Hides the path. With `follows_frames`, selecting a frame shows that frame's. */
+void why_session_reset_path(WhySession *self, bool follows_frames);

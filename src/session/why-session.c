@@ -1,8 +1,5 @@
+/* The session object, and the parts of its state that need no file of their own. */
 #include "why-session-private.h"
-
-#include "why-settings.h"
-
-#define PAUSE_US ((int64_t)600 * 1000)
 
 G_DEFINE_FINAL_TYPE(WhySession, why_session, G_TYPE_OBJECT)
 
@@ -11,6 +8,11 @@ static unsigned signals[SIGNAL_COUNT];
 void why_session_emit(WhySession *self, WhySessionSignal signal)
 {
     g_signal_emit(self, signals[signal], 0);
+}
+
+void why_session_redraw(WhySession *self, bool animate)
+{
+    g_signal_emit(self, signals[VIEW_CHANGED], 0, animate);
 }
 
 static void on_baseline_closed(void *data, GObject *baseline)
@@ -22,22 +24,16 @@ static void on_baseline_closed(void *data, GObject *baseline)
 static void why_session_finalize(GObject *object)
 {
     WhySession *self = WHY_SESSION(object);
-    why_work_cancel(&self->making_frames);
+    why_session_clear_selection(self);
+    why_session_clear_frames(self);
+    why_session_clear_path(self);
     if (self->baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     g_object_unref(self->analysis);
-    g_free(self->awaited_name);
-    g_free(self->awaited_track);
     why_notes_unref(self->notes);
     g_free(self->scaled_name);
-    why_work_cancel(&self->finding_path);
-    g_clear_pointer(&self->path, why_path_unref);
-    g_ptr_array_unref(self->series);
-    g_ptr_array_unref(self->back);
-    g_ptr_array_unref(self->forward);
     g_ptr_array_unref(self->highlights);
     g_clear_pointer(&self->matches, why_list_unref);
-    why_scope_clear(&self->state.range);
     why_track_list_free(self->tracks);
     why_capture_unref(self->capture);
     G_OBJECT_CLASS(why_session_parent_class)->finalize(object);
@@ -64,23 +60,11 @@ static void why_session_class_init(WhySessionClass *class)
     signals[NOTICE] = NEW_SIGNAL("notice", 2, G_TYPE_STRING, G_TYPE_BOOLEAN);
 }
 
-static void on_preference_changed(WhySession *self)
-{
-    why_session_set_budget(self, self->budget);
-}
-
 static void why_session_init(WhySession *self)
 {
-    self->state = WHY_VIEW_STATE_EMPTY;
-    self->interval = self->note = WHY_NONE;
-    self->back = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
-    self->forward = g_ptr_array_new_with_free_func((GDestroyNotify)why_place_free);
+    self->analysis = why_frame_analysis_new();
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
-    self->series = g_ptr_array_new_with_free_func(why_shared_frames_unref);
     self->notes = why_notes_new(NULL, 0);
-    self->budget = WHY_BUDGET_UNCHOSEN;
-    g_signal_connect_object(why_settings_get(), "changed::frame-rate",
-                            G_CALLBACK(on_preference_changed), self, G_CONNECT_SWAPPED);
 }
 
 WhySession *why_session_new(const WhyCapture *capture)
@@ -88,55 +72,33 @@ WhySession *why_session_new(const WhyCapture *capture)
     WhySession *self = g_object_new(WHY_TYPE_SESSION, NULL);
     self->capture = why_capture_ref(capture);
     self->tracks = why_track_list_new(capture);
-    self->state.viewport = why_viewport_fit((WhyRange){0, capture->duration}, WHY_FIT_ALL_MARGIN);
-    for (size_t i = 0; i < capture->frame_series.len; i++) {
-        WhySharedFrames *frames = why_shared_frames_new(NULL);
-        frames->series = capture->frame_series.at[i];
-        g_ptr_array_add(self->series, frames);
-    }
-    self->analysis = why_frame_analysis_new(capture);
-    why_frame_analysis_follow(self->analysis, why_session_get_shared_frames(self, 0), WHY_NONE);
+    why_session_init_selection(self);
+    why_session_init_frames(self);
+    why_session_selection_changed(self);
     return self;
 }
 
 static void find_arrows(WhySession *self)
 {
-    why_arrows_find(self->capture, self->state.slice, self->state.task, self->arrow_choice,
-                    &self->arrows);
+    const WhyViewState *state = &self->selection.state;
+    why_arrows_find(self->capture, state->slice, state->task, self->arrow_choice, &self->arrows);
 }
 
-static void follow_frame(WhySession *self)
+void why_session_selection_changed(WhySession *self)
 {
-    if (!self->path_follows_frames || self->state.frame == WHY_NONE)
-        return;
-    const WhySubject subject =
-        why_subject_of_frame(&why_session_get_frames(self)->frames[self->state.frame]);
-    if (!self->path || self->finding_path || !why_subject_equal(subject, self->path->subject))
-        why_session_show_path(self, subject, true);
-}
-
-void why_session_announce(WhySession *self, WhySessionSignal signal)
-{
-    if (signal == SELECTION_CHANGED) {
-        self->interval = self->note = WHY_NONE;
-        find_arrows(self);
-        follow_frame(self);
-        why_frame_analysis_follow(self->analysis,
-                                  why_session_get_shared_frames(self, self->chosen_series),
-                                  self->state.frame);
-    }
-    why_session_emit(self, signal);
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+    g_autoptr(WhySharedFrames) frames = why_session_ref_frames(self);
+    self->note = WHY_NONE;
+    find_arrows(self);
+    why_session_path_follow_selection(self);
+    if (frames)
+        why_frame_analysis_follow(self->analysis, frames, self->selection.state.frame);
+    why_session_emit(self, SELECTION_CHANGED);
+    why_session_redraw(self, true);
 }
 
 const WhyCapture *why_session_get_capture(WhySession *self)
 {
     return self->capture;
-}
-
-const WhyViewState *why_session_get_state(WhySession *self)
-{
-    return &self->state;
 }
 
 void why_session_notice(WhySession *self, const char *text)
@@ -156,7 +118,8 @@ WhyTrackList *why_session_get_tracks(WhySession *self)
 
 void why_session_tracks_changed(WhySession *self)
 {
-    why_session_announce(self, TRACKS_CHANGED);
+    why_session_emit(self, TRACKS_CHANGED);
+    why_session_redraw(self, true);
 }
 
 void why_session_reveal(WhySession *self, WhyItem item, uint32_t row)
@@ -166,135 +129,23 @@ void why_session_reveal(WhySession *self, WhyItem item, uint32_t row)
     g_signal_emit(self, signals[REVEAL], 0, item.group, item.track, row);
 }
 
-void why_session_restore_place(WhySession *self, const WhyPlace *place, bool with_path)
-{
-    why_scope_clear(&self->state.range);
-    self->state =
-        why_place_resolve(place, self->capture, self->tracks, why_session_get_frames(self));
-    why_session_hide_path(self);
-    self->path_follows_frames = with_path && self->state.has_range;
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, FALSE);
-    why_session_emit(self, RANGE_CHANGED);
-    why_session_announce(self, SELECTION_CHANGED);
-}
-
-void why_session_move(WhySession *self, WhyViewport viewport, bool animate)
-{
-    if (self->last_change == 0 || g_get_monotonic_time() - self->last_change > PAUSE_US)
-        why_session_remember(self);
-    self->last_change = g_get_monotonic_time();
-    self->state.viewport = why_viewport_clamp(viewport, self->capture->duration);
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, animate);
-}
-
-void why_session_scroll(WhySession *self, WhyPaneId pane, int64_t scroll)
-{
-    self->state.scroll[pane] = scroll;
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
-}
-
-static void begin_selecting(WhySession *self, WhyTrackId track)
-{
-    why_session_remember(self);
-    self->state.slice = self->state.task = self->state.sample = self->state.log_line = WHY_NONE;
-    if (track != WHY_NONE)
-        self->state.current = why_item_of_track(self->capture, track);
-}
-
-void why_session_select_slice(WhySession *self, WhySliceId slice)
-{
-    begin_selecting(self, why_slice_track(self->capture, slice));
-    self->state.slice = slice;
-    self->state.task = why_slice_task(self->capture, slice);
-    why_session_announce(self, SELECTION_CHANGED);
-}
-
-void why_session_select_track(WhySession *self, WhyTrackId track)
-{
-    begin_selecting(self, track);
-    why_session_announce(self, SELECTION_CHANGED);
-}
-
-void why_session_select_task(WhySession *self, WhyTaskId task)
-{
-    begin_selecting(self, why_task_track(why_task(self->capture, task)));
-    self->state.slice = why_task(self->capture, task)->slice;
-    self->state.task = task;
-    why_session_announce(self, SELECTION_CHANGED);
-}
-
-void why_session_select_log_line(WhySession *self, uint32_t line)
-{
-    begin_selecting(self, WHY_NONE);
-    self->state.log_line = line;
-    why_session_announce(self, SELECTION_CHANGED);
-}
-
-void why_session_select_sample(WhySession *self, WhyTrackId counter, uint32_t sample)
-{
-    begin_selecting(self, counter);
-    self->state.sample = sample;
-    why_session_announce(self, SELECTION_CHANGED);
-}
-
-void why_session_select_range(WhySession *self, const WhyScope *range, uint32_t frame)
-{
-    WhyViewState *state = &self->state;
-    const bool range_changes = range || state->has_range;
-    if (!range_changes && state->slice == WHY_NONE && state->sample == WHY_NONE &&
-        state->task == WHY_NONE && state->log_line == WHY_NONE && self->note == WHY_NONE)
-        return;
-
-    begin_selecting(self, WHY_NONE);
-    why_scope_clear(&state->range);
-    state->range = range ? why_scope_copy(range) : WHY_SCOPE_EVERYTHING;
-    state->has_range = range != NULL;
-    state->frame = frame;
-
-    if (range_changes)
-        why_session_emit(self, RANGE_CHANGED);
-    why_session_announce(self, SELECTION_CHANGED);
-}
-
-void why_session_set_current(WhySession *self, WhyItem item)
-{
-    const bool leaves_sample =
-        self->state.sample != WHY_NONE && !why_item_equal(item, self->state.current);
-    self->state.current = item;
-    if (leaves_sample) {
-        self->state.sample = WHY_NONE;
-        why_session_emit(self, SELECTION_CHANGED);
-    }
-    why_session_announce(self, TRACKS_CHANGED);
-}
-
-WhySharedFrames *why_session_ref_frames(WhySession *self)
-{
-    return why_shared_frames_ref(why_session_get_shared_frames(self, self->chosen_series));
-}
-
-WhyScope why_session_dup_scope(WhySession *self)
-{
-    return self->state.has_range ? why_scope_copy(&self->state.range) : WHY_SCOPE_EVERYTHING;
-}
-
 WhyRequest why_session_make_request(WhySession *self)
 {
     WhySession *old = self->baseline;
+    const WhyViewState *state = &self->selection.state;
     return (WhyRequest){.capture = self->capture,
-                        .scope = self->state.has_range ? self->state.range : WHY_SCOPE_EVERYTHING,
-                        .frames = why_session_get_shared_frames(self, self->chosen_series),
-                        .frame = self->state.frame,
+                        .scope = state->has_range ? state->range : WHY_SCOPE_EVERYTHING,
+                        .frames = (WhySharedFrames *)why_session_get_frames(self),
+                        .frame = state->frame,
                         .list = self->matches,
                         .notes = self->notes,
-                        .path = self->path,
+                        .path = self->path.shown,
                         .breakdown = why_frame_analysis_get_breakdown(self->analysis),
                         .slack = why_frame_analysis_get_slack(self->analysis),
                         .budget = why_session_get_budget(self),
                         .scaled_name = self->scaled_name,
                         .old_capture = old ? old->capture : NULL,
-                        .old_frames =
-                            old ? why_session_get_shared_frames(old, old->chosen_series) : NULL};
+                        .old_frames = old ? (WhySharedFrames *)why_session_get_frames(old) : NULL};
 }
 
 WhyNotes *why_session_get_notes(WhySession *self)
@@ -307,7 +158,8 @@ void why_session_set_notes(WhySession *self, WhyNotes *notes)
     g_autoptr(WhyNotes) old G_GNUC_UNUSED = self->notes;
     self->notes = why_notes_ref(notes);
     self->note = WHY_NONE;
-    why_session_announce(self, NOTES_CHANGED);
+    why_session_emit(self, NOTES_CHANGED);
+    why_session_redraw(self, true);
 }
 
 uint32_t why_session_get_note(WhySession *self)
@@ -329,13 +181,13 @@ const WhyList *why_session_get_highlighted(WhySession *self)
 void why_session_add_highlight(WhySession *self, WhyList *list)
 {
     g_ptr_array_add(self->highlights, why_list_ref(list));
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+    why_session_redraw(self, true);
 }
 
 void why_session_remove_highlight(WhySession *self, WhyList *list)
 {
     if (g_ptr_array_remove(self->highlights, list))
-        g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+        why_session_redraw(self, true);
 }
 
 WhyList *why_session_get_matches(WhySession *self)
@@ -364,58 +216,7 @@ void why_session_set_arrow_choice(WhySession *self, WhyArrowChoice choice)
 {
     self->arrow_choice = choice;
     find_arrows(self);
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
-}
-
-WhyPath *why_session_get_path(WhySession *self)
-{
-    return self->path;
-}
-
-static void *find_path(const WhyRequest *request, GCancellable *cancellable, GError **error)
-{
-    g_autoptr(WhyPath) path = why_path_new();
-    return why_path_find(path, request->capture, request->subject, cancellable, error)
-               ? g_steal_pointer(&path)
-               : NULL;
-}
-
-static void take_path(void *owner, void *path, const GError *error)
-{
-    WhySession *self = owner;
-    g_clear_pointer(&self->path, why_path_unref);
-    self->path = path;
-    self->interval = WHY_NONE;
-    why_session_announce(self, PATH_CHANGED);
-    if (error)
-        why_session_notice(self, error->message);
-}
-
-void why_session_show_path(WhySession *self, WhySubject subject, bool of_frame)
-{
-    static const WhyWork work = {find_path, (GDestroyNotify)why_path_unref, take_path};
-    self->path_follows_frames = of_frame;
-    why_work_start(&self->finding_path, &work,
-                   &(WhyRequest){.capture = self->capture, .subject = subject}, self);
-}
-
-void why_session_hide_path(WhySession *self)
-{
-    why_work_cancel(&self->finding_path);
-    self->path_follows_frames = false;
-    take_path(self, NULL, NULL);
-}
-
-uint32_t why_session_get_interval(WhySession *self)
-{
-    return self->interval;
-}
-
-void why_session_set_interval(WhySession *self, uint32_t interval)
-{
-    self->interval = interval;
-    why_session_emit(self, SELECTION_CHANGED);
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, TRUE);
+    why_session_redraw(self, true);
 }
 
 WhyFrameAnalysis *why_session_get_frame_analysis(WhySession *self)

@@ -1,10 +1,5 @@
 #include "why-work.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
-#define EXTRA_NICENESS 5
-
 typedef struct {
     WhyWork work;
     WhyRequest request;
@@ -30,19 +25,12 @@ static void free_job(void *data)
     g_free(job);
 }
 
-void why_work_give_way(void)
-{
-    /* On Linux each thread has its own priority, and the process's id is its main thread's. */
-    setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + EXTRA_NICENESS);
-}
-
 static void run_job(GTask *task, void *source, void *data, GCancellable *cancellable)
 {
     const Job *job = data;
     GError *error = NULL;
     if (g_task_return_error_if_cancelled(task))
         return;
-    why_work_give_way();
     void *result = job->work.run(&job->request, cancellable, &error);
     if (result)
         g_task_return_pointer(task, result, job->work.free_result);

@@ -45,5 +45,3 @@ typedef struct {
 void why_work_start(GCancellable **slot, const WhyWork *work, const WhyRequest *request,
                     void *owner);
 void why_work_cancel(GCancellable **slot);
-/* Has the calling thread, and those that it starts, leave the processor to the window. */
-void why_work_give_way(void);

@@ -1,1 +1,1 @@
-programs = ['view-file', 'view-names', 'view-store']
+programs = ['job', 'session']

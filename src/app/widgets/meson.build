@@ -1,5 +1,5 @@
-uses = ['session', 'render', 'gtk']
+uses = ['base/files', 'tables', 'render', 'gtk']
 sources = files(
-  'why-blank-list.c', 'why-canvas.c', 'why-compat-dialogs.c', 'why-compat-files.c', 'why-compat.c',
-  'why-details.c', 'why-keys.c', 'why-table-view.c', 'why-toast.c',
+  'why-blank-list.c', 'why-canvas.c', 'why-compat.c', 'why-details.c', 'why-settings.c',
+  'why-table-view.c', 'why-toast.c',
 )

@@ -2,8 +2,6 @@
  * lift the version pins and use later calls. */
 #pragma once
 
-#include "why-compat-dialogs.h"
-
 #include <gtk/gtk.h>
 
 /* Has screen readers speak the text. Does nothing before GTK 4.14. */

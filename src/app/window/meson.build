@@ -1,5 +1,6 @@
-uses = ['app/timeline', 'app/panels']
+uses = ['app/timeline', 'app/panels', 'session/workspace']
 sources = files(
-  'why-captures-dialog.c', 'why-session-actions.c', 'why-session-view.c', 'why-preferences.c',
-  'why-start-page.c', 'why-window-exports.c', 'why-window-files.c', 'why-window.c',
+  'why-captures-dialog.c', 'why-compat-dialogs.c', 'why-compat-files.c', 'why-keys.c',
+  'why-preferences.c', 'why-session-actions.c', 'why-session-view.c', 'why-start-page.c',
+  'why-window-exports.c', 'why-window-files.c', 'why-window.c',
 )

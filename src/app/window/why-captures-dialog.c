@@ -11,7 +11,7 @@ typedef struct {
     /* Both NULL once the capture is removed. */
     GtkWidget *widget;
     GtkEditable *offset;
-    /* When it starts with no offset, or WHY_TIME_NONE if it has no events. */
+    /* When the capture starts with no offset, or WHY_TIME_NONE if it has no events. */
     WhyTime start;
     WhyTime length;
 } Row;
@@ -22,7 +22,7 @@ struct _WhyCapturesDialog {
     GtkLabel *complaint;
 
     WhyFileList *files;
-    /* One for each file. */
+    /* One row for each file. */
     Row *rows;
     WhyFilesApplied applied;
 };
@@ -60,7 +60,7 @@ static bool can_line_up(const Row *row)
     return row->widget && row->start != WHY_TIME_NONE;
 }
 
-/* With the offset that is typed. */
+/* Where the capture would lie with the offset that is typed. */
 static WhyRange extent_of(const Row *row)
 {
     WhyTime offset;
@@ -69,7 +69,8 @@ static WhyRange extent_of(const Row *row)
     return (WhyRange){start, why_time_add_saturating(start, row->length)};
 }
 
-/* While some captures miss the first, the others are taken to be where they belong. */
+/* Starts the captures that do not overlap the first together with it. If all overlap it, starts
+ * them all together with it. */
 static void line_up_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     WhyCapturesDialog *self = WHY_CAPTURES_DIALOG(widget);
@@ -98,7 +99,7 @@ static void remove_activated(GtkWidget *widget, const char *action, GVariant *pa
         return;
     gtk_widget_grab_focus(gtk_window_get_default_widget(GTK_WINDOW(self)));
     self->rows[index].offset = NULL;
-    /* Its button is still at work, so the row is only hidden. */
+    /* The row's button is still handling its click, so the row is only hidden. */
     gtk_widget_set_visible(g_steal_pointer(&self->rows[index].widget), FALSE);
     update(self);
 }

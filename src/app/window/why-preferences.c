@@ -1,10 +1,10 @@
 #include "why-preferences.h"
 
-#include "why-compat.h"
+#include "why-compat-dialogs.h"
 #include "why-config.h"
 #include "why-settings.h"
 
-/* In the order of the row's choices. */
+/* The frame rates, in the order of the choices in why-preferences.ui. */
 static const int rates[] = {-1, 30, 60, 90, 120, 144, 0};
 
 static void on_rate_chosen(AdwComboRow *row)

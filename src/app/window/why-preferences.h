@@ -1,3 +1,4 @@
+/* The preferences dialog. It writes to the settings, which the windows follow. */
 #pragma once
 
 #include <gtk/gtk.h>

@@ -65,7 +65,8 @@ static void select_visible(View *view, int unused)
     why_session_select_range(view->session, &scope, WHY_NONE);
 }
 
-/* One thing at a time: the instances, then the search, the path, then the selection. */
+/* Ends the first of these that there is: a load or export, the list of instances, the search, the
+ * path, the selection. */
 static void escape(View *view, int unused)
 {
     GActionGroup *window = G_ACTION_GROUP(gtk_widget_get_root(GTK_WIDGET(view)));
@@ -130,12 +131,13 @@ static void toggle_track(View *view, int flag)
     const WhyItem item = why_session_get_state(view->session)->current;
     why_track_list_set(tracks, item, flag, !why_track_list_has(tracks, item, flag));
     why_session_tracks_changed(view->session);
-    /* What shrinks while its top is out of sight would vanish. */
+    /* A track that collapses while its top is out of sight would vanish. */
     if (flag == WHY_ITEM_COLLAPSED && why_track_list_has(tracks, item, flag))
         why_session_reveal(view->session, item, 0);
 }
 
-/* Of the current track, or else of the first in sight that has samples. */
+/* Shortens or expands the sampled stacks of the current track, or else of the first that has any
+ * from the top of the view down. */
 static void toggle_stacks(View *view, int unused)
 {
     const WhyCapture *capture = why_session_get_capture(view->session);
@@ -187,7 +189,9 @@ static void show_menu(View *view, int unused)
 
 static void show_report(View *view, int unused)
 {
-    why_session_view_show_panel(view, GTK_WIDGET(view->report));
+    gtk_widget_set_visible(GTK_WIDGET(view->panels), TRUE);
+    gtk_notebook_set_current_page(view->panels,
+                                  gtk_notebook_page_num(view->panels, GTK_WIDGET(view->report)));
 }
 
 static void go_to_first_cause(View *view, int unused)
@@ -263,6 +267,7 @@ static void show_arrow_menu(View *view, int unused)
     gtk_menu_button_popup(view->arrow_button);
 }
 
+/* When a command is enabled. */
 typedef enum {
     ALWAYS,
     WITH_SLICE,
@@ -273,13 +278,13 @@ typedef enum {
     WITH_MARKS,
     WITH_PAST,
     WITH_FUTURE
-} Need;
+} Condition;
 
 typedef struct {
     const char *name;
     void (*run)(View *view, int argument);
     int argument;
-    Need need;
+    Condition condition;
 } Command;
 
 static const Command commands[] = {
@@ -393,7 +398,7 @@ static void choose_series(GSimpleAction *action, GVariant *index, void *view)
         why_session_choose_series(session, g_variant_get_int32(index));
 }
 
-/* The state is a frame rate; -1 takes the capture's budget, and 0 none. */
+/* The action's state is a frame rate: see why_budget_of_rate(). */
 static void choose_budget(GSimpleAction *action, GVariant *rate, void *view)
 {
     why_session_set_budget(((View *)view)->session, why_budget_of_rate(g_variant_get_int32(rate)));
@@ -416,7 +421,7 @@ static void update_actions(WhySession *session, GActionMap *actions)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_simple_action_set_enabled(
             G_SIMPLE_ACTION(g_action_map_lookup_action(actions, commands[i].name)),
-            met[commands[i].need]);
+            met[commands[i].condition]);
     g_simple_action_set_state(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "series")),
                               g_variant_new_int32((int)why_session_get_chosen_series(session)));
     const WhyTime budget = why_session_get_budget_choice(session);
@@ -431,7 +436,7 @@ static void add_action(GActionMap *actions, void *action)
     g_object_unref(action);
 }
 
-void why_session_view_take_commands(WhySessionView *self, GtkWindow *window)
+void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
@@ -460,7 +465,7 @@ void why_session_view_take_commands(WhySessionView *self, GtkWindow *window)
     why_keys_install(GTK_WIDGET(self), WHY_IN_VIEW);
     why_keys_install(GTK_WIDGET(self), WHY_BEFORE_TABLES);
     why_keys_install(GTK_WIDGET(self->timeline), WHY_IN_TIMELINE);
-    /* Added last, it sees keys before the shortcuts do. */
+    /* The controller that is added last sees keys before the shortcuts do. */
     why_timeline_watch_keys(self->timeline, GTK_WIDGET(self));
 
     static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",

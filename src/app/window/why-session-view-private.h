@@ -1,3 +1,4 @@
+/* What the session view shares with its actions, in why-session-actions.c. */
 #pragma once
 
 #include "why-frame-view.h"
@@ -34,8 +35,5 @@ struct _WhySessionView {
     WhyNoteEditor *note_editor;
 
     WhySession *session;
-
     unsigned inspector_update;
 };
-
-void why_session_view_show_panel(WhySessionView *self, GtkWidget *panel);

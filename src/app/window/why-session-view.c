@@ -34,7 +34,7 @@ static gboolean update_inspector(void *data)
 {
     WhySessionView *self = data;
     self->inspector_update = 0;
-    /* A link that was just followed is about to go, and the keys must keep working. */
+    /* The focus may be on a link that is about to be destroyed, and the keys must keep working. */
     if (gtk_widget_get_focus_child(GTK_WIDGET(self->inspector)))
         gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
     gtk_scrolled_window_set_child(self->inspector, why_inspector_build(self->session));
@@ -42,7 +42,7 @@ static gboolean update_inspector(void *data)
     return G_SOURCE_REMOVE;
 }
 
-static void on_selection_changed(WhySessionView *self)
+static void queue_inspector_update(WhySessionView *self)
 {
     if (!self->inspector_update)
         self->inspector_update =
@@ -90,12 +90,6 @@ static void focus_timeline(WhySessionView *self)
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
 }
 
-void why_session_view_show_panel(WhySessionView *self, GtkWidget *panel)
-{
-    gtk_widget_set_visible(GTK_WIDGET(self->panels), TRUE);
-    gtk_notebook_set_current_page(self->panels, gtk_notebook_page_num(self->panels, panel));
-}
-
 static void on_matches_changed(WhySessionView *self)
 {
     why_panel_set_shown(self->panels, GTK_WIDGET(self->matches),
@@ -135,13 +129,13 @@ static void add_panels(WhySessionView *self)
     why_calls_panels_add(self->panels, 1, self->session);
 }
 
-/* The inspector is remade only if it shows what was found, as that loses its scrolling. */
-static void on_found(WhySessionView *self, WhyFound found)
+/* Rebuilding the inspector loses its scrolling, so that is done only if it shows the new result. */
+static void on_analysed(WhySessionView *self, WhyFound found)
 {
     const WhyViewState *state = why_session_get_state(self->session);
     if (found == WHY_FOUND_SLACK ? state->slice != WHY_NONE
                                  : state->slice == WHY_NONE && state->task == WHY_NONE)
-        on_selection_changed(self);
+        queue_inspector_update(self);
 }
 
 WhySessionView *why_session_view_new(WhySession *session)
@@ -163,29 +157,25 @@ WhySessionView *why_session_view_new(WhySession *session)
     why_search_box_set_session(self->search_box, session, self->matches);
     add_panels(self);
 
-    g_signal_connect_object(session, "notice", G_CALLBACK(on_notice), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(session, "selection-changed", G_CALLBACK(on_selection_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(session, "notes-changed", G_CALLBACK(on_selection_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(session, "frames-changed", G_CALLBACK(on_frames_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(session, "tracks-changed", G_CALLBACK(on_tracks_changed), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(session, "path-changed", G_CALLBACK(on_path_changed), self,
-                            G_CONNECT_SWAPPED);
+    const struct {
+        const char *signal;
+        GCallback handler;
+    } handlers[] = {{"notice", G_CALLBACK(on_notice)},
+                    {"selection-changed", G_CALLBACK(queue_inspector_update)},
+                    {"notes-changed", G_CALLBACK(queue_inspector_update)},
+                    {"frames-changed", G_CALLBACK(on_frames_changed)},
+                    {"tracks-changed", G_CALLBACK(on_tracks_changed)},
+                    {"path-changed", G_CALLBACK(on_path_changed)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(handlers); i++)
+        g_signal_connect_object(session, handlers[i].signal, handlers[i].handler, self,
+                                G_CONNECT_SWAPPED);
     g_signal_connect_object(why_session_get_frame_analysis(session), "changed",
-                            G_CALLBACK(on_found), self, G_CONNECT_SWAPPED);
+                            G_CALLBACK(on_analysed), self, G_CONNECT_SWAPPED);
     update_inspector(self);
     on_frames_changed(self);
     on_tracks_changed(self);
     show_report(self, &why_session_get_capture(session)->report);
     return self;
-}
-
-WhySession *why_session_view_get_session(WhySessionView *self)
-{
-    return self->session;
 }
 
 WhyScene why_session_view_get_scene(WhySessionView *self)
@@ -205,7 +195,7 @@ static void copy_property(void *to, void *from, const char *name)
     g_object_set_property(to, name, &value);
 }
 
-void why_session_view_take_over(WhySessionView *self, WhySessionView *old)
+void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old)
 {
     GtkPaned *const panes[][2] = {{self->side_pane, old->side_pane},
                                   {self->bottom_pane, old->bottom_pane}};

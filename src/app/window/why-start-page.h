@@ -6,4 +6,5 @@
 #define WHY_TYPE_START_PAGE (why_start_page_get_type())
 G_DECLARE_FINAL_TYPE(WhyStartPage, why_start_page, WHY, START_PAGE, AdwBin)
 
+/* Puts a capture first among the recent ones, unless the desktop keeps no history. */
 void why_recent_add(GFile *file);

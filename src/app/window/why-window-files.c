@@ -1,46 +1,51 @@
-/* Choosing files, and which window they open in. */
+/* The actions that open, add and compare captures, and which window a capture opens in. */
 #include "why-window-private.h"
 
 #include "why-captures-dialog.h"
-#include "why-compat.h"
+#include "why-compat-dialogs.h"
 
-typedef bool (*WindowTest)(WhyWindow *window, const void *wanted);
+typedef bool (*WorkspaceTest)(WhyWorkspace *workspace, const void *wanted);
 
-/* The one that was last in use first. */
-static WhyWindow *find_window(GtkApplication *application, WindowTest passes, const void *wanted)
+static WhyWorkspace *workspace_of(void *window)
+{
+    return WHY_WINDOW(window)->workspace;
+}
+
+/* The most recently used window whose workspace passes the test, or NULL. */
+static WhyWindow *find_window(GtkApplication *application, WorkspaceTest passes, const void *wanted)
 {
     for (const GList *window = gtk_application_get_windows(application); window;
          window = window->next)
-        if (WHY_IS_WINDOW(window->data) && passes(window->data, wanted))
+        if (WHY_IS_WINDOW(window->data) && passes(workspace_of(window->data), wanted))
             return window->data;
     return NULL;
 }
 
-static bool is_empty(WhyWindow *window, const void *unused)
+static bool is_empty(WhyWorkspace *workspace, const void *unused)
 {
-    return !why_window_get_files(window);
+    return why_workspace_get_state(workspace) == WHY_WORKSPACE_EMPTY;
 }
 
-static bool has_files(WhyWindow *window, const void *files)
+static bool has_files(WhyWorkspace *workspace, const void *files)
 {
-    return why_window_get_files(window) && why_file_list_equal(why_window_get_files(window), files);
+    const WhyFileList *own = why_workspace_get_files(workspace);
+    return own && why_file_list_equal(own, files);
 }
 
-static bool has_session(WhyWindow *window, const void *session)
+static bool has_session(WhyWorkspace *workspace, const void *session)
 {
-    return why_window_get_session(window) == session;
+    return why_workspace_get_session(workspace) == session;
 }
 
-static bool fits_view(WhyWindow *window, const void *data)
+static bool fits_view(WhyWorkspace *workspace, const void *view)
 {
-    const WhySavedView *view = data;
-    if (!window->keeper || window->loading)
-        return false;
-    const WhyOpening *opening = why_view_keeper_get_opening(window->keeper);
-    for (unsigned i = 0; i < MIN(view->captures->len, opening->files->len); i++)
-        if (why_file_list_at(opening->files, i)->offset != why_saved_view_capture(view, i)->offset)
-            return false;
-    return why_opening_count_shared(opening, view) == view->captures->len;
+    return why_workspace_fits_view(workspace, view);
+}
+
+static void load_files(GtkWindow *window, const WhyFileList *files)
+{
+    why_workspace_load(workspace_of(window), files, NULL);
+    gtk_window_present(window);
 }
 
 static WhyWindow *get_empty_window(GtkApplication *application)
@@ -55,16 +60,16 @@ static void open_view(GtkApplication *application, GFile *file)
     g_autoptr(WhySavedView) view = why_saved_view_read(file, &error);
     WhyWindow *window = view ? find_window(application, fits_view, view) : NULL;
     g_autoptr(WhyFileList) files =
-        view && !window ? why_find_viewed_files(view, file, &error) : NULL;
+        view && !window ? why_file_list_of_view(view, file, &error) : NULL;
     if (window) {
-        why_window_show_view(window, g_steal_pointer(&view));
+        why_workspace_show_view(window->workspace, view);
     } else if (files) {
         window = find_window(application, has_files, files);
         window = window ? window : get_empty_window(application);
-        why_window_load(window, files, g_steal_pointer(&view));
+        why_workspace_load(window->workspace, files, g_steal_pointer(&view));
     } else {
         window = get_empty_window(application);
-        why_window_complain(window, error->message);
+        why_window_show_message(window, error->message, WHY_OFFER_NOTHING);
     }
     gtk_window_present(GTK_WINDOW(window));
 }
@@ -82,7 +87,7 @@ void why_open(GtkApplication *application, GFile *const *files, unsigned count)
     if (window)
         gtk_window_present(GTK_WINDOW(window));
     else
-        why_window_load(get_empty_window(application), list, NULL);
+        load_files(GTK_WINDOW(get_empty_window(application)), list);
 }
 
 static void on_chosen(GtkWindow *window, GFile *file)
@@ -92,9 +97,10 @@ static void on_chosen(GtkWindow *window, GFile *file)
 
 static void on_addition_chosen(GtkWindow *window, GFile *file)
 {
-    g_autoptr(WhyFileList) files = why_file_list_copy(why_window_get_files(WHY_WINDOW(window)));
+    g_autoptr(WhyFileList) files =
+        why_file_list_copy(why_workspace_get_files(workspace_of(window)));
     why_file_list_add(files, file, 0);
-    why_window_load(WHY_WINDOW(window), files, NULL);
+    load_files(window, files);
 }
 
 static void on_older_chosen(GtkWindow *window, GFile *file)
@@ -103,12 +109,11 @@ static void on_older_chosen(GtkWindow *window, GFile *file)
     g_autoptr(WhyFileList) files = why_file_list_new();
     why_file_list_add(files, file, 0);
     WhyWindow *older = find_window(application, has_files, files);
-    if (!older || older == WHY_WINDOW(window))
-        why_window_load(older = why_window_new(application), files, NULL);
-    g_set_weak_pointer(&older->newer, WHY_WINDOW(window));
-    if (older->view)
-        why_session_set_baseline(why_window_get_session(WHY_WINDOW(window)),
-                                 why_window_get_session(older));
+    if (!older || older == WHY_WINDOW(window)) {
+        older = why_window_new(application);
+        load_files(GTK_WINDOW(older), files);
+    }
+    why_workspace_compare(workspace_of(window), older->workspace);
 }
 
 static void open_activated(GSimpleAction *action, GVariant *parameter, void *window)
@@ -142,21 +147,17 @@ static void compare_activated(GSimpleAction *action, GVariant *parameter, void *
     why_choose_file(window, WHY_CHOOSE_CAPTURE, NULL, on_older_chosen);
 }
 
-static void on_files_applied(GtkWindow *window, const WhyFileList *files)
-{
-    why_window_load(WHY_WINDOW(window), files, NULL);
-}
-
 static void captures_activated(GSimpleAction *action, GVariant *parameter, void *window)
 {
-    why_captures_dialog_show(window, why_window_get_files(window),
-                             why_session_get_capture(why_window_get_session(window)),
-                             on_files_applied);
+    WhyWorkspace *workspace = workspace_of(window);
+    why_captures_dialog_show(window, why_workspace_get_files(workspace),
+                             why_session_get_capture(why_workspace_get_session(workspace)),
+                             load_files);
 }
 
 static void show_baseline_activated(GSimpleAction *action, GVariant *parameter, void *window)
 {
-    WhySession *session = why_window_get_session(window);
+    WhySession *session = why_workspace_get_session(workspace_of(window));
     const WhySession *baseline = session ? why_session_get_baseline(session) : NULL;
     WhyWindow *older =
         baseline ? find_window(gtk_window_get_application(window), has_session, baseline) : NULL;
@@ -166,12 +167,12 @@ static void show_baseline_activated(GSimpleAction *action, GVariant *parameter, 
 
 static void reload_activated(GSimpleAction *action, GVariant *parameter, void *window)
 {
-    why_window_reload(window);
+    why_workspace_reload(workspace_of(window));
 }
 
 static void cancel_activated(GSimpleAction *action, GVariant *parameter, void *window)
 {
-    why_window_cancel(window);
+    why_workspace_cancel(workspace_of(window));
 }
 
 static gboolean on_drop(GtkWindow *window, const GValue *value)

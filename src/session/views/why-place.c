@@ -1,4 +1,4 @@
-#include "why-view-state.h"
+#include "why-place.h"
 
 #include "why-sort.h"
 
@@ -7,8 +7,8 @@ static char *dup_key(const WhyCapture *capture, WhyTrackId track)
     return g_strdup(why_capture_text(capture, capture->tracks.at[track].key));
 }
 
-static void note_scroll(WhyPlace *place, const WhyCapture *capture, const WhyPane *pane,
-                        int64_t scroll)
+static void record_scroll(WhyPlace *place, const WhyCapture *capture, const WhyPane *pane,
+                          int64_t scroll)
 {
     place->top_offset = scroll;
     for (uint32_t i = why_pane_find(pane, scroll); i < pane->len && !place->top_track; i++) {
@@ -41,8 +41,8 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
     WhyPlace *place = g_new0(WhyPlace, 1);
     place->viewport = state->viewport;
     place->viewport.start = why_time_add_saturating(state->viewport.start, capture->origin);
-    note_scroll(place, capture, why_track_list_get_pane(tracks, WHY_PANE_MAIN),
-                state->scroll[WHY_PANE_MAIN]);
+    record_scroll(place, capture, why_track_list_get_pane(tracks, WHY_PANE_MAIN),
+                  state->scroll[WHY_PANE_MAIN]);
 
     if (state->slice != WHY_NONE) {
         const WhyTrackId track = why_slice_track(capture, state->slice);

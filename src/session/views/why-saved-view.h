@@ -1,15 +1,14 @@
-/* All that is kept of a user's view of some captures, and its file. docs/views.md has the format.
- */
+/* All that is kept of a user's view of some captures, and its file, which docs/views.md defines. */
 #pragma once
 
 #include "why-arrangement.h"
 #include "why-notes.h"
-#include "why-view-state.h"
+#include "why-place.h"
 
 #define WHY_VIEW_VERSION 1
 #define WHY_VIEW_SUFFIX ".whylate"
 
-/* Whatever the frames themselves say, and whatever the preferences do. */
+/* In place of a budget: use that of the frame series, or the default from the preferences. */
 #define WHY_BUDGET_FROM_CAPTURE ((WhyTime)-1)
 #define WHY_BUDGET_UNCHOSEN ((WhyTime)-2)
 
@@ -20,13 +19,14 @@ typedef struct {
     WhyTime offset;
 } WhyViewedCapture;
 
+/* Which frames a view shows, and their budget. */
 typedef struct {
-    /* Of one of the capture's series, or of the slices that were made frames (why-stored-name.h).
-     * NULL for none. */
+    /* The name of one of the capture's series, or of the slices that were made frames
+     * (why-stored-name.h). NULL if there are no frames. */
     char *name;
     /* The key of the first frame's subject. */
     char *track;
-    /* Among the capture's series; WHY_NONE for frames that the user made. */
+    /* The index among the capture's series; WHY_NONE for frames that the user made. */
     uint32_t series;
     WhyTime budget;
 } WhyFrameSource;
@@ -34,17 +34,18 @@ typedef struct {
 typedef struct {
     /* Of WhyViewedCapture; at least one. Times are on the clock of the first. */
     GArray *captures;
-    /* Tells a capture that has grown from one that was recorded anew. */
+    /* The time of the first capture's first event. A file that grows keeps it, and a new recording
+     * does not. */
     WhyTime origin;
     WhyPlace *place;
     WhyArrangement arrangement;
     WhyFrameSource frames;
-    /* Of the selected frame. */
+    /* Whether the selected frame's critical path is shown. */
     bool shows_path;
     WhyNotes *notes;
 } WhySavedView;
 
-/* With an empty list of captures, and nothing else. */
+/* The view has no captures, place or notes yet. */
 WhySavedView *why_saved_view_new(void);
 void why_saved_view_free(WhySavedView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhySavedView, why_saved_view_free)
@@ -56,9 +57,9 @@ static inline WhyViewedCapture *why_saved_view_capture(const WhySavedView *view,
     return &g_array_index(view->captures, WhyViewedCapture, index);
 }
 
-/* Captures below `folder`, which may be NULL, are named from there. */
+/* Captures below `folder`, which may be NULL, get paths relative to it. */
 char *why_saved_view_dup_text(const WhySavedView *view, GFile *folder);
-/* Through why_save(), whose errors do not name the file. */
+/* Writes through why_save(), so errors do not name the file. */
 bool why_saved_view_write(const WhySavedView *view, const char *path, GCancellable *cancellable,
                           GError **error);
 
@@ -66,5 +67,5 @@ bool why_saved_view_write(const WhySavedView *view, const char *path, GCancellab
 bool why_is_view_file(GFile *file);
 /* Errors name the file. A newer version gives G_IO_ERROR_NOT_SUPPORTED. */
 WhySavedView *why_saved_view_read(GFile *file, GError **error);
-/* `folder` is where relative names start. */
+/* Relative paths of captures start from `folder`. */
 WhySavedView *why_saved_view_parse(const char *text, size_t len, GFile *folder, GError **error);

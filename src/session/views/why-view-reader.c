@@ -1,5 +1,5 @@
-/* A view file may come from anyone, so every member is checked. */
-#include "why-view-keys.h"
+/* Reads a view file. It may come from anyone, so every member is checked. */
+#include "why-saved-view-private.h"
 
 #include "why-text.h"
 
@@ -9,7 +9,7 @@
 #define MAX_SIZE ((goffset)16 << 20)
 /* A larger file is taken for a view only by its name. */
 #define MAX_SNIFFED_SIZE ((goffset)256 << 10)
-/* json-glib parses by recursion. */
+/* json-glib parses by recursion, so deep nesting would overflow the stack. */
 #define MAX_DEPTH 64
 
 typedef struct {
@@ -17,32 +17,33 @@ typedef struct {
     const char *fault;
 } Reader;
 
-typedef enum { OPTIONAL, NEEDED } Need;
+typedef enum { OPTIONAL, REQUIRED } Presence;
 
-static void blame(Reader *reader, const char *key)
+static void reject(Reader *reader, const char *key)
 {
     reader->fault = reader->fault ? reader->fault : key;
 }
 
-/* `object` may be NULL. */
+/* NULL if the member is absent or of another type. `object` may be NULL. */
 static JsonNode *get_member(Reader *reader, JsonObject *object, const char *key, GType type,
-                            Need need)
+                            Presence presence)
 {
     JsonNode *node = object ? json_object_get_member(object, key) : NULL;
     if (node && json_node_get_value_type(node) == type)
         return node;
-    if (need == NEEDED || (node && !JSON_NODE_HOLDS_NULL(node)))
-        blame(reader, key);
+    if (presence == REQUIRED || (node && !JSON_NODE_HOLDS_NULL(node)))
+        reject(reader, key);
     return NULL;
 }
 
-static JsonObject *get_object(Reader *reader, JsonObject *object, const char *key, Need need)
+static JsonObject *get_object(Reader *reader, JsonObject *object, const char *key,
+                              Presence presence)
 {
-    JsonNode *node = get_member(reader, object, key, JSON_TYPE_OBJECT, need);
+    JsonNode *node = get_member(reader, object, key, JSON_TYPE_OBJECT, presence);
     return node ? json_node_get_object(node) : NULL;
 }
 
-/* All its elements are of that type. */
+/* NULL unless all elements of the array are of that type. */
 static JsonArray *get_array(Reader *reader, JsonObject *object, const char *key, GType type)
 {
     JsonNode *node = get_member(reader, object, key, JSON_TYPE_ARRAY, OPTIONAL);
@@ -51,7 +52,7 @@ static JsonArray *get_array(Reader *reader, JsonObject *object, const char *key,
         JsonNode *element = json_array_get_element(array, i);
         if (json_node_get_value_type(element) != type ||
             (type == G_TYPE_STRING && !g_utf8_validate(json_node_get_string(element), -1, NULL))) {
-            blame(reader, key);
+            reject(reader, key);
             return NULL;
         }
     }
@@ -63,13 +64,13 @@ static unsigned count(JsonArray *array)
     return array ? json_array_get_length(array) : 0;
 }
 
-static const char *get_text(Reader *reader, JsonObject *object, const char *key, Need need)
+static const char *get_text(Reader *reader, JsonObject *object, const char *key, Presence presence)
 {
-    JsonNode *node = get_member(reader, object, key, G_TYPE_STRING, need);
+    JsonNode *node = get_member(reader, object, key, G_TYPE_STRING, presence);
     if (node && g_utf8_validate(json_node_get_string(node), -1, NULL))
         return json_node_get_string(node);
     if (node)
-        blame(reader, key);
+        reject(reader, key);
     return NULL;
 }
 
@@ -86,18 +87,18 @@ static int64_t get_number(Reader *reader, JsonObject *object, const char *key, i
     if (node && json_node_get_int(node) >= least && json_node_get_int(node) < WHY_NONE)
         return json_node_get_int(node);
     if (node)
-        blame(reader, key);
+        reject(reader, key);
     return absent;
 }
 
-/* WHY_TIME_NONE for `absent` makes it needed. */
+/* `absent` is the default, or WHY_TIME_NONE if the member is required. */
 static WhyTime get_time(Reader *reader, JsonObject *object, const char *key, WhyTime absent)
 {
-    const char *text = get_text(reader, object, key, absent == WHY_TIME_NONE ? NEEDED : OPTIONAL);
+    const char *text = get_text(reader, object, key, absent == WHY_TIME_NONE ? REQUIRED : OPTIONAL);
     gint64 time = absent == WHY_TIME_NONE ? 0 : absent;
     if (text &&
         !g_ascii_string_to_signed(text, 10, 1 - WHY_TIME_LIMIT, WHY_TIME_LIMIT - 1, &time, NULL))
-        blame(reader, key);
+        reject(reader, key);
     return time;
 }
 
@@ -106,7 +107,7 @@ static WhyRange get_range(Reader *reader, JsonObject *object)
     WhyRange range = {.start = get_time(reader, object, "start_ns", WHY_TIME_NONE)};
     range.end = get_time(reader, object, "end_ns", range.start);
     if (range.end < range.start)
-        blame(reader, "end_ns");
+        reject(reader, "end_ns");
     return range;
 }
 
@@ -122,13 +123,13 @@ static void read_captures(Reader *reader, JsonObject *root, GFile *folder, WhySa
 {
     JsonArray *captures = get_array(reader, root, "captures", JSON_TYPE_OBJECT);
     if (count(captures) == 0)
-        blame(reader, "captures");
+        reject(reader, "captures");
     for (unsigned i = 0; i < count(captures); i++) {
         JsonObject *capture = json_array_get_object_element(captures, i);
         g_autofree char *path =
-            g_uri_unescape_string(get_text(reader, capture, "file", NEEDED), NULL);
+            g_uri_unescape_string(get_text(reader, capture, "file", REQUIRED), NULL);
         if (!path || !*path) {
-            blame(reader, "file");
+            reject(reader, "file");
             return;
         }
         g_autoptr(GFile) file = g_file_resolve_relative_path(folder, path);
@@ -151,19 +152,19 @@ static WhyNotes *read_notes(Reader *reader, JsonObject *root)
 
 static void read_selection(Reader *reader, JsonObject *selection, WhyPlace *place)
 {
-    const char *kind = get_text(reader, selection, "kind", NEEDED);
+    const char *kind = get_text(reader, selection, "kind", REQUIRED);
     for (WhySelected selected = 0; why_selected_words[selected]; selected++)
         if (g_strcmp0(kind, why_selected_words[selected]) == 0)
             place->selected = selected;
     if (place->selected == WHY_SELECTED_NOTHING)
-        blame(reader, "kind");
+        reject(reader, "kind");
     const bool is_task = place->selected == WHY_SELECTED_TASK;
     /* A task may have no stamp at all. */
     place->time = is_task && !json_object_has_member(selection, "time_ns")
                       ? WHY_TIME_NONE
                       : get_time(reader, selection, "time_ns", WHY_TIME_NONE);
     place->track = g_strdup(get_text(reader, selection, "track", OPTIONAL));
-    place->task_id = g_strdup(get_text(reader, selection, "task", is_task ? NEEDED : OPTIONAL));
+    place->task_id = g_strdup(get_text(reader, selection, "task", is_task ? REQUIRED : OPTIONAL));
     place->row = (uint32_t)get_number(reader, selection, "row", 0, 0);
     place->twins_before = (uint32_t)get_number(reader, selection, "twins_before", 0, 0);
 }
@@ -171,11 +172,11 @@ static void read_selection(Reader *reader, JsonObject *selection, WhyPlace *plac
 static WhyPlace *read_place(Reader *reader, JsonObject *root)
 {
     WhyPlace *place = g_new0(WhyPlace, 1);
-    JsonObject *sight = get_object(reader, root, "in_view", NEEDED);
-    place->viewport.start = get_time(reader, sight, "start_ns", WHY_TIME_NONE);
-    place->viewport.span = (double)get_time(reader, sight, "span_ns", WHY_TIME_NONE);
-    place->top_track = g_strdup(get_text(reader, sight, "top_track", OPTIONAL));
-    place->top_offset = get_number(reader, sight, "top_offset", INT32_MIN, 0);
+    JsonObject *in_view = get_object(reader, root, "in_view", REQUIRED);
+    place->viewport.start = get_time(reader, in_view, "start_ns", WHY_TIME_NONE);
+    place->viewport.span = (double)get_time(reader, in_view, "span_ns", WHY_TIME_NONE);
+    place->top_track = g_strdup(get_text(reader, in_view, "top_track", OPTIONAL));
+    place->top_offset = get_number(reader, in_view, "top_offset", INT32_MIN, 0);
 
     JsonObject *selection = get_object(reader, root, "selection", OPTIONAL);
     if (selection)
@@ -206,7 +207,7 @@ static WhySavedView *read_view(Reader *reader, JsonObject *root, GFile *folder)
     view->frames.series = (uint32_t)get_number(reader, frames, "series", 0, WHY_NONE);
     view->frames.budget = get_time(reader, frames, "budget_ns", WHY_BUDGET_UNCHOSEN);
     if (view->frames.budget < WHY_BUDGET_UNCHOSEN)
-        blame(reader, "budget_ns");
+        reject(reader, "budget_ns");
     view->shows_path = get_flag(reader, frames, "shows_path");
 
     JsonObject *tracks = get_object(reader, root, "tracks", OPTIONAL);
@@ -216,8 +217,8 @@ static WhySavedView *read_view(Reader *reader, JsonObject *root, GFile *folder)
     return view;
 }
 
-/* It also turns away the comments and single quotes that json-glib allows, which could hide depth.
- */
+/* Whether the JSON nests no deeper than MAX_DEPTH. The comments and single quotes that json-glib
+ * allows are refused, as they could hide brackets. */
 static bool is_shallow(const char *text, size_t len)
 {
     int depth = 0;
@@ -241,13 +242,13 @@ static JsonObject *dup_root(const char *text, size_t len, GError **error)
     const size_t skipped =
         len >= mark_len && memcmp(text, WHY_BYTE_ORDER_MARK, mark_len) == 0 ? mark_len : 0;
     g_autoptr(JsonParser) parser = json_parser_new_immutable();
-    g_autoptr(GError) cause = NULL;
+    g_autoptr(GError) failure = NULL;
     if (is_shallow(text, len) &&
-        json_parser_load_from_data(parser, text + skipped, (gssize)(len - skipped), &cause) &&
+        json_parser_load_from_data(parser, text + skipped, (gssize)(len - skipped), &failure) &&
         json_parser_get_root(parser) && JSON_NODE_HOLDS_OBJECT(json_parser_get_root(parser)))
         return json_node_dup_object(json_parser_get_root(parser));
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("The view is damaged: %s"),
-                cause ? cause->message : _("it is not a plain JSON object"));
+                failure ? failure->message : _("it is not a plain JSON object"));
     return NULL;
 }
 
@@ -259,7 +260,7 @@ WhySavedView *why_saved_view_parse(const char *text, size_t len, GFile *folder, 
     Reader reader = {0};
     const int64_t version = get_number(&reader, root, WHY_VERSION_KEY, 1, 0);
     if (version == 0)
-        blame(&reader, WHY_VERSION_KEY);
+        reject(&reader, WHY_VERSION_KEY);
     if (version > WHY_VIEW_VERSION) {
         g_set_error(
             error, G_IO_ERROR, G_IO_ERROR_NOT_SUPPORTED,

@@ -1,5 +1,13 @@
-/* A view is in CONTENT.whylate, or where that cannot be read, in CONTENT-2.whylate and so on. A
- * link named after the capture's path leads to the last view saved for it. */
+/* The store is one folder. A view is named after its capture's fingerprint, so it follows a file
+ * that is moved. A link named after the hash of the capture's path leads to the view last saved for
+ * that path, so a new recording there inherits it:
+ *
+ *     path-9c1e -> 41f7.whylate      the first slot
+ *                  41f7-2.whylate    the next, used only while the first cannot be read
+ *
+ * Several windows may save one view. The last place wins, but notes are merged three ways: each
+ * store knows the notes that it last read or wrote, and so can tell its changes from the others'.
+ */
 #include "why-view-store.h"
 
 #include <errno.h>
@@ -10,7 +18,7 @@
 #include <unistd.h>
 
 #define MAX_SLOTS 100
-/* Notes are private. */
+/* The user's notes are private. */
 #define FOLDER_MODE 0700
 
 struct WhyViewStore {
@@ -18,10 +26,9 @@ struct WhyViewStore {
     char *folder;
     char *stem;
     char *link;
-    /* Those last loaded or saved here. What differs from them on disk is another window's change.
-     */
+    /* The notes last loaded or saved here. What differs on disk is another window's change. */
     WhyNotes *known;
-    /* They came through the link, from an earlier recording, and have not been saved since. */
+    /* `known` came through the link, from an earlier recording, and was not saved since. */
     bool inherited;
     uint64_t serial;
 };
@@ -72,11 +79,11 @@ static void merge_notes(WhySavedView *view, const WhyNotes *other, const WhyNote
 }
 
 typedef struct {
-    /* From the first readable file, with the notes of all. NULL if there is none. */
+    /* The view of the first readable file, with the notes of all. NULL if there is none. */
     WhySavedView *view;
-    /* Why the first unreadable one is so. */
+    /* The error of the first unreadable file. */
     GError *error;
-    /* The readable files, or else one that is free. */
+    /* The paths of the readable files, or else of the first free slot. */
     GPtrArray *paths;
 } Slots;
 
@@ -89,7 +96,7 @@ static void clear_slots(Slots *slots)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Slots, clear_slots)
 
-/* It looks past gaps, which a user who deletes a damaged file leaves. */
+/* Tries every slot, because a user who deletes a damaged file leaves a gap. */
 static Slots read_slots(const WhyViewStore *store)
 {
     Slots slots = {.paths = g_ptr_array_new_with_free_func(g_free)};
@@ -157,7 +164,7 @@ WhySavedView *why_view_store_load(WhyViewStore *store, GError **error)
     return view;
 }
 
-WhyNotes *why_view_store_catch_up(WhyViewStore *store, const WhyNotes *own, uint64_t serial)
+WhyNotes *why_view_store_sync_notes(WhyViewStore *store, const WhyNotes *own, uint64_t serial)
 {
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&store->mutex);
     g_auto(Slots) slots = read_slots(store);
@@ -170,7 +177,7 @@ WhyNotes *why_view_store_catch_up(WhyViewStore *store, const WhyNotes *own, uint
     return g_steal_pointer(&notes);
 }
 
-static bool blame(const char *path, GError **error)
+static bool name_file_in_error(const char *path, GError **error)
 {
     g_autofree char *name = g_filename_display_name(path);
     g_prefix_error(error, "%s: ", name);
@@ -180,7 +187,7 @@ static bool blame(const char *path, GError **error)
 static bool fail(const char *path, int code, GError **error)
 {
     g_set_error_literal(error, G_IO_ERROR, g_io_error_from_errno(code), g_strerror(code));
-    return blame(path, error);
+    return name_file_in_error(path, error);
 }
 
 /* The draft's name is always the same, so that one which a crash leaves goes at the next save. */
@@ -206,11 +213,11 @@ static bool merge_and_write(WhyViewStore *store, WhySavedView *view, uint64_t se
     if (slots.view)
         merge_notes(view, slots.view->notes, find_base(store, &slots));
     if (!why_saved_view_write(view, path, NULL, error))
-        return blame(path, error);
+        return name_file_in_error(path, error);
     store->serial = serial;
     set_known(store, own);
     const bool linked = point_link(store, path, error);
-    /* Their notes are in the first now. */
+    /* The notes of the other slots are in the first now. */
     for (unsigned i = 1; i < slots.paths->len; i++)
         g_unlink(slots.paths->pdata[i]);
     return linked;

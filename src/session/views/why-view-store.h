@@ -11,12 +11,12 @@ WhyViewStore *why_view_store_ref(WhyViewStore *store);
 void why_view_store_unref(WhyViewStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyViewStore, why_view_store_unref)
 
-/* The view of that content, or else the last of that path. NULL without an error if there is none.
- * A file that cannot be read is left as it is, and saving goes to another. */
+/* The view with that fingerprint, or else the last one saved for that path. NULL without an error
+ * if there is none. A file that cannot be read is left as it is, and saving goes to another. */
 WhySavedView *why_view_store_load(WhyViewStore *store, GError **error);
-/* Keeps what other windows have done to the notes meanwhile, and does the same to those of `view`.
- * Of calls that overtake each other, the highest `serial` stands. */
+/* Merges what other windows have done to the notes into `view`, and writes that. If calls overtake
+ * each other, the one with the highest `serial` wins. */
 bool why_view_store_save(WhyViewStore *store, WhySavedView *view, uint64_t serial, GError **error);
-/* `own` with those changes, or NULL if there are none. The caller must go on from the result, so a
- * save with a lower `serial` is then dropped. */
-WhyNotes *why_view_store_catch_up(WhyViewStore *store, const WhyNotes *own, uint64_t serial);
+/* `own` with what other windows have done to the notes, or NULL if they did nothing. The caller
+ * must go on from the result, so a save with a lower `serial` is then dropped. */
+WhyNotes *why_view_store_sync_notes(WhyViewStore *store, const WhyNotes *own, uint64_t serial);

@@ -1,4 +1,5 @@
-#include "why-view-keys.h"
+/* Writes a view file. */
+#include "why-saved-view-private.h"
 
 #include "why-save.h"
 
@@ -39,7 +40,7 @@ static void add_text(JsonObject *object, const char *key, const char *text)
         json_object_set_string_member(object, key, cut);
 }
 
-/* As text, since most JSON tools round numbers of more than 53 bits. */
+/* Times are written as text, since most JSON tools round numbers of more than 53 bits. */
 static void add_time(JsonObject *object, const char *key, WhyTime time)
 {
     WhyShortText digits;
@@ -76,11 +77,11 @@ static void add_capture(JsonObject *object, const WhyViewedCapture *capture, GFi
 
 static void add_place(JsonObject *root, const WhyPlace *place)
 {
-    JsonObject *sight = add_object(root, "in_view");
-    add_time(sight, "start_ns", place->viewport.start);
-    add_time(sight, "span_ns", llround(MIN(place->viewport.span, (double)WHY_TIME_LIMIT)));
-    add_text(sight, "top_track", place->top_track);
-    json_object_set_int_member(sight, "top_offset", place->top_offset);
+    JsonObject *in_view = add_object(root, "in_view");
+    add_time(in_view, "start_ns", place->viewport.start);
+    add_time(in_view, "span_ns", llround(MIN(place->viewport.span, (double)WHY_TIME_LIMIT)));
+    add_text(in_view, "top_track", place->top_track);
+    json_object_set_int_member(in_view, "top_offset", place->top_offset);
     if (place->selected != WHY_SELECTED_NOTHING) {
         JsonObject *selection = add_object(root, "selection");
         add_text(selection, "kind", why_selected_words[place->selected]);

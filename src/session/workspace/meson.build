@@ -1,2 +1,5 @@
 uses = ['session', 'import/load', 'export']
-sources = []
+sources = files(
+  'why-file-list.c', 'why-file-watch.c', 'why-opening.c', 'why-view-keeper.c',
+  'why-workspace-exports.c', 'why-workspace.c',
+)

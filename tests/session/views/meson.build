@@ -1,1 +1,1 @@
-programs = []
+programs = ['view-file', 'view-names', 'view-store']

@@ -1,5 +1,6 @@
-/* What a user is looking at in a capture, and the same as a place: in track keys and times on the
- * capture's own clock, which still mean the same when the capture is built anew. */
+/* What a user is looking at, in two forms. A WhyViewState has ids and times from the origin, and is
+ * good for one capture. A WhyPlace has track keys and times on the capture's own clock, which mean
+ * the same after a reload; the history and saved views are made of places. */
 #pragma once
 
 #include "why-frames.h"
@@ -10,12 +11,13 @@
 typedef struct {
     WhyViewport viewport;
     int64_t scroll[WHY_PANES];
-    /* One thing is selected at most, and the others are WHY_NONE; but a task that ran goes with its
-     * slice. A sample is of the counter that is `current`. */
+    /* At most one of these four is selected, except that a task that ran is selected with its
+     * slice. The others are WHY_NONE. `sample` is a value of the counter that is `current`. */
     WhySliceId slice;
     WhyTaskId task;
     uint32_t sample;
     uint32_t log_line;
+    /* The track or process that the track commands act on. */
     WhyItem current;
     /* The selected range, which stays while slices are selected in it. */
     bool has_range;
@@ -52,14 +54,14 @@ typedef struct {
     WhyTime time;
     /* How many slices of the row, or lines of the log, start at that time before this one. */
     uint32_t twins_before;
-    /* Of a task that has no slice. */
+    /* The id of a selected task that has no slice. */
     char *task_id;
 
     bool has_range;
     bool range_is_frame;
     bool range_with_async;
     WhyRange range;
-    /* Keys, or NULL for all tracks. */
+    /* The keys of the range's tracks, or NULL for all tracks. */
     GStrv range_tracks;
 } WhyPlace;
 
@@ -67,10 +69,11 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
                         const WhyViewState *state);
 void why_place_free(WhyPlace *place);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPlace, why_place_free)
-/* For another recording: moves what is in sight, and drops the selection. */
+/* Fits a place to a new recording: moves its viewport, and drops its selection and range. */
 void why_place_shift(WhyPlace *place, WhyTime by);
 /* Whether going from one to the other would change nothing but the scrolling. */
 bool why_place_equal(const WhyPlace *a, const WhyPlace *b);
-/* What no longer exists is left unselected. `frames` may be NULL. Clear the result's range. */
+/* What no longer exists is left unselected. `frames` may be NULL. The caller clears the result's
+ * range with why_scope_clear(). */
 WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
                                const WhyTrackList *tracks, const WhyFrameSeries *frames);

@@ -6,5 +6,5 @@
 #define WHY_VERSION_KEY "whylate-view"
 
 extern const char *const why_arranged_keys[WHY_ARRANGED_LISTS];
-/* By WhySelected, and ending with NULL. */
+/* Indexed by WhySelected, and ending with NULL. */
 extern const char *const why_selected_words[];

@@ -57,6 +57,29 @@ void why_file_list_add(WhyFileList *list, GFile *file, WhyTime offset)
     g_array_append_val(list, input);
 }
 
+/* A view may come from anyone, and must not make the program read a device or a pipe. */
+WhyFileList *why_file_list_of_view(const WhySavedView *view, GFile *view_file, GError **error)
+{
+    g_autoptr(WhyFileList) files = why_file_list_new();
+    g_autoptr(GFile) folder = g_file_get_parent(view_file);
+    for (unsigned i = 0; i < view->captures->len; i++) {
+        const WhyViewedCapture *viewed = why_saved_view_capture(view, i);
+        g_autofree char *name = g_file_get_basename(viewed->file);
+        g_autoptr(GFile) beside = g_file_get_child(folder, name);
+        GFile *file = why_file_can_be_reread(viewed->file) ? viewed->file : beside;
+        if (!why_file_can_be_reread(file)) {
+            g_autofree char *printable = why_text_dup_printable(name, WHY_TEXT_NAME_CHARS);
+            g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                        _("This view is of “%s”, which was not found. Put it beside the view, or "
+                          "open it first."),
+                        printable);
+            return NULL;
+        }
+        why_file_list_add(files, file, viewed->offset);
+    }
+    return g_steal_pointer(&files);
+}
+
 char *why_file_list_dup_title(const WhyFileList *list)
 {
     const char *first = why_file_list_at(list, 0)->name;

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#define REST_MS 400
+/* How long the files must stay unchanged before the owner is told. */
+#define QUIET_MS 400
 
 struct WhyFileWatch {
     GPtrArray *monitors;
@@ -12,7 +13,7 @@ struct WhyFileWatch {
     void *owner;
 };
 
-static gboolean on_rest(void *data)
+static gboolean on_quiet(void *data)
 {
     WhyFileWatch *watch = data;
     watch->timer = 0;
@@ -28,7 +29,7 @@ static void on_event(WhyFileWatch *watch, GFile *file, GFile *other, GFileMonito
         return;
     g_clear_handle_id(&watch->timer, g_source_remove);
     if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
-        watch->timer = g_timeout_add(REST_MS, on_rest, watch);
+        watch->timer = g_timeout_add(QUIET_MS, on_quiet, watch);
 }
 
 static void stop_monitor(void *monitor)
@@ -67,7 +68,7 @@ WhyFileWatch *why_file_watch_new(const WhyFileList *files, void (*changed)(void 
     return watch;
 }
 
-bool why_file_watch_take_change(WhyFileWatch *watch)
+bool why_file_watch_pop_change(WhyFileWatch *watch)
 {
     const bool had_change = watch->has_change;
     watch->has_change = false;

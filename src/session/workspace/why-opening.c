@@ -1,10 +1,6 @@
 #include "why-opening.h"
 
 #include "why-fingerprint.h"
-#include "why-text.h"
-#include "why-work.h"
-
-#include <glib/gi18n-lib.h>
 
 WhyOpening *why_opening_new(const WhyFileList *files, bool is_fresh)
 {
@@ -13,6 +9,11 @@ WhyOpening *why_opening_new(const WhyFileList *files, bool is_fresh)
     opening->is_fresh = is_fresh;
     opening->fingerprints = g_ptr_array_new_with_free_func(g_free);
     return opening;
+}
+
+WhyOpening *why_opening_ref(WhyOpening *opening)
+{
+    return g_atomic_rc_box_acquire(opening);
 }
 
 static void clear_opening(void *data)
@@ -62,53 +63,9 @@ static void load_view(WhyOpening *opening, GCancellable *cancellable)
         why_file_list_at(files, i)->offset = why_saved_view_capture(opening->stored, i)->offset;
 }
 
-static void load_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
+WhyCapture *why_opening_load(WhyOpening *opening, GCancellable *cancellable, GError **error)
 {
-    WhyOpening *opening = data;
-    GError *error = NULL;
-    why_work_give_way();
     load_view(opening, cancellable);
-    WhyCapture *capture =
-        why_load(why_file_list_at(opening->files, 0), opening->files->len,
-                 &(WhyLoadOptions){.progress = &opening->progress}, cancellable, &error);
-    if (capture)
-        g_task_return_pointer(task, capture, (GDestroyNotify)why_capture_unref);
-    else
-        g_task_return_error(task, error);
-}
-
-void why_opening_load_async(WhyOpening *opening, GCancellable *cancellable,
-                            GAsyncReadyCallback callback, void *data)
-{
-    g_autoptr(GTask) task = g_task_new(NULL, cancellable, callback, data);
-    g_task_set_task_data(task, g_atomic_rc_box_acquire(opening), (GDestroyNotify)why_opening_unref);
-    g_task_run_in_thread(task, load_in_thread);
-}
-
-WhyCapture *why_opening_load_finish(GAsyncResult *result, GError **error)
-{
-    return g_task_propagate_pointer(G_TASK(result), error);
-}
-
-/* Someone else's view must not make us read a device or a pipe. */
-WhyFileList *why_find_viewed_files(const WhySavedView *view, GFile *view_file, GError **error)
-{
-    g_autoptr(WhyFileList) files = why_file_list_new();
-    g_autoptr(GFile) folder = g_file_get_parent(view_file);
-    for (unsigned i = 0; i < view->captures->len; i++) {
-        const WhyViewedCapture *viewed = why_saved_view_capture(view, i);
-        g_autofree char *name = g_file_get_basename(viewed->file);
-        g_autoptr(GFile) beside = g_file_get_child(folder, name);
-        GFile *file = why_file_can_be_reread(viewed->file) ? viewed->file : beside;
-        if (!why_file_can_be_reread(file)) {
-            g_autofree char *printable = why_text_dup_printable(name, WHY_TEXT_NAME_CHARS);
-            g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
-                        _("This view is of “%s”, which was not found. Put it beside the view, or "
-                          "open it first."),
-                        printable);
-            return NULL;
-        }
-        why_file_list_add(files, file, viewed->offset);
-    }
-    return g_steal_pointer(&files);
+    return why_load(why_file_list_at(opening->files, 0), opening->files->len,
+                    &(WhyLoadOptions){.progress = &opening->progress}, cancellable, error);
 }

@@ -116,16 +116,16 @@ static void test_inherited_notes_join(void)
     why_assert_text(dup_reopened(folder, "/trace.json", "2222"), "a b");
 }
 
-static void test_catching_up(void)
+static void test_sync_notes(void)
 {
     const char *folder = why_test_make_folder();
     g_autoptr(WhyViewStore) left = new_store(folder, "/trace.json", "1111");
     g_autoptr(WhyViewStore) right = new_store(folder, "/copy.json", "1111");
     g_assert_true(save(left, "a", 1, NULL));
     g_autoptr(WhySavedView) view = why_view_store_load(right, NULL);
-    g_assert_null(why_view_store_catch_up(right, view->notes, 1));
+    g_assert_null(why_view_store_sync_notes(right, view->notes, 1));
     g_assert_true(save(left, "b", 2, NULL));
-    g_autoptr(WhyNotes) notes = why_view_store_catch_up(right, view->notes, 3);
+    g_autoptr(WhyNotes) notes = why_view_store_sync_notes(right, view->notes, 3);
     g_assert_cmpuint(notes->len, ==, 1);
     g_assert_cmpstr(notes->at[0].text, ==, "b");
     /* A save from before is dropped. */
@@ -217,7 +217,7 @@ int main(int argc, char **argv)
     g_test_add_func("/view-store/two-windows", test_two_windows);
     g_test_add_func("/view-store/removed-stays-removed", test_removed_stays_removed);
     g_test_add_func("/view-store/inherited-notes-join", test_inherited_notes_join);
-    g_test_add_func("/view-store/catching-up", test_catching_up);
+    g_test_add_func("/view-store/sync-notes", test_sync_notes);
     g_test_add_func("/view-store/unreadable-is-left", test_unreadable_is_left);
     g_test_add_func("/view-store/unwritable", test_unwritable);
     g_test_add_func("/view-store/killed-while-saving", test_killed_while_saving);

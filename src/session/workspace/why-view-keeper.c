@@ -9,13 +9,14 @@
 struct WhyViewKeeper {
     WhySession *session;
     WhyOpening *opening;
-    /* The view that is known to be stored, or that needs no storing. NULL while that is in doubt.
-     */
-    char *settled;
+    /* The text of the view that is stored, or needs no storing. NULL while a save is running or has
+     * failed. */
+    char *stored_text;
     unsigned timer;
     GCancellable *saving;
+    /* Counts the saves and syncs, so that the store can drop one that was overtaken. */
     uint64_t serial;
-    bool complained;
+    bool has_warned;
 };
 
 typedef struct {
@@ -25,12 +26,7 @@ typedef struct {
     uint64_t serial;
 } Save;
 
-const WhyOpening *why_view_keeper_get_opening(const WhyViewKeeper *keeper)
-{
-    return keeper->opening;
-}
-
-/* The capture's own origin would move when an earlier file is added. */
+/* The first file's first event. The capture's own origin moves when an earlier file is added. */
 static WhyTime origin_of(const WhyCapture *capture)
 {
     const WhyRange extent = why_input_extent(capture, 0);
@@ -63,34 +59,6 @@ WhySavedView *why_view_keeper_dup_view(const WhyViewKeeper *keeper)
     return view;
 }
 
-/* A series' name depends on the language and on the other files, so its number can stand in. */
-static void choose_frames(WhySession *session, const WhyFrameSource *source)
-{
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyTrackId track =
-        source->track ? why_capture_find_track(capture, source->track) : WHY_NONE;
-    why_session_set_budget(session, source->budget);
-    if (!source->name)
-        return;
-    if (source->series == WHY_NONE) {
-        why_session_restore_frames(session, source);
-        return;
-    }
-    unsigned best_score = 0;
-    uint32_t best = 0;
-    for (uint32_t i = 0; i < capture->frame_series.len; i++) {
-        const WhyFrameSeries *series = &capture->frame_series.at[i];
-        const bool named =
-            strcmp(series->name, source->name) == 0 || strcmp(series->bare_name, source->name) == 0;
-        const unsigned score =
-            4 * (series->frames[0].subject == track) + 2 * named + (i == source->series);
-        best = score > best_score ? i : best;
-        best_score = MAX(score, best_score);
-    }
-    if (best_score > 0)
-        why_session_choose_series(session, best);
-}
-
 static WhyRange move_range(const WhyCapture *capture, WhyRange range)
 {
     const WhyTime start = why_inputs_move_stored_time(capture, range.start);
@@ -98,8 +66,8 @@ static WhyRange move_range(const WhyCapture *capture, WhyRange range)
     return (WhyRange){MIN(start, end), MAX(start, end)};
 }
 
-/* What a view says of a file stays on that file, though the files may now be lined up. */
-static void follow_files(const WhyCapture *capture, WhySavedView *view)
+/* Keeps the view's times on the files they were in, which may have been lined up since. */
+static void move_times(const WhyCapture *capture, WhySavedView *view)
 {
     g_autoptr(WhyNotes) stored = view->notes;
     g_autofree WhyNote *notes = g_new(WhyNote, stored->len + 1);
@@ -119,7 +87,7 @@ void why_view_keeper_show(WhyViewKeeper *keeper, WhySavedView *view)
 {
     WhySession *session = keeper->session;
     const WhyCapture *capture = why_session_get_capture(session);
-    /* Keys count the sources, so beyond the shared files they would mean other tracks. */
+    /* A track key holds its source's number, so past the shared files it means another track. */
     const unsigned shared = MAX(why_opening_count_shared(keeper->opening, view), 1);
     uint32_t sources = 0;
     while (sources < capture->sources.len && capture->sources.at[sources].input < shared)
@@ -127,16 +95,16 @@ void why_view_keeper_show(WhyViewKeeper *keeper, WhySavedView *view)
     why_arrangement_apply(&view->arrangement, sources, why_session_get_tracks(session));
     why_session_tracks_changed(session);
 
-    /* The same file can have another origin than it had for an older reader. */
+    /* An older release may have found another origin in the very same file. */
     const WhyViewedCapture *first = why_saved_view_capture(view, 0);
     if (first->fingerprint && first->offset == capture->sources.at[0].given_offset &&
         g_strcmp0(first->fingerprint, keeper->opening->fingerprints->pdata[0]) == 0)
         view->origin = origin_of(capture);
     if (view->origin == origin_of(capture))
-        follow_files(capture, view);
+        move_times(capture, view);
     g_autoptr(WhyNotes) notes = why_notes_merge(why_session_get_notes(session), view->notes, NULL);
     why_session_set_notes(session, notes);
-    choose_frames(session, &view->frames);
+    why_session_restore_frames(session, &view->frames);
     if (view->origin != origin_of(capture))
         why_place_shift(view->place, why_time_add_saturating(origin_of(capture), -view->origin));
     view->origin = origin_of(capture);
@@ -152,15 +120,15 @@ static void free_save(void *data)
     g_free(save);
 }
 
-/* NULL if nothing has changed. */
+/* NULL if the view has not changed since it was stored. */
 static Save *new_save(WhyViewKeeper *keeper)
 {
     g_autoptr(WhySavedView) view = why_view_keeper_dup_view(keeper);
     g_autofree char *text = why_saved_view_dup_text(view, NULL);
-    if (g_strcmp0(text, keeper->settled) == 0)
+    if (g_strcmp0(text, keeper->stored_text) == 0)
         return NULL;
-    g_clear_pointer(&keeper->settled, g_free);
-    why_work_cancel(&keeper->saving);
+    g_clear_pointer(&keeper->stored_text, g_free);
+    why_job_cancel(&keeper->saving);
     Save *save = g_new(Save, 1);
     *save = (Save){why_view_store_ref(keeper->opening->store), g_steal_pointer(&view),
                    g_steal_pointer(&text), ++keeper->serial};
@@ -187,15 +155,16 @@ static void on_saved(GObject *source, GAsyncResult *result, void *data)
     Save *save = g_task_get_task_data(G_TASK(result));
     g_clear_object(&keeper->saving);
     if (!error) {
-        keeper->settled = g_steal_pointer(&save->text);
-    } else if (!keeper->complained) {
+        keeper->stored_text = g_steal_pointer(&save->text);
+    } else if (!keeper->has_warned) {
         g_autofree char *text =
             g_strdup_printf(_("The view could not be stored: %s"), error->message);
         why_session_warn(keeper->session, text);
     }
-    keeper->complained = error != NULL;
+    keeper->has_warned = error != NULL;
 }
 
+/* A save is no job, because it must not wait for the processor at a job's low priority. */
 static gboolean start_saving(void *data)
 {
     WhyViewKeeper *keeper = data;
@@ -216,14 +185,14 @@ static void on_changed(WhyViewKeeper *keeper)
         keeper->timer = g_timeout_add(SAVE_DELAY_MS, start_saving, keeper);
 }
 
-void why_view_keeper_catch_up(WhyViewKeeper *keeper)
+void why_view_keeper_sync_notes(WhyViewKeeper *keeper)
 {
-    g_autoptr(WhyNotes) notes = why_view_store_catch_up(
+    g_autoptr(WhyNotes) notes = why_view_store_sync_notes(
         keeper->opening->store, why_session_get_notes(keeper->session), ++keeper->serial);
     if (!notes)
         return;
-    /* A save that is on its way is dropped, and the change brings the next. */
-    why_work_cancel(&keeper->saving);
+    /* The store drops a save that is still running. Setting the notes schedules another. */
+    why_job_cancel(&keeper->saving);
     why_session_set_notes(keeper->session, notes);
 }
 
@@ -233,20 +202,20 @@ bool why_view_keeper_flush(WhyViewKeeper *keeper, GError **error)
     if (!save)
         return true;
     if (why_view_store_save(save->store, save->view, save->serial, error))
-        keeper->settled = g_steal_pointer(&save->text);
+        keeper->stored_text = g_steal_pointer(&save->text);
     free_save(save);
-    return keeper->settled != NULL;
+    return keeper->stored_text != NULL;
 }
 
 WhyViewKeeper *why_view_keeper_new(WhySession *session, WhyOpening *opening)
 {
     WhyViewKeeper *keeper = g_new0(WhyViewKeeper, 1);
-    keeper->session = g_object_ref(session);
+    keeper->session = session;
     keeper->opening = opening;
     if (opening->stored)
         why_view_keeper_show(keeper, opening->stored);
     g_autoptr(WhySavedView) view = why_view_keeper_dup_view(keeper);
-    keeper->settled = why_saved_view_dup_text(view, NULL);
+    keeper->stored_text = why_saved_view_dup_text(view, NULL);
     g_signal_connect_swapped(session, "view-changed", G_CALLBACK(on_changed), keeper);
     return keeper;
 }
@@ -255,9 +224,7 @@ void why_view_keeper_free(WhyViewKeeper *keeper)
 {
     g_signal_handlers_disconnect_by_data(keeper->session, keeper);
     g_clear_handle_id(&keeper->timer, g_source_remove);
-    why_work_cancel(&keeper->saving);
-    g_object_unref(keeper->session);
-    why_opening_unref(keeper->opening);
-    g_free(keeper->settled);
+    why_job_cancel(&keeper->saving);
+    g_free(keeper->stored_text);
     g_free(keeper);
 }

@@ -1,0 +1,94 @@
+/* The critical path that a session shows, which a job finds. */
+#include "why-session-private.h"
+
+typedef struct {
+    const WhyCapture *capture;
+    WhySubject subject;
+    WhyPath *path;
+} PathJob;
+
+/* Takes `path`, which may be NULL. */
+static void set_path(WhySession *self, WhyPath *path)
+{
+    g_clear_pointer(&self->path.shown, why_path_unref);
+    self->path.shown = path;
+    self->path.interval = WHY_NONE;
+    why_session_emit(self, PATH_CHANGED);
+    why_session_redraw(self, true);
+}
+
+static void find_path(void *data, GCancellable *cancellable, GError **error)
+{
+    PathJob *job = data;
+    why_path_find(job->path, job->capture, job->subject, cancellable, error);
+}
+
+static void on_path_found(void *owner, void *data, const GError *error)
+{
+    PathJob *job = data;
+    set_path(owner, error ? NULL : why_path_ref(job->path));
+    if (error)
+        why_session_notice(owner, error->message);
+}
+
+static void clear_path_job(void *data)
+{
+    PathJob *job = data;
+    why_path_unref(job->path);
+    why_capture_unref(job->capture);
+}
+
+void why_session_show_path(WhySession *self, WhySubject subject, bool of_frame)
+{
+    static const WhyJobType type = {sizeof(PathJob), find_path, on_path_found, clear_path_job};
+    const PathJob job = {why_capture_ref(self->capture), subject, why_path_new()};
+    self->path.follows_frames = of_frame;
+    why_job_start(&self->path.finding, &type, &job, self);
+}
+
+void why_session_path_follow_selection(WhySession *self)
+{
+    WhySessionPath *path = &self->path;
+    const uint32_t frame = why_session_get_state(self)->frame;
+    path->interval = WHY_NONE;
+    if (!path->follows_frames || frame == WHY_NONE)
+        return;
+    const WhySubject subject = why_subject_of_frame(&why_session_get_frames(self)->frames[frame]);
+    if (!path->shown || path->finding || !why_subject_equal(subject, path->shown->subject))
+        why_session_show_path(self, subject, true);
+}
+
+void why_session_clear_path(WhySession *self)
+{
+    why_job_cancel(&self->path.finding);
+    g_clear_pointer(&self->path.shown, why_path_unref);
+}
+
+void why_session_reset_path(WhySession *self, bool follows_frames)
+{
+    why_job_cancel(&self->path.finding);
+    self->path.follows_frames = follows_frames;
+    set_path(self, NULL);
+}
+
+void why_session_hide_path(WhySession *self)
+{
+    why_session_reset_path(self, false);
+}
+
+WhyPath *why_session_get_path(WhySession *self)
+{
+    return self->path.shown;
+}
+
+uint32_t why_session_get_interval(WhySession *self)
+{
+    return self->path.interval;
+}
+
+void why_session_set_interval(WhySession *self, uint32_t interval)
+{
+    self->path.interval = interval;
+    why_session_emit(self, SELECTION_CHANGED);
+    why_session_redraw(self, true);
+}

@@ -1,0 +1,12 @@
+/* Tells when one of a list of files has been rewritten, and the writer has finished. */
+#pragma once
+
+#include "why-file-list.h"
+
+typedef struct WhyFileWatch WhyFileWatch;
+
+WhyFileWatch *why_file_watch_new(const WhyFileList *files, void (*changed)(void *owner),
+                                 void *owner);
+void why_file_watch_free(WhyFileWatch *watch);
+/* Whether `changed` was called since this was last asked. */
+bool why_file_watch_pop_change(WhyFileWatch *watch);

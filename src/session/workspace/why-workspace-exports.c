@@ -1,0 +1,147 @@
+/* Writing a view, a range, a picture or a table to a file of the user's, as a job. */
+#include "why-workspace-private.h"
+
+#include "why-trace-export.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+    WhyWorkspace *workspace;
+    GCancellable *cancellable;
+    GFile *file;
+    WhyContent content;
+    void *source;
+    GDestroyNotify free_source;
+    /* What the file holds, for the message; or NULL. */
+    char *summary;
+} ExportJob;
+
+static void tell_outcome(WhyWorkspace *self, GFile *file, bool saved, const char *detail)
+{
+    g_autofree char *name = why_file_dup_name(file);
+    g_autofree char *text =
+        g_strdup_printf(saved ? _("Saved “%s”. %s") : _("“%s” was not saved. %s"), name, detail);
+    why_workspace_tell(self, g_strchomp(text), WHY_OFFER_NOTHING);
+}
+
+void why_workspace_refuse_export(WhyWorkspace *self, GFile *file, const char *reason)
+{
+    tell_outcome(self, file, false, reason);
+}
+
+static void on_exported(void *owner, void *data, const GError *error)
+{
+    WhyWorkspace *self = owner;
+    const ExportJob *job = data;
+    self->exports = g_slist_remove(self->exports, job->cancellable);
+    why_workspace_emit_changed(self);
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        why_workspace_tell(self, _("The export was cancelled"), WHY_OFFER_NOTHING);
+    else if (error)
+        tell_outcome(self, job->file, false, error->message);
+    else
+        tell_outcome(self, job->file, true, job->summary ? job->summary : "");
+}
+
+static void clear_export_job(void *data)
+{
+    ExportJob *job = data;
+    job->free_source(job->source);
+    g_free(job->summary);
+    g_object_unref(job->file);
+    g_object_unref(job->cancellable);
+    g_object_unref(job->workspace);
+    if (g_application_get_default())
+        g_application_release(g_application_get_default());
+}
+
+/* `job` has only its source filled in. */
+static void start_export(WhyWorkspace *self, GFile *file, const WhyJobType *type, ExportJob job)
+{
+    const char *reason = !g_file_peek_path(file)      ? _("Choose a folder on this computer.")
+                         : why_workspaces_cover(file) ? _("That would change an open capture.")
+                                                      : NULL;
+    if (reason) {
+        why_workspace_refuse_export(self, file, reason);
+        job.free_source(job.source);
+        return;
+    }
+    /* The program must outlive its last window until a cancelled export has removed its draft. */
+    if (g_application_get_default())
+        g_application_hold(g_application_get_default());
+    job.workspace = g_object_ref(self);
+    job.cancellable = g_cancellable_new();
+    job.file = g_object_ref(file);
+    self->exports = g_slist_prepend(self->exports, job.cancellable);
+    /* Detached, because an export that is cancelled too late must still say that it saved. */
+    why_job_start_detached(type, &job, self, job.cancellable);
+    why_workspace_emit_changed(self);
+    why_workspace_tell(self, _("Exporting…"), WHY_OFFER_CANCEL);
+}
+
+static void save_content(void *data, GCancellable *cancellable, GError **error)
+{
+    const ExportJob *job = data;
+    why_save(g_file_peek_path(job->file), job->content, job->source, cancellable, error);
+}
+
+void why_workspace_export(WhyWorkspace *self, GFile *file, WhyContent content, void *source,
+                          GDestroyNotify free_source)
+{
+    static const WhyJobType type = {sizeof(ExportJob), save_content, on_exported, clear_export_job};
+    start_export(self, file, &type,
+                 (ExportJob){.content = content, .source = source, .free_source = free_source});
+}
+
+static void save_range(void *data, GCancellable *cancellable, GError **error)
+{
+    ExportJob *job = data;
+    WhyRangeExport *range = job->source;
+    if (why_save(g_file_peek_path(job->file), why_content_of_range, range, cancellable, error))
+        job->summary = why_export_summary_dup_sentence(&range->summary);
+}
+
+static void free_range(void *data)
+{
+    WhyRangeExport *range = data;
+    why_capture_unref(range->capture);
+    why_scope_clear(&range->scope);
+    g_free(range);
+}
+
+void why_workspace_export_range(WhyWorkspace *self, GFile *file)
+{
+    static const WhyJobType type = {sizeof(ExportJob), save_range, on_exported, clear_export_job};
+    const WhyViewState *state = why_session_get_state(self->session);
+    WhyRangeExport *range = g_new0(WhyRangeExport, 1);
+    range->capture = why_capture_ref(why_session_get_capture(self->session));
+    range->scope = why_session_dup_scope(self->session);
+    if (!state->has_range)
+        range->scope.range = why_range_clip(why_viewport_range(&state->viewport), WHY_RANGE_ALL);
+    start_export(self, file, &type, (ExportJob){.source = range, .free_source = free_range});
+}
+
+static void save_view(void *data, GCancellable *cancellable, GError **error)
+{
+    const ExportJob *job = data;
+    why_saved_view_write(job->source, g_file_peek_path(job->file), cancellable, error);
+}
+
+void why_workspace_export_view(WhyWorkspace *self, GFile *file)
+{
+    static const WhyJobType type = {sizeof(ExportJob), save_view, on_exported, clear_export_job};
+    why_workspace_sync_notes(self);
+    start_export(self, file, &type,
+                 (ExportJob){.source = why_view_keeper_dup_view(self->keeper),
+                             .free_source = (GDestroyNotify)why_saved_view_free});
+}
+
+bool why_workspace_is_exporting(WhyWorkspace *self)
+{
+    return self->exports != NULL;
+}
+
+void why_workspace_cancel_exports(WhyWorkspace *self)
+{
+    g_clear_slist(&self->exports, (GDestroyNotify)g_cancellable_cancel);
+}

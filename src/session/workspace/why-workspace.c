@@ -1,0 +1,318 @@
+/* The life of a session: loading, reloading, and handing over from the old session to the new. */
+#include "why-workspace-private.h"
+
+#include <glib/gi18n-lib.h>
+
+G_DEFINE_FINAL_TYPE(WhyWorkspace, why_workspace, G_TYPE_OBJECT)
+
+enum { SESSION_REPLACED, CHANGED, MESSAGE, BASELINE_LOADED, SIGNAL_COUNT };
+
+static unsigned signals[SIGNAL_COUNT];
+static GSList *open_workspaces;
+
+void why_workspace_emit_changed(WhyWorkspace *self)
+{
+    g_signal_emit(self, signals[CHANGED], 0);
+}
+
+void why_workspace_tell(WhyWorkspace *self, const char *text, WhyOffer offer)
+{
+    g_signal_emit(self, signals[MESSAGE], 0, text, offer);
+}
+
+WhyWorkspaceState why_workspace_get_state(WhyWorkspace *self)
+{
+    if (self->load.opening)
+        return self->load.is_reload ? WHY_WORKSPACE_RELOADING : WHY_WORKSPACE_LOADING;
+    return self->session ? WHY_WORKSPACE_OPEN : WHY_WORKSPACE_EMPTY;
+}
+
+WhySession *why_workspace_get_session(WhyWorkspace *self)
+{
+    return self->session;
+}
+
+const WhyFileList *why_workspace_get_files(WhyWorkspace *self)
+{
+    const WhyOpening *opening = self->load.opening ? self->load.opening : self->opening;
+    return opening ? opening->files : NULL;
+}
+
+const WhyProgress *why_workspace_get_progress(WhyWorkspace *self)
+{
+    return self->load.opening ? &self->load.opening->progress : NULL;
+}
+
+bool why_workspaces_cover(GFile *file)
+{
+    for (const GSList *link = open_workspaces; link; link = link->next) {
+        const WhyWorkspace *each = link->data;
+        if ((each->opening && why_file_list_covers(each->opening->files, file)) ||
+            (each->load.opening && why_file_list_covers(each->load.opening->files, file)))
+            return true;
+    }
+    return false;
+}
+
+bool why_workspace_fits_view(WhyWorkspace *self, const WhySavedView *view)
+{
+    if (why_workspace_get_state(self) != WHY_WORKSPACE_OPEN ||
+        why_opening_count_shared(self->opening, view) < view->captures->len)
+        return false;
+    for (unsigned i = 0; i < view->captures->len; i++)
+        if (why_file_list_at(self->opening->files, i)->offset !=
+            why_saved_view_capture(view, i)->offset)
+            return false;
+    return true;
+}
+
+void why_workspace_show_view(WhyWorkspace *self, WhySavedView *view)
+{
+    const char *viewed = why_saved_view_capture(view, 0)->fingerprint;
+    const char *own = self->opening->fingerprints->pdata[0];
+    why_session_remember(self->session);
+    why_view_keeper_show(self->keeper, view);
+    if (viewed && own && strcmp(viewed, own) != 0)
+        why_workspace_tell(
+            self, _("The view was saved from a file with other content, so it may not fit"),
+            WHY_OFFER_NOTHING);
+}
+
+void why_workspace_sync_notes(WhyWorkspace *self)
+{
+    if (self->keeper)
+        why_view_keeper_sync_notes(self->keeper);
+}
+
+bool why_workspace_store_view(WhyWorkspace *self, GError **error)
+{
+    if (!self->keeper)
+        return true;
+    const bool has_notes = why_session_get_notes(self->session)->len > 0;
+    return why_view_keeper_flush(self->keeper, has_notes ? error : NULL) || !has_notes;
+}
+
+void why_workspace_compare(WhyWorkspace *self, WhyWorkspace *older)
+{
+    g_set_weak_pointer(&older->newer, self);
+    if (older->session)
+        why_session_set_baseline(self->session, older->session);
+}
+
+/* Puts the new session in the place of `old`, which may be NULL, on either side of a comparison. */
+static void keep_comparing(WhyWorkspace *self, WhySession *old)
+{
+    WhySession *newer = self->newer ? self->newer->session : NULL;
+    if (newer && (!old || why_session_get_baseline(newer) == old))
+        why_session_set_baseline(newer, self->session);
+    if (newer && !old)
+        g_signal_emit(self->newer, signals[BASELINE_LOADED], 0);
+    if (old && why_session_get_baseline(old))
+        why_session_set_baseline(self->session, why_session_get_baseline(old));
+}
+
+/* Gives the new session the view and the history of the old one. */
+static void carry_over(WhyWorkspace *self, WhySession *old, WhySavedView *old_view)
+{
+    /* A view's times are on the first file's clock, so it means nothing without that file. */
+    if (why_opening_count_shared(self->opening, old_view) == 0)
+        return;
+    /* The stored view was read before the load, and may have marks that were removed since. */
+    const WhySavedView *stored = self->opening->stored;
+    if (stored && g_strcmp0(why_saved_view_capture(old_view, 0)->fingerprint,
+                            why_saved_view_capture(stored, 0)->fingerprint) == 0)
+        why_session_set_notes(self->session, old_view->notes);
+    /* Showing the view moves its origin if this is a new recording, which has no history. */
+    const WhyTime origin = old_view->origin;
+    why_view_keeper_show(self->keeper, old_view);
+    if (old_view->origin == origin)
+        why_session_swap_history(self->session, old);
+}
+
+static void drop_session(WhyWorkspace *self)
+{
+    g_clear_pointer(&self->watch, why_file_watch_free);
+    g_clear_pointer(&self->keeper, why_view_keeper_free);
+    g_clear_pointer(&self->opening, why_opening_unref);
+    g_clear_object(&self->session);
+}
+
+/* Takes the opening and the watch out of `load`. */
+static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyRunningLoad *load)
+{
+    why_workspace_sync_notes(self);
+    /* If storing fails here, the new session's first save will too, and that says why. */
+    why_workspace_store_view(self, NULL);
+    g_autoptr(WhySavedView) old_view = self->keeper ? why_view_keeper_dup_view(self->keeper) : NULL;
+    g_autoptr(WhySession) old = g_steal_pointer(&self->session);
+    drop_session(self);
+
+    self->session = why_session_new(capture);
+    why_session_set_default_budget(self->session, self->default_budget);
+    self->opening = g_steal_pointer(&load->opening);
+    self->watch = g_steal_pointer(&load->watch);
+    self->keeper = why_view_keeper_new(self->session, self->opening);
+    if (old)
+        carry_over(self, old, old_view);
+    g_signal_emit(self, signals[SESSION_REPLACED], 0, self->opening->is_fresh);
+    why_workspace_emit_changed(self);
+    keep_comparing(self, old);
+
+    if (self->opening->view_error) {
+        g_autofree char *text =
+            g_strdup_printf(_("The stored view was not opened, and is left as it is. %s"),
+                            self->opening->view_error->message);
+        why_workspace_tell(self, text, WHY_OFFER_NOTHING);
+    } else if (capture->report.entries[WHY_PROBLEM_APART].count > 0) {
+        why_workspace_tell(self, _("The captures do not all overlap in time"), WHY_OFFER_OFFSETS);
+    }
+    if (load->view)
+        why_workspace_show_view(self, load->view);
+}
+
+/* A change during a load waits in its watch, and is handled when the load ends. */
+static void handle_file_change(void *owner)
+{
+    WhyWorkspace *self = owner;
+    if (why_workspace_get_state(self) != WHY_WORKSPACE_OPEN ||
+        !why_file_watch_pop_change(self->watch))
+        return;
+    const bool can_reload = why_file_list_can_be_reread(self->opening->files);
+    if (can_reload && self->reloads_on_change)
+        why_workspace_reload(self);
+    else
+        why_workspace_tell(self, _("The capture’s file has changed"),
+                           can_reload ? WHY_OFFER_RELOAD : WHY_OFFER_NOTHING);
+}
+
+static void clear_load(WhyRunningLoad *load)
+{
+    why_job_cancel(&load->job);
+    g_clear_pointer(&load->opening, why_opening_unref);
+    g_clear_pointer(&load->watch, why_file_watch_free);
+    g_clear_pointer(&load->view, why_saved_view_free);
+}
+
+typedef struct {
+    WhyOpening *opening;
+    WhyCapture *capture;
+} LoadJob;
+
+static void load_files(void *data, GCancellable *cancellable, GError **error)
+{
+    LoadJob *job = data;
+    job->capture = why_opening_load(job->opening, cancellable, error);
+}
+
+static void on_loaded(void *owner, void *data, const GError *error)
+{
+    WhyWorkspace *self = owner;
+    const LoadJob *job = data;
+    WhyRunningLoad load = self->load;
+    self->load = (WhyRunningLoad){0};
+    if (job->capture) {
+        replace_session(self, job->capture, &load);
+    } else if (!self->session && why_file_watch_pop_change(load.watch) &&
+               why_file_list_can_be_reread(load.opening->files)) {
+        /* The load may have failed because the file was still being written. */
+        why_workspace_load(self, load.opening->files, g_steal_pointer(&load.view));
+    } else {
+        why_workspace_emit_changed(self);
+        why_workspace_tell(self, error->message, WHY_OFFER_NOTHING);
+    }
+    clear_load(&load);
+    handle_file_change(self);
+}
+
+static void clear_load_job(void *data)
+{
+    LoadJob *job = data;
+    g_clear_pointer(&job->capture, why_capture_unref);
+    why_opening_unref(job->opening);
+}
+
+static void start_loading(WhyWorkspace *self, const WhyFileList *files, WhySavedView *view,
+                          bool is_reload)
+{
+    static const WhyJobType type = {sizeof(LoadJob), load_files, on_loaded, clear_load_job};
+    WhyOpening *opening = why_opening_new(files, !self->session && !view);
+    clear_load(&self->load);
+    self->load =
+        (WhyRunningLoad){.opening = opening,
+                         .watch = why_file_watch_new(opening->files, handle_file_change, self),
+                         .view = view,
+                         .is_reload = is_reload};
+    why_job_start(&self->load.job, &type, &(LoadJob){.opening = why_opening_ref(opening)}, self);
+    why_workspace_emit_changed(self);
+}
+
+void why_workspace_load(WhyWorkspace *self, const WhyFileList *files, WhySavedView *view)
+{
+    start_loading(self, files, view, false);
+}
+
+void why_workspace_reload(WhyWorkspace *self)
+{
+    if (why_file_list_can_be_reread(self->opening->files))
+        start_loading(self, self->opening->files, NULL, true);
+}
+
+void why_workspace_cancel(WhyWorkspace *self)
+{
+    const bool was_loading = self->load.opening != NULL;
+    if (!was_loading)
+        why_workspace_cancel_exports(self);
+    clear_load(&self->load);
+    why_workspace_emit_changed(self);
+    /* A waiting change is only mentioned, since to reload now would undo the cancelling. */
+    if (was_loading && self->session)
+        why_workspace_tell(self,
+                           why_file_watch_pop_change(self->watch)
+                               ? _("Loading was cancelled, though the capture’s file has changed")
+                               : _("Loading was cancelled, so nothing has changed"),
+                           WHY_OFFER_NOTHING);
+}
+
+void why_workspace_set_preferences(WhyWorkspace *self, WhyTime default_budget,
+                                   bool reloads_on_change)
+{
+    self->default_budget = default_budget;
+    self->reloads_on_change = reloads_on_change;
+    if (self->session)
+        why_session_set_default_budget(self->session, default_budget);
+}
+
+WhyWorkspace *why_workspace_new(void)
+{
+    return g_object_new(WHY_TYPE_WORKSPACE, NULL);
+}
+
+void why_workspace_close(WhyWorkspace *self)
+{
+    open_workspaces = g_slist_remove(open_workspaces, self);
+    g_clear_weak_pointer(&self->newer);
+    why_workspace_cancel_exports(self);
+    clear_load(&self->load);
+    drop_session(self);
+    /* An export that is ending still has a reference, but nobody is to hear from it. */
+    g_object_run_dispose(G_OBJECT(self));
+    g_object_unref(self);
+}
+
+#define NEW_SIGNAL(name, ...)                                                                      \
+    g_signal_new(name, WHY_TYPE_WORKSPACE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,    \
+                 __VA_ARGS__)
+
+static void why_workspace_class_init(WhyWorkspaceClass *class)
+{
+    signals[SESSION_REPLACED] = NEW_SIGNAL("session-replaced", 1, G_TYPE_BOOLEAN);
+    signals[CHANGED] = NEW_SIGNAL("changed", 0);
+    signals[MESSAGE] = NEW_SIGNAL("message", 2, G_TYPE_STRING, G_TYPE_UINT);
+    signals[BASELINE_LOADED] = NEW_SIGNAL("baseline-loaded", 0);
+}
+
+static void why_workspace_init(WhyWorkspace *self)
+{
+    self->default_budget = WHY_BUDGET_FROM_CAPTURE;
+    open_workspaces = g_slist_prepend(open_workspaces, self);
+}
