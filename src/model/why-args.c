@@ -9,7 +9,7 @@
 /* A merge searches this many keys one by one, and keeps any further ones in a table. */
 #define MAX_LISTED_KEYS 64
 
-static uint64_t take_varint(const uint8_t **at)
+static uint64_t read_varint(const uint8_t **at)
 {
     uint64_t value = 0;
     for (int shift = 0;; shift += 7) {
@@ -21,15 +21,15 @@ static uint64_t take_varint(const uint8_t **at)
 }
 
 /* Decodes one entry, WHY_ARG_END included. */
-static const uint8_t *take_entry(const uint8_t *at, WhyArg *arg)
+static const uint8_t *read_entry(const uint8_t *at, WhyArg *arg)
 {
-    const uint64_t head = take_varint(&at);
+    const uint64_t head = read_varint(&at);
     *arg = (WhyArg){
         .type = (WhyArgType)(head & 0xf), .key = (WhyStr)(head >> 4), .interned = WHY_NONE};
     if (arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER) {
-        arg->magnitude = take_varint(&at);
+        arg->magnitude = read_varint(&at);
     } else if (arg->type == WHY_ARG_INTERNED) {
-        arg->interned = (WhyStr)take_varint(&at);
+        arg->interned = (WhyStr)read_varint(&at);
     } else if (arg->type == WHY_ARG_STRING || arg->type == WHY_ARG_DECIMAL) {
         arg->text = (const char *)at;
         at += strlen(arg->text) + 1;
@@ -45,7 +45,7 @@ static bool is_container(const WhyArg *arg)
 bool why_args_next(WhyArgReader *reader, WhyArg *arg)
 {
     while (reader->next) {
-        reader->next = take_entry(reader->next, arg);
+        reader->next = read_entry(reader->next, arg);
         if (arg->type == WHY_ARG_END) {
             if (reader->depth-- == 0)
                 reader->next = NULL;
@@ -64,7 +64,7 @@ bool why_args_next(WhyArgReader *reader, WhyArg *arg)
 
 WhyStr why_args_first_key(WhyArgReader reader)
 {
-    return (WhyStr)(take_varint(&reader.next) >> 4);
+    return (WhyStr)(read_varint(&reader.next) >> 4);
 }
 
 bool why_args_find(WhyArgReader reader, const char *path, WhyArg *arg)
@@ -202,10 +202,10 @@ WhyArgsRef why_args_store(WhyMemory *memory, WhyBytes *store, const uint8_t *lis
 static const uint8_t *skip_entry(const uint8_t *at, WhyStr *key)
 {
     WhyArg arg;
-    at = take_entry(at, &arg);
+    at = read_entry(at, &arg);
     *key = arg.key;
     for (uint32_t depth = is_container(&arg); depth > 0; depth -= arg.type == WHY_ARG_END) {
-        at = take_entry(at, &arg);
+        at = read_entry(at, &arg);
         depth += is_container(&arg);
     }
     return at;

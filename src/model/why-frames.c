@@ -30,7 +30,7 @@ bool why_frames_add_unfinished(WhyMemory *memory, const WhyCapture *capture, Why
     frame.status = WHY_FRAME_UNFINISHED;
     size_t shorter = 0;
     for (size_t i = first; i < frames->len; i++) {
-        /* As frames went on, only its end is missing. */
+        /* Later frames exist, so this is no hang: only its end event is missing. */
         if (frames->at[i].start > frame.start)
             return true;
         shorter += why_frame_duration(&frames->at[i]) < why_frame_duration(&frame);
@@ -50,8 +50,8 @@ static bool hangs_after(const WhyCapture *capture, WhyTrackId track, WhyTime sta
     return slice != WHY_NONE && capture->slices.start[slice] >= start;
 }
 
-/* Turns the sorted markers from `first` on into frames, in place. Gives the last marker if its
- * frame has no end, and else leaves `unfinished` as it is. */
+/* Turns the sorted markers from `first` on into frames, in place, dropping nested ones. Sets
+ * `unfinished` if the last marker begins a frame that hangs. */
 static void apply_rule(const WhyCapture *capture, WhyFrameRule rule, WhyFrameColumn *frames,
                        size_t first, WhyFrame *unfinished)
 {
@@ -81,7 +81,7 @@ static void apply_rule(const WhyCapture *capture, WhyFrameRule rule, WhyFrameCol
 static bool is_marker(const WhyCapture *capture, WhySliceId slice, const WhyFrameMarker *marker)
 {
     const WhyLabel *label = why_slice_label(capture, slice);
-    /* A function may share the name, but samples do not tell where its calls begin. */
+    /* A sampled function may share the name, but samples do not tell where its calls begin. */
     return (marker->rule == WHY_FRAMES_OF_WHOLE_NAME ? label->name : label->key) == marker->key &&
            (marker->category == WHY_NONE || label->category == marker->category) &&
            why_slice_kind(capture, slice) != WHY_SLICE_SAMPLE &&
@@ -114,7 +114,7 @@ bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId
     if (!sort_frames(memory, frames->at + first, frames->len - first, NULL))
         return false;
     apply_rule(capture, marker->rule, frames, first, &unfinished);
-    /* In a pipeline, some frames are always under way, and an idle one leaves them so. */
+    /* Frames that overlap are a pipeline's, where an unfinished frame is normal and no hang. */
     return unfinished.start == WHY_TIME_NONE || frames->len == first ||
            why_frames_overlap(frames->at + first, frames->len - first) ||
            why_frames_add_unfinished(memory, capture, frames, first, unfinished);

@@ -1,5 +1,11 @@
-/* Which part of each queue belongs to which frame. The GPU runs behind the CPU, so the frame's own
- * times do not tell: the queue's frame boundaries do, or else when its work was submitted. */
+/* Finds which part of each GPU queue belongs to which frame. The GPU runs behind the CPU, so a
+ * frame's own times do not tell. The queue's frame boundaries do, once their numbers are matched
+ * with the frames. Without boundaries, work belongs to the frame in which it was submitted.
+ *
+ *   CPU     [ frame 0  ][ frame 1  ][ frame 2  ]
+ *                   \ submit    \ submit
+ *   queue              [ work ]|     [ work ]|     boundaries 17 and 18, so the offset is -17
+ */
 #include "why-gpu.h"
 
 #include "why-frames.h"
@@ -12,15 +18,15 @@ typedef struct {
     const WhyFrameSeries *series;
     /* The frames themselves are measured on the GPU. */
     bool by_execution;
-    /* How boundaries' numbers name frames: each frame's own, rising, if the frames end at
-     * boundaries; or else what to add to a number, which is WHY_TIME_NONE if nothing tells. */
+    /* How a boundary's number gives its frame. If the frames end at boundaries, `numbers` has each
+     * frame's, in rising order. Otherwise add `offset`, which is WHY_TIME_NONE if nothing tells. */
     WHY_COLUMN(int64_t) numbers;
     int64_t offset;
     WhyTime *times;
-    WHY_COLUMN(WhyQueueFrame) turns;
+    WHY_COLUMN(WhyQueueFrame) queue_frames;
 } Measure;
 
-/* A queue works for the frames of its own source, or of its own rank in that. */
+/* Whether a queue works for the series: it must be of the same source, and of the same rank. */
 static bool works_for_frames(const Measure *measure, WhyTrackId queue)
 {
     const WhyCapture *capture = measure->capture;
@@ -42,7 +48,7 @@ static uint32_t frame_of_work(const Measure *measure, const WhyGpuWork *work)
     return frame + 1 == series->len && time > series->frames[frame].end ? WHY_NONE : frame;
 }
 
-static WhyRange turn_before(const WhyQueue *queue, size_t boundary)
+static WhyRange range_before_boundary(const WhyQueue *queue, size_t boundary)
 {
     const WhyTime end = queue->boundaries.at[boundary].time;
     if (boundary > 0)
@@ -51,7 +57,7 @@ static WhyRange turn_before(const WhyQueue *queue, size_t boundary)
                       end};
 }
 
-/* Leaves the numbers empty unless every frame ends at a boundary of its subject. */
+/* Fills `numbers` if every frame ends at a boundary of its subject, and else leaves it empty. */
 static bool find_numbers(Measure *measure)
 {
     int64_t previous = -1;
@@ -80,9 +86,9 @@ typedef uint32_t (*Guess)(const Measure *measure, const WhyQueue *queue, size_t 
 
 static uint32_t guess_by_work(const Measure *measure, const WhyQueue *queue, size_t boundary)
 {
-    const WhyRange turn = turn_before(queue, boundary);
-    const uint32_t work = why_queue_work_from(queue, turn.start);
-    return work < queue->work.len && queue->work.at[work].range.start < turn.end
+    const WhyRange part = range_before_boundary(queue, boundary);
+    const uint32_t work = why_queue_work_from(queue, part.start);
+    return work < queue->work.len && queue->work.at[work].range.start < part.end
                ? frame_of_work(measure, &queue->work.at[work])
                : WHY_NONE;
 }
@@ -96,8 +102,8 @@ static uint32_t guess_by_time(const Measure *measure, const WhyQueue *queue, siz
                : why_frame_series_find(measure->series, ending->time - 1);
 }
 
-/* One offset for all, since a submit near the edge of a frame falls now on this side and now on
- * that. */
+/* Sets `offset` to the median of each boundary's guess. Single guesses cannot be trusted, since a
+ * submit near the edge of a frame may fall on either side. */
 static bool find_offset(Measure *measure, Guess guess)
 {
     WHY_COLUMN(int64_t) votes = {0};
@@ -138,7 +144,7 @@ static uint32_t frame_of_number(const Measure *measure, int64_t number)
     return frame < len && measure->numbers.at[frame] == number ? frame : WHY_NONE;
 }
 
-static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue *queue)
+static bool split_by_boundaries(Measure *measure, WhyTrackId track, const WhyQueue *queue)
 {
     for (size_t i = 0; i < queue->boundaries.len; i++) {
         const WhyFrameBoundary *boundary = &queue->boundaries.at[i];
@@ -147,14 +153,14 @@ static bool add_bounded_turns(Measure *measure, WhyTrackId track, const WhyQueue
             continue;
         WhyTime *time = &measure->times[frame];
         *time = MAX(*time, boundary->stated);
-        if (!why_column_push(measure->memory, &measure->turns,
-                             (WhyQueueFrame){turn_before(queue, i), frame, track}))
+        if (!why_column_push(measure->memory, &measure->queue_frames,
+                             (WhyQueueFrame){range_before_boundary(queue, i), frame, track}))
             return false;
     }
     return true;
 }
 
-static bool add_submitted_turns(Measure *measure, WhyTrackId track, const WhyQueue *queue)
+static bool split_by_submits(Measure *measure, WhyTrackId track, const WhyQueue *queue)
 {
     WhyQueueFrame *last = NULL;
     for (size_t i = 0; i < queue->work.len; i++) {
@@ -166,40 +172,43 @@ static bool add_submitted_turns(Measure *measure, WhyTrackId track, const WhyQue
             last->range.end = MAX(last->range.end, range.end);
             continue;
         }
-        /* It begins with its frame, unless the queue is still at the one before. */
+        /* A queue frame begins with its frame, unless the queue is still busy with the one
+         * before. */
         WhyTime start = MIN(measure->series->frames[frame].start, range.start);
         if (last)
             start = MAX(start, last->range.end);
         else if (i > 0)
             start = MAX(start, queue->work.at[i - 1].range.end);
-        if (!why_column_push(measure->memory, &measure->turns,
+        if (!why_column_push(measure->memory, &measure->queue_frames,
                              (WhyQueueFrame){{start, MAX(start, range.end)}, frame, track}))
             return false;
-        last = &measure->turns.at[measure->turns.len - 1];
+        last = &measure->queue_frames.at[measure->queue_frames.len - 1];
     }
     return true;
 }
 
-static inline bool turn_earlier(const WhyQueueFrame *a, const WhyQueueFrame *b, const void *context)
+static inline bool frame_earlier(const WhyQueueFrame *a, const WhyQueueFrame *b,
+                                 const void *context)
 {
     return a->frame < b->frame;
 }
 
-WHY_DEFINE_SORT(sort_turns, WhyQueueFrame, turn_earlier)
+WHY_DEFINE_SORT(sort_queue_frames, WhyQueueFrame, frame_earlier)
 
-/* The union of busy time over a frame's turns. */
+/* Sets a frame's GPU time to the union of the busy time in its queue frames. */
 static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
 {
     uint32_t len;
-    const WhyQueueFrame *turns = why_frame_queue_frames(measure->series, frame, &len);
+    const WhyQueueFrame *queue_frames = why_frame_queue_frames(measure->series, frame, &len);
     busy->len = 0;
-    for (uint32_t turn = 0; turn < len; turn++) {
-        const WhyRange range = turns[turn].range;
-        const WhyCover *cover = &measure->capture->tracks.at[turns[turn].queue].queue->busy;
+    for (uint32_t part = 0; part < len; part++) {
+        const WhyRange range = queue_frames[part].range;
+        const WhyCover *ranges = &measure->capture->tracks.at[queue_frames[part].queue].queue->busy;
         for (uint32_t at =
-                 WHY_BISECT(i, 0, (uint32_t)cover->len, cover->at[i].range.end > range.start);
-             at < cover->len && cover->at[at].range.start < range.end; at++)
-            if (!why_column_push(measure->memory, busy, why_range_clip(cover->at[at].range, range)))
+                 WHY_BISECT(i, 0, (uint32_t)ranges->len, ranges->at[i].range.end > range.start);
+             at < ranges->len && ranges->at[at].range.start < range.end; at++)
+            if (!why_column_push(measure->memory, busy,
+                                 why_range_clip(ranges->at[at].range, range)))
                 return false;
     }
     if (!why_sort_ranges(measure->memory, busy))
@@ -214,7 +223,7 @@ static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
     return true;
 }
 
-static bool add_turns(Measure *measure)
+static bool split_queues(Measure *measure)
 {
     const WhyCapture *capture = measure->capture;
     bool ok = find_numbers(measure) &&
@@ -225,8 +234,8 @@ static bool add_turns(Measure *measure)
         const WhyQueue *queue = capture->tracks.at[track].queue;
         if (works_for_frames(measure, track))
             ok = queue->boundaries.len > 0 && knows_numbers(measure)
-                     ? add_bounded_turns(measure, track, queue)
-                     : add_submitted_turns(measure, track, queue);
+                     ? split_by_boundaries(measure, track, queue)
+                     : split_by_submits(measure, track, queue);
     }
     why_column_clear(measure->memory, &measure->numbers);
     return ok;
@@ -248,11 +257,12 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
         measure.times[i] = WHY_TIME_NONE;
         measure.by_execution |= capture->tracks.at[series->frames[i].subject].queue != NULL;
     }
-    if (!add_turns(&measure) || !sort_turns(memory, measure.turns.at, measure.turns.len, NULL))
+    if (!split_queues(&measure) ||
+        !sort_queue_frames(memory, measure.queue_frames.at, measure.queue_frames.len, NULL))
         return false;
-    series->queue_frames = measure.turns.at;
-    series->queue_frame_count = (uint32_t)measure.turns.len;
-    series->gpu_times = measure.turns.len > 0 ? measure.times : NULL;
+    series->queue_frames = measure.queue_frames.at;
+    series->queue_frame_count = (uint32_t)measure.queue_frames.len;
+    series->gpu_times = measure.queue_frames.len > 0 ? measure.times : NULL;
     WhyRanges busy = {0};
     bool ok = true;
     for (uint32_t frame = 0; ok && frame < series->len; frame++)
@@ -264,8 +274,9 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
 const WhyQueueFrame *why_frame_queue_frames(const WhyFrameSeries *series, uint32_t frame,
                                             uint32_t *len)
 {
-    const WhyQueueFrame *turns = series->queue_frames;
-    const uint32_t first = WHY_BISECT(i, 0, series->queue_frame_count, turns[i].frame >= frame);
-    *len = WHY_GALLOP(i, first, series->queue_frame_count, turns[i].frame > frame) - first;
-    return *len > 0 ? turns + first : NULL;
+    const WhyQueueFrame *queue_frames = series->queue_frames;
+    const uint32_t first =
+        WHY_BISECT(i, 0, series->queue_frame_count, queue_frames[i].frame >= frame);
+    *len = WHY_GALLOP(i, first, series->queue_frame_count, queue_frames[i].frame > frame) - first;
+    return *len > 0 ? queue_frames + first : NULL;
 }

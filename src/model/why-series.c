@@ -54,7 +54,7 @@ static bool add_series(WhyMemory *memory, const char *name, WhyFrameColumn *fram
            why_column_push(memory, list, series);
 }
 
-/* Replaces the series from `first` on by one, if their threads take turns at the frames. */
+/* Replaces the series from `first` on by one, unless their frames overlap. */
 static bool join_pool(WhyMemory *memory, WhySeriesList *list, size_t first)
 {
     if (list->len - first < 2)
@@ -164,7 +164,7 @@ bool why_series_tell_apart(WhyMemory *memory, const WhyCapture *capture, WhyFram
             continue;
         const WhyTrack *track = &capture->tracks.at[series[i].frames[0].subject];
         g_autofree char *process = why_group_dup_title(capture, process_of(capture, &series[i]));
-        /* Scripts pass this on, so it has no words to translate. */
+        /* Scripts pass this name back to --series, so it has no words to translate. */
         g_autofree char *name = g_strdup_printf(
             "%s (%s / %s)", series[i].name, process,
             why_capture_text(capture, track->tid == WHY_NONE ? track->name : track->tid));
@@ -176,60 +176,60 @@ bool why_series_tell_apart(WhyMemory *memory, const WhyCapture *capture, WhyFram
     return true;
 }
 
-/* How much of a name two series must share. */
-typedef enum { ANY, KEY, WHOLE } Share;
+/* How much of a name must match: nothing, its key, or all of it. */
+typedef enum { ANY, KEY, WHOLE } Match;
 
 typedef struct {
-    Share series;
-    Share process;
-    Share thread;
-} Likeness;
+    Match series;
+    Match process;
+    Match thread;
+} MatchRule;
 
-/* From the most telling to the least. A name that we made of a pid or tid is whole only by chance,
- * so the keys of all three say more than one whole name. */
-static const Likeness likenesses[] = {
+/* The rules for pairing series, the strictest first. A name that was made from a pid or tid matches
+ * whole only by chance, so three matching keys say more than one whole name. */
+static const MatchRule match_rules[] = {
     {WHOLE, WHOLE, WHOLE}, {WHOLE, KEY, WHOLE}, {WHOLE, KEY, KEY}, {KEY, KEY, KEY},
     {WHOLE, ANY, WHOLE},   {WHOLE, KEY, ANY},   {WHOLE, ANY, ANY}, {KEY, ANY, ANY},
 };
 
-static void append_share(GString *trait, const char *name, Share share)
+static void append_name(GString *key, const char *name, Match match)
 {
-    const size_t len = share == WHOLE ? strlen(name) : share == KEY ? why_name_key_length(name) : 0;
-    g_string_append_c(g_string_append_len(trait, name, (gssize)len), '\n');
+    const size_t len = match == WHOLE ? strlen(name) : match == KEY ? why_name_key_length(name) : 0;
+    g_string_append_c(g_string_append_len(key, name, (gssize)len), '\n');
 }
 
-static char *dup_trait(WhySeriesOfCapture side, size_t index, Likeness likeness)
+static char *dup_match_key(WhySeriesOfCapture side, size_t index, MatchRule rule)
 {
     const WhyCapture *capture = side.capture;
     const WhyFrameSeries *series = &side.at[index];
     const WhyGroup *process = &capture->groups.at[process_of(capture, series)];
-    GString *trait = g_string_new(NULL);
-    append_share(trait, series->bare_name, likeness.series);
-    append_share(trait, why_capture_text(capture, process->name), likeness.process);
-    append_share(trait, why_track_name(capture, series->frames[0].subject), likeness.thread);
-    return g_string_free(trait, FALSE);
+    GString *key = g_string_new(NULL);
+    append_name(key, series->bare_name, rule.series);
+    append_name(key, why_capture_text(capture, process->name), rule.process);
+    append_name(key, why_track_name(capture, series->frames[0].subject), rule.thread);
+    return g_string_free(key, FALSE);
 }
 
 /* Among series that are alike, the first goes with the first and the second with the second. */
-static void pair_alike(WhySeriesOfCapture wanted, WhySeriesOfCapture offered, Likeness likeness,
-                       uint32_t *counterparts, bool *taken)
+static void pair_by_rule(WhySeriesOfCapture wanted, WhySeriesOfCapture offered, MatchRule rule,
+                         uint32_t *counterparts, bool *taken)
 {
-    g_autoptr(GHashTable) by_trait =
+    g_autoptr(GHashTable) by_key =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
     for (uint32_t i = 0; i < offered.len; i++) {
         if (taken[i])
             continue;
-        char *trait = dup_trait(offered, i, likeness);
-        GQueue *alike = g_hash_table_lookup(by_trait, trait);
+        char *key = dup_match_key(offered, i, rule);
+        GQueue *alike = g_hash_table_lookup(by_key, key);
         if (alike)
-            g_free(trait);
+            g_free(key);
         else
-            g_hash_table_insert(by_trait, trait, alike = g_queue_new());
+            g_hash_table_insert(by_key, key, alike = g_queue_new());
         g_queue_push_tail(alike, GUINT_TO_POINTER(i));
     }
     for (uint32_t i = 0; i < wanted.len; i++) {
-        g_autofree char *trait = dup_trait(wanted, i, likeness);
-        GQueue *alike = g_hash_table_lookup(by_trait, trait);
+        g_autofree char *key = dup_match_key(wanted, i, rule);
+        GQueue *alike = g_hash_table_lookup(by_key, key);
         if (counterparts[i] == WHY_NONE && alike && !g_queue_is_empty(alike)) {
             counterparts[i] = GPOINTER_TO_UINT(g_queue_pop_head(alike));
             taken[counterparts[i]] = true;
@@ -243,24 +243,23 @@ uint32_t *why_series_dup_counterparts(WhySeriesOfCapture wanted, WhySeriesOfCapt
     g_autofree bool *taken = g_new0(bool, offered.len + 1);
     for (size_t i = 0; i <= wanted.len; i++)
         counterparts[i] = WHY_NONE;
-    for (size_t i = 0; i < G_N_ELEMENTS(likenesses); i++)
-        pair_alike(wanted, offered, likenesses[i], counterparts, taken);
+    for (size_t i = 0; i < G_N_ELEMENTS(match_rules); i++)
+        pair_by_rule(wanted, offered, match_rules[i], counterparts, taken);
     return counterparts;
 }
 
 uint32_t *why_series_dup_twins(WhySeriesOfCapture wanted, WhySeriesOfCapture offered)
 {
     /* A rank's first step may end on the CPU or on any queue, so threads are left out. */
-    const Likeness likeness = {WHOLE, KEY, ANY};
-    g_autoptr(GHashTable) first_of_trait =
+    const MatchRule rule = {WHOLE, KEY, ANY};
+    g_autoptr(GHashTable) first_of_key =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = offered.len; i-- > 0;)
-        g_hash_table_insert(first_of_trait, dup_trait(offered, i, likeness),
-                            GSIZE_TO_POINTER(i + 1));
+        g_hash_table_insert(first_of_key, dup_match_key(offered, i, rule), GSIZE_TO_POINTER(i + 1));
     uint32_t *twins = g_new(uint32_t, wanted.len + 1);
     for (size_t i = 0; i < wanted.len; i++) {
-        g_autofree char *trait = dup_trait(wanted, i, likeness);
-        twins[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first_of_trait, trait)) - 1;
+        g_autofree char *key = dup_match_key(wanted, i, rule);
+        twins[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first_of_key, key)) - 1;
     }
     return twins;
 }

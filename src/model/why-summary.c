@@ -12,7 +12,7 @@
 typedef struct {
     const WhySlices *slices;
     const WhyRow *row;
-    /* NULL to read the row's own slices. */
+    /* The level being folded, or NULL when it is the row's own slices. */
     const WhyFoldLevel *level;
 } Finer;
 

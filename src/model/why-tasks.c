@@ -20,36 +20,36 @@ const char *why_task_state_get_title(WhyStamp state)
     return _(titles[state]);
 }
 
+/* The key that the relations are ordered by: by `to`, or with `by_from`, by `from`. */
+static inline uint64_t relation_key(const WhyTasks *tasks, bool by_from, uint32_t index)
+{
+    const WhyRelation *relation =
+        &tasks->relations.at[by_from ? tasks->relations_by_from[index] : index];
+    return (uint64_t)(by_from ? relation->from : relation->to) << 1 | relation->kind;
+}
+
 WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRelativeKind kind)
 {
-    const WhyRelation *all = capture->tasks.relations.at;
-    const uint32_t len = (uint32_t)capture->tasks.relations.len;
+    const WhyTasks *tasks = &capture->tasks;
+    const uint32_t len = (uint32_t)tasks->relations.len;
+    const bool by_from = kind == WHY_SUBSEQUENTS || kind == WHY_PARENTS;
     const uint64_t key = (uint64_t)task << 1 | (kind == WHY_PARENTS || kind == WHY_NESTED);
     if (len == 0)
         return (WhyRelatives){0};
-    if (kind == WHY_PREREQUISITES || kind == WHY_NESTED) {
-        const uint32_t first =
-            WHY_BISECT(i, 0, len, ((uint64_t)all[i].to << 1 | all[i].kind) >= key);
-        const uint32_t end =
-            WHY_GALLOP(i, first, len, ((uint64_t)all[i].to << 1 | all[i].kind) > key);
-        return (WhyRelatives){all + first, NULL, end - first};
-    }
-    const uint32_t *order = capture->tasks.relations_by_from;
-    const uint32_t first =
-        WHY_BISECT(i, 0, len, ((uint64_t)all[order[i]].from << 1 | all[order[i]].kind) >= key);
-    const uint32_t end =
-        WHY_GALLOP(i, first, len, ((uint64_t)all[order[i]].from << 1 | all[order[i]].kind) > key);
-    return (WhyRelatives){all, order + first, end - first};
+    const uint32_t first = WHY_BISECT(i, 0, len, relation_key(tasks, by_from, i) >= key);
+    const uint32_t count = WHY_GALLOP(i, first, len, relation_key(tasks, by_from, i) > key) - first;
+    return by_from ? (WhyRelatives){tasks->relations.at, tasks->relations_by_from + first, count}
+                   : (WhyRelatives){tasks->relations.at + first, NULL, count};
 }
 
 typedef struct {
     WhyTime time;
-    /* A task that never completes matters only to a wait that has no end. */
+    /* The wait has no end. Only then can a task that never completes be its blocker. */
     bool endless;
     WhyTaskId task;
 } Latest;
 
-static void consider(Latest *latest, const WhyCapture *capture, WhyTaskId task)
+static void keep_if_later(Latest *latest, const WhyCapture *capture, WhyTaskId task)
 {
     WhyTime time = why_task_release_time(why_task(capture, task));
     if (time == WHY_TIME_NONE && latest->endless &&
@@ -61,8 +61,8 @@ static void consider(Latest *latest, const WhyCapture *capture, WhyTaskId task)
     }
 }
 
-/* The relations are all of one kind, and hold up one task. */
-static WhyTaskId find_holder(const WhyCapture *capture, const WhyRelation *relations, uint32_t len)
+/* The relations are all of one kind, and have the same `to`. */
+static WhyTaskId find_blocker(const WhyCapture *capture, const WhyRelation *relations, uint32_t len)
 {
     const bool nested = relations->kind == WHY_RELATION_NESTED;
     WhyRange period;
@@ -73,11 +73,11 @@ static WhyTaskId find_holder(const WhyCapture *capture, const WhyRelation *relat
         return WHY_NONE;
     Latest latest = {period.start, period.end == INT64_MAX, WHY_NONE};
     for (uint32_t i = 0; i < len; i++)
-        consider(&latest, capture, relations[i].from);
+        keep_if_later(&latest, capture, relations[i].from);
     return latest.task;
 }
 
-static void find_wait_holder(const WhyCapture *capture, WhyWait *wait)
+static void find_wait_blocker(const WhyCapture *capture, WhyWait *wait)
 {
     Latest latest = {wait->range.start,
                      wait->slice != WHY_NONE && why_slice_is_unfinished(capture, wait->slice),
@@ -85,7 +85,7 @@ static void find_wait_holder(const WhyCapture *capture, WhyWait *wait)
     wait->all_complete = wait->task_count > 0;
     for (uint32_t i = 0; i < wait->task_count; i++) {
         const WhyTaskId task = capture->awaited.at[wait->first_task + i];
-        consider(&latest, capture, task);
+        keep_if_later(&latest, capture, task);
         wait->all_complete &= why_task_release_time(why_task(capture, task)) != WHY_TIME_NONE;
     }
     wait->holder = latest.task;
@@ -104,23 +104,23 @@ void why_tasks_find_holders(WhyCapture *capture)
              end < len && all[end].to == all[first].to && all[end].kind == all[first].kind;)
             end++;
         tasks[all[first].to].blockers[all[first].kind] =
-            find_holder(capture, all + first, end - first);
+            find_blocker(capture, all + first, end - first);
     }
     for (size_t i = 0; i < capture->waits.len; i++)
-        find_wait_holder(capture, &capture->waits.at[i]);
+        find_wait_blocker(capture, &capture->waits.at[i]);
 }
 
 WhyEdgeEnd why_task_stamp_place(const WhyCapture *capture, WhyTaskId id, WhyStamp stamp)
 {
     const WhyTask *task = why_task(capture, id);
-    WhyEdgeEnd place = {task->time[stamp], task->thread[stamp], task->slice};
-    if (place.track != why_task_track(task) || stamp < WHY_STARTED ||
-        place.time > capture->slices.end[task->slice]) {
-        place.slice = why_track_slice_at(capture, place.track, WHY_TIER_STACK, place.time);
-        if (place.slice == WHY_NONE || why_task_at(capture, place.track, place.time) != WHY_NONE)
-            place.slice = why_track_slice_at(capture, place.track, WHY_TIER_TASKS, place.time);
+    WhyEdgeEnd point = {task->time[stamp], task->thread[stamp], task->slice};
+    if (point.track != why_task_track(task) || stamp < WHY_STARTED ||
+        point.time > capture->slices.end[task->slice]) {
+        point.slice = why_track_slice_at(capture, point.track, WHY_TIER_STACK, point.time);
+        if (point.slice == WHY_NONE || why_task_at(capture, point.track, point.time) != WHY_NONE)
+            point.slice = why_track_slice_at(capture, point.track, WHY_TIER_TASKS, point.time);
     }
-    return place;
+    return point;
 }
 
 bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relation,
@@ -148,18 +148,12 @@ const WhyWait *why_slice_wait(const WhyCapture *capture, WhySliceId slice)
                : NULL;
 }
 
-static WhySliceId innermost(const WhyCapture *capture, WhyTrackId track, WhySliceKind kind,
-                            WhyTime time)
-{
-    WhySliceId slice = why_track_slice_at(capture, track, WHY_TIER_TASKS, time);
-    while (slice != WHY_NONE && why_slice_kind(capture, slice) != kind)
-        slice = capture->slices.parent[slice];
-    return slice;
-}
-
 WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time)
 {
-    return why_slice_task(capture, innermost(capture, thread, WHY_SLICE_TASK, time));
+    WhySliceId slice = why_track_slice_at(capture, thread, WHY_TIER_TASKS, time);
+    while (slice != WHY_NONE && why_slice_kind(capture, slice) != WHY_SLICE_TASK)
+        slice = capture->slices.parent[slice];
+    return why_slice_task(capture, slice);
 }
 
 static bool launched_from(const WhyTask *task, WhyTrackId thread, WhyTime time)
@@ -203,8 +197,8 @@ const char *why_task_filter_get_id(WhyTaskFilter filter)
     return ids[filter];
 }
 
-/* A state holds from its stamp up to the next, so at any moment a task is in only one. */
-static bool shares_time(WhyRange period, WhyRange range)
+/* A state holds from its stamp up to but not at the next, so at any time a task is in only one. */
+static bool period_overlaps(WhyRange period, WhyRange range)
 {
     return range.start == range.end && period.start < period.end
                ? period.start <= range.start && period.end > range.start
@@ -216,10 +210,10 @@ bool why_task_passes(const WhyCapture *capture, const WhyTask *task, WhyTaskFilt
 {
     WhyRange period;
     if (filter == WHY_TASKS_ALIVE)
-        return why_task_life(task, &period) && shares_time(period, range);
+        return why_task_life(task, &period) && period_overlaps(period, range);
     if (filter == WHY_TASKS_ACTIVE)
         return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, &period) &&
-               shares_time(period, range);
+               period_overlaps(period, range);
     if (filter == WHY_TASKS_LAUNCHED)
         return task->time[WHY_LAUNCHED] >= range.start && task->time[WHY_LAUNCHED] <= range.end;
     return why_task_state_span(task, WHY_LAUNCHED + (filter - WHY_TASKS_WAITING_FOR_PREREQUISITES),

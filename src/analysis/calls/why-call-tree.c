@@ -5,7 +5,7 @@
 #include "why-text.h"
 
 /* Timers' intervals are measured, so periods are alike if they differ by one part in this many. */
-#define PERIOD_SLACK 20
+#define PERIOD_TOLERANCE 20
 
 typedef struct {
     const WhyCapture *capture;
@@ -14,109 +14,112 @@ typedef struct {
     WhyCallTree *tree;
     WhyMemory *scratch;
     WhyMap child_of_callee;
-    /* When each track runs on the path; NULL without one. */
+    /* For each track, when it runs on the query's path. NULL if the query has no path. */
     WhyCover *running;
-} Grower;
+} TreeBuilder;
 
-/* WHY_NONE when cancelled or refused memory. */
-static uint32_t find_child(Grower *grower, uint32_t parent, WhyCallee callee)
+/* Finds or adds a call. WHY_NONE when cancelled or refused memory. */
+static uint32_t find_child(TreeBuilder *builder, uint32_t parent, WhyCallee callee)
 {
-    WhyCallTree *tree = grower->tree;
+    WhyCallTree *tree = builder->tree;
     uint32_t *slot =
-        why_map_slot(grower->scratch, &grower->child_of_callee, why_pair(parent, callee));
+        why_map_slot(builder->scratch, &builder->child_of_callee, why_pair(parent, callee));
     if (!slot || *slot != WHY_NONE)
         return slot ? *slot : WHY_NONE;
     const WhyCall call = {callee, parent, 0, tree->calls.at[parent].first_child, 0, 0};
     if (!why_column_push(tree->memory, &tree->calls, call) ||
-        g_cancellable_is_cancelled(grower->cancellable))
+        g_cancellable_is_cancelled(builder->cancellable))
         return WHY_NONE;
     return *slot = tree->calls.at[parent].first_child = (uint32_t)tree->calls.len - 1;
 }
 
-static bool cover_path(Grower *grower)
+static bool find_running_time(TreeBuilder *builder)
 {
-    const WhyPath *path = grower->query->path;
-    bool ok = !path || (grower->running = why_memory_array(grower->scratch, WhyCover,
-                                                           grower->capture->tracks.len));
+    const WhyPath *path = builder->query->path;
+    bool ok = !path || (builder->running = why_memory_array(builder->scratch, WhyCover,
+                                                            builder->capture->tracks.len));
     for (size_t i = 0; ok && path && i < path->intervals.len; i++) {
         const WhyInterval *interval = &path->intervals.at[i];
         ok = interval->state != WHY_PATH_RUNNING ||
-             why_cover_add(grower->scratch, &grower->running[interval->track], interval->range);
+             why_cover_add(builder->scratch, &builder->running[interval->track], interval->range);
     }
     return ok;
 }
 
-/* The part of a span that counts. */
-static WhyTime weigh(const Grower *grower, WhyTrackId track, WhyRange span)
+/* How much of a range on a track is in the query's scope, and on its path. */
+static WhyTime weigh(const TreeBuilder *builder, WhyTrackId track, WhyRange range)
 {
-    span = why_range_clip(span, grower->query->scope.range);
-    return grower->running ? why_cover_within(&grower->running[track], span)
-                           : span.end - span.start;
+    range = why_range_clip(range, builder->query->scope.range);
+    return builder->running ? why_cover_within(&builder->running[track], range)
+                            : range.end - range.start;
 }
 
-static bool has_samples(const Grower *grower, WhyTrackId track)
+static bool has_samples(const TreeBuilder *builder, WhyTrackId track)
 {
-    return grower->capture->tracks.at[track].samples.len > 0 &&
-           why_scope_has_track(&grower->query->scope, track);
+    return builder->capture->tracks.at[track].samples.len > 0 &&
+           why_scope_has_track(&builder->query->scope, track);
 }
 
-/* Different events do not add up, but for the timers of different threads. */
-static bool is_counted(const Grower *grower, WhyTrackId track, const WhySampleEvent *best)
+/* Whether a track's samples go into a tree of the event `best`. Different events do not add up,
+ * except for the timers of different threads. */
+static bool is_counted(const TreeBuilder *builder, WhyTrackId track, const WhySampleEvent *best)
 {
-    const WhySamples *samples = &grower->capture->tracks.at[track].samples;
-    const WhySamples *own = &grower->capture->tracks.at[samples->thread].samples;
-    if (!has_samples(grower, track) || samples->event.unit != best->unit)
+    const WhySamples *samples = &builder->capture->tracks.at[track].samples;
+    const WhySamples *own = &builder->capture->tracks.at[samples->thread].samples;
+    if (!has_samples(builder, track) || samples->event.unit != best->unit)
         return false;
     if (best->unit != WHY_WEIGHT_NANOSECONDS)
         return samples->event.name == best->name;
     return own == samples ||
            (samples->event.name == best->name &&
-            !(has_samples(grower, samples->thread) && own->event.unit == best->unit));
+            !(has_samples(builder, samples->thread) && own->event.unit == best->unit));
 }
 
-/* Sets the tree's event and unit. Samples are counted if they are all worth about the same. */
-static const WhySampleEvent *choose_event(Grower *grower)
+/* Sets the tree's event and unit. The unit is samples if they are all worth about the same. */
+static const WhySampleEvent *choose_event(TreeBuilder *builder)
 {
-    const WhyCapture *capture = grower->capture;
+    const WhyCapture *capture = builder->capture;
     const WhySampleEvent *best = NULL;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         const WhySampleEvent *event = &capture->tracks.at[track].samples.event;
-        if (has_samples(grower, track) && (!best || event->rank < best->rank))
+        if (has_samples(builder, track) && (!best || event->rank < best->rank))
             best = event;
     }
-    grower->tree->unit = WHY_WEIGHT_SAMPLES;
-    grower->tree->event = best ? best->name : WHY_STR_EMPTY;
+    builder->tree->unit = WHY_WEIGHT_SAMPLES;
+    builder->tree->event = best ? best->name : WHY_STR_EMPTY;
     for (WhyTrackId track = 0; best && track < capture->tracks.len; track++) {
         const uint64_t period = capture->tracks.at[track].samples.event.period;
         const uint64_t difference = MAX(period, best->period) - MIN(period, best->period);
-        if (is_counted(grower, track, best) && (period == 0 || difference > period / PERIOD_SLACK))
-            grower->tree->unit = best->unit;
+        if (is_counted(builder, track, best) &&
+            (period == 0 || difference > period / PERIOD_TOLERANCE))
+            builder->tree->unit = best->unit;
     }
     return best;
 }
 
-static bool add_samples(Grower *grower)
+static bool add_samples(TreeBuilder *builder)
 {
-    const WhyCapture *capture = grower->capture;
-    const WhyRange range = grower->query->scope.range;
-    int64_t *weights = why_memory_array(grower->scratch, int64_t, capture->stacks.len);
-    /* First whether a stack is in use, and then its call. */
-    uint32_t *calls = why_memory_array(grower->scratch, uint32_t, capture->stacks.len);
+    const WhyCapture *capture = builder->capture;
+    const WhyRange range = builder->query->scope.range;
+    int64_t *weights = why_memory_array(builder->scratch, int64_t, capture->stacks.len);
+    /* For each stack: at first whether any sample is in or under it, and later its call's
+     * number. */
+    uint32_t *calls = why_memory_array(builder->scratch, uint32_t, capture->stacks.len);
     if (!weights || !calls)
         return false;
 
-    const WhySampleEvent *event = choose_event(grower);
+    const WhySampleEvent *event = choose_event(builder);
     for (WhyTrackId track = 0; event && track < capture->tracks.len; track++) {
         const WhySamples *samples = &capture->tracks.at[track].samples;
-        const uint32_t end = is_counted(grower, track, event) ? samples->len : 0;
+        const uint32_t end = is_counted(builder, track, event) ? samples->len : 0;
         const uint64_t worth =
-            grower->tree->unit == WHY_WEIGHT_SAMPLES ? 1 : MAX(samples->event.period, 1);
+            builder->tree->unit == WHY_WEIGHT_SAMPLES ? 1 : MAX(samples->event.period, 1);
         for (uint32_t i = why_samples_from(samples, range.start);
              i < end && samples->at[i].time < range.end; i++) {
             const WhySample *sample = &samples->at[i];
             if (sample->stack == WHY_NONE ||
-                (grower->running &&
-                 weigh(grower, samples->thread, (WhyRange){sample->time, sample->time + 1}) == 0))
+                (builder->running &&
+                 weigh(builder, samples->thread, (WhyRange){sample->time, sample->time + 1}) == 0))
                 continue;
             int64_t weight;
             if (__builtin_mul_overflow(sample->weight, worth, &weight))
@@ -133,11 +136,11 @@ static bool add_samples(Grower *grower)
         if (!calls[stack])
             continue;
         calls[stack] =
-            find_child(grower, stacks[stack].parent == WHY_NONE ? 0 : calls[stacks[stack].parent],
+            find_child(builder, stacks[stack].parent == WHY_NONE ? 0 : calls[stacks[stack].parent],
                        stacks[stack].function);
         if (calls[stack] == WHY_NONE)
             return false;
-        WhyCall *call = &grower->tree->calls.at[calls[stack]];
+        WhyCall *call = &builder->tree->calls.at[calls[stack]];
         call->self = why_time_add_saturating(call->self, weights[stack]);
     }
     return true;
@@ -149,59 +152,59 @@ typedef struct {
     WhyIndexes calls;
 } Level;
 
-static bool add_row(Grower *grower, WhyTrackId track, const WhyRow *row, const Level *above,
+static bool add_row(TreeBuilder *builder, WhyTrackId track, const WhyRow *row, const Level *above,
                     Level *level)
 {
-    const WhyCapture *capture = grower->capture;
-    const WhySliceRun run = why_row_touching(capture, row, grower->query->scope.range);
+    const WhyCapture *capture = builder->capture;
+    const WhySliceRun run = why_row_touching(capture, row, builder->query->scope.range);
     level->first = run.first;
     level->calls.len = 0;
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
-        const uint32_t place = capture->slices.parent[slice] - above->first;
+        const uint32_t index = capture->slices.parent[slice] - above->first;
         const uint32_t parent =
-            row->depth > 0 && place < above->calls.len ? above->calls.at[place] : 0;
+            row->depth > 0 && index < above->calls.len ? above->calls.at[index] : 0;
         const bool counts = why_slice_kind(capture, slice) == WHY_SLICE_SYNC &&
                             !why_slice_is_unfinished(capture, slice) &&
                             !why_slice_label(capture, slice)->bookkeeping;
-        const WhyTime weight = counts ? weigh(grower, track, why_slice_range(capture, slice)) : 0;
-        /* What is left out hands its children to its parent. */
+        const WhyTime weight = counts ? weigh(builder, track, why_slice_range(capture, slice)) : 0;
+        /* The children of a slice that is left out go to its parent. */
         const uint32_t call =
-            weight > 0 ? find_child(grower, parent,
-                                    grower->tree->names.of_label[capture->slices.label[slice]])
+            weight > 0 ? find_child(builder, parent,
+                                    builder->tree->names.of_label[capture->slices.label[slice]])
                        : parent;
-        if (call == WHY_NONE || !why_column_push(grower->scratch, &level->calls, call))
+        if (call == WHY_NONE || !why_column_push(builder->scratch, &level->calls, call))
             return false;
-        WhyCall *calls = grower->tree->calls.at;
+        WhyCall *calls = builder->tree->calls.at;
         calls[call].self = why_time_add_saturating(calls[call].self, weight);
         calls[parent].self -= parent > 0 ? weight : 0;
     }
-    return !g_cancellable_is_cancelled(grower->cancellable);
+    return !g_cancellable_is_cancelled(builder->cancellable);
 }
 
-static bool add_slices(Grower *grower)
+static bool add_slices(TreeBuilder *builder)
 {
-    const WhyCapture *capture = grower->capture;
+    const WhyCapture *capture = builder->capture;
     Level levels[2] = {0};
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const WhyTrack *track = &capture->tracks.at[id];
-        if (track->kind == WHY_TRACK_ASYNC || !why_scope_has_track(&grower->query->scope, id) ||
-            (grower->running && grower->running[id].len == 0))
+        if (track->kind == WHY_TRACK_ASYNC || !why_scope_has_track(&builder->query->scope, id) ||
+            (builder->running && builder->running[id].len == 0))
             continue;
         for (uint32_t row = track->tier_rows[WHY_TIER_STACK];
              row < track->tier_rows[WHY_TIER_STACK + 1]; row++)
-            if (!add_row(grower, id, &track->rows[row], &levels[!(row % 2)], &levels[row % 2]))
+            if (!add_row(builder, id, &track->rows[row], &levels[!(row % 2)], &levels[row % 2]))
                 return false;
     }
     return true;
 }
 
-static bool keep_matches(Grower *grower)
+static bool keep_matches(TreeBuilder *builder)
 {
-    const WhyCapture *capture = grower->capture;
-    const WhyList *matches = grower->query->matches;
-    WhyCallTree *tree = grower->tree;
-    bool *matching = why_memory_array(grower->scratch, bool, tree->names.list.len);
-    bool *kept = why_memory_array(grower->scratch, bool, tree->calls.len);
+    const WhyCapture *capture = builder->capture;
+    const WhyList *matches = builder->query->matches;
+    WhyCallTree *tree = builder->tree;
+    bool *matching = why_memory_array(builder->scratch, bool, tree->names.list.len);
+    bool *kept = why_memory_array(builder->scratch, bool, tree->calls.len);
     if (!matching || !kept)
         return false;
     for (size_t i = 0; i < matches->items.len; i++)
@@ -222,18 +225,18 @@ WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *qu
 {
     g_autoptr(WhyCallTree) tree = g_new0(WhyCallTree, 1);
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    Grower grower = {.capture = capture,
-                     .query = query,
-                     .cancellable = cancellable,
-                     .tree = tree,
-                     .scratch = scratch};
+    TreeBuilder builder = {.capture = capture,
+                           .query = query,
+                           .cancellable = cancellable,
+                           .tree = tree,
+                           .scratch = scratch};
     tree->memory = why_memory_new(0);
     tree->of_samples = query->of_samples;
     tree->unit = WHY_WEIGHT_NANOSECONDS;
     if (!why_column_push(tree->memory, &tree->calls, (WhyCall){.callee = WHY_NONE}) ||
-        !why_names_init(tree->memory, capture, &tree->names) || !cover_path(&grower) ||
-        !(query->of_samples ? add_samples : add_slices)(&grower) ||
-        (query->matches && !keep_matches(&grower))) {
+        !why_names_init(tree->memory, capture, &tree->names) || !find_running_time(&builder) ||
+        !(query->of_samples ? add_samples : add_slices)(&builder) ||
+        (query->matches && !keep_matches(&builder))) {
         why_memory_explain_failure(scratch, cancellable, error);
         return NULL;
     }
@@ -306,8 +309,8 @@ uint32_t why_callee_hash(const WhyCapture *capture, const WhyCallTree *tree, Why
 typedef struct {
     const WhyCapture *capture;
     WhyCallee callee;
-    /* For samples, whether each stack holds it; else NULL. */
-    bool *holds;
+    /* For samples, whether each stack contains the callee; NULL for slices. */
+    bool *has_callee;
     WhyNames names;
 } Wanted;
 
@@ -316,14 +319,14 @@ static bool is_wanted(WhySliceId slice, const void *data)
     const Wanted *wanted = data;
     const WhyCapture *capture = wanted->capture;
     const WhySliceKind kind = why_slice_kind(capture, slice);
-    if (!wanted->holds)
+    if (!wanted->has_callee)
         return kind == WHY_SLICE_SYNC &&
                wanted->names.of_label[capture->slices.label[slice]] == wanted->callee;
     const WhyStackId stack = kind == WHY_SLICE_SAMPLE || kind == WHY_SLICE_SAMPLED_FRAME
                                  ? why_slice_stack(capture, slice)
                                  : WHY_NONE;
     return stack != WHY_NONE &&
-           (kind == WHY_SLICE_SAMPLE ? wanted->holds[stack]
+           (kind == WHY_SLICE_SAMPLE ? wanted->has_callee[stack]
                                      : capture->stacks.at[stack].function == wanted->callee);
 }
 
@@ -335,14 +338,14 @@ WhyList *why_callee_list_slices(const WhyCapture *capture, bool of_samples, WhyC
                      callee,
                      of_samples ? why_memory_array(scratch, bool, capture->stacks.len) : NULL,
                      {{0}, NULL, NULL}};
-    if (of_samples ? !wanted.holds : !why_names_init(scratch, capture, &wanted.names)) {
+    if (of_samples ? !wanted.has_callee : !why_names_init(scratch, capture, &wanted.names)) {
         why_memory_explain_failure(scratch, cancellable, error);
         return NULL;
     }
     for (size_t i = 0; of_samples && i < capture->stacks.len; i++) {
         const WhyStack *stack = &capture->stacks.at[i];
-        wanted.holds[i] =
-            stack->function == callee || (stack->parent != WHY_NONE && wanted.holds[stack->parent]);
+        wanted.has_callee[i] = stack->function == callee ||
+                               (stack->parent != WHY_NONE && wanted.has_callee[stack->parent]);
     }
     return why_list_filter(capture->slices.len, is_wanted, &wanted, cancellable, error);
 }

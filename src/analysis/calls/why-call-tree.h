@@ -7,18 +7,18 @@
 
 typedef struct {
     WhyScope scope;
-    /* Those of the best event that the scope's tracks have. */
+    /* Use the samples of the best event that the scope's tracks have, instead of slices. */
     bool of_samples;
-    /* Only what runs on this path. May be NULL. */
+    /* Count only what runs on this path. May be NULL. */
     const WhyPath *path;
-    /* Only the stacks that hold the name of one of these slices. May be NULL. */
+    /* Count only the stacks that contain the name of one of these slices. May be NULL. */
     const WhyList *matches;
 } WhyCallQuery;
 
-/* A function of the samples, or a name of the slices. */
+/* A WhyFunctionId in a tree of samples, and a WhyNameId in a tree of slices. */
 typedef uint32_t WhyCallee;
 
-/* Weights are in the tree's unit. */
+/* All calls of one callee from one chain of callers. Weights are in the tree's unit. */
 typedef struct {
     WhyCallee callee;
     uint32_t parent;
@@ -36,8 +36,8 @@ typedef struct {
     WhyStr event;
     WhyNames names;
     uint32_t callee_count;
-    /* Parents come first. The first stands above all roots, and 0 for a child or sibling is none.
-     */
+    /* Parents come before their children. Call 0 is above all roots, so 0 also means no child or
+     * sibling. */
     WHY_COLUMN(WhyCall) calls;
 } WhyCallTree;
 
@@ -46,16 +46,15 @@ WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *qu
 void why_call_tree_free(WhyCallTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCallTree, why_call_tree_free)
 
-/* The names of the capture's sampled events, of WhyStr, the default first. */
+/* An array of WhyStr: the names of the capture's sampled events, the default first. */
 GArray *why_list_sampled_events(const WhyCapture *capture);
 /* Narrows a scope to the samples that its threads have of one event. */
 void why_scope_choose_event(const WhyCapture *capture, WhyScope *scope, WhyStr event);
 
-/* Not made printable. */
+/* The name is as in the capture, and not made printable. */
 char *why_callee_dup_name(const WhyCapture *capture, const WhyCallTree *tree, WhyCallee callee);
-/* The one that slices of a function are coloured by. */
+/* The hash that colours the callee's slices in the timeline. */
 uint32_t why_callee_hash(const WhyCapture *capture, const WhyCallTree *tree, WhyCallee callee);
-/* Where it ran: its slices, or its sampled frames and the samples that hold it. In ascending order.
- */
+/* A callee's slices, or its sampled frames and the samples that contain it, in ascending order. */
 WhyList *why_callee_list_slices(const WhyCapture *capture, bool of_samples, WhyCallee callee,
                                 GCancellable *cancellable, GError **error);

@@ -2,16 +2,16 @@
 
 #include "why-sort.h"
 
-/* Going up, a member keeps the weight of where it set out from. */
+/* One of a node's calls. Going up, it keeps the weight of the call that it started from. */
 typedef struct WhyCallMember {
     uint32_t call;
     int64_t weight;
 } Member;
 
-/* The calls of one function that stand straight above a call of it. */
+/* How many calls of the same function are directly above a call. */
 typedef struct WhyRecursion {
     uint32_t depth;
-    /* The parent of the outermost. */
+    /* The parent of the outermost of them. */
     uint32_t caller;
 } Recursion;
 
@@ -41,9 +41,9 @@ static bool recurses_less(const Member *a, const Member *b, const void *context)
 
 WHY_DEFINE_SORT(sort_members, Member, recurses_less)
 
-/* Going up, members that are still inside a recursion pass to a child of the same function without
- * being touched, or a recursion N deep would cost N squared. They are kept in the order in which
- * they leave it. This makes that child, which may have no members. */
+/* Going up, makes the child that continues a node's recursion; it may have no members. Members that
+ * are still inside the recursion pass to it untouched, or a recursion N deep would cost N squared.
+ * For that, they are kept in the order in which they leave it. */
 static bool split_off_recursion(WhyCallView *view, uint32_t index, WhyCallNode *child)
 {
     WhyCallNode *node = &view->nodes.at[index];
@@ -73,7 +73,7 @@ static bool split_off_recursion(WhyCallView *view, uint32_t index, WhyCallNode *
     return true;
 }
 
-/* `count` of the node's members are looked at. */
+/* Lists as `candidates` the calls next to the node's first `count` members: callers or children. */
 static bool find_candidates(WhyCallView *view, uint32_t index, uint32_t count)
 {
     const WhyCallNode *node = &view->nodes.at[index];
@@ -104,32 +104,31 @@ static void group_candidates(WhyCallView *view, uint32_t parent, uint32_t first)
     for (size_t i = 0; i < view->candidates.len; i++) {
         const Member *member = &view->candidates.at[i];
         const WhyCall *call = &calls[member->call];
-        uint32_t *place = &view->places[call->callee];
-        if (*place == 0)
-            nodes[ *place = (uint32_t)view->nodes.len++] =
+        uint32_t *slot = &view->child_of_callee[call->callee];
+        if (*slot == 0)
+            nodes[ *slot = (uint32_t)view->nodes.len++] =
                 (WhyCallNode){.callee = call->callee,
                               .parent = parent,
                               .depth = nodes[parent].depth + 1,
                               .first_child = WHY_NONE};
-        WhyCallNode *child = &nodes[*place];
+        WhyCallNode *child = &nodes[*slot];
         child->member_count++;
         child->total = why_time_add_saturating(child->total, member->weight);
         child->self =
             why_time_add_saturating(child->self, !goes_up(view) || is_leaf ? call->self : 0);
         child->has_children |= goes_up(view) ? call->parent > 0 : call->total > call->self;
     }
-    /* Where they fit, as they always do going up, they take the place of the parent's members. */
+    /* Where the candidates fit, as they always do going up, they overwrite the parent's members. */
     const bool fits = view->candidates.len <= nodes[parent].member_count;
     uint32_t end = fits ? nodes[parent].first_member : (uint32_t)view->members.len;
     for (WhyCallNode *child = nodes + first; child < nodes + view->nodes.len; child++)
         child->first_member = end += child->member_count;
     view->members.len = MAX(view->members.len, end);
     for (size_t i = 0; i < view->candidates.len; i++)
-        view->members
-            .at[--nodes[view->places[calls[view->candidates.at[i].call].callee]].first_member] =
-            view->candidates.at[i];
+        view->members.at[--nodes[view->child_of_callee[calls[view->candidates.at[i].call].callee]]
+                               .first_member] = view->candidates.at[i];
     for (const WhyCallNode *child = nodes + first; child < nodes + view->nodes.len; child++)
-        view->places[child->callee] = 0;
+        view->child_of_callee[child->callee] = 0;
 }
 
 bool why_call_view_expand(WhyCallView *view, uint32_t node)
@@ -194,12 +193,12 @@ WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallsWay way, WhyCall
 {
     g_autoptr(WhyCallView) view = g_new(WhyCallView, 1);
     *view = (WhyCallView){.tree = tree, .way = way, .memory = why_memory_new(0)};
-    view->places = why_memory_array(view->memory, uint32_t, tree->callee_count);
+    view->child_of_callee = why_memory_array(view->memory, uint32_t, tree->callee_count);
     WhyCallNode root = {.callee = callee,
                         .first_child = WHY_NONE,
                         .has_children = true,
                         .total = tree->calls.at[0].total};
-    const bool ok = view->places && (!goes_up(view) || find_recursions(view)) &&
+    const bool ok = view->child_of_callee && (!goes_up(view) || find_recursions(view)) &&
                     (way == WHY_CALLS_INVERTED ||
                      (way == WHY_CALLS_TOP_DOWN
                           ? why_column_push(view->memory, &view->members, (Member){0, root.total})

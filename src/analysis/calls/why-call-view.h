@@ -1,5 +1,11 @@
-/* A call tree seen one way. Its nodes are made as they are asked for, since an inverted tree can be
- * many times the size of the tree itself. One thread uses it at a time. */
+/* A call tree seen top down, inverted, or as one function's callers or callees. A node merges
+ * several of the tree's calls, its members. Expanding it moves each member down to its children, or
+ * up to its caller, and groups those by callee. That is done on demand, since an inverted tree can
+ * be many times the size of the tree itself. Only one thread may use a view at a time.
+ *
+ *   tree   main -+- load --- read 3       inverted   read 4 -+- load 3 --- main 3
+ *                +- draw --- read 1                          +- draw 1 --- main 1
+ */
 #pragma once
 
 #include "why-call-tree.h"
@@ -15,13 +21,13 @@ typedef struct {
     WhyCallee callee;
     uint32_t parent;
     uint32_t depth;
-    /* WHY_NONE until it is expanded. Children are in a row, the heaviest first. */
+    /* WHY_NONE until the node is expanded. Its children are consecutive, the heaviest first. */
     uint32_t first_child;
     uint32_t child_count;
-    /* The calls that it merges, until it is expanded. */
+    /* The node's run of `members`, valid until it is expanded. */
     uint32_t first_member;
     uint32_t member_count;
-    /* Going up through recursion: how many calls above its members it stands. */
+    /* When going up through a recursion: how many calls above its members the node is. */
     uint32_t lag;
     bool has_children;
     int64_t total;
@@ -32,25 +38,25 @@ typedef struct {
     const WhyCallTree *tree;
     WhyCallsWay way;
     WhyMemory *memory;
-    /* The first stands above all others at depth 0: for callers and callees, it is the function. */
+    /* Node 0 is the root, at depth 0. For callers and callees, it is the function itself. */
     WHY_COLUMN(WhyCallNode) nodes;
     WHY_COLUMN(struct WhyCallMember) members;
     WHY_COLUMN(struct WhyCallMember) candidates;
-    /* Going up: for each call. */
+    /* When going up: for each call, the recursion that it is in. */
     struct WhyRecursion *recursions;
-    /* For each callee, scratch that is kept at 0. */
-    uint32_t *places;
+    /* For each callee, its child of the node being expanded; 0 between expansions. */
+    uint32_t *child_of_callee;
 } WhyCallView;
 
-/* `callee` is for callers and callees. `tree` must outlive it. Its first node is expanded. NULL
- * when memory is refused. */
+/* A view with its root expanded, or NULL when memory is refused. `callee` is used only for callers
+ * and callees. `tree` must outlive the view. */
 WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallsWay way, WhyCallee callee);
 void why_call_view_free(WhyCallView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCallView, why_call_view_free)
 
-/* Gives a node its children, which moves `nodes`. When memory is refused it is false, and gives
- * none. */
+/* Gives a node its children, which may move `nodes`. False, with no children, if memory is
+ * refused. */
 bool why_call_view_expand(WhyCallView *view, uint32_t node);
-/* The next node, depth first, after all below `node` or (with `descend`) among them; 0 at the end.
- */
+/* The next node depth first, or 0 at the end. Unless `descend` is set, it skips those below
+ * `node`. */
 uint32_t why_call_view_next(const WhyCallView *view, uint32_t node, bool descend);

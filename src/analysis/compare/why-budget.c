@@ -15,7 +15,7 @@ bool why_frame_times_init(WhyMemory *memory, const WhyFrameSeries *series, WhyFr
     return why_sort_times(memory, durations.at, durations.len);
 }
 
-/* That percentage of `count`, rounded up. It is long multiplication from the last digit, as in
+/* `percent` of `count`, rounded up. This is long multiplication from the last digit, because in
  * doubles 99.99% of 20,000 is a little over 19,998. */
 static uint64_t rank_of(const char *percent, uint32_t count)
 {

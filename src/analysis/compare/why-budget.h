@@ -1,5 +1,5 @@
-/* Figures of frame times, as people type them: "mean", "median", "max", or a percentile such as
- * "p99.99". */
+/* Figures of frame times, and the budgets that `check` holds them to. A figure is named as people
+ * type it: "mean", "median", "max", or a percentile such as "p99.99". */
 #pragma once
 
 #include "why-frames.h"
@@ -12,8 +12,8 @@ typedef struct {
 
 /* `series` may be NULL. False when memory is refused. */
 bool why_frame_times_init(WhyMemory *memory, const WhyFrameSeries *series, WhyFrameTimes *times);
-/* The figure must be valid, or "min". A percentile is nearest-rank, and exact however many digits
- * it has. WHY_TIME_NONE without frames. */
+/* `figure` is one that why_budget_parse() accepts, or "min". A percentile is nearest-rank, and
+ * exact however many digits it has. WHY_TIME_NONE without frames. */
 WhyTime why_figure_measure(const char *figure, const WhyFrameTimes *times);
 
 typedef struct {

@@ -6,13 +6,13 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A change is noise within this many standard deviations, or within a share of the name's time or
- * of the frame's. */
+/* A name's change is noise within this many standard deviations, or within one part in so many of
+ * the name's time or of the frame's. The last is the same for a change in the median frame. */
 #define NOISE_DEVIATIONS 2
 #define NOISE_OF_NAME 20
 #define NOISE_OF_FRAME 200
 #define NOISE_OF_MEDIAN 50
-/* It matters if the path changes by this share of it. */
+/* A change matters if at least one part in this many of it is on the critical path. */
 #define MATTERS_FROM 4
 
 static WhyVerdict judge_frames(const WhyFrameTimes frames[WHY_SIDES])

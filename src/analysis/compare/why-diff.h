@@ -10,10 +10,10 @@ typedef enum { WHY_OLD, WHY_NEW, WHY_SIDES } WhySide;
 typedef enum {
     WHY_VERDICT_SLOWER,
     WHY_VERDICT_FASTER,
-    /* Mostly off the path. */
+    /* The change is mostly off the critical path. */
     WHY_VERDICT_SLOWER_HIDDEN,
     WHY_VERDICT_FASTER_HIDDEN,
-    /* Within the frames' own spread. */
+    /* The change is within the spread from frame to frame. */
     WHY_VERDICT_NOISE,
 } WhyVerdict;
 
@@ -31,13 +31,13 @@ typedef struct {
     const char *series_names[WHY_SIDES];
     /* Other series could have been meant, so the sentence says which these are. */
     bool names_series;
-    /* Of the median frames: slower, faster or noise. */
+    /* The verdict on the median frame: slower, faster or noise. */
     WhyVerdict verdict;
     /* What matters first, then what is hidden, then noise; each by the size of the change. */
     WHY_COLUMN(WhyChange) changes;
 } WhyDiff;
 
-/* Unless both have frames, whole captures are compared. A series may be NULL. */
+/* A series may be NULL. Unless both are given, whole captures are compared. */
 WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
                       const WhyFrameSeries *const series[WHY_SIDES], GCancellable *cancellable,
                       GError **error);
@@ -45,6 +45,5 @@ void why_diff_free(WhyDiff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDiff, why_diff_free)
 
 const char *why_verdict_get_id(WhyVerdict verdict);
-/* Translated. */
 const char *why_verdict_get_title(WhyVerdict verdict);
 char *why_diff_dup_sentence(const WhyDiff *diff);

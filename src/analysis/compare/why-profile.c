@@ -14,14 +14,14 @@ typedef struct {
     double squares;
     double on_path;
     WhyTime longest;
-} Moments;
+} Totals;
 
 typedef struct {
     const WhyCapture *capture;
     WhyProfile *profile;
     WhySums frame;
     /* For each name. */
-    Moments *moments;
+    Totals *totals;
 } Survey;
 
 static WhyNameId name_of(const Survey *survey, WhySliceId slice)
@@ -31,17 +31,17 @@ static WhyNameId name_of(const Survey *survey, WhySliceId slice)
                : survey->profile->names.of_label[survey->capture->slices.label[slice]];
 }
 
-static bool add(Survey *survey, WhySliceId slice, WhyTime time)
+static bool add_time(Survey *survey, WhySliceId slice, WhyTime time)
 {
     const WhyNameId name = name_of(survey, slice);
-    if (time > survey->moments[name].longest) {
-        survey->moments[name].longest = time;
+    if (time > survey->totals[name].longest) {
+        survey->totals[name].longest = time;
         survey->profile->costs[name].example = slice;
     }
     return why_sums_add(&survey->frame, name, time);
 }
 
-static bool counts(const WhyCapture *capture, WhySliceId slice)
+static bool is_counted(const WhyCapture *capture, WhySliceId slice)
 {
     return slice != WHY_NONE && !why_slice_is_unfinished(capture, slice) &&
            !why_slice_label(capture, slice)->bookkeeping;
@@ -70,11 +70,11 @@ static bool add_track(Survey *survey, const WhyTrack *track, WhyRange range,
                                           : why_slice_thread_span(capture, state.slice)->state;
         if (thread != WHY_THREAD_RUNNING || why_slice_wait(capture, task.slice))
             continue;
-        if (counts(capture, task.slice))
-            ok = add(survey, task.slice, until - time);
-        if (ok && counts(capture, slice.slice) &&
+        if (is_counted(capture, task.slice))
+            ok = add_time(survey, task.slice, until - time);
+        if (ok && is_counted(capture, slice.slice) &&
             name_of(survey, slice.slice) != name_of(survey, task.slice))
-            ok = add(survey, slice.slice, until - time);
+            ok = add_time(survey, slice.slice, until - time);
     }
     return ok;
 }
@@ -90,8 +90,8 @@ static bool add_range(Survey *survey, WhyRange range, GCancellable *cancellable)
             return false;
     for (size_t i = 0; i < survey->frame.used.len; i++) {
         const double time = (double)survey->frame.sums[survey->frame.used.at[i]];
-        survey->moments[survey->frame.used.at[i]].sum += time;
-        survey->moments[survey->frame.used.at[i]].squares += time * time;
+        survey->totals[survey->frame.used.at[i]].sum += time;
+        survey->totals[survey->frame.used.at[i]].squares += time * time;
     }
     why_sums_reset(&survey->frame);
     return true;
@@ -109,9 +109,9 @@ static void add_path(const Survey *survey, const WhyPath *path)
         const double time =
             interval->state == WHY_PATH_RUNNING ? (double)why_segment_duration(path, i) : 0;
         if (task != WHY_NONE)
-            survey->moments[task].on_path += time;
+            survey->totals[task].on_path += time;
         if (slice != WHY_NONE && slice != task)
-            survey->moments[slice].on_path += time;
+            survey->totals[slice].on_path += time;
     }
 }
 
@@ -131,8 +131,8 @@ bool why_profile_init(WhyMemory *memory, const WhyCapture *capture, const WhyFra
         return false;
     const size_t names = profile->names.list.len;
     profile->costs = why_memory_array(memory, WhyCost, names);
-    survey.moments = why_memory_array(scratch, Moments, names);
-    bool ok = profile->costs && survey.moments && why_sums_init(&survey.frame, scratch, names) &&
+    survey.totals = why_memory_array(scratch, Totals, names);
+    bool ok = profile->costs && survey.totals && why_sums_init(&survey.frame, scratch, names) &&
               (series ? why_frame_series_list_typical(scratch, series, MAX_FRAMES, &frames)
                       : add_range(&survey, (WhyRange){0, capture->duration}, cancellable));
 
@@ -145,12 +145,12 @@ bool why_profile_init(WhyMemory *memory, const WhyCapture *capture, const WhyFra
     }
     const double count = (double)MAX(frames.len, 1);
     for (size_t name = 0; ok && name < names; name++) {
-        const Moments *moments = &survey.moments[name];
-        const double mean = moments->sum / count;
+        const Totals *totals = &survey.totals[name];
+        const double mean = totals->sum / count;
         profile->costs[name] =
-            (WhyCost){to_time(mean), to_time(sqrt(fmax(moments->squares / count - mean * mean, 0))),
-                      series ? to_time(moments->on_path / count) : WHY_TIME_NONE,
-                      moments->longest > 0 ? profile->costs[name].example : WHY_NONE};
+            (WhyCost){to_time(mean), to_time(sqrt(fmax(totals->squares / count - mean * mean, 0))),
+                      series ? to_time(totals->on_path / count) : WHY_TIME_NONE,
+                      totals->longest > 0 ? profile->costs[name].example : WHY_NONE};
     }
     return ok;
 }

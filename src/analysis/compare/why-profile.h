@@ -7,10 +7,10 @@
 typedef struct {
     /* A task's running time, or a slice's while it is the deepest; without waits and sleeps. */
     WhyTime time;
-    /* Its standard deviation from frame to frame. */
+    /* The standard deviation of `time` from frame to frame. */
     WhyTime spread;
     WhyTime on_path;
-    /* A long instance. */
+    /* The slice that ran longest without a break, or WHY_NONE. */
     WhySliceId example;
 } WhyCost;
 
@@ -20,7 +20,7 @@ typedef struct {
     WhyCost *costs;
 } WhyProfile;
 
-/* Without frames (NULL), the times are those of the whole capture. False when cancelled or refused
- * memory. */
+/* If `series` is NULL, the times are those of the whole capture, and `on_path` is WHY_TIME_NONE.
+ * False when cancelled or refused memory. */
 bool why_profile_init(WhyMemory *memory, const WhyCapture *capture, const WhyFrameSeries *series,
                       WhyProfile *profile, GCancellable *cancellable);

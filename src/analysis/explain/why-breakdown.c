@@ -3,8 +3,8 @@
 #include "why-parallel.h"
 #include "why-sums.h"
 
-/* Each has a table as long as the list of names. */
-#define MAX_WORKERS 8
+/* Each thread needs a table of all causes, so their number is bounded. */
+#define MAX_THREADS 8
 
 typedef struct {
     WhyBreakdown *breakdown;
@@ -12,37 +12,40 @@ typedef struct {
     const WhyFrameSeries *series;
     GCancellable *cancellable;
     _Atomic uint32_t next_frame;
-} Job;
+} Summing;
 
-static bool sum_frame(const Job *job, uint32_t frame, WhyPath *path, WhySums *sums)
+static bool sum_frame(const Summing *summing, uint32_t frame, WhyPath *path, WhySums *sums)
 {
-    if (!why_path_find(path, job->capture, why_subject_of_frame(&job->series->frames[frame]),
-                       job->cancellable, NULL))
+    if (!why_path_find(path, summing->capture,
+                       why_subject_of_frame(&summing->series->frames[frame]), summing->cancellable,
+                       NULL))
         return false;
     for (uint32_t i = 0; i < path->segments.len; i++) {
-        const WhyNameId name = why_segment_name_id(job->capture, &job->breakdown->names, path, i);
+        const WhyNameId name =
+            why_segment_name_id(summing->capture, &summing->breakdown->names, path, i);
         if (!why_sums_add(sums, why_cause_id(name, why_segment_interval(path, i)->state),
                           why_segment_duration(path, i)))
             return false;
     }
 
-    WhyShare *shares = why_memory_array(job->breakdown->memory, WhyShare, sums->used.len);
+    WhyShare *shares = why_memory_array(summing->breakdown->memory, WhyShare, sums->used.len);
     for (size_t i = 0; shares && i < sums->used.len; i++)
         shares[i] = (WhyShare){sums->sums[sums->used.at[i]], sums->used.at[i]};
-    job->breakdown->frames[frame] = (WhyShares){shares, (uint32_t)sums->used.len};
+    summing->breakdown->frames[frame] = (WhyShares){shares, (uint32_t)sums->used.len};
     why_sums_reset(sums);
     return shares != NULL;
 }
 
-static bool sum_frames(size_t worker, void *data)
+static bool sum_frames(size_t thread, void *data)
 {
-    Job *job = data;
+    Summing *summing = data;
     g_autoptr(WhyPath) path = why_path_new();
     WhySums sums;
-    bool ok =
-        why_sums_init(&sums, path->walk.memory, job->breakdown->names.list.len * WHY_PATH_STATES);
-    for (uint32_t frame; ok && (frame = job->next_frame++) < job->series->len;)
-        ok = sum_frame(job, frame, path, &sums) && !g_cancellable_is_cancelled(job->cancellable);
+    bool ok = why_sums_init(&sums, path->walk.memory,
+                            summing->breakdown->names.list.len * WHY_PATH_STATES);
+    for (uint32_t frame; ok && (frame = summing->next_frame++) < summing->series->len;)
+        ok = sum_frame(summing, frame, path, &sums) &&
+             !g_cancellable_is_cancelled(summing->cancellable);
     return ok;
 }
 
@@ -82,10 +85,10 @@ WhyBreakdown *why_breakdown_new(const WhyCapture *capture, const WhyFrameSeries 
     g_autoptr(WhyBreakdown) breakdown = g_atomic_rc_box_new0(WhyBreakdown);
     breakdown->memory = why_memory_new(0);
     breakdown->frames = why_memory_array(breakdown->memory, WhyShares, series->len);
-    Job job = {breakdown, capture, series, cancellable, 0};
-    const unsigned workers = MIN(why_parallel_width(), MAX_WORKERS);
+    Summing summing = {breakdown, capture, series, cancellable, 0};
+    const unsigned threads = MIN(why_parallel_width(), MAX_THREADS);
     if (breakdown->frames && why_names_init(breakdown->memory, capture, &breakdown->names) &&
-        why_parallel_run(workers, workers, sum_frames, &job, cancellable) &&
+        why_parallel_run(threads, threads, sum_frames, &summing, cancellable) &&
         find_typical(breakdown, series))
         return g_steal_pointer(&breakdown);
     why_memory_explain_failure(breakdown->memory, cancellable, error);

@@ -1,11 +1,11 @@
-/* Every frame's critical path, summed by name and state, and the typical frame's. It never changes
- * once made, so threads share it. */
+/* Every frame's critical path summed by cause, and the typical frame's: the mean over the middle
+ * half of the frames by duration. It never changes once made, so threads share it. */
 #pragma once
 
 #include "why-frames.h"
 #include "why-path.h"
 
-/* A name in a state. */
+/* A cause is what an explanation blames: a name in a state, such as "Animation, queued". */
 typedef uint32_t WhyCauseId;
 
 static inline WhyCauseId why_cause_id(WhyNameId name, WhyPathState state)
@@ -36,12 +36,12 @@ typedef struct {
 typedef struct {
     WhyMemory *memory;
     WhyNames names;
-    /* For each frame. */
+    /* For each frame, its causes and their times. */
     WhyShares *frames;
-    /* The means over the typical frames: of their durations, and for each cause. */
+    /* The typical frame's duration, and its time for each WhyCauseId. */
     WhyTime typical_duration;
     WhyTime *typical;
-    /* The causes for which that is not 0. */
+    /* The causes that any typical frame has. */
     WhyIndexes typical_causes;
 } WhyBreakdown;
 
@@ -51,6 +51,6 @@ WhyBreakdown *why_breakdown_ref(WhyBreakdown *breakdown);
 void why_breakdown_unref(WhyBreakdown *breakdown);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyBreakdown, why_breakdown_unref)
 
-/* The cause that exceeds the typical frame's by most, with that excess; WHY_NONE in an empty frame.
- */
+/* The cause that exceeds the typical frame's by most, with that excess as its time. The cause is
+ * WHY_NONE for an empty frame. */
 WhyShare why_breakdown_first_cause(const WhyBreakdown *breakdown, uint32_t frame);

@@ -6,7 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A frame within this share of the typical one is as long as usual. */
+/* A frame within one part in this many of the typical one is as long as usual. */
 #define USUAL_WITHIN 20
 #define MAX_NAME_CHARS 80
 
@@ -48,47 +48,49 @@ static char *dup_cause(const char *name, WhyPathState state, WhyTime extra)
     }
 }
 
-/* NULL unless one name held the workers for much of the time. */
-static char *dup_with_holder(const WhyCapture *capture, const char *cause, WhyPathState state,
-                             const WhyOccupants *holders)
+/* `cause`, with what kept the workers or the CPU busy. NULL unless one name did for much of the
+ * time. */
+static char *dup_with_occupant(const WhyCapture *capture, const char *cause, WhyPathState state,
+                               const WhyOccupants *occupants)
 {
     const double share =
-        holders->len > 0 ? (double)holders->at[0].time / (double)holders->available : 0;
+        occupants->len > 0 ? (double)occupants->at[0].time / (double)occupants->available : 0;
     if (share < 0.4)
         return NULL;
-    const WhyLabel *label = why_slice_label(capture, holders->at[0].longest);
+    const WhyLabel *label = why_slice_label(capture, occupants->at[0].longest);
     g_autofree char *name =
         why_text_dup_printable(why_capture_text(capture, label->key), MAX_NAME_CHARS);
     /* Translators: in each of these, a cause as above, and the name of a task or thread. */
     if (state == WHY_PATH_PREEMPTED)
         return g_strdup_printf(_("%s while %s held it"), cause, name);
-    if (holders->workers == 1)
+    if (occupants->workers == 1)
         return g_strdup_printf(_("%s while %s held its thread"), cause, name);
     if (share < 0.85)
         return g_strdup_printf(_("%s while the workers ran %s for %.0f%% of the time"), cause, name,
                                100 * share);
-    if (holders->workers == 2)
+    if (occupants->workers == 2)
         return g_strdup_printf(_("%s while %s held both workers"), cause, name);
     return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s while %s held all %u worker",
-                                       "%s while %s held all %u workers", holders->workers),
-                           cause, name, holders->workers);
+                                       "%s while %s held all %u workers", occupants->workers),
+                           cause, name, occupants->workers);
 }
 
 static char *dup_reason(const WhyCapture *capture, const WhyExplanation *explanation)
 {
     const WhyLine *line = &explanation->lines.at[0];
-    const WhyPart *umbrella = &explanation->umbrella;
+    const WhyPart *enclosing = &explanation->enclosing;
     g_autofree char *name = dup_name(capture, explanation, why_cause_name(line->cause));
     g_autofree char *cause =
         dup_cause(name, why_cause_state(line->cause), line->time - line->typical);
-    char *held = dup_with_holder(capture, cause, why_cause_state(line->cause),
-                                 &explanation->details[0].holders);
-    if (held || umbrella->name == WHY_NONE)
+    char *held = dup_with_occupant(capture, cause, why_cause_state(line->cause),
+                                   &explanation->details[0].holders);
+    if (held || enclosing->name == WHY_NONE)
         return held ? held : g_steal_pointer(&cause);
-    g_autofree char *around = dup_name(capture, explanation, umbrella->name);
+    g_autofree char *around = dup_name(capture, explanation, enclosing->name);
     /* Translators: a length of time, the name of a slice, and a cause as above. */
     return g_strdup_printf(_("%s of that was inside %s, in many parts; the largest is that %s"),
-                           why_time_brief(umbrella->time - umbrella->typical).text, around, cause);
+                           why_time_brief(enclosing->time - enclosing->typical).text, around,
+                           cause);
 }
 
 char *why_explanation_dup_sentence(const WhyCapture *capture, const WhyExplanation *explanation)
@@ -120,6 +122,14 @@ const char *why_explanation_get_caveat(const WhyCapture *capture)
                    "does not say what waits for what, so that is all that can be seen.");
 }
 
+/* Begins a line with a signed time, aligned to the right. */
+static void append_extra(GString *text, WhyTime time)
+{
+    const WhyShortText extra = why_time_signed(time);
+    g_string_append_printf(text, "\n%*s%s  ", (int)MAX(11 - g_utf8_strlen(extra.text, -1), 0), "",
+                           extra.text);
+}
+
 char *why_explanation_dup_text(const WhyCapture *capture, const WhyExplanation *explanation)
 {
     g_autofree char *sentence = why_explanation_dup_sentence(capture, explanation);
@@ -132,9 +142,7 @@ char *why_explanation_dup_text(const WhyCapture *capture, const WhyExplanation *
     for (const WhyLine *line = explanation->lines.at; line && line < explanation->lines.at + shown;
          line++) {
         g_autofree char *name = dup_name(capture, explanation, why_cause_name(line->cause));
-        const WhyShortText extra = why_time_signed(line->time - line->typical);
-        const int padding = (int)MAX(11 - g_utf8_strlen(extra.text, -1), 0);
-        g_string_append_printf(text, "\n%*s%s  ", padding, "", extra.text);
+        append_extra(text, line->time - line->typical);
         /* Translators: a name, a state such as "Queued", and two lengths of time. */
         g_string_append_printf(text, _("%s: %s %s, usually %s"), name,
                                why_path_state_get_title(why_cause_state(line->cause)),
@@ -142,9 +150,8 @@ char *why_explanation_dup_text(const WhyCapture *capture, const WhyExplanation *
         rest -= line->time - line->typical;
     }
     if (shown < explanation->lines.len) {
-        const WhyShortText extra = why_time_signed(rest);
-        g_string_append_printf(text, "\n%*s%s  %s", (int)MAX(11 - g_utf8_strlen(extra.text, -1), 0),
-                               "", extra.text, _("All the rest"));
+        append_extra(text, rest);
+        g_string_append(text, _("All the rest"));
     }
     return g_string_free(g_string_append_c(text, '\n'), FALSE);
 }

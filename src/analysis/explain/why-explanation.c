@@ -2,11 +2,11 @@
 
 #include "why-sort.h"
 
-/* Parts and the umbrella are compared with this many of the typical frames. */
+/* Parts and the enclosing slice are compared with this many of the typical frames. */
 #define SAMPLED_FRAMES 16
 /* Shares of a frame's excess, in percent. */
 #define LINE_STANDS_OUT 40
-#define UMBRELLA_HOLDS 60
+#define ENCLOSING_HOLDS 60
 
 static bool exceeds_more(const WhyLine *a, const WhyLine *b, const void *context)
 {
@@ -24,21 +24,21 @@ static WhyCauseId cause_of(const WhyCapture *capture, const WhyNames *names, con
                         why_segment_interval(path, segment)->state);
 }
 
-static bool list_lines(const WhyCapture *capture, WhyExplanation *self)
+static bool list_lines(const WhyCapture *capture, WhyExplanation *explanation)
 {
-    const WhyBreakdown *breakdown = self->breakdown;
-    const WhyPath *path = self->path;
+    const WhyBreakdown *breakdown = explanation->breakdown;
+    const WhyPath *path = explanation->path;
     WhyMemory *memory = path->walk.memory;
     WhyMap line_of_cause = {0};
     for (uint32_t segment = 0; segment < path->segments.len; segment++) {
         const WhyCauseId cause = cause_of(capture, &breakdown->names, path, segment);
         const uint32_t index = why_map_number(memory, &line_of_cause, cause);
         if (index == WHY_NONE ||
-            (index >= self->lines.len &&
-             !why_column_push(memory, &self->lines,
+            (index >= explanation->lines.len &&
+             !why_column_push(memory, &explanation->lines,
                               (WhyLine){cause, 0, breakdown->typical[cause], segment})))
             return false;
-        WhyLine *line = &self->lines.at[index];
+        WhyLine *line = &explanation->lines.at[index];
         line->time += why_segment_duration(path, segment);
         if (why_segment_duration(path, segment) > why_segment_duration(path, line->segment))
             line->segment = segment;
@@ -46,14 +46,14 @@ static bool list_lines(const WhyCapture *capture, WhyExplanation *self)
     for (size_t i = 0; i < breakdown->typical_causes.len; i++) {
         const WhyCauseId cause = breakdown->typical_causes.at[i];
         if (why_map_get(&line_of_cause, cause) == WHY_NONE && breakdown->typical[cause] > 0 &&
-            !why_column_push(memory, &self->lines,
+            !why_column_push(memory, &explanation->lines,
                              (WhyLine){cause, 0, breakdown->typical[cause], WHY_NONE}))
             return false;
     }
-    return sort_lines(memory, self->lines.at, self->lines.len, NULL);
+    return sort_lines(memory, explanation->lines.at, explanation->lines.len, NULL);
 }
 
-/* The parts of each detailed line, and after those, the time inside each name. */
+/* An entry's `line` is that of a detailed line, or this for all the time inside a name. */
 #define INSIDE WHY_DETAILED_LINES
 
 typedef struct {
@@ -76,8 +76,9 @@ static WhyNameId name_of(const Survey *survey, WhySliceId slice)
     return survey->explanation->breakdown->names.of_label[survey->capture->slices.label[slice]];
 }
 
-/* Typical frames add only to what this frame has. */
-static bool count(Survey *survey, uint32_t line, WhySliceId slice, WhyTime time, bool is_typical)
+/* Adds time to a line's part. A typical frame adds only to parts that the explained frame has. */
+static bool count_part(Survey *survey, uint32_t line, WhySliceId slice, WhyTime time,
+                       bool is_typical)
 {
     const WhyNameId name = name_of(survey, slice);
     const uint64_t key = why_pair(line, name);
@@ -105,41 +106,42 @@ typedef struct {
     /* The first slice of its lane. Slices of different lanes are never inside each other. */
     WhySliceId lane;
     WhyTime time;
-} Visited;
+} PathSlice;
 
 typedef struct {
-    WHY_COLUMN(Visited) list;
+    WHY_COLUMN(PathSlice) list;
     WhyMap index_of_slice;
-} Visits;
+} PathSlices;
 
 /* Lists the slice and those of its ancestors that are new. */
-static bool visit(const Survey *survey, Visits *visits, WhySliceId deepest, WhyTime time)
+static bool add_with_ancestors(const Survey *survey, PathSlices *inside, WhySliceId deepest,
+                               WhyTime time)
 {
     for (WhySliceId slice = deepest; slice != WHY_NONE;
          slice = survey->capture->slices.parent[slice]) {
-        const uint32_t index = why_map_number(survey->memory, &visits->index_of_slice, slice);
-        if (index < visits->list.len)
+        const uint32_t index = why_map_number(survey->memory, &inside->index_of_slice, slice);
+        if (index < inside->list.len)
             break;
         const WhyTrack *track =
             &survey->capture->tracks.at[why_slice_track(survey->capture, slice)];
         const WhyRow *row = &track->rows[why_slice_row(track, slice)];
-        if (index == WHY_NONE || !why_column_push(survey->memory, &visits->list,
-                                                  (Visited){slice, (row - row->depth)->first, 0}))
+        if (index == WHY_NONE || !why_column_push(survey->memory, &inside->list,
+                                                  (PathSlice){slice, (row - row->depth)->first, 0}))
             return false;
     }
-    visits->list.at[why_map_get(&visits->index_of_slice, deepest)].time += time;
+    inside->list.at[why_map_get(&inside->index_of_slice, deepest)].time += time;
     return true;
 }
 
-static bool is_higher(const Visited *a, const Visited *b, const void *context)
+static bool has_lower_id(const PathSlice *a, const PathSlice *b, const void *context)
 {
     return a->slice < b->slice;
 }
 
-WHY_DEFINE_SORT(sort_parents_first, Visited, is_higher)
+WHY_DEFINE_SORT(sort_parents_first, PathSlice, has_lower_id)
 
-/* A slice is then straight after the namesake that it is inside, or after another inside that. */
-static bool groups_earlier(const Visited *a, const Visited *b, const void *context)
+/* Orders by name, lane and start, so that recursive calls come right after their outermost call. */
+static bool groups_earlier(const PathSlice *a, const PathSlice *b, const void *context)
 {
     const Survey *survey = context;
     if (name_of(survey, a->slice) != name_of(survey, b->slice))
@@ -148,14 +150,14 @@ static bool groups_earlier(const Visited *a, const Visited *b, const void *conte
     return a->lane != b->lane ? a->lane < b->lane : start[a->slice] < start[b->slice];
 }
 
-WHY_DEFINE_SORT(sort_by_name, Visited, groups_earlier)
+WHY_DEFINE_SORT(sort_by_name, PathSlice, groups_earlier)
 
-/* Counts the time inside each name, once though it calls itself. */
-static bool count_visits(Survey *survey, Visits *visits, bool is_typical)
+/* Counts the path's time inside each name. A name that calls itself counts once. */
+static bool count_time_inside(Survey *survey, PathSlices *inside, bool is_typical)
 {
     const WhyCapture *capture = survey->capture;
-    Visited *all = visits->list.at;
-    const uint32_t len = (uint32_t)visits->list.len;
+    PathSlice *all = inside->list.at;
+    const uint32_t len = (uint32_t)inside->list.len;
     if (!sort_parents_first(survey->memory, all, len, NULL))
         return false;
     for (uint32_t child = len; child-- > 0;) {
@@ -172,15 +174,16 @@ static bool count_visits(Survey *survey, Visits *visits, bool is_typical)
             capture->slices.end[slice] <= capture->slices.end[outer])
             continue;
         outer = slice;
-        ok = count(survey, INSIDE, slice, all[i].time, is_typical);
+        ok = count_part(survey, INSIDE, slice, all[i].time, is_typical);
     }
     return ok;
 }
 
+/* Adds one frame's path to the parts of the lines, and to the time inside each name. */
 static bool count_path(Survey *survey, const WhyPath *path, bool is_typical)
 {
     const WhyCapture *capture = survey->capture;
-    Visits visits = {0};
+    PathSlices inside = {0};
     bool ok = true;
     for (uint32_t segment = 0; ok && segment < path->segments.len; segment++) {
         const WhyTime time = why_segment_duration(path, segment);
@@ -193,13 +196,13 @@ static bool count_path(Survey *survey, const WhyPath *path, bool is_typical)
         const WhySliceId part = why_segment_interval(path, segment)->task != WHY_NONE
                                     ? slice
                                     : capture->slices.parent[slice];
-        ok =
-            (line == WHY_NONE || part == WHY_NONE || count(survey, line, part, time, is_typical)) &&
-            visit(survey, &visits, slice, time);
+        ok = (line == WHY_NONE || part == WHY_NONE ||
+              count_part(survey, line, part, time, is_typical)) &&
+             add_with_ancestors(survey, &inside, slice, time);
     }
-    ok = ok && count_visits(survey, &visits, is_typical);
-    why_column_clear(survey->memory, &visits.list);
-    why_map_clear(survey->memory, &visits.index_of_slice);
+    ok = ok && count_time_inside(survey, &inside, is_typical);
+    why_column_clear(survey->memory, &inside.list);
+    why_map_clear(survey->memory, &inside.index_of_slice);
     return ok;
 }
 
@@ -215,33 +218,36 @@ static bool part_exceeds_more(const Entry *a, const Entry *b, const void *contex
 
 WHY_DEFINE_SORT(sort_entries, Entry, part_exceeds_more)
 
+/* Gives each line its parts of greatest excess, and picks the enclosing slice if one is needed. */
 static bool choose_parts(Survey *survey, size_t sampled)
 {
-    WhyExplanation *self = survey->explanation;
+    WhyExplanation *explanation = survey->explanation;
     for (size_t i = 0; i < survey->entries.len; i++)
         survey->entries.at[i].part.typical /= (WhyTime)MAX(sampled, 1);
     if (!sort_entries(survey->memory, survey->entries.at, survey->entries.len, NULL))
         return false;
 
     const WhyTime percent =
-        (why_explanation_duration(self) - self->breakdown->typical_duration) / 100;
-    const bool needs_umbrella =
-        percent > 0 && self->lines.len > 0 &&
-        self->lines.at[0].time - self->lines.at[0].typical < LINE_STANDS_OUT * percent;
+        (why_explanation_duration(explanation) - explanation->breakdown->typical_duration) / 100;
+    const bool needs_enclosing = percent > 0 && explanation->lines.len > 0 &&
+                                 explanation->lines.at[0].time - explanation->lines.at[0].typical <
+                                     LINE_STANDS_OUT * percent;
     for (size_t i = 0; i < survey->entries.len; i++) {
         const Entry *entry = &survey->entries.at[i];
-        WhyLineDetail *detail = entry->line == INSIDE ? NULL : &self->details[entry->line];
+        WhyLineDetail *detail = entry->line == INSIDE ? NULL : &explanation->details[entry->line];
         if (detail && detail->part_count < WHY_LINE_PARTS)
             detail->parts[detail->part_count++] = entry->part;
-        else if (!detail && needs_umbrella && extra_of(&entry->part) >= UMBRELLA_HOLDS * percent &&
-                 (self->umbrella.name == WHY_NONE || entry->part.time < self->umbrella.time))
-            self->umbrella = entry->part;
+        else if (!detail && needs_enclosing &&
+                 extra_of(&entry->part) >= ENCLOSING_HOLDS * percent &&
+                 (explanation->enclosing.name == WHY_NONE ||
+                  entry->part.time < explanation->enclosing.time))
+            explanation->enclosing = entry->part;
     }
     return true;
 }
 
-static void find_holders(const WhyCapture *capture, const WhyPath *path, uint32_t segment,
-                         WhyLineDetail *detail)
+static void find_occupants(const WhyCapture *capture, const WhyPath *path, uint32_t segment,
+                           WhyLineDetail *detail)
 {
     const WhyInterval *interval = why_segment_interval(path, segment);
     detail->parts_are_callers = interval->task == WHY_NONE;
@@ -254,19 +260,20 @@ static void find_holders(const WhyCapture *capture, const WhyPath *path, uint32_
 }
 
 static bool add_details(const WhyCapture *capture, const WhyFrameSeries *series,
-                        WhyExplanation *self, GCancellable *cancellable)
+                        WhyExplanation *explanation, GCancellable *cancellable)
 {
     g_autoptr(WhyPath) other = why_path_new();
-    Survey survey = {.capture = capture, .explanation = self, .memory = other->walk.memory};
+    Survey survey = {.capture = capture, .explanation = explanation, .memory = other->walk.memory};
     WhyIndexes sample = {0};
     bool ok = why_frame_series_list_typical(survey.memory, series, SAMPLED_FRAMES, &sample);
-    for (uint32_t line = 0; ok && line < MIN(self->lines.len, WHY_DETAILED_LINES); line++) {
-        ok = why_map_number(survey.memory, &survey.line_of_cause, self->lines.at[line].cause) ==
-             line;
-        if (self->lines.at[line].segment != WHY_NONE)
-            find_holders(capture, self->path, self->lines.at[line].segment, &self->details[line]);
+    for (uint32_t line = 0; ok && line < MIN(explanation->lines.len, WHY_DETAILED_LINES); line++) {
+        ok = why_map_number(survey.memory, &survey.line_of_cause,
+                            explanation->lines.at[line].cause) == line;
+        if (explanation->lines.at[line].segment != WHY_NONE)
+            find_occupants(capture, explanation->path, explanation->lines.at[line].segment,
+                           &explanation->details[line]);
     }
-    ok = ok && count_path(&survey, self->path, false);
+    ok = ok && count_path(&survey, explanation->path, false);
     for (size_t i = 0; ok && survey.entries.len > 0 && i < sample.len; i++)
         ok = why_path_find(other, capture, why_subject_of_frame(&series->frames[sample.at[i]]),
                            cancellable, NULL) &&
@@ -278,17 +285,17 @@ WhyExplanation *why_explanation_new(const WhyCapture *capture, const WhyFrameSer
                                     WhyBreakdown *breakdown, uint32_t frame,
                                     GCancellable *cancellable, GError **error)
 {
-    g_autoptr(WhyExplanation) self = g_new0(WhyExplanation, 1);
-    self->breakdown = why_breakdown_ref(breakdown);
-    self->path = why_path_new();
-    self->frame = frame;
-    self->is_unfinished = series->frames[frame].status == WHY_FRAME_UNFINISHED;
-    self->umbrella.name = WHY_NONE;
-    if (why_path_find(self->path, capture, why_subject_of_frame(&series->frames[frame]),
+    g_autoptr(WhyExplanation) explanation = g_new0(WhyExplanation, 1);
+    explanation->breakdown = why_breakdown_ref(breakdown);
+    explanation->path = why_path_new();
+    explanation->frame = frame;
+    explanation->is_unfinished = series->frames[frame].status == WHY_FRAME_UNFINISHED;
+    explanation->enclosing.name = WHY_NONE;
+    if (why_path_find(explanation->path, capture, why_subject_of_frame(&series->frames[frame]),
                       cancellable, NULL) &&
-        list_lines(capture, self) && add_details(capture, series, self, cancellable))
-        return g_steal_pointer(&self);
-    why_memory_explain_failure(self->path->walk.memory, cancellable, error);
+        list_lines(capture, explanation) && add_details(capture, series, explanation, cancellable))
+        return g_steal_pointer(&explanation);
+    why_memory_explain_failure(explanation->path->walk.memory, cancellable, error);
     return NULL;
 }
 

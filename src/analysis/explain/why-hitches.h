@@ -1,4 +1,4 @@
-/* The slow frames, grouped by their first cause. */
+/* Hitches: the slow frames, grouped by the cause with the greatest excess in each. */
 #pragma once
 
 #include "why-breakdown.h"
@@ -8,7 +8,7 @@ typedef struct {
     /* A group's row is followed by one for each of its frames, the longest first. */
     bool is_group;
     uint32_t count;
-    /* For a group, its longest. */
+    /* The frame's number; for a group, that of its longest frame. */
     uint32_t frame;
     /* By how much the cause exceeds the typical frame's, summed over a group. */
     WhyTime extra;
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef WHY_COLUMN(WhyHitch) WhyHitches;
 
-/* What a frame must exceed to be a hitch. `budget` may be 0. */
+/* The duration that a frame must exceed to be a hitch. `budget` is 0 if there is none. */
 WhyTime why_hitch_threshold(const WhyBreakdown *breakdown, WhyTime budget);
 /* The group that cost most comes first. False when memory is refused. */
 bool why_hitches_find(WhyMemory *memory, const WhyBreakdown *breakdown,

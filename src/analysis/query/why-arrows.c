@@ -9,7 +9,7 @@
 
 #define MAX_INNER_FLOWS 12
 #define MAX_LAUNCHES 40
-/* Relations without stamps make no arrow, so the arrows alone do not bound the walk. */
+/* Relations without stamps make no arrow, so the number of arrows does not bound the search. */
 #define MAX_RELATIONS_TRIED 2000
 
 typedef struct {
@@ -28,12 +28,12 @@ static bool add(const Finder *finder, WhyArrow arrow)
 }
 
 /* Where a task begins to run, or failing that, where it ends. False if it does neither. */
-static bool find_start(const WhyCapture *capture, WhyTaskId id, WhyEdgeEnd *place)
+static bool find_start(const WhyCapture *capture, WhyTaskId id, WhyEdgeEnd *end)
 {
     const WhyTask *task = why_task(capture, id);
     const WhyStamp stamp = why_task_ran(task) ? WHY_STARTED : why_task_release_stamp(task);
-    *place = (WhyEdgeEnd){task->time[stamp], task->thread[stamp], task->slice};
-    return place->time != WHY_TIME_NONE;
+    *end = (WhyEdgeEnd){task->time[stamp], task->thread[stamp], task->slice};
+    return end->time != WHY_TIME_NONE;
 }
 
 static void add_stages(const Finder *finder, WhyTaskId id)
@@ -43,7 +43,7 @@ static void add_stages(const Finder *finder, WhyTaskId id)
     for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
         if (task->time[stamp] == WHY_TIME_NONE || task->omitted & 1U << stamp)
             continue;
-        /* Its span already shows the way from its start. */
+        /* The task's slice already shows the way from its start to its finish. */
         if (previous != WHY_STAMPS && previous != WHY_STARTED)
             add(finder, (WhyArrow){{why_task_stamp_place(finder->capture, id, previous),
                                     why_task_stamp_place(finder->capture, id, stamp)},
@@ -55,19 +55,19 @@ static void add_stages(const Finder *finder, WhyTaskId id)
     }
 }
 
-static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyRelativeKind kinship,
+static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyRelativeKind kind,
                          WhyTaskId relative, bool faint)
 {
     const WhyCapture *capture = finder->capture;
     const WhyEdgeSide far = relative == relation->from ? WHY_FROM : WHY_TO;
-    WhyArrow arrow = {.kind = (WhyArrowKind)kinship, .far = far, .task = relative, .faint = faint};
+    WhyArrow arrow = {.kind = (WhyArrowKind)kind, .far = far, .task = relative, .faint = faint};
     if (why_relation_get_ends(capture, relation, arrow.ends) && !add(finder, arrow))
         return false;
     if (relation->kind != WHY_RELATION_NESTED ||
         !find_start(capture, relation->from, &arrow.ends[WHY_TO]) ||
         arrow.ends[WHY_TO].time < relation->added)
         return true;
-    /* A nested task also has the way out to it. */
+    /* A nested task also gets an arrow from where it was added to where it starts. */
     arrow.ends[WHY_FROM] = (WhyEdgeEnd){
         relation->added, relation->added_on,
         why_track_slice_at(capture, relation->added_on, WHY_TIER_TASKS, relation->added)};
@@ -76,27 +76,26 @@ static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyR
     return add(finder, arrow);
 }
 
-static uint32_t find_holder(const WhyRelatives *relatives, WhyTaskId holder)
+static uint32_t find_blocker(const WhyRelatives *relatives, WhyTaskId blocker)
 {
-    return holder == WHY_NONE
+    return blocker == WHY_NONE
                ? 0
-               : WHY_BISECT(i, 0, relatives->len, why_relatives_task(relatives, i) >= holder);
+               : WHY_BISECT(i, 0, relatives->len, why_relatives_task(relatives, i) >= blocker);
 }
 
-static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind kinship,
-                          uint32_t room)
+static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind kind, uint32_t room)
 {
     const WhyCapture *capture = finder->capture;
-    const bool is_cause = kinship == WHY_PREREQUISITES || kinship == WHY_NESTED;
-    const WhyTaskId holder = is_cause ? why_task_holder(capture, task, kinship) : WHY_NONE;
+    const bool can_block = kind == WHY_PREREQUISITES || kind == WHY_NESTED;
+    const WhyTaskId blocker = can_block ? why_task_holder(capture, task, kind) : WHY_NONE;
     WhyTaskId reached[WHY_ARROWS_MAX] = {task};
     uint32_t reached_len = 1;
     uint32_t tried = 0;
 
     for (uint32_t next = 0; next < (finder->choice.all_depths ? reached_len : 1); next++) {
-        const WhyRelatives relatives = why_task_relatives(capture, reached[next], kinship);
-        /* The one that matters must not be among those that find no room. */
-        const uint32_t first = next == 0 ? find_holder(&relatives, holder) : 0;
+        const WhyRelatives relatives = why_task_relatives(capture, reached[next], kind);
+        /* Begin with the blocker, so that it gets an arrow even if there is no room for all. */
+        const uint32_t first = next == 0 ? find_blocker(&relatives, blocker) : 0;
         for (uint32_t step = 0; step < relatives.len; step++) {
             const uint32_t i = (first + step) % relatives.len;
             const WhyTaskId relative = why_relatives_task(&relatives, i);
@@ -104,8 +103,8 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
                 finder->arrows->partial = true;
                 return;
             }
-            const bool faint = next > 0 || (holder != WHY_NONE && relative != holder);
-            add_relation(finder, why_relatives_relation(&relatives, i), kinship, relative, faint);
+            const bool faint = next > 0 || (blocker != WHY_NONE && relative != blocker);
+            add_relation(finder, why_relatives_relation(&relatives, i), kind, relative, faint);
 
             uint32_t known = 0;
             while (known < reached_len && reached[known] != relative)
@@ -141,11 +140,11 @@ static void add_awaited(const Finder *finder, const WhyWait *wait)
                                false});
     }
     finder->arrows->partial |= wait->task_count > MAX_RELATIONS_TRIED;
-    const WhyTaskId holder = wait->holder;
-    if (holder != WHY_NONE)
-        add_release(finder, wait, holder, false);
+    const WhyTaskId blocker = wait->holder;
+    if (blocker != WHY_NONE)
+        add_release(finder, wait, blocker, false);
     for (uint32_t i = 0; i < MIN(wait->task_count, MAX_RELATIONS_TRIED); i++)
-        if (finder->capture->awaited.at[wait->first_task + i] != holder)
+        if (finder->capture->awaited.at[wait->first_task + i] != blocker)
             add_release(finder, wait, finder->capture->awaited.at[wait->first_task + i], true);
 }
 
@@ -178,7 +177,7 @@ static void add_edges(const Finder *finder, WhySliceId slice)
     }
 }
 
-/* A running span has the wake-up of the runnable one before it. */
+/* A running state shows the wake-up of the runnable state before it. */
 static void add_wakeup(const Finder *finder, WhySliceId slice)
 {
     const WhyCapture *capture = finder->capture;
@@ -221,15 +220,15 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
     if (task == WHY_NONE)
         return;
     add_stages(&finder, task);
-    /* Each kinship that has any gets its share of the room that is left. */
+    /* Each kind of relative that the task has gets an equal share of the room that is left. */
     bool wanted[WHY_RELATIVE_KINDS];
     uint32_t left = 0;
-    for (WhyRelativeKind kinship = 0; kinship < WHY_RELATIVE_KINDS; kinship++)
-        left += wanted[kinship] = why_arrow_is_chosen(choice, (WhyArrowKind)kinship) &&
-                                  why_task_relatives(capture, task, kinship).len > 0;
-    for (WhyRelativeKind kinship = 0; left > 0; kinship++)
-        if (wanted[kinship])
-            add_relatives(&finder, task, kinship,
+    for (WhyRelativeKind kind = 0; kind < WHY_RELATIVE_KINDS; kind++)
+        left += wanted[kind] = why_arrow_is_chosen(choice, (WhyArrowKind)kind) &&
+                               why_task_relatives(capture, task, kind).len > 0;
+    for (WhyRelativeKind kind = 0; left > 0; kind++)
+        if (wanted[kind])
+            add_relatives(&finder, task, kind,
                           arrows->len + (WHY_ARROWS_MAX - arrows->len) / left--);
 }
 

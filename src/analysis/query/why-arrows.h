@@ -4,7 +4,7 @@
 #include "why-tasks.h"
 
 typedef enum {
-    /* The first are the kinships of a task, by their own numbers. */
+    /* The first four have the numbers of their WhyRelativeKind. */
     WHY_ARROW_PREREQUISITE,
     WHY_ARROW_SUBSEQUENT,
     WHY_ARROW_PARENT,
@@ -14,7 +14,7 @@ typedef enum {
     /* From a slice to a task that it launched. */
     WHY_ARROW_LAUNCH,
     WHY_ARROW_AWAITED,
-    /* The kinds of edge, in their own order. */
+    /* These three are in the order of WhyEdgeKind. */
     WHY_ARROW_FLOW,
     WHY_ARROW_SUBMIT,
     WHY_ARROW_FENCE,
@@ -28,7 +28,7 @@ typedef struct {
     /* The end that is away from the selection, and the task there or WHY_NONE. */
     WhyEdgeSide far;
     WhyTaskId task;
-    /* It concerns the selection only at a remove, or came too early to hold anything up. */
+    /* The arrow concerns the selection only indirectly, or came too early to hold anything up. */
     bool faint;
 } WhyArrow;
 
@@ -38,15 +38,16 @@ typedef struct {
 typedef struct {
     WhyArrow at[WHY_ARROWS_MAX];
     uint32_t len;
+    /* There were more arrows than these. */
     bool partial;
 } WhyArrows;
 
 typedef struct {
-    /* A bit for each kind. */
+    /* A bit for each WhyArrowKind that is not shown. */
     unsigned hidden;
-    /* The relatives of relatives too, all the way. */
+    /* Show the relatives of relatives too, to any depth. */
     bool all_depths;
-    /* Every edge in view, selected or not. */
+    /* Show every edge in view, selected or not. */
     bool all_edges;
 } WhyArrowChoice;
 

@@ -6,21 +6,22 @@
 
 typedef enum {
     WHY_FLOW_OWN,
-    /* It arrives at the nearest enclosing slice that has any, this one having none. */
+    /* The slice has no incoming flow, and this one arrives at the nearest enclosing slice that
+     * has. */
     WHY_FLOW_AROUND,
     WHY_FLOW_INSIDE,
 } WhyFlowRelation;
 
 #define WHY_FLOWS_MAX 64
 
-/* The closest relations first, and then by time. */
+/* The slice's own flows come first, then those around it, then those inside; each by time. */
 typedef struct {
     struct WhyRelatedFlow {
         const WhyEdge *edge;
         WhyFlowRelation relation;
     } at[WHY_FLOWS_MAX];
     uint32_t len;
-    /* With those that there was no room for. */
+    /* The number of flows, with those that did not fit. */
     uint64_t total;
 } WhyFlows;
 

@@ -46,7 +46,8 @@ WhyHistogram why_histogram_make(const WhyCapture *capture, const WhyList *list)
         histogram.shortest = MIN(histogram.shortest, duration);
         histogram.longest = MAX(histogram.longest, duration);
     }
-    /* Logarithms for each slice would take ten times as long. */
+    /* Bins are found by bisecting their floors, as a logarithm for each slice takes ten times as
+     * long. */
     enum { FLOORS = 64 };
     G_STATIC_ASSERT(FLOORS >= WHY_HISTOGRAM_BINS);
     WhyTime floors[FLOORS];

@@ -1,5 +1,11 @@
-/* Sorts a list without a key beside every row, which for 100 million rows would take gigabytes.
- * Rows are dealt into buckets between sampled keys, and the buckets are then sorted on all cores.
+/* Sorts a list without a key beside every row, which for 100 million rows would take gigabytes. It
+ * is a sample sort. A sorted sample of the keys gives the buckets' floors, each row is dealt into
+ * its bucket, and the buckets are sorted on all cores. Only a bucket being sorted has its keys in
+ * memory. Rows with equal keys keep their order.
+ *
+ *   keys of the rows   7 2 9 4 1 8 5 3       floors at 4 and 7
+ *   dealt              2 1 3 | 4 5 | 7 9 8
+ *   sorted             1 2 3 | 4 5 | 7 8 9
  */
 #include "why-list.h"
 
@@ -11,7 +17,8 @@
 #define MAX_BUCKETS (1U << 12)
 #define SAMPLES_PER_BUCKET 16
 
-/* A key above the row's place in the list, so that equal keys spread over buckets in order. */
+/* A row's key in the high half and its place in the list in the low half, so that many equal keys
+ * spread over several buckets, in order. */
 typedef __int128 Rank;
 
 typedef struct {
@@ -24,7 +31,7 @@ typedef struct {
     uint32_t bucket_count;
     Rank *bucket_floors;
     uint16_t *bucket_of_place;
-    /* In `sorted`. */
+    /* Where each bucket ends in `sorted`. */
     uint32_t *bucket_ends;
     uint32_t *sorted;
 } Sorting;
@@ -42,7 +49,7 @@ static bool named_earlier(const WhyLabelId *a, const WhyLabelId *b, const void *
 
 WHY_DEFINE_SORT(sort_labels, WhyLabelId, named_earlier)
 
-/* Each label's place among the names. */
+/* Each label's rank in the order of the names. Equal names share one. */
 static uint32_t *rank_labels(WhyMemory *memory, const WhyCapture *capture)
 {
     WhyLabelId *order = why_memory_array(memory, WhyLabelId, capture->labels.len);

@@ -9,13 +9,13 @@ typedef struct {
     WhyIndexes items;
 } WhyList;
 
-/* Empty, for its maker to fill from its `memory`. */
+/* An empty list, for its maker to fill from its `memory`. */
 WhyList *why_list_new(void);
 WhyList *why_list_ref(WhyList *list);
 void why_list_unref(WhyList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyList, why_list_unref)
 
-/* Those of the rows from 0 up to `count` that pass. */
+/* Lists the rows from 0 up to `count` that pass a test. */
 typedef bool (*WhyListTest)(uint32_t row, const void *data);
 WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,
                          GCancellable *cancellable, GError **error);
@@ -27,11 +27,12 @@ typedef int64_t (*WhyListKey)(const WhyCapture *capture, uint32_t row, unsigned 
 typedef struct {
     WhyListKey key;
     unsigned field;
-    /* The key is a label, and stands for its name. */
+    /* The key is a WhyLabelId, and the rows are ordered by that label's name. */
     bool by_name;
     bool descending;
     const void *data;
 } WhyListOrder;
 
+/* A sorted copy. Rows with equal keys keep their order. */
 WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOrder order,
                        GCancellable *cancellable, GError **error);

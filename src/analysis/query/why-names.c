@@ -12,7 +12,8 @@ WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail)
     return len < whole && (len == 0 || strchr(" #", text[len - 1])) ? WHY_STR_EMPTY : detail;
 }
 
-static bool number(WhyMemory *memory, WhyNames *names, WhyMap *known, WhyName name, WhyNameId *id)
+static bool find_or_add(WhyMemory *memory, WhyNames *names, WhyMap *known, WhyName name,
+                        WhyNameId *id)
 {
     *id = why_map_number(memory, known, why_pair(name.key, name.detail));
     return *id < names->list.len ||
@@ -27,14 +28,14 @@ bool why_names_init(WhyMemory *memory, const WhyCapture *capture, WhyNames *name
     bool ok = names->of_label && names->of_track;
     for (size_t i = 0; ok && i < capture->labels.len; i++) {
         const WhyLabel *label = &capture->labels.at[i];
-        ok = number(memory, names, &known,
-                    (WhyName){label->name, label->key, why_detail_key(capture, label->detail)},
-                    &names->of_label[i]);
+        ok = find_or_add(memory, names, &known,
+                         (WhyName){label->name, label->key, why_detail_key(capture, label->detail)},
+                         &names->of_label[i]);
     }
     for (size_t i = 0; ok && i < capture->tracks.len; i++) {
         const WhyStr name = capture->tracks.at[i].name;
-        ok = number(memory, names, &known, (WhyName){name, name, WHY_STR_EMPTY},
-                    &names->of_track[i]);
+        ok = find_or_add(memory, names, &known, (WhyName){name, name, WHY_STR_EMPTY},
+                         &names->of_track[i]);
     }
     why_map_clear(memory, &known);
     return ok;

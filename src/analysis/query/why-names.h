@@ -1,5 +1,6 @@
-/* The names that frames are compared by. Labels and tracks that read the same, but for a
- * per-instance number, share one. */
+/* The names that time is summed and compared by, numbered so that they can index arrays. Labels and
+ * tracks share a name if they differ only in a per-instance number, as "Frame 1" and "Frame 2"
+ * do. */
 #pragma once
 
 #include "why-capture.h"
@@ -21,15 +22,15 @@ typedef struct {
 
 /* False when memory is refused. */
 bool why_names_init(WhyMemory *memory, const WhyCapture *capture, WhyNames *names);
-/* If some label is called exactly `name`, gives it a key that no other name shares: "Layer 1" is
- * parted from "Layer 2", and so is a plain "Layer". False when memory is refused. */
+/* If some label is called exactly `name`, gives it a key that no other name shares. For "Layer 1"
+ * that separates it from "Layer 2"; for "Layer", from both. False when memory is refused. */
 bool why_names_single_out(WhyMemory *memory, const WhyCapture *capture, WhyNames *names,
                           WhyStr name);
 
-/* A detail that ends in a number of its own, as "Transaction ID: 29" does, tells instances apart
- * and not names. */
+/* The detail, or an empty one if it ends in a separate number, as "Transaction ID: 29" does. Such a
+ * detail tells instances apart, not names. */
 WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail);
-/* "FunctionCall · tick". These are not made printable. */
+/* Such as "FunctionCall · tick". Neither function makes the text printable. */
 char *why_name_dup_text(const WhyCapture *capture, WhyStr name, WhyStr detail);
 
 char *why_names_dup_text(const WhyCapture *capture, const WhyNames *names, WhyNameId id);

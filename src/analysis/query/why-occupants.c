@@ -2,7 +2,7 @@
 
 #include "why-sched.h"
 
-/* This runs on the main loop. */
+/* The inspector asks on the main loop, so the work is bounded. */
 #define MAX_SLICES 100000
 #define WORKER_SAMPLES 16
 
@@ -13,7 +13,8 @@ typedef struct {
     GHashTable *by_name;
     uint32_t budget;
     WhyTime busy;
-    /* A slice comes in parts where tasks interrupt it. */
+    /* The last slice that was added and its time so far. It comes in parts if tasks interrupt
+     * it. */
     WhySliceId latest;
     WhyTime latest_time;
 } Survey;
@@ -49,15 +50,17 @@ static void add_slices_between_tasks(Survey *survey, const WhyRow *slices, const
     const WhySliceRun run = why_row_touching(survey->capture, tasks, survey->range);
     WhyTime free_from = survey->range.start;
     for (WhySliceId task = run.first; task < run.end && survey->budget > 0; task++) {
-        const WhyRange span = why_slice_range(survey->capture, task);
-        add_row(survey, slices, why_range_clip((WhyRange){free_from, span.start}, survey->range));
-        free_from = span.end;
+        const WhyRange running = why_slice_range(survey->capture, task);
+        add_row(survey, slices,
+                why_range_clip((WhyRange){free_from, running.start}, survey->range));
+        free_from = running.end;
     }
     add_row(survey, slices, why_range_clip((WhyRange){free_from, INT64_MAX}, survey->range));
 }
 
-/* A thread that runs tasks only inside its waits is lending a hand, and is no worker. */
-static bool is_worker(const WhyCapture *capture, const WhyTrack *track)
+/* Whether a thread's top level is mostly unpinned tasks. One that runs tasks only inside its own
+ * waits is helping out, and is not of the pool. */
+static bool is_pool_thread(const WhyCapture *capture, const WhyTrack *track)
 {
     if (track->tier_rows[WHY_TIER_TASKS] == track->tier_rows[WHY_TIER_TASKS + 1])
         return false;
@@ -78,31 +81,21 @@ static bool in_same_process(const WhyCapture *capture, WhyTrackId a, WhyTrackId 
     return first->source == second->source && first->pid == second->pid;
 }
 
-static void rank(WhyOccupants *occupants, const WhyOccupant *occupant)
+static int compare_occupants(const void *first, const void *second)
 {
-    uint32_t place = occupants->len;
-    occupants->len = MIN(occupants->len + 1, WHY_OCCUPANTS_MAX);
-    for (; place > 0; place--) {
-        const WhyOccupant *above = &occupants->at[place - 1];
-        if (above->time != occupant->time ? above->time > occupant->time
-                                          : above->longest < occupant->longest)
-            break;
-        if (place < WHY_OCCUPANTS_MAX)
-            occupants->at[place] = *above;
-    }
-    if (place < WHY_OCCUPANTS_MAX)
-        occupants->at[place] = *occupant;
+    const WhyOccupant *a = first;
+    const WhyOccupant *b = second;
+    return (a->time != b->time ? a->time > b->time : a->longest < b->longest) ? -1 : 1;
 }
 
 static WhyOccupants conclude(const Survey *survey, WhyOccupants occupants)
 {
+    g_autoptr(GList) ranked =
+        g_list_sort(g_hash_table_get_values(survey->by_name), compare_occupants);
+    for (const GList *each = ranked; each && occupants.len < WHY_OCCUPANTS_MAX; each = each->next)
+        occupants.at[occupants.len++] = *(const WhyOccupant *)each->data;
     occupants.busy = survey->busy;
     occupants.partial = survey->budget == 0;
-
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, survey->by_name);
-    for (void *occupant; g_hash_table_iter_next(&iterator, NULL, &occupant);)
-        rank(&occupants, occupant);
     return occupants;
 }
 
@@ -119,7 +112,7 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
     for (WhyTrackId each = 0; each < capture->tracks.len; each++) {
         const WhyTrack *track = &capture->tracks.at[each];
         if (task->pinned ? each != why_task_track(task)
-                         : !is_worker(capture, track) ||
+                         : !is_pool_thread(capture, track) ||
                                !in_same_process(capture, each, task->thread[WHY_SCHEDULED]))
             continue;
         const WhyRow *tasks = &track->rows[track->tier_rows[WHY_TIER_TASKS]];

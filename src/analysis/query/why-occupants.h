@@ -1,4 +1,5 @@
-/* What kept the workers from a task while it was queued, or a CPU from a thread. */
+/* Occupants: what the worker threads ran while a task was queued, or a CPU while a thread
+ * waited. */
 #pragma once
 
 #include "why-tasks.h"
@@ -15,19 +16,19 @@ typedef struct {
 } WhyOccupant;
 
 typedef struct {
-    /* By name, the longest first. */
+    /* One for each name, the greatest time first. */
     WhyOccupant at[WHY_OCCUPANTS_MAX];
     uint32_t len;
     uint32_t workers;
     /* Summed over the workers. */
     WhyTime busy;
     WhyTime available;
-    /* There was too much to look at all of it. */
+    /* There were too many slices to look at them all. */
     bool partial;
 } WhyOccupants;
 
-/* Workers are the threads of its process that mostly run tasks for any worker. For a pinned task it
- * is its own thread, where slices count too. */
+/* The workers are the threads of the task's process that mostly run unpinned tasks. For a pinned
+ * task the only worker is its own thread, and the slices between its tasks count too. */
 WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId task);
 /* The threads on the CPU that a thread waited for during a range. */
 WhyOccupants why_cpu_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range);

@@ -22,9 +22,9 @@ typedef struct {
     WhyMap child_of_name;
     /* The nodes of the slices in one row and in the next; 0 for those left out. */
     WhyIndexes row_nodes[2];
-    /* Those of the passes of depth 0, which may overlap. */
+    /* The ranges of the passes of depth 0, which may overlap. */
     WhyRanges outermost;
-} Grower;
+} TreeBuilder;
 
 WhyPassTree *why_pass_tree_new(void)
 {
@@ -46,47 +46,47 @@ static void add_split(WhyGpuSplit *sum, WhyGpuSplit part, int sign)
     sum->idle = why_time_add_saturating(sum->idle, sign * part.idle);
 }
 
-static uint32_t find_child(Grower *grower, uint32_t parent, WhySliceId slice)
+static uint32_t find_child(TreeBuilder *builder, uint32_t parent, WhySliceId slice)
 {
-    uint32_t *slot = why_map_slot(grower->scratch, &grower->child_of_name,
-                                  why_pair(parent, why_slice_label(grower->capture, slice)->name));
+    uint32_t *slot = why_map_slot(builder->scratch, &builder->child_of_name,
+                                  why_pair(parent, why_slice_label(builder->capture, slice)->name));
     if (!slot || *slot != WHY_NONE)
         return slot ? *slot : WHY_NONE;
-    const WhyPassRow *above = &grower->nodes.at[parent].row;
+    const WhyPassRow *above = &builder->nodes.at[parent].row;
     const Node node = {.row = {.queue = above->queue,
                                .slice = slice,
                                .depth = parent == 0 ? 0 : above->depth + 1,
                                .slack = WHY_TIME_NONE},
                        .parent = parent};
-    if (!why_column_push(grower->scratch, &grower->nodes, node))
+    if (!why_column_push(builder->scratch, &builder->nodes, node))
         return WHY_NONE;
-    Node *nodes = grower->nodes.at;
-    *slot = (uint32_t)grower->nodes.len - 1;
+    Node *nodes = builder->nodes.at;
+    *slot = (uint32_t)builder->nodes.len - 1;
     *(nodes[parent].first_child ? &nodes[nodes[parent].last_child].next_sibling
                                 : &nodes[parent].first_child) = *slot;
     return nodes[parent].last_child = *slot;
 }
 
-static uint32_t add_pass(Grower *grower, uint32_t parent, WhySliceId slice)
+static uint32_t add_pass(TreeBuilder *builder, uint32_t parent, WhySliceId slice)
 {
-    const WhyCapture *capture = grower->capture;
-    const uint32_t number = find_child(grower, parent, slice);
+    const WhyCapture *capture = builder->capture;
+    const uint32_t number = find_child(builder, parent, slice);
     if (number == WHY_NONE)
         return WHY_NONE;
-    WhyPassRow *row = &grower->nodes.at[number].row;
-    const WhyRange range = why_range_clip(why_slice_range(capture, slice), grower->range);
-    const WhyGpuSplit split = why_queue_split(grower->queue, range);
+    WhyPassRow *row = &builder->nodes.at[number].row;
+    const WhyRange range = why_range_clip(why_slice_range(capture, slice), builder->range);
+    const WhyGpuSplit split = why_queue_split(builder->queue, range);
     add_split(&row->total.time, split, 1);
     add_split(&row->own.time, split, 1);
     if (parent > 0)
-        add_split(&grower->nodes.at[parent].row.own.time, split, -1);
-    else if (!why_column_push(grower->scratch, &grower->outermost, range))
+        add_split(&builder->nodes.at[parent].row.own.time, split, -1);
+    else if (!why_column_push(builder->scratch, &builder->outermost, range))
         return WHY_NONE;
-    if (capture->slices.start[slice] >= grower->range.start) {
+    if (capture->slices.start[slice] >= builder->range.start) {
         const WhyDrawCounts counts = why_pass_draw_counts(capture, slice);
         why_draw_counts_add(&row->own.counts, &counts);
     }
-    const WhyTime slack = why_slack_of_slice(grower->slack, capture, slice);
+    const WhyTime slack = why_slack_of_slice(builder->slack, capture, slice);
     if (slack != WHY_TIME_NONE && (row->slack == WHY_TIME_NONE || slack < row->slack))
         row->slack = slack;
     row->instances++;
@@ -103,15 +103,15 @@ static uint32_t last_row_of_lane(const WhyTrack *track, uint32_t row)
            1;
 }
 
-static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellable)
+static bool add_passes(TreeBuilder *builder, const WhyTrack *track, GCancellable *cancellable)
 {
-    const WhySlices *slices = &grower->capture->slices;
-    WhyIndexes *nodes = grower->row_nodes;
+    const WhySlices *slices = &builder->capture->slices;
+    WhyIndexes *nodes = builder->row_nodes;
     WhySliceId first_above = 0;
     for (uint32_t index = track->tier_rows[WHY_TIER_STACK];
          index < track->tier_rows[WHY_TIER_STACK + 1]; index++) {
         const WhySliceRun run =
-            why_row_touching(grower->capture, &track->rows[index], grower->range);
+            why_row_touching(builder->capture, &track->rows[index], builder->range);
         const WhyIndexes *above = &nodes[!(index % 2)];
         nodes[index % 2].len = 0;
         for (WhySliceId slice = run.first; slice < run.end; slice++) {
@@ -120,11 +120,11 @@ static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellabl
                                         ? above->at[parent_at]
                                         : 0;
             const bool inside =
-                slices->start[slice] < grower->range.end &&
-                why_range_overlaps(grower->range, slices->start[slice], slices->end[slice]) &&
-                why_slice_kind(grower->capture, slice) == WHY_SLICE_SYNC;
-            const uint32_t node = inside ? add_pass(grower, parent, slice) : 0;
-            if (node == WHY_NONE || !why_column_push(grower->scratch, &nodes[index % 2], node) ||
+                slices->start[slice] < builder->range.end &&
+                why_range_overlaps(builder->range, slices->start[slice], slices->end[slice]) &&
+                why_slice_kind(builder->capture, slice) == WHY_SLICE_SYNC;
+            const uint32_t node = inside ? add_pass(builder, parent, slice) : 0;
+            if (node == WHY_NONE || !why_column_push(builder->scratch, &nodes[index % 2], node) ||
                 g_cancellable_is_cancelled(cancellable))
                 return false;
         }
@@ -136,30 +136,30 @@ static bool grow(Grower *grower, const WhyTrack *track, GCancellable *cancellabl
 }
 
 /* The queue's own figures are what lies outside every pass. */
-static bool find_rest_of_queue(Grower *grower)
+static bool find_rest_of_queue(TreeBuilder *builder)
 {
-    if (!why_sort_ranges(grower->scratch, &grower->outermost))
+    if (!why_sort_ranges(builder->scratch, &builder->outermost))
         return false;
-    WhyPassFigures *rest = &grower->nodes.at[0].row.own;
+    WhyPassFigures *rest = &builder->nodes.at[0].row.own;
     WhyTime reached = 0;
-    for (size_t i = 0; i < grower->outermost.len; i++) {
+    for (size_t i = 0; i < builder->outermost.len; i++) {
         const WhyRange unseen =
-            why_range_clip(grower->outermost.at[i], (WhyRange){reached, INT64_MAX});
-        add_split(&rest->time, why_queue_split(grower->queue, unseen), -1);
+            why_range_clip(builder->outermost.at[i], (WhyRange){reached, INT64_MAX});
+        add_split(&rest->time, why_queue_split(builder->queue, unseen), -1);
         reached = unseen.end;
     }
-    for (size_t i = 1; i < grower->nodes.len; i++)
+    for (size_t i = 1; i < builder->nodes.len; i++)
         for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
             rest->counts.of[figure] -=
-                MIN(rest->counts.of[figure], grower->nodes.at[i].row.own.counts.of[figure]);
+                MIN(rest->counts.of[figure], builder->nodes.at[i].row.own.counts.of[figure]);
     return true;
 }
 
-static bool list_depth_first(const Grower *grower, WhyPassTree *tree)
+static bool list_depth_first(const TreeBuilder *builder, WhyPassTree *tree)
 {
-    Node *nodes = grower->nodes.at;
+    Node *nodes = builder->nodes.at;
     /* Children come after their parents. The queue's own total includes draws outside any pass. */
-    for (size_t i = grower->nodes.len - 1; i > 0; i--) {
+    for (size_t i = builder->nodes.len - 1; i > 0; i--) {
         why_draw_counts_add(&nodes[i].row.total.counts, &nodes[i].row.own.counts);
         if (nodes[i].parent > 0)
             why_draw_counts_add(&nodes[nodes[i].parent].row.total.counts,
@@ -184,25 +184,25 @@ bool why_pass_tree_add(WhyPassTree *tree, const WhyCapture *capture, WhyTrackId 
                        GCancellable *cancellable, GError **error)
 {
     const WhyTrack *track = &capture->tracks.at[id];
-    Grower grower = {.scratch = tree->memory,
-                     .capture = capture,
-                     .queue = track->queue,
-                     .slack = tree->slack,
-                     .range = range};
+    TreeBuilder builder = {.scratch = tree->memory,
+                           .capture = capture,
+                           .queue = track->queue,
+                           .slack = tree->slack,
+                           .range = range};
     const WhyPassFigures whole = {
         why_queue_split(track->queue, why_range_clip(range, (WhyRange){0, capture->duration})),
         why_queue_draw_counts(track->queue, range)};
     const Node root = {
         .row = {
             .queue = id, .slice = WHY_NONE, .own = whole, .total = whole, .slack = WHY_TIME_NONE}};
-    const bool ok = why_column_push(tree->memory, &grower.nodes, root) &&
-                    grow(&grower, track, cancellable) && find_rest_of_queue(&grower) &&
-                    list_depth_first(&grower, tree);
-    why_column_clear(tree->memory, &grower.nodes);
-    why_column_clear(tree->memory, &grower.row_nodes[0]);
-    why_column_clear(tree->memory, &grower.row_nodes[1]);
-    why_column_clear(tree->memory, &grower.outermost);
-    why_memory_release(tree->memory, grower.child_of_name.entries);
+    const bool ok = why_column_push(tree->memory, &builder.nodes, root) &&
+                    add_passes(&builder, track, cancellable) && find_rest_of_queue(&builder) &&
+                    list_depth_first(&builder, tree);
+    why_column_clear(tree->memory, &builder.nodes);
+    why_column_clear(tree->memory, &builder.row_nodes[0]);
+    why_column_clear(tree->memory, &builder.row_nodes[1]);
+    why_column_clear(tree->memory, &builder.outermost);
+    why_memory_release(tree->memory, builder.child_of_name.entries);
     if (!ok)
         why_memory_explain_failure(tree->memory, cancellable, error);
     return ok;

@@ -12,22 +12,22 @@ typedef struct {
 
 typedef struct {
     WhyTrackId queue;
-    /* Its longest instance, or WHY_NONE for the row that stands for the whole queue. */
+    /* The pass's longest instance, or WHY_NONE for the row that stands for the whole queue. */
     WhySliceId slice;
     /* A queue's row is followed by its passes of depth 0, and each pass by its children. */
     uint32_t depth;
     uint32_t instances;
-    /* Without its children, and with them. */
+    /* The figures without the pass's children, and with them. */
     WhyPassFigures own;
     WhyPassFigures total;
-    /* The least of its instances', or WHY_TIME_NONE. */
+    /* The least slack of its instances, or WHY_TIME_NONE. */
     WhyTime slack;
 } WhyPassRow;
 
 typedef struct {
     WhyMemory *memory;
     WHY_COLUMN(WhyPassRow) rows;
-    /* Lent while rows are added. May be NULL. */
+    /* The caller sets this for rows to have slack, and keeps it alive while adding them. */
     const WhySlack *slack;
 } WhyPassTree;
 

@@ -1,6 +1,6 @@
 #include "why-scope.h"
 
-/* How many slices go by between looks at the cancellable. */
+/* The most slices in one visit, so that cancelling is prompt. */
 #define MAX_RUN_LEN (1U << 16)
 
 WhyScope why_scope_copy(const WhyScope *scope)

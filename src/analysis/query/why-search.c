@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 #define WORD_BITS 64
-/* The slices that a thread takes at once, in whole words of `matches`. */
+/* How many slices a thread searches at once. It is a whole number of words of `matches`. */
 #define PART_LEN (WORD_BITS << 10)
 
 typedef enum {
@@ -25,14 +25,15 @@ typedef enum { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
 typedef struct {
     char *folded;
     _Atomic uint8_t *verdicts;
-    /* Whether it could stand in an integer, which spares formatting them otherwise. */
+    /* The text could be part of an integer. If not, integers need not be formatted to be
+     * searched. */
     bool numeric;
 } Needle;
 
 typedef struct {
     TermKind kind;
     Needle text;
-    /* For arg:key=value. */
+    /* The key of a term "arg:key=value". */
     Needle key;
     WhyStr whole_name;
 } Term;
@@ -170,13 +171,13 @@ static bool in_arguments(const Search *search, const Term *term, WhySliceId slic
                 (term->kind == TERM_ARGUMENT && in_string(search, &term->text, arg.key));
     if (!found || !term->key.folded)
         return found;
-    /* Spelling out paths is slow, so it is done only where the value is known to be. */
+    /* Spelling out key paths is slow, so it is done only once the value has been found. */
     PathQuestion question = {search, term, false};
     why_args_foreach_leaf(why_slice_args(search->capture, slice), try_leaf, &question);
     return question.found;
 }
 
-static bool holds(const Search *search, const Term *term, WhySliceId slice)
+static bool matches_term(const Search *search, const Term *term, WhySliceId slice)
 {
     const WhyLabel *label = why_slice_label(search->capture, slice);
     switch (term->kind) {
@@ -207,13 +208,13 @@ static void search_run(const Search *search, WhyTrackId track, WhySliceRun run)
 
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         const WhyTime duration = why_slice_duration(capture, slice);
-        /* A sample is found by its frames. */
+        /* A sample is found through its sampled frames, not by itself. */
         bool matches = why_slice_kind(capture, slice) != WHY_SLICE_SAMPLE &&
                        (!search->limits_duration ||
                         (duration >= search->shortest && duration <= search->longest &&
                          !why_slice_is_unfinished(capture, slice)));
         for (unsigned i = 0; matches && i < search->terms->len; i++)
-            matches = holds(search, &terms[i], slice);
+            matches = matches_term(search, &terms[i], slice);
         search->matches[slice / WORD_BITS] |= (uint64_t)matches << slice % WORD_BITS;
     }
 }

@@ -5,11 +5,12 @@
 #include "why-sort.h"
 #include "why-sweep.h"
 
-/* The latest call of a name that is inside no other of that name. */
+/* For one name: its latest call that is not inside another call of that name. */
 typedef struct {
     const WhyRow *lane;
     WhyTime end;
-    /* The outermost runs of tasks of that name, on the track where it last had any. */
+    /* The ranges of the outermost tasks of that name on `track`, the last track that had the
+     * name. */
     const WhyTrack *track;
     WhyRanges task_runs;
 } Outermost;
@@ -21,9 +22,9 @@ typedef struct {
     WhyMemory *scratch;
     GCancellable *cancellable;
     const WhyTrack *track;
-    /* Beside the rows. */
+    /* One for each row of `stats`. */
     WHY_COLUMN(Outermost) outermost;
-    /* By name: one more than the row, or 0. */
+    /* For each WhyStr: the number of its row plus one, or 0. */
     uint32_t *row_of_name;
     /* Every duration, grouped by row, and where each row's next one goes. */
     WhyTime *durations;
@@ -36,8 +37,8 @@ static bool is_within(const WhyCapture *capture, WhySliceId inner, WhySliceId ou
            capture->slices.end[inner] <= capture->slices.end[outer];
 }
 
-/* Job systems often open a slice of a task's own name as they run it. The two are one call, which
- * the slice stands for. */
+/* Whether a task has a slice of its own name, as job systems often open while they run one. The two
+ * are one call, and only the slice is counted. */
 static bool has_own_slice(const WhyCapture *capture, WhySliceId task)
 {
     const WhyTrackId id = why_slice_track(capture, task);
@@ -50,9 +51,7 @@ static bool has_own_slice(const WhyCapture *capture, WhySliceId task)
     const uint32_t depth = track->rows[why_slice_row(track, deepest)].depth;
     const uint32_t inside = WHY_BISECT(
         i, 0, depth + 1, is_within(capture, why_slice_ancestor(capture, track, deepest, i), task));
-    /* It is the outermost slice in the task or the innermost around it, and of much the same
-     * length.
-     */
+    /* That slice is the outermost in the task or the innermost around it, and about as long. */
     for (uint32_t each = MAX(inside, 1) - 1; each <= MIN(inside, depth); each++) {
         const WhySliceId slice = why_slice_ancestor(capture, track, deepest, each);
         if (why_slice_label(capture, slice)->name == why_slice_label(capture, task)->name &&
@@ -102,8 +101,8 @@ static WhyStat *row_of(const Tally *tally, WhySliceId slice)
     return &tally->stats->rows.at[*row_number(tally, slice) - 1];
 }
 
-/* Adds a call unless it is in another of its name. Tasks and slices nest apart, so the time that it
- * shares with tasks of its name, which come first, is taken off. */
+/* Adds a call to its name's total, unless it is inside another of that name. Tasks are in another
+ * tier than slices and are visited first, so time shared with a task of that name is taken off. */
 static bool add_to_total(Tally *tally, const WhyRow *lane, WhySliceId slice, uint32_t row)
 {
     Outermost *outermost = &tally->outermost.at[row];
@@ -184,8 +183,8 @@ static bool add_lane(Tally *tally, const WhyRow *lane, uint32_t height)
     return ok;
 }
 
-/* Tasks and slices nest apart. A task's self time is that in which no slice or task inside it is
- * open, and it is no longer the self time of the slice around it. */
+/* A task has no children among the slices, so its self time is found by a sweep: it is the time in
+ * which no slice or task inside it is open. That time is taken off the enclosing slice's. */
 static bool add_self_times_of_tasks(const Tally *tally, const WhyTrack *track)
 {
     const WhyCapture *capture = tally->capture;

@@ -4,18 +4,18 @@
 #include "why-slices.h"
 
 typedef struct {
-    /* WHY_NONE for none. */
+    /* WHY_NONE if no slice is there. */
     WhySliceId slice;
     uint32_t row;
-    /* Until when that holds. */
+    /* When the deepest slice may next change. */
     WhyTime until;
 } WhyDeepest;
 
-/* There is a cursor for each of the tier's rows, up to WHY_MAX_SEARCHED_ROWS. They start at 0, and
- * times must then come in order. */
+/* The deepest slice at `time`. `cursors` has room for each of the tier's rows, up to
+ * WHY_MAX_SEARCHED_ROWS, and starts as zeroes. Times must not decrease from call to call. */
 WhyDeepest why_sweep(const WhyCapture *capture, const WhyTrack *track, WhyTier tier,
                      WhySliceId *cursors, WhyTime time);
-/* The same in the stack; but where a queue's work is itself a slice, that wins over any record of a
- * wait beside it. */
+/* why_sweep() in WHY_TIER_STACK, except that on a GPU queue, work that is itself a slice wins over
+ * an overlapping slice, such as the record of a wait. */
 WhyDeepest why_sweep_stack(const WhyCapture *capture, const WhyTrack *track, WhySliceId *cursors,
                            WhyTime time);

@@ -1,4 +1,4 @@
-/* Listing and sorting tasks. */
+/* Filtering tasks, and the time that each spent in its states. */
 #pragma once
 
 #include "why-list.h"
