@@ -32,7 +32,8 @@ static size_t left_of(size_t limit, size_t used)
     return limit == UNKNOWN || used == UNKNOWN ? limit : limit - MIN(used, limit);
 }
 
-/* Of a group and those above it. Cached files do not count as used, as they give way. */
+/* The least that a control group and its ancestors leave. Cached files do not count as used, since
+ * the kernel can drop them. */
 static size_t left_in_groups(const char *root, const char *mount, char *group,
                              const char *limit_file, const char *used_key)
 {

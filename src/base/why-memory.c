@@ -39,8 +39,7 @@ typedef struct Block {
 
 struct WhyMemory {
     Block ring;
-    /* A child uses only `ring`, and for all else its parent's members. Others point to themselves.
-     */
+    /* Itself or, for a child, the parent, whose members below stand in for the child's. */
     WhyMemory *root;
     GMutex lock;
     size_t used;

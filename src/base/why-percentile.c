@@ -20,13 +20,13 @@ WhyTime why_percentile(WhyTime *values, size_t len, unsigned percent)
     const size_t wanted = MAX((len * percent + 99) / 100, 1) - 1;
     size_t low = 0;
     size_t high = len;
-    /* A random pivot, so that no file can make this quadratic. */
+    /* Quickselect with a random pivot, so that no file can make this quadratic. */
     uint64_t dice = len > 64 ? why_hash_seed() : len;
     while (high - low > 1) {
         dice = dice * 6364136223846793005U + 1;
         const WhyTime pivot = values[low + (dice >> 16) % (high - low)];
         size_t end = partition(values, low, high, pivot);
-        /* The pivot is the greatest, so only setting its equals apart makes progress. */
+        /* Nothing is above the pivot, so the range shrinks only by setting its equals apart. */
         if (end == high) {
             end = pivot > INT64_MIN ? partition(values, low, high, pivot - 1) : low;
             if (wanted >= end)

@@ -194,7 +194,6 @@ WhyStr why_strings_add_cached(WhyStrings *strings, WhyStringCache *cache, const 
     if (len == 0)
         return WHY_STR_EMPTY;
     const uint32_t hash = hash_text(strings->seed, text, len);
-    /* Two ways, so that two common strings that share a place do not evict each other forever. */
     struct WhyCachedString *ways = &cache->entries[hash & (WHY_STRING_CACHE_SIZE - 2)];
     for (int way = 0; way < 2; way++)
         if (ways[way].len == len && memcmp(ways[way].text, text, len) == 0)

@@ -48,15 +48,15 @@ void why_text_append_doubling(GString *out, const char *text, char mark)
     }
 }
 
-/* A spreadsheet passes over spaces and quotes to get there. */
+/* Spreadsheets skip leading spaces and quotes when they look for a formula. */
 static bool begins_formula(const char *text)
 {
     const char *first = text + strspn(text, " \"");
     return *first && g_utf8_strchr("=+-@＝＋－＠", -1, g_utf8_get_char(first));
 }
 
-/* Where a spreadsheet splits at semicolons, a cell's quotes stand inside a field and protect
- * nothing, so a field can begin after each semicolon. Tabs and line ends become escapes. */
+/* An apostrophe goes before anything that could begin a formula. That includes text after a
+ * semicolon: a spreadsheet that splits there ignores our quotes. Tabs and line ends are escaped. */
 void why_csv_append_text(GString *out, const char *text)
 {
     const bool is_negative_id =

@@ -7,7 +7,7 @@
 #include <langinfo.h>
 #include <string.h>
 
-/* As many as always fit 64 unsigned bits. */
+/* Any number of this many digits fits 64 unsigned bits. */
 #define MAX_DIGITS 19
 #define MAX_EXPONENT 100000
 
@@ -45,7 +45,8 @@ static inline bool is_digit(char c)
     return (unsigned char)(c - '0') < 10;
 }
 
-/* Scales digits that are too many to gather first: takes those before the point, then rounds. */
+/* The slow path, for too many digits or for rounding: reads the first `whole_digits`, and rounds by
+ * the next one. */
 static uint64_t scale_long_number(const char *digits, const char *end, int64_t whole_digits)
 {
     uint64_t value = 0;
@@ -158,7 +159,7 @@ WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step)
     int last_place = scale;
     while (last_place > 0 && magnitude_of(step) % powers_of_ten[last_place])
         last_place--;
-    /* Once there are groups of digits, each is whole. */
+    /* With more than three decimals, they come in whole groups of three. */
     if (last_place < scale - 3)
         last_place -= last_place % 3;
     for (int place = scale - 1; place >= last_place; place--) {

@@ -1,5 +1,6 @@
 #include "why-test.h"
 
+#include "why-ending.h"
 #include "why-error.h"
 #include "why-headroom.h"
 #include "why-map.h"
@@ -7,6 +8,10 @@
 #include "why-percentile.h"
 #include "why-sort.h"
 #include "why-text.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static void test_time_scan(void)
 {
@@ -123,6 +128,50 @@ static void test_memory_budget(void)
     g_assert_nonnull(why_memory_alloc(memory, 1, 900000));
 }
 
+static void test_child_memory(void)
+{
+    g_autoptr(WhyMemory) parent = why_memory_new(1000000);
+    WhyMemory *child = why_memory_new_child(parent);
+    char *kept = why_memory_alloc(parent, 1, 300000);
+    kept[299999] = 'k';
+    g_assert_true(why_memory_alloc(child, 1, 300000) && why_memory_alloc(child, 1, 300000));
+    g_assert_null(why_memory_alloc(parent, 1, 300000));
+    why_memory_refuse(child, "Too much.");
+    why_memory_free(child);
+    g_assert_true(why_memory_alloc(parent, 1, 600000) && kept[299999] == 'k');
+    g_autoptr(GError) error = NULL;
+    why_memory_explain_failure(parent, NULL, &error);
+    g_assert_cmpstr(error->message, ==, "Too much.");
+}
+
+static void remove_file(const void *path)
+{
+    unlink(path);
+}
+
+/* Of three cleanups, the one that was removed does not run. */
+static void test_ending_signal(void)
+{
+    g_autofree char *first = why_test_dup_temp_file("first", "", -1);
+    g_autofree char *second = why_test_dup_temp_file("second", "", -1);
+    g_autofree char *third = why_test_dup_temp_file("third", "", -1);
+    const WhyCleanup cleanups[] = {
+        {remove_file, first}, {remove_file, second}, {remove_file, third}};
+    const pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGTERM, SIG_DFL);
+        for (size_t i = 0; i < G_N_ELEMENTS(cleanups); i++)
+            why_ending_add(&cleanups[i]);
+        why_ending_remove(&cleanups[1]);
+        _exit(raise(SIGTERM));
+    }
+    int status;
+    g_assert_cmpint(waitpid(child, &status, 0), ==, child);
+    g_assert_cmpint(status, ==, SIGTERM);
+    for (size_t i = 0; i < G_N_ELEMENTS(cleanups); i++)
+        g_assert_cmpint(g_file_test(cleanups[i].data, G_FILE_TEST_EXISTS), ==, i == 1);
+}
+
 static void test_limits_and_cancelling(void)
 {
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
@@ -205,6 +254,8 @@ int main(int argc, char **argv)
     g_test_add_func("/base/printable", test_printable);
     g_test_add_func("/base/sort-and-percentile", test_sort_and_percentile);
     g_test_add_func("/base/memory-budget", test_memory_budget);
+    g_test_add_func("/base/child-memory", test_child_memory);
+    g_test_add_func("/base/ending-signal", test_ending_signal);
     g_test_add_func("/base/limits-and-cancelling", test_limits_and_cancelling);
     g_test_add_func("/base/headroom", test_headroom);
     g_test_add_func("/base/strings-and-maps", test_strings_and_maps);

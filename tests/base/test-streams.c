@@ -2,6 +2,7 @@
 #include "why-test.h"
 
 #include "why-headroom.h"
+#include "why-stream.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,5 +1,5 @@
 /* zip and tar through libarchive. */
-#include "why-layer.h"
+#include "why-stream-private.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -12,8 +12,7 @@ typedef struct {
     WhyLayer layer;
     struct archive *archive;
     struct archive_entry *entry;
-    /* Of the entry: where the fetched block ends, and the zeroes that a sparse file has before it.
-     */
+    /* Where in the entry the fetched block ends, and a sparse file's zeroes still due before it. */
     uint64_t position;
     uint64_t hole_left;
     const uint8_t *block;
@@ -59,7 +58,7 @@ static void stop(Archive *archive)
     report(archive, damage, reason);
 }
 
-/* NULL if the entry failed for its damage. */
+/* Why a sound entry could not be unpacked, or NULL if it failed because it is damaged. */
 static char *dup_obstacle(const Archive *archive)
 {
     if (archive_entry_is_encrypted(archive->entry))
@@ -106,15 +105,16 @@ static bool fetch_block(Archive *archive)
     return archive->in_entry = status == ARCHIVE_OK;
 }
 
-/* libarchive would inflate it in one call, which neither a limit nor the user could end. */
+/* Reads through the rest of a zip entry. libarchive would skip it by inflating it in one call,
+ * which neither the limit on expansion nor cancelling could stop. */
 static bool skip_zip_entry(Archive *archive)
 {
     const bool is_zip = archive_format(archive->archive) == ARCHIVE_FORMAT_ZIP;
-    bool goes_on = why_layer_count(&archive->layer, is_zip ? archive->block_left : 0);
-    while (goes_on && is_zip && archive->in_entry && fetch_block(archive))
-        goes_on = why_layer_count(&archive->layer, archive->block_left);
+    bool ok = why_layer_count(&archive->layer, is_zip ? archive->block_left : 0);
+    while (ok && is_zip && archive->in_entry && fetch_block(archive))
+        ok = why_layer_count(&archive->layer, archive->block_left);
     archive->position = archive->hole_left = archive->block_left = 0;
-    archive->stopped |= !goes_on;
+    archive->stopped |= !ok;
     return !archive->stopped;
 }
 

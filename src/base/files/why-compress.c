@@ -4,8 +4,8 @@
 #include <archive_entry.h>
 #include <glib/gi18n-lib.h>
 
-/* A cancellation is seen after each piece. */
-#define PIECE_SIZE ((size_t)256 << 10)
+/* The most that one write compresses, so that cancelling is seen soon. */
+#define CHUNK_SIZE ((size_t)256 << 10)
 
 static bool ends_in(const char *name, size_t len, const char *ending)
 {
@@ -42,13 +42,13 @@ struct _WhyCompressor {
     struct archive *archive;
     GOutputStream *out;
     GCancellable *cancellable;
-    /* Once it is set, nothing more reaches `out`. */
+    /* The first failure. Once it is set, nothing more reaches `out`. */
     GError *error;
 };
 
 G_DEFINE_FINAL_TYPE(WhyCompressor, why_compressor, G_TYPE_OUTPUT_STREAM)
 
-/* libarchive hears of no failure here, since it would then not free its compressor. */
+/* Hides a failed write from libarchive, which would then not free its compressor. */
 static la_ssize_t pass_on(struct archive *archive, void *data, const void *bytes, size_t len)
 {
     WhyCompressor *self = data;
@@ -66,13 +66,13 @@ static bool check(WhyCompressor *self, bool succeeded)
     return !self->error;
 }
 
-static gssize write_piece(GOutputStream *stream, const void *bytes, gsize len,
+static gssize write_chunk(GOutputStream *stream, const void *bytes, gsize len,
                           GCancellable *cancellable, GError **error)
 {
     WhyCompressor *self = WHY_COMPRESSOR(stream);
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
         return -1;
-    const la_ssize_t taken = archive_write_data(self->archive, bytes, MIN(len, PIECE_SIZE));
+    const la_ssize_t taken = archive_write_data(self->archive, bytes, MIN(len, CHUNK_SIZE));
     if (check(self, taken > 0))
         return taken;
     g_propagate_error(error, g_error_copy(self->error));
@@ -81,14 +81,14 @@ static gssize write_piece(GOutputStream *stream, const void *bytes, gsize len,
 
 static void why_compressor_class_init(WhyCompressorClass *class)
 {
-    G_OUTPUT_STREAM_CLASS(class)->write_fn = write_piece;
+    G_OUTPUT_STREAM_CLASS(class)->write_fn = write_chunk;
 }
 
 static void why_compressor_init(WhyCompressor *self)
 {
 }
 
-/* A libarchive that lacks a filter gives a warning, and would run another program for it. */
+/* Only ARCHIVE_OK will do: with a warning, libarchive would run another program as the filter. */
 static bool begin(WhyCompressor *self, WhyCompression compression)
 {
     static int (*const add_filter[])(struct archive *) = {

@@ -1,7 +1,7 @@
 /* Compressing what is written, as a file's name says. */
 #pragma once
 
-#include "why-save.h"
+#include "why-content.h"
 
 typedef enum {
     WHY_UNCOMPRESSED,
@@ -12,7 +12,7 @@ typedef enum {
     WHY_COMPRESSED_OTHERWISE,
 } WhyCompression;
 
-/* By the name's ending. `stem_len`, which may be NULL, gets the length of what comes before it. */
+/* Goes by the name's ending. `stem_len`, which may be NULL, gets the length without that ending. */
 WhyCompression why_compression_of(const char *name, size_t *stem_len);
 /* Writes the content to `out` as gzip, zstd or xz. After a failure the stream lacks its end, so
  * that the reader of a pipe sees the cut. */

@@ -1,5 +1,5 @@
 /* gzip through ISA-L: several times faster than zlib, and unlike libarchive it checks the CRC. */
-#include "why-layer.h"
+#include "why-stream-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <isa-l/igzip_lib.h>

@@ -3,6 +3,7 @@
 #include "why-save.h"
 
 #include "why-compress.h"
+#include "why-ending.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,8 +11,6 @@
 #include <glib/gi18n-lib.h>
 #include <linux/limits.h>
 #include <linux/magic.h>
-#include <signal.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -19,18 +18,18 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-/* What the umask leaves of this. */
+/* The umask applies to this. */
 #define NEW_FILE_MODE 0666
 #define PRIVATE_MODE 0600
 #define ACL_ATTRIBUTE "system.posix_acl_access"
-/* As many as Linux follows. */
+/* As many symbolic links as Linux follows. */
 #define MAX_LINKS 40
 #define PIPE_POLL_US ((gulong)20 * 1000)
 
 typedef enum { TARGET_NEW, TARGET_FILE, TARGET_STREAM } TargetKind;
 
 typedef struct {
-    /* Where the symbolic links lead, and the folder of that. */
+    /* The path after following symbolic links, and its folder. */
     char *path;
     char *folder;
     /* A stream is a pipe, a device or an open descriptor, which cannot be replaced. */
@@ -41,8 +40,9 @@ typedef struct {
 
 typedef struct {
     int fd;
-    /* NULL while it has none. */
+    /* NULL while the draft is nameless. With a name, an ending signal removes it. */
     char *name;
+    WhyCleanup removal;
 } Draft;
 
 static void clear_target(Target *target)
@@ -99,7 +99,7 @@ static bool find_target(const char *path, Target *target, GError **error)
         return refuse(error, G_IO_ERROR_NOT_SUPPORTED,
                       _("Whylate cannot write that kind of archive. To compress a file, end its "
                         "name in .gz, .zst or .xz."));
-    /* By the name as given, so that the kernel judges whether its links may be followed. */
+    /* The name as given, so that the kernel judges whether its links may be followed. */
     const bool exists = stat(path, &target->status) == 0;
     if (!exists && errno != ENOENT)
         return fail(errno, error);
@@ -114,37 +114,23 @@ static bool find_target(const char *path, Target *target, GError **error)
         return errno == EACCES
                    ? refuse(error, G_IO_ERROR_PERMISSION_DENIED, _("Its folder is read-only."))
                    : fail(errno, error);
-    /* A rename would not ask, and neither would any call of root's. */
+    /* rename() ignores the file's mode, and root may write anything, so the mode is checked too. */
     const bool read_only =
         exists && (!(target->status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) || !may_write(path));
     return !read_only || refuse(error, G_IO_ERROR_READ_ONLY, _("The file is read-only."));
 }
 
-/* The signal handler or the writer takes it, whichever comes first. */
-static _Atomic(char *) guarded_name;
-
-static void remove_draft_and_end(int number)
+static void remove_file(const void *path)
 {
-    const char *name = atomic_exchange(&guarded_name, NULL);
-    if (name)
-        unlink(name);
-    (void)raise(number);
+    unlink(path);
 }
 
-/* A signal that would end the program removes the draft first. A program that handles signals
- * itself cancels instead. */
 static void name_draft(Draft *draft, const Target *target)
 {
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
-    const struct sigaction guard = {.sa_handler = remove_draft_and_end, .sa_flags = SA_RESETHAND};
     draft->name =
         g_strdup_printf("%s/.whylate-%08x%08x", target->folder, g_random_int(), g_random_int());
-    atomic_store(&guarded_name, draft->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        struct sigaction present;
-        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-            sigaction(endings[i], &guard, NULL);
-    }
+    draft->removal = (WhyCleanup){remove_file, draft->name};
+    why_ending_add(&draft->removal);
 }
 
 static void clear_draft(Draft *draft)
@@ -154,13 +140,13 @@ static void clear_draft(Draft *draft)
     if (!draft->name)
         return;
     unlink(draft->name);
-    atomic_compare_exchange_strong(&guarded_name, &(char *){draft->name}, NULL);
+    why_ending_remove(&draft->removal);
     g_free(draft->name);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, clear_draft)
 
-/* NFS and FAT have no nameless files, and naming one takes /proc. */
+/* Falls back to a named draft: NFS and FAT have no nameless files, and linking one needs /proc. */
 static bool open_draft(Draft *draft, const Target *target, GError **error)
 {
     const mode_t mode = target->kind == TARGET_NEW ? NEW_FILE_MODE : PRIVATE_MODE;
@@ -173,8 +159,8 @@ static bool open_draft(Draft *draft, const Target *target, GError **error)
     return draft->fd >= 0 || fail(errno, error);
 }
 
-/* As far as this user may and the file system can. The draft starts private, so that nobody gains
- * access by a step that fails. */
+/* Copies the old file's owner, ACL and mode as far as this user and the file system allow. The
+ * draft starts private, so a call that fails gives nobody more access. */
 static void copy_permissions(const Target *target, int fd)
 {
     const struct stat *old = &target->status;
@@ -185,13 +171,13 @@ static void copy_permissions(const Target *target, int fd)
     const bool keeps_acl = acl_len <= 0 || fsetxattr(fd, ACL_ATTRIBUTE, acl, acl_len, 0) == 0;
     if (acl_len <= 0)
         fremovexattr(fd, ACL_ATTRIBUTE);
-    /* Another group gets what everyone has. */
+    /* If the group or the ACL was not kept, the group gets only the rights that everyone has. */
     const mode_t group =
         keeps_group && keeps_acl ? old->st_mode & S_IRWXG : (old->st_mode & S_IRWXO) << 3;
     fchmod(fd, (old->st_mode & (S_IRWXU | S_IRWXO)) | group);
 }
 
-/* Tags, comments and the like. */
+/* Keeps the old file's tags, comments and the like. */
 static void copy_user_attributes(const Target *target, int fd)
 {
     g_autofree char *names = g_malloc(XATTR_LIST_MAX);
@@ -206,7 +192,7 @@ static void copy_user_attributes(const Target *target, int fd)
     }
 }
 
-/* A link cannot replace a file, so for that the draft has a name for a moment. */
+/* linkat() cannot replace a file, so in that case the draft is given a name and then renamed. */
 static bool put_in_place(Draft *draft, const Target *target)
 {
     if (!draft->name) {
@@ -229,12 +215,12 @@ static void sync_folder(const Target *target)
     close(fd);
 }
 
-/* Opening a pipe waits for its reader, and only without blocking can that be cancelled. Appending
- * keeps what `>>` was to keep. */
+/* A pipe cannot be opened until it has a reader. Polling for that, without blocking, lets the wait
+ * be cancelled. O_APPEND keeps the old content of a file that a shell opened with `>>`. */
 static bool open_stream(Draft *draft, const Target *target, GCancellable *cancellable,
                         GError **error)
 {
-    /* Opened anew, a redirected file would get a second position, and be written over. */
+    /* A file that is our own standard output is not opened again: the two offsets would clash. */
     for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++) {
         struct stat status;
         if (!S_ISFIFO(target->status.st_mode) && fstat(standard, &status) == 0 &&
@@ -327,7 +313,7 @@ bool why_save_would_change(const char *path, const char *other)
         return false;
     if (!S_ISDIR(kept.st_mode))
         return S_ISREG(kept.st_mode) && is_same(path, &kept);
-    /* A link in the folder is a part of it, wherever it leads. */
+    /* A symbolic link inside the folder counts as part of the folder, wherever it leads. */
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *real = realpath(path, NULL);
     g_auto(Target) target = follow_links(real ? real : path);

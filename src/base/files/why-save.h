@@ -2,18 +2,12 @@
  * Any thread may call these. Errors give the cause, and the caller names the file. */
 #pragma once
 
-#include <gio/gio.h>
-#include <stdbool.h>
+#include "why-content.h"
 
-/* Writes all that the file is to hold, and leaves `out` open. Returning false keeps the old file.
- */
-typedef bool (*WhyContent)(GOutputStream *out, void *data, GCancellable *cancellable,
-                           GError **error);
-
-/* Compresses as the name says. Once it has returned true, the file is on the disk. */
+/* Compresses if the name ends in .gz, .zst or .xz. After a true result the file is on the disk. */
 bool why_save(const char *path, WhyContent content, void *data, GCancellable *cancellable,
               GError **error);
-/* The content of a GBytes. */
+/* A WhyContent whose `data` is a GBytes. */
 bool why_content_of_bytes(GOutputStream *out, void *bytes, GCancellable *cancellable,
                           GError **error);
 
@@ -21,5 +15,5 @@ bool why_content_of_bytes(GOutputStream *out, void *bytes, GCancellable *cancell
 bool why_save_check(const char *path, GError **error);
 /* Whether saving would change `other`, a file or a folder, by whatever name or link. */
 bool why_save_would_change(const char *path, const char *other);
-/* Whether it would compress. */
+/* Whether why_save() would compress, by the name or by where its links lead. */
 bool why_save_compresses(const char *path);

@@ -1,4 +1,4 @@
-#include "why-layer.h"
+#include "why-stream-private.h"
 
 #include "why-error.h"
 #include "why-text.h"
@@ -6,14 +6,14 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-/* Enough for a .json.gz in a .tar.gz in a zip; a limit also stops archives that contain themselves.
- */
+/* Enough for a .json.gz in a .tar.gz in a zip. It stops an archive that contains itself. */
 #define MAX_LAYERS 8
-/* Captures shrink by 10 to 100 times. All layers together may add this much. */
+/* Unpacking may add this much, plus MAX_EXPANSION times the bytes read. Real captures expand by 10
+ * to 100 times. */
 #define UNPACKED_FREELY ((uint64_t)1 << 30)
 #define MAX_EXPANSION 500
 #define HELD_PROGRESS_DIVISOR 4
-#define LOOK_AHEAD_STEP ((size_t)1 << 20)
+#define LOOK_AHEAD_CHUNK ((size_t)1 << 20)
 
 struct WhyStream {
     WhyLayer *top;
@@ -117,9 +117,23 @@ void why_layer_report(WhyLayer *layer, WhyDamage damage, uint64_t offset, const 
         layer == archive ? damage == WHY_DAMAGE_OBSTACLE : lies_on(layer, archive);
 }
 
-void why_layer_report_no_memory(WhyLayer *layer, uint64_t offset, uint64_t size)
+void *why_layer_alloc(void *data, size_t size)
 {
-    g_autofree char *needed = g_format_size(size);
+    WhyLayer *layer = data;
+    if (!layer->memory)
+        layer->memory = why_memory_new(0);
+    layer->last_request = size;
+    return why_memory_alloc(layer->memory, size, 1);
+}
+
+void why_layer_release(void *layer, void *block)
+{
+    why_memory_release(((WhyLayer *)layer)->memory, block);
+}
+
+void why_layer_report_no_memory(WhyLayer *layer, uint64_t offset)
+{
+    g_autofree char *needed = g_format_size(layer->last_request);
     g_autofree char *reason = g_strdup_printf(
         _("Unpacking the file takes %s of memory, and less is available. Unpack it on a machine "
           "with more and open the result."),
@@ -140,6 +154,7 @@ static void pop_layer(WhyStream *stream)
     stream->top = layer->below;
     if (layer->class->clear)
         layer->class->clear(layer);
+    g_clear_pointer(&layer->memory, why_memory_free);
     g_free(layer->member);
     g_free(layer);
 }
@@ -223,7 +238,7 @@ WhyBytes *why_stream_look_ahead(WhyStream *stream, WhyMemory *memory, size_t siz
     WhyBytes *ahead = &stream->ahead;
     stream->ahead_memory = memory;
     while (ahead->len < size) {
-        const size_t wanted = MIN(size - ahead->len, LOOK_AHEAD_STEP);
+        const size_t wanted = MIN(size - ahead->len, LOOK_AHEAD_CHUNK);
         if (g_cancellable_is_cancelled(stream->cancellable) ||
             !why_column_reserve(memory, ahead, wanted))
             return NULL;

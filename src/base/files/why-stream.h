@@ -1,5 +1,13 @@
-/* The bytes of a capture, with compression, archives and UTF-16 peeled off. Reading never fails:
- * damage ends the stream and is remembered, so that what came before it is kept. */
+/* The bytes of a capture, with compression, archives and UTF-16 peeled off.
+ *
+ * A stream is a stack of layers, each reading from the one below. Peeking looks at the top layer's
+ * first bytes, and pushes a layer for as long as they are a known wrapper's. Moving to an archive's
+ * next member pops the layers above that archive. For a .json.gz inside a .tar.zst:
+ *
+ *     file -> zstd -> tar -> gzip -> why_stream_read()
+ *                      ^ why_stream_next_member() drops gzip, and moves tar on
+ *
+ * Reading never fails. Damage ends the stream and is remembered, so what came before it is kept. */
 #pragma once
 
 #include "why-memory.h"
@@ -24,17 +32,18 @@ WhyStream *why_stream_new(GInputStream *input, WhyProgress *progress, GCancellab
 void why_stream_free(WhyStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStream, why_stream_free)
 
-/* The first bytes, without consuming them. Call before reading. */
+/* Up to WHY_STREAM_HEAD_SIZE first bytes, without consuming them. It must come before reading,
+ * since it is what sets up the layers. */
 const uint8_t *why_stream_peek(WhyStream *stream, size_t *len);
-/* For formats that the head does not settle: at least `size` first bytes, or all there are, still
- * unconsumed. A reader may take the column over and leave it empty. NULL when cancelled or refused
- * `memory`, which must outlive the stream. */
+/* At least `size` first bytes, or all there are, without consuming them. A reader may take the
+ * column over and leave it empty. NULL when cancelled or refused `memory`, which must outlive the
+ * stream. */
 WhyBytes *why_stream_look_ahead(WhyStream *stream, WhyMemory *memory, size_t size);
-/* Fewer than `size` bytes only at the end. */
+/* Gives fewer than `size` bytes only at the end. */
 size_t why_stream_read(WhyStream *stream, void *buffer, size_t size);
 
-/* For a reader that does most of its work after reading. Between these two calls only a small part
- * of what is read counts as progress. The second returns the rest, for the reader to add. */
+/* For a reader that does most of its work after reading. Between these two calls only a quarter of
+ * the bytes read count as progress. The second returns the rest, for the reader to add later. */
 void why_stream_hold_progress(WhyStream *stream);
 uint64_t why_stream_take_held_progress(WhyStream *stream);
 
@@ -42,15 +51,16 @@ uint64_t why_stream_take_held_progress(WhyStream *stream);
 const char *why_stream_get_member(const WhyStream *stream);
 /* Moves on to the archive's next file. False if there is none. */
 bool why_stream_next_member(WhyStream *stream);
-/* For what is unpacked outside the stream's own reads. False once the stream must end. */
+/* Counts bytes that a reader unpacks itself against the limit on expansion. False once that limit
+ * is passed, or the load is cancelled. */
 bool why_stream_count_unpacked(WhyStream *stream, uint64_t unpacked);
-/* The bytes that were read, and those that unpacking added. */
+/* The number of bytes read from the file, plus those that unpacking added. */
 uint64_t why_stream_get_volume(const WhyStream *stream);
-/* False if the stream was ended for unpacking to too much. */
+/* False, with an error, if the stream was ended for passing the limit on expansion. */
 bool why_stream_check_expansion(const WhyStream *stream, GError **error);
 /* The first damage met. `place` says where, with the library's reason if it gave one. */
 WhyDamage why_stream_get_damage(const WhyStream *stream, const char **place);
-/* If that is an obstacle: what it is and what to do, in sentences. */
+/* For WHY_DAMAGE_OBSTACLE: what is in the way and what to do, in sentences. */
 const char *why_stream_get_obstacle(const WhyStream *stream);
 /* Whether the damage lies in the current member alone, and leaves its archive sound. */
 bool why_stream_is_member_damaged(const WhyStream *stream);

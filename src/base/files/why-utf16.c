@@ -1,5 +1,5 @@
 /* UTF-16 text that begins with a byte order mark, as UTF-8. */
-#include "why-layer.h"
+#include "why-stream-private.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>

@@ -1,36 +1,27 @@
 /* xz through liblzma, which unlike libarchive tells damage from what it cannot unpack. */
-#include "why-layer.h"
+#include "why-stream-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <lzma.h>
 
 typedef struct {
     WhyLayer layer;
-    WhyMemory *memory;
-    size_t last_request;
     lzma_allocator allocator;
     lzma_stream state;
     lzma_ret status;
     uint8_t input[WHY_LAYER_INPUT_SIZE];
 } Xz;
 
-static void *allocate(void *data, size_t count, size_t size)
+static void *allocate(void *layer, size_t count, size_t size)
 {
-    Xz *xz = data;
-    xz->last_request = count * size;
-    return why_memory_alloc(xz->memory, count, size);
-}
-
-static void release(void *xz, void *block)
-{
-    why_memory_release(((Xz *)xz)->memory, block);
+    return why_layer_alloc(layer, count * size);
 }
 
 static void report_status(Xz *xz)
 {
     const uint64_t offset = xz->state.total_in;
     if (xz->status == LZMA_MEM_ERROR)
-        why_layer_report_no_memory(&xz->layer, offset, xz->last_request);
+        why_layer_report_no_memory(&xz->layer, offset);
     else if (xz->status == LZMA_OPTIONS_ERROR)
         why_layer_report(&xz->layer, WHY_DAMAGE_OBSTACLE, offset,
                          _("The file uses an xz filter that this system’s liblzma does not know. "
@@ -58,19 +49,13 @@ static size_t read_xz(WhyLayer *layer, uint8_t *buffer, size_t size)
     return size - state->avail_out;
 }
 
-static void clear(WhyLayer *layer)
-{
-    why_memory_free(((Xz *)layer)->memory);
-}
-
-static const WhyLayerClass xz_class = {.read = read_xz, .clear = clear};
+static const WhyLayerClass xz_class = {.read = read_xz};
 
 WhyLayer *why_xz_layer_new(void)
 {
     Xz *xz = g_new0(Xz, 1);
     xz->layer.class = &xz_class;
-    xz->memory = why_memory_new(0);
-    xz->allocator = (lzma_allocator){allocate, release, xz};
+    xz->allocator = (lzma_allocator){allocate, why_layer_release, &xz->layer};
     xz->state.allocator = &xz->allocator;
     xz->status = lzma_stream_decoder(&xz->state, UINT64_MAX, LZMA_CONCATENATED);
     return &xz->layer;

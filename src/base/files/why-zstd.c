@@ -1,8 +1,8 @@
 /* zstd through libzstd, as libarchive refuses the windows over 128 MiB that `zstd --long` makes. */
-#include "why-layer.h"
+#include "why-stream-private.h"
 
 #include <glib/gi18n-lib.h>
-/* For a decoder with an allocator. */
+/* Declares ZSTD_createDCtx_advanced(), which takes an allocator. */
 #define ZSTD_STATIC_LINKING_ONLY
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -11,29 +11,14 @@
 
 typedef struct {
     WhyLayer layer;
-    WhyMemory *memory;
-    size_t last_request;
     ZSTD_DCtx *decoder;
     ZSTD_inBuffer in;
     uint64_t bytes_fetched;
-    /* How much input the next call gets. */
-    size_t step;
+    size_t next_input_len;
     bool in_frame;
     bool stopped;
     uint8_t input[WHY_LAYER_INPUT_SIZE];
 } Zstd;
-
-static void *allocate(void *data, size_t size)
-{
-    Zstd *zstd = data;
-    zstd->last_request = size;
-    return why_memory_alloc(zstd->memory, size, 1);
-}
-
-static void release(void *zstd, void *block)
-{
-    why_memory_release(((Zstd *)zstd)->memory, block);
-}
 
 static bool have_input(Zstd *zstd)
 {
@@ -56,7 +41,7 @@ static void stop(Zstd *zstd, ZSTD_ErrorCode code)
             why_layer_report(layer, WHY_DAMAGE_CUT, offset, NULL);
         break;
     case ZSTD_error_memory_allocation:
-        why_layer_report_no_memory(layer, offset, zstd->last_request);
+        why_layer_report_no_memory(layer, offset);
         break;
     case ZSTD_error_dictionary_wrong:
         why_layer_report(layer, WHY_DAMAGE_OBSTACLE, offset,
@@ -75,8 +60,8 @@ static void stop(Zstd *zstd, ZSTD_ErrorCode code)
     }
 }
 
-/* The library does not say what a call that fails has written. So each call gets one step's input,
- * and only after all that earlier ones decoded has been taken. */
+/* A call that fails does not say how much it wrote. So that damage loses no earlier block, each
+ * call gets at most one block's input, and none while decoded bytes are still waiting. */
 static size_t read_zstd(WhyLayer *layer, uint8_t *buffer, size_t size)
 {
     Zstd *zstd = (Zstd *)layer;
@@ -86,35 +71,31 @@ static size_t read_zstd(WhyLayer *layer, uint8_t *buffer, size_t size)
         stop(zstd, ZSTD_error_memory_allocation);
     while (out.pos == 0 && !zstd->stopped) {
         const bool fed = have_input(zstd);
-        ZSTD_inBuffer step = zstd->in;
-        step.size = MIN(step.size, step.pos + zstd->step);
-        const size_t status = ZSTD_decompressStream(zstd->decoder, &out, &step);
-        zstd->in.pos = step.pos;
+        ZSTD_inBuffer part = zstd->in;
+        part.size = MIN(part.size, part.pos + zstd->next_input_len);
+        const size_t status = ZSTD_decompressStream(zstd->decoder, &out, &part);
+        zstd->in.pos = part.pos;
         if (ZSTD_isError(status) || (!fed && out.pos == 0)) {
             stop(zstd, ZSTD_getErrorCode(status));
             return 0;
         }
         zstd->in_frame = status != 0;
-        /* The hint covers the next block's header too, where damage may be waiting. */
-        zstd->step = out.pos == size ? 0 : MAX(status, BLOCK_HEADER_SIZE + 1) - BLOCK_HEADER_SIZE;
+        /* libzstd's hint includes the next block's header. Leave that out: it may be damaged. */
+        zstd->next_input_len =
+            out.pos == size ? 0 : MAX(status, BLOCK_HEADER_SIZE + 1) - BLOCK_HEADER_SIZE;
     }
     return out.pos;
 }
 
-static void clear(WhyLayer *layer)
-{
-    why_memory_free(((Zstd *)layer)->memory);
-}
-
-static const WhyLayerClass zstd_class = {.read = read_zstd, .clear = clear};
+static const WhyLayerClass zstd_class = {.read = read_zstd};
 
 WhyLayer *why_zstd_layer_new(void)
 {
     Zstd *zstd = g_new0(Zstd, 1);
     zstd->layer.class = &zstd_class;
-    zstd->memory = why_memory_new(0);
-    zstd->step = 1;
-    zstd->decoder = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate, release, zstd});
+    zstd->next_input_len = 1;
+    zstd->decoder = ZSTD_createDCtx_advanced(
+        (ZSTD_customMem){why_layer_alloc, why_layer_release, &zstd->layer});
     if (zstd->decoder)
         ZSTD_DCtx_setParameter(zstd->decoder, ZSTD_d_windowLogMax,
                                ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);

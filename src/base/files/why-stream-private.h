@@ -1,5 +1,4 @@
-/* One step of a stream: the file, a decompressor, an archive or a text's encoding. Private to
- * base. */
+/* One layer of a stream: the file, a decompressor, an archive or a text's encoding. */
 #pragma once
 
 #include "why-stream.h"
@@ -9,9 +8,9 @@
 typedef struct WhyLayer WhyLayer;
 
 typedef struct {
-    /* Any number of bytes; 0 at the end. */
+    /* Gives any number of bytes up to `size`, and 0 at the end. */
     size_t (*read)(WhyLayer *layer, uint8_t *buffer, size_t size);
-    /* Archives only. */
+    /* NULL except for archives. */
     bool (*next_member)(WhyLayer *layer);
     void (*clear)(WhyLayer *layer);
 } WhyLayerClass;
@@ -21,8 +20,9 @@ struct WhyLayer {
     const WhyLayerClass *class;
     WhyStream *stream;
     WhyLayer *below;
+    /* For an archive, the name of its current member. */
     char *member;
-    /* The bytes that it has made, and the most by which they ever exceeded those from below. */
+    /* How many bytes the layer has produced, and the most by which that ever exceeded its input. */
     uint64_t made;
     uint64_t growth;
     /* Bytes that were peeked at and are still to be read. */
@@ -31,15 +31,24 @@ struct WhyLayer {
     size_t head_used;
     bool peeked;
     bool ended;
+    /* What why_layer_alloc() has given out, and the size last asked of it. */
+    WhyMemory *memory;
+    size_t last_request;
 };
 
+/* Gives fewer than `size` bytes only at the end. */
 size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size);
-/* For bytes that a layer makes and passes over. False once the stream must end. */
+/* Counts bytes that a layer produced and skipped. False once the stream must end. */
 bool why_layer_count(WhyLayer *layer, uint64_t made);
-/* `reason` may be NULL. For WHY_DAMAGE_OBSTACLE it is in whole sentences. */
+/* Remembers the first damage. `reason` may be NULL; for an obstacle it is whole sentences. */
 void why_layer_report(WhyLayer *layer, WhyDamage damage, uint64_t offset, const char *reason);
-/* Reports the obstacle that a decompressor was refused `size` bytes. */
-void why_layer_report_no_memory(WhyLayer *layer, uint64_t offset, uint64_t size);
+
+/* An allocator for a decompression library, so that its window counts against the memory limit.
+ * What is not released goes with the layer. */
+void *why_layer_alloc(void *layer, size_t size);
+void why_layer_release(void *layer, void *block);
+/* Reports as an obstacle that why_layer_alloc() was refused. */
+void why_layer_report_no_memory(WhyLayer *layer, uint64_t offset);
 
 WhyLayer *why_gzip_layer_new(void);
 WhyLayer *why_zstd_layer_new(void);
