@@ -26,7 +26,7 @@ const char *why_sim_path(const char *name);
 
 /* `environment` is the body of the metadata's env block. It lasts for the test. */
 WhySim *why_sim_new(const char *environment);
-/* Makes it a part of the one trace that has a UUID. */
+/* Gives the trace a fixed UUID, so that all with it are parts of one trace. */
 void why_sim_share_uuid(WhySim *sim);
 /* `time` is in microseconds. Fields are words: `tid=1`, `share=0.5`, `comm=text`; `$vtid=1` for
  * the context; and `<` up to `>name` for a variant. The first event of a name defines its class. */
@@ -34,7 +34,8 @@ void why_sim_add(WhySim *sim, unsigned cpu, int64_t time, const char *name, cons
 void why_sim_switch(WhySim *sim, unsigned cpu, int64_t time, int from, int state, int to);
 /* `discarded` counts from the start of the stream. */
 void why_sim_end_packet(WhySim *sim, unsigned cpu, int64_t time, uint64_t discarded);
-/* Writes it to why_sim_path(name), which it returns. The streams are named "cpu0" and so on. */
+/* Writes the trace to why_sim_path(name), which it returns. The streams are named "cpu0" and so on.
+ */
 const char *why_sim_write(WhySim *sim, const char *name);
 /* A program's trace of WHY_SIM_TICKS events in "cpu0", at 1, 2, 3… µs. */
 const char *why_sim_write_ticks(const char *name);

@@ -10,10 +10,10 @@
     "1 CpuProfiler.EventSpec Id=1 Name=a\n"                                                        \
     "1 CpuProfiler.EventSpec Id=2 Name=b\n"
 
-static inline GByteArray *why_test_write_utrace(unsigned protocol, size_t piece_size,
+static inline GByteArray *why_test_write_utrace(unsigned protocol, size_t chunk_size,
                                                 const char *script)
 {
-    WhyUtraceWriter *writer = why_utrace_writer_new(protocol, piece_size);
+    WhyUtraceWriter *writer = why_utrace_writer_new(protocol, chunk_size);
     why_utrace_writer_run(writer, script);
     return why_utrace_writer_finish(writer);
 }

@@ -83,7 +83,7 @@ typedef struct {
 
 struct WhyUtraceWriter {
     unsigned protocol;
-    size_t piece_size;
+    size_t chunk_size;
     uint32_t serial;
     GHashTable *types;
     GByteArray *file;
@@ -174,7 +174,7 @@ static void drain(WhyUtraceWriter *writer, unsigned stream, size_t least)
 {
     GByteArray *pending = writer->streams[stream];
     while (pending && pending->len >= least) {
-        const size_t len = MIN(pending->len, writer->piece_size);
+        const size_t len = MIN(pending->len, writer->chunk_size);
         write_packet(writer, stream, pending->data, len);
         g_byte_array_remove_range(pending, 0, (unsigned)len);
     }
@@ -315,7 +315,7 @@ static void put_array_field(const WhyUtraceWriter *writer, GByteArray *out, cons
     else
         put_bytes(data, value, strlen(value));
     for (size_t done = 0, len; done < data->len; done += len) {
-        len = MIN(data->len - done, writer->piece_size);
+        len = MIN(data->len - done, writer->chunk_size);
         put(out, header | len << 13, 4);
         put_bytes(out, data->data + done, len);
     }
@@ -372,16 +372,16 @@ static void run_line(WhyUtraceWriter *writer, const char *line)
         write_event(writer, stream, words + 2, false);
     else
         write_event(writer, stream, words + 1, true);
-    drain(writer, stream, writer->piece_size);
+    drain(writer, stream, writer->chunk_size);
 }
 
-WhyUtraceWriter *why_utrace_writer_new(unsigned protocol, size_t piece_size)
+WhyUtraceWriter *why_utrace_writer_new(unsigned protocol, size_t chunk_size)
 {
     /* One entry of metadata, the control port, and then transport 4. */
     static const char header[] = "2CRT\4\0\2\0\xc1\7\4";
     WhyUtraceWriter *writer = g_new0(WhyUtraceWriter, 1);
     writer->protocol = protocol;
-    writer->piece_size = piece_size;
+    writer->chunk_size = chunk_size;
     writer->types = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_type);
     writer->file = g_byte_array_new();
     put_bytes(writer->file, header, sizeof header - 1);

@@ -25,8 +25,8 @@
 
 typedef struct WhyUtraceWriter WhyUtraceWriter;
 
-/* Streams are cut into packets, and arrays into blocks, of at most `piece_size` bytes. */
-WhyUtraceWriter *why_utrace_writer_new(unsigned protocol, size_t piece_size);
+/* Streams are cut into packets, and arrays into blocks, of at most `chunk_size` bytes. */
+WhyUtraceWriter *why_utrace_writer_new(unsigned protocol, size_t chunk_size);
 /* Any number of lines. */
 void why_utrace_writer_run(WhyUtraceWriter *writer, const char *script);
 void why_utrace_writer_printf(WhyUtraceWriter *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);

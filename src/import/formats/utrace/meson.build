@@ -2,6 +2,6 @@ uses = ['import/events', 'lz4']
 sources = files(
   'why-utrace-backlog.c', 'why-utrace-counters.c', 'why-utrace-fields.c', 'why-utrace-gpu.c',
   'why-utrace-landmarks.c', 'why-utrace-packets.c', 'why-utrace-report.c', 'why-utrace-scopes.c',
-  'why-utrace-session.c', 'why-utrace-switches.c', 'why-utrace-tasks.c', 'why-utrace-text.c',
+  'why-utrace-switches.c', 'why-utrace-tasks.c', 'why-utrace-text.c', 'why-utrace-threads.c',
   'why-utrace-types.c', 'why-utrace-walk.c', 'why-utrace.c',
 )

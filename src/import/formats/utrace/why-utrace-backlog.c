@@ -14,7 +14,7 @@ bool why_utrace_backlog_add(WhyMemory *memory, WhyBytes *backlog, const WhyUtrac
     bool ok = why_bytes_append(memory, backlog, &header, sizeof header) &&
               why_bytes_append(memory, backlog, event->fixed, event->type->fixed_size);
     for (uint32_t left = event->present; ok && left; left &= left - 1) {
-        const WhySpan *array = &event->arrays[__builtin_ctz(left)];
+        const WhyUtraceBytes *array = &event->arrays[__builtin_ctz(left)];
         ok = why_bytes_append(memory, backlog, &array->len, sizeof array->len) &&
              why_bytes_append(memory, backlog, array->at, array->len);
     }
@@ -34,7 +34,7 @@ size_t why_utrace_backlog_read(const WhyBytes *backlog, size_t offset, const Why
     event->present = header.present;
     offset += sizeof header + event->type->fixed_size;
     for (uint32_t left = header.present; left; left &= left - 1) {
-        WhySpan *array = &event->arrays[__builtin_ctz(left)];
+        WhyUtraceBytes *array = &event->arrays[__builtin_ctz(left)];
         memcpy(&array->len, backlog->at + offset, sizeof array->len);
         array->at = backlog->at + offset + sizeof array->len;
         offset += sizeof array->len + array->len;

@@ -1,4 +1,4 @@
-/* Copies of events, kept from when their stream is walked until the builder is free for them. */
+/* Copies of events, kept from the parallel walk until their stage gives them to the builder. */
 #pragma once
 
 #include "why-utrace-types.h"

@@ -1,4 +1,4 @@
-/* Takes numbers from the front of untrusted bytes. Each call is false if too few are left. */
+/* Reads numbers off the front of untrusted bytes. A read is false if too few bytes are left. */
 #pragma once
 
 #include "why-memory.h"
@@ -6,9 +6,9 @@
 typedef struct {
     const uint8_t *at;
     size_t len;
-} WhySpan;
+} WhyUtraceBytes;
 
-/* Little-endian, of up to eight bytes. */
+/* A little-endian number of up to eight bytes. */
 static inline uint64_t why_load_le(const uint8_t *at, size_t size)
 {
     uint64_t value = 0;
@@ -16,7 +16,7 @@ static inline uint64_t why_load_le(const uint8_t *at, size_t size)
         memcpy(&value, at, size);
         return GUINT64_FROM_LE(value);
     }
-    /* Cheaper than a call to memcpy, and the stall of reading back what that wrote. */
+    /* The loop is cheaper than calling memcpy() and then stalling on the bytes that it wrote. */
     for (size_t i = 0; i < size; i++)
         value |= (uint64_t)at[i] << 8 * i;
     return value;
@@ -28,7 +28,7 @@ static inline int64_t why_sign_extend(uint64_t bits, size_t size)
     return (int64_t)((bits ^ sign) - sign);
 }
 
-/* The number that four or eight bytes stand for. */
+/* The float or double, by `size`, that has these bits. */
 static inline double why_float_from_bits(uint64_t bits, size_t size)
 {
     const union {
@@ -42,32 +42,32 @@ static inline double why_float_from_bits(uint64_t bits, size_t size)
     return size == sizeof narrow ? narrow.value : wide.value;
 }
 
-static inline bool why_span_take(WhySpan *span, uint64_t len, WhySpan *taken)
+static inline bool why_utrace_read_bytes(WhyUtraceBytes *bytes, uint64_t len, WhyUtraceBytes *taken)
 {
-    if (span->len < len)
+    if (bytes->len < len)
         return false;
-    *taken = (WhySpan){span->at, len};
+    *taken = (WhyUtraceBytes){bytes->at, len};
     if (len > 0)
-        *span = (WhySpan){span->at + len, span->len - len};
+        *bytes = (WhyUtraceBytes){bytes->at + len, bytes->len - len};
     return true;
 }
 
 /* `size` is from 1 to 8. */
-static inline bool why_span_take_le(WhySpan *span, size_t size, uint64_t *value)
+static inline bool why_utrace_read_le(WhyUtraceBytes *bytes, size_t size, uint64_t *value)
 {
-    if (span->len < size)
+    if (bytes->len < size)
         return false;
-    *value = why_load_le(span->at, size);
-    *span = (WhySpan){span->at + size, span->len - size};
+    *value = why_load_le(bytes->at, size);
+    *bytes = (WhyUtraceBytes){bytes->at + size, bytes->len - size};
     return true;
 }
 
-static inline bool why_span_take_varint(WhySpan *span, uint64_t *value)
+static inline bool why_utrace_read_varint(WhyUtraceBytes *bytes, uint64_t *value)
 {
     *value = 0;
-    for (unsigned shift = 0; shift < 64 && span->len > 0; shift += 7) {
-        const uint8_t byte = *span->at++;
-        span->len--;
+    for (unsigned shift = 0; shift < 64 && bytes->len > 0; shift += 7) {
+        const uint8_t byte = *bytes->at++;
+        bytes->len--;
         *value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
             return true;

@@ -7,7 +7,8 @@ typedef struct {
     uint64_t start;
     /* Cycles a second; 0 until it is known. */
     uint64_t frequency;
-    /* A cycle's length: whole nanoseconds, and the rest over `frequency` and over 2^64. */
+    /* A cycle is `whole` + `remainder` / `frequency` nanoseconds. `fraction` is that quotient times
+     * 2^64. */
     uint64_t whole;
     uint64_t remainder;
     uint64_t fraction;
@@ -26,7 +27,7 @@ static inline WhyTime why_utrace_checked_time(__int128 time)
     return time > -WHY_TIME_LIMIT && time < WHY_TIME_LIMIT ? (WhyTime)time : WHY_TIME_NONE;
 }
 
-/* WHY_TIME_NONE if it is out of range. This runs twice for each scope, so it avoids dividing. */
+/* WHY_TIME_NONE if out of range. This runs twice for each scope, so it avoids dividing. */
 static inline WhyTime why_utrace_clock_time(const WhyUtraceClock *clock, uint64_t cycle)
 {
     if (G_UNLIKELY(cycle < clock->start)) {
@@ -42,7 +43,7 @@ static inline WhyTime why_utrace_clock_time(const WhyUtraceClock *clock, uint64_
     return why_utrace_checked_time((__int128)(cycles * clock->whole + rest));
 }
 
-/* The same for microseconds that count from cycle 0. */
+/* The time of microseconds that count from cycle 0, or WHY_TIME_NONE if out of range. */
 static inline WhyTime why_utrace_clock_time_of_microseconds(const WhyUtraceClock *clock,
                                                             uint64_t microseconds)
 {

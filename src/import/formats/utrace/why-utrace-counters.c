@@ -8,22 +8,22 @@
 #include <math.h>
 
 typedef enum { STATS_RELATIVE, STATS_WITH_ABSOLUTE } StatsVersion;
-typedef enum { INCREMENT, DECREMENT, ADD_INTEGER, SET_INTEGER, ADD_FLOAT, SET_FLOAT } Operation;
+typedef enum { INCREMENT, DECREMENT, ADD_INTEGER, SET_INTEGER, ADD_FLOAT, SET_FLOAT } StatOperation;
 
 typedef struct {
     WhyStr name;
     WhyUnit unit;
     bool defined;
     bool cleared_each_frame;
-    /* It gets one with its first value, as all are defined whether or not they are recorded. */
+    /* The track comes with the first value, since the engine defines even unrecorded counters. */
     bool has_track;
     WhyTrackId track;
-    /* A stat's, and the first game frame to begin after it last changed. */
+    /* For a stat: its value, and the first game frame to begin after it last changed. */
     double value;
     uint32_t next_frame;
-} Series;
+} CounterInfo;
 
-typedef WHY_UTRACE_TABLE(Series) SeriesTable;
+typedef WHY_UTRACE_TABLE(CounterInfo) CounterTable;
 
 typedef struct {
     WhyTime time;
@@ -33,8 +33,8 @@ typedef struct {
 } Change;
 
 typedef struct {
-    SeriesTable counters;
-    SeriesTable stats;
+    CounterTable counters;
+    CounterTable stats;
     WHY_COLUMN(Change) changes;
     WhyMap tracks_taken;
 } Counters;
@@ -43,89 +43,88 @@ static bool define_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent 
 {
     enum { HINT_MEMORY = 1 };
     Counters *counters = state;
-    Series *series =
-        why_table_ensure(reader->memory, &counters->counters, why_utrace_number(event, "Id"));
-    if (series)
-        *series = (Series){.name = why_utrace_string(reader, event, "Name"),
-                           .unit = why_utrace_number(event, "DisplayHint") == HINT_MEMORY
-                                       ? WHY_UNIT_BYTES
-                                       : WHY_UNIT_PLAIN,
-                           .defined = true};
-    return series && series->name != WHY_NONE;
+    CounterInfo *info =
+        why_utrace_ensure(reader->memory, &counters->counters, why_utrace_number(event, "Id"));
+    if (info)
+        *info = (CounterInfo){.name = why_utrace_string(reader, event, "Name"),
+                              .unit = why_utrace_number(event, "DisplayHint") == HINT_MEMORY
+                                          ? WHY_UNIT_BYTES
+                                          : WHY_UNIT_PLAIN,
+                              .defined = true};
+    return info && info->name != WHY_NONE;
 }
 
 static bool define_stat(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     Counters *counters = state;
-    Series *series =
-        why_table_ensure(reader->memory, &counters->stats, why_utrace_number(event, "Id"));
-    if (series)
-        *series =
-            (Series){.name = why_utrace_string(reader, event, "Name"),
-                     .unit = why_utrace_number(event, "IsMemory") ? WHY_UNIT_BYTES : WHY_UNIT_PLAIN,
-                     .defined = true,
-                     .cleared_each_frame = why_utrace_number(event, "ShouldClearEveryFrame") != 0};
-    return series && series->name != WHY_NONE;
+    CounterInfo *info =
+        why_utrace_ensure(reader->memory, &counters->stats, why_utrace_number(event, "Id"));
+    if (info)
+        *info = (CounterInfo){
+            .name = why_utrace_string(reader, event, "Name"),
+            .unit = why_utrace_number(event, "IsMemory") ? WHY_UNIT_BYTES : WHY_UNIT_PLAIN,
+            .defined = true,
+            .cleared_each_frame = why_utrace_number(event, "ShouldClearEveryFrame") != 0};
+    return info && info->name != WHY_NONE;
 }
 
 /* Tracks go by their names, so the id is added to one that is missing or taken. */
-static bool add_track(WhyUtrace *reader, Counters *counters, WhyGroupId group, Series *series,
+static bool add_track(WhyUtrace *reader, Counters *counters, WhyGroupId group, CounterInfo *info,
                       uint64_t id)
 {
-    WhyStr name = series->name;
+    WhyStr name = info->name;
     for (bool taken = name == WHY_STR_EMPTY;; taken = true) {
         if (taken)
             name = why_strings_add_printf(reader->strings, "%s%s#%" PRIu64,
                                           why_strings_get(reader->strings, name),
                                           name == WHY_STR_EMPTY ? "" : " ", id);
         const size_t count = counters->tracks_taken.len;
-        series->track = why_builder_counter(reader->builder, group, name);
-        if (series->track == WHY_NONE ||
-            why_map_number(reader->memory, &counters->tracks_taken, series->track) == WHY_NONE)
+        info->track = why_builder_counter(reader->builder, group, name);
+        if (info->track == WHY_NONE ||
+            why_map_number(reader->memory, &counters->tracks_taken, info->track) == WHY_NONE)
             return false;
         if (counters->tracks_taken.len > count)
             break;
     }
-    why_builder_set_counter_unit(reader->builder, series->track, series->unit);
-    series->has_track = true;
+    why_builder_set_counter_unit(reader->builder, info->track, info->unit);
+    info->has_track = true;
     return true;
 }
 
-/* The series with its track; NULL when memory is refused. */
-static Series *use_series(WhyUtrace *reader, Counters *counters, SeriesTable *table, uint64_t id,
-                          const WhyUtraceEvent *event)
+/* Finds a counter, and gives it a track if it has none. NULL when memory is refused. */
+static CounterInfo *use_counter(WhyUtrace *reader, Counters *counters, CounterTable *table,
+                                uint64_t id, const WhyUtraceEvent *event)
 {
-    Series *series = why_table_ensure(reader->memory, table, id);
-    if (series && !series->defined)
-        why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
-    if (!series || series->has_track)
-        return series;
+    CounterInfo *info = why_utrace_ensure(reader->memory, table, id);
+    if (info && !info->defined)
+        why_utrace_report(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+    if (!info || info->has_track)
+        return info;
     const WhyGroupId group = why_builder_own_part(
         reader->builder, reader->process, table == &counters->stats ? N_("Stats") : N_("Counters"));
     if (group == WHY_NONE)
         return NULL;
     /* There can be a thousand, so they come after the threads and GPUs. */
     why_builder_rank_process(reader->builder, group, INT64_MAX);
-    return add_track(reader, counters, group, series, id) ? series : NULL;
+    return add_track(reader, counters, group, info, id) ? info : NULL;
 }
 
 static bool set_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     Counters *counters = state;
     const double value = why_utrace_real(event, "Value");
-    WhyTimePoint moment;
+    WhyTimePoint when;
     if (!isfinite(value))
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
-    if (!why_utrace_moment(reader, event, why_utrace_number(event, "Cycle"), &moment))
+        return why_utrace_report(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
+    if (!why_utrace_time_point(reader, event, why_utrace_number(event, "Cycle"), &when))
         return true;
-    const Series *series = use_series(reader, counters, &counters->counters,
-                                      why_utrace_number(event, "CounterId"), event);
-    return series &&
-           why_builder_add_counter_sample(reader->builder, series->track, moment.time, value);
+    const CounterInfo *info = use_counter(reader, counters, &counters->counters,
+                                          why_utrace_number(event, "CounterId"), event);
+    return info && why_builder_add_counter_sample(reader->builder, info->track, when.time, value);
 }
 
-/* False if it is malformed. */
-static bool take_amount(WhySpan *data, Operation operation, double *amount)
+/* False if the amount is malformed. */
+static bool read_amount(WhyUtraceBytes *data, StatOperation operation, double *amount)
 {
     uint64_t bits;
     switch (operation) {
@@ -135,13 +134,13 @@ static bool take_amount(WhySpan *data, Operation operation, double *amount)
         return true;
     case ADD_INTEGER:
     case SET_INTEGER:
-        if (!why_span_take_varint(data, &bits))
+        if (!why_utrace_read_varint(data, &bits))
             return false;
         *amount = (double)(int64_t)(bits >> 1 ^ -(bits & 1));
         return true;
     case ADD_FLOAT:
     case SET_FLOAT:
-        if (!why_span_take_le(data, sizeof bits, &bits))
+        if (!why_utrace_read_le(data, sizeof bits, &bits))
             return false;
         *amount = why_float_from_bits(bits, sizeof bits);
         return true;
@@ -154,30 +153,31 @@ static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
 {
     Counters *counters = state;
     uint64_t *cycle = &reader->threads[event->stream].stats_cycle;
-    for (WhySpan data = why_utrace_bytes(event, "Data"); data.len > 0;) {
+    for (WhyUtraceBytes data = why_utrace_bytes(event, "Data"); data.len > 0;) {
         uint64_t head;
         uint64_t cycles;
         double amount;
-        if (!why_span_take_varint(&data, &head) || !why_span_take_varint(&data, &cycles) ||
-            !take_amount(&data, head & 7, &amount))
-            return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        if (!why_utrace_read_varint(&data, &head) || !why_utrace_read_varint(&data, &cycles) ||
+            !read_amount(&data, head & 7, &amount))
+            return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
         const bool absolute =
             event->type->kind->variant == STATS_WITH_ABSOLUTE && cycles >= reader->clock.start;
         *cycle = cycles + (absolute ? 0 : *cycle);
 
-        WhyTimePoint moment;
+        WhyTimePoint when;
         if (!isfinite(amount)) {
-            why_utrace_note(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
+            why_utrace_report(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
         } else if (*cycle < reader->clock.start) {
-            /* A recording that began late lacks what these differences count from. */
-            why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
-        } else if (why_utrace_moment(reader, event, *cycle, &moment)) {
-            const Series *stat = use_series(reader, counters, &counters->stats, head >> 3, event);
+            /* A recording that began late lacks the cycle that these deltas count from. */
+            why_utrace_report(reader, event, WHY_PROBLEM_BAD_TIME);
+        } else if (why_utrace_time_point(reader, event, *cycle, &when)) {
+            const CounterInfo *stat =
+                use_counter(reader, counters, &counters->stats, head >> 3, event);
             const bool sets = (head & 7) == SET_INTEGER || (head & 7) == SET_FLOAT;
             if (!stat ||
-                !why_column_push(reader->memory, &counters->changes,
-                                 (Change){moment.time, amount,
-                                          (uint32_t)(stat - counters->stats.rows.at), sets}))
+                !why_column_push(
+                    reader->memory, &counters->changes,
+                    (Change){when.time, amount, (uint32_t)(stat - counters->stats.rows.at), sets}))
                 return false;
         }
     }
@@ -192,7 +192,7 @@ static inline bool changed_earlier(const Change *a, const Change *b, const void 
 WHY_DEFINE_SORT(sort_changes, Change, changed_earlier)
 
 /* Sets a stat back to 0 if a game frame, among the first `frames`, began since it last changed. */
-static bool clear_stat(WhyUtrace *reader, Series *stat, uint32_t frames)
+static bool clear_stat(WhyUtrace *reader, CounterInfo *stat, uint32_t frames)
 {
     if (!stat->cleared_each_frame || stat->value == 0 || stat->next_frame >= frames)
         return true;
@@ -210,7 +210,7 @@ static bool accumulate_stats(WhyUtrace *reader, void *state)
               why_sort_times(reader->memory, frames->at, frames->len);
     for (size_t i = 0; ok && i < counters->changes.len; i++) {
         const Change *change = &counters->changes.at[i];
-        Series *stat = &counters->stats.rows.at[change->stat];
+        CounterInfo *stat = &counters->stats.rows.at[change->stat];
         while (begun < frames->len && frames->at[begun] <= change->time)
             begun++;
         ok = clear_stat(reader, stat, begun);
@@ -226,14 +226,6 @@ static bool accumulate_stats(WhyUtrace *reader, void *state)
     return ok;
 }
 
-static void clear(WhyMemory *memory, void *state)
-{
-    Counters *counters = state;
-    why_table_clear(memory, &counters->counters);
-    why_table_clear(memory, &counters->stats);
-    why_map_clear(memory, &counters->tracks_taken);
-}
-
 static const WhyUtraceKind kinds[] = {
     {"Counters", "Spec", define_counter, {"Id"}, WHY_STAGE_DEFINITIONS, 0},
     {"Counters", "SetValueInt", set_counter, {"Cycle", "CounterId"}, WHY_STAGE_TIMELINE, 0},
@@ -244,5 +236,5 @@ static const WhyUtraceKind kinds[] = {
 };
 
 const WhyUtraceTopic why_utrace_counter_topic = {
-    kinds, G_N_ELEMENTS(kinds), sizeof(Counters), {[WHY_STAGE_TIMELINE] = accumulate_stats}, clear,
-};
+    kinds, G_N_ELEMENTS(kinds), sizeof(Counters),
+    .after = {[WHY_STAGE_TIMELINE] = accumulate_stats}};

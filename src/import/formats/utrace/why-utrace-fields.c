@@ -4,12 +4,12 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-bool why_utrace_note(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem problem)
+bool why_utrace_report(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem problem)
 {
-    WhyUtraceFinding *finding = &reader->threads[event->stream].findings[problem];
-    if (finding->count++ == 0) {
-        finding->packet = event->packet;
-        finding->type = event->type;
+    WhyUtraceTally *tally = &reader->threads[event->stream].problems[problem];
+    if (tally->count++ == 0) {
+        tally->packet = event->packet;
+        tally->type = event->type;
     }
     return true;
 }
@@ -17,16 +17,11 @@ bool why_utrace_note(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem 
 bool why_utrace_cover(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTime time)
 {
     if (time == WHY_TIME_NONE || !why_builder_cover(reader->builder, time, 0)) {
-        why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+        why_utrace_report(reader, event, WHY_PROBLEM_BAD_TIME);
         return false;
     }
     reader->has_events = true;
     return true;
-}
-
-WhyStr why_utrace_intern(WhyUtrace *reader, const char *text)
-{
-    return why_strings_add_text(reader->strings, text);
 }
 
 WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value)
@@ -39,7 +34,7 @@ WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value)
 WhyStr why_utrace_string(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field)
 {
     const WhyUtraceField *found = why_utrace_field(event->type, field);
-    const WhySpan bytes = why_utrace_field_bytes(event, found);
+    const WhyUtraceBytes bytes = why_utrace_field_bytes(event, found);
     return found && bytes.len > 0
                ? why_utrace_intern_value(
                      reader, &(WhyUtraceValue){WHY_VALUE_TEXT, found->size, .bytes = bytes})
@@ -56,7 +51,7 @@ WhyStr why_utrace_origin(WhyUtrace *reader, const WhyUtraceEvent *event, const c
                                   why_utrace_signed(event, "Line"));
 }
 
-WhyArgsRef why_utrace_take_args(WhyUtrace *reader)
+WhyArgsRef why_utrace_store_args(WhyUtrace *reader)
 {
     WhyBytes *list = &reader->args;
     if (list->len > 0 && !why_args_put(reader->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
@@ -71,28 +66,28 @@ WhyArgsRef why_utrace_origin_args(WhyUtrace *reader, WhyStr origin)
     if (origin == WHY_STR_EMPTY)
         return WHY_ARGS_NONE;
     return origin != WHY_NONE && why_args_put_number(reader->memory, &reader->args,
-                                                     why_utrace_intern(reader, "source"),
+                                                     why_builder_intern(reader->builder, "source"),
                                                      WHY_ARG_INTERNED, origin)
-               ? why_utrace_take_args(reader)
+               ? why_utrace_store_args(reader)
                : WHY_NONE;
 }
 
 WhyLabelId why_utrace_nameless_label(WhyUtrace *reader)
 {
-    return why_builder_label(
-        reader->builder,
-        why_utrace_intern(reader, why_builder_translate(reader->builder, N_("(no name)"))),
-        WHY_STR_EMPTY, WHY_STR_EMPTY);
+    WhyBuilder *builder = reader->builder;
+    const WhyStr name =
+        why_builder_intern(builder, why_builder_translate(builder, N_("(no name)")));
+    return why_builder_label(builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY);
 }
 
 static bool define_keys(WhyUtrace *reader, WhyUtraceTemplates *templates,
                         WhyUtraceTemplate *template, const WhyUtraceEvent *event)
 {
-    const WhySpan names = why_utrace_bytes(event, "FieldNames");
+    const WhyUtraceBytes names = why_utrace_bytes(event, "FieldNames");
     if (names.len == 0)
         return true;
     if (!why_utrace_unpack_cbor(names, &reader->values))
-        why_utrace_note(reader, event, WHY_PROBLEM_BAD_VALUES);
+        why_utrace_report(reader, event, WHY_PROBLEM_BAD_VALUES);
     template->first_key = (uint32_t)templates->keys.len;
     template->key_count = (uint32_t)reader->values.len;
     for (size_t i = 0; i < reader->values.len; i++) {
@@ -106,7 +101,7 @@ static bool define_keys(WhyUtrace *reader, WhyUtraceTemplates *templates,
 bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates, uint64_t id,
                                 const WhyUtraceEvent *event, const char *name_field)
 {
-    WhyUtraceTemplate *template = why_table_ensure(reader->memory, &templates->table, id);
+    WhyUtraceTemplate *template = why_utrace_ensure(reader->memory, &templates->table, id);
     const WhyStr name = why_utrace_string(reader, event, name_field);
     const WhyStr format = why_utrace_string(reader, event, "NameFormat");
     const WhyArgsRef args =
@@ -138,7 +133,7 @@ static bool name_draft(WhyUtrace *reader, const WhyUtraceTemplate *template,
     g_autoptr(GString) text = g_string_new(NULL);
     why_utrace_append_formatted(text, why_strings_get(reader->strings, template->format), values);
     const char *rest = text->str + (g_str_has_prefix(text->str, name) ? strlen(name) : 0);
-    const WhyStr detail = why_utrace_intern(reader, rest + strspn(rest, " "));
+    const WhyStr detail = why_strings_add_text(reader->strings, rest + strspn(rest, " "));
     draft->name = *name ? template->name : detail;
     draft->detail = *name ? detail : WHY_STR_EMPTY;
     if (detail != WHY_STR_EMPTY)
@@ -149,15 +144,15 @@ static bool name_draft(WhyUtrace *reader, const WhyUtraceTemplate *template,
 bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
                       const WhyUtraceEvent *event, WhyBytes *lists, WhyUtraceDraft *draft)
 {
-    const WhyUtraceTemplate *template = why_table_find(&templates->table, id);
+    const WhyUtraceTemplate *template = why_utrace_find(&templates->table, id);
     *draft = (WhyUtraceDraft){.label = template ? template->label : WHY_NONE,
                               .args = template ? template->args : WHY_ARGS_NONE};
     /* 0 is how the engine says that there is no name. */
     if (!template)
-        return id == 0 || why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+        return id == 0 || why_utrace_report(reader, event, WHY_PROBLEM_UNDEFINED_ID);
     WhyUtraceValues values;
     if (!why_utrace_unpack_cbor(why_utrace_bytes(event, "Metadata"), &values))
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_VALUES);
+        return why_utrace_report(reader, event, WHY_PROBLEM_BAD_VALUES);
     if (values.len == 0)
         return true;
 
@@ -177,8 +172,8 @@ bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, ui
            (template->format == WHY_STR_EMPTY || name_draft(reader, template, &values, draft));
 }
 
-bool why_utrace_settle_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
-                             WhyUtraceInstance *instance)
+bool why_utrace_resolve_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
+                              WhyUtraceInstance *instance)
 {
     const uint64_t args = (uint64_t)draft->args + (draft->has_values ? lists : 0);
     *instance = (WhyUtraceInstance){draft->label, (WhyArgsRef)args};
@@ -198,11 +193,5 @@ bool why_utrace_instantiate(WhyUtrace *reader, const WhyUtraceTemplates *templat
         return false;
     const WhyArgsRef lists = why_builder_args(reader->builder, reader->args.at, reader->args.len);
     reader->args.len = 0;
-    return why_utrace_settle_draft(reader, &draft, lists, instance);
-}
-
-void why_utrace_templates_clear(WhyMemory *memory, WhyUtraceTemplates *templates)
-{
-    why_table_clear(memory, &templates->table);
-    why_column_clear(memory, &templates->keys);
+    return why_utrace_resolve_draft(reader, &draft, lists, instance);
 }

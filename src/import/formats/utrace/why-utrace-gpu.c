@@ -5,15 +5,16 @@
 
 #include "why-gpu-builder.h"
 #include "why-gpu.h"
+#include "why-slice-builder.h"
 
-/* A longer step between two of a GPU's times means that its calibration failed. */
-#define MAX_TIME_STEP (3600 * WHY_SECOND)
+/* A longer jump between two of a GPU's times means that its calibration failed. */
+#define MAX_TIME_JUMP (3600 * WHY_SECOND)
 #define GPU_SHIFT 8
 #define INDEX_SHIFT 16
 
 typedef struct {
     WhyDrawCounts draws;
-    /* Without a time it has no slice, but its end must not close the pass around it. */
+    /* An untimed pass has no slice, and its end must not close the pass around it. */
     bool timed;
 } OpenPass;
 
@@ -55,10 +56,10 @@ static bool define_old_pass(WhyUtrace *reader, void *state, const WhyUtraceEvent
                                       why_utrace_number(event, "EventType"), event, "Name");
 }
 
-/* Lasts until the next call. NULL when memory is refused. */
+/* The pointer lasts until the next call. NULL when memory is refused. */
 static Queue *find_queue(WhyUtrace *reader, Gpu *gpu, uint32_t id)
 {
-    Queue *queue = why_table_ensure(reader->memory, &gpu->queues, id);
+    Queue *queue = why_utrace_ensure(reader->memory, &gpu->queues, id);
     if (!queue || queue->has_track)
         return queue;
     const WhyId tid = {why_strings_add_printf(reader->strings, "queue %u", id), WHY_ID_TEXT};
@@ -84,7 +85,8 @@ static bool add_wait(WhyUtrace *reader, Queue *queue, WhyRange blocked)
                                       queue->wait.value);
 }
 
-static bool settle_wait(WhyUtrace *reader, Queue *queue)
+/* Adds the held wait, if any, as one that did not block the queue. */
+static bool flush_wait(WhyUtrace *reader, Queue *queue)
 {
     const WhyTime over = queue->wait.over;
     return over == WHY_TIME_NONE || add_wait(reader, queue, (WhyRange){over, over});
@@ -94,15 +96,16 @@ static bool settle_wait(WhyUtrace *reader, Queue *queue)
 static Queue *queue_of(WhyUtrace *reader, Gpu *gpu, const WhyUtraceEvent *event)
 {
     Queue *queue = find_queue(reader, gpu, (uint32_t)why_utrace_number(event, "QueueId"));
-    return queue && settle_wait(reader, queue) ? queue : NULL;
+    return queue && flush_wait(reader, queue) ? queue : NULL;
 }
 
-/* Takes a covered time, and raises it to `*floor`, which it then becomes. `floor` may be NULL. */
+/* Moves the queue's clock on to a covered time. Unless `floor` is NULL, the time is raised to at
+ * least `*floor`, and becomes the new floor. */
 static WhyTime advance(WhyUtrace *reader, const WhyUtraceEvent *event, Queue *queue, WhyTime time,
                        WhyTime *floor)
 {
     if (floor && time < *floor)
-        why_utrace_note(reader, event, WHY_PROBLEM_BACKWARD_TIME);
+        why_utrace_report(reader, event, WHY_PROBLEM_BACKWARD_TIME);
     if (floor)
         time = *floor = MAX(time, *floor);
     queue->latest = MAX(queue->latest, time);
@@ -111,16 +114,16 @@ static WhyTime advance(WhyUtrace *reader, const WhyUtraceEvent *event, Queue *qu
     return time;
 }
 
-/* WHY_TIME_NONE, and noted, if the field has no time that can be used. */
+/* WHY_TIME_NONE, and reported, if the field has no time that can be used. */
 static WhyTime read_time(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field,
                          Queue *queue, WhyTime *floor)
 {
     const uint64_t cycle = why_utrace_number(event, field);
-    WhyTimePoint moment;
+    WhyTimePoint when;
     if (cycle == 0)
-        why_utrace_note(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
-    else if (why_utrace_moment(reader, event, cycle, &moment))
-        return advance(reader, event, queue, moment.time, floor);
+        why_utrace_report(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
+    else if (why_utrace_time_point(reader, event, cycle, &when))
+        return advance(reader, event, queue, when.time, floor);
     return WHY_TIME_NONE;
 }
 
@@ -157,7 +160,7 @@ static bool end_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
     Queue *queue = queue_of(reader, state, event);
     if (!queue)
         return false;
-    /* Every queue gets one, also a queue that has yet to do anything. */
+    /* The engine sends a boundary even for a queue that has yet to do anything. */
     if (queue->latest == WHY_TIME_NONE)
         return true;
     queue->draw_time = queue->latest;
@@ -173,7 +176,7 @@ static bool has_draws(const WhyDrawCounts *draws)
     return memcmp(draws, &(WhyDrawCounts){0}, sizeof *draws) != 0;
 }
 
-/* To the innermost pass, or else to the queue. */
+/* Adds draws to the innermost open pass, or else to the queue. */
 static bool count_draws(WhyUtrace *reader, Queue *queue, const WhyDrawCounts *draws)
 {
     if (queue->passes.len > 0) {
@@ -190,7 +193,7 @@ static bool add_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
                                   [WHY_PRIMITIVES] = why_utrace_number(event, "NumPrimitives")}};
     Queue *queue = queue_of(reader, state, event);
     if (queue && queue->draw_time == WHY_TIME_NONE)
-        return why_utrace_note(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
+        return why_utrace_report(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
     return queue && count_draws(reader, queue, &draws);
 }
 
@@ -209,12 +212,13 @@ static bool end_pass(WhyUtrace *reader, const Queue *queue, WhyTime time,
 {
     for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
         if (draws->of[figure] > 0 &&
-            !why_args_put_number(reader->memory, &reader->args,
-                                 why_utrace_intern(reader, why_draw_figure_get_id(figure)),
-                                 WHY_ARG_INTEGER, draws->of[figure]))
+            !why_args_put_number(
+                reader->memory, &reader->args,
+                why_builder_intern(reader->builder, why_draw_figure_get_id(figure)),
+                WHY_ARG_INTEGER, draws->of[figure]))
             return false;
     const WhyEvent end = {queue->track, time, why_utrace_nameless_label(reader),
-                          why_utrace_take_args(reader)};
+                          why_utrace_store_args(reader)};
     return why_builder_end_slice(reader->builder, &end, WHY_TIME_NONE);
 }
 
@@ -278,7 +282,7 @@ static bool block_queue(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
     if (!queue)
         return false;
     if (queue->wait.over == WHY_TIME_NONE)
-        return why_utrace_note(reader, event, WHY_PROBLEM_LONE_MARK);
+        return why_utrace_report(reader, event, WHY_PROBLEM_LONE_MARK);
     const WhyTime start = read_time(reader, event, "StartTime", queue, NULL);
     const WhyTime end =
         start == WHY_TIME_NONE ? WHY_TIME_NONE : read_time(reader, event, "EndTime", queue, NULL);
@@ -295,7 +299,7 @@ typedef struct {
     WhyTime root_start;
 } OldFrame;
 
-/* These captures have no work spans, so the outermost passes stand for them. */
+/* These captures do not say when the GPU is busy, so the outermost passes count as its work. */
 static bool end_old_pass(OldFrame *frame)
 {
     const Queue *queue = frame->queue;
@@ -308,12 +312,12 @@ static bool end_old_pass(OldFrame *frame)
                                     (WhySubmit){WHY_TIME_NONE, WHY_NONE});
 }
 
-/* WHY_TIME_NONE, and noted, if it cannot be used. */
+/* WHY_TIME_NONE, and reported, if the time cannot be used. */
 static WhyTime read_old_time(const OldFrame *frame, uint64_t microseconds)
 {
     Queue *queue = frame->queue;
     WhyTime time = why_utrace_clock_time_of_microseconds(&frame->reader->clock, microseconds);
-    if (time < 0 || (queue->latest != WHY_TIME_NONE && time - queue->latest > MAX_TIME_STEP))
+    if (time < 0 || (queue->latest != WHY_TIME_NONE && time - queue->latest > MAX_TIME_JUMP))
         time = WHY_TIME_NONE;
     return why_utrace_cover(frame->reader, frame->event, time)
                ? advance(frame->reader, frame->event, queue, time, &queue->latest_of_passes)
@@ -332,11 +336,11 @@ static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent 
     bool whole = true;
     bool timed = true;
     uint64_t records = 0;
-    for (WhySpan data = why_utrace_bytes(event, "Data"); ok && data.len > 0; records++) {
+    for (WhyUtraceBytes data = why_utrace_bytes(event, "Data"); ok && data.len > 0; records++) {
         uint64_t head;
         uint64_t pass = 0;
-        whole = why_span_take_varint(&data, &head) &&
-                (!(head & 1) || why_span_take_le(&data, sizeof(uint32_t), &pass));
+        whole = why_utrace_read_varint(&data, &head) &&
+                (!(head & 1) || why_utrace_read_le(&data, sizeof(uint32_t), &pass));
         if (!whole)
             break;
         const WhyTime time = read_old_time(&frame, microseconds += head >> 1);
@@ -349,7 +353,7 @@ static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent 
                       : end_old_pass(&frame);
     }
     if (!whole || (timed && frame.depth > 0))
-        why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
     while (ok && frame.depth > 0)
         ok = end_old_pass(&frame);
     if (!ok || records == 0)
@@ -363,27 +367,17 @@ static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent 
 }
 
 /* Passes that never end get no arguments from an end, so their draws go to the queue. */
-static bool settle_queues(WhyUtrace *reader, void *state)
+static bool finish_queues(WhyUtrace *reader, void *state)
 {
     Gpu *gpu = state;
     bool ok = true;
     for (size_t i = 0; ok && i < gpu->queues.rows.len; i++) {
         Queue *queue = &gpu->queues.rows.at[i];
-        ok = settle_wait(reader, queue);
+        ok = flush_wait(reader, queue);
         while (ok && queue->passes.len > 0)
             ok = count_draws(reader, queue, &queue->passes.at[--queue->passes.len].draws);
     }
     return ok;
-}
-
-static void clear(WhyMemory *memory, void *state)
-{
-    Gpu *gpu = state;
-    for (size_t i = 0; i < gpu->queues.rows.len; i++)
-        why_column_clear(memory, &gpu->queues.rows.at[i].passes);
-    why_table_clear(memory, &gpu->queues);
-    why_utrace_templates_clear(memory, &gpu->breadcrumbs);
-    why_utrace_templates_clear(memory, &gpu->old_passes);
 }
 
 #define QUEUE_KIND(name, handler, ...)                                                             \
@@ -410,6 +404,5 @@ static const WhyUtraceKind kinds[] = {
     {"GpuProfiler", "Frame2", read_old_frame, {"TimestampBase", "Data"}, WHY_STAGE_SERIAL, 1},
 };
 
-const WhyUtraceTopic why_utrace_gpu_topic = {
-    kinds, G_N_ELEMENTS(kinds), sizeof(Gpu), {[WHY_STAGE_SERIAL] = settle_queues}, clear,
-};
+const WhyUtraceTopic why_utrace_gpu_topic = {kinds, G_N_ELEMENTS(kinds), sizeof(Gpu),
+                                             .after = {[WHY_STAGE_SERIAL] = finish_queues}};

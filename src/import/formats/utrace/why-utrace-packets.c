@@ -2,14 +2,9 @@
 
 #include "why-error.h"
 #include "why-text.h"
-#include "why-utrace.h"
 
 #include <glib/gi18n-lib.h>
 #include <lz4.h>
-
-#define MAGIC_SIZE 4
-#define MAGIC_WITH_METADATA "2CRT"
-#define MAGIC_WITHOUT_METADATA "ECRT"
 
 enum { FIRST_TRANSPORT = 3, LAST_TRANSPORT = 4, FIRST_PROTOCOL = 5, LAST_PROTOCOL = 7 };
 enum { PLAIN_HEADER_SIZE = 4, COMPRESSED_HEADER_SIZE = 6, PACKET_NUMBER_SIZE = 8 };
@@ -24,15 +19,9 @@ typedef struct {
     /* Where the next packet begins. */
     size_t next;
     bool ended;
-    /* Cancelled or refused memory. */
+    /* The load was cancelled, or memory was refused. */
     bool failed;
 } Intake;
-
-bool why_utrace_recognize(const uint8_t *head, size_t len)
-{
-    return len >= MAGIC_SIZE && (memcmp(head, MAGIC_WITH_METADATA, MAGIC_SIZE) == 0 ||
-                                 memcmp(head, MAGIC_WITHOUT_METADATA, MAGIC_SIZE) == 0);
-}
 
 /* Reads on until that many bytes follow `next`. */
 static bool have(Intake *intake, size_t len)
@@ -58,10 +47,10 @@ static size_t peek(const Intake *intake, size_t offset, size_t size)
 
 static bool read_header(Intake *intake, GError **error)
 {
-    size_t versions = MAGIC_SIZE;
-    if (have(intake, MAGIC_SIZE + 2) &&
-        memcmp(intake->file->bytes.at, MAGIC_WITH_METADATA, MAGIC_SIZE) == 0)
-        versions += 2 + peek(intake, MAGIC_SIZE, 2);
+    size_t versions = WHY_UTRACE_MAGIC_SIZE;
+    if (have(intake, WHY_UTRACE_MAGIC_SIZE + 2) &&
+        memcmp(intake->file->bytes.at, WHY_UTRACE_MAGIC, WHY_UTRACE_MAGIC_SIZE) == 0)
+        versions += 2 + peek(intake, WHY_UTRACE_MAGIC_SIZE, 2);
     if (!have(intake, versions + 2)) {
         if (!intake->failed)
             g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
@@ -127,8 +116,8 @@ static void read_packets(Intake *intake, WhyReport *report)
             !why_stream_count_unpacked(intake->input, peek(intake, PLAIN_HEADER_SIZE, 2)))
             intake->failed = true;
         intake->next += size;
-        /* The flag has had two meanings. A packet number ends in zeroes, where a packet has the
-         * start of its payload. */
+        /* In some engines this flag means that a 64-bit packet number follows. Its high half is
+         * zero, where a following packet would have the start of its payload. */
         if (word & MAYBE_NUMBERED && have(intake, PACKET_NUMBER_SIZE) && peek(intake, 4, 4) == 0)
             intake->next += PACKET_NUMBER_SIZE;
     }
@@ -145,14 +134,6 @@ bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_si
         return false;
     read_packets(&intake, report);
     return !intake.failed;
-}
-
-void why_utrace_file_clear(WhyUtraceFile *file)
-{
-    why_column_clear(file->memory, &file->bytes);
-    why_column_clear(file->memory, &file->packets);
-    why_column_clear(file->memory, &file->streams);
-    why_map_clear(file->memory, &file->stream_of_id);
 }
 
 static const uint8_t *header_of(const WhyUtraceFile *file, uint32_t packet)
@@ -195,7 +176,7 @@ int64_t why_utrace_serial_near(int64_t near, uint32_t serial)
     return near + why_sign_extend((serial - (uint64_t)near) & SERIAL_MASK, SERIAL_SIZE);
 }
 
-/* In file order, since one thread can be silent for longer than the serials take to wrap. */
+/* Goes in file order, since one thread can be silent for longer than serials take to wrap. */
 void why_utrace_unwrap_serials(WhyUtraceFile *file)
 {
     int64_t highest = WHY_UTRACE_NO_SERIAL;

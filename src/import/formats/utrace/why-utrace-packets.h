@@ -1,11 +1,16 @@
-/* The outer layer of a capture: a header, then packets, each a piece of one stream. They are kept
- * compressed, so that each stream can be unpacked by itself. */
+/* The outer layer of a capture: a header, then packets, each holding some bytes of one stream. They
+ * stay compressed in memory, linked by stream, so that each stream can be unpacked by itself. */
 #pragma once
 
 #include "why-map.h"
 #include "why-report.h"
 #include "why-stream.h"
 #include "why-utrace-bytes.h"
+
+#define WHY_UTRACE_MAGIC_SIZE 4
+#define WHY_UTRACE_MAGIC "2CRT"
+/* An older header, which has no metadata. */
+#define WHY_UTRACE_OLD_MAGIC "ECRT"
 
 /* Every other stream holds the events of the thread with its id. */
 enum { WHY_UTRACE_TYPE_STREAM, WHY_UTRACE_IMPORTANT_STREAM };
@@ -14,9 +19,9 @@ enum { WHY_UTRACE_TYPE_STREAM, WHY_UTRACE_IMPORTANT_STREAM };
 
 typedef struct {
     uint64_t offset;
-    /* That of one of its events, from which the others' can be unwrapped. */
+    /* The serial of one of the packet's events, from which the others' can be unwrapped. */
     int64_t serial;
-    /* In the same stream, or WHY_NONE. */
+    /* The next packet of the same stream, or WHY_NONE. */
     uint32_t next;
 } WhyUtracePacket;
 
@@ -41,15 +46,15 @@ typedef struct {
  * Sets `error` if the header is of no use; fails without it when cancelled or refused memory. */
 bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_size,
                           WhyReport *report, GCancellable *cancellable, GError **error);
-void why_utrace_file_clear(WhyUtraceFile *file);
 
 /* How many bytes a packet takes in the file, and at most once unpacked. */
 size_t why_utrace_packet_size(const WhyUtraceFile *file, uint32_t packet);
 size_t why_utrace_payload_size(const WhyUtraceFile *file, uint32_t packet);
-/* False if it is corrupt. */
+/* False if the packet is corrupt. */
 bool why_utrace_unpack(const WhyUtraceFile *file, uint32_t packet, uint8_t *payload);
 
-/* Once every stream has been walked, makes the packets' serials count on past their 24 bits. */
+/* A serial numbers an event across all threads, in 24 bits that wrap. Once every stream has been
+ * walked, this makes the packets' serials count on past that. */
 void why_utrace_unwrap_serials(WhyUtraceFile *file);
 /* The number nearest to `near` that ends in the 24 bits of `serial`. */
 int64_t why_utrace_serial_near(int64_t near, uint32_t serial);

@@ -13,8 +13,8 @@
 typedef enum {
     /* The clock, and the names that other events refer to. */
     WHY_STAGE_DEFINITIONS,
-    /* These two run on all cores, a stream on each, and must leave the builder and their topic as
-     * they are. The first is for the values of single scopes, which any thread may carry. */
+    /* These two stages run on all cores, and must change neither the builder nor their topic's
+     * state. An instance is the values of one scope, which any thread may carry. */
     WHY_STAGE_INSTANCES,
     WHY_STAGE_SCOPES,
     WHY_STAGE_THREADS,
@@ -27,17 +27,18 @@ typedef enum {
 
 typedef struct WhyUtrace WhyUtrace;
 
-/* Like all else here that returns bool without a comment, false when memory is refused. `state` is
- * the topic's own. */
+/* `state` is the topic's own. Here and below, false means that memory was refused unless a comment
+ * says otherwise. */
 typedef bool (*WhyUtraceHandler)(WhyUtrace *reader, void *state, const WhyUtraceEvent *event);
 
 #define WHY_UTRACE_MAX_NEEDS 3
 
+/* A kind of event that is read, matched to a declared type by its two names. */
 struct WhyUtraceKind {
     const char *logger;
-    /* NULL for the events of that logger that name timed scopes. */
+    /* NULL matches any of the logger's events that names a timed scope. */
     const char *name;
-    /* NULL for what tells us nothing new. */
+    /* NULL for events that are ignored without a report. */
     WhyUtraceHandler handle;
     /* The fields without which an event makes no sense. */
     const char *needs[WHY_UTRACE_MAX_NEEDS];
@@ -51,12 +52,11 @@ typedef struct {
     size_t kind_count;
     /* The state starts as zeroes. */
     size_t state_size;
-    /* These may be NULL. */
+    /* What to do when a stage is over, or NULL. */
     bool (*after[WHY_STAGES])(WhyUtrace *reader, void *state);
-    void (*clear)(WhyMemory *memory, void *state);
 } WhyUtraceTopic;
 
-extern const WhyUtraceTopic why_utrace_session_topic;
+extern const WhyUtraceTopic why_utrace_thread_topic;
 extern const WhyUtraceTopic why_utrace_scope_topic;
 extern const WhyUtraceTopic why_utrace_landmark_topic;
 extern const WhyUtraceTopic why_utrace_counter_topic;
@@ -64,30 +64,30 @@ extern const WhyUtraceTopic why_utrace_task_topic;
 extern const WhyUtraceTopic why_utrace_gpu_topic;
 extern const WhyUtraceTopic why_utrace_switch_topic;
 
-/* A problem in one stream, and where it was first seen. */
+/* How often a problem arose in one stream, and where it was first seen. */
 typedef struct {
     uint64_t count;
     uint32_t packet;
     const WhyUtraceType *type;
-} WhyUtraceFinding;
+} WhyUtraceTally;
 
 /* A scope that markers enter and leave. */
 typedef struct {
     bool timed;
-    /* WHY_TIME_NONE if it cannot be used. */
+    /* WHY_TIME_NONE if the marker has no usable time. */
     WhyTime start;
     /* Its row among the thread's `marked`, or WHY_NONE. */
     uint32_t marked;
 } WhyUtraceOpenScope;
 
-/* A template that is filled in, but that the builder has yet to hear of. */
+/* An instance of a template, made in parallel and not yet stored in the builder. */
 typedef struct {
     uint64_t id;
     WhyStr name;
     WhyStr detail;
     /* The template's own label, or WHY_NONE if `name` and `detail` make another. */
     WhyLabelId label;
-    /* The template's own, or if it `has_values`, their place in the list that took them. */
+    /* The template's own arguments or, with `has_values`, an offset into the drafts' lists. */
     WhyArgsRef args;
     bool has_values;
 } WhyUtraceDraft;
@@ -97,7 +97,7 @@ typedef struct {
     WhyTrackId track;
     WhyBytes backlog[WHY_STAGES];
     WhyUtraceWalked walked;
-    WhyUtraceFinding findings[WHY_PROBLEM_KINDS];
+    WhyUtraceTally problems[WHY_PROBLEM_KINDS];
 
     /* Scopes in batches. */
     WHY_COLUMN(WhyUtraceDraft) drafts;
@@ -108,7 +108,7 @@ typedef struct {
     /* Scopes between markers. Those that never end have WHY_TIME_NONE. */
     WHY_COLUMN(WhyUtraceOpenScope) open;
     WHY_COLUMN(WhyRange) marked;
-    size_t marked_taken;
+    size_t marked_added;
     uint64_t marker_cycles;
     bool markers_unsound;
 
@@ -117,6 +117,7 @@ typedef struct {
 
 struct WhyUtrace {
     WhyBuilder *builder;
+    /* Freed, with all that the topics keep in it, when the reader is done. */
     WhyMemory *memory;
     WhyStrings *strings;
     WhyUtraceFile file;
@@ -141,14 +142,14 @@ struct WhyUtrace {
         WhyMap row_of_id;                                                                          \
         WHY_COLUMN(Type) rows;                                                                     \
     }
-/* NULL if there is none. */
-#define why_table_find(table, id)                                                                  \
+/* The row with that id, or NULL. */
+#define why_utrace_find(table, id)                                                                 \
     ({                                                                                             \
         const uint32_t found_row = why_map_get(&(table)->row_of_id, id);                           \
         found_row == WHY_NONE ? NULL : &(table)->rows.at[found_row];                               \
     })
-/* Adds a row of zeroes if there is none. NULL when memory is refused. */
-#define why_table_ensure(memory, table, id)                                                        \
+/* The row with that id, added as zeroes if it is new. NULL when memory is refused. */
+#define why_utrace_ensure(memory, table, id)                                                       \
     ({                                                                                             \
         const uint32_t kept_row = why_column_reserve(memory, &(table)->rows, 1)                    \
                                       ? why_map_number(memory, &(table)->row_of_id, id)            \
@@ -157,27 +158,24 @@ struct WhyUtrace {
             memset(&(table)->rows.at[(table)->rows.len++], 0, sizeof *(table)->rows.at);           \
         kept_row == WHY_NONE ? NULL : &(table)->rows.at[kept_row];                                 \
     })
-#define why_table_clear(memory, table)                                                             \
-    (why_map_clear(memory, &(table)->row_of_id), why_column_clear(memory, &(table)->rows))
 
 /* why-utrace-fields.c */
 
 /* Counts a problem with an event. Always true, for a handler to return. */
-bool why_utrace_note(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem problem);
-/* Makes a time part of the capture. False, and noted, if it is out of range or WHY_TIME_NONE. */
+bool why_utrace_report(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem problem);
+/* Makes a time part of the capture. False, and reported, if it is out of range or WHY_TIME_NONE. */
 bool why_utrace_cover(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTime time);
 
-/* The event's thread, and the time of a cycle, covered. False, and noted, if it cannot be used. */
-static inline bool why_utrace_moment(WhyUtrace *reader, const WhyUtraceEvent *event, uint64_t cycle,
-                                     WhyTimePoint *moment)
+/* The event's thread at the time of a cycle. False as for why_utrace_cover(), which it calls. */
+static inline bool why_utrace_time_point(WhyUtrace *reader, const WhyUtraceEvent *event,
+                                         uint64_t cycle, WhyTimePoint *when)
 {
-    *moment = (WhyTimePoint){reader->threads[event->stream].track,
-                             why_utrace_clock_time(&reader->clock, cycle)};
-    return why_utrace_cover(reader, event, moment->time);
+    *when = (WhyTimePoint){reader->threads[event->stream].track,
+                           why_utrace_clock_time(&reader->clock, cycle)};
+    return why_utrace_cover(reader, event, when->time);
 }
 
 /* These are WHY_NONE when memory is refused. */
-WhyStr why_utrace_intern(WhyUtrace *reader, const char *text);
 WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value);
 WhyStr why_utrace_string(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field);
 /* "Main.cpp:12", from a field for the file and "Line"; empty without a file. */
@@ -185,16 +183,16 @@ WhyStr why_utrace_origin(WhyUtrace *reader, const WhyUtraceEvent *event, const c
 /* An argument "source" with that origin, or no arguments if it is empty. */
 WhyArgsRef why_utrace_origin_args(WhyUtrace *reader, WhyStr origin);
 /* Stores the reader's `args`, and empties them. */
-WhyArgsRef why_utrace_take_args(WhyUtrace *reader);
+WhyArgsRef why_utrace_store_args(WhyUtrace *reader);
 
-/* What a CPU timer or a GPU pass is called, and what its instances' values are. */
+/* The definition of a CPU timer or a GPU pass: its name, and the keys of its instances' values. */
 typedef struct {
     WhyStr name;
     WhyStr format;
-    /* In the templates' `keys`. */
+    /* A range of WhyUtraceTemplates' `keys`. */
     uint32_t first_key;
     uint32_t key_count;
-    /* Those of an instance without values. */
+    /* What an instance without values gets. */
     WhyLabelId label;
     WhyArgsRef args;
 } WhyUtraceTemplate;
@@ -209,31 +207,31 @@ typedef struct {
     WhyArgsRef args;
 } WhyUtraceInstance;
 
-/* Defines one, or adds to it, from whichever fields of a specification the event has. */
+/* Defines a template, or adds to it, from whichever fields of a specification the event has. */
 bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates, uint64_t id,
                                 const WhyUtraceEvent *event, const char *name_field);
-/* Fills one in with the event's "Metadata", which may be empty, and appends the values to `lists`,
- * aligned as in the store. Any thread may call it. */
+/* Fills in a template with the event's "Metadata", which may be empty. The values are appended to
+ * `lists`, aligned as why_builder_args() stores them. Any thread may call this. */
 bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
                       const WhyUtraceEvent *event, WhyBytes *lists, WhyUtraceDraft *draft);
-/* `lists` is where why_builder_args() put those. */
-bool why_utrace_settle_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
-                             WhyUtraceInstance *instance);
-/* Both steps at once. */
+/* Makes a draft an instance. `lists` is what why_builder_args() gave for the drafts' lists. */
+bool why_utrace_resolve_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
+                              WhyUtraceInstance *instance);
+/* Drafts and resolves an instance at once. */
 bool why_utrace_instantiate(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
                             const WhyUtraceEvent *event, WhyUtraceInstance *instance);
-void why_utrace_templates_clear(WhyMemory *memory, WhyUtraceTemplates *templates);
-/* For what the capture gives no name. */
+/* The label of a scope or pass that the capture gives no name. */
 WhyLabelId why_utrace_nameless_label(WhyUtrace *reader);
 
 /* why-utrace-report.c */
 
-void why_utrace_report(WhyUtrace *reader);
+void why_utrace_write_report(WhyUtrace *reader);
 void why_utrace_explain_no_events(const WhyUtrace *reader, GError **error);
 
 /* why-utrace-scopes.c, for WHY_STAGE_SCOPES */
 
-bool why_utrace_take_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
+bool why_utrace_read_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
                             const WhyUtraceMarker *marker);
-/* Makes the scope that was just entered a slice, if it has a time, and says so in `claimed`. */
-bool why_utrace_claim_scope(WhyUtrace *reader, const WhyUtraceEvent *event, bool *claimed);
+/* If the event names a timed scope that was just entered, keeps that scope as a slice and sets
+ * `is_kept`. */
+bool why_utrace_keep_scope(WhyUtrace *reader, const WhyUtraceEvent *event, bool *is_kept);

@@ -1,4 +1,4 @@
-/* Puts what was skipped or repaired into words, once no core is counting any more. */
+/* Moves the streams' counts of problems into the import report, after the parallel walks. */
 #include "why-utrace-private.h"
 
 #include "why-error.h"
@@ -36,16 +36,16 @@ static void report_walk(WhyUtrace *reader, size_t stream)
     }
 }
 
-void why_utrace_report(WhyUtrace *reader)
+void why_utrace_write_report(WhyUtrace *reader)
 {
     for (size_t stream = 0; stream < reader->file.streams.len; stream++) {
         report_walk(reader, stream);
         for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
-            const WhyUtraceFinding *finding = &reader->threads[stream].findings[problem];
-            const WhyUtraceType *type = finding->type;
+            const WhyUtraceTally *tally = &reader->threads[stream].problems[problem];
+            const WhyUtraceType *type = tally->type;
             g_autofree char *name = type ? g_strjoin(".", type->logger, type->name, NULL) : NULL;
-            if (finding->count > 0)
-                report_in_stream(reader, problem, finding->count, stream, finding->packet, name);
+            if (tally->count > 0)
+                report_in_stream(reader, problem, tally->count, stream, tally->packet, name);
         }
     }
 }

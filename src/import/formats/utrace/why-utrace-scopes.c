@@ -2,18 +2,20 @@
  * are events between two markers. The builder nests the two sorts together by their times. */
 #include "why-utrace-private.h"
 
+#include "why-slice-builder.h"
+
 #include <glib/gi18n-lib.h>
 
 /* A coroutine's scopes cost no bytes each, so their number needs a bound. */
 #define MAX_COROUTINE_DEPTH 256
 
 typedef enum { BATCH_V1, BATCH_V1_LAST, BATCH_V2, BATCH_V3 } BatchVersion;
-typedef enum { END, BEGIN, SUSPEND, RESUME } Operation;
+typedef enum { END, BEGIN, SUSPEND, RESUME } ScopeOperation;
 
 typedef struct {
     WhyUtraceTemplates timers;
-    /* Ids count up as a rule, so those near the first are found without hashing. A label of
-     * WHY_NONE marks a gap. */
+    /* Ids usually count up, so these arrays spare the hash tables for those near the first. A label
+     * of WHY_NONE marks an unused id. */
     WHY_COLUMN(WhyUtraceInstance) timer_of_id;
     WHY_COLUMN(WhyUtraceInstance) instance_of_id;
     uint64_t first_instance;
@@ -35,7 +37,7 @@ static bool define_timer(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
 
 static WhyUtraceInstance look_up_timer(const Scopes *scopes, uint64_t id)
 {
-    const WhyUtraceTemplate *timer = why_table_find(&scopes->timers.table, id);
+    const WhyUtraceTemplate *timer = why_utrace_find(&scopes->timers.table, id);
     return timer ? (WhyUtraceInstance){timer->label, timer->args} : undefined;
 }
 
@@ -46,10 +48,10 @@ static bool prepare_labels(WhyUtrace *reader, void *state)
         if (!why_column_push(reader->memory, &scopes->timer_of_id, look_up_timer(scopes, id)))
             return false;
     scopes->nameless = why_utrace_nameless_label(reader);
-    scopes->coroutine = why_builder_label(
-        reader->builder,
-        why_utrace_intern(reader, why_builder_translate(reader->builder, N_("Coroutine"))),
-        WHY_STR_EMPTY, WHY_STR_EMPTY);
+    const char *coroutine = why_builder_translate(reader->builder, N_("Coroutine"));
+    scopes->coroutine =
+        why_builder_label(reader->builder, why_builder_intern(reader->builder, coroutine),
+                          WHY_STR_EMPTY, WHY_STR_EMPTY);
     return scopes->nameless != WHY_NONE && scopes->coroutine != WHY_NONE;
 }
 
@@ -65,7 +67,7 @@ static bool draft_instance(WhyUtrace *reader, void *state, const WhyUtraceEvent 
     return why_column_push(reader->memory, &thread->drafts, draft);
 }
 
-static bool settle_drafts(WhyUtrace *reader, Scopes *scopes, WhyUtraceThread *thread)
+static bool resolve_drafts(WhyUtrace *reader, Scopes *scopes, WhyUtraceThread *thread)
 {
     const WhyArgsRef lists =
         why_builder_args(reader->builder, thread->draft_args.at, thread->draft_args.len);
@@ -75,8 +77,8 @@ static bool settle_drafts(WhyUtrace *reader, Scopes *scopes, WhyUtraceThread *th
         WhyUtraceInstance *instance =
             index < scopes->instance_of_id.len
                 ? &scopes->instance_of_id.at[index]
-                : why_table_ensure(reader->memory, &scopes->far_instances, draft->id);
-        if (!instance || !why_utrace_settle_draft(reader, draft, lists, instance))
+                : why_utrace_ensure(reader->memory, &scopes->far_instances, draft->id);
+        if (!instance || !why_utrace_resolve_draft(reader, draft, lists, instance))
             return false;
     }
     why_column_clear(reader->memory, &thread->drafts);
@@ -100,43 +102,44 @@ static bool index_instances(WhyUtrace *reader, void *state)
         ok = why_column_push(reader->memory, &scopes->instance_of_id, undefined);
     for (size_t i = 0; ok && i < reader->file.streams.len; i++)
         ok = !g_cancellable_is_cancelled(why_builder_get_cancellable(reader->builder)) &&
-             settle_drafts(reader, scopes, &reader->threads[i]);
+             resolve_drafts(reader, scopes, &reader->threads[i]);
     return ok;
 }
 
 /* Batches */
 
 typedef struct {
-    Operation operation;
+    ScopeOperation operation;
     uint64_t cycles;
-    /* What begins, or how many scopes a coroutine has open. */
+    /* The id of the timer that begins, or how many scopes a coroutine has open. */
     uint64_t operand;
 } Record;
 
-static inline bool take_record(WhySpan *data, BatchVersion version, Record *record)
+static inline bool read_record(WhyUtraceBytes *data, BatchVersion version, Record *record)
 {
     const unsigned operation_bits = version >= BATCH_V2 ? 2 : 1;
     uint64_t head;
     uint64_t coroutine;
-    if (!why_span_take_varint(data, &head))
+    if (!why_utrace_read_varint(data, &head))
         return false;
     *record = (Record){head & ((1U << operation_bits) - 1), head >> operation_bits, 0};
     if (record->operation == END)
         return true;
     if (G_LIKELY(record->operation == BEGIN))
-        return why_span_take_varint(data, &record->operand);
-    return (record->operation == SUSPEND || why_span_take_varint(data, &coroutine)) &&
-           why_span_take_varint(data, &record->operand) && record->operand <= MAX_COROUTINE_DEPTH;
+        return why_utrace_read_varint(data, &record->operand);
+    return (record->operation == SUSPEND || why_utrace_read_varint(data, &coroutine)) &&
+           why_utrace_read_varint(data, &record->operand) && record->operand <= MAX_COROUTINE_DEPTH;
 }
 
-/* Its label is WHY_NONE if the capture does not define it. */
+/* The scope that a record begins. In version 3 an odd id is an instance's, and an even one a
+ * timer's. The label is WHY_NONE if the capture does not define it. */
 static inline WhyUtraceInstance find_begun(const Scopes *scopes, BatchVersion version, uint64_t id)
 {
     if (version == BATCH_V3 && id & 1) {
         const uint64_t index = (id >> 1) - scopes->first_instance;
         const WhyUtraceInstance *instance = index < scopes->instance_of_id.len
                                                 ? &scopes->instance_of_id.at[index]
-                                                : why_table_find(&scopes->far_instances, id >> 1);
+                                                : why_utrace_find(&scopes->far_instances, id >> 1);
         return instance ? *instance : undefined;
     }
     id >>= version == BATCH_V3;
@@ -164,7 +167,7 @@ static bool end_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
     const WhyTime time = why_utrace_clock_time(&reader->clock, cycle);
     thread->ended = true;
     if (time == WHY_TIME_NONE)
-        return cycle == 0 || why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+        return cycle == 0 || why_utrace_report(reader, event, WHY_PROBLEM_BAD_TIME);
     thread->batch_cycle = cycle;
     while (thread->stack && why_stack_writer_get_depth(thread->stack) > 0)
         why_stack_writer_pop(thread->stack, time);
@@ -176,7 +179,7 @@ static bool read_batch(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
     const Scopes *scopes = state;
     WhyUtraceThread *thread = &reader->threads[event->stream];
     if (thread->ended)
-        return why_utrace_note(reader, event, WHY_PROBLEM_AFTER_THREAD_END);
+        return why_utrace_report(reader, event, WHY_PROBLEM_AFTER_THREAD_END);
     if (!thread->stack && !(thread->stack = why_stack_writer_new(reader->builder)))
         return false;
 
@@ -185,19 +188,19 @@ static bool read_batch(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
     WhyStackWriter *stack = thread->stack;
     uint64_t last = thread->batch_cycle;
     bool ok = true;
-    for (WhySpan data = why_utrace_bytes(event, "Data"); ok && data.len > 0;) {
+    for (WhyUtraceBytes data = why_utrace_bytes(event, "Data"); ok && data.len > 0;) {
         Record record;
-        if (!take_record(&data, version, &record)) {
-            why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        if (!read_record(&data, version, &record)) {
+            why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
             break;
         }
-        /* Nothing but its size tells a difference from a whole value. A recording that began late
-         * can lack the whole value that its first differences count from. */
+        /* A number below the last cycle is a delta, and any other is absolute. A recording that
+         * began late can lack the absolute cycle that its first deltas count from. */
         uint64_t cycle = record.cycles + (record.cycles < last ? last : 0);
         cycle += cycle < clock.start ? clock.start : 0;
         const WhyTime time = why_utrace_clock_time(&clock, cycle);
         if (time == WHY_TIME_NONE) {
-            why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+            why_utrace_report(reader, event, WHY_PROBLEM_BAD_TIME);
             break;
         }
         last = cycle;
@@ -207,7 +210,7 @@ static bool read_batch(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
         } else if (G_LIKELY(record.operation == BEGIN)) {
             WhyUtraceInstance begun = find_begun(scopes, version, record.operand);
             if (G_UNLIKELY(begun.label == WHY_NONE)) {
-                why_utrace_note(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+                why_utrace_report(reader, event, WHY_PROBLEM_UNDEFINED_ID);
                 begun.label = scopes->nameless;
             }
             ok = why_stack_writer_push(stack, time, begun.label, begun.args);
@@ -219,7 +222,7 @@ static bool read_batch(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
     return ok && (version != BATCH_V1_LAST || end_thread(reader, state, event));
 }
 
-static bool hand_in_stacks(WhyUtrace *reader, void *state)
+static bool add_stacks(WhyUtrace *reader, void *state)
 {
     for (size_t i = 0; i < reader->file.streams.len; i++) {
         WhyUtraceThread *thread = &reader->threads[i];
@@ -250,14 +253,14 @@ static WhyTime time_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
         cycle = thread->marker_cycles += cycle;
     if (marker->clock != WHY_MARKER_ABSOLUTE)
         cycle += reader->clock.start;
-    /* Batches are written after the fact, so a marker that is older than one has missed some of the
-     * differences, as in a recording that began late. So have all after it. */
+    /* A batch is written after its scopes, so a later marker with an earlier time has missed some
+     * deltas, as in a recording that began late. All markers after it are then wrong too. */
     if (marker->clock == WHY_MARKER_SINCE_PREVIOUS && cycle < thread->batch_cycle)
         thread->markers_unsound = true;
     return thread->markers_unsound ? WHY_TIME_NONE : why_utrace_clock_time(&reader->clock, cycle);
 }
 
-bool why_utrace_take_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
+bool why_utrace_read_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
                             const WhyUtraceMarker *marker)
 {
     const bool timed = marker->clock != WHY_MARKER_UNTIMED;
@@ -272,19 +275,19 @@ bool why_utrace_take_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
     return true;
 }
 
-bool why_utrace_claim_scope(WhyUtrace *reader, const WhyUtraceEvent *event, bool *claimed)
+bool why_utrace_keep_scope(WhyUtrace *reader, const WhyUtraceEvent *event, bool *is_kept)
 {
     WhyUtraceThread *thread = &reader->threads[event->stream];
     WhyUtraceOpenScope *scope = event->names_scope ? &thread->open.at[thread->open.len - 1] : NULL;
-    *claimed = scope && scope->timed;
-    if (!*claimed)
+    *is_kept = scope && scope->timed;
+    if (!*is_kept)
         return true;
     scope->marked = (uint32_t)thread->marked.len;
     return why_column_push(reader->memory, &thread->marked,
                            (WhyRange){scope->start, WHY_TIME_NONE});
 }
 
-/* Every field is an argument. The first string says which module, file or frame this one is. */
+/* Every field becomes an argument. The first string, such as a module's name, is the detail. */
 static bool describe_marked(WhyUtrace *reader, const WhyUtraceEvent *event, WhyEvent *slice)
 {
     const WhyUtraceType *type = event->type;
@@ -296,22 +299,23 @@ static bool describe_marked(WhyUtrace *reader, const WhyUtraceEvent *event, WhyE
             return false;
         if (value.kind == WHY_VALUE_TEXT && detail == WHY_STR_EMPTY) {
             why_utrace_append_value(g_string_truncate(reader->text, 0), &value);
-            detail = why_utrace_intern(reader, reader->text->str + strspn(reader->text->str, " "));
+            detail = why_builder_intern(reader->builder,
+                                        reader->text->str + strspn(reader->text->str, " "));
         }
     }
-    slice->label = why_builder_label(reader->builder, why_utrace_intern(reader, type->name),
-                                     WHY_STR_EMPTY, detail);
-    slice->args = why_utrace_take_args(reader);
+    slice->label = why_builder_label(
+        reader->builder, why_builder_intern(reader->builder, type->name), WHY_STR_EMPTY, detail);
+    slice->args = why_utrace_store_args(reader);
     return true;
 }
 
 static bool add_marked(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     WhyUtraceThread *thread = &reader->threads[event->stream];
-    const WhyRange range = thread->marked.at[thread->marked_taken++];
+    const WhyRange range = thread->marked.at[thread->marked_added++];
     const bool finished = range.end != WHY_TIME_NONE;
     if (finished && range.end < range.start)
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_TIME);
+        return why_utrace_report(reader, event, WHY_PROBLEM_BAD_TIME);
     if (!why_utrace_cover(reader, event, range.start) ||
         (finished && !why_utrace_cover(reader, event, range.end)))
         return true;
@@ -319,15 +323,6 @@ static bool add_marked(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
     return describe_marked(reader, event, &slice) &&
            why_builder_add_slice(reader->builder, &slice,
                                  finished ? range.end - range.start : WHY_TIME_NONE, WHY_TIME_NONE);
-}
-
-static void clear(WhyMemory *memory, void *state)
-{
-    Scopes *scopes = state;
-    why_utrace_templates_clear(memory, &scopes->timers);
-    why_table_clear(memory, &scopes->far_instances);
-    why_column_clear(memory, &scopes->instance_of_id);
-    why_column_clear(memory, &scopes->timer_of_id);
 }
 
 static const WhyUtraceKind kinds[] = {
@@ -343,12 +338,7 @@ static const WhyUtraceKind kinds[] = {
     {"Cpu", NULL, add_marked, {NULL}, WHY_STAGE_TIMELINE, 0},
 };
 
-const WhyUtraceTopic why_utrace_scope_topic = {
-    kinds,
-    G_N_ELEMENTS(kinds),
-    sizeof(Scopes),
-    {[WHY_STAGE_DEFINITIONS] = prepare_labels,
-     [WHY_STAGE_INSTANCES] = index_instances,
-     [WHY_STAGE_THREADS] = hand_in_stacks},
-    clear,
-};
+const WhyUtraceTopic why_utrace_scope_topic = {kinds, G_N_ELEMENTS(kinds), sizeof(Scopes),
+                                               .after = {[WHY_STAGE_DEFINITIONS] = prepare_labels,
+                                                         [WHY_STAGE_INSTANCES] = index_instances,
+                                                         [WHY_STAGE_THREADS] = add_stacks}};

@@ -14,7 +14,7 @@ static bool read_id(const WhyUtraceEvent *event, const char *field, int32_t *id)
     return number <= INT32_MAX;
 }
 
-static bool add_turn(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+static bool add_slice(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     Switches *switches = state;
     const WhyRange range = {
@@ -24,7 +24,7 @@ static bool add_turn(WhyUtrace *reader, void *state, const WhyUtraceEvent *event
     int32_t core;
     if (!read_id(event, "ThreadId", &tid) || !read_id(event, "CoreNumber", &core) ||
         range.end < range.start)
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
     if (!why_utrace_cover(reader, event, range.start) ||
         !why_utrace_cover(reader, event, range.end))
         return true;
@@ -42,7 +42,7 @@ static bool name_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
     int32_t tid;
     int32_t pid;
     if (!read_id(event, "ThreadId", &tid) || !read_id(event, "ProcessId", &pid))
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
     const WhyStr path = why_utrace_string(reader, event, "Name");
     const WhyGroupId process = why_builder_process(builder, (WhyId){pid, WHY_ID_DECIMAL});
     if (path == WHY_NONE || process == WHY_NONE)
@@ -50,7 +50,7 @@ static bool name_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
     const char *file = why_strings_get(reader->strings, path);
     for (const char *slash; (slash = strpbrk(file, "/\\"));)
         file = slash + 1;
-    const WhyStr name = why_utrace_intern(reader, file);
+    const WhyStr name = why_builder_intern(reader->builder, file);
     if (name != WHY_STR_EMPTY) {
         if (!why_builder_suggest_name_of_tid(builder, tid, name))
             return false;
@@ -62,7 +62,7 @@ static bool name_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
 static const WhyUtraceKind kinds[] = {
     {"PlatformEvent",
      "ContextSwitch",
-     add_turn,
+     add_slice,
      {"StartTime", "EndTime", "ThreadId"},
      WHY_STAGE_TIMELINE,
      0},
@@ -70,4 +70,4 @@ static const WhyUtraceKind kinds[] = {
 };
 
 const WhyUtraceTopic why_utrace_switch_topic = {
-    kinds, G_N_ELEMENTS(kinds), sizeof(Switches), {NULL}, NULL};
+    kinds, G_N_ELEMENTS(kinds), sizeof(Switches), {NULL}};

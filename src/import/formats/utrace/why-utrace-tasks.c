@@ -4,7 +4,7 @@
 /* Earlier engines number their named threads differently. */
 #define FIRST_PROTOCOL_WITH_KNOWN_TARGETS 7
 
-typedef enum { SUBSEQUENT, NESTED } Relative;
+typedef enum { SUBSEQUENT, NESTED } Relation;
 
 /* An id of all ones stands for no task. */
 static bool is_task(uint64_t id, size_t size)
@@ -12,7 +12,7 @@ static bool is_task(uint64_t id, size_t size)
     return size > 0 && why_sign_extend(id, size) != -1;
 }
 
-/* False if the field names no task. The kind needs that field. */
+/* False if the field names no task. */
 static inline bool read_id(const WhyUtraceEvent *event, const char *name, WhyId *id)
 {
     const WhyUtraceField *field = why_utrace_field(event->type, name);
@@ -20,9 +20,9 @@ static inline bool read_id(const WhyUtraceEvent *event, const char *name, WhyId 
     return field && is_task(id->value, field->size);
 }
 
-static bool read_moment(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTimePoint *moment)
+static bool read_time_point(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTimePoint *when)
 {
-    return why_utrace_moment(reader, event, why_utrace_number(event, "Timestamp"), moment);
+    return why_utrace_time_point(reader, event, why_utrace_number(event, "Timestamp"), when);
 }
 
 static WhyTaskFacts read_facts(WhyUtrace *reader, const WhyUtraceEvent *event)
@@ -38,8 +38,8 @@ static WhyTaskFacts read_facts(WhyUtrace *reader, const WhyUtraceEvent *event)
     return (WhyTaskFacts){.name = why_utrace_string(reader, event, "DebugName"),
                           .size = why_utrace_number(event, "TaskSize"),
                           .pinned = thread != ANY_WORKER,
-                          .target =
-                              known ? why_utrace_intern(reader, targets[thread]) : WHY_STR_EMPTY,
+                          .target = known ? why_builder_intern(reader->builder, targets[thread])
+                                          : WHY_STR_EMPTY,
                           .untracked = tracked && why_utrace_field_bits(event, tracked) == 0};
 }
 
@@ -47,13 +47,13 @@ static bool stamp_task(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
 {
     const WhyStamp stamp = event->type->kind->variant;
     WhyId id;
-    WhyTimePoint moment;
-    if (!read_id(event, "TaskId", &id) || !read_moment(reader, event, &moment))
+    WhyTimePoint when;
+    if (!read_id(event, "TaskId", &id) || !read_time_point(reader, event, &when))
         return true;
     if (stamp > WHY_LAUNCHED)
-        return why_builder_stamp_task(reader->builder, id, stamp, moment, NULL);
+        return why_builder_stamp_task(reader->builder, id, stamp, when, NULL);
     const WhyTaskFacts facts = read_facts(reader, event);
-    return why_builder_stamp_task(reader->builder, id, stamp, moment, &facts);
+    return why_builder_stamp_task(reader->builder, id, stamp, when, &facts);
 }
 
 static bool relate_tasks(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
@@ -61,24 +61,24 @@ static bool relate_tasks(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
     const bool nested = event->type->kind->variant == NESTED;
     WhyId task;
     WhyId relative;
-    WhyTimePoint moment;
+    WhyTimePoint when;
     if (!read_id(event, "TaskId", &task) ||
         !read_id(event, nested ? "NestedId" : "SubsequentId", &relative) ||
-        !read_moment(reader, event, &moment))
+        !read_time_point(reader, event, &when))
         return true;
     return why_builder_add_dependency(reader->builder, nested ? task : relative,
-                                      nested ? relative : task, moment);
+                                      nested ? relative : task, when);
 }
 
 static bool begin_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    WhyTimePoint moment;
-    if (!read_moment(reader, event, &moment))
+    WhyTimePoint when;
+    if (!read_time_point(reader, event, &when))
         return true;
     const WhyUtraceField *field = why_utrace_field(event->type, "Tasks");
-    WhySpan ids = why_utrace_field_bytes(event, field);
-    bool ok = why_builder_begin_wait(reader->builder, moment);
-    for (uint64_t id; ok && field && ids.len > 0 && why_span_take_le(&ids, field->size, &id);)
+    WhyUtraceBytes ids = why_utrace_field_bytes(event, field);
+    bool ok = why_builder_begin_wait(reader->builder, when);
+    for (uint64_t id; ok && field && ids.len > 0 && why_utrace_read_le(&ids, field->size, &id);)
         ok = !is_task(id, field->size) ||
              why_builder_await_task(reader->builder, (WhyId){id, WHY_ID_DECIMAL});
     return ok;
@@ -86,8 +86,8 @@ static bool begin_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
 
 static bool end_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    WhyTimePoint moment;
-    return !read_moment(reader, event, &moment) || why_builder_end_wait(reader->builder, moment);
+    WhyTimePoint when;
+    return !read_time_point(reader, event, &when) || why_builder_end_wait(reader->builder, when);
 }
 
 #define TASK_KIND(name, handler, variant, ...)                                                     \
@@ -110,4 +110,4 @@ static const WhyUtraceKind kinds[] = {
     TASK_KIND("WaitingFinished", end_wait, 0, NULL),
 };
 
-const WhyUtraceTopic why_utrace_task_topic = {kinds, G_N_ELEMENTS(kinds), 0, {NULL}, NULL};
+const WhyUtraceTopic why_utrace_task_topic = {kinds, G_N_ELEMENTS(kinds), 0, {NULL}};

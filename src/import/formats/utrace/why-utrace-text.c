@@ -32,7 +32,7 @@ static void append_character(GString *text, uint64_t code)
 }
 
 /* Units of one byte are UTF-8, or failing that Latin-1. */
-static void append_string(GString *text, WhySpan units, size_t unit_size)
+static void append_string(GString *text, WhyUtraceBytes units, size_t unit_size)
 {
     if (unit_size == 1 && units.len > 0) {
         units.len = strnlen((const char *)units.at, units.len);
@@ -44,10 +44,10 @@ static void append_string(GString *text, WhySpan units, size_t unit_size)
         }
     }
     for (uint64_t code; text->len <= WHY_UTRACE_MAX_TEXT &&
-                        why_span_take_le(&units, unit_size, &code) && code != 0;) {
-        WhySpan rest = units;
+                        why_utrace_read_le(&units, unit_size, &code) && code != 0;) {
+        WhyUtraceBytes rest = units;
         uint64_t low;
-        if (code >> 10 == 0xd800 >> 10 && why_span_take_le(&rest, unit_size, &low) &&
+        if (code >> 10 == 0xd800 >> 10 && why_utrace_read_le(&rest, unit_size, &low) &&
             low >> 10 == 0xdc00 >> 10) {
             code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
             units = rest;
@@ -83,8 +83,8 @@ void why_utrace_append_value(GString *text, const WhyUtraceValue *value)
     limit(text);
 }
 
-/* Whether it is ASCII that can be kept as it is. */
-static bool is_plain(WhySpan text)
+/* Whether the text is ASCII that needs neither converting nor cutting. */
+static bool is_plain(WhyUtraceBytes text)
 {
     bool plain = text.len <= WHY_UTRACE_MAX_TEXT;
     for (size_t i = 0; i < text.len; i++)
@@ -112,13 +112,13 @@ bool why_utrace_put_arg(WhyMemory *memory, WhyBytes *list, WhyStr key, const Why
 
 /* Packed values */
 
-static bool take_printf_value(WhySpan *packed, uint8_t code, WhyUtraceValue *value)
+static bool read_printf_value(WhyUtraceBytes *packed, uint8_t code, WhyUtraceValue *value)
 {
     enum { INTEGER = 1, FLOAT, STRING };
     const uint8_t size = code & 0x3f;
-    const WhySpan start = *packed;
+    const WhyUtraceBytes start = *packed;
     uint64_t bits;
-    if (size == 0 || size > sizeof bits || !why_span_take_le(packed, size, &bits))
+    if (size == 0 || size > sizeof bits || !why_utrace_read_le(packed, size, &bits))
         return false;
     switch (code >> 6) {
     case INTEGER:
@@ -128,7 +128,7 @@ static bool take_printf_value(WhySpan *packed, uint8_t code, WhyUtraceValue *val
         *value = (WhyUtraceValue){WHY_VALUE_FLOAT, size, .number = why_float_from_bits(bits, size)};
         return size == sizeof(float) || size == sizeof(double);
     case STRING:
-        while (bits != 0 && why_span_take_le(packed, size, &bits))
+        while (bits != 0 && why_utrace_read_le(packed, size, &bits))
             continue;
         *value =
             (WhyUtraceValue){WHY_VALUE_TEXT, size, .bytes = {start.at, start.len - packed->len}};
@@ -138,17 +138,17 @@ static bool take_printf_value(WhySpan *packed, uint8_t code, WhyUtraceValue *val
     }
 }
 
-bool why_utrace_unpack_printf(WhySpan packed, WhyUtraceValues *values)
+bool why_utrace_unpack_printf(WhyUtraceBytes packed, WhyUtraceValues *values)
 {
     uint64_t count;
-    WhySpan codes;
+    WhyUtraceBytes codes;
     values->len = 0;
-    if (!why_span_take_le(&packed, 1, &count))
+    if (!why_utrace_read_le(&packed, 1, &count))
         return true;
-    if (!why_span_take(&packed, count, &codes))
+    if (!why_utrace_read_bytes(&packed, count, &codes))
         return false;
     while (values->len < count &&
-           take_printf_value(&packed, codes.at[values->len], &values->at[values->len]))
+           read_printf_value(&packed, codes.at[values->len], &values->at[values->len]))
         values->len++;
     return values->len == count;
 }
@@ -165,16 +165,16 @@ static double half_float_from_bits(uint64_t bits)
 }
 
 /* The scalars of RFC 8949. */
-static bool take_cbor_value(WhySpan *packed, WhyUtraceValue *value)
+static bool read_cbor_value(WhyUtraceBytes *packed, WhyUtraceValue *value)
 {
     enum { UNSIGNED, NEGATIVE, BINARY, TEXT, SIMPLE = 7 };
     enum { IS_FALSE = 20, IS_TRUE, IN_ONE_BYTE = 24, IN_EIGHT_BYTES = 27 };
     uint64_t head;
-    if (!why_span_take_le(packed, 1, &head) || (head & 31) > IN_EIGHT_BYTES)
+    if (!why_utrace_read_le(packed, 1, &head) || (head & 31) > IN_EIGHT_BYTES)
         return false;
     uint64_t argument = head & 31;
     const uint8_t size = argument < IN_ONE_BYTE ? 0 : (uint8_t)(1 << (argument - IN_ONE_BYTE));
-    if (size > 0 && !why_span_take_le(packed, size, &argument))
+    if (size > 0 && !why_utrace_read_le(packed, size, &argument))
         return false;
     if (size > 0)
         argument = GUINT64_SWAP_LE_BE(argument) >> (64 - 8 * size);
@@ -190,7 +190,7 @@ static bool take_cbor_value(WhySpan *packed, WhyUtraceValue *value)
     case TEXT:
         *value = (WhyUtraceValue){.kind = head >> 5 == TEXT ? WHY_VALUE_TEXT : WHY_VALUE_BINARY,
                                   .size = 1};
-        return why_span_take(packed, argument, &value->bytes);
+        return why_utrace_read_bytes(packed, argument, &value->bytes);
     case SIMPLE:
         if (size <= 1) {
             *value = (WhyUtraceValue){WHY_VALUE_BOOLEAN, 1, .bits = argument == IS_TRUE};
@@ -205,11 +205,11 @@ static bool take_cbor_value(WhySpan *packed, WhyUtraceValue *value)
     }
 }
 
-bool why_utrace_unpack_cbor(WhySpan packed, WhyUtraceValues *values)
+bool why_utrace_unpack_cbor(WhyUtraceBytes packed, WhyUtraceValues *values)
 {
     for (values->len = 0; packed.len > 0; values->len++)
         if (values->len == WHY_UTRACE_MAX_VALUES ||
-            !take_cbor_value(&packed, &values->at[values->len]))
+            !read_cbor_value(&packed, &values->at[values->len]))
             return false;
     return true;
 }
@@ -274,7 +274,7 @@ static bool read_conversion(Formatter *formatter, Conversion *conversion)
         formatter->at++;
         conversion->precision = read_amount(formatter);
     }
-    /* Values know their own sizes. The forms with a capital I are Microsoft's. */
+    /* Length modifiers are skipped, as values know their sizes. "I64" is Microsoft's. */
     formatter->at += *formatter->at == 'I' ? 1 + strspn(formatter->at + 1, "2346")
                                            : strspn(formatter->at, "hlLqjzt");
     conversion->letter = *formatter->at;
@@ -292,7 +292,7 @@ static void insert_run(GString *text, size_t position, char filler, int64_t coun
                             MIN(count, MAX_WIDTH));
 }
 
-/* These two return where the digits begin. */
+/* append_integer() and append_float() return where the digits begin, for padding with zeroes. */
 
 static size_t append_integer(GString *text, const Conversion *conversion,
                              const WhyUtraceValue *value)
@@ -332,7 +332,7 @@ static size_t append_float(GString *text, const Conversion *conversion, double n
     return digits;
 }
 
-/* The value's own kind decides, as the format may be wrong about it. */
+/* The value's own kind decides how it is written, as the format may be wrong about it. */
 static void append_converted(GString *text, const Conversion *conversion,
                              const WhyUtraceValue *value)
 {

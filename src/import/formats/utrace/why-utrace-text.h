@@ -4,12 +4,12 @@
 #include "why-args.h"
 #include "why-utrace-bytes.h"
 
-/* Longer text ends in an ellipsis. This is what lets a GString hold it. */
+/* Longer text is cut and ends in an ellipsis, so it is safe to build in a GString. */
 #define WHY_UTRACE_MAX_TEXT 65536
 #define WHY_UTRACE_MAX_VALUES 255
 
 typedef enum {
-    /* Only a format can say whether it has a sign. */
+    /* An integer of which only the format says whether it is signed. */
     WHY_VALUE_BITS,
     WHY_VALUE_UNSIGNED,
     WHY_VALUE_SIGNED,
@@ -26,7 +26,7 @@ typedef struct {
     union {
         uint64_t bits;
         double number;
-        WhySpan bytes;
+        WhyUtraceBytes bytes;
     };
 } WhyUtraceValue;
 
@@ -35,9 +35,9 @@ typedef struct {
     size_t len;
 } WhyUtraceValues;
 
-/* Both keep the values before the first that they cannot read, and are then false. */
-bool why_utrace_unpack_printf(WhySpan packed, WhyUtraceValues *values);
-bool why_utrace_unpack_cbor(WhySpan packed, WhyUtraceValues *values);
+/* At a value that cannot be read, both are false and keep the values before it. */
+bool why_utrace_unpack_printf(WhyUtraceBytes packed, WhyUtraceValues *values);
+bool why_utrace_unpack_cbor(WhyUtraceBytes packed, WhyUtraceValues *values);
 
 /* Appends valid UTF-8. A string ends at its first NUL. */
 void why_utrace_append_value(GString *text, const WhyUtraceValue *value);

@@ -4,20 +4,20 @@
 
 enum { HEAD_SIZE = 6, DESCRIPTOR_SIZE = 6, FAMILY_SIZE = 2, FIRST_PROTOCOL_WITH_FAMILIES = 6 };
 
-typedef enum { REGULAR, REFERENCE, DEFINITION_ID } Family;
+typedef enum { REGULAR, REFERENCE, DEFINITION_ID } FieldFamily;
 
 typedef struct {
     WhyStrings *strings;
-    WhySpan names;
+    WhyUtraceBytes names;
     GString *text;
     bool refused;
 } Namer;
 
 /* WHY_NONE if the declaration is too short, or memory is refused. */
-static WhyStr take_name(Namer *namer, size_t len)
+static WhyStr read_name(Namer *namer, size_t len)
 {
     WhyUtraceValue name = {.kind = WHY_VALUE_TEXT, .size = 1};
-    if (!why_span_take(&namer->names, len, &name.bytes))
+    if (!why_utrace_read_bytes(&namer->names, len, &name.bytes))
         return WHY_NONE;
     why_utrace_append_value(g_string_truncate(namer->text, 0), &name);
     const WhyStr interned = why_strings_add(namer->strings, namer->text->str, namer->text->len);
@@ -25,12 +25,13 @@ static WhyStr take_name(Namer *namer, size_t len)
     return interned;
 }
 
-static bool read_field(Namer *namer, Family family, const uint8_t *descriptor, WhyUtraceType *type)
+static bool read_field(Namer *namer, FieldFamily family, const uint8_t *descriptor,
+                       WhyUtraceType *type)
 {
     WhyUtraceField *field = &type->fields[type->field_count++];
     field->offset = (uint16_t)why_load_le(descriptor, 2);
     field->flags = descriptor[family == DEFINITION_ID ? 5 : 4];
-    field->key = take_name(namer, family == DEFINITION_ID ? 0 : descriptor[5]);
+    field->key = read_name(namer, family == DEFINITION_ID ? 0 : descriptor[5]);
     if (field->key == WHY_NONE || family > DEFINITION_ID)
         return false;
     field->name = why_strings_get(namer->strings, field->key);
@@ -45,17 +46,18 @@ static bool read_field(Namer *namer, Family family, const uint8_t *descriptor, W
     return true;
 }
 
-static bool read_type(Namer *namer, const uint8_t *head, WhySpan descriptors, size_t family_size,
-                      WhyUtraceType *type)
+static bool read_type(Namer *namer, const uint8_t *head, WhyUtraceBytes descriptors,
+                      size_t family_size, WhyUtraceType *type)
 {
-    const WhyStr logger = take_name(namer, head[4]);
-    const WhyStr name = take_name(namer, head[5]);
+    const WhyStr logger = read_name(namer, head[4]);
+    const WhyStr name = read_name(namer, head[5]);
     if (logger == WHY_NONE || name == WHY_NONE)
         return false;
     type->logger = why_strings_get(namer->strings, logger);
     type->name = why_strings_get(namer->strings, name);
     type->flags = head[3];
-    for (WhySpan next; why_span_take(&descriptors, family_size + DESCRIPTOR_SIZE, &next);)
+    for (WhyUtraceBytes next;
+         why_utrace_read_bytes(&descriptors, family_size + DESCRIPTOR_SIZE, &next);)
         if (!read_field(namer, family_size > 0 ? next.at[0] : REGULAR, next.at + family_size, type))
             return false;
     for (uint32_t i = 0; i < type->field_count; i++) {
@@ -68,13 +70,14 @@ static bool read_type(Namer *namer, const uint8_t *head, WhySpan descriptors, si
 }
 
 WhyUtraceDeclared why_utrace_declare(WhyUtraceTypes *types, WhyMemory *memory, WhyStrings *strings,
-                                     unsigned protocol, WhySpan declaration)
+                                     unsigned protocol, WhyUtraceBytes declaration)
 {
     const size_t family_size = protocol >= FIRST_PROTOCOL_WITH_FAMILIES ? FAMILY_SIZE : 0;
-    WhySpan head;
-    WhySpan descriptors;
-    if (!why_span_take(&declaration, HEAD_SIZE, &head) ||
-        !why_span_take(&declaration, head.at[2] * (family_size + DESCRIPTOR_SIZE), &descriptors))
+    WhyUtraceBytes head;
+    WhyUtraceBytes descriptors;
+    if (!why_utrace_read_bytes(&declaration, HEAD_SIZE, &head) ||
+        !why_utrace_read_bytes(&declaration, head.at[2] * (family_size + DESCRIPTOR_SIZE),
+                               &descriptors))
         return WHY_DECLARATION_BAD;
     const uint16_t uid = (uint16_t)why_load_le(head.at, 2);
     if (uid < WHY_UTRACE_FIRST_UID)
@@ -99,13 +102,6 @@ WhyUtraceDeclared why_utrace_declare(WhyUtraceTypes *types, WhyMemory *memory, W
     return WHY_DECLARED;
 }
 
-void why_utrace_types_clear(WhyUtraceTypes *types, WhyMemory *memory)
-{
-    for (size_t uid = 0; uid < types->of_uid.len; uid++)
-        why_memory_release(memory, types->of_uid.at[uid]);
-    why_column_clear(memory, &types->of_uid);
-}
-
 static bool is_number(const WhyUtraceField *field)
 {
     return field && !(field->flags & WHY_FIELD_ARRAY) && field->size > 0;
@@ -121,17 +117,12 @@ uint64_t why_utrace_field_bits(const WhyUtraceEvent *event, const WhyUtraceField
                                            : why_load_le(at, field->size);
 }
 
-int64_t why_utrace_field_signed(const WhyUtraceEvent *event, const WhyUtraceField *field)
-{
-    return is_number(field) ? why_sign_extend(why_utrace_field_bits(event, field), field->size) : 0;
-}
-
-WhySpan why_utrace_field_bytes(const WhyUtraceEvent *event, const WhyUtraceField *field)
+WhyUtraceBytes why_utrace_field_bytes(const WhyUtraceEvent *event, const WhyUtraceField *field)
 {
     const ptrdiff_t index =
         field && field->flags & WHY_FIELD_ARRAY ? field - event->type->fields : PTRDIFF_MAX;
     return index < WHY_UTRACE_MAX_ARRAYS && event->present >> index & 1 ? event->arrays[index]
-                                                                        : (WhySpan){0};
+                                                                        : (WhyUtraceBytes){0};
 }
 
 WhyUtraceValue why_utrace_field_value(const WhyUtraceEvent *event, const WhyUtraceField *field)
@@ -154,7 +145,8 @@ WhyUtraceValue why_utrace_field_value(const WhyUtraceEvent *event, const WhyUtra
 
 int64_t why_utrace_signed(const WhyUtraceEvent *event, const char *name)
 {
-    return why_utrace_field_signed(event, why_utrace_field(event->type, name));
+    const WhyUtraceField *field = why_utrace_field(event->type, name);
+    return is_number(field) ? why_sign_extend(why_utrace_field_bits(event, field), field->size) : 0;
 }
 
 double why_utrace_real(const WhyUtraceEvent *event, const char *name)
@@ -162,7 +154,7 @@ double why_utrace_real(const WhyUtraceEvent *event, const char *name)
     const WhyUtraceField *field = why_utrace_field(event->type, name);
     if (!is_number(field))
         return NAN;
-    return field->flags & WHY_FIELD_FLOAT
-               ? why_float_from_bits(why_utrace_field_bits(event, field), field->size)
-               : (double)why_utrace_field_signed(event, field);
+    const uint64_t bits = why_utrace_field_bits(event, field);
+    return field->flags & WHY_FIELD_FLOAT ? why_float_from_bits(bits, field->size)
+                                          : (double)why_sign_extend(bits, field->size);
 }

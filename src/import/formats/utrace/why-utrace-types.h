@@ -4,7 +4,7 @@
 
 #include "why-utrace-text.h"
 
-/* Lower uids are built in. */
+/* A uid is a type's number. Those below this one are built in. */
 #define WHY_UTRACE_FIRST_UID 16
 /* Only a type's first fields can be strings or arrays. */
 #define WHY_UTRACE_MAX_ARRAYS 32
@@ -41,10 +41,10 @@ typedef struct {
     size_t fixed_size;
     uint16_t uid;
     uint8_t flags;
-    /* What reads its events, and the row of that kind's topic. NULL if nothing does. */
+    /* What reads the type's events, or NULL if nothing does, and the index of its topic. */
     const WhyUtraceKind *kind;
     uint32_t topic;
-    /* It lacks a field that its kind cannot do without. */
+    /* The type lacks a field that its kind needs. */
     bool unusable;
     uint32_t field_count;
     WhyUtraceField fields[];
@@ -59,30 +59,29 @@ typedef struct {
 typedef struct {
     const WhyUtraceType *type;
     const uint8_t *fixed;
-    /* The rows of its stream, and of the packet in which it begins. */
+    /* Rows in WhyUtraceFile: the event's stream, and the packet in which it begins. */
     uint32_t stream;
     uint32_t packet;
-    /* WHY_NONE if it has none. */
+    /* WHY_NONE if the type has no serials. */
     uint32_t serial;
-    /* It comes straight after a marker that enters a scope. */
+    /* The event comes straight after a marker that enters a scope. */
     bool names_scope;
-    /* A bit for each of `arrays` that is set. */
+    /* A bit for each of `arrays` that is valid. They are indexed like the fields. */
     uint32_t present;
-    WhySpan arrays[WHY_UTRACE_MAX_ARRAYS];
+    WhyUtraceBytes arrays[WHY_UTRACE_MAX_ARRAYS];
 } WhyUtraceEvent;
 
 typedef enum { WHY_DECLARED, WHY_DECLARATION_BAD, WHY_DECLARATION_NO_MEMORY } WhyUtraceDeclared;
 
 WhyUtraceDeclared why_utrace_declare(WhyUtraceTypes *types, WhyMemory *memory, WhyStrings *strings,
-                                     unsigned protocol, WhySpan declaration);
-void why_utrace_types_clear(WhyUtraceTypes *types, WhyMemory *memory);
+                                     unsigned protocol, WhyUtraceBytes declaration);
 
 static inline const WhyUtraceType *why_utrace_type(const WhyUtraceTypes *types, uint64_t uid)
 {
     return uid < types->of_uid.len ? types->of_uid.at[uid] : NULL;
 }
 
-/* NULL if there is none. Inline, so that a literal name is compared without a call. */
+/* NULL if the type has no such field. Inline, so that a literal name is compared without a call. */
 static inline const WhyUtraceField *why_utrace_field(const WhyUtraceType *type, const char *name)
 {
     const size_t len = strlen(name);
@@ -94,10 +93,8 @@ static inline const WhyUtraceField *why_utrace_field(const WhyUtraceType *type, 
 
 /* These take a field of the event's type, or NULL. */
 uint64_t why_utrace_field_bits(const WhyUtraceEvent *event, const WhyUtraceField *field);
-/* With a sign, even if the declaration leaves it out. */
-int64_t why_utrace_field_signed(const WhyUtraceEvent *event, const WhyUtraceField *field);
-WhySpan why_utrace_field_bytes(const WhyUtraceEvent *event, const WhyUtraceField *field);
-/* As it is declared. Arrays that are no strings are binary. */
+WhyUtraceBytes why_utrace_field_bytes(const WhyUtraceEvent *event, const WhyUtraceField *field);
+/* The value in its declared type. An array that is not a string is binary. */
 WhyUtraceValue why_utrace_field_value(const WhyUtraceEvent *event, const WhyUtraceField *field);
 
 static inline uint64_t why_utrace_number(const WhyUtraceEvent *event, const char *name)
@@ -105,11 +102,12 @@ static inline uint64_t why_utrace_number(const WhyUtraceEvent *event, const char
     return why_utrace_field_bits(event, why_utrace_field(event->type, name));
 }
 
-static inline WhySpan why_utrace_bytes(const WhyUtraceEvent *event, const char *name)
+static inline WhyUtraceBytes why_utrace_bytes(const WhyUtraceEvent *event, const char *name)
 {
     return why_utrace_field_bytes(event, why_utrace_field(event->type, name));
 }
 
+/* Extends the sign even if the field is not declared signed, as in older engines. */
 int64_t why_utrace_signed(const WhyUtraceEvent *event, const char *name);
 /* NAN unless the field is a number. */
 double why_utrace_real(const WhyUtraceEvent *event, const char *name);

@@ -1,6 +1,7 @@
 #include "why-utrace-walk.h"
 
-/* What has been visited is dropped from the window when it is all there is, or this much. */
+/* The window holds the unpacked bytes. Visited ones are dropped from it when nothing follows them,
+ * or when there are this many. */
 #define MAX_SPENT_BYTES 65536
 
 enum { RECORD_HEADER_SIZE = 4, BLOCK_HEADER_SIZE = 4, SERIAL_SIZE = 3 };
@@ -8,7 +9,7 @@ enum { UID_BLOCK = 1, UID_END_OF_BLOCKS = 3 };
 enum { FIRST_PROTOCOL_WITHOUT_DELTAS = 7 };
 
 typedef struct {
-    /* With its uid; 0 for a uid that is no marker. */
+    /* In bytes, with the uid; 0 for a uid that is no marker. */
     uint8_t size;
     bool enters;
     WhyUtraceMarkerClock clock;
@@ -27,17 +28,16 @@ static const MarkerForm markers_without_deltas[WHY_UTRACE_FIRST_UID] = {
     [8] = {8, true, WHY_MARKER_SINCE_START}, [9] = {8, false, WHY_MARKER_SINCE_START},
 };
 
-/* A piece of a string or an array. Offsets are into the window, which moves as it grows. */
+/* A part of a string or an array. Offsets are into the window, which moves as it grows. */
 typedef struct {
     size_t offset;
     uint32_t len;
     uint32_t field;
-    /* The same event's, or WHY_NONE. */
+    /* The same event's previous block, or WHY_NONE. */
     uint32_t previous;
-} Block;
+} ArrayBlock;
 
-/* An event or a marker. Others can lie among an event's blocks, and yet come after it, so they are
- * all held until the outermost event is whole. */
+/* An event or a marker that is held until the outermost event is whole. */
 typedef struct {
     /* NULL for a marker. */
     const WhyUtraceType *type;
@@ -46,7 +46,7 @@ typedef struct {
     uint32_t packet;
     uint32_t serial;
     uint32_t last_block;
-    /* While it awaits blocks: the item that did so before it, or WHY_NONE. */
+    /* The event among whose blocks this item lies, or WHY_NONE. */
     uint32_t outer;
     bool awaits_blocks;
 } Item;
@@ -63,7 +63,7 @@ typedef struct {
     WhyBytes window;
     size_t position;
     WHY_COLUMN(Item) items;
-    WHY_COLUMN(Block) blocks;
+    WHY_COLUMN(ArrayBlock) blocks;
     WhyBytes joined;
     /* The innermost item that awaits blocks, or WHY_NONE. */
     uint32_t open;
@@ -93,7 +93,9 @@ static bool unpack_next(Walker *walker)
     const size_t size = why_utrace_payload_size(walker->file, packet);
     walker->result.last_packet = packet;
     walker->next_packet = walker->file->packets.at[packet].next;
-    if ((walker->visitor->packet && !walker->visitor->packet(walker->data, packet)) ||
+    if (walker->visitor->packet)
+        walker->visitor->packet(walker->data, packet);
+    if (why_memory_is_cancelled(walker->memory) ||
         !why_column_reserve(walker->memory, &walker->window, size + 1))
         return stop(walker, WHY_WALK_STOPPED);
     if (!why_utrace_unpack(walker->file, packet, walker->window.at + walker->window.len))
@@ -140,11 +142,11 @@ static inline uint32_t block_len(uint32_t header)
 }
 
 /* The whole block must lie ahead. */
-static inline bool take_block(Walker *walker, uint32_t header)
+static inline bool add_block(Walker *walker, uint32_t header)
 {
     Item *item = &walker->items.at[walker->open];
-    const Block block = {walker->position + BLOCK_HEADER_SIZE, block_len(header),
-                         header >> 8 & (WHY_UTRACE_MAX_ARRAYS - 1), item->last_block};
+    const ArrayBlock block = {walker->position + BLOCK_HEADER_SIZE, block_len(header),
+                              header >> 8 & (WHY_UTRACE_MAX_ARRAYS - 1), item->last_block};
     item->last_block = (uint32_t)walker->blocks.len;
     walker->position = block.offset + block.len;
     return why_column_push(walker->memory, &walker->blocks, block) ||
@@ -161,8 +163,8 @@ static bool read_block(Walker *walker)
     if (!have(walker, BLOCK_HEADER_SIZE + block_len(header)))
         return false;
     if (walker->open != WHY_NONE)
-        return take_block(walker, header);
-    /* A recording that starts late can begin inside an event. Its end is what gets counted. */
+        return add_block(walker, header);
+    /* A recording that starts late can begin inside an event. Its end byte counts as the loss. */
     walker->position += BLOCK_HEADER_SIZE + block_len(header);
     return true;
 }
@@ -238,7 +240,7 @@ static bool read_important(Walker *walker, const WhyUtraceType *type, size_t end
             skip(walker);
             break;
         }
-        if (!take_block(walker, header))
+        if (!add_block(walker, header))
             return false;
     }
     end_blocks(walker);
@@ -258,9 +260,9 @@ static bool read_record(Walker *walker)
     const WhyUtraceType *type = why_utrace_type(walker->types, uid);
     bool ok = true;
     if (uid == 0 && walker->visitor->declaration)
-        ok = walker->visitor->declaration(walker->data,
-                                          (WhySpan){walker->window.at + walker->position, size},
-                                          walker->result.last_packet) ||
+        ok = walker->visitor->declaration(
+                 walker->data, (WhyUtraceBytes){walker->window.at + walker->position, size},
+                 walker->result.last_packet) ||
              stop(walker, WHY_WALK_STOPPED);
     else if (type && type->fixed_size <= size && !walker->visitor->declaration)
         ok = read_important(walker, type, end);
@@ -272,7 +274,7 @@ static bool read_record(Walker *walker)
 
 /* Visiting */
 
-/* Copies each array's blocks together, last first. The arrays have their whole lengths. */
+/* Copies each array's blocks together, last first. `event->arrays` already has the lengths. */
 static bool join_blocks(Walker *walker, const Item *item, size_t total, WhyUtraceEvent *event)
 {
     size_t ends[WHY_UTRACE_MAX_ARRAYS] = {0};
@@ -285,7 +287,7 @@ static bool join_blocks(Walker *walker, const Item *item, size_t total, WhyUtrac
         }
     }
     for (uint32_t at = item->last_block; at != WHY_NONE; at = walker->blocks.at[at].previous) {
-        const Block *block = &walker->blocks.at[at];
+        const ArrayBlock *block = &walker->blocks.at[at];
         ends[block->field] -= block->len;
         memcpy(walker->joined.at + ends[block->field], walker->window.at + block->offset,
                block->len);
@@ -295,7 +297,7 @@ static bool join_blocks(Walker *walker, const Item *item, size_t total, WhyUtrac
 
 static bool visit_event(Walker *walker, const Item *item)
 {
-    /* The arrays are left as they are: most events have one or none. */
+    /* Not zeroed, as most events use one of its 32 arrays or none. */
     WhyUtraceEvent event;
     event.type = item->type;
     event.fixed = walker->window.at + item->offset;
@@ -309,11 +311,11 @@ static bool visit_event(Walker *walker, const Item *item)
     size_t total = 0;
     bool split = false;
     for (uint32_t at = item->last_block; at != WHY_NONE; at = walker->blocks.at[at].previous) {
-        const Block *block = &walker->blocks.at[at];
+        const ArrayBlock *block = &walker->blocks.at[at];
         const bool seen = event.present >> block->field & 1;
         event.arrays[block->field] =
-            (WhySpan){walker->window.at + block->offset,
-                      block->len + (seen ? event.arrays[block->field].len : 0)};
+            (WhyUtraceBytes){walker->window.at + block->offset,
+                             block->len + (seen ? event.arrays[block->field].len : 0)};
         event.present |= 1U << block->field;
         total += block->len;
         split |= seen;

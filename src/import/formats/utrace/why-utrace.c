@@ -1,6 +1,14 @@
-/* Takes a capture through the stages of why-utrace-private.h. Definitions come first, so that all
- * streams can then be walked at once. That walk writes the scopes, which are nearly all of a
- * capture, and sets the other events aside for the builder, which takes them on one thread. */
+/* Reads an Unreal trace in passes. The file holds interleaved streams: one declares the event
+ * types, one has the "important" events such as names, and each other one is a thread's.
+ *
+ * Types and definitions come first, so that all threads can then be walked at once. That walk
+ * writes the CPU scopes, which are nearly all of a capture. It copies the other events to a backlog
+ * for each stage, since the builder takes events from only one thread.
+ *
+ *     one core     types -> DEFINITIONS ---+                +--> THREADS -> TIMELINE -> SERIAL
+ *                                          v                | backlogs
+ *     all cores                        INSTANCES -------> SCOPES --> a stack writer for each thread
+ */
 #include "why-utrace.h"
 
 #include "why-parallel.h"
@@ -10,11 +18,9 @@
 
 #include <stdatomic.h>
 
-#define EVENTS_PER_CANCEL_CHECK 256
-
-/* In the order in which they finish a stage. */
+/* After each stage the topics finish in this order. */
 static const WhyUtraceTopic *const topics[] = {
-    &why_utrace_session_topic, &why_utrace_scope_topic, &why_utrace_landmark_topic,
+    &why_utrace_thread_topic,  &why_utrace_scope_topic, &why_utrace_landmark_topic,
     &why_utrace_counter_topic, &why_utrace_task_topic,  &why_utrace_gpu_topic,
     &why_utrace_switch_topic,
 };
@@ -23,25 +29,24 @@ typedef struct {
     WhyUtrace reader;
     void *states[G_N_ELEMENTS(topics)];
     GCancellable *cancellable;
-    /* The search for definitions may end with the clock, and has. */
+    /* Set when the clock is the only definition that threads can hold, and when it is found. */
     bool wants_only_clock;
     bool found_all;
     /* Streams by falling size, so that no core is left with a long one at the end. */
     uint32_t *order;
     const WhyUtraceVisitor *visitor;
-    uint64_t events_replayed;
 
     WhyProgress *progress;
-    /* The progress that the stream held back, to be paid out as packets are walked. */
-    uint64_t owed;
+    /* The progress that the stream held back, which is added as packets are walked. */
+    uint64_t held_progress;
     _Atomic uint64_t bytes_walked;
 } Load;
 
-/* One stream's walk. */
+/* What the visitor of one stream is given. */
 typedef struct {
     Load *load;
     uint32_t stream;
-} Visit;
+} StreamContext;
 
 static bool handle(Load *load, const WhyUtraceEvent *event)
 {
@@ -56,23 +61,17 @@ static bool finish_stage(Load *load, WhyUtraceStage stage)
     return true;
 }
 
-static bool goes_on(void *data, uint32_t packet)
-{
-    const Visit *visit = data;
-    return !g_cancellable_is_cancelled(visit->load->cancellable);
-}
-
 /* Types */
 
-static bool declare(void *data, WhySpan declaration, uint32_t packet)
+static bool declare(void *data, WhyUtraceBytes declaration, uint32_t packet)
 {
-    const Visit *visit = data;
-    WhyUtrace *reader = &visit->load->reader;
+    const StreamContext *context = data;
+    WhyUtrace *reader = &context->load->reader;
     const WhyUtraceDeclared result = why_utrace_declare(
         &reader->types, reader->memory, reader->strings, reader->file.protocol, declaration);
     if (result == WHY_DECLARATION_BAD)
-        why_utrace_note(reader, &(WhyUtraceEvent){.stream = visit->stream, .packet = packet},
-                        WHY_PROBLEM_BAD_EVENT);
+        why_utrace_report(reader, &(WhyUtraceEvent){.stream = context->stream, .packet = packet},
+                          WHY_PROBLEM_BAD_EVENT);
     return result != WHY_DECLARATION_NO_MEMORY;
 }
 
@@ -95,13 +94,13 @@ static void bind_type(WhyUtraceType *type)
 
 static bool read_types(Load *load)
 {
-    static const WhyUtraceVisitor visitor = {.packet = goes_on, .declaration = declare};
+    static const WhyUtraceVisitor visitor = {.declaration = declare};
     WhyUtrace *reader = &load->reader;
-    Visit visit = {load, why_map_get(&reader->file.stream_of_id, WHY_UTRACE_TYPE_STREAM)};
-    if (visit.stream == WHY_NONE)
+    StreamContext context = {load, why_map_get(&reader->file.stream_of_id, WHY_UTRACE_TYPE_STREAM)};
+    if (context.stream == WHY_NONE)
         return true;
-    WhyUtraceWalked *walked = &reader->threads[visit.stream].walked;
-    *walked = why_utrace_walk(&reader->file, &reader->types, visit.stream, &visitor, &visit);
+    WhyUtraceWalked *walked = &reader->threads[context.stream].walked;
+    *walked = why_utrace_walk(&reader->file, &reader->types, context.stream, &visitor, &context);
     for (size_t uid = 0; uid < reader->types.of_uid.len; uid++)
         if (reader->types.of_uid.at[uid])
             bind_type(reader->types.of_uid.at[uid]);
@@ -117,7 +116,7 @@ static bool is_read_in(const WhyUtraceType *type, WhyUtraceStage stage)
 
 static bool define(void *data, const WhyUtraceEvent *event)
 {
-    Load *load = ((Visit *)data)->load;
+    Load *load = ((StreamContext *)data)->load;
     if (is_read_in(event->type, WHY_STAGE_DEFINITIONS) && !handle(load, event))
         return false;
     load->found_all = load->wants_only_clock && load->reader.clock.frequency != 0;
@@ -126,15 +125,16 @@ static bool define(void *data, const WhyUtraceEvent *event)
 
 static bool search_stream(Load *load, uint32_t stream)
 {
-    static const WhyUtraceVisitor visitor = {.packet = goes_on, .event = define};
+    static const WhyUtraceVisitor visitor = {.event = define};
     WhyUtrace *reader = &load->reader;
-    Visit visit = {load, stream};
-    return why_utrace_walk(&reader->file, &reader->types, stream, &visitor, &visit).end !=
+    StreamContext context = {load, stream};
+    return why_utrace_walk(&reader->file, &reader->types, stream, &visitor, &context).end !=
                WHY_WALK_STOPPED ||
            load->found_all;
 }
 
-/* They are important events as a rule. Threads are searched only for those declared otherwise. */
+/* Definitions are usually in the important stream. The threads' streams are searched only for the
+ * clock, and for types of definition that are not declared important. */
 static bool read_definitions(Load *load)
 {
     WhyUtrace *reader = &load->reader;
@@ -158,48 +158,48 @@ static bool read_definitions(Load *load)
 
 /* The walks of all streams */
 
-static bool take_instance(void *data, const WhyUtraceEvent *event)
+static bool on_instance(void *data, const WhyUtraceEvent *event)
 {
-    return !is_read_in(event->type, WHY_STAGE_INSTANCES) || handle(((Visit *)data)->load, event);
+    return !is_read_in(event->type, WHY_STAGE_INSTANCES) ||
+           handle(((StreamContext *)data)->load, event);
 }
 
-/* Pays the share of what is owed that these bytes of the file stand for. */
+/* Adds the share of the held progress that these bytes of the file stand for. */
 static void add_progress(Load *load, uint64_t bytes)
 {
     const uint64_t total = load->reader.file.bytes.len;
-    if (load->owed == 0 || total == 0)
+    if (load->held_progress == 0 || total == 0)
         return;
     const unsigned __int128 before = atomic_fetch_add(&load->bytes_walked, bytes);
-    load->progress->bytes_read +=
-        (uint64_t)((before + bytes) * load->owed / total - before * load->owed / total);
+    load->progress->bytes_read += (uint64_t)((before + bytes) * load->held_progress / total -
+                                             before * load->held_progress / total);
 }
 
-static bool take_packet(void *data, uint32_t packet)
+static void on_packet(void *data, uint32_t packet)
 {
-    Load *load = ((Visit *)data)->load;
+    Load *load = ((StreamContext *)data)->load;
     add_progress(load, why_utrace_packet_size(&load->reader.file, packet));
-    return goes_on(data, packet);
 }
 
-static bool take_marker(void *data, const WhyUtraceMarker *marker)
+static bool on_marker(void *data, const WhyUtraceMarker *marker)
 {
-    const Visit *visit = data;
-    WhyUtrace *reader = &visit->load->reader;
-    return why_utrace_take_marker(reader, &reader->threads[visit->stream], marker);
+    const StreamContext *context = data;
+    WhyUtrace *reader = &context->load->reader;
+    return why_utrace_read_marker(reader, &reader->threads[context->stream], marker);
 }
 
-static bool take_event(void *data, const WhyUtraceEvent *event)
+static bool on_event(void *data, const WhyUtraceEvent *event)
 {
-    Load *load = ((Visit *)data)->load;
+    Load *load = ((StreamContext *)data)->load;
     WhyUtrace *reader = &load->reader;
     const WhyUtraceKind *kind = event->type->kind;
     bool wanted = kind != NULL;
-    if (kind && !kind->name && !why_utrace_claim_scope(reader, event, &wanted))
+    if (kind && !kind->name && !why_utrace_keep_scope(reader, event, &wanted))
         return false;
     if (!kind || !wanted)
-        return why_utrace_note(reader, event, WHY_PROBLEM_UNREAD_EVENT);
+        return why_utrace_report(reader, event, WHY_PROBLEM_UNREAD_EVENT);
     if (event->type->unusable)
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
     if (!kind->handle || kind->stage < WHY_STAGE_SCOPES)
         return true;
     return kind->stage == WHY_STAGE_SCOPES
@@ -212,11 +212,12 @@ static bool walk_stream(size_t index, void *data)
 {
     Load *load = data;
     WhyUtrace *reader = &load->reader;
-    Visit visit = {load, load->order[index]};
-    if (reader->file.streams.at[visit.stream].id == WHY_UTRACE_TYPE_STREAM)
+    StreamContext context = {load, load->order[index]};
+    if (reader->file.streams.at[context.stream].id == WHY_UTRACE_TYPE_STREAM)
         return true;
-    WhyUtraceWalked *walked = &reader->threads[visit.stream].walked;
-    *walked = why_utrace_walk(&reader->file, &reader->types, visit.stream, load->visitor, &visit);
+    WhyUtraceWalked *walked = &reader->threads[context.stream].walked;
+    *walked =
+        why_utrace_walk(&reader->file, &reader->types, context.stream, load->visitor, &context);
     return walked->end != WHY_WALK_STOPPED;
 }
 
@@ -240,10 +241,10 @@ static bool walk_streams(Load *load, const WhyUtraceVisitor *visitor)
                             load->cancellable);
 }
 
-/* Most captures have none, and are spared this walk. */
+/* Most captures declare no scopes with values, and are spared this walk. */
 static bool read_instances(Load *load)
 {
-    static const WhyUtraceVisitor visitor = {.packet = goes_on, .event = take_instance};
+    static const WhyUtraceVisitor visitor = {.event = on_instance};
     const WhyUtraceTypes *types = &load->reader.types;
     bool declared = false;
     for (size_t uid = 0; uid < types->of_uid.len; uid++)
@@ -254,7 +255,7 @@ static bool read_instances(Load *load)
 static bool read_scopes(Load *load)
 {
     static const WhyUtraceVisitor visitor = {
-        .packet = take_packet, .marker = take_marker, .event = take_event};
+        .packet = on_packet, .marker = on_marker, .event = on_event};
     WhyUtraceFile *file = &load->reader.file;
     if (!walk_streams(load, &visitor))
         return false;
@@ -263,7 +264,7 @@ static bool read_scopes(Load *load)
     return finish_stage(load, WHY_STAGE_SCOPES);
 }
 
-/* What was set aside */
+/* The backlogs */
 
 static size_t read_backlog(const WhyUtrace *reader, WhyUtraceStage stage, uint32_t stream,
                            size_t offset, WhyUtraceEvent *event)
@@ -275,9 +276,7 @@ static size_t read_backlog(const WhyUtrace *reader, WhyUtraceStage stage, uint32
 
 static bool replay(Load *load, const WhyUtraceEvent *event)
 {
-    return (++load->events_replayed % EVENTS_PER_CANCEL_CHECK != 0 ||
-            !g_cancellable_is_cancelled(load->cancellable)) &&
-           handle(load, event);
+    return !g_cancellable_is_cancelled(load->cancellable) && handle(load, event);
 }
 
 static bool replay_by_stream(Load *load, WhyUtraceStage stage)
@@ -300,44 +299,42 @@ typedef struct {
     int64_t serial;
     size_t offset;
     uint32_t stream;
-} Turn;
+} BacklogEntry;
 
-static inline bool comes_earlier(const Turn *a, const Turn *b, const void *context)
+static inline bool comes_earlier(const BacklogEntry *a, const BacklogEntry *b, const void *context)
 {
     return a->serial < b->serial;
 }
 
-WHY_DEFINE_SORT(sort_turns, Turn, comes_earlier)
+WHY_DEFINE_SORT(sort_entries, BacklogEntry, comes_earlier)
 
 static bool replay_by_serial(Load *load, WhyUtraceStage stage)
 {
     WhyUtrace *reader = &load->reader;
-    WHY_COLUMN(Turn) turns = {0};
+    WHY_COLUMN(BacklogEntry) entries = {0};
     WhyUtraceEvent event;
     bool ok = true;
     why_utrace_unwrap_serials(&reader->file);
     for (uint32_t stream = 0; stream < reader->file.streams.len; stream++) {
         /* An event without a serial goes along with the one before it. */
-        Turn turn = {WHY_UTRACE_NO_SERIAL, 0, stream};
-        while (ok && turn.offset < reader->threads[stream].backlog[stage].len) {
-            const size_t next = read_backlog(reader, stage, stream, turn.offset, &event);
+        BacklogEntry entry = {WHY_UTRACE_NO_SERIAL, 0, stream};
+        while (ok && entry.offset < reader->threads[stream].backlog[stage].len) {
+            const size_t next = read_backlog(reader, stage, stream, entry.offset, &event);
             if (event.serial != WHY_NONE)
-                turn.serial = why_utrace_serial_near(reader->file.packets.at[event.packet].serial,
-                                                     event.serial);
-            ok = why_column_push(reader->memory, &turns, turn);
-            turn.offset = next;
+                entry.serial = why_utrace_serial_near(reader->file.packets.at[event.packet].serial,
+                                                      event.serial);
+            ok = why_column_push(reader->memory, &entries, entry);
+            entry.offset = next;
         }
     }
-    ok = ok && sort_turns(reader->memory, turns.at, turns.len, NULL);
-    for (size_t i = 0; ok && i < turns.len; i++) {
-        read_backlog(reader, stage, turns.at[i].stream, turns.at[i].offset, &event);
+    ok = ok && sort_entries(reader->memory, entries.at, entries.len, NULL);
+    for (size_t i = 0; ok && i < entries.len; i++) {
+        read_backlog(reader, stage, entries.at[i].stream, entries.at[i].offset, &event);
         ok = replay(load, &event);
     }
-    why_column_clear(reader->memory, &turns);
+    why_column_clear(reader->memory, &entries);
     return ok && finish_stage(load, stage);
 }
-
-/* The whole */
 
 static bool read_events(Load *load)
 {
@@ -357,36 +354,22 @@ static bool read_events(Load *load)
            replay_by_stream(load, WHY_STAGE_TIMELINE) && replay_by_serial(load, WHY_STAGE_SERIAL);
 }
 
-static void clear_load(Load *load)
+bool why_utrace_recognize(const uint8_t *head, size_t len)
 {
-    WhyUtrace *reader = &load->reader;
-    WhyMemory *memory = reader->memory;
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
-        if (load->states[i] && topics[i]->clear)
-            topics[i]->clear(memory, load->states[i]);
-        why_memory_release(memory, load->states[i]);
-    }
-    for (size_t i = 0; reader->threads && i < reader->file.streams.len; i++) {
-        why_column_clear(memory, &reader->threads[i].backlog[WHY_STAGE_SERIAL]);
-        why_column_clear(memory, &reader->threads[i].open);
-        why_column_clear(memory, &reader->threads[i].marked);
-    }
-    why_memory_release(memory, reader->threads);
-    why_memory_release(memory, load->order);
-    why_column_clear(memory, &reader->game_frames);
-    why_column_clear(memory, &reader->args);
-    why_utrace_types_clear(&reader->types, memory);
-    why_utrace_file_clear(&reader->file);
+    return len >= WHY_UTRACE_MAGIC_SIZE &&
+           (memcmp(head, WHY_UTRACE_MAGIC, WHY_UTRACE_MAGIC_SIZE) == 0 ||
+            memcmp(head, WHY_UTRACE_OLD_MAGIC, WHY_UTRACE_MAGIC_SIZE) == 0);
 }
 
 bool why_utrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                      GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
     g_autofree Load *load = g_new0(Load, 1);
     WhyUtrace *reader = &load->reader;
     reader->builder = builder;
-    reader->memory = reader->file.memory = why_builder_get_memory(builder);
+    reader->memory = reader->file.memory = memory;
     reader->strings = why_builder_get_strings(builder);
     reader->text = text;
     why_builder_trust_clock(builder);
@@ -395,16 +378,13 @@ bool why_utrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
     load->progress = options->progress;
 
     why_stream_hold_progress(stream);
-    bool ok = why_utrace_file_read(&reader->file, stream, options->block_size,
-                                   why_builder_get_report(builder), load->cancellable, error);
-    load->owed = why_stream_take_held_progress(stream);
-    ok = ok && read_events(load);
-    if (ok)
-        why_utrace_report(reader);
-    if (ok && !reader->has_events) {
+    const bool ok = why_utrace_file_read(&reader->file, stream, options->block_size,
+                                         why_builder_get_report(builder), load->cancellable, error);
+    load->held_progress = why_stream_take_held_progress(stream);
+    if (!ok || !read_events(load))
+        return false;
+    why_utrace_write_report(reader);
+    if (!reader->has_events)
         why_utrace_explain_no_events(reader, error);
-        ok = false;
-    }
-    clear_load(load);
-    return ok;
+    return reader->has_events;
 }

@@ -4,13 +4,14 @@
 
 #include "why-error.h"
 #include "why-stats.h"
+#include "why-stream.h"
 
 #define CLOCK WHY_UTRACE_CLOCK
 #define TIMERS WHY_UTRACE_TIMERS
 #define GOOD_BATCH " CpuProfiler.EventBatchV3 Data='b@1 v2 e2'\n"
 #define HEADER_SIZE 12
 /* An even size, so that most packets are plain and a changed byte reaches the events. */
-#define PIECE_SIZE 64
+#define CHUNK_SIZE 64
 #define FIXTURE_SLICES 12
 
 static const char fixture[] = CLOCK TIMERS
@@ -66,7 +67,7 @@ static size_t next_packet(const GByteArray *file, size_t packet)
 
 static void test_cut_everywhere(void)
 {
-    g_autoptr(GByteArray) file = why_test_write_utrace(7, PIECE_SIZE, fixture);
+    g_autoptr(GByteArray) file = why_test_write_utrace(7, CHUNK_SIZE, fixture);
     uint32_t kept = 0;
     for (size_t len = 0, packet_end = HEADER_SIZE; len <= file->len; len++) {
         g_autoptr(WhyCapture) capture = try_bytes(file->data, len);
@@ -87,7 +88,7 @@ static void test_changed_bytes(void)
 {
     static const uint8_t telling[] = {0, 1, 2, 3, 6, 0x10, 0x12, '%', 0x3f, 0x7f, 0x80, 0xff};
     const int rounds = g_test_thorough() ? 100000 : 3000;
-    g_autoptr(GByteArray) file = why_test_write_utrace(7, PIECE_SIZE, fixture);
+    g_autoptr(GByteArray) file = why_test_write_utrace(7, CHUNK_SIZE, fixture);
     int loaded = 0;
     for (int round = 0; round < rounds; round++) {
         g_autofree uint8_t *bytes = g_memdup2(file->data, file->len);
@@ -169,7 +170,7 @@ static void test_long_text(void)
 
 static void test_every_budget(void)
 {
-    g_autoptr(GByteArray) file = why_test_write_utrace(7, PIECE_SIZE, fixture);
+    g_autoptr(GByteArray) file = why_test_write_utrace(7, CHUNK_SIZE, fixture);
     g_autoptr(WhyCapture) whole = why_test_load_file(file);
     g_autoptr(WhyCapture) capture = NULL;
     /* The table of strings alone takes more than this. */

@@ -21,13 +21,13 @@ typedef struct {
     WhyStr group;
     uint32_t group_stream;
     WhyMap system_ids_taken;
-} Session;
+} Recording;
 
 static bool set_clock(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     const uint64_t frequency = why_utrace_number(event, "CycleFrequency");
     if (frequency == 0)
-        return why_utrace_note(reader, event, WHY_PROBLEM_BAD_EVENT);
+        return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
     if (reader->clock.frequency != 0)
         return true;
     reader->clock = why_utrace_clock_make(why_utrace_number(event, "StartCycle"), frequency);
@@ -37,39 +37,40 @@ static bool set_clock(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
     return true;
 }
 
-static bool describe_session(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+static bool name_program(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    Session *session = state;
-    session->application = why_utrace_string(reader, event, "AppName");
-    return session->application != WHY_NONE;
+    Recording *recording = state;
+    recording->application = why_utrace_string(reader, event, "AppName");
+    return recording->application != WHY_NONE;
 }
 
 /* A capture is of one process and does not give its number, so its name stands in. */
 static bool add_process(WhyUtrace *reader, void *state)
 {
-    const Session *session = state;
-    const WhyStr name = session->application != WHY_STR_EMPTY ? session->application
-                                                              : why_utrace_intern(reader, "Unreal");
+    const Recording *recording = state;
+    const WhyStr name = recording->application != WHY_STR_EMPTY
+                            ? recording->application
+                            : why_builder_intern(reader->builder, "Unreal");
     reader->process = why_builder_process(reader->builder, (WhyId){name, WHY_ID_TEXT});
     return reader->process != WHY_NONE;
 }
 
-/* The end of a group has no name. */
+/* Also handles the end of a group, which has no name and so leaves none open. */
 static bool set_group(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    Session *session = state;
-    session->group = why_utrace_string(reader, event, "Name");
-    session->group_stream = event->stream;
-    return session->group != WHY_NONE;
+    Recording *recording = state;
+    recording->group = why_utrace_string(reader, event, "Name");
+    recording->group_stream = event->stream;
+    return recording->group != WHY_NONE;
 }
 
 static bool describe_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    Session *session = state;
+    Recording *recording = state;
     const uint64_t id = why_utrace_field(event->type, "ThreadId")
                             ? why_utrace_number(event, "ThreadId")
                             : reader->file.streams.at[event->stream].id;
-    ThreadInfo *info = why_table_ensure(reader->memory, &session->infos, id);
+    ThreadInfo *info = why_utrace_ensure(reader->memory, &recording->infos, id);
     const WhyStr name = why_utrace_string(reader, event, "Name");
     if (!info || name == WHY_NONE)
         return false;
@@ -77,20 +78,21 @@ static bool describe_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent
         info->name = name;
     if (why_utrace_number(event, "SystemId") != 0)
         info->system_id = why_utrace_number(event, "SystemId");
-    if (info->group == WHY_STR_EMPTY && session->group_stream == event->stream)
-        info->group = session->group;
+    if (info->group == WHY_STR_EMPTY && recording->group_stream == event->stream)
+        info->group = recording->group;
     info->sort_hint = (int32_t)why_utrace_signed(event, "SortHint");
     return true;
 }
 
-/* The system's id is the one that other tools know. But it can be missing, and the system hands out
- * that of an ended thread again, so then the capture's own id is added. */
-static WhyId choose_tid(WhyUtrace *reader, Session *session, uint64_t system_id, uint32_t stream_id)
+/* The operating system's thread id, which other tools know too. If that is missing, or was reused
+ * after a thread ended, the stream's id is added. */
+static WhyId choose_tid(WhyUtrace *reader, Recording *recording, uint64_t system_id,
+                        uint32_t stream_id)
 {
-    const size_t taken = session->system_ids_taken.len;
+    const size_t taken = recording->system_ids_taken.len;
     if (system_id == 0)
         return (WhyId){why_strings_add_printf(reader->strings, "#%u", stream_id), WHY_ID_TEXT};
-    const uint32_t number = why_map_number(reader->memory, &session->system_ids_taken, system_id);
+    const uint32_t number = why_map_number(reader->memory, &recording->system_ids_taken, system_id);
     if (number == taken)
         return (WhyId){system_id, WHY_ID_DECIMAL};
     return (WhyId){number == WHY_NONE ? WHY_NONE
@@ -99,14 +101,14 @@ static WhyId choose_tid(WhyUtrace *reader, Session *session, uint64_t system_id,
                    WHY_ID_TEXT};
 }
 
-static WhyTrackId add_thread(WhyUtrace *reader, Session *session, uint32_t stream_id)
+static WhyTrackId add_thread(WhyUtrace *reader, Recording *recording, uint32_t stream_id)
 {
     static const ThreadInfo unknown = {.sort_hint = INT32_MAX};
     WhyBuilder *builder = reader->builder;
-    const ThreadInfo *info = why_table_find(&session->infos, stream_id);
+    const ThreadInfo *info = why_utrace_find(&recording->infos, stream_id);
     info = info ? info : &unknown;
     const WhyTrackId track = why_builder_thread(
-        builder, reader->process, choose_tid(reader, session, info->system_id, stream_id));
+        builder, reader->process, choose_tid(reader, recording, info->system_id, stream_id));
     const WhyStr name =
         info->name != WHY_STR_EMPTY
             ? info->name
@@ -136,23 +138,14 @@ static bool add_threads(WhyUtrace *reader, void *state)
     return true;
 }
 
-static void clear(WhyMemory *memory, void *state)
-{
-    Session *session = state;
-    why_table_clear(memory, &session->infos);
-    why_map_clear(memory, &session->system_ids_taken);
-}
-
 static const WhyUtraceKind kinds[] = {
     {"$Trace", "NewTrace", set_clock, {"StartCycle", "CycleFrequency"}, WHY_STAGE_DEFINITIONS, 0},
-    {"Diagnostics", "Session2", describe_session, {NULL}, WHY_STAGE_DEFINITIONS, 0},
+    {"Diagnostics", "Session2", name_program, {NULL}, WHY_STAGE_DEFINITIONS, 0},
     {"$Trace", "ThreadInfo", describe_thread, {NULL}, WHY_STAGE_THREADS, 0},
     {"$Trace", "ThreadGroupBegin", set_group, {NULL}, WHY_STAGE_THREADS, 0},
     {"$Trace", "ThreadGroupEnd", set_group, {NULL}, WHY_STAGE_THREADS, 0},
 };
 
-const WhyUtraceTopic why_utrace_session_topic = {
-    kinds,           G_N_ELEMENTS(kinds),
-    sizeof(Session), {[WHY_STAGE_DEFINITIONS] = add_process, [WHY_STAGE_THREADS] = add_threads},
-    clear,
-};
+const WhyUtraceTopic why_utrace_thread_topic = {
+    kinds, G_N_ELEMENTS(kinds), sizeof(Recording),
+    .after = {[WHY_STAGE_DEFINITIONS] = add_process, [WHY_STAGE_THREADS] = add_threads}};
