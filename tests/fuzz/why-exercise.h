@@ -3,7 +3,7 @@
 
 #include "why-saved-view.h"
 
-/* Analyses, paints and exports it. */
+/* Analyses, paints and exports the capture. */
 void why_exercise_capture(const WhyCapture *capture);
-/* Shows it as the view says, and saves that again. */
+/* Shows the capture as the view says, and saves that view again. */
 void why_exercise_view(const WhyCapture *capture, WhySavedView *view);

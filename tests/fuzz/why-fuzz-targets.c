@@ -3,6 +3,7 @@
 #include "why-ctf.h"
 #include "why-error.h"
 #include "why-exercise.h"
+#include "why-finish.h"
 #include "why-script.h"
 #include "why-sources.h"
 
@@ -12,7 +13,7 @@
 #define MEMORY_BUDGET ((size_t)128 << 20)
 #define UNPACK_LIMIT ((uint64_t)1 << 20)
 
-static bool take_result(const WhyCapture *capture, const GError *error)
+static bool check_result(const WhyCapture *capture, const GError *error)
 {
     g_assert_true(!capture != !error);
     if (!capture) {
@@ -32,14 +33,14 @@ static bool run_reader(const uint8_t *bytes, size_t len)
     WhyLoadOptions options = {.memory_budget = MEMORY_BUDGET};
     g_autoptr(GError) error = NULL;
     g_autoptr(WhyCapture) capture = why_test_try_bytes(bytes, len, &options, &error);
-    if (!take_result(capture, error))
+    if (!check_result(capture, error))
         return false;
     options.block_size = len / 3 + 1;
     options.kernels = 1;
-    g_autoptr(WhyCapture) pieced = why_test_try_bytes(bytes, len, &options, &error);
+    g_autoptr(WhyCapture) in_blocks = why_test_try_bytes(bytes, len, &options, &error);
     g_assert_no_error(error);
     g_autofree char *whole = why_test_dup_everything(capture);
-    why_assert_text(why_test_dup_everything(pieced), whole);
+    why_assert_text(why_test_dup_everything(in_blocks), whole);
     return true;
 }
 
@@ -50,7 +51,7 @@ static bool run_container(const uint8_t *bytes, size_t len)
         .memory_budget = MEMORY_BUDGET, .ctf_decoder = "true", .unpack_limit = UNPACK_LIMIT};
     g_autoptr(GError) error = NULL;
     g_autoptr(WhyCapture) capture = why_test_try_bytes(bytes, len, &options, &error);
-    return take_result(capture, error);
+    return check_result(capture, error);
 }
 
 /* With `cat` for a decoder, a trace's path is the file of its records. */
@@ -67,13 +68,13 @@ static bool run_ctf_records(const uint8_t *bytes, size_t len)
     g_autoptr(WhyBuilder) builder = why_builder_new(why_memory_new(MEMORY_BUDGET), NULL);
     g_autoptr(GError) error = NULL;
     const bool read = why_builder_begin_input(builder, 0, NULL) &&
-                      why_ctf_read(builder, &(WhyInput){.name = "test"}, traces,
-                                   &(WhyLoadOptions){.ctf_decoder = "cat"}, &error);
+                      why_ctf_read_traces(builder, &(WhyInput){.name = "test"}, traces,
+                                          &(WhyLoadOptions){.ctf_decoder = "cat"}, &error);
     g_remove(path);
     g_autoptr(WhyCapture) capture = read ? why_builder_finish(builder) : NULL;
     if (capture)
         why_test_assert_sound(capture);
-    return take_result(capture, error);
+    return check_result(capture, error);
 }
 
 static bool run_view(const uint8_t *bytes, size_t len)

@@ -1,36 +1,29 @@
 #include "why-formats.h"
 
 #include "why-chrome.h"
+#include "why-ctf.h"
 #include "why-error.h"
 #include "why-firefox.h"
 #include "why-ftrace.h"
 #include "why-perfetto.h"
-#include "why-producers.h"
 #include "why-utrace.h"
 
 #include <glib/gi18n-lib.h>
 
+/* The first row that recognises a file gets it, so magic numbers come before guesses. */
 static const WhyFormat formats[] = {
-    /* First, as its line feed and a length can look like the start of JSON. */
-    {"perfetto", why_perfetto_recognize, why_perfetto_read,
-     .find_frames = why_producers_finish_source},
+    {"ctf", why_ctf_recognize, why_ctf_refuse_lone_file, .folder_reader = &why_ctf_folder_reader},
+    /* Before JSON, since its first tag is a line feed, and the length after it can be a brace. */
+    {"perfetto", why_perfetto_recognize, .read = why_perfetto_read},
     {"chrome-json", why_chrome_recognize, why_chrome_read,
-     .find_frames = why_producers_finish_source},
+     .find_variant = why_firefox_find_variant},
+    {WHY_FIREFOX_GECKO, .read = why_firefox_read},
+    {WHY_FIREFOX_PROCESSED, .read = why_firefox_read},
     {"utrace", why_utrace_recognize, .read = why_utrace_read},
-    {"systrace-html", why_systrace_recognize, why_systrace_read,
-     .find_frames = why_producers_finish_source},
+    {"systrace-html", why_systrace_recognize, .read = why_systrace_read},
     {"ftrace-text", why_ftrace_recognize, why_ftrace_read,
-     .find_frames = why_producers_finish_source, .read_embedded = why_ftrace_read_embedded},
-    {"perf-script", why_perf_script_recognize, why_ftrace_read,
-     .find_frames = why_producers_finish_source},
-};
-
-/* These begin like any other JSON. */
-static const WhyFormat firefox_formats[] = {
-    [WHY_FIREFOX_GECKO] = {"firefox-gecko", NULL, why_firefox_read,
-                           .find_frames = why_firefox_find_frames},
-    [WHY_FIREFOX_PROCESSED] = {"firefox-processed", NULL, why_firefox_read,
-                               .find_frames = why_firefox_find_frames},
+     .read_embedded = why_ftrace_read_embedded},
+    {"perf-script", why_perf_script_recognize, .read = why_ftrace_read},
 };
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
@@ -40,12 +33,12 @@ static const char utf16_message[] = N_("The file looks like UTF-16 text without 
 static const char big_endian_message[] =
     N_("The file is an Unreal trace from a big-endian machine, which Whylate cannot read.");
 
-/* What people are likely to offer by mistake. */
+/* Files that people are likely to open by mistake, and what to tell them. */
 static const struct {
     const char *magic;
     size_t len;
     const char *message;
-} strangers[] = {
+} other_files[] = {
     {MAGIC("{\0"), utf16_message},
     {MAGIC("[\0"), utf16_message},
     {MAGIC("\0{"), utf16_message},
@@ -75,13 +68,14 @@ static const struct {
      N_("The file is a Git LFS pointer. Fetch the capture itself with “git lfs pull”.")},
 };
 
-static const char *describe_stranger(const uint8_t *head, size_t len)
+static const char *describe_other_file(const uint8_t *head, size_t len)
 {
     if (len == 0)
         return _("The file is empty.");
-    for (size_t i = 0; i < G_N_ELEMENTS(strangers); i++)
-        if (len >= strangers[i].len && memcmp(head, strangers[i].magic, strangers[i].len) == 0)
-            return _(strangers[i].message);
+    for (size_t i = 0; i < G_N_ELEMENTS(other_files); i++)
+        if (len >= other_files[i].len &&
+            memcmp(head, other_files[i].magic, other_files[i].len) == 0)
+            return _(other_files[i].message);
     /* The last character may be cut by the end of the head. */
     const char *valid_end;
     if (g_utf8_validate_len((const char *)head, len, &valid_end) ||
@@ -102,16 +96,16 @@ const WhyFormat *why_format_find(const char *id)
 const WhyFormat *why_format_detect(const uint8_t *head, size_t len, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (formats[i].recognize(head, len))
+        if (formats[i].recognize && formats[i].recognize(head, len))
             return &formats[i];
-    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, describe_stranger(head, len));
+    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE, describe_other_file(head, len));
     return NULL;
 }
 
-const WhyFormat *why_format_refine(const WhyFormat *format, WhyBuilder *builder, WhyStream *stream)
+const WhyFolderReader *why_format_get_folder_reader(void)
 {
-    WhyFirefoxLayout layout = WHY_FIREFOX_NONE;
-    if (format->read == why_chrome_read && !why_firefox_identify(builder, stream, &layout))
-        return NULL;
-    return layout == WHY_FIREFOX_NONE ? format : &firefox_formats[layout];
+    const WhyFormat *format = formats;
+    while (!format->folder_reader)
+        format++;
+    return format->folder_reader;
 }

@@ -1,9 +1,16 @@
+/* Takes each input to the reader of its format, and finishes the capture.
+ *
+ *     input -+- folder, or the file that stands for one ---------------> folder reader
+ *            +- file or pipe -> stream -+- content ---> format table --> reader
+ *                                       +- archive: each member goes to the format table until one
+ *                                          is a capture, or is unpacked for the folder reader
+ */
 #include "why-load.h"
 
-#include "why-ctf-unpack.h"
-#include "why-ctf.h"
 #include "why-error.h"
+#include "why-finish.h"
 #include "why-formats.h"
+#include "why-producers.h"
 #include "why-sample-builder.h"
 #include "why-sched-builder.h"
 #include "why-sources.h"
@@ -27,7 +34,8 @@ static GInputStream *open_input(const WhyInput *input, GCancellable *cancellable
     return stream;
 }
 
-/* Returns what to say if no capture was found, or NULL if there is no damage. */
+/* Adds a stream's damage to the report. Returns the error to give if no capture was found, or NULL
+ * if there is no damage. */
 static GError *report_damage(WhyReport *report, const WhyStream *stream)
 {
     static const WhyProblem problems[] = {
@@ -64,18 +72,15 @@ static bool read_content(WhyBuilder *builder, const WhyInput *input, WhyStream *
 {
     size_t len;
     const uint8_t *head = why_stream_peek(stream, &len);
-    if (why_ctf_recognize(head, len) != WHY_CTF_FILE_OTHER) {
-        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
-                            _("The file is one part of a CTF trace. Open the trace’s folder, or an "
-                              "archive of it."));
-        return false;
-    }
     const WhyFormat *format = why_format_detect(head, len, error);
     if (!format)
         return false;
-    format = why_format_refine(format, builder, stream);
-    if (format && why_builder_begin_source(builder, input->name, format->id, input->offset,
-                                           format->find_frames)) {
+    const char *id = format->id;
+    if (format->find_variant && !format->find_variant(builder, stream, &id))
+        return explain_failure(builder, error);
+    format = why_format_find(id);
+    if (why_builder_begin_source(builder, input->name, id, input->offset,
+                                 why_producers_finish_source)) {
         if (format->read(builder, stream, options, error))
             return true;
         why_builder_drop_source(builder);
@@ -83,15 +88,16 @@ static bool read_content(WhyBuilder *builder, const WhyInput *input, WhyStream *
     return explain_failure(builder, error);
 }
 
-/* Damage in a member that is not read does not harm the capture, but is the better `refusal`. */
-static void pass_over_member(WhyReport *report, WhyStream *stream, GError **refusal)
+/* Reports an archive member that was not read. `refusal` says why, or is NULL if it was not tried.
+ * Damage in such a member does not harm the capture, but is a better `refusal`. */
+static void skip_member(WhyReport *report, WhyStream *stream, GError **refusal)
 {
     if (!why_stream_get_member(stream))
         return;
     size_t len;
     const uint8_t *head = why_stream_peek(stream, &len);
-    /* With a refusal, it was tried and is none. */
-    report->has_unread_capture |= !*refusal && why_format_detect(head, len, NULL) != NULL;
+    const WhyFormat *untried = *refusal ? NULL : why_format_detect(head, len, NULL);
+    report->has_unread_capture |= untried && !untried->folder_reader;
     const bool is_damaged = why_stream_is_member_damaged(stream);
     if (is_damaged) {
         WhyReport aside = {0};
@@ -108,101 +114,113 @@ static void pass_over_member(WhyReport *report, WhyStream *stream, GError **refu
         why_report_add(report, WHY_PROBLEM_UNREAD_MEMBER, 1, member);
 }
 
-static bool is_stranger(const GError *error)
+static bool is_not_a_capture(const GError *error)
 {
     return g_error_matches(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE);
 }
 
-/* Of an archive, the first member that is a capture is read. If that is a CTF trace's metadata, all
- * of the archive's CTF traces are. */
+/* What going through a stream's members has found. A plain file counts as one member. */
+typedef struct {
+    bool has_capture;
+    /* The folder reader's, or NULL if no member was unpacked for it. */
+    void *unpacker;
+    bool has_main_file;
+    /* The best reason so far why a member was not read. */
+    GError *refusal;
+} Members;
+
+/* The first member that is a capture is read. If a folder's main file comes before any, all the
+ * folders are unpacked instead. False for an error that ends the load. */
+static bool read_member(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
+                        const WhyLoadOptions *options, Members *members, GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    if (!members->has_capture) {
+        const WhyUnpacked unpacked = why_format_get_folder_reader()->unpack(
+            &members->unpacker, builder, stream, options, error);
+        members->has_main_file |= unpacked == WHY_UNPACKED_MAIN_FILE;
+        if (unpacked != WHY_UNPACKED_NOTHING)
+            return unpacked != WHY_UNPACKING_FAILED;
+        members->has_capture =
+            !members->has_main_file && read_content(builder, input, stream, options, &failure);
+        if (members->has_capture)
+            return true;
+    }
+    if (failure && !is_not_a_capture(failure)) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    skip_member(why_builder_get_report(builder), stream, &failure);
+    /* A member that cannot be unpacked is likelier to be the capture than one of another kind. */
+    if (failure &&
+        (!members->refusal || (is_not_a_capture(members->refusal) && !is_not_a_capture(failure)))) {
+        g_clear_error(&members->refusal);
+        members->refusal = g_steal_pointer(&failure);
+    }
+    return true;
+}
+
+/* Reads what was unpacked. Without a capture, sets `error` from the likeliest cause: damage to the
+ * stream, or else why a member was refused. */
+static bool finish_members(WhyBuilder *builder, const WhyInput *input, const WhyStream *stream,
+                           const WhyLoadOptions *options, Members *members, GError **error)
+{
+    const WhyFolderReader *folders = why_format_get_folder_reader();
+    g_autoptr(GError) damage = report_damage(why_builder_get_report(builder), stream);
+    g_autoptr(GError) failure = NULL;
+    if (members->unpacker &&
+        folders->read_unpacked(members->unpacker, builder, input, options, &failure))
+        members->has_capture = true;
+    if (members->has_capture)
+        return true;
+    if (members->unpacker && !failure)
+        return explain_failure(builder, error);
+    if (members->unpacker && !members->has_main_file)
+        g_prefix_error(&damage, "%s ", _(folders->cut_archive_message));
+    const bool blames_member = members->refusal && !members->has_main_file;
+    g_propagate_error(error, g_error_copy(damage          ? damage
+                                          : blames_member ? members->refusal
+                                                          : failure));
+    return false;
+}
+
 static bool read_stream(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
                         const WhyLoadOptions *options, GError **error)
 {
-    WhyReport *report = why_builder_get_report(builder);
-    g_autoptr(WhyCtfUnpacker) unpacker =
-        why_ctf_unpacker_new(options->unpack_limit, report, why_builder_get_cancellable(builder));
-    g_autoptr(GError) refusal = NULL;
-    bool found = false;
-    bool has_ctf_parts = false;
-    do {
-        g_autoptr(GError) failure = NULL;
-        if (!found && why_ctf_is_member(stream)) {
-            if (!why_ctf_unpacker_add(unpacker, stream, error))
-                return false;
-            has_ctf_parts = true;
-            continue;
-        }
-        if (!found && !why_ctf_unpacker_has_trace(unpacker) &&
-            read_content(builder, input, stream, options, &failure)) {
-            found = true;
-            continue;
-        }
-        if (failure && !is_stranger(failure)) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        }
-        pass_over_member(report, stream, &failure);
-        /* A file that cannot be unpacked is likelier the capture than one that is something else.
-         */
-        if (failure && (!refusal || (is_stranger(refusal) && !is_stranger(failure)))) {
-            g_clear_error(&refusal);
-            refusal = g_steal_pointer(&failure);
-        }
-    } while (why_stream_next_member(stream));
-
-    g_autoptr(GError) damage = report_damage(report, stream);
-    g_autoptr(GPtrArray) traces = why_ctf_unpacker_finish(unpacker);
-    if (traces->len > 0) {
-        g_clear_error(&refusal);
-        found = why_ctf_read(builder, input, traces, options, &refusal);
-        if (!found && !refusal)
-            return explain_failure(builder, error);
-    }
-    if (damage && has_ctf_parts && traces->len == 0)
-        g_prefix_error(&damage, "%s ", _("The archive stops before the CTF trace’s “metadata”."));
-    if (!found && damage)
-        g_propagate_error(error, g_steal_pointer(&damage));
-    else if (!found && refusal)
-        g_propagate_error(error, g_steal_pointer(&refusal));
-    else if (!found)
-        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
-                            _("The archive holds parts of a CTF trace, but not its “metadata”."));
-    return found;
+    Members members = {0};
+    bool ok;
+    do
+        ok = read_member(builder, input, stream, options, &members, error);
+    while (ok && why_stream_next_member(stream));
+    ok = ok && finish_members(builder, input, stream, options, &members, error);
+    g_clear_pointer(&members.unpacker, why_format_get_folder_reader()->free_unpacker);
+    g_clear_error(&members.refusal);
+    return ok;
 }
 
-static bool read_folder(WhyBuilder *builder, const WhyInput *input, GFile *folder,
-                        const WhyLoadOptions *options, GError **error)
-{
-    g_autoptr(GPtrArray) traces = why_ctf_find_traces(folder, why_builder_get_report(builder),
-                                                      why_builder_get_cancellable(builder), error);
-    return (traces && why_ctf_read(builder, input, traces, options, error)) ||
-           explain_failure(builder, error);
-}
-
-/* A CTF trace's metadata stands for its folder. */
-static bool is_ctf_metadata(const WhyInput *input, WhyStream *stream)
+static bool is_named_as_main_file(const WhyInput *input)
 {
     g_autofree char *name = input->file ? g_file_get_basename(input->file) : NULL;
-    size_t len;
-    const uint8_t *head = why_stream_peek(stream, &len);
-    return g_strcmp0(name, WHY_CTF_METADATA_NAME) == 0 &&
-           why_ctf_recognize(head, len) == WHY_CTF_FILE_METADATA;
+    return g_strcmp0(name, why_format_get_folder_reader()->main_file) == 0;
 }
 
 static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoadOptions *options,
                        GError **error)
 {
+    const WhyFolderReader *folders = why_format_get_folder_reader();
     GCancellable *cancellable = why_builder_get_cancellable(builder);
     if (!input->stream && g_file_query_file_type(input->file, G_FILE_QUERY_INFO_NONE,
                                                  cancellable) == G_FILE_TYPE_DIRECTORY)
-        return read_folder(builder, input, input->file, options, error);
+        return folders->read_folder(builder, input, input->file, options, error);
     g_autoptr(GInputStream) opened = open_input(input, cancellable, error);
     if (!opened)
         return false;
     g_autoptr(WhyStream) stream = why_stream_new(opened, options->progress, cancellable);
-    if (is_ctf_metadata(input, stream)) {
+    size_t len;
+    const uint8_t *head = why_stream_peek(stream, &len);
+    if (is_named_as_main_file(input) && folders->is_main_file(head, len)) {
         g_autoptr(GFile) folder = g_file_get_parent(input->file);
-        return read_folder(builder, input, folder, options, error);
+        return folders->read_folder(builder, input, folder, options, error);
     }
     g_autoptr(GError) failure = NULL;
     const bool found = read_stream(builder, input, stream, options, &failure);
@@ -213,17 +231,17 @@ static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoad
     return found;
 }
 
-/* Of all files at once, so that progress does not run backwards. CTF traces count themselves. */
+/* Adds a file's size to the progress total. All files are added before any is read, so that
+ * progress does not run backwards. The folder reader counts its own. */
 static void expect_bytes(const WhyInput *input, WhyProgress *progress, GCancellable *cancellable)
 {
     if (!progress || input->stream)
         return;
-    g_autofree char *name = g_file_get_basename(input->file);
     g_autoptr(GFileInfo) info = g_file_query_info(
         input->file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
         G_FILE_QUERY_INFO_NONE, cancellable, NULL);
     if (info && g_file_info_get_file_type(info) != G_FILE_TYPE_DIRECTORY &&
-        g_strcmp0(name, WHY_CTF_METADATA_NAME) != 0)
+        !is_named_as_main_file(input))
         progress->bytes_total += g_file_info_get_size(info);
 }
 
@@ -233,14 +251,14 @@ static void name_input(GError **error, const WhyInput *input)
     g_prefix_error(error, "%s: ", name);
 }
 
-/* What a first reading found too late to act on, as events are staged as they come. Either may be
- * NULL. */
+/* What a first reading learnt too late, since events are staged as they come: the sources' clock
+ * bases, and the ranges of time outside which events are strays. Either may be NULL. */
 typedef struct {
     const GArray *clock_bases;
     const GArray *kept_ranges;
-} Hindsight;
+} FirstReading;
 
-static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, Hindsight known,
+static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, FirstReading known,
                                const WhyLoadOptions *options, GCancellable *cancellable,
                                GError **error)
 {
@@ -278,22 +296,20 @@ WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions 
                      GCancellable *cancellable, GError **error)
 {
     g_return_val_if_fail(count > 0, NULL);
-    WhyLoadOptions settled = options ? *options : (WhyLoadOptions){0};
-    if (settled.block_size == 0)
-        settled.block_size = DEFAULT_BLOCK_SIZE;
-    settled.find_format = why_format_find;
+    WhyLoadOptions filled = options ? *options : (WhyLoadOptions){0};
+    if (filled.block_size == 0)
+        filled.block_size = DEFAULT_BLOCK_SIZE;
+    filled.find_format = why_format_find;
 
     g_autoptr(GError) failure = NULL;
-    g_autoptr(GArray) bases = NULL;
-    g_autoptr(GArray) kept = NULL;
     g_autoptr(WhyBuilder) builder =
-        read_inputs(inputs, count, (Hindsight){0}, &settled, cancellable, &failure);
-    bases = builder ? why_builder_dup_missed_bases(builder) : NULL;
-    kept = builder ? why_builder_dup_kept_ranges(builder) : NULL;
+        read_inputs(inputs, count, (FirstReading){0}, &filled, cancellable, &failure);
+    g_autoptr(GArray) bases = builder ? why_builder_dup_missed_bases(builder) : NULL;
+    g_autoptr(GArray) kept = builder ? why_builder_dup_kept_ranges(builder) : NULL;
     if ((bases || kept) && can_be_read_again(inputs, count, cancellable)) {
         why_builder_free(builder);
         builder =
-            read_inputs(inputs, count, (Hindsight){bases, kept}, &settled, cancellable, &failure);
+            read_inputs(inputs, count, (FirstReading){bases, kept}, &filled, cancellable, &failure);
     } else if (kept) {
         WhyReport *report = why_builder_get_report(builder);
         report->file = NULL;

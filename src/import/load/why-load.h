@@ -3,7 +3,6 @@
 
 #include "why-capture.h"
 #include "why-load-options.h"
-#include "why-stream.h"
 
 /* Builds one capture from a list of inputs. `options` may be NULL. Errors name the input. */
 WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions *options,

@@ -16,18 +16,18 @@ typedef struct {
 
     GMutex input_lock;
     WhyStream *stream;
-    /* What lay after the last cut. */
+    /* The bytes after the last cut, which begin the next block. */
     WhyBytes tail;
     uint64_t blocks_taken;
     bool input_ended;
 
-    GMutex turn_lock;
-    GCond turn_passed;
-    uint64_t turn;
+    GMutex commit_lock;
+    GCond block_committed;
+    uint64_t blocks_committed;
     atomic_bool failed;
 } Pipeline;
 
-static bool fill_block(Pipeline *pipeline, void *worker, WhyBlock *block)
+static bool fill_block(Pipeline *pipeline, void *parser, WhyBlock *block)
 {
     WhyBytes *text = &block->text;
     text->len = 0;
@@ -43,7 +43,7 @@ static bool fill_block(Pipeline *pipeline, void *worker, WhyBlock *block)
 
     size_t cut = text->len;
     pipeline->tail.len = 0;
-    if (!block->last && !pipeline->class->find_cut(worker, text, &cut))
+    if (!block->last && !pipeline->class->find_cut(parser, text, &cut))
         return false;
     const size_t tail_len = text->len - cut;
     text->len = cut;
@@ -51,47 +51,47 @@ static bool fill_block(Pipeline *pipeline, void *worker, WhyBlock *block)
 }
 
 /* False when there is nothing more to do. */
-static bool process_block(Pipeline *pipeline, void *worker, WhyBlock *block)
+static bool process_block(Pipeline *pipeline, void *parser, WhyBlock *block)
 {
     g_mutex_lock(&pipeline->input_lock);
     const bool taken = !pipeline->input_ended && !pipeline->failed;
     const uint64_t number = pipeline->blocks_taken;
     pipeline->blocks_taken += taken;
-    bool ok = taken && fill_block(pipeline, worker, block);
+    bool ok = taken && fill_block(pipeline, parser, block);
     g_mutex_unlock(&pipeline->input_lock);
     if (!taken)
         return false;
 
-    ok = ok && pipeline->class->parse(worker, block);
+    ok = ok && pipeline->class->parse(parser, block);
 
-    /* Even a failed block takes its turn, or the ones after it would wait forever. */
-    g_mutex_lock(&pipeline->turn_lock);
-    while (pipeline->turn != number)
-        g_cond_wait(&pipeline->turn_passed, &pipeline->turn_lock);
-    g_mutex_unlock(&pipeline->turn_lock);
+    /* Even a failed block waits and is counted, or the ones after it would wait forever. */
+    g_mutex_lock(&pipeline->commit_lock);
+    while (pipeline->blocks_committed != number)
+        g_cond_wait(&pipeline->block_committed, &pipeline->commit_lock);
+    g_mutex_unlock(&pipeline->commit_lock);
     if (!ok || pipeline->failed || g_cancellable_is_cancelled(pipeline->cancellable) ||
-        !pipeline->class->commit(pipeline->reader, worker, block))
+        !pipeline->class->commit(pipeline->reader, parser, block))
         pipeline->failed = true;
-    g_mutex_lock(&pipeline->turn_lock);
-    pipeline->turn++;
-    g_cond_broadcast(&pipeline->turn_passed);
-    g_mutex_unlock(&pipeline->turn_lock);
+    g_mutex_lock(&pipeline->commit_lock);
+    pipeline->blocks_committed++;
+    g_cond_broadcast(&pipeline->block_committed);
+    g_mutex_unlock(&pipeline->commit_lock);
     return true;
 }
 
-static bool work(size_t index, void *data)
+static bool run_thread(size_t index, void *data)
 {
     Pipeline *pipeline = data;
-    void *worker = pipeline->class->new_worker(pipeline->reader);
-    if (!worker) {
+    void *parser = pipeline->class->new_parser(pipeline->reader);
+    if (!parser) {
         pipeline->failed = true;
         return false;
     }
     WhyBlock block = {0};
-    while (process_block(pipeline, worker, &block))
+    while (process_block(pipeline, parser, &block))
         continue;
     why_column_clear(pipeline->memory, &block.text);
-    pipeline->class->free_worker(worker);
+    pipeline->class->free_parser(parser);
     return !pipeline->failed;
 }
 
@@ -105,14 +105,14 @@ bool why_blocks_read(const WhyBlockReader *class, void *reader, WhyStream *strea
                          .cancellable = cancellable,
                          .stream = stream};
     g_mutex_init(&pipeline.input_lock);
-    g_mutex_init(&pipeline.turn_lock);
-    g_cond_init(&pipeline.turn_passed);
-    /* The extra thread runs while another waits for its turn. */
+    g_mutex_init(&pipeline.commit_lock);
+    g_cond_init(&pipeline.block_committed);
+    /* The extra thread runs while another waits to commit. */
     const unsigned threads = why_parallel_width() + 1;
-    const bool ok = why_parallel_run(threads, threads, work, &pipeline, cancellable);
+    const bool ok = why_parallel_run(threads, threads, run_thread, &pipeline, cancellable);
     why_column_clear(memory, &pipeline.tail);
-    g_cond_clear(&pipeline.turn_passed);
-    g_mutex_clear(&pipeline.turn_lock);
+    g_cond_clear(&pipeline.block_committed);
+    g_mutex_clear(&pipeline.commit_lock);
     g_mutex_clear(&pipeline.input_lock);
     return ok;
 }

@@ -1,7 +1,8 @@
 /* Walks a JSON value without recursion, to check it or to encode it as arguments. */
 #include "why-json.h"
 
-/* Shorter strings cost no more in place, and longer ones seldom repeat. */
+/* Only strings of these lengths are interned. Shorter ones cost no more when stored in the list,
+ * and longer ones seldom repeat. */
 #define MIN_INTERNED_LEN 12
 #define MAX_INTERNED_LEN 2048
 
@@ -19,7 +20,7 @@ static inline bool put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJson
 }
 
 static __attribute__((noinline)) const char *
-take_comma_number(WhyJson *json, const char *at, const char *comma, WhyBytes *list, WhyStr key)
+read_comma_number(WhyJson *json, const char *at, const char *comma, WhyBytes *list, WhyStr key)
 {
     WhyJsonText text;
     const char *end = why_json_mend_number(json, at, comma, &text);
@@ -29,8 +30,8 @@ take_comma_number(WhyJson *json, const char *at, const char *comma, WhyBytes *li
                : why_json_refuse(json, at);
 }
 
-/* A value that is not an object or array. */
-static inline const char *take_leaf(WhyJson *json, const char *at, WhyBytes *list, WhyStr key,
+/* Reads a value that is not an object or array, and appends it to `list` unless that is NULL. */
+static inline const char *read_leaf(WhyJson *json, const char *at, WhyBytes *list, WhyStr key,
                                     bool in_object)
 {
     const char *end;
@@ -43,7 +44,7 @@ static inline const char *take_leaf(WhyJson *json, const char *at, WhyBytes *lis
         WhyArg scalar;
         end = why_json_scalar(json, at, &scalar);
         if (end && in_object && why_json_is_decimal_comma(end))
-            return take_comma_number(json, at, end, list, key);
+            return read_comma_number(json, at, end, list, key);
         if (!end || !list)
             stored = true;
         else if (scalar.type == WHY_ARG_INTEGER || scalar.type == WHY_ARG_NEGATIVE_INTEGER)
@@ -85,7 +86,7 @@ static inline __attribute__((always_inline)) const char *walk(WhyJson *json, con
             key = list ? why_json_intern_read(json, text) : key;
         }
         if (*at != '{' && *at != '[') {
-            at = take_leaf(json, at, list, key, closer == '}');
+            at = read_leaf(json, at, list, key, closer == '}');
             at = at ? why_json_comma(json, at, closer) : NULL;
             continue;
         }
@@ -104,13 +105,13 @@ static inline __attribute__((always_inline)) const char *walk(WhyJson *json, con
 const char *why_json_skip(WhyJson *json, const char *at)
 {
     return *at == '{' || *at == '[' ? walk(json, at, NULL)
-                                    : take_leaf(json, at, NULL, WHY_STR_EMPTY, false);
+                                    : read_leaf(json, at, NULL, WHY_STR_EMPTY, false);
 }
 
 const char *why_json_arg(WhyJson *json, const char *at, WhyStr key, WhyBytes *list)
 {
     if (*at != '{' && *at != '[')
-        return take_leaf(json, at, list, key, false);
+        return read_leaf(json, at, list, key, false);
     return why_args_put(json->memory, list, key, *at == '{' ? WHY_ARG_OBJECT : WHY_ARG_ARRAY)
                ? walk(json, at, list)
                : why_json_refuse(json, at);
@@ -125,19 +126,13 @@ const char *why_json_args(WhyJson *json, const char *at, WhyBytes *list)
 {
     if (*at == 'n' && at[1] == 'u')
         return why_json_skip(json, at);
-    const bool is_object = *at == '{';
-    if (is_object) {
+    if (*at == '{') {
         const char *first = why_json_space(json, at + 1);
-        if (*first == '}')
-            return first + 1;
+        return *first == '}' ? first + 1 : walk(json, at, list);
     }
-
-    const WhyStr key =
-        is_object ? WHY_STR_EMPTY : why_json_intern(json, (WhyJsonText){"value", strlen("value")});
-    if (*at == '[' && !why_args_put(json->memory, list, key, WHY_ARG_ARRAY))
-        return why_json_refuse(json, at);
-    at = is_object || *at == '[' ? walk(json, at, list) : take_leaf(json, at, list, key, false);
-    if (at && !is_object && !why_args_put(json->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
+    const WhyStr key = why_json_intern(json, (WhyJsonText){"value", strlen("value")});
+    at = why_json_arg(json, at, key, list);
+    if (at && !why_args_put(json->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
         return why_json_refuse(json, at);
     return at;
 }

@@ -17,5 +17,5 @@ typedef struct {
     size_t (*count_lines)(const char *at, size_t len);
 } WhyJsonKernels;
 
-/* Those that this processor runs, the fastest first and the portable ones last; then NULL. */
+/* The versions that this processor can run, from the fastest to the portable one, and then NULL. */
 const WhyJsonKernels *const *why_json_kernels(void);

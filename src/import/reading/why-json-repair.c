@@ -49,14 +49,14 @@ static bool may_follow_value(const WhyJson *json, const char *at, char closer)
 /* Whether another record begins here, which shows that `record` was cut short. */
 static bool is_next_record(const WhyJson *json, const char *at, const char *record)
 {
-    /* A writer begins its records alike. */
+    /* A producer begins all its records with the same key. */
     const size_t opening_len = strlen("{\"ph\"");
     if (*at == '{')
         return memcmp(at, record, opening_len) == 0;
     const bool after_brace = at[0] == '}' && at[1] == ',';
     if (*at != '\n' && !after_brace)
         return false;
-    /* Each of a run of empty lines would look through all the others. */
+    /* Only the next line is looked at, or a run of empty lines would take quadratic time. */
     at = after_brace ? why_json_space(json, at + 2) : at + 1 + strspn(at + 1, " \t");
     return *at == '{' && is_key(json, why_json_space(json, at + 1));
 }

@@ -189,7 +189,8 @@ const char *why_json_scalar(WhyJson *json, const char *at, WhyArg *scalar)
 #ifdef __x86_64__
 #define BLOCK_SIZE 64
 
-/* A bit for each byte of a block that is `wanted` once `ignored` bits are set. */
+/* A bit for each of the next 64 bytes that equals `wanted` after its `ignored` bits are set. With
+ * 0x20 ignored, a brace matches a bracket too. */
 static inline uint64_t match_block(const char *at, char wanted, char ignored)
 {
     uint64_t bits = 0;
@@ -202,8 +203,15 @@ static inline uint64_t match_block(const char *at, char wanted, char ignored)
     return bits;
 }
 
-/* Skims from outside a string to outside a string. Stops when `depth` is 0, and before an escape,
- * a long string or the last bytes. */
+/* The fast path of why_json_skim(): counts brackets 64 bytes at a time. A running XOR of the
+ * quotes' bits marks the bytes inside strings, whose brackets do not count:
+ *
+ *     text       ["a]",[1]]
+ *     quotes     0100100000
+ *     in_string  0111000000
+ *
+ * It starts and stops outside a string: when `depth` is 0, and before a backslash, a string that
+ * fills a block, or the last bytes. */
 static const char *skim_blocks(const WhyJson *json, const char *at, uint64_t *depth)
 {
     while (json->end - at >= BLOCK_SIZE && !match_block(at, '\\', 0)) {

@@ -1,9 +1,16 @@
-/* A JSON scanner that works in place on a piece of a file and builds no tree.
+/* A JSON scanner that works in place on a block of text and builds no tree.
  *
- * Each call takes a position and returns the one after what it read. On failure it returns NULL,
- * and why_json_ran_out() tells text that merely stops too soon from text that is wrong. Trailing
- * commas, NaN and Infinity are accepted; faults inside a string, and decimal commas in an object's
- * members, are mended and flagged. */
+ * Each call takes a position and returns the position after what it read. On failure it returns
+ * NULL, and why_json_ran_out() tells text that merely stops too soon from text that is wrong. NULs
+ * follow the text, so searches read whole vectors and never check for the end.
+ *
+ *     {"name": "Draw", "ts": 12}000000...
+ *      ^ why_json_key()         ^ end
+ *              ^ why_json_string()
+ *                    ^ why_json_comma()
+ *
+ * Trailing commas, NaN and Infinity are accepted. Faults inside a string, and decimal commas in an
+ * object's members, are mended and flagged. */
 #pragma once
 
 #include "why-args.h"
@@ -14,7 +21,7 @@
 #endif
 
 typedef struct {
-    /* WHY_JSON_PADDING NUL bytes lie here. */
+    /* The end of the text. WHY_JSON_PADDING NUL bytes follow. */
     const char *end;
     const WhyJsonKernels *kernels;
     WhyMemory *memory;
@@ -23,7 +30,7 @@ typedef struct {
     /* The last string that needed decoding. */
     WhyBytes decoded;
     const char *failed_at;
-    /* Set, and never cleared, by the scanner. */
+    /* The scanner sets these flags and never clears them. */
     bool mended;
     bool read_decimal_comma;
     bool refused_memory;
@@ -72,9 +79,10 @@ static inline const char *why_json_space(const WhyJson *json, const char *at)
     return json->kernels->skip_space(at);
 }
 
+/* The slow path of why_json_string(), for escapes and text outside ASCII. */
 const char *why_json_decode_string(WhyJson *json, const char *quote, WhyJsonText *text);
 
-/* Most strings are short, and end before a call would have paid for itself. */
+/* As the kernel of that name. Most strings are short, so the first 32 bytes are searched inline. */
 static inline const char *why_json_find_string_stop(const WhyJson *json, const char *at)
 {
 #ifdef __SSE2__
@@ -113,7 +121,7 @@ static inline WhyStr why_json_intern(WhyJson *json, WhyJsonText text)
     return id;
 }
 
-/* The same, but faster, for text that the scanner has just read. */
+/* A faster why_json_intern() for text that the scanner has just read, as that is padded. */
 static inline WhyStr why_json_intern_read(WhyJson *json, WhyJsonText text)
 {
     const WhyStr id = why_strings_add_padded(json->strings, json->cache, text.at, text.len);
@@ -157,7 +165,7 @@ static inline bool why_json_is_decimal_comma(const char *at)
     return G_UNLIKELY((unsigned char)(at[1] - '0') < 10 && at[0] == ',');
 }
 
-/* Reads the number from `at` on, which has such a comma, into terminated text with a point. */
+/* Reads a number that has a decimal comma at `comma` into NUL-terminated text with a point. */
 const char *why_json_mend_number(WhyJson *json, const char *at, const char *comma,
                                  WhyJsonText *text);
 
@@ -178,8 +186,8 @@ const char *why_json_arg(WhyJson *json, const char *at, WhyStr key, WhyBytes *li
 /* Appends a string that was read already. False when memory is refused. */
 bool why_json_put_string(WhyJson *json, WhyBytes *list, WhyStr key, WhyJsonText text);
 
-/* How far why_json_requote() looks. */
+/* How many bytes why_json_requote() looks at. */
 #define WHY_JSON_REQUOTE_WINDOW ((size_t)64 << 10)
 /* Copies the object at `at` into `fixed`, escaping the quotes, backslashes and line breaks that
- * its writer left bare in strings. It fails where it gave up. */
+ * its writer left bare in strings. On failure, `failed_at` is where it gave up. */
 const char *why_json_requote(WhyJson *json, const char *at, WhyBytes *fixed);

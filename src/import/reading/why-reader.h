@@ -27,21 +27,23 @@ typedef struct {
 typedef struct WhyFormat {
     /* The format's name in `whylate-cli info`. */
     const char *id;
-    /* Whether a file's first bytes, at most WHY_STREAM_HEAD_SIZE, are of this format. */
+    /* Whether a file's first bytes, at most WHY_STREAM_HEAD_SIZE, are of this format. NULL for a
+     * format that only another's `find_variant` finds. */
     bool (*recognize)(const uint8_t *head, size_t len);
     /* Reads the stream into the builder's current source. Sets `error` if it holds no event. */
     bool (*read)(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                  GError **error);
 
     /* The members from here on may be NULL. */
-    WhyFrameFinder find_frames;
+
     /* Reads an embedded trace into the current source, and adds its events to `event_count`. */
     bool (*read_embedded)(WhyBuilder *builder, const WhyEmbeddedText *trace,
                           const WhyLoadOptions *options, uint64_t *event_count);
-    /* For a format whose first bytes are those of another: looks further into the stream, without
-     * consuming it. Sets `variant` to the id of the row that should read it, or leaves it alone. */
+    /* Where other formats begin with the same bytes: looks further into the stream, without
+     * consuming it, and sets `variant` to the id of such a format or leaves it alone. */
     bool (*find_variant)(WhyBuilder *builder, WhyStream *stream, const char **variant);
-    /* In place of `read`, for a format whose trace is a folder of files (why-folder-reader.h). */
+    /* For a format whose trace is a folder of files (why-folder-reader.h). Its `read` gets only a
+     * file that was opened without its folder. */
     const struct WhyFolderReader *folder_reader;
 } WhyFormat;
 

@@ -1,6 +1,7 @@
 #include "why-ctf-child.h"
 
 #include "why-config.h"
+#include "why-ctf-config.h"
 #include "why-error.h"
 #include "why-install.h"
 
@@ -9,11 +10,11 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-/* Silence is counted in these, so that time spent suspended is not held against the child. */
+/* Silence is counted in ticks, so that time spent suspended is not held against the child. */
 #define TICK_MS 50
-#define MAX_LAST_WORDS 2048
+#define MAX_STDERR_TAIL 2048
 
-typedef enum { STATE_TALKING, STATE_ENDED, STATE_STALLED } State;
+typedef enum { STATE_RUNNING, STATE_ENDED, STATE_STALLED } State;
 typedef enum { POLL_RECORDS, POLL_MESSAGES, POLL_CANCEL, POLLS } Poll;
 
 struct WhyCtfChild {
@@ -22,8 +23,9 @@ struct WhyCtfChild {
     GPollFD polls[POLLS];
     WhyTime patience;
     State state;
-    /* The end of its standard error. */
-    GString *last_words;
+    /* The last bytes of the child's standard error. */
+    GString *stderr_tail;
+    /* The bytes of `buffer` from `start` to `len` are not yet handed out. */
     size_t start;
     size_t len;
     uint8_t buffer[2 * WHY_CTF_MAX_RECORD];
@@ -37,8 +39,8 @@ char *why_ctf_dup_decoder_path(GError **error)
                               "Build it with libbabeltrace2 and -Dctf=enabled."));
         return NULL;
     }
-    static const char *const places[] = {WHY_LIBEXEC_FROM_BIN, "../import/formats/ctf/decoder",
-                                         "../src/import/formats/ctf/decoder", WHY_LIBEXEC_DIR, NULL};
+    static const char *const places[] = {WHY_LIBEXEC_FROM_BIN, WHY_DECODER_FROM_PROGRAM,
+                                         WHY_DECODER_FROM_TEST, WHY_LIBEXEC_DIR, NULL};
     g_autofree char *folder = why_install_dup_folder(places, WHY_CTF_DECODER);
     if (folder)
         return g_build_filename(folder, WHY_CTF_DECODER, NULL);
@@ -66,7 +68,7 @@ WhyCtfChild *why_ctf_child_new(const char *const *command, const char *scratch, 
     child->process = process;
     child->cancellable = cancellable;
     child->patience = patience;
-    child->last_words = g_string_new(NULL);
+    child->stderr_tail = g_string_new(NULL);
     child->polls[POLL_RECORDS] = poll_for(g_subprocess_get_stdout_pipe(process));
     child->polls[POLL_MESSAGES] = poll_for(g_subprocess_get_stderr_pipe(process));
     if (!g_cancellable_make_pollfd(cancellable, &child->polls[POLL_CANCEL]))
@@ -86,7 +88,7 @@ void why_ctf_child_free(WhyCtfChild *child)
     if (child->polls[POLL_CANCEL].fd >= 0)
         g_cancellable_release_fd(child->cancellable);
     g_object_unref(child->process);
-    g_string_free(child->last_words, TRUE);
+    g_string_free(child->stderr_tail, TRUE);
     g_free(child);
 }
 
@@ -103,11 +105,11 @@ static size_t read_pipe(GPollFD *pipe, void *buffer, size_t size)
 
 static void read_messages(WhyCtfChild *child)
 {
-    char text[MAX_LAST_WORDS];
+    char text[MAX_STDERR_TAIL];
     const size_t len = read_pipe(&child->polls[POLL_MESSAGES], text, sizeof text);
-    GString *words = g_string_append_len(child->last_words, text, (gssize)len);
-    if (words->len > MAX_LAST_WORDS)
-        g_string_erase(words, 0, (gssize)(words->len - MAX_LAST_WORDS));
+    GString *tail = g_string_append_len(child->stderr_tail, text, (gssize)len);
+    if (tail->len > MAX_STDERR_TAIL)
+        g_string_erase(tail, 0, (gssize)(tail->len - MAX_STDERR_TAIL));
 }
 
 static bool read_more(WhyCtfChild *child)
@@ -158,22 +160,22 @@ bool why_ctf_child_next(WhyCtfChild *child, WhyCtfRecord *record)
     return true;
 }
 
-char *why_ctf_child_dup_fate(WhyCtfChild *child)
+char *why_ctf_child_dup_failure(WhyCtfChild *child)
 {
-    if (child->state == STATE_TALKING)
+    if (child->state == STATE_RUNNING)
         return g_strdup(_("the decoder’s output makes no sense"));
     if (child->state == STATE_STALLED)
         return g_strdup_printf(_("the decoder made no progress for %s"),
                                why_time_brief(child->patience).text);
-    /* A process whose pipes have closed by its death keeps its status. */
+    /* Killing a process that has already died does not change its exit status. */
     stop(child);
     g_autofree char *how =
         g_subprocess_get_if_signaled(child->process)
             ? g_strdup(g_strsignal(g_subprocess_get_term_sig(child->process)))
             : g_strdup_printf(_("exit status %d"), g_subprocess_get_exit_status(child->process));
-    const char *words = g_strchomp(child->last_words->str);
-    const char *line_break = strrchr(words, '\n');
-    g_autofree char *line = g_utf8_make_valid(line_break ? line_break + 1 : words, -1);
+    const char *tail = g_strchomp(child->stderr_tail->str);
+    const char *line_break = strrchr(tail, '\n');
+    g_autofree char *line = g_utf8_make_valid(line_break ? line_break + 1 : tail, -1);
     return *line ? g_strdup_printf(_("the decoder died (%s): %s"), how, g_strstrip(line))
                  : g_strdup_printf(_("the decoder died (%s)"), how);
 }

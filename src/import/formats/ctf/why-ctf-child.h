@@ -7,13 +7,13 @@ typedef struct WhyCtfChild WhyCtfChild;
 
 typedef struct {
     WhyCtfHeader header;
-    /* What follows the header, until the next call. */
+    /* The unread bytes after the header. They last until the next record is fetched. */
     const uint8_t *next;
     const uint8_t *end;
 } WhyCtfRecord;
 
 /* False if the record is too short. */
-static inline bool why_ctf_take_body(WhyCtfRecord *record, void *body, size_t size)
+static inline bool why_ctf_read_body(WhyCtfRecord *record, void *body, size_t size)
 {
     if ((size_t)(record->end - record->next) < size)
         return false;
@@ -22,8 +22,8 @@ static inline bool why_ctf_take_body(WhyCtfRecord *record, void *body, size_t si
     return true;
 }
 
-/* Any bytes up to a NUL. NULL if the record has no more. */
-static inline const char *why_ctf_take_text(WhyCtfRecord *record)
+/* The next text, which need not be UTF-8. NULL if the record has no more. */
+static inline const char *why_ctf_read_text(WhyCtfRecord *record)
 {
     const char *text = (const char *)record->next;
     const uint8_t *nul = memchr(text, '\0', record->end - record->next);
@@ -40,11 +40,11 @@ char *why_ctf_dup_decoder_path(GError **error);
  * for `patience` is given up. */
 WhyCtfChild *why_ctf_child_new(const char *const *command, const char *scratch, WhyTime patience,
                                GCancellable *cancellable, GError **error);
-/* Kills and reaps it. */
+/* Kills and reaps the process. */
 void why_ctf_child_free(WhyCtfChild *child);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfChild, why_ctf_child_free)
 
-/* False when cancelled, and when the child has ended, stalled or written something else. */
+/* False when cancelled, and when the child has ended, stalled or written what is no record. */
 bool why_ctf_child_next(WhyCtfChild *child, WhyCtfRecord *record);
 /* Why there was no next record, or why the last was of no use, as a clause. */
-char *why_ctf_child_dup_fate(WhyCtfChild *child);
+char *why_ctf_child_dup_failure(WhyCtfChild *child);

@@ -1,6 +1,8 @@
 #include "why-ctf-commit.h"
 
 #include "why-map.h"
+#include "why-producers.h"
+#include "why-slice-builder.h"
 #include "why-sort.h"
 #include "why-text.h"
 
@@ -8,27 +10,27 @@
 
 typedef struct {
     WhyStr name;
-    uint64_t passed;
-} Name;
+    uint64_t unread;
+} EventName;
 
 struct WhyCtfCommit {
     WhyBuilder *builder;
     WhyMemory *memory;
     const WhyInput *input;
     uint64_t events;
-    /* Of the trace being read. Its source is settled at its first event. */
+    /* The trace being read. It is given a source at its first event. */
     WhyCtfOrigin origin;
     WhyStr host;
-    bool settled;
-    /* Of the current source; WHY_NONE before the first. */
+    bool has_source;
+    /* The current source's host; WHY_NONE before the first source. */
     WhyStr source_host;
     bool source_has_kernel;
-    /* The last event of a kernel trace that is still open, or WHY_TIME_NONE. */
+    /* The time of the last event of the kernel trace being read, or WHY_TIME_NONE. */
     WhyTime kernel_end;
-    /* Classes of several traces can share a name. */
+    /* Rows of `names` by class and by string. Classes of several traces can share a name. */
     WhyIndexes name_of_class;
     WhyMap name_numbers;
-    WHY_COLUMN(Name) names;
+    WHY_COLUMN(EventName) names;
     WhyBytes args;
     WhyStringCache cache;
 };
@@ -37,7 +39,7 @@ WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input)
 {
     WhyCtfCommit *commit = g_new0(WhyCtfCommit, 1);
     commit->builder = builder;
-    commit->memory = why_builder_get_memory(builder);
+    commit->memory = why_memory_new_child(why_builder_get_memory(builder));
     commit->input = input;
     commit->source_host = WHY_NONE;
     commit->kernel_end = WHY_TIME_NONE;
@@ -46,10 +48,7 @@ WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input)
 
 void why_ctf_commit_free(WhyCtfCommit *commit)
 {
-    why_column_clear(commit->memory, &commit->name_of_class);
-    why_column_clear(commit->memory, &commit->names);
-    why_column_clear(commit->memory, &commit->args);
-    why_memory_release(commit->memory, commit->name_numbers.entries);
+    why_memory_free(commit->memory);
     g_free(commit);
 }
 
@@ -65,10 +64,10 @@ uint64_t why_ctf_commit_count_events(const WhyCtfCommit *commit)
 
 static WhyCtfOutcome outcome(bool had_memory)
 {
-    return had_memory ? WHY_CTF_TAKEN : WHY_CTF_NO_MEMORY;
+    return had_memory ? WHY_CTF_ACCEPTED : WHY_CTF_NO_MEMORY;
 }
 
-/* The kernel cuts names at 15 bytes, also in the middle of a character. */
+/* Repairs the UTF-8, since the kernel cuts names at 15 bytes, even inside a character. */
 static WhyStr intern(WhyCtfCommit *commit, const char *text)
 {
     if (!*text)
@@ -81,13 +80,14 @@ static WhyStr intern(WhyCtfCommit *commit, const char *text)
                                   strlen(text));
 }
 
-/* A host's programs share its kernel's thread ids. Another host or recording has its own. */
-static bool settle_source(WhyCtfCommit *commit)
+/* A host's programs share its kernel's thread ids, and so its source. Another host, or another
+ * kernel recording, begins a new source. */
+static bool choose_source(WhyCtfCommit *commit)
 {
     const bool from_kernel = commit->origin & WHY_CTF_FROM_KERNEL;
     if (commit->host != commit->source_host || (from_kernel && commit->source_has_kernel)) {
         if (!why_builder_begin_source(commit->builder, commit->input->name, "ctf",
-                                      commit->input->offset, NULL))
+                                      commit->input->offset, why_producers_finish_source))
             return false;
         if (commit->origin & WHY_CTF_UNIX_CLOCK)
             why_builder_set_clock_base(commit->builder, 0);
@@ -97,7 +97,7 @@ static bool settle_source(WhyCtfCommit *commit)
         commit->source_has_kernel = false;
     }
     commit->source_has_kernel |= from_kernel;
-    commit->settled = true;
+    commit->has_source = true;
     return true;
 }
 
@@ -109,32 +109,32 @@ static bool close_trace(WhyCtfCommit *commit)
     return end == WHY_TIME_NONE || why_builder_end_sched_trace(commit->builder, end);
 }
 
-static WhyCtfOutcome take_origin(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_origin(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
-    const char *host = why_ctf_take_text(record);
+    const char *host = why_ctf_read_text(record);
     if (!host)
-        return WHY_CTF_NONSENSE;
+        return WHY_CTF_INVALID;
     commit->origin = record->header.number;
     commit->host = intern(commit, host);
-    commit->settled = false;
+    commit->has_source = false;
     return outcome(commit->host != WHY_NONE && close_trace(commit));
 }
 
-static WhyCtfOutcome take_class(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_class(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
-    const char *text = why_ctf_take_text(record);
+    const char *text = why_ctf_read_text(record);
     if (!text)
-        return WHY_CTF_NONSENSE;
+        return WHY_CTF_INVALID;
     const WhyStr name = intern(commit, text);
     const uint32_t number =
         name == WHY_NONE ? WHY_NONE : why_map_number(commit->memory, &commit->name_numbers, name);
     return outcome(number != WHY_NONE &&
                    (number < commit->names.len ||
-                    why_column_push(commit->memory, &commit->names, (Name){name, 0})) &&
+                    why_column_push(commit->memory, &commit->names, (EventName){name, 0})) &&
                    why_column_push(commit->memory, &commit->name_of_class, number));
 }
 
-static Name *name_of(const WhyCtfCommit *commit, const WhyCtfRecord *record)
+static EventName *name_of(const WhyCtfCommit *commit, const WhyCtfRecord *record)
 {
     return &commit->names.at[commit->name_of_class.at[record->header.number]];
 }
@@ -144,15 +144,15 @@ static int32_t id_or_nobody(int32_t id)
     return MAX(id, WHY_SCHED_NOBODY);
 }
 
-static WhyCtfOutcome take_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     WhyCtfSched body;
-    if (!why_ctf_take_body(record, &body, sizeof body))
-        return WHY_CTF_NONSENSE;
-    const char *name = why_ctf_take_text(record);
-    const char *current_name = why_ctf_take_text(record);
+    if (!why_ctf_read_body(record, &body, sizeof body))
+        return WHY_CTF_INVALID;
+    const char *name = why_ctf_read_text(record);
+    const char *current_name = why_ctf_read_text(record);
     if (!current_name || body.kind > WHY_SCHED_CHARGED || body.context > WHY_CONTEXT_TASK)
-        return WHY_CTF_NONSENSE;
+        return WHY_CTF_INVALID;
     WhySchedEvent event = {.time = record->header.time,
                            .cpu = id_or_nobody(body.cpu),
                            .current = id_or_nobody(body.current),
@@ -195,14 +195,14 @@ static bool put_field(WhyCtfCommit *commit, const char *key_text, const char *va
                              is_decimal ? WHY_ARG_DECIMAL : WHY_ARG_STRING, text, strlen(text));
 }
 
-static WhyCtfOutcome take_fields(WhyCtfCommit *commit, WhyCtfRecord *record, WhyArgsRef *args)
+static WhyCtfOutcome commit_fields(WhyCtfCommit *commit, WhyCtfRecord *record, WhyArgsRef *args)
 {
     WhyBytes *list = &commit->args;
     list->len = 0;
-    for (const char *key; (key = why_ctf_take_text(record));) {
-        const char *value = why_ctf_take_text(record);
+    for (const char *key; (key = why_ctf_read_text(record));) {
+        const char *value = why_ctf_read_text(record);
         if (!value || !*value)
-            return WHY_CTF_NONSENSE;
+            return WHY_CTF_INVALID;
         if (!put_field(commit, key, value))
             return WHY_CTF_NO_MEMORY;
     }
@@ -226,16 +226,16 @@ static WhyTrackId find_track(WhyBuilder *builder, WhyCtfThread thread, WhyStr na
     return why_builder_track_of_tid(builder, thread.tid);
 }
 
-static WhyCtfOutcome take_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     WhyBuilder *builder = commit->builder;
     WhyCtfThread thread;
     const char *thread_text =
-        why_ctf_take_body(record, &thread, sizeof thread) ? why_ctf_take_text(record) : NULL;
+        why_ctf_read_body(record, &thread, sizeof thread) ? why_ctf_read_text(record) : NULL;
     WhyEvent event = {.time = record->header.time};
     const WhyCtfOutcome fields =
-        thread_text ? take_fields(commit, record, &event.args) : WHY_CTF_NONSENSE;
-    if (fields != WHY_CTF_TAKEN)
+        thread_text ? commit_fields(commit, record, &event.args) : WHY_CTF_INVALID;
+    if (fields != WHY_CTF_ACCEPTED)
         return fields;
 
     event.thread = find_track(builder, thread, intern(commit, thread_text));
@@ -245,39 +245,39 @@ static WhyCtfOutcome take_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
                                            thread.tid > 0 ? WHY_SCOPE_THREAD : WHY_SCOPE_PROCESS));
 }
 
-static WhyCtfOutcome take_event(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_event(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     if (record->header.number >= commit->name_of_class.len)
-        return WHY_CTF_NONSENSE;
-    if (!commit->settled && !settle_source(commit))
+        return WHY_CTF_INVALID;
+    if (!commit->has_source && !choose_source(commit))
         return WHY_CTF_NO_MEMORY;
     if (!why_builder_cover(commit->builder, record->header.time, 0))
-        return WHY_CTF_NONSENSE;
+        return WHY_CTF_INVALID;
     commit->events++;
     if (commit->origin & WHY_CTF_FROM_KERNEL)
         commit->kernel_end = record->header.time;
     if (record->header.type == WHY_CTF_SCHED)
-        return take_sched(commit, record);
+        return commit_sched(commit, record);
     if (record->header.type == WHY_CTF_INSTANT)
-        return take_instant(commit, record);
-    name_of(commit, record)->passed++;
-    return WHY_CTF_TAKEN;
+        return commit_instant(commit, record);
+    name_of(commit, record)->unread++;
+    return WHY_CTF_ACCEPTED;
 }
 
-static WhyCtfOutcome take_process(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_process(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     WhyCtfThread thread;
-    if (!why_ctf_take_body(record, &thread, sizeof thread) || thread.tid <= 0 || thread.pid <= 0)
-        return WHY_CTF_NONSENSE;
-    return outcome((commit->settled || settle_source(commit)) &&
+    if (!why_ctf_read_body(record, &thread, sizeof thread) || thread.tid <= 0 || thread.pid <= 0)
+        return WHY_CTF_INVALID;
+    return outcome((commit->has_source || choose_source(commit)) &&
                    why_builder_set_process_of_tid(commit->builder, thread.tid, thread.pid));
 }
 
-static WhyCtfOutcome take_gap(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_gap(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     WhyCtfGap gap;
-    if (!why_ctf_take_body(record, &gap, sizeof gap))
-        return WHY_CTF_NONSENSE;
+    if (!why_ctf_read_body(record, &gap, sizeof gap))
+        return WHY_CTF_INVALID;
     WhyReport *report = why_builder_get_report(commit->builder);
     g_autofree char *place = gap.cpu < 0 ? NULL : g_strdup_printf(_("CPU %d"), gap.cpu);
     /* A damaged counter can wrap around, and must not take the sum with it. */
@@ -292,38 +292,38 @@ static WhyCtfOutcome take_gap(WhyCtfCommit *commit, WhyCtfRecord *record)
                                 .kind = WHY_SCHED_LOST,
                                 .tid = WHY_SCHED_NOBODY};
     /* Before the first event there is no state for a gap to spoil. */
-    if (!commit->settled || !(commit->origin & WHY_CTF_FROM_KERNEL) || lost.time == WHY_TIME_NONE ||
-        !why_builder_cover(commit->builder, lost.time, 0))
-        return WHY_CTF_TAKEN;
+    if (!commit->has_source || !(commit->origin & WHY_CTF_FROM_KERNEL) ||
+        lost.time == WHY_TIME_NONE || !why_builder_cover(commit->builder, lost.time, 0))
+        return WHY_CTF_ACCEPTED;
     return outcome(why_builder_add_sched_event(commit->builder, &lost));
 }
 
 WhyCtfOutcome why_ctf_commit_record(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     switch (record->header.type) {
-    case WHY_CTF_PASSED:
+    case WHY_CTF_UNREAD:
     case WHY_CTF_SCHED:
     case WHY_CTF_INSTANT:
-        return take_event(commit, record);
+        return commit_event(commit, record);
     case WHY_CTF_ORIGIN:
-        return take_origin(commit, record);
+        return commit_origin(commit, record);
     case WHY_CTF_CLASS:
-        return take_class(commit, record);
+        return commit_class(commit, record);
     case WHY_CTF_PROCESS:
-        return take_process(commit, record);
+        return commit_process(commit, record);
     case WHY_CTF_GAP:
-        return take_gap(commit, record);
+        return commit_gap(commit, record);
     default:
-        return WHY_CTF_NONSENSE;
+        return WHY_CTF_INVALID;
     }
 }
 
-static bool passed_more(const Name *a, const Name *b, const void *context)
+static bool has_more_unread(const EventName *a, const EventName *b, const void *context)
 {
-    return a->passed > b->passed;
+    return a->unread > b->unread;
 }
 
-WHY_DEFINE_SORT(sort_names, Name, passed_more)
+WHY_DEFINE_SORT(sort_names, EventName, has_more_unread)
 
 bool why_ctf_commit_finish(WhyCtfCommit *commit)
 {
@@ -331,13 +331,13 @@ bool why_ctf_commit_finish(WhyCtfCommit *commit)
         !sort_names(commit->memory, commit->names.at, commit->names.len, NULL))
         return false;
     const WhyStrings *strings = why_builder_get_strings(commit->builder);
-    for (size_t i = 0; i < commit->names.len && commit->names.at[i].passed > 0; i++) {
-        const Name *name = &commit->names.at[i];
+    for (size_t i = 0; i < commit->names.len && commit->names.at[i].unread > 0; i++) {
+        const EventName *name = &commit->names.at[i];
         /* Translators: the name of an event, and how many there are. */
         g_autofree char *place = g_strdup_printf(_("%s (%s)"), why_strings_get(strings, name->name),
-                                                 why_text_count(name->passed).text);
+                                                 why_text_count(name->unread).text);
         why_report_add(why_builder_get_report(commit->builder), WHY_PROBLEM_UNREAD_KERNEL_EVENT,
-                       name->passed, place);
+                       name->unread, place);
     }
     return true;
 }

@@ -6,13 +6,13 @@
 
 typedef struct WhyCtfCommit WhyCtfCommit;
 
-typedef enum { WHY_CTF_TAKEN, WHY_CTF_NONSENSE, WHY_CTF_NO_MEMORY } WhyCtfOutcome;
+typedef enum { WHY_CTF_ACCEPTED, WHY_CTF_INVALID, WHY_CTF_NO_MEMORY } WhyCtfOutcome;
 
 WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input);
 void why_ctf_commit_free(WhyCtfCommit *commit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfCommit, why_ctf_commit_free)
 
-/* A new decoder numbers its classes from 0 again. */
+/* Call when a new decoder starts, as it numbers its event classes from 0 again. */
 void why_ctf_commit_restart(WhyCtfCommit *commit);
 WhyCtfOutcome why_ctf_commit_record(WhyCtfCommit *commit, WhyCtfRecord *record);
 uint64_t why_ctf_commit_count_events(const WhyCtfCommit *commit);

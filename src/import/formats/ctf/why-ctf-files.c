@@ -6,7 +6,7 @@
 
 #define METADATA_MAGIC 0x75d11d57
 #define STREAM_MAGIC 0xc1fc1fc1
-/* In the header of a packet of metadata. */
+/* The offset of the version in the header of a metadata packet. */
 #define MAJOR_VERSION_OFFSET 35
 #define VERSION_1_MARK "/* CTF 1"
 /* CTF 2's metadata is a sequence of JSON texts (RFC 7464), the first of this type. */
@@ -31,7 +31,7 @@ unsigned why_ctf_get_major_version(const uint8_t *head, size_t len)
            memcmp(head, VERSION_1_MARK, strlen(VERSION_1_MARK)) == 0;
 }
 
-WhyCtfFile why_ctf_recognize(const uint8_t *head, size_t len)
+WhyCtfFile why_ctf_classify(const uint8_t *head, size_t len)
 {
     if (why_ctf_get_major_version(head, len) > 0)
         return WHY_CTF_FILE_METADATA;

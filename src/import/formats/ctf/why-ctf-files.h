@@ -7,7 +7,7 @@
 #define WHY_CTF_METADATA_NAME "metadata"
 #define WHY_CTF_INDEX_FOLDER "index"
 #define WHY_CTF_INDEX_MAGIC 0xc1f1dcc1
-/* Enough of a file for both functions. */
+/* How many first bytes the functions below need. */
 #define WHY_CTF_HEAD_SIZE 4096
 
 typedef enum {
@@ -18,6 +18,6 @@ typedef enum {
     WHY_CTF_FILE_INDEX,
 } WhyCtfFile;
 
-WhyCtfFile why_ctf_recognize(const uint8_t *head, size_t len);
+WhyCtfFile why_ctf_classify(const uint8_t *head, size_t len);
 /* 1 or 2, or 0 if the bytes are no metadata. */
 unsigned why_ctf_get_major_version(const uint8_t *head, size_t len);

@@ -11,41 +11,41 @@
 typedef enum __attribute__((packed)) {
     /* Comes first. `number` is WHY_CTF_PROTOCOL. */
     WHY_CTF_HELLO,
-    /* `number` says which of the arguments is to blame for what goes wrong next. */
+    /* `number` says which folder, among the decoder's arguments, is to blame if it dies next. */
     WHY_CTF_LOOKING_AT,
-    /* Likewise, and it will not come up again. The parts of one trace follow each other at once. */
+    /* The same, and that folder will not come up again. A trace of several folders sends one for
+     * each, all before its events. */
     WHY_CTF_DECODING,
     /* Before a trace's events: `number` has WhyCtfOrigin's flags. Text: the host's name. */
     WHY_CTF_ORIGIN,
     /* Defines the next event class; they count from 0. Text: its name. */
     WHY_CTF_CLASS,
     /* An event of class `number` of which only the time is used. */
-    WHY_CTF_PASSED,
+    WHY_CTF_UNREAD,
     /* Body: WhyCtfSched. Texts: WhySchedEvent's `name` and `current_name`. */
     WHY_CTF_SCHED,
     /* A program's event of class `number`. Body: WhyCtfThread. Texts: the thread's name, then a key
      * and a value for each field. A value begins with a WhyCtfValueMark. */
     WHY_CTF_INSTANT,
-    /* Body: WhyCtfThread. */
+    /* Says which process a thread belongs to. Body: WhyCtfThread. */
     WHY_CTF_PROCESS,
-    /* Body: WhyCtfGap. It ends at the header's time, if there is one. */
+    /* Events are missing up to the header's time, if it has one. Body: WhyCtfGap. */
     WHY_CTF_GAP,
     /* The rest of this trace is lost. `number` is a WhyCtfFailure. Text: the library's cause, or
      * for WHY_CTF_TOO_NEW its version. */
     WHY_CTF_FAILURE,
     /* Comes last. */
     WHY_CTF_END,
-    /* Part of a stream is lost. `number` is a WhyCtfLoss. Texts: its path, and the library's cause.
-     */
+    /* Part of a stream is lost. `number` is a WhyCtfLoss. Texts: the file, the library's cause. */
     WHY_CTF_LOSS,
-    /* A sign of life. */
+    /* Shows that the decoder has not hung. */
     WHY_CTF_WORKING,
 } WhyCtfType;
 
 typedef struct {
     WhyTime time;
     uint32_t number;
-    /* Of the whole record. */
+    /* In bytes, with this header. */
     uint16_t size;
     WhyCtfType type;
     uint8_t padding;
@@ -56,8 +56,7 @@ typedef enum {
     WHY_CTF_UNIX_CLOCK = 1 << 1,
 } WhyCtfOrigin;
 
-/* WhySchedEvent's fields. For WHY_SCHED_CHARGED, `number` is how long before the record it began.
- */
+/* WhySchedEvent's fields. For WHY_SCHED_CHARGED, `number` is the run time up to the record. */
 typedef struct {
     int32_t cpu;
     int32_t current;
@@ -81,7 +80,7 @@ typedef struct {
 
 typedef enum { WHY_CTF_NUMBER_MARK = '#', WHY_CTF_STRING_MARK = '"' } WhyCtfValueMark;
 
-/* What the tracer discarded; nothing where the stream is broken. */
+/* What the tracer discarded. Both counts are 0 for a gap that damage made. */
 typedef struct {
     uint64_t events;
     uint64_t packets;
@@ -101,7 +100,7 @@ typedef enum {
     WHY_CTF_CUT,
     WHY_CTF_BROKEN,
     WHY_CTF_NO_CLOCK,
-    /* These two are of one event. The second has the event's name for a cause. */
+    /* These two concern a single event. For the second, the cause is the event's name. */
     WHY_CTF_BAD_TIME,
     WHY_CTF_BAD_VALUES,
     WHY_CTF_LOSSES,

@@ -5,7 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-/* Of those that are no traces. It keeps a search of the home folder short. */
+/* The most folders to look in besides the traces, so that a search of a home folder ends soon. */
 #define MAX_FOLDERS 2000
 #define ATTRIBUTES                                                                                 \
     G_FILE_ATTRIBUTE_STANDARD_NAME "," G_FILE_ATTRIBUTE_STANDARD_TYPE                              \
@@ -41,17 +41,17 @@ void why_ctf_traces_sort(GPtrArray *traces)
 }
 
 typedef struct {
-    /* What the names of traces count from. */
+    /* Traces are named by their path from this folder. */
     GFile *top;
     GPtrArray *traces;
     /* Every folder found so far, in the order of their visits. */
     GPtrArray *folders;
-    /* Their ids, as links may lead in circles. */
+    /* The folders' file ids, as links may lead in circles. */
     GHashTable *seen;
     GCancellable *cancellable;
-} Search;
+} FolderSearch;
 
-static char *dup_name(const Search *search, GFile *folder)
+static char *dup_name(const FolderSearch *search, GFile *folder)
 {
     char *name = g_file_get_relative_path(search->top, folder);
     return name ? name : g_file_get_basename(folder);
@@ -65,12 +65,12 @@ static bool is_ctf_file(GFile *folder, GFileInfo *info, GCancellable *cancellabl
     size_t len = 0;
     if (stream)
         g_input_stream_read_all(G_INPUT_STREAM(stream), head, sizeof head, &len, cancellable, NULL);
-    return why_ctf_recognize(head, len) != WHY_CTF_FILE_OTHER;
+    return why_ctf_classify(head, len) != WHY_CTF_FILE_OTHER;
 }
 
-/* Other programs have files named "metadata" too. One with a damaged start still counts when a
- * stream lies beside it, so that the damage is reported. */
-static bool take_trace(Search *search, GFile *folder, const GPtrArray *files)
+/* Other programs have files named "metadata" too, so some file must also begin like CTF. A stream
+ * will do, so that damaged metadata is reported and not overlooked. */
+static bool add_if_trace(FolderSearch *search, GFile *folder, const GPtrArray *files)
 {
     bool has_metadata = false;
     uint64_t bytes = 0;
@@ -88,7 +88,7 @@ static bool take_trace(Search *search, GFile *folder, const GPtrArray *files)
     return false;
 }
 
-static bool visit(Search *search, GFile *folder, GError **error)
+static bool search_folder(FolderSearch *search, GFile *folder, GError **error)
 {
     g_autoptr(GFileEnumerator) children = g_file_enumerate_children(
         folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, search->cancellable, error);
@@ -110,7 +110,7 @@ static bool visit(Search *search, GFile *folder, GError **error)
                  (!id || g_hash_table_add(search->seen, g_strdup(id))))
             g_ptr_array_add(below, g_file_enumerator_get_child(children, info));
     }
-    if (!take_trace(search, folder, files))
+    if (!add_if_trace(search, folder, files))
         g_ptr_array_extend_and_steal(search->folders, g_steal_pointer(&below));
     return true;
 }
@@ -129,15 +129,15 @@ GPtrArray *why_ctf_find_traces(GFile *folder, WhyReport *report, GCancellable *c
     g_autoptr(GPtrArray) traces = why_ctf_traces_new();
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_object_unref);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Search search = {folder, traces, folders, seen, cancellable};
-    if (!visit(&search, folder, error))
+    FolderSearch search = {folder, traces, folders, seen, cancellable};
+    if (!search_folder(&search, folder, error))
         return NULL;
     for (unsigned i = 0; i < folders->len; i++) {
         if (i - traces->len >= MAX_FOLDERS)
             return refuse(error, _("This is a folder. It holds too many others to be searched for "
                                    "CTF traces, so choose one further down."));
         g_autoptr(GError) failure = NULL;
-        if (visit(&search, folders->pdata[i], &failure))
+        if (search_folder(&search, folders->pdata[i], &failure))
             continue;
         if (g_cancellable_set_error_if_cancelled(cancellable, error))
             return NULL;

@@ -19,6 +19,7 @@ GPtrArray *why_ctf_traces_new(void);
 void why_ctf_traces_add(GPtrArray *traces, const char *path, const char *name, uint64_t bytes);
 void why_ctf_traces_sort(GPtrArray *traces);
 
-/* The folder itself or those below it, at least one. Folders that cannot be read are reported. */
+/* The traces in or below a folder, or NULL and an error if there is none. Folders that cannot be
+ * read are reported. */
 GPtrArray *why_ctf_find_traces(GFile *folder, WhyReport *report, GCancellable *cancellable,
                                GError **error);

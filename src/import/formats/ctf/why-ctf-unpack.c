@@ -14,26 +14,24 @@
 
 typedef struct {
     char *path;
-    /* In the archive, and shortened. */
+    /* The folder's path in the archive, shortened for messages. */
     char *name;
     uint64_t bytes;
     unsigned files;
     bool has_metadata;
 } Folder;
 
-struct WhyCtfUnpacker {
+typedef struct {
     WhyReport *report;
     GCancellable *cancellable;
     uint64_t limit;
     uint64_t bytes;
-    /* NULL until there is something to write. */
     WhyCtfScratch *root;
     unsigned files;
     GPtrArray *folders;
-    /* By the name's checksum, as a name can be a megabyte long. */
+    /* Keyed by the name's checksum, as a name can be a megabyte long. */
     GHashTable *folder_of_name;
-    bool has_trace;
-};
+} Unpacker;
 
 static void free_folder(void *data)
 {
@@ -43,33 +41,44 @@ static void free_folder(void *data)
     g_free(folder);
 }
 
-WhyCtfUnpacker *why_ctf_unpacker_new(uint64_t limit, WhyReport *report, GCancellable *cancellable)
+/* A `limit` of 0 bytes means half the free space. */
+static Unpacker *new_unpacker(WhyBuilder *builder, uint64_t limit, GError **error)
 {
-    WhyCtfUnpacker *unpacker = g_new0(WhyCtfUnpacker, 1);
-    unpacker->report = report;
-    unpacker->cancellable = cancellable;
+    WhyCtfScratch *root = why_ctf_scratch_new(error);
+    if (!root)
+        return NULL;
+    struct statvfs disk;
+    if (limit == 0)
+        limit = statvfs(why_ctf_scratch_get_path(root), &disk) == 0 && disk.f_blocks > 0
+                    ? (uint64_t)disk.f_bavail * disk.f_frsize / 2
+                    : UINT32_MAX;
+    Unpacker *unpacker = g_new0(Unpacker, 1);
+    unpacker->report = why_builder_get_report(builder);
+    unpacker->cancellable = why_builder_get_cancellable(builder);
     unpacker->limit = limit;
+    unpacker->root = root;
     unpacker->folders = g_ptr_array_new_with_free_func(free_folder);
     unpacker->folder_of_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return unpacker;
 }
 
-void why_ctf_unpacker_free(WhyCtfUnpacker *unpacker)
+void why_ctf_unpacker_free(void *data)
 {
-    g_clear_pointer(&unpacker->root, why_ctf_scratch_free);
+    Unpacker *unpacker = data;
+    why_ctf_scratch_free(unpacker->root);
     g_hash_table_unref(unpacker->folder_of_name);
     g_ptr_array_unref(unpacker->folders);
     g_free(unpacker);
 }
 
-static WhyCtfFile recognize_member(WhyStream *stream)
+static WhyCtfFile classify_member(WhyStream *stream)
 {
     size_t len;
     const uint8_t *head = why_stream_peek(stream, &len);
     const char *member = why_stream_get_member(stream);
     if (!member)
         return WHY_CTF_FILE_OTHER;
-    const WhyCtfFile file = why_ctf_recognize(head, len);
+    const WhyCtfFile file = why_ctf_classify(head, len);
     g_autofree char *name = g_path_get_basename(member);
     /* The library passes over hidden files, and knows the metadata by its name alone. */
     if (name[0] == '.' || name[0] == G_DIR_SEPARATOR ||
@@ -78,31 +87,12 @@ static WhyCtfFile recognize_member(WhyStream *stream)
     return file;
 }
 
-bool why_ctf_is_member(WhyStream *stream)
-{
-    return recognize_member(stream) != WHY_CTF_FILE_OTHER;
-}
-
-static bool make_root(WhyCtfUnpacker *unpacker, GError **error)
-{
-    unpacker->root = why_ctf_scratch_new(error);
-    if (!unpacker->root)
-        return false;
-    struct statvfs disk;
-    if (unpacker->limit == 0)
-        unpacker->limit =
-            statvfs(why_ctf_scratch_get_path(unpacker->root), &disk) == 0 && disk.f_blocks > 0
-                ? (uint64_t)disk.f_bavail * disk.f_frsize / 2
-                : UINT32_MAX;
-    return true;
-}
-
 /* Folders get numbers for names, so the archive has no say in where anything goes. */
-static Folder *get_folder(WhyCtfUnpacker *unpacker, const char *name, GError **error)
+static Folder *get_folder(Unpacker *unpacker, const char *name, GError **error)
 {
     g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
     Folder *folder = g_hash_table_lookup(unpacker->folder_of_name, key);
-    if (folder || (!unpacker->root && !make_root(unpacker, error)))
+    if (folder)
         return folder;
     g_autofree char *path =
         g_strdup_printf("%s/%u", why_ctf_scratch_get_path(unpacker->root), unpacker->folders->len);
@@ -117,7 +107,7 @@ static Folder *get_folder(WhyCtfUnpacker *unpacker, const char *name, GError **e
     return folder;
 }
 
-static bool refuse_size(const WhyCtfUnpacker *unpacker, GError **error)
+static bool refuse_size(const Unpacker *unpacker, GError **error)
 {
     g_autofree char *size = g_format_size(unpacker->limit);
     g_set_error(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
@@ -126,7 +116,7 @@ static bool refuse_size(const WhyCtfUnpacker *unpacker, GError **error)
     return false;
 }
 
-static bool copy_member(WhyCtfUnpacker *unpacker, Folder *folder, WhyStream *stream,
+static bool copy_member(Unpacker *unpacker, Folder *folder, WhyStream *stream,
                         GOutputStream *output, GError **error)
 {
     g_autofree uint8_t *chunk = g_malloc(CHUNK_SIZE);
@@ -141,10 +131,10 @@ static bool copy_member(WhyCtfUnpacker *unpacker, Folder *folder, WhyStream *str
     return g_output_stream_close(output, NULL, error);
 }
 
-static bool unpack_member(WhyCtfUnpacker *unpacker, WhyStream *stream, GError **error)
+static bool unpack_member(Unpacker *unpacker, WhyStream *stream, WhyCtfFile kind, GError **error)
 {
     const char *member = why_stream_get_member(stream);
-    const bool is_index = recognize_member(stream) == WHY_CTF_FILE_INDEX;
+    const bool is_index = kind == WHY_CTF_FILE_INDEX;
     g_autofree char *parent = g_path_get_dirname(member);
     g_autofree char *trace = is_index ? g_path_get_dirname(parent) : g_strdup(parent);
     Folder *folder = get_folder(unpacker, trace, error);
@@ -172,26 +162,27 @@ static bool unpack_member(WhyCtfUnpacker *unpacker, WhyStream *stream, GError **
         return false;
     }
     folder->files += !is_index;
-    folder->has_metadata |= g_str_equal(name, WHY_CTF_METADATA_NAME);
-    unpacker->has_trace |= folder->has_metadata;
+    folder->has_metadata |= kind == WHY_CTF_FILE_METADATA;
     return copy_member(unpacker, folder, stream, G_OUTPUT_STREAM(output), error);
 }
 
-bool why_ctf_unpacker_add(WhyCtfUnpacker *unpacker, WhyStream *stream, GError **error)
+WhyUnpacked why_ctf_unpack(void **unpacker, WhyBuilder *builder, WhyStream *stream,
+                           const WhyLoadOptions *options, GError **error)
 {
-    if (unpack_member(unpacker, stream, error))
-        return true;
+    const WhyCtfFile kind = classify_member(stream);
+    if (kind == WHY_CTF_FILE_OTHER)
+        return WHY_UNPACKED_NOTHING;
+    if (!*unpacker)
+        *unpacker = new_unpacker(builder, options->unpack_limit, error);
+    if (*unpacker && unpack_member(*unpacker, stream, kind, error))
+        return kind == WHY_CTF_FILE_METADATA ? WHY_UNPACKED_MAIN_FILE : WHY_UNPACKED_PART;
     g_prefix_error(error, _("The CTF trace could not be unpacked in %s: "), g_get_tmp_dir());
-    return false;
+    return WHY_UNPACKING_FAILED;
 }
 
-bool why_ctf_unpacker_has_trace(const WhyCtfUnpacker *unpacker)
+GPtrArray *why_ctf_unpacker_finish(void *data)
 {
-    return unpacker->has_trace;
-}
-
-GPtrArray *why_ctf_unpacker_finish(WhyCtfUnpacker *unpacker)
-{
+    const Unpacker *unpacker = data;
     GPtrArray *traces = why_ctf_traces_new();
     for (unsigned i = 0; i < unpacker->folders->len; i++) {
         const Folder *folder = unpacker->folders->pdata[i];

@@ -3,19 +3,12 @@
 #pragma once
 
 #include "why-ctf-traces.h"
-#include "why-stream.h"
+#include "why-folder-reader.h"
 
-typedef struct WhyCtfUnpacker WhyCtfUnpacker;
-
-/* A `limit` of 0 bytes means half the free space. Nothing is written yet. */
-WhyCtfUnpacker *why_ctf_unpacker_new(uint64_t limit, WhyReport *report, GCancellable *cancellable);
-/* Removes all that was written, as does the end of the process. */
-void why_ctf_unpacker_free(WhyCtfUnpacker *unpacker);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfUnpacker, why_ctf_unpacker_free)
-
-/* Whether the stream is at an archive member that belongs to a CTF trace. */
-bool why_ctf_is_member(WhyStream *stream);
-bool why_ctf_unpacker_add(WhyCtfUnpacker *unpacker, WhyStream *stream, GError **error);
-bool why_ctf_unpacker_has_trace(const WhyCtfUnpacker *unpacker);
-/* The traces. Files with no metadata beside them are reported as unread. */
-GPtrArray *why_ctf_unpacker_finish(WhyCtfUnpacker *unpacker);
+/* These two are WhyFolderReader's `unpack` and `free_unpacker`. The end of the process also removes
+ * what was unpacked. */
+WhyUnpacked why_ctf_unpack(void **unpacker, WhyBuilder *builder, WhyStream *stream,
+                           const WhyLoadOptions *options, GError **error);
+void why_ctf_unpacker_free(void *unpacker);
+/* A list of the WhyCtfTrace unpacked. Files with no metadata beside them are reported as unread. */
+GPtrArray *why_ctf_unpacker_finish(void *unpacker);

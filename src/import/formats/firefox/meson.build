@@ -1,6 +1,6 @@
 uses = ['import/events']
 sources = files(
-  'why-firefox-counters.c', 'why-firefox-frames.c', 'why-firefox-identify.c', 'why-firefox-links.c',
+  'why-firefox-counters.c', 'why-firefox-identify.c', 'why-firefox-links.c',
   'why-firefox-markers.c', 'why-firefox-outline.c', 'why-firefox-payload.c', 'why-firefox-schema.c',
   'why-firefox-stacks.c', 'why-firefox-symbols.c', 'why-firefox-table.c', 'why-firefox.c',
 )

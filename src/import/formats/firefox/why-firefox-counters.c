@@ -12,14 +12,14 @@ typedef struct {
     /* What a count per second is multiplied by; 0 for a counter that is summed. */
     double rate_factor;
     WhyUnit unit;
-    /* Said after the name, and not yet translated; may be NULL. */
+    /* Shown after the counter's name, and not yet translated. It may be NULL. */
     const char *unit_text;
 } Style;
 
-static Style find_style(WhyFirefox *reader, const WhyNode *counter)
+static Style find_style(WhyFirefox *reader, const WhyOutlineNode *counter)
 {
     WhyJson *json = &reader->json;
-    const WhyJsonText category = why_node_text(json, counter, "category");
+    const WhyJsonText category = why_outline_text(json, counter, "category");
     if (why_json_text_is(category, "Memory"))
         return (Style){0, WHY_UNIT_BYTES, NULL};
     if (why_json_text_is(category, "Bandwidth"))
@@ -29,11 +29,11 @@ static Style find_style(WhyFirefox *reader, const WhyNode *counter)
     if (why_json_text_is(category, "CPU") && reader->cpu_unit == WHY_CPU_NANOSECONDS)
         return (Style){reader->cpu_factor / WHY_SECOND, WHY_UNIT_PLAIN, N_("cores")};
 
-    const WhyNode *display = why_node_get(counter, "display");
-    const WhyUnit unit = why_json_text_is(why_node_text(json, display, "unit"), "bytes")
+    const WhyOutlineNode *display = why_outline_get(counter, "display");
+    const WhyUnit unit = why_json_text_is(why_outline_text(json, display, "unit"), "bytes")
                              ? WHY_UNIT_BYTES
                              : WHY_UNIT_PLAIN;
-    return why_json_text_is(why_node_text(json, display, "graphType"), "line-accumulated")
+    return why_json_text_is(why_outline_text(json, display, "graphType"), "line-accumulated")
                ? (Style){0, unit, NULL}
                : (Style){1, unit, N_("per second")};
 }
@@ -53,13 +53,13 @@ static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const Style *style,
     WhyBuilder *builder = reader->builder;
     const char *unit = style->unit_text;
     const WhyStr first = make_name(reader->strings, name, unit, 1);
-    uint32_t *seen = why_map_slot(reader->memory, &reader->counter_names, why_pair(process, first));
-    if (!seen || first == WHY_NONE)
+    const uint32_t seen =
+        why_map_count(reader->memory, &reader->counter_names, why_pair(process, first));
+    if (seen == 0 || first == WHY_NONE)
         return WHY_NONE;
-    *seen = *seen == WHY_NONE ? 1 : *seen + 1;
-    const WhyOwnName own = {make_name(reader->strings, name, unit, *seen),
-                            make_name(reader->strings, name,
-                                      unit ? why_builder_translate(builder, unit) : NULL, *seen)};
+    const WhyOwnName own = {
+        make_name(reader->strings, name, unit, seen),
+        make_name(reader->strings, name, unit ? why_builder_translate(builder, unit) : NULL, seen)};
     const WhyTrackId track =
         why_builder_show_as(builder, why_builder_counter(builder, process, own.english), own);
     if (track != WHY_NONE)
@@ -67,24 +67,24 @@ static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const Style *style,
     return track;
 }
 
-static bool read_samples(WhyFirefox *reader, const WhyNode *samples, const Style *style,
+static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *samples, const Style *style,
                          WhyTrackId track)
 {
     enum { TIME, TIME_DELTA, COUNT, COLUMNS };
-    static const WhyColumnSpec columns[COLUMNS] = {
+    static const WhyFirefoxColumn columns[COLUMNS] = {
         {"time", WHY_MS_SCALE}, {"timeDeltas", WHY_MS_SCALE}, {"count", COUNT_SCALE}};
-    WhyTable table;
-    why_table_open(&table, reader, samples, columns, COLUMNS);
+    WhyFirefoxTable table;
+    why_firefox_open_table(&table, reader, samples, columns, COLUMNS);
     WhyTime before = WHY_ABSENT;
     double value = 0;
     bool ok = track != WHY_NONE;
-    for (WhyTime sum = 0; ok && why_table_next(&table);) {
-        WhyTime time = why_table_time(&table, TIME, TIME_DELTA, &sum);
+    for (WhyTime sum = 0; ok && why_firefox_next_row(&table);) {
+        WhyTime time = why_firefox_row_time(&table, TIME, TIME_DELTA, &sum);
         if (table.cells[COUNT] == WHY_ABSENT) {
             why_firefox_report(reader, WHY_PROBLEM_BAD_COUNTER_VALUE, table.at);
             continue;
         }
-        if (!why_firefox_place(reader, &time, NULL, table.at))
+        if (!why_firefox_cover(reader, &time, NULL, table.at))
             continue;
         const double count = (double)table.cells[COUNT] * COUNT_UNIT;
         reader->event_count++;
@@ -93,7 +93,7 @@ static bool read_samples(WhyFirefox *reader, const WhyNode *samples, const Style
             ok = why_builder_add_counter_sample(reader->builder, track, time, value);
             continue;
         }
-        /* A count tells of the time before it, and a value of the time after. */
+        /* A count covers the time up to its row, but our sample holds from its time on. */
         if (before != WHY_ABSENT) {
             if (time > before)
                 value = count * style->rate_factor * WHY_SECOND / (double)(time - before);
@@ -105,17 +105,17 @@ static bool read_samples(WhyFirefox *reader, const WhyNode *samples, const Style
                   why_builder_add_counter_sample(reader->builder, track, before, value));
 }
 
-bool why_firefox_read_counter(WhyFirefox *reader, const WhyNode *counter, WhyGroupId process)
+bool why_firefox_read_counter(WhyFirefox *reader, const WhyOutlineNode *counter, WhyGroupId process)
 {
     const Style style = find_style(reader, counter);
-    const WhyStr name = why_node_string(&reader->json, counter, "name");
-    const WhyNode *groups = why_node_get(counter, "sample_groups");
-    groups = groups ? groups : why_node_get(counter, "sampleGroups");
-    const bool is_list = why_node_is(groups, '[');
-    const WhyNode *only = groups ? groups : counter;
-    for (const WhyNode *group = is_list ? why_node_first(groups) : only; group;
-         group = is_list ? why_node_next(group) : NULL)
-        if (!read_samples(reader, why_node_get(group, "samples"), &style,
+    const WhyStr name = why_outline_string(&reader->json, counter, "name");
+    const WhyOutlineNode *groups = why_outline_get(counter, "sample_groups");
+    groups = groups ? groups : why_outline_get(counter, "sampleGroups");
+    const bool is_list = why_outline_is(groups, '[');
+    const WhyOutlineNode *only = groups ? groups : counter;
+    for (const WhyOutlineNode *group = is_list ? why_outline_first(groups) : only; group;
+         group = is_list ? why_outline_next(group) : NULL)
+        if (!read_samples(reader, why_outline_get(group, "samples"), &style,
                           add_track(reader, name, &style, process)))
             return false;
     return true;

@@ -1,62 +1,64 @@
 /* Tells Firefox's two layouts from each other and from other JSON, whatever the order of keys. */
 #include "why-firefox-private.h"
 
-const WhyNode *why_firefox_find_profile(const WhyOutline *outline)
+const WhyOutlineNode *why_firefox_find_profile(const WhyOutline *outline)
 {
-    const WhyNode *document = outline->nodes.len > 0 ? outline->nodes.at : NULL;
-    const WhyNode *wrapped = why_node_get(document, "profile");
-    return why_node_is(wrapped, '{') ? wrapped : document;
+    const WhyOutlineNode *document = outline->nodes.len > 0 ? outline->nodes.at : NULL;
+    const WhyOutlineNode *wrapped = why_outline_get(document, "profile");
+    return why_outline_is(wrapped, '{') ? wrapped : document;
 }
 
-static WhyFirefoxLayout layout_of_thread(const WhyNode *thread)
+static const char *layout_of_thread(const WhyOutlineNode *thread)
 {
     static const char *const tables[] = {"samples", "markers", "stackTable", "frameTable"};
-    if (why_node_get(thread, "stringArray") || why_node_get(thread, "funcTable"))
+    if (why_outline_get(thread, "stringArray") || why_outline_get(thread, "funcTable"))
         return WHY_FIREFOX_PROCESSED;
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        const WhyNode *table = why_node_get(thread, tables[i]);
-        if (why_node_is(why_node_get(table, "schema"), '{'))
+        const WhyOutlineNode *table = why_outline_get(thread, tables[i]);
+        if (why_outline_is(why_outline_get(table, "schema"), '{'))
             return WHY_FIREFOX_GECKO;
-        if (why_node_get(table, "length"))
+        if (why_outline_get(table, "length"))
             return WHY_FIREFOX_PROCESSED;
     }
-    return WHY_FIREFOX_NONE;
+    return NULL;
 }
 
-/* `is_all` says that no more keys will come. */
-static WhyFirefoxLayout find_layout(const WhyNode *profile, bool is_all)
+/* The layout's id, or NULL if the keys so far do not tell. `is_all` says that no more will come. */
+static const char *find_layout(const WhyOutlineNode *profile, bool is_all)
 {
-    const WhyNode *meta = why_node_get(profile, "meta");
-    const WhyNode *threads = why_node_get(profile, "threads");
-    if (why_node_get(meta, "preprocessedProfileVersion"))
+    const WhyOutlineNode *meta = why_outline_get(profile, "meta");
+    const WhyOutlineNode *threads = why_outline_get(profile, "threads");
+    if (why_outline_get(meta, "preprocessedProfileVersion"))
         return WHY_FIREFOX_PROCESSED;
     WHY_EACH_CHILD (thread, threads)
-        if (layout_of_thread(thread) != WHY_FIREFOX_NONE)
+        if (layout_of_thread(thread))
             return layout_of_thread(thread);
-    const bool has_start = why_node_get(meta, "startTime") && why_node_get(meta, "interval");
-    return is_all && why_node_get(meta, "version") && (threads || has_start) ? WHY_FIREFOX_GECKO
-                                                                             : WHY_FIREFOX_NONE;
+    const bool has_start = why_outline_get(meta, "startTime") && why_outline_get(meta, "interval");
+    return is_all && why_outline_get(meta, "version") && (threads || has_start) ? WHY_FIREFOX_GECKO
+                                                                                : NULL;
 }
 
-bool why_firefox_identify(WhyBuilder *builder, WhyStream *stream, WhyFirefoxLayout *layout)
+bool why_firefox_find_variant(WhyBuilder *builder, WhyStream *stream, const char **variant)
 {
     WhyMemory *memory = why_builder_get_memory(builder);
     /* Outlining interns nothing, so it needs no string cache. */
     WhyJson json = {.kernels = why_json_kernels()[0], .memory = memory};
     WhyOutline outline = {0};
     bool ok = true;
-    *layout = WHY_FIREFOX_NONE;
-    /* Growing fourfold keeps the cost of starting over small. */
-    for (size_t size = WHY_STREAM_HEAD_SIZE; *layout == WHY_FIREFOX_NONE; size *= 4) {
+    const char *layout = NULL;
+    /* Each round starts over with four times the text, which keeps the total cost linear. */
+    for (size_t size = WHY_STREAM_HEAD_SIZE; !layout; size *= 4) {
         WhyBytes *text = why_stream_look_ahead(stream, memory, size);
         ok = text && why_outline_scan(&outline, &json, text, WHY_OUTLINE_TO_IDENTIFY);
         if (!ok || outline.ending == WHY_OUTLINE_FOREIGN)
             break;
         const bool is_all = outline.ending != WHY_OUTLINE_CUT || text->len < size;
-        *layout = find_layout(why_firefox_find_profile(&outline), is_all);
+        layout = find_layout(why_firefox_find_profile(&outline), is_all);
         if (is_all)
             break;
     }
+    if (layout)
+        *variant = layout;
     why_column_clear(memory, &outline.nodes);
     why_json_clear(&json);
     return ok;

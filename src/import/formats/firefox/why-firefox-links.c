@@ -1,31 +1,32 @@
 /* Flows and IPC messages: joins their markers into edges, and finds which edge ended each sleep. */
 #include "why-firefox-private.h"
 
+#include "why-flow-builder.h"
 #include "why-sort.h"
 
-/* The builder's spaces for what we pass on, and for telling our own links apart. */
+/* Spaces of link ids: the first for the builder's edges, the others for joining points here. */
 enum { SPACE_EDGES, SPACE_FLOWS, SPACE_MESSAGES };
 
-static bool add_point(WhyFirefox *reader, const WhyPoint *point)
+static bool add_point(WhyFirefox *reader, const WhyLinkPoint *point)
 {
     return point->label != WHY_NONE && point->link.space != WHY_NONE &&
            why_column_push(reader->memory, &reader->points, *point);
 }
 
-static bool note_message(WhyFirefox *reader, const WhyFirefoxThread *thread, WhyPoint point,
-                         WhyStr category)
+static bool collect_message(WhyFirefox *reader, const WhyFirefoxThread *thread, WhyLinkPoint point,
+                            WhyStr category)
 {
     WhyBuilder *builder = reader->builder;
-    const WhyField *phase = why_firefox_field(reader, WHY_WORD_PHASE);
-    if (phase && !why_field_is(phase, "endpoint"))
+    const WhyPayloadField *phase = why_firefox_field(reader, WHY_WORD_PHASE);
+    if (phase && !why_payload_is(phase, "endpoint"))
         return true;
-    const WhyField *other = why_firefox_field(reader, WHY_WORD_OTHER_PID);
-    const WhyField *type = why_firefox_field(reader, WHY_WORD_MESSAGE_TYPE);
-    const WhyField *direction = why_firefox_field(reader, WHY_WORD_DIRECTION);
-    const int64_t number = why_field_number(why_firefox_field(reader, WHY_WORD_SEQNO), 0);
-    const bool sends = why_field_is(direction, "sending");
+    const WhyPayloadField *other = why_firefox_field(reader, WHY_WORD_OTHER_PID);
+    const WhyPayloadField *type = why_firefox_field(reader, WHY_WORD_MESSAGE_TYPE);
+    const WhyPayloadField *direction = why_firefox_field(reader, WHY_WORD_DIRECTION);
+    const int64_t number = why_payload_number(why_firefox_field(reader, WHY_WORD_SEQNO), 0);
+    const bool sends = why_payload_is(direction, "sending");
     if (!other || !type || number == WHY_ABSENT ||
-        (!sends && !why_field_is(direction, "receiving")))
+        (!sends && !why_payload_is(direction, "receiving")))
         return true;
 
     const WhyStr other_pid = why_json_intern(&reader->json, other->text);
@@ -40,18 +41,18 @@ static bool note_message(WhyFirefox *reader, const WhyFirefoxThread *thread, Why
     return add_point(reader, &point);
 }
 
-bool why_firefox_note_links(WhyFirefox *reader, const WhyFirefoxThread *thread, WhyPoint point,
-                            WhyStr name, WhyStr category)
+bool why_firefox_collect_links(WhyFirefox *reader, const WhyFirefoxThread *thread,
+                               WhyLinkPoint point, WhyStr name, WhyStr category)
 {
     const WhyPayload *payload = &reader->payload;
     if (payload->type == reader->words[WHY_WORD_IPC])
-        return note_message(reader, thread, point, category);
+        return collect_message(reader, thread, point, category);
     for (size_t i = 0; i < payload->fields.len; i++) {
-        const WhyField *field = &payload->fields.at[i];
-        if (field->format < WHY_FIELD_FLOW || field->number == WHY_STR_EMPTY)
+        const WhyPayloadField *field = &payload->fields.at[i];
+        if (field->format < WHY_PAYLOAD_FLOW || field->number == WHY_STR_EMPTY)
             continue;
         point.link = (WhyLink){field->number, why_builder_space(reader->builder, 0, SPACE_FLOWS)};
-        point.role = field->format == WHY_FIELD_FLOW ? WHY_POINT_PASS : WHY_POINT_LAST;
+        point.role = field->format == WHY_PAYLOAD_FLOW ? WHY_POINT_PASS : WHY_POINT_LAST;
         point.label = why_builder_label(reader->builder, name, category, WHY_STR_EMPTY);
         if (!add_point(reader, &point))
             return false;
@@ -59,7 +60,7 @@ bool why_firefox_note_links(WhyFirefox *reader, const WhyFirefoxThread *thread, 
     return true;
 }
 
-static inline bool linked_earlier(const WhyPoint *a, const WhyPoint *b, const void *context)
+static inline bool linked_earlier(const WhyLinkPoint *a, const WhyLinkPoint *b, const void *context)
 {
     if (a->link.space != b->link.space)
         return a->link.space < b->link.space;
@@ -68,7 +69,7 @@ static inline bool linked_earlier(const WhyPoint *a, const WhyPoint *b, const vo
     return a->time != b->time ? a->time < b->time : a->role < b->role;
 }
 
-WHY_DEFINE_SORT(sort_points, WhyPoint, linked_earlier)
+WHY_DEFINE_SORT(sort_points, WhyLinkPoint, linked_earlier)
 
 static inline bool slept_earlier(const WhySleep *a, const WhySleep *b, const void *context)
 {
@@ -77,10 +78,10 @@ static inline bool slept_earlier(const WhySleep *a, const WhySleep *b, const voi
 
 WHY_DEFINE_SORT(sort_sleeps, WhySleep, slept_earlier)
 
-/* Of what arrives while a thread is awake, the first that was sent during the sleep before is taken
- * to have ended it. A message passes through other threads, so failing that, one that was sent
- * before the sleep will do. */
-static void offer_waker(WhyFirefox *reader, const WhyPoint *from, const WhyPoint *to)
+/* Considers an edge as the waker of the sleep before its arrival. The waker is the earliest edge
+ * that was sent during the sleep. Failing that, a message sent before the sleep will do, since
+ * messages pass through other threads. */
+static void offer_waker(WhyFirefox *reader, const WhyLinkPoint *from, const WhyLinkPoint *to)
 {
     WhySleep *sleeps = reader->sleeps.at;
     const uint32_t after =
@@ -99,7 +100,7 @@ static void offer_waker(WhyFirefox *reader, const WhyPoint *from, const WhyPoint
         sleep->waker = (WhyTimePoint){from->thread, from->time};
 }
 
-static bool add_edge(WhyFirefox *reader, const WhyPoint *from, const WhyPoint *to)
+static bool add_edge(WhyFirefox *reader, const WhyLinkPoint *from, const WhyLinkPoint *to)
 {
     WhyBuilder *builder = reader->builder;
     const WhyLink link = {to - reader->points.at, why_builder_space(builder, 0, SPACE_EDGES)};
@@ -110,16 +111,16 @@ static bool add_edge(WhyFirefox *reader, const WhyPoint *from, const WhyPoint *t
            why_builder_add_flow_point(builder, &finish, link, WHY_FLOW_FINISH);
 }
 
-/* Counts the points that are in no edge. */
-static bool join_chain(WhyFirefox *reader, const WhyPoint *points, size_t len, uint64_t *lone)
+/* Joins one link's points into edges, and adds to `lone` those that are in none. */
+static bool join_chain(WhyFirefox *reader, const WhyLinkPoint *points, size_t len, uint64_t *lone)
 {
     /* Received before it was sent: the processes' clocks disagree. */
     if (len == 2 && points[0].role == WHY_POINT_RECEIVE && points[1].role == WHY_POINT_SEND)
         return add_edge(reader, &points[1], &points[0]);
-    const WhyPoint *open = NULL;
-    const WhyPoint *last_joined = NULL;
+    const WhyLinkPoint *open = NULL;
+    const WhyLinkPoint *last_joined = NULL;
     *lone += len;
-    for (const WhyPoint *point = points; point < points + len; point++) {
+    for (const WhyLinkPoint *point = points; point < points + len; point++) {
         if (open && point->role != WHY_POINT_SEND) {
             if (!add_edge(reader, open, point))
                 return false;
@@ -133,7 +134,7 @@ static bool join_chain(WhyFirefox *reader, const WhyPoint *points, size_t len, u
 
 bool why_firefox_join_links(WhyFirefox *reader)
 {
-    const WhyPoint *points = reader->points.at;
+    const WhyLinkPoint *points = reader->points.at;
     const size_t len = reader->points.len;
     uint64_t lone = 0;
     if (!sort_points(reader->memory, reader->points.at, len, NULL) ||

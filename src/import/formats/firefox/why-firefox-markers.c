@@ -2,18 +2,19 @@
  * other intervals on side tracks by category. */
 #include "why-firefox-table.h"
 
+#include "why-slice-builder.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
-/* The file's numbers. */
+/* The values are those of the file's "phase" column. */
 typedef enum __attribute__((packed)) {
     PHASE_INSTANT,
     PHASE_INTERVAL,
     PHASE_START,
     PHASE_END,
     PHASES
-} Phase;
+} MarkerPhase;
 
 enum { NAME, START_TIME, END_TIME, TIME, PHASE, CATEGORY, DATA, COLUMNS };
 
@@ -24,12 +25,12 @@ typedef struct {
     WhyStr detail;
     WhyArgsRef args;
     union {
-        /* While a start awaits its end: the one of its name that was open before it. */
+        /* While a start awaits its end: the start of the same name that was open before it. */
         uint32_t outer;
-        /* Afterwards: the number of its row, as a parent is written after its children. */
+        /* Afterwards: its row. Of two equal intervals, the parent is the one written later. */
         uint32_t order;
     };
-    Phase phase;
+    MarkerPhase phase;
     bool stack_based;
 } Marker;
 
@@ -38,13 +39,14 @@ typedef WHY_COLUMN(Marker) Markers;
 typedef struct {
     WhyFirefox *reader;
     WhyFirefoxThread *thread;
+    /* Complete markers, and the starts and ends that are still to be paired. */
     Markers whole;
     Markers halves;
     /* By id, the first interval of each network request that has no second yet. */
     WhyMap requests;
     WhyMap side_tracks;
     WhyMap families;
-} Placing;
+} MarkerLists;
 
 static inline bool starts_earlier(const Marker *a, const Marker *b, const void *context)
 {
@@ -64,17 +66,17 @@ static inline bool nests_earlier(const Marker *a, const Marker *b, const void *c
 
 WHY_DEFINE_SORT(sort_markers, Marker, nests_earlier)
 
-/* Before there were phases, the payload told. */
-static Phase find_old_phase(const WhyFirefox *reader, WhyTime time, WhyRange *times)
+/* In old versions, which have no phases, the payload says what a marker is. */
+static MarkerPhase find_old_phase(const WhyFirefox *reader, WhyTime time, WhyRange *times)
 {
-    const WhyField *half = why_firefox_field(reader, WHY_WORD_INTERVAL);
+    const WhyPayloadField *half = why_firefox_field(reader, WHY_WORD_INTERVAL);
     const WhyRange own = {
-        why_field_number(why_firefox_field(reader, WHY_WORD_START_TIME), WHY_MS_SCALE),
-        why_field_number(why_firefox_field(reader, WHY_WORD_END_TIME), WHY_MS_SCALE)};
+        why_payload_number(why_firefox_field(reader, WHY_WORD_START_TIME), WHY_MS_SCALE),
+        why_payload_number(why_firefox_field(reader, WHY_WORD_END_TIME), WHY_MS_SCALE)};
     *times = (WhyRange){time, time};
-    if (why_field_is(half, "start"))
+    if (why_payload_is(half, "start"))
         return PHASE_START;
-    if (why_field_is(half, "end"))
+    if (why_payload_is(half, "end"))
         return PHASE_END;
     if (own.start == WHY_ABSENT || own.end == WHY_ABSENT)
         return PHASE_INSTANT;
@@ -83,76 +85,76 @@ static Phase find_old_phase(const WhyFirefox *reader, WhyTime time, WhyRange *ti
 }
 
 /* PHASES if the row has none that we know. Only an interval's two times differ. */
-static Phase find_phase(const WhyTable *table, WhyRange *times)
+static MarkerPhase find_phase(const WhyFirefoxTable *table, WhyRange *times)
 {
     const int64_t *cells = table->cells;
     if (table->present[TIME] && !table->present[PHASE])
         return find_old_phase(table->reader, cells[TIME], times);
-    const Phase phase = (uint64_t)cells[PHASE] < PHASES ? (Phase)cells[PHASE] : PHASES;
+    const MarkerPhase phase = (uint64_t)cells[PHASE] < PHASES ? (MarkerPhase)cells[PHASE] : PHASES;
     times->start = cells[phase == PHASE_END ? END_TIME : START_TIME];
     times->end = phase == PHASE_INTERVAL ? cells[END_TIME] : times->start;
     return phase;
 }
 
-static WhyTrackId side_track(Placing *placing, const Marker *marker)
+static WhyTrackId side_track(MarkerLists *lists, const Marker *marker)
 {
-    WhyFirefox *reader = placing->reader;
-    /* These fill a row by themselves. */
+    WhyFirefox *reader = lists->reader;
+    /* Awake markers get a track of their own, as they would fill a row by themselves. */
     const WhyStr name =
         marker->name == reader->words[WHY_WORD_AWAKE] ? marker->name : marker->category;
-    uint32_t *slot = why_map_slot(reader->memory, &placing->side_tracks, name);
+    uint32_t *slot = why_map_slot(reader->memory, &lists->side_tracks, name);
     if (slot && *slot == WHY_NONE) {
         WhyBuilder *builder = reader->builder;
         const WhyOwnName own = name == WHY_STR_EMPTY ? why_builder_own_name(builder, N_("Markers"))
                                                      : (WhyOwnName){name, name};
         *slot = why_builder_show_as(
-            builder, why_builder_side_track(builder, placing->thread->track, own.english), own);
+            builder, why_builder_side_track(builder, lists->thread->track, own.english), own);
     }
     return slot ? *slot : WHY_NONE;
 }
 
 /* A request is two intervals. The first is made to span both, so that it holds the second. */
-static bool join_request(Placing *placing, const Marker *marker)
+static bool join_request(MarkerLists *lists, const Marker *marker)
 {
-    WhyFirefox *reader = placing->reader;
-    const WhyField *id = why_firefox_field(reader, WHY_WORD_ID);
+    WhyFirefox *reader = lists->reader;
+    const WhyPayloadField *id = why_firefox_field(reader, WHY_WORD_ID);
     if (!id || id->type != WHY_ARG_INTEGER)
         return true;
-    uint32_t *first = why_map_slot(reader->memory, &placing->requests, id->number);
+    uint32_t *first = why_map_slot(reader->memory, &lists->requests, id->number);
     if (!first)
         return false;
-    if (why_field_is(why_firefox_field(reader, WHY_WORD_STATUS), "STATUS_START")) {
-        *first = (uint32_t)placing->whole.len;
+    if (why_payload_is(why_firefox_field(reader, WHY_WORD_STATUS), "STATUS_START")) {
+        *first = (uint32_t)lists->whole.len;
     } else if (*first != WHY_NONE) {
-        Marker *request = &placing->whole.at[*first];
+        Marker *request = &lists->whole.at[*first];
         request->range.end = MAX(request->range.end, marker->range.end);
         *first = WHY_NONE;
     }
     return true;
 }
 
-static bool note_links(Placing *placing, const Marker *marker)
+static bool collect_links(MarkerLists *lists, const Marker *marker)
 {
-    const WhyTrackId thread = placing->thread->track;
+    const WhyTrackId thread = lists->thread->track;
     const bool on_thread = marker->phase == PHASE_INSTANT || marker->stack_based;
-    const WhyPoint point = {.time = marker->range.start,
-                            .thread = thread,
-                            .track = on_thread ? thread : side_track(placing, marker)};
-    return point.track != WHY_NONE && why_firefox_note_links(placing->reader, placing->thread,
-                                                             point, marker->name, marker->category);
+    const WhyLinkPoint point = {.time = marker->range.start,
+                                .thread = thread,
+                                .track = on_thread ? thread : side_track(lists, marker)};
+    return point.track != WHY_NONE && why_firefox_collect_links(lists->reader, lists->thread, point,
+                                                                marker->name, marker->category);
 }
 
 /* Without its name, as in a file cut before its strings, a marker goes by its payload's type. */
-static WhyStr find_name(WhyFirefox *reader, const WhyTable *table)
+static WhyStr find_name(WhyFirefox *reader, const WhyFirefoxTable *table)
 {
     const WhyStr name = why_firefox_string(reader, table->cells[NAME], table->at);
     return name == WHY_STR_EMPTY ? reader->payload.type : name;
 }
 
-static bool take_row(Placing *placing, const WhyTable *table, uint32_t order)
+static bool read_row(MarkerLists *lists, const WhyFirefoxTable *table, uint32_t order)
 {
-    WhyFirefox *reader = placing->reader;
-    WhyRange *extent = &placing->thread->extent;
+    WhyFirefox *reader = lists->reader;
+    WhyRange *extent = &lists->thread->extent;
     WhyRange times;
     Marker marker = {.phase = find_phase(table, &times), .order = order};
     marker.range = times;
@@ -162,8 +164,8 @@ static bool take_row(Placing *placing, const WhyTable *table, uint32_t order)
                            table->at);
         return true;
     }
-    if (!why_firefox_place(reader, &marker.range.start, extent, table->at) ||
-        !why_firefox_place(reader, &marker.range.end, extent, table->at))
+    if (!why_firefox_cover(reader, &marker.range.start, extent, table->at) ||
+        !why_firefox_cover(reader, &marker.range.end, extent, table->at))
         return true;
 
     why_firefox_resolve_payload(reader);
@@ -174,30 +176,31 @@ static bool take_row(Placing *placing, const WhyTable *table, uint32_t order)
     marker.stack_based = marker.phase != PHASE_INSTANT && why_firefox_is_stack_based(reader);
     reader->event_count++;
     if (marker.phase == PHASE_INTERVAL && reader->payload.type == reader->words[WHY_WORD_NETWORK] &&
-        !join_request(placing, &marker))
+        !join_request(lists, &marker))
         return false;
-    Markers *list = marker.phase >= PHASE_START ? &placing->halves : &placing->whole;
-    return marker.detail != WHY_NONE && marker.args != WHY_NONE && note_links(placing, &marker) &&
+    Markers *list = marker.phase >= PHASE_START ? &lists->halves : &lists->whole;
+    return marker.detail != WHY_NONE && marker.args != WHY_NONE && collect_links(lists, &marker) &&
            why_column_push(reader->memory, list, marker);
 }
 
-static bool close_start(Placing *placing, Marker *start, const Marker *end)
+static bool close_start(MarkerLists *lists, Marker *start, const Marker *end)
 {
     start->range.end = end->range.end;
     start->phase = PHASE_INTERVAL;
     start->order = end->order;
     start->stack_based |= end->stack_based;
     start->detail = end->detail != WHY_STR_EMPTY ? end->detail : start->detail;
-    start->args = why_builder_merge_args(placing->reader->builder, start->args, end->args);
+    start->args = why_builder_merge_args(lists->reader->builder, start->args, end->args);
     return start->args != WHY_NONE;
 }
 
-/* A half that stays alone keeps its phase, and reaches to that end of its thread. */
-static bool pair_halves(Placing *placing)
+/* Pairs starts with ends by name. One without a partner keeps its phase, and is stretched to the
+ * thread's last or first event. */
+static bool pair_halves(MarkerLists *lists)
 {
-    WhyMemory *memory = placing->reader->memory;
-    const WhyRange extent = placing->thread->extent;
-    Markers *halves = &placing->halves;
+    WhyMemory *memory = lists->reader->memory;
+    const WhyRange extent = lists->thread->extent;
+    Markers *halves = &lists->halves;
     WhyMap latest_of_name = {0};
     bool ok = sort_halves(memory, halves->at, halves->len, NULL);
     for (uint32_t i = 0; ok && i < halves->len; i++) {
@@ -214,53 +217,52 @@ static bool pair_halves(Placing *placing)
         } else {
             Marker *start = &halves->at[*latest];
             *latest = start->outer;
-            ok = close_start(placing, start, half);
+            ok = close_start(lists, start, half);
             half->phase = PHASES;
         }
     }
     for (size_t i = 0; ok && i < halves->len; i++)
-        ok = halves->at[i].phase == PHASES ||
-             why_column_push(memory, &placing->whole, halves->at[i]);
+        ok = halves->at[i].phase == PHASES || why_column_push(memory, &lists->whole, halves->at[i]);
     why_map_clear(memory, &latest_of_name);
     return ok;
 }
 
-static bool add_to_side(Placing *placing, const Marker *marker, WhyEvent event)
+static bool add_to_side(MarkerLists *lists, const Marker *marker, WhyEvent event)
 {
     static const WhyLack lacks[PHASES] = {
         [PHASE_START] = WHY_LACKS_END, [PHASE_END] = WHY_LACKS_START};
-    WhyFirefox *reader = placing->reader;
-    event.thread = side_track(placing, marker);
+    WhyFirefox *reader = lists->reader;
+    event.thread = side_track(lists, marker);
     return why_builder_add_interval(
         reader->builder, &event, marker->range.end - marker->range.start,
-        why_map_number(reader->memory, &placing->families, marker->name), lacks[marker->phase]);
+        why_map_number(reader->memory, &lists->families, marker->name), lacks[marker->phase]);
 }
 
 /* A thread sleeps between its Awake markers, and otherwise runs, in a marker or not. */
-static bool note_awake(Placing *placing, WhyRange awake, WhyTime *awake_until)
+static bool add_awake(MarkerLists *lists, WhyRange awake, WhyTime *awake_until)
 {
-    WhyFirefox *reader = placing->reader;
-    const WhySleep sleep = {placing->thread->track, {*awake_until, awake.start}, {WHY_NONE, 0}};
+    WhyFirefox *reader = lists->reader;
+    const WhySleep sleep = {lists->thread->track, {*awake_until, awake.start}, {WHY_NONE, 0}};
     *awake_until = MAX(*awake_until, awake.end);
     why_builder_set_runs_in_gaps(reader->builder, sleep.thread);
     return sleep.range.start >= sleep.range.end ||
            why_column_push(reader->memory, &reader->sleeps, sleep);
 }
 
-static bool add_markers(Placing *placing)
+static bool add_markers(MarkerLists *lists)
 {
-    WhyFirefox *reader = placing->reader;
+    WhyFirefox *reader = lists->reader;
     WhyBuilder *builder = reader->builder;
-    const WhyRange extent = placing->thread->extent;
+    const WhyRange extent = lists->thread->extent;
     WHY_COLUMN(WhyTime) open_ends = {0};
     WhyTime awake_until = extent.start;
     bool tells_sleep = false;
     bool ok = true;
-    for (size_t i = 0; ok && i < placing->whole.len; i++) {
-        const Marker *marker = &placing->whole.at[i];
+    for (size_t i = 0; ok && i < lists->whole.len; i++) {
+        const Marker *marker = &lists->whole.at[i];
         const WhyRange range = marker->range;
         const WhyEvent event = {
-            placing->thread->track, range.start,
+            lists->thread->track, range.start,
             why_builder_label(builder, marker->name, marker->category, marker->detail),
             marker->args};
         while (open_ends.len > 0 && open_ends.at[open_ends.len - 1] <= range.start)
@@ -272,39 +274,39 @@ static bool add_markers(Placing *placing)
             ok = why_builder_add_slice(builder, &event, range.end - range.start, WHY_TIME_NONE) &&
                  why_column_push(reader->memory, &open_ends, range.end);
         else
-            ok = add_to_side(placing, marker, event);
+            ok = add_to_side(lists, marker, event);
         if (marker->phase != PHASE_INSTANT && marker->name == reader->words[WHY_WORD_AWAKE]) {
             tells_sleep = true;
-            ok = ok && note_awake(placing, range, &awake_until);
+            ok = ok && add_awake(lists, range, &awake_until);
         }
     }
     why_column_clear(reader->memory, &open_ends);
     return ok &&
-           (!tells_sleep || note_awake(placing, (WhyRange){extent.end, extent.end}, &awake_until));
+           (!tells_sleep || add_awake(lists, (WhyRange){extent.end, extent.end}, &awake_until));
 }
 
 bool why_firefox_read_markers(WhyFirefox *reader, WhyFirefoxThread *thread)
 {
-    static const WhyColumnSpec columns[COLUMNS] = {{"name", 0},
-                                                   {"startTime", WHY_MS_SCALE},
-                                                   {"endTime", WHY_MS_SCALE},
-                                                   {"time", WHY_MS_SCALE},
-                                                   {"phase", 0},
-                                                   {"category", 0},
-                                                   {"data", WHY_CELL_PAYLOAD}};
-    Placing placing = {.reader = reader, .thread = thread};
-    WhyTable table;
-    why_table_open(&table, reader, why_node_get(thread->node, "markers"), columns, COLUMNS);
+    static const WhyFirefoxColumn columns[COLUMNS] = {{"name", 0},
+                                                      {"startTime", WHY_MS_SCALE},
+                                                      {"endTime", WHY_MS_SCALE},
+                                                      {"time", WHY_MS_SCALE},
+                                                      {"phase", 0},
+                                                      {"category", 0},
+                                                      {"data", WHY_FIREFOX_PAYLOAD}};
+    MarkerLists lists = {.reader = reader, .thread = thread};
+    WhyFirefoxTable table;
+    why_firefox_open_table(&table, reader, why_outline_get(thread->node, "markers"), columns,
+                           COLUMNS);
     bool ok = true;
-    for (uint32_t row = 0; ok && why_table_next(&table); row++)
-        ok = take_row(&placing, &table, row);
-    ok = ok && pair_halves(&placing) &&
-         sort_markers(reader->memory, placing.whole.at, placing.whole.len, NULL) &&
-         add_markers(&placing);
-    why_column_clear(reader->memory, &placing.whole);
-    why_column_clear(reader->memory, &placing.halves);
-    why_map_clear(reader->memory, &placing.requests);
-    why_map_clear(reader->memory, &placing.side_tracks);
-    why_map_clear(reader->memory, &placing.families);
+    for (uint32_t row = 0; ok && why_firefox_next_row(&table); row++)
+        ok = read_row(&lists, &table, row);
+    ok = ok && pair_halves(&lists) &&
+         sort_markers(reader->memory, lists.whole.at, lists.whole.len, NULL) && add_markers(&lists);
+    why_column_clear(reader->memory, &lists.whole);
+    why_column_clear(reader->memory, &lists.halves);
+    why_map_clear(reader->memory, &lists.requests);
+    why_map_clear(reader->memory, &lists.side_tracks);
+    why_map_clear(reader->memory, &lists.families);
     return ok;
 }

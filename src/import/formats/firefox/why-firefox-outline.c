@@ -11,13 +11,13 @@ typedef struct {
     uint32_t node;
     uint32_t last_child;
     char closer;
-} Level;
+} OpenLevel;
 
 typedef struct {
     WhyOutline *outline;
     WhyJson *json;
     WhyOutlinePurpose purpose;
-    Level levels[MAX_DEPTH];
+    OpenLevel levels[MAX_DEPTH];
     size_t depth;
 } Scan;
 
@@ -74,11 +74,11 @@ static bool add_node(Scan *scan, WhyJsonText key, const char *value)
 {
     WhyOutline *outline = scan->outline;
     const uint32_t number = (uint32_t)outline->nodes.len;
-    if (number == WHY_NONE ||
-        !why_column_push(scan->json->memory, &outline->nodes, (WhyNode){key, value, 0, false}))
+    if (number == WHY_NONE || !why_column_push(scan->json->memory, &outline->nodes,
+                                               (WhyOutlineNode){key, value, 0, false}))
         return false;
     if (scan->depth > 0) {
-        Level *level = &scan->levels[scan->depth - 1];
+        OpenLevel *level = &scan->levels[scan->depth - 1];
         if (level->last_child != WHY_NONE)
             outline->nodes.at[level->last_child].next = number - level->last_child;
         outline->nodes.at[level->node].has_children = true;
@@ -94,7 +94,7 @@ static const char *leave_value(const Scan *scan, const char *end)
                : end;
 }
 
-static const char *take_value(Scan *scan, WhyJsonText key, const char *at)
+static const char *scan_value(Scan *scan, WhyJsonText key, const char *at)
 {
     WhyJson *json = scan->json;
     if (*at == '"' && may_be_quoted(scan, key))
@@ -108,7 +108,7 @@ static const char *take_value(Scan *scan, WhyJsonText key, const char *at)
         return why_json_refuse(json, at);
     if (scan->depth < MAX_DEPTH && (*at == '{' || lists_parts(scan, key))) {
         scan->levels[scan->depth++] =
-            (Level){(uint32_t)scan->outline->nodes.len - 1, WHY_NONE, *at == '{' ? '}' : ']'};
+            (OpenLevel){(uint32_t)scan->outline->nodes.len - 1, WHY_NONE, *at == '{' ? '}' : ']'};
         return why_json_space(json, at + 1);
     }
     uint64_t open = 0;
@@ -116,7 +116,7 @@ static const char *take_value(Scan *scan, WhyJsonText key, const char *at)
     return open > 0 ? why_json_fail(json, json->end) : leave_value(scan, end);
 }
 
-static const char *take_member(Scan *scan, const char *at)
+static const char *scan_member(Scan *scan, const char *at)
 {
     WhyJson *json = scan->json;
     const char closer = scan->levels[scan->depth - 1].closer;
@@ -132,7 +132,7 @@ static const char *take_member(Scan *scan, const char *at)
     if (key.at != at + 1)
         key = (WhyJsonText){"", 0};
     if (!is_foreign(scan, key))
-        return take_value(scan, key, value);
+        return scan_value(scan, key, value);
     scan->outline->ending = WHY_OUTLINE_FOREIGN;
     return why_json_fail(json, at);
 }
@@ -148,9 +148,9 @@ bool why_outline_scan(WhyOutline *outline, WhyJson *json, WhyBytes *text, WhyOut
     if (g_str_has_prefix(at, WHY_BYTE_ORDER_MARK))
         at += strlen(WHY_BYTE_ORDER_MARK);
     at = why_json_space(json, at);
-    at = *at == '{' ? take_value(&scan, (WhyJsonText){"", 0}, at) : why_json_fail(json, at);
+    at = *at == '{' ? scan_value(&scan, (WhyJsonText){"", 0}, at) : why_json_fail(json, at);
     while (at && scan.depth > 0)
-        at = take_member(&scan, at);
+        at = scan_member(&scan, at);
 
     outline->stopped_at = at ? why_json_space(json, at) : json->failed_at;
     if (outline->ending == WHY_OUTLINE_WHOLE && outline->stopped_at < json->end)
@@ -160,7 +160,7 @@ bool why_outline_scan(WhyOutline *outline, WhyJson *json, WhyBytes *text, WhyOut
     return !json->refused_memory;
 }
 
-const WhyNode *why_node_get(const WhyNode *node, const char *key)
+const WhyOutlineNode *why_outline_get(const WhyOutlineNode *node, const char *key)
 {
     const size_t len = strlen(key);
     WHY_EACH_CHILD (child, node)
@@ -169,24 +169,24 @@ const WhyNode *why_node_get(const WhyNode *node, const char *key)
     return NULL;
 }
 
-int64_t why_node_number(const WhyNode *node, const char *key, int scale)
+int64_t why_outline_number(const WhyOutlineNode *node, const char *key, int scale)
 {
-    const WhyNode *member = why_node_get(node, key);
+    const WhyOutlineNode *member = why_outline_get(node, key);
     int64_t number;
     return member && why_time_scan(member->value, scale, &number) ? number : WHY_TIME_NONE;
 }
 
-WhyJsonText why_node_text(WhyJson *json, const WhyNode *node, const char *key)
+WhyJsonText why_outline_text(WhyJson *json, const WhyOutlineNode *node, const char *key)
 {
-    const WhyNode *member = why_node_get(node, key);
+    const WhyOutlineNode *member = why_outline_get(node, key);
     WhyJsonText text;
-    return why_node_is(member, '"') && why_json_string(json, member->value, &text)
+    return why_outline_is(member, '"') && why_json_string(json, member->value, &text)
                ? text
                : (WhyJsonText){"", 0};
 }
 
-WhyStr why_node_string(WhyJson *json, const WhyNode *node, const char *key)
+WhyStr why_outline_string(WhyJson *json, const WhyOutlineNode *node, const char *key)
 {
-    const WhyStr text = why_json_intern(json, why_node_text(json, node, key));
+    const WhyStr text = why_json_intern(json, why_outline_text(json, node, key));
     return text == WHY_NONE ? WHY_STR_EMPTY : text;
 }

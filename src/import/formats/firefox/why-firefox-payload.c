@@ -3,8 +3,7 @@
 
 #include <inttypes.h>
 
-/* Leaves an object at the value of a member, or at its closing brace if it has none of that name.
- */
+/* The position of a member's value, or of the object's closing brace if it has no such member. */
 static const char *find_member(WhyJson *json, const char *at, const char *name)
 {
     at = why_json_space(json, at + 1);
@@ -58,7 +57,7 @@ static const char *scan_stack(WhyFirefox *reader, WhyStr key, const char *at)
     return open == 0 ? end : NULL;
 }
 
-static const char *scan_value(WhyJson *json, const char *at, WhyField *field)
+static const char *scan_value(WhyJson *json, const char *at, WhyPayloadField *field)
 {
     const char *end;
     if (*at == '"') {
@@ -95,7 +94,7 @@ static const char *scan_member(WhyFirefox *reader, const char *at)
     at = why_json_key(json, at, &key);
     if (!at)
         return NULL;
-    WhyField field = {.key = why_json_intern(json, key), .at = at};
+    WhyPayloadField field = {.key = why_json_intern(json, key), .at = at};
     const char *end = NULL;
     if (*at == '{' && (field.key == words[WHY_WORD_STACK] || field.key == words[WHY_WORD_CAUSE]))
         end = scan_stack(reader, field.key, at);
@@ -103,7 +102,7 @@ static const char *scan_member(WhyFirefox *reader, const char *at)
         return end;
 
     end = scan_value(json, at, &field);
-    /* The file's own numbers must not pass for our stacks. */
+    /* A member with the key that we store stacks under is dropped, or it would be taken for one. */
     if (!end || field.key == words[WHY_WORD_OWN_STACK])
         return end;
     if (field.key == words[WHY_WORD_TYPE] && *at == '"')
@@ -130,24 +129,24 @@ void why_firefox_resolve_payload(WhyFirefox *reader)
 {
     WhyPayload *payload = &reader->payload;
     for (size_t i = 0; i < payload->fields.len; i++) {
-        WhyField *field = &payload->fields.at[i];
+        WhyPayloadField *field = &payload->fields.at[i];
         if (field->type != WHY_ARG_INTEGER && field->type != WHY_ARG_NEGATIVE_INTEGER &&
             field->type != WHY_ARG_DECIMAL)
             continue;
         const bool is_bound = field->key == reader->words[WHY_WORD_START_TIME] ||
                               field->key == reader->words[WHY_WORD_END_TIME];
-        field->format =
-            is_bound ? WHY_FIELD_TIME : why_firefox_field_format(reader, payload->type, field->key);
-        if (field->format < WHY_FIELD_STRING)
+        field->format = is_bound ? WHY_PAYLOAD_TIME
+                                 : why_firefox_field_format(reader, payload->type, field->key);
+        if (field->format < WHY_PAYLOAD_STRING)
             continue;
-        const WhyStr text = why_firefox_string(reader, why_field_number(field, 0), field->at);
+        const WhyStr text = why_firefox_string(reader, why_payload_number(field, 0), field->at);
         field->type = WHY_ARG_INTERNED;
         field->number = text;
         field->text = why_firefox_text(reader, text);
     }
 }
 
-const WhyField *why_payload_find(const WhyPayload *payload, WhyStr key)
+const WhyPayloadField *why_payload_find(const WhyPayload *payload, WhyStr key)
 {
     for (size_t i = 0; i < payload->fields.len; i++)
         if (payload->fields.at[i].key == key)
@@ -168,7 +167,7 @@ static bool put_milliseconds(WhyFirefox *reader, WhyStr key, WhyTime time)
                              len);
 }
 
-static bool put_field(WhyFirefox *reader, const WhyField *field)
+static bool put_field(WhyFirefox *reader, const WhyPayloadField *field)
 {
     WhyBytes *list = &reader->scratch;
     switch (field->type) {
@@ -190,9 +189,10 @@ WhyArgsRef why_firefox_store_payload(WhyFirefox *reader, WhyRange times)
     WhyBytes *list = &reader->scratch;
     list->len = 0;
     for (size_t i = 0; i < payload->fields.len; i++) {
-        const WhyField *field = &payload->fields.at[i];
-        const WhyTime time =
-            field->format == WHY_FIELD_TIME ? why_field_number(field, WHY_MS_SCALE) : WHY_ABSENT;
+        const WhyPayloadField *field = &payload->fields.at[i];
+        const WhyTime time = field->format == WHY_PAYLOAD_TIME
+                                 ? why_payload_number(field, WHY_MS_SCALE)
+                                 : WHY_ABSENT;
         if ((field->key == words[WHY_WORD_START_TIME] && time == times.start) ||
             (field->key == words[WHY_WORD_END_TIME] && time == times.end))
             continue;

@@ -8,12 +8,10 @@
 #include "why-sample-builder.h"
 #include "why-task-builder.h"
 
-/* A null, or a cell that the row or the table lacks. */
+/* The value of a null, and of a cell that the row or the table lacks. */
 #define WHY_ABSENT WHY_TIME_NONE
 /* From the file's milliseconds to nanoseconds, as a power of ten. */
 #define WHY_MS_SCALE 6
-/* What Firefox calls the process that is not a content process or a helper. */
-#define WHY_FIREFOX_PARENT_NAME "Parent Process"
 
 typedef struct {
     WhyStr name;
@@ -50,36 +48,36 @@ typedef enum {
 } WhyWord;
 
 typedef enum __attribute__((packed)) {
-    WHY_FIELD_PLAIN,
-    WHY_FIELD_TIME,
+    WHY_PAYLOAD_PLAIN,
+    WHY_PAYLOAD_TIME,
     /* From here on the value is a string index. */
-    WHY_FIELD_STRING,
-    WHY_FIELD_FLOW,
-    WHY_FIELD_LAST_FLOW,
-} WhyFieldFormat;
+    WHY_PAYLOAD_STRING,
+    WHY_PAYLOAD_FLOW,
+    WHY_PAYLOAD_LAST_FLOW,
+} WhyPayloadFormat;
 
 /* A member of a marker's payload. */
 typedef struct {
     WhyStr key;
     WhyArgType type;
-    WhyFieldFormat format;
+    WhyPayloadFormat format;
     /* Where the value begins in the file. */
     const char *at;
     /* A string's content, or else the value as it is written. */
     WhyJsonText text;
     /* An integer's magnitude, or with WHY_ARG_INTERNED the string. */
     uint64_t number;
-} WhyField;
+} WhyPayloadField;
 
-/* Of the marker that was read last. */
+/* The payload of the marker that was read last. */
 typedef struct {
-    WHY_COLUMN(WhyField) fields;
+    WHY_COLUMN(WhyPayloadField) fields;
     WhyStr type;
     /* A row of the thread's stack table, or WHY_ABSENT. */
     int64_t stack;
 } WhyPayload;
 
-/* Literal text, and then the value of a field unless `key` is WHY_NONE. */
+/* A part of a schema's label: literal text, then a field's value unless `key` is WHY_NONE. */
 typedef struct {
     WhyJsonText text;
     WhyStr key;
@@ -95,7 +93,7 @@ typedef struct {
     WHY_COLUMN(WhySchema) at;
     WHY_COLUMN(WhyLabelPart) parts;
     WhyMap of_type;
-    /* By type and key. */
+    /* The WhyPayloadFormat of each pair of a payload's type and a key. */
     WhyMap formats;
     /* The file is new enough to say which markers nest. */
     bool tell_nesting;
@@ -103,7 +101,7 @@ typedef struct {
 
 typedef struct {
     WhyStr name;
-    /* Where a Gecko process mapped it, and from which offset in its file. */
+    /* Where a Gecko process mapped the library, and from which offset in its file. */
     int64_t start;
     int64_t end;
     int64_t offset;
@@ -116,13 +114,13 @@ typedef struct {
     WhyIndexes stacks;
 } WhyLookups;
 
-/* At one time, points take effect in this order. */
+/* Points with the same time take effect in this order. */
 typedef enum __attribute__((packed)) {
     WHY_POINT_SEND,
     WHY_POINT_PASS,
     WHY_POINT_LAST,
     WHY_POINT_RECEIVE,
-} WhyPointRole;
+} WhyLinkRole;
 
 /* A marker's part in a flow or a message. */
 typedef struct {
@@ -132,8 +130,8 @@ typedef struct {
     /* The thread, or the side track that shows the marker. */
     WhyTrackId track;
     WhyLabelId label;
-    WhyPointRole role;
-} WhyPoint;
+    WhyLinkRole role;
+} WhyLinkPoint;
 
 typedef struct {
     WhyTrackId thread;
@@ -143,6 +141,7 @@ typedef struct {
 
 typedef struct {
     WhyBuilder *builder;
+    /* Freed, with all the tables below, when the reader is done. */
     WhyMemory *memory;
     WhyStrings *strings;
     WhyJson json;
@@ -150,7 +149,7 @@ typedef struct {
     WhyStr words[WHY_WORDS];
 
     WHY_COLUMN(WhyCategory) categories;
-    /* That of a root frame without one, or WHY_ABSENT. */
+    /* The category of a root frame that has none, or WHY_ABSENT. */
     int64_t default_category;
     WhyTime interval;
     WhyCpuUnit cpu_unit;
@@ -163,7 +162,7 @@ typedef struct {
 
     WhyPayload payload;
     WhyBytes scratch;
-    WHY_COLUMN(WhyPoint) points;
+    WHY_COLUMN(WhyLinkPoint) points;
     WHY_COLUMN(WhySleep) sleeps;
     /* By process and name, how many counters there have been. */
     WhyMap counter_names;
@@ -171,10 +170,10 @@ typedef struct {
 } WhyFirefox;
 
 typedef struct {
-    const WhyNode *node;
+    const WhyOutlineNode *node;
     WhyTrackId track;
     WhyStr pid;
-    /* From its first sample or marker to its last. */
+    /* From the thread's first sample or marker to its last. */
     WhyRange extent;
 } WhyFirefoxThread;
 
@@ -182,16 +181,22 @@ typedef struct {
 
 /* `at` is a place in the text. */
 void why_firefox_report(WhyFirefox *reader, WhyProblem problem, const char *at);
-/* Puts a time of the current process on the root's clock. False, with a report, if it is unfit. */
-bool why_firefox_place(WhyFirefox *reader, WhyTime *time, WhyRange *extent, const char *at);
+/* Moves a time of the current process to the root's clock, covers it, and widens `extent`, which
+ * may be NULL. False, with a report, if the time cannot be used. */
+bool why_firefox_cover(WhyFirefox *reader, WhyTime *time, WhyRange *extent, const char *at);
 /* False for a null or -1, which mean none, and with a report for an index beyond the table. */
 bool why_firefox_has_row(WhyFirefox *reader, int64_t index, size_t len, const char *at);
 
-static inline WhyStr why_firefox_string(WhyFirefox *reader, int64_t index, const char *at)
+static inline WhyStr why_firefox_listed(WhyFirefox *reader, const WhyIndexes *strings,
+                                        int64_t index, const char *at)
 {
-    const WhyIndexes *strings = &reader->lookups.strings;
     return why_firefox_has_row(reader, index, strings->len, at) ? strings->at[index]
                                                                 : WHY_STR_EMPTY;
+}
+
+static inline WhyStr why_firefox_string(WhyFirefox *reader, int64_t index, const char *at)
+{
+    return why_firefox_listed(reader, &reader->lookups.strings, index, at);
 }
 
 static inline WhyStackId why_firefox_stack(WhyFirefox *reader, int64_t index, const char *at)
@@ -215,7 +220,7 @@ static inline WhyJsonText why_firefox_text(const WhyFirefox *reader, WhyStr id)
 /* why-firefox-identify.c */
 
 /* The document, or the profile that an old DevTools recording wraps. */
-const WhyNode *why_firefox_find_profile(const WhyOutline *outline);
+const WhyOutlineNode *why_firefox_find_profile(const WhyOutline *outline);
 
 /* why-firefox-symbols.c */
 
@@ -227,50 +232,53 @@ typedef struct {
 typedef WHY_COLUMN(WhyFirefoxFrame) WhyFirefoxFrames;
 
 /* These read their table from `owner` into the look-ups, or leave them alone if it has none. */
-bool why_firefox_read_strings(WhyFirefox *reader, const WhyNode *owner);
-bool why_firefox_read_libraries(WhyFirefox *reader, const WhyNode *owner);
-/* `sources` lists the file of each source, where functions name theirs that way. */
-bool why_firefox_read_sources(WhyFirefox *reader, const WhyNode *shared, WhyIndexes *sources);
-bool why_firefox_read_frames(WhyFirefox *reader, const WhyNode *owner, const WhyIndexes *sources,
-                             WhyFirefoxFrames *frames);
+bool why_firefox_read_strings(WhyFirefox *reader, const WhyOutlineNode *owner);
+bool why_firefox_read_libraries(WhyFirefox *reader, const WhyOutlineNode *owner);
+/* Fills `sources` with each source's file name, for versions in which functions name a source. */
+bool why_firefox_read_sources(WhyFirefox *reader, const WhyOutlineNode *shared,
+                              WhyIndexes *sources);
+bool why_firefox_read_frames(WhyFirefox *reader, const WhyOutlineNode *owner,
+                             const WhyIndexes *sources, WhyFirefoxFrames *frames);
 
 /* why-firefox-stacks.c */
 
-bool why_firefox_read_stacks(WhyFirefox *reader, const WhyNode *owner, const WhyIndexes *sources);
+bool why_firefox_read_stacks(WhyFirefox *reader, const WhyOutlineNode *owner,
+                             const WhyIndexes *sources);
 bool why_firefox_read_samples(WhyFirefox *reader, WhyFirefoxThread *thread);
 
 /* why-firefox-schema.c */
 
 bool why_firefox_init_words(WhyFirefox *reader);
 /* Adds the schemas of types that have none yet. */
-bool why_firefox_read_schemas(WhyFirefox *reader, const WhyNode *meta);
-WhyFieldFormat why_firefox_field_format(const WhyFirefox *reader, WhyStr type, WhyStr key);
-/* These speak of the current payload. */
+bool why_firefox_read_schemas(WhyFirefox *reader, const WhyOutlineNode *meta);
+WhyPayloadFormat why_firefox_field_format(const WhyFirefox *reader, WhyStr type, WhyStr key);
+/* Whether the current payload's schema promises that its markers nest. */
 bool why_firefox_is_stack_based(const WhyFirefox *reader);
-/* What its schema's label says beyond the marker's name. WHY_NONE when memory is refused. */
+/* What the current payload's label adds to the marker's name. WHY_NONE when memory is refused. */
 WhyStr why_firefox_describe(WhyFirefox *reader, WhyStr name);
 
 /* why-firefox-payload.c */
 
 /* Makes any value the current payload, and returns its end as the scanner does. */
 const char *why_firefox_scan_payload(WhyFirefox *reader, const char *at);
-/* Looks up its string indexes. */
+/* Replaces the current payload's string indexes with the strings. */
 void why_firefox_resolve_payload(WhyFirefox *reader);
-const WhyField *why_payload_find(const WhyPayload *payload, WhyStr key);
-/* Leaves out a start and an end that only repeat the marker's `times`, which are unshifted. */
+const WhyPayloadField *why_payload_find(const WhyPayload *payload, WhyStr key);
+/* Stores the current payload as arguments. Leaves out a start and an end that only repeat `times`,
+ * which are the marker's own before shifting. */
 WhyArgsRef why_firefox_store_payload(WhyFirefox *reader, WhyRange times);
 
-static inline const WhyField *why_firefox_field(const WhyFirefox *reader, WhyWord key)
+static inline const WhyPayloadField *why_firefox_field(const WhyFirefox *reader, WhyWord key)
 {
     return why_payload_find(&reader->payload, reader->words[key]);
 }
 
-static inline bool why_field_is(const WhyField *field, const char *text)
+static inline bool why_payload_is(const WhyPayloadField *field, const char *text)
 {
     return field && why_json_text_is(field->text, text);
 }
 
-static inline int64_t why_field_number(const WhyField *field, int scale)
+static inline int64_t why_payload_number(const WhyPayloadField *field, int scale)
 {
     int64_t number;
     return field && why_time_scan(field->at, scale, &number) ? number : WHY_ABSENT;
@@ -282,12 +290,13 @@ bool why_firefox_read_markers(WhyFirefox *reader, WhyFirefoxThread *thread);
 
 /* why-firefox-links.c */
 
-/* Notes the flows and the message in the current payload. `point` says where its marker is. */
-bool why_firefox_note_links(WhyFirefox *reader, const WhyFirefoxThread *thread, WhyPoint point,
-                            WhyStr name, WhyStr category);
-/* Gives the builder the edges, and the sleeps with what ended them. */
+/* Collects the flows and the message in the current payload. `point` says where its marker is. */
+bool why_firefox_collect_links(WhyFirefox *reader, const WhyFirefoxThread *thread,
+                               WhyLinkPoint point, WhyStr name, WhyStr category);
+/* Gives the builder the edges, and the sleeps with their wakers. */
 bool why_firefox_join_links(WhyFirefox *reader);
 
 /* why-firefox-counters.c */
 
-bool why_firefox_read_counter(WhyFirefox *reader, const WhyNode *counter, WhyGroupId process);
+bool why_firefox_read_counter(WhyFirefox *reader, const WhyOutlineNode *counter,
+                              WhyGroupId process);

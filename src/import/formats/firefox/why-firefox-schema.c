@@ -9,6 +9,11 @@
 /* What is left dangling at either end of a label when a part of it is dropped. */
 #define SEPARATORS " -:,"
 
+static WhyStr intern(WhyFirefox *reader, const char *text)
+{
+    return why_json_intern(&reader->json, (WhyJsonText){text, strlen(text)});
+}
+
 bool why_firefox_init_words(WhyFirefox *reader)
 {
     static const char *const words[WHY_WORDS] = {
@@ -38,17 +43,13 @@ bool why_firefox_init_words(WhyFirefox *reader)
         [WHY_WORD_DOM_EVENT] = "DOMEvent",
     };
     for (WhyWord word = 0; word < WHY_WORDS; word++)
-        reader->words[word] =
-            why_json_intern(&reader->json, (WhyJsonText){words[word], strlen(words[word])});
+        reader->words[word] = intern(reader, words[word]);
     return !reader->json.refused_memory;
 }
 
-static bool set_format(WhyFirefox *reader, WhyStr type, WhyStr key, WhyFieldFormat format)
+static bool set_format(WhyFirefox *reader, WhyStr type, WhyStr key, WhyPayloadFormat format)
 {
-    uint32_t *slot = why_map_slot(reader->memory, &reader->schemas.formats, why_pair(type, key));
-    if (slot)
-        *slot = format;
-    return slot != NULL;
+    return why_map_set(reader->memory, &reader->schemas.formats, why_pair(type, key), format);
 }
 
 /* Firefox gives no schema for some of its own types. */
@@ -59,32 +60,30 @@ static bool set_known_formats(WhyFirefox *reader)
         "secureConnectionStart", "requestStart",    "responseStart", "responseEnd"};
     const WhyStr *words = reader->words;
     for (size_t i = 0; i < G_N_ELEMENTS(network_times); i++)
-        if (!set_format(reader, words[WHY_WORD_NETWORK],
-                        why_json_intern(&reader->json,
-                                        (WhyJsonText){network_times[i], strlen(network_times[i])}),
-                        WHY_FIELD_TIME))
+        if (!set_format(reader, words[WHY_WORD_NETWORK], intern(reader, network_times[i]),
+                        WHY_PAYLOAD_TIME))
             return false;
-    return set_format(reader, words[WHY_WORD_TEXT], words[WHY_WORD_NAME], WHY_FIELD_STRING) &&
-           set_format(reader, words[WHY_WORD_LOG], words[WHY_WORD_MESSAGE], WHY_FIELD_STRING);
+    return set_format(reader, words[WHY_WORD_TEXT], words[WHY_WORD_NAME], WHY_PAYLOAD_STRING) &&
+           set_format(reader, words[WHY_WORD_LOG], words[WHY_WORD_MESSAGE], WHY_PAYLOAD_STRING);
 }
 
-WhyFieldFormat why_firefox_field_format(const WhyFirefox *reader, WhyStr type, WhyStr key)
+WhyPayloadFormat why_firefox_field_format(const WhyFirefox *reader, WhyStr type, WhyStr key)
 {
     const uint32_t format = why_map_get(&reader->schemas.formats, why_pair(type, key));
-    return format == WHY_NONE ? WHY_FIELD_PLAIN : (WhyFieldFormat)format;
+    return format == WHY_NONE ? WHY_PAYLOAD_PLAIN : (WhyPayloadFormat)format;
 }
 
-static bool read_field(WhyFirefox *reader, WhyStr type, const WhyNode *field)
+static bool read_field(WhyFirefox *reader, WhyStr type, const WhyOutlineNode *field)
 {
-    static const char *const names[] = {[WHY_FIELD_TIME] = "time",
-                                        [WHY_FIELD_STRING] = "unique-string",
-                                        [WHY_FIELD_FLOW] = "flow-id",
-                                        [WHY_FIELD_LAST_FLOW] = "terminating-flow-id"};
-    const WhyStr key = why_node_string(&reader->json, field, "key");
-    const WhyJsonText name = why_node_text(&reader->json, field, "format");
-    for (size_t format = WHY_FIELD_TIME; format < G_N_ELEMENTS(names); format++)
+    static const char *const names[] = {[WHY_PAYLOAD_TIME] = "time",
+                                        [WHY_PAYLOAD_STRING] = "unique-string",
+                                        [WHY_PAYLOAD_FLOW] = "flow-id",
+                                        [WHY_PAYLOAD_LAST_FLOW] = "terminating-flow-id"};
+    const WhyStr key = why_outline_string(&reader->json, field, "key");
+    const WhyJsonText name = why_outline_text(&reader->json, field, "format");
+    for (size_t format = WHY_PAYLOAD_TIME; format < G_N_ELEMENTS(names); format++)
         if (why_json_text_is(name, names[format]))
-            return set_format(reader, type, key, (WhyFieldFormat)format);
+            return set_format(reader, type, key, (WhyPayloadFormat)format);
     return true;
 }
 
@@ -109,8 +108,8 @@ static bool parse_template(WhyFirefox *reader, WhyStr type, const char *at, WhyS
         WhyLabelPart part = {{at, open - at},
                              *close ? find_key(reader, open + 1, close) : WHY_NONE};
         at = close + (*close != '\0');
-        /* A flow's id tells a reader nothing, and would give each marker a label of its own. */
-        if (why_firefox_field_format(reader, type, part.key) >= WHY_FIELD_FLOW) {
+        /* A flow's id tells the user nothing, and would give each marker a label of its own. */
+        if (why_firefox_field_format(reader, type, part.key) >= WHY_PAYLOAD_FLOW) {
             const char *bracket = memrchr(part.text.at, '(', part.text.len);
             part = (WhyLabelPart){{part.text.at, bracket ? bracket - part.text.at : 0}, WHY_NONE};
             at += *at == ')';
@@ -126,35 +125,35 @@ static bool parse_template(WhyFirefox *reader, WhyStr type, const char *at, WhyS
     return true;
 }
 
-static bool read_schema(WhyFirefox *reader, const WhyNode *node)
+static bool read_schema(WhyFirefox *reader, const WhyOutlineNode *node)
 {
     static const char *const templates[] = {"chartLabel", "tableLabel", "tooltipLabel"};
     WhySchemas *schemas = &reader->schemas;
-    const WhyStr type = why_node_string(&reader->json, node, "name");
+    const WhyStr type = why_outline_string(&reader->json, node, "name");
     uint32_t *slot = why_map_slot(reader->memory, &schemas->of_type, type);
     if (!slot || *slot != WHY_NONE)
         return slot != NULL;
     *slot = (uint32_t)schemas->at.len;
 
-    const WhyNode *fields = why_node_get(node, "fields");
-    WHY_EACH_CHILD (field, fields ? fields : why_node_get(node, "data"))
+    const WhyOutlineNode *fields = why_outline_get(node, "fields");
+    WHY_EACH_CHILD (field, fields ? fields : why_outline_get(node, "data"))
         if (!read_field(reader, type, field))
             return false;
-    WhySchema schema = {.stack_based = why_node_is(why_node_get(node, "isStackBased"), 't')};
+    WhySchema schema = {.stack_based = why_outline_is(why_outline_get(node, "isStackBased"), 't')};
     schemas->tell_nesting |= schema.stack_based;
     for (size_t i = 0; i < G_N_ELEMENTS(templates) && schema.part_count == 0; i++) {
-        const WhyStr template = why_node_string(&reader->json, node, templates[i]);
+        const WhyStr template = why_outline_string(&reader->json, node, templates[i]);
         if (!parse_template(reader, type, why_strings_get(reader->strings, template), &schema))
             return false;
     }
     return why_column_push(reader->memory, &schemas->at, schema);
 }
 
-bool why_firefox_read_schemas(WhyFirefox *reader, const WhyNode *meta)
+bool why_firefox_read_schemas(WhyFirefox *reader, const WhyOutlineNode *meta)
 {
     if (reader->schemas.formats.len == 0 && !set_known_formats(reader))
         return false;
-    WHY_EACH_CHILD (schema, why_node_get(meta, "markerSchema"))
+    WHY_EACH_CHILD (schema, why_outline_get(meta, "markerSchema"))
         if (!read_schema(reader, schema))
             return false;
     return true;
@@ -191,7 +190,7 @@ static void append(Detail *detail, WhyJsonText text)
     detail->len += len;
 }
 
-static bool append_field(Detail *detail, const WhyField *field)
+static bool append_field(Detail *detail, const WhyPayloadField *field)
 {
     const bool shown = field && field->text.len > 0 && field->type != WHY_ARG_NULL &&
                        field->type != WHY_ARG_OBJECT;

@@ -3,8 +3,8 @@
 
 enum { STACK_FRAME, STACK_PREFIX, STACK_PREFIX_OFFSET, STACK_CATEGORY, STACK_COLUMNS };
 
-/* Parents come first, which also rules out cycles. WHY_ABSENT for a root. */
-static int64_t find_parent(const WhyTable *table, size_t row)
+/* WHY_ABSENT for a root. A parent's row must be an earlier one, which rules out cycles. */
+static int64_t find_parent(const WhyFirefoxTable *table, size_t row)
 {
     const int64_t offset = table->cells[STACK_PREFIX_OFFSET];
     int64_t parent = table->cells[STACK_PREFIX];
@@ -13,20 +13,21 @@ static int64_t find_parent(const WhyTable *table, size_t row)
     return why_firefox_has_row(table->reader, parent, row, table->at) ? parent : WHY_ABSENT;
 }
 
-bool why_firefox_read_stacks(WhyFirefox *reader, const WhyNode *owner, const WhyIndexes *sources)
+bool why_firefox_read_stacks(WhyFirefox *reader, const WhyOutlineNode *owner,
+                             const WhyIndexes *sources)
 {
-    static const WhyColumnSpec columns[STACK_COLUMNS] = {
+    static const WhyFirefoxColumn columns[STACK_COLUMNS] = {
         {"frame", 0}, {"prefix", 0}, {"prefixOffset", 0}, {"category", 0}};
-    const WhyNode *node = why_node_get(owner, "stackTable");
+    const WhyOutlineNode *node = why_outline_get(owner, "stackTable");
     if (!node)
         return true;
     WhyIndexes *stacks = &reader->lookups.stacks;
     WhyFirefoxFrames frames = {0};
     WHY_COLUMN(WhyCategory) categories = {0};
     bool ok = why_firefox_read_frames(reader, owner, sources, &frames);
-    WhyTable table;
-    why_table_open(&table, reader, node, columns, STACK_COLUMNS);
-    for (stacks->len = 0; ok && why_table_next(&table);) {
+    WhyFirefoxTable table;
+    why_firefox_open_table(&table, reader, node, columns, STACK_COLUMNS);
+    for (stacks->len = 0; ok && why_firefox_next_row(&table);) {
         const int64_t parent = find_parent(&table, stacks->len);
         WhyStackId stack = parent == WHY_ABSENT ? WHY_NO_STACK : stacks->at[parent];
         WhyCategory category = parent == WHY_ABSENT || !categories.at
@@ -50,10 +51,10 @@ bool why_firefox_read_stacks(WhyFirefox *reader, const WhyNode *owner, const Why
     return ok;
 }
 
-/* NULL where weights count samples. */
-static const char *find_event(WhyFirefox *reader, const WhyNode *samples)
+/* What the weights measure, or NULL if they count samples. */
+static const char *find_event(WhyFirefox *reader, const WhyOutlineNode *samples)
 {
-    const WhyJsonText type = why_node_text(&reader->json, samples, "weightType");
+    const WhyJsonText type = why_outline_text(&reader->json, samples, "weightType");
     return why_json_text_is(type, "bytes")        ? WHY_EVENT_BYTES
            : why_json_text_is(type, "tracing-ms") ? WHY_EVENT_TIME
                                                   : NULL;
@@ -72,26 +73,26 @@ static uint64_t convert_weight(int64_t weight, WhyWeightUnit unit)
 bool why_firefox_read_samples(WhyFirefox *reader, WhyFirefoxThread *thread)
 {
     enum { STACK, TIME, TIME_DELTA, WEIGHT, CPU, COLUMNS };
-    static const WhyColumnSpec columns[COLUMNS] = {{"stack", 0},
-                                                   {"time", WHY_MS_SCALE},
-                                                   {"timeDeltas", WHY_MS_SCALE},
-                                                   {"weight", WHY_MS_SCALE},
-                                                   {"threadCPUDelta", 0}};
-    const WhyNode *node = why_node_get(thread->node, "samples");
+    static const WhyFirefoxColumn columns[COLUMNS] = {{"stack", 0},
+                                                      {"time", WHY_MS_SCALE},
+                                                      {"timeDeltas", WHY_MS_SCALE},
+                                                      {"weight", WHY_MS_SCALE},
+                                                      {"threadCPUDelta", 0}};
+    const WhyOutlineNode *node = why_outline_get(thread->node, "samples");
     const char *event = find_event(reader, node);
     const WhyWeightUnit unit = event ? why_unit_of_event(event) : WHY_WEIGHT_SAMPLES;
-    WhyTable table;
-    why_table_open(&table, reader, node, columns, COLUMNS);
+    WhyFirefoxTable table;
+    why_firefox_open_table(&table, reader, node, columns, COLUMNS);
     WhyTrackId track = WHY_NONE;
-    for (WhyTime previous = 0; why_table_next(&table);) {
+    for (WhyTime previous = 0; why_firefox_next_row(&table);) {
         const int64_t *cells = table.cells;
-        WhyTime time = why_table_time(&table, TIME, TIME_DELTA, &previous);
-        /* Only the difference of two profiles has these. */
+        WhyTime time = why_firefox_row_time(&table, TIME, TIME_DELTA, &previous);
+        /* Only a comparison of two profiles has negative weights. */
         if (cells[WEIGHT] != WHY_ABSENT && cells[WEIGHT] < 0) {
             why_firefox_report(reader, WHY_PROBLEM_BAD_EVENT, table.at);
             continue;
         }
-        if (!why_firefox_place(reader, &time, &thread->extent, table.at))
+        if (!why_firefox_cover(reader, &time, &thread->extent, table.at))
             continue;
         if (track == WHY_NONE) {
             track = why_builder_sampled_event(

@@ -11,12 +11,12 @@
 #define MAX_LIBRARY_NAME 255
 #define MAX_HEX_DIGITS 16
 
-bool why_firefox_read_strings(WhyFirefox *reader, const WhyNode *owner)
+bool why_firefox_read_strings(WhyFirefox *reader, const WhyOutlineNode *owner)
 {
     WhyJson *json = &reader->json;
-    const WhyNode *array = why_node_get(owner, "stringTable");
-    array = array ? array : why_node_get(owner, "stringArray");
-    if (!why_node_is(array, '['))
+    const WhyOutlineNode *array = why_outline_get(owner, "stringTable");
+    array = array ? array : why_outline_get(owner, "stringArray");
+    if (!why_outline_is(array, '['))
         return true;
     reader->lookups.strings.len = 0;
     const char *at = why_json_space(json, array->value + 1);
@@ -52,23 +52,25 @@ static WhyJsonText base_name(WhyJsonText path)
     return (WhyJsonText){path.at + start, path.len - start};
 }
 
-bool why_firefox_read_libraries(WhyFirefox *reader, const WhyNode *owner)
+bool why_firefox_read_libraries(WhyFirefox *reader, const WhyOutlineNode *owner)
 {
-    const WhyNode *list = why_node_get(owner, "libs");
+    const WhyOutlineNode *list = why_outline_get(owner, "libs");
     if (list)
         reader->lookups.libraries.len = 0;
     WHY_EACH_CHILD (entry, list) {
-        const int64_t offset = why_node_number(entry, "offset", 0);
+        const int64_t offset = why_outline_number(entry, "offset", 0);
         const WhyLibrary library = {
-            why_json_intern(&reader->json, base_name(why_node_text(&reader->json, entry, "name"))),
-            why_node_number(entry, "start", 0), why_node_number(entry, "end", 0), MAX(offset, 0)};
+            why_json_intern(&reader->json,
+                            base_name(why_outline_text(&reader->json, entry, "name"))),
+            why_outline_number(entry, "start", 0), why_outline_number(entry, "end", 0),
+            MAX(offset, 0)};
         if (library.name == WHY_NONE ||
             !why_column_push(reader->memory, &reader->lookups.libraries, library))
             return false;
     }
-    /* Gecko's are found by address, and the others by number. */
-    const WhyNode *thread = why_node_first(why_node_get(owner, "threads"));
-    return !list || !why_node_get(why_node_get(thread, "frameTable"), "schema") ||
+    /* Gecko's libraries are looked up by address, and a processed profile's by index. */
+    const WhyOutlineNode *thread = why_outline_first(why_outline_get(owner, "threads"));
+    return !list || !why_outline_get(why_outline_get(thread, "frameTable"), "schema") ||
            sort_libraries(reader->memory, reader->lookups.libraries.at,
                           reader->lookups.libraries.len, NULL);
 }
@@ -88,7 +90,7 @@ static bool parse_address(const char *text, uint64_t *address)
     return digit > text + 2 && *digit == '\0';
 }
 
-/* An address alone says nothing, and differs from one process to the next. */
+/* Names a frame like "libxul.so+0x1a2b", since an address differs from one process to the next. */
 static void name_by_offset(WhyFirefox *reader, WhyStackFrame *frame, uint64_t offset)
 {
     const char *library = why_strings_get(reader->strings, frame->library);
@@ -116,7 +118,7 @@ static void locate_address(WhyFirefox *reader, WhyStackFrame *frame, uint64_t ad
 }
 
 /* Takes a number that follows `mark` off the end of the text. */
-static bool take_last_number(WhyJsonText *text, char mark, int64_t *number)
+static bool strip_number(WhyJsonText *text, char mark, int64_t *number)
 {
     size_t start = text->len;
     while (start > 0 && g_ascii_isdigit(text->at[start - 1]))
@@ -128,7 +130,7 @@ static bool take_last_number(WhyJsonText *text, char mark, int64_t *number)
     return true;
 }
 
-static bool take_last_character(WhyJsonText *text, char character)
+static bool strip_character(WhyJsonText *text, char character)
 {
     const bool found = text->len > 0 && text->at[text->len - 1] == character;
     text->len -= found;
@@ -155,13 +157,13 @@ static void parse_script(WhyFirefox *reader, WhyJsonText location, WhyStackFrame
 {
     WhyJsonText url = location;
     int64_t line;
-    if (take_last_character(&url, ']') && !take_last_number(&url, '[', &line))
+    if (strip_character(&url, ']') && !strip_number(&url, '[', &line))
         return;
-    const bool named = take_last_character(&url, ')');
-    if (!take_last_number(&url, ':', &line))
+    const bool named = strip_character(&url, ')');
+    if (!strip_number(&url, ':', &line))
         return;
     const int64_t last = line;
-    const bool has_column = take_last_number(&url, ':', &line);
+    const bool has_column = strip_number(&url, ':', &line);
     if (named) {
         const char *name_end = g_strrstr_len(url.at, (gssize)url.len, " (");
         if (!name_end)
@@ -170,7 +172,7 @@ static void parse_script(WhyFirefox *reader, WhyJsonText location, WhyStackFrame
         frame->name = why_json_intern(&reader->json, (WhyJsonText){url.at, name_len});
         url = (WhyJsonText){name_end + 2, url.len - name_len - 2};
     } else {
-        /* As processed profiles have it, so that both layouts agree in any language. */
+        /* Not translated: processed profiles have this very name, and both layouts must agree. */
         frame->name = why_strings_add_printf(reader->strings, "(root scope) %.*s",
                                              (int)MIN(url.len, INT_MAX), url.at);
     }
@@ -191,12 +193,12 @@ static WhyStackFrame parse_location(WhyFirefox *reader, WhyStr location)
     return frame;
 }
 
-bool why_firefox_read_sources(WhyFirefox *reader, const WhyNode *shared, WhyIndexes *sources)
+bool why_firefox_read_sources(WhyFirefox *reader, const WhyOutlineNode *shared, WhyIndexes *sources)
 {
-    static const WhyColumnSpec column = {"filename", 0};
-    WhyTable table;
-    why_table_open(&table, reader, why_node_get(shared, "sources"), &column, 1);
-    while (why_table_next(&table))
+    static const WhyFirefoxColumn column = {"filename", 0};
+    WhyFirefoxTable table;
+    why_firefox_open_table(&table, reader, why_outline_get(shared, "sources"), &column, 1);
+    while (why_firefox_next_row(&table))
         if (!why_column_push(reader->memory, sources,
                              why_firefox_string(reader, table.cells[0], table.at)))
             return false;
@@ -210,40 +212,36 @@ static WhyStr library_name(WhyFirefox *reader, int64_t index, const char *at)
                : WHY_STR_EMPTY;
 }
 
-static WhyStr listed_string(WhyFirefox *reader, const WhyIndexes *list, int64_t index,
-                            const char *at)
-{
-    return why_firefox_has_row(reader, index, list->len, at) ? list->at[index] : WHY_STR_EMPTY;
-}
-
 typedef WHY_COLUMN(WhyStackFrame) Functions;
 
-static bool read_functions(WhyFirefox *reader, const WhyNode *owner, const WhyIndexes *sources,
-                           Functions *functions)
+static bool read_functions(WhyFirefox *reader, const WhyOutlineNode *owner,
+                           const WhyIndexes *sources, Functions *functions)
 {
     enum { NAME, RESOURCE, FILE_NAME, SOURCE, LINE, COLUMN, COLUMNS };
-    static const WhyColumnSpec columns[COLUMNS] = {{"name", 0},       {"resource", 0},
-                                                   {"fileName", 0},   {"source", 0},
-                                                   {"lineNumber", 0}, {"columnNumber", 0}};
-    static const WhyColumnSpec library_column = {"lib", 0};
+    static const WhyFirefoxColumn columns[COLUMNS] = {{"name", 0},       {"resource", 0},
+                                                      {"fileName", 0},   {"source", 0},
+                                                      {"lineNumber", 0}, {"columnNumber", 0}};
+    static const WhyFirefoxColumn library_column = {"lib", 0};
     WhyIndexes libraries = {0};
-    WhyTable table;
+    WhyFirefoxTable table;
     bool ok = true;
-    why_table_open(&table, reader, why_node_get(owner, "resourceTable"), &library_column, 1);
-    while (ok && why_table_next(&table))
+    why_firefox_open_table(&table, reader, why_outline_get(owner, "resourceTable"), &library_column,
+                           1);
+    while (ok && why_firefox_next_row(&table))
         ok = why_column_push(reader->memory, &libraries,
                              library_name(reader, table.cells[0], table.at));
 
-    why_table_open(&table, reader, why_node_get(owner, "funcTable"), columns, COLUMNS);
-    while (ok && why_table_next(&table)) {
+    why_firefox_open_table(&table, reader, why_outline_get(owner, "funcTable"), columns, COLUMNS);
+    while (ok && why_firefox_next_row(&table)) {
         const int64_t *cells = table.cells;
         /* Resources that are no libraries may be left off the end of the column. */
         const WhyStackFrame function = {
             .name = why_firefox_string(reader, cells[NAME], table.at),
             .library = (uint64_t)cells[RESOURCE] < libraries.len ? libraries.at[cells[RESOURCE]]
                                                                  : WHY_STR_EMPTY,
-            .file = table.present[SOURCE] ? listed_string(reader, sources, cells[SOURCE], table.at)
-                                          : why_firefox_string(reader, cells[FILE_NAME], table.at),
+            .file = table.present[SOURCE]
+                        ? why_firefox_listed(reader, sources, cells[SOURCE], table.at)
+                        : why_firefox_string(reader, cells[FILE_NAME], table.at),
             .first_line = as_line(cells[LINE]),
             .first_column = as_line(cells[COLUMN]),
         };
@@ -262,17 +260,17 @@ static void name_unsymbolicated(WhyFirefox *reader, WhyStackFrame *frame, int64_
         name_by_offset(reader, frame, offset + (((address - offset) & PAGE_MASK) == 1));
 }
 
-bool why_firefox_read_frames(WhyFirefox *reader, const WhyNode *owner, const WhyIndexes *sources,
-                             WhyFirefoxFrames *frames)
+bool why_firefox_read_frames(WhyFirefox *reader, const WhyOutlineNode *owner,
+                             const WhyIndexes *sources, WhyFirefoxFrames *frames)
 {
     enum { LOCATION, FUNCTION, LIBRARY, ADDRESS, LINE, CATEGORY, COLUMNS };
-    static const WhyColumnSpec columns[COLUMNS] = {{"location", 0}, {"func", 0}, {"lib", 0},
-                                                   {"address", 0},  {"line", 0}, {"category", 0}};
+    static const WhyFirefoxColumn columns[COLUMNS] = {
+        {"location", 0}, {"func", 0}, {"lib", 0}, {"address", 0}, {"line", 0}, {"category", 0}};
     Functions functions = {0};
     bool ok = read_functions(reader, owner, sources, &functions);
-    WhyTable table;
-    why_table_open(&table, reader, why_node_get(owner, "frameTable"), columns, COLUMNS);
-    while (ok && why_table_next(&table)) {
+    WhyFirefoxTable table;
+    why_firefox_open_table(&table, reader, why_outline_get(owner, "frameTable"), columns, COLUMNS);
+    while (ok && why_firefox_next_row(&table)) {
         const int64_t *cells = table.cells;
         WhyStackFrame frame = {0};
         if (table.present[LOCATION]) {

@@ -1,31 +1,31 @@
 #include "why-firefox-table.h"
 
-static const char *enter_array(const WhyJson *json, const WhyNode *array)
+static const char *enter_array(const WhyJson *json, const WhyOutlineNode *array)
 {
-    return why_node_is(array, '[') ? why_json_space(json, array->value + 1) : NULL;
+    return why_outline_is(array, '[') ? why_json_space(json, array->value + 1) : NULL;
 }
 
-void why_table_open(WhyTable *table, WhyFirefox *reader, const WhyNode *node,
-                    const WhyColumnSpec *specs, size_t count)
+void why_firefox_open_table(WhyFirefoxTable *table, WhyFirefox *reader, const WhyOutlineNode *node,
+                            const WhyFirefoxColumn *specs, size_t count)
 {
-    const WhyNode *schema = why_node_get(node, "schema");
-    *table = (WhyTable){.reader = reader, .specs = specs, .count = count, .by_rows = schema};
+    const WhyOutlineNode *schema = why_outline_get(node, "schema");
+    *table = (WhyFirefoxTable){.reader = reader, .specs = specs, .count = count, .by_rows = schema};
     if (schema)
-        table->next_row = enter_array(&reader->json, why_node_get(node, "data"));
+        table->next_row = enter_array(&reader->json, why_outline_get(node, "data"));
     for (size_t i = 0; i < count; i++) {
-        const int64_t position = why_node_number(schema, specs[i].name, 0);
-        if ((uint64_t)position < WHY_TABLE_MAX_POSITIONS)
+        const int64_t position = why_outline_number(schema, specs[i].name, 0);
+        if ((uint64_t)position < WHY_FIREFOX_MAX_WIDTH)
             table->column_at[position] = (uint8_t)(i + 1);
         if (!schema)
-            table->next_cells[i] = enter_array(&reader->json, why_node_get(node, specs[i].name));
+            table->next_cells[i] = enter_array(&reader->json, why_outline_get(node, specs[i].name));
         table->present[i] = position >= 0 || table->next_cells[i];
     }
 }
 
-static void clear_row(WhyTable *table)
+static void clear_row(WhyFirefoxTable *table)
 {
     WhyPayload *payload = &table->reader->payload;
-    for (size_t i = 0; i < WHY_TABLE_MAX_COLUMNS; i++)
+    for (size_t i = 0; i < WHY_FIREFOX_MAX_COLUMNS; i++)
         table->cells[i] = WHY_ABSENT;
     payload->fields.len = 0;
     payload->type = WHY_STR_EMPTY;
@@ -33,11 +33,11 @@ static void clear_row(WhyTable *table)
 }
 
 /* From the start of a cell to that of the next, or to the closing bracket. */
-static inline const char *read_cell(WhyTable *table, size_t column, const char *at)
+static inline const char *read_cell(WhyFirefoxTable *table, size_t column, const char *at)
 {
     WhyJson *json = &table->reader->json;
     const char *end = NULL;
-    if (column < table->count && table->specs[column].scale == WHY_CELL_PAYLOAD)
+    if (column < table->count && table->specs[column].scale == WHY_FIREFOX_PAYLOAD)
         end = why_firefox_scan_payload(table->reader, at);
     else if (memcmp(at, "null", strlen("null")) == 0)
         end = at + strlen("null");
@@ -48,10 +48,10 @@ static inline const char *read_cell(WhyTable *table, size_t column, const char *
 }
 
 /* Passes over an element that does not parse. NULL if the next cannot be found. */
-static const char *recover(WhyTable *table, const char *element)
+static const char *recover(WhyFirefoxTable *table, const char *element)
 {
     WhyJson *json = &table->reader->json;
-    /* The outline has reported a cut. */
+    /* A cut was already reported from the outline. */
     if (why_json_ran_out(json) || json->refused_memory)
         return NULL;
     why_firefox_report(table->reader, WHY_PROBLEM_DAMAGED_TEXT, json->failed_at);
@@ -61,7 +61,7 @@ static const char *recover(WhyTable *table, const char *element)
     return open == 0 ? why_json_comma(json, end, ']') : NULL;
 }
 
-static bool next_row(WhyTable *table)
+static bool next_row(WhyFirefoxTable *table)
 {
     WhyJson *json = &table->reader->json;
     const char *const row = table->at = table->next_row;
@@ -69,7 +69,7 @@ static bool next_row(WhyTable *table)
         return false;
     const char *at = *row == '[' ? why_json_space(json, row + 1) : why_json_fail(json, row);
     for (size_t position = 0; at && *at != ']'; position++) {
-        const size_t column = position < WHY_TABLE_MAX_POSITIONS ? table->column_at[position] : 0;
+        const size_t column = position < WHY_FIREFOX_MAX_WIDTH ? table->column_at[position] : 0;
         at = read_cell(table, column > 0 ? column - 1 : table->count, at);
     }
     if (at) {
@@ -83,7 +83,7 @@ static bool next_row(WhyTable *table)
     return table->next_row != NULL;
 }
 
-static bool next_of_columns(WhyTable *table)
+static bool next_of_columns(WhyFirefoxTable *table)
 {
     table->at = NULL;
     for (size_t i = 0; i < table->count; i++) {
@@ -101,7 +101,7 @@ static bool next_of_columns(WhyTable *table)
     return table->at != NULL;
 }
 
-bool why_table_next(WhyTable *table)
+bool why_firefox_next_row(WhyFirefoxTable *table)
 {
     clear_row(table);
     return !table->reader->json.refused_memory &&

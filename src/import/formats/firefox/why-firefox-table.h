@@ -3,44 +3,44 @@
 
 #include "why-firefox-private.h"
 
-#define WHY_TABLE_MAX_COLUMNS 8
+#define WHY_FIREFOX_MAX_COLUMNS 8
 /* Several times the width of any Gecko table. */
-#define WHY_TABLE_MAX_POSITIONS 32
+#define WHY_FIREFOX_MAX_WIDTH 32
 /* In place of a scale: the cell becomes the reader's current payload. */
-#define WHY_CELL_PAYLOAD (-1)
+#define WHY_FIREFOX_PAYLOAD (-1)
 
 typedef struct {
     const char *name;
     /* Numbers are multiplied by ten to this power, and rounded. */
     int scale;
-} WhyColumnSpec;
+} WhyFirefoxColumn;
 
 typedef struct {
     WhyFirefox *reader;
-    const WhyColumnSpec *specs;
+    const WhyFirefoxColumn *specs;
     size_t count;
-    bool present[WHY_TABLE_MAX_COLUMNS];
+    bool present[WHY_FIREFOX_MAX_COLUMNS];
     /* The current row, in the order of `specs`, and a place in it for reports. */
-    int64_t cells[WHY_TABLE_MAX_COLUMNS];
+    int64_t cells[WHY_FIREFOX_MAX_COLUMNS];
     const char *at;
 
     bool by_rows;
     const char *next_row;
-    /* One more than the column at each position of a row, or 0. */
-    uint8_t column_at[WHY_TABLE_MAX_POSITIONS];
-    const char *next_cells[WHY_TABLE_MAX_COLUMNS];
-} WhyTable;
+    /* For each position in a Gecko row, its index in `specs` plus one, or 0 if it is not wanted. */
+    uint8_t column_at[WHY_FIREFOX_MAX_WIDTH];
+    const char *next_cells[WHY_FIREFOX_MAX_COLUMNS];
+} WhyFirefoxTable;
 
 /* `node` may be NULL, which has no rows. */
-void why_table_open(WhyTable *table, WhyFirefox *reader, const WhyNode *node,
-                    const WhyColumnSpec *specs, size_t count);
-/* A damaged row is reported and comes with all its cells absent, so that the others keep their
- * numbers. */
-bool why_table_next(WhyTable *table);
+void why_firefox_open_table(WhyFirefoxTable *table, WhyFirefox *reader, const WhyOutlineNode *node,
+                            const WhyFirefoxColumn *specs, size_t count);
+/* False at the end. A damaged row is reported and comes with all its cells absent, so that the
+ * others keep their numbers. */
+bool why_firefox_next_row(WhyFirefoxTable *table);
 
-/* For a table with a column of times or one of their differences. `previous` starts at 0. */
-static inline WhyTime why_table_time(const WhyTable *table, size_t times, size_t deltas,
-                                     WhyTime *previous)
+/* The row's time, from a column of times or one of deltas. `previous` starts at 0. */
+static inline WhyTime why_firefox_row_time(const WhyFirefoxTable *table, size_t times,
+                                           size_t deltas, WhyTime *previous)
 {
     if (table->cells[deltas] == WHY_ABSENT)
         return table->cells[times];

@@ -4,10 +4,10 @@
 
 #include "why-reader.h"
 
-typedef enum { WHY_FIREFOX_GECKO, WHY_FIREFOX_PROCESSED, WHY_FIREFOX_NONE } WhyFirefoxLayout;
+#define WHY_FIREFOX_GECKO "firefox-gecko"
+#define WHY_FIREFOX_PROCESSED "firefox-processed"
 
-/* Looks ahead in JSON until its keys tell. False when cancelled or refused memory. */
-bool why_firefox_identify(WhyBuilder *builder, WhyStream *stream, WhyFirefoxLayout *layout);
+/* Looks ahead in JSON until its keys tell whether it is a profile, and of which layout. */
+bool why_firefox_find_variant(WhyBuilder *builder, WhyStream *stream, const char **variant);
 bool why_firefox_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                       GError **error);
-bool why_firefox_find_frames(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);

@@ -6,6 +6,8 @@
 #include "why-config.h"
 #include "why-sched.h"
 
+#include <glib/gstdio.h>
+
 #define ASLEEP 1
 
 static const WhyTrack *find_thread(const WhyCapture *capture, int64_t tid)
@@ -41,7 +43,7 @@ static char *dup_states(const WhyCapture *capture, int tid)
     return g_string_free(text, FALSE);
 }
 
-/* The last one that ends then. */
+/* The last vertex of the thread at that time. */
 static const WhyVertex *vertex_at(const WhyCapture *capture, int tid, int time)
 {
     const WhyTrack *track = find_thread(capture, tid);
@@ -94,6 +96,13 @@ static void assert_wake_up(WhyCapture *taken)
         "rcu_utilization (2); kmem_kfree (1)");
 }
 
+static uint64_t size_of(const char *name)
+{
+    GStatBuf status;
+    g_assert_no_errno(g_stat(why_sim_path(name), &status));
+    return status.st_size;
+}
+
 static void test_ways_in(void)
 {
     write_wake_up("session/host/kernel");
@@ -103,11 +112,17 @@ static void test_ways_in(void)
         "tar -cf t.tar session; tar -czf t.tgz -C session/host/kernel .");
     static const char *const names[] = {"session/host/kernel", "session",
                                         "session/host/kernel/metadata", "t.tar", "t.tgz"};
+    /* A file that is opened counts too, as do the 18 bytes of index unpacked from an archive. */
+    const uint64_t trace = size_of("session/host/kernel/metadata") +
+                           size_of("session/host/kernel/cpu0") +
+                           size_of("session/host/kernel/cpu1");
+    const uint64_t totals[] = {trace, trace, size_of(names[2]) + trace,
+                               size_of("t.tar") + trace + 18, size_of("t.tgz") + trace + 18};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         WhyProgress progress = {0};
         assert_wake_up(
             why_sim_load(why_sim_path(names[i]), &(WhyLoadOptions){.progress = &progress}));
-        g_assert_cmpuint(progress.bytes_total, >, 0);
+        g_assert_cmpuint(progress.bytes_total, ==, totals[i]);
         g_assert_cmpuint(progress.bytes_read, >=, progress.bytes_total);
     }
     g_autofree char *bytes = NULL;
@@ -354,7 +369,7 @@ static void test_several_kernels(void)
     why_assert_text(dup_states(rotated, 1), "running@10 sleeping@20 running@60");
 }
 
-/* The expected figure leaves out the turns that either end of the trace cuts. */
+/* The expected figure leaves out the sched slices that either end of the trace cuts. */
 static WhyTime sum_whole_turns(const WhyCapture *capture, const WhyTrack *thread)
 {
     WhyTime sum = 0;

@@ -23,7 +23,7 @@ typedef struct {
     GPtrArray *folders;
 } Trace;
 
-/* Counts from what is mapped already, which under a sanitizer is terabytes. */
+/* The allowance is on top of what is mapped already, which under a sanitizer is terabytes. */
 static void limit_memory(void)
 {
     g_autofree char *status = NULL;
@@ -49,7 +49,7 @@ static void confine_process(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-/* Only the system's: a plugin is code, and the user's own are meant for the babeltrace2 command. */
+/* Loads only the system's plugins. The user's own are code meant for the babeltrace2 command. */
 static const bt_component_class_source *find_source_class(void)
 {
     g_setenv("LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS", "1", TRUE);
@@ -80,7 +80,7 @@ static char *dup_identity(const bt_component_class_source *class, const char *fo
     if (bt_query_executor_query(query, &answer) == BT_QUERY_EXECUTOR_QUERY_STATUS_OK &&
         bt_value_is_map(answer))
         group = bt_value_map_borrow_entry_value_const(answer, "group");
-    /* Bad metadata fails again when its turn comes. */
+    /* Bad metadata is reported when the trace is decoded. */
     bt_current_thread_clear_error();
     char *identity =
         g_strdup(group && bt_value_is_string(group) ? bt_value_string_get(group) : folder);
@@ -106,7 +106,7 @@ static GPtrArray *gather_traces(const bt_component_class_source *class, char *co
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t i = 0; i < count; i++) {
         why_ctf_record_write(WHY_CTF_LOOKING_AT, i, 0, NULL);
-        /* Asking parses the metadata once more, which a lone folder can do without. */
+        /* The query parses the metadata once more, which a lone folder can do without. */
         char *identity = count > 1 ? dup_identity(class, folders[i]) : g_strdup("");
         Trace *trace = g_hash_table_lookup(by_identity, identity);
         if (!trace) {
@@ -122,8 +122,7 @@ static GPtrArray *gather_traces(const bt_component_class_source *class, char *co
     return traces;
 }
 
-/* What is wrong with metadata shows only in the library's log, so it is made to fail again aloud.
- */
+/* Only the library's log says what is wrong with metadata, so this opens it again with logging. */
 static char *dup_cause(const bt_component_class_source *class, char *const *folders)
 {
     const int log = memfd_create("log", 0);
@@ -171,12 +170,12 @@ static void decode_trace(const bt_component_class_source *class, char *const *fo
         g_autofree char *cause = dup_cause(class, folders);
         why_ctf_record_write(WHY_CTF_FAILURE, WHY_CTF_UNDECODABLE, 0, cause);
     }
-    /* Taking the last one apart would only cost time. */
+    /* Freeing the last trace would only cost time. */
     if (!is_last)
         why_ctf_opened_clear(&opened);
 }
 
-/* Each trace by itself, so that an error in one spares the others, and clocks need not agree. */
+/* Traces are decoded one by one, so an error in one spares the others and clocks need not agree. */
 static void decode(const bt_component_class_source *class, char *const *folders, uint32_t count)
 {
     g_autoptr(GPtrArray) traces = gather_traces(class, folders, count);
@@ -197,7 +196,7 @@ int main(int argc, char **argv)
     }
     confine_process();
     why_ctf_output_start();
-    /* At once: if the parent died before it could be watched, this write ends the process. */
+    /* Flushed at once: if the parent died before PR_SET_PDEATHSIG, this write ends the process. */
     why_ctf_record_write(WHY_CTF_HELLO, WHY_CTF_PROTOCOL, 0, NULL);
     why_ctf_output_flush();
 

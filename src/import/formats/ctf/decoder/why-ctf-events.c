@@ -16,7 +16,7 @@ typedef struct {
     /* The fields behind WhySchedEvent's `name` and `number`. */
     const char *name;
     const char *number;
-    /* How the fields of its `tid` and `current` begin; see find_thread(). */
+    /* The prefixes of the fields behind WhySchedEvent's `tid` and `current`; see find_thread(). */
     const char *target;
     const char *current;
 } Meaning;
@@ -58,8 +58,8 @@ static const Meaning meanings[] = {
 };
 
 typedef struct {
-    WhyCtfField tid;
-    WhyCtfField pid;
+    WhyCtfFieldRef tid;
+    WhyCtfFieldRef pid;
 } ThreadFields;
 
 struct WhyCtfPlan {
@@ -68,14 +68,14 @@ struct WhyCtfPlan {
     const Meaning *meaning;
     ThreadFields target;
     ThreadFields current;
-    /* Who was on the CPU, if the tracer notes that with every event. */
+    /* The thread on the CPU, if the tracer records that with every event. */
     ThreadFields running;
-    WhyCtfField cpu;
-    WhyCtfField number;
-    WhyCtfField name;
-    WhyCtfField current_name;
-    WhyCtfField flags;
-    /* The name where no field has one: "reschedule" for that interrupt vector's events. */
+    WhyCtfFieldRef cpu;
+    WhyCtfFieldRef number;
+    WhyCtfFieldRef name;
+    WhyCtfFieldRef current_name;
+    WhyCtfFieldRef flags;
+    /* An interrupt vector has no field for its name, which comes from the event's: "reschedule". */
     char vector[32];
 };
 
@@ -96,8 +96,8 @@ static ThreadFields find_thread(const bt_event_class *class, WhyCtfScope scope, 
         return (ThreadFields){0};
     g_autofree char *tid_name = g_strconcat(prefix, "tid", NULL);
     g_autofree char *pid_name = g_strconcat(prefix, "pid", NULL);
-    const WhyCtfField tid = why_ctf_find_integer(class, scope, tid_name);
-    const WhyCtfField pid = why_ctf_find_integer(class, scope, pid_name);
+    const WhyCtfFieldRef tid = why_ctf_find_integer(class, scope, tid_name);
+    const WhyCtfFieldRef pid = why_ctf_find_integer(class, scope, pid_name);
     if (tid.scope)
         return (ThreadFields){tid, pid};
     return (ThreadFields){.tid = scope == WHY_CTF_IN_PAYLOAD ? pid : tid};
@@ -144,7 +144,7 @@ WhyCtfPlan *why_ctf_plan_new(const bt_event_class *class, bool from_kernel)
     plan->class_number = classes++;
     plan->meaning = from_kernel && name ? find_meaning(name) : NULL;
     if (from_kernel) {
-        plan->type = plan->meaning && plan_sched(plan, class) ? WHY_CTF_SCHED : WHY_CTF_PASSED;
+        plan->type = plan->meaning && plan_sched(plan, class) ? WHY_CTF_SCHED : WHY_CTF_UNREAD;
     } else {
         plan->type = WHY_CTF_INSTANT;
         plan->running = find_thread(class, WHY_CTF_IN_CONTEXT, "v");
@@ -159,8 +159,8 @@ static WhyCtfThread get_thread(const bt_event *event, ThreadFields fields)
                           why_ctf_get_integer(event, fields.pid)};
 }
 
-/* Gives the tid, after writing down its process if the event has that too. */
-static int32_t note_thread(const bt_event *event, ThreadFields fields)
+/* Returns the tid, after writing a record for its process if the event has that too. */
+static int32_t write_process_of(const bt_event *event, ThreadFields fields)
 {
     const WhyCtfThread thread = get_thread(event, fields);
     if (thread.tid > 0 && thread.pid > 0) {
@@ -206,10 +206,10 @@ static void write_sched(const WhyCtfPlan *plan, const bt_event *event, WhyTime t
         .cpu = why_ctf_get_integer(event, plan->cpu),
         .number = why_ctf_get_amount(event, plan->number),
     };
-    sched.current = note_thread(event, plan->running);
+    sched.current = write_process_of(event, plan->running);
     if (plan->current.tid.scope)
-        sched.current = note_thread(event, plan->current);
-    sched.tid = note_thread(event, plan->target);
+        sched.current = write_process_of(event, plan->current);
+    sched.tid = write_process_of(event, plan->target);
     if (sched.kind == WHY_SCHED_SEND || sched.kind == WHY_SCHED_RECEIVE)
         sched.is_tcp = read_tcp(bt_event_borrow_payload_field_const(event), &sched);
 
@@ -240,6 +240,6 @@ bool why_ctf_write_event(const WhyCtfPlan *plan, const bt_event *event, WhyTime 
     if (plan->type == WHY_CTF_SCHED)
         write_sched(plan, event, time);
     else
-        why_ctf_record_write(WHY_CTF_PASSED, plan->class_number, time, NULL);
+        why_ctf_record_write(WHY_CTF_UNREAD, plan->class_number, time, NULL);
     return true;
 }

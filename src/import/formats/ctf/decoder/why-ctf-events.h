@@ -11,5 +11,5 @@ typedef struct WhyCtfPlan WhyCtfPlan;
 
 /* Writes the record that defines the class. */
 WhyCtfPlan *why_ctf_plan_new(const bt_event_class *class, bool from_kernel);
-/* False if some of its values had to be left out. */
+/* False if some of the event's values had to be left out. */
 bool why_ctf_write_event(const WhyCtfPlan *plan, const bt_event *event, WhyTime time);

@@ -12,8 +12,8 @@ static const bt_field_class *class_of_scope(const bt_event_class *class, WhyCtfS
                : bt_stream_class_borrow_packet_context_field_class_const(stream);
 }
 
-static WhyCtfField find(const bt_event_class *class, WhyCtfScope scope, const char *name,
-                        bt_field_class_type type)
+static WhyCtfFieldRef find(const bt_event_class *class, WhyCtfScope scope, const char *name,
+                           bt_field_class_type type)
 {
     const bt_field_class *parent = name ? class_of_scope(class, scope) : NULL;
     const uint64_t count = parent ? bt_field_class_structure_get_member_count(parent) : 0;
@@ -24,22 +24,23 @@ static WhyCtfField find(const bt_event_class *class, WhyCtfScope scope, const ch
             bt_field_class_structure_member_borrow_field_class_const(member);
         if (strcmp(bt_field_class_structure_member_get_name(member), name) == 0 &&
             bt_field_class_type_is(bt_field_class_get_type(found), type))
-            return (WhyCtfField){scope, i};
+            return (WhyCtfFieldRef){scope, i};
     }
-    return (WhyCtfField){0};
+    return (WhyCtfFieldRef){0};
 }
 
-WhyCtfField why_ctf_find_integer(const bt_event_class *class, WhyCtfScope scope, const char *name)
+WhyCtfFieldRef why_ctf_find_integer(const bt_event_class *class, WhyCtfScope scope,
+                                    const char *name)
 {
     return find(class, scope, name, BT_FIELD_CLASS_TYPE_INTEGER);
 }
 
-WhyCtfField why_ctf_find_string(const bt_event_class *class, WhyCtfScope scope, const char *name)
+WhyCtfFieldRef why_ctf_find_string(const bt_event_class *class, WhyCtfScope scope, const char *name)
 {
     return find(class, scope, name, BT_FIELD_CLASS_TYPE_STRING);
 }
 
-static const bt_field *get(const bt_event *event, WhyCtfField field)
+static const bt_field *get(const bt_event *event, WhyCtfFieldRef field)
 {
     const bt_field *parent;
     if (field.scope == WHY_CTF_IN_PAYLOAD)
@@ -67,21 +68,21 @@ static bool read_wide(const bt_field *field, int64_t *value)
     return true;
 }
 
-int32_t why_ctf_get_integer(const bt_event *event, WhyCtfField field)
+int32_t why_ctf_get_integer(const bt_event *event, WhyCtfFieldRef field)
 {
     uint32_t value;
     return field.scope && why_ctf_read_integer(get(event, field), &value) ? (int32_t)value
                                                                           : WHY_SCHED_NOBODY;
 }
 
-int32_t why_ctf_get_amount(const bt_event *event, WhyCtfField field)
+int32_t why_ctf_get_amount(const bt_event *event, WhyCtfFieldRef field)
 {
     int64_t value;
     return field.scope && read_wide(get(event, field), &value) ? (int32_t)CLAMP(value, 0, INT32_MAX)
                                                                : 0;
 }
 
-const char *why_ctf_get_string(const bt_event *event, WhyCtfField field)
+const char *why_ctf_get_string(const bt_event *event, WhyCtfFieldRef field)
 {
     return field.scope ? bt_field_string_get_value(get(event, field)) : NULL;
 }

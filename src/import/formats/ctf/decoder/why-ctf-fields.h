@@ -16,17 +16,19 @@ typedef enum {
 typedef struct {
     WhyCtfScope scope;
     uint32_t index;
-} WhyCtfField;
+} WhyCtfFieldRef;
 
-WhyCtfField why_ctf_find_integer(const bt_event_class *class, WhyCtfScope scope, const char *name);
-WhyCtfField why_ctf_find_string(const bt_event_class *class, WhyCtfScope scope, const char *name);
+WhyCtfFieldRef why_ctf_find_integer(const bt_event_class *class, WhyCtfScope scope,
+                                    const char *name);
+WhyCtfFieldRef why_ctf_find_string(const bt_event_class *class, WhyCtfScope scope,
+                                   const char *name);
 
 /* The low 32 bits, or WHY_SCHED_NOBODY if the field is absent. */
-int32_t why_ctf_get_integer(const bt_event *event, WhyCtfField field);
-/* Brought within 0 and INT32_MAX; 0 if absent. */
-int32_t why_ctf_get_amount(const bt_event *event, WhyCtfField field);
+int32_t why_ctf_get_integer(const bt_event *event, WhyCtfFieldRef field);
+/* The value, clamped to between 0 and INT32_MAX; 0 if the field is absent. */
+int32_t why_ctf_get_amount(const bt_event *event, WhyCtfFieldRef field);
 /* NULL if absent. */
-const char *why_ctf_get_string(const bt_event *event, WhyCtfField field);
+const char *why_ctf_get_string(const bt_event *event, WhyCtfFieldRef field);
 
 /* Looks through a variant to what it holds. NULL if `parent` is NULL or has no such member. */
 const bt_field *why_ctf_get_member(const bt_field *parent, const char *name);

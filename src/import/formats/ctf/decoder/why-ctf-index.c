@@ -56,18 +56,18 @@ bool why_ctf_is_shorter_than_index(const char *path)
            (uint64_t)status.st_size;
 }
 
-/* How many bytes all packets begin with. More than the magic number, which data can hold too, if
- * the trace has a UUID. 0 if packets cannot be found. */
+/* The length of the mark that all packets begin with, or 0 if they cannot be found. It includes the
+ * trace's UUID if there is one, since the magic number alone can also occur in data. */
 static size_t measure_mark(const char *bytes, size_t len)
 {
-    if (why_ctf_recognize((const uint8_t *)bytes, len) != WHY_CTF_FILE_STREAM)
+    if (why_ctf_classify((const uint8_t *)bytes, len) != WHY_CTF_FILE_STREAM)
         return 0;
     return len > LONG_MARK_SIZE && memmem(bytes + 1, len - 1, bytes, LONG_MARK_SIZE)
                ? LONG_MARK_SIZE
                : MAGIC_SIZE;
 }
 
-/* The file may end inside the mark. */
+/* The offset of the next packet, or `len`. A packet that is cut inside its mark counts too. */
 static size_t find_next_packet(const char *bytes, size_t len, size_t mark_len, size_t packet)
 {
     const size_t from = MIN(packet + MAX(mark_len, 1), len);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Only the index gives away a file that is cut between two packets. */
+/* Only the index reveals that a stream file was cut between two packets. */
 bool why_ctf_is_shorter_than_index(const char *path);
 /* Finds the packets of `stream` by their first bytes, and indexes them for a `link` to it. Gives
  * their number, or 0 if there is no index. */

@@ -7,13 +7,14 @@
 typedef struct {
     WhyCtfReader *reader;
     size_t port;
-    /* NULL until it has begun. */
+    /* NULL until the stream has begun. */
     const bt_stream *handle;
     uint64_t packets_ended;
-    /* Its next event. */
+    /* The stream's next event, and its time. */
     const bt_event *event;
     WhyTime time;
-    /* A stream names its CPU only in its packets, and a loss is announced before the packet. */
+    /* Discarded events are held here until the next event, since they are announced before the
+     * packet that names the CPU. */
     WhyCtfGap gap;
     WhyTime gap_end;
     bool is_broken;
@@ -47,7 +48,7 @@ static const char *get_environment(const bt_trace *trace, const char *name)
 static void write_origin(Merge *merge, const bt_trace *trace, const bt_clock_class *clock)
 {
     const char *host = get_environment(trace, "hostname");
-    /* perf's name for it. */
+    /* perf calls it "host". */
     if (!host)
         host = get_environment(trace, "host");
     merge->has_origin = true;
@@ -271,7 +272,7 @@ static void write_last_losses(const Merge *merge, Stream *streams, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         Stream *stream = &streams[i];
-        /* The other streams went on, with no word of what this one's CPU did. */
+        /* Other streams went on after this one broke, with its CPU's state unknown. */
         const bool is_outlived = stream->is_broken && stream->time < merge->end;
         if (is_outlived)
             stream->gap_end = merge->end;
@@ -283,7 +284,7 @@ static void write_last_losses(const Merge *merge, Stream *streams, size_t count)
         if (g_hash_table_contains(merge->reported, bad))
             continue;
         write_loss(bad->cause ? WHY_CTF_BROKEN : WHY_CTF_CUT, bad->path, bad->cause);
-        /* Its CPU is missing from the start, and nothing says which that is. */
+        /* The file gave no event, so a CPU is missing from the start, and nothing says which. */
         write_gap(&(Stream){.gap.cpu = WHY_SCHED_NOBODY, .gap_end = merge->end});
     }
 }

@@ -14,7 +14,8 @@
 
 static uint8_t buffer[BATCH_SIZE + WHY_CTF_MAX_RECORD];
 static size_t used;
-/* Shared with the signal handlers, which keep out while the main code is `flushing`. */
+/* How much of `buffer` is whole records, and how much is written. The signal handlers write the
+ * difference, unless the main code is `flushing`. */
 static volatile sig_atomic_t finished;
 static volatile sig_atomic_t written;
 static volatile sig_atomic_t flushing;

@@ -11,7 +11,7 @@ void why_ctf_output_flush(void);
 
 void why_ctf_record_begin(WhyCtfType type, uint32_t number, WhyTime time);
 void why_ctf_record_add(const void *body, size_t size);
-/* Cuts a very long text. NULL is empty. */
+/* Adds at most 4,096 bytes of the text. NULL counts as empty. */
 void why_ctf_record_add_text(const char *text);
 /* False if the record has no room for all of it. */
 bool why_ctf_record_add_field(const char *key, WhyCtfValueMark mark, const char *value);

@@ -12,7 +12,7 @@ struct WhyCtfReader {
     bt_graph *graph;
     Port *ports;
     size_t count;
-    /* The one that the graph's next run fetches for. */
+    /* The port that the graph's next run fetches messages for. */
     Port *wanted;
 };
 

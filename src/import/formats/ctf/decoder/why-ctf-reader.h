@@ -18,7 +18,8 @@ WhyCtfReader *why_ctf_reader_new(const bt_component_class_source *class, char *c
 void why_ctf_reader_free(WhyCtfReader *reader);
 
 size_t why_ctf_reader_count_streams(const WhyCtfReader *reader);
-/* Lent until the stream's next one. NULL at its end, with `cause` set if an error ended it. */
+/* A stream's next message, lent until the one after it. NULL at the stream's end, with `cause` set
+ * if an error ended it. */
 const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char **cause);
 
 /* The deepest cause of the thread's error, which is cleared. Empty if the library gave none. */

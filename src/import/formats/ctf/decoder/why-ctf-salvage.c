@@ -1,6 +1,11 @@
-/* The library checks each packet's header and size before it reads any event, unless LTTng has left
- * an index of the packets. So a bad file gets such an index, and is then read as far as it goes.
- * The trace itself is never written to: the library is shown folders of links in $TMPDIR. */
+/* The library checks each packet's header and size before it reads any event, and refuses the whole
+ * trace for one bad file, unless LTTng has left an index of that file's packets. So the files are
+ * sorted into two groups, and a bad one gets such an index and is read as far as it goes. The trace
+ * itself is never written to: each group is a folder of links in $TMPDIR, with a reader of its own.
+ *
+ *     trace:  metadata cpu0 cpu1 (cut)  ->  sound:  metadata cpu0
+ *                                           bad:    metadata cpu1 index/cpu1.idx
+ */
 #include "why-ctf-salvage.h"
 
 #include "why-ctf-files.h"
@@ -10,31 +15,31 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-typedef enum { SHELF_SOUND, SHELF_BAD, SHELVES } Shelf;
+typedef enum { GROUP_SOUND, GROUP_BAD, GROUPS } Group;
 
 typedef struct {
     char *path;
-    /* Where it is, or would be, linked on each shelf. */
-    char *links[SHELVES];
-    bool is_linked[SHELVES];
-    /* SHELVES once it is given up. */
-    Shelf shelf;
+    /* The path of the file's link in each group, whether or not it exists now. */
+    char *links[GROUPS];
+    bool is_linked[GROUPS];
+    /* GROUPS once the file is given up. */
+    Group group;
 } File;
 
 typedef struct {
     const bt_component_class_source *class;
     WhyCtfOpened *opened;
     GPtrArray *files;
-    /* On each shelf, one folder stands in for each part. */
-    GPtrArray *folders[SHELVES];
+    /* For each group, a stand-in for each of the trace's folders. */
+    GPtrArray *folders[GROUPS];
 } Salvage;
 
 static void free_file(void *data)
 {
     File *file = data;
     g_free(file->path);
-    for (Shelf shelf = 0; shelf < SHELVES; shelf++)
-        g_free(file->links[shelf]);
+    for (Group group = 0; group < GROUPS; group++)
+        g_free(file->links[group]);
     g_free(file);
 }
 
@@ -47,20 +52,20 @@ static void free_bad_file(void *data)
     g_free(bad);
 }
 
-/* Moves a file from the sound ones to the bad ones, or from those out of sight. */
+/* Moves a sound file to the bad ones, or gives up a bad one. */
 static void demote(Salvage *salvage, File *file, const char *cause)
 {
-    if (file->shelf++ == SHELF_BAD)
+    if (file->group++ == GROUP_BAD)
         return;
     WhyCtfBadFile *bad = g_new0(WhyCtfBadFile, 1);
     bad->path = g_strdup(file->path);
-    bad->stand_in = g_strdup(file->links[SHELF_BAD]);
+    bad->stand_in = g_strdup(file->links[GROUP_BAD]);
     bad->packets = why_ctf_write_index(file->path, bad->stand_in);
     if (bad->packets == 0)
-        file->shelf = SHELVES;
+        file->group = GROUPS;
     if (cause) {
         GString *renamed = g_string_new(cause);
-        g_string_replace(renamed, file->links[SHELF_SOUND], file->path, 0);
+        g_string_replace(renamed, file->links[GROUP_SOUND], file->path, 0);
         bad->cause = g_string_free(renamed, FALSE);
     }
     g_ptr_array_add(salvage->opened->bad_files, bad);
@@ -100,24 +105,24 @@ static void list_streams(GPtrArray *files, const char *folder)
 
 static bool make_stand_ins(Salvage *salvage, const char *part, GPtrArray *files)
 {
-    for (Shelf shelf = 0; shelf < SHELVES; shelf++) {
+    for (Group group = 0; group < GROUPS; group++) {
         char *folder = g_dir_make_tmp("XXXXXX", NULL);
         if (!folder)
             return false;
-        g_ptr_array_add(salvage->folders[shelf], folder);
+        g_ptr_array_add(salvage->folders[group], folder);
         g_autofree char *indexes = g_build_filename(folder, WHY_CTF_INDEX_FOLDER, NULL);
-        if (!copy_metadata(part, folder) || (shelf == SHELF_BAD && g_mkdir(indexes, 0700) != 0))
+        if (!copy_metadata(part, folder) || (group == GROUP_BAD && g_mkdir(indexes, 0700) != 0))
             return false;
         for (unsigned i = 0; i < files->len; i++) {
             File *file = files->pdata[i];
             g_autofree char *name = g_path_get_basename(file->path);
-            file->links[shelf] = g_build_filename(folder, name, NULL);
+            file->links[group] = g_build_filename(folder, name, NULL);
         }
     }
     return true;
 }
 
-static bool shelve(Salvage *salvage, char *const *parts)
+static bool group_files(Salvage *salvage, char *const *parts)
 {
     for (char *const *part = parts; *part; part++) {
         GPtrArray *files = g_ptr_array_new();
@@ -138,29 +143,29 @@ static bool shelve(Salvage *salvage, char *const *parts)
 typedef struct {
     unsigned first;
     unsigned end;
-} Span;
+} FileRange;
 
-/* Shows the library those of the files that are on the shelf, and no others. */
-static WhyCtfReader *try_files(const Salvage *salvage, Shelf shelf, Span span)
+/* Opens a reader on the group's files within the range, after linking those and no others. */
+static WhyCtfReader *try_files(const Salvage *salvage, Group group, FileRange range)
 {
     why_ctf_record_write(WHY_CTF_WORKING, 0, 0, NULL);
     for (unsigned i = 0; i < salvage->files->len; i++) {
         File *file = salvage->files->pdata[i];
-        const bool is_shown = file->shelf == shelf && i >= span.first && i < span.end;
-        if (is_shown && !file->is_linked[shelf] && symlink(file->path, file->links[shelf]) != 0)
+        const bool is_shown = file->group == group && i >= range.first && i < range.end;
+        if (is_shown && !file->is_linked[group] && symlink(file->path, file->links[group]) != 0)
             return NULL;
-        if (!is_shown && file->is_linked[shelf])
-            (void)g_unlink(file->links[shelf]);
-        file->is_linked[shelf] = is_shown;
+        if (!is_shown && file->is_linked[group])
+            (void)g_unlink(file->links[group]);
+        file->is_linked[group] = is_shown;
     }
-    return why_ctf_reader_new(salvage->class, (char **)salvage->folders[shelf]->pdata,
+    return why_ctf_reader_new(salvage->class, (char **)salvage->folders[group]->pdata,
                               BT_LOGGING_LEVEL_NONE);
 }
 
-/* NULL if the library takes the files. */
-static char *dup_refusal(const Salvage *salvage, Shelf shelf, Span span)
+/* Why the library refuses the files, or NULL if it takes them. */
+static char *dup_refusal(const Salvage *salvage, Group group, FileRange range)
 {
-    WhyCtfReader *reader = try_files(salvage, shelf, span);
+    WhyCtfReader *reader = try_files(salvage, group, range);
     if (!reader)
         return why_ctf_take_cause();
     why_ctf_reader_free(reader);
@@ -168,32 +173,33 @@ static char *dup_refusal(const Salvage *salvage, Shelf shelf, Span span)
 }
 
 /* The library does not always say which file it refuses, so they are tried by halves. */
-static void weed_out(Salvage *salvage, Shelf shelf)
+static void demote_refused(Salvage *salvage, Group group)
 {
-    g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(Span));
-    g_array_append_vals(spans, &(Span){0, salvage->files->len}, 1);
-    for (unsigned i = 0; i < spans->len; i++) {
-        const Span span = g_array_index(spans, Span, i);
-        const unsigned middle = span.first + (span.end - span.first) / 2;
-        g_autofree char *cause = dup_refusal(salvage, shelf, span);
-        if (cause && middle > span.first)
-            g_array_append_vals(spans, (Span[]){{span.first, middle}, {middle, span.end}}, 2);
-        else if (cause && ((File *)salvage->files->pdata[middle])->shelf == shelf)
+    g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(FileRange));
+    g_array_append_vals(ranges, &(FileRange){0, salvage->files->len}, 1);
+    for (unsigned i = 0; i < ranges->len; i++) {
+        const FileRange range = g_array_index(ranges, FileRange, i);
+        const unsigned middle = range.first + (range.end - range.first) / 2;
+        g_autofree char *cause = dup_refusal(salvage, group, range);
+        if (cause && middle > range.first)
+            g_array_append_vals(ranges, (FileRange[]){{range.first, middle}, {middle, range.end}},
+                                2);
+        else if (cause && ((File *)salvage->files->pdata[middle])->group == group)
             demote(salvage, salvage->files->pdata[middle], cause);
     }
 }
 
-static bool open_shelf(Salvage *salvage, Shelf shelf)
+static bool open_group(Salvage *salvage, Group group)
 {
-    const Span all = {0, salvage->files->len};
-    WhyCtfReader *reader = try_files(salvage, shelf, all);
+    const FileRange all = {0, salvage->files->len};
+    WhyCtfReader *reader = try_files(salvage, group, all);
     bt_current_thread_clear_error();
     if (!reader) {
-        g_autofree char *metadata_fault = dup_refusal(salvage, shelf, (Span){0});
+        g_autofree char *metadata_fault = dup_refusal(salvage, group, (FileRange){0});
         if (metadata_fault)
             return false;
-        weed_out(salvage, shelf);
-        reader = try_files(salvage, shelf, all);
+        demote_refused(salvage, group);
+        reader = try_files(salvage, group, all);
         bt_current_thread_clear_error();
     }
     if (reader)
@@ -208,10 +214,10 @@ static bool salvage_trace(WhyCtfOpened *opened, const bt_component_class_source 
     g_autoptr(GPtrArray) sound = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     g_autoptr(GPtrArray) bad = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     Salvage salvage = {class, opened, files, {sound, bad}};
-    if (!shelve(&salvage, parts) || files->len == 0 || !open_shelf(&salvage, SHELF_SOUND))
+    if (!group_files(&salvage, parts) || files->len == 0 || !open_group(&salvage, GROUP_SOUND))
         return false;
-    /* Bad files that it cannot open are reported all the same. */
-    open_shelf(&salvage, SHELF_BAD);
+    /* Bad files that cannot be opened are reported all the same. */
+    open_group(&salvage, GROUP_BAD);
     return true;
 }
 
