@@ -7,6 +7,7 @@ test('fuzz-replay',
   executable('test-fuzz-replay', 'test-fuzz-replay.c', dependencies: targets_dep,
              override_options: unoptimized),
   env: test_env, protocol: 'tap', timeout: 600)
+test('fuzz-dictionary', find_program('../../build-aux/fuzz-dictionary'))
 
 # Listed in every build, so that the linter knows how to read it.
 fuzzer_lib = static_library('why-fuzzer', 'why-fuzzer.c', dependencies: gio_dep,
