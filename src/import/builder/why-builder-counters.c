@@ -1,7 +1,6 @@
 /* Stages the samples of counters, and puts them in time order. */
 #include "why-staging.h"
 
-#include "why-sort.h"
 #include "why-summary.h"
 
 void why_builder_set_counter_unit(WhyBuilder *builder, WhyTrackId counter, WhyUnit unit)
@@ -17,13 +16,7 @@ bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, Why
                            (WhyCounterSample){time + builder->offset, value});
 }
 
-static inline bool sampled_earlier(const WhyCounterSample *a, const WhyCounterSample *b,
-                                   const void *context)
-{
-    return a->time < b->time;
-}
-
-WHY_DEFINE_SORT(sort_samples, WhyCounterSample, sampled_earlier)
+WHY_DEFINE_SORT_BY(sort_samples, WhyCounterSample, time)
 
 bool why_sort_counter_samples(WhyMemory *memory, WhyCounterSamples *samples)
 {

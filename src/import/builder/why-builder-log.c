@@ -1,8 +1,6 @@
 /* Stages the program's log, and puts it in time order. */
 #include "why-staging.h"
 
-#include "why-sort.h"
-
 bool why_builder_add_log_line(WhyBuilder *builder, const WhyLogLine *line)
 {
     WhyLogLine staged = *line;
@@ -14,12 +12,7 @@ bool why_builder_add_log_line(WhyBuilder *builder, const WhyLogLine *line)
     return why_column_push(builder->memory, &builder->capture->log, staged);
 }
 
-static inline bool logged_earlier(const WhyLogLine *a, const WhyLogLine *b, const void *context)
-{
-    return a->time < b->time;
-}
-
-WHY_DEFINE_SORT(sort_lines, WhyLogLine, logged_earlier)
+WHY_DEFINE_SORT_BY(sort_lines, WhyLogLine, time)
 
 bool why_builder_finish_log(WhyBuilder *builder)
 {

@@ -4,9 +4,7 @@
 
 static void absorb(WhyCluster *into, WhyCluster other)
 {
-    *into = (WhyCluster){
-        {MIN(into->range.start, other.range.start), MAX(into->range.end, other.range.end)},
-        into->count + other.count};
+    *into = (WhyCluster){why_range_span_both(into->range, other.range), into->count + other.count};
 }
 
 static int compare_starts(const void *first, const void *second)

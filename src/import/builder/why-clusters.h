@@ -7,8 +7,7 @@
 /* A longer silence begins another cluster. */
 #define WHY_CLUSTER_GAP (10 * WHY_SECOND)
 #define WHY_MAX_CLUSTERS 32
-/* Nothing that is recorded lasts longer, so the two ends of such a slice are on different clocks.
- */
+/* Nothing recorded lasts longer, so the two ends of such a slice are on different clocks. */
 #define WHY_LONGEST_SLICE (WHY_SECOND * 3600 * 24 * 30)
 
 /* `range` is on the source's own clock. */
@@ -29,6 +28,12 @@ typedef struct {
     bool trusted;
 } WhyClusters;
 
+/* The least range that holds both. */
+static inline WhyRange why_range_span_both(WhyRange a, WhyRange b)
+{
+    return (WhyRange){MIN(a.start, b.start), MAX(a.end, b.end)};
+}
+
 /* Counts the usual event, which is short and near the one before. False for any other event, which
  * is left to why_clusters_add(). */
 static inline bool why_clusters_extend(WhyClusters *clusters, WhyRange event)
@@ -37,7 +42,7 @@ static inline bool why_clusters_extend(WhyClusters *clusters, WhyRange event)
     if (near->count == 0 || event.start == 0 || near->range.start - event.start > WHY_CLUSTER_GAP ||
         event.end - near->range.end > WHY_CLUSTER_GAP)
         return false;
-    near->range = (WhyRange){MIN(near->range.start, event.start), MAX(near->range.end, event.end)};
+    near->range = why_range_span_both(near->range, event);
     near->count++;
     return true;
 }

@@ -1,13 +1,6 @@
 #include "why-marks.h"
 
-#include "why-sort.h"
-
-static inline bool owned_earlier(const WhyMark *a, const WhyMark *b, const void *context)
-{
-    return a->owner < b->owner;
-}
-
-WHY_DEFINE_SORT(sort_by_owner, WhyMark, owned_earlier)
+WHY_DEFINE_SORT_BY(sort_by_owner, WhyMark, owner)
 
 static inline bool begins(const WhyMark *mark)
 {

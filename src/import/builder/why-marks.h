@@ -19,6 +19,5 @@ typedef enum { WHY_MARKS_NEST, WHY_MARKS_ALTERNATE } WhyMarkOrder;
 /* `range` counts from the origin, and ends at WHY_TIME_OPEN for a begin without an end. */
 typedef bool (*WhyMarkVisitor)(WhyBuilder *builder, const WhyMark *begin, WhyRange range);
 
-/* Visits every begin, innermost first. Reports the marks without a partner, and frees the column.
- */
+/* Visits every begin, innermost first. Reports marks without a partner, and frees `marks`. */
 bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, WhyMarkVisitor visit);

@@ -20,11 +20,6 @@ static bool is_empty(WhyRange extent)
     return extent.start > extent.end;
 }
 
-static WhyRange span_both(WhyRange a, WhyRange b)
-{
-    return (WhyRange){MIN(a.start, b.start), MAX(a.end, b.end)};
-}
-
 static WhySource *current_source(const WhyBuilder *builder)
 {
     return &builder->capture->sources.at[builder->sources.len - 1];
@@ -53,7 +48,7 @@ static WhyTime own_end(const WhyBuilder *builder, size_t index)
 {
     const WhySource *source = &builder->capture->sources.at[index];
     const WhyRange extent = source == current_source(builder)
-                                ? span_both(source->extent, builder->extent)
+                                ? why_range_span_both(source->extent, builder->extent)
                                 : source->extent;
     return is_empty(extent) ? builder->sources.at[index].own_reading
                             : subtract(extent.end, source->offset);
@@ -99,7 +94,7 @@ static uint32_t find_bridge(const WhyBuilder *builder, size_t source)
 }
 
 /* A source that states no base is on the monotonic clock, or else already on Unix time, perhaps by
- * the user's offset. The two are decades apart, so the one that ends nearer to the bridge is right.
+ * the user's offset. The two are decades apart, so the one nearer to the bridge is right.
  */
 static WhyTime base_of(const WhyBuilder *builder, size_t source)
 {
@@ -150,7 +145,7 @@ static void close_source(WhyBuilder *builder)
 {
     if (builder->sources.len > 0)
         current_source(builder)->extent =
-            span_both(current_source(builder)->extent, builder->extent);
+            why_range_span_both(current_source(builder)->extent, builder->extent);
     builder->extent = WHY_NO_EXTENT;
 }
 
@@ -338,7 +333,7 @@ static void report_apart(WhyBuilder *builder)
             const WhyRange extent = capture->sources.at[i].extent;
             if (why_extents_meet(tied, extent) &&
                 (extent.start < tied.start || extent.end > tied.end)) {
-                tied = span_both(tied, extent);
+                tied = why_range_span_both(tied, extent);
                 grew = true;
             }
         }
@@ -370,7 +365,7 @@ bool why_builder_close_sources(WhyBuilder *builder)
     if (are_several)
         report_apart(builder);
     for (size_t i = 0; i < capture->sources.len; i++)
-        builder->extent = span_both(builder->extent, capture->sources.at[i].extent);
+        builder->extent = why_range_span_both(builder->extent, capture->sources.at[i].extent);
     if (!is_empty(builder->extent)) {
         capture->origin = builder->extent.start;
         capture->duration = builder->extent.end - builder->extent.start;

@@ -86,8 +86,7 @@ bool why_builder_cover(WhyBuilder *builder, WhyTime own_start, WhyTime duration)
     if (G_UNLIKELY(!why_clusters_extend(&why_builder_current_source(builder)->clusters, own)) &&
         !admit_far_event(builder, own))
         return false;
-    builder->extent.start = MIN(builder->extent.start, start);
-    builder->extent.end = MAX(builder->extent.end, end);
+    builder->extent = why_range_span_both(builder->extent, (WhyRange){start, end});
     return true;
 }
 

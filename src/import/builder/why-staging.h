@@ -13,6 +13,7 @@
 
 #include "why-builder.h"
 #include "why-clusters.h"
+#include "why-sort.h"
 
 #define WHY_LABEL_BITS 26
 #define WHY_LABEL_MASK ((1U << WHY_LABEL_BITS) - 1)
@@ -20,6 +21,14 @@
 #define WHY_TIME_OPEN INT64_MAX
 /* The extent of no events, which any time widens. */
 #define WHY_NO_EXTENT ((WhyRange){INT64_MAX, INT64_MIN})
+
+/* Defines a sort by one field, with WHY_DEFINE_SORT(). */
+#define WHY_DEFINE_SORT_BY(name, Type, field)                                                      \
+    static inline bool name##_before(const Type *a, const Type *b, const void *context)            \
+    {                                                                                              \
+        return a->field < b->field;                                                                \
+    }                                                                                              \
+    WHY_DEFINE_SORT(name, Type, name##_before)
 
 /* A slice before it is nested. Large captures are mostly these, so it is kept to 32 bytes. */
 typedef struct {
@@ -139,10 +148,10 @@ struct WhyBuilder {
     bool english_names;
 
     WHY_COLUMN(WhyStagedSource) sources;
-    /* Of the source being read: its file, and what puts its times on the capture's clock. */
+    /* The file of the source being read, and what puts its times on the capture's clock. */
     uint32_t input;
     WhyTime offset;
-    /* That source's extent while it is read, and the whole capture's while finishing. */
+    /* The extent of the source being read, and of the whole capture while finishing. */
     WhyRange extent;
     /* What a first reading of the inputs found (why-sources.h, why-strays.h), or NULL. */
     const GArray *known_bases;
@@ -163,11 +172,11 @@ struct WhyBuilder {
     GMutex args_lock;
     /* Some staged slice has a CPU time, so the capture needs that column. */
     bool has_cpu_times;
-    /* In the capture's times, tracks and slices. */
+    /* The edges that trackers add, in the finished capture's times, tracks and slices. */
     WHY_COLUMN(WhyEdge) edges;
     WhyTally tallies[WHY_PROBLEM_KINDS];
 
-    /* Each type is known only in its tracker's folder. NULL until the tracker gets an event. */
+    /* Each type is known only in its tracker's folder. NULL until a reader calls the tracker. */
     struct {
         struct WhySliceTracker *slices;
         struct WhyFlowTracker *flows;
@@ -253,7 +262,7 @@ static inline WhyStagedSlices *why_builder_own_slices(const WhyBuilder *builder,
 
 /* Makes a label for derived slices, which no reader's slice shares. `english` is marked with N_. */
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *english, WhyTint tint);
-/* Makes such a label with a name that is not to be translated. */
+/* Makes a label for derived slices from a name that is not to be translated. */
 WhyLabelId why_builder_new_label(WhyBuilder *builder, WhyStr name, WhyTint tint);
 /* Stages a slice that shows row `row` of a tracker's table, such as a task. `range` counts from the
  * origin, and ends at WHY_TIME_OPEN if it has no end. */
@@ -279,8 +288,7 @@ void why_builder_report_in_source(WhyBuilder *builder, WhyProblem problem, uint3
 
 /* The core's own finishing steps. why-finish.c gives their order. */
 
-/* Sets the capture's origin and duration, labels the sources, and reports clocks that do not fit.
- */
+/* Sets the capture's origin and duration, labels the sources, and reports ill-fitting clocks. */
 bool why_builder_close_sources(WhyBuilder *builder);
 /* Gives a finished counter track its samples. Tracks may be finished in parallel. */
 bool why_builder_finish_counter(WhyBuilder *builder, WhyStagedTrack *staged);

@@ -36,7 +36,7 @@ typedef struct {
     const char *name;
     const char *script;
     const char *waits;
-    /* Of queue 7, over the whole capture. */
+    /* How queue 7's time splits, over the whole capture. */
     const char *split;
     const char *report;
 } Case;

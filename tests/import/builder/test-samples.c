@@ -2,6 +2,7 @@
 #include "why-test.h"
 
 #include "why-call-tree.h"
+#include "why-finish.h"
 #include "why-sample-builder.h"
 #include "why-samples.h"
 
@@ -242,7 +243,7 @@ static void test_events_of_two_files(void)
     why_assert_text(dup_profile_of_two_files("page-faults", 1), "samples a=2");
 }
 
-/* Two stacks of 10,000 frames that part after 7,001 take turns. */
+/* Samples alternate between two stacks of 10,000 frames that share the first 7,001. */
 static WhyCapture *build_deep(uint64_t limit)
 {
     g_autofree char *letters = g_strnfill(10000, 'a');
@@ -272,7 +273,8 @@ static void test_deep_stacks(void)
     why_assert_text(why_test_dup_report(none), "");
 }
 
-/* A ladder of 2,000 stacks, whose top and bottom take turns 2,000 times, would need two million. */
+/* Samples alternate 2,000 times between a stack of 2,000 frames and its root. A whole chart would
+ * need two million slices. */
 static void test_chart_in_proportion(void)
 {
     WhyBuilder *builder = begin();

@@ -5,11 +5,12 @@
  *     switch FROM STATE TO          waking, wakeup, new, fork, exit, charged TID
  *     dump TID STATUS               reason TID IOWAIT NAME
  *     enter CONTEXT [NUMBER NAME]   leave CONTEXT
- *     send, receive SEQUENCE        lost       turn TID END       host
+ *     send, receive SEQUENCE        lost       slice TID END      host
  *
  * "+CONTEXT" at the end gives the flags, and "@TID" the thread that the event names. */
 #include "why-sched-test.h"
 
+#include "why-finish.h"
 #include "why-sched-builder.h"
 
 static int32_t number_of(const char *word)
@@ -56,7 +57,7 @@ static void add_event(WhyBuilder *builder, const char *text)
     event.tid = number_of(words[3]);
     event.number = number_of(words[4]);
     g_assert_true(why_builder_cover(builder, event.time, 0));
-    if (strcmp(words[2], "turn") == 0) {
+    if (strcmp(words[2], "slice") == 0) {
         const WhyRange range = {event.time, event.number * WHY_MICROSECOND};
         g_assert_true(why_builder_cover(builder, range.end, 0) &&
                       why_builder_add_sched_slice(builder, event.tid, event.cpu, range));
@@ -76,7 +77,7 @@ static void add_event(WhyBuilder *builder, const char *text)
     g_assert_true(why_builder_add_sched_event(builder, &event));
 }
 
-static WhyCapture *play(WhySchedRules rules, const char *script)
+static WhyCapture *build_from(WhySchedRules rules, const char *script)
 {
     g_autoptr(WhyBuilder) builder = why_builder_new(why_memory_new(0), NULL);
     why_builder_set_sched_rules(builder, rules);
@@ -93,20 +94,20 @@ static WhyCapture *play(WhySchedRules rules, const char *script)
     return capture;
 }
 
-/* What becomes of thread 1. NULL is not checked. */
+/* What is expected of thread 1. A field that is NULL is not checked. */
 typedef struct {
     const char *name;
     const char *script;
     const char *states;
     const char *vertices;
-    const char *reference_vertices;
+    const char *compass_vertices;
     const char *report;
 } Case;
 
-/* 1 runs on CPU 0 and then sleeps, while 2 runs on CPU 1. */
+/* Thread 1 runs on CPU 0 and then sleeps, while thread 2 runs on CPU 1. */
 #define ASLEEP "0 0 switch 0 0 1; 0 1 switch 0 0 2; 10 0 switch 1 1 0;"
 #define RESUMED "; 40 0 switch 0 0 1"
-#define WOKEN_BY(cause) "running 0-10, sleeping 10-30 by " cause ", runnable 30-40"
+#define WOKEN_BY(waker) "running 0-10, sleeping 10-30 by " waker ", runnable 30-40"
 #define AROUND(vertex) "|0 10:running " vertex " 40:preempted"
 
 static const Case cases[] = {
@@ -241,31 +242,31 @@ static const Case cases[] = {
      ASLEEP "20 1 send 7; 21 1 enter softirq 3; 22 1 receive 7; 23 1 send 8; 24 1 leave softirq;"
             "28 0 enter softirq 3; 29 0 receive 8; 30 0 waking 1" RESUMED,
      NULL, AROUND("30:network(softirq NET_RX)<~2@20"), AROUND("30:network<~-1@23"), ""},
-    {"turns", "30 1 turn 1 40; 0 0 turn 1 10; 10 0 turn 0 20; 38 0 turn 1 45",
+    {"sched-slices", "30 1 slice 1 40; 0 0 slice 1 10; 10 0 slice 0 20; 38 0 slice 1 45",
      "running 0-10, unknown 10-30, running 30-40, running 40-45", "", "", "overlapping-turn=1"},
 };
 
 static void test_case(const void *data)
 {
     const Case *expected = data;
-    g_autoptr(WhyCapture) own = play(WHY_RULES_WHYLATE, expected->script);
-    g_autoptr(WhyCapture) reference = play(WHY_RULES_TRACE_COMPASS, expected->script);
+    g_autoptr(WhyCapture) own = build_from(WHY_RULES_WHYLATE, expected->script);
+    g_autoptr(WhyCapture) compass = build_from(WHY_RULES_TRACE_COMPASS, expected->script);
     g_autofree char *states = why_test_dup_states(own, "1");
-    why_assert_text(why_test_dup_states(reference, "1"), states);
+    why_assert_text(why_test_dup_states(compass, "1"), states);
     if (expected->states)
         g_assert_cmpstr(states, ==, expected->states);
     if (expected->vertices)
         why_assert_text(why_test_dup_vertices(own, "1"), expected->vertices);
-    if (expected->reference_vertices)
-        why_assert_text(why_test_dup_vertices(reference, "1"), expected->reference_vertices);
+    if (expected->compass_vertices)
+        why_assert_text(why_test_dup_vertices(compass, "1"), expected->compass_vertices);
     why_assert_text(why_test_dup_report(own), expected->report);
 }
 
 static void test_cpus(void)
 {
     g_autoptr(WhyCapture) capture =
-        play(WHY_RULES_WHYLATE, "0 2147483647 switch 0 0 1; 10 2147483647 switch 1 0 2;"
-                                "20 3 switch 0 0 1; 25 3 dump 9 5; 30 3 switch 1 1 0");
+        build_from(WHY_RULES_WHYLATE, "0 2147483647 switch 0 0 1; 10 2147483647 switch 1 0 2;"
+                                      "20 3 switch 0 0 1; 25 3 dump 9 5; 30 3 switch 1 1 0");
     why_assert_text(why_test_dup_tracks(capture),
                     "CPUs: CPU 3, CPU 2147483647; Threads: Thread 1, Thread 2");
     g_autofree char *slices = why_test_dup_slices(capture);
@@ -281,7 +282,8 @@ static void test_cpus(void)
 
 static void test_no_switches(void)
 {
-    g_autoptr(WhyCapture) capture = play(WHY_RULES_WHYLATE, "0 0 waking 1 @2; 5 0 enter irq 3");
+    g_autoptr(WhyCapture) capture =
+        build_from(WHY_RULES_WHYLATE, "0 0 waking 1 @2; 5 0 enter irq 3");
     g_assert_cmpuint(capture->tracks.len, ==, 0);
     why_assert_text(why_test_dup_report(capture), "no-switches=2");
 }
@@ -310,16 +312,16 @@ static void append_random_event(GString *script)
                                g_test_rand_int_range(-1, 5));
 }
 
-/* Events that contradict each other still give sound rows, and the idle task none. */
+/* Events that contradict each other still give a sound capture, and the idle task no states. */
 static void test_random_events(void)
 {
     for (int round = 0; round < 3000; round++) {
         g_autoptr(GString) script = g_string_new(NULL);
         for (int i = g_test_rand_int_range(1, 60); i > 0; i--)
             append_random_event(script);
-        g_autoptr(WhyCapture) reference = play(WHY_RULES_TRACE_COMPASS, script->str);
-        g_autoptr(WhyCapture) own = play(WHY_RULES_WHYLATE, script->str);
-        g_assert_cmpuint(own->tracks.len, <=, reference->tracks.len);
+        g_autoptr(WhyCapture) compass = build_from(WHY_RULES_TRACE_COMPASS, script->str);
+        g_autoptr(WhyCapture) own = build_from(WHY_RULES_WHYLATE, script->str);
+        g_assert_cmpuint(own->tracks.len, <=, compass->tracks.len);
         for (WhyTrackId track = 0; track < own->tracks.len; track++)
             g_assert_cmpstr(why_capture_text(own, own->tracks.at[track].tid), !=, "0");
     }

@@ -1,4 +1,4 @@
-/* Several files on one timeline: clocks, shared threads, ranks, and the command line. */
+/* Several files on one timeline: clocks, twin threads, ranks, and the command line. */
 #include "why-config.h"
 #include "why-ctf-sim.h"
 #include "why-inputs.h"
@@ -18,13 +18,15 @@
     " prev_prio=120 prev_state=" #state " ==> next_comm=t next_pid=" #to " next_prio=120\n"
 #define MARKER(time, text) "t-7 [000] 0.000" #time ": tracing_mark_write: " text "\n"
 
-/* Thread 7 runs from 10 to 90, but for 8's turn from 30 to 50. */
+/* Thread 7 runs from 10 to 90, except that thread 8 runs from 30 to 50. */
 #define KERNEL                                                                                     \
     "# tracer: nop\n" SWITCH(010, 8, S, 7) SWITCH(030, 7, R, 8) SWITCH(050, 8, S, 7)               \
         SWITCH(090, 7, S, 8)
+/* Each of the switches gives thread 7 a vertex. */
+#define SWITCHES 4
 #define STATES "running 10-30, preempted 30-50, running 50-90"
 
-/* It lasts for the test. */
+/* The input lasts until the test ends. */
 static WhyInput input_at(const char *path, const char *name, WhyTime offset)
 {
     GFile *file = g_file_new_for_path(path);
@@ -50,7 +52,7 @@ static void unref_capture(void *capture)
     why_capture_unref(capture);
 }
 
-/* The capture lasts for the test. */
+/* The capture lasts until the test ends. */
 static const WhyCapture *load(const WhyInput *inputs, size_t count)
 {
     g_autoptr(GError) error = NULL;
@@ -212,7 +214,7 @@ static void assert_joined(WhyInput program, WhyInput kernel)
     const WhyCapture *orders[] = {LOAD(program, kernel), LOAD(kernel, program)};
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
         g_assert_cmpuint(orders[i]->counts.threads, ==, 2);
-        g_assert_cmpuint(track_of_slice(orders[i], "a")->vertex_count, >, 0);
+        g_assert_cmpuint(track_of_slice(orders[i], "a")->vertex_count, ==, SWITCHES);
         g_autofree char *states = why_test_dup_states(orders[i], "7");
         why_assert_contains(states, STATES);
     }
@@ -297,7 +299,7 @@ static void test_ctf(void)
                       0));
     g_assert_cmpint(distance(hosts, "a", "b"), ==, 0);
     g_assert_cmpuint(track_of_slice(hosts, "a")->vertex_count, ==, 0);
-    g_assert_cmpuint(track_of_slice(hosts, "b")->vertex_count, >, 0);
+    g_assert_cmpuint(track_of_slice(hosts, "b")->vertex_count, ==, SWITCHES);
 }
 
 #define STEP_WITH_KERNEL(ts, dur)                                                                  \

@@ -4,7 +4,7 @@
 typedef struct {
     const char *name;
     const char *script;
-    /* Of task 1. */
+    /* The stamps of task 1. */
     const char *stamps;
     bool ran;
     const char *report;
@@ -39,7 +39,7 @@ static const Life lives[] = {
      "0 1 task.depends id=1 on=2; 1 1 task.launched id=1; 8 3 task.completed id=2;"
      "7 2 task.started id=1",
      "(1@1) 1@1 (7@1) 7@2 - - -", true, ""},
-    {"parallel-for-piece",
+    {"parallel-for-chunk",
      "0 1 task.launched id=1; 2 2 task.started id=1; 6 2 task.completed id=1;"
      "8 1 task.destroyed id=1",
      "(0@1) 0@1 (0@1) 2@2 (6@2) 6@2 8@1", true, ""},
@@ -154,7 +154,7 @@ static void test_holders(void)
     why_assert_text(dup_holders(capture, "Running"), "- -");
 }
 
-/* The innermost. */
+/* The innermost wait at that time, or NULL. */
 static const WhyWait *find_wait(const WhyCapture *capture, WhyTime time)
 {
     const WhyWait *found = NULL;

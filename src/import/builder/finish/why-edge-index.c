@@ -2,7 +2,6 @@
 #include "why-finish-private.h"
 
 #include "why-parallel.h"
-#include "why-sort.h"
 
 /* Ties are broken by the edges' ends, so that the order does not depend on how strings were
  * numbered. */

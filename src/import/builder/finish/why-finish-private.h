@@ -3,8 +3,7 @@
 
 #include "why-staging.h"
 
-/* Finds the programs' threads that another file's scheduler data is about, and sets their `twin`.
- */
+/* Sets the `twin` of each program's thread that another file's scheduler data is about. */
 bool why_twin_threads_match(WhyBuilder *builder);
 /* Moves all that is staged on each twin to the program's track. */
 bool why_twin_threads_merge(WhyBuilder *builder);

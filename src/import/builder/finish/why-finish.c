@@ -13,11 +13,11 @@
 static bool (*const steps[])(WhyBuilder *builder) = {
     /* 1. Every later step counts its times from the origin. */
     why_builder_close_sources,
-    /* This goes by what readers staged, so it runs before trackers add to that. */
+    /* Twins are matched by what readers staged, so before the trackers add to that. */
     why_twin_threads_match,
 
     /* 2. Trackers work out their tables, and stage slices for them on tracks. The scheduler is
-     * first, as it moves threads into their processes and names them, which others go by. */
+       first, as it names threads and moves them into their processes. */
     why_sched_tracker_resolve,
     why_task_tracker_resolve,
     /* The counters follow from the tasks' restored stamps. */
@@ -27,7 +27,9 @@ static bool (*const steps[])(WhyBuilder *builder) = {
     why_wait_tracker_pair,
     why_gpu_tracker_resolve,
     why_wait_tracker_stage,
+    /* Async slices go to the process that the scheduler has put their thread in. */
     why_async_tracker_pair,
+    /* The tracks of sampled events take their thread's final name and group. */
     why_sample_tracker_resolve,
     /* Both tracks of a thread must have all their slices and samples before they become one. */
     why_twin_threads_merge,

@@ -2,8 +2,8 @@
  * stamped by another clock. With them the capture would be a blank picture.
  *
  * Events are staged as they come, in many tables, so strays cannot be taken out afterwards. The
- * loader asks which times to keep, and reads the inputs again into a builder that refuses others.
- */
+ * loader asks which times to keep, and reads the inputs again into a builder that refuses the
+ * others. */
 #pragma once
 
 #include "why-builder.h"

@@ -4,7 +4,6 @@
 
 #include "why-sample-tracker.h"
 #include "why-slice-tracker.h"
-#include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -77,7 +76,6 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     const WhyStr pid = why_builder_id_text(builder, staged->pid);
     if (pid == WHY_NONE)
         return false;
-    const char *pid_text = why_capture_text(capture, pid);
     WhyGroup group = {.source = staged->source,
                       .key = make_group_key(builder, staged),
                       .pid = pid,
@@ -93,14 +91,14 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     if (staged->pid.form == WHY_ID_ABSENT) {
         group.pid = WHY_NONE;
         if (!group.is_part)
-            group.name =
-                why_strings_add_text(strings, why_builder_translate(builder, N_("Global")));
+            group.name = why_builder_intern(builder, why_builder_translate(builder, N_("Global")));
     }
     if (group.name == WHY_STR_EMPTY)
-        group.name = staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY
-                         ? pid
-                         : why_strings_add_printf(
-                               strings, why_builder_translate(builder, N_("Process %s")), pid_text);
+        group.name =
+            staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY
+                ? pid
+                : why_strings_add_printf(strings, why_builder_translate(builder, N_("Process %s")),
+                                         why_capture_text(capture, pid));
     if (group.name != WHY_NONE && staged->label != WHY_STR_EMPTY)
         group.name =
             why_strings_add_printf(strings, "%s (%s)", why_capture_text(capture, group.name),

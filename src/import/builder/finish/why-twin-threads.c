@@ -80,22 +80,21 @@ bool why_twin_threads_match(WhyBuilder *builder)
         return true;
     why_sched_describe_sources(builder);
     TwinMatches matches = {0};
-    uint32_t *matches_of_thread =
-        why_memory_array(builder->memory, uint32_t, why_sched_count_threads(builder) + 1);
-    bool ok = matches_of_thread != NULL;
+    WhyMap matches_of_thread = {0};
+    bool ok = true;
     for (WhyTrackId track = 0; ok && track < builder->tracks.len; track++)
         ok = !is_program_thread(builder, track) || list_matches(builder, track, &matches);
     for (size_t i = 0; ok && i < matches.len; i++)
-        matches_of_thread[matches.at[i].thread]++;
+        ok = why_map_count(builder->memory, &matches_of_thread, matches.at[i].thread) > 0;
     for (size_t i = 0, end = 0; ok && i < matches.len; i = end) {
         while (end < matches.len && matches.at[end].track == matches.at[i].track)
             end++;
-        if (end == i + 1 && matches_of_thread[matches.at[i].thread] == 1)
+        if (end == i + 1 && why_map_get(&matches_of_thread, matches.at[i].thread) == 1)
             ok = accept_match(builder, matches.at[i]);
         else
             report_ambiguous(builder, matches.at[i].track);
     }
-    why_memory_release(builder->memory, matches_of_thread);
+    why_map_clear(builder->memory, &matches_of_thread);
     why_column_clear(builder->memory, &matches);
     return ok;
 }

@@ -13,7 +13,6 @@
 
 #include "why-parallel.h"
 #include "why-slice-tracker.h"
-#include "why-sort.h"
 #include "why-tier-index.h"
 
 /* The most slices of a row that are tried for one point. Only made-up files come near it. */

@@ -18,6 +18,5 @@ typedef struct WhyFlowTracker {
     WHY_COLUMN(WhyFlowPoint) points;
 } WhyFlowTracker;
 
-/* Finds each point's slice. Afterwards the points name finished tracks and count from the origin.
- */
+/* Finds each point's slice. Points then name finished tracks and count from the origin. */
 bool why_flow_bind_points(WhyBuilder *builder);

@@ -2,7 +2,6 @@
 #include "why-flow-tracker.h"
 
 #include "why-flow-private.h"
-#include "why-sort.h"
 
 bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
                                 WhyFlowRole role)

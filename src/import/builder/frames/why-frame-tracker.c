@@ -7,9 +7,8 @@
 #include "why-gpu.h"
 #include "why-inputs.h"
 #include "why-marks.h"
-#include "why-percentile.h"
 #include "why-series.h"
-#include "why-sort.h"
+#include "why-vsync.h"
 
 /* Measuring a series walks all GPU work. Only made-up files have more series than this. */
 #define MAX_MEASURED_SERIES 64
@@ -163,20 +162,11 @@ static bool find_budget(const WhyBuilder *builder, uint32_t source, WhyTime *bud
         if (why_track_source(capture, capture->queues.at[i]) != source)
             continue;
         const WhyTimes *vsyncs = &capture->tracks.at[capture->queues.at[i]].queue->vsyncs;
-        for (size_t next = 1; next < vsyncs->len; next++)
-            if (!why_column_push(builder->memory, &intervals,
-                                 vsyncs->at[next] - vsyncs->at[next - 1]))
-                return false;
+        if (!why_vsync_add_intervals(builder->memory, &intervals, vsyncs))
+            return false;
     }
-    *budget = intervals.len > 0 ? why_percentile(intervals.at, intervals.len, 50) : 0;
-    why_column_clear(builder->memory, &intervals);
+    *budget = why_vsync_take_budget(builder->memory, &intervals);
     return true;
-}
-
-static void set_budget(WhyFrameColumn *frames, WhyTime budget)
-{
-    for (size_t i = 0; i < frames->len; i++)
-        frames->at[i].budget = budget;
 }
 
 static inline bool shown_earlier(const MarkedSeries *a, const MarkedSeries *b, const void *context)
@@ -214,7 +204,7 @@ static bool add_marked_series(WhyBuilder *builder, WhyFrameTracker *tracker)
         ok = !series->has_unfinished ||
              why_frames_add_unfinished(builder->memory, capture, &series->frames, 0,
                                        series->unfinished);
-        set_budget(&series->frames, budget);
+        why_vsync_set_budget(&series->frames, budget);
         ok = ok && add_series(builder, name, &series->frames, i < MAX_MEASURED_SERIES);
     }
     why_column_clear(builder->memory, &tracker->series);

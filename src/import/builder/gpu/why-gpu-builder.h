@@ -7,8 +7,7 @@
 
 #include "why-builder.h"
 
-/* Moves a queue to its GPU's group. Unless the reader names it, it is named like "GPU0-Graphics0".
- */
+/* Moves a queue to its GPU's group. Without a name from the reader it is like "GPU0-Graphics0". */
 bool why_builder_declare_queue(WhyBuilder *builder, WhyTrackId queue, WhyQueueKey key);
 /* Shows another track in a GPU's group, without making it a queue. */
 bool why_builder_move_to_gpu(WhyBuilder *builder, WhyTrackId track, uint32_t gpu);

@@ -13,15 +13,8 @@
 #include "why-gpu-private.h"
 
 #include "why-gpu.h"
-#include "why-sort.h"
 
-static inline bool enqueued_earlier(const WhyGpuCommand *a, const WhyGpuCommand *b,
-                                    const void *context)
-{
-    return a->enqueued < b->enqueued;
-}
-
-WHY_DEFINE_SORT(sort_commands, WhyGpuCommand, enqueued_earlier)
+WHY_DEFINE_SORT_BY(sort_commands, WhyGpuCommand, enqueued)
 
 /* Orders a queue's commands, and finds their deadlines and where its fence rises. */
 static bool prepare(WhyMemory *memory, WhyStagedQueue *queue)

@@ -3,22 +3,13 @@
 
 #include "why-gpu-private.h"
 #include "why-gpu.h"
-#include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
-/* Defines a sort for a queue's table, whose rows all begin with the time that orders them. */
-#define DEFINE_TIME_SORT(name, Type)                                                               \
-    static inline bool name##_before(const Type *a, const Type *b, const void *context)            \
-    {                                                                                              \
-        return *(const WhyTime *)a < *(const WhyTime *)b;                                          \
-    }                                                                                              \
-    WHY_DEFINE_SORT(name, Type, name##_before)
-
-DEFINE_TIME_SORT(sort_work, WhyGpuWork)
-DEFINE_TIME_SORT(sort_signals, WhySignal)
-DEFINE_TIME_SORT(sort_draws, WhyDraws)
-DEFINE_TIME_SORT(sort_boundaries, WhyFrameBoundary)
+WHY_DEFINE_SORT_BY(sort_work, WhyGpuWork, range.start)
+WHY_DEFINE_SORT_BY(sort_signals, WhySignal, time)
+WHY_DEFINE_SORT_BY(sort_draws, WhyDraws, time)
+WHY_DEFINE_SORT_BY(sort_boundaries, WhyFrameBoundary, time)
 
 static bool set_work_range(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
 {

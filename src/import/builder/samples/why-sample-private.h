@@ -23,8 +23,7 @@ typedef struct {
     WhyWeightUnit weight_unit;
     /* The tracks of the thread's named events. */
     WhyMap track_of_event;
-    /* Set while finishing. Samples that moved to their thread's own track came from `side_track`.
-     */
+    /* Set while finishing. Samples on their thread's own track may come from `side_track`. */
     uint32_t profile;
     WhyTrackId side_track;
     WhySamples samples;

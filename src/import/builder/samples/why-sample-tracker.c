@@ -3,7 +3,6 @@
 
 #include "why-percentile.h"
 #include "why-sample-private.h"
-#include "why-sort.h"
 
 #include <math.h>
 
@@ -86,13 +85,7 @@ bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time
            why_column_push(builder->memory, &sampled->staged, sample);
 }
 
-static inline bool taken_earlier(const WhyStagedSample *a, const WhyStagedSample *b,
-                                 const void *context)
-{
-    return a->time < b->time;
-}
-
-WHY_DEFINE_SORT(sort_samples, WhyStagedSample, taken_earlier)
+WHY_DEFINE_SORT_BY(sort_samples, WhyStagedSample, time)
 
 /* The samples of one event in one source. Sources are kept apart, as they may come from different
  * machines. */
@@ -124,8 +117,7 @@ static WhyTime take_median(WhyMemory *memory, WhyTimes *gaps)
     return median;
 }
 
-/* Sorts a thread's samples and finds their interval, which stays 0 if it is to come from the pool.
- */
+/* Sorts a thread's samples and finds their interval, or leaves it 0 if that is pooled. */
 static bool put_in_order(WhyMemory *memory, WhySampledThread *thread, WhyTimes *pool)
 {
     const WhyStagedSample *samples = thread->staged.at;

@@ -8,7 +8,7 @@
  *          +------------------------ wake-up, by a waker --------------------+
  *
  * A thread is ABSENT before it is first seen and after it dies. The rules state no more than the
- * events prove: where events were lost, or a thread slices up on a CPU that no switch brought it
+ * events prove: where events were lost, or a thread appears on a CPU that no switch brought it
  * to, the time between is UNKNOWN. A first pass finds those places, since they show only
  * afterwards. */
 #include "why-sched-private.h"
@@ -25,8 +25,7 @@
 typedef enum {
     STATE_INTERRUPTIBLE = 0x1,
     STATE_UNINTERRUPTIBLE = 0x2,
-    /* The highest of these three bits can also mean parked, which then shows as a break in the
-       states. */
+    /* The highest of these bits can also mean parked, which shows as a break in the states. */
     STATE_DEAD = 0x70,
     STATE_IDLE_OR_DEAD = 0x80,
     STATE_OFF_QUEUE = 0xff,

@@ -5,9 +5,6 @@
 #include "why-builder.h"
 #include "why-sched-rules.h"
 
-/* Until why-perfetto-packets.h includes it itself. */
-#include "../../../base/files/why-stream.h"
-
 /* No thread, or no CPU. Thread 0 is the idle task. */
 #define WHY_SCHED_NOBODY (-1)
 

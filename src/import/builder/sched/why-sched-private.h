@@ -177,7 +177,7 @@ WhyTrackId why_sched_cpu_track(WhySchedTracker *sched, uint32_t cpu);
 
 /* why-thread-states.c */
 
-/* Appends a vertex to a thread's. `vertex.time` is a staged time. */
+/* Appends to a thread's vertices. `vertex.time` is a staged time. */
 static inline bool why_sched_add_vertex(WhySchedTracker *sched, WhySchedThread *thread,
                                         WhyVertex vertex)
 {

@@ -2,7 +2,6 @@
 #include "why-sched-tracker.h"
 
 #include "why-sched-private.h"
-#include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -161,8 +160,7 @@ static bool adopt_track(WhyBuilder *builder, WhyTrackId id)
         thread = &builder->trackers.sched->threads.at[row];
     }
     if (thread && may_be_one_process(builder, id, thread)) {
-        /* Where several processes have a thread of this id, all but one mostly hold only metadata.
-         */
+        /* Of several threads with this id, all but one mostly hold only metadata. */
         if (thread->track == WHY_NONE ||
             why_builder_own_slices(builder, thread->track)->len < slice_count)
             thread->track = id;
@@ -343,11 +341,6 @@ static uint32_t find_host_with_states(const WhySchedTracker *sched, uint32_t sou
 bool why_sched_has_thread_states(const WhyBuilder *builder, uint32_t source)
 {
     return find_host_with_states(builder->trackers.sched, source) != WHY_NONE;
-}
-
-size_t why_sched_count_threads(const WhyBuilder *builder)
-{
-    return builder->trackers.sched->threads.len;
 }
 
 uint32_t why_sched_find_thread(const WhyBuilder *builder, uint32_t source, WhyTrackId track)

@@ -3,25 +3,12 @@
 
 #include "why-sched-private.h"
 #include "why-sched.h"
-#include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
 
-static inline bool happened_earlier(const WhyStagedSchedEvent *a, const WhyStagedSchedEvent *b,
-                                    const void *context)
-{
-    return a->time < b->time;
-}
+WHY_DEFINE_SORT_BY(sort_events, WhyStagedSchedEvent, time)
 
-WHY_DEFINE_SORT(sort_events, WhyStagedSchedEvent, happened_earlier)
-
-static inline bool began_earlier(const WhySchedSlice *a, const WhySchedSlice *b,
-                                 const void *context)
-{
-    return a->range.start < b->range.start;
-}
-
-WHY_DEFINE_SORT(sort_slices, WhySchedSlice, began_earlier)
+WHY_DEFINE_SORT_BY(sort_slices, WhySchedSlice, range.start)
 
 static WhyLabelId make_label(WhyBuilder *builder, const char *name, WhyTint tint, bool partial)
 {
@@ -82,8 +69,7 @@ static void forget_senders(WhySchedTracker *sched)
         sched->senders[packet] = WHY_WAKER_UNKNOWN;
 }
 
-/* Thread states always follow our own rules. Only the vertices can follow those of Trace Compass.
- */
+/* Thread states always follow our own rules. Only vertices can follow Trace Compass's. */
 static bool apply_events(WhySchedTracker *sched)
 {
     drop_hosts_without_switches(sched);
@@ -116,8 +102,7 @@ static bool complete_names(WhySchedTracker *sched, WhySchedThread *thread)
 {
     WhyBuilder *builder = sched->builder;
 
-    /* Only Trace Compass's rules give these two vertices. The kernel names each idle task after its
-     * CPU. */
+    /* Only Trace Compass's rules show these two. The kernel's names for idle tasks hold a CPU. */
     if (thread->tid <= WHY_IDLE_TID)
         thread->name =
             why_builder_intern(builder, thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");

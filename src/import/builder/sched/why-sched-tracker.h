@@ -3,15 +3,15 @@
 
 #include "why-staging.h"
 
-/* For matching threads across files, when the tracker has had events. A `thread` is the tracker's
- * own number for one, below why_sched_count_threads(). */
+/* For matching threads across files. They need the tracker to exist, and a `thread` is its own
+ * number for one. */
 
 /* The kernel's id for a track's thread. Not positive if that is not known. */
 int32_t why_sched_tid_of_track(const WhyStagedTrack *track);
 /* Sets each staged source's `has_scheduler` and `has_only_scheduler`. */
 void why_sched_describe_sources(WhyBuilder *builder);
 bool why_sched_has_thread_states(const WhyBuilder *builder, uint32_t source);
-size_t why_sched_count_threads(const WhyBuilder *builder);
+
 /* The thread with states in `source` that another source's track could be, or WHY_NONE. */
 uint32_t why_sched_find_thread(const WhyBuilder *builder, uint32_t source, WhyTrackId track);
 /* The thread's staged track, which is made if it has none. WHY_NONE when memory is refused. */

@@ -1,9 +1,6 @@
-/* Writes down each change of a thread's state, three times over: as a slice of its states with a
- * WhyThreadSpan, as a vertex for the critical path, and while it ran as a sched slice on its CPU.
- */
+/* Writes down each change of a thread's state in three forms: a slice with a WhyThreadSpan, a
+ * vertex for the critical path and, if the thread ran, a sched slice on its CPU. */
 #include "why-sched-private.h"
-
-#include "why-sort.h"
 
 /* Until threads have their final names, a sched slice's label says only whether it is partial. */
 static inline bool add_cpu_slice(WhySchedTracker *sched, const WhySchedThread *thread,
@@ -198,8 +195,7 @@ bool why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread)
     if (thread->state == WHY_THREAD_ABSENT || thread->state == WHY_THREAD_UNKNOWN ||
         thread->since == end)
         return true;
-    /* A slice without an end would be drawn to the capture's end, which may be later than the
-     * host's. */
+    /* A slice without an end is drawn to the capture's end, which may be after the host's. */
     const bool open = end == sched->builder->extent.end;
     thread->partial |= !open;
     return pass_time(sched, thread, thread->state, end, open ? WHY_TIME_OPEN : end);

@@ -4,7 +4,6 @@
 #include "why-slice-tracker.h"
 
 #include "why-slices-private.h"
-#include "why-sort.h"
 
 /* The most events of one thread and time that a look-up tries. Only made-up files come near it. */
 #define MAX_AT_ONE_TIME 16
@@ -47,7 +46,6 @@ typedef struct {
     WHY_COLUMN(OpenAsync) stack;
     /* For each name: one more than the stack index of its latest open slice, or 0. */
     uint32_t *latest_of_name;
-    /* The number of the last tree on each track. */
     WhyMap trees_on_track;
 } AsyncPairing;
 
@@ -79,12 +77,9 @@ static bool start_tree(AsyncPairing *pairing, const WhyAsyncEvent *event, OpenAs
     else
         place->track = why_builder_track(builder, group, WHY_TRACK_ASYNC,
                                          event->scope == WHY_SCOPE_THREAD ? root_key : no_id);
-    uint32_t *last_tree = why_map_slot(builder->memory, &pairing->trees_on_track, place->track);
-    if (!last_tree || place->track == WHY_NONE)
-        return false;
-    /* A new entry is WHY_NONE, which wraps round to 0. */
-    place->tree = ++*last_tree;
-    return true;
+    const uint32_t trees = why_map_count(builder->memory, &pairing->trees_on_track, place->track);
+    place->tree = trees - 1;
+    return trees > 0 && place->track != WHY_NONE;
 }
 
 /* Stages the slice that event `number` stands for, in the tree of `place`. */

@@ -15,7 +15,6 @@
 #include "why-slice-tracker.h"
 
 #include "why-slices-private.h"
-#include "why-sort.h"
 #include "why-summary.h"
 
 /* A long track frees its staged slices as it is written, or they would be held twice. */
@@ -227,8 +226,7 @@ static void number_rows(Nester *nester, WhySliceId first, WhyRow *finished)
 static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *row_of_slice)
 {
     WhyNestingCounts *counts = nester->counts;
-    /* Local copies, because the compiler must assume that a store to `flags` changes anything else.
-     */
+    /* Local copies, as the compiler must assume that a store to `flags` changes anything. */
     const WhySlices out = builder->capture->slices;
     const WhyStagedSlices slices = *nester->slices;
     const WhyTime origin = builder->capture->origin;

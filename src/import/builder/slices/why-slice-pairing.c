@@ -9,7 +9,6 @@
 #include "why-slice-tracker.h"
 
 #include "why-slices-private.h"
-#include "why-sort.h"
 
 typedef struct {
     WhyBuilder *builder;

@@ -68,10 +68,9 @@ bool why_builder_take_stack(WhyBuilder *builder, WhyTrackId thread, WhyStackWrit
         ends->strays.count += writer->stray_ends.count;
         builder->tracks.at[thread].referenced = true;
     }
-    if (written->len > 0) {
-        builder->extent.start = MIN(builder->extent.start, written->at[0].start);
-        builder->extent.end = MAX(builder->extent.end, writer->latest);
-    }
+    if (written->len > 0)
+        builder->extent =
+            why_range_span_both(builder->extent, (WhyRange){written->at[0].start, writer->latest});
     for (size_t i = 0; i < written->len; i++)
         why_staged_slice_set_sort_end(written->at, &written->at[i]);
     if (!why_staged_slices_move(builder->memory, written, why_builder_own_slices(builder, thread)))

@@ -4,7 +4,6 @@
  *     created -> launched -> scheduled -> started -> finished -> completed -> destroyed */
 #include "why-task-tracker.h"
 
-#include "why-sort.h"
 #include "why-task-private.h"
 #include "why-tasks.h"
 
@@ -263,12 +262,7 @@ bool why_task_tracker_resolve(WhyBuilder *builder)
     return true;
 }
 
-static inline bool launched_earlier(const WhyKeyed *a, const WhyKeyed *b, const void *context)
-{
-    return a->key < b->key;
-}
-
-WHY_DEFINE_SORT(sort_launches, WhyKeyed, launched_earlier)
+WHY_DEFINE_SORT_BY(sort_launches, WhyKeyed, key)
 
 /* Indexes the launches by thread and time. It sorts by time, which tasks nearly are in already, and
  * then deals them out by thread. */

@@ -12,8 +12,7 @@ bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
 /* Restores missing stamps, orders the tasks, indexes their relations and stages their slices. */
 bool why_task_tracker_resolve(WhyBuilder *builder);
 bool why_task_counters_derive(WhyBuilder *builder);
-/* Gives every wait its range from the origin, which ends at WHY_TIME_OPEN if the wait never does.
- */
+/* Gives every wait its range from the origin, with WHY_TIME_OPEN for a missing end. */
 bool why_wait_tracker_pair(WhyBuilder *builder);
 /* Stages a slice for each wait. */
 bool why_wait_tracker_stage(WhyBuilder *builder);
