@@ -67,28 +67,20 @@ typedef struct {
  * by its ring and its number there. */
 #define KEY_RING_AND_ID WHY_GPU_JOB_FAMILIES
 
-static uint32_t *job_slot(JobJoiner *joiner, unsigned kind, WhyDmaFence key)
+/* The row of the latest job with a key, or WHY_NONE. */
+static uint32_t find_job(const JobJoiner *joiner, unsigned kind, WhyDmaFence key)
 {
-    const uint32_t high = why_map_number(joiner->memory, &joiner->values, key.context);
-    const uint32_t low = why_map_number(joiner->memory, &joiner->values, key.number);
-    return high >= 1U << 30 || low == WHY_NONE
-               ? NULL
-               : why_map_slot(joiner->memory, &joiner->job_of_key, why_pair(high << 2 | kind, low));
-}
-
-static bool find_job(JobJoiner *joiner, unsigned kind, WhyDmaFence key, uint32_t *job)
-{
-    const uint32_t *slot = job_slot(joiner, kind, key);
-    *job = slot ? *slot : WHY_NONE;
-    return slot != NULL;
+    const uint32_t high = why_map_get(&joiner->values, key.context);
+    return why_map_get(&joiner->job_of_key,
+                       why_pair(high << 2 | kind, why_map_get(&joiner->values, key.number)));
 }
 
 static bool index_job(JobJoiner *joiner, unsigned kind, WhyDmaFence key, uint32_t job)
 {
-    uint32_t *slot = job_slot(joiner, kind, key);
-    if (slot)
-        *slot = job;
-    return slot != NULL;
+    const uint32_t high = why_map_number(joiner->memory, &joiner->values, key.context);
+    const uint32_t low = why_map_number(joiner->memory, &joiner->values, key.number);
+    return high < WHY_NONE >> 2 && low != WHY_NONE &&
+           why_map_set(joiner->memory, &joiner->job_of_key, why_pair(high << 2 | kind, low), job);
 }
 
 static bool add_job(JobJoiner *joiner, const WhyGpuJobEvent *event, uint32_t *job)
@@ -115,13 +107,11 @@ static void report(const JobJoiner *joiner, WhyProblem problem)
 
 static bool join_dependency(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
-    uint32_t job;
-    uint32_t awaited;
-    const bool by_id = event->family == WHY_GPU_JOBS_DRM_BY_ADDRESS;
-    if (!find_job(joiner, by_id ? KEY_RING_AND_ID : event->family,
-                  by_id ? (WhyDmaFence){event->ring, event->id} : event->fence, &job) ||
-        !find_job(joiner, event->family, event->awaited, &awaited))
-        return false;
+    const uint32_t job =
+        event->family == WHY_GPU_JOBS_DRM_BY_ADDRESS
+            ? find_job(joiner, KEY_RING_AND_ID, (WhyDmaFence){event->ring, event->id})
+            : find_job(joiner, event->family, event->fence);
+    const uint32_t awaited = find_job(joiner, event->family, event->awaited);
     if (job == WHY_NONE || awaited == WHY_NONE || job == awaited) {
         report(joiner, WHY_PROBLEM_UNSEEN_SIGNAL);
         return true;
@@ -133,9 +123,7 @@ static bool join_dependency(JobJoiner *joiner, const WhyGpuJobEvent *event)
 
 static bool join_stage(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
-    uint32_t row;
-    if (!find_job(joiner, event->family, event->fence, &row))
-        return false;
+    uint32_t row = find_job(joiner, event->family, event->fence);
     /* An address is used again once its job is done. */
     const bool is_new =
         row == WHY_NONE || joiner->jobs.at[row].done || event->stage == WHY_GPU_JOB_QUEUED;
@@ -209,8 +197,7 @@ static WhyArgsRef describe_fence(JobJoiner *joiner, const WhyGpuJobEvent *event)
                : WHY_NONE;
 }
 
-/* Names a job after the thread that queued it. Not every recorder repeats that name in each event.
- */
+/* Names a job after the thread that queued it, whose name is not in every recorder's events. */
 static WhyStr name_job(WhyBuilder *builder, const WhyGpuJobEvent *queued)
 {
     WhyStr name = queued ? queued->task : WHY_STR_EMPTY;
@@ -291,8 +278,7 @@ static bool join_events(JobJoiner *joiner, const WhyGpuJobEvents *events)
             ok = why_map_number(joiner->memory, &joiner->drm_rings, events->at[i].ring) != WHY_NONE;
     for (size_t i = 0; ok && i < events->len; i++) {
         const WhyGpuJobEvent *event = &events->at[i];
-        /* Where both amdgpu and the DRM scheduler were recorded, each job has two sets of events.
-         */
+        /* A job is there twice if both amdgpu and the DRM scheduler were recorded. */
         if (event->family == WHY_GPU_JOBS_AMDGPU &&
             why_map_get(&joiner->drm_rings, event->ring) != WHY_NONE)
             continue;

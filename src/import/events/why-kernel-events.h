@@ -1,6 +1,5 @@
-/* What kernel text and Perfetto's ftrace bundles share, beside the scheduler's events, which go
- * straight to why-sched-builder.h, and GPU jobs (why-gpu-jobs.h). False means memory was refused.
- */
+/* What kernel text and Perfetto's ftrace bundles share, beside the scheduler's events
+ * (why-sched-builder.h) and GPU jobs (why-gpu-jobs.h). False means that memory was refused. */
 #pragma once
 
 #include "why-atrace.h"

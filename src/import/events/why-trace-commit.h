@@ -9,8 +9,7 @@
 
 #define WHY_TRACE_THREAD_CACHE_SIZE 256
 
-/* Reports a problem with the event at `offset`. Only the reader can say where in the file that is.
- */
+/* Reports a problem with the event at `offset`, which only the reader can place in the file. */
 typedef void (*WhyTraceReporter)(void *reader, WhyProblem problem, size_t offset);
 
 typedef struct {

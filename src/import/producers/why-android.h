@@ -1,7 +1,6 @@
-/* Android's frame timeline. SurfaceFlinger reports each frame of each app, and of the display,
- * twice: when it was expected, and when it actually came. Both become async slices, and the actual
- * ones become frames once the capture is built. What returns bool is false when memory is refused.
- */
+/* Android's frame timeline. SurfaceFlinger reports each frame of an app or the display twice: as
+ * expected, and as it actually came. Both become async slices, and the actual ones become frames
+ * once the capture is built. False means that memory was refused. */
 #pragma once
 
 #include "why-frame-search.h"
@@ -12,8 +11,7 @@
 
 typedef struct {
     WhyTime time;
-    /* The cookie pairs a start with its end, and the token an actual frame with the expected one.
-     */
+    /* The cookie pairs a start with its end, and the token actual with expected frames. */
     uint64_t cookie;
     uint64_t token;
     int32_t pid;

@@ -115,8 +115,7 @@ static inline const char *why_pytorch_text(const WhyPytorch *pytorch, WhyStr str
     return why_strings_get(why_builder_get_strings(pytorch->builder), string);
 }
 
-/* Kineto writes -1 for what it does not know. Scripts that rewrite a trace may section 7 into 7.0.
- */
+/* Gives -1 if unknown, as Kineto writes it. Scripts that rewrite a trace may turn 7 into 7.0. */
 static inline int64_t why_pytorch_number(WhyArgReader args, const char *key)
 {
     WhyArg arg;

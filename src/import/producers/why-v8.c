@@ -15,34 +15,6 @@
 
 #define MICROSECOND_SCALE 3
 
-typedef enum {
-    WORD_PROFILE,
-    WORD_PROFILE_CHUNK,
-    WORD_WHOLE_PROFILE,
-    WORD_DATA,
-    WORD_CPU_PROFILE,
-    WORD_NODES,
-    WORD_SAMPLES,
-    WORD_TIME_DELTAS,
-    WORD_LINES,
-    WORD_START_TIME,
-    WORD_END_TIME,
-    WORD_SOURCE,
-    WORD_ID,
-    WORD_PARENT,
-    WORD_CHILDREN,
-    WORD_CALL_FRAME,
-    WORD_FUNCTION_NAME,
-    WORD_URL,
-    WORD_LINE_NUMBER,
-    WORD_COLUMN_NUMBER,
-    WORD_CODE_TYPE,
-    WORD_ROOT,
-    WORD_IDLE,
-    WORD_COLLECTOR,
-    WORDS
-} ProfileWord;
-
 /* Who started a profile. Of profiles that overlap on a thread, the lowest here is the main one. */
 typedef enum { STARTED_BY_TRACING, STARTED_BY_INSPECTOR, STARTED_BY_OTHER } ProfileSource;
 
@@ -76,7 +48,9 @@ typedef struct {
 struct WhyV8Profiles {
     WhyBuilder *builder;
     WhyMemory *memory;
-    WhyStr words[WORDS];
+    const WhyStrings *strings;
+    /* "CpuProfile", which the name of every instant is compared with. */
+    WhyStr whole_profile;
     WhyStr anonymous;
     WhyStackNodes nodes;
     WHY_COLUMN(Profile) profiles;
@@ -91,32 +65,10 @@ struct WhyV8Profiles {
     WhyIndexes lines;
 };
 
-static const char *const spellings[WORDS] = {
-    [WORD_PROFILE] = "Profile",
-    [WORD_PROFILE_CHUNK] = "ProfileChunk",
-    [WORD_WHOLE_PROFILE] = "CpuProfile",
-    [WORD_DATA] = "data",
-    [WORD_CPU_PROFILE] = "cpuProfile",
-    [WORD_NODES] = "nodes",
-    [WORD_SAMPLES] = "samples",
-    [WORD_TIME_DELTAS] = "timeDeltas",
-    [WORD_LINES] = "lines",
-    [WORD_START_TIME] = "startTime",
-    [WORD_END_TIME] = "endTime",
-    [WORD_SOURCE] = "source",
-    [WORD_ID] = "id",
-    [WORD_PARENT] = "parent",
-    [WORD_CHILDREN] = "children",
-    [WORD_CALL_FRAME] = "callFrame",
-    [WORD_FUNCTION_NAME] = "functionName",
-    [WORD_URL] = "url",
-    [WORD_LINE_NUMBER] = "lineNumber",
-    [WORD_COLUMN_NUMBER] = "columnNumber",
-    [WORD_CODE_TYPE] = "codeType",
-    [WORD_ROOT] = "(root)",
-    [WORD_IDLE] = "(idle)",
-    [WORD_COLLECTOR] = "(garbage collector)",
-};
+static bool spells(const WhyV8Profiles *v8, WhyStr string, const char *text)
+{
+    return strcmp(why_strings_get(v8->strings, string), text) == 0;
+}
 
 static uint32_t add_profile(WhyV8Profiles *v8, WhyTrackId thread)
 {
@@ -136,11 +88,13 @@ WhyV8Profiles *why_v8_new(WhyBuilder *builder, WhyMemory *memory)
         return NULL;
     v8->builder = v8->nodes.builder = builder;
     v8->memory = v8->nodes.memory = memory;
-    for (ProfileWord word = 0; word < WORDS; word++)
-        if ((v8->words[word] = why_builder_intern(builder, spellings[word])) == WHY_NONE)
-            return NULL;
+    v8->strings = why_builder_get_strings(builder);
+    v8->whole_profile = why_builder_intern(builder, "CpuProfile");
     v8->anonymous = why_builder_intern(builder, why_builder_translate(builder, N_("(anonymous)")));
-    return v8->anonymous != WHY_NONE && add_profile(v8, WHY_NONE) != WHY_NONE ? v8 : NULL;
+    return v8->whole_profile != WHY_NONE && v8->anonymous != WHY_NONE &&
+                   add_profile(v8, WHY_NONE) != WHY_NONE
+               ? v8
+               : NULL;
 }
 
 static inline uint32_t number_of(const WhyArg *arg)
@@ -167,10 +121,10 @@ static inline WhyTime time_of(const WhyArg *arg)
 static const char *choose_category(const WhyV8Profiles *v8, const WhyStackFrame *frame,
                                    const char *code_type)
 {
-    const char *url = why_strings_get(why_builder_get_strings(v8->builder), frame->file);
-    if (frame->name == v8->words[WORD_IDLE])
+    const char *url = why_strings_get(v8->strings, frame->file);
+    if (spells(v8, frame->name, "(idle)"))
         return "Idle";
-    if (frame->name == v8->words[WORD_COLLECTOR])
+    if (spells(v8, frame->name, "(garbage collector)"))
         return "GC";
     if (g_strcmp0(code_type, "wasm") == 0 || g_str_has_prefix(url, "wasm:") ||
         g_str_has_suffix(url, ".wasm"))
@@ -185,21 +139,21 @@ static bool read_frame(const WhyV8Profiles *v8, WhyArgReader reader, WhyStackFra
     const char *code_type = NULL;
     const uint32_t depth = reader.depth;
     for (WhyArg arg; why_args_next_at(&reader, depth, &arg);) {
-        if (arg.key == v8->words[WORD_FUNCTION_NAME])
+        if (spells(v8, arg.key, "functionName"))
             frame->name = why_stack_nodes_intern(&v8->nodes, &arg);
-        else if (arg.key == v8->words[WORD_URL])
+        else if (spells(v8, arg.key, "url"))
             frame->file = why_stack_nodes_intern(&v8->nodes, &arg);
-        else if (arg.key == v8->words[WORD_LINE_NUMBER] && number_of(&arg) != WHY_NONE)
+        else if (spells(v8, arg.key, "lineNumber") && number_of(&arg) != WHY_NONE)
             frame->first_line = number_of(&arg) + 1;
-        else if (arg.key == v8->words[WORD_COLUMN_NUMBER] && number_of(&arg) != WHY_NONE)
+        else if (spells(v8, arg.key, "columnNumber") && number_of(&arg) != WHY_NONE)
             frame->first_column = number_of(&arg) + 1;
-        else if (arg.key == v8->words[WORD_CODE_TYPE])
+        else if (spells(v8, arg.key, "codeType"))
             code_type = arg.text;
     }
     if (frame->name == WHY_NONE || frame->file == WHY_NONE)
         return false;
     frame->category = why_builder_intern(v8->builder, choose_category(v8, frame, code_type));
-    frame->idle = frame->name == v8->words[WORD_IDLE];
+    frame->idle = spells(v8, frame->name, "(idle)");
     return frame->category != WHY_NONE;
 }
 
@@ -224,13 +178,13 @@ static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
     uint32_t parent_id = WHY_NONE;
     const uint32_t depth = reader->depth;
     for (WhyArg arg; why_args_next_at(reader, depth, &arg);) {
-        if (arg.key == v8->words[WORD_ID])
+        if (spells(v8, arg.key, "id"))
             id = number_of(&arg);
-        else if (arg.key == v8->words[WORD_PARENT])
+        else if (spells(v8, arg.key, "parent"))
             parent_id = number_of(&arg);
-        else if (arg.key == v8->words[WORD_CHILDREN] && arg.type == WHY_ARG_ARRAY)
+        else if (spells(v8, arg.key, "children") && arg.type == WHY_ARG_ARRAY)
             children = *reader;
-        else if (arg.key == v8->words[WORD_CALL_FRAME] && arg.type == WHY_ARG_OBJECT &&
+        else if (spells(v8, arg.key, "callFrame") && arg.type == WHY_ARG_OBJECT &&
                  !read_frame(v8, *reader, &frame))
             return false;
     }
@@ -243,7 +197,7 @@ static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
         return false;
     WhyStackNode *node = &v8->nodes.rows.at[row];
     node->frame = frame;
-    node->kind = frame.name == v8->words[WORD_ROOT] ? WHY_STACK_NODE_ROOT : WHY_STACK_NODE_FRAME;
+    node->kind = spells(v8, frame.name, "(root)") ? WHY_STACK_NODE_ROOT : WHY_STACK_NODE_FRAME;
     if (frame.name == WHY_STR_EMPTY)
         node->frame.name = v8->anonymous;
     if (parent_id != WHY_NONE)
@@ -286,24 +240,23 @@ static bool read_member(WhyV8Profiles *v8, ProfileChunk *chunk, const WhyArg *ar
                         WhyArgReader *reader)
 {
     Profile *profile = &v8->profiles.at[chunk->profile];
-    if (arg->key == v8->words[WORD_START_TIME] && !profile->is_dated &&
-        time_of(arg) != WHY_TIME_NONE)
+    if (spells(v8, arg->key, "startTime") && !profile->is_dated && time_of(arg) != WHY_TIME_NONE)
         profile->start = time_of(arg);
-    else if (arg->key == v8->words[WORD_END_TIME])
+    else if (spells(v8, arg->key, "endTime"))
         profile->end = time_of(arg);
-    else if (arg->key == v8->words[WORD_SOURCE])
+    else if (spells(v8, arg->key, "source"))
         profile->source = g_strcmp0(arg->text, "Internal") == 0    ? STARTED_BY_TRACING
                           : g_strcmp0(arg->text, "Inspector") == 0 ? STARTED_BY_INSPECTOR
                                                                    : STARTED_BY_OTHER;
     if (arg->type != WHY_ARG_ARRAY)
         return true;
-    if (arg->key == v8->words[WORD_NODES])
+    if (spells(v8, arg->key, "nodes"))
         return read_nodes(v8, chunk->profile, reader);
-    if (arg->key == v8->words[WORD_SAMPLES])
+    if (spells(v8, arg->key, "samples"))
         return read_numbers(v8, reader, &v8->leaves, &chunk->leaves);
-    if (arg->key == v8->words[WORD_LINES])
+    if (spells(v8, arg->key, "lines"))
         return read_numbers(v8, reader, &v8->lines, &chunk->lines);
-    return arg->key != v8->words[WORD_TIME_DELTAS] || read_deltas(v8, reader, &chunk->deltas);
+    return !spells(v8, arg->key, "timeDeltas") || read_deltas(v8, reader, &chunk->deltas);
 }
 
 /* Some members are in "data", and others in its "cpuProfile". */
@@ -315,7 +268,7 @@ static bool read_data(WhyV8Profiles *v8, ProfileChunk *chunk, WhyArgReader reade
             continue;
         depth = arg.depth;
         if (arg.type == WHY_ARG_OBJECT &&
-            (arg.key == v8->words[WORD_DATA] || arg.key == v8->words[WORD_CPU_PROFILE]))
+            (spells(v8, arg.key, "data") || spells(v8, arg.key, "cpuProfile")))
             depth++;
         else if (!read_member(v8, chunk, &arg, &reader))
             return false;
@@ -339,28 +292,26 @@ static uint32_t find_profile(WhyV8Profiles *v8, const WhyV8Event *event)
 
 bool why_v8_is_profile_sample(const WhyV8Profiles *v8, WhyStr name)
 {
-    return name == v8->words[WORD_PROFILE] || name == v8->words[WORD_PROFILE_CHUNK] ||
-           name == v8->words[WORD_WHOLE_PROFILE];
+    return spells(v8, name, "Profile") || spells(v8, name, "ProfileChunk") ||
+           name == v8->whole_profile;
 }
 
 bool why_v8_is_profile_instant(const WhyV8Profiles *v8, WhyStr name, const WhyArgReader *args)
 {
-    return name == v8->words[WORD_WHOLE_PROFILE] &&
-           why_args_find(*args, "data.cpuProfile", &(WhyArg){0});
+    return name == v8->whole_profile && why_args_find(*args, "data.cpuProfile", &(WhyArg){0});
 }
 
 bool why_v8_add_event(WhyV8Profiles *v8, const WhyV8Event *event)
 {
-    ProfileChunk chunk = {.profile = event->name == v8->words[WORD_WHOLE_PROFILE]
+    ProfileChunk chunk = {.profile = event->name == v8->whole_profile
                                          ? add_profile(v8, event->thread)
                                          : find_profile(v8, event),
                           .written = event->time};
     if (chunk.profile == WHY_NONE)
         return false;
-    /* The start event gives the thread, as chunks are written by the profiler's own. It also gives
-     * the time, as "startTime" is on V8's clock, which falls behind while the machine is suspended.
-     */
-    if (event->name == v8->words[WORD_PROFILE]) {
+    /* The start event gives the thread, as the profiler's own writes the chunks. It gives the time
+     * too, as "startTime" is on V8's clock, which stops while the machine is suspended. */
+    if (spells(v8, event->name, "Profile")) {
         Profile *profile = &v8->profiles.at[chunk.profile];
         profile->thread = event->thread;
         profile->start = event->time;
@@ -379,9 +330,9 @@ bool why_v8_add_file_member(WhyV8Profiles *v8, WhyStr key, WhyArgReader value, b
     if (!read_member(v8, &v8->file_chunk, &arg, &value))
         return false;
     /* The last number before a cut may have lost digits. */
-    ColumnRun *run = key == v8->words[WORD_SAMPLES]       ? &v8->file_chunk.leaves
-                     : key == v8->words[WORD_TIME_DELTAS] ? &v8->file_chunk.deltas
-                                                          : NULL;
+    ColumnRun *run = spells(v8, key, "samples")      ? &v8->file_chunk.leaves
+                     : spells(v8, key, "timeDeltas") ? &v8->file_chunk.deltas
+                                                     : NULL;
     if (is_cut && run && run->len > 0)
         run->len--;
     return true;

@@ -7,8 +7,7 @@
 /* `at` is the opening brace. Arguments are appended to `args`. */
 const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyTraceEvent *event,
                                    WhyBytes *args);
-/* Where it is in doubt whether an object is an event, it must show its "ph" within this many bytes.
- */
+/* An object that may or may not be an event must show its "ph" within this many bytes. */
 #define WHY_CHROME_PHASE_REACH ((size_t)1 << 20)
 /* Reads an object only as far as its "ph". Fails if it has none, or has "traceEvents" first. */
 const char *why_chrome_find_phase(WhyJson *json, const char *at);

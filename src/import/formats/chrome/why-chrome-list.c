@@ -7,24 +7,7 @@
 
 static const char phase_key[] = "\"ph\"";
 
-bool why_chrome_batch_init(WhyChromeBatch *batch, WhyBuilder *builder,
-                           const WhyJsonKernels *kernels)
-{
-    *batch = (WhyChromeBatch){0};
-    return why_json_init(&batch->json, why_builder_get_memory(builder),
-                         why_builder_get_strings(builder), kernels);
-}
-
-void why_chrome_batch_clear(WhyChromeBatch *batch)
-{
-    why_column_clear(batch->json.memory, &batch->events);
-    why_column_clear(batch->json.memory, &batch->args);
-    why_column_clear(batch->json.memory, &batch->requoted);
-    why_json_clear(&batch->json);
-}
-
-/* Parses an event again, after escaping what its writer left bare in strings. NULL if that fails.
- */
+/* Parses an event again, after escaping what its producer left bare in strings. May give NULL. */
 static const char *parse_requoted(WhyChromeBatch *batch, const char *text, const char *at,
                                   WhyTraceEvent *event)
 {

@@ -9,8 +9,7 @@
 
 /* The state of recovery from damage, which carries over from one chunk to the next. */
 typedef struct {
-    /* Whether the next event is being searched for, and whether the damage began inside an event.
-     */
+    /* Whether the next event is being sought, and whether the damage began inside an event. */
     bool seeking;
     bool in_event;
     /* The offsets up to which parsing, and mending, have failed. Text that fails is tried again
@@ -19,21 +18,17 @@ typedef struct {
     size_t mended_to;
 } WhyChromeDamage;
 
+/* Start with why_json_init() and zeroes. */
 typedef struct {
     WhyJson json;
     WHY_COLUMN(WhyTraceEvent) events;
     WhyBytes args;
     WhyBytes requoted;
     WhyChromeDamage damage;
-    /* Why the parse stopped: at the list's closing bracket, or in an event that the file cuts off.
-     */
+    /* Whether parsing stopped at the list's closing bracket, or in an event that is cut off. */
     bool closed;
     bool truncated;
 } WhyChromeBatch;
-
-bool why_chrome_batch_init(WhyChromeBatch *batch, WhyBuilder *builder,
-                           const WhyJsonKernels *kernels);
-void why_chrome_batch_clear(WhyChromeBatch *batch);
 
 /* Replaces the batch with the events from `at` to the end of the scanner's text, with offsets from
  * `text`. Returns where it stopped, or NULL when memory is refused. `last` says that no more text

@@ -46,8 +46,7 @@ static const char *read_rank(WhyChromeReader *reader, const char *brace)
     return at ? at + 1 : NULL;
 }
 
-/* Reads a string that the file ends in, up to its last whole line. `closed` gets the mended copy.
- */
+/* Reads a string that the file ends in, up to its last whole line, by a copy in `closed`. */
 static const char *read_cut_string(WhyJson *json, const char *quote, WhyBytes *closed,
                                    WhyJsonText *text)
 {

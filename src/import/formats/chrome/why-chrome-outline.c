@@ -7,8 +7,7 @@
 /* No document has its events this deep, so a value that is deeper is skipped and not searched. */
 #define MAX_SEARCHED_DEPTH 65536
 
-/* After damage outside a list of events, the next object that looks like an event is taken for one.
- */
+/* After damage outside a list of events, whatever next looks like an event is taken for one. */
 static const char *recover_from_damage(WhyChromeReader *reader, const char *at,
                                        const char *failed_at)
 {

@@ -30,8 +30,7 @@ bool why_chrome_recognize(const uint8_t *head, size_t len)
         at++;
     if (at == len)
         return len == WHY_STREAM_HEAD_SIZE;
-    /* A protobuf trace begins with a line feed and a length, and UTF-16 with a bracket and a NUL.
-     */
+    /* These begin alike: protobuf, with a line feed and a length; UTF-16, with a NUL next. */
     const bool text_follows = at + 1 == len || head[at + 1] >= ' ' || g_ascii_isspace(head[at + 1]);
     return (head[at] == '[' || head[at] == '{') && text_follows;
 }
@@ -111,19 +110,11 @@ static const char *advance(WhyChromeReader *reader, const char *at, bool last)
 
 static void *new_worker(void *data)
 {
-    const WhyChromeReader *reader = data;
+    const WhyJson *json = &((WhyChromeReader *)data)->batch.json;
     ChromeWorker *worker = g_new0(ChromeWorker, 1);
-    if (!why_chrome_batch_init(&worker->batch, reader->committer.builder,
-                               reader->batch.json.kernels))
+    if (!why_json_init(&worker->batch.json, json->memory, json->strings, json->kernels))
         g_clear_pointer(&worker, g_free);
     return worker;
-}
-
-static void free_worker(void *data)
-{
-    ChromeWorker *worker = data;
-    why_chrome_batch_clear(&worker->batch);
-    g_free(worker);
 }
 
 static bool find_cut(void *data, WhyBytes *bytes, size_t *cut)
@@ -242,19 +233,19 @@ static void explain_no_events(const WhyChromeReader *reader, GError **error)
 bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                      GError **error)
 {
-    static const WhyBlockReader class = {new_worker, free_worker, find_cut, parse_block,
-                                         commit_block};
+    static const WhyBlockReader class = {new_worker, g_free, find_cut, parse_block, commit_block};
     const WhyJsonKernels *kernels = why_json_kernels()[options->kernels];
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
     g_autofree WhyChromeReader *reader = g_new0(WhyChromeReader, 1);
     bool ok =
-        why_trace_committer_init(&reader->committer, builder, memory, report_at_offset, reader);
-    ok = why_chrome_batch_init(&reader->batch, builder, kernels) && ok &&
-         why_blocks_read(&class, reader, stream, options->block_size, memory,
-                         why_builder_get_cancellable(builder)) &&
-         why_trace_committer_finish(&reader->committer);
-    why_chrome_batch_clear(&reader->batch);
+        why_trace_committer_init(&reader->committer, builder, memory, report_at_offset, reader) &&
+        why_json_init(&reader->batch.json, memory, why_builder_get_strings(builder), kernels) &&
+        why_blocks_read(&class, reader, stream, options->block_size, memory,
+                        why_builder_get_cancellable(builder)) &&
+        why_trace_committer_finish(&reader->committer);
+    /* These two may each hold another copy of the system trace. */
     why_column_clear(memory, &reader->pending);
+    why_json_clear(&reader->batch.json);
     const WhyEmbeddedText system_trace = {.text = (const char *)reader->system_trace.at,
                                           .len = reader->system_trace.len,
                                           .name = WHY_CHROME_SYSTEM_TRACE_KEY,
@@ -262,7 +253,6 @@ bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
     ok = ok && (system_trace.len == 0 || options->find_format("ftrace-text")
                                              ->read_embedded(builder, &system_trace, options,
                                                              &reader->committer.event_count));
-    why_column_clear(memory, &reader->system_trace);
     if (ok && reader->committer.event_count == 0) {
         explain_no_events(reader, error);
         return false;

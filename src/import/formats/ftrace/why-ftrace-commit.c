@@ -1,7 +1,6 @@
 /* Tells the builder about parsed lines, in file order. */
 #include "why-ftrace-private.h"
 
-#include "why-flow-builder.h"
 #include "why-slice-builder.h"
 #include "why-text.h"
 

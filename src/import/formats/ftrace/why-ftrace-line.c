@@ -158,8 +158,7 @@ static bool begins_with_perf_event(WhyChars rest)
            why_chars_begins(name, WHY_LITERAL("PERF_RECORD_"));
 }
 
-/* perf gives no CPU when it follows one program, so then the line is read outwards from the time.
- */
+/* perf gives no CPU when it follows one program. Such a line is read outwards from the time. */
 static bool parse_without_cpu(WhyChars line, WhyFtraceHeader *header)
 {
     header->cpu = WHY_SCHED_NOBODY;

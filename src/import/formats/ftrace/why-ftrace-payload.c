@@ -7,41 +7,23 @@
 
 static inline bool take_state(WhyChars *rest, int32_t *state)
 {
+    /* "W" is trace-cmd's own letter for the bit that now means idle. */
+    static const struct {
+        char letter;
+        int32_t state;
+    } letters[] = {{'S', 0x1},  {'R', 0},    {'D', 0x2},  {'I', STATE_IDLE},
+                   {'T', 0x4},  {'t', 0x4},  {'P', 0x4},  {'X', 0x10},
+                   {'x', 0x10}, {'Z', 0x10}, {'W', 0x80}, {'K', 0x80}};
     if (why_chars_take_id(rest, state))
         return true;
-    if (rest->at == rest->end)
-        return false;
-    switch (*rest->at++) {
-    case 'R':
-        *state = 0;
-        return true;
-    case 'S':
-        *state = 0x1;
-        return true;
-    case 'D':
-        *state = why_chars_begins(*rest, WHY_LITERAL("|N")) ? STATE_IDLE : 0x2;
-        return true;
-    case 'T':
-    case 't':
-    case 'P':
-        *state = 0x4;
-        return true;
-    case 'X':
-    case 'x':
-    case 'Z':
-        *state = 0x10;
-        return true;
-    case 'I':
-        *state = STATE_IDLE;
-        return true;
-    /* trace-cmd's own letter for the bit that now means idle. */
-    case 'W':
-    case 'K':
-        *state = 0x80;
-        return true;
-    default:
-        return false;
+    for (size_t i = 0; rest->at < rest->end && i < G_N_ELEMENTS(letters); i++) {
+        if (letters[i].letter == *rest->at) {
+            *state = why_chars_begins(*rest, WHY_LITERAL("D|N")) ? STATE_IDLE : letters[i].state;
+            rest->at++;
+            return true;
+        }
     }
+    return false;
 }
 
 /* "name<key>tid" and a blank, which shows that the number is whole. A name may hold the key. */

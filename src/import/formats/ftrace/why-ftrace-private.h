@@ -33,8 +33,7 @@ typedef enum __attribute__((packed)) {
 } WhyFtraceRecordKind;
 
 typedef struct {
-    /* The thread that comes or leaves in turn, if the record is of a whole CPU; else the idle task.
-     */
+    /* The other thread of the switch, if the record is of a whole CPU; else the idle task. */
     int32_t other;
     bool is_cpu_wide;
     bool leaves;

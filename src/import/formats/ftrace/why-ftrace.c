@@ -177,18 +177,9 @@ static void *new_worker(void *data)
     const FtraceReader *reader = data;
     FtraceWorker *worker = g_new0(FtraceWorker, 1);
     worker->reader = reader;
-    worker->batch.text.memory = why_builder_get_memory(reader->committer.builder);
+    worker->batch.text.memory = reader->committer.memory;
     worker->batch.text.strings = why_builder_get_strings(reader->committer.builder);
     return worker;
-}
-
-static void free_worker(void *data)
-{
-    WhyFtraceBatch *batch = &((FtraceWorker *)data)->batch;
-    why_column_clear(batch->text.memory, &batch->records);
-    why_column_clear(batch->text.memory, &batch->jobs);
-    why_column_clear(batch->text.memory, &batch->text.args);
-    g_free(data);
 }
 
 static bool commit_block(void *reader, void *worker, WhyBlock *block)
@@ -199,8 +190,7 @@ static bool commit_block(void *reader, void *worker, WhyBlock *block)
 
 static bool read_stream(FtraceReader *reader, WhyStream *stream, const WhyLoadOptions *options)
 {
-    static const WhyBlockReader class = {new_worker, free_worker, find_cut, parse_block,
-                                         commit_block};
+    static const WhyBlockReader class = {new_worker, g_free, find_cut, parse_block, commit_block};
     WhyFtraceCommitter *committer = &reader->committer;
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(committer->builder));
     committer->memory = memory;

@@ -34,7 +34,7 @@ void why_perfetto_read_frame_event(WhyPerfettoReader *reader, WhyWire wire)
         .is_app = is_app,
         .is_actual = event.number == ACTUAL_DISPLAY || event.number == ACTUAL_APP,
         .display_token = why_message_number(&fields, DISPLAY_TOKEN),
-        .layer = why_perfetto_string(reader, why_message_bytes(&fields, LAYER)),
+        .layer = why_perfetto_text(reader, &fields, LAYER),
         .present_type = why_message_int32(&fields, is_app ? APP_PRESENT : DISPLAY_PRESENT),
         .jank_type = why_message_int32(&fields, is_app ? APP_JANK : DISPLAY_JANK)};
     why_perfetto_check(reader, why_android_start_frame(&reader->timeline, &start));
@@ -64,8 +64,8 @@ void why_perfetto_read_log(WhyPerfettoReader *reader, WhyWire wire)
         const WhyLogLine line = {time,
                                  why_perfetto_thread(reader, why_message_int32(&fields, PID),
                                                      why_message_int32(&fields, TID)),
-                                 why_perfetto_string(reader, why_message_bytes(&fields, MESSAGE)),
-                                 why_perfetto_string(reader, why_message_bytes(&fields, TAG)),
+                                 why_perfetto_text(reader, &fields, MESSAGE),
+                                 why_perfetto_text(reader, &fields, TAG),
                                  WHY_STR_EMPTY,
                                  why_perfetto_log_level(why_message_number(&fields, PRIORITY))};
         why_perfetto_check(reader, why_builder_add_log_line(reader->builder, &line));

@@ -84,8 +84,7 @@ typedef struct {
     uint32_t details;
 } CompactFields;
 
-/* Compact events do not store the current thread. The builder knows it from the CPU's last switch.
- */
+/* Compact events lack the current thread, which the builder knows from the CPU's last switch. */
 static void read_compact_events(WhyPerfettoReader *reader, FtraceBundle *bundle, WhyWire wire,
                                 CompactFields fields)
 {

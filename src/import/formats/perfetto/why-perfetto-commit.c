@@ -44,8 +44,7 @@ static void commit_value(WhyPerfettoReader *reader, const WhyPerfettoEvent *stag
         why_perfetto_check(reader, why_builder_add_counter_sample(reader->builder, track->placed,
                                                                   staged->time, value));
     else
-        why_report_add(why_builder_get_report(reader->builder), WHY_PROBLEM_BAD_COUNTER_VALUE, 1,
-                       NULL);
+        why_report_add(reader->report, WHY_PROBLEM_BAD_COUNTER_VALUE, 1, NULL);
 }
 
 /* Puts all of the event's arguments in the reader's list. */
@@ -223,7 +222,7 @@ static inline void commit_event(EventCommitter *committer, const WhyPerfettoEven
     if (staged->kind == WHY_PERFETTO_LEGACY) {
         event.thread = commit_legacy(committer, staged, track);
     } else if (G_UNLIKELY(track->kind == WHY_PERFETTO_COUNTER)) {
-        why_report_add(why_builder_get_report(reader->builder), WHY_PROBLEM_BAD_EVENT, 1, NULL);
+        why_report_add(reader->report, WHY_PROBLEM_BAD_EVENT, 1, NULL);
         return;
     } else if (staged->kind == WHY_PERFETTO_CONVENTION) {
         commit_convention(reader, staged, track);

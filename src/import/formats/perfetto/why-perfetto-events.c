@@ -143,7 +143,7 @@ static void read_log_message(WhyPerfettoReader *reader, WhyWire wire)
             reader, &location,
             why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS,
                                           why_message_number(&message, ORIGIN_IID)));
-        const WhyStr file = why_perfetto_string(reader, why_message_bytes(&location, FILE_NAME));
+        const WhyStr file = why_perfetto_text(reader, &location, FILE_NAME);
         if (file != WHY_STR_EMPTY)
             origin = why_perfetto_printf(reader, "%s:%d", why_strings_get(reader->strings, file),
                                          why_message_int32(&location, LINE));
@@ -354,7 +354,7 @@ static void stage_legacy(WhyPerfettoReader *reader, const DecodedEvent *event,
         .bind_id = id_of_field(legacy, BIND_ID),
         .name = event->name,
         .category = event->category,
-        .id_scope = why_perfetto_string(reader, why_message_bytes(legacy, ID_SCOPE)),
+        .id_scope = why_perfetto_text(reader, legacy, ID_SCOPE),
         .flags = (uint16_t)((id == LOCAL_ID ? WHY_TRACE_LOCAL_ID : 0) |
                             (direction & FLOWS_IN ? WHY_TRACE_FLOW_IN : 0) |
                             (direction & FLOWS_OUT ? WHY_TRACE_FLOW_OUT : 0) |

@@ -38,8 +38,7 @@ typedef struct {
 } GpuCounter;
 
 typedef struct WhyPerfettoGpu {
-    /* Once indexed, the stages are in the order of their ends, so a row serves as a fence's value.
-     */
+    /* Once indexed, these are in the order of their ends, so a row serves as a fence's value. */
     WHY_COLUMN(RenderStage) stages;
     WHY_COLUMN(uint64_t) awaited;
     WhyMap stage_of_id;
@@ -84,9 +83,9 @@ static void read_specifications(WhyPerfettoReader *reader, WhyWire wire)
         if (field.number != QUEUES && !is_stage)
             continue;
         why_perfetto_decode(reader, &entry, field.bytes);
-        why_perfetto_define(
-            reader, is_stage ? WHY_PERFETTO_LISTED_STAGES : WHY_PERFETTO_LISTED_QUEUES,
-            counts[is_stage]++, why_perfetto_string(reader, why_message_bytes(&entry, ENTRY_NAME)));
+        why_perfetto_define(reader,
+                            is_stage ? WHY_PERFETTO_LISTED_STAGES : WHY_PERFETTO_LISTED_QUEUES,
+                            counts[is_stage]++, why_perfetto_text(reader, &entry, ENTRY_NAME));
     }
 }
 
@@ -145,7 +144,7 @@ static WhyArgsRef store_extra_data(WhyPerfettoReader *reader, WhyWire wire)
     for (WhyWireField field; why_wire_find(&wire, EXTRA_DATA, &field);) {
         WhyMessage pair;
         why_perfetto_decode(reader, &pair, field.bytes);
-        why_perfetto_put_bytes(reader, why_perfetto_string(reader, why_message_bytes(&pair, KEY)),
+        why_perfetto_put_bytes(reader, why_perfetto_text(reader, &pair, KEY),
                                why_message_bytes(&pair, VALUE));
     }
     return why_perfetto_store_args(reader);
@@ -178,8 +177,7 @@ void why_perfetto_read_stage(WhyPerfettoReader *reader, WhyWire wire)
         stage.duration =
             cover_duration(reader, stage.event.time, why_message_number(&fields, DURATION));
 
-    const WhyStr name = why_message_has(&fields, NAME)
-                            ? why_perfetto_string(reader, why_message_bytes(&fields, NAME))
+    const WhyStr name = why_message_has(&fields, NAME) ? why_perfetto_text(reader, &fields, NAME)
                         : why_message_has(&fields, NAME_IID)
                             ? why_perfetto_interned_string(reader, WHY_PERFETTO_EVENT_NAMES,
                                                            why_message_number(&fields, NAME_IID))
@@ -252,7 +250,7 @@ static uint32_t find_stage(WhyPerfettoReader *reader, uint64_t id)
 {
     const uint32_t row = why_map_get(&reader->gpu->stage_of_id, id);
     if (row == WHY_NONE)
-        why_report_add(why_builder_get_report(reader->builder), WHY_PROBLEM_LONE_FLOW, 1, NULL);
+        why_report_add(reader->report, WHY_PROBLEM_LONE_FLOW, 1, NULL);
     return row;
 }
 
@@ -361,7 +359,7 @@ static void describe_counters(WhyPerfettoReader *reader, uint32_t gpu_id, WhyWir
             return;
         const uint64_t unit =
             why_message_has(&spec, DENOMINATOR) ? 0 : why_message_number(&spec, NUMERATOR);
-        counter->name = why_perfetto_string(reader, why_message_bytes(&spec, COUNTER_NAME));
+        counter->name = why_perfetto_text(reader, &spec, COUNTER_NAME);
         counter->unit = unit == BYTE         ? WHY_UNIT_BYTES
                         : unit == NANOSECOND ? WHY_UNIT_NANOSECONDS
                                              : WHY_UNIT_PLAIN;

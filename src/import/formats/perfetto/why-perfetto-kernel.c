@@ -1,51 +1,74 @@
-/* Decodes the kernel's events. Markers, Binder and GPU jobs then mean what they do in kernel text.
- */
+/* Decodes the kernel's events, which then mean what they do in kernel text. */
 #include "why-perfetto-kernel.h"
 
 #include "why-perfetto-args.h"
 #include "why-perfetto-processes.h"
 #include "why-perfetto-sequences.h"
 
-#include "why-flow-builder.h"
-#include "why-slice-builder.h"
-
 #include <glib/gi18n-lib.h>
 
+/* The fields of FtraceEvent that are not in the tables below, or need more than those say. */
 typedef enum {
     PRINT = 3,
     SCHED_SWITCH = 4,
     CPU_FREQUENCY = 11,
     CPU_IDLE = 13,
-    SCHED_WAKEUP = 17,
-    SCHED_BLOCKED_REASON = 18,
-    SCHED_WAKING = 20,
-    IPI_ENTRY = 21,
-    IPI_EXIT = 22,
-    SOFTIRQ_ENTRY = 24,
-    SOFTIRQ_EXIT = 25,
-    IRQ_ENTRY = 36,
-    IRQ_EXIT = 37,
     BINDER_TRANSACTION = 50,
     BINDER_RECEIVED = 51,
-    SCHED_WAKEUP_NEW = 114,
     TASK_NEWTASK = 235,
     TASK_RENAME = 236,
-    SCHED_PROCESS_EXIT = 238,
     GPU_FREQUENCY = 332,
-    VBLANK = 409,
-    OLD_JOB_QUEUED = 411,
-    OLD_JOB_RUN = 412,
-    OLD_JOB_DONE = 413,
-    HRTIMER_ENTRY = 553,
-    HRTIMER_EXIT = 554,
-    TICK_ENTRY = 559,
-    TICK_EXIT = 560,
-    JOB_DEPENDENCY = 591,
-    JOB_DONE = 592,
-    JOB_QUEUED = 593,
-    JOB_RUN = 594,
-    JOB_UNSCHEDULABLE = 595,
 } KernelEventField;
+
+/* A scheduler's event: its field of FtraceEvent, and which of its own fields hold the members of a
+ * WhySchedEvent. A `symbol` is a name that the recorder looked up for a kernel address. */
+typedef struct {
+    uint32_t event;
+    WhySchedKind kind;
+    WhySchedContext context;
+    uint8_t tid, name, symbol, number;
+} SchedLayout;
+
+static const SchedLayout sched_layouts[] = {
+    {SCHED_SWITCH, WHY_SCHED_SWITCH, .tid = 6, .name = 5, .number = 4},
+    {20, WHY_SCHED_WAKING, .tid = 2, .name = 1},
+    {17, WHY_SCHED_WAKEUP, .tid = 2, .name = 1},
+    {114, WHY_SCHED_WAKEUP_NEW, .tid = 2, .name = 1},
+    {238, WHY_SCHED_EXIT, .tid = 2, .name = 1},
+    {TASK_NEWTASK, WHY_SCHED_FORK, .tid = 1, .name = 2},
+    {18, WHY_SCHED_BLOCKED_REASON, .tid = 1, .symbol = 2, .number = 3},
+    {21, WHY_SCHED_ENTER, WHY_CONTEXT_IPI, .name = 2, .number = 1},
+    {22, WHY_SCHED_LEAVE, WHY_CONTEXT_IPI, .name = 2, .number = 1},
+    {24, WHY_SCHED_ENTER, WHY_CONTEXT_SOFTIRQ, .name = 2, .number = 1},
+    {25, WHY_SCHED_LEAVE, WHY_CONTEXT_SOFTIRQ, .name = 2, .number = 1},
+    {36, WHY_SCHED_ENTER, WHY_CONTEXT_IRQ, .name = 2, .number = 1},
+    {37, WHY_SCHED_LEAVE, WHY_CONTEXT_IRQ, .name = 2, .number = 1},
+    {553, WHY_SCHED_ENTER, WHY_CONTEXT_HRTIMER, .symbol = 3},
+    {554, WHY_SCHED_LEAVE, .context = WHY_CONTEXT_HRTIMER},
+    {559, WHY_SCHED_ENTER, .context = WHY_CONTEXT_TICK},
+    {560, WHY_SCHED_LEAVE, .context = WHY_CONTEXT_TICK},
+};
+
+/* The same for a WhyGpuJobEvent. A fence is two fields: its context and its number. */
+typedef struct {
+    uint32_t event;
+    WhyGpuJobStage stage;
+    WhyGpuJobFamily family;
+    uint8_t fence[2], awaited[2], id, ring, device;
+} JobLayout;
+
+static const JobLayout job_layouts[] = {
+    {409, WHY_GPU_JOB_VBLANK, .id = 1},
+    {411, WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 2}, .id = 4, .ring = 6},
+    {412, WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 2}, .id = 4,
+     .ring = 6},
+    {413, WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 1}},
+    {591, WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM, .fence = {1, 2}, .awaited = {3, 4}},
+    {592, WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM, .fence = {1, 2}},
+    {593, WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM, .fence = {5, 6}, .ring = 1, .device = 4},
+    {594, WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM, .fence = {5, 6}, .ring = 1, .device = 4},
+    {595, WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM, .fence = {1, 2}, .awaited = {3, 4}},
+};
 
 WhyPerfettoKernel *why_perfetto_kernel_new(WhyPerfettoReader *reader)
 {
@@ -132,135 +155,71 @@ static void add_transaction(WhyPerfettoReader *reader, bool is_arrival, const Wh
     why_perfetto_push(reader, &reader->kernel->transactions, transaction);
 }
 
-static void describe_new_task(WhyPerfettoReader *reader, WhySchedEvent *event,
-                              const WhyMessage *fields)
+static void add_sched_event(WhyPerfettoReader *reader, const SchedLayout *layout,
+                            WhySchedEvent *event, const WhyMessage *fields)
 {
-    enum { CHILD = 1, NAME = 2, CLONE_FLAGS = 3 };
-    const uint64_t is_thread = 0x10000;
-    event->kind = WHY_SCHED_FORK;
-    event->tid = why_message_int32(fields, CHILD);
-    event->name = why_perfetto_string(reader, why_message_bytes(fields, NAME));
-    why_perfetto_set_process_of_tid(reader, event->tid,
-                                    why_message_number(fields, CLONE_FLAGS) & is_thread
-                                        ? why_perfetto_get_process_of_tid(reader, event->current)
-                                        : event->tid);
+    enum { PREV_NAME = 1, PREV_TID = 2, CLONE_FLAGS = 3, CLONES_THREAD = 0x10000 };
+    event->kind = layout->kind;
+    event->context = layout->context != WHY_CONTEXT_NONE ? layout->context : event->context;
+    event->tid = layout->tid ? why_message_int32(fields, layout->tid) : WHY_SCHED_NOBODY;
+    event->number = why_message_int32(fields, layout->number);
+    event->name = layout->symbol ? why_perfetto_look_up(reader, WHY_PERFETTO_KERNEL_SYMBOLS,
+                                                        why_message_number(fields, layout->symbol))
+                                 : why_perfetto_text(reader, fields, layout->name);
+    event->name = event->name == WHY_NONE ? WHY_STR_EMPTY : event->name;
+    if (layout->event == SCHED_SWITCH) {
+        reader->sequence->has_switches = true;
+        event->current = why_message_int32(fields, PREV_TID);
+        /* Only a suggestion, so that names do not depend on whether switches are compact. */
+        why_perfetto_suggest_name(reader, event->current, why_message_bytes(fields, PREV_NAME));
+    } else if (layout->event == TASK_NEWTASK) {
+        const bool is_thread = why_message_number(fields, CLONE_FLAGS) & CLONES_THREAD;
+        why_perfetto_set_process_of_tid(
+            reader, event->tid,
+            is_thread ? why_perfetto_get_process_of_tid(reader, event->current) : event->tid);
+    }
+    why_perfetto_check(reader, why_builder_add_sched_event(reader->builder, event));
 }
 
-static void describe_switch(WhyPerfettoReader *reader, WhySchedEvent *event,
-                            const WhyMessage *fields)
+static WhyDmaFence read_fence(const WhyMessage *fields, const uint8_t numbers[2])
 {
-    enum { PREV_NAME = 1, PREV_TID = 2, PREV_STATE = 4, NEXT_NAME = 5, NEXT_TID = 6 };
-    reader->sequence->has_switches = true;
-    event->kind = WHY_SCHED_SWITCH;
-    event->current = why_message_int32(fields, PREV_TID);
-    /* The leaving thread's name is only suggested, so that names do not depend on whether switches
-     * are compact. */
-    why_perfetto_suggest_name(reader, event->current, why_message_bytes(fields, PREV_NAME));
-    event->number = why_message_int32(fields, PREV_STATE);
-    event->tid = why_message_int32(fields, NEXT_TID);
-    event->name = why_perfetto_string(reader, why_message_bytes(fields, NEXT_NAME));
+    return (WhyDmaFence){why_message_number(fields, numbers[0]),
+                         why_message_number(fields, numbers[1])};
 }
 
-/* Unless the recorder looked it up, a kernel function is a bare address, which gives no name. */
-static WhyStr find_symbol(const WhyPerfettoReader *reader, uint64_t iid)
-{
-    const WhyStr name = why_perfetto_look_up(reader, WHY_PERFETTO_KERNEL_SYMBOLS, iid);
-    return name == WHY_NONE ? WHY_STR_EMPTY : name;
-}
-
-static void describe_blocked_reason(WhyPerfettoReader *reader, WhySchedEvent *event,
-                                    const WhyMessage *fields)
-{
-    enum { SLEEPER = 1, CALLER = 2, IO_WAIT = 3 };
-    event->kind = WHY_SCHED_BLOCKED_REASON;
-    event->tid = why_message_int32(fields, SLEEPER);
-    event->name = find_symbol(reader, why_message_number(fields, CALLER));
-    event->number = why_message_int32(fields, IO_WAIT);
-}
-
-static void describe_interrupt(WhyPerfettoReader *reader, KernelEventField kind,
-                               WhySchedEvent *event, const WhyMessage *fields)
-{
-    enum { NUMBER = 1, IRQ_NAME = 2 };
-    const bool enters = kind == IPI_ENTRY || kind == SOFTIRQ_ENTRY || kind == IRQ_ENTRY;
-    event->kind = enters ? WHY_SCHED_ENTER : WHY_SCHED_LEAVE;
-    event->context = kind <= IPI_EXIT       ? WHY_CONTEXT_IPI
-                     : kind <= SOFTIRQ_EXIT ? WHY_CONTEXT_SOFTIRQ
-                                            : WHY_CONTEXT_IRQ;
-    event->number = why_message_int32(fields, NUMBER);
-    event->name = why_perfetto_string(reader, why_message_bytes(fields, IRQ_NAME));
-}
-
-static void describe_timer(const WhyPerfettoReader *reader, KernelEventField kind,
-                           WhySchedEvent *event, const WhyMessage *fields)
-{
-    enum { FUNCTION = 3 };
-    event->kind = kind == HRTIMER_ENTRY || kind == TICK_ENTRY ? WHY_SCHED_ENTER : WHY_SCHED_LEAVE;
-    event->context = kind <= HRTIMER_EXIT ? WHY_CONTEXT_HRTIMER : WHY_CONTEXT_TICK;
-    if (kind == HRTIMER_ENTRY)
-        event->name = find_symbol(reader, why_message_number(fields, FUNCTION));
-}
-
-/* Before Linux 6.17, a job goes by the address of its fence. */
-static WhyGpuJobEvent describe_old_job(WhyPerfettoReader *reader, KernelEventField kind,
-                                       const WhyMessage *fields)
-{
-    enum { DONE_FENCE = 1, FENCE = 2, ID = 4, RING = 6 };
-    return (WhyGpuJobEvent){
-        .fence.number = why_message_number(fields, kind == OLD_JOB_DONE ? DONE_FENCE : FENCE),
-        .id = why_message_number(fields, ID),
-        .ring = why_perfetto_string(reader, why_message_bytes(fields, RING)),
-        .stage = kind == OLD_JOB_QUEUED ? WHY_GPU_JOB_QUEUED
-                 : kind == OLD_JOB_RUN  ? WHY_GPU_JOB_HANDED_OVER
-                                        : WHY_GPU_JOB_DONE,
-        .family = WHY_GPU_JOBS_DRM_BY_ADDRESS};
-}
-
-/* A fence's number is in the field after its context. */
-static WhyDmaFence fence_at(const WhyMessage *fields, uint32_t context)
-{
-    return (WhyDmaFence){why_message_number(fields, context),
-                         why_message_number(fields, context + 1)};
-}
-
-static WhyGpuJobEvent describe_job(WhyPerfettoReader *reader, KernelEventField kind,
-                                   const WhyMessage *fields)
-{
-    enum { CRTC = 1 };
-    enum { RING = 1, DEVICE = 4, FENCE_ON_RING = 5 };
-    enum { FENCE = 1, AWAITED = 3 };
-    if (kind == VBLANK)
-        return (WhyGpuJobEvent){.id = (uint32_t)why_message_number(fields, CRTC),
-                                .stage = WHY_GPU_JOB_VBLANK};
-    if (kind <= OLD_JOB_DONE)
-        return describe_old_job(reader, kind, fields);
-    if (kind == JOB_QUEUED || kind == JOB_RUN)
-        return (WhyGpuJobEvent){
-            .fence = fence_at(fields, FENCE_ON_RING),
-            .ring = why_perfetto_string(reader, why_message_bytes(fields, RING)),
-            .device = why_perfetto_string(reader, why_message_bytes(fields, DEVICE)),
-            .stage = kind == JOB_RUN ? WHY_GPU_JOB_HANDED_OVER : WHY_GPU_JOB_QUEUED};
-    return (WhyGpuJobEvent){.fence = fence_at(fields, FENCE),
-                            .awaited = fence_at(fields, AWAITED),
-                            .stage = kind == JOB_DONE ? WHY_GPU_JOB_DONE : WHY_GPU_JOB_DEPENDS};
-}
-
-static void add_job_event(WhyPerfettoReader *reader, KernelEventField kind,
+static void add_job_event(WhyPerfettoReader *reader, const JobLayout *layout,
                           const WhySchedEvent *event, const WhyMessage *fields)
 {
-    WhyGpuJobEvent job = describe_job(reader, kind, fields);
-    job.time = event->time;
-    job.tid = event->current;
+    const uint64_t id = why_message_number(fields, layout->id);
+    const WhyGpuJobEvent job = {.time = event->time,
+                                .fence = read_fence(fields, layout->fence),
+                                .awaited = read_fence(fields, layout->awaited),
+                                .id = layout->stage == WHY_GPU_JOB_VBLANK ? (uint32_t)id : id,
+                                .ring = why_perfetto_text(reader, fields, layout->ring),
+                                .device = why_perfetto_text(reader, fields, layout->device),
+                                .tid = event->current,
+                                .stage = layout->stage,
+                                .family = layout->family};
     why_perfetto_push(reader, &reader->kernel->jobs, job);
 }
 
-static void describe_target(WhyPerfettoReader *reader, WhySchedKind kind, WhySchedEvent *event,
-                            const WhyMessage *fields)
+/* False if neither table has the event. */
+static bool add_by_layout(WhyPerfettoReader *reader, uint32_t number, WhySchedEvent *event,
+                          const WhyMessage *fields)
 {
-    enum { NAME = 1, TARGET = 2 };
-    event->kind = kind;
-    event->tid = why_message_int32(fields, TARGET);
-    event->name = why_perfetto_string(reader, why_message_bytes(fields, NAME));
+    for (size_t i = 0; i < G_N_ELEMENTS(sched_layouts); i++) {
+        if (sched_layouts[i].event == number) {
+            add_sched_event(reader, &sched_layouts[i], event, fields);
+            return true;
+        }
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(job_layouts); i++) {
+        if (job_layouts[i].event == number) {
+            add_job_event(reader, &job_layouts[i], event, fields);
+            return true;
+        }
+    }
+    return false;
 }
 
 void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *event,
@@ -270,74 +229,17 @@ void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *ev
     const KernelEventField kind = (KernelEventField)payload->number;
     WhyMessage fields;
     why_perfetto_decode(reader, &fields, payload->bytes);
-    switch (kind) {
-    case SCHED_SWITCH:
-        describe_switch(reader, event, &fields);
-        break;
-    case SCHED_WAKING:
-        describe_target(reader, WHY_SCHED_WAKING, event, &fields);
-        break;
-    case SCHED_WAKEUP:
-        describe_target(reader, WHY_SCHED_WAKEUP, event, &fields);
-        break;
-    case SCHED_WAKEUP_NEW:
-        describe_target(reader, WHY_SCHED_WAKEUP_NEW, event, &fields);
-        break;
-    case SCHED_PROCESS_EXIT:
-        describe_target(reader, WHY_SCHED_EXIT, event, &fields);
-        break;
-    case SCHED_BLOCKED_REASON:
-        describe_blocked_reason(reader, event, &fields);
-        break;
-    case TASK_NEWTASK:
-        describe_new_task(reader, event, &fields);
-        break;
-    case IPI_ENTRY:
-    case IPI_EXIT:
-    case SOFTIRQ_ENTRY:
-    case SOFTIRQ_EXIT:
-    case IRQ_ENTRY:
-    case IRQ_EXIT:
-        describe_interrupt(reader, kind, event, &fields);
-        break;
-    case HRTIMER_ENTRY:
-    case HRTIMER_EXIT:
-    case TICK_ENTRY:
-    case TICK_EXIT:
-        describe_timer(reader, kind, event, &fields);
-        break;
-    case VBLANK:
-    case OLD_JOB_QUEUED:
-    case OLD_JOB_RUN:
-    case OLD_JOB_DONE:
-    case JOB_DEPENDENCY:
-    case JOB_DONE:
-    case JOB_QUEUED:
-    case JOB_RUN:
-    case JOB_UNSCHEDULABLE:
-        add_job_event(reader, kind, event, &fields);
-        return;
-    case TASK_RENAME:
+    if (kind == PRINT)
+        add_marker(reader, event, why_message_bytes(&fields, PRINTED));
+    else if (kind == CPU_FREQUENCY || kind == CPU_IDLE || kind == GPU_FREQUENCY)
+        add_power_state(reader, kind, event->time, &fields);
+    else if (kind == BINDER_TRANSACTION || kind == BINDER_RECEIVED)
+        add_transaction(reader, kind == BINDER_RECEIVED, event, &fields);
+    else if (kind == TASK_RENAME)
         why_perfetto_suggest_name(reader, why_message_int32(&fields, RENAMED),
                                   why_message_bytes(&fields, NEW_NAME));
-        return;
-    case PRINT:
-        add_marker(reader, event, why_message_bytes(&fields, PRINTED));
-        return;
-    case CPU_FREQUENCY:
-    case CPU_IDLE:
-    case GPU_FREQUENCY:
-        add_power_state(reader, kind, event->time, &fields);
-        return;
-    case BINDER_TRANSACTION:
-    case BINDER_RECEIVED:
-        add_transaction(reader, kind == BINDER_RECEIVED, event, &fields);
-        return;
-    default:
+    else if (!add_by_layout(reader, payload->number, event, &fields))
         why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_KERNEL_EVENT, payload->number);
-        return;
-    }
-    why_perfetto_check(reader, why_builder_add_sched_event(reader->builder, event));
 }
 
 static bool commit_marker(WhyPerfettoReader *reader, WhyPerfettoMarker *staged)

@@ -180,7 +180,6 @@ static bool find_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input)
  * what is wrong. */
 static void skip_damage(WhyPerfettoReader *reader, WhyPerfettoInput *input, PacketOutcome outcome)
 {
-    WhyReport *report = why_builder_get_report(reader->builder);
     const uint64_t start = position(input);
     const bool found = find_packet(reader, input);
     reader->gaps++;
@@ -191,11 +190,11 @@ static void skip_damage(WhyPerfettoReader *reader, WhyPerfettoInput *input, Pack
         why_perfetto_report_at(reader, WHY_PROBLEM_TRUNCATED, 1, start);
     } else {
         g_autofree char *place =
-            why_report_wants_place(report, WHY_PROBLEM_BAD_PACKET)
+            why_report_wants_place(reader->report, WHY_PROBLEM_BAD_PACKET)
                 ? g_strdup_printf(_("bytes %s to %s"), why_text_count(start).text,
                                   why_text_count(position(input) - 1).text)
                 : NULL;
-        why_report_add(report, WHY_PROBLEM_BAD_PACKET, 1, place);
+        why_report_add(reader->report, WHY_PROBLEM_BAD_PACKET, 1, place);
     }
 }
 

@@ -13,8 +13,7 @@ typedef struct WhyPerfettoProcesses {
     WhyMap process_of_tid;
     /* By the kernel's pid and an id in that process's own namespace. */
     WhyMap tid_of_inner_id;
-    /* Descriptions whose pid may turn out to be a namespace's, and which wait for the whole tree.
-     */
+    /* Descriptions whose pid may be a namespace's. They wait for the whole tree. */
     WHY_COLUMN(ProcessDescription) doubtful;
 } WhyPerfettoProcesses;
 
@@ -53,10 +52,9 @@ int32_t why_perfetto_read_process(WhyPerfettoReader *reader, WhyWire wire)
     enum { PID = 1, NAME = 6, LABELS = 8 };
     WhyMessage fields;
     why_perfetto_decode(reader, &fields, wire);
-    const ProcessDescription description = {
-        why_message_int32(&fields, PID), reader->writer,
-        why_perfetto_string(reader, why_message_bytes(&fields, NAME)),
-        why_perfetto_string(reader, why_message_bytes(&fields, LABELS))};
+    const ProcessDescription description = {why_message_int32(&fields, PID), reader->writer,
+                                            why_perfetto_text(reader, &fields, NAME),
+                                            why_perfetto_text(reader, &fields, LABELS)};
     if (reader->writer == 0 || reader->writer == description.pid)
         name_process(reader, &description);
     else

@@ -14,8 +14,7 @@ void why_perfetto_read_process_tree(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_set_process_of_tid(WhyPerfettoReader *reader, int32_t tid, int32_t pid);
 int32_t why_perfetto_get_process_of_tid(const WhyPerfettoReader *reader, int32_t tid);
 void why_perfetto_suggest_name(WhyPerfettoReader *reader, int32_t tid, WhyWire name);
-/* Only the first machine with kernel data is read. False, and reported, for a packet of any other.
- */
+/* Only the first machine's kernel data is read. False, and reported, for another's packet. */
 bool why_perfetto_use_kernel(WhyPerfettoReader *reader);
 
 /* The calls from here on need the whole tree. */

@@ -7,11 +7,10 @@
 void why_perfetto_report_at(WhyPerfettoReader *reader, WhyProblem problem, uint64_t count,
                             uint64_t offset)
 {
-    WhyReport *report = why_builder_get_report(reader->builder);
-    g_autofree char *place = why_report_wants_place(report, problem)
+    g_autofree char *place = why_report_wants_place(reader->report, problem)
                                  ? g_strdup_printf(_("byte %s"), why_text_count(offset).text)
                                  : NULL;
-    why_report_add(report, problem, count, place);
+    why_report_add(reader->report, problem, count, place);
 }
 
 void why_perfetto_report(WhyPerfettoReader *reader, WhyProblem problem)
@@ -31,16 +30,15 @@ void why_perfetto_report_faults(WhyPerfettoReader *reader)
 
 void why_perfetto_report_unread(WhyPerfettoReader *reader, WhyProblem problem, uint32_t field)
 {
-    WhyReport *report = why_builder_get_report(reader->builder);
     const uint64_t kind = why_pair(problem, field);
     g_autofree char *place = NULL;
-    if (why_report_wants_place(report, problem) &&
+    if (why_report_wants_place(reader->report, problem) &&
         why_map_get(&reader->unread_kinds, kind) == WHY_NONE) {
         why_perfetto_set(reader, &reader->unread_kinds, kind, 0);
         /* Translators: the number of a protobuf field, and a place in the file. */
         place = g_strdup_printf(_("field %u, byte %s"), field, why_text_count(reader->offset).text);
     }
-    why_report_add(report, problem, 1, place);
+    why_report_add(reader->report, problem, 1, place);
 }
 
 WhyChars why_perfetto_chars(WhyPerfettoReader *reader, WhyWire bytes)
@@ -75,6 +73,11 @@ WhyStr why_perfetto_string(WhyPerfettoReader *reader, WhyWire bytes)
 {
     const WhyChars text = why_perfetto_chars(reader, bytes);
     return intern(reader, text.at, why_chars_len(text));
+}
+
+WhyStr why_perfetto_text(WhyPerfettoReader *reader, const WhyMessage *message, uint32_t field)
+{
+    return why_perfetto_string(reader, why_message_bytes(message, field));
 }
 
 WhyStr why_perfetto_intern(WhyPerfettoReader *reader, const char *text)

@@ -23,6 +23,7 @@ typedef struct {
     /* Keeps all of the reader's tables, and is freed when the file has been read. */
     WhyMemory *memory;
     WhyStrings *strings;
+    WhyReport *report;
     WhyJson json;
     /* Memory was refused or the load was cancelled. Reading ends after the current packet. */
     bool failed;
@@ -36,8 +37,7 @@ typedef struct {
     bool has_kernel;
     uint32_t kernel_machine;
 
-    /* The current packet: where it is, who wrote it, and its timestamp in nanoseconds of `clock`.
-     */
+    /* The current packet: its place, its writer, and its time in nanoseconds of `clock`. */
     uint64_t offset;
     WhyPerfettoSequence *sequence;
     int32_t writer;
@@ -127,6 +127,7 @@ void why_perfetto_report_unread(WhyPerfettoReader *reader, WhyProblem problem, u
 WhyChars why_perfetto_chars(WhyPerfettoReader *reader, WhyWire bytes);
 /* These make a string of the capture's, or the empty string when memory is refused. */
 WhyStr why_perfetto_string(WhyPerfettoReader *reader, WhyWire bytes);
+WhyStr why_perfetto_text(WhyPerfettoReader *reader, const WhyMessage *message, uint32_t field);
 WhyStr why_perfetto_intern(WhyPerfettoReader *reader, const char *text);
 WhyStr why_perfetto_printf(WhyPerfettoReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Makes a string of hexadecimal digits from any bytes. */

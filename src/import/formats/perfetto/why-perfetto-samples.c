@@ -70,11 +70,11 @@ static WhyStr name_event(WhyPerfettoReader *reader, const WhyMessage *timebase)
     why_perfetto_decode(reader, &part,
                         why_message_bytes(timebase, is_raw ? RAW_EVENT : TRACEPOINT));
     if (why_wire_len(why_message_bytes(&part, TRACEPOINT_NAME)) > 0)
-        return why_perfetto_string(reader, why_message_bytes(&part, TRACEPOINT_NAME));
+        return why_perfetto_text(reader, &part, TRACEPOINT_NAME);
     if (!is_raw && counter < G_N_ELEMENTS(counters))
         return why_perfetto_intern(reader, counters[counter]);
     if (why_wire_len(why_message_bytes(timebase, OWN_NAME)) > 0)
-        return why_perfetto_string(reader, why_message_bytes(timebase, OWN_NAME));
+        return why_perfetto_text(reader, timebase, OWN_NAME);
     return is_raw ? why_perfetto_printf(reader, "r%" PRIx64, why_message_number(&part, RAW_CONFIG))
                   : why_perfetto_printf(reader, "counter-%" PRIu64, counter);
 }

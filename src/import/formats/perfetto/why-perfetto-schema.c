@@ -101,10 +101,10 @@ static void read_field(WhyPerfettoReader *reader, WhyStr owner, WhyWire wire)
     WhyMessage field;
     why_perfetto_decode(reader, &field, wire);
     if (why_message_has(&field, EXTENDEE))
-        owner = why_perfetto_string(reader, why_message_bytes(&field, EXTENDEE));
+        owner = why_perfetto_text(reader, &field, EXTENDEE);
     define_field(reader, reader->schema, owner, (uint32_t)why_message_number(&field, NUMBER),
-                 (SchemaField){why_perfetto_string(reader, why_message_bytes(&field, NAME)),
-                               why_perfetto_string(reader, why_message_bytes(&field, TYPE_NAME)),
+                 (SchemaField){why_perfetto_text(reader, &field, NAME),
+                               why_perfetto_text(reader, &field, TYPE_NAME),
                                (uint32_t)why_message_number(&field, TYPE),
                                why_message_number(&field, LABEL) == repeated});
 }
@@ -129,7 +129,7 @@ static void read_enum(WhyPerfettoReader *reader, WhyStr scope, WhyWire wire)
         why_perfetto_decode(reader, &value, field.bytes);
         why_perfetto_set(reader, &reader->schema->name_of_value,
                          why_pair(type, (uint32_t)why_message_number(&value, NUMBER)),
-                         why_perfetto_string(reader, why_message_bytes(&value, NAME)));
+                         why_perfetto_text(reader, &value, NAME));
     }
 }
 

@@ -124,7 +124,7 @@ static void read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, WhyWir
     case WHY_PERFETTO_GPU_NAMES:
     case WHY_PERFETTO_KERNEL_SYMBOLS:
     case WHY_PERFETTO_ANNOTATION_VALUES:
-        value = why_perfetto_string(reader, why_message_bytes(&entry, TEXT));
+        value = why_perfetto_text(reader, &entry, TEXT);
         break;
     case WHY_PERFETTO_BUILD_IDS:
         value = why_perfetto_hex(reader, why_message_bytes(&entry, TEXT));

@@ -81,8 +81,7 @@ bool why_perfetto_enter_sequence(WhyPerfettoReader *reader, uint32_t id);
 void why_perfetto_clear_sequence(WhyPerfettoReader *reader);
 /* Counts a packet that cannot be read without ones that were lost. */
 void why_perfetto_skip_stateless(WhyPerfettoReader *reader);
-/* After the last packet: reports the skipped packets that no clear followed, and frees the tables.
- */
+/* After the last packet: reports skipped packets that no clear followed, and frees the tables. */
 void why_perfetto_end_sequences(WhyPerfettoReader *reader);
 void why_perfetto_forget_defaults(WhyPerfettoSequence *sequence);
 void why_perfetto_read_interned(WhyPerfettoReader *reader, WhyWire wire);

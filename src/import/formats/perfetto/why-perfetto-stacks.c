@@ -147,8 +147,8 @@ static void read_symbol(WhyPerfettoReader *reader, uint32_t module, WhyWire wire
     RowRun run = {(uint32_t)stacks->lines.len, 0};
     for (WhyWireField entry; why_wire_find(&wire, LINES, &entry);) {
         why_perfetto_decode(reader, &fields, entry.bytes);
-        const SymbolLine line = {why_perfetto_string(reader, why_message_bytes(&fields, NAME)),
-                                 why_perfetto_string(reader, why_message_bytes(&fields, FILE_NAME)),
+        const SymbolLine line = {why_perfetto_text(reader, &fields, NAME),
+                                 why_perfetto_text(reader, &fields, FILE_NAME),
                                  (uint32_t)why_message_number(&fields, LINE)};
         if (run.len == MAX_INLINED)
             why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
@@ -166,8 +166,8 @@ void why_perfetto_read_module_symbols(WhyPerfettoReader *reader, WhyWire wire)
     enum { PATH = 1, BUILD_ID = 2, SYMBOLS = 3 };
     WhyMessage fields;
     why_perfetto_decode(reader, &fields, wire);
-    const WhyStr path = extend_path(reader, WHY_STR_EMPTY,
-                                    why_perfetto_string(reader, why_message_bytes(&fields, PATH)));
+    const WhyStr path =
+        extend_path(reader, WHY_STR_EMPTY, why_perfetto_text(reader, &fields, PATH));
     const WhyStr build_id = why_perfetto_hex(reader, why_message_bytes(&fields, BUILD_ID));
     const uint32_t module =
         why_map_number(reader->memory, &reader->stacks->modules, why_pair(path, build_id));

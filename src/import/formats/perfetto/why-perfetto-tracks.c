@@ -46,7 +46,7 @@ static void describe_thread(WhyPerfettoReader *reader, WhyPerfettoTrack *track,
                             const WhyMessage *descriptor)
 {
     enum { PID = 1, TID = 2, NAME = 5 };
-    const WhyStr name = why_perfetto_string(reader, why_message_bytes(descriptor, NAME));
+    const WhyStr name = why_perfetto_text(reader, descriptor, NAME);
     track->kind = WHY_PERFETTO_THREAD;
     track->pid = why_message_int32(descriptor, PID);
     track->tid = (int64_t)why_message_number(descriptor, TID);
@@ -109,8 +109,7 @@ void why_perfetto_read_track(WhyPerfettoReader *reader, WhyWire wire)
     track->parent = parent != 0 ? parent : track->parent;
     for (size_t i = 0; i < G_N_ELEMENTS(name_fields); i++)
         if (why_wire_len(why_message_bytes(&descriptor, name_fields[i])) > 0)
-            track->name =
-                why_perfetto_string(reader, why_message_bytes(&descriptor, name_fields[i]));
+            track->name = why_perfetto_text(reader, &descriptor, name_fields[i]);
 
     WhyMessage part;
     if (why_message_has(&descriptor, THREAD)) {

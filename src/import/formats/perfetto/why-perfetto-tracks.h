@@ -36,8 +36,7 @@ struct WhyPerfettoTrack {
     bool is_worker;
     /* The track has slices that wait for the GPU. */
     bool has_waits;
-    /* The track has ends with flows. While those are matched, `innermost` is its last open begin.
-     */
+    /* The track has ends with flows. To match those, `innermost` follows its last open begin. */
     bool has_linked_ends;
     uint32_t innermost;
     /* Set by why_perfetto_place_track(). Without a name, an async track has no `placed`. */

@@ -86,27 +86,17 @@ static inline void read_payload(WhyPerfettoReader *reader, const WhyWireField *p
         [EXTENSIONS] = why_perfetto_read_schema,
         [FRAME_EVENT] = why_perfetto_read_frame_event,
     };
-    if (payload->number < G_N_ELEMENTS(readers) && readers[payload->number]) {
-        readers[payload->number](reader, payload->bytes);
-        return;
-    }
-    switch (payload->number) {
-    case PROCESS_DESCRIPTOR:
+    const uint32_t kind = payload->number;
+    const bool is_about_recording = kind == TRACE_CONFIG || kind == FTRACE_STATS ||
+                                    kind == SYNC_MARKER || kind == SYSTEM_INFO ||
+                                    kind == CHROME_METADATA || kind == SERVICE_EVENT ||
+                                    kind == TRACE_UUID;
+    if (kind < G_N_ELEMENTS(readers) && readers[kind])
+        readers[kind](reader, payload->bytes);
+    else if (kind == PROCESS_DESCRIPTOR)
         why_perfetto_read_process(reader, payload->bytes);
-        break;
-    /* These are about the recording, and not about what was recorded. */
-    case 0:
-    case TRACE_CONFIG:
-    case FTRACE_STATS:
-    case SYNC_MARKER:
-    case SYSTEM_INFO:
-    case CHROME_METADATA:
-    case SERVICE_EVENT:
-    case TRACE_UUID:
-        break;
-    default:
-        why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_PACKET, payload->number);
-    }
+    else if (kind != 0 && !is_about_recording)
+        why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_PACKET, kind);
 }
 
 static void read_defaults(WhyPerfettoReader *reader, WhyWire wire)
@@ -235,8 +225,7 @@ static void read_packets(WhyPerfettoReader *reader, WhyStream *stream, size_t bl
     /* Damage to the stream is a gap too, but the loader reports it. */
     reader->gaps += is_damaged(stream);
     why_perfetto_end_sequences(reader);
-    why_report_add(why_builder_get_report(reader->builder), WHY_PROBLEM_DISCARDED_PACKETS,
-                   reader->discarded_chunks, NULL);
+    why_report_add(reader->report, WHY_PROBLEM_DISCARDED_PACKETS, reader->discarded_chunks, NULL);
     why_column_clear(reader->memory, &input.buffer);
 }
 
@@ -245,7 +234,8 @@ static bool init_reader(WhyPerfettoReader *reader, WhyBuilder *builder, WhyMemor
     *reader = (WhyPerfettoReader){.builder = builder,
                                   .memory = scratch,
                                   .timeline.memory = scratch,
-                                  .strings = why_builder_get_strings(builder)};
+                                  .strings = why_builder_get_strings(builder),
+                                  .report = why_builder_get_report(builder)};
     if (!why_json_init(&reader->json, reader->memory, reader->strings, why_json_kernels()[0]) ||
         !why_convention_init(&reader->staged.convention, builder))
         return false;
@@ -295,7 +285,6 @@ bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOpti
         read_packets(&reader, stream, options->block_size);
     for (size_t i = 0; i < G_N_ELEMENTS(finishers) && !reader.failed && reader.event_count > 0; i++)
         finishers[i](&reader);
-    why_json_clear(&reader.json);
     if (!reader.failed && reader.event_count == 0 &&
         !why_format_blame(why_builder_get_report(builder), problems, G_N_ELEMENTS(problems), error))
         g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
