@@ -2,6 +2,8 @@ if get_option('tests').disabled()
   subdir_done()
 endif
 
+fs = import('fs')
+
 test_deps = [deps['session/workspace'], deps['tables'], deps['render'], utrace_writer_dep]
 support_dep = declare_dependency(
   link_with: static_library('why-test', 'support/why-test.c', 'support/why-run.c',
@@ -13,7 +15,7 @@ support_dep = declare_dependency(
 )
 
 # One German locale for the tests that need a decimal comma or a translation.
-has_german = import('fs').exists('/usr/share/i18n/locales/de_DE')
+has_german = fs.exists('/usr/share/i18n/locales/de_DE')
 localedef = find_program('localedef', disabler: true,
   required: get_option('tests').require(has_german, error_message: 'de_DE has no locale source'))
 german = custom_target(
@@ -50,12 +52,11 @@ slow = [
   'damage', 'ftrace-damage', 'window-desktop', 'window-files', 'window-limits', 'window-sources',
 ]
 
-foreach folder : [
-  'analysis', 'base', 'cli', 'export', 'import/builder', 'import/formats/chrome',
-  'import/formats/ctf', 'import/formats/firefox', 'import/formats/ftrace',
-  'import/formats/perfetto', 'import/formats/utrace', 'import/load', 'import/producers',
-  'import/reading', 'model', 'render', 'session', 'session/views', 'session/workspace', 'tables',
-]
+# A folder of src/ has its tests in the folder of the same name here, which lists its `programs`.
+foreach folder : folders + ['analysis', 'cli']
+  if not fs.exists(folder / 'meson.build')
+    continue
+  endif
   subdir(folder)
   foreach name : programs
     test(name,
