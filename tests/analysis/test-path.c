@@ -96,6 +96,7 @@ static void test_flows(void)
           "A running 0-2, Thread 1 unknown 2-5, B running 5-6");
 }
 
+/* The example in docs/critical-path.md: queue 7 is Graphics, and queue 8 Compute. */
 static void test_gpu(void)
 {
     check("0 1 Record dur=4; 4 1 wait.begin queue=7 value=1; 21 1 wait.end;"
@@ -106,6 +107,52 @@ static void test_gpu(void)
           "1", 0, 21,
           "Record running 0-4, Upload running 4-6, Queue 8 queued 6-7, Cull running 7-12, Queue 7 "
           "queued 12-14, Light running 14-20, Thread 1 queued 20-21");
+}
+
+#define SWITCH(time, cpu, from, to)                                                                \
+    "t" #from "-" #from " [00" #cpu "] 0.0000" #time ": sched_switch: prev_comm=t" #from           \
+    " prev_pid=" #from " prev_prio=120 prev_state=S ==> next_comm=t" #to " next_pid=" #to          \
+    " next_prio=120\n"
+#define WAKE(time, cpu, by, woken)                                                                 \
+    "t" #by "-" #by " [00" #cpu "] 0.0000" #time ": sched_waking: comm=t" #woken " pid=" #woken    \
+    " prio=120 target_cpu=000\n"
+
+/* Thread 1 sleeps from 10 until 2 wakes it at 40. The first that is seen of 2 is that it goes to
+ * sleep at 20, on a CPU that 4 was given. Then 3, which has been running since 5, wakes it at 30.
+ */
+static void test_waker_seen_late(void)
+{
+    static const char *const events[] = {SWITCH(05, 0, 0, 1),
+                                         SWITCH(05, 1, 0, 3),
+                                         SWITCH(05, 2, 0, 4),
+                                         SWITCH(10, 0, 1, 0),
+                                         SWITCH(20, 2, 2, 0),
+                                         WAKE(30, 1, 3, 2),
+                                         SWITCH(32, 2, 0, 2),
+                                         WAKE(40, 2, 2, 1),
+                                         SWITCH(42, 0, 0, 1),
+                                         SWITCH(50, 0, 1, 0),
+                                         SWITCH(50, 1, 3, 0),
+                                         SWITCH(50, 2, 2, 0),
+                                         NULL};
+    static const char *const expected[] = {
+        [WHY_RULES_WHYLATE] = "t1 running 0-5, t2 unknown 5-15, t3 running 15-25, t2 preempted "
+                              "25-27, t2 running 27-35",
+        [WHY_RULES_TRACE_COMPASS] =
+            "t1 running 0-5, t3 running 5-25, t2 preempted 25-27, t2 running 27-35",
+    };
+    g_autofree char *text = g_strjoinv("", (char **)events);
+    g_autofree char *name = why_test_dup_temp_file("late.txt", text, -1);
+    g_autoptr(GFile) file = g_file_new_for_path(name);
+    for (WhySchedRules rules = 0; rules < G_N_ELEMENTS(expected); rules++) {
+        g_autoptr(WhyCapture) capture = why_load(&(WhyInput){.file = file, .name = name}, 1,
+                                                 &(WhyLoadOptions){.rules = rules}, NULL, NULL);
+        /* The path's times count from the first event, at 5. */
+        why_assert_text(
+            why_test_dup_path(
+                capture, (WhySubject){US_RANGE(0, 35), why_test_track(capture, "1"), WHY_NONE}),
+            expected[rules]);
+    }
 }
 
 static void test_autograd(void)
@@ -216,6 +263,7 @@ int main(int argc, char **argv)
     g_test_add_func("/path/odd-waits", test_odd_waits);
     g_test_add_func("/path/flows", test_flows);
     g_test_add_func("/path/gpu", test_gpu);
+    g_test_add_func("/path/waker-seen-late", test_waker_seen_late);
     g_test_add_func("/path/autograd", test_autograd);
     g_test_add_func("/path/random-traces", test_random_traces);
     g_test_add_func("/path/command", test_command);

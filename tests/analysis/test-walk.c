@@ -157,7 +157,7 @@ static void add_links(Case *graph)
     }
 }
 
-/* A word for each nanosecond, which joins equal neighbours and drops empty steps. */
+/* A word for each nanosecond, which joins equal neighbours and drops empty intervals. */
 static void fill(char **words, WhyRange range, WhyPathState state, WhyTrackId worker)
 {
     for (WhyTime time = range.start; time < range.end; time++) {
@@ -223,12 +223,13 @@ static void test_reference_graphs(void)
         g_build_filename(g_getenv("WHYLATE_CORPUS"), "critical-path", "graphs.json", NULL);
     g_autoptr(JsonNode) root = why_test_parse_file(file);
     JsonArray *cases = json_object_get_array_member(json_node_get_object(root), "cases");
-    g_assert_cmpuint(json_array_get_length(cases), >, 0);
+    g_assert_cmpuint(json_array_get_length(cases), ==, 68);
 
     for (unsigned i = 0; i < json_array_get_length(cases); i++) {
         JsonObject *object = json_array_get_object_element(cases, i);
         g_autoptr(WhyCapture) capture =
             new_graph(json_array_get_length(json_object_get_array_member(object, "workers")));
+        capture->trace_compass_rules = true;
         Case graph = {object, capture};
         add_edges(&graph);
         add_links(&graph);
@@ -248,6 +249,41 @@ static void test_reference_graphs(void)
     }
 }
 
+/* Worker 0 waits from 0 to 9 for worker 1. That waits from 1 to 4 for something unrecorded, and at
+ * once again, until worker 2 wakes it at 7. Worker 2 has been running since 2. */
+static void test_two_waits_in_a_row(void)
+{
+    g_autoptr(WhyCapture) capture = new_graph(3);
+    add_vertex(capture, 2, 2, WHY_PATH_UNKNOWN, false);
+    add_vertex(capture, 2, 7, WHY_PATH_RUNNING, true);
+    add_vertex(capture, 1, 0, WHY_PATH_UNKNOWN, false);
+    add_vertex(capture, 1, 1, WHY_PATH_RUNNING, true);
+    add_vertex(capture, 1, 4, WHY_PATH_BLOCKED, true);
+    WhyVertex *woken = add_vertex(capture, 1, 7, WHY_PATH_BLOCKED, true);
+    woken->source = 2;
+    woken->source_vertex = 1;
+    add_vertex(capture, 1, 9, WHY_PATH_RUNNING, true);
+    add_vertex(capture, 0, 0, WHY_PATH_UNKNOWN, false);
+    woken = add_vertex(capture, 0, 9, WHY_PATH_BLOCKED, true);
+    woken->source = 1;
+    woken->source_vertex = 4;
+
+    static const char *const expected[] = {
+        [false] = "running@1 0-1 unknown@1 1-4 running@2 4-7 running@1 7-9",
+        [true] = "running@1 0-1 unknown@2 1-2 running@2 2-7 running@1 7-9",
+    };
+    for (size_t trace_compass = 0; trace_compass < G_N_ELEMENTS(expected); trace_compass++) {
+        capture->trace_compass_rules = trace_compass;
+        g_autoptr(WhyPath) path = find_path(capture, 0, (WhyRange){0, 9});
+        g_autoptr(GString) text = g_string_new(NULL);
+        for (const WhyInterval *each = path->intervals.at;
+             each < path->intervals.at + path->intervals.len; each++)
+            why_test_append_word(text, "%s@%u %d-%d", why_path_state_get_id(each->state),
+                                 each->track, (int)each->range.start, (int)each->range.end);
+        g_assert_cmpstr(text->str, ==, expected[trace_compass]);
+    }
+}
+
 /* Few distinct times make ties, and links go anywhere: backward, and in circles. */
 static void test_random_graphs(void)
 {
@@ -256,6 +292,7 @@ static void test_random_graphs(void)
         const int vertices = g_test_rand_int_range(1, 30);
         const int longest_edge = g_test_rand_int_range(1, 5);
         g_autoptr(WhyCapture) capture = new_graph(workers);
+        capture->trace_compass_rules = round % 2;
         for (int worker = 0; worker < workers; worker++) {
             WhyTime time = g_test_rand_int_range(0, 5);
             for (int i = 0; i < vertices; i++, time += g_test_rand_int_range(0, longest_edge + 1)) {
@@ -317,6 +354,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/walk/reference-graphs", test_reference_graphs);
+    g_test_add_func("/walk/two-waits-in-a-row", test_two_waits_in_a_row);
     g_test_add_func("/walk/random-graphs", test_random_graphs);
     g_test_add_func("/walk/million-nested-waits", test_million_nested_waits);
     return g_test_run();

@@ -108,7 +108,7 @@ static void test_calls_only(void)
     why_assert_text(why_explanation_dup_sentence(capture, explanation),
                     "Frame 3 took 23 µs, 13 µs more than usual: 13 µs of that was inside Load, in "
                     "many parts; the largest is that A ran 4 µs longer.");
-    g_assert_nonnull(why_explanation_get_caveat(capture));
+    why_assert_contains(why_explanation_get_caveat(capture), "only the frame’s own calls");
 }
 
 static void test_why_command(void)
@@ -131,7 +131,7 @@ static void test_why_command(void)
     g_assert_cmpint(why_run_cli("why -", "[{'ph':'X','name':'A','ts':0,'dur':1}]").status, ==, 2);
 }
 
-static char *dup_outlook(const WhyCapture *capture, const WhyScale *scales, size_t count)
+static char *dup_estimate(const WhyCapture *capture, const WhyScale *scales, size_t count)
 {
     g_autoptr(WhyWhatIf) what_if =
         why_what_if_new(capture, capture->frame_series.at,
@@ -150,16 +150,16 @@ static char *dup_outlook(const WhyCapture *capture, const WhyScale *scales, size
 static void test_what_if(void)
 {
     g_autoptr(WhyCapture) capture = load(steady, 1);
-    why_assert_text(dup_outlook(capture, NULL, 0), "9 Animation=6 Submit=2 Input=1");
-    why_assert_text(dup_outlook(capture, &(WhyScale){"Animation", 0.5, false}, 1),
+    why_assert_text(dup_estimate(capture, NULL, 0), "9 Animation=6 Submit=2 Input=1");
+    why_assert_text(dup_estimate(capture, &(WhyScale){"Animation", 0.5, false}, 1),
                     "8 Submit=2 Input=1 Physics=5");
-    why_assert_text(dup_outlook(capture, &(WhyScale){"Physics", 2, false}, 1),
+    why_assert_text(dup_estimate(capture, &(WhyScale){"Physics", 2, false}, 1),
                     "13 Submit=2 Input=1 Physics=10");
     /* Blend is 5 of Animation's 6. */
-    why_assert_text(dup_outlook(capture, &(WhyScale){"Blend", 2, false}, 1),
+    why_assert_text(dup_estimate(capture, &(WhyScale){"Blend", 2, false}, 1),
                     "14 Animation=11 Submit=2 Input=1");
     why_assert_text(
-        dup_outlook(capture, (WhyScale[]){{"Animation", 0.5, false}, {"Physics", 0, false}}, 2),
+        dup_estimate(capture, (WhyScale[]){{"Animation", 0.5, false}, {"Physics", 0, false}}, 2),
         "6 Animation=3 Submit=2 Input=1");
 
     g_autofree char *json = dup_json(&(Plan){6, 5, 3}, 1);

@@ -57,17 +57,29 @@ static bool cover(Walker *walker, WhyTime start, WhyInterval interval)
            why_column_push(walker->walk->memory, &walker->walk->intervals, interval);
 }
 
-/* Between two scheduler waits with nothing known of the first, Trace Compass lets the second one's
- * waker reach back over both. So do we, to give the same answers. */
-static bool cover_gap(Walker *walker, WhyTime start)
+/* Covers the time back to `start` as unknown, on the worker of `at`. */
+static bool cover_unknown(Walker *walker, WhyTime start, WhyPosition at)
 {
-    const WhyPosition *from = &walker->last.from;
-    return start >= walker->frontier ||
-           ((from->vertex == WHY_NONE ||
-             cover(walker, MAX(start, from->time), walker->last.interval)) &&
-            cover(walker, start,
-                  (WhyInterval){
-                      .track = from->track, .task = from->task, .state = WHY_PATH_UNKNOWN}));
+    return cover(walker, start,
+                 (WhyInterval){.track = at.track, .task = at.task, .state = WHY_PATH_UNKNOWN});
+}
+
+/* The capture does not say what a waker did, or waited for, from `start` up to `at`. That time is
+ * the waker's, and unknown. Trace Compass leaves a gap instead, for cover_trace_compass_gap(). */
+static bool add_unexplained(Walker *walker, WhyTime start, WhyPosition at)
+{
+    return walker->capture->trace_compass_rules || cover_unknown(walker, start, at);
+}
+
+/* Trace Compass gives a gap to whoever is on the path right after it. If that worker's interval was
+ * clipped at a floor, it is stretched back over the gap, though nobody is known to wait for it. */
+static bool cover_trace_compass_gap(Walker *walker, WhyTime start)
+{
+    const Last *last = &walker->last;
+    return !walker->capture->trace_compass_rules || start >= walker->frontier ||
+           ((last->from.vertex == WHY_NONE ||
+             cover(walker, MAX(start, last->from.time), last->interval)) &&
+            cover_unknown(walker, start, last->from));
 }
 
 /* Adds an activity's time from `from`, but not before `floor`, up to `at`. */
@@ -79,7 +91,8 @@ static bool add(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
                                   .label = activity->label,
                                   .state = activity->state,
                                   .off_thread = activity->off_thread};
-    const bool ok = cover_gap(walker, at.time) && cover(walker, MAX(from.time, floor), interval);
+    const bool ok =
+        cover_trace_compass_gap(walker, at.time) && cover(walker, MAX(from.time, floor), interval);
     walker->last = (Last){from, interval};
     return ok;
 }
@@ -117,10 +130,11 @@ static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activi
     bool is_cycle = false;
     if (activity->ending.exists && !check_for_cycle(walker, at, &is_cycle))
         return false;
-    /* Only the subject is called blocked; on any other worker such a wait is left as a gap. */
+    /* Only the subject is called blocked; on any other worker such a wait is unknown. */
     if (!activity->ending.exists || is_cycle)
-        return (walk->levels.len > 1 && activity->state == WHY_PATH_BLOCKED) ||
-               add(walker, activity->start, at, floor, activity);
+        return walk->levels.len > 1 && activity->state == WHY_PATH_BLOCKED
+                   ? add_unexplained(walker, floor, at)
+                   : add(walker, activity->start, at, floor, activity);
 
     WhyDependency dependency = activity->ending;
     dependency.position = why_dependency_clip(&dependency, at.time);
@@ -144,13 +158,13 @@ static bool push_branch(Walker *walker, WhyPosition at)
 }
 
 /* Goes back to the level's last branch and follows that, or ends the level if it has none. */
-static bool leave_dead_end(Walker *walker)
+static bool leave_dead_end(Walker *walker, WhyPosition at)
 {
     WhyWalk *walk = walker->walk;
     Level *level = top(walker);
     if (walk->branches.len == level->first_branch || walker->wasted > MAX_WASTED_STEPS) {
         level->at.time = WHY_TIME_NONE;
-        return true;
+        return add_unexplained(walker, level->floor, at);
     }
     const Branch branch = walk->branches.at[--walk->branches.len];
     uint32_t *taken =
@@ -188,7 +202,7 @@ static bool step_back(Walker *walker)
     if (activity.kind == WHY_ACTIVITY_WAIT)
         return enter_wait(walker, at, &activity);
     if (activity.kind == WHY_ACTIVITY_DEAD_END && !is_subject)
-        return leave_dead_end(walker);
+        return leave_dead_end(walker, at);
     return add(walker, activity.start, at, level->floor, &activity);
 }
 
@@ -212,5 +226,5 @@ bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, Why
             ok = step_back(&walker) && !g_cancellable_is_cancelled(cancellable);
         }
     }
-    return ok && cover_gap(&walker, start);
+    return ok && cover_trace_compass_gap(&walker, start);
 }
