@@ -9,35 +9,6 @@
 /* Queues that wait for each other widen each other's windows. Two or three rounds usually do. */
 #define MAX_FENCE_ROUNDS 8
 
-/* Those that a reader of PyTorch's traces draws conclusions from. */
-static const char *const torch_categories[WHY_TORCH_CATEGORIES] = {"cpu_op",
-                                                                   "Operator",
-                                                                   "cuda_runtime",
-                                                                   "cuda_driver",
-                                                                   "Runtime",
-                                                                   "kernel",
-                                                                   "Kernel",
-                                                                   "gpu_memcpy",
-                                                                   "Memcpy",
-                                                                   "gpu_memset",
-                                                                   "Memset",
-                                                                   "cuda_sync",
-                                                                   "gpu_user_annotation",
-                                                                   "user_annotation",
-                                                                   "xpu_runtime",
-                                                                   "xpu_driver",
-                                                                   "privateuse1_runtime",
-                                                                   "privateuse1_driver"};
-
-bool why_export_is_torch(const WhyExport *self, WhySliceId slice)
-{
-    const WhyStr category = why_slice_label(self->capture, slice)->category;
-    for (size_t i = 0; i < WHY_TORCH_CATEGORIES; i++)
-        if (category == self->torch_categories[i])
-            return true;
-    return false;
-}
-
 static void add_with_parents(const WhyCapture *capture, WhyBits bits, WhySliceId slice)
 {
     for (; slice != WHY_NONE && !why_bits_has(bits, slice); slice = capture->slices.parent[slice])
@@ -88,8 +59,9 @@ static void choose_tier(WhyExport *self, WhyTrackId id, WhyTier tier)
                                                         capture->slices.end[slice]))
                 continue;
             add_with_parents(capture, self->slices, slice);
-            if (self->torch_source == WHY_NONE && why_export_is_torch(self, slice))
-                self->torch_source = why_track_source(capture, id);
+            if (self->correlated_source == WHY_NONE &&
+                why_slice_has_role(self->capture, slice, WHY_ROLE_CORRELATED))
+                self->correlated_source = why_track_source(capture, id);
         }
     }
 }
@@ -107,15 +79,16 @@ static void choose_tracks(WhyExport *self)
 static void choose_flows(WhyExport *self)
 {
     const WhyCapture *capture = self->capture;
-    const WhyEdges *edges = &capture->edges;
+    const WhyEdge *edges = capture->edges.at;
+    const uint32_t *order = capture->edges.by_arrival;
+    const uint32_t len = capture->edges.len;
     const WhyRange range = self->scope->range;
-    if (edges->len == 0)
+    if (len == 0)
         return;
-    for (uint32_t at = WHY_BISECT(i, 0, edges->len,
-                                  edges->at[edges->by_arrival[i]].ends[WHY_TO].time >= range.start);
-         at < edges->len && edges->at[edges->by_arrival[at]].ends[WHY_TO].time <= range.end; at++)
-        if (edges->at[edges->by_arrival[at]].kind == WHY_EDGE_FLOW)
-            why_export_choose_flow(self, &edges->at[edges->by_arrival[at]]);
+    for (uint32_t at = WHY_BISECT(i, 0, len, edges[order[i]].ends[WHY_TO].time >= range.start);
+         at < len && edges[order[at]].ends[WHY_TO].time <= range.end; at++)
+        if (edges[order[at]].kind == WHY_EDGE_FLOW)
+            why_export_choose_flow(self, &edges[order[at]]);
 
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         WhySliceId slice = why_track_slice_at(capture, track, WHY_TIER_STACK, range.end);
@@ -189,23 +162,20 @@ static WhyTime choose_work(WhyExport *self, WhyTrackId track)
     return first_submit;
 }
 
-/* CUDA's fences are known by the calls that made them, which ran as far ahead as the launches. */
-static void choose_cuda_events(WhyExport *self, WhyRange range)
+/* Inferred fences are known only by the calls that made them. The CPU runs ahead of the GPU, so
+ * those can be as early as the first launch of the chosen work. */
+static void choose_fence_calls(WhyExport *self, WhyRange range)
 {
     const WhyCapture *capture = self->capture;
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const WhyTrack *track = &capture->tracks.at[id];
-        if (why_track_source(capture, id) != self->torch_source)
+        if (why_track_source(capture, id) != self->correlated_source)
             continue;
         for (uint32_t row = 0; row < track->row_count; row++) {
             const WhySliceRun run = why_row_touching(capture, &track->rows[row], range);
-            for (WhySliceId slice = run.first; slice < run.end; slice++) {
-                const char *name = why_slice_name(capture, slice);
-                if (why_export_is_torch(self, slice) &&
-                    (strstr(name, "EventRecord") || strstr(name, "WaitEvent") ||
-                     strstr(name, "Wait Event")))
+            for (WhySliceId slice = run.first; slice < run.end; slice++)
+                if (why_slice_has_role(capture, slice, WHY_ROLE_FENCE_CALL))
                     why_export_choose_slice(self, slice);
-            }
         }
     }
 }
@@ -231,7 +201,7 @@ static void choose_queues(WhyExport *self)
         first_submit = MIN(first_submit, submit);
     }
     if (first_submit < self->scope->range.start)
-        choose_cuda_events(self, (WhyRange){first_submit, self->scope->range.start});
+        choose_fence_calls(self, (WhyRange){first_submit, self->scope->range.start});
 }
 
 /* In a capture that destroys no task, a life ends at completion, or every earlier task would count
@@ -318,8 +288,6 @@ void why_export_choose(WhyExport *self)
         choose_tracks, choose_flows, why_export_choose_context,
         choose_queues, choose_tasks, why_export_choose_frame_markers};
     const WhyCapture *capture = self->capture;
-    for (size_t i = 0; i < WHY_TORCH_CATEGORIES; i++)
-        self->torch_categories[i] = why_strings_find(capture->strings, torch_categories[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(stages) && !self->error; i++)
         if (!g_cancellable_set_error_if_cancelled(self->cancellable, &self->error))
             stages[i](self);

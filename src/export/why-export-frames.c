@@ -11,7 +11,7 @@ bool why_export_has_frame(const WhyExport *self, const WhyFrame *frame)
            why_scope_has_track(self->scope, frame->subject);
 }
 
-/* By the rules of docs/trace-event.md. */
+/* Whether the reader infers the series from the rest of the file. */
 static bool is_found_again(const WhyExport *self, const WhyFrameSeries *series)
 {
     const WhyCapture *capture = self->capture;
@@ -19,15 +19,9 @@ static bool is_found_again(const WhyExport *self, const WhyFrameSeries *series)
     const WhyTrack *subject = &capture->tracks.at[frame->subject];
     if (frame->slice == WHY_NONE)
         return subject->queue && subject->queue->boundaries.len > 0;
-    const char *key = why_capture_text(capture, why_slice_label(capture, frame->slice)->key);
-    return strcmp(key, "ProxyMain::BeginMainFrame") == 0 || strcmp(key, "PipelineReporter") == 0 ||
-           (strcmp(key, "ProfilerStep") == 0 &&
-            why_track_source(capture, frame->subject) == self->torch_source);
-}
-
-static bool is_chosen(const WhyExport *self, WhySliceId slice)
-{
-    return slice != WHY_NONE && why_bits_has(self->slices, slice);
+    return why_slice_has_role(capture, frame->slice, WHY_ROLE_FRAME) ||
+           (why_slice_has_role(capture, frame->slice, WHY_ROLE_CORRELATED_FRAME) &&
+            why_track_source(capture, frame->subject) == self->correlated_source);
 }
 
 /* Chooses the slices that mark the series' frames. Where a frame lasts until the next marker, that
@@ -50,7 +44,7 @@ static void choose_markers(WhyExport *self, const WhyFrameSeries *series)
                 why_export_choose_slice(
                     self, why_track_slice_at(capture, frame->subject, WHY_TIER_STACK, frame->end));
         }
-        if (outlasts_marker && is_chosen(self, frame->slice)) {
+        if (outlasts_marker && why_bits_has(self->slices, frame->slice)) {
             first = MIN(first, i);
             last = i;
         }

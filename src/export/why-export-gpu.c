@@ -36,26 +36,31 @@ static inline bool runs_earlier(const FenceCommand *a, const FenceCommand *b, co
 
 WHY_DEFINE_SORT(sort_fences, FenceCommand, runs_earlier)
 
-bool why_export_misses_signal(const WhyExport *self, const WhyWait *wait)
+static bool in_window(const WhyExport *self, WhyTrackId track, WhyTime time)
 {
-    return wait->signalled != WHY_TIME_NONE &&
-           (!why_scope_has_track(self->scope, wait->queue) ||
-            !why_range_holds(self->tracks[wait->queue].window, wait->signalled));
+    return time >= self->tracks[track].window.start && time <= self->tracks[track].window.end;
 }
 
-/* A reader makes its work and fences from its slices. */
-static bool is_torch_queue(const WhyExport *self, WhyTrackId track)
+bool why_export_misses_signal(const WhyExport *self, const WhyWait *wait)
+{
+    return wait->signalled != WHY_TIME_NONE && (!why_scope_has_track(self->scope, wait->queue) ||
+                                                !in_window(self, wait->queue, wait->signalled));
+}
+
+/* Whether the reader infers the queue's work and fences from slices, so that they need no
+ * events. */
+static bool is_inferred_queue(const WhyExport *self, WhyTrackId track)
 {
     const WhyQueue *queue = self->capture->tracks.at[track].queue;
-    return why_track_source(self->capture, track) == self->torch_source && queue->work.len > 0 &&
-           queue->work.at[0].slice != WHY_NONE &&
-           why_export_is_torch(self, queue->work.at[0].slice);
+    return why_track_source(self->capture, track) == self->correlated_source &&
+           queue->work.len > 0 && queue->work.at[0].slice != WHY_NONE &&
+           why_slice_has_role(self->capture, queue->work.at[0].slice, WHY_ROLE_CORRELATED);
 }
 
 static bool is_replayed(const WhyExport *self, WhyTrackId track)
 {
     return self->capture->tracks.at[track].queue && why_scope_has_track(self->scope, track) &&
-           !is_torch_queue(self, track);
+           !is_inferred_queue(self, track);
 }
 
 static bool list_fences(WhyExport *self, FenceCommands *fences)
@@ -65,22 +70,20 @@ static bool list_fences(WhyExport *self, FenceCommands *fences)
     for (size_t each = 0; each < capture->queues.len; each++) {
         const WhyTrackId track = capture->queues.at[each];
         const WhyRange window = self->tracks[track].window;
-        const WhySignal *signals = capture->tracks.at[track].queue->signals.at;
-        const uint32_t len =
-            is_replayed(self, track) ? (uint32_t)capture->tracks.at[track].queue->signals.len : 0;
-        for (uint32_t at = WHY_BISECT(i, 0, len, signals[i].time >= window.start);
-             ok && at < len && signals[at].time <= window.end; at++)
-            ok = why_column_push(
-                self->memory, fences,
-                (FenceCommand){
-                    track, {signals[at].time, signals[at].time}, signals[at].value, NULL});
+        const WhyQueue *queue = capture->tracks.at[track].queue;
+        const WhySignal *all = queue->signals.at;
+        const uint32_t len = is_replayed(self, track) ? (uint32_t)queue->signals.len : 0;
+        for (uint32_t at = WHY_BISECT(i, 0, len, all[i].time >= window.start);
+             ok && at < len && all[at].time <= window.end; at++) {
+            const FenceCommand signal = {track, {all[at].time, all[at].time}, all[at].value, NULL};
+            ok = why_column_push(self->memory, fences, signal);
+        }
     }
     for (size_t i = 0; ok && i < capture->waits.len; i++) {
         const WhyWait *wait = &capture->waits.at[i];
-        const bool chosen =
-            wait->slice == WHY_NONE
-                ? why_range_holds(self->tracks[wait->track].window, wait->range.start)
-                : why_bits_has(self->slices, wait->slice);
+        const bool chosen = wait->slice == WHY_NONE
+                                ? in_window(self, wait->track, wait->range.start)
+                                : why_bits_has(self->slices, wait->slice);
         if (!chosen || !is_replayed(self, wait->track))
             continue;
         if (wait->has_fence && why_export_can_refer(self, wait->track, wait->queue))
@@ -156,14 +159,15 @@ static void write_work(QueueWriter *writer, const WhyGpuWork *work)
         why_export_write_arrow(self, submit, "submit", submit - self->capture->edges.at + 1);
 }
 
-/* Other viewers draw a launch by this flow, which our reader replaces. */
-static void write_torch_launch(WhyExport *self, const WhyGpuWork *work)
+/* Writes the flow by which other viewers show a launch. Our reader turns it into a submit edge. */
+static void write_launch(WhyExport *self, const WhyGpuWork *work)
 {
     const WhyEdge *submit = find_submit(self, work);
-    int64_t correlation;
-    if (submit && why_args_find_integer(why_slice_args(self->capture, work->slice), "correlation",
-                                        &correlation))
-        why_export_write_arrow(self, submit, "ac2g", correlation);
+    const WhyProducerNames *names = &self->capture->producer_names;
+    int64_t id;
+    if (submit && why_args_find_integer(why_slice_args(self->capture, work->slice),
+                                        names->launch_id_arg, &id))
+        why_export_write_arrow(self, submit, names->launch_category, id);
     else
         self->summary.of[WHY_CUT_LINKS] += work->submitter != WHY_NONE;
 }
@@ -173,7 +177,7 @@ static void write_torch_launch(WhyExport *self, const WhyGpuWork *work)
 static void write_commands(QueueWriter *writer, const FenceCommands *fences, size_t *fence)
 {
     WhyExport *self = writer->owner;
-    const bool is_torch = is_torch_queue(self, writer->track);
+    const bool is_inferred = is_inferred_queue(self, writer->track);
     for (uint32_t at = why_export_next_work(self, writer->track, 0); !self->error;
          at = why_export_next_work(self, writer->track, at + 1)) {
         const WhyGpuWork *work = at < writer->queue->work.len ? &writer->queue->work.at[at] : NULL;
@@ -183,8 +187,8 @@ static void write_commands(QueueWriter *writer, const FenceCommands *fences, siz
             write_fence(writer, &fences->at[*fence], work);
         if (!work)
             return;
-        if (is_torch)
-            write_torch_launch(self, work);
+        if (is_inferred)
+            write_launch(self, work);
         else
             write_work(writer, work);
         self->summary.of[WHY_EXPORTED_GPU_WORK]++;

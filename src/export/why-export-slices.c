@@ -64,8 +64,9 @@ static void write_label(WhyExport *self, WhyTrackId track, WhySliceId slice)
     const char *category = category_of(capture, slice);
     const bool misleads =
         (why_slice_is_instant(capture, slice) && strcmp(category, "whylate") == 0) ||
-        (self->torch_source != WHY_NONE && why_track_source(capture, track) != self->torch_source &&
-         why_export_is_torch(self, slice));
+        (self->correlated_source != WHY_NONE &&
+         why_track_source(capture, track) != self->correlated_source &&
+         why_slice_has_role(capture, slice, WHY_ROLE_CORRELATED));
     g_autofree char *plain = misleads ? g_strconcat(category, PLAIN_CATEGORY, NULL) : NULL;
     why_export_text(self, "cat", plain ? plain : category);
     why_export_text(self, "name", why_slice_name(capture, slice));
@@ -77,9 +78,12 @@ static bool loses_detail(const WhyCapture *capture, WhySliceId slice)
     if (label->bookkeeping || why_slice_kind(capture, slice) == WHY_SLICE_STEP ||
         capture->slices.flags[slice] & WHY_SLICE_UNBEGUN)
         return true;
-    const WhyArgReader args = why_slice_args(capture, slice);
-    return label->detail != WHY_STR_EMPTY && !why_args_find_text(args, "detail") &&
-           !why_args_find_text(args, "data.functionName");
+    const char *const *keys = capture->producer_names.detail_args;
+    bool lost = label->detail != WHY_STR_EMPTY;
+    for (size_t i = 0; lost && i < G_N_ELEMENTS(capture->producer_names.detail_args) && keys[i];
+         i++)
+        lost = !why_args_find_text(why_slice_args(capture, slice), keys[i]);
+    return lost;
 }
 
 /* Ends a slice's first event with its label and arguments, and counts the slice. */

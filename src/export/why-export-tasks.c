@@ -143,7 +143,8 @@ static void enter_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
     if (!wait)
         return;
     if (!can_state(self, wait)) {
-        self->summary.of[WHY_LOST_WAITS] += why_track_source(capture, track) != self->torch_source;
+        self->summary.of[WHY_LOST_WAITS] +=
+            why_track_source(capture, track) != self->correlated_source;
         return;
     }
     why_export_begin_convention(self, "wait.begin", track, wait->range.start);

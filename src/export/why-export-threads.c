@@ -181,6 +181,6 @@ void why_export_write_names(WhyExport *self)
                                 self->processes[self->tracks[id].process].named_by != track->group;
         self->summary.of[WHY_LOST_DETAILS] +=
             loses_part ||
-            (track->runs_in_gaps && why_track_source(capture, id) != self->torch_source);
+            (track->runs_in_gaps && why_track_source(capture, id) != self->correlated_source);
     }
 }

@@ -7,7 +7,6 @@
 
 /* The category of the slices that repeat tasks for other viewers. */
 #define WHY_TASK_COPY_CATEGORY "whylate.task"
-#define WHY_TORCH_CATEGORIES 18
 
 /* A set of row numbers of one of the capture's tables, with a bit for each. */
 typedef struct {
@@ -103,18 +102,19 @@ typedef struct {
     /* Several sources have tasks, so their ids need a prefix. */
     bool tasks_span_sources;
 
-    WhyStr torch_categories[WHY_TORCH_CATEGORIES];
-    /* The source whose queues, waits and steps a reader works out from PyTorch's slices. It joins
-     * them by ids that hold across the file, so there can only be one. */
-    uint32_t torch_source;
+    /* The first source with chosen slices of WHY_ROLE_CORRELATED, or WHY_NONE. The reader infers
+     * its queues, waits and frames from them. Their ids hold across the file, so the slices of any
+     * other source are written under a category that the reader takes as plain. */
+    uint32_t correlated_source;
 } WhyExport;
 
 /* Unless `granted`, makes the allocator's refusal the export's failure. Returns `granted`. */
 bool why_export_check_memory(WhyExport *self, bool granted);
 
-static inline bool why_range_holds(WhyRange range, WhyTime time)
+static inline bool why_slice_has_role(const WhyCapture *capture, WhySliceId slice,
+                                      WhyLabelRoles role)
 {
-    return time >= range.start && time <= range.end;
+    return why_slice_label(capture, slice)->roles & role;
 }
 
 /* Choosing */
@@ -130,7 +130,6 @@ void why_export_choose_context(WhyExport *self);
 void why_export_choose_frame_markers(WhyExport *self);
 /* Whether the frame lies wholly in the scope. */
 bool why_export_has_frame(const WhyExport *self, const WhyFrame *frame);
-bool why_export_is_torch(const WhyExport *self, WhySliceId slice);
 /* The first work from `index` on that touches the queue's window, or the queue's count of work. */
 uint32_t why_export_next_work(const WhyExport *self, WhyTrackId track, uint32_t index);
 

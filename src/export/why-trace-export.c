@@ -103,7 +103,7 @@ bool why_export_trace(const WhyCapture *capture, const WhyScope *scope, GOutputS
                       .cancellable = cancellable,
                       .stream = out,
                       .text = text,
-                      .torch_source = WHY_NONE};
+                      .correlated_source = WHY_NONE};
     why_export_check_memory(&self, allocate(&self));
     for (size_t i = 0; i < G_N_ELEMENTS(stages) && !self.error; i++)
         if (!g_cancellable_set_error_if_cancelled(cancellable, &self.error))

@@ -72,28 +72,21 @@ static uint32_t hit_note(const WhyScene *scene, double x)
     return WHY_NONE;
 }
 
-static void hit_lane(const WhyScene *scene, double x, double y, WhyTime time, WhyHit *hit)
+static void hit_lane(const WhyScene *scene, WhyLane lane, double x, WhyTime time, WhyHit *hit)
 {
-    if (y < why_scene_lane_band(scene, WHY_LANE_RULER).bottom) {
-        hit->area = WHY_HIT_RULER;
-    } else if (y < why_scene_lane_band(scene, WHY_LANE_NOTES).bottom) {
-        hit->area = WHY_HIT_NOTES;
+    hit->area = WHY_HIT_LANE;
+    if (lane == WHY_LANE_NOTES) {
         hit->note = hit_note(scene, x);
-    } else if (y < why_scene_lane_band(scene, WHY_LANE_FRAMES).bottom) {
+    } else if (lane == WHY_LANE_FRAMES) {
         const uint32_t frame = why_frame_series_find(scene->frames, time);
-        hit->area = WHY_HIT_FRAMES;
-        hit->frame =
-            frame != WHY_NONE && scene->frames->frames[frame].end >= time ? frame : WHY_NONE;
-    } else if (y < why_scene_lane_band(scene, WHY_LANE_TASK).bottom) {
-        hit->area = WHY_HIT_TASK_STATES;
+        if (frame != WHY_NONE && scene->frames->frames[frame].end >= time)
+            hit->frame = frame;
+    } else if (lane == WHY_LANE_TASK) {
         hit->state = hit_task_state(scene, time);
-    } else if (y < why_scene_lane_band(scene, WHY_LANE_PATH).bottom) {
+    } else if (lane == WHY_LANE_PATH) {
         const uint32_t segment = why_path_segment_at(scene->path, time);
-        hit->area = WHY_HIT_PATH;
-        hit->segment =
-            time >= scene->path->subject.window.start && segment < scene->path->segments.len
-                ? segment
-                : WHY_NONE;
+        if (time >= scene->path->subject.window.start && segment < scene->path->segments.len)
+            hit->segment = segment;
     }
 }
 
@@ -126,8 +119,9 @@ WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
     if (x < 0 || y < 0 || x >= scene->width)
         return hit;
     const WhyTime time = why_viewport_time_at(&scene->viewport, why_scene_position(scene, x));
-    if (x >= WHY_NAMES_WIDTH)
-        hit_lane(scene, x, y, time, &hit);
+    for (WhyLane lane = 0; x >= WHY_NAMES_WIDTH && lane < WHY_LANES && !hit.area; lane++)
+        if (y < why_scene_lane_band(scene, lane).bottom)
+            hit_lane(scene, lane, x, time, &hit);
 
     for (WhyPaneId id = 0; id < WHY_PANES; id++) {
         const WhyBand band = why_scene_pane_band(scene, id);

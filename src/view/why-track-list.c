@@ -29,13 +29,13 @@ static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
 {
     WhyPane *pane = &list->panes[id];
     WhyEntry entry = {item, pane->height, WHY_GROUP_HEIGHT};
-    if (item.track != WHY_NONE)
+    if (item.track != WHY_NONE) {
+        const int64_t rows = MAX(why_track_list_count_rows(list, item.track), 1);
+        const bool is_graph = list->capture->tracks.at[item.track].counter &&
+                              !why_track_list_has(list, item, WHY_ITEM_COLLAPSED);
         entry.height =
-            MAX(why_track_list_count_rows(list, item.track), 1) * (int64_t)WHY_ROW_HEIGHT +
-            (int64_t)2 * WHY_TRACK_PADDING;
-    if (item.track != WHY_NONE && list->capture->tracks.at[item.track].counter &&
-        !why_track_list_has(list, item, WHY_ITEM_COLLAPSED))
-        entry.height = WHY_COUNTER_HEIGHT;
+            is_graph ? WHY_COUNTER_HEIGHT : rows * WHY_ROW_HEIGHT + (int64_t)2 * WHY_TRACK_PADDING;
+    }
     why_track_list_state(list, item)->entry = pane->len;
     g_array_append_val(list->entries[id], entry);
     *pane = (WhyPane){(const WhyEntry *)list->entries[id]->data, pane->len + 1,
@@ -92,6 +92,11 @@ static void reorder(uint32_t *order, uint32_t id, uint32_t target)
 static WhyTrackId *order_of(const WhyTrackList *list, WhyGroupId group)
 {
     return list->track_order + list->capture->groups.at[group].first_track;
+}
+
+static WhyItemState *group_state_of(const WhyTrackList *list, WhyTrackId track)
+{
+    return &list->groups[list->capture->tracks.at[track].group];
 }
 
 const WhyTrackId *why_track_list_get_order(const WhyTrackList *list, WhyGroupId group)
@@ -221,8 +226,7 @@ void why_track_list_show_only(WhyTrackList *list, const WhyScope *scope)
         const bool stays =
             why_scope_has_track(scope, track) || list->tracks[track].flags & WHY_ITEM_PINNED;
         why_item_state_set(&list->tracks[track], WHY_ITEM_HIDDEN, !stays);
-        why_item_state_set(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_HIDDEN,
-                           false);
+        why_item_state_set(group_state_of(list, track), WHY_ITEM_HIDDEN, false);
     }
     why_track_list_lay_out(list);
 }
@@ -233,8 +237,7 @@ void why_track_list_show_path(WhyTrackList *list, const WhyPath *path)
     for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
         if (!why_scope_has_track(&scope, track))
             continue;
-        why_item_state_set(&list->groups[list->capture->tracks.at[track].group], WHY_ITEM_COLLAPSED,
-                           false);
+        why_item_state_set(group_state_of(list, track), WHY_ITEM_COLLAPSED, false);
         why_item_state_set(&list->tracks[track], FILTERED_OUT, false);
     }
     why_track_list_show_only(list, &scope);
@@ -244,8 +247,7 @@ uint32_t why_track_list_count_hidden(const WhyTrackList *list)
 {
     uint32_t hidden = 0;
     for (WhyTrackId track = 0; track < list->capture->tracks.len; track++)
-        hidden += ((list->tracks[track].flags |
-                    list->groups[list->capture->tracks.at[track].group].flags) &
+        hidden += ((list->tracks[track].flags | group_state_of(list, track)->flags) &
                    WHY_ITEM_HIDDEN) != 0;
     return hidden;
 }
@@ -265,8 +267,7 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
         }
         why_item_state_set(&list->tracks[track], FILTERED_OUT, tried && !matches);
         if (matches)
-            why_item_state_set(&list->groups[list->capture->tracks.at[track].group],
-                               WHY_ITEM_COLLAPSED, false);
+            why_item_state_set(group_state_of(list, track), WHY_ITEM_COLLAPSED, false);
     }
     why_track_list_lay_out(list);
 }
@@ -282,8 +283,8 @@ bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
     why_item_state_set(
         state, WHY_ITEM_HIDDEN | FILTERED_OUT | (folded_away ? WHY_ITEM_COLLAPSED : 0), false);
     if (!(state->flags & WHY_ITEM_PINNED))
-        why_item_state_set(&list->groups[list->capture->tracks.at[track].group],
-                           WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED, false);
+        why_item_state_set(group_state_of(list, track), WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED,
+                           false);
     why_track_list_lay_out(list);
     return true;
 }

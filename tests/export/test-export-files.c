@@ -118,7 +118,7 @@ static void assert_alone(const char *path, const char *contents)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
-    g_assert_nonnull(g_dir_read_name(files));
+    why_assert_text(g_path_get_basename(path), g_dir_read_name(files));
     g_assert_cmpstr(g_dir_read_name(files), ==, NULL);
     why_assert_text(why_test_dup_contents(path), contents);
 }
@@ -136,7 +136,7 @@ static bool refuse_nameless_files(void)
 {
     const unsigned flags =
         offsetof(struct seccomp_data, args[2]) + (G_BYTE_ORDER == G_BIG_ENDIAN ? 4 : 0);
-    struct sock_filter steps[] = {
+    struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_openat, 0, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, flags),
@@ -145,7 +145,7 @@ static bool refuse_nameless_files(void)
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-                 &(struct sock_fprog){G_N_ELEMENTS(steps), steps}) == 0 &&
+                 &(struct sock_fprog){G_N_ELEMENTS(rules), rules}) == 0 &&
            open(g_get_tmp_dir(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600) < 0;
 }
 

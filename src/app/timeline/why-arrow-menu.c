@@ -2,7 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
-typedef enum { NEEDS_NOTHING, NEEDS_TASKS, NEEDS_GPU, NEEDS_STATES } Need;
+typedef enum { NEEDS_NOTHING, NEEDS_TASKS, NEEDS_GPU, NEEDS_STATES } ToggleNeed;
 
 /* There is a toggle for each WhyArrowKind, and these two follow. */
 enum { ALL_DEPTHS = WHY_ARROW_KINDS, ALL_EDGES, TOGGLES };
@@ -10,7 +10,7 @@ enum { ALL_DEPTHS = WHY_ARROW_KINDS, ALL_EDGES, TOGGLES };
 static const struct {
     const char *action;
     const char *label;
-    Need need;
+    ToggleNeed need;
 } toggles[TOGGLES] = {
     [WHY_ARROW_PREREQUISITE] = {"prerequisite-arrows", N_("_Prerequisites"), NEEDS_TASKS},
     [WHY_ARROW_SUBSEQUENT] = {"subsequent-arrows", N_("_Subsequents"), NEEDS_TASKS},

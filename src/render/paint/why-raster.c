@@ -33,13 +33,6 @@ static inline void fill(uint32_t *line, int left, int right, WhyColor color)
         line[left] = color;
 }
 
-static void repeat_top_line(const Raster *raster, WhyBox box)
-{
-    for (int y = box.top + 1; y < box.bottom; y++)
-        memcpy(line_at(raster, y) + box.left, line_at(raster, box.top) + box.left,
-               (size_t)(box.right - box.left) * sizeof(uint32_t));
-}
-
 static void paint_box(const Raster *raster, WhyBox box, WhyColor color)
 {
     const uint32_t opacity = color >> 24;
@@ -61,7 +54,9 @@ static void paint_strip(const Raster *raster, WhyBox box, const WhyShape *strip)
     const WhySpan *spans = raster->list->spans.at + strip->first_span;
     for (uint32_t i = 0; i < strip->span_count; i++)
         fill(line, MAX(spans[i].left, box.left), MIN(spans[i].right, box.right), spans[i].color);
-    repeat_top_line(raster, box);
+    for (int y = box.top + 1; y < box.bottom; y++)
+        memcpy(line_at(raster, y) + box.left, line + box.left,
+               (size_t)(box.right - box.left) * sizeof *line);
 }
 
 static void paint_marker(const Raster *raster, WhyBox box, const WhyShape *marker)
