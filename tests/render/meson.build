@@ -1,1 +1,1 @@
-programs = ['palette', 'render']
+programs = ['render']

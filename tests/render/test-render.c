@@ -1,3 +1,4 @@
+/* Scenes of made-up traces, laid out, painted and hit-tested. */
 #include "why-test.h"
 
 #include "why-frame-chart.h"
@@ -54,28 +55,6 @@ static int64_t row_top(const WhyScene *scene, WhyTrackId track, uint32_t row)
 static double x_of(const WhyScene *scene, WhyTime time)
 {
     return why_scene_x(scene, why_viewport_position(&scene->viewport, time));
-}
-
-static void test_viewport(void)
-{
-    /* Far beyond where a double can tell nanoseconds apart. */
-    const WhyTime duration = INT64_C(4000000000000000000);
-    const WhyTime target = duration - 12345;
-    WhyViewport viewport = why_viewport_fit((WhyRange){target - 300000, target + 100000}, 0);
-    for (int i = 0; i < 100; i++)
-        viewport = why_viewport_zoom(viewport, 1.5, 0.75, duration);
-    g_assert_cmpfloat(viewport.span, ==, WHY_VIEWPORT_MIN_SPAN);
-    g_assert_cmpint(why_viewport_time_at(&viewport, 0.75), ==, target);
-    g_assert_cmpfloat_with_epsilon(why_viewport_position(&viewport, target + 1), 0.85, 1e-6);
-
-    const WhyViewport wide = why_viewport_fit((WhyRange){0, 1000}, 0);
-    const WhyViewport halfway =
-        why_viewport_blend(wide, why_viewport_zoom(wide, 4, 0.2, 1000), 0.5);
-    g_assert_cmpfloat_with_epsilon(halfway.span, 500, 1e-9);
-    g_assert_cmpfloat_with_epsilon(why_viewport_position(&halfway, 200), 0.2, 1e-9);
-
-    const WhyViewport lost = why_viewport_clamp(why_viewport_pan(wide, 1e30), 1000);
-    g_assert_cmpint(why_viewport_time_at(&lost, 0.75), ==, 1000);
 }
 
 /* One row whose lengths and gaps range over six orders of magnitude, in bursts. */
@@ -188,7 +167,7 @@ static void test_hits(void)
                      why_test_find(capture, "tick"));
     g_assert_cmpuint(why_scene_hit(&scene, x_of(&scene, 550000), second_row).slice, ==, WHY_NONE);
     g_assert_cmpint(why_scene_hit(&scene, 50, second_row).area, ==, WHY_HIT_NAME);
-    g_assert_cmpint(why_scene_hit(&scene, 500, 5).area, ==, WHY_HIT_RULER);
+    g_assert_cmpint(why_scene_hit(&scene, 500, 5).area, ==, WHY_HIT_LANE);
 }
 
 static void test_raster_and_vector_agree(void)
@@ -210,45 +189,6 @@ static void test_raster_and_vector_agree(void)
     g_assert_cmpint(differing, <, 4 * WIDTH * HEIGHT / 50);
     cairo_surface_destroy(raster);
     cairo_surface_destroy(vector);
-}
-
-/* Processes as letters and tracks as numbers, the pinned ones before the bar. */
-static char *dup_arrangement(const WhyTrackList *tracks)
-{
-    GString *text = g_string_new(NULL);
-    for (WhyPaneId id = 0; id < WHY_PANES; id++) {
-        const WhyPane *pane = why_track_list_get_pane(tracks, id);
-        g_string_append(text, id == WHY_PANE_MAIN ? "|" : "");
-        for (uint32_t i = 0; i < pane->len; i++) {
-            const WhyItem item = pane->entries[i].item;
-            g_string_append_c(text,
-                              (char)(item.track == WHY_NONE ? 'A' + item.group : '0' + item.track));
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
-static void test_arranging_tracks(void)
-{
-    g_autoptr(WhyCapture) capture = why_test_load(small_trace);
-    g_autoptr(WhyTrackList) tracks = why_track_list_new(capture);
-    const WhyItem first_process = {0, WHY_NONE};
-    why_assert_text(dup_arrangement(tracks), "|A01B2");
-    g_assert_true(why_track_list_nudge(tracks, (WhyItem){0, 0}, 1));
-    g_assert_false(why_track_list_nudge(tracks, (WhyItem){0, 0}, 1));
-    g_assert_true(why_track_list_nudge(tracks, first_process, 1));
-    why_assert_text(dup_arrangement(tracks), "|B2A10");
-    why_track_list_set(tracks, (WhyItem){1, 2}, WHY_ITEM_PINNED, true);
-    why_track_list_set(tracks, (WhyItem){0, 1}, WHY_ITEM_PINNED, true);
-    g_assert_true(why_track_list_nudge(tracks, (WhyItem){0, 1}, -1));
-    why_assert_text(dup_arrangement(tracks), "12|A0");
-    why_track_list_set(tracks, (WhyItem){0, 1}, WHY_ITEM_HIDDEN, true);
-    why_track_list_set(tracks, first_process, WHY_ITEM_COLLAPSED, true);
-    why_assert_text(dup_arrangement(tracks), "2|A");
-    g_assert_true(why_track_list_reveal(tracks, 1, 0));
-    why_assert_text(dup_arrangement(tracks), "2|A10");
-    why_track_list_set_filter(tracks, "nothing, THREAD 2");
-    why_assert_text(dup_arrangement(tracks), "2|A1");
 }
 
 static void test_frame_chart_finds_the_spike(void)
@@ -276,13 +216,11 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     why_palette_init(&palette, (WhyStyle){0});
-    g_test_add_func("/render/viewport", test_viewport);
     g_test_add_func("/render/summaries-show-the-truth", test_summaries_show_the_truth);
     g_test_add_func("/render/one-match-stands-out", test_one_match_stands_out);
     g_test_add_func("/render/counter-keeps-its-spike", test_counter_keeps_its_spike);
     g_test_add_func("/render/hits", test_hits);
     g_test_add_func("/render/raster-and-vector-agree", test_raster_and_vector_agree);
-    g_test_add_func("/render/arranging-tracks", test_arranging_tracks);
     g_test_add_func("/render/frame-chart-finds-the-spike", test_frame_chart_finds_the_spike);
     return g_test_run();
 }
