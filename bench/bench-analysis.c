@@ -76,8 +76,8 @@ static WhyTime time_one_path(const WhyCapture *capture, const WhyFrameSeries *se
 static void measure(const char *what, const char *generator, const char *count, const char *threads)
 {
     g_autoptr(GBytes) bytes = generate(generator, count, threads);
-    enum { LOAD, WHY, SLACK, ONE_PATH, STEPS };
-    WhyTime costs[STEPS][ROUNDS];
+    enum { LOAD, WHY, SLACK, ONE_PATH, MEASURES };
+    WhyTime costs[MEASURES][ROUNDS];
     uint32_t frames = 0;
     for (int round = 0; round < ROUNDS; round++) {
         g_autoptr(WhyMemory) memory = why_memory_new(0);

@@ -1,1 +1,2 @@
-programs = ['analysis', 'calls', 'depth', 'path', 'path-corpus', 'task-analysis', 'walk', 'why']
+# These two cross several folders of src/analysis.
+programs = ['depth', 'why']

@@ -1,1 +1,1 @@
-programs = []
+programs = ['path', 'path-corpus', 'walk']

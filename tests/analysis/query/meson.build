@@ -1,1 +1,1 @@
-programs = []
+programs = ['slice-queries', 'task-queries']

@@ -103,7 +103,7 @@ static char *dup_occupants(const WhyCapture *capture, const char *id)
     "0 1 task.launched id=" #id " name=" #name ";" #start " " #tid " task.started id=" #id         \
     ";" #end " " #tid " task.finished id=" #id ";"
 
-/* It is queued from 10 to 30. Thread 1 runs a task only while it waits, and so is no worker. */
+/* Late is queued from 10 to 30. Thread 1 runs a task only while it waits, and so is no worker. */
 static void test_occupants(void)
 {
     g_autoptr(WhyCapture) capture = why_script_load(
@@ -213,11 +213,11 @@ static void test_log_list(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/task-analysis/arrows-of-tasks", test_arrows_of_tasks);
-    g_test_add_func("/task-analysis/arrows-of-slices", test_arrows_of_slices);
-    g_test_add_func("/task-analysis/occupants", test_occupants);
-    g_test_add_func("/task-analysis/occupants-of-a-named-thread", test_occupants_of_a_named_thread);
-    g_test_add_func("/task-analysis/task-list", test_task_list);
-    g_test_add_func("/task-analysis/log-list", test_log_list);
+    g_test_add_func("/task-queries/arrows-of-tasks", test_arrows_of_tasks);
+    g_test_add_func("/task-queries/arrows-of-slices", test_arrows_of_slices);
+    g_test_add_func("/task-queries/occupants", test_occupants);
+    g_test_add_func("/task-queries/occupants-of-a-named-thread", test_occupants_of_a_named_thread);
+    g_test_add_func("/task-queries/task-list", test_task_list);
+    g_test_add_func("/task-queries/log-list", test_log_list);
     return g_test_run();
 }

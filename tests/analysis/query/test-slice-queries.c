@@ -1,3 +1,4 @@
+/* Statistics, search, sorting and related flows, on captures small enough to work by hand. */
 #include "why-script.h"
 
 #include "why-error.h"
@@ -217,11 +218,11 @@ static void test_related_flows(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/analysis/stats", test_stats);
-    g_test_add_func("/analysis/stats-count-once", test_stats_count_once);
-    g_test_add_func("/analysis/search", test_search);
-    g_test_add_func("/analysis/sorting-and-histogram", test_sorting_and_histogram);
-    g_test_add_func("/analysis/long-list", test_long_list);
-    g_test_add_func("/analysis/related-flows", test_related_flows);
+    g_test_add_func("/slice-queries/stats", test_stats);
+    g_test_add_func("/slice-queries/stats-count-once", test_stats_count_once);
+    g_test_add_func("/slice-queries/search", test_search);
+    g_test_add_func("/slice-queries/sorting-and-histogram", test_sorting_and_histogram);
+    g_test_add_func("/slice-queries/long-list", test_long_list);
+    g_test_add_func("/slice-queries/related-flows", test_related_flows);
     return g_test_run();
 }
