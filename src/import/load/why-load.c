@@ -97,6 +97,7 @@ static void skip_member(WhyReport *report, WhyStream *stream, GError **refusal)
     size_t len;
     const uint8_t *head = why_stream_peek(stream, &len);
     const WhyFormat *untried = *refusal ? NULL : why_format_detect(head, len, NULL);
+    /* One file of a folder is no capture by itself. */
     report->has_unread_capture |= untried && !untried->folder_reader;
     const bool is_damaged = why_stream_is_member_damaged(stream);
     if (is_damaged) {
@@ -168,19 +169,16 @@ static bool finish_members(WhyBuilder *builder, const WhyInput *input, const Why
     const WhyFolderReader *folders = why_format_get_folder_reader();
     g_autoptr(GError) damage = report_damage(why_builder_get_report(builder), stream);
     g_autoptr(GError) failure = NULL;
-    if (members->unpacker &&
-        folders->read_unpacked(members->unpacker, builder, input, options, &failure))
-        members->has_capture = true;
-    if (members->has_capture)
+    const bool has_traces = members->unpacker && folders->read_unpacked(members->unpacker, builder,
+                                                                        input, options, &failure);
+    if (has_traces || members->has_capture)
         return true;
     if (members->unpacker && !failure)
         return explain_failure(builder, error);
     if (members->unpacker && !members->has_main_file)
         g_prefix_error(&damage, "%s ", _(folders->cut_archive_message));
-    const bool blames_member = members->refusal && !members->has_main_file;
-    g_propagate_error(error, g_error_copy(damage          ? damage
-                                          : blames_member ? members->refusal
-                                                          : failure));
+    const GError *reason = members->refusal && !members->has_main_file ? members->refusal : failure;
+    g_propagate_error(error, g_error_copy(damage ? damage : reason));
     return false;
 }
 

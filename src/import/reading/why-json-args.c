@@ -57,7 +57,7 @@ static inline const char *read_leaf(WhyJson *json, const char *at, WhyBytes *lis
     return stored ? end : why_json_refuse(json, at);
 }
 
-/* From the bracket that opens a container to past the one that closes it. Its members, and the
+/* Reads an object or array, from its opening bracket to past its closing one. Its members, and the
  * WHY_ARG_END after them, go to `list` unless that is NULL. */
 static inline __attribute__((always_inline)) const char *walk(WhyJson *json, const char *at,
                                                               WhyBytes *list)

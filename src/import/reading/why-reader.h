@@ -1,7 +1,6 @@
 /* What the reader of a format is given, and what it provides. A reader turns a stream's bytes into
- * calls to the builder. It includes neither the loader nor another format: the loader reaches it
- * through its row in the format table (why-formats.c), and so does a reader whose files embed it.
- */
+ * calls to the builder. It includes neither the loader nor another format. The loader, and any
+ * reader whose files embed the format, reach it through its row in why-formats.c. */
 #pragma once
 
 #include "why-builder.h"

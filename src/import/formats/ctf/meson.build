@@ -1,4 +1,4 @@
-uses = ['import/events']
+uses = ['import/producers']
 sources = files(
   'why-ctf-child.c', 'why-ctf-commit.c', 'why-ctf-files.c', 'why-ctf-scratch.c', 'why-ctf-traces.c',
   'why-ctf-unpack.c', 'why-ctf.c',

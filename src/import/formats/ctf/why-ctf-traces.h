@@ -9,7 +9,7 @@
 /* A folder with a metadata file. */
 typedef struct {
     char *path;
-    /* For messages. */
+    /* What messages call the trace. */
     char *name;
     uint64_t bytes;
 } WhyCtfTrace;

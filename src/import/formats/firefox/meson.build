@@ -1,4 +1,4 @@
-uses = ['import/events']
+uses = ['import/producers']
 sources = files(
   'why-firefox-counters.c', 'why-firefox-identify.c', 'why-firefox-links.c',
   'why-firefox-markers.c', 'why-firefox-outline.c', 'why-firefox-payload.c', 'why-firefox-schema.c',

@@ -42,7 +42,7 @@ typedef struct {
     /* Complete markers, and the starts and ends that are still to be paired. */
     Markers whole;
     Markers halves;
-    /* By id, the first interval of each network request that has no second yet. */
+    /* From a network request's id to the row of its first interval, until the second comes. */
     WhyMap requests;
     WhyMap side_tracks;
     WhyMap families;

@@ -100,7 +100,7 @@ static const char *scan_value(Scan *scan, WhyJsonText key, const char *at)
     if (*at == '"' && may_be_quoted(scan, key))
         unquote(json, (char *)at);
     if (*at != '{' && *at != '[') {
-        /* Only a value that something follows is known to be whole. */
+        /* The node is added only once a comma or bracket shows that the value was not cut. */
         const char *next = leave_value(scan, why_json_skip(json, at));
         return !next || add_node(scan, key, at) ? next : why_json_refuse(json, at);
     }

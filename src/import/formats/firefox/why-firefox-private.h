@@ -50,7 +50,7 @@ typedef enum {
 typedef enum __attribute__((packed)) {
     WHY_PAYLOAD_PLAIN,
     WHY_PAYLOAD_TIME,
-    /* From here on the value is a string index. */
+    /* In this format and those after it, the value is a string index. */
     WHY_PAYLOAD_STRING,
     WHY_PAYLOAD_FLOW,
     WHY_PAYLOAD_LAST_FLOW,
@@ -153,7 +153,7 @@ typedef struct {
     int64_t default_category;
     WhyTime interval;
     WhyCpuUnit cpu_unit;
-    /* What a CPU delta is multiplied by to be in that unit. */
+    /* What a CPU delta is multiplied by to be in `cpu_unit`. */
     double cpu_factor;
     WhySchemas schemas;
     WhyLookups lookups;
@@ -164,7 +164,7 @@ typedef struct {
     WhyBytes scratch;
     WHY_COLUMN(WhyLinkPoint) points;
     WHY_COLUMN(WhySleep) sleeps;
-    /* By process and name, how many counters there have been. */
+    /* How many counters there have been of each pair of a process and a name. */
     WhyMap counter_names;
     uint64_t event_count;
 } WhyFirefox;

@@ -76,7 +76,7 @@ typedef struct {
     bool timed;
     /* WHY_TIME_NONE if the marker has no usable time. */
     WhyTime start;
-    /* Its row among the thread's `marked`, or WHY_NONE. */
+    /* The scope's row in the thread's `marked`, or WHY_NONE. */
     uint32_t marked;
 } WhyUtraceOpenScope;
 
@@ -175,7 +175,7 @@ static inline bool why_utrace_time_point(WhyUtrace *reader, const WhyUtraceEvent
     return why_utrace_cover(reader, event, when->time);
 }
 
-/* These are WHY_NONE when memory is refused. */
+/* The functions that give a string or arguments give WHY_NONE when memory is refused. */
 WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value);
 WhyStr why_utrace_string(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field);
 /* "Main.cpp:12", from a field for the file and "Line"; empty without a file. */

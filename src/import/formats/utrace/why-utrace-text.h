@@ -21,7 +21,7 @@ typedef enum {
 
 typedef struct {
     WhyUtraceValueKind kind;
-    /* In bytes: of a number, or of a text's units. */
+    /* The bytes of a number, or of each of a text's code units. */
     uint8_t size;
     union {
         uint64_t bits;

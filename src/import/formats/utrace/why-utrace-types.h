@@ -28,7 +28,7 @@ typedef struct {
     size_t name_len;
     WhyStr key;
     uint16_t offset;
-    /* In bytes: of the number, or of an array's elements. 0 for what is neither. */
+    /* The bytes of a number, or of each of an array's elements. 0 for any other field. */
     uint8_t size;
     uint8_t flags;
 } WhyUtraceField;
