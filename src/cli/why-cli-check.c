@@ -1,35 +1,25 @@
-/* The gate for CI: measures series of frames against budgets and against a baseline. */
+/* `check`, the gate for CI: measures series of frames against budgets and against a baseline. */
 #include "why-cli.h"
 
-#include "why-budget.h"
 #include "why-error.h"
 #include "why-inputs.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
-#include <stdio.h>
 
 #define DEFAULT_TOLERANCE "5%"
 #define MAX_LISTED_SERIES 10
-
-/* One budget, held against one series. */
-typedef struct {
-    const char *figure;
-    const WhyFrameSeries *series;
-    WhyTime limit;
-    WhyTime measured;
-} Result;
 
 typedef struct {
     const WhyCapture *capture;
     const WhyCliOptions *options;
     WhyMemory *memory;
-    /* As a share of the baseline's p95. */
+    /* How much longer p95 may be than the baseline's, as a share of that. */
     double tolerance;
     WhySeriesList series;
-    WHY_COLUMN(Result) results;
-    /* Sentences that say why the run is not whole. */
+    WHY_COLUMN(WhyBudgetResult) results;
+    /* Sentences that say why the run is incomplete. */
     GPtrArray *gaps;
 } Gate;
 
@@ -66,17 +56,12 @@ static bool check(const WhyCliOptions *options, GError **error)
     return budgets && parse_tolerance(options, &(double){0}, error);
 }
 
-static uint32_t input_of(const WhyCapture *capture, const WhyFrameSeries *series)
-{
-    return capture->sources.at[why_track_source(capture, series->frames[0].subject)].input;
-}
-
 static const char *file_of(const WhyCapture *capture, uint32_t input)
 {
     return why_capture_text(capture, why_input_source(capture, input)->name);
 }
 
-static void note_damage(Gate *gate, const WhyCapture *capture)
+static void report_damage(Gate *gate, const WhyCapture *capture)
 {
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
         const WhyReportEntry *entry = &capture->report.entries[problem];
@@ -90,13 +75,8 @@ static void note_damage(Gate *gate, const WhyCapture *capture)
     }
 }
 
-static bool refused(const Gate *gate, GError **error)
-{
-    why_memory_explain_failure(gate->memory, NULL, error);
-    return false;
-}
-
-/* A file's first series is checked, and so are its namesakes in other ranks and processes. */
+/* A file's first series is checked, and so are those of the same name in other ranks and
+ * processes. */
 static bool is_chosen(WhySeriesOfCapture file, size_t index)
 {
     return strcmp(file.at[index].bare_name, file.at[0].bare_name) == 0;
@@ -112,8 +92,8 @@ static bool apply_budgets(Gate *gate, WhySeriesOfCapture file, const GArray *bud
             return false;
         for (unsigned each = 0; each < budgets->len; each++) {
             const WhyBudget *budget = &g_array_index(budgets, WhyBudget, each);
-            const Result result = {budget->figure, &file.at[i], budget->limit,
-                                   why_figure_measure(budget->figure, &times)};
+            const WhyBudgetResult result = {budget->figure, &file.at[i], budget->limit,
+                                            why_figure_measure(budget->figure, &times)};
             if (!why_column_push(gate->memory, &gate->results, result))
                 return false;
         }
@@ -125,8 +105,8 @@ static bool compare(Gate *gate, const WhyFrameSeries *old, const WhyFrameSeries 
 {
     const WhyTime allowed =
         llround(fmin((double)old->p95 * gate->tolerance, (double)WHY_TIME_LIMIT));
-    const Result result = {"baseline-p95", new, why_time_add_saturating(old->p95, allowed),
-                           new->p95};
+    const WhyBudgetResult result = {"baseline-p95", new, why_time_add_saturating(old->p95, allowed),
+                                    new->p95};
     return why_column_push(gate->memory, &gate->results, result);
 }
 
@@ -135,8 +115,8 @@ static bool is_compared(WhySeriesOfCapture old, uint32_t index)
     return index != WHY_NONE && (old.at[index].is_marked || is_chosen(old, index));
 }
 
-/* The baseline's first series must be there. Any other that the program marked is compared if it
- * is, since nothing says which of those matters. */
+/* The new capture must have the baseline's first series. Any other series that the program marked
+ * is compared if both have it, since nothing says which of those matters. */
 static bool apply_baseline(Gate *gate, const WhySeriesList *list)
 {
     const WhySeriesOfCapture old = {gate->options->old_capture, list->at, list->len};
@@ -144,7 +124,7 @@ static bool apply_baseline(Gate *gate, const WhySeriesList *list)
     if (old.len == 0 || new.len == 0)
         return true;
     g_autofree uint32_t *counterparts = why_series_dup_counterparts(old, new);
-    /* The baseline may hold one rank of several. */
+    /* The baseline may hold one rank of several. Each new rank is then compared with that one. */
     g_autofree uint32_t *twins = why_series_dup_twins(new, old);
     for (uint32_t i = 0; i < old.len; i++) {
         if (counterparts[i] == WHY_NONE)
@@ -172,7 +152,7 @@ static bool list_series(Gate *gate, const WhyCapture *capture, WhySeriesList *li
         (list->len > 0 ||
          why_cli_get_frame(&(WhyFrameSeries){0}, gate->options, &(uint32_t){0}, &failure)))
         return true;
-    /* That the frames are missing is then no mistake of the user's. */
+    /* Frames that a damaged capture lacks are an incomplete run, and not wrong usage. */
     if (gate->gaps->len > 0 && g_error_matches(failure, WHY_ERROR, WHY_ERROR_USAGE))
         return true;
     g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", file_of(capture, 0));
@@ -185,12 +165,12 @@ static bool apply_to_files(Gate *gate, const GArray *budgets)
     for (uint32_t input = 0; input < why_capture_count_inputs(capture); input++) {
         WhySeriesList own = {0};
         for (size_t i = 0; i < gate->series.len; i++)
-            if (input_of(capture, &gate->series.at[i]) == input &&
+            if (why_series_source(capture, &gate->series.at[i])->input == input &&
                 !why_column_push(gate->memory, &own, gate->series.at[i]))
                 return false;
         if (!apply_budgets(gate, (WhySeriesOfCapture){capture, own.at, own.len}, budgets))
             return false;
-        /* Any other file without frames is there for its scheduler data or its samples. */
+        /* A file without frames that is no rank is there for its scheduler data or samples. */
         if (own.len == 0 && why_input_source(capture, input)->rank != WHY_NONE &&
             !gate->options->series) {
             g_autofree char *path = why_text_dup_printable(file_of(capture, input), G_MAXSIZE);
@@ -200,27 +180,16 @@ static bool apply_to_files(Gate *gate, const GArray *budgets)
     return true;
 }
 
-static void write_results(const Gate *gate, WhyOutputFormat format)
+static void print_results(const Gate *gate, WhyOutputFormat format)
 {
-    static const char *const keys[] = {"figure", "limit_ns", "measured_ns",
-                                       "passed", "series",   NULL};
-    g_autoptr(WhyTableWriter) writer = why_table_writer_new(format, keys);
-    for (size_t i = 0; i < gate->results.len; i++) {
-        const Result *result = &gate->results.at[i];
-        why_write_text(writer, result->figure);
-        why_write_duration(writer, result->limit);
-        why_write_duration(writer, result->measured);
-        why_write_flag(writer, result->measured <= result->limit);
-        why_write_text(writer, result->series->name);
-    }
-    /* CSV is this table alone, and must not look passed. */
-    if (format == WHY_OUTPUT_CSV && gate->gaps->len > 0) {
-        why_write_text(writer, "complete");
-        why_write_duration(writer, WHY_TIME_NONE);
-        why_write_duration(writer, WHY_TIME_NONE);
-        why_write_flag(writer, false);
-        why_write_text(writer, NULL);
-    }
+    g_autoptr(WhyTableWriter) writer = why_table_writer_new(&why_budgets_table, format, stdout);
+    for (uint32_t i = 0; i < gate->results.len; i++)
+        why_table_writer_add(&(WhyTableRow){gate->capture, i, .record = &gate->results.at[i]},
+                             writer);
+    /* CSV has nothing but this table, so it needs a failed row to show an incomplete run. */
+    const WhyBudgetResult incomplete = {"complete", NULL, WHY_TIME_NONE, WHY_TIME_NONE};
+    if (format == WHY_OUTPUT_CSV && gate->gaps->len > 0)
+        why_table_writer_add(&(WhyTableRow){gate->capture, .record = &incomplete}, writer);
 }
 
 /* The names of the series that no result is about. */
@@ -236,26 +205,20 @@ static GPtrArray *list_unchecked(const Gate *gate)
     return names;
 }
 
-static void print_json_list(const char *key, const GPtrArray *texts)
-{
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (unsigned i = 0; i < texts->len; i++)
-        why_json_append_string(g_string_append(list, i > 0 ? ", " : ""), texts->pdata[i]);
-    printf(", \"%s\": [%s]", key, list->str);
-}
-
 /* `blamed` is the result whose worst frame is to be explained, or NULL. */
-static bool print(const Gate *gate, bool passed, const Result *blamed, GError **error)
+static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed, GError **error)
 {
     const WhyOutputFormat format = gate->options->format;
     g_autoptr(GPtrArray) unchecked = list_unchecked(gate);
     if (format == WHY_OUTPUT_JSON) {
         printf("{\"passed\": %s", passed ? "true" : "false");
-        print_json_list("incomplete", gate->gaps);
-        print_json_list("unchecked", unchecked);
+        why_print_json_texts(", ", "incomplete", (const char *const *)gate->gaps->pdata,
+                             gate->gaps->len);
+        why_print_json_texts(", ", "unchecked", (const char *const *)unchecked->pdata,
+                             unchecked->len);
         why_print_json_key(", ", "budgets");
     }
-    write_results(gate, format);
+    print_results(gate, format);
     if (format == WHY_OUTPUT_CSV)
         return true;
     if (format == WHY_OUTPUT_TEXT) {
@@ -280,7 +243,7 @@ static bool print(const Gate *gate, bool passed, const Result *blamed, GError **
 
 static bool conclude(const Gate *gate, GError **error)
 {
-    const Result *exceeded = NULL;
+    const WhyBudgetResult *exceeded = NULL;
     for (size_t i = gate->results.len; i-- > 0;)
         if (gate->results.at[i].measured > gate->results.at[i].limit)
             exceeded = &gate->results.at[i];
@@ -307,15 +270,17 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     g_autoptr(GArray) budgets = parse_budgets(options, error);
     Gate gate = {.capture = capture, .options = options, .memory = memory, .gaps = gaps};
     WhySeriesList old = {0};
-    note_damage(&gate, capture);
+    report_damage(&gate, capture);
     if (options->old_capture)
-        note_damage(&gate, options->old_capture);
-    return budgets && parse_tolerance(options, &gate.tolerance, error) &&
-           list_series(&gate, capture, &gate.series, error) &&
-           (!options->old_capture || list_series(&gate, options->old_capture, &old, error)) &&
-           ((apply_to_files(&gate, budgets) && apply_baseline(&gate, &old)) ||
-            refused(&gate, error)) &&
-           conclude(&gate, error);
+        report_damage(&gate, options->old_capture);
+    if (!budgets || !parse_tolerance(options, &gate.tolerance, error) ||
+        !list_series(&gate, capture, &gate.series, error) ||
+        (options->old_capture && !list_series(&gate, options->old_capture, &old, error)))
+        return false;
+    if (apply_to_files(&gate, budgets) && apply_baseline(&gate, &old))
+        return conclude(&gate, error);
+    why_memory_explain_failure(memory, NULL, error);
+    return false;
 }
 
 const WhyCommand why_check_command = {

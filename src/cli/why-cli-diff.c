@@ -1,35 +1,26 @@
+/* `diff`: the frame times of two captures, and what changed by name. */
 #include "why-cli.h"
 
-#include "why-diff.h"
-
 #include <glib/gi18n-lib.h>
-#include <stdio.h>
 
 #define MAX_TEXT_ROWS 30
 
-static const struct {
-    const char *key;
-    const char *name;
-} figures[] = {{"min_ns", "min"},
-               {"median_ns", "median"},
-               {"p95_ns", "p95"},
-               {"p99_ns", "p99"},
-               {"max_ns", "max"}};
-static const char *const sides[WHY_SIDES] = {"old", "new"};
-
+/* Each row of the table of frame times is an object, under the text of its first cell. */
 static void print_json_head(const WhyDiff *diff)
 {
+    const WhyTable *table = &why_frame_times_table;
     why_print_json_text("{", "verdict", why_verdict_get_id(diff->verdict));
     for (WhySide side = 0; side < WHY_SIDES; side++) {
-        why_print_json_key(", ", sides[side]);
-        why_print_json_time("{", "frames", diff->frames[side].len);
-        for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-            why_print_json_time(", ", figures[i].key,
-                                why_figure_measure(figures[i].name, &diff->frames[side]));
-        if (diff->series_names[side])
-            why_print_json_text(", ", "series", diff->series_names[side]);
-        else
-            why_print_json_time(", ", "series", WHY_TIME_NONE);
+        const WhyTableRow row = {.index = side, .record = &diff->frames[side]};
+        why_print_json_key(", ", why_table_get_cell(&table->columns[0], row).text);
+        for (size_t i = 1; i < table->column_count; i++) {
+            g_auto(WhyCell) cell = why_table_get_cell(&table->columns[i], row);
+            g_autoptr(GString) json = g_string_new(NULL);
+            why_cell_append_json(&cell, json);
+            why_print_json_key(i == 1 ? "{" : ", ", table->columns[i].key);
+            printf("%s", json->str);
+        }
+        why_print_json_text(", ", "series", diff->series_names[side]);
         putchar('}');
     }
     why_print_json_key(", ", "lines");
@@ -37,42 +28,16 @@ static void print_json_head(const WhyDiff *diff)
 
 static void print_text_head(const WhyDiff *diff)
 {
-    const char *keys[G_N_ELEMENTS(figures) + 3] = {"capture", "frames"};
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        keys[i + 2] = figures[i].key;
     g_autofree char *sentence = why_diff_dup_sentence(diff);
+    const WhyTableRows sides = {
+        .records = diff->frames, .record_size = sizeof *diff->frames, .len = WHY_SIDES};
     printf("%s\n\n", sentence);
-
-    WhyTableWriter *writer = why_table_writer_new(WHY_OUTPUT_TEXT, keys);
-    for (WhySide side = 0; side < WHY_SIDES; side++) {
-        why_write_text(writer, sides[side]);
-        why_write_count(writer, diff->frames[side].len);
-        for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-            why_write_duration(writer, why_figure_measure(figures[i].name, &diff->frames[side]));
-    }
-    why_table_writer_free(writer);
+    why_cli_print_rows(&why_frame_times_table, &sides, WHY_OUTPUT_TEXT, SIZE_MAX);
     putchar('\n');
 }
 
-static void write_lines(const WhyDiff *diff, WhyOutputFormat format)
-{
-    static const char *const keys[] = {"verdict",     "old_ns", "new_ns", "old_path_ns",
-                                       "new_path_ns", "name",   NULL};
-    g_autoptr(WhyTableWriter) writer = why_table_writer_new(format, keys);
-    for (size_t i = 0; i < diff->changes.len && (format != WHY_OUTPUT_TEXT || i < MAX_TEXT_ROWS);
-         i++) {
-        const WhyChange *change = &diff->changes.at[i];
-        why_write_text(writer, why_verdict_get_id(change->verdict));
-        for (WhySide side = 0; side < WHY_SIDES; side++)
-            why_write_duration(writer, change->costs[side].time);
-        for (WhySide side = 0; side < WHY_SIDES; side++)
-            why_write_duration(writer, change->costs[side].on_path);
-        why_write_text(writer, change->name);
-    }
-}
-
-/* The first of the old series that the new capture has too. Where each has but one, those are
- * compared whatever their names, which the sentence then gives. */
+/* Finds the first old series that the new capture has too. If each capture has only one, those two
+ * are compared whatever their names. */
 static bool pair_series(const WhySeriesOfCapture sides_of[WHY_SIDES],
                         const WhyFrameSeries *found[WHY_SIDES], GError **error)
 {
@@ -107,16 +72,19 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     const WhyFrameSeries *found[WHY_SIDES];
     if (!pair_series(series, found, error))
         return false;
-    g_autoptr(WhyDiff) diff = why_diff_new(captures, found, NULL, error);
-    if (!diff)
+    g_autoptr(WhyTableRows) rows = why_diff_rows_new(captures, found, NULL, error);
+    if (!rows)
         return false;
 
-    if (options->format != WHY_OUTPUT_CSV)
-        (options->format == WHY_OUTPUT_JSON ? print_json_head : print_text_head)(diff);
-    write_lines(diff, options->format);
+    const WhyComparison *comparison = rows->source;
+    if (options->format == WHY_OUTPUT_JSON)
+        print_json_head(comparison->diff);
+    else if (options->format == WHY_OUTPUT_TEXT)
+        print_text_head(comparison->diff);
+    why_cli_print_rows(&why_diff_table, rows, options->format, MAX_TEXT_ROWS);
     if (options->format == WHY_OUTPUT_JSON)
         puts("}");
-    else if (options->format == WHY_OUTPUT_TEXT && diff->changes.len > MAX_TEXT_ROWS)
+    else if (options->format == WHY_OUTPUT_TEXT && rows->len > MAX_TEXT_ROWS)
         puts(_("--format csv lists every name."));
     return true;
 }

@@ -1,3 +1,4 @@
+/* `export`: writes a capture, or a part of it, as Trace Event JSON. */
 #include "why-cli.h"
 
 #include "why-save.h"
@@ -5,7 +6,6 @@
 
 #include <gio/gunixoutputstream.h>
 #include <glib/gi18n-lib.h>
-#include <stdio.h>
 #include <unistd.h>
 
 static bool check(const WhyCliOptions *options, GError **error)
@@ -23,7 +23,7 @@ static bool save(WhyRangeExport *request, const char *path, GError **error)
         strcmp(path, "-") == 0 ? g_unix_output_stream_new(STDOUT_FILENO, FALSE) : NULL;
     return (standard ? why_content_of_range(standard, request, NULL, error)
                      : why_save(path, why_content_of_range, request, NULL, error)) ||
-           why_cli_blame_output(path, error);
+           why_cli_prefix_output_error(path, error);
 }
 
 static bool apply_frame(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,

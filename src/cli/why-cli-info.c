@@ -1,14 +1,14 @@
+/* `info`: a capture's counts, sources, frame series and import report. */
 #include "why-cli.h"
 
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
-#include <stdio.h>
 
 typedef struct {
     const char *key;
-    /* Translatable; NULL keeps it out of the text form. */
+    /* Translatable. */
     const char *title;
     uint64_t value;
 } Count;
@@ -24,7 +24,7 @@ static void print_other_series(const WhyFrameSeries *series)
     printf(_("Another series: --series \"%s\"\n"), name);
 }
 
-/* From the origin; WHY_TIME_NONE for a source without events. */
+/* A source's extent from the origin. Both ends are WHY_TIME_NONE if it has no events. */
 static WhyRange range_of(const WhyCapture *capture, const WhySource *source)
 {
     const WhyRange extent = source->extent;
@@ -57,39 +57,33 @@ static void print_sources(const WhyCapture *capture)
     }
 }
 
-static void append_text(GString *out, const char *key, const char *text)
+/* A reading of a clock is quoted, as the doubles of most JSON readers cannot hold it. */
+static void print_json_clock(const char *key, WhyTime time)
 {
-    g_string_append_printf(out, ", \"%s\": %s", key, *text ? "" : "null");
-    if (*text)
-        why_json_append_string(out, text);
+    g_autofree char *digits = time == WHY_TIME_NONE ? NULL : g_strdup_printf("%" PRId64, time);
+    why_print_json_text(", ", key, digits);
 }
 
-/* A reading of a clock is quoted, as a double cannot hold it. */
-static void append_time(GString *out, const char *key, WhyTime time, const char *quote)
+static void print_json_name(const WhyCapture *capture, const char *key, WhyStr name)
 {
-    if (time == WHY_TIME_NONE)
-        g_string_append_printf(out, ", \"%s\": null", key);
-    else
-        g_string_append_printf(out, ", \"%s\": %s%" PRId64 "%s", key, quote, time, quote);
+    why_print_json_text(", ", key, name == WHY_STR_EMPTY ? NULL : why_capture_text(capture, name));
 }
 
-static void append_sources(GString *out, const WhyCapture *capture)
+static void print_json_sources(const WhyCapture *capture)
 {
     for (size_t i = 0; i < capture->sources.len; i++) {
         const WhySource *source = &capture->sources.at[i];
-        g_string_append_printf(out, "%s\n  {\"format\": \"%s\"", i > 0 ? "," : "", source->format);
-        append_text(out, "file", why_capture_text(capture, source->name));
-        append_text(out, "label", why_capture_text(capture, source->label));
-        append_text(out, "host", why_capture_text(capture, source->host));
-        if (source->rank == WHY_NONE)
-            g_string_append(out, ", \"rank\": null");
-        else
-            g_string_append_printf(out, ", \"rank\": %" PRIu32, source->rank);
-        append_time(out, "clock_base_ns", source->clock_base, "\"");
-        append_time(out, "offset_ns", source->given_offset, "\"");
-        append_time(out, "start_ns", range_of(capture, source).start, "");
-        append_time(out, "end_ns", range_of(capture, source).end, "");
-        g_string_append_c(out, '}');
+        why_print_json_text(i > 0 ? ",\n  {" : "\n  {", "format", source->format);
+        print_json_name(capture, "file", source->name);
+        print_json_name(capture, "label", source->label);
+        print_json_name(capture, "host", source->host);
+        why_print_json_integer(", ", "rank",
+                               source->rank == WHY_NONE ? WHY_TIME_NONE : source->rank);
+        print_json_clock("clock_base_ns", source->clock_base);
+        print_json_clock("offset_ns", source->given_offset);
+        why_print_json_integer(", ", "start_ns", range_of(capture, source).start);
+        why_print_json_integer(", ", "end_ns", range_of(capture, source).end);
+        putchar('}');
     }
 }
 
@@ -104,7 +98,7 @@ static void print_text(const WhyCapture *capture, const Count *counts, const Why
     print_fact(_("Format"), format_of(capture));
     print_fact(_("Length"), why_time_brief(capture->duration).text);
     for (const Count *count = counts; count->key; count++)
-        if (count->title && count->value > 0)
+        if (count->value > 0)
             print_fact(_(count->title), why_text_count(count->value).text);
     if (capture->sources.len > 1)
         print_sources(capture);
@@ -131,48 +125,45 @@ static void print_text(const WhyCapture *capture, const Count *counts, const Why
     }
 }
 
-static void append_report(GString *out, const WhyReport *report)
+static void print_json_report(const WhyReport *report)
 {
     static const char *const severities[] = {[WHY_SEVERITY_NOTE] = "note",
                                              [WHY_SEVERITY_REPAIRED] = "repaired",
                                              [WHY_SEVERITY_LOST] = "lost"};
-    const char *separator = "";
+    const char *before = "\n  {";
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
         const WhyReportEntry *entry = &report->entries[problem];
         if (entry->count == 0)
             continue;
         g_autofree char *message = why_report_dup_message(report, problem);
-        g_string_append_printf(out,
-                               "%s\n  {\"kind\": \"%s\", \"severity\": \"%s\", \"count\": %" PRIu64
-                               ", \"message\": ",
-                               separator, why_problem_get_id(problem),
-                               severities[why_problem_get_severity(problem)], entry->count);
-        why_json_append_string(out, message);
-        g_string_append(out, ", \"places\": [");
-        for (size_t i = 0; entry->places[i]; i++)
-            why_json_append_string(g_string_append(out, i > 0 ? ", " : ""), entry->places[i]);
-        g_string_append(out, "]}");
-        separator = ",";
+        const char *const *places = (const char *const *)entry->places;
+        why_print_json_text(before, "kind", why_problem_get_id(problem));
+        why_print_json_text(", ", "severity", severities[why_problem_get_severity(problem)]);
+        printf(", \"count\": %" PRIu64, entry->count);
+        why_print_json_text(", ", "message", message);
+        why_print_json_texts(", ", "places", places, g_strv_length((char **)places));
+        putchar('}');
+        before = ",\n  {";
     }
 }
 
 static void print_json(const WhyCapture *capture, const Count *counts)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    g_string_printf(out,
-                    "{\"format\": \"%s\", \"origin_ns\": \"%" PRId64 "\", \"duration_ns\": %" PRId64
-                    ",\n \"counts\": {",
-                    format_of(capture), capture->origin, capture->duration);
-    for (const Count *count = counts; count->key; count++)
-        g_string_append_printf(out, "%s\"%s\": %" PRIu64, count > counts ? ", " : "", count->key,
-                               count->value);
-    g_string_append(out, "},\n \"series\": [");
+    g_autoptr(GPtrArray) series = g_ptr_array_new();
     for (size_t i = 0; i < capture->frame_series.len; i++)
-        why_json_append_string(g_string_append(out, i > 0 ? ", " : ""),
-                               capture->frame_series.at[i].name);
-    append_sources(g_string_append(out, "],\n \"sources\": ["), capture);
-    append_report(g_string_append(out, "],\n \"report\": ["), &capture->report);
-    printf("%s]}\n", out->str);
+        g_ptr_array_add(series, (char *)capture->frame_series.at[i].name);
+    why_print_json_text("{", "format", format_of(capture));
+    print_json_clock("origin_ns", capture->origin);
+    why_print_json_integer(", ", "duration_ns", capture->duration);
+    why_print_json_key(",\n ", "counts");
+    for (const Count *count = counts; count->key; count++)
+        why_print_json_integer(count == counts ? "{" : ", ", count->key, (int64_t)count->value);
+    why_print_json_texts("},\n ", "series", (const char *const *)series->pdata, series->len);
+    printf(",\n \"sources\": [");
+    print_json_sources(capture);
+    printf("],\n \"report\": [");
+    print_json_report(&capture->report);
+    puts("]}");
 }
 
 static void print_csv(const WhyCapture *capture, const Count *counts)

@@ -1,3 +1,4 @@
+/* The options of all commands, and the combinations of them that are refused. */
 #include "why-cli.h"
 
 #include "why-error.h"
@@ -83,8 +84,8 @@ static gboolean parse_size(const char *option, const char *value, void *data, GE
 static GOptionGroup *new_option_group(WhyCliOptions *options, const WhyCommand *command)
 {
     const unsigned sets = command->option_sets;
-    /* Names are taken as file names, which GLib does not convert: captures are UTF-8 in any locale.
-     */
+    /* Names of tracks and slices are read as file names, so that GLib does not convert them from
+     * the locale's encoding. Captures are always UTF-8. */
     const struct {
         WhyOptionSets set;
         GOptionEntry entry;
@@ -226,4 +227,10 @@ bool why_cli_check_view(const WhyCliOptions *options, GError **error)
     return options->frame < 0 ||
            (options->range.start == WHY_TIME_NONE && options->range.end == WHY_TIME_NONE) ||
            why_cli_misuse(error, "%s", _("Give --frame, or --from and --to, not both."));
+}
+
+bool why_cli_check_subject(const WhyCliOptions *options, GError **error)
+{
+    return (options->frame >= 0) + !!options->task + !!options->track + !!options->tid <= 1 ||
+           why_cli_misuse(error, "%s", _("Give only one of --frame, --task, --track and --tid."));
 }

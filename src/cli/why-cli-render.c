@@ -1,3 +1,4 @@
+/* `render`: draws the timeline to a PNG or SVG file. */
 #include "why-cli.h"
 
 #include "why-picture.h"
@@ -47,7 +48,7 @@ static bool save(const WhyScene *scene, const char *path, GError **error)
     why_picture_format_of(path, &format);
     g_autoptr(GBytes) bytes = why_picture_make(scene, format, error);
     return bytes && (why_save(path, why_content_of_bytes, bytes, NULL, error) ||
-                     why_cli_blame_output(path, error));
+                     why_cli_prefix_output_error(path, error));
 }
 
 static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)

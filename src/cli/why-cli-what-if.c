@@ -1,14 +1,12 @@
+/* `what-if`: the estimated frame time with some names scaled, and the slack of each name. */
 #include "why-cli.h"
 
-#include "why-what-if.h"
-
 #include <glib/gi18n-lib.h>
-#include <stdio.h>
 
 #define MAX_FACTOR 1e6
 #define MAX_TEXT_ROWS 20
 
-/* The name may itself hold "=". It is added to `names`, which owns it. */
+/* Reads "Physics=0.5". The name may itself hold "=". It is added to `names`, which owns it. */
 static bool parse_scale(const char *text, GPtrArray *names, WhyScale *scale, GError **error)
 {
     const char *equals = strrchr(text, '=');
@@ -40,50 +38,26 @@ static bool check(const WhyCliOptions *options, GError **error)
     return scales != NULL;
 }
 
-static void write_name(WhyTableWriter *writer, const WhyCapture *capture, const WhyWhatIf *what_if,
-                       const WhyEstimate *row)
-{
-    g_autofree char *name = why_names_dup_text(capture, &what_if->names, row->name);
-    why_write_text(writer, name);
-}
-
-static void write_slack(const WhyCapture *capture, const WhyWhatIf *what_if)
+static void print_slack(const WhyTableRows *rows)
 {
     g_autoptr(WhyTableWriter) writer =
-        why_table_writer_new(WHY_OUTPUT_JSON, (const char *const[]){"name", "slack_ns", NULL});
-    for (size_t i = 0; i < what_if->rows.len; i++) {
-        if (what_if->rows.at[i].has_slack) {
-            write_name(writer, capture, what_if, &what_if->rows.at[i]);
-            why_write_duration(writer, what_if->rows.at[i].slack);
-        }
+        why_table_writer_new(&why_slack_table, WHY_OUTPUT_JSON, stdout);
+    for (uint32_t position = 0; position < rows->len; position++) {
+        const WhyTableRow row = why_table_rows_get(rows, position);
+        if (((const WhyEstimate *)row.record)->has_slack)
+            why_table_writer_add(&row, writer);
     }
 }
 
-static void write_lines(const WhyCapture *capture, const WhyWhatIf *what_if, WhyOutputFormat format)
+static void print(const WhyTableRows *rows, const WhyCliOptions *options)
 {
-    static const char *const keys[] = {"gain_if_halved_ns", "path_ns", "new_path_ns",
-                                       "slack_ns",          "name",    NULL};
-    g_autoptr(WhyTableWriter) writer = why_table_writer_new(format, keys);
-    for (size_t i = 0; i < what_if->rows.len && (format != WHY_OUTPUT_TEXT || i < MAX_TEXT_ROWS);
-         i++) {
-        const WhyEstimate *row = &what_if->rows.at[i];
-        why_write_duration(writer, row->trial == WHY_TIME_NONE ? WHY_TIME_NONE
-                                                               : what_if->recorded - row->trial);
-        why_write_duration(writer, row->on_path);
-        why_write_duration(writer, row->on_new_path);
-        why_write_duration(writer, row->slack);
-        write_name(writer, capture, what_if, row);
-    }
-}
-
-static void print(const WhyCapture *capture, const WhyWhatIf *what_if, const WhyCliOptions *options)
-{
+    const WhyWhatIf *what_if = ((const WhyWhatIfAnswer *)rows->source)->result;
     if (options->format == WHY_OUTPUT_JSON) {
-        why_print_json_time("{", "frames", what_if->frames);
-        why_print_json_time(", ", "recorded_ns", what_if->recorded);
-        why_print_json_time(", ", "estimate_ns", what_if->estimate);
+        why_print_json_integer("{", "frames", what_if->frames);
+        why_print_json_integer(", ", "recorded_ns", what_if->recorded);
+        why_print_json_integer(", ", "estimate_ns", what_if->estimate);
         why_print_json_key(", ", "slack");
-        write_slack(capture, what_if);
+        print_slack(rows);
         why_print_json_key(", ", "lines");
     } else if (options->format == WHY_OUTPUT_TEXT) {
         printf(options->frame >= 0 ? _("The frame took %s. The estimate is %s (%s).\n")
@@ -92,7 +66,7 @@ static void print(const WhyCapture *capture, const WhyWhatIf *what_if, const Why
                why_time_signed(what_if->estimate - what_if->recorded).text);
         putchar('\n');
     }
-    write_lines(capture, what_if, options->format);
+    why_cli_print_rows(&why_what_if_table, rows, options->format, MAX_TEXT_ROWS);
     if (options->format == WHY_OUTPUT_JSON)
         puts("}");
 }
@@ -107,12 +81,15 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     if (!scales || !why_cli_get_frames(memory, capture, options, &series, error) ||
         !why_cli_get_frame(&series, options, &frame, error))
         return false;
-    const WhyQuestion question = {
-        options->frame < 0 ? WHY_NONE : frame, UINT32_MAX, scales, names->len, 0.5, NULL};
-    g_autoptr(WhyWhatIf) what_if = why_what_if_new(capture, &series, &question, NULL, error);
-    if (what_if)
-        print(capture, what_if, options);
-    return what_if != NULL;
+    const WhyQuestion question = {.frame = options->frame < 0 ? WHY_NONE : frame,
+                                  .max_frames = UINT32_MAX,
+                                  .scales = scales,
+                                  .scale_count = names->len,
+                                  .trial_factor = 0.5};
+    g_autoptr(WhyTableRows) rows = why_what_if_rows_new(capture, &series, &question, NULL, error);
+    if (rows)
+        print(rows, options);
+    return rows != NULL;
 }
 
 const WhyCommand why_what_if_command = {

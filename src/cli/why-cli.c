@@ -1,18 +1,17 @@
+/* whylate-cli's main(): picks the command, loads its captures, and gives the exit status. */
 #include "why-cli.h"
 
 #include "why-config.h"
 #include "why-error.h"
 #include "why-install.h"
-#include "why-load.h"
 #include "why-text.h"
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <locale.h>
-#include <stdio.h>
 #include <unistd.h>
 
-/* Scripts rely on these. */
+/* Exit statuses. Scripts rely on their numbers. */
 typedef enum {
     STATUS_DONE = 0,
     STATUS_OVER_BUDGET = 1,
@@ -76,7 +75,7 @@ static WhyCapture *load(const WhyCommand *command, const GArray *inputs, WhySche
         .progress = &meter.progress,
         .rules = rules,
         .english_names = true,
-        /* Only a picture shows it, and only `info` tells what it leaves out. */
+        /* Only `render` draws that chart, and only `info` reports what it leaves out. */
         .without_stack_chart = command != &why_render_command && command != &why_info_command};
     WhyCapture *capture =
         why_load(&g_array_index(inputs, WhyInput, 0), inputs->len, &options, NULL, error);
@@ -96,7 +95,7 @@ static char *dup_file_names(const WhyCapture *capture, const GPtrArray *files)
         files ? names->str : why_capture_text(capture, capture->sources.at[0].name), G_MAXSIZE);
 }
 
-/* Notes are usual in healthy captures, so only `info` lists them. */
+/* Prints what was repaired or lost. Mere notes are usual, so only `info` lists those. */
 static void warn(const WhyCapture *capture)
 {
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
@@ -109,13 +108,22 @@ static void warn(const WhyCapture *capture)
     }
 }
 
+static Status get_status(const GError *error)
+{
+    if (g_error_matches(error, WHY_ERROR, WHY_ERROR_NO_MEMORY) ||
+        g_error_matches(error, WHY_ERROR, WHY_ERROR_PAST_LIMIT))
+        return STATUS_UNREADABLE;
+    return g_error_matches(error, WHY_ERROR, WHY_ERROR_OVER_BUDGET) ? STATUS_OVER_BUDGET
+                                                                    : STATUS_USAGE;
+}
+
 static Status run(const WhyCommand *command, char **arguments)
 {
     g_auto(WhyCliOptions) options = {0};
     g_autoptr(GError) error = NULL;
     if (!why_cli_options_parse(&options, command, arguments, &error))
         return fail(error->message, STATUS_USAGE);
-    /* What programs read is never translated. */
+    /* Output that programs read is never translated. */
     if (options.format != WHY_OUTPUT_TEXT || command == &why_folded_command)
         (void)setlocale(LC_MESSAGES, "C");
     g_autoptr(GArray) inputs = why_cli_list_inputs(command, &options, &error);
@@ -137,12 +145,7 @@ static Status run(const WhyCommand *command, char **arguments)
         return fail(error->message, STATUS_UNREADABLE);
     warn(capture);
     if (!command->run(capture, &options, &error))
-        return fail(error->message, g_error_matches(error, WHY_ERROR, WHY_ERROR_NO_MEMORY) ||
-                                            g_error_matches(error, WHY_ERROR, WHY_ERROR_PAST_LIMIT)
-                                        ? STATUS_UNREADABLE
-                                    : g_error_matches(error, WHY_ERROR, WHY_ERROR_OVER_BUDGET)
-                                        ? STATUS_OVER_BUDGET
-                                        : STATUS_USAGE);
+        return fail(error->message, get_status(error));
     if (fflush(stdout) == 0 && !ferror(stdout))
         return STATUS_DONE;
     g_autofree char *message =

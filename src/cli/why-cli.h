@@ -2,11 +2,9 @@
 #pragma once
 
 #include "why-load.h"
-#include "why-path.h"
-#include "why-scope.h"
 #include "why-series.h"
 #include "why-table-writer.h"
-#include "why-tasks.h"
+#include "why-tables.h"
 
 /* The sets of options that a command can take. */
 typedef enum {
@@ -21,7 +19,7 @@ typedef enum {
     WHY_OPTIONS_SCALE = 1 << 8,
     WHY_OPTIONS_CHECK = 1 << 9,
     WHY_OPTIONS_TRACE = 1 << 10,
-    WHY_OPTIONS_CALLS = 1 << 12,
+    WHY_OPTIONS_CALLS = 1 << 11,
 } WhyOptionSets;
 
 typedef struct {
@@ -37,7 +35,7 @@ typedef struct {
     char *tid;
     char *baseline;
     char *tolerance;
-    /* Each may be NULL. */
+    /* Options that may be repeated. Each list ends with NULL, or is NULL. */
     char **scales;
     char **budgets;
     char **offsets;
@@ -54,7 +52,7 @@ typedef struct {
     gboolean slices;
     gboolean on_path;
     gboolean path;
-    /* What is left after the options. */
+    /* The arguments that are no options: file names, and before them a table's name. */
     char **operands;
     /* For a command that compares: the older capture, once it is loaded. */
     const WhyCapture *old_capture;
@@ -62,9 +60,10 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    /* Both translatable. The last operand is the capture; more may follow it, but for `diff`. */
+    /* For --help, and translatable. */
     const char *operands;
     const char *summary;
+    /* The last operand is the capture. More files may follow it, except for `diff`. */
     unsigned operand_count;
     unsigned option_sets;
     /* Refuses wrong usage before the capture is loaded. May be NULL. */
@@ -83,46 +82,66 @@ extern const WhyCommand why_check_command;
 extern const WhyCommand why_render_command;
 extern const WhyCommand why_export_command;
 
+/* why-cli-options.c */
+
 /* `arguments` begins with the command's name. */
 bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, char **arguments,
                            GError **error);
 void why_cli_options_clear(WhyCliOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhyCliOptions, why_cli_options_clear)
+/* Refuses --frame together with --from or --to. */
+bool why_cli_check_view(const WhyCliOptions *options, GError **error);
+/* Refuses more than one of --frame, --task, --track and --tid. */
+bool why_cli_check_subject(const WhyCliOptions *options, GError **error);
+/* Sets a WHY_ERROR_USAGE and returns false. */
+bool why_cli_misuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* The files of the capture that a command is about, with --offset applied. Of WhyInput. */
+/* why-cli-files.c */
+
+/* A WhyInput for each file of the command's capture, with --offset applied. */
 GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *options,
                             GError **error);
-/* The same for one file without an offset. */
+/* An array of one WhyInput, without an offset. */
 GArray *why_cli_list_one_input(const char *path);
 /* Refuses an --output that would change one of the operands, or that cannot be written. */
 bool why_cli_check_output(const WhyCliOptions *options, GError **error);
 /* Puts the output's name before the error that is set, and returns false. */
-bool why_cli_blame_output(const char *path, GError **error);
+bool why_cli_prefix_output_error(const char *path, GError **error);
 
-/* Refuses --frame together with --from or --to. */
-bool why_cli_check_view(const WhyCliOptions *options, GError **error);
-/* Applies --from, --to and --track. */
+/* why-cli-lookup.c */
+
+/* The scope that --from, --to and --track give. */
 bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,
                        GError **error);
-/* The series that --frames and --series leave, the default first. A capture without frames has
- * none.
- */
+/* The series that fit --frames and --series, the default first. The list may be empty. */
 bool why_cli_list_series(WhyMemory *memory, const WhyCapture *capture, const WhyCliOptions *options,
                          WhySeriesList *list, GError **error);
-/* The first of those, or a length of 0. */
+/* The first series that fits --frames and --series, or one of length 0. */
 bool why_cli_get_frames(WhyMemory *memory, const WhyCapture *capture, const WhyCliOptions *options,
                         WhyFrameSeries *series, GError **error);
-
-/* Applies --frame, or else takes the longest. */
+/* The frame that --frame names, or else the longest. */
 bool why_cli_get_frame(const WhyFrameSeries *series, const WhyCliOptions *options, uint32_t *frame,
                        GError **error);
-/* Refuses more than one of --frame, --task, --track and --tid. */
-bool why_cli_check_subject(const WhyCliOptions *options, GError **error);
-/* The path of one of those, within --from and --to; with none, of the longest frame. */
+/* The critical path of what --frame, --task, --track or --tid names, or else of the longest frame,
+ * within --from and --to. */
 WhyPath *why_cli_find_path(const WhyCapture *capture, const WhyFrameSeries *series,
                            const WhyCliOptions *options, GError **error);
+
+/* why-cli-print.c */
+
+/* Prints the columns of `table`, which must read the same records as the rows' own table. */
+void why_cli_print_rows(const WhyTable *table, const WhyTableRows *rows, WhyOutputFormat format,
+                        size_t max_text_rows);
+/* These print the members of a JSON object one by one. `before` is "{" for the first, and else
+ * ", ". WHY_TIME_NONE and NULL give null. */
+void why_print_json_key(const char *before, const char *key);
+void why_print_json_integer(const char *before, const char *key, int64_t value);
+void why_print_json_text(const char *before, const char *key, const char *text);
+void why_print_json_texts(const char *before, const char *key, const char *const *texts,
+                          size_t len);
+
+/* why-cli-why.c */
+
 /* Prints why a frame took as long as it did. */
 bool why_cli_explain(const WhyCapture *capture, const WhyFrameSeries *series, uint32_t frame,
                      WhyOutputFormat format, GError **error);
-/* Sets a WHY_ERROR_USAGE and returns false. */
-bool why_cli_misuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -129,25 +129,6 @@ void why_session_reveal(WhySession *self, WhyItem item, uint32_t row)
     g_signal_emit(self, signals[REVEAL], 0, item.group, item.track, row);
 }
 
-WhyRequest why_session_make_request(WhySession *self)
-{
-    WhySession *old = self->baseline;
-    const WhyViewState *state = &self->selection.state;
-    return (WhyRequest){.capture = self->capture,
-                        .scope = state->has_range ? state->range : WHY_SCOPE_EVERYTHING,
-                        .frames = (WhySharedFrames *)why_session_get_frames(self),
-                        .frame = state->frame,
-                        .list = self->matches,
-                        .notes = self->notes,
-                        .path = self->path.shown,
-                        .breakdown = why_frame_analysis_get_breakdown(self->analysis),
-                        .slack = why_frame_analysis_get_slack(self->analysis),
-                        .budget = why_session_get_budget(self),
-                        .scaled_name = self->scaled_name,
-                        .old_capture = old ? old->capture : NULL,
-                        .old_frames = old ? (WhySharedFrames *)why_session_get_frames(old) : NULL};
-}
-
 WhyNotes *why_session_get_notes(WhySession *self)
 {
     return self->notes;

@@ -17,7 +17,6 @@
 #include "why-job.h"
 #include "why-list.h"
 #include "why-saved-view.h"
-#include "why-work.h"
 
 #define WHY_TYPE_SESSION (why_session_get_type())
 G_DECLARE_FINAL_TYPE(WhySession, why_session, WHY, SESSION, GObject)
@@ -27,7 +26,6 @@ const WhyCapture *why_session_get_capture(WhySession *self);
 WhyFrameAnalysis *why_session_get_frame_analysis(WhySession *self);
 void why_session_notice(WhySession *self, const char *text);
 void why_session_warn(WhySession *self, const char *text);
-WhyRequest why_session_make_request(WhySession *self);
 
 /* Call why_session_tracks_changed() after changing the list. */
 WhyTrackList *why_session_get_tracks(WhySession *self);

@@ -1,22 +1,16 @@
 #include "why-calls-panel.h"
 
-#include "why-call-table.h"
 #include "why-config.h"
+#include "why-details.h"
 #include "why-flame-view.h"
-#include "why-inspector-private.h"
+#include "why-inspector.h"
 #include "why-panel.h"
+#include "why-table-view.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
 #define MAX_EVENT_CHARS 40
-
-typedef enum { OF_SAMPLES = 1 << 0, INVERTED = 1 << 1, ON_PATH = 1 << 2 } Options;
-
-typedef struct {
-    WhyCallTree *tree;
-    WhyCallView *view;
-} Calls;
 
 struct _WhyCallsPanel {
     AdwBin parent_instance;
@@ -24,48 +18,69 @@ struct _WhyCallsPanel {
     GtkDropDown *source;
     GtkCheckButton *inverted;
     GtkCheckButton *on_path;
-    WhyCallTable *table;
+    WhyTableView *table;
     GtkWidget *flame_box;
     WhyFlameView *flame;
     GtkScrollbar *flame_bar;
     GtkScrolledWindow *neighbours;
 
     WhySession *session;
-    /* What `source` offers before the slices: the names of the sampled events. */
+    /* Of WhyStr: the sampled events, which `source` offers before the slices. */
     GArray *events;
-    Calls *calls;
+    /* They hold the tree and its view, for the flame graph too. NULL until it is built. */
+    WhyTableRows *rows;
+    /* The slices where the selected function ran, or NULL. */
     WhyList *highlight;
-    GCancellable *growing;
+    GCancellable *building;
     GCancellable *locating;
+    /* The tree is to be built again once the panel is in sight. */
     bool outdated;
 };
 
 G_DEFINE_FINAL_TYPE(WhyCallsPanel, why_calls_panel, ADW_TYPE_BIN)
 
-static void free_calls(void *data)
+static const WhyCalls *get_calls(const WhyCallsPanel *self)
 {
-    Calls *calls = data;
-    why_call_view_free(calls->view);
-    why_call_tree_free(calls->tree);
-    g_free(calls);
+    return self->rows ? self->rows->source : NULL;
 }
 
-static void on_located(void *owner, void *list, const GError *error)
+/* Takes `slices`, which may be NULL. */
+static void set_highlight(WhyCallsPanel *self, WhyList *slices)
 {
-    WhyCallsPanel *self = owner;
     why_session_remove_highlight(self->session, self->highlight);
     g_clear_pointer(&self->highlight, why_list_unref);
-    self->highlight = list;
-    if (list)
-        why_session_add_highlight(self->session, list);
+    self->highlight = slices;
+    if (slices)
+        why_session_add_highlight(self->session, slices);
 }
 
-static void *locate(const WhyRequest *request, GCancellable *cancellable, GError **error)
+typedef struct {
+    const WhyCapture *capture;
+    bool of_samples;
+    WhyCallee callee;
+    WhyList *slices;
+} LocateJob;
+
+static void run_locate(void *data, GCancellable *cancellable, GError **error)
 {
-    return why_callee_list_slices(request->capture, request->choice & OF_SAMPLES, request->column,
-                                  cancellable, error);
+    LocateJob *job = data;
+    job->slices =
+        why_callee_list_slices(job->capture, job->of_samples, job->callee, cancellable, error);
 }
 
+static void on_located(void *owner, void *job, const GError *error)
+{
+    set_highlight(owner, g_steal_pointer(&((LocateJob *)job)->slices));
+}
+
+static void clear_locate(void *data)
+{
+    LocateJob *job = data;
+    g_clear_pointer(&job->slices, why_list_unref);
+    why_capture_unref(job->capture);
+}
+
+/* A function's callers or its callees, as the children of the view's first node. */
 typedef struct {
     const WhyCapture *capture;
     const WhyCallView *view;
@@ -122,26 +137,25 @@ static GtkWidget *describe_nothing(void)
     return GTK_WIDGET(details.box);
 }
 
-/* WHY_NONE selects none. */
+/* Describes a function beside the tree, and highlights where it ran. WHY_NONE selects none. */
 static void select_callee(WhyCallsPanel *self, WhyCallee callee)
 {
-    static const WhyWork work = {locate, (GDestroyNotify)why_list_unref, on_located};
+    static const WhyJobType type = {sizeof(LocateJob), run_locate, on_located, clear_locate};
     const WhyCapture *capture = why_session_get_capture(self->session);
-    const bool exists = self->calls && callee < self->calls->tree->callee_count;
+    const WhyCalls *calls = get_calls(self);
+    const bool exists = calls && callee < calls->tree->callee_count;
     if (gtk_widget_get_focus_child(GTK_WIDGET(self->neighbours)))
         gtk_widget_grab_focus(GTK_WIDGET(self->inverted));
     gtk_scrolled_window_set_child(self->neighbours,
-                                  exists ? describe_callee(capture, self->calls->tree, callee)
+                                  exists ? describe_callee(capture, calls->tree, callee)
                                          : describe_nothing());
-    why_work_cancel(&self->locating);
-    if (exists)
-        why_work_start(&self->locating, &work,
-                       &(WhyRequest){.capture = capture,
-                                     .choice = self->calls->tree->of_samples ? OF_SAMPLES : 0,
-                                     .column = callee},
-                       self);
-    else
-        on_located(self, NULL, NULL);
+    if (exists) {
+        const LocateJob job = {why_capture_ref(capture), calls->tree->of_samples, callee, NULL};
+        why_job_start(&self->locating, &type, &job, self);
+    } else {
+        why_job_cancel(&self->locating);
+        set_highlight(self, NULL);
+    }
 }
 
 static void select_nothing(WhyCallsPanel *self)
@@ -159,31 +173,17 @@ static gboolean on_escape(GtkWidget *widget, GVariant *arguments, void *data)
 
 static void on_node_chosen(WhyCallsPanel *self, uint32_t node)
 {
-    select_callee(self, node > 0 ? self->calls->view->nodes.at[node].callee : WHY_NONE);
+    select_callee(self, node > 0 ? get_calls(self)->view->nodes.at[node].callee : WHY_NONE);
+}
+
+static void on_row_chosen(WhyCallsPanel *self, uint32_t position)
+{
+    on_node_chosen(self, why_table_rows_get(self->rows, position).index);
 }
 
 static void select_activated(GtkWidget *widget, const char *action, GVariant *callee)
 {
     select_callee(WHY_CALLS_PANEL(widget), g_variant_get_uint32(callee));
-}
-
-static void *grow(const WhyRequest *request, GCancellable *cancellable, GError **error)
-{
-    const bool on_path = request->choice & ON_PATH;
-    g_auto(WhyScope) scope = on_path ? WHY_SCOPE_EVERYTHING : why_scope_copy(&request->scope);
-    if (request->column != WHY_NONE)
-        why_scope_choose_event(request->capture, &scope, request->column);
-    const WhyCallQuery query = {scope, request->choice & OF_SAMPLES, on_path ? request->path : NULL,
-                                request->list};
-    g_autoptr(WhyCallTree) tree = why_call_tree_new(request->capture, &query, cancellable, error);
-    WhyCallView *view = tree ? why_call_view_new(tree,
-                                                 request->choice & INVERTED ? WHY_CALLS_INVERTED
-                                                                            : WHY_CALLS_TOP_DOWN,
-                                                 WHY_NONE)
-                             : NULL;
-    if (tree && !view)
-        why_memory_explain_failure(tree->memory, cancellable, error);
-    return view ? g_memdup2(&(Calls){g_steal_pointer(&tree), view}, sizeof(Calls)) : NULL;
 }
 
 static char *dup_event_title(const WhyCapture *capture, WhyStr event)
@@ -198,55 +198,84 @@ static void update_caption(WhyCallsPanel *self)
     g_autoptr(GString) caption = gtk_check_button_get_active(self->on_path)
                                      ? g_string_new(_("The critical path"))
                                      : why_panel_dup_scope_title(self->session);
-    g_autofree char *total =
-        self->growing || !self->calls
-            ? NULL
-            : why_calls_dup_weight(self->calls->tree, self->calls->tree->calls.at[0].total);
-    g_string_append(g_string_append(caption, " · "), total ? total : _("working…"));
-    if (total && self->calls->tree->event != WHY_STR_EMPTY) {
-        const WhyCapture *capture = why_session_get_capture(self->session);
-        g_autofree char *event = dup_event_title(capture, self->calls->tree->event);
+    const WhyCallTree *tree = self->rows && !self->building ? get_calls(self)->tree : NULL;
+    g_autofree char *total = tree ? why_calls_dup_weight(tree, tree->calls.at[0].total) : NULL;
+    g_string_append(g_string_append(caption, " · "), tree ? total : _("working…"));
+    if (tree && tree->event != WHY_STR_EMPTY) {
+        g_autofree char *event = dup_event_title(self->rows->capture, tree->event);
         g_string_append(g_string_append(caption, " · "), event);
     }
-    if (why_session_make_request(self->session).list)
+    if (why_session_get_matches(self->session))
         g_string_append(g_string_append(caption, " · "), _("stacks that match the search"));
     gtk_label_set_text(self->caption, caption->str);
 }
 
-static void on_grown(void *owner, void *result, const GError *error)
+typedef struct {
+    const WhyCapture *capture;
+    /* It holds references to its scope, path and matches. */
+    WhyCallQuery query;
+    /* The event to narrow the scope to, or WHY_NONE. */
+    WhyStr event;
+    bool inverted;
+    WhyTableRows *rows;
+} BuildJob;
+
+static void run_build(void *data, GCancellable *cancellable, GError **error)
+{
+    BuildJob *job = data;
+    if (job->event != WHY_NONE)
+        why_scope_choose_event(job->capture, &job->query.scope, job->event);
+    job->rows = why_call_rows_new(job->capture, &job->query, job->inverted, cancellable, error);
+}
+
+static void on_built(void *owner, void *data, const GError *error)
 {
     WhyCallsPanel *self = owner;
-    const WhyCapture *capture = why_session_get_capture(self->session);
-    Calls *old = self->calls;
-    self->calls = result;
-    WhyCallView *view = self->calls ? self->calls->view : NULL;
+    BuildJob *job = data;
+    /* The widgets borrow from the former tree until they are given the new one. */
+    g_autoptr(WhyTableRows) former = self->rows;
+    self->rows = g_steal_pointer(&job->rows);
     select_nothing(self);
     if (gtk_widget_get_visible(self->flame_box))
-        why_flame_view_set(self->flame, capture, view);
+        why_flame_view_set(self->flame, job->capture, self->rows ? get_calls(self)->view : NULL);
     else
-        why_call_table_set(self->table, capture, view);
-    g_clear_pointer(&old, free_calls);
+        why_table_view_set_rows(self->table, self->rows);
     update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
 }
 
+static void clear_build(void *data)
+{
+    BuildJob *job = data;
+    g_clear_pointer(&job->rows, why_table_rows_unref);
+    why_scope_clear(&job->query.scope);
+    g_clear_pointer((WhyPath **)&job->query.path, why_path_unref);
+    g_clear_pointer((WhyList **)&job->query.matches, why_list_unref);
+    why_capture_unref(job->capture);
+}
+
 static void refresh(WhyCallsPanel *self)
 {
-    static const WhyWork work = {grow, free_calls, on_grown};
+    static const WhyJobType type = {sizeof(BuildJob), run_build, on_built, clear_build};
     self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self));
     if (self->outdated)
         return;
-    WhyRequest request = why_session_make_request(self->session);
+    WhyPath *path =
+        gtk_check_button_get_active(self->on_path) ? why_session_get_path(self->session) : NULL;
+    WhyList *matches = why_session_get_matches(self->session);
     const unsigned source = gtk_drop_down_get_selected(self->source);
     const bool of_samples = source < self->events->len;
-    /* The default goes without its name, so that other files' timers count with it. */
-    request.column =
-        of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE;
-    request.choice = (of_samples ? OF_SAMPLES : 0) |
-                     (gtk_check_button_get_active(self->inverted) ? INVERTED : 0) |
-                     (gtk_check_button_get_active(self->on_path) && request.path ? ON_PATH : 0);
-    why_work_start(&self->growing, &work, &request, self);
+    const BuildJob job = {
+        .capture = why_capture_ref(why_session_get_capture(self->session)),
+        .query = {.scope = path ? WHY_SCOPE_EVERYTHING : why_session_dup_scope(self->session),
+                  .of_samples = of_samples,
+                  .path = path ? why_path_ref(path) : NULL,
+                  .matches = matches ? why_list_ref(matches) : NULL},
+        /* The default event is not chosen by name, so that other files' timers count with it. */
+        .event = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
+        .inverted = gtk_check_button_get_active(self->inverted)};
+    why_job_start(&self->building, &type, &job, self);
     update_caption(self);
 }
 
@@ -287,6 +316,7 @@ static GtkWidget *new_panel(WhySession *session, bool is_flame)
     self->session = g_object_ref(session);
     self->outdated = true;
     list_sources(self, why_session_get_capture(session));
+    why_table_view_set_table(self->table, &why_calls_table);
     gtk_widget_set_visible(GTK_WIDGET(self->table), !is_flame);
     gtk_widget_set_visible(self->flame_box, is_flame);
     gtk_scrollbar_set_adjustment(self->flame_bar, why_flame_view_get_adjustment(self->flame));
@@ -315,43 +345,42 @@ void why_calls_panels_add(GtkNotebook *notebook, int position, WhySession *sessi
 static void why_calls_panel_dispose(GObject *object)
 {
     WhyCallsPanel *self = WHY_CALLS_PANEL(object);
-    why_work_cancel(&self->growing);
-    why_work_cancel(&self->locating);
+    why_job_cancel(&self->building);
+    why_job_cancel(&self->locating);
     g_signal_handlers_disconnect_by_func(self, select_nothing, NULL);
     if (self->session)
         g_signal_handlers_disconnect_by_data(self->session, self);
     adw_bin_set_child(ADW_BIN(self), NULL);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_CALLS_PANEL);
     G_OBJECT_CLASS(why_calls_panel_parent_class)->dispose(object);
-    g_clear_pointer(&self->calls, free_calls);
+    g_clear_pointer(&self->rows, why_table_rows_unref);
     g_clear_pointer(&self->highlight, why_list_unref);
     g_clear_pointer(&self->events, g_array_unref);
     g_clear_object(&self->session);
 }
 
-#define BIND(child) gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, child)
-
 static void why_calls_panel_class_init(WhyCallsPanelClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = why_calls_panel_dispose;
-    g_type_ensure(WHY_TYPE_CALL_TABLE);
+    g_type_ensure(WHY_TYPE_TABLE_VIEW);
     g_type_ensure(WHY_TYPE_FLAME_VIEW);
     gtk_widget_class_install_action(widget_class, "calls.select", "u", select_activated);
     gtk_widget_class_add_binding(widget_class, GDK_KEY_Escape, 0, on_escape, NULL);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-calls-panel.ui");
-    BIND(caption);
-    BIND(source);
-    BIND(inverted);
-    BIND(on_path);
-    BIND(table);
-    BIND(flame_box);
-    BIND(flame);
-    BIND(flame_bar);
-    BIND(neighbours);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, caption);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, source);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, inverted);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, on_path);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, table);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, flame_box);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, flame);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, flame_bar);
+    gtk_widget_class_bind_template_child(widget_class, WhyCallsPanel, neighbours);
     gtk_widget_class_bind_template_callback(widget_class, refresh);
     gtk_widget_class_bind_template_callback(widget_class, on_node_chosen);
+    gtk_widget_class_bind_template_callback(widget_class, on_row_chosen);
 }
 
 static void why_calls_panel_init(WhyCallsPanel *self)

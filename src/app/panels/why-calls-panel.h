@@ -9,5 +9,5 @@
 #define WHY_TYPE_CALLS_PANEL (why_calls_panel_get_type())
 G_DECLARE_FINAL_TYPE(WhyCallsPanel, why_calls_panel, WHY, CALLS_PANEL, AdwBin)
 
-/* Adds a page for each of the two, if the capture has samples or slices. */
+/* Adds the Call Tree and Flame Graph pages, if the capture has samples or slices. */
 void why_calls_panels_add(GtkNotebook *notebook, int position, WhySession *session);

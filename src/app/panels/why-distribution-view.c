@@ -8,14 +8,14 @@
 #define WIDTH 280
 #define MARGIN 10
 #define LINE_HEIGHT 16
-/* The axis ends here, and the last bin takes all that is longer. */
+/* The axis ends at this figure, and the last bin also holds all longer frames. */
 #define AXIS_END "p98"
 
 struct _WhyDistributionView {
     GtkWidget parent_instance;
     WhyCanvas canvas;
     WhyRange axis;
-    /* As shares of the tallest. */
+    /* The height of each bin, as a share of the tallest. */
     double bins[WHY_SIDES][BINS];
 };
 
@@ -47,7 +47,7 @@ void why_distribution_view_set(WhyDistributionView *self, const WhyFrameTimes fr
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-/* The old is filled and the new an outline, so that they differ in more than hue. */
+/* The old frames are filled and the new ones outlined, so that they differ in more than hue. */
 static void draw_side(WhyDistributionView *self, WhySide side, WhyBox plot)
 {
     WhyDrawList *list = self->canvas.list;

@@ -9,5 +9,5 @@
 G_DECLARE_FINAL_TYPE(WhyDistributionView, why_distribution_view, WHY, DISTRIBUTION_VIEW, GtkWidget)
 
 GtkWidget *why_distribution_view_new(void);
-/* It is hidden unless both have frames. `frames` may be NULL. */
+/* Hides the view if `frames` is NULL, or if either capture has no frames. */
 void why_distribution_view_set(WhyDistributionView *self, const WhyFrameTimes frames[WHY_SIDES]);

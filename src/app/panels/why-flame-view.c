@@ -5,7 +5,6 @@
 #include "why-compat.h"
 #include "why-flame.h"
 #include "why-text.h"
-#include "why-tooltip.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -17,6 +16,7 @@ struct _WhyFlameView {
     GtkAdjustment *adjustment;
     const WhyCapture *capture;
     WhyCallView *view;
+    /* Nodes of the view: the one that fills the width, and the selected one or WHY_NONE. */
     uint32_t zoomed;
     uint32_t selected;
 };
@@ -48,7 +48,7 @@ char *why_calls_dup_weight(const WhyCallTree *tree, int64_t weight)
 char *why_calls_dup_share(const WhyCallTree *tree, int64_t weight)
 {
     const WhyCell share = why_cell_share(weight, tree->calls.at[0].total);
-    return why_cell_dup_shown(&share);
+    return why_cell_dup_for_window(&share);
 }
 
 static WhyFlame get_flame(WhyFlameView *self)
@@ -65,7 +65,7 @@ static WhyFlame get_flame(WhyFlameView *self)
                       (int64_t)gtk_adjustment_get_value(self->adjustment)};
 }
 
-static void remeasure(WhyFlameView *self)
+static void update_scroll_range(WhyFlameView *self)
 {
     const WhyFlame flame = get_flame(self);
     gtk_adjustment_configure(
@@ -92,13 +92,13 @@ static void select_node(WhyFlameView *self, uint32_t node, bool zoom)
 {
     const WhyCallNode *nodes = self->view->nodes.at;
     const double top = (double)nodes[node].depth * WHY_FLAME_ROW_HEIGHT;
-    /* What lies above or beside the zoomed node can only be seen from further out. */
+    /* A node above or beside the zoomed one can only be seen by zooming out to its parent. */
     if (nodes[node].depth <= nodes[self->zoomed].depth)
-        self->zoomed = zoom ? node : nodes[node].parent;
+        self->zoomed = nodes[node].parent;
     if (zoom)
         self->zoomed = node;
     self->selected = node;
-    remeasure(self);
+    update_scroll_range(self);
     gtk_adjustment_clamp_page(self->adjustment, top, top + WHY_FLAME_ROW_HEIGHT);
     g_autofree char *description = dup_description(self, node);
     why_describe(GTK_WIDGET(self), description);
@@ -171,7 +171,7 @@ static void why_flame_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 
 static void why_flame_view_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
-    remeasure(WHY_FLAME_VIEW(widget));
+    update_scroll_range(WHY_FLAME_VIEW(widget));
 }
 
 void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallView *view)
@@ -180,7 +180,7 @@ void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallVi
     self->view = view;
     self->zoomed = 0;
     self->selected = WHY_NONE;
-    remeasure(self);
+    update_scroll_range(self);
 }
 
 GtkAdjustment *why_flame_view_get_adjustment(WhyFlameView *self)
@@ -218,8 +218,8 @@ static void why_flame_view_init(WhyFlameView *self)
     GtkWidget *widget = GTK_WIDGET(self);
     why_canvas_init(&self->canvas, widget);
     self->adjustment = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
-    g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(remeasure), self,
-                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(update_scroll_range),
+                            self, G_CONNECT_SWAPPED);
     g_object_set(self, "focusable", TRUE, "has-tooltip", TRUE, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    _("Flame graph"), -1);

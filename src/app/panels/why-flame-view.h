@@ -1,4 +1,4 @@
-/* The flame graph. Its "chosen" signal gives the node that the user selected. */
+/* The widget of a flame graph. Its "chosen" signal gives the node that the user selected. */
 #pragma once
 
 #include "why-call-view.h"
@@ -8,10 +8,11 @@
 #define WHY_TYPE_FLAME_VIEW (why_flame_view_get_type())
 G_DECLARE_FINAL_TYPE(WhyFlameView, why_flame_view, WHY, FLAME_VIEW, GtkWidget)
 
-/* Both are lent until the next call. `view` may be NULL. */
+/* Borrows `capture` and `view` until the next call. `view` may be NULL. */
 void why_flame_view_set(WhyFlameView *self, const WhyCapture *capture, WhyCallView *view);
 GtkAdjustment *why_flame_view_get_adjustment(WhyFlameView *self);
 
 /* "120 samples", "9,000 cycles" or "3 ms". */
 char *why_calls_dup_weight(const WhyCallTree *tree, int64_t weight);
+/* The weight in percent of the whole tree's. */
 char *why_calls_dup_share(const WhyCallTree *tree, int64_t weight);

@@ -2,7 +2,6 @@
 
 #include "why-canvas.h"
 #include "why-text.h"
-#include "why-tooltip.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>

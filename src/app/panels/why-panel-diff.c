@@ -1,3 +1,4 @@
+/* The Comparison panel: what changed, by name, since the capture in another window. */
 #include "why-panel.h"
 
 #include "why-distribution-view.h"
@@ -6,93 +7,74 @@
 
 #include <glib/gi18n-lib.h>
 
-enum { NAME, VERDICT, OLD, NEW, CHANGE, PATH_CHANGE };
-
 static bool applies(WhySession *session)
 {
     return why_session_get_baseline(session) != NULL;
 }
 
 typedef struct {
-    WhyDiff *diff;
-    /* Only to tell whether the rows are of the present baseline. */
-    const WhyCapture *old_capture;
-} Rows;
+    const WhyCapture *capture;
+    /* The series that its window shows, or NULL. */
+    WhySharedFrames *frames;
+} Baseline;
 
-static void free_rows(void *data)
+static void *dup_baseline(WhySession *session)
 {
-    why_diff_free(((Rows *)data)->diff);
-    g_free(data);
+    WhySession *old = why_session_get_baseline(session);
+    const Baseline baseline = {why_capture_ref(why_session_get_capture(old)),
+                               why_session_ref_frames(old)};
+    return g_memdup2(&baseline, sizeof baseline);
 }
 
-/* The old capture's series that has the name of the one shown here, or else what its window shows.
- */
-static const WhyFrameSeries *find_old_series(const WhyRequest *request)
+static void free_baseline(void *data)
 {
-    const WhyCapture *old = request->old_capture;
-    const WhyFrameSeries *shown = request->old_frames ? &request->old_frames->series : NULL;
-    if (!shown || !request->frames || strcmp(shown->name, request->frames->series.name) == 0)
+    Baseline *baseline = data;
+    why_shared_frames_unref(baseline->frames);
+    why_capture_unref(baseline->capture);
+    g_free(baseline);
+}
+
+/* The baseline's counterpart of the series shown here, or else the one that its window shows. */
+static const WhyFrameSeries *find_old_series(const WhyPanelQuery *query, const Baseline *baseline)
+{
+    const WhyCapture *old = baseline->capture;
+    const WhyCapture *new = query->capture;
+    const WhyFrameSeries *shown = baseline->frames ? &baseline->frames->series : NULL;
+    if (!shown || !query->series || strcmp(shown->name, query->series->name) == 0)
         return shown;
-    const WhyCapture *new = request->capture;
     g_autofree uint32_t *counterparts = why_series_dup_counterparts(
         (WhySeriesOfCapture){new, new->frame_series.at, new->frame_series.len},
         (WhySeriesOfCapture){old, old->frame_series.at, old->frame_series.len});
     for (size_t i = 0; i < new->frame_series.len; i++)
-        if (new->frame_series.at[i].frames == request->frames->series.frames &&
-            counterparts[i] != WHY_NONE)
+        if (new->frame_series.at[i].frames == query->series->frames && counterparts[i] != WHY_NONE)
             return &old->frame_series.at[counterparts[i]];
     return shown;
 }
 
-static void *find(const WhyRequest *request, GCancellable *cancellable, GError **error)
+static WhyTableRows *find(const WhyPanelQuery *query, void *data, GCancellable *cancellable,
+                          GError **error)
 {
-    const WhyCapture *const captures[WHY_SIDES] = {request->old_capture, request->capture};
-    const WhyFrameSeries *const series[WHY_SIDES] = {
-        find_old_series(request), request->frames ? &request->frames->series : NULL};
-    WhyDiff *diff = why_diff_new(captures, series, cancellable, error);
-    return diff ? g_memdup2(&(Rows){diff, request->old_capture}, sizeof(Rows)) : NULL;
+    const Baseline *baseline = data;
+    const WhyCapture *const captures[WHY_SIDES] = {baseline->capture, query->capture};
+    const WhyFrameSeries *const series[WHY_SIDES] = {find_old_series(query, baseline),
+                                                     query->series};
+    return why_diff_rows_new(captures, series, cancellable, error);
 }
 
-static size_t count(const void *rows)
+static char *dup_caption(WhySession *session, const WhyTableRows *rows)
 {
-    return ((const Rows *)rows)->diff->changes.len;
+    return why_diff_dup_sentence(((const WhyComparison *)rows->source)->diff);
 }
 
-static WhyCell get_cell(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column)
+/* Takes both windows to an example of the row's name. */
+static void choose(WhySession *session, const WhyTableRow *row)
 {
-    const WhyChange *change = &((const Rows *)rows)->diff->changes.at[row];
-    const WhyCost *old = &change->costs[WHY_OLD];
-    const WhyCost *new = &change->costs[WHY_NEW];
-    switch (column) {
-    case NAME:
-        return why_cell_text(change->name);
-    case VERDICT:
-        return why_cell_text(why_verdict_get_title(change->verdict));
-    case CHANGE:
-        return why_cell(WHY_CELL_CHANGE, new->time - old->time);
-    case PATH_CHANGE:
-        return why_cell(WHY_CELL_CHANGE, old->on_path == WHY_TIME_NONE
-                                             ? WHY_CELL_EMPTY
-                                             : new->on_path - old->on_path);
-    default:
-        return why_cell_duration(column == OLD ? old->time : new->time);
-    }
-}
-
-static char *dup_caption(WhySession *session, const void *rows)
-{
-    return why_diff_dup_sentence(((const Rows *)rows)->diff);
-}
-
-/* Both windows go there. */
-static void choose(WhySession *session, const void *data, uint32_t row)
-{
-    const Rows *rows = data;
+    const WhyComparison *comparison = row->source;
     WhySession *const sessions[WHY_SIDES] = {why_session_get_baseline(session), session};
-    if (!sessions[WHY_OLD] || why_session_get_capture(sessions[WHY_OLD]) != rows->old_capture)
+    if (!sessions[WHY_OLD] || why_session_get_capture(sessions[WHY_OLD]) != comparison->old_capture)
         return;
     for (WhySide side = 0; side < WHY_SIDES; side++) {
-        const WhySliceId example = rows->diff->changes.at[row].costs[side].example;
+        const WhySliceId example = ((const WhyChange *)row->record)->costs[side].example;
         if (example < why_session_get_capture(sessions[side])->slices.len)
             why_go_to_slice(sessions[side], example);
         else
@@ -101,23 +83,15 @@ static void choose(WhySession *session, const void *data, uint32_t row)
     }
 }
 
-static void update_side(GtkWidget *side, const void *rows)
+static void update_side(GtkWidget *side, const WhyTableRows *rows)
 {
-    why_distribution_view_set(WHY_DISTRIBUTION_VIEW(side),
-                              rows ? ((const Rows *)rows)->diff->frames : NULL);
+    const WhyComparison *comparison = rows ? rows->source : NULL;
+    why_distribution_view_set(WHY_DISTRIBUTION_VIEW(side), rows ? comparison->diff->frames : NULL);
 }
-
-static const WhyTableColumn columns[] = {
-    [NAME] = {.title = N_("Name"), .width = 16, .is_text = true},
-    [VERDICT] = {.title = N_("Verdict"), .width = 18, .is_text = true, .is_narrow = true},
-    [OLD] = {.title = N_("Old"), .width = 8},
-    [NEW] = {.title = N_("New"), .width = 8},
-    [CHANGE] = {.title = N_("Change"), .width = 9},
-    [PATH_CHANGE] = {.title = N_("On the Path"), .width = 9},
-};
 
 const WhyPanelKind why_diff_panel = {
     .title = N_("Comparison"),
+    .table = &why_diff_table,
     .applies = applies,
     .inputs = WHY_INPUT_QUESTION,
     .is_asked_for = true,
@@ -126,12 +100,8 @@ const WhyPanelKind why_diff_panel = {
     .action = "win.show-baseline",
     .new_side = why_distribution_view_new,
     .update_side = update_side,
-    .columns = columns,
-    .column_count = G_N_ELEMENTS(columns),
-    .sorted_column = WHY_NONE,
+    .dup_input = dup_baseline,
+    .free_input = free_baseline,
     .find = find,
-    .free_rows = free_rows,
-    .count = count,
-    .get_cell = get_cell,
     .choose = choose,
 };

@@ -1,6 +1,7 @@
 #include "why-panel.h"
 
 #include "why-config.h"
+#include "why-table-view.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -18,12 +19,10 @@ struct _WhyPanel {
 
     WhySession *session;
     const WhyPanelKind *kind;
-    WhyTableSource source;
-    void *rows;
     GCancellable *finding;
-    unsigned column;
-    bool descending;
+    /* The rows are to be found again once the panel is in sight. */
     bool outdated;
+    /* Set while a picked row changes the selection, which must not move the table in turn. */
     bool choosing;
 };
 
@@ -43,17 +42,23 @@ GString *why_panel_dup_scope_title(WhySession *session)
     return title;
 }
 
+void *why_panel_ref_slack(WhySession *session)
+{
+    WhySlack *slack = why_frame_analysis_get_slack(why_session_get_frame_analysis(session));
+    return slack ? why_slack_ref(slack) : NULL;
+}
+
 static void update_caption(WhyPanel *self)
 {
+    const WhyTableRows *rows = why_table_view_get_rows(self->table);
     if (self->kind->dup_caption) {
-        g_autofree char *own =
-            self->rows ? self->kind->dup_caption(self->session, self->rows) : NULL;
+        g_autofree char *own = rows ? self->kind->dup_caption(self->session, rows) : NULL;
         gtk_label_set_text(self->caption, own ? own : _("working…"));
         return;
     }
 
     g_autoptr(GString) caption = g_string_append(why_panel_dup_scope_title(self->session), " · ");
-    const size_t len = self->rows ? self->kind->count(self->rows) : 0;
+    const size_t len = rows ? rows->len : 0;
     if (self->finding)
         g_string_append(caption, _("working…"));
     else
@@ -64,69 +69,89 @@ static void update_caption(WhyPanel *self)
 
 static void follow_selection(WhyPanel *self)
 {
-    if (!self->rows || !self->kind->locate || self->choosing ||
-        !gtk_widget_get_mapped(GTK_WIDGET(self)))
-        return;
-    why_table_view_show_row(self->table, self->kind->locate(self->session, self->rows));
+    const WhyTableRows *rows = why_table_view_get_rows(self->table);
+    if (rows && self->kind->locate && !self->choosing && gtk_widget_get_mapped(GTK_WIDGET(self)))
+        why_table_view_show_row(self->table, self->kind->locate(self->session, rows));
 }
 
-static void on_found(void *owner, void *result, const GError *error)
+typedef struct {
+    const WhyPanelKind *kind;
+    WhyPanelQuery query;
+    /* Keeps the query's series alive. */
+    WhySharedFrames *frames;
+    void *input;
+    WhyTableOrder order;
+    WhyTableRows *rows;
+} FindJob;
+
+static void run_find(void *data, GCancellable *cancellable, GError **error)
+{
+    FindJob *job = data;
+    g_autoptr(WhyTableRows) found = job->kind->find(&job->query, job->input, cancellable, error);
+    job->rows = found ? why_table_rows_sort(found, job->order, cancellable, error) : NULL;
+}
+
+static void on_found(void *owner, void *data, const GError *error)
 {
     WhyPanel *self = owner;
-
-    g_clear_pointer(&self->rows, self->kind->free_rows);
-    self->rows = result;
+    const FindJob *job = data;
     if (self->side)
-        self->kind->update_side(self->side, result);
-    why_table_view_set_len(self->table, result ? self->kind->count(result) : 0);
+        self->kind->update_side(self->side, job->rows);
+    why_table_view_set_rows(self->table, job->rows);
     update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
     follow_selection(self);
 }
 
+static void clear_find(void *data)
+{
+    FindJob *job = data;
+    g_clear_pointer(&job->rows, why_table_rows_unref);
+    g_clear_pointer(&job->input, job->kind->free_input);
+    why_shared_frames_unref(job->frames);
+    g_free(job->query.filter);
+    why_scope_clear(&job->query.scope);
+    why_capture_unref(job->query.capture);
+}
+
 static void refresh(WhyPanel *self)
 {
-    self->outdated =
-        !gtk_widget_get_mapped(GTK_WIDGET(self)) || !self->kind->applies(self->session);
+    static const WhyJobType type = {sizeof(FindJob), run_find, on_found, clear_find};
+    WhySession *session = self->session;
+    self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self)) || !self->kind->applies(session);
     if (self->outdated) {
-        why_work_cancel(&self->finding);
+        why_job_cancel(&self->finding);
         return;
     }
-    WhyRequest request = why_session_make_request(self->session);
-    request.text = gtk_editable_get_text(self->filter);
-    request.choice = gtk_drop_down_get_selected(self->choices);
-    request.column = self->column;
-    request.descending = self->descending;
-    why_work_start(&self->finding, &(WhyWork){self->kind->find, self->kind->free_rows, on_found},
-                   &request, self);
+    WhySharedFrames *frames = why_session_ref_frames(session);
+    const FindJob job = {.kind = self->kind,
+                         .query = {.capture = why_capture_ref(why_session_get_capture(session)),
+                                   .scope = why_session_dup_scope(session),
+                                   .series = frames ? &frames->series : NULL,
+                                   .frame = why_session_get_state(session)->frame,
+                                   .choice = gtk_drop_down_get_selected(self->choices),
+                                   .filter = g_strdup(gtk_editable_get_text(self->filter))},
+                         .frames = frames,
+                         .input = self->kind->dup_input ? self->kind->dup_input(session) : NULL,
+                         .order = why_table_view_get_order(self->table)};
+    why_job_start(&self->finding, &type, &job, self);
     update_caption(self);
 }
 
 static void on_mapped(WhyPanel *self)
 {
-    (self->outdated ? refresh : follow_selection)(self);
+    if (self->outdated)
+        refresh(self);
+    else
+        follow_selection(self);
 }
 
-static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
+static void on_row_chosen(WhyPanel *self, uint32_t position)
 {
-    WhyPanel *self = owner;
-    return self->kind->get_cell(why_session_get_capture(self->session), self->rows, row, column);
-}
-
-static void sort(void *owner, unsigned column, bool descending)
-{
-    WhyPanel *self = owner;
-    self->column = column;
-    self->descending = descending;
-    refresh(self);
-}
-
-static void choose(void *owner, uint32_t row)
-{
-    WhyPanel *self = owner;
+    const WhyTableRow row = why_table_rows_get(why_table_view_get_rows(self->table), position);
     self->choosing = true;
-    self->kind->choose(self->session, self->rows, row);
+    self->kind->choose(self->session, &row);
     self->choosing = false;
 }
 
@@ -138,7 +163,7 @@ void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, boo
     if (!shown && gtk_notebook_get_current_page(notebook) == number)
         gtk_notebook_set_current_page(notebook, 0);
     gtk_widget_set_visible(page, shown);
-    /* A notebook whose tabs scroll does not lay them out anew by itself. */
+    /* GTK does not lay out the tabs again by itself when they scroll. */
     gtk_widget_queue_resize(
         gtk_notebook_get_tab_label(notebook, gtk_notebook_get_nth_page(notebook, 0)));
     if (shown && to_front)
@@ -152,7 +177,7 @@ static void on_input_changed(WhyPanel *self)
                         self->kind->is_asked_for);
 }
 
-static void on_found_unasked(WhyPanel *self, WhyFound found)
+static void on_analysis_changed(WhyPanel *self, WhyFound found)
 {
     if (found != WHY_FOUND_EXPLANATION &&
         self->kind->inputs & (found == WHY_FOUND_SLACK ? WHY_INPUT_SLACK : WHY_INPUT_BREAKDOWN))
@@ -174,7 +199,7 @@ static void connect_inputs(WhyPanel *self)
             g_signal_connect_object(self->session, inputs[i].signal, G_CALLBACK(on_input_changed),
                                     self, G_CONNECT_SWAPPED);
     g_signal_connect_object(why_session_get_frame_analysis(self->session), "changed",
-                            G_CALLBACK(on_found_unasked), self, G_CONNECT_SWAPPED);
+                            G_CALLBACK(on_analysis_changed), self, G_CONNECT_SWAPPED);
     g_signal_connect_object(self->session, "selection-changed", G_CALLBACK(follow_selection), self,
                             G_CONNECT_SWAPPED);
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
@@ -184,15 +209,10 @@ void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
                    const WhyPanelKind *kind)
 {
     WhyPanel *self = g_object_new(WHY_TYPE_PANEL, NULL);
-    const bool sorts = kind->sorted_column != WHY_NONE;
     self->session = g_object_ref(session);
     self->kind = kind;
-    self->source = (WhyTableSource){
-        kind->columns, kind->column_count, get_cell, sorts ? sort : NULL, choose, NULL, NULL};
-    self->column = kind->sorted_column;
-    self->descending = sorts && kind->columns[kind->sorted_column].largest_first;
     self->outdated = true;
-    why_table_view_set_source(self->table, &self->source, self, kind->sorted_column);
+    why_table_view_set_table(self->table, kind->table);
 
     g_autoptr(GtkStringList) choices = gtk_string_list_new(NULL);
     for (const char *const *choice = kind->choices; choice && *choice; choice++)
@@ -219,7 +239,7 @@ void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
 static void why_panel_dispose(GObject *object)
 {
     WhyPanel *self = WHY_PANEL(object);
-    why_work_cancel(&self->finding);
+    why_job_cancel(&self->finding);
     if (self->session) {
         g_signal_handlers_disconnect_by_data(self->session, self);
         g_signal_handlers_disconnect_by_data(why_session_get_frame_analysis(self->session), self);
@@ -227,7 +247,6 @@ static void why_panel_dispose(GObject *object)
     adw_bin_set_child(ADW_BIN(self), NULL);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_PANEL);
     G_OBJECT_CLASS(why_panel_parent_class)->dispose(object);
-    g_clear_pointer(&self->rows, self->kind->free_rows);
     g_clear_object(&self->session);
 }
 
@@ -244,6 +263,7 @@ static void why_panel_class_init(WhyPanelClass *class)
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, body);
     gtk_widget_class_bind_template_child(widget_class, WhyPanel, table);
     gtk_widget_class_bind_template_callback(widget_class, refresh);
+    gtk_widget_class_bind_template_callback(widget_class, on_row_chosen);
 }
 
 static void why_panel_init(WhyPanel *self)

@@ -1,56 +1,71 @@
-/* A panel that lists something in the selected range, or else in the whole capture. It works only
- * while it is in sight, and off the main loop. A kind says what it lists. */
+/* A page of the bottom pane that shows one table, with a caption and perhaps a drop-down, a filter
+ * and a button. It finds its rows in a job, and only while it is in sight. A WhyPanelKind says
+ * which table it is and how it follows the session; the columns are in src/tables. */
 #pragma once
 
 #include "why-session.h"
-#include "why-table-view.h"
+#include "why-tables.h"
+
+#include <adwaita.h>
 
 #define WHY_TYPE_PANEL (why_panel_get_type())
 G_DECLARE_FINAL_TYPE(WhyPanel, why_panel, WHY, PANEL, AdwBin)
 
+/* What a panel's rows can depend on. All depend on the chosen frames too. */
 typedef enum {
     WHY_INPUT_RANGE = 1 << 0,
     WHY_INPUT_PATH = 1 << 1,
+    /* The budget, the scaled name or the baseline. */
     WHY_INPUT_QUESTION = 1 << 2,
     WHY_INPUT_BREAKDOWN = 1 << 3,
     WHY_INPUT_SLACK = 1 << 4,
     WHY_INPUT_NOTES = 1 << 5,
 } WhyPanelInputs;
 
-/* All text is translatable. */
+/* What the user has selected and typed, as a panel's job gets it. */
+typedef struct {
+    const WhyCapture *capture;
+    /* The selected range, or else the whole capture. */
+    WhyScope scope;
+    /* The chosen series or NULL, and the selected frame of it or WHY_NONE. */
+    const WhyFrameSeries *series;
+    uint32_t frame;
+    /* The drop-down's index, and the filter's text. */
+    unsigned choice;
+    char *filter;
+} WhyPanelQuery;
+
+/* All text is translatable. Only `title`, `table`, `applies`, `find` and `choose` must be set. */
 typedef struct {
     const char *title;
-    /* Whether there is anything to list. The panel is absent while there is not. */
-    bool (*applies)(WhySession *session);
-    /* What its rows depend on, beside the frames. */
+    const WhyTable *table;
     WhyPanelInputs inputs;
+    /* Whether there is anything to list. The panel is hidden while there is not. */
+    bool (*applies)(WhySession *session);
     /* It comes to the front when it appears. */
     bool is_asked_for;
-    /* A widget beside the table, and how to give it the rows, which may be NULL. Both may be NULL.
-     */
-    GtkWidget *(*new_side)(void);
-    void (*update_side)(GtkWidget *side, const void *rows);
-    /* What stands in place of the range and the number of rows. May be NULL. */
-    char *(*dup_caption)(WhySession *session, const void *rows);
-    /* A button for an action. May be NULL. */
-    const char *button;
-    const char *action;
-    const WhyTableColumn *columns;
-    unsigned column_count;
-    /* WHY_NONE for a table that keeps its order. */
-    unsigned sorted_column;
-    /* For a drop-down, ending with NULL, and for an entry. Either may be NULL. */
+    /* The drop-down's entries, ending with NULL. */
     const char *const *choices;
     const char *filter_hint;
+    /* A button's label, and its action. */
+    const char *button;
+    const char *action;
+    /* A widget beside the table. It is updated with NULL when there are no rows. */
+    GtkWidget *(*new_side)(void);
+    void (*update_side)(GtkWidget *side, const WhyTableRows *rows);
 
-    /* The request has the choice, the entry's text and the order. */
-    void *(*find)(const WhyRequest *request, GCancellable *cancellable, GError **error);
-    GDestroyNotify free_rows;
-    size_t (*count)(const void *rows);
-    WhyCell (*get_cell)(const WhyCapture *capture, const void *rows, uint32_t row, unsigned column);
-    void (*choose)(WhySession *session, const void *rows, uint32_t row);
-    /* The row that goes with the selection, or WHY_NONE. May be NULL. */
-    uint32_t (*locate)(WhySession *session, const void *rows);
+    /* Takes from the session what `find` needs beyond the query, with references of its own. */
+    void *(*dup_input)(WhySession *session);
+    GDestroyNotify free_input;
+    /* Runs in a job. The panel sorts the rows afterwards. */
+    WhyTableRows *(*find)(const WhyPanelQuery *query, void *input, GCancellable *cancellable,
+                          GError **error);
+    /* A caption in place of the usual one, which is the range and the number of rows. */
+    char *(*dup_caption)(WhySession *session, const WhyTableRows *rows);
+    /* The user picked a row. It may be from before the session's last change. */
+    void (*choose)(WhySession *session, const WhyTableRow *row);
+    /* The position of the row that goes with the session's selection, or WHY_NONE. */
+    uint32_t (*locate)(WhySession *session, const WhyTableRows *rows);
 } WhyPanelKind;
 
 extern const WhyPanelKind why_hitch_panel;
@@ -64,8 +79,10 @@ extern const WhyPanelKind why_note_panel;
 
 void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
                    const WhyPanelKind *kind);
-/* A page that goes gives way to the first. */
+/* Shows or hides a page. Hiding the one in front brings the first page to the front. */
 void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, bool to_front);
 
 /* "Frame 3 (16 ms)", "Selected range (2 ms)" or "Whole capture". */
 GString *why_panel_dup_scope_title(WhySession *session);
+/* A `dup_input` for the slack of tasks and passes, which is NULL until it is worked out. */
+void *why_panel_ref_slack(WhySession *session);

@@ -3,19 +3,13 @@
 #include "why-config.h"
 #include "why-histogram-view.h"
 #include "why-navigation.h"
-#include "why-slice-list.h"
 #include "why-sort.h"
 #include "why-table-view.h"
+#include "why-tables.h"
 #include "why-text.h"
-#include "why-work.h"
 
 #include <glib/gi18n-lib.h>
 #include <wchar.h>
-
-typedef struct {
-    WhyList *list;
-    WhyHistogram histogram;
-} Sorted;
 
 struct _WhyResults {
     AdwBin parent_instance;
@@ -25,14 +19,13 @@ struct _WhyResults {
     WhyTableView *table;
 
     WhySession *session;
+    const WhyTable *definition;
+    /* The slices in ascending order. The table has no rows until they are first sorted. */
     WhyList *list;
-    /* What the table shows; NULL until the first sort is done. */
-    Sorted *sorted;
     GCancellable *sorting;
-    WhySliceOrder order;
-    bool descending;
+    /* The row that was last gone to, or WHY_NONE. */
     uint32_t position;
-    /* A step that was asked for before the sort was done. */
+    /* The direction of a move that was asked for before the sort was done, or 0. */
     int waiting_step;
 };
 
@@ -40,12 +33,6 @@ G_DEFINE_FINAL_TYPE(WhyResults, why_results, ADW_TYPE_BIN)
 
 static unsigned changed_signal;
 static unsigned close_signal;
-
-static void free_sorted(void *data)
-{
-    why_list_unref(((Sorted *)data)->list);
-    g_free(data);
-}
 
 static void update_status(WhyResults *self)
 {
@@ -55,9 +42,9 @@ static void update_status(WhyResults *self)
     if (self->position != WHY_NONE)
         status =
             g_strdup_printf(_("%s of %s"), why_text_count(self->position + 1).text, count.text);
-    else if (len > WHY_TABLE_MAX_ROWS)
+    else if (len > WHY_MAX_SHOWN_ROWS)
         status = g_strdup_printf(_("%s found, %s listed"), count.text,
-                                 why_text_count(WHY_TABLE_MAX_ROWS).text);
+                                 why_text_count(WHY_MAX_SHOWN_ROWS).text);
     else
         status =
             g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s found", "%s found", len), count.text);
@@ -65,12 +52,18 @@ static void update_status(WhyResults *self)
     g_signal_emit(self, changed_signal, 0);
 }
 
-static void go_to_row(void *owner, uint32_t row)
+/* The slices in the table's order, or NULL if it has none yet. */
+static const WhyIndexes *get_sorted(WhyResults *self)
 {
-    WhyResults *self = owner;
-    const WhySliceId slice = self->sorted->list->items.at[row];
-    self->position = row;
-    why_table_view_show_row(self->table, row);
+    const WhyTableRows *rows = why_table_view_get_rows(self->table);
+    return rows ? &rows->list->items : NULL;
+}
+
+static void go_to_row(WhyResults *self, uint32_t position)
+{
+    const WhySliceId slice = get_sorted(self)->at[position];
+    self->position = position;
+    why_table_view_show_row(self->table, position);
     why_histogram_view_mark(self->histogram,
                             why_slice_duration(why_session_get_capture(self->session), slice));
     why_go_to_slice(self->session, slice);
@@ -80,16 +73,17 @@ static void go_to_row(void *owner, uint32_t row)
 void why_results_step(WhyResults *self, int direction)
 {
     self->waiting_step = self->sorting ? direction : 0;
-    if (self->sorting || !self->sorted || self->list->items.len == 0)
+    const WhyIndexes *slices = get_sorted(self);
+    if (self->sorting || !slices || slices->len == 0)
         return;
-    const WhyIndexes *slices = &self->sorted->list->items;
     const uint32_t len = (uint32_t)slices->len;
     uint64_t from = self->position;
     if (self->position == WHY_NONE) {
-        /* In time order, the first step starts from what is in view. */
+        /* In time order, the first move starts from what is in view. */
         const WhyTime *starts = why_session_get_capture(self->session)->slices.start;
         const WhyRange view = why_viewport_range(&why_session_get_state(self->session)->viewport);
-        const bool by_time = self->order == WHY_BY_START && !self->descending;
+        const WhyTableOrder order = why_table_view_get_order(self->table);
+        const bool by_time = g_strcmp0(order.column->key, "start_ns") == 0 && !order.descending;
         from = by_time
                    ? WHY_BISECT(i, 0, len,
                                 starts[slices->at[i]] >= (direction > 0 ? view.start : view.end))
@@ -99,89 +93,74 @@ void why_results_step(WhyResults *self, int direction)
     go_to_row(self, (uint32_t)((from + len + direction) % len));
 }
 
-/* wmemchr() goes through 100 million rows within a frame or two. */
+/* A slice's row is found by wmemchr(), which goes through 100 million within a frame or two. */
 G_STATIC_ASSERT(sizeof(wchar_t) == sizeof(WhySliceId));
 
 static void on_bar_chosen(WhyResults *self, WhySliceId slice)
 {
-    const WhyIndexes *slices = self->sorted ? &self->sorted->list->items : NULL;
+    const WhyIndexes *slices = get_sorted(self);
     const wchar_t *found =
         slices ? wmemchr((const wchar_t *)slices->at, (wchar_t)slice, slices->len) : NULL;
     if (found)
         go_to_row(self, (uint32_t)((const WhySliceId *)found - slices->at));
 }
 
-static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
+typedef struct {
+    WhyTableRows *unsorted;
+    WhyTableOrder order;
+    WhyTableRows *rows;
+    WhyHistogram histogram;
+} SortJob;
+
+static void run_sort(void *data, GCancellable *cancellable, GError **error)
 {
-    WhyResults *self = owner;
-    const WhyCapture *capture = why_session_get_capture(self->session);
-    const WhySliceId slice = self->sorted->list->items.at[row];
-    switch ((WhySliceOrder)column) {
-    case WHY_BY_START:
-        return why_cell(WHY_CELL_TIME, capture->slices.start[slice]);
-    case WHY_BY_DURATION:
-        return why_slice_is_unfinished(capture, slice)
-                   ? why_cell_no_duration(_("unfinished"))
-                   : why_cell_duration(why_slice_duration(capture, slice));
-    case WHY_BY_SELF_TIME:
-        return why_cell_duration(why_slice_self_time(capture, slice));
-    case WHY_BY_TRACK:
-        return why_cell_text(why_track_name(capture, why_slice_track(capture, slice)));
-    case WHY_BY_NAME:
-        break;
-    }
-    return why_cell_take(why_label_dup_title(capture, why_slice_label(capture, slice), G_MAXSIZE));
+    SortJob *job = data;
+    job->rows = why_table_rows_sort(job->unsorted, job->order, cancellable, error);
+    if (job->rows)
+        job->histogram = why_histogram_make(job->unsorted->capture, job->unsorted->list);
 }
 
-static void *sort_list(const WhyRequest *request, GCancellable *cancellable, GError **error)
+static void show_rows(WhyResults *self, WhyTableRows *rows, const WhyHistogram *histogram)
 {
-    WhyList *list = why_slice_list_sort(request->capture, request->list, request->column,
-                                        request->descending, cancellable, error);
-    if (!list)
-        return NULL;
-    Sorted *sorted = g_new(Sorted, 1);
-    *sorted = (Sorted){list, why_histogram_make(request->capture, request->list)};
-    return sorted;
-}
-
-static void show_sorted(WhyResults *self, Sorted *sorted)
-{
-
-    g_clear_pointer(&self->sorted, free_sorted);
-    self->sorted = sorted;
     self->position = WHY_NONE;
-    why_table_view_set_len(self->table, sorted ? sorted->list->items.len : 0);
-    why_histogram_view_set(self->histogram, sorted ? &sorted->histogram : &(WhyHistogram){0});
+    why_table_view_set_rows(self->table, rows);
+    why_histogram_view_set(self->histogram, histogram);
     update_status(self);
 }
 
-static void on_sorted(void *owner, void *result, const GError *error)
+static void on_sorted(void *owner, void *data, const GError *error)
 {
     WhyResults *self = owner;
-    show_sorted(self, result);
+    const SortJob *job = data;
+    show_rows(self, job->rows, &job->histogram);
     if (error)
         why_session_notice(self->session, error->message);
     else if (self->waiting_step)
         why_results_step(self, self->waiting_step);
 }
 
-static void sort(void *owner, unsigned column, bool descending)
+static void clear_sort(void *data)
 {
-    static const WhyWork work = {sort_list, free_sorted, on_sorted};
-    WhyResults *self = owner;
-    self->order = column;
-    self->descending = descending;
-    const WhyRequest request = {.capture = why_session_get_capture(self->session),
-                                .list = self->list,
-                                .column = column,
-                                .descending = descending};
-    if (self->list)
-        why_work_start(&self->sorting, &work, &request, self);
+    SortJob *job = data;
+    why_table_rows_unref(job->unsorted);
+    g_clear_pointer(&job->rows, why_table_rows_unref);
+}
+
+static void sort(WhyResults *self)
+{
+    static const WhyJobType type = {sizeof(SortJob), run_sort, on_sorted, clear_sort};
+    if (!self->list)
+        return;
+    const WhyTableRows unsorted = {self->definition, why_session_get_capture(self->session),
+                                   .list = why_list_ref(self->list)};
+    const SortJob job = {.unsorted = why_table_rows_new(unsorted),
+                         .order = why_table_view_get_order(self->table)};
+    why_job_start(&self->sorting, &type, &job, self);
 }
 
 void why_results_set_list(WhyResults *self, WhyList *list, const char *title)
 {
-    why_work_cancel(&self->sorting);
+    why_job_cancel(&self->sorting);
     why_session_remove_highlight(self->session, self->list);
     g_clear_pointer(&self->list, why_list_unref);
     self->waiting_step = 0;
@@ -191,8 +170,8 @@ void why_results_set_list(WhyResults *self, WhyList *list, const char *title)
     }
     g_autofree char *printable = why_text_dup_printable(title, WHY_TEXT_NAME_CHARS);
     gtk_label_set_text(self->title, printable);
-    show_sorted(self, NULL);
-    sort(self, self->order, self->descending);
+    show_rows(self, NULL, &(WhyHistogram){0});
+    sort(self);
 }
 
 bool why_results_has_list(WhyResults *self)
@@ -207,18 +186,9 @@ const char *why_results_get_status(WhyResults *self)
 
 void why_results_set_session(WhyResults *self, WhySession *session, bool one_name)
 {
-    static const WhyTableColumn columns[] = {
-        [WHY_BY_START] = {N_("Start"), 13, false, false, false},
-        [WHY_BY_DURATION] = {N_("Duration"), 9, false, true, false},
-        [WHY_BY_SELF_TIME] = {N_("Self"), 9, false, true, false},
-        [WHY_BY_TRACK] = {N_("Track"), 12, true, false, false},
-        [WHY_BY_NAME] = {N_("Name"), 36, true, false, false},
-    };
-    static const WhyTableSource sources[] = {
-        {columns, G_N_ELEMENTS(columns), get_cell, sort, go_to_row, NULL, NULL},
-        {columns, WHY_BY_NAME, get_cell, sort, go_to_row, NULL, NULL}};
     self->session = g_object_ref(session);
-    why_table_view_set_source(self->table, &sources[one_name], self, WHY_BY_START);
+    self->definition = one_name ? &why_instances_table : &why_slices_table;
+    why_table_view_set_table(self->table, self->definition);
 }
 
 static void step_activated(GtkWidget *widget, const char *action, GVariant *direction)
@@ -234,10 +204,9 @@ static void close_activated(GtkWidget *widget, const char *action, GVariant *par
 static void why_results_dispose(GObject *object)
 {
     WhyResults *self = WHY_RESULTS(object);
-    why_work_cancel(&self->sorting);
+    why_job_cancel(&self->sorting);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_RESULTS);
     G_OBJECT_CLASS(why_results_parent_class)->dispose(object);
-    g_clear_pointer(&self->sorted, free_sorted);
     g_clear_pointer(&self->list, why_list_unref);
     g_clear_object(&self->session);
 }
@@ -260,6 +229,8 @@ static void why_results_class_init(WhyResultsClass *class)
     gtk_widget_class_bind_template_child(widget_class, WhyResults, histogram);
     gtk_widget_class_bind_template_child(widget_class, WhyResults, table);
     gtk_widget_class_bind_template_callback(widget_class, on_bar_chosen);
+    gtk_widget_class_bind_template_callback(widget_class, go_to_row);
+    gtk_widget_class_bind_template_callback(widget_class, sort);
 }
 
 static void why_results_init(WhyResults *self)

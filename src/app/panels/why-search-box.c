@@ -2,7 +2,6 @@
 
 #include "why-config.h"
 #include "why-search.h"
-#include "why-work.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -16,26 +15,41 @@ struct _WhySearchBox {
     /* What is being, or was last, searched for. */
     char *query;
     GCancellable *searching;
-    /* Enter, pressed before the search was done. */
+    /* The direction of a move that was asked for before the search was done, or 0. */
     int waiting_step;
 };
 
 G_DEFINE_FINAL_TYPE(WhySearchBox, why_search_box, ADW_TYPE_BIN)
-
-static void *search(const WhyRequest *request, GCancellable *cancellable, GError **error)
-{
-    return why_search(request->capture, request->text, cancellable, error);
-}
 
 static void show_count(WhySearchBox *self)
 {
     gtk_label_set_text(self->count, why_results_get_status(self->results));
 }
 
-static void on_searched(void *owner, void *result, const GError *error)
+typedef struct {
+    const WhyCapture *capture;
+    char *query;
+    WhyList *found;
+} SearchJob;
+
+static void run_search(void *data, GCancellable *cancellable, GError **error)
+{
+    SearchJob *job = data;
+    job->found = why_search(job->capture, job->query, cancellable, error);
+}
+
+static void clear_search(void *data)
+{
+    SearchJob *job = data;
+    g_clear_pointer(&job->found, why_list_unref);
+    g_free(job->query);
+    why_capture_unref(job->capture);
+}
+
+static void on_searched(void *owner, void *data, const GError *error)
 {
     WhySearchBox *self = owner;
-    g_autoptr(WhyList) found = result;
+    WhyList *found = ((SearchJob *)data)->found;
     why_results_set_list(self->results, found, self->query);
     why_session_set_matches(self->session, found);
     if (error)
@@ -48,7 +62,7 @@ static void on_searched(void *owner, void *result, const GError *error)
 
 static void on_search_changed(WhySearchBox *self)
 {
-    static const WhyWork work = {search, (GDestroyNotify)why_list_unref, on_searched};
+    static const WhyJobType type = {sizeof(SearchJob), run_search, on_searched, clear_search};
     g_autofree char *query = g_strstrip(g_strdup(gtk_editable_get_text(self->entry)));
     if (g_strcmp0(query, self->query) == 0)
         return;
@@ -58,12 +72,11 @@ static void on_search_changed(WhySearchBox *self)
     gtk_widget_remove_css_class(GTK_WIDGET(self->entry), "error");
     if (*self->query) {
         gtk_label_set_text(self->count, _("Searching…"));
-        why_work_start(
-            &self->searching, &work,
-            &(WhyRequest){.capture = why_session_get_capture(self->session), .text = self->query},
-            self);
+        const SearchJob job = {.capture = why_capture_ref(why_session_get_capture(self->session)),
+                               .query = g_strdup(self->query)};
+        why_job_start(&self->searching, &type, &job, self);
     } else {
-        why_work_cancel(&self->searching);
+        why_job_cancel(&self->searching);
         why_results_set_list(self->results, NULL, "");
         why_session_set_matches(self->session, NULL);
     }
@@ -72,7 +85,7 @@ static void on_search_changed(WhySearchBox *self)
 static void step_activated(GtkWidget *widget, const char *action, GVariant *direction)
 {
     WhySearchBox *self = WHY_SEARCH_BOX(widget);
-    /* The entry waits a moment before it reports typing. */
+    /* The entry reports typing only after a delay, so the last of it may still be unseen. */
     on_search_changed(self);
     self->waiting_step = g_variant_get_int32(direction);
     if (!self->searching)
@@ -128,7 +141,7 @@ void why_search_box_set_session(WhySearchBox *self, WhySession *session, WhyResu
 static void why_search_box_dispose(GObject *object)
 {
     WhySearchBox *self = WHY_SEARCH_BOX(object);
-    why_work_cancel(&self->searching);
+    why_job_cancel(&self->searching);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_SEARCH_BOX);
     G_OBJECT_CLASS(why_search_box_parent_class)->dispose(object);
     g_clear_object(&self->session);

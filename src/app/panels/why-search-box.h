@@ -7,10 +7,11 @@
 G_DECLARE_FINAL_TYPE(WhySearchBox, why_search_box, WHY, SEARCH_BOX, AdwBin)
 
 void why_search_box_set_session(WhySearchBox *self, WhySession *session, WhyResults *results);
+/* Takes the focus, with the text selected. */
 void why_search_box_start(WhySearchBox *self);
 void why_search_box_set_query(WhySearchBox *self, const char *query);
 void why_search_box_clear(WhySearchBox *self);
-/* Searches for what another box holds. */
+/* Searches for the text in another box, as after a reload. */
 void why_search_box_take_over(WhySearchBox *self, WhySearchBox *old);
-/* Whether it searches, or has searched. */
+/* Whether a search is running, or its matches are shown. */
 bool why_search_box_has_query(WhySearchBox *self);

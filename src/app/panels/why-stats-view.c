@@ -2,8 +2,9 @@
 
 #include "why-config.h"
 #include "why-panel.h"
+#include "why-stats.h"
+#include "why-table-view.h"
 #include "why-text.h"
-#include "why-work.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -14,11 +15,6 @@ struct _WhyStatsView {
     WhyResults *instances;
 
     WhySession *session;
-    WhyScope scope;
-    /* NULL while the scope is being measured. */
-    WhyStats *stats;
-    WhyStatField field;
-    bool descending;
     /* The name whose instances are open, or WHY_NONE. */
     WhyStr opened;
     GCancellable *measuring;
@@ -27,113 +23,116 @@ struct _WhyStatsView {
 
 G_DEFINE_FINAL_TYPE(WhyStatsView, why_stats_view, ADW_TYPE_BIN)
 
-static const char *name_of(WhyStatsView *self, WhyStr name)
-{
-    return name == WHY_STR_EMPTY ? _("(no name)")
-                                 : why_capture_text(why_session_get_capture(self->session), name);
-}
-
-static WhyCell get_cell(void *owner, uint32_t row, unsigned column)
-{
-    WhyStatsView *self = owner;
-    const WhyStat *stat = &self->stats->rows.at[row];
-    if (column == WHY_STAT_NAME)
-        return why_cell_text(name_of(self, stat->name));
-    return column == WHY_STAT_COUNT ? why_cell(WHY_CELL_COUNT, (int64_t)stat->count)
-                                    : why_cell_duration(why_stat_get(stat, column));
-}
-
 static void update_caption(WhyStatsView *self)
 {
     g_autoptr(GString) caption = why_panel_dup_scope_title(self->session);
-    const uint64_t unfinished = self->stats ? self->stats->unfinished : 0;
+    const WhyTableRows *rows = why_table_view_get_rows(self->table);
+    const uint64_t unfinished = rows ? ((const WhyStats *)rows->source)->unfinished : 0;
     if (unfinished > 0)
         g_string_append_printf(g_string_append(caption, " · "),
                                g_dngettext(GETTEXT_PACKAGE, "%s unfinished slice left out",
                                            "%s unfinished slices left out", unfinished),
                                why_text_count(unfinished).text);
-    else if (!self->stats || self->stats->rows.len == 0)
-        g_string_append(g_string_append(caption, " · "),
-                        self->stats ? _("no slices") : _("measuring…"));
+    else if (!rows || rows->len == 0)
+        g_string_append(g_string_append(caption, " · "), rows ? _("no slices") : _("measuring…"));
     gtk_label_set_text(self->caption, caption->str);
 }
 
-static void show_stats(WhyStatsView *self, WhyStats *stats)
-{
+typedef struct {
+    const WhyCapture *capture;
+    WhyScope scope;
+    WhyTableOrder order;
+    /* If it starts with rows, they are only sorted. */
+    WhyTableRows *rows;
+} MeasureJob;
 
-    g_clear_pointer(&self->stats, why_stats_unref);
-    self->stats = stats;
-    why_table_view_set_len(self->table, stats ? stats->rows.len : 0);
-    update_caption(self);
+static void run_measure(void *data, GCancellable *cancellable, GError **error)
+{
+    MeasureJob *job = data;
+    g_autoptr(WhyTableRows) rows =
+        job->rows ? job->rows : why_stat_rows_new(job->capture, &job->scope, cancellable, error);
+    job->rows = rows ? why_table_rows_sort(rows, job->order, cancellable, error) : NULL;
 }
 
-static void *measure(const WhyRequest *request, GCancellable *cancellable, GError **error)
-{
-    g_autoptr(WhyStats) stats =
-        request->stats ? why_stats_ref(request->stats)
-                       : why_stats_new(request->capture, &request->scope, cancellable, error);
-    return stats ? why_stats_sort(request->capture, stats, request->column, request->descending,
-                                  cancellable, error)
-                 : NULL;
-}
-
-static void on_measured(void *owner, void *result, const GError *error)
+static void on_measured(void *owner, void *job, const GError *error)
 {
     WhyStatsView *self = owner;
-    show_stats(self, result);
+    why_table_view_set_rows(self->table, ((MeasureJob *)job)->rows);
+    update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
 }
 
-static void sort(void *owner, unsigned column, bool descending)
+static void clear_measure(void *data)
 {
-    static const WhyWork work = {measure, (GDestroyNotify)why_stats_unref, on_measured};
-    WhyStatsView *self = owner;
-    self->field = column;
-    self->descending = descending;
-    const WhyRequest request = {.capture = why_session_get_capture(self->session),
-                                .scope = self->scope,
-                                .stats = self->stats,
-                                .column = column,
-                                .descending = descending};
-    why_work_start(&self->measuring, &work, &request, self);
+    MeasureJob *job = data;
+    g_clear_pointer(&job->rows, why_table_rows_unref);
+    why_scope_clear(&job->scope);
+    why_capture_unref(job->capture);
 }
 
-static void *list_instances(const WhyRequest *request, GCancellable *cancellable, GError **error)
+static void measure(WhyStatsView *self)
 {
-    return why_stats_list_instances(request->capture, &request->scope, request->choice, cancellable,
-                                    error);
+    static const WhyJobType type = {sizeof(MeasureJob), run_measure, on_measured, clear_measure};
+    WhyTableRows *rows = why_table_view_get_rows(self->table);
+    const MeasureJob job = {why_capture_ref(why_session_get_capture(self->session)),
+                            why_session_dup_scope(self->session),
+                            why_table_view_get_order(self->table),
+                            rows ? why_table_rows_ref(rows) : NULL};
+    why_job_start(&self->measuring, &type, &job, self);
 }
 
-static void on_listed(void *owner, void *result, const GError *error)
+typedef struct {
+    const WhyCapture *capture;
+    WhyScope scope;
+    WhyStr name;
+    WhyList *slices;
+} InstancesJob;
+
+static void run_instances(void *data, GCancellable *cancellable, GError **error)
+{
+    InstancesJob *job = data;
+    job->slices =
+        why_stats_list_instances(job->capture, &job->scope, job->name, cancellable, error);
+}
+
+static void on_listed(void *owner, void *data, const GError *error)
 {
     WhyStatsView *self = owner;
-    g_autoptr(WhyList) list = result;
-    why_results_set_list(self->instances, list,
-                         error ? error->message : name_of(self, self->opened));
+    const InstancesJob *job = data;
+    const char *name =
+        job->name == WHY_STR_EMPTY ? _("(no name)") : why_capture_text(job->capture, job->name);
+    why_results_set_list(self->instances, job->slices, error ? error->message : name);
     gtk_widget_set_visible(GTK_WIDGET(self->instances), TRUE);
+}
+
+static void clear_instances(void *data)
+{
+    InstancesJob *job = data;
+    g_clear_pointer(&job->slices, why_list_unref);
+    why_scope_clear(&job->scope);
+    why_capture_unref(job->capture);
 }
 
 static void open_instances(WhyStatsView *self, WhyStr name)
 {
-    static const WhyWork work = {list_instances, (GDestroyNotify)why_list_unref, on_listed};
+    static const WhyJobType type = {sizeof(InstancesJob), run_instances, on_listed,
+                                    clear_instances};
     self->opened = name;
-    why_work_start(&self->listing, &work,
-                   &(WhyRequest){.capture = why_session_get_capture(self->session),
-                                 .scope = self->scope,
-                                 .choice = name},
-                   self);
+    const InstancesJob job = {why_capture_ref(why_session_get_capture(self->session)),
+                              why_session_dup_scope(self->session), name, NULL};
+    why_job_start(&self->listing, &type, &job, self);
 }
 
-static void choose(void *owner, uint32_t row)
+static void on_row_chosen(WhyStatsView *self, uint32_t position)
 {
-    WhyStatsView *self = owner;
-    open_instances(self, self->stats->rows.at[row].name);
+    const WhyStat *stat = why_table_rows_get(why_table_view_get_rows(self->table), position).record;
+    open_instances(self, stat->name);
 }
 
 void why_stats_view_close_instances(WhyStatsView *self)
 {
-    why_work_cancel(&self->listing);
+    why_job_cancel(&self->listing);
     self->opened = WHY_NONE;
     why_results_set_list(self->instances, NULL, "");
     gtk_widget_set_visible(GTK_WIDGET(self->instances), FALSE);
@@ -141,32 +140,17 @@ void why_stats_view_close_instances(WhyStatsView *self)
 
 static void on_range_changed(WhyStatsView *self)
 {
-    const WhyViewState *state = why_session_get_state(self->session);
-    why_scope_clear(&self->scope);
-    self->scope = state->has_range ? why_scope_copy(&state->range) : WHY_SCOPE_EVERYTHING;
-    show_stats(self, NULL);
-    sort(self, self->field, self->descending);
+    why_table_view_set_rows(self->table, NULL);
+    update_caption(self);
+    measure(self);
     if (self->opened != WHY_NONE)
         open_instances(self, self->opened);
 }
 
 void why_stats_view_set_session(WhyStatsView *self, WhySession *session)
 {
-    static const WhyTableColumn columns[] = {
-        [WHY_STAT_NAME] = {N_("Name"), 16, true, false, false},
-        [WHY_STAT_COUNT] = {N_("Count"), 8, false, true, false},
-        [WHY_STAT_TOTAL] = {N_("Total"), 8, false, true, false},
-        [WHY_STAT_SELF] = {N_("Self"), 8, false, true, false},
-        [WHY_STAT_MEAN] = {N_("Mean"), 8, false, true, false},
-        [WHY_STAT_MEDIAN] = {N_("Median"), 8, false, true, false},
-        [WHY_STAT_P95] = {N_("p95"), 8, false, true, false},
-        [WHY_STAT_MAX] = {N_("Max"), 8, false, true, false},
-        [WHY_STAT_SUM] = {N_("Sum"), 8, false, true, false},
-    };
-    static const WhyTableSource source = {
-        columns, G_N_ELEMENTS(columns), get_cell, sort, choose, NULL, NULL};
     self->session = g_object_ref(session);
-    why_table_view_set_source(self->table, &source, self, self->field);
+    why_table_view_set_table(self->table, &why_stats_table);
     why_results_set_session(self->instances, session, true);
     g_signal_connect_object(session, "range-changed", G_CALLBACK(on_range_changed), self,
                             G_CONNECT_SWAPPED);
@@ -183,12 +167,10 @@ WhyResults *why_stats_view_get_instances(WhyStatsView *self)
 static void why_stats_view_dispose(GObject *object)
 {
     WhyStatsView *self = WHY_STATS_VIEW(object);
-    why_work_cancel(&self->measuring);
-    why_work_cancel(&self->listing);
+    why_job_cancel(&self->measuring);
+    why_job_cancel(&self->listing);
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_STATS_VIEW);
     G_OBJECT_CLASS(why_stats_view_parent_class)->dispose(object);
-    g_clear_pointer(&self->stats, why_stats_unref);
-    why_scope_clear(&self->scope);
     g_clear_object(&self->session);
 }
 
@@ -204,12 +186,12 @@ static void why_stats_view_class_init(WhyStatsViewClass *class)
     gtk_widget_class_bind_template_child(widget_class, WhyStatsView, table);
     gtk_widget_class_bind_template_child(widget_class, WhyStatsView, instances);
     gtk_widget_class_bind_template_callback(widget_class, why_stats_view_close_instances);
+    gtk_widget_class_bind_template_callback(widget_class, on_row_chosen);
+    gtk_widget_class_bind_template_callback(widget_class, measure);
 }
 
 static void why_stats_view_init(WhyStatsView *self)
 {
-    self->field = WHY_STAT_TOTAL;
-    self->descending = true;
     self->opened = WHY_NONE;
     gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -1,5 +1,5 @@
-/* Statistics of the selected range, or of the whole capture. A row opens its instances beside it.
- */
+/* The Statistics panel, of the selected range or the whole capture. Picking a name opens a table of
+ * its instances beside it. */
 #pragma once
 
 #include "why-results.h"

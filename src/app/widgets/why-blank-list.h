@@ -1,4 +1,5 @@
-/* A list of so many blank objects, made when asked for. A table's cells go by their position. */
+/* A GListModel that has only a length. Its items are blank objects, made when asked for, since a
+ * table finds a row's cells by its position. */
 #pragma once
 
 #include <gio/gio.h>

@@ -1,58 +1,128 @@
+/* GtkColumnView is given a list of blank items, and each cell is filled by its position. GTK keeps
+ * widgets for about 200 rows whatever is in sight, and making or dropping them all at once takes
+ * over a tenth of a second. So when the rows change, the list goes to its new length over a few
+ * frames:
+ *
+ *     rows:    0 -> 1,000,000
+ *     items:   0, 16, 32 ... 192, 1,000,000 */
 #include "why-table-view.h"
 
 #include "why-blank-list.h"
 #include "why-compat.h"
-#include "why-memory.h"
 
 #include <glib/gi18n-lib.h>
 
 #define INDENT 12
 #define MAX_INDENTED_DEPTH 48
-/* GTK keeps widgets for this many rows, whatever is in sight. Making or dropping them all at once
- * takes over a tenth of a second. */
 #define ROWS_WITH_WIDGETS 208
 #define ROWS_AT_ONCE 16
 #define FRAME_MS 16
-
-typedef struct {
-    WhyTableView *table;
-    unsigned index;
-} Column;
 
 struct _WhyTableView {
     AdwBin parent_instance;
     GtkColumnView *view;
     GtkSingleSelection *selection;
-    /* It takes some frames to reach `len`. Meanwhile rows beyond that are blank. */
-    WhyBlankList *rows;
-    unsigned resizing;
-    /* To be shown once it is listed, or WHY_NONE. */
-    uint32_t awaited_row;
     GtkWidget *menu;
-    const WhyTableSource *source;
-    void *owner;
-    Column *columns;
-    /* From each list item that has a cell to its column. */
-    GHashTable *bound;
-    unsigned compared_column;
-    unsigned sorted_column;
+    /* While it is longer than the rows, the items beyond them are blank. */
+    WhyBlankList *items;
+    unsigned resize_source;
+    /* A row to show once it has an item, or WHY_NONE. */
+    uint32_t awaited_row;
+    /* Set while the selection changes without the user. */
     bool selecting;
-    size_t len;
-    uint64_t edition;
+
+    const WhyTable *table;
+    /* Of WhyTableColumn, from the left. */
+    GPtrArray *columns;
+    WhyTableRows *rows;
+    WhyTableOrder order;
+    /* From each GtkListItem that is bound to its WhyTableColumn. */
+    GHashTable *bound;
 };
 
 G_DEFINE_FINAL_TYPE(WhyTableView, why_table_view, ADW_TYPE_BIN)
 
-static bool is_tree(const Column *column)
+static unsigned chosen_signal;
+static unsigned order_changed_signal;
+
+static size_t count_rows(const WhyTableView *self)
 {
-    return column->table->source->describe &&
-           column->index + 1 == column->table->source->column_count;
+    return self->rows ? self->rows->len : 0;
+}
+
+static unsigned count_shown_rows(const WhyTableView *self)
+{
+    return (unsigned)MIN(count_rows(self), WHY_MAX_SHOWN_ROWS);
+}
+
+static unsigned count_items(const WhyTableView *self)
+{
+    return g_list_model_get_n_items(G_LIST_MODEL(self->items));
+}
+
+static void set_item_count(WhyTableView *self, unsigned count)
+{
+    const unsigned former = count_items(self);
+    const unsigned kept = MIN(former, count);
+    why_blank_list_splice(self->items, kept, former - kept, count - kept);
+}
+
+static char *dup_cell_text(const WhyTableView *self, uint32_t position,
+                           const WhyTableColumn *column)
+{
+    g_auto(WhyCell) cell = position < count_rows(self)
+                               ? why_table_rows_get_cell(self->rows, position, column)
+                               : WHY_NO_CELL;
+    return why_cell_dup_for_window(&cell);
+}
+
+static void fill_cell(const WhyTableView *self, GtkListItem *item, const WhyTableColumn *column)
+{
+    const unsigned position = gtk_list_item_get_position(item);
+    g_autofree char *text = dup_cell_text(self, position, column);
+    GtkWidget *cell = gtk_list_item_get_child(item);
+    if (GTK_IS_BOX(cell)) {
+        const WhyTreeRow row = position < count_rows(self)
+                                   ? self->table->describe(self->rows, position)
+                                   : (WhyTreeRow){0};
+        g_object_set(gtk_widget_get_first_child(cell), "icon-name",
+                     row.is_open ? "pan-down-symbolic" : "pan-end-symbolic", "margin-start",
+                     (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT, "opacity",
+                     (double)row.has_children, "sensitive", row.has_children, NULL);
+        cell = gtk_widget_get_last_child(cell);
+    }
+    gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
+}
+
+static void fill_all_cells(WhyTableView *self)
+{
+    GHashTableIter cells;
+    g_hash_table_iter_init(&cells, self->bound);
+    for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
+        fill_cell(self, item, column);
+}
+
+/* Opens or closes a row of a tree. The row's own item is replaced too, to turn its arrow. */
+static void toggle_row(WhyTableView *self, uint32_t position)
+{
+    const unsigned before = count_shown_rows(self);
+    self->selecting = true;
+    set_item_count(self, before);
+    self->table->toggle(self->rows, position);
+    const unsigned after = count_shown_rows(self);
+    const unsigned kept = MIN(before, after);
+    why_blank_list_splice(self->items, position, before - kept + 1, after - kept + 1);
+    self->selecting = false;
+    if (self->resize_source)
+        fill_all_cells(self);
+    why_table_view_show_row(self, position);
+    g_signal_emit(self, chosen_signal, 0, position);
 }
 
 static void on_arrow_clicked(GtkWidget *arrow, GtkListItem *item)
 {
-    const WhyTableView *self = WHY_TABLE_VIEW(gtk_widget_get_ancestor(arrow, WHY_TYPE_TABLE_VIEW));
-    self->source->toggle(self->owner, gtk_list_item_get_position(item));
+    toggle_row(WHY_TABLE_VIEW(gtk_widget_get_ancestor(arrow, WHY_TYPE_TABLE_VIEW)),
+               gtk_list_item_get_position(item));
 }
 
 static GtkWidget *new_tree_cell(GtkListItem *item, GtkWidget *text)
@@ -78,45 +148,40 @@ static gboolean show_whole_text(GtkInscription *cell, int x, int y, gboolean key
     return text && *text;
 }
 
-static void set_up_cell(const Column *column, GtkListItem *item)
+static unsigned get_width(const WhyTableColumn *column)
 {
-    const WhyTableColumn *kind = &column->table->source->columns[column->index];
-    GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", kind->width, "nat-chars",
-                                   kind->width, "xalign", kind->is_text ? 0.0F : 1.0F,
+    if (column->width > 0)
+        return column->width;
+    return why_cell_type_is_text(column->type) ? 12 : column->type == WHY_CELL_TIME ? 13 : 9;
+}
+
+/* The WhyTableColumn that is attached to a column's factory, or that tell_column() left. */
+static const WhyTableColumn *get_column(void *object)
+{
+    return g_object_get_data(object, "column");
+}
+
+static void set_up_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactory *factory)
+{
+    const WhyTableColumn *column = get_column(factory);
+    const bool is_text = why_cell_type_is_text(column->type);
+    GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", get_width(column),
+                                   "nat-chars", get_width(column), "xalign", is_text ? 0.0F : 1.0F,
                                    "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, NULL);
     gtk_widget_add_css_class(cell, "numeric");
-    gtk_widget_set_has_tooltip(cell, kind->is_text);
+    gtk_widget_set_has_tooltip(cell, is_text);
     g_signal_connect(cell, "query-tooltip", G_CALLBACK(show_whole_text), NULL);
-    gtk_list_item_set_child(item, is_tree(column) ? new_tree_cell(item, cell) : cell);
+    const bool has_arrow = self->table->toggle && column->expands;
+    gtk_list_item_set_child(item, has_arrow ? new_tree_cell(item, cell) : cell);
 }
 
-static void fill_cell(GtkListItem *item, const Column *column)
+static void bind_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactory *factory)
 {
-    const WhyTableView *self = column->table;
-    const unsigned position = gtk_list_item_get_position(item);
-    g_auto(WhyCell) value = position < self->len
-                                ? self->source->get_cell(self->owner, position, column->index)
-                                : why_cell_text("");
-    g_autofree char *text = why_cell_dup_shown(&value);
-    GtkWidget *cell = gtk_list_item_get_child(item);
-    if (is_tree(column)) {
-        const WhyTreeRow row =
-            position < self->len ? self->source->describe(self->owner, position) : (WhyTreeRow){0};
-        g_object_set(gtk_widget_get_first_child(cell), "icon-name",
-                     row.is_open ? "pan-down-symbolic" : "pan-end-symbolic", "margin-start",
-                     (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT, "opacity",
-                     (double)row.has_children, "sensitive", row.has_children, NULL);
-        cell = gtk_widget_get_last_child(cell);
-    }
-    gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
+    g_hash_table_insert(self->bound, item, (void *)get_column(factory));
+    fill_cell(self, item, get_column(factory));
 }
 
-static void bind_cell(Column *column, GtkListItem *item)
-{
-    g_hash_table_insert(column->table->bound, item, column);
-    fill_cell(item, column);
-}
-
+/* It gets the table and not the widget, as GTK may unbind cells after that is gone. */
 static void unbind_cell(GHashTable *bound, GtkListItem *item)
 {
     g_hash_table_remove(bound, item);
@@ -127,13 +192,24 @@ static void unref_bound(void *bound, GClosure *closure)
     g_hash_table_unref(bound);
 }
 
-/* GTK 4.8 does not tell which column sorts. But asked to compare two things, the view's sorter asks
- * that column first, and reverses its answer for a descending order. */
-static int note_comparison(const void *a, const void *b, void *data)
+/* GTK 4.8 does not tell which column sorts. But asked to compare two objects, the view's sorter
+ * asks that column's first, and reverses the answer for a descending order. So each column's sorter
+ * leaves its column on the first object. */
+static int tell_column(const void *a, const void *b, void *column)
 {
-    const Column *column = data;
-    column->table->compared_column = column->index;
+    g_object_set_data(G_OBJECT(a), "column", column);
     return -1;
+}
+
+static void sort_by(WhyTableView *self, WhyTableOrder order)
+{
+    unsigned index = 0;
+    g_ptr_array_find(self->columns, order.column, &index);
+    g_autoptr(GtkColumnViewColumn) column =
+        g_list_model_get_item(gtk_column_view_get_columns(self->view), index);
+    self->order = order;
+    gtk_column_view_sort_by_column(self->view, column,
+                                   order.descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
 }
 
 static void on_sorter_changed(WhyTableView *self, GtkSorterChange change, GtkSorter *sorter)
@@ -141,192 +217,129 @@ static void on_sorter_changed(WhyTableView *self, GtkSorterChange change, GtkSor
     const GtkOrdering ordering = gtk_sorter_compare(sorter, self, self->view);
     if (ordering == GTK_ORDERING_EQUAL)
         return;
-    const unsigned index = self->compared_column;
-    const bool first_click = index != self->sorted_column;
-    self->sorted_column = index;
-    if (first_click && ordering == GTK_ORDERING_SMALLER &&
-        self->source->columns[index].largest_first) {
-        g_autoptr(GtkColumnViewColumn) column =
-            g_list_model_get_item(gtk_column_view_get_columns(self->view), index);
-        gtk_column_view_sort_by_column(self->view, column, GTK_SORT_DESCENDING);
-    } else {
-        self->source->sort(self->owner, index, ordering == GTK_ORDERING_LARGER);
+    const WhyTableOrder order = {get_column(self), ordering == GTK_ORDERING_LARGER};
+    /* GTK always starts a column ascending. Turning that round comes back here. */
+    if (order.column != self->order.column && !order.descending &&
+        why_table_column_starts_descending(order.column)) {
+        sort_by(self, (WhyTableOrder){order.column, true});
+        return;
     }
+    self->order = order;
+    g_signal_emit(self, order_changed_signal, 0);
 }
 
-static void on_activated(WhyTableView *self, unsigned row)
+static void on_activated(WhyTableView *self, unsigned position)
 {
-    if (row < self->len)
-        (self->source->toggle ? self->source->toggle : self->source->choose)(self->owner, row);
+    if (position < count_rows(self) && self->table->toggle)
+        toggle_row(self, position);
+    else if (position < count_rows(self))
+        g_signal_emit(self, chosen_signal, 0, position);
 }
 
 static void on_selected(WhyTableView *self, GParamSpec *property, GtkSingleSelection *selection)
 {
-    const unsigned row = gtk_single_selection_get_selected(selection);
-    if (!self->selecting && row < self->len)
-        self->source->choose(self->owner, row);
+    const unsigned position = gtk_single_selection_get_selected(selection);
+    if (!self->selecting && position < count_rows(self))
+        g_signal_emit(self, chosen_signal, 0, position);
 }
 
 /* Right opens a row of a tree, and Left closes it. */
 static gboolean on_key_pressed(WhyTableView *self, unsigned key, unsigned keycode,
                                GdkModifierType modifiers)
 {
-    const unsigned row = gtk_single_selection_get_selected(self->selection);
-    if (!self->source->toggle || row >= self->len ||
+    const unsigned position = gtk_single_selection_get_selected(self->selection);
+    if (position >= count_rows(self) || !self->table->toggle ||
         modifiers & gtk_accelerator_get_default_mod_mask() ||
         (key != GDK_KEY_Left && key != GDK_KEY_Right))
         return GDK_EVENT_PROPAGATE;
-    if (self->source->describe(self->owner, row).is_open == (key == GDK_KEY_Left))
-        self->source->toggle(self->owner, row);
+    if (self->table->describe(self->rows, position).is_open == (key == GDK_KEY_Left))
+        toggle_row(self, position);
     return GDK_EVENT_STOP;
 }
 
-void why_table_view_set_source(WhyTableView *self, const WhyTableSource *source, void *owner,
-                               unsigned sorted_column)
+static void append_column(WhyTableView *self, WhyTableColumn *column)
 {
-    self->source = source;
-    self->owner = owner;
-    self->sorted_column = sorted_column;
-    self->columns = g_new(Column, source->column_count);
-    for (unsigned i = 0; i < source->column_count; i++) {
-        self->columns[i] = (Column){self, i};
-        GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
-        g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), &self->columns[i]);
-        g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), &self->columns[i]);
-        g_signal_connect_data(factory, "unbind", G_CALLBACK(unbind_cell),
-                              g_hash_table_ref(self->bound), unref_bound, G_CONNECT_SWAPPED);
-        g_autoptr(GtkColumnViewColumn) column =
-            gtk_column_view_column_new(_(source->columns[i].title), factory);
-        g_autoptr(GtkSorter) sorter =
-            GTK_SORTER(gtk_custom_sorter_new(note_comparison, &self->columns[i], NULL));
-        g_object_set(column, "sorter", source->sort ? sorter : NULL, "expand",
-                     source->columns[i].is_text && !source->columns[i].is_narrow, "resizable", TRUE,
-                     NULL);
-        gtk_column_view_append_column(self->view, column);
-        if (source->sort && i == sorted_column)
-            gtk_column_view_sort_by_column(self->view, column,
-                                           source->columns[i].largest_first ? GTK_SORT_DESCENDING
-                                                                            : GTK_SORT_ASCENDING);
-        if (!source->columns[i].is_text)
-            why_align_last_heading_right(self->view);
-    }
+    GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
+    g_object_set_data(G_OBJECT(factory), "column", column);
+    g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), self);
+    g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), self);
+    g_signal_connect_data(factory, "unbind", G_CALLBACK(unbind_cell), g_hash_table_ref(self->bound),
+                          unref_bound, G_CONNECT_SWAPPED);
+    g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(_(column->title), factory);
+    g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(tell_column, column, NULL));
+    g_object_set(added, "sorter", self->table->sorted_by ? sorter : NULL, "expand", column->expands,
+                 "resizable", TRUE, NULL);
+    gtk_column_view_append_column(self->view, added);
+    if (!why_cell_type_is_text(column->type))
+        why_align_last_heading_right(self->view);
+}
+
+void why_table_view_set_table(WhyTableView *self, const WhyTable *table)
+{
+    self->table = table;
+    self->columns = why_table_list_columns(table, true);
+    for (unsigned i = 0; i < self->columns->len; i++)
+        append_column(self, self->columns->pdata[i]);
+    const WhyTableColumn *first = why_table_find_column(table, table->sorted_by);
+    if (first)
+        sort_by(self, (WhyTableOrder){first, why_table_column_starts_descending(first)});
     g_signal_connect_object(gtk_column_view_get_sorter(self->view), "changed",
                             G_CALLBACK(on_sorter_changed), self, G_CONNECT_SWAPPED);
 }
 
-static unsigned count_listed(const WhyTableView *self)
+WhyTableOrder why_table_view_get_order(WhyTableView *self)
 {
-    return g_list_model_get_n_items(G_LIST_MODEL(self->rows));
+    return self->order;
 }
 
-static unsigned count_wanted(const WhyTableView *self)
-{
-    return (unsigned)MIN(self->len, WHY_TABLE_MAX_ROWS);
-}
-
-static void list_rows(WhyTableView *self, unsigned count)
-{
-    const unsigned listed = count_listed(self);
-    const unsigned kept = MIN(listed, count);
-    why_blank_list_splice(self->rows, kept, listed - kept, count - kept);
-}
-
+/* Brings the number of items nearer to that of the rows, and goes on each frame until it is there.
+ */
 static gboolean resize_a_little(void *data)
 {
     WhyTableView *self = data;
-    const unsigned wanted = count_wanted(self);
-    const int from = (int)MIN(count_listed(self), ROWS_WITH_WIDGETS);
-    const int step = (int)MIN(wanted, ROWS_WITH_WIDGETS) - from;
-    const bool arrives = ABS(step) <= ROWS_AT_ONCE;
-    list_rows(self,
-              arrives ? wanted : (unsigned)(from + (step > 0 ? ROWS_AT_ONCE : -ROWS_AT_ONCE)));
+    const unsigned wanted = count_shown_rows(self);
+    const int from = (int)MIN(count_items(self), ROWS_WITH_WIDGETS);
+    const int change = (int)MIN(wanted, ROWS_WITH_WIDGETS) - from;
+    const bool arrives = ABS(change) <= ROWS_AT_ONCE;
+    set_item_count(self, arrives ? wanted
+                                 : (unsigned)(from + (change > 0 ? ROWS_AT_ONCE : -ROWS_AT_ONCE)));
     if (arrives)
-        g_clear_handle_id(&self->resizing, g_source_remove);
-    else if (!self->resizing)
-        self->resizing =
+        g_clear_handle_id(&self->resize_source, g_source_remove);
+    else if (!self->resize_source)
+        self->resize_source =
             g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FRAME_MS, resize_a_little, self, NULL);
-    if (self->awaited_row < count_listed(self))
+    if (self->awaited_row < count_items(self))
         why_table_view_show_row(self, self->awaited_row);
     return !arrives;
 }
 
-static void fill_all(WhyTableView *self)
+void why_table_view_set_rows(WhyTableView *self, WhyTableRows *rows)
 {
-    GHashTableIter cells;
-    g_hash_table_iter_init(&cells, self->bound);
-    for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
-        fill_cell(item, column);
-}
-
-void why_table_view_set_len(WhyTableView *self, size_t len)
-{
-    self->len = len;
-    self->edition++;
+    g_autoptr(WhyTableRows) former = self->rows;
+    self->rows = rows ? why_table_rows_ref(rows) : NULL;
     gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
     gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
     self->awaited_row = WHY_NONE;
     resize_a_little(self);
-    fill_all(self);
+    fill_all_cells(self);
 }
 
-void why_table_view_splice(WhyTableView *self, uint32_t row, uint32_t removed, uint32_t added)
+WhyTableRows *why_table_view_get_rows(WhyTableView *self)
 {
-    const unsigned former = count_wanted(self);
-    self->len = self->len + added - removed;
-    self->edition++;
-    self->selecting = true;
-    list_rows(self, former);
-    why_blank_list_splice(self->rows, row, removed + 1, added + 1);
-    self->selecting = false;
-    if (self->resizing)
-        fill_all(self);
+    return self->rows;
 }
 
-void why_table_view_show_row(WhyTableView *self, uint32_t row)
+void why_table_view_show_row(WhyTableView *self, uint32_t position)
 {
-    self->awaited_row = row < count_listed(self) ? WHY_NONE : row;
-    if (row >= count_listed(self)) {
+    self->awaited_row = position < count_items(self) ? WHY_NONE : position;
+    if (position >= count_items(self)) {
         gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
         return;
     }
     self->selecting = true;
-    gtk_selection_model_select_item(GTK_SELECTION_MODEL(self->selection), row, TRUE);
+    gtk_selection_model_select_item(GTK_SELECTION_MODEL(self->selection), position, TRUE);
     self->selecting = false;
-    why_scroll_to_row(self->view, row);
-}
-
-size_t why_table_view_get_len(WhyTableView *self)
-{
-    return self->len;
-}
-
-uint64_t why_table_view_get_edition(WhyTableView *self)
-{
-    return self->edition;
-}
-
-void why_table_view_append_csv_heading(WhyTableView *self, GString *out)
-{
-    if (self->source->describe) {
-        why_cell_append_csv_heading(WHY_CELL_COUNT, _("Depth"), out);
-        g_string_append_c(out, ',');
-    }
-    for (unsigned i = 0; i < self->source->column_count; i++) {
-        g_auto(WhyCell) cell = self->source->get_cell(self->owner, 0, i);
-        why_cell_append_csv_heading(cell.kind, _(self->source->columns[i].title), out);
-        g_string_append_c(out, i + 1 < self->source->column_count ? ',' : '\n');
-    }
-}
-
-void why_table_view_append_csv_row(WhyTableView *self, uint32_t row, GString *out)
-{
-    if (self->source->describe)
-        g_string_append_printf(out, "%u,", self->source->describe(self->owner, row).depth);
-    for (unsigned i = 0; i < self->source->column_count; i++) {
-        g_auto(WhyCell) cell = self->source->get_cell(self->owner, row, i);
-        why_cell_append_csv(&cell, out);
-        g_string_append_c(out, i + 1 < self->source->column_count ? ',' : '\n');
-    }
+    why_scroll_to_row(self->view, position);
 }
 
 static GtkWidget *find_first_in_sight(GtkWidget *top)
@@ -355,11 +368,10 @@ WhyTableView *why_table_view_find(GtkWidget *widget)
 static void copy_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     WhyTableView *self = WHY_TABLE_VIEW(widget);
-    const unsigned row = gtk_single_selection_get_selected(self->selection);
+    const unsigned position = gtk_single_selection_get_selected(self->selection);
     g_autoptr(GString) line = g_string_new(NULL);
-    for (unsigned i = 0; row < self->len && i < self->source->column_count; i++) {
-        g_auto(WhyCell) cell = self->source->get_cell(self->owner, row, i);
-        g_autofree char *text = why_cell_dup_shown(&cell);
+    for (unsigned i = 0; position < count_rows(self) && i < self->columns->len; i++) {
+        g_autofree char *text = dup_cell_text(self, position, self->columns->pdata[i]);
         g_string_append(g_string_append(line, i > 0 ? "\t" : ""), text);
     }
     if (line->len > 0)
@@ -388,7 +400,7 @@ static void menu_activated(GtkWidget *widget, const char *action, GVariant *para
 static void why_table_view_dispose(GObject *object)
 {
     WhyTableView *self = WHY_TABLE_VIEW(object);
-    g_clear_handle_id(&self->resizing, g_source_remove);
+    g_clear_handle_id(&self->resize_source, g_source_remove);
     g_clear_pointer(&self->menu, gtk_widget_unparent);
     /* Taking the view apart changes its sorter, and the owner may be gone by now. */
     if (self->view)
@@ -399,8 +411,10 @@ static void why_table_view_dispose(GObject *object)
 
 static void why_table_view_finalize(GObject *object)
 {
-    g_free(WHY_TABLE_VIEW(object)->columns);
-    g_hash_table_unref(WHY_TABLE_VIEW(object)->bound);
+    WhyTableView *self = WHY_TABLE_VIEW(object);
+    g_clear_pointer(&self->columns, g_ptr_array_unref);
+    g_clear_pointer(&self->rows, why_table_rows_unref);
+    g_hash_table_unref(self->bound);
     G_OBJECT_CLASS(why_table_view_parent_class)->finalize(object);
 }
 
@@ -408,6 +422,10 @@ static void why_table_view_class_init(WhyTableViewClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = why_table_view_dispose;
     G_OBJECT_CLASS(class)->finalize = why_table_view_finalize;
+    chosen_signal = g_signal_new("chosen", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+    order_changed_signal = g_signal_new("order-changed", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0,
+                                        NULL, NULL, NULL, G_TYPE_NONE, 0);
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     gtk_widget_class_install_action(widget_class, "table.copy", NULL, copy_activated);
     gtk_widget_class_install_action(widget_class, "table.menu", NULL, menu_activated);
@@ -420,13 +438,13 @@ static void why_table_view_class_init(WhyTableViewClass *class)
 
 static void why_table_view_init(WhyTableView *self)
 {
-    g_autoptr(WhyBlankList) rows = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
+    g_autoptr(WhyBlankList) items = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
     g_autoptr(GtkSingleSelection) selection =
-        g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", rows, NULL);
+        g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", items, NULL);
     g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
                             G_CONNECT_SWAPPED);
     self->awaited_row = WHY_NONE;
-    self->rows = rows;
+    self->items = items;
     self->selection = selection;
     self->bound = g_hash_table_new(NULL, NULL);
     self->view = g_object_new(GTK_TYPE_COLUMN_VIEW, "reorderable", FALSE, "model", selection, NULL);

@@ -4,88 +4,33 @@
 #include "why-compat-dialogs.h"
 #include "why-picture.h"
 #include "why-table-view.h"
-#include "why-text.h"
+#include "why-table-writer.h"
 
 #include <glib/gi18n-lib.h>
 
-/* How long a table's rows are gathered before the main loop gets its turn. */
-#define TURN_US 8000
-
-/* A table's cells can be asked for on the main loop alone, which hands them to the writing thread
- * as text, a batch at a time. */
-typedef struct {
-    WhyTableView *table;
-    uint64_t edition;
-    size_t rows_done;
-    bool has_more;
-    bool changed;
-    /* Of GString. */
-    GAsyncQueue *batches;
-} TableExport;
-
-static void free_table_export(void *data)
-{
-    TableExport *rows = data;
-    g_object_unref(rows->table);
-    g_async_queue_unref(rows->batches);
-    g_free(rows);
-}
-
-static gboolean gather_rows(void *data)
-{
-    TableExport *rows = data;
-    GString *text = g_string_new(NULL);
-    rows->changed = !gtk_widget_get_root(GTK_WIDGET(rows->table)) ||
-                    why_table_view_get_edition(rows->table) != rows->edition;
-    rows->has_more = !rows->changed;
-    /* Without the mark, spreadsheets on Windows misread UTF-8. */
-    if (rows->has_more && rows->rows_done == 0)
-        why_table_view_append_csv_heading(rows->table, g_string_append(text, WHY_BYTE_ORDER_MARK));
-    const int64_t deadline = g_get_monotonic_time() + TURN_US;
-    while (rows->has_more && g_get_monotonic_time() < deadline) {
-        why_table_view_append_csv_row(rows->table, (uint32_t)rows->rows_done++, text);
-        rows->has_more = rows->rows_done < why_table_view_get_len(rows->table);
-    }
-    g_async_queue_push(rows->batches, text);
-    return G_SOURCE_REMOVE;
-}
-
-static bool content_of_table(GOutputStream *out, void *data, GCancellable *cancellable,
-                             GError **error)
-{
-    TableExport *rows = data;
-    do {
-        g_idle_add(gather_rows, rows);
-        g_autoptr(GString) text = g_async_queue_pop(rows->batches);
-        if (!g_output_stream_write_all(out, text->str, text->len, NULL, cancellable, error))
-            return false;
-    } while (rows->has_more);
-    if (rows->changed)
-        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                            _("The table changed meanwhile."));
-    return !rows->changed;
-}
-
-static WhyTableView *find_table(WhyWindow *self)
+/* The rows of the panel in front. NULL, with a message, if there are none. */
+static WhyTableRows *find_rows(WhyWindow *self)
 {
     GtkWidget *panel = why_session_view_get_panel(self->view);
     WhyTableView *table = gtk_widget_get_mapped(panel) ? why_table_view_find(panel) : NULL;
-    if (table && why_table_view_get_len(table) > 0)
-        return table;
+    WhyTableRows *rows = table ? why_table_view_get_rows(table) : NULL;
+    if (rows && rows->len > 0)
+        return rows;
     why_window_show_message(self, _("Show a panel whose table has rows first"), WHY_OFFER_NOTHING);
     return NULL;
 }
 
 static void on_table_file_chosen(GtkWindow *window, GFile *file)
 {
-    WhyTableView *table = find_table(WHY_WINDOW(window));
-    if (!table)
-        return;
-    const TableExport rows = {.table = g_object_ref(table),
-                              .edition = why_table_view_get_edition(table),
-                              .batches = g_async_queue_new()};
-    why_workspace_export(WHY_WINDOW(window)->workspace, file, content_of_table,
-                         g_memdup2(&rows, sizeof rows), free_table_export);
+    WhyWindow *self = WHY_WINDOW(window);
+    g_autoptr(GError) error = NULL;
+    WhyTableRows *shown = find_rows(self);
+    WhyTableRows *frozen = shown ? why_table_rows_freeze(shown, &error) : NULL;
+    if (frozen)
+        why_workspace_export(self->workspace, file, why_content_of_rows, frozen,
+                             (GDestroyNotify)why_table_rows_unref);
+    else if (error)
+        why_workspace_refuse_export(self->workspace, file, error->message);
 }
 
 static void on_picture_file_chosen(GtkWindow *window, GFile *file)
@@ -148,7 +93,7 @@ static void range_activated(GSimpleAction *action, GVariant *parameter, void *wi
 
 static void table_activated(GSimpleAction *action, GVariant *parameter, void *window)
 {
-    if (find_table(window))
+    if (find_rows(window))
         choose(window, WHY_CHOOSE_TABLE, ".csv", on_table_file_chosen);
 }
 

@@ -1,4 +1,4 @@
-/* Finds in a capture the tracks and frames that the options name. */
+/* Finds in a capture the tracks, frames and critical path that the options name. */
 #include "why-cli.h"
 
 #include "why-gpu.h"
@@ -30,6 +30,7 @@ bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, 
                                    options->track, names);
 }
 
+/* Keeps the series whose whole name is `name`, or if there is none, those whose bare name is. */
 static bool keep_named(WhySeriesList *list, const char *name, GError **error)
 {
     WhyNearest nearest = {.wanted = name};
@@ -99,4 +100,88 @@ bool why_cli_get_frame(const WhyFrameSeries *series, const WhyCliOptions *option
                               series->len - 1);
     *frame = options->frame < 0 ? series->worst : (uint32_t)options->frame;
     return true;
+}
+
+static bool find_task(const WhyCapture *capture, const char *id, WhySubject *subject,
+                      GError **error)
+{
+    WhyShortText buffer;
+    for (WhyTaskId task = 0; task < capture->tasks.list.len; task++) {
+        if (strcmp(why_id_format(capture->strings, why_task(capture, task)->id, &buffer), id) != 0)
+            continue;
+        *subject = why_subject_of_task(capture, task);
+        return subject->track != WHY_NONE ||
+               why_cli_misuse(error, _("Task %s has no stamps, and so no path."), id);
+    }
+    return why_cli_misuse(error, _("No task has the id “%s”."), id);
+}
+
+/* Of several tracks that fit, the one with the most slices is taken. */
+static bool find_track(const WhyCapture *capture, const WhyCliOptions *options, WhySubject *subject,
+                       GError **error)
+{
+    g_auto(WhyScope) scope = WHY_SCOPE_EVERYTHING;
+    if (!why_cli_get_scope(capture, options, &scope, error))
+        return false;
+    WhyTrackId best = WHY_NONE;
+    unsigned fitting = 0;
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
+        if (!why_scope_has_track(&scope, id) || track->counter || track->kind == WHY_TRACK_CPU ||
+            (options->tid && g_strcmp0(why_capture_text(capture, track->tid), options->tid) != 0))
+            continue;
+        if (fitting++ == 0 || track->slice_count > capture->tracks.at[best].slice_count)
+            best = id;
+    }
+    if (fitting == 0)
+        return why_cli_misuse(error,
+                              options->tid ? _("No thread has the id “%s”.")
+                                           : _("“%s” is not a thread or a queue."),
+                              options->tid ? options->tid : options->track);
+    if (fitting > 1)
+        (void)fprintf(
+            stderr,
+            _("whylate-cli: warning: %u tracks fit; the path is of the busiest, track %u\n"),
+            fitting, best);
+    *subject = why_subject_of_track(capture, best);
+    return true;
+}
+
+static bool find_subject(const WhyCapture *capture, const WhyFrameSeries *series,
+                         const WhyCliOptions *options, WhySubject *subject, GError **error)
+{
+    if (options->task)
+        return find_task(capture, options->task, subject, error);
+    if (options->track || options->tid)
+        return find_track(capture, options, subject, error);
+    if (series->len == 0 && options->frame < 0)
+        return why_cli_misuse(error, "%s",
+                              _("Say whose path you want, with --task, --track or --tid."));
+    uint32_t frame;
+    if (!why_cli_get_frame(series, options, &frame, error))
+        return false;
+    *subject = why_subject_of_frame(&series->frames[frame]);
+    return true;
+}
+
+WhyPath *why_cli_find_path(const WhyCapture *capture, const WhyFrameSeries *series,
+                           const WhyCliOptions *options, GError **error)
+{
+    WhySubject subject = {0};
+    if (!find_subject(capture, series, options, &subject, error))
+        return NULL;
+    const WhyRange whole = subject.window;
+    const WhyRange asked = {options->range.start,
+                            options->range.end == WHY_TIME_NONE ? INT64_MAX : options->range.end};
+    if (asked.start > whole.end || asked.end < whole.start) {
+        why_cli_misuse(error, _("--from and --to leave nothing of the window, %s to %s."),
+                       why_time_exact(whole.start).text, why_time_exact(whole.end).text);
+        return NULL;
+    }
+    subject.window = why_range_clip(whole, asked);
+    if (!why_graph_has_dependencies(capture))
+        (void)fprintf(stderr, _("whylate-cli: warning: %s\n"), why_graph_get_advice());
+
+    g_autoptr(WhyPath) path = why_path_new();
+    return why_path_find(path, capture, subject, NULL, error) ? g_steal_pointer(&path) : NULL;
 }

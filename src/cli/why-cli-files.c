@@ -1,4 +1,4 @@
-/* From the operands and --offset to the list of files that is loaded. */
+/* The files that a command loads, with their offsets, and the file that it writes. */
 #include "why-cli.h"
 
 #include "why-save.h"
@@ -53,7 +53,7 @@ static unsigned count_named(char **paths, const char *wanted, bool whole, unsign
     return count;
 }
 
-/* By its path as given, else by its name alone, else by its number. */
+/* Finds the file that --offset names: by its path as given, its name alone, or its number. */
 static bool find_file(char **paths, const char *wanted, unsigned *index, GError **error)
 {
     unsigned count = count_named(paths, wanted, true, index);
@@ -98,7 +98,7 @@ GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *opti
     return g_steal_pointer(&inputs);
 }
 
-bool why_cli_blame_output(const char *path, GError **error)
+bool why_cli_prefix_output_error(const char *path, GError **error)
 {
     g_autofree char *name = g_filename_display_name(path);
     g_autoptr(GError) cause = g_steal_pointer(error);
@@ -116,5 +116,5 @@ bool why_cli_check_output(const WhyCliOptions *options, GError **error)
                                       ? _("The output would overwrite the capture.")
                                       : _("The output would become a part of the capture. Write "
                                           "it outside the capture’s folder."));
-    return piped || why_save_check(output, error) || why_cli_blame_output(output, error);
+    return piped || why_save_check(output, error) || why_cli_prefix_output_error(output, error);
 }

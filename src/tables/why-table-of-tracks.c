@@ -1,0 +1,204 @@
+/* The tables of tracks, counter samples, frames and thread states. No panel shows them. */
+#include "why-tables.h"
+
+#include "why-inputs.h"
+#include "why-sched.h"
+
+/* Tracks. The index is a track, and the record its WhyTrack. */
+
+static const WhyGroup *find_group(const WhyTableRow *row)
+{
+    return &row->capture->groups.at[((const WhyTrack *)row->record)->group];
+}
+
+static WhyCell get_kind(const WhyTableRow *row)
+{
+    return why_cell_text(why_track_kind_get_id(((const WhyTrack *)row->record)->kind));
+}
+
+static WhyCell get_pid(const WhyTableRow *row)
+{
+    return why_cell_id(find_group(row)->pid);
+}
+
+static WhyCell get_process_name(const WhyTableRow *row)
+{
+    return why_cell_id(find_group(row)->name);
+}
+
+static WhyCell get_source(const WhyTableRow *row)
+{
+    const WhyTrack *track = row->record;
+    return why_cell_text(why_group_source_label(row->capture, track->group));
+}
+
+static const WhyTableColumn track_columns[] = {
+    {"track", NULL, WHY_CELL_INDEX, .get = why_table_get_index},
+    {"track_name", NULL, WHY_CELL_TRACK, .get = why_table_get_index},
+    {"kind", NULL, WHY_CELL_TEXT, .get = get_kind},
+    {"pid", NULL, WHY_CELL_TEXT, .get = get_pid},
+    {"tid", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyTrack, tid)},
+    {"process_name", NULL, WHY_CELL_TEXT, .get = get_process_name},
+    {"key", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyTrack, key)},
+    {"source", NULL, WHY_CELL_TEXT, .get = get_source},
+};
+
+static bool scan_tracks(WhyTableScan *scan, GError **error)
+{
+    for (WhyTrackId track = 0; track < scan->capture->tracks.len; track++)
+        if (why_scope_has_track(scan->scope, track))
+            why_table_scan_visit(scan, track, &scan->capture->tracks.at[track], NULL);
+    return true;
+}
+
+const WhyTable why_tracks_table = {"tracks", WHY_COLUMNS(track_columns), .scan = scan_tracks};
+
+/* Counter samples. The index is the counter's track, and the record a WhyCounterSample. */
+
+static WhyCell get_value(const WhyTableRow *row)
+{
+    return why_cell_real(((const WhyCounterSample *)row->record)->value);
+}
+
+static const WhyTableColumn counter_columns[] = {
+    {"track", NULL, WHY_CELL_INDEX, .get = why_table_get_index},
+    {"track_name", NULL, WHY_CELL_TRACK, .get = why_table_get_index},
+    {"time_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(WhyCounterSample, time)},
+    {"value", NULL, WHY_CELL_REAL, .get = get_value},
+};
+
+static bool scan_counters(WhyTableScan *scan, GError **error)
+{
+    for (WhyTrackId track = 0; track < scan->capture->tracks.len; track++) {
+        const WhyCounter *counter = scan->capture->tracks.at[track].counter;
+        if (!counter || !why_scope_has_track(scan->scope, track))
+            continue;
+        for (uint32_t i = 0; i < counter->len; i++) {
+            const WhyCounterSample *sample = &counter->samples[i];
+            if (why_range_overlaps(scan->scope->range, sample->time, sample->time))
+                why_table_scan_visit(scan, track, sample, NULL);
+        }
+    }
+    return true;
+}
+
+const WhyTable why_counters_table = {"counters", WHY_COLUMNS(counter_columns),
+                                     .scan = scan_counters};
+
+/* Frames. The record is a WhyFrame, and the source its WhyFrameSeries. */
+
+static WhyCell get_frame_duration(const WhyTableRow *row)
+{
+    return why_cell_value(why_frame_duration(row->record));
+}
+
+static WhyCell get_gpu_time(const WhyTableRow *row)
+{
+    const WhyFrameSeries *series = row->source;
+    return series->gpu_times ? why_cell_value(series->gpu_times[row->index]) : WHY_NO_CELL;
+}
+
+static WhyCell get_status(const WhyTableRow *row)
+{
+    static const char *const statuses[] = {[WHY_FRAME_NORMAL] = NULL,
+                                           [WHY_FRAME_LATE] = "late",
+                                           [WHY_FRAME_DROPPED] = "dropped",
+                                           [WHY_FRAME_UNFINISHED] = "unfinished"};
+    return why_cell_text(statuses[((const WhyFrame *)row->record)->status]);
+}
+
+static const WhyTableColumn frame_columns[] = {
+    {"index", NULL, WHY_CELL_INDEX, .get = why_table_get_index},
+    {"track", NULL, WHY_CELL_INDEX, WHY_MEMBER(WhyFrame, subject)},
+    {"track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(WhyFrame, subject)},
+    {"start_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(WhyFrame, start)},
+    {"dur_ns", NULL, WHY_CELL_DURATION, .get = get_frame_duration},
+    {"gpu_ns", NULL, WHY_CELL_DURATION, .get = get_gpu_time},
+    {"budget_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyFrame, budget), .zero_is_absent = true},
+    {"status", NULL, WHY_CELL_TEXT, .get = get_status},
+};
+
+static bool scan_frames(WhyTableScan *scan, GError **error)
+{
+    for (uint32_t i = 0; i < scan->frames->len; i++) {
+        const WhyFrame *frame = &scan->frames->frames[i];
+        if (why_scope_has_track(scan->scope, frame->subject) &&
+            why_range_overlaps(scan->scope->range, frame->start, frame->end))
+            why_table_scan_visit(scan, i, frame, scan->frames);
+    }
+    return true;
+}
+
+const WhyTable why_frames_table = {"frames", WHY_COLUMNS(frame_columns), .scan = scan_frames};
+
+/* Thread states. The index is the state's slice. */
+
+typedef struct {
+    WhyTrackId thread;
+    WhyRange range;
+    WhyThreadSpan span;
+} StateRow;
+
+static WhyCell get_tid(const WhyTableRow *row)
+{
+    return why_cell_id(row->capture->tracks.at[((const StateRow *)row->record)->thread].tid);
+}
+
+static WhyCell get_state(const WhyTableRow *row)
+{
+    return why_cell_text(why_thread_state_get_id(((const StateRow *)row->record)->span.state));
+}
+
+static WhyCell get_state_duration(const WhyTableRow *row)
+{
+    return why_cell_value(why_slice_duration(row->capture, row->index));
+}
+
+static WhyCell get_partial(const WhyTableRow *row)
+{
+    return why_cell_value(why_sched_slice_is_partial(row->capture, row->index));
+}
+
+static WhyCell get_woken_by(const WhyTableRow *row)
+{
+    const WhyPathState woken_by = ((const StateRow *)row->record)->span.woken_by;
+    return why_cell_text(woken_by == WHY_PATH_BLOCKED ? NULL : why_path_state_get_id(woken_by));
+}
+
+static const WhyTableColumn state_columns[] = {
+    {"track", NULL, WHY_CELL_INDEX, WHY_MEMBER(StateRow, thread)},
+    {"track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(StateRow, thread)},
+    {"tid", NULL, WHY_CELL_TEXT, .get = get_tid},
+    {"state", NULL, WHY_CELL_TEXT, .get = get_state},
+    {"start_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(StateRow, range.start)},
+    {"dur_ns", NULL, WHY_CELL_DURATION, .get = get_state_duration},
+    {"partial", NULL, WHY_CELL_FLAG, .get = get_partial},
+    {"cpu_track", NULL, WHY_CELL_INDEX, WHY_MEMBER(StateRow, span.cpu)},
+    {"cpu_track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(StateRow, span.cpu)},
+    {"waker_track", NULL, WHY_CELL_INDEX, WHY_MEMBER(StateRow, span.waker)},
+    {"waker_track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(StateRow, span.waker)},
+    {"woken_by", NULL, WHY_CELL_TEXT, .get = get_woken_by},
+    {"interrupt", NULL, WHY_CELL_TEXT, WHY_MEMBER(StateRow, span.interrupt),
+     .zero_is_absent = true},
+    {"reason", NULL, WHY_CELL_TEXT, WHY_MEMBER(StateRow, span.reason), .zero_is_absent = true},
+};
+
+static bool scan_states(WhyTableScan *scan, GError **error)
+{
+    const WhyCapture *capture = scan->capture;
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
+        if (track->kind == WHY_TRACK_CPU || !why_scope_has_track(scan->scope, id))
+            continue;
+        const WhySliceRun run = why_tier_slices(track, WHY_TIER_STATES);
+        for (WhySliceId slice = run.first; slice < run.end; slice++) {
+            const StateRow state = {id, why_slice_range(capture, slice),
+                                    *why_slice_thread_span(capture, slice)};
+            if (why_range_overlaps(scan->scope->range, state.range.start, state.range.end))
+                why_table_scan_visit(scan, slice, &state, NULL);
+        }
+    }
+    return true;
+}
+
+const WhyTable why_states_table = {"states", WHY_COLUMNS(state_columns), .scan = scan_states};

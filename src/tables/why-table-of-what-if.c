@@ -1,0 +1,93 @@
+/* The tables of what-if estimates, with a row for each name. The record is a WhyEstimate, and the
+ * source a WhyWhatIfAnswer. */
+#include "why-tables.h"
+
+#include <glib/gi18n-lib.h>
+
+char *why_what_if_row_dup_name(const WhyTableRow *row)
+{
+    const WhyWhatIfAnswer *answer = row->source;
+    const WhyEstimate *estimate = row->record;
+    return why_names_dup_text(row->capture, &answer->result->names, estimate->name);
+}
+
+static WhyCell get_name(const WhyTableRow *row)
+{
+    return why_cell_take_text(why_what_if_row_dup_name(row));
+}
+
+/* How much longer the frame takes if this name alone is scaled. */
+static WhyCell get_change(const WhyTableRow *row)
+{
+    const WhyWhatIfAnswer *answer = row->source;
+    const WhyTime trial = ((const WhyEstimate *)row->record)->trial;
+    return trial == WHY_TIME_NONE ? WHY_NO_CELL : why_cell_value(trial - answer->result->recorded);
+}
+
+static WhyCell get_gain(const WhyTableRow *row)
+{
+    WhyCell cell = get_change(row);
+    cell.value = -cell.value;
+    return cell;
+}
+
+/* Until a name is scaled it is the recorded path again, which the window does not repeat. */
+static WhyCell get_on_new_path(const WhyTableRow *row)
+{
+    const WhyWhatIfAnswer *answer = row->source;
+    const WhyEstimate *estimate = row->record;
+    return row->in_window && !answer->scaled_name ? WHY_NO_CELL
+                                                  : why_cell_value(estimate->on_new_path);
+}
+
+static WhyCell get_slack(const WhyTableRow *row)
+{
+    const WhyEstimate *estimate = row->record;
+    return estimate->has_slack && estimate->slack == WHY_TIME_NONE
+               ? why_cell_text(_("not awaited"))
+               : why_cell_value(estimate->slack);
+}
+
+static const WhyTableColumn what_if_columns[] = {
+    {"gain_if_halved_ns", NULL, WHY_CELL_DURATION, .get = get_gain},
+    {NULL, N_("Estimated Frame"), WHY_CELL_DURATION, WHY_MEMBER(WhyEstimate, trial), .width = 10},
+    {NULL, N_("Change"), WHY_CELL_CHANGE, .get = get_change, .width = 10},
+    {"path_ns", N_("On the Path"), WHY_CELL_DURATION, WHY_MEMBER(WhyEstimate, on_path), .place = 2,
+     .width = 10, .hides_zero = true},
+    {"new_path_ns", N_("On the New Path"), WHY_CELL_DURATION, .get = get_on_new_path, .width = 10,
+     .hides_zero = true},
+    {"slack_ns", N_("Slack"), WHY_CELL_DURATION, .get = get_slack, .place = 3, .width = 10},
+    {"name", N_("Name"), WHY_CELL_TEXT, .get = get_name, .place = 1, .width = 16, .expands = true},
+};
+
+const WhyTable why_what_if_table = {"what_if", WHY_COLUMNS(what_if_columns)};
+
+static const WhyTableColumn slack_columns[] = {
+    {"name", NULL, WHY_CELL_TEXT, .get = get_name},
+    {"slack_ns", NULL, WHY_CELL_DURATION, .get = get_slack},
+};
+
+const WhyTable why_slack_table = {"slack", WHY_COLUMNS(slack_columns)};
+
+static void free_answer(void *data)
+{
+    WhyWhatIfAnswer *answer = data;
+    why_what_if_free(answer->result);
+    g_free(answer->scaled_name);
+    g_free(answer);
+}
+
+WhyTableRows *why_what_if_rows_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                                   const WhyQuestion *question, GCancellable *cancellable,
+                                   GError **error)
+{
+    WhyWhatIf *result = why_what_if_new(capture, series, question, cancellable, error);
+    if (!result)
+        return NULL;
+    WhyWhatIfAnswer *answer = g_new(WhyWhatIfAnswer, 1);
+    *answer =
+        (WhyWhatIfAnswer){result, question->frame,
+                          question->scale_count > 0 ? g_strdup(question->scales->name) : NULL};
+    return why_table_rows_new((WhyTableRows){&why_what_if_table, capture, WHY_RECORDS(result->rows),
+                                             .source = answer, .free_source = free_answer});
+}

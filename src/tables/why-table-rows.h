@@ -1,0 +1,57 @@
+/* Rows that are held, so that they can be shown and sorted. A row's position is its place among
+ * them, and its index is its number in what they come from:
+ *
+ *     position       0   1   2
+ *     list->items  [ 7,  2,  5 ]   indexes, which pick the records
+ *
+ * They never change, so threads share them. Only a tree's do, on the main loop. */
+#pragma once
+
+#include "why-list.h"
+#include "why-table.h"
+
+/* The window shows no more, as GTK's scroll range breaks beyond some tens of millions of rows. */
+#define WHY_MAX_SHOWN_ROWS 10000000U
+
+struct WhyTableRows {
+    const WhyTable *table;
+    const WhyCapture *capture;
+    size_t len;
+    /* NULL if each row's index is its position. */
+    WhyList *list;
+    /* An array by index. May be NULL. */
+    const void *records;
+    size_t record_size;
+    void *source;
+    /* May be NULL. */
+    GDestroyNotify free_source;
+    /* In a sorted or frozen copy: the rows that own the source. */
+    WhyTableRows *original;
+};
+
+/* Sets `records`, `record_size` and `len` to those of a WHY_COLUMN. */
+#define WHY_RECORDS(array)                                                                         \
+    .records = (array).at, .record_size = sizeof *(array).at, .len = (array).len
+
+/* Takes the list and the source, and a reference to the capture. A list gives `len`. */
+WhyTableRows *why_table_rows_new(WhyTableRows rows);
+WhyTableRows *why_table_rows_ref(WhyTableRows *rows);
+void why_table_rows_unref(WhyTableRows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyTableRows, why_table_rows_unref)
+
+WhyTableRow why_table_rows_get(const WhyTableRows *rows, uint32_t position);
+/* The cell as the window shows it. Clear it afterwards. */
+WhyCell why_table_rows_get_cell(const WhyTableRows *rows, uint32_t position,
+                                const WhyTableColumn *column);
+
+typedef struct {
+    /* NULL keeps the order. */
+    const WhyTableColumn *column;
+    bool descending;
+} WhyTableOrder;
+
+/* The same rows in another order, with absent values last. The sort is stable. */
+WhyTableRows *why_table_rows_sort(WhyTableRows *rows, WhyTableOrder order,
+                                  GCancellable *cancellable, GError **error);
+/* Rows that another thread may read: these, or a copy of a tree's. */
+WhyTableRows *why_table_rows_freeze(WhyTableRows *rows, GError **error);

@@ -1,0 +1,158 @@
+/* The definition of a table: its columns, and how to get its rows. whylate-cli, the window's panels
+ * and CSV export all read it. why-tables.h lists the tables and their files.
+ *
+ *                              ,-- scan(), row by row --> WhyTableWriter: text, JSON, CSV by `key`
+ *     WhyTable and its columns                          /
+ *                              `-- WhyTableRows, sorted --> WhyTableView and its CSV, by `title`
+ *
+ * To add a column, append one entry to the table's array of columns in why-table-of-*.c, with its
+ * cell function above the array:
+ *
+ *     static WhyCell get_end(const WhyTableRow *row)
+ *     {
+ *         return why_cell_value(row->capture->slices.end[row->index]);
+ *     }
+ *
+ *     {"end_ns", N_("End"), WHY_CELL_TIME, .get = get_end},
+ *
+ * A member of the row's record needs no function: write WHY_MEMBER(WhyStat, max) for `.get = …`.
+ * The column is then the last in all three formats of whylate-cli, in the panel and in the panel's
+ * CSV, and it sorts if the panel's other columns do. Describe its key in docs/cli.md. */
+#pragma once
+
+#include "why-cell.h"
+#include "why-path.h"
+#include "why-scope.h"
+#include "why-slack.h"
+#include "why-tasks.h"
+
+/* What a cell function is given. Each table says what its index, record and source are. */
+typedef struct {
+    const WhyCapture *capture;
+    uint32_t index;
+    const void *record;
+    /* What all the rows come from, such as a critical path. */
+    const void *source;
+    /* The cell is for the window, which may word it for people. Sorting and scripts get false. */
+    bool in_window;
+    /* The column's `variant`. */
+    size_t variant;
+} WhyTableRow;
+
+typedef struct {
+    /* What scripts call it, with "_ns" after a time. It never changes. NULL for the window only. */
+    const char *key;
+    /* Translatable. NULL for scripts only. */
+    const char *title;
+    WhyCellType type;
+    /* Any thread may call it, and sorting calls it from several at once. */
+    WhyCell (*get)(const WhyTableRow *row);
+    /* Tells apart the columns that share one cell function. */
+    size_t variant;
+    /* 0, or the empty WhyStr, means that there is no value. */
+    bool zero_is_absent;
+
+    /* The rest is for the window, and all of it may be left out. */
+
+    /* Its place from the left, counted from 1. Columns without one follow in the array's order. */
+    unsigned place;
+    /* In characters. */
+    unsigned width;
+    /* It takes spare width, and in a tree it has the expanders. */
+    bool expands;
+    bool hides_zero;
+    /* A first click sorts amounts from the largest down, unless this is set. */
+    bool smallest_first;
+} WhyTableColumn;
+
+/* What a scan lists, and who gets each row. */
+typedef struct {
+    const WhyCapture *capture;
+    const WhyScope *scope;
+    /* Of length 0 for a capture without frames. */
+    const WhyFrameSeries *frames;
+    /* May be NULL, which leaves the slack of tasks and passes absent. */
+    const WhySlack *slack;
+    /* For tasks. WHY_TASK_FILTERS lists even those without stamps, whatever the range. */
+    WhyTaskFilter task_filter;
+    /* For the call tree: a path to keep to or NULL, whether to pass over samples, and its way up.
+     */
+    const WhyPath *path;
+    bool of_slices;
+    bool inverted;
+    /* Only the start of a long cell will be shown, so the rest need not be worked out. */
+    bool abridged;
+
+    /* The row lasts only for the call. */
+    void (*visit)(const WhyTableRow *row, void *data);
+    void *data;
+    /* Set by the scan of statistics: how many slices it left out for having no end. */
+    uint64_t unfinished;
+} WhyTableScan;
+
+typedef struct WhyTableRows WhyTableRows;
+
+/* How a row stands in a tree. The roots have depth 0. */
+typedef struct {
+    uint32_t depth;
+    bool has_children;
+    bool is_open;
+} WhyTreeRow;
+
+typedef struct {
+    const char *name;
+    /* In the order that scripts see. */
+    const WhyTableColumn *columns;
+    size_t column_count;
+    /* Visits the rows in turn, with no memory for each. Only `whylate-cli table`'s tables have it.
+     */
+    bool (*scan)(WhyTableScan *scan, GError **error);
+
+    /* The key of the column that the window sorts by at first. NULL if rows keep their order. */
+    const char *sorted_by;
+    /* The key of a column that orders the rows that tie. Without one they keep their order. */
+    const char *ties_by;
+    /* The key of a column that the window leaves out all the same. May be NULL. */
+    const char *hides;
+    /* For a tree, and else NULL. Toggling inserts or removes the rows below `position`. */
+    WhyTreeRow (*describe)(const WhyTableRows *rows, uint32_t position);
+    void (*toggle)(WhyTableRows *rows, uint32_t position);
+} WhyTable;
+
+#define WHY_COLUMNS(array) .columns = (array), .column_count = G_N_ELEMENTS(array)
+
+/* Sets a column's `get` and `variant` to read a member of the row's record. */
+// clang-format off
+#define WHY_MEMBER(Record, member)                                                                 \
+    .get = _Generic(((Record *)NULL)->member,                                                      \
+                    int64_t: why_table_get_int64_member,                                           \
+                    uint64_t: why_table_get_uint64_member,                                         \
+                    uint32_t: why_table_get_id_member,                                             \
+                    bool: why_table_get_bool_member,                                               \
+                    const char *: why_table_get_text_member),                                      \
+    .variant = offsetof(Record, member)
+// clang-format on
+
+WhyCell why_table_get_int64_member(const WhyTableRow *row);
+WhyCell why_table_get_uint64_member(const WhyTableRow *row);
+WhyCell why_table_get_id_member(const WhyTableRow *row);
+WhyCell why_table_get_bool_member(const WhyTableRow *row);
+WhyCell why_table_get_text_member(const WhyTableRow *row);
+/* The cell function for the row's own index. */
+WhyCell why_table_get_index(const WhyTableRow *row);
+
+/* Gives `scan->visit` one row. */
+static inline void why_table_scan_visit(const WhyTableScan *scan, uint32_t index,
+                                        const void *record, const void *source)
+{
+    scan->visit(&(WhyTableRow){scan->capture, index, record, source, false, 0}, scan->data);
+}
+
+/* The cell with its type, and with the text that an id stands for. Clear it afterwards. */
+WhyCell why_table_get_cell(const WhyTableColumn *column, WhyTableRow row);
+/* NULL if no column has that key, or `key` is NULL. */
+const WhyTableColumn *why_table_find_column(const WhyTable *table, const char *key);
+/* The columns with a key; or for the window those with a title, from the left. */
+GPtrArray *why_table_list_columns(const WhyTable *table, bool in_window);
+/* Whether a first click on the column's heading sorts it from the largest down. */
+bool why_table_column_starts_descending(const WhyTableColumn *column);
