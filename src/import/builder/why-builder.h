@@ -29,12 +29,11 @@ WhyReport *why_builder_get_report(WhyBuilder *builder);
 
 /* Sources */
 
-/* Adds a source's frame series (why-frame-builder.h). It runs while the builder finishes, once the
- * capture's slices and edges can be looked up. */
-typedef bool (*WhyFrameFinder)(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);
+/* Adds a source's frame series (why-frame-builder.h), and anything else that its producer implies.
+ * It runs while the builder finishes, once the capture's slices and edges can be looked up. */
+typedef bool (*WhyFrameFinder)(WhyBuilder *builder, WhyCapture *capture, uint32_t source);
 
-/* Starts a source, which has its own ids and clock. `format` is static; `find_frames` may be NULL.
- */
+/* Starts a source, with its own ids and clock. `format` is static; `find_frames` may be NULL. */
 bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char *format,
                               WhyTime offset, WhyFrameFinder find_frames);
 /* Forgets a source that turned out to hold no events. */
@@ -149,9 +148,3 @@ typedef struct {
 bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, WhyTime time,
                                     double value);
 bool why_builder_add_log_line(WhyBuilder *builder, const WhyLogLine *line);
-
-/* Until every reader includes these itself. */
-#include "finish/why-finish.h"
-#include "flows/why-flow-builder.h"
-#include "frames/why-frame-builder.h"
-#include "slices/why-slice-builder.h"

@@ -16,8 +16,8 @@ static void annotate_capture(WhyBuilder *builder, WhyCapture *capture)
     why_chromium_mark_delayed_tasks(builder, capture);
 }
 
-bool why_producers_finish_source(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
+bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint32_t source)
 {
-    annotate_capture(builder, (WhyCapture *)capture);
+    annotate_capture(builder, capture);
     return why_frame_markers_add_series(builder, capture, source);
 }

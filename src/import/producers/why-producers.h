@@ -9,4 +9,4 @@
 
 /* The WhyFrameFinder of every format. It adds the frames that why-frame-markers.c lists, and notes
  * in the capture what analysis and export must know of producers. */
-bool why_producers_finish_source(WhyBuilder *builder, const WhyCapture *capture, uint32_t source);
+bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint32_t source);

@@ -1,4 +1,4 @@
-uses = ['import/builder', 'import/unsorted']
+uses = ['import/builder']
 sources = files(
   'why-frame-tracker.c',
 )
