@@ -225,7 +225,7 @@ static void on_activity_changed(WhyWindow *self)
 static void why_window_dispose(GObject *object)
 {
     WhyWindow *self = WHY_WINDOW(object);
-    /* The window leaves the screen first, as taking its tables apart takes a moment. */
+    /* The window leaves the screen first, as taking its tables apart takes a while. */
     gdk_display_flush(gtk_widget_get_display(GTK_WIDGET(self)));
     g_signal_handlers_disconnect_by_data(why_settings_get(), self);
     g_clear_handle_id(&self->progress_timer, g_source_remove);

@@ -6,7 +6,7 @@
 
 #define ORIGIN INT64_C(9007199254740993)
 
-/* It starts at a time that no double can hold. */
+/* The capture starts at a time that no double can hold. */
 static WhyCapture *load_capture(void)
 {
     return why_test_load(
@@ -99,7 +99,7 @@ static void check_text(const char *text)
     check_sample(view);
 }
 
-/* Every later release must pass this with the file unchanged. */
+/* Every later release must pass this test with view-1.whylate unchanged. */
 static void test_version_1(void)
 {
     g_autofree char *text = dup_sample();

@@ -28,38 +28,44 @@ static const char *find(const WhyCapture *capture, WhyTrackId track, const char 
     return key == WHY_NONE ? NULL : why_capture_text(capture, key);
 }
 
-/* This fails for a name that an importer has come to translate, and why-stored-name.c lacks. */
-static void assert_same_in_german(const char *path)
+/* Fails if a reader translates a name that why-stored-name.c lacks. `expected` lists the keys that
+ * differ in German, in English, and ends with NULL. */
+static void assert_same_in_german(const char *path, const char *const *expected)
 {
     g_autoptr(WhyCapture) english = why_test_load_path(path);
     why_test_use_german(LC_MESSAGES);
     g_autoptr(WhyCapture) german = why_test_load_path(path);
     g_autofree bool *seen = g_new0(bool, german->labels.len);
-    unsigned translated = 0;
+    g_autoptr(GHashTable) translated = g_hash_table_new(g_str_hash, g_str_equal);
     for (WhySliceId slice = 0; slice < german->slices.len; slice++) {
         bool *done = &seen[why_slice_label(german, slice) - german->labels.at];
         if (*done)
             continue;
         *done = true;
-        translated += strcmp(key_of(german, slice), key_of(english, slice)) != 0;
+        if (strcmp(key_of(german, slice), key_of(english, slice)) != 0)
+            g_hash_table_add(translated, (char *)key_of(english, slice));
         g_assert_cmpstr(why_stored_name_of(key_of(german, slice)), ==, key_of(english, slice));
         g_assert_cmpstr(find(german, why_slice_track(german, slice), key_of(english, slice)), ==,
                         key_of(german, slice));
     }
-    g_assert_cmpuint(translated, >, 0);
+    for (; *expected; expected++)
+        g_assert_true(g_hash_table_remove(translated, *expected));
+    g_assert_cmpuint(g_hash_table_size(translated), ==, 0);
 }
 
 static void test_states(void)
 {
     g_autofree char *path = why_test_dup_temp_file("trace.txt", kernel_trace, -1);
-    assert_same_in_german(path);
+    assert_same_in_german(path, (const char *[]){"Sleeping", "Runnable", "Running", "Preempted",
+                                                 "Uninterruptible", NULL});
 }
 
 static void test_waits(void)
 {
     g_autofree char *path =
         g_test_build_filename(G_TEST_DIST, "..", "data", "samples", "example-game.json.zst", NULL);
-    assert_same_in_german(path);
+    /* The example game waits for its tasks, and on a fence for an earlier frame. */
+    assert_same_in_german(path, (const char *[]){"Waiting for tasks", "Waiting for a fence", NULL});
 }
 
 static void test_older_views(void)

@@ -1,4 +1,4 @@
-/* Notes are never lost. */
+/* The view store loses no note, whatever happens to the capture, the files or the program. */
 #include "why-test.h"
 
 #include "why-view-store.h"
@@ -15,7 +15,7 @@ static WhyViewStore *new_store(const char *folder, const char *path, const char 
     return why_view_store_new(folder, file, fingerprint);
 }
 
-/* The notes have spaces between them. */
+/* Saves a view with one note for each word of `notes`. */
 static bool save(WhyViewStore *store, const char *notes, uint64_t serial, GError **error)
 {
     g_autofree char *json = why_test_dup_json("{'whylate-view':1,'captures':[{'file':'a'}],'origin_"
@@ -31,7 +31,7 @@ static bool save(WhyViewStore *store, const char *notes, uint64_t serial, GError
     return why_view_store_save(store, view, serial, error);
 }
 
-/* Or the error, or "none". */
+/* The stored notes with spaces between them, or else the error, or else "none". */
 static char *dup_notes(WhyViewStore *store)
 {
     g_autoptr(GError) error = NULL;
@@ -128,7 +128,7 @@ static void test_sync_notes(void)
     g_autoptr(WhyNotes) notes = why_view_store_sync_notes(right, view->notes, 3);
     g_assert_cmpuint(notes->len, ==, 1);
     g_assert_cmpstr(notes->at[0].text, ==, "b");
-    /* A save from before is dropped. */
+    /* A save that began before the sync is dropped. */
     g_assert_true(save(right, "a", 2, NULL));
     why_assert_text(dup_reopened(folder, "/trace.json", "1111"), "b");
     g_assert_true(save(right, "c", 4, NULL));
@@ -151,7 +151,8 @@ static void test_unreadable_is_left(void)
         why_assert_text(why_test_dup_contents(path), cases[i][0]);
         why_assert_text(dup_reopened(folder, "/trace.json", "1111"), "since");
 
-        /* Once it is mended, the notes of both are there, and a removed one stays removed. */
+        /* Once the damaged file is mended, the notes of both are there, and a removed one stays
+         * removed. */
         const char *aside = why_test_make_folder();
         g_autoptr(WhyViewStore) mender = new_store(aside, "/trace.json", "1111");
         g_autofree char *mended = g_build_filename(aside, "1111.whylate", NULL);
@@ -194,6 +195,7 @@ static void test_killed_while_saving(void)
         close(saved[1]);
         char byte;
         unsigned saves = read(saved[0], &byte, 1) == 1;
+        /* The delay only makes the kill land at a different point of a save in each round. */
         g_usleep(g_test_rand_int_range(0, 30000));
         int status;
         g_assert_true(saves == 1 && kill(child, SIGKILL) == 0 &&
