@@ -5,11 +5,19 @@
 
 #define WHY_PATIENCE_US ((gint64)60 * G_USEC_PER_SEC)
 
+static inline void why_run_once(gint64 deadline, const char *awaited)
+{
+    if (g_get_monotonic_time() > deadline)
+        g_error("Waited in vain for %s", awaited);
+    if (!g_main_context_iteration(NULL, FALSE))
+        g_usleep(1000);
+}
+
 /* Runs the main loop until `condition` holds, and fails the test if it does not within a minute.
  * It polls, because the condition may be one that another thread or the file system fulfils. */
 #define why_run_until(condition)                                                                   \
-    for (const gint64 deadline = g_get_monotonic_time() + WHY_PATIENCE_US; !(condition);)          \
-        if (g_get_monotonic_time() > deadline)                                                     \
-            g_error("%s: waited in vain for %s", G_STRLOC, #condition);                            \
-        else if (!g_main_context_iteration(NULL, FALSE))                                           \
-    g_usleep(1000)
+    do {                                                                                           \
+        const gint64 deadline = g_get_monotonic_time() + WHY_PATIENCE_US;                          \
+        while (!(condition))                                                                       \
+            why_run_once(deadline, #condition " at " G_STRLOC);                                    \
+    } while (0)

@@ -152,7 +152,7 @@ static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyRu
     self->opening = g_steal_pointer(&load->opening);
     self->watch = g_steal_pointer(&load->watch);
     self->keeper = why_view_keeper_new(self->session, self->opening);
-    if (old)
+    if (old_view)
         carry_over(self, old, old_view);
     g_signal_emit(self, signals[SESSION_REPLACED], 0, self->opening->is_fresh);
     why_workspace_emit_changed(self);

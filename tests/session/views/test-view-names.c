@@ -64,8 +64,10 @@ static void test_waits(void)
 {
     g_autofree char *path =
         g_test_build_filename(G_TEST_DIST, "..", "data", "samples", "example-game.json.zst", NULL);
-    /* The example game waits for its tasks, and on a fence for an earlier frame. */
-    assert_same_in_german(path, (const char *[]){"Waiting for tasks", "Waiting for a fence", NULL});
+    /* The game's threads wait for tasks and for a queue, its queues wait on fences, and its batches
+     * of GPU work have no names. */
+    assert_same_in_german(path, (const char *[]){"Waiting for tasks", "Waiting for the GPU",
+                                                 "Waiting for a fence", "GPU work", NULL});
 }
 
 static void test_older_views(void)
