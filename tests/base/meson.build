@@ -1,1 +1,1 @@
-programs = ['base', 'streams']
+programs = ['base']
