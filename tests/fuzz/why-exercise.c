@@ -91,7 +91,10 @@ static void check_tables(const WhyCapture *capture, const WhyScope *scope)
     why_list_unref(why_log_list(capture, scope, WHY_LOG_VERBOSE, "a", NULL, NULL));
     const WhyTaskFilter filter = capture->slices.len % WHY_TASK_FILTERS;
     g_autoptr(WhyList) tasks = why_tasks_list(capture, scope, filter, "", NULL, NULL);
-    why_list_unref(why_task_list_sort(capture, tasks, WHY_TASK_TOTAL, true, NULL, NULL, NULL));
+    FOR_SOME (i, tasks->items.len) {
+        const WhyTime total = why_task_get_field(capture, tasks->items.at[i], WHY_TASK_TOTAL);
+        g_assert_true(total >= 0 || total == WHY_TIME_NONE);
+    }
     g_autoptr(WhyPassTree) passes = why_pass_tree_new();
     FOR_SOME (i, capture->queues.len)
         g_assert_true(

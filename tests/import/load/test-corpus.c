@@ -16,10 +16,21 @@ static int64_t reported(const WhyCapture *capture, WhyProblem problem)
     return (int64_t)capture->report.entries[problem].count;
 }
 
+/* The greatest sum first, and ties by name. */
+static int compare_sums(const void *first, const void *second, void *capture)
+{
+    const WhyStat *a = first;
+    const WhyStat *b = second;
+    if (a->sum != b->sum)
+        return a->sum > b->sum ? -1 : 1;
+    return strcmp(why_capture_text(capture, a->name), why_capture_text(capture, b->name));
+}
+
 static void check_top_slices(const WhyCapture *capture, JsonArray *expected)
 {
-    g_autoptr(WhyStats) all = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
-    g_autoptr(WhyStats) stats = why_stats_sort(capture, all, WHY_STAT_SUM, true, NULL, NULL);
+    g_autoptr(WhyStats) stats = why_stats_new(capture, &WHY_SCOPE_EVERYTHING, NULL, NULL);
+    g_qsort_with_data(stats->rows.at, (int)stats->rows.len, sizeof(WhyStat), compare_sums,
+                      (void *)capture);
     g_assert_cmpuint(stats->rows.len, >=, json_array_get_length(expected));
     for (unsigned i = 0; i < json_array_get_length(expected); i++) {
         JsonObject *row = json_array_get_object_element(expected, i);
