@@ -1,13 +1,14 @@
 /* The slices and instants by which producers mark their frames.
  *
- * To teach Whylate another marker, add a row to `markers`. For example, a slice "Tick" that begins
- * each frame on a thread whose name ends in "Main":
+ * To teach Whylate another marker, add a row to `markers`. For example, for a slice "Tick" that
+ * begins each frame, on a thread whose name ends in "Main":
  *
  *     {.name = "Tick", .rule = WHY_FRAMES_START_TO_START, .thread = "*Main"},
  *
- * No other code is needed, and WhyKnownMarker (why-frame-search.h) explains the fields. Rows are
- * matched against finished slices, so they hold for JSON, Perfetto, kernel text and every other
- * format. Then add a case to tests/import/producers/test-frame-markers.c, and a row to "Frames" in
+ * No other code is needed. Only `name` is required, and WhyKnownMarker (why-frame-search.h)
+ * explains the other fields. Rows are matched against finished slices, so they hold for JSON,
+ * Perfetto, kernel text and every other format. `whylate-cli table frames FILE` shows the result.
+ * Add a case to tests/import/producers/test-frame-markers.c, and a row to "Frames" in
  * docs/trace-event.md. */
 #include "why-frame-markers.h"
 

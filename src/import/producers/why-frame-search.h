@@ -6,14 +6,14 @@
 
 typedef struct WhyFrameSearch WhyFrameSearch;
 
-/* Only `name` is required. */
+/* A row of the table of markers. Fields that are left out match anything, or do nothing. */
 typedef struct {
     /* The marker's name without its per-instance number: "Frame" matches "Frame 12". It also
      * names the series. */
     const char *name;
     /* The marker's category. It is ignored in a capture that never uses that category. */
     const char *category;
-    /* Whether each marker is a frame, which is the default, or a frame lasts to the next marker. */
+    /* Each marker is a frame, unless this is WHY_FRAMES_START_TO_START: from one to the next. */
     WhyFrameRule rule;
     /* A glob for the name of the marker's track. Of several with frames, the busiest is taken. */
     const char *thread;
@@ -47,6 +47,5 @@ bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *f
 
 static inline bool why_frame_search_has_track(const WhyFrameSearch *search, WhyTrackId track)
 {
-    return search->capture->groups.at[search->capture->tracks.at[track].group].source ==
-           search->source;
+    return why_track_source(search->capture, track) == search->source;
 }

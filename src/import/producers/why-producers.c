@@ -18,6 +18,7 @@ static void annotate_capture(WhyBuilder *builder, WhyCapture *capture)
 
 bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint32_t source)
 {
-    annotate_capture(builder, capture);
+    if (source == 0)
+        annotate_capture(builder, capture);
     return why_frame_markers_add_series(builder, capture, source);
 }

@@ -16,7 +16,7 @@ typedef struct {
     WhyStr name;
     /* The next call with the same correlation, which is another rank's, or WHY_NONE. */
     uint32_t next_rank;
-    /* The stream of its first work, or WHY_NONE if it launches nothing. */
+    /* The stream of the call's first work, or WHY_NONE if it launches nothing. */
     uint32_t stream;
     /* The call's work runs on several streams, as a CUDA graph's branches do. */
     bool branches;
@@ -65,7 +65,7 @@ typedef struct {
     uint32_t device;
     WhyStr name;
     RecordPlace place;
-} Sync;
+} SyncRecord;
 
 typedef struct {
     WhyEvent event;
@@ -103,7 +103,7 @@ struct WhyPytorch {
     WHY_COLUMN(ApiCall) calls;
     WHY_COLUMN(GpuStream) streams;
     WHY_COLUMN(GpuRecord) work;
-    WHY_COLUMN(Sync) syncs;
+    WHY_COLUMN(SyncRecord) syncs;
     WHY_COLUMN(HeldFlow) flows;
     WhyMap stream_of_track;
     WhyMap memory_counters;

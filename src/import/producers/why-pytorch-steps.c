@@ -1,6 +1,5 @@
 /* PyTorch's frames: its profiler steps, as the CPU sees them and as the GPU does. The CPU can run a
- * whole step ahead, so a GPU step lasts from the end of the step before until its own last work
- * ends:
+ * step ahead, so a GPU step lasts from the end of the one before until its own last work ends:
  *
  *     CPU steps   [ 1  ][ 2  ][ 3  ]
  *     GPU work      [ of 1   ][ of 2   ][ of 3   ]

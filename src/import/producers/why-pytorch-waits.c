@@ -93,7 +93,7 @@ static bool add_copy_wait(const WhyPytorch *pytorch, const GpuRecord *work)
 
 /* The correlation of the call that recorded the event serves as the fence's value, since both only
  * rise. A stream that never has work holds nothing up. */
-static bool add_fence(const WhyPytorch *pytorch, const Sync *sync, const ApiCall *call,
+static bool add_fence(const WhyPytorch *pytorch, const SyncRecord *sync, const ApiCall *call,
                       const ApiCall *record)
 {
     return why_map_get(&pytorch->stream_of_track, sync->queue) == WHY_NONE ||
@@ -104,7 +104,7 @@ static bool add_fence(const WhyPytorch *pytorch, const Sync *sync, const ApiCall
                                      sync->event_queue, sync->event));
 }
 
-static bool add_sync(const WhyPytorch *pytorch, Sync sync)
+static bool add_sync(const WhyPytorch *pytorch, SyncRecord sync)
 {
     const WhyGroupId rank = why_pytorch_get_rank(pytorch, sync.place);
     ApiCall *call = why_pytorch_find_call(pytorch, rank, sync.correlation);

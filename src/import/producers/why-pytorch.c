@@ -160,13 +160,14 @@ static bool find_stream(const WhyPytorch *pytorch, const WhyPytorchRecord *recor
 /* A sync record need not lie on the track of its stream: "Stream Sync" has one of its own. */
 static bool gather_sync(WhyPytorch *pytorch, WhyPytorchRecord *record)
 {
-    Sync sync = {.correlation = why_pytorch_number(record->args, WHY_PYTORCH_CORRELATION_ARG),
-                 .event = why_pytorch_number(record->args, "wait_on_cuda_event_record_corr_id"),
-                 .event_queue = WHY_NONE,
-                 .queue = record->thread,
-                 .device = device_of(pytorch, record),
-                 .name = record->name,
-                 .place = {record->process, pytorch->ranks.section}};
+    SyncRecord sync = {.correlation = why_pytorch_number(record->args, WHY_PYTORCH_CORRELATION_ARG),
+                       .event =
+                           why_pytorch_number(record->args, "wait_on_cuda_event_record_corr_id"),
+                       .event_queue = WHY_NONE,
+                       .queue = record->thread,
+                       .device = device_of(pytorch, record),
+                       .name = record->name,
+                       .place = {record->process, pytorch->ranks.section}};
     return find_stream(pytorch, record, "wait_on_stream", &sync.event_queue) &&
            find_stream(pytorch, record, "stream", &sync.queue) && show_on_gpu(pytorch, record) &&
            why_column_push(pytorch->memory, &pytorch->syncs, sync);

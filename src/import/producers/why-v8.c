@@ -65,9 +65,10 @@ struct WhyV8Profiles {
     WhyIndexes lines;
 };
 
-static bool spells(const WhyV8Profiles *v8, WhyStr string, const char *text)
+static inline bool spells(const WhyV8Profiles *v8, WhyStr string, const char *text)
 {
-    return strcmp(why_strings_get(v8->strings, string), text) == 0;
+    const char *own = why_strings_get(v8->strings, string);
+    return *own == *text && strcmp(own, text) == 0;
 }
 
 static uint32_t add_profile(WhyV8Profiles *v8, WhyTrackId thread)

@@ -1,9 +1,9 @@
 /* Most of a JSON load's time goes here, so the usual keys and times are read eight bytes at a time,
- * as words. Anything unusual falls back to the general scanner:
+ * as words. Anything unusual falls back to the general scanner.
  *
- *     "ts":1712.797,    the key is one comparison: the word's first five bytes with "ts":
- *                       the time is two words: 1712 and 797, each made a number by three
- * multiplications */
+ *     "ts": 1712 . 797
+ *     |     |      '-- each run of digits is one word, and three multiplications make it a number
+ *     '-- one comparison of a word's first five bytes */
 #include "why-chrome-event.h"
 
 #include "why-time.h"

@@ -1,12 +1,10 @@
-/* Reads a JSON file on all cores.
+/* Reads a JSON file on all cores. A parser cannot know whether its block begins between two events,
+ * so it guesses that it does. Committing goes in file order, and knows:
  *
- * A worker cannot know whether its block begins between two events, so it parses on the guess that
- * it does. Committing goes in file order, and knows:
- *
- *     block 1            block 2            block 3
- *     | e e e e e       | e e e e half of a|n event e e e e |
- *     parsed: used       parsed: used up    parsed in vain: joined to the `pending`
- *                        to the half        half, and parsed again while committing */
+ *     block 1       block 2                 block 3
+ *     | e e e e     | e e e e  half of an ev|ent e e e e |
+ *     batch used    batch used; the half    batch dropped; joined to `pending`,
+ *                   is kept in `pending`    and parsed again */
 #include "why-chrome-private.h"
 
 #include "why-blocks.h"
@@ -21,7 +19,7 @@ typedef struct {
     /* Where parsing stopped, or NULL if the block was not parsed. */
     const char *parsed_to;
     uint64_t lines;
-} ChromeWorker;
+} ChromeParser;
 
 bool why_chrome_recognize(const uint8_t *head, size_t len)
 {
@@ -30,7 +28,7 @@ bool why_chrome_recognize(const uint8_t *head, size_t len)
         at++;
     if (at == len)
         return len == WHY_STREAM_HEAD_SIZE;
-    /* These begin alike: protobuf, with a line feed and a length; UTF-16, with a NUL next. */
+    /* Protobuf and UTF-16 can begin like this too, but then a control character comes next. */
     const bool text_follows = at + 1 == len || head[at + 1] >= ' ' || g_ascii_isspace(head[at + 1]);
     return (head[at] == '[' || head[at] == '{') && text_follows;
 }
@@ -108,18 +106,18 @@ static const char *advance(WhyChromeReader *reader, const char *at, bool last)
     return at;
 }
 
-static void *new_worker(void *data)
+static void *new_parser(void *data)
 {
     const WhyJson *json = &((WhyChromeReader *)data)->batch.json;
-    ChromeWorker *worker = g_new0(ChromeWorker, 1);
-    if (!why_json_init(&worker->batch.json, json->memory, json->strings, json->kernels))
-        g_clear_pointer(&worker, g_free);
-    return worker;
+    ChromeParser *parser = g_new0(ChromeParser, 1);
+    if (!why_json_init(&parser->batch.json, json->memory, json->strings, json->kernels))
+        g_clear_pointer(&parser, g_free);
+    return parser;
 }
 
 static bool find_cut(void *data, WhyBytes *bytes, size_t *cut)
 {
-    WhyJson *json = &((ChromeWorker *)data)->batch.json;
+    WhyJson *json = &((ChromeParser *)data)->batch.json;
     const char *text = why_json_use(json, bytes);
     const char *event = text ? why_chrome_guess_last_event(json, text) : NULL;
     if (event)
@@ -129,15 +127,15 @@ static bool find_cut(void *data, WhyBytes *bytes, size_t *cut)
 
 static bool parse_block(void *data, WhyBlock *block)
 {
-    ChromeWorker *worker = data;
-    const char *text = why_json_use(&worker->batch.json, &block->text);
+    ChromeParser *parser = data;
+    const char *text = why_json_use(&parser->batch.json, &block->text);
     if (!text)
         return false;
-    worker->lines = worker->batch.json.kernels->count_lines(text, block->text.len);
-    worker->batch.damage = (WhyChromeDamage){0};
-    worker->parsed_to =
-        block->aligned ? why_chrome_parse_list(&worker->batch, text, text, block->last) : NULL;
-    return worker->parsed_to || !block->aligned;
+    parser->lines = parser->batch.json.kernels->count_lines(text, block->text.len);
+    parser->batch.damage = (WhyChromeDamage){0};
+    parser->parsed_to =
+        block->aligned ? why_chrome_parse_list(&parser->batch, text, text, block->last) : NULL;
+    return parser->parsed_to || !block->aligned;
 }
 
 static void remember_last_byte(WhyChromeReader *reader, const WhyBytes *text)
@@ -172,10 +170,10 @@ static void report_early_end(WhyChromeReader *reader, size_t offset)
         report_at_offset(reader, WHY_PROBLEM_UNCLOSED_DOCUMENT, offset);
 }
 
-static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
+static bool commit_block(void *reader_data, void *parser_data, WhyBlock *block)
 {
     WhyChromeReader *reader = reader_data;
-    const ChromeWorker *worker = worker_data;
+    const ChromeParser *parser = parser_data;
     WhyJson *json = &reader->batch.json;
     WhyChromeDamage *damage = &reader->batch.damage;
     remember_last_byte(reader, &block->text);
@@ -188,9 +186,9 @@ static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
     }
 
     const char *at = reader->chunk = why_json_use(json, bytes);
-    if (at && bytes == &block->text && worker->parsed_to && reader->place == PLACE_EVENTS &&
+    if (at && bytes == &block->text && parser->parsed_to && reader->place == PLACE_EVENTS &&
         !damage->seeking)
-        at = commit_batch(reader, &worker->batch, worker->parsed_to);
+        at = commit_batch(reader, &parser->batch, parser->parsed_to);
     at = at ? advance(reader, at, block->last) : NULL;
     if (!at || json->refused_memory)
         return false;
@@ -200,7 +198,7 @@ static bool commit_block(void *reader_data, void *worker_data, WhyBlock *block)
     const size_t used = at - reader->chunk;
     const size_t left = bytes->len - used;
     reader->lines_before += bytes == &block->text && left == 0
-                                ? worker->lines
+                                ? parser->lines
                                 : json->kernels->count_lines(reader->chunk, used);
     reader->chunk_offset += used;
     damage->failed_to -= MIN(damage->failed_to, used);
@@ -233,7 +231,7 @@ static void explain_no_events(const WhyChromeReader *reader, GError **error)
 bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                      GError **error)
 {
-    static const WhyBlockReader class = {new_worker, g_free, find_cut, parse_block, commit_block};
+    static const WhyBlockReader class = {new_parser, g_free, find_cut, parse_block, commit_block};
     const WhyJsonKernels *kernels = why_json_kernels()[options->kernels];
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
     g_autofree WhyChromeReader *reader = g_new0(WhyChromeReader, 1);
@@ -250,9 +248,9 @@ bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
                                           .len = reader->system_trace.len,
                                           .name = WHY_CHROME_SYSTEM_TRACE_KEY,
                                           .joins_others = true};
-    ok = ok && (system_trace.len == 0 || options->find_format("ftrace-text")
-                                             ->read_embedded(builder, &system_trace, options,
-                                                             &reader->committer.event_count));
+    const WhyFormat *ftrace = options->find_format("ftrace-text");
+    ok = ok && (system_trace.len == 0 || ftrace->read_embedded(builder, &system_trace, options,
+                                                               &reader->committer.event_count));
     if (ok && reader->committer.event_count == 0) {
         explain_no_events(reader, error);
         return false;

@@ -74,15 +74,14 @@ bool why_ftrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start
                             const WhyLoadOptions *options, GError **error)
 {
     WhyMemory *memory = why_builder_get_memory(builder);
-    WhyBytes file = {0};
+    WhyBytes *file = why_stream_look_ahead(stream, memory, SIZE_MAX);
     WhyBytes text = {0};
     bool is_whole = false;
-    bool ok = why_ftrace_read_whole(builder, stream, &file);
-    if (ok) {
-        undo_line_breaks(&file, start);
-        ok = unpack(builder, stream, file.at + start, file.len - start, &text, &is_whole);
-    }
-    why_column_clear(memory, &file);
+    if (!file)
+        return false;
+    undo_line_breaks(file, start);
+    bool ok = unpack(builder, stream, file->at + start, file->len - start, &text, &is_whole);
+    why_column_clear(memory, file);
     uint64_t event_count = 0;
     const WhyEmbeddedText trace = {
         .text = (const char *)text.at, .len = text.len, .name = "TRACE", .is_cut = !is_whole};

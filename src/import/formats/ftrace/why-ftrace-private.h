@@ -1,4 +1,4 @@
-/* Kernel text is read in two stages. Workers parse blocks of lines into records, side by side, and
+/* Kernel text is read in two stages. Threads parse blocks of lines into records, side by side, and
  * the committer gives the records to the builder in file order. */
 #pragma once
 
@@ -41,7 +41,7 @@ typedef struct {
 } WhyPerfSwitch;
 
 typedef struct {
-    /* Its time, CPU, current thread and context serve every kind that has a header. */
+    /* The time, CPU, current thread and context here serve every kind that has a header. */
     WhySchedEvent event;
     /* The thread's process and name, as far as the line gives them. */
     int32_t pid;
@@ -69,13 +69,15 @@ typedef struct {
     };
 } WhyFtraceRecord;
 
-/* What one worker makes of one block. */
+/* The records of one block. */
 typedef struct {
     /* Its `refused_memory` stands for the whole batch. */
     WhyInterner text;
     WHY_COLUMN(WhyFtraceRecord) records;
     WhyGpuJobEvents jobs;
     uint32_t line_count;
+    /* As in the committer. */
+    bool is_whole;
 } WhyFtraceBatch;
 
 static inline void why_ftrace_add_record(WhyFtraceBatch *batch, const WhyFtraceRecord *record)
@@ -151,6 +153,8 @@ typedef struct {
     /* For the report; see WhyEmbeddedText. */
     uint64_t lines_before;
     const char *name;
+    /* The text is known not to be cut, even if it does not end with a line break. */
+    bool is_whole;
     /* Added to all times. */
     WhyTime shift;
     uint64_t event_count;
@@ -178,7 +182,5 @@ size_t why_ftrace_find_packed(const uint8_t *head, size_t len);
 bool why_ftrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start,
                             const WhyLoadOptions *options, GError **error);
 
-/* Reads a whole file into memory, to get text out of it. False when cancelled or refused memory. */
-bool why_ftrace_read_whole(WhyBuilder *builder, WhyStream *stream, WhyBytes *file);
 /* Sets an error from what was reported, or else says `otherwise`. */
 void why_ftrace_explain_no_events(WhyBuilder *builder, const char *otherwise, GError **error);

@@ -9,19 +9,7 @@
 
 /* The kernel's events fit in a page. */
 #define MAX_LINE_SIZE ((size_t)64 << 10)
-#define READ_SIZE ((size_t)1 << 20)
 #define CLOCK_SYNC WHY_ATRACE_CLOCK_SYNC_TEXT " parent_ts="
-
-typedef struct {
-    WhyFtraceCommitter committer;
-    /* The text is known not to be cut, even if it does not end with a line break. */
-    bool is_whole;
-} FtraceReader;
-
-typedef struct {
-    WhyFtraceBatch batch;
-    const FtraceReader *reader;
-} FtraceWorker;
 
 typedef enum { DIALECT_NONE, DIALECT_FTRACE, DIALECT_PERF } Dialect;
 
@@ -141,8 +129,7 @@ static void parse_unended_line(WhyFtraceBatch *batch, WhyChars line)
 
 static bool parse_block(void *data, WhyBlock *block)
 {
-    FtraceWorker *worker = data;
-    WhyFtraceBatch *batch = &worker->batch;
+    WhyFtraceBatch *batch = data;
     batch->records.len = batch->jobs.len = batch->text.args.len = 0;
     const bool is_plain = why_is_ascii_without_nul(block->text.at, block->text.len);
     WhyChars text = {(const char *)block->text.at, (const char *)block->text.at + block->text.len};
@@ -155,7 +142,7 @@ static bool parse_block(void *data, WhyBlock *block)
         }
         if (!is_plain)
             mend_encoding(batch, &block->text, line);
-        if (text.at[-1] == '\n' || worker->reader->is_whole)
+        if (text.at[-1] == '\n' || batch->is_whole)
             parse_line(batch, line, WHY_PROBLEM_UNREADABLE_LINE);
         else
             parse_unended_line(batch, line);
@@ -163,7 +150,7 @@ static bool parse_block(void *data, WhyBlock *block)
     return !batch->text.refused_memory;
 }
 
-static bool find_cut(void *worker, WhyBytes *text, size_t *cut)
+static bool find_cut(void *parser, WhyBytes *text, size_t *cut)
 {
     const uint8_t *stop = memrchr(text->at, '\n', text->len);
     *cut = stop ? stop + 1 - text->at : 0;
@@ -172,29 +159,28 @@ static bool find_cut(void *worker, WhyBytes *text, size_t *cut)
     return true;
 }
 
-static void *new_worker(void *data)
+static void *new_parser(void *data)
 {
-    const FtraceReader *reader = data;
-    FtraceWorker *worker = g_new0(FtraceWorker, 1);
-    worker->reader = reader;
-    worker->batch.text.memory = reader->committer.memory;
-    worker->batch.text.strings = why_builder_get_strings(reader->committer.builder);
-    return worker;
+    const WhyFtraceCommitter *committer = data;
+    WhyFtraceBatch *batch = g_new0(WhyFtraceBatch, 1);
+    batch->text.memory = committer->memory;
+    batch->text.strings = why_builder_get_strings(committer->builder);
+    batch->is_whole = committer->is_whole;
+    return batch;
 }
 
-static bool commit_block(void *reader, void *worker, WhyBlock *block)
+static bool commit_block(void *committer, void *batch, WhyBlock *block)
 {
-    return why_ftrace_commit(&((FtraceReader *)reader)->committer,
-                             &((FtraceWorker *)worker)->batch);
+    return why_ftrace_commit(committer, batch);
 }
 
-static bool read_stream(FtraceReader *reader, WhyStream *stream, const WhyLoadOptions *options)
+static bool read_stream(WhyFtraceCommitter *committer, WhyStream *stream,
+                        const WhyLoadOptions *options)
 {
-    static const WhyBlockReader class = {new_worker, g_free, find_cut, parse_block, commit_block};
-    WhyFtraceCommitter *committer = &reader->committer;
+    static const WhyBlockReader class = {new_parser, g_free, find_cut, parse_block, commit_block};
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(committer->builder));
     committer->memory = memory;
-    return why_blocks_read(&class, reader, stream, options->block_size, memory,
+    return why_blocks_read(&class, committer, stream, options->block_size, memory,
                            why_builder_get_cancellable(committer->builder)) &&
            why_ftrace_commit_rest(committer);
 }
@@ -218,23 +204,13 @@ bool why_ftrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
     why_builder_set_one_buffer(builder);
     if (packed > 0)
         return why_ftrace_read_packed(builder, stream, packed, options, error);
-    g_autofree FtraceReader *reader = g_new0(FtraceReader, 1);
-    reader->committer.builder = builder;
-    if (!read_stream(reader, stream, options))
+    g_autofree WhyFtraceCommitter *committer = g_new0(WhyFtraceCommitter, 1);
+    committer->builder = builder;
+    if (!read_stream(committer, stream, options))
         return false;
-    if (reader->committer.event_count == 0)
+    if (committer->event_count == 0)
         why_ftrace_explain_no_events(builder, _("The trace has no events."), error);
-    return reader->committer.event_count > 0;
-}
-
-bool why_ftrace_read_whole(WhyBuilder *builder, WhyStream *stream, WhyBytes *file)
-{
-    for (size_t len = READ_SIZE; len == READ_SIZE; file->len += len) {
-        if (!why_column_reserve(why_builder_get_memory(builder), file, READ_SIZE))
-            return false;
-        len = why_stream_read(stream, file->at + file->len, READ_SIZE);
-    }
-    return !g_cancellable_is_cancelled(why_builder_get_cancellable(builder));
+    return committer->event_count > 0;
 }
 
 /* What to add to the kernel's times to put them on the clock of the trace around them. The program
@@ -260,16 +236,15 @@ bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedText *trace,
     g_autoptr(GInputStream) input =
         g_memory_input_stream_new_from_data(trace->text, (gssize)trace->len, NULL);
     g_autoptr(WhyStream) stream = why_stream_new(input, NULL, why_builder_get_cancellable(builder));
-    g_autofree FtraceReader *reader = g_new0(FtraceReader, 1);
-    WhyFtraceCommitter *committer = &reader->committer;
-    reader->is_whole = !trace->is_cut;
+    g_autofree WhyFtraceCommitter *committer = g_new0(WhyFtraceCommitter, 1);
+    committer->is_whole = !trace->is_cut;
     committer->builder = builder;
     committer->lines_before = trace->lines_before;
     committer->name = trace->name;
     if (trace->joins_others)
         committer->shift = find_shift((WhyChars){trace->text, trace->text + trace->len});
     const bool ok = (!trace->joins_others || why_builder_take_threads_as_tids(builder)) &&
-                    read_stream(reader, stream, options);
+                    read_stream(committer, stream, options);
     *event_count += committer->event_count;
     return ok;
 }

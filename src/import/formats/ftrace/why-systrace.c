@@ -10,7 +10,7 @@
 #define OLD_OPENER "var linuxPerfData = \"\\"
 #define NEW_OPENER "<script class=\"trace-data\" type=\"application/text\">"
 #define NEW_CLOSER "</script>"
-/* Marks the part that holds only clock notes, on the clock of the machine that ran systrace. */
+/* Marks the part that holds only clock syncs, on the clock of the machine that ran systrace. */
 #define CONTROLLER_CLOCK "\"clock-domain\": \"SYSTRACE\""
 
 typedef struct {
@@ -147,8 +147,11 @@ bool why_systrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOpti
 {
     SystracePage page = {
         .builder = builder, .options = options, .json = options->find_format("chrome-json")};
-    WhyBytes file = {0};
-    bool ok = why_ftrace_read_whole(builder, stream, &file) && find_parts(&page, &file);
+    WhyMemory *memory = why_builder_get_memory(builder);
+    WhyBytes *file = why_stream_look_ahead(stream, memory, SIZE_MAX);
+    if (!file)
+        return false;
+    bool ok = find_parts(&page, file);
     /* JSON first, so that the kernel's threads can be matched with its own. */
     for (size_t i = 0; ok && i < page.parts.len; i++)
         ok = !is_json(&page, &page.parts.at[i]) || read_json(&page, &page.parts.at[i]);
@@ -156,8 +159,8 @@ bool why_systrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOpti
         ok = is_json(&page, &page.parts.at[i]) || read_text(&page, &page.parts.at[i]);
     if (ok && page.parts.len > 0 && page.parts.at[page.parts.len - 1].is_cut)
         report_part(&page, &page.parts.at[page.parts.len - 1], WHY_PROBLEM_UNCLOSED_BLOCK);
-    why_column_clear(why_builder_get_memory(builder), &file);
-    why_column_clear(why_builder_get_memory(builder), &page.parts);
+    why_column_clear(memory, file);
+    why_column_clear(memory, &page.parts);
     if (!ok || page.has_json || page.event_count > 0)
         return ok;
     why_ftrace_explain_no_events(

@@ -7,67 +7,63 @@
 
 #include <glib/gi18n-lib.h>
 
-/* The fields of FtraceEvent that are not in the tables below, or need more than those say. */
+/* The fields of FtraceEvent that are not in the tables below. */
 typedef enum {
     PRINT = 3,
-    SCHED_SWITCH = 4,
     CPU_FREQUENCY = 11,
     CPU_IDLE = 13,
     BINDER_TRANSACTION = 50,
     BINDER_RECEIVED = 51,
-    TASK_NEWTASK = 235,
     TASK_RENAME = 236,
     GPU_FREQUENCY = 332,
 } KernelEventField;
 
-/* A scheduler's event: its field of FtraceEvent, and which of its own fields hold the members of a
- * WhySchedEvent. A `symbol` is a name that the recorder looked up for a kernel address. */
+/* Which fields of a scheduler's event hold the members of a WhySchedEvent; 0 for none. A `symbol`
+ * is a name that the recorder looked up. The table's index is the field of FtraceEvent. */
 typedef struct {
-    uint32_t event;
     WhySchedKind kind;
     WhySchedContext context;
     uint8_t tid, name, symbol, number;
 } SchedLayout;
 
 static const SchedLayout sched_layouts[] = {
-    {SCHED_SWITCH, WHY_SCHED_SWITCH, .tid = 6, .name = 5, .number = 4},
-    {20, WHY_SCHED_WAKING, .tid = 2, .name = 1},
-    {17, WHY_SCHED_WAKEUP, .tid = 2, .name = 1},
-    {114, WHY_SCHED_WAKEUP_NEW, .tid = 2, .name = 1},
-    {238, WHY_SCHED_EXIT, .tid = 2, .name = 1},
-    {TASK_NEWTASK, WHY_SCHED_FORK, .tid = 1, .name = 2},
-    {18, WHY_SCHED_BLOCKED_REASON, .tid = 1, .symbol = 2, .number = 3},
-    {21, WHY_SCHED_ENTER, WHY_CONTEXT_IPI, .name = 2, .number = 1},
-    {22, WHY_SCHED_LEAVE, WHY_CONTEXT_IPI, .name = 2, .number = 1},
-    {24, WHY_SCHED_ENTER, WHY_CONTEXT_SOFTIRQ, .name = 2, .number = 1},
-    {25, WHY_SCHED_LEAVE, WHY_CONTEXT_SOFTIRQ, .name = 2, .number = 1},
-    {36, WHY_SCHED_ENTER, WHY_CONTEXT_IRQ, .name = 2, .number = 1},
-    {37, WHY_SCHED_LEAVE, WHY_CONTEXT_IRQ, .name = 2, .number = 1},
-    {553, WHY_SCHED_ENTER, WHY_CONTEXT_HRTIMER, .symbol = 3},
-    {554, WHY_SCHED_LEAVE, .context = WHY_CONTEXT_HRTIMER},
-    {559, WHY_SCHED_ENTER, .context = WHY_CONTEXT_TICK},
-    {560, WHY_SCHED_LEAVE, .context = WHY_CONTEXT_TICK},
+    [4] = {WHY_SCHED_SWITCH, .tid = 6, .name = 5, .number = 4},
+    [20] = {WHY_SCHED_WAKING, .tid = 2, .name = 1},
+    [17] = {WHY_SCHED_WAKEUP, .tid = 2, .name = 1},
+    [114] = {WHY_SCHED_WAKEUP_NEW, .tid = 2, .name = 1},
+    [238] = {WHY_SCHED_EXIT, .tid = 2, .name = 1},
+    [235] = {WHY_SCHED_FORK, .tid = 1, .name = 2},
+    [18] = {WHY_SCHED_BLOCKED_REASON, .tid = 1, .symbol = 2, .number = 3},
+    [21] = {WHY_SCHED_ENTER, WHY_CONTEXT_IPI, .name = 2, .number = 1},
+    [22] = {WHY_SCHED_LEAVE, WHY_CONTEXT_IPI, .name = 2, .number = 1},
+    [24] = {WHY_SCHED_ENTER, WHY_CONTEXT_SOFTIRQ, .name = 2, .number = 1},
+    [25] = {WHY_SCHED_LEAVE, WHY_CONTEXT_SOFTIRQ, .name = 2, .number = 1},
+    [36] = {WHY_SCHED_ENTER, WHY_CONTEXT_IRQ, .name = 2, .number = 1},
+    [37] = {WHY_SCHED_LEAVE, WHY_CONTEXT_IRQ, .name = 2, .number = 1},
+    [553] = {WHY_SCHED_ENTER, WHY_CONTEXT_HRTIMER, .symbol = 3},
+    [554] = {WHY_SCHED_LEAVE, .context = WHY_CONTEXT_HRTIMER},
+    [559] = {WHY_SCHED_ENTER, .context = WHY_CONTEXT_TICK},
+    [560] = {WHY_SCHED_LEAVE, .context = WHY_CONTEXT_TICK},
 };
 
 /* The same for a WhyGpuJobEvent. A fence is two fields: its context and its number. */
 typedef struct {
-    uint32_t event;
     WhyGpuJobStage stage;
     WhyGpuJobFamily family;
     uint8_t fence[2], awaited[2], id, ring, device;
 } JobLayout;
 
 static const JobLayout job_layouts[] = {
-    {409, WHY_GPU_JOB_VBLANK, .id = 1},
-    {411, WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 2}, .id = 4, .ring = 6},
-    {412, WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 2}, .id = 4,
-     .ring = 6},
-    {413, WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 1}},
-    {591, WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM, .fence = {1, 2}, .awaited = {3, 4}},
-    {592, WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM, .fence = {1, 2}},
-    {593, WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM, .fence = {5, 6}, .ring = 1, .device = 4},
-    {594, WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM, .fence = {5, 6}, .ring = 1, .device = 4},
-    {595, WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM, .fence = {1, 2}, .awaited = {3, 4}},
+    [409] = {WHY_GPU_JOB_VBLANK, WHY_GPU_JOBS_DRM, .id = 1},
+    [411] = {WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 2}, .id = 4, .ring = 6},
+    [412] = {WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 2}, .id = 4,
+             .ring = 6},
+    [413] = {WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM_BY_ADDRESS, .fence = {0, 1}},
+    [591] = {WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM, .fence = {1, 2}, .awaited = {3, 4}},
+    [592] = {WHY_GPU_JOB_DONE, WHY_GPU_JOBS_DRM, .fence = {1, 2}},
+    [593] = {WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_DRM, .fence = {5, 6}, .ring = 1, .device = 4},
+    [594] = {WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_DRM, .fence = {5, 6}, .ring = 1, .device = 4},
+    [595] = {WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM, .fence = {1, 2}, .awaited = {3, 4}},
 };
 
 WhyPerfettoKernel *why_perfetto_kernel_new(WhyPerfettoReader *reader)
@@ -167,12 +163,12 @@ static void add_sched_event(WhyPerfettoReader *reader, const SchedLayout *layout
                                                         why_message_number(fields, layout->symbol))
                                  : why_perfetto_text(reader, fields, layout->name);
     event->name = event->name == WHY_NONE ? WHY_STR_EMPTY : event->name;
-    if (layout->event == SCHED_SWITCH) {
+    if (layout->kind == WHY_SCHED_SWITCH) {
         reader->sequence->has_switches = true;
         event->current = why_message_int32(fields, PREV_TID);
         /* Only a suggestion, so that names do not depend on whether switches are compact. */
         why_perfetto_suggest_name(reader, event->current, why_message_bytes(fields, PREV_NAME));
-    } else if (layout->event == TASK_NEWTASK) {
+    } else if (layout->kind == WHY_SCHED_FORK) {
         const bool is_thread = why_message_number(fields, CLONE_FLAGS) & CLONES_THREAD;
         why_perfetto_set_process_of_tid(
             reader, event->tid,
@@ -203,25 +199,6 @@ static void add_job_event(WhyPerfettoReader *reader, const JobLayout *layout,
     why_perfetto_push(reader, &reader->kernel->jobs, job);
 }
 
-/* False if neither table has the event. */
-static bool add_by_layout(WhyPerfettoReader *reader, uint32_t number, WhySchedEvent *event,
-                          const WhyMessage *fields)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(sched_layouts); i++) {
-        if (sched_layouts[i].event == number) {
-            add_sched_event(reader, &sched_layouts[i], event, fields);
-            return true;
-        }
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(job_layouts); i++) {
-        if (job_layouts[i].event == number) {
-            add_job_event(reader, &job_layouts[i], event, fields);
-            return true;
-        }
-    }
-    return false;
-}
-
 void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *event,
                                     const WhyWireField *payload)
 {
@@ -229,7 +206,14 @@ void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *ev
     const KernelEventField kind = (KernelEventField)payload->number;
     WhyMessage fields;
     why_perfetto_decode(reader, &fields, payload->bytes);
-    if (kind == PRINT)
+    /* A row that is all zeroes, as row 0 is, stands for an event that is not in its table. */
+    const SchedLayout *sched = &sched_layouts[kind < G_N_ELEMENTS(sched_layouts) ? kind : 0];
+    const JobLayout *job = &job_layouts[kind < G_N_ELEMENTS(job_layouts) ? kind : 0];
+    if (sched->tid || sched->context != WHY_CONTEXT_NONE)
+        add_sched_event(reader, sched, event, &fields);
+    else if (job->id || job->fence[1])
+        add_job_event(reader, job, event, &fields);
+    else if (kind == PRINT)
         add_marker(reader, event, why_message_bytes(&fields, PRINTED));
     else if (kind == CPU_FREQUENCY || kind == CPU_IDLE || kind == GPU_FREQUENCY)
         add_power_state(reader, kind, event->time, &fields);
@@ -238,7 +222,7 @@ void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *ev
     else if (kind == TASK_RENAME)
         why_perfetto_suggest_name(reader, why_message_int32(&fields, RENAMED),
                                   why_message_bytes(&fields, NEW_NAME));
-    else if (!add_by_layout(reader, payload->number, event, &fields))
+    else
         why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_KERNEL_EVENT, payload->number);
 }
 

@@ -2,7 +2,7 @@
  * byte is tried as a start, until one begins a plausible packet that the tag of another follows:
  *
  *     | 0a len fields | 0a len fie~~~~~~ 0a ~~~ | 0a len fields | 0a ...
- *                       '--- skipped, reported --' '- reading goes on */
+ *       read            skipped and reported      read */
 #include "why-perfetto-packets.h"
 
 #include "why-text.h"

@@ -2,8 +2,8 @@
  * times build on earlier packets of their sequence. A descriptor or a symbol may come after its
  * use, so most events are staged, and the second pass commits them:
  *
- *     stream -> packets -> sequence state, clocks -> read_payload() -> staged -> finishers[] ->
- * builder */
+ *     1   stream -> packets -> sequence state and clocks -> read_payload() -> staged
+ *     2   staged -> finishers[] -> builder */
 #include "why-perfetto.h"
 
 #include "why-chromium.h"
@@ -67,6 +67,14 @@ static void read_statistics(WhyPerfettoReader *reader, WhyWire wire)
     }
 }
 
+/* Such packets are passed over without a report, as they hold nothing that was recorded. */
+static bool is_about_recording(uint32_t kind)
+{
+    return kind == TRACE_CONFIG || kind == FTRACE_STATS || kind == SYNC_MARKER ||
+           kind == SYSTEM_INFO || kind == CHROME_METADATA || kind == SERVICE_EVENT ||
+           kind == TRACE_UUID;
+}
+
 static inline void read_payload(WhyPerfettoReader *reader, const WhyWireField *payload)
 {
     static void (*const readers[])(WhyPerfettoReader *, WhyWire) = {
@@ -87,15 +95,11 @@ static inline void read_payload(WhyPerfettoReader *reader, const WhyWireField *p
         [FRAME_EVENT] = why_perfetto_read_frame_event,
     };
     const uint32_t kind = payload->number;
-    const bool is_about_recording = kind == TRACE_CONFIG || kind == FTRACE_STATS ||
-                                    kind == SYNC_MARKER || kind == SYSTEM_INFO ||
-                                    kind == CHROME_METADATA || kind == SERVICE_EVENT ||
-                                    kind == TRACE_UUID;
     if (kind < G_N_ELEMENTS(readers) && readers[kind])
         readers[kind](reader, payload->bytes);
     else if (kind == PROCESS_DESCRIPTOR)
         why_perfetto_read_process(reader, payload->bytes);
-    else if (kind != 0 && !is_about_recording)
+    else if (kind != 0 && !is_about_recording(kind))
         why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_PACKET, kind);
 }
 
@@ -286,7 +290,7 @@ bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOpti
     for (size_t i = 0; i < G_N_ELEMENTS(finishers) && !reader.failed && reader.event_count > 0; i++)
         finishers[i](&reader);
     if (!reader.failed && reader.event_count == 0 &&
-        !why_format_blame(why_builder_get_report(builder), problems, G_N_ELEMENTS(problems), error))
+        !why_format_blame(reader.report, problems, G_N_ELEMENTS(problems), error))
         g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
                             _("The trace has no events."));
     return !reader.failed && reader.event_count > 0;
