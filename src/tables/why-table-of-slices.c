@@ -152,7 +152,7 @@ WhyTableRows *why_stat_rows_new(const WhyCapture *capture, const WhyScope *scope
         return NULL;
     return why_table_rows_new((WhyTableRows){&why_stats_table, capture, WHY_RECORDS(stats->rows),
                                              .source = stats,
-                                             .free_source = (GDestroyNotify)why_stats_unref});
+                                             .free_source = (GDestroyNotify)why_stats_free});
 }
 
 /* Edges: first the capture's, and then the relations of its tasks. */

@@ -52,7 +52,7 @@ static WhyCell get_size(const WhyTableRow *row)
 /* The variant is a WhyTaskField. */
 static WhyCell get_time_spent(const WhyTableRow *row)
 {
-    return why_cell_value(why_task_get_field(row->capture, row->index, (unsigned)row->variant));
+    return why_cell_value(why_task_get_field(row->capture, row->index, (WhyTaskField)row->variant));
 }
 
 static WhyCell get_slack(const WhyTableRow *row)

@@ -78,8 +78,7 @@ typedef struct {
     const WhyTableColumn *ties;
 } RowSort;
 
-static int64_t get_sort_key(const WhyCapture *capture, uint32_t index, unsigned field,
-                            const void *data)
+static int64_t get_sort_key(const WhyCapture *capture, uint32_t index, const void *data)
 {
     const RowSort *sort = data;
     const WhyTableColumn *column = sort->order.column;

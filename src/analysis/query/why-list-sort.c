@@ -69,9 +69,11 @@ static uint32_t *rank_labels(WhyMemory *memory, const WhyCapture *capture)
 static int64_t key_of(const Sorting *sorting, uint32_t row)
 {
     const WhyListOrder *order = &sorting->order;
-    int64_t key = order->key(sorting->capture, row, order->field, order->data);
+    int64_t key = order->key(sorting->capture, row, order->data);
+    if (key == WHY_TIME_NONE)
+        return INT64_MAX;
     key = sorting->label_ranks ? sorting->label_ranks[key] : key;
-    return key == WHY_TIME_NONE ? INT64_MAX : order->descending ? -key : key;
+    return order->descending ? -key : key;
 }
 
 static Rank rank_at(const Sorting *sorting, size_t place)

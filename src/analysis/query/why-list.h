@@ -21,12 +21,10 @@ WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,
                          GCancellable *cancellable, GError **error);
 
 /* What to order a row by. WHY_TIME_NONE puts it last. Several threads call it at once. */
-typedef int64_t (*WhyListKey)(const WhyCapture *capture, uint32_t row, unsigned field,
-                              const void *data);
+typedef int64_t (*WhyListKey)(const WhyCapture *capture, uint32_t row, const void *data);
 
 typedef struct {
     WhyListKey key;
-    unsigned field;
     /* The key is a WhyLabelId, and the rows are ordered by that label's name. */
     bool by_name;
     bool descending;

@@ -11,7 +11,7 @@
  *   dur>2ms             also <, >= and <=; only finished slices have a duration */
 #pragma once
 
-#include "why-slice-list.h"
+#include "why-list.h"
 
 /* The matches in ascending order. A query that makes no sense gets a WHY_ERROR_USAGE. */
 WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *cancellable,

@@ -270,48 +270,20 @@ static bool measure_rows(Tally *tally)
            why_parallel_run(why_parallel_width(), stats->rows.len, measure_row, tally, cancellable);
 }
 
-int64_t why_stat_get(const WhyStat *stat, WhyStatField field)
+static bool has_greater_total(const WhyStat *a, const WhyStat *b, const void *capture)
 {
-    const int64_t values[] = {
-        [WHY_STAT_COUNT] = stat->count,   [WHY_STAT_TOTAL] = stat->total,
-        [WHY_STAT_SELF] = stat->self,     [WHY_STAT_MEAN] = stat->mean,
-        [WHY_STAT_MEDIAN] = stat->median, [WHY_STAT_P95] = stat->p95,
-        [WHY_STAT_MAX] = stat->max,       [WHY_STAT_SUM] = stat->sum,
-    };
-    return values[field];
+    return a->total != b->total
+               ? a->total > b->total
+               : strcmp(why_capture_text(capture, a->name), why_capture_text(capture, b->name)) < 0;
 }
 
-typedef struct {
-    const WhyCapture *capture;
-    WhyStatField field;
-    bool descending;
-} Order;
-
-static bool listed_earlier(const WhyStat *a, const WhyStat *b, const void *context)
-{
-    const Order *order = context;
-    const int64_t first = why_stat_get(a, order->field);
-    const int64_t second = why_stat_get(b, order->field);
-    if (first != second)
-        return order->descending ? first > second : first < second;
-    const int by_name = strcmp(why_capture_text(order->capture, a->name),
-                               why_capture_text(order->capture, b->name));
-    return order->field == WHY_STAT_NAME && order->descending ? by_name > 0 : by_name < 0;
-}
-
-WHY_DEFINE_SORT(sort_rows, WhyStat, listed_earlier)
-
-static WhyStats *new_empty(void)
-{
-    WhyStats *stats = g_atomic_rc_box_new0(WhyStats);
-    stats->memory = why_memory_new(0);
-    return stats;
-}
+WHY_DEFINE_SORT(sort_rows, WhyStat, has_greater_total)
 
 WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCancellable *cancellable,
                         GError **error)
 {
-    g_autoptr(WhyStats) stats = new_empty();
+    g_autoptr(WhyStats) stats = g_new0(WhyStats, 1);
+    stats->memory = why_memory_new(0);
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     Tally tally = {.capture = capture,
                    .scope = scope,
@@ -322,42 +294,16 @@ WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCance
                        why_memory_array(scratch, uint32_t, why_strings_count(capture->strings))};
     if (tally.row_of_name && why_column_reserve(scratch, &tally.outermost, 1) &&
         add_tracks(&tally) && measure_rows(&tally) &&
-        sort_rows(scratch, stats->rows.at, stats->rows.len,
-                  &(Order){capture, WHY_STAT_TOTAL, true}))
+        sort_rows(scratch, stats->rows.at, stats->rows.len, capture))
         return g_steal_pointer(&stats);
     why_memory_explain_failure(scratch, cancellable, error);
     return NULL;
 }
 
-WhyStats *why_stats_sort(const WhyCapture *capture, const WhyStats *stats, WhyStatField field,
-                         bool descending, GCancellable *cancellable, GError **error)
+void why_stats_free(WhyStats *stats)
 {
-    g_autoptr(WhyStats) sorted = new_empty();
-    g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    sorted->unfinished = stats->unfinished;
-    bool ok = true;
-    for (size_t i = 0; ok && i < stats->rows.len; i++)
-        ok = why_column_push(sorted->memory, &sorted->rows, stats->rows.at[i]);
-    if (ok &&
-        sort_rows(scratch, sorted->rows.at, sorted->rows.len, &(Order){capture, field, descending}))
-        return g_steal_pointer(&sorted);
-    why_memory_explain_failure(scratch, cancellable, error);
-    return NULL;
-}
-
-WhyStats *why_stats_ref(WhyStats *stats)
-{
-    return g_atomic_rc_box_acquire(stats);
-}
-
-static void clear_stats(void *data)
-{
-    why_memory_free(((WhyStats *)data)->memory);
-}
-
-void why_stats_unref(WhyStats *stats)
-{
-    g_atomic_rc_box_release_full(stats, clear_stats);
+    why_memory_free(stats->memory);
+    g_free(stats);
 }
 
 typedef struct {

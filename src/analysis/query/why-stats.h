@@ -2,8 +2,8 @@
  * the scope's range counts with the part inside it. */
 #pragma once
 
+#include "why-list.h"
 #include "why-scope.h"
-#include "why-slice-list.h"
 
 typedef struct {
     WhyStr name;
@@ -20,35 +20,16 @@ typedef struct {
 
 typedef struct {
     WhyMemory *memory;
-    /* The greatest total first. */
+    /* The greatest total first, and ties by name. */
     WHY_COLUMN(WhyStat) rows;
-    /* How many were left out for having no end. */
+    /* How many slices were left out for having no end. */
     uint64_t unfinished;
 } WhyStats;
 
-typedef enum {
-    WHY_STAT_NAME,
-    WHY_STAT_COUNT,
-    WHY_STAT_TOTAL,
-    WHY_STAT_SELF,
-    WHY_STAT_MEAN,
-    WHY_STAT_MEDIAN,
-    WHY_STAT_P95,
-    WHY_STAT_MAX,
-    WHY_STAT_SUM,
-} WhyStatField;
-
 WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCancellable *cancellable,
                         GError **error);
-/* A copy in another order. Ties go by name. */
-WhyStats *why_stats_sort(const WhyCapture *capture, const WhyStats *stats, WhyStatField field,
-                         bool descending, GCancellable *cancellable, GError **error);
-WhyStats *why_stats_ref(WhyStats *stats);
-void why_stats_unref(WhyStats *stats);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStats, why_stats_unref)
-
-/* Any field but the name. */
-int64_t why_stat_get(const WhyStat *stat, WhyStatField field);
+void why_stats_free(WhyStats *stats);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStats, why_stats_free)
 
 /* The slices behind one row, in ascending order. */
 WhyList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope, WhyStr name,

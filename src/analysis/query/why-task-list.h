@@ -3,29 +3,21 @@
 
 #include "why-list.h"
 #include "why-scope.h"
-#include "why-slack-table.h"
 
+/* A task's time in one state, by the number of the stamp that begins it; or from its launch to its
+ * release. */
 typedef enum {
-    WHY_TASK_NAME,
-    WHY_TASK_TRACK,
-    WHY_TASK_LAUNCH,
-    /* The time in each state from launched to completed. */
-    WHY_TASK_WAITING,
-    WHY_TASK_QUEUED,
-    WHY_TASK_RUNNING,
-    WHY_TASK_NESTED,
+    WHY_TASK_WAITING = WHY_LAUNCHED,
+    WHY_TASK_QUEUED = WHY_SCHEDULED,
+    WHY_TASK_RUNNING = WHY_STARTED,
+    WHY_TASK_NESTED = WHY_FINISHED,
     WHY_TASK_TOTAL,
-    /* Only for sorting. */
-    WHY_TASK_SLACK,
 } WhyTaskField;
 
-/* A label, track or time. WHY_TIME_NONE where the task has none, or is still in that state. */
-int64_t why_task_get_field(const WhyCapture *capture, WhyTaskId task, unsigned field);
+/* WHY_TIME_NONE if either stamp is missing, as when the task is still in that state. */
+WhyTime why_task_get_field(const WhyCapture *capture, WhyTaskId task, WhyTaskField field);
 
 /* The scope's tasks that pass a filter over its range, and whose name contains `text` or whose id
  * is that. */
 WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTaskFilter filter,
                         const char *text, GCancellable *cancellable, GError **error);
-WhyList *why_task_list_sort(const WhyCapture *capture, const WhyList *list, WhyTaskField field,
-                            bool descending, const WhySlack *slack, GCancellable *cancellable,
-                            GError **error);

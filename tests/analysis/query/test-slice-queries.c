@@ -31,10 +31,10 @@ static char *dup_stats(const WhyCapture *capture, const WhyStats *stats)
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < stats->rows.len; i++) {
         const WhyStat *row = &stats->rows.at[i];
-        g_string_append_printf(text, "%s %u", why_capture_text(capture, row->name), row->count);
-        for (WhyStatField field = WHY_STAT_TOTAL; field <= WHY_STAT_MAX; field++)
-            g_string_append_printf(text, " %d", (int)(why_stat_get(row, field) / 1000));
-        g_string_append_c(text, '\n');
+        g_string_append_printf(
+            text, "%s %u %g %g %g %g %g %g\n", why_capture_text(capture, row->name), row->count,
+            why_test_us(row->total), why_test_us(row->self), why_test_us(row->mean),
+            why_test_us(row->median), why_test_us(row->p95), why_test_us(row->max));
     }
     return g_string_free(text, FALSE);
 }
@@ -58,9 +58,6 @@ static void test_stats(void)
                     "task 2 110 70 55 10 100 100\nrun 1 50 49 50 50 50 50\nload 2 40 40 20 10 30 "
                     "30\nGröße 1 1 1 1 1 1 1\n");
     g_assert_cmpuint(whole->unfinished, ==, 1);
-    g_autoptr(WhyStats) by_median =
-        why_stats_sort(capture, whole, WHY_STAT_MEDIAN, false, NULL, NULL);
-    g_assert_cmpstr(why_capture_text(capture, by_median->rows.at[1].name), ==, "load");
 
     /* The second load only touches this range, and the first reaches out of it. */
     g_autoptr(GBytes) main_only = g_bytes_new((bool[]){true, false, true}, 3);
@@ -149,16 +146,10 @@ static void test_search(void)
     g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
-static void test_sorting_and_histogram(void)
+static void test_histogram(void)
 {
     g_autoptr(WhyCapture) capture = why_test_load(trace);
     g_autoptr(WhyList) found = why_search(capture, "dur>=30us", NULL, NULL);
-    g_autoptr(WhyList) by_self =
-        why_slice_list_sort(capture, found, WHY_BY_SELF_TIME, true, NULL, NULL);
-    g_autoptr(WhyList) by_name =
-        why_slice_list_sort(capture, found, WHY_BY_NAME, false, NULL, NULL);
-    why_assert_text(dup_list(capture, by_self), "task@0 run@30 load@10");
-    why_assert_text(dup_list(capture, by_name), "load@10 run@30 task@0");
 
     /* ln(50 / 30) / ln(100 / 30) of 40 bins is 16.97. */
     const WhyHistogram histogram = why_histogram_make(capture, found);
@@ -167,10 +158,30 @@ static void test_sorting_and_histogram(void)
     g_assert_cmpuint(histogram.examples[16], ==, why_test_find(capture, "run"));
 }
 
-/* Few keys, so that ties run across buckets. */
-static int64_t scramble(const WhyCapture *capture, uint32_t row, unsigned keys, const void *data)
+static int64_t label_of_load_or_run(const WhyCapture *capture, uint32_t slice, const void *data)
 {
-    return row % 11 == 0 ? WHY_TIME_NONE : (int64_t)(row * 2654435761U % keys);
+    return strcmp(why_slice_name(capture, slice), "task") == 0 ? WHY_TIME_NONE
+                                                               : capture->slices.label[slice];
+}
+
+/* A row without a key comes last in either direction. */
+static void test_sort_by_name(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(trace);
+    g_autoptr(WhyList) found = why_search(capture, "dur>=30us", NULL, NULL);
+    for (int descending = 0; descending < 2; descending++) {
+        const WhyListOrder order = {label_of_load_or_run, .by_name = true,
+                                    .descending = descending};
+        g_autoptr(WhyList) sorted = why_list_sort(capture, found, order, NULL, NULL);
+        why_assert_text(dup_list(capture, sorted),
+                        descending ? "run@30 load@10 task@0" : "load@10 run@30 task@0");
+    }
+}
+
+/* Few keys, so that ties run across buckets. */
+static int64_t scramble(const WhyCapture *capture, uint32_t row, const void *keys)
+{
+    return row % 11 == 0 ? WHY_TIME_NONE : (int64_t)(row * 2654435761U % *(const unsigned *)keys);
 }
 
 static void test_long_list(void)
@@ -181,11 +192,11 @@ static void test_long_list(void)
         g_assert_true(why_column_push(list->memory, &list->items, row));
     for (unsigned keys = 1; keys < LEN; keys *= 40) {
         g_autoptr(WhyList) sorted = why_list_sort(
-            NULL, list, (WhyListOrder){scramble, keys, .descending = true}, NULL, NULL);
+            NULL, list, (WhyListOrder){scramble, .descending = true, .data = &keys}, NULL, NULL);
         g_assert_cmpuint(sorted->items.len, ==, LEN);
         for (const uint32_t *row = sorted->items.at + 1; row < sorted->items.at + LEN; row++) {
-            const int64_t before = scramble(NULL, row[-1], keys, NULL);
-            const int64_t after = scramble(NULL, *row, keys, NULL);
+            const int64_t before = scramble(NULL, row[-1], &keys);
+            const int64_t after = scramble(NULL, *row, &keys);
             g_assert_true(*row < LEN && (before > after || (before == after && row[-1] < *row)));
         }
     }
@@ -221,7 +232,8 @@ int main(int argc, char **argv)
     g_test_add_func("/slice-queries/stats", test_stats);
     g_test_add_func("/slice-queries/stats-count-once", test_stats_count_once);
     g_test_add_func("/slice-queries/search", test_search);
-    g_test_add_func("/slice-queries/sorting-and-histogram", test_sorting_and_histogram);
+    g_test_add_func("/slice-queries/histogram", test_histogram);
+    g_test_add_func("/slice-queries/sort-by-name", test_sort_by_name);
     g_test_add_func("/slice-queries/long-list", test_long_list);
     g_test_add_func("/slice-queries/related-flows", test_related_flows);
     return g_test_run();

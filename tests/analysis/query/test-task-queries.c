@@ -142,22 +142,17 @@ static void test_task_list(void)
     why_assert_text(
         dup_listed(capture, why_tasks_list(capture, &all, WHY_TASKS_ALIVE, "Z", NULL, NULL)), "Z");
 
-    static const struct {
-        WhyTaskField field;
-        bool descending;
-        const char *ids;
-    } orders[] = {
-        {WHY_TASK_NAME, false, "A B C N Never Z"},  {WHY_TASK_TRACK, false, "Z A C B N Never"},
-        {WHY_TASK_LAUNCH, true, "Never N C B A Z"}, {WHY_TASK_WAITING, true, "C A B N Z Never"},
-        {WHY_TASK_QUEUED, true, "B A C N Z Never"}, {WHY_TASK_RUNNING, false, "A C B N Z Never"},
-        {WHY_TASK_NESTED, true, "C A B N Z Never"}, {WHY_TASK_TOTAL, false, "A N B C Z Never"},
-    };
-    g_autoptr(WhyList) list = why_tasks_list(capture, &all, WHY_TASKS_ALIVE, "", NULL, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
-        why_assert_text(
-            dup_listed(capture, why_task_list_sort(capture, list, orders[i].field,
-                                                   orders[i].descending, NULL, NULL, NULL)),
-            orders[i].ids);
+    /* C is launched at 3, scheduled at 20, started at 22, finished at 30 and completed at 41. */
+    static const int times[] = {[WHY_TASK_WAITING] = 17,
+                                [WHY_TASK_QUEUED] = 2,
+                                [WHY_TASK_RUNNING] = 8,
+                                [WHY_TASK_NESTED] = 11,
+                                [WHY_TASK_TOTAL] = 38};
+    for (WhyTaskField field = WHY_TASK_WAITING; field <= WHY_TASK_TOTAL; field++)
+        g_assert_cmpint(why_task_get_field(capture, why_test_task(capture, "C"), field), ==,
+                        US(times[field]));
+    g_assert_cmpint(why_task_get_field(capture, why_test_task(capture, "Never"), WHY_TASK_TOTAL),
+                    ==, WHY_TIME_NONE);
 }
 
 /* Trace Event JSON has no log. */
