@@ -18,7 +18,7 @@ typedef enum {
 } WhyVerdict;
 
 typedef struct {
-    /* Not made printable. */
+    /* The name as in the captures, not made printable. */
     const char *name;
     WhyCost costs[WHY_SIDES];
     WhyVerdict verdict;
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     WhyMemory *memory;
     WhyFrameTimes frames[WHY_SIDES];
-    /* NULL without frames. */
+    /* The names of the two series; NULL for a capture without frames. */
     const char *series_names[WHY_SIDES];
     /* Other series could have been meant, so the sentence says which these are. */
     bool names_series;

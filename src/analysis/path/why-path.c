@@ -135,7 +135,7 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
     const WhyPosition end = {subject.window.end, subject.track, subject.task, WHY_NONE};
     path->subject = subject;
     path->intervals.len = path->segments.len = 0;
-    /* One interval can have millions of segments. */
+    /* One interval can have millions of segments, so the allocator must see the cancelling too. */
     why_memory_set_cancellable(path->walk.memory, cancellable);
     bool ok = subject.track == WHY_NONE ||
               (why_walk(&path->walk, capture, end, subject.window.start, cancellable) &&

@@ -1,6 +1,7 @@
 #include "why-walk.h"
 
-/* Dead ends behind dead ends can take exponential time to try. */
+/* Backing up from dead ends can take exponential time, so the steps that it discards are
+ * bounded. */
 #define MAX_WASTED_STEPS ((uint64_t)4 << 20)
 
 /* One worker that is being followed back to a floor: the subject, or whoever ended a wait. */
@@ -47,8 +48,7 @@ static Level *top(const Walker *walker)
     return &walker->walk->levels.at[walker->walk->levels.len - 1];
 }
 
-/* Extends the covered part of the window back to `start`, with an interval of this owner and state.
- */
+/* Covers the window back to `start`, with an interval of this owner and state. */
 static bool cover(Walker *walker, WhyTime start, WhyInterval interval)
 {
     interval.range = (WhyRange){start, walker->frontier};

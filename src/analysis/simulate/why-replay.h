@@ -60,7 +60,7 @@ typedef struct {
 
 /* Call it when a scaling's factors have changed since the last run. */
 void why_replay_forget_factors(WhyReplay *replay);
-/* Returns the window's new length. */
+/* Replays the graph with a scaling, and returns the window's new length. */
 WhyTime why_replay_run(WhyReplay *replay, const WhyCapture *capture, WhyScaling scaling);
 /* Visits the segments on the critical path of the last run, latest first, with their new lengths.
  */
