@@ -112,7 +112,7 @@ static bool join_dependency(JobJoiner *joiner, const WhyGpuJobEvent *event)
             ? find_job(joiner, KEY_RING_AND_ID, (WhyDmaFence){event->ring, event->id})
             : find_job(joiner, event->family, event->fence);
     const uint32_t awaited = find_job(joiner, event->family, event->awaited);
-    if (job == WHY_NONE || awaited == WHY_NONE || job == awaited) {
+    if (job >= joiner->jobs.len || awaited == WHY_NONE || job == awaited) {
         report(joiner, WHY_PROBLEM_UNSEEN_SIGNAL);
         return true;
     }
@@ -126,7 +126,7 @@ static bool join_stage(JobJoiner *joiner, const WhyGpuJobEvent *event)
     uint32_t row = find_job(joiner, event->family, event->fence);
     /* An address is used again once its job is done. */
     const bool is_new =
-        row == WHY_NONE || joiner->jobs.at[row].done || event->stage == WHY_GPU_JOB_QUEUED;
+        row >= joiner->jobs.len || joiner->jobs.at[row].done || event->stage == WHY_GPU_JOB_QUEUED;
     if (is_new && event->stage == WHY_GPU_JOB_DONE) {
         /* amdgpu's event is for fences of every kind, and is shown in any case. */
         if (event->family != WHY_GPU_JOBS_AMDGPU)

@@ -15,6 +15,9 @@ typedef struct {
     const char *category;
     /* Each marker is a frame, unless this is WHY_FRAMES_START_TO_START: from one to the next. */
     WhyFrameRule rule;
+    /* The frames depend on GPU records that are joined by id, as PyTorch's do; see WhyLabelRoles.
+     */
+    bool is_correlated;
     /* A glob for the name of the marker's track. Of several with frames, the busiest is taken. */
     const char *thread;
     /* The name of a slice or instant at each vsync. It gives the frames a budget, and makes those
@@ -26,8 +29,6 @@ typedef struct {
     const char *format;
     /* For frames that need more than the fields above: adds the series in place of the default. */
     bool (*add_series)(const WhyFrameSearch *search);
-    /* The frames depend on the source's correlated GPU records; see WhyLabelRoles. */
-    bool is_correlated;
 } WhyKnownMarker;
 
 struct WhyFrameSearch {
