@@ -277,8 +277,7 @@ static inline void whylate_scope_leave_(const char *guard)
 #define WHYT_RING_BYTES ((size_t)512 * 1024)
 #define WHYT_MAX_RECORD_BYTES ((size_t)4096)
 #define WHYT_TEXT_BYTES ((size_t)512 * 1024)
-/* The most JSON that an event takes without its payload, and that a byte of payload can add
- * (\u0001). */
+/* The most JSON for an event without its payload, and for each byte of payload (\u0001). */
 #define WHYT_EVENT_TEXT_BYTES ((size_t)512)
 #define WHYT_TEXT_PER_PAYLOAD_BYTE 6
 #define WHYT_CACHE_LINE 64
@@ -298,8 +297,7 @@ static inline void whylate_scope_leave_(const char *guard)
 #define WHYT_FIRST_QUEUE UINT32_C(0x40000000)
 #define WHYT_MAX_QUEUES (256 * 4 * 256)
 
-/* The kinds of record, with the values of each. From WHYT_GPU_QUEUE on, the queue comes before
- * those. */
+/* Record kinds, with their values. From WHYT_GPU_QUEUE on, the first value is the queue. */
 typedef enum {
     WHYT_PROCESS_NAME,
     WHYT_THREAD_NAME,
@@ -395,8 +393,7 @@ typedef struct {
 
 typedef enum { WHYT_OPEN, WHYT_WRITE, WHYT_LIST_THREADS, WHYT_CLOSE } WhytJob;
 
-/* The number of the recording in progress, or 0. Every event reads it, so it has a cache line to
- * itself. */
+/* The recording in progress, or 0. Every event reads it, so it has its own cache line. */
 static struct {
     uint32_t number;
 } __attribute__((aligned(WHYT_CACHE_LINE))) whyt_recording;
@@ -771,8 +768,7 @@ static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent
         at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"i\","), event);
         break;
     case WHYT_COUNTER: {
-        /* Tests for NaN and infinity by the bits, since -ffast-math makes isfinite() always
-         * true. */
+        /* Skips NaN and infinity by their bits, as -ffast-math makes isfinite() true. */
         if ((values[0] >> 52 & 0x7ff) == 0x7ff)
             return NULL;
         double value;
@@ -1323,8 +1319,7 @@ static void whyt_unlock(WhytCaller caller)
 static __attribute__((noinline)) WhytThread *whyt_add_this_thread(void)
 {
     const WhytCaller caller = whyt_lock();
-    /* Sweeps only when the list has doubled, so that adding a thread costs constant time on
-     * average. */
+    /* Sweeps only when the list has doubled, so that the cost for each thread is constant. */
     if (whyt.thread_count > 2 * whyt.threads_last_alive)
         whyt_forget_ended_threads();
     WhytThread *thread = (WhytThread *)whyt_map(sizeof *thread);
@@ -1431,8 +1426,7 @@ static int whyt_begin_recording(WhytThread *starter, const char *path)
     return 0;
 }
 
-/* Ends any recording and both of our threads. With NULL for `reported`, an error is kept for
- * later. */
+/* Ends any recording and our threads. With NULL for `reported`, an error is kept for later. */
 static void whyt_end_and_unlock(WhytCaller caller, int *reported)
 {
     const bool recording = whyt_current_recording() != 0;
@@ -1548,8 +1542,7 @@ static inline void whyt_record(WhytKind kind, const uint64_t *values, size_t val
     WhytThread *thread = recording ? whyt_this_thread() : NULL;
     if (!thread)
         return;
-    /* GPU results carry their own times, so they skip reading the clock, which is the slowest
-     * part. */
+    /* GPU results carry their own times, so they skip the slowest part: reading the clock. */
     const WhylateTime time = kind >= WHYT_GPU_FLIP ? 0 : whylate_now();
     const size_t bytes = whyt_record_bytes(value_count, payload_bytes);
     if (bytes > WHYT_MAX_RECORD_BYTES || !whyt_ring_has_room(thread, bytes)) {

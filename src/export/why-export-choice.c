@@ -100,8 +100,7 @@ static void choose_flows(WhyExport *self)
     }
 }
 
-/* Widens the windows to the track's chosen waits and to the signals that ended them. True if a
- * window grew. */
+/* Widens queues' windows to the track's chosen waits and their signals. True if one grew. */
 static bool widen_for_waits(WhyExport *self, WhyTrackId id)
 {
     const WhySliceRun run = why_tier_slices(&self->capture->tracks.at[id], WHY_TIER_TASKS);
@@ -140,8 +139,7 @@ uint32_t why_export_next_work(const WhyExport *self, WhyTrackId track, uint32_t 
                : (uint32_t)queue->work.len;
 }
 
-/* Chooses each work's slice and the call that submitted it. Returns the earliest call's time, or
- * INT64_MAX. */
+/* Chooses each work's slice and submitting call. Returns the first call's time, or INT64_MAX. */
 static WhyTime choose_work(WhyExport *self, WhyTrackId track)
 {
     const WhyCapture *capture = self->capture;

@@ -76,8 +76,7 @@ static void write_last_event(WhyExport *self, const WhyFrame *frame)
     why_export_end(self);
 }
 
-/* A thread can hold only one series, whose frames must not overlap. False if this frame breaks
- * that. */
+/* False if the frame overlaps the last, or its thread already holds another series. */
 static bool mark_frame(WhyExport *self, const WhyFrameSeries *series, const WhyFrame *frame)
 {
     WhyExportTrack *track = &self->tracks[frame->subject];

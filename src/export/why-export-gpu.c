@@ -47,8 +47,7 @@ bool why_export_misses_signal(const WhyExport *self, const WhyWait *wait)
                                                 !in_window(self, wait->queue, wait->signalled));
 }
 
-/* Whether the reader infers the queue's work and fences from slices, so that they need no
- * events. */
+/* Whether the reader infers the queue's work and fences from slices, without our events. */
 static bool is_inferred_queue(const WhyExport *self, WhyTrackId track)
 {
     const WhyQueue *queue = self->capture->tracks.at[track].queue;
@@ -172,8 +171,7 @@ static void write_launch(WhyExport *self, const WhyGpuWork *work)
         self->summary.of[WHY_CUT_LINKS] += work->submitter != WHY_NONE;
 }
 
-/* Writes the queue's work and its fences, which begin at `*fence`, in the order in which they
- * ran. */
+/* Writes the queue's work and its fences, from `*fence` on, in the order that they ran. */
 static void write_commands(QueueWriter *writer, const FenceCommands *fences, size_t *fence)
 {
     WhyExport *self = writer->owner;
@@ -219,8 +217,7 @@ static void write_display(const QueueWriter *writer)
     const uint32_t len = (uint32_t)writer->queue->vsyncs.len;
     const uint32_t first = WHY_BISECT(i, 0, len, vsyncs[i] >= window.start);
     const uint32_t end = WHY_BISECT(i, 0, len, vsyncs[i] > window.end);
-    /* The reader needs two vsyncs for the frames' budget, so add those just outside if it lacks
-     * them. */
+    /* The reader needs two vsyncs for the frames' budget, so look outside the window for them. */
     const bool needs_more = end - first < 2 && window.start <= capture->duration;
     for (uint32_t at = first - (needs_more && first > 0); at < MIN(end + needs_more, len); at++)
         why_export_bare_convention(writer->owner, "gpu.vsync", writer->track, vsyncs[at]);

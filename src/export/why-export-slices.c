@@ -303,8 +303,7 @@ void why_export_write_flows(WhyExport *self)
         why_export_write_arrow(self, &edges->at[flow], "flow", (uint64_t)flow + 1);
         self->summary.of[WHY_EXPORTED_FLOWS]++;
     }
-    /* Counts the flows that were cut, by their end in the scope. One with both ends there was
-     * chosen. */
+    /* Counts cut flows by their end in the scope. A flow with both ends there was chosen. */
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
         const uint32_t *order = side == WHY_TO ? edges->by_arrival : NULL;
         for (uint32_t at = WHY_BISECT(

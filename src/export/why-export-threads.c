@@ -1,16 +1,13 @@
-/* Gives every process and track a pid or tid that all viewers accept, and at the end names those
- * that were used. */
+/* Gives each process and track an id that all viewers accept, and names those that were used. */
 #include "why-trace-export-private.h"
 
 #include "why-inputs.h"
 #include "why-map.h"
 
-/* A capture's own ids below this are kept. Made-up ones count from here, and stay within 32
- * bits. */
+/* A capture's ids below this are kept. Made-up ones start here, and fit in 32 bits. */
 #define FIRST_OWN_ID 1000000000
 
-/* The id in `text` if it is a small integer that is not yet taken within `owner`, or else
- * `fallback`. */
+/* The id in `text` if it is a small integer that `owner` has not used, or else `fallback`. */
 static int32_t choose_id(WhyExport *self, WhyMap *taken, uint32_t owner, WhyStr text,
                          int32_t fallback)
 {
@@ -119,8 +116,7 @@ static void name_process(WhyExport *self, WhyTrackId track, WhySideThread side)
     process->used = true;
     if (process->named_by != WHY_NONE) {
         const char *name = why_capture_text(capture, capture->groups.at[process->named_by].name);
-        /* With several files, the title says which one the process is from, and its original
-         * pid. */
+        /* With several files, the title tells the process's file and its original pid. */
         g_autofree char *title = why_group_source_label(capture, id)
                                      ? why_group_dup_title(capture, process->named_by)
                                      : NULL;

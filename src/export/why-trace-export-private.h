@@ -56,8 +56,7 @@ typedef struct {
     uint8_t used;
     /* Another counter of the process has the same name, so this one needs an id. */
     bool is_namesake;
-    /* The range to export. It is the scope's, but a queue's is widened to the work that belongs to
-     * it. */
+    /* The scope's range, which for a queue is widened to the work that belongs to it. */
     WhyRange window;
     /* The series whose frames are marked on this track, and where the last one ended. */
     const WhyFrameSeries *series;
@@ -133,8 +132,7 @@ bool why_export_has_frame(const WhyExport *self, const WhyFrame *frame);
 /* The first work from `index` on that touches the queue's window, or the queue's count of work. */
 uint32_t why_export_next_work(const WhyExport *self, WhyTrackId track, uint32_t index);
 
-/* Output. A call with a key writes a member of the event, or of its arguments once they are
- * begun. */
+/* Output. A call with a key writes a member of the open event, or of its open arguments. */
 
 void why_export_flush(WhyExport *self);
 /* Appends `text`, which opens a list or an object with one item to a line. */
@@ -169,8 +167,7 @@ void why_export_slice_args(WhyExport *self, WhySliceId slice);
 void why_export_number_threads(WhyExport *self);
 /* Writes "pid" and "tid", and remembers to name the thread at the end. */
 void why_export_thread(WhyExport *self, WhyTrackId track, WhySideThread side);
-/* Whether an event on `from` can name `to`. It has only a tid for that, so they must share a
- * process. */
+/* Whether an event on `from` can name `to` by a tid, as they are in one process. */
 bool why_export_can_refer(const WhyExport *self, WhyTrackId from, WhyTrackId to);
 void why_export_refer(WhyExport *self, const char *key, WhyTrackId track);
 void why_export_write_names(WhyExport *self);

@@ -43,7 +43,7 @@ static void draw_step(const CounterPainter *painter, int left, int right, double
                  painter->line);
 }
 
-/* Draws the gathered column, and its last value on to `x`. */
+/* Draws the gathered column, and then its last value as far as `x`. */
 static void flush(CounterPainter *painter, int x)
 {
     const WhyLayout *layout = painter->layout;

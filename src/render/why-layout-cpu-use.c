@@ -4,7 +4,7 @@
 #include "why-samples.h"
 #include "why-text.h"
 
-/* Of the samples that share a pixel, this many are looked at for its colour. */
+/* This many of the samples in a pixel are probed, and the busiest gives the colour. */
 #define PROBES 4
 
 static bool is_highlighted(const WhyLayout *layout, WhySliceRun run)

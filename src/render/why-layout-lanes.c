@@ -12,7 +12,7 @@
 #define RANGE_LABEL_WIDTH 76
 #define MIN_VSYNC_DISTANCE 40
 
-WhyTime why_layout_choose_tick_step(const WhyLayout *layout)
+static WhyTime choose_tick_step(const WhyLayout *layout)
 {
     static const int multiples[] = {1, 2, 5};
     const double shortest = layout->ns_per_pixel * MIN_TICK_DISTANCE * layout->scale;
@@ -34,8 +34,9 @@ static WhyTime first_tick(const WhyLayout *layout)
     for (WhyTime tick = first_tick(layout); (tick) < (layout)->visible.end;                        \
          (tick) = why_time_add_saturating(tick, (layout)->tick_step))
 
-void why_layout_choose_vsyncs(WhyLayout *layout)
+void why_layout_choose_grid(WhyLayout *layout)
 {
+    layout->tick_step = choose_tick_step(layout);
     const WhyCapture *capture = layout->capture;
     const WhyTimes *times = NULL;
     for (size_t i = 0; i < capture->queues.len && !(times && times->len > 0); i++)

@@ -9,8 +9,7 @@
 #define WHY_MIN_LABELLED_WIDTH 24
 #define WHY_LABEL_PADDING 4
 
-/* Where an interval of the path lies across the view. Of those that share a pixel, one stands for
- * all. */
+/* Where an interval of the path lies. Of intervals that share a pixel, one stands for all. */
 typedef struct {
     int left;
     int right;
@@ -66,15 +65,14 @@ static inline WhyBox why_layout_band(const WhyLayout *layout, int top, int heigh
     return (WhyBox){layout->left, top, layout->right, top + height};
 }
 
-/* With a colour for `plain`, the row is drawn in only that and without labels. 0 is for an ordinary
- * row. */
+/* Unless `plain` is 0, the whole row gets that colour and no labels. */
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain);
 /* The CPU use row: a bar for each sample, as high as its CPU use and coloured by its category. */
 void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 
-WhyTime why_layout_choose_tick_step(const WhyLayout *layout);
-void why_layout_choose_vsyncs(WhyLayout *layout);
+/* Sets `tick_step` and the vsyncs. */
+void why_layout_choose_grid(WhyLayout *layout);
 /* Adds the grid lines as spans of the strip that is open. */
 void why_layout_grid(const WhyLayout *layout);
 /* The lanes, and the lines that cross all tracks. */

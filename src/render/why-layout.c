@@ -34,8 +34,7 @@ static bool has_captions(const WhyTrack *track)
            track->tier_rows[WHY_TIER_STACK + 1] < track->row_count;
 }
 
-/* Draws the pin and hide buttons where they are wanted. Returns the logical width that they
- * take. */
+/* Draws the pin and hide buttons if they are wanted, and returns their logical width. */
 static int draw_buttons(const WhyLayout *layout, WhyItem item, WhyBox line)
 {
     const WhyHit *hover = &layout->scene->hover;
@@ -249,8 +248,7 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
     box.right += growth;
     why_draw_outline(layout->list, box, thickness * layout->scale, color);
 
-    /* A task's arrows leave when it completes, which may be well after it ran: a tail shows
-     * when. */
+    /* A tail shows when the task completed, which is where its arrows leave. */
     const WhyTaskId task = why_slice_task(layout->capture, slice);
     const WhyTime completed =
         task == WHY_NONE ? WHY_TIME_NONE : why_task_release_time(why_task(layout->capture, task));
@@ -309,8 +307,7 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
     layout.ns_per_pixel = scene->viewport.span / (layout.right - layout.left);
     layout.pixels_per_ns = 1 / layout.ns_per_pixel;
     layout.origin = layout.left - scene->viewport.fraction * layout.pixels_per_ns;
-    layout.tick_step = why_layout_choose_tick_step(&layout);
-    why_layout_choose_vsyncs(&layout);
+    why_layout_choose_grid(&layout);
     const int pixels = layout.right - layout.left;
     g_autofree WhyPathBar *bars = scene->path ? g_new(WhyPathBar, (size_t)2 * pixels) : NULL;
     if (bars) {

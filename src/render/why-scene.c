@@ -32,8 +32,7 @@ WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
 
 WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane)
 {
-    /* The task lane is there even with no task selected, so that a click does not move the
-     * tracks. */
+    /* The task lane stays without a selected task, so that a click does not move the tracks. */
     const int heights[WHY_LANES] = {
         [WHY_LANE_RULER] = WHY_RULER_HEIGHT,
         [WHY_LANE_NOTES] = scene->notes && scene->notes->len > 0 ? WHY_LANE_HEIGHT : 0,

@@ -13,8 +13,7 @@ typedef enum {
     WHY_ARRANGED_EXPANDED,
     WHY_ARRANGED_SHALLOW,
     WHY_ARRANGED_DEEP,
-    /* The order: all processes if any was moved, and all tracks of each process in which one
-     * was. */
+    /* All processes if any was moved, and all tracks of each process in which one was. */
     WHY_ARRANGED_ORDER,
     WHY_ARRANGED_LISTS
 } WhyArranged;

@@ -1,5 +1,4 @@
-/* The user's marks: times or ranges, each with a note. A list never changes, so threads share
- * it. */
+/* The user's marks: times or ranges with a note. A list never changes, so threads share it. */
 #pragma once
 
 #include "why-capture.h"
@@ -27,8 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyNotes, why_notes_unref)
  * removed it. With NULL for `base`, the result has the notes of both. */
 WhyNotes *why_notes_merge(const WhyNotes *own, const WhyNotes *other, const WhyNotes *base);
 bool why_notes_equal(const WhyNotes *a, const WhyNotes *b);
-/* A new list without the note at `index`, which may be WHY_NONE, and with `note`, which may be
- * NULL. */
+/* A new list without the note at `index` (or WHY_NONE), and with `note` (or NULL). */
 WhyNotes *why_notes_replace(const WhyNotes *notes, uint32_t index, const WhyNote *note);
 /* The index of the note with the same range and text, or WHY_NONE. */
 uint32_t why_notes_find(const WhyNotes *notes, const WhyNote *note);

@@ -104,8 +104,7 @@ const WhyTrackId *why_track_list_get_order(const WhyTrackList *list, WhyGroupId 
     return order_of(list, group);
 }
 
-/* Moves a process's counters below its threads, so that those which share a frame's work are seen
- * together. */
+/* Moves a process's counters below its threads, so that a frame's work is seen together. */
 static void put_threads_first(WhyTrackList *list, WhyGroupId id)
 {
     const WhyGroup *group = &list->capture->groups.at[id];

@@ -42,8 +42,7 @@ static inline WhyItem why_item_of_track(const WhyCapture *capture, WhyTrackId tr
     return (WhyItem){capture->tracks.at[track].group, track};
 }
 
-/* A bare process is only one row of thread states. A scheduler trace has hundreds, so they get no
- * header. */
+/* A process of one row of thread states has no header, as a scheduler trace has hundreds. */
 static inline bool why_group_is_bare(const WhyCapture *capture, WhyGroupId group)
 {
     const WhyTrack *track = &capture->tracks.at[capture->groups.at[group].first_track];

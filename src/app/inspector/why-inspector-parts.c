@@ -30,8 +30,7 @@ void why_inspect_children(WhyDetails *details, const char *heading, const WhyCap
     WhySliceId chosen[MAX_CHILDREN + 1];
     uint32_t len = 0;
     const bool ranked = run.end - run.first > MAX_CHILDREN;
-    /* An insertion sort that keeps the longest slices so far; the last place takes what drops
-     * out. */
+    /* An insertion sort that keeps the longest slices. The spare place takes what drops out. */
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         uint32_t place = len;
         for (; ranked && place > 0 &&

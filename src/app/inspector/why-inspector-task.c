@@ -27,8 +27,7 @@ typedef struct {
     const WhyCapture *capture;
     WhyRelatives relatives;
     const WhyTaskId *ids;
-    /* The task that was released last and so held the others up, or WHY_NONE. It is listed
-     * first. */
+    /* The task that was released last, or WHY_NONE. It is listed first, and marked. */
     WhyTaskId holder;
     uint32_t holder_index;
     WhyTime held_since;

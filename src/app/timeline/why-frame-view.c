@@ -30,17 +30,16 @@ static WhyFrameChart get_chart(WhyFrameView *self)
     GtkWidget *widget = GTK_WIDGET(self);
     const WhyViewState *state = why_session_get_state(self->session);
     WhyFrameChart chart = {
-        why_session_get_frames(self->session),
-        &self->canvas.palette,
-        self->first,
-        self->count,
-        gtk_widget_get_width(widget),
-        gtk_widget_get_height(widget),
-        gtk_widget_get_scale_factor(widget),
-        why_session_get_budget(self->session),
-        why_viewport_range(&state->viewport),
-        state->frame,
-        WHY_NONE,
+        .series = why_session_get_frames(self->session),
+        .palette = &self->canvas.palette,
+        .first = self->first,
+        .count = self->count,
+        .width = gtk_widget_get_width(widget),
+        .height = gtk_widget_get_height(widget),
+        .scale = gtk_widget_get_scale_factor(widget),
+        .budget = why_session_get_budget(self->session),
+        .visible = why_viewport_range(&state->viewport),
+        .selected = state->frame,
     };
     chart.hovered = why_frame_chart_hit(&chart, self->pointer_x);
     return chart;

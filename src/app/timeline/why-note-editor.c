@@ -20,8 +20,7 @@ struct _WhyNoteEditor {
 
 G_DEFINE_FINAL_TYPE(WhyNoteEditor, why_note_editor, GTK_TYPE_POPOVER)
 
-/* Removes the note at `index` unless that is WHY_NONE, and adds `note` unless that is NULL. Returns
- * the new note's index. */
+/* Applies why_notes_replace() to the session, and returns the new note's index. */
 static uint32_t replace_note(WhyNoteEditor *self, uint32_t index, const WhyNote *note)
 {
     g_autoptr(WhyNotes) notes =

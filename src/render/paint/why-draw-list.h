@@ -93,7 +93,7 @@ void why_draw_list_free(WhyDrawList *list);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDrawList, why_draw_list_free)
 void why_draw_list_reset(WhyDrawList *list, int scale);
 
-/* When memory is refused these leave the shape out: a picture is no reason to fail. */
+/* When memory is refused, these leave the shape out and the picture goes on. */
 void why_draw_shape(WhyDrawList *list, WhyShape shape);
 void why_draw_clip(WhyDrawList *list, WhyBox box);
 void why_draw_box(WhyDrawList *list, WhyBox box, WhyColor color);

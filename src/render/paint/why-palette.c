@@ -64,58 +64,39 @@ static WhyColor make_fill(WhyStyle style, int index)
 
 void why_palette_init(WhyPalette *palette, WhyStyle style)
 {
-    static const WhyPalette light_theme = {
-        .background = 0xffffffff,
-        .panel = 0xfffafafa,
-        .band = 0xffefeff1,
-        .grid = 0xfff1f1f3,
-        .border = 0xffdcdce0,
-        .text = 0xff1f2026,
-        .faint_text = 0xff696b74,
-        .accent = 0xff1c71d8,
-        .arrow = 0xffc01c28,
-        .onward_arrow = 0xff1a5fb4,
-        .nested_arrow = 0xff813d9c,
-        .states = {0xff6fcf90, 0xfff8c05a, 0xfff5935f, 0xff8fbdf2, 0xffc3a2ec, 0xfff2a0d8,
-                   0xff72d5d5, 0xffe4dc62, 0xfff28b8b, 0xffbfc0c7},
-        .held = 0xfff2a3a0,
-        .nesting = 0xffd0aee6,
-        .note = 0xff9141ac,
-        .gpu = 0xff613583,
-        .on_time = 0xff8fb4dd,
-        .late = 0xffeda73b,
-        .very_late = 0xffe0524d,
-        .dimmed = 0xffe1e1e6,
+    static const WhyColor states[2][WHY_PATH_STATES] = {
+        {0xff6fcf90, 0xfff8c05a, 0xfff5935f, 0xff8fbdf2, 0xffc3a2ec, 0xfff2a0d8, 0xff72d5d5,
+         0xffe4dc62, 0xfff28b8b, 0xffbfc0c7},
+        {0xff1f7b49, 0xff96650a, 0xffb04f1a, 0xff2f65ad, 0xff744db0, 0xffa33d85, 0xff1a7a7d,
+         0xff757010, 0xffb03a3f, 0xff62636b}};
+    const bool dark = style.dark;
+    *palette = (WhyPalette){
+        .coloring = style.coloring,
+        .background = dark ? 0xff1e1e1e : 0xffffffff,
+        .panel = dark ? 0xff242424 : 0xfffafafa,
+        .band = dark ? 0xff303032 : 0xffefeff1,
+        .grid = dark ? 0xff28282a : 0xfff1f1f3,
+        .border = dark ? 0xff3c3c40 : 0xffdcdce0,
+        .text = dark ? 0xfff4f4f6 : 0xff1f2026,
+        .faint_text = dark ? 0xffa0a1a8 : 0xff696b74,
+        .accent = dark ? 0xff78aeed : 0xff1c71d8,
+        .arrow = dark ? 0xffffc94d : 0xffc01c28,
+        .onward_arrow = dark ? 0xff8cc4ff : 0xff1a5fb4,
+        .nested_arrow = dark ? 0xffe3a5f5 : 0xff813d9c,
+        .held = dark ? 0xff994446 : 0xfff2a3a0,
+        .nesting = dark ? 0xff74509a : 0xffd0aee6,
+        .note = dark ? 0xffdc8add : 0xff9141ac,
+        .gpu = dark ? 0xffe9b8f7 : 0xff613583,
+        .on_time = dark ? 0xff4d729c : 0xff8fb4dd,
+        .late = dark ? 0xffc98a2b : 0xffeda73b,
+        .very_late = dark ? 0xffe0605a : 0xffe0524d,
+        .dimmed = dark ? 0xff3d3d42 : 0xffe1e1e6,
     };
-    static const WhyPalette dark_theme = {
-        .background = 0xff1e1e1e,
-        .panel = 0xff242424,
-        .band = 0xff303032,
-        .grid = 0xff28282a,
-        .border = 0xff3c3c40,
-        .text = 0xfff4f4f6,
-        .faint_text = 0xffa0a1a8,
-        .accent = 0xff78aeed,
-        .arrow = 0xffffc94d,
-        .onward_arrow = 0xff8cc4ff,
-        .nested_arrow = 0xffe3a5f5,
-        .states = {0xff1f7b49, 0xff96650a, 0xffb04f1a, 0xff2f65ad, 0xff744db0, 0xffa33d85,
-                   0xff1a7a7d, 0xff757010, 0xffb03a3f, 0xff62636b},
-        .held = 0xff994446,
-        .nesting = 0xff74509a,
-        .note = 0xffdc8add,
-        .gpu = 0xffe9b8f7,
-        .on_time = 0xff4d729c,
-        .late = 0xffc98a2b,
-        .very_late = 0xffe0605a,
-        .dimmed = 0xff3d3d42,
-    };
-    *palette = style.dark ? dark_theme : light_theme;
-    palette->coloring = style.coloring;
+    memcpy(palette->states, states[dark], sizeof palette->states);
     if (style.color_blind)
-        avoid_red_and_green(palette, style.dark);
+        avoid_red_and_green(palette, dark);
     if (style.high_contrast)
-        raise_contrast(palette, style.dark);
+        raise_contrast(palette, dark);
     palette->tints[WHY_TINT_WAITING] = why_color_mix(palette->dimmed, palette->faint_text, 30);
     palette->tints[WHY_TINT_RUNNING] = palette->states[WHY_PATH_RUNNING];
     palette->tints[WHY_TINT_RUNNABLE] = palette->states[WHY_PATH_PREEMPTED];

@@ -30,8 +30,7 @@ typedef struct {
     WhyColor text;
     WhyColor faint_text;
     WhyColor accent;
-    /* Arrows from what the selection waited for, to what waited for it, and between nested
-     * tasks. */
+    /* Arrows from prerequisites, to subsequents, and between nested tasks. */
     WhyColor arrow;
     WhyColor onward_arrow;
     WhyColor nested_arrow;

@@ -53,8 +53,7 @@ static void paint_arrow(const WhyShape *shape, int scale, cairo_t *cr)
 
 static void paint_icon(const WhyShape *shape, int scale, cairo_t *cr)
 {
-    /* Each move is x and y from the icon's middle, and 1 to draw a line there or 0 to lift the
-     * pen. */
+    /* A move is x and y from the icon's middle, and 1 to draw a line or 0 to lift the pen. */
     static const struct {
         int len;
         signed char moves[9][3];
