@@ -1,3 +1,0 @@
-#pragma once
-
-#include "why-canvas.h"
