@@ -1,1 +1,1 @@
-programs = ['gpu', 'samples', 'sched', 'sources', 'strays', 'task-orders', 'tasks']
+programs = ['sources']

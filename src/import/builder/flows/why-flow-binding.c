@@ -65,7 +65,8 @@ static PointFit rate_fit(const WhyCapture *capture, const WhyFlowPoint *point, W
     const WhyRange range = why_slice_range(capture, slice);
     if (range.start < point->time)
         return range.end > point->time ? FIT_AROUND : FIT_ENDS_THERE;
-    /* An arrow arrives at work, and an instant in the same tick is more likely a part of that. */
+    /* A flow arrives at work, and an instant in the same tick is more likely a part of that work.
+     */
     const bool arrives = point->role == WHY_FLOW_FINISH || point->role == WHY_FLOW_STEP;
     if (arrives && why_slice_kind(capture, slice) == WHY_SLICE_INSTANT)
         return FIT_INSTANT;

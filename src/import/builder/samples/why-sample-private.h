@@ -7,7 +7,7 @@
 
 typedef struct {
     WhyTime time;
-    /* Negative if missing. */
+    /* The CPU use since the previous sample; negative if missing. */
     double cpu_used;
     uint64_t weight;
     WhyStackId stack;

@@ -371,7 +371,7 @@ bool why_sample_tracker_resolve(WhyBuilder *builder)
         WhySampledThread *thread = why_sampled_thread(builder, id);
         ok = !thread || finish_samples(builder, thread, &profiles.list.at[thread->profile]);
     }
-    ok = ok && place_events(builder, &tracker->threads, &profiles);
+    ok = ok && (!profiles.list.at || place_events(builder, &tracker->threads, &profiles));
     why_column_clear(memory, &profiles.list);
     why_map_clear(memory, &profiles.row_of_event);
     return ok && (builder->capture->counts.samples == 0 || why_sample_rows_plan(builder));

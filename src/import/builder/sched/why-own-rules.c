@@ -423,7 +423,8 @@ static bool look_ahead(WhySchedTracker *sched)
 
 static bool end_all_states(WhySchedTracker *sched)
 {
-    /* Where switches go unrecorded, no news does not mean no change. */
+    /* On a host that misses switches, a state with no later event cannot be taken to have lasted.
+     */
     for (WhySchedCpu *cpu = sched->cpus.at; cpu < sched->cpus.at + sched->cpus.len; cpu++)
         if (sched->hosts.at[cpu->host].misses_switches && !lose_sight(sched, cpu))
             return false;

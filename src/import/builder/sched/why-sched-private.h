@@ -68,7 +68,7 @@ typedef struct {
 /* The machine that a source recorded. */
 typedef struct {
     uint32_t source;
-    /* Its groups for CPUs, and for threads of no known process. */
+    /* The host's groups for CPUs, and for threads of no known process. */
     WhyGroupId cpus;
     WhyGroupId threads;
     WhyRange extent;
@@ -95,7 +95,7 @@ typedef struct {
     WhyTime last_event;
     /* What the CPU is in the middle of, outermost first. */
     WHY_COLUMN(WhyInterrupt) interrupts;
-    /* The sender of the packet that it is handling. */
+    /* The sender of the packet that the CPU is handling. */
     WhyWaker packet;
     WhyStagedSlices slices;
 } WhySchedCpu;
@@ -119,9 +119,10 @@ typedef struct {
     bool exiting;
     /* The CPU that it runs on, or is about to. */
     uint32_t cpu;
-    /* What made it runnable. */
+    /* What made the thread runnable. */
     WhyWaker waker;
-    /* A wake-up that came while it ran, and the latest switch-out that it can have raced. */
+    /* A wake-up that came while the thread still ran, and the latest time at which a switch-out
+     * counts as having raced with it. */
     WhyWaker early_waker;
     WhyTime early_until;
     /* When it was first charged for CPU time while not known to run, or WHY_TIME_NONE. */
@@ -156,7 +157,7 @@ typedef struct WhySchedTracker {
     WHY_COLUMN(WhyWaker) interrupt_wakers;
     /* False once Trace Compass's rules have made the vertices, and ours make only thread states. */
     bool writes_vertices;
-    /* By state, and then by whether the span is partial. */
+    /* The labels of state slices: by state, and then by whether the span is partial. */
     WhyLabelId state_labels[WHY_THREAD_STATES][2];
 } WhySchedTracker;
 

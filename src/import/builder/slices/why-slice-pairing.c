@@ -186,11 +186,11 @@ static bool apply_end(SlicePairing *pairing, size_t number)
 
 bool why_slice_tracker_pair(WhyBuilder *builder, WhyTrackId track)
 {
-    if (!why_slice_tracker_has_ends(builder, track))
+    WhyTrackEnds *ends = why_track_ends_get(builder, track);
+    if (!ends || ends->list.len == 0)
         return true;
     const WhyStagedSlices slices = *why_builder_own_slices(builder, track);
-    SlicePairing pairing = {
-        .builder = builder, .slices = slices, .ends = why_track_ends_get(builder, track)};
+    SlicePairing pairing = {.builder = builder, .slices = slices, .ends = ends};
     const WhyIndexes *marks = &pairing.marks;
     bool misnamed = false;
     bool ok = list_marks(&pairing) && find_misnamed_end(&pairing, &misnamed) &&
@@ -206,7 +206,7 @@ bool why_slice_tracker_pair(WhyBuilder *builder, WhyTrackId track)
     why_memory_release(builder->memory, pairing.partners);
     why_column_clear(builder->memory, &pairing.marks);
     why_column_clear(builder->memory, &pairing.open);
-    why_column_clear(builder->memory, &pairing.ends->list);
-    why_column_clear(builder->memory, &pairing.ends->names);
+    why_column_clear(builder->memory, &ends->list);
+    why_column_clear(builder->memory, &ends->names);
     return ok;
 }
