@@ -136,7 +136,7 @@ static WhyCapture *simulate_samples(int count)
 static void measure_call_tree(void)
 {
     g_autoptr(WhyCapture) capture = simulate_samples(1000000);
-    for (WhyCallsWay way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
+    for (WhyCallViewKind way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
         WhyTime costs[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
             const WhyTime started = now();

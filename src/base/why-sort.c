@@ -1,11 +1,6 @@
 #include "why-sort.h"
 
-static inline bool keyed_lower(const WhyKeyed *a, const WhyKeyed *b, const void *context)
-{
-    return a->key < b->key;
-}
-
-WHY_DEFINE_SORT(sort_keyed, WhyKeyed, keyed_lower)
+WHY_DEFINE_SORT_BY(sort_keyed, WhyKeyed, key)
 
 bool why_sort_keyed(WhyMemory *memory, WhyKeyed *keyed, size_t len, uint32_t *sorted)
 {
@@ -16,12 +11,7 @@ bool why_sort_keyed(WhyMemory *memory, WhyKeyed *keyed, size_t len, uint32_t *so
     return ok;
 }
 
-static inline bool starts_earlier(const WhyRange *a, const WhyRange *b, const void *context)
-{
-    return a->start < b->start;
-}
-
-WHY_DEFINE_SORT(sort_ranges, WhyRange, starts_earlier)
+WHY_DEFINE_SORT_BY(sort_ranges, WhyRange, start)
 
 bool why_sort_ranges(WhyMemory *memory, WhyRanges *ranges)
 {

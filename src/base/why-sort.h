@@ -111,6 +111,14 @@
         WHY_BISECT(index, gallop_low, gallop_high, reached);                                       \
     })
 
+/* Defines a sort by one field, with WHY_DEFINE_SORT(). */
+#define WHY_DEFINE_SORT_BY(name, Type, field)                                                      \
+    static inline bool name##_before(const Type *a, const Type *b, const void *context)            \
+    {                                                                                              \
+        return a->field < b->field;                                                                \
+    }                                                                                              \
+    WHY_DEFINE_SORT(name, Type, name##_before)
+
 /* A row number with the key to order it by. */
 typedef struct {
     int64_t key;

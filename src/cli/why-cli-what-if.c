@@ -81,11 +81,11 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
     if (!scales || !why_cli_get_frames(memory, capture, options, &series, error) ||
         !why_cli_get_frame(&series, options, &frame, error))
         return false;
-    const WhyQuestion question = {.frame = options->frame < 0 ? WHY_NONE : frame,
-                                  .max_frames = UINT32_MAX,
-                                  .scales = scales,
-                                  .scale_count = names->len,
-                                  .trial_factor = 0.5};
+    const WhyWhatIfQuery question = {.frame = options->frame < 0 ? WHY_NONE : frame,
+                                     .max_frames = UINT32_MAX,
+                                     .scales = scales,
+                                     .scale_count = names->len,
+                                     .trial_factor = 0.5};
     g_autoptr(WhyTableRows) rows = why_what_if_rows_new(capture, &series, &question, NULL, error);
     if (rows)
         print(rows, options);

@@ -125,7 +125,7 @@ uint32_t why_export_next_work(const WhyExport *self, WhyTrackId track, uint32_t 
     const WhyRange window = self->tracks[track].window;
     if (index == 0) {
         /* Work can overlap, so only the busy time tells how far back to look. */
-        const WhyCover *busy = &queue->busy;
+        const WhyRangeUnion *busy = &queue->busy;
         const size_t first_busy =
             WHY_BISECT(i, 0, (uint32_t)busy->len, busy->at[i].range.end >= window.start);
         index = why_queue_work_from(queue, first_busy < busy->len

@@ -187,13 +187,7 @@ static bool split_by_submits(Measure *measure, WhyTrackId track, const WhyQueue 
     return true;
 }
 
-static inline bool frame_earlier(const WhyQueueFrame *a, const WhyQueueFrame *b,
-                                 const void *context)
-{
-    return a->frame < b->frame;
-}
-
-WHY_DEFINE_SORT(sort_queue_frames, WhyQueueFrame, frame_earlier)
+WHY_DEFINE_SORT_BY(sort_queue_frames, WhyQueueFrame, frame)
 
 /* Sets a frame's GPU time to the union of the busy time in its queue frames. */
 static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
@@ -203,7 +197,8 @@ static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
     busy->len = 0;
     for (uint32_t part = 0; part < len; part++) {
         const WhyRange range = queue_frames[part].range;
-        const WhyCover *ranges = &measure->capture->tracks.at[queue_frames[part].queue].queue->busy;
+        const WhyRangeUnion *ranges =
+            &measure->capture->tracks.at[queue_frames[part].queue].queue->busy;
         for (uint32_t at =
                  WHY_BISECT(i, 0, (uint32_t)ranges->len, ranges->at[i].range.end > range.start);
              at < ranges->len && ranges->at[at].range.start < range.end; at++)

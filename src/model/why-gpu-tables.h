@@ -64,7 +64,7 @@ typedef struct {
     WhyRange range;
     WhyTime before;
 } WhyCountedRange;
-typedef WHY_COLUMN(WhyCountedRange) WhyCover;
+typedef WHY_COLUMN(WhyCountedRange) WhyRangeUnion;
 
 typedef WHY_COLUMN(WhyTime) WhyTimes;
 
@@ -81,8 +81,8 @@ typedef struct {
     WHY_COLUMN(WhyFrameBoundary) boundaries;
     WhyTimes vsyncs;
     /* `busy` is when the queue executes; `occupied` adds when it is blocked on a fence. */
-    WhyCover busy;
-    WhyCover occupied;
+    WhyRangeUnion busy;
+    WhyRangeUnion occupied;
 } WhyQueue;
 
 /* A queue frame: the time that one queue spends on one frame. */

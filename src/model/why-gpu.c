@@ -15,7 +15,7 @@ const char *why_draw_figure_get_id(WhyDrawFigure figure)
     return ids[figure];
 }
 
-bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range)
+bool why_range_union_add(WhyMemory *memory, WhyRangeUnion *cover, WhyRange range)
 {
     if (cover->len == 0)
         return why_column_push(memory, cover, (WhyCountedRange){range, 0});
@@ -28,7 +28,7 @@ bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range)
     return why_column_push(memory, cover, added);
 }
 
-static WhyTime covered_before(const WhyCover *cover, WhyTime time)
+static WhyTime covered_before(const WhyRangeUnion *cover, WhyTime time)
 {
     const uint32_t after = WHY_BISECT(i, 0, (uint32_t)cover->len, cover->at[i].range.start > time);
     if (after == 0)
@@ -37,15 +37,15 @@ static WhyTime covered_before(const WhyCover *cover, WhyTime time)
     return last->before + (MIN(time, last->range.end) - last->range.start);
 }
 
-WhyTime why_cover_within(const WhyCover *cover, WhyRange range)
+WhyTime why_range_union_length_within(const WhyRangeUnion *cover, WhyRange range)
 {
     return covered_before(cover, range.end) - covered_before(cover, range.start);
 }
 
 WhyGpuSplit why_queue_split(const WhyQueue *queue, WhyRange range)
 {
-    const WhyTime busy = why_cover_within(&queue->busy, range);
-    const WhyTime occupied = why_cover_within(&queue->occupied, range);
+    const WhyTime busy = why_range_union_length_within(&queue->busy, range);
+    const WhyTime occupied = why_range_union_length_within(&queue->occupied, range);
     return (WhyGpuSplit){busy, occupied - busy, range.end - range.start - occupied};
 }
 

@@ -15,9 +15,9 @@ const char *why_queue_type_get_id(WhyQueueType type);
 const char *why_draw_figure_get_id(WhyDrawFigure figure);
 
 /* Adds a range that starts no earlier than any before it. False when memory is refused. */
-bool why_cover_add(WhyMemory *memory, WhyCover *cover, WhyRange range);
+bool why_range_union_add(WhyMemory *memory, WhyRangeUnion *cover, WhyRange range);
 /* The length of the part of `range` that the union covers. */
-WhyTime why_cover_within(const WhyCover *cover, WhyRange range);
+WhyTime why_range_union_length_within(const WhyRangeUnion *cover, WhyRange range);
 WhyGpuSplit why_queue_split(const WhyQueue *queue, WhyRange range);
 
 void why_draw_counts_add(WhyDrawCounts *sum, const WhyDrawCounts *part);

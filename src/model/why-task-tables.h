@@ -32,7 +32,7 @@ typedef struct {
     uint32_t size;
     /* The name of the thread that the task is pinned to; empty if the capture does not say. */
     WhyStr target;
-    /* The task's blocker for each WhyRelationKind; see why_task_holder(). */
+    /* The task's blocker for each WhyRelationKind; see why_task_blocker(). */
     WhyTaskId blockers[2];
     /* A bit for each stamp that the file left out, and for each that was moved into order. */
     uint8_t omitted;
@@ -78,7 +78,7 @@ typedef struct {
     uint32_t task_count;
     /* The blocker: the awaited task that was the last to complete, if that was after the wait
      * began; or WHY_NONE. */
-    WhyTaskId holder;
+    WhyTaskId blocker;
     /* The wait is for tasks, and all of them complete within the capture. */
     bool all_complete;
     /* The queue or thread waited for, or WHY_NONE; and when it signalled, or WHY_TIME_NONE. */

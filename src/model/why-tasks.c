@@ -67,8 +67,8 @@ static WhyTaskId find_blocker(const WhyCapture *capture, const WhyRelation *rela
     const bool nested = relations->kind == WHY_RELATION_NESTED;
     WhyRange period;
     /* A missing launch was before the recording, but a missing finish has not happened yet. */
-    if (!why_task_state_span(why_task(capture, relations->to), nested ? WHY_FINISHED : WHY_LAUNCHED,
-                             &period) &&
+    if (!why_task_state_range(why_task(capture, relations->to),
+                              nested ? WHY_FINISHED : WHY_LAUNCHED, &period) &&
         nested)
         return WHY_NONE;
     Latest latest = {period.start, period.end == INT64_MAX, WHY_NONE};
@@ -88,10 +88,10 @@ static void find_wait_blocker(const WhyCapture *capture, WhyWait *wait)
         keep_if_later(&latest, capture, task);
         wait->all_complete &= why_task_release_time(why_task(capture, task)) != WHY_TIME_NONE;
     }
-    wait->holder = latest.task;
+    wait->blocker = latest.task;
 }
 
-void why_tasks_find_holders(WhyCapture *capture)
+void why_tasks_find_blockers(WhyCapture *capture)
 {
     WhyTask *tasks = capture->tasks.list.at;
     for (WhyTaskId task = 0; task < capture->tasks.list.len; task++)
@@ -110,7 +110,7 @@ void why_tasks_find_holders(WhyCapture *capture)
         find_wait_blocker(capture, &capture->waits.at[i]);
 }
 
-WhyEdgeEnd why_task_stamp_place(const WhyCapture *capture, WhyTaskId id, WhyStamp stamp)
+WhyEdgeEnd why_task_stamp_point(const WhyCapture *capture, WhyTaskId id, WhyStamp stamp)
 {
     const WhyTask *task = why_task(capture, id);
     WhyEdgeEnd point = {task->time[stamp], task->thread[stamp], task->slice};
@@ -127,9 +127,9 @@ bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relatio
                            WhyEdgeEnd ends[2])
 {
     const WhyTask *to = why_task(capture, relation->to);
-    ends[WHY_FROM] = why_task_release_place(why_task(capture, relation->from));
+    ends[WHY_FROM] = why_task_release_point(why_task(capture, relation->from));
     ends[WHY_TO] = relation->kind == WHY_RELATION_NESTED || !why_task_ran(to)
-                       ? why_task_release_place(to)
+                       ? why_task_release_point(to)
                        : (WhyEdgeEnd){to->time[WHY_STARTED], why_task_track(to), to->slice};
     return ends[WHY_FROM].time != WHY_TIME_NONE && ends[WHY_TO].time != WHY_TIME_NONE;
 }
@@ -212,12 +212,12 @@ bool why_task_passes(const WhyCapture *capture, const WhyTask *task, WhyTaskFilt
     if (filter == WHY_TASKS_ALIVE)
         return why_task_life(task, &period) && period_overlaps(period, range);
     if (filter == WHY_TASKS_ACTIVE)
-        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, &period) &&
+        return why_task_ran(task) && why_task_state_range(task, WHY_STARTED, &period) &&
                period_overlaps(period, range);
     if (filter == WHY_TASKS_LAUNCHED)
         return task->time[WHY_LAUNCHED] >= range.start && task->time[WHY_LAUNCHED] <= range.end;
-    return why_task_state_span(task, WHY_LAUNCHED + (filter - WHY_TASKS_WAITING_FOR_PREREQUISITES),
-                               &period) &&
+    return why_task_state_range(task, WHY_LAUNCHED + (filter - WHY_TASKS_WAITING_FOR_PREREQUISITES),
+                                &period) &&
            period.start <= range.start && period.end > range.start &&
            period.end >= MIN(range.end, capture->duration);
 }

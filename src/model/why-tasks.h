@@ -53,7 +53,7 @@ static inline WhyTime why_task_release_time(const WhyTask *task)
 
 /* Where arrows leave a task: its release time on its own slice, even if another thread stamped the
  * completion. */
-static inline WhyEdgeEnd why_task_release_place(const WhyTask *task)
+static inline WhyEdgeEnd why_task_release_point(const WhyTask *task)
 {
     const WhyStamp stamp = why_task_release_stamp(task);
     return (WhyEdgeEnd){task->time[stamp], task->thread[why_task_ran(task) ? WHY_STARTED : stamp],
@@ -62,7 +62,7 @@ static inline WhyEdgeEnd why_task_release_place(const WhyTask *task)
 
 /* Gives the range in which a task is in the state that a stamp begins. The end is INT64_MAX if it
  * never leaves the state. False if it is never known to be in it. */
-static inline bool why_task_state_span(const WhyTask *task, WhyStamp state, WhyRange *range)
+static inline bool why_task_state_range(const WhyTask *task, WhyStamp state, WhyRange *range)
 {
     const WhyStamp next = why_task_next_stamp(task, state + 1);
     *range = (WhyRange){task->time[state], next < WHY_STAMPS ? task->time[next] : INT64_MAX};
@@ -115,8 +115,8 @@ static inline WhyTaskId why_relatives_task(const WhyRelatives *relatives, uint32
 
 /* A task's blocker: the prerequisite (or nested task) that completed last, if that was after the
  * task's launch (or finish). Otherwise WHY_NONE, as none held it up. */
-static inline WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId task,
-                                        WhyRelativeKind kind)
+static inline WhyTaskId why_task_blocker(const WhyCapture *capture, WhyTaskId task,
+                                         WhyRelativeKind kind)
 {
     return why_task(capture, task)
         ->blockers[kind == WHY_NESTED ? WHY_RELATION_NESTED : WHY_RELATION_PREREQUISITE];
@@ -124,13 +124,13 @@ static inline WhyTaskId why_task_holder(const WhyCapture *capture, WhyTaskId tas
 
 /* For the builder: stores the blockers of all tasks and waits, since every frame's path asks for
  * them. */
-void why_tasks_find_holders(WhyCapture *capture);
+void why_tasks_find_blockers(WhyCapture *capture);
 /* Where a relation leaves one task and reaches the other. False if either has no such stamp. */
 bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relation,
                            WhyEdgeEnd ends[2]);
 /* Where a stamp that the task has is drawn: on the task's own slice, or else on whatever the
  * stamping thread was doing. */
-WhyEdgeEnd why_task_stamp_place(const WhyCapture *capture, WhyTaskId task, WhyStamp stamp);
+WhyEdgeEnd why_task_stamp_point(const WhyCapture *capture, WhyTaskId task, WhyStamp stamp);
 
 /* The task that a slice shows, or WHY_NONE. `slice` may be WHY_NONE. */
 WhyTaskId why_slice_task(const WhyCapture *capture, WhySliceId slice);

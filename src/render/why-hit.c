@@ -52,7 +52,7 @@ static WhyStamp hit_task_state(const WhyScene *scene, WhyTime time)
 {
     for (WhyStamp state = 0; scene->selected_task != WHY_NONE && state < WHY_DESTROYED; state++) {
         WhyRange range;
-        if (why_task_state_span(why_task(scene->capture, scene->selected_task), state, &range) &&
+        if (why_task_state_range(why_task(scene->capture, scene->selected_task), state, &range) &&
             range.start <= time && time < range.end)
             return state;
     }

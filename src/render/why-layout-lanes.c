@@ -198,7 +198,7 @@ static void draw_task_states(const WhyLayout *layout, WhyBox lane)
     for (WhyStamp state = 0; state < WHY_DESTROYED; state++) {
         WhyRange range;
         /* A recording without destructions must not show every task lingering to its end. */
-        if (!why_task_state_span(task, state, &range) || range.start == range.end ||
+        if (!why_task_state_range(task, state, &range) || range.start == range.end ||
             (state == WHY_COMPLETED && range.end == INT64_MAX))
             continue;
         const WhyShortText duration = why_time_brief(range.end - range.start);

@@ -246,7 +246,7 @@ void why_go_along_way(WhySession *session, WhyWay way)
         why_go_along_arrow(session, *best);
     } else if (way == WHY_WAY_BACK && state->task != WHY_NONE &&
                why_task(capture, state->task)->time[WHY_LAUNCHED] != WHY_TIME_NONE) {
-        const WhyEdgeEnd launch = why_task_stamp_place(capture, state->task, WHY_LAUNCHED);
+        const WhyEdgeEnd launch = why_task_stamp_point(capture, state->task, WHY_LAUNCHED);
         why_go_to_edge_end(session, &launch);
     } else {
         why_session_notice(session, state->slice == WHY_NONE && state->task == WHY_NONE

@@ -13,23 +13,24 @@ static WhyCell name_cause(const WhyTableRow *row, const WhyBreakdown *breakdown,
         why_names_dup_text(row->capture, &breakdown->names, why_cause_name(cause)));
 }
 
-/* One frame's causes. The record is a WhyLine, and the source its WhyExplanation. */
+/* One frame's causes. The record is a WhyExplanationLine, and the source its WhyExplanation. */
 
 static WhyCell get_line_name(const WhyTableRow *row)
 {
     const WhyExplanation *explanation = row->source;
-    return name_cause(row, explanation->breakdown, ((const WhyLine *)row->record)->cause);
+    return name_cause(row, explanation->breakdown,
+                      ((const WhyExplanationLine *)row->record)->cause);
 }
 
 static WhyCell get_line_state(const WhyTableRow *row)
 {
-    const WhyLine *line = row->record;
+    const WhyExplanationLine *line = row->record;
     return why_cell_text(why_path_state_get_id(why_cause_state(line->cause)));
 }
 
 static WhyCell get_line_extra(const WhyTableRow *row)
 {
-    const WhyLine *line = row->record;
+    const WhyExplanationLine *line = row->record;
     return why_cell_value(line->time - line->typical);
 }
 
@@ -37,17 +38,17 @@ static WhyCell get_line_extra(const WhyTableRow *row)
 static WhyCell get_held_by(const WhyTableRow *row)
 {
     const WhyExplanation *explanation = row->source;
-    if (row->index >= WHY_DETAILED_LINES || explanation->details[row->index].holders.len == 0)
+    if (row->index >= WHY_DETAILED_LINES || explanation->details[row->index].occupants.len == 0)
         return WHY_NO_CELL;
-    const WhySliceId holder = explanation->details[row->index].holders.at[0].longest;
+    const WhySliceId holder = explanation->details[row->index].occupants.at[0].longest;
     return why_cell_id(why_slice_label(row->capture, holder)->key);
 }
 
 static const WhyTableColumn cause_columns[] = {
     {"name", NULL, WHY_CELL_TEXT, .get = get_line_name},
     {"state", NULL, WHY_CELL_TEXT, .get = get_line_state},
-    {"dur_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyLine, time)},
-    {"typical_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyLine, typical)},
+    {"dur_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyExplanationLine, time)},
+    {"typical_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyExplanationLine, typical)},
     {"extra_ns", NULL, WHY_CELL_CHANGE, .get = get_line_extra},
     {"held_by", NULL, WHY_CELL_TEXT, .get = get_held_by},
 };

@@ -78,7 +78,7 @@ static void free_answer(void *data)
 }
 
 WhyTableRows *why_what_if_rows_new(const WhyCapture *capture, const WhyFrameSeries *series,
-                                   const WhyQuestion *question, GCancellable *cancellable,
+                                   const WhyWhatIfQuery *question, GCancellable *cancellable,
                                    GError **error)
 {
     WhyWhatIf *result = why_what_if_new(capture, series, question, cancellable, error);

@@ -136,7 +136,7 @@ typedef struct {
 extern const WhyTable why_what_if_table;
 extern const WhyTable why_slack_table;
 WhyTableRows *why_what_if_rows_new(const WhyCapture *capture, const WhyFrameSeries *series,
-                                   const WhyQuestion *question, GCancellable *cancellable,
+                                   const WhyWhatIfQuery *question, GCancellable *cancellable,
                                    GError **error);
 char *why_what_if_row_dup_name(const WhyTableRow *row);
 

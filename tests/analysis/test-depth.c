@@ -119,7 +119,7 @@ static void test_far_ancestor(void)
         "Frame 3 took 31.4 ms, 27 ms more than usual: 27 ms of that was inside Descend, "
         "in many parts; the largest is that LeafA ran 9 ms longer.");
 
-    const WhyQuestion question = {3, 1, &(WhyScale){"Parse", 0.5, false}, 1, 0.5, NULL};
+    const WhyWhatIfQuery question = {3, 1, &(WhyScale){"Parse", 0.5, false}, 1, 0.5, NULL};
     g_autoptr(WhyWhatIf) what_if =
         why_what_if_new(capture, &capture->frame_series.at[0], &question, NULL, NULL);
     g_assert_cmpint(what_if->estimate, ==, US(15700));

@@ -135,7 +135,7 @@ static char *dup_estimate(const WhyCapture *capture, const WhyScale *scales, siz
 {
     g_autoptr(WhyWhatIf) what_if =
         why_what_if_new(capture, capture->frame_series.at,
-                        &(WhyQuestion){0, 1, scales, count, 0.5, NULL}, NULL, NULL);
+                        &(WhyWhatIfQuery){0, 1, scales, count, 0.5, NULL}, NULL, NULL);
     GString *text = g_string_new(NULL);
     why_test_append_word(text, "%g", why_test_us(what_if->estimate));
     for (size_t i = 0; i < what_if->rows.len; i++) {

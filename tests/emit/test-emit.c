@@ -667,7 +667,7 @@ static void test_bundled_recording(void)
     const WhyTask *queued = why_task(capture, find_task(capture, 50, "Physics"));
     g_assert_cmpint(queued->time[WHY_STARTED] - queued->time[WHY_SCHEDULED], >, series->budget);
     g_assert_cmpuint(
-        why_task_holder(capture, find_task(capture, 100, "Culling"), WHY_PREREQUISITES), ==,
+        why_task_blocker(capture, find_task(capture, 100, "Culling"), WHY_PREREQUISITES), ==,
         find_task(capture, 100, "Pathfinding"));
     const WhyTask *parent = why_task(capture, find_task(capture, 150, "Physics"));
     g_assert_cmpint(parent->time[WHY_COMPLETED] - parent->time[WHY_FINISHED], >, series->budget);

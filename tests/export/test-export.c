@@ -247,7 +247,7 @@ static void test_several_captures(void)
     g_assert_cmpuint(again->tasks.list.len, ==, 6);
     const WhyTaskId later = why_task_find(again, "2:3", 1006 * WHY_MICROSECOND);
     g_assert_cmpuint(later, !=, WHY_NONE);
-    g_assert_cmpuint(why_task_holder(again, later, WHY_PREREQUISITES), ==,
+    g_assert_cmpuint(why_task_blocker(again, later, WHY_PREREQUISITES), ==,
                      why_task_find(again, "2:2", 1002 * WHY_MICROSECOND));
 }
 

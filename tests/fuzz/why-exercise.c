@@ -136,7 +136,7 @@ static void check_calls(const WhyCapture *capture, WhyCallQuery query)
     if (tree->calls.len < 2)
         return;
     g_autoptr(WhyDrawList) list = why_draw_list_new();
-    for (WhyCallsWay way = 0; way <= WHY_CALLS_CALLEES; way++) {
+    for (WhyCallViewKind way = 0; way <= WHY_CALLS_CALLEES; way++) {
         g_autoptr(WhyCallView) view = why_call_view_new(tree, way, tree->calls.at[1].callee);
         why_flame_layout(
             &(WhyFlame){capture, view, get_palette(), 0, WHY_NONE, CHART, CHART, .scale = 1}, list);
@@ -174,7 +174,7 @@ static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series
     /* A name may be refused, as not every slice runs. */
     const WhyScale scale = {capture->slices.len > 0 ? why_slice_name(capture, 0) : "", 3, false};
     for (size_t scales = 0; scales < 2; scales++) {
-        const WhyQuestion question = {WHY_NONE, PICKS, &scale, scales, .trial_factor = 0.5};
+        const WhyWhatIfQuery question = {WHY_NONE, PICKS, &scale, scales, .trial_factor = 0.5};
         g_autoptr(WhyWhatIf) what_if = why_what_if_new(capture, series, &question, NULL, NULL);
         g_assert_true(what_if ? what_if->estimate >= 0 : scales > 0);
     }

@@ -15,7 +15,7 @@ typedef struct {
     WhyMemory *scratch;
     WhyMap child_of_callee;
     /* For each track, when it runs on the query's path. NULL if the query has no path. */
-    WhyCover *running;
+    WhyRangeUnion *running;
 } TreeBuilder;
 
 /* Finds or adds a call. WHY_NONE when cancelled or refused memory. */
@@ -36,12 +36,13 @@ static uint32_t find_child(TreeBuilder *builder, uint32_t parent, WhyCallee call
 static bool find_running_time(TreeBuilder *builder)
 {
     const WhyPath *path = builder->query->path;
-    bool ok = !path || (builder->running = why_memory_array(builder->scratch, WhyCover,
+    bool ok = !path || (builder->running = why_memory_array(builder->scratch, WhyRangeUnion,
                                                             builder->capture->tracks.len));
     for (size_t i = 0; ok && path && i < path->intervals.len; i++) {
         const WhyInterval *interval = &path->intervals.at[i];
         ok = interval->state != WHY_PATH_RUNNING ||
-             why_cover_add(builder->scratch, &builder->running[interval->track], interval->range);
+             why_range_union_add(builder->scratch, &builder->running[interval->track],
+                                 interval->range);
     }
     return ok;
 }
@@ -50,7 +51,7 @@ static bool find_running_time(TreeBuilder *builder)
 static WhyTime weigh(const TreeBuilder *builder, WhyTrackId track, WhyRange range)
 {
     range = why_range_clip(range, builder->query->scope.range);
-    return builder->running ? why_cover_within(&builder->running[track], range)
+    return builder->running ? why_range_union_length_within(&builder->running[track], range)
                             : range.end - range.start;
 }
 

@@ -189,7 +189,7 @@ static bool find_recursions(WhyCallView *view)
     return view->recursions != NULL;
 }
 
-WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallsWay way, WhyCallee callee)
+WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallViewKind way, WhyCallee callee)
 {
     g_autoptr(WhyCallView) view = g_new(WhyCallView, 1);
     *view = (WhyCallView){.tree = tree, .way = way, .memory = why_memory_new(0)};

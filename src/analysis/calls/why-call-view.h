@@ -15,7 +15,7 @@ typedef enum {
     WHY_CALLS_INVERTED,
     WHY_CALLS_CALLERS,
     WHY_CALLS_CALLEES
-} WhyCallsWay;
+} WhyCallViewKind;
 
 typedef struct {
     WhyCallee callee;
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     const WhyCallTree *tree;
-    WhyCallsWay way;
+    WhyCallViewKind way;
     WhyMemory *memory;
     /* Node 0 is the root, at depth 0. For callers and callees, it is the function itself. */
     WHY_COLUMN(WhyCallNode) nodes;
@@ -50,7 +50,7 @@ typedef struct {
 
 /* A view with its root expanded, or NULL when memory is refused. `callee` is used only for callers
  * and callees. `tree` must outlive the view. */
-WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallsWay way, WhyCallee callee);
+WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallViewKind way, WhyCallee callee);
 void why_call_view_free(WhyCallView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCallView, why_call_view_free)
 

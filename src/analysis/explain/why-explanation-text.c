@@ -77,13 +77,13 @@ static char *dup_with_occupant(const WhyCapture *capture, const char *cause, Why
 
 static char *dup_reason(const WhyCapture *capture, const WhyExplanation *explanation)
 {
-    const WhyLine *line = &explanation->lines.at[0];
+    const WhyExplanationLine *line = &explanation->lines.at[0];
     const WhyPart *enclosing = &explanation->enclosing;
     g_autofree char *name = dup_name(capture, explanation, why_cause_name(line->cause));
     g_autofree char *cause =
         dup_cause(name, why_cause_state(line->cause), line->time - line->typical);
     char *held = dup_with_occupant(capture, cause, why_cause_state(line->cause),
-                                   &explanation->details[0].holders);
+                                   &explanation->details[0].occupants);
     if (held || enclosing->name == WHY_NONE)
         return held ? held : g_steal_pointer(&cause);
     g_autofree char *around = dup_name(capture, explanation, enclosing->name);
@@ -139,8 +139,8 @@ char *why_explanation_dup_text(const WhyCapture *capture, const WhyExplanation *
 
     WhyTime rest = why_explanation_duration(explanation) - explanation->breakdown->typical_duration;
     const size_t shown = MIN(explanation->lines.len, WHY_DETAILED_LINES);
-    for (const WhyLine *line = explanation->lines.at; line && line < explanation->lines.at + shown;
-         line++) {
+    for (const WhyExplanationLine *line = explanation->lines.at;
+         line && line < explanation->lines.at + shown; line++) {
         g_autofree char *name = dup_name(capture, explanation, why_cause_name(line->cause));
         append_extra(text, line->time - line->typical);
         /* Translators: a name, a state such as "Queued", and two lengths of time. */

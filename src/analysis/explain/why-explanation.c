@@ -8,14 +8,15 @@
 #define LINE_STANDS_OUT 40
 #define ENCLOSING_HOLDS 60
 
-static bool exceeds_more(const WhyLine *a, const WhyLine *b, const void *context)
+static bool exceeds_more(const WhyExplanationLine *a, const WhyExplanationLine *b,
+                         const void *context)
 {
     return a->time - a->typical != b->time - b->typical
                ? a->time - a->typical > b->time - b->typical
                : a->time > b->time;
 }
 
-WHY_DEFINE_SORT(sort_lines, WhyLine, exceeds_more)
+WHY_DEFINE_SORT(sort_lines, WhyExplanationLine, exceeds_more)
 
 static WhyCauseId cause_of(const WhyCapture *capture, const WhyNames *names, const WhyPath *path,
                            uint32_t segment)
@@ -36,9 +37,9 @@ static bool list_lines(const WhyCapture *capture, WhyExplanation *explanation)
         if (index == WHY_NONE ||
             (index >= explanation->lines.len &&
              !why_column_push(memory, &explanation->lines,
-                              (WhyLine){cause, 0, breakdown->typical[cause], segment})))
+                              (WhyExplanationLine){cause, 0, breakdown->typical[cause], segment})))
             return false;
-        WhyLine *line = &explanation->lines.at[index];
+        WhyExplanationLine *line = &explanation->lines.at[index];
         line->time += why_segment_duration(path, segment);
         if (why_segment_duration(path, segment) > why_segment_duration(path, line->segment))
             line->segment = segment;
@@ -47,7 +48,7 @@ static bool list_lines(const WhyCapture *capture, WhyExplanation *explanation)
         const WhyCauseId cause = breakdown->typical_causes.at[i];
         if (why_map_get(&line_of_cause, cause) == WHY_NONE && breakdown->typical[cause] > 0 &&
             !why_column_push(memory, &explanation->lines,
-                             (WhyLine){cause, 0, breakdown->typical[cause], WHY_NONE}))
+                             (WhyExplanationLine){cause, 0, breakdown->typical[cause], WHY_NONE}))
             return false;
     }
     return sort_lines(memory, explanation->lines.at, explanation->lines.len, NULL);
@@ -133,12 +134,7 @@ static bool add_with_ancestors(const Survey *survey, PathSlices *inside, WhySlic
     return true;
 }
 
-static bool has_lower_id(const PathSlice *a, const PathSlice *b, const void *context)
-{
-    return a->slice < b->slice;
-}
-
-WHY_DEFINE_SORT(sort_parents_first, PathSlice, has_lower_id)
+WHY_DEFINE_SORT_BY(sort_parents_first, PathSlice, slice)
 
 /* Orders by name, lane and start, so that recursive calls come right after their outermost call. */
 static bool groups_earlier(const PathSlice *a, const PathSlice *b, const void *context)
@@ -252,11 +248,11 @@ static void find_occupants(const WhyCapture *capture, const WhyPath *path, uint3
     const WhyInterval *interval = why_segment_interval(path, segment);
     detail->parts_are_callers = interval->task == WHY_NONE;
     if (interval->state == WHY_PATH_PREEMPTED)
-        detail->holders =
+        detail->occupants =
             why_cpu_occupants(capture, interval->track, path->segments.at[segment].range);
     else if (interval->state == WHY_PATH_QUEUED && interval->off_thread &&
              interval->range.end <= why_task(capture, interval->task)->time[WHY_STARTED])
-        detail->holders = why_task_occupants(capture, interval->task);
+        detail->occupants = why_task_occupants(capture, interval->task);
 }
 
 static bool add_details(const WhyCapture *capture, const WhyFrameSeries *series,

@@ -31,7 +31,7 @@ typedef struct {
     WhyTime typical;
     /* The longest of the cause's segments on the path, or WHY_NONE if this frame has none. */
     uint32_t segment;
-} WhyLine;
+} WhyExplanationLine;
 
 typedef struct {
     bool parts_are_callers;
@@ -39,7 +39,7 @@ typedef struct {
     WhyPart parts[WHY_LINE_PARTS];
     /* For a queued or preempted line: what occupied the workers or the CPU in its longest
      * segment. */
-    WhyOccupants holders;
+    WhyOccupants occupants;
 } WhyLineDetail;
 
 typedef struct {
@@ -48,7 +48,7 @@ typedef struct {
     uint32_t frame;
     bool is_unfinished;
     /* The greatest excess first. */
-    WHY_COLUMN(WhyLine) lines;
+    WHY_COLUMN(WhyExplanationLine) lines;
     WhyLineDetail details[WHY_DETAILED_LINES];
     /* If no line stands out: the innermost slice that encloses most of the excess. Otherwise its
      * name is WHY_NONE. */

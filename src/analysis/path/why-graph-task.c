@@ -24,7 +24,7 @@ static WhyActivity activity_before_start(const WhyCapture *capture, WhyPosition 
     if (at.time <= launched)
         return why_activity_wait(at, WHY_TIME_NONE, stamper_of(capture, at.task, WHY_LAUNCHED));
 
-    const WhyTaskId blocker = why_task_holder(capture, at.task, WHY_PREREQUISITES);
+    const WhyTaskId blocker = why_task_blocker(capture, at.task, WHY_PREREQUISITES);
     if (blocker != WHY_NONE)
         return why_activity_wait(at, launched, why_position_of_release(capture, blocker));
     /* An event that no worker runs completes when some thread triggers it. */
@@ -40,7 +40,7 @@ static WhyActivity activity_before_start(const WhyCapture *capture, WhyPosition 
 static WhyActivity activity_after_finish(const WhyCapture *capture, WhyPosition at,
                                          WhyTime finished)
 {
-    const WhyTaskId blocker = why_task_holder(capture, at.task, WHY_NESTED);
+    const WhyTaskId blocker = why_task_blocker(capture, at.task, WHY_NESTED);
     return blocker == WHY_NONE
                ? why_activity_plain(at, finished, WHY_PATH_QUEUED)
                : why_activity_wait(at, finished, why_position_of_release(capture, blocker));

@@ -148,9 +148,9 @@ static WhyActivity activity_in_explicit_wait(const WhyCapture *capture, WhyPosit
     if (wait->queue != WHY_NONE && wait->signalled != WHY_TIME_NONE)
         return why_activity_wait(at, wait->range.start,
                                  why_position_on_track(wait->queue, wait->signalled));
-    if (wait->holder != WHY_NONE)
+    if (wait->blocker != WHY_NONE)
         return why_activity_wait(at, wait->range.start,
-                                 why_position_of_release(capture, wait->holder));
+                                 why_position_of_release(capture, wait->blocker));
     return wait->all_complete ? why_activity_plain(at, wait->range.start, WHY_PATH_QUEUED)
                               : why_activity_unexplained(at, wait->range.start);
 }

@@ -45,8 +45,8 @@ static void add_stages(const Finder *finder, WhyTaskId id)
             continue;
         /* The task's slice already shows the way from its start to its finish. */
         if (previous != WHY_STAMPS && previous != WHY_STARTED)
-            add(finder, (WhyArrow){{why_task_stamp_place(finder->capture, id, previous),
-                                    why_task_stamp_place(finder->capture, id, stamp)},
+            add(finder, (WhyArrow){{why_task_stamp_point(finder->capture, id, previous),
+                                    why_task_stamp_point(finder->capture, id, stamp)},
                                    WHY_ARROW_STAGE,
                                    stamp <= WHY_STARTED ? WHY_FROM : WHY_TO,
                                    WHY_NONE,
@@ -87,7 +87,7 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
 {
     const WhyCapture *capture = finder->capture;
     const bool can_block = kind == WHY_PREREQUISITES || kind == WHY_NESTED;
-    const WhyTaskId blocker = can_block ? why_task_holder(capture, task, kind) : WHY_NONE;
+    const WhyTaskId blocker = can_block ? why_task_blocker(capture, task, kind) : WHY_NONE;
     WhyTaskId reached[WHY_ARROWS_MAX] = {task};
     uint32_t reached_len = 1;
     uint32_t tried = 0;
@@ -117,7 +117,7 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
 
 static void add_release(const Finder *finder, const WhyWait *wait, WhyTaskId id, bool faint)
 {
-    const WhyEdgeEnd from = why_task_release_place(why_task(finder->capture, id));
+    const WhyEdgeEnd from = why_task_release_point(why_task(finder->capture, id));
     if (from.time != WHY_TIME_NONE)
         add(finder, (WhyArrow){{from, {wait->range.end, wait->track, wait->slice}},
                                WHY_ARROW_AWAITED,
@@ -140,7 +140,7 @@ static void add_awaited(const Finder *finder, const WhyWait *wait)
                                false});
     }
     finder->arrows->partial |= wait->task_count > MAX_RELATIONS_TRIED;
-    const WhyTaskId blocker = wait->holder;
+    const WhyTaskId blocker = wait->blocker;
     if (blocker != WHY_NONE)
         add_release(finder, wait, blocker, false);
     for (uint32_t i = 0; i < MIN(wait->task_count, MAX_RELATIONS_TRIED); i++)

@@ -106,7 +106,7 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
     Survey survey = {
         .capture = capture, .by_name = by_name, .budget = MAX_SLICES, .latest = WHY_NONE};
     WhyOccupants occupants = {0};
-    if (!why_task_state_span(task, WHY_SCHEDULED, &survey.range))
+    if (!why_task_state_range(task, WHY_SCHEDULED, &survey.range))
         return occupants;
     survey.range.end = MIN(survey.range.end, capture->duration);
     for (WhyTrackId each = 0; each < capture->tracks.len; each++) {

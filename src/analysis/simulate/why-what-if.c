@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     const WhyCapture *capture;
     const WhyFrameSeries *series;
-    const WhyQuestion *question;
+    const WhyWhatIfQuery *question;
     GCancellable *cancellable;
     WhyWhatIf *result;
     WhyReplay *replay;
@@ -287,7 +287,8 @@ static bool rank_names(Estimator *estimator)
 }
 
 WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *series,
-                           const WhyQuestion *question, GCancellable *cancellable, GError **error)
+                           const WhyWhatIfQuery *question, GCancellable *cancellable,
+                           GError **error)
 {
     g_autoptr(WhyWhatIf) result = g_new0(WhyWhatIf, 1);
     g_autoptr(WhyReplay) replay = why_replay_new();

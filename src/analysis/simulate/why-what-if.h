@@ -28,7 +28,7 @@ typedef struct {
     double trial_factor;
     /* Only names that contain this are ranked. May be NULL. */
     const char *filter;
-} WhyQuestion;
+} WhyWhatIfQuery;
 
 typedef struct {
     WhyNameId name;
@@ -58,6 +58,7 @@ typedef struct {
 
 /* A scale whose name is not in the capture gets a WHY_ERROR_USAGE that lists the nearest names. */
 WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *series,
-                           const WhyQuestion *question, GCancellable *cancellable, GError **error);
+                           const WhyWhatIfQuery *question, GCancellable *cancellable,
+                           GError **error);
 void why_what_if_free(WhyWhatIf *what_if);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyWhatIf, why_what_if_free)

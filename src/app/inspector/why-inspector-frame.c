@@ -27,9 +27,9 @@ static void add_line_detail(WhyDetails *details, const WhyCapture *capture,
 {
     const WhyLineDetail *detail = &explanation->details[index];
     WhyDetails inner = why_details_add_expander(details, index == 0);
-    if (detail->holders.len > 0) {
+    if (detail->occupants.len > 0) {
         why_details_add_note(&inner, _("Held up by"));
-        why_inspect_occupants(&inner, capture, &detail->holders);
+        why_inspect_occupants(&inner, capture, &detail->occupants);
     }
     if (detail->part_count > 0)
         why_details_add_note(&inner, detail->parts_are_callers ? _("Called from") : _("Inside it"));
@@ -46,7 +46,7 @@ static void add_line_detail(WhyDetails *details, const WhyCapture *capture,
 static void add_line(WhyDetails *details, const WhyCapture *capture,
                      const WhyExplanation *explanation, uint32_t index)
 {
-    const WhyLine *line = &explanation->lines.at[index];
+    const WhyExplanationLine *line = &explanation->lines.at[index];
     g_autofree char *name =
         why_names_dup_text(capture, &explanation->breakdown->names, why_cause_name(line->cause));
     /* Translators: a state such as "Queued", and two lengths of time. */
@@ -69,7 +69,7 @@ static void add_lines(WhyDetails *details, WhySession *session)
     WhyTime rest = duration - explanation->breakdown->typical_duration;
     why_details_add_heading(details, _("Against a Typical Frame"));
     for (uint32_t index = 0; index < MIN(explanation->lines.len, MAX_LINES); index++) {
-        const WhyLine *line = &explanation->lines.at[index];
+        const WhyExplanationLine *line = &explanation->lines.at[index];
         if (index > 0 && line->time - line->typical < duration / LEAST_SHARE)
             break;
         add_line(details, capture, explanation, index);

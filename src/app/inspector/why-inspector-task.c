@@ -28,8 +28,8 @@ typedef struct {
     WhyRelatives relatives;
     const WhyTaskId *ids;
     /* The task that was released last, or WHY_NONE. It is listed first, and marked. */
-    WhyTaskId holder;
-    uint32_t holder_index;
+    WhyTaskId blocker;
+    uint32_t blocker_index;
     WhyTime held_since;
 } Tasks;
 
@@ -42,10 +42,10 @@ static void add_listed_task(WhyDetails *details, uint32_t index, const void *dat
 {
     const Tasks *tasks = data;
     const WhyTaskId task =
-        task_at(tasks, index == 0 ? tasks->holder_index : index - (index <= tasks->holder_index));
+        task_at(tasks, index == 0 ? tasks->blocker_index : index - (index <= tasks->blocker_index));
     const WhyTime released = why_task_release_time(why_task(tasks->capture, task));
     g_autofree char *note =
-        task != tasks->holder ? NULL
+        task != tasks->blocker ? NULL
         : released == WHY_TIME_NONE || tasks->held_since == WHY_TIME_NONE
             ? g_strdup(_("Held it up"))
             : g_strdup_printf(_("Held it up for %s"),
@@ -55,8 +55,8 @@ static void add_listed_task(WhyDetails *details, uint32_t index, const void *dat
 
 static void add_tasks(WhyDetails *details, const char *heading, Tasks tasks, uint32_t len)
 {
-    while (tasks.holder != WHY_NONE && task_at(&tasks, tasks.holder_index) != tasks.holder)
-        tasks.holder_index++;
+    while (tasks.blocker != WHY_NONE && task_at(&tasks, tasks.blocker_index) != tasks.blocker)
+        tasks.blocker_index++;
     why_details_add_list(details, heading, len, add_listed_task, &tasks, sizeof tasks);
 }
 
@@ -69,7 +69,7 @@ static void add_relatives(WhyDetails *details, const WhyCapture *capture, WhyTas
     const Tasks tasks = {
         .capture = capture,
         .relatives = why_task_relatives(capture, id, kind),
-        .holder = can_hold_up ? why_task_holder(capture, id, kind) : WHY_NONE,
+        .blocker = can_hold_up ? why_task_blocker(capture, id, kind) : WHY_NONE,
         .held_since =
             why_task(capture, id)->time[kind == WHY_NESTED ? WHY_FINISHED : WHY_LAUNCHED]};
     add_tasks(details, _(headings[kind]), tasks, tasks.relatives.len);
@@ -80,7 +80,7 @@ static void add_states(WhyDetails *details, const WhyCapture *capture, WhyTaskId
     const WhyTime total = why_task_get_field(capture, id, WHY_TASK_TOTAL);
     for (WhyStamp state = 0; state < WHY_DESTROYED; state++) {
         WhyRange range;
-        if (!why_task_state_span(why_task(capture, id), state, &range) ||
+        if (!why_task_state_range(why_task(capture, id), state, &range) ||
             (range.start == range.end && state != WHY_STARTED) ||
             (state == WHY_COMPLETED && range.end == INT64_MAX))
             continue;
@@ -129,7 +129,7 @@ static void add_stamps(WhyDetails *details, const WhyCapture *capture, WhyTaskId
                                         : g_strdup(thread);
         why_inspect_place_link(details, why_stamp_get_title(stamp), subtitle,
                                why_time_exact(task->time[stamp]).text,
-                               why_task_stamp_place(capture, id, stamp));
+                               why_task_stamp_point(capture, id, stamp));
     }
     if (why_task_first_time(task) == WHY_TIME_NONE)
         why_details_add_note(details, _("None: only other tasks mention this one."));
@@ -140,7 +140,7 @@ static void add_launched(WhyDetails *details, const WhyCapture *capture, WhySlic
     uint32_t len;
     const WhyTaskId *launched = why_tasks_launched_in(capture, slice, &len);
     add_tasks(details, _("Tasks Launched Here"),
-              (Tasks){.capture = capture, .ids = launched, .holder = WHY_NONE}, len);
+              (Tasks){.capture = capture, .ids = launched, .blocker = WHY_NONE}, len);
 }
 
 void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
@@ -188,7 +188,7 @@ void why_inspect_tasks_of_slice(WhyDetails *details, const WhyCapture *capture, 
         add_tasks(details, _("Tasks Awaited"),
                   (Tasks){.capture = capture,
                           .ids = capture->awaited.at + wait->first_task,
-                          .holder = wait->holder,
+                          .blocker = wait->blocker,
                           .held_since = wait->range.start},
                   wait->task_count);
     if (why_slice_kind(capture, slice) != WHY_SLICE_SYNC)

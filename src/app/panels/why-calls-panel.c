@@ -101,7 +101,7 @@ static GtkWidget *describe_callee(const WhyCapture *capture, const WhyCallTree *
                                   WhyCallee callee)
 {
     WhyDetails details = why_details_new();
-    for (WhyCallsWay way = WHY_CALLS_CALLERS; way <= WHY_CALLS_CALLEES; way++) {
+    for (WhyCallViewKind way = WHY_CALLS_CALLERS; way <= WHY_CALLS_CALLEES; way++) {
         WhyCallView *view = why_call_view_new(tree, way, callee);
         if (!view)
             break;

@@ -157,7 +157,7 @@ static gboolean why_flame_view_query_tooltip(GtkWidget *widget, int x, int y, gb
         return FALSE;
     g_autofree char *text = dup_description(WHY_FLAME_VIEW(widget), node);
     g_autofree char *markup = g_markup_escape_text(text, -1);
-    why_tooltip_fill(tooltip, markup, x, y);
+    why_canvas_fill_tooltip(tooltip, markup, x, y);
     return TRUE;
 }
 

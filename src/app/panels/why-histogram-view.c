@@ -79,7 +79,7 @@ static gboolean why_histogram_view_query_tooltip(GtkWidget *widget, int x, int y
         g_dngettext(GETTEXT_PACKAGE, "%s slice of %s to %s", "%s slices of %s to %s", count),
         why_text_count(count).text, why_time_brief(why_histogram_edge(&self->histogram, bin)).text,
         why_time_brief(why_histogram_edge(&self->histogram, bin + 1)).text);
-    why_tooltip_fill(tooltip, markup, x, y);
+    why_canvas_fill_tooltip(tooltip, markup, x, y);
     return count > 0;
 }
 

@@ -30,12 +30,12 @@ static WhyTableRows *find(const WhyPanelQuery *query, void *scaled_name, GCancel
                           GError **error)
 {
     const WhyScale scale = {scaled_name, factors[query->choice], .is_key = true};
-    const WhyQuestion question = {.frame = query->frame,
-                                  .max_frames = UINT32_MAX,
-                                  .scales = &scale,
-                                  .scale_count = scaled_name ? 1 : 0,
-                                  .trial_factor = scale.factor,
-                                  .filter = query->filter};
+    const WhyWhatIfQuery question = {.frame = query->frame,
+                                     .max_frames = UINT32_MAX,
+                                     .scales = &scale,
+                                     .scale_count = scaled_name ? 1 : 0,
+                                     .trial_factor = scale.factor,
+                                     .filter = query->filter};
     return why_what_if_rows_new(query->capture, query->series, &question, cancellable, error);
 }
 

@@ -60,7 +60,7 @@ static gboolean why_frame_view_query_tooltip(GtkWidget *widget, int x, int y, gb
     if (chart.hovered == WHY_NONE)
         return FALSE;
     g_autofree char *markup = why_frame_dup_markup(chart.series, chart.hovered);
-    why_tooltip_fill(tooltip, markup, x, y);
+    why_canvas_fill_tooltip(tooltip, markup, x, y);
     return TRUE;
 }
 

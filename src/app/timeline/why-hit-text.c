@@ -31,7 +31,7 @@ static char *describe_task(const WhyCapture *capture, WhyTaskId task)
 static char *describe_state(const WhyScene *scene, WhyStamp state)
 {
     WhyRange range;
-    why_task_state_span(why_task(scene->capture, scene->selected_task), state, &range);
+    why_task_state_range(why_task(scene->capture, scene->selected_task), state, &range);
     const WhyShortText duration = why_time_brief(range.end - range.start);
     return dup_two_lines(why_task_state_get_title(state),
                          range.end == INT64_MAX ? _("unfinished") : duration.text);

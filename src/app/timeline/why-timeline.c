@@ -207,7 +207,7 @@ static gboolean why_timeline_query_tooltip(GtkWidget *widget, int x, int y, gboo
     WhyTimeline *self = WHY_TIMELINE(widget);
     const WhyScene scene = why_timeline_get_scene(self);
     g_autofree char *markup = keyboard ? NULL : why_hit_dup_markup(&scene, &scene.hover);
-    why_tooltip_fill(tooltip, markup, x, y);
+    why_canvas_fill_tooltip(tooltip, markup, x, y);
     return markup != NULL;
 }
 

@@ -60,7 +60,7 @@ void why_canvas_snapshot(WhyCanvas *canvas, GtkSnapshot *snapshot)
                                 &GRAPHENE_RECT_INIT(0, 0, (float)width, (float)height));
 }
 
-void why_tooltip_fill(GtkTooltip *tooltip, const char *markup, int x, int y)
+void why_canvas_fill_tooltip(GtkTooltip *tooltip, const char *markup, int x, int y)
 {
     const int reach = 12;
     gtk_tooltip_set_markup(tooltip, markup);

@@ -21,4 +21,4 @@ void why_canvas_clear(WhyCanvas *canvas);
 /* Paints the list, which must cover the widget. */
 void why_canvas_snapshot(WhyCanvas *canvas, GtkSnapshot *snapshot);
 /* Fills a tooltip that belongs to the point (x, y) and not to the whole widget. */
-void why_tooltip_fill(GtkTooltip *tooltip, const char *markup, int x, int y);
+void why_canvas_fill_tooltip(GtkTooltip *tooltip, const char *markup, int x, int y);

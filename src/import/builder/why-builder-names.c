@@ -51,7 +51,7 @@ WhyGroupId why_builder_derived_part(WhyBuilder *builder, WhyGroupId process, con
     const WhyGroupId part = why_builder_own_part(builder, process, english);
     if (part != WHY_NONE) {
         builder->groups.at[part].derived = true;
-        why_builder_rank_process(builder, part, INT64_MAX);
+        why_builder_set_group_order(builder, part, INT64_MAX);
     }
     return part;
 }
@@ -60,6 +60,6 @@ WhyTrackId why_builder_show_as(WhyBuilder *builder, WhyTrackId track, WhyOwnName
 {
     if (track == WHY_NONE || name.shown == WHY_NONE)
         return WHY_NONE;
-    why_builder_name_thread(builder, track, name.shown);
+    why_builder_name_track(builder, track, name.shown);
     return track;
 }

@@ -124,12 +124,12 @@ void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr l
     builder->groups.at[process].label = label;
 }
 
-void why_builder_rank_process(WhyBuilder *builder, WhyGroupId group, int64_t sort_index)
+void why_builder_set_group_order(WhyBuilder *builder, WhyGroupId group, int64_t sort_index)
 {
     builder->groups.at[group].sort_index = sort_index;
 }
 
-void why_builder_name_thread(WhyBuilder *builder, WhyTrackId track, WhyStr name)
+void why_builder_name_track(WhyBuilder *builder, WhyTrackId track, WhyStr name)
 {
     builder->tracks.at[track].name = name;
 }
@@ -137,7 +137,7 @@ void why_builder_name_thread(WhyBuilder *builder, WhyTrackId track, WhyStr name)
 void why_builder_name_unnamed_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name)
 {
     if (builder->tracks.at[thread].name == WHY_STR_EMPTY)
-        why_builder_name_thread(builder, thread, name);
+        why_builder_name_track(builder, thread, name);
 }
 
 bool why_builder_map_tids(WhyBuilder *builder, WhyMap *threads)
@@ -157,7 +157,7 @@ bool why_builder_map_tids(WhyBuilder *builder, WhyMap *threads)
     return true;
 }
 
-void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId track, int64_t sort_index)
+void why_builder_set_track_order(WhyBuilder *builder, WhyTrackId track, int64_t sort_index)
 {
     builder->tracks.at[track].sort_index = sort_index;
 }

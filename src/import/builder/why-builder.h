@@ -97,11 +97,11 @@ WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process);
 void why_builder_name_process(WhyBuilder *builder, WhyGroupId process, WhyStr name);
 /* `label` is shown in brackets after the process's name. */
 void why_builder_label_process(WhyBuilder *builder, WhyGroupId process, WhyStr label);
-void why_builder_name_thread(WhyBuilder *builder, WhyTrackId track, WhyStr name);
+void why_builder_name_track(WhyBuilder *builder, WhyTrackId track, WhyStr name);
 void why_builder_name_unnamed_thread(WhyBuilder *builder, WhyTrackId thread, WhyStr name);
 /* Groups and tracks are shown by rising sort index, which is 0 unless it is set. */
-void why_builder_rank_process(WhyBuilder *builder, WhyGroupId group, int64_t sort_index);
-void why_builder_rank_thread(WhyBuilder *builder, WhyTrackId track, int64_t sort_index);
+void why_builder_set_group_order(WhyBuilder *builder, WhyGroupId group, int64_t sort_index);
+void why_builder_set_track_order(WhyBuilder *builder, WhyTrackId track, int64_t sort_index);
 /* Maps each decimal tid of the source to its thread: of several, the one with the most slices. */
 bool why_builder_map_tids(WhyBuilder *builder, WhyMap *threads);
 /* Shows a thread in a part of its process. It is still looked up by the process. */

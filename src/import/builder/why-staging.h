@@ -22,14 +22,6 @@
 /* The extent of no events, which any time widens. */
 #define WHY_NO_EXTENT ((WhyRange){INT64_MAX, INT64_MIN})
 
-/* Defines a sort by one field, with WHY_DEFINE_SORT(). */
-#define WHY_DEFINE_SORT_BY(name, Type, field)                                                      \
-    static inline bool name##_before(const Type *a, const Type *b, const void *context)            \
-    {                                                                                              \
-        return a->field < b->field;                                                                \
-    }                                                                                              \
-    WHY_DEFINE_SORT(name, Type, name##_before)
-
 /* A slice before it is nested. Large captures are mostly these, so it is kept to 32 bytes. */
 typedef struct {
     WhyTime start;

@@ -161,7 +161,7 @@ static WhyTrackId make_queue(JobJoiner *joiner, WhyStr name, WhyStr device, WhyQ
     if (gpu == WHY_NONE ||
         !why_builder_declare_queue(builder, queue, (WhyQueueKey){type, gpu, index}))
         return WHY_NONE;
-    why_builder_name_thread(builder, queue, name);
+    why_builder_name_track(builder, queue, name);
     return queue;
 }
 
@@ -289,13 +289,7 @@ static bool join_events(JobJoiner *joiner, const WhyGpuJobEvents *events)
     return ok;
 }
 
-static inline bool happened_earlier(const WhyGpuJobEvent *a, const WhyGpuJobEvent *b,
-                                    const void *context)
-{
-    return a->time < b->time;
-}
-
-WHY_DEFINE_SORT(sort_events, WhyGpuJobEvent, happened_earlier)
+WHY_DEFINE_SORT_BY(sort_events, WhyGpuJobEvent, time)
 
 bool why_gpu_jobs_add(WhyBuilder *builder, WhyGpuJobEvents *events)
 {

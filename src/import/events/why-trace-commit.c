@@ -299,11 +299,11 @@ static bool add_metadata(TraceCommit *commit)
     else if (has_text && strcmp(kind, "process_name") == 0)
         why_builder_name_process(builder, commit->process, text);
     else if (has_text && strcmp(kind, "thread_name") == 0)
-        why_builder_name_thread(builder, commit->event.thread, text);
+        why_builder_name_track(builder, commit->event.thread, text);
     else if (has_rank && strcmp(kind, "process_sort_index") == 0)
-        why_builder_rank_process(builder, commit->process, rank);
+        why_builder_set_group_order(builder, commit->process, rank);
     else if (has_rank && strcmp(kind, "thread_sort_index") == 0)
-        why_builder_rank_thread(builder, commit->event.thread, rank);
+        why_builder_set_track_order(builder, commit->event.thread, rank);
     else
         report(commit, WHY_PROBLEM_UNREAD_METADATA);
     return true;

@@ -81,8 +81,8 @@ static WhyStr pid_text(const WhyPytorch *pytorch, WhyGroupId process)
 static void show_together(const WhyPytorch *pytorch, WhyGroupId rank, WhyGroupId gpu)
 {
     const int64_t order = 2 * (int64_t)why_map_get(&pytorch->ranks.seen, rank);
-    why_builder_rank_process(pytorch->builder, rank, order);
-    why_builder_rank_process(pytorch->builder, gpu, order + 1);
+    why_builder_set_group_order(pytorch->builder, rank, order);
+    why_builder_set_group_order(pytorch->builder, gpu, order + 1);
 }
 
 /* Ranks on different machines, or that each see one GPU, all have a GPU 0 with a stream 7. */

@@ -356,7 +356,7 @@ static bool adopt_file_chunk(WhyV8Profiles *v8)
     if (profile->thread == WHY_NONE || process_name == WHY_NONE || thread_name == WHY_NONE)
         return false;
     why_builder_name_process(builder, process, process_name);
-    why_builder_name_thread(builder, profile->thread, thread_name);
+    why_builder_name_track(builder, profile->thread, thread_name);
     if (profile->start == WHY_TIME_NONE)
         profile->start = 0;
     why_builder_cover(builder, profile->start, 0);
@@ -473,13 +473,7 @@ static bool add_samples(WhyV8Profiles *v8, const ProfileChunk *chunk, uint64_t *
     return true;
 }
 
-static inline bool written_earlier(const ProfileChunk *a, const ProfileChunk *b,
-                                   const void *context)
-{
-    return a->written < b->written;
-}
-
-WHY_DEFINE_SORT(sort_chunks, ProfileChunk, written_earlier)
+WHY_DEFINE_SORT_BY(sort_chunks, ProfileChunk, written)
 
 bool why_v8_finish(WhyV8Profiles *v8, uint64_t *count)
 {

@@ -36,7 +36,7 @@ static const char *const stacks[] = {
     "main>draw>read", "main>load",      "idle",      NULL};
 
 /* "main:6/0 >load:4/1": a ">" for each level down, then the total and the self weight. */
-static char *dup_view(const WhyCapture *capture, const WhyCallTree *tree, WhyCallsWay way,
+static char *dup_view(const WhyCapture *capture, const WhyCallTree *tree, WhyCallViewKind way,
                       const char *of)
 {
     WhyCallee callee = 0;
@@ -59,8 +59,8 @@ static char *dup_view(const WhyCapture *capture, const WhyCallTree *tree, WhyCal
     return g_string_free(text, FALSE);
 }
 
-static void check(const WhyCapture *capture, WhyCallQuery query, WhyCallsWay way, const char *of,
-                  const char *expected)
+static void check(const WhyCapture *capture, WhyCallQuery query, WhyCallViewKind way,
+                  const char *of, const char *expected)
 {
     g_autoptr(WhyCallTree) tree = why_call_tree_new(capture, &query, NULL, NULL);
     why_assert_text(dup_view(capture, tree, way, of), expected);
@@ -147,7 +147,7 @@ static void test_flame(void)
     g_autoptr(WhyCapture) capture = load_stacks(stacks);
     g_autoptr(WhyCallTree) tree = why_call_tree_new(
         capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
-    for (WhyCallsWay way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
+    for (WhyCallViewKind way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
         g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
         WhyFlame flame = {
             .capture = capture, .view = view, .width = 700, .height = 200, .scale = 1};
@@ -180,7 +180,7 @@ static void test_deep_stack(void)
     g_autoptr(WhyCapture) capture = load_stacks((const char *const[]){deep->str, deep->str, NULL});
     g_autoptr(WhyCallTree) tree = why_call_tree_new(
         capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
-    for (WhyCallsWay way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
+    for (WhyCallViewKind way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
         g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
         WhyFlame flame = {.view = view, .width = 100};
         g_assert_cmpuint(why_flame_count_rows(&flame), <, 5000);

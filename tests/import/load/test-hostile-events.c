@@ -44,8 +44,8 @@ static void check_analyses(const WhyCapture *capture)
         check_arrows(capture, slice, WHY_NONE);
     for (size_t i = 0; i < capture->waits.len; i++) {
         const WhyWait *wait = &capture->waits.at[i];
-        const WhyTaskId holder = wait->holder;
-        g_assert_true(holder == WHY_NONE || holder < tasks);
+        const WhyTaskId blocker = wait->blocker;
+        g_assert_true(blocker == WHY_NONE || blocker < tasks);
         g_assert_true(wait->range.start >= 0 && wait->range.start <= wait->range.end);
     }
     for (size_t i = 0; i < MIN(capture->queues.len, SAMPLES); i++)
@@ -100,7 +100,7 @@ static void test_many_prerequisites(void)
     const WhyTaskId last = why_test_task(capture, "Last");
     g_assert_cmpuint(why_task_relatives(capture, last, WHY_PREREQUISITES).len, ==, MANY);
     g_assert_cmpint(why_task(capture, last)->time[WHY_SCHEDULED], ==, US(MANY));
-    g_assert_cmpuint(why_task_holder(capture, last, WHY_PREREQUISITES), ==,
+    g_assert_cmpuint(why_task_blocker(capture, last, WHY_PREREQUISITES), ==,
                      why_test_task(capture, "99999"));
     WhyArrows arrows;
     why_arrows_find(capture, WHY_NONE, last, (WhyArrowChoice){0}, &arrows);

@@ -32,7 +32,7 @@ bool why_builder_move_to_gpu(WhyBuilder *builder, WhyTrackId track, uint32_t gpu
     if (part == WHY_NONE)
         return false;
     /* GPUs are shown after any groups of threads. */
-    why_builder_rank_process(builder, part, (int64_t)UINT32_MAX + gpu);
+    why_builder_set_group_order(builder, part, (int64_t)UINT32_MAX + gpu);
     why_builder_move_thread(builder, track, part);
     return true;
 }

@@ -50,7 +50,7 @@ static bool move_to_origin(WhyBuilder *builder, WhyStagedQueue *staged)
 
 /* The time in which the queue works or, `with_waits`, works or waits. */
 static bool make_cover(WhyMemory *memory, const WhyStagedQueue *staged, bool with_waits,
-                       WhyCover *cover)
+                       WhyRangeUnion *cover)
 {
     WhyRanges ranges = {0};
     bool ok = true;
@@ -62,7 +62,7 @@ static bool make_cover(WhyMemory *memory, const WhyStagedQueue *staged, bool wit
     }
     ok = ok && why_sort_ranges(memory, &ranges);
     for (size_t i = 0; ok && i < ranges.len; i++)
-        ok = why_cover_add(memory, cover, ranges.at[i]);
+        ok = why_range_union_add(memory, cover, ranges.at[i]);
     why_column_clear(memory, &ranges);
     return ok;
 }

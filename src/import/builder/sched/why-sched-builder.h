@@ -101,7 +101,7 @@ void why_builder_set_system_tid(WhyBuilder *builder, WhyTrackId thread, int32_t 
 /* Says that the ids of the source's threads so far are the operating system's. Their tracks then
  * get thread states, unless an id is known to be in another process. They keep their names and
  * groups. */
-bool why_builder_take_threads_as_tids(WhyBuilder *builder);
+bool why_builder_use_ids_as_tids(WhyBuilder *builder);
 /* The latest name that a thread has been given so far, which may be empty. */
 WhyStr why_builder_get_name_of_tid(WhyBuilder *builder, int32_t tid);
 /* Names a thread for as long as no event does. */

@@ -109,7 +109,7 @@ WhyTrackId why_sched_cpu_track(WhySchedTracker *sched, uint32_t row)
                                                WHY_TRACK_CPU, why_id_of_number(cpu->number));
     if (name == WHY_NONE || track == WHY_NONE)
         return WHY_NONE;
-    why_builder_name_thread(builder, track, name);
+    why_builder_name_track(builder, track, name);
     return cpu->track = track;
 }
 
@@ -172,7 +172,7 @@ static bool adopt_track(WhyBuilder *builder, WhyTrackId id)
     return true;
 }
 
-bool why_builder_take_threads_as_tids(WhyBuilder *builder)
+bool why_builder_use_ids_as_tids(WhyBuilder *builder)
 {
     bool ok = current_host(builder) != WHY_NONE;
     for (WhyTrackId id = 0; ok && id < builder->tracks.len; id++)

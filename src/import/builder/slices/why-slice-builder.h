@@ -19,8 +19,8 @@ bool why_builder_end_named_slice(WhyBuilder *builder, const WhyEvent *event, Why
 typedef enum { WHY_LACKS_NOTHING, WHY_LACKS_START, WHY_LACKS_END } WhyLack;
 /* Adds a whole slice to the side track `event->thread`. Only slices of one family nest in each
  * other; families are small numbers of the reader's choosing. */
-bool why_builder_add_interval(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
-                              uint32_t family, WhyLack lack);
+bool why_builder_add_side_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
+                                uint32_t family, WhyLack lack);
 
 typedef enum { WHY_SCOPE_THREAD, WHY_SCOPE_PROCESS, WHY_SCOPE_GLOBAL } WhyInstantScope;
 bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInstantScope scope);

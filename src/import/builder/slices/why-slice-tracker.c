@@ -60,8 +60,8 @@ bool why_builder_end_named_slice(WhyBuilder *builder, const WhyEvent *event, Why
     return why_column_push(builder->memory, &ends->names, name);
 }
 
-bool why_builder_add_interval(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
-                              uint32_t family, WhyLack lack)
+bool why_builder_add_side_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
+                                uint32_t family, WhyLack lack)
 {
     const WhyTime start = event->time + builder->offset;
     return why_event_is_whole(event) && family != WHY_NONE &&
@@ -100,7 +100,7 @@ bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
             why_builder_intern(builder, why_builder_translate(builder, N_("Bookmarks")));
         if (*track == WHY_NONE || name == WHY_NONE)
             return false;
-        why_builder_name_thread(builder, *track, name);
+        why_builder_name_track(builder, *track, name);
     }
     const WhyTime time = event->time + builder->offset;
     return why_column_push(builder->memory, why_builder_own_slices(builder, *track),

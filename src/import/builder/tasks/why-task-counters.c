@@ -61,16 +61,16 @@ static bool find_range(const WhyTask *task, TaskCounter counter, WhyRange *range
 {
     switch (counter) {
     case BLOCKED:
-        return why_task_state_span(task, WHY_LAUNCHED, range);
+        return why_task_state_range(task, WHY_LAUNCHED, range);
     case QUEUED:
     case QUEUED_PINNED:
         return task->pinned == (counter == QUEUED_PINNED) &&
-               why_task_state_span(task, WHY_SCHEDULED, range);
+               why_task_state_range(task, WHY_SCHEDULED, range);
     case LATENCY:
-        return why_task_ran(task) && why_task_state_span(task, WHY_SCHEDULED, range);
+        return why_task_ran(task) && why_task_state_range(task, WHY_SCHEDULED, range);
     case RUNNING:
     case EXECUTION:
-        return why_task_ran(task) && why_task_state_span(task, WHY_STARTED, range);
+        return why_task_ran(task) && why_task_state_range(task, WHY_STARTED, range);
     default:
         return (counter == ALIVE || task->size > 0) && why_task_life(task, range);
     }
@@ -150,8 +150,8 @@ static bool derive_for_source(WhyBuilder *builder, uint32_t source)
             why_builder_intern(builder, why_builder_translate(builder, counters[counter].name));
         if (track == WHY_NONE || name == WHY_NONE)
             return false;
-        why_builder_name_thread(builder, track, name);
-        why_builder_rank_thread(builder, track, counter);
+        why_builder_name_track(builder, track, name);
+        why_builder_set_track_order(builder, track, counter);
         why_builder_set_counter_unit(builder, track, counters[counter].unit);
     }
     return why_parallel_run(why_parallel_width(), COUNTERS, derive, &derivation,

@@ -254,7 +254,7 @@ bool why_task_tracker_resolve(WhyBuilder *builder)
             task->label = nameless;
         if (task->omitted & 1U << WHY_SCHEDULED)
             restore_scheduled(capture, id, task);
-        if (why_task_ran(task) && why_task_state_span(task, WHY_STARTED, &running) &&
+        if (why_task_ran(task) && why_task_state_range(task, WHY_STARTED, &running) &&
             !why_builder_derive(builder, why_task_track(task), WHY_SLICE_TASK, running, task->label,
                                 id))
             return false;

@@ -149,6 +149,6 @@ bool why_wait_tracker_link(WhyBuilder *builder)
         wait->track = why_builder_finished_track(builder, wait->track);
         wait->queue = why_builder_finished_track(builder, wait->queue);
     }
-    why_tasks_find_holders(capture);
+    why_tasks_find_blockers(capture);
     return true;
 }

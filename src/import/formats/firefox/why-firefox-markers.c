@@ -48,12 +48,7 @@ typedef struct {
     WhyMap families;
 } MarkerLists;
 
-static inline bool starts_earlier(const Marker *a, const Marker *b, const void *context)
-{
-    return a->range.start < b->range.start;
-}
-
-WHY_DEFINE_SORT(sort_halves, Marker, starts_earlier)
+WHY_DEFINE_SORT_BY(sort_halves, Marker, range.start)
 
 static inline bool nests_earlier(const Marker *a, const Marker *b, const void *context)
 {
@@ -233,7 +228,7 @@ static bool add_to_side(MarkerLists *lists, const Marker *marker, WhyEvent event
         [PHASE_START] = WHY_LACKS_END, [PHASE_END] = WHY_LACKS_START};
     WhyFirefox *reader = lists->reader;
     event.thread = side_track(lists, marker);
-    return why_builder_add_interval(
+    return why_builder_add_side_slice(
         reader->builder, &event, marker->range.end - marker->range.start,
         why_map_number(reader->memory, &lists->families, marker->name), lacks[marker->phase]);
 }

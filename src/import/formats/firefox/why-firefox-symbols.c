@@ -36,12 +36,7 @@ bool why_firefox_read_strings(WhyFirefox *reader, const WhyOutlineNode *owner)
     return true;
 }
 
-static inline bool mapped_lower(const WhyLibrary *a, const WhyLibrary *b, const void *context)
-{
-    return a->start < b->start;
-}
-
-WHY_DEFINE_SORT(sort_libraries, WhyLibrary, mapped_lower)
+WHY_DEFINE_SORT_BY(sort_libraries, WhyLibrary, start)
 
 /* Early versions give a whole path as the name. */
 static WhyJsonText base_name(WhyJsonText path)

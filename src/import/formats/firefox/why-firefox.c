@@ -185,7 +185,7 @@ static WhyGroupId add_process(ProfileWalk *walk, const WhyOutlineNode *thread, W
     if (group == WHY_NONE || rank == WHY_NONE || name == WHY_NONE)
         return WHY_NONE;
     if (rank == known) {
-        why_builder_rank_process(reader->builder, group, rank);
+        why_builder_set_group_order(reader->builder, group, rank);
         why_builder_name_process(reader->builder, group, name);
         why_builder_label_process(reader->builder, group,
                                   why_outline_string(&reader->json, thread, "eTLD+1"));
@@ -217,8 +217,8 @@ static WhyTrackId add_thread(ProfileWalk *walk, const WhyOutlineNode *node, WhyG
                                       why_strings_get(strings, process_name));
     if (track == WHY_NONE || name == WHY_NONE)
         return WHY_NONE;
-    why_builder_name_thread(reader->builder, track, name);
-    why_builder_rank_thread(reader->builder, track, number);
+    why_builder_name_track(reader->builder, track, name);
+    why_builder_set_track_order(reader->builder, track, number);
     return track;
 }
 

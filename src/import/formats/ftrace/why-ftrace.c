@@ -243,7 +243,7 @@ bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedText *trace,
     committer->name = trace->name;
     if (trace->joins_others)
         committer->shift = find_shift((WhyChars){trace->text, trace->text + trace->len});
-    const bool ok = (!trace->joins_others || why_builder_take_threads_as_tids(builder)) &&
+    const bool ok = (!trace->joins_others || why_builder_use_ids_as_tids(builder)) &&
                     read_stream(committer, stream, options);
     *event_count += committer->event_count;
     return ok;

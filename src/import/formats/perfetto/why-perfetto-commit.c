@@ -240,20 +240,9 @@ static inline void commit_event(EventCommitter *committer, const WhyPerfettoEven
         commit_links(committer, staged, track, &event);
 }
 
-static inline bool happened_earlier(const WhyPerfettoEvent *a, const WhyPerfettoEvent *b,
-                                    const void *context)
-{
-    return a->time < b->time;
-}
+WHY_DEFINE_SORT_BY(sort_events, WhyPerfettoEvent, time)
 
-WHY_DEFINE_SORT(sort_events, WhyPerfettoEvent, happened_earlier)
-
-static inline bool comes_earlier(const SliceBracket *a, const SliceBracket *b, const void *context)
-{
-    return a->time < b->time;
-}
-
-WHY_DEFINE_SORT(sort_brackets, SliceBracket, comes_earlier)
+WHY_DEFINE_SORT_BY(sort_brackets, SliceBracket, time)
 
 static void match_bracket(EventCommitter *committer, SliceBracket *brackets, uint32_t index)
 {

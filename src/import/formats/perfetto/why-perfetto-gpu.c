@@ -134,7 +134,7 @@ static WhyTrackId find_queue(WhyPerfettoReader *reader, const WhyMessage *fields
         return queue;
     const WhyQueueKey key = {WHY_QUEUE_OTHER, gpu, (uint32_t)reader->gpu->queues.len};
     why_perfetto_set(reader, &reader->gpu->queues, queue, key.index);
-    why_builder_name_thread(builder, queue, name.shown);
+    why_builder_name_track(builder, queue, name.shown);
     return why_builder_declare_queue(builder, queue, key) ? queue : WHY_NONE;
 }
 
@@ -394,9 +394,9 @@ static WhyTrackId make_counter_track(WhyPerfettoReader *reader, const GpuCounter
         builder, why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT}), own.english);
     if (!why_builder_move_to_gpu(builder, track, gpu_id))
         return WHY_NONE;
-    why_builder_name_thread(builder, track,
-                            counter->name != WHY_STR_EMPTY ? counter->name : own.shown);
-    why_builder_rank_thread(builder, track, id);
+    why_builder_name_track(builder, track,
+                           counter->name != WHY_STR_EMPTY ? counter->name : own.shown);
+    why_builder_set_track_order(builder, track, id);
     why_builder_set_counter_unit(builder, track, counter->unit);
     return track;
 }

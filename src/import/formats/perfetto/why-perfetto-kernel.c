@@ -106,7 +106,7 @@ static WhyTrackId make_power_counter(WhyPerfettoReader *reader, KernelEventField
     const WhyTrackId track =
         why_builder_show_as(builder, why_builder_counter(builder, group, name.english), name);
     if (track != WHY_NONE)
-        why_builder_rank_thread(reader->builder, track, (int64_t)why_pair(kind, unit));
+        why_builder_set_track_order(reader->builder, track, (int64_t)why_pair(kind, unit));
     return track;
 }
 
@@ -244,7 +244,7 @@ void why_perfetto_commit_kernel(WhyPerfettoReader *reader)
     if (!reader->has_kernel)
         return;
     why_perfetto_mark_unrecorded(reader);
-    bool ok = why_builder_take_threads_as_tids(reader->builder);
+    bool ok = why_builder_use_ids_as_tids(reader->builder);
     for (size_t i = 0; ok && i < kernel->markers.len; i++)
         ok = commit_marker(reader, &kernel->markers.at[i]);
     for (size_t i = 0; ok && i < kernel->transactions.len; i++) {

@@ -166,7 +166,7 @@ static void resolve_thread(WhyPerfettoReader *reader, WhyPerfettoTrack *track)
     if (thread == WHY_NONE)
         return;
     if (track->name != WHY_STR_EMPTY)
-        why_builder_name_thread(reader->builder, thread, track->name);
+        why_builder_name_track(reader->builder, thread, track->name);
     if (system_tid != 0)
         why_builder_set_system_tid(reader->builder, thread, system_tid);
     if (system_tid > 0)
@@ -278,7 +278,7 @@ void why_perfetto_place_track(WhyPerfettoReader *reader, WhyPerfettoTrack *track
         track->placed =
             why_builder_thread(builder, track->process, (WhyId){track->uuid, WHY_ID_DECIMAL});
         if (track->placed != WHY_NONE)
-            why_builder_name_thread(builder, track->placed, track->name);
+            why_builder_name_track(builder, track->placed, track->name);
     } else if (path.english != WHY_STR_EMPTY) {
         track->placed = why_builder_show_as(
             builder, why_builder_async_track(builder, track->process, path.english), path);

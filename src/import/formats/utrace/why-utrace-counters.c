@@ -105,7 +105,7 @@ static CounterInfo *use_counter(WhyUtrace *reader, Counters *counters, CounterTa
     if (group == WHY_NONE)
         return NULL;
     /* There can be a thousand, so they come after the threads and GPUs. */
-    why_builder_rank_process(reader->builder, group, INT64_MAX);
+    why_builder_set_group_order(reader->builder, group, INT64_MAX);
     return add_track(reader, counters, group, info, id) ? info : NULL;
 }
 
@@ -184,12 +184,7 @@ static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
     return true;
 }
 
-static inline bool changed_earlier(const Change *a, const Change *b, const void *context)
-{
-    return a->time < b->time;
-}
-
-WHY_DEFINE_SORT(sort_changes, Change, changed_earlier)
+WHY_DEFINE_SORT_BY(sort_changes, Change, time)
 
 /* Sets a stat back to 0 if a game frame, among the first `frames`, began since it last changed. */
 static bool clear_stat(WhyUtrace *reader, CounterInfo *stat, uint32_t frames)

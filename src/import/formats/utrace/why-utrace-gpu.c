@@ -74,7 +74,8 @@ static Queue *find_queue(WhyUtrace *reader, Gpu *gpu, uint32_t id)
                              id >> INDEX_SHIFT & 0xff};
     if (!why_builder_declare_queue(reader->builder, queue->track, key))
         return NULL;
-    why_builder_rank_thread(reader->builder, queue->track, (int64_t)why_pair(key.type, key.index));
+    why_builder_set_track_order(reader->builder, queue->track,
+                                (int64_t)why_pair(key.type, key.index));
     return queue;
 }
 

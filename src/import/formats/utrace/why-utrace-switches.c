@@ -29,7 +29,7 @@ static bool add_slice(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
         !why_utrace_cover(reader, event, range.end))
         return true;
     /* The program's own threads go by the system's ids. */
-    if (!switches->knows_own_threads && !why_builder_take_threads_as_tids(reader->builder))
+    if (!switches->knows_own_threads && !why_builder_use_ids_as_tids(reader->builder))
         return false;
     switches->knows_own_threads = true;
     return why_builder_add_sched_slice(reader->builder, tid, core, range);

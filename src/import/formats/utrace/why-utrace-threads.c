@@ -116,14 +116,14 @@ static WhyTrackId add_thread(WhyUtrace *reader, Recording *recording, uint32_t s
                                      why_builder_translate(builder, N_("Thread %u")), stream_id);
     if (track == WHY_NONE || name == WHY_NONE)
         return WHY_NONE;
-    why_builder_name_thread(builder, track, name);
-    why_builder_rank_thread(builder, track, (int64_t)info->sort_hint * STREAM_IDS + stream_id);
+    why_builder_name_track(builder, track, name);
+    why_builder_set_track_order(builder, track, (int64_t)info->sort_hint * STREAM_IDS + stream_id);
     if (info->group == WHY_STR_EMPTY)
         return track;
     const WhyGroupId part = why_builder_part(builder, reader->process, info->group);
     if (part == WHY_NONE)
         return WHY_NONE;
-    why_builder_rank_process(builder, part, info->sort_hint);
+    why_builder_set_group_order(builder, part, info->sort_hint);
     why_builder_move_thread(builder, track, part);
     return track;
 }

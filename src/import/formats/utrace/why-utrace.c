@@ -301,12 +301,7 @@ typedef struct {
     uint32_t stream;
 } BacklogEntry;
 
-static inline bool comes_earlier(const BacklogEntry *a, const BacklogEntry *b, const void *context)
-{
-    return a->serial < b->serial;
-}
-
-WHY_DEFINE_SORT(sort_entries, BacklogEntry, comes_earlier)
+WHY_DEFINE_SORT_BY(sort_entries, BacklogEntry, serial)
 
 static bool replay_by_serial(Load *load, WhyUtraceStage stage)
 {

@@ -97,7 +97,7 @@ static void test_case(const void *data)
                     each->split);
     why_assert_text(why_test_dup_report(capture), each->report);
     for (size_t i = 0; i < capture->waits.len; i++)
-        g_assert_cmpuint(capture->waits.at[i].holder, ==, WHY_NONE);
+        g_assert_cmpuint(capture->waits.at[i].blocker, ==, WHY_NONE);
 }
 
 /* Queues that wait for each other cannot have run, so one of the waits goes unanswered. */

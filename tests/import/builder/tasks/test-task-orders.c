@@ -79,7 +79,7 @@ static void assert_nothing_is_negative(const WhyCapture *capture)
     for (WhyTaskId id = 0; id < capture->tasks.list.len; id++) {
         WhyRange span;
         for (WhyStamp state = 0; state < WHY_DESTROYED; state++)
-            if (why_task_state_span(why_task(capture, id), state, &span))
+            if (why_task_state_range(why_task(capture, id), state, &span))
                 g_assert_true(span.start >= 0 && span.start <= span.end);
     }
     unsigned counters = 0;

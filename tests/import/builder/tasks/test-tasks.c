@@ -108,8 +108,8 @@ static char *dup_holders(const WhyCapture *capture, const char *id)
 {
     GString *text = g_string_new(NULL);
     const WhyTaskId task = why_test_task(capture, id);
-    why_test_append_task(text, capture, why_task_holder(capture, task, WHY_PREREQUISITES));
-    why_test_append_task(text, capture, why_task_holder(capture, task, WHY_NESTED));
+    why_test_append_task(text, capture, why_task_blocker(capture, task, WHY_PREREQUISITES));
+    why_test_append_task(text, capture, why_task_blocker(capture, task, WHY_NESTED));
     return g_string_free(text, FALSE);
 }
 
@@ -184,7 +184,7 @@ static void test_tasks_inside_a_wait(void)
     for (int time = 0; time <= 10; time++) {
         const WhyWait *wait = find_wait(capture, US(time));
         why_test_append_task(running, capture, why_task_at(capture, thread, US(time)));
-        why_test_append_task(holding, capture, wait ? wait->holder : WHY_NONE);
+        why_test_append_task(holding, capture, wait ? wait->blocker : WHY_NONE);
     }
     g_assert_cmpstr(running->str, ==, "1 1 1 2 2 2 2 1 1 1 -");
     g_assert_cmpstr(holding->str, ==, "- - 3 3 4 4 3 3 3 - -");
@@ -204,7 +204,7 @@ static void test_missing_ends(void)
                     "Thread 3|0|Other 4+5\n");
     why_assert_text(why_test_dup_report(capture), "lone-mark=2");
     g_assert_cmpint(capture->waits.at[0].range.end, ==, US(9));
-    g_assert_cmpuint(capture->waits.at[0].holder, ==, 0);
+    g_assert_cmpuint(capture->waits.at[0].blocker, ==, 0);
 }
 
 static void test_waits_in_one_tick(void)

@@ -372,7 +372,7 @@ static void test_tasks(void)
     g_assert_true(first->tracked && !first->pinned && first->size == 48);
     g_assert_true(!then->tracked && then->pinned);
     g_assert_cmpstr(why_capture_text(capture, then->target), ==, "RenderThread");
-    g_assert_cmpuint(why_task_holder(capture, 1, WHY_PREREQUISITES), ==, 0);
+    g_assert_cmpuint(why_task_blocker(capture, 1, WHY_PREREQUISITES), ==, 0);
     g_assert_cmpuint(why_task_relatives(capture, 0, WHY_NESTED).len, ==, 1);
     g_assert_cmpuint(capture->awaited.len, ==, 1);
     g_assert_cmpuint(capture->awaited.at[0], ==, 1);
