@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Refuses the includes that the compiler would let through: cycles, and paths into other folders.
+"""Refuses the includes that the compiler would let through.
 
 Usage: check-includes.py SOURCE-FOLDER
 
 A module is why-x.c with why-x.h and why-x-private.h. Neither modules nor folders may include each
-other in a cycle. Meson gives each folder only the headers of those that it uses, and a path in an
-include would get around that.
+other in a cycle. A private header is for its own folder alone. An include holds no path, as that
+would get around the list in src/meson.build of the folders that each may see.
 """
 import graphlib
 import re
@@ -51,6 +51,8 @@ def find_faults(root: Path) -> list[str]:
                 faults.append(f'{file}: include {name} by its name alone.')
             elif header := headers.get(name):
                 link = f'{file} includes {name}'
+                if name.endswith('-private.h') and file.parent != header.parent:
+                    faults.append(f'{link}, which is private to {header.parent}.')
                 if module_of(file) != module_of(header):
                     modules[module_of(file)][module_of(header)] = link
                 if file.parent != header.parent:

@@ -1,15 +1,62 @@
-# Each folder is a static library, and sees only the headers of the folders that it uses. Those
-# come earlier in this list, so an include against the flow does not compile.
-folders = [
-  'base', 'base/files', 'model', 'import/builder', 'import/builder/slices',
-  'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu', 'import/builder/sched',
-  'import/builder/samples', 'import/builder/frames', 'import/builder/finish', 'import/reading', 'import/producers',
-  'import/events', 'import/formats/chrome', 'import/formats/ctf', 'import/formats/firefox',
-  'import/formats/ftrace', 'import/formats/perfetto', 'import/formats/utrace', 'import/load',
-  'analysis/query', 'analysis/path', 'analysis/calls', 'analysis/explain', 'analysis/simulate',
-  'analysis/compare', 'export', 'view', 'render/paint', 'render', 'tables', 'session/views',
-  'session', 'session/workspace', 'app/widgets', 'app/timeline', 'app/inspector', 'app/panels', 'app/window',
-]
+# Each folder, with the folders and libraries that it uses. A folder is a static library that sees
+# only their headers, so an include against this flow does not compile. A folder's own meson.build
+# lists its `sources`.
+folders = {
+  'base': ['config', 'glib'],
+  'base/files': ['base', 'compression'],
+  'model': ['base'],
+  'import/builder': ['model'],
+  'import/builder/slices': ['import/builder'],
+  'import/builder/flows': ['import/builder/slices'],
+  'import/builder/tasks': ['import/builder'],
+  'import/builder/gpu': ['import/builder/tasks'],
+  'import/builder/sched': ['import/builder'],
+  'import/builder/samples': ['import/builder'],
+  'import/builder/frames': ['import/builder'],
+  'import/builder/finish': [
+    'import/builder/slices', 'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu',
+    'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
+  ],
+  'import/reading': ['base/files', 'import/builder'],
+  'import/producers': [
+    'import/reading', 'import/builder/slices', 'import/builder/flows', 'import/builder/tasks',
+    'import/builder/gpu', 'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
+  ],
+  'import/events': ['import/producers'],
+  'import/formats/chrome': ['import/events'],
+  'import/formats/ctf': ['import/producers'],
+  'import/formats/firefox': ['import/producers'],
+  'import/formats/ftrace': ['import/events'],
+  'import/formats/perfetto': ['import/events'],
+  'import/formats/utrace': [
+    'import/reading', 'import/builder/slices', 'import/builder/tasks', 'import/builder/gpu',
+    'import/builder/sched', 'import/builder/frames', 'lz4',
+  ],
+  'import/load': [
+    'import/builder/finish', 'import/formats/chrome', 'import/formats/ctf',
+    'import/formats/firefox', 'import/formats/ftrace', 'import/formats/perfetto',
+    'import/formats/utrace', 'import/producers',
+  ],
+  'analysis/query': ['model'],
+  'analysis/path': ['analysis/query'],
+  'analysis/calls': ['analysis/path'],
+  'analysis/explain': ['analysis/path'],
+  'analysis/simulate': ['analysis/path'],
+  'analysis/compare': ['analysis/path'],
+  'export': ['analysis/path', 'base/files'],
+  'view': ['analysis/path'],
+  'render/paint': ['model', 'pango'],
+  'render': ['render/paint', 'view', 'analysis/calls', 'base/files'],
+  'tables': ['view', 'analysis/calls', 'analysis/explain', 'analysis/simulate', 'analysis/compare'],
+  'session/views': ['view', 'base/files', 'json-glib'],
+  'session': ['session/views', 'analysis/explain', 'analysis/simulate'],
+  'session/workspace': ['session', 'import/load', 'export'],
+  'app/widgets': ['base/files', 'tables', 'render/paint', 'gtk'],
+  'app/timeline': ['app/widgets', 'session', 'render'],
+  'app/inspector': ['app/widgets', 'session'],
+  'app/panels': ['app/inspector', 'session', 'render', 'tables'],
+  'app/window': ['app/timeline', 'app/panels', 'session/workspace'],
+}
 
 deps = {
   'config': config_dep,
@@ -24,29 +71,30 @@ deps = {
       '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
       '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2', '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
     ]),
-  # The importer's folders still include each other.
-  'import/unsorted': declare_dependency(include_directories: [
-  'base/files', 'import/reading', 'import/builder', 'import/builder/slices', 'import/builder/flows',
-  'import/builder/tasks', 'import/builder/gpu', 'import/builder/sched', 'import/builder/samples',
-  'import/builder/frames', 'import/builder/finish', 'import/producers', 'import/events',
-  'import/formats/chrome', 'import/formats/ctf', 'import/formats/firefox', 'import/formats/ftrace',
-  'import/formats/perfetto', 'import/formats/utrace', 'import/load',
-  ]),
 }
 
 ctf_decoder = []
-foreach folder : folders
+foreach folder, uses : folders
   subdir(folder)
   used = []
   foreach name : uses
     used += deps[name]
   endforeach
-  library = sources.length() == 0 ? [] : static_library('why-' + folder.underscorify(), sources,
+  library = static_library('why-' + folder.underscorify(), sources,
     c_args: strict_args, include_directories: folder, dependencies: used,
     implicit_include_directories: false)
   deps += {folder: declare_dependency(link_with: library, include_directories: folder,
                                       dependencies: used)}
 endforeach
+
+# Refuses the includes that the compiler cannot, such as cycles within a folder.
+custom_target('check-includes',
+  output: 'includes-checked',
+  command: [find_program('../build-aux/check-includes.py'), meson.current_source_dir()],
+  capture: true,
+  build_always_stale: true,
+  build_by_default: true,
+)
 
 subdir('cli')
 subdir('app')

@@ -1,4 +1,3 @@
-uses = ['config', 'glib']
 sources = files(
   'why-ending.c', 'why-error.c', 'why-headroom.c', 'why-install.c', 'why-map.c', 'why-memory.c',
   'why-nearest.c', 'why-parallel.c', 'why-percentile.c', 'why-sort.c', 'why-strings.c',

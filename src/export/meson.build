@@ -1,4 +1,3 @@
-uses = ['analysis/path', 'base/files']
 sources = files(
   'why-export-choice.c', 'why-export-context.c', 'why-export-frames.c', 'why-export-gpu.c',
   'why-export-output.c', 'why-export-series.c', 'why-export-slices.c', 'why-export-summary.c',

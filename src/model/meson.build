@@ -1,4 +1,3 @@
-uses = ['base']
 sources = files(
   'why-args.c', 'why-capture.c', 'why-frames.c', 'why-gpu-frames.c', 'why-gpu.c', 'why-id.c',
   'why-inputs.c', 'why-report.c', 'why-sched.c', 'why-series.c', 'why-slices.c', 'why-summary.c',

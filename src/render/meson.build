@@ -1,4 +1,3 @@
-uses = ['render/paint', 'view', 'analysis/calls', 'base/files']
 sources = files(
   'why-flame.c', 'why-frame-chart.c', 'why-hit.c', 'why-layout-arrows.c', 'why-layout-counter.c',
   'why-layout-cpu-use.c', 'why-layout-lanes.c', 'why-layout-path.c', 'why-layout-row.c',

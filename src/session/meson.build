@@ -1,4 +1,3 @@
-uses = ['session/views', 'analysis/explain', 'analysis/simulate']
 sources = files(
   'why-frame-analysis.c', 'why-history.c', 'why-job.c', 'why-navigation.c', 'why-path-commands.c',
   'why-session-frames.c', 'why-session-path.c', 'why-session-selection.c', 'why-session.c',

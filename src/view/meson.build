@@ -1,4 +1,1 @@
-uses = ['analysis/path']
-sources = files(
-  'why-arrangement.c', 'why-notes.c', 'why-track-list.c', 'why-viewport.c',
-)
+sources = files('why-arrangement.c', 'why-notes.c', 'why-track-list.c', 'why-viewport.c')

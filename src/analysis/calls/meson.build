@@ -1,4 +1,1 @@
-uses = ['analysis/path']
-sources = files(
-  'why-call-tree.c', 'why-call-view.c',
-)
+sources = files('why-call-tree.c', 'why-call-view.c')

@@ -1,4 +1,1 @@
-uses = ['analysis/path']
-sources = files(
-  'why-budget.c', 'why-diff.c', 'why-profile.c',
-)
+sources = files('why-budget.c', 'why-diff.c', 'why-profile.c')

@@ -1,4 +1,1 @@
-uses = ['analysis/path']
-sources = files(
-  'why-breakdown.c', 'why-explanation-text.c', 'why-explanation.c', 'why-hitches.c',
-)
+sources = files('why-breakdown.c', 'why-explanation-text.c', 'why-explanation.c', 'why-hitches.c')

@@ -1,4 +1,3 @@
-uses = ['model']
 sources = files(
   'why-arrows.c', 'why-flows.c', 'why-histogram.c', 'why-list-sort.c', 'why-list.c',
   'why-log-list.c', 'why-names.c', 'why-occupants.c', 'why-passes.c', 'why-scope.c', 'why-search.c',

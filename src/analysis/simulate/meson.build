@@ -1,4 +1,1 @@
-uses = ['analysis/path']
-sources = files(
-  'why-replay-build.c', 'why-replay.c', 'why-slack.c', 'why-what-if.c',
-)
+sources = files('why-replay-build.c', 'why-replay.c', 'why-slack.c', 'why-what-if.c')

@@ -1,4 +1,3 @@
-uses = ['app/widgets', 'session']
 sources = files(
   'why-inspector-frame.c', 'why-inspector-gpu.c', 'why-inspector-parts.c', 'why-inspector-sched.c',
   'why-inspector-slice.c', 'why-inspector-stack.c', 'why-inspector-task.c', 'why-inspector.c',

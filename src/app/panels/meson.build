@@ -1,4 +1,3 @@
-uses = ['app/inspector', 'session', 'render', 'tables']
 sources = files(
   'why-calls-panel.c', 'why-distribution-view.c', 'why-flame-view.c', 'why-histogram-view.c',
   'why-panel-diff.c', 'why-panel-gpu.c', 'why-panel-hitches.c', 'why-panel-log.c',

@@ -1,4 +1,3 @@
-uses = ['app/widgets', 'session', 'render']
 sources = files(
   'why-arrow-menu.c', 'why-frame-view.c', 'why-hit-text.c', 'why-note-editor.c',
   'why-timeline-input.c', 'why-timeline.c',

@@ -1,4 +1,3 @@
-uses = ['base/files', 'tables', 'render/paint', 'gtk']
 sources = files(
   'why-blank-list.c', 'why-canvas.c', 'why-compat.c', 'why-details.c', 'why-settings.c',
   'why-table-view.c', 'why-toast.c',

@@ -1,4 +1,3 @@
-uses = ['app/timeline', 'app/panels', 'session/workspace']
 sources = files(
   'why-captures-dialog.c', 'why-compat-dialogs.c', 'why-compat-files.c', 'why-keys.c',
   'why-preferences.c', 'why-session-actions.c', 'why-session-view.c', 'why-start-page.c',

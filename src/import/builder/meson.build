@@ -1,4 +1,3 @@
-uses = ['model']
 sources = files(
   'why-builder-counters.c', 'why-builder-labels.c', 'why-builder-log.c', 'why-builder-names.c',
   'why-builder-report.c', 'why-builder-tracks.c', 'why-clusters.c', 'why-marks.c', 'why-sources.c',

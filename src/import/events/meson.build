@@ -1,4 +1,3 @@
-uses = ['import/producers']
 sources = files(
   'why-gpu-jobs.c', 'why-trace-commit.c', 'why-trace-counters.c', 'why-trace-stacks.c',
 )

@@ -1,7 +1,3 @@
-uses = [
-  'import/reading', 'import/builder/slices', 'import/builder/flows', 'import/builder/tasks',
-  'import/builder/gpu', 'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
-]
 sources = files(
   'why-android.c', 'why-atrace.c', 'why-chromium.c', 'why-convention.c', 'why-frame-markers.c',
   'why-frame-search.c', 'why-gecko.c', 'why-producers.c', 'why-pytorch-autograd.c',

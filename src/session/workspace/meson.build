@@ -1,4 +1,3 @@
-uses = ['session', 'import/load', 'export']
 sources = files(
   'why-file-list.c', 'why-file-watch.c', 'why-opening.c', 'why-view-keeper.c',
   'why-workspace-exports.c', 'why-workspace.c',

@@ -1,4 +1,1 @@
-uses = ['import/builder/slices']
-sources = files(
-  'why-flow-binding.c', 'why-flow-tracker.c',
-)
+sources = files('why-flow-binding.c', 'why-flow-tracker.c')

@@ -1,4 +1,1 @@
-uses = ['import/builder']
-sources = files(
-  'why-frame-tracker.c',
-)
+sources = files('why-frame-tracker.c')

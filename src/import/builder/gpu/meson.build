@@ -1,4 +1,1 @@
-uses = ['import/builder/tasks']
-sources = files(
-  'why-gpu-fences.c', 'why-gpu-staging.c', 'why-gpu-tracker.c',
-)
+sources = files('why-gpu-fences.c', 'why-gpu-staging.c', 'why-gpu-tracker.c')

@@ -1,4 +1,1 @@
-uses = ['import/builder']
-sources = files(
-  'why-sample-rows.c', 'why-sample-tracker.c', 'why-stack-args.c', 'why-stacks.c',
-)
+sources = files('why-sample-rows.c', 'why-sample-tracker.c', 'why-stack-args.c', 'why-stacks.c')

@@ -1,4 +1,3 @@
-uses = ['import/builder']
 sources = files(
   'why-own-rules.c', 'why-sched-staging.c', 'why-sched-tracker.c', 'why-sched-wakers.c',
   'why-thread-states.c', 'why-trace-compass-rules.c',

@@ -1,4 +1,3 @@
-uses = ['import/builder']
 sources = files(
   'why-async-tracker.c', 'why-nesting.c', 'why-slice-pairing.c', 'why-slice-tracker.c',
   'why-stack-writer.c',

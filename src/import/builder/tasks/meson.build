@@ -1,4 +1,1 @@
-uses = ['import/builder']
-sources = files(
-  'why-task-counters.c', 'why-task-tracker.c', 'why-wait-tracker.c',
-)
+sources = files('why-task-counters.c', 'why-task-tracker.c', 'why-wait-tracker.c')

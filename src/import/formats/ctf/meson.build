@@ -1,4 +1,3 @@
-uses = ['import/producers']
 sources = files(
   'why-ctf-child.c', 'why-ctf-commit.c', 'why-ctf-files.c', 'why-ctf-scratch.c', 'why-ctf-traces.c',
   'why-ctf-unpack.c', 'why-ctf.c',

@@ -1,4 +1,3 @@
-uses = ['import/producers']
 sources = files(
   'why-firefox-counters.c', 'why-firefox-identify.c', 'why-firefox-links.c',
   'why-firefox-markers.c', 'why-firefox-outline.c', 'why-firefox-payload.c', 'why-firefox-schema.c',

@@ -1,4 +1,3 @@
-uses = ['import/events']
 sources = files(
   'why-perfetto-android.c', 'why-perfetto-args.c', 'why-perfetto-bundles.c',
   'why-perfetto-clocks.c', 'why-perfetto-commit.c', 'why-perfetto-events.c', 'why-perfetto-gpu.c',

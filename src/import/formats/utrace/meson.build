@@ -1,7 +1,3 @@
-uses = [
-  'import/reading', 'import/builder/slices', 'import/builder/tasks', 'import/builder/gpu',
-  'import/builder/sched', 'import/builder/frames', 'lz4',
-]
 sources = files(
   'why-utrace-backlog.c', 'why-utrace-counters.c', 'why-utrace-fields.c', 'why-utrace-gpu.c',
   'why-utrace-landmarks.c', 'why-utrace-packets.c', 'why-utrace-report.c', 'why-utrace-scopes.c',
