@@ -1,5 +1,4 @@
-/* A cell of a table, and how each type of cell is written: rounded for people, exact for programs.
- */
+/* A table's cell, and how each type is written: rounded for people, and exact for programs. */
 #pragma once
 
 #include "why-memory.h"

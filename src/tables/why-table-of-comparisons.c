@@ -61,8 +61,7 @@ WhyTableRows *why_diff_rows_new(const WhyCapture *const captures[WHY_SIDES],
         .source = g_memdup2(&comparison, sizeof comparison), .free_source = free_comparison});
 }
 
-/* The frame times on each side of a diff. The index is a WhySide, and the record a WhyFrameTimes.
- */
+/* Each capture's frame times. The index is a WhySide, and the record a WhyFrameTimes. */
 
 static WhyCell get_side(const WhyTableRow *row)
 {

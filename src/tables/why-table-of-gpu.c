@@ -76,6 +76,7 @@ static WhyCell get_name(const WhyTableRow *row)
                      .indent = row->in_window ? pass->depth + 1 : 0};
 }
 
+/* The window leaves a pass's zeroes blank, so that the other figures stand out. */
 #define PASS(member) WHY_MEMBER(WhyPassRow, member), .hides_zero = true
 
 static const WhyTableColumn pass_columns[] = {
@@ -133,7 +134,8 @@ static bool scan_passes(WhyTableScan *scan, GError **error)
     bool ok = true;
     for (uint32_t i = 0; ok && i < scan->frames->queue_frame_count; i++) {
         const WhyQueueFrame frame = scan->frames->queue_frames[i];
-        const WhyQueueFrame gap = {{reached[frame.queue], frame.range.start}, WHY_NONE, frame.queue};
+        const WhyQueueFrame gap = {
+            {reached[frame.queue], frame.range.start}, WHY_NONE, frame.queue};
         ok = scan_queue_frame(scan, tree, gap, error) && scan_queue_frame(scan, tree, frame, error);
         reached[frame.queue] = MAX(reached[frame.queue], frame.range.end);
     }

@@ -1,6 +1,6 @@
 /* A critical path as a table. The source is a WhyGroupedPath, and there is no record. Scripts get a
- * row for each segment, and the window one for each interval or sum. A cell of a sum is that of its
- * longest segment, or absent if the segments in the sum need not agree on it. */
+ * row for each segment, and the window one for each interval or sum. A sum's state, thread and
+ * name are those of its longest segment. */
 #include "why-tables.h"
 
 #include "why-sched.h"
@@ -38,7 +38,7 @@ static const WhyInterval *find_interval(const WhyTableRow *row)
     return &find_path(row)->intervals.at[find_segment(row)->interval];
 }
 
-/* In a sum by track or state, that stands as the row's name, and not in a column of its own. */
+/* False for a sum by track or by state, which shows that as its name and leaves both blank. */
 static bool has_own_name(const WhyTableRow *row)
 {
     return get_grouping(row) != WHY_PATH_BY_TRACK && get_grouping(row) != WHY_PATH_BY_STATE;

@@ -164,8 +164,7 @@ typedef struct {
     WhyStr name;
 } EdgeRow;
 
-/* The variant is a WhyEdgeSide. A derived slice is not in the table of slices, and so is left out.
- */
+/* The variant is a WhyEdgeSide. Derived slices are left out, as the table of slices lacks them. */
 static WhyCell get_edge_slice(const WhyTableRow *row)
 {
     const WhySliceId slice = ((const EdgeRow *)row->record)->ends[row->variant].slice;

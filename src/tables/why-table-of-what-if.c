@@ -31,7 +31,7 @@ static WhyCell get_gain(const WhyTableRow *row)
     return cell;
 }
 
-/* Until a name is scaled it is the recorded path again, which the window does not repeat. */
+/* Until a name is scaled, the new path is the recorded one, which the window does not repeat. */
 static WhyCell get_on_new_path(const WhyTableRow *row)
 {
     const WhyWhatIfAnswer *answer = row->source;

@@ -100,7 +100,7 @@ static int compare_cells(const WhyTableRows *rows, WhyTableOrder order, uint32_t
         return has_second - has_first;
     const int sign = order.descending ? -1 : 1;
     if (by_text)
-        return sign * strcmp(first.text, second.text);
+        return sign * g_strcmp0(first.text, second.text);
     if (first.type == WHY_CELL_REAL)
         return sign * ((first.real > second.real) - (first.real < second.real));
     return sign * ((first.value > second.value) - (first.value < second.value));

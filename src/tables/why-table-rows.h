@@ -4,7 +4,8 @@
  *     position       0   1   2
  *     list->items  [ 7,  2,  5 ]   indexes, which pick the records
  *
- * They never change, so threads share them. Only a tree's do, on the main loop. */
+ * Rows never change, so threads share them. The exception is a tree, whose rows the main loop opens
+ * and closes. */
 #pragma once
 
 #include "why-list.h"

@@ -35,15 +35,15 @@ static void hold(WhyTableWriter *writer, unsigned column, char *text)
 
 static void append_held(WhyTableWriter *writer)
 {
-    for (unsigned i = 0; i < writer->held->len; i++) {
+    for (unsigned i = 0, index = 0; i < writer->held->len; i++) {
         const char *text = writer->held->pdata[i];
-        const unsigned index = i % writer->columns->len;
         const WhyTableColumn *column = writer->columns->pdata[index];
         const bool left = why_cell_type_is_text(column->type);
         const bool last = index + 1 == writer->columns->len;
         const int padding = (int)MAX((glong)writer->widths[index] - g_utf8_strlen(text, -1), 0);
         g_string_append_printf(writer->out, "%*s%s%*s%s", left ? 0 : padding, "", text,
                                left && !last ? padding : 0, "", last ? "\n" : "  ");
+        index = last ? 0 : index + 1;
     }
     g_ptr_array_set_size(writer->held, 0);
 }

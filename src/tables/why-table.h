@@ -1,9 +1,9 @@
 /* The definition of a table: its columns, and how to get its rows. whylate-cli, the window's panels
  * and CSV export all read it. why-tables.h lists the tables and their files.
  *
- *                              ,-- scan(), row by row --> WhyTableWriter: text, JSON, CSV by `key`
- *     WhyTable and its columns                          /
- *                              `-- WhyTableRows, sorted --> WhyTableView and its CSV, by `title`
+ *     a scan, row by row ---+--> WhyTableWriter: the columns with a key, as text, JSON or CSV
+ *                          /
+ *     WhyTableRows, held -+----> WhyTableView and its CSV: the columns with a title, sorted
  *
  * To add a column, append one entry to the table's array of columns in why-table-of-*.c, with its
  * cell function above the array:
@@ -45,24 +45,26 @@ typedef struct {
     /* Translatable. NULL for scripts only. */
     const char *title;
     WhyCellType type;
-    /* Any thread may call it, and sorting calls it from several at once. */
-    WhyCell (*get)(const WhyTableRow *row);
-    /* Tells apart the columns that share one cell function. */
-    size_t variant;
     /* 0, or the empty WhyStr, means that there is no value. */
     bool zero_is_absent;
 
-    /* The rest is for the window, and all of it may be left out. */
+    /* The next five are for the window, and may be left out. */
 
-    /* Its place from the left, counted from 1. Columns without one follow in the array's order. */
-    unsigned place;
-    /* In characters. */
-    unsigned width;
-    /* It takes spare width, and in a tree it has the expanders. */
-    bool expands;
+    /* A 0 is left blank. */
     bool hides_zero;
     /* A first click sorts amounts from the largest down, unless this is set. */
     bool smallest_first;
+    /* The column takes spare width, and in a tree it has the arrows that open rows. */
+    bool expands;
+    /* The column's place from the left, from 1. Those without one follow in the array's order. */
+    unsigned place;
+    /* The least width in characters, or 0 for one that suits the type. */
+    unsigned width;
+
+    /* The cell function. Any thread may call it, and sorting calls it from several at once. */
+    WhyCell (*get)(const WhyTableRow *row);
+    /* Tells apart the columns that share one cell function. */
+    size_t variant;
 } WhyTableColumn;
 
 /* What a scan lists, and who gets each row. */
@@ -75,8 +77,7 @@ typedef struct {
     const WhySlack *slack;
     /* For tasks. WHY_TASK_FILTERS lists even those without stamps, whatever the range. */
     WhyTaskFilter task_filter;
-    /* For the call tree: a path to keep to or NULL, whether to pass over samples, and its way up.
-     */
+    /* For the call tree: the options --on-path (or NULL), --slices and --inverted. */
     const WhyPath *path;
     bool of_slices;
     bool inverted;
@@ -104,15 +105,14 @@ typedef struct {
     /* In the order that scripts see. */
     const WhyTableColumn *columns;
     size_t column_count;
-    /* Visits the rows in turn, with no memory for each. Only `whylate-cli table`'s tables have it.
-     */
+    /* Streams the rows, with no memory for each. Only why_capture_tables have it. */
     bool (*scan)(WhyTableScan *scan, GError **error);
 
     /* The key of the column that the window sorts by at first. NULL if rows keep their order. */
     const char *sorted_by;
     /* The key of a column that orders the rows that tie. Without one they keep their order. */
     const char *ties_by;
-    /* The key of a column that the window leaves out all the same. May be NULL. */
+    /* The key of a column that the window leaves out though it has a title. May be NULL. */
     const char *hides;
     /* For a tree, and else NULL. Toggling inserts or removes the rows below `position`. */
     WhyTreeRow (*describe)(const WhyTableRows *rows, uint32_t position);

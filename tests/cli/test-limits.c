@@ -62,9 +62,10 @@ static void test_deep_slices(void)
     static const char input[] = "seq 1000000 | awk '{ print "
                                 "\"{\\\"ph\\\":\\\"X\\\",\\\"name\\\":\\\"a\\\",\\\"ts\\\":\" $1 "
                                 "\",\\\"dur\\\":\" 2 * (1000001 - $1) \"}\" }'";
-    assert_shown(input, "table stats --format=csv", "\na,1000000,");
-    assert_shown(input, "path --tid=0 --format=csv", "running");
-    assert_shown(input, "render --output=picture.png", "");
+    /* The outermost slice lasts 2 s, and each of the others begins 1 µs after its parent. */
+    assert_shown(input, "table stats --format=csv", "\na,1000000,2000000000,2000000000,");
+    assert_shown(input, "path --tid=0 --format=csv", "\n0,1000,running,");
+    g_assert_cmpint(run_capped(input, "render --output=picture.png").status, ==, 0);
 }
 
 static void test_huge_task_id(void)

@@ -232,9 +232,10 @@ static void on_built(void *owner, void *data, const GError *error)
 {
     WhyCallsPanel *self = owner;
     BuildJob *job = data;
-    /* The widgets borrow from the former tree until they are given the new one. */
-    g_autoptr(WhyTableRows) former = self->rows;
-    self->rows = g_steal_pointer(&job->rows);
+    /* The widgets still borrow from the former tree, so the job is left to free that. */
+    WhyTableRows *former = self->rows;
+    self->rows = job->rows;
+    job->rows = former;
     select_nothing(self);
     if (gtk_widget_get_visible(self->flame_box))
         why_flame_view_set(self->flame, job->capture, self->rows ? get_calls(self)->view : NULL);

@@ -26,7 +26,7 @@ struct _WhyResults {
     /* The row that was last gone to, or WHY_NONE. */
     uint32_t position;
     /* The direction of a move that was asked for before the sort was done, or 0. */
-    int waiting_step;
+    int awaited_move;
 };
 
 G_DEFINE_FINAL_TYPE(WhyResults, why_results, ADW_TYPE_BIN)
@@ -72,7 +72,7 @@ static void go_to_row(WhyResults *self, uint32_t position)
 
 void why_results_step(WhyResults *self, int direction)
 {
-    self->waiting_step = self->sorting ? direction : 0;
+    self->awaited_move = self->sorting ? direction : 0;
     const WhyIndexes *slices = get_sorted(self);
     if (self->sorting || !slices || slices->len == 0)
         return;
@@ -135,8 +135,8 @@ static void on_sorted(void *owner, void *data, const GError *error)
     show_rows(self, job->rows, &job->histogram);
     if (error)
         why_session_notice(self->session, error->message);
-    else if (self->waiting_step)
-        why_results_step(self, self->waiting_step);
+    else if (self->awaited_move)
+        why_results_step(self, self->awaited_move);
 }
 
 static void clear_sort(void *data)
@@ -163,7 +163,7 @@ void why_results_set_list(WhyResults *self, WhyList *list, const char *title)
     why_job_cancel(&self->sorting);
     why_session_remove_highlight(self->session, self->list);
     g_clear_pointer(&self->list, why_list_unref);
-    self->waiting_step = 0;
+    self->awaited_move = 0;
     if (list) {
         self->list = why_list_ref(list);
         why_session_add_highlight(self->session, list);
@@ -191,7 +191,7 @@ void why_results_set_session(WhyResults *self, WhySession *session, bool one_nam
     why_table_view_set_table(self->table, self->definition);
 }
 
-static void step_activated(GtkWidget *widget, const char *action, GVariant *direction)
+static void move_activated(GtkWidget *widget, const char *action, GVariant *direction)
 {
     why_results_step(WHY_RESULTS(widget), g_variant_get_int32(direction));
 }
@@ -219,7 +219,7 @@ static void why_results_class_init(WhyResultsClass *class)
                                   NULL, G_TYPE_NONE, 0);
     close_signal = g_signal_new("close", WHY_TYPE_RESULTS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                 G_TYPE_NONE, 0);
-    gtk_widget_class_install_action(widget_class, "results.step", "i", step_activated);
+    gtk_widget_class_install_action(widget_class, "results.move", "i", move_activated);
     gtk_widget_class_install_action(widget_class, "results.close", NULL, close_activated);
     g_type_ensure(WHY_TYPE_HISTOGRAM_VIEW);
     g_type_ensure(WHY_TYPE_TABLE_VIEW);

@@ -16,7 +16,7 @@ struct _WhySearchBox {
     char *query;
     GCancellable *searching;
     /* The direction of a move that was asked for before the search was done, or 0. */
-    int waiting_step;
+    int awaited_move;
 };
 
 G_DEFINE_FINAL_TYPE(WhySearchBox, why_search_box, ADW_TYPE_BIN)
@@ -56,8 +56,8 @@ static void on_searched(void *owner, void *data, const GError *error)
         gtk_label_set_text(self->count, error->message);
     if (error || found->items.len == 0)
         gtk_widget_add_css_class(GTK_WIDGET(self->entry), "error");
-    else if (self->waiting_step)
-        why_results_step(self->results, self->waiting_step);
+    else if (self->awaited_move)
+        why_results_step(self->results, self->awaited_move);
 }
 
 static void on_search_changed(WhySearchBox *self)
@@ -68,7 +68,7 @@ static void on_search_changed(WhySearchBox *self)
         return;
     g_free(self->query);
     self->query = g_steal_pointer(&query);
-    self->waiting_step = 0;
+    self->awaited_move = 0;
     gtk_widget_remove_css_class(GTK_WIDGET(self->entry), "error");
     if (*self->query) {
         gtk_label_set_text(self->count, _("Searching…"));
@@ -82,19 +82,19 @@ static void on_search_changed(WhySearchBox *self)
     }
 }
 
-static void step_activated(GtkWidget *widget, const char *action, GVariant *direction)
+static void move_activated(GtkWidget *widget, const char *action, GVariant *direction)
 {
     WhySearchBox *self = WHY_SEARCH_BOX(widget);
     /* The entry reports typing only after a delay, so the last of it may still be unseen. */
     on_search_changed(self);
-    self->waiting_step = g_variant_get_int32(direction);
+    self->awaited_move = g_variant_get_int32(direction);
     if (!self->searching)
-        why_results_step(self->results, self->waiting_step);
+        why_results_step(self->results, self->awaited_move);
 }
 
 static void on_activated(WhySearchBox *self)
 {
-    gtk_widget_activate_action(GTK_WIDGET(self), "search.step", "i", 1);
+    gtk_widget_activate_action(GTK_WIDGET(self), "search.move", "i", 1);
 }
 
 static void on_stopped(WhySearchBox *self)
@@ -153,7 +153,7 @@ static void why_search_box_class_init(WhySearchBoxClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = why_search_box_dispose;
-    gtk_widget_class_install_action(widget_class, "search.step", "i", step_activated);
+    gtk_widget_class_install_action(widget_class, "search.move", "i", move_activated);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-search-box.ui");
     gtk_widget_class_bind_template_child(widget_class, WhySearchBox, entry);

@@ -181,7 +181,7 @@ static void bind_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactory 
     fill_cell(self, item, get_column(factory));
 }
 
-/* It gets the table and not the widget, as GTK may unbind cells after that is gone. */
+/* This gets the hash table, since GTK may unbind cells after the widget is gone. */
 static void unbind_cell(GHashTable *bound, GtkListItem *item)
 {
     g_hash_table_remove(bound, item);
@@ -218,7 +218,7 @@ static void on_sorter_changed(WhyTableView *self, GtkSorterChange change, GtkSor
     if (ordering == GTK_ORDERING_EQUAL)
         return;
     const WhyTableOrder order = {get_column(self), ordering == GTK_ORDERING_LARGER};
-    /* GTK always starts a column ascending. Turning that round comes back here. */
+    /* GTK always starts a column ascending. Reversing that calls this function again. */
     if (order.column != self->order.column && !order.descending &&
         why_table_column_starts_descending(order.column)) {
         sort_by(self, (WhyTableOrder){order.column, true});
@@ -292,8 +292,7 @@ WhyTableOrder why_table_view_get_order(WhyTableView *self)
     return self->order;
 }
 
-/* Brings the number of items nearer to that of the rows, and goes on each frame until it is there.
- */
+/* Moves the number of items towards that of the rows, once a frame until they are equal. */
 static gboolean resize_a_little(void *data)
 {
     WhyTableView *self = data;
@@ -315,8 +314,9 @@ static gboolean resize_a_little(void *data)
 
 void why_table_view_set_rows(WhyTableView *self, WhyTableRows *rows)
 {
-    g_autoptr(WhyTableRows) former = self->rows;
+    WhyTableRows *former = self->rows;
     self->rows = rows ? why_table_rows_ref(rows) : NULL;
+    g_clear_pointer(&former, why_table_rows_unref);
     gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
     gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
     self->awaited_row = WHY_NONE;
