@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-#define WHY_ERROR (why_error_quark())
+#define WHY_ERROR g_quark_from_static_string("whylate_error")
 
 typedef enum {
     WHY_ERROR_UNREADABLE,
@@ -16,5 +16,3 @@ typedef enum {
     /* `whylate-cli check` ran, and the capture failed it. */
     WHY_ERROR_OVER_BUDGET,
 } WhyError;
-
-GQuark why_error_quark(void);

@@ -1,6 +1,7 @@
 #include "why-headroom.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -32,22 +33,8 @@ static size_t left_of(size_t limit, size_t used)
     return limit == UNKNOWN || used == UNKNOWN ? limit : limit - MIN(used, limit);
 }
 
-/* The least that a control group and its ancestors leave. Cached files do not count as used, since
- * the kernel can drop them. */
-static size_t left_in_groups(const char *root, const char *mount, char *group,
-                             const char *limit_file, const char *used_key)
-{
-    size_t least = UNKNOWN;
-    for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
-        *end = '\0';
-        g_autofree char *folder = g_build_filename(root, mount, group, NULL);
-        const size_t left = left_of(read_figure(folder, limit_file, "", 1),
-                                    read_figure(folder, "memory.stat", used_key, 1));
-        least = MIN(least, left);
-    }
-    return least;
-}
-
+/* The least that the process's control groups and their ancestors leave, in version 2 or 1 of the
+ * kernel's files. Cached files do not count as used, since the kernel can drop them. */
 static size_t left_in_control_groups(const char *root)
 {
     g_autofree char *text = dup_text(root, "proc/self/cgroup");
@@ -55,13 +42,19 @@ static size_t left_in_control_groups(const char *root)
     size_t least = UNKNOWN;
     for (char **line = lines; *line; line++) {
         char *group = strchr(*line, '/');
-        size_t left = UNKNOWN;
-        if (group && g_str_has_prefix(*line, "0::"))
-            left = left_in_groups(root, "sys/fs/cgroup", group, "memory.max", "anon ");
-        else if (group && strstr(*line, ":memory:"))
-            left = left_in_groups(root, "sys/fs/cgroup/memory", group, "memory.limit_in_bytes",
-                                  "total_rss ");
-        least = MIN(least, left);
+        const bool is_v2 = g_str_has_prefix(*line, "0::");
+        if (!group || (!is_v2 && !strstr(*line, ":memory:")))
+            continue;
+        for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+            *end = '\0';
+            g_autofree char *folder =
+                g_build_filename(root, "sys/fs/cgroup", is_v2 ? "" : "memory", group, NULL);
+            const size_t limit =
+                read_figure(folder, is_v2 ? "memory.max" : "memory.limit_in_bytes", "", 1);
+            const size_t used =
+                read_figure(folder, "memory.stat", is_v2 ? "anon " : "total_rss ", 1);
+            least = MIN(least, left_of(limit, used));
+        }
     }
     return least;
 }
@@ -80,7 +73,5 @@ size_t why_headroom(const char *root)
     const size_t groups = left_in_control_groups(root);
     const size_t addresses = left_under_limit(root, RLIMIT_AS, "VmSize:");
     const size_t data = left_under_limit(root, RLIMIT_DATA, "VmData:");
-    const size_t system = MIN(machine, groups);
-    const size_t own = MIN(addresses, data);
-    return MIN(system, own);
+    return MIN(MIN(machine, groups), MIN(addresses, data));
 }

@@ -52,11 +52,9 @@ uint32_t *why_map_slot(WhyMemory *memory, WhyMap *map, uint64_t key)
 uint32_t why_map_number(WhyMemory *memory, WhyMap *map, uint64_t key)
 {
     uint32_t *slot = why_map_slot(memory, map, key);
-    if (!slot)
-        return WHY_NONE;
-    if (*slot == WHY_NONE)
+    if (slot && *slot == WHY_NONE)
         *slot = (uint32_t)map->len - 1;
-    return *slot;
+    return slot ? *slot : WHY_NONE;
 }
 
 void why_map_clear(WhyMemory *memory, WhyMap *map)

@@ -66,8 +66,7 @@ WhyMemory *why_memory_new(size_t budget)
 
 WhyMemory *why_memory_new_child(WhyMemory *parent)
 {
-    WhyMemory *child = g_new0(WhyMemory, 1);
-    child->ring.previous = child->ring.next = &child->ring;
+    WhyMemory *child = why_memory_new(0);
     child->root = parent->root;
     return child;
 }
@@ -159,19 +158,14 @@ static Block *system_resize(Block *old, size_t size)
     return block;
 }
 
-static void *free_blocks(void *data)
+static void free_blocks(WhyMemory *memory)
 {
-    WhyMemory *memory = data;
-    for (Block *block = memory->ring.next, *next; block != &memory->ring; block = next) {
-        next = block->next;
-        system_release(block);
-    }
-    refund(memory, memory->used);
+    while (memory->ring.next != &memory->ring)
+        why_memory_release(memory, memory->ring.next + 1);
     g_mutex_clear(&memory->lock);
     g_clear_object(&memory->cancellable);
     g_free(memory->refusal);
     g_free(memory);
-    return NULL;
 }
 
 static void *free_blocks_and_heap(void *memory)
@@ -185,12 +179,6 @@ static void *free_blocks_and_heap(void *memory)
 
 void why_memory_free(WhyMemory *memory)
 {
-    if (memory->root != memory) {
-        while (memory->ring.next != &memory->ring)
-            why_memory_release(memory, memory->ring.next + 1);
-        g_free(memory);
-        return;
-    }
     /* Unmapping gigabytes would stall a main loop. */
     GThread *thread = memory->used > MODEST_SIZE && g_main_context_is_owner(NULL)
                           ? g_thread_try_new("why-release", free_blocks_and_heap, memory, NULL)

@@ -3,6 +3,9 @@
 
 #include "why-time.h"
 
+/* As N_(), for a singular and a plural: marks them for xgettext. */
+#define NN_(one, many) one, many
+
 /* How many characters of a name a message or a list shows. */
 #define WHY_TEXT_NAME_CHARS 120
 

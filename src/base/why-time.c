@@ -11,27 +11,10 @@
 #define MAX_DIGITS 19
 #define MAX_EXPONENT 100000
 
+/* Each of these literals is exact. */
 static const uint64_t powers_of_ten[MAX_DIGITS + 1] = {
-    1U,
-    10U,
-    100U,
-    1000U,
-    10000U,
-    100000U,
-    1000000U,
-    10000000U,
-    100000000U,
-    1000000000U,
-    10000000000U,
-    100000000000U,
-    1000000000000U,
-    10000000000000U,
-    100000000000000U,
-    1000000000000000U,
-    10000000000000000U,
-    100000000000000000U,
-    1000000000000000000U,
-    10000000000000000000U,
+    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
+    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
 };
 
 static const struct {
@@ -39,11 +22,6 @@ static const struct {
     const char *shown;
     int scale;
 } units[] = {{"ns", "ns", 0}, {"us", "µs", 3}, {"ms", "ms", 6}, {"s", "s", 9}};
-
-static inline bool is_digit(char c)
-{
-    return (unsigned char)(c - '0') < 10;
-}
 
 /* The slow path, for too many digits or for rounding: reads the first `whole_digits`, and rounds by
  * the next one. */
@@ -68,10 +46,10 @@ static uint64_t scale_long_number(const char *digits, const char *end, int64_t w
 static const char *scan_exponent(const char *at, int64_t *exponent)
 {
     const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
-    if (!is_digit(*digit))
+    if (!why_is_digit(*digit))
         return at;
     int64_t value = 0;
-    for (; is_digit(*digit); digit++)
+    for (; why_is_digit(*digit); digit++)
         value = MIN(value * 10 + (*digit - '0'), MAX_EXPONENT);
     *exponent += at[1] == '-' ? -value : value;
     return digit;
@@ -83,12 +61,12 @@ const char *why_time_scan(const char *text, int scale, WhyTime *time)
     const char *const digits = text + negative;
     const char *at = digits;
     uint64_t value = 0;
-    for (; is_digit(*at); at++)
+    for (; why_is_digit(*at); at++)
         value = value * 10 + (uint64_t)(*at - '0');
     const int64_t whole = at - digits;
     int64_t decimals = 0;
     if (*at == '.')
-        for (at++; is_digit(*at); at++, decimals++)
+        for (at++; why_is_digit(*at); at++, decimals++)
             value = value * 10 + (uint64_t)(*at - '0');
     if (whole + decimals == 0)
         return NULL;
@@ -154,7 +132,7 @@ WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step)
     const size_t unit = unit_for(magnitude_of(magnitude));
     const int scale = units[unit].scale;
     const uint64_t value = magnitude_of(time);
-    GString *text = g_string_new(time < 0 ? "-" : "");
+    g_autoptr(GString) text = g_string_new(time < 0 ? "-" : "");
     g_string_append_printf(text, "%" PRIu64, value / powers_of_ten[scale]);
     int last_place = scale;
     while (last_place > 0 && magnitude_of(step) % powers_of_ten[last_place])
@@ -169,7 +147,6 @@ WhyShortText why_time_to_step(WhyTime time, WhyTime magnitude, WhyTime step)
     }
     WhyShortText result;
     g_snprintf(result.text, sizeof result.text, "%s %s", text->str, units[unit].shown);
-    g_string_free(text, TRUE);
     return result;
 }
 

@@ -45,6 +45,12 @@ static inline WhyTime why_time_add_saturating(WhyTime a, WhyTime b)
     return sum;
 }
 
+/* As g_ascii_isdigit(), without its table, for the loops that read every number of a capture. */
+static inline bool why_is_digit(char c)
+{
+    return (unsigned char)(c - '0') < 10;
+}
+
 /* Reads a decimal number, exponent allowed, times ten to the power `scale`, rounded to the nearest
  * whole. Returns its end, or NULL if there is no number. A value that reaches WHY_TIME_LIMIT
  * becomes WHY_TIME_NONE. */

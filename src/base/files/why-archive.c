@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <locale.h>
-#include <string.h>
 
 typedef struct {
     WhyLayer layer;
@@ -35,7 +34,7 @@ static la_ssize_t feed(struct archive *handle, void *data, const void **buffer)
     return (la_ssize_t)len;
 }
 
-static void report(Archive *archive, WhyDamage damage, const char *reason)
+static void report(Archive *archive, WhyDamageKind damage, const char *reason)
 {
     const la_int64_t offset = archive_filter_bytes(archive->archive, -1);
     why_layer_report(&archive->layer, damage, MAX(offset, 0), reason);
@@ -50,7 +49,7 @@ static char *dup_complaint(const Archive *archive)
 static void stop(Archive *archive)
 {
     g_autofree char *reason = dup_complaint(archive);
-    WhyDamage damage = archive->input_ended ? WHY_DAMAGE_CUT : WHY_DAMAGE_CORRUPT;
+    WhyDamageKind damage = archive->input_ended ? WHY_DAMAGE_CUT : WHY_DAMAGE_CORRUPT;
     /* libarchive has no error code for this. */
     if (reason && strstr(reason, "CRC"))
         damage = WHY_DAMAGE_CHECKSUM;
@@ -70,12 +69,12 @@ static char *dup_obstacle(const Archive *archive)
     const char *method = complaint && g_str_has_prefix(complaint, "Unsupported ZIP compression")
                              ? strchr(complaint, '(')
                              : NULL;
+    if (!method)
+        return NULL;
     /* Translators: %s is like “(9: deflation-64-bit)”. */
-    return method
-               ? g_strdup_printf(_("The file is packed with a zip method that Whylate cannot "
-                                   "unpack %s. Unpack the archive yourself and open the result."),
-                                 method)
-               : NULL;
+    return g_strdup_printf(_("The file is packed with a zip method that Whylate cannot "
+                             "unpack %s. Unpack the archive yourself and open the result."),
+                           method);
 }
 
 /* macOS adds a "._name" beside each file that it packs. */
@@ -200,12 +199,10 @@ static void clear(WhyLayer *layer)
     g_free(archive->obstacle);
 }
 
-static const WhyLayerClass archive_class = {read_member, next_member, clear};
-
 WhyLayer *why_archive_layer_new(void)
 {
     Archive *archive = g_new0(Archive, 1);
-    archive->layer.class = &archive_class;
+    archive->layer = (WhyLayer){read_member, next_member, .clear = clear};
     archive->archive = archive_read_new();
     /* Not the _all calls: they mistake captures for mtree files, and run other programs. */
     archive_read_support_format_zip_streamable(archive->archive);

@@ -7,32 +7,24 @@
 /* The most that one write compresses, so that cancelling is seen soon. */
 #define CHUNK_SIZE ((size_t)256 << 10)
 
-static bool ends_in(const char *name, size_t len, const char *ending)
-{
-    const size_t ending_len = strlen(ending);
-    return len >= ending_len &&
-           g_ascii_strncasecmp(name + len - ending_len, ending, ending_len) == 0;
-}
-
 WhyCompression why_compression_of(const char *name, size_t *stem_len)
 {
     static const char *const written[] = {
         [WHY_COMPRESSED_GZIP] = ".gz", [WHY_COMPRESSED_ZSTD] = ".zst", [WHY_COMPRESSED_XZ] = ".xz"};
-    static const char *const others[] = {".7z",  ".br",  ".bz2",  ".gzip", ".lz",  ".lz4", ".lzma",
-                                         ".lzo", ".rar", ".svgz", ".sz",   ".tar", ".tbz", ".tbz2",
-                                         ".tgz", ".txz", ".tzst", ".z",    ".zip", ".zstd"};
-    size_t len = strlen(name);
+    static const char *const others[] = {".7z",  ".br",  ".bz2",  ".gzip", ".lz",  ".lz4",  ".lzma",
+                                         ".lzo", ".rar", ".svgz", ".sz",   ".tar", ".tbz",  ".tbz2",
+                                         ".tgz", ".txz", ".tzst", ".z",    ".zip", ".zstd", NULL};
+    g_autofree char *stem = g_ascii_strdown(name, -1);
     WhyCompression found = WHY_UNCOMPRESSED;
     for (WhyCompression each = WHY_COMPRESSED_GZIP; each < G_N_ELEMENTS(written); each++)
-        if (ends_in(name, len, written[each]))
+        if (g_str_has_suffix(stem, written[each]))
             found = each;
-    len -= found == WHY_UNCOMPRESSED ? 0 : strlen(written[found]);
+    if (found != WHY_UNCOMPRESSED)
+        *strrchr(stem, '.') = '\0';
     if (stem_len)
-        *stem_len = len;
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (ends_in(name, len, others[i]))
-            return WHY_COMPRESSED_OTHERWISE;
-    return found;
+        *stem_len = strlen(stem);
+    const char *ending = strrchr(stem, '.');
+    return ending && g_strv_contains(others, ending) ? WHY_COMPRESSED_OTHERWISE : found;
 }
 
 G_DECLARE_FINAL_TYPE(WhyCompressor, why_compressor, WHY, COMPRESSOR, GOutputStream)
@@ -115,7 +107,7 @@ static bool begin(WhyCompressor *self, WhyCompression compression)
 bool why_compress(WhyCompression compression, GOutputStream *out, WhyContent content, void *data,
                   GCancellable *cancellable, GError **error)
 {
-    WhyCompressor *self = g_object_new(why_compressor_get_type(), NULL);
+    g_autoptr(WhyCompressor) self = g_object_new(why_compressor_get_type(), NULL);
     self->archive = archive_write_new();
     self->out = out;
     self->cancellable = cancellable;
@@ -125,9 +117,7 @@ bool why_compress(WhyCompression compression, GOutputStream *out, WhyContent con
     else if (!self->error)
         self->error = g_steal_pointer(&failure);
     archive_write_free(self->archive);
-    const bool whole = !self->error;
-    if (!whole)
+    if (self->error)
         g_propagate_error(error, self->error);
-    g_object_unref(self);
-    return whole;
+    return !self->error;
 }

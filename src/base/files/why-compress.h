@@ -1,7 +1,12 @@
 /* Compressing what is written, as a file's name says. */
 #pragma once
 
-#include "why-content.h"
+#include <gio/gio.h>
+#include <stdbool.h>
+
+/* Writes all that a file is to hold, and leaves `out` open. If it is false, nothing is saved. */
+typedef bool (*WhyContent)(GOutputStream *out, void *data, GCancellable *cancellable,
+                           GError **error);
 
 typedef enum {
     WHY_UNCOMPRESSED,

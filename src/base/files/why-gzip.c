@@ -8,7 +8,6 @@ typedef struct {
     WhyLayer layer;
     struct inflate_state state;
     uint64_t bytes_fetched;
-    bool stopped;
     uint8_t input[WHY_LAYER_INPUT_SIZE];
 } Gzip;
 
@@ -23,9 +22,9 @@ static bool have_input(Gzip *gzip)
     return gzip->state.avail_in > 0;
 }
 
-static void stop(Gzip *gzip, WhyDamage damage, const char *reason)
+static void stop(Gzip *gzip, WhyDamageKind damage, const char *reason)
 {
-    gzip->stopped = true;
+    gzip->layer.ended = true;
     why_layer_report(&gzip->layer, damage, gzip->bytes_fetched - gzip->state.avail_in, reason);
 }
 
@@ -36,7 +35,7 @@ static void start_next_member(Gzip *gzip)
     for (; have_input(gzip) && *state->next_in == 0; state->avail_in--)
         state->next_in++;
     if (state->avail_in == 0) {
-        gzip->stopped = true;
+        gzip->layer.ended = true;
     } else if (*state->next_in != 0x1f) {
         stop(gzip, WHY_DAMAGE_CORRUPT, _("other data follows the gzip stream"));
     } else {
@@ -52,7 +51,7 @@ static size_t read_gzip(WhyLayer *layer, uint8_t *buffer, size_t size)
     const uint32_t room = (uint32_t)MIN(size, INT32_MAX);
     state->next_out = buffer;
     state->avail_out = room;
-    while (state->avail_out == room && !gzip->stopped) {
+    while (state->avail_out == room && !layer->ended) {
         if (state->block_state == ISAL_BLOCK_FINISH) {
             start_next_member(gzip);
             continue;
@@ -69,12 +68,10 @@ static size_t read_gzip(WhyLayer *layer, uint8_t *buffer, size_t size)
     return room - MIN(state->avail_out, room);
 }
 
-static const WhyLayerClass gzip_class = {.read = read_gzip};
-
 WhyLayer *why_gzip_layer_new(void)
 {
     Gzip *gzip = g_new0(Gzip, 1);
-    gzip->layer.class = &gzip_class;
+    gzip->layer.read = read_gzip;
     isal_inflate_init(&gzip->state);
     gzip->state.crc_flag = ISAL_GZIP;
     return &gzip->layer;

@@ -2,7 +2,6 @@
  * The whole draft then takes the file's place in one step. */
 #include "why-save.h"
 
-#include "why-compress.h"
 #include "why-ending.h"
 
 #include <errno.h>
@@ -28,25 +27,32 @@
 
 typedef enum { TARGET_NEW, TARGET_FILE, TARGET_STREAM } TargetKind;
 
+/* Where a file is to go, and the draft that it is written to. */
 typedef struct {
     /* The path after following symbolic links, and its folder. */
     char *path;
     char *folder;
-    /* A stream is a pipe, a device or an open descriptor, which cannot be replaced. */
+    /* A stream is a pipe, a device or an open descriptor. It cannot be replaced, so has no draft.
+     */
     TargetKind kind;
     struct stat status;
     WhyCompression compression;
-} Target;
-
-typedef struct {
+    /* The open draft or stream, or -1. */
     int fd;
     /* NULL while the draft is nameless. With a name, an ending signal removes it. */
-    char *name;
+    char *draft;
     WhyCleanup removal;
-} Draft;
+} Target;
 
 static void clear_target(Target *target)
 {
+    if (target->fd >= 0)
+        close(target->fd);
+    if (target->draft) {
+        unlink(target->draft);
+        why_ending_remove(&target->removal);
+    }
+    g_free(target->draft);
     g_free(target->path);
     g_free(target->folder);
 }
@@ -68,7 +74,7 @@ static bool fail(int code, GError **error)
  * /proc, such as where /dev/stdout leads. */
 static Target follow_links(const char *path)
 {
-    Target target = {.path = g_strdup(path), .folder = g_path_get_dirname(path)};
+    Target target = {.path = g_strdup(path), .folder = g_path_get_dirname(path), .fd = -1};
     for (unsigned links = 0; links < MAX_LINKS; links++) {
         g_autofree char *next = g_file_read_link(target.path, NULL);
         struct statfs system;
@@ -79,7 +85,7 @@ static Target follow_links(const char *path)
         char *led_to =
             g_path_is_absolute(next) ? g_strdup(next) : g_build_filename(target.folder, next, NULL);
         clear_target(&target);
-        target = (Target){.path = led_to, .folder = g_path_get_dirname(led_to)};
+        target = (Target){.path = led_to, .folder = g_path_get_dirname(led_to), .fd = -1};
     }
     target.compression = why_compression_of(path, NULL);
     if (target.compression == WHY_UNCOMPRESSED)
@@ -92,9 +98,8 @@ static bool may_write(const char *path)
     return faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0;
 }
 
-static bool find_target(const char *path, Target *target, GError **error)
+static bool check_target(const char *path, Target *target, GError **error)
 {
-    *target = follow_links(path);
     if (target->compression == WHY_COMPRESSED_OTHERWISE)
         return refuse(error, G_IO_ERROR_NOT_SUPPORTED,
                       _("Whylate cannot write that kind of archive. To compress a file, end its "
@@ -125,60 +130,48 @@ static void remove_file(const void *path)
     unlink(path);
 }
 
-static void name_draft(Draft *draft, const Target *target)
+static void name_draft(Target *target)
 {
-    draft->name =
+    target->draft =
         g_strdup_printf("%s/.whylate-%08x%08x", target->folder, g_random_int(), g_random_int());
-    draft->removal = (WhyCleanup){remove_file, draft->name};
-    why_ending_add(&draft->removal);
+    target->removal = (WhyCleanup){remove_file, target->draft};
+    why_ending_add(&target->removal);
 }
-
-static void clear_draft(Draft *draft)
-{
-    if (draft->fd >= 0)
-        close(draft->fd);
-    if (!draft->name)
-        return;
-    unlink(draft->name);
-    why_ending_remove(&draft->removal);
-    g_free(draft->name);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, clear_draft)
 
 /* Falls back to a named draft: NFS and FAT have no nameless files, and linking one needs /proc. */
-static bool open_draft(Draft *draft, const Target *target, GError **error)
+static bool open_draft(Target *target, GError **error)
 {
     const mode_t mode = target->kind == TARGET_NEW ? NEW_FILE_MODE : PRIVATE_MODE;
     if (g_file_test("/proc/self/fd", G_FILE_TEST_IS_DIR))
-        draft->fd = open(target->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
-    if (draft->fd < 0) {
-        name_draft(draft, target);
-        draft->fd = open(draft->name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+        target->fd = open(target->folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (target->fd < 0) {
+        name_draft(target);
+        target->fd = open(target->draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
     }
-    return draft->fd >= 0 || fail(errno, error);
+    return target->fd >= 0 || fail(errno, error);
 }
 
 /* Copies the old file's owner, ACL and mode as far as this user and the file system allow. The
  * draft starts private, so a call that fails gives nobody more access. */
-static void copy_permissions(const Target *target, int fd)
+static void copy_permissions(const Target *target)
 {
     const struct stat *old = &target->status;
-    const bool keeps_group =
-        fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
+    const bool keeps_group = fchown(target->fd, old->st_uid, old->st_gid) == 0 ||
+                             fchown(target->fd, (uid_t)-1, old->st_gid) == 0;
     g_autofree char *acl = g_malloc(XATTR_SIZE_MAX);
     const ssize_t acl_len = getxattr(target->path, ACL_ATTRIBUTE, acl, XATTR_SIZE_MAX);
-    const bool keeps_acl = acl_len <= 0 || fsetxattr(fd, ACL_ATTRIBUTE, acl, acl_len, 0) == 0;
+    const bool keeps_acl =
+        acl_len <= 0 || fsetxattr(target->fd, ACL_ATTRIBUTE, acl, acl_len, 0) == 0;
     if (acl_len <= 0)
-        fremovexattr(fd, ACL_ATTRIBUTE);
+        fremovexattr(target->fd, ACL_ATTRIBUTE);
     /* If the group or the ACL was not kept, the group gets only the rights that everyone has. */
     const mode_t group =
         keeps_group && keeps_acl ? old->st_mode & S_IRWXG : (old->st_mode & S_IRWXO) << 3;
-    fchmod(fd, (old->st_mode & (S_IRWXU | S_IRWXO)) | group);
+    fchmod(target->fd, (old->st_mode & (S_IRWXU | S_IRWXO)) | group);
 }
 
 /* Keeps the old file's tags, comments and the like. */
-static void copy_user_attributes(const Target *target, int fd)
+static void copy_user_attributes(const Target *target)
 {
     g_autofree char *names = g_malloc(XATTR_LIST_MAX);
     g_autofree char *value = g_malloc(XATTR_SIZE_MAX);
@@ -188,46 +181,36 @@ static void copy_user_attributes(const Target *target, int fd)
                                 ? getxattr(target->path, names + at, value, XATTR_SIZE_MAX)
                                 : -1;
         if (len >= 0)
-            fsetxattr(fd, names + at, value, len, 0);
+            fsetxattr(target->fd, names + at, value, len, 0);
     }
 }
 
 /* linkat() cannot replace a file, so in that case the draft is given a name and then renamed. */
-static bool put_in_place(Draft *draft, const Target *target)
+static bool put_in_place(Target *target)
 {
-    if (!draft->name) {
-        g_autofree char *nameless = g_strdup_printf("/proc/self/fd/%d", draft->fd);
+    if (!target->draft) {
+        g_autofree char *nameless = g_strdup_printf("/proc/self/fd/%d", target->fd);
         if (linkat(AT_FDCWD, nameless, AT_FDCWD, target->path, AT_SYMLINK_FOLLOW) == 0)
             return true;
-        name_draft(draft, target);
-        if (linkat(AT_FDCWD, nameless, AT_FDCWD, draft->name, AT_SYMLINK_FOLLOW) != 0)
+        name_draft(target);
+        if (linkat(AT_FDCWD, nameless, AT_FDCWD, target->draft, AT_SYMLINK_FOLLOW) != 0)
             return false;
     }
-    return rename(draft->name, target->path) == 0;
-}
-
-static void sync_folder(const Target *target)
-{
-    const int fd = open(target->folder, O_DIRECTORY | O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return;
-    fsync(fd);
-    close(fd);
+    return rename(target->draft, target->path) == 0;
 }
 
 /* A pipe cannot be opened until it has a reader. Polling for that, without blocking, lets the wait
  * be cancelled. O_APPEND keeps the old content of a file that a shell opened with `>>`. */
-static bool open_stream(Draft *draft, const Target *target, GCancellable *cancellable,
-                        GError **error)
+static bool open_stream(Target *target, GCancellable *cancellable, GError **error)
 {
     /* A file that is our own standard output is not opened again: the two offsets would clash. */
     for (int standard = STDOUT_FILENO; standard <= STDERR_FILENO; standard++) {
         struct stat status;
         if (!S_ISFIFO(target->status.st_mode) && fstat(standard, &status) == 0 &&
             status.st_dev == target->status.st_dev && status.st_ino == target->status.st_ino)
-            return (draft->fd = fcntl(standard, F_DUPFD_CLOEXEC, 0)) >= 0 || fail(errno, error);
+            return (target->fd = fcntl(standard, F_DUPFD_CLOEXEC, 0)) >= 0 || fail(errno, error);
     }
-    while ((draft->fd =
+    while ((target->fd =
                 open(target->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)) < 0) {
         if (errno != ENXIO || !S_ISFIFO(target->status.st_mode))
             return fail(errno, error);
@@ -241,13 +224,12 @@ static bool open_stream(Draft *draft, const Target *target, GCancellable *cancel
 bool why_save(const char *path, WhyContent content, void *data, GCancellable *cancellable,
               GError **error)
 {
-    g_auto(Target) target = {0};
-    g_auto(Draft) draft = {.fd = -1};
-    if (!find_target(path, &target, error) ||
-        !(target.kind == TARGET_STREAM ? open_stream(&draft, &target, cancellable, error)
-                                       : open_draft(&draft, &target, error)))
+    g_auto(Target) target = follow_links(path);
+    if (!check_target(path, &target, error) ||
+        !(target.kind == TARGET_STREAM ? open_stream(&target, cancellable, error)
+                                       : open_draft(&target, error)))
         return false;
-    g_autoptr(GOutputStream) out = g_unix_output_stream_new(draft.fd, FALSE);
+    g_autoptr(GOutputStream) out = g_unix_output_stream_new(target.fd, FALSE);
     if (!(target.compression == WHY_UNCOMPRESSED
               ? content(out, data, cancellable, error)
               : why_compress(target.compression, out, content, data, cancellable, error)))
@@ -256,16 +238,20 @@ bool why_save(const char *path, WhyContent content, void *data, GCancellable *ca
         return true;
 
     if (target.kind == TARGET_FILE) {
-        copy_user_attributes(&target, draft.fd);
-        copy_permissions(&target, draft.fd);
+        copy_user_attributes(&target);
+        copy_permissions(&target);
     }
-    if (fsync(draft.fd) != 0 && errno != EINVAL)
+    if (fsync(target.fd) != 0 && errno != EINVAL)
         return fail(errno, error);
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
         return false;
-    if (!put_in_place(&draft, &target))
+    if (!put_in_place(&target))
         return fail(errno, error);
-    sync_folder(&target);
+    const int folder = open(target.folder, O_DIRECTORY | O_RDONLY | O_CLOEXEC);
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
     return true;
 }
 
@@ -278,8 +264,8 @@ bool why_content_of_bytes(GOutputStream *out, void *bytes, GCancellable *cancell
 
 bool why_save_check(const char *path, GError **error)
 {
-    g_auto(Target) target = {0};
-    return find_target(path, &target, error);
+    g_auto(Target) target = follow_links(path);
+    return check_target(path, &target, error);
 }
 
 bool why_save_compresses(const char *path)

@@ -2,7 +2,7 @@
  * Any thread may call these. Errors give the cause, and the caller names the file. */
 #pragma once
 
-#include "why-content.h"
+#include "why-compress.h"
 
 /* Compresses if the name ends in .gz, .zst or .xz. After a true result the file is on the disk. */
 bool why_save(const char *path, WhyContent content, void *data, GCancellable *cancellable,

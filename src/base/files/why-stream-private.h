@@ -7,19 +7,16 @@
 
 typedef struct WhyLayer WhyLayer;
 
-typedef struct {
+/* The first member of each kind of layer, which is allocated with g_new0(). */
+struct WhyLayer {
     /* Gives any number of bytes up to `size`, and 0 at the end. */
     size_t (*read)(WhyLayer *layer, uint8_t *buffer, size_t size);
     /* NULL except for archives. */
     bool (*next_member)(WhyLayer *layer);
     void (*clear)(WhyLayer *layer);
-} WhyLayerClass;
-
-/* The first member of each kind of layer, which is allocated with g_new0(). */
-struct WhyLayer {
-    const WhyLayerClass *class;
     WhyStream *stream;
     WhyLayer *below;
+    unsigned layers_below;
     /* For an archive, the name of its current member. */
     char *member;
     /* How many bytes the layer has produced, and the most by which that ever exceeded its input. */
@@ -30,6 +27,7 @@ struct WhyLayer {
     size_t head_len;
     size_t head_used;
     bool peeked;
+    /* `read` is not called again. It may set this itself. */
     bool ended;
     /* What why_layer_alloc() has given out, and the size last asked of it. */
     WhyMemory *memory;
@@ -41,7 +39,7 @@ size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size);
 /* Counts bytes that a layer produced and skipped. False once the stream must end. */
 bool why_layer_count(WhyLayer *layer, uint64_t made);
 /* Remembers the first damage. `reason` may be NULL; for an obstacle it is whole sentences. */
-void why_layer_report(WhyLayer *layer, WhyDamage damage, uint64_t offset, const char *reason);
+void why_layer_report(WhyLayer *layer, WhyDamageKind kind, uint64_t offset, const char *reason);
 
 /* An allocator for a decompression library, so that its window counts against the memory limit.
  * What is not released goes with the layer. */

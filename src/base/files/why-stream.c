@@ -4,7 +4,6 @@
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
-#include <string.h>
 
 /* Enough for a .json.gz in a .tar.gz in a zip. It stops an archive that contains itself. */
 #define MAX_LAYERS 8
@@ -26,9 +25,6 @@ struct WhyStream {
     bool holds_progress;
     uint64_t held_progress;
     WhyDamage damage;
-    char *damage_place;
-    char *obstacle;
-    bool is_member_damaged;
     WhyMemory *ahead_memory;
     WhyBytes ahead;
     size_t ahead_used;
@@ -52,8 +48,6 @@ static size_t read_file(WhyLayer *layer, uint8_t *buffer, size_t size)
     }
     return len;
 }
-
-static const WhyLayerClass file_class = {.read = read_file};
 
 bool why_stream_count_unpacked(WhyStream *stream, uint64_t unpacked)
 {
@@ -79,8 +73,8 @@ size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size)
     memcpy(buffer, layer->head + layer->head_used, done);
     layer->head_used += done;
     while (done < size && !layer->ended) {
-        const size_t len = layer->class->read(layer, buffer + done, size - done);
-        layer->ended = len == 0 || !why_layer_count(layer, len);
+        const size_t len = layer->read(layer, buffer + done, size - done);
+        layer->ended |= len == 0 || !why_layer_count(layer, len);
         done += len;
     }
     return done;
@@ -94,27 +88,19 @@ static const WhyLayer *find_archive(const WhyStream *stream)
     return layer;
 }
 
-static bool lies_on(const WhyLayer *layer, const WhyLayer *other)
+void why_layer_report(WhyLayer *layer, WhyDamageKind kind, uint64_t offset, const char *reason)
 {
-    while (layer && layer->below != other)
-        layer = layer->below;
-    return layer && other;
-}
-
-void why_layer_report(WhyLayer *layer, WhyDamage damage, uint64_t offset, const char *reason)
-{
-    WhyStream *stream = layer->stream;
-    if (stream->damage != WHY_DAMAGE_NONE)
+    WhyDamage *damage = &layer->stream->damage;
+    if (damage->kind != WHY_DAMAGE_NONE)
         return;
-    stream->damage = damage;
-    stream->damage_place =
-        reason ? g_strdup_printf(_("byte %s (%s)"), why_text_count(offset).text, reason)
-               : g_strdup_printf(_("byte %s"), why_text_count(offset).text);
-    if (damage == WHY_DAMAGE_OBSTACLE)
-        stream->obstacle = g_strdup(reason);
-    const WhyLayer *archive = find_archive(stream);
-    stream->is_member_damaged =
-        layer == archive ? damage == WHY_DAMAGE_OBSTACLE : lies_on(layer, archive);
+    damage->kind = kind;
+    damage->place = reason ? g_strdup_printf(_("byte %s (%s)"), why_text_count(offset).text, reason)
+                           : g_strdup_printf(_("byte %s"), why_text_count(offset).text);
+    damage->reason = g_strdup(reason);
+    const WhyLayer *archive = find_archive(layer->stream);
+    damage->is_in_member = layer == archive
+                               ? kind == WHY_DAMAGE_OBSTACLE
+                               : archive && layer->layers_below > archive->layers_below;
 }
 
 void *why_layer_alloc(void *data, size_t size)
@@ -141,19 +127,12 @@ void why_layer_report_no_memory(WhyLayer *layer, uint64_t offset)
     why_layer_report(layer, WHY_DAMAGE_OBSTACLE, offset, reason);
 }
 
-static void push_layer(WhyStream *stream, WhyLayer *layer)
-{
-    layer->stream = stream;
-    layer->below = stream->top;
-    stream->top = layer;
-}
-
 static void pop_layer(WhyStream *stream)
 {
     WhyLayer *layer = stream->top;
     stream->top = layer->below;
-    if (layer->class->clear)
-        layer->class->clear(layer);
+    if (layer->clear)
+        layer->clear(layer);
     g_clear_pointer(&layer->memory, why_memory_free);
     g_free(layer->member);
     g_free(layer);
@@ -165,16 +144,15 @@ WhyStream *why_stream_new(GInputStream *input, WhyProgress *progress, GCancellab
     stream->input = g_object_ref(input);
     stream->progress = progress;
     stream->cancellable = cancellable;
-    WhyLayer *file = g_new0(WhyLayer, 1);
-    file->class = &file_class;
-    push_layer(stream, file);
+    stream->top = g_new0(WhyLayer, 1);
+    stream->top->read = read_file;
+    stream->top->stream = stream;
     return stream;
 }
 
 static void forget_ahead(WhyStream *stream)
 {
-    if (stream->ahead.at)
-        why_column_clear(stream->ahead_memory, &stream->ahead);
+    why_column_clear(stream->ahead_memory, &stream->ahead);
     stream->ahead_used = 0;
 }
 
@@ -218,16 +196,17 @@ static WhyLayer *new_layer_for(const WhyLayer *below)
 
 const uint8_t *why_stream_peek(WhyStream *stream, size_t *len)
 {
-    unsigned layers = 1;
-    for (const WhyLayer *layer = stream->top->below; layer; layer = layer->below)
-        layers++;
     while (!stream->top->peeked) {
         WhyLayer *top = stream->top;
         top->head_len = why_layer_read(top, top->head, sizeof top->head);
         top->peeked = true;
-        WhyLayer *unwrapped = layers++ < MAX_LAYERS ? new_layer_for(top) : NULL;
-        if (unwrapped)
-            push_layer(stream, unwrapped);
+        WhyLayer *layer = top->layers_below + 1 < MAX_LAYERS ? new_layer_for(top) : NULL;
+        if (!layer)
+            break;
+        layer->stream = stream;
+        layer->below = top;
+        layer->layers_below = top->layers_below + 1;
+        stream->top = layer;
     }
     *len = stream->top->head_len;
     return stream->top->head;
@@ -284,10 +263,10 @@ bool why_stream_next_member(WhyStream *stream)
     if (!why_stream_get_member(stream) || !why_stream_count_unpacked(stream, 0))
         return false;
     forget_ahead(stream);
-    stream->is_member_damaged = false;
+    stream->damage.is_in_member = false;
     for (; stream->top->below; pop_layer(stream)) {
         WhyLayer *top = stream->top;
-        if (top->member && top->class->next_member(top)) {
+        if (top->member && top->next_member(top)) {
             top->head_len = top->head_used = 0;
             top->peeked = top->ended = false;
             return true;
@@ -318,26 +297,20 @@ bool why_stream_check_expansion(const WhyStream *stream, GError **error)
     return false;
 }
 
-WhyDamage why_stream_get_damage(const WhyStream *stream, const char **place)
+WhyDamageKind why_stream_get_damage(const WhyStream *stream, const char **place)
 {
-    *place = stream->damage_place;
-    return stream->damage;
+    *place = stream->damage.place;
+    return stream->damage.kind;
 }
 
-const char *why_stream_get_obstacle(const WhyStream *stream)
+const WhyDamage *why_stream_find_damage(const WhyStream *stream)
 {
-    return stream->obstacle;
-}
-
-bool why_stream_is_member_damaged(const WhyStream *stream)
-{
-    return stream->is_member_damaged;
+    return stream->damage.kind == WHY_DAMAGE_NONE ? NULL : &stream->damage;
 }
 
 void why_stream_forget_damage(WhyStream *stream)
 {
-    stream->damage = WHY_DAMAGE_NONE;
-    stream->is_member_damaged = false;
-    g_clear_pointer(&stream->damage_place, g_free);
-    g_clear_pointer(&stream->obstacle, g_free);
+    g_free(stream->damage.place);
+    g_free(stream->damage.reason);
+    stream->damage = (WhyDamage){0};
 }

@@ -11,9 +11,15 @@
 #pragma once
 
 #include "why-memory.h"
-#include "why-progress.h"
 
 typedef struct WhyStream WhyStream;
+
+/* How far a load has come. The loading thread writes it, and another polls it. */
+typedef struct {
+    _Atomic uint64_t bytes_read;
+    /* 0 if unknown. */
+    _Atomic uint64_t bytes_total;
+} WhyProgress;
 
 typedef enum {
     WHY_DAMAGE_NONE,
@@ -23,6 +29,16 @@ typedef enum {
     WHY_DAMAGE_READ_ERROR,
     /* The bytes may be sound, but unpacking them takes a password, say, or more memory. */
     WHY_DAMAGE_OBSTACLE,
+} WhyDamageKind;
+
+typedef struct {
+    WhyDamageKind kind;
+    /* Where it is, with the reason. */
+    char *place;
+    /* May be NULL. For an obstacle: what is in the way and what to do, in sentences. */
+    char *reason;
+    /* It lies in the current member alone, and leaves the archive sound. */
+    bool is_in_member;
 } WhyDamage;
 
 #define WHY_STREAM_HEAD_SIZE 4096
@@ -58,10 +74,7 @@ bool why_stream_count_unpacked(WhyStream *stream, uint64_t unpacked);
 uint64_t why_stream_get_volume(const WhyStream *stream);
 /* False, with an error, if the stream was ended for passing the limit on expansion. */
 bool why_stream_check_expansion(const WhyStream *stream, GError **error);
-/* The first damage met. `place` says where, with the library's reason if it gave one. */
-WhyDamage why_stream_get_damage(const WhyStream *stream, const char **place);
-/* For WHY_DAMAGE_OBSTACLE: what is in the way and what to do, in sentences. */
-const char *why_stream_get_obstacle(const WhyStream *stream);
-/* Whether the damage lies in the current member alone, and leaves its archive sound. */
-bool why_stream_is_member_damaged(const WhyStream *stream);
+/* The first damage met, or NULL. */
+const WhyDamage *why_stream_find_damage(const WhyStream *stream);
+WhyDamageKind why_stream_get_damage(const WhyStream *stream, const char **place);
 void why_stream_forget_damage(WhyStream *stream);

@@ -18,13 +18,6 @@ typedef struct {
     char text[WHY_LAYER_INPUT_SIZE / 2 * 3];
 } Utf16;
 
-static void stop(Utf16 *utf16, const char *reason)
-{
-    utf16->stopped = true;
-    if (reason)
-        why_layer_report(&utf16->layer, WHY_DAMAGE_READ_ERROR, utf16->bytes_converted, reason);
-}
-
 static void convert_more(Utf16 *utf16)
 {
     const size_t len =
@@ -41,10 +34,11 @@ static void convert_more(Utf16 *utf16)
     memmove(utf16->input, next, utf16->input_len);
     utf16->text_len = end - utf16->text;
     utf16->text_used = 0;
-    if (is_invalid)
-        stop(utf16, _("the text is not valid UTF-16"));
-    else if (len == 0)
-        stop(utf16, utf16->input_len > 0 ? _("the UTF-16 text stops inside a character") : NULL);
+    utf16->stopped = is_invalid || len == 0;
+    if (utf16->stopped && utf16->input_len > 0)
+        why_layer_report(&utf16->layer, WHY_DAMAGE_READ_ERROR, utf16->bytes_converted,
+                         is_invalid ? _("the text is not valid UTF-16")
+                                    : _("the UTF-16 text stops inside a character"));
 }
 
 static size_t read_utf16(WhyLayer *layer, uint8_t *buffer, size_t size)
@@ -63,12 +57,10 @@ static void clear(WhyLayer *layer)
     g_iconv_close(((Utf16 *)layer)->converter);
 }
 
-static const WhyLayerClass utf16_class = {.read = read_utf16, .clear = clear};
-
 WhyLayer *why_utf16_layer_new(void)
 {
     Utf16 *utf16 = g_new0(Utf16, 1);
-    utf16->layer.class = &utf16_class;
+    utf16->layer = (WhyLayer){read_utf16, .clear = clear};
     /* Under this name the converter takes the byte order from the mark, and drops the mark. */
     utf16->converter = g_iconv_open("UTF-8", "UTF-16");
     return &utf16->layer;

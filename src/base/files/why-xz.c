@@ -17,21 +17,6 @@ static void *allocate(void *layer, size_t count, size_t size)
     return why_layer_alloc(layer, count * size);
 }
 
-static void report_status(Xz *xz)
-{
-    const uint64_t offset = xz->state.total_in;
-    if (xz->status == LZMA_MEM_ERROR)
-        why_layer_report_no_memory(&xz->layer, offset);
-    else if (xz->status == LZMA_OPTIONS_ERROR)
-        why_layer_report(&xz->layer, WHY_DAMAGE_OBSTACLE, offset,
-                         _("The file uses an xz filter that this system’s liblzma does not know. "
-                           "Unpack it with a newer xz and open the result."));
-    else if (xz->status == LZMA_BUF_ERROR)
-        why_layer_report(&xz->layer, WHY_DAMAGE_CUT, offset, NULL);
-    else if (xz->status != LZMA_OK && xz->status != LZMA_STREAM_END)
-        why_layer_report(&xz->layer, WHY_DAMAGE_CORRUPT, offset, NULL);
-}
-
 static size_t read_xz(WhyLayer *layer, uint8_t *buffer, size_t size)
 {
     Xz *xz = (Xz *)layer;
@@ -45,16 +30,23 @@ static size_t read_xz(WhyLayer *layer, uint8_t *buffer, size_t size)
         }
         xz->status = lzma_code(state, state->avail_in > 0 ? LZMA_RUN : LZMA_FINISH);
     }
-    report_status(xz);
+    if (xz->status == LZMA_MEM_ERROR)
+        why_layer_report_no_memory(layer, state->total_in);
+    else if (xz->status == LZMA_OPTIONS_ERROR)
+        why_layer_report(layer, WHY_DAMAGE_OBSTACLE, state->total_in,
+                         _("The file uses an xz filter that this system’s liblzma does not know. "
+                           "Unpack it with a newer xz and open the result."));
+    else if (xz->status == LZMA_BUF_ERROR)
+        why_layer_report(layer, WHY_DAMAGE_CUT, state->total_in, NULL);
+    else if (xz->status != LZMA_OK && xz->status != LZMA_STREAM_END)
+        why_layer_report(layer, WHY_DAMAGE_CORRUPT, state->total_in, NULL);
     return size - state->avail_out;
 }
-
-static const WhyLayerClass xz_class = {.read = read_xz};
 
 WhyLayer *why_xz_layer_new(void)
 {
     Xz *xz = g_new0(Xz, 1);
-    xz->layer.class = &xz_class;
+    xz->layer.read = read_xz;
     xz->allocator = (lzma_allocator){allocate, why_layer_release, &xz->layer};
     xz->state.allocator = &xz->allocator;
     xz->status = lzma_stream_decoder(&xz->state, UINT64_MAX, LZMA_CONCATENATED);

@@ -1,7 +1,7 @@
 /* The table of formats, which are told apart by their content alone. */
 #pragma once
 
-#include "why-folder-reader.h"
+#include "why-reader.h"
 
 /* The row with that id, or NULL. */
 const WhyFormat *why_format_find(const char *id);

@@ -22,17 +22,20 @@
 /* Small enough to stay in a core's cache with what is parsed from it. */
 #define DEFAULT_BLOCK_SIZE ((size_t)256 << 10)
 
-static GInputStream *open_input(const WhyInput *input, GCancellable *cancellable, GError **error)
-{
-    if (input->stream)
-        return g_object_ref(input->stream);
-    GInputStream *stream = G_INPUT_STREAM(g_file_read(input->file, cancellable, error));
-    if (error && g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)) {
-        g_clear_error(error);
-        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE, _("There is no such file."));
-    }
-    return stream;
-}
+/* The reading of one input. A plain file counts as an archive of one member. */
+typedef struct {
+    WhyBuilder *builder;
+    const WhyInput *input;
+    const WhyLoadOptions *options;
+    const WhyFolderReader *folders;
+    WhyStream *stream;
+    bool has_capture;
+    /* The folder reader's, or NULL if no member was unpacked for it. */
+    void *unpacker;
+    bool has_main_file;
+    /* The best reason so far why a member was not read. */
+    GError *refusal;
+} InputLoad;
 
 /* Adds a stream's damage to the report. Returns the error to give if no capture was found, or NULL
  * if there is no damage. */
@@ -45,15 +48,13 @@ static GError *report_damage(WhyReport *report, const WhyStream *stream)
         [WHY_DAMAGE_READ_ERROR] = WHY_PROBLEM_READ_ERROR,
         [WHY_DAMAGE_OBSTACLE] = WHY_PROBLEM_READ_ERROR,
     };
-    const char *place;
-    const WhyDamage damage = why_stream_get_damage(stream, &place);
-    if (damage == WHY_DAMAGE_NONE)
+    const WhyDamage *damage = why_stream_find_damage(stream);
+    if (!damage)
         return NULL;
-    why_report_add(report, problems[damage], 1, place);
-    if (damage == WHY_DAMAGE_OBSTACLE)
-        return g_error_new_literal(WHY_ERROR, WHY_ERROR_UNREADABLE,
-                                   why_stream_get_obstacle(stream));
-    g_autofree char *message = why_report_dup_message(report, problems[damage]);
+    why_report_add(report, problems[damage->kind], 1, damage->place);
+    if (damage->kind == WHY_DAMAGE_OBSTACLE)
+        return g_error_new_literal(WHY_ERROR, WHY_ERROR_UNREADABLE, damage->reason);
+    g_autofree char *message = why_report_dup_message(report, problems[damage->kind]);
     return g_error_new(WHY_ERROR, WHY_ERROR_UNREADABLE, _("No event could be read: %s."), message);
 }
 
@@ -67,25 +68,22 @@ static bool explain_failure(WhyBuilder *builder, GError **error)
 }
 
 /* Reads the file, or the archive's current member, as a new source. */
-static bool read_content(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
-                         const WhyLoadOptions *options, GError **error)
+static bool read_content(const InputLoad *load, GError **error)
 {
     size_t len;
-    const uint8_t *head = why_stream_peek(stream, &len);
+    const uint8_t *head = why_stream_peek(load->stream, &len);
     const WhyFormat *format = why_format_detect(head, len, error);
     if (!format)
         return false;
     const char *id = format->id;
-    if (format->find_variant && !format->find_variant(builder, stream, &id))
-        return explain_failure(builder, error);
-    format = why_format_find(id);
-    if (why_builder_begin_source(builder, input->name, id, input->offset,
-                                 why_producers_finish_source)) {
-        if (format->read(builder, stream, options, error))
-            return true;
-        why_builder_drop_source(builder);
-    }
-    return explain_failure(builder, error);
+    if ((format->find_variant && !format->find_variant(load->builder, load->stream, &id)) ||
+        !why_builder_begin_source(load->builder, load->input->name, id, load->input->offset,
+                                  why_producers_finish_source))
+        return explain_failure(load->builder, error);
+    if (why_format_find(id)->read(load->builder, load->stream, load->options, error))
+        return true;
+    why_builder_drop_source(load->builder);
+    return explain_failure(load->builder, error);
 }
 
 /* Reports an archive member that was not read. `refusal` says why, or is NULL if it was not tried.
@@ -99,7 +97,8 @@ static void skip_member(WhyReport *report, WhyStream *stream, GError **refusal)
     const WhyFormat *untried = *refusal ? NULL : why_format_detect(head, len, NULL);
     /* One file of a folder is no capture by itself. */
     report->has_unread_capture |= untried && !untried->folder_reader;
-    const bool is_damaged = why_stream_is_member_damaged(stream);
+    const WhyDamage *damage = why_stream_find_damage(stream);
+    const bool is_damaged = damage && damage->is_in_member;
     if (is_damaged) {
         WhyReport aside = {0};
         g_clear_error(refusal);
@@ -120,80 +119,57 @@ static bool is_not_a_capture(const GError *error)
     return g_error_matches(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE);
 }
 
-/* What going through a stream's members has found. A plain file counts as one member. */
-typedef struct {
-    bool has_capture;
-    /* The folder reader's, or NULL if no member was unpacked for it. */
-    void *unpacker;
-    bool has_main_file;
-    /* The best reason so far why a member was not read. */
-    GError *refusal;
-} Members;
-
 /* The first member that is a capture is read. If a folder's main file comes before any, all the
  * folders are unpacked instead. False for an error that ends the load. */
-static bool read_member(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
-                        const WhyLoadOptions *options, Members *members, GError **error)
+static bool read_member(InputLoad *load, GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (!members->has_capture) {
-        const WhyUnpacked unpacked = why_format_get_folder_reader()->unpack(
-            &members->unpacker, builder, stream, options, error);
-        members->has_main_file |= unpacked == WHY_UNPACKED_MAIN_FILE;
+    if (!load->has_capture) {
+        const WhyUnpacked unpacked = load->folders->unpack(&load->unpacker, load->builder,
+                                                           load->stream, load->options, error);
+        load->has_main_file |= unpacked == WHY_UNPACKED_MAIN_FILE;
         if (unpacked != WHY_UNPACKED_NOTHING)
             return unpacked != WHY_UNPACKING_FAILED;
-        members->has_capture =
-            !members->has_main_file && read_content(builder, input, stream, options, &failure);
-        if (members->has_capture)
+        load->has_capture = !load->has_main_file && read_content(load, &failure);
+        if (load->has_capture)
             return true;
     }
     if (failure && !is_not_a_capture(failure)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    skip_member(why_builder_get_report(builder), stream, &failure);
+    skip_member(why_builder_get_report(load->builder), load->stream, &failure);
     /* A member that cannot be unpacked is likelier to be the capture than one of another kind. */
     if (failure &&
-        (!members->refusal || (is_not_a_capture(members->refusal) && !is_not_a_capture(failure)))) {
-        g_clear_error(&members->refusal);
-        members->refusal = g_steal_pointer(&failure);
+        (!load->refusal || (is_not_a_capture(load->refusal) && !is_not_a_capture(failure)))) {
+        g_clear_error(&load->refusal);
+        load->refusal = g_steal_pointer(&failure);
     }
     return true;
 }
 
-/* Reads what was unpacked. Without a capture, sets `error` from the likeliest cause: damage to the
- * stream, or else why a member was refused. */
-static bool finish_members(WhyBuilder *builder, const WhyInput *input, const WhyStream *stream,
-                           const WhyLoadOptions *options, Members *members, GError **error)
+/* Without a capture, sets `error` from the likeliest cause: damage to the stream, or else why a
+ * member was refused. */
+static bool read_members(InputLoad *load, GError **error)
 {
-    const WhyFolderReader *folders = why_format_get_folder_reader();
-    g_autoptr(GError) damage = report_damage(why_builder_get_report(builder), stream);
+    do {
+        if (!read_member(load, error))
+            return false;
+    } while (why_stream_next_member(load->stream));
+    g_autoptr(GError) damage = report_damage(why_builder_get_report(load->builder), load->stream);
     g_autoptr(GError) failure = NULL;
-    const bool has_traces = members->unpacker && folders->read_unpacked(members->unpacker, builder,
-                                                                        input, options, &failure);
-    if (has_traces || members->has_capture)
+    const bool has_traces =
+        load->unpacker && load->folders->read_unpacked(load->unpacker, load->builder, load->input,
+                                                       load->options, &failure);
+    if (has_traces || load->has_capture)
         return true;
-    if (members->unpacker && !failure)
-        return explain_failure(builder, error);
-    if (members->unpacker && !members->has_main_file)
-        g_prefix_error(&damage, "%s ", _(folders->cut_archive_message));
-    const GError *reason = members->refusal && !members->has_main_file ? members->refusal : failure;
+    if (load->unpacker && !failure)
+        return explain_failure(load->builder, error);
+    if (load->unpacker && !load->has_main_file)
+        g_prefix_error(&damage, "%s ", _(load->folders->cut_archive_message));
+    const GError *reason = load->refusal && !load->has_main_file ? load->refusal : failure;
     g_propagate_error(error, g_error_copy(damage ? damage : reason));
     return false;
-}
-
-static bool read_stream(WhyBuilder *builder, const WhyInput *input, WhyStream *stream,
-                        const WhyLoadOptions *options, GError **error)
-{
-    Members members = {0};
-    bool ok;
-    do
-        ok = read_member(builder, input, stream, options, &members, error);
-    while (ok && why_stream_next_member(stream));
-    ok = ok && finish_members(builder, input, stream, options, &members, error);
-    g_clear_pointer(&members.unpacker, why_format_get_folder_reader()->free_unpacker);
-    g_clear_error(&members.refusal);
-    return ok;
 }
 
 static bool is_named_as_main_file(const WhyInput *input)
@@ -210,7 +186,13 @@ static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoad
     if (!input->stream && g_file_query_file_type(input->file, G_FILE_QUERY_INFO_NONE,
                                                  cancellable) == G_FILE_TYPE_DIRECTORY)
         return folders->read_folder(builder, input, input->file, options, error);
-    g_autoptr(GInputStream) opened = open_input(input, cancellable, error);
+    g_autoptr(GInputStream) opened =
+        input->stream ? g_object_ref(input->stream)
+                      : G_INPUT_STREAM(g_file_read(input->file, cancellable, error));
+    if (g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND)) {
+        g_clear_error(error);
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE, _("There is no such file."));
+    }
     if (!opened)
         return false;
     g_autoptr(WhyStream) stream = why_stream_new(opened, options->progress, cancellable);
@@ -220,8 +202,11 @@ static bool read_input(WhyBuilder *builder, const WhyInput *input, const WhyLoad
         g_autoptr(GFile) folder = g_file_get_parent(input->file);
         return folders->read_folder(builder, input, folder, options, error);
     }
+    InputLoad load = {builder, input, options, folders, .stream = stream};
     g_autoptr(GError) failure = NULL;
-    const bool found = read_stream(builder, input, stream, options, &failure);
+    const bool found = read_members(&load, &failure);
+    g_clear_pointer(&load.unpacker, folders->free_unpacker);
+    g_clear_error(&load.refusal);
     if (!why_stream_check_expansion(stream, error))
         return false;
     if (failure)
@@ -249,16 +234,11 @@ static void name_input(GError **error, const WhyInput *input)
     g_prefix_error(error, "%s: ", name);
 }
 
-/* What a first reading learnt too late, since events are staged as they come: the sources' clock
- * bases, and the ranges of time outside which events are strays. Either may be NULL. */
-typedef struct {
-    const GArray *clock_bases;
-    const GArray *kept_ranges;
-} FirstReading;
-
-static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, FirstReading known,
-                               const WhyLoadOptions *options, GCancellable *cancellable,
-                               GError **error)
+/* Events are staged as they come, so a first reading may learn two things too late: the sources'
+ * clock `bases`, and the ranges of time outside which events are strays. Either may be NULL. */
+static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, const GArray *bases,
+                               const GArray *kept_ranges, const WhyLoadOptions *options,
+                               GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyBuilder) builder =
         why_builder_new(why_memory_new(options->memory_budget), cancellable);
@@ -266,8 +246,8 @@ static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, FirstReadin
     why_builder_set_english_names(builder, options->english_names);
     const bool is_set_up =
         !options->without_stack_chart || why_builder_limit_stack_chart(builder, 0);
-    why_builder_set_known_bases(builder, known.clock_bases);
-    why_builder_set_kept_ranges(builder, known.kept_ranges);
+    why_builder_set_known_bases(builder, bases);
+    why_builder_set_kept_ranges(builder, kept_ranges);
     for (size_t i = 0; i < count; i++)
         expect_bytes(&inputs[i], options->progress, cancellable);
     for (uint32_t i = 0; i < count; i++) {
@@ -301,13 +281,12 @@ WhyCapture *why_load(const WhyInput *inputs, size_t count, const WhyLoadOptions 
 
     g_autoptr(GError) failure = NULL;
     g_autoptr(WhyBuilder) builder =
-        read_inputs(inputs, count, (FirstReading){0}, &filled, cancellable, &failure);
+        read_inputs(inputs, count, NULL, NULL, &filled, cancellable, &failure);
     g_autoptr(GArray) bases = builder ? why_builder_dup_missed_bases(builder) : NULL;
     g_autoptr(GArray) kept = builder ? why_builder_dup_kept_ranges(builder) : NULL;
     if ((bases || kept) && can_be_read_again(inputs, count, cancellable)) {
         why_builder_free(builder);
-        builder =
-            read_inputs(inputs, count, (FirstReading){bases, kept}, &filled, cancellable, &failure);
+        builder = read_inputs(inputs, count, bases, kept, &filled, cancellable, &failure);
     } else if (kept) {
         WhyReport *report = why_builder_get_report(builder);
         report->file = NULL;

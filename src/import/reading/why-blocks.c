@@ -98,12 +98,7 @@ static bool run_thread(size_t index, void *data)
 bool why_blocks_read(const WhyBlockReader *class, void *reader, WhyStream *stream,
                      size_t block_size, WhyMemory *memory, GCancellable *cancellable)
 {
-    Pipeline pipeline = {.class = class,
-                         .reader = reader,
-                         .block_size = block_size,
-                         .memory = memory,
-                         .cancellable = cancellable,
-                         .stream = stream};
+    Pipeline pipeline = {class, reader, block_size, memory, cancellable, .stream = stream};
     g_mutex_init(&pipeline.input_lock);
     g_mutex_init(&pipeline.commit_lock);
     g_cond_init(&pipeline.block_committed);

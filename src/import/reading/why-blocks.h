@@ -11,7 +11,6 @@
  * That is only a guess, so `commit` must cope with a record that spans blocks. */
 #pragma once
 
-#include "why-memory.h"
 #include "why-stream.h"
 
 typedef struct {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "why-args.h"
+#include "why-time.h"
 
 typedef struct {
     const char *at;
@@ -64,11 +65,6 @@ static inline WhyChars why_chars_take_word(WhyChars *rest)
     rest->at = word.end;
     why_chars_skip_blanks(rest);
     return word;
-}
-
-static inline bool why_is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 static inline bool why_chars_take_number(WhyChars *rest, uint64_t *number)

@@ -24,10 +24,10 @@ read_comma_number(WhyJson *json, const char *at, const char *comma, WhyBytes *li
 {
     WhyJsonText text;
     const char *end = why_json_mend_number(json, at, comma, &text);
-    return !end || !list ||
-                   why_args_put_text(json->memory, list, key, WHY_ARG_DECIMAL, text.at, text.len)
-               ? end
-               : why_json_refuse(json, at);
+    if (end && list &&
+        !why_args_put_text(json->memory, list, key, WHY_ARG_DECIMAL, text.at, text.len))
+        return why_json_refuse(json, at);
+    return end;
 }
 
 /* Reads a value that is not an object or array, and appends it to `list` unless that is NULL. */

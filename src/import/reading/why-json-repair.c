@@ -77,15 +77,14 @@ static const char *copy_string(WhyJson *json, const char *at, const char *record
             return put(json, fixed, at, 1) ? at + 1 : NULL;
         /* A Windows folder, whose last backslash seems to escape the closing quote. */
         if (at[0] == '\\' && at[1] == '"' && closer == '}' &&
-            may_follow_value(json, at + 2, closer)) {
+            may_follow_value(json, at + 2, closer))
             ok = put(json, fixed, "\\\\", 2);
-        } else if (at[0] == '\\' && (at[1] == '"' || at[1] == '\\')) {
+        else if (at[0] == '\\' && (at[1] == '"' || at[1] == '\\'))
             ok = put(json, fixed, at++, 2);
-        } else if (*at == '"' || *at == '\n') {
+        else if (*at == '"' || *at == '\n')
             ok = put(json, fixed, *at == '"' ? "\\\"" : "\\n", 2);
-        } else {
+        else
             ok = put(json, fixed, at, 1);
-        }
     }
     return why_json_fail(json, at);
 }

@@ -151,7 +151,7 @@ static const char *read_word(WhyJson *json, const char *at, WhyArg *scalar)
 
 static inline const char *skip_digits(const char *at)
 {
-    while ((unsigned char)(*at - '0') < 10)
+    while (why_is_digit(*at))
         at++;
     return at;
 }
@@ -162,7 +162,7 @@ const char *why_json_scalar(WhyJson *json, const char *at, WhyArg *scalar)
     const char *const digits = at + (*at == '-');
     const char *end = digits;
     uint64_t magnitude = 0;
-    for (; (unsigned char)(*end - '0') < 10; end++)
+    for (; why_is_digit(*end); end++)
         magnitude = magnitude * 10 + (uint64_t)(*end - '0');
     const size_t len = end - digits;
     if (len == 0)
@@ -235,11 +235,6 @@ static const char *skim_blocks(const WhyJson *json, const char *at, uint64_t *de
     }
     return at;
 }
-#else
-static const char *skim_blocks(const WhyJson *json, const char *at, uint64_t *depth)
-{
-    return at;
-}
 #endif
 
 const char *why_json_skim(const WhyJson *json, const char *at, uint64_t *depth)
@@ -255,7 +250,11 @@ const char *why_json_skim(const WhyJson *json, const char *at, uint64_t *depth)
         if (next > json->end)
             return at;
         *depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
-        at = *depth > 0 ? skim_blocks(json, next, depth) : next;
+        at = next;
+#ifdef __x86_64__
+        if (*depth > 0)
+            at = skim_blocks(json, at, depth);
+#endif
     } while (*depth > 0);
     return at;
 }

@@ -15,6 +15,7 @@
 
 #include "why-args.h"
 #include "why-json-kernels.h"
+#include "why-time.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -162,7 +163,7 @@ const char *why_json_scalar(WhyJson *json, const char *at, WhyArg *scalar);
  * In an object it can be nothing else, since a key would begin with a quote. */
 static inline bool why_json_is_decimal_comma(const char *at)
 {
-    return G_UNLIKELY((unsigned char)(at[1] - '0') < 10 && at[0] == ',');
+    return G_UNLIKELY(why_is_digit(at[1]) && at[0] == ',');
 }
 
 /* Reads a number that has a decimal comma at `comma` into NUL-terminated text with a point. */

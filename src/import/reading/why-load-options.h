@@ -1,11 +1,9 @@
 /* What to load and how: the arguments of why_load(), which it passes on to the readers. */
 #pragma once
 
-#include "why-progress.h"
 #include "why-sched-rules.h"
+#include "why-stream.h"
 #include "why-time.h"
-
-#include <gio/gio.h>
 
 typedef struct {
     /* Set either `file` or `stream`. The file may be a folder, for a format that comes as one. */

@@ -1,11 +1,11 @@
 /* What the reader of a format is given, and what it provides. A reader turns a stream's bytes into
  * calls to the builder. It includes neither the loader nor another format. The loader, and any
- * reader whose files embed the format, reach it through its row in why-formats.c. */
+ * reader whose files embed the format, reach it through its row in why-formats.c.
+ * A function here that is false without setting an error was cancelled or refused memory. */
 #pragma once
 
 #include "why-builder.h"
 #include "why-load-options.h"
-#include "why-stream.h"
 
 /* A trace in text form that lies inside a file of another format. */
 typedef struct {
@@ -21,8 +21,38 @@ typedef struct {
     bool is_cut;
 } WhyEmbeddedText;
 
-/* A row of the format table. A function that is false without setting an error was cancelled or
- * refused memory. */
+typedef enum {
+    /* The member is no part of a trace, and was not consumed. */
+    WHY_UNPACKED_NOTHING,
+    WHY_UNPACKED_PART,
+    WHY_UNPACKED_MAIN_FILE,
+    WHY_UNPACKING_FAILED,
+} WhyUnpacked;
+
+/* What a format provides when its trace is a folder of files. The user may open the folder, the one
+ * file that stands for it, or an archive, whose members are then unpacked to disk. */
+typedef struct {
+    /* The name of the file that makes a folder a trace, and a check of its first bytes. */
+    const char *main_file;
+    bool (*is_main_file)(const uint8_t *head, size_t len);
+    /* Reads the traces in or below a folder. It begins its own sources, and counts its own bytes in
+     * the progress. */
+    bool (*read_folder)(WhyBuilder *builder, const WhyInput *input, GFile *folder,
+                        const WhyLoadOptions *options, GError **error);
+
+    /* Unpacks an archive's current member. `*unpacker` is NULL until the first one is unpacked. */
+    WhyUnpacked (*unpack)(void **unpacker, WhyBuilder *builder, WhyStream *stream,
+                          const WhyLoadOptions *options, GError **error);
+    /* Reads the unpacked traces, and reports the parts that have no main file. */
+    bool (*read_unpacked)(void *unpacker, WhyBuilder *builder, const WhyInput *input,
+                          const WhyLoadOptions *options, GError **error);
+    /* Removes what was unpacked. */
+    void (*free_unpacker)(void *unpacker);
+    /* Not yet translated: what to say first when a damaged archive had parts but no main file. */
+    const char *cut_archive_message;
+} WhyFolderReader;
+
+/* A row of the format table. */
 typedef struct WhyFormat {
     /* The format's name in `whylate-cli info`. */
     const char *id;
@@ -41,9 +71,8 @@ typedef struct WhyFormat {
     /* Where other formats begin with the same bytes: looks further into the stream, without
      * consuming it, and sets `variant` to the id of such a format or leaves it alone. */
     bool (*find_variant)(WhyBuilder *builder, WhyStream *stream, const char **variant);
-    /* For a format whose trace is a folder of files (why-folder-reader.h). Its `read` gets only a
-     * file that was opened without its folder. */
-    const struct WhyFolderReader *folder_reader;
+    /* With this, `read` gets only a file that was opened without its folder. */
+    const WhyFolderReader *folder_reader;
 } WhyFormat;
 
 /* For a reader that found no event: sets `error` from the first of `problems` that was reported.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "why-ctf-traces.h"
-#include "why-folder-reader.h"
+#include "why-reader.h"
 
 /* These two are WhyFolderReader's `unpack` and `free_unpacker`. The end of the process also removes
  * what was unpacked. */

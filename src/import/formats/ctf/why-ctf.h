@@ -12,7 +12,7 @@
 #pragma once
 
 #include "why-ctf-traces.h"
-#include "why-folder-reader.h"
+#include "why-reader.h"
 
 /* Whether the bytes begin any of a trace's files. */
 bool why_ctf_recognize(const uint8_t *head, size_t len);
