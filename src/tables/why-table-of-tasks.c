@@ -20,7 +20,8 @@ static int compare_texts(const void *a, const void *b)
 /* The variant is a WhyRelativeKind. */
 static WhyCell get_relatives(const WhyTableRow *row)
 {
-    const WhyRelatives relatives = why_task_relatives(row->capture, row->index, row->variant);
+    const WhyRelatives relatives =
+        why_task_relatives(row->capture, row->index, (WhyRelativeKind)row->variant);
     GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < relatives.len; i++) {
         const WhyTask *relative = why_task(row->capture, why_relatives_task(&relatives, i));
