@@ -1,6 +1,6 @@
 #include "why-fuzz-targets.h"
 
-#include "why-ctf.h"
+#include "why-ctf-read.h"
 #include "why-error.h"
 #include "why-exercise.h"
 #include "why-finish.h"

@@ -1,6 +1,6 @@
 sources = files(
-  'why-ctf-child.c', 'why-ctf-commit.c', 'why-ctf-files.c', 'why-ctf-scratch.c', 'why-ctf-traces.c',
-  'why-ctf-unpack.c', 'why-ctf.c',
+  'why-ctf-child.c', 'why-ctf-commit.c', 'why-ctf-files.c', 'why-ctf-read.c', 'why-ctf-scratch.c',
+  'why-ctf-traces.c', 'why-ctf.c',
 )
 
 # Where an uninstalled decoder is, seen from a program in src/NAME and from one in tests or bench.

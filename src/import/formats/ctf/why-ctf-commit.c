@@ -1,39 +1,11 @@
 #include "why-ctf-commit.h"
 
-#include "why-map.h"
 #include "why-producers.h"
 #include "why-slice-builder.h"
 #include "why-sort.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
-
-typedef struct {
-    WhyStr name;
-    uint64_t unread;
-} EventName;
-
-struct WhyCtfCommit {
-    WhyBuilder *builder;
-    WhyMemory *memory;
-    const WhyInput *input;
-    uint64_t events;
-    /* The trace being read. It is given a source at its first event. */
-    WhyCtfOrigin origin;
-    WhyStr host;
-    bool has_source;
-    /* The current source's host; WHY_NONE before the first source. */
-    WhyStr source_host;
-    bool source_has_kernel;
-    /* The time of the last event of the kernel trace being read, or WHY_TIME_NONE. */
-    WhyTime kernel_end;
-    /* Rows of `names` by class and by string. Classes of several traces can share a name. */
-    WhyIndexes name_of_class;
-    WhyMap name_numbers;
-    WHY_COLUMN(EventName) names;
-    WhyBytes args;
-    WhyStringCache cache;
-};
 
 WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input)
 {
@@ -50,16 +22,6 @@ void why_ctf_commit_free(WhyCtfCommit *commit)
 {
     why_memory_free(commit->memory);
     g_free(commit);
-}
-
-void why_ctf_commit_restart(WhyCtfCommit *commit)
-{
-    commit->name_of_class.len = 0;
-}
-
-uint64_t why_ctf_commit_count_events(const WhyCtfCommit *commit)
-{
-    return commit->events;
 }
 
 static WhyCtfOutcome outcome(bool had_memory)
@@ -130,18 +92,13 @@ static WhyCtfOutcome commit_class(WhyCtfCommit *commit, WhyCtfRecord *record)
         name == WHY_NONE ? WHY_NONE : why_map_number(commit->memory, &commit->name_numbers, name);
     return outcome(number != WHY_NONE &&
                    (number < commit->names.len ||
-                    why_column_push(commit->memory, &commit->names, (EventName){name, 0})) &&
+                    why_column_push(commit->memory, &commit->names, (WhyCtfEventName){name, 0})) &&
                    why_column_push(commit->memory, &commit->name_of_class, number));
 }
 
-static EventName *name_of(const WhyCtfCommit *commit, const WhyCtfRecord *record)
+static WhyCtfEventName *name_of(const WhyCtfCommit *commit, const WhyCtfRecord *record)
 {
     return &commit->names.at[commit->name_of_class.at[record->header.number]];
-}
-
-static int32_t id_or_nobody(int32_t id)
-{
-    return MAX(id, WHY_SCHED_NOBODY);
 }
 
 static WhyCtfOutcome commit_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
@@ -154,8 +111,8 @@ static WhyCtfOutcome commit_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
     if (!current_name || body.kind > WHY_SCHED_CHARGED || body.context > WHY_CONTEXT_TASK)
         return WHY_CTF_INVALID;
     WhySchedEvent event = {.time = record->header.time,
-                           .cpu = id_or_nobody(body.cpu),
-                           .current = id_or_nobody(body.current),
+                           .cpu = MAX(body.cpu, WHY_SCHED_NOBODY),
+                           .current = MAX(body.current, WHY_SCHED_NOBODY),
                            .kind = body.kind,
                            .context = body.context};
     if (body.kind == WHY_SCHED_CHARGED)
@@ -166,7 +123,7 @@ static WhyCtfOutcome commit_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
         event.tcp.ack_seq = body.ack_seq;
         event.tcp.flags = body.flags;
     } else {
-        event.tid = id_or_nobody(body.tid);
+        event.tid = MAX(body.tid, WHY_SCHED_NOBODY);
         event.number = body.number;
         event.name = intern(commit, name);
         event.current_name = intern(commit, current_name);
@@ -195,23 +152,6 @@ static bool put_field(WhyCtfCommit *commit, const char *key_text, const char *va
                              is_decimal ? WHY_ARG_DECIMAL : WHY_ARG_STRING, text, strlen(text));
 }
 
-static WhyCtfOutcome commit_fields(WhyCtfCommit *commit, WhyCtfRecord *record, WhyArgsRef *args)
-{
-    WhyBytes *list = &commit->args;
-    list->len = 0;
-    for (const char *key; (key = why_ctf_read_text(record));) {
-        const char *value = why_ctf_read_text(record);
-        if (!value || !*value)
-            return WHY_CTF_INVALID;
-        if (!put_field(commit, key, value))
-            return WHY_CTF_NO_MEMORY;
-    }
-    if (list->len > 0 && !why_args_put(commit->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
-        return WHY_CTF_NO_MEMORY;
-    *args = why_builder_args(commit->builder, list->at, list->len);
-    return outcome(*args != WHY_NONE);
-}
-
 /* Without a thread, the event can be shown only for its process, or for the whole trace. */
 static WhyTrackId find_track(WhyBuilder *builder, WhyCtfThread thread, WhyStr name)
 {
@@ -232,12 +172,23 @@ static WhyCtfOutcome commit_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
     WhyCtfThread thread;
     const char *thread_text =
         why_ctf_read_body(record, &thread, sizeof thread) ? why_ctf_read_text(record) : NULL;
-    WhyEvent event = {.time = record->header.time};
-    const WhyCtfOutcome fields =
-        thread_text ? commit_fields(commit, record, &event.args) : WHY_CTF_INVALID;
-    if (fields != WHY_CTF_ACCEPTED)
-        return fields;
-
+    if (!thread_text)
+        return WHY_CTF_INVALID;
+    WhyBytes *list = &commit->args;
+    list->len = 0;
+    for (const char *key; (key = why_ctf_read_text(record));) {
+        const char *value = why_ctf_read_text(record);
+        if (!value || !*value)
+            return WHY_CTF_INVALID;
+        if (!put_field(commit, key, value))
+            return WHY_CTF_NO_MEMORY;
+    }
+    if (list->len > 0 && !why_args_put(commit->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
+        return WHY_CTF_NO_MEMORY;
+    WhyEvent event = {.time = record->header.time,
+                      .args = why_builder_args(builder, list->at, list->len)};
+    if (event.args == WHY_NONE)
+        return WHY_CTF_NO_MEMORY;
     event.thread = find_track(builder, thread, intern(commit, thread_text));
     event.label =
         why_builder_label(builder, name_of(commit, record)->name, WHY_STR_EMPTY, WHY_STR_EMPTY);
@@ -287,7 +238,7 @@ static WhyCtfOutcome commit_gap(WhyCtfCommit *commit, WhyCtfRecord *record)
         why_report_add(report, WHY_PROBLEM_DISCARDED_PACKETS, MIN(gap.packets, UINT32_MAX), place);
 
     const WhySchedEvent lost = {.time = record->header.time,
-                                .cpu = id_or_nobody(gap.cpu),
+                                .cpu = MAX(gap.cpu, WHY_SCHED_NOBODY),
                                 .current = WHY_SCHED_NOBODY,
                                 .kind = WHY_SCHED_LOST,
                                 .tid = WHY_SCHED_NOBODY};
@@ -318,12 +269,12 @@ WhyCtfOutcome why_ctf_commit_record(WhyCtfCommit *commit, WhyCtfRecord *record)
     }
 }
 
-static bool has_more_unread(const EventName *a, const EventName *b, const void *context)
+static bool has_more_unread(const WhyCtfEventName *a, const WhyCtfEventName *b, const void *context)
 {
     return a->unread > b->unread;
 }
 
-WHY_DEFINE_SORT(sort_names, EventName, has_more_unread)
+WHY_DEFINE_SORT(sort_names, WhyCtfEventName, has_more_unread)
 
 bool why_ctf_commit_finish(WhyCtfCommit *commit)
 {
@@ -332,7 +283,7 @@ bool why_ctf_commit_finish(WhyCtfCommit *commit)
         return false;
     const WhyStrings *strings = why_builder_get_strings(commit->builder);
     for (size_t i = 0; i < commit->names.len && commit->names.at[i].unread > 0; i++) {
-        const EventName *name = &commit->names.at[i];
+        const WhyCtfEventName *name = &commit->names.at[i];
         /* Translators: the name of an event, and how many there are. */
         g_autofree char *place = g_strdup_printf(_("%s (%s)"), why_strings_get(strings, name->name),
                                                  why_text_count(name->unread).text);

@@ -4,7 +4,32 @@
 #include "why-ctf-child.h"
 #include "why-reader.h"
 
-typedef struct WhyCtfCommit WhyCtfCommit;
+typedef struct {
+    WhyStr name;
+    uint64_t unread;
+} WhyCtfEventName;
+
+typedef struct {
+    WhyBuilder *builder;
+    WhyMemory *memory;
+    const WhyInput *input;
+    uint64_t events;
+    /* The trace being read. It is given a source at its first event. */
+    WhyCtfOrigin origin;
+    WhyStr host;
+    bool has_source;
+    /* The current source's host; WHY_NONE before the first source. */
+    WhyStr source_host;
+    bool source_has_kernel;
+    /* The time of the last event of the kernel trace being read, or WHY_TIME_NONE. */
+    WhyTime kernel_end;
+    /* Rows of `names` by class and by string. Classes of several traces can share a name. */
+    WhyIndexes name_of_class;
+    WhyMap name_numbers;
+    WHY_COLUMN(WhyCtfEventName) names;
+    WhyBytes args;
+    WhyStringCache cache;
+} WhyCtfCommit;
 
 typedef enum { WHY_CTF_ACCEPTED, WHY_CTF_INVALID, WHY_CTF_NO_MEMORY } WhyCtfOutcome;
 
@@ -12,9 +37,6 @@ WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input);
 void why_ctf_commit_free(WhyCtfCommit *commit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfCommit, why_ctf_commit_free)
 
-/* Call when a new decoder starts, as it numbers its event classes from 0 again. */
-void why_ctf_commit_restart(WhyCtfCommit *commit);
 WhyCtfOutcome why_ctf_commit_record(WhyCtfCommit *commit, WhyCtfRecord *record);
-uint64_t why_ctf_commit_count_events(const WhyCtfCommit *commit);
 /* Reports the events that are not shown. False when memory is refused. */
 bool why_ctf_commit_finish(WhyCtfCommit *commit);

@@ -2,10 +2,7 @@
  * its own, which waits until this process lets go of a socket. */
 #include "why-ctf-scratch.h"
 
-#include "why-ending.h"
-
 #include <errno.h>
-#include <gio/gio.h>
 #include <glib/gstdio.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -14,14 +11,6 @@
 /* The sweeper tries up to three times, as a file may still be made while it removes the folder. */
 #define SWEEP                                                                                      \
     "read -r _; for try in 1 2 3; do command -p rm -rf -- \"$" FOLDER_VARIABLE "\" && break; done"
-
-struct WhyCtfScratch {
-    char *path;
-    GSubprocess *sweeper;
-    int socket;
-    /* So that whoever ends the program finds the folder gone as soon as the program is. */
-    WhyCleanup cleanup;
-};
 
 /* Tells the sweeper to remove the folder, and waits until it has. */
 static void sweep(const void *data)
@@ -92,9 +81,4 @@ void why_ctf_scratch_free(WhyCtfScratch *scratch)
     close(scratch->socket);
     g_free(scratch->path);
     g_free(scratch);
-}
-
-const char *why_ctf_scratch_get_path(const WhyCtfScratch *scratch)
-{
-    return scratch->path;
 }

@@ -1,13 +1,19 @@
 /* A private temporary folder that does not outlast this process, however that ends. */
 #pragma once
 
-#include <glib.h>
+#include "why-ending.h"
 
-typedef struct WhyCtfScratch WhyCtfScratch;
+#include <gio/gio.h>
+
+typedef struct {
+    char *path;
+    GSubprocess *sweeper;
+    int socket;
+    /* So that whoever ends the program finds the folder gone as soon as the program is. */
+    WhyCleanup cleanup;
+} WhyCtfScratch;
 
 WhyCtfScratch *why_ctf_scratch_new(GError **error);
 /* Removes the folder with all that is in it. */
 void why_ctf_scratch_free(WhyCtfScratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfScratch, why_ctf_scratch_free)
-
-const char *why_ctf_scratch_get_path(const WhyCtfScratch *scratch);

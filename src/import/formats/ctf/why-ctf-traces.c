@@ -3,7 +3,6 @@
 #include "why-error.h"
 
 #include <glib/gi18n-lib.h>
-#include <string.h>
 
 /* The most folders to look in besides the traces, so that a search of a home folder ends soon. */
 #define MAX_FOLDERS 2000
@@ -24,20 +23,12 @@ GPtrArray *why_ctf_traces_new(void)
     return g_ptr_array_new_with_free_func(free_trace);
 }
 
-void why_ctf_traces_add(GPtrArray *traces, const char *path, const char *name, uint64_t bytes)
+WhyCtfTrace *why_ctf_traces_add(GPtrArray *traces, const char *path, const char *name,
+                                uint64_t bytes)
 {
-    const WhyCtfTrace trace = {g_strdup(path), g_utf8_make_valid(name, -1), bytes};
+    const WhyCtfTrace trace = {g_strdup(path), g_utf8_make_valid(name, -1), .bytes = bytes};
     g_ptr_array_add(traces, g_memdup2(&trace, sizeof trace));
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp((*(const WhyCtfTrace *const *)a)->name, (*(const WhyCtfTrace *const *)b)->name);
-}
-
-void why_ctf_traces_sort(GPtrArray *traces)
-{
-    g_ptr_array_sort(traces, compare_names);
+    return traces->pdata[traces->len - 1];
 }
 
 typedef struct {
@@ -50,12 +41,6 @@ typedef struct {
     GHashTable *seen;
     GCancellable *cancellable;
 } FolderSearch;
-
-static char *dup_name(const FolderSearch *search, GFile *folder)
-{
-    char *name = g_file_get_relative_path(search->top, folder);
-    return name ? name : g_file_get_basename(folder);
-}
 
 static bool is_ctf_file(GFile *folder, GFileInfo *info, GCancellable *cancellable)
 {
@@ -80,7 +65,9 @@ static bool add_if_trace(FolderSearch *search, GFile *folder, const GPtrArray *f
     }
     for (unsigned i = 0; has_metadata && i < files->len; i++) {
         if (is_ctf_file(folder, files->pdata[i], search->cancellable)) {
-            g_autofree char *name = dup_name(search, folder);
+            g_autofree char *name = folder == search->top
+                                        ? g_file_get_basename(folder)
+                                        : g_file_get_relative_path(search->top, folder);
             why_ctf_traces_add(search->traces, g_file_peek_path(folder), name, bytes);
             return true;
         }
@@ -146,6 +133,5 @@ GPtrArray *why_ctf_find_traces(GFile *folder, WhyReport *report, GCancellable *c
     if (traces->len == 0)
         return refuse(error, _("This is a folder. It holds no CTF trace, so choose a capture file "
                                "inside it."));
-    why_ctf_traces_sort(traces);
     return g_steal_pointer(&traces);
 }

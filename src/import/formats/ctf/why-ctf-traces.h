@@ -12,12 +12,15 @@ typedef struct {
     /* What messages call the trace. */
     char *name;
     uint64_t bytes;
+    /* For a folder of an archive: how many files were unpacked into it, indexes aside. */
+    unsigned files;
+    bool has_metadata;
 } WhyCtfTrace;
 
 /* An empty list of WhyCtfTrace. */
 GPtrArray *why_ctf_traces_new(void);
-void why_ctf_traces_add(GPtrArray *traces, const char *path, const char *name, uint64_t bytes);
-void why_ctf_traces_sort(GPtrArray *traces);
+WhyCtfTrace *why_ctf_traces_add(GPtrArray *traces, const char *path, const char *name,
+                                uint64_t bytes);
 
 /* The traces in or below a folder, or NULL and an error if there is none. Folders that cannot be
  * read are reported. */

@@ -1,302 +1,167 @@
-/* Has the decoder work through the traces, and accounts for each that it does not finish. */
+/* The ways to open a trace. The library reads only folders, so an archive's CTF files are copied
+ * into a private temporary one. Of a member's path, only the last part ever names a file there. */
 #include "why-ctf.h"
 
-#include "why-ctf-commit.h"
+#include "why-ctf-read.h"
 #include "why-ctf-scratch.h"
-#include "why-ctf-unpack.h"
 #include "why-error.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <limits.h>
+#include <sys/statvfs.h>
 
-/* How long the decoder may write nothing. */
-#define DEFAULT_PATIENCE (10 * WHY_SECOND)
-/* Nanoseconds more for each byte: the library is silent while it indexes a trace, which a slow disk
- * does at 50 MB a second. */
-#define PATIENCE_PER_BYTE 20
-/* For progress, since the library does not say how far it has read. */
-#define TYPICAL_EVENT_SIZE 34
-#define RECORDS_PER_UPDATE 4096
+#define MAX_FILES 65536
+#define CHUNK_SIZE ((size_t)256 << 10)
 
 typedef struct {
-    WhyBuilder *builder;
-    const WhyLoadOptions *options;
-    WhyCtfCommit *commit;
-    const char *decoder;
-    const GPtrArray *traces;
-    /* The decoder's temporary folder. It may be NULL, since only a damaged trace needs it. */
-    const WhyCtfScratch *scratch;
-    /* The size of all the traces, and how much of that has been added to the progress. */
+    WhyReport *report;
+    GCancellable *cancellable;
+    uint64_t limit;
     uint64_t bytes;
-    uint64_t bytes_shown;
-    uint64_t records;
-    /* The traces given to the running decoder. Each becomes NULL once it is started. */
-    GPtrArray *waiting;
-    const WhyCtfTrace *current;
-    uint64_t events_before_current;
-    /* The error message, should no event be read. */
-    char *refusal;
-} Decoding;
+    WhyCtfScratch *root;
+    unsigned files;
+    /* A WhyCtfTrace for each folder of the archive, even one without metadata. */
+    GPtrArray *folders;
+    /* Keyed by the name's checksum, as a name can be a megabyte long. */
+    GHashTable *folder_of_name;
+} Unpacker;
 
-static void show_progress(Decoding *decoding, uint64_t bytes)
+/* A `limit` of 0 bytes means half the free space. */
+static Unpacker *new_unpacker(WhyBuilder *builder, uint64_t limit, GError **error)
 {
-    if (decoding->options->progress)
-        decoding->options->progress->bytes_read += bytes - decoding->bytes_shown;
-    decoding->bytes_shown = bytes;
+    WhyCtfScratch *root = why_ctf_scratch_new(error);
+    if (!root)
+        return NULL;
+    struct statvfs disk;
+    if (limit == 0)
+        limit = statvfs(root->path, &disk) == 0 && disk.f_blocks > 0
+                    ? (uint64_t)disk.f_bavail * disk.f_frsize / 2
+                    : UINT32_MAX;
+    Unpacker *unpacker = g_new0(Unpacker, 1);
+    unpacker->report = why_builder_get_report(builder);
+    unpacker->cancellable = why_builder_get_cancellable(builder);
+    unpacker->limit = limit;
+    unpacker->root = root;
+    unpacker->folders = why_ctf_traces_new();
+    unpacker->folder_of_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return unpacker;
 }
 
-/* Neither the library's pointers nor an unpacked trace's real path mean anything to the user. */
-static char *dup_plain_cause(const WhyCtfTrace *trace, const char *cause)
+static void free_unpacker(void *data)
 {
-    g_autoptr(GString) renamed = g_string_new(cause);
-    g_string_replace(renamed, trace->path, trace->name, 0);
-    g_autofree char *valid = g_utf8_make_valid(renamed->str, -1);
-    g_autoptr(GRegex) pointers =
-        g_regex_new("[a-z-]+-addr=[^ ,]+, |[:,] [a-z-]+-addr=[^ ,]+$", 0, 0, NULL);
-    char *plain = g_regex_replace_literal(pointers, valid, -1, 0, "", 0, NULL);
-    return plain ? plain : g_steal_pointer(&valid);
+    Unpacker *unpacker = data;
+    why_ctf_scratch_free(unpacker->root);
+    g_hash_table_unref(unpacker->folder_of_name);
+    g_ptr_array_unref(unpacker->folders);
+    g_free(unpacker);
 }
 
-static void set_refusal(Decoding *decoding, const char *place)
+static WhyCtfFile classify_member(WhyStream *stream)
 {
-    if (decoding->refusal)
-        return;
-    g_autofree char *printable = why_text_dup_printable(place, (size_t)4 * WHY_TEXT_NAME_CHARS);
-    decoding->refusal = g_strdup_printf(
-        _("No event of the CTF trace could be read. Decoding stopped at %s"), printable);
+    size_t len;
+    const uint8_t *head = why_stream_peek(stream, &len);
+    const char *member = why_stream_get_member(stream);
+    if (!member)
+        return WHY_CTF_FILE_OTHER;
+    const WhyCtfFile file = why_ctf_classify(head, len);
+    g_autofree char *name = g_path_get_basename(member);
+    /* The library passes over hidden files, and knows the metadata by its name alone. */
+    if (name[0] == '.' || name[0] == G_DIR_SEPARATOR ||
+        (file == WHY_CTF_FILE_METADATA) != g_str_equal(name, WHY_CTF_METADATA_NAME))
+        return WHY_CTF_FILE_OTHER;
+    return file;
 }
 
-static void report_loss(Decoding *decoding, const WhyCtfTrace *trace, const char *cause)
+/* Folders get numbers for names, so the archive has no say in where anything goes. */
+static WhyCtfTrace *get_folder(Unpacker *unpacker, const char *name, GError **error)
 {
-    g_autofree char *plain = dup_plain_cause(trace, cause);
-    const uint64_t kept =
-        why_ctf_commit_count_events(decoding->commit) - decoding->events_before_current;
+    g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_SHA256, name, -1);
+    WhyCtfTrace *folder = g_hash_table_lookup(unpacker->folder_of_name, key);
+    if (folder)
+        return folder;
+    g_autofree char *path = g_strdup_printf("%s/%u", unpacker->root->path, unpacker->folders->len);
+    g_autoptr(GFile) made = g_file_new_for_path(path);
+    if (!g_file_make_directory(made, NULL, error))
+        return NULL;
+    g_autofree char *printable = why_text_dup_printable(name, PATH_MAX);
+    folder = why_ctf_traces_add(unpacker->folders, path, printable, 0);
+    g_hash_table_insert(unpacker->folder_of_name, g_steal_pointer(&key), folder);
+    return folder;
+}
+
+static bool refuse_size(const Unpacker *unpacker, GError **error)
+{
+    g_autofree char *size = g_format_size(unpacker->limit);
+    g_set_error(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
+                _("It is more than %s or %d files. Unpack it yourself and open the folder."), size,
+                MAX_FILES);
+    return false;
+}
+
+static bool copy_member(Unpacker *unpacker, WhyCtfTrace *folder, WhyStream *stream,
+                        GOutputStream *output, GError **error)
+{
+    g_autofree uint8_t *chunk = g_malloc(CHUNK_SIZE);
+    for (size_t len; (len = why_stream_read(stream, chunk, CHUNK_SIZE)) > 0;) {
+        folder->bytes += len;
+        unpacker->bytes += len;
+        if (unpacker->bytes > unpacker->limit)
+            return refuse_size(unpacker, error);
+        if (!g_output_stream_write_all(output, chunk, len, NULL, unpacker->cancellable, error))
+            return false;
+    }
+    return g_output_stream_close(output, NULL, error);
+}
+
+static bool unpack_member(Unpacker *unpacker, WhyStream *stream, WhyCtfFile kind, GError **error)
+{
+    const char *member = why_stream_get_member(stream);
+    const bool is_index = kind == WHY_CTF_FILE_INDEX;
+    g_autofree char *parent = g_path_get_dirname(member);
+    g_autofree char *trace = is_index ? g_path_get_dirname(parent) : g_strdup(parent);
+    WhyCtfTrace *folder = get_folder(unpacker, trace, error);
+    if (!folder)
+        return false;
+    if (++unpacker->files > MAX_FILES)
+        return refuse_size(unpacker, error);
     g_autofree char *place =
-        kept == 0 ? g_strdup_printf(_("the start of “%s”: %s"), trace->name, plain)
-                  : g_strdup_printf(_("event %s of “%s”: %s"), why_text_count(kept + 1).text,
-                                    trace->name, plain);
-    why_report_add(why_builder_get_report(decoding->builder), WHY_PROBLEM_UNDECODED_TRACE, 1,
-                   place);
-    set_refusal(decoding, place);
-}
-
-/* A stream file's name as the user knows it, even if it was unpacked. */
-static char *dup_file_name(const Decoding *decoding, const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    const WhyCtfTrace *trace = decoding->current;
-    for (unsigned i = 0; i < decoding->traces->len; i++)
-        if (g_str_equal(((const WhyCtfTrace *)decoding->traces->pdata[i])->path, folder))
-            trace = decoding->traces->pdata[i];
-    g_autofree char *joined = g_build_filename(trace->name, *path ? name : NULL, NULL);
-    return g_utf8_make_valid(joined, -1);
-}
-
-static bool handle_stream_loss(Decoding *decoding, WhyCtfRecord *record)
-{
-    static const WhyProblem problems[WHY_CTF_LOSSES] = {
-        [WHY_CTF_CUT] = WHY_PROBLEM_TRUNCATED,
-        [WHY_CTF_BROKEN] = WHY_PROBLEM_BROKEN_STREAM,
-        [WHY_CTF_NO_CLOCK] = WHY_PROBLEM_BROKEN_STREAM,
-        [WHY_CTF_BAD_TIME] = WHY_PROBLEM_BAD_TIME,
-        [WHY_CTF_BAD_VALUES] = WHY_PROBLEM_BAD_VALUES,
-    };
-    const char *path = why_ctf_read_text(record);
-    const char *cause = why_ctf_read_text(record);
-    const WhyCtfLoss loss = record->header.number;
-    if (!cause || record->header.number >= WHY_CTF_LOSSES || !decoding->current)
-        return false;
-    WhyReport *report = why_builder_get_report(decoding->builder);
-    g_autofree char *place = NULL;
-    if (why_report_wants_place(report, problems[loss]) || !decoding->refusal) {
-        g_autofree char *name = dup_file_name(decoding, path);
-        g_autofree char *plain = dup_plain_cause(
-            decoding->current, loss == WHY_CTF_NO_CLOCK ? _("its events have no times") : cause);
-        if (loss == WHY_CTF_CUT)
-            place = g_strdup_printf(_("the end of “%s”, which is cut off"), name);
-        else
-            /* Translators: a file, and what is wrong with it. */
-            place = *plain ? g_strdup_printf(_("“%s”: %s"), name, plain)
-                           : g_strdup_printf(_("“%s”"), name);
-        set_refusal(decoding, place);
-    }
-    why_report_add(report, problems[loss], 1, place);
-    return true;
-}
-
-/* Makes a waiting trace the current one. False if `index` names none. */
-static bool make_current(Decoding *decoding, uint32_t index)
-{
-    if (index >= decoding->waiting->len || !decoding->waiting->pdata[index])
-        return false;
-    decoding->current = decoding->waiting->pdata[index];
-    decoding->events_before_current = why_ctf_commit_count_events(decoding->commit);
-    return true;
-}
-
-static void give_up_current(Decoding *decoding, const char *cause)
-{
-    report_loss(decoding, decoding->current, cause);
-    unsigned index;
-    if (g_ptr_array_find(decoding->waiting, decoding->current, &index))
-        decoding->waiting->pdata[index] = NULL;
-    decoding->current = NULL;
-}
-
-static void give_up_all(Decoding *decoding, const char *cause)
-{
-    for (uint32_t i = 0; i < decoding->waiting->len; i++)
-        if (make_current(decoding, i))
-            give_up_current(decoding, cause);
-}
-
-/* Gives up the trace that the decoder was on. If it had started on none, gives up all, since a new
- * decoder would fail in the same way. */
-static void give_up(Decoding *decoding, const char *cause)
-{
-    if (decoding->current)
-        give_up_current(decoding, cause);
-    else if (!g_ptr_array_find(decoding->waiting, NULL, NULL))
-        give_up_all(decoding, cause);
-}
-
-static bool handle_failure(Decoding *decoding, WhyCtfRecord *record)
-{
-    static const char *const meanings[WHY_CTF_FAILURES] = {
-        [WHY_CTF_NO_PLUGINS] = N_("libbabeltrace2’s “ctf” plugin is not installed"),
-        [WHY_CTF_UNDECODABLE] = N_("it cannot be decoded"),
-        [WHY_CTF_TOO_NEW] = N_("it is CTF 2, which needs libbabeltrace2 2.1 or later"),
-    };
-    const char *cause = why_ctf_read_text(record);
-    if (!cause || record->header.number >= WHY_CTF_FAILURES)
-        return false;
-    const bool is_too_new = record->header.number == WHY_CTF_TOO_NEW;
-    if (is_too_new && !decoding->refusal) {
-        g_autofree char *valid = g_utf8_make_valid(cause, -1);
-        g_autofree char *version = why_text_dup_printable(valid, WHY_TEXT_NAME_CHARS);
-        decoding->refusal = g_strdup_printf(
-            _("This is a CTF 2 trace, which needs libbabeltrace2 2.1 or later, and this system has "
-              "%s. Install a newer one, use Whylate’s Flatpak, or record with “lttng create "
-              "--trace-format=ctf-1.8”."),
-            version);
-    }
-    give_up(decoding, *cause && !is_too_new ? cause : _(meanings[record->header.number]));
-    return true;
-}
-
-static WhyCtfOutcome handle_record(Decoding *decoding, WhyCtfRecord *record)
-{
-    const WhyCtfHeader *header = &record->header;
-    bool is_valid;
-    if (header->type == WHY_CTF_LOOKING_AT || header->type == WHY_CTF_DECODING) {
-        is_valid = make_current(decoding, header->number);
-        if (is_valid && header->type == WHY_CTF_DECODING)
-            decoding->waiting->pdata[header->number] = NULL;
-    } else if (header->type == WHY_CTF_FAILURE) {
-        is_valid = handle_failure(decoding, record);
-    } else if (header->type == WHY_CTF_LOSS) {
-        is_valid = handle_stream_loss(decoding, record);
-    } else if (header->type == WHY_CTF_WORKING) {
-        is_valid = true;
-    } else {
-        return why_ctf_commit_record(decoding->commit, record);
-    }
-    return is_valid ? WHY_CTF_ACCEPTED : WHY_CTF_INVALID;
-}
-
-/* False when cancelled or refused memory. */
-static bool read_records(Decoding *decoding, WhyCtfChild *child)
-{
-    WhyCtfRecord record;
-    bool ok = why_ctf_child_next(child, &record);
-    if (ok && (record.header.type != WHY_CTF_HELLO || record.header.number != WHY_CTF_PROTOCOL)) {
-        give_up_all(decoding, _("the decoder belongs to another version of Whylate"));
+        g_build_filename(folder->path, is_index ? WHY_CTF_INDEX_FOLDER : NULL, NULL);
+    /* If this fails, so does making the file. */
+    if (is_index)
+        (void)g_mkdir(place, 0700);
+    g_autofree char *name = g_path_get_basename(member);
+    g_autoptr(GFile) file = g_file_new_build_filename(place, name, NULL);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GFileOutputStream) output =
+        g_file_create(file, G_FILE_CREATE_PRIVATE, NULL, &failure);
+    if (g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_EXISTS) ||
+        g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_FILENAME_TOO_LONG)) {
+        why_report_add(unpacker->report, WHY_PROBLEM_UNREAD_MEMBER, 1, member);
         return true;
     }
-    while (ok && why_ctf_child_next(child, &record)) {
-        if (record.header.type == WHY_CTF_END) {
-            give_up_all(decoding, _("the decoder left it out"));
-            return true;
-        }
-        /* Files hold more bytes than they give records, unless damage has the library in a loop. */
-        if (++decoding->records > decoding->bytes + RECORDS_PER_UPDATE) {
-            decoding->records = 0;
-            give_up(decoding, _("the decoder finds more events than the files can hold"));
-            return true;
-        }
-        const WhyCtfOutcome outcome = handle_record(decoding, &record);
-        if (outcome == WHY_CTF_NO_MEMORY)
-            return false;
-        ok = outcome == WHY_CTF_ACCEPTED;
-        if (decoding->records % RECORDS_PER_UPDATE == 0)
-            show_progress(decoding,
-                          MIN(why_ctf_commit_count_events(decoding->commit) * TYPICAL_EVENT_SIZE,
-                              decoding->bytes - decoding->bytes / 100));
-    }
-    if (g_cancellable_is_cancelled(why_builder_get_cancellable(decoding->builder)))
+    if (!output) {
+        g_propagate_error(error, g_steal_pointer(&failure));
         return false;
-    g_autofree char *failure = why_ctf_child_dup_failure(child);
-    give_up(decoding, failure);
-    return true;
+    }
+    folder->files += !is_index;
+    folder->has_metadata |= kind == WHY_CTF_FILE_METADATA;
+    return copy_member(unpacker, folder, stream, G_OUTPUT_STREAM(output), error);
 }
 
-/* Runs one decoder on the waiting traces. At least one is read or given up. */
-static bool run_decoder(Decoding *decoding, GError **error)
+static WhyUnpacked unpack(void **unpacker, WhyBuilder *builder, WhyStream *stream,
+                          const WhyLoadOptions *options, GError **error)
 {
-    g_autoptr(GPtrArray) command = g_ptr_array_new_null_terminated(0, NULL, TRUE);
-    g_ptr_array_add(command, (char *)decoding->decoder);
-    for (unsigned i = 0; i < decoding->waiting->len; i++)
-        g_ptr_array_add(command, ((WhyCtfTrace *)decoding->waiting->pdata[i])->path);
-    const WhyTime allowance =
-        (WhyTime)MIN(decoding->bytes, WHY_TIME_LIMIT / PATIENCE_PER_BYTE) * PATIENCE_PER_BYTE;
-    const WhyTime patience = decoding->options->ctf_patience;
-    g_autoptr(WhyCtfChild) child =
-        why_ctf_child_new((const char *const *)command->pdata,
-                          decoding->scratch ? why_ctf_scratch_get_path(decoding->scratch) : NULL,
-                          patience ? patience : DEFAULT_PATIENCE + allowance,
-                          why_builder_get_cancellable(decoding->builder), error);
-    decoding->current = NULL;
-    why_ctf_commit_restart(decoding->commit);
-    if (!child || !read_records(decoding, child))
-        return false;
-    while (g_ptr_array_remove(decoding->waiting, NULL))
-        continue;
-    return true;
-}
-
-bool why_ctf_read_traces(WhyBuilder *builder, const WhyInput *input, const GPtrArray *traces,
-                         const WhyLoadOptions *options, GError **error)
-{
-    g_autofree char *decoder =
-        options->ctf_decoder ? g_strdup(options->ctf_decoder) : why_ctf_dup_decoder_path(error);
-    if (!decoder || !why_builder_get_strings(builder))
-        return false;
-    g_autoptr(WhyCtfCommit) commit = why_ctf_commit_new(builder, input);
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
-    g_autoptr(WhyCtfScratch) scratch = why_ctf_scratch_new(NULL);
-    Decoding decoding = {builder, options, commit, decoder, traces, scratch, .waiting = waiting};
-    for (unsigned i = 0; i < traces->len; i++) {
-        g_ptr_array_add(waiting, traces->pdata[i]);
-        decoding.bytes += ((const WhyCtfTrace *)traces->pdata[i])->bytes;
-    }
-    WhyProgress *progress = options->progress;
-    if (progress)
-        progress->bytes_total = MAX(progress->bytes_total, progress->bytes_read) + decoding.bytes;
-
-    /* When one trace kills a decoder, the next decoder gets the rest. */
-    bool ok = true;
-    while (ok && waiting->len > 0)
-        ok = run_decoder(&decoding, error);
-    show_progress(&decoding, decoding.bytes);
-    g_autofree char *refusal = decoding.refusal;
-    if (!ok)
-        return false;
-    if (why_ctf_commit_count_events(commit) > 0)
-        return why_ctf_commit_finish(commit);
-    g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
-                        refusal ? refusal : _("The CTF trace holds no events."));
-    return false;
+    const WhyCtfFile kind = classify_member(stream);
+    if (kind == WHY_CTF_FILE_OTHER)
+        return WHY_UNPACKED_NOTHING;
+    if (!*unpacker)
+        *unpacker = new_unpacker(builder, options->unpack_limit, error);
+    if (*unpacker && unpack_member(*unpacker, stream, kind, error))
+        return kind == WHY_CTF_FILE_METADATA ? WHY_UNPACKED_MAIN_FILE : WHY_UNPACKED_PART;
+    g_prefix_error(error, _("The CTF trace could not be unpacked in %s: "), g_get_tmp_dir());
+    return WHY_UNPACKING_FAILED;
 }
 
 bool why_ctf_recognize(const uint8_t *head, size_t len)
@@ -326,10 +191,19 @@ static bool read_folder(WhyBuilder *builder, const WhyInput *input, GFile *folde
     return traces && why_ctf_read_traces(builder, input, traces, options, error);
 }
 
-static bool read_unpacked(void *unpacker, WhyBuilder *builder, const WhyInput *input,
+static bool read_unpacked(void *data, WhyBuilder *builder, const WhyInput *input,
                           const WhyLoadOptions *options, GError **error)
 {
-    g_autoptr(GPtrArray) traces = why_ctf_unpacker_finish(unpacker);
+    const Unpacker *unpacker = data;
+    g_autoptr(GPtrArray) traces = g_ptr_array_new();
+    for (unsigned i = 0; i < unpacker->folders->len; i++) {
+        WhyCtfTrace *folder = unpacker->folders->pdata[i];
+        if (folder->has_metadata)
+            g_ptr_array_add(traces, folder);
+        else if (folder->files > 0)
+            why_report_add(unpacker->report, WHY_PROBLEM_UNREAD_MEMBER, folder->files,
+                           folder->name);
+    }
     if (traces->len > 0)
         return why_ctf_read_traces(builder, input, traces, options, error);
     g_set_error_literal(error, WHY_ERROR, WHY_ERROR_UNREADABLE,
@@ -341,8 +215,8 @@ const WhyFolderReader why_ctf_folder_reader = {
     .main_file = WHY_CTF_METADATA_NAME,
     .is_main_file = is_metadata,
     .read_folder = read_folder,
-    .unpack = why_ctf_unpack,
+    .unpack = unpack,
     .read_unpacked = read_unpacked,
-    .free_unpacker = why_ctf_unpacker_free,
+    .free_unpacker = free_unpacker,
     .cut_archive_message = N_("The archive stops before the CTF trace’s “metadata”."),
 };

@@ -7,11 +7,10 @@
  *
  *     folder or archive    decoder/ (the child)     pipe                 builder calls
  *     why-ctf-traces.c --> opens and merges the --> why-ctf-record.h --> why-ctf-commit.c
- *     why-ctf-unpack.c     streams by time          why-ctf-child.c
+ *     why-ctf.c            streams by time          why-ctf-child.c      why-ctf-read.c
  */
 #pragma once
 
-#include "why-ctf-traces.h"
 #include "why-reader.h"
 
 /* Whether the bytes begin any of a trace's files. */
@@ -20,8 +19,3 @@ bool why_ctf_recognize(const uint8_t *head, size_t len);
 bool why_ctf_refuse_lone_file(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                               GError **error);
 extern const WhyFolderReader why_ctf_folder_reader;
-
-/* Reads a list of WhyCtfTrace as one source, or as several where their thread ids are unrelated.
- * Sets `error` if no event can be read. Fails without it when cancelled or refused memory. */
-bool why_ctf_read_traces(WhyBuilder *builder, const WhyInput *input, const GPtrArray *traces,
-                         const WhyLoadOptions *options, GError **error);

@@ -17,12 +17,6 @@
 #define MEMORY_ALLOWANCE ((rlim_t)2 << 30)
 #define DATA_SIZE_KEY "\nVmData:"
 
-/* The folders that hold the parts of one trace; a rotated LTTng session has several. */
-typedef struct {
-    GArray *arguments;
-    GPtrArray *folders;
-} Trace;
-
 /* The allowance is on top of what is mapped already, which under a sanitizer is terabytes. */
 static void limit_memory(void)
 {
@@ -90,34 +84,24 @@ static char *dup_identity(const bt_component_class_source *class, const char *fo
     return identity;
 }
 
-static void free_trace(void *data)
-{
-    Trace *trace = data;
-    g_array_unref(trace->arguments);
-    g_ptr_array_unref(trace->folders);
-    g_free(trace);
-}
-
+/* For each trace, a GArray of the indexes of its folders. A rotated LTTng session has several. */
 static GPtrArray *gather_traces(const bt_component_class_source *class, char *const *folders,
                                 uint32_t count)
 {
-    GPtrArray *traces = g_ptr_array_new_with_free_func(free_trace);
+    GPtrArray *traces = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) by_identity =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (uint32_t i = 0; i < count; i++) {
         why_ctf_record_write(WHY_CTF_LOOKING_AT, i, 0, NULL);
         /* The query parses the metadata once more, which a lone folder can do without. */
         char *identity = count > 1 ? dup_identity(class, folders[i]) : g_strdup("");
-        Trace *trace = g_hash_table_lookup(by_identity, identity);
-        if (!trace) {
-            trace = g_new0(Trace, 1);
-            trace->arguments = g_array_new(FALSE, FALSE, sizeof i);
-            trace->folders = g_ptr_array_new_null_terminated(0, NULL, TRUE);
-            g_ptr_array_add(traces, trace);
+        GArray *indexes = g_hash_table_lookup(by_identity, identity);
+        if (!indexes) {
+            indexes = g_array_new(FALSE, FALSE, sizeof i);
+            g_ptr_array_add(traces, indexes);
         }
-        g_hash_table_insert(by_identity, identity, trace);
-        g_array_append_val(trace->arguments, i);
-        g_ptr_array_add(trace->folders, folders[i]);
+        g_hash_table_insert(by_identity, identity, indexes);
+        g_array_append_val(indexes, i);
     }
     return traces;
 }
@@ -180,11 +164,14 @@ static void decode(const bt_component_class_source *class, char *const *folders,
 {
     g_autoptr(GPtrArray) traces = gather_traces(class, folders, count);
     for (unsigned i = 0; i < traces->len; i++) {
-        const Trace *trace = traces->pdata[i];
-        for (unsigned part = trace->arguments->len; part-- > 0;)
-            why_ctf_record_write(WHY_CTF_DECODING, g_array_index(trace->arguments, uint32_t, part),
-                                 0, NULL);
-        decode_trace(class, (char **)trace->folders->pdata, i + 1 == traces->len);
+        const GArray *indexes = traces->pdata[i];
+        g_autofree char **parts = g_new0(char *, indexes->len + 1);
+        for (unsigned part = indexes->len; part-- > 0;) {
+            const uint32_t index = g_array_index(indexes, uint32_t, part);
+            parts[part] = folders[index];
+            why_ctf_record_write(WHY_CTF_DECODING, index, 0, NULL);
+        }
+        decode_trace(class, parts, i + 1 == traces->len);
     }
 }
 

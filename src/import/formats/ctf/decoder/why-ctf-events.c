@@ -2,7 +2,6 @@
 
 #include "why-ctf-fields.h"
 #include "why-ctf-output.h"
-#include "why-ctf-values.h"
 
 /* Bits of a tracepoint's common_flags. */
 #define IN_HARD_IRQ 0x08
@@ -57,9 +56,18 @@ static const Meaning meanings[] = {
     {"inet_sock_local_in", .kind = WHY_SCHED_RECEIVE},
 };
 
+/* The context is what the tracer was asked to add to every event. */
+typedef enum { NOWHERE, IN_PAYLOAD, IN_CONTEXT, IN_PACKET } FieldScope;
+
+/* A field is found once for its event class, and then read by position. All zeroes is none. */
 typedef struct {
-    WhyCtfFieldRef tid;
-    WhyCtfFieldRef pid;
+    FieldScope scope;
+    uint32_t index;
+} FieldRef;
+
+typedef struct {
+    FieldRef tid;
+    FieldRef pid;
 } ThreadFields;
 
 struct WhyCtfPlan {
@@ -70,11 +78,11 @@ struct WhyCtfPlan {
     ThreadFields current;
     /* The thread on the CPU, if the tracer records that with every event. */
     ThreadFields running;
-    WhyCtfFieldRef cpu;
-    WhyCtfFieldRef number;
-    WhyCtfFieldRef name;
-    WhyCtfFieldRef current_name;
-    WhyCtfFieldRef flags;
+    FieldRef cpu;
+    FieldRef number;
+    FieldRef name;
+    FieldRef current_name;
+    FieldRef flags;
     /* An interrupt vector has no field for its name, which comes from the event's: "reschedule". */
     char vector[32];
 };
@@ -89,18 +97,40 @@ static const Meaning *find_meaning(const char *name)
     return NULL;
 }
 
+static FieldRef find_field(const bt_event_class *class, FieldScope scope, const char *name,
+                           bt_field_class_type type)
+{
+    const bt_stream_class *stream = bt_event_class_borrow_stream_class_const(class);
+    const bt_field_class *const parents[] = {
+        [IN_PAYLOAD] = bt_event_class_borrow_payload_field_class_const(class),
+        [IN_CONTEXT] = bt_stream_class_borrow_event_common_context_field_class_const(stream),
+        [IN_PACKET] = bt_stream_class_borrow_packet_context_field_class_const(stream)};
+    const bt_field_class *parent = parents[scope];
+    const uint64_t count = name && parent ? bt_field_class_structure_get_member_count(parent) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const bt_field_class_structure_member *member =
+            bt_field_class_structure_borrow_member_by_index_const(parent, i);
+        const bt_field_class *found =
+            bt_field_class_structure_member_borrow_field_class_const(member);
+        if (strcmp(bt_field_class_structure_member_get_name(member), name) == 0 &&
+            bt_field_class_type_is(bt_field_class_get_type(found), type))
+            return (FieldRef){scope, i};
+    }
+    return (FieldRef){0};
+}
+
 /* Beside a "tid", as LTTng has it, a "pid" is the process. Alone, it is the thread. */
-static ThreadFields find_thread(const bt_event_class *class, WhyCtfScope scope, const char *prefix)
+static ThreadFields find_thread(const bt_event_class *class, FieldScope scope, const char *prefix)
 {
     if (!prefix)
         return (ThreadFields){0};
     g_autofree char *tid_name = g_strconcat(prefix, "tid", NULL);
     g_autofree char *pid_name = g_strconcat(prefix, "pid", NULL);
-    const WhyCtfFieldRef tid = why_ctf_find_integer(class, scope, tid_name);
-    const WhyCtfFieldRef pid = why_ctf_find_integer(class, scope, pid_name);
+    const FieldRef tid = find_field(class, scope, tid_name, BT_FIELD_CLASS_TYPE_INTEGER);
+    const FieldRef pid = find_field(class, scope, pid_name, BT_FIELD_CLASS_TYPE_INTEGER);
     if (tid.scope)
         return (ThreadFields){tid, pid};
-    return (ThreadFields){.tid = scope == WHY_CTF_IN_PAYLOAD ? pid : tid};
+    return (ThreadFields){.tid = scope == IN_PAYLOAD ? pid : tid};
 }
 
 static void name_vector(WhyCtfPlan *plan, const char *event)
@@ -116,18 +146,18 @@ static void name_vector(WhyCtfPlan *plan, const char *event)
 static bool plan_sched(WhyCtfPlan *plan, const bt_event_class *class)
 {
     const Meaning *meaning = plan->meaning;
-    plan->target = find_thread(class, WHY_CTF_IN_PAYLOAD, meaning->target);
-    plan->current = find_thread(class, WHY_CTF_IN_PAYLOAD, meaning->current);
-    plan->running = find_thread(class, WHY_CTF_IN_PAYLOAD, "perf_");
+    plan->target = find_thread(class, IN_PAYLOAD, meaning->target);
+    plan->current = find_thread(class, IN_PAYLOAD, meaning->current);
+    plan->running = find_thread(class, IN_PAYLOAD, "perf_");
     if (!plan->running.tid.scope)
-        plan->running = find_thread(class, WHY_CTF_IN_CONTEXT, "");
-    plan->name = why_ctf_find_string(class, WHY_CTF_IN_PAYLOAD, meaning->name);
-    plan->number = why_ctf_find_integer(class, WHY_CTF_IN_PAYLOAD, meaning->number);
-    plan->current_name = why_ctf_find_string(class, WHY_CTF_IN_PAYLOAD, "prev_comm");
-    plan->flags = why_ctf_find_integer(class, WHY_CTF_IN_PAYLOAD, "common_flags");
-    plan->cpu = why_ctf_find_integer(class, WHY_CTF_IN_PAYLOAD, "perf_cpu");
+        plan->running = find_thread(class, IN_CONTEXT, "");
+    plan->name = find_field(class, IN_PAYLOAD, meaning->name, BT_FIELD_CLASS_TYPE_STRING);
+    plan->number = find_field(class, IN_PAYLOAD, meaning->number, BT_FIELD_CLASS_TYPE_INTEGER);
+    plan->current_name = find_field(class, IN_PAYLOAD, "prev_comm", BT_FIELD_CLASS_TYPE_STRING);
+    plan->flags = find_field(class, IN_PAYLOAD, "common_flags", BT_FIELD_CLASS_TYPE_INTEGER);
+    plan->cpu = find_field(class, IN_PAYLOAD, "perf_cpu", BT_FIELD_CLASS_TYPE_INTEGER);
     if (!plan->cpu.scope)
-        plan->cpu = why_ctf_find_integer(class, WHY_CTF_IN_PACKET, "cpu_id");
+        plan->cpu = find_field(class, IN_PACKET, "cpu_id", BT_FIELD_CLASS_TYPE_INTEGER);
     name_vector(plan, bt_event_class_get_name(class));
     return (!meaning->target || plan->target.tid.scope) &&
            (!meaning->number || plan->number.scope) &&
@@ -147,16 +177,41 @@ WhyCtfPlan *why_ctf_plan_new(const bt_event_class *class, bool from_kernel)
         plan->type = plan->meaning && plan_sched(plan, class) ? WHY_CTF_SCHED : WHY_CTF_UNREAD;
     } else {
         plan->type = WHY_CTF_INSTANT;
-        plan->running = find_thread(class, WHY_CTF_IN_CONTEXT, "v");
-        plan->name = why_ctf_find_string(class, WHY_CTF_IN_CONTEXT, "procname");
+        plan->running = find_thread(class, IN_CONTEXT, "v");
+        plan->name = find_field(class, IN_CONTEXT, "procname", BT_FIELD_CLASS_TYPE_STRING);
     }
     return plan;
 }
 
+static const bt_field *get_field(const bt_event *event, FieldRef field)
+{
+    const bt_field *parent;
+    if (field.scope == IN_PAYLOAD)
+        parent = bt_event_borrow_payload_field_const(event);
+    else if (field.scope == IN_CONTEXT)
+        parent = bt_event_borrow_common_context_field_const(event);
+    else
+        parent = bt_packet_borrow_context_field_const(bt_event_borrow_packet_const(event));
+    return bt_field_structure_borrow_member_field_by_index_const(parent, field.index);
+}
+
+/* WHY_SCHED_NOBODY, which is negative, if the class has no such field. */
+static int64_t get_integer(const bt_event *event, FieldRef field)
+{
+    int64_t value;
+    return field.scope && why_ctf_read_integer(get_field(event, field), &value) ? value
+                                                                                : WHY_SCHED_NOBODY;
+}
+
+static const char *get_string(const bt_event *event, FieldRef field, const char *fallback)
+{
+    return field.scope ? bt_field_string_get_value(get_field(event, field)) : fallback;
+}
+
 static WhyCtfThread get_thread(const bt_event *event, ThreadFields fields)
 {
-    return (WhyCtfThread){why_ctf_get_integer(event, fields.tid),
-                          why_ctf_get_integer(event, fields.pid)};
+    return (WhyCtfThread){(int32_t)get_integer(event, fields.tid),
+                          (int32_t)get_integer(event, fields.pid)};
 }
 
 /* Returns the tid, after writing a record for its process if the event has that too. */
@@ -181,9 +236,9 @@ static bool read_tcp(const bt_field *payload, WhyCtfSched *sched)
         why_ctf_get_member(payload, "transport_fields"),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
-        if (why_ctf_read_integer(why_ctf_get_member(headers[i], "seq"), &sched->seq) &&
-            why_ctf_read_integer(why_ctf_get_member(headers[i], "ack_seq"), &sched->ack_seq) &&
-            why_ctf_read_integer(why_ctf_get_member(headers[i], "flags"), &sched->flags))
+        if (why_ctf_read_member(headers[i], "seq", &sched->seq) &&
+            why_ctf_read_member(headers[i], "ack_seq", &sched->ack_seq) &&
+            why_ctf_read_member(headers[i], "flags", &sched->flags))
             return true;
     return false;
 }
@@ -192,7 +247,7 @@ static WhySchedContext get_context(const WhyCtfPlan *plan, const bt_event *event
 {
     if (plan->meaning->context != WHY_CONTEXT_NONE || !plan->flags.scope)
         return plan->meaning->context;
-    const int32_t flags = why_ctf_get_integer(event, plan->flags);
+    const int64_t flags = get_integer(event, plan->flags);
     return flags & IN_HARD_IRQ  ? WHY_CONTEXT_IRQ
            : flags & IN_SOFTIRQ ? WHY_CONTEXT_SOFTIRQ
                                 : WHY_CONTEXT_TASK;
@@ -200,11 +255,12 @@ static WhySchedContext get_context(const WhyCtfPlan *plan, const bt_event *event
 
 static void write_sched(const WhyCtfPlan *plan, const bt_event *event, WhyTime time)
 {
+    const int64_t number = get_integer(event, plan->number);
     WhyCtfSched sched = {
         .kind = plan->meaning->kind,
         .context = get_context(plan, event),
-        .cpu = why_ctf_get_integer(event, plan->cpu),
-        .number = why_ctf_get_amount(event, plan->number),
+        .cpu = (int32_t)get_integer(event, plan->cpu),
+        .number = (int32_t)CLAMP(number, 0, INT32_MAX),
     };
     sched.current = write_process_of(event, plan->running);
     if (plan->current.tid.scope)
@@ -215,9 +271,8 @@ static void write_sched(const WhyCtfPlan *plan, const bt_event *event, WhyTime t
 
     why_ctf_record_begin(WHY_CTF_SCHED, plan->class_number, time);
     why_ctf_record_add(&sched, sizeof sched);
-    why_ctf_record_add_text(plan->name.scope ? why_ctf_get_string(event, plan->name)
-                                             : plan->vector);
-    why_ctf_record_add_text(why_ctf_get_string(event, plan->current_name));
+    why_ctf_record_add_text(get_string(event, plan->name, plan->vector));
+    why_ctf_record_add_text(get_string(event, plan->current_name, ""));
     why_ctf_record_end();
 }
 
@@ -226,7 +281,7 @@ static bool write_instant(const WhyCtfPlan *plan, const bt_event *event, WhyTime
     const WhyCtfThread thread = get_thread(event, plan->running);
     why_ctf_record_begin(WHY_CTF_INSTANT, plan->class_number, time);
     why_ctf_record_add(&thread, sizeof thread);
-    why_ctf_record_add_text(why_ctf_get_string(event, plan->name));
+    why_ctf_record_add_text(get_string(event, plan->name, ""));
     const bt_field *payload = bt_event_borrow_payload_field_const(event);
     const bool is_whole = !payload || why_ctf_add_values(payload);
     why_ctf_record_end();

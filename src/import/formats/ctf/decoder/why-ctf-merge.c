@@ -9,6 +9,9 @@ typedef struct {
     size_t port;
     /* NULL until the stream has begun. */
     const bt_stream *handle;
+    /* The path of its first file, and that file if it is a bad one. */
+    const char *path;
+    WhyCtfStreamFile *bad;
     uint64_t packets_ended;
     /* The stream's next event, and its time. */
     const bt_event *event;
@@ -21,10 +24,8 @@ typedef struct {
 } Stream;
 
 typedef struct {
-    const WhyCtfOpened *opened;
+    const GPtrArray *bad_files;
     GHashTable *plan_of_class;
-    /* The bad files whose streams have ended. */
-    GHashTable *reported;
     bool has_origin;
     bool from_kernel;
     WhyTime end;
@@ -66,50 +67,34 @@ static void write_loss(WhyCtfLoss loss, const char *path, const char *cause)
     why_ctf_record_end();
 }
 
-/* The library names a stream by the path of its first file. */
-static const char *get_path(const Stream *stream)
-{
-    return stream->handle ? bt_stream_get_name(stream->handle) : NULL;
-}
-
-static WhyCtfBadFile *find_bad_file(const Merge *merge, const Stream *stream)
-{
-    for (unsigned i = 0; get_path(stream) && i < merge->opened->bad_files->len; i++) {
-        WhyCtfBadFile *bad = merge->opened->bad_files->pdata[i];
-        if (g_strcmp0(bad->stand_in, get_path(stream)) == 0)
-            return bad;
-    }
-    return NULL;
-}
-
-static void write_stream_loss(const Merge *merge, const Stream *stream, WhyCtfLoss loss,
-                              const char *cause)
-{
-    const WhyCtfBadFile *bad = find_bad_file(merge, stream);
-    write_loss(loss, bad ? bad->path : get_path(stream), cause);
-}
-
 /* `cause` is NULL if the stream came to its end without an error. */
-static void end_stream(Merge *merge, Stream *stream, const char *cause)
+static void end_stream(Stream *stream, const char *cause)
 {
-    WhyCtfBadFile *bad = find_bad_file(merge, stream);
+    WhyCtfStreamFile *bad = stream->bad;
     stream->is_broken = bad || cause;
     if (bad) {
-        g_hash_table_add(merge->reported, bad);
+        bad->is_reported = true;
         const bool is_cut = cause ? stream->packets_ended + 1 == bad->packets : !bad->cause;
         write_loss(is_cut ? WHY_CTF_CUT : WHY_CTF_BROKEN, bad->path, cause ? cause : bad->cause);
     } else if (cause) {
-        write_loss(WHY_CTF_BROKEN, get_path(stream), cause);
+        write_loss(WHY_CTF_BROKEN, stream->path, cause);
     }
 }
 
 static bool begin_stream(Merge *merge, Stream *stream, const bt_stream *handle)
 {
+    const char *name = bt_stream_get_name(handle);
+    for (unsigned i = 0; i < merge->bad_files->len; i++) {
+        WhyCtfStreamFile *bad = merge->bad_files->pdata[i];
+        if (g_strcmp0(bad->links[WHY_CTF_BAD], name) == 0)
+            stream->bad = bad;
+    }
+    stream->path = stream->bad ? stream->bad->path : name;
     stream->handle = handle;
     const bt_clock_class *clock =
         bt_stream_class_borrow_default_clock_class_const(bt_stream_borrow_class_const(handle));
     if (!clock)
-        write_stream_loss(merge, stream, WHY_CTF_NO_CLOCK, NULL);
+        write_loss(WHY_CTF_NO_CLOCK, stream->path, NULL);
     else if (!merge->has_origin)
         write_origin(merge, bt_stream_borrow_trace_const(handle), clock);
     return clock;
@@ -131,10 +116,8 @@ static bool has_gap(const Stream *stream)
 
 static void begin_packet(Stream *stream, const bt_packet *packet)
 {
-    uint32_t cpu;
-    if (why_ctf_read_integer(
-            why_ctf_get_member(bt_packet_borrow_context_field_const(packet), "cpu_id"), &cpu))
-        stream->gap.cpu = (int32_t)cpu;
+    why_ctf_read_member(bt_packet_borrow_context_field_const(packet), "cpu_id",
+                        (uint32_t *)&stream->gap.cpu);
 }
 
 static void extend_gap(Stream *stream, const bt_clock_snapshot *end)
@@ -165,12 +148,12 @@ static void discard_packets(Stream *stream, const bt_message *message)
 }
 
 /* False if the event is out of range, or before the stream's last one. */
-static bool hold_event(const Merge *merge, Stream *stream, const bt_message *message)
+static bool hold_event(Stream *stream, const bt_message *message)
 {
     WhyTime time;
     if (!get_time(bt_message_event_borrow_default_clock_snapshot_const(message), &time) ||
         time < stream->time) {
-        write_stream_loss(merge, stream, WHY_CTF_BAD_TIME, NULL);
+        write_loss(WHY_CTF_BAD_TIME, stream->path, NULL);
         return false;
     }
     stream->event = bt_message_event_borrow_event_const(message);
@@ -186,7 +169,7 @@ static bool advance(Merge *merge, Stream *stream)
          (message = why_ctf_reader_next(stream->reader, stream->port, &cause));) {
         switch (bt_message_get_type(message)) {
         case BT_MESSAGE_TYPE_EVENT:
-            if (hold_event(merge, stream, message))
+            if (hold_event(stream, message))
                 return true;
             break;
         case BT_MESSAGE_TYPE_STREAM_BEGINNING:
@@ -210,7 +193,7 @@ static bool advance(Merge *merge, Stream *stream)
             break;
         }
     }
-    end_stream(merge, stream, cause);
+    end_stream(stream, cause);
     return false;
 }
 
@@ -225,7 +208,7 @@ static void write_event(Merge *merge, Stream *stream)
         g_hash_table_insert(merge->plan_of_class, (void *)class, plan);
     }
     if (!why_ctf_write_event(plan, stream->event, stream->time))
-        write_stream_loss(merge, stream, WHY_CTF_BAD_VALUES, bt_event_class_get_name(class));
+        write_loss(WHY_CTF_BAD_VALUES, stream->path, bt_event_class_get_name(class));
     merge->end = stream->time;
 }
 
@@ -279,9 +262,9 @@ static void write_last_losses(const Merge *merge, Stream *streams, size_t count)
         if (is_outlived || has_gap(stream))
             write_gap(stream);
     }
-    for (unsigned i = 0; i < merge->opened->bad_files->len; i++) {
-        const WhyCtfBadFile *bad = merge->opened->bad_files->pdata[i];
-        if (g_hash_table_contains(merge->reported, bad))
+    for (unsigned i = 0; i < merge->bad_files->len; i++) {
+        const WhyCtfStreamFile *bad = merge->bad_files->pdata[i];
+        if (bad->is_reported)
             continue;
         write_loss(bad->cause ? WHY_CTF_BROKEN : WHY_CTF_CUT, bad->path, bad->cause);
         /* The file gave no event, so a CPU is missing from the start, and nothing says which. */
@@ -299,8 +282,7 @@ void why_ctf_merge(const WhyCtfOpened *opened)
             g_array_append_val(streams, stream);
     }
     g_autoptr(GHashTable) plans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) reported = g_hash_table_new(NULL, NULL);
-    Merge merge = {opened, plans, reported, .end = WHY_TIME_NONE};
+    Merge merge = {opened->bad_files, plans, .end = WHY_TIME_NONE};
     write_events(&merge, (Stream *)streams->data, streams->len);
     write_last_losses(&merge, (Stream *)streams->data, streams->len);
 }

@@ -9,66 +9,137 @@
 #include "why-ctf-salvage.h"
 
 #include "why-ctf-files.h"
-#include "why-ctf-index.h"
 #include "why-ctf-output.h"
 
 #include <glib/gstdio.h>
+#include <stdio.h>
 #include <unistd.h>
 
-typedef enum { GROUP_SOUND, GROUP_BAD, GROUPS } Group;
+#define MAGIC_SIZE 4
+/* The magic number and the trace's UUID. */
+#define LONG_MARK_SIZE 20
+
+/* LTTng's index files, version 1.0. All numbers are big-endian. */
+typedef struct {
+    uint32_t magic;
+    uint32_t major;
+    uint32_t minor;
+    uint32_t entry_size;
+} IndexHeader;
 
 typedef struct {
-    char *path;
-    /* The path of the file's link in each group, whether or not it exists now. */
-    char *links[GROUPS];
-    bool is_linked[GROUPS];
-    /* GROUPS once the file is given up. */
-    Group group;
-} File;
+    uint64_t offset;
+    uint64_t packet_bits;
+    uint64_t content_bits;
+    uint64_t begin;
+    uint64_t end;
+    uint64_t discarded;
+    uint64_t stream_class;
+} IndexEntry;
 
-typedef struct {
-    const bt_component_class_source *class;
-    WhyCtfOpened *opened;
-    GPtrArray *files;
-    /* For each group, a stand-in for each of the trace's folders. */
-    GPtrArray *folders[GROUPS];
-} Salvage;
+static char *dup_index_path(const char *stream)
+{
+    g_autofree char *folder = g_path_get_dirname(stream);
+    g_autofree char *name = g_path_get_basename(stream);
+    return g_strdup_printf("%s/" WHY_CTF_INDEX_FOLDER "/%s.idx", folder, name);
+}
+
+/* Only LTTng's index reveals that a stream file was cut between two packets. */
+static bool is_shorter_than_index(const char *path)
+{
+    g_autofree char *index_path = dup_index_path(path);
+    g_autoptr(GMappedFile) index = g_mapped_file_new(index_path, FALSE, NULL);
+    const size_t len = index ? g_mapped_file_get_length(index) : 0;
+    IndexHeader header;
+    GStatBuf status;
+    if (len < sizeof header || g_stat(path, &status) != 0)
+        return false;
+    const char *bytes = g_mapped_file_get_contents(index);
+    memcpy(&header, bytes, sizeof header);
+    const size_t step = GUINT32_FROM_BE(header.entry_size);
+    IndexEntry last;
+    if (GUINT32_FROM_BE(header.magic) != WHY_CTF_INDEX_MAGIC || step < sizeof last ||
+        step > len - sizeof header)
+        return false;
+    memcpy(&last, bytes + sizeof header + ((len - sizeof header) / step - 1) * step, sizeof last);
+    return GUINT64_FROM_BE(last.offset) + GUINT64_FROM_BE(last.packet_bits) / 8 >
+           (uint64_t)status.st_size;
+}
+
+/* The length of the mark that all packets begin with, or 0 if they cannot be found. It includes the
+ * trace's UUID if there is one, since the magic number alone can also occur in data. */
+static size_t measure_mark(const char *bytes, size_t len)
+{
+    if (why_ctf_classify((const uint8_t *)bytes, len) != WHY_CTF_FILE_STREAM)
+        return 0;
+    return len > LONG_MARK_SIZE && memmem(bytes + 1, len - 1, bytes, LONG_MARK_SIZE)
+               ? LONG_MARK_SIZE
+               : MAGIC_SIZE;
+}
+
+/* The offset of the next packet, or `len`. A packet that is cut inside its mark counts too. */
+static size_t find_next_packet(const char *bytes, size_t len, size_t mark_len, size_t packet)
+{
+    const size_t from = MIN(packet + MAX(mark_len, 1), len);
+    const char *next = mark_len ? memmem(bytes + from, len - from, bytes, mark_len) : NULL;
+    for (size_t tail = MIN(mark_len, len - from); !next && tail > 0; tail--)
+        if (memcmp(bytes + len - tail, bytes, tail) == 0)
+            next = bytes + len - tail;
+    return next ? (size_t)(next - bytes) : len;
+}
+
+/* Indexes the packets of `stream` for a `link` to it, and gives their number, or 0 on failure. The
+ * library uses an entry's times only to put the packets in order, so they just count up. */
+static uint64_t write_index(const char *stream, const char *link)
+{
+    static uint64_t rank;
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(stream, FALSE, NULL);
+    g_autofree char *path = dup_index_path(link);
+    FILE *index = mapped ? fopen(path, "wxe") : NULL;
+    if (!index)
+        return 0;
+    const IndexHeader header = {GUINT32_TO_BE(WHY_CTF_INDEX_MAGIC), GUINT32_TO_BE(1), 0,
+                                GUINT32_TO_BE(sizeof(IndexEntry))};
+    bool ok = fwrite(&header, sizeof header, 1, index) == 1;
+    const char *bytes = g_mapped_file_get_contents(mapped);
+    const size_t len = g_mapped_file_get_length(mapped);
+    const size_t mark_len = measure_mark(bytes, len);
+    uint64_t packets = 0;
+    for (size_t start = 0, end; ok && start < len; start = end, packets++) {
+        end = find_next_packet(bytes, len, mark_len, start);
+        const uint64_t bits = GUINT64_TO_BE((end - start) * 8);
+        rank++;
+        const IndexEntry entry = {GUINT64_TO_BE(start), bits, bits, .begin = GUINT64_TO_BE(rank),
+                                  .end = GUINT64_TO_BE(rank)};
+        ok = fwrite(&entry, sizeof entry, 1, index) == 1;
+    }
+    return fclose(index) == 0 && ok ? packets : 0;
+}
 
 static void free_file(void *data)
 {
-    File *file = data;
+    WhyCtfStreamFile *file = data;
     g_free(file->path);
-    for (Group group = 0; group < GROUPS; group++)
+    for (WhyCtfGroup group = 0; group < WHY_CTF_GROUPS; group++)
         g_free(file->links[group]);
+    g_free(file->cause);
     g_free(file);
 }
 
-static void free_bad_file(void *data)
-{
-    WhyCtfBadFile *bad = data;
-    g_free(bad->path);
-    g_free(bad->stand_in);
-    g_free(bad->cause);
-    g_free(bad);
-}
-
 /* Moves a sound file to the bad ones, or gives up a bad one. */
-static void demote(Salvage *salvage, File *file, const char *cause)
+static void demote(WhyCtfOpened *opened, WhyCtfStreamFile *file, const char *cause)
 {
-    if (file->group++ == GROUP_BAD)
+    if (file->group++ == WHY_CTF_BAD)
         return;
-    WhyCtfBadFile *bad = g_new0(WhyCtfBadFile, 1);
-    bad->path = g_strdup(file->path);
-    bad->stand_in = g_strdup(file->links[GROUP_BAD]);
-    bad->packets = why_ctf_write_index(file->path, bad->stand_in);
-    if (bad->packets == 0)
-        file->group = GROUPS;
+    file->packets = write_index(file->path, file->links[WHY_CTF_BAD]);
+    if (file->packets == 0)
+        file->group = WHY_CTF_GROUPS;
     if (cause) {
         GString *renamed = g_string_new(cause);
-        g_string_replace(renamed, file->links[GROUP_SOUND], file->path, 0);
-        bad->cause = g_string_free(renamed, FALSE);
+        g_string_replace(renamed, file->links[WHY_CTF_SOUND], file->path, 0);
+        file->cause = g_string_free(renamed, FALSE);
     }
-    g_ptr_array_add(salvage->opened->bad_files, bad);
+    g_ptr_array_add(opened->bad_files, file);
 }
 
 /* For some tracers the library decodes each stream's last packet in advance, to correct times that
@@ -89,53 +160,41 @@ static bool copy_metadata(const char *from, const char *to)
                                     NULL);
 }
 
-static void list_streams(GPtrArray *files, const char *folder)
+/* Lists the stream files of all the parts. True if one is known to be cut. */
+static bool list_files(GPtrArray *files, char *const *parts)
 {
-    g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
-    for (const char *name; dir && (name = g_dir_read_name(dir));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (name[0] == '.' || g_str_equal(name, WHY_CTF_METADATA_NAME) ||
-            !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-            continue;
-        File *file = g_new0(File, 1);
-        file->path = g_steal_pointer(&path);
-        g_ptr_array_add(files, file);
+    bool has_cut_file = false;
+    for (unsigned part = 0; parts[part]; part++) {
+        g_autoptr(GDir) dir = g_dir_open(parts[part], 0, NULL);
+        for (const char *name; dir && (name = g_dir_read_name(dir));) {
+            g_autofree char *path = g_build_filename(parts[part], name, NULL);
+            if (name[0] == '.' || g_str_equal(name, WHY_CTF_METADATA_NAME) ||
+                !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+                continue;
+            has_cut_file |= is_shorter_than_index(path);
+            const WhyCtfStreamFile file = {g_steal_pointer(&path), .part = part};
+            g_ptr_array_add(files, g_memdup2(&file, sizeof file));
+        }
     }
+    return has_cut_file;
 }
 
-static bool make_stand_ins(Salvage *salvage, const char *part, GPtrArray *files)
+static bool make_stand_ins(WhyCtfOpened *opened, WhyCtfGroup group, char *const *parts)
 {
-    for (Group group = 0; group < GROUPS; group++) {
+    for (char *const *part = parts; *part; part++) {
         char *folder = g_dir_make_tmp("XXXXXX", NULL);
         if (!folder)
             return false;
-        g_ptr_array_add(salvage->folders[group], folder);
+        g_ptr_array_add(opened->folders[group], folder);
         g_autofree char *indexes = g_build_filename(folder, WHY_CTF_INDEX_FOLDER, NULL);
-        if (!copy_metadata(part, folder) || (group == GROUP_BAD && g_mkdir(indexes, 0700) != 0))
-            return false;
-        for (unsigned i = 0; i < files->len; i++) {
-            File *file = files->pdata[i];
-            g_autofree char *name = g_path_get_basename(file->path);
-            file->links[group] = g_build_filename(folder, name, NULL);
-        }
-    }
-    return true;
-}
-
-static bool group_files(Salvage *salvage, char *const *parts)
-{
-    for (char *const *part = parts; *part; part++) {
-        GPtrArray *files = g_ptr_array_new();
-        list_streams(files, *part);
-        const bool made = make_stand_ins(salvage, *part, files);
-        g_ptr_array_extend_and_steal(salvage->files, files);
-        if (!made)
+        if (!copy_metadata(*part, folder) || (group == WHY_CTF_BAD && g_mkdir(indexes, 0700) != 0))
             return false;
     }
-    for (unsigned i = 0; i < salvage->files->len; i++) {
-        File *file = salvage->files->pdata[i];
-        if (why_ctf_is_shorter_than_index(file->path))
-            demote(salvage, file, NULL);
+    for (unsigned i = 0; i < opened->files->len; i++) {
+        WhyCtfStreamFile *file = opened->files->pdata[i];
+        g_autofree char *name = g_path_get_basename(file->path);
+        file->links[group] =
+            g_build_filename(opened->folders[group]->pdata[file->part], name, NULL);
     }
     return true;
 }
@@ -146,11 +205,11 @@ typedef struct {
 } FileRange;
 
 /* Opens a reader on the group's files within the range, after linking those and no others. */
-static WhyCtfReader *try_files(const Salvage *salvage, Group group, FileRange range)
+static WhyCtfReader *try_files(const WhyCtfOpened *opened, WhyCtfGroup group, FileRange range)
 {
     why_ctf_record_write(WHY_CTF_WORKING, 0, 0, NULL);
-    for (unsigned i = 0; i < salvage->files->len; i++) {
-        File *file = salvage->files->pdata[i];
+    for (unsigned i = 0; i < opened->files->len; i++) {
+        WhyCtfStreamFile *file = opened->files->pdata[i];
         const bool is_shown = file->group == group && i >= range.first && i < range.end;
         if (is_shown && !file->is_linked[group] && symlink(file->path, file->links[group]) != 0)
             return NULL;
@@ -158,14 +217,14 @@ static WhyCtfReader *try_files(const Salvage *salvage, Group group, FileRange ra
             (void)g_unlink(file->links[group]);
         file->is_linked[group] = is_shown;
     }
-    return why_ctf_reader_new(salvage->class, (char **)salvage->folders[group]->pdata,
+    return why_ctf_reader_new(opened->class, (char **)opened->folders[group]->pdata,
                               BT_LOGGING_LEVEL_NONE);
 }
 
 /* Why the library refuses the files, or NULL if it takes them. */
-static char *dup_refusal(const Salvage *salvage, Group group, FileRange range)
+static char *dup_refusal(const WhyCtfOpened *opened, WhyCtfGroup group, FileRange range)
 {
-    WhyCtfReader *reader = try_files(salvage, group, range);
+    WhyCtfReader *reader = try_files(opened, group, range);
     if (!reader)
         return why_ctf_take_cause();
     why_ctf_reader_free(reader);
@@ -173,80 +232,76 @@ static char *dup_refusal(const Salvage *salvage, Group group, FileRange range)
 }
 
 /* The library does not always say which file it refuses, so they are tried by halves. */
-static void demote_refused(Salvage *salvage, Group group)
+static void demote_refused(WhyCtfOpened *opened, WhyCtfGroup group)
 {
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(FileRange));
-    g_array_append_vals(ranges, &(FileRange){0, salvage->files->len}, 1);
+    g_array_append_vals(ranges, &(FileRange){0, opened->files->len}, 1);
     for (unsigned i = 0; i < ranges->len; i++) {
         const FileRange range = g_array_index(ranges, FileRange, i);
         const unsigned middle = range.first + (range.end - range.first) / 2;
-        g_autofree char *cause = dup_refusal(salvage, group, range);
+        g_autofree char *cause = dup_refusal(opened, group, range);
         if (cause && middle > range.first)
             g_array_append_vals(ranges, (FileRange[]){{range.first, middle}, {middle, range.end}},
                                 2);
-        else if (cause && ((File *)salvage->files->pdata[middle])->group == group)
-            demote(salvage, salvage->files->pdata[middle], cause);
+        else if (cause && ((WhyCtfStreamFile *)opened->files->pdata[middle])->group == group)
+            demote(opened, opened->files->pdata[middle], cause);
     }
 }
 
-static bool open_group(Salvage *salvage, Group group)
+/* Keeps a reader, unless it is NULL. Its error, if any, is of no use. */
+static bool add_reader(WhyCtfOpened *opened, WhyCtfReader *reader)
 {
-    const FileRange all = {0, salvage->files->len};
-    WhyCtfReader *reader = try_files(salvage, group, all);
-    bt_current_thread_clear_error();
-    if (!reader) {
-        g_autofree char *metadata_fault = dup_refusal(salvage, group, (FileRange){0});
-        if (metadata_fault)
-            return false;
-        demote_refused(salvage, group);
-        reader = try_files(salvage, group, all);
-        bt_current_thread_clear_error();
-    }
-    if (reader)
-        g_ptr_array_add(salvage->opened->readers, reader);
-    return reader;
-}
-
-static bool salvage_trace(WhyCtfOpened *opened, const bt_component_class_source *class,
-                          char *const *parts)
-{
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(free_file);
-    g_autoptr(GPtrArray) sound = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    g_autoptr(GPtrArray) bad = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    Salvage salvage = {class, opened, files, {sound, bad}};
-    if (!group_files(&salvage, parts) || files->len == 0 || !open_group(&salvage, GROUP_SOUND))
-        return false;
-    /* Bad files that cannot be opened are reported all the same. */
-    open_group(&salvage, GROUP_BAD);
-    return true;
-}
-
-static bool has_cut_file(char *const *parts)
-{
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(free_file);
-    for (char *const *part = parts; *part; part++)
-        list_streams(files, *part);
-    for (unsigned i = 0; i < files->len; i++)
-        if (why_ctf_is_shorter_than_index(((File *)files->pdata[i])->path))
-            return true;
-    return false;
-}
-
-bool why_ctf_open(WhyCtfOpened *opened, const bt_component_class_source *class,
-                  char *const *folders)
-{
-    opened->readers = g_ptr_array_new_with_free_func((GDestroyNotify)why_ctf_reader_free);
-    opened->bad_files = g_ptr_array_new_with_free_func(free_bad_file);
-    WhyCtfReader *reader =
-        has_cut_file(folders) ? NULL : why_ctf_reader_new(class, folders, BT_LOGGING_LEVEL_NONE);
     bt_current_thread_clear_error();
     if (reader)
         g_ptr_array_add(opened->readers, reader);
-    return reader || salvage_trace(opened, class, folders);
+    return reader;
+}
+
+static bool open_group(WhyCtfOpened *opened, WhyCtfGroup group)
+{
+    const FileRange all = {0, opened->files->len};
+    if (add_reader(opened, try_files(opened, group, all)))
+        return true;
+    g_autofree char *metadata_fault = dup_refusal(opened, group, (FileRange){0});
+    if (metadata_fault)
+        return false;
+    demote_refused(opened, group);
+    return add_reader(opened, try_files(opened, group, all));
+}
+
+bool why_ctf_open(WhyCtfOpened *opened, const bt_component_class_source *class, char *const *parts)
+{
+    opened->class = class;
+    opened->readers = g_ptr_array_new_with_free_func((GDestroyNotify)why_ctf_reader_free);
+    opened->files = g_ptr_array_new_with_free_func(free_file);
+    opened->bad_files = g_ptr_array_new();
+    for (WhyCtfGroup group = 0; group < WHY_CTF_GROUPS; group++)
+        opened->folders[group] = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    const bool has_cut_file = list_files(opened->files, parts);
+    if (!has_cut_file &&
+        add_reader(opened, why_ctf_reader_new(class, parts, BT_LOGGING_LEVEL_NONE)))
+        return true;
+
+    if (opened->files->len == 0 || !make_stand_ins(opened, WHY_CTF_SOUND, parts) ||
+        !make_stand_ins(opened, WHY_CTF_BAD, parts))
+        return false;
+    for (unsigned i = 0; i < opened->files->len; i++) {
+        WhyCtfStreamFile *file = opened->files->pdata[i];
+        if (is_shorter_than_index(file->path))
+            demote(opened, file, NULL);
+    }
+    if (!open_group(opened, WHY_CTF_SOUND))
+        return false;
+    /* Bad files that cannot be opened are reported all the same. */
+    open_group(opened, WHY_CTF_BAD);
+    return true;
 }
 
 void why_ctf_opened_clear(WhyCtfOpened *opened)
 {
     g_ptr_array_unref(opened->readers);
     g_ptr_array_unref(opened->bad_files);
+    g_ptr_array_unref(opened->files);
+    for (WhyCtfGroup group = 0; group < WHY_CTF_GROUPS; group++)
+        g_ptr_array_unref(opened->folders[group]);
 }
