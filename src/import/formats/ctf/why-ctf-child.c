@@ -14,15 +14,15 @@
 #define TICK_MS 50
 #define MAX_STDERR_TAIL 2048
 
-typedef enum { STATE_RUNNING, STATE_ENDED, STATE_STALLED } State;
-typedef enum { POLL_RECORDS, POLL_MESSAGES, POLL_CANCEL, POLLS } Poll;
+typedef enum { STATE_RUNNING, STATE_ENDED, STATE_STALLED } ChildState;
+enum { POLL_RECORDS, POLL_MESSAGES, POLL_CANCEL, POLLS };
 
 struct WhyCtfChild {
     GSubprocess *process;
     GCancellable *cancellable;
     GPollFD polls[POLLS];
     WhyTime patience;
-    State state;
+    ChildState state;
     /* The last bytes of the child's standard error. */
     GString *stderr_tail;
     /* The bytes of `buffer` from `start` to `len` are not yet handed out. */

@@ -7,21 +7,13 @@
 
 #include <glib/gi18n-lib.h>
 
-WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input)
+WhyCtfCommit *why_ctf_commit_new(WhyMemory *memory, WhyBuilder *builder, const WhyInput *input)
 {
-    WhyCtfCommit *commit = g_new0(WhyCtfCommit, 1);
-    commit->builder = builder;
-    commit->memory = why_memory_new_child(why_builder_get_memory(builder));
-    commit->input = input;
-    commit->source_host = WHY_NONE;
-    commit->kernel_end = WHY_TIME_NONE;
+    WhyCtfCommit *commit = why_memory_array(memory, WhyCtfCommit, 1);
+    if (commit)
+        *commit = (WhyCtfCommit){builder, memory, input, .source_host = WHY_NONE,
+                                 .kernel_end = WHY_TIME_NONE};
     return commit;
-}
-
-void why_ctf_commit_free(WhyCtfCommit *commit)
-{
-    why_memory_free(commit->memory);
-    g_free(commit);
 }
 
 static WhyCtfOutcome outcome(bool had_memory)
@@ -96,11 +88,6 @@ static WhyCtfOutcome commit_class(WhyCtfCommit *commit, WhyCtfRecord *record)
                    why_column_push(commit->memory, &commit->name_of_class, number));
 }
 
-static WhyCtfEventName *name_of(const WhyCtfCommit *commit, const WhyCtfRecord *record)
-{
-    return &commit->names.at[commit->name_of_class.at[record->header.number]];
-}
-
 static WhyCtfOutcome commit_sched(WhyCtfCommit *commit, WhyCtfRecord *record)
 {
     WhyCtfSched body;
@@ -166,7 +153,7 @@ static WhyTrackId find_track(WhyBuilder *builder, WhyCtfThread thread, WhyStr na
     return why_builder_track_of_tid(builder, thread.tid);
 }
 
-static WhyCtfOutcome commit_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
+static WhyCtfOutcome commit_instant(WhyCtfCommit *commit, WhyCtfRecord *record, WhyStr name)
 {
     WhyBuilder *builder = commit->builder;
     WhyCtfThread thread;
@@ -190,8 +177,7 @@ static WhyCtfOutcome commit_instant(WhyCtfCommit *commit, WhyCtfRecord *record)
     if (event.args == WHY_NONE)
         return WHY_CTF_NO_MEMORY;
     event.thread = find_track(builder, thread, intern(commit, thread_text));
-    event.label =
-        why_builder_label(builder, name_of(commit, record)->name, WHY_STR_EMPTY, WHY_STR_EMPTY);
+    event.label = why_builder_label(builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY);
     return outcome(why_builder_add_instant(builder, &event,
                                            thread.tid > 0 ? WHY_SCOPE_THREAD : WHY_SCOPE_PROCESS));
 }
@@ -209,9 +195,10 @@ static WhyCtfOutcome commit_event(WhyCtfCommit *commit, WhyCtfRecord *record)
         commit->kernel_end = record->header.time;
     if (record->header.type == WHY_CTF_SCHED)
         return commit_sched(commit, record);
+    WhyCtfEventName *name = &commit->names.at[commit->name_of_class.at[record->header.number]];
     if (record->header.type == WHY_CTF_INSTANT)
-        return commit_instant(commit, record);
-    name_of(commit, record)->unread++;
+        return commit_instant(commit, record, name->name);
+    name->unread++;
     return WHY_CTF_ACCEPTED;
 }
 

@@ -33,10 +33,8 @@ typedef struct {
 
 typedef enum { WHY_CTF_ACCEPTED, WHY_CTF_INVALID, WHY_CTF_NO_MEMORY } WhyCtfOutcome;
 
-WhyCtfCommit *why_ctf_commit_new(WhyBuilder *builder, const WhyInput *input);
-void why_ctf_commit_free(WhyCtfCommit *commit);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfCommit, why_ctf_commit_free)
-
+/* It lasts as long as `memory`. NULL when that is refused. */
+WhyCtfCommit *why_ctf_commit_new(WhyMemory *memory, WhyBuilder *builder, const WhyInput *input);
 WhyCtfOutcome why_ctf_commit_record(WhyCtfCommit *commit, WhyCtfRecord *record);
 /* Reports the events that are not shown. False when memory is refused. */
 bool why_ctf_commit_finish(WhyCtfCommit *commit);

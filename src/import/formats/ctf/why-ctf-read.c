@@ -263,9 +263,10 @@ bool why_ctf_read_traces(WhyBuilder *builder, const WhyInput *input, const GPtrA
 {
     g_autofree char *decoder =
         options->ctf_decoder ? g_strdup(options->ctf_decoder) : why_ctf_dup_decoder_path(error);
-    if (!decoder || !why_builder_get_strings(builder))
+    g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
+    WhyCtfCommit *commit = why_ctf_commit_new(memory, builder, input);
+    if (!decoder || !commit || !why_builder_get_strings(builder))
         return false;
-    g_autoptr(WhyCtfCommit) commit = why_ctf_commit_new(builder, input);
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     g_autoptr(WhyCtfScratch) scratch = why_ctf_scratch_new(NULL);
     Decoding decoding = {builder, options, commit, decoder, traces, scratch, .waiting = waiting};

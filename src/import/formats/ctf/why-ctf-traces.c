@@ -42,9 +42,8 @@ typedef struct {
     GCancellable *cancellable;
 } FolderSearch;
 
-static bool is_ctf_file(GFile *folder, GFileInfo *info, GCancellable *cancellable)
+static bool is_ctf_file(GFile *file, GCancellable *cancellable)
 {
-    g_autoptr(GFile) file = g_file_get_child(folder, g_file_info_get_name(info));
     g_autoptr(GFileInputStream) stream = g_file_read(file, cancellable, NULL);
     uint8_t head[WHY_CTF_HEAD_SIZE];
     size_t len = 0;
@@ -53,18 +52,38 @@ static bool is_ctf_file(GFile *folder, GFileInfo *info, GCancellable *cancellabl
     return why_ctf_classify(head, len) != WHY_CTF_FILE_OTHER;
 }
 
-/* Other programs have files named "metadata" too, so some file must also begin like CTF. A stream
- * will do, so that damaged metadata is reported and not overlooked. */
-static bool add_if_trace(FolderSearch *search, GFile *folder, const GPtrArray *files)
+static bool search_folder(FolderSearch *search, GFile *folder, GError **error)
 {
+    g_autoptr(GFileEnumerator) children = g_file_enumerate_children(
+        folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, search->cancellable, error);
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_object_unref);
+    g_autoptr(GPtrArray) below = g_ptr_array_new_with_free_func(g_object_unref);
     bool has_metadata = false;
     uint64_t bytes = 0;
-    for (unsigned i = 0; i < files->len; i++) {
-        has_metadata |= g_str_equal(g_file_info_get_name(files->pdata[i]), WHY_CTF_METADATA_NAME);
-        bytes += g_file_info_get_size(files->pdata[i]);
+    for (;;) {
+        GFileInfo *info;
+        GFile *child;
+        if (!children ||
+            !g_file_enumerator_iterate(children, &info, &child, search->cancellable, error))
+            return false;
+        if (!info)
+            break;
+        const char *id = g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE);
+        if (g_file_info_get_name(info)[0] == '.')
+            continue;
+        if (g_file_info_get_file_type(info) == G_FILE_TYPE_REGULAR) {
+            g_ptr_array_add(files, g_object_ref(child));
+            has_metadata |= g_str_equal(g_file_info_get_name(info), WHY_CTF_METADATA_NAME);
+            bytes += g_file_info_get_size(info);
+        } else if (g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY &&
+                   (!id || g_hash_table_add(search->seen, g_strdup(id)))) {
+            g_ptr_array_add(below, g_object_ref(child));
+        }
     }
+    /* Other programs have files named "metadata" too, so some file must also begin like CTF. A
+     * stream will do, so that damaged metadata is reported and not overlooked. */
     for (unsigned i = 0; has_metadata && i < files->len; i++) {
-        if (is_ctf_file(folder, files->pdata[i], search->cancellable)) {
+        if (is_ctf_file(files->pdata[i], search->cancellable)) {
             g_autofree char *name = folder == search->top
                                         ? g_file_get_basename(folder)
                                         : g_file_get_relative_path(search->top, folder);
@@ -72,33 +91,7 @@ static bool add_if_trace(FolderSearch *search, GFile *folder, const GPtrArray *f
             return true;
         }
     }
-    return false;
-}
-
-static bool search_folder(FolderSearch *search, GFile *folder, GError **error)
-{
-    g_autoptr(GFileEnumerator) children = g_file_enumerate_children(
-        folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, search->cancellable, error);
-    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_object_unref);
-    g_autoptr(GPtrArray) below = g_ptr_array_new_with_free_func(g_object_unref);
-    for (;;) {
-        GFileInfo *info;
-        if (!children ||
-            !g_file_enumerator_iterate(children, &info, NULL, search->cancellable, error))
-            return false;
-        if (!info)
-            break;
-        const char *id = g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE);
-        if (g_file_info_get_name(info)[0] == '.')
-            continue;
-        if (g_file_info_get_file_type(info) == G_FILE_TYPE_REGULAR)
-            g_ptr_array_add(files, g_object_ref(info));
-        else if (g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY &&
-                 (!id || g_hash_table_add(search->seen, g_strdup(id))))
-            g_ptr_array_add(below, g_file_enumerator_get_child(children, info));
-    }
-    if (!add_if_trace(search, folder, files))
-        g_ptr_array_extend_and_steal(search->folders, g_steal_pointer(&below));
+    g_ptr_array_extend_and_steal(search->folders, g_steal_pointer(&below));
     return true;
 }
 

@@ -114,8 +114,7 @@ static char *dup_cause(const bt_component_class_source *class, char *const *fold
     char line[1024] = "";
     if (log >= 0 && real_stderr >= 0 && dup2(log, STDERR_FILENO) >= 0) {
         WhyCtfReader *reader = why_ctf_reader_new(class, folders, BT_LOGGING_LEVEL_ERROR);
-        if (reader)
-            why_ctf_reader_free(reader);
+        g_clear_pointer(&reader, why_ctf_reader_free);
         dup2(real_stderr, STDERR_FILENO);
         line[MAX(pread(log, line, sizeof line - 1, 0), 0)] = '\0';
     }

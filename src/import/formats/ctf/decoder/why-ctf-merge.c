@@ -116,8 +116,8 @@ static bool has_gap(const Stream *stream)
 
 static void begin_packet(Stream *stream, const bt_packet *packet)
 {
-    why_ctf_read_member(bt_packet_borrow_context_field_const(packet), "cpu_id",
-                        (uint32_t *)&stream->gap.cpu);
+    const bt_field *context = bt_packet_borrow_context_field_const(packet);
+    why_ctf_read_member(context, "cpu_id", (uint32_t *)&stream->gap.cpu);
 }
 
 static void extend_gap(Stream *stream, const bt_clock_snapshot *end)
@@ -278,7 +278,7 @@ void why_ctf_merge(const WhyCtfOpened *opened)
     for (unsigned i = 0; i < opened->readers->len; i++) {
         Stream stream = {opened->readers->pdata[i], .time = WHY_TIME_NONE,
                          .gap.cpu = WHY_SCHED_NOBODY, .gap_end = WHY_TIME_NONE};
-        for (; stream.port < why_ctf_reader_count_streams(stream.reader); stream.port++)
+        for (; stream.port < stream.reader->count; stream.port++)
             g_array_append_val(streams, stream);
     }
     g_autoptr(GHashTable) plans = g_hash_table_new_full(NULL, NULL, NULL, g_free);

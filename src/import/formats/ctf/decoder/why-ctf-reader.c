@@ -1,21 +1,5 @@
 #include "why-ctf-reader.h"
 
-typedef struct {
-    bt_message_iterator *iterator;
-    bt_message_array_const batch;
-    uint64_t len;
-    uint64_t used;
-    char *cause;
-} Port;
-
-struct WhyCtfReader {
-    bt_graph *graph;
-    Port *ports;
-    size_t count;
-    /* The port that the graph's next run fetches messages for. */
-    Port *wanted;
-};
-
 uint64_t why_ctf_get_protocol_version(void)
 {
     return MIN(bt_get_maximal_mip_version(), 1);
@@ -51,7 +35,7 @@ static bt_component_class_sink_consume_method_status fetch(bt_self_component_sin
 {
     const WhyCtfReader *reader =
         bt_self_component_get_data(bt_self_component_sink_as_self_component(sink));
-    Port *port = reader->wanted;
+    WhyCtfPort *port = reader->wanted;
     if (!port->iterator)
         bt_message_iterator_create_from_sink_component(
             sink, bt_self_component_sink_borrow_input_port_by_index(sink, port - reader->ports),
@@ -67,11 +51,10 @@ static bt_component_class_sink_consume_method_status fetch(bt_self_component_sin
     return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_OK;
 }
 
-/* The source has a port for each stream. */
 static bool add_sink(WhyCtfReader *reader, const bt_component_source *source)
 {
     reader->count = bt_component_source_get_output_port_count(source);
-    reader->ports = g_new0(Port, reader->count);
+    reader->ports = g_new0(WhyCtfPort, reader->count);
     bt_component_class_sink *class = bt_component_class_sink_create("whylate", fetch);
     bt_component_class_sink_set_initialize_method(class, add_ports);
     const bt_component_sink *sink;
@@ -109,7 +92,7 @@ WhyCtfReader *why_ctf_reader_new(const bt_component_class_source *class, char *c
 void why_ctf_reader_free(WhyCtfReader *reader)
 {
     for (size_t i = 0; i < reader->count; i++) {
-        const Port *port = &reader->ports[i];
+        const WhyCtfPort *port = &reader->ports[i];
         for (uint64_t lent = MAX(port->used, 1) - 1; lent < port->len; lent++)
             bt_message_put_ref(port->batch[lent]);
         bt_message_iterator_put_ref(port->iterator);
@@ -119,14 +102,9 @@ void why_ctf_reader_free(WhyCtfReader *reader)
     g_free(reader);
 }
 
-size_t why_ctf_reader_count_streams(const WhyCtfReader *reader)
-{
-    return reader->count;
-}
-
 const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char **cause)
 {
-    Port *port = &reader->ports[stream];
+    WhyCtfPort *port = &reader->ports[stream];
     if (port->used > 0)
         bt_message_put_ref(port->batch[port->used - 1]);
     if (port->used == port->len) {

@@ -6,7 +6,22 @@
 #include <glib.h>
 #include <stdbool.h>
 
-typedef struct WhyCtfReader WhyCtfReader;
+/* One stream's way out of the library, with the messages last fetched from it. */
+typedef struct {
+    bt_message_iterator *iterator;
+    bt_message_array_const batch;
+    uint64_t len;
+    uint64_t used;
+    char *cause;
+} WhyCtfPort;
+
+typedef struct {
+    bt_graph *graph;
+    WhyCtfPort *ports;
+    size_t count;
+    /* The port that the graph's next run fetches messages for. */
+    WhyCtfPort *wanted;
+} WhyCtfReader;
 
 /* The version of the library's message protocol. CTF 2 needs 1, which came with Babeltrace 2.1. */
 uint64_t why_ctf_get_protocol_version(void);
@@ -16,8 +31,8 @@ uint64_t why_ctf_get_protocol_version(void);
 WhyCtfReader *why_ctf_reader_new(const bt_component_class_source *class, char *const *folders,
                                  bt_logging_level level);
 void why_ctf_reader_free(WhyCtfReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfReader, why_ctf_reader_free)
 
-size_t why_ctf_reader_count_streams(const WhyCtfReader *reader);
 /* A stream's next message, lent until the one after it. NULL at the stream's end, with `cause` set
  * if an error ended it. */
 const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char **cause);

@@ -224,11 +224,8 @@ static WhyCtfReader *try_files(const WhyCtfOpened *opened, WhyCtfGroup group, Fi
 /* Why the library refuses the files, or NULL if it takes them. */
 static char *dup_refusal(const WhyCtfOpened *opened, WhyCtfGroup group, FileRange range)
 {
-    WhyCtfReader *reader = try_files(opened, group, range);
-    if (!reader)
-        return why_ctf_take_cause();
-    why_ctf_reader_free(reader);
-    return NULL;
+    g_autoptr(WhyCtfReader) reader = try_files(opened, group, range);
+    return reader ? NULL : why_ctf_take_cause();
 }
 
 /* The library does not always say which file it refuses, so they are tried by halves. */
