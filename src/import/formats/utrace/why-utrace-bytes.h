@@ -35,11 +35,9 @@ static inline double why_float_from_bits(uint64_t bits, size_t size)
         uint32_t bits;
         float value;
     } narrow = {(uint32_t)bits};
-    const union {
-        uint64_t bits;
-        double value;
-    } wide = {bits};
-    return size == sizeof narrow ? narrow.value : wide.value;
+    double wide;
+    memcpy(&wide, &bits, sizeof wide);
+    return size == sizeof narrow ? narrow.value : wide;
 }
 
 static inline bool why_utrace_read_bytes(WhyUtraceBytes *bytes, uint64_t len, WhyUtraceBytes *taken)

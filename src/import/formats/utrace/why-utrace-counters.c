@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+typedef enum { COUNTERS, STATS, SORTS } CounterSort;
 typedef enum { STATS_RELATIVE, STATS_WITH_ABSOLUTE } StatsVersion;
 typedef enum { INCREMENT, DECREMENT, ADD_INTEGER, SET_INTEGER, ADD_FLOAT, SET_FLOAT } StatOperation;
 
@@ -23,8 +24,6 @@ typedef struct {
     uint32_t next_frame;
 } CounterInfo;
 
-typedef WHY_UTRACE_TABLE(CounterInfo) CounterTable;
-
 typedef struct {
     WhyTime time;
     double amount;
@@ -33,80 +32,64 @@ typedef struct {
 } Change;
 
 typedef struct {
-    CounterTable counters;
-    CounterTable stats;
+    WHY_UTRACE_TABLE(CounterInfo) of[SORTS];
     WHY_COLUMN(Change) changes;
-    WhyMap tracks_taken;
+    WhyMap track_uses;
 } Counters;
 
 static bool define_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     enum { HINT_MEMORY = 1 };
     Counters *counters = state;
+    const CounterSort sort = event->type->kind->variant;
     CounterInfo *info =
-        why_utrace_ensure(reader->memory, &counters->counters, why_utrace_number(event, "Id"));
-    if (info)
-        *info = (CounterInfo){.name = why_utrace_string(reader, event, "Name"),
-                              .unit = why_utrace_number(event, "DisplayHint") == HINT_MEMORY
-                                          ? WHY_UNIT_BYTES
-                                          : WHY_UNIT_PLAIN,
-                              .defined = true};
-    return info && info->name != WHY_NONE;
-}
-
-static bool define_stat(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    Counters *counters = state;
-    CounterInfo *info =
-        why_utrace_ensure(reader->memory, &counters->stats, why_utrace_number(event, "Id"));
-    if (info)
-        *info = (CounterInfo){
-            .name = why_utrace_string(reader, event, "Name"),
-            .unit = why_utrace_number(event, "IsMemory") ? WHY_UNIT_BYTES : WHY_UNIT_PLAIN,
-            .defined = true,
-            .cleared_each_frame = why_utrace_number(event, "ShouldClearEveryFrame") != 0};
-    return info && info->name != WHY_NONE;
+        why_utrace_ensure(reader->memory, &counters->of[sort], why_utrace_number(event, "Id"));
+    if (!info)
+        return false;
+    const bool is_memory = sort == STATS ? why_utrace_number(event, "IsMemory") != 0
+                                         : why_utrace_number(event, "DisplayHint") == HINT_MEMORY;
+    *info = (CounterInfo){.name = why_utrace_string(reader, event, "Name"),
+                          .unit = is_memory ? WHY_UNIT_BYTES : WHY_UNIT_PLAIN,
+                          .defined = true,
+                          .cleared_each_frame = why_utrace_number(event, "ShouldClearEveryFrame")};
+    return info->name != WHY_NONE;
 }
 
 /* Tracks go by their names, so the id is added to one that is missing or taken. */
-static bool add_track(WhyUtrace *reader, Counters *counters, WhyGroupId group, CounterInfo *info,
-                      uint64_t id)
+static WhyTrackId add_track(WhyUtrace *reader, Counters *counters, WhyGroupId group, WhyStr name,
+                            uint64_t id)
 {
-    WhyStr name = info->name;
     for (bool taken = name == WHY_STR_EMPTY;; taken = true) {
         if (taken)
             name = why_strings_add_printf(reader->strings, "%s%s#%" PRIu64,
                                           why_strings_get(reader->strings, name),
                                           name == WHY_STR_EMPTY ? "" : " ", id);
-        const size_t count = counters->tracks_taken.len;
-        info->track = why_builder_counter(reader->builder, group, name);
-        if (info->track == WHY_NONE ||
-            why_map_number(reader->memory, &counters->tracks_taken, info->track) == WHY_NONE)
-            return false;
-        if (counters->tracks_taken.len > count)
-            break;
+        const WhyTrackId track = why_builder_counter(reader->builder, group, name);
+        const uint32_t uses = why_map_count(reader->memory, &counters->track_uses, track);
+        if (track == WHY_NONE || uses <= 1)
+            return uses == 1 ? track : WHY_NONE;
     }
-    why_builder_set_counter_unit(reader->builder, info->track, info->unit);
-    info->has_track = true;
-    return true;
 }
 
 /* Finds a counter, and gives it a track if it has none. NULL when memory is refused. */
-static CounterInfo *use_counter(WhyUtrace *reader, Counters *counters, CounterTable *table,
+static CounterInfo *use_counter(WhyUtrace *reader, Counters *counters, CounterSort sort,
                                 uint64_t id, const WhyUtraceEvent *event)
 {
-    CounterInfo *info = why_utrace_ensure(reader->memory, table, id);
+    CounterInfo *info = why_utrace_ensure(reader->memory, &counters->of[sort], id);
     if (info && !info->defined)
         why_utrace_report(reader, event, WHY_PROBLEM_UNDEFINED_ID);
     if (!info || info->has_track)
         return info;
-    const WhyGroupId group = why_builder_own_part(
-        reader->builder, reader->process, table == &counters->stats ? N_("Stats") : N_("Counters"));
-    if (group == WHY_NONE)
+    const WhyGroupId group = why_builder_own_part(reader->builder, reader->process,
+                                                  sort == STATS ? N_("Stats") : N_("Counters"));
+    info->track = add_track(reader, counters, group, info->name, id);
+    if (info->track == WHY_NONE)
         return NULL;
     /* There can be a thousand, so they come after the threads and GPUs. */
     why_builder_set_group_order(reader->builder, group, INT64_MAX);
-    return add_track(reader, counters, group, info, id) ? info : NULL;
+    why_builder_set_counter_unit(reader->builder, info->track, info->unit);
+    info->has_track = true;
+    return info;
 }
 
 static bool set_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
@@ -118,8 +101,8 @@ static bool set_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
         return why_utrace_report(reader, event, WHY_PROBLEM_BAD_COUNTER_VALUE);
     if (!why_utrace_time_point(reader, event, why_utrace_number(event, "Cycle"), &when))
         return true;
-    const CounterInfo *info = use_counter(reader, counters, &counters->counters,
-                                          why_utrace_number(event, "CounterId"), event);
+    const CounterInfo *info =
+        use_counter(reader, counters, COUNTERS, why_utrace_number(event, "CounterId"), event);
     return info && why_builder_add_counter_sample(reader->builder, info->track, when.time, value);
 }
 
@@ -127,26 +110,16 @@ static bool set_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
 static bool read_amount(WhyUtraceBytes *data, StatOperation operation, double *amount)
 {
     uint64_t bits;
-    switch (operation) {
-    case INCREMENT:
-    case DECREMENT:
+    if (operation <= DECREMENT)
         *amount = operation == INCREMENT ? 1 : -1;
-        return true;
-    case ADD_INTEGER:
-    case SET_INTEGER:
-        if (!why_utrace_read_varint(data, &bits))
-            return false;
+    else if (operation <= SET_INTEGER && why_utrace_read_varint(data, &bits))
         *amount = (double)(int64_t)(bits >> 1 ^ -(bits & 1));
-        return true;
-    case ADD_FLOAT:
-    case SET_FLOAT:
-        if (!why_utrace_read_le(data, sizeof bits, &bits))
-            return false;
+    else if ((operation == ADD_FLOAT || operation == SET_FLOAT) &&
+             why_utrace_read_le(data, sizeof bits, &bits))
         *amount = why_float_from_bits(bits, sizeof bits);
-        return true;
-    default:
+    else
         return false;
-    }
+    return true;
 }
 
 static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
@@ -171,13 +144,13 @@ static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
             /* A recording that began late lacks the cycle that these deltas count from. */
             why_utrace_report(reader, event, WHY_PROBLEM_BAD_TIME);
         } else if (why_utrace_time_point(reader, event, *cycle, &when)) {
-            const CounterInfo *stat =
-                use_counter(reader, counters, &counters->stats, head >> 3, event);
-            const bool sets = (head & 7) == SET_INTEGER || (head & 7) == SET_FLOAT;
-            if (!stat ||
-                !why_column_push(
-                    reader->memory, &counters->changes,
-                    (Change){when.time, amount, (uint32_t)(stat - counters->stats.rows.at), sets}))
+            const CounterInfo *stat = use_counter(reader, counters, STATS, head >> 3, event);
+            if (!stat)
+                return false;
+            const Change change = {when.time, amount,
+                                   (uint32_t)(stat - counters->of[STATS].rows.at),
+                                   (head & 7) == SET_INTEGER || (head & 7) == SET_FLOAT};
+            if (!why_column_push(reader->memory, &counters->changes, change))
                 return false;
         }
     }
@@ -205,7 +178,7 @@ static bool accumulate_stats(WhyUtrace *reader, void *state)
               why_sort_times(reader->memory, frames->at, frames->len);
     for (size_t i = 0; ok && i < counters->changes.len; i++) {
         const Change *change = &counters->changes.at[i];
-        CounterInfo *stat = &counters->stats.rows.at[change->stat];
+        CounterInfo *stat = &counters->of[STATS].rows.at[change->stat];
         while (begun < frames->len && frames->at[begun] <= change->time)
             begun++;
         ok = clear_stat(reader, stat, begun);
@@ -215,17 +188,17 @@ static bool accumulate_stats(WhyUtrace *reader, void *state)
         ok = ok && why_builder_add_counter_sample(reader->builder, stat->track, change->time,
                                                   stat->value);
     }
-    for (size_t i = 0; ok && i < counters->stats.rows.len; i++)
-        ok = clear_stat(reader, &counters->stats.rows.at[i], (uint32_t)frames->len);
+    for (size_t i = 0; ok && i < counters->of[STATS].rows.len; i++)
+        ok = clear_stat(reader, &counters->of[STATS].rows.at[i], (uint32_t)frames->len);
     why_column_clear(reader->memory, &counters->changes);
     return ok;
 }
 
 static const WhyUtraceKind kinds[] = {
-    {"Counters", "Spec", define_counter, {"Id"}, WHY_STAGE_DEFINITIONS, 0},
+    {"Counters", "Spec", define_counter, {"Id"}, WHY_STAGE_DEFINITIONS, COUNTERS},
     {"Counters", "SetValueInt", set_counter, {"Cycle", "CounterId"}, WHY_STAGE_TIMELINE, 0},
     {"Counters", "SetValueFloat", set_counter, {"Cycle", "CounterId"}, WHY_STAGE_TIMELINE, 0},
-    {"Stats", "Spec", define_stat, {"Id"}, WHY_STAGE_DEFINITIONS, 0},
+    {"Stats", "Spec", define_counter, {"Id"}, WHY_STAGE_DEFINITIONS, STATS},
     {"Stats", "EventBatch", read_stats, {"Data"}, WHY_STAGE_TIMELINE, STATS_RELATIVE},
     {"Stats", "EventBatch2", read_stats, {"Data"}, WHY_STAGE_TIMELINE, STATS_WITH_ABSOLUTE},
 };

@@ -1,16 +1,13 @@
 /* Turns fields into what the builder takes: times, strings, labels and arguments. */
 #include "why-utrace-private.h"
 
-#include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
 bool why_utrace_report(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem problem)
 {
     WhyUtraceTally *tally = &reader->threads[event->stream].problems[problem];
-    if (tally->count++ == 0) {
-        tally->packet = event->packet;
-        tally->type = event->type;
-    }
+    if (tally->count++ == 0)
+        *tally = (WhyUtraceTally){1, event->packet, event->type};
     return true;
 }
 
@@ -24,7 +21,7 @@ bool why_utrace_cover(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTime ti
     return true;
 }
 
-WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value)
+static WhyStr intern_value(WhyUtrace *reader, const WhyUtraceValue *value)
 {
     why_utrace_append_value(g_string_truncate(reader->text, 0), value);
     return why_strings_add(reader->strings, reader->text->str, reader->text->len);
@@ -35,10 +32,9 @@ WhyStr why_utrace_string(WhyUtrace *reader, const WhyUtraceEvent *event, const c
 {
     const WhyUtraceField *found = why_utrace_field(event->type, field);
     const WhyUtraceBytes bytes = why_utrace_field_bytes(event, found);
-    return found && bytes.len > 0
-               ? why_utrace_intern_value(
-                     reader, &(WhyUtraceValue){WHY_VALUE_TEXT, found->size, .bytes = bytes})
-               : WHY_STR_EMPTY;
+    if (!found || bytes.len == 0)
+        return WHY_STR_EMPTY;
+    return intern_value(reader, &(WhyUtraceValue){WHY_VALUE_TEXT, found->size, .bytes = bytes});
 }
 
 WhyStr why_utrace_origin(WhyUtrace *reader, const WhyUtraceEvent *event, const char *file_field)
@@ -72,12 +68,17 @@ WhyArgsRef why_utrace_origin_args(WhyUtrace *reader, WhyStr origin)
                : WHY_NONE;
 }
 
-WhyLabelId why_utrace_nameless_label(WhyUtrace *reader)
+WhyLabelId why_utrace_own_label(WhyUtrace *reader, const char *english)
 {
     WhyBuilder *builder = reader->builder;
-    const WhyStr name =
-        why_builder_intern(builder, why_builder_translate(builder, N_("(no name)")));
+    const WhyStr name = why_builder_intern(builder, why_builder_translate(builder, english));
     return why_builder_label(builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY);
+}
+
+static WhyLabelId make_label(WhyUtrace *reader, WhyStr name, WhyStr detail)
+{
+    return name == WHY_STR_EMPTY ? reader->nameless
+                                 : why_builder_label(reader->builder, name, WHY_STR_EMPTY, detail);
 }
 
 static bool define_keys(WhyUtrace *reader, WhyUtraceTemplates *templates,
@@ -91,17 +92,19 @@ static bool define_keys(WhyUtrace *reader, WhyUtraceTemplates *templates,
     template->first_key = (uint32_t)templates->keys.len;
     template->key_count = (uint32_t)reader->values.len;
     for (size_t i = 0; i < reader->values.len; i++) {
-        const WhyStr key = why_utrace_intern_value(reader, &reader->values.at[i]);
+        const WhyStr key = intern_value(reader, &reader->values.at[i]);
         if (key == WHY_NONE || !why_column_push(reader->memory, &templates->keys, key))
             return false;
     }
     return true;
 }
 
-bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates, uint64_t id,
-                                const WhyUtraceEvent *event, const char *name_field)
+bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates,
+                                const WhyUtraceEvent *event, const char *id_field,
+                                const char *name_field)
 {
-    WhyUtraceTemplate *template = why_utrace_ensure(reader->memory, &templates->table, id);
+    WhyUtraceTemplate *template =
+        why_utrace_ensure(reader->memory, &templates->table, why_utrace_number(event, id_field));
     const WhyStr name = why_utrace_string(reader, event, name_field);
     const WhyStr format = why_utrace_string(reader, event, "NameFormat");
     const WhyArgsRef args =
@@ -113,16 +116,13 @@ bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates
     if (format != WHY_STR_EMPTY)
         template->format = format;
     if (args != WHY_ARGS_NONE)
-        template->args = args;
+        template->bare.args = args;
     if (template->name == WHY_STR_EMPTY) {
         const char *text = why_strings_get(reader->strings, template->format);
         template->name = why_strings_add(reader->strings, text, strcspn(text, "% (="));
     }
-    template->label =
-        template->name == WHY_STR_EMPTY
-            ? why_utrace_nameless_label(reader)
-            : why_builder_label(reader->builder, template->name, WHY_STR_EMPTY, WHY_STR_EMPTY);
-    return template->label != WHY_NONE && define_keys(reader, templates, template, event);
+    template->bare.label = make_label(reader, template->name, WHY_STR_EMPTY);
+    return template->bare.label != WHY_NONE && define_keys(reader, templates, template, event);
 }
 
 /* The name stays that of the template, so that statistics count its instances together. */
@@ -137,7 +137,7 @@ static bool name_draft(WhyUtrace *reader, const WhyUtraceTemplate *template,
     draft->name = *name ? template->name : detail;
     draft->detail = *name ? detail : WHY_STR_EMPTY;
     if (detail != WHY_STR_EMPTY)
-        draft->label = WHY_NONE;
+        draft->instance.label = WHY_NONE;
     return detail != WHY_NONE;
 }
 
@@ -145,11 +145,11 @@ bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, ui
                       const WhyUtraceEvent *event, WhyBytes *lists, WhyUtraceDraft *draft)
 {
     const WhyUtraceTemplate *template = why_utrace_find(&templates->table, id);
-    *draft = (WhyUtraceDraft){.label = template ? template->label : WHY_NONE,
-                              .args = template ? template->args : WHY_ARGS_NONE};
+    *draft = (WhyUtraceDraft){.instance.label = reader->nameless};
     /* 0 is how the engine says that there is no name. */
     if (!template)
         return id == 0 || why_utrace_report(reader, event, WHY_PROBLEM_UNDEFINED_ID);
+    draft->instance = template->bare;
     WhyUtraceValues values;
     if (!why_utrace_unpack_cbor(why_utrace_bytes(event, "Metadata"), &values))
         return why_utrace_report(reader, event, WHY_PROBLEM_BAD_VALUES);
@@ -157,7 +157,7 @@ bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, ui
         return true;
 
     draft->has_values = true;
-    draft->args = (WhyArgsRef)(lists->len / WHY_ARGS_ALIGNMENT);
+    draft->instance.args = (WhyArgsRef)(lists->len / WHY_ARGS_ALIGNMENT);
     bool ok = lists->len / WHY_ARGS_ALIGNMENT < WHY_NONE;
     for (size_t i = 0; ok && i < values.len; i++) {
         const WhyStr key = i < template->key_count
@@ -172,26 +172,12 @@ bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, ui
            (template->format == WHY_STR_EMPTY || name_draft(reader, template, &values, draft));
 }
 
-bool why_utrace_resolve_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
-                              WhyUtraceInstance *instance)
+bool why_utrace_resolve_draft(WhyUtrace *reader, WhyUtraceDraft *draft, WhyArgsRef lists)
 {
-    const uint64_t args = (uint64_t)draft->args + (draft->has_values ? lists : 0);
-    *instance = (WhyUtraceInstance){draft->label, (WhyArgsRef)args};
-    if (draft->label == WHY_NONE)
-        instance->label =
-            draft->name == WHY_STR_EMPTY
-                ? why_utrace_nameless_label(reader)
-                : why_builder_label(reader->builder, draft->name, WHY_STR_EMPTY, draft->detail);
+    WhyUtraceInstance *instance = &draft->instance;
+    const uint64_t args = (uint64_t)instance->args + (draft->has_values ? lists : 0);
+    instance->args = (WhyArgsRef)args;
+    if (instance->label == WHY_NONE)
+        instance->label = make_label(reader, draft->name, draft->detail);
     return instance->label != WHY_NONE && args < WHY_NONE;
-}
-
-bool why_utrace_instantiate(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
-                            const WhyUtraceEvent *event, WhyUtraceInstance *instance)
-{
-    WhyUtraceDraft draft;
-    if (!why_utrace_draft(reader, templates, id, event, &reader->args, &draft))
-        return false;
-    const WhyArgsRef lists = why_builder_args(reader->builder, reader->args.at, reader->args.len);
-    reader->args.len = 0;
-    return why_utrace_resolve_draft(reader, &draft, lists, instance);
 }

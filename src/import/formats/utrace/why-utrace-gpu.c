@@ -12,6 +12,8 @@
 #define GPU_SHIFT 8
 #define INDEX_SHIFT 16
 
+enum { NEW_PASS, OLD_PASS };
+
 typedef struct {
     WhyDrawCounts draws;
     /* An untimed pass has no slice, and its end must not close the pass around it. */
@@ -34,6 +36,9 @@ typedef struct {
         WhyTrackId other;
         uint64_t value;
     } wait;
+    /* Before Unreal 5.6: how many passes are open, and when the outermost began. */
+    uint64_t old_depth;
+    WhyTime old_root_start;
 } Queue;
 
 typedef struct {
@@ -42,18 +47,13 @@ typedef struct {
     WHY_UTRACE_TABLE(Queue) queues;
 } Gpu;
 
-static bool define_breadcrumb(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+static bool define_pass(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     Gpu *gpu = state;
-    return why_utrace_define_template(reader, &gpu->breadcrumbs, why_utrace_number(event, "SpecId"),
-                                      event, "StaticName");
-}
-
-static bool define_old_pass(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    Gpu *gpu = state;
-    return why_utrace_define_template(reader, &gpu->old_passes,
-                                      why_utrace_number(event, "EventType"), event, "Name");
+    return event->type->kind->variant == OLD_PASS
+               ? why_utrace_define_template(reader, &gpu->old_passes, event, "EventType", "Name")
+               : why_utrace_define_template(reader, &gpu->breadcrumbs, event, "SpecId",
+                                            "StaticName");
 }
 
 /* The pointer lasts until the next call. NULL when memory is refused. */
@@ -100,11 +100,14 @@ static Queue *queue_of(WhyUtrace *reader, Gpu *gpu, const WhyUtraceEvent *event)
     return queue && flush_wait(reader, queue) ? queue : NULL;
 }
 
-/* Moves the queue's clock on to a covered time. Unless `floor` is NULL, the time is raised to at
- * least `*floor`, and becomes the new floor. */
+/* Moves the queue's clock on to a time, and returns it. Unless `floor` is NULL, the time is raised
+ * to at least `*floor`, and becomes the new floor. WHY_TIME_NONE, and reported, if it is unusable.
+ */
 static WhyTime advance(WhyUtrace *reader, const WhyUtraceEvent *event, Queue *queue, WhyTime time,
                        WhyTime *floor)
 {
+    if (!why_utrace_cover(reader, event, time))
+        return WHY_TIME_NONE;
     if (floor && time < *floor)
         why_utrace_report(reader, event, WHY_PROBLEM_BACKWARD_TIME);
     if (floor)
@@ -115,16 +118,14 @@ static WhyTime advance(WhyUtrace *reader, const WhyUtraceEvent *event, Queue *qu
     return time;
 }
 
-/* WHY_TIME_NONE, and reported, if the field has no time that can be used. */
+/* As advance(), to the cycle in a field. */
 static WhyTime read_time(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field,
                          Queue *queue, WhyTime *floor)
 {
     const uint64_t cycle = why_utrace_number(event, field);
-    WhyTimePoint when;
-    if (cycle == 0)
-        why_utrace_report(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
-    else if (why_utrace_time_point(reader, event, cycle, &when))
-        return advance(reader, event, queue, when.time, floor);
+    if (cycle != 0)
+        return advance(reader, event, queue, why_utrace_clock_time(&reader->clock, cycle), floor);
+    why_utrace_report(reader, event, WHY_PROBLEM_UNTIMED_GPU_EVENT);
     return WHY_TIME_NONE;
 }
 
@@ -172,11 +173,6 @@ static bool end_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
 
 /* Passes */
 
-static bool has_draws(const WhyDrawCounts *draws)
-{
-    return memcmp(draws, &(WhyDrawCounts){0}, sizeof *draws) != 0;
-}
-
 /* Adds draws to the innermost open pass, or else to the queue. */
 static bool count_draws(WhyUtrace *reader, Queue *queue, const WhyDrawCounts *draws)
 {
@@ -184,7 +180,8 @@ static bool count_draws(WhyUtrace *reader, Queue *queue, const WhyDrawCounts *dr
         why_draw_counts_add(&queue->passes.at[queue->passes.len - 1].draws, draws);
         return true;
     }
-    return !has_draws(draws) || queue->draw_time == WHY_TIME_NONE ||
+    return memcmp(draws, &(WhyDrawCounts){0}, sizeof *draws) == 0 ||
+           queue->draw_time == WHY_TIME_NONE ||
            why_builder_add_draws(reader->builder, queue->track, queue->draw_time, draws);
 }
 
@@ -201,11 +198,15 @@ static bool add_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
 static bool begin_pass(WhyUtrace *reader, const Queue *queue, const WhyUtraceTemplates *templates,
                        uint64_t id, const WhyUtraceEvent *event, WhyTime time)
 {
-    WhyUtraceInstance pass;
-    return why_utrace_instantiate(reader, templates, id, event, &pass) &&
-           why_builder_begin_slice(reader->builder,
-                                   &(WhyEvent){queue->track, time, pass.label, pass.args},
-                                   WHY_TIME_NONE);
+    WhyUtraceDraft draft;
+    if (!why_utrace_draft(reader, templates, id, event, &reader->args, &draft))
+        return false;
+    const WhyArgsRef lists = why_builder_args(reader->builder, reader->args.at, reader->args.len);
+    reader->args.len = 0;
+    if (!why_utrace_resolve_draft(reader, &draft, lists))
+        return false;
+    const WhyEvent begin = {queue->track, time, draft.instance.label, draft.instance.args};
+    return why_builder_begin_slice(reader->builder, &begin, WHY_TIME_NONE);
 }
 
 static bool end_pass(WhyUtrace *reader, const Queue *queue, WhyTime time,
@@ -218,8 +219,7 @@ static bool end_pass(WhyUtrace *reader, const Queue *queue, WhyTime time,
                 why_builder_intern(reader->builder, why_draw_figure_get_id(figure)),
                 WHY_ARG_INTEGER, draws->of[figure]))
             return false;
-    const WhyEvent end = {queue->track, time, why_utrace_nameless_label(reader),
-                          why_utrace_store_args(reader)};
+    const WhyEvent end = {queue->track, time, reader->nameless, why_utrace_store_args(reader)};
     return why_builder_end_slice(reader->builder, &end, WHY_TIME_NONE);
 }
 
@@ -292,79 +292,60 @@ static bool block_queue(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
 
 /* Before Unreal 5.6 */
 
-typedef struct {
-    WhyUtrace *reader;
-    const WhyUtraceEvent *event;
-    Queue *queue;
-    uint64_t depth;
-    WhyTime root_start;
-} OldFrame;
-
 /* These captures do not say when the GPU is busy, so the outermost passes count as its work. */
-static bool end_old_pass(OldFrame *frame)
+static bool end_old_pass(WhyUtrace *reader, Queue *queue)
 {
-    const Queue *queue = frame->queue;
-    const WhyTime time = queue->latest_of_passes;
-    if (!end_pass(frame->reader, queue, time, &(WhyDrawCounts){0}))
+    const WhyRange work = {queue->old_root_start, queue->latest_of_passes};
+    if (!end_pass(reader, queue, work.end, &(WhyDrawCounts){0}))
         return false;
-    return frame->depth == 0 || --frame->depth > 0 ||
-           why_builder_add_gpu_work(frame->reader->builder, queue->track,
-                                    (WhyRange){frame->root_start, time},
+    return queue->old_depth == 0 || --queue->old_depth > 0 ||
+           why_builder_add_gpu_work(reader->builder, queue->track, work,
                                     (WhySubmit){WHY_TIME_NONE, WHY_NONE});
 }
 
-/* WHY_TIME_NONE, and reported, if the time cannot be used. */
-static WhyTime read_old_time(const OldFrame *frame, uint64_t microseconds)
+/* Each record is a varint of microseconds since the last, over a bit that is set if a pass begins.
+ * The id of such a pass follows. */
+static bool read_old_passes(WhyUtrace *reader, Gpu *gpu, Queue *queue, const WhyUtraceEvent *event,
+                            bool *has_record)
 {
-    Queue *queue = frame->queue;
-    WhyTime time = why_utrace_clock_time_of_microseconds(&frame->reader->clock, microseconds);
-    if (time < 0 || (queue->latest != WHY_TIME_NONE && time - queue->latest > MAX_TIME_JUMP))
-        time = WHY_TIME_NONE;
-    return why_utrace_cover(frame->reader, frame->event, time)
-               ? advance(frame->reader, frame->event, queue, time, &queue->latest_of_passes)
-               : WHY_TIME_NONE;
+    /* The bias is a wrapped difference. */
+    uint64_t microseconds =
+        why_utrace_number(event, "TimestampBase") + why_utrace_number(event, "CalibrationBias");
+    for (WhyUtraceBytes data = why_utrace_bytes(event, "Data"); data.len > 0; *has_record = true) {
+        uint64_t head;
+        uint64_t pass = 0;
+        if (!why_utrace_read_varint(&data, &head) ||
+            (head & 1 && !why_utrace_read_le(&data, sizeof(uint32_t), &pass)))
+            return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
+        microseconds += head >> 1;
+        WhyTime time = why_utrace_clock_time_of_microseconds(&reader->clock, microseconds);
+        if (time < 0 || (queue->latest != WHY_TIME_NONE && time - queue->latest > MAX_TIME_JUMP))
+            return why_utrace_report(reader, event, WHY_PROBLEM_BAD_TIME);
+        time = advance(reader, event, queue, time, &queue->latest_of_passes);
+        if (time == WHY_TIME_NONE)
+            return true;
+        if (head & 1 && queue->old_depth++ == 0)
+            queue->old_root_start = time;
+        if (head & 1 ? !begin_pass(reader, queue, &gpu->old_passes, pass, event, time)
+                     : !end_old_pass(reader, queue))
+            return false;
+    }
+    return queue->old_depth == 0 || why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
 }
 
 static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    Gpu *gpu = state;
-    const uint32_t gpu_number = event->type->kind->variant;
-    OldFrame frame = {reader, event, find_queue(reader, gpu, gpu_number << GPU_SHIFT), 0, 0};
-    /* The bias is a wrapped difference. */
-    uint64_t microseconds =
-        why_utrace_number(event, "TimestampBase") + why_utrace_number(event, "CalibrationBias");
-    bool ok = frame.queue != NULL;
-    bool whole = true;
-    bool timed = true;
-    uint64_t records = 0;
-    for (WhyUtraceBytes data = why_utrace_bytes(event, "Data"); ok && data.len > 0; records++) {
-        uint64_t head;
-        uint64_t pass = 0;
-        whole = why_utrace_read_varint(&data, &head) &&
-                (!(head & 1) || why_utrace_read_le(&data, sizeof(uint32_t), &pass));
-        if (!whole)
-            break;
-        const WhyTime time = read_old_time(&frame, microseconds += head >> 1);
-        timed = time != WHY_TIME_NONE;
-        if (!timed)
-            break;
-        if (head & 1 && frame.depth++ == 0)
-            frame.root_start = time;
-        ok = head & 1 ? begin_pass(reader, frame.queue, &gpu->old_passes, pass, event, time)
-                      : end_old_pass(&frame);
-    }
-    if (!whole || (timed && frame.depth > 0))
-        why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
-    while (ok && frame.depth > 0)
-        ok = end_old_pass(&frame);
-    if (!ok || records == 0)
+    Queue *queue = find_queue(reader, state, (uint32_t)event->type->kind->variant << GPU_SHIFT);
+    bool has_record = false;
+    bool ok = queue && read_old_passes(reader, state, queue, event, &has_record);
+    while (ok && queue->old_depth > 0)
+        ok = end_old_pass(reader, queue);
+    if (!ok || !has_record)
         return ok;
-    const int64_t number = why_utrace_field(event->type, "RenderingFrameNumber")
-                               ? (int64_t)(uint32_t)why_utrace_number(event, "RenderingFrameNumber")
-                               : -1;
-    return why_builder_end_gpu_frame(
-        reader->builder, frame.queue->track,
-        (WhyFrameBoundary){frame.queue->latest, number, WHY_TIME_NONE});
+    const WhyUtraceField *field = why_utrace_field(event->type, "RenderingFrameNumber");
+    const int64_t number = field ? (int64_t)(uint32_t)why_utrace_field_bits(event, field) : -1;
+    return why_builder_end_gpu_frame(reader->builder, queue->track,
+                                     (WhyFrameBoundary){queue->latest, number, WHY_TIME_NONE});
 }
 
 /* Passes that never end get no arguments from an end, so their draws go to the queue. */
@@ -390,7 +371,12 @@ static const WhyUtraceKind kinds[] = {
     {"GpuProfiler", "Init", NULL, {NULL}, WHY_STAGE_SERIAL, 0},
     /* A queue's id says all that this does. */
     {"GpuProfiler", "QueueSpec", NULL, {NULL}, WHY_STAGE_SERIAL, 0},
-    {"GpuProfiler", "EventBreadcrumbSpec", define_breadcrumb, {"SpecId"}, WHY_STAGE_DEFINITIONS, 0},
+    {"GpuProfiler",
+     "EventBreadcrumbSpec",
+     define_pass,
+     {"SpecId"},
+     WHY_STAGE_DEFINITIONS,
+     NEW_PASS},
     QUEUE_KIND("EventBeginWork", begin_work, "GPUTimestampTOP"),
     QUEUE_KIND("EventEndWork", end_work, "GPUTimestampBOP"),
     QUEUE_KIND("EventBeginBreadcrumb", begin_breadcrumb, "GPUTimestampTOP"),
@@ -400,7 +386,7 @@ static const WhyUtraceKind kinds[] = {
     QUEUE_KIND("WaitFence", wait_for_fence, "QueueToWaitForId", "Value"),
     QUEUE_KIND("EventStats", add_stats, NULL),
     QUEUE_KIND("EventFrameBoundary", end_frame, "FrameNumber"),
-    {"GpuProfiler", "EventSpec", define_old_pass, {"EventType"}, WHY_STAGE_DEFINITIONS, 0},
+    {"GpuProfiler", "EventSpec", define_pass, {"EventType"}, WHY_STAGE_DEFINITIONS, OLD_PASS},
     {"GpuProfiler", "Frame", read_old_frame, {"TimestampBase", "Data"}, WHY_STAGE_SERIAL, 0},
     {"GpuProfiler", "Frame2", read_old_frame, {"TimestampBase", "Data"}, WHY_STAGE_SERIAL, 1},
 };

@@ -6,10 +6,10 @@
 
 typedef enum { GAME, RENDER, FRAME_TYPES } FrameType;
 
-/* A kind's variant is a Bound. Older frame events add BOUNDS times their FrameType. */
-typedef enum { ENDS, BEGINS, BOUNDS } Bound;
+/* The variant of a frame's or a region's event is a sum of these. */
+enum { ENDS = 0, BEGINS = 1, OF_RENDER = 2, HAS_ID = 4 };
 
-typedef enum { REGIONS_BY_NAME, REGIONS_BY_ID } RegionSpace;
+typedef enum { BOOKMARK, LOG_LINE, MESSAGE_TYPES } MessageType;
 
 /* A place in the source code that makes bookmarks or log lines. */
 typedef struct {
@@ -20,11 +20,8 @@ typedef struct {
     uint64_t category;
 } Site;
 
-typedef WHY_UTRACE_TABLE(Site) Sites;
-
 typedef struct {
-    Sites bookmarks;
-    Sites log_sites;
+    WHY_UTRACE_TABLE(Site) sites[MESSAGE_TYPES];
     WHY_UTRACE_TABLE(WhyStr) categories;
     uint64_t frame_cycles[FRAME_TYPES];
     /* Numbers the names of regions in the file's order, since string ids differ between runs. */
@@ -37,7 +34,7 @@ static bool mark_frame(WhyUtrace *reader, const WhyUtraceEvent *event, FrameType
                        uint64_t cycle)
 {
     static const char *const series[FRAME_TYPES] = {"Game", "Render"};
-    const bool begins = event->type->kind->variant % BOUNDS == BEGINS;
+    const bool begins = event->type->kind->variant & BEGINS;
     WhyTimePoint when;
     if (!why_utrace_time_point(reader, event, cycle, &when))
         return true;
@@ -59,7 +56,7 @@ static bool read_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
 static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     Landmarks *landmarks = state;
-    const FrameType type = event->type->kind->variant / BOUNDS;
+    const FrameType type = event->type->kind->variant & OF_RENDER ? RENDER : GAME;
     WhyUtraceBytes data =
         event->present ? event->arrays[__builtin_ctz(event->present)] : (WhyUtraceBytes){0};
     uint64_t cycles;
@@ -70,90 +67,59 @@ static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent 
 
 /* Regions */
 
-static bool add_region_bound(WhyUtrace *reader, const WhyUtraceEvent *event, uint64_t cycle,
-                             RegionSpace space, uint64_t id)
+/* An end finds its region by name or else by id, which is the cycle at which it began. */
+static bool read_region(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
+    Landmarks *landmarks = state;
     WhyBuilder *builder = reader->builder;
+    const bool begins = event->type->kind->variant & BEGINS;
+    const bool has_id = event->type->kind->variant & HAS_ID;
+    const uint64_t cycle = why_utrace_number(event, has_id && begins ? "CycleAndId" : "Cycle");
+    const WhyStr name = why_utrace_string(reader, event, "RegionName");
+    WhyLink link = {.space = why_builder_space(builder, 0, has_id)};
+    if (has_id)
+        link.id = begins ? cycle : why_utrace_number(event, "RegionId");
+    else if ((link.id = why_map_number(reader->memory, &landmarks->region_names, name)) == WHY_NONE)
+        return false;
     WhyTimePoint when;
     if (!why_utrace_time_point(reader, event, cycle, &when))
         return true;
-    const WhyStr name = why_utrace_string(reader, event, "RegionName");
     const WhyStr category = why_utrace_string(reader, event, "Category");
     const WhyEvent bound = {when.thread, when.time,
                             why_builder_label(builder, name, category, WHY_STR_EMPTY),
                             WHY_ARGS_NONE};
-    return why_builder_add_async(
-        builder, &bound, (WhyLink){id, why_builder_space(builder, 0, space)},
-        event->type->kind->variant == BEGINS ? WHY_ASYNC_BEGIN_UNNESTED : WHY_ASYNC_END);
-}
-
-static bool read_named_region(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    Landmarks *landmarks = state;
-    const uint32_t number = why_map_number(reader->memory, &landmarks->region_names,
-                                           why_utrace_string(reader, event, "RegionName"));
-    return number != WHY_NONE && add_region_bound(reader, event, why_utrace_number(event, "Cycle"),
-                                                  REGIONS_BY_NAME, number);
-}
-
-static bool begin_region(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    const uint64_t cycle = why_utrace_number(event, "CycleAndId");
-    return add_region_bound(reader, event, cycle, REGIONS_BY_ID, cycle);
-}
-
-static bool end_region(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    return add_region_bound(reader, event, why_utrace_number(event, "Cycle"), REGIONS_BY_ID,
-                            why_utrace_number(event, "RegionId"));
+    return why_builder_add_async(builder, &bound, link,
+                                 begins ? WHY_ASYNC_BEGIN_UNNESTED : WHY_ASYNC_END);
 }
 
 /* Bookmarks and the log */
 
-/* NULL when memory is refused. */
-static Site *define_site(WhyUtrace *reader, Sites *sites, uint64_t id, const WhyUtraceEvent *event)
+static uint64_t read_site_id(const WhyUtraceEvent *event, MessageType type)
 {
-    Site *site = why_utrace_ensure(reader->memory, sites, id);
-    if (!site)
-        return NULL;
-    site->format = why_utrace_string(reader, event, "FormatString");
-    site->origin = why_utrace_origin(reader, event, "FileName");
-    return site->format != WHY_NONE && site->origin != WHY_NONE ? site : NULL;
+    return type == BOOKMARK ? why_utrace_number(event, "BookmarkPoint")
+                            : why_utrace_number(event, "LogPoint");
 }
 
-static bool define_bookmark(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+static bool define_site(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
+    /* Indexed by the engine's verbosity, which has flags above these bits. */
+    enum { VERBOSITY_MASK = 15 };
+    static const WhyLogLevel levels[] = {WHY_LOG_INFO,    WHY_LOG_FATAL, WHY_LOG_ERROR,
+                                         WHY_LOG_WARNING, WHY_LOG_INFO,  WHY_LOG_INFO,
+                                         WHY_LOG_VERBOSE};
     Landmarks *landmarks = state;
-    Site *site = define_site(reader, &landmarks->bookmarks,
-                             why_utrace_number(event, "BookmarkPoint"), event);
-    return site && (site->args = why_utrace_origin_args(reader, site->origin)) != WHY_NONE;
-}
-
-static WhyLogLevel level_of(uint64_t verbosity)
-{
-    enum { FATAL = 1, ERROR, WARNING, VERBOSE = 6, WITHOUT_FLAGS = 15 };
-    switch (verbosity & WITHOUT_FLAGS) {
-    case FATAL:
-        return WHY_LOG_FATAL;
-    case ERROR:
-        return WHY_LOG_ERROR;
-    case WARNING:
-        return WHY_LOG_WARNING;
-    default:
-        return (verbosity & WITHOUT_FLAGS) >= VERBOSE ? WHY_LOG_VERBOSE : WHY_LOG_INFO;
-    }
-}
-
-static bool define_log_site(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    Landmarks *landmarks = state;
+    const MessageType type = event->type->kind->variant;
+    const uint64_t verbosity = why_utrace_number(event, "Verbosity") & VERBOSITY_MASK;
     Site *site =
-        define_site(reader, &landmarks->log_sites, why_utrace_number(event, "LogPoint"), event);
+        why_utrace_ensure(reader->memory, &landmarks->sites[type], read_site_id(event, type));
     if (!site)
         return false;
-    site->level = level_of(why_utrace_number(event, "Verbosity"));
+    site->format = why_utrace_string(reader, event, "FormatString");
+    site->origin = why_utrace_origin(reader, event, "FileName");
+    site->args = type == BOOKMARK ? why_utrace_origin_args(reader, site->origin) : WHY_ARGS_NONE;
+    site->level = levels[MIN(verbosity, G_N_ELEMENTS(levels) - 1)];
     site->category = why_utrace_number(event, "CategoryPointer");
-    return true;
+    return site->format != WHY_NONE && site->origin != WHY_NONE && site->args != WHY_NONE;
 }
 
 static bool define_category(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
@@ -181,36 +147,29 @@ static WhyStr format_message(WhyUtrace *reader, const Site *site, const WhyUtrac
     return why_strings_add(reader->strings, text->str, text->len);
 }
 
-static bool add_bookmark(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+static bool add_message(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     const Landmarks *landmarks = state;
+    WhyBuilder *builder = reader->builder;
+    const MessageType type = event->type->kind->variant;
     WhyTimePoint when;
     if (!why_utrace_time_point(reader, event, why_utrace_number(event, "Cycle"), &when))
         return true;
-    const Site *site =
-        why_utrace_find(&landmarks->bookmarks, why_utrace_number(event, "BookmarkPoint"));
-    const WhyLabelId label = why_builder_label(reader->builder, format_message(reader, site, event),
-                                               WHY_STR_EMPTY, WHY_STR_EMPTY);
-    return why_builder_add_bookmark(
-        reader->builder,
-        &(WhyEvent){when.thread, when.time, label, site ? site->args : WHY_ARGS_NONE});
-}
-
-static bool add_log_line(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    const Landmarks *landmarks = state;
-    WhyTimePoint when;
-    if (!why_utrace_time_point(reader, event, why_utrace_number(event, "Cycle"), &when))
-        return true;
-    const Site *site = why_utrace_find(&landmarks->log_sites, why_utrace_number(event, "LogPoint"));
+    const Site *site = why_utrace_find(&landmarks->sites[type], read_site_id(event, type));
+    const WhyStr text = format_message(reader, site, event);
+    if (type == BOOKMARK) {
+        const WhyLabelId label = why_builder_label(builder, text, WHY_STR_EMPTY, WHY_STR_EMPTY);
+        return why_builder_add_bookmark(
+            builder, &(WhyEvent){when.thread, when.time, label, site ? site->args : WHY_ARGS_NONE});
+    }
     const WhyStr *category = site ? why_utrace_find(&landmarks->categories, site->category) : NULL;
     const WhyLogLine line = {.time = when.time,
                              .thread = when.thread,
-                             .text = format_message(reader, site, event),
+                             .text = text,
                              .category = category ? *category : WHY_STR_EMPTY,
                              .origin = site ? site->origin : WHY_STR_EMPTY,
                              .level = site ? site->level : WHY_LOG_INFO};
-    return why_builder_add_log_line(reader->builder, &line);
+    return why_builder_add_log_line(builder, &line);
 }
 
 static const WhyUtraceKind kinds[] = {
@@ -218,17 +177,17 @@ static const WhyUtraceKind kinds[] = {
     {"Misc", "EndFrame", read_frame, {"Cycle"}, WHY_STAGE_TIMELINE, ENDS},
     {"Misc", "BeginGameFrame", read_old_frame, {NULL}, WHY_STAGE_TIMELINE, BEGINS},
     {"Misc", "EndGameFrame", read_old_frame, {NULL}, WHY_STAGE_TIMELINE, ENDS},
-    {"Misc", "BeginRenderFrame", read_old_frame, {NULL}, WHY_STAGE_TIMELINE, BOUNDS + BEGINS},
-    {"Misc", "EndRenderFrame", read_old_frame, {NULL}, WHY_STAGE_TIMELINE, BOUNDS + ENDS},
-    {"Misc", "RegionBegin", read_named_region, {"Cycle"}, WHY_STAGE_TIMELINE, BEGINS},
-    {"Misc", "RegionEnd", read_named_region, {"Cycle"}, WHY_STAGE_TIMELINE, ENDS},
-    {"Misc", "RegionBeginWithId", begin_region, {"CycleAndId"}, WHY_STAGE_TIMELINE, BEGINS},
-    {"Misc", "RegionEndWithId", end_region, {"Cycle", "RegionId"}, WHY_STAGE_TIMELINE, ENDS},
-    {"Misc", "BookmarkSpec", define_bookmark, {"BookmarkPoint"}, WHY_STAGE_DEFINITIONS, 0},
-    {"Misc", "Bookmark", add_bookmark, {"Cycle"}, WHY_STAGE_TIMELINE, 0},
+    {"Misc", "BeginRenderFrame", read_old_frame, {NULL}, WHY_STAGE_TIMELINE, OF_RENDER + BEGINS},
+    {"Misc", "EndRenderFrame", read_old_frame, {NULL}, WHY_STAGE_TIMELINE, OF_RENDER + ENDS},
+    {"Misc", "RegionBegin", read_region, {"Cycle"}, WHY_STAGE_TIMELINE, BEGINS},
+    {"Misc", "RegionEnd", read_region, {"Cycle"}, WHY_STAGE_TIMELINE, ENDS},
+    {"Misc", "RegionBeginWithId", read_region, {"CycleAndId"}, WHY_STAGE_TIMELINE, HAS_ID + BEGINS},
+    {"Misc", "RegionEndWithId", read_region, {"Cycle", "RegionId"}, WHY_STAGE_TIMELINE, HAS_ID},
+    {"Misc", "BookmarkSpec", define_site, {"BookmarkPoint"}, WHY_STAGE_DEFINITIONS, BOOKMARK},
+    {"Misc", "Bookmark", add_message, {"Cycle"}, WHY_STAGE_TIMELINE, BOOKMARK},
     {"Logging", "LogCategory", define_category, {"CategoryPointer"}, WHY_STAGE_DEFINITIONS, 0},
-    {"Logging", "LogMessageSpec", define_log_site, {"LogPoint"}, WHY_STAGE_DEFINITIONS, 0},
-    {"Logging", "LogMessage", add_log_line, {"Cycle"}, WHY_STAGE_TIMELINE, 0},
+    {"Logging", "LogMessageSpec", define_site, {"LogPoint"}, WHY_STAGE_DEFINITIONS, LOG_LINE},
+    {"Logging", "LogMessage", add_message, {"Cycle"}, WHY_STAGE_TIMELINE, LOG_LINE},
 };
 
 const WhyUtraceTopic why_utrace_landmark_topic = {

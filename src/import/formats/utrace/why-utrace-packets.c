@@ -15,7 +15,6 @@ typedef struct {
     WhyUtraceFile *file;
     WhyStream *input;
     size_t block_size;
-    GCancellable *cancellable;
     /* Where the next packet begins. */
     size_t next;
     bool ended;
@@ -28,7 +27,7 @@ static bool have(Intake *intake, size_t len)
 {
     WhyBytes *bytes = &intake->file->bytes;
     while (bytes->len < intake->next + len && !intake->ended && !intake->failed) {
-        intake->failed = g_cancellable_is_cancelled(intake->cancellable) ||
+        intake->failed = why_memory_is_cancelled(intake->file->memory) ||
                          !why_column_reserve(intake->file->memory, bytes, intake->block_size);
         if (intake->failed)
             break;
@@ -40,9 +39,9 @@ static bool have(Intake *intake, size_t len)
     return bytes->len >= intake->next + len;
 }
 
-static size_t peek(const Intake *intake, size_t offset, size_t size)
+static uint32_t peek(const Intake *intake, size_t offset, size_t size)
 {
-    return why_load_le(intake->file->bytes.at + intake->next + offset, size);
+    return (uint32_t)why_load_le(intake->file->bytes.at + intake->next + offset, size);
 }
 
 static bool read_header(Intake *intake, GError **error)
@@ -57,8 +56,8 @@ static bool read_header(Intake *intake, GError **error)
                                 _("The Unreal trace stops inside its header."));
         return false;
     }
-    const unsigned transport = (unsigned)peek(intake, versions, 1);
-    const unsigned protocol = (unsigned)peek(intake, versions + 1, 1);
+    const unsigned transport = peek(intake, versions, 1);
+    const unsigned protocol = peek(intake, versions + 1, 1);
     if (transport < FIRST_TRANSPORT || transport > LAST_TRANSPORT || protocol < FIRST_PROTOCOL ||
         protocol > LAST_PROTOCOL) {
         g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
@@ -72,103 +71,75 @@ static bool read_header(Intake *intake, GError **error)
     return true;
 }
 
-static bool index_packet(WhyUtraceFile *file, uint32_t id, uint64_t offset, size_t size)
+static bool index_packet(WhyUtraceFile *file, uint32_t id, WhyUtracePacket packet)
 {
-    const uint32_t packet = (uint32_t)file->packets.len;
+    const uint32_t number = (uint32_t)file->packets.len;
     const uint32_t row = why_map_number(file->memory, &file->stream_of_id, id);
-    if (row == WHY_NONE ||
-        !why_column_push(file->memory, &file->packets,
-                         (WhyUtracePacket){offset, WHY_UTRACE_NO_SERIAL, WHY_NONE}))
+    if (row == WHY_NONE || !why_column_push(file->memory, &file->packets, packet))
         return false;
     if (row == file->streams.len)
         return why_column_push(file->memory, &file->streams,
-                               (WhyUtraceStream){id, packet, packet, size});
+                               (WhyUtraceStream){id, number, number, packet.size});
     WhyUtraceStream *stream = &file->streams.at[row];
-    file->packets.at[stream->last_packet].next = packet;
-    stream->last_packet = packet;
-    stream->size += size;
+    file->packets.at[stream->last_packet].next = number;
+    stream->last_packet = number;
+    stream->size += packet.size;
     return true;
 }
 
-static void report_rest(const Intake *intake, WhyReport *report, WhyProblem problem)
-{
-    g_autofree char *place = g_strdup_printf(
-        problem == WHY_PROBLEM_BAD_PACKET ? _("byte %s and all after it") : _("byte %s"),
-        why_text_count(intake->next).text);
-    why_report_add(report, problem, 1, place);
-}
-
-static void read_packets(Intake *intake, WhyReport *report)
+/* Returns what is wrong with any bytes that are left. */
+static WhyProblem read_packets(Intake *intake)
 {
     while (!intake->failed && have(intake, PLAIN_HEADER_SIZE)) {
-        const size_t size = peek(intake, 0, 2);
-        const uint32_t word = (uint32_t)peek(intake, 2, 2);
-        if (size < (word & COMPRESSED ? COMPRESSED_HEADER_SIZE : PLAIN_HEADER_SIZE)) {
-            report_rest(intake, report, WHY_PROBLEM_BAD_PACKET);
-            return;
-        }
+        const uint16_t size = (uint16_t)peek(intake, 0, 2);
+        const uint32_t word = peek(intake, 2, 2);
+        if (size < (word & COMPRESSED ? COMPRESSED_HEADER_SIZE : PLAIN_HEADER_SIZE))
+            return WHY_PROBLEM_BAD_PACKET;
         if (!have(intake, size))
             break;
-        if ((word & ID_MASK) != SYNC_ID &&
-            !index_packet(intake->file, word & ID_MASK, intake->next, size))
-            intake->failed = true;
-        if (word & COMPRESSED &&
-            !why_stream_count_unpacked(intake->input, peek(intake, PLAIN_HEADER_SIZE, 2)))
-            intake->failed = true;
+        WhyUtracePacket packet = {intake->next, WHY_UTRACE_NO_SERIAL, WHY_NONE, size,
+                                  size - PLAIN_HEADER_SIZE};
+        if (word & COMPRESSED) {
+            packet.payload_size = (uint16_t)peek(intake, PLAIN_HEADER_SIZE, 2);
+            intake->failed |= !why_stream_count_unpacked(intake->input, packet.payload_size);
+        }
+        if ((word & ID_MASK) != SYNC_ID)
+            intake->failed |= !index_packet(intake->file, word & ID_MASK, packet);
         intake->next += size;
         /* In some engines this flag means that a 64-bit packet number follows. Its high half is
          * zero, where a following packet would have the start of its payload. */
         if (word & MAYBE_NUMBERED && have(intake, PACKET_NUMBER_SIZE) && peek(intake, 4, 4) == 0)
             intake->next += PACKET_NUMBER_SIZE;
     }
-    if (intake->next < intake->file->bytes.len)
-        report_rest(intake, report, WHY_PROBLEM_TRUNCATED);
+    return WHY_PROBLEM_TRUNCATED;
 }
 
 bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_size,
-                          WhyReport *report, GCancellable *cancellable, GError **error)
+                          WhyReport *report, GError **error)
 {
-    Intake intake = {
-        .file = file, .input = input, .block_size = block_size, .cancellable = cancellable};
+    Intake intake = {.file = file, .input = input, .block_size = block_size};
     if (!read_header(&intake, error))
         return false;
-    read_packets(&intake, report);
+    const WhyProblem problem = read_packets(&intake);
+    if (intake.next < file->bytes.len) {
+        g_autofree char *place = g_strdup_printf(
+            problem == WHY_PROBLEM_BAD_PACKET ? _("byte %s and all after it") : _("byte %s"),
+            why_text_count(intake.next).text);
+        why_report_add(report, problem, 1, place);
+    }
     return !intake.failed;
 }
 
-static const uint8_t *header_of(const WhyUtraceFile *file, uint32_t packet)
+bool why_utrace_unpack(const WhyUtraceFile *file, const WhyUtracePacket *packet, uint8_t *payload)
 {
-    return file->bytes.at + file->packets.at[packet].offset;
-}
-
-static bool is_compressed(const uint8_t *header)
-{
-    return why_load_le(header + 2, 2) & COMPRESSED;
-}
-
-size_t why_utrace_packet_size(const WhyUtraceFile *file, uint32_t packet)
-{
-    return why_load_le(header_of(file, packet), 2);
-}
-
-size_t why_utrace_payload_size(const WhyUtraceFile *file, uint32_t packet)
-{
-    const uint8_t *header = header_of(file, packet);
-    return is_compressed(header) ? why_load_le(header + PLAIN_HEADER_SIZE, 2)
-                                 : why_utrace_packet_size(file, packet) - PLAIN_HEADER_SIZE;
-}
-
-bool why_utrace_unpack(const WhyUtraceFile *file, uint32_t packet, uint8_t *payload)
-{
-    const uint8_t *header = header_of(file, packet);
-    const int size = (int)why_utrace_payload_size(file, packet);
-    if (!is_compressed(header)) {
-        memcpy(payload, header + PLAIN_HEADER_SIZE, size);
+    const uint8_t *header = file->bytes.at + packet->offset;
+    if (!(why_load_le(header + 2, 2) & COMPRESSED)) {
+        memcpy(payload, header + PLAIN_HEADER_SIZE, packet->payload_size);
         return true;
     }
-    const int packed_size = (int)why_utrace_packet_size(file, packet) - COMPRESSED_HEADER_SIZE;
     return LZ4_decompress_safe((const char *)header + COMPRESSED_HEADER_SIZE, (char *)payload,
-                               packed_size, size) == size;
+                               packet->size - COMPRESSED_HEADER_SIZE,
+                               packet->payload_size) == packet->payload_size;
 }
 
 int64_t why_utrace_serial_near(int64_t near, uint32_t serial)

@@ -23,6 +23,9 @@ typedef struct {
     int64_t serial;
     /* The next packet of the same stream, or WHY_NONE. */
     uint32_t next;
+    /* How many bytes the packet takes in the file, and how many it holds once unpacked. */
+    uint16_t size;
+    uint16_t payload_size;
 } WhyUtracePacket;
 
 typedef struct {
@@ -45,13 +48,10 @@ typedef struct {
 /* Reads all whole packets into a zeroed file that has its `memory`, and reports what follows them.
  * Sets `error` if the header is of no use; fails without it when cancelled or refused memory. */
 bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_size,
-                          WhyReport *report, GCancellable *cancellable, GError **error);
+                          WhyReport *report, GError **error);
 
-/* How many bytes a packet takes in the file, and at most once unpacked. */
-size_t why_utrace_packet_size(const WhyUtraceFile *file, uint32_t packet);
-size_t why_utrace_payload_size(const WhyUtraceFile *file, uint32_t packet);
 /* False if the packet is corrupt. */
-bool why_utrace_unpack(const WhyUtraceFile *file, uint32_t packet, uint8_t *payload);
+bool why_utrace_unpack(const WhyUtraceFile *file, const WhyUtracePacket *packet, uint8_t *payload);
 
 /* A serial numbers an event across all threads, in 24 bits that wrap. Once every stream has been
  * walked, this makes the packets' serials count on past that. */

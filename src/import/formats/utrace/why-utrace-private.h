@@ -64,13 +64,6 @@ extern const WhyUtraceTopic why_utrace_task_topic;
 extern const WhyUtraceTopic why_utrace_gpu_topic;
 extern const WhyUtraceTopic why_utrace_switch_topic;
 
-/* How often a problem arose in one stream, and where it was first seen. */
-typedef struct {
-    uint64_t count;
-    uint32_t packet;
-    const WhyUtraceType *type;
-} WhyUtraceTally;
-
 /* A scope that markers enter and leave. */
 typedef struct {
     bool timed;
@@ -80,15 +73,20 @@ typedef struct {
     uint32_t marked;
 } WhyUtraceOpenScope;
 
-/* An instance of a template, made in parallel and not yet stored in the builder. */
+/* What a slice gets from a template, once that is filled in with the slice's own values. */
+typedef struct {
+    WhyLabelId label;
+    WhyArgsRef args;
+} WhyUtraceInstance;
+
+/* An instance that was made in parallel, and so is not yet stored in the builder. */
 typedef struct {
     uint64_t id;
+    /* The template's own, unless the label is WHY_NONE because `name` and `detail` make another.
+     * With `has_values`, `args` is an offset into the drafts' lists. */
+    WhyUtraceInstance instance;
     WhyStr name;
     WhyStr detail;
-    /* The template's own label, or WHY_NONE if `name` and `detail` make another. */
-    WhyLabelId label;
-    /* The template's own arguments or, with `has_values`, an offset into the drafts' lists. */
-    WhyArgsRef args;
     bool has_values;
 } WhyUtraceDraft;
 
@@ -124,6 +122,8 @@ struct WhyUtrace {
     WhyUtraceTypes types;
     WhyUtraceClock clock;
     WhyGroupId process;
+    /* The label of a scope or pass that the capture gives no name. */
+    WhyLabelId nameless;
     /* One for each of the file's streams. */
     WhyUtraceThread *threads;
     /* When game frames begin, in no order. */
@@ -175,8 +175,7 @@ static inline bool why_utrace_time_point(WhyUtrace *reader, const WhyUtraceEvent
     return why_utrace_cover(reader, event, when->time);
 }
 
-/* The functions that give a string or arguments give WHY_NONE when memory is refused. */
-WhyStr why_utrace_intern_value(WhyUtrace *reader, const WhyUtraceValue *value);
+/* The functions that give a string, arguments or a label give WHY_NONE when memory is refused. */
 WhyStr why_utrace_string(WhyUtrace *reader, const WhyUtraceEvent *event, const char *field);
 /* "Main.cpp:12", from a field for the file and "Line"; empty without a file. */
 WhyStr why_utrace_origin(WhyUtrace *reader, const WhyUtraceEvent *event, const char *file_field);
@@ -184,6 +183,8 @@ WhyStr why_utrace_origin(WhyUtrace *reader, const WhyUtraceEvent *event, const c
 WhyArgsRef why_utrace_origin_args(WhyUtrace *reader, WhyStr origin);
 /* Stores the reader's `args`, and empties them. */
 WhyArgsRef why_utrace_store_args(WhyUtrace *reader);
+/* A label with a name of our own making, which is marked with N_. */
+WhyLabelId why_utrace_own_label(WhyUtrace *reader, const char *english);
 
 /* The definition of a CPU timer or a GPU pass: its name, and the keys of its instances' values. */
 typedef struct {
@@ -193,8 +194,7 @@ typedef struct {
     uint32_t first_key;
     uint32_t key_count;
     /* What an instance without values gets. */
-    WhyLabelId label;
-    WhyArgsRef args;
+    WhyUtraceInstance bare;
 } WhyUtraceTemplate;
 
 typedef struct {
@@ -202,36 +202,26 @@ typedef struct {
     WHY_COLUMN(WhyStr) keys;
 } WhyUtraceTemplates;
 
-typedef struct {
-    WhyLabelId label;
-    WhyArgsRef args;
-} WhyUtraceInstance;
-
 /* Defines a template, or adds to it, from whichever fields of a specification the event has. */
-bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates, uint64_t id,
-                                const WhyUtraceEvent *event, const char *name_field);
+bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates,
+                                const WhyUtraceEvent *event, const char *id_field,
+                                const char *name_field);
 /* Fills in a template with the event's "Metadata", which may be empty. The values are appended to
  * `lists`, aligned as why_builder_args() stores them. Any thread may call this. */
 bool why_utrace_draft(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
                       const WhyUtraceEvent *event, WhyBytes *lists, WhyUtraceDraft *draft);
-/* Makes a draft an instance. `lists` is what why_builder_args() gave for the drafts' lists. */
-bool why_utrace_resolve_draft(WhyUtrace *reader, const WhyUtraceDraft *draft, WhyArgsRef lists,
-                              WhyUtraceInstance *instance);
-/* Drafts and resolves an instance at once. */
-bool why_utrace_instantiate(WhyUtrace *reader, const WhyUtraceTemplates *templates, uint64_t id,
-                            const WhyUtraceEvent *event, WhyUtraceInstance *instance);
-/* The label of a scope or pass that the capture gives no name. */
-WhyLabelId why_utrace_nameless_label(WhyUtrace *reader);
+/* Completes a draft's `instance`. `lists` is what why_builder_args() gave for the drafts' lists. */
+bool why_utrace_resolve_draft(WhyUtrace *reader, WhyUtraceDraft *draft, WhyArgsRef lists);
 
 /* why-utrace-report.c */
 
-void why_utrace_write_report(WhyUtrace *reader);
-void why_utrace_explain_no_events(const WhyUtrace *reader, GError **error);
+/* False, with an error that says why, if the capture has no events. */
+bool why_utrace_finish_report(WhyUtrace *reader, GError **error);
 
 /* why-utrace-scopes.c, for WHY_STAGE_SCOPES */
 
 bool why_utrace_read_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
-                            const WhyUtraceMarker *marker);
+                            const WhyUtraceMarker *marker, uint64_t cycles);
 /* If the event names a timed scope that was just entered, keeps that scope as a slice and sets
  * `is_kept`. */
 bool why_utrace_keep_scope(WhyUtrace *reader, const WhyUtraceEvent *event, bool *is_kept);

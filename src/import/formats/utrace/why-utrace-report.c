@@ -7,61 +7,53 @@
 
 #include <glib/gi18n-lib.h>
 
-/* `what` may be NULL. */
-static void report_in_stream(WhyUtrace *reader, WhyProblem problem, uint64_t count, size_t stream,
-                             uint32_t packet, const char *what)
+/* The place names the tally's type of event, or else `cause`, which may be NULL. */
+static void add_problem(WhyUtrace *reader, size_t stream, WhyProblem problem, WhyUtraceTally tally,
+                        const char *cause)
 {
-    const WhyShortText offset = why_text_count(reader->file.packets.at[packet].offset);
+    if (tally.count == 0)
+        return;
+    g_autofree char *what =
+        tally.type ? g_strjoin(".", tally.type->logger, tally.type->name, NULL) : g_strdup(cause);
+    const WhyShortText offset = why_text_count(reader->file.packets.at[tally.packet].offset);
     const uint32_t id = reader->file.streams.at[stream].id;
     g_autofree char *place =
         what ? g_strdup_printf(_("byte %s (stream %u, %s)"), offset.text, id, what)
              : g_strdup_printf(_("byte %s (stream %u)"), offset.text, id);
-    why_report_add(why_builder_get_report(reader->builder), problem, count, place);
+    why_report_add(why_builder_get_report(reader->builder), problem, tally.count, place);
 }
 
-static void report_walk(WhyUtrace *reader, size_t stream)
+static void report_stream(WhyUtrace *reader, size_t stream)
 {
     const WhyUtraceWalked *walked = &reader->threads[stream].walked;
-    if (walked->skipped > 0)
-        report_in_stream(reader, WHY_PROBLEM_BAD_EVENT, walked->skipped, stream,
-                         walked->first_skipped_packet, NULL);
+    const WhyUtraceTally end = {1, walked->last_packet, NULL};
+    add_problem(reader, stream, WHY_PROBLEM_BAD_EVENT, walked->skipped, NULL);
     if (walked->end == WHY_WALK_CUT) {
-        report_in_stream(reader, WHY_PROBLEM_TRUNCATED, 1, stream, walked->last_packet, NULL);
+        add_problem(reader, stream, WHY_PROBLEM_TRUNCATED, end, NULL);
     } else if (walked->end == WHY_WALK_CORRUPT_PACKET) {
-        report_in_stream(reader, WHY_PROBLEM_BROKEN_STREAM, 1, stream, walked->last_packet,
-                         _("corrupt LZ4 data"));
+        add_problem(reader, stream, WHY_PROBLEM_BROKEN_STREAM, end, _("corrupt LZ4 data"));
     } else if (walked->end == WHY_WALK_UNDECLARED) {
         g_autofree char *cause = g_strdup_printf(_("undeclared event type %u"), walked->uid);
-        report_in_stream(reader, WHY_PROBLEM_BROKEN_STREAM, 1, stream, walked->last_packet, cause);
+        add_problem(reader, stream, WHY_PROBLEM_BROKEN_STREAM, end, cause);
     }
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
+        add_problem(reader, stream, problem, reader->threads[stream].problems[problem], NULL);
 }
 
-void why_utrace_write_report(WhyUtrace *reader)
-{
-    for (size_t stream = 0; stream < reader->file.streams.len; stream++) {
-        report_walk(reader, stream);
-        for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
-            const WhyUtraceTally *tally = &reader->threads[stream].problems[problem];
-            const WhyUtraceType *type = tally->type;
-            g_autofree char *name = type ? g_strjoin(".", type->logger, type->name, NULL) : NULL;
-            if (tally->count > 0)
-                report_in_stream(reader, problem, tally->count, stream, tally->packet, name);
-        }
-    }
-}
-
-void why_utrace_explain_no_events(const WhyUtrace *reader, GError **error)
+bool why_utrace_finish_report(WhyUtrace *reader, GError **error)
 {
     static const WhyProblem causes[] = {WHY_PROBLEM_BAD_PACKET, WHY_PROBLEM_TRUNCATED,
                                         WHY_PROBLEM_BROKEN_STREAM, WHY_PROBLEM_BAD_EVENT,
                                         WHY_PROBLEM_BAD_TIME};
-    if (why_format_blame(why_builder_get_report(reader->builder), causes, G_N_ELEMENTS(causes),
-                         error))
-        return;
-    g_set_error_literal(
-        error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
-        reader->clock.frequency == 0
-            ? _("The Unreal trace does not say how fast its clock runs ($Trace.NewTrace).")
-            : _("The Unreal trace has no events that Whylate shows. Record it with channels such "
-                "as cpu, frame, task and gpu."));
+    const WhyReport *report = why_builder_get_report(reader->builder);
+    for (size_t stream = 0; stream < reader->file.streams.len; stream++)
+        report_stream(reader, stream);
+    if (!reader->has_events && !why_format_blame(report, causes, G_N_ELEMENTS(causes), error))
+        g_set_error_literal(
+            error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
+            reader->clock.frequency == 0
+                ? _("The Unreal trace does not say how fast its clock runs ($Trace.NewTrace).")
+                : _("The Unreal trace has no events that Whylate shows. Record it with channels "
+                    "such as cpu, frame, task and gpu."));
+    return reader->has_events;
 }

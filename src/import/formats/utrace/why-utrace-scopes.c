@@ -20,7 +20,6 @@ typedef struct {
     WHY_COLUMN(WhyUtraceInstance) instance_of_id;
     uint64_t first_instance;
     WHY_UTRACE_TABLE(WhyUtraceInstance) far_instances;
-    WhyLabelId nameless;
     WhyLabelId coroutine;
 } Scopes;
 
@@ -31,14 +30,13 @@ static const WhyUtraceInstance undefined = {WHY_NONE, WHY_ARGS_NONE};
 static bool define_timer(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     Scopes *scopes = state;
-    return why_utrace_define_template(reader, &scopes->timers, why_utrace_number(event, "Id"),
-                                      event, "Name");
+    return why_utrace_define_template(reader, &scopes->timers, event, "Id", "Name");
 }
 
 static WhyUtraceInstance look_up_timer(const Scopes *scopes, uint64_t id)
 {
     const WhyUtraceTemplate *timer = why_utrace_find(&scopes->timers.table, id);
-    return timer ? (WhyUtraceInstance){timer->label, timer->args} : undefined;
+    return timer ? timer->bare : undefined;
 }
 
 static bool prepare_labels(WhyUtrace *reader, void *state)
@@ -47,12 +45,8 @@ static bool prepare_labels(WhyUtrace *reader, void *state)
     for (uint64_t id = 0; id < 2 * scopes->timers.table.rows.len; id++)
         if (!why_column_push(reader->memory, &scopes->timer_of_id, look_up_timer(scopes, id)))
             return false;
-    scopes->nameless = why_utrace_nameless_label(reader);
-    const char *coroutine = why_builder_translate(reader->builder, N_("Coroutine"));
-    scopes->coroutine =
-        why_builder_label(reader->builder, why_builder_intern(reader->builder, coroutine),
-                          WHY_STR_EMPTY, WHY_STR_EMPTY);
-    return scopes->nameless != WHY_NONE && scopes->coroutine != WHY_NONE;
+    scopes->coroutine = why_utrace_own_label(reader, N_("Coroutine"));
+    return scopes->coroutine != WHY_NONE;
 }
 
 static bool draft_instance(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
@@ -72,14 +66,15 @@ static bool resolve_drafts(WhyUtrace *reader, Scopes *scopes, WhyUtraceThread *t
     const WhyArgsRef lists =
         why_builder_args(reader->builder, thread->draft_args.at, thread->draft_args.len);
     for (size_t i = 0; i < thread->drafts.len; i++) {
-        const WhyUtraceDraft *draft = &thread->drafts.at[i];
+        WhyUtraceDraft *draft = &thread->drafts.at[i];
         const uint64_t index = draft->id - scopes->first_instance;
         WhyUtraceInstance *instance =
             index < scopes->instance_of_id.len
                 ? &scopes->instance_of_id.at[index]
                 : why_utrace_ensure(reader->memory, &scopes->far_instances, draft->id);
-        if (!instance || !why_utrace_resolve_draft(reader, draft, lists, instance))
+        if (!instance || !why_utrace_resolve_draft(reader, draft, lists))
             return false;
+        *instance = draft->instance;
     }
     why_column_clear(reader->memory, &thread->drafts);
     why_column_clear(reader->memory, &thread->draft_args);
@@ -99,7 +94,7 @@ static bool index_instances(WhyUtrace *reader, void *state)
     }
     bool ok = why_column_reserve(reader->memory, &scopes->instance_of_id, count);
     while (ok && scopes->instance_of_id.len < count)
-        ok = why_column_push(reader->memory, &scopes->instance_of_id, undefined);
+        scopes->instance_of_id.at[scopes->instance_of_id.len++] = undefined;
     for (size_t i = 0; ok && i < reader->file.streams.len; i++)
         ok = !g_cancellable_is_cancelled(why_builder_get_cancellable(reader->builder)) &&
              resolve_drafts(reader, scopes, &reader->threads[i]);
@@ -147,14 +142,15 @@ static inline WhyUtraceInstance find_begun(const Scopes *scopes, BatchVersion ve
                                                   : look_up_timer(scopes, id);
 }
 
-static bool switch_coroutine(const Scopes *scopes, WhyStackWriter *stack, const Record *record,
-                             WhyTime time)
+/* A coroutine is one scope with the ones that it has open inside, whose names are not recorded. */
+static bool switch_coroutine(const WhyUtrace *reader, const Scopes *scopes, WhyStackWriter *stack,
+                             const Record *record, WhyTime time)
 {
     for (uint64_t level = 0; level <= record->operand; level++) {
+        const WhyLabelId label = level == 0 ? scopes->coroutine : reader->nameless;
         if (record->operation == SUSPEND)
             why_stack_writer_pop(stack, time);
-        else if (!why_stack_writer_push(
-                     stack, time, level == 0 ? scopes->coroutine : scopes->nameless, WHY_ARGS_NONE))
+        else if (!why_stack_writer_push(stack, time, label, WHY_ARGS_NONE))
             return false;
     }
     return true;
@@ -211,11 +207,11 @@ static bool read_batch(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
             WhyUtraceInstance begun = find_begun(scopes, version, record.operand);
             if (G_UNLIKELY(begun.label == WHY_NONE)) {
                 why_utrace_report(reader, event, WHY_PROBLEM_UNDEFINED_ID);
-                begun.label = scopes->nameless;
+                begun.label = reader->nameless;
             }
             ok = why_stack_writer_push(stack, time, begun.label, begun.args);
         } else {
-            ok = switch_coroutine(scopes, stack, &record, time);
+            ok = switch_coroutine(reader, scopes, stack, &record, time);
         }
     }
     thread->batch_cycle = last;
@@ -246,9 +242,8 @@ static bool set_marker_base(WhyUtrace *reader, void *state, const WhyUtraceEvent
 }
 
 static WhyTime time_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
-                           const WhyUtraceMarker *marker)
+                           const WhyUtraceMarker *marker, uint64_t cycle)
 {
-    uint64_t cycle = marker->cycles;
     if (marker->clock == WHY_MARKER_SINCE_PREVIOUS)
         cycle = thread->marker_cycles += cycle;
     if (marker->clock != WHY_MARKER_ABSOLUTE)
@@ -261,10 +256,10 @@ static WhyTime time_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
 }
 
 bool why_utrace_read_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
-                            const WhyUtraceMarker *marker)
+                            const WhyUtraceMarker *marker, uint64_t cycles)
 {
     const bool timed = marker->clock != WHY_MARKER_UNTIMED;
-    const WhyTime time = timed ? time_marker(reader, thread, marker) : WHY_TIME_NONE;
+    const WhyTime time = timed ? time_marker(reader, thread, marker, cycles) : WHY_TIME_NONE;
     if (marker->enters)
         return why_column_push(reader->memory, &thread->open,
                                (WhyUtraceOpenScope){timed, time, WHY_NONE});
@@ -288,29 +283,9 @@ bool why_utrace_keep_scope(WhyUtrace *reader, const WhyUtraceEvent *event, bool 
 }
 
 /* Every field becomes an argument. The first string, such as a module's name, is the detail. */
-static bool describe_marked(WhyUtrace *reader, const WhyUtraceEvent *event, WhyEvent *slice)
-{
-    const WhyUtraceType *type = event->type;
-    WhyStr detail = WHY_STR_EMPTY;
-    for (const WhyUtraceField *field = type->fields; field < type->fields + type->field_count;
-         field++) {
-        const WhyUtraceValue value = why_utrace_field_value(event, field);
-        if (!why_utrace_put_arg(reader->memory, &reader->args, field->key, &value))
-            return false;
-        if (value.kind == WHY_VALUE_TEXT && detail == WHY_STR_EMPTY) {
-            why_utrace_append_value(g_string_truncate(reader->text, 0), &value);
-            detail = why_builder_intern(reader->builder,
-                                        reader->text->str + strspn(reader->text->str, " "));
-        }
-    }
-    slice->label = why_builder_label(
-        reader->builder, why_builder_intern(reader->builder, type->name), WHY_STR_EMPTY, detail);
-    slice->args = why_utrace_store_args(reader);
-    return true;
-}
-
 static bool add_marked(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
+    WhyBuilder *builder = reader->builder;
     WhyUtraceThread *thread = &reader->threads[event->stream];
     const WhyRange range = thread->marked.at[thread->marked_added++];
     const bool finished = range.end != WHY_TIME_NONE;
@@ -319,9 +294,24 @@ static bool add_marked(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
     if (!why_utrace_cover(reader, event, range.start) ||
         (finished && !why_utrace_cover(reader, event, range.end)))
         return true;
-    WhyEvent slice = {.thread = thread->track, .time = range.start};
-    return describe_marked(reader, event, &slice) &&
-           why_builder_add_slice(reader->builder, &slice,
+
+    WhyStr detail = WHY_STR_EMPTY;
+    for (uint32_t i = 0; i < event->type->field_count; i++) {
+        const WhyUtraceField *field = &event->type->fields[i];
+        const WhyUtraceValue value = why_utrace_field_value(event, field);
+        if (!why_utrace_put_arg(reader->memory, &reader->args, field->key, &value))
+            return false;
+        if (value.kind == WHY_VALUE_TEXT && detail == WHY_STR_EMPTY) {
+            GString *text = g_string_truncate(reader->text, 0);
+            why_utrace_append_value(text, &value);
+            detail = why_builder_intern(builder, text->str + strspn(text->str, " "));
+        }
+    }
+    const WhyStr name = why_builder_intern(builder, event->type->name);
+    const WhyEvent slice = {thread->track, range.start,
+                            why_builder_label(builder, name, WHY_STR_EMPTY, detail),
+                            why_utrace_store_args(reader)};
+    return why_builder_add_slice(builder, &slice,
                                  finished ? range.end - range.start : WHY_TIME_NONE, WHY_TIME_NONE);
 }
 

@@ -3,10 +3,6 @@
 
 #include "why-sched-builder.h"
 
-typedef struct {
-    bool knows_own_threads;
-} Switches;
-
 static bool read_id(const WhyUtraceEvent *event, const char *field, int32_t *id)
 {
     const uint64_t number = why_utrace_number(event, field);
@@ -16,7 +12,7 @@ static bool read_id(const WhyUtraceEvent *event, const char *field, int32_t *id)
 
 static bool add_slice(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
-    Switches *switches = state;
+    bool *has_tids = state;
     const WhyRange range = {
         why_utrace_clock_time(&reader->clock, why_utrace_number(event, "StartTime")),
         why_utrace_clock_time(&reader->clock, why_utrace_number(event, "EndTime"))};
@@ -29,9 +25,9 @@ static bool add_slice(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
         !why_utrace_cover(reader, event, range.end))
         return true;
     /* The program's own threads go by the system's ids. */
-    if (!switches->knows_own_threads && !why_builder_use_ids_as_tids(reader->builder))
+    if (!*has_tids && !why_builder_use_ids_as_tids(reader->builder))
         return false;
-    switches->knows_own_threads = true;
+    *has_tids = true;
     return why_builder_add_sched_slice(reader->builder, tid, core, range);
 }
 
@@ -60,14 +56,9 @@ static bool name_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
 }
 
 static const WhyUtraceKind kinds[] = {
-    {"PlatformEvent",
-     "ContextSwitch",
-     add_slice,
-     {"StartTime", "EndTime", "ThreadId"},
-     WHY_STAGE_TIMELINE,
-     0},
+    {"PlatformEvent", "ContextSwitch", add_slice, .needs = {"StartTime", "EndTime", "ThreadId"},
+     .stage = WHY_STAGE_TIMELINE},
     {"PlatformEvent", "ThreadName", name_thread, {"ThreadId"}, WHY_STAGE_TIMELINE, 0},
 };
 
-const WhyUtraceTopic why_utrace_switch_topic = {
-    kinds, G_N_ELEMENTS(kinds), sizeof(Switches), {NULL}};
+const WhyUtraceTopic why_utrace_switch_topic = {kinds, G_N_ELEMENTS(kinds), sizeof(bool), {NULL}};

@@ -4,7 +4,8 @@
 /* Earlier engines number their named threads differently. */
 #define FIRST_PROTOCOL_WITH_KNOWN_TARGETS 7
 
-typedef enum { SUBSEQUENT, NESTED } Relation;
+/* The variants of events that are not stamps. */
+enum { SUBSEQUENT, NESTED, WAIT_BEGINS, WAIT_ENDS };
 
 /* An id of all ones stands for no task. */
 static bool is_task(uint64_t id, size_t size)
@@ -70,11 +71,13 @@ static bool relate_tasks(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
                                       nested ? relative : task, when);
 }
 
-static bool begin_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
+static bool read_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     WhyTimePoint when;
     if (!read_time_point(reader, event, &when))
         return true;
+    if (event->type->kind->variant == WAIT_ENDS)
+        return why_builder_end_wait(reader->builder, when);
     const WhyUtraceField *field = why_utrace_field(event->type, "Tasks");
     WhyUtraceBytes ids = why_utrace_field_bytes(event, field);
     bool ok = why_builder_begin_wait(reader->builder, when);
@@ -82,12 +85,6 @@ static bool begin_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
         ok = !is_task(id, field->size) ||
              why_builder_await_task(reader->builder, (WhyId){id, WHY_ID_DECIMAL});
     return ok;
-}
-
-static bool end_wait(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
-{
-    WhyTimePoint when;
-    return !read_time_point(reader, event, &when) || why_builder_end_wait(reader->builder, when);
 }
 
 #define TASK_KIND(name, handler, variant, ...)                                                     \
@@ -106,8 +103,8 @@ static const WhyUtraceKind kinds[] = {
     TASK_KIND("Destroyed", stamp_task, WHY_DESTROYED, "TaskId"),
     TASK_KIND("SubsequentAdded", relate_tasks, SUBSEQUENT, "TaskId", "SubsequentId"),
     TASK_KIND("NestedAdded", relate_tasks, NESTED, "TaskId", "NestedId"),
-    TASK_KIND("WaitingStarted", begin_wait, 0, NULL),
-    TASK_KIND("WaitingFinished", end_wait, 0, NULL),
+    TASK_KIND("WaitingStarted", read_wait, WAIT_BEGINS, NULL),
+    TASK_KIND("WaitingFinished", read_wait, WAIT_ENDS, NULL),
 };
 
 const WhyUtraceTopic why_utrace_task_topic = {kinds, G_N_ELEMENTS(kinds), 0, {NULL}};

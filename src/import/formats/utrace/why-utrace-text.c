@@ -1,5 +1,6 @@
 #include "why-utrace-text.h"
 
+#include "why-chars.h"
 #include "why-text.h"
 
 #include <inttypes.h>
@@ -83,15 +84,6 @@ void why_utrace_append_value(GString *text, const WhyUtraceValue *value)
     limit(text);
 }
 
-/* Whether the text is ASCII that needs neither converting nor cutting. */
-static bool is_plain(WhyUtraceBytes text)
-{
-    bool plain = text.len <= WHY_UTRACE_MAX_TEXT;
-    for (size_t i = 0; i < text.len; i++)
-        plain &= (int8_t)text.at[i] > 0;
-    return plain;
-}
-
 bool why_utrace_put_arg(WhyMemory *memory, WhyBytes *list, WhyStr key, const WhyUtraceValue *value)
 {
     if (value->kind == WHY_VALUE_BOOLEAN)
@@ -100,7 +92,10 @@ bool why_utrace_put_arg(WhyMemory *memory, WhyBytes *list, WhyStr key, const Why
         return why_args_put_number(memory, list, key, WHY_ARG_NEGATIVE_INTEGER, -value->bits);
     if (value->kind <= WHY_VALUE_SIGNED)
         return why_args_put_number(memory, list, key, WHY_ARG_INTEGER, value->bits);
-    if (value->kind == WHY_VALUE_TEXT && value->size == 1 && is_plain(value->bytes))
+    /* Most text needs neither converting nor cutting. */
+    if (value->kind == WHY_VALUE_TEXT && value->size == 1 &&
+        value->bytes.len <= WHY_UTRACE_MAX_TEXT &&
+        why_is_ascii_without_nul(value->bytes.at, value->bytes.len))
         return why_args_put_text(memory, list, key, WHY_ARG_STRING, (const char *)value->bytes.at,
                                  value->bytes.len);
     g_autoptr(GString) text = g_string_new(NULL);
@@ -300,11 +295,10 @@ static size_t append_integer(GString *text, const Conversion *conversion,
     const char letter = conversion->letter;
     const bool signed_letter = letter == 'd' || letter == 'i';
     const bool hexadecimal = letter == 'x' || letter == 'X' || letter == 'p';
-    const bool negative =
-        (value->kind == WHY_VALUE_SIGNED || (value->kind == WHY_VALUE_BITS && signed_letter)) &&
-        why_sign_extend(value->bits, value->size) < 0;
-    const uint64_t magnitude =
-        negative ? -(uint64_t)why_sign_extend(value->bits, value->size) : value->bits;
+    const int64_t extended = why_sign_extend(value->bits, value->size);
+    const bool negative = extended < 0 && (value->kind == WHY_VALUE_SIGNED ||
+                                           (value->kind == WHY_VALUE_BITS && signed_letter));
+    const uint64_t magnitude = negative ? -(uint64_t)extended : value->bits;
     g_string_append(text, negative ? "-" : signed_letter ? conversion->plus : "");
     if (letter == 'p' || (conversion->alternate && magnitude > 0))
         g_string_append(text, letter == 'X' ? "0X" : hexadecimal ? "0x" : letter == 'o' ? "0" : "");
@@ -343,11 +337,10 @@ static void append_converted(GString *text, const Conversion *conversion,
         digits = append_float(text, conversion, value->number);
     } else if (value->kind > WHY_VALUE_FLOAT || letter == 's') {
         why_utrace_append_value(text, value);
-        if (conversion->precision >= 0 && text->len > start &&
-            conversion->precision < g_utf8_strlen(text->str + start, -1))
+        const char *added = text->str + start;
+        if (conversion->precision >= 0 && conversion->precision < g_utf8_strlen(added, -1))
             g_string_truncate(text,
-                              g_utf8_offset_to_pointer(text->str + start, conversion->precision) -
-                                  text->str);
+                              g_utf8_offset_to_pointer(added, conversion->precision) - text->str);
     } else if (letter == 'c') {
         append_character(text, value->bits);
     } else {

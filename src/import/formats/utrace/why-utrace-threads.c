@@ -20,7 +20,7 @@ typedef struct {
     /* The group that is open, and the stream in which it is. */
     WhyStr group;
     uint32_t group_stream;
-    WhyMap system_ids_taken;
+    WhyMap system_id_uses;
 } Recording;
 
 static bool set_clock(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
@@ -89,51 +89,43 @@ static bool describe_thread(WhyUtrace *reader, void *state, const WhyUtraceEvent
 static WhyId choose_tid(WhyUtrace *reader, Recording *recording, uint64_t system_id,
                         uint32_t stream_id)
 {
-    const size_t taken = recording->system_ids_taken.len;
     if (system_id == 0)
         return (WhyId){why_strings_add_printf(reader->strings, "#%u", stream_id), WHY_ID_TEXT};
-    const uint32_t number = why_map_number(reader->memory, &recording->system_ids_taken, system_id);
-    if (number == taken)
+    const uint32_t uses = why_map_count(reader->memory, &recording->system_id_uses, system_id);
+    if (uses == 1)
         return (WhyId){system_id, WHY_ID_DECIMAL};
-    return (WhyId){number == WHY_NONE ? WHY_NONE
-                                      : why_strings_add_printf(reader->strings, "%" PRIu64 "#%u",
-                                                               system_id, stream_id),
-                   WHY_ID_TEXT};
-}
-
-static WhyTrackId add_thread(WhyUtrace *reader, Recording *recording, uint32_t stream_id)
-{
-    static const ThreadInfo unknown = {.sort_hint = INT32_MAX};
-    WhyBuilder *builder = reader->builder;
-    const ThreadInfo *info = why_utrace_find(&recording->infos, stream_id);
-    info = info ? info : &unknown;
-    const WhyTrackId track = why_builder_thread(
-        builder, reader->process, choose_tid(reader, recording, info->system_id, stream_id));
-    const WhyStr name =
-        info->name != WHY_STR_EMPTY
-            ? info->name
-            : why_strings_add_printf(reader->strings,
-                                     why_builder_translate(builder, N_("Thread %u")), stream_id);
-    if (track == WHY_NONE || name == WHY_NONE)
-        return WHY_NONE;
-    why_builder_name_track(builder, track, name);
-    why_builder_set_track_order(builder, track, (int64_t)info->sort_hint * STREAM_IDS + stream_id);
-    if (info->group == WHY_STR_EMPTY)
-        return track;
-    const WhyGroupId part = why_builder_part(builder, reader->process, info->group);
-    if (part == WHY_NONE)
-        return WHY_NONE;
-    why_builder_set_group_order(builder, part, info->sort_hint);
-    why_builder_move_thread(builder, track, part);
-    return track;
+    const WhyStr text =
+        why_strings_add_printf(reader->strings, "%" PRIu64 "#%u", system_id, stream_id);
+    return (WhyId){uses == 0 ? WHY_NONE : text, WHY_ID_TEXT};
 }
 
 static bool add_threads(WhyUtrace *reader, void *state)
 {
+    static const ThreadInfo unknown = {.sort_hint = INT32_MAX};
+    Recording *recording = state;
+    WhyBuilder *builder = reader->builder;
     for (size_t i = 0; i < reader->file.streams.len; i++) {
-        reader->threads[i].track = add_thread(reader, state, reader->file.streams.at[i].id);
-        if (reader->threads[i].track == WHY_NONE)
+        const uint32_t id = reader->file.streams.at[i].id;
+        const ThreadInfo *info = why_utrace_find(&recording->infos, id);
+        info = info ? info : &unknown;
+        const WhyTrackId track = why_builder_thread(
+            builder, reader->process, choose_tid(reader, recording, info->system_id, id));
+        WhyStr name = info->name;
+        if (name == WHY_STR_EMPTY)
+            name = why_strings_add_printf(reader->strings,
+                                          why_builder_translate(builder, N_("Thread %u")), id);
+        if (track == WHY_NONE || name == WHY_NONE)
             return false;
+        reader->threads[i].track = track;
+        why_builder_name_track(builder, track, name);
+        why_builder_set_track_order(builder, track, (int64_t)info->sort_hint * STREAM_IDS + id);
+        if (info->group == WHY_STR_EMPTY)
+            continue;
+        const WhyGroupId part = why_builder_part(builder, reader->process, info->group);
+        if (part == WHY_NONE)
+            return false;
+        why_builder_set_group_order(builder, part, info->sort_hint);
+        why_builder_move_thread(builder, track, part);
     }
     return true;
 }

@@ -6,35 +6,35 @@ enum { HEAD_SIZE = 6, DESCRIPTOR_SIZE = 6, FAMILY_SIZE = 2, FIRST_PROTOCOL_WITH_
 
 typedef enum { REGULAR, REFERENCE, DEFINITION_ID } FieldFamily;
 
+/* A declaration is a head, a descriptor for each field, and then the names one after another. */
 typedef struct {
     WhyStrings *strings;
-    WhyUtraceBytes names;
-    GString *text;
+    WhyUtraceBytes rest;
+    /* Set, and never cleared, by a fault in the declaration and by a refusal of memory. */
+    bool is_bad;
     bool refused;
-} Namer;
+} Declaration;
 
-/* WHY_NONE if the declaration is too short, or memory is refused. */
-static WhyStr read_name(Namer *namer, size_t len)
+static WhyStr read_name(Declaration *declaration, size_t len)
 {
-    WhyUtraceValue name = {.kind = WHY_VALUE_TEXT, .size = 1};
-    if (!why_utrace_read_bytes(&namer->names, len, &name.bytes))
-        return WHY_NONE;
-    why_utrace_append_value(g_string_truncate(namer->text, 0), &name);
-    const WhyStr interned = why_strings_add(namer->strings, namer->text->str, namer->text->len);
-    namer->refused |= interned == WHY_NONE;
-    return interned;
+    g_autoptr(GString) text = g_string_new(NULL);
+    WhyUtraceValue name = {.kind = WHY_VALUE_TEXT, .size = 1, .bytes = {0}};
+    declaration->is_bad |= !why_utrace_read_bytes(&declaration->rest, len, &name.bytes);
+    why_utrace_append_value(text, &name);
+    const WhyStr interned = why_strings_add(declaration->strings, text->str, text->len);
+    declaration->refused |= interned == WHY_NONE;
+    return interned == WHY_NONE ? WHY_STR_EMPTY : interned;
 }
 
-static bool read_field(Namer *namer, FieldFamily family, const uint8_t *descriptor,
-                       WhyUtraceType *type)
+static void add_field(Declaration *declaration, FieldFamily family, const uint8_t *descriptor,
+                      WhyUtraceType *type)
 {
     WhyUtraceField *field = &type->fields[type->field_count++];
+    declaration->is_bad |= family > DEFINITION_ID;
     field->offset = (uint16_t)why_load_le(descriptor, 2);
     field->flags = descriptor[family == DEFINITION_ID ? 5 : 4];
-    field->key = read_name(namer, family == DEFINITION_ID ? 0 : descriptor[5]);
-    if (field->key == WHY_NONE || family > DEFINITION_ID)
-        return false;
-    field->name = why_strings_get(namer->strings, field->key);
+    field->key = read_name(declaration, family == DEFINITION_ID ? 0 : descriptor[5]);
+    field->name = why_strings_get(declaration->strings, field->key);
     field->name_len = strlen(field->name);
 
     const size_t element_size = (size_t)1 << (field->flags & WHY_FIELD_LOG2_SIZE);
@@ -43,62 +43,44 @@ static bool read_field(Namer *namer, FieldFamily family, const uint8_t *descript
     field->size = (uint8_t)(field->flags & WHY_FIELD_ARRAY ? element_size
                             : size <= sizeof(uint64_t)     ? size
                                                            : 0);
-    return true;
-}
-
-static bool read_type(Namer *namer, const uint8_t *head, WhyUtraceBytes descriptors,
-                      size_t family_size, WhyUtraceType *type)
-{
-    const WhyStr logger = read_name(namer, head[4]);
-    const WhyStr name = read_name(namer, head[5]);
-    if (logger == WHY_NONE || name == WHY_NONE)
-        return false;
-    type->logger = why_strings_get(namer->strings, logger);
-    type->name = why_strings_get(namer->strings, name);
-    type->flags = head[3];
-    for (WhyUtraceBytes next;
-         why_utrace_read_bytes(&descriptors, family_size + DESCRIPTOR_SIZE, &next);)
-        if (!read_field(namer, family_size > 0 ? next.at[0] : REGULAR, next.at + family_size, type))
-            return false;
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const WhyUtraceField *field = &type->fields[i];
-        if (!(field->flags & WHY_FIELD_ARRAY) &&
-            (size_t)field->offset + field->size > type->fixed_size)
-            return false;
-    }
-    return true;
 }
 
 WhyUtraceDeclared why_utrace_declare(WhyUtraceTypes *types, WhyMemory *memory, WhyStrings *strings,
-                                     unsigned protocol, WhyUtraceBytes declaration)
+                                     unsigned protocol, WhyUtraceBytes bytes)
 {
     const size_t family_size = protocol >= FIRST_PROTOCOL_WITH_FAMILIES ? FAMILY_SIZE : 0;
+    const size_t stride = family_size + DESCRIPTOR_SIZE;
     WhyUtraceBytes head;
     WhyUtraceBytes descriptors;
-    if (!why_utrace_read_bytes(&declaration, HEAD_SIZE, &head) ||
-        !why_utrace_read_bytes(&declaration, head.at[2] * (family_size + DESCRIPTOR_SIZE),
-                               &descriptors))
+    if (!why_utrace_read_bytes(&bytes, HEAD_SIZE, &head) ||
+        !why_utrace_read_bytes(&bytes, head.at[2] * stride, &descriptors) ||
+        why_load_le(head.at, 2) < WHY_UTRACE_FIRST_UID)
         return WHY_DECLARATION_BAD;
-    const uint16_t uid = (uint16_t)why_load_le(head.at, 2);
-    if (uid < WHY_UTRACE_FIRST_UID)
-        return WHY_DECLARATION_BAD;
-
-    while (types->of_uid.len <= uid)
-        if (!why_column_push(memory, &types->of_uid, NULL))
-            return WHY_DECLARATION_NO_MEMORY;
     WhyUtraceType *type =
         why_memory_alloc(memory, 1, sizeof *type + head.at[2] * sizeof(WhyUtraceField));
     if (!type)
         return WHY_DECLARATION_NO_MEMORY;
-    g_autoptr(GString) text = g_string_new(NULL);
-    Namer namer = {strings, declaration, text, false};
-    if (!read_type(&namer, head.at, descriptors, family_size, type)) {
+
+    Declaration declaration = {.strings = strings, .rest = bytes};
+    type->uid = (uint16_t)why_load_le(head.at, 2);
+    type->flags = head.at[3];
+    type->logger = why_strings_get(strings, read_name(&declaration, head.at[4]));
+    type->name = why_strings_get(strings, read_name(&declaration, head.at[5]));
+    for (WhyUtraceBytes next; why_utrace_read_bytes(&descriptors, stride, &next);)
+        add_field(&declaration, family_size ? next.at[0] : REGULAR, next.at + family_size, type);
+    for (const WhyUtraceField *field = type->fields; field < type->fields + head.at[2]; field++)
+        if (!(field->flags & WHY_FIELD_ARRAY))
+            declaration.is_bad |= (size_t)field->offset + field->size > type->fixed_size;
+    if (declaration.refused || declaration.is_bad) {
         why_memory_release(memory, type);
-        return namer.refused ? WHY_DECLARATION_NO_MEMORY : WHY_DECLARATION_BAD;
+        return declaration.refused ? WHY_DECLARATION_NO_MEMORY : WHY_DECLARATION_BAD;
     }
-    type->uid = uid;
-    why_memory_release(memory, types->of_uid.at[uid]);
-    types->of_uid.at[uid] = type;
+
+    while (types->len <= type->uid)
+        if (!why_column_push(memory, types, NULL))
+            return WHY_DECLARATION_NO_MEMORY;
+    why_memory_release(memory, types->at[type->uid]);
+    types->at[type->uid] = type;
     return WHY_DECLARED;
 }
 

@@ -50,11 +50,8 @@ typedef struct {
     WhyUtraceField fields[];
 } WhyUtraceType;
 
-/* All zeroes is empty. */
-typedef struct {
-    /* By uid; NULL where there is none. */
-    WHY_COLUMN(WhyUtraceType *) of_uid;
-} WhyUtraceTypes;
+/* Indexed by uid, with NULL where none is declared. */
+typedef WHY_COLUMN(WhyUtraceType *) WhyUtraceTypes;
 
 typedef struct {
     const WhyUtraceType *type;
@@ -74,11 +71,11 @@ typedef struct {
 typedef enum { WHY_DECLARED, WHY_DECLARATION_BAD, WHY_DECLARATION_NO_MEMORY } WhyUtraceDeclared;
 
 WhyUtraceDeclared why_utrace_declare(WhyUtraceTypes *types, WhyMemory *memory, WhyStrings *strings,
-                                     unsigned protocol, WhyUtraceBytes declaration);
+                                     unsigned protocol, WhyUtraceBytes bytes);
 
 static inline const WhyUtraceType *why_utrace_type(const WhyUtraceTypes *types, uint64_t uid)
 {
-    return uid < types->of_uid.len ? types->of_uid.at[uid] : NULL;
+    return uid < types->len ? types->at[uid] : NULL;
 }
 
 /* NULL if the type has no such field. Inline, so that a literal name is compared without a call. */

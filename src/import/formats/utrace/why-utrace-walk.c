@@ -8,21 +8,14 @@ enum { RECORD_HEADER_SIZE = 4, BLOCK_HEADER_SIZE = 4, SERIAL_SIZE = 3 };
 enum { UID_BLOCK = 1, UID_END_OF_BLOCKS = 3 };
 enum { FIRST_PROTOCOL_WITHOUT_DELTAS = 7 };
 
-typedef struct {
-    /* In bytes, with the uid; 0 for a uid that is no marker. */
-    uint8_t size;
-    bool enters;
-    WhyUtraceMarkerClock clock;
-} MarkerForm;
-
-static const MarkerForm markers_with_deltas[WHY_UTRACE_FIRST_UID] = {
+static const WhyUtraceMarker markers_with_deltas[WHY_UTRACE_FIRST_UID] = {
     [4] = {1, true, WHY_MARKER_UNTIMED},
     [5] = {1, false, WHY_MARKER_UNTIMED},
     [8] = {8, true, WHY_MARKER_SINCE_PREVIOUS},
     [12] = {8, false, WHY_MARKER_SINCE_PREVIOUS},
 };
 
-static const MarkerForm markers_without_deltas[WHY_UTRACE_FIRST_UID] = {
+static const WhyUtraceMarker markers_without_deltas[WHY_UTRACE_FIRST_UID] = {
     [4] = {1, true, WHY_MARKER_UNTIMED},     [5] = {1, false, WHY_MARKER_UNTIMED},
     [6] = {9, true, WHY_MARKER_ABSOLUTE},    [7] = {9, false, WHY_MARKER_ABSOLUTE},
     [8] = {8, true, WHY_MARKER_SINCE_START}, [9] = {8, false, WHY_MARKER_SINCE_START},
@@ -41,7 +34,7 @@ typedef struct {
 typedef struct {
     /* NULL for a marker. */
     const WhyUtraceType *type;
-    const MarkerForm *marker;
+    const WhyUtraceMarker *marker;
     size_t offset;
     uint32_t packet;
     uint32_t serial;
@@ -55,7 +48,7 @@ typedef struct {
     WhyUtraceFile *file;
     WhyMemory *memory;
     const WhyUtraceTypes *types;
-    const MarkerForm *markers;
+    const WhyUtraceMarker *markers;
     const WhyUtraceVisitor *visitor;
     void *data;
     uint32_t stream;
@@ -79,28 +72,27 @@ static bool stop(Walker *walker, WhyUtraceWalkEnd end)
 
 static void skip(Walker *walker)
 {
-    if (walker->result.skipped++ == 0)
-        walker->result.first_skipped_packet = walker->result.last_packet;
+    if (walker->result.skipped.count++ == 0)
+        walker->result.skipped.packet = walker->result.last_packet;
 }
 
 static bool unpack_next(Walker *walker)
 {
-    const uint32_t packet = walker->next_packet;
-    if (packet == WHY_NONE) {
+    if (walker->next_packet == WHY_NONE) {
         const bool whole = walker->position == walker->window.len && walker->open == WHY_NONE;
         return stop(walker, whole ? WHY_WALK_WHOLE : WHY_WALK_CUT);
     }
-    const size_t size = why_utrace_payload_size(walker->file, packet);
-    walker->result.last_packet = packet;
-    walker->next_packet = walker->file->packets.at[packet].next;
-    if (walker->visitor->packet)
-        walker->visitor->packet(walker->data, packet);
+    const WhyUtracePacket *packet = &walker->file->packets.at[walker->next_packet];
+    walker->result.last_packet = walker->next_packet;
+    walker->next_packet = packet->next;
+    if (walker->visitor->progress)
+        walker->visitor->progress(walker->data, packet->size);
     if (why_memory_is_cancelled(walker->memory) ||
-        !why_column_reserve(walker->memory, &walker->window, size + 1))
+        !why_column_reserve(walker->memory, &walker->window, packet->payload_size + 1))
         return stop(walker, WHY_WALK_STOPPED);
     if (!why_utrace_unpack(walker->file, packet, walker->window.at + walker->window.len))
         return stop(walker, WHY_WALK_CORRUPT_PACKET);
-    walker->window.len += size;
+    walker->window.len += packet->payload_size;
     return true;
 }
 
@@ -258,18 +250,17 @@ static bool read_record(Walker *walker)
     walker->position += RECORD_HEADER_SIZE;
     const size_t end = walker->position + size;
     const WhyUtraceType *type = why_utrace_type(walker->types, uid);
+    const WhyUtraceBytes record = {walker->window.at + walker->position, size};
+    const WhyUtraceVisitor *visitor = walker->visitor;
     bool ok = true;
-    if (uid == 0 && walker->visitor->declaration)
-        ok = walker->visitor->declaration(
-                 walker->data, (WhyUtraceBytes){walker->window.at + walker->position, size},
-                 walker->result.last_packet) ||
-             stop(walker, WHY_WALK_STOPPED);
-    else if (type && type->fixed_size <= size && !walker->visitor->declaration)
+    if (visitor->declaration && uid == 0)
+        ok = visitor->declaration(walker->data, record, walker->stream, walker->result.last_packet);
+    else if (visitor->event && type && type->fixed_size <= size)
         ok = read_important(walker, type, end);
     else
         skip(walker);
     walker->position = end;
-    return ok;
+    return ok || stop(walker, WHY_WALK_STOPPED);
 }
 
 /* Visiting */
@@ -321,17 +312,15 @@ static bool visit_event(Walker *walker, const Item *item)
         split |= seen;
     }
     return (!split || join_blocks(walker, item, total, &event)) &&
-           (!walker->visitor->event || walker->visitor->event(walker->data, &event));
+           walker->visitor->event(walker->data, &event);
 }
 
 static bool visit_marker(Walker *walker, const Item *item)
 {
-    const MarkerForm *form = item->marker;
-    const WhyUtraceMarker marker = {
-        form->enters, form->clock,
-        form->size > 1 ? why_load_le(walker->window.at + item->offset, form->size - 1U) : 0};
-    walker->just_entered = form->enters;
-    return !walker->visitor->marker || walker->visitor->marker(walker->data, &marker);
+    walker->just_entered = item->marker->enters;
+    const uint64_t cycles = why_load_le(walker->window.at + item->offset, item->marker->size - 1U);
+    return !walker->visitor->marker ||
+           walker->visitor->marker(walker->data, walker->stream, item->marker, cycles);
 }
 
 /* Passes over events that still await blocks, as they do where a stream breaks off. */
@@ -359,8 +348,9 @@ WhyUtraceWalked why_utrace_walk(WhyUtraceFile *file, const WhyUtraceTypes *types
                                 const WhyUtraceVisitor *visitor, void *data)
 {
     const bool of_thread = file->streams.at[stream].id > WHY_UTRACE_IMPORTANT_STREAM;
+    g_autoptr(WhyMemory) memory = why_memory_new_child(file->memory);
     Walker walker = {.file = file,
-                     .memory = file->memory,
+                     .memory = memory,
                      .types = types,
                      .markers = file->protocol >= FIRST_PROTOCOL_WITHOUT_DELTAS
                                     ? markers_without_deltas
@@ -375,9 +365,5 @@ WhyUtraceWalked why_utrace_walk(WhyUtraceFile *file, const WhyUtraceTypes *types
         continue;
     if (walker.result.end != WHY_WALK_STOPPED)
         visit_items(&walker);
-    why_column_clear(walker.memory, &walker.window);
-    why_column_clear(walker.memory, &walker.items);
-    why_column_clear(walker.memory, &walker.blocks);
-    why_column_clear(walker.memory, &walker.joined);
     return walker.result;
 }

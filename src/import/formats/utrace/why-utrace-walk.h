@@ -19,19 +19,20 @@ typedef enum {
     WHY_MARKER_SINCE_PREVIOUS,
 } WhyUtraceMarkerClock;
 
-/* Enters or leaves a scope. */
+/* A sort of marker, which enters or leaves a scope. */
 typedef struct {
+    /* In bytes, with the uid; 0 for a uid that is no marker. */
+    uint8_t size;
     bool enters;
     WhyUtraceMarkerClock clock;
-    uint64_t cycles;
 } WhyUtraceMarker;
 
-/* Each function may be NULL. Returning false stops the walk. What they are given lasts only for
- * the call. */
+/* The stream of types needs only `declaration`, and any other only `event`. Returning false stops
+ * the walk. What the functions are given lasts only for the call. */
 typedef struct {
-    void (*packet)(void *data, uint32_t packet);
-    bool (*declaration)(void *data, WhyUtraceBytes declaration, uint32_t packet);
-    bool (*marker)(void *data, const WhyUtraceMarker *marker);
+    void (*progress)(void *data, uint64_t bytes);
+    bool (*declaration)(void *data, WhyUtraceBytes declaration, uint32_t stream, uint32_t packet);
+    bool (*marker)(void *data, uint32_t stream, const WhyUtraceMarker *marker, uint64_t cycles);
     bool (*event)(void *data, const WhyUtraceEvent *event);
 } WhyUtraceVisitor;
 
@@ -45,14 +46,20 @@ typedef enum {
     WHY_WALK_UNDECLARED,
 } WhyUtraceWalkEnd;
 
+/* How often a problem arose in one stream, and where it was first seen. `type` may be NULL. */
+typedef struct {
+    uint64_t count;
+    uint32_t packet;
+    const WhyUtraceType *type;
+} WhyUtraceTally;
+
 typedef struct {
     WhyUtraceWalkEnd end;
     uint32_t last_packet;
     /* For WHY_WALK_UNDECLARED. */
     uint32_t uid;
-    /* How many malformed items could be stepped over. */
-    uint64_t skipped;
-    uint32_t first_skipped_packet;
+    /* The malformed items that could be stepped over. */
+    WhyUtraceTally skipped;
 } WhyUtraceWalked;
 
 /* Also stores a serial in each of the stream's packets, for why_utrace_unwrap_serials(). */

@@ -13,9 +13,9 @@
 
 #include "why-parallel.h"
 #include "why-sort.h"
-#include "why-utrace-backlog.h"
 #include "why-utrace-private.h"
 
+#include <glib/gi18n-lib.h>
 #include <stdatomic.h>
 
 /* After each stage the topics finish in this order. */
@@ -29,9 +29,10 @@ typedef struct {
     WhyUtrace reader;
     void *states[G_N_ELEMENTS(topics)];
     GCancellable *cancellable;
-    /* Set when the clock is the only definition that threads can hold, and when it is found. */
-    bool wants_only_clock;
-    bool found_all;
+    /* Whether types are declared for scopes with values, and for definitions other than the clock
+     * that a thread's stream may hold. */
+    bool has_instances;
+    bool threads_define;
     /* Streams by falling size, so that no core is left with a long one at the end. */
     uint32_t *order;
     const WhyUtraceVisitor *visitor;
@@ -41,12 +42,6 @@ typedef struct {
     uint64_t held_progress;
     _Atomic uint64_t bytes_walked;
 } Load;
-
-/* What the visitor of one stream is given. */
-typedef struct {
-    Load *load;
-    uint32_t stream;
-} StreamContext;
 
 static bool handle(Load *load, const WhyUtraceEvent *event)
 {
@@ -61,16 +56,15 @@ static bool finish_stage(Load *load, WhyUtraceStage stage)
     return true;
 }
 
-/* Types */
+/* Types and definitions */
 
-static bool declare(void *data, WhyUtraceBytes declaration, uint32_t packet)
+static bool declare(void *data, WhyUtraceBytes declaration, uint32_t stream, uint32_t packet)
 {
-    const StreamContext *context = data;
-    WhyUtrace *reader = &context->load->reader;
+    WhyUtrace *reader = data;
     const WhyUtraceDeclared result = why_utrace_declare(
         &reader->types, reader->memory, reader->strings, reader->file.protocol, declaration);
     if (result == WHY_DECLARATION_BAD)
-        why_utrace_report(reader, &(WhyUtraceEvent){.stream = context->stream, .packet = packet},
+        why_utrace_report(reader, &(WhyUtraceEvent){.stream = stream, .packet = packet},
                           WHY_PROBLEM_BAD_EVENT);
     return result != WHY_DECLARATION_NO_MEMORY;
 }
@@ -92,81 +86,126 @@ static void bind_type(WhyUtraceType *type)
     }
 }
 
+static bool is_read_in(const WhyUtraceType *type, WhyUtraceStage stage)
+{
+    return type->kind && type->kind->stage == stage && !type->unusable;
+}
+
 static bool read_types(Load *load)
 {
     static const WhyUtraceVisitor visitor = {.declaration = declare};
     WhyUtrace *reader = &load->reader;
-    StreamContext context = {load, why_map_get(&reader->file.stream_of_id, WHY_UTRACE_TYPE_STREAM)};
-    if (context.stream == WHY_NONE)
+    const uint32_t stream = why_map_get(&reader->file.stream_of_id, WHY_UTRACE_TYPE_STREAM);
+    if (stream == WHY_NONE)
         return true;
-    WhyUtraceWalked *walked = &reader->threads[context.stream].walked;
-    *walked = why_utrace_walk(&reader->file, &reader->types, context.stream, &visitor, &context);
-    for (size_t uid = 0; uid < reader->types.of_uid.len; uid++)
-        if (reader->types.of_uid.at[uid])
-            bind_type(reader->types.of_uid.at[uid]);
+    WhyUtraceWalked *walked = &reader->threads[stream].walked;
+    *walked = why_utrace_walk(&reader->file, &reader->types, stream, &visitor, reader);
+    for (size_t uid = 0; uid < reader->types.len; uid++) {
+        WhyUtraceType *type = reader->types.at[uid];
+        if (!type)
+            continue;
+        bind_type(type);
+        load->has_instances |= is_read_in(type, WHY_STAGE_INSTANCES);
+        if (is_read_in(type, WHY_STAGE_DEFINITIONS) && !(type->flags & WHY_TYPE_IMPORTANT))
+            load->threads_define |= strcmp(type->name, "NewTrace") != 0;
+    }
     return walked->end != WHY_WALK_STOPPED;
-}
-
-/* Definitions */
-
-static bool is_read_in(const WhyUtraceType *type, WhyUtraceStage stage)
-{
-    return type && type->kind && type->kind->stage == stage && !type->unusable;
-}
-
-static bool define(void *data, const WhyUtraceEvent *event)
-{
-    Load *load = ((StreamContext *)data)->load;
-    if (is_read_in(event->type, WHY_STAGE_DEFINITIONS) && !handle(load, event))
-        return false;
-    load->found_all = load->wants_only_clock && load->reader.clock.frequency != 0;
-    return !load->found_all;
-}
-
-static bool search_stream(Load *load, uint32_t stream)
-{
-    static const WhyUtraceVisitor visitor = {.event = define};
-    WhyUtrace *reader = &load->reader;
-    StreamContext context = {load, stream};
-    return why_utrace_walk(&reader->file, &reader->types, stream, &visitor, &context).end !=
-               WHY_WALK_STOPPED ||
-           load->found_all;
 }
 
 /* Definitions are usually in the important stream. The threads' streams are searched only for the
  * clock, and for types of definition that are not declared important. */
+static bool may_define(const Load *load, uint32_t stream)
+{
+    return load->reader.file.streams.at[stream].id == WHY_UTRACE_IMPORTANT_STREAM ||
+           load->threads_define || load->reader.clock.frequency == 0;
+}
+
+static bool define(void *data, const WhyUtraceEvent *event)
+{
+    return (!is_read_in(event->type, WHY_STAGE_DEFINITIONS) || handle(data, event)) &&
+           may_define(data, event->stream);
+}
+
+/* A walk that stops because nothing more is wanted from its stream has not failed. */
+static bool search_stream(Load *load, uint32_t stream)
+{
+    static const WhyUtraceVisitor visitor = {.event = define};
+    WhyUtrace *reader = &load->reader;
+    return why_utrace_walk(&reader->file, &reader->types, stream, &visitor, load).end !=
+               WHY_WALK_STOPPED ||
+           !may_define(load, stream);
+}
+
 static bool read_definitions(Load *load)
 {
-    WhyUtrace *reader = &load->reader;
-    const uint32_t important = why_map_get(&reader->file.stream_of_id, WHY_UTRACE_IMPORTANT_STREAM);
-    if (important != WHY_NONE && !search_stream(load, important))
-        return false;
-    load->wants_only_clock = true;
-    for (size_t uid = 0; uid < reader->types.of_uid.len; uid++) {
-        const WhyUtraceType *type = reader->types.of_uid.at[uid];
-        if (is_read_in(type, WHY_STAGE_DEFINITIONS) && !(type->flags & WHY_TYPE_IMPORTANT) &&
-            strcmp(type->name, "NewTrace") != 0)
-            load->wants_only_clock = false;
+    const WhyUtraceFile *file = &load->reader.file;
+    const uint32_t important = why_map_get(&file->stream_of_id, WHY_UTRACE_IMPORTANT_STREAM);
+    bool ok = important == WHY_NONE || search_stream(load, important);
+    for (uint32_t stream = 0; ok && stream < file->streams.len; stream++)
+        if (file->streams.at[stream].id > WHY_UTRACE_IMPORTANT_STREAM && may_define(load, stream))
+            ok = search_stream(load, stream);
+    return ok;
+}
+
+/* Backlogs */
+
+/* Heads an event in a backlog. Its fixed part follows, then each array's length and bytes. */
+typedef struct {
+    uint32_t uid;
+    uint32_t packet;
+    uint32_t serial;
+    uint32_t present;
+} BacklogHeader;
+
+static bool add_to_backlog(WhyUtrace *reader, const WhyUtraceEvent *event)
+{
+    WhyBytes *backlog = &reader->threads[event->stream].backlog[event->type->kind->stage];
+    const BacklogHeader header = {event->type->uid, event->packet, event->serial, event->present};
+    bool ok = why_bytes_append(reader->memory, backlog, &header, sizeof header) &&
+              why_bytes_append(reader->memory, backlog, event->fixed, event->type->fixed_size);
+    for (uint32_t left = event->present; ok && left; left &= left - 1) {
+        const WhyUtraceBytes *array = &event->arrays[__builtin_ctz(left)];
+        ok = why_bytes_append(reader->memory, backlog, &array->len, sizeof array->len) &&
+             why_bytes_append(reader->memory, backlog, array->at, array->len);
     }
-    load->found_all = load->wants_only_clock && reader->clock.frequency != 0;
-    for (uint32_t stream = 0; !load->found_all && stream < reader->file.streams.len; stream++)
-        if (reader->file.streams.at[stream].id > WHY_UTRACE_IMPORTANT_STREAM &&
-            !search_stream(load, stream))
-            return false;
-    return true;
+    return ok;
+}
+
+/* Reads the event at an offset, and returns the offset of the next. */
+static size_t read_backlog(const WhyUtrace *reader, WhyUtraceStage stage, uint32_t stream,
+                           size_t offset, WhyUtraceEvent *event)
+{
+    const uint8_t *backlog = reader->threads[stream].backlog[stage].at;
+    BacklogHeader header;
+    memcpy(&header, backlog + offset, sizeof header);
+    event->type = reader->types.at[header.uid];
+    event->fixed = backlog + offset + sizeof header;
+    event->stream = stream;
+    event->packet = header.packet;
+    event->serial = header.serial;
+    event->names_scope = false;
+    event->present = header.present;
+    offset += sizeof header + event->type->fixed_size;
+    for (uint32_t left = header.present; left; left &= left - 1) {
+        WhyUtraceBytes *array = &event->arrays[__builtin_ctz(left)];
+        memcpy(&array->len, backlog + offset, sizeof array->len);
+        array->at = backlog + offset + sizeof array->len;
+        offset += sizeof array->len + array->len;
+    }
+    return offset;
 }
 
 /* The walks of all streams */
 
 static bool on_instance(void *data, const WhyUtraceEvent *event)
 {
-    return !is_read_in(event->type, WHY_STAGE_INSTANCES) ||
-           handle(((StreamContext *)data)->load, event);
+    return !is_read_in(event->type, WHY_STAGE_INSTANCES) || handle(data, event);
 }
 
 /* Adds the share of the held progress that these bytes of the file stand for. */
-static void add_progress(Load *load, uint64_t bytes)
+static void add_progress(void *data, uint64_t bytes)
 {
+    Load *load = data;
     const uint64_t total = load->reader.file.bytes.len;
     if (load->held_progress == 0 || total == 0)
         return;
@@ -175,25 +214,17 @@ static void add_progress(Load *load, uint64_t bytes)
                                              before * load->held_progress / total);
 }
 
-static void on_packet(void *data, uint32_t packet)
+static bool on_marker(void *data, uint32_t stream, const WhyUtraceMarker *marker, uint64_t cycles)
 {
-    Load *load = ((StreamContext *)data)->load;
-    add_progress(load, why_utrace_packet_size(&load->reader.file, packet));
-}
-
-static bool on_marker(void *data, const WhyUtraceMarker *marker)
-{
-    const StreamContext *context = data;
-    WhyUtrace *reader = &context->load->reader;
-    return why_utrace_read_marker(reader, &reader->threads[context->stream], marker);
+    WhyUtrace *reader = &((Load *)data)->reader;
+    return why_utrace_read_marker(reader, &reader->threads[stream], marker, cycles);
 }
 
 static bool on_event(void *data, const WhyUtraceEvent *event)
 {
-    Load *load = ((StreamContext *)data)->load;
-    WhyUtrace *reader = &load->reader;
+    WhyUtrace *reader = &((Load *)data)->reader;
     const WhyUtraceKind *kind = event->type->kind;
-    bool wanted = kind != NULL;
+    bool wanted = true;
     if (kind && !kind->name && !why_utrace_keep_scope(reader, event, &wanted))
         return false;
     if (!kind || !wanted)
@@ -202,36 +233,19 @@ static bool on_event(void *data, const WhyUtraceEvent *event)
         return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
     if (!kind->handle || kind->stage < WHY_STAGE_SCOPES)
         return true;
-    return kind->stage == WHY_STAGE_SCOPES
-               ? handle(load, event)
-               : why_utrace_backlog_add(
-                     reader->memory, &reader->threads[event->stream].backlog[kind->stage], event);
+    return kind->stage == WHY_STAGE_SCOPES ? handle(data, event) : add_to_backlog(reader, event);
 }
 
 static bool walk_stream(size_t index, void *data)
 {
     Load *load = data;
     WhyUtrace *reader = &load->reader;
-    StreamContext context = {load, load->order[index]};
-    if (reader->file.streams.at[context.stream].id == WHY_UTRACE_TYPE_STREAM)
+    const uint32_t stream = load->order[index];
+    if (reader->file.streams.at[stream].id == WHY_UTRACE_TYPE_STREAM)
         return true;
-    WhyUtraceWalked *walked = &reader->threads[context.stream].walked;
-    *walked =
-        why_utrace_walk(&reader->file, &reader->types, context.stream, load->visitor, &context);
+    WhyUtraceWalked *walked = &reader->threads[stream].walked;
+    *walked = why_utrace_walk(&reader->file, &reader->types, stream, load->visitor, load);
     return walked->end != WHY_WALK_STOPPED;
-}
-
-static bool order_streams(Load *load)
-{
-    WhyUtraceFile *file = &load->reader.file;
-    const size_t count = file->streams.len;
-    WhyKeyed *sizes = why_memory_array(file->memory, WhyKeyed, count);
-    load->order = why_memory_array(file->memory, uint32_t, count);
-    if (!sizes || !load->order)
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        sizes[i] = (WhyKeyed){-(int64_t)file->streams.at[i].size, i};
-    return why_sort_keyed(file->memory, sizes, count, load->order);
 }
 
 static bool walk_streams(Load *load, const WhyUtraceVisitor *visitor)
@@ -241,43 +255,31 @@ static bool walk_streams(Load *load, const WhyUtraceVisitor *visitor)
                             load->cancellable);
 }
 
-/* Most captures declare no scopes with values, and are spared this walk. */
-static bool read_instances(Load *load)
+static bool read_in_parallel(Load *load)
 {
-    static const WhyUtraceVisitor visitor = {.event = on_instance};
-    const WhyUtraceTypes *types = &load->reader.types;
-    bool declared = false;
-    for (size_t uid = 0; uid < types->of_uid.len; uid++)
-        declared |= is_read_in(types->of_uid.at[uid], WHY_STAGE_INSTANCES);
-    return (!declared || walk_streams(load, &visitor)) && finish_stage(load, WHY_STAGE_INSTANCES);
-}
-
-static bool read_scopes(Load *load)
-{
-    static const WhyUtraceVisitor visitor = {
-        .packet = on_packet, .marker = on_marker, .event = on_event};
+    static const WhyUtraceVisitor instances = {.event = on_instance};
+    static const WhyUtraceVisitor scopes = {add_progress, NULL, on_marker, on_event};
     WhyUtraceFile *file = &load->reader.file;
-    if (!walk_streams(load, &visitor))
+    WhyKeyed *sizes = why_memory_array(file->memory, WhyKeyed, file->streams.len);
+    load->order = why_memory_array(file->memory, uint32_t, file->streams.len);
+    if (!sizes || !load->order)
+        return false;
+    for (uint32_t i = 0; i < file->streams.len; i++)
+        sizes[i] = (WhyKeyed){-(int64_t)file->streams.at[i].size, i};
+    if (!why_sort_keyed(file->memory, sizes, file->streams.len, load->order))
+        return false;
+
+    /* Most captures declare no scopes with values, and are spared the first walk. */
+    if (load->has_instances && !walk_streams(load, &instances))
+        return false;
+    if (!finish_stage(load, WHY_STAGE_INSTANCES) || !walk_streams(load, &scopes))
         return false;
     add_progress(load, file->bytes.len - load->bytes_walked);
     why_column_clear(file->memory, &file->bytes);
     return finish_stage(load, WHY_STAGE_SCOPES);
 }
 
-/* The backlogs */
-
-static size_t read_backlog(const WhyUtrace *reader, WhyUtraceStage stage, uint32_t stream,
-                           size_t offset, WhyUtraceEvent *event)
-{
-    event->stream = stream;
-    return why_utrace_backlog_read(&reader->threads[stream].backlog[stage], offset, &reader->types,
-                                   event);
-}
-
-static bool replay(Load *load, const WhyUtraceEvent *event)
-{
-    return !g_cancellable_is_cancelled(load->cancellable) && handle(load, event);
-}
+/* Replaying the backlogs */
 
 static bool replay_by_stream(Load *load, WhyUtraceStage stage)
 {
@@ -287,7 +289,7 @@ static bool replay_by_stream(Load *load, WhyUtraceStage stage)
         WhyBytes *backlog = &reader->threads[stream].backlog[stage];
         for (size_t offset = 0; offset < backlog->len;) {
             offset = read_backlog(reader, stage, stream, offset, &event);
-            if (!replay(load, &event))
+            if (g_cancellable_is_cancelled(load->cancellable) || !handle(load, &event))
                 return false;
         }
         why_column_clear(reader->memory, backlog);
@@ -308,26 +310,25 @@ static bool replay_by_serial(Load *load, WhyUtraceStage stage)
     WhyUtrace *reader = &load->reader;
     WHY_COLUMN(BacklogEntry) entries = {0};
     WhyUtraceEvent event;
-    bool ok = true;
     why_utrace_unwrap_serials(&reader->file);
     for (uint32_t stream = 0; stream < reader->file.streams.len; stream++) {
         /* An event without a serial goes along with the one before it. */
         BacklogEntry entry = {WHY_UTRACE_NO_SERIAL, 0, stream};
-        while (ok && entry.offset < reader->threads[stream].backlog[stage].len) {
-            const size_t next = read_backlog(reader, stage, stream, entry.offset, &event);
+        for (size_t next; entry.offset < reader->threads[stream].backlog[stage].len;
+             entry.offset = next) {
+            next = read_backlog(reader, stage, stream, entry.offset, &event);
             if (event.serial != WHY_NONE)
                 entry.serial = why_utrace_serial_near(reader->file.packets.at[event.packet].serial,
                                                       event.serial);
-            ok = why_column_push(reader->memory, &entries, entry);
-            entry.offset = next;
+            if (!why_column_push(reader->memory, &entries, entry))
+                return false;
         }
     }
-    ok = ok && sort_entries(reader->memory, entries.at, entries.len, NULL);
+    bool ok = sort_entries(reader->memory, entries.at, entries.len, NULL);
     for (size_t i = 0; ok && i < entries.len; i++) {
         read_backlog(reader, stage, entries.at[i].stream, entries.at[i].offset, &event);
-        ok = replay(load, &event);
+        ok = !g_cancellable_is_cancelled(load->cancellable) && handle(load, &event);
     }
-    why_column_clear(reader->memory, &entries);
     return ok && finish_stage(load, stage);
 }
 
@@ -340,12 +341,13 @@ static bool read_events(Load *load)
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
         if (!(load->states[i] = why_memory_alloc(reader->memory, 1, topics[i]->state_size)))
             return false;
-    if (!read_types(load) || !read_definitions(load))
+    reader->nameless = why_utrace_own_label(reader, N_("(no name)"));
+    if (reader->nameless == WHY_NONE || !read_types(load) || !read_definitions(load))
         return false;
     if (reader->clock.frequency == 0)
         return true;
-    return finish_stage(load, WHY_STAGE_DEFINITIONS) && order_streams(load) &&
-           read_instances(load) && read_scopes(load) && replay_by_stream(load, WHY_STAGE_THREADS) &&
+    return finish_stage(load, WHY_STAGE_DEFINITIONS) && read_in_parallel(load) &&
+           replay_by_stream(load, WHY_STAGE_THREADS) &&
            replay_by_stream(load, WHY_STAGE_TIMELINE) && replay_by_serial(load, WHY_STAGE_SERIAL);
 }
 
@@ -361,25 +363,17 @@ bool why_utrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
 {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
-    g_autofree Load *load = g_new0(Load, 1);
-    WhyUtrace *reader = &load->reader;
-    reader->builder = builder;
-    reader->memory = reader->file.memory = memory;
-    reader->strings = why_builder_get_strings(builder);
-    reader->text = text;
+    Load load = {.reader = {builder, memory, why_builder_get_strings(builder),
+                            .file.memory = memory, .text = text},
+                 .cancellable = why_builder_get_cancellable(builder),
+                 .progress = options->progress};
+    WhyUtrace *reader = &load.reader;
     why_builder_trust_clock(builder);
     why_builder_set_one_buffer(builder);
-    load->cancellable = why_builder_get_cancellable(builder);
-    load->progress = options->progress;
 
     why_stream_hold_progress(stream);
     const bool ok = why_utrace_file_read(&reader->file, stream, options->block_size,
-                                         why_builder_get_report(builder), load->cancellable, error);
-    load->held_progress = why_stream_take_held_progress(stream);
-    if (!ok || !read_events(load))
-        return false;
-    why_utrace_write_report(reader);
-    if (!reader->has_events)
-        why_utrace_explain_no_events(reader, error);
-    return reader->has_events;
+                                         why_builder_get_report(builder), error);
+    load.held_progress = why_stream_take_held_progress(stream);
+    return ok && read_events(&load) && why_utrace_finish_report(reader, error);
 }
