@@ -67,14 +67,14 @@ static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const Style *style,
     return track;
 }
 
-static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *samples, const Style *style,
+static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *owner, const Style *style,
                          WhyTrackId track)
 {
     enum { TIME, TIME_DELTA, COUNT, COLUMNS };
     static const WhyFirefoxColumn columns[COLUMNS] = {
         {"time", WHY_MS_SCALE}, {"timeDeltas", WHY_MS_SCALE}, {"count", COUNT_SCALE}};
-    WhyFirefoxTable table;
-    why_firefox_open_table(&table, reader, samples, columns, COLUMNS);
+    WhyFirefoxTable table =
+        why_firefox_open_table(reader, why_outline_get(owner, "samples"), columns, COLUMNS);
     WhyTime before = WHY_ABSENT;
     double value = 0;
     bool ok = track != WHY_NONE;
@@ -84,7 +84,7 @@ static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *samples, cons
             why_firefox_report(reader, WHY_PROBLEM_BAD_COUNTER_VALUE, table.at);
             continue;
         }
-        if (!why_firefox_cover(reader, &time, NULL, table.at))
+        if (!why_firefox_cover(reader, &time, table.at))
             continue;
         const double count = (double)table.cells[COUNT] * COUNT_UNIT;
         reader->event_count++;
@@ -109,14 +109,14 @@ bool why_firefox_read_counter(WhyFirefox *reader, const WhyOutlineNode *counter,
 {
     const Style style = find_style(reader, counter);
     const WhyStr name = why_outline_string(&reader->json, counter, "name");
+    /* Older versions put the samples in a group, or in a list of groups. */
     const WhyOutlineNode *groups = why_outline_get(counter, "sample_groups");
     groups = groups ? groups : why_outline_get(counter, "sampleGroups");
-    const bool is_list = why_outline_is(groups, '[');
-    const WhyOutlineNode *only = groups ? groups : counter;
-    for (const WhyOutlineNode *group = is_list ? why_outline_first(groups) : only; group;
-         group = is_list ? why_outline_next(group) : NULL)
-        if (!read_samples(reader, why_outline_get(group, "samples"), &style,
-                          add_track(reader, name, &style, process)))
+    if (!why_outline_is(groups, '['))
+        return read_samples(reader, groups ? groups : counter, &style,
+                            add_track(reader, name, &style, process));
+    WHY_EACH_CHILD (group, groups)
+        if (!read_samples(reader, group, &style, add_track(reader, name, &style, process)))
             return false;
     return true;
 }

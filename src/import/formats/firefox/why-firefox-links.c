@@ -13,17 +13,16 @@ static bool add_point(WhyFirefox *reader, const WhyLinkPoint *point)
            why_column_push(reader->memory, &reader->points, *point);
 }
 
-static bool collect_message(WhyFirefox *reader, const WhyFirefoxThread *thread, WhyLinkPoint point,
-                            WhyStr category)
+static bool collect_message(WhyFirefox *reader, WhyLinkPoint point, WhyStr category)
 {
     WhyBuilder *builder = reader->builder;
-    const WhyPayloadField *phase = why_firefox_field(reader, WHY_WORD_PHASE);
+    const WhyPayloadField *phase = why_firefox_field(reader, "phase");
     if (phase && !why_payload_is(phase, "endpoint"))
         return true;
-    const WhyPayloadField *other = why_firefox_field(reader, WHY_WORD_OTHER_PID);
-    const WhyPayloadField *type = why_firefox_field(reader, WHY_WORD_MESSAGE_TYPE);
-    const WhyPayloadField *direction = why_firefox_field(reader, WHY_WORD_DIRECTION);
-    const int64_t number = why_payload_number(why_firefox_field(reader, WHY_WORD_SEQNO), 0);
+    const WhyPayloadField *other = why_firefox_field(reader, "otherPid");
+    const WhyPayloadField *type = why_firefox_field(reader, "messageType");
+    const WhyPayloadField *direction = why_firefox_field(reader, "direction");
+    const int64_t number = why_payload_number(why_firefox_field(reader, "messageSeqno"), 0);
     const bool sends = why_payload_is(direction, "sending");
     if (!other || !type || number == WHY_ABSENT ||
         (!sends && !why_payload_is(direction, "receiving")))
@@ -31,8 +30,8 @@ static bool collect_message(WhyFirefox *reader, const WhyFirefoxThread *thread, 
 
     const WhyStr other_pid = why_json_intern(&reader->json, other->text);
     const WhyStr name = why_json_intern(&reader->json, type->text);
-    const uint32_t parts[] = {SPACE_MESSAGES, sends ? thread->pid : other_pid,
-                              sends ? other_pid : thread->pid, name};
+    const uint32_t parts[] = {SPACE_MESSAGES, sends ? reader->pid : other_pid,
+                              sends ? other_pid : reader->pid, name};
     point.link = (WhyLink){(uint64_t)number, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         point.link.space = why_builder_space(builder, point.link.space, parts[i]);
@@ -41,12 +40,11 @@ static bool collect_message(WhyFirefox *reader, const WhyFirefoxThread *thread, 
     return add_point(reader, &point);
 }
 
-bool why_firefox_collect_links(WhyFirefox *reader, const WhyFirefoxThread *thread,
-                               WhyLinkPoint point, WhyStr name, WhyStr category)
+bool why_firefox_collect_links(WhyFirefox *reader, WhyLinkPoint point, WhyStr name, WhyStr category)
 {
     const WhyPayload *payload = &reader->payload;
-    if (payload->type == reader->words[WHY_WORD_IPC])
-        return collect_message(reader, thread, point, category);
+    if (why_json_text_is(payload->type_name, "IPC"))
+        return collect_message(reader, point, category);
     for (size_t i = 0; i < payload->fields.len; i++) {
         const WhyPayloadField *field = &payload->fields.at[i];
         if (field->format < WHY_PAYLOAD_FLOW || field->number == WHY_STR_EMPTY)

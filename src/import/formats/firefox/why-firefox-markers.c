@@ -38,7 +38,8 @@ typedef WHY_COLUMN(Marker) Markers;
 
 typedef struct {
     WhyFirefox *reader;
-    WhyFirefoxThread *thread;
+    /* Freed, with the lists and maps below, when the thread is done. */
+    WhyMemory *memory;
     /* Complete markers, and the starts and ends that are still to be paired. */
     Markers whole;
     Markers halves;
@@ -64,10 +65,9 @@ WHY_DEFINE_SORT(sort_markers, Marker, nests_earlier)
 /* In old versions, which have no phases, the payload says what a marker is. */
 static MarkerPhase find_old_phase(const WhyFirefox *reader, WhyTime time, WhyRange *times)
 {
-    const WhyPayloadField *half = why_firefox_field(reader, WHY_WORD_INTERVAL);
-    const WhyRange own = {
-        why_payload_number(why_firefox_field(reader, WHY_WORD_START_TIME), WHY_MS_SCALE),
-        why_payload_number(why_firefox_field(reader, WHY_WORD_END_TIME), WHY_MS_SCALE)};
+    const WhyPayloadField *half = why_firefox_field(reader, "interval");
+    const WhyRange own = {why_payload_number(why_firefox_field(reader, "startTime"), WHY_MS_SCALE),
+                          why_payload_number(why_firefox_field(reader, "endTime"), WHY_MS_SCALE)};
     *times = (WhyRange){time, time};
     if (why_payload_is(half, "start"))
         return PHASE_START;
@@ -93,17 +93,15 @@ static MarkerPhase find_phase(const WhyFirefoxTable *table, WhyRange *times)
 
 static WhyTrackId side_track(MarkerLists *lists, const Marker *marker)
 {
-    WhyFirefox *reader = lists->reader;
+    WhyBuilder *builder = lists->reader->builder;
     /* Awake markers get a track of their own, as they would fill a row by themselves. */
-    const WhyStr name =
-        marker->name == reader->words[WHY_WORD_AWAKE] ? marker->name : marker->category;
-    uint32_t *slot = why_map_slot(reader->memory, &lists->side_tracks, name);
+    const WhyStr name = marker->name == lists->reader->awake ? marker->name : marker->category;
+    uint32_t *slot = why_map_slot(lists->memory, &lists->side_tracks, name);
     if (slot && *slot == WHY_NONE) {
-        WhyBuilder *builder = reader->builder;
         const WhyOwnName own = name == WHY_STR_EMPTY ? why_builder_own_name(builder, N_("Markers"))
                                                      : (WhyOwnName){name, name};
         *slot = why_builder_show_as(
-            builder, why_builder_side_track(builder, lists->thread->track, own.english), own);
+            builder, why_builder_side_track(builder, lists->reader->thread, own.english), own);
     }
     return slot ? *slot : WHY_NONE;
 }
@@ -111,14 +109,15 @@ static WhyTrackId side_track(MarkerLists *lists, const Marker *marker)
 /* A request is two intervals. The first is made to span both, so that it holds the second. */
 static bool join_request(MarkerLists *lists, const Marker *marker)
 {
-    WhyFirefox *reader = lists->reader;
-    const WhyPayloadField *id = why_firefox_field(reader, WHY_WORD_ID);
+    const WhyFirefox *reader = lists->reader;
+    const bool is_request = why_json_text_is(reader->payload.type_name, "Network");
+    const WhyPayloadField *id = is_request ? why_firefox_field(reader, "id") : NULL;
     if (!id || id->type != WHY_ARG_INTEGER)
         return true;
-    uint32_t *first = why_map_slot(reader->memory, &lists->requests, id->number);
+    uint32_t *first = why_map_slot(lists->memory, &lists->requests, id->number);
     if (!first)
         return false;
-    if (why_payload_is(why_firefox_field(reader, WHY_WORD_STATUS), "STATUS_START")) {
+    if (why_payload_is(why_firefox_field(reader, "status"), "STATUS_START")) {
         *first = (uint32_t)lists->whole.len;
     } else if (*first != WHY_NONE) {
         Marker *request = &lists->whole.at[*first];
@@ -130,26 +129,16 @@ static bool join_request(MarkerLists *lists, const Marker *marker)
 
 static bool collect_links(MarkerLists *lists, const Marker *marker)
 {
-    const WhyTrackId thread = lists->thread->track;
+    WhyLinkPoint point = {.time = marker->range.start, .thread = lists->reader->thread};
     const bool on_thread = marker->phase == PHASE_INSTANT || marker->stack_based;
-    const WhyLinkPoint point = {.time = marker->range.start,
-                                .thread = thread,
-                                .track = on_thread ? thread : side_track(lists, marker)};
-    return point.track != WHY_NONE && why_firefox_collect_links(lists->reader, lists->thread, point,
-                                                                marker->name, marker->category);
-}
-
-/* Without its name, as in a file cut before its strings, a marker goes by its payload's type. */
-static WhyStr find_name(WhyFirefox *reader, const WhyFirefoxTable *table)
-{
-    const WhyStr name = why_firefox_string(reader, table->cells[NAME], table->at);
-    return name == WHY_STR_EMPTY ? reader->payload.type : name;
+    point.track = on_thread ? point.thread : side_track(lists, marker);
+    return point.track != WHY_NONE &&
+           why_firefox_collect_links(lists->reader, point, marker->name, marker->category);
 }
 
 static bool read_row(MarkerLists *lists, const WhyFirefoxTable *table, uint32_t order)
 {
     WhyFirefox *reader = lists->reader;
-    WhyRange *extent = &lists->thread->extent;
     WhyRange times;
     Marker marker = {.phase = find_phase(table, &times), .order = order};
     marker.range = times;
@@ -159,51 +148,43 @@ static bool read_row(MarkerLists *lists, const WhyFirefoxTable *table, uint32_t 
                            table->at);
         return true;
     }
-    if (!why_firefox_cover(reader, &marker.range.start, extent, table->at) ||
-        !why_firefox_cover(reader, &marker.range.end, extent, table->at))
+    if (!why_firefox_cover(reader, &marker.range.start, table->at) ||
+        !why_firefox_cover(reader, &marker.range.end, table->at))
         return true;
 
     why_firefox_resolve_payload(reader);
-    marker.name = find_name(reader, table);
+    marker.name = why_firefox_string(reader, table->cells[NAME], table->at);
+    /* Without its name, as in a file cut before its strings, a marker goes by its payload's type.
+     */
+    if (marker.name == WHY_STR_EMPTY)
+        marker.name = reader->payload.type;
     marker.category = why_firefox_category(reader, table->cells[CATEGORY]).name;
     marker.detail = why_firefox_describe(reader, marker.name);
     marker.args = why_firefox_store_payload(reader, times);
     marker.stack_based = marker.phase != PHASE_INSTANT && why_firefox_is_stack_based(reader);
     reader->event_count++;
-    if (marker.phase == PHASE_INTERVAL && reader->payload.type == reader->words[WHY_WORD_NETWORK] &&
-        !join_request(lists, &marker))
+    if (marker.phase == PHASE_INTERVAL && !join_request(lists, &marker))
         return false;
     Markers *list = marker.phase >= PHASE_START ? &lists->halves : &lists->whole;
     return marker.detail != WHY_NONE && marker.args != WHY_NONE && collect_links(lists, &marker) &&
-           why_column_push(reader->memory, list, marker);
-}
-
-static bool close_start(MarkerLists *lists, Marker *start, const Marker *end)
-{
-    start->range.end = end->range.end;
-    start->phase = PHASE_INTERVAL;
-    start->order = end->order;
-    start->stack_based |= end->stack_based;
-    start->detail = end->detail != WHY_STR_EMPTY ? end->detail : start->detail;
-    start->args = why_builder_merge_args(lists->reader->builder, start->args, end->args);
-    return start->args != WHY_NONE;
+           why_column_push(lists->memory, list, marker);
 }
 
 /* Pairs starts with ends by name. One without a partner keeps its phase, and is stretched to the
  * thread's last or first event. */
 static bool pair_halves(MarkerLists *lists)
 {
-    WhyMemory *memory = lists->reader->memory;
-    const WhyRange extent = lists->thread->extent;
+    const WhyRange extent = lists->reader->extent;
     Markers *halves = &lists->halves;
     WhyMap latest_of_name = {0};
-    bool ok = sort_halves(memory, halves->at, halves->len, NULL);
-    for (uint32_t i = 0; ok && i < halves->len; i++) {
+    if (!sort_halves(lists->memory, halves->at, halves->len, NULL))
+        return false;
+    for (uint32_t i = 0; i < halves->len; i++) {
         Marker *half = &halves->at[i];
-        uint32_t *latest = why_map_slot(memory, &latest_of_name, half->name);
-        if (!latest) {
-            ok = false;
-        } else if (half->phase == PHASE_START) {
+        uint32_t *latest = why_map_slot(lists->memory, &latest_of_name, half->name);
+        if (!latest)
+            return false;
+        if (half->phase == PHASE_START) {
             half->range.end = extent.end;
             half->outer = *latest;
             *latest = i;
@@ -212,32 +193,38 @@ static bool pair_halves(MarkerLists *lists)
         } else {
             Marker *start = &halves->at[*latest];
             *latest = start->outer;
-            ok = close_start(lists, start, half);
+            start->range.end = half->range.end;
+            start->phase = PHASE_INTERVAL;
+            start->order = half->order;
+            start->stack_based |= half->stack_based;
+            start->detail = half->detail != WHY_STR_EMPTY ? half->detail : start->detail;
+            start->args = why_builder_merge_args(lists->reader->builder, start->args, half->args);
             half->phase = PHASES;
+            if (start->args == WHY_NONE)
+                return false;
         }
     }
-    for (size_t i = 0; ok && i < halves->len; i++)
-        ok = halves->at[i].phase == PHASES || why_column_push(memory, &lists->whole, halves->at[i]);
-    why_map_clear(memory, &latest_of_name);
-    return ok;
+    for (size_t i = 0; i < halves->len; i++)
+        if (halves->at[i].phase != PHASES &&
+            !why_column_push(lists->memory, &lists->whole, halves->at[i]))
+            return false;
+    return true;
 }
 
 static bool add_to_side(MarkerLists *lists, const Marker *marker, WhyEvent event)
 {
     static const WhyLack lacks[PHASES] = {
         [PHASE_START] = WHY_LACKS_END, [PHASE_END] = WHY_LACKS_START};
-    WhyFirefox *reader = lists->reader;
     event.thread = side_track(lists, marker);
     return why_builder_add_side_slice(
-        reader->builder, &event, marker->range.end - marker->range.start,
-        why_map_number(reader->memory, &lists->families, marker->name), lacks[marker->phase]);
+        lists->reader->builder, &event, marker->range.end - marker->range.start,
+        why_map_number(lists->memory, &lists->families, marker->name), lacks[marker->phase]);
 }
 
 /* A thread sleeps between its Awake markers, and otherwise runs, in a marker or not. */
-static bool add_awake(MarkerLists *lists, WhyRange awake, WhyTime *awake_until)
+static bool add_awake(WhyFirefox *reader, WhyRange awake, WhyTime *awake_until)
 {
-    WhyFirefox *reader = lists->reader;
-    const WhySleep sleep = {lists->thread->track, {*awake_until, awake.start}, {WHY_NONE, 0}};
+    const WhySleep sleep = {reader->thread, {*awake_until, awake.start}, {WHY_NONE, 0}};
     *awake_until = MAX(*awake_until, awake.end);
     why_builder_set_runs_in_gaps(reader->builder, sleep.thread);
     return sleep.range.start >= sleep.range.end ||
@@ -248,7 +235,7 @@ static bool add_markers(MarkerLists *lists)
 {
     WhyFirefox *reader = lists->reader;
     WhyBuilder *builder = reader->builder;
-    const WhyRange extent = lists->thread->extent;
+    const WhyRange extent = reader->extent;
     WHY_COLUMN(WhyTime) open_ends = {0};
     WhyTime awake_until = extent.start;
     bool tells_sleep = false;
@@ -257,7 +244,7 @@ static bool add_markers(MarkerLists *lists)
         const Marker *marker = &lists->whole.at[i];
         const WhyRange range = marker->range;
         const WhyEvent event = {
-            lists->thread->track, range.start,
+            reader->thread, range.start,
             why_builder_label(builder, marker->name, marker->category, marker->detail),
             marker->args};
         while (open_ends.len > 0 && open_ends.at[open_ends.len - 1] <= range.start)
@@ -267,20 +254,19 @@ static bool add_markers(MarkerLists *lists)
             ok = why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
         else if (marker->phase == PHASE_INTERVAL && marker->stack_based && fits)
             ok = why_builder_add_slice(builder, &event, range.end - range.start, WHY_TIME_NONE) &&
-                 why_column_push(reader->memory, &open_ends, range.end);
+                 why_column_push(lists->memory, &open_ends, range.end);
         else
             ok = add_to_side(lists, marker, event);
-        if (marker->phase != PHASE_INSTANT && marker->name == reader->words[WHY_WORD_AWAKE]) {
+        if (marker->phase != PHASE_INSTANT && marker->name == reader->awake) {
             tells_sleep = true;
-            ok = ok && add_awake(lists, range, &awake_until);
+            ok = ok && add_awake(reader, range, &awake_until);
         }
     }
-    why_column_clear(reader->memory, &open_ends);
     return ok &&
-           (!tells_sleep || add_awake(lists, (WhyRange){extent.end, extent.end}, &awake_until));
+           (!tells_sleep || add_awake(reader, (WhyRange){extent.end, extent.end}, &awake_until));
 }
 
-bool why_firefox_read_markers(WhyFirefox *reader, WhyFirefoxThread *thread)
+bool why_firefox_read_markers(WhyFirefox *reader, const WhyOutlineNode *node)
 {
     static const WhyFirefoxColumn columns[COLUMNS] = {{"name", 0},
                                                       {"startTime", WHY_MS_SCALE},
@@ -289,19 +275,12 @@ bool why_firefox_read_markers(WhyFirefox *reader, WhyFirefoxThread *thread)
                                                       {"phase", 0},
                                                       {"category", 0},
                                                       {"data", WHY_FIREFOX_PAYLOAD}};
-    MarkerLists lists = {.reader = reader, .thread = thread};
-    WhyFirefoxTable table;
-    why_firefox_open_table(&table, reader, why_outline_get(thread->node, "markers"), columns,
-                           COLUMNS);
-    bool ok = true;
-    for (uint32_t row = 0; ok && why_firefox_next_row(&table); row++)
-        ok = read_row(&lists, &table, row);
-    ok = ok && pair_halves(&lists) &&
-         sort_markers(reader->memory, lists.whole.at, lists.whole.len, NULL) && add_markers(&lists);
-    why_column_clear(reader->memory, &lists.whole);
-    why_column_clear(reader->memory, &lists.halves);
-    why_map_clear(reader->memory, &lists.requests);
-    why_map_clear(reader->memory, &lists.side_tracks);
-    why_map_clear(reader->memory, &lists.families);
-    return ok;
+    g_autoptr(WhyMemory) memory = why_memory_new_child(reader->memory);
+    MarkerLists lists = {.reader = reader, .memory = memory};
+    WhyFirefoxTable table = why_firefox_open_table(reader, node, columns, COLUMNS);
+    for (uint32_t row = 0; why_firefox_next_row(&table); row++)
+        if (!read_row(&lists, &table, row))
+            return false;
+    return pair_halves(&lists) && sort_markers(memory, lists.whole.at, lists.whole.len, NULL) &&
+           add_markers(&lists);
 }

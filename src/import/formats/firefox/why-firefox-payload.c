@@ -43,13 +43,15 @@ static int64_t find_sampled_stack(WhyJson *json, const char *thread)
     return at && position == 0 && why_time_scan(at, 0, &stack) ? stack : WHY_ABSENT;
 }
 
-/* NULL if the member is no stack after all. */
-static const char *scan_stack(WhyFirefox *reader, WhyStr key, const char *at)
+/* Reads a member "stack", or a "cause" that holds one. NULL for any other member. */
+static const char *scan_stack(WhyFirefox *reader, WhyJsonText key, const char *at)
 {
     WhyJson *json = &reader->json;
-    const int64_t stack = key == reader->words[WHY_WORD_STACK] ? find_sampled_stack(json, at)
-                                                               : find_number(json, at, "stack");
-    if (stack == WHY_ABSENT && key != reader->words[WHY_WORD_STACK])
+    int64_t stack;
+    if (why_json_text_is(key, "stack"))
+        stack = find_sampled_stack(json, at);
+    else if (!why_json_text_is(key, "cause") ||
+             (stack = find_number(json, at, "stack")) == WHY_ABSENT)
         return NULL;
     uint64_t open = 0;
     const char *end = why_json_skim(json, at, &open);
@@ -86,28 +88,33 @@ static const char *scan_value(WhyJson *json, const char *at, WhyPayloadField *fi
     return end;
 }
 
-static const char *scan_member(WhyFirefox *reader, const char *at)
+static const char *scan_member(WhyFirefox *reader, const char *quote)
 {
     WhyJson *json = &reader->json;
-    const WhyStr *words = reader->words;
-    WhyJsonText key;
-    at = why_json_key(json, at, &key);
+    WhyPayload *payload = &reader->payload;
+    WhyPayloadField field = {0};
+    const char *at = field.at = why_json_key(json, quote, &field.name);
     if (!at)
         return NULL;
-    WhyPayloadField field = {.key = why_json_intern(json, key), .at = at};
-    const char *end = NULL;
-    if (*at == '{' && (field.key == words[WHY_WORD_STACK] || field.key == words[WHY_WORD_CAUSE]))
-        end = scan_stack(reader, field.key, at);
+    field.key = why_json_intern_read(json, field.name);
+    if (field.key == WHY_NONE)
+        return why_json_refuse(json, at);
+    /* A decoded key lasts only until the next string. */
+    if (field.name.at != quote + 1)
+        field.name = why_firefox_text(reader, field.key);
+    const char *end = *at == '{' ? scan_stack(reader, field.name, at) : NULL;
     if (end)
         return end;
 
     end = scan_value(json, at, &field);
     /* A member with the key that we store stacks under is dropped, or it would be taken for one. */
-    if (!end || field.key == words[WHY_WORD_OWN_STACK])
+    if (!end || field.key == reader->stack_key)
         return end;
-    if (field.key == words[WHY_WORD_TYPE] && *at == '"')
-        reader->payload.type = why_json_intern(json, field.text);
-    return !json->refused_memory && why_column_push(reader->memory, &reader->payload.fields, field)
+    if (*at == '"' && why_json_text_is(field.name, "type")) {
+        payload->type_name = field.text;
+        payload->type = why_json_intern(json, field.text);
+    }
+    return !json->refused_memory && why_column_push(reader->memory, &payload->fields, field)
                ? end
                : why_json_refuse(json, at);
 }
@@ -133,8 +140,8 @@ void why_firefox_resolve_payload(WhyFirefox *reader)
         if (field->type != WHY_ARG_INTEGER && field->type != WHY_ARG_NEGATIVE_INTEGER &&
             field->type != WHY_ARG_DECIMAL)
             continue;
-        const bool is_bound = field->key == reader->words[WHY_WORD_START_TIME] ||
-                              field->key == reader->words[WHY_WORD_END_TIME];
+        const bool is_bound =
+            why_json_text_is(field->name, "startTime") || why_json_text_is(field->name, "endTime");
         field->format = is_bound ? WHY_PAYLOAD_TIME
                                  : why_firefox_field_format(reader, payload->type, field->key);
         if (field->format < WHY_PAYLOAD_STRING)
@@ -146,16 +153,10 @@ void why_firefox_resolve_payload(WhyFirefox *reader)
     }
 }
 
-const WhyPayloadField *why_payload_find(const WhyPayload *payload, WhyStr key)
+/* Stores a time in the file's unit, milliseconds, but on the root's clock. */
+static bool put_shifted_time(WhyFirefox *reader, WhyStr key, WhyTime own_time)
 {
-    for (size_t i = 0; i < payload->fields.len; i++)
-        if (payload->fields.at[i].key == key)
-            return &payload->fields.at[i];
-    return NULL;
-}
-
-static bool put_milliseconds(WhyFirefox *reader, WhyStr key, WhyTime time)
-{
+    const WhyTime time = why_time_add_saturating(own_time, reader->shift);
     WhyShortText buffer;
     size_t len =
         g_snprintf(buffer.text, sizeof buffer.text, "%s%" PRId64 ".%06" PRId64, time < 0 ? "-" : "",
@@ -185,7 +186,6 @@ static bool put_field(WhyFirefox *reader, const WhyPayloadField *field)
 WhyArgsRef why_firefox_store_payload(WhyFirefox *reader, WhyRange times)
 {
     const WhyPayload *payload = &reader->payload;
-    const WhyStr *words = reader->words;
     WhyBytes *list = &reader->scratch;
     list->len = 0;
     for (size_t i = 0; i < payload->fields.len; i++) {
@@ -193,19 +193,16 @@ WhyArgsRef why_firefox_store_payload(WhyFirefox *reader, WhyRange times)
         const WhyTime time = field->format == WHY_PAYLOAD_TIME
                                  ? why_payload_number(field, WHY_MS_SCALE)
                                  : WHY_ABSENT;
-        if ((field->key == words[WHY_WORD_START_TIME] && time == times.start) ||
-            (field->key == words[WHY_WORD_END_TIME] && time == times.end))
+        if ((time == times.start && why_json_text_is(field->name, "startTime")) ||
+            (time == times.end && why_json_text_is(field->name, "endTime")))
             continue;
-        if (!(time != WHY_ABSENT && reader->shift != 0
-                  ? put_milliseconds(reader, field->key,
-                                     why_time_add_saturating(time, reader->shift))
-                  : put_field(reader, field)))
+        const bool moves = time != WHY_ABSENT && reader->shift != 0;
+        if (moves ? !put_shifted_time(reader, field->key, time) : !put_field(reader, field))
             return WHY_NONE;
     }
     const WhyStackId stack = why_firefox_stack(reader, payload->stack, NULL);
     if (stack != WHY_NO_STACK &&
-        !why_args_put_number(reader->memory, list, words[WHY_WORD_OWN_STACK], WHY_ARG_INTEGER,
-                             stack))
+        !why_args_put_number(reader->memory, list, reader->stack_key, WHY_ARG_INTEGER, stack))
         return WHY_NONE;
     if (list->len > 0 && !why_args_put(reader->memory, list, WHY_STR_EMPTY, WHY_ARG_END))
         return WHY_NONE;

@@ -18,35 +18,6 @@ typedef struct {
     bool idle;
 } WhyCategory;
 
-/* The payload keys and types that have a meaning to the reader. */
-typedef enum {
-    WHY_WORD_TYPE,
-    WHY_WORD_STACK,
-    WHY_WORD_CAUSE,
-    WHY_WORD_OWN_STACK,
-    WHY_WORD_NAME,
-    WHY_WORD_EVENT_TYPE,
-    WHY_WORD_MESSAGE,
-    WHY_WORD_INTERVAL,
-    WHY_WORD_START_TIME,
-    WHY_WORD_END_TIME,
-    WHY_WORD_ID,
-    WHY_WORD_STATUS,
-    WHY_WORD_DIRECTION,
-    WHY_WORD_PHASE,
-    WHY_WORD_OTHER_PID,
-    WHY_WORD_SEQNO,
-    WHY_WORD_MESSAGE_TYPE,
-    WHY_WORD_IPC,
-    WHY_WORD_NETWORK,
-    WHY_WORD_AWAKE,
-    WHY_WORD_TEXT,
-    WHY_WORD_LOG,
-    WHY_WORD_TRACING,
-    WHY_WORD_DOM_EVENT,
-    WHY_WORDS
-} WhyWord;
-
 typedef enum __attribute__((packed)) {
     WHY_PAYLOAD_PLAIN,
     WHY_PAYLOAD_TIME,
@@ -58,6 +29,8 @@ typedef enum __attribute__((packed)) {
 
 /* A member of a marker's payload. */
 typedef struct {
+    /* The key, as text and interned. */
+    WhyJsonText name;
     WhyStr key;
     WhyArgType type;
     WhyPayloadFormat format;
@@ -72,25 +45,28 @@ typedef struct {
 /* The payload of the marker that was read last. */
 typedef struct {
     WHY_COLUMN(WhyPayloadField) fields;
+    /* The member "type", as text and interned. */
+    WhyJsonText type_name;
     WhyStr type;
     /* A row of the thread's stack table, or WHY_ABSENT. */
     int64_t stack;
 } WhyPayload;
 
-/* A part of a schema's label: literal text, then a field's value unless `key` is WHY_NONE. */
+/* A part of a schema's label: literal text, then a field's value unless `key` is NULL. */
 typedef struct {
     WhyJsonText text;
-    WhyStr key;
+    const char *key;
 } WhyLabelPart;
 
 typedef struct {
+    /* The label, as a range of WhySchemas' `parts`. */
     uint32_t first_part;
     uint32_t part_count;
     bool stack_based;
 } WhySchema;
 
 typedef struct {
-    WHY_COLUMN(WhySchema) at;
+    WHY_COLUMN(WhySchema) list;
     WHY_COLUMN(WhyLabelPart) parts;
     WhyMap of_type;
     /* The WhyPayloadFormat of each pair of a payload's type and a key. */
@@ -99,19 +75,23 @@ typedef struct {
     bool tell_nesting;
 } WhySchemas;
 
+/* Where a Gecko process mapped a library, and from which offset in its file. */
 typedef struct {
-    WhyStr name;
-    /* Where a Gecko process mapped the library, and from which offset in its file. */
+    WhyStr library;
     int64_t start;
     int64_t end;
     int64_t offset;
-} WhyLibrary;
+} WhyFirefoxMapping;
 
 /* What indexes in a thread's tables stand for. A thread's own tables replace the shared ones. */
 typedef struct {
     WhyIndexes strings;
-    WHY_COLUMN(WhyLibrary) libraries;
+    WhyIndexes libraries;
+    /* File names, in versions where a function names a source. */
+    WhyIndexes sources;
     WhyIndexes stacks;
+    /* The libraries again, by address. */
+    WHY_COLUMN(WhyFirefoxMapping) mappings;
 } WhyLookups;
 
 /* Points with the same time take effect in this order. */
@@ -146,11 +126,13 @@ typedef struct {
     WhyStrings *strings;
     WhyJson json;
     const char *text;
-    WhyStr words[WHY_WORDS];
+    /* "Awake" and WHY_STACK_ARGUMENT, interned. */
+    WhyStr awake;
+    WhyStr stack_key;
 
     WHY_COLUMN(WhyCategory) categories;
-    /* The category of a root frame that has none, or WHY_ABSENT. */
-    int64_t default_category;
+    /* The category of a root frame that has none. */
+    WhyCategory default_category;
     WhyTime interval;
     WhyCpuUnit cpu_unit;
     /* What a CPU delta is multiplied by to be in `cpu_unit`. */
@@ -159,6 +141,10 @@ typedef struct {
     WhyLookups lookups;
     /* What is added to the times of the process being read. */
     WhyTime shift;
+    /* The thread being read, its process, and the time from its first event to its last. */
+    WhyTrackId thread;
+    WhyStr pid;
+    WhyRange extent;
 
     WhyPayload payload;
     WhyBytes scratch;
@@ -169,34 +155,26 @@ typedef struct {
     uint64_t event_count;
 } WhyFirefox;
 
-typedef struct {
-    const WhyOutlineNode *node;
-    WhyTrackId track;
-    WhyStr pid;
-    /* From the thread's first sample or marker to its last. */
-    WhyRange extent;
-} WhyFirefoxThread;
-
 /* why-firefox.c */
 
 /* `at` is a place in the text. */
 void why_firefox_report(WhyFirefox *reader, WhyProblem problem, const char *at);
-/* Moves a time of the current process to the root's clock, covers it, and widens `extent`, which
- * may be NULL. False, with a report, if the time cannot be used. */
-bool why_firefox_cover(WhyFirefox *reader, WhyTime *time, WhyRange *extent, const char *at);
+/* Moves a time of the current process to the root's clock, covers it, and widens the extent.
+ * False, with a report, if the time cannot be used. */
+bool why_firefox_cover(WhyFirefox *reader, WhyTime *time, const char *at);
 /* False for a null or -1, which mean none, and with a report for an index beyond the table. */
 bool why_firefox_has_row(WhyFirefox *reader, int64_t index, size_t len, const char *at);
 
-static inline WhyStr why_firefox_listed(WhyFirefox *reader, const WhyIndexes *strings,
-                                        int64_t index, const char *at)
+/* The string at an index in a list of them, or an empty one. */
+static inline WhyStr why_firefox_look_up(WhyFirefox *reader, const WhyIndexes *table, int64_t index,
+                                         const char *at)
 {
-    return why_firefox_has_row(reader, index, strings->len, at) ? strings->at[index]
-                                                                : WHY_STR_EMPTY;
+    return why_firefox_has_row(reader, index, table->len, at) ? table->at[index] : WHY_STR_EMPTY;
 }
 
 static inline WhyStr why_firefox_string(WhyFirefox *reader, int64_t index, const char *at)
 {
-    return why_firefox_listed(reader, &reader->lookups.strings, index, at);
+    return why_firefox_look_up(reader, &reader->lookups.strings, index, at);
 }
 
 static inline WhyStackId why_firefox_stack(WhyFirefox *reader, int64_t index, const char *at)
@@ -222,33 +200,19 @@ static inline WhyJsonText why_firefox_text(const WhyFirefox *reader, WhyStr id)
 /* The document, or the profile that an old DevTools recording wraps. */
 const WhyOutlineNode *why_firefox_find_profile(const WhyOutline *outline);
 
-/* why-firefox-symbols.c */
+/* why-firefox-lookups.c */
 
-typedef struct {
-    WhyStackFrame frame;
-    int64_t category;
-} WhyFirefoxFrame;
-
-typedef WHY_COLUMN(WhyFirefoxFrame) WhyFirefoxFrames;
-
-/* These read their table from `owner` into the look-ups, or leave them alone if it has none. */
-bool why_firefox_read_strings(WhyFirefox *reader, const WhyOutlineNode *owner);
+/* These read the tables that `owner` has into the look-ups, and leave the others alone. */
 bool why_firefox_read_libraries(WhyFirefox *reader, const WhyOutlineNode *owner);
-/* Fills `sources` with each source's file name, for versions in which functions name a source. */
-bool why_firefox_read_sources(WhyFirefox *reader, const WhyOutlineNode *shared,
-                              WhyIndexes *sources);
-bool why_firefox_read_frames(WhyFirefox *reader, const WhyOutlineNode *owner,
-                             const WhyIndexes *sources, WhyFirefoxFrames *frames);
+bool why_firefox_read_lookups(WhyFirefox *reader, const WhyOutlineNode *owner);
 
-/* why-firefox-stacks.c */
+/* why-firefox-samples.c and why-firefox-markers.c */
 
-bool why_firefox_read_stacks(WhyFirefox *reader, const WhyOutlineNode *owner,
-                             const WhyIndexes *sources);
-bool why_firefox_read_samples(WhyFirefox *reader, WhyFirefoxThread *thread);
+bool why_firefox_read_samples(WhyFirefox *reader, const WhyOutlineNode *node);
+bool why_firefox_read_markers(WhyFirefox *reader, const WhyOutlineNode *node);
 
 /* why-firefox-schema.c */
 
-bool why_firefox_init_words(WhyFirefox *reader);
 /* Adds the schemas of types that have none yet. */
 bool why_firefox_read_schemas(WhyFirefox *reader, const WhyOutlineNode *meta);
 WhyPayloadFormat why_firefox_field_format(const WhyFirefox *reader, WhyStr type, WhyStr key);
@@ -263,14 +227,17 @@ WhyStr why_firefox_describe(WhyFirefox *reader, WhyStr name);
 const char *why_firefox_scan_payload(WhyFirefox *reader, const char *at);
 /* Replaces the current payload's string indexes with the strings. */
 void why_firefox_resolve_payload(WhyFirefox *reader);
-const WhyPayloadField *why_payload_find(const WhyPayload *payload, WhyStr key);
 /* Stores the current payload as arguments. Leaves out a start and an end that only repeat `times`,
  * which are the marker's own before shifting. */
 WhyArgsRef why_firefox_store_payload(WhyFirefox *reader, WhyRange times);
 
-static inline const WhyPayloadField *why_firefox_field(const WhyFirefox *reader, WhyWord key)
+/* The current payload's member, or NULL. Inline, so that a literal is compared without a call. */
+static inline const WhyPayloadField *why_firefox_field(const WhyFirefox *reader, const char *name)
 {
-    return why_payload_find(&reader->payload, reader->words[key]);
+    for (size_t i = 0; i < reader->payload.fields.len; i++)
+        if (why_json_text_is(reader->payload.fields.at[i].name, name))
+            return &reader->payload.fields.at[i];
+    return NULL;
 }
 
 static inline bool why_payload_is(const WhyPayloadField *field, const char *text)
@@ -284,15 +251,11 @@ static inline int64_t why_payload_number(const WhyPayloadField *field, int scale
     return field && why_time_scan(field->at, scale, &number) ? number : WHY_ABSENT;
 }
 
-/* why-firefox-markers.c */
-
-bool why_firefox_read_markers(WhyFirefox *reader, WhyFirefoxThread *thread);
-
 /* why-firefox-links.c */
 
 /* Collects the flows and the message in the current payload. `point` says where its marker is. */
-bool why_firefox_collect_links(WhyFirefox *reader, const WhyFirefoxThread *thread,
-                               WhyLinkPoint point, WhyStr name, WhyStr category);
+bool why_firefox_collect_links(WhyFirefox *reader, WhyLinkPoint point, WhyStr name,
+                               WhyStr category);
 /* Gives the builder the edges, and the sleeps with their wakers. */
 bool why_firefox_join_links(WhyFirefox *reader);
 

@@ -1,50 +1,15 @@
 /* Marker schemas: the formats of payload fields, which markers nest, and their labels. */
 #include "why-firefox-private.h"
 
-#include "why-samples.h"
-
 #define MAX_LABEL_PARTS 16
 #define MAX_DETAIL_LEN 200
-#define DATA_PREFIX "marker.data."
+#define FIELD_OPENING "{marker.data."
 /* What is left dangling at either end of a label when a part of it is dropped. */
 #define SEPARATORS " -:,"
 
 static WhyStr intern(WhyFirefox *reader, const char *text)
 {
     return why_json_intern(&reader->json, (WhyJsonText){text, strlen(text)});
-}
-
-bool why_firefox_init_words(WhyFirefox *reader)
-{
-    static const char *const words[WHY_WORDS] = {
-        [WHY_WORD_TYPE] = "type",
-        [WHY_WORD_STACK] = "stack",
-        [WHY_WORD_CAUSE] = "cause",
-        [WHY_WORD_OWN_STACK] = WHY_STACK_ARGUMENT,
-        [WHY_WORD_NAME] = "name",
-        [WHY_WORD_EVENT_TYPE] = "eventType",
-        [WHY_WORD_MESSAGE] = "message",
-        [WHY_WORD_INTERVAL] = "interval",
-        [WHY_WORD_START_TIME] = "startTime",
-        [WHY_WORD_END_TIME] = "endTime",
-        [WHY_WORD_ID] = "id",
-        [WHY_WORD_STATUS] = "status",
-        [WHY_WORD_DIRECTION] = "direction",
-        [WHY_WORD_PHASE] = "phase",
-        [WHY_WORD_OTHER_PID] = "otherPid",
-        [WHY_WORD_SEQNO] = "messageSeqno",
-        [WHY_WORD_MESSAGE_TYPE] = "messageType",
-        [WHY_WORD_IPC] = "IPC",
-        [WHY_WORD_NETWORK] = "Network",
-        [WHY_WORD_AWAKE] = "Awake",
-        [WHY_WORD_TEXT] = "Text",
-        [WHY_WORD_LOG] = "Log",
-        [WHY_WORD_TRACING] = "tracing",
-        [WHY_WORD_DOM_EVENT] = "DOMEvent",
-    };
-    for (WhyWord word = 0; word < WHY_WORDS; word++)
-        reader->words[word] = intern(reader, words[word]);
-    return !reader->json.refused_memory;
 }
 
 static bool set_format(WhyFirefox *reader, WhyStr type, WhyStr key, WhyPayloadFormat format)
@@ -58,13 +23,12 @@ static bool set_known_formats(WhyFirefox *reader)
     static const char *const network_times[] = {
         "domainLookupStart",     "domainLookupEnd", "connectStart",  "tcpConnectEnd", "connectEnd",
         "secureConnectionStart", "requestStart",    "responseStart", "responseEnd"};
-    const WhyStr *words = reader->words;
     for (size_t i = 0; i < G_N_ELEMENTS(network_times); i++)
-        if (!set_format(reader, words[WHY_WORD_NETWORK], intern(reader, network_times[i]),
+        if (!set_format(reader, intern(reader, "Network"), intern(reader, network_times[i]),
                         WHY_PAYLOAD_TIME))
             return false;
-    return set_format(reader, words[WHY_WORD_TEXT], words[WHY_WORD_NAME], WHY_PAYLOAD_STRING) &&
-           set_format(reader, words[WHY_WORD_LOG], words[WHY_WORD_MESSAGE], WHY_PAYLOAD_STRING);
+    return set_format(reader, intern(reader, "Text"), intern(reader, "name"), WHY_PAYLOAD_STRING) &&
+           set_format(reader, intern(reader, "Log"), intern(reader, "message"), WHY_PAYLOAD_STRING);
 }
 
 WhyPayloadFormat why_firefox_field_format(const WhyFirefox *reader, WhyStr type, WhyStr key)
@@ -87,41 +51,37 @@ static bool read_field(WhyFirefox *reader, WhyStr type, const WhyOutlineNode *fi
     return true;
 }
 
-/* The field that an expression in braces shows, or WHY_NONE for any other expression. */
-static WhyStr find_key(WhyFirefox *reader, const char *expression, const char *end)
-{
-    if (strncmp(expression, DATA_PREFIX, strlen(DATA_PREFIX)) != 0)
-        return WHY_NONE;
-    const char *key = expression + strlen(DATA_PREFIX);
-    return why_json_intern(&reader->json, (WhyJsonText){key, end - key});
-}
-
-/* Leaves the schema without parts if the template shows no field. */
+/* Splits a template such as "Load {marker.data.url}" into parts. Other expressions in braces show
+ * nothing. Leaves the schema without parts if the template shows no field. */
 static bool parse_template(WhyFirefox *reader, WhyStr type, const char *at, WhySchema *schema)
 {
-    WhyLabelPart parts[MAX_LABEL_PARTS];
-    uint32_t count = 0;
+    WhySchemas *schemas = &reader->schemas;
     bool shows_field = false;
-    while (*at && count < MAX_LABEL_PARTS) {
+    schema->first_part = (uint32_t)schemas->parts.len;
+    for (size_t count = 0; *at && count < MAX_LABEL_PARTS; count++) {
         const char *open = at + strcspn(at, "{");
         const char *close = open + strcspn(open, "}");
-        WhyLabelPart part = {{at, open - at},
-                             *close ? find_key(reader, open + 1, close) : WHY_NONE};
+        WhyLabelPart part = {{at, open - at}, NULL};
+        WhyStr key = WHY_NONE;
+        if (*close && g_str_has_prefix(open, FIELD_OPENING)) {
+            open += strlen(FIELD_OPENING);
+            key = why_json_intern(&reader->json, (WhyJsonText){open, close - open});
+        }
         at = close + (*close != '\0');
         /* A flow's id tells the user nothing, and would give each marker a label of its own. */
-        if (why_firefox_field_format(reader, type, part.key) >= WHY_PAYLOAD_FLOW) {
+        if (why_firefox_field_format(reader, type, key) >= WHY_PAYLOAD_FLOW) {
             const char *bracket = memrchr(part.text.at, '(', part.text.len);
-            part = (WhyLabelPart){{part.text.at, bracket ? bracket - part.text.at : 0}, WHY_NONE};
+            part.text.len = bracket ? bracket - part.text.at : 0;
             at += *at == ')';
+        } else if (key != WHY_NONE) {
+            part.key = why_strings_get(reader->strings, key);
+            shows_field = true;
         }
-        shows_field |= part.key != WHY_NONE;
-        parts[count++] = part;
-    }
-    schema->first_part = (uint32_t)reader->schemas.parts.len;
-    schema->part_count = shows_field ? count : 0;
-    for (uint32_t i = 0; i < schema->part_count; i++)
-        if (!why_column_push(reader->memory, &reader->schemas.parts, parts[i]))
+        if (!why_column_push(reader->memory, &schemas->parts, part))
             return false;
+    }
+    schema->part_count = shows_field ? (uint32_t)schemas->parts.len - schema->first_part : 0;
+    schemas->parts.len = schema->first_part + schema->part_count;
     return true;
 }
 
@@ -133,7 +93,7 @@ static bool read_schema(WhyFirefox *reader, const WhyOutlineNode *node)
     uint32_t *slot = why_map_slot(reader->memory, &schemas->of_type, type);
     if (!slot || *slot != WHY_NONE)
         return slot != NULL;
-    *slot = (uint32_t)schemas->at.len;
+    *slot = (uint32_t)schemas->list.len;
 
     const WhyOutlineNode *fields = why_outline_get(node, "fields");
     WHY_EACH_CHILD (field, fields ? fields : why_outline_get(node, "data"))
@@ -146,7 +106,7 @@ static bool read_schema(WhyFirefox *reader, const WhyOutlineNode *node)
         if (!parse_template(reader, type, why_strings_get(reader->strings, template), &schema))
             return false;
     }
-    return why_column_push(reader->memory, &schemas->at, schema);
+    return why_column_push(reader->memory, &schemas->list, schema);
 }
 
 bool why_firefox_read_schemas(WhyFirefox *reader, const WhyOutlineNode *meta)
@@ -162,64 +122,63 @@ bool why_firefox_read_schemas(WhyFirefox *reader, const WhyOutlineNode *meta)
 static const WhySchema *current_schema(const WhyFirefox *reader)
 {
     const uint32_t number = why_map_get(&reader->schemas.of_type, reader->payload.type);
-    return number == WHY_NONE ? NULL : &reader->schemas.at.at[number];
+    return number == WHY_NONE ? NULL : &reader->schemas.list.at[number];
 }
 
 bool why_firefox_is_stack_based(const WhyFirefox *reader)
 {
-    const WhyStr type = reader->payload.type;
+    const WhyJsonText type = reader->payload.type_name;
     if (!reader->schemas.tell_nesting)
-        return type == reader->words[WHY_WORD_TRACING] || type == reader->words[WHY_WORD_DOM_EVENT];
+        return why_json_text_is(type, "tracing") || why_json_text_is(type, "DOMEvent");
     const WhySchema *schema = current_schema(reader);
     return schema && schema->stack_based;
 }
 
+/* It holds a byte more than is kept, which shows whether the cut would split a character. */
 typedef struct {
     char at[MAX_DETAIL_LEN + 1];
     size_t len;
-    bool full;
 } Detail;
 
 static void append(Detail *detail, WhyJsonText text)
 {
-    size_t len = detail->full ? 0 : MIN(text.len, MAX_DETAIL_LEN - detail->len);
-    detail->full |= len < text.len;
-    while (len > 0 && len < text.len && (text.at[len] & 0xc0) == 0x80)
-        len--;
+    const size_t len = MIN(text.len, sizeof detail->at - detail->len);
     memcpy(detail->at + detail->len, text.at, len);
     detail->len += len;
 }
 
-static bool append_field(Detail *detail, const WhyPayloadField *field)
+/* False if the payload has no such member to show. */
+static inline bool append_field(Detail *detail, const WhyFirefox *reader, const char *name)
 {
-    const bool shown = field && field->text.len > 0 && field->type != WHY_ARG_NULL &&
-                       field->type != WHY_ARG_OBJECT;
-    if (shown)
-        append(detail, field->text);
-    return shown;
+    const WhyPayloadField *field = why_firefox_field(reader, name);
+    if (!field || field->type == WHY_ARG_NULL || field->type == WHY_ARG_OBJECT)
+        return false;
+    append(detail, field->text);
+    return field->text.len > 0;
 }
 
 WhyStr why_firefox_describe(WhyFirefox *reader, WhyStr name)
 {
-    static const WhyWord telling[] = {WHY_WORD_NAME, WHY_WORD_EVENT_TYPE, WHY_WORD_MESSAGE_TYPE};
     const WhySchema *schema = current_schema(reader);
     Detail detail;
     detail.len = 0;
-    detail.full = false;
     bool tells = false;
     if (schema && schema->part_count > 0) {
         const WhyLabelPart *parts = reader->schemas.parts.at + schema->first_part;
         for (const WhyLabelPart *part = parts; part < parts + schema->part_count; part++) {
             append(&detail, part->text);
-            tells |= append_field(&detail, why_payload_find(&reader->payload, part->key));
+            tells |= part->key && append_field(&detail, reader, part->key);
         }
     } else {
-        for (size_t i = 0; !tells && i < G_N_ELEMENTS(telling); i++)
-            tells = append_field(&detail, why_firefox_field(reader, telling[i]));
+        tells = append_field(&detail, reader, "name") ||
+                append_field(&detail, reader, "eventType") ||
+                append_field(&detail, reader, "messageType");
     }
     if (!tells)
         return WHY_STR_EMPTY;
 
+    if (detail.len > MAX_DETAIL_LEN)
+        detail.len = g_utf8_prev_char(detail.at + detail.len) - detail.at;
     while (detail.len > 0 && strchr(SEPARATORS, detail.at[detail.len - 1]))
         detail.len--;
     detail.at[detail.len] = '\0';

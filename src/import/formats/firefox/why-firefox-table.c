@@ -5,21 +5,21 @@ static const char *enter_array(const WhyJson *json, const WhyOutlineNode *array)
     return why_outline_is(array, '[') ? why_json_space(json, array->value + 1) : NULL;
 }
 
-void why_firefox_open_table(WhyFirefoxTable *table, WhyFirefox *reader, const WhyOutlineNode *node,
-                            const WhyFirefoxColumn *specs, size_t count)
+WhyFirefoxTable why_firefox_open_table(WhyFirefox *reader, const WhyOutlineNode *node,
+                                       const WhyFirefoxColumn *specs, size_t count)
 {
     const WhyOutlineNode *schema = why_outline_get(node, "schema");
-    *table = (WhyFirefoxTable){.reader = reader, .specs = specs, .count = count, .by_rows = schema};
-    if (schema)
-        table->next_row = enter_array(&reader->json, why_outline_get(node, "data"));
+    WhyFirefoxTable table = {.reader = reader, .specs = specs, .count = count, .by_rows = schema};
+    table.next_row = enter_array(&reader->json, why_outline_get(node, "data"));
     for (size_t i = 0; i < count; i++) {
         const int64_t position = why_outline_number(schema, specs[i].name, 0);
         if ((uint64_t)position < WHY_FIREFOX_MAX_WIDTH)
-            table->column_at[position] = (uint8_t)(i + 1);
+            table.column_at[position] = (uint8_t)(i + 1);
         if (!schema)
-            table->next_cells[i] = enter_array(&reader->json, why_outline_get(node, specs[i].name));
-        table->present[i] = position >= 0 || table->next_cells[i];
+            table.next_cells[i] = enter_array(&reader->json, why_outline_get(node, specs[i].name));
+        table.present[i] = position >= 0 || table.next_cells[i];
     }
+    return table;
 }
 
 static void clear_row(WhyFirefoxTable *table)
@@ -28,6 +28,7 @@ static void clear_row(WhyFirefoxTable *table)
     for (size_t i = 0; i < WHY_FIREFOX_MAX_COLUMNS; i++)
         table->cells[i] = WHY_ABSENT;
     payload->fields.len = 0;
+    payload->type_name.len = 0;
     payload->type = WHY_STR_EMPTY;
     payload->stack = WHY_ABSENT;
 }

@@ -32,8 +32,8 @@ typedef struct {
 } WhyFirefoxTable;
 
 /* `node` may be NULL, which has no rows. */
-void why_firefox_open_table(WhyFirefoxTable *table, WhyFirefox *reader, const WhyOutlineNode *node,
-                            const WhyFirefoxColumn *specs, size_t count);
+WhyFirefoxTable why_firefox_open_table(WhyFirefox *reader, const WhyOutlineNode *node,
+                                       const WhyFirefoxColumn *specs, size_t count);
 /* False at the end. A damaged row is reported and comes with all its cells absent, so that the
  * others keep their numbers. */
 bool why_firefox_next_row(WhyFirefoxTable *table);

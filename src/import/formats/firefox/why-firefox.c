@@ -4,6 +4,7 @@
 
 #include "why-error.h"
 #include "why-gecko.h"
+#include "why-samples.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -16,11 +17,10 @@ typedef struct {
     WhyTime root_start;
     /* Each process comes before its children. */
     WHY_COLUMN(const WhyOutlineNode *) processes;
-    WhyIndexes sources;
     /* The groups of the current process's threads. */
     WhyIndexes thread_groups;
     uint32_t thread_count;
-    WhyMap group_ranks;
+    WhyMap group_uses;
     WhyMap used_tracks;
     /* Numbers processes by their start times, for files without pids. */
     WhyMap unnamed_processes;
@@ -36,7 +36,7 @@ void why_firefox_report(WhyFirefox *reader, WhyProblem problem, const char *at)
     why_report_add(report, problem, 1, place);
 }
 
-bool why_firefox_cover(WhyFirefox *reader, WhyTime *time, WhyRange *extent, const char *at)
+bool why_firefox_cover(WhyFirefox *reader, WhyTime *time, const char *at)
 {
     if (*time == WHY_ABSENT) {
         why_firefox_report(reader, WHY_PROBLEM_BAD_EVENT, at);
@@ -48,8 +48,7 @@ bool why_firefox_cover(WhyFirefox *reader, WhyTime *time, WhyRange *extent, cons
             reader, why_builder_blame_time(reader->builder, WHY_PROBLEM_TIME_OUT_OF_RANGE), at);
         return false;
     }
-    if (extent)
-        *extent = (WhyRange){MIN(extent->start, *time), MAX(extent->end, *time)};
+    reader->extent = (WhyRange){MIN(reader->extent.start, *time), MAX(reader->extent.end, *time)};
     return true;
 }
 
@@ -65,10 +64,9 @@ bool why_firefox_has_row(WhyFirefox *reader, int64_t index, size_t len, const ch
 static void check_version(WhyFirefox *reader, const WhyOutlineNode *meta)
 {
     const int64_t processed = why_outline_number(meta, "preprocessedProfileVersion", 0);
-    const int64_t version =
-        processed != WHY_ABSENT ? processed : why_outline_number(meta, "version", 0);
-    const int64_t newest =
-        processed != WHY_ABSENT ? NEWEST_PROCESSED_VERSION : NEWEST_GECKO_VERSION;
+    const bool is_gecko = processed == WHY_ABSENT;
+    const int64_t version = is_gecko ? why_outline_number(meta, "version", 0) : processed;
+    const int64_t newest = is_gecko ? NEWEST_GECKO_VERSION : NEWEST_PROCESSED_VERSION;
     if (version <= newest)
         return;
     g_autofree char *place =
@@ -79,32 +77,28 @@ static void check_version(WhyFirefox *reader, const WhyOutlineNode *meta)
 
 static bool read_settings(WhyFirefox *reader, const WhyOutlineNode *meta)
 {
-    static const struct {
-        const char *name;
-        WhyCpuUnit unit;
-        double factor;
-    } cpu_units[] = {{"ns", WHY_CPU_NANOSECONDS, 1},
-                     {"\u00b5s", WHY_CPU_NANOSECONDS, WHY_MICROSECOND},
-                     {"variable CPU cycles", WHY_CPU_CYCLES, 1}};
     WhyJson *json = &reader->json;
     const WhyTime interval = why_outline_number(meta, "interval", WHY_MS_SCALE);
     reader->interval = MAX(interval, 0);
     const WhyJsonText unit =
         why_outline_text(json, why_outline_get(meta, "sampleUnits"), "threadCPUDelta");
-    for (size_t i = 0; i < G_N_ELEMENTS(cpu_units); i++) {
-        if (why_json_text_is(unit, cpu_units[i].name)) {
-            reader->cpu_unit = cpu_units[i].unit;
-            reader->cpu_factor = cpu_units[i].factor;
-        }
-    }
-    reader->default_category = WHY_ABSENT;
+    const bool is_microseconds = why_json_text_is(unit, "\u00b5s");
+    if (is_microseconds || why_json_text_is(unit, "ns"))
+        reader->cpu_unit = WHY_CPU_NANOSECONDS;
+    else if (why_json_text_is(unit, "variable CPU cycles"))
+        reader->cpu_unit = WHY_CPU_CYCLES;
+    if (reader->cpu_unit != WHY_CPU_UNMEASURED)
+        reader->cpu_factor = is_microseconds ? WHY_MICROSECOND : 1;
+    bool has_default = false;
     WHY_EACH_CHILD (entry, why_outline_get(meta, "categories")) {
         const WhyStr name = why_outline_string(json, entry, "name");
         const WhyJsonText colour = why_outline_text(json, entry, "color");
         const bool idle = why_json_text_is(colour, "transparent") ||
                           strcmp(why_strings_get(reader->strings, name), "Idle") == 0;
-        if (reader->default_category == WHY_ABSENT && why_json_text_is(colour, "grey"))
-            reader->default_category = (int64_t)reader->categories.len;
+        if (!has_default && why_json_text_is(colour, "grey")) {
+            reader->default_category = (WhyCategory){name, idle};
+            has_default = true;
+        }
         if (!why_column_push(reader->memory, &reader->categories, (WhyCategory){name, idle}))
             return false;
     }
@@ -180,12 +174,11 @@ static WhyGroupId add_process(ProfileWalk *walk, const WhyOutlineNode *thread, W
 {
     WhyFirefox *reader = walk->reader;
     const WhyGroupId group = why_builder_process(reader->builder, as_id(reader, pid));
-    const size_t known = walk->group_ranks.len;
-    const uint32_t rank = why_map_number(reader->memory, &walk->group_ranks, group);
-    if (group == WHY_NONE || rank == WHY_NONE || name == WHY_NONE)
+    const uint32_t uses = why_map_count(reader->memory, &walk->group_uses, group);
+    if (group == WHY_NONE || uses == 0 || name == WHY_NONE)
         return WHY_NONE;
-    if (rank == known) {
-        why_builder_set_group_order(reader->builder, group, rank);
+    if (uses == 1) {
+        why_builder_set_group_order(reader->builder, group, (int64_t)walk->group_uses.len - 1);
         why_builder_name_process(reader->builder, group, name);
         why_builder_label_process(reader->builder, group,
                                   why_outline_string(&reader->json, thread, "eTLD+1"));
@@ -238,18 +231,20 @@ static bool read_thread(ProfileWalk *walk, const WhyOutlineNode *node)
     WhyFirefox *reader = walk->reader;
     const uint64_t earlier_events = reader->event_count;
     const WhyStr process_name = find_process_name(reader, node);
-    WhyFirefoxThread thread = {node, WHY_NONE, find_pid(walk, node), {INT64_MAX, INT64_MIN}};
-    const WhyGroupId group = add_process(walk, node, thread.pid, process_name);
-    thread.track = add_thread(walk, node, group, process_name);
+    reader->pid = find_pid(walk, node);
+    const WhyGroupId group = add_process(walk, node, reader->pid, process_name);
+    reader->thread = add_thread(walk, node, group, process_name);
+    reader->extent = (WhyRange){INT64_MAX, INT64_MIN};
     report_allocations(reader, node);
-    return thread.track != WHY_NONE &&
-           why_column_push(reader->memory, &walk->thread_groups, group) &&
-           why_firefox_read_strings(reader, node) && why_firefox_read_libraries(reader, node) &&
-           why_firefox_read_stacks(reader, node, &walk->sources) &&
-           why_firefox_read_samples(reader, &thread) && why_firefox_read_markers(reader, &thread) &&
-           (reader->event_count == earlier_events ||
-            why_map_number(reader->memory, &walk->used_tracks, thread.track) != WHY_NONE) &&
-           !g_cancellable_is_cancelled(why_builder_get_cancellable(reader->builder));
+    if (reader->thread == WHY_NONE ||
+        !why_column_push(reader->memory, &walk->thread_groups, group) ||
+        !why_firefox_read_lookups(reader, node) ||
+        !why_firefox_read_samples(reader, why_outline_get(node, "samples")) ||
+        !why_firefox_read_markers(reader, why_outline_get(node, "markers")) ||
+        why_memory_is_cancelled(reader->memory))
+        return false;
+    return reader->event_count == earlier_events ||
+           why_map_set(reader->memory, &walk->used_tracks, reader->thread, true);
 }
 
 static WhyGroupId find_counter_group(ProfileWalk *walk, const WhyOutlineNode *counter)
@@ -270,12 +265,10 @@ static bool read_process(ProfileWalk *walk, const WhyOutlineNode *process)
         why_outline_number(why_outline_get(process, "meta"), "startTime", WHY_MS_SCALE);
     reader->shift =
         start == WHY_ABSENT || walk->root_start == WHY_ABSENT ? 0 : start - walk->root_start;
-    walk->thread_groups.len = walk->sources.len = 0;
-    lookups->strings.len = lookups->libraries.len = lookups->stacks.len = 0;
-    bool ok = why_firefox_read_libraries(reader, process) &&
-              why_firefox_read_strings(reader, shared) &&
-              why_firefox_read_sources(reader, shared, &walk->sources) &&
-              why_firefox_read_stacks(reader, shared, &walk->sources);
+    walk->thread_groups.len = lookups->strings.len = lookups->sources.len = 0;
+    lookups->libraries.len = lookups->mappings.len = lookups->stacks.len = 0;
+    bool ok =
+        why_firefox_read_libraries(reader, process) && why_firefox_read_lookups(reader, shared);
     const bool shares_strings = why_outline_get(shared, "stringArray");
     const bool shares_stacks = why_outline_get(shared, "stackTable");
     WHY_EACH_CHILD (thread, why_outline_get(process, "threads")) {
@@ -292,8 +285,17 @@ static bool read_process(ProfileWalk *walk, const WhyOutlineNode *process)
     return ok && !reader->json.refused_memory;
 }
 
-static bool read_profile(WhyFirefox *reader, const WhyOutlineNode *profile, GError **error)
+static bool read_profile(WhyFirefox *reader, WhyBytes *text, GError **error)
 {
+    WhyOutline outline = {0};
+    if (!why_outline_scan(&outline, &reader->json, text, WHY_OUTLINE_TO_READ))
+        return false;
+    reader->text = (const char *)text->at;
+    if (outline.ending == WHY_OUTLINE_CUT)
+        why_firefox_report(reader, WHY_PROBLEM_TRUNCATED, outline.stopped_at);
+    else if (outline.ending == WHY_OUTLINE_DAMAGED)
+        why_firefox_report(reader, WHY_PROBLEM_DAMAGED_TEXT, outline.stopped_at);
+    const WhyOutlineNode *profile = why_firefox_find_profile(&outline);
     const WhyOutlineNode *meta = why_outline_get(profile, "meta");
     if (why_json_text_is(
             why_outline_text(&reader->json, why_outline_get(meta, "sampleUnits"), "time"),
@@ -312,52 +314,41 @@ static bool read_profile(WhyFirefox *reader, const WhyOutlineNode *profile, GErr
     if (monotonic > 0)
         why_builder_set_monotonic_time(reader->builder, 0, monotonic);
     check_version(reader, meta);
-    bool ok = why_firefox_init_words(reader) && read_settings(reader, meta) &&
-              list_processes(&walk, profile);
+    reader->awake = why_builder_intern(reader->builder, "Awake");
+    reader->stack_key = why_builder_intern(reader->builder, WHY_STACK_ARGUMENT);
+    bool ok = reader->awake != WHY_NONE && reader->stack_key != WHY_NONE &&
+              read_settings(reader, meta) && list_processes(&walk, profile);
     for (size_t i = 0; ok && i < walk.processes.len; i++)
         ok = read_process(&walk, walk.processes.at[i]);
     return ok && why_firefox_join_links(reader);
 }
 
-static bool explain_no_events(WhyBuilder *builder, GError **error)
+bool why_firefox_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
+                      GError **error)
 {
     static const WhyProblem causes[] = {WHY_PROBLEM_TRUNCATED,         WHY_PROBLEM_DAMAGED_TEXT,
                                         WHY_PROBLEM_BAD_EVENT,         WHY_PROBLEM_BAD_TIME,
                                         WHY_PROBLEM_TIME_OUT_OF_RANGE, WHY_PROBLEM_NEWER_VERSION};
-    if (!why_format_blame(why_builder_get_report(builder), causes, G_N_ELEMENTS(causes), error))
-        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
-                            _("The Firefox profile has no samples, markers or counters."));
-    return false;
-}
-
-bool why_firefox_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
-                      GError **error)
-{
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
     WhyFirefox reader = {
         .builder = builder, .memory = memory, .strings = why_builder_get_strings(builder)};
-    WhyOutline outline = {0};
     why_stream_hold_progress(stream);
     WhyBytes *text = why_stream_look_ahead(stream, why_builder_get_memory(builder), SIZE_MAX);
     const uint64_t progress = why_stream_take_held_progress(stream);
-    bool ok = text &&
-              why_json_init(&reader.json, reader.memory, reader.strings,
-                            why_json_kernels()[options->kernels]) &&
-              why_outline_scan(&outline, &reader.json, text, WHY_OUTLINE_TO_READ);
-    if (ok) {
-        reader.text = (const char *)text->at;
-        if (outline.ending != WHY_OUTLINE_WHOLE)
-            why_firefox_report(&reader,
-                               outline.ending == WHY_OUTLINE_CUT ? WHY_PROBLEM_TRUNCATED
-                                                                 : WHY_PROBLEM_DAMAGED_TEXT,
-                               outline.stopped_at);
-        ok = read_profile(&reader, why_firefox_find_profile(&outline), error);
-    }
+    if (!text)
+        return false;
+    const bool ok =
+        why_json_init(&reader.json, memory, reader.strings, why_json_kernels()[options->kernels]) &&
+        read_profile(&reader, text, error);
     if (reader.json.mended)
         why_firefox_report(&reader, WHY_PROBLEM_REPAIRED_TEXT, NULL);
     if (options->progress)
         options->progress->bytes_read += progress;
-    if (text)
-        why_column_clear(reader.memory, text);
-    return ok && (reader.event_count > 0 || explain_no_events(builder, error));
+    /* Padding the text may have moved it into `memory`, so the stream must not keep it. */
+    why_column_clear(memory, text);
+    if (ok && reader.event_count == 0 &&
+        !why_format_blame(why_builder_get_report(builder), causes, G_N_ELEMENTS(causes), error))
+        g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
+                            _("The Firefox profile has no samples, markers or counters."));
+    return ok && reader.event_count > 0;
 }

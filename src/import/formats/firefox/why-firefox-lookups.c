@@ -1,4 +1,5 @@
-/* Strings, libraries and frames: gives each frame its function's name, library, file and line. */
+/* The tables that samples and markers point into: strings, libraries and stacks. A stack's frame
+ * gets its function's name, library, file and line. */
 #include "why-firefox-table.h"
 
 #include "why-sort.h"
@@ -11,7 +12,7 @@
 #define MAX_LIBRARY_NAME 255
 #define MAX_HEX_DIGITS 16
 
-bool why_firefox_read_strings(WhyFirefox *reader, const WhyOutlineNode *owner)
+static bool read_strings(WhyFirefox *reader, const WhyOutlineNode *owner)
 {
     WhyJson *json = &reader->json;
     const WhyOutlineNode *array = why_outline_get(owner, "stringTable");
@@ -36,38 +37,31 @@ bool why_firefox_read_strings(WhyFirefox *reader, const WhyOutlineNode *owner)
     return true;
 }
 
-WHY_DEFINE_SORT_BY(sort_libraries, WhyLibrary, start)
-
-/* Early versions give a whole path as the name. */
-static WhyJsonText base_name(WhyJsonText path)
-{
-    size_t start = path.len;
-    while (start > 0 && path.at[start - 1] != '/' && path.at[start - 1] != '\\')
-        start--;
-    return (WhyJsonText){path.at + start, path.len - start};
-}
+WHY_DEFINE_SORT_BY(sort_mappings, WhyFirefoxMapping, start)
 
 bool why_firefox_read_libraries(WhyFirefox *reader, const WhyOutlineNode *owner)
 {
+    WhyLookups *lookups = &reader->lookups;
     const WhyOutlineNode *list = why_outline_get(owner, "libs");
-    if (list)
-        reader->lookups.libraries.len = 0;
+    if (!list)
+        return true;
+    lookups->libraries.len = lookups->mappings.len = 0;
     WHY_EACH_CHILD (entry, list) {
-        const int64_t offset = why_outline_number(entry, "offset", 0);
-        const WhyLibrary library = {
-            why_json_intern(&reader->json,
-                            base_name(why_outline_text(&reader->json, entry, "name"))),
+        /* Early versions give a whole path as the name. */
+        const WhyJsonText path = why_outline_text(&reader->json, entry, "name");
+        size_t start = path.len;
+        while (start > 0 && path.at[start - 1] != '/' && path.at[start - 1] != '\\')
+            start--;
+        const WhyFirefoxMapping mapping = {
+            why_json_intern(&reader->json, (WhyJsonText){path.at + start, path.len - start}),
             why_outline_number(entry, "start", 0), why_outline_number(entry, "end", 0),
-            MAX(offset, 0)};
-        if (library.name == WHY_NONE ||
-            !why_column_push(reader->memory, &reader->lookups.libraries, library))
+            why_outline_number(entry, "offset", 0)};
+        if (mapping.library == WHY_NONE ||
+            !why_column_push(reader->memory, &lookups->libraries, mapping.library) ||
+            !why_column_push(reader->memory, &lookups->mappings, mapping))
             return false;
     }
-    /* Gecko's libraries are looked up by address, and a processed profile's by index. */
-    const WhyOutlineNode *thread = why_outline_first(why_outline_get(owner, "threads"));
-    return !list || !why_outline_get(why_outline_get(thread, "frameTable"), "schema") ||
-           sort_libraries(reader->memory, reader->lookups.libraries.at,
-                          reader->lookups.libraries.len, NULL);
+    return sort_mappings(reader->memory, lookups->mappings.at, lookups->mappings.len, NULL);
 }
 
 static uint32_t as_line(int64_t number)
@@ -101,14 +95,14 @@ static void name_by_offset(WhyFirefox *reader, WhyStackFrame *frame, uint64_t of
 
 static void locate_address(WhyFirefox *reader, WhyStackFrame *frame, uint64_t address)
 {
-    const WhyLibrary *libraries = reader->lookups.libraries.at;
-    const uint32_t above = WHY_BISECT(i, 0, (uint32_t)reader->lookups.libraries.len,
-                                      libraries[i].start > (int64_t)address);
-    const WhyLibrary *library = above > 0 ? &libraries[above - 1] : NULL;
-    if (library && library->name != WHY_STR_EMPTY && library->start >= 0 &&
-        (int64_t)address < library->end) {
-        frame->library = library->name;
-        name_by_offset(reader, frame, address - library->start + library->offset);
+    const WhyFirefoxMapping *mappings = reader->lookups.mappings.at;
+    const uint32_t above = WHY_BISECT(i, 0, (uint32_t)reader->lookups.mappings.len,
+                                      mappings[i].start > (int64_t)address);
+    const WhyFirefoxMapping *mapping = above > 0 ? &mappings[above - 1] : NULL;
+    if (mapping && mapping->library != WHY_STR_EMPTY && mapping->start >= 0 &&
+        (int64_t)address < mapping->end) {
+        frame->library = mapping->library;
+        name_by_offset(reader, frame, address - mapping->start + MAX(mapping->offset, 0));
     }
 }
 
@@ -176,10 +170,15 @@ static void parse_script(WhyFirefox *reader, WhyJsonText location, WhyStackFrame
     frame->first_column = has_column ? as_line(last) : 0;
 }
 
+/* A Gecko frame has only a location, which is an address or tells of a native or script function.
+ */
 static WhyStackFrame parse_location(WhyFirefox *reader, WhyStr location)
 {
     WhyStackFrame frame = {.name = location};
-    const WhyJsonText text = why_firefox_text(reader, location);
+    WhyJsonText text = {.at = why_strings_get(reader->strings, location)};
+    text.len = strnlen(text.at, WHY_TEXT_EXAMINED_LEN);
+    if (text.len == WHY_TEXT_EXAMINED_LEN)
+        return frame;
     uint64_t address;
     if (parse_address(text.at, &address))
         locate_address(reader, &frame, address);
@@ -188,61 +187,49 @@ static WhyStackFrame parse_location(WhyFirefox *reader, WhyStr location)
     return frame;
 }
 
-bool why_firefox_read_sources(WhyFirefox *reader, const WhyOutlineNode *shared, WhyIndexes *sources)
+/* Appends the names that a column's cells are indexes of. */
+static bool read_names(WhyFirefox *reader, const WhyOutlineNode *node, const char *column,
+                       const WhyIndexes *names, WhyIndexes *found)
 {
-    static const WhyFirefoxColumn column = {"filename", 0};
-    WhyFirefoxTable table;
-    why_firefox_open_table(&table, reader, why_outline_get(shared, "sources"), &column, 1);
+    const WhyFirefoxColumn spec = {column, 0};
+    WhyFirefoxTable table = why_firefox_open_table(reader, node, &spec, 1);
     while (why_firefox_next_row(&table))
-        if (!why_column_push(reader->memory, sources,
-                             why_firefox_string(reader, table.cells[0], table.at)))
+        if (!why_column_push(reader->memory, found,
+                             why_firefox_look_up(reader, names, table.cells[0], table.at)))
             return false;
     return true;
 }
 
-static WhyStr library_name(WhyFirefox *reader, int64_t index, const char *at)
-{
-    return why_firefox_has_row(reader, index, reader->lookups.libraries.len, at)
-               ? reader->lookups.libraries.at[index].name
-               : WHY_STR_EMPTY;
-}
+typedef WHY_COLUMN(WhyStackFrame) Frames;
 
-typedef WHY_COLUMN(WhyStackFrame) Functions;
-
-static bool read_functions(WhyFirefox *reader, const WhyOutlineNode *owner,
-                           const WhyIndexes *sources, Functions *functions)
+static bool read_functions(WhyFirefox *reader, const WhyOutlineNode *owner, Frames *functions)
 {
     enum { NAME, RESOURCE, FILE_NAME, SOURCE, LINE, COLUMN, COLUMNS };
     static const WhyFirefoxColumn columns[COLUMNS] = {{"name", 0},       {"resource", 0},
                                                       {"fileName", 0},   {"source", 0},
                                                       {"lineNumber", 0}, {"columnNumber", 0}};
-    static const WhyFirefoxColumn library_column = {"lib", 0};
-    WhyIndexes libraries = {0};
-    WhyFirefoxTable table;
-    bool ok = true;
-    why_firefox_open_table(&table, reader, why_outline_get(owner, "resourceTable"), &library_column,
-                           1);
-    while (ok && why_firefox_next_row(&table))
-        ok = why_column_push(reader->memory, &libraries,
-                             library_name(reader, table.cells[0], table.at));
-
-    why_firefox_open_table(&table, reader, why_outline_get(owner, "funcTable"), columns, COLUMNS);
+    const WhyLookups *lookups = &reader->lookups;
+    WhyIndexes resources = {0};
+    bool ok = read_names(reader, why_outline_get(owner, "resourceTable"), "lib",
+                         &lookups->libraries, &resources);
+    WhyFirefoxTable table =
+        why_firefox_open_table(reader, why_outline_get(owner, "funcTable"), columns, COLUMNS);
     while (ok && why_firefox_next_row(&table)) {
         const int64_t *cells = table.cells;
         /* Resources that are no libraries may be left off the end of the column. */
         const WhyStackFrame function = {
             .name = why_firefox_string(reader, cells[NAME], table.at),
-            .library = (uint64_t)cells[RESOURCE] < libraries.len ? libraries.at[cells[RESOURCE]]
+            .library = (uint64_t)cells[RESOURCE] < resources.len ? resources.at[cells[RESOURCE]]
                                                                  : WHY_STR_EMPTY,
             .file = table.present[SOURCE]
-                        ? why_firefox_listed(reader, sources, cells[SOURCE], table.at)
+                        ? why_firefox_look_up(reader, &lookups->sources, cells[SOURCE], table.at)
                         : why_firefox_string(reader, cells[FILE_NAME], table.at),
             .first_line = as_line(cells[LINE]),
             .first_column = as_line(cells[COLUMN]),
         };
         ok = why_column_push(reader->memory, functions, function);
     }
-    why_column_clear(reader->memory, &libraries);
+    why_column_clear(reader->memory, &resources);
     return ok;
 }
 
@@ -255,38 +242,88 @@ static void name_unsymbolicated(WhyFirefox *reader, WhyStackFrame *frame, int64_
         name_by_offset(reader, frame, offset + (((address - offset) & PAGE_MASK) == 1));
 }
 
-bool why_firefox_read_frames(WhyFirefox *reader, const WhyOutlineNode *owner,
-                             const WhyIndexes *sources, WhyFirefoxFrames *frames)
+/* A frame without a category of its own gets WHY_NONE. */
+static bool read_frames(WhyFirefox *reader, const WhyOutlineNode *owner, Frames *frames)
 {
     enum { LOCATION, FUNCTION, LIBRARY, ADDRESS, LINE, CATEGORY, COLUMNS };
     static const WhyFirefoxColumn columns[COLUMNS] = {
         {"location", 0}, {"func", 0}, {"lib", 0}, {"address", 0}, {"line", 0}, {"category", 0}};
-    Functions functions = {0};
-    bool ok = read_functions(reader, owner, sources, &functions);
-    WhyFirefoxTable table;
-    why_firefox_open_table(&table, reader, why_outline_get(owner, "frameTable"), columns, COLUMNS);
+    Frames functions = {0};
+    bool ok = read_functions(reader, owner, &functions);
+    WhyFirefoxTable table =
+        why_firefox_open_table(reader, why_outline_get(owner, "frameTable"), columns, COLUMNS);
     while (ok && why_firefox_next_row(&table)) {
         const int64_t *cells = table.cells;
         WhyStackFrame frame = {0};
         if (table.present[LOCATION]) {
-            frame.name = why_firefox_string(reader, cells[LOCATION], table.at);
-            if (strnlen(why_strings_get(reader->strings, frame.name), WHY_TEXT_EXAMINED_LEN) <
-                WHY_TEXT_EXAMINED_LEN)
-                frame = parse_location(reader, frame.name);
+            frame = parse_location(reader, why_firefox_string(reader, cells[LOCATION], table.at));
         } else if (why_firefox_has_row(reader, cells[FUNCTION], functions.len, table.at) &&
                    functions.at) {
             frame = functions.at[cells[FUNCTION]];
             if (table.present[LIBRARY])
-                frame.library = library_name(reader, cells[LIBRARY], table.at);
+                frame.library = why_firefox_look_up(reader, &reader->lookups.libraries,
+                                                    cells[LIBRARY], table.at);
             name_unsymbolicated(reader, &frame, cells[ADDRESS]);
         }
         if (frame.name == WHY_STR_EMPTY)
             frame.name = why_strings_add_text(
                 reader->strings, why_builder_translate(reader->builder, N_("(no name)")));
+        const WhyCategory category = why_firefox_category(reader, cells[CATEGORY]);
+        frame.category = cells[CATEGORY] == WHY_ABSENT ? WHY_NONE : category.name;
+        frame.idle = category.idle;
         frame.line = as_line(cells[LINE]);
         ok = frame.name != WHY_NONE && !reader->json.refused_memory &&
-             why_column_push(reader->memory, frames, (WhyFirefoxFrame){frame, cells[CATEGORY]});
+             why_column_push(reader->memory, frames, frame);
     }
     why_column_clear(reader->memory, &functions);
     return ok;
+}
+
+static bool read_stacks(WhyFirefox *reader, const WhyOutlineNode *owner)
+{
+    enum { FRAME, PREFIX, PREFIX_OFFSET, CATEGORY, COLUMNS };
+    static const WhyFirefoxColumn columns[COLUMNS] = {
+        {"frame", 0}, {"prefix", 0}, {"prefixOffset", 0}, {"category", 0}};
+    const WhyOutlineNode *node = why_outline_get(owner, "stackTable");
+    if (!node)
+        return true;
+    WhyIndexes *stacks = &reader->lookups.stacks;
+    Frames frames = {0};
+    WHY_COLUMN(WhyCategory) categories = {0};
+    bool ok = read_frames(reader, owner, &frames);
+    WhyFirefoxTable table = why_firefox_open_table(reader, node, columns, COLUMNS);
+    for (stacks->len = 0; ok && why_firefox_next_row(&table);) {
+        const int64_t *cells = table.cells;
+        const int64_t row = (int64_t)stacks->len;
+        int64_t parent = cells[PREFIX];
+        if (cells[PREFIX_OFFSET] != WHY_ABSENT && cells[PREFIX_OFFSET] != 0)
+            parent = cells[PREFIX_OFFSET] > row ? row : row - cells[PREFIX_OFFSET];
+        /* A parent's row must be an earlier one, which rules out cycles. */
+        const bool has_parent = why_firefox_has_row(reader, parent, row, table.at) && categories.at;
+        WhyStackId stack = has_parent ? stacks->at[parent] : WHY_NO_STACK;
+        WhyCategory category = has_parent ? categories.at[parent] : reader->default_category;
+        if (why_firefox_has_row(reader, cells[FRAME], frames.len, table.at) && frames.at) {
+            WhyStackFrame frame = frames.at[cells[FRAME]];
+            if (cells[CATEGORY] != WHY_ABSENT)
+                category = why_firefox_category(reader, cells[CATEGORY]);
+            else if (frame.category != WHY_NONE)
+                category = (WhyCategory){frame.category, frame.idle};
+            frame.category = category.name;
+            frame.idle = category.idle;
+            stack = why_builder_stack(reader->builder, stack, &frame);
+        }
+        ok = stack != WHY_NONE && why_column_push(reader->memory, stacks, stack) &&
+             why_column_push(reader->memory, &categories, category);
+    }
+    why_column_clear(reader->memory, &frames);
+    why_column_clear(reader->memory, &categories);
+    return ok;
+}
+
+bool why_firefox_read_lookups(WhyFirefox *reader, const WhyOutlineNode *owner)
+{
+    return read_strings(reader, owner) && why_firefox_read_libraries(reader, owner) &&
+           read_names(reader, why_outline_get(owner, "sources"), "filename",
+                      &reader->lookups.strings, &reader->lookups.sources) &&
+           read_stacks(reader, owner);
 }
