@@ -1,7 +1,5 @@
 #include "why-args.h"
 
-#include "why-map.h"
-
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 #include <math.h>
@@ -148,14 +146,14 @@ const char *why_arg_format(const WhyArg *arg, char buffer[WHY_ARG_TEXT_SIZE])
     return buffer;
 }
 
-void why_args_foreach_leaf(WhyArgReader reader, WhyArgVisitor visit, void *data)
+bool why_args_foreach_leaf(WhyArgReader reader, WhyArgVisitor visit, void *data)
 {
-    struct {
+    struct Level {
         size_t path_len;
         size_t members;
         bool is_array;
     } levels[WHY_ARGS_MAX_DEPTH + 2];
-    memset(levels, 0, sizeof levels[0]);
+    levels[0] = (struct Level){0};
     g_autoptr(GString) path = g_string_new(NULL);
     for (WhyArg arg; why_args_next(&reader, &arg);) {
         g_string_truncate(path, levels[arg.depth].path_len);
@@ -166,13 +164,12 @@ void why_args_foreach_leaf(WhyArgReader reader, WhyArgVisitor visit, void *data)
             g_string_append(path, why_strings_get(reader.strings, arg.key));
         }
         if (is_container(&arg) && *reader.next != WHY_ARG_END) {
-            levels[arg.depth + 1].path_len = path->len;
-            levels[arg.depth + 1].members = 0;
-            levels[arg.depth + 1].is_array = arg.type == WHY_ARG_ARRAY;
+            levels[arg.depth + 1] = (struct Level){path->len, 0, arg.type == WHY_ARG_ARRAY};
         } else if (!visit(path->str, &arg, data)) {
-            return;
+            return false;
         }
     }
+    return true;
 }
 
 bool why_args_put_text(WhyMemory *memory, WhyBytes *list, WhyStr key, WhyArgType type,

@@ -47,11 +47,7 @@ size_t why_name_key_length(const char *name)
 
 const char *why_track_kind_get_id(WhyTrackKind kind)
 {
-    static const char *const ids[] = {[WHY_TRACK_CPU] = "cpu",
-                                      [WHY_TRACK_COUNTER] = "counter",
-                                      [WHY_TRACK_THREAD] = "thread",
-                                      [WHY_TRACK_GPU] = "gpu",
-                                      [WHY_TRACK_ASYNC] = "async"};
+    static const char *const ids[] = {"cpu", "counter", "thread", "gpu", "async"};
     return ids[kind];
 }
 
@@ -107,8 +103,7 @@ bool why_track_matches(const WhyCapture *capture, WhyTrackId track, const char *
 
 uint32_t why_counter_find(const WhyCounter *counter, WhyTime time)
 {
-    const uint32_t after = WHY_BISECT(i, 0, counter->len, counter->samples[i].time > time);
-    return after > 0 ? after - 1 : WHY_NONE;
+    return WHY_BISECT(i, 0, counter->len, counter->samples[i].time > time) - 1;
 }
 
 WhyShortText why_counter_brief(const WhyCounter *counter, double value)

@@ -144,8 +144,7 @@ bool why_frame_series_init(WhyMemory *memory, WhyFrameSeries *series, const char
 
 uint32_t why_frame_series_find(const WhyFrameSeries *series, WhyTime time)
 {
-    const uint32_t after = WHY_BISECT(i, 0, series->len, series->frames[i].start > time);
-    return after > 0 ? after - 1 : WHY_NONE;
+    return WHY_BISECT(i, 0, series->len, series->frames[i].start > time) - 1;
 }
 
 bool why_frame_series_sample(WhyMemory *memory, const WhyFrameSeries *series, uint32_t dropped,

@@ -14,6 +14,7 @@
 
 typedef struct {
     WhyMemory *memory;
+    WhyMemory *scratch;
     const WhyCapture *capture;
     const WhyFrameSeries *series;
     /* The frames themselves are measured on the GPU. */
@@ -75,31 +76,26 @@ static bool find_numbers(Measure *measure)
             return true;
         }
         previous = boundaries[found].number;
-        if (!why_column_push(measure->memory, &measure->numbers, previous))
+        if (!why_column_push(measure->scratch, &measure->numbers, previous))
             return false;
     }
     return true;
 }
 
-/* The frame that a boundary seems to end, or WHY_NONE. */
-typedef uint32_t (*Guess)(const Measure *measure, const WhyQueue *queue, size_t boundary);
+/* A capture that states GPU times may record no work, and then only a boundary's time tells. */
+typedef enum { BY_WORK, BY_TIME } Guess;
 
-static uint32_t guess_by_work(const Measure *measure, const WhyQueue *queue, size_t boundary)
+/* The frame that a boundary seems to end, or WHY_NONE. */
+static uint32_t guess_frame(const Measure *measure, const WhyQueue *queue, size_t boundary,
+                            Guess guess)
 {
     const WhyRange part = range_before_boundary(queue, boundary);
+    if (guess == BY_TIME && queue->boundaries.at[boundary].stated != WHY_TIME_NONE)
+        return why_frame_series_find(measure->series, part.end - 1);
     const uint32_t work = why_queue_work_from(queue, part.start);
-    return work < queue->work.len && queue->work.at[work].range.start < part.end
-               ? frame_of_work(measure, &queue->work.at[work])
-               : WHY_NONE;
-}
-
-/* For a capture that states GPU times and records no work. */
-static uint32_t guess_by_time(const Measure *measure, const WhyQueue *queue, size_t boundary)
-{
-    const WhyFrameBoundary *ending = &queue->boundaries.at[boundary];
-    return ending->stated == WHY_TIME_NONE
-               ? WHY_NONE
-               : why_frame_series_find(measure->series, ending->time - 1);
+    if (guess == BY_WORK && work < queue->work.len && queue->work.at[work].range.start < part.end)
+        return frame_of_work(measure, &queue->work.at[work]);
+    return WHY_NONE;
 }
 
 /* Sets `offset` to the median of each boundary's guess. Single guesses cannot be trusted, since a
@@ -113,18 +109,17 @@ static bool find_offset(Measure *measure, Guess guess)
         if (!works_for_frames(measure, track))
             continue;
         for (size_t boundary = 0; boundary < queue->boundaries.len; boundary++) {
-            const uint32_t frame = guess(measure, queue, boundary);
+            const uint32_t frame = guess_frame(measure, queue, boundary, guess);
             /* Another queue may begin the next frame before this one is over. */
             if (frame == WHY_NONE ||
                 (measure->by_execution && measure->series->frames[frame].subject != track))
                 continue;
-            if (!why_column_push(measure->memory, &votes,
+            if (!why_column_push(measure->scratch, &votes,
                                  frame - queue->boundaries.at[boundary].number))
                 return false;
         }
     }
     measure->offset = votes.len > 0 ? why_percentile(votes.at, votes.len, 50) : WHY_TIME_NONE;
-    why_column_clear(measure->memory, &votes);
     return true;
 }
 
@@ -172,8 +167,7 @@ static bool split_by_submits(Measure *measure, WhyTrackId track, const WhyQueue 
             last->range.end = MAX(last->range.end, range.end);
             continue;
         }
-        /* A queue frame begins with its frame, unless the queue is still busy with the one
-         * before. */
+        /* A queue frame begins with its frame, unless the queue is still busy with the last. */
         WhyTime start = MIN(measure->series->frames[frame].start, range.start);
         if (last)
             start = MAX(start, last->range.end);
@@ -202,11 +196,11 @@ static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
         for (uint32_t at =
                  WHY_BISECT(i, 0, (uint32_t)ranges->len, ranges->at[i].range.end > range.start);
              at < ranges->len && ranges->at[at].range.start < range.end; at++)
-            if (!why_column_push(measure->memory, busy,
+            if (!why_column_push(measure->scratch, busy,
                                  why_range_clip(ranges->at[at].range, range)))
                 return false;
     }
-    if (!why_sort_ranges(measure->memory, busy))
+    if (!why_sort_ranges(measure->scratch, busy))
         return false;
     WhyTime sum = 0;
     WhyTime reached = INT64_MIN;
@@ -218,32 +212,16 @@ static bool sum_busy(const Measure *measure, uint32_t frame, WhyRanges *busy)
     return true;
 }
 
-static bool split_queues(Measure *measure)
-{
-    const WhyCapture *capture = measure->capture;
-    bool ok = find_numbers(measure) &&
-              (knows_numbers(measure) || find_offset(measure, guess_by_work)) &&
-              (knows_numbers(measure) || find_offset(measure, guess_by_time));
-    for (size_t i = 0; ok && i < capture->queues.len; i++) {
-        const WhyTrackId track = capture->queues.at[i];
-        const WhyQueue *queue = capture->tracks.at[track].queue;
-        if (works_for_frames(measure, track))
-            ok = queue->boundaries.len > 0 && knows_numbers(measure)
-                     ? split_by_boundaries(measure, track, queue)
-                     : split_by_submits(measure, track, queue);
-    }
-    why_column_clear(measure->memory, &measure->numbers);
-    return ok;
-}
-
 bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
                                   WhyFrameSeries *series)
 {
     if (capture->queues.len == 0)
         return true;
-    Measure measure = {.memory = memory,
-                       .capture = capture,
-                       .series = series,
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
+    Measure measure = {memory,
+                       scratch,
+                       capture,
+                       series,
                        .offset = WHY_TIME_NONE,
                        .times = why_memory_array(memory, WhyTime, series->len)};
     if (!measure.times)
@@ -252,17 +230,25 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
         measure.times[i] = WHY_TIME_NONE;
         measure.by_execution |= capture->tracks.at[series->frames[i].subject].queue != NULL;
     }
-    if (!split_queues(&measure) ||
-        !sort_queue_frames(memory, measure.queue_frames.at, measure.queue_frames.len, NULL))
+    bool ok = find_numbers(&measure);
+    for (Guess guess = BY_WORK; ok && guess <= BY_TIME && !knows_numbers(&measure); guess++)
+        ok = find_offset(&measure, guess);
+    for (size_t i = 0; ok && i < capture->queues.len; i++) {
+        const WhyTrackId track = capture->queues.at[i];
+        const WhyQueue *queue = capture->tracks.at[track].queue;
+        if (works_for_frames(&measure, track))
+            ok = queue->boundaries.len > 0 && knows_numbers(&measure)
+                     ? split_by_boundaries(&measure, track, queue)
+                     : split_by_submits(&measure, track, queue);
+    }
+    if (!ok || !sort_queue_frames(memory, measure.queue_frames.at, measure.queue_frames.len, NULL))
         return false;
     series->queue_frames = measure.queue_frames.at;
     series->queue_frame_count = (uint32_t)measure.queue_frames.len;
     series->gpu_times = measure.queue_frames.len > 0 ? measure.times : NULL;
     WhyRanges busy = {0};
-    bool ok = true;
     for (uint32_t frame = 0; ok && frame < series->len; frame++)
         ok = measure.times[frame] != WHY_TIME_NONE || sum_busy(&measure, frame, &busy);
-    why_column_clear(memory, &busy);
     return ok;
 }
 

@@ -6,8 +6,7 @@
 typedef uint32_t WhyFunctionId;
 typedef uint32_t WhyStackId;
 
-/* Stack frames with the same name, library, file, line and column are one function, in every
- * process. */
+/* Stack frames of one name, library, file, line and column are one function in all processes. */
 typedef struct {
     /* Its name, and the category that it was first seen with. */
     WhyLabelId label;

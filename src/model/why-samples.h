@@ -25,11 +25,7 @@ static inline WhyWeightUnit why_weight_unit(const WhySampleEvent *event)
 
 static inline const char *why_weight_unit_get_id(WhyWeightUnit unit)
 {
-    static const char *const ids[] = {[WHY_WEIGHT_SAMPLES] = "samples",
-                                      [WHY_WEIGHT_NANOSECONDS] = "ns",
-                                      [WHY_WEIGHT_CYCLES] = "cycles",
-                                      [WHY_WEIGHT_EVENTS] = "events",
-                                      [WHY_WEIGHT_BYTES] = "bytes"};
+    static const char *const ids[] = {"samples", "ns", "cycles", "events", "bytes"};
     return ids[unit];
 }
 

@@ -57,11 +57,9 @@ typedef enum __attribute__((packed)) {
 typedef struct {
     /* The CPU that the thread runs on, or waits for and then gets; or WHY_NONE. */
     WhyTrackId cpu;
-    /* The thread that ended this sleep or, for a runnable span, the sleep before it; or
-     * WHY_NONE. */
+    /* The thread that ended this sleep, or the sleep before this runnable span; or WHY_NONE. */
     WhyTrackId waker;
-    /* The interrupt that woke the thread, and the kernel function that it slept in; may be
-     * empty. */
+    /* The interrupt that woke the thread and the kernel function that it slept in, or empty. */
     WhyStr interrupt;
     WhyStr reason;
     WhyThreadState state;

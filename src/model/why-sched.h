@@ -12,8 +12,7 @@ static inline const WhyThreadSpan *why_slice_thread_span(const WhyCapture *captu
                : NULL;
 }
 
-/* Whether a thread state or a sched slice may be longer than shown, as its start or end is not in
- * the capture. */
+/* Whether a thread state or sched slice may be longer than shown, for lack of its start or end. */
 static inline bool why_sched_slice_is_partial(const WhyCapture *capture, WhySliceId slice)
 {
     return why_slice_is_unfinished(capture, slice) ||

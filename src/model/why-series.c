@@ -46,14 +46,6 @@ static bool in_one_pool(const WhyCapture *capture, WhyTrackId first, WhyTrackId 
            strncmp(why_track_name(capture, first), why_track_name(capture, second), len) == 0;
 }
 
-static bool add_series(WhyMemory *memory, const char *name, WhyFrameColumn *frames,
-                       WhySeriesList *list)
-{
-    WhyFrameSeries series;
-    return why_frame_series_init(memory, &series, name, frames) &&
-           why_column_push(memory, list, series);
-}
-
 /* Replaces the series from `first` on by one, unless their frames overlap. */
 static bool join_pool(WhyMemory *memory, WhySeriesList *list, size_t first)
 {
@@ -94,7 +86,10 @@ static bool list_series(WhyMemory *memory, const WhyCapture *capture, const WhyF
                 return false;
             pool = list->len;
         }
-        if (!add_series(memory, why_capture_text(capture, marker->key), &frames, list))
+        WhyFrameSeries series;
+        if (!why_frame_series_init(memory, &series, why_capture_text(capture, marker->key),
+                                   &frames) ||
+            !why_column_push(memory, list, series))
             return false;
     }
     return join_pool(memory, list, pool);
@@ -146,11 +141,6 @@ bool why_series_list_from_name(WhyMemory *memory, const WhyCapture *capture, con
     return list->len > 0;
 }
 
-static WhyGroupId process_of(const WhyCapture *capture, const WhyFrameSeries *series)
-{
-    return capture->tracks.at[series->frames[0].subject].group;
-}
-
 bool why_series_tell_apart(WhyMemory *memory, const WhyCapture *capture, WhyFrameSeries *series,
                            size_t len)
 {
@@ -163,7 +153,7 @@ bool why_series_tell_apart(WhyMemory *memory, const WhyCapture *capture, WhyFram
         if (GPOINTER_TO_UINT(g_hash_table_lookup(uses, series[i].name)) < 2)
             continue;
         const WhyTrack *track = &capture->tracks.at[series[i].frames[0].subject];
-        g_autofree char *process = why_group_dup_title(capture, process_of(capture, &series[i]));
+        g_autofree char *process = why_group_dup_title(capture, track->group);
         /* Scripts pass this name back to --series, so it has no words to translate. */
         g_autofree char *name = g_strdup_printf(
             "%s (%s / %s)", series[i].name, process,
@@ -201,65 +191,56 @@ static void append_name(GString *key, const char *name, Match match)
 static char *dup_match_key(WhySeriesOfCapture side, size_t index, MatchRule rule)
 {
     const WhyCapture *capture = side.capture;
-    const WhyFrameSeries *series = &side.at[index];
-    const WhyGroup *process = &capture->groups.at[process_of(capture, series)];
+    const WhyTrack *track = &capture->tracks.at[side.at[index].frames[0].subject];
     GString *key = g_string_new(NULL);
-    append_name(key, series->bare_name, rule.series);
-    append_name(key, why_capture_text(capture, process->name), rule.process);
-    append_name(key, why_track_name(capture, series->frames[0].subject), rule.thread);
+    append_name(key, side.at[index].bare_name, rule.series);
+    append_name(key, why_capture_text(capture, capture->groups.at[track->group].name),
+                rule.process);
+    append_name(key, why_capture_text(capture, track->name), rule.thread);
     return g_string_free(key, FALSE);
 }
 
-/* Among series that are alike, the first goes with the first and the second with the second. */
-static void pair_by_rule(WhySeriesOfCapture wanted, WhySeriesOfCapture offered, MatchRule rule,
-                         uint32_t *counterparts, bool *taken)
+/* Gives each wanted series the first offered one that is alike, trying one rule after another. With
+ * `once`, an offered series serves only one, so the second of those alike goes with the second. */
+static uint32_t *dup_pairs(WhySeriesOfCapture wanted, WhySeriesOfCapture offered,
+                           const MatchRule *rules, size_t rule_count, bool once)
 {
-    g_autoptr(GHashTable) by_key =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free);
-    for (uint32_t i = 0; i < offered.len; i++) {
-        if (taken[i])
-            continue;
-        char *key = dup_match_key(offered, i, rule);
-        GQueue *alike = g_hash_table_lookup(by_key, key);
-        if (alike)
-            g_free(key);
-        else
-            g_hash_table_insert(by_key, key, alike = g_queue_new());
-        g_queue_push_tail(alike, GUINT_TO_POINTER(i));
-    }
-    for (uint32_t i = 0; i < wanted.len; i++) {
-        g_autofree char *key = dup_match_key(wanted, i, rule);
-        GQueue *alike = g_hash_table_lookup(by_key, key);
-        if (counterparts[i] == WHY_NONE && alike && !g_queue_is_empty(alike)) {
-            counterparts[i] = GPOINTER_TO_UINT(g_queue_pop_head(alike));
-            taken[counterparts[i]] = true;
+    uint32_t *pairs = g_new(uint32_t, wanted.len + 1);
+    for (size_t i = 0; i <= wanted.len; i++)
+        pairs[i] = WHY_NONE;
+    g_autofree bool *taken = g_new0(bool, offered.len + 1);
+    /* Offered series that are alike form a chain. Its links are a series' number plus one. */
+    g_autofree void **next = g_new(void *, offered.len + 1);
+    for (const MatchRule *rule = rules; rule < rules + rule_count; rule++) {
+        g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        for (size_t i = offered.len; i-- > 0;) {
+            if (taken[i])
+                continue;
+            char *key = dup_match_key(offered, i, *rule);
+            next[i] = g_hash_table_lookup(first, key);
+            g_hash_table_insert(first, key, GSIZE_TO_POINTER(i + 1));
+        }
+        for (size_t i = 0; i < wanted.len; i++) {
+            if (pairs[i] != WHY_NONE)
+                continue;
+            g_autofree char *key = dup_match_key(wanted, i, *rule);
+            pairs[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first, key)) - 1;
+            if (once && pairs[i] != WHY_NONE) {
+                taken[pairs[i]] = true;
+                g_hash_table_insert(first, g_steal_pointer(&key), next[pairs[i]]);
+            }
         }
     }
+    return pairs;
 }
 
 uint32_t *why_series_dup_counterparts(WhySeriesOfCapture wanted, WhySeriesOfCapture offered)
 {
-    uint32_t *counterparts = g_new(uint32_t, wanted.len + 1);
-    g_autofree bool *taken = g_new0(bool, offered.len + 1);
-    for (size_t i = 0; i <= wanted.len; i++)
-        counterparts[i] = WHY_NONE;
-    for (size_t i = 0; i < G_N_ELEMENTS(match_rules); i++)
-        pair_by_rule(wanted, offered, match_rules[i], counterparts, taken);
-    return counterparts;
+    return dup_pairs(wanted, offered, match_rules, G_N_ELEMENTS(match_rules), true);
 }
 
 uint32_t *why_series_dup_twins(WhySeriesOfCapture wanted, WhySeriesOfCapture offered)
 {
     /* A rank's first step may end on the CPU or on any queue, so threads are left out. */
-    const MatchRule rule = {WHOLE, KEY, ANY};
-    g_autoptr(GHashTable) first_of_key =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (size_t i = offered.len; i-- > 0;)
-        g_hash_table_insert(first_of_key, dup_match_key(offered, i, rule), GSIZE_TO_POINTER(i + 1));
-    uint32_t *twins = g_new(uint32_t, wanted.len + 1);
-    for (size_t i = 0; i < wanted.len; i++) {
-        g_autofree char *key = dup_match_key(wanted, i, rule);
-        twins[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first_of_key, key)) - 1;
-    }
-    return twins;
+    return dup_pairs(wanted, offered, &(MatchRule){WHOLE, KEY, ANY}, 1, false);
 }

@@ -16,8 +16,7 @@ bool why_frame_series_from_key(WhyMemory *memory, const WhyCapture *capture, Why
 bool why_series_list_from_name(WhyMemory *memory, const WhyCapture *capture, const char *name,
                                WhySeriesList *list, GError **error);
 
-/* Adds the process and thread to each name that several series share. The new names are in
- * `memory`. False when memory is refused. */
+/* Adds the process and thread to each name that several series share. False if `memory` refuses. */
 bool why_series_tell_apart(WhyMemory *memory, const WhyCapture *capture, WhyFrameSeries *series,
                            size_t len);
 

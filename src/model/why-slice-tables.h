@@ -49,8 +49,7 @@ typedef struct {
     WhyStr category;
     /* Shown after a name that says little alone, such as the function of a FunctionCall. */
     WhyStr detail;
-    /* Hashes of the text of the key and the category, so that colours are the same at every
-     * load. */
+    /* Hashes of the key's and the category's text, so that colours are the same at every load. */
     uint32_t hash;
     uint32_t category_hash;
     /* The slices time the recorder itself, and statistics leave them out. */
@@ -65,8 +64,7 @@ typedef enum {
     WHY_SLICE_INSTANT,
     /* A named part of an async slice. */
     WHY_SLICE_STEP,
-    /* The kinds below are derived: they are not slices in the file, but show a row of another
-     * table. */
+    /* The kinds below are derived: they are not in the file, but show a row of another table. */
     WHY_SLICE_TASK,
     WHY_SLICE_WAIT,
     WHY_SLICE_WORK,

@@ -65,8 +65,7 @@ typedef struct {
     uint32_t launch_count;
 } WhyTasks;
 
-/* A thread's wait for tasks, a GPU queue or another thread; or a GPU queue's wait for another
- * queue's fence. */
+/* A thread's wait for tasks, a GPU queue or a thread; or a queue's wait for another's fence. */
 typedef struct {
     /* A wait that never ends is given the capture's end. */
     WhyRange range;
@@ -76,8 +75,7 @@ typedef struct {
     /* The awaited tasks: a run of the capture's `awaited` column. */
     uint32_t first_task;
     uint32_t task_count;
-    /* The blocker: the awaited task that was the last to complete, if that was after the wait
-     * began; or WHY_NONE. */
+    /* The awaited task that completed last, if that was after the wait began; or WHY_NONE. */
     WhyTaskId blocker;
     /* The wait is for tasks, and all of them complete within the capture. */
     bool all_complete;

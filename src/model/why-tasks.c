@@ -20,6 +20,15 @@ const char *why_task_state_get_title(WhyStamp state)
     return _(titles[state]);
 }
 
+WhyTime why_task_get_field(const WhyCapture *capture, WhyTaskId id, WhyTaskField field)
+{
+    const WhyTask *task = why_task(capture, id);
+    const WhyTime from = task->time[field == WHY_TASK_TOTAL ? WHY_LAUNCHED : (WhyStamp)field];
+    const WhyTime to =
+        field == WHY_TASK_TOTAL ? why_task_release_time(task) : task->time[field + 1];
+    return from == WHY_TIME_NONE || to == WHY_TIME_NONE ? WHY_TIME_NONE : to - from;
+}
+
 /* The key that the relations are ordered by: by `to`, or with `by_from`, by `from`. */
 static inline uint64_t relation_key(const WhyTasks *tasks, bool by_from, uint32_t index)
 {
@@ -55,40 +64,8 @@ static void keep_if_later(Latest *latest, const WhyCapture *capture, WhyTaskId t
     if (time == WHY_TIME_NONE && latest->endless &&
         why_task_first_time(why_task(capture, task)) != WHY_TIME_NONE)
         time = INT64_MAX;
-    if (time > latest->time) {
-        latest->time = time;
-        latest->task = task;
-    }
-}
-
-/* The relations are all of one kind, and have the same `to`. */
-static WhyTaskId find_blocker(const WhyCapture *capture, const WhyRelation *relations, uint32_t len)
-{
-    const bool nested = relations->kind == WHY_RELATION_NESTED;
-    WhyRange period;
-    /* A missing launch was before the recording, but a missing finish has not happened yet. */
-    if (!why_task_state_range(why_task(capture, relations->to),
-                              nested ? WHY_FINISHED : WHY_LAUNCHED, &period) &&
-        nested)
-        return WHY_NONE;
-    Latest latest = {period.start, period.end == INT64_MAX, WHY_NONE};
-    for (uint32_t i = 0; i < len; i++)
-        keep_if_later(&latest, capture, relations[i].from);
-    return latest.task;
-}
-
-static void find_wait_blocker(const WhyCapture *capture, WhyWait *wait)
-{
-    Latest latest = {wait->range.start,
-                     wait->slice != WHY_NONE && why_slice_is_unfinished(capture, wait->slice),
-                     WHY_NONE};
-    wait->all_complete = wait->task_count > 0;
-    for (uint32_t i = 0; i < wait->task_count; i++) {
-        const WhyTaskId task = capture->awaited.at[wait->first_task + i];
-        keep_if_later(&latest, capture, task);
-        wait->all_complete &= why_task_release_time(why_task(capture, task)) != WHY_TIME_NONE;
-    }
-    wait->blocker = latest.task;
+    if (time > latest->time)
+        *latest = (Latest){time, latest->endless, task};
 }
 
 void why_tasks_find_blockers(WhyCapture *capture)
@@ -97,17 +74,32 @@ void why_tasks_find_blockers(WhyCapture *capture)
     for (WhyTaskId task = 0; task < capture->tasks.list.len; task++)
         tasks[task].blockers[WHY_RELATION_PREREQUISITE] =
             tasks[task].blockers[WHY_RELATION_NESTED] = WHY_NONE;
-    const WhyRelation *all = capture->tasks.relations.at;
-    const uint32_t len = (uint32_t)capture->tasks.relations.len;
-    for (uint32_t first = 0, end; first < len; first = end) {
-        for (end = first + 1;
-             end < len && all[end].to == all[first].to && all[end].kind == all[first].kind;)
-            end++;
-        tasks[all[first].to].blockers[all[first].kind] =
-            find_blocker(capture, all + first, end - first);
+    Latest latest = {0};
+    for (uint32_t i = 0; i < capture->tasks.relations.len; i++) {
+        const WhyRelation *relation = &capture->tasks.relations.at[i];
+        const WhyStamp state = relation->kind == WHY_RELATION_NESTED ? WHY_FINISHED : WHY_LAUNCHED;
+        WhyRange period;
+        /* A missing launch was before the recording, but a missing finish has not happened yet. */
+        if (!why_task_state_range(&tasks[relation->to], state, &period) && state == WHY_FINISHED)
+            continue;
+        if (i == 0 || relation[-1].to != relation->to || relation[-1].kind != relation->kind)
+            latest = (Latest){period.start, period.end == INT64_MAX, WHY_NONE};
+        keep_if_later(&latest, capture, relation->from);
+        tasks[relation->to].blockers[relation->kind] = latest.task;
     }
-    for (size_t i = 0; i < capture->waits.len; i++)
-        find_wait_blocker(capture, &capture->waits.at[i]);
+    for (size_t i = 0; i < capture->waits.len; i++) {
+        WhyWait *wait = &capture->waits.at[i];
+        const bool endless =
+            wait->slice != WHY_NONE && why_slice_is_unfinished(capture, wait->slice);
+        latest = (Latest){wait->range.start, endless, WHY_NONE};
+        wait->all_complete = wait->task_count > 0;
+        for (uint32_t k = 0; k < wait->task_count; k++) {
+            const WhyTaskId task = capture->awaited.at[wait->first_task + k];
+            keep_if_later(&latest, capture, task);
+            wait->all_complete &= why_task_release_time(&tasks[task]) != WHY_TIME_NONE;
+        }
+        wait->blocker = latest.task;
+    }
 }
 
 WhyEdgeEnd why_task_stamp_point(const WhyCapture *capture, WhyTaskId id, WhyStamp stamp)
@@ -156,25 +148,22 @@ WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time
     return why_slice_task(capture, slice);
 }
 
-static bool launched_from(const WhyTask *task, WhyTrackId thread, WhyTime time)
+static bool launched_from(const WhyCapture *capture, uint32_t index, WhyTrackId thread,
+                          WhyTime time)
 {
+    const WhyTask *task = why_task(capture, capture->tasks.by_launch[index]);
     return task->thread[WHY_LAUNCHED] != thread ? task->thread[WHY_LAUNCHED] > thread
                                                 : task->time[WHY_LAUNCHED] >= time;
 }
 
 const WhyTaskId *why_tasks_launched_in(const WhyCapture *capture, WhySliceId slice, uint32_t *len)
 {
-    const WhyTasks *tasks = &capture->tasks;
+    const uint32_t count = capture->tasks.launch_count;
     const WhyTrackId thread = why_slice_track(capture, slice);
     const WhyRange range = why_slice_range(capture, slice);
-    const uint32_t first =
-        WHY_BISECT(i, 0, tasks->launch_count,
-                   launched_from(why_task(capture, tasks->by_launch[i]), thread, range.start));
-    *len =
-        WHY_GALLOP(i, first, tasks->launch_count,
-                   launched_from(why_task(capture, tasks->by_launch[i]), thread, range.end + 1)) -
-        first;
-    return *len > 0 ? tasks->by_launch + first : NULL;
+    const uint32_t first = WHY_BISECT(i, 0, count, launched_from(capture, i, thread, range.start));
+    *len = WHY_GALLOP(i, first, count, launched_from(capture, i, thread, range.end + 1)) - first;
+    return *len > 0 ? capture->tasks.by_launch + first : NULL;
 }
 
 WhyTaskId why_task_find(const WhyCapture *capture, const char *id, WhyTime first_time)

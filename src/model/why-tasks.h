@@ -80,6 +80,18 @@ static inline bool why_task_life(const WhyTask *task, WhyRange *range)
     return first < WHY_STAMPS;
 }
 
+/* The time in the state that a stamp begins, or in all from the launch to the release. */
+typedef enum {
+    WHY_TASK_WAITING = WHY_LAUNCHED,
+    WHY_TASK_QUEUED = WHY_SCHEDULED,
+    WHY_TASK_RUNNING = WHY_STARTED,
+    WHY_TASK_NESTED = WHY_FINISHED,
+    WHY_TASK_TOTAL,
+} WhyTaskField;
+
+/* WHY_TIME_NONE if either stamp is missing, as when the task is still in that state. */
+WhyTime why_task_get_field(const WhyCapture *capture, WhyTaskId task, WhyTaskField field);
+
 const char *why_stamp_get_title(WhyStamp stamp);
 const char *why_task_state_get_title(WhyStamp state);
 
@@ -122,8 +134,7 @@ static inline WhyTaskId why_task_blocker(const WhyCapture *capture, WhyTaskId ta
         ->blockers[kind == WHY_NESTED ? WHY_RELATION_NESTED : WHY_RELATION_PREREQUISITE];
 }
 
-/* For the builder: stores the blockers of all tasks and waits, since every frame's path asks for
- * them. */
+/* For the builder: stores the blockers of all tasks and waits, which every path asks for. */
 void why_tasks_find_blockers(WhyCapture *capture);
 /* Where a relation leaves one task and reaches the other. False if either has no such stamp. */
 bool why_relation_get_ends(const WhyCapture *capture, const WhyRelation *relation,

@@ -32,10 +32,36 @@ static bool end_slices(WhyMemory *memory, const WhySlices *slices, WhyTierIndex 
     return true;
 }
 
-static bool list_changes(WhyMemory *memory, const WhySlices *slices, WhyTierIndex *index)
+static bool count_waits(WhyMemory *memory, const WhySlices *slices, WhyTierIndex *index,
+                        WhySliceRun run)
 {
+    uint32_t *depths = why_memory_array(memory, uint32_t, run.end - run.first);
+    for (WhySliceId slice = run.first; depths && slice < run.end; slice++) {
+        const WhySliceId parent = slices->parent[slice];
+        depths[slice - run.first] =
+            (parent == WHY_NONE ? 0 : depths[parent - run.first]) +
+            ((slices->flags[slice] & WHY_SLICE_KIND_MASK) == WHY_SLICE_WAIT);
+    }
+    index->wait_depths = depths;
+    return depths != NULL;
+}
+
+bool why_tier_index_build(WhyMemory *memory, const WhyCapture *capture, WhyTrack *track,
+                          WhyTier tier)
+{
+    if (track->tier_rows[tier + 1] - track->tier_rows[tier] <= WHY_MAX_SEARCHED_ROWS)
+        return true;
+    const WhySlices *slices = &capture->slices;
+    const WhySliceRun run = why_tier_slices(track, tier);
+    WhyTierIndex *index = why_memory_array(memory, WhyTierIndex, 1);
+    if (!index || !why_column_reserve(memory, &index->by_start, run.end - run.first))
+        return false;
+    for (WhySliceId slice = run.first; slice < run.end; slice++)
+        index->by_start.at[index->by_start.len++] = slice;
+    track->tier_indexes[tier] = index;
+
     WhyIndexes begun = {0};
-    bool ok = true;
+    bool ok = sort_by_start(memory, index->by_start.at, index->by_start.len, slices->start);
     for (size_t i = 0; ok && i < index->by_start.len; i++) {
         const WhySliceId slice = index->by_start.at[i];
         if (slices->start[slice] < slices->end[slice])
@@ -45,36 +71,7 @@ static bool list_changes(WhyMemory *memory, const WhySlices *slices, WhyTierInde
     }
     ok = ok && end_slices(memory, slices, index, &begun, INT64_MAX);
     why_column_clear(memory, &begun);
-    return ok;
-}
-
-static const uint32_t *count_waits(WhyMemory *memory, const WhyCapture *capture, WhySliceRun run)
-{
-    uint32_t *depths = why_memory_array(memory, uint32_t, run.end - run.first);
-    for (WhySliceId slice = run.first; depths && slice < run.end; slice++) {
-        const WhySliceId parent = capture->slices.parent[slice];
-        depths[slice - run.first] =
-            (parent == WHY_NONE ? 0 : depths[parent - run.first]) +
-            ((capture->slices.flags[slice] & WHY_SLICE_KIND_MASK) == WHY_SLICE_WAIT);
-    }
-    return depths;
-}
-
-bool why_tier_index_build(WhyMemory *memory, const WhyCapture *capture, WhyTrack *track,
-                          WhyTier tier)
-{
-    if (track->tier_rows[tier + 1] - track->tier_rows[tier] <= WHY_MAX_SEARCHED_ROWS)
-        return true;
-    const WhySliceRun run = why_tier_slices(track, tier);
-    WhyTierIndex *index = why_memory_array(memory, WhyTierIndex, 1);
-    if (!index || !why_column_reserve(memory, &index->by_start, run.end - run.first))
-        return false;
-    for (WhySliceId slice = run.first; slice < run.end; slice++)
-        index->by_start.at[index->by_start.len++] = slice;
-    track->tier_indexes[tier] = index;
-    return sort_by_start(memory, index->by_start.at, index->by_start.len, capture->slices.start) &&
-           list_changes(memory, &capture->slices, index) &&
-           (tier != WHY_TIER_TASKS || (index->wait_depths = count_waits(memory, capture, run)));
+    return ok && (tier != WHY_TIER_TASKS || count_waits(memory, slices, index, run));
 }
 
 WhyInnermost why_tier_index_at(const WhyTierIndex *index, WhyTime time)

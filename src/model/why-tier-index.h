@@ -34,8 +34,7 @@ bool why_tier_index_build(WhyMemory *memory, const WhyCapture *capture, WhyTrack
 typedef struct {
     /* Of the slices that last at that time, the one that began last; or WHY_NONE. */
     WhySliceId slice;
-    /* The range in which `slice` is the answer. It can start at WHY_TIME_NONE, and end at
-     * INT64_MAX. */
+    /* When `slice` is the answer. It can reach from WHY_TIME_NONE to INT64_MAX. */
     WhyRange range;
 } WhyInnermost;
 

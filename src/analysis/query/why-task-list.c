@@ -2,15 +2,6 @@
 
 #include "why-text.h"
 
-WhyTime why_task_get_field(const WhyCapture *capture, WhyTaskId id, WhyTaskField field)
-{
-    const WhyTask *task = why_task(capture, id);
-    const WhyTime from = task->time[field == WHY_TASK_TOTAL ? WHY_LAUNCHED : (WhyStamp)field];
-    const WhyTime to =
-        field == WHY_TASK_TOTAL ? why_task_release_time(task) : task->time[field + 1];
-    return from == WHY_TIME_NONE || to == WHY_TIME_NONE ? WHY_TIME_NONE : to - from;
-}
-
 typedef struct {
     const WhyCapture *capture;
     const WhyScope *scope;
