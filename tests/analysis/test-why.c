@@ -272,7 +272,7 @@ static void check_every_frame(const WhyCapture *capture, const WhyFrameSeries *s
     for (uint32_t frame = 0; frame < series->len; frame++) {
         g_assert_true(
             why_replay_build(replay, capture, why_subject_of_frame(&series->frames[frame]), NULL));
-        g_assert_cmpint(why_replay_run(replay, capture, (WhyScaling){0}), ==,
+        g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==,
                         why_frame_duration(&series->frames[frame]));
     }
     g_autoptr(WhyBreakdown) breakdown = why_breakdown_new(capture, series, NULL, NULL);

@@ -103,8 +103,7 @@ static bool add_samples(TreeBuilder *builder)
     const WhyCapture *capture = builder->capture;
     const WhyRange range = builder->query->scope.range;
     int64_t *weights = why_memory_array(builder->scratch, int64_t, capture->stacks.len);
-    /* For each stack: at first whether any sample is in or under it, and later its call's
-     * number. */
+    /* For each stack: at first whether any sample is in or under it, and later its call. */
     uint32_t *calls = why_memory_array(builder->scratch, uint32_t, capture->stacks.len);
     if (!weights || !calls)
         return false;
@@ -224,14 +223,9 @@ static bool keep_matches(TreeBuilder *builder)
 WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *query,
                                GCancellable *cancellable, GError **error)
 {
-    g_autoptr(WhyCallTree) tree = g_new0(WhyCallTree, 1);
+    g_autoptr(WhyCallTree) tree = why_result_new(sizeof(WhyCallTree));
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    TreeBuilder builder = {.capture = capture,
-                           .query = query,
-                           .cancellable = cancellable,
-                           .tree = tree,
-                           .scratch = scratch};
-    tree->memory = why_memory_new(0);
+    TreeBuilder builder = {capture, query, cancellable, tree, .scratch = scratch};
     tree->of_samples = query->of_samples;
     tree->unit = WHY_WEIGHT_NANOSECONDS;
     if (!why_column_push(tree->memory, &tree->calls, (WhyCall){.callee = WHY_NONE}) ||
@@ -249,12 +243,6 @@ WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *qu
             why_time_add_saturating(tree->calls.at[call->parent].total, call->total);
     }
     return g_steal_pointer(&tree);
-}
-
-void why_call_tree_free(WhyCallTree *tree)
-{
-    why_memory_free(tree->memory);
-    g_free(tree);
 }
 
 static int compare_ranks(const void *first, const void *second)
@@ -335,10 +323,9 @@ WhyList *why_callee_list_slices(const WhyCapture *capture, bool of_samples, WhyC
                                 GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    Wanted wanted = {capture,
-                     callee,
-                     of_samples ? why_memory_array(scratch, bool, capture->stacks.len) : NULL,
-                     {{0}, NULL, NULL}};
+    Wanted wanted = {capture, callee,
+                     .has_callee =
+                         of_samples ? why_memory_array(scratch, bool, capture->stacks.len) : NULL};
     if (of_samples ? !wanted.has_callee : !why_names_init(scratch, capture, &wanted.names)) {
         why_memory_explain_failure(scratch, cancellable, error);
         return NULL;

@@ -1,7 +1,6 @@
 /* The calls in a part of a capture, from its samples or its slices, merged by function. */
 #pragma once
 
-#include "why-list.h"
 #include "why-path.h"
 #include "why-scope.h"
 
@@ -36,15 +35,13 @@ typedef struct {
     WhyStr event;
     WhyNames names;
     uint32_t callee_count;
-    /* Parents come before their children. Call 0 is above all roots, so 0 also means no child or
-     * sibling. */
+    /* Parents come first. Call 0 is above all roots, so 0 also means no child or sibling. */
     WHY_COLUMN(WhyCall) calls;
 } WhyCallTree;
 
 WhyCallTree *why_call_tree_new(const WhyCapture *capture, const WhyCallQuery *query,
                                GCancellable *cancellable, GError **error);
-void why_call_tree_free(WhyCallTree *tree);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCallTree, why_call_tree_free)
+WHY_DEFINE_RESULT(WhyCallTree, why_call_tree_free)
 
 /* An array of WhyStr: the names of the capture's sampled events, the default first. */
 GArray *why_list_sampled_events(const WhyCapture *capture);

@@ -20,6 +20,11 @@ static bool goes_up(const WhyCallView *view)
     return view->way == WHY_CALLS_INVERTED || view->way == WHY_CALLS_CALLERS;
 }
 
+static WhyCallNode new_child(const WhyCallView *view, uint32_t parent, WhyCallee callee)
+{
+    return (WhyCallNode){callee, parent, view->nodes.at[parent].depth + 1, .first_child = WHY_NONE};
+}
+
 static bool is_heavier(const WhyCallNode *a, const WhyCallNode *b, const void *context)
 {
     return a->total > b->total;
@@ -53,17 +58,13 @@ static bool split_off_recursion(WhyCallView *view, uint32_t index, WhyCallNode *
     if (node->lag == 0 &&
         !sort_members(view->memory, members, node->member_count, view->recursions))
         return false;
-    *child = (WhyCallNode){.callee = node->callee,
-                           .parent = index,
-                           .depth = node->depth + 1,
-                           .first_child = WHY_NONE,
-                           .lag = node->lag + 1,
-                           .total = node->total};
+    *child = new_child(view, index, node->callee);
+    child->lag = node->lag + 1;
+    child->total = node->total;
     uint32_t leaving = 0;
-    for (;
-         leaving < node->member_count && view->recursions[members[leaving].call].depth == node->lag;
-         leaving++)
-        child->total -= members[leaving].weight;
+    while (leaving < node->member_count &&
+           view->recursions[members[leaving].call].depth == node->lag)
+        child->total -= members[leaving++].weight;
     child->first_member = node->first_member + leaving;
     child->member_count = node->member_count - leaving;
     for (uint32_t i = node->member_count; i-- > leaving && !child->has_children;) {
@@ -105,12 +106,10 @@ static void group_candidates(WhyCallView *view, uint32_t parent, uint32_t first)
         const Member *member = &view->candidates.at[i];
         const WhyCall *call = &calls[member->call];
         uint32_t *slot = &view->child_of_callee[call->callee];
-        if (*slot == 0)
-            nodes[ *slot = (uint32_t)view->nodes.len++] =
-                (WhyCallNode){.callee = call->callee,
-                              .parent = parent,
-                              .depth = nodes[parent].depth + 1,
-                              .first_child = WHY_NONE};
+        if (*slot == 0) {
+            *slot = (uint32_t)view->nodes.len++;
+            nodes[*slot] = new_child(view, parent, call->callee);
+        }
         WhyCallNode *child = &nodes[*slot];
         child->member_count++;
         child->total = why_time_add_saturating(child->total, member->weight);
@@ -191,12 +190,11 @@ static bool find_recursions(WhyCallView *view)
 
 WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallViewKind way, WhyCallee callee)
 {
-    g_autoptr(WhyCallView) view = g_new(WhyCallView, 1);
-    *view = (WhyCallView){.tree = tree, .way = way, .memory = why_memory_new(0)};
+    g_autoptr(WhyCallView) view = why_result_new(sizeof(WhyCallView));
+    view->tree = tree;
+    view->way = way;
     view->child_of_callee = why_memory_array(view->memory, uint32_t, tree->callee_count);
-    WhyCallNode root = {.callee = callee,
-                        .first_child = WHY_NONE,
-                        .has_children = true,
+    WhyCallNode root = {callee, .first_child = WHY_NONE, .has_children = true,
                         .total = tree->calls.at[0].total};
     const bool ok = view->child_of_callee && (!goes_up(view) || find_recursions(view)) &&
                     (way == WHY_CALLS_INVERTED ||
@@ -207,12 +205,6 @@ WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallViewKind way, Why
     return ok && why_column_push(view->memory, &view->nodes, root) && why_call_view_expand(view, 0)
                ? g_steal_pointer(&view)
                : NULL;
-}
-
-void why_call_view_free(WhyCallView *view)
-{
-    why_memory_free(view->memory);
-    g_free(view);
 }
 
 uint32_t why_call_view_next(const WhyCallView *view, uint32_t node, bool descend)

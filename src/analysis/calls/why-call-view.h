@@ -35,9 +35,9 @@ typedef struct {
 } WhyCallNode;
 
 typedef struct {
+    WhyMemory *memory;
     const WhyCallTree *tree;
     WhyCallViewKind way;
-    WhyMemory *memory;
     /* Node 0 is the root, at depth 0. For callers and callees, it is the function itself. */
     WHY_COLUMN(WhyCallNode) nodes;
     WHY_COLUMN(struct WhyCallMember) members;
@@ -51,12 +51,9 @@ typedef struct {
 /* A view with its root expanded, or NULL when memory is refused. `callee` is used only for callers
  * and callees. `tree` must outlive the view. */
 WhyCallView *why_call_view_new(const WhyCallTree *tree, WhyCallViewKind way, WhyCallee callee);
-void why_call_view_free(WhyCallView *view);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCallView, why_call_view_free)
+WHY_DEFINE_RESULT(WhyCallView, why_call_view_free)
 
-/* Gives a node its children, which may move `nodes`. False, with no children, if memory is
- * refused. */
+/* Gives a node its children, which may move `nodes`. False, and none, if memory is refused. */
 bool why_call_view_expand(WhyCallView *view, uint32_t node);
-/* The next node depth first, or 0 at the end. Unless `descend` is set, it skips those below
- * `node`. */
+/* The next node depth first, or 0 at the end. It is below `node` only with `descend`. */
 uint32_t why_call_view_next(const WhyCallView *view, uint32_t node, bool descend);

@@ -1,1 +1,1 @@
-sources = files('why-budget.c', 'why-diff.c', 'why-profile.c')
+sources = files('why-budget.c', 'why-diff.c')

@@ -1,10 +1,14 @@
 #include "why-diff.h"
 
-#include "why-map.h"
+#include "why-path.h"
+#include "why-sched.h"
 #include "why-sort.h"
+#include "why-sums.h"
+#include "why-sweep.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 /* A name's change is noise within this many standard deviations, or within one part in so many of
  * the name's time or of the frame's. The last is the same for a change in the median frame. */
@@ -14,6 +18,117 @@
 #define NOISE_OF_MEDIAN 50
 /* A change matters if at least one part in this many of it is on the critical path. */
 #define MATTERS_FROM 4
+#define MAX_FRAMES 2000
+
+typedef struct {
+    double sum;
+    double squares;
+    double on_path;
+    WhyTime longest;
+    WhySliceId example;
+} Totals;
+
+typedef struct {
+    const WhyCapture *capture;
+    GCancellable *cancellable;
+    WhyNames names;
+    WhySums frame;
+    /* For each name. */
+    Totals *totals;
+} Survey;
+
+static WhyNameId name_of(const Survey *survey, WhySliceId slice)
+{
+    return slice == WHY_NONE ? WHY_NONE
+                             : survey->names.of_label[survey->capture->slices.label[slice]];
+}
+
+static bool add_time(Survey *survey, WhySliceId slice, WhyTime time)
+{
+    const WhyNameId name = name_of(survey, slice);
+    if (time > survey->totals[name].longest) {
+        survey->totals[name].longest = time;
+        survey->totals[name].example = slice;
+    }
+    return why_sums_add(&survey->frame, name, time);
+}
+
+static bool is_counted(const WhyCapture *capture, WhySliceId slice)
+{
+    return slice != WHY_NONE && !why_slice_is_unfinished(capture, slice) &&
+           !why_slice_label(capture, slice)->bookkeeping;
+}
+
+static bool add_track(Survey *survey, const WhyTrack *track, WhyRange range)
+{
+    const WhyCapture *capture = survey->capture;
+    WhySliceId cursors[WHY_TIERS][WHY_MAX_SEARCHED_ROWS];
+    for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
+        memset(cursors[tier], 0, MIN(track->row_count, WHY_MAX_SEARCHED_ROWS) * sizeof(WhySliceId));
+
+    bool ok = true;
+    for (WhyTime time = range.start, until; ok && time < range.end; time = until) {
+        if (g_cancellable_is_cancelled(survey->cancellable))
+            return false;
+        const WhyDeepest state =
+            why_sweep(capture, track, WHY_TIER_STATES, cursors[WHY_TIER_STATES], time);
+        const WhyDeepest task =
+            why_sweep(capture, track, WHY_TIER_TASKS, cursors[WHY_TIER_TASKS], time);
+        const WhyDeepest slice = why_sweep_stack(capture, track, cursors[WHY_TIER_STACK], time);
+        until = MIN(MIN(state.until, task.until), MIN(slice.until, range.end));
+        const WhyThreadState thread = state.slice == WHY_NONE
+                                          ? WHY_THREAD_RUNNING
+                                          : why_slice_thread_span(capture, state.slice)->state;
+        if (thread != WHY_THREAD_RUNNING || why_slice_wait(capture, task.slice))
+            continue;
+        if (is_counted(capture, task.slice))
+            ok = add_time(survey, task.slice, until - time);
+        if (ok && is_counted(capture, slice.slice) &&
+            name_of(survey, slice.slice) != name_of(survey, task.slice))
+            ok = add_time(survey, slice.slice, until - time);
+    }
+    return ok;
+}
+
+static bool add_range(Survey *survey, WhyRange range)
+{
+    const WhyCapture *capture = survey->capture;
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
+        if ((track->kind == WHY_TRACK_THREAD || track->queue) && !add_track(survey, track, range))
+            return false;
+    }
+    for (size_t i = 0; i < survey->frame.used.len; i++) {
+        const double time = (double)survey->frame.sums[survey->frame.used.at[i]];
+        survey->totals[survey->frame.used.at[i]].sum += time;
+        survey->totals[survey->frame.used.at[i]].squares += time * time;
+    }
+    why_sums_reset(&survey->frame);
+    return true;
+}
+
+static void add_path(const Survey *survey, const WhyPath *path)
+{
+    for (uint32_t i = 0; i < path->segments.len; i++) {
+        const WhyInterval *interval = why_segment_interval(path, i);
+        const WhyNameId task =
+            interval->task == WHY_NONE
+                ? WHY_NONE
+                : name_of(survey, why_task(survey->capture, interval->task)->slice);
+        const WhyNameId slice = name_of(survey, path->segments.at[i].slice);
+        const double time =
+            interval->state == WHY_PATH_RUNNING ? (double)why_segment_duration(path, i) : 0;
+        if (task != WHY_NONE)
+            survey->totals[task].on_path += time;
+        if (slice != WHY_NONE && slice != task)
+            survey->totals[slice].on_path += time;
+    }
+}
+
+static WhyTime to_time(double nanoseconds)
+{
+    return llround(fmin(nanoseconds, (double)WHY_TIME_LIMIT));
+}
 
 static WhyVerdict judge_frames(const WhyFrameTimes frames[WHY_SIDES])
 {
@@ -61,26 +176,58 @@ static bool matters_more(const WhyChange *a, const WhyChange *b, const void *con
 
 WHY_DEFINE_SORT(sort_changes, WhyChange, matters_more)
 
-/* `strings` holds the names of both captures. */
-static bool add_side(WhyDiff *diff, WhyStrings *strings, WhyMap *known, WhySide side,
-                     const WhyCapture *capture, const WhyProfile *profile)
+/* Fills the survey's totals from the typical frames or, if `series` is NULL, the whole capture. */
+static bool add_frames(Survey *survey, WhyPath *path, const WhyFrameSeries *series,
+                       WhyIndexes *frames)
 {
-    for (WhyNameId name = 0; name < profile->names.list.len; name++) {
-        const WhyCost *cost = &profile->costs[name];
-        if (cost->time == 0)
+    const WhyCapture *capture = survey->capture;
+    if (!why_names_init(path->memory, capture, &survey->names))
+        return false;
+    survey->totals = why_memory_array(path->memory, Totals, survey->names.list.len);
+    if (!survey->totals || !why_sums_init(&survey->frame, path->memory, survey->names.list.len))
+        return false;
+    if (!series)
+        return add_range(survey, (WhyRange){0, capture->duration});
+    bool ok = why_frame_series_list_typical(path->memory, series, MAX_FRAMES, frames);
+    for (size_t i = 0; ok && i < frames->len; i++) {
+        const WhySubject subject = why_subject_of_frame(&series->frames[frames->at[i]]);
+        ok = add_range(survey, subject.window) &&
+             why_path_find(path, capture, subject, survey->cancellable, NULL);
+        if (ok)
+            add_path(survey, path);
+    }
+    return ok;
+}
+
+/* Gives each name of one capture its cost in `changes`. `strings` holds both captures' names. */
+static bool add_side(WhyDiff *diff, WhyStrings *strings, WhyMap *known, WhySide side,
+                     const WhyCapture *capture, const WhyFrameSeries *series,
+                     GCancellable *cancellable)
+{
+    g_autoptr(WhyPath) path = why_path_new();
+    Survey survey = {.capture = capture, .cancellable = cancellable};
+    WhyIndexes frames = {0};
+    if (!add_frames(&survey, path, series, &frames))
+        return false;
+    const double count = (double)MAX(frames.len, 1);
+    const WhyCost none = {.on_path = series ? 0 : WHY_TIME_NONE, .example = WHY_NONE};
+    for (WhyNameId name = 0; name < survey.names.list.len; name++) {
+        const Totals *totals = &survey.totals[name];
+        const double mean = totals->sum / count;
+        if (to_time(mean) == 0)
             continue;
-        g_autofree char *text = why_names_dup_text(capture, &profile->names, name);
-        const WhyStr string = why_strings_add(strings, text, strlen(text));
+        g_autofree char *text = why_names_dup_text(capture, &survey.names, name);
+        const WhyStr string = why_strings_add_text(strings, text);
         const uint32_t row =
             string == WHY_NONE ? WHY_NONE : why_map_number(diff->memory, known, string);
-        const WhyCost none = {.on_path = MIN(cost->on_path, 0), .example = WHY_NONE};
-        if (row == WHY_NONE ||
-            (row >= diff->changes.len &&
-             !why_column_push(
-                 diff->memory, &diff->changes,
-                 (WhyChange){why_strings_get(strings, string), {none, none}, WHY_VERDICT_NOISE})))
+        if (row == WHY_NONE || (row == diff->changes.len &&
+                                !why_column_push(diff->memory, &diff->changes,
+                                                 (WhyChange){why_strings_get(strings, string),
+                                                             .costs = {none, none}})))
             return false;
-        diff->changes.at[row].costs[side] = *cost;
+        diff->changes.at[row].costs[side] =
+            (WhyCost){to_time(mean), to_time(sqrt(fmax(totals->squares / count - mean * mean, 0))),
+                      series ? to_time(totals->on_path / count) : WHY_TIME_NONE, totals->example};
     }
     return true;
 }
@@ -89,16 +236,14 @@ WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
                       const WhyFrameSeries *const series[WHY_SIDES], GCancellable *cancellable,
                       GError **error)
 {
-    g_autoptr(WhyDiff) diff = g_new0(WhyDiff, 1);
+    g_autoptr(WhyDiff) diff = why_result_new(sizeof(WhyDiff));
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    diff->memory = why_memory_new(0);
     WhyStrings *strings = why_strings_new(diff->memory);
     WhyMap known = {0};
     const bool by_frame = series[WHY_OLD] && series[WHY_NEW];
 
     bool ok = strings != NULL;
     for (WhySide side = 0; ok && side < WHY_SIDES; side++) {
-        WhyProfile profile;
         const WhyStr name = why_strings_add_text(strings, series[side] ? series[side]->name : "");
         if (series[side] && name != WHY_NONE)
             diff->series_names[side] = why_strings_get(strings, name);
@@ -107,9 +252,8 @@ WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
             (by_frame && strcmp(series[WHY_OLD]->name, series[WHY_NEW]->name) != 0);
         ok = name != WHY_NONE &&
              why_frame_times_init(diff->memory, series[side], &diff->frames[side]) &&
-             why_profile_init(scratch, captures[side], by_frame ? series[side] : NULL, &profile,
-                              cancellable) &&
-             add_side(diff, strings, &known, side, captures[side], &profile);
+             add_side(diff, strings, &known, side, captures[side], by_frame ? series[side] : NULL,
+                      cancellable);
     }
     const WhyTime whole = by_frame ? series[WHY_OLD]->median : captures[WHY_OLD]->duration;
     for (size_t i = 0; ok && i < diff->changes.len; i++)
@@ -119,12 +263,6 @@ WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
         return g_steal_pointer(&diff);
     why_memory_explain_failure(scratch, cancellable, error);
     return NULL;
-}
-
-void why_diff_free(WhyDiff *diff)
-{
-    why_memory_free(diff->memory);
-    g_free(diff);
 }
 
 const char *why_verdict_get_id(WhyVerdict verdict)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "why-budget.h"
-#include "why-profile.h"
+#include "why-result.h"
 
 typedef enum { WHY_OLD, WHY_NEW, WHY_SIDES } WhySide;
 
@@ -16,6 +16,18 @@ typedef enum {
     /* The change is within the spread from frame to frame. */
     WHY_VERDICT_NOISE,
 } WhyVerdict;
+
+/* What a name costs in a typical frame, on all threads and queues. Without frames it is the cost in
+ * the whole capture, and `on_path` is WHY_TIME_NONE. */
+typedef struct {
+    /* A task's running time, or a slice's while it is the deepest; without waits and sleeps. */
+    WhyTime time;
+    /* The standard deviation of `time` from frame to frame. */
+    WhyTime spread;
+    WhyTime on_path;
+    /* The slice that ran longest without a break, or WHY_NONE. */
+    WhySliceId example;
+} WhyCost;
 
 typedef struct {
     /* The name as in the captures, not made printable. */
@@ -41,8 +53,7 @@ typedef struct {
 WhyDiff *why_diff_new(const WhyCapture *const captures[WHY_SIDES],
                       const WhyFrameSeries *const series[WHY_SIDES], GCancellable *cancellable,
                       GError **error);
-void why_diff_free(WhyDiff *diff);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyDiff, why_diff_free)
+WHY_DEFINE_RESULT(WhyDiff, why_diff_free)
 
 const char *why_verdict_get_id(WhyVerdict verdict);
 const char *why_verdict_get_title(WhyVerdict verdict);

@@ -41,8 +41,8 @@ static bool sum_frames(size_t thread, void *data)
     Summing *summing = data;
     g_autoptr(WhyPath) path = why_path_new();
     WhySums sums;
-    bool ok = why_sums_init(&sums, path->walk.memory,
-                            summing->breakdown->names.list.len * WHY_PATH_STATES);
+    bool ok =
+        why_sums_init(&sums, path->memory, summing->breakdown->names.list.len * WHY_PATH_STATES);
     for (uint32_t frame; ok && (frame = summing->next_frame++) < summing->series->len;)
         ok = sum_frame(summing, frame, path, &sums) &&
              !g_cancellable_is_cancelled(summing->cancellable);
@@ -82,8 +82,7 @@ static bool find_typical(WhyBreakdown *breakdown, const WhyFrameSeries *series)
 WhyBreakdown *why_breakdown_new(const WhyCapture *capture, const WhyFrameSeries *series,
                                 GCancellable *cancellable, GError **error)
 {
-    g_autoptr(WhyBreakdown) breakdown = g_atomic_rc_box_new0(WhyBreakdown);
-    breakdown->memory = why_memory_new(0);
+    g_autoptr(WhyBreakdown) breakdown = why_result_new(sizeof(WhyBreakdown));
     breakdown->frames = why_memory_array(breakdown->memory, WhyShares, series->len);
     Summing summing = {breakdown, capture, series, cancellable, 0};
     const unsigned threads = MIN(why_parallel_width(), MAX_THREADS);
@@ -93,31 +92,4 @@ WhyBreakdown *why_breakdown_new(const WhyCapture *capture, const WhyFrameSeries 
         return g_steal_pointer(&breakdown);
     why_memory_explain_failure(breakdown->memory, cancellable, error);
     return NULL;
-}
-
-WhyBreakdown *why_breakdown_ref(WhyBreakdown *breakdown)
-{
-    return g_atomic_rc_box_acquire(breakdown);
-}
-
-static void clear_breakdown(void *breakdown)
-{
-    why_memory_free(((WhyBreakdown *)breakdown)->memory);
-}
-
-void why_breakdown_unref(WhyBreakdown *breakdown)
-{
-    g_atomic_rc_box_release_full(breakdown, clear_breakdown);
-}
-
-WhyShare why_breakdown_first_cause(const WhyBreakdown *breakdown, uint32_t frame)
-{
-    const WhyShares *shares = &breakdown->frames[frame];
-    WhyShare first = {WHY_TIME_NONE, WHY_NONE};
-    for (uint32_t i = 0; i < shares->len; i++) {
-        const WhyTime extra = shares->at[i].time - breakdown->typical[shares->at[i].cause];
-        if (extra > first.time)
-            first = (WhyShare){extra, shares->at[i].cause};
-    }
-    return first;
 }

@@ -47,10 +47,4 @@ typedef struct {
 
 WhyBreakdown *why_breakdown_new(const WhyCapture *capture, const WhyFrameSeries *series,
                                 GCancellable *cancellable, GError **error);
-WhyBreakdown *why_breakdown_ref(WhyBreakdown *breakdown);
-void why_breakdown_unref(WhyBreakdown *breakdown);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyBreakdown, why_breakdown_unref)
-
-/* The cause that exceeds the typical frame's by most, with that excess as its time. The cause is
- * WHY_NONE for an empty frame. */
-WhyShare why_breakdown_first_cause(const WhyBreakdown *breakdown, uint32_t frame);
+WHY_DEFINE_SHARED_RESULT(WhyBreakdown, why_breakdown_ref, why_breakdown_unref)

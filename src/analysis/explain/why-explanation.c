@@ -29,7 +29,7 @@ static bool list_lines(const WhyCapture *capture, WhyExplanation *explanation)
 {
     const WhyBreakdown *breakdown = explanation->breakdown;
     const WhyPath *path = explanation->path;
-    WhyMemory *memory = path->walk.memory;
+    WhyMemory *memory = path->memory;
     WhyMap line_of_cause = {0};
     for (uint32_t segment = 0; segment < path->segments.len; segment++) {
         const WhyCauseId cause = cause_of(capture, &breakdown->names, path, segment);
@@ -63,6 +63,14 @@ typedef struct {
     WhyTime longest;
 } Entry;
 
+/* A slice that the path is inside, at any depth, and for how long. */
+typedef struct {
+    WhySliceId slice;
+    /* The first slice of its lane. Slices of different lanes are never inside each other. */
+    WhySliceId lane;
+    WhyTime time;
+} PathSlice;
+
 typedef struct {
     const WhyCapture *capture;
     WhyExplanation *explanation;
@@ -70,6 +78,9 @@ typedef struct {
     WhyMap line_of_cause;
     WhyMap entry_of_name;
     WHY_COLUMN(Entry) entries;
+    /* The slices that the path being counted is inside. */
+    WHY_COLUMN(PathSlice) inside;
+    WhyMap index_of_slice;
 } Survey;
 
 static WhyNameId name_of(const Survey *survey, WhySliceId slice)
@@ -101,36 +112,22 @@ static bool count_part(Survey *survey, uint32_t line, WhySliceId slice, WhyTime 
     return true;
 }
 
-/* A slice that the path is inside, at any depth, and for how long. */
-typedef struct {
-    WhySliceId slice;
-    /* The first slice of its lane. Slices of different lanes are never inside each other. */
-    WhySliceId lane;
-    WhyTime time;
-} PathSlice;
-
-typedef struct {
-    WHY_COLUMN(PathSlice) list;
-    WhyMap index_of_slice;
-} PathSlices;
-
 /* Lists the slice and those of its ancestors that are new. */
-static bool add_with_ancestors(const Survey *survey, PathSlices *inside, WhySliceId deepest,
-                               WhyTime time)
+static bool add_with_ancestors(Survey *survey, WhySliceId deepest, WhyTime time)
 {
     for (WhySliceId slice = deepest; slice != WHY_NONE;
          slice = survey->capture->slices.parent[slice]) {
-        const uint32_t index = why_map_number(survey->memory, &inside->index_of_slice, slice);
-        if (index < inside->list.len)
+        const uint32_t index = why_map_number(survey->memory, &survey->index_of_slice, slice);
+        if (index < survey->inside.len)
             break;
         const WhyTrack *track =
             &survey->capture->tracks.at[why_slice_track(survey->capture, slice)];
         const WhyRow *row = &track->rows[why_slice_row(track, slice)];
-        if (index == WHY_NONE || !why_column_push(survey->memory, &inside->list,
+        if (index == WHY_NONE || !why_column_push(survey->memory, &survey->inside,
                                                   (PathSlice){slice, (row - row->depth)->first, 0}))
             return false;
     }
-    inside->list.at[why_map_get(&inside->index_of_slice, deepest)].time += time;
+    survey->inside.at[why_map_get(&survey->index_of_slice, deepest)].time += time;
     return true;
 }
 
@@ -149,11 +146,11 @@ static bool groups_earlier(const PathSlice *a, const PathSlice *b, const void *c
 WHY_DEFINE_SORT(sort_by_name, PathSlice, groups_earlier)
 
 /* Counts the path's time inside each name. A name that calls itself counts once. */
-static bool count_time_inside(Survey *survey, PathSlices *inside, bool is_typical)
+static bool count_time_inside(Survey *survey, bool is_typical)
 {
     const WhyCapture *capture = survey->capture;
-    PathSlice *all = inside->list.at;
-    const uint32_t len = (uint32_t)inside->list.len;
+    PathSlice *all = survey->inside.at;
+    const uint32_t len = (uint32_t)survey->inside.len;
     if (!sort_parents_first(survey->memory, all, len, NULL))
         return false;
     for (uint32_t child = len; child-- > 0;) {
@@ -179,7 +176,8 @@ static bool count_time_inside(Survey *survey, PathSlices *inside, bool is_typica
 static bool count_path(Survey *survey, const WhyPath *path, bool is_typical)
 {
     const WhyCapture *capture = survey->capture;
-    PathSlices inside = {0};
+    survey->inside.len = 0;
+    why_map_clear(survey->memory, &survey->index_of_slice);
     bool ok = true;
     for (uint32_t segment = 0; ok && segment < path->segments.len; segment++) {
         const WhyTime time = why_segment_duration(path, segment);
@@ -194,12 +192,9 @@ static bool count_path(Survey *survey, const WhyPath *path, bool is_typical)
                                     : capture->slices.parent[slice];
         ok = (line == WHY_NONE || part == WHY_NONE ||
               count_part(survey, line, part, time, is_typical)) &&
-             add_with_ancestors(survey, &inside, slice, time);
+             add_with_ancestors(survey, slice, time);
     }
-    ok = ok && count_time_inside(survey, &inside, is_typical);
-    why_column_clear(survey->memory, &inside.list);
-    why_map_clear(survey->memory, &inside.index_of_slice);
-    return ok;
+    return ok && count_time_inside(survey, is_typical);
 }
 
 static WhyTime extra_of(const WhyPart *part)
@@ -259,7 +254,7 @@ static bool add_details(const WhyCapture *capture, const WhyFrameSeries *series,
                         WhyExplanation *explanation, GCancellable *cancellable)
 {
     g_autoptr(WhyPath) other = why_path_new();
-    Survey survey = {.capture = capture, .explanation = explanation, .memory = other->walk.memory};
+    Survey survey = {.capture = capture, .explanation = explanation, .memory = other->memory};
     WhyIndexes sample = {0};
     bool ok = why_frame_series_list_typical(survey.memory, series, SAMPLED_FRAMES, &sample);
     for (uint32_t line = 0; ok && line < MIN(explanation->lines.len, WHY_DETAILED_LINES); line++) {
@@ -291,7 +286,7 @@ WhyExplanation *why_explanation_new(const WhyCapture *capture, const WhyFrameSer
                       cancellable, NULL) &&
         list_lines(capture, explanation) && add_details(capture, series, explanation, cancellable))
         return g_steal_pointer(&explanation);
-    why_memory_explain_failure(explanation->path->walk.memory, cancellable, error);
+    why_memory_explain_failure(explanation->path->memory, cancellable, error);
     return NULL;
 }
 

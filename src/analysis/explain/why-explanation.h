@@ -37,8 +37,7 @@ typedef struct {
     bool parts_are_callers;
     uint32_t part_count;
     WhyPart parts[WHY_LINE_PARTS];
-    /* For a queued or preempted line: what occupied the workers or the CPU in its longest
-     * segment. */
+    /* For a queued or preempted line: what held the workers or the CPU in its longest segment. */
     WhyOccupants occupants;
 } WhyLineDetail;
 
@@ -68,8 +67,7 @@ static inline WhyTime why_explanation_duration(const WhyExplanation *explanation
 
 /* The texts below are translated and safe to print. */
 char *why_explanation_dup_sentence(const WhyCapture *capture, const WhyExplanation *explanation);
-/* A warning that only the frame's own calls can be seen; NULL if the capture has dependency
- * data. */
+/* A warning that only the frame's own calls can be seen; NULL if dependencies are recorded. */
 const char *why_explanation_get_caveat(const WhyCapture *capture);
 /* The sentence, the caveat and the first lines, to paste. */
 char *why_explanation_dup_text(const WhyCapture *capture, const WhyExplanation *explanation);

@@ -41,7 +41,13 @@ bool why_hitches_find(WhyMemory *memory, const WhyBreakdown *breakdown,
     for (uint32_t frame = 0; ok && frame < series->len; frame++) {
         if (why_frame_duration(&series->frames[frame]) <= threshold)
             continue;
-        const WhyShare first = why_breakdown_first_cause(breakdown, frame);
+        const WhyShares *shares = &breakdown->frames[frame];
+        WhyShare first = {WHY_TIME_NONE, WHY_NONE};
+        for (uint32_t i = 0; i < shares->len; i++) {
+            const WhyTime extra = shares->at[i].time - breakdown->typical[shares->at[i].cause];
+            if (extra > first.time)
+                first = (WhyShare){extra, shares->at[i].cause};
+        }
         ok = why_sums_add(&sums, first.cause, first.time) &&
              why_column_push(memory, &slow, (WhyHitch){first.cause, false, 1, frame, first.time});
     }

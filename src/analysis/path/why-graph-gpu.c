@@ -29,18 +29,17 @@
 static const WhyWait *find_last_fence_wait(const WhyCapture *capture, const WhyTrack *track,
                                            WhyRange range)
 {
-    const WhyWait *last = NULL;
     if (track->tier_rows[WHY_TIER_TASKS] == track->tier_rows[WHY_TIER_TASKS + 1])
         return NULL;
     const WhySliceRun run =
         why_row_touching(capture, &track->rows[track->tier_rows[WHY_TIER_TASKS]], range);
-    for (WhySliceId slice = run.end; slice > run.first && !last; slice--) {
+    for (WhySliceId slice = run.end; slice > run.first; slice--) {
         const WhyWait *wait = why_slice_wait(capture, slice - 1);
         if (wait && wait->queue != WHY_NONE && wait->signalled > range.start &&
             wait->range.start < range.end)
-            last = wait;
+            return wait;
     }
-    return last;
+    return NULL;
 }
 
 /* The queue has been without work from `since`. `work` is its next, or NULL if there is none. */

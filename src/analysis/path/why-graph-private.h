@@ -27,9 +27,6 @@ static inline WhyActivity why_activity_wait(WhyPosition at, WhyTime start, WhyPo
     return activity;
 }
 
-/* Where a task releases those that wait for it; at the capture's end if it never does. */
-WhyPosition why_position_of_release(const WhyCapture *capture, WhyTaskId task);
-
 WhyActivity why_task_activity(const WhyCapture *capture, WhyPosition at);
 WhyActivity why_thread_activity(const WhyCapture *capture, WhyPosition at);
 WhyActivity why_gpu_queue_activity(const WhyCapture *capture, WhyPosition at);

@@ -37,15 +37,6 @@ static WhyActivity activity_before_start(const WhyCapture *capture, WhyPosition 
     return why_activity_plain(at, WHY_TIME_NONE, WHY_PATH_UNKNOWN);
 }
 
-static WhyActivity activity_after_finish(const WhyCapture *capture, WhyPosition at,
-                                         WhyTime finished)
-{
-    const WhyTaskId blocker = why_task_blocker(capture, at.task, WHY_NESTED);
-    return blocker == WHY_NONE
-               ? why_activity_plain(at, finished, WHY_PATH_QUEUED)
-               : why_activity_wait(at, finished, why_position_of_release(capture, blocker));
-}
-
 WhyActivity why_task_activity(const WhyCapture *capture, WhyPosition at)
 {
     const WhySliceId slice = why_task(capture, at.task)->slice;
@@ -54,14 +45,20 @@ WhyActivity why_task_activity(const WhyCapture *capture, WhyPosition at)
     if (at.time > run.start && at.time <= run.end)
         return why_thread_activity(capture, at);
 
-    WhyActivity activity = at.time > run.end ? activity_after_finish(capture, at, run.end)
-                                             : activity_before_start(capture, at);
-    const WhyTime launched = why_task(capture, at.task)->time[WHY_LAUNCHED];
-    activity.stated_until = at.time > run.end     ? INT64_MAX
-                            : at.time <= launched ? launched
-                                                  : run.start;
+    WhyActivity activity;
+    if (at.time > run.end) {
+        const WhyTaskId blocker = why_task_blocker(capture, at.task, WHY_NESTED);
+        activity = blocker == WHY_NONE
+                       ? why_activity_plain(at, run.end, WHY_PATH_QUEUED)
+                       : why_activity_wait(at, run.end, why_position_of_release(capture, blocker));
+        activity.stated_until = INT64_MAX;
+        activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_NESTED, at.task};
+    } else {
+        const WhyTime launched = why_task(capture, at.task)->time[WHY_LAUNCHED];
+        activity = activity_before_start(capture, at);
+        activity.stated_until = at.time <= launched ? launched : run.start;
+        activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_PREREQUISITES, at.task};
+    }
     activity.off_thread = true;
-    activity.dependencies = (WhyDependencies){
-        at.time > run.end ? WHY_DEPENDS_ON_NESTED : WHY_DEPENDS_ON_PREREQUISITES, at.task};
     return activity;
 }

@@ -44,8 +44,7 @@ static void find_neighbours(const WhyCapture *capture, const WhyRow *row, WhySli
         around->previous = after - 1;
 }
 
-/* Call it for each slice that covers the time, the outermost first. `context` is the position's
- * task. */
+/* For each slice that covers the time, outermost first. `context` is the position's task. */
 static void enter_slice(const WhyCapture *capture, WhySliceId slice, WhyTaskId context,
                         Surroundings *around)
 {
@@ -155,17 +154,6 @@ static WhyActivity activity_in_explicit_wait(const WhyCapture *capture, WhyPosit
                               : why_activity_unexplained(at, wait->range.start);
 }
 
-static WhyDependency dependency_of_vertex(const WhyCapture *capture, const WhyVertex *vertex)
-{
-    if (vertex->source == WHY_NONE)
-        return (WhyDependency){0};
-    WhyPosition source = why_position_inside(
-        capture, vertex->source,
-        capture->tracks.at[vertex->source].vertices[vertex->source_vertex].time);
-    source.vertex = vertex->source_vertex;
-    return (WhyDependency){true, vertex->transit, source};
-}
-
 /* The thread's state between two vertices, or a dead end where the scheduler says nothing. */
 static WhyActivity activity_by_scheduler(const WhyCapture *capture, WhyPosition at, WhyTime since)
 {
@@ -181,7 +169,13 @@ static WhyActivity activity_by_scheduler(const WhyCapture *capture, WhyPosition 
         return activity;
 
     const WhyVertex *vertex = &track->vertices[index];
-    activity.ending = dependency_of_vertex(capture, vertex);
+    if (vertex->source != WHY_NONE) {
+        const WhyTime sent =
+            capture->tracks.at[vertex->source].vertices[vertex->source_vertex].time;
+        activity.ending = (WhyDependency){true, vertex->transit,
+                                          why_position_inside(capture, vertex->source, sent)};
+        activity.ending.position.vertex = vertex->source_vertex;
+    }
     if (vertex->time == at.time)
         activity.arrival = activity.ending;
     if (index > 0 && vertex->joined) {
@@ -226,14 +220,6 @@ const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice)
     return last;
 }
 
-static bool receives_flows(const WhyCapture *capture, const WhyTrack *track)
-{
-    const WhySliceRun stack = why_tier_slices(track, WHY_TIER_STACK);
-    uint32_t len;
-    why_edges_of_slices(capture, stack.first, stack.end, WHY_TO, &len);
-    return len > 0;
-}
-
 static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPosition at,
                                            const Surroundings *tasks, const Surroundings *stack)
 {
@@ -262,8 +248,12 @@ static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPositio
     if (track->runs_in_gaps || why_slice_wait(capture, tasks->previous) ||
         why_slice_wait(capture, tasks->next))
         return why_activity_plain(at, since, WHY_PATH_RUNNING);
-    return receives_flows(capture, track) ? why_activity_unexplained(at, since)
-                                          : why_activity_plain(at, since, WHY_PATH_UNKNOWN);
+    /* One that is sent flows was waiting for something. */
+    const WhySliceRun slices = why_tier_slices(track, WHY_TIER_STACK);
+    uint32_t received;
+    why_edges_of_slices(capture, slices.first, slices.end, WHY_TO, &received);
+    return received > 0 ? why_activity_unexplained(at, since)
+                        : why_activity_plain(at, since, WHY_PATH_UNKNOWN);
 }
 
 static WhyActivity activity_by_slices(const WhyCapture *capture, WhyPosition at,

@@ -1,4 +1,4 @@
-/* Positions, the choice of rules for a worker, and listing an activity's dependencies. */
+/* Positions, and the choice of rules for a worker. */
 #include "why-graph-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -47,55 +47,4 @@ WhyActivity why_graph_activity(const WhyCapture *capture, WhyPosition position)
     const WhyQueue *queue = capture->tracks.at[position.track].queue;
     return queue && queue->work.len > 0 ? why_gpu_queue_activity(capture, position)
                                         : why_thread_activity(capture, position);
-}
-
-typedef struct {
-    WhyTime time;
-    WhyDependencyVisitor visit;
-    void *data;
-} Visitor;
-
-static bool visit_if_met(const Visitor *visitor, WhyPosition dependency)
-{
-    return dependency.time > visitor->time || dependency.track == WHY_NONE ||
-           visitor->visit(dependency, visitor->data);
-}
-
-static bool visit_sender(const WhyCapture *capture, const Visitor *visitor, const WhyEdge *edge)
-{
-    return visit_if_met(visitor, why_position_inside(capture, edge->ends[WHY_FROM].track,
-                                                     edge->ends[WHY_FROM].time));
-}
-
-bool why_graph_visit_dependencies(const WhyCapture *capture, WhyDependencies dependencies,
-                                  WhyTime time, WhyDependencyVisitor visit, void *data)
-{
-    const Visitor visitor = {time, visit, data};
-    bool ok = true;
-    if (dependencies.kind == WHY_DEPENDS_ON_PREREQUISITES ||
-        dependencies.kind == WHY_DEPENDS_ON_NESTED) {
-        const WhyRelatives relatives = why_task_relatives(
-            capture, dependencies.of,
-            dependencies.kind == WHY_DEPENDS_ON_NESTED ? WHY_NESTED : WHY_PREREQUISITES);
-        for (uint32_t i = 0; ok && i < relatives.len; i++)
-            ok = visit_if_met(&visitor,
-                              why_position_of_release(capture, why_relatives_task(&relatives, i)));
-    } else if (dependencies.kind == WHY_DEPENDS_ON_AWAITED) {
-        const WhyWait *wait = why_slice_wait(capture, dependencies.of);
-        for (uint32_t i = 0; ok && i < wait->task_count; i++)
-            ok = visit_if_met(&visitor, why_position_of_release(
-                                            capture, capture->awaited.at[wait->first_task + i]));
-    } else if (dependencies.kind == WHY_DEPENDS_ON_FLOW && capture->edges.len > 0) {
-        const WhyEdge *flow = why_thread_find_flow(capture, dependencies.of);
-        ok = !flow || flow->delayed || flow->ends[WHY_FROM].track == flow->ends[WHY_TO].track ||
-             visit_sender(capture, &visitor, flow);
-    } else if (dependencies.kind == WHY_DEPENDS_ON_GPU_EDGES) {
-        uint32_t len;
-        const uint32_t *edges =
-            why_edges_of_slices(capture, dependencies.of, dependencies.of + 1, WHY_TO, &len);
-        for (uint32_t i = 0; ok && i < len; i++)
-            ok = capture->edges.at[edges[i]].kind == WHY_EDGE_FLOW ||
-                 visit_sender(capture, &visitor, &capture->edges.at[edges[i]]);
-    }
-    return ok;
 }

@@ -13,7 +13,6 @@
  * docs/critical-path.md lists them. */
 #pragma once
 
-#include "why-map.h"
 #include "why-tasks.h"
 
 /* A worker at a time. The worker is `task` if that is set, and else the thread or queue. */
@@ -42,12 +41,11 @@ static inline WhyPosition why_dependency_clip(const WhyDependency *dependency, W
                                : *source;
 }
 
-/* A dead end is a time of which the scheduler data says nothing, as before a thread's first event.
- */
+/* At a dead end the scheduler data says nothing, as before a thread's first event. */
 typedef enum { WHY_ACTIVITY_PLAIN, WHY_ACTIVITY_WAIT, WHY_ACTIVITY_DEAD_END } WhyActivityKind;
 
 /* Where to find all that an activity depends on, and not only what came last. The path needs only
- * the last; the replay lists them all with why_graph_visit_dependencies(). */
+ * the last; the replay follows them all. */
 typedef struct {
     enum {
         WHY_DEPENDS_ON_NOTHING,
@@ -65,8 +63,7 @@ typedef struct {
 /* What a worker was doing up to a position. */
 typedef struct {
     WhyActivityKind kind;
-    /* Where the activity began, on the same worker. The time is WHY_TIME_NONE if it had no
-     * start. */
+    /* Where the activity began, on the same worker. Its time is WHY_TIME_NONE if it never did. */
     WhyPosition start;
     /* For a wait, this is the state to give it if nothing is known to have ended it. */
     WhyPathState state;
@@ -103,14 +100,12 @@ static inline uint64_t why_position_hash(WhyPosition at)
 }
 
 WhyPosition why_position_of_task(const WhyCapture *capture, WhyTaskId task, WhyTime time);
+/* Where a task releases those that wait for it; at the capture's end if it never does. */
+WhyPosition why_position_of_release(const WhyCapture *capture, WhyTaskId task);
 /* The position of the task that a thread is running at a time, or else of the thread itself. */
 WhyPosition why_position_inside(const WhyCapture *capture, WhyTrackId track, WhyTime time);
 
 WhyActivity why_graph_activity(const WhyCapture *capture, WhyPosition position);
-/* Visits the dependencies that were met by `time`. False as soon as the visitor returns false. */
-typedef bool (*WhyDependencyVisitor)(WhyPosition dependency, void *data);
-bool why_graph_visit_dependencies(const WhyCapture *capture, WhyDependencies dependencies,
-                                  WhyTime time, WhyDependencyVisitor visit, void *data);
 /* The last flow sent into a top-level slice before it began, or else into those inside it. */
 const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice);
 /* Whether anything says what one worker waits for from another. */

@@ -50,24 +50,9 @@ WhySubject why_subject_of_track(const WhyCapture *capture, WhyTrackId id)
 
 WhyPath *why_path_new(void)
 {
-    WhyPath *path = g_atomic_rc_box_new0(WhyPath);
-    path->walk.memory = why_memory_new(0);
+    WhyPath *path = why_result_new(sizeof(WhyPath));
+    path->walk.memory = path->memory;
     return path;
-}
-
-WhyPath *why_path_ref(WhyPath *path)
-{
-    return g_atomic_rc_box_acquire(path);
-}
-
-static void clear_path(void *path)
-{
-    why_memory_free(((WhyPath *)path)->walk.memory);
-}
-
-void why_path_unref(WhyPath *path)
-{
-    g_atomic_rc_box_release_full(path, clear_path);
 }
 
 /* Copies the walk's intervals in time order, and joins neighbours that are alike. */
@@ -80,7 +65,7 @@ static bool join_intervals(WhyPath *path)
             last->state == interval->state && last->label == interval->label &&
             last->off_thread == interval->off_thread)
             last->range.end = interval->range.end;
-        else if (why_column_push(path->walk.memory, &path->intervals, *interval))
+        else if (why_column_push(path->memory, &path->intervals, *interval))
             last = &path->intervals.at[path->intervals.len - 1];
         else
             return false;
@@ -95,7 +80,7 @@ static bool add_segment(WhyPath *path, WhyInterval *interval, WhySegment segment
                            : NULL;
     if (last && last->slice == segment.slice)
         last->range.end = segment.range.end;
-    else if (!why_column_push(path->walk.memory, &path->segments, segment))
+    else if (!why_column_push(path->memory, &path->segments, segment))
         return false;
 
     const WhyRange added = path->segments.at[path->segments.len - 1].range;
@@ -136,16 +121,16 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
     path->subject = subject;
     path->intervals.len = path->segments.len = 0;
     /* One interval can have millions of segments, so the allocator must see the cancelling too. */
-    why_memory_set_cancellable(path->walk.memory, cancellable);
+    why_memory_set_cancellable(path->memory, cancellable);
     bool ok = subject.track == WHY_NONE ||
               (why_walk(&path->walk, capture, end, subject.window.start, cancellable) &&
                join_intervals(path));
     for (uint32_t interval = 0; ok && interval < path->intervals.len; interval++)
         ok = why_path_split_interval(path, capture, interval) &&
              !g_cancellable_is_cancelled(cancellable);
-    why_memory_set_cancellable(path->walk.memory, NULL);
+    why_memory_set_cancellable(path->memory, NULL);
     if (!ok)
-        why_memory_explain_failure(path->walk.memory, cancellable, error);
+        why_memory_explain_failure(path->memory, cancellable, error);
     return ok;
 }
 
@@ -180,4 +165,38 @@ WhyName why_segment_name(const WhyCapture *capture, const WhyPath *path, uint32_
     const WhyStr track = capture->tracks.at[interval->track].name;
     return label ? (WhyName){label->name, label->key, label->detail}
                  : (WhyName){track, track, WHY_STR_EMPTY};
+}
+
+static bool is_greater(const WhyPathSum *a, const WhyPathSum *b, const void *context)
+{
+    return a->time > b->time;
+}
+
+WHY_DEFINE_SORT(sort_sums, WhyPathSum, is_greater)
+
+bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *path,
+                  WhySumKind kind, WhyPathSums *sums)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
+    WhyMap names = {0};
+    WhyMap rows = {0};
+    sums->len = 0;
+    for (uint32_t segment = 0; segment < path->segments.len; segment++) {
+        const WhyInterval *interval = why_segment_interval(path, segment);
+        uint32_t owner = kind == WHY_SUM_BY_TRACK ? interval->track : 0;
+        if (kind == WHY_SUM_BY_NAME) {
+            const WhyName name = why_segment_name(capture, path, segment);
+            owner = why_map_number(scratch, &names,
+                                   why_pair(name.key, why_detail_key(capture, name.detail)));
+        }
+        const uint32_t row = why_map_number(
+            scratch, &rows, why_pair(owner, kind == WHY_SUM_BY_TRACK ? 0 : interval->state));
+        if (owner == WHY_NONE || row == WHY_NONE ||
+            (row == sums->len && !why_column_push(memory, sums, (WhyPathSum){0, segment})))
+            return false;
+        sums->at[row].time += why_segment_duration(path, segment);
+        if (why_segment_duration(path, segment) > why_segment_duration(path, sums->at[row].segment))
+            sums->at[row].segment = segment;
+    }
+    return sort_sums(memory, sums->at, sums->len, NULL);
 }

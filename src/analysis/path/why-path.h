@@ -1,9 +1,9 @@
 /* The critical path: the chain of work and waits that set the length of a window of time.
- * why-walk.h finds its intervals. They are then split into segments wherever the deepest slice
- * changes. */
+ * why-walk.h finds its intervals, which are split into segments where the deepest slice changes. */
 #pragma once
 
 #include "why-names.h"
+#include "why-result.h"
 #include "why-walk.h"
 
 /* Whose path, and over what window. */
@@ -21,8 +21,7 @@ static inline bool why_subject_equal(WhySubject a, WhySubject b)
 }
 
 WhySubject why_subject_of_frame(const WhyFrame *frame);
-/* The window is from the task's launch to its completion. The track is WHY_NONE if the task has no
- * stamps. */
+/* The window is from the task's launch to its completion. Without stamps, it has no track. */
 WhySubject why_subject_of_task(const WhyCapture *capture, WhyTaskId task);
 WhySubject why_subject_of_slice(const WhyCapture *capture, WhySliceId slice);
 /* The window is from the first time at which anything is known of the track to the last. */
@@ -37,6 +36,7 @@ typedef struct {
 
 /* Both columns are in time order, and tile the window. */
 typedef struct {
+    WhyMemory *memory;
     WhySubject subject;
     WHY_COLUMN(WhyInterval) intervals;
     WHY_COLUMN(WhySegment) segments;
@@ -44,9 +44,7 @@ typedef struct {
 } WhyPath;
 
 WhyPath *why_path_new(void);
-WhyPath *why_path_ref(WhyPath *path);
-void why_path_unref(WhyPath *path);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPath, why_path_unref)
+WHY_DEFINE_SHARED_RESULT(WhyPath, why_path_ref, why_path_unref)
 
 /* Replaces what the path holds. Share it between threads only afterwards. */
 bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
@@ -85,3 +83,18 @@ static inline const WhyInterval *why_segment_interval(const WhyPath *path, uint3
 {
     return &path->intervals.at[path->segments.at[index].interval];
 }
+
+/* What a path's time is summed by. Sums by name are by state as well. */
+typedef enum { WHY_SUM_BY_NAME, WHY_SUM_BY_TRACK, WHY_SUM_BY_STATE } WhySumKind;
+
+typedef struct {
+    WhyTime time;
+    /* The longest segment in the sum. Its name, track and state are the sum's. */
+    uint32_t segment;
+} WhyPathSum;
+
+typedef WHY_COLUMN(WhyPathSum) WhyPathSums;
+
+/* Replaces `sums` by the path's, the greatest first. False when memory is refused. */
+bool why_path_sum(WhyMemory *memory, const WhyCapture *capture, const WhyPath *path,
+                  WhySumKind kind, WhyPathSums *sums);

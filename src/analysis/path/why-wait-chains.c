@@ -49,25 +49,12 @@ static bool follow_wait(const Search *search, Hop *hop)
     if (activity.kind != WHY_ACTIVITY_WAIT || !activity.ending.exists)
         return false;
     const WhyPosition *dependency = &activity.ending.position;
+    const WhyTime until = MIN(activity.stated_until, MAX(dependency->time, 0) - 1);
     const Hop found = {
-        hop->from,
-        why_pair(dependency->track, dependency->task),
-        0,
-        {activity.start.time, MIN(activity.stated_until, MAX(dependency->time, 0) - 1)}};
+        hop->from, why_pair(dependency->track, dependency->task), 0, {activity.start.time, until}};
     if (is_valid(search, &found))
         *hop = found;
     return is_valid(search, &found);
-}
-
-static void remember(Search *search, const Hop *hop)
-{
-    WhyWaitChains *chains = search->chains;
-    const uint32_t index =
-        why_map_number(search->memory, &chains->hop_of_worker, hash_of(hop->from) + hop->level);
-    if (index < chains->hops.len)
-        chains->hops.at[index] = *hop;
-    else if (index == WHY_NONE || !why_column_push(search->memory, &chains->hops, *hop))
-        search->refused = true;
 }
 
 /* Finds the hop of a level from a worker. False if the chain ends or closes a cycle before the hop
@@ -78,8 +65,10 @@ static bool find_hop(Search *search, Worker from, unsigned level, Hop *hop)
     *hop = (Hop){from, from, level, {WHY_TIME_NONE, INT64_MAX}};
     if (level == 0)
         return follow_wait(search, hop);
-    const uint32_t index = why_map_get(&search->chains->hop_of_worker, hash_of(from) + level);
-    const Hop *known = index == WHY_NONE ? NULL : &search->chains->hops.at[index];
+    WhyWaitChains *chains = search->chains;
+    const uint64_t key = hash_of(from) + level;
+    const uint32_t index = why_map_get(&chains->hop_of_worker, key);
+    const Hop *known = index == WHY_NONE ? NULL : &chains->hops.at[index];
     if (known && known->from == from && known->level == level && is_valid(search, known)) {
         *hop = *known;
         return true;
@@ -95,7 +84,11 @@ static bool find_hop(Search *search, Worker from, unsigned level, Hop *hop)
         if (!arrived || hop->to == marker)
             return false;
         if (height_of(hop->to) >= level) {
-            remember(search, hop);
+            const uint32_t slot = why_map_number(search->memory, &chains->hop_of_worker, key);
+            if (slot < chains->hops.len)
+                chains->hops.at[slot] = *hop;
+            else if (slot == WHY_NONE || !why_column_push(search->memory, &chains->hops, *hop))
+                search->refused = true;
             return true;
         }
         marker = (count & (count - 1)) == 0 ? hop->to : marker;

@@ -1,7 +1,6 @@
 #include "why-walk.h"
 
-/* Backing up from dead ends can take exponential time, so the steps that it discards are
- * bounded. */
+/* Backing up from dead ends can take exponential time, so the discarded steps are bounded. */
 #define MAX_WASTED_STEPS ((uint64_t)4 << 20)
 
 /* One worker that is being followed back to a floor: the subject, or whoever ended a wait. */
@@ -14,31 +13,26 @@ typedef struct WhyWalkLevel {
     uint32_t first_branch;
 } Level;
 
-/* The interval that was added last, and where it began before it was clipped to its floor. */
+/* How far the walk has come. The window is covered from `frontier` to its end. */
 typedef struct {
-    WhyPosition from;
-    WhyInterval interval;
-} Last;
-
-/* The state of the result, to go back to. The window is covered from `frontier` to its end. */
-typedef struct {
-    size_t len;
     WhyTime frontier;
-    Last last;
+    /* The interval that was added last, and where it began before it was clipped to its floor. */
+    WhyInterval last;
+    WhyPosition last_from;
 } Progress;
 
 /* A packet or fork that the walk passed, and can come back to from a dead end. */
 typedef struct WhyWalkBranch {
     WhyPosition at;
     Progress progress;
+    size_t interval_count;
     uint64_t steps;
 } Branch;
 
 typedef struct {
     WhyWalk *walk;
     const WhyCapture *capture;
-    WhyTime frontier;
-    Last last;
+    Progress progress;
     uint64_t steps;
     uint64_t wasted;
 } Walker;
@@ -51,8 +45,8 @@ static Level *top(const Walker *walker)
 /* Covers the window back to `start`, with an interval of this owner and state. */
 static bool cover(Walker *walker, WhyTime start, WhyInterval interval)
 {
-    interval.range = (WhyRange){start, walker->frontier};
-    walker->frontier = MIN(walker->frontier, start);
+    interval.range = (WhyRange){start, walker->progress.frontier};
+    walker->progress.frontier = MIN(walker->progress.frontier, start);
     return start >= interval.range.end ||
            why_column_push(walker->walk->memory, &walker->walk->intervals, interval);
 }
@@ -75,11 +69,11 @@ static bool add_unexplained(Walker *walker, WhyTime start, WhyPosition at)
  * clipped at a floor, it is stretched back over the gap, though nobody is known to wait for it. */
 static bool cover_trace_compass_gap(Walker *walker, WhyTime start)
 {
-    const Last *last = &walker->last;
-    return !walker->capture->trace_compass_rules || start >= walker->frontier ||
-           ((last->from.vertex == WHY_NONE ||
-             cover(walker, MAX(start, last->from.time), last->interval)) &&
-            cover_unknown(walker, start, last->from));
+    const Progress *progress = &walker->progress;
+    return !walker->capture->trace_compass_rules || start >= progress->frontier ||
+           ((progress->last_from.vertex == WHY_NONE ||
+             cover(walker, MAX(start, progress->last_from.time), progress->last)) &&
+            cover_unknown(walker, start, progress->last_from));
 }
 
 /* Adds an activity's time from `from`, but not before `floor`, up to `at`. */
@@ -93,7 +87,7 @@ static bool add(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
                                   .off_thread = activity->off_thread};
     const bool ok =
         cover_trace_compass_gap(walker, at.time) && cover(walker, MAX(from.time, floor), interval);
-    walker->last = (Last){from, interval};
+    walker->progress = (Progress){walker->progress.frontier, interval, from};
     return ok;
 }
 
@@ -148,15 +142,6 @@ static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activi
            why_column_push(walk->memory, &walk->levels, level);
 }
 
-static bool push_branch(Walker *walker, WhyPosition at)
-{
-    WhyWalk *walk = walker->walk;
-    const Branch branch = {
-        at, {walk->intervals.len, walker->frontier, walker->last}, walker->steps};
-    return why_map_get(&walk->level_of_branch, why_position_hash(at)) == top(walker)->number ||
-           why_column_push(walk->memory, &walk->branches, branch);
-}
-
 /* Goes back to the level's last branch and follows that, or ends the level if it has none. */
 static bool leave_dead_end(Walker *walker, WhyPosition at)
 {
@@ -167,15 +152,12 @@ static bool leave_dead_end(Walker *walker, WhyPosition at)
         return add_unexplained(walker, level->floor, at);
     }
     const Branch branch = walk->branches.at[--walk->branches.len];
-    uint32_t *taken =
-        why_map_slot(walk->memory, &walk->level_of_branch, why_position_hash(branch.at));
-    if (!taken)
+    if (!why_map_set(walk->memory, &walk->level_of_branch, why_position_hash(branch.at),
+                     level->number))
         return false;
-    *taken = level->number;
 
-    walk->intervals.len = branch.progress.len;
-    walker->frontier = branch.progress.frontier;
-    walker->last = branch.progress.last;
+    walk->intervals.len = branch.interval_count;
+    walker->progress = branch.progress;
     walker->wasted += walker->steps - branch.steps;
     const WhyActivity activity = why_graph_activity(walker->capture, branch.at);
     level->at = why_dependency_clip(&activity.arrival, branch.at.time);
@@ -184,10 +166,11 @@ static bool leave_dead_end(Walker *walker, WhyPosition at)
 
 static bool step_back(Walker *walker)
 {
+    WhyWalk *walk = walker->walk;
     Level *level = top(walker);
     const WhyPosition at = level->at;
     const WhyActivity activity = why_graph_activity(walker->capture, at);
-    const bool is_subject = walker->walk->levels.len == 1;
+    const bool is_subject = walk->levels.len == 1;
     level->at = activity.start;
 
     if (!is_subject && activity.arrival.exists) {
@@ -196,7 +179,10 @@ static bool step_back(Walker *walker)
             level->at.time = WHY_TIME_NONE;
             return add_transit(walker, at, level->floor, activity, &activity.arrival);
         }
-        if (activity.kind != WHY_ACTIVITY_WAIT && !push_branch(walker, at))
+        const Branch branch = {at, walker->progress, walk->intervals.len, walker->steps};
+        if (activity.kind != WHY_ACTIVITY_WAIT &&
+            why_map_get(&walk->level_of_branch, why_position_hash(at)) != level->number &&
+            !why_column_push(walk->memory, &walk->branches, branch))
             return false;
     }
     if (activity.kind == WHY_ACTIVITY_WAIT)
@@ -209,8 +195,7 @@ static bool step_back(Walker *walker)
 bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
               GCancellable *cancellable)
 {
-    Walker walker = {
-        .walk = walk, .capture = capture, .frontier = subject.time, .last.from = subject};
+    Walker walker = {walk, capture, .progress = {subject.time, .last_from = subject}};
     walk->intervals.len = walk->levels.len = walk->branches.len = 0;
     why_map_clear(walk->memory, &walk->level_of_wait);
     why_map_clear(walk->memory, &walk->level_of_branch);

@@ -31,8 +31,7 @@ typedef struct {
     uint32_t last_row;
 } WhyInterval;
 
-/* Start with zeroes and `memory`. Later walks in the same capture reuse its storage and
- * `chains`. */
+/* Start with zeroes and `memory`. Later walks in one capture reuse the storage and `chains`. */
 typedef struct {
     WhyMemory *memory;
     /* The result: intervals that tile the window, the latest first. */

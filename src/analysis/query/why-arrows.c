@@ -18,22 +18,23 @@ typedef struct {
     WhyArrows *arrows;
 } Finder;
 
-static bool add(const Finder *finder, WhyArrow arrow)
+/* False once there is no room for more. `task` is the one at the `far` end. */
+static bool add(const Finder *finder, WhyArrowKind kind, WhyEdgeEnd from, WhyEdgeEnd to,
+                WhyEdgeSide far, WhyTaskId task, bool faint)
 {
     WhyArrows *arrows = finder->arrows;
     arrows->partial |= arrows->len == WHY_ARROWS_MAX;
-    if (arrows->len < WHY_ARROWS_MAX && why_arrow_is_chosen(finder->choice, arrow.kind))
-        arrows->at[arrows->len++] = arrow;
+    if (arrows->len < WHY_ARROWS_MAX && why_arrow_is_chosen(finder->choice, kind))
+        arrows->at[arrows->len++] = (WhyArrow){{from, to}, kind, far, task, faint};
     return arrows->len < WHY_ARROWS_MAX;
 }
 
-/* Where a task begins to run, or failing that, where it ends. False if it does neither. */
-static bool find_start(const WhyCapture *capture, WhyTaskId id, WhyEdgeEnd *end)
+/* Where a task begins to run or, failing that, ends. The time is WHY_TIME_NONE if it does neither.
+ */
+static WhyEdgeEnd start_of(const WhyTask *task)
 {
-    const WhyTask *task = why_task(capture, id);
     const WhyStamp stamp = why_task_ran(task) ? WHY_STARTED : why_task_release_stamp(task);
-    *end = (WhyEdgeEnd){task->time[stamp], task->thread[stamp], task->slice};
-    return end->time != WHY_TIME_NONE;
+    return (WhyEdgeEnd){task->time[stamp], task->thread[stamp], task->slice};
 }
 
 static void add_stages(const Finder *finder, WhyTaskId id)
@@ -45,42 +46,31 @@ static void add_stages(const Finder *finder, WhyTaskId id)
             continue;
         /* The task's slice already shows the way from its start to its finish. */
         if (previous != WHY_STAMPS && previous != WHY_STARTED)
-            add(finder, (WhyArrow){{why_task_stamp_point(finder->capture, id, previous),
-                                    why_task_stamp_point(finder->capture, id, stamp)},
-                                   WHY_ARROW_STAGE,
-                                   stamp <= WHY_STARTED ? WHY_FROM : WHY_TO,
-                                   WHY_NONE,
-                                   false});
+            add(finder, WHY_ARROW_STAGE, why_task_stamp_point(finder->capture, id, previous),
+                why_task_stamp_point(finder->capture, id, stamp),
+                stamp <= WHY_STARTED ? WHY_FROM : WHY_TO, WHY_NONE, false);
         previous = stamp;
     }
 }
 
-static bool add_relation(const Finder *finder, const WhyRelation *relation, WhyRelativeKind kind,
+static void add_relation(const Finder *finder, const WhyRelation *relation, WhyArrowKind kind,
                          WhyTaskId relative, bool faint)
 {
     const WhyCapture *capture = finder->capture;
     const WhyEdgeSide far = relative == relation->from ? WHY_FROM : WHY_TO;
-    WhyArrow arrow = {.kind = (WhyArrowKind)kind, .far = far, .task = relative, .faint = faint};
-    if (why_relation_get_ends(capture, relation, arrow.ends) && !add(finder, arrow))
-        return false;
-    if (relation->kind != WHY_RELATION_NESTED ||
-        !find_start(capture, relation->from, &arrow.ends[WHY_TO]) ||
-        arrow.ends[WHY_TO].time < relation->added)
-        return true;
+    WhyEdgeEnd ends[2];
+    if (why_relation_get_ends(capture, relation, ends) &&
+        !add(finder, kind, ends[WHY_FROM], ends[WHY_TO], far, relative, faint))
+        return;
     /* A nested task also gets an arrow from where it was added to where it starts. */
-    arrow.ends[WHY_FROM] = (WhyEdgeEnd){
-        relation->added, relation->added_on,
-        why_track_slice_at(capture, relation->added_on, WHY_TIER_TASKS, relation->added)};
-    arrow.far = far == WHY_FROM ? WHY_TO : WHY_FROM;
-    arrow.faint = true;
-    return add(finder, arrow);
-}
-
-static uint32_t find_blocker(const WhyRelatives *relatives, WhyTaskId blocker)
-{
-    return blocker == WHY_NONE
-               ? 0
-               : WHY_BISECT(i, 0, relatives->len, why_relatives_task(relatives, i) >= blocker);
+    const WhyEdgeEnd start = start_of(why_task(capture, relation->from));
+    if (relation->kind != WHY_RELATION_NESTED || start.time == WHY_TIME_NONE ||
+        start.time < relation->added)
+        return;
+    const WhySliceId adder =
+        why_track_slice_at(capture, relation->added_on, WHY_TIER_TASKS, relation->added);
+    add(finder, kind, (WhyEdgeEnd){relation->added, relation->added_on, adder}, start,
+        far == WHY_FROM ? WHY_TO : WHY_FROM, relative, true);
 }
 
 static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind kind, uint32_t room)
@@ -95,7 +85,9 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
     for (uint32_t next = 0; next < (finder->choice.all_depths ? reached_len : 1); next++) {
         const WhyRelatives relatives = why_task_relatives(capture, reached[next], kind);
         /* Begin with the blocker, so that it gets an arrow even if there is no room for all. */
-        const uint32_t first = next == 0 ? find_blocker(&relatives, blocker) : 0;
+        uint32_t first = 0;
+        if (next == 0 && blocker != WHY_NONE)
+            first = WHY_BISECT(i, 0, relatives.len, why_relatives_task(&relatives, i) >= blocker);
         for (uint32_t step = 0; step < relatives.len; step++) {
             const uint32_t i = (first + step) % relatives.len;
             const WhyTaskId relative = why_relatives_task(&relatives, i);
@@ -104,7 +96,8 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
                 return;
             }
             const bool faint = next > 0 || (blocker != WHY_NONE && relative != blocker);
-            add_relation(finder, why_relatives_relation(&relatives, i), kind, relative, faint);
+            add_relation(finder, why_relatives_relation(&relatives, i), (WhyArrowKind)kind,
+                         relative, faint);
 
             uint32_t known = 0;
             while (known < reached_len && reached[known] != relative)
@@ -115,37 +108,26 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
     }
 }
 
-static void add_release(const Finder *finder, const WhyWait *wait, WhyTaskId id, bool faint)
-{
-    const WhyEdgeEnd from = why_task_release_point(why_task(finder->capture, id));
-    if (from.time != WHY_TIME_NONE)
-        add(finder, (WhyArrow){{from, {wait->range.end, wait->track, wait->slice}},
-                               WHY_ARROW_AWAITED,
-                               WHY_FROM,
-                               id,
-                               faint});
-}
-
 static void add_awaited(const Finder *finder, const WhyWait *wait)
 {
     const WhyCapture *capture = finder->capture;
+    const WhyEdgeEnd end = {wait->range.end, wait->track, wait->slice};
     if (wait->queue != WHY_NONE && !capture->tracks.at[wait->queue].queue) {
         const WhySliceId last =
             why_track_slice_at(capture, wait->queue, WHY_TIER_STACK, wait->signalled - 1);
-        add(finder, (WhyArrow){{{wait->signalled, wait->queue, last},
-                                {wait->range.end, wait->track, wait->slice}},
-                               WHY_ARROW_FLOW,
-                               WHY_FROM,
-                               WHY_NONE,
-                               false});
+        add(finder, WHY_ARROW_FLOW, (WhyEdgeEnd){wait->signalled, wait->queue, last}, end, WHY_FROM,
+            WHY_NONE, false);
     }
     finder->arrows->partial |= wait->task_count > MAX_RELATIONS_TRIED;
-    const WhyTaskId blocker = wait->blocker;
-    if (blocker != WHY_NONE)
-        add_release(finder, wait, blocker, false);
-    for (uint32_t i = 0; i < MIN(wait->task_count, MAX_RELATIONS_TRIED); i++)
-        if (finder->capture->awaited.at[wait->first_task + i] != blocker)
-            add_release(finder, wait, finder->capture->awaited.at[wait->first_task + i], true);
+    /* Round 0 is for the blocker, so that it gets an arrow even if there is no room for all. */
+    for (uint32_t i = wait->blocker == WHY_NONE; i <= MIN(wait->task_count, MAX_RELATIONS_TRIED);
+         i++) {
+        const WhyTaskId task =
+            i == 0 ? wait->blocker : capture->awaited.at[wait->first_task + i - 1];
+        const WhyEdgeEnd release = why_task_release_point(why_task(capture, task));
+        if (release.time != WHY_TIME_NONE && (i == 0 || task != wait->blocker))
+            add(finder, WHY_ARROW_AWAITED, release, end, WHY_FROM, task, i > 0);
+    }
 }
 
 static void add_launches(const Finder *finder, WhySliceId slice)
@@ -155,13 +137,9 @@ static void add_launches(const Finder *finder, WhySliceId slice)
     finder->arrows->partial |= len > MAX_LAUNCHES;
     for (uint32_t i = 0; i < MIN(len, MAX_LAUNCHES); i++) {
         const WhyTask *task = why_task(finder->capture, launched[i]);
-        WhyArrow arrow = {{{task->time[WHY_LAUNCHED], task->thread[WHY_LAUNCHED], slice}},
-                          WHY_ARROW_LAUNCH,
-                          WHY_TO,
-                          launched[i],
-                          true};
-        if (find_start(finder->capture, launched[i], &arrow.ends[WHY_TO]))
-            add(finder, arrow);
+        const WhyEdgeEnd launch = {task->time[WHY_LAUNCHED], task->thread[WHY_LAUNCHED], slice};
+        if (start_of(task).time != WHY_TIME_NONE)
+            add(finder, WHY_ARROW_LAUNCH, launch, start_of(task), WHY_TO, launched[i], true);
     }
 }
 
@@ -171,9 +149,13 @@ static void add_edges(const Finder *finder, WhySliceId slice)
         WhyFlows flows;
         why_flows_find(finder->capture, slice, side, &flows);
         for (uint32_t i = 0;
-             i < flows.len && (flows.at[i].relation != WHY_FLOW_INSIDE || i < MAX_INNER_FLOWS); i++)
-            add(finder, why_arrow_of_edge(flows.at[i].edge, side == WHY_FROM ? WHY_TO : WHY_FROM,
-                                          flows.at[i].relation != WHY_FLOW_OWN));
+             i < flows.len && (flows.at[i].relation != WHY_FLOW_INSIDE || i < MAX_INNER_FLOWS);
+             i++) {
+            const WhyEdge *edge = flows.at[i].edge;
+            add(finder, WHY_ARROW_FLOW + edge->kind, edge->ends[WHY_FROM], edge->ends[WHY_TO],
+                side == WHY_FROM ? WHY_TO : WHY_FROM, WHY_NONE,
+                flows.at[i].relation != WHY_FLOW_OWN);
+        }
     }
 }
 
@@ -188,15 +170,11 @@ static void add_wakeup(const Finder *finder, WhySliceId slice)
     const WhyThreadSpan *span = why_slice_thread_span(capture, woken);
     const WhyRange range = why_slice_range(capture, woken);
     const WhyTime time = span->state == WHY_THREAD_RUNNABLE ? range.start : range.end;
-    if (span->waker != WHY_NONE)
-        add(finder,
-            (WhyArrow){{{time, span->waker,
-                         why_track_slice_at(capture, span->waker, WHY_TIER_STATES, time - 1)},
-                        {range.end, thread, slice}},
-                       WHY_ARROW_WAKEUP,
-                       WHY_FROM,
-                       WHY_NONE,
-                       false});
+    if (span->waker == WHY_NONE)
+        return;
+    const WhySliceId waking = why_track_slice_at(capture, span->waker, WHY_TIER_STATES, time - 1);
+    add(finder, WHY_ARROW_WAKEUP, (WhyEdgeEnd){time, span->waker, waking},
+        (WhyEdgeEnd){range.end, thread, slice}, WHY_FROM, WHY_NONE, false);
 }
 
 void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task,
@@ -234,16 +212,18 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
 
 const char *why_arrow_kind_get_title(WhyArrowKind kind)
 {
-    static const char *const titles[WHY_ARROW_KINDS] = {N_("Prerequisite"),
-                                                        N_("Subsequent"),
-                                                        N_("Parent task"),
-                                                        N_("Nested task"),
-                                                        N_("Stage of this task"),
-                                                        N_("Launched task"),
-                                                        N_("Awaited task"),
-                                                        N_("Flow"),
-                                                        N_("Submit"),
-                                                        N_("Fence"),
-                                                        N_("Wake-up")};
+    static const char *const titles[WHY_ARROW_KINDS] = {
+        N_("Prerequisite"),
+        N_("Subsequent"),
+        N_("Parent task"),
+        N_("Nested task"),
+        N_("Stage of this task"),
+        N_("Launched task"),
+        N_("Awaited task"),
+        N_("Flow"),
+        N_("Submit"),
+        N_("Fence"),
+        N_("Wake-up"),
+    };
     return _(titles[kind]);
 }

@@ -6,8 +6,7 @@
 
 typedef enum {
     WHY_FLOW_OWN,
-    /* The slice has no incoming flow, and this one arrives at the nearest enclosing slice that
-     * has. */
+    /* For a slice without incoming flows: one into the nearest enclosing slice that has any. */
     WHY_FLOW_AROUND,
     WHY_FLOW_INSIDE,
 } WhyFlowRelation;

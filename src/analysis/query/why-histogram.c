@@ -46,8 +46,7 @@ WhyHistogram why_histogram_make(const WhyCapture *capture, const WhyList *list)
         histogram.shortest = MIN(histogram.shortest, duration);
         histogram.longest = MAX(histogram.longest, duration);
     }
-    /* Bins are found by bisecting their floors, as a logarithm for each slice takes ten times as
-     * long. */
+    /* Bisecting the bins' floors is ten times as fast as a logarithm for each slice. */
     enum { FLOORS = 64 };
     G_STATIC_ASSERT(FLOORS >= WHY_HISTOGRAM_BINS);
     WhyTime floors[FLOORS];

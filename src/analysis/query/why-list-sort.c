@@ -121,9 +121,15 @@ static bool assign_buckets(size_t part, void *data)
     return true;
 }
 
-static bool deal_rows(const Sorting *sorting, GCancellable *cancellable)
+static bool deal_rows(Sorting *sorting, GCancellable *cancellable)
 {
     const size_t len = sorting->rows->len;
+    const size_t parts = sorting->bucket_count > 1 ? (len - 1) / BUCKET_LEN + 1 : 0;
+    sorting->bucket_of_place = why_memory_array(sorting->scratch, uint16_t, len);
+    sorting->bucket_ends = why_memory_array(sorting->scratch, uint32_t, sorting->bucket_count + 1);
+    if (!sorting->bucket_of_place || !sorting->bucket_ends ||
+        !why_parallel_run(why_parallel_width(), parts, assign_buckets, sorting, cancellable))
+        return false;
     /* Each entry holds its bucket's start, and filling moves it to the end. */
     uint32_t *next = sorting->bucket_ends;
     for (size_t place = 0; place < len; place++)
@@ -151,24 +157,6 @@ static bool sort_bucket(size_t bucket, void *data)
     return keyed && why_sort_keyed(sorting->scratch, keyed, len, rows);
 }
 
-static bool sort_rows(Sorting *sorting, GCancellable *cancellable)
-{
-    WhyMemory *scratch = sorting->scratch;
-    const size_t len = sorting->rows->len;
-    if ((sorting->order.by_name &&
-         !(sorting->label_ranks = rank_labels(scratch, sorting->capture))) ||
-        !choose_buckets(sorting))
-        return false;
-    sorting->bucket_of_place = why_memory_array(scratch, uint16_t, len);
-    sorting->bucket_ends = why_memory_array(scratch, uint32_t, sorting->bucket_count + 1);
-    const size_t parts = sorting->bucket_count > 1 ? (len - 1) / BUCKET_LEN + 1 : 0;
-    return sorting->bucket_of_place && sorting->bucket_ends &&
-           why_parallel_run(why_parallel_width(), parts, assign_buckets, sorting, cancellable) &&
-           deal_rows(sorting, cancellable) &&
-           why_parallel_run(why_parallel_width(), sorting->bucket_count, sort_bucket, sorting,
-                            cancellable);
-}
-
 WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOrder order,
                        GCancellable *cancellable, GError **error)
 {
@@ -177,15 +165,15 @@ WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOr
     const size_t len = list->items.len;
     if (len == 0)
         return g_steal_pointer(&sorted);
-    Sorting sorting = {.capture = capture,
-                       .rows = &list->items,
-                       .order = order,
-                       .scratch = scratch,
-                       .sorted = why_memory_array(sorted->memory, uint32_t, len)};
-    if (!sorting.sorted || !sort_rows(&sorting, cancellable)) {
-        why_memory_explain_failure(scratch, cancellable, error);
-        return NULL;
-    }
-    sorted->items = (WhyIndexes){sorting.sorted, len, len};
-    return g_steal_pointer(&sorted);
+    sorted->items = (WhyIndexes){why_memory_array(sorted->memory, uint32_t, len), len, len};
+    Sorting sorting = {capture, &list->items, order, scratch, .sorted = sorted->items.at};
+    if (order.by_name)
+        sorting.label_ranks = rank_labels(scratch, capture);
+    if (sorting.sorted && (!order.by_name || sorting.label_ranks) && choose_buckets(&sorting) &&
+        deal_rows(&sorting, cancellable) &&
+        why_parallel_run(why_parallel_width(), sorting.bucket_count, sort_bucket, &sorting,
+                         cancellable))
+        return g_steal_pointer(&sorted);
+    why_memory_explain_failure(scratch, cancellable, error);
+    return NULL;
 }

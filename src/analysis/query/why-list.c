@@ -2,24 +2,7 @@
 
 WhyList *why_list_new(void)
 {
-    WhyList *list = g_atomic_rc_box_new0(WhyList);
-    list->memory = why_memory_new(0);
-    return list;
-}
-
-WhyList *why_list_ref(WhyList *list)
-{
-    return g_atomic_rc_box_acquire(list);
-}
-
-static void clear_list(void *data)
-{
-    why_memory_free(((WhyList *)data)->memory);
-}
-
-void why_list_unref(WhyList *list)
-{
-    g_atomic_rc_box_release_full(list, clear_list);
+    return why_result_new(sizeof(WhyList));
 }
 
 WhyList *why_list_filter(uint32_t count, WhyListTest passes, const void *data,

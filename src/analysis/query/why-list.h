@@ -3,6 +3,7 @@
 #pragma once
 
 #include "why-capture.h"
+#include "why-result.h"
 
 typedef struct {
     WhyMemory *memory;
@@ -11,9 +12,7 @@ typedef struct {
 
 /* An empty list, for its maker to fill from its `memory`. */
 WhyList *why_list_new(void);
-WhyList *why_list_ref(WhyList *list);
-void why_list_unref(WhyList *list);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyList, why_list_unref)
+WHY_DEFINE_SHARED_RESULT(WhyList, why_list_ref, why_list_unref)
 
 /* Lists the rows from 0 up to `count` that pass a test. */
 typedef bool (*WhyListTest)(uint32_t row, const void *data);

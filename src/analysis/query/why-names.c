@@ -1,7 +1,5 @@
 #include "why-names.h"
 
-#include "why-map.h"
-
 WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail)
 {
     const char *text = why_capture_text(capture, detail);
@@ -15,9 +13,11 @@ WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail)
 static bool find_or_add(WhyMemory *memory, WhyNames *names, WhyMap *known, WhyName name,
                         WhyNameId *id)
 {
-    *id = why_map_number(memory, known, why_pair(name.key, name.detail));
-    return *id < names->list.len ||
-           (*id != WHY_NONE && why_column_push(memory, &names->list, name));
+    uint32_t *slot = why_map_slot(memory, known, why_pair(name.key, name.detail));
+    if (!slot)
+        return false;
+    *id = *slot = MIN(*slot, (WhyNameId)names->list.len);
+    return *id < names->list.len || why_column_push(memory, &names->list, name);
 }
 
 bool why_names_init(WhyMemory *memory, const WhyCapture *capture, WhyNames *names)
@@ -49,19 +49,12 @@ bool why_names_single_out(WhyMemory *memory, const WhyCapture *capture, WhyNames
     for (size_t i = 0; i < capture->labels.len; i++)
         exists |= labels[i].name == name;
     WhyMap added = {0};
-    const WhyNameId first = (WhyNameId)names->list.len;
     bool ok = true;
     for (size_t i = 0; exists && ok && i < capture->labels.len; i++) {
         const WhyName shared = names->list.at[names->of_label[i]];
-        if ((labels[i].name == name) == (shared.key == name))
-            continue;
-        const uint32_t index =
-            why_map_number(memory, &added, why_pair(labels[i].name, shared.detail));
-        names->of_label[i] = first + index;
-        ok = index != WHY_NONE &&
-             (first + index < names->list.len ||
-              why_column_push(memory, &names->list,
-                              (WhyName){labels[i].name, labels[i].name, shared.detail}));
+        const WhyName own = {labels[i].name, labels[i].name, shared.detail};
+        if ((own.name == name) != (shared.key == name))
+            ok = find_or_add(memory, names, &added, own, &names->of_label[i]);
     }
     why_map_clear(memory, &added);
     return ok;

@@ -1,6 +1,6 @@
 /* The names that time is summed and compared by, numbered so that they can index arrays. Labels and
- * tracks share a name if they differ only in a per-instance number, as "Frame 1" and "Frame 2"
- * do. */
+ * tracks share a name if they differ only in a per-instance number, like "Frame 1" and "Frame 2".
+ */
 #pragma once
 
 #include "why-capture.h"
@@ -32,5 +32,4 @@ bool why_names_single_out(WhyMemory *memory, const WhyCapture *capture, WhyNames
 WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail);
 /* Such as "FunctionCall · tick". Neither function makes the text printable. */
 char *why_name_dup_text(const WhyCapture *capture, WhyStr name, WhyStr detail);
-
 char *why_names_dup_text(const WhyCapture *capture, const WhyNames *names, WhyNameId id);

@@ -12,12 +12,17 @@ typedef struct {
     /* From a name's key to its WhyOccupant. */
     GHashTable *by_name;
     uint32_t budget;
-    WhyTime busy;
-    /* The last slice that was added and its time so far. It comes in parts if tasks interrupt
-     * it. */
+    WhyOccupants result;
+    /* The last slice that was added, and its time so far: tasks can split it into parts. */
     WhySliceId latest;
     WhyTime latest_time;
 } Survey;
+
+static Survey begin_survey(const WhyCapture *capture, WhyRange range)
+{
+    return (Survey){capture, range, g_hash_table_new_full(NULL, NULL, NULL, g_free), MAX_SLICES,
+                    .latest = WHY_NONE};
+}
 
 static void add_row(Survey *survey, const WhyRow *row, WhyRange range)
 {
@@ -37,7 +42,7 @@ static void add_row(Survey *survey, const WhyRow *row, WhyRange range)
         occupant->count += slice != survey->latest;
         survey->latest_time = time + (slice == survey->latest ? survey->latest_time : 0);
         survey->latest = slice;
-        survey->busy = why_time_add_saturating(survey->busy, time);
+        survey->result.busy = why_time_add_saturating(survey->result.busy, time);
         if (survey->latest_time > occupant->longest_time) {
             occupant->longest = slice;
             occupant->longest_time = survey->latest_time;
@@ -88,27 +93,25 @@ static int compare_occupants(const void *first, const void *second)
     return (a->time != b->time ? a->time > b->time : a->longest < b->longest) ? -1 : 1;
 }
 
-static WhyOccupants conclude(const Survey *survey, WhyOccupants occupants)
+static WhyOccupants end_survey(Survey *survey)
 {
-    g_autoptr(GList) ranked =
-        g_list_sort(g_hash_table_get_values(survey->by_name), compare_occupants);
-    for (const GList *each = ranked; each && occupants.len < WHY_OCCUPANTS_MAX; each = each->next)
-        occupants.at[occupants.len++] = *(const WhyOccupant *)each->data;
-    occupants.busy = survey->busy;
-    occupants.partial = survey->budget == 0;
-    return occupants;
+    g_autoptr(GHashTable) by_name = survey->by_name;
+    g_autoptr(GList) ranked = g_list_sort(g_hash_table_get_values(by_name), compare_occupants);
+    WhyOccupants *result = &survey->result;
+    for (const GList *each = ranked; each && result->len < WHY_OCCUPANTS_MAX; each = each->next)
+        result->at[result->len++] = *(const WhyOccupant *)each->data;
+    result->partial = survey->budget == 0;
+    return *result;
 }
 
 WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
 {
     const WhyTask *task = why_task(capture, id);
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Survey survey = {
-        .capture = capture, .by_name = by_name, .budget = MAX_SLICES, .latest = WHY_NONE};
-    WhyOccupants occupants = {0};
-    if (!why_task_state_range(task, WHY_SCHEDULED, &survey.range))
-        return occupants;
-    survey.range.end = MIN(survey.range.end, capture->duration);
+    WhyRange range;
+    if (!why_task_state_range(task, WHY_SCHEDULED, &range))
+        return (WhyOccupants){0};
+    range.end = MIN(range.end, capture->duration);
+    Survey survey = begin_survey(capture, range);
     for (WhyTrackId each = 0; each < capture->tracks.len; each++) {
         const WhyTrack *track = &capture->tracks.at[each];
         if (task->pinned ? each != why_task_track(task)
@@ -116,15 +119,15 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
                                !in_same_process(capture, each, task->thread[WHY_SCHEDULED]))
             continue;
         const WhyRow *tasks = &track->rows[track->tier_rows[WHY_TIER_TASKS]];
-        add_row(&survey, tasks, survey.range);
+        add_row(&survey, tasks, range);
         if (task->pinned && why_tier_slices(track, WHY_TIER_STACK).end > 0)
             add_slices_between_tasks(&survey, &track->rows[track->tier_rows[WHY_TIER_STACK]],
                                      tasks);
-        occupants.workers++;
-        occupants.available =
-            why_time_add_saturating(occupants.available, survey.range.end - survey.range.start);
+        survey.result.workers++;
+        survey.result.available =
+            why_time_add_saturating(survey.result.available, range.end - range.start);
     }
-    return conclude(&survey, occupants);
+    return end_survey(&survey);
 }
 
 WhyOccupants why_cpu_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range)
@@ -134,12 +137,8 @@ WhyOccupants why_cpu_occupants(const WhyCapture *capture, WhyTrackId thread, Why
         state == WHY_NONE ? WHY_NONE : why_slice_thread_span(capture, state)->cpu;
     if (cpu == WHY_NONE || capture->tracks.at[cpu].row_count == 0)
         return (WhyOccupants){0};
-    g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Survey survey = {.capture = capture,
-                     .range = range,
-                     .by_name = by_name,
-                     .budget = MAX_SLICES,
-                     .latest = WHY_NONE};
+    Survey survey = begin_survey(capture, range);
+    survey.result = (WhyOccupants){.workers = 1, .available = range.end - range.start};
     add_row(&survey, &capture->tracks.at[cpu].rows[0], range);
-    return conclude(&survey, (WhyOccupants){.workers = 1, .available = range.end - range.start});
+    return end_survey(&survey);
 }

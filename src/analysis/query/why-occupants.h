@@ -1,5 +1,4 @@
-/* Occupants: what the worker threads ran while a task was queued, or a CPU while a thread
- * waited. */
+/* Occupants: what the workers ran while a task was queued, or a CPU while a thread waited. */
 #pragma once
 
 #include "why-tasks.h"

@@ -1,15 +1,15 @@
 #include "why-passes.h"
 
-#include "why-map.h"
 #include "why-sort.h"
 
-/* Node 0 is the queue. Children are linked in the order that they first appear. */
+/* Node 0 is the queue. The others are in the order that they first appear, so parents come first.
+ */
 typedef struct {
     WhyPassRow row;
     uint32_t parent;
-    uint32_t first_child;
-    uint32_t last_child;
-    uint32_t next_sibling;
+    /* The number of nodes below this one, and where in the list its next child goes. */
+    uint32_t descendants;
+    size_t next_place;
 } Node;
 
 typedef struct {
@@ -28,15 +28,7 @@ typedef struct {
 
 WhyPassTree *why_pass_tree_new(void)
 {
-    WhyPassTree *tree = g_new0(WhyPassTree, 1);
-    tree->memory = why_memory_new(0);
-    return tree;
-}
-
-void why_pass_tree_free(WhyPassTree *tree)
-{
-    why_memory_free(tree->memory);
-    g_free(tree);
+    return why_result_new(sizeof(WhyPassTree));
 }
 
 static void add_split(WhyGpuSplit *sum, WhyGpuSplit part, int sign)
@@ -46,32 +38,18 @@ static void add_split(WhyGpuSplit *sum, WhyGpuSplit part, int sign)
     sum->idle = why_time_add_saturating(sum->idle, sign * part.idle);
 }
 
-static uint32_t find_child(TreeBuilder *builder, uint32_t parent, WhySliceId slice)
-{
-    uint32_t *slot = why_map_slot(builder->scratch, &builder->child_of_name,
-                                  why_pair(parent, why_slice_label(builder->capture, slice)->name));
-    if (!slot || *slot != WHY_NONE)
-        return slot ? *slot : WHY_NONE;
-    const WhyPassRow *above = &builder->nodes.at[parent].row;
-    const Node node = {.row = {.queue = above->queue,
-                               .slice = slice,
-                               .depth = parent == 0 ? 0 : above->depth + 1,
-                               .slack = WHY_TIME_NONE},
-                       .parent = parent};
-    if (!why_column_push(builder->scratch, &builder->nodes, node))
-        return WHY_NONE;
-    Node *nodes = builder->nodes.at;
-    *slot = (uint32_t)builder->nodes.len - 1;
-    *(nodes[parent].first_child ? &nodes[nodes[parent].last_child].next_sibling
-                                : &nodes[parent].first_child) = *slot;
-    return nodes[parent].last_child = *slot;
-}
-
+/* Returns the number of the pass's node, or WHY_NONE when memory is refused. */
 static uint32_t add_pass(TreeBuilder *builder, uint32_t parent, WhySliceId slice)
 {
     const WhyCapture *capture = builder->capture;
-    const uint32_t number = find_child(builder, parent, slice);
-    if (number == WHY_NONE)
+    const uint64_t key = why_pair(parent, why_slice_label(capture, slice)->name);
+    const uint32_t number = why_map_number(builder->scratch, &builder->child_of_name, key) + 1;
+    const WhyPassRow *above = &builder->nodes.at[parent].row;
+    const WhyPassRow added = {above->queue, slice, parent == 0 ? 0 : above->depth + 1,
+                              .slack = WHY_TIME_NONE};
+    if (number == 0 ||
+        (number == builder->nodes.len &&
+         !why_column_push(builder->scratch, &builder->nodes, (Node){added, .parent = parent})))
         return WHY_NONE;
     WhyPassRow *row = &builder->nodes.at[number].row;
     const WhyRange range = why_range_clip(why_slice_range(capture, slice), builder->range);
@@ -158,25 +136,22 @@ static bool find_rest_of_queue(TreeBuilder *builder)
 static bool list_depth_first(const TreeBuilder *builder, WhyPassTree *tree)
 {
     Node *nodes = builder->nodes.at;
-    /* Children come after their parents. The queue's own total includes draws outside any pass. */
     for (size_t i = builder->nodes.len - 1; i > 0; i--) {
+        Node *parent = &nodes[nodes[i].parent];
+        parent->descendants += nodes[i].descendants + 1;
         why_draw_counts_add(&nodes[i].row.total.counts, &nodes[i].row.own.counts);
+        /* The queue's total has all of its draws already, even those outside any pass. */
         if (nodes[i].parent > 0)
-            why_draw_counts_add(&nodes[nodes[i].parent].row.total.counts,
-                                &nodes[i].row.total.counts);
+            why_draw_counts_add(&parent->row.total.counts, &nodes[i].row.total.counts);
     }
-    uint32_t at = 0;
-    do {
-        if (!why_column_push(tree->memory, &tree->rows, nodes[at].row))
-            return false;
-        if (nodes[at].first_child) {
-            at = nodes[at].first_child;
-            continue;
-        }
-        while (at > 0 && !nodes[at].next_sibling)
-            at = nodes[at].parent;
-        at = nodes[at].next_sibling;
-    } while (at > 0);
+    if (!why_column_reserve(tree->memory, &tree->rows, builder->nodes.len))
+        return false;
+    for (size_t i = 0; i < builder->nodes.len; i++) {
+        size_t *place = i == 0 ? &tree->rows.len : &nodes[nodes[i].parent].next_place;
+        tree->rows.at[*place] = nodes[i].row;
+        nodes[i].next_place = *place + 1;
+        *place += nodes[i].descendants + 1;
+    }
     return true;
 }
 
@@ -184,25 +159,15 @@ bool why_pass_tree_add(WhyPassTree *tree, const WhyCapture *capture, WhyTrackId 
                        GCancellable *cancellable, GError **error)
 {
     const WhyTrack *track = &capture->tracks.at[id];
-    TreeBuilder builder = {.scratch = tree->memory,
-                           .capture = capture,
-                           .queue = track->queue,
-                           .slack = tree->slack,
-                           .range = range};
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(tree->memory);
+    TreeBuilder builder = {scratch, capture, track->queue, tree->slack, .range = range};
     const WhyPassFigures whole = {
         why_queue_split(track->queue, why_range_clip(range, (WhyRange){0, capture->duration})),
         why_queue_draw_counts(track->queue, range)};
-    const Node root = {
-        .row = {
-            .queue = id, .slice = WHY_NONE, .own = whole, .total = whole, .slack = WHY_TIME_NONE}};
-    const bool ok = why_column_push(tree->memory, &builder.nodes, root) &&
+    const Node root = {.row = {id, WHY_NONE, .own = whole, .total = whole, .slack = WHY_TIME_NONE}};
+    const bool ok = why_column_push(scratch, &builder.nodes, root) &&
                     add_passes(&builder, track, cancellable) && find_rest_of_queue(&builder) &&
                     list_depth_first(&builder, tree);
-    why_column_clear(tree->memory, &builder.nodes);
-    why_column_clear(tree->memory, &builder.row_nodes[0]);
-    why_column_clear(tree->memory, &builder.row_nodes[1]);
-    why_column_clear(tree->memory, &builder.outermost);
-    why_memory_release(tree->memory, builder.child_of_name.entries);
     if (!ok)
         why_memory_explain_failure(tree->memory, cancellable, error);
     return ok;

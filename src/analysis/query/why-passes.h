@@ -32,8 +32,7 @@ typedef struct {
 } WhyPassTree;
 
 WhyPassTree *why_pass_tree_new(void);
-void why_pass_tree_free(WhyPassTree *tree);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPassTree, why_pass_tree_free)
+WHY_DEFINE_RESULT(WhyPassTree, why_pass_tree_free)
 
 /* Appends a queue's rows. Times are those inside the range; draws count where their pass starts. */
 bool why_pass_tree_add(WhyPassTree *tree, const WhyCapture *capture, WhyTrackId queue,

@@ -1,5 +1,7 @@
 #include "why-scope.h"
 
+#include "why-text.h"
+
 /* The most slices in one visit, so that cancelling is prompt. */
 #define MAX_RUN_LEN (1U << 16)
 
@@ -49,4 +51,55 @@ bool why_scope_visit(const WhyCapture *capture, const WhyScope *scope, WhyRunVis
         }
     }
     return true;
+}
+
+typedef struct {
+    const WhyCapture *capture;
+    const WhyScope *scope;
+    const char *text;
+    const char *folded;
+    WhyTaskFilter filter;
+    WhyLogLevel level;
+} Wanted;
+
+static bool is_wanted_task(WhyTaskId id, const void *data)
+{
+    const Wanted *wanted = data;
+    const WhyCapture *capture = wanted->capture;
+    const WhyTask *task = why_task(capture, id);
+    WhyShortText buffer;
+    return why_task_passes(capture, task, wanted->filter, wanted->scope->range) &&
+           why_scope_has_task(wanted->scope, task) &&
+           (!*wanted->text || why_text_contains(why_task_name(capture, id), wanted->folded) ||
+            strcmp(why_id_format(capture->strings, task->id, &buffer), wanted->text) == 0);
+}
+
+WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTaskFilter filter,
+                        const char *text, GCancellable *cancellable, GError **error)
+{
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return why_list_filter((uint32_t)capture->tasks.list.len, is_wanted_task,
+                           &(Wanted){capture, scope, text, folded, .filter = filter}, cancellable,
+                           error);
+}
+
+static bool is_wanted_line(uint32_t row, const void *data)
+{
+    const Wanted *wanted = data;
+    const WhyLogLine *line = &wanted->capture->log.at[row];
+    return line->level <= wanted->level &&
+           why_range_overlaps(wanted->scope->range, line->time, line->time) &&
+           why_scope_has_track(wanted->scope, line->thread) &&
+           (!*wanted->folded ||
+            why_text_contains(why_capture_text(wanted->capture, line->text), wanted->folded) ||
+            why_text_contains(why_capture_text(wanted->capture, line->category), wanted->folded));
+}
+
+WhyList *why_log_list(const WhyCapture *capture, const WhyScope *scope, WhyLogLevel level,
+                      const char *text, GCancellable *cancellable, GError **error)
+{
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return why_list_filter((uint32_t)capture->log.len, is_wanted_line,
+                           &(Wanted){capture, scope, text, folded, .level = level}, cancellable,
+                           error);
 }

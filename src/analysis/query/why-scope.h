@@ -1,6 +1,7 @@
-/* The part of a capture that an analysis looks at. */
+/* The part of a capture that an analysis looks at, and the slices, tasks and log lines in it. */
 #pragma once
 
+#include "why-list.h"
 #include "why-tasks.h"
 
 typedef struct {
@@ -26,3 +27,12 @@ bool why_scope_has_task(const WhyScope *scope, const WhyTask *task);
 typedef bool (*WhyRunVisitor)(WhyTrackId track, WhySliceRun run, void *data);
 bool why_scope_visit(const WhyCapture *capture, const WhyScope *scope, WhyRunVisitor visit,
                      void *data, GCancellable *cancellable);
+
+/* The scope's tasks that pass a filter over its range, and whose name contains `text` or whose id
+ * is that. */
+WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTaskFilter filter,
+                        const char *text, GCancellable *cancellable, GError **error);
+/* The log lines in a scope, in time order, that are at least as severe as `level` and whose text or
+ * category contains `text`. */
+WhyList *why_log_list(const WhyCapture *capture, const WhyScope *scope, WhyLogLevel level,
+                      const char *text, GCancellable *cancellable, GError **error);

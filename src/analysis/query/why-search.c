@@ -10,6 +10,7 @@
 /* How many slices a thread searches at once. It is a whole number of words of `matches`. */
 #define PART_LEN (WORD_BITS << 10)
 
+/* In the order of the prefixes in add_term(). */
 typedef enum {
     TERM_ANYWHERE,
     TERM_NAME,
@@ -25,8 +26,7 @@ typedef enum { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
 typedef struct {
     char *folded;
     _Atomic uint8_t *verdicts;
-    /* The text could be part of an integer. If not, integers need not be formatted to be
-     * searched. */
+    /* Whether the text could be part of an integer, so that integers must be formatted. */
     bool numeric;
 } Needle;
 
@@ -80,11 +80,7 @@ static bool add_duration_limit(Search *search, const char *comparison, GError **
 
 static bool add_term(Search *search, const char *word, bool literal, GError **error)
 {
-    static const char *const prefixes[] = {[TERM_NAME] = "name:",
-                                           [TERM_WHOLE_NAME] = "name=",
-                                           [TERM_CATEGORY] = "cat:",
-                                           [TERM_TRACK] = "track:",
-                                           [TERM_ARGUMENT] = "arg:"};
+    static const char *const prefixes[] = {"", "name:", "name=", "cat:", "track:", "arg:"};
     if (!literal && (g_str_has_prefix(word, "dur>") || g_str_has_prefix(word, "dur<")))
         return add_duration_limit(search, word + strlen("dur"), error);
 
@@ -92,7 +88,7 @@ static bool add_term(Search *search, const char *word, bool literal, GError **er
     for (TermKind kind = TERM_NAME; kind <= TERM_ARGUMENT && !literal; kind++)
         if (g_str_has_prefix(word, prefixes[kind]))
             term.kind = kind;
-    word += term.kind == TERM_ANYWHERE ? 0 : strlen(prefixes[term.kind]);
+    word += strlen(prefixes[term.kind]);
     term.whole_name = why_strings_find(search->capture->strings, word);
     const char *equals = term.kind == TERM_ARGUMENT ? strchr(word, '=') : NULL;
     const bool ok = init_needle(search, &term.text, equals ? equals + 1 : word, -1) &&
@@ -150,16 +146,13 @@ static bool in_value(const Search *search, const Needle *needle, const WhyArg *a
 typedef struct {
     const Search *search;
     const Term *term;
-    bool found;
 } PathQuestion;
 
-static bool try_leaf(const char *path, const WhyArg *arg, void *data)
+static bool leaf_differs(const char *path, const WhyArg *arg, void *data)
 {
-    PathQuestion *question = data;
-    const Term *term = question->term;
-    question->found =
-        in_value(question->search, &term->text, arg) && why_text_contains(path, term->key.folded);
-    return !question->found;
+    const PathQuestion *question = data;
+    return !in_value(question->search, &question->term->text, arg) ||
+           !why_text_contains(path, question->term->key.folded);
 }
 
 static bool in_arguments(const Search *search, const Term *term, WhySliceId slice)
@@ -172,9 +165,8 @@ static bool in_arguments(const Search *search, const Term *term, WhySliceId slic
     if (!found || !term->key.folded)
         return found;
     /* Spelling out key paths is slow, so it is done only once the value has been found. */
-    PathQuestion question = {search, term, false};
-    why_args_foreach_leaf(why_slice_args(search->capture, slice), try_leaf, &question);
-    return question.found;
+    return !why_args_foreach_leaf(why_slice_args(search->capture, slice), leaf_differs,
+                                  &(PathQuestion){search, term});
 }
 
 static bool matches_term(const Search *search, const Term *term, WhySliceId slice)

@@ -9,8 +9,7 @@
 typedef struct {
     const WhyRow *lane;
     WhyTime end;
-    /* The ranges of the outermost tasks of that name on `track`, the last track that had the
-     * name. */
+    /* The last track that had the name, and the ranges of its outermost tasks there. */
     const WhyTrack *track;
     WhyRanges task_runs;
 } Outermost;
@@ -86,11 +85,6 @@ static WhyTime time_inside(const Tally *tally, WhySliceId slice)
     return MIN(range.end, tally->scope->range.end) - MAX(range.start, tally->scope->range.start);
 }
 
-static uint32_t *row_number(const Tally *tally, WhySliceId slice)
-{
-    return &tally->row_of_name[why_slice_label(tally->capture, slice)->name];
-}
-
 static void add_to(WhyTime *sum, WhyTime part)
 {
     *sum = why_time_add_saturating(*sum, part);
@@ -98,7 +92,8 @@ static void add_to(WhyTime *sum, WhyTime part)
 
 static WhyStat *row_of(const Tally *tally, WhySliceId slice)
 {
-    return &tally->stats->rows.at[*row_number(tally, slice) - 1];
+    return &tally->stats->rows
+                .at[tally->row_of_name[why_slice_label(tally->capture, slice)->name] - 1];
 }
 
 /* Adds a call to its name's total, unless it is inside another of that name. Tasks are in another
@@ -144,10 +139,10 @@ static bool add_slice(Tally *tally, const WhyRow *lane, WhySliceId slice)
         return true;
     }
 
-    uint32_t *number = row_number(tally, slice);
+    const WhyStr name = why_slice_label(capture, slice)->name;
+    uint32_t *number = &tally->row_of_name[name];
     if (*number == 0) {
-        if (!why_column_push(stats->memory, &stats->rows,
-                             (WhyStat){.name = why_slice_label(capture, slice)->name}) ||
+        if (!why_column_push(stats->memory, &stats->rows, (WhyStat){.name = name}) ||
             !why_column_push(tally->scratch, &tally->outermost, (Outermost){0}))
             return false;
         *number = (uint32_t)stats->rows.len;
@@ -238,7 +233,7 @@ static bool gather_run(WhyTrackId track, WhySliceRun run, void *data)
     const Tally *tally = data;
     for (WhySliceId slice = run.first; slice < run.end; slice++)
         if (is_in_scope(tally, slice) && is_counted(tally->capture, tally->scope, slice))
-            tally->durations[tally->next_duration[*row_number(tally, slice) - 1]++] =
+            tally->durations[tally->next_duration[row_of(tally, slice) - tally->stats->rows.at]++] =
                 time_inside(tally, slice);
     return true;
 }
@@ -282,28 +277,16 @@ WHY_DEFINE_SORT(sort_rows, WhyStat, has_greater_total)
 WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCancellable *cancellable,
                         GError **error)
 {
-    g_autoptr(WhyStats) stats = g_new0(WhyStats, 1);
-    stats->memory = why_memory_new(0);
+    g_autoptr(WhyStats) stats = why_result_new(sizeof(WhyStats));
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    Tally tally = {.capture = capture,
-                   .scope = scope,
-                   .stats = stats,
-                   .scratch = scratch,
-                   .cancellable = cancellable,
-                   .row_of_name =
-                       why_memory_array(scratch, uint32_t, why_strings_count(capture->strings))};
-    if (tally.row_of_name && why_column_reserve(scratch, &tally.outermost, 1) &&
-        add_tracks(&tally) && measure_rows(&tally) &&
-        sort_rows(scratch, stats->rows.at, stats->rows.len, capture))
+    uint32_t *row_of_name =
+        why_memory_array(scratch, uint32_t, why_strings_count(capture->strings));
+    Tally tally = {capture, scope, stats, scratch, cancellable, .row_of_name = row_of_name};
+    if (row_of_name && why_column_reserve(scratch, &tally.outermost, 1) && add_tracks(&tally) &&
+        measure_rows(&tally) && sort_rows(scratch, stats->rows.at, stats->rows.len, capture))
         return g_steal_pointer(&stats);
     why_memory_explain_failure(scratch, cancellable, error);
     return NULL;
-}
-
-void why_stats_free(WhyStats *stats)
-{
-    why_memory_free(stats->memory);
-    g_free(stats);
 }
 
 typedef struct {

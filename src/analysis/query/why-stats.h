@@ -2,7 +2,6 @@
  * the scope's range counts with the part inside it. */
 #pragma once
 
-#include "why-list.h"
 #include "why-scope.h"
 
 typedef struct {
@@ -28,8 +27,7 @@ typedef struct {
 
 WhyStats *why_stats_new(const WhyCapture *capture, const WhyScope *scope, GCancellable *cancellable,
                         GError **error);
-void why_stats_free(WhyStats *stats);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStats, why_stats_free)
+WHY_DEFINE_RESULT(WhyStats, why_stats_free)
 
 /* The slices behind one row, in ascending order. */
 WhyList *why_stats_list_instances(const WhyCapture *capture, const WhyScope *scope, WhyStr name,

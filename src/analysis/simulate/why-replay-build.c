@@ -16,7 +16,7 @@ typedef enum {
     RELEASED,
 } Phase;
 
-typedef struct {
+typedef struct WhyReplayDraft {
     WhyPosition at;
     Phase phase;
     WhyDependencies dependencies;
@@ -27,83 +27,100 @@ typedef struct {
     uint32_t first_predecessor;
     uint32_t predecessor_count;
     uint32_t next_predecessor;
-    /* The draft's node number. During the search, only whether it is WHY_NONE (unfinished)
-     * counts. */
+    /* The draft's node number. During the search: WHY_NONE until it is finished. */
     uint32_t rank;
 } Draft;
 
-typedef struct WhyReplaySearch {
-    WhyMemory *memory;
-    const WhyCapture *capture;
-    WhyTime start;
-    WhyTime end;
-    WhyWaitChains chains;
-    WHY_COLUMN(Draft) drafts;
-    WhyIndexes predecessors;
-    WhyIndexes stack;
-    WhyIndexes order;
-    WhyMap draft_of_position;
-} Search;
-
 WhyReplay *why_replay_new(void)
 {
-    WhyReplay *replay = g_new0(WhyReplay, 1);
-    replay->recorded = why_path_new();
-    replay->search = g_new0(Search, 1);
-    replay->search->memory = replay->memory = replay->recorded->walk.memory;
+    WhyReplay *replay = why_result_new(sizeof(WhyReplay));
+    replay->recorded.memory = replay->memory;
     return replay;
 }
 
-void why_replay_free(WhyReplay *replay)
-{
-    why_path_unref(replay->recorded);
-    g_free(replay->search);
-    g_free(replay);
-}
-
 /* Gives the draft being entered a predecessor, whose own draft is made if it is new. */
-static bool add_predecessor(Search *search, WhyPosition at, Phase phase,
+static bool add_predecessor(WhyReplay *replay, WhyPosition at, Phase phase,
                             WhyDependencies dependencies)
 {
+    const WhyTime start = replay->recorded.subject.window.start;
     uint32_t found = START;
-    for (uint64_t key = why_position_hash(at) + ((uint64_t)phase << 40); at.time > search->start;
-         key++) {
-        uint32_t *slot = why_map_slot(search->memory, &search->draft_of_position, key);
+    for (uint64_t key = why_position_hash(at) + ((uint64_t)phase << 40); at.time > start; key++) {
+        uint32_t *slot = why_map_slot(replay->memory, &replay->draft_of_position, key);
         if (!slot)
             return false;
         if (*slot == WHY_NONE) {
-            *slot = (uint32_t)search->drafts.len;
-            if (!why_column_push(
-                    search->memory, &search->drafts,
-                    (Draft){
-                        .at = at, .phase = phase, .dependencies = dependencies, .rank = WHY_NONE}))
+            *slot = (uint32_t)replay->drafts.len;
+            const Draft draft = {at, phase, dependencies, .rank = WHY_NONE};
+            if (!why_column_push(replay->memory, &replay->drafts, draft))
                 return false;
         }
         found = *slot;
-        if (search->drafts.at[found].phase == phase &&
-            why_position_equal(search->drafts.at[found].at, at))
+        if (replay->drafts.at[found].phase == phase &&
+            why_position_equal(replay->drafts.at[found].at, at))
             break;
     }
-    return why_column_push(search->memory, &search->predecessors, found);
+    return why_column_push(replay->memory, &replay->links, found);
 }
 
 /* A task that completes at the time it finishes has no activity in which to wait for its nested
  * tasks, so it gets a RELEASED node that does. */
-static bool add_dependency(WhyPosition dependency, void *data)
+static bool add_dependency(WhyReplay *replay, WhyPosition dependency)
 {
-    Search *search = data;
     const WhyTask *task =
-        dependency.task == WHY_NONE ? NULL : why_task(search->capture, dependency.task);
+        dependency.task == WHY_NONE ? NULL : why_task(replay->capture, dependency.task);
     const bool releases = task && dependency.time == task->time[WHY_FINISHED] &&
                           dependency.time == why_task_release_time(task) &&
-                          why_task_relatives(search->capture, dependency.task, WHY_NESTED).len > 0;
-    return add_predecessor(search, dependency, releases ? RELEASED : REACHED,
+                          why_task_relatives(replay->capture, dependency.task, WHY_NESTED).len > 0;
+    return add_predecessor(replay, dependency, releases ? RELEASED : REACHED,
                            (WhyDependencies){WHY_DEPENDS_ON_NESTED, dependency.task});
 }
 
-static bool add_activity(Search *search, WhyPosition at, Draft *draft)
+static bool add_if_met(WhyReplay *replay, WhyPosition dependency, WhyTime time)
 {
-    const WhyActivity activity = why_graph_activity(search->capture, at);
+    return dependency.time > time || dependency.track == WHY_NONE ||
+           add_dependency(replay, dependency);
+}
+
+static bool add_sender(WhyReplay *replay, const WhyEdge *edge, WhyTime time)
+{
+    const WhyEdgeEnd *from = &edge->ends[WHY_FROM];
+    return add_if_met(replay, why_position_inside(replay->capture, from->track, from->time), time);
+}
+
+/* Adds those of an activity's dependencies that were met by `time`. */
+static bool add_dependencies(WhyReplay *replay, WhyDependencies depends, WhyTime time)
+{
+    const WhyCapture *capture = replay->capture;
+    bool ok = true;
+    if (depends.kind == WHY_DEPENDS_ON_PREREQUISITES || depends.kind == WHY_DEPENDS_ON_NESTED) {
+        const WhyRelatives tasks = why_task_relatives(
+            capture, depends.of,
+            depends.kind == WHY_DEPENDS_ON_NESTED ? WHY_NESTED : WHY_PREREQUISITES);
+        for (uint32_t i = 0; ok && i < tasks.len; i++)
+            ok = add_if_met(replay, why_position_of_release(capture, why_relatives_task(&tasks, i)),
+                            time);
+    } else if (depends.kind == WHY_DEPENDS_ON_AWAITED) {
+        const WhyWait *wait = why_slice_wait(capture, depends.of);
+        for (uint32_t i = wait->first_task; ok && i < wait->first_task + wait->task_count; i++)
+            ok = add_if_met(replay, why_position_of_release(capture, capture->awaited.at[i]), time);
+    } else if (depends.kind == WHY_DEPENDS_ON_FLOW && capture->edges.len > 0) {
+        const WhyEdge *flow = why_thread_find_flow(capture, depends.of);
+        if (flow && !flow->delayed && flow->ends[WHY_FROM].track != flow->ends[WHY_TO].track)
+            ok = add_sender(replay, flow, time);
+    } else if (depends.kind == WHY_DEPENDS_ON_GPU_EDGES) {
+        uint32_t len;
+        const uint32_t *edges =
+            why_edges_of_slices(capture, depends.of, depends.of + 1, WHY_TO, &len);
+        for (uint32_t i = 0; ok && i < len; i++)
+            if (capture->edges.at[edges[i]].kind != WHY_EDGE_FLOW)
+                ok = add_sender(replay, &capture->edges.at[edges[i]], time);
+    }
+    return ok;
+}
+
+static bool add_activity(WhyReplay *replay, WhyPosition at, Draft *draft)
+{
+    const WhyActivity activity = why_graph_activity(replay->capture, at);
     const bool forked = activity.kind == WHY_ACTIVITY_DEAD_END && activity.arrival.exists;
     const WhyDependency *ending = forked ? &activity.arrival : &activity.ending;
     draft->is_wait = forked || (activity.kind == WHY_ACTIVITY_WAIT && ending->exists);
@@ -112,59 +129,55 @@ static bool add_activity(Search *search, WhyPosition at, Draft *draft)
                                     .label = activity.label,
                                     .state = draft->is_wait ? ending->transit : activity.state,
                                     .off_thread = activity.off_thread};
-    if (!draft->is_wait)
-        return add_predecessor(search, activity.start,
-                               activity.dependencies.kind == WHY_DEPENDS_ON_NOTHING ? REACHED
-                                                                                    : CLEARED,
-                               activity.dependencies);
+    const Phase start =
+        draft->is_wait || activity.dependencies.kind == WHY_DEPENDS_ON_NOTHING ? REACHED : CLEARED;
+    const bool ok = add_predecessor(replay, activity.start, start, activity.dependencies);
+    if (!ok || !draft->is_wait)
+        return ok;
+    const WhyRange window = replay->recorded.subject.window;
     /* A wait that outlasts the window depends only on what it is still waiting for. */
-    const bool outlasts_window =
-        at.time == search->end && at.time < MIN(activity.stated_until, ending->position.time);
     WhyPosition dependency = why_dependency_clip(ending, at.time);
-    return add_predecessor(search, activity.start, REACHED, activity.dependencies) &&
-           (!outlasts_window ||
-            why_wait_chains_skip(&search->chains, search->memory, search->capture, search->start,
-                                 &dependency)) &&
-           add_dependency(dependency, search) &&
-           (outlasts_window || why_graph_visit_dependencies(search->capture, activity.dependencies,
-                                                            at.time, add_dependency, search));
+    if (at.time == window.end && at.time < MIN(activity.stated_until, ending->position.time))
+        return why_wait_chains_skip(&replay->recorded.walk.chains, replay->memory, replay->capture,
+                                    window.start, &dependency) &&
+               add_dependency(replay, dependency);
+    return add_dependency(replay, dependency) &&
+           add_dependencies(replay, activity.dependencies, at.time);
 }
 
-static bool enter(Search *search, uint32_t index)
+static bool enter(WhyReplay *replay, uint32_t index)
 {
-    Draft draft = search->drafts.at[index];
+    Draft draft = replay->drafts.at[index];
     draft.entered = true;
-    draft.first_predecessor = (uint32_t)search->predecessors.len;
+    draft.first_predecessor = (uint32_t)replay->links.len;
     const bool ok = draft.phase == REACHED
-                        ? add_activity(search, draft.at, &draft)
-                        : add_predecessor(search, draft.at, REACHED, draft.dependencies) &&
-                              why_graph_visit_dependencies(search->capture, draft.dependencies,
-                                                           draft.at.time, add_dependency, search);
-    draft.predecessor_count = (uint32_t)search->predecessors.len - draft.first_predecessor;
-    search->drafts.at[index] = draft;
-    return ok && why_column_push(search->memory, &search->stack, index);
+                        ? add_activity(replay, draft.at, &draft)
+                        : add_predecessor(replay, draft.at, REACHED, draft.dependencies) &&
+                              add_dependencies(replay, draft.dependencies, draft.at.time);
+    draft.predecessor_count = (uint32_t)replay->links.len - draft.first_predecessor;
+    replay->drafts.at[index] = draft;
+    return ok && why_column_push(replay->memory, &replay->stack, index);
 }
 
-/* Searches depth first. A predecessor that is entered but not finished closes a cycle, and is
- * cut. */
-static bool explore(Search *search, uint32_t end, GCancellable *cancellable)
+/* Searches depth first. A predecessor that is entered but unfinished closes a cycle, and is cut. */
+static bool explore(WhyReplay *replay, uint32_t end, GCancellable *cancellable)
 {
-    bool ok = end == START || enter(search, end);
-    while (ok && search->stack.len > 0) {
-        const uint32_t index = search->stack.at[search->stack.len - 1];
-        Draft *draft = &search->drafts.at[index];
+    bool ok = end == START || enter(replay, end);
+    while (ok && replay->stack.len > 0) {
+        const uint32_t index = replay->stack.at[replay->stack.len - 1];
+        Draft *draft = &replay->drafts.at[index];
         if (draft->next_predecessor == draft->predecessor_count) {
-            draft->rank = (uint32_t)search->order.len;
-            search->stack.len--;
-            ok = why_column_push(search->memory, &search->order, index) &&
+            draft->rank = (uint32_t)replay->order.len;
+            replay->stack.len--;
+            ok = why_column_push(replay->memory, &replay->order, index) &&
                  !g_cancellable_is_cancelled(cancellable);
             continue;
         }
         uint32_t *predecessor =
-            &search->predecessors.at[draft->first_predecessor + draft->next_predecessor++];
-        if (!search->drafts.at[*predecessor].entered)
-            ok = enter(search, *predecessor);
-        else if (search->drafts.at[*predecessor].rank == WHY_NONE)
+            &replay->links.at[draft->first_predecessor + draft->next_predecessor++];
+        if (!replay->drafts.at[*predecessor].entered)
+            ok = enter(replay, *predecessor);
+        else if (replay->drafts.at[*predecessor].rank == WHY_NONE)
             *predecessor = START;
     }
     return ok;
@@ -179,15 +192,14 @@ static inline bool comes_earlier(const uint32_t *a, const uint32_t *b, const voi
 WHY_DEFINE_SORT(sort_drafts, uint32_t, comes_earlier)
 
 /* Others depend on positions in the middle of an activity, so several drafts can have its start as
- * their predecessor. Makes each follow the previous one instead, so that no time is counted
- * twice. */
-static bool follow_same_activity(Search *search, uint32_t index)
+ * their predecessor. Makes each follow the previous one instead, so that no time counts twice. */
+static bool follow_same_activity(WhyReplay *replay, uint32_t index)
 {
-    const Draft *draft = &search->drafts.at[index];
-    uint32_t *predecessor = &search->predecessors.at[draft->first_predecessor];
+    const Draft *draft = &replay->drafts.at[index];
+    uint32_t *predecessor = &replay->links.at[draft->first_predecessor];
     const uint64_t key =
         why_position_hash((WhyPosition){*predecessor, draft->at.track, draft->at.task, WHY_NONE});
-    uint32_t *latest = why_map_slot(search->memory, &search->draft_of_position, key);
+    uint32_t *latest = why_map_slot(replay->memory, &replay->draft_of_position, key);
     if (!latest)
         return false;
     if (*latest != WHY_NONE)
@@ -198,56 +210,54 @@ static bool follow_same_activity(Search *search, uint32_t index)
 
 static bool add_node(WhyReplay *replay, uint32_t index)
 {
-    Search *search = replay->search;
-    Draft *draft = &search->drafts.at[index];
+    WhyPath *recorded = &replay->recorded;
+    Draft *draft = &replay->drafts.at[index];
     if (index != START && draft->phase == REACHED && !draft->is_wait &&
-        !follow_same_activity(search, index))
+        !follow_same_activity(replay, index))
         return false;
     draft->rank = (uint32_t)replay->nodes.len;
 
-    WhyReplayNode node = {.time = draft->at.time,
-                          .first_predecessor = (uint32_t)replay->predecessors.len,
+    WhyReplayNode node = {draft->at.time, .first_predecessor = (uint32_t)replay->predecessors.len,
                           .predecessor_count = draft->predecessor_count,
-                          .interval = WHY_NONE};
-    WhyTime latest = search->start;
+                          .first_segment = (uint32_t)recorded->segments.len};
+    WhyTime latest = recorded->subject.window.start;
     for (uint32_t i = 0; i < draft->predecessor_count; i++) {
         const Draft *predecessor =
-            &search->drafts.at[search->predecessors.at[draft->first_predecessor + i]];
+            &replay->drafts.at[replay->links.at[draft->first_predecessor + i]];
         latest = MAX(latest, predecessor->at.time);
-        if (!why_column_push(search->memory, &replay->predecessors, predecessor->rank))
+        if (!why_column_push(replay->memory, &replay->predecessors, predecessor->rank))
             return false;
     }
+    const uint32_t interval = (uint32_t)recorded->intervals.len;
     node.length = node.time - latest;
     draft->interval.range = (WhyRange){latest, node.time};
-    node.interval = node.length > 0 ? (uint32_t)replay->recorded->intervals.len : WHY_NONE;
-    return why_column_push(search->memory, &replay->nodes, node) &&
-           (node.length == 0 ||
-            (why_column_push(search->memory, &replay->recorded->intervals, draft->interval) &&
-             why_path_split_interval(replay->recorded, search->capture, node.interval)));
+    if (node.length > 0 &&
+        (!why_column_push(replay->memory, &recorded->intervals, draft->interval) ||
+         !why_path_split_interval(recorded, replay->capture, interval)))
+        return false;
+    node.end_segment = (uint32_t)recorded->segments.len;
+    return why_column_push(replay->memory, &replay->nodes, node);
 }
 
 bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject subject,
                       GCancellable *cancellable)
 {
-    Search *search = replay->search;
-    search->capture = capture;
-    search->start = subject.window.start;
-    search->end = subject.window.end;
-    search->drafts.len = search->predecessors.len = search->stack.len = search->order.len = 0;
-    replay->nodes.len = replay->predecessors.len = replay->recorded->intervals.len =
-        replay->recorded->segments.len = 0;
-    replay->recorded->subject = subject;
-    why_map_clear(search->memory, &search->draft_of_position);
+    replay->capture = capture;
+    replay->drafts.len = replay->links.len = replay->stack.len = replay->order.len = 0;
+    replay->nodes.len = replay->predecessors.len = 0;
+    replay->recorded.intervals.len = replay->recorded.segments.len = 0;
+    replay->recorded.subject = subject;
+    why_map_clear(replay->memory, &replay->draft_of_position);
 
     const WhyPosition end = {subject.window.end, subject.track, subject.task, WHY_NONE};
-    bool ok = why_column_push(search->memory, &search->drafts,
-                              (Draft){.at.time = search->start, .entered = true}) &&
-              why_column_push(search->memory, &search->order, START) &&
-              add_predecessor(search, end, REACHED, (WhyDependencies){0}) &&
-              explore(search, search->predecessors.at[0], cancellable) &&
-              sort_drafts(search->memory, search->order.at, search->order.len, search->drafts.at);
-    why_map_clear(search->memory, &search->draft_of_position);
-    for (size_t i = 0; ok && i < search->order.len; i++)
-        ok = add_node(replay, search->order.at[i]);
+    bool ok = why_column_push(replay->memory, &replay->drafts,
+                              (Draft){.at.time = subject.window.start, .entered = true}) &&
+              why_column_push(replay->memory, &replay->order, START) &&
+              add_predecessor(replay, end, REACHED, (WhyDependencies){0}) &&
+              explore(replay, replay->links.at[0], cancellable) &&
+              sort_drafts(replay->memory, replay->order.at, replay->order.len, replay->drafts.at);
+    why_map_clear(replay->memory, &replay->draft_of_position);
+    for (size_t i = 0; ok && i < replay->order.len; i++)
+        ok = add_node(replay, replay->order.at[i]);
     return ok;
 }

@@ -20,30 +20,43 @@ typedef struct {
     WhyTime length;
     uint32_t first_predecessor;
     uint32_t predecessor_count;
-    /* The interval of `recorded` that the length is spent on; WHY_NONE if the length is 0. */
-    uint32_t interval;
+    /* The run of `recorded` segments that the length is spent on. They are of one interval. */
+    uint32_t first_segment;
+    uint32_t end_segment;
     /* Set by why_replay_run() and by why_replay_find_slack(). */
     WhyTime replayed;
     WhyTime slack;
 } WhyReplayNode;
 
+typedef struct {
+    WhySliceId slice;
+    WhyTime slack;
+} WhySliceSlack;
+
 /* A frame's dependency graph. Rebuilding it for another frame of the capture reuses its memory. */
 typedef struct {
     WhyMemory *memory;
+    const WhyCapture *capture;
     /* The intervals and segments of every node. They overlap, unlike those of a critical path. */
-    WhyPath *recorded;
-    /* Each node is after its predecessors. The first is the window's start, and the last its
-     * end. */
+    WhyPath recorded;
+    /* Each node is after its predecessors, so the window's start is first and its end last. */
     WHY_COLUMN(WhyReplayNode) nodes;
     WhyIndexes predecessors;
-    struct WhyReplaySearch *search;
     /* For the current factors: from a deep slice to its nearest scaled ancestor, plus one. */
     WhyMap scaled_ancestors;
+    /* Set by why_replay_find_slack(): each task and pass that the end depends on, by its slice. */
+    WHY_COLUMN(WhySliceSlack) slacks;
+
+    /* The search of why-replay-build.c. `links` holds the drafts' predecessors. */
+    WHY_COLUMN(struct WhyReplayDraft) drafts;
+    WhyIndexes links;
+    WhyIndexes stack;
+    WhyIndexes order;
+    WhyMap draft_of_position;
 } WhyReplay;
 
 WhyReplay *why_replay_new(void);
-void why_replay_free(WhyReplay *replay);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyReplay, why_replay_free)
+WHY_DEFINE_RESULT(WhyReplay, why_replay_free)
 
 /* False when cancelled or refused memory. */
 bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject subject,
@@ -61,11 +74,6 @@ typedef struct {
 /* Call it when a scaling's factors have changed since the last run. */
 void why_replay_forget_factors(WhyReplay *replay);
 /* Replays the graph with a scaling, and returns the window's new length. */
-WhyTime why_replay_run(WhyReplay *replay, const WhyCapture *capture, WhyScaling scaling);
-/* Visits the segments on the critical path of the last run, latest first, with their new lengths.
- */
-typedef bool (*WhyReplayVisitor)(uint32_t segment, WhyTime length, void *data);
-bool why_replay_visit_path(WhyReplay *replay, const WhyCapture *capture, WhyScaling scaling,
-                           WhyReplayVisitor visit, void *data);
-/* Sets how much later each node could be before the window grows. */
-void why_replay_find_slack(WhyReplay *replay);
+WhyTime why_replay_run(WhyReplay *replay, WhyScaling scaling);
+/* Adds each name's running time on the critical path of the last run to `by_name`. */
+void why_replay_sum_path(WhyReplay *replay, WhyScaling scaling, WhyTime *by_name);

@@ -1,71 +1,83 @@
 #include "why-slack.h"
 
-typedef struct {
-    WhyMemory *memory;
-    WhyMap seen;
-    WhySlackVisitor visit;
-    void *data;
-    bool ok;
-} Visitor;
-
-/* Calls the visitor for a slice that it has not had yet. Returns whether the slice was new. */
-static bool visit_once(Visitor *visit, WhySliceId slice, WhyTime slack)
+/* Lists a slice, and perhaps its ancestors, as far as they are not in `listed` yet. */
+static bool list_slice(WhyReplay *replay, WhyMap *listed, WhySliceSlack item, bool with_ancestors)
 {
-    uint32_t *seen = why_map_slot(visit->memory, &visit->seen, slice);
-    const bool is_new = seen && *seen == WHY_NONE;
-    if (is_new)
-        *seen = 0;
-    visit->ok = visit->ok && seen && (!is_new || visit->visit(slice, slack, visit->data));
-    return is_new;
-}
-
-/* Goes from the latest node back, since what counts is the slack at a task's or pass's end. */
-bool why_replay_visit_slack(WhyReplay *replay, const WhyCapture *capture, WhySlackVisitor visitor,
-                            void *data)
-{
-    const WhyPath *recorded = replay->recorded;
-    Visitor visit = {replay->memory, {0}, visitor, data, true};
-    uint32_t end = (uint32_t)recorded->segments.len;
-    why_replay_find_slack(replay);
-
-    for (size_t i = replay->nodes.len; visit.ok && i-- > 0;) {
-        const WhyReplayNode *node = &replay->nodes.at[i];
-        if (node->interval == WHY_NONE)
-            continue;
-        const WhyInterval *interval = &recorded->intervals.at[node->interval];
-        const bool counts = !interval->off_thread && node->slack != INT64_MAX;
-        if (counts && interval->task != WHY_NONE &&
-            why_task(capture, interval->task)->slice != WHY_NONE)
-            visit_once(&visit, why_task(capture, interval->task)->slice, node->slack);
-        for (; counts && interval->state == WHY_PATH_RUNNING &&
-               capture->tracks.at[interval->track].queue && end > interval->first_segment;
-             end--)
-            for (WhySliceId pass = recorded->segments.at[end - 1].slice;
-                 pass != WHY_NONE && visit_once(&visit, pass, node->slack);)
-                pass = capture->slices.parent[pass];
-        end = interval->first_segment;
+    while (item.slice != WHY_NONE) {
+        const uint32_t index = why_map_number(replay->memory, listed, item.slice);
+        if (index < replay->slacks.len)
+            break;
+        if (index == WHY_NONE || !why_column_push(replay->memory, &replay->slacks, item))
+            return false;
+        item.slice = with_ancestors ? replay->capture->slices.parent[item.slice] : WHY_NONE;
     }
-    why_map_clear(visit.memory, &visit.seen);
-    return visit.ok;
+    return true;
 }
 
-static bool keep_least(WhySliceId slice, WhyTime time, void *slack)
+/* Lists the task or passes that run up to a node. */
+static bool list_node(WhyReplay *replay, WhyMap *listed, const WhyReplayNode *node)
 {
-    why_slack_keep_least(slack, slice, time);
-    return true;
+    const WhyCapture *capture = replay->capture;
+    const WhySegment *segments = replay->recorded.segments.at;
+    const WhyInterval *interval = why_segment_interval(&replay->recorded, node->first_segment);
+    if (interval->off_thread)
+        return true;
+    const WhySliceId task =
+        interval->task == WHY_NONE ? WHY_NONE : why_task(capture, interval->task)->slice;
+    bool ok = list_slice(replay, listed, (WhySliceSlack){task, node->slack}, false);
+    if (interval->state == WHY_PATH_RUNNING && capture->tracks.at[interval->track].queue)
+        for (uint32_t i = node->first_segment; ok && i < node->end_segment; i++)
+            ok = list_slice(replay, listed, (WhySliceSlack){segments[i].slice, node->slack}, true);
+    return ok;
+}
+
+/* Goes from the latest node back, so a task or pass is listed with the slack at its end. */
+bool why_replay_find_slack(WhyReplay *replay)
+{
+    WhyReplayNode *nodes = replay->nodes.at;
+    for (size_t i = 0; i < replay->nodes.len; i++)
+        nodes[i].slack = i + 1 < replay->nodes.len ? INT64_MAX : 0;
+    replay->slacks.len = 0;
+    WhyMap listed = {0};
+    bool ok = true;
+    for (const WhyReplayNode *node = nodes + replay->nodes.len - 1; ok && node > nodes; node--) {
+        for (uint32_t i = 0; i < node->predecessor_count; i++) {
+            WhyReplayNode *before = &nodes[replay->predecessors.at[node->first_predecessor + i]];
+            const WhyTime lead = node->time - node->length - before->time;
+            before->slack = MIN(before->slack, why_time_add_saturating(node->slack, lead));
+        }
+        if (node->length > 0 && node->slack != INT64_MAX)
+            ok = list_node(replay, &listed, node);
+    }
+    why_map_clear(replay->memory, &listed);
+    return ok;
 }
 
 WhySlack *why_slack_new(const WhyCapture *capture, const WhyFrameSeries *series,
                         GCancellable *cancellable, GError **error)
 {
-    g_autoptr(WhySlack) slack = why_slack_new_empty(capture);
+    g_autoptr(WhySlack) slack = why_result_new(sizeof(WhySlack));
     g_autoptr(WhyReplay) replay = why_replay_new();
-    bool ok = slack != NULL;
-    for (uint32_t frame = 0; ok && frame < series->len; frame++)
+    slack->of_task = why_memory_array(slack->memory, WhyTime, capture->tasks.list.len);
+    slack->of_pass = why_memory_array(slack->memory, WhyTime *, capture->tracks.len);
+    bool ok = slack->of_task && slack->of_pass;
+    for (size_t i = 0; ok && i < capture->queues.len; i++) {
+        const WhyTrackId id = capture->queues.at[i];
+        slack->of_pass[id] =
+            why_memory_array(slack->memory, WhyTime, capture->tracks.at[id].slice_count);
+        ok = slack->of_pass[id] != NULL;
+    }
+    for (uint32_t frame = 0; ok && frame < series->len; frame++) {
         ok = why_replay_build(replay, capture, why_subject_of_frame(&series->frames[frame]),
                               cancellable) &&
-             why_replay_visit_slack(replay, capture, keep_least, slack) &&
-             !g_cancellable_is_cancelled(cancellable);
+             why_replay_find_slack(replay) && !g_cancellable_is_cancelled(cancellable);
+        for (size_t i = 0; ok && i < replay->slacks.len; i++) {
+            const WhySliceSlack found = replay->slacks.at[i];
+            WhyTime *cell = why_slack_cell(slack, capture, found.slice);
+            if (cell && (*cell == 0 || found.slack < *cell))
+                *cell = found.slack + 1;
+        }
+    }
     if (ok)
         return g_steal_pointer(&slack);
     why_memory_explain_failure(replay->memory, cancellable, error);

@@ -12,10 +12,8 @@
 #include "why-replay.h"
 #include "why-slack-table.h"
 
-/* Visits each task and pass that a replay's end depends on, by its slice. */
-typedef bool (*WhySlackVisitor)(WhySliceId slice, WhyTime slack, void *data);
-bool why_replay_visit_slack(WhyReplay *replay, const WhyCapture *capture, WhySlackVisitor visit,
-                            void *data);
+/* Sets the slack of every node, and lists `slacks`. False when memory is refused. */
+bool why_replay_find_slack(WhyReplay *replay);
 
 /* Replays every frame, and keeps each task's and pass's least slack in any of them. */
 WhySlack *why_slack_new(const WhyCapture *capture, const WhyFrameSeries *series,

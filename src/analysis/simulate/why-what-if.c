@@ -11,14 +11,18 @@
  * on the path could. */
 #define WRAPPER_RATIO 4
 
+/* What the replays have found of one name. */
 typedef struct {
-    WhyEstimate sums;
-    WhyTime example_time;
-    /* The name's least slack in the last frame that had it, and that frame's `replayed_frames`. */
-    WhyTime least_slack;
-    uint32_t slack_frame;
+    /* The name's longest running segment: its length, or 0 if it never runs, and its slice. */
+    WhyTime longest;
+    WhySliceId example;
+    /* The sum of its least slack in each of `slack_frames` frames. */
+    WhyTime slack;
     uint32_t slack_frames;
-    bool runs;
+    /* The last of those frames, counted from 1, and the least slack in it. */
+    uint32_t last_frame;
+    WhyTime least_slack;
+    bool has_slack;
     bool scaled;
 } Entry;
 
@@ -33,9 +37,9 @@ typedef struct {
     /* For each name. */
     Entry *entries;
     double *factors;
+    WhyTime *on_path;
+    WhyTime *on_new_path;
     uint32_t scaled_count;
-    uint32_t replayed_frames;
-    bool is_scaled_run;
 } Estimator;
 
 static bool has_name(const WhyCapture *capture, WhyName name, const char *wanted, bool by_detail)
@@ -46,7 +50,8 @@ static bool has_name(const WhyCapture *capture, WhyName name, const char *wanted
     return strcmp(whole, wanted) == 0 || strcmp(why_capture_text(capture, name.key), wanted) == 0;
 }
 
-static bool list_names(const Estimator *estimator)
+/* Numbers the names, and makes the tables that have an item for each. */
+static bool list_names(Estimator *estimator)
 {
     WhyWhatIf *result = estimator->result;
     bool ok = why_names_init(result->memory, estimator->capture, &result->names);
@@ -56,13 +61,21 @@ static bool list_names(const Estimator *estimator)
              why_names_single_out(result->memory, estimator->capture, &result->names,
                                   why_strings_find(estimator->capture->strings, scale->name));
     }
-    return ok;
+    WhyMemory *scratch = estimator->replay->memory;
+    const size_t len = result->names.list.len;
+    estimator->entries = why_memory_array(scratch, Entry, len);
+    estimator->on_path = why_memory_array(scratch, WhyTime, len);
+    estimator->on_new_path = why_memory_array(scratch, WhyTime, len);
+    estimator->factors = why_memory_array(scratch, double, len);
+    for (WhyNameId name = 0; estimator->factors && name < len; name++)
+        estimator->factors[name] = 1;
+    return ok && estimator->entries && estimator->on_path && estimator->on_new_path &&
+           estimator->factors;
 }
 
 static bool apply_scale(Estimator *estimator, const WhyScale *scale, GError **error)
 {
     const WhyNames *names = &estimator->result->names;
-    WhyNearest nearest = {.wanted = scale->name};
     bool found = false;
     for (int by_detail = 0; by_detail < 2 && !found; by_detail++) {
         for (WhyNameId name = 0; name < names->list.len; name++) {
@@ -73,24 +86,20 @@ static bool apply_scale(Estimator *estimator, const WhyScale *scale, GError **er
             }
         }
     }
-    for (WhyNameId name = 0; !found && name < names->list.len; name++)
+    if (found)
+        return true;
+    WhyNearest nearest = {.wanted = scale->name};
+    for (WhyNameId name = 0; name < names->list.len; name++)
         why_nearest_offer(&nearest, why_capture_text(estimator->capture, names->list.at[name].key));
     g_autofree char *list = why_nearest_dup_list(&nearest);
-    if (!found)
-        g_set_error(error, WHY_ERROR, WHY_ERROR_USAGE,
-                    _("Nothing is named “%s”. The nearest names are: %s."), scale->name, list);
-    return found;
+    g_set_error(error, WHY_ERROR, WHY_ERROR_USAGE,
+                _("Nothing is named “%s”. The nearest names are: %s."), scale->name, list);
+    return false;
 }
 
 static void add_to(WhyTime *sum, WhyTime time)
 {
     *sum = why_time_add_saturating(*sum, time);
-}
-
-static Entry *entry_of_segment(const Estimator *estimator, uint32_t segment)
-{
-    return &estimator->entries[why_segment_name_id(estimator->capture, &estimator->result->names,
-                                                   estimator->replay->recorded, segment)];
 }
 
 static Entry *entry_of_slice(const Estimator *estimator, WhySliceId slice)
@@ -99,51 +108,39 @@ static Entry *entry_of_slice(const Estimator *estimator, WhySliceId slice)
                                    .of_label[estimator->capture->slices.label[slice]]];
 }
 
-static bool add_on_path(uint32_t segment, WhyTime length, void *data)
+static void add_slack(const Estimator *estimator, uint32_t frame, WhySliceSlack found)
 {
-    const Estimator *estimator = data;
-    WhyEstimate *sums = &entry_of_segment(estimator, segment)->sums;
-    if (why_segment_interval(estimator->replay->recorded, segment)->state == WHY_PATH_RUNNING)
-        add_to(estimator->is_scaled_run ? &sums->on_new_path : &sums->on_path, length);
-    return true;
-}
-
-static bool add_slack(WhySliceId slice, WhyTime slack, void *data)
-{
-    const Estimator *estimator = data;
-    Entry *entry = entry_of_slice(estimator, slice);
-    if (entry->slack_frame != estimator->replayed_frames) {
-        entry->slack_frame = estimator->replayed_frames;
+    Entry *entry = entry_of_slice(estimator, found.slice);
+    if (entry->last_frame != frame + 1) {
+        entry->last_frame = frame + 1;
         entry->slack_frames++;
-        entry->least_slack = slack;
-        add_to(&entry->sums.slack, slack);
-    } else if (slack < entry->least_slack) {
-        entry->sums.slack -= entry->least_slack - slack;
-        entry->least_slack = slack;
+        entry->least_slack = found.slack;
+        add_to(&entry->slack, found.slack);
+    } else if (found.slack < entry->least_slack) {
+        entry->slack -= entry->least_slack - found.slack;
+        entry->least_slack = found.slack;
     }
-    entry->sums.has_slack = true;
-    return true;
+    entry->has_slack = true;
 }
 
 static void find_examples(const Estimator *estimator)
 {
-    const WhyPath *recorded = estimator->replay->recorded;
+    const WhyPath *recorded = &estimator->replay->recorded;
     for (uint32_t segment = 0; segment < recorded->segments.len; segment++) {
         const WhyInterval *interval = why_segment_interval(recorded, segment);
-        Entry *entry = entry_of_segment(estimator, segment);
+        Entry *entry = &estimator->entries[why_segment_name_id(
+            estimator->capture, &estimator->result->names, recorded, segment)];
         if (interval->state != WHY_PATH_RUNNING ||
-            why_segment_duration(recorded, segment) <= entry->example_time)
+            why_segment_duration(recorded, segment) <= entry->longest)
             continue;
-        entry->runs = true;
-        entry->example_time = why_segment_duration(recorded, segment);
-        entry->sums.example = interval->task != WHY_NONE
-                                  ? why_task(estimator->capture, interval->task)->slice
-                                  : recorded->segments.at[segment].slice;
+        entry->longest = why_segment_duration(recorded, segment);
+        entry->example = interval->task != WHY_NONE
+                             ? why_task(estimator->capture, interval->task)->slice
+                             : recorded->segments.at[segment].slice;
     }
 }
 
-/* Marks the tasks and passes that run in a range, so they are listed even if no frame waits for
- * them. */
+/* Marks the tasks and passes in a range, so that they are listed even if no frame needs them. */
 static void mark_tasks_and_passes(const Estimator *estimator, WhyRange range)
 {
     const WhyCapture *capture = estimator->capture;
@@ -154,7 +151,7 @@ static void mark_tasks_and_passes(const Estimator *estimator, WhyRange range)
             const WhySliceRun run = why_row_touching(capture, &track->rows[row],
                                                      (WhyRange){range.start + 1, range.end - 1});
             for (WhySliceId slice = run.first; slice < run.end; slice++)
-                entry_of_slice(estimator, slice)->sums.has_slack |=
+                entry_of_slice(estimator, slice)->has_slack |=
                     why_slice_kind(capture, slice) ==
                     (track->queue ? WHY_SLICE_SYNC : WHY_SLICE_TASK);
         }
@@ -182,27 +179,24 @@ static bool build(Estimator *estimator, uint32_t index)
 static bool replay_frames(Estimator *estimator)
 {
     WhyWhatIf *result = estimator->result;
-    for (uint32_t i = 0; i < result->frames; i++) {
-        estimator->replayed_frames++;
-        if (!build(estimator, i) ||
-            !why_replay_visit_slack(estimator->replay, estimator->capture, add_slack, estimator))
+    WhyReplay *replay = estimator->replay;
+    const WhyScaling as_recorded = {&result->names, estimator->factors, 0};
+    const WhyScaling scaled = {&result->names, estimator->factors, estimator->scaled_count};
+    const WhyRange *window = &replay->recorded.subject.window;
+    for (uint32_t frame = 0; frame < result->frames; frame++) {
+        if (!build(estimator, frame) || !why_replay_find_slack(replay))
             return false;
+        for (size_t i = 0; i < replay->slacks.len; i++)
+            add_slack(estimator, frame, replay->slacks.at[i]);
         find_examples(estimator);
-        for (int scaled = 0; scaled < 2; scaled++) {
-            const WhyScaling scaling = {&result->names, estimator->factors,
-                                        scaled ? estimator->scaled_count : 0};
-            const WhyTime length = why_replay_run(estimator->replay, estimator->capture, scaling);
-            const WhyRange window = estimator->replay->recorded->subject.window;
-            estimator->is_scaled_run = scaled;
-            add_to(scaled ? &result->estimate : &result->recorded,
-                   scaled ? length : window.end - window.start);
-            why_replay_visit_path(estimator->replay, estimator->capture, scaling, add_on_path,
-                                  estimator);
-        }
+        add_to(&result->recorded, window->end - window->start);
+        why_replay_run(replay, as_recorded);
+        why_replay_sum_path(replay, as_recorded, estimator->on_path);
+        add_to(&result->estimate, why_replay_run(replay, scaled));
+        why_replay_sum_path(replay, scaled, estimator->on_new_path);
     }
-    mark_tasks_and_passes(estimator, estimator->question->frame == WHY_NONE
-                                         ? WHY_RANGE_ALL
-                                         : estimator->replay->recorded->subject.window);
+    mark_tasks_and_passes(estimator,
+                          estimator->question->frame == WHY_NONE ? WHY_RANGE_ALL : *window);
     result->recorded /= MAX(result->frames, 1);
     result->estimate /= MAX(result->frames, 1);
     return true;
@@ -229,20 +223,19 @@ static bool list_rows(Estimator *estimator)
     g_autofree char *folded = g_utf8_casefold(filter ? filter : "", -1);
     for (WhyNameId name = 0; name < result->names.list.len; name++) {
         const Entry *entry = &estimator->entries[name];
-        WhyEstimate row = entry->sums;
         g_autofree char *text =
             *folded ? why_names_dup_text(estimator->capture, &result->names, name) : NULL;
-        if ((!entry->runs && !row.has_slack && !entry->scaled) ||
+        if ((entry->longest == 0 && !entry->has_slack && !entry->scaled) ||
             (text && !why_text_contains(text, folded)))
             continue;
-        row =
-            (WhyEstimate){name,
-                          row.on_path / result->frames,
-                          row.on_new_path / result->frames,
-                          row.has_slack,
-                          entry->slack_frames > 0 ? row.slack / entry->slack_frames : WHY_TIME_NONE,
-                          WHY_TIME_NONE,
-                          entry->runs ? row.example : WHY_NONE};
+        const WhyEstimate row = {name,
+                                 estimator->on_path[name] / result->frames,
+                                 estimator->on_new_path[name] / result->frames,
+                                 entry->has_slack,
+                                 entry->slack_frames > 0 ? entry->slack / entry->slack_frames
+                                                         : WHY_TIME_NONE,
+                                 WHY_TIME_NONE,
+                                 entry->longest > 0 ? entry->example : WHY_NONE};
         if (!why_column_push(result->memory, &result->rows, row))
             return false;
     }
@@ -256,6 +249,7 @@ static bool rank_names(Estimator *estimator)
     const double factor = estimator->question->trial_factor;
     const size_t len = MIN(result->rows.len, WHY_RANKED_NAMES);
     const uint32_t frames = MIN(result->frames, WHY_RANKED_FRAMES);
+    const WhyScaling one_name = {&result->names, estimator->factors, 1};
     WhyTime changes[WHY_RANKED_NAMES] = {0};
     for (WhyNameId name = 0; name < result->names.list.len; name++)
         estimator->factors[name] = 1;
@@ -263,14 +257,12 @@ static bool rank_names(Estimator *estimator)
     for (uint32_t i = 0; i < frames; i++) {
         if (!build(estimator, i))
             return false;
-        const WhyRange window = estimator->replay->recorded->subject.window;
+        const WhyRange window = estimator->replay->recorded.subject.window;
         for (size_t row = 0; row < len; row++) {
             estimator->factors[result->rows.at[row].name] = factor;
             why_replay_forget_factors(estimator->replay);
             add_to(&changes[row],
-                   why_replay_run(estimator->replay, estimator->capture,
-                                  (WhyScaling){&result->names, estimator->factors, 1}) -
-                       (window.end - window.start));
+                   why_replay_run(estimator->replay, one_name) - (window.end - window.start));
             estimator->factors[result->rows.at[row].name] = 1;
         }
     }
@@ -290,24 +282,12 @@ WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *seri
                            const WhyWhatIfQuery *question, GCancellable *cancellable,
                            GError **error)
 {
-    g_autoptr(WhyWhatIf) result = g_new0(WhyWhatIf, 1);
+    g_autoptr(WhyWhatIf) result = why_result_new(sizeof(WhyWhatIf));
     g_autoptr(WhyReplay) replay = why_replay_new();
-    WhyMemory *scratch = replay->memory;
-    Estimator estimator = {.capture = capture,
-                           .series = series,
-                           .question = question,
-                           .cancellable = cancellable,
-                           .result = result,
-                           .replay = replay};
-    result->memory = why_memory_new(0);
+    Estimator estimator = {capture, series, question, cancellable, result, .replay = replay};
     result->frames = question->frame != WHY_NONE ? 1 : MIN(series->len, question->max_frames);
 
-    const bool ready =
-        list_names(&estimator) &&
-        (estimator.entries = why_memory_array(scratch, Entry, result->names.list.len)) &&
-        (estimator.factors = why_memory_array(scratch, double, result->names.list.len));
-    for (WhyNameId name = 0; ready && name < result->names.list.len; name++)
-        estimator.factors[name] = 1;
+    const bool ready = list_names(&estimator);
     for (size_t i = 0; ready && i < question->scale_count; i++)
         if (!apply_scale(&estimator, &question->scales[i], error))
             return NULL;
@@ -315,12 +295,6 @@ WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *seri
         list_rows(&estimator) &&
         choose_frames(&estimator, MIN(result->frames, WHY_RANKED_FRAMES)) && rank_names(&estimator))
         return g_steal_pointer(&result);
-    why_memory_explain_failure(scratch, cancellable, error);
+    why_memory_explain_failure(replay->memory, cancellable, error);
     return NULL;
-}
-
-void why_what_if_free(WhyWhatIf *what_if)
-{
-    why_memory_free(what_if->memory);
-    g_free(what_if);
 }

@@ -38,8 +38,7 @@ typedef struct {
     /* Only tasks and passes have slack. It is WHY_TIME_NONE if no frame waits for any of them. */
     bool has_slack;
     WhyTime slack;
-    /* The frame time if only this name is scaled, by the trial factor; WHY_TIME_NONE if not
-     * tried. */
+    /* The frame time with only this name scaled, by the trial factor; or WHY_TIME_NONE. */
     WhyTime trial;
     /* The slice of its longest segment that a frame depends on, or WHY_NONE. */
     WhySliceId example;
@@ -51,8 +50,7 @@ typedef struct {
     uint32_t frames;
     WhyTime recorded;
     WhyTime estimate;
-    /* The names that were tried, the greatest change first; then the others, by time on the
-     * path. */
+    /* The names that were tried, the greatest change first; then the rest, by time on the path. */
     WHY_COLUMN(WhyEstimate) rows;
 } WhyWhatIf;
 
@@ -60,5 +58,4 @@ typedef struct {
 WhyWhatIf *why_what_if_new(const WhyCapture *capture, const WhyFrameSeries *series,
                            const WhyWhatIfQuery *question, GCancellable *cancellable,
                            GError **error);
-void why_what_if_free(WhyWhatIf *what_if);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyWhatIf, why_what_if_free)
+WHY_DEFINE_RESULT(WhyWhatIf, why_what_if_free)

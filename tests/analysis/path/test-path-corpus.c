@@ -2,7 +2,6 @@
  * Compass's answers, and what the events say when read by eye. */
 #include "why-script.h"
 
-#include "why-path-sums.h"
 #include "why-sched.h"
 
 static char *dup_corpus_path(const char *folder, const char *name)
@@ -107,7 +106,7 @@ static void test_chromium(void)
     for (uint32_t frame = 0; frame < series->len; frame++) {
         g_autoptr(WhyPath) path = find_frame_path(capture, 0, frame);
         WhyPathSums sums = {0};
-        g_assert_true(why_path_sum(path->walk.memory, capture, path, WHY_SUM_BY_NAME, &sums));
+        g_assert_true(why_path_sum(path->memory, capture, path, WHY_SUM_BY_NAME, &sums));
         const WhyName name = why_segment_name(capture, path, sums.at[0].segment);
         if (length_of(path->subject.window) > 70 * WHY_MILLISECOND) {
             why_assert_text(why_name_dup_text(capture, name.name, name.detail),

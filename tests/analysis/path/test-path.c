@@ -221,7 +221,7 @@ static void test_random_traces(void)
             const WhySubject subject = why_subject_of_slice(capture, slice);
             g_free(why_test_dup_path(capture, subject));
             g_assert_true(why_replay_build(replay, capture, subject, NULL));
-            g_assert_cmpint(why_replay_run(replay, capture, (WhyScaling){0}), ==,
+            g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==,
                             subject.window.end - subject.window.start);
         }
     }

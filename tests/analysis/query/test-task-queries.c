@@ -4,9 +4,7 @@
 #include "why-arrows.h"
 #include "why-builder.h"
 #include "why-finish.h"
-#include "why-log-list.h"
 #include "why-occupants.h"
-#include "why-task-list.h"
 
 /* Main launches A, B and C, and waits for B and C. C needs A and B, and B needs Z. N is nested in
  * C. */
