@@ -1,1 +1,1 @@
-programs = ['frames']
+programs = ['args', 'series', 'tier-index']

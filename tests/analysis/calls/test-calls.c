@@ -1,39 +1,9 @@
-/* Call trees, their views and the flame graph, on calls worked out by hand. */
+/* Call trees and their views, on calls worked out by hand. */
 #include "why-run.h"
-#include "why-script.h"
+#include "why-stacks.h"
 
-#include "why-finish.h"
-#include "why-flame.h"
-#include "why-sample-builder.h"
+#include "why-call-view.h"
 #include "why-search.h"
-
-/* One sample a microsecond on thread 1, from stacks such as "a>b". */
-static WhyCapture *load_stacks(const char *const *stacks)
-{
-    g_autoptr(WhyBuilder) builder = why_builder_new(why_memory_new(0), NULL);
-    g_assert_true(why_builder_begin_source(builder, "made", "made", 0, NULL));
-    const WhyTrackId thread =
-        why_builder_thread(builder, why_builder_process(builder, (WhyId){1, WHY_ID_DECIMAL}),
-                           (WhyId){1, WHY_ID_DECIMAL});
-    for (WhyTime time = 0; *stacks; stacks++, time += US(1)) {
-        g_auto(GStrv) names = g_strsplit(*stacks, ">", -1);
-        WhyStackId stack = WHY_NO_STACK;
-        /* Each frame is at another line, which must not split its function. */
-        for (char **name = names; *name; name++)
-            stack = why_builder_stack(
-                builder, stack,
-                &(WhyStackFrame){
-                    .name = why_strings_add(why_builder_get_strings(builder), *name, strlen(*name)),
-                    .line = (uint32_t)time});
-        g_assert_true(why_builder_cover(builder, time, US(1)) &&
-                      why_builder_add_sample(builder, thread, time, stack, 1, -1));
-    }
-    return why_builder_finish(builder);
-}
-
-static const char *const stacks[] = {
-    "main>load>read", "main>load>read", "main>draw", "main>load>load>read",
-    "main>draw>read", "main>load",      "idle",      NULL};
 
 /* "main:6/0 >load:4/1": a ">" for each level down, then the total and the self weight. */
 static char *dup_view(const WhyCapture *capture, const WhyCallTree *tree, WhyCallViewKind way,
@@ -68,7 +38,7 @@ static void check(const WhyCapture *capture, WhyCallQuery query, WhyCallViewKind
 
 static void test_samples(void)
 {
-    g_autoptr(WhyCapture) capture = load_stacks(stacks);
+    g_autoptr(WhyCapture) capture = why_test_load_stacks(sample_stacks);
     const WhyCallQuery all = {WHY_SCOPE_EVERYTHING, true, NULL, NULL};
     check(capture, all, WHY_CALLS_TOP_DOWN, NULL,
           "main:6/0 >load:4/1 >>read:2/2 >>load:1/0 >>>read:1/1 >draw:2/1 >>read:1/1 idle:1/1");
@@ -129,66 +99,6 @@ static void test_commands(void)
     g_assert_cmpint(why_run_cli("table calltree - --frame 0", json).status, ==, 2);
 }
 
-typedef struct {
-    const WhyCallView *view;
-    double width_by_depth[8];
-} Widths;
-
-static void add_width(uint32_t node, double left, double right, void *data)
-{
-    Widths *widths = data;
-    widths->width_by_depth[widths->view->nodes.at[node].depth] += right - left;
-}
-
-/* At 100 pixels a sample, each row is as wide as the samples that reach down to it. */
-static void test_flame(void)
-{
-    static const int reaching[] = {7, 7, 6, 4, 1, 0};
-    g_autoptr(WhyCapture) capture = load_stacks(stacks);
-    g_autoptr(WhyCallTree) tree = why_call_tree_new(
-        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
-    for (WhyCallViewKind way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
-        g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
-        WhyFlame flame = {
-            .capture = capture, .view = view, .width = 700, .height = 200, .scale = 1};
-        Widths widths = {.view = view};
-        why_flame_visit(&flame, UINT32_MAX, add_width, &widths);
-        for (size_t depth = 0; depth < G_N_ELEMENTS(reaching); depth++)
-            g_assert_cmpfloat_with_epsilon(widths.width_by_depth[depth], 100 * reaching[depth],
-                                           0.01);
-        if (way == WHY_CALLS_INVERTED)
-            continue;
-
-        /* Zoomed to "draw", its "read" has the left half. */
-        flame.zoomed = why_flame_hit(&flame, 450, 2.5 * WHY_FLAME_ROW_HEIGHT);
-        why_assert_text(why_callee_dup_name(capture, tree, view->nodes.at[flame.zoomed].callee),
-                        "draw");
-        why_assert_text(
-            why_callee_dup_name(
-                capture, tree,
-                view->nodes.at[why_flame_hit(&flame, 340, 3.5 * WHY_FLAME_ROW_HEIGHT)].callee),
-            "read");
-        g_assert_cmpuint(why_flame_hit(&flame, 360, 3.5 * WHY_FLAME_ROW_HEIGHT), ==, WHY_NONE);
-    }
-}
-
-static void test_deep_stack(void)
-{
-    g_autoptr(GString) deep = g_string_new("f");
-    for (int depth = 1; depth < 10000; depth++)
-        g_string_append_printf(deep, ">f%d", depth % 7);
-    g_autoptr(WhyCapture) capture = load_stacks((const char *const[]){deep->str, deep->str, NULL});
-    g_autoptr(WhyCallTree) tree = why_call_tree_new(
-        capture, &(WhyCallQuery){WHY_SCOPE_EVERYTHING, true, NULL, NULL}, NULL, NULL);
-    for (WhyCallViewKind way = WHY_CALLS_TOP_DOWN; way <= WHY_CALLS_INVERTED; way++) {
-        g_autoptr(WhyCallView) view = why_call_view_new(tree, way, WHY_NONE);
-        WhyFlame flame = {.view = view, .width = 100};
-        g_assert_cmpuint(why_flame_count_rows(&flame), <, 5000);
-        flame.scroll = (int64_t)9900 * WHY_FLAME_ROW_HEIGHT;
-        g_assert_cmpuint(why_flame_count_rows(&flame), ==, 10001);
-    }
-}
-
 static void test_events(void)
 {
     static const char text[] = "a 7 0.000010: 30 page-faults:u: 11 map (/a)\n"
@@ -236,8 +146,6 @@ int main(int argc, char **argv)
     g_test_add_func("/calls/samples", test_samples);
     g_test_add_func("/calls/slices", test_slices);
     g_test_add_func("/calls/commands", test_commands);
-    g_test_add_func("/calls/flame", test_flame);
-    g_test_add_func("/calls/deep-stack", test_deep_stack);
     g_test_add_func("/calls/events", test_events);
     g_test_add_func("/calls/inverted-recursion", test_inverted_recursion);
     return g_test_run();

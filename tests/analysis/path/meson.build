@@ -1,1 +1,1 @@
-programs = ['path', 'path-corpus', 'walk']
+programs = ['deep-paths', 'path', 'path-corpus', 'walk']

@@ -5,6 +5,7 @@
 #include "why-builder.h"
 #include "why-finish.h"
 #include "why-occupants.h"
+#include "why-scope.h"
 
 /* Main launches A, B and C, and waits for B and C. C needs A and B, and B needs Z. N is nested in
  * C. */

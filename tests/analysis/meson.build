@@ -1,2 +1,0 @@
-# These two cross several folders of src/analysis.
-programs = ['depth', 'why']

@@ -1,0 +1,80 @@
+/* Estimates and slack, on frames worked out by hand. */
+#include "why-plan.h"
+#include "why-run.h"
+
+#include "why-what-if.h"
+
+static char *dup_estimate(const WhyCapture *capture, const WhyScale *scales, size_t count)
+{
+    g_autoptr(WhyWhatIf) what_if =
+        why_what_if_new(capture, capture->frame_series.at,
+                        &(WhyWhatIfQuery){0, 1, scales, count, 0.5, NULL}, NULL, NULL);
+    GString *text = g_string_new(NULL);
+    why_test_append_word(text, "%g", why_test_us(what_if->estimate));
+    for (size_t i = 0; i < what_if->rows.len; i++) {
+        g_autofree char *name =
+            why_names_dup_text(capture, &what_if->names, what_if->rows.at[i].name);
+        if (what_if->rows.at[i].on_new_path > 0)
+            why_test_append_word(text, "%s=%g", name, why_test_us(what_if->rows.at[i].on_new_path));
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void test_what_if(void)
+{
+    g_autoptr(WhyCapture) capture = why_plan_load(steady_plans, 1);
+    why_assert_text(dup_estimate(capture, NULL, 0), "9 Animation=6 Submit=2 Input=1");
+    why_assert_text(dup_estimate(capture, &(WhyScale){"Animation", 0.5, false}, 1),
+                    "8 Submit=2 Input=1 Physics=5");
+    why_assert_text(dup_estimate(capture, &(WhyScale){"Physics", 2, false}, 1),
+                    "13 Submit=2 Input=1 Physics=10");
+    /* Blend is 5 of Animation's 6. */
+    why_assert_text(dup_estimate(capture, &(WhyScale){"Blend", 2, false}, 1),
+                    "14 Animation=11 Submit=2 Input=1");
+    why_assert_text(
+        dup_estimate(capture, (WhyScale[]){{"Animation", 0.5, false}, {"Physics", 0, false}}, 2),
+        "6 Animation=3 Submit=2 Input=1");
+
+    g_autofree char *json = why_plan_dup_json(&(WhyPlan){6, 5, 3}, 1);
+    why_assert_contains(why_run_cli("what-if - --scale Animation=0.5 --format json", json).out,
+                        "\"recorded_ns\": 12000, \"estimate_ns\": 11000");
+    const char *const slack = why_run_cli("what-if - --format json", json).out;
+    why_assert_contains(slack, "{\"name\":\"Physics\",\"slack_ns\":1000}");
+    why_assert_contains(slack, "{\"name\":\"Animation\",\"slack_ns\":0}");
+    why_assert_contains(slack, "{\"name\":\"Streaming\",\"slack_ns\":null}");
+    why_assert_contains(why_run_cli("what-if - --scale Fysics=0.5", json).err, "“Physics”");
+    g_assert_cmpint(why_run_cli("what-if - --scale Physics=-1", json).status, ==, 2);
+}
+
+/* Shadows ends 3 before the Cull that Light also needs. Neither has a gap before the work after it.
+ */
+static void test_slack_of_passes_and_nested(void)
+{
+    g_autoptr(WhyCapture) capture = why_script_load(
+        "0 1 frame.begin; 20 1 frame.end; 0 1 wait.begin tasks=[1]; 8 1 wait.end; 8 1 wait.begin "
+        "queue=7 value=1; 20 1 wait.end;"
+        "0 1 task.launched id=1 name=Outer; 0 2 task.started id=1; 8 2 task.completed id=1; 1 2 "
+        "task.launched id=2 name=Inner; 1 2 task.depends id=1 on=2; 1 3 task.started id=2; 6 3 "
+        "task.completed id=2;"
+        "8 8 gpu.begin submitted=8 by=1; 8 8 Cull dur=7; 15 8 gpu.end; 8 8 gpu.signal value=1;"
+        "8 7 gpu.begin submitted=8 by=1; 8 7 Shadows dur=4; 12 7 gpu.end; 8.001 7 gpu.wait queue=8 "
+        "value=1; 15 7 gpu.begin submitted=8.002; 15 7 Light dur=5; 20 7 gpu.end; 8.003 7 "
+        "gpu.signal value=1;");
+    g_autoptr(WhySlack) slack = why_slack_new(capture, capture->frame_series.at, NULL, NULL);
+    static const struct {
+        const char *name;
+        int slack;
+    } expected[] = {{"Outer", 0}, {"Inner", 2}, {"Cull", 0}, {"Shadows", 3}, {"Light", 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        g_assert_cmpint(
+            why_slack_of_slice(slack, capture, why_test_find(capture, expected[i].name)), ==,
+            US(expected[i].slack));
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/what-if/what-if", test_what_if);
+    g_test_add_func("/what-if/slack-of-passes-and-nested", test_slack_of_passes_and_nested);
+    return g_test_run();
+}
