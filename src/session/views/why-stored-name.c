@@ -16,7 +16,9 @@ typedef struct {
 
 /* The names that Whylate gives to slices. */
 static const OwnName own_names[] = {
+    {PLAIN("(anonymous)", "(anonym)")},
     {PLAIN("(no name)", "(ohne Namen)")},
+    {PLAIN("(no stack)", "(kein Stapel)")},
     {PLAIN("Asleep", "Schläft")},
     {PLAIN("Coroutine", "Koroutine")},
     {PLAIN("Flip", "Flip")},

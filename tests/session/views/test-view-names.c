@@ -70,6 +70,17 @@ static void test_waits(void)
                                                  "Waiting for a fence", "GPU work", NULL});
 }
 
+/* A hand-written V8 profile, with a sample in a function without a name and one at the root. */
+static void test_samples(void)
+{
+    static const char profile[] =
+        "{\"nodes\":[{\"id\":1,\"callFrame\":{\"functionName\":\"(root)\"},\"children\":[2]},"
+        "{\"id\":2,\"callFrame\":{\"functionName\":\"\"}}],"
+        "\"startTime\":0,\"endTime\":40,\"samples\":[2,1,2],\"timeDeltas\":[10,10,10]}";
+    g_autofree char *path = why_test_dup_temp_file("run.cpuprofile", profile, -1);
+    assert_same_in_german(path, (const char *[]){"(anonymous)", "(no stack)", NULL});
+}
+
 static void test_older_views(void)
 {
     g_autofree char *path = why_test_dup_temp_file("trace.txt", kernel_trace, -1);
@@ -99,6 +110,7 @@ int main(int argc, char **argv)
     bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
     g_test_add_func("/view-names/states", test_states);
     g_test_add_func("/view-names/waits", test_waits);
+    g_test_add_func("/view-names/samples", test_samples);
     g_test_add_func("/view-names/older-views", test_older_views);
     return g_test_run();
 }
