@@ -62,17 +62,10 @@ static void on_activate(GtkApplication *application)
     gtk_window_present(GTK_WINDOW(why_window_new(application)));
 }
 
-static void open_files(GtkApplication *application, GFile *const *files, unsigned count,
-                       bool together)
-{
-    const unsigned per_window = together ? count : 1;
-    for (unsigned i = 0; i < count; i += per_window)
-        why_open(application, files + i, per_window);
-}
-
 static void on_open(GtkApplication *application, GFile **files, int count)
 {
-    open_files(application, files, count, false);
+    for (int i = 0; i < count; i++)
+        why_open(application, files + i, 1);
 }
 
 /* This runs in the first instance, whichever was given the command. */
@@ -86,8 +79,10 @@ static int on_command_line(GtkApplication *application, GApplicationCommandLine 
         g_ptr_array_add(files, g_application_command_line_create_file_for_arg(line, names[i]));
     if (files->len == 0)
         on_activate(application);
-    open_files(application, (GFile **)files->pdata, files->len,
-               g_variant_dict_contains(options, "together"));
+    else if (g_variant_dict_contains(options, "together"))
+        why_open(application, (GFile **)files->pdata, files->len);
+    else
+        on_open(application, (GFile **)files->pdata, (int)files->len);
     return 0;
 }
 

@@ -15,7 +15,6 @@ G_DECLARE_FINAL_TYPE(WhyFrameAnalysis, why_frame_analysis, WHY, FRAME_ANALYSIS, 
 
 typedef enum { WHY_FOUND_BREAKDOWN, WHY_FOUND_SLACK, WHY_FOUND_EXPLANATION } WhyFound;
 
-WhyFrameAnalysis *why_frame_analysis_new(void);
 /* Explains `frame`, or the longest for WHY_NONE. Other frames than before drop all results. */
 void why_frame_analysis_follow(WhyFrameAnalysis *self, WhySharedFrames *frames, uint32_t frame);
 

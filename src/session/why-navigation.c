@@ -1,5 +1,7 @@
 #include "why-navigation.h"
 
+#include "why-session-private.h"
+
 #include <glib/gi18n-lib.h>
 
 /* A slice or task under this share of the view's width is zoomed to. */
@@ -15,22 +17,31 @@ static bool is_in_sight(const WhyViewport *viewport, WhyRange range)
            why_viewport_position(viewport, range.start) < 1 - EDGE_ZONE;
 }
 
+/* How long a range is, in widths of the view. */
+static double length_in_view(WhySession *session, WhyRange range)
+{
+    return (double)(range.end - range.start) / session->state.viewport.span;
+}
+
 static void pan_to(WhySession *session, WhyRange range)
 {
-    const WhyViewport viewport = why_session_get_state(session)->viewport;
-    const double length = (double)(range.end - range.start) / viewport.span;
-    const bool cut_off = why_viewport_position(&viewport, range.start) < 0 ||
-                         why_viewport_position(&viewport, range.end) > 1;
+    const WhyViewport viewport = session->state.viewport;
+    const double length = length_in_view(session, range);
+    const double start = why_viewport_position(&viewport, range.start);
+    const double margin = MAX((1 - length) / 2, EDGE_ZONE);
+    const bool cut_off = start < 0 || why_viewport_position(&viewport, range.end) > 1;
     if (!is_in_sight(&viewport, range) || (cut_off && length < 1))
-        why_session_move(session,
-                         why_viewport_pan(viewport, why_viewport_position(&viewport, range.start) -
-                                                        MAX((1 - length) / 2, EDGE_ZONE)),
-                         true);
+        why_session_move(session, why_viewport_pan(viewport, start - margin), true);
+}
+
+static void zoom_to(WhySession *session, WhyRange range, double margin)
+{
+    why_session_move(session, why_viewport_fit(range, margin), true);
 }
 
 static void select_and_reveal(WhySession *session, WhySliceId slice)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyCapture *capture = session->capture;
     const WhyTrackId track = why_slice_track(capture, slice);
     why_session_select_slice(session, slice);
     why_session_reveal(session, why_item_of_track(capture, track),
@@ -51,31 +62,28 @@ static WhyRange range_to_fit(const WhyCapture *capture, WhySliceId slice)
 
 void why_go_to_slice(WhySession *session, WhySliceId slice)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyCapture *capture = session->capture;
     const WhyRange range = range_to_fit(capture, slice);
-    const double length =
-        (double)(range.end - range.start) / why_session_get_state(session)->viewport.span;
+    const double length = length_in_view(session, range);
     select_and_reveal(session, slice);
     if (length < THINNEST || (length > 1 && why_slice_duration(capture, slice) > 0))
-        why_session_move(session,
-                         why_viewport_fit(range, length > 1 ? WHY_FIT_MARGIN : ROOMY_MARGIN), true);
+        zoom_to(session, range, length > 1 ? WHY_FIT_MARGIN : ROOMY_MARGIN);
     else
         pan_to(session, why_slice_range(capture, slice));
 }
 
 static WhyTime middle_of_view(WhySession *session)
 {
-    return why_viewport_time_at(&why_session_get_state(session)->viewport, 0.5);
+    return why_viewport_time_at(&session->state.viewport, 0.5);
 }
 
 /* With nothing selected, the arrow keys start from the middle of the current or topmost track. */
 static void start_selecting(WhySession *session)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyViewState *state = why_session_get_state(session);
-    const WhyPane *pane = why_track_list_get_pane(why_session_get_tracks(session), WHY_PANE_MAIN);
-    WhyTrackId id = state->current.track;
-    for (uint32_t i = why_pane_find(pane, state->scroll[WHY_PANE_MAIN]);
+    const WhyCapture *capture = session->capture;
+    const WhyPane *pane = why_track_list_get_pane(session->tracks, WHY_PANE_MAIN);
+    WhyTrackId id = session->state.current.track;
+    for (uint32_t i = why_pane_find(pane, session->state.scroll[WHY_PANE_MAIN]);
          id == WHY_NONE && i < pane->len; i++)
         id = pane->entries[i].item.track;
     const WhyTrack *track = id == WHY_NONE ? NULL : &capture->tracks.at[id];
@@ -91,9 +99,8 @@ static void start_selecting(WhySession *session)
 
 static void step_sample(WhySession *session, WhyRelative relative)
 {
-    const WhyViewState *state = why_session_get_state(session);
-    const WhyCounter *counter =
-        why_session_get_capture(session)->tracks.at[state->current.track].counter;
+    const WhyViewState *state = &session->state;
+    const WhyCounter *counter = session->capture->tracks.at[state->current.track].counter;
     const uint32_t sample =
         state->sample + (relative == WHY_TO_NEXT) - (relative == WHY_TO_PREVIOUS);
     if (sample >= counter->len || sample == state->sample)
@@ -104,13 +111,13 @@ static void step_sample(WhySession *session, WhyRelative relative)
 
 static WhySliceId find_relative(WhySession *session, WhySliceId slice, WhyRelative relative)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyCapture *capture = session->capture;
     if (relative == WHY_TO_PARENT)
         return capture->slices.parent[slice];
     if (relative == WHY_TO_CHILD) {
         const WhySliceRun children = why_slice_children(capture, slice);
         const WhyRow row = {.first = children.first, .len = children.end - children.first};
-        const WhyViewport *viewport = &why_session_get_state(session)->viewport;
+        const WhyViewport *viewport = &session->state.viewport;
         if (row.len == 0)
             return WHY_NONE;
         return is_in_sight(viewport, why_slice_range(capture, row.first))
@@ -126,36 +133,33 @@ static WhySliceId find_relative(WhySession *session, WhySliceId slice, WhyRelati
 
 void why_go_to_relative(WhySession *session, WhyRelative relative)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyViewState *state = why_session_get_state(session);
+    const WhyViewState *state = &session->state;
     if (state->sample != WHY_NONE) {
         step_sample(session, relative);
     } else if (state->slice == WHY_NONE ||
                (state->current.track != WHY_NONE &&
-                state->current.track != why_slice_track(capture, state->slice))) {
+                state->current.track != why_slice_track(session->capture, state->slice))) {
         start_selecting(session);
     } else {
         const WhySliceId found = find_relative(session, state->slice, relative);
         if (found == WHY_NONE)
             return;
         select_and_reveal(session, found);
-        pan_to(session, why_slice_range(capture, found));
+        pan_to(session, why_slice_range(session->capture, found));
     }
 }
 
 void why_go_to_work(WhySession *session, WhyTrackId track, WhyTaskId task, WhySliceId slice,
                     WhyRange range)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyItem item = why_item_of_track(capture, track);
-    slice = task == WHY_NONE ? slice : why_task(capture, task)->slice;
+    slice = task == WHY_NONE ? slice : why_task(session->capture, task)->slice;
     if (slice != WHY_NONE) {
         select_and_reveal(session, slice);
     } else if (task != WHY_NONE) {
         why_session_select_task(session, task);
     } else {
         why_session_select_track(session, track);
-        why_session_reveal(session, item, 0);
+        why_session_reveal(session, why_item_of_track(session->capture, track), 0);
     }
     pan_to(session, range);
 }
@@ -180,7 +184,7 @@ static bool find_life(const WhyCapture *capture, WhyTaskId id, WhyRange *life)
 
 void why_go_to_task(WhySession *session, WhyTaskId task)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyCapture *capture = session->capture;
     const WhySliceId slice = why_task(capture, task)->slice;
     WhyRange life;
     if (slice != WHY_NONE)
@@ -190,17 +194,16 @@ void why_go_to_task(WhySession *session, WhyTaskId task)
     if (!find_life(capture, task, &life))
         return;
 
-    const double length =
-        (double)(life.end - life.start) / why_session_get_state(session)->viewport.span;
+    const double length = length_in_view(session, life);
     if (length > 0 && length < THINNEST)
-        why_session_move(session, why_viewport_fit(life, ROOMY_MARGIN), true);
+        zoom_to(session, life, ROOMY_MARGIN);
     else
         pan_to(session, length < 1 || slice == WHY_NONE ? life : why_slice_range(capture, slice));
 }
 
 void why_go_to_log_line(WhySession *session, uint32_t line)
 {
-    const WhyTime time = why_session_get_capture(session)->log.at[line].time;
+    const WhyTime time = session->capture->log.at[line].time;
     why_session_select_log_line(session, line);
     pan_to(session, (WhyRange){time, time});
 }
@@ -229,8 +232,8 @@ void why_go_along_way(WhySession *session, WhyWay way)
         [WHY_WAY_OUT] = N_("The selection is not a nested task"),
         [WHY_WAY_IN] = N_("The selection has no nested tasks"),
     };
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyViewState *state = why_session_get_state(session);
+    const WhyCapture *capture = session->capture;
+    const WhyViewState *state = &session->state;
     /* The session's own arrows lack the kinds that are hidden, and the keys follow those too. */
     WhyArrows arrows;
     why_arrows_find(capture, state->slice, state->task, (WhyArrowChoice){0}, &arrows);
@@ -259,27 +262,25 @@ void why_go_to_frame(WhySession *session, uint32_t frame)
 {
     const WhyFrame *chosen = &why_session_get_frames(session)->frames[frame];
     const WhyScope scope = {{chosen->start, chosen->end}, NULL, false};
-    const bool steps_on = why_session_get_state(session)->frame != WHY_NONE;
+    const bool steps_on = session->state.frame != WHY_NONE;
     why_session_select_range(session, &scope, frame);
-    why_session_move(session, why_viewport_fit(scope.range, WHY_FIT_MARGIN), true);
+    zoom_to(session, scope.range, WHY_FIT_MARGIN);
     /* Someone who goes from frame to frame has already scrolled to what they want to watch. */
     if (!steps_on)
-        why_session_reveal(session,
-                           why_item_of_track(why_session_get_capture(session), chosen->subject), 0);
+        why_session_reveal(session, why_item_of_track(session->capture, chosen->subject), 0);
 }
 
 void why_go_to_note(WhySession *session, uint32_t index)
 {
-    const WhyNote *note = &why_session_get_notes(session)->at[index];
-    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyNote *note = &session->notes->at[index];
+    const WhyCapture *capture = session->capture;
     const WhyFrameSeries *frames = why_session_get_frames(session);
-    const WhyScope scope = {
-        why_range_clip(why_note_range(capture, note), (WhyRange){0, capture->duration}), NULL,
-        false};
+    const WhyRange range =
+        why_range_clip(why_note_range(capture, note), (WhyRange){0, capture->duration});
     if (why_note_is_inside(capture, note)) {
-        why_session_select_range(session, &scope,
-                                 frames ? why_frame_series_match(frames, scope.range) : WHY_NONE);
-        pan_to(session, scope.range);
+        why_session_select_range(session, &(WhyScope){.range = range},
+                                 frames ? why_frame_series_match(frames, range) : WHY_NONE);
+        pan_to(session, range);
     } else {
         why_session_notice(session, _("This mark lies outside the capture"));
     }
@@ -289,7 +290,7 @@ void why_go_to_note(WhySession *session, uint32_t index)
 void why_go_to_neighbour_frame(WhySession *session, int direction)
 {
     const WhyFrameSeries *frames = why_session_get_frames(session);
-    const WhyViewState *state = why_session_get_state(session);
+    const WhyViewState *state = &session->state;
     if (!frames)
         return;
     uint32_t frame = state->frame;
@@ -305,17 +306,15 @@ void why_go_to_neighbour_frame(WhySession *session, int direction)
 
 void why_go_to_neighbour_track(WhySession *session, int direction)
 {
-    const WhyTrackList *tracks = why_session_get_tracks(session);
-    const WhyViewState *state = why_session_get_state(session);
-    const WhyPane *pinned = why_track_list_get_pane(tracks, WHY_PANE_PINNED);
-    const WhyPane *main = why_track_list_get_pane(tracks, WHY_PANE_MAIN);
+    const WhyItem current = session->state.current;
+    const WhyPane *pinned = why_track_list_get_pane(session->tracks, WHY_PANE_PINNED);
+    const WhyPane *main = why_track_list_get_pane(session->tracks, WHY_PANE_MAIN);
     WhyPaneId pane;
-    const WhyEntry *entry = state->current.group == WHY_NONE
-                                ? NULL
-                                : why_track_list_locate(tracks, state->current, &pane);
+    const WhyEntry *entry =
+        current.group == WHY_NONE ? NULL : why_track_list_locate(session->tracks, current, &pane);
 
     /* The index counts the pinned entries, and then those of the main pane. */
-    uint32_t index = pinned->len + why_pane_find(main, state->scroll[WHY_PANE_MAIN]);
+    uint32_t index = pinned->len + why_pane_find(main, session->state.scroll[WHY_PANE_MAIN]);
     if (entry)
         index = (uint32_t)(pane == WHY_PANE_PINNED ? entry - pinned->entries
                                                    : pinned->len + (entry - main->entries)) +
@@ -330,8 +329,8 @@ void why_go_to_neighbour_track(WhySession *session, int direction)
 
 void why_fit_selection(WhySession *session)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyViewState *state = why_session_get_state(session);
+    const WhyCapture *capture = session->capture;
+    const WhyViewState *state = &session->state;
     WhyRange range = state->has_range ? state->range.range : (WhyRange){0, capture->duration};
     WhyRange life;
     if (state->task != WHY_NONE && find_life(capture, state->task, &life) && life.end > life.start)
@@ -343,14 +342,11 @@ void why_fit_selection(WhySession *session)
         select_and_reveal(session, state->slice);
     else
         why_session_remember(session);
-    why_session_move(session, why_viewport_fit(range, WHY_FIT_MARGIN), true);
+    zoom_to(session, range, WHY_FIT_MARGIN);
 }
 
 void why_fit_all(WhySession *session)
 {
     why_session_remember(session);
-    why_session_move(session,
-                     why_viewport_fit((WhyRange){0, why_session_get_capture(session)->duration},
-                                      WHY_FIT_ALL_MARGIN),
-                     true);
+    zoom_to(session, (WhyRange){0, session->capture->duration}, WHY_FIT_ALL_MARGIN);
 }

@@ -1,6 +1,7 @@
 #include "why-path-commands.h"
 
 #include "why-navigation.h"
+#include "why-session-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -17,8 +18,8 @@ static bool can_be_subject(const WhyCapture *capture, WhyTrackId track)
  * else the first that was dragged over. */
 static WhyTrackId find_track_of_range(WhySession *session)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyViewState *state = why_session_get_state(session);
+    const WhyCapture *capture = session->capture;
+    const WhyViewState *state = &session->state;
     const WhyFrameSeries *frames = why_session_get_frames(session);
     const WhyTrackId likely[] = {state->current.track,
                                  frames ? frames->frames[0].subject : WHY_NONE};
@@ -33,8 +34,8 @@ static WhyTrackId find_track_of_range(WhySession *session)
 
 static WhySubject find_subject(WhySession *session)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
-    const WhyViewState *state = why_session_get_state(session);
+    const WhyCapture *capture = session->capture;
+    const WhyViewState *state = &session->state;
     if (state->task != WHY_NONE)
         return why_subject_of_task(capture, state->task);
     if (state->slice != WHY_NONE)
@@ -50,10 +51,10 @@ static WhySubject find_subject(WhySession *session)
 
 static void show_path(WhySession *session, WhySubject subject)
 {
-    const WhyViewState *state = why_session_get_state(session);
-    why_session_show_path(session, subject,
-                          state->slice == WHY_NONE && state->task == WHY_NONE &&
-                              state->frame != WHY_NONE);
+    const WhyViewState *state = &session->state;
+    const bool of_frame =
+        state->slice == WHY_NONE && state->task == WHY_NONE && state->frame != WHY_NONE;
+    why_session_show_path(session, subject, of_frame);
     if ((double)(subject.window.end - subject.window.start) < NARROWEST * state->viewport.span)
         why_session_move(session, why_viewport_fit(subject.window, WHY_FIT_MARGIN), true);
 }
@@ -61,13 +62,13 @@ static void show_path(WhySession *session, WhySubject subject)
 void why_toggle_path(WhySession *session)
 {
     const WhyFrameSeries *frames = why_session_get_frames(session);
-    const WhyPath *shown = why_session_get_path(session);
+    const WhyPath *shown = session->path;
     if (!shown && frames && find_subject(session).track == WHY_NONE)
         why_go_to_frame(session, frames->worst);
 
     const WhySubject subject = find_subject(session);
     if (shown && (subject.track == WHY_NONE || why_subject_equal(subject, shown->subject) ||
-                  why_session_get_interval(session) != WHY_NONE))
+                  session->interval != WHY_NONE))
         why_session_hide_path(session);
     else if (subject.track == WHY_NONE)
         why_session_notice(session,
@@ -80,7 +81,7 @@ void why_toggle_path(WhySession *session)
 
 void why_show_only_path_tracks(WhySession *session)
 {
-    why_track_list_show_path(why_session_get_tracks(session), why_session_get_path(session));
+    why_track_list_show_path(session->tracks, session->path);
     why_session_scroll(session, WHY_PANE_MAIN, 0);
     why_session_tracks_changed(session);
 }
@@ -111,32 +112,28 @@ static WhySliceId find_evidence(const WhyCapture *capture, const WhyInterval *in
 
 static void go_to(WhySession *session, const WhyPath *path, uint32_t index, WhyRange range)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
-
     const WhySegment *segment = &path->segments.at[index];
     const WhyInterval *interval = &path->intervals.at[segment->interval];
     const bool is_of_task =
         interval->task != WHY_NONE && (interval->off_thread || interval->state == WHY_PATH_RUNNING);
     why_go_to_work(session, interval->track, is_of_task ? interval->task : WHY_NONE,
-                   find_evidence(capture, interval, segment), range);
-    if (path == why_session_get_path(session))
+                   find_evidence(session->capture, interval, segment), range);
+    if (path == session->path)
         why_session_set_interval(session, segment->interval);
 }
 
 void why_go_to_segment(WhySession *session, uint32_t segment)
 {
-    const WhyPath *path = why_session_get_path(session);
+    const WhyPath *path = session->path;
     if (path && segment < path->segments.len)
         go_to(session, path, segment, path->segments.at[segment].range);
 }
 
 void why_go_to_neighbour_interval(WhySession *session, int direction)
 {
-    const WhyPath *path = why_session_get_path(session);
-    const uint32_t current = why_session_get_interval(session);
-    const uint32_t interval = current != WHY_NONE ? current + direction
-                              : direction > 0     ? 0
-                                                  : (uint32_t)path->intervals.len - 1;
+    const WhyPath *path = session->path;
+    const uint32_t first = direction > 0 ? 0 : (uint32_t)path->intervals.len - 1;
+    const uint32_t interval = session->interval == WHY_NONE ? first : session->interval + direction;
     if (interval < path->intervals.len)
         go_to(session, path, path->intervals.at[interval].longest_segment,
               path->intervals.at[interval].range);
@@ -144,11 +141,10 @@ void why_go_to_neighbour_interval(WhySession *session, int direction)
 
 void why_go_to_evidence(WhySession *session, uint32_t line)
 {
-    const WhyExplanation *explanation =
-        why_frame_analysis_get_explanation(why_session_get_frame_analysis(session));
-    const uint32_t segment = explanation && line < explanation->lines.len
-                                 ? explanation->lines.at[line].segment
-                                 : WHY_NONE;
+    const WhyExplanation *explanation = why_frame_analysis_get_explanation(session->analysis);
+    if (!explanation || line >= explanation->lines.len)
+        return;
+    const uint32_t segment = explanation->lines.at[line].segment;
     if (segment != WHY_NONE)
         go_to(session, explanation->path, segment, explanation->path->segments.at[segment].range);
 }

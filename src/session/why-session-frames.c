@@ -8,40 +8,21 @@
 
 #include <glib/gi18n-lib.h>
 
-void why_session_init_frames(WhySession *self)
-{
-    self->frames =
-        (WhySessionFrames){.series = g_ptr_array_new_with_free_func(why_shared_frames_unref),
-                           .budget = WHY_BUDGET_UNCHOSEN,
-                           .default_budget = WHY_BUDGET_FROM_CAPTURE};
-    for (size_t i = 0; i < self->capture->frame_series.len; i++) {
-        WhySharedFrames *shared = why_shared_frames_new(self->capture, NULL);
-        shared->series = self->capture->frame_series.at[i];
-        g_ptr_array_add(self->frames.series, shared);
-    }
-}
-
 static void stop_making_frames(WhySession *self)
 {
-    why_job_cancel(&self->frames.making);
-    g_clear_pointer(&self->frames.awaited_name, g_free);
-    g_clear_pointer(&self->frames.awaited_track, g_free);
-}
-
-void why_session_clear_frames(WhySession *self)
-{
-    stop_making_frames(self);
-    g_ptr_array_unref(self->frames.series);
+    why_job_cancel(&self->making_frames);
+    g_clear_pointer(&self->awaited_name, g_free);
+    g_clear_pointer(&self->awaited_track, g_free);
 }
 
 static WhySharedFrames *get_shared(WhySession *self, uint32_t index)
 {
-    return index < self->frames.series->len ? self->frames.series->pdata[index] : NULL;
+    return index < self->series->len ? self->series->pdata[index] : NULL;
 }
 
 uint32_t why_session_count_series(WhySession *self)
 {
-    return self->frames.series->len;
+    return self->series->len;
 }
 
 const WhyFrameSeries *why_session_get_series(WhySession *self, uint32_t index)
@@ -52,27 +33,27 @@ const WhyFrameSeries *why_session_get_series(WhySession *self, uint32_t index)
 
 uint32_t why_session_get_chosen_series(WhySession *self)
 {
-    return self->frames.chosen;
+    return self->chosen_series;
 }
 
 const WhyFrameSeries *why_session_get_frames(WhySession *self)
 {
-    return why_session_get_series(self, self->frames.chosen);
+    return why_session_get_series(self, self->chosen_series);
 }
 
 WhySharedFrames *why_session_ref_frames(WhySession *self)
 {
-    return why_shared_frames_ref(get_shared(self, self->frames.chosen));
+    return why_shared_frames_ref(get_shared(self, self->chosen_series));
 }
 
 void why_session_choose_series(WhySession *self, uint32_t index)
 {
     stop_making_frames(self);
-    self->frames.chosen = index;
+    self->chosen_series = index;
     why_session_match_frame(self);
     /* The results for the old series must be gone before anyone hears of the new one. */
     why_frame_analysis_follow(self->analysis, get_shared(self, index), WHY_NONE);
-    why_session_emit(self, FRAMES_CHANGED);
+    g_signal_emit_by_name(self, "frames-changed");
     why_session_selection_changed(self);
 }
 
@@ -108,9 +89,9 @@ static void on_frames_made(void *owner, void *data, const GError *error)
         why_session_notice(self, error->message);
         return;
     }
-    g_ptr_array_set_size(self->frames.series, (int)self->capture->frame_series.len);
-    g_ptr_array_add(self->frames.series, g_steal_pointer(&job->made));
-    why_session_choose_series(self, self->frames.series->len - 1);
+    g_ptr_array_set_size(self->series, (int)self->capture->frame_series.len);
+    g_ptr_array_add(self->series, g_steal_pointer(&job->made));
+    why_session_choose_series(self, self->series->len - 1);
 }
 
 static void clear_frames_job(void *data)
@@ -126,7 +107,7 @@ static void start_making_frames(WhySession *self, const char *name, WhyTrackId t
     static const WhyJobType type = {sizeof(FramesJob), make_frames, on_frames_made,
                                     clear_frames_job};
     const FramesJob job = {why_capture_ref(self->capture), g_strdup(name), track, NULL};
-    why_job_start(&self->frames.making, &type, &job, self);
+    why_job_start(&self->making_frames, &type, &job, self);
 }
 
 void why_session_make_frames(WhySession *self, WhySliceId slice)
@@ -139,16 +120,15 @@ void why_session_make_frames(WhySession *self, WhySliceId slice)
 WhyFrameSource why_session_dup_frame_source(WhySession *self)
 {
     const WhyCapture *capture = self->capture;
-    const WhySessionFrames *own = &self->frames;
     const WhyFrameSeries *frames = why_session_get_frames(self);
-    if (!frames || own->awaited_name)
-        return (WhyFrameSource){g_strdup(own->awaited_name), g_strdup(own->awaited_track), WHY_NONE,
-                                own->budget};
-    const bool made = own->chosen >= capture->frame_series.len;
+    if (!frames || self->awaited_name)
+        return (WhyFrameSource){g_strdup(self->awaited_name), g_strdup(self->awaited_track),
+                                WHY_NONE, self->budget};
+    const bool made = self->chosen_series >= capture->frame_series.len;
     const WhyStr track = capture->tracks.at[frames->frames[0].subject].key;
     return (WhyFrameSource){g_strdup(made ? why_stored_name_of(frames->name) : frames->name),
                             g_strdup(why_capture_text(capture, track)),
-                            made ? WHY_NONE : own->chosen, own->budget};
+                            made ? WHY_NONE : self->chosen_series, self->budget};
 }
 
 /* A series' name depends on the language and on the other files, so no one sign is sure. The track
@@ -179,8 +159,8 @@ void why_session_restore_frames(WhySession *self, const WhyFrameSource *source)
         choose_best_match(self, source, track);
     } else if (source->name) {
         stop_making_frames(self);
-        self->frames.awaited_name = g_strdup(source->name);
-        self->frames.awaited_track = g_strdup(source->track);
+        self->awaited_name = g_strdup(source->name);
+        self->awaited_track = g_strdup(source->track);
         start_making_frames(self, source->name, track);
     }
 }
@@ -192,8 +172,7 @@ WhyTime why_budget_of_rate(int rate)
 
 WhyTime why_session_get_budget_choice(WhySession *self)
 {
-    const WhyTime chosen = self->frames.budget;
-    return chosen != WHY_BUDGET_UNCHOSEN ? chosen : self->frames.default_budget;
+    return self->budget != WHY_BUDGET_UNCHOSEN ? self->budget : self->default_budget;
 }
 
 WhyTime why_session_get_budget(WhySession *self)
@@ -205,15 +184,15 @@ WhyTime why_session_get_budget(WhySession *self)
 
 void why_session_set_budget(WhySession *self, WhyTime budget)
 {
-    self->frames.budget = budget;
-    why_session_emit(self, QUESTION_CHANGED);
+    self->budget = budget;
+    g_signal_emit_by_name(self, "question-changed");
     why_session_selection_changed(self);
 }
 
 void why_session_set_default_budget(WhySession *self, WhyTime budget)
 {
-    if (budget == self->frames.default_budget)
+    if (budget == self->default_budget)
         return;
-    self->frames.default_budget = budget;
-    why_session_set_budget(self, self->frames.budget);
+    self->default_budget = budget;
+    why_session_set_budget(self, self->budget);
 }

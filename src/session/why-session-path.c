@@ -10,10 +10,10 @@ typedef struct {
 /* Takes `path`, which may be NULL. */
 static void set_path(WhySession *self, WhyPath *path)
 {
-    g_clear_pointer(&self->path.shown, why_path_unref);
-    self->path.shown = path;
-    self->path.interval = WHY_NONE;
-    why_session_emit(self, PATH_CHANGED);
+    g_clear_pointer(&self->path, why_path_unref);
+    self->path = path;
+    self->interval = WHY_NONE;
+    g_signal_emit_by_name(self, "path-changed");
     why_session_redraw(self, true);
 }
 
@@ -42,32 +42,25 @@ void why_session_show_path(WhySession *self, WhySubject subject, bool of_frame)
 {
     static const WhyJobType type = {sizeof(PathJob), find_path, on_path_found, clear_path_job};
     const PathJob job = {why_capture_ref(self->capture), subject, why_path_new()};
-    self->path.follows_frames = of_frame;
-    why_job_start(&self->path.finding, &type, &job, self);
+    self->path_follows_frames = of_frame;
+    why_job_start(&self->finding_path, &type, &job, self);
 }
 
 void why_session_path_follow_selection(WhySession *self)
 {
-    WhySessionPath *path = &self->path;
-    const uint32_t frame = why_session_get_state(self)->frame;
-    path->interval = WHY_NONE;
-    if (!path->follows_frames || frame == WHY_NONE)
+    const uint32_t frame = self->state.frame;
+    self->interval = WHY_NONE;
+    if (!self->path_follows_frames || frame == WHY_NONE)
         return;
     const WhySubject subject = why_subject_of_frame(&why_session_get_frames(self)->frames[frame]);
-    if (!path->shown || path->finding || !why_subject_equal(subject, path->shown->subject))
+    if (!self->path || self->finding_path || !why_subject_equal(subject, self->path->subject))
         why_session_show_path(self, subject, true);
-}
-
-void why_session_clear_path(WhySession *self)
-{
-    why_job_cancel(&self->path.finding);
-    g_clear_pointer(&self->path.shown, why_path_unref);
 }
 
 void why_session_reset_path(WhySession *self, bool follows_frames)
 {
-    why_job_cancel(&self->path.finding);
-    self->path.follows_frames = follows_frames;
+    why_job_cancel(&self->finding_path);
+    self->path_follows_frames = follows_frames;
     set_path(self, NULL);
 }
 
@@ -78,17 +71,17 @@ void why_session_hide_path(WhySession *self)
 
 WhyPath *why_session_get_path(WhySession *self)
 {
-    return self->path.shown;
+    return self->path;
 }
 
 uint32_t why_session_get_interval(WhySession *self)
 {
-    return self->path.interval;
+    return self->interval;
 }
 
 void why_session_set_interval(WhySession *self, uint32_t interval)
 {
-    self->path.interval = interval;
-    why_session_emit(self, SELECTION_CHANGED);
+    self->interval = interval;
+    g_signal_emit_by_name(self, "selection-changed");
     why_session_redraw(self, true);
 }

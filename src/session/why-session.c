@@ -3,30 +3,29 @@
 
 G_DEFINE_FINAL_TYPE(WhySession, why_session, G_TYPE_OBJECT)
 
-static unsigned signals[SIGNAL_COUNT];
-
-void why_session_emit(WhySession *self, WhySessionSignal signal)
-{
-    g_signal_emit(self, signals[signal], 0);
-}
-
 void why_session_redraw(WhySession *self, bool animate)
 {
-    g_signal_emit(self, signals[VIEW_CHANGED], 0, animate);
+    g_signal_emit_by_name(self, "view-changed", animate);
 }
 
 static void on_baseline_closed(void *data, GObject *baseline)
 {
     WHY_SESSION(data)->baseline = NULL;
-    why_session_emit(data, QUESTION_CHANGED);
+    g_signal_emit_by_name(data, "question-changed");
 }
 
 static void why_session_finalize(GObject *object)
 {
     WhySession *self = WHY_SESSION(object);
-    why_session_clear_selection(self);
-    why_session_clear_frames(self);
-    why_session_clear_path(self);
+    why_job_cancel(&self->making_frames);
+    why_job_cancel(&self->finding_path);
+    g_clear_pointer(&self->path, why_path_unref);
+    g_ptr_array_unref(self->series);
+    g_free(self->awaited_name);
+    g_free(self->awaited_track);
+    why_scope_clear(&self->state.range);
+    g_queue_clear_full(&self->back, (GDestroyNotify)why_place_free);
+    g_queue_clear_full(&self->forward, (GDestroyNotify)why_place_free);
     if (self->baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     g_object_unref(self->analysis);
@@ -45,26 +44,26 @@ static void why_session_finalize(GObject *object)
 
 static void why_session_class_init(WhySessionClass *class)
 {
+    static const char *const plain[] = {"selection-changed", "range-changed",   "tracks-changed",
+                                        "frames-changed",    "history-changed", "path-changed",
+                                        "question-changed",  "matches-changed", "notes-changed"};
     G_OBJECT_CLASS(class)->finalize = why_session_finalize;
-    signals[VIEW_CHANGED] = NEW_SIGNAL("view-changed", 1, G_TYPE_BOOLEAN);
-    signals[SELECTION_CHANGED] = NEW_SIGNAL("selection-changed", 0);
-    signals[RANGE_CHANGED] = NEW_SIGNAL("range-changed", 0);
-    signals[TRACKS_CHANGED] = NEW_SIGNAL("tracks-changed", 0);
-    signals[FRAMES_CHANGED] = NEW_SIGNAL("frames-changed", 0);
-    signals[HISTORY_CHANGED] = NEW_SIGNAL("history-changed", 0);
-    signals[PATH_CHANGED] = NEW_SIGNAL("path-changed", 0);
-    signals[QUESTION_CHANGED] = NEW_SIGNAL("question-changed", 0);
-    signals[MATCHES_CHANGED] = NEW_SIGNAL("matches-changed", 0);
-    signals[NOTES_CHANGED] = NEW_SIGNAL("notes-changed", 0);
-    signals[REVEAL] = NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
-    signals[NOTICE] = NEW_SIGNAL("notice", 2, G_TYPE_STRING, G_TYPE_BOOLEAN);
+    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
+        NEW_SIGNAL(plain[i], 0);
+    NEW_SIGNAL("view-changed", 1, G_TYPE_BOOLEAN);
+    NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
+    NEW_SIGNAL("notice", 1, G_TYPE_STRING);
 }
 
 static void why_session_init(WhySession *self)
 {
-    self->analysis = why_frame_analysis_new();
+    self->analysis = g_object_new(WHY_TYPE_FRAME_ANALYSIS, NULL);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
     self->notes = why_notes_new(NULL, 0);
+    self->state = WHY_VIEW_STATE_EMPTY;
+    self->series = g_ptr_array_new_with_free_func(why_shared_frames_unref);
+    self->budget = WHY_BUDGET_UNCHOSEN;
+    self->default_budget = WHY_BUDGET_FROM_CAPTURE;
 }
 
 WhySession *why_session_new(const WhyCapture *capture)
@@ -72,27 +71,26 @@ WhySession *why_session_new(const WhyCapture *capture)
     WhySession *self = g_object_new(WHY_TYPE_SESSION, NULL);
     self->capture = why_capture_ref(capture);
     self->tracks = why_track_list_new(capture);
-    why_session_init_selection(self);
-    why_session_init_frames(self);
+    self->state.viewport = why_viewport_fit((WhyRange){0, capture->duration}, WHY_FIT_ALL_MARGIN);
+    for (size_t i = 0; i < capture->frame_series.len; i++) {
+        WhySharedFrames *shared = why_shared_frames_new(capture, NULL);
+        shared->series = capture->frame_series.at[i];
+        g_ptr_array_add(self->series, shared);
+    }
     why_session_selection_changed(self);
     return self;
-}
-
-static void find_arrows(WhySession *self)
-{
-    const WhyViewState *state = &self->selection.state;
-    why_arrows_find(self->capture, state->slice, state->task, self->arrow_choice, &self->arrows);
 }
 
 void why_session_selection_changed(WhySession *self)
 {
     g_autoptr(WhySharedFrames) frames = why_session_ref_frames(self);
     self->note = WHY_NONE;
-    find_arrows(self);
+    why_arrows_find(self->capture, self->state.slice, self->state.task, self->arrow_choice,
+                    &self->arrows);
     why_session_path_follow_selection(self);
     if (frames)
-        why_frame_analysis_follow(self->analysis, frames, self->selection.state.frame);
-    why_session_emit(self, SELECTION_CHANGED);
+        why_frame_analysis_follow(self->analysis, frames, self->state.frame);
+    g_signal_emit_by_name(self, "selection-changed");
     why_session_redraw(self, true);
 }
 
@@ -103,12 +101,7 @@ const WhyCapture *why_session_get_capture(WhySession *self)
 
 void why_session_notice(WhySession *self, const char *text)
 {
-    g_signal_emit(self, signals[NOTICE], 0, text, FALSE);
-}
-
-void why_session_warn(WhySession *self, const char *text)
-{
-    g_signal_emit(self, signals[NOTICE], 0, text, TRUE);
+    g_signal_emit_by_name(self, "notice", text);
 }
 
 WhyTrackList *why_session_get_tracks(WhySession *self)
@@ -118,7 +111,7 @@ WhyTrackList *why_session_get_tracks(WhySession *self)
 
 void why_session_tracks_changed(WhySession *self)
 {
-    why_session_emit(self, TRACKS_CHANGED);
+    g_signal_emit_by_name(self, "tracks-changed");
     why_session_redraw(self, true);
 }
 
@@ -126,7 +119,7 @@ void why_session_reveal(WhySession *self, WhyItem item, uint32_t row)
 {
     if (item.track != WHY_NONE && why_track_list_reveal(self->tracks, item.track, row))
         why_session_tracks_changed(self);
-    g_signal_emit(self, signals[REVEAL], 0, item.group, item.track, row);
+    g_signal_emit_by_name(self, "reveal", item.group, item.track, row);
 }
 
 WhyNotes *why_session_get_notes(WhySession *self)
@@ -139,7 +132,7 @@ void why_session_set_notes(WhySession *self, WhyNotes *notes)
     g_autoptr(WhyNotes) old G_GNUC_UNUSED = self->notes;
     self->notes = why_notes_ref(notes);
     self->note = WHY_NONE;
-    why_session_emit(self, NOTES_CHANGED);
+    g_signal_emit_by_name(self, "notes-changed");
     why_session_redraw(self, true);
 }
 
@@ -151,7 +144,7 @@ uint32_t why_session_get_note(WhySession *self)
 void why_session_set_note(WhySession *self, uint32_t note)
 {
     self->note = note;
-    why_session_emit(self, SELECTION_CHANGED);
+    g_signal_emit_by_name(self, "selection-changed");
 }
 
 const WhyList *why_session_get_highlighted(WhySession *self)
@@ -180,7 +173,7 @@ void why_session_set_matches(WhySession *self, WhyList *matches)
 {
     g_clear_pointer(&self->matches, why_list_unref);
     self->matches = matches ? why_list_ref(matches) : NULL;
-    why_session_emit(self, MATCHES_CHANGED);
+    g_signal_emit_by_name(self, "matches-changed");
 }
 
 const WhyArrows *why_session_get_arrows(WhySession *self)
@@ -196,7 +189,7 @@ WhyArrowChoice why_session_get_arrow_choice(WhySession *self)
 void why_session_set_arrow_choice(WhySession *self, WhyArrowChoice choice)
 {
     self->arrow_choice = choice;
-    find_arrows(self);
+    why_arrows_find(self->capture, self->state.slice, self->state.task, choice, &self->arrows);
     why_session_redraw(self, true);
 }
 
@@ -214,7 +207,7 @@ void why_session_set_scaled_name(WhySession *self, const char *name)
 {
     g_free(self->scaled_name);
     self->scaled_name = g_strdup(name);
-    why_session_emit(self, QUESTION_CHANGED);
+    g_signal_emit_by_name(self, "question-changed");
 }
 
 WhySession *why_session_get_baseline(WhySession *self)
@@ -228,5 +221,5 @@ void why_session_set_baseline(WhySession *self, WhySession *baseline)
         g_object_weak_unref(G_OBJECT(self->baseline), on_baseline_closed, self);
     self->baseline = baseline;
     g_object_weak_ref(G_OBJECT(baseline), on_baseline_closed, self);
-    why_session_emit(self, QUESTION_CHANGED);
+    g_signal_emit_by_name(self, "question-changed");
 }

@@ -7,7 +7,7 @@
  *   notes-changed
  *   question-changed                the budget, the scaled name or the baseline
  *   reveal (group, track, row)      a row should be scrolled into sight
- *   notice (text, is_warning)       a short message for the user
+ *   notice (text)                   a short message for the user
  *
  * A session never changes its capture. A reload makes a new session: see why-workspace.h. */
 #pragma once
@@ -25,7 +25,6 @@ WhySession *why_session_new(const WhyCapture *capture);
 const WhyCapture *why_session_get_capture(WhySession *self);
 WhyFrameAnalysis *why_session_get_frame_analysis(WhySession *self);
 void why_session_notice(WhySession *self, const char *text);
-void why_session_warn(WhySession *self, const char *text);
 
 /* Call why_session_tracks_changed() after changing the list. */
 WhyTrackList *why_session_get_tracks(WhySession *self);
@@ -82,8 +81,8 @@ void why_session_remember(WhySession *self);
 /* `direction` is -1 for back and 1 for forward. */
 bool why_session_can_travel(WhySession *self, int direction);
 void why_session_travel(WhySession *self, int direction);
-/* The sessions' captures must be on the same clock. */
-void why_session_swap_history(WhySession *self, WhySession *other);
+/* `self` must have no history yet, and a capture on the same clock as that of `old`. */
+void why_session_take_history(WhySession *self, WhySession *old);
 /* Adds nothing to the history. `with_path` shows the path of the frame that the place selects. */
 void why_session_restore_place(WhySession *self, const WhyPlace *place, bool with_path);
 

@@ -31,7 +31,7 @@ static void on_signal(WhySession *session, GString *heard)
                          g_signal_name(g_signal_get_invocation_hint(session)->signal_id));
 }
 
-static void on_notice(WhySession *session, const char *text, gboolean is_warning, GString *heard)
+static void on_notice(WhySession *session, const char *text, GString *heard)
 {
     why_test_append_word(heard, "%s", text);
 }

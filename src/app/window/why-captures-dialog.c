@@ -8,7 +8,7 @@
 #define OFFSET_CHARS 22
 
 typedef struct {
-    /* Both NULL once the capture is removed. */
+    /* NULL once the capture is removed. */
     GtkWidget *widget;
     GtkEditable *offset;
     /* When the capture starts with no offset, or WHY_TIME_NONE if it has no events. */
@@ -98,7 +98,6 @@ static void remove_activated(GtkWidget *widget, const char *action, GVariant *pa
     if (index >= self->files->len || !self->rows[index].widget)
         return;
     gtk_widget_grab_focus(gtk_window_get_default_widget(GTK_WINDOW(self)));
-    self->rows[index].offset = NULL;
     /* The row's button is still handling its click, so the row is only hidden. */
     gtk_widget_set_visible(g_steal_pointer(&self->rows[index].widget), FALSE);
     update(self);

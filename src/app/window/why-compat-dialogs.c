@@ -50,49 +50,25 @@ void why_close_window(GtkWindow *window)
     gtk_window_close(window);
 }
 
-typedef struct {
-    /* A weak pointer, as the window may close first. */
-    GtkWindow *parent;
-    void (*agreed)(GtkWindow *parent);
-} Confirmation;
-
-static void clear_confirmation(void *confirmation)
+static void call_at_idle(GClosure *closure)
 {
-    g_clear_weak_pointer(&((Confirmation *)confirmation)->parent);
-}
-
-static void release_confirmation(void *confirmation)
-{
-    g_rc_box_release_full(confirmation, clear_confirmation);
-}
-
-static gboolean call_agreed(void *data)
-{
-    const Confirmation *confirmation = data;
-    if (confirmation->parent)
-        confirmation->agreed(confirmation->parent);
-    return G_SOURCE_REMOVE;
-}
-
-/* Acts at idle: `agreed` may close the parent, which GTK 4.8 reads until the dialog is gone. */
-static void on_agreed(Confirmation *confirmation)
-{
-    g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, call_agreed, g_rc_box_acquire(confirmation),
-                    release_confirmation);
+    g_autoptr(GSource) idle = g_idle_source_new();
+    g_source_set_closure(idle, closure);
+    g_source_attach(idle, NULL);
 }
 
 void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
-                      void (*agreed)(GtkWindow *parent))
+                      GSourceFunc agreed)
 {
     void *dialog = g_object_new(TYPE_ALERT, "heading", heading, "body", body, "default-response",
                                 "back", "close-response", "back", NULL);
     ALERT(add_responses)(dialog, "back", _("Go _Back"), "agree", button, NULL);
     ALERT(set_response_appearance)(dialog, "agree", ADW_RESPONSE_DESTRUCTIVE);
-    Confirmation *confirmation = g_rc_box_new0(Confirmation);
-    confirmation->agreed = agreed;
-    g_set_weak_pointer(&confirmation->parent, parent);
-    g_object_set_data_full(dialog, "confirmation", confirmation, release_confirmation);
-    g_signal_connect_swapped(dialog, "response::agree", G_CALLBACK(on_agreed), confirmation);
+    /* The closure is not called if the parent closes first. */
+    GClosure *closure = g_cclosure_new_object(G_CALLBACK(agreed), G_OBJECT(parent));
+    g_closure_sink(g_closure_ref(closure));
+    g_object_set_data_full(dialog, "agreed", closure, (GDestroyNotify)g_closure_unref);
+    g_signal_connect_swapped(dialog, "response::agree", G_CALLBACK(call_at_idle), closure);
     present(dialog, parent);
 }
 
@@ -124,9 +100,9 @@ static char *dup_accelerators(const WhyKey *key)
 void why_show_shortcuts(GtkWindow *parent)
 {
     AdwDialog *dialog = adw_shortcuts_dialog_new();
-    for (const WhyKeySection *section = why_key_sections; section->title; section++) {
-        AdwShortcutsSection *part = adw_shortcuts_section_new(_(section->title));
-        for (const WhyKey *key = section->keys; key->action; key++) {
+    for (const WhyKey *key = why_keys; key->title;) {
+        AdwShortcutsSection *part = adw_shortcuts_section_new(_(key->title));
+        for (key++; key->action; key++) {
             g_autofree char *accelerators = dup_accelerators(key);
             adw_shortcuts_section_add(part, adw_shortcuts_item_new(_(key->title), accelerators));
         }
@@ -159,10 +135,10 @@ void why_show_shortcuts(GtkWindow *parent)
 {
     AdwPreferencesPage *page = g_object_new(ADW_TYPE_PREFERENCES_PAGE, "css-classes",
                                             (const char *[]){"shortcut-list", NULL}, NULL);
-    for (const WhyKeySection *section = why_key_sections; section->title; section++) {
-        g_autofree char *title = g_markup_escape_text(_(section->title), -1);
+    for (const WhyKey *key = why_keys; key->title;) {
+        g_autofree char *title = g_markup_escape_text(_(key->title), -1);
         AdwPreferencesGroup *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", title, NULL);
-        for (const WhyKey *key = section->keys; key->action; key++)
+        for (key++; key->action; key++)
             adw_preferences_group_add(group, new_shortcut_row(key));
         adw_preferences_page_add(page, group);
     }

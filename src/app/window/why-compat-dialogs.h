@@ -18,9 +18,10 @@ typedef void (*WhyChosen)(GtkWindow *parent, GFile *file);
 
 /* Calls `chosen` unless the user cancels. A file to write needs `suggested`. */
 void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyChosen chosen);
-/* Asks before something is lost, and calls `agreed` if the user presses `button`. */
+/* Asks before something is lost. If the user presses `button`, `agreed` is called with `parent` at
+ * idle, since it may close the parent, which GTK 4.8 reads until the dialog is gone. */
 void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
-                      void (*agreed)(GtkWindow *parent));
+                      GSourceFunc agreed);
 /* Closes a window even if a dialog is shown inside it. */
 void why_close_window(GtkWindow *window);
 void why_show_about(GtkWindow *parent);

@@ -2,7 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
-static const WhyKey general[] = {
+const WhyKey why_keys[] = {
+    {.title = N_("General")},
     {"win.open", "<Control>o", WHY_IN_WINDOW, N_("Open a capture or a view")},
     {"win.open-folder", "<Control><Shift>o", WHY_IN_WINDOW, N_("Open a CTF folder")},
     {"win.reload", "F5|<Control>r", WHY_IN_WINDOW, N_("Reload")},
@@ -14,10 +15,8 @@ static const WhyKey general[] = {
     {"app.shortcuts", "<Control>question", WHY_IN_WINDOW, N_("Keyboard shortcuts")},
     {"window.close", "<Control>w", WHY_IN_WINDOW, N_("Close the window")},
     {"app.quit", "<Control>q", WHY_IN_WINDOW, N_("Quit")},
-    {0},
-};
 
-static const WhyKey moving[] = {
+    {.title = N_("Moving")},
     {"doc.zoom-in", "w|plus|<Control>plus|<Control>equal", WHY_IN_VIEW, N_("Zoom in")},
     {"doc.zoom-out", "s|minus|<Control>minus", WHY_IN_VIEW, N_("Zoom out")},
     {"doc.pan-left", "a", WHY_IN_VIEW, N_("Pan left")},
@@ -26,10 +25,8 @@ static const WhyKey moving[] = {
     {"doc.fit-all", "<Control>0|<Control>KP_0", WHY_IN_WINDOW, N_("Fit all")},
     {"doc.back", "<Alt>Left|Back", WHY_IN_WINDOW, N_("Back")},
     {"doc.forward", "<Alt>Right|Forward", WHY_IN_WINDOW, N_("Forward")},
-    {0},
-};
 
-static const WhyKey frames[] = {
+    {.title = N_("Frames and Why")},
     {"doc.longest-frame", "l", WHY_IN_VIEW, N_("Longest frame")},
     {"doc.previous-frame", "Page_Up", WHY_IN_VIEW, N_("Previous frame")},
     {"doc.next-frame", "Page_Down", WHY_IN_VIEW, N_("Next frame")},
@@ -40,10 +37,8 @@ static const WhyKey frames[] = {
     {"doc.path-back", "comma", WHY_IN_VIEW, N_("Step back along it")},
     {"doc.path-forward", "period", WHY_IN_VIEW, N_("Step forward along it")},
     {"doc.use-as-frames", "u", WHY_IN_VIEW, N_("Use the selected name as frames")},
-    {0},
-};
 
-static const WhyKey selecting[] = {
+    {.title = N_("Selecting")},
     {"doc.parent", "Up", WHY_IN_TIMELINE, N_("Parent slice")},
     {"doc.child", "Down", WHY_IN_TIMELINE, N_("Child slice")},
     {"doc.previous-sibling", "Left", WHY_IN_TIMELINE, N_("Previous slice")},
@@ -55,10 +50,8 @@ static const WhyKey selecting[] = {
     {"doc.select-visible", "<Control>a", WHY_IN_TIMELINE, N_("Select what is in view")},
     {"doc.copy-name", "<Control>c", WHY_IN_TIMELINE, N_("Copy the name")},
     {"doc.escape", "Escape", WHY_IN_VIEW, N_("Close the search, path or selection")},
-    {0},
-};
 
-static const WhyKey tracks[] = {
+    {.title = N_("Tracks")},
     {"doc.previous-track", "<Control>Up", WHY_IN_TIMELINE, N_("Previous track")},
     {"doc.next-track", "<Control>Down", WHY_IN_TIMELINE, N_("Next track")},
     {"doc.collapse-track", "space", WHY_IN_TIMELINE, N_("Collapse or expand")},
@@ -71,10 +64,8 @@ static const WhyKey tracks[] = {
     {"doc.move-track-up", "<Alt>Up", WHY_IN_TIMELINE, N_("Move up")},
     {"doc.move-track-down", "<Alt>Down", WHY_IN_TIMELINE, N_("Move down")},
     {"doc.filter-tracks", "<Control>t", WHY_IN_WINDOW, N_("Filter tracks")},
-    {0},
-};
 
-static const WhyKey panels[] = {
+    {.title = N_("Search and Panels")},
     {"doc.search", "<Control>f|slash", WHY_IN_WINDOW, N_("Search")},
     {"doc.next-result", "F3|Return|<Control>g", WHY_IN_VIEW, N_("Next result")},
     {"doc.previous-result", "<Shift>F3|<Shift>Return|<Control><Shift>g", WHY_IN_VIEW,
@@ -88,17 +79,13 @@ static const WhyKey panels[] = {
     {"doc.focus-timeline", "<Control>1", WHY_IN_WINDOW, N_("Go to the timeline")},
     {"doc.focus-inspector", "<Control>2", WHY_IN_WINDOW, N_("Go to the inspector")},
     {"doc.focus-panel", "<Control>3", WHY_IN_WINDOW, N_("Go to the panel")},
-    {0},
-};
 
-static const WhyKey arrows[] = {
+    {.title = N_("Arrows and Menus")},
     {"doc.all-flows", "backslash", WHY_IN_VIEW, N_("Show all flows")},
     {"doc.arrow-menu", "bar", WHY_IN_VIEW, N_("Choose arrows")},
     {"doc.menu", "<Shift>F10|Menu", WHY_IN_TIMELINE, N_("Context menu")},
-    {0},
-};
 
-static const WhyKey marks[] = {
+    {.title = N_("Marks, Views and Export")},
     {"doc.mark", "m", WHY_IN_VIEW, N_("Mark with a note")},
     {"doc.next-mark", "n", WHY_IN_VIEW, N_("Next mark")},
     {"doc.previous-mark", "<Shift>n", WHY_IN_VIEW, N_("Previous mark")},
@@ -111,50 +98,32 @@ static const WhyKey marks[] = {
     {0},
 };
 
-const WhyKeySection why_key_sections[] = {
-    {N_("General"), general},
-    {N_("Moving"), moving},
-    {N_("Frames and Why"), frames},
-    {N_("Selecting"), selecting},
-    {N_("Tracks"), tracks},
-    {N_("Search and Panels"), panels},
-    {N_("Arrows and Menus"), arrows},
-    {N_("Marks, Views and Export"), marks},
-    {0},
-};
-
-#define FOR_EACH_KEY()                                                                             \
-    for (const WhyKeySection *section = why_key_sections; section->title; section++)               \
-        for (const WhyKey *key = section->keys; key->action; key++)
-
 void why_keys_install(GtkWidget *widget, WhyReach reach)
 {
     GtkEventController *controller = gtk_shortcut_controller_new();
     if (reach == WHY_BEFORE_TABLES)
         gtk_event_controller_set_propagation_phase(controller, GTK_PHASE_CAPTURE);
-    FOR_EACH_KEY () {
-        if (key->reach == reach)
+    for (const WhyKey *key = why_keys; key->title; key++)
+        if (key->action && key->reach == reach)
             gtk_shortcut_controller_add_shortcut(
                 GTK_SHORTCUT_CONTROLLER(controller),
                 gtk_shortcut_new(gtk_shortcut_trigger_parse_string(key->keys),
                                  gtk_named_action_new(key->action)));
-    }
     gtk_widget_add_controller(widget, controller);
 }
 
 void why_keys_check(const char *prefix, GActionMap *actions)
 {
-    FOR_EACH_KEY () {
-        if (g_str_has_prefix(key->action, prefix) &&
+    for (const WhyKey *key = why_keys; key->title; key++)
+        if (key->action && g_str_has_prefix(key->action, prefix) &&
             !g_action_map_lookup_action(actions, key->action + strlen(prefix)))
             g_warning("A key is listed for %s, which is no action", key->action);
-    }
 }
 
 static void show_in_item(GMenu *menu, int index, const char *action)
 {
-    FOR_EACH_KEY () {
-        if (strcmp(key->action, action) != 0)
+    for (const WhyKey *key = why_keys; key->title; key++) {
+        if (g_strcmp0(key->action, action) != 0)
             continue;
         g_autoptr(GMenuItem) item = g_menu_item_new_from_model(G_MENU_MODEL(menu), index);
         g_autofree char *first = g_strndup(key->keys, strcspn(key->keys, "|"));

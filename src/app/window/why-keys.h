@@ -18,14 +18,8 @@ typedef struct {
     const char *title;
 } WhyKey;
 
-typedef struct {
-    const char *title;
-    /* Ends with a key whose action is NULL. */
-    const WhyKey *keys;
-} WhyKeySection;
-
-/* Ends with a section whose title is NULL. */
-extern const WhyKeySection why_key_sections[];
+/* A row without an action is the heading of those after it. The last row has no title either. */
+extern const WhyKey why_keys[];
 
 /* Adds the shortcuts of that reach to the widget. */
 void why_keys_install(GtkWidget *widget, WhyReach reach);

@@ -25,11 +25,6 @@ static void pan(View *view, int direction)
     why_timeline_pan(view->timeline, direction * PAN_STEP);
 }
 
-static void fit(View *view, int all)
-{
-    (all ? why_fit_all : why_fit_selection)(view->session);
-}
-
 static void go_to_relative(View *view, int relative)
 {
     why_go_to_relative(view->session, relative);
@@ -40,28 +35,16 @@ static void follow(View *view, int way)
     why_go_along_way(view->session, way);
 }
 
-static void step_frame(View *view, int direction)
-{
-    why_go_to_neighbour_frame(view->session, direction);
-}
-
 static void go_to_longest_frame(View *view, int unused)
 {
     why_go_to_frame(view->session, why_session_get_frames(view->session)->worst);
 }
 
-static void travel(View *view, int direction)
-{
-    why_session_travel(view->session, direction);
-}
-
 static void select_visible(View *view, int unused)
 {
     const WhyRange visible = why_viewport_range(&why_session_get_state(view->session)->viewport);
-    const WhyScope scope = {
-        {MAX(visible.start, 0), MIN(visible.end, why_session_get_capture(view->session)->duration)},
-        NULL,
-        false};
+    const WhyTime duration = why_session_get_capture(view->session)->duration;
+    const WhyScope scope = {.range = {MAX(visible.start, 0), MIN(visible.end, duration)}};
     why_session_select_range(view->session, &scope, WHY_NONE);
 }
 
@@ -118,11 +101,6 @@ static void copy_name(View *view, int unused)
 static void use_as_frames(View *view, int unused)
 {
     why_session_make_frames(view->session, why_session_get_state(view->session)->slice);
-}
-
-static void step_track(View *view, int direction)
-{
-    why_go_to_neighbour_track(view->session, direction);
 }
 
 static void toggle_track(View *view, int flag)
@@ -211,21 +189,6 @@ static void copy_why(View *view, int unused)
     why_session_notice(view->session, _("Copied"));
 }
 
-static void toggle_path(View *view, int unused)
-{
-    why_toggle_path(view->session);
-}
-
-static void show_path_tracks(View *view, int unused)
-{
-    why_show_only_path_tracks(view->session);
-}
-
-static void step_path(View *view, int direction)
-{
-    why_go_to_neighbour_interval(view->session, direction);
-}
-
 static void step_panel(View *view, int direction)
 {
     gtk_widget_set_visible(GTK_WIDGET(view->panels), TRUE);
@@ -282,76 +245,85 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    void (*run)(View *view, int argument);
-    int argument;
     Condition condition;
+    /* For `step` or `run`. */
+    int argument;
+    /* One of these three is set. */
+    void (*call)(WhySession *session);
+    void (*step)(WhySession *session, int direction);
+    void (*run)(View *view, int argument);
 } Command;
 
 static const Command commands[] = {
-    {"zoom-in", zoom, 1, ALWAYS},
-    {"zoom-out", zoom, -1, ALWAYS},
-    {"pan-left", pan, -1, ALWAYS},
-    {"pan-right", pan, 1, ALWAYS},
-    {"fit-selection", fit, false, ALWAYS},
-    {"fit-all", fit, true, ALWAYS},
-    {"parent", go_to_relative, WHY_TO_PARENT, ALWAYS},
-    {"child", go_to_relative, WHY_TO_CHILD, ALWAYS},
-    {"previous-sibling", go_to_relative, WHY_TO_PREVIOUS, ALWAYS},
-    {"next-sibling", go_to_relative, WHY_TO_NEXT, ALWAYS},
-    {"flow-back", follow, WHY_WAY_BACK, ALWAYS},
-    {"flow-forward", follow, WHY_WAY_FORWARD, ALWAYS},
-    {"parent-task", follow, WHY_WAY_OUT, WITH_TASKS},
-    {"nested-task", follow, WHY_WAY_IN, WITH_TASKS},
-    {"first-cause", go_to_first_cause, 0, WITH_FRAMES},
-    {"copy-why", copy_why, 0, WITH_FRAMES},
-    {"path", toggle_path, 0, ALWAYS},
-    {"path-tracks", show_path_tracks, 0, WITH_PATH},
-    {"path-back", step_path, -1, WITH_PATH},
-    {"path-forward", step_path, 1, WITH_PATH},
-    {"previous-frame", step_frame, -1, WITH_FRAMES},
-    {"next-frame", step_frame, 1, WITH_FRAMES},
-    {"longest-frame", go_to_longest_frame, 0, WITH_FRAMES},
-    {"back", travel, -1, WITH_PAST},
-    {"forward", travel, 1, WITH_FUTURE},
-    {"select-visible", select_visible, 0, ALWAYS},
-    {"escape", escape, 0, ALWAYS},
-    {"search", start_search, 0, ALWAYS},
-    {"next-result", step_result, 1, ALWAYS},
-    {"previous-result", step_result, -1, ALWAYS},
-    {"find-all", find_all, 0, WITH_SLICE},
-    {"copy-name", copy_name, 0, WITH_SLICE},
-    {"use-as-frames", use_as_frames, 0, WITH_SLICE},
-    {"previous-track", step_track, -1, ALWAYS},
-    {"next-track", step_track, 1, ALWAYS},
-    {"collapse-track", toggle_track, WHY_ITEM_COLLAPSED, WITH_TRACK},
-    {"deep-stacks", toggle_stacks, 0, ALWAYS},
-    {"pin-track", toggle_track, WHY_ITEM_PINNED, WITH_TRACK},
-    {"hide-track", toggle_track, WHY_ITEM_HIDDEN, WITH_TRACK},
-    {"move-track-up", move_track, -1, WITH_TRACK},
-    {"move-track-down", move_track, 1, WITH_TRACK},
-    {"collapse-all", collapse_all, true, ALWAYS},
-    {"expand-all", collapse_all, false, ALWAYS},
-    {"show-hidden", show_hidden, 0, ALWAYS},
-    {"filter-tracks", focus, true, ALWAYS},
-    {"focus-timeline", focus, false, ALWAYS},
-    {"menu", show_menu, 0, ALWAYS},
-    {"show-report", show_report, 0, ALWAYS},
-    {"previous-panel", step_panel, -1, ALWAYS},
-    {"next-panel", step_panel, 1, ALWAYS},
-    {"arrow-menu", show_arrow_menu, 0, ALWAYS},
-    {"focus-inspector", focus_pane, true, ALWAYS},
-    {"focus-panel", focus_pane, false, ALWAYS},
-    {"mark", mark, 0, ALWAYS},
-    {"next-mark", step_mark, 1, WITH_MARKS},
-    {"previous-mark", step_mark, -1, WITH_MARKS},
-    {"remove-mark", remove_mark, 0, WITH_MARKS},
-    {"restore-mark", restore_mark, 0, ALWAYS},
+    {"zoom-in", ALWAYS, 1, .run = zoom},
+    {"zoom-out", ALWAYS, -1, .run = zoom},
+    {"pan-left", ALWAYS, -1, .run = pan},
+    {"pan-right", ALWAYS, 1, .run = pan},
+    {"fit-selection", ALWAYS, .call = why_fit_selection},
+    {"fit-all", ALWAYS, .call = why_fit_all},
+    {"parent", ALWAYS, WHY_TO_PARENT, .run = go_to_relative},
+    {"child", ALWAYS, WHY_TO_CHILD, .run = go_to_relative},
+    {"previous-sibling", ALWAYS, WHY_TO_PREVIOUS, .run = go_to_relative},
+    {"next-sibling", ALWAYS, WHY_TO_NEXT, .run = go_to_relative},
+    {"flow-back", ALWAYS, WHY_WAY_BACK, .run = follow},
+    {"flow-forward", ALWAYS, WHY_WAY_FORWARD, .run = follow},
+    {"parent-task", WITH_TASKS, WHY_WAY_OUT, .run = follow},
+    {"nested-task", WITH_TASKS, WHY_WAY_IN, .run = follow},
+    {"first-cause", WITH_FRAMES, .run = go_to_first_cause},
+    {"copy-why", WITH_FRAMES, .run = copy_why},
+    {"path", ALWAYS, .call = why_toggle_path},
+    {"path-tracks", WITH_PATH, .call = why_show_only_path_tracks},
+    {"path-back", WITH_PATH, -1, .step = why_go_to_neighbour_interval},
+    {"path-forward", WITH_PATH, 1, .step = why_go_to_neighbour_interval},
+    {"previous-frame", WITH_FRAMES, -1, .step = why_go_to_neighbour_frame},
+    {"next-frame", WITH_FRAMES, 1, .step = why_go_to_neighbour_frame},
+    {"longest-frame", WITH_FRAMES, .run = go_to_longest_frame},
+    {"back", WITH_PAST, -1, .step = why_session_travel},
+    {"forward", WITH_FUTURE, 1, .step = why_session_travel},
+    {"select-visible", ALWAYS, .run = select_visible},
+    {"escape", ALWAYS, .run = escape},
+    {"search", ALWAYS, .run = start_search},
+    {"next-result", ALWAYS, 1, .run = step_result},
+    {"previous-result", ALWAYS, -1, .run = step_result},
+    {"find-all", WITH_SLICE, .run = find_all},
+    {"copy-name", WITH_SLICE, .run = copy_name},
+    {"use-as-frames", WITH_SLICE, .run = use_as_frames},
+    {"previous-track", ALWAYS, -1, .step = why_go_to_neighbour_track},
+    {"next-track", ALWAYS, 1, .step = why_go_to_neighbour_track},
+    {"collapse-track", WITH_TRACK, WHY_ITEM_COLLAPSED, .run = toggle_track},
+    {"deep-stacks", ALWAYS, .run = toggle_stacks},
+    {"pin-track", WITH_TRACK, WHY_ITEM_PINNED, .run = toggle_track},
+    {"hide-track", WITH_TRACK, WHY_ITEM_HIDDEN, .run = toggle_track},
+    {"move-track-up", WITH_TRACK, -1, .run = move_track},
+    {"move-track-down", WITH_TRACK, 1, .run = move_track},
+    {"collapse-all", ALWAYS, true, .run = collapse_all},
+    {"expand-all", ALWAYS, false, .run = collapse_all},
+    {"show-hidden", ALWAYS, .run = show_hidden},
+    {"filter-tracks", ALWAYS, true, .run = focus},
+    {"focus-timeline", ALWAYS, false, .run = focus},
+    {"menu", ALWAYS, .run = show_menu},
+    {"show-report", ALWAYS, .run = show_report},
+    {"previous-panel", ALWAYS, -1, .run = step_panel},
+    {"next-panel", ALWAYS, 1, .run = step_panel},
+    {"arrow-menu", ALWAYS, .run = show_arrow_menu},
+    {"focus-inspector", ALWAYS, true, .run = focus_pane},
+    {"focus-panel", ALWAYS, false, .run = focus_pane},
+    {"mark", ALWAYS, .run = mark},
+    {"next-mark", WITH_MARKS, 1, .run = step_mark},
+    {"previous-mark", WITH_MARKS, -1, .run = step_mark},
+    {"remove-mark", WITH_MARKS, .run = remove_mark},
+    {"restore-mark", ALWAYS, .run = restore_mark},
 };
 
-static void run_command(GSimpleAction *action, GVariant *parameter, void *view)
+static void run_command(GSimpleAction *action, GVariant *parameter, View *view)
 {
     const Command *command = g_object_get_data(G_OBJECT(action), "command");
-    command->run(view, command->argument);
+    if (command->call)
+        command->call(view->session);
+    else if (command->step)
+        command->step(view->session, command->argument);
+    else
+        command->run(view, command->argument);
 }
 
 /* Other programs can activate actions too, so their parameters are checked. */
@@ -454,10 +426,9 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
     add_action(actions, g_property_action_new("inspector", self->inspector, "visible"));
     add_action(actions, g_property_action_new("panels", self->panels, "visible"));
 
-    for (const Command *command = commands; command < commands + G_N_ELEMENTS(commands);
-         command++) {
-        GSimpleAction *action = g_simple_action_new(command->name, NULL);
-        g_object_set_data(G_OBJECT(action), "command", (void *)command);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        GSimpleAction *action = g_simple_action_new(commands[i].name, NULL);
+        g_object_set_data(G_OBJECT(action), "command", (void *)&commands[i]);
         g_signal_connect_object(action, "activate", G_CALLBACK(run_command), self, 0);
         add_action(actions, action);
     }

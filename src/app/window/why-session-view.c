@@ -25,9 +25,9 @@ void why_session_view_show_toast(WhySessionView *self, const char *text, const c
     why_toast_show(self->toast, text, WARNING_SECONDS, button, action);
 }
 
-static void on_notice(WhySessionView *self, const char *text, gboolean is_warning)
+static void on_notice(WhySessionView *self, const char *text)
 {
-    why_toast_show(self->toast, text, is_warning ? WARNING_SECONDS : NOTICE_SECONDS, NULL, NULL);
+    why_toast_show(self->toast, text, NOTICE_SECONDS, NULL, NULL);
 }
 
 static gboolean update_inspector(void *data)
@@ -114,19 +114,9 @@ static void show_report(WhySessionView *self, const WhyReport *report)
             continue;
         g_autofree char *summary = why_report_dup_summary(report, problem);
         g_autofree char *text = g_strdup_printf(_("Not everything could be read: %s"), summary);
-        why_toast_show(self->toast, text, WARNING_SECONDS, _("Details"), "doc.show-report");
+        why_session_view_show_toast(self, text, _("Details"), "doc.show-report");
         break;
     }
-}
-
-static void add_panels(WhySessionView *self)
-{
-    static const WhyPanelKind *const kinds[] = {
-        &why_hitch_panel, &why_path_panel, &why_what_if_panel, &why_diff_panel,
-        &why_task_panel,  &why_gpu_panel,  &why_log_panel,     &why_note_panel};
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        why_panel_add(self->panels, (int)i + 1, self->session, kinds[i]);
-    why_calls_panels_add(self->panels, 1, self->session);
 }
 
 /* Rebuilding the inspector loses its scrolling, so that is done only if it shows the new result. */
@@ -140,6 +130,9 @@ static void on_analysed(WhySessionView *self, WhyFound found)
 
 WhySessionView *why_session_view_new(WhySession *session)
 {
+    static const WhyPanelKind *const panels[] = {
+        &why_hitch_panel, &why_path_panel, &why_what_if_panel, &why_diff_panel,
+        &why_task_panel,  &why_gpu_panel,  &why_log_panel,     &why_note_panel};
     WhySessionView *self = g_object_new(WHY_TYPE_SESSION_VIEW, NULL);
     self->session = g_object_ref(session);
     why_keys_show_in_menu(G_MENU(self->context_menu));
@@ -155,7 +148,9 @@ WhySessionView *why_session_view_new(WhySession *session)
     why_stats_view_set_session(self->stats_view, session);
     why_results_set_session(self->matches, session, false);
     why_search_box_set_session(self->search_box, session, self->matches);
-    add_panels(self);
+    for (size_t i = 0; i < G_N_ELEMENTS(panels); i++)
+        why_panel_add(self->panels, (int)i + 1, session, panels[i]);
+    why_calls_panels_add(self->panels, 1, session);
 
     const struct {
         const char *signal;
@@ -197,12 +192,10 @@ static void copy_property(void *to, void *from, const char *name)
 
 void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old)
 {
-    GtkPaned *const panes[][2] = {{self->side_pane, old->side_pane},
-                                  {self->bottom_pane, old->bottom_pane}};
-    for (size_t i = 0; i < G_N_ELEMENTS(panes); i++) {
-        copy_property(panes[i][0], panes[i][1], "position");
-        copy_property(panes[i][0], panes[i][1], "position-set");
-    }
+    copy_property(self->side_pane, old->side_pane, "position");
+    copy_property(self->side_pane, old->side_pane, "position-set");
+    copy_property(self->bottom_pane, old->bottom_pane, "position");
+    copy_property(self->bottom_pane, old->bottom_pane, "position-set");
     copy_property(self->inspector, old->inspector, "visible");
     copy_property(self->panels, old->panels, "visible");
     copy_property(self->track_filter, old->track_filter, "text");

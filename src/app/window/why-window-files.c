@@ -1,8 +1,13 @@
-/* The actions that open, add and compare captures, and which window a capture opens in. */
+/* The actions that open, add, compare and export files, and which window a capture opens in. */
 #include "why-window-private.h"
 
 #include "why-captures-dialog.h"
 #include "why-compat-dialogs.h"
+#include "why-picture.h"
+#include "why-table-view.h"
+#include "why-table-writer.h"
+
+#include <glib/gi18n-lib.h>
 
 typedef bool (*WorkspaceTest)(WhyWorkspace *workspace, const void *wanted);
 
@@ -116,35 +121,110 @@ static void on_older_chosen(GtkWindow *window, GFile *file)
     why_workspace_compare(workspace_of(window), older->workspace);
 }
 
-static void open_activated(GSimpleAction *action, GVariant *parameter, void *window)
+/* The rows of the panel in front. NULL, with a message, if there are none. */
+static WhyTableRows *find_rows(WhyWindow *self)
 {
-    why_choose_file(window, WHY_CHOOSE_CAPTURE, NULL, on_chosen);
+    GtkWidget *panel = why_session_view_get_panel(self->view);
+    WhyTableView *table = gtk_widget_get_mapped(panel) ? why_table_view_find(panel) : NULL;
+    WhyTableRows *rows = table ? why_table_view_get_rows(table) : NULL;
+    if (rows && rows->len > 0)
+        return rows;
+    why_window_show_message(self, _("Show a panel whose table has rows first"), WHY_OFFER_NOTHING);
+    return NULL;
 }
 
-static void open_folder_activated(GSimpleAction *action, GVariant *parameter, void *window)
+static void on_table_file_chosen(GtkWindow *window, GFile *file)
 {
-    why_choose_file(window, WHY_CHOOSE_FOLDER, NULL, on_chosen);
+    WhyWindow *self = WHY_WINDOW(window);
+    g_autoptr(GError) error = NULL;
+    WhyTableRows *shown = find_rows(self);
+    WhyTableRows *frozen = shown ? why_table_rows_freeze(shown, &error) : NULL;
+    if (frozen)
+        why_workspace_export(self->workspace, file, why_content_of_rows, frozen,
+                             (GDestroyNotify)why_table_rows_unref);
+    else if (error)
+        why_workspace_refuse_export(self->workspace, file, error->message);
+}
+
+static void on_picture_file_chosen(GtkWindow *window, GFile *file)
+{
+    WhyWindow *self = WHY_WINDOW(window);
+    g_autofree char *name = g_file_get_basename(file);
+    g_autoptr(GError) error = NULL;
+    WhyPictureFormat format;
+    if (!why_picture_format_of(name, &format)) {
+        why_workspace_refuse_export(self->workspace, file, _("The name must end in .png or .svg."));
+        return;
+    }
+    WhyScene scene = why_session_view_get_scene(self->view);
+    scene.hover = WHY_NO_HIT;
+    scene.scale = format == WHY_PICTURE_SVG ? 1 : scene.scale;
+    GBytes *picture = why_picture_make(&scene, format, &error);
+    if (picture)
+        why_workspace_export(self->workspace, file, why_content_of_bytes, picture,
+                             (GDestroyNotify)g_bytes_unref);
+    else
+        why_workspace_refuse_export(self->workspace, file, error->message);
+}
+
+static void on_range_file_chosen(GtkWindow *window, GFile *file)
+{
+    why_workspace_export_range(workspace_of(window), file);
+}
+
+static void on_view_file_chosen(GtkWindow *window, GFile *file)
+{
+    why_workspace_export_view(workspace_of(window), file);
+}
+
+/* An action that asks the user for a file. */
+typedef struct {
+    const char *name;
+    WhyChoice choice;
+    WhyChosen chosen;
+    /* The end of the name that is suggested for a file to write; otherwise NULL. */
+    const char *ending;
+} FileAction;
+
+static const FileAction file_actions[] = {
+    {"open", WHY_CHOOSE_CAPTURE, on_chosen, NULL},
+    {"open-folder", WHY_CHOOSE_FOLDER, on_chosen, NULL},
+    {"add", WHY_CHOOSE_CAPTURE, on_addition_chosen, NULL},
+    {"add-folder", WHY_CHOOSE_FOLDER, on_addition_chosen, NULL},
+    {"compare", WHY_CHOOSE_CAPTURE, on_older_chosen, NULL},
+    {"save-view", WHY_CHOOSE_VIEW, on_view_file_chosen, WHY_VIEW_SUFFIX},
+    {"export-picture", WHY_CHOOSE_PICTURE, on_picture_file_chosen, ".png"},
+    {"export-range", WHY_CHOOSE_RANGE, on_range_file_chosen, "-part.json"},
+    {"export-table", WHY_CHOOSE_TABLE, on_table_file_chosen, ".csv"},
+};
+
+/* A file beside the first capture, and named after it. */
+static GFile *suggest_file(WhyWorkspace *workspace, const char *ending)
+{
+    GFile *capture = why_file_list_at(why_workspace_get_files(workspace), 0)->file;
+    g_autoptr(GFile) folder = g_file_get_parent(capture);
+    g_autofree char *stem = why_file_dup_name(capture);
+    stem[strcspn(stem, "./")] = '\0';
+    g_autofree char *name = g_strconcat(*stem ? stem : "capture", ending, NULL);
+    return g_file_get_child(folder ? folder : capture, name);
+}
+
+static void ask_for_file(GSimpleAction *action, GVariant *parameter, void *window)
+{
+    const FileAction *asked = file_actions;
+    while (strcmp(asked->name, g_action_get_name(G_ACTION(action))) != 0)
+        asked++;
+    if (asked->choice == WHY_CHOOSE_TABLE && !find_rows(window))
+        return;
+    g_autoptr(GFile) suggested =
+        asked->ending ? suggest_file(workspace_of(window), asked->ending) : NULL;
+    why_choose_file(window, asked->choice, suggested, asked->chosen);
 }
 
 static void open_recent_activated(GSimpleAction *action, GVariant *uri, void *window)
 {
     g_autoptr(GFile) file = g_file_new_for_uri(g_variant_get_string(uri, NULL));
     on_chosen(window, file);
-}
-
-static void add_activated(GSimpleAction *action, GVariant *parameter, void *window)
-{
-    why_choose_file(window, WHY_CHOOSE_CAPTURE, NULL, on_addition_chosen);
-}
-
-static void add_folder_activated(GSimpleAction *action, GVariant *parameter, void *window)
-{
-    why_choose_file(window, WHY_CHOOSE_FOLDER, NULL, on_addition_chosen);
-}
-
-static void compare_activated(GSimpleAction *action, GVariant *parameter, void *window)
-{
-    why_choose_file(window, WHY_CHOOSE_CAPTURE, NULL, on_older_chosen);
 }
 
 static void captures_activated(GSimpleAction *action, GVariant *parameter, void *window)
@@ -185,18 +265,17 @@ static gboolean on_drop(GtkWindow *window, const GValue *value)
 void why_window_add_file_actions(WhyWindow *self)
 {
     static const GActionEntry entries[] = {
-        {.name = "open", .activate = open_activated},
-        {.name = "open-folder", .activate = open_folder_activated},
         {.name = "open-recent", .activate = open_recent_activated, .parameter_type = "s"},
-        {.name = "add", .activate = add_activated},
-        {.name = "add-folder", .activate = add_folder_activated},
         {.name = "captures", .activate = captures_activated},
-        {.name = "compare", .activate = compare_activated},
         {.name = "show-baseline", .activate = show_baseline_activated},
         {.name = "reload", .activate = reload_activated},
         {.name = "cancel", .activate = cancel_activated},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(self), entries, G_N_ELEMENTS(entries), self);
+    for (size_t i = 0; i < G_N_ELEMENTS(file_actions); i++) {
+        const GActionEntry entry = {.name = file_actions[i].name, .activate = ask_for_file};
+        g_action_map_add_action_entries(G_ACTION_MAP(self), &entry, 1, self);
+    }
     GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
     gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(drop), GTK_PHASE_CAPTURE);

@@ -1,4 +1,4 @@
-/* What the window shares with the files that hold its actions. */
+/* What the window shares with its actions, in why-window-files.c. */
 #pragma once
 
 #include "why-session-view.h"
@@ -24,6 +24,4 @@ struct _WhyWindow {
 
 /* Shows a toast over the session or, if there is none, the error page. */
 void why_window_show_message(WhyWindow *self, const char *text, WhyOffer offer);
-
 void why_window_add_file_actions(WhyWindow *self);
-void why_window_add_export_actions(WhyWindow *self);

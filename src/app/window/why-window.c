@@ -167,20 +167,11 @@ void why_window_cancel_exports(WhyWindow *self)
     why_workspace_cancel_exports(self->workspace);
 }
 
-static void remember_size(GtkWindow *window)
+static gboolean close_anyway(void *window)
 {
-    int width;
-    int height;
-    gtk_window_get_default_size(window, &width, &height);
-    g_settings_set_int(why_settings_get(), "window-width", width);
-    g_settings_set_int(why_settings_get(), "window-height", height);
-    g_settings_set_boolean(why_settings_get(), "window-maximized", gtk_window_is_maximized(window));
-}
-
-static void close_anyway(GtkWindow *window)
-{
-    why_window_cancel_exports(WHY_WINDOW(window));
+    why_window_cancel_exports(window);
     gtk_window_destroy(window);
+    return G_SOURCE_REMOVE;
 }
 
 /* Stores the view. If that would lose marks, asks whether to close anyway, and returns true. */
@@ -196,16 +187,21 @@ static bool ask_about_notes(WhyWindow *self)
     return true;
 }
 
-static void close_despite_exports(GtkWindow *window)
+static gboolean close_despite_exports(void *window)
 {
-    if (!ask_about_notes(WHY_WINDOW(window)))
-        close_anyway(window);
+    return ask_about_notes(window) ? G_SOURCE_REMOVE : close_anyway(window);
 }
 
 static gboolean why_window_close_request(GtkWindow *window)
 {
     WhyWindow *self = WHY_WINDOW(window);
-    remember_size(window);
+    int width;
+    int height;
+    gtk_window_get_default_size(window, &width, &height);
+    g_settings_set_int(why_settings_get(), "window-width", width);
+    g_settings_set_int(why_settings_get(), "window-height", height);
+    g_settings_set_boolean(why_settings_get(), "window-maximized", gtk_window_is_maximized(window));
+
     if (why_workspace_is_exporting(self->workspace))
         why_confirm_loss(window, _("An Export Is Still Running"),
                          _("Its file is saved only if the window stays open until it ends."),
@@ -258,7 +254,6 @@ static void why_window_init(WhyWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     why_window_add_file_actions(self);
-    why_window_add_export_actions(self);
     why_keys_check("win.", G_ACTION_MAP(self));
     why_keys_install(GTK_WIDGET(self), WHY_IN_WINDOW);
     why_keys_show_in_menu(self->main_menu);

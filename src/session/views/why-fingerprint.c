@@ -1,20 +1,6 @@
 #include "why-fingerprint.h"
 
-#include <stdbool.h>
-
 #define PART_SIZE ((goffset)64 << 10)
-
-static bool add_part(GChecksum *checksum, GFileInputStream *stream, goffset offset,
-                     GCancellable *cancellable)
-{
-    g_autofree guchar *part = g_malloc(PART_SIZE);
-    size_t len;
-    if (!g_seekable_seek(G_SEEKABLE(stream), offset, G_SEEK_SET, cancellable, NULL) ||
-        !g_input_stream_read_all(G_INPUT_STREAM(stream), part, PART_SIZE, &len, cancellable, NULL))
-        return false;
-    g_checksum_update(checksum, part, (gssize)len);
-    return true;
-}
 
 char *why_fingerprint_dup(GFile *file, GCancellable *cancellable)
 {
@@ -28,8 +14,16 @@ char *why_fingerprint_dup(GFile *file, GCancellable *cancellable)
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     g_autofree char *digits = g_strdup_printf("%" G_GOFFSET_FORMAT, size);
     g_checksum_update(checksum, (const guchar *)digits, -1);
-    return stream && add_part(checksum, stream, 0, cancellable) &&
-                   add_part(checksum, stream, MAX(size - PART_SIZE, PART_SIZE), cancellable)
-               ? g_strdup(g_checksum_get_string(checksum))
-               : NULL;
+
+    const goffset starts[] = {0, MAX(size - PART_SIZE, PART_SIZE)};
+    g_autofree guchar *part = g_malloc(PART_SIZE);
+    for (size_t i = 0, len; i < G_N_ELEMENTS(starts); i++) {
+        if (!stream ||
+            !g_seekable_seek(G_SEEKABLE(stream), starts[i], G_SEEK_SET, cancellable, NULL) ||
+            !g_input_stream_read_all(G_INPUT_STREAM(stream), part, PART_SIZE, &len, cancellable,
+                                     NULL))
+            return NULL;
+        g_checksum_update(checksum, part, (gssize)len);
+    }
+    return g_strdup(g_checksum_get_string(checksum));
 }

@@ -24,12 +24,18 @@ static void reject(Reader *reader, const char *key)
     reader->fault = reader->fault ? reader->fault : key;
 }
 
+static bool holds(JsonNode *node, GType type)
+{
+    return json_node_get_value_type(node) == type &&
+           (type != G_TYPE_STRING || g_utf8_validate(json_node_get_string(node), -1, NULL));
+}
+
 /* NULL if the member is absent or of another type. `object` may be NULL. */
 static JsonNode *get_member(Reader *reader, JsonObject *object, const char *key, GType type,
                             Presence presence)
 {
     JsonNode *node = object ? json_object_get_member(object, key) : NULL;
-    if (node && json_node_get_value_type(node) == type)
+    if (node && holds(node, type))
         return node;
     if (presence == REQUIRED || (node && !JSON_NODE_HOLDS_NULL(node)))
         reject(reader, key);
@@ -49,9 +55,7 @@ static JsonArray *get_array(Reader *reader, JsonObject *object, const char *key,
     JsonNode *node = get_member(reader, object, key, JSON_TYPE_ARRAY, OPTIONAL);
     JsonArray *array = node ? json_node_get_array(node) : NULL;
     for (unsigned i = 0; array && i < json_array_get_length(array); i++) {
-        JsonNode *element = json_array_get_element(array, i);
-        if (json_node_get_value_type(element) != type ||
-            (type == G_TYPE_STRING && !g_utf8_validate(json_node_get_string(element), -1, NULL))) {
+        if (!holds(json_array_get_element(array, i), type)) {
             reject(reader, key);
             return NULL;
         }
@@ -67,11 +71,7 @@ static unsigned count(JsonArray *array)
 static const char *get_text(Reader *reader, JsonObject *object, const char *key, Presence presence)
 {
     JsonNode *node = get_member(reader, object, key, G_TYPE_STRING, presence);
-    if (node && g_utf8_validate(json_node_get_string(node), -1, NULL))
-        return json_node_get_string(node);
-    if (node)
-        reject(reader, key);
-    return NULL;
+    return node ? json_node_get_string(node) : NULL;
 }
 
 static bool get_flag(Reader *reader, JsonObject *object, const char *key)
@@ -277,15 +277,16 @@ WhySavedView *why_saved_view_parse(const char *text, size_t len, GFile *folder, 
 }
 
 /* Reading anything but a regular file might never end. */
-static GBytes *load_small_file(GFile *file, goffset limit, GError **error)
+static char *load_small_file(GFile *file, goffset limit, size_t *len, GError **error)
 {
     g_autoptr(GFileInfo) info = g_file_query_info(
         file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE, 0, NULL, error);
     if (!info)
         return NULL;
+    char *text;
     if (g_file_info_get_file_type(info) == G_FILE_TYPE_REGULAR &&
         g_file_info_get_size(info) <= limit)
-        return g_file_load_bytes(file, NULL, NULL, error);
+        return g_file_load_contents(file, NULL, &text, len, NULL, error) ? text : NULL;
     g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
                 _("A view is a plain file of at most %s."), size);
@@ -297,22 +298,20 @@ bool why_is_view_file(GFile *file)
     g_autofree char *name = g_file_get_basename(file);
     if (name && g_str_has_suffix(name, WHY_VIEW_SUFFIX))
         return true;
-    g_autoptr(GBytes) bytes = load_small_file(file, MAX_SNIFFED_SIZE, NULL);
-    size_t len = 0;
-    const char *text = bytes ? g_bytes_get_data(bytes, &len) : NULL;
-    g_autoptr(JsonObject) root = text && memmem(text, len, WHY_VERSION_KEY, strlen(WHY_VERSION_KEY))
-                                     ? dup_root(text, len, NULL)
-                                     : NULL;
+    size_t len;
+    g_autofree char *text = load_small_file(file, MAX_SNIFFED_SIZE, &len, NULL);
+    if (!text || !memmem(text, len, WHY_VERSION_KEY, strlen(WHY_VERSION_KEY)))
+        return false;
+    g_autoptr(JsonObject) root = dup_root(text, len, NULL);
     return root && json_object_has_member(root, WHY_VERSION_KEY);
 }
 
 WhySavedView *why_saved_view_read(GFile *file, GError **error)
 {
     g_autoptr(GFile) folder = g_file_get_parent(file);
-    g_autoptr(GBytes) bytes = load_small_file(file, MAX_SIZE, error);
-    size_t len = 0;
-    const char *text = bytes ? g_bytes_get_data(bytes, &len) : NULL;
-    WhySavedView *view = bytes ? why_saved_view_parse(text ? text : "", len, folder, error) : NULL;
+    size_t len;
+    g_autofree char *text = load_small_file(file, MAX_SIZE, &len, error);
+    WhySavedView *view = text ? why_saved_view_parse(text, len, folder, error) : NULL;
     if (!view) {
         g_autofree char *name = g_file_get_parse_name(file);
         g_autofree char *printable = why_text_dup_printable(name, G_MAXSIZE);

@@ -6,8 +6,7 @@
  *                  41f7-2.whylate    the next, used only while the first cannot be read
  *
  * Several windows may save one view. The last place wins, but notes are merged three ways: each
- * store knows the notes that it last read or wrote, and so can tell its changes from the others'.
- */
+ * store knows the notes that it last read or wrote, so it can tell its changes from others'. */
 #include "why-view-store.h"
 
 #include <errno.h>
@@ -35,7 +34,7 @@ struct WhyViewStore {
 
 WhyViewStore *why_view_store_new(const char *folder, GFile *capture, const char *fingerprint)
 {
-    WhyViewStore *store = g_atomic_rc_box_new0(WhyViewStore);
+    WhyViewStore *store = g_new0(WhyViewStore, 1);
     g_autofree char *uri = g_file_get_uri(capture);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, uri, -1);
     g_mutex_init(&store->mutex);
@@ -45,24 +44,14 @@ WhyViewStore *why_view_store_new(const char *folder, GFile *capture, const char 
     return store;
 }
 
-WhyViewStore *why_view_store_ref(WhyViewStore *store)
+void why_view_store_free(WhyViewStore *store)
 {
-    return g_atomic_rc_box_acquire(store);
-}
-
-static void clear_store(void *data)
-{
-    WhyViewStore *store = data;
     g_mutex_clear(&store->mutex);
     g_free(store->folder);
     g_free(store->stem);
     g_free(store->link);
     g_clear_pointer(&store->known, why_notes_unref);
-}
-
-void why_view_store_unref(WhyViewStore *store)
-{
-    g_atomic_rc_box_release_full(store, clear_store);
+    g_free(store);
 }
 
 static char *dup_slot_path(const WhyViewStore *store, unsigned slot)

@@ -7,9 +7,8 @@ typedef struct WhyViewStore WhyViewStore;
 
 /* `fingerprint` may be NULL. */
 WhyViewStore *why_view_store_new(const char *folder, GFile *capture, const char *fingerprint);
-WhyViewStore *why_view_store_ref(WhyViewStore *store);
-void why_view_store_unref(WhyViewStore *store);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyViewStore, why_view_store_unref)
+void why_view_store_free(WhyViewStore *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyViewStore, why_view_store_free)
 
 /* The view with that fingerprint, or else the last one saved for that path. NULL without an error
  * if there is none. A file that cannot be read is left as it is, and saving goes to another. */

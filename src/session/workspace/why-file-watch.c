@@ -13,13 +13,12 @@ struct WhyFileWatch {
     void *owner;
 };
 
-static gboolean on_quiet(void *data)
+static void on_quiet(void *data)
 {
     WhyFileWatch *watch = data;
     watch->timer = 0;
     watch->has_change = true;
     watch->changed(watch->owner);
-    return G_SOURCE_REMOVE;
 }
 
 /* GIO hints that changes are done after a close, a move into place, or a pause in writing. */
@@ -29,7 +28,7 @@ static void on_event(WhyFileWatch *watch, GFile *file, GFile *other, GFileMonito
         return;
     g_clear_handle_id(&watch->timer, g_source_remove);
     if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT)
-        watch->timer = g_timeout_add(QUIET_MS, on_quiet, watch);
+        watch->timer = g_timeout_add_once(QUIET_MS, on_quiet, watch);
 }
 
 static void stop_monitor(void *monitor)

@@ -9,11 +9,12 @@ typedef struct {
     WhyWorkspace *workspace;
     GCancellable *cancellable;
     GFile *file;
+    /* NULL if `source` is a WhySavedView, whose text depends on where it is written. */
     WhyContent content;
     void *source;
     GDestroyNotify free_source;
-    /* What the file holds, for the message; or NULL. */
-    char *summary;
+    /* The part of `source` that tells what was written, or NULL. */
+    const WhyExportSummary *summary;
 } ExportJob;
 
 static void tell_outcome(WhyWorkspace *self, GFile *file, bool saved, const char *detail)
@@ -29,25 +30,35 @@ void why_workspace_refuse_export(WhyWorkspace *self, GFile *file, const char *re
     tell_outcome(self, file, false, reason);
 }
 
+static void write_file(void *data, GCancellable *cancellable, GError **error)
+{
+    const ExportJob *job = data;
+    if (job->content)
+        why_save(g_file_peek_path(job->file), job->content, job->source, cancellable, error);
+    else
+        why_saved_view_write(job->source, g_file_peek_path(job->file), cancellable, error);
+}
+
 static void on_exported(void *owner, void *data, const GError *error)
 {
     WhyWorkspace *self = owner;
     const ExportJob *job = data;
+    g_autofree char *summary =
+        job->summary && !error ? why_export_summary_dup_sentence(job->summary) : NULL;
     self->exports = g_slist_remove(self->exports, job->cancellable);
-    why_workspace_emit_changed(self);
+    g_signal_emit_by_name(self, "changed");
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
         why_workspace_tell(self, _("The export was cancelled"), WHY_OFFER_NOTHING);
     else if (error)
         tell_outcome(self, job->file, false, error->message);
     else
-        tell_outcome(self, job->file, true, job->summary ? job->summary : "");
+        tell_outcome(self, job->file, true, summary ? summary : "");
 }
 
 static void clear_export_job(void *data)
 {
     ExportJob *job = data;
     job->free_source(job->source);
-    g_free(job->summary);
     g_object_unref(job->file);
     g_object_unref(job->cancellable);
     g_object_unref(job->workspace);
@@ -55,9 +66,10 @@ static void clear_export_job(void *data)
         g_application_release(g_application_get_default());
 }
 
-/* `job` has only its source filled in. */
-static void start_export(WhyWorkspace *self, GFile *file, const WhyJobType *type, ExportJob job)
+/* The caller fills in `job` from its content on. */
+static void start_export(WhyWorkspace *self, GFile *file, ExportJob job)
 {
+    static const WhyJobType type = {sizeof(ExportJob), write_file, on_exported, clear_export_job};
     const char *reason = !g_file_peek_path(file)      ? _("Choose a folder on this computer.")
                          : why_workspaces_cover(file) ? _("That would change an open capture.")
                                                       : NULL;
@@ -74,31 +86,16 @@ static void start_export(WhyWorkspace *self, GFile *file, const WhyJobType *type
     job.file = g_object_ref(file);
     self->exports = g_slist_prepend(self->exports, job.cancellable);
     /* Detached, because an export that is cancelled too late must still say that it saved. */
-    why_job_start_detached(type, &job, self, job.cancellable);
-    why_workspace_emit_changed(self);
+    why_job_start_detached(&type, &job, self, job.cancellable);
+    g_signal_emit_by_name(self, "changed");
     why_workspace_tell(self, _("Exporting…"), WHY_OFFER_CANCEL);
-}
-
-static void save_content(void *data, GCancellable *cancellable, GError **error)
-{
-    const ExportJob *job = data;
-    why_save(g_file_peek_path(job->file), job->content, job->source, cancellable, error);
 }
 
 void why_workspace_export(WhyWorkspace *self, GFile *file, WhyContent content, void *source,
                           GDestroyNotify free_source)
 {
-    static const WhyJobType type = {sizeof(ExportJob), save_content, on_exported, clear_export_job};
-    start_export(self, file, &type,
+    start_export(self, file,
                  (ExportJob){.content = content, .source = source, .free_source = free_source});
-}
-
-static void save_range(void *data, GCancellable *cancellable, GError **error)
-{
-    ExportJob *job = data;
-    WhyRangeExport *range = job->source;
-    if (why_save(g_file_peek_path(job->file), why_content_of_range, range, cancellable, error))
-        job->summary = why_export_summary_dup_sentence(&range->summary);
 }
 
 static void free_range(void *data)
@@ -111,28 +108,24 @@ static void free_range(void *data)
 
 void why_workspace_export_range(WhyWorkspace *self, GFile *file)
 {
-    static const WhyJobType type = {sizeof(ExportJob), save_range, on_exported, clear_export_job};
     const WhyViewState *state = why_session_get_state(self->session);
     WhyRangeExport *range = g_new0(WhyRangeExport, 1);
     range->capture = why_capture_ref(why_session_get_capture(self->session));
     range->scope = why_session_dup_scope(self->session);
     if (!state->has_range)
         range->scope.range = why_range_clip(why_viewport_range(&state->viewport), WHY_RANGE_ALL);
-    start_export(self, file, &type, (ExportJob){.source = range, .free_source = free_range});
-}
-
-static void save_view(void *data, GCancellable *cancellable, GError **error)
-{
-    const ExportJob *job = data;
-    why_saved_view_write(job->source, g_file_peek_path(job->file), cancellable, error);
+    start_export(self, file,
+                 (ExportJob){.content = why_content_of_range,
+                             .source = range,
+                             .free_source = free_range,
+                             .summary = &range->summary});
 }
 
 void why_workspace_export_view(WhyWorkspace *self, GFile *file)
 {
-    static const WhyJobType type = {sizeof(ExportJob), save_view, on_exported, clear_export_job};
     why_workspace_sync_notes(self);
-    start_export(self, file, &type,
-                 (ExportJob){.source = why_view_keeper_dup_view(self->keeper),
+    start_export(self, file,
+                 (ExportJob){.source = why_workspace_dup_view(self),
                              .free_source = (GDestroyNotify)why_saved_view_free});
 }
 

@@ -5,19 +5,26 @@
 
 G_DEFINE_FINAL_TYPE(WhyWorkspace, why_workspace, G_TYPE_OBJECT)
 
-enum { SESSION_REPLACED, CHANGED, MESSAGE, BASELINE_LOADED, SIGNAL_COUNT };
-
-static unsigned signals[SIGNAL_COUNT];
 static GSList *open_workspaces;
 
-void why_workspace_emit_changed(WhyWorkspace *self)
+static void clear_opening(void *data)
 {
-    g_signal_emit(self, signals[CHANGED], 0);
+    WhyOpening *opening = data;
+    g_array_unref(opening->files);
+    g_ptr_array_unref(opening->fingerprints);
+    g_clear_pointer(&opening->store, why_view_store_free);
+    g_clear_pointer(&opening->stored, why_saved_view_free);
+    g_clear_error(&opening->view_error);
+}
+
+void why_opening_unref(WhyOpening *opening)
+{
+    g_rc_box_release_full(opening, clear_opening);
 }
 
 void why_workspace_tell(WhyWorkspace *self, const char *text, WhyOffer offer)
 {
-    g_signal_emit(self, signals[MESSAGE], 0, text, offer);
+    g_signal_emit_by_name(self, "message", text, offer);
 }
 
 WhyWorkspaceState why_workspace_get_state(WhyWorkspace *self)
@@ -54,44 +61,6 @@ bool why_workspaces_cover(GFile *file)
     return false;
 }
 
-bool why_workspace_fits_view(WhyWorkspace *self, const WhySavedView *view)
-{
-    if (why_workspace_get_state(self) != WHY_WORKSPACE_OPEN ||
-        why_opening_count_shared(self->opening, view) < view->captures->len)
-        return false;
-    for (unsigned i = 0; i < view->captures->len; i++)
-        if (why_file_list_at(self->opening->files, i)->offset !=
-            why_saved_view_capture(view, i)->offset)
-            return false;
-    return true;
-}
-
-void why_workspace_show_view(WhyWorkspace *self, WhySavedView *view)
-{
-    const char *viewed = why_saved_view_capture(view, 0)->fingerprint;
-    const char *own = self->opening->fingerprints->pdata[0];
-    why_session_remember(self->session);
-    why_view_keeper_show(self->keeper, view);
-    if (viewed && own && strcmp(viewed, own) != 0)
-        why_workspace_tell(
-            self, _("The view was saved from a file with other content, so it may not fit"),
-            WHY_OFFER_NOTHING);
-}
-
-void why_workspace_sync_notes(WhyWorkspace *self)
-{
-    if (self->keeper)
-        why_view_keeper_sync_notes(self->keeper);
-}
-
-bool why_workspace_store_view(WhyWorkspace *self, GError **error)
-{
-    if (!self->keeper)
-        return true;
-    const bool has_notes = why_session_get_notes(self->session)->len > 0;
-    return why_view_keeper_flush(self->keeper, has_notes ? error : NULL) || !has_notes;
-}
-
 void why_workspace_compare(WhyWorkspace *self, WhyWorkspace *older)
 {
     g_set_weak_pointer(&older->newer, self);
@@ -106,33 +75,15 @@ static void keep_comparing(WhyWorkspace *self, WhySession *old)
     if (newer && (!old || why_session_get_baseline(newer) == old))
         why_session_set_baseline(newer, self->session);
     if (newer && !old)
-        g_signal_emit(self->newer, signals[BASELINE_LOADED], 0);
+        g_signal_emit_by_name(self->newer, "baseline-loaded");
     if (old && why_session_get_baseline(old))
         why_session_set_baseline(self->session, why_session_get_baseline(old));
-}
-
-/* Gives the new session the view and the history of the old one. */
-static void carry_over(WhyWorkspace *self, WhySession *old, WhySavedView *old_view)
-{
-    /* A view's times are on the first file's clock, so it means nothing without that file. */
-    if (why_opening_count_shared(self->opening, old_view) == 0)
-        return;
-    /* The stored view was read before the load, and may have marks that were removed since. */
-    const WhySavedView *stored = self->opening->stored;
-    if (stored && g_strcmp0(why_saved_view_capture(old_view, 0)->fingerprint,
-                            why_saved_view_capture(stored, 0)->fingerprint) == 0)
-        why_session_set_notes(self->session, old_view->notes);
-    /* Showing the view moves its origin if this is a new recording, which has no history. */
-    const WhyTime origin = old_view->origin;
-    why_view_keeper_show(self->keeper, old_view);
-    if (old_view->origin == origin)
-        why_session_swap_history(self->session, old);
 }
 
 static void drop_session(WhyWorkspace *self)
 {
     g_clear_pointer(&self->watch, why_file_watch_free);
-    g_clear_pointer(&self->keeper, why_view_keeper_free);
+    why_workspace_stop_storing(self);
     g_clear_pointer(&self->opening, why_opening_unref);
     g_clear_object(&self->session);
 }
@@ -143,19 +94,17 @@ static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyRu
     why_workspace_sync_notes(self);
     /* If storing fails here, the new session's first save will too, and that says why. */
     why_workspace_store_view(self, NULL);
-    g_autoptr(WhySavedView) old_view = self->keeper ? why_view_keeper_dup_view(self->keeper) : NULL;
-    g_autoptr(WhySession) old = g_steal_pointer(&self->session);
+    g_autoptr(WhySession) old = self->session ? g_object_ref(self->session) : NULL;
+    g_autoptr(WhySavedView) old_view = old ? why_workspace_dup_view(self) : NULL;
     drop_session(self);
 
     self->session = why_session_new(capture);
     why_session_set_default_budget(self->session, self->default_budget);
     self->opening = g_steal_pointer(&load->opening);
     self->watch = g_steal_pointer(&load->watch);
-    self->keeper = why_view_keeper_new(self->session, self->opening);
-    if (old_view)
-        carry_over(self, old, old_view);
-    g_signal_emit(self, signals[SESSION_REPLACED], 0, self->opening->is_fresh);
-    why_workspace_emit_changed(self);
+    why_workspace_start_storing(self, old, old_view);
+    g_signal_emit_by_name(self, "session-replaced", self->opening->is_fresh);
+    g_signal_emit_by_name(self, "changed");
     keep_comparing(self, old);
 
     if (self->opening->view_error) {
@@ -201,7 +150,10 @@ typedef struct {
 static void load_files(void *data, GCancellable *cancellable, GError **error)
 {
     LoadJob *job = data;
-    job->capture = why_opening_load(job->opening, cancellable, error);
+    const WhyFileList *files = job->opening->files;
+    const WhyLoadOptions options = {.progress = &job->opening->progress};
+    why_opening_load_view(job->opening, cancellable);
+    job->capture = why_load(why_file_list_at(files, 0), files->len, &options, cancellable, error);
 }
 
 static void on_loaded(void *owner, void *data, const GError *error)
@@ -217,7 +169,7 @@ static void on_loaded(void *owner, void *data, const GError *error)
         /* The load may have failed because the file was still being written. */
         why_workspace_load(self, load.opening->files, g_steal_pointer(&load.view));
     } else {
-        why_workspace_emit_changed(self);
+        g_signal_emit_by_name(self, "changed");
         why_workspace_tell(self, error->message, WHY_OFFER_NOTHING);
     }
     clear_load(&load);
@@ -235,15 +187,15 @@ static void start_loading(WhyWorkspace *self, const WhyFileList *files, WhySaved
                           bool is_reload)
 {
     static const WhyJobType type = {sizeof(LoadJob), load_files, on_loaded, clear_load_job};
-    WhyOpening *opening = why_opening_new(files, !self->session && !view);
+    WhyOpening *opening = g_rc_box_new0(WhyOpening);
+    opening->files = why_file_list_copy(files);
+    opening->is_fresh = !self->session && !view;
+    opening->fingerprints = g_ptr_array_new_with_free_func(g_free);
     clear_load(&self->load);
-    self->load =
-        (WhyRunningLoad){.opening = opening,
-                         .watch = why_file_watch_new(opening->files, handle_file_change, self),
-                         .view = view,
-                         .is_reload = is_reload};
-    why_job_start(&self->load.job, &type, &(LoadJob){.opening = why_opening_ref(opening)}, self);
-    why_workspace_emit_changed(self);
+    WhyFileWatch *watch = why_file_watch_new(opening->files, handle_file_change, self);
+    self->load = (WhyRunningLoad){NULL, opening, watch, view, is_reload};
+    why_job_start(&self->load.job, &type, &(LoadJob){.opening = g_rc_box_acquire(opening)}, self);
+    g_signal_emit_by_name(self, "changed");
 }
 
 void why_workspace_load(WhyWorkspace *self, const WhyFileList *files, WhySavedView *view)
@@ -263,7 +215,7 @@ void why_workspace_cancel(WhyWorkspace *self)
     if (!was_loading)
         why_workspace_cancel_exports(self);
     clear_load(&self->load);
-    why_workspace_emit_changed(self);
+    g_signal_emit_by_name(self, "changed");
     /* A waiting change is only mentioned, since to reload now would undo the cancelling. */
     if (was_loading && self->session)
         why_workspace_tell(self,
@@ -305,10 +257,10 @@ void why_workspace_close(WhyWorkspace *self)
 
 static void why_workspace_class_init(WhyWorkspaceClass *class)
 {
-    signals[SESSION_REPLACED] = NEW_SIGNAL("session-replaced", 1, G_TYPE_BOOLEAN);
-    signals[CHANGED] = NEW_SIGNAL("changed", 0);
-    signals[MESSAGE] = NEW_SIGNAL("message", 2, G_TYPE_STRING, G_TYPE_UINT);
-    signals[BASELINE_LOADED] = NEW_SIGNAL("baseline-loaded", 0);
+    NEW_SIGNAL("session-replaced", 1, G_TYPE_BOOLEAN);
+    NEW_SIGNAL("changed", 0);
+    NEW_SIGNAL("message", 2, G_TYPE_STRING, G_TYPE_UINT);
+    NEW_SIGNAL("baseline-loaded", 0);
 }
 
 static void why_workspace_init(WhyWorkspace *self)
