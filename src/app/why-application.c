@@ -3,7 +3,6 @@
 #include "why-config.h"
 #include "why-install.h"
 #include "why-keys.h"
-#include "why-preferences.h"
 #include "why-window.h"
 
 #include <glib-unix.h>
@@ -37,7 +36,7 @@ static void show_dialog(GSimpleAction *action, GVariant *parameter, void *applic
     if (parent)
         (strcmp(name, "about") == 0       ? why_show_about
          : strcmp(name, "shortcuts") == 0 ? why_show_shortcuts
-                                          : why_preferences_show)(parent);
+                                          : why_show_preferences)(parent);
 }
 
 static void on_startup(GtkApplication *application)

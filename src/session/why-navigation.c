@@ -262,11 +262,11 @@ void why_go_to_frame(WhySession *session, uint32_t frame)
 {
     const WhyFrame *chosen = &why_session_get_frames(session)->frames[frame];
     const WhyScope scope = {{chosen->start, chosen->end}, NULL, false};
-    const bool steps_on = session->state.frame != WHY_NONE;
+    const bool was_on_frame = session->state.frame != WHY_NONE;
     why_session_select_range(session, &scope, frame);
     zoom_to(session, scope.range, WHY_FIT_MARGIN);
     /* Someone who goes from frame to frame has already scrolled to what they want to watch. */
-    if (!steps_on)
+    if (!was_on_frame)
         why_session_reveal(session, why_item_of_track(session->capture, chosen->subject), 0);
 }
 

@@ -20,11 +20,6 @@ static WhySharedFrames *get_shared(WhySession *self, uint32_t index)
     return index < self->series->len ? self->series->pdata[index] : NULL;
 }
 
-uint32_t why_session_count_series(WhySession *self)
-{
-    return self->series->len;
-}
-
 const WhyFrameSeries *why_session_get_series(WhySession *self, uint32_t index)
 {
     const WhySharedFrames *shared = get_shared(self, index);
@@ -50,7 +45,10 @@ void why_session_choose_series(WhySession *self, uint32_t index)
 {
     stop_making_frames(self);
     self->chosen_series = index;
-    why_session_match_frame(self);
+    self->state.frame =
+        self->state.has_range && !self->state.range.tracks
+            ? why_frame_series_match(why_session_get_frames(self), self->state.range.range)
+            : WHY_NONE;
     /* The results for the old series must be gone before anyone hears of the new one. */
     why_frame_analysis_follow(self->analysis, get_shared(self, index), WHY_NONE);
     g_signal_emit_by_name(self, "frames-changed");

@@ -21,7 +21,7 @@ struct _WhySession {
     /* Weak. */
     WhySession *baseline;
 
-    /* why-session-selection.c */
+    /* why-session-selection.c; choosing a series also sets the state's frame. */
     WhyViewState state;
     /* Two stacks of WhyPlace, each with the nearest place at its head. */
     GQueue back;
@@ -52,8 +52,7 @@ struct _WhySession {
 void why_session_redraw(WhySession *self, bool animate);
 /* Updates all that follows the selection, and emits the signals. */
 void why_session_selection_changed(WhySession *self);
-/* Finds out which frame of the chosen series the selected range is. */
-void why_session_match_frame(WhySession *self);
+/* Shows the selected frame's path, if the path follows frames. */
 void why_session_path_follow_selection(WhySession *self);
 /* Hides the path. With `follows_frames`, selecting a frame shows that frame's. */
 void why_session_reset_path(WhySession *self, bool follows_frames);

@@ -38,11 +38,10 @@ void why_session_scroll(WhySession *self, WhyPaneId pane, int64_t scroll)
 /* Deselects all but the range, and makes `track` current unless it is WHY_NONE. */
 static void begin_selecting(WhySession *self, WhyTrackId track)
 {
-    WhyViewState *state = &self->state;
     why_session_remember(self);
-    state->slice = state->task = state->sample = state->log_line = WHY_NONE;
+    self->state.slice = self->state.task = self->state.sample = self->state.log_line = WHY_NONE;
     if (track != WHY_NONE)
-        state->current = why_item_of_track(self->capture, track);
+        self->state.current = why_item_of_track(self->capture, track);
 }
 
 void why_session_select_slice(WhySession *self, WhySliceId slice)
@@ -110,14 +109,6 @@ void why_session_set_current(WhySession *self, WhyItem item)
         g_signal_emit_by_name(self, "selection-changed");
     }
     why_session_tracks_changed(self);
-}
-
-void why_session_match_frame(WhySession *self)
-{
-    WhyViewState *state = &self->state;
-    state->frame = state->has_range && !state->range.tracks
-                       ? why_frame_series_match(why_session_get_frames(self), state->range.range)
-                       : WHY_NONE;
 }
 
 static void set_place(WhySession *self, const WhyPlace *place)

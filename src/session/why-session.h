@@ -88,7 +88,7 @@ void why_session_restore_place(WhySession *self, const WhyPlace *place, bool wit
 
 /* Frames. The series are the capture's, then the one that the user made, if any. */
 
-uint32_t why_session_count_series(WhySession *self);
+/* NULL past the last. */
 const WhyFrameSeries *why_session_get_series(WhySession *self, uint32_t index);
 uint32_t why_session_get_chosen_series(WhySession *self);
 void why_session_choose_series(WhySession *self, uint32_t index);

@@ -170,7 +170,8 @@ static void test_making_frames(Fixture *f, const void *unused)
     /* A second series of the user's replaces the first. */
     why_session_make_frames(f->session, why_test_find(f->capture, "Load"));
     why_run_until(why_session_get_chosen_series(f->session) == 1);
-    g_assert_cmpuint(why_session_count_series(f->session), ==, 2);
+    g_assert_nonnull(why_session_get_series(f->session, 1));
+    g_assert_null(why_session_get_series(f->session, 2));
     why_assert_text(why_test_dup_frames(why_session_get_frames(f->session)), "25-45");
 }
 
@@ -179,7 +180,8 @@ static void test_frames_that_fail(Fixture *f, const void *unused)
     why_session_make_frames(f->session, why_test_find(f->capture, "Once"));
     why_run_until(f->heard->len > 0);
     g_assert_true(g_str_has_prefix(f->heard->str, "“Once” marks no frame"));
-    g_assert_cmpuint(why_session_count_series(f->session), ==, 1);
+    g_assert_nonnull(why_session_get_series(f->session, 0));
+    g_assert_null(why_session_get_series(f->session, 1));
 
     /* A view's frames that this capture lacks are kept for the next, until others are chosen. */
     g_string_truncate(f->heard, 0);

@@ -174,12 +174,6 @@ void why_captures_dialog_show(GtkWindow *parent, const WhyFileList *files,
     gtk_widget_grab_focus(GTK_WIDGET(self->rows[files->len - 1].offset));
 }
 
-static void why_captures_dialog_dispose(GObject *object)
-{
-    gtk_widget_dispose_template(GTK_WIDGET(object), WHY_TYPE_CAPTURES_DIALOG);
-    G_OBJECT_CLASS(why_captures_dialog_parent_class)->dispose(object);
-}
-
 static void why_captures_dialog_finalize(GObject *object)
 {
     WhyCapturesDialog *self = WHY_CAPTURES_DIALOG(object);
@@ -191,7 +185,6 @@ static void why_captures_dialog_finalize(GObject *object)
 static void why_captures_dialog_class_init(WhyCapturesDialogClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->dispose = why_captures_dialog_dispose;
     G_OBJECT_CLASS(class)->finalize = why_captures_dialog_finalize;
     gtk_widget_class_install_action(widget_class, "captures.apply", NULL, apply_activated);
     gtk_widget_class_install_action(widget_class, "captures.line-up", NULL, line_up_activated);

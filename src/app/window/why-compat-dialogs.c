@@ -8,6 +8,7 @@
 
 #include "why-config.h"
 #include "why-keys.h"
+#include "why-settings.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -82,18 +83,41 @@ void why_show_about(GtkWindow *parent)
             parent);
 }
 
-void why_show_preferences(GtkWindow *parent, AdwPreferencesPage *page)
+/* The frame rates, in the order of the choices in why-preferences.ui. */
+static const int rates[] = {-1, 30, 60, 90, 120, 144, 0};
+
+static void on_rate_chosen(AdwComboRow *row)
 {
-    void *dialog = g_object_new(TYPE_PREFERENCES, "search-enabled", FALSE, NULL);
-    add_preferences_page(dialog, page);
-    present(dialog, parent);
+    g_settings_set_int(why_settings_get(), "frame-rate", rates[adw_combo_row_get_selected(row)]);
 }
 
-/* The key's first two accelerators, with a space between them. */
-static char *dup_accelerators(const WhyKey *key)
+static void on_coloring_chosen(AdwComboRow *row)
 {
-    g_auto(GStrv) choices = g_strsplit(key->keys, "|", -1);
-    return g_strjoin(" ", choices[0], choices[1], NULL);
+    g_settings_set_enum(why_settings_get(), "colour-by", (int)adw_combo_row_get_selected(row));
+}
+
+void why_show_preferences(GtkWindow *parent)
+{
+    static const char *const switches[] = {"wheel-zooms", "colour-blind", "reload-on-change"};
+    GSettings *settings = why_settings_get();
+    g_autoptr(GtkBuilder) builder =
+        gtk_builder_new_from_resource(WHY_RESOURCE_PATH "/why-preferences.ui");
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
+        g_settings_bind(settings, switches[i], gtk_builder_get_object(builder, switches[i]),
+                        "active", G_SETTINGS_BIND_DEFAULT);
+
+    AdwComboRow *coloring = ADW_COMBO_ROW(gtk_builder_get_object(builder, "colour-by"));
+    AdwComboRow *rate = ADW_COMBO_ROW(gtk_builder_get_object(builder, "frame-rate"));
+    adw_combo_row_set_selected(coloring, g_settings_get_enum(settings, "colour-by"));
+    for (unsigned i = 0; i < G_N_ELEMENTS(rates); i++)
+        if (rates[i] == g_settings_get_int(settings, "frame-rate"))
+            adw_combo_row_set_selected(rate, i);
+    g_signal_connect(coloring, "notify::selected", G_CALLBACK(on_coloring_chosen), NULL);
+    g_signal_connect(rate, "notify::selected", G_CALLBACK(on_rate_chosen), NULL);
+
+    void *dialog = g_object_new(TYPE_PREFERENCES, "search-enabled", FALSE, NULL);
+    add_preferences_page(dialog, ADW_PREFERENCES_PAGE(gtk_builder_get_object(builder, "page")));
+    present(dialog, parent);
 }
 
 #if ADW_CHECK_VERSION(1, 8, 0)
@@ -103,7 +127,8 @@ void why_show_shortcuts(GtkWindow *parent)
     for (const WhyKey *key = why_keys; key->title;) {
         AdwShortcutsSection *part = adw_shortcuts_section_new(_(key->title));
         for (key++; key->action; key++) {
-            g_autofree char *accelerators = dup_accelerators(key);
+            g_auto(GStrv) choices = g_strsplit(key->keys, "|", -1);
+            g_autofree char *accelerators = g_strjoin(" ", choices[0], choices[1], NULL);
             adw_shortcuts_section_add(part, adw_shortcuts_item_new(_(key->title), accelerators));
         }
         adw_shortcuts_dialog_add(ADW_SHORTCUTS_DIALOG(dialog), part);
@@ -113,14 +138,13 @@ void why_show_shortcuts(GtkWindow *parent)
 #else
 static GtkWidget *new_shortcut_row(const WhyKey *key)
 {
-    g_autofree char *accelerators = dup_accelerators(key);
-    g_auto(GStrv) choices = g_strsplit(accelerators, " ", -1);
+    g_auto(GStrv) choices = g_strsplit(key->keys, "|", -1);
     g_autofree char *title = g_markup_escape_text(_(key->title), -1);
     GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "title", title, NULL);
-    for (char **choice = choices; *choice; choice++) {
+    for (size_t i = 0; i < 2 && choices[i]; i++) {
         unsigned value;
         GdkModifierType modifiers;
-        gtk_accelerator_parse(*choice, &value, &modifiers);
+        gtk_accelerator_parse(choices[i], &value, &modifiers);
         g_autofree char *text = gtk_accelerator_get_label(value, modifiers);
         adw_action_row_add_suffix(ADW_ACTION_ROW(row),
                                   g_object_new(GTK_TYPE_LABEL, "label", text, "valign",

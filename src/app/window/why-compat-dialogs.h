@@ -16,8 +16,10 @@ typedef enum {
 
 typedef void (*WhyChosen)(GtkWindow *parent, GFile *file);
 
-/* Calls `chosen` unless the user cancels. A file to write needs `suggested`. */
-void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyChosen chosen);
+/* Calls `chosen` unless the user cancels. `folder` and `name` are suggested for a file to write,
+ * and NULL otherwise. */
+void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const char *name,
+                     WhyChosen chosen);
 /* Asks before something is lost. If the user presses `button`, `agreed` is called with `parent` at
  * idle, since it may close the parent, which GTK 4.8 reads until the dialog is gone. */
 void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
@@ -25,5 +27,6 @@ void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, 
 /* Closes a window even if a dialog is shown inside it. */
 void why_close_window(GtkWindow *window);
 void why_show_about(GtkWindow *parent);
-void why_show_preferences(GtkWindow *parent, AdwPreferencesPage *page);
+/* The dialog writes to the settings, which the windows follow. */
+void why_show_preferences(GtkWindow *parent);
 void why_show_shortcuts(GtkWindow *parent);

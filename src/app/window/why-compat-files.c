@@ -25,6 +25,7 @@ static const struct {
 };
 
 typedef struct {
+    /* Weak, as the window may close first. */
     GtkWindow *parent;
     WhyChoice choice;
     WhyChosen chosen;
@@ -75,16 +76,14 @@ static void on_chosen(GObject *dialog, GAsyncResult *result, void *data)
                           : gtk_file_dialog_save_finish)(GTK_FILE_DIALOG(dialog), result, NULL));
 }
 
-void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyChosen chosen)
+void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const char *name,
+                     WhyChosen chosen)
 {
     g_autoptr(GListModel) filters = new_filters(choice);
     g_autoptr(GtkFileDialog) dialog = g_object_new(
         GTK_TYPE_FILE_DIALOG, "title", _(kinds[choice].title), "filters", filters, NULL);
-    if (suggested) {
-        g_autoptr(GFile) folder = g_file_get_parent(suggested);
-        g_autofree char *name = g_file_get_basename(suggested);
+    if (name)
         g_object_set(dialog, "initial-folder", folder, "initial-name", name, NULL);
-    }
     (choice == WHY_CHOOSE_CAPTURE  ? gtk_file_dialog_open
      : choice == WHY_CHOOSE_FOLDER ? gtk_file_dialog_select_folder
                                    : gtk_file_dialog_save)(dialog, parent, NULL, on_chosen,
@@ -97,7 +96,8 @@ static void on_response(GtkFileChooser *dialog, int response, Question *question
     g_object_unref(dialog);
 }
 
-void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyChosen chosen)
+void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const char *name,
+                     WhyChosen chosen)
 {
     g_autoptr(GListModel) filters = new_filters(choice);
     GtkFileChooserNative *dialog = gtk_file_chooser_native_new(
@@ -110,9 +110,7 @@ void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *suggested, WhyC
         g_autoptr(GtkFileFilter) filter = g_list_model_get_item(filters, i);
         gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(dialog), filter);
     }
-    if (suggested) {
-        g_autoptr(GFile) folder = g_file_get_parent(suggested);
-        g_autofree char *name = g_file_get_basename(suggested);
+    if (name) {
         gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(dialog), folder, NULL);
         gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
     }

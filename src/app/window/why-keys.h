@@ -11,7 +11,7 @@ typedef enum { WHY_IN_WINDOW, WHY_IN_VIEW, WHY_IN_TIMELINE, WHY_BEFORE_TABLES } 
 
 typedef struct {
     const char *action;
-    /* Accelerators separated by "|". Menus show the first. */
+    /* Accelerators separated by "|". Menus show the first, and the dialog the first two. */
     const char *keys;
     WhyReach reach;
     /* Not yet translated. */

@@ -1,5 +1,5 @@
 /* Every command on a session, as an action of the "doc" group. why-keys.c has their keys. */
-#include "why-session-view-private.h"
+#include "why-session-view.h"
 
 #include "why-arrow-menu.h"
 #include "why-keys.h"
@@ -25,27 +25,27 @@ static void pan(View *view, int direction)
     why_timeline_pan(view->timeline, direction * PAN_STEP);
 }
 
-static void go_to_relative(View *view, int relative)
+static void go_to_relative(WhySession *session, int relative)
 {
-    why_go_to_relative(view->session, relative);
+    why_go_to_relative(session, relative);
 }
 
-static void follow(View *view, int way)
+static void follow(WhySession *session, int way)
 {
-    why_go_along_way(view->session, way);
+    why_go_along_way(session, way);
 }
 
-static void go_to_longest_frame(View *view, int unused)
+static void go_to_longest_frame(WhySession *session)
 {
-    why_go_to_frame(view->session, why_session_get_frames(view->session)->worst);
+    why_go_to_frame(session, why_session_get_frames(session)->worst);
 }
 
-static void select_visible(View *view, int unused)
+static void select_visible(WhySession *session)
 {
-    const WhyRange visible = why_viewport_range(&why_session_get_state(view->session)->viewport);
-    const WhyTime duration = why_session_get_capture(view->session)->duration;
+    const WhyRange visible = why_viewport_range(&why_session_get_state(session)->viewport);
+    const WhyTime duration = why_session_get_capture(session)->duration;
     const WhyScope scope = {.range = {MAX(visible.start, 0), MIN(visible.end, duration)}};
-    why_session_select_range(view->session, &scope, WHY_NONE);
+    why_session_select_range(session, &scope, WHY_NONE);
 }
 
 /* Ends the first of these that there is: a load or export, the list of instances, the search, the
@@ -98,30 +98,29 @@ static void copy_name(View *view, int unused)
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(view)), selected_name(view));
 }
 
-static void use_as_frames(View *view, int unused)
+static void use_as_frames(WhySession *session)
 {
-    why_session_make_frames(view->session, why_session_get_state(view->session)->slice);
+    why_session_make_frames(session, why_session_get_state(session)->slice);
 }
 
-static void toggle_track(View *view, int flag)
+static void toggle_track(WhySession *session, int flag)
 {
-    WhyTrackList *tracks = why_session_get_tracks(view->session);
-    const WhyItem item = why_session_get_state(view->session)->current;
+    WhyTrackList *tracks = why_session_get_tracks(session);
+    const WhyItem item = why_session_get_state(session)->current;
     why_track_list_set(tracks, item, flag, !why_track_list_has(tracks, item, flag));
-    why_session_tracks_changed(view->session);
+    why_session_tracks_changed(session);
     /* A track that collapses while its top is out of sight would vanish. */
     if (flag == WHY_ITEM_COLLAPSED && why_track_list_has(tracks, item, flag))
-        why_session_reveal(view->session, item, 0);
+        why_session_reveal(session, item, 0);
 }
 
 /* Shortens or expands the sampled stacks of the current track, or else of the first that has any
  * from the top of the view down. */
-static void toggle_stacks(View *view, int unused)
+static void toggle_stacks(WhySession *session)
 {
-    const WhyCapture *capture = why_session_get_capture(view->session);
-    const WhyViewState *state = why_session_get_state(view->session);
-    const WhyPane *pane =
-        why_track_list_get_pane(why_session_get_tracks(view->session), WHY_PANE_MAIN);
+    const WhyCapture *capture = why_session_get_capture(session);
+    const WhyViewState *state = why_session_get_state(session);
+    const WhyPane *pane = why_track_list_get_pane(why_session_get_tracks(session), WHY_PANE_MAIN);
     WhyItem item = state->current;
     for (uint32_t i = why_pane_find(pane, state->scroll[WHY_PANE_MAIN]);
          item.track == WHY_NONE || capture->tracks.at[item.track].samples.len == 0; i++) {
@@ -129,23 +128,23 @@ static void toggle_stacks(View *view, int unused)
             return;
         item = pane->entries[i].item;
     }
-    why_session_set_current(view->session, item);
-    toggle_track(view, WHY_ITEM_SHALLOW);
+    why_session_set_current(session, item);
+    toggle_track(session, WHY_ITEM_SHALLOW);
 }
 
-static void move_track(View *view, int direction)
+static void move_track(WhySession *session, int direction)
 {
-    const WhyItem item = why_session_get_state(view->session)->current;
-    if (!why_track_list_nudge(why_session_get_tracks(view->session), item, direction))
+    const WhyItem item = why_session_get_state(session)->current;
+    if (!why_track_list_nudge(why_session_get_tracks(session), item, direction))
         return;
-    why_session_tracks_changed(view->session);
-    why_session_reveal(view->session, item, 0);
+    why_session_tracks_changed(session);
+    why_session_reveal(session, item, 0);
 }
 
-static void collapse_all(View *view, int collapsed)
+static void collapse_all(WhySession *session, int collapsed)
 {
-    why_track_list_collapse_groups(why_session_get_tracks(view->session), collapsed);
-    why_session_tracks_changed(view->session);
+    why_track_list_collapse_groups(why_session_get_tracks(session), collapsed);
+    why_session_tracks_changed(session);
 }
 
 static void show_hidden(View *view, int unused)
@@ -172,9 +171,9 @@ static void show_report(View *view, int unused)
                                   gtk_notebook_page_num(view->panels, GTK_WIDGET(view->report)));
 }
 
-static void go_to_first_cause(View *view, int unused)
+static void go_to_first_cause(WhySession *session)
 {
-    why_go_to_evidence(view->session, 0);
+    why_go_to_evidence(session, 0);
 }
 
 static void copy_why(View *view, int unused)
@@ -246,11 +245,11 @@ typedef enum {
 typedef struct {
     const char *name;
     Condition condition;
-    /* For `step` or `run`. */
+    /* For `call_with` or `run`. */
     int argument;
     /* One of these three is set. */
     void (*call)(WhySession *session);
-    void (*step)(WhySession *session, int direction);
+    void (*call_with)(WhySession *session, int argument);
     void (*run)(View *view, int argument);
 } Command;
 
@@ -261,43 +260,43 @@ static const Command commands[] = {
     {"pan-right", ALWAYS, 1, .run = pan},
     {"fit-selection", ALWAYS, .call = why_fit_selection},
     {"fit-all", ALWAYS, .call = why_fit_all},
-    {"parent", ALWAYS, WHY_TO_PARENT, .run = go_to_relative},
-    {"child", ALWAYS, WHY_TO_CHILD, .run = go_to_relative},
-    {"previous-sibling", ALWAYS, WHY_TO_PREVIOUS, .run = go_to_relative},
-    {"next-sibling", ALWAYS, WHY_TO_NEXT, .run = go_to_relative},
-    {"flow-back", ALWAYS, WHY_WAY_BACK, .run = follow},
-    {"flow-forward", ALWAYS, WHY_WAY_FORWARD, .run = follow},
-    {"parent-task", WITH_TASKS, WHY_WAY_OUT, .run = follow},
-    {"nested-task", WITH_TASKS, WHY_WAY_IN, .run = follow},
-    {"first-cause", WITH_FRAMES, .run = go_to_first_cause},
+    {"parent", ALWAYS, WHY_TO_PARENT, .call_with = go_to_relative},
+    {"child", ALWAYS, WHY_TO_CHILD, .call_with = go_to_relative},
+    {"previous-sibling", ALWAYS, WHY_TO_PREVIOUS, .call_with = go_to_relative},
+    {"next-sibling", ALWAYS, WHY_TO_NEXT, .call_with = go_to_relative},
+    {"flow-back", ALWAYS, WHY_WAY_BACK, .call_with = follow},
+    {"flow-forward", ALWAYS, WHY_WAY_FORWARD, .call_with = follow},
+    {"parent-task", WITH_TASKS, WHY_WAY_OUT, .call_with = follow},
+    {"nested-task", WITH_TASKS, WHY_WAY_IN, .call_with = follow},
+    {"first-cause", WITH_FRAMES, .call = go_to_first_cause},
     {"copy-why", WITH_FRAMES, .run = copy_why},
     {"path", ALWAYS, .call = why_toggle_path},
     {"path-tracks", WITH_PATH, .call = why_show_only_path_tracks},
-    {"path-back", WITH_PATH, -1, .step = why_go_to_neighbour_interval},
-    {"path-forward", WITH_PATH, 1, .step = why_go_to_neighbour_interval},
-    {"previous-frame", WITH_FRAMES, -1, .step = why_go_to_neighbour_frame},
-    {"next-frame", WITH_FRAMES, 1, .step = why_go_to_neighbour_frame},
-    {"longest-frame", WITH_FRAMES, .run = go_to_longest_frame},
-    {"back", WITH_PAST, -1, .step = why_session_travel},
-    {"forward", WITH_FUTURE, 1, .step = why_session_travel},
-    {"select-visible", ALWAYS, .run = select_visible},
+    {"path-back", WITH_PATH, -1, .call_with = why_go_to_neighbour_interval},
+    {"path-forward", WITH_PATH, 1, .call_with = why_go_to_neighbour_interval},
+    {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame},
+    {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame},
+    {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame},
+    {"back", WITH_PAST, -1, .call_with = why_session_travel},
+    {"forward", WITH_FUTURE, 1, .call_with = why_session_travel},
+    {"select-visible", ALWAYS, .call = select_visible},
     {"escape", ALWAYS, .run = escape},
     {"search", ALWAYS, .run = start_search},
     {"next-result", ALWAYS, 1, .run = step_result},
     {"previous-result", ALWAYS, -1, .run = step_result},
     {"find-all", WITH_SLICE, .run = find_all},
     {"copy-name", WITH_SLICE, .run = copy_name},
-    {"use-as-frames", WITH_SLICE, .run = use_as_frames},
-    {"previous-track", ALWAYS, -1, .step = why_go_to_neighbour_track},
-    {"next-track", ALWAYS, 1, .step = why_go_to_neighbour_track},
-    {"collapse-track", WITH_TRACK, WHY_ITEM_COLLAPSED, .run = toggle_track},
-    {"deep-stacks", ALWAYS, .run = toggle_stacks},
-    {"pin-track", WITH_TRACK, WHY_ITEM_PINNED, .run = toggle_track},
-    {"hide-track", WITH_TRACK, WHY_ITEM_HIDDEN, .run = toggle_track},
-    {"move-track-up", WITH_TRACK, -1, .run = move_track},
-    {"move-track-down", WITH_TRACK, 1, .run = move_track},
-    {"collapse-all", ALWAYS, true, .run = collapse_all},
-    {"expand-all", ALWAYS, false, .run = collapse_all},
+    {"use-as-frames", WITH_SLICE, .call = use_as_frames},
+    {"previous-track", ALWAYS, -1, .call_with = why_go_to_neighbour_track},
+    {"next-track", ALWAYS, 1, .call_with = why_go_to_neighbour_track},
+    {"collapse-track", WITH_TRACK, WHY_ITEM_COLLAPSED, .call_with = toggle_track},
+    {"deep-stacks", ALWAYS, .call = toggle_stacks},
+    {"pin-track", WITH_TRACK, WHY_ITEM_PINNED, .call_with = toggle_track},
+    {"hide-track", WITH_TRACK, WHY_ITEM_HIDDEN, .call_with = toggle_track},
+    {"move-track-up", WITH_TRACK, -1, .call_with = move_track},
+    {"move-track-down", WITH_TRACK, 1, .call_with = move_track},
+    {"collapse-all", ALWAYS, true, .call_with = collapse_all},
+    {"expand-all", ALWAYS, false, .call_with = collapse_all},
     {"show-hidden", ALWAYS, .run = show_hidden},
     {"filter-tracks", ALWAYS, true, .run = focus},
     {"focus-timeline", ALWAYS, false, .run = focus},
@@ -320,24 +319,22 @@ static void run_command(GSimpleAction *action, GVariant *parameter, View *view)
     const Command *command = g_object_get_data(G_OBJECT(action), "command");
     if (command->call)
         command->call(view->session);
-    else if (command->step)
-        command->step(view->session, command->argument);
+    else if (command->call_with)
+        command->call_with(view->session, command->argument);
     else
         command->run(view, command->argument);
 }
 
 /* Other programs can activate actions too, so their parameters are checked. */
 
-static void go_to_slice(GSimpleAction *action, GVariant *slice, void *view)
+static void go_to_slice(GSimpleAction *action, GVariant *slice, void *session)
 {
-    WhySession *session = ((View *)view)->session;
     if (g_variant_get_uint32(slice) < why_session_get_capture(session)->slices.len)
         why_go_to_slice(session, g_variant_get_uint32(slice));
 }
 
-static void go_to_place(GSimpleAction *action, GVariant *parameter, void *view)
+static void go_to_place(GSimpleAction *action, GVariant *parameter, void *session)
 {
-    WhySession *session = ((View *)view)->session;
     const WhyCapture *capture = why_session_get_capture(session);
     WhyEdgeEnd place;
     g_variant_get(parameter, "(xuu)", &place.time, &place.track, &place.slice);
@@ -346,34 +343,32 @@ static void go_to_place(GSimpleAction *action, GVariant *parameter, void *view)
         why_go_to_edge_end(session, &place);
 }
 
-static void go_to_evidence(GSimpleAction *action, GVariant *line, void *view)
+static void go_to_evidence(GSimpleAction *action, GVariant *line, void *session)
 {
-    why_go_to_evidence(((View *)view)->session, g_variant_get_uint32(line));
+    why_go_to_evidence(session, g_variant_get_uint32(line));
 }
 
-static void go_to_task(GSimpleAction *action, GVariant *task, void *view)
+static void go_to_task(GSimpleAction *action, GVariant *task, void *session)
 {
-    WhySession *session = ((View *)view)->session;
     if (g_variant_get_uint32(task) < why_session_get_capture(session)->tasks.list.len)
         why_go_to_task(session, g_variant_get_uint32(task));
 }
 
-static void edit_mark(GSimpleAction *action, GVariant *note, void *view)
+static void edit_mark(GSimpleAction *action, GVariant *note, void *editor)
 {
-    why_note_editor_edit(((View *)view)->note_editor, g_variant_get_uint32(note));
+    why_note_editor_edit(editor, g_variant_get_uint32(note));
 }
 
-static void choose_series(GSimpleAction *action, GVariant *index, void *view)
+static void choose_series(GSimpleAction *action, GVariant *index, void *session)
 {
-    WhySession *session = ((View *)view)->session;
-    if ((uint32_t)g_variant_get_int32(index) < why_session_count_series(session))
+    if (why_session_get_series(session, g_variant_get_int32(index)))
         why_session_choose_series(session, g_variant_get_int32(index));
 }
 
 /* The action's state is a frame rate: see why_budget_of_rate(). */
-static void choose_budget(GSimpleAction *action, GVariant *rate, void *view)
+static void choose_budget(GSimpleAction *action, GVariant *rate, void *session)
 {
-    why_session_set_budget(((View *)view)->session, why_budget_of_rate(g_variant_get_int32(rate)));
+    why_session_set_budget(session, why_budget_of_rate(g_variant_get_int32(rate)));
 }
 
 static void update_actions(WhySession *session, GActionMap *actions)
@@ -402,35 +397,34 @@ static void update_actions(WhySession *session, GActionMap *actions)
         g_variant_new_int32((int)(budget > 0 ? WHY_SECOND / budget : budget)));
 }
 
-static void add_action(GActionMap *actions, void *action)
-{
-    g_action_map_add_action(actions, action);
-    g_object_unref(action);
-}
-
 void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
         {.name = "go-to-evidence", .activate = go_to_evidence, .parameter_type = "u"},
-        {.name = "edit-mark", .activate = edit_mark, .parameter_type = "u"},
         {.name = "go-to-task", .activate = go_to_task, .parameter_type = "u"},
         {.name = "go-to-place", .activate = go_to_place, .parameter_type = "(xuu)"},
         {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},
         {.name = "budget", .parameter_type = "i", .state = "-1", .change_state = choose_budget},
     };
+    static const GActionEntry edit = {
+        .name = "edit-mark", .activate = edit_mark, .parameter_type = "u"};
     g_autoptr(GSimpleActionGroup) group = g_simple_action_group_new();
     GActionMap *actions = G_ACTION_MAP(group);
-    g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
+    g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self->session);
+    g_action_map_add_action_entries(actions, &edit, 1, self->note_editor);
     why_arrow_menu_install(self->arrow_button, actions, self->session);
-    add_action(actions, g_property_action_new("inspector", self->inspector, "visible"));
-    add_action(actions, g_property_action_new("panels", self->panels, "visible"));
+    g_autoptr(GPropertyAction) inspector =
+        g_property_action_new("inspector", self->inspector, "visible");
+    g_autoptr(GPropertyAction) panels = g_property_action_new("panels", self->panels, "visible");
+    g_action_map_add_action(actions, G_ACTION(inspector));
+    g_action_map_add_action(actions, G_ACTION(panels));
 
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        GSimpleAction *action = g_simple_action_new(commands[i].name, NULL);
+        g_autoptr(GSimpleAction) action = g_simple_action_new(commands[i].name, NULL);
         g_object_set_data(G_OBJECT(action), "command", (void *)&commands[i]);
         g_signal_connect_object(action, "activate", G_CALLBACK(run_command), self, 0);
-        add_action(actions, action);
+        g_action_map_add_action(actions, G_ACTION(action));
     }
     why_keys_check("doc.", actions);
     why_keys_install(GTK_WIDGET(self), WHY_IN_VIEW);

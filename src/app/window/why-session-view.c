@@ -1,4 +1,4 @@
-#include "why-session-view-private.h"
+#include "why-session-view.h"
 
 #include "why-calls-panel.h"
 #include "why-config.h"
@@ -57,7 +57,7 @@ static void on_frames_changed(WhySessionView *self)
         why_text_dup_printable(frames ? frames->name : "", WHY_TEXT_NAME_CHARS);
     gtk_label_set_text(self->series_name, chosen);
     g_menu_remove_all(self->series_menu);
-    for (uint32_t i = 0; i < MIN(why_session_count_series(self->session), MAX_LISTED_SERIES); i++) {
+    for (uint32_t i = 0; i < MAX_LISTED_SERIES && why_session_get_series(self->session, i); i++) {
         const WhyFrameSeries *series = why_session_get_series(self->session, i);
         g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
         /* In a menu, a single underscore marks a mnemonic. */
@@ -83,11 +83,6 @@ static void on_filter_changed(WhySessionView *self)
     why_track_list_set_filter(tracks, gtk_editable_get_text(self->track_filter));
     why_session_scroll(self->session, WHY_PANE_MAIN, 0);
     why_session_tracks_changed(self->session);
-}
-
-static void focus_timeline(WhySessionView *self)
-{
-    gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
 }
 
 static void on_matches_changed(WhySessionView *self)
@@ -171,11 +166,6 @@ WhySessionView *why_session_view_new(WhySession *session)
     on_tracks_changed(self);
     show_report(self, &why_session_get_capture(session)->report);
     return self;
-}
-
-WhyScene why_session_view_get_scene(WhySessionView *self)
-{
-    return why_timeline_get_scene(self->timeline);
 }
 
 GtkWidget *why_session_view_get_panel(WhySessionView *self)
@@ -272,7 +262,7 @@ static void why_session_view_class_init(WhySessionViewClass *class)
     BIND(bottom_pane);
     gtk_widget_class_bind_template_callback(widget_class, on_filter_changed);
     gtk_widget_class_bind_template_callback(widget_class, on_matches_changed);
-    gtk_widget_class_bind_template_callback(widget_class, focus_timeline);
+    gtk_widget_class_bind_template_callback(widget_class, gtk_widget_grab_focus);
 }
 
 static void why_session_view_init(WhySessionView *self)

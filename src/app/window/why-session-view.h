@@ -1,13 +1,44 @@
 /* The widget for one session: its frame chart, timeline, inspector and panels. */
 #pragma once
 
-#include "why-scene.h"
-#include "why-session.h"
-
-#include <adwaita.h>
+#include "why-frame-view.h"
+#include "why-note-editor.h"
+#include "why-search-box.h"
+#include "why-stats-view.h"
+#include "why-timeline.h"
+#include "why-toast.h"
 
 #define WHY_TYPE_SESSION_VIEW (why_session_view_get_type())
 G_DECLARE_FINAL_TYPE(WhySessionView, why_session_view, WHY, SESSION_VIEW, AdwBin)
+
+struct _WhySessionView {
+    AdwBin parent_instance;
+    WhyToast *toast;
+    GtkWidget *frame_bar;
+    GtkLabel *series_name;
+    GMenu *series_menu;
+    WhyFrameView *frame_view;
+    GtkEditable *track_filter;
+    GtkButton *hidden_tracks;
+    WhySearchBox *search_box;
+    GtkMenuButton *arrow_button;
+    GtkWidget *path_button;
+    WhyTimeline *timeline;
+    GtkScrollbar *horizontal_bar;
+    GtkScrollbar *vertical_bar;
+    GMenuModel *context_menu;
+    GtkScrolledWindow *inspector;
+    GtkNotebook *panels;
+    WhyStatsView *stats_view;
+    WhyResults *matches;
+    GtkScrolledWindow *report;
+    GtkPaned *side_pane;
+    GtkPaned *bottom_pane;
+    WhyNoteEditor *note_editor;
+
+    WhySession *session;
+    unsigned inspector_update;
+};
 
 WhySessionView *why_session_view_new(WhySession *session);
 /* Gives the window the "doc" actions. Call it once the view is in the window. */
@@ -17,6 +48,5 @@ void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old);
 /* `button` and its `action` may be NULL. */
 void why_session_view_show_toast(WhySessionView *self, const char *text, const char *button,
                                  const char *action);
-WhyScene why_session_view_get_scene(WhySessionView *self);
 /* The panel that is in front. */
 GtkWidget *why_session_view_get_panel(WhySessionView *self);

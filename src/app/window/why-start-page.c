@@ -85,18 +85,9 @@ static void forget_recent(WhyStartPage *self)
     g_settings_reset(why_settings_get(), RECENT_KEY);
 }
 
-static void why_start_page_dispose(GObject *object)
-{
-    /* The template would unparent this child without the bin knowing. */
-    adw_bin_set_child(ADW_BIN(object), NULL);
-    gtk_widget_dispose_template(GTK_WIDGET(object), WHY_TYPE_START_PAGE);
-    G_OBJECT_CLASS(why_start_page_parent_class)->dispose(object);
-}
-
 static void why_start_page_class_init(WhyStartPageClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
-    G_OBJECT_CLASS(class)->dispose = why_start_page_dispose;
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 WHY_RESOURCE_PATH "/why-start-page.ui");
     gtk_widget_class_bind_template_child(widget_class, WhyStartPage, status);

@@ -26,15 +26,11 @@ static WhyWindow *find_window(GtkApplication *application, WorkspaceTest passes,
     return NULL;
 }
 
-static bool is_empty(WhyWorkspace *workspace, const void *unused)
-{
-    return why_workspace_get_state(workspace) == WHY_WORKSPACE_EMPTY;
-}
-
+/* With NULL for `files`, whether the workspace is empty. */
 static bool has_files(WhyWorkspace *workspace, const void *files)
 {
     const WhyFileList *own = why_workspace_get_files(workspace);
-    return own && why_file_list_equal(own, files);
+    return own && files ? why_file_list_equal(own, files) : own == files;
 }
 
 static bool has_session(WhyWorkspace *workspace, const void *session)
@@ -55,7 +51,7 @@ static void load_files(GtkWindow *window, const WhyFileList *files)
 
 static WhyWindow *get_empty_window(GtkApplication *application)
 {
-    WhyWindow *window = find_window(application, is_empty, NULL);
+    WhyWindow *window = find_window(application, has_files, NULL);
     return window ? window : why_window_new(application);
 }
 
@@ -156,7 +152,7 @@ static void on_picture_file_chosen(GtkWindow *window, GFile *file)
         why_workspace_refuse_export(self->workspace, file, _("The name must end in .png or .svg."));
         return;
     }
-    WhyScene scene = why_session_view_get_scene(self->view);
+    WhyScene scene = why_timeline_get_scene(self->view->timeline);
     scene.hover = WHY_NO_HIT;
     scene.scale = format == WHY_PICTURE_SVG ? 1 : scene.scale;
     GBytes *picture = why_picture_make(&scene, format, &error);
@@ -198,15 +194,15 @@ static const FileAction file_actions[] = {
     {"export-table", WHY_CHOOSE_TABLE, on_table_file_chosen, ".csv"},
 };
 
-/* A file beside the first capture, and named after it. */
-static GFile *suggest_file(WhyWorkspace *workspace, const char *ending)
+/* Suggests a file beside the first capture, and named after it. */
+static void ask_where_to_save(GtkWindow *window, const FileAction *asked)
 {
-    GFile *capture = why_file_list_at(why_workspace_get_files(workspace), 0)->file;
+    GFile *capture = why_file_list_at(why_workspace_get_files(workspace_of(window)), 0)->file;
     g_autoptr(GFile) folder = g_file_get_parent(capture);
     g_autofree char *stem = why_file_dup_name(capture);
     stem[strcspn(stem, "./")] = '\0';
-    g_autofree char *name = g_strconcat(*stem ? stem : "capture", ending, NULL);
-    return g_file_get_child(folder ? folder : capture, name);
+    g_autofree char *name = g_strconcat(*stem ? stem : "capture", asked->ending, NULL);
+    why_choose_file(window, asked->choice, folder ? folder : capture, name, asked->chosen);
 }
 
 static void ask_for_file(GSimpleAction *action, GVariant *parameter, void *window)
@@ -214,11 +210,10 @@ static void ask_for_file(GSimpleAction *action, GVariant *parameter, void *windo
     const FileAction *asked = file_actions;
     while (strcmp(asked->name, g_action_get_name(G_ACTION(action))) != 0)
         asked++;
-    if (asked->choice == WHY_CHOOSE_TABLE && !find_rows(window))
-        return;
-    g_autoptr(GFile) suggested =
-        asked->ending ? suggest_file(workspace_of(window), asked->ending) : NULL;
-    why_choose_file(window, asked->choice, suggested, asked->chosen);
+    if (!asked->ending)
+        why_choose_file(window, asked->choice, NULL, NULL, asked->chosen);
+    else if (asked->choice != WHY_CHOOSE_TABLE || find_rows(window))
+        ask_where_to_save(window, asked);
 }
 
 static void open_recent_activated(GSimpleAction *action, GVariant *uri, void *window)

@@ -7,18 +7,6 @@ static char *dup_key(const WhyCapture *capture, WhyTrackId track)
     return g_strdup(why_capture_text(capture, capture->tracks.at[track].key));
 }
 
-static void record_scroll(WhyPlace *place, const WhyCapture *capture, const WhyPane *pane,
-                          int64_t scroll)
-{
-    place->top_offset = scroll;
-    for (uint32_t i = why_pane_find(pane, scroll); i < pane->len && !place->top_track; i++) {
-        if (pane->entries[i].item.track != WHY_NONE) {
-            place->top_track = dup_key(capture, pane->entries[i].item.track);
-            place->top_offset = scroll - pane->entries[i].top;
-        }
-    }
-}
-
 static WhySliceId first_starting_at(const WhyCapture *capture, const WhyRow *row, WhyTime time)
 {
     const WhySliceRun run = why_row_touching(capture, row, (WhyRange){time, time});
@@ -41,8 +29,16 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
     WhyPlace *place = g_new0(WhyPlace, 1);
     place->viewport = state->viewport;
     place->viewport.start = why_time_add_saturating(state->viewport.start, capture->origin);
-    record_scroll(place, capture, why_track_list_get_pane(tracks, WHY_PANE_MAIN),
-                  state->scroll[WHY_PANE_MAIN]);
+
+    const WhyPane *pane = why_track_list_get_pane(tracks, WHY_PANE_MAIN);
+    place->top_offset = state->scroll[WHY_PANE_MAIN];
+    for (uint32_t i = why_pane_find(pane, place->top_offset); i < pane->len && !place->top_track;
+         i++) {
+        if (pane->entries[i].item.track != WHY_NONE) {
+            place->top_track = dup_key(capture, pane->entries[i].item.track);
+            place->top_offset -= pane->entries[i].top;
+        }
+    }
 
     if (state->slice != WHY_NONE) {
         const WhyTrackId track = why_slice_track(capture, state->slice);
@@ -134,21 +130,6 @@ static void resolve_on_track(const WhyPlace *place, const WhyCapture *capture, W
     }
 }
 
-static void resolve_selection(const WhyPlace *place, const WhyCapture *capture, WhyViewState *state)
-{
-    const WhyTime time = shift(place->time, -capture->origin);
-    if (place->selected == WHY_SELECTED_TASK) {
-        state->task = why_task_find(capture, place->task_id, time);
-    } else if (place->selected == WHY_SELECTED_LOG_LINE) {
-        const uint32_t line = first_line_at(capture, time) + place->twins_before;
-        state->log_line =
-            line < capture->log.len && capture->log.at[line].time == time ? line : WHY_NONE;
-    } else {
-        resolve_on_track(place, capture, state);
-        state->task = why_slice_task(capture, state->slice);
-    }
-}
-
 static void resolve_range(const WhyPlace *place, const WhyCapture *capture,
                           const WhyFrameSeries *frames, WhyViewState *state)
 {
@@ -188,7 +169,18 @@ WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
                         : why_track_list_locate(tracks, why_item_of_track(capture, top), &pane);
     state.scroll[WHY_PANE_MAIN] =
         MAX(place->top_offset + (entry && pane == WHY_PANE_MAIN ? entry->top : 0), 0);
-    resolve_selection(place, capture, &state);
+
+    const WhyTime time = shift(place->time, -capture->origin);
+    if (place->selected == WHY_SELECTED_TASK) {
+        state.task = why_task_find(capture, place->task_id, time);
+    } else if (place->selected == WHY_SELECTED_LOG_LINE) {
+        const uint32_t line = first_line_at(capture, time) + place->twins_before;
+        if (line < capture->log.len && capture->log.at[line].time == time)
+            state.log_line = line;
+    } else {
+        resolve_on_track(place, capture, &state);
+        state.task = why_slice_task(capture, state.slice);
+    }
     if (place->has_range)
         resolve_range(place, capture, frames, &state);
     return state;

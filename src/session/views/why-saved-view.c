@@ -1,4 +1,4 @@
-#include "why-saved-view-private.h"
+#include "why-saved-view.h"
 
 const char *const why_arranged_keys[WHY_ARRANGED_LISTS] = {
     [WHY_ARRANGED_PINNED] = "pinned",        [WHY_ARRANGED_HIDDEN] = "hidden",

@@ -5,6 +5,7 @@
 #include "why-notes.h"
 #include "why-place.h"
 
+#define WHY_VERSION_KEY "whylate-view"
 #define WHY_VIEW_VERSION 1
 #define WHY_VIEW_SUFFIX ".whylate"
 
@@ -44,6 +45,10 @@ typedef struct {
     bool shows_path;
     WhyNotes *notes;
 } WhySavedView;
+
+/* The words of the file, by WhyArranged and by WhySelected. The second list ends with NULL. */
+extern const char *const why_arranged_keys[WHY_ARRANGED_LISTS];
+extern const char *const why_selected_words[];
 
 /* The view has no captures, place or notes yet. */
 WhySavedView *why_saved_view_new(void);

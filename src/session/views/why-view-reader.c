@@ -1,5 +1,5 @@
 /* Reads a view file. It may come from anyone, so every member is checked. */
-#include "why-saved-view-private.h"
+#include "why-saved-view.h"
 
 #include "why-text.h"
 

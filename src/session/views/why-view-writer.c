@@ -1,5 +1,5 @@
 /* Writes a view file. */
-#include "why-saved-view-private.h"
+#include "why-saved-view.h"
 
 #include "why-save.h"
 
@@ -114,9 +114,8 @@ static void add_frames(JsonObject *object, const WhySavedView *view)
 
 char *why_saved_view_dup_text(const WhySavedView *view, GFile *folder)
 {
-    JsonObject *root = json_object_new();
-    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
-    json_node_take_object(node, root);
+    g_autoptr(JsonObject) root = json_object_new();
+    g_autoptr(JsonNode) node = json_node_init_object(json_node_alloc(), root);
     json_object_set_int_member(root, WHY_VERSION_KEY, WHY_VIEW_VERSION);
     JsonArray *captures = add_array(root, "captures");
     for (unsigned i = 0; i < view->captures->len; i++)

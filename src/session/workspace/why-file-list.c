@@ -22,12 +22,8 @@ WhyFileList *why_file_list_new(void)
 WhyFileList *why_file_list_copy(const WhyFileList *list)
 {
     WhyFileList *copy = why_file_list_new();
-    for (unsigned i = 0; i < list->len; i++) {
-        WhyInput input = *why_file_list_at(list, i);
-        g_object_ref(input.file);
-        input.name = g_strdup(input.name);
-        g_array_append_val(copy, input);
-    }
+    for (unsigned i = 0; i < list->len; i++)
+        why_file_list_add(copy, why_file_list_at(list, i)->file, why_file_list_at(list, i)->offset);
     return copy;
 }
 
@@ -37,23 +33,16 @@ char *why_file_dup_name(GFile *file)
     return why_text_dup_printable(basename ? basename : "", G_MAXSIZE);
 }
 
-static bool has_name(const WhyFileList *list, const char *name)
-{
-    for (unsigned i = 0; i < list->len; i++)
-        if (strcmp(why_file_list_at(list, i)->name, name) == 0)
-            return true;
-    return false;
-}
-
 void why_file_list_add(WhyFileList *list, GFile *file, WhyTime offset)
 {
     g_autofree char *name = why_file_dup_name(file);
-    g_autoptr(GFile) folder = has_name(list, name) ? g_file_get_parent(file) : NULL;
+    g_autoptr(GFile) folder = NULL;
+    for (unsigned i = 0; i < list->len && !folder; i++)
+        if (strcmp(why_file_list_at(list, i)->name, name) == 0)
+            folder = g_file_get_parent(file);
     g_autofree char *folder_name = folder ? why_file_dup_name(folder) : NULL;
-    const WhyInput input = {.file = g_object_ref(file),
-                            .name =
-                                folder ? g_build_filename(folder_name, name, NULL) : g_strdup(name),
-                            .offset = offset};
+    char *shown = folder ? g_build_filename(folder_name, name, NULL) : g_strdup(name);
+    const WhyInput input = {.file = g_object_ref(file), .name = shown, .offset = offset};
     g_array_append_val(list, input);
 }
 

@@ -70,11 +70,11 @@ static void clear_export_job(void *data)
 static void start_export(WhyWorkspace *self, GFile *file, ExportJob job)
 {
     static const WhyJobType type = {sizeof(ExportJob), write_file, on_exported, clear_export_job};
-    const char *reason = !g_file_peek_path(file)      ? _("Choose a folder on this computer.")
-                         : why_workspaces_cover(file) ? _("That would change an open capture.")
-                                                      : NULL;
-    if (reason) {
-        why_workspace_refuse_export(self, file, reason);
+    const bool is_local = g_file_peek_path(file) != NULL;
+    if (!is_local || why_workspaces_cover(file)) {
+        why_workspace_refuse_export(self, file,
+                                    is_local ? _("That would change an open capture.")
+                                             : _("Choose a folder on this computer."));
         job.free_source(job.source);
         return;
     }

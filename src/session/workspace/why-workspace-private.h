@@ -5,12 +5,18 @@
 #include "why-view-store.h"
 #include "why-workspace.h"
 
-/* One load of a list of files, with what is found out beside the capture. It is a GRcBox. */
+/* One load of a list of files, with what is found out beside the capture. It is a GRcBox, as
+ * jobs may need it for longer than the workspace does. */
 typedef struct {
     WhyFileList *files;
     WhyProgress progress;
     /* The user gave no offsets, so the files get those that they last had together. */
     bool is_fresh;
+    bool is_reload;
+    /* The view file that the load is for, or NULL. */
+    WhySavedView *view;
+    /* Starts before the load, so that no change is missed. */
+    WhyFileWatch *watch;
 
     /* The rest is written by the load's job, and must not be read while that runs. */
     /* One for each file, or NULL where it has none. */
@@ -21,31 +27,21 @@ typedef struct {
     GError *view_error;
 } WhyOpening;
 
-/* A load that is running. All zeroes if there is none. */
-typedef struct {
-    GCancellable *job;
-    WhyOpening *opening;
-    /* Starts before the load, so that no change is missed, and then passes to the session. */
-    WhyFileWatch *watch;
-    /* The view file that the load is for, or NULL. */
-    WhySavedView *view;
-    bool is_reload;
-} WhyRunningLoad;
-
 struct _WhyWorkspace {
     GObject parent_instance;
     WhyTime default_budget;
     bool reloads_on_change;
-    WhyRunningLoad load;
     /* The GCancellable of each export that is running and not cancelled. Their jobs own them. */
     GSList *exports;
     /* The workspace whose baseline this one is. Weak. */
     WhyWorkspace *newer;
 
-    /* All NULL until the first load is done. */
+    /* Both NULL until the first load is done. */
     WhySession *session;
     WhyOpening *opening;
-    WhyFileWatch *watch;
+    /* Both NULL unless a load is running. */
+    WhyOpening *loading;
+    GCancellable *load_job;
 
     /* The text of the view that is stored, or needs no storing. NULL while a save is running or has
      * failed. */

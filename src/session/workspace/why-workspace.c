@@ -14,12 +14,20 @@ static void clear_opening(void *data)
     g_ptr_array_unref(opening->fingerprints);
     g_clear_pointer(&opening->store, why_view_store_free);
     g_clear_pointer(&opening->stored, why_saved_view_free);
+    g_clear_pointer(&opening->view, why_saved_view_free);
     g_clear_error(&opening->view_error);
 }
 
 void why_opening_unref(WhyOpening *opening)
 {
     g_rc_box_release_full(opening, clear_opening);
+}
+
+/* The watch must stop at once, though a job may keep the rest. */
+static void close_opening(WhyOpening *opening)
+{
+    g_clear_pointer(&opening->watch, why_file_watch_free);
+    why_opening_unref(opening);
 }
 
 void why_workspace_tell(WhyWorkspace *self, const char *text, WhyOffer offer)
@@ -29,8 +37,8 @@ void why_workspace_tell(WhyWorkspace *self, const char *text, WhyOffer offer)
 
 WhyWorkspaceState why_workspace_get_state(WhyWorkspace *self)
 {
-    if (self->load.opening)
-        return self->load.is_reload ? WHY_WORKSPACE_RELOADING : WHY_WORKSPACE_LOADING;
+    if (self->loading)
+        return self->loading->is_reload ? WHY_WORKSPACE_RELOADING : WHY_WORKSPACE_LOADING;
     return self->session ? WHY_WORKSPACE_OPEN : WHY_WORKSPACE_EMPTY;
 }
 
@@ -41,13 +49,13 @@ WhySession *why_workspace_get_session(WhyWorkspace *self)
 
 const WhyFileList *why_workspace_get_files(WhyWorkspace *self)
 {
-    const WhyOpening *opening = self->load.opening ? self->load.opening : self->opening;
+    const WhyOpening *opening = self->loading ? self->loading : self->opening;
     return opening ? opening->files : NULL;
 }
 
 const WhyProgress *why_workspace_get_progress(WhyWorkspace *self)
 {
-    return self->load.opening ? &self->load.opening->progress : NULL;
+    return self->loading ? &self->loading->progress : NULL;
 }
 
 bool why_workspaces_cover(GFile *file)
@@ -55,7 +63,7 @@ bool why_workspaces_cover(GFile *file)
     for (const GSList *link = open_workspaces; link; link = link->next) {
         const WhyWorkspace *each = link->data;
         if ((each->opening && why_file_list_covers(each->opening->files, file)) ||
-            (each->load.opening && why_file_list_covers(each->load.opening->files, file)))
+            (each->loading && why_file_list_covers(each->loading->files, file)))
             return true;
     }
     return false;
@@ -82,14 +90,13 @@ static void keep_comparing(WhyWorkspace *self, WhySession *old)
 
 static void drop_session(WhyWorkspace *self)
 {
-    g_clear_pointer(&self->watch, why_file_watch_free);
     why_workspace_stop_storing(self);
-    g_clear_pointer(&self->opening, why_opening_unref);
+    g_clear_pointer(&self->opening, close_opening);
     g_clear_object(&self->session);
 }
 
-/* Takes the opening and the watch out of `load`. */
-static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyRunningLoad *load)
+/* Takes `opening`. */
+static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyOpening *opening)
 {
     why_workspace_sync_notes(self);
     /* If storing fails here, the new session's first save will too, and that says why. */
@@ -100,23 +107,22 @@ static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyRu
 
     self->session = why_session_new(capture);
     why_session_set_default_budget(self->session, self->default_budget);
-    self->opening = g_steal_pointer(&load->opening);
-    self->watch = g_steal_pointer(&load->watch);
+    self->opening = opening;
     why_workspace_start_storing(self, old, old_view);
-    g_signal_emit_by_name(self, "session-replaced", self->opening->is_fresh);
+    g_signal_emit_by_name(self, "session-replaced", opening->is_fresh);
     g_signal_emit_by_name(self, "changed");
     keep_comparing(self, old);
 
-    if (self->opening->view_error) {
+    if (opening->view_error) {
         g_autofree char *text =
             g_strdup_printf(_("The stored view was not opened, and is left as it is. %s"),
-                            self->opening->view_error->message);
+                            opening->view_error->message);
         why_workspace_tell(self, text, WHY_OFFER_NOTHING);
     } else if (capture->report.entries[WHY_PROBLEM_APART].count > 0) {
         why_workspace_tell(self, _("The captures do not all overlap in time"), WHY_OFFER_OFFSETS);
     }
-    if (load->view)
-        why_workspace_show_view(self, load->view);
+    if (opening->view)
+        why_workspace_show_view(self, opening->view);
 }
 
 /* A change during a load waits in its watch, and is handled when the load ends. */
@@ -124,7 +130,7 @@ static void handle_file_change(void *owner)
 {
     WhyWorkspace *self = owner;
     if (why_workspace_get_state(self) != WHY_WORKSPACE_OPEN ||
-        !why_file_watch_pop_change(self->watch))
+        !why_file_watch_pop_change(self->opening->watch))
         return;
     const bool can_reload = why_file_list_can_be_reread(self->opening->files);
     if (can_reload && self->reloads_on_change)
@@ -134,12 +140,10 @@ static void handle_file_change(void *owner)
                            can_reload ? WHY_OFFER_RELOAD : WHY_OFFER_NOTHING);
 }
 
-static void clear_load(WhyRunningLoad *load)
+static void stop_loading(WhyWorkspace *self)
 {
-    why_job_cancel(&load->job);
-    g_clear_pointer(&load->opening, why_opening_unref);
-    g_clear_pointer(&load->watch, why_file_watch_free);
-    g_clear_pointer(&load->view, why_saved_view_free);
+    why_job_cancel(&self->load_job);
+    g_clear_pointer(&self->loading, close_opening);
 }
 
 typedef struct {
@@ -160,19 +164,18 @@ static void on_loaded(void *owner, void *data, const GError *error)
 {
     WhyWorkspace *self = owner;
     const LoadJob *job = data;
-    WhyRunningLoad load = self->load;
-    self->load = (WhyRunningLoad){0};
+    WhyOpening *opening = g_steal_pointer(&self->loading);
     if (job->capture) {
-        replace_session(self, job->capture, &load);
-    } else if (!self->session && why_file_watch_pop_change(load.watch) &&
-               why_file_list_can_be_reread(load.opening->files)) {
+        replace_session(self, job->capture, g_steal_pointer(&opening));
+    } else if (!self->session && why_file_watch_pop_change(opening->watch) &&
+               why_file_list_can_be_reread(opening->files)) {
         /* The load may have failed because the file was still being written. */
-        why_workspace_load(self, load.opening->files, g_steal_pointer(&load.view));
+        why_workspace_load(self, opening->files, g_steal_pointer(&opening->view));
     } else {
         g_signal_emit_by_name(self, "changed");
         why_workspace_tell(self, error->message, WHY_OFFER_NOTHING);
     }
-    clear_load(&load);
+    g_clear_pointer(&opening, close_opening);
     handle_file_change(self);
 }
 
@@ -191,10 +194,12 @@ static void start_loading(WhyWorkspace *self, const WhyFileList *files, WhySaved
     opening->files = why_file_list_copy(files);
     opening->is_fresh = !self->session && !view;
     opening->fingerprints = g_ptr_array_new_with_free_func(g_free);
-    clear_load(&self->load);
-    WhyFileWatch *watch = why_file_watch_new(opening->files, handle_file_change, self);
-    self->load = (WhyRunningLoad){NULL, opening, watch, view, is_reload};
-    why_job_start(&self->load.job, &type, &(LoadJob){.opening = g_rc_box_acquire(opening)}, self);
+    opening->is_reload = is_reload;
+    opening->view = view;
+    opening->watch = why_file_watch_new(opening->files, handle_file_change, self);
+    stop_loading(self);
+    self->loading = opening;
+    why_job_start(&self->load_job, &type, &(LoadJob){.opening = g_rc_box_acquire(opening)}, self);
     g_signal_emit_by_name(self, "changed");
 }
 
@@ -211,15 +216,15 @@ void why_workspace_reload(WhyWorkspace *self)
 
 void why_workspace_cancel(WhyWorkspace *self)
 {
-    const bool was_loading = self->load.opening != NULL;
+    const bool was_loading = self->loading != NULL;
     if (!was_loading)
         why_workspace_cancel_exports(self);
-    clear_load(&self->load);
+    stop_loading(self);
     g_signal_emit_by_name(self, "changed");
     /* A waiting change is only mentioned, since to reload now would undo the cancelling. */
     if (was_loading && self->session)
         why_workspace_tell(self,
-                           why_file_watch_pop_change(self->watch)
+                           why_file_watch_pop_change(self->opening->watch)
                                ? _("Loading was cancelled, though the capture’s file has changed")
                                : _("Loading was cancelled, so nothing has changed"),
                            WHY_OFFER_NOTHING);
@@ -244,7 +249,7 @@ void why_workspace_close(WhyWorkspace *self)
     open_workspaces = g_slist_remove(open_workspaces, self);
     g_clear_weak_pointer(&self->newer);
     why_workspace_cancel_exports(self);
-    clear_load(&self->load);
+    stop_loading(self);
     drop_session(self);
     /* An export that is ending still has a reference, but nobody is to hear from it. */
     g_object_run_dispose(G_OBJECT(self));
