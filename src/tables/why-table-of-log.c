@@ -1,8 +1,6 @@
 /* The tables of the capture's log and of the user's marks. */
 #include "why-tables.h"
 
-#include "why-log-list.h"
-
 #include <glib/gi18n-lib.h>
 
 /* The log. The record is a WhyLogLine. */

@@ -2,8 +2,6 @@
  * NULL. Scripts get a task's stamps, and the window the times between them. */
 #include "why-tables.h"
 
-#include "why-task-list.h"
-
 #include <glib/gi18n-lib.h>
 
 static WhyCell get_track(const WhyTableRow *row)

@@ -7,7 +7,6 @@
 #include "why-diff.h"
 #include "why-explanation.h"
 #include "why-notes.h"
-#include "why-path-sums.h"
 #include "why-table-rows.h"
 #include "why-what-if.h"
 

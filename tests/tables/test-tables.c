@@ -4,7 +4,6 @@
 #include "why-search.h"
 #include "why-table-writer.h"
 #include "why-tables.h"
-#include "why-task-list.h"
 #include "why-text.h"
 
 /* Main:    [Tick 0-100                      ] [Tick 200-210] [Open 300-

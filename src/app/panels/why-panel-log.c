@@ -1,7 +1,6 @@
 /* The Log panel: the lines in the selected range, by level and text. */
 #include "why-panel.h"
 
-#include "why-log-list.h"
 #include "why-navigation.h"
 #include "why-sort.h"
 

@@ -2,7 +2,6 @@
 #include "why-panel.h"
 
 #include "why-navigation.h"
-#include "why-task-list.h"
 
 #include <glib/gi18n-lib.h>
 
