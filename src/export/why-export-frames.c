@@ -26,9 +26,11 @@ static bool is_found_again(const WhyExport *self, const WhyFrameSeries *series)
 
 /* Chooses the slices that mark the series' frames. Where a frame lasts until the next marker, that
  * one is needed too, and so are all between those chosen, or two frames would be read as one. */
-static void choose_markers(WhyExport *self, const WhyFrameSeries *series)
+void why_export_choose_markers(WhyExport *self, const WhyFrameSeries *series)
 {
     const WhyCapture *capture = self->capture;
+    if (!is_found_again(self, series))
+        return;
     uint32_t first = WHY_NONE;
     uint32_t last = 0;
     for (uint32_t i = 0; i < series->len; i++) {
@@ -53,27 +55,12 @@ static void choose_markers(WhyExport *self, const WhyFrameSeries *series)
         why_export_choose_slice(self, series->frames[i].slice);
 }
 
-void why_export_choose_frame_markers(WhyExport *self)
-{
-    for (size_t i = 0; i < self->capture->frame_series.len; i++)
-        if (is_found_again(self, &self->capture->frame_series.at[i]))
-            choose_markers(self, &self->capture->frame_series.at[i]);
-}
-
 /* The reader ends an unfinished frame at the file's last event. That is right only for one that
  * reaches the capture's end; any other is given an end, and keeps its length. */
 static bool stays_unfinished(const WhyExport *self, const WhyFrame *frame)
 {
     return frame->status == WHY_FRAME_UNFINISHED && frame->end == self->capture->duration &&
            self->capture->tracks.at[frame->subject].kind != WHY_TRACK_ASYNC;
-}
-
-/* Keeps an unfinished frame's length, as the capture's last event may not be in the export. */
-static void write_last_event(WhyExport *self, const WhyFrame *frame)
-{
-    why_export_begin_event(self, 'I', frame->subject, WHY_SIDE_OWN, frame->end);
-    why_export_text(self, "name", "Recording ends");
-    why_export_end(self);
 }
 
 /* False if the frame overlaps the last, or its thread already holds another series. */
@@ -84,9 +71,9 @@ static bool mark_frame(WhyExport *self, const WhyFrameSeries *series, const WhyF
         return false;
     track->series = series;
     track->frames_end = frame->end;
-    why_export_bare_convention(self, "frame.begin", frame->subject, frame->start);
+    why_export_convention(self, "frame.begin", frame->subject, frame->start);
     if (!stays_unfinished(self, frame))
-        why_export_bare_convention(self, "frame.end", frame->subject, frame->end);
+        why_export_convention(self, "frame.end", frame->subject, frame->end);
     return true;
 }
 
@@ -113,8 +100,11 @@ static void write_series(WhyExport *self, const WhyFrameSeries *series, bool amo
             figures[WHY_LOST_DETAILS] +=
                 marked && ((frame->status != WHY_FRAME_NORMAL && !stays_unfinished(self, frame)) ||
                            (frame->budget > 0 && self->capture->queues.len == 0));
-            if (stays_unfinished(self, frame))
-                write_last_event(self, frame);
+            /* Keeps the frame's length, as the capture's last event may not be in the export. */
+            if (stays_unfinished(self, frame)) {
+                why_export_begin_event(self, 'I', frame->subject, WHY_SIDE_OWN, frame->end);
+                why_export_text(self, "name", "Recording ends");
+            }
         }
     }
 }

@@ -17,14 +17,11 @@ typedef struct {
 
 typedef WHY_COLUMN(FenceCommand) FenceCommands;
 
+/* When a queue's commands so far are done in the reader's replay, and when their work is. */
 typedef struct {
-    WhyExport *owner;
-    WhyTrackId track;
-    const WhyQueue *queue;
-    /* When all commands written so far are done in the reader's replay, and when their work is. */
     WhyTime reached;
     WhyTime work_end;
-} QueueWriter;
+} Replay;
 
 static inline bool runs_earlier(const FenceCommand *a, const FenceCommand *b, const void *context)
 {
@@ -95,21 +92,19 @@ static bool list_fences(WhyExport *self, FenceCommands *fences)
 }
 
 /* A fence must be enqueued no later than `next`, the work that follows it, which may be NULL. */
-static void write_fence(QueueWriter *writer, const FenceCommand *fence, const WhyGpuWork *next)
+static void write_fence(WhyExport *self, Replay *replay, const FenceCommand *fence,
+                        const WhyGpuWork *next)
 {
-    WhyExport *self = writer->owner;
     const WhyTime enqueued = next && next->submitted != WHY_TIME_NONE
                                  ? MIN(fence->range.start, next->submitted)
                                  : fence->range.start;
-    why_export_begin_convention(self, fence->wait ? "gpu.wait" : "gpu.signal", writer->track,
-                                enqueued);
+    why_export_convention(self, fence->wait ? "gpu.wait" : "gpu.signal", fence->track, enqueued);
     if (fence->wait)
         why_export_refer(self, "queue", fence->wait->queue);
     why_export_count(self, "value", fence->value);
-    why_export_end_args(self);
     self->summary.of[WHY_CUT_LINKS] += fence->wait && why_export_misses_signal(self, fence->wait);
-    self->summary.of[WHY_LOST_DETAILS] += MAX(enqueued, writer->reached) != fence->range.start;
-    writer->reached = MAX(writer->reached, fence->range.end);
+    self->summary.of[WHY_LOST_DETAILS] += MAX(enqueued, replay->reached) != fence->range.start;
+    replay->reached = MAX(replay->reached, fence->range.end);
 }
 
 /* The edge from the submitting call to the work's slice, or NULL unless both are in the file. */
@@ -131,24 +126,22 @@ static const WhyEdge *find_submit(const WhyExport *self, const WhyGpuWork *work)
     return NULL;
 }
 
-static void write_work(QueueWriter *writer, const WhyGpuWork *work)
+static void write_work(WhyExport *self, Replay *replay, WhyTrackId track, const WhyGpuWork *work)
 {
-    WhyExport *self = writer->owner;
     /* Work that overlaps cannot be written. Cutting off the overlap keeps the queue's busy time. */
-    const WhyTime start = MAX(work->range.start, writer->work_end);
+    const WhyTime start = MAX(work->range.start, replay->work_end);
     self->summary.of[WHY_LOST_DETAILS] += start > work->range.start;
-    writer->work_end = MAX(start, work->range.end);
-    writer->reached = MAX(writer->reached, writer->work_end);
+    replay->work_end = MAX(start, work->range.end);
+    replay->reached = MAX(replay->reached, replay->work_end);
 
     const bool names_submitter =
-        work->submitter != WHY_NONE && why_export_can_refer(self, writer->track, work->submitter);
-    why_export_begin_convention(self, "gpu.begin", writer->track, start);
+        work->submitter != WHY_NONE && why_export_can_refer(self, track, work->submitter);
+    why_export_convention(self, "gpu.begin", track, start);
     if (work->submitted != WHY_TIME_NONE)
         why_export_time(self, "submitted", work->submitted);
     if (names_submitter)
         why_export_refer(self, "by", work->submitter);
-    why_export_end_args(self);
-    why_export_bare_convention(self, "gpu.end", writer->track, writer->work_end);
+    why_export_convention(self, "gpu.end", track, replay->work_end);
 
     if (names_submitter || work->submitter == WHY_NONE)
         return;
@@ -172,78 +165,76 @@ static void write_launch(WhyExport *self, const WhyGpuWork *work)
 }
 
 /* Writes the queue's work and its fences, from `*fence` on, in the order that they ran. */
-static void write_commands(QueueWriter *writer, const FenceCommands *fences, size_t *fence)
+static void write_commands(WhyExport *self, WhyTrackId track, const FenceCommands *fences,
+                           size_t *fence)
 {
-    WhyExport *self = writer->owner;
-    const bool is_inferred = is_inferred_queue(self, writer->track);
-    for (uint32_t at = why_export_next_work(self, writer->track, 0); !self->error;
-         at = why_export_next_work(self, writer->track, at + 1)) {
-        const WhyGpuWork *work = at < writer->queue->work.len ? &writer->queue->work.at[at] : NULL;
-        for (; *fence < fences->len && fences->at[*fence].track == writer->track &&
+    const WhyQueue *queue = self->capture->tracks.at[track].queue;
+    Replay replay = {INT64_MIN, INT64_MIN};
+    const bool is_inferred = is_inferred_queue(self, track);
+    for (uint32_t at = why_export_next_work(self, track, 0); !self->error;
+         at = why_export_next_work(self, track, at + 1)) {
+        const WhyGpuWork *work = at < queue->work.len ? &queue->work.at[at] : NULL;
+        for (; *fence < fences->len && fences->at[*fence].track == track &&
                (!work || fences->at[*fence].range.start <= work->range.start);
              ++*fence)
-            write_fence(writer, &fences->at[*fence], work);
+            write_fence(self, &replay, &fences->at[*fence], work);
         if (!work)
             return;
         if (is_inferred)
             write_launch(self, work);
         else
-            write_work(writer, work);
+            write_work(self, &replay, track, work);
         self->summary.of[WHY_EXPORTED_GPU_WORK]++;
     }
 }
 
-static void write_boundaries(const QueueWriter *writer)
+static void write_boundaries(WhyExport *self, WhyTrackId track, const WhyQueue *queue)
 {
-    WhyExport *self = writer->owner;
-    const WhyRange window = self->tracks[writer->track].window;
-    const WhyFrameBoundary *all = writer->queue->boundaries.at;
-    const uint32_t len = (uint32_t)writer->queue->boundaries.len;
+    const WhyRange window = self->tracks[track].window;
+    const WhyFrameBoundary *all = queue->boundaries.at;
+    const uint32_t len = (uint32_t)queue->boundaries.len;
     for (uint32_t at = WHY_BISECT(i, 0, len, all[i].time >= window.start);
          at < len && all[at].time <= window.end; at++) {
-        why_export_begin_convention(self, "gpu.frame", writer->track, all[at].time);
+        why_export_convention(self, "gpu.frame", track, all[at].time);
         why_export_integer(self, "number", all[at].number);
         if (all[at].stated != WHY_TIME_NONE)
             why_export_duration(self, "time", all[at].stated);
-        why_export_end_args(self);
     }
 }
 
-static void write_display(const QueueWriter *writer)
+static void write_display(WhyExport *self, WhyTrackId track, const WhyQueue *queue)
 {
-    const WhyCapture *capture = writer->owner->capture;
-    const WhyRange window = writer->owner->tracks[writer->track].window;
-    const WhyTime *vsyncs = writer->queue->vsyncs.at;
-    const uint32_t len = (uint32_t)writer->queue->vsyncs.len;
+    const WhyCapture *capture = self->capture;
+    const WhyRange window = self->tracks[track].window;
+    const WhyTime *vsyncs = queue->vsyncs.at;
+    const uint32_t len = (uint32_t)queue->vsyncs.len;
     const uint32_t first = WHY_BISECT(i, 0, len, vsyncs[i] >= window.start);
     const uint32_t end = WHY_BISECT(i, 0, len, vsyncs[i] > window.end);
     /* The reader needs two vsyncs for the frames' budget, so look outside the window for them. */
     const bool needs_more = end - first < 2 && window.start <= capture->duration;
     for (uint32_t at = first - (needs_more && first > 0); at < MIN(end + needs_more, len); at++)
-        why_export_bare_convention(writer->owner, "gpu.vsync", writer->track, vsyncs[at]);
+        why_export_convention(self, "gpu.vsync", track, vsyncs[at]);
 
-    /* Flips are the instants of the display tier that are not vsyncs. */
-    const WhyTrack *track = &capture->tracks.at[writer->track];
+    /* Flips are the instants of the display tier, which is the last, that are not vsyncs. */
+    const WhyTrack *shown = &capture->tracks.at[track];
     uint32_t vsync = first;
-    for (uint32_t row = track->tier_rows[WHY_TIER_DISPLAY];
-         row < track->tier_rows[WHY_TIER_DISPLAY + 1]; row++) {
-        const WhySliceRun run = why_row_touching(capture, &track->rows[row], window);
+    for (uint32_t row = shown->tier_rows[WHY_TIER_DISPLAY]; row < shown->row_count; row++) {
+        const WhySliceRun run = why_row_touching(capture, &shown->rows[row], window);
         for (WhySliceId slice = run.first; slice < run.end; slice++)
             if (vsync < end && vsyncs[vsync] == capture->slices.start[slice])
                 vsync++;
             else
-                why_export_bare_convention(writer->owner, "gpu.flip", writer->track,
-                                           capture->slices.start[slice]);
+                why_export_convention(self, "gpu.flip", track, capture->slices.start[slice]);
     }
 }
 
 /* Subtracts from `draws` the counts of the passes that begin at its time. */
 static void subtract_passes(const WhyCapture *capture, const WhyTrack *track, WhyDraws *draws)
 {
-    for (uint32_t row = track->tier_rows[WHY_TIER_STACK];
-         row < track->tier_rows[WHY_TIER_STACK + 1]; row++) {
-        const WhySliceRun run =
-            why_row_touching(capture, &track->rows[row], (WhyRange){draws->time, draws->time});
+    const WhyRange at = {draws->time, draws->time};
+    const uint32_t *rows = &track->tier_rows[WHY_TIER_STACK];
+    for (uint32_t row = rows[0]; row < rows[1]; row++) {
+        const WhySliceRun run = why_row_touching(capture, &track->rows[row], at);
         for (WhySliceId pass = run.first; pass < run.end; pass++) {
             if (capture->slices.start[pass] != draws->time)
                 continue;
@@ -255,27 +246,24 @@ static void subtract_passes(const WhyCapture *capture, const WhyTrack *track, Wh
 }
 
 /* Draws outside any pass become an instant, as only slices can carry counts. */
-static void write_loose_draws(const QueueWriter *writer)
+static void write_loose_draws(WhyExport *self, WhyTrackId track, const WhyQueue *queue)
 {
-    WhyExport *self = writer->owner;
-    const WhyRange window = self->tracks[writer->track].window;
-    const WhyDraws *all = writer->queue->draws.at;
-    const uint32_t len = (uint32_t)writer->queue->draws.len;
+    const WhyRange window = self->tracks[track].window;
+    const WhyDraws *all = queue->draws.at;
+    const uint32_t len = (uint32_t)queue->draws.len;
     for (uint32_t at = WHY_BISECT(i, 0, len, all[i].time >= window.start);
          at < len && all[at].time <= window.end && !self->error;) {
         WhyDraws loose = {.time = all[at].time};
         for (; at < len && all[at].time == loose.time; at++)
             why_draw_counts_add(&loose.counts, &all[at].counts);
-        subtract_passes(self->capture, &self->capture->tracks.at[writer->track], &loose);
+        subtract_passes(self->capture, &self->capture->tracks.at[track], &loose);
         if (memcmp(&loose.counts, &(WhyDrawCounts){0}, sizeof loose.counts) == 0)
             continue;
-        why_export_begin_event(self, 'I', writer->track, WHY_SIDE_OWN, loose.time);
-        why_export_text(self, "cat", "whylate.draws");
-        why_export_text(self, "name", "Draws outside passes");
+        why_export_begin_event(self, 'I', track, WHY_SIDE_OWN, loose.time);
+        why_export_label(self, "whylate.draws", "Draws outside passes");
         why_export_begin_args(self);
         for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
             why_export_count(self, why_draw_figure_get_id(figure), loose.counts.of[figure]);
-        why_export_end_args(self);
     }
 }
 
@@ -288,13 +276,13 @@ void why_export_write_queues(WhyExport *self)
     size_t fence = 0;
     for (size_t i = 0; i < capture->queues.len && !self->error; i++) {
         const WhyTrackId track = capture->queues.at[i];
-        QueueWriter writer = {self, track, capture->tracks.at[track].queue, INT64_MIN, INT64_MIN};
+        const WhyQueue *queue = capture->tracks.at[track].queue;
         if (!why_scope_has_track(self->scope, track))
             continue;
-        write_commands(&writer, &fences, &fence);
-        write_boundaries(&writer);
-        write_display(&writer);
-        write_loose_draws(&writer);
+        write_commands(self, track, &fences, &fence);
+        write_boundaries(self, track, queue);
+        write_display(self, track, queue);
+        write_loose_draws(self, track, queue);
     }
     why_column_clear(self->memory, &fences);
 }

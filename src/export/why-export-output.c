@@ -15,49 +15,47 @@ void why_export_flush(WhyExport *self)
     g_string_truncate(self->text, 0);
 }
 
-void why_export_begin_list(WhyExport *self, const char *text)
-{
-    g_string_append(self->text, text);
-    self->list_is_empty = true;
-}
-
 void why_export_next_item(WhyExport *self)
 {
     if (self->text->len >= FLUSH_SIZE)
         why_export_flush(self);
-    g_string_append(self->text, self->list_is_empty ? "\n" : ",\n");
-    self->list_is_empty = false;
+    why_export_end_list(self, self->open_objects > 0 ? ",\n" : "\n");
+    self->open_objects = 1;
+}
+
+void why_export_end_list(WhyExport *self, const char *closer)
+{
+    for (; self->open_objects > 0; self->open_objects--)
+        g_string_append_c(self->text, '}');
+    g_string_append(self->text, closer);
 }
 
 /* Adds a comma unless a list or object has just begun. Text is flushed only between items, so there
  * is always a last character to look at. */
-static void separate(GString *text)
+static void write_key(WhyExport *self, const char *key)
 {
-    const char last = text->str[text->len - 1];
+    const char last = self->text->str[self->text->len - 1];
     if (last != '{' && last != '[')
-        g_string_append_c(text, ',');
-}
-
-void why_export_key(WhyExport *self, const char *key)
-{
-    separate(self->text);
-    why_json_append_string(self->text, key);
-    g_string_append_c(self->text, ':');
+        g_string_append_c(self->text, ',');
+    if (key) {
+        why_json_append_string(self->text, key);
+        g_string_append_c(self->text, ':');
+    }
 }
 
 void why_export_literal(WhyExport *self, const char *key, const char *json)
 {
-    why_export_key(self, key);
+    write_key(self, key);
     g_string_append(self->text, json);
 }
 
 void why_export_text(WhyExport *self, const char *key, const char *text)
 {
-    why_export_key(self, key);
+    write_key(self, key);
     why_json_append_string(self->text, text);
 }
 
-static void append_digits(GString *text, bool negative, uint64_t magnitude)
+static void write_digits(WhyExport *self, const char *key, bool negative, uint64_t magnitude)
 {
     char digits[24];
     char *const end = digits + sizeof digits;
@@ -67,7 +65,8 @@ static void append_digits(GString *text, bool negative, uint64_t magnitude)
     while ((magnitude /= 10) > 0);
     if (negative)
         *--first = '-';
-    g_string_append_len(text, first, end - first);
+    write_key(self, key);
+    g_string_append_len(self->text, first, end - first);
 }
 
 static uint64_t magnitude_of(int64_t value)
@@ -77,20 +76,17 @@ static uint64_t magnitude_of(int64_t value)
 
 void why_export_integer(WhyExport *self, const char *key, int64_t value)
 {
-    why_export_key(self, key);
-    append_digits(self->text, value < 0, magnitude_of(value));
+    write_digits(self, key, value < 0, magnitude_of(value));
 }
 
 void why_export_count(WhyExport *self, const char *key, uint64_t value)
 {
-    why_export_key(self, key);
-    append_digits(self->text, false, value);
+    write_digits(self, key, false, value);
 }
 
 void why_export_duration(WhyExport *self, const char *key, WhyTime duration)
 {
-    why_export_key(self, key);
-    append_digits(self->text, duration < 0, magnitude_of(duration) / WHY_MICROSECOND);
+    write_digits(self, key, duration < 0, magnitude_of(duration) / WHY_MICROSECOND);
     uint64_t rest = magnitude_of(duration) % WHY_MICROSECOND;
     if (rest > 0)
         g_string_append_c(self->text, '.');
@@ -115,38 +111,23 @@ void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhySi
         why_export_time(self, "ts", time);
 }
 
-void why_export_begin_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time)
+void why_export_label(WhyExport *self, const char *category, const char *name)
+{
+    why_export_text(self, "cat", category);
+    why_export_text(self, "name", name);
+}
+
+void why_export_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time)
 {
     why_export_begin_event(self, 'I', track, WHY_SIDE_OWN, time);
-    why_export_text(self, "cat", "whylate");
-    why_export_text(self, "name", name);
+    why_export_label(self, "whylate", name);
     why_export_begin_args(self);
-}
-
-void why_export_bare_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time)
-{
-    why_export_begin_convention(self, name, track, time);
-    why_export_end_args(self);
-}
-
-void why_export_end_without_args(WhyExport *self)
-{
-    g_string_append(self->text, ",\"args\":{}}");
 }
 
 void why_export_begin_args(WhyExport *self)
 {
     g_string_append(self->text, ",\"args\":{");
-}
-
-void why_export_end(WhyExport *self)
-{
-    g_string_append_c(self->text, '}');
-}
-
-void why_export_end_args(WhyExport *self)
-{
-    g_string_append(self->text, "}}");
+    self->open_objects++;
 }
 
 /* A capture keeps the text of numbers that JSON does not allow, such as NaN and 01.5. */
@@ -169,16 +150,16 @@ static bool is_json_number(const char *text)
     return digits > 0 && *text == '\0';
 }
 
-static void append_leaf(GString *text, const WhyArg *arg)
+static void write_leaf(WhyExport *self, const char *key, const WhyArg *arg)
 {
     char buffer[WHY_ARG_TEXT_SIZE];
     if (arg->type == WHY_ARG_INTEGER || arg->type == WHY_ARG_NEGATIVE_INTEGER)
-        append_digits(text, arg->type == WHY_ARG_NEGATIVE_INTEGER, arg->magnitude);
+        write_digits(self, key, arg->type == WHY_ARG_NEGATIVE_INTEGER, arg->magnitude);
     else if (arg->type == WHY_ARG_STRING ||
              (arg->type == WHY_ARG_DECIMAL && !is_json_number(arg->text)))
-        why_json_append_string(text, arg->text);
+        why_export_text(self, key, arg->text);
     else
-        g_string_append(text, why_arg_format(arg, buffer));
+        why_export_literal(self, key, why_arg_format(arg, buffer));
 }
 
 void why_export_slice_args(WhyExport *self, WhySliceId slice)
@@ -198,22 +179,17 @@ void why_export_slice_args(WhyExport *self, WhySliceId slice)
     for (WhyArg arg; why_args_next(&reader, &arg);) {
         for (; depth > arg.depth; depth--)
             g_string_append_c(self->text, closers[depth]);
-        const char *key = why_capture_text(capture, arg.key);
+        const char *key = closers[depth] == '}' ? why_capture_text(capture, arg.key) : NULL;
         if (stack != WHY_NONE && arg.type == WHY_ARG_INTEGER && depth == 0 &&
             strcmp(key, WHY_STACK_ARGUMENT) == 0)
             continue;
-        if (closers[depth] == '}')
-            why_export_key(self, key);
-        else
-            separate(self->text);
         if (arg.type == WHY_ARG_OBJECT || arg.type == WHY_ARG_ARRAY) {
-            g_string_append_c(self->text, arg.type == WHY_ARG_OBJECT ? '{' : '[');
+            why_export_literal(self, key, arg.type == WHY_ARG_OBJECT ? "{" : "[");
             closers[++depth] = arg.type == WHY_ARG_OBJECT ? '}' : ']';
         } else {
-            append_leaf(self->text, &arg);
+            write_leaf(self, key, &arg);
         }
     }
     for (; depth > 0; depth--)
         g_string_append_c(self->text, closers[depth]);
-    why_export_end(self);
 }

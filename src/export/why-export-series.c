@@ -13,14 +13,12 @@ static void write_value(WhyExport *self, WhyTrackId track, WhyTime time, double 
         return;
     }
     why_export_begin_event(self, 'C', track, WHY_SIDE_OWN, time);
-    why_export_text(self, "cat", "");
-    why_export_text(self, "name", why_track_name(self->capture, track));
+    why_export_label(self, "", why_track_name(self->capture, track));
     if (self->tracks[track].is_namesake)
         why_export_count(self, "id", track);
     why_export_begin_args(self);
     /* Viewers append an argument's key to the counter's name, so the key is empty. */
     why_export_literal(self, "", why_text_exact_number(value).text);
-    why_export_end_args(self);
     self->summary.of[WHY_EXPORTED_COUNTER_VALUES]++;
 }
 
@@ -56,29 +54,19 @@ void why_export_write_log(WhyExport *self)
         if (!why_scope_has_track(self->scope, line->thread))
             continue;
         why_export_begin_event(self, 'I', line->thread, WHY_SIDE_LOG, line->time);
-        why_export_text(self, "cat", "whylate.log");
-        why_export_text(self, "name", why_capture_text(capture, line->text));
+        why_export_label(self, "whylate.log", why_capture_text(capture, line->text));
         why_export_begin_args(self);
         why_export_text(self, "level", why_log_level_get_id(line->level));
         why_export_text(self, "category", why_capture_text(capture, line->category));
         why_export_text(self, "source", why_capture_text(capture, line->origin));
-        why_export_end_args(self);
         self->summary.of[WHY_PLAIN_LOG_LINES]++;
     }
-}
-
-bool why_export_has_samples(const WhyExport *self, WhyTrackId track)
-{
-    const WhySamples *samples = &self->capture->tracks.at[track].samples;
-    const uint32_t first = why_samples_from(samples, self->scope->range.start);
-    return why_scope_has_track(self->scope, track) && first < samples->len &&
-           samples->at[first].time <= self->scope->range.end;
 }
 
 static void write_sample(WhyExport *self, WhyTrackId track, const WhySample *sample)
 {
     if (self->summary.of[WHY_EXPORTED_SAMPLES]++ == 0)
-        why_export_begin_list(self, ",\"samples\":[");
+        g_string_append(self->text, ",\"samples\":[");
     why_export_next_item(self);
     g_string_append_c(self->text, '{');
     const WhySamples *samples = &self->capture->tracks.at[track].samples;
@@ -93,8 +81,39 @@ static void write_sample(WhyExport *self, WhyTrackId track, const WhySample *sam
         why_bits_add(self->stacks, sample->stack);
         why_export_count(self, "sf", sample->stack);
     }
-    why_export_end(self);
     self->summary.of[WHY_LOST_DETAILS] += samples->measures_cpu;
+}
+
+static void write_stack(WhyExport *self, WhyStackId id)
+{
+    const WhyCapture *capture = self->capture;
+    const WhyStack *stack = &capture->stacks.at[id];
+    const WhyFunction *function = why_stack_function(capture, id);
+    why_export_next_item(self);
+    g_string_append_printf(self->text, "\"%u\":{", id);
+    why_export_text(self, "name", why_function_name(capture, function));
+    why_export_text(self, "category", why_capture_text(capture, stack->category));
+    if (stack->parent != WHY_NONE)
+        why_export_count(self, "parent", stack->parent);
+    self->summary.of[WHY_LOST_DETAILS] +=
+        function->library != WHY_STR_EMPTY || function->file != WHY_STR_EMPTY || stack->idle;
+}
+
+static void write_stacks(WhyExport *self)
+{
+    const WhyStack *stacks = self->capture->stacks.at;
+    const uint32_t len = (uint32_t)self->capture->stacks.len;
+    if (why_bits_next(self->stacks, 0, len) == len)
+        return;
+    WHY_FOR_BITS (leaf, self->stacks, 0, len)
+        for (WhyStackId caller = stacks[leaf].parent;
+             caller != WHY_NONE && !why_bits_has(self->stacks, caller);
+             caller = stacks[caller].parent)
+            why_bits_add(self->stacks, caller);
+    g_string_append(self->text, ",\"stackFrames\":{");
+    WHY_FOR_BITS (stack, self->stacks, 0, len)
+        write_stack(self, stack);
+    why_export_end_list(self, "\n}");
 }
 
 void why_export_write_samples(WhyExport *self)
@@ -109,38 +128,6 @@ void why_export_write_samples(WhyExport *self)
             write_sample(self, id, &samples->at[at]);
     }
     if (self->summary.of[WHY_EXPORTED_SAMPLES] > 0)
-        g_string_append(self->text, "\n]");
-}
-
-static void write_stack(WhyExport *self, WhyStackId id)
-{
-    const WhyCapture *capture = self->capture;
-    const WhyStack *stack = &capture->stacks.at[id];
-    const WhyFunction *function = why_stack_function(capture, id);
-    why_export_next_item(self);
-    g_string_append_printf(self->text, "\"%u\":{", id);
-    why_export_text(self, "name", why_function_name(capture, function));
-    why_export_text(self, "category", why_capture_text(capture, stack->category));
-    if (stack->parent != WHY_NONE)
-        why_export_count(self, "parent", stack->parent);
-    why_export_end(self);
-    self->summary.of[WHY_LOST_DETAILS] +=
-        function->library != WHY_STR_EMPTY || function->file != WHY_STR_EMPTY || stack->idle;
-}
-
-void why_export_write_stacks(WhyExport *self)
-{
-    const WhyStack *stacks = self->capture->stacks.at;
-    const uint32_t len = (uint32_t)self->capture->stacks.len;
-    if (why_bits_next(self->stacks, 0, len) == len)
-        return;
-    WHY_FOR_BITS (leaf, self->stacks, 0, len)
-        for (WhyStackId caller = stacks[leaf].parent;
-             caller != WHY_NONE && !why_bits_has(self->stacks, caller);
-             caller = stacks[caller].parent)
-            why_bits_add(self->stacks, caller);
-    why_export_begin_list(self, ",\"stackFrames\":{");
-    WHY_FOR_BITS (stack, self->stacks, 0, len)
-        write_stack(self, stack);
-    g_string_append(self->text, "\n}");
+        why_export_end_list(self, "\n]");
+    write_stacks(self);
 }

@@ -68,8 +68,7 @@ static void write_label(WhyExport *self, WhyTrackId track, WhySliceId slice)
          why_track_source(capture, track) != self->correlated_source &&
          why_slice_has_role(capture, slice, WHY_ROLE_CORRELATED));
     g_autofree char *plain = misleads ? g_strconcat(category, PLAIN_CATEGORY, NULL) : NULL;
-    why_export_text(self, "cat", plain ? plain : category);
-    why_export_text(self, "name", why_slice_name(capture, slice));
+    why_export_label(self, plain ? plain : category, why_slice_name(capture, slice));
 }
 
 static bool loses_detail(const WhyCapture *capture, WhySliceId slice)
@@ -78,12 +77,13 @@ static bool loses_detail(const WhyCapture *capture, WhySliceId slice)
     if (label->bookkeeping || why_slice_kind(capture, slice) == WHY_SLICE_STEP ||
         capture->slices.flags[slice] & WHY_SLICE_UNBEGUN)
         return true;
-    const char *const *keys = capture->producer_names.detail_args;
-    bool lost = label->detail != WHY_STR_EMPTY;
-    for (size_t i = 0; lost && i < G_N_ELEMENTS(capture->producer_names.detail_args) && keys[i];
-         i++)
-        lost = !why_args_find_text(why_slice_args(capture, slice), keys[i]);
-    return lost;
+    const WhyProducerNames *names = &capture->producer_names;
+    if (label->detail == WHY_STR_EMPTY)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(names->detail_args) && names->detail_args[i]; i++)
+        if (why_args_find_text(why_slice_args(capture, slice), names->detail_args[i]))
+            return false;
+    return true;
 }
 
 /* Ends a slice's first event with its label and arguments, and counts the slice. */
@@ -91,9 +91,8 @@ static void finish_first_event(WhyExport *self, WhyTrackId track, WhySliceId sli
 {
     write_label(self, track, slice);
     why_export_slice_args(self, slice);
-    why_export_end(self);
-    self->summary
-        .of[track == self->capture->bookmarks ? WHY_PLAIN_BOOKMARKS : WHY_EXPORTED_SLICES]++;
+    const bool is_bookmark = track == self->capture->bookmarks;
+    self->summary.of[is_bookmark ? WHY_PLAIN_BOOKMARKS : WHY_EXPORTED_SLICES]++;
     self->summary.of[WHY_LOST_DETAILS] += loses_detail(self->capture, slice);
 }
 
@@ -156,7 +155,7 @@ static void leave_sync(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
     if (why_slice_cpu_time(capture, slice) != WHY_TIME_NONE)
         why_export_duration(self, "tts", why_slice_cpu_time(capture, slice));
     write_label(self, track, slice);
-    why_export_end_without_args(self);
+    why_export_begin_args(self);
 }
 
 static void begin_async(WhyExport *self, char phase, WhyTrackId track, WhySliceId root,
@@ -197,13 +196,7 @@ static void leave_async(WhyExport *self, WhyTrackId track, WhySliceId slice, Why
         return;
     begin_async(self, 'e', track, root, self->capture->slices.end[slice]);
     write_label(self, track, slice);
-    why_export_end_without_args(self);
-}
-
-static void write_track_name(WhyExport *self, const char *key, WhyTrackId track)
-{
-    if (track != WHY_NONE)
-        why_export_text(self, key, why_track_name(self->capture, track));
+    why_export_begin_args(self);
 }
 
 static void write_if_known(WhyExport *self, const char *key, WhyStr text)
@@ -221,12 +214,13 @@ static void enter_state(WhyExport *self, WhyTrackId track, WhySliceId slice, Why
     why_export_begin_event(self, 'X', track, span ? WHY_SIDE_STATES : WHY_SIDE_OWN,
                            capture->slices.start[slice]);
     why_export_duration(self, "dur", why_slice_duration(capture, slice));
-    why_export_text(self, "cat", "whylate.state");
-    why_export_text(self, "name", why_slice_name(capture, slice));
+    why_export_label(self, "whylate.state", why_slice_name(capture, slice));
     why_export_begin_args(self);
     if (span) {
-        write_track_name(self, "cpu", span->cpu);
-        write_track_name(self, "waker", span->waker);
+        if (span->cpu != WHY_NONE)
+            why_export_text(self, "cpu", why_track_name(capture, span->cpu));
+        if (span->waker != WHY_NONE)
+            why_export_text(self, "waker", why_track_name(capture, span->waker));
         write_if_known(self, "interrupt", span->interrupt);
         write_if_known(self, "reason", span->reason);
     } else if (thread != WHY_NONE && capture->tracks.at[thread].tid != WHY_NONE) {
@@ -234,21 +228,12 @@ static void enter_state(WhyExport *self, WhyTrackId track, WhySliceId slice, Why
     }
     if (why_sched_slice_is_partial(capture, slice))
         why_export_literal(self, "partial", "true");
-    why_export_end_args(self);
     self->summary.of[WHY_PLAIN_STATES]++;
-}
-
-static void count_wakeups(WhyExport *self, const WhyTrack *track)
-{
-    const WhyRange range = self->scope->range;
-    for (uint32_t at =
-             WHY_BISECT(i, 0, track->vertex_count, track->vertices[i].time >= range.start);
-         at < track->vertex_count && track->vertices[at].time <= range.end; at++)
-        self->summary.of[WHY_LOST_WAKEUPS] += track->vertices[at].source != WHY_NONE;
 }
 
 void why_export_write_slices(WhyExport *self)
 {
+    const WhyRange range = self->scope->range;
     for (WhyTrackId id = 0; id < self->capture->tracks.len && !self->error; id++) {
         const WhyTrack *track = &self->capture->tracks.at[id];
         if (!why_scope_has_track(self->scope, id))
@@ -258,7 +243,10 @@ void why_export_write_slices(WhyExport *self)
         else
             why_export_walk(self, id, WHY_TIER_STACK, enter_sync, leave_sync);
         why_export_walk(self, id, WHY_TIER_STATES, enter_state, NULL);
-        count_wakeups(self, track);
+        const WhyVertex *vertices = track->vertices;
+        for (uint32_t at = WHY_BISECT(i, 0, track->vertex_count, vertices[i].time >= range.start);
+             at < track->vertex_count && vertices[at].time <= range.end; at++)
+            self->summary.of[WHY_LOST_WAKEUPS] += vertices[at].source != WHY_NONE;
     }
 }
 
@@ -278,18 +266,17 @@ static bool binds_as_next(const WhyCapture *capture, const WhyEdgeEnd *end)
 
 void why_export_write_arrow(WhyExport *self, const WhyEdge *edge, const char *category, uint64_t id)
 {
+    const char *name =
+        edge->kind == WHY_EDGE_FLOW ? why_capture_text(self->capture, edge->name) : category;
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
         const WhyEdgeEnd *end = &edge->ends[side];
         why_export_begin_event(self, side == WHY_FROM ? 's' : 'f', end->track, WHY_SIDE_OWN,
                                end->time);
-        why_export_text(self, "cat", category);
-        why_export_text(self, "name",
-                        edge->kind == WHY_EDGE_FLOW ? why_capture_text(self->capture, edge->name)
-                                                    : category);
+        why_export_label(self, category, name);
         why_export_count(self, "id", id);
         if (side == WHY_TO && !binds_as_next(self->capture, end))
             why_export_text(self, "bp", "e");
-        why_export_end_without_args(self);
+        why_export_begin_args(self);
     }
 }
 

@@ -30,28 +30,25 @@ static const char *const nouns[WHY_EXPORT_FIGURES][2] = {
                               "%s details, such as units and source lines")},
 };
 
-static char *dup_figure(WhyExportFigure figure, uint64_t count)
+/* Appends a sentence that lists the figures from `first` to `last` that are not zero, if any. */
+static void add_sentence(GString *text, const char *sentence, const WhyExportSummary *summary,
+                         WhyExportFigure first, WhyExportFigure last)
 {
-    GString *text =
-        g_string_new(g_dngettext(GETTEXT_PACKAGE, nouns[figure][0], nouns[figure][1], count));
-    g_string_replace(text, "%s", why_text_count(count).text, 1);
-    return g_string_free(text, FALSE);
-}
-
-/* The figures from `first` to `last` that are not zero, or NULL if all are. */
-static char *dup_list(const WhyExportSummary *summary, WhyExportFigure first, WhyExportFigure last)
-{
-    char *list = NULL;
+    g_autofree char *list = NULL;
     for (WhyExportFigure figure = first; figure <= last; figure++) {
         if (summary->of[figure] == 0)
             continue;
         g_autofree char *before = list;
-        g_autofree char *item = dup_figure(figure, summary->of[figure]);
+        const uint64_t count = summary->of[figure];
+        g_autoptr(GString) item =
+            g_string_new(g_dngettext(GETTEXT_PACKAGE, nouns[figure][0], nouns[figure][1], count));
+        g_string_replace(item, "%s", why_text_count(count).text, 1);
         /* Translators: joins the items of a list, such as "3 slices, 2 tasks". */
         list =
-            before ? g_strdup_printf(C_("list", "%s, %s"), before, item) : g_steal_pointer(&item);
+            before ? g_strdup_printf(C_("list", "%s, %s"), before, item->str) : g_strdup(item->str);
     }
-    return list;
+    if (list)
+        g_string_replace(g_string_append(g_string_append_c(text, ' '), sentence), "%s", list, 1);
 }
 
 bool why_export_summary_is_empty(const WhyExportSummary *summary)
@@ -64,22 +61,15 @@ bool why_export_summary_is_empty(const WhyExportSummary *summary)
 
 char *why_export_summary_dup_sentence(const WhyExportSummary *summary)
 {
-    g_autofree char *written = dup_list(summary, WHY_EXPORTED_SLICES, WHY_EXPORTED_SAMPLES);
-    g_autofree char *plain = dup_list(summary, WHY_PLAIN_STATES, WHY_PLAIN_BOOKMARKS);
-    g_autofree char *cut = dup_list(summary, WHY_CUT_LINKS, WHY_CUT_FRAMES);
-    g_autofree char *lost = dup_list(summary, WHY_LOST_WAKEUPS, WHY_LOST_DETAILS);
     GString *text = g_string_new(NULL);
-    if (written)
-        g_string_append_printf(text, _("Exported %s."), written);
-    else if (!plain)
+    add_sentence(text, _("Exported %s."), summary, WHY_EXPORTED_SLICES, WHY_EXPORTED_SAMPLES);
+    if (why_export_summary_is_empty(summary))
         g_string_append(text, _("There is nothing to export in this range."));
-    if (plain)
-        g_string_append_printf(g_string_append_c(text, ' '), _("Written as ordinary slices: %s."),
-                               plain);
-    if (cut)
-        g_string_append_printf(g_string_append_c(text, ' '),
-                               _("Left out for reaching beyond the selection: %s."), cut);
-    if (lost)
-        g_string_append_printf(g_string_append_c(text, ' '), _("The format cannot hold %s."), lost);
+    add_sentence(text, _("Written as ordinary slices: %s."), summary, WHY_PLAIN_STATES,
+                 WHY_PLAIN_BOOKMARKS);
+    add_sentence(text, _("Left out for reaching beyond the selection: %s."), summary, WHY_CUT_LINKS,
+                 WHY_CUT_FRAMES);
+    add_sentence(text, _("The format cannot hold %s."), summary, WHY_LOST_WAKEUPS,
+                 WHY_LOST_DETAILS);
     return g_strchug(g_string_free(text, FALSE));
 }

@@ -2,14 +2,13 @@
 #include "why-trace-export-private.h"
 
 #include "why-inputs.h"
-#include "why-text.h"
 
 /* Beyond it, a viewer that reads numbers as doubles would confuse ids. */
 #define MAX_EXACT_ID (UINT64_C(1) << 53)
 
 /* `named_on` is the track of the event that names the task. It gives the source of a task that has
  * no stamps. */
-static void append_id(WhyExport *self, WhyTaskId id, WhyTrackId named_on)
+static void write_id(WhyExport *self, const char *key, WhyTaskId id, WhyTrackId named_on)
 {
     const WhyCapture *capture = self->capture;
     const WhyTask *task = why_task(capture, id);
@@ -20,18 +19,12 @@ static void append_id(WhyExport *self, WhyTaskId id, WhyTrackId named_on)
         const WhyTrackId track = first < WHY_STAMPS ? task->thread[first] : named_on;
         g_autofree char *prefixed =
             g_strdup_printf("%u:%s", why_track_source(capture, track) + 1, text);
-        why_json_append_string(self->text, prefixed);
+        why_export_text(self, key, prefixed);
     } else if (task->id.form == WHY_ID_DECIMAL && task->id.value <= MAX_EXACT_ID) {
-        g_string_append(self->text, text);
+        why_export_literal(self, key, text);
     } else {
-        why_json_append_string(self->text, text);
+        why_export_text(self, key, text);
     }
-}
-
-static void write_id(WhyExport *self, const char *key, WhyTaskId task, WhyTrackId named_on)
-{
-    why_export_key(self, key);
-    append_id(self, task, named_on);
 }
 
 /* Whether the task will exist when read back. One without stamps is only an id, and always does. */
@@ -53,24 +46,12 @@ static bool write_relations(WhyExport *self, WhyTaskId task, WhyRelativeKind kin
             self->summary.of[WHY_CUT_LINKS]++;
             whole = false;
         } else if (!is_holder || !why_bits_has(self->tasks, relation->to)) {
-            why_export_begin_convention(self, "task.depends", relation->added_on, relation->added);
+            why_export_convention(self, "task.depends", relation->added_on, relation->added);
             write_id(self, "id", relation->to, relation->added_on);
             write_id(self, "on", relation->from, relation->added_on);
-            why_export_end_args(self);
         }
     }
     return whole;
-}
-
-static void write_facts(WhyExport *self, WhyTaskId id)
-{
-    const WhyTask *task = why_task(self->capture, id);
-    why_export_text(self, "name", why_task_name(self->capture, id));
-    if (task->size > 0)
-        why_export_count(self, "size", task->size);
-    if (task->pinned)
-        why_export_literal(self, "pinned", "true");
-    self->summary.of[WHY_LOST_DETAILS] += task->target != WHY_STR_EMPTY || !task->tracked;
 }
 
 /* `skipped` has a bit for each stamp that a reader will restore by itself. */
@@ -86,11 +67,16 @@ static void write_stamps(WhyExport *self, WhyTaskId id, unsigned skipped)
     for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
         if (task->time[stamp] == WHY_TIME_NONE || skipped & 1U << stamp)
             continue;
-        why_export_begin_convention(self, names[stamp], task->thread[stamp], task->time[stamp]);
+        why_export_convention(self, names[stamp], task->thread[stamp], task->time[stamp]);
         write_id(self, "id", id, task->thread[stamp]);
-        if (stamp == described)
-            write_facts(self, id);
-        why_export_end_args(self);
+        if (stamp != described)
+            continue;
+        why_export_text(self, "name", why_task_name(self->capture, id));
+        if (task->size > 0)
+            why_export_count(self, "size", task->size);
+        if (task->pinned)
+            why_export_literal(self, "pinned", "true");
+        self->summary.of[WHY_LOST_DETAILS] += task->target != WHY_STR_EMPTY || !task->tracked;
     }
 }
 
@@ -104,11 +90,9 @@ static void write_copy(WhyExport *self, WhyTaskId id)
                            task->time[WHY_STARTED]);
     if (!unfinished)
         why_export_duration(self, "dur", why_slice_duration(capture, task->slice));
-    why_export_text(self, "cat", WHY_TASK_COPY_CATEGORY);
-    why_export_text(self, "name", why_task_name(capture, id));
+    why_export_label(self, WHY_TASK_COPY_CATEGORY, why_task_name(capture, id));
     why_export_begin_args(self);
     write_id(self, "id", id, why_task_track(task));
-    why_export_end_args(self);
 }
 
 void why_export_write_tasks(WhyExport *self)
@@ -147,31 +131,27 @@ static void enter_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
             why_track_source(capture, track) != self->correlated_source;
         return;
     }
-    why_export_begin_convention(self, "wait.begin", track, wait->range.start);
+    why_export_convention(self, "wait.begin", track, wait->range.start);
     if (wait->has_fence) {
         why_export_refer(self, "queue", wait->queue);
         why_export_count(self, "value", wait->fence);
         self->summary.of[WHY_CUT_LINKS] += why_export_misses_signal(self, wait);
     } else {
-        why_export_key(self, "tasks");
-        g_string_append_c(self->text, '[');
+        why_export_literal(self, "tasks", "[");
         for (uint32_t i = 0; i < wait->task_count; i++) {
             const WhyTaskId task = capture->awaited.at[wait->first_task + i];
-            g_string_append(self->text, i > 0 ? "," : "");
-            append_id(self, task, track);
+            write_id(self, NULL, task, track);
             self->summary.of[WHY_CUT_LINKS] += !is_known(self, task);
         }
         g_string_append_c(self->text, ']');
     }
-    why_export_end_args(self);
 }
 
 static void leave_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhySliceId root)
 {
     const WhyWait *wait = why_slice_wait(self->capture, slice);
-    if (!wait || !can_state(self, wait) || why_slice_is_unfinished(self->capture, slice))
-        return;
-    why_export_bare_convention(self, "wait.end", track, wait->range.end);
+    if (wait && can_state(self, wait) && !why_slice_is_unfinished(self->capture, slice))
+        why_export_convention(self, "wait.end", track, wait->range.end);
 }
 
 void why_export_write_waits(WhyExport *self)

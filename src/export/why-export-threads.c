@@ -3,9 +3,16 @@
 
 #include "why-inputs.h"
 #include "why-map.h"
+#include "why-samples.h"
 
 /* A capture's ids below this are kept. Made-up ones start here, and fit in 32 bits. */
 #define FIRST_OWN_ID 1000000000
+
+static bool is_new(WhyExport *self, WhyMap *seen, uint64_t key)
+{
+    const uint32_t count = why_map_count(self->memory, seen, key);
+    return why_export_check_memory(self, count > 0) && count == 1;
+}
 
 /* The id in `text` if it is a small integer that `owner` has not used, or else `fallback`. */
 static int32_t choose_id(WhyExport *self, WhyMap *taken, uint32_t owner, WhyStr text,
@@ -17,9 +24,7 @@ static int32_t choose_id(WhyExport *self, WhyMap *taken, uint32_t owner, WhyStr 
         id.value >= FIRST_OWN_ID)
         return fallback;
     const int32_t number = id.form == WHY_ID_NEGATIVE ? -(int32_t)id.value : (int32_t)id.value;
-    const size_t known = taken->len;
-    why_export_check_memory(self, why_map_slot(self->memory, taken, why_pair(owner, number)));
-    return taken->len > known ? number : fallback;
+    return is_new(self, taken, why_pair(owner, number)) ? number : fallback;
 }
 
 static int32_t own_tid(WhyTrackId track, WhySideThread side)
@@ -63,14 +68,11 @@ void why_export_number_threads(WhyExport *self)
         const WhyTrackId first = capture->groups.at[group].first_track;
         for (WhyTrackId id = first; id < first + capture->groups.at[group].track_count; id++) {
             const WhyTrack *track = &capture->tracks.at[id];
-            const size_t known = counters.len;
-            if (track->counter)
-                why_export_check_memory(
-                    self, why_map_slot(self->memory, &counters, why_pair(process, track->name)));
             self->tracks[id] = (WhyExportTrack){
                 .process = process,
                 .tid = choose_id(self, &tids, process, track->tid, own_tid(id, WHY_SIDE_OWN)),
-                .is_namesake = track->counter && counters.len == known,
+                .is_namesake =
+                    track->counter && !is_new(self, &counters, why_pair(process, track->name)),
                 .window = self->scope->range};
         }
     }
@@ -103,8 +105,7 @@ static void begin_metadata(WhyExport *self, const char *name, WhyTrackId track, 
 {
     why_export_begin_event(self, 'M', track, side, WHY_TIME_NONE);
     why_export_integer(self, "ts", 0);
-    why_export_text(self, "cat", "__metadata");
-    why_export_text(self, "name", name);
+    why_export_label(self, "__metadata", name);
     why_export_begin_args(self);
 }
 
@@ -122,11 +123,9 @@ static void name_process(WhyExport *self, WhyTrackId track, WhySideThread side)
                                      : NULL;
         begin_metadata(self, "process_name", track, side);
         why_export_text(self, "name", title ? title : name);
-        why_export_end_args(self);
     }
     begin_metadata(self, "process_sort_index", track, side);
     why_export_count(self, "sort_index", id);
-    why_export_end_args(self);
 }
 
 static void name_thread(WhyExport *self, WhyTrackId track, WhySideThread side)
@@ -135,30 +134,22 @@ static void name_thread(WhyExport *self, WhyTrackId track, WhySideThread side)
     g_autofree char *name = g_strconcat(why_track_name(self->capture, track), suffixes[side], NULL);
     begin_metadata(self, "thread_name", track, side);
     why_export_text(self, "name", name);
-    why_export_end_args(self);
     begin_metadata(self, "thread_sort_index", track, side);
     why_export_count(self, "sort_index", (uint64_t)track * WHY_SIDES + side);
-    why_export_end_args(self);
-}
-
-static void declare_queue(WhyExport *self, WhyTrackId track, WhyQueueKey key)
-{
-    /* The reader ignores this event's time, but other viewers draw it, so keep it in the range. */
-    why_export_begin_convention(self, "gpu.queue", track,
-                                CLAMP(self->scope->range.start, 0, self->capture->duration));
-    why_export_text(self, "type", why_queue_type_get_id(key.type));
-    why_export_count(self, "gpu", key.gpu);
-    why_export_count(self, "index", key.index);
-    why_export_end_args(self);
 }
 
 void why_export_write_names(WhyExport *self)
 {
     const WhyCapture *capture = self->capture;
+    const WhyRange range = self->scope->range;
     /* Samples are written after the events, so their threads are not yet marked as used. */
-    for (WhyTrackId id = 0; id < capture->tracks.len; id++)
-        if (why_export_has_samples(self, id))
-            use_thread(self, capture->tracks.at[id].samples.thread, WHY_SIDE_OWN);
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhySamples *samples = &capture->tracks.at[id].samples;
+        const uint32_t first = why_samples_from(samples, range.start);
+        if (why_scope_has_track(self->scope, id) && first < samples->len &&
+            samples->at[first].time <= range.end)
+            use_thread(self, samples->thread, WHY_SIDE_OWN);
+    }
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const WhyTrack *track = &capture->tracks.at[id];
         for (WhySideThread side = 0; side < WHY_SIDES; side++) {
@@ -171,8 +162,13 @@ void why_export_write_names(WhyExport *self)
         }
         if (!(self->tracks[id].used & 1U << WHY_SIDE_OWN))
             continue;
-        if (track->queue)
-            declare_queue(self, id, track->queue->key);
+        if (track->queue) {
+            /* The reader ignores this time, but other viewers draw it, so keep it in the range. */
+            why_export_convention(self, "gpu.queue", id, CLAMP(range.start, 0, capture->duration));
+            why_export_text(self, "type", why_queue_type_get_id(track->queue->key.type));
+            why_export_count(self, "gpu", track->queue->key.gpu);
+            why_export_count(self, "index", track->queue->key.index);
+        }
         const bool loses_part = !track->queue && capture->groups.at[track->group].is_part &&
                                 self->processes[self->tracks[id].process].named_by != track->group;
         self->summary.of[WHY_LOST_DETAILS] +=

@@ -9,25 +9,23 @@
 #define WHY_TASK_COPY_CATEGORY "whylate.task"
 
 /* A set of row numbers of one of the capture's tables, with a bit for each. */
-typedef struct {
-    uint64_t *words;
-} WhyBits;
+typedef uint64_t *WhyBits;
 
 static inline bool why_bits_has(WhyBits bits, uint32_t row)
 {
-    return bits.words[row / 64] >> row % 64 & 1;
+    return bits[row / 64] >> row % 64 & 1;
 }
 
 static inline void why_bits_add(WhyBits bits, uint32_t row)
 {
-    bits.words[row / 64] |= UINT64_C(1) << row % 64;
+    bits[row / 64] |= UINT64_C(1) << row % 64;
 }
 
 /* The first member from `row` on, or `end` if none is before that. */
 static inline uint32_t why_bits_next(WhyBits bits, uint32_t row, uint32_t end)
 {
     for (uint64_t at = row; at < end; at = (at | 63) + 1) {
-        const uint64_t rest = bits.words[at / 64] >> at % 64;
+        const uint64_t rest = bits[at / 64] >> at % 64;
         if (rest)
             return (uint32_t)MIN(at + __builtin_ctzll(rest), end);
     }
@@ -81,7 +79,8 @@ typedef struct {
 
     GOutputStream *stream;
     GString *text;
-    bool list_is_empty;
+    /* The objects of the current item that are still to be closed; 0 before a list's first item. */
+    int open_objects;
     /* The origin on the file's clock. */
     WhyTime origin;
 
@@ -95,7 +94,7 @@ typedef struct {
     WhyBits paired;
     WhyBits tasks;
     WhyBits flows;
-    /* The tracks for which an arriving flow has been looked for (why-export-context.c). */
+    /* The tracks for which an arriving flow has been looked for. */
     WhyBits reached_tracks;
     WhyBits stacks;
     /* Several sources have tasks, so their ids need a prefix. */
@@ -119,39 +118,29 @@ static inline bool why_slice_has_role(const WhyCapture *capture, WhySliceId slic
 /* Choosing */
 
 void why_export_choose(WhyExport *self);
-/* These three do nothing for WHY_NONE or NULL, or for what is not on the scope's tracks. */
+/* Does nothing for WHY_NONE, or for a slice that is not on the scope's tracks. */
 void why_export_choose_slice(WhyExport *self, WhySliceId slice);
-void why_export_choose_task(WhyExport *self, WhyTaskId task);
-void why_export_choose_flow(WhyExport *self, const WhyEdge *flow);
-void why_export_widen_queue(WhyExport *self, WhyTrackId track, WhyTime time);
-/* Chooses what the critical paths of the frames in the range need from outside it. */
-void why_export_choose_context(WhyExport *self);
-void why_export_choose_frame_markers(WhyExport *self);
+void why_export_choose_markers(WhyExport *self, const WhyFrameSeries *series);
 /* Whether the frame lies wholly in the scope. */
 bool why_export_has_frame(const WhyExport *self, const WhyFrame *frame);
 /* The first work from `index` on that touches the queue's window, or the queue's count of work. */
 uint32_t why_export_next_work(const WhyExport *self, WhyTrackId track, uint32_t index);
 
-/* Output. A call with a key writes a member of the open event, or of its open arguments. */
+/* Output. A call with a key writes a member of the open event, or of its open arguments, and with
+ * NULL for the key an element of an array. The next item, or the end of the list, closes them. */
 
 void why_export_flush(WhyExport *self);
-/* Appends `text`, which opens a list or an object with one item to a line. */
-void why_export_begin_list(WhyExport *self, const char *text);
+/* Starts a line for an item of a list. The caller opens the item's object. */
 void why_export_next_item(WhyExport *self);
+void why_export_end_list(WhyExport *self, const char *closer);
 /* `time` may be WHY_TIME_NONE. */
 void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhySideThread side,
                             WhyTime time);
-/* Begins one of Whylate's own events (docs/instrumenting.md), and its arguments. */
-void why_export_begin_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time);
-/* The same, as a whole event without arguments. */
-void why_export_bare_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time);
+/* Writes one of Whylate's own events (docs/instrumenting.md), and opens its arguments. */
+void why_export_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time);
+void why_export_label(WhyExport *self, const char *category, const char *name);
+/* Events call it even without arguments, as DevTools fails on one that has no "args". */
 void why_export_begin_args(WhyExport *self);
-void why_export_end(WhyExport *self);
-/* Ends the arguments and their event. */
-void why_export_end_args(WhyExport *self);
-/* Ends an event with empty arguments, as DevTools fails on one that has none. */
-void why_export_end_without_args(WhyExport *self);
-void why_export_key(WhyExport *self, const char *key);
 /* `json` is written as it is. */
 void why_export_literal(WhyExport *self, const char *key, const char *json);
 void why_export_text(WhyExport *self, const char *key, const char *text);
@@ -191,7 +180,5 @@ void why_export_write_queues(WhyExport *self);
 void why_export_write_frames(WhyExport *self);
 void why_export_write_counters(WhyExport *self);
 void why_export_write_log(WhyExport *self);
-bool why_export_has_samples(const WhyExport *self, WhyTrackId track);
-/* These two write members of the top object, after "traceEvents". */
+/* Writes "samples" and "stackFrames", which follow "traceEvents" in the top object. */
 void why_export_write_samples(WhyExport *self);
-void why_export_write_stacks(WhyExport *self);

@@ -3,7 +3,7 @@
  *
  *     number   a pid for each process, and a tid for each track      why-export-threads.c
  *     choose   set a bit for each slice, flow and task to write      why-export-choice.c
- *       |        and for what frames need from outside the range     why-export-context.c
+ *       |        and for what frames need from outside the range
  *       v
  *     write    {"traceEvents":[ slices, flows                        why-export-slices.c
  *                               tasks, waits                         why-export-tasks.c
@@ -31,23 +31,24 @@ bool why_export_check_memory(WhyExport *self, bool granted)
     return granted;
 }
 
-static bool make_bits(WhyExport *self, WhyBits *bits, size_t len)
+static void *allocate(WhyExport *self, size_t count, size_t size)
 {
-    bits->words = why_memory_array(self->memory, uint64_t, len / 64 + 1);
-    return bits->words != NULL;
+    void *block = why_memory_alloc(self->memory, count + 1, size);
+    why_export_check_memory(self, block);
+    return block;
 }
 
-static bool allocate(WhyExport *self)
+static void allocate_tables(WhyExport *self)
 {
     const WhyCapture *capture = self->capture;
-    self->tracks = why_memory_array(self->memory, WhyExportTrack, capture->tracks.len + 1);
-    self->processes = why_memory_array(self->memory, WhyExportProcess, capture->groups.len + 1);
-    return self->tracks && self->processes && make_bits(self, &self->slices, capture->slices.len) &&
-           make_bits(self, &self->paired, capture->slices.len) &&
-           make_bits(self, &self->tasks, capture->tasks.list.len) &&
-           make_bits(self, &self->flows, capture->edges.len) &&
-           make_bits(self, &self->reached_tracks, capture->tracks.len) &&
-           make_bits(self, &self->stacks, capture->stacks.len);
+    self->tracks = allocate(self, capture->tracks.len, sizeof(WhyExportTrack));
+    self->processes = allocate(self, capture->groups.len, sizeof(WhyExportProcess));
+    self->slices = allocate(self, capture->slices.len / 64, sizeof(uint64_t));
+    self->paired = allocate(self, capture->slices.len / 64, sizeof(uint64_t));
+    self->tasks = allocate(self, capture->tasks.list.len / 64, sizeof(uint64_t));
+    self->flows = allocate(self, capture->edges.len / 64, sizeof(uint64_t));
+    self->reached_tracks = allocate(self, capture->tracks.len / 64, sizeof(uint64_t));
+    self->stacks = allocate(self, capture->stacks.len / 64, sizeof(uint64_t));
 }
 
 /* Times stay on the capture's clock. If they are too large for a double, the origin's whole seconds
@@ -65,14 +66,13 @@ static void write_head(WhyExport *self)
     g_string_append(self->text, "{\"displayTimeUnit\":\"ns\"");
     if (base + shift != 0)
         why_export_integer(self, "baseTimeNanoseconds", base + shift);
-    why_export_begin_list(self, ",\"traceEvents\":[");
+    g_string_append(self->text, ",\"traceEvents\":[");
 }
 
 static void write_tail(WhyExport *self)
 {
-    g_string_append(self->text, "\n]");
+    why_export_end_list(self, "\n]");
     why_export_write_samples(self);
-    why_export_write_stacks(self);
     g_string_append(self->text, "}\n");
     why_export_flush(self);
     if (!self->error)
@@ -82,19 +82,15 @@ static void write_tail(WhyExport *self)
 bool why_export_trace(const WhyCapture *capture, const WhyScope *scope, GOutputStream *out,
                       WhyExportSummary *summary, GCancellable *cancellable, GError **error)
 {
-    static void (*const stages[])(WhyExport *) = {why_export_number_threads,
-                                                  why_export_choose,
-                                                  write_head,
-                                                  why_export_write_slices,
-                                                  why_export_write_flows,
-                                                  why_export_write_tasks,
-                                                  why_export_write_waits,
-                                                  why_export_write_queues,
-                                                  why_export_write_frames,
-                                                  why_export_write_counters,
-                                                  why_export_write_log,
-                                                  why_export_write_names,
-                                                  write_tail};
+    static void (*const stages[])(WhyExport *) = {
+        allocate_tables,           why_export_number_threads,
+        why_export_choose,         write_head,
+        why_export_write_slices,   why_export_write_flows,
+        why_export_write_tasks,    why_export_write_waits,
+        why_export_write_queues,   why_export_write_frames,
+        why_export_write_counters, why_export_write_log,
+        why_export_write_names,    write_tail,
+    };
     g_autoptr(WhyMemory) memory = why_memory_new(0);
     g_autoptr(GString) text = g_string_new(NULL);
     WhyExport self = {.capture = capture,
@@ -104,7 +100,6 @@ bool why_export_trace(const WhyCapture *capture, const WhyScope *scope, GOutputS
                       .stream = out,
                       .text = text,
                       .correlated_source = WHY_NONE};
-    why_export_check_memory(&self, allocate(&self));
     for (size_t i = 0; i < G_N_ELEMENTS(stages) && !self.error; i++)
         if (!g_cancellable_set_error_if_cancelled(cancellable, &self.error))
             stages[i](&self);
