@@ -308,10 +308,14 @@ typedef enum {
     WHYT_COUNTER, /* the double's bits */
     WHYT_FRAME_BEGIN,
     WHYT_FRAME_END,
-    WHYT_TASK_CREATED,  /* id, size */
-    WHYT_TASK_LAUNCHED, /* id, pinned */
-    WHYT_TASK_STAMP,    /* id, which */
-    WHYT_TASK_DEPENDS,  /* id, on */
+    WHYT_TASK_CREATED,   /* id, size */
+    WHYT_TASK_LAUNCHED,  /* id, pinned */
+    WHYT_TASK_SCHEDULED, /* id, as for the next four */
+    WHYT_TASK_STARTED,
+    WHYT_TASK_FINISHED,
+    WHYT_TASK_COMPLETED,
+    WHYT_TASK_DESTROYED,
+    WHYT_TASK_DEPENDS, /* id, on */
     WHYT_WAIT_TASKS,
     WHYT_WAIT_FENCE, /* queue, value */
     WHYT_WAIT_END,
@@ -324,14 +328,6 @@ typedef enum {
     WHYT_GPU_PASS,   /* begin, end, the four counts */
     WHYT_GPU_FRAME   /* end, number */
 } WhytKind;
-
-typedef enum {
-    WHYT_SCHEDULED,
-    WHYT_STARTED,
-    WHYT_FINISHED,
-    WHYT_COMPLETED,
-    WHYT_DESTROYED
-} WhytStamp;
 
 typedef struct {
     WhytKind kind;
@@ -404,7 +400,8 @@ static struct {
     uint32_t last_recording;
     uint32_t process;
     int error;
-    pthread_t collector;
+    pthread_t collector, file_thread;
+    bool job_is_pending;
     sigset_t starter_mask;
     /* One buffer is filled while the other is written. */
     char texts[2][WHYT_TEXT_BYTES];
@@ -417,8 +414,9 @@ static struct {
     WhylateQueue queues[WHYT_MAX_QUEUES];
 } whyt;
 
-/* The current job. It belongs to the file thread from the post of `asked` until that of `done`. */
+/* The file thread's job. It is that thread's from the post of `asked` until the post of `done`. */
 static struct {
+    sem_t asked, done;
     WhytJob job;
     const char *bytes; /* The path, or the text to write. */
     size_t len;
@@ -428,12 +426,6 @@ static struct {
     struct stat opened;
     bool program_has_ended;
 } whyt_file;
-
-static struct {
-    pthread_t id;
-    sem_t asked, done;
-    bool busy;
-} whyt_file_thread;
 
 /* Set for good once the process exits or this code is being unloaded. */
 static bool whyt_leaving;
@@ -578,25 +570,6 @@ static uint8_t whyt_queue_gpu(uint64_t queue)
     return (uint8_t)(queue >> 16);
 }
 
-/* Turns ticks into times, raising an end before its begin. False if the GPU is not calibrated. */
-static bool whyt_convert_span(uint64_t queue, WhylateTicks begin, WhylateTicks end,
-                              WhylateTime times[2])
-{
-    if (end < begin)
-        end = begin;
-    pthread_mutex_lock(&whyt_clock_mutex);
-    WhytClock *clock = whyt_clocks[whyt_queue_gpu(queue)];
-    if (clock) {
-        times[0] = whyt_clock_time(clock, begin);
-        times[1] = whyt_clock_time(clock, end);
-        /* A timestamp from the future is a failed query, which must not block calibration. */
-        if (end > clock->latest_converted && times[1] <= whylate_now() + WHYT_SECOND)
-            clock->latest_converted = end;
-    }
-    pthread_mutex_unlock(&whyt_clock_mutex);
-    return clock != NULL;
-}
-
 /* JSON. Each function writes at `at`, where room has been made, and returns the new end. */
 
 static inline char *whyt_put_bytes(char *at, const void *bytes, size_t len)
@@ -608,9 +581,12 @@ static inline char *whyt_put_bytes(char *at, const void *bytes, size_t len)
 #define WHYT_PUT(at, literal) whyt_put_bytes(at, literal, sizeof(literal) - 1)
 #define WHYT_PUT_MARK(at, name)                                                                    \
     WHYT_PUT(at, "{\"ph\":\"i\",\"cat\":\"whylate\",\"name\":\"" name "\"")
+#define WHYT_PUT_ARG(at, key, value) whyt_put_number(WHYT_PUT(at, ",\"" key "\":"), value)
+/* These two leave the arguments open. */
 #define WHYT_PUT_FIRST_ARG(at, key, value)                                                         \
     whyt_put_number(WHYT_PUT(at, ",\"args\":{\"" key "\":"), value)
-#define WHYT_PUT_ARG(at, key, value) whyt_put_number(WHYT_PUT(at, ",\"" key "\":"), value)
+#define WHYT_PUT_MARK_WITH(at, name, key, value)                                                   \
+    WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, name), key, value)
 
 static char *whyt_put_number(char *at, uint64_t number)
 {
@@ -623,23 +599,21 @@ static char *whyt_put_number(char *at, uint64_t number)
     return whyt_put_bytes(at, digits + first, sizeof digits - first);
 }
 
-static inline char *whyt_put_three_digits(char *at, uint32_t number)
-{
-    at[0] = (char)('0' + number / 100);
-    at[1] = (char)('0' + number / 10 % 10);
-    at[2] = (char)('0' + number % 10);
-    return at + 3;
-}
-
 static char *whyt_put_microseconds(char *at, WhylateTime time)
 {
     at = whyt_put_number(at, time / 1000);
+    const uint32_t rest = (uint32_t)(time % 1000);
     *at++ = '.';
-    return whyt_put_three_digits(at, (uint32_t)(time % 1000));
+    *at++ = (char)('0' + rest / 100);
+    *at++ = (char)('0' + rest / 10 % 10);
+    *at++ = (char)('0' + rest % 10);
+    return at;
 }
 
-static char *whyt_put_double(char *at, double value)
+static char *whyt_put_double(char *at, uint64_t bits)
 {
+    double value;
+    memcpy(&value, &bits, sizeof value);
     if (value >= 0 && value < 1e15 && value <= (double)(uint64_t)value)
         return whyt_put_number(at, (uint64_t)value);
     char text[48];
@@ -711,24 +685,6 @@ static char *whyt_put_place(char *at, const WhytTrack *track, WhylateTime time)
     return WHYT_PUT(at, "}");
 }
 
-static char *whyt_put_task_ids(char *at, const WhytEvent *event)
-{
-    const WhylateTask *tasks = (const WhylateTask *)event->payload;
-    at = WHYT_PUT(at, ",\"args\":{\"tasks\":[");
-    for (size_t i = 0; i < event->payload_bytes / sizeof *tasks; i++)
-        at = whyt_put_number(i > 0 ? WHYT_PUT(at, ",") : at, tasks[i]);
-    return WHYT_PUT(at, "]}");
-}
-
-static char *whyt_put_stamp(char *at, WhytStamp stamp, WhylateTask task)
-{
-    static const char *const names[] = {"scheduled", "started", "finished", "completed",
-                                        "destroyed"};
-    at = WHYT_PUT(at, "{\"ph\":\"i\",\"cat\":\"whylate\",\"name\":\"task.");
-    at = WHYT_PUT(whyt_put_bytes(at, names[stamp], strlen(names[stamp])), "\"");
-    return WHYT_PUT(WHYT_PUT_FIRST_ARG(at, "id", task), "}");
-}
-
 /* False for the end of something that began before the recording. */
 static bool whyt_close_one(size_t *open)
 {
@@ -738,89 +694,75 @@ static bool whyt_close_one(size_t *open)
     return true;
 }
 
-/* Returns NULL if the event is left out. */
-static char *whyt_put_thread_event(char *at, WhytThread *thread, const WhytEvent *event)
+/* Writes all of an event but its place. Returns NULL if the event is left out. */
+static char *whyt_put_thread_event(char *at, WhytDepths *open, const WhytEvent *event)
 {
     const uint64_t *values = event->values;
     switch (event->kind) {
     case WHYT_PROCESS_NAME:
         at = WHYT_PUT(at, "{\"ph\":\"M\",\"name\":\"process_name\",\"args\":{");
-        at = WHYT_PUT(whyt_put_name(at, event), "}");
-        break;
+        return WHYT_PUT(whyt_put_name(at, event), "}");
     case WHYT_THREAD_NAME:
         at = WHYT_PUT(at, "{\"ph\":\"M\",\"name\":\"thread_name\",\"args\":{");
-        at = WHYT_PUT(whyt_put_name(at, event), "}");
-        break;
+        return WHYT_PUT(whyt_put_name(at, event), "}");
     case WHYT_STALL:
         at = WHYT_PUT(at, "{\"ph\":\"X\",\"name\":\"Trace buffer full\",\"dur\":");
-        at = whyt_put_microseconds(at, values[0] - event->time);
-        break;
+        return whyt_put_microseconds(at, values[0] - event->time);
     case WHYT_SCOPE_BEGIN:
-        thread->open.scopes++;
-        at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"B\","), event);
-        break;
+        open->scopes++;
+        return whyt_put_name(WHYT_PUT(at, "{\"ph\":\"B\","), event);
     case WHYT_SCOPE_END:
-        if (!whyt_close_one(&thread->open.scopes))
-            return NULL;
-        at = WHYT_PUT(at, "{\"ph\":\"E\"");
-        break;
+        return whyt_close_one(&open->scopes) ? WHYT_PUT(at, "{\"ph\":\"E\"") : NULL;
     case WHYT_INSTANT:
-        at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"i\","), event);
-        break;
-    case WHYT_COUNTER: {
+        return whyt_put_name(WHYT_PUT(at, "{\"ph\":\"i\","), event);
+    case WHYT_COUNTER:
         /* Skips NaN and infinity by their bits, as -ffast-math makes isfinite() true. */
         if ((values[0] >> 52 & 0x7ff) == 0x7ff)
             return NULL;
-        double value;
-        memcpy(&value, values, sizeof value);
         at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"C\","), event);
         /* Viewers add the key to the name, so it is empty. */
-        at = WHYT_PUT(whyt_put_double(WHYT_PUT(at, ",\"args\":{\"\":"), value), "}");
-        break;
-    }
+        return WHYT_PUT(whyt_put_double(WHYT_PUT(at, ",\"args\":{\"\":"), values[0]), "}");
     case WHYT_FRAME_BEGIN:
-        thread->open.frames++;
-        at = WHYT_PUT_MARK(at, "frame.begin");
-        break;
+        open->frames++;
+        return WHYT_PUT_MARK(at, "frame.begin");
     case WHYT_FRAME_END:
-        if (!whyt_close_one(&thread->open.frames))
-            return NULL;
-        at = WHYT_PUT_MARK(at, "frame.end");
-        break;
+        return whyt_close_one(&open->frames) ? WHYT_PUT_MARK(at, "frame.end") : NULL;
     case WHYT_TASK_CREATED:
-        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.created"), "id", values[0]);
-        at = WHYT_PUT(values[1] ? WHYT_PUT_ARG(at, "size", values[1]) : at, "}");
-        break;
+        at = WHYT_PUT_MARK_WITH(at, "task.created", "id", values[0]);
+        return WHYT_PUT(values[1] ? WHYT_PUT_ARG(at, "size", values[1]) : at, "}");
     case WHYT_TASK_LAUNCHED:
-        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.launched"), "id", values[0]);
+        at = WHYT_PUT_MARK_WITH(at, "task.launched", "id", values[0]);
         at = whyt_put_name(WHYT_PUT(at, ","), event);
-        at = values[1] ? WHYT_PUT(at, ",\"pinned\":true}") : WHYT_PUT(at, "}");
-        break;
-    case WHYT_TASK_STAMP:
-        at = whyt_put_stamp(at, (WhytStamp)values[1], values[0]);
-        break;
+        return values[1] ? WHYT_PUT(at, ",\"pinned\":true}") : WHYT_PUT(at, "}");
+    case WHYT_TASK_SCHEDULED:
+        return WHYT_PUT(WHYT_PUT_MARK_WITH(at, "task.scheduled", "id", values[0]), "}");
+    case WHYT_TASK_STARTED:
+        return WHYT_PUT(WHYT_PUT_MARK_WITH(at, "task.started", "id", values[0]), "}");
+    case WHYT_TASK_FINISHED:
+        return WHYT_PUT(WHYT_PUT_MARK_WITH(at, "task.finished", "id", values[0]), "}");
+    case WHYT_TASK_COMPLETED:
+        return WHYT_PUT(WHYT_PUT_MARK_WITH(at, "task.completed", "id", values[0]), "}");
+    case WHYT_TASK_DESTROYED:
+        return WHYT_PUT(WHYT_PUT_MARK_WITH(at, "task.destroyed", "id", values[0]), "}");
     case WHYT_TASK_DEPENDS:
-        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "task.depends"), "id", values[0]);
-        at = WHYT_PUT(WHYT_PUT_ARG(at, "on", values[1]), "}");
-        break;
+        at = WHYT_PUT_MARK_WITH(at, "task.depends", "id", values[0]);
+        return WHYT_PUT(WHYT_PUT_ARG(at, "on", values[1]), "}");
     case WHYT_WAIT_TASKS:
-        thread->open.waits++;
-        at = whyt_put_task_ids(WHYT_PUT_MARK(at, "wait.begin"), event);
-        break;
+        open->waits++;
+        values = (const WhylateTask *)event->payload;
+        at = WHYT_PUT(WHYT_PUT_MARK(at, "wait.begin"), ",\"args\":{\"tasks\":[");
+        for (size_t i = 0; i < event->payload_bytes / sizeof *values; i++)
+            at = whyt_put_number(i > 0 ? WHYT_PUT(at, ",") : at, values[i]);
+        return WHYT_PUT(at, "]}");
     case WHYT_WAIT_FENCE:
-        thread->open.waits++;
-        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "wait.begin"), "queue", values[0]);
-        at = WHYT_PUT(WHYT_PUT_ARG(at, "value", values[1]), "}");
-        break;
+        open->waits++;
+        at = WHYT_PUT_MARK_WITH(at, "wait.begin", "queue", values[0]);
+        return WHYT_PUT(WHYT_PUT_ARG(at, "value", values[1]), "}");
     case WHYT_WAIT_END:
-        if (!whyt_close_one(&thread->open.waits))
-            return NULL;
-        at = WHYT_PUT_MARK(at, "wait.end");
-        break;
+        return whyt_close_one(&open->waits) ? WHYT_PUT_MARK(at, "wait.end") : NULL;
     default:
         return NULL;
     }
-    return whyt_put_place(at, &thread->track, event->time);
 }
 
 /* Declares a queue, and gives it a thread name too, which is what other viewers show. */
@@ -834,19 +776,9 @@ static char *whyt_put_queue(char *at, uint64_t queue, const WhytTrack *track, Wh
     at = WHYT_PUT(whyt_put_number(at, whyt_queue_gpu(queue)), "-");
     at = whyt_put_number(whyt_put_bytes(at, labels[type], strlen(labels[type])), index);
     at = WHYT_PUT(whyt_put_place(WHYT_PUT(at, "\"}"), track, time), ",\n");
-    at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.queue"), "gpu", whyt_queue_gpu(queue));
+    at = WHYT_PUT_MARK_WITH(at, "gpu.queue", "gpu", whyt_queue_gpu(queue));
     at = WHYT_PUT(WHYT_PUT_ARG(at, "index", index), ",\"type\":\"");
     return WHYT_PUT(whyt_put_bytes(at, types[type], strlen(types[type])), "\"}");
-}
-
-static char *whyt_put_pass_counts(char *at, const uint64_t counts[4])
-{
-    if (!(counts[0] | counts[1] | counts[2] | counts[3]))
-        return at;
-    at = WHYT_PUT_FIRST_ARG(at, "draws", counts[0]);
-    at = WHYT_PUT_ARG(at, "dispatches", counts[1]);
-    at = WHYT_PUT_ARG(at, "primitives", counts[2]);
-    return WHYT_PUT(WHYT_PUT_ARG(at, "vertices", counts[3]), "}");
 }
 
 static char *whyt_put_queue_event(char *at, const WhytEvent *event)
@@ -858,11 +790,11 @@ static char *whyt_put_queue_event(char *at, const WhytEvent *event)
     case WHYT_GPU_QUEUE:
         return whyt_put_place(whyt_put_queue(at, queue, &track, event->time), &track, event->time);
     case WHYT_GPU_WAIT:
-        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.wait"), "queue", values[0]);
+        at = WHYT_PUT_MARK_WITH(at, "gpu.wait", "queue", values[0]);
         at = WHYT_PUT_ARG(at, "value", values[1]);
         return whyt_put_place(WHYT_PUT(at, "}"), &track, event->time);
     case WHYT_GPU_SIGNAL:
-        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.signal"), "value", values[0]);
+        at = WHYT_PUT_MARK_WITH(at, "gpu.signal", "value", values[0]);
         return whyt_put_place(WHYT_PUT(at, "}"), &track, event->time);
     case WHYT_GPU_FLIP:
         return whyt_put_place(WHYT_PUT_MARK(at, "gpu.flip"), &track, values[0]);
@@ -877,12 +809,15 @@ static char *whyt_put_queue_event(char *at, const WhytEvent *event)
     case WHYT_GPU_PASS:
         at = whyt_put_name(WHYT_PUT(at, "{\"ph\":\"X\","), event);
         at = whyt_put_microseconds(WHYT_PUT(at, ",\"dur\":"), values[1] - values[0]);
-        return whyt_put_place(whyt_put_pass_counts(at, values + 2), &track, values[0]);
-    case WHYT_GPU_FRAME:
-        at = WHYT_PUT_FIRST_ARG(WHYT_PUT_MARK(at, "gpu.frame"), "number", values[1]);
+        if (values[2] | values[3] | values[4] | values[5]) {
+            at = WHYT_PUT_ARG(WHYT_PUT_FIRST_ARG(at, "draws", values[2]), "dispatches", values[3]);
+            at = WHYT_PUT_ARG(at, "primitives", values[4]);
+            at = WHYT_PUT(WHYT_PUT_ARG(at, "vertices", values[5]), "}");
+        }
+        return whyt_put_place(at, &track, values[0]);
+    default: /* WHYT_GPU_FRAME */
+        at = WHYT_PUT_MARK_WITH(at, "gpu.frame", "number", values[1]);
         return whyt_put_place(WHYT_PUT(at, "}"), &track, values[0]);
-    default:
-        return NULL;
     }
 }
 
@@ -1028,27 +963,20 @@ static void whyt_await(sem_t *semaphore)
 static void *whyt_run_file_thread(void *unused)
 {
     prctl(PR_SET_NAME, WHYT_OWN_THREAD_NAME);
-    for (WhytJob job = WHYT_OPEN; job != WHYT_CLOSE; sem_post(&whyt_file_thread.done)) {
-        whyt_await(&whyt_file_thread.asked);
+    for (WhytJob job = WHYT_OPEN; job != WHYT_CLOSE; sem_post(&whyt_file.done)) {
+        whyt_await(&whyt_file.asked);
         job = whyt_file.job;
-        int error = 0;
-        switch (job) {
-        case WHYT_OPEN:
+        if (job == WHYT_OPEN) {
             whyt_file.error = whyt_open_file(whyt_file.bytes);
-            break;
-        case WHYT_WRITE:
+        } else if (job == WHYT_WRITE && !whyt_file.error) {
             /* After a failure nothing more is written, so the file is at worst cut short. */
-            error = whyt_file.error ? 0 : whyt_write_file(whyt_file.bytes, whyt_file.len);
-            break;
-        case WHYT_LIST_THREADS:
+            whyt_file.error = whyt_write_file(whyt_file.bytes, whyt_file.len);
+        } else if (job == WHYT_LIST_THREADS) {
             whyt_file.program_has_ended = whyt_only_ours_are_left();
-            break;
-        case WHYT_CLOSE:
-            error = whyt_close_file();
-            break;
+        } else if (job == WHYT_CLOSE) {
+            const int error = whyt_close_file();
+            whyt_file.error = whyt_file.error ? whyt_file.error : error;
         }
-        if (!whyt_file.error)
-            whyt_file.error = error;
     }
     return unused;
 }
@@ -1057,10 +985,10 @@ static void *whyt_run_file_thread(void *unused)
 
 static void whyt_await_job(void)
 {
-    if (!whyt_file_thread.busy)
+    if (!whyt.job_is_pending)
         return;
-    whyt_await(&whyt_file_thread.done);
-    whyt_file_thread.busy = false;
+    whyt_await(&whyt_file.done);
+    whyt.job_is_pending = false;
     whyt_fail(whyt_file.error);
 }
 
@@ -1070,8 +998,8 @@ static void whyt_begin_job(WhytJob job, const char *bytes, size_t len)
     whyt_file.job = job;
     whyt_file.bytes = bytes;
     whyt_file.len = len;
-    whyt_file_thread.busy = true;
-    sem_post(&whyt_file_thread.asked);
+    whyt.job_is_pending = true;
+    sem_post(&whyt_file.asked);
 }
 
 static void whyt_do_job(WhytJob job, const char *bytes, size_t len)
@@ -1093,9 +1021,11 @@ static void whyt_flush(void)
 static size_t whyt_format_event(char *text, WhytThread *thread, const WhytEvent *event)
 {
     char *at = whyt.has_events ? WHYT_PUT(text, ",\n") : WHYT_PUT(text, "\n");
-    at = event->kind >= WHYT_GPU_QUEUE ? whyt_put_queue_event(at, event)
-                                       : whyt_put_thread_event(at, thread, event);
-    if (!at)
+    if (event->kind >= WHYT_GPU_QUEUE)
+        at = whyt_put_queue_event(at, event);
+    else if ((at = whyt_put_thread_event(at, &thread->open, event)))
+        at = whyt_put_place(at, &thread->track, event->time);
+    else
         return 0;
     whyt.has_events = true;
     return (size_t)(at - text);
@@ -1175,26 +1105,20 @@ static void whyt_collect(void)
 static void whyt_end_file_thread(void)
 {
     whyt_do_job(WHYT_CLOSE, NULL, 0);
-    pthread_join(whyt_file_thread.id, NULL);
-}
-
-/* Adds an instant to each thread with an open frame. The reader ends such a frame at the trace's
- * last event, and in a hang there might be none to show its length. */
-static void whyt_mark_open_frames(WhylateTime time)
-{
-    static const char name[] = "Recording stopped";
-    const WhytEvent stopped = {WHYT_INSTANT, time, NULL, name, sizeof name - 1};
-    for (WhytThread *thread = whyt.threads; thread; thread = thread->next)
-        if (thread->open.frames > 0)
-            whyt_write_event(thread, &stopped);
+    pthread_join(whyt.file_thread, NULL);
 }
 
 static void whyt_end_recording(void)
 {
-    /* Read first, so that writing the rest does not count towards an open frame. */
-    const WhylateTime stopped = whylate_now();
+    static const char name[] = "Recording stopped";
+    /* The time is read first, so that writing the rest does not count towards an open frame. */
+    const WhytEvent stopped = {WHYT_INSTANT, whylate_now(), NULL, name, sizeof name - 1};
     whyt_collect();
-    whyt_mark_open_frames(stopped);
+    /* The reader ends an open frame at the trace's last event, and in a hang there might be none to
+     * show its length. */
+    for (WhytThread *thread = whyt.threads; thread; thread = thread->next)
+        if (thread->open.frames > 0)
+            whyt_write_event(thread, &stopped);
     whyt_flush();
     whyt_do_job(WHYT_WRITE, "\n]\n", 3);
     whyt_end_file_thread();
@@ -1297,22 +1221,12 @@ static WhytCaller whyt_lock(void)
     return caller;
 }
 
-static void whyt_restore_caller(WhytCaller caller)
-{
-    pthread_setcancelstate(caller.cancel_state, &caller.cancel_state);
-    errno = caller.error;
-}
-
-static void whyt_release_lock(void)
+static void whyt_unlock(WhytCaller caller)
 {
     pthread_mutex_unlock(&whyt_mutex);
     whyt_self_in_lock = false;
-}
-
-static void whyt_unlock(WhytCaller caller)
-{
-    whyt_release_lock();
-    whyt_restore_caller(caller);
+    pthread_setcancelstate(caller.cancel_state, &caller.cancel_state);
+    errno = caller.error;
 }
 
 /* Returns NULL when out of memory. */
@@ -1392,10 +1306,10 @@ static int whyt_start_thread(pthread_t *thread, void *(*run)(void *), uintptr_t 
 static int whyt_begin_recording(WhytThread *starter, const char *path)
 {
     const uint32_t recording = whyt.last_recording % UINT32_MAX + 1;
-    whyt_file_thread.busy = false;
-    sem_init(&whyt_file_thread.asked, 0, 0);
-    sem_init(&whyt_file_thread.done, 0, 0);
-    int error = whyt_start_thread(&whyt_file_thread.id, whyt_run_file_thread, 0);
+    whyt.job_is_pending = false;
+    sem_init(&whyt_file.asked, 0, 0);
+    sem_init(&whyt_file.done, 0, 0);
+    int error = whyt_start_thread(&whyt.file_thread, whyt_run_file_thread, 0);
     if (error)
         return error;
     whyt_do_job(WHYT_OPEN, path, 0);
@@ -1426,26 +1340,38 @@ static int whyt_begin_recording(WhytThread *starter, const char *path)
     return 0;
 }
 
-/* Ends any recording and our threads. With NULL for `reported`, an error is kept for later. */
-static void whyt_end_and_unlock(WhytCaller caller, int *reported)
+/* Ends any recording and our threads. Returns the first error, and forgets it if `reports`. */
+static int whyt_stop(bool reports)
 {
+    const WhytCaller caller = whyt_lock();
     const bool recording = whyt_current_recording() != 0;
     whyt_forget_ended_threads();
     if (recording)
         whyt_end_recording();
-    if (reported) {
-        *reported = whyt.error;
+    const int error = whyt.error;
+    if (reports)
         whyt.error = 0;
-    }
     const pthread_t collector = whyt.collector;
-    whyt_release_lock();
+    /* The collector needs the lock to end, and joining it must not be a cancellation point. */
+    WhytCaller uncancellable = {caller.error, PTHREAD_CANCEL_DISABLE};
+    whyt_unlock(uncancellable);
     if (recording)
         pthread_join(collector, NULL);
-    whyt_restore_caller(caller);
+    pthread_setcancelstate(caller.cancel_state, &uncancellable.cancel_state);
+    errno = caller.error;
+    return error;
 }
 
-static void whyt_free_all(void)
+/* Runs at exit and at dlclose(), after the program's own destructors, which may still record. It
+ * does nothing in a child of vfork(), or in a signal handler that has interrupted the lock's
+ * holder. */
+static __attribute__((destructor(101))) void whyt_leave(void)
 {
+    if (whyt.process != (uint32_t)getpid() || whyt_self_in_lock)
+        return;
+    __atomic_store_n(&whyt_leaving, true, __ATOMIC_RELAXED);
+    whyt_stop(false);
+    const WhytCaller caller = whyt_lock();
     whyt_keep_name(&whyt.process_name, NULL);
     while (whyt.threads) {
         WhytThread *thread = whyt_unlist_thread(&whyt.threads);
@@ -1460,19 +1386,6 @@ static void whyt_free_all(void)
         whyt_forget_clocks();
         pthread_mutex_unlock(&whyt_clock_mutex);
     }
-}
-
-/* Runs at exit and at dlclose(), after the program's own destructors, which may still record. It
- * does nothing in a child of vfork(), or in a signal handler that has interrupted the lock's
- * holder. */
-static __attribute__((destructor(101))) void whyt_leave(void)
-{
-    if (whyt.process != (uint32_t)getpid() || whyt_self_in_lock)
-        return;
-    __atomic_store_n(&whyt_leaving, true, __ATOMIC_RELAXED);
-    whyt_end_and_unlock(whyt_lock(), NULL);
-    const WhytCaller caller = whyt_lock();
-    whyt_free_all();
     whyt_unlock(caller);
 }
 
@@ -1528,13 +1441,6 @@ static __attribute__((noinline)) void whyt_write_now(WhytThread *thread, uint32_
     whyt_unlock(caller);
 }
 
-static inline bool whyt_ring_has_room(WhytThread *thread, size_t bytes)
-{
-    if (thread->head + bytes - thread->known_tail > WHYT_RING_BYTES)
-        thread->known_tail = __atomic_load_n(&thread->tail, __ATOMIC_ACQUIRE);
-    return thread->head + bytes - thread->known_tail <= WHYT_RING_BYTES;
-}
-
 static inline void whyt_record(WhytKind kind, const uint64_t *values, size_t value_count,
                                const void *payload, size_t payload_bytes)
 {
@@ -1545,7 +1451,10 @@ static inline void whyt_record(WhytKind kind, const uint64_t *values, size_t val
     /* GPU results carry their own times, so they skip the slowest part: reading the clock. */
     const WhylateTime time = kind >= WHYT_GPU_FLIP ? 0 : whylate_now();
     const size_t bytes = whyt_record_bytes(value_count, payload_bytes);
-    if (bytes > WHYT_MAX_RECORD_BYTES || !whyt_ring_has_room(thread, bytes)) {
+    const uint64_t head = thread->head + bytes;
+    if (head - thread->known_tail > WHYT_RING_BYTES)
+        thread->known_tail = __atomic_load_n(&thread->tail, __ATOMIC_ACQUIRE);
+    if (bytes > WHYT_MAX_RECORD_BYTES || head - thread->known_tail > WHYT_RING_BYTES) {
         const WhytEvent event = {kind, time, values, payload, payload_bytes};
         whyt_write_now(thread, recording, &event, bytes <= WHYT_MAX_RECORD_BYTES);
         return;
@@ -1559,7 +1468,7 @@ static inline void whyt_record(WhytKind kind, const uint64_t *values, size_t val
         words[i] = values[i];
     if (payload_bytes > 0)
         memcpy(words + value_count, payload, payload_bytes);
-    __atomic_store_n(&thread->head, thread->head + bytes, __ATOMIC_RELEASE);
+    __atomic_store_n(&thread->head, head, __ATOMIC_RELEASE);
 }
 
 static inline void whyt_record_named(WhytKind kind, const uint64_t *values, size_t value_count,
@@ -1575,26 +1484,40 @@ static inline void whyt_record_named(WhytKind kind, const uint64_t *values, size
         whyt_record_named(kind, values, sizeof values / sizeof *values, name);                     \
     } while (0)
 
-/* Converts at the call and not in the collector, so that which calibration pairs apply never
- * depends on the collector's timing. False if there is nothing to record. */
-static bool whyt_convert_result(WhylateQueue queue, WhylateTicks begin, WhylateTicks end,
-                                WhylateTime times[2])
+/* Turns ticks into times, raising an end before its begin. False if there is nothing to record.
+ * It runs at the call, so that which pairs apply never depends on the collector's timing. */
+static bool whyt_convert_span(WhylateQueue queue, WhylateTicks begin, WhylateTicks end,
+                              WhylateTime times[2])
 {
     if (!whyt_current_recording())
         return false;
-    const bool calibrated = whyt_convert_span(queue, begin, end, times);
-    if (!calibrated) {
+    if (end < begin)
+        end = begin;
+    pthread_mutex_lock(&whyt_clock_mutex);
+    WhytClock *clock = whyt_clocks[whyt_queue_gpu(queue)];
+    if (clock) {
+        times[0] = whyt_clock_time(clock, begin);
+        times[1] = whyt_clock_time(clock, end);
+        /* A timestamp from the future is a failed query, which must not block calibration. */
+        if (end > clock->latest_converted && times[1] <= whylate_now() + WHYT_SECOND)
+            clock->latest_converted = end;
+    }
+    pthread_mutex_unlock(&whyt_clock_mutex);
+    if (!clock) {
         const WhytCaller caller = whyt_lock();
         whyt_fail(ENODATA);
         whyt_unlock(caller);
     }
-    return calibrated;
+    return clock != NULL;
 }
 
-static void whyt_set_name(WhytThread *thread, WhytKind kind, char **kept, const char *name)
+static void whyt_set_name(WhytKind kind, const char *name)
 {
+    WhytThread *thread = whyt_this_thread();
+    if (!thread)
+        return;
     const WhytCaller caller = whyt_lock();
-    whyt_keep_name(kept, name);
+    whyt_keep_name(kind == WHYT_THREAD_NAME ? &thread->name : &whyt.process_name, name);
     whyt_write_name(thread, kind, name);
     whyt_unlock(caller);
 }
@@ -1618,9 +1541,7 @@ int whylate_trace_start(const char *path)
 
 int whylate_trace_stop(void)
 {
-    int error;
-    whyt_end_and_unlock(whyt_lock(), &error);
-    return error;
+    return whyt_stop(true);
 }
 
 bool whylate_trace_is_recording(void)
@@ -1637,16 +1558,12 @@ WhylateTime whylate_now(void)
 
 void whylate_name_process(const char *name)
 {
-    WhytThread *thread = whyt_this_thread();
-    if (thread)
-        whyt_set_name(thread, WHYT_PROCESS_NAME, &whyt.process_name, name);
+    whyt_set_name(WHYT_PROCESS_NAME, name);
 }
 
 void whylate_name_thread(const char *name)
 {
-    WhytThread *thread = whyt_this_thread();
-    if (thread)
-        whyt_set_name(thread, WHYT_THREAD_NAME, &thread->name, name);
+    whyt_set_name(WHYT_THREAD_NAME, name);
 }
 
 void whylate_scope_begin(const char *name)
@@ -1699,27 +1616,27 @@ void whylate_task_launched(WhylateTask task, const char *name, WhylateAffinity a
 
 void whylate_task_scheduled(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_SCHEDULED);
+    WHYT_RECORD(WHYT_TASK_SCHEDULED, NULL, task);
 }
 
 void whylate_task_started(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_STARTED);
+    WHYT_RECORD(WHYT_TASK_STARTED, NULL, task);
 }
 
 void whylate_task_finished(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_FINISHED);
+    WHYT_RECORD(WHYT_TASK_FINISHED, NULL, task);
 }
 
 void whylate_task_completed(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_COMPLETED);
+    WHYT_RECORD(WHYT_TASK_COMPLETED, NULL, task);
 }
 
 void whylate_task_destroyed(WhylateTask task)
 {
-    WHYT_RECORD(WHYT_TASK_STAMP, NULL, task, WHYT_DESTROYED);
+    WHYT_RECORD(WHYT_TASK_DESTROYED, NULL, task);
 }
 
 void whylate_task_depends(WhylateTask task, WhylateTask on)
@@ -1796,7 +1713,7 @@ void whylate_gpu_work(WhylateQueue queue, WhylateSubmission submission, WhylateT
                       WhylateTicks end)
 {
     WhylateTime times[2];
-    if (whyt_convert_result(queue, begin, end, times))
+    if (whyt_convert_span(queue, begin, end, times))
         WHYT_RECORD(WHYT_GPU_WORK, NULL, queue, times[0], times[1], submission.time,
                     submission.thread);
 }
@@ -1807,7 +1724,7 @@ void whylate_gpu_pass(WhylateQueue queue, const char *name, WhylateTicks begin, 
     static const WhylatePassCounts none = {0, 0, 0, 0};
     const WhylatePassCounts *own = counts ? counts : &none;
     WhylateTime times[2];
-    if (whyt_convert_result(queue, begin, end, times))
+    if (whyt_convert_span(queue, begin, end, times))
         WHYT_RECORD(WHYT_GPU_PASS, name, queue, times[0], times[1], own->draws, own->dispatches,
                     own->primitives, own->vertices);
 }
@@ -1815,7 +1732,7 @@ void whylate_gpu_pass(WhylateQueue queue, const char *name, WhylateTicks begin, 
 void whylate_gpu_frame_end(WhylateQueue queue, uint64_t number, WhylateTicks end)
 {
     WhylateTime times[2];
-    if (whyt_convert_result(queue, end, end, times))
+    if (whyt_convert_span(queue, end, end, times))
         WHYT_RECORD(WHYT_GPU_FRAME, NULL, queue, times[1], number);
 }
 
