@@ -11,25 +11,23 @@ typedef struct {
 
 struct WhyTrackList {
     const WhyCapture *capture;
+    /* One array: the tracks' states follow those of the groups. */
     WhyItemState *groups;
     WhyItemState *tracks;
     WhyGroupId *group_order;
     /* Each process's tracks in the user's order, from index `first_track` of its group on. */
     WhyTrackId *track_order;
-    GArray *pinned;
-    GArray *entries[WHY_PANES];
+    WhyTrackId *pinned;
+    uint32_t pinned_count;
     WhyPane panes[WHY_PANES];
 };
-
-static inline WhyItemState *why_track_list_state(const WhyTrackList *list, WhyItem item)
-{
-    return item.track == WHY_NONE ? &list->groups[item.group] : &list->tracks[item.track];
-}
 
 static inline void why_item_state_set(WhyItemState *state, unsigned flag, bool on)
 {
     state->flags = (uint8_t)(on ? state->flags | flag : state->flags & ~flag);
 }
 
+/* Goes back to the default arrangement. */
+void why_track_list_reset(WhyTrackList *list);
 /* Rebuilds the panes' entries. Call it after any change to flags or order. */
 void why_track_list_lay_out(WhyTrackList *list);

@@ -10,19 +10,23 @@
 #define FEW_TRACKS 16
 #define QUIET_SHARE 10
 
+static WhyItemState *state_of(const WhyTrackList *list, WhyItem item)
+{
+    return item.track == WHY_NONE ? &list->groups[item.group] : &list->tracks[item.track];
+}
+
 bool why_track_list_has(const WhyTrackList *list, WhyItem item, WhyItemFlag flag)
 {
-    return why_track_list_state(list, item)->flags & flag;
+    return state_of(list, item)->flags & flag;
 }
 
 uint32_t why_track_list_count_rows(const WhyTrackList *list, WhyTrackId id)
 {
     const WhyTrack *track = &list->capture->tracks.at[id];
     const unsigned flags = list->tracks[id].flags;
-    return MIN(track->row_count, flags & WHY_ITEM_COLLAPSED ? 1
-                                 : flags & WHY_ITEM_SHALLOW
-                                     ? track->tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS
-                                     : UINT32_MAX);
+    const uint32_t shallow = track->tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS;
+    const uint32_t expanded = flags & WHY_ITEM_SHALLOW ? shallow : UINT32_MAX;
+    return MIN(track->row_count, flags & WHY_ITEM_COLLAPSED ? 1 : expanded);
 }
 
 static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
@@ -36,10 +40,9 @@ static void add_entry(WhyTrackList *list, WhyPaneId id, WhyItem item)
         entry.height =
             is_graph ? WHY_COUNTER_HEIGHT : rows * WHY_ROW_HEIGHT + (int64_t)2 * WHY_TRACK_PADDING;
     }
-    why_track_list_state(list, item)->entry = pane->len;
-    g_array_append_val(list->entries[id], entry);
-    *pane = (WhyPane){(const WhyEntry *)list->entries[id]->data, pane->len + 1,
-                      pane->height + entry.height};
+    state_of(list, item)->entry = pane->len;
+    pane->entries[pane->len++] = entry;
+    pane->height += entry.height;
 }
 
 static void add_group(WhyTrackList *list, WhyGroupId group)
@@ -62,15 +65,12 @@ static void add_group(WhyTrackList *list, WhyGroupId group)
 
 void why_track_list_lay_out(WhyTrackList *list)
 {
-    for (WhyPaneId pane = 0; pane < WHY_PANES; pane++) {
-        g_array_set_size(list->entries[pane], 0);
-        list->panes[pane] = (WhyPane){0};
-    }
+    for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
+        list->panes[pane] = (WhyPane){.entries = list->panes[pane].entries};
     for (size_t i = 0; i < list->capture->groups.len; i++)
         add_group(list, list->group_order[i]);
-    for (unsigned i = 0; i < list->pinned->len; i++)
-        add_entry(list, WHY_PANE_PINNED,
-                  why_item_of_track(list->capture, g_array_index(list->pinned, WhyTrackId, i)));
+    for (unsigned i = 0; i < list->pinned_count; i++)
+        add_entry(list, WHY_PANE_PINNED, why_item_of_track(list->capture, list->pinned[i]));
 }
 
 /* Moves `id` to where `target` is. Both must be in `order`. */
@@ -116,19 +116,9 @@ static void put_threads_first(WhyTrackList *list, WhyGroupId id)
         order_of(list, id)[i] = group->first_track + (i + counters) % end;
 }
 
-WhyTrackList *why_track_list_new(const WhyCapture *capture)
+void why_track_list_reset(WhyTrackList *list)
 {
-    WhyTrackList *list = g_new(WhyTrackList, 1);
-    *list = (WhyTrackList){
-        .capture = capture,
-        .groups = g_new0(WhyItemState, capture->groups.len),
-        .tracks = g_new0(WhyItemState, capture->tracks.len),
-        .group_order = g_new0(WhyGroupId, capture->groups.len),
-        .track_order = g_new0(WhyTrackId, capture->tracks.len),
-        .pinned = g_array_new(FALSE, FALSE, sizeof(WhyTrackId)),
-        .entries = {g_array_new(FALSE, FALSE, sizeof(WhyEntry)),
-                    g_array_new(FALSE, FALSE, sizeof(WhyEntry))},
-    };
+    const WhyCapture *capture = list->capture;
     for (WhyGroupId group = 0; group < capture->groups.len; group++) {
         list->group_order[group] = group;
         list->groups[group].flags = capture->groups.at[group].derived ? WHY_ITEM_COLLAPSED : 0;
@@ -136,9 +126,10 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         const WhyTrack *shown = &capture->tracks.at[track];
         list->track_order[track] = track;
-        if (capture->tracks.len > FEW_TRACKS && shown->row_count > 1 &&
-            shown->slice_count < capture->slices.len / capture->tracks.len / QUIET_SHARE)
-            list->tracks[track].flags = WHY_ITEM_COLLAPSED;
+        const bool is_quiet =
+            capture->tracks.len > FEW_TRACKS && shown->row_count > 1 &&
+            shown->slice_count < capture->slices.len / capture->tracks.len / QUIET_SHARE;
+        list->tracks[track].flags = is_quiet ? WHY_ITEM_COLLAPSED : 0;
         /* Where several threads have samples, one's stacks would push the others out of sight. */
         if (shown->samples.len > 0 && shown->samples.len < capture->counts.samples)
             list->tracks[track].flags |= WHY_ITEM_SHALLOW;
@@ -151,10 +142,26 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
         put_threads_first(list, subject.group);
         reorder(order_of(list, subject.group), subject.track, order_of(list, subject.group)[0]);
     }
+    list->pinned_count = 0;
     if (capture->bookmarks != WHY_NONE) {
-        g_array_append_val(list->pinned, capture->bookmarks);
+        list->pinned[list->pinned_count++] = capture->bookmarks;
         list->tracks[capture->bookmarks].flags = WHY_ITEM_PINNED;
     }
+}
+
+WhyTrackList *why_track_list_new(const WhyCapture *capture)
+{
+    const size_t items = capture->groups.len + capture->tracks.len + 1;
+    WhyTrackList *list = g_new0(WhyTrackList, 1);
+    list->capture = capture;
+    list->groups = g_new0(WhyItemState, items);
+    list->tracks = list->groups + capture->groups.len;
+    list->group_order = g_new0(uint32_t, items);
+    list->track_order = list->group_order + capture->groups.len;
+    list->pinned = g_new(WhyTrackId, items);
+    for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
+        list->panes[pane].entries = g_new(WhyEntry, items);
+    why_track_list_reset(list);
     why_track_list_lay_out(list);
     return list;
 }
@@ -162,12 +169,10 @@ WhyTrackList *why_track_list_new(const WhyCapture *capture)
 void why_track_list_free(WhyTrackList *list)
 {
     g_free(list->groups);
-    g_free(list->tracks);
     g_free(list->group_order);
-    g_free(list->track_order);
-    g_array_unref(list->pinned);
+    g_free(list->pinned);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
-        g_array_unref(list->entries[pane]);
+        g_free(list->panes[pane].entries);
     g_free(list);
 }
 
@@ -183,32 +188,29 @@ uint32_t why_pane_find(const WhyPane *pane, int64_t y)
 
 const WhyEntry *why_track_list_locate(const WhyTrackList *list, WhyItem item, WhyPaneId *pane)
 {
-    const WhyItemState *state = why_track_list_state(list, item);
+    const WhyItemState *state = state_of(list, item);
     *pane = state->flags & WHY_ITEM_PINNED ? WHY_PANE_PINNED : WHY_PANE_MAIN;
     if (state->entry == WHY_NONE && !(state->flags & (WHY_ITEM_HIDDEN | FILTERED_OUT)))
         state = &list->groups[item.group];
     return state->entry == WHY_NONE ? NULL : &list->panes[*pane].entries[state->entry];
 }
 
-static void set_pinned(WhyTrackList *list, WhyTrackId track, bool on)
-{
-    WhyItemState *state = &list->tracks[track];
-    if (on && !(state->flags & WHY_ITEM_PINNED))
-        g_array_append_val(list->pinned, track);
-    else if (!on && state->flags & WHY_ITEM_PINNED)
-        g_array_remove_index(list->pinned, state->entry);
-    why_item_state_set(state, WHY_ITEM_PINNED, on);
-}
-
 void why_track_list_set(WhyTrackList *list, WhyItem item, WhyItemFlag flag, bool on)
 {
+    WhyItemState *state = state_of(list, item);
+    if (item.track == WHY_NONE && flag == WHY_ITEM_PINNED)
+        return;
     /* A track is not both pinned and hidden. */
-    if (item.track != WHY_NONE && (flag == WHY_ITEM_PINNED || (flag == WHY_ITEM_HIDDEN && on))) {
-        set_pinned(list, item.track, flag == WHY_ITEM_PINNED && on);
-        why_item_state_set(why_track_list_state(list, item), WHY_ITEM_HIDDEN, false);
+    if (flag == WHY_ITEM_PINNED || (flag == WHY_ITEM_HIDDEN && on)) {
+        const bool was_pinned = state->flags & WHY_ITEM_PINNED;
+        const bool pins = flag == WHY_ITEM_PINNED && on;
+        if (pins && !was_pinned)
+            list->pinned[list->pinned_count++] = item.track;
+        else if (was_pinned && !pins)
+            reorder(list->pinned, item.track, list->pinned[--list->pinned_count]);
+        why_item_state_set(state, WHY_ITEM_PINNED | WHY_ITEM_HIDDEN, false);
     }
-    if (flag != WHY_ITEM_PINNED)
-        why_item_state_set(why_track_list_state(list, item), flag, on);
+    why_item_state_set(state, flag, on);
     why_track_list_lay_out(list);
 }
 
@@ -255,16 +257,14 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
 {
     g_autofree char *folded = g_utf8_casefold(filter, -1);
     g_auto(GStrv) choices = g_strsplit(folded, ",", -1);
+    bool filters = false;
     for (char **choice = choices; *choice; choice++)
-        g_strstrip(*choice);
+        filters |= *g_strstrip(*choice) != '\0';
     for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
-        bool tried = false;
         bool matches = false;
-        for (char **choice = choices; *choice && !matches; choice++) {
-            tried |= **choice != '\0';
+        for (char **choice = choices; *choice && !matches; choice++)
             matches = **choice && why_track_matches(list->capture, track, *choice);
-        }
-        why_item_state_set(&list->tracks[track], FILTERED_OUT, tried && !matches);
+        why_item_state_set(&list->tracks[track], FILTERED_OUT, filters && !matches);
         if (matches)
             why_item_state_set(group_state_of(list, track), WHY_ITEM_COLLAPSED, false);
     }
@@ -294,7 +294,7 @@ bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target)
     if (why_item_equal(item, target) || pinned != why_track_list_has(list, target, WHY_ITEM_PINNED))
         return false;
     if (pinned)
-        reorder((uint32_t *)list->pinned->data, item.track, target.track);
+        reorder(list->pinned, item.track, target.track);
     else if ((item.track == WHY_NONE || why_group_is_bare(list->capture, item.group)) &&
              item.group != target.group)
         reorder(list->group_order, item.group, target.group);
@@ -308,7 +308,7 @@ bool why_track_list_move(WhyTrackList *list, WhyItem item, WhyItem target)
 
 bool why_track_list_nudge(WhyTrackList *list, WhyItem item, int direction)
 {
-    const WhyItemState *state = why_track_list_state(list, item);
+    const WhyItemState *state = state_of(list, item);
     const WhyPane *pane =
         &list->panes[state->flags & WHY_ITEM_PINNED ? WHY_PANE_PINNED : WHY_PANE_MAIN];
     if (state->entry == WHY_NONE)

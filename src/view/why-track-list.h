@@ -60,7 +60,7 @@ typedef struct {
 typedef enum { WHY_PANE_PINNED, WHY_PANE_MAIN, WHY_PANES } WhyPaneId;
 
 typedef struct {
-    const WhyEntry *entries;
+    WhyEntry *entries;
     uint32_t len;
     int64_t height;
 } WhyPane;
