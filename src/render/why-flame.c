@@ -43,12 +43,12 @@ void why_flame_visit(const WhyFlame *flame, uint32_t max_depth, WhyFlameVisitor 
 typedef struct {
     const WhyFlame *flame;
     WhyDrawList *list;
-} Painter;
+} FlamePainter;
 
 static void draw_node(uint32_t index, double left, double right, void *data)
 {
-    const WhyFlame *flame = ((const Painter *)data)->flame;
-    WhyDrawList *list = ((const Painter *)data)->list;
+    const WhyFlame *flame = ((const FlamePainter *)data)->flame;
+    WhyDrawList *list = ((const FlamePainter *)data)->list;
     const WhyPalette *palette = flame->palette;
     const WhyCallNode *node = &flame->view->nodes.at[index];
     const int64_t top = (int64_t)node->depth * WHY_FLAME_ROW_HEIGHT - flame->scroll;
@@ -60,7 +60,7 @@ static void draw_node(uint32_t index, double left, double right, void *data)
                   (int)(top + WHY_FLAME_ROW_HEIGHT - 1) * scale};
     box.right -= box.right - box.left > 2;
     const WhyColor fill =
-        index == 0 ? palette->band
+        index == 0 ? palette->header
                    : why_palette_fill(
                          palette, why_callee_hash(flame->capture, flame->view->tree, node->callee));
     const bool is_above = node->depth < flame->view->nodes.at[flame->zoomed].depth;
@@ -83,7 +83,7 @@ void why_flame_layout(const WhyFlame *flame, WhyDrawList *list)
                  flame->palette->background);
     if (flame->view)
         why_flame_visit(flame, (uint32_t)((flame->scroll + flame->height) / WHY_FLAME_ROW_HEIGHT),
-                        draw_node, &(Painter){flame, list});
+                        draw_node, &(FlamePainter){flame, list});
 }
 
 typedef struct {
@@ -91,19 +91,20 @@ typedef struct {
     double x;
     uint32_t depth;
     uint32_t found;
-} Probe;
+} FlameProbe;
 
 static void probe_node(uint32_t node, double left, double right, void *data)
 {
-    Probe *probe = data;
+    FlameProbe *probe = data;
     if (probe->view->nodes.at[node].depth == probe->depth && probe->x >= left && probe->x < right)
         probe->found = node;
 }
 
 uint32_t why_flame_hit(const WhyFlame *flame, double x, double y)
 {
-    Probe probe = {flame->view, x,
-                   (uint32_t)(MAX(y + (double)flame->scroll, 0) / WHY_FLAME_ROW_HEIGHT), WHY_NONE};
+    FlameProbe probe = {flame->view, x,
+                        (uint32_t)(MAX(y + (double)flame->scroll, 0) / WHY_FLAME_ROW_HEIGHT),
+                        WHY_NONE};
     if (flame->view)
         why_flame_visit(flame, probe.depth, probe_node, &probe);
     return probe.found;
@@ -111,13 +112,13 @@ uint32_t why_flame_hit(const WhyFlame *flame, double x, double y)
 
 static void probe_depth(uint32_t node, double left, double right, void *data)
 {
-    Probe *probe = data;
+    FlameProbe *probe = data;
     probe->depth = MAX(probe->depth, probe->view->nodes.at[node].depth + 1);
 }
 
 uint32_t why_flame_count_rows(const WhyFlame *flame)
 {
-    Probe probe = {.view = flame->view};
+    FlameProbe probe = {.view = flame->view};
     if (!flame->view)
         return 0;
     /* Each row of an inverted tree can cost as much as the whole tree. */

@@ -18,7 +18,7 @@
 typedef struct {
     const WhyFrameChart *chart;
     WhyDrawList *list;
-    WhyBox plot;
+    WhyBox box;
     double pitch;
     double tallest;
 } Plot;
@@ -27,28 +27,24 @@ static Plot measure(const WhyFrameChart *chart, WhyDrawList *list)
 {
     const WhyFrameSeries *series = chart->series;
     const int scale = chart->scale;
-    Plot plot = {
-        chart,
-        list,
-        {0, TOP_MARGIN * scale, MAX(chart->width - LEGEND_WIDTH, 1) * scale, chart->height * scale},
-        0,
-        0};
-    plot.pitch = MIN((double)plot.plot.right / chart->count, MAX_BAR_WIDTH * scale);
+    const WhyBox box = {0, TOP_MARGIN * scale, MAX(chart->width - LEGEND_WIDTH, 1) * scale,
+                        chart->height * scale};
+    const double pitch = MIN((double)box.right / chart->count, MAX_BAR_WIDTH * scale);
     const double worst = (double)why_frame_duration(&series->frames[series->worst]);
-    plot.tallest =
-        MAX(MAX(MIN(worst, (double)series->p95 * CEILING), (double)chart->budget * 1.2), 1);
-    return plot;
+    const double tallest =
+        MAX(MIN(worst, (double)series->p95 * CEILING), (double)chart->budget * 1.2);
+    return (Plot){chart, list, box, pitch, MAX(tallest, 1)};
 }
 
 static int x_of(const Plot *plot, uint32_t frame)
 {
-    return (int)CLAMP(((double)frame - plot->chart->first) * plot->pitch, 0, plot->plot.right);
+    return (int)CLAMP(((double)frame - plot->chart->first) * plot->pitch, 0, plot->box.right);
 }
 
 static int y_of(const Plot *plot, WhyTime duration)
 {
-    return plot->plot.bottom -
-           (int)(MIN((double)duration / plot->tallest, 1) * (plot->plot.bottom - plot->plot.top));
+    return plot->box.bottom -
+           (int)(MIN((double)duration / plot->tallest, 1) * (plot->box.bottom - plot->box.top));
 }
 
 /* The first frame whose bar starts at or after `x`. */
@@ -111,8 +107,8 @@ static void draw_bars(const Plot *plot)
         const WhyFrame *frame = &chart->series->frames[longest_of(chart->series, first, end)];
         const int right =
             MAX(x_of(plot, end) - (plot->pitch >= 3 * chart->scale ? chart->scale : 0), left + 1);
-        const WhyBox bar = {left, MIN(y_of(plot, why_frame_duration(frame)), plot->plot.bottom - 1),
-                            right, plot->plot.bottom};
+        const WhyBox bar = {left, MIN(y_of(plot, why_frame_duration(frame)), plot->box.bottom - 1),
+                            right, plot->box.bottom};
         WhyColor color = why_frame_color(chart->palette, frame, chart->budget);
         if (chart->hovered >= first && chart->hovered < end)
             color = why_color_mix(color, chart->palette->text, 90);
@@ -139,7 +135,7 @@ static void draw_visible_range(const Plot *plot)
     if (first == end || (first <= chart->first && end >= chart->first + chart->count))
         return;
     const WhyBox box = {x_of(plot, first) - chart->scale, 0, x_of(plot, end) + chart->scale,
-                        plot->plot.bottom};
+                        plot->box.bottom};
     why_draw_box(plot->list, box,
                  why_color_mix(chart->palette->background, chart->palette->accent, 70));
 }
@@ -158,6 +154,7 @@ static int compare_guides(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+/* The lines at the worst, p95, median and budget, and the legend beside the plot. */
 static void draw_guides(const Plot *plot)
 {
     const WhyFrameChart *chart = plot->chart;
@@ -173,50 +170,40 @@ static void draw_guides(const Plot *plot)
     const int count = (int)G_N_ELEMENTS(guides) - (chart->budget == 0);
     qsort(guides, count, sizeof guides[0], compare_guides);
 
-    int free_from = 0;
+    WhyBox label = {plot->box.right + 8 * scale, 0, (chart->width - 8) * scale, 0};
+    const int line = LEGEND_LINE * scale;
     for (int i = 0; i < count; i++) {
         const int y = y_of(plot, guides[i].duration);
-        const int period = guides[i].dashed ? 2 * DASH * scale : plot->plot.right;
-        for (int x = 0; x < plot->plot.right && (double)guides[i].duration <= plot->tallest;
-             x += period)
-            why_draw_box(plot->list,
-                         (WhyBox){x, y, x + (guides[i].dashed ? DASH * scale : period), y + scale},
-                         why_color_with_alpha(guides[i].color, 170));
+        const int dash = guides[i].dashed ? DASH * scale : plot->box.right;
+        const WhyColor color = why_color_with_alpha(guides[i].color, 170);
+        if ((double)guides[i].duration <= plot->tallest)
+            for (int x = 0; x < plot->box.right; x += 2 * dash)
+                why_draw_box(plot->list, (WhyBox){x, y, x + dash, y + scale}, color);
         /* Labels stay in order and apart, as near their lines as that allows. */
-        const int top = MIN(MAX(y - LEGEND_LINE * scale / 2, free_from),
-                            plot->plot.bottom -
-                                (count - i + (series->gpu_times != NULL)) * LEGEND_LINE * scale);
-        const WhyBox label = {plot->plot.right + 8 * scale, top, (chart->width - 8) * scale,
-                              top + LEGEND_LINE * scale};
+        const int lines_left = count - i + (series->gpu_times != NULL);
+        label.top = MIN(MAX(y - line / 2, label.bottom), plot->box.bottom - lines_left * line);
+        label.bottom = label.top + line;
         why_draw_text(plot->list, label, guides[i].name, guides[i].color, 0);
         why_draw_text(plot->list, label, why_time_brief(guides[i].duration).text, palette->text,
                       WHY_TEXT_RIGHT);
-        free_from = label.bottom;
     }
-}
-
-static void draw_gpu_key(const Plot *plot)
-{
-    const WhyFrameChart *chart = plot->chart;
-    const int scale = chart->scale;
-    const WhyBox line = {plot->plot.right + 8 * scale, plot->plot.bottom - LEGEND_LINE * scale,
-                         (chart->width - 8) * scale, plot->plot.bottom};
-    const int middle = (line.top + line.bottom) / 2;
-    why_draw_text(plot->list, line, _("GPU time"), chart->palette->gpu, 0);
-    why_draw_box(plot->list,
-                 (WhyBox){line.right - 24 * scale, middle - scale, line.right, middle + scale},
-                 chart->palette->gpu);
+    if (!series->gpu_times)
+        return;
+    label.top = plot->box.bottom - line;
+    label.bottom = plot->box.bottom;
+    const int y = (label.top + label.bottom) / 2;
+    why_draw_text(plot->list, label, _("GPU time"), palette->gpu, 0);
+    why_draw_box(plot->list, (WhyBox){label.right - 24 * scale, y - scale, label.right, y + scale},
+                 palette->gpu);
 }
 
 void why_frame_chart_layout(const WhyFrameChart *chart, WhyDrawList *list)
 {
     const Plot plot = measure(chart, list);
     why_draw_list_reset(list, chart->scale);
-    why_draw_box(list, (WhyBox){0, 0, chart->width * chart->scale, plot.plot.bottom},
+    why_draw_box(list, (WhyBox){0, 0, chart->width * chart->scale, plot.box.bottom},
                  chart->palette->background);
     draw_visible_range(&plot);
     draw_bars(&plot);
     draw_guides(&plot);
-    if (chart->series->gpu_times)
-        draw_gpu_key(&plot);
 }

@@ -1,7 +1,7 @@
 /* Hit testing: what is at a point of a scene. */
 #include "why-scene.h"
 
-#include "why-curve.h"
+#include "why-paint.h"
 
 #include <math.h>
 
@@ -48,17 +48,6 @@ static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, in
         hit->slice = hit_slice(scene, &track->rows[row], time, x);
 }
 
-static WhyStamp hit_task_state(const WhyScene *scene, WhyTime time)
-{
-    for (WhyStamp state = 0; scene->selected_task != WHY_NONE && state < WHY_DESTROYED; state++) {
-        WhyRange range;
-        if (why_task_state_range(why_task(scene->capture, scene->selected_task), state, &range) &&
-            range.start <= time && time < range.end)
-            return state;
-    }
-    return WHY_STAMPS;
-}
-
 /* Searches backwards, since later marks are drawn on top. */
 static uint32_t hit_note(const WhyScene *scene, double x)
 {
@@ -72,18 +61,23 @@ static uint32_t hit_note(const WhyScene *scene, double x)
     return WHY_NONE;
 }
 
-static void hit_lane(const WhyScene *scene, WhyLane lane, double x, WhyTime time, WhyHit *hit)
+static void hit_band(const WhyScene *scene, WhyBand band, double x, WhyTime time, WhyHit *hit)
 {
-    hit->area = WHY_HIT_LANE;
-    if (lane == WHY_LANE_NOTES) {
+    hit->area = WHY_HIT_BAND;
+    if (band == WHY_BAND_NOTES) {
         hit->note = hit_note(scene, x);
-    } else if (lane == WHY_LANE_FRAMES) {
+    } else if (band == WHY_BAND_FRAMES) {
         const uint32_t frame = why_frame_series_find(scene->frames, time);
         if (frame != WHY_NONE && scene->frames->frames[frame].end >= time)
             hit->frame = frame;
-    } else if (lane == WHY_LANE_TASK) {
-        hit->state = hit_task_state(scene, time);
-    } else if (lane == WHY_LANE_PATH) {
+    } else if (band == WHY_BAND_TASK && scene->selected_task != WHY_NONE) {
+        const WhyTask *task = why_task(scene->capture, scene->selected_task);
+        WhyRange range;
+        for (WhyStamp state = WHY_DESTROYED; state-- > 0;)
+            if (why_task_state_range(task, state, &range) && range.start <= time &&
+                time < range.end)
+                hit->state = state;
+    } else if (band == WHY_BAND_PATH) {
         const uint32_t segment = why_path_segment_at(scene->path, time);
         if (time >= scene->path->subject.window.start && segment < scene->path->segments.len)
             hit->segment = segment;
@@ -102,8 +96,7 @@ static void hit_arrow(const WhyScene *scene, double x, double y, WhyHit *hit)
                          hit->slice == arrow->ends[WHY_TO].slice)) ||
             why_scene_place_arrow(scene, arrow, &ends) < 0)
             continue;
-        const WhyCurve curve = why_curve_of_arrow(ends, arrow->faint, 1);
-        const double distance = why_curve_distance(&curve, x, y);
+        const double distance = why_arrow_distance(ends, arrow->faint, x, y);
         if (distance < nearest) {
             nearest = distance;
             hit->arrow = i;
@@ -119,18 +112,18 @@ WhyHit why_scene_hit(const WhyScene *scene, double x, double y)
     if (x < 0 || y < 0 || x >= scene->width)
         return hit;
     const WhyTime time = why_viewport_time_at(&scene->viewport, why_scene_position(scene, x));
-    for (WhyLane lane = 0; x >= WHY_NAMES_WIDTH && lane < WHY_LANES && !hit.area; lane++)
-        if (y < why_scene_lane_band(scene, lane).bottom)
-            hit_lane(scene, lane, x, time, &hit);
+    for (WhyBand band = 0; x >= WHY_NAMES_WIDTH && band < WHY_BANDS && !hit.area; band++)
+        if (y < why_scene_band_extent(scene, band).bottom)
+            hit_band(scene, band, x, time, &hit);
 
     for (WhyPaneId id = 0; id < WHY_PANES; id++) {
-        const WhyBand band = why_scene_pane_band(scene, id);
+        const WhyExtent extent = why_scene_pane_extent(scene, id);
         const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
-        const int64_t pane_y = (int64_t)floor(y) - band.top + scene->scroll[id];
+        const int64_t pane_y = (int64_t)floor(y) - extent.top + scene->scroll[id];
         const uint32_t index = why_pane_find(pane, pane_y);
-        if (y < band.top || y >= band.bottom || index == pane->len)
+        if (y < extent.top || y >= extent.bottom || index == pane->len)
             continue;
-        const WhyEntry entry = y < why_scene_uncovered_band(scene, id).top
+        const WhyEntry entry = y < why_scene_uncovered_extent(scene, id).top
                                    ? why_scene_sticky_header(scene, id)
                                    : pane->entries[index];
         hit_entry(scene, &entry, x, pane_y - entry.top, time, &hit);

@@ -80,16 +80,16 @@ static void draw_notice(const WhyLayout *layout, const char *text)
     const int bottom = layout->scene->height * layout->scale;
     const WhyBox box = {layout->right - 240 * layout->scale, bottom - 22 * layout->scale,
                         layout->right, bottom};
-    why_draw_box(layout->list, box, layout->palette->band);
+    why_draw_box(layout->list, box, layout->palette->header);
     why_draw_text(layout->list, box, text, layout->palette->text, WHY_TEXT_CENTERED);
 }
 
 void why_layout_arrows(const WhyLayout *layout)
 {
     const WhyScene *scene = layout->scene;
-    const int top = why_scene_pane_band(scene, WHY_PANE_PINNED).top;
-    why_draw_clip(layout->list, why_layout_band(layout, top * layout->scale,
-                                                (scene->height - top) * layout->scale));
+    const int top = why_scene_pane_extent(scene, WHY_PANE_PINNED).top;
+    why_draw_clip(layout->list, why_layout_across(layout, top * layout->scale,
+                                                  (scene->height - top) * layout->scale));
     why_layout_path(layout);
     if (scene->arrow_choice.all_edges && !draw_all(layout))
         draw_notice(layout, _("Zoom in to see every flow"));

@@ -12,21 +12,19 @@ typedef struct {
     const WhyLayout *layout;
     const WhyCounter *counter;
     WhyBox plot;
-    double low;
-    /* Half the range, which cannot overflow. */
-    double half_range;
     WhyColor area;
     WhyColor line;
     /* The pixel column being gathered, and the values seen in it. */
     int x;
     WhyCounterNode column;
-    bool started;
 } CounterPainter;
 
 static int y_of(const CounterPainter *painter, double value)
 {
-    const double share =
-        painter->half_range > 0 ? (value / 2 - painter->low / 2) / painter->half_range : 0;
+    /* Values are halved, so that their differences cannot overflow. */
+    const double low = MIN(painter->counter->min, 0) / 2;
+    const double high = MAX(painter->counter->max, 0) / 2;
+    const double share = high > low ? (value / 2 - low) / (high - low) : 0;
     const int lowest = painter->plot.bottom - painter->layout->scale;
     return lowest - (int)(share * (lowest - painter->plot.top) + 0.5);
 }
@@ -57,19 +55,6 @@ static void flush(CounterPainter *painter, int x)
         why_draw_text(layout->list, room, why_counter_brief(painter->counter, held).text,
                       layout->palette->text, 0);
     painter->column.min = painter->column.max = held;
-}
-
-static void add_node(CounterPainter *painter, WhyCounterNode node)
-{
-    const int x = why_layout_x(painter->layout, node.start);
-    if (!painter->started)
-        painter->column = node;
-    else if (x > painter->x)
-        flush(painter, x);
-    painter->started = true;
-    painter->x = x;
-    painter->column = (WhyCounterNode){0, MIN(painter->column.min, node.min),
-                                       MAX(painter->column.max, node.max), node.last};
 }
 
 /* The largest node that begins at sample `index` and is no wider than a pixel, or the sample alone.
@@ -110,22 +95,28 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
     const WhyPalette *palette = layout->palette;
     const WhyColor fill =
         why_palette_fill(palette, why_text_hash(why_capture_text(layout->capture, track->name)));
-    const double low = MIN(counter->min, 0);
-    const double high = MAX(counter->max, 0);
     CounterPainter painter = {
         .layout = layout,
         .counter = counter,
         .plot = {box.left, box.top + PADDING * layout->scale, box.right,
                  box.bottom - layout->scale},
-        .low = low,
-        .half_range = high / 2 - low / 2,
         .area = why_color_mix(palette->background, fill, layout->scene->path ? 40 : 140),
         .line = layout->scene->path ? palette->dimmed : why_color_mix(fill, palette->text, 70),
     };
     const uint32_t before = why_counter_find(counter, layout->visible.start);
-    for (uint64_t index = before == WHY_NONE ? 0 : before, len;
-         index < counter->len && painter.x < layout->right; index += len)
-        add_node(&painter, widest_node_at(&painter, index, &len));
+    const uint32_t first = before == WHY_NONE ? 0 : before;
+    for (uint64_t index = first, len; index < counter->len && painter.x < layout->right;
+         index += len) {
+        const WhyCounterNode node = widest_node_at(&painter, index, &len);
+        const int x = why_layout_x(layout, node.start);
+        if (index == first)
+            painter.column = node;
+        else if (x > painter.x)
+            flush(&painter, x);
+        painter.x = x;
+        painter.column = (WhyCounterNode){0, MIN(painter.column.min, node.min),
+                                          MAX(painter.column.max, node.max), node.last};
+    }
     flush(&painter, MAX(why_layout_x(layout, layout->capture->duration), painter.x + 1));
 
     const WhyScene *scene = layout->scene;

@@ -1,4 +1,4 @@
-/* The critical path: its lane, and its intervals on their tracks. */
+/* The critical path: its band, and its intervals on their tracks. */
 #include "why-layout-private.h"
 
 #include "why-sched.h"
@@ -9,13 +9,12 @@
 /* An arrow with less room than this on both sides is a thin line. */
 #define ARROW_ROOM 8
 
-void why_layout_find_path_bars(WhyLayout *layout, WhyPathBar *bars)
+void why_layout_find_path_bars(WhyLayout *layout)
 {
     const WhyPath *path = layout->scene->path;
     const WhyInterval *intervals = path->intervals.at;
     const uint32_t len = (uint32_t)path->intervals.len;
     int covered = layout->left;
-    layout->bars = bars;
 
     for (uint32_t index = why_path_interval_at(path, layout->visible.start); index < len;) {
         const int left = MAX(why_layout_x(layout, intervals[index].range.start), covered);
@@ -23,7 +22,7 @@ void why_layout_find_path_bars(WhyLayout *layout, WhyPathBar *bars)
             break;
         const int right = why_layout_x(layout, intervals[index].range.end);
         covered = CLAMP(right, left + 1, layout->right);
-        bars[layout->bar_count++] = (WhyPathBar){left, covered, index};
+        layout->bars[layout->bar_count++] = (WhyPathBar){left, covered, index};
         const WhyTime painted = why_layout_time_before(layout, covered + 1);
         index = WHY_GALLOP(i, index + 1, len, intervals[i].range.end > painted);
     }
@@ -54,11 +53,9 @@ static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
     g_autofree char *text = why_name_dup_text(layout->capture, name.name, name.detail);
     const bool runs = interval->state == WHY_PATH_RUNNING;
     box.left += WHY_LABEL_PADDING * layout->scale;
+    const char *place = strcmp(text, track) == 0 ? "" : track;
     why_draw_title(layout->list, box, runs ? text : why_path_state_get_title(interval->state),
-                   !runs                      ? text
-                   : strcmp(text, track) == 0 ? ""
-                                              : track,
-                   layout->palette->text, 0);
+                   runs ? place : text, layout->palette->text, 0);
 }
 
 /* Labels each segment of a running interval that is wide enough. False if none is. */
@@ -71,20 +68,17 @@ static bool label_segments(const WhyLayout *layout, WhyBox box)
         const uint32_t segment = MIN(why_path_segment_at(path, why_layout_time_before(layout, x)),
                                      (uint32_t)path->segments.len - 1);
         const WhyRange range = path->segments.at[segment].range;
-        const WhyBox part =
-            why_box_intersect(box, (WhyBox){why_layout_x(layout, range.start), box.top,
-                                            why_layout_x(layout, range.end), box.bottom});
-        if (part.right - part.left < least)
+        const int left = MAX(why_layout_x(layout, range.start), box.left);
+        const int right = MIN(why_layout_x(layout, range.end), box.right);
+        if (right - left < least)
             continue;
         const WhyColor edge = why_color_with_alpha(layout->palette->panel, 150);
-        why_draw_box(layout->list,
-                     (WhyBox){part.left, box.top, part.left + (part.left > box.left), box.bottom},
+        why_draw_box(layout->list, (WhyBox){left, box.top, left + (left > box.left), box.bottom},
                      edge);
-        why_draw_box(
-            layout->list,
-            (WhyBox){part.right - (part.right < box.right), box.top, part.right, box.bottom}, edge);
-        label_segment(layout, segment, part);
-        x = MAX(x, part.right - least / 2);
+        why_draw_box(layout->list,
+                     (WhyBox){right - (right < box.right), box.top, right, box.bottom}, edge);
+        label_segment(layout, segment, (WhyBox){left, box.top, right, box.bottom});
+        x = MAX(x, right - least / 2);
         any = true;
     }
     return any;
@@ -103,17 +97,17 @@ static void label_interval(const WhyLayout *layout, const WhyInterval *interval,
     }
 }
 
-void why_layout_path_lane(const WhyLayout *layout, WhyBox lane)
+void why_layout_path_band(const WhyLayout *layout, WhyBox band)
 {
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
-    const size_t strip = why_draw_begin_strip(layout->list, lane);
+    const size_t strip = why_draw_begin_strip(layout->list, band);
 
     for (uint32_t i = 0; i < layout->bar_count; i++) {
         const WhyPathBar *bar = &layout->bars[i];
         const WhyInterval *interval = interval_of(layout, bar);
         const int width = bar->right - bar->left;
-        const WhyBox box = {bar->left, lane.top, bar->right - (width > 3 * scale), lane.bottom};
+        const WhyBox box = {bar->left, band.top, bar->right - (width > 3 * scale), band.bottom};
         why_draw_span(layout->list, box.left, box.right, palette->states[interval->state]);
         if (bar->interval == layout->scene->selected_interval)
             why_draw_outline(layout->list, box, 2 * scale, palette->text);
@@ -123,13 +117,9 @@ void why_layout_path_lane(const WhyLayout *layout, WhyBox lane)
     why_draw_end_strip(layout->list, strip);
 }
 
-typedef struct {
-    /* Clamped to the pane, and so without height when it is scrolled out of sight. */
-    WhyBox box;
-    bool shown;
-} Place;
-
-static Place place_bar(const WhyLayout *layout, const WhyPathBar *bar)
+/* Gives a bar's box on its track, which is cut to the pane and so has no height when scrolled out
+ * of sight. False if the track is hidden. */
+static bool place_bar(const WhyLayout *layout, const WhyPathBar *bar, WhyBox *box)
 {
     const WhyScene *scene = layout->scene;
     const WhyInterval *interval = interval_of(layout, bar);
@@ -138,12 +128,12 @@ static Place place_bar(const WhyLayout *layout, const WhyPathBar *bar)
     int64_t last;
     if (!why_scene_row_top(scene, interval->track, 0, &pane, &top) ||
         !why_scene_row_top(scene, interval->track, interval->last_row, &pane, &last))
-        return (Place){0};
-    const WhyBand band = why_scene_uncovered_band(scene, pane);
-    return (Place){
-        {bar->left, (int)CLAMP(top - WHY_TRACK_PADDING, band.top, band.bottom) * layout->scale,
-         bar->right, (int)CLAMP(last + WHY_ROW_HEIGHT + 1, band.top, band.bottom) * layout->scale},
-        true};
+        return false;
+    const WhyExtent extent = why_scene_uncovered_extent(scene, pane);
+    top = CLAMP(top - WHY_TRACK_PADDING, extent.top, extent.bottom);
+    last = CLAMP(last + WHY_ROW_HEIGHT + 1, extent.top, extent.bottom);
+    *box = (WhyBox){bar->left, (int)top * layout->scale, bar->right, (int)last * layout->scale};
+    return true;
 }
 
 static void draw_interval(const WhyLayout *layout, const WhyPathBar *bar, WhyBox box)
@@ -182,16 +172,16 @@ static void draw_link(const WhyLayout *layout, WhyBox from, WhyBox to)
 
 void why_layout_path(const WhyLayout *layout)
 {
+    WhyBox box = {0};
+    for (uint32_t i = 0; i < layout->bar_count; i++)
+        if (place_bar(layout, &layout->bars[i], &box) && box.top < box.bottom)
+            draw_interval(layout, &layout->bars[i], box);
+    bool was_shown = false;
     for (uint32_t i = 0; i < layout->bar_count; i++) {
-        const Place place = place_bar(layout, &layout->bars[i]);
-        if (place.shown && place.box.top < place.box.bottom)
-            draw_interval(layout, &layout->bars[i], place.box);
-    }
-    Place previous = {0};
-    for (uint32_t i = 0; i < layout->bar_count; i++) {
-        const Place place = place_bar(layout, &layout->bars[i]);
-        if (previous.shown && place.shown && previous.box.top != place.box.top)
-            draw_link(layout, previous.box, place.box);
-        previous = place;
+        const WhyBox previous = box;
+        const bool shown = place_bar(layout, &layout->bars[i], &box);
+        if (was_shown && shown && previous.top != box.top)
+            draw_link(layout, previous, box);
+        was_shown = shown;
     }
 }

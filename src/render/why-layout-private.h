@@ -36,7 +36,7 @@ typedef struct {
     const WhyTime *vsyncs;
     uint32_t vsync_count;
     /* The path's intervals in view, from left to right. */
-    const WhyPathBar *bars;
+    WhyPathBar *bars;
     uint32_t bar_count;
     /* The track being laid out, and those of the bars that are on it. The rest of it is faded. */
     WhyTrackId track;
@@ -60,14 +60,16 @@ static inline WhyTime why_layout_time_before(const WhyLayout *layout, int x)
     return why_time_add_saturating(layout->visible.start, (WhyTime)MIN(offset, 9e18));
 }
 
-static inline WhyBox why_layout_band(const WhyLayout *layout, int top, int height)
+/* A box across the part that shows time. */
+static inline WhyBox why_layout_across(const WhyLayout *layout, int top, int height)
 {
     return (WhyBox){layout->left, top, layout->right, top + height};
 }
 
 /* Unless `plain` is 0, the whole row gets that colour and no labels. */
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain);
-/* The CPU use row: a bar for each sample, as high as its CPU use and coloured by its category. */
+/* The CPU use row: a bar for each sample, as high as its CPU use and coloured by its category.
+ * Samples that share a pixel become one bar of their mean. */
 void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 
@@ -75,12 +77,12 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
 void why_layout_choose_grid(WhyLayout *layout);
 /* Adds the grid lines as spans of the strip that is open. */
 void why_layout_grid(const WhyLayout *layout);
-/* The lanes, and the lines that cross all tracks. */
-void why_layout_lanes(const WhyLayout *layout);
+/* The bands, and the lines that cross all tracks. */
+void why_layout_bands(const WhyLayout *layout);
 /* Fills `bars`, which like `track_bars` must have room for one bar to a pixel. */
-void why_layout_find_path_bars(WhyLayout *layout, WhyPathBar *bars);
+void why_layout_find_path_bars(WhyLayout *layout);
 void why_layout_begin_track(WhyLayout *layout, WhyTrackId track);
-void why_layout_path_lane(const WhyLayout *layout, WhyBox lane);
+void why_layout_path_band(const WhyLayout *layout, WhyBox band);
 /* Outlines the path's intervals on their tracks, and joins them with arrows. */
 void why_layout_path(const WhyLayout *layout);
 void why_layout_arrows(const WhyLayout *layout);

@@ -11,20 +11,22 @@
  */
 #include "why-layout-private.h"
 
+#include "why-text.h"
+
 /* Gaps narrower than this may be painted over. */
 #define FOLD_WIDTH 2
 #define MIN_SEPARATED_WIDTH 4
 #define MARKER_HALF_WIDTH 4
 #define OPEN_END_WIDTH 24
+/* This many of the samples in a pixel are probed, and the busiest gives the colour. */
+#define PROBES 4
 
 typedef struct {
     const WhyLayout *layout;
     WhyBox box;
     WhyColor plain;
-    /* All highlighted slices, and the first that is still to come in this row. */
-    const WhySliceId *highlighted;
+    /* The first of the scene's highlighted slices that is still to come in this row. */
     uint32_t next_highlighted;
-    uint32_t highlighted_len;
     /* Everything left of this is painted. */
     int covered;
     uint32_t next_bar;
@@ -46,15 +48,11 @@ static inline WhyColor fill_of(const WhyLayout *layout, const WhyLabel *label)
 /* The first highlighted slice of a run, or WHY_NONE. Runs must come in order. */
 static inline WhySliceId find_highlighted(RowPainter *painter, WhySliceRun run)
 {
-    const WhySliceId *slices = painter->highlighted;
-    const uint32_t next = painter->next_highlighted =
-        WHY_GALLOP(i, painter->next_highlighted, painter->highlighted_len, slices[i] >= run.first);
-    return next < painter->highlighted_len && slices[next] < run.end ? slices[next] : WHY_NONE;
-}
-
-static inline WhyColor fade(const WhyPalette *palette, WhyColor color)
-{
-    return why_color_mix(palette->background, why_color_mix(color, palette->dimmed, 170), 130);
+    const WhySliceId *slices = painter->layout->scene->highlighted->items.at;
+    const uint32_t len = (uint32_t)painter->layout->scene->highlighted->items.len;
+    const uint32_t next = WHY_GALLOP(i, painter->next_highlighted, len, slices[i] >= run.first);
+    painter->next_highlighted = next;
+    return next < len && slices[next] < run.end ? slices[next] : WHY_NONE;
 }
 
 /* Draws a span faded, and in full colour where the path runs through it. Returns whether it does
@@ -62,7 +60,9 @@ static inline WhyColor fade(const WhyPalette *palette, WhyColor color)
 static bool draw_span_by_path(RowPainter *painter, int left, int right, WhyColor color)
 {
     const WhyLayout *layout = painter->layout;
-    why_draw_span(layout->list, left, right, fade(layout->palette, color));
+    const WhyColor greyed = why_color_mix(color, layout->palette->dimmed, 170);
+    why_draw_span(layout->list, left, right,
+                  why_color_mix(layout->palette->background, greyed, 130));
     while (painter->next_bar < layout->track_bar_count &&
            layout->track_bars[painter->next_bar].right <= left)
         painter->next_bar++;
@@ -89,13 +89,13 @@ static void decorate(const RowPainter *painter, WhySliceId slice, int left, int 
 {
     const WhyLayout *layout = painter->layout;
     const WhyCapture *capture = layout->capture;
+    const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
     if (why_slice_is_unfinished(capture, slice)) {
         const int steps = MIN(OPEN_END_WIDTH * scale, right - left - 1);
         for (int i = 0; i < steps && right < layout->right + steps; i++)
-            why_draw_span(
-                layout->list, MAX(right - steps + i, layout->left), right,
-                why_color_mix(color, layout->palette->background, 255 * (i + 1) / (steps + 1)));
+            why_draw_span(layout->list, MAX(right - steps + i, layout->left), right,
+                          why_color_mix(color, palette->background, 255 * (i + 1) / (steps + 1)));
     }
     const WhyBox room = {MAX(left, layout->left) + WHY_LABEL_PADDING * scale, painter->box.top,
                          MIN(right, layout->right) - scale, painter->box.bottom};
@@ -103,21 +103,10 @@ static void decorate(const RowPainter *painter, WhySliceId slice, int left, int 
         return;
     const WhyLabel *label = why_slice_label(capture, slice);
     /* Most threads sleep most of the time, and a label on each sleep would be noise. */
-    if (label->tint == WHY_TINT_ASLEEP)
-        return;
-    why_draw_title(
-        layout->list, room, why_capture_text(capture, label->name),
-        why_capture_text(capture, label->detail),
-        color == layout->palette->dimmed ? layout->palette->faint_text : layout->palette->text, 0);
-}
-
-static void label_instant(const RowPainter *painter, WhySliceId slice, int left)
-{
-    const WhyLayout *layout = painter->layout;
-    const int next = slice + 1 < painter->labelled_instants_end
-                         ? why_layout_x(layout, layout->capture->slices.start[slice + 1])
-                         : layout->right;
-    decorate(painter, slice, left - 2 * layout->scale, next - MARKER_HALF_WIDTH * layout->scale, 0);
+    if (label->tint != WHY_TINT_ASLEEP)
+        why_draw_title(layout->list, room, why_capture_text(capture, label->name),
+                       why_capture_text(capture, label->detail),
+                       color == palette->dimmed ? palette->faint_text : palette->text, 0);
 }
 
 /* Draws an instant as a triangle. False for any other slice, or if there is no room. */
@@ -134,8 +123,12 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
                                   : why_color_mix(color, layout->palette->text, 70);
     why_draw_shape(layout->list,
                    (WhyShape){.kind = WHY_SHAPE_MARKER, .color = stronger, .box = box});
-    if (painter->labelled_instants_end > 0)
-        label_instant(painter, slice, box.right);
+    if (painter->labelled_instants_end > 0) {
+        const int next = slice + 1 < painter->labelled_instants_end
+                             ? why_layout_x(layout, layout->capture->slices.start[slice + 1])
+                             : layout->right;
+        decorate(painter, slice, box.right - 2 * layout->scale, next - half_width, 0);
+    }
     return true;
 }
 
@@ -205,12 +198,7 @@ paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
 
 void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain)
 {
-    const WhyList *highlighted = layout->scene->highlighted;
     RowPainter painter = {.layout = layout, .box = box, .plain = plain, .covered = layout->left};
-    if (highlighted) {
-        painter.highlighted = highlighted->items.at;
-        painter.highlighted_len = (uint32_t)highlighted->items.len;
-    }
     if (layout->capture->bookmarks != WHY_NONE &&
         layout->capture->tracks.at[layout->capture->bookmarks].rows == row)
         painter.labelled_instants_end = row->first + row->len;
@@ -227,4 +215,51 @@ void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyC
     else
         paint_items(&painter, row, NULL);
     why_draw_end_strip(layout->list, strip);
+}
+
+static WhyColor cpu_use_color(const WhyLayout *layout, const WhySample *samples, uint32_t count)
+{
+    const WhySample *busiest = samples;
+    for (uint64_t probe = 1; probe < PROBES; probe++)
+        if (samples[probe * count / PROBES].cpu > busiest->cpu)
+            busiest = &samples[probe * count / PROBES];
+    const WhyStack *stack =
+        busiest->stack == WHY_NONE ? NULL : &layout->capture->stacks.at[busiest->stack];
+    if (!stack || stack->idle)
+        return layout->palette->tints[WHY_TINT_WAITING];
+    const WhyColor fill = why_palette_fill(
+        layout->palette, why_text_hash(why_capture_text(layout->capture, stack->category)));
+    return why_color_mix(fill, layout->palette->text, 40);
+}
+
+void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox box)
+{
+    const WhySlices *slices = &layout->capture->slices;
+    const WhyRow *row = &track->rows[track->tier_rows[WHY_TIER_CPU_USE]];
+    const WhySliceId row_end = row->first + row->len;
+    RowPainter painter = {.layout = layout};
+    int covered = layout->left;
+
+    for (WhySliceId first = why_row_touching(layout->capture, row, layout->visible).first, end;
+         first < row_end; first = end) {
+        const int left = MAX(why_layout_x(layout, slices->start[first]), covered);
+        if (left >= layout->right)
+            break;
+        covered = MAX(why_layout_x(layout, slices->end[first]), left + 1);
+        const WhyTime painted = why_layout_time_before(layout, covered);
+        end = WHY_GALLOP(i, first + 1, row_end, slices->end[i] > painted);
+
+        const uint32_t sample = first - row->first;
+        const double cpu = (track->samples.cpu_before[sample + (end - first)] -
+                            track->samples.cpu_before[sample]) /
+                           (end - first);
+        const int height = MAX((int)(cpu * (box.bottom - box.top) + 0.5), layout->scale);
+        const bool is_dimmed = layout->scene->highlighted &&
+                               find_highlighted(&painter, (WhySliceRun){first, end}) == WHY_NONE;
+        why_draw_box(layout->list,
+                     (WhyBox){left, box.bottom - height, MIN(covered, layout->right), box.bottom},
+                     cpu > 0 && !is_dimmed
+                         ? cpu_use_color(layout, &track->samples.at[sample], end - first)
+                         : layout->palette->dimmed);
+    }
 }

@@ -58,8 +58,9 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
     const WhyTrack *track = item.track == WHY_NONE ? NULL : &layout->capture->tracks.at[item.track];
-    const WhyColor background = track ? palette->panel : palette->band;
+    const WhyColor background = track ? palette->panel : palette->header;
     const bool current = why_item_equal(scene->current, item);
+    const bool collapsed = why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED);
     why_draw_box(layout->list, (WhyBox){0, box.top, layout->left - scale, box.bottom},
                  current ? why_color_mix(background, palette->accent, RANGE_TINT) : background);
     why_draw_box(layout->list, (WhyBox){layout->left - scale, box.top, layout->left, box.bottom},
@@ -77,24 +78,19 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
     line.right = (WHY_NAMES_WIDTH - MAX(buttons, margin)) * scale;
     if (!track || track->row_count > 1 || track->counter)
         draw_icon(layout, line, indent, ICON_WIDTH,
-                  why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED) ? WHY_ICON_COLLAPSED
-                                                                              : WHY_ICON_EXPANDED,
-                  palette->faint_text);
+                  collapsed ? WHY_ICON_COLLAPSED : WHY_ICON_EXPANDED, palette->faint_text);
 
     if (!track) {
         g_autofree char *title = why_group_dup_title(layout->capture, item.group);
-        if (!why_track_list_has(scene->tracks, item, WHY_ITEM_COLLAPSED) &&
-            !why_item_equal(scene->hover.item, item))
+        if (!collapsed && !why_item_equal(scene->hover.item, item))
             line.right = layout->right;
         why_draw_text(layout->list, line, title, palette->text, WHY_TEXT_BOLD);
         return box.top;
     }
     const char *name = why_capture_text(layout->capture, track->name);
-    why_draw_title(layout->list, line, name,
-                   track->tier_rows[WHY_TIER_STATES + 1] > 0 && track->row_count == 1 &&
-                           track->tid != WHY_NONE
-                       ? why_capture_text(layout->capture, track->tid)
-                       : "",
+    const char *tid = why_capture_text(layout->capture, track->tid);
+    const bool only_states = track->tier_rows[WHY_TIER_STATES + 1] > 0 && track->row_count == 1;
+    why_draw_title(layout->list, line, name, tid && only_states ? tid : "",
                    track->kind == WHY_TRACK_ASYNC ? palette->faint_text : palette->text, 0);
     const WhyBox below = {line.left, line.bottom - 6 * scale, layout->left - margin * scale,
                           line.bottom + 10 * scale};
@@ -107,16 +103,14 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
         why_draw_text(layout->list, below, scale_text, fainter, 0);
     } else if (below.bottom <= box.bottom) {
         g_autofree char *process = why_group_dup_title(layout->capture, item.group);
-        const char *tid = why_capture_text(layout->capture, track->tid);
-        why_draw_title(layout->list, below, process,
-                       tid && !g_str_has_suffix(name, tid) && !g_str_has_suffix(process, tid) ? tid
-                                                                                              : "",
-                       fainter, 0);
+        const bool adds_tid =
+            tid && !g_str_has_suffix(name, tid) && !g_str_has_suffix(process, tid);
+        why_draw_title(layout->list, below, process, adds_tid ? tid : "", fainter, 0);
     }
     return buttons > 0 ? line.bottom - 6 * scale : INT_MIN;
 }
 
-/* Names the tiers of a track at the right of the names column. */
+/* Names the tiers of a track, whose first row is at `top`, at the right of the names column. */
 static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, int free_from)
 {
     /* Translators: these say which rows of a track are which, in about eight letters. */
@@ -127,47 +121,40 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
         [WHY_TIER_DISPLAY] = N_("display")};
     const WhyTrack *track = &layout->capture->tracks.at[id];
     const uint32_t shown = why_track_list_count_rows(layout->scene->tracks, id);
+    const WhyColor color = layout->palette->faint_text;
+    const int scale = layout->scale;
+    const int left = layout->left - (CAPTION_WIDTH + 4) * scale;
+    const int right = layout->left - 5 * scale;
 
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
         const uint32_t row = track->tier_rows[tier];
-        const int y = device_y(layout, top + WHY_TRACK_PADDING + (int64_t)row * WHY_ROW_HEIGHT);
-        const WhyBox box = {layout->left - (CAPTION_WIDTH + 4) * layout->scale, y,
-                            layout->left - 5 * layout->scale,
-                            y + (WHY_ROW_HEIGHT - 1) * layout->scale};
+        const int y = device_y(layout, top + (int64_t)row * WHY_ROW_HEIGHT);
+        const WhyBox box = {left, y, right, y + (WHY_ROW_HEIGHT - 1) * scale};
         const char *caption = captions[tier];
         if (tier == WHY_TIER_TASKS && (track->queue || layout->capture->tasks.list.len == 0))
             caption = N_("waits");
         else if (tier == WHY_TIER_STACK && track->queue)
             caption = N_("passes");
         if (row < MIN(track->tier_rows[tier + 1], shown) && y >= free_from)
-            why_draw_text(layout->list, box, _(caption), layout->palette->faint_text,
-                          WHY_TEXT_RIGHT);
+            why_draw_text(layout->list, box, _(caption), color, WHY_TEXT_RIGHT);
     }
-    if (shown > 1 && shown < track->row_count) {
-        const int bottom =
-            device_y(layout, top + WHY_TRACK_PADDING + (int64_t)shown * WHY_ROW_HEIGHT);
-        why_draw_text(layout->list,
-                      (WhyBox){0, bottom - WHY_ROW_HEIGHT * layout->scale,
-                               layout->left - 5 * layout->scale, bottom},
-                      _("E shows the whole stacks"), layout->palette->faint_text, WHY_TEXT_RIGHT);
-    }
+    const int bottom = device_y(layout, top + (int64_t)shown * WHY_ROW_HEIGHT);
+    if (shown > 1 && shown < track->row_count)
+        why_draw_text(layout->list, (WhyBox){0, bottom - WHY_ROW_HEIGHT * scale, right, bottom},
+                      _("E shows the whole stacks"), color, WHY_TEXT_RIGHT);
 }
 
 static void draw_overview(const WhyLayout *layout, WhyGroupId group, WhyBox box)
 {
     const WhyTrackId *order = why_track_list_get_order(layout->scene->tracks, group);
-    const int pitch = 4 * layout->scale;
-    int lines = 0;
-    for (uint32_t i = 0;
-         i < MIN(layout->capture->groups.at[group].track_count, OVERVIEW_CANDIDATES) &&
-         lines < OVERVIEW_LINES;
-         i++) {
+    const uint32_t len = MIN(layout->capture->groups.at[group].track_count, OVERVIEW_CANDIDATES);
+    for (uint32_t i = 0, lines = 0; i < len && lines < OVERVIEW_LINES; i++) {
         const WhyTrack *track = &layout->capture->tracks.at[order[i]];
-        if ((track->kind == WHY_TRACK_THREAD || track->queue) && track->row_count > 0)
-            why_layout_row(layout, &track->rows[0],
-                           why_layout_band(layout, box.top + pitch * lines++ + 3 * layout->scale,
-                                           pitch - layout->scale),
-                           layout->palette->on_time);
+        if ((track->kind != WHY_TRACK_THREAD && !track->queue) || track->row_count == 0)
+            continue;
+        box.top += (lines++ == 0 ? 3 : 4) * layout->scale;
+        box.bottom = box.top + 3 * layout->scale;
+        why_layout_row(layout, &track->rows[0], box, layout->palette->on_time);
     }
 }
 
@@ -185,15 +172,15 @@ static void draw_background(const WhyLayout *layout, WhyTrackId track, WhyBox bo
     why_draw_end_strip(layout->list, strip);
 }
 
-static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyBand band)
+static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyExtent extent)
 {
     const WhyTrack *track = &layout->capture->tracks.at[id];
     const uint32_t count = why_track_list_count_rows(layout->scene->tracks, id);
     top += WHY_TRACK_PADDING;
-    for (int64_t row = MAX(band.top - top, 0) / WHY_ROW_HEIGHT;
-         row < count && top + row * WHY_ROW_HEIGHT < band.bottom; row++) {
-        const WhyBox box = why_layout_band(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
-                                           (WHY_ROW_HEIGHT - 1) * layout->scale);
+    for (int64_t row = MAX(extent.top - top, 0) / WHY_ROW_HEIGHT;
+         row < count && top + row * WHY_ROW_HEIGHT < extent.bottom; row++) {
+        const WhyBox box = why_layout_across(layout, device_y(layout, top + row * WHY_ROW_HEIGHT),
+                                             (WHY_ROW_HEIGHT - 1) * layout->scale);
         if (row >= track->tier_rows[WHY_TIER_CPU_USE] &&
             row < track->tier_rows[WHY_TIER_CPU_USE + 1])
             why_layout_cpu_use(layout, track, box);
@@ -202,14 +189,14 @@ static void draw_rows(const WhyLayout *layout, WhyTrackId id, int64_t top, WhyBa
     }
 }
 
-static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyBand band)
+static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, WhyExtent extent)
 {
     const WhyBox box = {layout->left, device_y(layout, top), layout->right,
                         device_y(layout, top + entry->height)};
     const WhyItem item = entry->item;
     why_layout_begin_track(layout, item.track);
     if (item.track == WHY_NONE) {
-        why_draw_box(layout->list, box, layout->palette->band);
+        why_draw_box(layout->list, box, layout->palette->header);
         if (why_track_list_has(layout->scene->tracks, item, WHY_ITEM_COLLAPSED))
             draw_overview(layout, item.group, box);
     } else {
@@ -218,11 +205,11 @@ static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, Wh
         if (track->counter)
             why_layout_counter(layout, track, box);
         else
-            draw_rows(layout, item.track, top, band);
+            draw_rows(layout, item.track, top, extent);
     }
-    const int free_from = draw_name(layout, item, box, band.top * layout->scale);
+    const int free_from = draw_name(layout, item, box, extent.top * layout->scale);
     if (item.track != WHY_NONE && has_captions(&layout->capture->tracks.at[item.track]))
-        draw_captions(layout, item.track, top, free_from);
+        draw_captions(layout, item.track, top + WHY_TRACK_PADDING, free_from);
     why_draw_box(layout->list, (WhyBox){0, box.bottom - layout->scale, layout->right, box.bottom},
                  layout->palette->border);
 }
@@ -232,51 +219,47 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
 {
     if (slice == WHY_NONE)
         return;
-    const WhyTrackId track = why_slice_track(layout->capture, slice);
+    const WhyCapture *capture = layout->capture;
+    const int scale = layout->scale;
+    const WhyTrackId track = why_slice_track(capture, slice);
+    const uint32_t row = why_slice_row(&capture->tracks.at[track], slice);
     WhyPaneId found;
     int64_t top;
-    if (!why_scene_row_top(layout->scene, track,
-                           why_slice_row(&layout->capture->tracks.at[track], slice), &found,
-                           &top) ||
-        found != pane)
+    if (!why_scene_row_top(layout->scene, track, row, &found, &top) || found != pane)
         return;
-    const WhyRange range = why_slice_range(layout->capture, slice);
+    const WhyRange range = why_slice_range(capture, slice);
     WhyBox box = {why_layout_x(layout, range.start), device_y(layout, top - 1),
                   why_layout_x(layout, range.end), device_y(layout, top + WHY_ROW_HEIGHT)};
-    const int growth = box.right - box.left < 6 * layout->scale ? 4 * layout->scale : 0;
+    const int growth = box.right - box.left < 6 * scale ? 4 * scale : 0;
     box.left -= growth;
     box.right += growth;
-    why_draw_outline(layout->list, box, thickness * layout->scale, color);
+    why_draw_outline(layout->list, box, thickness * scale, color);
 
     /* A tail shows when the task completed, which is where its arrows leave. */
-    const WhyTaskId task = why_slice_task(layout->capture, slice);
-    const WhyTime completed =
-        task == WHY_NONE ? WHY_TIME_NONE : why_task_release_time(why_task(layout->capture, task));
-    if (completed > range.end) {
-        const int end = why_layout_x(layout, completed);
-        why_draw_box(layout->list,
-                     (WhyBox){box.right, box.bottom - 2 * layout->scale, end, box.bottom}, color);
-        why_draw_box(layout->list,
-                     (WhyBox){MAX(end - layout->scale, box.right), box.top, end, box.bottom},
-                     color);
-    }
+    const WhyTaskId task = why_slice_task(capture, slice);
+    if (task == WHY_NONE || why_task_release_time(why_task(capture, task)) <= range.end)
+        return;
+    const int end = why_layout_x(layout, why_task_release_time(why_task(capture, task)));
+    why_draw_box(layout->list, (WhyBox){box.right, box.bottom - 2 * scale, end, box.bottom}, color);
+    why_draw_box(layout->list, (WhyBox){MAX(end - scale, box.right), box.top, end, box.bottom},
+                 color);
 }
 
 static void draw_pane(WhyLayout *layout, WhyPaneId id)
 {
     const WhyScene *scene = layout->scene;
-    const WhyBand band = why_scene_pane_band(scene, id);
+    const WhyExtent extent = why_scene_pane_extent(scene, id);
     const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
-    WhyBox area = {0, band.top * layout->scale, layout->right, band.bottom * layout->scale};
+    WhyBox area = {0, extent.top * layout->scale, layout->right, extent.bottom * layout->scale};
     why_draw_clip(layout->list, area);
-    const int64_t shift = band.top - scene->scroll[id];
-    const WhyBand uncovered = why_scene_uncovered_band(scene, id);
+    const int64_t shift = extent.top - scene->scroll[id];
+    const WhyExtent uncovered = why_scene_uncovered_extent(scene, id);
     for (uint32_t i = why_pane_find(pane, scene->scroll[id]);
-         i < pane->len && pane->entries[i].top + shift < band.bottom; i++)
+         i < pane->len && pane->entries[i].top + shift < extent.bottom; i++)
         draw_entry(layout, &pane->entries[i], pane->entries[i].top + shift, uncovered);
     const WhyEntry sticky = why_scene_sticky_header(scene, id);
     if (sticky.height > 0)
-        draw_entry(layout, &sticky, sticky.top + shift, band);
+        draw_entry(layout, &sticky, sticky.top + shift, extent);
 
     const int end = MAX(device_y(layout, pane->height + shift), area.top);
     why_draw_box(layout->list, (WhyBox){0, end, layout->left, area.bottom}, layout->palette->panel);
@@ -311,18 +294,18 @@ void why_layout(const WhyScene *scene, WhyDrawList *list)
     const int pixels = layout.right - layout.left;
     g_autofree WhyPathBar *bars = scene->path ? g_new(WhyPathBar, (size_t)2 * pixels) : NULL;
     if (bars) {
+        layout.bars = bars;
         layout.track_bars = bars + pixels;
-        why_layout_find_path_bars(&layout, bars);
+        why_layout_find_path_bars(&layout);
     }
 
     why_draw_list_reset(list, scene->scale);
-    const WhyBox divider = {0, why_scene_pane_band(scene, WHY_PANE_PINNED).bottom * scene->scale,
-                            layout.right,
-                            why_scene_pane_band(scene, WHY_PANE_MAIN).top * scene->scale};
-    why_draw_box(list, divider,
-                 why_color_mix(scene->palette->border, scene->palette->faint_text, 100));
+    const int top = why_scene_pane_extent(scene, WHY_PANE_PINNED).bottom * scene->scale;
+    const int bottom = why_scene_pane_extent(scene, WHY_PANE_MAIN).top * scene->scale;
+    const WhyColor divider = why_color_mix(scene->palette->border, scene->palette->faint_text, 100);
+    why_draw_box(list, (WhyBox){0, top, layout.right, bottom}, divider);
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         draw_pane(&layout, pane);
-    why_layout_lanes(&layout);
+    why_layout_bands(&layout);
     why_layout_arrows(&layout);
 }

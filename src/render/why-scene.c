@@ -30,31 +30,31 @@ WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
     };
 }
 
-WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane)
+WhyExtent why_scene_band_extent(const WhyScene *scene, WhyBand band)
 {
-    /* The task lane stays without a selected task, so that a click does not move the tracks. */
-    const int heights[WHY_LANES] = {
-        [WHY_LANE_RULER] = WHY_RULER_HEIGHT,
-        [WHY_LANE_NOTES] = scene->notes && scene->notes->len > 0 ? WHY_LANE_HEIGHT : 0,
-        [WHY_LANE_FRAMES] = scene->frames ? WHY_LANE_HEIGHT : 0,
-        [WHY_LANE_TASK] = scene->capture->tasks.list.len > 0 ? WHY_LANE_HEIGHT : 0,
-        [WHY_LANE_PATH] = scene->path ? WHY_PATH_LANE_HEIGHT : 0,
+    /* The task band stays without a selected task, so that a click does not move the tracks. */
+    const int heights[WHY_BANDS] = {
+        [WHY_BAND_RULER] = WHY_RULER_HEIGHT,
+        [WHY_BAND_NOTES] = scene->notes && scene->notes->len > 0 ? WHY_LANE_HEIGHT : 0,
+        [WHY_BAND_FRAMES] = scene->frames ? WHY_LANE_HEIGHT : 0,
+        [WHY_BAND_TASK] = scene->capture->tasks.list.len > 0 ? WHY_LANE_HEIGHT : 0,
+        [WHY_BAND_PATH] = scene->path ? WHY_PATH_BAND_HEIGHT : 0,
     };
-    WhyBand band = {0, 0};
-    for (WhyLane each = 0; each <= lane; each++)
-        band = (WhyBand){band.bottom, band.bottom + heights[each]};
-    return band;
+    WhyExtent extent = {0, 0};
+    for (WhyBand each = 0; each <= band; each++)
+        extent = (WhyExtent){extent.bottom, extent.bottom + heights[each]};
+    return extent;
 }
 
-WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane)
+WhyExtent why_scene_pane_extent(const WhyScene *scene, WhyPaneId pane)
 {
-    const int top = why_scene_lane_band(scene, WHY_LANES - 1).bottom;
+    const int top = why_scene_band_extent(scene, WHY_BANDS - 1).bottom;
     const int bottom = MAX(scene->height, top);
     const int64_t wanted = why_track_list_get_pane(scene->tracks, WHY_PANE_PINNED)->height;
     const int pinned = (int)MIN(wanted, (bottom - top) / 2);
     if (pane == WHY_PANE_PINNED)
-        return (WhyBand){top, top + pinned};
-    return (WhyBand){MIN(top + pinned + (pinned > 0 ? PINNED_DIVIDER : 0), bottom), bottom};
+        return (WhyExtent){top, top + pinned};
+    return (WhyExtent){MIN(top + pinned + (pinned > 0 ? PINNED_DIVIDER : 0), bottom), bottom};
 }
 
 WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane)
@@ -74,13 +74,13 @@ WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane)
     return header;
 }
 
-WhyBand why_scene_uncovered_band(const WhyScene *scene, WhyPaneId pane)
+WhyExtent why_scene_uncovered_extent(const WhyScene *scene, WhyPaneId pane)
 {
     const WhyEntry header = why_scene_sticky_header(scene, pane);
-    WhyBand band = why_scene_pane_band(scene, pane);
+    WhyExtent extent = why_scene_pane_extent(scene, pane);
     if (header.height > 0)
-        band.top += (int)(header.top + header.height - scene->scroll[pane]);
-    return band;
+        extent.top += (int)(header.top + header.height - scene->scroll[pane]);
+    return extent;
 }
 
 static double tracks_width(const WhyScene *scene)
@@ -107,7 +107,7 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
         return false;
     const bool laid_out =
         entry->item.track == track && row < why_track_list_count_rows(scene->tracks, track);
-    *top = why_scene_pane_band(scene, *pane).top - scene->scroll[*pane] + entry->top +
+    *top = why_scene_pane_extent(scene, *pane).top - scene->scroll[*pane] + entry->top +
            WHY_TRACK_PADDING + (laid_out ? (int64_t)row * WHY_ROW_HEIGHT : 0);
     return true;
 }
@@ -128,13 +128,13 @@ static bool place_end(const WhyScene *scene, const WhyEdgeEnd *end, int *x, int 
     if (!why_scene_row_top(scene, end->track, row, &pane, &top))
         return false;
 
-    const WhyBand band = why_scene_uncovered_band(scene, pane);
+    const WhyExtent extent = why_scene_uncovered_extent(scene, pane);
     const int64_t middle = top + WHY_ROW_HEIGHT / 2;
     const int inset = 4;
     *x = (int)x_of(scene, end->time);
-    *y = middle < band.top       ? band.top + inset
-         : middle >= band.bottom ? band.bottom - inset
-                                 : (int)middle;
+    *y = middle < extent.top       ? extent.top + inset
+         : middle >= extent.bottom ? extent.bottom - inset
+                                   : (int)middle;
     *in_sight += *y == middle;
     return true;
 }

@@ -3,7 +3,7 @@
  *
  *     | names         | time ->                     |
  *     +---------------+-----------------------------+
- *     | Frames        | lanes: ruler, marks, frames,|
+ *     | Frames        | bands: ruler, marks, frames,|
  *     | Critical path | selected task and path      |
  *     +---------------+-----------------------------+
  *     | Bookmarks     | the pinned pane             |
@@ -17,15 +17,13 @@
 #include "why-draw-list.h"
 #include "why-list.h"
 #include "why-notes.h"
-#include "why-scope.h"
-#include "why-slices.h"
 #include "why-track-list.h"
 #include "why-viewport.h"
 
 #define WHY_NAMES_WIDTH 230
 #define WHY_RULER_HEIGHT 24
 #define WHY_LANE_HEIGHT 20
-#define WHY_PATH_LANE_HEIGHT 26
+#define WHY_PATH_BAND_HEIGHT 26
 /* Off-screen x is kept within this of the view, as cairo misdraws huge numbers. */
 #define WHY_OVERHANG 4096
 /* The pin and hide buttons, at the right end of a track's name. */
@@ -33,7 +31,7 @@
 
 typedef enum {
     WHY_HIT_NOTHING,
-    WHY_HIT_LANE,
+    WHY_HIT_BAND,
     WHY_HIT_NAME,
     WHY_HIT_PIN_BUTTON,
     WHY_HIT_HIDE_BUTTON,
@@ -98,29 +96,30 @@ typedef struct {
 WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
                         const WhyPalette *palette, int width, int height);
 
+/* A range of heights. */
 typedef struct {
     int top;
     int bottom;
+} WhyExtent;
+
+/* The bands above the panes, from the top. */
+typedef enum {
+    WHY_BAND_RULER,
+    WHY_BAND_NOTES,
+    WHY_BAND_FRAMES,
+    WHY_BAND_TASK,
+    WHY_BAND_PATH,
+    WHY_BANDS
 } WhyBand;
 
-/* The lanes above the panes, from the top. */
-typedef enum {
-    WHY_LANE_RULER,
-    WHY_LANE_NOTES,
-    WHY_LANE_FRAMES,
-    WHY_LANE_TASK,
-    WHY_LANE_PATH,
-    WHY_LANES
-} WhyLane;
-
-/* Empty for a lane that the scene has no use for. */
-WhyBand why_scene_lane_band(const WhyScene *scene, WhyLane lane);
-WhyBand why_scene_pane_band(const WhyScene *scene, WhyPaneId pane);
+/* Empty for a band that the scene has no use for. */
+WhyExtent why_scene_band_extent(const WhyScene *scene, WhyBand band);
+WhyExtent why_scene_pane_extent(const WhyScene *scene, WhyPaneId pane);
 /* The header of the process at the top of a pane, which stays in sight over its tracks as they
  * scroll. Its height is 0 if none is needed. */
 WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane);
-/* The pane's band without its sticky header. */
-WhyBand why_scene_uncovered_band(const WhyScene *scene, WhyPaneId pane);
+/* The pane's extent without its sticky header. */
+WhyExtent why_scene_uncovered_extent(const WhyScene *scene, WhyPaneId pane);
 /* Turns a position across the width (see WhyViewport) into x, and back. */
 double why_scene_x(const WhyScene *scene, double position);
 double why_scene_position(const WhyScene *scene, double x);
@@ -139,5 +138,5 @@ bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, Wh
 int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends);
 
 WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
-/* Where a mark lies in its lane. One too thin for its note extends to the right, up to the next. */
+/* Where a mark lies in its band. One too thin for its note extends to the right, up to the next. */
 void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right);

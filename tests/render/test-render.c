@@ -167,7 +167,7 @@ static void test_hits(void)
                      why_test_find(capture, "tick"));
     g_assert_cmpuint(why_scene_hit(&scene, x_of(&scene, 550000), second_row).slice, ==, WHY_NONE);
     g_assert_cmpint(why_scene_hit(&scene, 50, second_row).area, ==, WHY_HIT_NAME);
-    g_assert_cmpint(why_scene_hit(&scene, 500, 5).area, ==, WHY_HIT_LANE);
+    g_assert_cmpint(why_scene_hit(&scene, 500, 5).area, ==, WHY_HIT_BAND);
 }
 
 static void test_raster_and_vector_agree(void)

@@ -1,5 +1,4 @@
 sources = files(
   'why-inspector-frame.c', 'why-inspector-gpu.c', 'why-inspector-parts.c', 'why-inspector-sched.c',
-  'why-inspector-slice.c', 'why-inspector-stack.c', 'why-inspector-task.c', 'why-inspector.c',
-  'why-report-view.c',
+  'why-inspector-slice.c', 'why-inspector-task.c', 'why-inspector.c', 'why-report-view.c',
 )

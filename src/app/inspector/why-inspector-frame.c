@@ -22,9 +22,19 @@ void why_inspect_sentence(WhyDetails *details, WhySession *session)
         why_details_add_note(details, why_explanation_get_caveat(capture));
 }
 
-static void add_line_detail(WhyDetails *details, const WhyCapture *capture,
-                            const WhyExplanation *explanation, uint32_t index)
+static void add_line(WhyDetails *details, const WhyCapture *capture,
+                     const WhyExplanation *explanation, uint32_t index)
 {
+    const WhyExplanationLine *line = &explanation->lines.at[index];
+    g_autofree char *title =
+        why_names_dup_text(capture, &explanation->breakdown->names, why_cause_name(line->cause));
+    /* Translators: a state such as "Queued", and two lengths of time. */
+    g_autofree char *subtitle = g_strdup_printf(
+        _("%s %s, usually %s"), why_path_state_get_title(why_cause_state(line->cause)),
+        why_time_brief(line->time).text, why_time_brief(line->typical).text);
+    why_details_add_link(details, title, subtitle, why_time_signed(line->time - line->typical).text,
+                         "doc.go-to-evidence", g_variant_new_uint32(index));
+
     const WhyLineDetail *detail = &explanation->details[index];
     WhyDetails inner = why_details_add_expander(details, index == 0);
     if (detail->occupants.len > 0) {
@@ -41,21 +51,6 @@ static void add_line_detail(WhyDetails *details, const WhyCapture *capture,
     }
     if (!gtk_widget_get_first_child(GTK_WIDGET(inner.box)))
         why_details_add_note(&inner, _("The capture has nothing finer."));
-}
-
-static void add_line(WhyDetails *details, const WhyCapture *capture,
-                     const WhyExplanation *explanation, uint32_t index)
-{
-    const WhyExplanationLine *line = &explanation->lines.at[index];
-    g_autofree char *name =
-        why_names_dup_text(capture, &explanation->breakdown->names, why_cause_name(line->cause));
-    /* Translators: a state such as "Queued", and two lengths of time. */
-    g_autofree char *subtitle = g_strdup_printf(
-        _("%s %s, usually %s"), why_path_state_get_title(why_cause_state(line->cause)),
-        why_time_brief(line->time).text, why_time_brief(line->typical).text);
-    why_details_add_link(details, name, subtitle, why_time_signed(line->time - line->typical).text,
-                         "doc.go-to-evidence", g_variant_new_uint32(index));
-    add_line_detail(details, capture, explanation, index);
 }
 
 static void add_lines(WhyDetails *details, WhySession *session)
@@ -105,11 +100,9 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     if (why_session_get_budget(session) > 0)
         add_comparison(details, _("Budget"), why_frame_duration(frame),
                        why_session_get_budget(session));
+    static const char *const statuses[] = {NULL, N_("Late"), N_("Dropped"), N_("Unfinished")};
     if (frame->status != WHY_FRAME_NORMAL)
-        why_details_add_fact(details, _("Status"),
-                             frame->status == WHY_FRAME_LATE      ? _("Late")
-                             : frame->status == WHY_FRAME_DROPPED ? _("Dropped")
-                                                                  : _("Unfinished"));
+        why_details_add_fact(details, _("Status"), _(statuses[frame->status]));
     why_inspect_gpu_frame(details, capture, series, index);
     if (frame->slice == WHY_NONE)
         return;

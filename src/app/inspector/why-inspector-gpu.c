@@ -3,20 +3,16 @@
 
 #include "why-gpu.h"
 
-static void add_split(WhyDetails *details, const WhyQueue *queue, WhyRange range)
+static void add_queue_use(WhyDetails *details, const WhyQueue *queue, WhyRange range)
 {
+    static const char *const titles[WHY_DRAW_FIGURES] = {N_("Draws"), N_("Dispatches"),
+                                                         N_("Primitives"), N_("Vertices")};
     const WhyGpuSplit split = why_queue_split(queue, range);
     why_inspect_share(details, _("Busy"), split.busy, range.end - range.start);
     if (split.wait > 0)
         why_inspect_share(details, _("Waiting on fences"), split.wait, range.end - range.start);
     if (split.idle > 0)
         why_inspect_share(details, _("Idle"), split.idle, range.end - range.start);
-}
-
-static void add_draws(WhyDetails *details, const WhyQueue *queue, WhyRange range)
-{
-    static const char *const titles[WHY_DRAW_FIGURES] = {N_("Draws"), N_("Dispatches"),
-                                                         N_("Primitives"), N_("Vertices")};
     const WhyDrawCounts counts = why_queue_draw_counts(queue, range);
     for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)
         if (counts.of[figure] > 0)
@@ -49,8 +45,7 @@ void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySl
     if (!queue || wait || why_slice_is_instant(capture, slice))
         return;
     why_details_add_heading(details, _("On the GPU"));
-    add_split(details, queue, why_slice_range(capture, slice));
-    add_draws(details, queue, why_slice_range(capture, slice));
+    add_queue_use(details, queue, why_slice_range(capture, slice));
 
     const WhyGpuWork *work = why_slice_gpu_work(capture, slice);
     if (work && work->submitted != WHY_TIME_NONE) {

@@ -44,6 +44,5 @@ void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySl
 void why_inspect_gpu_frame(WhyDetails *details, const WhyCapture *capture,
                            const WhyFrameSeries *series, uint32_t frame);
 void why_inspect_scheduling(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
-void why_inspect_stack(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
 /* The sentence that explains the selected frame, or the longest one if none is selected. */
 void why_inspect_sentence(WhyDetails *details, WhySession *session);

@@ -38,22 +38,6 @@ static void add_holder(WhyDetails *details, uint32_t index, const void *data)
                     held.start, why_time_brief(held.end - held.start).text);
 }
 
-static void add_holders(WhyDetails *details, const WhyCapture *capture, WhyTrackId cpu,
-                        WhyRange range)
-{
-    const WhyRow *row = row_of_states(capture, cpu);
-    const WhySliceRun run =
-        row ? why_row_touching(capture, row, (WhyRange){range.start + 1, range.end - 1})
-            : (WhySliceRun){0, 0};
-    g_autofree char *heading = g_strdup_printf(_("Who Held %s"), why_track_name(capture, cpu));
-    why_details_add_list(details, heading, run.end - run.first, add_holder,
-                         &(Holders){capture, run.first, range}, sizeof(Holders));
-    if (run.first == run.end) {
-        why_details_add_heading(details, heading);
-        why_details_add_note(details, _("No thread that the capture knows of."));
-    }
-}
-
 static void add_state(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
@@ -75,8 +59,21 @@ static void add_state(WhyDetails *details, const WhyCapture *capture, WhySliceId
     if (span->waker != WHY_NONE)
         add_thread_link(details, capture, span->waker,
                         MAX((wants_cpu ? range.start : range.end) - 1, 0), "");
-    if (wants_cpu && span->cpu != WHY_NONE)
-        add_holders(details, capture, span->cpu, range);
+    if (!wants_cpu || span->cpu == WHY_NONE)
+        return;
+
+    const WhyRow *row = row_of_states(capture, span->cpu);
+    const WhySliceRun run =
+        row ? why_row_touching(capture, row, (WhyRange){range.start + 1, range.end - 1})
+            : (WhySliceRun){0, 0};
+    g_autofree char *heading =
+        g_strdup_printf(_("Who Held %s"), why_track_name(capture, span->cpu));
+    why_details_add_list(details, heading, run.end - run.first, add_holder,
+                         &(Holders){capture, run.first, range}, sizeof(Holders));
+    if (run.first == run.end) {
+        why_details_add_heading(details, heading);
+        why_details_add_note(details, _("No thread that the capture knows of."));
+    }
 }
 
 static void add_time_by_state(WhyDetails *details, const WhyCapture *capture, const WhyRow *row,

@@ -1,4 +1,4 @@
-/* The details of a slice: its times, arguments, arrows, parent and children. */
+/* The details of a slice: its times, stack, arguments, arrows, parent and children. */
 #include "why-inspector-private.h"
 
 #include "why-arrows.h"
@@ -27,16 +27,14 @@ static void add_flow_link(WhyDetails *details, const WhyCapture *capture,
         far->slice == WHY_NONE ? g_strdup(_("(no slice there)"))
                                : why_label_dup_title(capture, why_slice_label(capture, far->slice),
                                                      WHY_TEXT_NAME_CHARS);
-    g_autofree char *track = why_inspect_dup_track_title(capture, far->track);
     /* Translators: a track, and the slice in or around the selected one that the flow touches. */
     g_autofree char *subtitle =
         flow->relation == WHY_FLOW_OWN
-            ? g_strdup(track)
+            ? why_inspect_dup_track_title(capture, far->track)
             : g_strdup_printf(_("%s, via %s"), why_track_name(capture, far->track),
                               why_slice_name(capture, near->slice));
-    g_autofree char *with_kind =
-        g_strconcat(why_arrow_kind_get_title(why_arrow_of_edge(flow->edge, far_side, false).kind),
-                    " · ", subtitle, NULL);
+    const WhyArrowKind kind = why_arrow_of_edge(flow->edge, far_side, false).kind;
+    g_autofree char *with_kind = g_strconcat(why_arrow_kind_get_title(kind), " · ", subtitle, NULL);
     why_inspect_place_link(details, title, flow->edge->kind == WHY_EDGE_FLOW ? subtitle : with_kind,
                            why_time_brief(why_edge_delay(flow->edge)).text, *far);
 }
@@ -83,6 +81,61 @@ static bool add_argument(const char *path, const WhyArg *arg, void *data)
     return true;
 }
 
+char *why_inspect_dup_origin(const WhyCapture *capture, const WhyFunction *function, uint32_t line)
+{
+    GString *origin = g_string_new(why_capture_text(capture, function->library));
+    if (function->file == WHY_STR_EMPTY)
+        return g_string_free(origin, origin->len == 0);
+    g_string_append(origin, origin->len > 0 ? " · " : "");
+    g_string_append(origin, why_capture_text(capture, function->file));
+    if (line > 0 || function->line > 0)
+        g_string_append_printf(origin, ":%u", line > 0 ? line : function->line);
+    if (line == 0 && function->line > 0 && function->column > 0)
+        g_string_append_printf(origin, ":%u", function->column);
+    return g_string_free(origin, origin->len == 0);
+}
+
+typedef struct {
+    const WhyCapture *capture;
+    WhyStackId top;
+} ListedStack;
+
+static void add_caller(WhyDetails *details, uint32_t index, const void *data)
+{
+    const WhyCapture *capture = ((const ListedStack *)data)->capture;
+    WhyStackId stack = ((const ListedStack *)data)->top;
+    for (; index > 0; index--)
+        stack = capture->stacks.at[stack].parent;
+    const WhyFunction *function = why_stack_function(capture, stack);
+    g_autofree char *origin =
+        why_inspect_dup_origin(capture, function, capture->stacks.at[stack].line);
+    why_details_add_line(details, why_function_name(capture, function));
+    if (origin)
+        why_details_add_note(details, origin);
+}
+
+/* The stack of a sample, of a sampled function, or of a slice that recorded one. */
+static void add_stack(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
+{
+    const WhySamples *samples = &capture->tracks.at[why_slice_track(capture, slice)].samples;
+    const WhySample *sample = why_slice_sample(capture, slice);
+    const WhyRange range = why_slice_range(capture, slice);
+    if (sample || why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME) {
+        const uint32_t first =
+            sample ? (uint32_t)(sample - samples->at) : why_samples_from(samples, range.start);
+        const uint32_t end = sample ? first + 1 : why_samples_from(samples, range.end);
+        const double cpu = samples->cpu_before[end] - samples->cpu_before[first];
+        why_details_add_fact(details, _("Samples"), why_text_count(end - first).text);
+        if (samples->measures_cpu)
+            why_details_add_fact_printf(details, _("CPU use"), _("%.0f%% of a core"),
+                                        100 * cpu / MAX(end - first, 1));
+    }
+    const WhyStackId stack = why_slice_stack(capture, slice);
+    if (stack != WHY_NONE)
+        why_details_add_list(details, _("Stack"), capture->stacks.at[stack].depth + 1, add_caller,
+                             &(ListedStack){capture, stack}, sizeof(ListedStack));
+}
+
 static void add_times(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhyRange range = why_slice_range(capture, slice);
@@ -127,7 +180,7 @@ void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceI
 
     why_inspect_tasks_of_slice(details, capture, slice);
     why_inspect_gpu_slice(details, capture, slice);
-    why_inspect_stack(details, capture, slice);
+    add_stack(details, capture, slice);
     why_inspect_scheduling(details, capture, slice);
 
     g_autoptr(GString) parent = g_string_new(NULL);

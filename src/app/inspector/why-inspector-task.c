@@ -4,24 +4,6 @@
 #include "why-occupants.h"
 #include "why-task-list.h"
 
-/* A link with a `note` is marked; without one, pass NULL. */
-static void add_task_link(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
-                          const char *note)
-{
-    const WhyTrackId track = why_task_track(why_task(capture, id));
-    const WhyTime running = why_task_get_field(capture, id, WHY_TASK_RUNNING);
-    const WhyShortText duration = why_time_brief(MAX(running, 0));
-    const char *where = track == WHY_NONE ? _("never ran") : why_track_name(capture, track);
-    g_autofree char *subtitle = note ? g_strconcat(note, " · ", where, NULL) : g_strdup(where);
-    why_details_add_link(details, why_task_name(capture, id), subtitle,
-                         track == WHY_NONE          ? ""
-                         : running == WHY_TIME_NONE ? _("unfinished")
-                                                    : duration.text,
-                         "doc.go-to-task", g_variant_new_uint32(id));
-    if (note)
-        gtk_widget_add_css_class(gtk_widget_get_last_child(GTK_WIDGET(details->box)), "marked");
-}
-
 /* A list of tasks: those in `ids`, or if that is NULL those in `relatives`. */
 typedef struct {
     const WhyCapture *capture;
@@ -31,29 +13,41 @@ typedef struct {
     WhyTaskId blocker;
     uint32_t blocker_index;
     WhyTime held_since;
-} Tasks;
+} ListedTasks;
 
-static WhyTaskId task_at(const Tasks *tasks, uint32_t index)
+static WhyTaskId task_at(const ListedTasks *tasks, uint32_t index)
 {
     return tasks->ids ? tasks->ids[index] : why_relatives_task(&tasks->relatives, index);
 }
 
 static void add_listed_task(WhyDetails *details, uint32_t index, const void *data)
 {
-    const Tasks *tasks = data;
+    const ListedTasks *tasks = data;
     const WhyTaskId task =
         task_at(tasks, index == 0 ? tasks->blocker_index : index - (index <= tasks->blocker_index));
-    const WhyTime released = why_task_release_time(why_task(tasks->capture, task));
-    g_autofree char *note =
-        task != tasks->blocker ? NULL
-        : released == WHY_TIME_NONE || tasks->held_since == WHY_TIME_NONE
-            ? g_strdup(_("Held it up"))
-            : g_strdup_printf(_("Held it up for %s"),
-                              why_time_brief(released - tasks->held_since).text);
-    add_task_link(details, tasks->capture, task, note);
+    const WhyCapture *capture = tasks->capture;
+    const WhyTrackId track = why_task_track(why_task(capture, task));
+    const WhyTime released = why_task_release_time(why_task(capture, task));
+    g_autoptr(GString) subtitle = g_string_new(NULL);
+    if (task == tasks->blocker && (released == WHY_TIME_NONE || tasks->held_since == WHY_TIME_NONE))
+        g_string_append(subtitle, _("Held it up"));
+    else if (task == tasks->blocker)
+        g_string_printf(subtitle, _("Held it up for %s"),
+                        why_time_brief(released - tasks->held_since).text);
+    g_string_append(subtitle, subtitle->len > 0 ? " · " : "");
+    g_string_append(subtitle, track == WHY_NONE ? _("never ran") : why_track_name(capture, track));
+
+    const WhyTime running = why_task_get_field(capture, task, WHY_TASK_RUNNING);
+    const WhyShortText duration = why_time_brief(MAX(running, 0));
+    const char *figure = running == WHY_TIME_NONE ? _("unfinished") : duration.text;
+    why_details_add_link(details, why_task_name(capture, task), subtitle->str,
+                         track == WHY_NONE ? "" : figure, "doc.go-to-task",
+                         g_variant_new_uint32(task));
+    if (task == tasks->blocker)
+        gtk_widget_add_css_class(gtk_widget_get_last_child(GTK_WIDGET(details->box)), "marked");
 }
 
-static void add_tasks(WhyDetails *details, const char *heading, Tasks tasks, uint32_t len)
+static void add_tasks(WhyDetails *details, const char *heading, ListedTasks tasks, uint32_t len)
 {
     while (tasks.blocker != WHY_NONE && task_at(&tasks, tasks.blocker_index) != tasks.blocker)
         tasks.blocker_index++;
@@ -66,7 +60,7 @@ static void add_relatives(WhyDetails *details, const WhyCapture *capture, WhyTas
     static const char *const headings[WHY_RELATIVE_KINDS] = {
         N_("Prerequisites"), N_("Subsequents"), N_("Parent Tasks"), N_("Nested Tasks")};
     const bool can_hold_up = kind == WHY_PREREQUISITES || kind == WHY_NESTED;
-    const Tasks tasks = {
+    const ListedTasks tasks = {
         .capture = capture,
         .relatives = why_task_relatives(capture, id, kind),
         .blocker = can_hold_up ? why_task_blocker(capture, id, kind) : WHY_NONE,
@@ -140,7 +134,7 @@ static void add_launched(WhyDetails *details, const WhyCapture *capture, WhySlic
     uint32_t len;
     const WhyTaskId *launched = why_tasks_launched_in(capture, slice, &len);
     add_tasks(details, _("Tasks Launched Here"),
-              (Tasks){.capture = capture, .ids = launched, .blocker = WHY_NONE}, len);
+              (ListedTasks){.capture = capture, .ids = launched, .blocker = WHY_NONE}, len);
 }
 
 void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
@@ -186,10 +180,10 @@ void why_inspect_tasks_of_slice(WhyDetails *details, const WhyCapture *capture, 
     const WhyWait *wait = why_slice_wait(capture, slice);
     if (wait && wait->task_count > 0)
         add_tasks(details, _("Tasks Awaited"),
-                  (Tasks){.capture = capture,
-                          .ids = capture->awaited.at + wait->first_task,
-                          .blocker = wait->blocker,
-                          .held_since = wait->range.start},
+                  (ListedTasks){.capture = capture,
+                                .ids = capture->awaited.at + wait->first_task,
+                                .blocker = wait->blocker,
+                                .held_since = wait->range.start},
                   wait->task_count);
     if (why_slice_kind(capture, slice) != WHY_SLICE_SYNC)
         return;

@@ -1,7 +1,5 @@
 /* Picks the details for what is selected, and holds those too short for a file of their own: a
  * counter's sample, a log line, a range, an interval of the path, and nothing at all. */
-#include "why-inspector.h"
-
 #include "why-inspector-private.h"
 #include "why-sched.h"
 

@@ -19,7 +19,6 @@ struct _WhyFrameView {
     /* The frames across the width. */
     uint32_t first;
     uint32_t count;
-    double pointer_x;
 };
 
 G_DEFINE_FINAL_TYPE(WhyFrameView, why_frame_view, GTK_TYPE_WIDGET)
@@ -41,7 +40,7 @@ static WhyFrameChart get_chart(WhyFrameView *self)
         .visible = why_viewport_range(&state->viewport),
         .selected = state->frame,
     };
-    chart.hovered = why_frame_chart_hit(&chart, self->pointer_x);
+    chart.hovered = why_frame_chart_hit(&chart, self->canvas.pointer_x);
     return chart;
 }
 
@@ -64,20 +63,9 @@ static gboolean why_frame_view_query_tooltip(GtkWidget *widget, int x, int y, gb
     return TRUE;
 }
 
-static void on_motion(WhyFrameView *self, double x)
-{
-    self->pointer_x = x;
-    gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-static void on_leave(WhyFrameView *self)
-{
-    on_motion(self, -1);
-}
-
 static void on_pressed(WhyFrameView *self, int presses, double x)
 {
-    self->pointer_x = x;
+    self->canvas.pointer_x = x;
     const uint32_t frame = get_chart(self).hovered;
     if (frame != WHY_NONE)
         why_go_to_frame(self->session, frame);
@@ -135,23 +123,16 @@ static void why_frame_view_init(WhyFrameView *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
     why_canvas_init(&self->canvas, widget);
-    self->pointer_x = -1;
-    gtk_widget_set_has_tooltip(widget, TRUE);
+    why_canvas_follow_pointer(&self->canvas);
     gtk_widget_set_size_request(widget, -1, HEIGHT);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    _("Frame chart"), -1);
 
-    GtkEventController *motion = gtk_event_controller_motion_new();
     GtkEventController *scroll =
         gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES);
-    GtkGesture *click = gtk_gesture_click_new();
-    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), self);
-    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-    g_signal_connect_swapped(scroll, "scroll", G_CALLBACK(on_scroll), self);
-    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
-    gtk_widget_add_controller(widget, motion);
-    gtk_widget_add_controller(widget, scroll);
-    gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(click));
+    why_canvas_add_controller(&self->canvas, scroll, "scroll", G_CALLBACK(on_scroll));
+    why_canvas_add_controller(&self->canvas, gtk_gesture_click_new(), "pressed",
+                              G_CALLBACK(on_pressed));
 }
 
 void why_frame_view_set_session(WhyFrameView *self, WhySession *session)

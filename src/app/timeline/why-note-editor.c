@@ -55,7 +55,7 @@ static void show_editor(WhyNoteEditor *self, uint32_t index)
     const double position =
         why_viewport_position(viewport, why_note_range(scene.capture, note).start);
     graphene_point_t tip = {(float)why_scene_x(&scene, CLAMP(position, 0, 1)),
-                            (float)why_scene_lane_band(&scene, WHY_LANE_NOTES).bottom};
+                            (float)why_scene_band_extent(&scene, WHY_BAND_NOTES).bottom};
     if (gtk_widget_compute_point(GTK_WIDGET(self->timeline),
                                  gtk_widget_get_parent(GTK_WIDGET(self)), &tip, &tip))
         gtk_popover_set_pointing_to(GTK_POPOVER(self),

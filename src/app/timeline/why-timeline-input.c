@@ -25,12 +25,6 @@ typedef enum {
     KEY_RIGHT = 1 << 3
 } HeldKey;
 
-static WhyPaneId pane_at(const WhyScene *scene, double y)
-{
-    const WhyBand pinned = why_scene_pane_band(scene, WHY_PANE_PINNED);
-    return y >= pinned.top && y < pinned.bottom ? WHY_PANE_PINNED : WHY_PANE_MAIN;
-}
-
 static void pan_pixels(WhyTimeline *self, double pixels, bool animate)
 {
     const WhyScene scene = why_timeline_get_scene(self);
@@ -41,16 +35,14 @@ static void pan_pixels(WhyTimeline *self, double pixels, bool animate)
             why_viewport_pan(from, why_scene_position(&scene, WHY_NAMES_WIDTH + pixels)), animate);
 }
 
-static void on_motion(WhyTimeline *self, double x, double y)
+/* Pans, and scrolls the pane that is at `y`. */
+static void move_pixels(WhyTimeline *self, double dx, double dy, double y, bool animate)
 {
-    self->pointer_x = x;
-    self->pointer_y = y;
-    gtk_widget_queue_draw(GTK_WIDGET(self));
-}
-
-static void on_leave(WhyTimeline *self)
-{
-    on_motion(self, -1, -1);
+    const WhyScene scene = why_timeline_get_scene(self);
+    const WhyExtent pinned = why_scene_pane_extent(&scene, WHY_PANE_PINNED);
+    const bool is_pinned = y >= pinned.top && y < pinned.bottom;
+    pan_pixels(self, dx, animate);
+    why_timeline_scroll_by(self, is_pinned ? WHY_PANE_PINNED : WHY_PANE_MAIN, dy);
 }
 
 static void stop_coasting(WhyTimeline *self)
@@ -69,17 +61,6 @@ static void on_flung(WhyTimeline *self, double vx, double vy, GtkEventController
     why_timeline_start_ticking(self);
 }
 
-static void coast(WhyTimeline *self, double seconds)
-{
-    const WhyScene scene = why_timeline_get_scene(self);
-    pan_pixels(self, self->coast_x * seconds, false);
-    why_timeline_scroll_by(self, pane_at(&scene, self->pointer_y), self->coast_y * seconds);
-    self->coast_x *= exp(-seconds / COAST_SECONDS);
-    self->coast_y *= exp(-seconds / COAST_SECONDS);
-    if (hypot(self->coast_x, self->coast_y) < SLOWEST_COAST)
-        stop_coasting(self);
-}
-
 static gboolean on_scroll(WhyTimeline *self, double dx, double dy,
                           GtkEventControllerScroll *controller)
 {
@@ -87,17 +68,14 @@ static gboolean on_scroll(WhyTimeline *self, double dx, double dy,
         gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(controller));
     const bool wheel = gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL;
     const double unit = wheel ? WHEEL_PIXELS : 1;
-    const bool zooms_plainly = wheel && self->pointer_x >= WHY_NAMES_WIDTH &&
+    const bool zooms_plainly = wheel && self->canvas.pointer_x >= WHY_NAMES_WIDTH &&
                                g_settings_get_boolean(why_settings_get(), "wheel-zooms");
-    const WhyScene scene = why_timeline_get_scene(self);
-    if (modifiers & GDK_SHIFT_MASK) {
+    if (modifiers & GDK_SHIFT_MASK)
         pan_pixels(self, (dx + dy) * unit * (wheel ? 2 : 1), wheel);
-    } else if ((bool)(modifiers & GDK_CONTROL_MASK) != zooms_plainly) {
+    else if ((bool)(modifiers & GDK_CONTROL_MASK) != zooms_plainly)
         why_timeline_zoom(self, pow(WHEEL_ZOOM, -dy * unit / WHEEL_PIXELS));
-    } else {
-        pan_pixels(self, dx * unit, wheel);
-        why_timeline_scroll_by(self, pane_at(&scene, self->pointer_y), dy * unit);
-    }
+    else
+        move_pixels(self, dx * unit, dy * unit, self->canvas.pointer_y, wheel);
     return GDK_EVENT_STOP;
 }
 
@@ -109,7 +87,7 @@ static void on_pinch_begin(WhyTimeline *self)
 
 static void on_pinch(WhyTimeline *self, double scale, GtkGesture *gesture)
 {
-    gtk_gesture_get_bounding_box_center(gesture, &self->pointer_x, &self->pointer_y);
+    gtk_gesture_get_bounding_box_center(gesture, &self->canvas.pointer_x, &self->canvas.pointer_y);
     why_timeline_zoom(self, scale / self->pinched);
     self->pinched = scale;
 }
@@ -129,10 +107,10 @@ static void choose_tracks(const WhyScene *scene, double top, double bottom, WhyS
     scope->tracks = g_bytes_new_take(chosen, capture->tracks.len + 1);
     scope->with_async = true;
     for (WhyPaneId id = 0; id < WHY_PANES; id++) {
-        const WhyBand band = why_scene_pane_band(scene, id);
+        const WhyExtent extent = why_scene_pane_extent(scene, id);
         const WhyPane *pane = why_track_list_get_pane(scene->tracks, id);
-        const int64_t from = (int64_t)MAX(top, band.top) - band.top + scene->scroll[id];
-        const int64_t to = (int64_t)MIN(bottom, band.bottom - 1) - band.top + scene->scroll[id];
+        const int64_t from = (int64_t)MAX(top, extent.top) - extent.top + scene->scroll[id];
+        const int64_t to = (int64_t)MIN(bottom, extent.bottom - 1) - extent.top + scene->scroll[id];
         for (uint32_t i = why_pane_find(pane, from);
              from <= to && i < pane->len && pane->entries[i].top <= to; i++) {
             const WhyItem item = pane->entries[i].item;
@@ -185,8 +163,9 @@ static void on_drag_update(WhyTimeline *self, double dx, double dy, GtkGestureDr
 
     const WhyScene scene = why_timeline_get_scene(self);
     if (self->drag == WHY_DRAG_PAN) {
-        pan_pixels(self, self->dragged_x - dx, false);
-        why_timeline_scroll_by(self, pane_at(&scene, y), round(self->dragged_y) - round(dy));
+        move_pixels(self, self->dragged_x - dx, round(self->dragged_y) - round(dy), y, false);
+        self->dragged_x = dx;
+        self->dragged_y = dy;
     } else if (self->drag == WHY_DRAG_RANGE) {
         const WhyTime time = time_at(&scene, x + dx);
         why_scope_clear(&self->drag_range);
@@ -195,8 +174,6 @@ static void on_drag_update(WhyTimeline *self, double dx, double dy, GtkGestureDr
         if (self->drag_hit.item.group != WHY_NONE)
             choose_tracks(&scene, MIN(y, y + dy), MAX(y, y + dy), &self->drag_range);
     }
-    self->dragged_x = self->drag == WHY_DRAG_PAN ? dx : 0;
-    self->dragged_y = self->drag == WHY_DRAG_PAN ? dy : 0;
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
@@ -268,35 +245,25 @@ static void on_released(WhyTimeline *self, int presses)
         why_fit_selection(self->session);
 }
 
-static void add_controller(WhyTimeline *self, void *controller, const char *signal,
-                           GCallback handler)
-{
-    g_signal_connect_swapped(controller, signal, handler, self);
-    gtk_widget_add_controller(GTK_WIDGET(self), controller);
-}
-
 void why_timeline_add_controllers(WhyTimeline *self)
 {
-    GtkEventController *motion = gtk_event_controller_motion_new();
-    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), self);
-    g_signal_connect_swapped(motion, "enter", G_CALLBACK(on_motion), self);
-    add_controller(self, motion, "motion", G_CALLBACK(on_motion));
+    WhyCanvas *canvas = &self->canvas;
     GtkEventController *scroll = gtk_event_controller_scroll_new(
         GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES | GTK_EVENT_CONTROLLER_SCROLL_KINETIC);
     g_signal_connect_swapped(scroll, "scroll-begin", G_CALLBACK(stop_coasting), self);
     g_signal_connect_swapped(scroll, "decelerate", G_CALLBACK(on_flung), self);
-    add_controller(self, scroll, "scroll", G_CALLBACK(on_scroll));
+    why_canvas_add_controller(canvas, scroll, "scroll", G_CALLBACK(on_scroll));
 
     GtkGesture *pinch = gtk_gesture_zoom_new();
     g_signal_connect_swapped(pinch, "begin", G_CALLBACK(on_pinch_begin), self);
-    add_controller(self, pinch, "scale-changed", G_CALLBACK(on_pinch));
+    why_canvas_add_controller(canvas, pinch, "scale-changed", G_CALLBACK(on_pinch));
 
-    add_controller(self, gtk_gesture_click_new(), "released", G_CALLBACK(on_released));
+    why_canvas_add_controller(canvas, gtk_gesture_click_new(), "released", G_CALLBACK(on_released));
     GtkGesture *drag = gtk_gesture_drag_new();
     gtk_gesture_single_set_button(GTK_GESTURE_SINGLE(drag), 0);
     g_signal_connect_swapped(drag, "drag-begin", G_CALLBACK(on_drag_begin), self);
     g_signal_connect_swapped(drag, "drag-update", G_CALLBACK(on_drag_update), self);
-    add_controller(self, drag, "drag-end", G_CALLBACK(on_drag_end));
+    why_canvas_add_controller(canvas, drag, "drag-end", G_CALLBACK(on_drag_end));
 }
 
 static unsigned held_key(unsigned keyval)
@@ -346,20 +313,27 @@ void why_timeline_watch_keys(WhyTimeline *self, GtkWidget *scope)
     gtk_widget_add_controller(scope, focus);
 }
 
-void why_timeline_glide(WhyTimeline *self, double seconds)
+bool why_timeline_glide(WhyTimeline *self, double seconds)
 {
-    if (why_timeline_coasts(self))
-        coast(self, seconds);
+    if (self->coast_x != 0 || self->coast_y != 0)
+        move_pixels(self, self->coast_x * seconds, self->coast_y * seconds, self->canvas.pointer_y,
+                    false);
+    self->coast_x *= exp(-seconds / COAST_SECONDS);
+    self->coast_y *= exp(-seconds / COAST_SECONDS);
+    const bool coasts = hypot(self->coast_x, self->coast_y) >= SLOWEST_COAST;
+    if (!coasts)
+        stop_coasting(self);
+
     /* A key's release goes to whatever has the focus by then, so we might never see it. */
     GtkWindow *window = GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self)));
     if (!gtk_window_is_active(window) || GTK_IS_EDITABLE(gtk_window_get_focus(window)))
         release_keys(self);
-    if (g_get_monotonic_time() - self->held_since < HOLD_US)
-        return;
-    const int zoom = !!(self->held_keys & KEY_ZOOM_IN) - !!(self->held_keys & KEY_ZOOM_OUT);
-    const int pan = !!(self->held_keys & KEY_RIGHT) - !!(self->held_keys & KEY_LEFT);
+    const unsigned keys = g_get_monotonic_time() - self->held_since < HOLD_US ? 0 : self->held_keys;
+    const int zoom = !!(keys & KEY_ZOOM_IN) - !!(keys & KEY_ZOOM_OUT);
+    const int pan = !!(keys & KEY_RIGHT) - !!(keys & KEY_LEFT);
     if (zoom)
         why_timeline_zoom(self, pow(ZOOM_PER_SECOND, zoom * seconds));
     if (pan)
         why_timeline_pan(self, pan * WIDTHS_PER_SECOND * seconds);
+    return coasts || self->held_keys;
 }

@@ -34,9 +34,6 @@ struct _WhyTimeline {
     double coast_x;
     double coast_y;
 
-    /* Negative while the pointer is outside the widget. */
-    double pointer_x;
-    double pointer_y;
     WhyDrag drag;
     /* What was under the pointer, and at what time, when the drag began. */
     WhyHit drag_hit;
@@ -48,15 +45,10 @@ struct _WhyTimeline {
     WhyScope drag_range;
 };
 
-static inline bool why_timeline_coasts(const WhyTimeline *self)
-{
-    return self->coast_x != 0 || self->coast_y != 0;
-}
-
 void why_timeline_scroll_by(WhyTimeline *self, WhyPaneId pane, double pixels);
 void why_timeline_start_ticking(WhyTimeline *self);
 void why_timeline_popup_menu(WhyTimeline *self, double x, double y);
 
 void why_timeline_add_controllers(WhyTimeline *self);
-/* Moves the view by `seconds` worth of the held keys and of a coasting swipe. */
-void why_timeline_glide(WhyTimeline *self, double seconds);
+/* Applies `seconds` worth of the held keys and of a coasting swipe. False once both have ended. */
+bool why_timeline_glide(WhyTimeline *self, double seconds);

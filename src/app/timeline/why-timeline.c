@@ -19,9 +19,9 @@ G_DEFINE_FINAL_TYPE(WhyTimeline, why_timeline, GTK_TYPE_WIDGET)
 
 static int64_t clamp_scroll(const WhyScene *scene, WhyPaneId pane, int64_t scroll)
 {
-    const WhyBand band = why_scene_pane_band(scene, pane);
-    return MAX(MIN(scroll,
-                   why_track_list_get_pane(scene->tracks, pane)->height - (band.bottom - band.top)),
+    const WhyExtent extent = why_scene_pane_extent(scene, pane);
+    return MAX(MIN(scroll, why_track_list_get_pane(scene->tracks, pane)->height -
+                               (extent.bottom - extent.top)),
                0);
 }
 
@@ -56,7 +56,7 @@ WhyScene why_timeline_get_scene(WhyTimeline *self)
     for (WhyPaneId pane = 0; pane < WHY_PANES; pane++)
         scene.scroll[pane] = clamp_scroll(&scene, pane, state->scroll[pane]);
     if (self->drag <= WHY_DRAG_PENDING)
-        scene.hover = why_scene_hit(&scene, self->pointer_x, self->pointer_y);
+        scene.hover = why_scene_hit(&scene, self->canvas.pointer_x, self->canvas.pointer_y);
     return scene;
 }
 
@@ -64,8 +64,9 @@ WhyTime why_timeline_get_pointed_time(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
     const WhyTime time = why_viewport_time_at(
-        &scene.viewport,
-        self->pointer_x >= WHY_NAMES_WIDTH ? why_scene_position(&scene, self->pointer_x) : 0.5);
+        &scene.viewport, self->canvas.pointer_x >= WHY_NAMES_WIDTH
+                             ? why_scene_position(&scene, self->canvas.pointer_x)
+                             : 0.5);
     return CLAMP(time, 0, scene.capture->duration);
 }
 
@@ -80,9 +81,9 @@ static void why_timeline_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 static void sync_adjustments(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
-    const WhyBand band = why_scene_pane_band(&scene, WHY_PANE_MAIN);
+    const WhyExtent extent = why_scene_pane_extent(&scene, WHY_PANE_MAIN);
     const WhyViewport *viewport = &why_session_get_state(self->session)->viewport;
-    const double page = band.bottom - band.top;
+    const double page = extent.bottom - extent.top;
     const double start = (double)viewport->start;
     self->syncing_adjustments = true;
     gtk_adjustment_configure(
@@ -124,12 +125,12 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *data)
     const double seconds =
         MIN((double)(now - self->last_frame_time) / G_USEC_PER_SEC, LONGEST_FRAME_SECONDS);
     self->last_frame_time = now;
-    why_timeline_glide(self, seconds);
+    const bool glides = why_timeline_glide(self, seconds);
 
     const WhyViewport *target = &why_session_get_state(self->session)->viewport;
     self->shown = why_viewport_blend(self->shown, *target, 1 - exp(-seconds / GLIDE_SECONDS));
     gtk_widget_queue_draw(widget);
-    if (!has_arrived(self, target) || self->held_keys || why_timeline_coasts(self))
+    if (glides || !has_arrived(self, target))
         return G_SOURCE_CONTINUE;
     self->shown = *target;
     self->tick = 0;
@@ -187,11 +188,11 @@ static void on_reveal(WhyTimeline *self, WhyGroupId group, WhyTrackId track, uin
     const WhyEntry *entry = why_track_list_locate(scene.tracks, (WhyItem){group, track}, &pane);
     if (!entry)
         return;
-    const WhyBand band = why_scene_pane_band(&scene, pane);
-    const int64_t height = band.bottom - band.top;
+    const WhyExtent extent = why_scene_pane_extent(&scene, pane);
+    const int64_t height = extent.bottom - extent.top;
     const int64_t top = entry->top + (int64_t)row * WHY_ROW_HEIGHT - scene.scroll[pane];
     const int covered =
-        track == WHY_NONE ? 0 : why_scene_uncovered_band(&scene, pane).top - band.top;
+        track == WHY_NONE ? 0 : why_scene_uncovered_extent(&scene, pane).top - extent.top;
     if (top >= covered && top + WHY_ROW_HEIGHT + WHY_TRACK_PADDING <= height)
         return;
     /* A near row moves just into sight; a far one goes to the middle, with its surroundings. */
@@ -216,8 +217,8 @@ void why_timeline_zoom(WhyTimeline *self, double factor)
     const WhyScene scene = why_timeline_get_scene(self);
     const WhyViewport viewport = why_session_get_state(self->session)->viewport;
     double anchor = 0.5;
-    if (self->pointer_x >= WHY_NAMES_WIDTH) {
-        anchor = why_scene_position(&scene, self->pointer_x);
+    if (self->canvas.pointer_x >= WHY_NAMES_WIDTH) {
+        anchor = why_scene_position(&scene, self->canvas.pointer_x);
     } else if (scene.selected_slice != WHY_NONE) {
         const WhyRange range = why_slice_range(scene.capture, scene.selected_slice);
         const double middle =
@@ -290,14 +291,13 @@ static void why_timeline_init(WhyTimeline *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
     why_canvas_init(&self->canvas, widget);
-    self->pointer_x = self->pointer_y = -1;
+    why_canvas_follow_pointer(&self->canvas);
     for (size_t i = 0; i < G_N_ELEMENTS(self->adjustments); i++) {
         self->adjustments[i] = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
         g_signal_connect_object(self->adjustments[i], "value-changed", G_CALLBACK(on_adjusted),
                                 self, G_CONNECT_SWAPPED);
     }
     gtk_widget_set_focusable(widget, TRUE);
-    gtk_widget_set_has_tooltip(widget, TRUE);
     gtk_widget_set_size_request(widget, WHY_NAMES_WIDTH + MIN_HEIGHT, MIN_HEIGHT);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    _("Timeline"), -1);

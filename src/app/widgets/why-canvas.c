@@ -17,7 +17,8 @@ static void follow_style(WhyCanvas *canvas)
 
 void why_canvas_init(WhyCanvas *canvas, GtkWidget *widget)
 {
-    *canvas = (WhyCanvas){.widget = widget, .list = why_draw_list_new()};
+    *canvas = (WhyCanvas){
+        .widget = widget, .list = why_draw_list_new(), .pointer_x = -1, .pointer_y = -1};
     g_signal_connect_swapped(adw_style_manager_get_default(), "notify", G_CALLBACK(follow_style),
                              canvas);
     g_signal_connect_swapped(why_settings_get(), "changed", G_CALLBACK(follow_style), canvas);
@@ -30,6 +31,35 @@ void why_canvas_clear(WhyCanvas *canvas)
     g_signal_handlers_disconnect_by_data(why_settings_get(), canvas);
     g_clear_pointer(&canvas->list, why_draw_list_free);
     g_clear_pointer(&canvas->glyphs, why_glyphs_free);
+}
+
+static void on_motion(WhyCanvas *canvas, double x, double y)
+{
+    canvas->pointer_x = x;
+    canvas->pointer_y = y;
+    gtk_widget_queue_draw(canvas->widget);
+}
+
+static void on_leave(WhyCanvas *canvas)
+{
+    on_motion(canvas, -1, -1);
+}
+
+void why_canvas_follow_pointer(WhyCanvas *canvas)
+{
+    GtkEventController *motion = gtk_event_controller_motion_new();
+    g_signal_connect_swapped(motion, "enter", G_CALLBACK(on_motion), canvas);
+    g_signal_connect_swapped(motion, "motion", G_CALLBACK(on_motion), canvas);
+    g_signal_connect_swapped(motion, "leave", G_CALLBACK(on_leave), canvas);
+    gtk_widget_add_controller(canvas->widget, motion);
+    gtk_widget_set_has_tooltip(canvas->widget, TRUE);
+}
+
+void why_canvas_add_controller(WhyCanvas *canvas, void *controller, const char *signal,
+                               GCallback handler)
+{
+    g_signal_connect_swapped(controller, signal, handler, canvas->widget);
+    gtk_widget_add_controller(canvas->widget, controller);
 }
 
 void why_canvas_snapshot(WhyCanvas *canvas, GtkSnapshot *snapshot)

@@ -13,11 +13,19 @@ typedef struct {
     WhyDrawList *list;
     WhyGlyphs *glyphs;
     int glyph_scale;
+    /* Negative while the pointer is outside the widget. See why_canvas_follow_pointer(). */
+    double pointer_x;
+    double pointer_y;
 } WhyCanvas;
 
 /* The canvas must live inside `widget`, which it redraws when the style changes. */
 void why_canvas_init(WhyCanvas *canvas, GtkWidget *widget);
 void why_canvas_clear(WhyCanvas *canvas);
+/* Keeps `pointer_x` and `pointer_y` up to date, redraws as they change, and turns tooltips on. */
+void why_canvas_follow_pointer(WhyCanvas *canvas);
+/* Gives the widget an event controller, whose `handler` gets the widget as its first argument. */
+void why_canvas_add_controller(WhyCanvas *canvas, void *controller, const char *signal,
+                               GCallback handler);
 /* Paints the list, which must cover the widget. */
 void why_canvas_snapshot(WhyCanvas *canvas, GtkSnapshot *snapshot);
 /* Fills a tooltip that belongs to the point (x, y) and not to the whole widget. */

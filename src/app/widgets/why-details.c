@@ -172,9 +172,9 @@ typedef struct {
     uint32_t len;
     WhyDetailsItem add_item;
     _Alignas(max_align_t) char data[];
-} List;
+} PagedList;
 
-static void show_items(GtkButton *button, List *list)
+static void show_items(GtkButton *button, PagedList *list)
 {
     const uint32_t end = MIN(list->shown + (list->shown > 0 ? MORE_ITEMS : FIRST_ITEMS), list->len);
     for (; list->shown < end; list->shown++)
@@ -190,8 +190,9 @@ void why_details_add_list(WhyDetails *details, const char *heading, uint32_t len
 {
     if (len == 0)
         return;
-    List *list = g_malloc(sizeof *list + data_size);
-    *list = (List){{.box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0))}, 0, len, add_item};
+    PagedList *list = g_malloc(sizeof *list + data_size);
+    *list =
+        (PagedList){{.box = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0))}, 0, len, add_item};
     memcpy(list->data, data, data_size);
 
     GtkWidget *button =

@@ -8,8 +8,7 @@ GSettings *why_settings_get(void)
     static GSettings *settings;
     if (settings)
         return settings;
-    /* A schema beside the program comes first, so that it runs from the build tree or any prefix.
-     */
+    /* A schema beside the program comes first, so that it runs from a build tree or any prefix. */
     g_autofree char *folder = why_install_dup_folder(
         (const char *[]){WHY_DATA_FROM_BIN, "../../data", NULL}, "gschemas.compiled");
     g_autoptr(GSettingsSchemaSource) source =

@@ -25,7 +25,6 @@ static gboolean on_timeout(void *data)
     WhyToast *self = data;
     if (gtk_event_controller_motion_contains_pointer(self->pointer))
         return G_SOURCE_CONTINUE;
-    self->timer = 0;
     dismiss(self);
     return G_SOURCE_REMOVE;
 }

@@ -77,9 +77,8 @@ void why_draw_text(WhyDrawList *list, WhyBox box, const char *text, WhyColor col
 size_t why_draw_begin_strip(WhyDrawList *list, WhyBox box)
 {
     const size_t strip = list->shapes.len;
-    why_draw_shape(
-        list,
-        (WhyShape){.kind = WHY_SHAPE_STRIP, .box = box, .first_span = (uint32_t)list->spans.len});
+    const uint32_t first = (uint32_t)list->spans.len;
+    why_draw_shape(list, (WhyShape){.kind = WHY_SHAPE_STRIP, .box = box, .first_span = first});
     return strip;
 }
 

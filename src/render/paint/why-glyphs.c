@@ -12,8 +12,8 @@
 struct WhyGlyphs {
     int scale;
     PangoLayout *layout;
+    PangoFontDescription *font;
     /* The first index of each array is 0 for normal and 1 for bold. */
-    PangoFontDescription *fonts[2];
     WhyGlyph *simple[2][SIMPLE_CHARACTERS];
     GHashTable *shaped[2];
 };
@@ -33,15 +33,11 @@ WhyGlyphs *why_glyphs_new(const char *font_family, int scale)
     glyphs->layout = pango_layout_new(context);
     g_object_unref(context);
     pango_layout_set_auto_dir(glyphs->layout, FALSE);
-    for (int bold = 0; bold < 2; bold++) {
-        glyphs->fonts[bold] = pango_font_description_new();
-        pango_font_description_set_family(glyphs->fonts[bold], font_family);
-        pango_font_description_set_weight(glyphs->fonts[bold],
-                                          bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
-        pango_font_description_set_absolute_size(glyphs->fonts[bold],
-                                                 FONT_PIXELS * scale * PANGO_SCALE);
+    glyphs->font = pango_font_description_new();
+    pango_font_description_set_family(glyphs->font, font_family);
+    pango_font_description_set_absolute_size(glyphs->font, FONT_PIXELS * scale * PANGO_SCALE);
+    for (int bold = 0; bold < 2; bold++)
         glyphs->shaped[bold] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    }
     return glyphs;
 }
 
@@ -50,9 +46,9 @@ void why_glyphs_free(WhyGlyphs *glyphs)
     for (int bold = 0; bold < 2; bold++) {
         for (int c = 0; c < SIMPLE_CHARACTERS; c++)
             g_free(glyphs->simple[bold][c]);
-        pango_font_description_free(glyphs->fonts[bold]);
         g_hash_table_unref(glyphs->shaped[bold]);
     }
+    pango_font_description_free(glyphs->font);
     g_object_unref(glyphs->layout);
     g_free(glyphs);
 }
@@ -61,7 +57,8 @@ PangoLayout *why_glyphs_lay_out(WhyGlyphs *glyphs, const char *text, bool bold)
 {
     g_autofree char *printable = why_text_dup_printable(text, MAX_SHAPED_CHARS);
     pango_layout_set_width(glyphs->layout, -1);
-    pango_layout_set_font_description(glyphs->layout, glyphs->fonts[bold]);
+    pango_font_description_set_weight(glyphs->font, bold ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
+    pango_layout_set_font_description(glyphs->layout, glyphs->font);
     pango_layout_set_text(glyphs->layout, printable, -1);
     return glyphs->layout;
 }
@@ -120,7 +117,7 @@ void why_glyphs_trim(WhyGlyphs *glyphs)
             g_hash_table_remove_all(glyphs->shaped[bold]);
 }
 
-int why_glyphs_get_baseline_drop(const WhyGlyphs *glyphs)
+int why_glyphs_baseline(const WhyGlyphs *glyphs, int top, int bottom)
 {
-    return FONT_PIXELS * glyphs->scale / 3;
+    return (top + bottom) / 2 + FONT_PIXELS * glyphs->scale / 3;
 }

@@ -35,8 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyGlyphs, why_glyphs_free)
 const WhyGlyph *why_glyphs_next(WhyGlyphs *glyphs, const char **text, bool bold);
 /* Forgets the masks of shaped texts if there are many. Call it between pictures. */
 void why_glyphs_trim(WhyGlyphs *glyphs);
-/* How far below the middle of a line its baseline lies. */
-int why_glyphs_get_baseline_drop(const WhyGlyphs *glyphs);
+/* The y of the baseline of a line of text between two heights. */
+int why_glyphs_baseline(const WhyGlyphs *glyphs, int top, int bottom);
 
 /* The same font as a Pango layout of printable `text`, lent until the next call. */
 PangoLayout *why_glyphs_lay_out(WhyGlyphs *glyphs, const char *text, bool bold);

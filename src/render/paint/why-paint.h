@@ -11,3 +11,5 @@ void why_vector_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_t *cr);
 /* The two things that the raster painter also leaves to cairo: an arrow or icon, and their clip. */
 void why_vector_paint_curves(const WhyShape *shape, int scale, cairo_t *cr);
 void why_vector_clip(cairo_t *cr, WhyBox box);
+/* How far a point is from the curve of an arrow, as it is painted at a scale of 1. */
+double why_arrow_distance(WhyBox ends, bool faint, double x, double y);

@@ -74,7 +74,7 @@ void why_palette_init(WhyPalette *palette, WhyStyle style)
         .coloring = style.coloring,
         .background = dark ? 0xff1e1e1e : 0xffffffff,
         .panel = dark ? 0xff242424 : 0xfffafafa,
-        .band = dark ? 0xff303032 : 0xffefeff1,
+        .header = dark ? 0xff303032 : 0xffefeff1,
         .grid = dark ? 0xff28282a : 0xfff1f1f3,
         .border = dark ? 0xff3c3c40 : 0xffdcdce0,
         .text = dark ? 0xfff4f4f6 : 0xff1f2026,

@@ -22,9 +22,9 @@ typedef struct {
 typedef struct {
     WhyColoring coloring;
     WhyColor background;
-    /* `panel` lies behind track names and the ruler, and `band` behind process headers. */
+    /* `panel` lies behind track names and the ruler, and `header` behind a process's name. */
     WhyColor panel;
-    WhyColor band;
+    WhyColor header;
     WhyColor grid;
     WhyColor border;
     WhyColor text;

@@ -102,12 +102,12 @@ static void paint_text(const Raster *raster, WhyBox clip, const WhyShape *shape)
         width > room ? why_glyphs_next(raster->glyphs, &(const char *){"…"}, bold) : NULL;
     /* Text that is too long ends in an ellipsis, or in little room at its last whole character. A
      * long run that was shaped as one mask cannot be shortened, and is cut by the clip. */
-    if (ellipsis && len > 0 && room > 4 * ellipsis->advance &&
-        line[len - 1]->advance < 3 * ellipsis->advance) {
+    const bool can_shorten = ellipsis && len > 0 && line[len - 1]->advance < 3 * ellipsis->advance;
+    if (can_shorten && room > 4 * ellipsis->advance) {
         for (width += ellipsis->advance; len > 0 && width > room;)
             width -= line[--len]->advance;
         line[len++] = ellipsis;
-    } else if (ellipsis && len > 1 && line[len - 1]->advance < 3 * ellipsis->advance) {
+    } else if (can_shorten && len > 1) {
         width -= line[--len]->advance;
     }
 
@@ -115,8 +115,7 @@ static void paint_text(const Raster *raster, WhyBox clip, const WhyShape *shape)
     int x = shape->box.left + (shape->text_style & WHY_TEXT_RIGHT      ? spare
                                : shape->text_style & WHY_TEXT_CENTERED ? spare / 2
                                                                        : 0);
-    const int baseline =
-        (shape->box.top + shape->box.bottom) / 2 + why_glyphs_get_baseline_drop(raster->glyphs);
+    const int baseline = why_glyphs_baseline(raster->glyphs, shape->box.top, shape->box.bottom);
     for (int i = 0; i < len; x += line[i++]->advance)
         paint_glyph(raster, clip, line[i], x, baseline, shape->color);
 }

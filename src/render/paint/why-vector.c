@@ -1,9 +1,57 @@
-/* Paints a draw list with cairo calls. */
+/* Paints a draw list with cairo calls, and defines the shapes of arrows and icons. */
 #include "why-paint.h"
 
-#include "why-curve.h"
-
 #include <math.h>
+
+/* Distances are measured to this many straight lines along the curve. */
+#define CHORDS 24
+
+/* A cubic Bézier curve from an arrow's tail to the base of its head. */
+typedef struct {
+    double x[4];
+    double y[4];
+    /* The head's length; negative when it points left. */
+    double head;
+} Curve;
+
+/* The curve leaves and arrives horizontally, pointing from the tail's side to the head's. */
+static Curve curve_of_arrow(WhyBox ends, bool faint, int scale)
+{
+    const double direction = ends.right >= ends.left ? 1 : -1;
+    const double head = (faint ? 6.0 : 8.0) * scale * direction;
+    const double bend =
+        CLAMP(abs(ends.right - ends.left) / 2.0, 24.0 * scale, 160.0 * scale) * direction;
+    /* Within one row a straight line would hide the labels, so the curve arches. */
+    const double arch = ends.top == ends.bottom ? -16.0 * scale : 0;
+    return (Curve){{ends.left, ends.left + bend, ends.right - head - bend, ends.right - head},
+                   {ends.top, ends.top + arch, ends.bottom + arch, ends.bottom},
+                   head};
+}
+
+static double interpolate(const double points[4], double t)
+{
+    const double s = 1 - t;
+    return s * s * (s * points[0] + 3 * t * points[1]) +
+           t * t * (3 * s * points[2] + t * points[3]);
+}
+
+double why_arrow_distance(WhyBox ends, bool faint, double x, double y)
+{
+    const Curve curve = curve_of_arrow(ends, faint, 1);
+    double nearest = INFINITY;
+    double from_x = curve.x[0] - x;
+    double from_y = curve.y[0] - y;
+    for (int chord = 1; chord <= CHORDS; chord++) {
+        const double dx = interpolate(curve.x, (double)chord / CHORDS) - x - from_x;
+        const double dy = interpolate(curve.y, (double)chord / CHORDS) - y - from_y;
+        const double share = -(from_x * dx + from_y * dy) / MAX(dx * dx + dy * dy, 1e-9);
+        const double along = CLAMP(share, 0, 1);
+        nearest = fmin(nearest, hypot(from_x + along * dx, from_y + along * dy));
+        from_x += dx;
+        from_y += dy;
+    }
+    return nearest;
+}
 
 static void set_color(cairo_t *cr, WhyColor color)
 {
@@ -30,7 +78,7 @@ static void paint_arrow(const WhyShape *shape, int scale, cairo_t *cr)
                                          [WHY_LINE_DOTTED] = {3, 3, 3, 3},
                                          [WHY_LINE_DASH_DOT] = {10, 3, 2, 3}};
     const WhyArrowStyle style = shape->arrow;
-    const WhyCurve curve = why_curve_of_arrow(shape->box, style.faint, scale);
+    const Curve curve = curve_of_arrow(shape->box, style.faint, scale);
     double dashes[4];
     for (int i = 0; i < 4; i++)
         dashes[i] = patterns[style.line][i] * scale;
@@ -53,32 +101,21 @@ static void paint_arrow(const WhyShape *shape, int scale, cairo_t *cr)
 
 static void paint_icon(const WhyShape *shape, int scale, cairo_t *cr)
 {
-    /* A move is x and y from the icon's middle, and 1 to draw a line or 0 to lift the pen. */
-    static const struct {
-        int len;
-        signed char moves[9][3];
-    } icons[] = {
-        [WHY_ICON_COLLAPSED] = {3, {{-2, -4, 0}, {2, 0, 1}, {-2, 4, 1}}},
-        [WHY_ICON_EXPANDED] = {3, {{-4, -2, 0}, {0, 2, 1}, {4, -2, 1}}},
-        [WHY_ICON_PIN] = {9,
-                          {{-2, -5, 0},
-                           {2, -5, 1},
-                           {2, -1, 1},
-                           {4, 2, 1},
-                           {-4, 2, 1},
-                           {-2, -1, 1},
-                           {-2, -5, 1},
-                           {0, 2, 0},
-                           {0, 6, 1}}},
-        [WHY_ICON_HIDE] = {4, {{-3, -3, 0}, {3, 3, 1}, {-3, 3, 0}, {3, -3, 1}}},
+    /* SVG paths of moves and lines, from the icon's middle. */
+    static const char *const paths[] = {
+        [WHY_ICON_COLLAPSED] = "M-2 -4L2 0L-2 4",
+        [WHY_ICON_EXPANDED] = "M-4 -2L0 2L4 -2",
+        [WHY_ICON_PIN] = "M-2 -5L2 -5L2 -1L4 2L-4 2L-2 -1L-2 -5M0 2L0 6",
+        [WHY_ICON_HIDE] = "M-3 -3L3 3M-3 3L3 -3",
     };
     cairo_save(cr);
     cairo_translate(cr, (shape->box.left + shape->box.right) / 2.0,
                     (shape->box.top + shape->box.bottom) / 2.0);
     cairo_scale(cr, scale, scale);
-    for (int i = 0; i < icons[shape->icon].len; i++) {
-        const signed char *move = icons[shape->icon].moves[i];
-        (move[2] ? cairo_line_to : cairo_move_to)(cr, move[0], move[1]);
+    for (char *at = (char *)paths[shape->icon]; *at;) {
+        const bool is_line = *at++ == 'L';
+        const double x = g_ascii_strtod(at, &at);
+        (is_line ? cairo_line_to : cairo_move_to)(cr, x, g_ascii_strtod(at, &at));
     }
     cairo_set_line_width(cr, 1.4);
     cairo_stroke(cr);
@@ -99,8 +136,7 @@ static void paint_text(const WhyShape *shape, const char *text, WhyGlyphs *glyph
     pango_layout_set_alignment(layout, shape->text_style & WHY_TEXT_RIGHT      ? PANGO_ALIGN_RIGHT
                                        : shape->text_style & WHY_TEXT_CENTERED ? PANGO_ALIGN_CENTER
                                                                                : PANGO_ALIGN_LEFT);
-    const int baseline =
-        (shape->box.top + shape->box.bottom) / 2 + why_glyphs_get_baseline_drop(glyphs);
+    const int baseline = why_glyphs_baseline(glyphs, shape->box.top, shape->box.bottom);
     cairo_move_to(cr, shape->box.left, baseline - PANGO_PIXELS(pango_layout_get_baseline(layout)));
     pango_cairo_show_layout(cr, layout);
     cairo_new_path(cr);
@@ -111,8 +147,8 @@ static void paint_strip(const WhyDrawList *list, const WhyShape *strip, cairo_t 
     for (uint32_t i = 0; i < strip->span_count; i++) {
         const WhySpan *span = &list->spans.at[strip->first_span + i];
         set_color(cr, span->color);
-        add_box(cr, why_box_intersect(strip->box, (WhyBox){span->left, strip->box.top, span->right,
-                                                           strip->box.bottom}));
+        const WhyBox box = {span->left, strip->box.top, span->right, strip->box.bottom};
+        add_box(cr, why_box_intersect(strip->box, box));
         cairo_fill(cr);
     }
 }

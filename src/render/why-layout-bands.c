@@ -1,5 +1,5 @@
-/* The lanes above the panes (the ruler, marks, frames and the selected task's states), and the
- * lines that cross all tracks. The path's lane is in why-layout-path.c. */
+/* The bands above the panes (the ruler, marks, frames and the selected task's states), and the
+ * lines that cross all tracks. The path's band is in why-layout-path.c. */
 #include "why-layout-private.h"
 
 #include "why-text.h"
@@ -24,14 +24,11 @@ static WhyTime choose_tick_step(const WhyLayout *layout)
     return power;
 }
 
-/* The last tick at or before the left edge, but none before the capture. */
-static WhyTime first_tick(const WhyLayout *layout)
-{
-    return MAX(layout->visible.start, 0) / layout->tick_step * layout->tick_step;
-}
-
+/* From the last tick at or before the left edge, but none before the capture. */
 #define FOR_EACH_TICK(layout, tick)                                                                \
-    for (WhyTime tick = first_tick(layout); (tick) < (layout)->visible.end;                        \
+    for (WhyTime tick =                                                                            \
+             MAX((layout)->visible.start, 0) / (layout)->tick_step * (layout)->tick_step;          \
+         (tick) < (layout)->visible.end;                                                           \
          (tick) = why_time_add_saturating(tick, (layout)->tick_step))
 
 void why_layout_choose_grid(WhyLayout *layout)
@@ -47,9 +44,8 @@ void why_layout_choose_grid(WhyLayout *layout)
     const uint32_t first = WHY_BISECT(i, 0, len, times->at[i] >= layout->visible.start);
     const uint32_t count = WHY_GALLOP(i, first, len, times->at[i] > layout->visible.end) - first;
     layout->vsyncs = times->at + first;
-    layout->vsync_count =
-        (int64_t)count * MIN_VSYNC_DISTANCE * layout->scale <= layout->right - layout->left ? count
-                                                                                            : 0;
+    if ((int64_t)count * MIN_VSYNC_DISTANCE * layout->scale <= layout->right - layout->left)
+        layout->vsync_count = count;
 }
 
 void why_layout_grid(const WhyLayout *layout)
@@ -80,31 +76,18 @@ static void draw_ticks(const WhyLayout *layout)
     }
     for (uint32_t i = 0; i < layout->vsync_count; i++) {
         const int x = why_layout_x(layout, layout->vsyncs[i]);
-        why_draw_shape(layout->list, (WhyShape){.kind = WHY_SHAPE_MARKER,
-                                                .color = layout->palette->gpu,
-                                                .box = {x - 3 * scale, bottom - 5 * scale,
-                                                        x + 4 * scale, bottom}});
+        const WhyBox box = {x - 3 * scale, bottom - 5 * scale, x + 4 * scale, bottom};
+        why_draw_shape(
+            layout->list,
+            (WhyShape){.kind = WHY_SHAPE_MARKER, .color = layout->palette->gpu, .box = box});
     }
 }
 
-static void label_frame(const WhyLayout *layout, uint32_t index, WhyBox box)
-{
-    box = why_box_intersect(box, why_layout_band(layout, box.top, box.bottom - box.top));
-    if (box.right - box.left < MIN_LABELLED_FRAME * layout->scale)
-        return;
-    const bool has_room = box.right - box.left >= FULLY_LABELLED_FRAME * layout->scale;
-    why_draw_title(
-        layout->list, box, why_text_count(index).text,
-        has_room ? why_time_brief(why_frame_duration(&layout->scene->frames->frames[index])).text
-                 : "",
-        layout->palette->text, WHY_TEXT_CENTERED);
-}
-
-static void draw_frames(const WhyLayout *layout, WhyBox lane)
+static void draw_frames(const WhyLayout *layout, WhyBox band)
 {
     const WhyScene *scene = layout->scene;
     const WhyFrame *frames = scene->frames->frames;
-    const size_t strip = why_draw_begin_strip(layout->list, lane);
+    const size_t strip = why_draw_begin_strip(layout->list, band);
     const uint32_t before = why_frame_series_find(scene->frames, layout->visible.start);
     for (uint32_t index = before == WHY_NONE ? 0 : before, next; index < scene->frames->len;
          index = next) {
@@ -118,11 +101,17 @@ static void draw_frames(const WhyLayout *layout, WhyBox lane)
         const WhyTime end =
             next < scene->frames->len ? MIN(frame->end, frames[next].start) : frame->end;
         const int right = MAX(why_layout_x(layout, end), left + 1);
-        const WhyColor color = why_color_mix(layout->palette->band,
+        const WhyColor color = why_color_mix(layout->palette->header,
                                              why_frame_color(layout->palette, frame, scene->budget),
                                              scene->hover.frame == next - 1 ? 220 : 150);
         why_draw_span(layout->list, left, right - (right - left > 2), color);
-        label_frame(layout, next - 1, (WhyBox){left, lane.top, right, lane.bottom});
+        const WhyBox room = why_box_intersect(band, (WhyBox){left, band.top, right, band.bottom});
+        const int width = (room.right - room.left) / layout->scale;
+        if (width >= MIN_LABELLED_FRAME)
+            why_draw_title(
+                layout->list, room, why_text_count(next - 1).text,
+                width >= FULLY_LABELLED_FRAME ? why_time_brief(why_frame_duration(frame)).text : "",
+                layout->palette->text, WHY_TEXT_CENTERED);
     }
     why_draw_end_strip(layout->list, strip);
 }
@@ -134,7 +123,7 @@ static void draw_line(const WhyLayout *layout, int x, int width, int top, WhyCol
     why_draw_box(layout->list, (WhyBox){x, top, x + width * layout->scale, bottom}, color);
 }
 
-static void draw_notes(const WhyLayout *layout, WhyBox lane)
+static void draw_notes(const WhyLayout *layout, WhyBox band)
 {
     const WhyScene *scene = layout->scene;
     const WhyPalette *palette = layout->palette;
@@ -148,48 +137,32 @@ static void draw_notes(const WhyLayout *layout, WhyBox lane)
         const WhyRange range = why_note_range(layout->capture, &scene->notes->at[i]);
         const int start = why_layout_x(layout, range.start);
         const int end = MAX(why_layout_x(layout, range.end), start + 2 * scale);
-        const WhyBox box = {start, lane.top, MAX((int)(right * scale), end), lane.bottom};
+        const WhyBox box = {start, band.top, MAX((int)(right * scale), end), band.bottom};
         why_draw_box(
             layout->list, box,
             why_color_mix(palette->panel, palette->note, scene->hover.note == i ? 110 : 70));
-        why_draw_box(layout->list, (WhyBox){start, lane.bottom - 2 * scale, end, lane.bottom},
+        why_draw_box(layout->list, (WhyBox){start, band.bottom - 2 * scale, end, band.bottom},
                      palette->note);
-        why_draw_box(layout->list, (WhyBox){start, lane.top, start + 2 * scale, lane.bottom},
+        why_draw_box(layout->list, (WhyBox){start, band.top, start + 2 * scale, band.bottom},
                      palette->note);
-        draw_line(layout, start, 1, lane.bottom, why_color_with_alpha(palette->note, 110));
+        draw_line(layout, start, 1, band.bottom, why_color_with_alpha(palette->note, 110));
         why_draw_text(layout->list,
-                      (WhyBox){MAX(start, layout->left) + 6 * scale, lane.top, box.right,
-                               lane.bottom - scale},
+                      (WhyBox){MAX(start, layout->left) + 6 * scale, band.top, box.right,
+                               band.bottom - scale},
                       scene->notes->at[i].text, palette->text, 0);
     }
 }
 
-static void draw_state(const WhyLayout *layout, WhyBox lane, WhyRange range, WhyColor color,
-                       const char *title, const char *detail)
-{
-    const int left = why_layout_x(layout, range.start);
-    const int right = MAX(why_layout_x(layout, range.end) - 1, left + 1);
-    const WhyBox box = why_box_intersect(lane, (WhyBox){left, lane.top, right, lane.bottom});
-    why_draw_box(layout->list, box, color);
-    if (box.right - box.left >= WHY_MIN_LABELLED_WIDTH * layout->scale)
-        why_draw_title(
-            layout->list,
-            (WhyBox){box.left + WHY_LABEL_PADDING * layout->scale, box.top, box.right, box.bottom},
-            title, detail, layout->palette->text, 0);
-}
-
-static void draw_task_states(const WhyLayout *layout, WhyBox lane)
+static void draw_task_states(const WhyLayout *layout, WhyBox band)
 {
     const WhyPalette *palette = layout->palette;
-    const WhyColor colors[WHY_DESTROYED] = {palette->dimmed,
-                                            palette->held,
-                                            palette->states[WHY_PATH_QUEUED],
-                                            palette->states[WHY_PATH_RUNNING],
-                                            palette->nesting,
-                                            palette->dimmed};
+    const WhyColor *states = palette->states;
+    const WhyColor colors[WHY_DESTROYED] = {palette->dimmed,         palette->held,
+                                            states[WHY_PATH_QUEUED], states[WHY_PATH_RUNNING],
+                                            palette->nesting,        palette->dimmed};
     if (layout->scene->selected_task == WHY_NONE) {
-        lane.left += WHY_LABEL_PADDING * layout->scale;
-        why_draw_text(layout->list, lane, _("Click a task to see where its time went"),
+        band.left += WHY_LABEL_PADDING * layout->scale;
+        why_draw_text(layout->list, band, _("Click a task to see where its time went"),
                       palette->faint_text, 0);
         return;
     }
@@ -201,10 +174,17 @@ static void draw_task_states(const WhyLayout *layout, WhyBox lane)
         if (!why_task_state_range(task, state, &range) || range.start == range.end ||
             (state == WHY_COMPLETED && range.end == INT64_MAX))
             continue;
+        const WhyRange shown = why_range_clip(range, (WhyRange){0, layout->capture->duration});
+        const int left = why_layout_x(layout, shown.start);
+        const int right = MAX(why_layout_x(layout, shown.end) - 1, left + 1);
+        WhyBox box = why_box_intersect(band, (WhyBox){left, band.top, right, band.bottom});
+        why_draw_box(layout->list, box, colors[state]);
+        if (box.right - box.left < WHY_MIN_LABELLED_WIDTH * layout->scale)
+            continue;
+        box.left += WHY_LABEL_PADDING * layout->scale;
         const WhyShortText duration = why_time_brief(range.end - range.start);
-        draw_state(layout, lane, why_range_clip(range, (WhyRange){0, layout->capture->duration}),
-                   colors[state], why_task_state_get_title(state),
-                   range.end == INT64_MAX ? _("unfinished") : duration.text);
+        why_draw_title(layout->list, box, why_task_state_get_title(state),
+                       range.end == INT64_MAX ? _("unfinished") : duration.text, palette->text, 0);
     }
 }
 
@@ -229,28 +209,28 @@ static void draw_range(const WhyLayout *layout, WhyRange range)
                   palette->background, WHY_TEXT_CENTERED | WHY_TEXT_BOLD);
 }
 
-static WhyBox lane_box(const WhyLayout *layout, WhyLane lane)
+static WhyBox band_box(const WhyLayout *layout, WhyBand band)
 {
-    const WhyBand band = why_scene_lane_band(layout->scene, lane);
-    return why_layout_band(layout, (band.top + 1) * layout->scale,
-                           (band.bottom - band.top - 3) * layout->scale);
+    const WhyExtent extent = why_scene_band_extent(layout->scene, band);
+    return why_layout_across(layout, (extent.top + 1) * layout->scale,
+                             (extent.bottom - extent.top - 3) * layout->scale);
 }
 
-static void name_lane(const WhyLayout *layout, WhyLane lane, const char *name, const char *detail)
+static void name_band(const WhyLayout *layout, WhyBand band, const char *name, const char *detail)
 {
-    WhyBox box = lane_box(layout, lane);
+    WhyBox box = band_box(layout, band);
     box.left = 8 * layout->scale;
     box.right = layout->left - 8 * layout->scale;
     if (box.top < box.bottom)
         why_draw_title(layout->list, box, name, detail, layout->palette->faint_text, 0);
 }
 
-void why_layout_lanes(const WhyLayout *layout)
+void why_layout_bands(const WhyLayout *layout)
 {
     const WhyScene *scene = layout->scene;
     const WhyPalette *palette = layout->palette;
     const int scale = layout->scale;
-    const int bottom = why_scene_pane_band(scene, WHY_PANE_PINNED).top * scale;
+    const int bottom = why_scene_pane_extent(scene, WHY_PANE_PINNED).top * scale;
     const WhyBox whole = {0, 0, layout->right, bottom};
     why_draw_clip(layout->list, whole);
     why_draw_box(layout->list, whole, palette->panel);
@@ -261,29 +241,26 @@ void why_layout_lanes(const WhyLayout *layout)
     /* Translators: a length of time, such as "16 ms". */
     g_autofree char *span = g_strdup_printf(
         _("%s in view"), why_time_brief((WhyTime)MIN(scene->viewport.span, 9e18)).text);
-    name_lane(layout, WHY_LANE_RULER, span, "");
-    name_lane(layout, WHY_LANE_NOTES, _("Marks"), "");
-    name_lane(layout, WHY_LANE_FRAMES, _("Frames"), "");
-    if (scene->path)
-        name_lane(
-            layout, WHY_LANE_PATH, _("Critical path"),
-            why_time_brief(scene->path->subject.window.end - scene->path->subject.window.start)
-                .text);
-    name_lane(layout, WHY_LANE_TASK, _("Task"),
-              scene->selected_task == WHY_NONE
-                  ? ""
-                  : why_task_name(layout->capture, scene->selected_task));
+    name_band(layout, WHY_BAND_RULER, span, "");
+    name_band(layout, WHY_BAND_NOTES, _("Marks"), "");
+    name_band(layout, WHY_BAND_FRAMES, _("Frames"), "");
+    const WhyRange window = scene->path ? scene->path->subject.window : (WhyRange){0, 0};
+    name_band(layout, WHY_BAND_PATH, _("Critical path"),
+              why_time_brief(window.end - window.start).text);
+    const WhyTaskId task = scene->selected_task;
+    name_band(layout, WHY_BAND_TASK, _("Task"),
+              task == WHY_NONE ? "" : why_task_name(layout->capture, task));
 
-    why_draw_clip(layout->list, why_layout_band(layout, 0, scene->height * scale));
+    why_draw_clip(layout->list, why_layout_across(layout, 0, scene->height * scale));
     draw_ticks(layout);
     if (scene->notes)
-        draw_notes(layout, lane_box(layout, WHY_LANE_NOTES));
+        draw_notes(layout, band_box(layout, WHY_BAND_NOTES));
     if (scene->frames)
-        draw_frames(layout, lane_box(layout, WHY_LANE_FRAMES));
+        draw_frames(layout, band_box(layout, WHY_BAND_FRAMES));
     if (layout->capture->tasks.list.len > 0)
-        draw_task_states(layout, lane_box(layout, WHY_LANE_TASK));
+        draw_task_states(layout, band_box(layout, WHY_BAND_TASK));
     if (scene->path)
-        why_layout_path_lane(layout, lane_box(layout, WHY_LANE_PATH));
+        why_layout_path_band(layout, band_box(layout, WHY_BAND_PATH));
     if (scene->selected_log_line)
         draw_line(layout, why_layout_x(layout, scene->selected_log_line->time), 2, 0,
                   palette->arrow);
