@@ -6,13 +6,11 @@
 #include "why-frame-chart.h"
 #include "why-hitches.h"
 #include "why-layout.h"
-#include "why-log-list.h"
 #include "why-paint.h"
 #include "why-passes.h"
 #include "why-script.h"
 #include "why-search.h"
 #include "why-stats.h"
-#include "why-task-list.h"
 #include "why-trace-export.h"
 #include "why-what-if.h"
 
