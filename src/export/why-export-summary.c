@@ -5,9 +5,6 @@
 
 #include <glib/gi18n-lib.h>
 
-/* Marks a singular and a plural for xgettext. */
-#define NN_(one, many) one, many
-
 static const char *const nouns[WHY_EXPORT_FIGURES][2] = {
     [WHY_EXPORTED_SLICES] = {NN_("%s slice", "%s slices")},
     [WHY_EXPORTED_TASKS] = {NN_("%s task", "%s tasks")},

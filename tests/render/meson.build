@@ -1,1 +1,1 @@
-programs = ['render']
+programs = ['flame', 'render']

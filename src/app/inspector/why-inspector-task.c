@@ -2,7 +2,6 @@
 #include "why-inspector-private.h"
 
 #include "why-occupants.h"
-#include "why-task-list.h"
 
 /* A list of tasks: those in `ids`, or if that is NULL those in `relatives`. */
 typedef struct {

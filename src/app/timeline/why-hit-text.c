@@ -1,7 +1,6 @@
 #include "why-hit-text.h"
 
 #include "why-sched.h"
-#include "why-task-list.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
