@@ -16,7 +16,7 @@
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
-typedef struct {
+typedef struct GpuJob {
     /* The job's events, each NULL if it was not recorded. */
     const WhyGpuJobEvent *queued;
     const WhyGpuJobEvent *handed_over;
@@ -29,6 +29,8 @@ typedef struct {
     WhyTime ready;
     WhyTime start;
     uint64_t signal;
+    /* The last job that was made to wait for it, as events can repeat a dependency. */
+    const struct GpuJob *last_waiter;
 } GpuJob;
 
 typedef struct {
@@ -173,15 +175,6 @@ static WhyQueueType type_of_ring(const char *name)
                                   : WHY_QUEUE_OTHER;
 }
 
-static bool add_vblank(JobJoiner *joiner, const WhyGpuJobEvent *event)
-{
-    const WhyStr name = why_strings_add_printf(joiner->strings, "CRTC %" PRIu64, event->id);
-    return why_builder_add_display_event(
-        joiner->builder,
-        make_queue(joiner, name, WHY_STR_EMPTY, WHY_QUEUE_SWAPCHAIN, (uint32_t)event->id),
-        event->time, WHY_DISPLAY_VSYNC);
-}
-
 static WhyArgsRef describe_fence(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
     g_autofree char *text =
@@ -195,17 +188,6 @@ static WhyArgsRef describe_fence(JobJoiner *joiner, const WhyGpuJobEvent *event)
                    why_args_put(joiner->memory, &joiner->args, WHY_STR_EMPTY, WHY_ARG_END)
                ? why_builder_args(joiner->builder, joiner->args.at, joiner->args.len)
                : WHY_NONE;
-}
-
-/* Names a job after the thread that queued it, whose name is not in every recorder's events. */
-static WhyStr name_job(WhyBuilder *builder, const WhyGpuJobEvent *queued)
-{
-    WhyStr name = queued ? queued->task : WHY_STR_EMPTY;
-    if (queued && name == WHY_STR_EMPTY && queued->tid > 0)
-        name = why_builder_get_name_of_tid(builder, queued->tid);
-    return name != WHY_STR_EMPTY
-               ? name
-               : why_builder_intern(builder, why_builder_translate(builder, N_("GPU work")));
 }
 
 static bool place_job(JobJoiner *joiner, GpuJob *job)
@@ -227,10 +209,15 @@ static bool place_job(JobJoiner *joiner, GpuJob *job)
     if (queued && queued->tid > 0 &&
         (submit.thread = why_builder_track_of_tid(builder, queued->tid)) == WHY_NONE)
         return false;
-    const WhyEvent slice = {
-        ring->queue, job->start,
-        why_builder_label(builder, name_job(builder, queued), WHY_STR_EMPTY, WHY_STR_EMPTY),
-        describe_fence(joiner, job->done)};
+    /* A job is named after the thread that queued it. Not every recorder's events name that. */
+    WhyStr name = queued ? queued->task : WHY_STR_EMPTY;
+    if (name == WHY_STR_EMPTY && submit.thread != WHY_NONE)
+        name = why_builder_get_name_of_tid(builder, queued->tid);
+    if (name == WHY_STR_EMPTY)
+        name = why_builder_intern(builder, why_builder_translate(builder, N_("GPU work")));
+    const WhyEvent slice = {ring->queue, job->start,
+                            why_builder_label(builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY),
+                            describe_fence(joiner, job->done)};
     return why_builder_add_slice(builder, &slice, job->done->time - job->start, WHY_TIME_NONE) &&
            why_builder_add_gpu_work(builder, ring->queue, (WhyRange){job->start, job->done->time},
                                     submit) &&
@@ -239,21 +226,20 @@ static bool place_job(JobJoiner *joiner, GpuJob *job)
 
 /* Of the jobs that this one depends on, the last to end held it up. The others get waits of no
  * length. */
-static bool add_waits(JobJoiner *joiner, uint32_t row, uint32_t *last_waiter)
+static bool add_waits(JobJoiner *joiner, const GpuJob *job)
 {
-    const GpuJob *jobs = joiner->jobs.at;
+    GpuJob *jobs = joiner->jobs.at;
     const JobDependency *dependencies = joiner->dependencies.at;
-    const GpuJob *job = &jobs[row];
     WhyTime released = job->ready;
     for (uint32_t i = job->dependencies; i != WHY_NONE; i = dependencies[i].next)
         if (jobs[dependencies[i].job].done)
             released = MAX(released, jobs[dependencies[i].job].done->time);
     WhyTime blocked_from = job->ready;
     for (uint32_t i = job->dependencies; i != WHY_NONE; i = dependencies[i].next) {
-        const GpuJob *awaited = &jobs[dependencies[i].job];
-        if (last_waiter[dependencies[i].job] == row + 1)
+        GpuJob *awaited = &jobs[dependencies[i].job];
+        if (awaited->last_waiter == job)
             continue;
-        last_waiter[dependencies[i].job] = row + 1;
+        awaited->last_waiter = job;
         if (!awaited->done) {
             report(joiner, WHY_PROBLEM_UNSEEN_SIGNAL);
             continue;
@@ -269,24 +255,20 @@ static bool add_waits(JobJoiner *joiner, uint32_t row, uint32_t *last_waiter)
     return true;
 }
 
-static bool join_events(JobJoiner *joiner, const WhyGpuJobEvents *events)
+static bool join_event(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < events->len; i++)
-        if (events->at[i].family != WHY_GPU_JOBS_AMDGPU &&
-            events->at[i].stage == WHY_GPU_JOB_HANDED_OVER)
-            ok = why_map_number(joiner->memory, &joiner->drm_rings, events->at[i].ring) != WHY_NONE;
-    for (size_t i = 0; ok && i < events->len; i++) {
-        const WhyGpuJobEvent *event = &events->at[i];
-        /* A job is there twice if both amdgpu and the DRM scheduler were recorded. */
-        if (event->family == WHY_GPU_JOBS_AMDGPU &&
-            why_map_get(&joiner->drm_rings, event->ring) != WHY_NONE)
-            continue;
-        ok = event->stage == WHY_GPU_JOB_VBLANK    ? add_vblank(joiner, event)
-             : event->stage == WHY_GPU_JOB_DEPENDS ? join_dependency(joiner, event)
-                                                   : join_stage(joiner, event);
-    }
-    return ok;
+    /* A job is there twice if both amdgpu and the DRM scheduler were recorded. */
+    if (event->family == WHY_GPU_JOBS_AMDGPU &&
+        why_map_get(&joiner->drm_rings, event->ring) != WHY_NONE)
+        return true;
+    if (event->stage == WHY_GPU_JOB_DEPENDS)
+        return join_dependency(joiner, event);
+    if (event->stage != WHY_GPU_JOB_VBLANK)
+        return join_stage(joiner, event);
+    const WhyStr name = why_strings_add_printf(joiner->strings, "CRTC %" PRIu64, event->id);
+    const WhyTrackId display =
+        make_queue(joiner, name, WHY_STR_EMPTY, WHY_QUEUE_SWAPCHAIN, (uint32_t)event->id);
+    return why_builder_add_display_event(joiner->builder, display, event->time, WHY_DISPLAY_VSYNC);
 }
 
 WHY_DEFINE_SORT_BY(sort_events, WhyGpuJobEvent, time)
@@ -296,16 +278,17 @@ bool why_gpu_jobs_add(WhyBuilder *builder, WhyGpuJobEvents *events)
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
     JobJoiner joiner = {
         .builder = builder, .memory = memory, .strings = why_builder_get_strings(builder)};
-    if (!sort_events(memory, events->at, events->len, NULL) || !join_events(&joiner, events))
-        return false;
-    /* For each job, the row plus one of the last that waited for it, as events can repeat a
-     * dependency. */
-    uint32_t *last_waiter = why_memory_array(memory, uint32_t, joiner.jobs.len + 1);
-    bool ok = last_waiter != NULL;
+    bool ok = sort_events(memory, events->at, events->len, NULL);
+    for (size_t i = 0; ok && i < events->len; i++)
+        if (events->at[i].family != WHY_GPU_JOBS_AMDGPU &&
+            events->at[i].stage == WHY_GPU_JOB_HANDED_OVER)
+            ok = why_map_set(memory, &joiner.drm_rings, events->at[i].ring, 0);
+    for (size_t i = 0; ok && i < events->len; i++)
+        ok = join_event(&joiner, &events->at[i]);
     for (size_t i = 0; ok && i < joiner.finished.len; i++)
         ok = place_job(&joiner, &joiner.jobs.at[joiner.finished.at[i]]);
     for (size_t i = 0; ok && i < joiner.finished.len; i++)
-        ok = add_waits(&joiner, joiner.finished.at[i], last_waiter);
+        ok = add_waits(&joiner, &joiner.jobs.at[joiner.finished.at[i]]);
     why_report_add(why_builder_get_report(builder), WHY_PROBLEM_LONE_MARK,
                    joiner.jobs.len - joiner.finished.len, NULL);
     return ok;

@@ -47,8 +47,6 @@ static bool report(const TraceCommit *commit, WhyProblem problem)
 
 static inline void report_repairs(const TraceCommit *commit)
 {
-    if (G_LIKELY(!(commit->parsed->flags & (WHY_TRACE_MENDED | WHY_TRACE_DECIMAL_COMMA))))
-        return;
     if (commit->parsed->flags & WHY_TRACE_MENDED)
         report(commit, WHY_PROBLEM_REPAIRED_TEXT);
     if (commit->parsed->flags & WHY_TRACE_DECIMAL_COMMA)
@@ -60,18 +58,14 @@ static inline WhyId or_zero(WhyId id)
     return id.form == WHY_ID_ABSENT ? (WhyId){0, WHY_ID_DECIMAL} : id;
 }
 
-static inline bool same_id(WhyId a, WhyId b)
-{
-    return a.value == b.value && a.form == b.form;
-}
-
 static inline bool find_thread(TraceCommit *commit)
 {
     const WhyId pid = or_zero(commit->parsed->pid);
     const WhyId tid = or_zero(commit->parsed->tid);
     struct WhyTraceThread *known =
         &commit->committer->threads[(pid.value * 31 + tid.value) % WHY_TRACE_THREAD_CACHE_SIZE];
-    if (G_UNLIKELY(!same_id(known->pid, pid) || !same_id(known->tid, tid))) {
+    if (G_UNLIKELY(known->pid.value != pid.value || known->pid.form != pid.form ||
+                   known->tid.value != tid.value || known->tid.form != tid.form)) {
         const WhyGroupId process = why_builder_process(commit->builder, pid);
         *known = (struct WhyTraceThread){pid, tid, process,
                                          why_builder_thread(commit->builder, process, tid)};
@@ -105,13 +99,12 @@ G_ALWAYS_INLINE static inline const WhyEvent *describe(TraceCommit *commit)
     const WhyTraceEvent *parsed = commit->parsed;
     commit->event.label =
         why_builder_label(commit->builder, parsed->name, parsed->category, find_detail(commit));
-    commit->event.args =
-        G_UNLIKELY(parsed->flags & WHY_TRACE_HAS_STACK)
-            ? why_trace_stacks_add_args(&commit->committer->stacks, commit->args.next,
-                                        parsed->args_len, open_stack(commit))
-        : parsed->args_len > 0
-            ? why_builder_args(commit->builder, commit->args.next, parsed->args_len)
-            : WHY_ARGS_NONE;
+    commit->event.args = WHY_ARGS_NONE;
+    if (G_UNLIKELY(parsed->flags & WHY_TRACE_HAS_STACK))
+        commit->event.args = why_trace_stacks_add_args(
+            &commit->committer->stacks, commit->args.next, parsed->args_len, open_stack(commit));
+    else if (parsed->args_len > 0)
+        commit->event.args = why_builder_args(commit->builder, commit->args.next, parsed->args_len);
     return &commit->event;
 }
 
@@ -194,49 +187,33 @@ static bool is_conventional(const TraceCommit *commit)
 
 static bool add_conventional(const TraceCommit *commit)
 {
+    bool is_malformed;
     commit->committer->saw_convention = true;
-    const WhyConventionResult result =
-        why_convention_apply(&commit->committer->convention, commit->process,
-                             (WhyTimePoint){commit->event.thread, commit->event.time},
-                             commit->parsed->name, commit->args);
-    return result == WHY_CONVENTION_MALFORMED ? report(commit, WHY_PROBLEM_BAD_CONVENTION)
-                                              : result == WHY_CONVENTION_DONE;
+    return why_convention_apply(&commit->committer->convention, commit->process,
+                                (WhyTimePoint){commit->event.thread, commit->event.time},
+                                commit->parsed->name, commit->args, &is_malformed) &&
+           (!is_malformed || report(commit, WHY_PROBLEM_BAD_CONVENTION));
 }
 
 static bool add_profile_part(const TraceCommit *commit)
 {
-    const WhyV8Event event = {commit->process,      commit->event.thread, commit->event.time,
-                              commit->parsed->name, commit->parsed->id,   commit->args};
-    return why_v8_add_event(commit->committer->v8, &event);
-}
-
-static bool add_sample(const TraceCommit *commit)
-{
-    const WhyTraceEvent *parsed = commit->parsed;
-    if (parsed->flags & WHY_TRACE_HAS_STACK)
-        return why_trace_stacks_add_sample(&commit->committer->stacks, parsed, open_stack(commit));
-    return why_v8_is_profile_sample(commit->committer->v8, parsed->name)
-               ? add_profile_part(commit)
-               : report(commit, WHY_PROBLEM_UNREAD_EVENT);
-}
-
-/* An instant that holds a V8 profile is shown, but without the whole profile as its arguments. */
-static bool add_profile_instant(TraceCommit *commit)
-{
-    commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
-                                            commit->parsed->category, WHY_STR_EMPTY);
-    commit->event.args = WHY_ARGS_NONE;
-    return add_profile_part(commit) &&
-           why_builder_add_instant(commit->builder, &commit->event, WHY_SCOPE_THREAD);
+    return why_v8_add_event(commit->committer->v8, commit->process,
+                            (WhyTimePoint){commit->event.thread, commit->event.time},
+                            commit->parsed->name, commit->parsed->id, commit->args);
 }
 
 static bool add_instant(TraceCommit *commit)
 {
     if (is_conventional(commit))
         return add_conventional(commit);
-    if (G_UNLIKELY(
-            why_v8_is_profile_instant(commit->committer->v8, commit->parsed->name, &commit->args)))
-        return add_profile_instant(commit);
+    /* An instant that holds a V8 profile is shown, but not with the profile as its arguments. */
+    if (why_v8_is_profile_instant(commit->committer->v8, commit->parsed->name, &commit->args)) {
+        commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
+                                                commit->parsed->category, WHY_STR_EMPTY);
+        commit->event.args = WHY_ARGS_NONE;
+        return add_profile_part(commit) &&
+               why_builder_add_instant(commit->builder, &commit->event, WHY_SCOPE_THREAD);
+    }
     const WhyPytorchRecord record = make_record(commit, 0);
     if (!why_pytorch_add_instant(commit->committer->pytorch, &record))
         return false;
@@ -350,7 +327,12 @@ static inline bool add_timed(TraceCommit *commit)
                                     ? WHY_FLOW_FINISH
                                     : WHY_FLOW_FINISH_AT_NEXT);
     case 'P':
-        return add_sample(commit);
+        if (parsed->flags & WHY_TRACE_HAS_STACK)
+            return why_trace_stacks_add_sample(&commit->committer->stacks, parsed,
+                                               open_stack(commit));
+        return why_v8_is_profile_sample(commit->committer->v8, parsed->name)
+                   ? add_profile_part(commit)
+                   : report(commit, WHY_PROBLEM_UNREAD_EVENT);
     default:
         return report(commit, WHY_PROBLEM_UNREAD_EVENT);
     }

@@ -102,14 +102,14 @@ WhyArgsRef why_trace_stacks_add_args(WhyTraceStacks *stacks, const uint8_t *list
     return why_column_push(stacks->nodes.memory, &stacks->uses, use) ? use.args : WHY_NONE;
 }
 
-/* A sample without a pid goes to a thread that has its tid, or else to one in no process. */
-static bool add_samples(WhyTraceStacks *stacks)
+bool why_trace_stacks_finish(WhyTraceStacks *stacks)
 {
     WhyBuilder *builder = stacks->nodes.builder;
     WhyMap thread_of_tid = {0};
     bool ok = stacks->samples.len == 0 || why_builder_map_tids(builder, &thread_of_tid);
     for (size_t i = 0; ok && i < stacks->samples.len; i++) {
         const WhyTraceSample *sample = &stacks->samples.at[i];
+        /* A sample without a pid goes to a thread with its tid, or else to one in no process. */
         WhyTrackId thread = sample->pid.form == WHY_ID_ABSENT && sample->tid.form == WHY_ID_DECIMAL
                                 ? why_map_get(&thread_of_tid, sample->tid.value)
                                 : WHY_NONE;
@@ -127,13 +127,6 @@ static bool add_samples(WhyTraceStacks *stacks)
             why_builder_name_unnamed_thread(builder, thread, sample->thread_name);
     }
     why_map_clear(why_builder_get_memory(builder), &thread_of_tid);
-    return ok;
-}
-
-bool why_trace_stacks_finish(WhyTraceStacks *stacks)
-{
-    WhyBuilder *builder = stacks->nodes.builder;
-    bool ok = add_samples(stacks);
     for (size_t i = 0; ok && i < stacks->uses.len; i++)
         ok = why_builder_give_stack(
             builder, stacks->uses.at[i].args,

@@ -75,52 +75,49 @@ static bool is_janky(uint32_t mask)
     return mask & ~(uint32_t)(NONE | NOT_ANIMATING | DISPLAY_NOT_ON | POWER_MODE_CHANGING);
 }
 
-static bool put_integer(WhyAndroidTimeline *timeline, WhyBuilder *builder, const char *key,
-                        int64_t value)
+static bool put_integer(WhyAndroidTimeline *timeline, const char *key, int64_t value)
 {
-    return why_args_put_number(timeline->memory, &timeline->args, why_builder_intern(builder, key),
+    return why_args_put_number(timeline->memory, &timeline->args,
+                               why_builder_intern(timeline->builder, key),
                                value < 0 ? WHY_ARG_NEGATIVE_INTEGER : WHY_ARG_INTEGER,
                                value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
-static bool put_string(WhyAndroidTimeline *timeline, WhyBuilder *builder, const char *key,
-                       WhyStr value)
+static bool put_string(WhyAndroidTimeline *timeline, const char *key, WhyStr value)
 {
     return value != WHY_NONE &&
-           why_args_put_number(timeline->memory, &timeline->args, why_builder_intern(builder, key),
-                               WHY_ARG_INTERNED, value);
+           why_args_put_number(timeline->memory, &timeline->args,
+                               why_builder_intern(timeline->builder, key), WHY_ARG_INTERNED, value);
 }
 
 /* Adds the arguments that describe_frame() judges an actual frame by. */
-static bool put_outcome(WhyAndroidTimeline *timeline, WhyBuilder *builder,
-                        const WhyAndroidFrameStart *start, WhyStr jank)
+static bool put_outcome(WhyAndroidTimeline *timeline, const WhyAndroidFrameStart *start,
+                        WhyStr jank)
 {
     static const char *const types[] = {"unknown", "on time", "late", "early", "dropped"};
     const char *present =
         types[start->present_type < G_N_ELEMENTS(types) ? start->present_type : 0];
+    const char *jank_key = is_janky(start->jank_type) ? "jank" : "unseen_delay";
     const uint32_t row = why_map_get(&timeline->expected_of_token, token_key(start));
     const WhyAndroidFrameStart *expected = row == WHY_NONE ? NULL : &timeline->starts.at[row];
     const WhyTime due = expected ? find_end(timeline, expected) : WHY_TIME_NONE;
-    return put_string(timeline, builder, "present", why_builder_intern(builder, present)) &&
-           (jank == WHY_STR_EMPTY ||
-            put_string(timeline, builder, is_janky(start->jank_type) ? "jank" : "unseen_delay",
-                       jank)) &&
-           (due == WHY_TIME_NONE ||
-            put_integer(timeline, builder, "budget_ns", due - expected->time));
+    return put_string(timeline, "present", why_builder_intern(timeline->builder, present)) &&
+           (jank == WHY_STR_EMPTY || put_string(timeline, jank_key, jank)) &&
+           (due == WHY_TIME_NONE || put_integer(timeline, "budget_ns", due - expected->time));
 }
 
-static bool add_slice(WhyAndroidTimeline *timeline, WhyBuilder *builder, uint32_t row)
+static bool add_slice(WhyAndroidTimeline *timeline, uint32_t row)
 {
     static const char *const names[2][2] = {{"Expected display frame", WHY_ANDROID_DISPLAY_FRAME},
                                             {"Expected app frame", WHY_ANDROID_APP_FRAME}};
+    WhyBuilder *builder = timeline->builder;
     const WhyAndroidFrameStart *start = &timeline->starts.at[row];
     const WhyStr jank = start->is_actual ? describe_jank(builder, start->jank_type) : WHY_STR_EMPTY;
     timeline->args.len = 0;
-    if (!put_integer(timeline, builder, "token", (int64_t)start->token) ||
-        (start->is_app &&
-         !(put_integer(timeline, builder, "display_token", (int64_t)start->display_token) &&
-           put_string(timeline, builder, "layer", start->layer))) ||
-        (start->is_actual && !put_outcome(timeline, builder, start, jank)) ||
+    if (!put_integer(timeline, "token", (int64_t)start->token) ||
+        (start->is_app && !(put_integer(timeline, "display_token", (int64_t)start->display_token) &&
+                            put_string(timeline, "layer", start->layer))) ||
+        (start->is_actual && !put_outcome(timeline, start, jank)) ||
         !why_args_put(timeline->memory, &timeline->args, WHY_STR_EMPTY, WHY_ARG_END))
         return false;
 
@@ -140,16 +137,16 @@ static bool add_slice(WhyAndroidTimeline *timeline, WhyBuilder *builder, uint32_
            (end.time == WHY_TIME_NONE || why_builder_add_async(builder, &end, link, WHY_ASYNC_END));
 }
 
-bool why_android_add_slices(WhyAndroidTimeline *timeline, WhyBuilder *builder)
+bool why_android_add_slices(WhyAndroidTimeline *timeline)
 {
     size_t ended = 0;
     for (uint32_t row = 0; row < timeline->starts.len; row++) {
-        if (!add_slice(timeline, builder, row))
+        if (!add_slice(timeline, row))
             return false;
         ended += find_end(timeline, &timeline->starts.at[row]) != WHY_TIME_NONE;
     }
     if (ended < timeline->ends.len)
-        why_report_add(why_builder_get_report(builder), WHY_PROBLEM_LONE_MARK,
+        why_report_add(why_builder_get_report(timeline->builder), WHY_PROBLEM_LONE_MARK,
                        timeline->ends.len - ended, NULL);
     return true;
 }
@@ -160,16 +157,6 @@ typedef struct {
     /* The process's main thread has slices of its own. */
     bool is_traced;
 } ProcessFrames;
-
-static WhyTrackId find_main_thread(const WhyCapture *capture, const WhyGroup *process)
-{
-    for (WhyTrackId id = process->first_track; id < process->first_track + process->track_count;
-         id++)
-        if (capture->tracks.at[id].kind == WHY_TRACK_THREAD &&
-            capture->tracks.at[id].tid == process->pid)
-            return id;
-    return WHY_NONE;
-}
 
 /* Maps each token to the thread that has the slice "DrawFrames TOKEN", where the app's frame ends.
  * Threads without scheduler data are left out, as only that leads back to the main thread. */
@@ -186,7 +173,7 @@ static bool map_drawers(const WhyFrameSearch *search, const WhyGroup *process,
             if (why_slice_label(capture, slice)->key != draw_frames)
                 continue;
             const char *token = strrchr(why_slice_name(capture, slice), ' ');
-            if (!why_map_set(search->memory, drawer_of_token,
+            if (!why_map_set(search->scratch, drawer_of_token,
                              token ? g_ascii_strtoull(token, NULL, 10) : 0, id))
                 return false;
         }
@@ -213,37 +200,35 @@ static WhyFrame describe_frame(const WhyCapture *capture, WhySliceId slice, WhyT
 }
 
 /* The layers that one frame draws become one frame, which lasts as long as any does. */
-static bool add_frame(WhyMemory *memory, ProcessFrames *series, uint32_t *known, WhyFrame frame)
+static void merge_layer(WhyFrame *frame, WhyFrame layer)
 {
-    if (*known >= series->frames.len) {
-        *known = (uint32_t)series->frames.len;
-        return why_column_push(memory, &series->frames, frame);
-    }
-    WhyFrame *first = &series->frames.at[*known];
-    first->start = MIN(first->start, frame.start);
-    first->end = MAX(first->end, frame.end);
-    first->slice = frame.status > first->status ? frame.slice : first->slice;
-    first->status = MAX(first->status, frame.status);
-    return true;
+    frame->start = MIN(frame->start, layer.start);
+    frame->end = MAX(frame->end, layer.end);
+    frame->slice = layer.status > frame->status ? layer.slice : frame->slice;
+    frame->status = MAX(frame->status, layer.status);
 }
 
 static bool collect_frames(const WhyFrameSearch *search, bool is_app, ProcessFrames *series)
 {
     const WhyCapture *capture = search->capture;
     const WhyGroup *process = &capture->groups.at[series->process];
-    const WhyTrackId main_thread = find_main_thread(capture, process);
-    if (main_thread != WHY_NONE)
-        series->is_traced =
-            why_tier_slices(&capture->tracks.at[main_thread], WHY_TIER_STACK).end > 0;
+    const WhyTrack *tracks = capture->tracks.at;
+    const WhyTrackId end = process->first_track + process->track_count;
+    WhyTrackId main_thread = process->first_track;
+    while (main_thread < end && (tracks[main_thread].kind != WHY_TRACK_THREAD ||
+                                 tracks[main_thread].tid != process->pid))
+        main_thread++;
+    series->is_traced =
+        main_thread < end && why_tier_slices(&tracks[main_thread], WHY_TIER_STACK).end > 0;
 
     WhyMap drawer_of_token = {0};
     WhyMap frame_of_token = {0};
     bool ok = !is_app || map_drawers(search, process, &drawer_of_token);
-    for (WhyTrackId id = process->first_track; id < process->first_track + process->track_count;
-         id++) {
-        const WhySliceRun run = why_track_slices(&capture->tracks.at[id]);
+    for (WhyTrackId id = process->first_track; id < end; id++) {
+        const WhySliceRun run = why_track_slices(&tracks[id]);
+        const WhyTrackId otherwise = main_thread < end ? main_thread : id;
         for (WhySliceId slice = run.first;
-             ok && slice < run.end && capture->tracks.at[id].kind == WHY_TRACK_ASYNC; slice++) {
+             ok && slice < run.end && tracks[id].kind == WHY_TRACK_ASYNC; slice++) {
             const WhyLabel *label = why_slice_label(capture, slice);
             int64_t token;
             if (label->category != search->marker.category || label->name != search->marker.key ||
@@ -251,18 +236,17 @@ static bool collect_frames(const WhyFrameSearch *search, bool is_app, ProcessFra
                 !why_args_find_integer(why_slice_args(capture, slice), "token", &token))
                 continue;
             const WhyTrackId drawer = why_map_get(&drawer_of_token, token);
-            const WhyTrackId subject = drawer != WHY_NONE        ? drawer
-                                       : main_thread != WHY_NONE ? main_thread
-                                                                 : id;
-            uint32_t unshared = WHY_NONE;
-            uint32_t *known =
-                token > 0 ? why_map_slot(search->memory, &frame_of_token, token) : &unshared;
-            ok = known &&
-                 add_frame(search->memory, series, known, describe_frame(capture, slice, subject));
+            const WhyFrame frame =
+                describe_frame(capture, slice, drawer != WHY_NONE ? drawer : otherwise);
+            const uint32_t known = token > 0 ? why_map_get(&frame_of_token, token) : WHY_NONE;
+            if (known < series->frames.len)
+                merge_layer(&series->frames.at[known], frame);
+            else
+                ok = why_map_set(search->scratch, &frame_of_token, token,
+                                 (uint32_t)series->frames.len) &&
+                     why_column_push(search->memory, &series->frames, frame);
         }
     }
-    why_map_clear(search->memory, &drawer_of_token);
-    why_map_clear(search->memory, &frame_of_token);
     return ok;
 }
 
@@ -284,7 +268,7 @@ bool why_android_add_frames(const WhyFrameSearch *search)
         ProcessFrames series = {.process = process};
         if (capture->groups.at[process].source == search->source)
             ok = collect_frames(search, is_app, &series) &&
-                 (series.frames.len == 0 || why_column_push(search->memory, &all, series));
+                 (series.frames.len == 0 || why_column_push(search->scratch, &all, series));
     }
     ok = ok && sort_series(search->memory, all.at, all.len, NULL);
     for (size_t i = 0; ok && i < MIN(all.len, MAX_SERIES); i++) {
@@ -292,6 +276,5 @@ bool why_android_add_frames(const WhyFrameSearch *search)
         ok = why_builder_add_frames(search->builder, is_app ? title : search->row->name,
                                     &all.at[i].frames);
     }
-    why_column_clear(search->memory, &all);
     return ok;
 }

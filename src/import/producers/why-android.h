@@ -25,8 +25,9 @@ typedef struct {
     uint32_t jank_type;
 } WhyAndroidFrameStart;
 
-/* Start with zeroes and `memory`, which keeps the tables until it is freed. */
+/* Start with zeroes, the builder, and `memory`, which keeps the tables until it is freed. */
 typedef struct {
+    WhyBuilder *builder;
     WhyMemory *memory;
     WHY_COLUMN(WhyAndroidFrameStart) starts;
     WhyTimes ends;
@@ -39,7 +40,7 @@ typedef struct {
 bool why_android_start_frame(WhyAndroidTimeline *timeline, const WhyAndroidFrameStart *start);
 bool why_android_end_frame(WhyAndroidTimeline *timeline, uint64_t cookie, WhyTime time);
 /* After the last of them: gives the builder the slices. */
-bool why_android_add_slices(WhyAndroidTimeline *timeline, WhyBuilder *builder);
+bool why_android_add_slices(WhyAndroidTimeline *timeline);
 
 /* Adds a series for each process that has the marker. */
 bool why_android_add_frames(const WhyFrameSearch *search);

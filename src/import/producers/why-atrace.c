@@ -67,14 +67,13 @@ static bool parse_cookie(WhyChars text, WhyAtraceMarker *marker)
 /* "name|cookie", to which Chromium adds its arguments and category. */
 static bool parse_async(WhyInterner *interner, WhyChars rest, WhyAtraceMarker *marker)
 {
-    WhyChars name = rest;
-    for (WhyChars cookie; why_chars_take_last(&name, '|', &cookie);) {
+    WhyChars cookie;
+    for (WhyChars name = rest; why_chars_take_last(&name, '|', &cookie);) {
         if (parse_cookie(cookie, marker)) {
             marker->name = why_interner_add(interner, name);
             return true;
         }
     }
-    WhyChars cookie;
     if (!why_chars_take_last(&rest, '|', &cookie))
         return false;
     marker->name = why_interner_add(interner, rest);
@@ -99,21 +98,16 @@ static bool parse_on_track(WhyInterner *interner, char phase, WhyChars rest,
     return phase == 'H' && parse_cookie(rest, marker);
 }
 
-/* trace-cmd puts the writing function, or its address, in front. */
-static void skip_writer(WhyChars *text)
+bool why_atrace_parse(WhyInterner *interner, WhyChars text, WhyAtraceMarker *marker)
 {
-    WhyChars after = *text;
+    /* trace-cmd puts the writing function, or its address, in front. */
+    WhyChars after = text;
     if (why_chars_take(&after, WHY_LITERAL("tracing_mark_write:")) ||
         (why_chars_take(&after, WHY_LITERAL("0x")) &&
          why_chars_take_until(&after, WHY_LITERAL(": "), NULL))) {
         why_chars_skip_blanks(&after);
-        *text = after;
+        text = after;
     }
-}
-
-bool why_atrace_parse(WhyInterner *interner, WhyChars text, WhyAtraceMarker *marker)
-{
-    skip_writer(&text);
     *marker = (WhyAtraceMarker){.owner = WHY_SCHED_NOBODY};
     WhyChars rest = text;
     const WhyChars phase = why_chars_take_field(&rest, '|');
@@ -121,7 +115,8 @@ bool why_atrace_parse(WhyInterner *interner, WhyChars text, WhyAtraceMarker *mar
     const bool named = owned && why_chars_take(&rest, WHY_LITERAL("|"));
     switch (why_chars_len(phase) == 1 && (owned || *phase.at == 'E') ? *phase.at : '\0') {
     case 'B':
-        marker->kind = WHY_ATRACE_BEGIN;
+    case 'I':
+        marker->kind = *phase.at == 'B' ? WHY_ATRACE_BEGIN : WHY_ATRACE_INSTANT;
         parse_name(interner, rest, marker);
         return named;
     case 'E':
@@ -140,9 +135,6 @@ bool why_atrace_parse(WhyInterner *interner, WhyChars text, WhyAtraceMarker *mar
     case 'G':
     case 'H':
         return named && parse_on_track(interner, *phase.at, rest, marker);
-    case 'I':
-        parse_name(interner, rest, marker);
-        return named;
     default:
         marker->owner = WHY_SCHED_NOBODY;
         if (why_chars_begins(text, WHY_LITERAL(WHY_ATRACE_CLOCK_SYNC_TEXT)))
@@ -158,27 +150,21 @@ static WhyGroupId find_owner(WhyBuilder *builder, const WhyAtraceMarker *marker)
     return why_builder_process(builder, (WhyId){marker->owner, WHY_ID_DECIMAL});
 }
 
-static WhyTrackId find_track(WhyBuilder *builder, const WhyAtraceMarker *marker,
-                             const WhySchedEvent *writer, WhyLabelId label)
+/* Async events go to the track that they name, or else to one that is named after them. */
+static bool add_async(WhyBuilder *builder, const WhyAtraceMarker *marker, WhyEvent event)
 {
-    if (marker->track != WHY_STR_EMPTY)
-        return why_builder_async_track(builder, find_owner(builder, marker), marker->track);
-    if (marker->kind == WHY_ATRACE_ASYNC_BEGIN || marker->kind == WHY_ATRACE_ASYNC_END)
-        return why_builder_async_track(builder, find_owner(builder, marker),
-                                       why_builder_get_key(builder, label));
-    return writer->current <= 0 ? why_builder_track_of_cpu(builder, writer->cpu)
-                                : why_builder_track_of_tid(builder, writer->current);
-}
-
-static bool add_async(WhyBuilder *builder, const WhyAtraceMarker *marker, const WhyEvent *event,
-                      WhyAsyncRole role)
-{
-    const uint32_t process = why_builder_space(
-        builder, why_builder_space(builder, 0, WHY_SPACE_ATRACE), (uint32_t)MAX(marker->owner, 0));
-    const WhyStr scope = marker->track != WHY_STR_EMPTY ? marker->track : marker->name;
-    return why_builder_add_async(
-        builder, event, (WhyLink){marker->cookie, why_builder_space(builder, process, scope)},
-        role);
+    const bool has_track = marker->track != WHY_STR_EMPTY;
+    event.thread = why_builder_async_track(builder, find_owner(builder, marker),
+                                           has_track ? marker->track
+                                                     : why_builder_get_key(builder, event.label));
+    uint32_t space = why_builder_space(builder, 0, WHY_SPACE_ATRACE);
+    space = why_builder_space(builder, space, (uint32_t)MAX(marker->owner, 0));
+    space = why_builder_space(builder, space, has_track ? marker->track : marker->name);
+    WhyAsyncRole role = marker->kind == WHY_ATRACE_ASYNC_END ? WHY_ASYNC_END : WHY_ASYNC_INSTANT;
+    /* Android's wake locks repeat their start, and finish once. */
+    if (marker->kind == WHY_ATRACE_ASYNC_BEGIN)
+        role = has_track ? WHY_ASYNC_BEGIN_UNNESTED : WHY_ASYNC_BEGIN_ONCE;
+    return why_builder_add_async(builder, &event, (WhyLink){marker->cookie, space}, role);
 }
 
 bool why_atrace_add(WhyBuilder *builder, const WhyInterner *interner, const WhyAtraceMarker *marker,
@@ -188,29 +174,21 @@ bool why_atrace_add(WhyBuilder *builder, const WhyInterner *interner, const WhyA
         return why_builder_add_counter_sample(
             builder, why_builder_counter(builder, find_owner(builder, marker), marker->name),
             writer->time, marker->value);
-    const WhyLabelId label =
-        why_builder_label(builder, marker->name, marker->category, WHY_STR_EMPTY);
-    if (label == WHY_NONE)
+    WhyEvent event = {
+        .time = writer->time,
+        .label = why_builder_label(builder, marker->name, marker->category, WHY_STR_EMPTY)};
+    if (event.label == WHY_NONE)
         return false;
-    const WhyEvent event = {
-        find_track(builder, marker, writer, label), writer->time, label,
-        marker->args.len > 0
-            ? why_builder_args(builder, interner->args.at + marker->args.at, marker->args.len)
-            : WHY_ARGS_NONE};
-    const bool has_track = marker->track != WHY_STR_EMPTY;
-    switch (marker->kind) {
-    case WHY_ATRACE_BEGIN:
+    if (marker->args.len > 0)
+        event.args =
+            why_builder_args(builder, interner->args.at + marker->args.at, marker->args.len);
+    if (!why_atrace_names_own_process(marker))
+        return add_async(builder, marker, event);
+    event.thread = writer->current <= 0 ? why_builder_track_of_cpu(builder, writer->cpu)
+                                        : why_builder_track_of_tid(builder, writer->current);
+    if (marker->kind == WHY_ATRACE_BEGIN)
         return why_builder_begin_slice(builder, &event, WHY_TIME_NONE);
-    case WHY_ATRACE_END:
-        return why_builder_end_slice(builder, &event, WHY_TIME_NONE);
-    case WHY_ATRACE_ASYNC_BEGIN:
-        /* Android's wake locks repeat their start, and finish once. */
-        return add_async(builder, marker, &event,
-                         has_track ? WHY_ASYNC_BEGIN_UNNESTED : WHY_ASYNC_BEGIN_ONCE);
-    case WHY_ATRACE_ASYNC_END:
-        return add_async(builder, marker, &event, WHY_ASYNC_END);
-    default:
-        return has_track ? add_async(builder, marker, &event, WHY_ASYNC_INSTANT)
-                         : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
-    }
+    return marker->kind == WHY_ATRACE_END
+               ? why_builder_end_slice(builder, &event, WHY_TIME_NONE)
+               : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
 }

@@ -20,47 +20,42 @@ static WhyFrameStatus judge_reporter(WhyArgReader args)
         return WHY_FRAME_NORMAL;
     if (g_strcmp0(state.text, "STATE_DROPPED") == 0)
         return WHY_FRAME_DROPPED;
-    return g_strcmp0(state.text, "STATE_PRESENTED_PARTIAL") == 0 &&
-                   find_reporter_field(args, "affects_smoothness", &affects_smoothness) &&
-                   affects_smoothness.type == WHY_ARG_TRUE
-               ? WHY_FRAME_LATE
-               : WHY_FRAME_NORMAL;
+    const bool is_late = g_strcmp0(state.text, "STATE_PRESENTED_PARTIAL") == 0 &&
+                         find_reporter_field(args, "affects_smoothness", &affects_smoothness) &&
+                         affects_smoothness.type == WHY_ARG_TRUE;
+    return is_late ? WHY_FRAME_LATE : WHY_FRAME_NORMAL;
 }
 
 /* One vsync can have several reporters. Merges those from `first` on into one frame for each vsync,
  * which lasts as long as any of them. */
-static bool merge_reporters(WhyMemory *memory, const WhyCapture *capture, WhyFrameColumn *frames,
-                            size_t first)
+static bool merge_reporters(const WhyFrameSearch *search, WhyFrameColumn *frames, size_t first)
 {
     WhyMap frame_of_vsync = {0};
     const size_t end = frames->len;
     frames->len = first;
     for (size_t i = first; i < end; i++) {
         WhyFrame frame = frames->at[i];
-        const WhyArgReader args = why_slice_args(capture, frame.slice);
+        const WhyArgReader args = why_slice_args(search->capture, frame.slice);
         WhyArg field;
         uint64_t source = 0;
         uint64_t sequence;
         frame.status = MAX(frame.status, judge_reporter(args));
-        uint32_t unshared = WHY_NONE;
-        uint32_t *known = &unshared;
+        uint32_t *known = &(uint32_t){WHY_NONE};
         if (find_reporter_field(args, "frame_source", &field))
             why_arg_get_count(&field, &source);
         if (find_reporter_field(args, "frame_sequence", &field) &&
             why_arg_get_count(&field, &sequence))
-            known = why_map_slot(memory, &frame_of_vsync,
+            known = why_map_slot(search->scratch, &frame_of_vsync,
                                  why_hash_mix(source + 1, 0x9e3779b97f4a7c15) + sequence);
         if (!known)
             return false;
         if (*known == WHY_NONE) {
-            *known = (uint32_t)frames->len;
-            frames->at[frames->len++] = frame;
-        } else {
-            frames->at[*known].end = MAX(frames->at[*known].end, frame.end);
-            frames->at[*known].status = MAX(frames->at[*known].status, frame.status);
+            *known = (uint32_t)frames->len++;
+            frames->at[*known] = frame;
         }
+        frames->at[*known].end = MAX(frames->at[*known].end, frame.end);
+        frames->at[*known].status = MAX(frames->at[*known].status, frame.status);
     }
-    why_map_clear(memory, &frame_of_vsync);
     return true;
 }
 
@@ -73,7 +68,7 @@ bool why_chromium_add_reporters(const WhyFrameSearch *search)
         if (capture->tracks.at[id].kind == WHY_TRACK_ASYNC &&
             why_frame_search_has_track(search, id) &&
             !(why_frames_collect(search->memory, capture, id, &search->marker, &frames) &&
-              merge_reporters(search->memory, capture, &frames, first)))
+              merge_reporters(search, &frames, first)))
             return false;
     }
     return why_builder_add_frames(search->builder, search->row->name, &frames);

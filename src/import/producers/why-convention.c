@@ -64,6 +64,7 @@ typedef struct {
     WhyArg values[KEYS];
     /* A reader at the first member of "tasks". */
     WhyArgReader tasks;
+    bool *is_malformed;
 } ConventionEvent;
 
 bool why_convention_init(WhyConvention *convention, WhyBuilder *builder)
@@ -121,9 +122,8 @@ static WhyTime read_time(const ConventionEvent *event, EventKey key)
 {
     char buffer[WHY_ARG_TEXT_SIZE];
     WhyTime time;
-    const char *end = get(event, key) ? why_time_scan(why_arg_format(get(event, key), buffer),
-                                                      MICROSECOND_SCALE, &time)
-                                      : NULL;
+    const char *text = get(event, key) ? why_arg_format(get(event, key), buffer) : "";
+    const char *end = why_time_scan(text, MICROSECOND_SCALE, &time);
     return end && !*end ? time : WHY_TIME_NONE;
 }
 
@@ -138,28 +138,29 @@ static bool read_track(const ConventionEvent *event, EventKey key, WhyTrackId *t
     return true;
 }
 
-static WhyConventionResult done(bool ok)
+/* Returns true, as a malformed event does not stop the import. */
+static bool malformed(const ConventionEvent *event)
 {
-    return ok ? WHY_CONVENTION_DONE : WHY_CONVENTION_NO_MEMORY;
+    return *event->is_malformed = true;
 }
 
-static WhyConventionResult stamp_task(const ConventionEvent *event, WhyStamp stamp)
+static bool stamp_task(const ConventionEvent *event, WhyStamp stamp)
 {
     WhyId id;
     if (!read_id(event, get(event, ID), &id))
-        return WHY_CONVENTION_MALFORMED;
+        return malformed(event);
     if (event->present == 1U << ID)
-        return done(why_builder_stamp_task(event->builder, id, stamp, event->point, NULL));
+        return why_builder_stamp_task(event->builder, id, stamp, event->point, NULL);
     WhyTaskFacts facts = {.name = text_of(event, get(event, NAME))};
     uint64_t pinned = get(event, PINNED) && (get(event, PINNED)->type == WHY_ARG_TRUE ||
                                              g_strcmp0(get(event, PINNED)->text, "true") == 0);
     read_count(event, PINNED, &pinned);
     read_count(event, SIZE, &facts.size);
     facts.pinned = pinned;
-    return done(why_builder_stamp_task(event->builder, id, stamp, event->point, &facts));
+    return why_builder_stamp_task(event->builder, id, stamp, event->point, &facts);
 }
 
-static WhyConventionResult begin_wait(ConventionEvent *event)
+static bool begin_wait(ConventionEvent *event)
 {
     WhyBuilder *builder = event->builder;
     WhyTrackId queue;
@@ -167,21 +168,17 @@ static WhyConventionResult begin_wait(ConventionEvent *event)
     WhyId id;
     /* Even a malformed wait begins, or its end would close the wait around it. */
     if (!why_builder_begin_wait(builder, event->point))
-        return WHY_CONVENTION_NO_MEMORY;
+        return false;
     if (read_count(event, VALUE, &value) && read_track(event, QUEUE, &queue))
-        return done(why_builder_await_fence(builder, queue, value));
+        return why_builder_await_fence(builder, queue, value);
     if (read_id(event, get(event, TASKS), &id))
-        return done(why_builder_await_task(builder, id));
+        return why_builder_await_task(builder, id);
     if (!get(event, TASKS) || get(event, TASKS)->type != WHY_ARG_ARRAY)
-        return WHY_CONVENTION_MALFORMED;
-    WhyConventionResult result = WHY_CONVENTION_DONE;
-    for (WhyArg member; why_args_next(&event->tasks, &member) && member.depth > 0;) {
-        if (!read_id(event, &member, &id))
-            result = WHY_CONVENTION_MALFORMED;
-        else if (!why_builder_await_task(builder, id))
-            return WHY_CONVENTION_NO_MEMORY;
-    }
-    return result;
+        return malformed(event);
+    bool ok = true;
+    for (WhyArg member; ok && why_args_next(&event->tasks, &member) && member.depth > 0;)
+        ok = read_id(event, &member, &id) ? why_builder_await_task(builder, id) : malformed(event);
+    return ok;
 }
 
 static bool declare_queue(const ConventionEvent *event)
@@ -199,43 +196,56 @@ static bool declare_queue(const ConventionEvent *event)
     return why_builder_declare_queue(event->builder, event->point.thread, key);
 }
 
-static WhyConventionResult apply_to_queue(const ConventionEvent *event, EventName name)
+static bool apply(ConventionEvent *event, EventName name)
 {
     WhyBuilder *builder = event->builder;
     const WhyTrackId queue = event->point.thread;
     const WhyTime time = event->point.time;
     WhyTrackId other = WHY_NONE;
     uint64_t value;
+    WhyId id;
+    WhyId on;
     switch (name) {
+    case DEPENDS:
+        if (!read_id(event, get(event, ID), &id) || !read_id(event, get(event, ON), &on))
+            return malformed(event);
+        return why_builder_add_dependency(builder, id, on, event->point);
+    case WAIT_BEGIN:
+        return begin_wait(event);
+    case WAIT_END:
+        return why_builder_end_wait(builder, event->point);
+    case FRAME_BEGIN:
+    case FRAME_END:
+        return why_builder_mark_frame(builder, WHY_STR_EMPTY, event->point, name == FRAME_BEGIN);
     case GPU_QUEUE:
-        return done(declare_queue(event));
+        return declare_queue(event);
     case GPU_BEGIN:
-        return done((!read_track(event, BY, &other) || other != WHY_NONE) &&
-                    why_builder_begin_gpu_work(builder, queue, time,
-                                               (WhySubmit){read_time(event, SUBMITTED), other}));
+        return (!read_track(event, BY, &other) || other != WHY_NONE) &&
+               why_builder_begin_gpu_work(builder, queue, time,
+                                          (WhySubmit){read_time(event, SUBMITTED), other});
     case GPU_END:
-        return done(why_builder_end_gpu_work(builder, queue, time));
+        return why_builder_end_gpu_work(builder, queue, time);
     case GPU_SIGNAL:
-        return read_count(event, VALUE, &value)
-                   ? done(why_builder_enqueue_signal(builder, queue, time, value))
-                   : WHY_CONVENTION_MALFORMED;
+        if (!read_count(event, VALUE, &value))
+            return malformed(event);
+        return why_builder_enqueue_signal(builder, queue, time, value);
     case GPU_WAIT:
-        return read_count(event, VALUE, &value) && read_track(event, QUEUE, &other)
-                   ? done(why_builder_enqueue_wait(builder, queue, time, other, value))
-                   : WHY_CONVENTION_MALFORMED;
+        if (!read_count(event, VALUE, &value) || !read_track(event, QUEUE, &other))
+            return malformed(event);
+        return why_builder_enqueue_wait(builder, queue, time, other, value);
     case GPU_FRAME: {
         const int64_t number =
             read_count(event, NUMBER, &value) ? (int64_t)MIN(value, INT64_MAX) : -1;
         const WhyTime stated = read_time(event, TIME);
-        return done(why_builder_end_gpu_frame(
-            builder, queue, (WhyFrameBoundary){time, number, stated < 0 ? WHY_TIME_NONE : stated}));
+        return why_builder_end_gpu_frame(
+            builder, queue, (WhyFrameBoundary){time, number, stated < 0 ? WHY_TIME_NONE : stated});
     }
     case GPU_FLIP:
+        return why_builder_add_display_event(builder, queue, time, WHY_DISPLAY_FLIP);
     case GPU_VSYNC:
-        return done(why_builder_add_display_event(
-            builder, queue, time, name == GPU_FLIP ? WHY_DISPLAY_FLIP : WHY_DISPLAY_VSYNC));
+        return why_builder_add_display_event(builder, queue, time, WHY_DISPLAY_VSYNC);
     default:
-        return WHY_CONVENTION_MALFORMED;
+        return name < DEPENDS ? stamp_task(event, (WhyStamp)name) : malformed(event);
     }
 }
 
@@ -247,17 +257,18 @@ static unsigned find_word(const WhyStr *words, unsigned len, WhyStr word)
     return index;
 }
 
-WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGroupId process,
-                                         WhyTimePoint point, WhyStr name_text, WhyArgReader args)
+bool why_convention_apply(const WhyConvention *convention, WhyGroupId process, WhyTimePoint point,
+                          WhyStr name_text, WhyArgReader args, bool *is_malformed)
 {
-    WhyBuilder *builder = convention->builder;
     /* `values` is not zeroed, as this runs seven times for every task. */
     ConventionEvent event;
-    event.builder = builder;
+    event.builder = convention->builder;
     event.process = process;
     event.point = point;
     event.present = 0;
     event.tasks = (WhyArgReader){0};
+    event.is_malformed = is_malformed;
+    *is_malformed = false;
     for (WhyArg arg; why_args_next(&args, &arg);) {
         const EventKey key = arg.depth == 0 && arg.type != WHY_ARG_NULL
                                  ? find_word(convention->keys, KEYS, arg.key)
@@ -269,23 +280,5 @@ WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGro
         if (key == TASKS)
             event.tasks = args;
     }
-
-    const EventName name = find_word(convention->names, NAMES, name_text);
-    WhyId id;
-    WhyId on;
-    switch (name) {
-    case DEPENDS:
-        return read_id(&event, get(&event, ID), &id) && read_id(&event, get(&event, ON), &on)
-                   ? done(why_builder_add_dependency(builder, id, on, point))
-                   : WHY_CONVENTION_MALFORMED;
-    case WAIT_BEGIN:
-        return begin_wait(&event);
-    case WAIT_END:
-        return done(why_builder_end_wait(builder, point));
-    case FRAME_BEGIN:
-    case FRAME_END:
-        return done(why_builder_mark_frame(builder, WHY_STR_EMPTY, point, name == FRAME_BEGIN));
-    default:
-        return name < DEPENDS ? stamp_task(&event, (WhyStamp)name) : apply_to_queue(&event, name);
-    }
+    return apply(&event, find_word(convention->names, NAMES, name_text));
 }

@@ -17,16 +17,10 @@ typedef struct {
     WhyStr keys[WHY_CONVENTION_KEYS];
 } WhyConvention;
 
-typedef enum {
-    WHY_CONVENTION_NO_MEMORY,
-    WHY_CONVENTION_DONE,
-    WHY_CONVENTION_MALFORMED
-} WhyConventionResult;
-
-/* False when memory is refused. */
+/* This and why_convention_apply() are false when memory is refused. */
 bool why_convention_init(WhyConvention *convention, WhyBuilder *builder);
 /* Whether an event of that name is a declaration, whose time means nothing. */
 bool why_convention_is_timeless(const WhyConvention *convention, WhyStr name);
 /* Tells the builder what one instant of the category says. */
-WhyConventionResult why_convention_apply(const WhyConvention *convention, WhyGroupId process,
-                                         WhyTimePoint point, WhyStr name, WhyArgReader args);
+bool why_convention_apply(const WhyConvention *convention, WhyGroupId process, WhyTimePoint point,
+                          WhyStr name, WhyArgReader args, bool *is_malformed);

@@ -66,8 +66,19 @@ void why_frame_markers_set_roles(WhyCapture *capture)
 
 bool why_frame_markers_add_series(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(markers); i++)
-        if (!why_frame_search_run(builder, capture, source, &markers[i]))
+    WhyMemory *memory = why_builder_get_memory(builder);
+    const char *format = capture->sources.at[source].format;
+    for (const WhyKnownMarker *row = markers; row < markers + G_N_ELEMENTS(markers); row++) {
+        const WhyFrameMarker marker = {
+            why_strings_find(capture->strings, row->name),
+            row->category ? why_strings_find(capture->strings, row->category) : WHY_NONE,
+            row->rule};
+        if (marker.key == WHY_NONE || (row->format && !g_pattern_match_simple(row->format, format)))
+            continue;
+        g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
+        const WhyFrameSearch search = {builder, memory, scratch, capture, source, row, marker};
+        if (!(row->add_series ? row->add_series(&search) : why_frame_search_add_busiest(&search)))
             return false;
+    }
     return true;
 }

@@ -35,13 +35,11 @@ static bool list_measured_intervals(const WhyFrameSearch *search, WhyStr vsync, 
         times.len = 0;
         for (WhySliceId slice = run.first; slice < run.end; slice++)
             if (why_slice_label(capture, slice)->name == vsync &&
-                !why_column_push(search->memory, &times, capture->slices.start[slice]))
+                !why_column_push(search->scratch, &times, capture->slices.start[slice]))
                 return false;
     }
-    const bool ok = why_sort_times(search->memory, times.at, times.len) &&
-                    why_vsync_add_intervals(search->memory, intervals, &times);
-    why_column_clear(search->memory, &times);
-    return ok;
+    return why_sort_times(search->scratch, times.at, times.len) &&
+           why_vsync_add_intervals(search->memory, intervals, &times);
 }
 
 bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *frames)
@@ -71,7 +69,7 @@ static WhyTime busy_time(const WhyCapture *capture, const WhyTrack *track)
     return busy;
 }
 
-static bool add_busiest_track(const WhyFrameSearch *search)
+bool why_frame_search_add_busiest(const WhyFrameSearch *search)
 {
     const WhyCapture *capture = search->capture;
     const char *thread = search->row->thread;
@@ -93,18 +91,4 @@ static bool add_busiest_track(const WhyFrameSearch *search)
            (why_frames_collect(search->memory, capture, busiest, &search->marker, &frames) &&
             why_frame_search_set_budget(search, &frames) &&
             why_builder_add_frames(search->builder, search->row->name, &frames));
-}
-
-bool why_frame_search_run(WhyBuilder *builder, const WhyCapture *capture, uint32_t source,
-                          const WhyKnownMarker *row)
-{
-    const WhyFrameMarker marker = {
-        why_strings_find(capture->strings, row->name),
-        row->category ? why_strings_find(capture->strings, row->category) : WHY_NONE, row->rule};
-    if (marker.key == WHY_NONE ||
-        (row->format && !g_pattern_match_simple(row->format, capture->sources.at[source].format)))
-        return true;
-    const WhyFrameSearch search = {builder, why_builder_get_memory(builder), capture, source, row,
-                                   marker};
-    return row->add_series ? row->add_series(&search) : add_busiest_track(&search);
 }

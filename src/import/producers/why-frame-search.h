@@ -15,8 +15,7 @@ typedef struct {
     const char *category;
     /* Each marker is a frame, unless this is WHY_FRAMES_START_TO_START: from one to the next. */
     WhyFrameRule rule;
-    /* The frames depend on GPU records that are joined by id, as PyTorch's do; see WhyLabelRoles.
-     */
+    /* The frames depend on GPU records that are joined by id; see WhyLabelRoles. */
     bool is_correlated;
     /* A glob for the name of the marker's track. Of several with frames, the busiest is taken. */
     const char *thread;
@@ -33,7 +32,9 @@ typedef struct {
 
 struct WhyFrameSearch {
     WhyBuilder *builder;
+    /* The capture's memory, for frames; and memory that is freed after the search. */
     WhyMemory *memory;
+    WhyMemory *scratch;
     const WhyCapture *capture;
     uint32_t source;
     const WhyKnownMarker *row;
@@ -41,8 +42,8 @@ struct WhyFrameSearch {
     WhyFrameMarker marker;
 };
 
-bool why_frame_search_run(WhyBuilder *builder, const WhyCapture *capture, uint32_t source,
-                          const WhyKnownMarker *row);
+/* The default `add_series`: adds the frames of the busiest track that has any. */
+bool why_frame_search_add_busiest(const WhyFrameSearch *search);
 /* Gives the frames of one track the budget that the row's `vsync` leads to, and judges them. */
 bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *frames);
 

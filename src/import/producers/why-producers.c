@@ -5,20 +5,17 @@
 #include "why-frame-markers.h"
 #include "why-pytorch.h"
 
-/* What holds for the capture as a whole, and so is done once. */
-static void annotate_capture(WhyBuilder *builder, WhyCapture *capture)
-{
-    capture->producer_names = (WhyProducerNames){WHY_PYTORCH_LAUNCH_CATEGORY,
-                                                 WHY_PYTORCH_CORRELATION_ARG,
-                                                 {WHY_CLANG_DETAIL_ARG, WHY_CHROMIUM_FUNCTION_ARG}};
-    why_frame_markers_set_roles(capture);
-    why_pytorch_set_roles(capture);
-    why_chromium_mark_delayed_tasks(builder, capture);
-}
-
 bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint32_t source)
 {
-    if (source == 0)
-        annotate_capture(builder, capture);
+    /* These hold for the capture as a whole, and so are done once. */
+    if (source == 0) {
+        capture->producer_names =
+            (WhyProducerNames){WHY_PYTORCH_LAUNCH_CATEGORY,
+                               WHY_PYTORCH_CORRELATION_ARG,
+                               {WHY_CLANG_DETAIL_ARG, WHY_CHROMIUM_FUNCTION_ARG}};
+        why_frame_markers_set_roles(capture);
+        why_pytorch_set_roles(capture);
+        why_chromium_mark_delayed_tasks(builder, capture);
+    }
     return why_frame_markers_add_series(builder, capture, source);
 }

@@ -8,8 +8,6 @@
 #include "why-sort.h"
 #include "why-task-builder.h"
 
-static const char backward_prefix[] = "autograd::engine::evaluate_function";
-
 typedef struct WhyOperator {
     WhyRange range;
     WhyGroupId process : 31;
@@ -20,10 +18,11 @@ typedef struct WhyOperator {
 bool why_pytorch_add_operator(WhyPytorch *pytorch, const WhyPytorchRecord *record)
 {
     const char *name = why_pytorch_text(pytorch, record->name);
+    const bool backward = g_str_has_prefix(name, "autograd::engine::evaluate_function");
     why_builder_set_runs_in_gaps(pytorch->builder, record->thread);
-    return why_column_push(pytorch->memory, &pytorch->operators,
-                           (Operator){record->range, record->process & INT32_MAX,
-                                      g_str_has_prefix(name, backward_prefix), record->thread});
+    return why_column_push(
+        pytorch->memory, &pytorch->operators,
+        (Operator){record->range, record->process & INT32_MAX, backward, record->thread});
 }
 
 static inline bool starts_earlier(const Operator *a, const Operator *b, const void *context)

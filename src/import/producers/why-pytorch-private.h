@@ -2,11 +2,7 @@
  * run; see why-pytorch-ranks.c. All calls that return bool are false when memory is refused. */
 #pragma once
 
-#include "why-flow-builder.h"
 #include "why-pytorch.h"
-
-#define WHY_PYTORCH_CATEGORIES 17
-#define WHY_PYTORCH_FLOW_CATEGORIES 6
 
 /* A call of the GPU's API, such as cudaLaunchKernel. */
 typedef struct {
@@ -95,8 +91,8 @@ typedef struct {
 struct WhyPytorch {
     WhyBuilder *builder;
     WhyMemory *memory;
-    WhyStr categories[WHY_PYTORCH_CATEGORIES];
-    WhyStr flow_categories[WHY_PYTORCH_FLOW_CATEGORIES];
+    /* From a category to its RecordKind. */
+    WhyMap kinds;
     WhyStr memory_event;
     WhyStr out_of_memory_event;
     WHY_COLUMN(struct WhyOperator) operators;

@@ -106,16 +106,13 @@ bool why_pytorch_split_stream(WhyPytorch *pytorch, const WhyPytorchRecord *recor
     const WhyStr pid =
         why_strings_add_printf(why_builder_get_strings(pytorch->builder), "%s (%s)",
                                why_pytorch_text(pytorch, gpu), why_pytorch_text(pytorch, rank));
-    uint32_t *own =
-        why_map_slot(pytorch->memory, &ranks->own_tracks, why_pair(record->thread, ranks->section));
-    const WhyGroupId process =
-        pid == WHY_NONE ? WHY_NONE
-                        : why_builder_process(pytorch->builder, (WhyId){pid, WHY_ID_TEXT});
-    if (process == WHY_NONE || !own)
+    const WhyGroupId process = why_builder_process(pytorch->builder, (WhyId){pid, WHY_ID_TEXT});
+    const WhyTrackId own = why_builder_thread(pytorch->builder, process, record->tid);
+    if (pid == WHY_NONE || own == WHY_NONE)
         return false;
     show_together(pytorch, ranks->section, process);
-    *own = why_builder_thread(pytorch->builder, process, record->tid);
-    return *own != WHY_NONE;
+    return why_map_set(pytorch->memory, &ranks->own_tracks,
+                       why_pair(record->thread, ranks->section), own);
 }
 
 /* Whether the streams lie in several ranks' sections. A file that is sorted by process has sections
@@ -140,23 +137,6 @@ static bool could_launch(const WhyPytorch *pytorch, const ApiCall *call, const G
     return false;
 }
 
-/* Counts, for each GPU and rank, the work that the rank could have launched. */
-static bool count_fits(const WhyPytorch *pytorch, WhyMap *fits)
-{
-    for (size_t i = 0; i < pytorch->work.len; i++) {
-        const GpuRecord *work = &pytorch->work.at[i];
-        const WhyGroupId gpu = pytorch->streams.at[work->stream].gpu;
-        for (uint32_t at = why_map_get(&pytorch->ranks.first_calls, work->correlation);
-             at != WHY_NONE; at = pytorch->calls.at[at].next_rank) {
-            const ApiCall *call = &pytorch->calls.at[at];
-            if (could_launch(pytorch, call, work) &&
-                !why_map_count(pytorch->memory, fits, why_pair(gpu, call->rank)))
-                return false;
-        }
-    }
-    return true;
-}
-
 /* The rank that fits a GPU far better than any other, or WHY_NONE. */
 static WhyGroupId find_leader(const WhyPytorch *pytorch, const WhyMap *fits, WhyGroupId gpu)
 {
@@ -177,16 +157,24 @@ static WhyGroupId find_leader(const WhyPytorch *pytorch, const WhyMap *fits, Why
     return most - second > most / LEAD_DIVISOR ? leader : WHY_NONE;
 }
 
+/* Counts, for each GPU and rank, the work that the rank could have launched, and gives each GPU to
+ * its leader. */
 static bool elect_ranks(WhyPytorch *pytorch)
 {
-    Ranks *ranks = &pytorch->ranks;
-    if (ranks->seen.len > MAX_COMPARED_RANKS)
-        return true;
     WhyMap fits = {0};
-    bool ok = count_fits(pytorch, &fits);
+    bool ok = true;
+    for (size_t i = 0; ok && i < pytorch->work.len; i++) {
+        const GpuRecord *work = &pytorch->work.at[i];
+        const WhyGroupId gpu = pytorch->streams.at[work->stream].gpu;
+        for (uint32_t at = why_map_get(&pytorch->ranks.first_calls, work->correlation);
+             ok && at != WHY_NONE; at = pytorch->calls.at[at].next_rank)
+            if (could_launch(pytorch, &pytorch->calls.at[at], work))
+                ok = why_map_count(pytorch->memory, &fits,
+                                   why_pair(gpu, pytorch->calls.at[at].rank));
+    }
     for (size_t i = 0; ok && i < pytorch->streams.len; i++) {
         const WhyGroupId gpu = pytorch->streams.at[i].gpu;
-        ok = why_map_set(pytorch->memory, &ranks->rank_of_gpu, gpu,
+        ok = why_map_set(pytorch->memory, &pytorch->ranks.rank_of_gpu, gpu,
                          find_leader(pytorch, &fits, gpu));
     }
     return ok;
@@ -202,19 +190,12 @@ WhyGroupId why_pytorch_get_rank(const WhyPytorch *pytorch, RecordPlace place)
     return ranks->mixed ? why_map_get(&ranks->rank_of_gpu, place.process) : place.section;
 }
 
-static void report_unknown_rank(const WhyPytorch *pytorch, const GpuStream *stream)
-{
-    WhyReport *report = why_builder_get_report(pytorch->builder);
-    const bool is_first = report->entries[WHY_PROBLEM_UNKNOWN_RANK].count == 0;
-    g_autofree char *place = is_first ? g_strdup_printf(_("GPU %u"), stream->device) : NULL;
-    why_report_add(report, WHY_PROBLEM_UNKNOWN_RANK, 1, place);
-}
-
 bool why_pytorch_assign_ranks(WhyPytorch *pytorch)
 {
     Ranks *ranks = &pytorch->ranks;
     ranks->mixed |= !streams_follow_ranks(pytorch);
-    if (ranks->several && ranks->mixed && !elect_ranks(pytorch))
+    if (ranks->several && ranks->mixed && ranks->seen.len <= MAX_COMPARED_RANKS &&
+        !elect_ranks(pytorch))
         return false;
     /* Backwards, as a GPU number that ranks share stays with the first. */
     for (size_t i = pytorch->streams.len; why_pytorch_ranks_collide(pytorch) && i-- > 0;) {
@@ -234,7 +215,10 @@ bool why_pytorch_assign_ranks(WhyPytorch *pytorch)
             work->rank = call->rank;
         } else if (work->rank == WHY_NONE &&
                    why_map_get(&ranks->first_calls, work->correlation) != WHY_NONE) {
-            report_unknown_rank(pytorch, stream);
+            WhyReport *report = why_builder_get_report(pytorch->builder);
+            const bool is_first = report->entries[WHY_PROBLEM_UNKNOWN_RANK].count == 0;
+            g_autofree char *place = is_first ? g_strdup_printf(_("GPU %u"), stream->device) : NULL;
+            why_report_add(report, WHY_PROBLEM_UNKNOWN_RANK, 1, place);
         }
     }
     return true;

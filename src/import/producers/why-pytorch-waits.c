@@ -52,11 +52,6 @@ typedef struct {
     bool inferred;
 } Awaited;
 
-static Awaited all_before(const ApiCall *call)
-{
-    return (Awaited){call->range.start, WHY_NONE, WHY_NONE, true};
-}
-
 /* Makes a call wait for the last awaited work that ends during it. With none, it did not block. */
 static bool add_wait(const WhyPytorch *pytorch, const ApiCall *call, Awaited awaited)
 {
@@ -91,19 +86,6 @@ static bool add_copy_wait(const WhyPytorch *pytorch, const GpuRecord *work)
                                          stream_of(pytorch, work)->track, work->range.end, true);
 }
 
-/* The correlation of the call that recorded the event serves as the fence's value, since both only
- * rise. A stream that never has work holds nothing up. */
-static bool add_fence(const WhyPytorch *pytorch, const SyncRecord *sync, const ApiCall *call,
-                      const ApiCall *record)
-{
-    return why_map_get(&pytorch->stream_of_track, sync->queue) == WHY_NONE ||
-           why_map_get(&pytorch->stream_of_track, sync->event_queue) == WHY_NONE ||
-           (why_builder_enqueue_signal(pytorch->builder, sync->event_queue, record->range.start,
-                                       sync->event) &&
-            why_builder_enqueue_wait(pytorch->builder, sync->queue, call->range.start,
-                                     sync->event_queue, sync->event));
-}
-
 static bool add_sync(const WhyPytorch *pytorch, SyncRecord sync)
 {
     const WhyGroupId rank = why_pytorch_get_rank(pytorch, sync.place);
@@ -117,22 +99,24 @@ static bool add_sync(const WhyPytorch *pytorch, SyncRecord sync)
     call->has_sync_record = true;
     sync.queue = why_pytorch_get_track(pytorch, sync.queue, call->rank);
     sync.event_queue = why_pytorch_get_track(pytorch, sync.event_queue, call->rank);
-    if (record && strcmp(kind, "Stream Wait Event") == 0)
-        return add_fence(pytorch, &sync, call, record);
+    Awaited awaited = {call->range.start, WHY_NONE, WHY_NONE, false};
     if (record)
-        return add_wait(pytorch, call,
-                        (Awaited){record->range.start, sync.event_queue, WHY_NONE, false});
-    return add_wait(pytorch, call,
-                    strcmp(kind, "Stream Sync") == 0
-                        ? (Awaited){call->range.start, sync.queue, WHY_NONE, false}
-                        : (Awaited){call->range.start, WHY_NONE, sync.device, false});
-}
-
-/* The names that begin with "ur" are from Intel's Unified Runtime. */
-static bool synchronizes(const char *name)
-{
-    return strstr(name, "Synchronize") || strcmp(name, "urQueueFinish") == 0 ||
-           strcmp(name, "urEventWait") == 0;
+        awaited = (Awaited){record->range.start, sync.event_queue, WHY_NONE, false};
+    else if (strcmp(kind, "Stream Sync") == 0)
+        awaited.queue = sync.queue;
+    else
+        awaited.device = sync.device;
+    if (!record || strcmp(kind, "Stream Wait Event") != 0)
+        return add_wait(pytorch, call, awaited);
+    /* A stream that never has work holds nothing up. */
+    if (why_map_get(&pytorch->stream_of_track, sync.queue) == WHY_NONE ||
+        why_map_get(&pytorch->stream_of_track, sync.event_queue) == WHY_NONE)
+        return true;
+    /* The recording call's correlation serves as the fence's value, since both only rise. */
+    return why_builder_enqueue_signal(pytorch->builder, sync.event_queue, record->range.start,
+                                      sync.event) &&
+           why_builder_enqueue_wait(pytorch->builder, sync.queue, call->range.start,
+                                    sync.event_queue, sync.event);
 }
 
 /* A launch that takes far longer than usual, with much work outstanding, waits for that work. */
@@ -169,7 +153,7 @@ static bool add_backlog_waits(const WhyPytorch *pytorch)
                                           work[k].rank != call->rank ? work[k].rank > call->rank
                                                                      : launched[k] >= start);
         ok = begun < count_ended(pytorch, call->rank, start) + DEEP_BACKLOG ||
-             add_wait(pytorch, call, all_before(call));
+             add_wait(pytorch, call, (Awaited){call->range.start, WHY_NONE, WHY_NONE, true});
     }
     return ok;
 }
@@ -239,8 +223,11 @@ bool why_pytorch_add_waits(WhyPytorch *pytorch)
         ok = add_sync(pytorch, pytorch->syncs.at[i]);
     for (size_t i = 0; ok && i < pytorch->calls.len; i++) {
         const ApiCall *call = &pytorch->calls.at[i];
-        if (!call->has_sync_record && synchronizes(why_pytorch_text(pytorch, call->name)))
-            ok = add_wait(pytorch, call, all_before(call));
+        const char *name = call->has_sync_record ? "" : why_pytorch_text(pytorch, call->name);
+        /* The names that begin with "ur" are from Intel's Unified Runtime. */
+        if (strstr(name, "Synchronize") || strcmp(name, "urQueueFinish") == 0 ||
+            strcmp(name, "urEventWait") == 0)
+            ok = add_wait(pytorch, call, (Awaited){call->range.start, WHY_NONE, WHY_NONE, true});
     }
     return ok;
 }

@@ -1,16 +1,18 @@
 /* Sorts PyTorch's records into operators, API calls, GPU work and syncs, by their categories. */
 #include "why-pytorch-private.h"
 
-#include "why-flow-builder.h"
 #include "why-gpu-builder.h"
 
 typedef enum {
-    RECORD_NONE,
     RECORD_OPERATOR,
     RECORD_CALL,
     RECORD_WORK,
     RECORD_SYNC,
-    RECORD_ANNOTATION
+    RECORD_ANNOTATION,
+    /* The kinds from here on are of flows. Other producers use the category of the last one too. */
+    RECORD_LAUNCH_FLOW,
+    RECORD_BACKWARD_FLOW,
+    RECORD_FLOW_NAMED_LAUNCH,
 } RecordKind;
 
 /* The capitalized categories are from PyTorch before 1.13. AMD's GPUs use CUDA's. */
@@ -35,24 +37,14 @@ static const struct {
     {"Memset", RECORD_WORK},
     {"cuda_sync", RECORD_SYNC},
     {"gpu_user_annotation", RECORD_ANNOTATION},
+    {WHY_PYTORCH_LAUNCH_CATEGORY, RECORD_LAUNCH_FLOW},
+    {"fwdbwd", RECORD_BACKWARD_FLOW},
+    /* The flows of older versions. */
+    {"async_cpu_to_gpu", RECORD_LAUNCH_FLOW},
+    {"async_gpu", RECORD_LAUNCH_FLOW},
+    {"async", RECORD_FLOW_NAMED_LAUNCH},
+    {"forward_backward", RECORD_BACKWARD_FLOW},
 };
-G_STATIC_ASSERT(G_N_ELEMENTS(categories) == WHY_PYTORCH_CATEGORIES);
-
-/* The first category of each kind is today's, and the others are from older versions. */
-static const struct {
-    const char *category;
-    /* The name that the flow must have too, where other producers use the category. */
-    const char *name;
-    WhyPytorchFlow kind;
-} flows[] = {
-    {WHY_PYTORCH_LAUNCH_CATEGORY, NULL, WHY_PYTORCH_LAUNCH_FLOW},
-    {"async_cpu_to_gpu", NULL, WHY_PYTORCH_LAUNCH_FLOW},
-    {"async_gpu", NULL, WHY_PYTORCH_LAUNCH_FLOW},
-    {"async", "launch", WHY_PYTORCH_LAUNCH_FLOW},
-    {"fwdbwd", NULL, WHY_PYTORCH_BACKWARD_FLOW},
-    {"forward_backward", NULL, WHY_PYTORCH_BACKWARD_FLOW},
-};
-G_STATIC_ASSERT(G_N_ELEMENTS(flows) == WHY_PYTORCH_FLOW_CATEGORIES);
 
 WhyPytorch *why_pytorch_new(WhyBuilder *builder, WhyMemory *memory)
 {
@@ -65,12 +57,11 @@ WhyPytorch *why_pytorch_new(WhyBuilder *builder, WhyMemory *memory)
                             .out_of_memory_event = why_builder_intern(builder, "[OutOfMemory]"),
                             .ranks = {.section = WHY_NONE, .first = WHY_NONE}};
     bool ok = pytorch->memory_event != WHY_NONE && pytorch->out_of_memory_event != WHY_NONE;
-    for (size_t i = 0; ok && i < G_N_ELEMENTS(categories); i++)
-        ok = (pytorch->categories[i] = why_builder_intern(builder, categories[i].category)) !=
-             WHY_NONE;
-    for (size_t i = 0; ok && i < G_N_ELEMENTS(flows); i++)
-        ok = (pytorch->flow_categories[i] = why_builder_intern(builder, flows[i].category)) !=
-             WHY_NONE;
+    for (size_t i = 0; ok && i < G_N_ELEMENTS(categories); i++) {
+        const WhyStr category = why_builder_intern(builder, categories[i].category);
+        ok = category != WHY_NONE &&
+             why_map_set(memory, &pytorch->kinds, category, categories[i].kind);
+    }
     return ok ? pytorch : NULL;
 }
 
@@ -101,20 +92,6 @@ static bool gather_call(WhyPytorch *pytorch, const WhyPytorchRecord *record)
            why_pytorch_add_call(pytorch, call, correlation);
 }
 
-static bool add_stream(WhyPytorch *pytorch, const WhyPytorchRecord *record)
-{
-    const int64_t number = MAX(why_pytorch_number(record->args, "stream"),
-                               why_pytorch_number(record->args, "sycl queue"));
-    const GpuStream stream = {.track = record->thread,
-                              .gpu = record->process,
-                              .device = device_of(pytorch, record),
-                              .last_end = INT64_MIN};
-    const WhyQueueKey key = {WHY_QUEUE_COMPUTE, stream.device, (uint32_t)MAX(number, 0)};
-    return why_map_number(pytorch->memory, &pytorch->stream_of_track, stream.track) != WHY_NONE &&
-           why_column_push(pytorch->memory, &pytorch->streams, stream) &&
-           why_builder_declare_queue(pytorch->builder, stream.track, key);
-}
-
 static bool gather_work(WhyPytorch *pytorch, WhyPytorchRecord *record)
 {
     const int64_t correlation = why_pytorch_number(record->args, WHY_PYTORCH_CORRELATION_ARG);
@@ -123,11 +100,17 @@ static bool gather_work(WhyPytorch *pytorch, WhyPytorchRecord *record)
     record->thread = why_pytorch_get_track(pytorch, record->thread, pytorch->ranks.section);
     uint32_t number = why_map_get(&pytorch->stream_of_track, record->thread);
     if (number == WHY_NONE) {
+        const int64_t stated = why_pytorch_number(record->args, "stream");
         /* Other programs have a category named "kernel" too. */
-        if (correlation < 0 && why_pytorch_number(record->args, "stream") < 0)
+        if (correlation < 0 && stated < 0)
             return true;
-        number = (uint32_t)pytorch->streams.len;
-        if (!add_stream(pytorch, record))
+        const int64_t index = MAX(stated, why_pytorch_number(record->args, "sycl queue"));
+        const GpuStream added = {record->thread, record->process, device_of(pytorch, record),
+                                 .last_end = INT64_MIN};
+        const WhyQueueKey key = {WHY_QUEUE_COMPUTE, added.device, (uint32_t)MAX(index, 0)};
+        number = why_map_number(pytorch->memory, &pytorch->stream_of_track, added.track);
+        if (number == WHY_NONE || !why_column_push(pytorch->memory, &pytorch->streams, added) ||
+            !why_builder_declare_queue(pytorch->builder, added.track, key))
             return false;
     }
     GpuStream *stream = &pytorch->streams.at[number];
@@ -175,10 +158,7 @@ static bool gather_sync(WhyPytorch *pytorch, WhyPytorchRecord *record)
 
 bool why_pytorch_add_slice(WhyPytorch *pytorch, WhyPytorchRecord *record)
 {
-    size_t found = 0;
-    while (found < G_N_ELEMENTS(categories) && pytorch->categories[found] != record->category)
-        found++;
-    switch (found < G_N_ELEMENTS(categories) ? categories[found].kind : RECORD_NONE) {
+    switch (why_map_get(&pytorch->kinds, record->category)) {
     case RECORD_OPERATOR:
         return why_pytorch_enter_section(pytorch, record->process) &&
                why_pytorch_add_operator(pytorch, record);
@@ -190,19 +170,18 @@ bool why_pytorch_add_slice(WhyPytorch *pytorch, WhyPytorchRecord *record)
         return gather_sync(pytorch, record);
     case RECORD_ANNOTATION:
         return show_on_gpu(pytorch, record);
-    case RECORD_NONE:
-        break;
+    default:
+        return true;
     }
-    return true;
 }
 
 WhyPytorchFlow why_pytorch_classify_flow(const WhyPytorch *pytorch, WhyStr category, WhyStr name)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(flows); i++)
-        if (pytorch->flow_categories[i] == category &&
-            (!flows[i].name || strcmp(flows[i].name, why_pytorch_text(pytorch, name)) == 0))
-            return flows[i].kind;
-    return WHY_PYTORCH_NO_FLOW;
+    const uint32_t kind = why_map_get(&pytorch->kinds, category);
+    if (kind == RECORD_LAUNCH_FLOW || (kind == RECORD_FLOW_NAMED_LAUNCH &&
+                                       strcmp(why_pytorch_text(pytorch, name), "launch") == 0))
+        return WHY_PYTORCH_LAUNCH_FLOW;
+    return kind == RECORD_BACKWARD_FLOW ? WHY_PYTORCH_BACKWARD_FLOW : WHY_PYTORCH_NO_FLOW;
 }
 
 bool why_pytorch_hold_flow(WhyPytorch *pytorch, WhyGroupId process, const WhyEvent *event,
@@ -251,21 +230,23 @@ bool why_pytorch_finish(WhyPytorch *pytorch)
     return ok;
 }
 
+static void set_roles_of_category(WhyCapture *capture, const char *text)
+{
+    const WhyStr category = why_strings_find(capture->strings, text);
+    for (size_t row = 0; category != WHY_NONE && row < capture->labels.len; row++) {
+        WhyLabel *label = &capture->labels.at[row];
+        if (label->category != category)
+            continue;
+        const char *name = why_capture_text(capture, label->name);
+        label->roles |= WHY_ROLE_CORRELATED;
+        if (strstr(name, "EventRecord") || strstr(name, "WaitEvent") || strstr(name, "Wait Event"))
+            label->roles |= WHY_ROLE_FENCE_CALL;
+    }
+}
+
 void why_pytorch_set_roles(WhyCapture *capture)
 {
-    for (size_t i = 0; i <= G_N_ELEMENTS(categories); i++) {
-        const WhyStr category = why_strings_find(
-            capture->strings, i < G_N_ELEMENTS(categories) ? categories[i].category
-                                                           : WHY_PYTORCH_ANNOTATION_CATEGORY);
-        for (size_t row = 0; category != WHY_NONE && row < capture->labels.len; row++) {
-            WhyLabel *label = &capture->labels.at[row];
-            if (label->category != category)
-                continue;
-            const char *name = why_capture_text(capture, label->name);
-            label->roles |= WHY_ROLE_CORRELATED;
-            if (strstr(name, "EventRecord") || strstr(name, "WaitEvent") ||
-                strstr(name, "Wait Event"))
-                label->roles |= WHY_ROLE_FENCE_CALL;
-        }
-    }
+    set_roles_of_category(capture, WHY_PYTORCH_ANNOTATION_CATEGORY);
+    for (size_t i = 0; categories[i].kind < RECORD_LAUNCH_FLOW; i++)
+        set_roles_of_category(capture, categories[i].category);
 }

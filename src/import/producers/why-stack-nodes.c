@@ -17,27 +17,7 @@ WhyStr why_stack_nodes_intern(const WhyStackNodes *nodes, const WhyArg *arg)
     if (!arg->text && arg->type != WHY_ARG_INTEGER && arg->type != WHY_ARG_NEGATIVE_INTEGER)
         return WHY_STR_EMPTY;
     char buffer[WHY_ARG_TEXT_SIZE];
-    const char *text = why_arg_format(arg, buffer);
-    return why_strings_add(why_builder_get_strings(nodes->builder), text, strlen(text));
-}
-
-/* Lists the nodes from `row` towards the root that have no stack yet. */
-static bool climb(WhyStackNodes *nodes, uint32_t row)
-{
-    while (row != WHY_NONE && nodes->rows.at[row].stack == WHY_NONE) {
-        WhyStackNode *node = &nodes->rows.at[row];
-        if (!why_column_push(nodes->memory, &nodes->path, row))
-            return false;
-        node->on_path = true;
-        if (node->kind == WHY_STACK_NODE_MISSING ||
-            (node->parent != WHY_NONE && nodes->rows.at[node->parent].on_path)) {
-            why_report_add(why_builder_get_report(nodes->builder), WHY_PROBLEM_BROKEN_STACK, 1,
-                           NULL);
-            node->parent = WHY_NONE;
-        }
-        row = node->parent;
-    }
-    return true;
+    return why_builder_intern(nodes->builder, why_arg_format(arg, buffer));
 }
 
 static WhyStackId stack_of_caller(const WhyStackNodes *nodes, const WhyStackNode *node)
@@ -49,8 +29,20 @@ WhyStackId why_stack_nodes_get_stack(WhyStackNodes *nodes, uint32_t row, uint32_
 {
     if (row == WHY_NONE)
         return WHY_NO_STACK;
-    if (!climb(nodes, row))
-        return WHY_NONE;
+    /* Climbs through the nodes that have no stack yet, and makes theirs on the way back down. */
+    for (uint32_t at = row; at != WHY_NONE && nodes->rows.at[at].stack == WHY_NONE;) {
+        WhyStackNode *node = &nodes->rows.at[at];
+        if (!why_column_push(nodes->memory, &nodes->path, at))
+            return WHY_NONE;
+        node->on_path = true;
+        if (node->kind == WHY_STACK_NODE_MISSING ||
+            (node->parent != WHY_NONE && nodes->rows.at[node->parent].on_path)) {
+            why_report_add(why_builder_get_report(nodes->builder), WHY_PROBLEM_BROKEN_STACK, 1,
+                           NULL);
+            node->parent = WHY_NONE;
+        }
+        at = node->parent;
+    }
     while (nodes->path.len > 0) {
         WhyStackNode *node = &nodes->rows.at[nodes->path.at[--nodes->path.len]];
         const WhyStackId caller = stack_of_caller(nodes, node);

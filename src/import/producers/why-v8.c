@@ -36,7 +36,8 @@ typedef struct {
     size_t len;
 } ColumnRun;
 
-/* The runs are parts of the columns of the same names in WhyV8Profiles. */
+/* The runs are parts of the profiles' `numbers`. Leaves are node ids, with WHY_NONE for what is no
+ * id. */
 typedef struct {
     uint32_t profile;
     WhyTime written;
@@ -59,10 +60,7 @@ struct WhyV8Profiles {
     WHY_COLUMN(ProfileChunk) chunks;
     /* The only chunk of profile 0, which stands for a file that is a .cpuprofile. */
     ProfileChunk file_chunk;
-    /* Node ids, with WHY_NONE for what is no id. */
-    WhyIndexes leaves;
-    WHY_COLUMN(WhyTime) deltas;
-    WhyIndexes lines;
+    WHY_COLUMN(int64_t) numbers;
 };
 
 static inline bool spells(const WhyV8Profiles *v8, WhyStr string, const char *text)
@@ -73,13 +71,10 @@ static inline bool spells(const WhyV8Profiles *v8, WhyStr string, const char *te
 
 static uint32_t add_profile(WhyV8Profiles *v8, WhyTrackId thread)
 {
-    return why_column_push(v8->memory, &v8->profiles,
-                           (Profile){.thread = thread,
-                                     .start = WHY_TIME_NONE,
-                                     .end = WHY_TIME_NONE,
-                                     .extent = {INT64_MAX, INT64_MIN}})
-               ? (uint32_t)v8->profiles.len - 1
-               : WHY_NONE;
+    const Profile profile = {thread, WHY_TIME_NONE, WHY_TIME_NONE,
+                             .extent = {INT64_MAX, INT64_MIN}};
+    return why_column_push(v8->memory, &v8->profiles, profile) ? (uint32_t)v8->profiles.len - 1
+                                                               : WHY_NONE;
 }
 
 WhyV8Profiles *why_v8_new(WhyBuilder *builder, WhyMemory *memory)
@@ -92,10 +87,8 @@ WhyV8Profiles *why_v8_new(WhyBuilder *builder, WhyMemory *memory)
     v8->strings = why_builder_get_strings(builder);
     v8->whole_profile = why_builder_intern(builder, "CpuProfile");
     v8->anonymous = why_builder_intern(builder, why_builder_translate(builder, N_("(anonymous)")));
-    return v8->whole_profile != WHY_NONE && v8->anonymous != WHY_NONE &&
-                   add_profile(v8, WHY_NONE) != WHY_NONE
-               ? v8
-               : NULL;
+    const bool has_names = v8->whole_profile != WHY_NONE && v8->anonymous != WHY_NONE;
+    return has_names && add_profile(v8, WHY_NONE) != WHY_NONE ? v8 : NULL;
 }
 
 static inline uint32_t number_of(const WhyArg *arg)
@@ -158,18 +151,6 @@ static bool read_frame(const WhyV8Profiles *v8, WhyArgReader reader, WhyStackFra
     return frame->category != WHY_NONE;
 }
 
-static bool adopt_children(WhyV8Profiles *v8, uint32_t profile, uint32_t row, WhyArgReader reader)
-{
-    const uint32_t depth = reader.depth;
-    for (WhyArg arg; why_args_next_at(&reader, depth, &arg);) {
-        const uint32_t child = why_stack_nodes_find(&v8->nodes, profile, number_of(&arg));
-        if (child == WHY_NONE)
-            return false;
-        v8->nodes.rows.at[child].parent = row;
-    }
-    return true;
-}
-
 /* A node without an id is passed over, and is reported as missing if a sample needs it. */
 static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
 {
@@ -203,35 +184,21 @@ static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
         node->frame.name = v8->anonymous;
     if (parent_id != WHY_NONE)
         node->parent = parent;
-    return adopt_children(v8, profile, row, children);
-}
-
-static bool read_nodes(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
-{
-    const uint32_t depth = reader->depth;
-    for (WhyArg arg; why_args_next_at(reader, depth, &arg);)
-        if (arg.type == WHY_ARG_OBJECT && !read_node(v8, profile, reader))
+    for (WhyArg arg; why_args_next_at(&children, depth + 1, &arg);) {
+        const uint32_t child = why_stack_nodes_find(&v8->nodes, profile, number_of(&arg));
+        if (child == WHY_NONE)
             return false;
+        v8->nodes.rows.at[child].parent = row;
+    }
     return true;
 }
 
-static bool read_numbers(WhyV8Profiles *v8, WhyArgReader *reader, WhyIndexes *column,
-                         ColumnRun *run)
+static bool read_numbers(WhyV8Profiles *v8, WhyArgReader *reader, bool are_times, ColumnRun *run)
 {
     const uint32_t depth = reader->depth;
-    *run = (ColumnRun){column->len, 0};
+    *run = (ColumnRun){v8->numbers.len, 0};
     for (WhyArg arg; why_args_next_at(reader, depth, &arg); run->len++)
-        if (!why_column_push(v8->memory, column, number_of(&arg)))
-            return false;
-    return true;
-}
-
-static bool read_deltas(WhyV8Profiles *v8, WhyArgReader *reader, ColumnRun *run)
-{
-    const uint32_t depth = reader->depth;
-    *run = (ColumnRun){v8->deltas.len, 0};
-    for (WhyArg arg; why_args_next_at(reader, depth, &arg); run->len++)
-        if (!why_column_push(v8->memory, &v8->deltas, time_of(&arg)))
+        if (!why_column_push(v8->memory, &v8->numbers, are_times ? time_of(&arg) : number_of(&arg)))
             return false;
     return true;
 }
@@ -251,13 +218,17 @@ static bool read_member(WhyV8Profiles *v8, ProfileChunk *chunk, const WhyArg *ar
                                                                    : STARTED_BY_OTHER;
     if (arg->type != WHY_ARG_ARRAY)
         return true;
-    if (spells(v8, arg->key, "nodes"))
-        return read_nodes(v8, chunk->profile, reader);
     if (spells(v8, arg->key, "samples"))
-        return read_numbers(v8, reader, &v8->leaves, &chunk->leaves);
+        return read_numbers(v8, reader, false, &chunk->leaves);
     if (spells(v8, arg->key, "lines"))
-        return read_numbers(v8, reader, &v8->lines, &chunk->lines);
-    return !spells(v8, arg->key, "timeDeltas") || read_deltas(v8, reader, &chunk->deltas);
+        return read_numbers(v8, reader, false, &chunk->lines);
+    if (spells(v8, arg->key, "timeDeltas"))
+        return read_numbers(v8, reader, true, &chunk->deltas);
+    if (spells(v8, arg->key, "nodes"))
+        for (WhyArg node; why_args_next_at(reader, arg->depth + 1, &node);)
+            if (node.type == WHY_ARG_OBJECT && !read_node(v8, chunk->profile, reader))
+                return false;
+    return true;
 }
 
 /* Some members are in "data", and others in its "cpuProfile". */
@@ -278,17 +249,14 @@ static bool read_data(WhyV8Profiles *v8, ProfileChunk *chunk, WhyArgReader reade
 }
 
 /* Profiles go by their process and id, as each process uses the same ids. */
-static uint32_t find_profile(WhyV8Profiles *v8, const WhyV8Event *event)
+static uint32_t find_profile(WhyV8Profiles *v8, WhyGroupId process, WhyTrackId thread, WhyId id)
 {
-    const uint32_t number = why_map_number(v8->memory, &v8->id_numbers, event->id.value);
-    uint32_t *profile =
-        number == WHY_NONE
-            ? NULL
-            : why_map_slot(v8->memory, &v8->profile_of_id,
-                           why_pair(event->process, number * WHY_ID_FORMS + event->id.form));
-    if (profile && *profile == WHY_NONE)
-        *profile = add_profile(v8, event->thread);
-    return profile ? *profile : WHY_NONE;
+    const uint32_t number = why_map_number(v8->memory, &v8->id_numbers, id.value);
+    uint32_t *profile = why_map_slot(v8->memory, &v8->profile_of_id,
+                                     why_pair(process, number * WHY_ID_FORMS + id.form));
+    if (number == WHY_NONE || !profile)
+        return WHY_NONE;
+    return *profile != WHY_NONE ? *profile : (*profile = add_profile(v8, thread));
 }
 
 bool why_v8_is_profile_sample(const WhyV8Profiles *v8, WhyStr name)
@@ -302,24 +270,24 @@ bool why_v8_is_profile_instant(const WhyV8Profiles *v8, WhyStr name, const WhyAr
     return name == v8->whole_profile && why_args_find(*args, "data.cpuProfile", &(WhyArg){0});
 }
 
-bool why_v8_add_event(WhyV8Profiles *v8, const WhyV8Event *event)
+bool why_v8_add_event(WhyV8Profiles *v8, WhyGroupId process, WhyTimePoint point, WhyStr name,
+                      WhyId id, WhyArgReader args)
 {
-    ProfileChunk chunk = {.profile = event->name == v8->whole_profile
-                                         ? add_profile(v8, event->thread)
-                                         : find_profile(v8, event),
-                          .written = event->time};
+    ProfileChunk chunk = {.written = point.time};
+    chunk.profile = name == v8->whole_profile ? add_profile(v8, point.thread)
+                                              : find_profile(v8, process, point.thread, id);
     if (chunk.profile == WHY_NONE)
         return false;
     /* The start event gives the thread, as the profiler's own writes the chunks. It gives the time
      * too, as "startTime" is on V8's clock, which stops while the machine is suspended. */
-    if (spells(v8, event->name, "Profile")) {
+    if (spells(v8, name, "Profile")) {
         Profile *profile = &v8->profiles.at[chunk.profile];
-        profile->thread = event->thread;
-        profile->start = event->time;
+        profile->thread = point.thread;
+        profile->start = point.time;
         profile->is_dated = true;
     }
-    return read_data(v8, &chunk, event->args) && (chunk.leaves.len + chunk.deltas.len == 0 ||
-                                                  why_column_push(v8->memory, &v8->chunks, chunk));
+    return read_data(v8, &chunk, args) && (chunk.leaves.len + chunk.deltas.len == 0 ||
+                                           why_column_push(v8->memory, &v8->chunks, chunk));
 }
 
 bool why_v8_add_file_member(WhyV8Profiles *v8, WhyStr key, WhyArgReader value, bool is_cut)
@@ -365,36 +333,20 @@ static bool adopt_file_chunk(WhyV8Profiles *v8)
     return why_column_push(v8->memory, &v8->chunks, v8->file_chunk);
 }
 
-/* Without its start, a profile is placed so that its first chunk ends when that was written. */
-static WhyTime guess_start(const WhyV8Profiles *v8, const ProfileChunk *chunk)
-{
-    WhyTime start = chunk->written;
-    for (size_t i = 0; i < chunk->deltas.len; i++) {
-        const WhyTime delta = v8->deltas.at[chunk->deltas.first + i];
-        start = delta == WHY_TIME_NONE ? start : why_time_add_saturating(start, -delta);
-    }
-    report(v8, WHY_PROBLEM_UNDATED_PROFILE, 1);
-    return start;
-}
-
-static WhyStackId find_stack(WhyV8Profiles *v8, const ProfileChunk *chunk, size_t i)
-{
-    const uint32_t row =
-        why_stack_nodes_find(&v8->nodes, chunk->profile, v8->leaves.at[chunk->leaves.first + i]);
-    const uint32_t line = i < chunk->lines.len ? v8->lines.at[chunk->lines.first + i] : 0;
-    return row == WHY_NONE
-               ? WHY_NONE
-               : why_stack_nodes_get_stack(&v8->nodes, row, line == WHY_NONE ? 0 : line);
-}
-
 /* Turns a chunk's deltas into times. The profile's start moves on to the last. */
 static void date_samples(WhyV8Profiles *v8, const ProfileChunk *chunk)
 {
     Profile *profile = &v8->profiles.at[chunk->profile];
-    if (profile->start == WHY_TIME_NONE)
-        profile->start = guess_start(v8, chunk);
+    /* Without its start, a profile is placed so that its first chunk ends when that was written. */
+    if (profile->start == WHY_TIME_NONE) {
+        report(v8, WHY_PROBLEM_UNDATED_PROFILE, 1);
+        profile->start = chunk->written;
+        for (size_t i = chunk->deltas.first; i < chunk->deltas.first + chunk->deltas.len; i++)
+            if (v8->numbers.at[i] != WHY_TIME_NONE)
+                profile->start = why_time_add_saturating(profile->start, -v8->numbers.at[i]);
+    }
     for (size_t i = 0; i < chunk->deltas.len; i++) {
-        WhyTime *time = &v8->deltas.at[chunk->deltas.first + i];
+        WhyTime *time = &v8->numbers.at[chunk->deltas.first + i];
         if (*time == WHY_TIME_NONE)
             continue;
         *time = profile->start = why_time_add_saturating(profile->start, *time);
@@ -417,16 +369,6 @@ static uint64_t length_of(const Profile *profile)
     return (uint64_t)profile->extent.end - (uint64_t)profile->extent.start;
 }
 
-/* Gives a profile a track of its own under its thread's. */
-static bool move_to_own_track(WhyV8Profiles *v8, Profile *profile)
-{
-    const WhyStr name = why_strings_add_printf(why_builder_get_strings(v8->builder), "profile-%td",
-                                               profile - v8->profiles.at);
-    profile->thread =
-        why_builder_sampled_event(v8->builder, profile->thread, name, WHY_WEIGHT_SAMPLES);
-    return profile->thread != WHY_NONE;
-}
-
 /* Profiles that overlap on a thread sample the same work, which must not count twice. So all but
  * one get tracks of their own. */
 static bool separate_overlapping(WhyV8Profiles *v8)
@@ -443,13 +385,17 @@ static bool separate_overlapping(WhyV8Profiles *v8)
         Profile *next = &profiles[order[i]];
         if (!kept || next->thread != kept->thread || next->extent.start >= kept->extent.end) {
             kept = next;
-        } else if (next->source < kept->source ||
-                   (next->source == kept->source && length_of(next) > length_of(kept))) {
-            ok = move_to_own_track(v8, kept);
-            kept = next;
-        } else {
-            ok = move_to_own_track(v8, next);
+            continue;
         }
+        const bool replaces = next->source != kept->source ? next->source < kept->source
+                                                           : length_of(next) > length_of(kept);
+        Profile *moved = replaces ? kept : next;
+        kept = replaces ? next : kept;
+        const WhyStr name = why_strings_add_printf(why_builder_get_strings(v8->builder),
+                                                   "profile-%td", moved - profiles);
+        moved->thread =
+            why_builder_sampled_event(v8->builder, moved->thread, name, WHY_WEIGHT_SAMPLES);
+        ok = moved->thread != WHY_NONE;
     }
     return ok;
 }
@@ -459,11 +405,17 @@ static bool add_samples(WhyV8Profiles *v8, const ProfileChunk *chunk, uint64_t *
     const Profile *profile = &v8->profiles.at[chunk->profile];
     size_t added = 0;
     for (size_t i = 0; i < MIN(chunk->deltas.len, chunk->leaves.len); i++) {
-        const WhyTime time = v8->deltas.at[chunk->deltas.first + i];
+        const WhyTime time = v8->numbers.at[chunk->deltas.first + i];
         if (time == WHY_TIME_NONE || !why_builder_cover(v8->builder, time, 0))
             continue;
-        if (!why_builder_add_sample(v8->builder, profile->thread, time, find_stack(v8, chunk, i), 1,
-                                    -1))
+        const uint32_t row = why_stack_nodes_find(
+            &v8->nodes, chunk->profile, (uint32_t)v8->numbers.at[chunk->leaves.first + i]);
+        const uint32_t line =
+            i < chunk->lines.len ? (uint32_t)v8->numbers.at[chunk->lines.first + i] : 0;
+        const WhyStackId stack =
+            why_stack_nodes_get_stack(&v8->nodes, row, line == WHY_NONE ? 0 : line);
+        if (row == WHY_NONE ||
+            !why_builder_add_sample(v8->builder, profile->thread, time, stack, 1, -1))
             return false;
         added++;
     }

@@ -6,22 +6,13 @@
 
 typedef struct WhyV8Profiles WhyV8Profiles;
 
-/* An event that carries a profile or a part of one. */
-typedef struct {
-    WhyGroupId process;
-    WhyTrackId thread;
-    WhyTime time;
-    WhyStr name;
-    WhyId id;
-    WhyArgReader args;
-} WhyV8Event;
-
 /* The profiles live until `memory` is freed. NULL when that is refused. */
 WhyV8Profiles *why_v8_new(WhyBuilder *builder, WhyMemory *memory);
 /* Whether a sample event, or an instant, is one for why_v8_add_event(). */
 bool why_v8_is_profile_sample(const WhyV8Profiles *v8, WhyStr name);
 bool why_v8_is_profile_instant(const WhyV8Profiles *v8, WhyStr name, const WhyArgReader *args);
-bool why_v8_add_event(WhyV8Profiles *v8, const WhyV8Event *event);
+bool why_v8_add_event(WhyV8Profiles *v8, WhyGroupId process, WhyTimePoint point, WhyStr name,
+                      WhyId id, WhyArgReader args);
 /* Adds one member of a .cpuprofile, as why_json_args() encodes it. `is_cut` if it breaks off. */
 bool why_v8_add_file_member(WhyV8Profiles *v8, WhyStr key, WhyArgReader value, bool is_cut);
 /* After the last event: gives the builder the samples, and adds their number to `count`. */

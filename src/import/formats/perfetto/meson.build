@@ -3,5 +3,5 @@ sources = files(
   'why-perfetto-clocks.c', 'why-perfetto-commit.c', 'why-perfetto-events.c', 'why-perfetto-gpu.c',
   'why-perfetto-kernel.c', 'why-perfetto-packets.c', 'why-perfetto-processes.c',
   'why-perfetto-reader.c', 'why-perfetto-samples.c', 'why-perfetto-schema.c',
-  'why-perfetto-sequences.c', 'why-perfetto-stacks.c', 'why-perfetto-tracks.c', 'why-perfetto.c',
+  'why-perfetto-sequences.c', 'why-perfetto-tracks.c', 'why-perfetto.c',
 )

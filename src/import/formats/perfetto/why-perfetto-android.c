@@ -1,9 +1,6 @@
 /* Decodes Android's frame timeline, which why-android.h interprets, and Android's log. */
 #include "why-perfetto-private.h"
 
-#include "why-perfetto-clocks.h"
-#include "why-perfetto-processes.h"
-
 void why_perfetto_read_frame_event(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { EXPECTED_DISPLAY = 1, ACTUAL_DISPLAY, EXPECTED_APP, ACTUAL_APP, END };
@@ -11,7 +8,6 @@ void why_perfetto_read_frame_event(WhyPerfettoReader *reader, WhyWire wire)
     enum { DISPLAY_PID = 3, DISPLAY_PRESENT = 4, DISPLAY_JANK = 7 };
     enum { DISPLAY_TOKEN = 3, APP_PID = 4, LAYER = 5, APP_PRESENT = 6, APP_JANK = 9 };
     WhyWireField event;
-    WhyMessage fields;
     WhyTime time;
     if (!why_wire_next(&wire, &event) || event.number > END) {
         why_perfetto_report(reader, WHY_PROBLEM_UNREAD_EVENT);
@@ -19,8 +15,8 @@ void why_perfetto_read_frame_event(WhyPerfettoReader *reader, WhyWire wire)
     }
     if (!why_perfetto_packet_time(reader, &time))
         return;
-    why_perfetto_decode(reader, &fields, event.bytes);
-    const uint64_t cookie = why_message_number(&fields, COOKIE);
+    const WhyMessage fields = why_perfetto_decode(reader, event.bytes);
+    const uint64_t cookie = fields.values[COOKIE];
     if (event.number == END) {
         why_perfetto_check(reader, why_android_end_frame(&reader->timeline, cookie, time));
         return;
@@ -29,14 +25,14 @@ void why_perfetto_read_frame_event(WhyPerfettoReader *reader, WhyWire wire)
     const WhyAndroidFrameStart start = {
         .time = time,
         .cookie = cookie,
-        .token = why_message_number(&fields, TOKEN),
-        .pid = why_message_int32(&fields, is_app ? APP_PID : DISPLAY_PID),
+        .token = fields.values[TOKEN],
+        .pid = (int32_t)fields.values[is_app ? APP_PID : DISPLAY_PID],
         .is_app = is_app,
         .is_actual = event.number == ACTUAL_DISPLAY || event.number == ACTUAL_APP,
-        .display_token = why_message_number(&fields, DISPLAY_TOKEN),
+        .display_token = fields.values[DISPLAY_TOKEN],
         .layer = why_perfetto_text(reader, &fields, LAYER),
-        .present_type = why_message_int32(&fields, is_app ? APP_PRESENT : DISPLAY_PRESENT),
-        .jank_type = why_message_int32(&fields, is_app ? APP_JANK : DISPLAY_JANK)};
+        .present_type = (uint32_t)fields.values[is_app ? APP_PRESENT : DISPLAY_PRESENT],
+        .jank_type = (uint32_t)fields.values[is_app ? APP_JANK : DISPLAY_JANK]};
     why_perfetto_check(reader, why_android_start_frame(&reader->timeline, &start));
 }
 
@@ -52,23 +48,23 @@ void why_perfetto_read_log(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { EVENTS = 1 };
     enum { PID = 2, TID = 3, TIMESTAMP = 5, TAG = 6, PRIORITY = 7, MESSAGE = 8 };
-    for (WhyWireField event; why_wire_find(&wire, EVENTS, &event);) {
-        WhyMessage fields;
-        why_perfetto_decode(reader, &fields, event.bytes);
-        const WhyTime time = why_message_has(&fields, TIMESTAMP)
-                                 ? why_perfetto_convert(reader, WHY_PERFETTO_REALTIME,
-                                                        why_message_number(&fields, TIMESTAMP))
-                                 : WHY_TIME_NONE;
+    for (WhyWireField event; why_perfetto_next(reader, &wire, &event);) {
+        if (event.number != EVENTS)
+            continue;
+        const WhyMessage fields = why_perfetto_decode(reader, event.bytes);
+        const WhyTime time =
+            why_message_has(&fields, TIMESTAMP)
+                ? why_perfetto_convert(reader, WHY_PERFETTO_REALTIME, fields.values[TIMESTAMP])
+                : WHY_TIME_NONE;
         if (!why_perfetto_cover(reader, time))
             continue;
-        const WhyLogLine line = {time,
-                                 why_perfetto_thread(reader, why_message_int32(&fields, PID),
-                                                     why_message_int32(&fields, TID)),
-                                 why_perfetto_text(reader, &fields, MESSAGE),
-                                 why_perfetto_text(reader, &fields, TAG),
-                                 WHY_STR_EMPTY,
-                                 why_perfetto_log_level(why_message_number(&fields, PRIORITY))};
+        const WhyLogLine line = {
+            time,
+            why_perfetto_thread(reader, (int32_t)fields.values[PID], (int32_t)fields.values[TID]),
+            why_perfetto_text(reader, &fields, MESSAGE),
+            why_perfetto_text(reader, &fields, TAG),
+            WHY_STR_EMPTY,
+            why_perfetto_log_level(fields.values[PRIORITY])};
         why_perfetto_check(reader, why_builder_add_log_line(reader->builder, &line));
     }
-    why_perfetto_expect_end(reader, wire);
 }

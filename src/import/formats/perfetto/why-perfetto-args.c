@@ -1,5 +1,4 @@
-#include "why-perfetto-args.h"
-
+/* Builds the current event's arguments from values, debug annotations and source locations. */
 #include "why-perfetto-sequences.h"
 #include "why-text.h"
 
@@ -17,19 +16,18 @@ void why_perfetto_put(WhyPerfettoReader *reader, WhyStr key, WhyArgType type)
     why_perfetto_check(reader, why_args_put(reader->memory, &reader->args, key, type));
 }
 
-void why_perfetto_put_unsigned(WhyPerfettoReader *reader, WhyStr key, uint64_t value)
+void why_perfetto_put_number(WhyPerfettoReader *reader, WhyStr key, WhyArgType type, uint64_t value)
 {
-    why_perfetto_check(
-        reader, why_args_put_number(reader->memory, &reader->args, key, WHY_ARG_INTEGER, value));
+    why_perfetto_check(reader,
+                       why_args_put_number(reader->memory, &reader->args, key, type, value));
 }
 
 void why_perfetto_put_signed(WhyPerfettoReader *reader, WhyStr key, int64_t value)
 {
     if (value >= 0)
-        why_perfetto_put_unsigned(reader, key, value);
+        why_perfetto_put_number(reader, key, WHY_ARG_INTEGER, value);
     else
-        why_perfetto_check(reader, why_args_put_number(reader->memory, &reader->args, key,
-                                                       WHY_ARG_NEGATIVE_INTEGER, -(uint64_t)value));
+        why_perfetto_put_number(reader, key, WHY_ARG_NEGATIVE_INTEGER, -(uint64_t)value);
 }
 
 static void put_text(WhyPerfettoReader *reader, WhyStr key, WhyArgType type, const char *text,
@@ -50,27 +48,14 @@ void why_perfetto_put_double(WhyPerfettoReader *reader, WhyStr key, double value
     put_text(reader, key, WHY_ARG_DECIMAL, number.text, strlen(number.text));
 }
 
-void why_perfetto_put_string(WhyPerfettoReader *reader, WhyStr key, WhyStr value)
-{
-    why_perfetto_check(
-        reader, why_args_put_number(reader->memory, &reader->args, key, WHY_ARG_INTERNED, value));
-}
-
 void why_perfetto_put_bytes(WhyPerfettoReader *reader, WhyStr key, WhyWire bytes)
 {
     if (why_wire_len(bytes) >= MIN_INTERNED_LEN && why_wire_len(bytes) <= MAX_INTERNED_LEN) {
-        why_perfetto_put_string(reader, key, why_perfetto_string(reader, bytes));
+        why_perfetto_put_number(reader, key, WHY_ARG_INTERNED, why_perfetto_string(reader, bytes));
         return;
     }
     const WhyChars text = why_perfetto_chars(reader, bytes);
     put_text(reader, key, WHY_ARG_STRING, text.at, why_chars_len(text));
-}
-
-static void put_pointer(WhyPerfettoReader *reader, WhyStr key, uint64_t address)
-{
-    char text[WHY_ARG_TEXT_SIZE];
-    put_text(reader, key, WHY_ARG_STRING, text,
-             g_snprintf(text, sizeof text, "0x%" PRIx64, address));
 }
 
 static bool fits_below(const WhyPerfettoReader *reader, size_t start, unsigned depth)
@@ -110,29 +95,27 @@ static void put_nested_value(WhyPerfettoReader *reader, WhyStr key, WhyWire wire
 {
     enum { TYPE = 1, KEYS = 2, VALUES = 3, ITEMS = 4, INT = 5, DOUBLE = 6, BOOL = 7, STRING = 8 };
     enum { DICTIONARY = 1, ARRAY = 2 };
-    WhyMessage value;
-    why_perfetto_decode(reader, &value, wire);
-    const uint64_t type = why_message_number(&value, TYPE);
+    const WhyMessage value = why_perfetto_decode(reader, wire);
+    const uint64_t type = value.values[TYPE];
     if (depth == MAX_DEPTH) {
-        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+        reader->faults |= WHY_PERFETTO_MALFORMED;
     } else if (type == DICTIONARY || type == ARRAY) {
         why_perfetto_put(reader, key, type == ARRAY ? WHY_ARG_ARRAY : WHY_ARG_OBJECT);
         WhyWire keys = wire;
         for (WhyWireField member, name;
-             why_wire_find(&wire, type == ARRAY ? ITEMS : VALUES, &member);)
+             why_wire_find(&wire, type == ARRAY ? ITEMS : VALUES, &member);) {
+            const bool is_named = type == DICTIONARY && why_wire_find(&keys, KEYS, &name);
             put_nested_value(reader,
-                             type == DICTIONARY && why_wire_find(&keys, KEYS, &name)
-                                 ? why_perfetto_string(reader, name.bytes)
-                                 : WHY_STR_EMPTY,
+                             is_named ? why_perfetto_string(reader, name.bytes) : WHY_STR_EMPTY,
                              member.bytes, depth + 1);
+        }
         why_perfetto_put(reader, WHY_STR_EMPTY, WHY_ARG_END);
     } else if (why_message_has(&value, INT)) {
-        why_perfetto_put_signed(reader, key, (int64_t)why_message_number(&value, INT));
+        why_perfetto_put_signed(reader, key, (int64_t)value.values[INT]);
     } else if (why_message_has(&value, DOUBLE)) {
-        why_perfetto_put_double(reader, key, why_wire_double(why_message_number(&value, DOUBLE)));
+        why_perfetto_put_double(reader, key, why_wire_double(value.values[DOUBLE]));
     } else if (why_message_has(&value, BOOL)) {
-        why_perfetto_put(reader, key,
-                         why_message_number(&value, BOOL) ? WHY_ARG_TRUE : WHY_ARG_FALSE);
+        why_perfetto_put(reader, key, value.values[BOOL] ? WHY_ARG_TRUE : WHY_ARG_FALSE);
     } else {
         why_perfetto_put_bytes(reader, key, why_message_bytes(&value, STRING));
     }
@@ -158,12 +141,13 @@ typedef enum {
 static inline void put_value(WhyPerfettoReader *reader, WhyStr key, const WhyWireField *value,
                              unsigned depth)
 {
+    char address[WHY_ARG_TEXT_SIZE];
     switch (value->number) {
     case BOOL_VALUE:
         why_perfetto_put(reader, key, value->value ? WHY_ARG_TRUE : WHY_ARG_FALSE);
         break;
     case UINT_VALUE:
-        why_perfetto_put_unsigned(reader, key, value->value);
+        why_perfetto_put_number(reader, key, WHY_ARG_INTEGER, value->value);
         break;
     case INT_VALUE:
         why_perfetto_put_signed(reader, key, (int64_t)value->value);
@@ -175,12 +159,13 @@ static inline void put_value(WhyPerfettoReader *reader, WhyStr key, const WhyWir
         why_perfetto_put_bytes(reader, key, value->bytes);
         break;
     case STRING_IID:
-        why_perfetto_put_string(
-            reader, key,
+        why_perfetto_put_number(
+            reader, key, WHY_ARG_INTERNED,
             why_perfetto_interned_string(reader, WHY_PERFETTO_ANNOTATION_VALUES, value->value));
         break;
     case POINTER_VALUE:
-        put_pointer(reader, key, value->value);
+        put_text(reader, key, WHY_ARG_STRING, address,
+                 g_snprintf(address, sizeof address, "0x%" PRIx64, value->value));
         break;
     case NESTED_VALUE:
         put_nested_value(reader, key, value->bytes, depth);
@@ -197,12 +182,12 @@ static inline void put_value(WhyPerfettoReader *reader, WhyStr key, const WhyWir
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): to MAX_DEPTH */
-static void put_annotation(WhyPerfettoReader *reader, WhyWire wire, unsigned depth)
+void why_perfetto_put_annotation(WhyPerfettoReader *reader, WhyWire wire, unsigned depth)
 {
     WhyStr key = WHY_STR_EMPTY;
     WhyWireField value = {0};
     WhyWire rest = wire;
-    for (WhyWireField field; why_wire_next(&rest, &field);) {
+    for (WhyWireField field; why_perfetto_next(reader, &rest, &field);) {
         if (field.number == NAME_IID)
             key = why_perfetto_interned_string(reader, WHY_PERFETTO_ANNOTATION_NAMES, field.value);
         else if (field.number == NAME)
@@ -211,23 +196,17 @@ static void put_annotation(WhyPerfettoReader *reader, WhyWire wire, unsigned dep
                  field.number == STRING_IID)
             value = field;
     }
-    why_perfetto_expect_end(reader, rest);
     if (value.number != DICT_ENTRIES && value.number != ARRAY_VALUES) {
         put_value(reader, key, &value, depth);
     } else if (depth == MAX_DEPTH) {
-        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+        reader->faults |= WHY_PERFETTO_MALFORMED;
     } else {
         why_perfetto_put(reader, key,
                          value.number == ARRAY_VALUES ? WHY_ARG_ARRAY : WHY_ARG_OBJECT);
         for (WhyWireField member; why_wire_find(&wire, value.number, &member);)
-            put_annotation(reader, member.bytes, depth + 1);
+            why_perfetto_put_annotation(reader, member.bytes, depth + 1);
         why_perfetto_put(reader, WHY_STR_EMPTY, WHY_ARG_END);
     }
-}
-
-void why_perfetto_put_annotation(WhyPerfettoReader *reader, WhyWire wire)
-{
-    put_annotation(reader, wire, 0);
 }
 
 void why_perfetto_put_location(WhyPerfettoReader *reader, WhyWire wire)
@@ -238,7 +217,8 @@ void why_perfetto_put_location(WhyPerfettoReader *reader, WhyWire wire)
             why_perfetto_put_bytes(reader, reader->location_keys[field.number - FILE_NAME],
                                    field.bytes);
         else if (field.number == LINE)
-            why_perfetto_put_unsigned(reader, reader->location_keys[LINE - FILE_NAME], field.value);
+            why_perfetto_put_number(reader, reader->location_keys[LINE - FILE_NAME],
+                                    WHY_ARG_INTEGER, field.value);
     }
 }
 

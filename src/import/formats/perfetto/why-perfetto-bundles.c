@@ -6,8 +6,6 @@
  *     CPU 1   unrecorded [bundle] lost [bundle] */
 #include "why-perfetto-kernel.h"
 
-#include "why-perfetto-clocks.h"
-#include "why-perfetto-processes.h"
 #include "why-perfetto-sequences.h"
 
 typedef enum {
@@ -59,7 +57,7 @@ static void read_event(WhyPerfettoReader *reader, FtraceBundle *bundle, WhyWire 
         .cpu = bundle->cpu, .current = WHY_SCHED_NOBODY, .tid = WHY_SCHED_NOBODY};
     uint64_t reading = INT64_MAX;
     WhyWireField payload = {.bytes = {wire.at, wire.at}};
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
+    for (WhyWireField field; why_perfetto_next(reader, &wire, &field);) {
         if (field.number == TIMESTAMP)
             reading = field.value;
         else if (field.number == TID)
@@ -69,7 +67,6 @@ static void read_event(WhyPerfettoReader *reader, FtraceBundle *bundle, WhyWire 
         else if (field.type == WHY_WIRE_BYTES)
             payload = field;
     }
-    why_perfetto_expect_end(reader, wire);
     if (find_time(reader, bundle, reading, &event.time))
         why_perfetto_read_kernel_event(reader, &event, &payload);
 }
@@ -98,7 +95,7 @@ static void read_compact_events(WhyPerfettoReader *reader, FtraceBundle *bundle,
          !reader->failed && why_varints_next(&times, &delta);) {
         const bool has_detail = why_varints_next(&details, &detail);
         if (!why_varints_next(&tids, &tid) || (!has_detail && fields.kind == WHY_SCHED_SWITCH)) {
-            why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+            reader->faults |= WHY_PERFETTO_MALFORMED;
             return;
         }
         WhySchedEvent event = {.cpu = bundle->cpu,
@@ -108,7 +105,7 @@ static void read_compact_events(WhyPerfettoReader *reader, FtraceBundle *bundle,
         if (why_varints_next(&names, &name) && name < table->len)
             event.name = table->at[name];
         else
-            why_perfetto_fault(reader, WHY_PERFETTO_UNDEFINED);
+            reader->faults |= WHY_PERFETTO_UNDEFINED;
         reader->sequence->has_switches |= fields.kind == WHY_SCHED_SWITCH;
         if (fields.kind == WHY_SCHED_SWITCH)
             event.number = (int32_t)detail;
@@ -121,12 +118,13 @@ static void read_compact_events(WhyPerfettoReader *reader, FtraceBundle *bundle,
 
 static void read_compact(WhyPerfettoReader *reader, FtraceBundle *bundle, WhyWire wire)
 {
-    const uint32_t name_table = 5;
-    reader->kernel->names.len = 0;
+    enum { NAME_TABLE = 5 };
+    WhyIndexes *names = &reader->kernel->names;
     WhyWire rest = wire;
-    for (WhyWireField name; why_wire_find(&rest, name_table, &name);)
-        why_perfetto_push(reader, &reader->kernel->names, why_perfetto_string(reader, name.bytes));
-    why_perfetto_expect_end(reader, rest);
+    names->len = 0;
+    for (WhyWireField field; why_perfetto_next(reader, &rest, &field);)
+        if (field.number == NAME_TABLE)
+            why_perfetto_push(reader, names, why_perfetto_string(reader, field.bytes));
     read_compact_events(reader, bundle, wire, (CompactFields){WHY_SCHED_SWITCH, 1, 3, 6, 2});
     read_compact_events(reader, bundle, wire, (CompactFields){WHY_SCHED_WAKING, 7, 8, 11, 12});
 }
@@ -137,22 +135,11 @@ static void add_gap(WhyPerfettoReader *reader, int32_t cpu, WhySchedKind kind, W
     why_perfetto_check(reader, why_builder_add_sched_event(reader->builder, &gap));
 }
 
-/* Tells the builder that the CPU's events are missing up to the bundle. */
-static void add_loss(WhyPerfettoReader *reader, const FtraceBundle *bundle)
-{
-    /* A nanosecond early, to take effect before the bundle's first event. */
-    const WhyTime end = bundle->earliest - 1;
-    if (bundle->earliest != INT64_MAX && why_builder_cover(reader->builder, end, 0))
-        add_gap(reader, bundle->cpu, WHY_SCHED_LOST, end);
-    else
-        why_perfetto_report(reader, WHY_PROBLEM_LOST_EVENTS);
-}
-
 static WhyPerfettoCpu describe_first_bundle(WhyPerfettoReader *reader, const FtraceBundle *bundle,
                                             const WhyMessage *head)
 {
     const BundleField field = why_message_has(head, PREVIOUS_END) ? PREVIOUS_END : LAST_READ;
-    const uint64_t reading = why_message_number(head, field);
+    const uint64_t reading = head->values[field];
     WhyPerfettoCpu cpu = {.number = bundle->cpu,
                           .sequence = (uint32_t)(reader->sequence - reader->sequences.at),
                           .whole_from = bundle->earliest - 1,
@@ -171,16 +158,14 @@ static bool follow_cpu(WhyPerfettoReader *reader, const FtraceBundle *bundle,
                        const WhyMessage *head)
 {
     WhyPerfettoKernel *kernel = reader->kernel;
-    const uint32_t row = why_map_number(reader->memory, &kernel->cpu_of_key,
-                                        why_pair(reader->sequence->id, bundle->cpu));
-    if (row == kernel->cpus.len)
-        why_perfetto_push(reader, &kernel->cpus, describe_first_bundle(reader, bundle, head));
-    if (!why_perfetto_check(reader, row < kernel->cpus.len))
+    WhyPerfettoCpu *cpu =
+        why_perfetto_row(reader, &kernel->cpu_of_key, why_pair(reader->sequence->id, bundle->cpu),
+                         &kernel->cpus, describe_first_bundle(reader, bundle, head));
+    if (!cpu)
         return false;
-    WhyPerfettoCpu *cpu = &kernel->cpus.at[row];
     const uint32_t losses = reader->sequence->losses + reader->gaps;
-    const bool continues = why_message_has(head, PREVIOUS_END) &&
-                           why_message_number(head, PREVIOUS_END) <= cpu->last_reading;
+    const bool continues =
+        why_message_has(head, PREVIOUS_END) && head->values[PREVIOUS_END] <= cpu->last_reading;
     const bool follows_loss = losses != cpu->losses && !continues;
     cpu->losses = losses;
     cpu->last_reading = MAX(cpu->last_reading, bundle->last_reading);
@@ -192,22 +177,25 @@ void why_perfetto_read_bundle(WhyPerfettoReader *reader, WhyWire wire)
     const uint64_t monotonic_raw = 4;
     if (!why_perfetto_use_kernel(reader))
         return;
-    WhyMessage head;
-    why_perfetto_decode(reader, &head, wire);
-    const bool is_raw = why_message_number(&head, CLOCK) == monotonic_raw;
-    FtraceBundle bundle = {.cpu = why_message_int32(&head, CPU),
+    const WhyMessage head = why_perfetto_decode(reader, wire);
+    const bool is_raw = head.values[CLOCK] == monotonic_raw;
+    FtraceBundle bundle = {.cpu = (int32_t)head.values[CPU],
                            .clock = is_raw ? WHY_PERFETTO_MONOTONIC_RAW : WHY_PERFETTO_BOOTTIME,
-                           .shift = is_raw ? 0
-                                           : why_message_number(&head, BOOT_TIME) -
-                                                 why_message_number(&head, OWN_TIME),
+                           .shift = is_raw ? 0 : head.values[BOOT_TIME] - head.values[OWN_TIME],
                            .earliest = INT64_MAX};
     for (WhyWireField event; !reader->failed && why_wire_find(&wire, EVENTS, &event);)
         read_event(reader, &bundle, event.bytes);
     read_compact(reader, &bundle, why_message_bytes(&head, COMPACT));
     reader->kernel->extent.start = MIN(reader->kernel->extent.start, bundle.earliest);
     const bool follows_loss = bundle.earliest != INT64_MAX && follow_cpu(reader, &bundle, &head);
-    if (follows_loss || why_message_number(&head, LOST))
-        add_loss(reader, &bundle);
+    if (follows_loss || head.values[LOST]) {
+        /* The loss ends a nanosecond early, to take effect before the bundle's first event. */
+        if (bundle.earliest != INT64_MAX &&
+            why_builder_cover(reader->builder, bundle.earliest - 1, 0))
+            add_gap(reader, bundle.cpu, WHY_SCHED_LOST, bundle.earliest - 1);
+        else
+            why_perfetto_report(reader, WHY_PROBLEM_LOST_EVENTS);
+    }
     /* The rest of a malformed bundle is lost, and even its CPU may be wrong. */
     reader->sequence->losses += wire.at != wire.end;
 }

@@ -1,5 +1,8 @@
-#include "why-perfetto-clocks.h"
-
+/* Puts times on the trace's clock. A snapshot gives the readings of several clocks at one instant,
+ * so a time takes up to two hops:
+ *
+ *     a sequence's private clock  --latest snapshot-->  a shared clock, such as MONOTONIC
+ *     a shared clock  --last snapshot before that time-->  the trace's clock */
 #include "why-perfetto-sequences.h"
 #include "why-sort.h"
 
@@ -77,16 +80,6 @@ static inline TraceClock *find_clock(const WhyPerfettoReader *reader, uint32_t i
     return clocks->recent;
 }
 
-static TraceClock *make_clock(WhyPerfettoReader *reader, uint32_t id)
-{
-    WhyPerfettoClocks *clocks = reader->clocks;
-    const uint32_t row = why_map_number(reader->memory, &clocks->clock_of_key, key_of(reader, id));
-    clocks->recent = NULL;
-    if (row == clocks->list.len)
-        why_perfetto_push(reader, &clocks->list, (TraceClock){0});
-    return why_perfetto_check(reader, row < clocks->list.len) ? &clocks->list.at[row] : NULL;
-}
-
 /* False if no snapshot has tied that shared clock to the trace's. */
 static inline bool convert_shared(const WhyPerfettoReader *reader, uint32_t id, uint64_t *time)
 {
@@ -112,28 +105,6 @@ static void add_anchor(WhyPerfettoReader *reader, TraceClock *clock, ClockAnchor
     clock->anchors.at[at] = anchor;
 }
 
-/* The reading that a snapshot's others are best tied to, or NULL. If it `converts` to the trace's
- * clock, `on_trace` is its time there. */
-static const ClockReading *choose_base(const WhyPerfettoReader *reader,
-                                       const ClockReading *readings, size_t len, uint64_t *on_trace,
-                                       bool *converts)
-{
-    const ClockReading *base = NULL;
-    for (const ClockReading *reading = readings; reading < readings + len; reading++) {
-        uint64_t time = reading->time;
-        const bool is_trace_clock = reading->id == reader->clocks->trace_clock;
-        if (is_private(reading->id) && !is_trace_clock)
-            continue;
-        if ((!*converts || is_trace_clock) && convert_shared(reader, reading->id, &time)) {
-            base = reading;
-            *on_trace = time;
-            *converts = true;
-        }
-        base = base ? base : reading;
-    }
-    return base;
-}
-
 /* Tells the builder of a reading by which other files can be lined up with this one. The monotonic
  * clock stops while the machine sleeps, and a ring buffer holds the end of a recording, so for that
  * clock the last snapshot before the events counts. */
@@ -152,36 +123,33 @@ static void share_reading(WhyPerfettoReader *reader, const ClockReading *reading
     }
 }
 
-static ClockReading read_reading(WhyPerfettoReader *reader, WhyWire wire)
+static void tie_readings(WhyPerfettoReader *reader, const ClockReading *readings, size_t len)
 {
-    enum { ID = 1, TIMESTAMP = 2, IS_INCREMENTAL = 3, UNIT = 4 };
-    WhyMessage clock;
-    why_perfetto_decode(reader, &clock, wire);
-    const uint64_t unit = MAX(why_message_number(&clock, UNIT), 1);
-    return (ClockReading){why_message_number(&clock, TIMESTAMP) * unit, unit,
-                          (uint32_t)why_message_number(&clock, ID),
-                          why_message_number(&clock, IS_INCREMENTAL) != 0};
-}
-
-void why_perfetto_read_snapshot(WhyPerfettoReader *reader, WhyWire wire)
-{
-    enum { CLOCKS = 1, PRIMARY_CLOCK = 2 };
-    ClockReading readings[MAX_READINGS];
-    size_t len = 0;
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
-        if (field.number == CLOCKS && len < MAX_READINGS)
-            readings[len++] = read_reading(reader, field.bytes);
-        else if (field.number == PRIMARY_CLOCK && field.value != 0 && !reader->clocks->is_final)
-            reader->clocks->trace_clock = (uint32_t)field.value;
-    }
-    why_perfetto_expect_end(reader, wire);
-
+    WhyPerfettoClocks *clocks = reader->clocks;
+    /* The other readings are tied to `base`: that of the trace's clock, else the first that
+     * `converts` to it, else the first shared one. */
+    const ClockReading *base = NULL;
     uint64_t on_trace = 0;
     bool converts = false;
-    const ClockReading *base = choose_base(reader, readings, len, &on_trace, &converts);
-    reader->clocks->is_final |= converts;
     for (const ClockReading *reading = readings; reading < readings + len; reading++) {
-        TraceClock *clock = make_clock(reader, reading->id);
+        uint64_t time = reading->time;
+        const bool is_trace_clock = reading->id == clocks->trace_clock;
+        if (is_private(reading->id) && !is_trace_clock)
+            continue;
+        if ((!converts || is_trace_clock) && convert_shared(reader, reading->id, &time)) {
+            base = reading;
+            on_trace = time;
+            converts = true;
+        }
+        base = base ? base : reading;
+    }
+    clocks->is_final |= converts;
+
+    for (const ClockReading *reading = readings; reading < readings + len; reading++) {
+        TraceClock *clock =
+            why_perfetto_row(reader, &clocks->clock_of_key, key_of(reader, reading->id),
+                             &clocks->list, (TraceClock){0});
+        clocks->recent = NULL;
         if (!clock)
             return;
         clock->unit = reading->unit;
@@ -198,6 +166,27 @@ void why_perfetto_read_snapshot(WhyPerfettoReader *reader, WhyWire wire)
         reader->sequence->has_deltas |= reading->is_incremental;
         reader->sequence->lacks_time &= !reading->is_incremental;
     }
+}
+
+void why_perfetto_read_snapshot(WhyPerfettoReader *reader, WhyWire wire)
+{
+    enum { CLOCKS = 1, PRIMARY_CLOCK = 2 };
+    enum { ID = 1, TIMESTAMP = 2, IS_INCREMENTAL = 3, UNIT = 4 };
+    WhyPerfettoClocks *clocks = reader->clocks;
+    ClockReading readings[MAX_READINGS];
+    size_t len = 0;
+    for (WhyWireField field; why_perfetto_next(reader, &wire, &field);) {
+        if (field.number == CLOCKS && len < MAX_READINGS) {
+            const WhyMessage clock = why_perfetto_decode(reader, field.bytes);
+            const uint64_t unit = MAX(clock.values[UNIT], 1);
+            readings[len++] =
+                (ClockReading){clock.values[TIMESTAMP] * unit, unit, (uint32_t)clock.values[ID],
+                               clock.values[IS_INCREMENTAL] != 0};
+        } else if (field.number == PRIMARY_CLOCK && field.value != 0 && !clocks->is_final) {
+            clocks->trace_clock = (uint32_t)field.value;
+        }
+    }
+    tie_readings(reader, readings, len);
 }
 
 bool why_perfetto_stamp_packet(WhyPerfettoReader *reader, uint32_t id, uint64_t timestamp)

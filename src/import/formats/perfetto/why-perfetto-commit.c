@@ -3,7 +3,6 @@
 
 #include "why-flow-builder.h"
 #include "why-link-spaces.h"
-#include "why-perfetto-args.h"
 #include "why-perfetto-tracks.h"
 #include "why-slice-builder.h"
 #include "why-sort.h"
@@ -86,18 +85,6 @@ static WhyTrackId commit_legacy(EventCommitter *committer, const WhyPerfettoEven
                               parsed->tid);
 }
 
-static void commit_convention(WhyPerfettoReader *reader, const WhyPerfettoEvent *staged,
-                              const WhyPerfettoTrack *track)
-{
-    const WhyStr name = restore_args(reader, staged)->name;
-    const WhyConventionResult result = why_convention_apply(
-        &reader->staged.convention, track->process, (WhyTimePoint){track->placed, staged->time},
-        name, why_perfetto_close_args(reader));
-    if (result == WHY_CONVENTION_MALFORMED)
-        why_perfetto_report(reader, WHY_PROBLEM_BAD_CONVENTION);
-    why_perfetto_check(reader, result != WHY_CONVENTION_NO_MEMORY);
-}
-
 static inline bool commit_on_thread(WhyBuilder *builder, const WhyPerfettoEvent *staged,
                                     const WhyEvent *event)
 {
@@ -112,6 +99,9 @@ static inline bool commit_on_thread(WhyBuilder *builder, const WhyPerfettoEvent 
 static bool commit_async(const EventCommitter *committer, const WhyPerfettoEvent *staged,
                          WhyPerfettoTrack *track, WhyEvent *event)
 {
+    static const WhyAsyncRole roles[] = {[WHY_PERFETTO_BEGIN] = WHY_ASYNC_BEGIN,
+                                         [WHY_PERFETTO_END] = WHY_ASYNC_END,
+                                         [WHY_PERFETTO_INSTANT] = WHY_ASYNC_INSTANT};
     WhyBuilder *builder = committer->reader->builder;
     if (track->lane == WHY_NONE || (track->depth == 0 && staged->kind != WHY_PERFETTO_END))
         track->lane = track->placed != WHY_NONE
@@ -120,29 +110,10 @@ static bool commit_async(const EventCommitter *committer, const WhyPerfettoEvent
                                                     why_builder_get_key(builder, event->label));
     event->thread = track->lane;
     const WhyLink link = {staged->track, committer->track_space};
-    if (staged->kind != WHY_PERFETTO_END)
-        return why_builder_add_async(builder, event, link,
-                                     staged->kind == WHY_PERFETTO_BEGIN ? WHY_ASYNC_BEGIN
-                                                                        : WHY_ASYNC_INSTANT);
     /* An end closes the innermost slice, whatever its name. */
-    event->label = committer->reader->staged.bare_label;
-    return why_builder_add_async(builder, event, link, WHY_ASYNC_END);
-}
-
-/* A thread's slice that names GPU work is a wait for it. */
-static void await_stage(WhyPerfettoReader *reader, const WhyPerfettoEvent *staged,
-                        WhyPerfettoTrack *track, const WhyEvent *event, uint64_t id)
-{
-    const bool can_wait = is_thread(track) && staged->kind == WHY_PERFETTO_BEGIN;
-    const bool begins = can_wait && track->wait_depth == 0;
-    if (begins) {
-        track->wait_depth = track->depth;
-        why_perfetto_check(
-            reader,
-            why_builder_begin_wait(reader->builder, (WhyTimePoint){event->thread, event->time}));
-    }
-    if (!reader->failed)
-        why_perfetto_await_stage(reader, id, event, begins);
+    if (staged->kind == WHY_PERFETTO_END)
+        event->label = committer->reader->staged.bare_label;
+    return why_builder_add_async(builder, event, link, roles[staged->kind]);
 }
 
 /* A flow on an end belongs to the slice that it closes, which the builder knows by its begin. */
@@ -169,12 +140,19 @@ static void commit_links(const EventCommitter *committer, const WhyPerfettoEvent
                                         [WHY_PERFETTO_BOUND_OUT] = WHY_FLOW_PRODUCE,
                                         [WHY_PERFETTO_BOUND_BOTH] = WHY_FLOW_RELAY};
     WhyPerfettoReader *reader = committer->reader;
+    const WhyTimePoint point = {event->thread, event->time};
     for (const WhyPerfettoLink *link = &reader->staged.links.at[staged->link]; !reader->failed;
          link++) {
         if (link->kind == WHY_PERFETTO_SUBMITS) {
-            why_perfetto_submit_stage(reader, link->id, (WhyTimePoint){event->thread, event->time});
+            why_perfetto_submit_stage(reader, link->id, point);
         } else if (link->kind == WHY_PERFETTO_AWAITS) {
-            await_stage(reader, staged, track, event, link->id);
+            /* A thread's slice that names GPU work is a wait for it. */
+            const bool waits =
+                is_thread(track) && staged->kind == WHY_PERFETTO_BEGIN && track->wait_depth == 0;
+            track->wait_depth = waits ? track->depth : track->wait_depth;
+            if (!waits ||
+                why_perfetto_check(reader, why_builder_begin_wait(reader->builder, point)))
+                why_perfetto_await_stage(reader, link->id, event, waits);
         } else if (link->kind == WHY_PERFETTO_LOGS) {
             const WhyLogLine line = {
                 event->time,   event->thread,    (WhyStr)(link->id >> 32),
@@ -193,18 +171,6 @@ static void commit_links(const EventCommitter *committer, const WhyPerfettoEvent
     }
 }
 
-static inline void follow_depth(WhyPerfettoReader *reader, const WhyPerfettoEvent *staged,
-                                WhyPerfettoTrack *track)
-{
-    track->depth += staged->kind == WHY_PERFETTO_BEGIN;
-    if (staged->kind != WHY_PERFETTO_END || track->depth == 0 ||
-        track->depth-- != track->wait_depth)
-        return;
-    track->wait_depth = 0;
-    why_perfetto_check(
-        reader, why_builder_end_wait(reader->builder, (WhyTimePoint){track->placed, staged->time}));
-}
-
 static inline void commit_event(EventCommitter *committer, const WhyPerfettoEvent *staged)
 {
     WhyPerfettoReader *reader = committer->reader;
@@ -217,6 +183,7 @@ static inline void commit_event(EventCommitter *committer, const WhyPerfettoEven
         commit_value(reader, staged, track);
         return;
     }
+    const WhyTimePoint point = {track->placed, staged->time};
     WhyEvent event = {track->placed, staged->time, staged->label,
                       staged->has_rest ? WHY_ARGS_NONE : staged->args};
     if (staged->kind == WHY_PERFETTO_LEGACY) {
@@ -225,7 +192,13 @@ static inline void commit_event(EventCommitter *committer, const WhyPerfettoEven
         why_report_add(reader->report, WHY_PROBLEM_BAD_EVENT, 1, NULL);
         return;
     } else if (staged->kind == WHY_PERFETTO_CONVENTION) {
-        commit_convention(reader, staged, track);
+        const WhyStr name = restore_args(reader, staged)->name;
+        bool is_malformed;
+        why_perfetto_check(
+            reader, why_convention_apply(&reader->staged.convention, track->process, point, name,
+                                         why_perfetto_close_args(reader), &is_malformed));
+        if (is_malformed)
+            why_perfetto_report(reader, WHY_PROBLEM_BAD_CONVENTION);
     } else {
         if (staged->has_rest) {
             restore_args(reader, staged);
@@ -234,7 +207,12 @@ static inline void commit_event(EventCommitter *committer, const WhyPerfettoEven
         why_perfetto_check(reader, is_thread(track)
                                        ? commit_on_thread(reader->builder, staged, &event)
                                        : commit_async(committer, staged, track, &event));
-        follow_depth(reader, staged, track);
+        track->depth += staged->kind == WHY_PERFETTO_BEGIN;
+        if (staged->kind == WHY_PERFETTO_END && track->depth > 0 &&
+            track->depth-- == track->wait_depth) {
+            track->wait_depth = 0;
+            why_perfetto_check(reader, why_builder_end_wait(reader->builder, point));
+        }
     }
     if (staged->link != WHY_NONE)
         commit_links(committer, staged, track, &event);
@@ -244,41 +222,35 @@ WHY_DEFINE_SORT_BY(sort_events, WhyPerfettoEvent, time)
 
 WHY_DEFINE_SORT_BY(sort_brackets, SliceBracket, time)
 
-static void match_bracket(EventCommitter *committer, SliceBracket *brackets, uint32_t index)
-{
-    WhyPerfettoReader *reader = committer->reader;
-    const WhyPerfettoEvent *event = &reader->staged.events.at[brackets[index].event];
-    uint32_t *innermost = &reader->tracks.at[event->track].innermost;
-    if (event->kind == WHY_PERFETTO_BEGIN) {
-        brackets[index].below = *innermost;
-        *innermost = index;
-    } else if (*innermost != WHY_NONE) {
-        const SliceBracket *begin = &brackets[*innermost];
-        *innermost = begin->below;
-        if (event->link != WHY_NONE &&
-            why_perfetto_push(reader, &committer->begins, reader->staged.events.at[begin->event]))
-            why_perfetto_set(reader, &committer->begin_of_link, event->link,
-                             (uint32_t)committer->begins.len - 1);
-    }
-}
-
 /* Finds the begin that each end with links closes, by pairing the begins and ends of its track in
  * time order. */
 static void match_linked_ends(EventCommitter *committer)
 {
     WhyPerfettoReader *reader = committer->reader;
+    const WhyPerfettoEvent *events = reader->staged.events.at;
     bool needed = false;
     for (size_t i = 0; i < reader->tracks.len; i++)
         needed |= reader->tracks.at[i].has_linked_ends;
     WHY_COLUMN(SliceBracket) brackets = {0};
-    for (uint32_t i = 0; needed && i < reader->staged.events.len && !reader->failed; i++) {
-        const WhyPerfettoEvent *event = &reader->staged.events.at[i];
-        if (event->kind <= WHY_PERFETTO_END && reader->tracks.at[event->track].has_linked_ends)
-            why_perfetto_push(reader, &brackets, (SliceBracket){event->time, i, WHY_NONE});
-    }
+    for (uint32_t i = 0; needed && i < reader->staged.events.len && !reader->failed; i++)
+        if (events[i].kind <= WHY_PERFETTO_END &&
+            reader->tracks.at[events[i].track].has_linked_ends)
+            why_perfetto_push(reader, &brackets, (SliceBracket){events[i].time, i, WHY_NONE});
     why_perfetto_check(reader, sort_brackets(reader->memory, brackets.at, brackets.len, NULL));
-    for (uint32_t i = 0; i < brackets.len && !reader->failed; i++)
-        match_bracket(committer, brackets.at, i);
+    for (uint32_t i = 0; i < brackets.len && !reader->failed; i++) {
+        const WhyPerfettoEvent *event = &events[brackets.at[i].event];
+        uint32_t *innermost = &reader->tracks.at[event->track].innermost;
+        if (event->kind == WHY_PERFETTO_BEGIN) {
+            brackets.at[i].below = *innermost;
+            *innermost = i;
+        } else if (*innermost != WHY_NONE) {
+            const SliceBracket *begin = &brackets.at[*innermost];
+            *innermost = begin->below;
+            if (event->link != WHY_NONE)
+                why_perfetto_row(reader, &committer->begin_of_link, event->link, &committer->begins,
+                                 events[begin->event]);
+        }
+    }
     why_column_clear(reader->memory, &brackets);
 }
 

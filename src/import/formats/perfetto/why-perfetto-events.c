@@ -2,11 +2,7 @@
 #include "why-perfetto-private.h"
 
 #include "why-chromium.h"
-#include "why-perfetto-args.h"
-#include "why-perfetto-clocks.h"
 #include "why-perfetto-tracks.h"
-
-#include <math.h>
 
 #define MAX_CATEGORIES 16
 
@@ -85,13 +81,6 @@ static WhyTime from_microseconds(uint64_t count)
                                                     : WHY_TIME_NONE;
 }
 
-static void set_old_time(WhyPerfettoReader *reader, uint64_t microseconds)
-{
-    reader->has_time = true;
-    reader->clock = WHY_PERFETTO_MONOTONIC;
-    reader->reading = from_microseconds(microseconds);
-}
-
 /* Several categories are joined by commas, as in JSON. */
 static inline void add_category(WhyPerfettoReader *reader, DecodedEvent *event, WhyStr category)
 {
@@ -119,50 +108,34 @@ static inline void add_links(WhyPerfettoReader *reader, WhyWireField field, WhyW
         why_perfetto_push(reader, &reader->staged.links, (WhyPerfettoLink){.id = id, .kind = kind});
 }
 
-static void read_gpu_correlation(WhyPerfettoReader *reader, DecodedEvent *event, WhyWire wire)
-{
-    enum { SUBMITTED = 1, AWAITED = 2 };
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
-        if (field.number == SUBMITTED || field.number == AWAITED)
-            add_links(reader, field, WHY_WIRE_VARINT,
-                      field.number == AWAITED ? WHY_PERFETTO_AWAITS : WHY_PERFETTO_SUBMITS);
-        event->awaits_gpu |= field.number == AWAITED;
-    }
-}
-
 static void read_log_message(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { ORIGIN_IID = 1, BODY_IID = 2, PRIORITY = 3 };
     enum { FILE_NAME = 2, LINE = 4 };
-    WhyMessage message;
-    why_perfetto_decode(reader, &message, wire);
+    const WhyMessage message = why_perfetto_decode(reader, wire);
     WhyStr origin = WHY_STR_EMPTY;
     if (why_message_has(&message, ORIGIN_IID)) {
-        WhyMessage location;
-        why_perfetto_decode(
-            reader, &location,
-            why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS,
-                                          why_message_number(&message, ORIGIN_IID)));
+        const WhyMessage location = why_perfetto_decode(
+            reader, why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS,
+                                                  message.values[ORIGIN_IID]));
         const WhyStr file = why_perfetto_text(reader, &location, FILE_NAME);
         if (file != WHY_STR_EMPTY)
             origin = why_perfetto_printf(reader, "%s:%d", why_strings_get(reader->strings, file),
-                                         why_message_int32(&location, LINE));
+                                         (int32_t)location.values[LINE]);
     }
-    const WhyStr body = why_perfetto_interned_string(reader, WHY_PERFETTO_LOG_BODIES,
-                                                     why_message_number(&message, BODY_IID));
-    why_perfetto_push(
-        reader, &reader->staged.links,
-        (WhyPerfettoLink){.id = why_pair(body, origin),
-                          .kind = WHY_PERFETTO_LOGS,
-                          .priority = (uint8_t)why_message_number(&message, PRIORITY)});
+    const WhyStr body =
+        why_perfetto_interned_string(reader, WHY_PERFETTO_LOG_BODIES, message.values[BODY_IID]);
+    const WhyPerfettoLink line = {why_pair(body, origin), WHY_PERFETTO_LOGS,
+                                  .priority = (uint8_t)message.values[PRIORITY]};
+    why_perfetto_push(reader, &reader->staged.links, line);
 }
 
 static inline void add_extra_values(DecodedEvent *event, WhyWireField field, bool are_doubles)
 {
+    const WhyWireType packing = are_doubles ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT;
     uint32_t *len = &event->extras[are_doubles].len;
     for (uint64_t value;
-         *len < WHY_PERFETTO_MAX_EXTRA_COUNTERS &&
-         why_wire_field_next(&field, are_doubles ? WHY_WIRE_FIXED64 : WHY_WIRE_VARINT, &value);)
+         *len < WHY_PERFETTO_MAX_EXTRA_COUNTERS && why_wire_field_next(&field, packing, &value);)
         event->extras[are_doubles].values[(*len)++] =
             are_doubles ? why_wire_double(value) : (double)(int64_t)value;
 }
@@ -170,8 +143,9 @@ static inline void add_extra_values(DecodedEvent *event, WhyWireField field, boo
 /* False for a field that only a schema can name. */
 static inline bool read_field(WhyPerfettoReader *reader, DecodedEvent *event, WhyWireField field)
 {
-    const uint32_t posted_from_iid = 1;
-    WhyWireField inner;
+    enum { POSTED_FROM_IID = 1 };
+    enum { SUBMITTED = 1, AWAITED = 2 };
+    WhyWire payload = field.bytes;
     switch (field.number) {
     case TYPE:
         event->type = field.value;
@@ -194,16 +168,13 @@ static inline bool read_field(WhyPerfettoReader *reader, DecodedEvent *event, Wh
         add_category(reader, event, why_perfetto_string(reader, field.bytes));
         break;
     case ANNOTATIONS:
-        why_perfetto_put_annotation(reader, field.bytes);
+        why_perfetto_put_annotation(reader, field.bytes, 0);
         break;
     case TASK_EXECUTION:
-        if (why_wire_find(&field.bytes, posted_from_iid, &inner))
-            why_perfetto_put_location(
-                reader, why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS, inner.value));
-        break;
     case LOCATION_IID:
-        why_perfetto_put_location(
-            reader, why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS, field.value));
+        if (field.number == LOCATION_IID || why_wire_find(&payload, POSTED_FROM_IID, &field))
+            why_perfetto_put_location(
+                reader, why_perfetto_interned_message(reader, WHY_PERFETTO_LOCATIONS, field.value));
         break;
     case LOCATION:
         why_perfetto_put_location(reader, field.bytes);
@@ -237,17 +208,24 @@ static inline bool read_field(WhyPerfettoReader *reader, DecodedEvent *event, Wh
                   WHY_PERFETTO_FLOW_END);
         break;
     case GPU_CORRELATION:
-        read_gpu_correlation(reader, event, field.bytes);
+        while (why_wire_next(&payload, &field)) {
+            if (field.number == SUBMITTED || field.number == AWAITED)
+                add_links(reader, field, WHY_WIRE_VARINT,
+                          field.number == AWAITED ? WHY_PERFETTO_AWAITS : WHY_PERFETTO_SUBMITS);
+            event->awaits_gpu |= field.number == AWAITED;
+        }
         break;
     case LOG_MESSAGE:
         read_log_message(reader, field.bytes);
         break;
     case TIME_DELTA:
-        set_old_time(reader, reader->sequence->old_time += field.value);
+        field.value = reader->sequence->old_time += field.value;
         event->has_delta = true;
-        break;
+        G_GNUC_FALLTHROUGH;
     case TIME_ABSOLUTE:
-        set_old_time(reader, field.value);
+        reader->has_time = true;
+        reader->clock = WHY_PERFETTO_MONOTONIC;
+        reader->reading = from_microseconds(field.value);
         break;
     case CPU_TIME_DELTA:
         event->cpu_clock = from_microseconds(reader->sequence->old_cpu_time += field.value);
@@ -306,7 +284,7 @@ static inline void stage_extra_values(WhyPerfettoReader *reader, DecodedEvent *e
     const WhyPerfettoExtraTracks *list =
         own->len > 0 ? own : &reader->sequence->extra_tracks[are_doubles];
     if (G_UNLIKELY(event->extras[are_doubles].len > list->len))
-        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+        reader->faults |= WHY_PERFETTO_MALFORMED;
     for (uint32_t i = 0; i < MIN(event->extras[are_doubles].len, list->len); i++) {
         const WhyPerfettoTrack *track = &reader->tracks.at[list->tracks[i]];
         double value = event->extras[are_doubles].values[i];
@@ -324,13 +302,13 @@ static inline void stage_extra_values(WhyPerfettoReader *reader, DecodedEvent *e
 
 static WhyId id_of_field(const WhyMessage *legacy, LegacyField field)
 {
-    return (WhyId){why_message_number(legacy, field),
+    return (WhyId){legacy->values[field],
                    why_message_has(legacy, field) ? WHY_ID_HEX : WHY_ID_ABSENT};
 }
 
 static WhyTime duration_of_field(const WhyMessage *legacy, LegacyField field)
 {
-    return why_message_has(legacy, field) ? from_microseconds(why_message_number(legacy, field))
+    return why_message_has(legacy, field) ? from_microseconds(legacy->values[field])
                                           : WHY_TIME_NONE;
 }
 
@@ -340,8 +318,8 @@ static void stage_legacy(WhyPerfettoReader *reader, const DecodedEvent *event,
                          const WhyMessage *legacy, WhyTime time)
 {
     static const char scopes[] = "tgpt";
-    const uint64_t direction = why_message_number(legacy, FLOW_DIRECTION);
-    const uint64_t phase = why_message_number(legacy, PHASE);
+    const uint64_t direction = legacy->values[FLOW_DIRECTION];
+    const uint64_t phase = legacy->values[PHASE];
     const LegacyField id = why_message_has(legacy, LOCAL_ID)    ? LOCAL_ID
                            : why_message_has(legacy, GLOBAL_ID) ? GLOBAL_ID
                                                                 : UNSCOPED_ID;
@@ -355,38 +333,33 @@ static void stage_legacy(WhyPerfettoReader *reader, const DecodedEvent *event,
         .name = event->name,
         .category = event->category,
         .id_scope = why_perfetto_text(reader, legacy, ID_SCOPE),
-        .flags = (uint16_t)((id == LOCAL_ID ? WHY_TRACE_LOCAL_ID : 0) |
-                            (direction & FLOWS_IN ? WHY_TRACE_FLOW_IN : 0) |
-                            (direction & FLOWS_OUT ? WHY_TRACE_FLOW_OUT : 0) |
-                            (why_message_number(legacy, BINDS_TO_ENCLOSING)
-                                 ? WHY_TRACE_BINDS_TO_ENCLOSING
-                                 : 0)),
+        .flags =
+            (uint16_t)((id == LOCAL_ID ? WHY_TRACE_LOCAL_ID : 0) |
+                       (direction & FLOWS_IN ? WHY_TRACE_FLOW_IN : 0) |
+                       (direction & FLOWS_OUT ? WHY_TRACE_FLOW_OUT : 0) |
+                       (legacy->values[BINDS_TO_ENCLOSING] ? WHY_TRACE_BINDS_TO_ENCLOSING : 0)),
         .phase = (char)(phase < 0x80 ? phase : '?'),
-        .instant_scope = scopes[why_message_number(legacy, INSTANT_SCOPE) % 4],
+        .instant_scope = scopes[legacy->values[INSTANT_SCOPE] % 4],
     };
     if (why_message_has(legacy, PID_OVERRIDE))
-        parsed.pid = why_id_of_number(why_message_int32(legacy, PID_OVERRIDE));
+        parsed.pid = why_id_of_number((int32_t)legacy->values[PID_OVERRIDE]);
     if (why_message_has(legacy, TID_OVERRIDE))
-        parsed.tid = why_id_of_number(why_message_int32(legacy, TID_OVERRIDE));
+        parsed.tid = why_id_of_number((int32_t)legacy->values[TID_OVERRIDE]);
     why_perfetto_push(reader, &reader->staged.legacy, parsed);
 }
 
-static void stage_rest(WhyPerfettoReader *reader, WhyPerfettoEvent *staged, WhyStr name)
+static void stage_rest(WhyPerfettoReader *reader, WhyPerfettoEvent *event, WhyStr name)
 {
-    const WhyPerfettoRest rest = {reader->staged.rest_bytes.len,
-                                  reader->args.len,
-                                  reader->staged.typed.len,
-                                  reader->offset,
-                                  name,
-                                  (uint32_t)reader->staged.legacy.len - 1};
-    staged->has_rest = true;
-    staged->args = (uint32_t)reader->staged.rests.len;
-    why_perfetto_push(reader, &reader->staged.rests, rest);
-    why_perfetto_check(reader,
-                       why_bytes_append(reader->memory, &reader->staged.rest_bytes, reader->args.at,
-                                        reader->args.len) &&
-                           why_bytes_append(reader->memory, &reader->staged.rest_bytes,
-                                            reader->staged.typed.at, reader->staged.typed.len));
+    WhyPerfettoStaged *staged = &reader->staged;
+    WhyBytes *bytes = &staged->rest_bytes;
+    event->has_rest = true;
+    event->args = (uint32_t)staged->rests.len;
+    why_perfetto_push(reader, &staged->rests,
+                      (WhyPerfettoRest){bytes->len, reader->args.len, staged->typed.len,
+                                        reader->offset, name, (uint32_t)staged->legacy.len - 1});
+    why_perfetto_check(
+        reader, why_bytes_append(reader->memory, bytes, reader->args.at, reader->args.len) &&
+                    why_bytes_append(reader->memory, bytes, staged->typed.at, staged->typed.len));
 }
 
 /* The script function of one of Chromium's calls. The list of arguments is left open. */
@@ -403,15 +376,15 @@ static WhyStr find_function_name(WhyPerfettoReader *reader)
 static inline WhyPerfettoEventKind find_kind(WhyPerfettoReader *reader, DecodedEvent *event,
                                              const WhyMessage *legacy)
 {
-    const uint64_t direction = why_message_number(legacy, FLOW_DIRECTION) % 4;
+    const uint64_t direction = legacy->values[FLOW_DIRECTION] % 4;
     if (why_message_has(legacy, LEGACY_NAME_IID) && event->name == WHY_STR_EMPTY)
         event->name = why_perfetto_interned_string(reader, WHY_PERFETTO_EVENT_NAMES,
-                                                   why_message_number(legacy, LEGACY_NAME_IID));
-    if (event->type == 0 && why_message_number(legacy, PHASE) != 0)
+                                                   legacy->values[LEGACY_NAME_IID]);
+    if (event->type == 0 && legacy->values[PHASE] != 0)
         return WHY_PERFETTO_LEGACY;
     if (direction != 0 && why_message_has(legacy, BIND_ID))
         why_perfetto_push(reader, &reader->staged.links,
-                          (WhyPerfettoLink){.id = why_message_number(legacy, BIND_ID),
+                          (WhyPerfettoLink){.id = legacy->values[BIND_ID],
                                             .kind = (WhyPerfettoLinkKind)(WHY_PERFETTO_BOUND_IN +
                                                                           direction - FLOWS_IN)});
     if (event->type == WHY_PERFETTO_INSTANT &&
@@ -420,13 +393,10 @@ static inline WhyPerfettoEventKind find_kind(WhyPerfettoReader *reader, DecodedE
     return (WhyPerfettoEventKind)(event->type <= WHY_PERFETTO_VALUE ? event->type : 0);
 }
 
-static inline void stage_event(WhyPerfettoReader *reader, DecodedEvent *event, size_t first_link)
+static inline void stage_event(WhyPerfettoReader *reader, DecodedEvent *event,
+                               const WhyMessage *legacy, size_t first_link)
 {
-    WhyMessage legacy;
-    legacy.present = 0;
-    if (event->legacy.at)
-        why_perfetto_decode(reader, &legacy, event->legacy);
-    WhyPerfettoEvent staged = {.kind = find_kind(reader, event, &legacy) & WHY_PERFETTO_KIND_MASK,
+    WhyPerfettoEvent staged = {.kind = find_kind(reader, event, legacy) & WHY_PERFETTO_KIND_MASK,
                                .link = WHY_NONE};
     const bool is_timeless =
         event->category == reader->staged.convention.category &&
@@ -440,10 +410,9 @@ static inline void stage_event(WhyPerfettoReader *reader, DecodedEvent *event, s
         stage_extra_values(reader, event, are_doubles, staged.time);
 
     /* Legacy events name the global track, but belong to the thread that wrote them. */
-    const bool has_track = event->track != (staged.kind == WHY_PERFETTO_LEGACY ? 0 : WHY_NONE);
-    staged.track = (has_track && event->track != WHY_NONE ? event->track
-                                                          : why_perfetto_sequence_track(reader)) &
-                   WHY_PERFETTO_TRACK_MASK;
+    if (event->track == WHY_NONE || (event->track == 0 && staged.kind == WHY_PERFETTO_LEGACY))
+        event->track = why_perfetto_sequence_track(reader);
+    staged.track = event->track & WHY_PERFETTO_TRACK_MASK;
     if (staged.kind == WHY_PERFETTO_VALUE) {
         stage_value(reader, WHY_PERFETTO_VALUE, staged.track, staged.time, event->value);
         return;
@@ -469,7 +438,7 @@ static inline void stage_event(WhyPerfettoReader *reader, DecodedEvent *event, s
                                                    : WHY_STR_EMPTY);
     why_perfetto_check(reader, staged.label != WHY_NONE);
     if (staged.kind == WHY_PERFETTO_LEGACY)
-        stage_legacy(reader, event, &legacy, staged.time);
+        stage_legacy(reader, event, legacy, staged.time);
     if (staged.kind >= WHY_PERFETTO_CONVENTION || reader->staged.typed.len > 0)
         stage_rest(reader, &staged, event->name);
     else if (reader->args.len > 0)
@@ -489,14 +458,18 @@ void why_perfetto_read_event(WhyPerfettoReader *reader, WhyWire wire)
 
     const size_t first_link = reader->staged.links.len;
     const uint8_t *start = wire.at;
-    for (WhyWireField field; why_wire_next(&wire, &field); start = wire.at)
+    for (WhyWireField field; why_perfetto_next(reader, &wire, &field); start = wire.at)
         if (!read_field(reader, &event, field))
             why_perfetto_check(reader, why_bytes_append(reader->memory, &reader->staged.typed,
                                                         start, wire.at - start));
-    why_perfetto_expect_end(reader, wire);
-    if (G_UNLIKELY(event.has_delta && reader->sequence->lacks_time))
+    if (G_UNLIKELY(event.has_delta && reader->sequence->lacks_time)) {
         why_perfetto_skip_stateless(reader);
-    else if (!reader->failed)
-        stage_event(reader, &event, first_link);
+    } else if (!reader->failed) {
+        static const WhyMessage no_fields;
+        WhyMessage legacy;
+        if (event.legacy.at)
+            why_perfetto_decode_into(reader, &legacy, event.legacy);
+        stage_event(reader, &event, event.legacy.at ? &legacy : &no_fields, first_link);
+    }
     reader->args.len = reader->staged.typed.len = 0;
 }

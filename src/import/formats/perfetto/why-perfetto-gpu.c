@@ -4,9 +4,6 @@
 #include "why-flow-builder.h"
 #include "why-gpu-builder.h"
 #include "why-link-spaces.h"
-#include "why-perfetto-args.h"
-#include "why-perfetto-clocks.h"
-#include "why-perfetto-processes.h"
 #include "why-perfetto-sequences.h"
 #include "why-slice-builder.h"
 #include "why-sort.h"
@@ -19,6 +16,7 @@ typedef struct {
     WhyEvent event;
     /* WHY_TIME_NONE for an instant. */
     WhyTime duration;
+    WhyTime end;
     uint64_t id;
     uint64_t submission;
     WhySubmit submit;
@@ -78,29 +76,25 @@ static void read_specifications(WhyPerfettoReader *reader, WhyWire wire)
     enum { QUEUES = 2, STAGES = 3, ENTRY_NAME = 1 };
     uint64_t counts[2] = {0, 0};
     for (WhyWireField field; why_wire_next(&wire, &field);) {
-        const bool is_stage = field.number == STAGES;
-        WhyMessage entry;
-        if (field.number != QUEUES && !is_stage)
+        if (field.number != QUEUES && field.number != STAGES)
             continue;
-        why_perfetto_decode(reader, &entry, field.bytes);
-        why_perfetto_define(reader,
-                            is_stage ? WHY_PERFETTO_LISTED_STAGES : WHY_PERFETTO_LISTED_QUEUES,
-                            counts[is_stage]++, why_perfetto_text(reader, &entry, ENTRY_NAME));
+        const WhyMessage entry = why_perfetto_decode(reader, field.bytes);
+        const uint32_t kind = field.number - QUEUES;
+        why_perfetto_define(reader, WHY_PERFETTO_LISTED_QUEUES + kind, counts[kind]++,
+                            why_perfetto_text(reader, &entry, ENTRY_NAME));
     }
 }
 
-/* The name of a stage, or of its queue. One that the trace does not name goes by its number. */
+/* The name of a stage, or of its queue. One that the trace does not name goes by its number.
+ * Each of a stage's two fields follows its queue's. */
 static WhyOwnName find_name(WhyPerfettoReader *reader, const WhyMessage *fields, bool of_stage)
 {
-    const StageField iid = of_stage ? STAGE_IID : QUEUE_IID;
-    const bool is_interned = why_message_has(fields, iid);
-    const uint64_t number = why_message_number(
-        fields, is_interned ? iid : (of_stage ? STAGE_POSITION : QUEUE_POSITION));
-    const WhyStr name = why_perfetto_interned_string(
-        reader,
-        is_interned ? WHY_PERFETTO_GPU_NAMES
-                    : (of_stage ? WHY_PERFETTO_LISTED_STAGES : WHY_PERFETTO_LISTED_QUEUES),
-        number);
+    const bool is_interned = why_message_has(fields, of_stage ? STAGE_IID : QUEUE_IID);
+    const WhyPerfettoTable listed =
+        of_stage ? WHY_PERFETTO_LISTED_STAGES : WHY_PERFETTO_LISTED_QUEUES;
+    const uint64_t number = fields->values[(is_interned ? QUEUE_IID : QUEUE_POSITION) + of_stage];
+    const WhyStr name =
+        why_perfetto_interned_string(reader, is_interned ? WHY_PERFETTO_GPU_NAMES : listed, number);
     if (name != WHY_STR_EMPTY)
         return (WhyOwnName){name, name};
     g_autofree char *digits = g_strdup_printf("%" PRIu64, number);
@@ -115,15 +109,13 @@ static WhyTrackId find_queue(WhyPerfettoReader *reader, const WhyMessage *fields
 {
     const uint32_t pid_field = 2;
     WhyBuilder *builder = reader->builder;
-    const uint64_t context = why_message_number(fields, CONTEXT);
-    const uint32_t gpu = (uint32_t)why_message_number(fields, GPU_ID);
+    const uint64_t context = fields->values[CONTEXT];
+    const uint32_t gpu = (uint32_t)fields->values[GPU_ID];
     WhyId pid = {0, WHY_ID_ABSENT};
     if (why_perfetto_look_up(reader, WHY_PERFETTO_GPU_CONTEXTS, context) != WHY_NONE) {
-        WhyMessage owner;
-        why_perfetto_decode(
-            reader, &owner,
-            why_perfetto_interned_message(reader, WHY_PERFETTO_GPU_CONTEXTS, context));
-        pid = why_id_of_number(why_message_int32(&owner, pid_field));
+        const WhyMessage owner = why_perfetto_decode(
+            reader, why_perfetto_interned_message(reader, WHY_PERFETTO_GPU_CONTEXTS, context));
+        pid = why_id_of_number((int32_t)owner.values[pid_field]);
     }
     const WhyOwnName name = find_name(reader, fields, false);
     const WhyId id = {
@@ -138,18 +130,6 @@ static WhyTrackId find_queue(WhyPerfettoReader *reader, const WhyMessage *fields
     return why_builder_declare_queue(builder, queue, key) ? queue : WHY_NONE;
 }
 
-static WhyArgsRef store_extra_data(WhyPerfettoReader *reader, WhyWire wire)
-{
-    enum { KEY = 1, VALUE = 2 };
-    for (WhyWireField field; why_wire_find(&wire, EXTRA_DATA, &field);) {
-        WhyMessage pair;
-        why_perfetto_decode(reader, &pair, field.bytes);
-        why_perfetto_put_bytes(reader, why_perfetto_text(reader, &pair, KEY),
-                               why_message_bytes(&pair, VALUE));
-    }
-    return why_perfetto_store_args(reader);
-}
-
 /* Gives the duration, or WHY_TIME_NONE if it cannot be used, which is reported. */
 static WhyTime cover_duration(WhyPerfettoReader *reader, WhyTime start, uint64_t duration)
 {
@@ -161,33 +141,38 @@ static WhyTime cover_duration(WhyPerfettoReader *reader, WhyTime start, uint64_t
 
 void why_perfetto_read_stage(WhyPerfettoReader *reader, WhyWire wire)
 {
+    enum { KEY = 1, VALUE = 2 };
     WhyPerfettoGpu *gpu = reader->gpu;
-    WhyMessage fields;
-    why_perfetto_decode(reader, &fields, wire);
+    const WhyMessage fields = why_perfetto_decode(reader, wire);
     read_specifications(reader, why_message_bytes(&fields, SPECIFICATIONS));
     RenderStage stage = {.duration = WHY_TIME_NONE,
-                         .id = why_message_number(&fields, EVENT_ID),
-                         .submission = why_message_number(&fields, SUBMISSION_ID),
+                         .id = fields.values[EVENT_ID],
+                         .submission = fields.values[SUBMISSION_ID],
                          .submit = {WHY_TIME_NONE, WHY_NONE},
                          .first_awaited = (uint32_t)gpu->awaited.len};
     if (fields.present == 1U << SPECIFICATIONS ||
         !why_perfetto_packet_time(reader, &stage.event.time))
         return;
     if (why_message_has(&fields, DURATION))
-        stage.duration =
-            cover_duration(reader, stage.event.time, why_message_number(&fields, DURATION));
+        stage.duration = cover_duration(reader, stage.event.time, fields.values[DURATION]);
+    stage.end = stage.event.time + MAX(stage.duration, 0);
 
     const WhyStr name = why_message_has(&fields, NAME) ? why_perfetto_text(reader, &fields, NAME)
                         : why_message_has(&fields, NAME_IID)
                             ? why_perfetto_interned_string(reader, WHY_PERFETTO_EVENT_NAMES,
-                                                           why_message_number(&fields, NAME_IID))
+                                                           fields.values[NAME_IID])
                             : find_name(reader, &fields, true).shown;
     stage.event.thread = find_queue(reader, &fields);
     stage.event.label = why_builder_label(reader->builder, name, WHY_STR_EMPTY, WHY_STR_EMPTY);
-    stage.event.args = store_extra_data(reader, wire);
     WhyVarints awaited = why_wire_varints(wire, AWAITED_IDS);
     for (uint64_t id; why_varints_next(&awaited, &id); stage.awaited_count++)
         why_perfetto_push(reader, &gpu->awaited, id);
+    for (WhyWireField field; why_wire_find(&wire, EXTRA_DATA, &field);) {
+        const WhyMessage pair = why_perfetto_decode(reader, field.bytes);
+        why_perfetto_put_bytes(reader, why_perfetto_text(reader, &pair, KEY),
+                               why_message_bytes(&pair, VALUE));
+    }
+    stage.event.args = why_perfetto_store_args(reader);
     why_perfetto_check(reader, stage.event.thread != WHY_NONE);
     why_perfetto_push(reader, &gpu->stages, stage);
 }
@@ -197,7 +182,6 @@ void why_perfetto_read_vulkan_call(WhyPerfettoReader *reader, WhyWire wire)
     enum { QUEUE_SUBMIT = 2 };
     enum { CALL_DURATION = 1, PID = 2, TID = 3, SUBMISSION = 6 };
     WhyWireField call;
-    WhyMessage fields;
     WhyEvent event = {0};
     if (!why_wire_find(&wire, QUEUE_SUBMIT, &call)) {
         why_perfetto_report(reader, WHY_PROBLEM_UNREAD_EVENT);
@@ -205,32 +189,20 @@ void why_perfetto_read_vulkan_call(WhyPerfettoReader *reader, WhyWire wire)
     }
     if (!why_perfetto_packet_time(reader, &event.time))
         return;
-    why_perfetto_decode(reader, &fields, call.bytes);
-    event.thread = why_perfetto_thread(reader, why_message_int32(&fields, PID),
-                                       why_message_int32(&fields, TID));
+    const WhyMessage fields = why_perfetto_decode(reader, call.bytes);
+    event.thread =
+        why_perfetto_thread(reader, (int32_t)fields.values[PID], (int32_t)fields.values[TID]);
     event.label = why_builder_label(reader->builder, why_perfetto_intern(reader, "vkQueueSubmit"),
                                     WHY_STR_EMPTY, WHY_STR_EMPTY);
-    const WhyTime duration =
-        cover_duration(reader, event.time, why_message_number(&fields, CALL_DURATION));
+    const WhyTime duration = cover_duration(reader, event.time, fields.values[CALL_DURATION]);
     why_perfetto_check(reader,
                        why_builder_add_slice(reader->builder, &event, duration, WHY_TIME_NONE));
     if (why_perfetto_push(reader, &reader->gpu->submits, (WhySubmit){event.time, event.thread}))
-        why_perfetto_set(reader, &reader->gpu->submit_of_id,
-                         why_message_number(&fields, SUBMISSION),
+        why_perfetto_set(reader, &reader->gpu->submit_of_id, fields.values[SUBMISSION],
                          (uint32_t)reader->gpu->submits.len - 1);
 }
 
-static inline WhyTime end_of(const RenderStage *stage)
-{
-    return stage->event.time + MAX(stage->duration, 0);
-}
-
-static inline bool ends_earlier(const RenderStage *a, const RenderStage *b, const void *context)
-{
-    return end_of(a) < end_of(b);
-}
-
-WHY_DEFINE_SORT(sort_stages, RenderStage, ends_earlier)
+WHY_DEFINE_SORT_BY(sort_stages, RenderStage, end)
 
 void why_perfetto_index_stages(WhyPerfettoReader *reader)
 {
@@ -265,11 +237,10 @@ void why_perfetto_submit_stage(WhyPerfettoReader *reader, uint64_t id, WhyTimePo
 static bool signal_end(WhyPerfettoReader *reader, uint32_t row)
 {
     RenderStage *stage = &reader->gpu->stages.at[row];
-    const bool ok =
-        stage->is_awaited ||
-        why_builder_add_signal(reader->builder, stage->event.thread, end_of(stage), row);
-    stage->is_awaited = true;
-    return ok;
+    if (!stage->is_awaited)
+        stage->is_awaited =
+            why_builder_add_signal(reader->builder, stage->event.thread, stage->end, row);
+    return stage->is_awaited;
 }
 
 void why_perfetto_await_stage(WhyPerfettoReader *reader, uint64_t id, const WhyEvent *event,
@@ -298,7 +269,7 @@ static bool add_fence_waits(WhyPerfettoReader *reader, const RenderStage *stage,
         if (row == WHY_NONE)
             continue;
         const RenderStage *awaited = &gpu->stages.at[row];
-        const WhyTime released = MIN(end_of(awaited), stage->event.time);
+        const WhyTime released = MIN(awaited->end, stage->event.time);
         const WhyTime ready =
             stage->submit.time != WHY_TIME_NONE ? stage->submit.time : awaited->event.time;
         const WhyRange blocked = {MIN(MAX(free_at, ready), released), released};
@@ -320,30 +291,23 @@ void why_perfetto_commit_stages(WhyPerfettoReader *reader)
         const WhyEvent *event = &stage->event;
         const uint32_t last = why_map_get(&last_of_queue, event->thread);
         why_perfetto_set(reader, &last_of_queue, event->thread, row);
-        why_perfetto_check(
-            reader, stage->duration == WHY_TIME_NONE
-                        ? why_builder_add_instant(builder, event, WHY_SCOPE_THREAD)
-                        : why_builder_add_slice(builder, event, stage->duration, WHY_TIME_NONE) &&
-                              why_builder_add_gpu_work(builder, event->thread,
-                                                       (WhyRange){event->time, end_of(stage)},
-                                                       stage->submit));
-        why_perfetto_check(
-            reader,
-            add_fence_waits(reader, stage,
-                            last == WHY_NONE ? WHY_TIME_NONE : end_of(&gpu->stages.at[last])));
+        const WhyRange range = {event->time, stage->end};
+        const WhyTime free_at = last == WHY_NONE ? WHY_TIME_NONE : gpu->stages.at[last].end;
+        const bool added =
+            stage->duration == WHY_TIME_NONE
+                ? why_builder_add_instant(builder, event, WHY_SCOPE_THREAD)
+                : why_builder_add_slice(builder, event, stage->duration, WHY_TIME_NONE) &&
+                      why_builder_add_gpu_work(builder, event->thread, range, stage->submit);
+        why_perfetto_check(reader, added && add_fence_waits(reader, stage, free_at));
     }
-    why_map_clear(reader->memory, &last_of_queue);
 }
 
 /* NULL when memory is refused. */
 static GpuCounter *find_counter(WhyPerfettoReader *reader, uint32_t gpu_id, uint32_t id)
 {
-    WhyPerfettoGpu *gpu = reader->gpu;
-    const uint32_t row = why_map_number(reader->memory, &gpu->counter_of_id, why_pair(gpu_id, id));
-    if (row == gpu->counters.len)
-        why_perfetto_push(reader, &gpu->counters,
-                          (GpuCounter){.track = WHY_NONE, .latest = WHY_TIME_NONE});
-    return why_perfetto_check(reader, row < gpu->counters.len) ? &gpu->counters.at[row] : NULL;
+    return why_perfetto_row(reader, &reader->gpu->counter_of_id, why_pair(gpu_id, id),
+                            &reader->gpu->counters,
+                            (GpuCounter){.track = WHY_NONE, .latest = WHY_TIME_NONE});
 }
 
 static void describe_counters(WhyPerfettoReader *reader, uint32_t gpu_id, WhyWire wire)
@@ -352,35 +316,17 @@ static void describe_counters(WhyPerfettoReader *reader, uint32_t gpu_id, WhyWir
     enum { ID = 1, COUNTER_NAME = 2, NUMERATOR = 7, DENOMINATOR = 8, DIRECTION = 11 };
     enum { BYTE = 7, NANOSECOND = 19, FORWARDS = 2 };
     for (WhyWireField field; why_wire_find(&wire, SPECS, &field);) {
-        WhyMessage spec;
-        why_perfetto_decode(reader, &spec, field.bytes);
-        GpuCounter *counter = find_counter(reader, gpu_id, (uint32_t)why_message_number(&spec, ID));
+        const WhyMessage spec = why_perfetto_decode(reader, field.bytes);
+        GpuCounter *counter = find_counter(reader, gpu_id, (uint32_t)spec.values[ID]);
         if (!counter)
             return;
-        const uint64_t unit =
-            why_message_has(&spec, DENOMINATOR) ? 0 : why_message_number(&spec, NUMERATOR);
+        const uint64_t unit = why_message_has(&spec, DENOMINATOR) ? 0 : spec.values[NUMERATOR];
         counter->name = why_perfetto_text(reader, &spec, COUNTER_NAME);
         counter->unit = unit == BYTE         ? WHY_UNIT_BYTES
                         : unit == NANOSECOND ? WHY_UNIT_NANOSECONDS
                                              : WHY_UNIT_PLAIN;
-        counter->looks_ahead = why_message_number(&spec, DIRECTION) == FORWARDS;
+        counter->looks_ahead = spec.values[DIRECTION] == FORWARDS;
     }
-}
-
-/* Reads an interned set of counters at its first use, and gives the GPU that it belongs to. */
-static uint32_t use_counter_set(WhyPerfettoReader *reader, uint64_t iid)
-{
-    enum { DESCRIPTOR = 2, SET_GPU = 3 };
-    uint32_t gpu_id = why_perfetto_look_up(reader, WHY_PERFETTO_READ_COUNTER_SETS, iid);
-    if (gpu_id != WHY_NONE)
-        return gpu_id;
-    WhyMessage set;
-    why_perfetto_decode(reader, &set,
-                        why_perfetto_interned_message(reader, WHY_PERFETTO_GPU_COUNTER_SETS, iid));
-    gpu_id = (uint32_t)why_message_number(&set, SET_GPU) & INT32_MAX;
-    describe_counters(reader, gpu_id, why_message_bytes(&set, DESCRIPTOR));
-    why_perfetto_define(reader, WHY_PERFETTO_READ_COUNTER_SETS, iid, gpu_id);
-    return gpu_id;
 }
 
 static WhyTrackId make_counter_track(WhyPerfettoReader *reader, const GpuCounter *counter,
@@ -388,7 +334,7 @@ static WhyTrackId make_counter_track(WhyPerfettoReader *reader, const GpuCounter
 {
     WhyBuilder *builder = reader->builder;
     if (counter->name == WHY_STR_EMPTY)
-        why_perfetto_fault(reader, WHY_PERFETTO_UNDEFINED);
+        reader->faults |= WHY_PERFETTO_UNDEFINED;
     const WhyOwnName own = why_builder_own_name(builder, N_("GPU %u counter %u"), gpu_id, id);
     const WhyTrackId track = why_builder_counter(
         builder, why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT}), own.english);
@@ -405,12 +351,10 @@ static void add_counter_value(WhyPerfettoReader *reader, uint32_t gpu_id, WhyTim
                               WhyWire wire)
 {
     enum { ID = 1, INTEGER = 2, DOUBLE = 3 };
-    WhyMessage fields;
-    why_perfetto_decode(reader, &fields, wire);
-    const uint32_t id = (uint32_t)why_message_number(&fields, ID);
-    const double value = why_message_has(&fields, DOUBLE)
-                             ? why_wire_double(why_message_number(&fields, DOUBLE))
-                             : (double)(int64_t)why_message_number(&fields, INTEGER);
+    const WhyMessage fields = why_perfetto_decode(reader, wire);
+    const uint32_t id = (uint32_t)fields.values[ID];
+    const double value = why_message_has(&fields, DOUBLE) ? why_wire_double(fields.values[DOUBLE])
+                                                          : (double)(int64_t)fields.values[INTEGER];
     GpuCounter *counter = find_counter(reader, gpu_id, id);
     if (!isfinite(value))
         why_perfetto_report(reader, WHY_PROBLEM_BAD_COUNTER_VALUE);
@@ -428,12 +372,21 @@ static void add_counter_value(WhyPerfettoReader *reader, uint32_t gpu_id, WhyTim
 void why_perfetto_read_gpu_counters(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { DESCRIPTOR = 1, VALUES = 2, GPU = 3, DESCRIPTOR_IID = 4 };
-    WhyMessage fields;
-    why_perfetto_decode(reader, &fields, wire);
-    const uint32_t gpu_id =
-        why_message_has(&fields, DESCRIPTOR_IID)
-            ? use_counter_set(reader, why_message_number(&fields, DESCRIPTOR_IID))
-            : (uint32_t)why_message_number(&fields, GPU);
+    enum { SET_DESCRIPTOR = 2, SET_GPU = 3 };
+    const WhyMessage fields = why_perfetto_decode(reader, wire);
+    const WhyPerfettoTable gpus_of_sets = WHY_PERFETTO_GPU_COUNTER_SETS | WHY_PERFETTO_DECODED;
+    const uint64_t iid = fields.values[DESCRIPTOR_IID];
+    const bool is_interned = why_message_has(&fields, DESCRIPTOR_IID);
+    uint32_t gpu_id = is_interned ? why_perfetto_look_up(reader, gpus_of_sets, iid)
+                                  : (uint32_t)fields.values[GPU];
+    /* An interned set of counters is read at its first use. */
+    if (is_interned && gpu_id == WHY_NONE) {
+        const WhyMessage set = why_perfetto_decode(
+            reader, why_perfetto_interned_message(reader, WHY_PERFETTO_GPU_COUNTER_SETS, iid));
+        gpu_id = (uint32_t)set.values[SET_GPU] & INT32_MAX;
+        describe_counters(reader, gpu_id, why_message_bytes(&set, SET_DESCRIPTOR));
+        why_perfetto_define(reader, gpus_of_sets, iid, gpu_id);
+    }
     describe_counters(reader, gpu_id, why_message_bytes(&fields, DESCRIPTOR));
     WhyTime time;
     if (why_message_has(&fields, VALUES) && why_perfetto_packet_time(reader, &time))

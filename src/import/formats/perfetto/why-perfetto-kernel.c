@@ -1,8 +1,6 @@
 /* Decodes the kernel's events, which then mean what they do in kernel text. */
 #include "why-perfetto-kernel.h"
 
-#include "why-perfetto-args.h"
-#include "why-perfetto-processes.h"
 #include "why-perfetto-sequences.h"
 
 #include <glib/gi18n-lib.h>
@@ -84,7 +82,7 @@ static void add_marker(WhyPerfettoReader *reader, const WhySchedEvent *event, Wh
         payload.end--;
     WhyPerfettoMarker staged = {.writer = *event};
     if (!why_atrace_parse(&reader->kernel->text, payload, &staged.marker))
-        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+        reader->faults |= WHY_PERFETTO_MALFORMED;
     /* Clock syncs are not needed, as Perfetto's snapshots relate the clocks. */
     else if (staged.marker.kind != WHY_ATRACE_CLOCK_SYNC)
         why_perfetto_push(reader, &reader->kernel->markers, staged);
@@ -115,8 +113,8 @@ static void add_power_state(WhyPerfettoReader *reader, KernelEventField kind, Wh
 {
     const double kilohertz = 1000;
     /* The GPU's event has its two fields the other way round. */
-    const uint32_t state = (uint32_t)why_message_number(fields, kind == GPU_FREQUENCY ? 2 : 1);
-    const uint32_t unit = (uint32_t)why_message_number(fields, kind == GPU_FREQUENCY ? 1 : 2);
+    const uint32_t state = (uint32_t)fields->values[kind == GPU_FREQUENCY ? 2 : 1];
+    const uint32_t unit = (uint32_t)fields->values[kind == GPU_FREQUENCY ? 1 : 2];
     uint32_t *track = why_map_slot(reader->memory, &reader->kernel->counters, why_pair(kind, unit));
     if (track && *track == WHY_NONE)
         *track = make_power_counter(reader, kind, unit);
@@ -132,13 +130,13 @@ static void add_transaction(WhyPerfettoReader *reader, bool is_arrival, const Wh
     const uint64_t one_way = 1;
     const char *name = "binder received";
     if (!is_arrival) {
-        name = why_message_number(fields, IS_REPLY)          ? "binder reply"
-               : why_message_number(fields, FLAGS) & one_way ? "binder transaction async"
-                                                             : "binder transaction";
+        name = fields->values[IS_REPLY]          ? "binder reply"
+               : fields->values[FLAGS] & one_way ? "binder transaction async"
+                                                 : "binder transaction";
         why_perfetto_put_signed(reader, why_perfetto_intern(reader, "to_pid"),
-                                why_message_int32(fields, TO_PROCESS));
-        why_perfetto_put_unsigned(reader, why_perfetto_intern(reader, "code"),
-                                  why_message_number(fields, CODE));
+                                (int32_t)fields->values[TO_PROCESS]);
+        why_perfetto_put_number(reader, why_perfetto_intern(reader, "code"), WHY_ARG_INTEGER,
+                                fields->values[CODE]);
     }
     const WhyLabelId label =
         why_builder_label(reader->builder, why_perfetto_intern(reader, name),
@@ -146,7 +144,7 @@ static void add_transaction(WhyPerfettoReader *reader, bool is_arrival, const Wh
     const WhyPerfettoTransaction transaction = {
         {WHY_NONE, event->time, label, why_perfetto_store_args(reader)},
         event->current,
-        (uint32_t)why_message_number(fields, ID),
+        (uint32_t)fields->values[ID],
         is_arrival};
     why_perfetto_push(reader, &reader->kernel->transactions, transaction);
 }
@@ -157,39 +155,35 @@ static void add_sched_event(WhyPerfettoReader *reader, const SchedLayout *layout
     enum { PREV_NAME = 1, PREV_TID = 2, CLONE_FLAGS = 3, CLONES_THREAD = 0x10000 };
     event->kind = layout->kind;
     event->context = layout->context != WHY_CONTEXT_NONE ? layout->context : event->context;
-    event->tid = layout->tid ? why_message_int32(fields, layout->tid) : WHY_SCHED_NOBODY;
-    event->number = why_message_int32(fields, layout->number);
+    event->tid = layout->tid ? (int32_t)fields->values[layout->tid] : WHY_SCHED_NOBODY;
+    event->number = (int32_t)fields->values[layout->number];
     event->name = layout->symbol ? why_perfetto_look_up(reader, WHY_PERFETTO_KERNEL_SYMBOLS,
-                                                        why_message_number(fields, layout->symbol))
+                                                        fields->values[layout->symbol])
                                  : why_perfetto_text(reader, fields, layout->name);
     event->name = event->name == WHY_NONE ? WHY_STR_EMPTY : event->name;
     if (layout->kind == WHY_SCHED_SWITCH) {
         reader->sequence->has_switches = true;
-        event->current = why_message_int32(fields, PREV_TID);
+        event->current = (int32_t)fields->values[PREV_TID];
         /* Only a suggestion, so that names do not depend on whether switches are compact. */
         why_perfetto_suggest_name(reader, event->current, why_message_bytes(fields, PREV_NAME));
     } else if (layout->kind == WHY_SCHED_FORK) {
-        const bool is_thread = why_message_number(fields, CLONE_FLAGS) & CLONES_THREAD;
+        const bool is_thread = fields->values[CLONE_FLAGS] & CLONES_THREAD;
         why_perfetto_set_process_of_tid(
             reader, event->tid,
-            is_thread ? why_perfetto_get_process_of_tid(reader, event->current) : event->tid);
+            is_thread ? (int32_t)why_map_get(&reader->processes.of_tid, event->current)
+                      : event->tid);
     }
     why_perfetto_check(reader, why_builder_add_sched_event(reader->builder, event));
-}
-
-static WhyDmaFence read_fence(const WhyMessage *fields, const uint8_t numbers[2])
-{
-    return (WhyDmaFence){why_message_number(fields, numbers[0]),
-                         why_message_number(fields, numbers[1])};
 }
 
 static void add_job_event(WhyPerfettoReader *reader, const JobLayout *layout,
                           const WhySchedEvent *event, const WhyMessage *fields)
 {
-    const uint64_t id = why_message_number(fields, layout->id);
+    const uint64_t *values = fields->values;
+    const uint64_t id = values[layout->id];
     const WhyGpuJobEvent job = {.time = event->time,
-                                .fence = read_fence(fields, layout->fence),
-                                .awaited = read_fence(fields, layout->awaited),
+                                .fence = {values[layout->fence[0]], values[layout->fence[1]]},
+                                .awaited = {values[layout->awaited[0]], values[layout->awaited[1]]},
                                 .id = layout->stage == WHY_GPU_JOB_VBLANK ? (uint32_t)id : id,
                                 .ring = why_perfetto_text(reader, fields, layout->ring),
                                 .device = why_perfetto_text(reader, fields, layout->device),
@@ -205,7 +199,7 @@ void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *ev
     enum { PRINTED = 2, RENAMED = 1, NEW_NAME = 3 };
     const KernelEventField kind = (KernelEventField)payload->number;
     WhyMessage fields;
-    why_perfetto_decode(reader, &fields, payload->bytes);
+    why_perfetto_decode_into(reader, &fields, payload->bytes);
     /* A row that is all zeroes, as row 0 is, stands for an event that is not in its table. */
     const SchedLayout *sched = &sched_layouts[kind < G_N_ELEMENTS(sched_layouts) ? kind : 0];
     const JobLayout *job = &job_layouts[kind < G_N_ELEMENTS(job_layouts) ? kind : 0];
@@ -220,42 +214,39 @@ void why_perfetto_read_kernel_event(WhyPerfettoReader *reader, WhySchedEvent *ev
     else if (kind == BINDER_TRANSACTION || kind == BINDER_RECEIVED)
         add_transaction(reader, kind == BINDER_RECEIVED, event, &fields);
     else if (kind == TASK_RENAME)
-        why_perfetto_suggest_name(reader, why_message_int32(&fields, RENAMED),
+        why_perfetto_suggest_name(reader, (int32_t)fields.values[RENAMED],
                                   why_message_bytes(&fields, NEW_NAME));
     else
         why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_KERNEL_EVENT, payload->number);
 }
 
-static bool commit_marker(WhyPerfettoReader *reader, WhyPerfettoMarker *staged)
-{
-    const int32_t tid = staged->writer.current;
-    const int32_t pid = why_perfetto_get_process_of_tid(reader, tid);
-    staged->marker.owner = why_perfetto_translate_pid(reader, pid, staged->marker.owner);
-    /* The time was covered when it was read. This makes a marker count twice in telling strays. */
-    why_builder_cover(reader->builder, staged->writer.time, 0);
-    return why_kernel_describe_thread(reader->builder, &reader->kernel->threads, tid, pid,
-                                      WHY_STR_EMPTY, &staged->marker) &&
-           why_atrace_add(reader->builder, &reader->kernel->text, &staged->marker, &staged->writer);
-}
-
 void why_perfetto_commit_kernel(WhyPerfettoReader *reader)
 {
+    WhyBuilder *builder = reader->builder;
     WhyPerfettoKernel *kernel = reader->kernel;
     if (!reader->has_kernel)
         return;
     why_perfetto_mark_unrecorded(reader);
-    bool ok = why_builder_use_ids_as_tids(reader->builder);
-    for (size_t i = 0; ok && i < kernel->markers.len; i++)
-        ok = commit_marker(reader, &kernel->markers.at[i]);
+    bool ok = why_builder_use_ids_as_tids(builder);
+    for (size_t i = 0; ok && i < kernel->markers.len; i++) {
+        WhyAtraceMarker *marker = &kernel->markers.at[i].marker;
+        const WhySchedEvent *writer = &kernel->markers.at[i].writer;
+        const int32_t pid = (int32_t)why_map_get(&reader->processes.of_tid, writer->current);
+        marker->owner = why_perfetto_translate_pid(reader, pid, marker->owner);
+        /* Its time was covered when read. Covering it again counts it twice in telling strays. */
+        why_builder_cover(builder, writer->time, 0);
+        ok = why_kernel_describe_thread(builder, &kernel->threads, writer->current, pid,
+                                        WHY_STR_EMPTY, marker) &&
+             why_atrace_add(builder, &kernel->text, marker, writer);
+    }
     for (size_t i = 0; ok && i < kernel->transactions.len; i++) {
         WhyPerfettoTransaction *end = &kernel->transactions.at[i];
         if (end->tid <= 0)
             continue;
-        end->event.thread = why_builder_track_of_tid(reader->builder, end->tid);
-        ok = why_kernel_add_binder(reader->builder, &end->event, end->id, end->is_arrival);
+        end->event.thread = why_builder_track_of_tid(builder, end->tid);
+        ok = why_kernel_add_binder(builder, &end->event, end->id, end->is_arrival);
     }
-    why_perfetto_check(reader,
-                       ok && why_gpu_jobs_add(reader->builder, &kernel->jobs) &&
-                           (kernel->extent.end == WHY_TIME_NONE ||
-                            why_builder_end_sched_trace(reader->builder, kernel->extent.end)));
+    why_perfetto_check(reader, ok && why_gpu_jobs_add(builder, &kernel->jobs) &&
+                                   (kernel->extent.end == WHY_TIME_NONE ||
+                                    why_builder_end_sched_trace(builder, kernel->extent.end)));
 }

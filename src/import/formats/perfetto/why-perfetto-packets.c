@@ -13,6 +13,20 @@
 #define MAX_TRIED_FIELDS 32
 #define MAX_TRIED_SIZE ((uint64_t)16 << 20)
 
+typedef struct {
+    WhyStream *stream;
+    size_t block_size;
+    /* The stream is unpacked from a packet, and its problems are placed at that packet. */
+    bool is_inner;
+    WhyBytes buffer;
+    size_t used;
+    /* The offset in the stream of the buffer's first byte. */
+    uint64_t offset;
+    /* The offset up to which a damaged packet said that it reaches. */
+    uint64_t doubted_until;
+    bool ended;
+} PacketInput;
+
 /* This is stricter than reading, since messages inside packets have the same tag. Most of those
  * begin with a number in field 1. */
 bool why_perfetto_is_plausible(WhyWire wire)
@@ -97,7 +111,7 @@ G_ALWAYS_INLINE static inline bool scan_packet(WhyWire wire, WhyPerfettoPacket *
 }
 
 /* The buffer grows with the bytes that arrive, and never by a length that the file states. */
-static void refill(WhyPerfettoReader *reader, WhyPerfettoInput *input)
+static void refill(WhyPerfettoReader *reader, PacketInput *input)
 {
     WhyBytes *buffer = &input->buffer;
     /* Moving no more than was used keeps the time linear while looking far ahead. */
@@ -119,7 +133,7 @@ static void refill(WhyPerfettoReader *reader, WhyPerfettoInput *input)
 }
 
 /* What is left in the buffer, which is at least `len` unless the stream ends before. */
-static inline WhyWire look_ahead(WhyPerfettoReader *reader, WhyPerfettoInput *input, size_t len)
+static inline WhyWire look_ahead(WhyPerfettoReader *reader, PacketInput *input, size_t len)
 {
     static const uint8_t nothing[1];
     while (G_UNLIKELY(input->buffer.len - input->used < len) && !input->ended)
@@ -132,8 +146,8 @@ static inline WhyWire look_ahead(WhyPerfettoReader *reader, WhyPerfettoInput *in
 typedef enum { WHOLE, FINISHED, CUT, DAMAGED } PacketOutcome;
 
 /* Finds the bytes of the packet that begins at `used`. The byte after them is read too. */
-G_ALWAYS_INLINE static inline PacketOutcome
-delimit(WhyPerfettoReader *reader, WhyPerfettoInput *input, uint64_t max_size, WhyWire *body)
+G_ALWAYS_INLINE static inline PacketOutcome delimit(WhyPerfettoReader *reader, PacketInput *input,
+                                                    uint64_t max_size, WhyWire *body)
 {
     WhyWire rest = look_ahead(reader, input, WHY_PERFETTO_MAX_HEAD_SIZE);
     const uint8_t *start = rest.at;
@@ -154,34 +168,27 @@ delimit(WhyPerfettoReader *reader, WhyPerfettoInput *input, uint64_t max_size, W
     return WHOLE;
 }
 
-static inline uint64_t position(const WhyPerfettoInput *input)
+static inline uint64_t position(const PacketInput *input)
 {
     return input->offset + input->used;
 }
 
-/* Moves on to a plausible packet that another follows, and says whether there is one. */
-static bool find_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input)
-{
-    for (input->used++; !reader->failed; input->used++) {
-        WhyWire body;
-        const PacketOutcome outcome = delimit(reader, input, MAX_TRIED_SIZE, &body);
-        if (outcome == FINISHED)
-            break;
-        if (outcome == WHOLE &&
-            (body.end == input->buffer.at + input->buffer.len ||
-             *body.end == WHY_PERFETTO_PACKET_TAG) &&
-            why_perfetto_is_plausible(body))
-            return true;
-    }
-    return false;
-}
-
-/* A packet that reaches beyond the end is cut off, unless others lie within it: then its length is
- * what is wrong. */
-static void skip_damage(WhyPerfettoReader *reader, WhyPerfettoInput *input, PacketOutcome outcome)
+/* Moves on to a plausible packet that another follows. A packet that reaches beyond the end is cut
+ * off, unless others lie within it: then its length is what is wrong. */
+static void skip_damage(WhyPerfettoReader *reader, PacketInput *input, PacketOutcome outcome)
 {
     const uint64_t start = position(input);
-    const bool found = find_packet(reader, input);
+    bool found = false;
+    while (!found && !reader->failed) {
+        input->used++;
+        WhyWire body;
+        const PacketOutcome tried = delimit(reader, input, MAX_TRIED_SIZE, &body);
+        if (tried == FINISHED)
+            break;
+        if (tried == WHOLE && (body.end == input->buffer.at + input->buffer.len ||
+                               *body.end == WHY_PERFETTO_PACKET_TAG))
+            found = why_perfetto_is_plausible(body);
+    }
     reader->gaps++;
     if (input->is_inner) {
         why_perfetto_report(reader, outcome == CUT && !found ? WHY_PROBLEM_BROKEN_STREAM
@@ -206,8 +213,8 @@ static bool has_few_fields(WhyWire wire)
     return count <= MAX_TRIED_FIELDS;
 }
 
-bool why_perfetto_next_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input,
-                              WhyPerfettoPacket *packet)
+static inline bool next_packet(WhyPerfettoReader *reader, PacketInput *input,
+                               WhyPerfettoPacket *packet)
 {
     while (!reader->failed) {
         WhyWire body;
@@ -228,4 +235,58 @@ bool why_perfetto_next_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input
         skip_damage(reader, input, outcome);
     }
     return false;
+}
+
+static bool is_damaged(const WhyStream *stream)
+{
+    const char *place;
+    return why_stream_get_damage(stream, &place) != WHY_DAMAGE_NONE;
+}
+
+static WhyStream *open_compressed(const WhyPerfettoReader *reader, const WhyWireField *payload)
+{
+    g_autoptr(GInputStream) packed = g_memory_input_stream_new_from_data(
+        payload->bytes.at, (gssize)why_wire_len(payload->bytes), NULL);
+    g_autoptr(GZlibDecompressor) zlib = payload->number == ZLIB_PACKETS
+                                            ? g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_ZLIB)
+                                            : NULL;
+    g_autoptr(GInputStream) source =
+        zlib ? g_converter_input_stream_new(packed, G_CONVERTER(zlib)) : g_object_ref(packed);
+    WhyStream *stream = why_stream_new(source, NULL, why_builder_get_cancellable(reader->builder));
+    /* Peeking is what makes a stream unwrap zstd. */
+    if (!zlib)
+        why_stream_peek(stream, &(size_t){0});
+    return stream;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): one level, as writers do not nest compressed packets */
+static void read_input(WhyPerfettoReader *reader, PacketInput input, WhyPerfettoPacketFunc read)
+{
+    const uint32_t gaps = reader->gaps;
+    for (WhyPerfettoPacket packet; next_packet(reader, &input, &packet);) {
+        if (packet.payload.number != ZLIB_PACKETS && packet.payload.number != ZSTD_PACKETS) {
+            read(reader, &packet);
+        } else if (input.is_inner) {
+            why_perfetto_report(reader, WHY_PROBLEM_BAD_EVENT);
+        } else {
+            g_autoptr(WhyStream) inner = open_compressed(reader, &packet.payload);
+            read_input(reader, (PacketInput){inner, input.block_size, .is_inner = true}, read);
+            why_perfetto_check(
+                reader, why_stream_count_unpacked(input.stream, why_stream_get_volume(inner)));
+        }
+    }
+    if (is_damaged(input.stream) ||
+        (input.is_inner && input.offset + input.buffer.len > WHY_PERFETTO_MAX_PACKET_SIZE)) {
+        /* Damage to the file's own stream is a gap too, but the loader reports it. */
+        if (input.is_inner && reader->gaps == gaps)
+            why_perfetto_report(reader, WHY_PROBLEM_BROKEN_STREAM);
+        reader->gaps++;
+    }
+    why_column_clear(reader->memory, &input.buffer);
+}
+
+void why_perfetto_read_packets(WhyPerfettoReader *reader, WhyStream *stream, size_t block_size,
+                               WhyPerfettoPacketFunc read)
+{
+    read_input(reader, (PacketInput){.stream = stream, .block_size = block_size}, read);
 }

@@ -67,23 +67,11 @@ typedef struct {
     WhyWireField payload;
 } WhyPerfettoPacket;
 
-typedef struct {
-    WhyStream *stream;
-    size_t block_size;
-    /* The stream is unpacked from a packet, and its problems are placed at that packet. */
-    bool is_inner;
-    WhyBytes buffer;
-    size_t used;
-    /* The offset in the stream of the buffer's first byte. */
-    uint64_t offset;
-    /* The offset up to which a damaged packet said that it reaches. */
-    uint64_t doubted_until;
-    bool ended;
-} WhyPerfettoInput;
-
-/* False at the end. Damage is skipped, reported and counted in `gaps`. */
-bool why_perfetto_next_packet(WhyPerfettoReader *reader, WhyPerfettoInput *input,
-                              WhyPerfettoPacket *packet);
+typedef void (*WhyPerfettoPacketFunc)(WhyPerfettoReader *reader, const WhyPerfettoPacket *packet);
 
 /* Whether bytes at an uncertain place look like the fields of a packet. */
 bool why_perfetto_is_plausible(WhyWire wire);
+/* Calls `read` for each packet, also within compressed ones. Damage is skipped, reported and
+ * counted in `gaps`. */
+void why_perfetto_read_packets(WhyPerfettoReader *reader, WhyStream *stream, size_t block_size,
+                               WhyPerfettoPacketFunc read);

@@ -39,7 +39,7 @@ void why_perfetto_read_gpu_counters(WhyPerfettoReader *reader, WhyWire wire);
 /* Comes before the track events are committed, which call the next two for the stages that they
  * name. */
 void why_perfetto_index_stages(WhyPerfettoReader *reader);
-void why_perfetto_submit_stage(WhyPerfettoReader *reader, uint64_t id, WhyTimePoint moment);
+void why_perfetto_submit_stage(WhyPerfettoReader *reader, uint64_t id, WhyTimePoint point);
 /* With `in_wait`, the thread's open wait is for the stage; without, an arrow leads to the event. */
 void why_perfetto_await_stage(WhyPerfettoReader *reader, uint64_t id, const WhyEvent *event,
                               bool in_wait);
@@ -51,14 +51,5 @@ struct WhyPerfettoSamples *why_perfetto_samples_new(WhyPerfettoReader *reader);
 void why_perfetto_read_sample_defaults(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_read_perf_sample(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_read_streamed_samples(WhyPerfettoReader *reader, WhyWire wire);
-void why_perfetto_commit_samples(WhyPerfettoReader *reader);
-
-/* why-perfetto-stacks.c */
-
-struct WhyPerfettoStacks *why_perfetto_stacks_new(WhyPerfettoReader *reader);
-/* Keeps one of the sequence's interned call stacks, and gives the row for
- * why_perfetto_build_stack(). */
-uint32_t why_perfetto_keep_stack(WhyPerfettoReader *reader, uint64_t iid);
 void why_perfetto_read_module_symbols(WhyPerfettoReader *reader, WhyWire wire);
-/* Call only after the last packet, when all symbols are known. */
-WhyStackId why_perfetto_build_stack(WhyPerfettoReader *reader, uint32_t row);
+void why_perfetto_commit_samples(WhyPerfettoReader *reader);

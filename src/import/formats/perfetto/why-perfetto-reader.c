@@ -4,6 +4,13 @@
 
 #include <glib/gi18n-lib.h>
 
+WhyMessage why_perfetto_decode(WhyPerfettoReader *reader, WhyWire wire)
+{
+    WhyMessage message;
+    why_perfetto_decode_into(reader, &message, wire);
+    return message;
+}
+
 void why_perfetto_report_at(WhyPerfettoReader *reader, WhyProblem problem, uint64_t count,
                             uint64_t offset)
 {
@@ -20,11 +27,12 @@ void why_perfetto_report(WhyPerfettoReader *reader, WhyProblem problem)
 
 void why_perfetto_report_faults(WhyPerfettoReader *reader)
 {
-    static const WhyProblem problems[WHY_PERFETTO_FAULTS] = {
-        WHY_PROBLEM_BAD_EVENT, WHY_PROBLEM_REPAIRED_TEXT, WHY_PROBLEM_UNDEFINED_ID};
-    for (WhyPerfettoFault fault = 0; fault < WHY_PERFETTO_FAULTS; fault++)
-        if (reader->faults >> fault & 1)
-            why_perfetto_report(reader, problems[fault]);
+    if (reader->faults & WHY_PERFETTO_MALFORMED)
+        why_perfetto_report(reader, WHY_PROBLEM_BAD_EVENT);
+    if (reader->faults & WHY_PERFETTO_BAD_TEXT)
+        why_perfetto_report(reader, WHY_PROBLEM_REPAIRED_TEXT);
+    if (reader->faults & WHY_PERFETTO_UNDEFINED)
+        why_perfetto_report(reader, WHY_PROBLEM_UNDEFINED_ID);
     reader->faults = 0;
 }
 
@@ -57,7 +65,7 @@ WhyChars why_perfetto_chars(WhyPerfettoReader *reader, WhyWire bytes)
     char *copy = (char *)reader->text.at;
     for (const char *bad = copy; !g_utf8_validate_len(bad, copy + len - bad, &bad);)
         copy[bad - copy] = '?';
-    why_perfetto_fault(reader, WHY_PERFETTO_BAD_TEXT);
+    reader->faults |= WHY_PERFETTO_BAD_TEXT;
     return (WhyChars){copy, copy + len};
 }
 
@@ -100,13 +108,11 @@ WhyStr why_perfetto_printf(WhyPerfettoReader *reader, const char *format, ...)
 
 WhyStr why_perfetto_hex(WhyPerfettoReader *reader, WhyWire bytes)
 {
-    static const char digits[] = "0123456789abcdef";
+    static const uint8_t digits[] = "0123456789abcdef";
     reader->text.len = 0;
-    for (const uint8_t *at = bytes.at; at < bytes.end; at++) {
-        const char pair[] = {digits[*at >> 4], digits[*at & 0xf]};
-        if (!why_perfetto_check(reader,
-                                why_bytes_append(reader->memory, &reader->text, pair, sizeof pair)))
-            return WHY_STR_EMPTY;
+    for (const uint8_t *at = bytes.at; at < bytes.end && !reader->failed; at++) {
+        why_perfetto_push(reader, &reader->text, digits[*at >> 4]);
+        why_perfetto_push(reader, &reader->text, digits[*at & 0xf]);
     }
     return intern(reader, (const char *)reader->text.at, reader->text.len);
 }

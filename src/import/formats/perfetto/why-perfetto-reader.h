@@ -1,5 +1,5 @@
 /* The state of reading one Perfetto trace, and what all parts of the reader do with it: text,
- * faults and refusals of memory. why-perfetto.c gives the overview. */
+ * faults, arguments, times and processes. why-perfetto.c gives the overview. */
 #pragma once
 
 #include "why-android.h"
@@ -14,6 +14,13 @@ typedef enum {
     WHY_PERFETTO_MONOTONIC_RAW = 5,
     WHY_PERFETTO_BOOTTIME = 6,
 } WhyPerfettoClockId;
+
+/* What is reported once for a packet, however often it is found there. */
+typedef enum {
+    WHY_PERFETTO_MALFORMED = 1 << 0,
+    WHY_PERFETTO_BAD_TEXT = 1 << 1,
+    WHY_PERFETTO_UNDEFINED = 1 << 2,
+} WhyPerfettoFaults;
 
 typedef struct WhyPerfettoSequence WhyPerfettoSequence;
 typedef struct WhyPerfettoTrack WhyPerfettoTrack;
@@ -45,8 +52,7 @@ typedef struct {
     bool has_time;
     uint32_t clock;
     uint64_t reading;
-    /* A bit for each WhyPerfettoFault that was found in it. */
-    unsigned faults;
+    WhyPerfettoFaults faults;
     /* The arguments of the current event, and room for mended text. */
     WhyBytes args;
     WhyBytes text;
@@ -59,18 +65,23 @@ typedef struct {
     WhyMap sequence_of_id;
     WHY_COLUMN(WhyPerfettoTrack) tracks;
     WhyMap track_of_uuid;
-    /* By the kernel's pid and tid: the threads that keep a sandbox's id. */
-    WhyMap sandboxed_tracks;
     /* For each of the builder's counters, how many tracks have asked for its name. */
     WhyMap counter_name_uses;
+    struct {
+        WhyMap of_tid;
+        /* By the kernel's pid and an id in that process's own namespace. */
+        WhyMap tid_of_inner_id;
+        /* By the kernel's pid and tid: the threads that keep a sandbox's id. */
+        WhyMap sandboxed_tracks;
+        /* Descriptions whose pid may be a namespace's. They wait for the whole tree. */
+        WHY_COLUMN(struct ProcessDescription) doubtful;
+    } processes;
     WhyPerfettoStaged staged;
     WhyAndroidTimeline timeline;
     struct WhyPerfettoClocks *clocks;
     struct WhyPerfettoSchema *schema;
     struct WhyPerfettoKernel *kernel;
-    struct WhyPerfettoProcesses *processes;
     struct WhyPerfettoSamples *samples;
-    struct WhyPerfettoStacks *stacks;
     struct WhyPerfettoGpu *gpu;
 } WhyPerfettoReader;
 
@@ -84,36 +95,51 @@ static inline bool why_perfetto_check(WhyPerfettoReader *reader, bool ok)
 #define why_perfetto_push(reader, column, ...)                                                     \
     why_perfetto_check(reader, why_column_push((reader)->memory, column, __VA_ARGS__))
 
+/* The row of `column` that `map` has for `key`, or NULL when memory is refused. The last argument
+ * is the row for a new key. */
+#define why_perfetto_row(reader, map, key, column, ...)                                            \
+    ({                                                                                             \
+        const uint32_t found = why_map_number((reader)->memory, map, key);                         \
+        if (found == (column)->len)                                                                \
+            why_perfetto_push(reader, column, __VA_ARGS__);                                        \
+        why_perfetto_check(reader, found < (column)->len) ? &(column)->at[found] : NULL;           \
+    })
+
 static inline void why_perfetto_set(WhyPerfettoReader *reader, WhyMap *map, uint64_t key,
                                     uint32_t value)
 {
     why_perfetto_check(reader, why_map_set(reader->memory, map, key, value));
 }
 
-/* What is reported once for a packet, however often it is found there. */
-typedef enum {
-    WHY_PERFETTO_MALFORMED,
-    WHY_PERFETTO_BAD_TEXT,
-    WHY_PERFETTO_UNDEFINED,
-    WHY_PERFETTO_FAULTS
-} WhyPerfettoFault;
-
-static inline void why_perfetto_fault(WhyPerfettoReader *reader, WhyPerfettoFault fault)
+/* As why_wire_next(), but bytes that are left over at the end are a fault. */
+G_ALWAYS_INLINE static inline bool why_perfetto_next(WhyPerfettoReader *reader, WhyWire *wire,
+                                                     WhyWireField *field)
 {
-    reader->faults |= 1U << fault;
+    if (why_wire_next(wire, field))
+        return true;
+    if (G_UNLIKELY(wire->at != wire->end))
+        reader->faults |= WHY_PERFETTO_MALFORMED;
+    return false;
 }
 
-/* Call after a loop over a message: bytes that are left over are malformed. */
-static inline void why_perfetto_expect_end(WhyPerfettoReader *reader, WhyWire wire)
-{
-    if (G_UNLIKELY(wire.at != wire.end))
-        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
-}
+/* Of a malformed message, the fields before the damage are kept. */
+WhyMessage why_perfetto_decode(WhyPerfettoReader *reader, WhyWire wire);
 
-static inline void why_perfetto_decode(WhyPerfettoReader *reader, WhyMessage *message, WhyWire wire)
+/* The same without a copy of the message, for what runs for every event. */
+static inline void why_perfetto_decode_into(WhyPerfettoReader *reader, WhyMessage *message,
+                                            WhyWire wire)
 {
-    if (G_UNLIKELY(!why_message_read(message, wire)))
-        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+    message->present = 0;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < WHY_MESSAGE_FIELDS; i++)
+        message->values[i] = 0;
+    for (WhyWireField field; why_perfetto_next(reader, &wire, &field);) {
+        if (field.number >= WHY_MESSAGE_FIELDS)
+            continue;
+        message->present |= 1U << field.number;
+        message->values[field.number] = field.value;
+        message->bytes[field.number] = field.bytes;
+    }
 }
 
 void why_perfetto_report_at(WhyPerfettoReader *reader, WhyProblem problem, uint64_t count,
@@ -132,3 +158,51 @@ WhyStr why_perfetto_intern(WhyPerfettoReader *reader, const char *text);
 WhyStr why_perfetto_printf(WhyPerfettoReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Makes a string of hexadecimal digits from any bytes. */
 WhyStr why_perfetto_hex(WhyPerfettoReader *reader, WhyWire bytes);
+
+/* why-perfetto-args.c: these add to the current event's `args`. */
+
+void why_perfetto_put(WhyPerfettoReader *reader, WhyStr key, WhyArgType type);
+/* `type` is one whose value is a number: an integer's magnitude, or an interned string. */
+void why_perfetto_put_number(WhyPerfettoReader *reader, WhyStr key, WhyArgType type,
+                             uint64_t value);
+void why_perfetto_put_signed(WhyPerfettoReader *reader, WhyStr key, int64_t value);
+void why_perfetto_put_double(WhyPerfettoReader *reader, WhyStr key, double value);
+void why_perfetto_put_bytes(WhyPerfettoReader *reader, WhyStr key, WhyWire bytes);
+void why_perfetto_put_annotation(WhyPerfettoReader *reader, WhyWire wire, unsigned depth);
+void why_perfetto_put_location(WhyPerfettoReader *reader, WhyWire wire);
+/* Closes the list unless it is empty. */
+WhyArgReader why_perfetto_close_args(WhyPerfettoReader *reader);
+/* Closes the list, stores it in the capture, and empties it. */
+WhyArgsRef why_perfetto_store_args(WhyPerfettoReader *reader);
+
+/* why-perfetto-clocks.c */
+
+struct WhyPerfettoClocks *why_perfetto_clocks_new(WhyPerfettoReader *reader);
+void why_perfetto_read_snapshot(WhyPerfettoReader *reader, WhyWire wire);
+/* Sets the reader's `clock` and `reading` from a packet's timestamp. True if the clock is
+ * incremental, and so has advanced. */
+bool why_perfetto_stamp_packet(WhyPerfettoReader *reader, uint32_t clock, uint64_t timestamp);
+/* Puts a reading in nanoseconds on the trace's clock, or gives WHY_TIME_NONE. */
+WhyTime why_perfetto_convert(WhyPerfettoReader *reader, uint32_t clock, uint64_t reading);
+/* Passes an event's time to why_builder_cover() and counts the event. False, and reported, if the
+ * time cannot be used. */
+bool why_perfetto_cover(WhyPerfettoReader *reader, WhyTime time);
+/* The packet's time, covered. False, and reported, if it has none that can be used. */
+bool why_perfetto_packet_time(WhyPerfettoReader *reader, WhyTime *time);
+
+/* why-perfetto-processes.c */
+
+WhyTrackId why_perfetto_thread(WhyPerfettoReader *reader, int32_t pid, int64_t tid);
+/* Reads a ProcessDescriptor, and gives its pid. */
+int32_t why_perfetto_read_process(WhyPerfettoReader *reader, WhyWire wire);
+void why_perfetto_read_process_tree(WhyPerfettoReader *reader, WhyWire wire);
+/* These two go by the kernel's ids. */
+void why_perfetto_set_process_of_tid(WhyPerfettoReader *reader, int32_t tid, int32_t pid);
+void why_perfetto_suggest_name(WhyPerfettoReader *reader, int32_t tid, WhyWire name);
+/* Only the first machine's kernel data is read. False, and reported, for another's packet. */
+bool why_perfetto_use_kernel(WhyPerfettoReader *reader);
+/* Once the whole tree is known: turns descriptors' ids into the kernel's, and names their processes
+ * and threads. */
+void why_perfetto_resolve_ids(WhyPerfettoReader *reader);
+/* From then on: the kernel's id for a process that `writer` calls `pid`. */
+int32_t why_perfetto_translate_pid(const WhyPerfettoReader *reader, int32_t writer, int32_t pid);

@@ -1,12 +1,35 @@
-/* Sampled call stacks, from traced_perf and from Chromium's own profiler. */
+/* Sampled call stacks, from traced_perf and from Chromium's own profiler. They are built
+ * last, as a symbolizer appends their names to a finished trace. */
 #include "why-perfetto-private.h"
 
-#include "why-perfetto-clocks.h"
-#include "why-perfetto-processes.h"
 #include "why-perfetto-tracks.h"
 #include "why-sample-builder.h"
 
 #include <inttypes.h>
+
+#define MAX_PATH_PARTS 32
+#define MAX_INLINED 64
+
+typedef struct {
+    WhyStackFrame shown;
+    /* What a symbol is looked up by: the module's path without its first slash, its build id, and
+     * the address in it. */
+    WhyStr path;
+    WhyStr build_id;
+    uint64_t address;
+} KeptFrame;
+
+typedef struct {
+    uint32_t first;
+    uint32_t len;
+} RowRun;
+
+typedef struct {
+    /* A run of `frames_of_stacks`, from the root. */
+    RowRun frames;
+    /* WHY_NONE until it is built. */
+    WhyStackId built;
+} KeptStack;
 
 /* One data source of traced_perf, which writes a sequence of its own. */
 typedef struct {
@@ -32,11 +55,168 @@ typedef struct WhyPerfettoSamples {
     /* The track for a thread and a sampler, and how many samplers a thread has for an event. */
     WhyMap track_of_sampler;
     WhyMap sampler_counts;
+    WHY_COLUMN(KeptFrame) frames;
+    WhyIndexes frames_of_stacks;
+    WHY_COLUMN(KeptStack) stacks;
+    /* A symbol is a run of lines: the functions at one address, the most deeply inlined first. */
+    WHY_COLUMN(WhyStackFrame) lines;
+    WHY_COLUMN(RowRun) symbols;
+    /* `modules` and `addresses` give the numbers whose pair is the key of `symbol_of_key`. */
+    WhyMap modules;
+    WhyMap addresses;
+    WhyMap symbol_of_key;
 } WhyPerfettoSamples;
 
 WhyPerfettoSamples *why_perfetto_samples_new(WhyPerfettoReader *reader)
 {
     return why_memory_array(reader->memory, WhyPerfettoSamples, 1);
+}
+
+/* An iid of 0 stands for none. */
+static WhyStr find_text(WhyPerfettoReader *reader, WhyPerfettoTable table, uint64_t iid)
+{
+    return iid == 0 && why_perfetto_look_up(reader, table, iid) == WHY_NONE
+               ? WHY_STR_EMPTY
+               : why_perfetto_interned_string(reader, table, iid);
+}
+
+/* Writers differ in whether a path begins with a slash. */
+static WhyStr extend_path(WhyPerfettoReader *reader, WhyStr path, WhyStr part)
+{
+    const char *text = why_strings_get(reader->strings, part);
+    return why_perfetto_printf(reader, "%s%s%s", why_strings_get(reader->strings, path),
+                               path == WHY_STR_EMPTY ? "" : "/", text + (*text == '/'));
+}
+
+static void describe_module(WhyPerfettoReader *reader, uint64_t mapping, KeptFrame *frame)
+{
+    enum { BUILD_ID = 2, PATH_IDS = 7 };
+    WhyWire wire = why_perfetto_interned_message(reader, WHY_PERFETTO_MAPPINGS, mapping);
+    WhyVarints parts = why_wire_varints(wire, PATH_IDS);
+    uint64_t iid;
+    for (int i = 0; i < MAX_PATH_PARTS && why_varints_next(&parts, &iid); i++) {
+        /* What is shown is the file's name alone, as in other profilers. */
+        frame->shown.library =
+            why_perfetto_interned_string(reader, WHY_PERFETTO_MAPPING_PATHS, iid);
+        frame->path = extend_path(reader, frame->path, frame->shown.library);
+    }
+    WhyWireField field;
+    const WhyStr build_id = why_wire_find(&wire, BUILD_ID, &field)
+                                ? why_perfetto_look_up(reader, WHY_PERFETTO_BUILD_IDS, field.value)
+                                : WHY_NONE;
+    frame->build_id = build_id == WHY_NONE ? WHY_STR_EMPTY : build_id;
+}
+
+static uint32_t keep_frame(WhyPerfettoReader *reader, uint64_t iid)
+{
+    enum { NAME = 2, MAPPING = 3, ADDRESS = 4, SOURCE_PATH = 5, LINE = 6 };
+    const uint32_t known =
+        why_perfetto_look_up(reader, WHY_PERFETTO_FRAMES | WHY_PERFETTO_DECODED, iid);
+    if (known != WHY_NONE)
+        return known;
+    const WhyMessage fields = why_perfetto_decode(
+        reader, why_perfetto_interned_message(reader, WHY_PERFETTO_FRAMES, iid));
+    KeptFrame frame = {
+        .shown.name = find_text(reader, WHY_PERFETTO_FUNCTION_NAMES, fields.values[NAME]),
+        .shown.file = find_text(reader, WHY_PERFETTO_SOURCE_PATHS, fields.values[SOURCE_PATH]),
+        .shown.line = (uint32_t)fields.values[LINE],
+        .address = fields.values[ADDRESS]};
+    if (why_message_has(&fields, MAPPING))
+        describe_module(reader, fields.values[MAPPING], &frame);
+    if (frame.shown.name == WHY_STR_EMPTY)
+        frame.shown.name = why_perfetto_printf(
+            reader, "%s+0x%" PRIx64, why_strings_get(reader->strings, frame.shown.library),
+            frame.address);
+    const uint32_t row = (uint32_t)reader->samples->frames.len;
+    if (why_perfetto_push(reader, &reader->samples->frames, frame))
+        why_perfetto_define(reader, WHY_PERFETTO_FRAMES | WHY_PERFETTO_DECODED, iid, row);
+    return row;
+}
+
+/* Keeps one of the sequence's interned call stacks, and gives its row of `stacks`. */
+static uint32_t keep_stack(WhyPerfettoReader *reader, uint64_t iid)
+{
+    const uint32_t frame_ids = 2;
+    WhyPerfettoSamples *samples = reader->samples;
+    const uint32_t known =
+        why_perfetto_look_up(reader, WHY_PERFETTO_CALLSTACKS | WHY_PERFETTO_DECODED, iid);
+    if (known != WHY_NONE)
+        return known;
+    RowRun run = {(uint32_t)samples->frames_of_stacks.len, 0};
+    WhyVarints frames = why_wire_varints(
+        why_perfetto_interned_message(reader, WHY_PERFETTO_CALLSTACKS, iid), frame_ids);
+    for (uint64_t frame; !reader->failed && why_varints_next(&frames, &frame); run.len++)
+        why_perfetto_push(reader, &samples->frames_of_stacks, keep_frame(reader, frame));
+    const uint32_t row = (uint32_t)samples->stacks.len;
+    if (why_perfetto_push(reader, &samples->stacks, (KeptStack){run, WHY_NONE}) &&
+        why_perfetto_look_up(reader, WHY_PERFETTO_CALLSTACKS, iid) != WHY_NONE)
+        why_perfetto_define(reader, WHY_PERFETTO_CALLSTACKS | WHY_PERFETTO_DECODED, iid, row);
+    return row;
+}
+
+static void read_symbol(WhyPerfettoReader *reader, uint32_t module, WhyWire wire)
+{
+    enum { ADDRESS = 1, LINES = 2 };
+    enum { NAME = 1, FILE_NAME = 2, LINE = 3 };
+    WhyPerfettoSamples *samples = reader->samples;
+    const WhyMessage fields = why_perfetto_decode(reader, wire);
+    const uint32_t address =
+        why_map_number(reader->memory, &samples->addresses, fields.values[ADDRESS]);
+    RowRun run = {(uint32_t)samples->lines.len, 0};
+    for (WhyWireField entry; why_wire_find(&wire, LINES, &entry);) {
+        const WhyMessage function = why_perfetto_decode(reader, entry.bytes);
+        const WhyStackFrame line = {.name = why_perfetto_text(reader, &function, NAME),
+                                    .file = why_perfetto_text(reader, &function, FILE_NAME),
+                                    .line = (uint32_t)function.values[LINE]};
+        if (run.len == MAX_INLINED)
+            reader->faults |= WHY_PERFETTO_MALFORMED;
+        else if (line.name != WHY_STR_EMPTY)
+            run.len += why_perfetto_push(reader, &samples->lines, line);
+    }
+    if (why_perfetto_check(reader, address != WHY_NONE) && run.len > 0 &&
+        why_perfetto_push(reader, &samples->symbols, run))
+        why_perfetto_set(reader, &samples->symbol_of_key, why_pair(module, address),
+                         (uint32_t)samples->symbols.len - 1);
+}
+
+void why_perfetto_read_module_symbols(WhyPerfettoReader *reader, WhyWire wire)
+{
+    enum { PATH = 1, BUILD_ID = 2, SYMBOLS = 3 };
+    const WhyMessage fields = why_perfetto_decode(reader, wire);
+    const WhyStr path =
+        extend_path(reader, WHY_STR_EMPTY, why_perfetto_text(reader, &fields, PATH));
+    const WhyStr build_id = why_perfetto_hex(reader, why_message_bytes(&fields, BUILD_ID));
+    const uint32_t module =
+        why_map_number(reader->memory, &reader->samples->modules, why_pair(path, build_id));
+    why_perfetto_check(reader, module != WHY_NONE);
+    for (WhyWireField symbol; !reader->failed && why_wire_find(&wire, SYMBOLS, &symbol);)
+        read_symbol(reader, module, symbol.bytes);
+}
+
+/* Builds a stack at its first use. That is after the last packet, when all symbols are known. */
+static WhyStackId build_stack(WhyBuilder *builder, const WhyPerfettoSamples *samples,
+                              KeptStack *stack)
+{
+    if (stack->built != WHY_NONE)
+        return stack->built;
+    stack->built = WHY_NO_STACK;
+    for (uint32_t i = 0; i < stack->frames.len && stack->built != WHY_NONE; i++) {
+        const KeptFrame *frame =
+            &samples->frames.at[samples->frames_of_stacks.at[stack->frames.first + i]];
+        const uint64_t key =
+            why_pair(why_map_get(&samples->modules, why_pair(frame->path, frame->build_id)),
+                     why_map_get(&samples->addresses, frame->address));
+        const uint32_t symbol = why_map_get(&samples->symbol_of_key, key);
+        const RowRun lines = symbol == WHY_NONE ? (RowRun){0, 0} : samples->symbols.at[symbol];
+        if (lines.len == 0)
+            stack->built = why_builder_stack(builder, stack->built, &frame->shown);
+        for (uint32_t k = lines.len; k-- > 0 && stack->built != WHY_NONE;) {
+            WhyStackFrame named = samples->lines.at[lines.first + k];
+            named.library = frame->shown.library;
+            stack->built = why_builder_stack(builder, stack->built, &named);
+        }
+    }
+    return stack->built;
 }
 
 /* The name of the event that a sampler counts, as perf spells it. */
@@ -65,17 +245,16 @@ static WhyStr name_event(WhyPerfettoReader *reader, const WhyMessage *timebase)
                                            "stalled-cycles-backend",
                                            "ref-cycles"};
     const bool is_raw = why_message_has(timebase, RAW_EVENT);
-    const uint64_t counter = why_message_number(timebase, COUNTER);
-    WhyMessage part;
-    why_perfetto_decode(reader, &part,
-                        why_message_bytes(timebase, is_raw ? RAW_EVENT : TRACEPOINT));
+    const uint64_t counter = timebase->values[COUNTER];
+    const WhyMessage part =
+        why_perfetto_decode(reader, why_message_bytes(timebase, is_raw ? RAW_EVENT : TRACEPOINT));
     if (why_wire_len(why_message_bytes(&part, TRACEPOINT_NAME)) > 0)
         return why_perfetto_text(reader, &part, TRACEPOINT_NAME);
     if (!is_raw && counter < G_N_ELEMENTS(counters))
         return why_perfetto_intern(reader, counters[counter]);
     if (why_wire_len(why_message_bytes(timebase, OWN_NAME)) > 0)
         return why_perfetto_text(reader, timebase, OWN_NAME);
-    return is_raw ? why_perfetto_printf(reader, "r%" PRIx64, why_message_number(&part, RAW_CONFIG))
+    return is_raw ? why_perfetto_printf(reader, "r%" PRIx64, part.values[RAW_CONFIG])
                   : why_perfetto_printf(reader, "counter-%" PRIu64, counter);
 }
 
@@ -83,13 +262,11 @@ void why_perfetto_read_sample_defaults(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { TIMEBASE = 1 };
     enum { PERIOD = 1, FREQUENCY = 2 };
-    WhyMessage defaults;
-    WhyMessage timebase;
-    why_perfetto_decode(reader, &defaults, wire);
-    why_perfetto_decode(reader, &timebase, why_message_bytes(&defaults, TIMEBASE));
+    const WhyMessage defaults = why_perfetto_decode(reader, wire);
+    const WhyMessage timebase = why_perfetto_decode(reader, why_message_bytes(&defaults, TIMEBASE));
     PerfSampler sampler = {.event = name_event(reader, &timebase),
-                           .period = why_message_number(&timebase, PERIOD)};
-    const uint64_t frequency = why_message_number(&timebase, FREQUENCY);
+                           .period = timebase.values[PERIOD]};
+    const uint64_t frequency = timebase.values[FREQUENCY];
     sampler.unit = why_unit_of_event(why_strings_get(reader->strings, sampler.event));
     if (sampler.unit == WHY_WEIGHT_NANOSECONDS && frequency > 0)
         sampler.period = WHY_SECOND / frequency;
@@ -106,25 +283,22 @@ void why_perfetto_read_perf_sample(WhyPerfettoReader *reader, WhyWire wire)
     enum { PID = 2, TID = 3, CALLSTACK = 4, RECORDS_LOST = 17, SKIPPED = 18, PRODUCER_EVENT = 19 };
     /* The other reasons to skip are a process that is out of scope or cannot be read. */
     const uint64_t queue_was_full = 3;
-    WhyMessage fields;
     WhyTime time;
-    why_perfetto_decode(reader, &fields, wire);
+    const WhyMessage fields = why_perfetto_decode(reader, wire);
     if (why_message_has(&fields, RECORDS_LOST))
         why_perfetto_report_at(reader, WHY_PROBLEM_DISCARDED_EVENTS,
-                               (uint32_t)why_message_number(&fields, RECORDS_LOST), reader->offset);
-    else if (why_message_number(&fields, SKIPPED) == queue_was_full)
+                               (uint32_t)fields.values[RECORDS_LOST], reader->offset);
+    else if (fields.values[SKIPPED] == queue_was_full)
         why_perfetto_report(reader, WHY_PROBLEM_DISCARDED_EVENTS);
     else if (why_message_has(&fields, PRODUCER_EVENT))
         why_perfetto_report(reader, WHY_PROBLEM_UNREAD_EVENT);
     else if (!why_message_has(&fields, CALLSTACK))
         why_perfetto_report(reader, WHY_PROBLEM_STACKLESS_SAMPLE);
     else if (why_perfetto_packet_time(reader, &time))
-        why_perfetto_push(
-            reader, &reader->samples->list,
-            (StagedSample){time,
-                           why_perfetto_keep_stack(reader, why_message_number(&fields, CALLSTACK)),
-                           reader->sequence->sampler, WHY_NONE, why_message_int32(&fields, PID),
-                           why_message_int32(&fields, TID)});
+        why_perfetto_push(reader, &reader->samples->list,
+                          (StagedSample){time, keep_stack(reader, fields.values[CALLSTACK]),
+                                         reader->sequence->sampler, WHY_NONE,
+                                         (int32_t)fields.values[PID], (int32_t)fields.values[TID]});
 }
 
 void why_perfetto_read_streamed_samples(WhyPerfettoReader *reader, WhyWire wire)
@@ -144,23 +318,21 @@ void why_perfetto_read_streamed_samples(WhyPerfettoReader *reader, WhyWire wire)
     }
     WhyVarints stacks = why_wire_varints(wire, CALLSTACKS);
     WhyVarints deltas = why_wire_varints(wire, TIME_DELTAS);
+    const uint32_t clock = has_reference ? WHY_PERFETTO_MONOTONIC : reader->clock;
+    const uint64_t start =
+        has_reference ? sequence->sample_time * WHY_MICROSECOND : reader->reading;
     uint64_t elapsed = 0;
     for (uint64_t stack, delta; why_varints_next(&stacks, &stack);) {
         if (!why_varints_next(&deltas, &delta)) {
-            why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+            reader->faults |= WHY_PERFETTO_MALFORMED;
             break;
         }
         elapsed += delta;
-        const WhyTime time =
-            has_reference
-                ? why_perfetto_convert(reader, WHY_PERFETTO_MONOTONIC,
-                                       (sequence->sample_time + elapsed) * WHY_MICROSECOND)
-                : why_perfetto_convert(reader, reader->clock,
-                                       reader->reading + elapsed * WHY_MICROSECOND);
+        const WhyTime time = why_perfetto_convert(reader, clock, start + elapsed * WHY_MICROSECOND);
         if (why_perfetto_cover(reader, time))
-            why_perfetto_push(reader, &reader->samples->list,
-                              (StagedSample){time, why_perfetto_keep_stack(reader, stack), WHY_NONE,
-                                             track, 0, 0});
+            why_perfetto_push(
+                reader, &reader->samples->list,
+                (StagedSample){time, keep_stack(reader, stack), WHY_NONE, track, 0, 0});
     }
     sequence->sample_time += elapsed;
 }
@@ -185,8 +357,12 @@ static bool commit_sample(WhyPerfettoReader *reader, const StagedSample *sample)
     WhyPerfettoSamples *samples = reader->samples;
     const WhyPerfettoTrack *described =
         sample->track == WHY_NONE ? NULL : &reader->tracks.at[sample->track];
+    /* A thread of the kernel's may go by a sandbox's id. */
     WhyTrackId track = described ? why_perfetto_thread(reader, described->pid, described->tid)
-                                 : why_perfetto_system_thread(reader, sample->pid, sample->tid);
+                                 : why_map_get(&reader->processes.sandboxed_tracks,
+                                               why_pair(sample->pid, sample->tid));
+    if (!described && track == WHY_NONE)
+        track = why_perfetto_thread(reader, sample->pid, sample->tid);
     uint64_t weight = 1;
     if (sample->sampler != WHY_NONE) {
         const PerfSampler *sampler = &samples->samplers.at[sample->sampler];
@@ -197,8 +373,9 @@ static bool commit_sample(WhyPerfettoReader *reader, const StagedSample *sample)
         track = *known = *known != WHY_NONE ? *known : add_sampled_track(reader, track, sampler);
         weight = CLAMP(sampler->period, 1, UINT32_MAX);
     }
-    return why_builder_add_sample(reader->builder, track, sample->time,
-                                  why_perfetto_build_stack(reader, sample->stack), weight, -1);
+    return why_builder_add_sample(
+        reader->builder, track, sample->time,
+        build_stack(reader->builder, samples, &samples->stacks.at[sample->stack]), weight, -1);
 }
 
 void why_perfetto_commit_samples(WhyPerfettoReader *reader)

@@ -1,8 +1,6 @@
 /* The typed fields of track events, named by the protobuf descriptors that a trace carries. */
 #include "why-perfetto-private.h"
 
-#include "why-perfetto-args.h"
-
 #define MAX_DEPTH 32
 #define TRACK_EVENT ".perfetto.protos.TrackEvent"
 
@@ -98,15 +96,13 @@ static void read_field(WhyPerfettoReader *reader, WhyStr owner, WhyWire wire)
 {
     enum { NAME = 1, EXTENDEE = 2, NUMBER = 3, LABEL = 4, TYPE = 5, TYPE_NAME = 6 };
     const uint64_t repeated = 3;
-    WhyMessage field;
-    why_perfetto_decode(reader, &field, wire);
+    const WhyMessage field = why_perfetto_decode(reader, wire);
     if (why_message_has(&field, EXTENDEE))
         owner = why_perfetto_text(reader, &field, EXTENDEE);
-    define_field(reader, reader->schema, owner, (uint32_t)why_message_number(&field, NUMBER),
+    define_field(reader, reader->schema, owner, (uint32_t)field.values[NUMBER],
                  (SchemaField){why_perfetto_text(reader, &field, NAME),
                                why_perfetto_text(reader, &field, TYPE_NAME),
-                               (uint32_t)why_message_number(&field, TYPE),
-                               why_message_number(&field, LABEL) == repeated});
+                               (uint32_t)field.values[TYPE], field.values[LABEL] == repeated});
 }
 
 /* `scope`, and then the name that a descriptor has in field `number`. */
@@ -125,43 +121,32 @@ static void read_enum(WhyPerfettoReader *reader, WhyStr scope, WhyWire wire)
     enum { NAME = 1, VALUES = 2, NUMBER = 2 };
     const WhyStr type = qualify(reader, scope, wire, NAME);
     for (WhyWireField field; why_wire_find(&wire, VALUES, &field);) {
-        WhyMessage value;
-        why_perfetto_decode(reader, &value, field.bytes);
+        const WhyMessage value = why_perfetto_decode(reader, field.bytes);
         why_perfetto_set(reader, &reader->schema->name_of_value,
-                         why_pair(type, (uint32_t)why_message_number(&value, NUMBER)),
+                         why_pair(type, (uint32_t)value.values[NUMBER]),
                          why_perfetto_text(reader, &value, NAME));
     }
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): to MAX_DEPTH */
-static void read_message(WhyPerfettoReader *reader, WhyStr scope, WhyWire wire, unsigned depth)
-{
-    enum { NAME = 1, FIELDS = 2, MESSAGES = 3, ENUMS = 4, EXTENSIONS = 6 };
-    const WhyStr type = qualify(reader, scope, wire, NAME);
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
-        if (field.number == FIELDS || field.number == EXTENSIONS)
-            read_field(reader, type, field.bytes);
-        else if (field.number == MESSAGES && depth < MAX_DEPTH)
-            read_message(reader, type, field.bytes, depth + 1);
-        else if (field.number == ENUMS)
-            read_enum(reader, type, field.bytes);
-    }
-    why_perfetto_expect_end(reader, wire);
-}
+/* The fields of a file's descriptor, or a message's, that define something; 0 for none. */
+typedef struct {
+    uint32_t name, fields, messages, enums, extensions;
+} ScopeLayout;
 
-static void read_file(WhyPerfettoReader *reader, WhyWire wire)
+/* NOLINTNEXTLINE(misc-no-recursion): to MAX_DEPTH */
+static void read_scope(WhyPerfettoReader *reader, WhyStr outer, WhyWire wire, unsigned depth)
 {
-    enum { PACKAGE = 2, MESSAGES = 4, ENUMS = 5, EXTENSIONS = 7 };
-    const WhyStr package = qualify(reader, WHY_STR_EMPTY, wire, PACKAGE);
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
-        if (field.number == MESSAGES)
-            read_message(reader, package, field.bytes, 0);
-        else if (field.number == ENUMS)
-            read_enum(reader, package, field.bytes);
-        else if (field.number == EXTENSIONS)
-            read_field(reader, package, field.bytes);
+    const ScopeLayout layout =
+        depth == 0 ? (ScopeLayout){2, 0, 4, 5, 7} : (ScopeLayout){1, 2, 3, 4, 6};
+    const WhyStr scope = qualify(reader, outer, wire, layout.name);
+    for (WhyWireField field; why_perfetto_next(reader, &wire, &field);) {
+        if (field.number == layout.fields || field.number == layout.extensions)
+            read_field(reader, scope, field.bytes);
+        else if (field.number == layout.messages && depth <= MAX_DEPTH)
+            read_scope(reader, scope, field.bytes, depth + 1);
+        else if (field.number == layout.enums)
+            read_enum(reader, scope, field.bytes);
     }
-    why_perfetto_expect_end(reader, wire);
 }
 
 void why_perfetto_read_schema(WhyPerfettoReader *reader, WhyWire wire)
@@ -169,7 +154,7 @@ void why_perfetto_read_schema(WhyPerfettoReader *reader, WhyWire wire)
     enum { FILE_SET = 1, FILES = 1 };
     for (WhyWireField set; why_wire_find(&wire, FILE_SET, &set);)
         for (WhyWireField file; why_wire_find(&set.bytes, FILES, &file);)
-            read_file(reader, file.bytes);
+            read_scope(reader, WHY_STR_EMPTY, file.bytes, 0);
 }
 
 static void put_number(WhyPerfettoReader *reader, WhyStr key, const SchemaField *field,
@@ -192,7 +177,7 @@ static void put_number(WhyPerfettoReader *reader, WhyStr key, const SchemaField 
     case ENUM:
         name = why_map_get(&reader->schema->name_of_value, why_pair(field->type_name, low));
         if (name != WHY_NONE)
-            why_perfetto_put_string(reader, key, name);
+            why_perfetto_put_number(reader, key, WHY_ARG_INTERNED, name);
         else
             why_perfetto_put_signed(reader, key, (int32_t)low);
         break;
@@ -209,7 +194,7 @@ static void put_number(WhyPerfettoReader *reader, WhyStr key, const SchemaField 
         why_perfetto_put_signed(reader, key, (int64_t)(value >> 1 ^ -(value & 1)));
         break;
     default:
-        why_perfetto_put_unsigned(reader, key, value);
+        why_perfetto_put_number(reader, key, WHY_ARG_INTEGER, value);
     }
 }
 
@@ -226,7 +211,7 @@ static void put_members(WhyPerfettoReader *reader, WhyStr type, WhyWire wire, un
 {
     /* The repeated field whose array is open. */
     const SchemaField *listed = NULL;
-    for (WhyWireField member; why_wire_next(&wire, &member);) {
+    for (WhyWireField member; why_perfetto_next(reader, &wire, &member);) {
         const uint32_t row =
             why_map_get(&reader->schema->field_of_number, why_pair(type, member.number));
         const SchemaField *field = row == WHY_NONE ? NULL : &reader->schema->fields.at[row];
@@ -255,7 +240,6 @@ static void put_members(WhyPerfettoReader *reader, WhyStr type, WhyWire wire, un
     }
     if (listed)
         why_perfetto_put(reader, WHY_STR_EMPTY, WHY_ARG_END);
-    why_perfetto_expect_end(reader, wire);
 }
 
 void why_perfetto_put_typed(WhyPerfettoReader *reader, WhyWire wire)

@@ -86,13 +86,12 @@ static uint32_t keep_message(WhyPerfettoReader *reader, WhyWire wire, size_t max
     const size_t at = store->len;
     const uint32_t len = (uint32_t)why_wire_len(wire);
     if (len > max_size || at >= WHY_NONE) {
-        why_perfetto_fault(reader, WHY_PERFETTO_MALFORMED);
+        reader->faults |= WHY_PERFETTO_MALFORMED;
         return WHY_NONE;
     }
-    return why_perfetto_check(reader, why_bytes_append(reader->memory, store, &len, sizeof len) &&
-                                          why_bytes_append(reader->memory, store, wire.at, len))
-               ? (uint32_t)at
-               : WHY_NONE;
+    const bool ok = why_bytes_append(reader->memory, store, &len, sizeof len) &&
+                    why_bytes_append(reader->memory, store, wire.at, len);
+    return why_perfetto_check(reader, ok) ? (uint32_t)at : WHY_NONE;
 }
 
 void why_perfetto_define(WhyPerfettoReader *reader, WhyPerfettoTable table, uint64_t iid,
@@ -106,12 +105,12 @@ void why_perfetto_define(WhyPerfettoReader *reader, WhyPerfettoTable table, uint
                          value);
 }
 
-static void read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, WhyWire wire)
+void why_perfetto_read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, WhyWire wire)
 {
     enum { IID = 1, TEXT = 2 };
     WhyMessage entry;
-    why_perfetto_decode(reader, &entry, wire);
-    const uint64_t iid = why_message_number(&entry, IID);
+    why_perfetto_decode_into(reader, &entry, wire);
+    const uint64_t iid = entry.values[IID];
     uint32_t value;
     switch (table) {
     case WHY_PERFETTO_CATEGORIES:
@@ -139,11 +138,7 @@ static void read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, WhyWir
     case WHY_PERFETTO_CALLSTACKS:
     case WHY_PERFETTO_GPU_COUNTER_SETS:
         value = keep_message(reader, wire, SIZE_MAX);
-        why_perfetto_define(reader,
-                            table == WHY_PERFETTO_FRAMES       ? WHY_PERFETTO_READ_FRAMES
-                            : table == WHY_PERFETTO_CALLSTACKS ? WHY_PERFETTO_READ_STACKS
-                                                               : WHY_PERFETTO_READ_COUNTER_SETS,
-                            iid, WHY_NONE);
+        why_perfetto_define(reader, table | WHY_PERFETTO_DECODED, iid, WHY_NONE);
         break;
     default:
         return;
@@ -151,20 +146,12 @@ static void read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, WhyWir
     why_perfetto_define(reader, table, iid, value);
 }
 
-void why_perfetto_read_interned(WhyPerfettoReader *reader, WhyWire wire)
-{
-    for (WhyWireField field; why_wire_next(&wire, &field);)
-        if (field.number <= WHY_PERFETTO_GPU_COUNTER_SETS)
-            read_entry(reader, (WhyPerfettoTable)field.number, field.bytes);
-    why_perfetto_expect_end(reader, wire);
-}
-
 WhyStr why_perfetto_interned_string(WhyPerfettoReader *reader, WhyPerfettoTable table, uint64_t iid)
 {
     const WhyStr text = why_perfetto_look_up(reader, table, iid);
     if (G_LIKELY(text != WHY_NONE))
         return text;
-    why_perfetto_fault(reader, WHY_PERFETTO_UNDEFINED);
+    reader->faults |= WHY_PERFETTO_UNDEFINED;
     return WHY_STR_EMPTY;
 }
 
@@ -174,7 +161,7 @@ WhyWire why_perfetto_interned_message(WhyPerfettoReader *reader, WhyPerfettoTabl
     static const uint8_t nothing[1];
     const uint32_t at = why_perfetto_look_up(reader, table, iid);
     if (at == WHY_NONE) {
-        why_perfetto_fault(reader, WHY_PERFETTO_UNDEFINED);
+        reader->faults |= WHY_PERFETTO_UNDEFINED;
         return (WhyWire){nothing, nothing};
     }
     uint32_t len;

@@ -27,11 +27,10 @@ typedef enum {
     WHY_PERFETTO_KERNEL_SYMBOLS = 26,
     WHY_PERFETTO_ANNOTATION_VALUES = 29,
     WHY_PERFETTO_GPU_COUNTER_SETS = 47,
-    WHY_PERFETTO_READ_STACKS = 60,
-    WHY_PERFETTO_READ_FRAMES,
-    WHY_PERFETTO_READ_COUNTER_SETS,
-    WHY_PERFETTO_LISTED_QUEUES,
+    WHY_PERFETTO_LISTED_QUEUES = 60,
     WHY_PERFETTO_LISTED_STAGES,
+    /* A bit that turns a table of messages into the table of what they were decoded to. */
+    WHY_PERFETTO_DECODED = 64,
 } WhyPerfettoTable;
 
 #define WHY_PERFETTO_MAX_EXTRA_COUNTERS 8
@@ -84,7 +83,8 @@ void why_perfetto_skip_stateless(WhyPerfettoReader *reader);
 /* After the last packet: reports skipped packets that no clear followed, and frees the tables. */
 void why_perfetto_end_sequences(WhyPerfettoReader *reader);
 void why_perfetto_forget_defaults(WhyPerfettoSequence *sequence);
-void why_perfetto_read_interned(WhyPerfettoReader *reader, WhyWire wire);
+/* Reads one entry of InternedData. */
+void why_perfetto_read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, WhyWire wire);
 
 void why_perfetto_define(WhyPerfettoReader *reader, WhyPerfettoTable table, uint64_t iid,
                          uint32_t value);

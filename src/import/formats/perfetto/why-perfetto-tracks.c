@@ -1,8 +1,5 @@
 #include "why-perfetto-tracks.h"
 
-#include "why-perfetto-processes.h"
-#include "why-sched-builder.h"
-
 #include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
@@ -48,8 +45,8 @@ static void describe_thread(WhyPerfettoReader *reader, WhyPerfettoTrack *track,
     enum { PID = 1, TID = 2, NAME = 5 };
     const WhyStr name = why_perfetto_text(reader, descriptor, NAME);
     track->kind = WHY_PERFETTO_THREAD;
-    track->pid = why_message_int32(descriptor, PID);
-    track->tid = (int64_t)why_message_number(descriptor, TID);
+    track->pid = (int32_t)descriptor->values[PID];
+    track->tid = (int64_t)descriptor->values[TID];
     track->name = name != WHY_STR_EMPTY ? name : track->name;
     track->writer = reader->writer;
     track->machine = reader->machine;
@@ -59,71 +56,58 @@ void why_perfetto_read_sequence_thread(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { REFERENCE_TIME = 6, REFERENCE_CPU_TIME = 7 };
     WhyPerfettoSequence *sequence = reader->sequence;
-    WhyMessage descriptor;
-    why_perfetto_decode(reader, &descriptor, wire);
+    const WhyMessage descriptor = why_perfetto_decode(reader, wire);
     sequence->thread = add_track(reader, 0);
-    sequence->old_time = sequence->sample_time = why_message_number(&descriptor, REFERENCE_TIME);
+    sequence->old_time = sequence->sample_time = descriptor.values[REFERENCE_TIME];
     sequence->has_deltas = true;
     sequence->lacks_time = false;
-    sequence->old_cpu_time = why_message_number(&descriptor, REFERENCE_CPU_TIME);
+    sequence->old_cpu_time = descriptor.values[REFERENCE_CPU_TIME];
     describe_thread(reader, &reader->tracks.at[sequence->thread], &descriptor);
 }
 
-static void describe_counter(WhyPerfettoTrack *track, const WhyMessage *descriptor)
+static void describe_counter(WhyPerfettoReader *reader, WhyPerfettoTrack *track, WhyWire wire)
 {
     enum { TYPE = 1, UNIT = 3, MULTIPLIER = 4, IS_INCREMENTAL = 5 };
     enum { THREAD_TIME = 1, INSTRUCTIONS = 2 };
     enum { NANOSECONDS = 1, BYTES = 3 };
-    const uint64_t unit = why_message_number(descriptor, UNIT);
-    const int64_t multiplier = (int64_t)why_message_number(descriptor, MULTIPLIER);
+    const WhyMessage fields = why_perfetto_decode(reader, wire);
     track->kind = WHY_PERFETTO_COUNTER;
-    track->is_cpu_time = why_message_number(descriptor, TYPE) == THREAD_TIME;
-    track->is_instructions = why_message_number(descriptor, TYPE) == INSTRUCTIONS;
-    track->is_incremental = why_message_number(descriptor, IS_INCREMENTAL) != 0;
-    track->multiplier = multiplier != 0 ? (double)multiplier : 1;
-    track->unit = unit == NANOSECONDS || track->is_cpu_time ? WHY_UNIT_NANOSECONDS
-                  : unit == BYTES                           ? WHY_UNIT_BYTES
-                                                            : WHY_UNIT_PLAIN;
+    track->is_cpu_time = fields.values[TYPE] == THREAD_TIME;
+    track->is_instructions = fields.values[TYPE] == INSTRUCTIONS;
+    track->is_incremental = fields.values[IS_INCREMENTAL] != 0;
+    track->multiplier = fields.values[MULTIPLIER] ? (double)(int64_t)fields.values[MULTIPLIER] : 1;
+    track->unit = fields.values[UNIT] == BYTES ? WHY_UNIT_BYTES : WHY_UNIT_PLAIN;
+    if (fields.values[UNIT] == NANOSECONDS || track->is_cpu_time)
+        track->unit = WHY_UNIT_NANOSECONDS;
 }
 
 void why_perfetto_read_track(WhyPerfettoReader *reader, WhyWire wire)
 {
-    enum {
-        UUID = 1,
-        NAME = 2,
-        PROCESS = 3,
-        THREAD = 4,
-        PARENT = 5,
-        CHROME_THREAD = 7,
-        COUNTER = 8,
-        STATIC_NAME = 10,
-        ATRACE_NAME = 13
-    };
+    enum { UUID = 1, PARENT = 5, PROCESS = 3, THREAD = 4, CHROME_THREAD = 7, COUNTER = 8 };
+    enum { NAME = 2, STATIC_NAME = 10, ATRACE_NAME = 13 };
     enum { IS_SANDBOXED_TID = 3 };
     static const uint32_t name_fields[] = {ATRACE_NAME, STATIC_NAME, NAME};
-    WhyMessage descriptor;
-    why_perfetto_decode(reader, &descriptor, wire);
-    const uint32_t row = why_perfetto_track(reader, why_message_number(&descriptor, UUID));
-    const uint32_t parent = why_perfetto_track(reader, why_message_number(&descriptor, PARENT));
+    const WhyMessage descriptor = why_perfetto_decode(reader, wire);
+    const uint32_t row = why_perfetto_track(reader, descriptor.values[UUID]);
+    const uint32_t parent = why_perfetto_track(reader, descriptor.values[PARENT]);
     WhyPerfettoTrack *track = &reader->tracks.at[row];
     track->parent = parent != 0 ? parent : track->parent;
     for (size_t i = 0; i < G_N_ELEMENTS(name_fields); i++)
         if (why_wire_len(why_message_bytes(&descriptor, name_fields[i])) > 0)
             track->name = why_perfetto_text(reader, &descriptor, name_fields[i]);
 
-    WhyMessage part;
     if (why_message_has(&descriptor, THREAD)) {
-        why_perfetto_decode(reader, &part, why_message_bytes(&descriptor, THREAD));
+        const WhyMessage part = why_perfetto_decode(reader, why_message_bytes(&descriptor, THREAD));
         describe_thread(reader, track, &part);
-        why_perfetto_decode(reader, &part, why_message_bytes(&descriptor, CHROME_THREAD));
-        track->is_sandboxed |= why_message_number(&part, IS_SANDBOXED_TID) != 0;
+        const WhyMessage chrome =
+            why_perfetto_decode(reader, why_message_bytes(&descriptor, CHROME_THREAD));
+        track->is_sandboxed |= chrome.values[IS_SANDBOXED_TID] != 0;
     } else if (why_message_has(&descriptor, PROCESS)) {
         track->kind = WHY_PERFETTO_PROCESS;
         track->writer = reader->writer;
         track->pid = why_perfetto_read_process(reader, why_message_bytes(&descriptor, PROCESS));
     } else if (why_message_has(&descriptor, COUNTER)) {
-        why_perfetto_decode(reader, &part, why_message_bytes(&descriptor, COUNTER));
-        describe_counter(track, &part);
+        describe_counter(reader, track, why_message_bytes(&descriptor, COUNTER));
     }
 }
 
@@ -138,56 +122,13 @@ void why_perfetto_add_extra_tracks(WhyPerfettoReader *reader, WhyWireField field
 void why_perfetto_read_event_defaults(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { TRACK_UUID = 11, INTEGER_TRACKS = 31, DOUBLE_TRACKS = 45 };
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
+    WhyPerfettoExtraTracks *extras = reader->sequence->extra_tracks;
+    for (WhyWireField field; why_perfetto_next(reader, &wire, &field);) {
         if (field.number == TRACK_UUID)
             reader->sequence->default_track = why_perfetto_track(reader, field.value);
         else if (field.number == INTEGER_TRACKS || field.number == DOUBLE_TRACKS)
-            why_perfetto_add_extra_tracks(
-                reader, field, &reader->sequence->extra_tracks[field.number == DOUBLE_TRACKS]);
+            why_perfetto_add_extra_tracks(reader, field, &extras[field.number == DOUBLE_TRACKS]);
     }
-    why_perfetto_expect_end(reader, wire);
-}
-
-static void resolve_thread(WhyPerfettoReader *reader, WhyPerfettoTrack *track)
-{
-    const int32_t pid = why_perfetto_translate_pid(reader, track->writer, track->pid);
-    const bool is_contained = pid != track->pid;
-    int32_t system_tid = 0;
-    if (reader->has_kernel && reader->kernel_machine != track->machine)
-        system_tid = WHY_SCHED_NOBODY;
-    /* Number 1 of a namespace is always the first thread of its process. */
-    else if (track->is_sandboxed || is_contained)
-        system_tid = track->tid == 1 ? pid : why_perfetto_translate_tid(reader, pid, track->tid);
-    track->pid = pid;
-    if (is_contained && system_tid > 0)
-        track->tid = system_tid;
-
-    const WhyTrackId thread = why_perfetto_thread(reader, track->pid, track->tid);
-    if (thread == WHY_NONE)
-        return;
-    if (track->name != WHY_STR_EMPTY)
-        why_builder_name_track(reader->builder, thread, track->name);
-    if (system_tid != 0)
-        why_builder_set_system_tid(reader->builder, thread, system_tid);
-    if (system_tid > 0)
-        why_perfetto_set(reader, &reader->sandboxed_tracks, why_pair(pid, system_tid), thread);
-}
-
-void why_perfetto_resolve_threads(WhyPerfettoReader *reader)
-{
-    for (size_t i = 0; i < reader->tracks.len && !reader->failed; i++) {
-        WhyPerfettoTrack *track = &reader->tracks.at[i];
-        if (track->kind == WHY_PERFETTO_THREAD)
-            resolve_thread(reader, track);
-        else if (track->kind == WHY_PERFETTO_PROCESS)
-            track->pid = why_perfetto_translate_pid(reader, track->writer, track->pid);
-    }
-}
-
-WhyTrackId why_perfetto_system_thread(WhyPerfettoReader *reader, int32_t pid, int32_t tid)
-{
-    const WhyTrackId sandboxed = why_map_get(&reader->sandboxed_tracks, why_pair(pid, tid));
-    return sandboxed != WHY_NONE ? sandboxed : why_perfetto_thread(reader, pid, tid);
 }
 
 static WhyStr put_in_front(WhyPerfettoReader *reader, WhyStr outer, WhyStr name)

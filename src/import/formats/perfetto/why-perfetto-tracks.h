@@ -15,7 +15,7 @@ struct WhyPerfettoTrack {
     uint32_t parent;
     WhyPerfettoTrackKind kind;
     WhyStr name;
-    /* The ids are as the writer sees them, until why_perfetto_resolve_threads(). */
+    /* The ids are as the writer sees them, until why_perfetto_resolve_ids(). */
     int32_t pid;
     int64_t tid;
     /* The kernel's id for the process that wrote the descriptor, or 0. */
@@ -62,8 +62,3 @@ void why_perfetto_place_track(WhyPerfettoReader *reader, WhyPerfettoTrack *track
 void why_perfetto_read_event_defaults(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_add_extra_tracks(WhyPerfettoReader *reader, WhyWireField field,
                                    WhyPerfettoExtraTracks *list);
-/* Once the whole process tree is known: turns descriptors' ids into the kernel's, and names their
- * threads. */
-void why_perfetto_resolve_threads(WhyPerfettoReader *reader);
-/* After that: the track of a thread by the kernel's ids, even if it goes by a sandbox's. */
-WhyTrackId why_perfetto_system_thread(WhyPerfettoReader *reader, int32_t pid, int32_t tid);

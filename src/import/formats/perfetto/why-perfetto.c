@@ -8,10 +8,8 @@
 
 #include "why-chromium.h"
 #include "why-error.h"
-#include "why-perfetto-clocks.h"
 #include "why-perfetto-packets.h"
 #include "why-perfetto-private.h"
-#include "why-perfetto-processes.h"
 #include "why-perfetto-tracks.h"
 
 #include <glib/gi18n-lib.h>
@@ -60,22 +58,13 @@ static void read_statistics(WhyPerfettoReader *reader, WhyWire wire)
     enum { BUFFER_STATS = 1, CHUNKS_OVERWRITTEN = 3, CHUNKS_DISCARDED = 18 };
     reader->discarded_chunks = 0;
     for (WhyWireField field; why_wire_find(&wire, BUFFER_STATS, &field);) {
-        WhyMessage buffer;
-        why_perfetto_decode(reader, &buffer, field.bytes);
-        reader->discarded_chunks += (uint32_t)why_message_number(&buffer, CHUNKS_DISCARDED);
-        reader->has_overwritten_chunks |= why_message_number(&buffer, CHUNKS_OVERWRITTEN) > 0;
+        const WhyMessage buffer = why_perfetto_decode(reader, field.bytes);
+        reader->discarded_chunks += (uint32_t)buffer.values[CHUNKS_DISCARDED];
+        reader->has_overwritten_chunks |= buffer.values[CHUNKS_OVERWRITTEN] > 0;
     }
 }
 
-/* Such packets are passed over without a report, as they hold nothing that was recorded. */
-static bool is_about_recording(uint32_t kind)
-{
-    return kind == TRACE_CONFIG || kind == FTRACE_STATS || kind == SYNC_MARKER ||
-           kind == SYSTEM_INFO || kind == CHROME_METADATA || kind == SERVICE_EVENT ||
-           kind == TRACE_UUID;
-}
-
-static inline void read_payload(WhyPerfettoReader *reader, const WhyWireField *payload)
+static inline void read_payload(WhyPerfettoReader *reader, uint32_t kind, WhyWire wire)
 {
     static void (*const readers[])(WhyPerfettoReader *, WhyWire) = {
         [FTRACE_EVENTS] = why_perfetto_read_bundle,
@@ -94,12 +83,16 @@ static inline void read_payload(WhyPerfettoReader *reader, const WhyWireField *p
         [EXTENSIONS] = why_perfetto_read_schema,
         [FRAME_EVENT] = why_perfetto_read_frame_event,
     };
-    const uint32_t kind = payload->number;
+    /* These hold nothing that was recorded, and are passed over without a report. */
+    const bool is_about_recording = kind == TRACE_CONFIG || kind == FTRACE_STATS ||
+                                    kind == SYNC_MARKER || kind == SYSTEM_INFO ||
+                                    kind == CHROME_METADATA || kind == SERVICE_EVENT ||
+                                    kind == TRACE_UUID;
     if (kind < G_N_ELEMENTS(readers) && readers[kind])
-        readers[kind](reader, payload->bytes);
+        readers[kind](reader, wire);
     else if (kind == PROCESS_DESCRIPTOR)
-        why_perfetto_read_process(reader, payload->bytes);
-    else if (kind != 0 && !is_about_recording(kind))
+        why_perfetto_read_process(reader, wire);
+    else if (kind != 0 && !is_about_recording)
         why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_PACKET, kind);
 }
 
@@ -107,7 +100,7 @@ static void read_defaults(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { EVENT_DEFAULTS = 11, SAMPLE_DEFAULTS = 12, DEFAULT_CLOCK = 58 };
     why_perfetto_forget_defaults(reader->sequence);
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
+    for (WhyWireField field; why_perfetto_next(reader, &wire, &field);) {
         if (field.number == EVENT_DEFAULTS)
             why_perfetto_read_event_defaults(reader, field.bytes);
         else if (field.number == SAMPLE_DEFAULTS)
@@ -115,22 +108,23 @@ static void read_defaults(WhyPerfettoReader *reader, WhyWire wire)
         else if (field.number == DEFAULT_CLOCK && (uint32_t)field.value != 0)
             reader->sequence->default_clock = (uint32_t)field.value;
     }
-    why_perfetto_expect_end(reader, wire);
 }
 
 static void read_state(WhyPerfettoReader *reader, WhyWire wire)
 {
     for (WhyWireField field; why_wire_next(&wire, &field);) {
-        if (field.number == INTERNED_DATA)
-            why_perfetto_read_interned(reader, field.bytes);
-        else if (field.number == DEFAULTS)
+        if (field.number == DEFAULTS)
             read_defaults(reader, field.bytes);
         else if (field.number == CLOCK_SNAPSHOT)
             why_perfetto_read_snapshot(reader, field.bytes);
+        else if (field.number == INTERNED_DATA)
+            for (WhyWireField entry; why_perfetto_next(reader, &field.bytes, &entry);)
+                if (entry.number <= WHY_PERFETTO_GPU_COUNTER_SETS)
+                    why_perfetto_read_entry(reader, (WhyPerfettoTable)entry.number, entry.bytes);
     }
 }
 
-static inline void read_packet(WhyPerfettoReader *reader, const WhyPerfettoPacket *packet)
+static void read_packet(WhyPerfettoReader *reader, const WhyPerfettoPacket *packet)
 {
     const bool is_new = why_perfetto_enter_sequence(reader, packet->sequence);
     if (reader->failed)
@@ -163,85 +157,15 @@ static inline void read_packet(WhyPerfettoReader *reader, const WhyPerfettoPacke
     if (G_UNLIKELY(sequence->lacks_time && is_delta && !is_descriptor))
         why_perfetto_skip_stateless(reader);
     else
-        read_payload(reader, &packet->payload);
+        read_payload(reader, packet->payload.number, packet->payload.bytes);
     if (G_UNLIKELY(reader->faults))
         why_perfetto_report_faults(reader);
 }
 
-static inline bool is_compressed(const WhyPerfettoPacket *packet)
+static bool init_reader(WhyPerfettoReader *reader)
 {
-    return packet->payload.number == ZLIB_PACKETS || packet->payload.number == ZSTD_PACKETS;
-}
-
-static bool is_damaged(const WhyStream *stream)
-{
-    const char *place;
-    return why_stream_get_damage(stream, &place) != WHY_DAMAGE_NONE;
-}
-
-/* Reads the packets inside a compressed one, and returns how many bytes it unpacked. Writers do not
- * nest these. */
-static uint64_t read_compressed(WhyPerfettoReader *reader, const WhyWireField *payload,
-                                size_t block_size)
-{
-    g_autoptr(GInputStream) packed = g_memory_input_stream_new_from_data(
-        payload->bytes.at, (gssize)why_wire_len(payload->bytes), NULL);
-    g_autoptr(GZlibDecompressor) zlib = payload->number == ZLIB_PACKETS
-                                            ? g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_ZLIB)
-                                            : NULL;
-    g_autoptr(GInputStream) source =
-        zlib ? g_converter_input_stream_new(packed, G_CONVERTER(zlib)) : g_object_ref(packed);
-    g_autoptr(WhyStream) stream =
-        why_stream_new(source, NULL, why_builder_get_cancellable(reader->builder));
-    /* Peeking is what makes a stream unwrap zstd. */
-    size_t head_len;
-    if (!zlib)
-        why_stream_peek(stream, &head_len);
-
-    WhyPerfettoInput input = {.stream = stream, .block_size = block_size, .is_inner = true};
-    const uint32_t gaps = reader->gaps;
-    for (WhyPerfettoPacket packet; why_perfetto_next_packet(reader, &input, &packet);) {
-        if (is_compressed(&packet))
-            why_perfetto_report(reader, WHY_PROBLEM_BAD_EVENT);
-        else
-            read_packet(reader, &packet);
-    }
-    if (is_damaged(stream) || input.offset + input.buffer.len > WHY_PERFETTO_MAX_PACKET_SIZE) {
-        if (reader->gaps == gaps)
-            why_perfetto_report(reader, WHY_PROBLEM_BROKEN_STREAM);
-        reader->gaps++;
-    }
-    why_column_clear(reader->memory, &input.buffer);
-    return why_stream_get_volume(stream);
-}
-
-static void read_packets(WhyPerfettoReader *reader, WhyStream *stream, size_t block_size)
-{
-    WhyPerfettoInput input = {.stream = stream, .block_size = block_size};
-    for (WhyPerfettoPacket packet; why_perfetto_next_packet(reader, &input, &packet);) {
-        if (is_compressed(&packet))
-            why_perfetto_check(reader,
-                               why_stream_count_unpacked(
-                                   stream, read_compressed(reader, &packet.payload, block_size)));
-        else
-            read_packet(reader, &packet);
-    }
-    /* Damage to the stream is a gap too, but the loader reports it. */
-    reader->gaps += is_damaged(stream);
-    why_perfetto_end_sequences(reader);
-    why_report_add(reader->report, WHY_PROBLEM_DISCARDED_PACKETS, reader->discarded_chunks, NULL);
-    why_column_clear(reader->memory, &input.buffer);
-}
-
-static bool init_reader(WhyPerfettoReader *reader, WhyBuilder *builder, WhyMemory *scratch)
-{
-    *reader = (WhyPerfettoReader){.builder = builder,
-                                  .memory = scratch,
-                                  .timeline.memory = scratch,
-                                  .strings = why_builder_get_strings(builder),
-                                  .report = why_builder_get_report(builder)};
     if (!why_json_init(&reader->json, reader->memory, reader->strings, why_json_kernels()[0]) ||
-        !why_convention_init(&reader->staged.convention, builder))
+        !why_convention_init(&reader->staged.convention, reader->builder))
         return false;
     reader->staged.function_call = why_perfetto_intern(reader, WHY_CHROMIUM_SCRIPT_CALL);
     /* Source locations get the keys that they have in Chromium's JSON. */
@@ -249,21 +173,19 @@ static bool init_reader(WhyPerfettoReader *reader, WhyBuilder *builder, WhyMemor
     reader->location_keys[1] = why_perfetto_intern(reader, "src_func");
     reader->location_keys[2] = why_perfetto_intern(reader, "src_line");
     reader->staged.bare_label =
-        why_builder_label(builder, WHY_STR_EMPTY, WHY_STR_EMPTY, WHY_STR_EMPTY);
+        why_builder_label(reader->builder, WHY_STR_EMPTY, WHY_STR_EMPTY, WHY_STR_EMPTY);
     why_perfetto_check(reader, reader->staged.bare_label != WHY_NONE);
     why_perfetto_track(reader, 0);
     return (reader->clocks = why_perfetto_clocks_new(reader)) &&
            (reader->schema = why_perfetto_schema_new(reader)) &&
            (reader->kernel = why_perfetto_kernel_new(reader)) &&
-           (reader->processes = why_perfetto_processes_new(reader)) &&
            (reader->samples = why_perfetto_samples_new(reader)) &&
-           (reader->stacks = why_perfetto_stacks_new(reader)) &&
            (reader->gpu = why_perfetto_gpu_new(reader)) && !reader->failed;
 }
 
 static void commit_timeline(WhyPerfettoReader *reader)
 {
-    why_perfetto_check(reader, why_android_add_slices(&reader->timeline, reader->builder));
+    why_perfetto_check(reader, why_android_add_slices(&reader->timeline));
 }
 
 bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
@@ -271,22 +193,25 @@ bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOpti
 {
     /* Ids come first, as all else finds its threads by them. Track events name GPU stages, and give
      * those their submits. The kernel's threads join all others last. */
-    static void (*const finishers[])(WhyPerfettoReader *) = {why_perfetto_name_processes,
-                                                             why_perfetto_resolve_threads,
-                                                             why_perfetto_commit_samples,
-                                                             why_perfetto_index_stages,
-                                                             why_perfetto_commit_events,
-                                                             why_perfetto_commit_stages,
-                                                             commit_timeline,
-                                                             why_perfetto_commit_kernel};
+    static void (*const finishers[])(WhyPerfettoReader *) = {
+        why_perfetto_resolve_ids,   why_perfetto_commit_samples, why_perfetto_index_stages,
+        why_perfetto_commit_events, why_perfetto_commit_stages,  commit_timeline,
+        why_perfetto_commit_kernel};
     static const WhyProblem problems[] = {WHY_PROBLEM_BAD_PACKET,       WHY_PROBLEM_TRUNCATED,
                                           WHY_PROBLEM_STATELESS_PACKET, WHY_PROBLEM_BROKEN_STREAM,
                                           WHY_PROBLEM_BAD_EVENT,        WHY_PROBLEM_BAD_TIME,
                                           WHY_PROBLEM_UNREAD_PACKET};
-    WhyPerfettoReader reader;
     g_autoptr(WhyMemory) scratch = why_memory_new_child(why_builder_get_memory(builder));
-    if (why_perfetto_check(&reader, init_reader(&reader, builder, scratch)))
-        read_packets(&reader, stream, options->block_size);
+    WhyPerfettoReader reader = {.builder = builder,
+                                .memory = scratch,
+                                .timeline = {.builder = builder, .memory = scratch},
+                                .strings = why_builder_get_strings(builder),
+                                .report = why_builder_get_report(builder)};
+    if (!init_reader(&reader))
+        return false;
+    why_perfetto_read_packets(&reader, stream, options->block_size, read_packet);
+    why_perfetto_end_sequences(&reader);
+    why_report_add(reader.report, WHY_PROBLEM_DISCARDED_PACKETS, reader.discarded_chunks, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(finishers) && !reader.failed && reader.event_count > 0; i++)
         finishers[i](&reader);
     if (!reader.failed && reader.event_count == 0 &&

@@ -149,41 +149,16 @@ static inline double why_wire_double(uint64_t bits)
 #define WHY_MESSAGE_FIELDS 32
 
 /* A message whose fields are looked up by number. It keeps the last field of each number below
- * WHY_MESSAGE_FIELDS. */
+ * WHY_MESSAGE_FIELDS. An absent field has a value of 0, and no bytes. */
 typedef struct {
     uint32_t present;
     uint64_t values[WHY_MESSAGE_FIELDS];
     WhyWire bytes[WHY_MESSAGE_FIELDS];
 } WhyMessage;
 
-/* False if it is malformed, with the fields before the damage kept. */
-static inline bool why_message_read(WhyMessage *message, WhyWire wire)
-{
-    message->present = 0;
-    for (WhyWireField field; why_wire_next(&wire, &field);) {
-        if (field.number >= WHY_MESSAGE_FIELDS)
-            continue;
-        message->present |= 1U << field.number;
-        message->values[field.number] = field.value;
-        message->bytes[field.number] = field.bytes;
-    }
-    return wire.at == wire.end;
-}
-
 static inline bool why_message_has(const WhyMessage *message, uint32_t number)
 {
     return message->present >> number & 1;
-}
-
-/* An absent field is 0, or empty. */
-static inline uint64_t why_message_number(const WhyMessage *message, uint32_t number)
-{
-    return why_message_has(message, number) ? message->values[number] : 0;
-}
-
-static inline int32_t why_message_int32(const WhyMessage *message, uint32_t number)
-{
-    return (int32_t)why_message_number(message, number);
 }
 
 static inline WhyWire why_message_bytes(const WhyMessage *message, uint32_t number)
