@@ -6,8 +6,6 @@
  *     '-- one comparison of a word's first five bytes */
 #include "why-chrome-event.h"
 
-#include "why-time.h"
-
 #define MICROSECOND_SCALE 3
 
 /* Keys of up to eight bytes are compared as one word. */
@@ -49,7 +47,7 @@ static inline const char *read_key(WhyJson *json, const char *at, uint64_t *key)
 }
 
 const char *why_chrome_parse_time(WhyJson *json, const char *at, int scale, WhyTime *time,
-                                  bool *huge)
+                                  WhyTraceEvent *event)
 {
     const bool quoted = *at == '"';
     const char *end = why_time_scan(at + quoted, scale, time);
@@ -58,7 +56,8 @@ const char *why_chrome_parse_time(WhyJson *json, const char *at, int scale, WhyT
         (end = why_json_mend_number(json, at + quoted, end, &mended)))
         why_time_scan(mended.at, scale, time);
     if (G_LIKELY(end && (quoted ? *end == '"' : (*end | 0x20) != 'e'))) {
-        *huge |= *time == WHY_TIME_NONE;
+        if (event && *time == WHY_TIME_NONE)
+            event->flags |= WHY_TRACE_HUGE_TIME;
         return end + quoted;
     }
     *time = WHY_TIME_NONE;
@@ -103,13 +102,7 @@ G_ALWAYS_INLINE static inline const char *read_time(WhyJson *json, const char *a
                                                     WhyTraceEvent *event)
 {
     const char *end = read_plain_time(at, time);
-    if (G_LIKELY(end))
-        return end;
-    bool huge = false;
-    at = why_chrome_parse_time(json, at, MICROSECOND_SCALE, time, &huge);
-    if (huge && event)
-        event->flags |= WHY_TRACE_HUGE_TIME;
-    return at;
+    return G_LIKELY(end) ? end : why_chrome_parse_time(json, at, MICROSECOND_SCALE, time, event);
 }
 
 /* A string, or the text of any other simple value. Null, objects and arrays give no text. */
@@ -199,17 +192,6 @@ static const char *read_flag(WhyJson *json, const char *at, bool set, WhyTraceEv
     return why_json_skip(json, at);
 }
 
-static const char *read_stack(WhyJson *json, const char *at, WhyTraceEvent *event, WhyBytes *args)
-{
-    const size_t start = args->len;
-    at = why_json_args(json, at, args);
-    if (args->len > start) {
-        event->stack_start = start;
-        event->flags |= WHY_TRACE_HAS_STACK;
-    }
-    return at;
-}
-
 static bool is_true(const char *at)
 {
     at += *at == '"';
@@ -261,10 +243,17 @@ G_ALWAYS_INLINE static inline const char *read_member(WhyJson *json, const char 
     case KEY('f', 'l', 'o', 'w', '_', 'o', 'u', 't'):
         return read_flag(json, at, is_true(at), event, WHY_TRACE_FLOW_OUT);
     case KEY('s', 'f'):
-    case KEY('s', 't', 'a', 'c', 'k'):
-        return read_stack(json, at, event, args);
+    case KEY('s', 't', 'a', 'c', 'k'): {
+        const size_t start = args->len;
+        at = why_json_args(json, at, args);
+        if (args->len > start) {
+            event->stack_start = start;
+            event->flags |= WHY_TRACE_HAS_STACK;
+        }
+        return at;
+    }
     case KEY('w', 'e', 'i', 'g', 'h', 't'):
-        return why_chrome_parse_time(json, at, 0, &event->weight, &(bool){false});
+        return why_chrome_parse_time(json, at, 0, &event->weight, NULL);
     case KEY('c', 'o', 'm', 'm'):
         return read_name(json, at, &event->thread_name);
     default:

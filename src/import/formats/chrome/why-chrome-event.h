@@ -12,6 +12,6 @@ const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyTraceEvent 
 /* Reads an object only as far as its "ph". Fails if it has none, or has "traceEvents" first. */
 const char *why_chrome_find_phase(WhyJson *json, const char *at);
 /* A number, or a string that holds one, times ten to the power `scale`. Anything else is passed
- * over and gives WHY_TIME_NONE; `huge` is set for a number out of range. */
+ * over and gives WHY_TIME_NONE. So does a number out of range, which flags `event`, if any. */
 const char *why_chrome_parse_time(WhyJson *json, const char *at, int scale, WhyTime *time,
-                                  bool *huge);
+                                  WhyTraceEvent *event);

@@ -109,14 +109,6 @@ static const char *recover(WhyChromeBatch *batch, const char *text, const char *
     return batch->truncated ? NULL : end;
 }
 
-/* An entry that is not an object is an event with nothing in it. */
-static const char *parse_stray_value(WhyJson *json, const char *at, WhyTraceEvent *event)
-{
-    *event = (WhyTraceEvent){.ts = WHY_TIME_NONE};
-    at = why_json_skip(json, at);
-    return at ? why_json_comma(json, at, ']') : NULL;
-}
-
 const char *why_chrome_parse_list(WhyChromeBatch *batch, const char *text, const char *at,
                                   bool last)
 {
@@ -140,9 +132,15 @@ const char *why_chrome_parse_list(WhyChromeBatch *batch, const char *text, const
         if (!why_column_reserve(json->memory, &batch->events, 1))
             return NULL;
         WhyTraceEvent *event = &batch->events.at[batch->events.len];
-        const char *end = G_LIKELY(*at == '{')
-                              ? why_chrome_parse_event(json, at, event, &batch->args)
-                              : parse_stray_value(json, at, event);
+        const char *end;
+        if (G_LIKELY(*at == '{')) {
+            end = why_chrome_parse_event(json, at, event, &batch->args);
+        } else {
+            /* An entry that is not an object is an event with nothing in it. */
+            *event = (WhyTraceEvent){.ts = WHY_TIME_NONE};
+            end = why_json_skip(json, at);
+            end = end ? why_json_comma(json, end, ']') : NULL;
+        }
         if (G_UNLIKELY(!end) && !(end = recover(batch, text, at, last, event)))
             break;
         event->offset = at - text;

@@ -9,8 +9,7 @@
 static const char *read_clock_base(WhyChromeReader *reader, const char *at, int scale)
 {
     WhyTime base;
-    bool huge = false;
-    at = why_chrome_parse_time(&reader->batch.json, at, scale, &base, &huge);
+    at = why_chrome_parse_time(&reader->batch.json, at, scale, &base, NULL);
     why_builder_set_clock_base(reader->committer.builder, base);
     return at;
 }
@@ -36,7 +35,7 @@ static const char *read_rank(WhyChromeReader *reader, const char *brace)
         int64_t rank = -1;
         at = why_json_key(json, at, &key);
         if (at && why_json_text_is(key, "rank"))
-            at = why_chrome_parse_time(json, at, 0, &rank, &(bool){false});
+            at = why_chrome_parse_time(json, at, 0, &rank, NULL);
         else if (at)
             at = why_json_skip(json, at);
         at = at ? why_json_comma(json, at, '}') : NULL;
@@ -82,54 +81,32 @@ static const char *read_system_trace(WhyChromeReader *reader, const char *quote,
     return end;
 }
 
-/* Encodes a whole value as arguments. Of a broken one, what comes before the fault is kept. False
- * if there is nothing to take yet, or memory is refused. */
-static bool encode_value(WhyJson *json, const char *at, bool last, WhyBytes *list, const char **end)
-{
-    static const uint8_t closers[WHY_ARGS_MAX_DEPTH + 2] = {WHY_ARG_END};
-    *end = why_json_args(json, at, list);
-    if (*end == json->end && !last)
-        *end = why_json_fail(json, *end);
-    if (json->refused_memory || (!*end && !last && why_json_ran_out(json)))
-        return false;
-    if (why_bytes_append(json->memory, list, closers, sizeof closers))
-        return true;
-    *end = why_json_refuse(json, at);
-    return false;
-}
-
-/* "stackFrames", or a member of a .cpuprofile. */
+/* "stackFrames", or a member of a .cpuprofile. It is encoded whole, as arguments. Of a broken one,
+ * what comes before the fault is kept. */
 static const char *read_stack_member(WhyChromeReader *reader, WhyJsonText key, const char *at,
                                      bool last)
 {
+    static const uint8_t closers[WHY_ARGS_MAX_DEPTH + 2] = {WHY_ARG_END};
     WhyJson *json = &reader->batch.json;
     const bool is_table = why_json_text_is(key, STACK_FRAMES_KEY);
     const WhyStr name = why_json_intern(json, key);
     WhyBytes list = {0};
-    const char *end;
-    if (encode_value(json, at, last, &list, &end)) {
+    const char *end = why_json_args(json, at, &list);
+    if (end == json->end && !last)
+        end = why_json_fail(json, end);
+    const bool ran_out = !end && why_json_ran_out(json);
+    if (!json->refused_memory && (last || !ran_out)) {
+        const bool is_closed = why_bytes_append(json->memory, &list, closers, sizeof closers);
         const WhyArgReader value = {json->strings, list.at, 0};
-        if (is_table ? !why_trace_stacks_add_table(&reader->committer.stacks, value)
-                     : !why_v8_add_file_member(reader->committer.v8, name, value, !end))
+        if (!is_closed ||
+            (is_table ? !why_trace_stacks_add_table(&reader->committer.stacks, value)
+                      : !why_v8_add_file_member(reader->committer.v8, name, value, !end)))
             end = why_json_refuse(json, at);
-        else if (!end && why_json_ran_out(json))
+        else if (ran_out)
             end = json->end;
     }
     why_column_clear(json->memory, &list);
     return end;
-}
-
-/* A trace's samples are objects, and those of a .cpuprofile are numbers. */
-static const char *read_samples(WhyChromeReader *reader, WhyJsonText key, const char *at, bool last)
-{
-    WhyJson *json = &reader->batch.json;
-    const char *first = why_json_space(json, at + 1);
-    if (first == json->end && !last)
-        return why_json_fail(json, first);
-    if (g_ascii_isdigit(*first) && !(reader->seen & SEEN_EVENTS))
-        return read_stack_member(reader, key, at, last);
-    reader->place = PLACE_SAMPLES;
-    return at + 1;
 }
 
 static bool is_profile_member(WhyJsonText key, const char *value)
@@ -144,8 +121,16 @@ const char *why_chrome_read_member(WhyChromeReader *reader, WhyJsonText key, con
 {
     if (*at == '"' && why_json_text_is(key, WHY_CHROME_SYSTEM_TRACE_KEY))
         return read_system_trace(reader, at, last);
-    if (*at == '[' && why_json_text_is(key, "samples"))
-        return read_samples(reader, key, at, last);
+    if (*at == '[' && why_json_text_is(key, "samples")) {
+        const char *first = why_json_space(&reader->batch.json, at + 1);
+        if (first == reader->batch.json.end && !last)
+            return why_json_fail(&reader->batch.json, first);
+        /* A trace's samples are objects, and those of a .cpuprofile are numbers. */
+        if (g_ascii_isdigit(*first) && !(reader->seen & SEEN_EVENTS))
+            return read_stack_member(reader, key, at, last);
+        reader->place = PLACE_SAMPLES;
+        return at + 1;
+    }
     if (*at == '"' && why_json_text_is(key, WHY_PYTORCH_HOST_KEY))
         return read_host(reader, at);
     if (*at == '{' && why_json_text_is(key, WHY_PYTORCH_RANK_KEY))

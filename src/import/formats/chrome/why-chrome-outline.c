@@ -137,7 +137,7 @@ static const char *enter_array(WhyChromeReader *reader, const char *bracket, boo
     return has_list ? enter_level(reader, bracket) : bracket + 1;
 }
 
-const char *why_chrome_advance_outside(WhyChromeReader *reader, const char *at, bool last)
+static const char *advance_outside(WhyChromeReader *reader, const char *at, bool last)
 {
     WhyJson *json = &reader->batch.json;
     const size_t left = json->end - at;
@@ -172,7 +172,7 @@ static const char *read_member(WhyChromeReader *reader, WhyJsonText key, const c
                                     : why_json_skip(&reader->batch.json, at);
 }
 
-const char *why_chrome_advance_in_members(WhyChromeReader *reader, const char *at, bool last)
+static const char *advance_in_members(WhyChromeReader *reader, const char *at, bool last)
 {
     WhyJson *json = &reader->batch.json;
     const char closer = reader->levels[reader->depth - 1].closer;
@@ -200,8 +200,12 @@ const char *why_chrome_advance_in_members(WhyChromeReader *reader, const char *a
     return end;
 }
 
-const char *why_chrome_advance_in_unknown(WhyChromeReader *reader, const char *at)
+const char *why_chrome_advance(WhyChromeReader *reader, const char *at, bool last)
 {
+    if (reader->place == PLACE_OUTSIDE)
+        return advance_outside(reader, at, last);
+    if (reader->place == PLACE_MEMBERS)
+        return advance_in_members(reader, at, last);
     const char *end = why_json_skim(&reader->batch.json, at, &reader->skim_depth);
     if (reader->skim_depth == 0)
         reader->place = PLACE_MEMBERS;

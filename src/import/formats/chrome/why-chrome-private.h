@@ -1,9 +1,8 @@
 /* The state of reading one JSON file, shared by the parts that follow its structure.
  *
- * The file is read a chunk at a time, so the reader is a state machine. Each why_chrome_advance_*()
- * takes a position in the chunk, and returns a later one, or the same with a new `place`. It
- * returns NULL when it needs more text, or when memory is refused. `last` says that no more text
- * will come. */
+ * The file is read a chunk at a time, so the reader is a state machine. Each round takes a position
+ * in the chunk, and returns a later one, or the same with a new `place`. It returns NULL when it
+ * needs more text, or when memory is refused. `last` says that no more text will come. */
 #pragma once
 
 #include "why-chrome-list.h"
@@ -70,9 +69,8 @@ typedef struct {
 /* Reports a problem at a position in the chunk. */
 void why_chrome_report(WhyChromeReader *reader, WhyProblem problem, const char *at);
 
-const char *why_chrome_advance_outside(WhyChromeReader *reader, const char *at, bool last);
-const char *why_chrome_advance_in_members(WhyChromeReader *reader, const char *at, bool last);
-const char *why_chrome_advance_in_unknown(WhyChromeReader *reader, const char *at);
+/* One round of the state machine, anywhere but in a list of events or samples. */
+const char *why_chrome_advance(WhyChromeReader *reader, const char *at, bool last);
 
 /* Reads the value of a member beside the events. Returns `at` if it does not know the member. */
 const char *why_chrome_read_member(WhyChromeReader *reader, WhyJsonText key, const char *at,

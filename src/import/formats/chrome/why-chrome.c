@@ -71,37 +71,19 @@ static const char *commit_batch(WhyChromeReader *reader, const WhyChromeBatch *b
     return stop + batch->closed;
 }
 
-static const char *advance_in_list(WhyChromeReader *reader, const char *at, bool last)
-{
-    const char *stop = why_chrome_parse_list(&reader->batch, reader->chunk, at, last);
-    stop = stop ? commit_batch(reader, &reader->batch, stop)
-                : why_json_refuse(&reader->batch.json, at);
-    return stop == at ? NULL : stop;
-}
-
 /* Parses as much of the chunk as can be, and returns where it stopped. */
 static const char *advance(WhyChromeReader *reader, const char *at, bool last)
 {
-    const WhyJson *json = &reader->batch.json;
-    for (const char *next = at; next;) {
-        at = why_json_space(json, next);
-        if (at == json->end)
-            break;
-        switch (reader->place) {
-        case PLACE_OUTSIDE:
-            next = why_chrome_advance_outside(reader, at, last);
-            break;
-        case PLACE_MEMBERS:
-            next = why_chrome_advance_in_members(reader, at, last);
-            break;
-        case PLACE_UNKNOWN_MEMBER:
-            next = why_chrome_advance_in_unknown(reader, at);
-            break;
-        case PLACE_EVENTS:
-        case PLACE_SAMPLES:
-            next = advance_in_list(reader, at, last);
-            break;
+    WhyJson *json = &reader->batch.json;
+    for (const char *next = at; next && (at = why_json_space(json, next)) != json->end;) {
+        if (reader->place != PLACE_EVENTS && reader->place != PLACE_SAMPLES) {
+            next = why_chrome_advance(reader, at, last);
+            continue;
         }
+        next = why_chrome_parse_list(&reader->batch, reader->chunk, at, last);
+        next = next ? commit_batch(reader, &reader->batch, next) : why_json_refuse(json, at);
+        if (next == at)
+            break;
     }
     return at;
 }
@@ -138,32 +120,16 @@ static bool parse_block(void *data, WhyBlock *block)
     return parser->parsed_to || !block->aligned;
 }
 
-static void remember_last_byte(WhyChromeReader *reader, const WhyBytes *text)
-{
-    size_t len = text->len;
-    while (len > 0 && text->at[len - 1] <= ' ')
-        len--;
-    if (len > 0)
-        reader->last_byte = (char)text->at[len - 1];
-}
-
-/* An array may lack its closing bracket, unless it is from whylate-trace.h, which always writes it.
- * Returns the bracket that the file must still end with, or NUL. */
-static char find_due_closer(const WhyChromeReader *reader)
-{
-    if (reader->depth > 1 || (reader->depth > 0 && reader->levels[0].closer == '}'))
-        return reader->levels[0].closer;
-    return reader->in_bare_array && reader->committer.saw_convention ? ']' : '\0';
-}
-
 /* After damage that no event follows, as when a crash leaves NULs behind half an event, only the
  * file's last byte tells whether it is whole. */
 static void report_early_end(WhyChromeReader *reader, size_t offset)
 {
     const WhyChromeDamage *damage = &reader->batch.damage;
-    const char closer = find_due_closer(reader);
-    if (reader->truncated)
-        return;
+    /* The bracket that the file must still end with. An array may lack its own, unless it is from
+     * whylate-trace.h, which always writes it. */
+    char closer = reader->in_bare_array && reader->committer.saw_convention ? ']' : '\0';
+    if (reader->depth > 1 || (reader->depth > 0 && reader->levels[0].closer == '}'))
+        closer = reader->levels[0].closer;
     if (damage->seeking && damage->in_event && !strchr("}],", reader->last_byte))
         report_at_offset(reader, WHY_PROBLEM_TRUNCATED, offset);
     else if (closer && !(damage->seeking && reader->last_byte == closer))
@@ -176,7 +142,11 @@ static bool commit_block(void *reader_data, void *parser_data, WhyBlock *block)
     const ChromeParser *parser = parser_data;
     WhyJson *json = &reader->batch.json;
     WhyChromeDamage *damage = &reader->batch.damage;
-    remember_last_byte(reader, &block->text);
+    size_t len = block->text.len;
+    while (len > 0 && block->text.at[len - 1] <= ' ')
+        len--;
+    if (len > 0)
+        reader->last_byte = (char)block->text.at[len - 1];
     WhyBytes *bytes = reader->pending.len > 0 ? &reader->pending : &block->text;
     if (bytes == &reader->pending) {
         if (!why_bytes_append(json->memory, bytes, block->text.at, block->text.len))
@@ -192,7 +162,7 @@ static bool commit_block(void *reader_data, void *parser_data, WhyBlock *block)
     at = at ? advance(reader, at, block->last) : NULL;
     if (!at || json->refused_memory)
         return false;
-    if (block->last)
+    if (block->last && !reader->truncated)
         report_early_end(reader, bytes->len);
 
     const size_t used = at - reader->chunk;

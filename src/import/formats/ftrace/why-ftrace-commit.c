@@ -1,7 +1,6 @@
 /* Tells the builder about parsed lines, in file order. */
 #include "why-ftrace-private.h"
 
-#include "why-slice-builder.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -22,23 +21,16 @@ static bool report(const WhyFtraceCommitter *committer, const WhyFtraceRecord *r
     return true;
 }
 
-static bool begin_loss(WhyFtraceCommitter *committer, int32_t cpu)
-{
-    committer->losing_count += why_map_get(&committer->losing, cpu) != 1;
-    return why_map_set(committer->memory, &committer->losing, cpu, 1);
-}
-
 /* A loss of events lasts until the CPU's next event. */
 static bool end_loss(WhyFtraceCommitter *committer, int32_t cpu, WhyTime time)
 {
     if (why_map_get(&committer->losing, cpu) != 1)
         return true;
     committer->losing_count--;
+    const WhySchedEvent loss = {
+        .time = time, .cpu = cpu, .current = WHY_SCHED_NOBODY, .kind = WHY_SCHED_LOST};
     return why_map_set(committer->memory, &committer->losing, cpu, 0) &&
-           why_builder_add_sched_event(
-               committer->builder,
-               &(WhySchedEvent){
-                   .time = time, .cpu = cpu, .current = WHY_SCHED_NOBODY, .kind = WHY_SCHED_LOST});
+           why_builder_add_sched_event(committer->builder, &loss);
 }
 
 static bool add_instant(WhyBuilder *builder, const WhyFtraceBatch *batch,
@@ -60,6 +52,29 @@ static bool add_instant(WhyBuilder *builder, const WhyFtraceBatch *batch,
     return is_binder ? why_kernel_add_binder(builder, &event, record->instant.binder_id,
                                              record->kind == WHY_FTRACE_BINDER_RECEIVED)
                      : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
+}
+
+static bool begin_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyFtraceRecord *record,
+                         WhyTime time)
+{
+    WhyStrings *strings = why_builder_get_strings(builder);
+    const int32_t current = record->event.current;
+    /* The idle task is one thread on each CPU, all with the id 0. */
+    WhyId tid = {1, WHY_ID_NEGATIVE};
+    if (current == 0)
+        tid = (WhyId){why_strings_add_printf(strings, "swapper/%d", MAX(record->event.cpu, 0)),
+                      WHY_ID_TEXT};
+    const WhyTrackId thread =
+        current > 0 ? why_builder_track_of_tid(builder, current)
+                    : why_builder_thread(builder, why_builder_process(builder, (WhyId){0}), tid);
+    const WhyWeightUnit unit = why_unit_of_event(why_strings_get(strings, record->sample.event));
+    sample->track = why_builder_sampled_event(builder, thread, record->sample.event, unit);
+    sample->is_open = true;
+    sample->is_idle = current == 0;
+    sample->period = record->sample.period;
+    sample->time = time;
+    sample->frames.len = 0;
+    return why_builder_pool_sample_interval(builder, sample->track);
 }
 
 static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
@@ -92,9 +107,15 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
                    : why_atrace_add(builder, &batch->text, &record->marker, &writer);
     }
     case WHY_FTRACE_SAMPLE:
-        return why_perf_begin_sample(builder, &committer->sample, record, time);
-    case WHY_FTRACE_PERF_SWITCH:
-        return why_perf_hold_switch(committer->memory, &committer->switches, record, time);
+        return begin_sample(builder, &committer->sample, record, time);
+    case WHY_FTRACE_PERF_SWITCH: {
+        WhyPerfSwitches *switches = &committer->switches;
+        const WhyHeldSwitch held = {time, time, record->event.cpu, record->event.current,
+                                    record->switching};
+        return why_map_set(committer->memory, &switches->last_of_tid, (uint32_t)held.tid,
+                           (uint32_t)switches->held.len) &&
+               why_column_push(committer->memory, &switches->held, held);
+    }
     case WHY_FTRACE_PERF_EXIT:
         return true;
     default:
@@ -107,8 +128,16 @@ static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyFtraceR
     /* Only perf's stack frames have names, so a frame without one is ftrace's and is no part of a
      * sample. */
     const bool is_frame = record->kind == WHY_FTRACE_STACK_FRAME;
-    if (committer->sample.is_open && (!is_frame || record->frame.name != WHY_STR_EMPTY))
-        return why_perf_extend_sample(committer->memory, &committer->sample, record);
+    WhyPerfSample *sample = &committer->sample;
+    if (sample->is_open && is_frame && record->frame.name != WHY_STR_EMPTY)
+        return why_column_push(committer->memory, &sample->frames, record->frame);
+    if (sample->is_open && !is_frame) {
+        if (sample->frames.len > 0) {
+            sample->frames.at[sample->frames.len - 1].file = record->frame.file;
+            sample->frames.at[sample->frames.len - 1].line = record->frame.line;
+        }
+        return true;
+    }
     if (is_frame && committer->holds_wake_up && committer->wake_up.context == WHY_CONTEXT_NONE)
         committer->wake_up.context = why_perf_find_context(
             why_strings_get(why_builder_get_strings(committer->builder), record->frame.name));
@@ -126,8 +155,17 @@ static inline bool close_stack(WhyFtraceCommitter *committer)
         committer->holds_wake_up = false;
         return why_builder_add_sched_event(committer->builder, &committer->wake_up);
     }
-    return G_LIKELY(!committer->sample.is_open) ||
-           why_perf_end_sample(committer->builder, &committer->sample);
+    WhyPerfSample *sample = &committer->sample;
+    if (G_LIKELY(!sample->is_open))
+        return true;
+    WhyStackId stack = WHY_NO_STACK;
+    for (size_t i = sample->frames.len; i-- > 0;) {
+        sample->frames.at[i].idle = sample->is_idle;
+        stack = why_builder_stack(committer->builder, stack, &sample->frames.at[i]);
+    }
+    sample->is_open = false;
+    return why_builder_add_sample(committer->builder, sample->track, sample->time, stack,
+                                  sample->period, -1);
 }
 
 static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
@@ -146,8 +184,10 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
         return report(committer, record, WHY_PROBLEM_UNREAD_SAMPLES);
     if (G_UNLIKELY(record->kind == WHY_FTRACE_PROBLEM))
         return report(committer, record, record->problem);
-    if (G_UNLIKELY(record->kind == WHY_FTRACE_LOSS))
-        return begin_loss(committer, record->event.cpu);
+    if (G_UNLIKELY(record->kind == WHY_FTRACE_LOSS)) {
+        committer->losing_count += why_map_get(&committer->losing, record->event.cpu) != 1;
+        return why_map_set(committer->memory, &committer->losing, record->event.cpu, 1);
+    }
     const WhyAtraceMarker *marker = record->kind == WHY_FTRACE_MARKER ? &record->marker : NULL;
     /* systrace ends its text with a made-up clock sync at time 0. */
     if (G_UNLIKELY(marker && marker->kind == WHY_ATRACE_CLOCK_SYNC && record->event.time == 0))
@@ -158,16 +198,24 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
         return report(committer, record,
                       why_builder_blame_time(committer->builder, WHY_PROBLEM_TIME_OUT_OF_RANGE));
     committer->latest = committer->event_count++ == 0 ? time : MAX(committer->latest, time);
-    if (G_UNLIKELY(committer->switches.held.len > 0))
-        why_perf_mark_running(&committer->switches, record->event.current, time);
+    if (G_UNLIKELY(committer->switches.held.len > 0)) {
+        /* Any line of a thread shows that it still runs. */
+        WhyHeldSwitch *held = committer->switches.held.at;
+        const uint32_t last =
+            why_map_get(&committer->switches.last_of_tid, (uint32_t)record->event.current);
+        if (last != WHY_NONE)
+            held[last].last_seen = MAX(held[last].last_seen, time);
+    }
     return (committer->losing_count == 0 || end_loss(committer, record->event.cpu, time)) &&
            why_kernel_describe_thread(committer->builder, &committer->threads,
                                       record->event.current, record->pid, record->task, marker) &&
            add_timed(committer, batch, record, time);
 }
 
-bool why_ftrace_commit(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch)
+bool why_ftrace_commit(void *reader, void *parser, WhyBlock *block)
 {
+    WhyFtraceCommitter *committer = reader;
+    const WhyFtraceBatch *batch = parser;
     for (size_t i = 0; i < batch->records.len; i++)
         if (!commit_record(committer, batch, &batch->records.at[i]))
             return false;

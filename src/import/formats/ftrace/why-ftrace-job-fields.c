@@ -46,7 +46,7 @@ static bool find_fence(WhyChars payload, WhyGpuJobFamily family, WhyDmaFence *fe
     return value.at == value.end;
 }
 
-static bool parse_fields(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobEvent *job)
+bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobEvent *job)
 {
     if (job->stage == WHY_GPU_JOB_VBLANK)
         return find_number(payload, WHY_LITERAL("crtc="), &job->id);
@@ -66,16 +66,4 @@ static bool parse_fields(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobEvent
            find_fence(payload, job->family, &job->awaited) &&
            (job->family == WHY_GPU_JOBS_DRM ? find_fence(own, job->family, &job->fence)
                                             : has_ring && has_id);
-}
-
-bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobStage stage,
-                          WhyGpuJobFamily family, WhyFtraceRecord *record)
-{
-    WhyGpuJobEvent job = {
-        .tid = record->event.current, .task = record->task, .stage = stage, .family = family};
-    if (!parse_fields(batch, payload, &job))
-        return false;
-    record->job = (uint32_t)batch->jobs.len;
-    batch->text.refused_memory |= !why_column_push(batch->text.memory, &batch->jobs, job);
-    return true;
 }

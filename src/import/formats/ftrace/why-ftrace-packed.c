@@ -3,24 +3,19 @@
 
 #include "why-ftrace-private.h"
 
-#include <glib/gi18n-lib.h>
-
 #define OUTPUT_SIZE ((size_t)1 << 20)
-
-/* Deflate, with a check that makes the two bytes a multiple of 31. */
-static bool is_zlib_header(const uint8_t *bytes)
-{
-    return bytes[0] == 0x78 && (bytes[0] << 8 | bytes[1]) % 31 == 0 && !(bytes[1] & 0x20);
-}
 
 size_t why_ftrace_find_packed(const uint8_t *head, size_t len)
 {
-    for (WhyChars text = {(const char *)head, (const char *)head + len}; text.at < text.end;)
-        if (why_chars_equal(why_ftrace_take_line(&text), WHY_LITERAL("TRACE:")))
-            return why_chars_len(text) >= 2 && is_zlib_header((const uint8_t *)text.at)
-                       ? len - why_chars_len(text)
-                       : 0;
-    return 0;
+    WhyChars text = {(const char *)head, (const char *)head + len};
+    while (text.at < text.end &&
+           !why_chars_equal(why_ftrace_take_line(&text), WHY_LITERAL("TRACE:")))
+        continue;
+    /* zlib's header says deflate, and has a check that makes its two bytes a multiple of 31. */
+    const uint8_t *zlib = (const uint8_t *)text.at;
+    const bool is_packed = why_chars_len(text) >= 2 && zlib[0] == 0x78 &&
+                           (zlib[0] << 8 | zlib[1]) % 31 == 0 && !(zlib[1] & 0x20);
+    return is_packed ? zlib - head : 0;
 }
 
 /* The terminal of an old "adb shell" puts returns before every line feed, even in packed data. */
@@ -71,7 +66,7 @@ static bool unpack(WhyBuilder *builder, WhyStream *stream, const uint8_t *packed
 }
 
 bool why_ftrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start,
-                            const WhyLoadOptions *options, GError **error)
+                            const WhyLoadOptions *options, uint64_t *event_count)
 {
     WhyMemory *memory = why_builder_get_memory(builder);
     WhyBytes *file = why_stream_look_ahead(stream, memory, SIZE_MAX);
@@ -82,12 +77,9 @@ bool why_ftrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start
     undo_line_breaks(file, start);
     bool ok = unpack(builder, stream, file->at + start, file->len - start, &text, &is_whole);
     why_column_clear(memory, file);
-    uint64_t event_count = 0;
     const WhyEmbeddedText trace = {
         .text = (const char *)text.at, .len = text.len, .name = "TRACE", .is_cut = !is_whole};
-    ok = ok && why_ftrace_read_embedded(builder, &trace, options, &event_count);
+    ok = ok && why_ftrace_read_embedded(builder, &trace, options, event_count);
     why_column_clear(memory, &text);
-    if (ok && event_count == 0)
-        why_ftrace_explain_no_events(builder, _("The trace has no events."), error);
-    return ok && event_count > 0;
+    return ok;
 }

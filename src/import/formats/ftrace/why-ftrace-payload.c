@@ -52,26 +52,21 @@ static bool parse_short_task(WhyFtraceBatch *batch, WhyChars text, WhyStr *name,
     return true;
 }
 
-static bool parse_short_switch(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
+static inline bool parse_switch(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
+    if (why_chars_take(&rest, WHY_LITERAL("prev_comm=")))
+        return take_task(batch, &rest, WHY_LITERAL(" prev_pid="), &event->current_name,
+                         &event->current) &&
+               why_chars_take_until(&rest, WHY_LITERAL("prev_state="), NULL) &&
+               take_state(&rest, &event->number) &&
+               why_chars_take_until(&rest, WHY_LITERAL("next_comm="), NULL) &&
+               take_task(batch, &rest, WHY_LITERAL(" next_pid="), &event->name, &event->tid);
     WhyChars leaving;
     WhyChars state;
     return why_chars_take_until(&rest, WHY_LITERAL(" ==> "), &leaving) &&
            why_chars_take_last(&leaving, ' ', &state) && take_state(&state, &event->number) &&
            parse_short_task(batch, leaving, &event->current_name, &event->current) &&
            parse_short_task(batch, rest, &event->name, &event->tid);
-}
-
-static inline bool parse_switch(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
-{
-    if (!why_chars_take(&rest, WHY_LITERAL("prev_comm=")))
-        return parse_short_switch(batch, rest, event);
-    return take_task(batch, &rest, WHY_LITERAL(" prev_pid="), &event->current_name,
-                     &event->current) &&
-           why_chars_take_until(&rest, WHY_LITERAL("prev_state="), NULL) &&
-           take_state(&rest, &event->number) &&
-           why_chars_take_until(&rest, WHY_LITERAL("next_comm="), NULL) &&
-           take_task(batch, &rest, WHY_LITERAL(" next_pid="), &event->name, &event->tid);
 }
 
 static inline bool parse_target(WhyFtraceBatch *batch, WhyChars *rest, WhySchedEvent *event)
@@ -81,80 +76,56 @@ static inline bool parse_target(WhyFtraceBatch *batch, WhyChars *rest, WhySchedE
                : parse_short_task(batch, *rest, &event->name, &event->tid);
 }
 
-static bool parse_fork(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
+static inline bool take_keyed(WhyChars *rest, WhyChars key, int32_t *number)
+{
+    return why_chars_take(rest, key) && why_chars_take_id(rest, number);
+}
+
+static inline bool parse_sched(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
 {
     WhyChars name;
-    if (!why_chars_take_until(&rest, WHY_LITERAL(" child_comm="), NULL) ||
-        !why_chars_take_until(&rest, WHY_LITERAL(" child_pid="), &name))
-        return false;
-    event->name = why_interner_add(&batch->text, name);
-    return why_chars_take_id(&rest, &event->tid);
-}
-
-static bool parse_exec(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
-{
-    return why_chars_take(&rest, WHY_LITERAL("filename=")) &&
-           take_task(batch, &rest, WHY_LITERAL(" pid="), &event->name, &event->tid);
-}
-
-static bool parse_blocked_reason(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
-{
-    if (!why_chars_take(&rest, WHY_LITERAL("pid=")) || !why_chars_take_id(&rest, &event->tid) ||
-        !why_chars_take(&rest, WHY_LITERAL(" iowait=")) ||
-        !why_chars_take_id(&rest, &event->number) ||
-        !why_chars_take(&rest, WHY_LITERAL(" caller=")))
-        return false;
-    event->name = why_interner_add(&batch->text, why_chars_take_field(&rest, '+'));
-    return true;
-}
-
-/* The CPU time goes in `number`. The committer subtracts it from the line's time, once that is
- * covered. */
-static bool parse_runtime(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
-{
     uint64_t runtime;
-    if (!parse_target(batch, &rest, event) || !why_chars_take(&rest, WHY_LITERAL("runtime=")) ||
-        !why_chars_take_number(&rest, &runtime))
-        return false;
-    event->name = WHY_STR_EMPTY;
-    event->number = (int32_t)MIN(runtime, INT32_MAX);
-    return true;
-}
-
-static bool parse_entry(WhyFtraceBatch *batch, WhyChars rest, WhySchedEvent *event)
-{
-    if (event->context == WHY_CONTEXT_SOFTIRQ)
-        return why_chars_take(&rest, WHY_LITERAL("vec=")) &&
-               why_chars_take_id(&rest, &event->number);
-    if (event->context != WHY_CONTEXT_IRQ)
-        return true;
-    if (!why_chars_take(&rest, WHY_LITERAL("irq=")) || !why_chars_take_id(&rest, &event->number))
-        return false;
-    if (why_chars_take(&rest, WHY_LITERAL(" name=")))
-        event->name = why_interner_add(&batch->text, rest);
-    return true;
-}
-
-static inline bool parse_sched(WhyFtraceBatch *batch, WhyChars payload, WhySchedEvent *event)
-{
     switch (event->kind) {
     case WHY_SCHED_SWITCH:
-        return parse_switch(batch, payload, event);
+        return parse_switch(batch, rest, event);
     case WHY_SCHED_WAKING:
     case WHY_SCHED_WAKEUP:
     case WHY_SCHED_WAKEUP_NEW:
     case WHY_SCHED_EXIT:
-        return parse_target(batch, &payload, event);
+        return parse_target(batch, &rest, event);
     case WHY_SCHED_FORK:
-        return parse_fork(batch, payload, event);
+        if (!why_chars_take_until(&rest, WHY_LITERAL(" child_comm="), NULL) ||
+            !why_chars_take_until(&rest, WHY_LITERAL(" child_pid="), &name))
+            return false;
+        event->name = why_interner_add(&batch->text, name);
+        return why_chars_take_id(&rest, &event->tid);
     case WHY_SCHED_EXEC:
-        return parse_exec(batch, payload, event);
+        return why_chars_take(&rest, WHY_LITERAL("filename=")) &&
+               take_task(batch, &rest, WHY_LITERAL(" pid="), &event->name, &event->tid);
     case WHY_SCHED_BLOCKED_REASON:
-        return parse_blocked_reason(batch, payload, event);
+        if (!take_keyed(&rest, WHY_LITERAL("pid="), &event->tid) ||
+            !take_keyed(&rest, WHY_LITERAL(" iowait="), &event->number) ||
+            !why_chars_take(&rest, WHY_LITERAL(" caller=")))
+            return false;
+        event->name = why_interner_add(&batch->text, why_chars_take_field(&rest, '+'));
+        return true;
     case WHY_SCHED_CHARGED:
-        return parse_runtime(batch, payload, event);
+        if (!parse_target(batch, &rest, event) || !why_chars_take(&rest, WHY_LITERAL("runtime=")) ||
+            !why_chars_take_number(&rest, &runtime))
+            return false;
+        /* The committer subtracts this CPU time from the line's time, once that is covered. */
+        event->number = (int32_t)MIN(runtime, INT32_MAX);
+        event->name = WHY_STR_EMPTY;
+        return true;
     case WHY_SCHED_ENTER:
-        return parse_entry(batch, payload, event);
+        if (event->context != WHY_CONTEXT_IRQ)
+            return event->context != WHY_CONTEXT_SOFTIRQ ||
+                   take_keyed(&rest, WHY_LITERAL("vec="), &event->number);
+        if (!take_keyed(&rest, WHY_LITERAL("irq="), &event->number))
+            return false;
+        if (why_chars_take(&rest, WHY_LITERAL(" name=")))
+            event->name = why_interner_add(&batch->text, rest);
+        return true;
     default:
         return true;
     }
@@ -242,17 +213,26 @@ static inline bool parse_known(WhyFtraceBatch *batch, const KnownTracepoint *kno
                                WhyChars payload, WhyFtraceRecord *record)
 {
     record->kind = known->kind;
+    if (known->kind == WHY_FTRACE_SCHED) {
+        record->event.kind = known->sched;
+        if (known->context != WHY_CONTEXT_NONE)
+            record->event.context = known->context;
+        return parse_sched(batch, payload, &record->event);
+    }
     if (known->kind == WHY_FTRACE_MARKER)
         return why_atrace_parse(&batch->text, payload, &record->marker);
-    if (known->kind == WHY_FTRACE_GPU)
-        return why_ftrace_parse_job(batch, payload, known->stage, known->family, record);
-    if (known->kind != WHY_FTRACE_SCHED)
+    if (known->kind != WHY_FTRACE_GPU)
         return why_chars_take(&payload, WHY_LITERAL("transaction=")) &&
                why_chars_take_number(&payload, &record->instant.binder_id);
-    record->event.kind = known->sched;
-    if (known->context != WHY_CONTEXT_NONE)
-        record->event.context = known->context;
-    return parse_sched(batch, payload, &record->event);
+    WhyGpuJobEvent job = {.tid = record->event.current,
+                          .task = record->task,
+                          .stage = known->stage,
+                          .family = known->family};
+    if (!why_ftrace_parse_job(batch, payload, &job))
+        return false;
+    record->job = (uint32_t)batch->jobs.len;
+    batch->text.refused_memory |= !why_column_push(batch->text.memory, &batch->jobs, job);
+    return true;
 }
 
 /* System calls have no colon: "sys_close(fd: 3)", "sys_close -> 0x0". */
@@ -263,29 +243,6 @@ static inline WhyChars take_name(WhyChars *rest)
         name.end++;
     rest->at = name.end + (name.end < rest->end && *name.end == ':');
     return name;
-}
-
-/* Whether what follows a colon is perf's modifiers, as in "cycles:u" or "cpu-clock:pppH". */
-static bool is_modifier(WhyChars name)
-{
-    while (name.at < name.end && strchr("ukhpPGHIDSW", *name.at))
-        name.at++;
-    return name.at == name.end;
-}
-
-/* perf writes "[period] system:name:" for a tracepoint, and repeats any settings that it was given
- * with, as in "sched:sched_switch/call-graph=fp/:". False for a sample. */
-static bool take_perf_name(WhyChars *rest, WhyChars *system, WhyChars *name)
-{
-    WhyChars word = why_chars_take_word(rest);
-    WhyChars digits = word;
-    uint64_t period;
-    if (why_chars_take_number(&digits, &period) && digits.at == digits.end)
-        word = why_chars_take_word(rest);
-    word = why_chars_take_field(&word, '/');
-    *system = why_chars_take_field(&word, ':');
-    *name = why_chars_take_field(&word, ':');
-    return !is_modifier(*name);
 }
 
 static inline WhyFtraceRecord begin_record(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
@@ -326,6 +283,37 @@ static void parse_perf_record(WhyFtraceBatch *batch, const WhyFtraceHeader *head
     why_ftrace_add_record(batch, &record);
 }
 
+/* perf writes "[period] system:name:" for a tracepoint, and repeats any settings that it was given
+ * with, as in "sched:sched_switch/call-graph=fp/:". Anything else is a sample: that is added, with
+ * the frame that its line may end in, and gives false. */
+static bool take_perf_name(WhyFtraceBatch *batch, const WhyFtraceHeader *header, WhyChars *rest,
+                           WhyChars *system, WhyChars *name)
+{
+    WhyChars printed = why_chars_take_word(rest);
+    WhyChars word = printed;
+    uint64_t period;
+    if (why_chars_take_number(&word, &period) && word.at == word.end)
+        printed = why_chars_take_word(rest);
+    else
+        period = 1;
+    word = why_chars_take_field(&(WhyChars){printed.at, printed.end}, '/');
+    *system = why_chars_take_field(&word, ':');
+    *name = why_chars_take_field(&word, ':');
+    /* A sample's event may have modifiers after a colon, as in "cycles:u" or "cpu-clock:pppH". */
+    for (const char *at = name->at; at < name->end; at++)
+        if (!strchr("ukhpPGHIDSW", *at))
+            return true;
+
+    printed.end -= printed.at < printed.end && printed.end[-1] == ':';
+    WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_SAMPLE);
+    record.task = why_interner_add(&batch->text, header->task);
+    record.sample.event = why_perf_name_event(batch, printed);
+    record.sample.period = period;
+    why_ftrace_add_record(batch, &record);
+    why_perf_parse_frame(batch, *rest);
+    return false;
+}
+
 static inline void add_instant(WhyFtraceBatch *batch, WhyFtraceRecord *record, WhyChars system,
                                WhyChars name, WhyChars payload)
 {
@@ -341,16 +329,14 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
     WhyChars payload = header->rest;
     WhyChars system = WHY_LITERAL("ftrace");
     WhyChars name = header->from_perf ? payload : take_name(&payload);
-    WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_SAMPLE);
+    WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_STACK_TRACE);
     if (header->from_perf) {
         if (why_chars_take(&payload, WHY_LITERAL("PERF_RECORD_"))) {
             parse_perf_record(batch, header, payload);
             return;
         }
-        if (!take_perf_name(&payload, &system, &name)) {
-            why_perf_parse_sample(batch, header, &record);
+        if (!take_perf_name(batch, header, &payload, &system, &name))
             return;
-        }
         why_perf_drop_frame(&payload);
     }
     /* A tracepoint is of no use without its CPU. */
@@ -360,7 +346,6 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
     }
     /* "<stack trace>" and "<user stack trace>" */
     if (!header->from_perf && why_chars_begins(name, WHY_LITERAL("<"))) {
-        record.kind = WHY_FTRACE_STACK_TRACE;
         why_ftrace_add_record(batch, &record);
         return;
     }

@@ -2,6 +2,7 @@
  * the committer gives the records to the builder in file order. */
 #pragma once
 
+#include "why-blocks.h"
 #include "why-ftrace-line.h"
 #include "why-gpu-jobs.h"
 #include "why-kernel-events.h"
@@ -90,13 +91,11 @@ void why_ftrace_add_problem(WhyFtraceBatch *batch, WhyProblem problem);
 /* Adds the records for what follows a line's header. */
 void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header);
 
-/* Completes a GPU job's record. False if the payload is not as it should be. */
-bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobStage stage,
-                          WhyGpuJobFamily family, WhyFtraceRecord *record);
+/* Completes an event that has its stage and family. False for a payload that does not fit them. */
+bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobEvent *job);
 
-/* Completes a sample's record, and adds it with the frame that its line may end in. */
-void why_perf_parse_sample(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
-                           WhyFtraceRecord *record);
+/* Turns the name that perf printed for a sampled event into the one that its samples go by. */
+WhyStr why_perf_name_event(WhyFtraceBatch *batch, WhyChars printed);
 /* These add a record if the line is "address symbol+offset (library)", or else, as perf's srcline
  * field has it, "file:line" or "library[address]". */
 bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line);
@@ -118,13 +117,6 @@ typedef struct {
     bool is_open;
 } WhyPerfSample;
 
-bool why_perf_begin_sample(WhyBuilder *builder, WhyPerfSample *sample,
-                           const WhyFtraceRecord *record, WhyTime time);
-/* Adds a record of a stack frame or a source line to the open sample. */
-bool why_perf_extend_sample(WhyMemory *memory, WhyPerfSample *sample,
-                            const WhyFtraceRecord *record);
-bool why_perf_end_sample(WhyBuilder *builder, WhyPerfSample *sample);
-
 typedef struct {
     WhyTime time;
     /* The time of the thread's last line before its next switch. */
@@ -140,10 +132,6 @@ typedef struct {
     bool has_tracepoint;
 } WhyPerfSwitches;
 
-bool why_perf_hold_switch(WhyMemory *memory, WhyPerfSwitches *switches,
-                          const WhyFtraceRecord *record, WhyTime time);
-/* Notes that a thread had a line, and so was still running at `time`. */
-void why_perf_mark_running(WhyPerfSwitches *switches, int32_t tid, WhyTime time);
 bool why_perf_add_switches(WhyBuilder *builder, const WhyPerfSwitches *switches);
 
 typedef struct {
@@ -173,14 +161,15 @@ typedef struct {
     WhyKernelThreads threads;
 } WhyFtraceCommitter;
 
-bool why_ftrace_commit(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch);
+/* The `commit` of a WhyBlockReader. */
+bool why_ftrace_commit(void *committer, void *batch, WhyBlock *block);
 /* After the last line: gives the builder what had to wait for it. */
 bool why_ftrace_commit_rest(WhyFtraceCommitter *committer);
 
 /* Where the output of "atrace -z" has its packed text; 0 for any other file. */
 size_t why_ftrace_find_packed(const uint8_t *head, size_t len);
 bool why_ftrace_read_packed(WhyBuilder *builder, WhyStream *stream, size_t start,
-                            const WhyLoadOptions *options, GError **error);
+                            const WhyLoadOptions *options, uint64_t *event_count);
 
 /* Sets an error from what was reported, or else says `otherwise`. */
 void why_ftrace_explain_no_events(WhyBuilder *builder, const char *otherwise, GError **error);

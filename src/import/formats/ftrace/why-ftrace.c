@@ -1,7 +1,6 @@
 /* Splits the text into lines on all cores, and deals with those that are not events. */
 #include "why-ftrace.h"
 
-#include "why-blocks.h"
 #include "why-error.h"
 #include "why-ftrace-private.h"
 
@@ -102,13 +101,11 @@ static inline void parse_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem i
 /* The kernel cuts names after 15 bytes, even inside a character. `line` lies in `text`. */
 static void mend_encoding(WhyFtraceBatch *batch, WhyBytes *text, WhyChars line)
 {
-    bool mended = false;
-    for (const char *bad; !g_utf8_validate_len(line.at, why_chars_len(line), &bad); line.at = bad) {
-        text->at[bad - (const char *)text->at] = '?';
-        mended = true;
-    }
-    if (mended)
-        why_ftrace_add_problem(batch, WHY_PROBLEM_REPAIRED_TEXT);
+    if (g_utf8_validate_len(line.at, why_chars_len(line), &line.at))
+        return;
+    why_ftrace_add_problem(batch, WHY_PROBLEM_REPAIRED_TEXT);
+    while (!g_utf8_validate_len(line.at, why_chars_len(line), &line.at))
+        text->at[line.at - (const char *)text->at] = '?';
 }
 
 /* Parses a last line without a line break. An event that is seen to be cut is left out, and one
@@ -169,20 +166,52 @@ static void *new_parser(void *data)
     return batch;
 }
 
-static bool commit_block(void *committer, void *batch, WhyBlock *block)
+/* What to add to the kernel's times to put them on the clock of the trace around them. The program
+ * that recorded both wrote its own clock's time into the kernel's trace. */
+static WhyTime find_shift(WhyChars text)
 {
-    return why_ftrace_commit(committer, batch);
+    const char *sync = memmem(text.at, why_chars_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));
+    if (!sync)
+        return 0;
+    const char *stop = memrchr(text.at, '\n', sync - text.at);
+    WhyChars line = {stop ? stop + 1 : text.at, sync};
+    WhyChars value = {sync + strlen(CLOCK_SYNC), text.end};
+    WhyFtraceHeader header;
+    WhyTime parent;
+    const bool found = why_ftrace_parse_header(line, &header) && header.time > 0 &&
+                       why_ftrace_take_seconds(&value, &parent) && parent > 0;
+    return found ? parent - header.time : 0;
 }
 
-static bool read_stream(WhyFtraceCommitter *committer, WhyStream *stream,
-                        const WhyLoadOptions *options)
+/* `trace` says where the stream lies in another file, if it does. */
+static bool read_stream(WhyBuilder *builder, WhyStream *stream, const WhyEmbeddedText *trace,
+                        const WhyLoadOptions *options, uint64_t *event_count)
 {
-    static const WhyBlockReader class = {new_parser, g_free, find_cut, parse_block, commit_block};
-    g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(committer->builder));
-    committer->memory = memory;
-    return why_blocks_read(&class, committer, stream, options->block_size, memory,
-                           why_builder_get_cancellable(committer->builder)) &&
-           why_ftrace_commit_rest(committer);
+    static const WhyBlockReader class = {new_parser, g_free, find_cut, parse_block,
+                                         why_ftrace_commit};
+    g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
+    WhyFtraceCommitter committer = {.builder = builder,
+                                    .memory = memory,
+                                    .lines_before = trace->lines_before,
+                                    .name = trace->name,
+                                    .is_whole = !trace->is_cut};
+    if (trace->joins_others)
+        committer.shift = find_shift((WhyChars){trace->text, trace->text + trace->len});
+    const bool ok = (!trace->joins_others || why_builder_use_ids_as_tids(builder)) &&
+                    why_blocks_read(&class, &committer, stream, options->block_size, memory,
+                                    why_builder_get_cancellable(builder)) &&
+                    why_ftrace_commit_rest(&committer);
+    *event_count += committer.event_count;
+    return ok;
+}
+
+bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedText *trace,
+                              const WhyLoadOptions *options, uint64_t *event_count)
+{
+    g_autoptr(GInputStream) input =
+        g_memory_input_stream_new_from_data(trace->text, (gssize)trace->len, NULL);
+    g_autoptr(WhyStream) stream = why_stream_new(input, NULL, why_builder_get_cancellable(builder));
+    return read_stream(builder, stream, trace, options, event_count);
 }
 
 void why_ftrace_explain_no_events(WhyBuilder *builder, const char *otherwise, GError **error)
@@ -202,49 +231,13 @@ bool why_ftrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
     const uint8_t *head = why_stream_peek(stream, &len);
     const size_t packed = why_ftrace_find_packed(head, len);
     why_builder_set_one_buffer(builder);
-    if (packed > 0)
-        return why_ftrace_read_packed(builder, stream, packed, options, error);
-    g_autofree WhyFtraceCommitter *committer = g_new0(WhyFtraceCommitter, 1);
-    committer->builder = builder;
-    if (!read_stream(committer, stream, options))
-        return false;
-    if (committer->event_count == 0)
+    /* Any file may have been cut. */
+    const WhyEmbeddedText file = {.is_cut = true};
+    uint64_t event_count = 0;
+    const bool ok = packed > 0
+                        ? why_ftrace_read_packed(builder, stream, packed, options, &event_count)
+                        : read_stream(builder, stream, &file, options, &event_count);
+    if (ok && event_count == 0)
         why_ftrace_explain_no_events(builder, _("The trace has no events."), error);
-    return committer->event_count > 0;
-}
-
-/* What to add to the kernel's times to put them on the clock of the trace around them. The program
- * that recorded both wrote its own clock's time into the kernel's trace. */
-static WhyTime find_shift(WhyChars text)
-{
-    const char *sync = memmem(text.at, why_chars_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));
-    if (!sync)
-        return 0;
-    const char *stop = memrchr(text.at, '\n', sync - text.at);
-    WhyChars line = {stop ? stop + 1 : text.at, sync};
-    WhyChars value = {sync + strlen(CLOCK_SYNC), text.end};
-    WhyFtraceHeader header;
-    WhyTime parent;
-    const bool found = why_ftrace_parse_header(line, &header) && header.time > 0 &&
-                       why_ftrace_take_seconds(&value, &parent) && parent > 0;
-    return found ? parent - header.time : 0;
-}
-
-bool why_ftrace_read_embedded(WhyBuilder *builder, const WhyEmbeddedText *trace,
-                              const WhyLoadOptions *options, uint64_t *event_count)
-{
-    g_autoptr(GInputStream) input =
-        g_memory_input_stream_new_from_data(trace->text, (gssize)trace->len, NULL);
-    g_autoptr(WhyStream) stream = why_stream_new(input, NULL, why_builder_get_cancellable(builder));
-    g_autofree WhyFtraceCommitter *committer = g_new0(WhyFtraceCommitter, 1);
-    committer->is_whole = !trace->is_cut;
-    committer->builder = builder;
-    committer->lines_before = trace->lines_before;
-    committer->name = trace->name;
-    if (trace->joins_others)
-        committer->shift = find_shift((WhyChars){trace->text, trace->text + trace->len});
-    const bool ok = (!trace->joins_others || why_builder_use_ids_as_tids(builder)) &&
-                    read_stream(committer, stream, options);
-    *event_count += committer->event_count;
-    return ok;
+    return ok && event_count > 0;
 }

@@ -23,15 +23,6 @@ static inline bool take_library(WhyChars *rest, WhyChars *library)
     return true;
 }
 
-static WhyChars without_offset(WhyChars symbol)
-{
-    WhyChars name = symbol;
-    WhyChars offset;
-    return why_chars_take_last(&name, '+', &offset) && why_chars_begins(offset, WHY_LITERAL("0x"))
-               ? name
-               : symbol;
-}
-
 /* Code without a symbol is known by its library, as in "[libc.so.6]". */
 static WhyStr name_after_library(WhyFtraceBatch *batch, WhyChars library)
 {
@@ -71,9 +62,13 @@ bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line)
     const bool in_library =
         !why_chars_equal(library, unknown) && !why_chars_equal(library, WHY_LITERAL("inlined"));
     WhyFtraceRecord record = {.line = batch->line_count, .kind = WHY_FTRACE_STACK_FRAME};
+    WhyChars symbol = line;
+    WhyChars offset;
+    if (!why_chars_take_last(&symbol, '+', &offset) || !why_chars_begins(offset, WHY_LITERAL("0x")))
+        symbol = line;
     record.frame.name = line.at == line.end || why_chars_equal(line, unknown)
                             ? name_after_library(batch, library)
-                            : why_interner_add(&batch->text, without_offset(line));
+                            : why_interner_add(&batch->text, symbol);
     record.frame.library = in_library ? why_interner_add(&batch->text, library) : WHY_STR_EMPTY;
     record.frame.category = why_interner_add(&batch->text, choose_category(address, library));
     why_ftrace_add_record(batch, &record);
@@ -143,22 +138,19 @@ WhySchedContext why_perf_find_context(const char *function)
     return WHY_CONTEXT_NONE;
 }
 
-/* Whether a unit is the counters of one kind of core, as "cpu_atom" and "armv8_cortex_a55" are. */
-static bool is_core_unit(WhyChars unit)
-{
-    return why_chars_equal(unit, WHY_LITERAL("cpu")) ||
-           why_chars_begins(unit, WHY_LITERAL("cpu_")) ||
-           why_chars_begins(unit, WHY_LITERAL("armv")) ||
-           why_chars_begins(unit, WHY_LITERAL("apple_"));
-}
-
 /* Events go by their names as perf prints them. But all kinds of core count together, so
  * "cpu_atom/cycles/uP" and "cpu_core/cycles:uP/" are both "cycles:u". */
-static WhyStr name_event(WhyFtraceBatch *batch, WhyChars printed)
+WhyStr why_perf_name_event(WhyFtraceBatch *batch, WhyChars printed)
 {
     WhyChars rest = printed;
     WhyChars unit;
-    if (!why_chars_take_until(&rest, WHY_LITERAL("/"), &unit) || !is_core_unit(unit))
+    /* The counters of one kind of core are a unit such as "cpu_atom" or "armv8_cortex_a55". */
+    const bool is_of_cores =
+        why_chars_take_until(&rest, WHY_LITERAL("/"), &unit) &&
+        (why_chars_equal(unit, WHY_LITERAL("cpu")) || why_chars_begins(unit, WHY_LITERAL("cpu_")) ||
+         why_chars_begins(unit, WHY_LITERAL("armv")) ||
+         why_chars_begins(unit, WHY_LITERAL("apple_")));
+    if (!is_of_cores)
         return why_interner_add(&batch->text, printed);
     WhyChars name = {rest.at, rest.at};
     while (name.end < rest.end && *name.end != '/' && *name.end != ':')
@@ -172,70 +164,4 @@ static WhyStr name_event(WhyFtraceBatch *batch, WhyChars printed)
         batch->text.strings, "%.*s%s", (int)why_chars_len(name), name.at, len > 1 ? levels : "");
     batch->text.refused_memory |= event == WHY_NONE;
     return event;
-}
-
-void why_perf_parse_sample(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
-                           WhyFtraceRecord *record)
-{
-    WhyChars rest = header->rest;
-    WhyChars word = why_chars_take_word(&rest);
-    WhyChars digits = word;
-    if (why_chars_take_number(&digits, &record->sample.period) && digits.at == digits.end)
-        word = why_chars_take_word(&rest);
-    else
-        record->sample.period = 1;
-    word.end -= word.at < word.end && word.end[-1] == ':';
-    record->task = why_interner_add(&batch->text, header->task);
-    record->sample.event = name_event(batch, word);
-    why_ftrace_add_record(batch, record);
-    why_perf_parse_frame(batch, rest);
-}
-
-/* The idle task is one thread on each CPU, all with the id 0. */
-static WhyTrackId find_thread(WhyBuilder *builder, const WhySchedEvent *event)
-{
-    if (event->current > 0)
-        return why_builder_track_of_tid(builder, event->current);
-    WhyId tid = {1, WHY_ID_NEGATIVE};
-    if (event->current == 0)
-        tid = (WhyId){why_strings_add_printf(why_builder_get_strings(builder), "swapper/%d",
-                                             MAX(event->cpu, 0)),
-                      WHY_ID_TEXT};
-    return why_builder_thread(builder, why_builder_process(builder, (WhyId){0}), tid);
-}
-
-bool why_perf_begin_sample(WhyBuilder *builder, WhyPerfSample *sample,
-                           const WhyFtraceRecord *record, WhyTime time)
-{
-    sample->is_open = true;
-    sample->is_idle = record->event.current == 0;
-    sample->period = record->sample.period;
-    sample->track = why_builder_sampled_event(
-        builder, find_thread(builder, &record->event), record->sample.event,
-        why_unit_of_event(why_strings_get(why_builder_get_strings(builder), record->sample.event)));
-    sample->time = time;
-    sample->frames.len = 0;
-    return why_builder_pool_sample_interval(builder, sample->track);
-}
-
-bool why_perf_extend_sample(WhyMemory *memory, WhyPerfSample *sample, const WhyFtraceRecord *record)
-{
-    if (record->kind == WHY_FTRACE_STACK_FRAME)
-        return why_column_push(memory, &sample->frames, record->frame);
-    if (sample->frames.len > 0) {
-        sample->frames.at[sample->frames.len - 1].file = record->frame.file;
-        sample->frames.at[sample->frames.len - 1].line = record->frame.line;
-    }
-    return true;
-}
-
-bool why_perf_end_sample(WhyBuilder *builder, WhyPerfSample *sample)
-{
-    WhyStackId stack = WHY_NO_STACK;
-    for (size_t i = sample->frames.len; i-- > 0;) {
-        sample->frames.at[i].idle = sample->is_idle;
-        stack = why_builder_stack(builder, stack, &sample->frames.at[i]);
-    }
-    sample->is_open = false;
-    return why_builder_add_sample(builder, sample->track, sample->time, stack, sample->period, -1);
 }

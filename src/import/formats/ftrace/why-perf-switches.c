@@ -27,23 +27,6 @@ bool why_perf_parse_switch(WhyChars payload, bool is_cpu_wide, WhyFtraceRecord *
     return true;
 }
 
-bool why_perf_hold_switch(WhyMemory *memory, WhyPerfSwitches *switches,
-                          const WhyFtraceRecord *record, WhyTime time)
-{
-    const WhyHeldSwitch held = {time, time, record->event.cpu, record->event.current,
-                                record->switching};
-    return why_map_set(memory, &switches->last_of_tid, (uint32_t)held.tid,
-                       (uint32_t)switches->held.len) &&
-           why_column_push(memory, &switches->held, held);
-}
-
-void why_perf_mark_running(WhyPerfSwitches *switches, int32_t tid, WhyTime time)
-{
-    const uint32_t last = why_map_get(&switches->last_of_tid, (uint32_t)tid);
-    if (last != WHY_NONE)
-        switches->held.at[last].last_seen = MAX(switches->held.at[last].last_seen, time);
-}
-
 static bool add_switch(WhyBuilder *builder, WhyTime time, int32_t cpu, int32_t leaving,
                        int32_t state, int32_t coming)
 {
@@ -53,17 +36,6 @@ static bool add_switch(WhyBuilder *builder, WhyTime time, int32_t cpu, int32_t l
                                                                  .kind = WHY_SCHED_SWITCH,
                                                                  .tid = coming,
                                                                  .number = state});
-}
-
-/* Beside the tracepoint, a record only dates the switches from programs that were not recorded. */
-static bool date_arrival(WhyBuilder *builder, const WhyHeldSwitch *held)
-{
-    return held->what.leaves ||
-           why_builder_add_sched_event(builder, &(WhySchedEvent){.time = held->time,
-                                                                 .cpu = held->cpu,
-                                                                 .current = WHY_SCHED_NOBODY,
-                                                                 .kind = WHY_SCHED_CHARGED,
-                                                                 .tid = held->tid});
 }
 
 /* Where only one program is followed, all else is taken for the idle task, which has no row. */
@@ -96,9 +68,16 @@ bool why_perf_add_switches(WhyBuilder *builder, const WhyPerfSwitches *switches)
         /* A thread that ends is no longer followed when it leaves its CPU. */
         const bool ends = !held->what.leaves && !held->what.is_cpu_wide &&
                           why_map_get(&switches->last_of_tid, (uint32_t)held->tid) == i;
-        ok = switches->has_tracepoint && !(ends && held->cpu == WHY_SCHED_NOBODY)
-                 ? date_arrival(builder, held)
-                 : add_held(builder, held, &thread_of_cpu);
+        /* Beside the tracepoint, a record only dates the switches from programs not recorded. */
+        const WhySchedEvent arrival = {.time = held->time,
+                                       .cpu = held->cpu,
+                                       .current = WHY_SCHED_NOBODY,
+                                       .kind = WHY_SCHED_CHARGED,
+                                       .tid = held->tid};
+        if (!switches->has_tracepoint || (ends && held->cpu == WHY_SCHED_NOBODY))
+            ok = add_held(builder, held, &thread_of_cpu);
+        else if (!held->what.leaves)
+            ok = why_builder_add_sched_event(builder, &arrival);
         if (ok && ends)
             ok = add_switch(builder, held->last_seen, held->cpu, held->tid, STATE_DEAD, IDLE_TID);
     }

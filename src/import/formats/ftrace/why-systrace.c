@@ -18,7 +18,6 @@ typedef struct {
     const WhyLoadOptions *options;
     const WhyFormat *json;
     WHY_COLUMN(WhyEmbeddedText) parts;
-    uint64_t event_count;
     bool has_json;
 } SystracePage;
 
@@ -105,14 +104,9 @@ static void report_part(const SystracePage *page, const WhyEmbeddedText *part, W
     why_report_add(why_builder_get_report(page->builder), problem, 1, place);
 }
 
-static size_t head_len(const WhyEmbeddedText *part)
+static bool begins_as(bool (*recognize)(const uint8_t *, size_t), const WhyEmbeddedText *part)
 {
-    return MIN(part->len, WHY_STREAM_HEAD_SIZE);
-}
-
-static bool is_json(const SystracePage *page, const WhyEmbeddedText *part)
-{
-    return page->json->recognize((const uint8_t *)part->text, head_len(part));
+    return recognize((const uint8_t *)part->text, MIN(part->len, WHY_STREAM_HEAD_SIZE));
 }
 
 static bool read_json(SystracePage *page, const WhyEmbeddedText *part)
@@ -133,15 +127,6 @@ static bool read_json(SystracePage *page, const WhyEmbeddedText *part)
     return read || refusal;
 }
 
-static bool read_text(SystracePage *page, WhyEmbeddedText *part)
-{
-    part->joins_others = page->has_json;
-    if (why_ftrace_recognize((const uint8_t *)part->text, head_len(part)))
-        return why_ftrace_read_embedded(page->builder, part, page->options, &page->event_count);
-    report_part(page, part, WHY_PROBLEM_UNREAD_BLOCK);
-    return true;
-}
-
 bool why_systrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                        GError **error)
 {
@@ -151,17 +136,27 @@ bool why_systrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOpti
     WhyBytes *file = why_stream_look_ahead(stream, memory, SIZE_MAX);
     if (!file)
         return false;
+    uint64_t event_count = 0;
     bool ok = find_parts(&page, file);
     /* JSON first, so that the kernel's threads can be matched with its own. */
     for (size_t i = 0; ok && i < page.parts.len; i++)
-        ok = !is_json(&page, &page.parts.at[i]) || read_json(&page, &page.parts.at[i]);
-    for (size_t i = 0; ok && i < page.parts.len; i++)
-        ok = is_json(&page, &page.parts.at[i]) || read_text(&page, &page.parts.at[i]);
+        ok = !begins_as(page.json->recognize, &page.parts.at[i]) ||
+             read_json(&page, &page.parts.at[i]);
+    for (size_t i = 0; ok && i < page.parts.len; i++) {
+        WhyEmbeddedText *part = &page.parts.at[i];
+        part->joins_others = page.has_json;
+        if (begins_as(page.json->recognize, part))
+            continue;
+        if (begins_as(why_ftrace_recognize, part))
+            ok = why_ftrace_read_embedded(builder, part, options, &event_count);
+        else
+            report_part(&page, part, WHY_PROBLEM_UNREAD_BLOCK);
+    }
     if (ok && page.parts.len > 0 && page.parts.at[page.parts.len - 1].is_cut)
         report_part(&page, &page.parts.at[page.parts.len - 1], WHY_PROBLEM_UNCLOSED_BLOCK);
     why_column_clear(memory, file);
     why_column_clear(memory, &page.parts);
-    if (!ok || page.has_json || page.event_count > 0)
+    if (!ok || page.has_json || event_count > 0)
         return ok;
     why_ftrace_explain_no_events(
         builder, _("The file is HTML, but holds no trace in the form that systrace writes."),
