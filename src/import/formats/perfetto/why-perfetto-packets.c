@@ -237,12 +237,6 @@ static inline bool next_packet(WhyPerfettoReader *reader, PacketInput *input,
     return false;
 }
 
-static bool is_damaged(const WhyStream *stream)
-{
-    const char *place;
-    return why_stream_get_damage(stream, &place) != WHY_DAMAGE_NONE;
-}
-
 static WhyStream *open_compressed(const WhyPerfettoReader *reader, const WhyWireField *payload)
 {
     g_autoptr(GInputStream) packed = g_memory_input_stream_new_from_data(
@@ -275,7 +269,7 @@ static void read_input(WhyPerfettoReader *reader, PacketInput input, WhyPerfetto
                 reader, why_stream_count_unpacked(input.stream, why_stream_get_volume(inner)));
         }
     }
-    if (is_damaged(input.stream) ||
+    if (why_stream_find_damage(input.stream) ||
         (input.is_inner && input.offset + input.buffer.len > WHY_PERFETTO_MAX_PACKET_SIZE)) {
         /* Damage to the file's own stream is a gap too, but the loader reports it. */
         if (input.is_inner && reader->gaps == gaps)
