@@ -11,7 +11,7 @@
 /* A set of row numbers of one of the capture's tables, with a bit for each. */
 typedef uint64_t *WhyBits;
 
-static inline bool why_bits_has(WhyBits bits, uint32_t row)
+static inline bool why_bits_has(const uint64_t *bits, uint32_t row)
 {
     return bits[row / 64] >> row % 64 & 1;
 }
@@ -22,7 +22,7 @@ static inline void why_bits_add(WhyBits bits, uint32_t row)
 }
 
 /* The first member from `row` on, or `end` if none is before that. */
-static inline uint32_t why_bits_next(WhyBits bits, uint32_t row, uint32_t end)
+static inline uint32_t why_bits_next(const uint64_t *bits, uint32_t row, uint32_t end)
 {
     for (uint64_t at = row; at < end; at = (at | 63) + 1) {
         const uint64_t rest = bits[at / 64] >> at % 64;
