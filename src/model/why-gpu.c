@@ -10,22 +10,19 @@ const char *why_queue_type_get_id(WhyQueueType type)
 
 const char *why_draw_figure_get_id(WhyDrawFigure figure)
 {
-    static const char *const ids[WHY_DRAW_FIGURES] = {"draws", "dispatches", "primitives",
-                                                      "vertices"};
+    static const char *const ids[] = {"draws", "dispatches", "primitives", "vertices"};
     return ids[figure];
 }
 
 bool why_range_union_add(WhyMemory *memory, WhyRangeUnion *cover, WhyRange range)
 {
-    if (cover->len == 0)
-        return why_column_push(memory, cover, (WhyCountedRange){range, 0});
-    WhyCountedRange *last = &cover->at[cover->len - 1];
-    if (range.start <= last->range.end) {
+    WhyCountedRange *last = cover->len > 0 ? &cover->at[cover->len - 1] : NULL;
+    if (last && range.start <= last->range.end) {
         last->range.end = MAX(last->range.end, range.end);
         return true;
     }
-    const WhyCountedRange added = {range, last->before + (last->range.end - last->range.start)};
-    return why_column_push(memory, cover, added);
+    const WhyTime before = last ? last->before + (last->range.end - last->range.start) : 0;
+    return why_column_push(memory, cover, (WhyCountedRange){range, before});
 }
 
 static WhyTime covered_before(const WhyRangeUnion *cover, WhyTime time)

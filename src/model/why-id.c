@@ -34,11 +34,9 @@ const char *why_id_format(const WhyStrings *strings, WhyId id, WhyShortText *buf
 {
     if (id.form == WHY_ID_TEXT || id.form == WHY_ID_ABSENT)
         return why_strings_get(strings, (WhyStr)id.value);
-    if (id.form == WHY_ID_HEX)
-        g_snprintf(buffer->text, sizeof buffer->text, "0x%" PRIx64, id.value);
-    else
-        g_snprintf(buffer->text, sizeof buffer->text, "%s%" PRIu64,
-                   id.form == WHY_ID_NEGATIVE ? "-" : "", id.value);
+    g_snprintf(buffer->text, sizeof buffer->text,
+               id.form == WHY_ID_HEX ? "%s0x%" PRIx64 : "%s%" PRIu64,
+               id.form == WHY_ID_NEGATIVE ? "-" : "", id.value);
     return buffer->text;
 }
 

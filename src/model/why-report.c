@@ -6,9 +6,6 @@
 
 #define MAX_PLACE_CHARS 200
 
-/* Marks a singular and a plural for translation. */
-#define NN_(one, many) one, many
-
 static const struct {
     const char *id;
     WhySeverity severity;

@@ -79,26 +79,22 @@ WhySliceId why_row_nearest(const WhyCapture *capture, const WhyRow *row, WhyTime
     return after;
 }
 
-static WhySliceId look_up_slice(const WhyCapture *capture, const WhyTierIndex *index, WhyTime time)
-{
-    const uint32_t begun = why_tier_index_find_start(capture, index, time + 1);
-    const WhySliceId last = begun > 0 ? index->by_start.at[begun - 1] : WHY_NONE;
-    return last != WHY_NONE && capture->slices.start[last] == time &&
-                   !why_slice_is_instant(capture, last)
-               ? last
-               : why_tier_index_at(index, time).slice;
-}
-
 WhySliceId why_track_slice_at(const WhyCapture *capture, WhyTrackId id, WhyTier tier, WhyTime time)
 {
     const WhyTrack *track = &capture->tracks.at[id];
     const WhySlices *slices = &capture->slices;
-    if (track->tier_indexes[tier])
-        return look_up_slice(capture, track->tier_indexes[tier], time);
+    const WhyTierIndex *index = track->tier_indexes[tier];
+    if (index) {
+        const uint32_t begun = why_tier_index_find_start(capture, index, time + 1);
+        const WhySliceId last = begun > 0 ? index->by_start.at[begun - 1] : WHY_NONE;
+        if (last != WHY_NONE && slices->start[last] == time && !why_slice_is_instant(capture, last))
+            return last;
+        return why_tier_index_at(index, time).slice;
+    }
     WhySliceId found = WHY_NONE;
     bool above_is_there = true;
-    for (uint32_t index = track->tier_rows[tier]; index < track->tier_rows[tier + 1]; index++) {
-        const WhyRow *row = &track->rows[index];
+    for (uint32_t each = track->tier_rows[tier]; each < track->tier_rows[tier + 1]; each++) {
+        const WhyRow *row = &track->rows[each];
         if (!above_is_there && row->depth > 0)
             continue;
         const WhySliceId slice =

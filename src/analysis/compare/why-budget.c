@@ -31,20 +31,16 @@ static uint64_t rank_of(const char *percent, uint32_t count)
     return (whole * count + carry + inexact + 99) / 100;
 }
 
-static WhyTime mean_of(const WhyFrameTimes *times)
-{
-    WhyTime sum = 0;
-    for (uint32_t i = 0; i < times->len; i++)
-        sum = why_time_add_saturating(sum, times->durations[i]);
-    return sum / times->len;
-}
-
 WhyTime why_figure_measure(const char *figure, const WhyFrameTimes *times)
 {
     if (times->len == 0)
         return WHY_TIME_NONE;
-    if (strcmp(figure, "mean") == 0)
-        return mean_of(times);
+    if (strcmp(figure, "mean") == 0) {
+        WhyTime sum = 0;
+        for (uint32_t i = 0; i < times->len; i++)
+            sum = why_time_add_saturating(sum, times->durations[i]);
+        return sum / times->len;
+    }
     const char *percent = strcmp(figure, "min") == 0      ? "0"
                           : strcmp(figure, "median") == 0 ? "50"
                           : strcmp(figure, "max") == 0    ? "100"
@@ -52,18 +48,13 @@ WhyTime why_figure_measure(const char *figure, const WhyFrameTimes *times)
     return times->durations[MAX(rank_of(percent, times->len), 1) - 1];
 }
 
-static bool is_figure(const char *text)
-{
-    if (!g_regex_match_simple("^(mean|median|max|p0*[0-9]{1,3}(\\.[0-9]*)?)\\z", text, 0, 0))
-        return false;
-    return *text != 'p' || rank_of(text + 1, 1) == 1;
-}
-
 bool why_budget_parse(const char *typed, WhyBudget *budget, GError **error)
 {
     const char *equals = strchr(typed, '=');
     g_autofree char *figure = g_strndup(typed, equals ? equals - typed : 0);
-    if (!equals || !g_str_is_ascii(figure) || !is_figure(figure)) {
+    const char *const figures = "^(mean|median|max|p0*[0-9]{1,3}(\\.[0-9]*)?)\\z";
+    if (!equals || !g_str_is_ascii(figure) || !g_regex_match_simple(figures, figure, 0, 0) ||
+        (*figure == 'p' && rank_of(figure + 1, 1) != 1)) {
         g_set_error(error, WHY_ERROR, WHY_ERROR_USAGE,
                     _("“%s” is not a budget. Give median, mean, max or a percentile, and a time, "
                       "as in p95=16.6ms."),

@@ -20,6 +20,7 @@
 #define MATTERS_FROM 4
 #define MAX_FRAMES 2000
 
+/* One name's times, summed over the frames, and the slice that ran longest without a break. */
 typedef struct {
     double sum;
     double squares;
@@ -76,10 +77,9 @@ static bool add_track(Survey *survey, const WhyTrack *track, WhyRange range)
             why_sweep(capture, track, WHY_TIER_TASKS, cursors[WHY_TIER_TASKS], time);
         const WhyDeepest slice = why_sweep_stack(capture, track, cursors[WHY_TIER_STACK], time);
         until = MIN(MIN(state.until, task.until), MIN(slice.until, range.end));
-        const WhyThreadState thread = state.slice == WHY_NONE
-                                          ? WHY_THREAD_RUNNING
-                                          : why_slice_thread_span(capture, state.slice)->state;
-        if (thread != WHY_THREAD_RUNNING || why_slice_wait(capture, task.slice))
+        const bool runs = state.slice == WHY_NONE ||
+                          why_slice_thread_span(capture, state.slice)->state == WHY_THREAD_RUNNING;
+        if (!runs || why_slice_wait(capture, task.slice))
             continue;
         if (is_counted(capture, task.slice))
             ok = add_time(survey, task.slice, until - time);
@@ -111,17 +111,16 @@ static void add_path(const Survey *survey, const WhyPath *path)
 {
     for (uint32_t i = 0; i < path->segments.len; i++) {
         const WhyInterval *interval = why_segment_interval(path, i);
-        const WhyNameId task =
-            interval->task == WHY_NONE
-                ? WHY_NONE
-                : name_of(survey, why_task(survey->capture, interval->task)->slice);
-        const WhyNameId slice = name_of(survey, path->segments.at[i].slice);
-        const double time =
-            interval->state == WHY_PATH_RUNNING ? (double)why_segment_duration(path, i) : 0;
+        if (interval->state != WHY_PATH_RUNNING)
+            continue;
+        const WhySliceId task = interval->task == WHY_NONE
+                                    ? WHY_NONE
+                                    : why_task(survey->capture, interval->task)->slice;
+        const WhySliceId slice = path->segments.at[i].slice;
         if (task != WHY_NONE)
-            survey->totals[task].on_path += time;
-        if (slice != WHY_NONE && slice != task)
-            survey->totals[slice].on_path += time;
+            survey->totals[name_of(survey, task)].on_path += (double)why_segment_duration(path, i);
+        if (slice != WHY_NONE && name_of(survey, slice) != name_of(survey, task))
+            survey->totals[name_of(survey, slice)].on_path += (double)why_segment_duration(path, i);
     }
 }
 
@@ -211,6 +210,7 @@ static bool add_side(WhyDiff *diff, WhyStrings *strings, WhyMap *known, WhySide 
         return false;
     const double count = (double)MAX(frames.len, 1);
     const WhyCost none = {.on_path = series ? 0 : WHY_TIME_NONE, .example = WHY_NONE};
+    const WhyChange unseen = {.costs = {none, none}};
     for (WhyNameId name = 0; name < survey.names.list.len; name++) {
         const Totals *totals = &survey.totals[name];
         const double mean = totals->sum / count;
@@ -220,11 +220,10 @@ static bool add_side(WhyDiff *diff, WhyStrings *strings, WhyMap *known, WhySide 
         const WhyStr string = why_strings_add_text(strings, text);
         const uint32_t row =
             string == WHY_NONE ? WHY_NONE : why_map_number(diff->memory, known, string);
-        if (row == WHY_NONE || (row == diff->changes.len &&
-                                !why_column_push(diff->memory, &diff->changes,
-                                                 (WhyChange){why_strings_get(strings, string),
-                                                             .costs = {none, none}})))
+        if (row == WHY_NONE ||
+            (row == diff->changes.len && !why_column_push(diff->memory, &diff->changes, unseen)))
             return false;
+        diff->changes.at[row].name = why_strings_get(strings, string);
         diff->changes.at[row].costs[side] =
             (WhyCost){to_time(mean), to_time(sqrt(fmax(totals->squares / count - mean * mean, 0))),
                       series ? to_time(totals->on_path / count) : WHY_TIME_NONE, totals->example};

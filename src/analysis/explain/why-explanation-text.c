@@ -48,8 +48,7 @@ static char *dup_cause(const char *name, WhyPathState state, WhyTime extra)
     }
 }
 
-/* `cause`, with what kept the workers or the CPU busy. NULL unless one name did for much of the
- * time. */
+/* `cause`, with the name that kept the workers or the CPU busy; NULL if none did so for long. */
 static char *dup_with_occupant(const WhyCapture *capture, const char *cause, WhyPathState state,
                                const WhyOccupants *occupants)
 {

@@ -99,31 +99,21 @@ static bool add_transit(Walker *walker, WhyPosition at, WhyTime floor, WhyActivi
     return add(walker, why_dependency_clip(dependency, at.time), at, floor, &activity);
 }
 
-/* Finds whether a wait is already on the stack. Only waits that all end at one time can form such a
- * cycle. False when memory is refused. */
-static bool check_for_cycle(Walker *walker, WhyPosition waiter, bool *is_cycle)
-{
-    WhyWalk *walk = walker->walk;
-    *is_cycle = false;
-    if (walk->levels.len == 1 || top(walker)->waiter.time != waiter.time)
-        return true;
-    uint32_t *level = why_map_slot(walk->memory, &walk->level_of_wait, why_position_hash(waiter));
-    if (!level)
-        return false;
-    *is_cycle =
-        *level < walk->levels.len && why_position_equal(walk->levels.at[*level].waiter, waiter);
-    if (!*is_cycle)
-        *level = (uint32_t)walk->levels.len;
-    return true;
-}
-
 static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activity)
 {
     WhyWalk *walk = walker->walk;
     const WhyTime floor = MAX(top(walker)->floor, activity->start.time);
+    /* The wait may be on the stack already. Only waits that all end at one time form a cycle. */
     bool is_cycle = false;
-    if (activity->ending.exists && !check_for_cycle(walker, at, &is_cycle))
-        return false;
+    if (activity->ending.exists && walk->levels.len > 1 && top(walker)->waiter.time == at.time) {
+        uint32_t *known = why_map_slot(walk->memory, &walk->level_of_wait, why_position_hash(at));
+        if (!known)
+            return false;
+        is_cycle =
+            *known < walk->levels.len && why_position_equal(walk->levels.at[*known].waiter, at);
+        if (!is_cycle)
+            *known = (uint32_t)walk->levels.len;
+    }
     /* Only the subject is called blocked; on any other worker such a wait is unknown. */
     if (!activity->ending.exists || is_cycle)
         return walk->levels.len > 1 && activity->state == WHY_PATH_BLOCKED

@@ -29,8 +29,7 @@ static bool add(const Finder *finder, WhyArrowKind kind, WhyEdgeEnd from, WhyEdg
     return arrows->len < WHY_ARROWS_MAX;
 }
 
-/* Where a task begins to run or, failing that, ends. The time is WHY_TIME_NONE if it does neither.
- */
+/* Where a task begins to run or, failing that, ends. If neither, the time is WHY_TIME_NONE. */
 static WhyEdgeEnd start_of(const WhyTask *task)
 {
     const WhyStamp stamp = why_task_ran(task) ? WHY_STARTED : why_task_release_stamp(task);
@@ -108,6 +107,13 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
     }
 }
 
+static void add_release(const Finder *finder, WhyTaskId task, WhyEdgeEnd waiter, bool faint)
+{
+    const WhyEdgeEnd release = why_task_release_point(why_task(finder->capture, task));
+    if (release.time != WHY_TIME_NONE)
+        add(finder, WHY_ARROW_AWAITED, release, waiter, WHY_FROM, task, faint);
+}
+
 static void add_awaited(const Finder *finder, const WhyWait *wait)
 {
     const WhyCapture *capture = finder->capture;
@@ -119,15 +125,11 @@ static void add_awaited(const Finder *finder, const WhyWait *wait)
             WHY_NONE, false);
     }
     finder->arrows->partial |= wait->task_count > MAX_RELATIONS_TRIED;
-    /* Round 0 is for the blocker, so that it gets an arrow even if there is no room for all. */
-    for (uint32_t i = wait->blocker == WHY_NONE; i <= MIN(wait->task_count, MAX_RELATIONS_TRIED);
-         i++) {
-        const WhyTaskId task =
-            i == 0 ? wait->blocker : capture->awaited.at[wait->first_task + i - 1];
-        const WhyEdgeEnd release = why_task_release_point(why_task(capture, task));
-        if (release.time != WHY_TIME_NONE && (i == 0 || task != wait->blocker))
-            add(finder, WHY_ARROW_AWAITED, release, end, WHY_FROM, task, i > 0);
-    }
+    if (wait->blocker != WHY_NONE)
+        add_release(finder, wait->blocker, end, false);
+    for (uint32_t i = 0; i < MIN(wait->task_count, MAX_RELATIONS_TRIED); i++)
+        if (capture->awaited.at[wait->first_task + i] != wait->blocker)
+            add_release(finder, capture->awaited.at[wait->first_task + i], end, true);
 }
 
 static void add_launches(const Finder *finder, WhySliceId slice)
@@ -148,9 +150,9 @@ static void add_edges(const Finder *finder, WhySliceId slice)
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
         WhyFlows flows;
         why_flows_find(finder->capture, slice, side, &flows);
-        for (uint32_t i = 0;
-             i < flows.len && (flows.at[i].relation != WHY_FLOW_INSIDE || i < MAX_INNER_FLOWS);
-             i++) {
+        for (uint32_t i = 0; i < flows.len; i++) {
+            if (flows.at[i].relation == WHY_FLOW_INSIDE && i >= MAX_INNER_FLOWS)
+                break;
             const WhyEdge *edge = flows.at[i].edge;
             add(finder, WHY_ARROW_FLOW + edge->kind, edge->ends[WHY_FROM], edge->ends[WHY_TO],
                 side == WHY_FROM ? WHY_TO : WHY_FROM, WHY_NONE,

@@ -36,15 +36,11 @@ typedef struct {
     uint32_t *sorted;
 } Sorting;
 
-static int compare_labels(const WhyCapture *capture, WhyLabelId a, WhyLabelId b)
+static bool named_earlier(const WhyLabelId *a, const WhyLabelId *b, const void *context)
 {
-    return strverscmp(why_capture_text(capture, capture->labels.at[a].name),
-                      why_capture_text(capture, capture->labels.at[b].name));
-}
-
-static bool named_earlier(const WhyLabelId *a, const WhyLabelId *b, const void *capture)
-{
-    return compare_labels(capture, *a, *b) < 0;
+    const WhyCapture *capture = context;
+    return strverscmp(why_capture_text(capture, capture->labels.at[*a].name),
+                      why_capture_text(capture, capture->labels.at[*b].name)) < 0;
 }
 
 WHY_DEFINE_SORT(sort_labels, WhyLabelId, named_earlier)
@@ -61,8 +57,7 @@ static uint32_t *rank_labels(WhyMemory *memory, const WhyCapture *capture)
     if (!sort_labels(memory, order, capture->labels.len, capture))
         return NULL;
     for (size_t i = 1; i < capture->labels.len; i++)
-        ranks[order[i]] =
-            ranks[order[i - 1]] + (compare_labels(capture, order[i - 1], order[i]) != 0);
+        ranks[order[i]] = ranks[order[i - 1]] + named_earlier(&order[i - 1], &order[i], capture);
     return ranks;
 }
 

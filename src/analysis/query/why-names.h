@@ -1,6 +1,5 @@
 /* The names that time is summed and compared by, numbered so that they can index arrays. Labels and
- * tracks share a name if they differ only in a per-instance number, like "Frame 1" and "Frame 2".
- */
+ * tracks that differ only in a per-instance number, like "Frame 1" and "Frame 2", share a name. */
 #pragma once
 
 #include "why-capture.h"

@@ -2,8 +2,7 @@
 
 #include "why-sort.h"
 
-/* Node 0 is the queue. The others are in the order that they first appear, so parents come first.
- */
+/* Node 0 is the queue. The rest are in order of first appearance, so parents come first. */
 typedef struct {
     WhyPassRow row;
     uint32_t parent;
@@ -73,21 +72,13 @@ static uint32_t add_pass(TreeBuilder *builder, uint32_t parent, WhySliceId slice
     return number;
 }
 
-static uint32_t last_row_of_lane(const WhyTrack *track, uint32_t row)
-{
-    const WhyRow *rows = track->rows;
-    return WHY_GALLOP(i, row, track->tier_rows[WHY_TIER_STACK + 1],
-                      i - rows[i].depth > row - rows[row].depth) -
-           1;
-}
-
 static bool add_passes(TreeBuilder *builder, const WhyTrack *track, GCancellable *cancellable)
 {
     const WhySlices *slices = &builder->capture->slices;
     WhyIndexes *nodes = builder->row_nodes;
     WhySliceId first_above = 0;
-    for (uint32_t index = track->tier_rows[WHY_TIER_STACK];
-         index < track->tier_rows[WHY_TIER_STACK + 1]; index++) {
+    const uint32_t end = track->tier_rows[WHY_TIER_STACK + 1];
+    for (uint32_t index = track->tier_rows[WHY_TIER_STACK]; index < end; index++) {
         const WhySliceRun run =
             why_row_touching(builder->capture, &track->rows[index], builder->range);
         const WhyIndexes *above = &nodes[!(index % 2)];
@@ -107,8 +98,10 @@ static bool add_passes(TreeBuilder *builder, const WhyTrack *track, GCancellable
                 return false;
         }
         first_above = run.first;
+        /* Below a row with nothing in the range, the rest of its lane has nothing either. */
+        const uint32_t lane = index - track->rows[index].depth;
         if (run.first == run.end)
-            index = last_row_of_lane(track, index);
+            index = WHY_GALLOP(i, index, end, i - track->rows[i].depth > lane) - 1;
     }
     return true;
 }

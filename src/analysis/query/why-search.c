@@ -41,7 +41,9 @@ typedef struct {
 typedef struct {
     const WhyCapture *capture;
     WhyMemory *scratch;
-    GArray *terms;
+    WHY_COLUMN(Term) terms;
+    /* Owns the needles' texts. */
+    GPtrArray *texts;
     bool limits_duration;
     WhyTime shortest;
     WhyTime longest;
@@ -52,16 +54,11 @@ typedef struct {
 static bool init_needle(const Search *search, Needle *needle, const char *text, gssize len)
 {
     needle->folded = g_utf8_casefold(text, len);
+    g_ptr_array_add(search->texts, needle->folded);
     needle->numeric = needle->folded[strspn(needle->folded, "-0123456789")] == '\0';
     needle->verdicts = why_memory_array(search->scratch, _Atomic uint8_t,
                                         why_strings_count(search->capture->strings));
     return needle->verdicts != NULL;
-}
-
-static void clear_term(void *data)
-{
-    g_free(((Term *)data)->text.folded);
-    g_free(((Term *)data)->key.folded);
 }
 
 static bool add_duration_limit(Search *search, const char *comparison, GError **error)
@@ -91,10 +88,9 @@ static bool add_term(Search *search, const char *word, bool literal, GError **er
     word += strlen(prefixes[term.kind]);
     term.whole_name = why_strings_find(search->capture->strings, word);
     const char *equals = term.kind == TERM_ARGUMENT ? strchr(word, '=') : NULL;
-    const bool ok = init_needle(search, &term.text, equals ? equals + 1 : word, -1) &&
-                    (!equals || init_needle(search, &term.key, word, equals - word));
-    g_array_append_val(search->terms, term);
-    return ok;
+    return init_needle(search, &term.text, equals ? equals + 1 : word, -1) &&
+           (!equals || init_needle(search, &term.key, word, equals - word)) &&
+           why_column_push(search->scratch, &search->terms, term);
 }
 
 static bool parse_query(Search *search, const char *query, GError **error)
@@ -125,9 +121,8 @@ static inline bool in_string(const Search *search, const Needle *needle, WhyStr 
 {
     Verdict verdict = atomic_load_explicit(&needle->verdicts[string], memory_order_relaxed);
     if (G_UNLIKELY(verdict == VERDICT_UNKNOWN)) {
-        verdict = why_text_contains(why_capture_text(search->capture, string), needle->folded)
-                      ? VERDICT_YES
-                      : VERDICT_NO;
+        const char *text = why_capture_text(search->capture, string);
+        verdict = why_text_contains(text, needle->folded) ? VERDICT_YES : VERDICT_NO;
         atomic_store_explicit(&needle->verdicts[string], (uint8_t)verdict, memory_order_relaxed);
     }
     return verdict == VERDICT_YES;
@@ -193,8 +188,8 @@ static bool matches_term(const Search *search, const Term *term, WhySliceId slic
 static void search_run(const Search *search, WhyTrackId track, WhySliceRun run)
 {
     const WhyCapture *capture = search->capture;
-    const Term *terms = (const Term *)search->terms->data;
-    for (unsigned i = 0; i < search->terms->len; i++)
+    const Term *terms = search->terms.at;
+    for (unsigned i = 0; i < search->terms.len; i++)
         if (terms[i].kind == TERM_TRACK && !why_track_matches(capture, track, terms[i].text.folded))
             return;
 
@@ -205,7 +200,7 @@ static void search_run(const Search *search, WhyTrackId track, WhySliceRun run)
                        (!search->limits_duration ||
                         (duration >= search->shortest && duration <= search->longest &&
                          !why_slice_is_unfinished(capture, slice)));
-        for (unsigned i = 0; matches && i < search->terms->len; i++)
+        for (unsigned i = 0; matches && i < search->terms.len; i++)
             matches = matches_term(search, &terms[i], slice);
         search->matches[slice / WORD_BITS] |= (uint64_t)matches << slice % WORD_BITS;
     }
@@ -245,11 +240,10 @@ WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *
                     GError **error)
 {
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
-    g_autoptr(GArray) terms = g_array_new(FALSE, FALSE, sizeof(Term));
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(WhyList) found = why_list_new();
     g_autoptr(GError) misuse = NULL;
-    g_array_set_clear_func(terms, clear_term);
-    Search search = {capture, scratch, terms, false, 0, INT64_MAX, NULL};
+    Search search = {capture, scratch, .texts = texts, .longest = INT64_MAX};
     if (parse_query(&search, query, &misuse) && list_matches(&search, found, cancellable))
         return g_steal_pointer(&found);
     if (misuse)

@@ -59,7 +59,7 @@ static bool add_predecessor(WhyReplay *replay, WhyPosition at, Phase phase,
             why_position_equal(replay->drafts.at[found].at, at))
             break;
     }
-    return why_column_push(replay->memory, &replay->links, found);
+    return why_column_push(replay->memory, &replay->predecessors, found);
 }
 
 /* A task that completes at the time it finishes has no activity in which to wait for its nested
@@ -149,12 +149,12 @@ static bool enter(WhyReplay *replay, uint32_t index)
 {
     Draft draft = replay->drafts.at[index];
     draft.entered = true;
-    draft.first_predecessor = (uint32_t)replay->links.len;
+    draft.first_predecessor = (uint32_t)replay->predecessors.len;
     const bool ok = draft.phase == REACHED
                         ? add_activity(replay, draft.at, &draft)
                         : add_predecessor(replay, draft.at, REACHED, draft.dependencies) &&
                               add_dependencies(replay, draft.dependencies, draft.at.time);
-    draft.predecessor_count = (uint32_t)replay->links.len - draft.first_predecessor;
+    draft.predecessor_count = (uint32_t)replay->predecessors.len - draft.first_predecessor;
     replay->drafts.at[index] = draft;
     return ok && why_column_push(replay->memory, &replay->stack, index);
 }
@@ -174,7 +174,7 @@ static bool explore(WhyReplay *replay, uint32_t end, GCancellable *cancellable)
             continue;
         }
         uint32_t *predecessor =
-            &replay->links.at[draft->first_predecessor + draft->next_predecessor++];
+            &replay->predecessors.at[draft->first_predecessor + draft->next_predecessor++];
         if (!replay->drafts.at[*predecessor].entered)
             ok = enter(replay, *predecessor);
         else if (replay->drafts.at[*predecessor].rank == WHY_NONE)
@@ -196,7 +196,7 @@ WHY_DEFINE_SORT(sort_drafts, uint32_t, comes_earlier)
 static bool follow_same_activity(WhyReplay *replay, uint32_t index)
 {
     const Draft *draft = &replay->drafts.at[index];
-    uint32_t *predecessor = &replay->links.at[draft->first_predecessor];
+    uint32_t *predecessor = &replay->predecessors.at[draft->first_predecessor];
     const uint64_t key =
         why_position_hash((WhyPosition){*predecessor, draft->at.track, draft->at.task, WHY_NONE});
     uint32_t *latest = why_map_slot(replay->memory, &replay->draft_of_position, key);
@@ -217,19 +217,16 @@ static bool add_node(WhyReplay *replay, uint32_t index)
         return false;
     draft->rank = (uint32_t)replay->nodes.len;
 
-    WhyReplayNode node = {draft->at.time, .first_predecessor = (uint32_t)replay->predecessors.len,
-                          .predecessor_count = draft->predecessor_count,
-                          .first_segment = (uint32_t)recorded->segments.len};
     WhyTime latest = recorded->subject.window.start;
     for (uint32_t i = 0; i < draft->predecessor_count; i++) {
-        const Draft *predecessor =
-            &replay->drafts.at[replay->links.at[draft->first_predecessor + i]];
-        latest = MAX(latest, predecessor->at.time);
-        if (!why_column_push(replay->memory, &replay->predecessors, predecessor->rank))
-            return false;
+        uint32_t *predecessor = &replay->predecessors.at[draft->first_predecessor + i];
+        latest = MAX(latest, replay->drafts.at[*predecessor].at.time);
+        *predecessor = replay->drafts.at[*predecessor].rank;
     }
+    WhyReplayNode node = {draft->at.time, draft->at.time - latest, draft->first_predecessor,
+                          draft->predecessor_count,
+                          .first_segment = (uint32_t)recorded->segments.len};
     const uint32_t interval = (uint32_t)recorded->intervals.len;
-    node.length = node.time - latest;
     draft->interval.range = (WhyRange){latest, node.time};
     if (node.length > 0 &&
         (!why_column_push(replay->memory, &recorded->intervals, draft->interval) ||
@@ -243,9 +240,8 @@ bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject s
                       GCancellable *cancellable)
 {
     replay->capture = capture;
-    replay->drafts.len = replay->links.len = replay->stack.len = replay->order.len = 0;
-    replay->nodes.len = replay->predecessors.len = 0;
-    replay->recorded.intervals.len = replay->recorded.segments.len = 0;
+    replay->drafts.len = replay->predecessors.len = replay->stack.len = replay->order.len = 0;
+    replay->nodes.len = replay->recorded.intervals.len = replay->recorded.segments.len = 0;
     replay->recorded.subject = subject;
     why_map_clear(replay->memory, &replay->draft_of_position);
 
@@ -254,7 +250,7 @@ bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject s
                               (Draft){.at.time = subject.window.start, .entered = true}) &&
               why_column_push(replay->memory, &replay->order, START) &&
               add_predecessor(replay, end, REACHED, (WhyDependencies){0}) &&
-              explore(replay, replay->links.at[0], cancellable) &&
+              explore(replay, replay->predecessors.at[0], cancellable) &&
               sort_drafts(replay->memory, replay->order.at, replay->order.len, replay->drafts.at);
     why_map_clear(replay->memory, &replay->draft_of_position);
     for (size_t i = 0; ok && i < replay->order.len; i++)

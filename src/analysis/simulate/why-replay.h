@@ -47,9 +47,8 @@ typedef struct {
     /* Set by why_replay_find_slack(): each task and pass that the end depends on, by its slice. */
     WHY_COLUMN(WhySliceSlack) slacks;
 
-    /* The search of why-replay-build.c. `links` holds the drafts' predecessors. */
+    /* The search of why-replay-build.c. Until it ends, `predecessors` are drafts, not nodes. */
     WHY_COLUMN(struct WhyReplayDraft) drafts;
-    WhyIndexes links;
     WhyIndexes stack;
     WhyIndexes order;
     WhyMap draft_of_position;

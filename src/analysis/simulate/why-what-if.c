@@ -144,8 +144,8 @@ static void find_examples(const Estimator *estimator)
 static void mark_tasks_and_passes(const Estimator *estimator, WhyRange range)
 {
     const WhyCapture *capture = estimator->capture;
-    for (const WhyTrack *track = capture->tracks.at;
-         track < capture->tracks.at + capture->tracks.len; track++) {
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
         const WhyTier tier = track->queue ? WHY_TIER_STACK : WHY_TIER_TASKS;
         for (uint32_t row = track->tier_rows[tier]; row < track->tier_rows[tier + 1]; row++) {
             const WhySliceRun run = why_row_touching(capture, &track->rows[row],
@@ -223,10 +223,10 @@ static bool list_rows(Estimator *estimator)
     g_autofree char *folded = g_utf8_casefold(filter ? filter : "", -1);
     for (WhyNameId name = 0; name < result->names.list.len; name++) {
         const Entry *entry = &estimator->entries[name];
-        g_autofree char *text =
-            *folded ? why_names_dup_text(estimator->capture, &result->names, name) : NULL;
-        if ((entry->longest == 0 && !entry->has_slack && !entry->scaled) ||
-            (text && !why_text_contains(text, folded)))
+        if (entry->longest == 0 && !entry->has_slack && !entry->scaled)
+            continue;
+        g_autofree char *text = why_names_dup_text(estimator->capture, &result->names, name);
+        if (*folded && !why_text_contains(text, folded))
             continue;
         const WhyEstimate row = {name,
                                  estimator->on_path[name] / result->frames,
