@@ -7,14 +7,14 @@
 #define MAX_PLACE_CHARS 200
 
 static const struct {
-    const char *id;
     WhySeverity severity;
+    bool can_hide_frames;
+    const char *id;
     /* With a plural, both hold one %s for the count. */
     const char *one;
     const char *many;
-    bool can_hide_frames;
 } problems[WHY_PROBLEM_KINDS] = {
-#define PROBLEM(name, ...) [name] = {.id = __VA_ARGS__},
+#define PROBLEM(name, its_id, level, ...) [name] = {(level), .id = (its_id), __VA_ARGS__},
 #include "why-problems.h"
 };
 

@@ -20,7 +20,7 @@ static inline void why_result_clear(void *result)
 /* Defines the function that releases a type of result, and g_autoptr() for it. */
 #define WHY_DEFINE_RESULT(Type, release)                                                           \
     G_STATIC_ASSERT(offsetof(Type, memory) == 0);                                                  \
-    static inline void release(Type *result)                                                       \
+    static inline void release(__typeof__(Type) *result)                                           \
     {                                                                                              \
         g_atomic_rc_box_release_full(result, why_result_clear);                                    \
     }                                                                                              \
@@ -29,7 +29,7 @@ static inline void why_result_clear(void *result)
 /* As WHY_DEFINE_RESULT(), for a result with several owners on any threads. */
 #define WHY_DEFINE_SHARED_RESULT(Type, ref, unref)                                                 \
     WHY_DEFINE_RESULT(Type, unref)                                                                 \
-    static inline Type *ref(Type *result)                                                          \
+    static inline __typeof__(Type) *ref(__typeof__(Type) *result)                                  \
     {                                                                                              \
         return g_atomic_rc_box_acquire(result);                                                    \
     }

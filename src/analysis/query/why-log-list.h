@@ -1,2 +1,0 @@
-#pragma once
-#include "why-scope.h"
