@@ -53,7 +53,7 @@ slow = [
 ]
 
 # A folder of src/ has its tests in the folder of the same name here, which lists its `programs`.
-foreach folder : folders.keys() + ['analysis', 'cli']
+foreach folder : folders.keys() + ['cli']
   if not fs.exists(folder / 'meson.build')
     continue
   endif

@@ -297,12 +297,6 @@ bool why_stream_check_expansion(const WhyStream *stream, GError **error)
     return false;
 }
 
-WhyDamageKind why_stream_get_damage(const WhyStream *stream, const char **place)
-{
-    *place = stream->damage.place;
-    return stream->damage.kind;
-}
-
 const WhyDamage *why_stream_find_damage(const WhyStream *stream)
 {
     return stream->damage.kind == WHY_DAMAGE_NONE ? NULL : &stream->damage;

@@ -76,5 +76,4 @@ uint64_t why_stream_get_volume(const WhyStream *stream);
 bool why_stream_check_expansion(const WhyStream *stream, GError **error);
 /* The first damage met, or NULL. */
 const WhyDamage *why_stream_find_damage(const WhyStream *stream);
-WhyDamageKind why_stream_get_damage(const WhyStream *stream, const char **place);
 void why_stream_forget_damage(WhyStream *stream);
