@@ -7,7 +7,8 @@
 #include "why-path.h"
 #include "why-sort.h"
 
-/* Queues that wait for each other widen each other's windows. Two or three rounds usually do. */
+/* Exporting a fence wait needs its signal, which widens the exported range of the signalling queue
+ * and can bring in more waits. This is repeated, usually two or three times. */
 #define MAX_FENCE_ROUNDS 8
 /* Bounds a chain of waits. Only a cycle comes near it. */
 #define MAX_CHAIN 64
@@ -159,8 +160,8 @@ static void choose_what_follows(WhyExport *self, WhyPosition at)
     }
 }
 
-/* Follows a chain of waits back from a position. The path alone would not show them all, as a
- * worker that only passes a wait on has no interval. */
+/* Follows a chain of waits back from a position. The path's intervals would miss a worker that was
+ * itself waiting for the whole time. */
 static void follow_waits(WhyExport *self, WhyPosition at, WhyTime floor)
 {
     for (int i = 0; i < MAX_CHAIN && at.track != WHY_NONE && at.time > floor; i++) {
@@ -177,8 +178,8 @@ static void follow_waits(WhyExport *self, WhyPosition at, WhyTime floor)
     }
 }
 
-/* Keeps the evidence for the state that the path gave a gap: a thread is running in a gap next to a
- * wait, and blocked in a gap if any flow reaches the thread. */
+/* Chooses what makes the path give a gap the same state when read back. A gap counts as running if
+ * it is next to a wait, and as blocked if any flow reaches the thread. */
 static void choose_evidence(WhyExport *self, const WhyInterval *interval)
 {
     const WhyCapture *capture = self->capture;
@@ -235,7 +236,7 @@ static void choose_for_frame(WhyExport *self, WhyPath *path, const WhyFrameSerie
     }
 }
 
-static void choose_context(WhyExport *self)
+static void choose_frame_context(WhyExport *self)
 {
     const WhyCapture *capture = self->capture;
     const WhyRange range = self->scope->range;
@@ -310,8 +311,8 @@ static WhyTime choose_work(WhyExport *self, WhyTrackId track)
     return first_submit;
 }
 
-/* Inferred fences are known only by the calls that made them. The CPU runs ahead of the GPU, so
- * those can be as early as the first launch of the chosen work. */
+/* The reader infers fences from the calls that record or wait for them. The CPU runs ahead of the
+ * GPU, so those calls are needed from as early as the first launch of the chosen work. */
 static void choose_fence_calls(WhyExport *self, WhyRange range)
 {
     const WhyCapture *capture = self->capture;
@@ -409,7 +410,7 @@ static void choose_awaited(WhyExport *self, WhyTrackId track)
 
 /* Times alone cannot say where a slice of no length nests, if it has children or lies on the edge
  * of another. The order of begin and end events can, so it and its parents are written as those. */
-static void choose_pairs(WhyExport *self, const WhyTrack *track)
+static void choose_begin_end_pairs(WhyExport *self, const WhyTrack *track)
 {
     const WhyCapture *capture = self->capture;
     const WhySlices *slices = &capture->slices;
@@ -432,7 +433,7 @@ static void choose_pairs(WhyExport *self, const WhyTrack *track)
 
 void why_export_choose(WhyExport *self)
 {
-    static void (*const stages[])(WhyExport *) = {choose_tracks, choose_flows, choose_context,
+    static void (*const stages[])(WhyExport *) = {choose_tracks, choose_flows, choose_frame_context,
                                                   choose_queues, choose_tasks};
     const WhyCapture *capture = self->capture;
     for (size_t i = 0; i < G_N_ELEMENTS(stages) && !self->error; i++)
@@ -443,6 +444,6 @@ void why_export_choose(WhyExport *self)
     for (WhyTrackId id = 0;
          id < capture->tracks.len && !g_cancellable_is_cancelled(self->cancellable); id++) {
         choose_awaited(self, id);
-        choose_pairs(self, &capture->tracks.at[id]);
+        choose_begin_end_pairs(self, &capture->tracks.at[id]);
     }
 }

@@ -12,7 +12,7 @@ bool why_export_has_frame(const WhyExport *self, const WhyFrame *frame)
 }
 
 /* Whether the reader infers the series from the rest of the file. */
-static bool is_found_again(const WhyExport *self, const WhyFrameSeries *series)
+static bool is_inferred_series(const WhyExport *self, const WhyFrameSeries *series)
 {
     const WhyCapture *capture = self->capture;
     const WhyFrame *frame = &series->frames[0];
@@ -24,12 +24,13 @@ static bool is_found_again(const WhyExport *self, const WhyFrameSeries *series)
             why_track_source(capture, frame->subject) == self->correlated_source);
 }
 
-/* Chooses the slices that mark the series' frames. Where a frame lasts until the next marker, that
- * one is needed too, and so are all between those chosen, or two frames would be read as one. */
+/* Chooses the slices that mark the series' frames. If a frame lasts until the next marker, the next
+ * marker is chosen too. So is every marker between two chosen markers, because the reader would
+ * otherwise join two frames into one. */
 void why_export_choose_markers(WhyExport *self, const WhyFrameSeries *series)
 {
     const WhyCapture *capture = self->capture;
-    if (!is_found_again(self, series))
+    if (!is_inferred_series(self, series))
         return;
     uint32_t first = WHY_NONE;
     uint32_t last = 0;
@@ -63,7 +64,8 @@ static bool stays_unfinished(const WhyExport *self, const WhyFrame *frame)
            self->capture->tracks.at[frame->subject].kind != WHY_TRACK_ASYNC;
 }
 
-/* False if the frame overlaps the last, or its thread already holds another series. */
+/* Writes frame.begin and frame.end. False if the frame overlaps the previous frame, or if its
+ * thread already holds another series. */
 static bool mark_frame(WhyExport *self, const WhyFrameSeries *series, const WhyFrame *frame)
 {
     WhyExportTrack *track = &self->tracks[frame->subject];
@@ -77,32 +79,34 @@ static bool mark_frame(WhyExport *self, const WhyFrameSeries *series, const WhyF
     return true;
 }
 
-static void write_series(WhyExport *self, const WhyFrameSeries *series, bool among_sources)
+static void write_series(WhyExport *self, const WhyFrameSeries *series, bool several_sources)
 {
     const WhyRange range = self->scope->range;
-    const bool found = is_found_again(self, series);
+    const bool inferred = is_inferred_series(self, series);
     const bool is_async =
         self->capture->tracks.at[series->frames[0].subject].kind == WHY_TRACK_ASYNC;
     /* Left to itself, the reader would merge the series of several sources into one. */
-    const bool marked = !found || (among_sources && !is_async);
+    const bool needs_marks = !inferred || (several_sources && !is_async);
     uint64_t *figures = self->summary.of;
     const uint32_t inside = WHY_BISECT(i, 0, series->len, series->frames[i].start >= range.start);
-    for (uint32_t at = inside - (inside > 0);
+    for (uint32_t at = inside > 0 ? inside - 1 : 0;
          at < series->len && series->frames[at].start <= range.end && !self->error; at++) {
         const WhyFrame *frame = &series->frames[at];
         if (!why_export_has_frame(self, frame)) {
-            figures[WHY_CUT_FRAMES] += marked && why_scope_has_track(self->scope, frame->subject) &&
-                                       why_range_overlaps(range, frame->start, frame->end);
-        } else if (marked && !mark_frame(self, series, frame) && !found) {
+            if (needs_marks && why_scope_has_track(self->scope, frame->subject) &&
+                why_range_overlaps(range, frame->start, frame->end))
+                figures[WHY_CUT_FRAMES]++;
+        } else if (needs_marks && !mark_frame(self, series, frame) && !inferred) {
             figures[WHY_LOST_FRAMES]++;
         } else {
             figures[WHY_EXPORTED_FRAMES]++;
-            figures[WHY_LOST_DETAILS] +=
-                marked && ((frame->status != WHY_FRAME_NORMAL && !stays_unfinished(self, frame)) ||
-                           (frame->budget > 0 && self->capture->queues.len == 0));
+            if (needs_marks &&
+                ((frame->status != WHY_FRAME_NORMAL && !stays_unfinished(self, frame)) ||
+                 (frame->budget > 0 && self->capture->queues.len == 0)))
+                figures[WHY_LOST_DETAILS]++;
             /* Keeps the frame's length, as the capture's last event may not be in the export. */
             if (stays_unfinished(self, frame)) {
-                why_export_begin_event(self, 'I', frame->subject, WHY_SIDE_OWN, frame->end);
+                why_export_begin_event(self, 'I', frame->subject, WHY_TRACK_TID, frame->end);
                 why_export_text(self, "name", "Recording ends");
             }
         }
@@ -113,10 +117,10 @@ void why_export_write_frames(WhyExport *self)
 {
     const WhyCapture *capture = self->capture;
     const WhyFrameSeries *all = capture->frame_series.at;
-    bool among_sources = false;
+    bool several_sources = false;
     for (size_t i = 1; i < capture->frame_series.len; i++)
-        among_sources |= why_track_source(capture, all[i].frames[0].subject) !=
-                         why_track_source(capture, all[0].frames[0].subject);
+        several_sources |= why_track_source(capture, all[i].frames[0].subject) !=
+                           why_track_source(capture, all[0].frames[0].subject);
     for (size_t i = 0; i < capture->frame_series.len; i++)
-        write_series(self, &all[i], among_sources);
+        write_series(self, &all[i], several_sources);
 }

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef WHY_COLUMN(FenceCommand) FenceCommands;
 
-/* When a queue's commands so far are done in the reader's replay, and when their work is. */
+/* The state that the reader's replay of a queue will have: `reached` is when all commands written
+ * so far are done, and `work_end` is when the last work among them is. */
 typedef struct {
     WhyTime reached;
     WhyTime work_end;
@@ -102,8 +103,10 @@ static void write_fence(WhyExport *self, Replay *replay, const FenceCommand *fen
     if (fence->wait)
         why_export_refer(self, "queue", fence->wait->queue);
     why_export_count(self, "value", fence->value);
-    self->summary.of[WHY_CUT_LINKS] += fence->wait && why_export_misses_signal(self, fence->wait);
-    self->summary.of[WHY_LOST_DETAILS] += MAX(enqueued, replay->reached) != fence->range.start;
+    if (fence->wait && why_export_misses_signal(self, fence->wait))
+        self->summary.of[WHY_CUT_LINKS]++;
+    if (MAX(enqueued, replay->reached) != fence->range.start)
+        self->summary.of[WHY_LOST_DETAILS]++;
     replay->reached = MAX(replay->reached, fence->range.end);
 }
 
@@ -130,7 +133,8 @@ static void write_work(WhyExport *self, Replay *replay, WhyTrackId track, const 
 {
     /* Work that overlaps cannot be written. Cutting off the overlap keeps the queue's busy time. */
     const WhyTime start = MAX(work->range.start, replay->work_end);
-    self->summary.of[WHY_LOST_DETAILS] += start > work->range.start;
+    if (start > work->range.start)
+        self->summary.of[WHY_LOST_DETAILS]++;
     replay->work_end = MAX(start, work->range.end);
     replay->reached = MAX(replay->reached, replay->work_end);
 
@@ -160,8 +164,8 @@ static void write_launch(WhyExport *self, const WhyGpuWork *work)
     if (submit && why_args_find_integer(why_slice_args(self->capture, work->slice),
                                         names->launch_id_arg, &id))
         why_export_write_arrow(self, submit, names->launch_category, id);
-    else
-        self->summary.of[WHY_CUT_LINKS] += work->submitter != WHY_NONE;
+    else if (work->submitter != WHY_NONE)
+        self->summary.of[WHY_CUT_LINKS]++;
 }
 
 /* Writes the queue's work and its fences, from `*fence` on, in the order that they ran. */
@@ -212,10 +216,11 @@ static void write_display(WhyExport *self, WhyTrackId track, const WhyQueue *que
     const uint32_t end = WHY_BISECT(i, 0, len, vsyncs[i] > window.end);
     /* The reader needs two vsyncs for the frames' budget, so look outside the window for them. */
     const bool needs_more = end - first < 2 && window.start <= capture->duration;
-    for (uint32_t at = first - (needs_more && first > 0); at < MIN(end + needs_more, len); at++)
+    for (uint32_t at = needs_more && first > 0 ? first - 1 : first;
+         at < MIN(needs_more ? end + 1 : end, len); at++)
         why_export_convention(self, "gpu.vsync", track, vsyncs[at]);
 
-    /* Flips are the instants of the display tier, which is the last, that are not vsyncs. */
+    /* The display tier, a track's last, holds flips and vsyncs. Whatever is no vsync is a flip. */
     const WhyTrack *shown = &capture->tracks.at[track];
     uint32_t vsync = first;
     for (uint32_t row = shown->tier_rows[WHY_TIER_DISPLAY]; row < shown->row_count; row++) {
@@ -259,7 +264,7 @@ static void write_loose_draws(WhyExport *self, WhyTrackId track, const WhyQueue 
         subtract_passes(self->capture, &self->capture->tracks.at[track], &loose);
         if (memcmp(&loose.counts, &(WhyDrawCounts){0}, sizeof loose.counts) == 0)
             continue;
-        why_export_begin_event(self, 'I', track, WHY_SIDE_OWN, loose.time);
+        why_export_begin_event(self, 'I', track, WHY_TRACK_TID, loose.time);
         why_export_label(self, "whylate.draws", "Draws outside passes");
         why_export_begin_args(self);
         for (WhyDrawFigure figure = 0; figure < WHY_DRAW_FIGURES; figure++)

@@ -1,4 +1,4 @@
-/* The JSON text. Numbers are spelled out digit by digit, so no locale or double touches them. */
+/* Writes an export's JSON text. Numbers are formatted by hand, to avoid locales and rounding. */
 #include "why-trace-export-private.h"
 
 #include "why-samples.h"
@@ -99,14 +99,14 @@ void why_export_time(WhyExport *self, const char *key, WhyTime time)
     why_export_duration(self, key, self->origin + time);
 }
 
-void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhySideThread side,
+void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhyTidKind kind,
                             WhyTime time)
 {
     why_export_next_item(self);
     g_string_append(self->text, "{\"ph\":\"");
     g_string_append_c(self->text, phase);
     g_string_append_c(self->text, '"');
-    why_export_thread(self, track, side);
+    why_export_thread(self, track, kind);
     if (time != WHY_TIME_NONE)
         why_export_time(self, "ts", time);
 }
@@ -119,7 +119,7 @@ void why_export_label(WhyExport *self, const char *category, const char *name)
 
 void why_export_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time)
 {
-    why_export_begin_event(self, 'I', track, WHY_SIDE_OWN, time);
+    why_export_begin_event(self, 'I', track, WHY_TRACK_TID, time);
     why_export_label(self, "whylate", name);
     why_export_begin_args(self);
 }
@@ -133,7 +133,7 @@ void why_export_begin_args(WhyExport *self)
 /* A capture keeps the text of numbers that JSON does not allow, such as NaN and 01.5. */
 static bool is_json_number(const char *text)
 {
-    text += *text == '-';
+    text += *text == '-' ? 1 : 0;
     size_t digits = strspn(text, DIGITS);
     if (digits == 0 || (digits > 1 && *text == '0'))
         return false;
@@ -143,7 +143,7 @@ static bool is_json_number(const char *text)
         text += digits;
     }
     if (digits > 0 && g_ascii_tolower(*text) == 'e') {
-        text += 1 + (text[1] == '-' || text[1] == '+');
+        text += text[1] == '-' || text[1] == '+' ? 2 : 1;
         digits = strspn(text, DIGITS);
         text += digits;
     }
@@ -168,6 +168,7 @@ void why_export_slice_args(WhyExport *self, WhySliceId slice)
     const WhyStackId stack = capture->stacks.len > 0 ? why_slice_stack(capture, slice) : WHY_NONE;
     if (stack != WHY_NONE) {
         why_bits_add(self->stacks, stack);
+        /* "sf" (stack frame) is the id of an entry in the file's "stackFrames". */
         why_export_count(self, "sf", stack);
     }
 

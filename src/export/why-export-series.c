@@ -1,4 +1,4 @@
-/* Counters, the log, and samples with their stacks. */
+/* Writes counters, the log, and samples. A sample's "sf" is its stack's id in "stackFrames". */
 #include "why-trace-export-private.h"
 
 #include "why-samples.h"
@@ -12,7 +12,7 @@ static void write_value(WhyExport *self, WhyTrackId track, WhyTime time, double 
         self->summary.of[WHY_LOST_DETAILS]++;
         return;
     }
-    why_export_begin_event(self, 'C', track, WHY_SIDE_OWN, time);
+    why_export_begin_event(self, 'C', track, WHY_TRACK_TID, time);
     why_export_label(self, "", why_track_name(self->capture, track));
     if (self->tracks[track].is_namesake)
         why_export_count(self, "id", track);
@@ -38,8 +38,8 @@ void why_export_write_counters(WhyExport *self)
             write_value(self, id, range.start, samples[at - 1].value);
         for (; at < counter->len && samples[at].time <= range.end && !self->error; at++)
             write_value(self, id, samples[at].time, samples[at].value);
-        self->summary.of[WHY_LOST_DETAILS] +=
-            self->tracks[id].used && counter->unit != WHY_UNIT_PLAIN;
+        if (self->tracks[id].used && counter->unit != WHY_UNIT_PLAIN)
+            self->summary.of[WHY_LOST_DETAILS]++;
     }
 }
 
@@ -53,7 +53,7 @@ void why_export_write_log(WhyExport *self)
         const WhyLogLine *line = &capture->log.at[at];
         if (!why_scope_has_track(self->scope, line->thread))
             continue;
-        why_export_begin_event(self, 'I', line->thread, WHY_SIDE_LOG, line->time);
+        why_export_begin_event(self, 'I', line->thread, WHY_LOG_TID, line->time);
         why_export_label(self, "whylate.log", why_capture_text(capture, line->text));
         why_export_begin_args(self);
         why_export_text(self, "level", why_log_level_get_id(line->level));
@@ -72,7 +72,7 @@ static void write_sample(WhyExport *self, WhyTrackId track, const WhySample *sam
     const WhySamples *samples = &self->capture->tracks.at[track].samples;
     const WhySampleEvent *event = &samples->event;
     const bool is_named = event->name != WHY_STR_EMPTY;
-    why_export_thread(self, samples->thread, WHY_SIDE_OWN);
+    why_export_thread(self, samples->thread, WHY_TRACK_TID);
     why_export_time(self, "ts", sample->time);
     why_export_text(self, "name",
                     is_named ? why_capture_text(self->capture, event->name) : "sample");
@@ -81,7 +81,8 @@ static void write_sample(WhyExport *self, WhyTrackId track, const WhySample *sam
         why_bits_add(self->stacks, sample->stack);
         why_export_count(self, "sf", sample->stack);
     }
-    self->summary.of[WHY_LOST_DETAILS] += samples->measures_cpu;
+    if (samples->measures_cpu)
+        self->summary.of[WHY_LOST_DETAILS]++;
 }
 
 static void write_stack(WhyExport *self, WhyStackId id)
@@ -95,8 +96,8 @@ static void write_stack(WhyExport *self, WhyStackId id)
     why_export_text(self, "category", why_capture_text(capture, stack->category));
     if (stack->parent != WHY_NONE)
         why_export_count(self, "parent", stack->parent);
-    self->summary.of[WHY_LOST_DETAILS] +=
-        function->library != WHY_STR_EMPTY || function->file != WHY_STR_EMPTY || stack->idle;
+    if (function->library != WHY_STR_EMPTY || function->file != WHY_STR_EMPTY || stack->idle)
+        self->summary.of[WHY_LOST_DETAILS]++;
 }
 
 static void write_stacks(WhyExport *self)

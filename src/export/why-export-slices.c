@@ -41,9 +41,9 @@ void why_export_walk(WhyExport *self, WhyTrackId id, WhyTier tier, WhySliceVisit
     WHY_COLUMN(WhySliceRun) lane = {0};
     for (uint32_t index = track->tier_rows[tier]; index < end; index++) {
         const WhyRow *row = &track->rows[index];
-        const WhySliceRun left = {why_bits_next(self->slices, row->first, row->first + row->len),
-                                  row->first + row->len};
-        if (!why_export_check_memory(self, why_column_push(self->memory, &lane, left)))
+        const WhySliceRun unvisited = {
+            why_bits_next(self->slices, row->first, row->first + row->len), row->first + row->len};
+        if (!why_export_check_memory(self, why_column_push(self->memory, &lane, unvisited)))
             break;
         if (index + 1 == end || row[1].depth == 0) {
             walk_lane(self, id, lane.at, (uint32_t)lane.len, enter, leave);
@@ -62,12 +62,12 @@ static void write_label(WhyExport *self, WhyTrackId track, WhySliceId slice)
 {
     const WhyCapture *capture = self->capture;
     const char *category = category_of(capture, slice);
-    const bool misleads =
+    const bool would_be_misread =
         (why_slice_is_instant(capture, slice) && strcmp(category, "whylate") == 0) ||
         (self->correlated_source != WHY_NONE &&
          why_track_source(capture, track) != self->correlated_source &&
          why_slice_has_role(capture, slice, WHY_ROLE_CORRELATED));
-    g_autofree char *plain = misleads ? g_strconcat(category, PLAIN_CATEGORY, NULL) : NULL;
+    g_autofree char *plain = would_be_misread ? g_strconcat(category, PLAIN_CATEGORY, NULL) : NULL;
     why_export_label(self, plain ? plain : category, why_slice_name(capture, slice));
 }
 
@@ -93,7 +93,8 @@ static void finish_first_event(WhyExport *self, WhyTrackId track, WhySliceId sli
     why_export_slice_args(self, slice);
     const bool is_bookmark = track == self->capture->bookmarks;
     self->summary.of[is_bookmark ? WHY_PLAIN_BOOKMARKS : WHY_EXPORTED_SLICES]++;
-    self->summary.of[WHY_LOST_DETAILS] += loses_detail(self->capture, slice);
+    if (loses_detail(self->capture, slice))
+        self->summary.of[WHY_LOST_DETAILS]++;
 }
 
 static bool lacks_end(const WhyCapture *capture, WhySliceId slice)
@@ -112,7 +113,7 @@ static bool may_stay_open(const WhyExport *self, WhyTrackId id, WhySliceId root)
     return root < end || why_bits_next(self->paired, top->first, end) == end;
 }
 
-/* A task's copy from an earlier export is skipped, since the task itself makes a new one. */
+/* Whether a slice is a task's copy from an earlier export. write_copy() writes a new copy. */
 static bool is_task_copy(const WhyCapture *capture, WhySliceId slice)
 {
     return capture->tasks.list.len > 0 &&
@@ -127,17 +128,18 @@ static void enter_sync(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
     if (is_task_copy(capture, slice))
         return;
     if (why_slice_is_instant(capture, slice)) {
-        why_export_begin_event(self, 'I', track, WHY_SIDE_OWN, start);
+        why_export_begin_event(self, 'I', track, WHY_TRACK_TID, start);
+        /* The instant's scope is its thread. */
         why_export_text(self, "s", "t");
     } else if (lacks_end(capture, slice)) {
         why_export_begin_event(self, may_stay_open(self, track, root) ? 'B' : 'X', track,
-                               WHY_SIDE_OWN, start);
+                               WHY_TRACK_TID, start);
     } else if (why_bits_has(self->paired, slice)) {
-        why_export_begin_event(self, 'B', track, WHY_SIDE_OWN, start);
+        why_export_begin_event(self, 'B', track, WHY_TRACK_TID, start);
         if (cpu != WHY_TIME_NONE)
             why_export_duration(self, "tts", 0);
     } else {
-        why_export_begin_event(self, 'X', track, WHY_SIDE_OWN, start);
+        why_export_begin_event(self, 'X', track, WHY_TRACK_TID, start);
         why_export_duration(self, "dur", why_slice_duration(capture, slice));
         if (cpu != WHY_TIME_NONE)
             why_export_duration(self, "tdur", cpu);
@@ -151,7 +153,7 @@ static void leave_sync(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
     if (!why_bits_has(self->paired, slice) || lacks_end(capture, slice) ||
         is_task_copy(capture, slice))
         return;
-    why_export_begin_event(self, 'E', track, WHY_SIDE_OWN, capture->slices.end[slice]);
+    why_export_begin_event(self, 'E', track, WHY_TRACK_TID, capture->slices.end[slice]);
     if (why_slice_cpu_time(capture, slice) != WHY_TIME_NONE)
         why_export_duration(self, "tts", why_slice_cpu_time(capture, slice));
     write_label(self, track, slice);
@@ -161,7 +163,7 @@ static void leave_sync(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
 static void begin_async(WhyExport *self, char phase, WhyTrackId track, WhySliceId root,
                         WhyTime time)
 {
-    why_export_begin_event(self, phase, track, WHY_SIDE_OWN, time);
+    why_export_begin_event(self, phase, track, WHY_TRACK_TID, time);
     g_string_append_printf(self->text, ",\"id2\":{\"local\":\"0x%x\"}", root);
 }
 
@@ -173,19 +175,22 @@ static void enter_async(WhyExport *self, WhyTrackId id, WhySliceId slice, WhySli
     const WhyTime start = capture->slices.start[slice];
     /* Whether the slice is read back onto this track. The reader names an async track after its
      * roots, and nests only slices of one category. */
-    const bool stays = slice == root ? label->key == track->name
-                                     : label->category == why_slice_label(capture, root)->category;
+    const bool keeps_track = slice == root
+                                 ? label->key == track->name
+                                 : label->category == why_slice_label(capture, root)->category;
     if (!why_slice_is_instant(capture, slice)) {
         begin_async(self, 'b', id, root, start);
-        self->summary.of[WHY_LOST_DETAILS] += !stays;
-    } else if (slice != root || stays) {
+        if (!keeps_track)
+            self->summary.of[WHY_LOST_DETAILS]++;
+    } else if (slice != root || keeps_track) {
         begin_async(self, 'n', id, root, start);
     } else {
-        /* The track of a process's instants has no id in its key. */
-        const bool is_wide = g_str_has_suffix(why_capture_text(capture, track->key), "/async");
+        /* A key without an id marks the track of process-wide ("p") or global ("g") instants. */
+        const bool is_process_wide =
+            g_str_has_suffix(why_capture_text(capture, track->key), "/async");
         const bool is_global = capture->groups.at[track->group].pid == WHY_NONE;
-        why_export_begin_event(self, 'I', id, WHY_SIDE_OWN, start);
-        why_export_text(self, "s", !is_wide ? "t" : is_global ? "g" : "p");
+        why_export_begin_event(self, 'I', id, WHY_TRACK_TID, start);
+        why_export_text(self, "s", !is_process_wide ? "t" : is_global ? "g" : "p");
     }
     finish_first_event(self, id, slice);
 }
@@ -211,7 +216,7 @@ static void enter_state(WhyExport *self, WhyTrackId track, WhySliceId slice, Why
     const WhyCapture *capture = self->capture;
     const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
     const WhyTrackId thread = why_slice_thread_on_cpu(capture, slice);
-    why_export_begin_event(self, 'X', track, span ? WHY_SIDE_STATES : WHY_SIDE_OWN,
+    why_export_begin_event(self, 'X', track, span ? WHY_STATES_TID : WHY_TRACK_TID,
                            capture->slices.start[slice]);
     why_export_duration(self, "dur", why_slice_duration(capture, slice));
     why_export_label(self, "whylate.state", why_slice_name(capture, slice));
@@ -246,7 +251,8 @@ void why_export_write_slices(WhyExport *self)
         const WhyVertex *vertices = track->vertices;
         for (uint32_t at = WHY_BISECT(i, 0, track->vertex_count, vertices[i].time >= range.start);
              at < track->vertex_count && vertices[at].time <= range.end; at++)
-            self->summary.of[WHY_LOST_WAKEUPS] += vertices[at].source != WHY_NONE;
+            if (vertices[at].source != WHY_NONE)
+                self->summary.of[WHY_LOST_WAKEUPS]++;
     }
 }
 
@@ -270,11 +276,12 @@ void why_export_write_arrow(WhyExport *self, const WhyEdge *edge, const char *ca
         edge->kind == WHY_EDGE_FLOW ? why_capture_text(self->capture, edge->name) : category;
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
         const WhyEdgeEnd *end = &edge->ends[side];
-        why_export_begin_event(self, side == WHY_FROM ? 's' : 'f', end->track, WHY_SIDE_OWN,
+        why_export_begin_event(self, side == WHY_FROM ? 's' : 'f', end->track, WHY_TRACK_TID,
                                end->time);
         why_export_label(self, category, name);
         why_export_count(self, "id", id);
         if (side == WHY_TO && !binds_as_next(self->capture, end))
+            /* The binding point "e" attaches the flow to the enclosing slice. */
             why_export_text(self, "bp", "e");
         why_export_begin_args(self);
     }
@@ -290,7 +297,7 @@ void why_export_write_flows(WhyExport *self)
         why_export_write_arrow(self, &edges->at[flow], "flow", (uint64_t)flow + 1);
         self->summary.of[WHY_EXPORTED_FLOWS]++;
     }
-    /* Counts cut flows by their end in the scope. A flow with both ends there was chosen. */
+    /* Counts the flows that were left out although one of their ends is in the scope. */
     for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++) {
         const uint32_t *order = side == WHY_TO ? edges->by_arrival : NULL;
         for (uint32_t at = WHY_BISECT(
@@ -300,9 +307,9 @@ void why_export_write_flows(WhyExport *self)
             const WhyEdge *edge = &edges->at[number];
             if (edge->ends[side].time > range.end)
                 break;
-            self->summary.of[WHY_CUT_LINKS] +=
-                edge->kind == WHY_EDGE_FLOW && !why_bits_has(self->flows, number) &&
-                why_scope_has_track(self->scope, edge->ends[side].track);
+            if (edge->kind == WHY_EDGE_FLOW && !why_bits_has(self->flows, number) &&
+                why_scope_has_track(self->scope, edge->ends[side].track))
+                self->summary.of[WHY_CUT_LINKS]++;
         }
     }
 }

@@ -3,7 +3,7 @@
 
 #include "why-inputs.h"
 
-/* Beyond it, a viewer that reads numbers as doubles would confuse ids. */
+/* Greater ids are written as strings, because a viewer that uses doubles would confuse them. */
 #define MAX_EXACT_ID (UINT64_C(1) << 53)
 
 /* `named_on` is the track of the event that names the task. It gives the source of a task that has
@@ -27,31 +27,32 @@ static void write_id(WhyExport *self, const char *key, WhyTaskId id, WhyTrackId 
     }
 }
 
-/* Whether the task will exist when read back. One without stamps is only an id, and always does. */
+/* Whether the task will exist when read back. A task without stamps is only an id, so it will. */
 static bool is_known(const WhyExport *self, WhyTaskId task)
 {
     return why_bits_has(self->tasks, task) ||
            why_task_first_time(why_task(self->capture, task)) == WHY_TIME_NONE;
 }
 
-/* Returns whether all of the relations are in the file. */
+/* Returns whether all of the relations are in the file. If both tasks of a relation are chosen, it
+ * is written only for its `to` task. */
 static bool write_relations(WhyExport *self, WhyTaskId task, WhyRelativeKind kind)
 {
     const WhyRelatives relatives = why_task_relatives(self->capture, task, kind);
-    const bool is_holder = kind == WHY_SUBSEQUENTS || kind == WHY_PARENTS;
-    bool whole = true;
+    const bool task_is_from = kind == WHY_SUBSEQUENTS || kind == WHY_PARENTS;
+    bool all_written = true;
     for (uint32_t i = 0; i < relatives.len; i++) {
         const WhyRelation *relation = why_relatives_relation(&relatives, i);
         if (!is_known(self, why_relatives_task(&relatives, i))) {
             self->summary.of[WHY_CUT_LINKS]++;
-            whole = false;
-        } else if (!is_holder || !why_bits_has(self->tasks, relation->to)) {
+            all_written = false;
+        } else if (!task_is_from || !why_bits_has(self->tasks, relation->to)) {
             why_export_convention(self, "task.depends", relation->added_on, relation->added);
             write_id(self, "id", relation->to, relation->added_on);
             write_id(self, "on", relation->from, relation->added_on);
         }
     }
-    return whole;
+    return all_written;
 }
 
 /* `skipped` has a bit for each stamp that a reader will restore by itself. */
@@ -61,22 +62,23 @@ static void write_stamps(WhyExport *self, WhyTaskId id, unsigned skipped)
         "task.created",  "task.launched",  "task.scheduled", "task.started",
         "task.finished", "task.completed", "task.destroyed"};
     const WhyTask *task = why_task(self->capture, id);
-    const WhyStamp described = task->time[WHY_LAUNCHED] != WHY_TIME_NONE
-                                   ? WHY_LAUNCHED
-                                   : why_task_next_stamp(task, WHY_CREATED);
+    const WhyStamp named_stamp = task->time[WHY_LAUNCHED] != WHY_TIME_NONE
+                                     ? WHY_LAUNCHED
+                                     : why_task_next_stamp(task, WHY_CREATED);
     for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
         if (task->time[stamp] == WHY_TIME_NONE || skipped & 1U << stamp)
             continue;
         why_export_convention(self, names[stamp], task->thread[stamp], task->time[stamp]);
         write_id(self, "id", id, task->thread[stamp]);
-        if (stamp != described)
+        if (stamp != named_stamp)
             continue;
         why_export_text(self, "name", why_task_name(self->capture, id));
         if (task->size > 0)
             why_export_count(self, "size", task->size);
         if (task->pinned)
             why_export_literal(self, "pinned", "true");
-        self->summary.of[WHY_LOST_DETAILS] += task->target != WHY_STR_EMPTY || !task->tracked;
+        if (task->target != WHY_STR_EMPTY || !task->tracked)
+            self->summary.of[WHY_LOST_DETAILS]++;
     }
 }
 
@@ -86,7 +88,7 @@ static void write_copy(WhyExport *self, WhyTaskId id)
     const WhyCapture *capture = self->capture;
     const WhyTask *task = why_task(capture, id);
     const bool unfinished = why_slice_is_unfinished(capture, task->slice);
-    why_export_begin_event(self, unfinished ? 'B' : 'X', why_task_track(task), WHY_SIDE_TASKS,
+    why_export_begin_event(self, unfinished ? 'B' : 'X', why_task_track(task), WHY_TASKS_TID,
                            task->time[WHY_STARTED]);
     if (!unfinished)
         why_export_duration(self, "dur", why_slice_duration(capture, task->slice));
@@ -112,8 +114,8 @@ void why_export_write_tasks(WhyExport *self)
     }
 }
 
-/* The events can say that a thread waits for tasks, or for a fence of its own process. */
-static bool can_state(const WhyExport *self, const WhyWait *wait)
+/* Whylate's events can express only a wait for tasks, or for a fence of the same process. */
+static bool can_write_wait(const WhyExport *self, const WhyWait *wait)
 {
     return wait->queue == WHY_NONE
                ? !wait->inferred
@@ -126,22 +128,24 @@ static void enter_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
     const WhyWait *wait = why_slice_wait(capture, slice);
     if (!wait)
         return;
-    if (!can_state(self, wait)) {
-        self->summary.of[WHY_LOST_WAITS] +=
-            why_track_source(capture, track) != self->correlated_source;
+    if (!can_write_wait(self, wait)) {
+        if (why_track_source(capture, track) != self->correlated_source)
+            self->summary.of[WHY_LOST_WAITS]++;
         return;
     }
     why_export_convention(self, "wait.begin", track, wait->range.start);
     if (wait->has_fence) {
         why_export_refer(self, "queue", wait->queue);
         why_export_count(self, "value", wait->fence);
-        self->summary.of[WHY_CUT_LINKS] += why_export_misses_signal(self, wait);
+        if (why_export_misses_signal(self, wait))
+            self->summary.of[WHY_CUT_LINKS]++;
     } else {
         why_export_literal(self, "tasks", "[");
         for (uint32_t i = 0; i < wait->task_count; i++) {
             const WhyTaskId task = capture->awaited.at[wait->first_task + i];
             write_id(self, NULL, task, track);
-            self->summary.of[WHY_CUT_LINKS] += !is_known(self, task);
+            if (!is_known(self, task))
+                self->summary.of[WHY_CUT_LINKS]++;
         }
         g_string_append_c(self->text, ']');
     }
@@ -150,7 +154,7 @@ static void enter_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
 static void leave_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhySliceId root)
 {
     const WhyWait *wait = why_slice_wait(self->capture, slice);
-    if (wait && can_state(self, wait) && !why_slice_is_unfinished(self->capture, slice))
+    if (wait && can_write_wait(self, wait) && !why_slice_is_unfinished(self->capture, slice))
         why_export_convention(self, "wait.end", track, wait->range.end);
 }
 

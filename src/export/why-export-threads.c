@@ -5,8 +5,8 @@
 #include "why-map.h"
 #include "why-samples.h"
 
-/* A capture's ids below this are kept. Made-up ones start here, and fit in 32 bits. */
-#define FIRST_OWN_ID 1000000000
+/* Pids and tids below this are kept. Made-up ids start here, and fit in 32 bits. */
+#define FIRST_MADE_UP_ID 1000000000
 
 static bool is_new(WhyExport *self, WhyMap *seen, uint64_t key)
 {
@@ -21,19 +21,19 @@ static int32_t choose_id(WhyExport *self, WhyMap *taken, uint32_t owner, WhyStr 
     const char *digits = why_capture_text(self->capture, text);
     WhyId id;
     if (!digits || !why_id_parse_number(digits, strlen(digits), &id) || id.form == WHY_ID_HEX ||
-        id.value >= FIRST_OWN_ID)
+        id.value >= FIRST_MADE_UP_ID)
         return fallback;
     const int32_t number = id.form == WHY_ID_NEGATIVE ? -(int32_t)id.value : (int32_t)id.value;
     return is_new(self, taken, why_pair(owner, number)) ? number : fallback;
 }
 
-static int32_t own_tid(WhyTrackId track, WhySideThread side)
+static int32_t made_up_tid(WhyTrackId track, WhyTidKind kind)
 {
-    return (int32_t)(FIRST_OWN_ID + track * WHY_SIDES + side);
+    return (int32_t)(FIRST_MADE_UP_ID + track * WHY_TID_KINDS + kind);
 }
 
-/* Groups with the same source and pid become one process, named after the group that is the whole
- * of it, or else after its only part. Returns the first of them. */
+/* Groups with the same source and pid become one process. It is named after the group that stands
+ * for the whole process, or else after its only group. Returns the process's first group. */
 static WhyGroupId join_process(WhyExport *self, WhyGroupId id, WhyMap *known, WhyMap *pids)
 {
     const WhyGroup *group = &self->capture->groups.at[id];
@@ -45,7 +45,7 @@ static WhyGroupId join_process(WhyExport *self, WhyGroupId id, WhyMap *known, Wh
         if (first)
             *first = id;
         self->processes[id] = (WhyExportProcess){
-            choose_id(self, pids, 0, group->pid, (int32_t)(FIRST_OWN_ID + id)), id, false};
+            choose_id(self, pids, 0, group->pid, (int32_t)(FIRST_MADE_UP_ID + id)), id, false};
         return id;
     }
     WhyGroupId *named_by = &self->processes[*first].named_by;
@@ -70,7 +70,7 @@ void why_export_number_threads(WhyExport *self)
             const WhyTrack *track = &capture->tracks.at[id];
             self->tracks[id] = (WhyExportTrack){
                 .process = process,
-                .tid = choose_id(self, &tids, process, track->tid, own_tid(id, WHY_SIDE_OWN)),
+                .tid = choose_id(self, &tids, process, track->tid, made_up_tid(id, WHY_TRACK_TID)),
                 .is_namesake =
                     track->counter && !is_new(self, &counters, why_pair(process, track->name)),
                 .window = self->scope->range};
@@ -78,17 +78,17 @@ void why_export_number_threads(WhyExport *self)
     }
 }
 
-static int32_t use_thread(WhyExport *self, WhyTrackId id, WhySideThread side)
+static int32_t use_thread(WhyExport *self, WhyTrackId id, WhyTidKind kind)
 {
     WhyExportTrack *track = &self->tracks[id];
-    track->used |= (uint8_t)(1U << side);
-    return side == WHY_SIDE_OWN ? track->tid : own_tid(id, side);
+    track->used |= (uint8_t)(1U << kind);
+    return kind == WHY_TRACK_TID ? track->tid : made_up_tid(id, kind);
 }
 
-void why_export_thread(WhyExport *self, WhyTrackId track, WhySideThread side)
+void why_export_thread(WhyExport *self, WhyTrackId track, WhyTidKind kind)
 {
     why_export_integer(self, "pid", self->processes[self->tracks[track].process].pid);
-    why_export_integer(self, "tid", use_thread(self, track, side));
+    why_export_integer(self, "tid", use_thread(self, track, kind));
 }
 
 bool why_export_can_refer(const WhyExport *self, WhyTrackId from, WhyTrackId to)
@@ -98,18 +98,18 @@ bool why_export_can_refer(const WhyExport *self, WhyTrackId from, WhyTrackId to)
 
 void why_export_refer(WhyExport *self, const char *key, WhyTrackId track)
 {
-    why_export_integer(self, key, use_thread(self, track, WHY_SIDE_OWN));
+    why_export_integer(self, key, use_thread(self, track, WHY_TRACK_TID));
 }
 
-static void begin_metadata(WhyExport *self, const char *name, WhyTrackId track, WhySideThread side)
+static void begin_metadata(WhyExport *self, const char *name, WhyTrackId track, WhyTidKind kind)
 {
-    why_export_begin_event(self, 'M', track, side, WHY_TIME_NONE);
+    why_export_begin_event(self, 'M', track, kind, WHY_TIME_NONE);
     why_export_integer(self, "ts", 0);
     why_export_label(self, "__metadata", name);
     why_export_begin_args(self);
 }
 
-static void name_process(WhyExport *self, WhyTrackId track, WhySideThread side)
+static void name_process(WhyExport *self, WhyTrackId track, WhyTidKind kind)
 {
     const WhyCapture *capture = self->capture;
     const WhyGroupId id = self->tracks[track].process;
@@ -121,21 +121,21 @@ static void name_process(WhyExport *self, WhyTrackId track, WhySideThread side)
         g_autofree char *title = why_group_source_label(capture, id)
                                      ? why_group_dup_title(capture, process->named_by)
                                      : NULL;
-        begin_metadata(self, "process_name", track, side);
+        begin_metadata(self, "process_name", track, kind);
         why_export_text(self, "name", title ? title : name);
     }
-    begin_metadata(self, "process_sort_index", track, side);
+    begin_metadata(self, "process_sort_index", track, kind);
     why_export_count(self, "sort_index", id);
 }
 
-static void name_thread(WhyExport *self, WhyTrackId track, WhySideThread side)
+static void name_thread(WhyExport *self, WhyTrackId track, WhyTidKind kind)
 {
-    static const char *const suffixes[WHY_SIDES] = {"", " (tasks)", " (states)", " (log)"};
-    g_autofree char *name = g_strconcat(why_track_name(self->capture, track), suffixes[side], NULL);
-    begin_metadata(self, "thread_name", track, side);
+    static const char *const suffixes[WHY_TID_KINDS] = {"", " (tasks)", " (states)", " (log)"};
+    g_autofree char *name = g_strconcat(why_track_name(self->capture, track), suffixes[kind], NULL);
+    begin_metadata(self, "thread_name", track, kind);
     why_export_text(self, "name", name);
-    begin_metadata(self, "thread_sort_index", track, side);
-    why_export_count(self, "sort_index", (uint64_t)track * WHY_SIDES + side);
+    begin_metadata(self, "thread_sort_index", track, kind);
+    why_export_count(self, "sort_index", (uint64_t)track * WHY_TID_KINDS + kind);
 }
 
 void why_export_write_names(WhyExport *self)
@@ -148,19 +148,19 @@ void why_export_write_names(WhyExport *self)
         const uint32_t first = why_samples_from(samples, range.start);
         if (why_scope_has_track(self->scope, id) && first < samples->len &&
             samples->at[first].time <= range.end)
-            use_thread(self, samples->thread, WHY_SIDE_OWN);
+            use_thread(self, samples->thread, WHY_TRACK_TID);
     }
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const WhyTrack *track = &capture->tracks.at[id];
-        for (WhySideThread side = 0; side < WHY_SIDES; side++) {
-            if (!(self->tracks[id].used & 1U << side))
+        for (WhyTidKind kind = 0; kind < WHY_TID_KINDS; kind++) {
+            if (!(self->tracks[id].used & 1U << kind))
                 continue;
             if (!self->processes[self->tracks[id].process].used)
-                name_process(self, id, side);
+                name_process(self, id, kind);
             if (!track->counter)
-                name_thread(self, id, side);
+                name_thread(self, id, kind);
         }
-        if (!(self->tracks[id].used & 1U << WHY_SIDE_OWN))
+        if (!(self->tracks[id].used & 1U << WHY_TRACK_TID))
             continue;
         if (track->queue) {
             /* The reader ignores this time, but other viewers draw it, so keep it in the range. */
@@ -169,10 +169,10 @@ void why_export_write_names(WhyExport *self)
             why_export_count(self, "gpu", track->queue->key.gpu);
             why_export_count(self, "index", track->queue->key.index);
         }
-        const bool loses_part = !track->queue && capture->groups.at[track->group].is_part &&
-                                self->processes[self->tracks[id].process].named_by != track->group;
-        self->summary.of[WHY_LOST_DETAILS] +=
-            loses_part ||
-            (track->runs_in_gaps && why_track_source(capture, id) != self->correlated_source);
+        const bool loses_group = !track->queue && capture->groups.at[track->group].is_part &&
+                                 self->processes[self->tracks[id].process].named_by != track->group;
+        if (loses_group ||
+            (track->runs_in_gaps && why_track_source(capture, id) != self->correlated_source))
+            self->summary.of[WHY_LOST_DETAILS]++;
     }
 }

@@ -36,21 +36,21 @@ static inline uint32_t why_bits_next(const uint64_t *bits, uint32_t row, uint32_
     for (uint32_t row = why_bits_next(bits, first, (uint32_t)(end)); (row) < (end);                \
          (row) = why_bits_next(bits, (row) + 1, (uint32_t)(end)))
 
-/* What would not nest with a track's own slices is written on extra threads beside it, such as
- * "Main (tasks)". */
+/* Which thread of the file an event is written on. WHY_TRACK_TID is the track itself. Tasks, states
+ * and log lines would not nest with its slices, and get extra threads like "Main (tasks)". */
 typedef enum {
-    WHY_SIDE_OWN,
-    WHY_SIDE_TASKS,
-    WHY_SIDE_STATES,
-    WHY_SIDE_LOG,
-    WHY_SIDES
-} WhySideThread;
+    WHY_TRACK_TID,
+    WHY_TASKS_TID,
+    WHY_STATES_TID,
+    WHY_LOG_TID,
+    WHY_TID_KINDS
+} WhyTidKind;
 
 typedef struct {
     /* The first group of the track's process, which indexes `processes`. */
     WhyGroupId process;
     int32_t tid;
-    /* A bit for each WhySideThread that has events. */
+    /* A bit for each WhyTidKind that has events. */
     uint8_t used;
     /* Another counter of the process has the same name, so this one needs an id. */
     bool is_namesake;
@@ -73,13 +73,13 @@ typedef struct {
     const WhyScope *scope;
     WhyMemory *memory;
     GCancellable *cancellable;
-    /* The first failure. Nothing is written after it, so loops need it only to stop early. */
+    /* The first failure. Nothing is written after it, so loops check it only to stop early. */
     GError *error;
     WhyExportSummary summary;
 
     GOutputStream *stream;
     GString *text;
-    /* The objects of the current item that are still to be closed; 0 before a list's first item. */
+    /* How many JSON objects of the current item are still open; 0 before a list's first item. */
     int open_objects;
     /* The origin on the file's clock. */
     WhyTime origin;
@@ -94,15 +94,15 @@ typedef struct {
     WhyBits paired;
     WhyBits tasks;
     WhyBits flows;
-    /* The tracks for which an arriving flow has been looked for. */
+    /* The tracks for which choose_evidence() has already looked for an incoming flow. */
     WhyBits reached_tracks;
     WhyBits stacks;
     /* Several sources have tasks, so their ids need a prefix. */
     bool tasks_span_sources;
 
     /* The first source with chosen slices of WHY_ROLE_CORRELATED, or WHY_NONE. The reader infers
-     * its queues, waits and frames from them. Their ids hold across the file, so the slices of any
-     * other source are written under a category that the reader takes as plain. */
+     * queues, waits and frames from those slices. Correlation ids must be unique in a file, so such
+     * slices of other sources are written under a category from which the reader infers nothing. */
     uint32_t correlated_source;
 } WhyExport;
 
@@ -134,7 +134,7 @@ void why_export_flush(WhyExport *self);
 void why_export_next_item(WhyExport *self);
 void why_export_end_list(WhyExport *self, const char *closer);
 /* `time` may be WHY_TIME_NONE. */
-void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhySideThread side,
+void why_export_begin_event(WhyExport *self, char phase, WhyTrackId track, WhyTidKind kind,
                             WhyTime time);
 /* Writes one of Whylate's own events (docs/instrumenting.md), and opens its arguments. */
 void why_export_convention(WhyExport *self, const char *name, WhyTrackId track, WhyTime time);
@@ -148,14 +148,14 @@ void why_export_integer(WhyExport *self, const char *key, int64_t value);
 void why_export_count(WhyExport *self, const char *key, uint64_t value);
 void why_export_duration(WhyExport *self, const char *key, WhyTime duration);
 void why_export_time(WhyExport *self, const char *key, WhyTime time);
-/* The "args" of a slice, and the "sf" of one that has a stack. */
+/* Writes a slice's "args" and, if it has a call stack, "sf": its id in "stackFrames". */
 void why_export_slice_args(WhyExport *self, WhySliceId slice);
 
 /* Processes and threads */
 
 void why_export_number_threads(WhyExport *self);
 /* Writes "pid" and "tid", and remembers to name the thread at the end. */
-void why_export_thread(WhyExport *self, WhyTrackId track, WhySideThread side);
+void why_export_thread(WhyExport *self, WhyTrackId track, WhyTidKind kind);
 /* Whether an event on `from` can name `to` by a tid, as they are in one process. */
 bool why_export_can_refer(const WhyExport *self, WhyTrackId from, WhyTrackId to);
 void why_export_refer(WhyExport *self, const char *key, WhyTrackId track);
@@ -174,7 +174,7 @@ void why_export_write_arrow(WhyExport *self, const WhyEdge *edge, const char *ca
 void why_export_write_flows(WhyExport *self);
 void why_export_write_tasks(WhyExport *self);
 void why_export_write_waits(WhyExport *self);
-/* Whether the signal that ended a wait is known, and is not written. */
+/* Whether the capture has the signal that ended a wait, but the export leaves it out. */
 bool why_export_misses_signal(const WhyExport *self, const WhyWait *wait);
 void why_export_write_queues(WhyExport *self);
 void why_export_write_frames(WhyExport *self);

@@ -32,8 +32,8 @@ typedef struct {
     uint64_t of[WHY_EXPORT_FIGURES];
 } WhyExportSummary;
 
-/* Any thread may call it. `out` is flushed and left open; after a failure it holds a part of a
- * file. `summary` may be NULL. */
+/* Writes the scope to `out`, and may be called on any thread. `out` is flushed and left open; after
+ * a failure it holds an incomplete file. `summary` may be NULL. */
 bool why_export_trace(const WhyCapture *capture, const WhyScope *scope, GOutputStream *out,
                       WhyExportSummary *summary, GCancellable *cancellable, GError **error);
 

@@ -1,3 +1,4 @@
+/* Reads, writes and merges lists of arguments in the encoding that why-args.h explains. */
 #include "why-args.h"
 
 #include <glib/gi18n-lib.h>
@@ -50,7 +51,8 @@ bool why_args_next(WhyArgReader *reader, WhyArg *arg)
             continue;
         }
         arg->depth = reader->depth;
-        reader->depth += is_container(arg);
+        if (is_container(arg))
+            reader->depth++;
         if (arg->type == WHY_ARG_INTERNED) {
             arg->type = WHY_ARG_STRING;
             arg->text = why_strings_get(reader->strings, arg->interned);
@@ -201,9 +203,12 @@ static const uint8_t *skip_entry(const uint8_t *at, WhyStr *key)
     WhyArg arg;
     at = read_entry(at, &arg);
     *key = arg.key;
-    for (uint32_t depth = is_container(&arg); depth > 0; depth -= arg.type == WHY_ARG_END) {
+    for (uint32_t depth = is_container(&arg) ? 1 : 0; depth > 0;) {
         at = read_entry(at, &arg);
-        depth += is_container(&arg);
+        if (is_container(&arg))
+            depth++;
+        else if (arg.type == WHY_ARG_END)
+            depth--;
     }
     return at;
 }
@@ -213,13 +218,13 @@ WhyArgsRef why_args_merge(WhyMemory *memory, WhyBytes *store, WhyArgsRef earlier
     WhyStr later_keys[MAX_LISTED_KEYS];
     WhyMap further_keys = {0};
     bool ok = true;
-    size_t known = 0;
+    size_t listed_count = 0;
     const uint8_t *const later_start = store->at + (size_t)later * WHY_ARGS_ALIGNMENT;
     const uint8_t *later_end = later_start;
     for (WhyStr key; *later_end != WHY_ARG_END;) {
         later_end = skip_entry(later_end, &key);
-        if (known < MAX_LISTED_KEYS)
-            later_keys[known++] = key;
+        if (listed_count < MAX_LISTED_KEYS)
+            later_keys[listed_count++] = key;
         else
             ok = ok && why_map_number(memory, &further_keys, key) != WHY_NONE;
     }
@@ -230,9 +235,9 @@ WhyArgsRef why_args_merge(WhyMemory *memory, WhyBytes *store, WhyArgsRef earlier
         WhyStr key;
         const uint8_t *end = skip_entry(at, &key);
         size_t match = 0;
-        while (match < known && later_keys[match] != key)
+        while (match < listed_count && later_keys[match] != key)
             match++;
-        ok = match < known || why_map_get(&further_keys, key) != WHY_NONE ||
+        ok = match < listed_count || why_map_get(&further_keys, key) != WHY_NONE ||
              why_bytes_append(memory, &merged, at, end - at);
         at = end;
     }

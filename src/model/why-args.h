@@ -70,7 +70,8 @@ bool why_arg_get_count(const WhyArg *arg, uint64_t *count);
 /* The value as text, which may be written in `buffer`. */
 const char *why_arg_format(const WhyArg *arg, char buffer[WHY_ARG_TEXT_SIZE]);
 
-/* Visits each leaf with its path, such as "data.sizes[2]". Stops, and is false, when `visit` is. */
+/* Visits each leaf with its path, such as "data.sizes[2]". Stops and returns false as soon as
+ * `visit` does. */
 typedef bool (*WhyArgVisitor)(const char *path, const WhyArg *arg, void *data);
 bool why_args_foreach_leaf(WhyArgReader reader, WhyArgVisitor visit, void *data);
 

@@ -1,3 +1,4 @@
+/* A capture's reference counting, and the look-ups that why-capture.h declares. */
 #include "why-capture.h"
 
 #include "why-sort.h"
@@ -34,7 +35,7 @@ size_t why_name_key_length(const char *name)
 {
     const size_t len = strlen(name);
     const bool bracketed = len > 0 && (name[len - 1] == ')' || name[len - 1] == ']');
-    const size_t digits_end = len - bracketed;
+    const size_t digits_end = bracketed ? len - 1 : len;
     size_t end = digits_end;
     while (end > 0 && g_ascii_isdigit(name[end - 1]))
         end--;
@@ -81,7 +82,7 @@ char *why_group_dup_title(const WhyCapture *capture, WhyGroupId group)
     GString *title = g_string_new(name);
     if (pid && *pid && !capture->groups.at[group].is_part && !g_str_has_suffix(name, pid))
         g_string_append_printf(title, " %s", pid);
-    /* Ranks' titles differ in little else, and a narrow column cuts off the end. */
+    /* The rank goes first: it is what tells the titles apart, and a narrow column cuts the end. */
     if (label && capture->sources.at[capture->groups.at[group].source].rank != WHY_NONE)
         g_string_prepend(g_string_prepend(title, " · "), label);
     else if (label)

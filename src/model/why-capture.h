@@ -124,11 +124,11 @@ typedef struct {
     const WhyVertex *vertices;
     uint32_t vertex_count;
     WhySamples samples;
-    /* A gap between the thread's slices is untraced code at work, such as Python, and no wait. */
+    /* In a gap between its slices, the thread runs untraced code such as Python and is not idle. */
     bool runs_in_gaps;
 } WhyTrack;
 
-/* Dependencies between tasks are no edges but WhyRelations, as a task need not have a slice. */
+/* Dependencies between tasks are WhyRelations instead of edges, as a task may have no slice. */
 typedef enum __attribute__((packed)) { WHY_EDGE_FLOW, WHY_EDGE_SUBMIT, WHY_EDGE_FENCE } WhyEdgeKind;
 typedef enum { WHY_FROM, WHY_TO } WhyEdgeSide;
 
@@ -229,7 +229,7 @@ typedef struct {
     uint32_t threads;
 } WhyCounts;
 
-/* The names under which producers write what an export must write in the same way. */
+/* Names that the capture's producer uses, and that an export must use too to be read back. */
 typedef struct {
     /* The category of a flow from a call to the GPU work that it launched, and the work's argument
      * that holds the flow's id. */
@@ -243,7 +243,7 @@ typedef struct {
     WhyMemory *memory;
     WhyStrings *strings;
     WHY_COLUMN(WhySource) sources;
-    /* The earliest timed event, on the capture's clock. */
+    /* The time of the earliest event, on the capture's clock. */
     WhyTime origin;
     WhyTime duration;
     WHY_COLUMN(WhyGroup) groups;
@@ -256,7 +256,7 @@ typedef struct {
     WHY_COLUMN(WhyWait) waits;
     WHY_COLUMN(WhyTaskId) awaited;
     WHY_COLUMN(WhyThreadSpan) thread_spans;
-    /* The scheduler events were read as Trace Compass reads them, and the path is walked so too. */
+    /* Scheduler events were read by Trace Compass's rules, which the critical path then follows. */
     bool trace_compass_rules;
     WHY_COLUMN(WhyFunction) functions;
     WHY_COLUMN(WhyStack) stacks;

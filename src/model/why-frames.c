@@ -1,3 +1,4 @@
+/* Makes frame series from marker slices and looks frames up, as why-frames.h describes. */
 #include "why-frames.h"
 
 #include "why-percentile.h"
@@ -33,7 +34,8 @@ bool why_frames_add_unfinished(WhyMemory *memory, const WhyCapture *capture, Why
         /* Later frames exist, so this is no hang: only its end event is missing. */
         if (frames->at[i].start > frame.start)
             return true;
-        shorter += why_frame_duration(&frames->at[i]) < why_frame_duration(&frame);
+        if (why_frame_duration(&frames->at[i]) < why_frame_duration(&frame))
+            shorter++;
     }
     return frame.end <= frame.start || 2 * shorter < frames->len - first ||
            why_column_push(memory, frames, frame);
@@ -56,21 +58,21 @@ static void apply_rule(const WhyCapture *capture, WhyFrameRule rule, WhyFrameCol
                        size_t first, WhyFrame *unfinished)
 {
     const bool nests = capture->tracks.at[frames->at[first].subject].kind != WHY_TRACK_ASYNC;
-    size_t outermost = first;
+    size_t kept_end = first;
     for (size_t i = first; i < frames->len; i++) {
-        const WhyFrame *outer = &frames->at[MAX(outermost, 1) - 1];
-        if (!nests || outermost == first || frames->at[i].start >= outer->end ||
+        const WhyFrame *outer = &frames->at[MAX(kept_end, 1) - 1];
+        if (!nests || kept_end == first || frames->at[i].start >= outer->end ||
             frames->at[i].end > outer->end)
-            frames->at[outermost++] = frames->at[i];
+            frames->at[kept_end++] = frames->at[i];
     }
 
     frames->len = first;
-    for (size_t i = first; i < outermost; i++) {
+    for (size_t i = first; i < kept_end; i++) {
         WhyFrame frame = frames->at[i];
         if (rule == WHY_FRAMES_START_TO_START || why_slice_is_instant(capture, frame.slice)) {
-            if (i + 1 == outermost && nests && hangs_after(capture, frame.subject, frame.start))
+            if (i + 1 == kept_end && nests && hangs_after(capture, frame.subject, frame.start))
                 *unfinished = frame;
-            if (i + 1 == outermost)
+            if (i + 1 == kept_end)
                 continue;
             frame.end = frames->at[i + 1].start;
         }
@@ -114,7 +116,7 @@ bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId
     if (!sort_frames(memory, frames->at + first, frames->len - first, NULL))
         return false;
     apply_rule(capture, marker->rule, frames, first, &unfinished);
-    /* Frames that overlap are a pipeline's, where an unfinished frame is normal and no hang. */
+    /* Overlapping frames come from a pipeline, where an unfinished frame is normal, not a hang. */
     return unfinished.start == WHY_TIME_NONE || frames->len == first ||
            why_frames_overlap(frames->at + first, frames->len - first) ||
            why_frames_add_unfinished(memory, capture, frames, first, unfinished);

@@ -5,7 +5,7 @@
 #include "why-slices.h"
 
 typedef enum {
-    /* A slice is a frame; an instant begins one that lasts to the next. */
+    /* A slice is a frame. An instant begins a frame that lasts until the next marker. */
     WHY_FRAMES_ARE_SLICES,
     /* As WHY_FRAMES_ARE_SLICES, but the marker's key must match a whole name, numbers and all. */
     WHY_FRAMES_OF_WHOLE_NAME,
@@ -24,9 +24,9 @@ typedef struct {
 /* Appends the frames that a track's slices mark. Of nested markers, the outermost counts. */
 bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId track,
                         const WhyFrameMarker *marker, WhyFrameColumn *frames);
-/* Appends a frame that never ends, at its length so far, if it is the last to start and is at least
- * as long as half of the frames from `first` on. A shorter one is no hang: any recording stops in
- * the middle of some frame. */
+/* Appends a frame that never ends, with its length so far, if it looks like a hang: it starts last,
+ * and is longer than at least half of the frames from index `first` on. A shorter frame is left
+ * out, because every recording stops in the middle of some frame. */
 bool why_frames_add_unfinished(WhyMemory *memory, const WhyCapture *capture, WhyFrameColumn *frames,
                                size_t first, WhyFrame frame);
 /* Whether any two frames overlap. They must be ordered by start. */

@@ -17,10 +17,11 @@ typedef struct {
     WhyMemory *scratch;
     const WhyCapture *capture;
     const WhyFrameSeries *series;
-    /* The frames themselves are measured on the GPU. */
-    bool by_execution;
-    /* How a boundary's number gives its frame. If the frames end at boundaries, `numbers` has each
-     * frame's, in rising order. Otherwise add `offset`, which is WHY_TIME_NONE if nothing tells. */
+    /* The frames are on a queue, so work is assigned by when it ran, not when it was submitted. */
+    bool frames_are_on_gpu;
+    /* Maps a boundary's number to a frame. If all frames end at boundaries, `numbers` has each
+     * frame's boundary number, in rising order. Otherwise the frame is the number plus `offset`,
+     * which is WHY_TIME_NONE if unknown. */
     WHY_COLUMN(int64_t) numbers;
     int64_t offset;
     WhyTime *times;
@@ -42,7 +43,7 @@ static bool works_for_frames(const Measure *measure, WhyTrackId queue)
 static uint32_t frame_of_work(const Measure *measure, const WhyGpuWork *work)
 {
     const WhyFrameSeries *series = measure->series;
-    const WhyTime time = measure->by_execution || work->submitted == WHY_TIME_NONE
+    const WhyTime time = measure->frames_are_on_gpu || work->submitted == WHY_TIME_NONE
                              ? work->range.start
                              : work->submitted;
     const uint32_t frame = why_frame_series_find(series, time);
@@ -82,12 +83,13 @@ static bool find_numbers(Measure *measure)
     return true;
 }
 
-/* A capture that states GPU times may record no work, and then only a boundary's time tells. */
-typedef enum { BY_WORK, BY_TIME } Guess;
+/* A boundary's frame is guessed from the first work since the previous boundary. A capture that
+ * states GPU times may record no work, and then the boundary's own time is used. */
+typedef enum { BY_WORK, BY_TIME } GuessMethod;
 
 /* The frame that a boundary seems to end, or WHY_NONE. */
 static uint32_t guess_frame(const Measure *measure, const WhyQueue *queue, size_t boundary,
-                            Guess guess)
+                            GuessMethod guess)
 {
     const WhyRange part = range_before_boundary(queue, boundary);
     if (guess == BY_TIME && queue->boundaries.at[boundary].stated != WHY_TIME_NONE)
@@ -98,9 +100,9 @@ static uint32_t guess_frame(const Measure *measure, const WhyQueue *queue, size_
     return WHY_NONE;
 }
 
-/* Sets `offset` to the median of each boundary's guess. Single guesses cannot be trusted, since a
- * submit near the edge of a frame may fall on either side. */
-static bool find_offset(Measure *measure, Guess guess)
+/* Sets `offset` to the median, over all boundaries, of the guessed frame minus the boundary's
+ * number. A single guess may be wrong, as a submit near a frame's edge can fall on either side. */
+static bool find_offset(Measure *measure, GuessMethod guess)
 {
     WHY_COLUMN(int64_t) votes = {0};
     for (size_t i = 0; i < measure->capture->queues.len; i++) {
@@ -112,7 +114,7 @@ static bool find_offset(Measure *measure, Guess guess)
             const uint32_t frame = guess_frame(measure, queue, boundary, guess);
             /* Another queue may begin the next frame before this one is over. */
             if (frame == WHY_NONE ||
-                (measure->by_execution && measure->series->frames[frame].subject != track))
+                (measure->frames_are_on_gpu && measure->series->frames[frame].subject != track))
                 continue;
             if (!why_column_push(measure->scratch, &votes,
                                  frame - queue->boundaries.at[boundary].number))
@@ -167,7 +169,7 @@ static bool split_by_submits(Measure *measure, WhyTrackId track, const WhyQueue 
             last->range.end = MAX(last->range.end, range.end);
             continue;
         }
-        /* A queue frame begins with its frame, unless the queue is still busy with the last. */
+        /* A queue frame starts with its frame, or later if the queue still runs earlier work. */
         WhyTime start = MIN(measure->series->frames[frame].start, range.start);
         if (last)
             start = MAX(start, last->range.end);
@@ -228,10 +230,10 @@ bool why_frame_series_measure_gpu(WhyMemory *memory, const WhyCapture *capture,
         return false;
     for (uint32_t i = 0; i < series->len; i++) {
         measure.times[i] = WHY_TIME_NONE;
-        measure.by_execution |= capture->tracks.at[series->frames[i].subject].queue != NULL;
+        measure.frames_are_on_gpu |= capture->tracks.at[series->frames[i].subject].queue != NULL;
     }
     bool ok = find_numbers(&measure);
-    for (Guess guess = BY_WORK; ok && guess <= BY_TIME && !knows_numbers(&measure); guess++)
+    for (GuessMethod guess = BY_WORK; ok && guess <= BY_TIME && !knows_numbers(&measure); guess++)
         ok = find_offset(&measure, guess);
     for (size_t i = 0; ok && i < capture->queues.len; i++) {
         const WhyTrackId track = capture->queues.at[i];

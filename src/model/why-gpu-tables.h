@@ -71,8 +71,8 @@ typedef WHY_COLUMN(WhyTime) WhyTimes;
 /* Every column is in time order. */
 typedef struct {
     WhyQueueKey key;
-    /* In a file of several ranks: the one process that uses the queue, or WHY_NONE if there is no
-     * such one. Empty in any other file. */
+    /* In a file of several ranks: the pid of the only process that uses the queue, or WHY_NONE if
+     * there is not exactly one. Empty in any other file. */
     WhyStr rank_pid;
     WHY_COLUMN(WhyGpuWork) work;
     WHY_COLUMN(WhySignal) signals;

@@ -1,3 +1,4 @@
+/* Implements the look-ups on GPU queues of why-gpu.h. */
 #include "why-gpu.h"
 
 #include "why-sort.h"

@@ -11,7 +11,7 @@ typedef struct {
 } WhyGpuSplit;
 
 const char *why_queue_type_get_id(WhyQueueType type);
-/* Also the key of the argument in which a pass holds that figure. */
+/* The id is also the key of the argument in which a pass holds that figure. */
 const char *why_draw_figure_get_id(WhyDrawFigure figure);
 
 /* Adds a range that starts no earlier than any before it. False when memory is refused. */
@@ -28,7 +28,7 @@ WhyDrawCounts why_queue_draw_counts(const WhyQueue *queue, WhyRange range);
 
 /* The index of the first work that starts at or after `time`, or the length of the column. */
 uint32_t why_queue_work_from(const WhyQueue *queue, WhyTime time);
-/* The work that a slice on a queue is, or begins in; or NULL. */
+/* The GPU work that a slice on a queue shows, or during which the slice begins; or NULL. */
 const WhyGpuWork *why_slice_gpu_work(const WhyCapture *capture, WhySliceId slice);
 
 /* Fills in a series' `queue_frames` and `gpu_times`. False when memory is refused. */

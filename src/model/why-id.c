@@ -1,10 +1,11 @@
+/* Parses, formats and compares the ids of why-id.h. */
 #include "why-id.h"
 
 #include <inttypes.h>
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Digits that give the same text when written again: no leading zero, no capitals. */
+/* Accepts only digits that print back as the same text: no leading zero, and no capitals. */
 static bool read_plain_digits(const char *digits, size_t len, unsigned base, uint64_t *value)
 {
     if (len == 0 || (digits[0] == '0' && len > 1))
@@ -25,7 +26,7 @@ bool why_id_parse_number(const char *text, size_t len, WhyId *id)
 {
     const bool hex = len > 2 && text[0] == '0' && text[1] == 'x';
     const bool negative = len > 1 && text[0] == '-';
-    const size_t prefix = hex ? 2 : negative;
+    const size_t prefix = hex ? 2 : negative ? 1 : 0;
     id->form = hex ? WHY_ID_HEX : negative ? WHY_ID_NEGATIVE : WHY_ID_DECIMAL;
     return read_plain_digits(text + prefix, len - prefix, hex ? 16 : 10, &id->value);
 }

@@ -11,8 +11,8 @@ typedef uint32_t WhyLabelId;
 typedef uint32_t WhySliceId;
 typedef uint32_t WhyTaskId;
 
-/* An id from a file, kept whole. Equal texts give equal ids: a reader uses a numeric form only
- * where writing the number that way gives the text back. */
+/* An id from a file, stored without loss. Equal texts give equal ids, because a numeric form is
+ * used only if it prints as the original text: "0x1f" is WHY_ID_HEX, but "007" is WHY_ID_TEXT. */
 typedef enum {
     WHY_ID_ABSENT,
     WHY_ID_DECIMAL,
@@ -32,7 +32,7 @@ typedef struct {
 bool why_id_parse_number(const char *text, size_t len, WhyId *id);
 /* The id's text, which may be written in `buffer`. */
 const char *why_id_format(const WhyStrings *strings, WhyId id, WhyShortText *buffer);
-/* Orders ids in a way that is the same at every load, whatever numbers their texts were given. */
+/* Orders ids by value or text, never by WhyStr number, so that every load gives one order. */
 int why_id_compare(const WhyStrings *strings, WhyId a, WhyId b);
 
 static inline WhyId why_id_of_number(int64_t number)

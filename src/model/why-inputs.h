@@ -9,7 +9,7 @@ static inline uint32_t why_capture_count_inputs(const WhyCapture *capture)
     return capture->sources.len > 0 ? capture->sources.at[capture->sources.len - 1].input + 1 : 0;
 }
 
-/* Whether two extents overlap or touch. The extent of a source without events meets none. */
+/* Whether two extents overlap or touch. False if either is of a source without events. */
 static inline bool why_extents_meet(WhyRange a, WhyRange b)
 {
     return MAX(a.start, b.start) <= MIN(a.end, b.end);

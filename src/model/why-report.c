@@ -1,3 +1,4 @@
+/* Counts an import's problems and puts them into words, for why-report.h. */
 #include "why-report.h"
 
 #include "why-text.h"
@@ -10,7 +11,7 @@ static const struct {
     WhySeverity severity;
     bool can_hide_frames;
     const char *id;
-    /* With a plural, both hold one %s for the count. */
+    /* The singular and plural messages, each with a %s for the count. `many` may be NULL. */
     const char *one;
     const char *many;
 } problems[WHY_PROBLEM_KINDS] = {
@@ -67,7 +68,7 @@ void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const
     const size_t len = g_strv_length(entry->places);
     entry->count += count;
     if (new_file || (place && len < WHY_REPORT_PLACES)) {
-        /* A file's first place takes the last slot from one that has filled them all. */
+        /* If all slots are full, a new file's first place replaces the last place. */
         char **slot = &entry->places[MIN(len, WHY_REPORT_PLACES - 1)];
         g_free(*slot);
         *slot = dup_place(report->file, problem, place);

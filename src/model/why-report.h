@@ -38,7 +38,7 @@ typedef struct {
 } WhyReport;
 
 void why_report_clear(WhyReport *report);
-/* Whether another place would be kept, and so is worth putting into words. */
+/* Whether the report would keep another place. If not, the caller need not format one. */
 bool why_report_wants_place(const WhyReport *report, WhyProblem problem);
 /* `place` may be NULL. */
 void why_report_add(WhyReport *report, WhyProblem problem, uint64_t count, const char *place);

@@ -31,7 +31,7 @@ typedef struct {
     bool idle;
 } WhyStack;
 
-/* The unit of samples' weights. An earlier unit makes a better profile of where time goes. */
+/* The unit of samples' weights. Units that show better where time goes are listed first. */
 typedef enum {
     /* A count of samples that are each worth their event's period. */
     WHY_WEIGHT_SAMPLES,
@@ -50,7 +50,7 @@ typedef struct {
     /* If all samples are worth the same, that amount in `unit`, and their weights count samples.
      * Otherwise 0, and their weights are in `unit`. */
     uint64_t period;
-    /* Its rank among the capture's events. The lowest is the default profile. */
+    /* The event's place in the order of preference. The lowest rank is shown by default. */
     uint32_t rank;
 } WhySampleEvent;
 
@@ -64,8 +64,8 @@ typedef struct {
     float cpu;
 } WhySample;
 
-/* A thread's samples of one event, in time order. Those of the event of lowest rank are on the
- * thread's own track, and each other event has a track under that. */
+/* A thread's samples of one event, in time order. The samples of the event with the lowest rank are
+ * on the thread's own track, and each other event has its own track below the thread. */
 typedef struct {
     const WhySample *at;
     uint32_t len;
@@ -75,6 +75,6 @@ typedef struct {
     WhyTime interval;
     /* The profiler measured CPU use. If not, `cpu` is 1, or 0 for an idle or missing stack. */
     bool measures_cpu;
-    /* For each sample, the sum of `cpu` over those before it; and then the sum over all. */
+    /* Prefix sums: entry i is the sum of `cpu` over the first i samples, for i from 0 to `len`. */
     const double *cpu_before;
 } WhySamples;

@@ -33,7 +33,7 @@ typedef struct {
     uint32_t source_vertex;
     /* More about `before`, such as an interrupt's name; may be empty. */
     WhyStr label;
-    /* The state since the previous vertex. Blocked and network are waits, which `source` ended. */
+    /* The state since the previous vertex. If it is blocked or network, `source` ended the wait. */
     WhyPathState before;
     /* The state of any time between the source and this vertex, such as a packet's flight. */
     WhyPathState transit;

@@ -1,3 +1,4 @@
+/* The ids and titles of path states and thread states, for why-sched.h. */
 #include "why-sched.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,4 @@
+/* Makes, names and pairs frame series, as why-series.h describes. */
 #include "why-series.h"
 
 #include "why-error.h"
@@ -46,7 +47,7 @@ static bool in_one_pool(const WhyCapture *capture, WhyTrackId first, WhyTrackId 
            strncmp(why_track_name(capture, first), why_track_name(capture, second), len) == 0;
 }
 
-/* Replaces the series from `first` on by one, unless their frames overlap. */
+/* Merges the list's series from index `first` on into one series, unless their frames overlap. */
 static bool join_pool(WhyMemory *memory, WhySeriesList *list, size_t first)
 {
     if (list->len - first < 2)
@@ -74,17 +75,18 @@ static bool join_pool(WhyMemory *memory, WhySeriesList *list, size_t first)
 static bool list_series(WhyMemory *memory, const WhyCapture *capture, const WhyFrameMarker *marker,
                         WhySeriesList *list)
 {
-    size_t pool = 0;
+    size_t pool_start = 0;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         WhyFrameColumn frames = {0};
         if (!why_frames_collect(memory, capture, track, marker, &frames))
             return false;
         if (frames.len == 0)
             continue;
-        if (pool < list->len && !in_one_pool(capture, list->at[pool].frames[0].subject, track)) {
-            if (!join_pool(memory, list, pool))
+        if (pool_start < list->len &&
+            !in_one_pool(capture, list->at[pool_start].frames[0].subject, track)) {
+            if (!join_pool(memory, list, pool_start))
                 return false;
-            pool = list->len;
+            pool_start = list->len;
         }
         WhyFrameSeries series;
         if (!why_frame_series_init(memory, &series, why_capture_text(capture, marker->key),
@@ -92,7 +94,7 @@ static bool list_series(WhyMemory *memory, const WhyCapture *capture, const WhyF
             !why_column_push(memory, list, series))
             return false;
     }
-    return join_pool(memory, list, pool);
+    return join_pool(memory, list, pool_start);
 }
 
 static inline bool matters_more(const WhyFrameSeries *a, const WhyFrameSeries *b,
@@ -175,8 +177,8 @@ typedef struct {
     Match thread;
 } MatchRule;
 
-/* The rules for pairing series, the strictest first. A name that was made from a pid or tid matches
- * whole only by chance, so three matching keys say more than one whole name. */
+/* The rules for pairing series, the strictest first. A name that contains a pid or tid is equal in
+ * two captures only by chance, so three matching keys come before most whole-name matches. */
 static const MatchRule match_rules[] = {
     {WHOLE, WHOLE, WHOLE}, {WHOLE, KEY, WHOLE}, {WHOLE, KEY, KEY}, {KEY, KEY, KEY},
     {WHOLE, ANY, WHOLE},   {WHOLE, KEY, ANY},   {WHOLE, ANY, ANY}, {KEY, ANY, ANY},
@@ -200,16 +202,16 @@ static char *dup_match_key(WhySeriesOfCapture side, size_t index, MatchRule rule
     return g_string_free(key, FALSE);
 }
 
-/* Gives each wanted series the first offered one that is alike, trying one rule after another. With
- * `once`, an offered series serves only one, so the second of those alike goes with the second. */
+/* Pairs each wanted series with the first offered series that matches it, trying the rules in
+ * order. With `one_to_one`, an offered series is used once, so equal series pair up in order. */
 static uint32_t *dup_pairs(WhySeriesOfCapture wanted, WhySeriesOfCapture offered,
-                           const MatchRule *rules, size_t rule_count, bool once)
+                           const MatchRule *rules, size_t rule_count, bool one_to_one)
 {
     uint32_t *pairs = g_new(uint32_t, wanted.len + 1);
     for (size_t i = 0; i <= wanted.len; i++)
         pairs[i] = WHY_NONE;
     g_autofree bool *taken = g_new0(bool, offered.len + 1);
-    /* Offered series that are alike form a chain. Its links are a series' number plus one. */
+    /* Offered series with one match key form a linked list. Each link is an index plus one. */
     g_autofree void **next = g_new(void *, offered.len + 1);
     for (const MatchRule *rule = rules; rule < rules + rule_count; rule++) {
         g_autoptr(GHashTable) first = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -225,7 +227,7 @@ static uint32_t *dup_pairs(WhySeriesOfCapture wanted, WhySeriesOfCapture offered
                 continue;
             g_autofree char *key = dup_match_key(wanted, i, *rule);
             pairs[i] = GPOINTER_TO_UINT(g_hash_table_lookup(first, key)) - 1;
-            if (once && pairs[i] != WHY_NONE) {
+            if (one_to_one && pairs[i] != WHY_NONE) {
                 taken[pairs[i]] = true;
                 g_hash_table_insert(first, g_steal_pointer(&key), next[pairs[i]]);
             }
@@ -241,6 +243,6 @@ uint32_t *why_series_dup_counterparts(WhySeriesOfCapture wanted, WhySeriesOfCapt
 
 uint32_t *why_series_dup_twins(WhySeriesOfCapture wanted, WhySeriesOfCapture offered)
 {
-    /* A rank's first step may end on the CPU or on any queue, so threads are left out. */
+    /* Threads are not compared: a rank's first profiler step may end on the CPU or on any queue. */
     return dup_pairs(wanted, offered, &(MatchRule){WHOLE, KEY, ANY}, 1, false);
 }

@@ -26,10 +26,11 @@ typedef struct {
     size_t len;
 } WhySeriesOfCapture;
 
-/* For each series of `wanted`, the number of its counterpart among `offered`, or WHY_NONE. The
- * names of series, process and thread decide. A number at the end of a name, such as a pid, need
- * not be the same. */
+/* For each series of `wanted`, the index of the corresponding series in `offered`, or WHY_NONE.
+ * Series are paired one to one by the names of series, process and thread. A number at the end of a
+ * name, such as a pid, may differ. */
 uint32_t *why_series_dup_counterparts(WhySeriesOfCapture wanted, WhySeriesOfCapture offered);
-/* For each series of `wanted`, the number of the first offered series of the same name in a process
- * of the same name key, or WHY_NONE. Unlike a counterpart, one may serve several. */
+/* For each series of `wanted`, the index of its twin, or WHY_NONE. The twin is the first offered
+ * series with the same name whose process has the same name key, as in another rank of one job.
+ * Several wanted series may have the same twin. */
 uint32_t *why_series_dup_twins(WhySeriesOfCapture wanted, WhySeriesOfCapture offered);

@@ -28,10 +28,10 @@ typedef enum __attribute__((packed)) {
     WHY_TINTS
 } WhyTint;
 
-/* What a producer's rules infer from the slices with a label, in Trace Event JSON. An export keeps
- * the slices that those rules need, and does not state again what they infer. */
+/* What the Trace Event JSON reader infers from slices with a label. An export keeps the slices that
+ * the reader needs for this, and does not write the inferred data itself. */
 typedef enum __attribute__((packed)) {
-    /* GPU work, waits and frames are joined from such slices, by ids that hold across one file. */
+    /* GPU work, waits and frames are inferred by matching such slices' correlation ids. */
     WHY_ROLE_CORRELATED = 1 << 0,
     /* Set with WHY_ROLE_CORRELATED for a call that records a GPU fence or waits for one. */
     WHY_ROLE_FENCE_CALL = 1 << 1,
@@ -52,7 +52,7 @@ typedef struct {
     /* Hashes of the key's and the category's text, so that colours are the same at every load. */
     uint32_t hash;
     uint32_t category_hash;
-    /* The slices time the recorder itself, and statistics leave them out. */
+    /* The slices measure the profiler's own overhead, and statistics leave them out. */
     bool bookkeeping;
     WhyTint tint;
     WhyLabelRoles roles;
@@ -82,7 +82,7 @@ typedef enum {
     WHY_SLICE_KIND_MASK = 15,
     /* The slice has no end in the file, and is given the capture's or its thread's. */
     WHY_SLICE_UNFINISHED = 1 << 4,
-    /* Set with WHY_SLICE_UNFINISHED when it is the start that is missing. The thread's is used. */
+    /* Set with WHY_SLICE_UNFINISHED if the start is missing. The thread's start is used instead. */
     WHY_SLICE_UNBEGUN = 1 << 5,
 } WhySliceFlags;
 

@@ -1,3 +1,4 @@
+/* Implements the look-ups of why-slices.h. why-slice-tables.h shows how slices are arranged. */
 #include "why-slices.h"
 
 #include "why-sort.h"
@@ -44,8 +45,8 @@ WhySliceRun why_slice_children(const WhyCapture *capture, WhySliceId slice)
 WhySliceId why_slice_ancestor(const WhyCapture *capture, const WhyTrack *track, WhySliceId slice,
                               uint32_t depth)
 {
-    const WhyRow *own = &track->rows[why_slice_row(track, slice)];
-    const WhyRow *row = own - (own->depth - depth);
+    const WhyRow *own_row = &track->rows[why_slice_row(track, slice)];
+    const WhyRow *row = own_row - (own_row->depth - depth);
     const WhyTime *end = capture->slices.end;
     return WHY_BISECT(i, row->first, row->first + row->len, end[i] >= end[slice]);
 }
@@ -92,16 +93,17 @@ WhySliceId why_track_slice_at(const WhyCapture *capture, WhyTrackId id, WhyTier 
         return why_tier_index_at(index, time).slice;
     }
     WhySliceId found = WHY_NONE;
-    bool above_is_there = true;
+    bool row_has_slice = true;
     for (uint32_t each = track->tier_rows[tier]; each < track->tier_rows[tier + 1]; each++) {
         const WhyRow *row = &track->rows[each];
-        if (!above_is_there && row->depth > 0)
+        /* If the previous row has no slice at `time`, the deeper rows of its lane have none. */
+        if (!row_has_slice && row->depth > 0)
             continue;
         const WhySliceId slice =
             WHY_BISECT(i, row->first, row->first + row->len, slices->start[i] > time) - 1;
-        above_is_there =
+        row_has_slice =
             slice + 1 > row->first && (slices->end[slice] > time || slices->start[slice] == time);
-        if (above_is_there && !why_slice_is_instant(capture, slice) &&
+        if (row_has_slice && !why_slice_is_instant(capture, slice) &&
             (found == WHY_NONE || slices->start[slice] >= slices->start[found]))
             found = slice;
     }
@@ -116,7 +118,7 @@ WhySliceId why_track_find_range(const WhyCapture *capture, const WhyTrack *track
                                  : track->tier_rows[WHY_TIER_STACK];
     const uint32_t end = index ? why_tier_index_find_start(capture, index, range.start + 1)
                                : track->tier_rows[WHY_TIER_STACK + 1];
-    /* The candidates are the slices that start then, or else one from each row. */
+    /* With an index, try the slices that start at `range.start`; without, one from each row. */
     for (uint32_t each = MIN(end, first + WHY_MAX_SEARCHED_ROWS); each-- > first;) {
         const WhyRow *row = index ? NULL : &track->rows[each];
         const WhySliceId slice =

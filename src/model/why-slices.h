@@ -63,7 +63,8 @@ WhyTrackId why_slice_track(const WhyCapture *capture, WhySliceId slice);
 /* The index of the slice's row in its track. */
 uint32_t why_slice_row(const WhyTrack *track, WhySliceId slice);
 WhySliceRun why_slice_children(const WhyCapture *capture, WhySliceId slice);
-/* The slice's ancestor at `depth`, or the slice itself at its own depth. It must have a length. */
+/* The slice's ancestor at `depth`, or the slice itself at its own depth. The slice's duration must
+ * not be 0. */
 WhySliceId why_slice_ancestor(const WhyCapture *capture, const WhyTrack *track, WhySliceId slice,
                               uint32_t depth);
 /* The slice's duration less its children's. */

@@ -1,10 +1,12 @@
+/* Builds the summaries of long rows and of counters, which why-summary.h explains. */
 #include "why-summary.h"
 
 #include "why-percentile.h"
 
 /* Fewer items than this are cheap to paint one by one. */
 #define MIN_FOLDED_LEN 512
-/* A level's resolution lets most groups of this many finer items fold into one. */
+/* A level's resolution is chosen so that GROUP_PERCENTILE percent of the runs of GROUP_LEN
+ * neighbours fit in one fold. GROUP_SAMPLES such runs are measured. */
 #define GROUP_LEN 5
 #define GROUP_PERCENTILE 75
 #define GROUP_SAMPLES 61
@@ -14,9 +16,9 @@ typedef struct {
     const WhyRow *row;
     /* The level being folded, or NULL when it is the row's own slices. */
     const WhyFoldLevel *level;
-} Finer;
+} FoldInput;
 
-static inline WhyFold finer_item(const Finer *finer, uint32_t index)
+static inline WhyFold input_item(const FoldInput *finer, uint32_t index)
 {
     if (finer->level)
         return finer->level->folds[index];
@@ -25,30 +27,30 @@ static inline WhyFold finer_item(const Finer *finer, uint32_t index)
                      finer->slices->label[slice]};
 }
 
-static WhyTime choose_resolution(const Finer *finer, uint32_t len)
+static WhyTime choose_resolution(const FoldInput *finer, uint32_t len)
 {
     WhyTime extents[GROUP_SAMPLES];
     for (uint32_t i = 0; i < GROUP_SAMPLES; i++) {
         const uint32_t first = (uint32_t)((uint64_t)i * (len - GROUP_LEN) / GROUP_SAMPLES);
-        extents[i] = finer_item(finer, first + GROUP_LEN - 1).end - finer_item(finer, first).start;
+        extents[i] = input_item(finer, first + GROUP_LEN - 1).end - input_item(finer, first).start;
     }
     const WhyTime finest = finer->level ? finer->level->resolution : 0;
-    /* At least doubling bounds the number of levels, whatever the samples miss. */
+    /* The resolution at least doubles, which bounds the number of levels whatever was sampled. */
     return MAX(why_percentile(extents, GROUP_SAMPLES, GROUP_PERCENTILE),
                why_time_add_saturating(finest, finest + 1));
 }
 
-static WhyFoldLevel *fold_level(WhyMemory *memory, const Finer *finer, uint32_t len)
+static WhyFoldLevel *fold_level(WhyMemory *memory, const FoldInput *finer, uint32_t len)
 {
     const WhyTime resolution = choose_resolution(finer, len);
     WHY_COLUMN(WhyFold) folds = {0};
     if (!why_column_reserve(memory, &folds, len / (GROUP_LEN - 1)))
         return NULL;
     for (uint32_t index = 0; index < len;) {
-        WhyFold fold = finer_item(finer, index);
+        WhyFold fold = input_item(finer, index);
         WhyTime longest = fold.end - fold.start;
         for (index++; index < len; index++) {
-            const WhyFold next = finer_item(finer, index);
+            const WhyFold next = input_item(finer, index);
             if (next.end - fold.start > resolution)
                 break;
             const bool longer = next.end - next.start > longest;
@@ -67,7 +69,7 @@ static WhyFoldLevel *fold_level(WhyMemory *memory, const Finer *finer, uint32_t 
 
 bool why_summarize_row(WhyMemory *memory, const WhySlices *slices, WhyRow *row)
 {
-    Finer finer = {slices, row, NULL};
+    FoldInput finer = {slices, row, NULL};
     const WhyFoldLevel **link = &row->summary;
     for (uint32_t len = row->len; len >= MIN_FOLDED_LEN; len = finer.level->len) {
         WhyFoldLevel *level = fold_level(memory, &finer, len);

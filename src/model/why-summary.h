@@ -1,4 +1,4 @@
-/* Builds the summaries that let painting cost by pixels and not by events.
+/* Builds summaries, so that the cost of painting depends on the pixels and not on the events.
  *
  * A long row gets levels of folds. A fold joins neighbours that together last no longer than the
  * level's resolution; a longer slice is a fold by itself. Each level folds the one before, at twice

@@ -3,7 +3,7 @@
 
 #include "why-id.h"
 
-/* The stamps of a task's life. Each but the last begins a state, which goes by the same number:
+/* The stamps of a task's life. Each but the last begins a state, and also stands for that state:
  *
  *   created      launched         scheduled   started     finished      completed    destroyed
  *      | not yet    | waiting for     | queued   | running    | waiting for  |   done     |
@@ -34,7 +34,8 @@ typedef struct {
     WhyStr target;
     /* The task's blocker for each WhyRelationKind; see why_task_blocker(). */
     WhyTaskId blockers[2];
-    /* A bit for each stamp that the file left out, and for each that was moved into order. */
+    /* Bit masks by WhyStamp: the stamps that the file left out, and those whose times were changed
+     * to put them in order. */
     uint8_t omitted;
     uint8_t moved;
     bool pinned;
@@ -70,7 +71,7 @@ typedef struct {
     /* A wait that never ends is given the capture's end. */
     WhyRange range;
     WhyTrackId track;
-    /* WHY_NONE for a queue's wait that was over before it began. */
+    /* WHY_NONE if a queue's fence was already signalled when its wait began. */
     WhySliceId slice;
     /* The awaited tasks: a run of the capture's `awaited` column. */
     uint32_t first_task;

@@ -1,3 +1,4 @@
+/* Implements the look-ups of why-tasks.h, and finds the blockers of tasks and waits. */
 #include "why-tasks.h"
 
 #include "why-sort.h"
@@ -29,7 +30,7 @@ WhyTime why_task_get_field(const WhyCapture *capture, WhyTaskId id, WhyTaskField
     return from == WHY_TIME_NONE || to == WHY_TIME_NONE ? WHY_TIME_NONE : to - from;
 }
 
-/* The key that the relations are ordered by: by `to`, or with `by_from`, by `from`. */
+/* The sort key of a relation: its `to` task (with `by_from`, its `from` task), then its kind. */
 static inline uint64_t relation_key(const WhyTasks *tasks, bool by_from, uint32_t index)
 {
     const WhyRelation *relation =
@@ -53,19 +54,19 @@ WhyRelatives why_task_relatives(const WhyCapture *capture, WhyTaskId task, WhyRe
 
 typedef struct {
     WhyTime time;
-    /* The wait has no end. Only then can a task that never completes be its blocker. */
-    bool endless;
+    /* The wait has no end. Only such a wait can have a blocker that never completes. */
+    bool never_ends;
     WhyTaskId task;
-} Latest;
+} BlockerSearch;
 
-static void keep_if_later(Latest *latest, const WhyCapture *capture, WhyTaskId task)
+static void keep_if_later(BlockerSearch *latest, const WhyCapture *capture, WhyTaskId task)
 {
     WhyTime time = why_task_release_time(why_task(capture, task));
-    if (time == WHY_TIME_NONE && latest->endless &&
+    if (time == WHY_TIME_NONE && latest->never_ends &&
         why_task_first_time(why_task(capture, task)) != WHY_TIME_NONE)
         time = INT64_MAX;
     if (time > latest->time)
-        *latest = (Latest){time, latest->endless, task};
+        *latest = (BlockerSearch){time, latest->never_ends, task};
 }
 
 void why_tasks_find_blockers(WhyCapture *capture)
@@ -74,7 +75,7 @@ void why_tasks_find_blockers(WhyCapture *capture)
     for (WhyTaskId task = 0; task < capture->tasks.list.len; task++)
         tasks[task].blockers[WHY_RELATION_PREREQUISITE] =
             tasks[task].blockers[WHY_RELATION_NESTED] = WHY_NONE;
-    Latest latest = {0};
+    BlockerSearch latest = {0};
     for (uint32_t i = 0; i < capture->tasks.relations.len; i++) {
         const WhyRelation *relation = &capture->tasks.relations.at[i];
         const WhyStamp state = relation->kind == WHY_RELATION_NESTED ? WHY_FINISHED : WHY_LAUNCHED;
@@ -83,15 +84,15 @@ void why_tasks_find_blockers(WhyCapture *capture)
         if (!why_task_state_range(&tasks[relation->to], state, &period) && state == WHY_FINISHED)
             continue;
         if (i == 0 || relation[-1].to != relation->to || relation[-1].kind != relation->kind)
-            latest = (Latest){period.start, period.end == INT64_MAX, WHY_NONE};
+            latest = (BlockerSearch){period.start, period.end == INT64_MAX, WHY_NONE};
         keep_if_later(&latest, capture, relation->from);
         tasks[relation->to].blockers[relation->kind] = latest.task;
     }
     for (size_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];
-        const bool endless =
+        const bool never_ends =
             wait->slice != WHY_NONE && why_slice_is_unfinished(capture, wait->slice);
-        latest = (Latest){wait->range.start, endless, WHY_NONE};
+        latest = (BlockerSearch){wait->range.start, never_ends, WHY_NONE};
         wait->all_complete = wait->task_count > 0;
         for (uint32_t k = 0; k < wait->task_count; k++) {
             const WhyTaskId task = capture->awaited.at[wait->first_task + k];
@@ -148,8 +149,8 @@ WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time
     return why_slice_task(capture, slice);
 }
 
-static bool launched_from(const WhyCapture *capture, uint32_t index, WhyTrackId thread,
-                          WhyTime time)
+static bool is_launch_at_or_after(const WhyCapture *capture, uint32_t index, WhyTrackId thread,
+                                  WhyTime time)
 {
     const WhyTask *task = why_task(capture, capture->tasks.by_launch[index]);
     return task->thread[WHY_LAUNCHED] != thread ? task->thread[WHY_LAUNCHED] > thread
@@ -161,8 +162,10 @@ const WhyTaskId *why_tasks_launched_in(const WhyCapture *capture, WhySliceId sli
     const uint32_t count = capture->tasks.launch_count;
     const WhyTrackId thread = why_slice_track(capture, slice);
     const WhyRange range = why_slice_range(capture, slice);
-    const uint32_t first = WHY_BISECT(i, 0, count, launched_from(capture, i, thread, range.start));
-    *len = WHY_GALLOP(i, first, count, launched_from(capture, i, thread, range.end + 1)) - first;
+    const uint32_t first =
+        WHY_BISECT(i, 0, count, is_launch_at_or_after(capture, i, thread, range.start));
+    *len = WHY_GALLOP(i, first, count, is_launch_at_or_after(capture, i, thread, range.end + 1)) -
+           first;
     return *len > 0 ? capture->tasks.by_launch + first : NULL;
 }
 
@@ -186,7 +189,7 @@ const char *why_task_filter_get_id(WhyTaskFilter filter)
     return ids[filter];
 }
 
-/* A state holds from its stamp up to but not at the next, so at any time a task is in only one. */
+/* A state includes the time of its own stamp but not the next, so states never overlap. */
 static bool period_overlaps(WhyRange period, WhyRange range)
 {
     return range.start == range.end && period.start < period.end

@@ -80,7 +80,7 @@ static inline bool why_task_life(const WhyTask *task, WhyRange *range)
     return first < WHY_STAMPS;
 }
 
-/* The time in the state that a stamp begins, or in all from the launch to the release. */
+/* A duration of a task: its time in one state, or the total from its launch to its release. */
 typedef enum {
     WHY_TASK_WAITING = WHY_LAUNCHED,
     WHY_TASK_QUEUED = WHY_SCHEDULED,

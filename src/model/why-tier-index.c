@@ -1,3 +1,4 @@
+/* Builds and searches the index of a tier with many rows, which why-tier-index.h explains. */
 #include "why-tier-index.h"
 
 #include "why-sort.h"
@@ -12,13 +13,13 @@ WHY_DEFINE_SORT(sort_by_start, WhySliceId, starts_earlier)
 
 static bool add_change(WhyMemory *memory, WhyTierIndex *index, WhyTime time, WhySliceId slice)
 {
-    index->changes.len -=
-        index->changes.len > 0 && index->changes.at[index->changes.len - 1].time == time;
+    if (index->changes.len > 0 && index->changes.at[index->changes.len - 1].time == time)
+        index->changes.len--;
     return why_column_push(memory, &index->changes, (WhyTierChange){time, slice});
 }
 
-/* Adds the changes up to `time`. `begun` is a stack with the innermost slice on top; a slice below
- * it may have ended unseen. */
+/* Adds a change for each slice that ends by `time`. `begun` is a stack of slices with the innermost
+ * on top. A lower slice that has already ended stays there until it reaches the top. */
 static bool end_slices(WhyMemory *memory, const WhySlices *slices, WhyTierIndex *index,
                        WhyIndexes *begun, WhyTime time)
 {
@@ -40,7 +41,7 @@ static bool count_waits(WhyMemory *memory, const WhySlices *slices, WhyTierIndex
         const WhySliceId parent = slices->parent[slice];
         depths[slice - run.first] =
             (parent == WHY_NONE ? 0 : depths[parent - run.first]) +
-            ((slices->flags[slice] & WHY_SLICE_KIND_MASK) == WHY_SLICE_WAIT);
+            ((slices->flags[slice] & WHY_SLICE_KIND_MASK) == WHY_SLICE_WAIT ? 1 : 0);
     }
     index->wait_depths = depths;
     return depths != NULL;

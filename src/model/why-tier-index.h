@@ -23,7 +23,7 @@ struct WhyTierIndex {
     WHY_COLUMN(WhyTierChange) changes;
     /* All of the tier's slices, in the order of their starts and then of their rows. */
     WhyIndexes by_start;
-    /* For each slice, how many of it and its ancestors are waits. Only in WHY_TIER_TASKS. */
+    /* For each slice, the number of waits among it and its ancestors. Only in WHY_TIER_TASKS. */
     const uint32_t *wait_depths;
 };
 
@@ -34,7 +34,7 @@ bool why_tier_index_build(WhyMemory *memory, const WhyCapture *capture, WhyTrack
 typedef struct {
     /* Of the slices that last at that time, the one that began last; or WHY_NONE. */
     WhySliceId slice;
-    /* When `slice` is the answer. It can reach from WHY_TIME_NONE to INT64_MAX. */
+    /* The range in which `slice` stays innermost. It can reach from WHY_TIME_NONE to INT64_MAX. */
     WhyRange range;
 } WhyInnermost;
 

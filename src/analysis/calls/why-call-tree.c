@@ -1,10 +1,11 @@
+/* Merges samples or slices into the call tree of why-call-tree.h. */
 #include "why-call-tree.h"
 
 #include "why-gpu.h"
 #include "why-samples.h"
 #include "why-text.h"
 
-/* Timers' intervals are measured, so periods are alike if they differ by one part in this many. */
+/* A timer's period is measured, so periods within 1/PERIOD_TOLERANCE count as equal. */
 #define PERIOD_TOLERANCE 20
 
 typedef struct {
@@ -48,7 +49,7 @@ static bool find_running_time(TreeBuilder *builder)
 }
 
 /* How much of a range on a track is in the query's scope, and on its path. */
-static WhyTime weigh(const TreeBuilder *builder, WhyTrackId track, WhyRange range)
+static WhyTime time_in_query(const TreeBuilder *builder, WhyTrackId track, WhyRange range)
 {
     range = why_range_clip(range, builder->query->scope.range);
     return builder->running ? why_range_union_length_within(&builder->running[track], range)
@@ -66,14 +67,16 @@ static bool has_samples(const TreeBuilder *builder, WhyTrackId track)
 static bool is_counted(const TreeBuilder *builder, WhyTrackId track, const WhySampleEvent *best)
 {
     const WhySamples *samples = &builder->capture->tracks.at[track].samples;
-    const WhySamples *own = &builder->capture->tracks.at[samples->thread].samples;
+    const WhySamples *on_thread = &builder->capture->tracks.at[samples->thread].samples;
     if (!has_samples(builder, track) || samples->event.unit != best->unit)
         return false;
     if (best->unit != WHY_WEIGHT_NANOSECONDS)
         return samples->event.name == best->name;
-    return own == samples ||
+    /* Each thread counts one timer. That is the timer on the thread's own track if the scope has
+     * it, and otherwise an extra track of the event `best`. */
+    return on_thread == samples ||
            (samples->event.name == best->name &&
-            !(has_samples(builder, samples->thread) && own->event.unit == best->unit));
+            !(has_samples(builder, samples->thread) && on_thread->event.unit == best->unit));
 }
 
 /* Sets the tree's event and unit. The unit is samples if they are all worth about the same. */
@@ -103,7 +106,8 @@ static bool add_samples(TreeBuilder *builder)
     const WhyCapture *capture = builder->capture;
     const WhyRange range = builder->query->scope.range;
     int64_t *weights = why_memory_array(builder->scratch, int64_t, capture->stacks.len);
-    /* For each stack: at first whether any sample is in or under it, and later its call. */
+    /* Indexed by stack. The first pass over the stacks sets an entry to 1 if the stack or a
+     * descendant has samples. The second pass replaces each 1 by the index of the stack's call. */
     uint32_t *calls = why_memory_array(builder->scratch, uint32_t, capture->stacks.len);
     if (!weights || !calls)
         return false;
@@ -112,25 +116,29 @@ static bool add_samples(TreeBuilder *builder)
     for (WhyTrackId track = 0; event && track < capture->tracks.len; track++) {
         const WhySamples *samples = &capture->tracks.at[track].samples;
         const uint32_t end = is_counted(builder, track, event) ? samples->len : 0;
-        const uint64_t worth =
+        const uint64_t weight_scale =
             builder->tree->unit == WHY_WEIGHT_SAMPLES ? 1 : MAX(samples->event.period, 1);
         for (uint32_t i = why_samples_from(samples, range.start);
              i < end && samples->at[i].time < range.end; i++) {
             const WhySample *sample = &samples->at[i];
             if (sample->stack == WHY_NONE ||
                 (builder->running &&
-                 weigh(builder, samples->thread, (WhyRange){sample->time, sample->time + 1}) == 0))
+                 time_in_query(builder, samples->thread,
+                               (WhyRange){sample->time, sample->time + 1}) == 0))
                 continue;
             int64_t weight;
-            if (__builtin_mul_overflow(sample->weight, worth, &weight))
+            if (__builtin_mul_overflow(sample->weight, weight_scale, &weight))
                 weight = INT64_MAX;
             weights[sample->stack] = why_time_add_saturating(weights[sample->stack], weight);
         }
     }
     const WhyStack *stacks = capture->stacks.at;
-    for (size_t stack = capture->stacks.len; stack-- > 0;)
-        if ((calls[stack] |= weights[stack] > 0) && stacks[stack].parent != WHY_NONE)
-            calls[stacks[stack].parent] = true;
+    for (size_t stack = capture->stacks.len; stack-- > 0;) {
+        if (weights[stack] > 0)
+            calls[stack] = 1;
+        if (calls[stack] && stacks[stack].parent != WHY_NONE)
+            calls[stacks[stack].parent] = 1;
+    }
 
     for (size_t stack = 0; stack < capture->stacks.len; stack++) {
         if (!calls[stack])
@@ -146,7 +154,7 @@ static bool add_samples(TreeBuilder *builder)
     return true;
 }
 
-/* The calls of the slices in the row above, from `first` on. */
+/* The call of each slice in one row: `calls.at[i]` is that of slice `first + i`. */
 typedef struct {
     WhySliceId first;
     WhyIndexes calls;
@@ -166,7 +174,8 @@ static bool add_row(TreeBuilder *builder, WhyTrackId track, const WhyRow *row, c
         const bool counts = why_slice_kind(capture, slice) == WHY_SLICE_SYNC &&
                             !why_slice_is_unfinished(capture, slice) &&
                             !why_slice_label(capture, slice)->bookkeeping;
-        const WhyTime weight = counts ? weigh(builder, track, why_slice_range(capture, slice)) : 0;
+        const WhyTime weight =
+            counts ? time_in_query(builder, track, why_slice_range(capture, slice)) : 0;
         /* The children of a slice that is left out go to its parent. */
         const uint32_t call =
             weight > 0 ? find_child(builder, parent,
@@ -192,7 +201,7 @@ static bool add_slices(TreeBuilder *builder)
             continue;
         for (uint32_t row = track->tier_rows[WHY_TIER_STACK];
              row < track->tier_rows[WHY_TIER_STACK + 1]; row++)
-            if (!add_row(builder, id, &track->rows[row], &levels[!(row % 2)], &levels[row % 2]))
+            if (!add_row(builder, id, &track->rows[row], &levels[(row + 1) % 2], &levels[row % 2]))
                 return false;
     }
     return true;
@@ -204,18 +213,19 @@ static bool keep_matches(TreeBuilder *builder)
     const WhyList *matches = builder->query->matches;
     WhyCallTree *tree = builder->tree;
     bool *matching = why_memory_array(builder->scratch, bool, tree->names.list.len);
-    bool *kept = why_memory_array(builder->scratch, bool, tree->calls.len);
-    if (!matching || !kept)
+    bool *is_under_match = why_memory_array(builder->scratch, bool, tree->calls.len);
+    if (!matching || !is_under_match)
         return false;
     for (size_t i = 0; i < matches->items.len; i++)
         matching[tree->names.of_label[capture->slices.label[matches->items.at[i]]]] = true;
     for (size_t i = 1; i < tree->calls.len; i++) {
         WhyCall *call = &tree->calls.at[i];
-        kept[i] = kept[call->parent] ||
-                  matching[tree->of_samples
-                               ? tree->names.of_label[capture->functions.at[call->callee].label]
-                               : call->callee];
-        call->self *= kept[i];
+        is_under_match[i] =
+            is_under_match[call->parent] ||
+            matching[tree->of_samples
+                         ? tree->names.of_label[capture->functions.at[call->callee].label]
+                         : call->callee];
+        call->self = is_under_match[i] ? call->self : 0;
     }
     return true;
 }

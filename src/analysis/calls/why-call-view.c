@@ -1,8 +1,9 @@
+/* Expands the nodes of a call view on demand, as why-call-view.h explains. */
 #include "why-call-view.h"
 
 #include "why-sort.h"
 
-/* One of a node's calls. Going up, it keeps the weight of the call that it started from. */
+/* One of the calls merged in a node. Going up, `weight` stays that of the call first started at. */
 typedef struct WhyCallMember {
     uint32_t call;
     int64_t weight;
@@ -46,9 +47,10 @@ static bool recurses_less(const Member *a, const Member *b, const void *context)
 
 WHY_DEFINE_SORT(sort_members, Member, recurses_less)
 
-/* Going up, makes the child that continues a node's recursion; it may have no members. Members that
- * are still inside the recursion pass to it untouched, or a recursion N deep would cost N squared.
- * For that, they are kept in the order in which they leave it. */
+/* For views that go up to callers: makes the child for the node's function calling itself, which
+ * may have no members. The child takes over the members that are still inside the recursion without
+ * visiting them, as otherwise a recursion N deep would cost N squared. To allow this, members are
+ * sorted by recursion depth, so those that leave the recursion come first. */
 static bool split_off_recursion(WhyCallView *view, uint32_t index, WhyCallNode *child)
 {
     WhyCallNode *node = &view->nodes.at[index];
@@ -120,6 +122,7 @@ static void group_candidates(WhyCallView *view, uint32_t parent, uint32_t first)
     /* Where the candidates fit, as they always do going up, they overwrite the parent's members. */
     const bool fits = view->candidates.len <= nodes[parent].member_count;
     uint32_t end = fits ? nodes[parent].first_member : (uint32_t)view->members.len;
+    /* Each `first_member` starts at the end of its run, and moves back as members are stored. */
     for (WhyCallNode *child = nodes + first; child < nodes + view->nodes.len; child++)
         child->first_member = end += child->member_count;
     view->members.len = MAX(view->members.len, end);

@@ -27,7 +27,7 @@ typedef struct {
     /* The node's run of `members`, valid until it is expanded. */
     uint32_t first_member;
     uint32_t member_count;
-    /* When going up through a recursion: how many calls above its members the node is. */
+    /* Going up through a recursive function: how many calls above its members this node is. */
     uint32_t lag;
     bool has_children;
     int64_t total;

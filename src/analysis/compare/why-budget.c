@@ -1,3 +1,4 @@
+/* Measures figures of frame times and parses budgets, for why-budget.h. */
 #include "why-budget.h"
 
 #include "why-error.h"
@@ -28,7 +29,7 @@ static uint64_t rank_of(const char *percent, uint32_t count)
         inexact |= carry % 10 != 0;
         carry /= 10;
     }
-    return (whole * count + carry + inexact + 99) / 100;
+    return (whole * count + carry + (inexact ? 1 : 0) + 99) / 100;
 }
 
 WhyTime why_figure_measure(const char *figure, const WhyFrameTimes *times)

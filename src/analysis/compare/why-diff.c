@@ -1,3 +1,4 @@
+/* Compares two captures name by name, for why-diff.h. */
 #include "why-diff.h"
 
 #include "why-path.h"
@@ -10,13 +11,13 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-/* A name's change is noise within this many standard deviations, or within one part in so many of
- * the name's time or of the frame's. The last is the same for a change in the median frame. */
+/* A name's change is noise if it is within 2 standard deviations, 1/20 of the name's time or 1/200
+ * of the frame's. A change in the median frame is noise if it is within 1/50 of the median. */
 #define NOISE_DEVIATIONS 2
 #define NOISE_OF_NAME 20
 #define NOISE_OF_FRAME 200
 #define NOISE_OF_MEDIAN 50
-/* A change matters if at least one part in this many of it is on the critical path. */
+/* A change matters if at least 1/MATTERS_FROM of it is on the critical path. */
 #define MATTERS_FROM 4
 #define MAX_FRAMES 2000
 
@@ -149,14 +150,14 @@ static WhyTime change_in_time(const WhyChange *change)
     return change->costs[WHY_NEW].time - change->costs[WHY_OLD].time;
 }
 
-static WhyVerdict judge(const WhyChange *change, WhyTime floor)
+static WhyVerdict judge(const WhyChange *change, WhyTime noise_floor)
 {
     const WhyCost *old = &change->costs[WHY_OLD];
     const WhyCost *new = &change->costs[WHY_NEW];
     const WhyTime size = ABS(change_in_time(change));
     const bool slower = change_in_time(change) > 0;
     if (size / NOISE_DEVIATIONS <= MAX(old->spread, new->spread) ||
-        size <= MAX(MAX(old->time, new->time) / NOISE_OF_NAME, floor))
+        size <= MAX(MAX(old->time, new->time) / NOISE_OF_NAME, noise_floor))
         return WHY_VERDICT_NOISE;
     if (old->on_path == WHY_TIME_NONE ||
         (slower ? new->on_path - old->on_path : old->on_path - new->on_path) >= size / MATTERS_FROM)
@@ -166,6 +167,7 @@ static WhyVerdict judge(const WhyChange *change, WhyTime floor)
 
 static bool matters_more(const WhyChange *a, const WhyChange *b, const void *context)
 {
+    /* Verdicts come in pairs of slower and faster, which are ranked together. */
     if (a->verdict / 2 != b->verdict / 2)
         return a->verdict < b->verdict;
     if (ABS(change_in_time(a)) != ABS(change_in_time(b)))

@@ -41,11 +41,11 @@ typedef struct {
     WhyFrameTimes frames[WHY_SIDES];
     /* The names of the two series; NULL for a capture without frames. */
     const char *series_names[WHY_SIDES];
-    /* Other series could have been meant, so the sentence says which these are. */
+    /* The sentence must name the two series, because there are several or their names differ. */
     bool names_series;
     /* The verdict on the median frame: slower, faster or noise. */
     WhyVerdict verdict;
-    /* What matters first, then what is hidden, then noise; each by the size of the change. */
+    /* Changes on the critical path come first, then hidden ones, then noise; each group by size. */
     WHY_COLUMN(WhyChange) changes;
 } WhyDiff;
 

@@ -1,9 +1,10 @@
+/* Sums the critical paths of all frames by cause, on several threads, for why-breakdown.h. */
 #include "why-breakdown.h"
 
 #include "why-parallel.h"
 #include "why-sums.h"
 
-/* Each thread needs a table of all causes, so their number is bounded. */
+/* The number of threads is bounded, because each needs its own table of all causes. */
 #define MAX_THREADS 8
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* An explanation in words. */
+/* Puts a WhyExplanation (why-explanation.h) into sentences. */
 #include "why-explanation.h"
 
 #include "why-sched.h"
@@ -6,7 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A frame within one part in this many of the typical one is as long as usual. */
+/* A frame within 1/USUAL_WITHIN of the typical duration is "about as long as usual". */
 #define USUAL_WITHIN 20
 #define MAX_NAME_CHARS 80
 
@@ -48,7 +48,7 @@ static char *dup_cause(const char *name, WhyPathState state, WhyTime extra)
     }
 }
 
-/* `cause`, with the name that kept the workers or the CPU busy; NULL if none did so for long. */
+/* Adds to `cause` what held the workers or CPU. NULL if nothing did for 40% of the time. */
 static char *dup_with_occupant(const WhyCapture *capture, const char *cause, WhyPathState state,
                                const WhyOccupants *occupants)
 {

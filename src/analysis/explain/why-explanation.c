@@ -1,10 +1,12 @@
+/* Compares one frame's critical path with the typical frame's, as why-explanation.h explains. */
 #include "why-explanation.h"
 
 #include "why-sort.h"
 
 /* Parts and the enclosing slice are compared with this many of the typical frames. */
 #define SAMPLED_FRAMES 16
-/* Shares of a frame's excess, in percent. */
+/* In percent of a frame's excess: if no line reaches LINE_STANDS_OUT, the explanation names the
+ * innermost enclosing slice that accounts for at least ENCLOSING_HOLDS. */
 #define LINE_STANDS_OUT 40
 #define ENCLOSING_HOLDS 60
 
@@ -54,14 +56,14 @@ static bool list_lines(const WhyCapture *capture, WhyExplanation *explanation)
     return sort_lines(memory, explanation->lines.at, explanation->lines.len, NULL);
 }
 
-/* An entry's `line` is that of a detailed line, or this for all the time inside a name. */
+/* An entry's `line` is the index of a detailed line, or INSIDE for all the time inside a name. */
 #define INSIDE WHY_DETAILED_LINES
 
 typedef struct {
     WhyPart part;
     uint32_t line;
     WhyTime longest;
-} Entry;
+} PartTotal;
 
 /* A slice that the path is inside, at any depth, and for how long. */
 typedef struct {
@@ -77,7 +79,7 @@ typedef struct {
     WhyMemory *memory;
     WhyMap line_of_cause;
     WhyMap entry_of_name;
-    WHY_COLUMN(Entry) entries;
+    WHY_COLUMN(PartTotal) entries;
     /* The slices that the path being counted is inside. */
     WHY_COLUMN(PathSlice) inside;
     WhyMap index_of_slice;
@@ -98,11 +100,12 @@ static bool count_part(Survey *survey, uint32_t line, WhySliceId slice, WhyTime 
                                       : why_map_number(survey->memory, &survey->entry_of_name, key);
     if (index == WHY_NONE)
         return is_typical;
-    if (index == survey->entries.len && !why_column_push(survey->memory, &survey->entries,
-                                                         (Entry){.part.name = name, .line = line}))
+    if (index == survey->entries.len &&
+        !why_column_push(survey->memory, &survey->entries,
+                         (PartTotal){.part.name = name, .line = line}))
         return false;
 
-    Entry *entry = &survey->entries.at[index];
+    PartTotal *entry = &survey->entries.at[index];
     WhyTime *sum = is_typical ? &entry->part.typical : &entry->part.time;
     *sum = why_time_add_saturating(*sum, time);
     if (!is_typical && why_slice_duration(survey->capture, slice) > entry->longest) {
@@ -112,7 +115,7 @@ static bool count_part(Survey *survey, uint32_t line, WhySliceId slice, WhyTime 
     return true;
 }
 
-/* Lists the slice and those of its ancestors that are new. */
+/* Adds `time` to a slice in `inside`, after listing the slice and any ancestors not yet there. */
 static bool add_with_ancestors(Survey *survey, WhySliceId deepest, WhyTime time)
 {
     for (WhySliceId slice = deepest; slice != WHY_NONE;
@@ -202,12 +205,12 @@ static WhyTime extra_of(const WhyPart *part)
     return part->time - part->typical;
 }
 
-static bool part_exceeds_more(const Entry *a, const Entry *b, const void *context)
+static bool part_exceeds_more(const PartTotal *a, const PartTotal *b, const void *context)
 {
     return extra_of(&a->part) > extra_of(&b->part);
 }
 
-WHY_DEFINE_SORT(sort_entries, Entry, part_exceeds_more)
+WHY_DEFINE_SORT(sort_entries, PartTotal, part_exceeds_more)
 
 /* Gives each line its parts of greatest excess, and picks the enclosing slice if one is needed. */
 static bool choose_parts(Survey *survey, size_t sampled)
@@ -218,18 +221,18 @@ static bool choose_parts(Survey *survey, size_t sampled)
     if (!sort_entries(survey->memory, survey->entries.at, survey->entries.len, NULL))
         return false;
 
-    const WhyTime percent =
+    const WhyTime one_percent =
         (why_explanation_duration(explanation) - explanation->breakdown->typical_duration) / 100;
-    const bool needs_enclosing = percent > 0 && explanation->lines.len > 0 &&
+    const bool needs_enclosing = one_percent > 0 && explanation->lines.len > 0 &&
                                  explanation->lines.at[0].time - explanation->lines.at[0].typical <
-                                     LINE_STANDS_OUT * percent;
+                                     LINE_STANDS_OUT * one_percent;
     for (size_t i = 0; i < survey->entries.len; i++) {
-        const Entry *entry = &survey->entries.at[i];
+        const PartTotal *entry = &survey->entries.at[i];
         WhyLineDetail *detail = entry->line == INSIDE ? NULL : &explanation->details[entry->line];
         if (detail && detail->part_count < WHY_LINE_PARTS)
             detail->parts[detail->part_count++] = entry->part;
         else if (!detail && needs_enclosing &&
-                 extra_of(&entry->part) >= ENCLOSING_HOLDS * percent &&
+                 extra_of(&entry->part) >= ENCLOSING_HOLDS * one_percent &&
                  (explanation->enclosing.name == WHY_NONE ||
                   entry->part.time < explanation->enclosing.time))
             explanation->enclosing = entry->part;

@@ -1,9 +1,10 @@
+/* Finds the hitches of a series and groups them by cause, for why-hitches.h. */
 #include "why-hitches.h"
 
 #include "why-sort.h"
 #include "why-sums.h"
 
-/* Frames that keep pace with a budget still jitter around it. */
+/* The threshold is a fifth above the budget, because frames that keep pace still jitter. */
 WhyTime why_hitch_threshold(const WhyBreakdown *breakdown, WhyTime budget)
 {
     const WhyTime typical = breakdown->typical_duration;
@@ -42,14 +43,14 @@ bool why_hitches_find(WhyMemory *memory, const WhyBreakdown *breakdown,
         if (why_frame_duration(&series->frames[frame]) <= threshold)
             continue;
         const WhyShares *shares = &breakdown->frames[frame];
-        WhyShare first = {WHY_TIME_NONE, WHY_NONE};
+        WhyShare worst = {WHY_TIME_NONE, WHY_NONE};
         for (uint32_t i = 0; i < shares->len; i++) {
             const WhyTime extra = shares->at[i].time - breakdown->typical[shares->at[i].cause];
-            if (extra > first.time)
-                first = (WhyShare){extra, shares->at[i].cause};
+            if (extra > worst.time)
+                worst = (WhyShare){extra, shares->at[i].cause};
         }
-        ok = why_sums_add(&sums, first.cause, first.time) &&
-             why_column_push(memory, &slow, (WhyHitch){first.cause, false, 1, frame, first.time});
+        ok = why_sums_add(&sums, worst.cause, worst.time) &&
+             why_column_push(memory, &slow, (WhyHitch){worst.cause, false, 1, frame, worst.time});
     }
     ok = ok && sort_hitches(memory, slow.at, slow.len, &(Ranking){series, sums.sums});
 
@@ -62,7 +63,9 @@ bool why_hitches_find(WhyMemory *memory, const WhyBreakdown *breakdown,
                 memory, hitches,
                 (WhyHitch){hitch->cause, true, 0, hitch->frame, sums.sums[hitch->cause]});
         }
-        ok = ok && why_column_push(memory, hitches, *hitch) && ++hitches->at[group].count;
+        ok = ok && why_column_push(memory, hitches, *hitch);
+        if (ok)
+            hitches->at[group].count++;
     }
     return ok;
 }

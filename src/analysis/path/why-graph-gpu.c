@@ -48,8 +48,9 @@ static WhyActivity activity_between_work(const WhyCapture *capture, WhyPosition 
 {
     const WhyTrack *track = &capture->tracks.at[at.track];
     const WhyWait *fence = find_last_fence_wait(capture, track, (WhyRange){since, at.time});
-    /* A fence that is signalled before the work is submitted holds nothing up. The exception is
-     * when the walk did not come for that work, but for a signal that follows the fence. */
+    /* The fence held the next work up only if the work had been submitted when the fence was
+     * signalled. The fence is also followed if `at` is within the fence wait and before the work
+     * starts: the walk then came here for a signal that this queue gave right after the wait. */
     if (fence && (!work || work->submitted <= fence->signalled ||
                   (at.time < work->range.start && at.time <= fence->range.end)))
         return why_activity_wait(at, since, why_position_on_track(fence->queue, fence->signalled));
@@ -70,7 +71,7 @@ WhyActivity why_gpu_queue_activity(const WhyCapture *capture, WhyPosition at)
         WHY_BISECT(i, 0, (uint32_t)queue->busy.len, queue->busy.at[i].range.start >= at.time);
     const WhyTime busy_until = begun > 0 ? queue->busy.at[begun - 1].range.end : WHY_TIME_NONE;
     const bool runs = busy_until >= at.time;
-    const uint32_t index = why_queue_work_from(queue, at.time) - runs;
+    const uint32_t index = why_queue_work_from(queue, at.time) - (runs ? 1 : 0);
     const WhyGpuWork *work = index < queue->work.len ? &queue->work.at[index] : NULL;
 
     WhyActivity activity = runs && work

@@ -8,7 +8,7 @@
  * dependency is met, or all of it if there is none, is time spent queued. */
 #include "why-graph-private.h"
 
-/* The position of whoever made one of a task's stamps. That cannot be the task itself. */
+/* The position of the task or thread that recorded a task's stamp; never that task itself. */
 static WhyPosition stamper_of(const WhyCapture *capture, WhyTaskId id, WhyStamp stamp)
 {
     const WhyTask *task = why_task(capture, id);
@@ -27,7 +27,7 @@ static WhyActivity activity_before_start(const WhyCapture *capture, WhyPosition 
     const WhyTaskId blocker = why_task_blocker(capture, at.task, WHY_PREREQUISITES);
     if (blocker != WHY_NONE)
         return why_activity_wait(at, launched, why_position_of_release(capture, blocker));
-    /* An event that no worker runs completes when some thread triggers it. */
+    /* A task that never runs is an event, which completes when some thread triggers it. */
     if (!why_task_ran(task) && task->time[WHY_COMPLETED] != WHY_TIME_NONE)
         return why_activity_wait(at, launched, stamper_of(capture, at.task, WHY_COMPLETED));
 

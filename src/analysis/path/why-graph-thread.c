@@ -1,4 +1,4 @@
-/* The execution graph's rules for a thread. The first of these that knows the time decides:
+/* The execution graph's rules for a thread. At any time, the first rule that applies decides:
  *
  *   1. An explicit wait for tasks, a GPU fence or another thread leads to what ended it.
  *   2. Scheduler data gives the thread's state, and a sleep leads to its waker.
@@ -44,7 +44,7 @@ static void find_neighbours(const WhyCapture *capture, const WhyRow *row, WhySli
         around->previous = after - 1;
 }
 
-/* For each slice that covers the time, outermost first. `context` is the position's task. */
+/* Callers pass each slice that covers the time, outermost first. `context` is `at.task`. */
 static void enter_slice(const WhyCapture *capture, WhySliceId slice, WhyTaskId context,
                         Surroundings *around)
 {
@@ -116,11 +116,11 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
         return look_around_by_index(capture, at, tier);
     const WhySlices *slices = &capture->slices;
     Surroundings around = {WHY_TIME_NONE, WHY_NONE, WHY_NONE, WHY_NONE, at.task, NULL};
-    bool above_covers = false;
+    bool row_has_slice = false;
 
     for (uint32_t number = track->tier_rows[tier]; number < track->tier_rows[tier + 1]; number++) {
         const WhyRow *row = &track->rows[number];
-        if (row->depth > 0 && (!above_covers || tier == WHY_TIER_STACK))
+        if (row->depth > 0 && (!row_has_slice || tier == WHY_TIER_STACK))
             continue;
         const WhySliceId after =
             WHY_BISECT(i, row->first, row->first + row->len, slices->start[i] >= at.time);
@@ -128,11 +128,11 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
         while (last > row->first && after - last < MAX_INSTANTS &&
                why_slice_is_instant(capture, last - 1))
             last--;
-        above_covers = last > row->first && slices->end[last - 1] >= at.time;
+        row_has_slice = last > row->first && slices->end[last - 1] >= at.time;
         if (last > row->first)
             around.since =
-                MAX(around.since, (above_covers ? slices->start : slices->end)[last - 1]);
-        if (above_covers)
+                MAX(around.since, row_has_slice ? slices->start[last - 1] : slices->end[last - 1]);
+        if (row_has_slice)
             enter_slice(capture, last - 1, at.task, &around);
         else if (row->depth == 0)
             find_neighbours(capture, row, after, &around);
@@ -187,7 +187,8 @@ static WhyActivity activity_by_scheduler(const WhyCapture *capture, WhyPosition 
     return activity;
 }
 
-/* The last flow that was sent into these slices, from outside them, by the time `begun`. */
+/* The last flow that was sent into these slices by the time `begun`, from a slice outside them. The
+ * unsigned subtraction wraps around for a sender before `slices.first`. */
 static const WhyEdge *find_last_flow(const WhyCapture *capture, WhySliceRun slices, WhyTime begun)
 {
     uint32_t len;
@@ -209,8 +210,8 @@ const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice)
     const WhyTime begun = capture->slices.start[slice];
     WhySliceRun level = {slice, slice + 1};
     const WhyEdge *last = find_last_flow(capture, level, begun);
-    const bool has_own = last != NULL;
-    while (!has_own && level.first < level.end) {
+    const bool has_direct_flow = last != NULL;
+    while (!has_direct_flow && level.first < level.end) {
         level = (WhySliceRun){why_slice_children(capture, level.first).first,
                               why_slice_children(capture, level.end - 1).end};
         const WhyEdge *inner = find_last_flow(capture, level, begun);
@@ -248,7 +249,7 @@ static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPositio
     if (track->runs_in_gaps || why_slice_wait(capture, tasks->previous) ||
         why_slice_wait(capture, tasks->next))
         return why_activity_plain(at, since, WHY_PATH_RUNNING);
-    /* One that is sent flows was waiting for something. */
+    /* A thread that receives any flows is taken to be waiting in its gaps. */
     const WhySliceRun slices = why_tier_slices(track, WHY_TIER_STACK);
     uint32_t received;
     why_edges_of_slices(capture, slices.first, slices.end, WHY_TO, &received);
@@ -290,9 +291,9 @@ static WhyActivity find_activity(const WhyCapture *capture, WhyPosition at,
     if (!tasks->wait)
         stated = activity_by_slices(capture, at, tasks);
     stated.start.time = MAX(stated.start.time, scheduled.start.time);
-    const bool says_more =
+    const bool stated_is_better =
         stated.state != WHY_PATH_UNKNOWN || capture->tracks.at[at.track].vertex_count == 0;
-    return says_more ? stated : scheduled;
+    return stated_is_better ? stated : scheduled;
 }
 
 WhyActivity why_thread_activity(const WhyCapture *capture, WhyPosition at)

@@ -1,4 +1,4 @@
-/* Positions, and the choice of rules for a worker. */
+/* Makes the positions of why-graph.h, and picks the task, thread or GPU rules for a worker. */
 #include "why-graph-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -19,7 +19,7 @@ WhyPosition why_position_of_release(const WhyCapture *capture, WhyTaskId task)
 
 WhyPosition why_position_inside(const WhyCapture *capture, WhyTrackId track, WhyTime time)
 {
-    /* What a task does in its last nanosecond is not the next task's doing. */
+    /* If one task ends at `time` and the next starts then, the ending task is chosen. */
     const WhyTaskId ending = why_task_at(capture, track, time - 1);
     return (WhyPosition){time, track,
                          ending != WHY_NONE ? ending : why_task_at(capture, track, time), WHY_NONE};

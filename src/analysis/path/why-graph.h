@@ -44,8 +44,8 @@ static inline WhyPosition why_dependency_clip(const WhyDependency *dependency, W
 /* At a dead end the scheduler data says nothing, as before a thread's first event. */
 typedef enum { WHY_ACTIVITY_PLAIN, WHY_ACTIVITY_WAIT, WHY_ACTIVITY_DEAD_END } WhyActivityKind;
 
-/* Where to find all that an activity depends on, and not only what came last. The path needs only
- * the last; the replay follows them all. */
+/* Says where to look up all of an activity's dependencies. The critical path needs only the
+ * dependency that was met last, but the replay follows them all. */
 typedef struct {
     enum {
         WHY_DEPENDS_ON_NOTHING,
@@ -63,19 +63,19 @@ typedef struct {
 /* What a worker was doing up to a position. */
 typedef struct {
     WhyActivityKind kind;
-    /* Where the activity began, on the same worker. Its time is WHY_TIME_NONE if it never did. */
+    /* Where the activity began, on the same worker. The time is WHY_TIME_NONE if unknown. */
     WhyPosition start;
     /* For a wait, this is the state to give it if nothing is known to have ended it. */
     WhyPathState state;
     WhyStr label;
-    /* The task that the time is spent in, or WHY_NONE; and whether that task is not running. */
+    /* The task that the time belongs to, or WHY_NONE. `off_thread` means it is not running. */
     WhyTaskId task;
     bool off_thread;
     /* What ended a wait. */
     WhyDependency ending;
     /* A packet, wake-up or fork that arrives at exactly this position, waited for or not. */
     WhyDependency arrival;
-    /* What must be met before this wait ends or, if it is no wait, before it starts. */
+    /* What must be met before a wait can end, or before any other activity can start. */
     WhyDependencies dependencies;
     /* For a wait that the capture states: every position after `start` and up to this time gives
      * this same activity. Otherwise 0. */

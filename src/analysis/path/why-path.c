@@ -1,3 +1,4 @@
+/* Makes the subjects, segments and sums of why-path.h. The walk itself is in why-walk.c. */
 #include "why-path.h"
 
 #include "why-sched.h"
@@ -28,7 +29,7 @@ WhySubject why_subject_of_slice(const WhyCapture *capture, WhySliceId slice)
     const WhyRange range = why_slice_range(capture, slice);
     const WhyTrackId on_cpu = why_slice_thread_on_cpu(capture, slice);
     const WhyTrackId track = on_cpu != WHY_NONE ? on_cpu : why_slice_track(capture, slice);
-    /* A slice in a task that ran inside a wait has nothing to do with that wait. */
+    /* Inside a task, the subject is the task: its thread may be in a wait that is unrelated. */
     const WhyTaskId task = why_task_at(capture, track, range.start);
     const bool in_task =
         task != WHY_NONE && capture->slices.end[why_task(capture, task)->slice] >= range.end;

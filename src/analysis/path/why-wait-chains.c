@@ -1,3 +1,4 @@
+/* Builds and follows the skip list of waits that why-wait-chains.h explains. */
 #include "why-wait-chains.h"
 
 #define MAX_HEIGHT 32
@@ -74,7 +75,7 @@ static bool find_hop(Search *search, Worker from, unsigned level, Hop *hop)
         return true;
     }
 
-    /* Brent's cycle detection: a marker that is moved up after 1, 2, 4... hops. */
+    /* Brent's cycle detection: `marker` moves to the current worker after 1, 2, 4, 8... hops. */
     Worker marker = from;
     for (uint64_t count = 1; !search->refused; count++) {
         Hop lower;

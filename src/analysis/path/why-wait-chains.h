@@ -21,7 +21,7 @@ typedef struct {
     WhyMap hop_of_worker;
 } WhyWaitChains;
 
-/* Moves `at` on to the first worker that does not wait for another all the time from `floor` until
- * after `at->time`. False when memory is refused. */
+/* Follows the chain from `at` while each worker is in one wait from `floor` until after `at->time`,
+ * and sets `at` to the first worker that is not. False when memory is refused. */
 bool why_wait_chains_skip(WhyWaitChains *chains, WhyMemory *memory, const WhyCapture *capture,
                           WhyTime floor, WhyPosition *at);

@@ -1,3 +1,4 @@
+/* Walks the execution graph backwards to find a critical path. why-walk.h explains how. */
 #include "why-walk.h"
 
 /* Backing up from dead ends can take exponential time, so the discarded steps are bounded. */
@@ -34,10 +35,10 @@ typedef struct {
     const WhyCapture *capture;
     Progress progress;
     uint64_t steps;
-    uint64_t wasted;
+    uint64_t wasted_steps;
 } Walker;
 
-static Level *top(const Walker *walker)
+static Level *top_level(const Walker *walker)
 {
     return &walker->walk->levels.at[walker->walk->levels.len - 1];
 }
@@ -65,8 +66,8 @@ static bool add_unexplained(Walker *walker, WhyTime start, WhyPosition at)
     return walker->capture->trace_compass_rules || cover_unknown(walker, start, at);
 }
 
-/* Trace Compass gives a gap to whoever is on the path right after it. If that worker's interval was
- * clipped at a floor, it is stretched back over the gap, though nobody is known to wait for it. */
+/* Trace Compass attributes a gap in the path to the worker that follows it. If that worker's
+ * interval was clipped at a floor, it is first extended back into the gap; the rest is unknown. */
 static bool cover_trace_compass_gap(Walker *walker, WhyTime start)
 {
     const Progress *progress = &walker->progress;
@@ -77,8 +78,8 @@ static bool cover_trace_compass_gap(Walker *walker, WhyTime start)
 }
 
 /* Adds an activity's time from `from`, but not before `floor`, up to `at`. */
-static bool add(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
-                const WhyActivity *activity)
+static bool add_activity(Walker *walker, WhyPosition from, WhyPosition at, WhyTime floor,
+                         const WhyActivity *activity)
 {
     const WhyInterval interval = {.track = at.track,
                                   .task = activity->task,
@@ -96,16 +97,17 @@ static bool add_transit(Walker *walker, WhyPosition at, WhyTime floor, WhyActivi
                         const WhyDependency *dependency)
 {
     activity.state = dependency->transit;
-    return add(walker, why_dependency_clip(dependency, at.time), at, floor, &activity);
+    return add_activity(walker, why_dependency_clip(dependency, at.time), at, floor, &activity);
 }
 
 static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activity)
 {
     WhyWalk *walk = walker->walk;
-    const WhyTime floor = MAX(top(walker)->floor, activity->start.time);
-    /* The wait may be on the stack already. Only waits that all end at one time form a cycle. */
+    const WhyTime floor = MAX(top_level(walker)->floor, activity->start.time);
+    /* Detects a cycle: a wait already on the stack. All waits of a cycle end at one time. */
     bool is_cycle = false;
-    if (activity->ending.exists && walk->levels.len > 1 && top(walker)->waiter.time == at.time) {
+    if (activity->ending.exists && walk->levels.len > 1 &&
+        top_level(walker)->waiter.time == at.time) {
         uint32_t *known = why_map_slot(walk->memory, &walk->level_of_wait, why_position_hash(at));
         if (!known)
             return false;
@@ -114,11 +116,11 @@ static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activi
         if (!is_cycle)
             *known = (uint32_t)walk->levels.len;
     }
-    /* Only the subject is called blocked; on any other worker such a wait is unknown. */
+    /* A wait that cannot be followed is `blocked` on the subject, and `unknown` elsewhere. */
     if (!activity->ending.exists || is_cycle)
         return walk->levels.len > 1 && activity->state == WHY_PATH_BLOCKED
                    ? add_unexplained(walker, floor, at)
-                   : add(walker, activity->start, at, floor, activity);
+                   : add_activity(walker, activity->start, at, floor, activity);
 
     WhyDependency dependency = activity->ending;
     dependency.position = why_dependency_clip(&dependency, at.time);
@@ -136,8 +138,8 @@ static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activi
 static bool leave_dead_end(Walker *walker, WhyPosition at)
 {
     WhyWalk *walk = walker->walk;
-    Level *level = top(walker);
-    if (walk->branches.len == level->first_branch || walker->wasted > MAX_WASTED_STEPS) {
+    Level *level = top_level(walker);
+    if (walk->branches.len == level->first_branch || walker->wasted_steps > MAX_WASTED_STEPS) {
         level->at.time = WHY_TIME_NONE;
         return add_unexplained(walker, level->floor, at);
     }
@@ -148,7 +150,7 @@ static bool leave_dead_end(Walker *walker, WhyPosition at)
 
     walk->intervals.len = branch.interval_count;
     walker->progress = branch.progress;
-    walker->wasted += walker->steps - branch.steps;
+    walker->wasted_steps += walker->steps - branch.steps;
     const WhyActivity activity = why_graph_activity(walker->capture, branch.at);
     level->at = why_dependency_clip(&activity.arrival, branch.at.time);
     return add_transit(walker, branch.at, level->floor, activity, &activity.arrival);
@@ -157,7 +159,7 @@ static bool leave_dead_end(Walker *walker, WhyPosition at)
 static bool step_back(Walker *walker)
 {
     WhyWalk *walk = walker->walk;
-    Level *level = top(walker);
+    Level *level = top_level(walker);
     const WhyPosition at = level->at;
     const WhyActivity activity = why_graph_activity(walker->capture, at);
     const bool is_subject = walk->levels.len == 1;
@@ -179,7 +181,7 @@ static bool step_back(Walker *walker)
         return enter_wait(walker, at, &activity);
     if (activity.kind == WHY_ACTIVITY_DEAD_END && !is_subject)
         return leave_dead_end(walker, at);
-    return add(walker, activity.start, at, level->floor, &activity);
+    return add_activity(walker, activity.start, at, level->floor, &activity);
 }
 
 bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
@@ -193,8 +195,8 @@ bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, Why
                               (Level){subject, start, subject, ++walk->level_count, 0});
 
     while (ok && walk->levels.len > 0) {
-        if (top(&walker)->at.time <= top(&walker)->floor) {
-            walk->branches.len = top(&walker)->first_branch;
+        if (top_level(&walker)->at.time <= top_level(&walker)->floor) {
+            walk->branches.len = top_level(&walker)->first_branch;
             walk->levels.len--;
         } else {
             walker.steps++;

@@ -1,3 +1,4 @@
+/* Finds the arrows to draw for a selected slice or task, for why-arrows.h. */
 #include "why-arrows.h"
 
 #include "why-flows.h"
@@ -19,8 +20,8 @@ typedef struct {
 } Finder;
 
 /* False once there is no room for more. `task` is the one at the `far` end. */
-static bool add(const Finder *finder, WhyArrowKind kind, WhyEdgeEnd from, WhyEdgeEnd to,
-                WhyEdgeSide far, WhyTaskId task, bool faint)
+static bool add_arrow(const Finder *finder, WhyArrowKind kind, WhyEdgeEnd from, WhyEdgeEnd to,
+                      WhyEdgeSide far, WhyTaskId task, bool faint)
 {
     WhyArrows *arrows = finder->arrows;
     arrows->partial |= arrows->len == WHY_ARROWS_MAX;
@@ -29,7 +30,7 @@ static bool add(const Finder *finder, WhyArrowKind kind, WhyEdgeEnd from, WhyEdg
     return arrows->len < WHY_ARROWS_MAX;
 }
 
-/* Where a task begins to run or, failing that, ends. If neither, the time is WHY_TIME_NONE. */
+/* Where a task starts or, if it never ran, is released. The time may be WHY_TIME_NONE. */
 static WhyEdgeEnd start_of(const WhyTask *task)
 {
     const WhyStamp stamp = why_task_ran(task) ? WHY_STARTED : why_task_release_stamp(task);
@@ -45,9 +46,9 @@ static void add_stages(const Finder *finder, WhyTaskId id)
             continue;
         /* The task's slice already shows the way from its start to its finish. */
         if (previous != WHY_STAMPS && previous != WHY_STARTED)
-            add(finder, WHY_ARROW_STAGE, why_task_stamp_point(finder->capture, id, previous),
-                why_task_stamp_point(finder->capture, id, stamp),
-                stamp <= WHY_STARTED ? WHY_FROM : WHY_TO, WHY_NONE, false);
+            add_arrow(finder, WHY_ARROW_STAGE, why_task_stamp_point(finder->capture, id, previous),
+                      why_task_stamp_point(finder->capture, id, stamp),
+                      stamp <= WHY_STARTED ? WHY_FROM : WHY_TO, WHY_NONE, false);
         previous = stamp;
     }
 }
@@ -59,7 +60,7 @@ static void add_relation(const Finder *finder, const WhyRelation *relation, WhyA
     const WhyEdgeSide far = relative == relation->from ? WHY_FROM : WHY_TO;
     WhyEdgeEnd ends[2];
     if (why_relation_get_ends(capture, relation, ends) &&
-        !add(finder, kind, ends[WHY_FROM], ends[WHY_TO], far, relative, faint))
+        !add_arrow(finder, kind, ends[WHY_FROM], ends[WHY_TO], far, relative, faint))
         return;
     /* A nested task also gets an arrow from where it was added to where it starts. */
     const WhyEdgeEnd start = start_of(why_task(capture, relation->from));
@@ -68,11 +69,12 @@ static void add_relation(const Finder *finder, const WhyRelation *relation, WhyA
         return;
     const WhySliceId adder =
         why_track_slice_at(capture, relation->added_on, WHY_TIER_TASKS, relation->added);
-    add(finder, kind, (WhyEdgeEnd){relation->added, relation->added_on, adder}, start,
-        far == WHY_FROM ? WHY_TO : WHY_FROM, relative, true);
+    add_arrow(finder, kind, (WhyEdgeEnd){relation->added, relation->added_on, adder}, start,
+              far == WHY_FROM ? WHY_TO : WHY_FROM, relative, true);
 }
 
-static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind kind, uint32_t room)
+static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind kind,
+                          uint32_t max_len)
 {
     const WhyCapture *capture = finder->capture;
     const bool can_block = kind == WHY_PREREQUISITES || kind == WHY_NESTED;
@@ -90,7 +92,7 @@ static void add_relatives(const Finder *finder, WhyTaskId task, WhyRelativeKind 
         for (uint32_t step = 0; step < relatives.len; step++) {
             const uint32_t i = (first + step) % relatives.len;
             const WhyTaskId relative = why_relatives_task(&relatives, i);
-            if (finder->arrows->len >= room || tried++ == MAX_RELATIONS_TRIED) {
+            if (finder->arrows->len >= max_len || tried++ == MAX_RELATIONS_TRIED) {
                 finder->arrows->partial = true;
                 return;
             }
@@ -111,7 +113,7 @@ static void add_release(const Finder *finder, WhyTaskId task, WhyEdgeEnd waiter,
 {
     const WhyEdgeEnd release = why_task_release_point(why_task(finder->capture, task));
     if (release.time != WHY_TIME_NONE)
-        add(finder, WHY_ARROW_AWAITED, release, waiter, WHY_FROM, task, faint);
+        add_arrow(finder, WHY_ARROW_AWAITED, release, waiter, WHY_FROM, task, faint);
 }
 
 static void add_awaited(const Finder *finder, const WhyWait *wait)
@@ -121,8 +123,8 @@ static void add_awaited(const Finder *finder, const WhyWait *wait)
     if (wait->queue != WHY_NONE && !capture->tracks.at[wait->queue].queue) {
         const WhySliceId last =
             why_track_slice_at(capture, wait->queue, WHY_TIER_STACK, wait->signalled - 1);
-        add(finder, WHY_ARROW_FLOW, (WhyEdgeEnd){wait->signalled, wait->queue, last}, end, WHY_FROM,
-            WHY_NONE, false);
+        add_arrow(finder, WHY_ARROW_FLOW, (WhyEdgeEnd){wait->signalled, wait->queue, last}, end,
+                  WHY_FROM, WHY_NONE, false);
     }
     finder->arrows->partial |= wait->task_count > MAX_RELATIONS_TRIED;
     if (wait->blocker != WHY_NONE)
@@ -141,7 +143,7 @@ static void add_launches(const Finder *finder, WhySliceId slice)
         const WhyTask *task = why_task(finder->capture, launched[i]);
         const WhyEdgeEnd launch = {task->time[WHY_LAUNCHED], task->thread[WHY_LAUNCHED], slice};
         if (start_of(task).time != WHY_TIME_NONE)
-            add(finder, WHY_ARROW_LAUNCH, launch, start_of(task), WHY_TO, launched[i], true);
+            add_arrow(finder, WHY_ARROW_LAUNCH, launch, start_of(task), WHY_TO, launched[i], true);
     }
 }
 
@@ -154,9 +156,9 @@ static void add_edges(const Finder *finder, WhySliceId slice)
             if (flows.at[i].relation == WHY_FLOW_INSIDE && i >= MAX_INNER_FLOWS)
                 break;
             const WhyEdge *edge = flows.at[i].edge;
-            add(finder, WHY_ARROW_FLOW + edge->kind, edge->ends[WHY_FROM], edge->ends[WHY_TO],
-                side == WHY_FROM ? WHY_TO : WHY_FROM, WHY_NONE,
-                flows.at[i].relation != WHY_FLOW_OWN);
+            add_arrow(finder, WHY_ARROW_FLOW + edge->kind, edge->ends[WHY_FROM], edge->ends[WHY_TO],
+                      side == WHY_FROM ? WHY_TO : WHY_FROM, WHY_NONE,
+                      flows.at[i].relation != WHY_FLOW_OWN);
         }
     }
 }
@@ -175,8 +177,8 @@ static void add_wakeup(const Finder *finder, WhySliceId slice)
     if (span->waker == WHY_NONE)
         return;
     const WhySliceId waking = why_track_slice_at(capture, span->waker, WHY_TIER_STATES, time - 1);
-    add(finder, WHY_ARROW_WAKEUP, (WhyEdgeEnd){time, span->waker, waking},
-        (WhyEdgeEnd){range.end, thread, slice}, WHY_FROM, WHY_NONE, false);
+    add_arrow(finder, WHY_ARROW_WAKEUP, (WhyEdgeEnd){time, span->waker, waking},
+              (WhyEdgeEnd){range.end, thread, slice}, WHY_FROM, WHY_NONE, false);
 }
 
 void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task,
@@ -202,14 +204,16 @@ void why_arrows_find(const WhyCapture *capture, WhySliceId slice, WhyTaskId task
     add_stages(&finder, task);
     /* Each kind of relative that the task has gets an equal share of the room that is left. */
     bool wanted[WHY_RELATIVE_KINDS];
-    uint32_t left = 0;
-    for (WhyRelativeKind kind = 0; kind < WHY_RELATIVE_KINDS; kind++)
-        left += wanted[kind] = why_arrow_is_chosen(choice, (WhyArrowKind)kind) &&
-                               why_task_relatives(capture, task, kind).len > 0;
-    for (WhyRelativeKind kind = 0; left > 0; kind++)
+    uint32_t kinds_left = 0;
+    for (WhyRelativeKind kind = 0; kind < WHY_RELATIVE_KINDS; kind++) {
+        wanted[kind] = why_arrow_is_chosen(choice, (WhyArrowKind)kind) &&
+                       why_task_relatives(capture, task, kind).len > 0;
+        kinds_left += wanted[kind] ? 1 : 0;
+    }
+    for (WhyRelativeKind kind = 0; kinds_left > 0; kind++)
         if (wanted[kind])
             add_relatives(&finder, task, kind,
-                          arrows->len + (WHY_ARROWS_MAX - arrows->len) / left--);
+                          arrows->len + (WHY_ARROWS_MAX - arrows->len) / kinds_left--);
 }
 
 const char *why_arrow_kind_get_title(WhyArrowKind kind)

@@ -1,6 +1,7 @@
+/* Collects the flows on, around and inside a slice, for why-flows.h. */
 #include "why-flows.h"
 
-/* Bounds the work for a selection in a made-up, endlessly deep stack. */
+/* The most levels to search above or below a slice. Only a malformed capture is deeper. */
 #define MAX_LEVELS 1024
 
 static void add_flows(const WhyCapture *capture, WhySliceRun run, WhyEdgeSide side,

@@ -1,5 +1,5 @@
-/* The flows that concern a slice. Programs seldom attach one to the slice that a user clicks: it
- * leaves from an instant deep inside a task, and arrives at the top of the next. */
+/* The flows that concern a slice. A flow is seldom attached to the slice that a user clicks: it
+ * usually leaves from an instant deep inside one task, and arrives at the next task's top slice. */
 #pragma once
 
 #include "why-slices.h"

@@ -1,3 +1,4 @@
+/* Counts durations into the logarithmic bins of why-histogram.h. */
 #include "why-histogram.h"
 
 #include <math.h>
@@ -23,7 +24,7 @@ WhyTime why_histogram_edge(const WhyHistogram *histogram, unsigned bin)
 }
 
 /* The shortest duration that is in a bin or a later one. */
-static WhyTime find_floor(const WhyHistogram *histogram, unsigned bin)
+static WhyTime find_lower_bound(const WhyHistogram *histogram, unsigned bin)
 {
     if (why_histogram_bin(histogram, histogram->longest) < bin)
         return INT64_MAX;
@@ -46,18 +47,18 @@ WhyHistogram why_histogram_make(const WhyCapture *capture, const WhyList *list)
         histogram.shortest = MIN(histogram.shortest, duration);
         histogram.longest = MAX(histogram.longest, duration);
     }
-    /* Bisecting the bins' floors is ten times as fast as a logarithm for each slice. */
-    enum { FLOORS = 64 };
-    G_STATIC_ASSERT(FLOORS >= WHY_HISTOGRAM_BINS);
-    WhyTime floors[FLOORS];
-    for (unsigned bin = 0; bin < FLOORS; bin++)
-        floors[bin] = find_floor(&histogram, bin);
+    /* A branchless binary search of the bins' lower bounds is ten times as fast as a logarithm. */
+    enum { BOUNDS = 64 };
+    G_STATIC_ASSERT(BOUNDS >= WHY_HISTOGRAM_BINS);
+    WhyTime bounds[BOUNDS];
+    for (unsigned bin = 0; bin < BOUNDS; bin++)
+        bounds[bin] = find_lower_bound(&histogram, bin);
     WhyTime longest[WHY_HISTOGRAM_BINS] = {0};
     for (size_t i = 0; i < list->items.len; i++) {
         const WhyTime duration = why_slice_duration(capture, list->items.at[i]);
         unsigned bin = 0;
-        for (unsigned step = FLOORS / 2; step > 0; step /= 2)
-            bin += step & -(unsigned)(floors[bin + step] <= duration);
+        for (unsigned step = BOUNDS / 2; step > 0; step /= 2)
+            bin += step & -(unsigned)(bounds[bin + step] <= duration);
         if (histogram.counts[bin]++ == 0 || duration > longest[bin]) {
             longest[bin] = duration;
             histogram.examples[bin] = list->items.at[i];

@@ -1,10 +1,10 @@
 /* Sorts a list without a key beside every row, which for 100 million rows would take gigabytes. It
- * is a sample sort. A sorted sample of the keys gives the buckets' floors, each row is dealt into
+ * is a sample sort. A sorted sample of the keys gives the buckets' lower bounds, each row goes into
  * its bucket, and the buckets are sorted on all cores. Only a bucket being sorted has its keys in
  * memory. Rows with equal keys keep their order.
  *
- *   keys of the rows   7 2 9 4 1 8 5 3       floors at 4 and 7
- *   dealt              2 1 3 | 4 5 | 7 9 8
+ *   keys of the rows   7 2 9 4 1 8 5 3       lower bounds at 4 and 7
+ *   in buckets         2 1 3 | 4 5 | 7 9 8
  *   sorted             1 2 3 | 4 5 | 7 8 9
  */
 #include "why-list.h"
@@ -29,7 +29,7 @@ typedef struct {
     const uint32_t *label_ranks;
     /* A power of two. */
     uint32_t bucket_count;
-    Rank *bucket_floors;
+    Rank *lower_bounds;
     uint16_t *bucket_of_place;
     /* Where each bucket ends in `sorted`. */
     uint32_t *bucket_ends;
@@ -90,7 +90,7 @@ static bool choose_buckets(Sorting *sorting)
     while (sorting->bucket_count < MIN(len / BUCKET_LEN, MAX_BUCKETS))
         sorting->bucket_count *= 2;
     const size_t sample_count = (size_t)sorting->bucket_count * SAMPLES_PER_BUCKET;
-    Rank *samples = sorting->bucket_floors = why_memory_array(sorting->scratch, Rank, sample_count);
+    Rank *samples = sorting->lower_bounds = why_memory_array(sorting->scratch, Rank, sample_count);
     if (!samples)
         return false;
     for (size_t i = 0; i < sample_count; i++)
@@ -109,14 +109,15 @@ static bool assign_buckets(size_t part, void *data)
     for (size_t place = part * BUCKET_LEN; place < end; place++) {
         const Rank rank = rank_at(sorting, place);
         uint32_t bucket = 0;
+        /* A binary search without branches: the mask is all ones if the comparison holds. */
         for (uint32_t step = sorting->bucket_count / 2; step > 0; step /= 2)
-            bucket += step & -(uint32_t)(sorting->bucket_floors[bucket + step] <= rank);
+            bucket += step & -(uint32_t)(sorting->lower_bounds[bucket + step] <= rank);
         sorting->bucket_of_place[place] = (uint16_t)bucket;
     }
     return true;
 }
 
-static bool deal_rows(Sorting *sorting, GCancellable *cancellable)
+static bool fill_buckets(Sorting *sorting, GCancellable *cancellable)
 {
     const size_t len = sorting->rows->len;
     const size_t parts = sorting->bucket_count > 1 ? (len - 1) / BUCKET_LEN + 1 : 0;
@@ -125,7 +126,8 @@ static bool deal_rows(Sorting *sorting, GCancellable *cancellable)
     if (!sorting->bucket_of_place || !sorting->bucket_ends ||
         !why_parallel_run(why_parallel_width(), parts, assign_buckets, sorting, cancellable))
         return false;
-    /* Each entry holds its bucket's start, and filling moves it to the end. */
+    /* A counting sort. `next[b]` is first set to where bucket b starts, and advances with each row
+     * that is stored, so that it finally holds the bucket's end. */
     uint32_t *next = sorting->bucket_ends;
     for (size_t place = 0; place < len; place++)
         next[sorting->bucket_of_place[place] + 1]++;
@@ -165,7 +167,7 @@ WhyList *why_list_sort(const WhyCapture *capture, const WhyList *list, WhyListOr
     if (order.by_name)
         sorting.label_ranks = rank_labels(scratch, capture);
     if (sorting.sorted && (!order.by_name || sorting.label_ranks) && choose_buckets(&sorting) &&
-        deal_rows(&sorting, cancellable) &&
+        fill_buckets(&sorting, cancellable) &&
         why_parallel_run(why_parallel_width(), sorting.bucket_count, sort_bucket, &sorting,
                          cancellable))
         return g_steal_pointer(&sorted);

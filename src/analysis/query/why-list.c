@@ -1,3 +1,4 @@
+/* Makes and filters the lists of why-list.h. Sorting is in why-list-sort.c. */
 #include "why-list.h"
 
 WhyList *why_list_new(void)

@@ -1,3 +1,4 @@
+/* Numbers the names of labels and tracks, for why-names.h. */
 #include "why-names.h"
 
 WhyStr why_detail_key(const WhyCapture *capture, WhyStr detail)
@@ -16,6 +17,7 @@ static bool find_or_add(WhyMemory *memory, WhyNames *names, WhyMap *known, WhyNa
     uint32_t *slot = why_map_slot(memory, known, why_pair(name.key, name.detail));
     if (!slot)
         return false;
+    /* A new slot holds WHY_NONE, the greatest id, so MIN() gives it the next free id. */
     *id = *slot = MIN(*slot, (WhyNameId)names->list.len);
     return *id < names->list.len || why_column_push(memory, &names->list, name);
 }

@@ -1,5 +1,5 @@
-/* The names that time is summed and compared by, numbered so that they can index arrays. Labels and
- * tracks that differ only in a per-instance number, like "Frame 1" and "Frame 2", share a name. */
+/* The names that time is summed and compared by, numbered so that they can index arrays. Labels
+ * that differ only in a per-instance number, like "Frame 1" and "Frame 2", share a name. */
 #pragma once
 
 #include "why-capture.h"

@@ -1,8 +1,9 @@
+/* Sums up by name what ran during a wait, for why-occupants.h. */
 #include "why-occupants.h"
 
 #include "why-sched.h"
 
-/* The inspector asks on the main loop, so the work is bounded. */
+/* The inspector calls this code on the main loop, so it looks at no more slices than this. */
 #define MAX_SLICES 100000
 #define WORKER_SAMPLES 16
 
@@ -11,7 +12,7 @@ typedef struct {
     WhyRange range;
     /* From a name's key to its WhyOccupant. */
     GHashTable *by_name;
-    uint32_t budget;
+    uint32_t slices_left;
     WhyOccupants result;
     /* The last slice that was added, and its time so far: tasks can split it into parts. */
     WhySliceId latest;
@@ -28,10 +29,10 @@ static void add_row(Survey *survey, const WhyRow *row, WhyRange range)
 {
     const WhyCapture *capture = survey->capture;
     const WhySliceRun run = why_row_touching(capture, row, range);
-    for (WhySliceId slice = run.first; slice < run.end && survey->budget > 0; slice++) {
+    for (WhySliceId slice = run.first; slice < run.end && survey->slices_left > 0; slice++) {
         const WhyRange part = why_range_clip(why_slice_range(capture, slice), range);
         const WhyTime time = part.end - part.start;
-        survey->budget--;
+        survey->slices_left--;
         if (time == 0)
             continue;
         void *name = GUINT_TO_POINTER(why_slice_label(capture, slice)->key);
@@ -39,7 +40,8 @@ static void add_row(Survey *survey, const WhyRow *row, WhyRange range)
         if (!occupant)
             g_hash_table_insert(survey->by_name, name, occupant = g_new0(WhyOccupant, 1));
         occupant->time = why_time_add_saturating(occupant->time, time);
-        occupant->count += slice != survey->latest;
+        if (slice != survey->latest)
+            occupant->count++;
         survey->latest_time = time + (slice == survey->latest ? survey->latest_time : 0);
         survey->latest = slice;
         survey->result.busy = why_time_add_saturating(survey->result.busy, time);
@@ -54,7 +56,7 @@ static void add_slices_between_tasks(Survey *survey, const WhyRow *slices, const
 {
     const WhySliceRun run = why_row_touching(survey->capture, tasks, survey->range);
     WhyTime free_from = survey->range.start;
-    for (WhySliceId task = run.first; task < run.end && survey->budget > 0; task++) {
+    for (WhySliceId task = run.first; task < run.end && survey->slices_left > 0; task++) {
         const WhyRange running = why_slice_range(survey->capture, task);
         add_row(survey, slices,
                 why_range_clip((WhyRange){free_from, running.start}, survey->range));
@@ -63,20 +65,21 @@ static void add_slices_between_tasks(Survey *survey, const WhyRow *slices, const
     add_row(survey, slices, why_range_clip((WhyRange){free_from, INT64_MAX}, survey->range));
 }
 
-/* Whether a thread's top level is mostly unpinned tasks. One that runs tasks only inside its own
- * waits is helping out, and is not of the pool. */
+/* Whether a thread's top level is mostly unpinned tasks. A thread that runs tasks only inside its
+ * own waits does not belong to the pool. */
 static bool is_pool_thread(const WhyCapture *capture, const WhyTrack *track)
 {
     if (track->tier_rows[WHY_TIER_TASKS] == track->tier_rows[WHY_TIER_TASKS + 1])
         return false;
     const WhyRow *top = &track->rows[track->tier_rows[WHY_TIER_TASKS]];
-    unsigned votes = 0;
+    unsigned unpinned = 0;
     for (uint64_t i = 0; i < WORKER_SAMPLES; i++) {
         const WhyTaskId task =
             why_slice_task(capture, top->first + (uint32_t)(i * top->len / WORKER_SAMPLES));
-        votes += task != WHY_NONE && !why_task(capture, task)->pinned;
+        if (task != WHY_NONE && !why_task(capture, task)->pinned)
+            unpinned++;
     }
-    return votes > WORKER_SAMPLES / 2;
+    return unpinned > WORKER_SAMPLES / 2;
 }
 
 static bool in_same_process(const WhyCapture *capture, WhyTrackId a, WhyTrackId b)
@@ -100,7 +103,7 @@ static WhyOccupants end_survey(Survey *survey)
     WhyOccupants *result = &survey->result;
     for (const GList *each = ranked; each && result->len < WHY_OCCUPANTS_MAX; each = each->next)
         result->at[result->len++] = *(const WhyOccupant *)each->data;
-    result->partial = survey->budget == 0;
+    result->partial = survey->slices_left == 0;
     return *result;
 }
 

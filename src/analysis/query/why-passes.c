@@ -1,3 +1,4 @@
+/* Builds the tree of GPU passes of why-passes.h. */
 #include "why-passes.h"
 
 #include "why-sort.h"
@@ -19,7 +20,7 @@ typedef struct {
     WhyRange range;
     WHY_COLUMN(Node) nodes;
     WhyMap child_of_name;
-    /* The nodes of the slices in one row and in the next; 0 for those left out. */
+    /* For the current row and the row above, in turns: each slice's node, or 0 if it has none. */
     WhyIndexes row_nodes[2];
     /* The ranges of the passes of depth 0, which may overlap. */
     WhyRanges outermost;
@@ -81,7 +82,7 @@ static bool add_passes(TreeBuilder *builder, const WhyTrack *track, GCancellable
     for (uint32_t index = track->tier_rows[WHY_TIER_STACK]; index < end; index++) {
         const WhySliceRun run =
             why_row_touching(builder->capture, &track->rows[index], builder->range);
-        const WhyIndexes *above = &nodes[!(index % 2)];
+        const WhyIndexes *above = &nodes[(index + 1) % 2];
         nodes[index % 2].len = 0;
         for (WhySliceId slice = run.first; slice < run.end; slice++) {
             const uint32_t parent_at = slices->parent[slice] - first_above;
@@ -98,7 +99,7 @@ static bool add_passes(TreeBuilder *builder, const WhyTrack *track, GCancellable
                 return false;
         }
         first_above = run.first;
-        /* Below a row with nothing in the range, the rest of its lane has nothing either. */
+        /* If a row has nothing in the range, the deeper rows of its lane are skipped. */
         const uint32_t lane = index - track->rows[index].depth;
         if (run.first == run.end)
             index = WHY_GALLOP(i, index, end, i - track->rows[i].depth > lane) - 1;

@@ -1,5 +1,5 @@
-/* The life of an analysis's result. A result is a struct whose first member, `memory`, is the
- * allocator of all its tables, so freeing that frees them all. */
+/* Allocates and frees the results of analyses. A result is a struct whose first member, `memory`,
+ * is the allocator of all its tables. Freeing the allocator frees the tables. */
 #pragma once
 
 #include "why-memory.h"

@@ -1,3 +1,4 @@
+/* Lists the slices, tasks and log lines in a scope, for why-scope.h. */
 #include "why-scope.h"
 
 #include "why-text.h"
@@ -38,15 +39,17 @@ bool why_scope_visit(const WhyCapture *capture, const WhyScope *scope, WhyRunVis
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
         const WhyTrack *track = &capture->tracks.at[id];
         for (uint32_t row = 0; row < track->row_count && why_scope_has_track(scope, id); row++) {
-            WhySliceRun left = why_row_touching(capture, &track->rows[row], scope->range);
-            left.first += left.first < left.end && !overlaps(capture, scope->range, left.first);
-            left.end -= left.first < left.end && !overlaps(capture, scope->range, left.end - 1);
-            while (left.first < left.end) {
-                const WhySliceRun run = {left.first,
-                                         left.first + MIN(left.end - left.first, MAX_RUN_LEN)};
+            WhySliceRun rest = why_row_touching(capture, &track->rows[row], scope->range);
+            if (rest.first < rest.end && !overlaps(capture, scope->range, rest.first))
+                rest.first++;
+            if (rest.first < rest.end && !overlaps(capture, scope->range, rest.end - 1))
+                rest.end--;
+            while (rest.first < rest.end) {
+                const WhySliceRun run = {rest.first,
+                                         rest.first + MIN(rest.end - rest.first, MAX_RUN_LEN)};
                 if (g_cancellable_is_cancelled(cancellable) || !visit(id, run, data))
                     return false;
-                left.first = run.end;
+                rest.first = run.end;
             }
         }
     }

@@ -29,7 +29,7 @@ bool why_scope_visit(const WhyCapture *capture, const WhyScope *scope, WhyRunVis
                      void *data, GCancellable *cancellable);
 
 /* The scope's tasks that pass a filter over its range, and whose name contains `text` or whose id
- * is that. */
+ * equals `text`. */
 WhyList *why_tasks_list(const WhyCapture *capture, const WhyScope *scope, WhyTaskFilter filter,
                         const char *text, GCancellable *cancellable, GError **error);
 /* The log lines in a scope, in time order, that are at least as severe as `level` and whose text or

@@ -1,3 +1,4 @@
+/* Parses the queries that why-search.h describes, and matches slices against them on all cores. */
 #include "why-search.h"
 
 #include "why-parallel.h"
@@ -7,7 +8,7 @@
 #include <stdatomic.h>
 
 #define WORD_BITS 64
-/* How many slices a thread searches at once. It is a whole number of words of `matches`. */
+/* The slices in one thread's batch. As a multiple of WORD_BITS, no two batches share a word. */
 #define PART_LEN (WORD_BITS << 10)
 
 /* In the order of the prefixes in add_term(). */
@@ -22,7 +23,7 @@ typedef enum {
 
 typedef enum { VERDICT_UNKNOWN, VERDICT_NO, VERDICT_YES } Verdict;
 
-/* Text to look for, with what is known so far about each of the capture's strings. */
+/* Case-folded text to look for. `verdicts` caches, for each WhyStr, whether it has the text. */
 typedef struct {
     char *folded;
     _Atomic uint8_t *verdicts;
@@ -65,13 +66,13 @@ static bool add_duration_limit(Search *search, const char *comparison, GError **
 {
     const bool inclusive = comparison[1] == '=';
     WhyTime limit;
-    if (!why_time_parse(comparison + 1 + inclusive, &limit, error))
+    if (!why_time_parse(comparison + (inclusive ? 2 : 1), &limit, error))
         return false;
     search->limits_duration = true;
     if (*comparison == '>')
-        search->shortest = MAX(search->shortest, limit + !inclusive);
+        search->shortest = MAX(search->shortest, inclusive ? limit : limit + 1);
     else
-        search->longest = MIN(search->longest, limit - !inclusive);
+        search->longest = MIN(search->longest, inclusive ? limit : limit - 1);
     return true;
 }
 
@@ -98,9 +99,9 @@ static bool parse_query(Search *search, const char *query, GError **error)
     /* People write "dur > 2 ms" too. */
     g_autoptr(GRegex) spaced = g_regex_new(
         "(?<!\\S)dur\\s*([<>]=?)\\s*([0-9.]*)(?:\\s*(ns|us|µs|ms|s)(?!\\S))?", 0, 0, NULL);
-    g_autofree char *tight = g_regex_replace(spaced, query, -1, 0, "dur\\1\\2\\3", 0, NULL);
+    g_autofree char *normalized = g_regex_replace(spaced, query, -1, 0, "dur\\1\\2\\3", 0, NULL);
     g_autoptr(GString) word = g_string_new(NULL);
-    for (const char *at = tight ? tight : query; *(at += strspn(at, " \t"));) {
+    for (const char *at = normalized ? normalized : query; *(at += strspn(at, " \t"));) {
         const bool literal = *at == '"';
         g_string_truncate(word, 0);
         for (bool quoted = false; *at && (quoted || !strchr(" \t", *at)); at++) {
@@ -195,7 +196,7 @@ static void search_run(const Search *search, WhyTrackId track, WhySliceRun run)
 
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         const WhyTime duration = why_slice_duration(capture, slice);
-        /* A sample is found through its sampled frames, not by itself. */
+        /* Samples never match. A search finds the slices of their stack frames instead. */
         bool matches = why_slice_kind(capture, slice) != WHY_SLICE_SAMPLE &&
                        (!search->limits_duration ||
                         (duration >= search->shortest && duration <= search->longest &&
@@ -229,9 +230,9 @@ static bool list_matches(Search *search, WhyList *found, GCancellable *cancellab
                                               search, cancellable))
         return false;
     for (size_t word = 0; word < words; word++)
-        for (uint64_t left = search->matches[word]; left; left &= left - 1)
+        for (uint64_t bits = search->matches[word]; bits; bits &= bits - 1)
             if (!why_column_push(found->memory, &found->items,
-                                 (WhySliceId)(word * WORD_BITS + __builtin_ctzll(left))))
+                                 (WhySliceId)(word * WORD_BITS + __builtin_ctzll(bits))))
                 return false;
     return true;
 }
@@ -242,12 +243,12 @@ WhyList *why_search(const WhyCapture *capture, const char *query, GCancellable *
     g_autoptr(WhyMemory) scratch = why_memory_new_scratch(cancellable);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(WhyList) found = why_list_new();
-    g_autoptr(GError) misuse = NULL;
+    g_autoptr(GError) query_error = NULL;
     Search search = {capture, scratch, .texts = texts, .longest = INT64_MAX};
-    if (parse_query(&search, query, &misuse) && list_matches(&search, found, cancellable))
+    if (parse_query(&search, query, &query_error) && list_matches(&search, found, cancellable))
         return g_steal_pointer(&found);
-    if (misuse)
-        g_propagate_error(error, g_steal_pointer(&misuse));
+    if (query_error)
+        g_propagate_error(error, g_steal_pointer(&query_error));
     else
         why_memory_explain_failure(found->memory, cancellable, error);
     return NULL;

@@ -1,3 +1,4 @@
+/* Look-ups in the table of why-slack-table.h. */
 #include "why-slack-table.h"
 
 WhyTime *why_slack_cell(const WhySlack *slack, const WhyCapture *capture, WhySliceId slice)

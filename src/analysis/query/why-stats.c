@@ -1,3 +1,4 @@
+/* Computes the statistics by name of why-stats.h. */
 #include "why-stats.h"
 
 #include "why-parallel.h"
@@ -25,7 +26,7 @@ typedef struct {
     WHY_COLUMN(Outermost) outermost;
     /* For each WhyStr: the number of its row plus one, or 0. */
     uint32_t *row_of_name;
-    /* Every duration, grouped by row, and where each row's next one goes. */
+    /* All durations, grouped by row, and for each row the index at which to store its next one. */
     WhyTime *durations;
     size_t *next_duration;
 } Tally;
@@ -38,7 +39,7 @@ static bool is_within(const WhyCapture *capture, WhySliceId inner, WhySliceId ou
 
 /* Whether a task has a slice of its own name, as job systems often open while they run one. The two
  * are one call, and only the slice is counted. */
-static bool has_own_slice(const WhyCapture *capture, WhySliceId task)
+static bool has_same_named_slice(const WhyCapture *capture, WhySliceId task)
 {
     const WhyTrackId id = why_slice_track(capture, task);
     const WhyTrack *track = &capture->tracks.at[id];
@@ -50,7 +51,8 @@ static bool has_own_slice(const WhyCapture *capture, WhySliceId task)
     const uint32_t depth = track->rows[why_slice_row(track, deepest)].depth;
     const uint32_t inside = WHY_BISECT(
         i, 0, depth + 1, is_within(capture, why_slice_ancestor(capture, track, deepest, i), task));
-    /* That slice is the outermost in the task or the innermost around it, and about as long. */
+    /* The candidates are the innermost slice around the task and the outermost slice inside it.
+     * Their durations may differ from the task's by a quarter and by a half, respectively. */
     for (uint32_t each = MAX(inside, 1) - 1; each <= MIN(inside, depth); each++) {
         const WhySliceId slice = why_slice_ancestor(capture, track, deepest, each);
         if (why_slice_label(capture, slice)->name == why_slice_label(capture, task)->name &&
@@ -64,7 +66,7 @@ static bool is_of_counted_kind(const WhyCapture *capture, const WhyScope *scope,
 {
     const WhySliceKind kind = why_slice_kind(capture, slice);
     return (kind == WHY_SLICE_SYNC || (kind == WHY_SLICE_ASYNC && scope->with_async) ||
-            (kind == WHY_SLICE_TASK && !has_own_slice(capture, slice))) &&
+            (kind == WHY_SLICE_TASK && !has_same_named_slice(capture, slice))) &&
            !why_slice_label(capture, slice)->bookkeeping;
 }
 
@@ -97,7 +99,8 @@ static WhyStat *row_of(const Tally *tally, WhySliceId slice)
 }
 
 /* Adds a call to its name's total, unless it is inside another of that name. Tasks are in another
- * tier than slices and are visited first, so time shared with a task of that name is taken off. */
+ * tier than slices and are visited first, so a slice's overlap with same-named tasks is
+ * subtracted. */
 static bool add_to_total(Tally *tally, const WhyRow *lane, WhySliceId slice, uint32_t row)
 {
     Outermost *outermost = &tally->outermost.at[row];
@@ -130,7 +133,7 @@ static bool add_slice(Tally *tally, const WhyRow *lane, WhySliceId slice)
         return true;
     const WhyTime duration = time_inside(tally, slice);
     const bool is_task = why_slice_kind(capture, slice) == WHY_SLICE_TASK;
-    /* Parents are visited first, so one that counts has its row by now. */
+    /* Parents are visited first, so a parent that is counted already has its row. */
     const WhySliceId parent = capture->slices.parent[slice];
     if (!is_task && parent != WHY_NONE && duration > 0 && is_counted(capture, tally->scope, parent))
         add_to(&row_of(tally, parent)->self, -duration);
@@ -159,22 +162,22 @@ static bool add_slice(Tally *tally, const WhyRow *lane, WhySliceId slice)
 static bool add_lane(Tally *tally, const WhyRow *lane, uint32_t height)
 {
     const WhyCapture *capture = tally->capture;
-    WhySliceRun *left = why_memory_array(tally->scratch, WhySliceRun, height);
-    for (uint32_t depth = 0; left && depth < height; depth++)
-        left[depth] = why_row_touching(capture, &lane[depth], tally->scope->range);
-    bool ok = left != NULL;
+    WhySliceRun *unvisited = why_memory_array(tally->scratch, WhySliceRun, height);
+    for (uint32_t depth = 0; unvisited && depth < height; depth++)
+        unvisited[depth] = why_row_touching(capture, &lane[depth], tally->scope->range);
+    bool ok = unvisited != NULL;
     for (uint32_t depth = 0; ok;) {
-        WhySliceRun *run = &left[depth];
+        WhySliceRun *run = &unvisited[depth];
         if (run->first < run->end &&
-            (depth == 0 || capture->slices.parent[run->first] < left[depth - 1].first)) {
+            (depth == 0 || capture->slices.parent[run->first] < unvisited[depth - 1].first)) {
             ok = add_slice(tally, lane, run->first++) &&
                  !g_cancellable_is_cancelled(tally->cancellable);
-            depth += depth + 1 < height;
+            depth = MIN(depth + 1, height - 1);
         } else if (depth-- == 0) {
             break;
         }
     }
-    why_memory_release(tally->scratch, left);
+    why_memory_release(tally->scratch, unvisited);
     return ok;
 }
 
@@ -243,7 +246,7 @@ static bool measure_row(size_t index, void *data)
     const Tally *tally = data;
     WhyStat *row = &tally->stats->rows.at[index];
     WhyTime *durations = &tally->durations[tally->next_duration[index] - row->count];
-    row->mean = row->sum / row->count + (row->sum % row->count * 2 >= row->count);
+    row->mean = row->sum / row->count + (row->sum % row->count * 2 >= row->count ? 1 : 0);
     row->median = why_percentile(durations, row->count, 50);
     row->p95 = why_percentile(durations, row->count, 95);
     return true;

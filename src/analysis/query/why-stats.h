@@ -1,5 +1,5 @@
-/* Statistics by name over the finished slices and runs of tasks in a scope. One that reaches past
- * the scope's range counts with the part inside it. */
+/* Statistics by name over the finished slices and runs of tasks in a scope. If a slice reaches past
+ * the scope's range, only the part inside counts. */
 #pragma once
 
 #include "why-scope.h"
@@ -7,7 +7,7 @@
 typedef struct {
     WhyStr name;
     uint32_t count;
-    /* A call inside another of its name adds nothing to the total, but does to the sum. */
+    /* `sum` adds up all calls. `total` leaves out a call inside another call of the same name. */
     WhyTime total;
     WhyTime sum;
     WhyTime self;

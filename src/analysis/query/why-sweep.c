@@ -1,3 +1,4 @@
+/* Implements why-sweep.h, with one cursor for each row or with the tier's index. */
 #include "why-sweep.h"
 
 #include "why-gpu.h"
@@ -17,11 +18,11 @@ WhyDeepest why_sweep(const WhyCapture *capture, const WhyTrack *track, WhyTier t
     const uint32_t first = track->tier_rows[tier];
     const uint32_t count = track->tier_rows[tier + 1] - first;
     WhyDeepest deepest = {WHY_NONE, 0, INT64_MAX};
-    bool above_covers = true;
+    bool row_has_slice = true;
 
     for (uint32_t index = 0; index < count; index++) {
         const WhyRow *row = &track->rows[first + index];
-        if (row->depth > 0 && !above_covers)
+        if (row->depth > 0 && !row_has_slice)
             continue;
         const WhySliceId end = row->first + row->len;
         WhySliceId slice = cursors[index];
@@ -31,10 +32,11 @@ WhyDeepest why_sweep(const WhyCapture *capture, const WhyTrack *track, WhyTier t
             slice = WHY_GALLOP(i, slice + 1, end, slices->end[i] > time);
         cursors[index] = slice;
 
-        above_covers = slice < end && slices->start[slice] <= time;
+        row_has_slice = slice < end && slices->start[slice] <= time;
         if (slice < end)
-            deepest.until = MIN(deepest.until, (above_covers ? slices->end : slices->start)[slice]);
-        if (above_covers &&
+            deepest.until =
+                MIN(deepest.until, row_has_slice ? slices->end[slice] : slices->start[slice]);
+        if (row_has_slice &&
             (deepest.slice == WHY_NONE || slices->start[slice] >= slices->start[deepest.slice]))
             deepest = (WhyDeepest){slice, first + index, deepest.until};
     }

@@ -15,7 +15,7 @@ typedef struct {
  * WHY_MAX_SEARCHED_ROWS, and starts as zeroes. Times must not decrease from call to call. */
 WhyDeepest why_sweep(const WhyCapture *capture, const WhyTrack *track, WhyTier tier,
                      WhySliceId *cursors, WhyTime time);
-/* why_sweep() in WHY_TIER_STACK, except that on a GPU queue, work that is itself a slice wins over
- * an overlapping slice, such as the record of a wait. */
+/* As why_sweep() in WHY_TIER_STACK, except on a GPU queue: there a slice that is GPU work, such as
+ * a kernel, is preferred to a slice that overlaps it, such as the record of a wait. */
 WhyDeepest why_sweep_stack(const WhyCapture *capture, const WhyTrack *track, WhySliceId *cursors,
                            WhyTime time);

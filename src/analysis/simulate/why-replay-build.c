@@ -4,14 +4,15 @@
 
 #include "why-sort.h"
 
+/* The index of the draft, and of the node, that stands for the window's start. */
 #define START 0
 
 /* One position can make up to three nodes, which all have its time. */
 typedef enum {
-    /* The worker has got there. */
+    /* The worker has reached the position. */
     REACHED,
-    /* The worker has got there, and the dependencies of its next activity are met. */
-    CLEARED,
+    /* The worker has reached the position, and the dependencies of its next activity are met. */
+    READY,
     /* A task has finished, and its nested tasks have completed. */
     RELEASED,
 } Phase;
@@ -27,8 +28,8 @@ typedef struct WhyReplayDraft {
     uint32_t first_predecessor;
     uint32_t predecessor_count;
     uint32_t next_predecessor;
-    /* The draft's node number. During the search: WHY_NONE until it is finished. */
-    uint32_t rank;
+    /* Set by add_node(). During the search, it only tells open drafts (WHY_NONE) from finished. */
+    uint32_t node_number;
 } Draft;
 
 WhyReplay *why_replay_new(void)
@@ -38,7 +39,8 @@ WhyReplay *why_replay_new(void)
     return replay;
 }
 
-/* Gives the draft being entered a predecessor, whose own draft is made if it is new. */
+/* Adds a predecessor to the draft that enter() is working on, and makes a draft for the predecessor
+ * if it has none. A position at or before the window's start becomes START. */
 static bool add_predecessor(WhyReplay *replay, WhyPosition at, Phase phase,
                             WhyDependencies dependencies)
 {
@@ -50,7 +52,7 @@ static bool add_predecessor(WhyReplay *replay, WhyPosition at, Phase phase,
             return false;
         if (*slot == WHY_NONE) {
             *slot = (uint32_t)replay->drafts.len;
-            const Draft draft = {at, phase, dependencies, .rank = WHY_NONE};
+            const Draft draft = {at, phase, dependencies, .node_number = WHY_NONE};
             if (!why_column_push(replay->memory, &replay->drafts, draft))
                 return false;
         }
@@ -130,7 +132,7 @@ static bool add_activity(WhyReplay *replay, WhyPosition at, Draft *draft)
                                     .state = draft->is_wait ? ending->transit : activity.state,
                                     .off_thread = activity.off_thread};
     const Phase start =
-        draft->is_wait || activity.dependencies.kind == WHY_DEPENDS_ON_NOTHING ? REACHED : CLEARED;
+        draft->is_wait || activity.dependencies.kind == WHY_DEPENDS_ON_NOTHING ? REACHED : READY;
     const bool ok = add_predecessor(replay, activity.start, start, activity.dependencies);
     if (!ok || !draft->is_wait)
         return ok;
@@ -167,7 +169,7 @@ static bool explore(WhyReplay *replay, uint32_t end, GCancellable *cancellable)
         const uint32_t index = replay->stack.at[replay->stack.len - 1];
         Draft *draft = &replay->drafts.at[index];
         if (draft->next_predecessor == draft->predecessor_count) {
-            draft->rank = (uint32_t)replay->order.len;
+            draft->node_number = (uint32_t)replay->order.len;
             replay->stack.len--;
             ok = why_column_push(replay->memory, &replay->order, index) &&
                  !g_cancellable_is_cancelled(cancellable);
@@ -177,7 +179,7 @@ static bool explore(WhyReplay *replay, uint32_t end, GCancellable *cancellable)
             &replay->predecessors.at[draft->first_predecessor + draft->next_predecessor++];
         if (!replay->drafts.at[*predecessor].entered)
             ok = enter(replay, *predecessor);
-        else if (replay->drafts.at[*predecessor].rank == WHY_NONE)
+        else if (replay->drafts.at[*predecessor].node_number == WHY_NONE)
             *predecessor = START;
     }
     return ok;
@@ -191,9 +193,9 @@ static inline bool comes_earlier(const uint32_t *a, const uint32_t *b, const voi
 
 WHY_DEFINE_SORT(sort_drafts, uint32_t, comes_earlier)
 
-/* Others depend on positions in the middle of an activity, so several drafts can have its start as
- * their predecessor. Makes each follow the previous one instead, so that no time counts twice. */
-static bool follow_same_activity(WhyReplay *replay, uint32_t index)
+/* Other workers can depend on several positions inside one activity, and each of those drafts has
+ * the activity's start as its predecessor. This links them in a chain, so no time counts twice. */
+static bool chain_within_activity(WhyReplay *replay, uint32_t index)
 {
     const Draft *draft = &replay->drafts.at[index];
     uint32_t *predecessor = &replay->predecessors.at[draft->first_predecessor];
@@ -213,15 +215,15 @@ static bool add_node(WhyReplay *replay, uint32_t index)
     WhyPath *recorded = &replay->recorded;
     Draft *draft = &replay->drafts.at[index];
     if (index != START && draft->phase == REACHED && !draft->is_wait &&
-        !follow_same_activity(replay, index))
+        !chain_within_activity(replay, index))
         return false;
-    draft->rank = (uint32_t)replay->nodes.len;
+    draft->node_number = (uint32_t)replay->nodes.len;
 
     WhyTime latest = recorded->subject.window.start;
     for (uint32_t i = 0; i < draft->predecessor_count; i++) {
         uint32_t *predecessor = &replay->predecessors.at[draft->first_predecessor + i];
         latest = MAX(latest, replay->drafts.at[*predecessor].at.time);
-        *predecessor = replay->drafts.at[*predecessor].rank;
+        *predecessor = replay->drafts.at[*predecessor].node_number;
     }
     WhyReplayNode node = {draft->at.time, draft->at.time - latest, draft->first_predecessor,
                           draft->predecessor_count,

@@ -1,10 +1,11 @@
+/* Runs a replay with scaled running times. why-replay.h explains the graph. */
 #include "why-replay.h"
 
 #include <math.h>
 
 /* The most scaled names that are counted on one call stack. */
 #define MAX_SCALED_NAMES 16
-/* A longer climb up a stack is remembered, so that a deep stack is climbed once. */
+/* A search through more ancestors than this is cached, so that a deep stack is searched once. */
 #define SHORT_CLIMB 16
 
 /* The slice or its nearest ancestor that has a factor, or WHY_NONE. */
@@ -41,8 +42,8 @@ static double factor_of(WhyReplay *replay, WhyScaling scaling, uint32_t segment)
     WhyNameId counted[MAX_SCALED_NAMES] = {
         why_segment_name_id(capture, scaling.names, &replay->recorded, segment)};
     double factor = scaling.factors[counted[0]];
-    unsigned len = factor != 1;
-    /* The slices around a task are no part of it, but of a thread that runs it while waiting. */
+    unsigned len = factor != 1 ? 1 : 0;
+    /* Slices that began before the task belong to the thread that runs it, and do not scale it. */
     const WhyTime earliest = interval->task == WHY_NONE
                                  ? WHY_TIME_NONE
                                  : why_task(capture, interval->task)->time[WHY_STARTED];
@@ -70,7 +71,7 @@ static WhyTime scale_segment(WhyReplay *replay, WhyScaling scaling, uint32_t seg
     return factor == 1 ? length : llround(fmin((double)length * factor, (double)WHY_TIME_LIMIT));
 }
 
-/* The predecessor that the last run reached latest. A tie goes to the worker's own past. */
+/* The predecessor reached last in the latest run. In a tie, the one on the same worker wins. */
 static uint32_t latest_predecessor(const WhyReplay *replay, const WhyReplayNode *node)
 {
     const uint32_t *predecessors = replay->predecessors.at + node->first_predecessor;

@@ -20,7 +20,7 @@ typedef struct {
     WhyTime length;
     uint32_t first_predecessor;
     uint32_t predecessor_count;
-    /* The run of `recorded` segments that the length is spent on. They are of one interval. */
+    /* The segments of `recorded` that make up `length`. They all belong to one interval. */
     uint32_t first_segment;
     uint32_t end_segment;
     /* Set by why_replay_run() and by why_replay_find_slack(). */
@@ -42,12 +42,13 @@ typedef struct {
     /* Each node is after its predecessors, so the window's start is first and its end last. */
     WHY_COLUMN(WhyReplayNode) nodes;
     WhyIndexes predecessors;
-    /* For the current factors: from a deep slice to its nearest scaled ancestor, plus one. */
+    /* A cache for the current factors: maps a slice to its nearest scaled ancestor's id plus
+     * one. */
     WhyMap scaled_ancestors;
     /* Set by why_replay_find_slack(): each task and pass that the end depends on, by its slice. */
     WHY_COLUMN(WhySliceSlack) slacks;
 
-    /* The search of why-replay-build.c. Until it ends, `predecessors` are drafts, not nodes. */
+    /* Scratch for why-replay-build.c. While it searches, `predecessors` holds indexes of drafts. */
     WHY_COLUMN(struct WhyReplayDraft) drafts;
     WhyIndexes stack;
     WhyIndexes order;
@@ -66,7 +67,7 @@ typedef struct {
     const WhyNames *names;
     /* A factor for each name. */
     const double *factors;
-    /* At least the number of factors that are not 1. With 0, nothing is scaled. */
+    /* An upper bound on how many factors differ from 1. If it is 0, nothing is scaled. */
     uint32_t scaled_count;
 } WhyScaling;
 

@@ -1,6 +1,7 @@
+/* Computes the slack of tasks and GPU passes from a replay, as why-slack.h explains. */
 #include "why-slack.h"
 
-/* Lists a slice, and perhaps its ancestors, as far as they are not in `listed` yet. */
+/* Adds a slice to `slacks`, and its ancestors if asked, stopping at a slice already in `listed`. */
 static bool list_slice(WhyReplay *replay, WhyMap *listed, WhySliceSlack item, bool with_ancestors)
 {
     while (item.slice != WHY_NONE) {
@@ -14,7 +15,7 @@ static bool list_slice(WhyReplay *replay, WhyMap *listed, WhySliceSlack item, bo
     return true;
 }
 
-/* Lists the task or passes that run up to a node. */
+/* Adds to `slacks` the task or GPU passes that run in the interval that ends at a node. */
 static bool list_node(WhyReplay *replay, WhyMap *listed, const WhyReplayNode *node)
 {
     const WhyCapture *capture = replay->capture;
@@ -31,7 +32,7 @@ static bool list_node(WhyReplay *replay, WhyMap *listed, const WhyReplayNode *no
     return ok;
 }
 
-/* Goes from the latest node back, so a task or pass is listed with the slack at its end. */
+/* Visits the latest node first, so that a task or pass gets the slack that it has at its end. */
 bool why_replay_find_slack(WhyReplay *replay)
 {
     WhyReplayNode *nodes = replay->nodes.at;

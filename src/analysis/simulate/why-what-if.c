@@ -1,3 +1,4 @@
+/* Computes the estimates of why-what-if.h by replaying frames (see why-replay.h). */
 #include "why-what-if.h"
 
 #include "why-error.h"
@@ -7,8 +8,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A name only wraps others if scaling it changes the frame this many times more than its own time
- * on the path could. */
+/* Scaling a slice scales its children too. A name counts as a mere wrapper, and is not ranked, if
+ * the frame changes by over this many times what the name's own time on the path explains. */
 #define WRAPPER_RATIO 4
 
 /* What the replays have found of one name. */
@@ -16,7 +17,7 @@ typedef struct {
     /* The name's longest running segment: its length, or 0 if it never runs, and its slice. */
     WhyTime longest;
     WhySliceId example;
-    /* The sum of its least slack in each of `slack_frames` frames. */
+    /* The name's least slack in each frame, summed over the `slack_frames` frames that have any. */
     WhyTime slack;
     uint32_t slack_frames;
     /* The last of those frames, counted from 1, and the least slack in it. */
@@ -24,7 +25,7 @@ typedef struct {
     WhyTime least_slack;
     bool has_slack;
     bool scaled;
-} Entry;
+} NameTotals;
 
 typedef struct {
     const WhyCapture *capture;
@@ -35,7 +36,7 @@ typedef struct {
     WhyReplay *replay;
     WhyIndexes frames;
     /* For each name. */
-    Entry *entries;
+    NameTotals *entries;
     double *factors;
     WhyTime *on_path;
     WhyTime *on_new_path;
@@ -63,7 +64,7 @@ static bool list_names(Estimator *estimator)
     }
     WhyMemory *scratch = estimator->replay->memory;
     const size_t len = result->names.list.len;
-    estimator->entries = why_memory_array(scratch, Entry, len);
+    estimator->entries = why_memory_array(scratch, NameTotals, len);
     estimator->on_path = why_memory_array(scratch, WhyTime, len);
     estimator->on_new_path = why_memory_array(scratch, WhyTime, len);
     estimator->factors = why_memory_array(scratch, double, len);
@@ -81,7 +82,8 @@ static bool apply_scale(Estimator *estimator, const WhyScale *scale, GError **er
         for (WhyNameId name = 0; name < names->list.len; name++) {
             if (has_name(estimator->capture, names->list.at[name], scale->name, by_detail)) {
                 estimator->factors[name] *= scale->factor;
-                estimator->scaled_count += !estimator->entries[name].scaled;
+                if (!estimator->entries[name].scaled)
+                    estimator->scaled_count++;
                 found = estimator->entries[name].scaled = true;
             }
         }
@@ -102,7 +104,7 @@ static void add_to(WhyTime *sum, WhyTime time)
     *sum = why_time_add_saturating(*sum, time);
 }
 
-static Entry *entry_of_slice(const Estimator *estimator, WhySliceId slice)
+static NameTotals *totals_of_slice(const Estimator *estimator, WhySliceId slice)
 {
     return &estimator->entries[estimator->result->names
                                    .of_label[estimator->capture->slices.label[slice]]];
@@ -110,7 +112,7 @@ static Entry *entry_of_slice(const Estimator *estimator, WhySliceId slice)
 
 static void add_slack(const Estimator *estimator, uint32_t frame, WhySliceSlack found)
 {
-    Entry *entry = entry_of_slice(estimator, found.slice);
+    NameTotals *entry = totals_of_slice(estimator, found.slice);
     if (entry->last_frame != frame + 1) {
         entry->last_frame = frame + 1;
         entry->slack_frames++;
@@ -128,7 +130,7 @@ static void find_examples(const Estimator *estimator)
     const WhyPath *recorded = &estimator->replay->recorded;
     for (uint32_t segment = 0; segment < recorded->segments.len; segment++) {
         const WhyInterval *interval = why_segment_interval(recorded, segment);
-        Entry *entry = &estimator->entries[why_segment_name_id(
+        NameTotals *entry = &estimator->entries[why_segment_name_id(
             estimator->capture, &estimator->result->names, recorded, segment)];
         if (interval->state != WHY_PATH_RUNNING ||
             why_segment_duration(recorded, segment) <= entry->longest)
@@ -151,7 +153,7 @@ static void mark_tasks_and_passes(const Estimator *estimator, WhyRange range)
             const WhySliceRun run = why_row_touching(capture, &track->rows[row],
                                                      (WhyRange){range.start + 1, range.end - 1});
             for (WhySliceId slice = run.first; slice < run.end; slice++)
-                entry_of_slice(estimator, slice)->has_slack |=
+                totals_of_slice(estimator, slice)->has_slack |=
                     why_slice_kind(capture, slice) ==
                     (track->queue ? WHY_SLICE_SYNC : WHY_SLICE_TASK);
         }
@@ -167,7 +169,7 @@ static bool choose_frames(Estimator *estimator, uint32_t limit)
                : why_frame_series_sample(memory, estimator->series, 0, limit, &estimator->frames);
 }
 
-static bool build(Estimator *estimator, uint32_t index)
+static bool build_replay(Estimator *estimator, uint32_t index)
 {
     return !g_cancellable_is_cancelled(estimator->cancellable) &&
            why_replay_build(
@@ -184,7 +186,7 @@ static bool replay_frames(Estimator *estimator)
     const WhyScaling scaled = {&result->names, estimator->factors, estimator->scaled_count};
     const WhyRange *window = &replay->recorded.subject.window;
     for (uint32_t frame = 0; frame < result->frames; frame++) {
-        if (!build(estimator, frame) || !why_replay_find_slack(replay))
+        if (!build_replay(estimator, frame) || !why_replay_find_slack(replay))
             return false;
         for (size_t i = 0; i < replay->slacks.len; i++)
             add_slack(estimator, frame, replay->slacks.at[i]);
@@ -211,6 +213,7 @@ static bool ranks_higher(const WhyEstimate *a, const WhyEstimate *b, const void 
         return change_a > change_b;
     if (a->on_path != b->on_path)
         return a->on_path > b->on_path;
+    /* Compared as unsigned, WHY_TIME_NONE comes after every real slack. */
     return (uint64_t)a->slack < (uint64_t)b->slack;
 }
 
@@ -222,7 +225,7 @@ static bool list_rows(Estimator *estimator)
     const char *filter = estimator->question->filter;
     g_autofree char *folded = g_utf8_casefold(filter ? filter : "", -1);
     for (WhyNameId name = 0; name < result->names.list.len; name++) {
-        const Entry *entry = &estimator->entries[name];
+        const NameTotals *entry = &estimator->entries[name];
         if (entry->longest == 0 && !entry->has_slack && !entry->scaled)
             continue;
         g_autofree char *text = why_names_dup_text(estimator->capture, &result->names, name);
@@ -242,7 +245,7 @@ static bool list_rows(Estimator *estimator)
     return sort_rows(result->memory, result->rows.at, result->rows.len, result);
 }
 
-/* Tries the trial factor on each of the first rows by itself, and sorts the rows by the result. */
+/* Replays with the trial factor on each of the top names in turn, and sorts rows by the effect. */
 static bool rank_names(Estimator *estimator)
 {
     WhyWhatIf *result = estimator->result;
@@ -255,7 +258,7 @@ static bool rank_names(Estimator *estimator)
         estimator->factors[name] = 1;
 
     for (uint32_t i = 0; i < frames; i++) {
-        if (!build(estimator, i))
+        if (!build_replay(estimator, i))
             return false;
         const WhyRange window = estimator->replay->recorded.subject.window;
         for (size_t row = 0; row < len; row++) {
@@ -269,10 +272,10 @@ static bool rank_names(Estimator *estimator)
     for (size_t i = 0; i < len; i++) {
         WhyEstimate *row = &result->rows.at[i];
         const WhyTime change = changes[i] / MAX(frames, 1);
-        const bool wraps =
+        const bool is_wrapper =
             !row->has_slack &&
             (double)ABS(change) > WRAPPER_RATIO * (double)row->on_path * ABS(1 - factor);
-        if (!wraps || (estimator->question->filter && *estimator->question->filter))
+        if (!is_wrapper || (estimator->question->filter && *estimator->question->filter))
             row->trial = why_time_add_saturating(result->recorded, change);
     }
     return sort_rows(result->memory, result->rows.at, result->rows.len, result);

@@ -24,7 +24,7 @@ typedef struct {
     uint32_t max_frames;
     const WhyScale *scales;
     size_t scale_count;
-    /* What each name is scaled by, alone, for the ranking. */
+    /* The ranking scales one name at a time by this factor. */
     double trial_factor;
     /* Only names that contain this are ranked. May be NULL. */
     const char *filter;
@@ -40,7 +40,7 @@ typedef struct {
     WhyTime slack;
     /* The frame time with only this name scaled, by the trial factor; or WHY_TIME_NONE. */
     WhyTime trial;
-    /* The slice of its longest segment that a frame depends on, or WHY_NONE. */
+    /* The slice of the name's longest running segment in any replay, or WHY_NONE. */
     WhySliceId example;
 } WhyEstimate;
 
