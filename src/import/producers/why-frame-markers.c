@@ -8,6 +8,7 @@
  * No other code is needed. Only `name` is required, and WhyKnownMarker (why-frame-search.h)
  * explains the other fields. Rows are matched against finished slices, so they hold for JSON,
  * Perfetto, kernel text and every other format. `whylate-cli table frames FILE` shows the result.
+ * A common name needs a `category` or `thread`, or other programs' slices will pass for frames.
  * Add a case to tests/import/producers/test-frame-markers.c, and a row to "Frames" in
  * docs/trace-event.md. */
 #include "why-frame-markers.h"
@@ -29,6 +30,7 @@ static const WhyKnownMarker markers[] = {
     /* PyTorch. The category tells the steps from their copies on the GPU. */
     {.name = "ProfilerStep",
      .category = WHY_PYTORCH_ANNOTATION_CATEGORY,
+     .category_is_optional = true,
      .add_series = why_pytorch_add_steps,
      .is_correlated = true},
     /* Android's frame timeline */
@@ -73,7 +75,10 @@ bool why_frame_markers_add_series(WhyBuilder *builder, const WhyCapture *capture
             why_strings_find(capture->strings, row->name),
             row->category ? why_strings_find(capture->strings, row->category) : WHY_NONE,
             row->rule};
-        if (marker.key == WHY_NONE || (row->format && !g_pattern_match_simple(row->format, format)))
+        const bool lacks_category =
+            row->category && marker.category == WHY_NONE && !row->category_is_optional;
+        if (marker.key == WHY_NONE || lacks_category ||
+            (row->format && !g_pattern_match_simple(row->format, format)))
             continue;
         g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
         const WhyFrameSearch search = {builder, memory, scratch, capture, source, row, marker};

@@ -1,30 +1,34 @@
-/* Finds the frames that one row of why-frame-markers.c describes, in one finished source. What
- * returns bool is false when memory is refused. */
+/* Finds the frames that one row of why-frame-markers.c describes, in one finished source. The
+ * functions return false when memory is refused. */
 #pragma once
 
 #include "why-builder.h"
 
 typedef struct WhyFrameSearch WhyFrameSearch;
 
-/* A row of the table of markers. Fields that are left out match anything, or do nothing. */
+/* A row of the table of markers. Only `name` is required. The row makes one series, from the
+ * busiest track that has such markers. */
 typedef struct {
     /* The marker's name without its per-instance number: "Frame" matches "Frame 12". It also
      * names the series. */
     const char *name;
-    /* The marker's category. It is ignored in a capture that never uses that category. */
+    /* The category that the marker must have. With `category_is_optional`, a capture that never
+     * uses that category is taken to be from an older producer, and any category will do. */
     const char *category;
+    bool category_is_optional;
     /* Each marker is a frame, unless this is WHY_FRAMES_START_TO_START: from one to the next. */
     WhyFrameRule rule;
     /* The frames depend on GPU records that are joined by id; see WhyLabelRoles. */
     bool is_correlated;
-    /* A glob for the name of the marker's track. Of several with frames, the busiest is taken. */
+    /* A glob that the name of the marker's track must match. */
     const char *thread;
     /* The name of a slice or instant at each vsync. It gives the frames a budget, and makes those
      * late that miss a vsync. The budget comes from the times between vsyncs or, with
      * `interval_arg`, from that argument in microseconds, in the process that has the frames. */
     const char *vsync;
     const char *interval_arg;
-    /* A glob for the ids of the only formats to search. Exports then mark these frames anew. */
+    /* A glob for the ids of the only formats to search. An export is in another format, so it
+     * writes these frames as Whylate's own frame events. */
     const char *format;
     /* For frames that need more than the fields above: adds the series in place of the default. */
     bool (*add_series)(const WhyFrameSearch *search);

@@ -97,16 +97,16 @@ static void test_flows(void)
 }
 
 /* The example in docs/critical-path.md: queue 7 is Graphics, and queue 8 Compute. */
+/* The example of docs/critical-path.md. */
 static void test_gpu(void)
 {
-    check("0 1 Record dur=4; 4 1 wait.begin queue=7 value=1; 21 1 wait.end;"
-          "0 2 Upload dur=6; 7 8 gpu.begin submitted=6 by=2; 7 8 Cull dur=5; 12 8 gpu.end; 6 8 "
-          "gpu.signal value=1;"
-          "2 7 gpu.wait queue=8 value=1; 14 7 gpu.begin submitted=3 by=1; 14 7 Light dur=6; 20 7 "
-          "gpu.end; 3 7 gpu.signal value=1;",
-          "1", 0, 21,
-          "Record running 0-4, Upload running 4-6, Queue 8 queued 6-7, Cull running 7-12, Queue 7 "
-          "queued 12-14, Light running 14-20, Thread 1 queued 20-21");
+    g_autoptr(WhyCapture) capture =
+        why_test_load_path(g_test_get_filename(G_TEST_DIST, "cases", "gpu-fence.json", NULL));
+    why_assert_text(
+        why_test_dup_path(capture, why_subject_of_frame(capture->frame_series.at[0].frames)),
+        "Record running 0-4000, Upload running 4000-6000, GPU0-Compute0 queued 6000-7000, "
+        "Cull running 7000-12000, GPU0-Graphics0 queued 12000-14000, Light running 14000-20000, "
+        "Game queued 20000-21000");
 }
 
 #define SWITCH(time, cpu, from, to)                                                                \

@@ -71,11 +71,22 @@ static void test_late_frames(void)
     why_assert_text(dup_json_frames(json), MARKER ": 0+15 15+16!");
 }
 
+/* PyTorch's row asks for a category, which its older versions do not have. */
+static void test_category(void)
+{
+#define STEP(category, ts)                                                                         \
+    "{'ph':'X','name':'ProfilerStep#1','cat':'" category "','ts':" #ts ",'dur':5},"
+    why_assert_text(dup_json_frames("[" STEP("Operator", 0) STEP("user_annotation", 10)),
+                    "ProfilerStep: 10+5");
+    why_assert_text(dup_json_frames("[" STEP("Operator", 0)), "ProfilerStep: 0+5");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/frame-markers/every-format", test_every_format);
     g_test_add_func("/frame-markers/busiest-thread", test_busiest_thread);
     g_test_add_func("/frame-markers/late-frames", test_late_frames);
+    g_test_add_func("/frame-markers/category", test_category);
     return g_test_run();
 }
