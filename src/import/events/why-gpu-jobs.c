@@ -24,12 +24,12 @@ typedef struct GpuJob {
     uint32_t ring;
     /* The head of its list of dependencies, or WHY_NONE. */
     uint32_t dependencies;
-    /* Once placed: when its ring could first have taken it up, when it started, and the value
-     * that its ring signals at its end, counted from 1. */
+    /* Set by place_job(): the earliest time at which the ring could have taken the job, the job's
+     * start, and the fence value that the ring signals at the job's end, counted from 1. */
     WhyTime ready;
     WhyTime start;
     uint64_t signal;
-    /* The last job that was made to wait for it, as events can repeat a dependency. */
+    /* The last job that was given a wait for this job, to skip dependencies that are repeated. */
     const struct GpuJob *last_waiter;
 } GpuJob;
 
@@ -53,10 +53,10 @@ typedef struct {
     WHY_COLUMN(GpuJob) jobs;
     WHY_COLUMN(JobDependency) dependencies;
     WHY_COLUMN(JobRing) rings;
-    /* The rows of the jobs that end, in that order. */
+    /* The rows of the jobs that have a "done" event, in the order of those events. */
     WhyIndexes finished;
-    /* Numbers 64-bit values, so that two fit in a key. */
-    WhyMap values;
+    /* Gives each 64-bit half of a fence a small number, so that both halves fit in one map key. */
+    WhyMap fence_parts;
     WhyMap job_of_key;
     WhyMap ring_of_name;
     WhyMap gpu_of_device;
@@ -65,22 +65,22 @@ typedef struct {
     WhyBytes args;
 } JobJoiner;
 
-/* A kind of key beside those of the families: before Linux 6.17, the dependency event names a job
- * by its ring and its number there. */
+/* Jobs are looked up by fence, with one kind of key for each family. This extra kind is for kernels
+ * before Linux 6.17, whose dependency event names a job by its ring and its id there. */
 #define KEY_RING_AND_ID WHY_GPU_JOB_FAMILIES
 
 /* The row of the latest job with a key, or WHY_NONE. */
 static uint32_t find_job(const JobJoiner *joiner, unsigned kind, WhyDmaFence key)
 {
-    const uint32_t high = why_map_get(&joiner->values, key.context);
+    const uint32_t high = why_map_get(&joiner->fence_parts, key.context);
     return why_map_get(&joiner->job_of_key,
-                       why_pair(high << 2 | kind, why_map_get(&joiner->values, key.number)));
+                       why_pair(high << 2 | kind, why_map_get(&joiner->fence_parts, key.number)));
 }
 
 static bool index_job(JobJoiner *joiner, unsigned kind, WhyDmaFence key, uint32_t job)
 {
-    const uint32_t high = why_map_number(joiner->memory, &joiner->values, key.context);
-    const uint32_t low = why_map_number(joiner->memory, &joiner->values, key.number);
+    const uint32_t high = why_map_number(joiner->memory, &joiner->fence_parts, key.context);
+    const uint32_t low = why_map_number(joiner->memory, &joiner->fence_parts, key.number);
     return high < WHY_NONE >> 2 && low != WHY_NONE &&
            why_map_set(joiner->memory, &joiner->job_of_key, why_pair(high << 2 | kind, low), job);
 }
@@ -126,11 +126,11 @@ static bool join_dependency(JobJoiner *joiner, const WhyGpuJobEvent *event)
 static bool join_stage(JobJoiner *joiner, const WhyGpuJobEvent *event)
 {
     uint32_t row = find_job(joiner, event->family, event->fence);
-    /* An address is used again once its job is done. */
+    /* The kernel reuses a fence's address once the fence's job is done. */
     const bool is_new =
         row >= joiner->jobs.len || joiner->jobs.at[row].done || event->stage == WHY_GPU_JOB_QUEUED;
     if (is_new && event->stage == WHY_GPU_JOB_DONE) {
-        /* amdgpu's event is for fences of every kind, and is shown in any case. */
+        /* amdgpu's "done" event, dma_fence_signaled, also fires for fences that are not jobs. */
         if (event->family != WHY_GPU_JOBS_AMDGPU)
             report(joiner, WHY_PROBLEM_LONE_MARK);
         return true;
@@ -149,7 +149,7 @@ static WhyTrackId make_queue(JobJoiner *joiner, WhyStr name, WhyStr device, WhyQ
                              uint32_t index)
 {
     WhyBuilder *builder = joiner->builder;
-    /* Events that name no device are taken to be of the first. */
+    /* An event that names no device is taken to be of GPU 0. */
     const uint32_t gpu = device == WHY_STR_EMPTY
                              ? 0
                              : why_map_number(joiner->memory, &joiner->gpu_of_device, device);
@@ -209,7 +209,7 @@ static bool place_job(JobJoiner *joiner, GpuJob *job)
     if (queued && queued->tid > 0 &&
         (submit.thread = why_builder_track_of_tid(builder, queued->tid)) == WHY_NONE)
         return false;
-    /* A job is named after the thread that queued it. Not every recorder's events name that. */
+    /* A job is named after the thread that queued it. Some recorders' events lack that name. */
     WhyStr name = queued ? queued->task : WHY_STR_EMPTY;
     if (name == WHY_STR_EMPTY && submit.thread != WHY_NONE)
         name = why_builder_get_name_of_tid(builder, queued->tid);
@@ -224,16 +224,16 @@ static bool place_job(JobJoiner *joiner, GpuJob *job)
            why_builder_add_signal(builder, ring->queue, job->done->time, job->signal);
 }
 
-/* Of the jobs that this one depends on, the last to end held it up. The others get waits of no
- * length. */
+/* Adds a fence wait for each job that `job` depends on. The dependency that ended last is the one
+ * that held `job` up, and the waits for the others have no length. */
 static bool add_waits(JobJoiner *joiner, const GpuJob *job)
 {
     GpuJob *jobs = joiner->jobs.at;
     const JobDependency *dependencies = joiner->dependencies.at;
-    WhyTime released = job->ready;
+    WhyTime last_dependency_end = job->ready;
     for (uint32_t i = job->dependencies; i != WHY_NONE; i = dependencies[i].next)
         if (jobs[dependencies[i].job].done)
-            released = MAX(released, jobs[dependencies[i].job].done->time);
+            last_dependency_end = MAX(last_dependency_end, jobs[dependencies[i].job].done->time);
     WhyTime blocked_from = job->ready;
     for (uint32_t i = job->dependencies; i != WHY_NONE; i = dependencies[i].next) {
         GpuJob *awaited = &jobs[dependencies[i].job];
@@ -244,8 +244,8 @@ static bool add_waits(JobJoiner *joiner, const GpuJob *job)
             report(joiner, WHY_PROBLEM_UNSEEN_SIGNAL);
             continue;
         }
-        const WhyTime end = MIN(released, job->start);
-        const bool blocks = awaited->done->time == released;
+        const WhyTime end = MIN(last_dependency_end, job->start);
+        const bool blocks = awaited->done->time == last_dependency_end;
         if (!why_builder_add_fence_wait(joiner->builder, joiner->rings.at[job->ring].queue,
                                         (WhyRange){blocks ? blocked_from : end, end},
                                         joiner->rings.at[awaited->ring].queue, awaited->signal))

@@ -9,8 +9,8 @@
 
 #define WHY_KERNEL_THREAD_CACHE_SIZE 1024
 
-/* What the builder has been told of recent threads, as every event says it again. Start with
- * zeroes. */
+/* A cache of the pids and names that the builder already has, since every event repeats them.
+ * Initialize it with zeroes. */
 typedef struct {
     struct WhyKernelThread {
         int32_t tid;
@@ -20,8 +20,8 @@ typedef struct {
 } WhyKernelThreads;
 
 /* Tells the builder the process and the name of the thread that an event happened on. Either may be
- * unknown, and `marker` is NULL unless the event is one. The kernel's `pid` beats a marker's, as a
- * program in a sandbox sees other ids. */
+ * unknown. `marker` is the event's atrace marker, or NULL. The kernel's `pid` is preferred to the
+ * marker's, because a program in a sandbox sees other ids. */
 static inline bool why_kernel_describe_thread(WhyBuilder *builder, WhyKernelThreads *threads,
                                               int32_t tid, int32_t pid, WhyStr name,
                                               const WhyAtraceMarker *marker)

@@ -1,3 +1,4 @@
+/* Implements why-trace-commit.h. Start at add_event(), which handles one parsed event. */
 #include "why-trace-commit.h"
 
 #include "why-chromium.h"
@@ -53,15 +54,15 @@ static inline void report_repairs(const TraceCommit *commit)
         report(commit, WHY_PROBLEM_DECIMAL_COMMA);
 }
 
-static inline WhyId or_zero(WhyId id)
+static inline WhyId id_or_zero(WhyId id)
 {
     return id.form == WHY_ID_ABSENT ? (WhyId){0, WHY_ID_DECIMAL} : id;
 }
 
 static inline bool find_thread(TraceCommit *commit)
 {
-    const WhyId pid = or_zero(commit->parsed->pid);
-    const WhyId tid = or_zero(commit->parsed->tid);
+    const WhyId pid = id_or_zero(commit->parsed->pid);
+    const WhyId tid = id_or_zero(commit->parsed->tid);
     struct WhyTraceThread *known =
         &commit->committer->threads[(pid.value * 31 + tid.value) % WHY_TRACE_THREAD_CACHE_SIZE];
     if (G_UNLIKELY(known->pid.value != pid.value || known->pid.form != pid.form ||
@@ -75,7 +76,8 @@ static inline bool find_thread(TraceCommit *commit)
     return known->track != WHY_NONE;
 }
 
-/* What a slice with a generic name works on: Chromium's script function, clang's file or symbol. */
+/* Finds what a slice with a generic name works on, such as the function of Chromium's
+ * "FunctionCall" or the file of clang's "Source". */
 static inline WhyStr find_detail(const TraceCommit *commit)
 {
     const char *detail = NULL;
@@ -93,8 +95,7 @@ static WhyArgReader open_stack(const TraceCommit *commit)
                           has_stack ? commit->all_args + commit->parsed->stack_start : NULL, 0};
 }
 
-/* Gives `commit->event` its label and stored arguments. */
-G_ALWAYS_INLINE static inline const WhyEvent *describe(TraceCommit *commit)
+G_ALWAYS_INLINE static inline const WhyEvent *fill_label_and_args(TraceCommit *commit)
 {
     const WhyTraceEvent *parsed = commit->parsed;
     commit->event.label =
@@ -114,6 +115,8 @@ WhyLink why_trace_bound_link(WhyBuilder *builder, WhyId id)
                      why_builder_space(builder, 0, (uint32_t)id.form << 4 | FAMILY_BIND << 2)};
 }
 
+/* Makes the key that joins the events of one async slice or flow: their id, in a space made of all
+ * else that must match. With `local`, the events must also be of one process. */
 static WhyLink make_link(const TraceCommit *commit, LinkFamily family, bool local)
 {
     const WhyTraceEvent *parsed = commit->parsed;
@@ -134,6 +137,7 @@ static WhyLink make_link(const TraceCommit *commit, LinkFamily family, bool loca
     return (WhyLink){id.value, space};
 }
 
+/* Adds the flow point of an event that has "flow_in" or "flow_out", and a "bind_id". */
 static inline bool add_bound_flow(const TraceCommit *commit)
 {
     const bool in = commit->parsed->flags & WHY_TRACE_FLOW_IN;
@@ -148,11 +152,11 @@ static inline bool add_bound_flow(const TraceCommit *commit)
         why_trace_bound_link(commit->builder, commit->parsed->bind_id), role);
 }
 
-static inline WhyPytorchRecord make_record(const TraceCommit *commit, WhyTime duration)
+static inline WhyPytorchRecord make_pytorch_record(const TraceCommit *commit, WhyTime duration)
 {
     const WhyTraceEvent *parsed = commit->parsed;
     return (WhyPytorchRecord){.process = commit->process,
-                              .tid = or_zero(parsed->tid),
+                              .tid = id_or_zero(parsed->tid),
                               .thread = commit->event.thread,
                               .range = {parsed->ts, parsed->ts + duration},
                               .name = parsed->name,
@@ -166,12 +170,12 @@ G_ALWAYS_INLINE static inline bool add_complete(TraceCommit *commit, bool finish
     if (!finished)
         report(commit, WHY_PROBLEM_NO_DURATION);
     if (finished && commit->args.next) {
-        WhyPytorchRecord record = make_record(commit, parsed->dur);
+        WhyPytorchRecord record = make_pytorch_record(commit, parsed->dur);
         if (!why_pytorch_add_slice(commit->committer->pytorch, &record))
             return false;
         commit->event.thread = record.thread;
     }
-    if (!why_builder_add_slice(commit->builder, describe(commit),
+    if (!why_builder_add_slice(commit->builder, fill_label_and_args(commit),
                                finished ? parsed->dur : WHY_TIME_NONE, parsed->tdur))
         return false;
     if (why_pytorch_is_bookkeeping(commit->args.strings, parsed->pid, parsed->category))
@@ -179,13 +183,13 @@ G_ALWAYS_INLINE static inline bool add_complete(TraceCommit *commit, bool finish
     return add_bound_flow(commit);
 }
 
-static bool is_conventional(const TraceCommit *commit)
+static bool is_convention_event(const TraceCommit *commit)
 {
     return commit->parsed->category == commit->committer->convention.category &&
-           (commit->parsed->phase | 0x20) == 'i';
+           (commit->parsed->phase == 'i' || commit->parsed->phase == 'I');
 }
 
-static bool add_conventional(const TraceCommit *commit)
+static bool add_convention_event(const TraceCommit *commit)
 {
     bool is_malformed;
     commit->committer->saw_convention = true;
@@ -195,7 +199,7 @@ static bool add_conventional(const TraceCommit *commit)
            (!is_malformed || report(commit, WHY_PROBLEM_BAD_CONVENTION));
 }
 
-static bool add_profile_part(const TraceCommit *commit)
+static bool add_v8_profile_event(const TraceCommit *commit)
 {
     return why_v8_add_event(commit->committer->v8, commit->process,
                             (WhyTimePoint){commit->event.thread, commit->event.time},
@@ -204,30 +208,30 @@ static bool add_profile_part(const TraceCommit *commit)
 
 static bool add_instant(TraceCommit *commit)
 {
-    if (is_conventional(commit))
-        return add_conventional(commit);
+    if (is_convention_event(commit))
+        return add_convention_event(commit);
     /* An instant that holds a V8 profile is shown, but not with the profile as its arguments. */
     if (why_v8_is_profile_instant(commit->committer->v8, commit->parsed->name, &commit->args)) {
         commit->event.label = why_builder_label(commit->builder, commit->parsed->name,
                                                 commit->parsed->category, WHY_STR_EMPTY);
         commit->event.args = WHY_ARGS_NONE;
-        return add_profile_part(commit) &&
+        return add_v8_profile_event(commit) &&
                why_builder_add_instant(commit->builder, &commit->event, WHY_SCOPE_THREAD);
     }
-    const WhyPytorchRecord record = make_record(commit, 0);
+    const WhyPytorchRecord record = make_pytorch_record(commit, 0);
     if (!why_pytorch_add_instant(commit->committer->pytorch, &record))
         return false;
     const char letter = commit->parsed->instant_scope;
     const WhyInstantScope scope = letter == 'g'   ? WHY_SCOPE_GLOBAL
                                   : letter == 'p' ? WHY_SCOPE_PROCESS
                                                   : WHY_SCOPE_THREAD;
-    return why_builder_add_instant(commit->builder, describe(commit), scope) &&
+    return why_builder_add_instant(commit->builder, fill_label_and_args(commit), scope) &&
            add_bound_flow(commit);
 }
 
 static bool add_async(TraceCommit *commit, LinkFamily family, WhyAsyncRole role)
 {
-    describe(commit);
+    fill_label_and_args(commit);
     const bool is_step = role == WHY_ASYNC_STEP_INTO || role == WHY_ASYNC_STEP_PAST;
     const char *step = is_step ? why_args_find_text(commit->args, "step") : NULL;
     if (step)
@@ -265,9 +269,9 @@ static bool add_metadata(TraceCommit *commit)
     const WhyStr text =
         has_text ? why_builder_intern(builder, why_arg_format(&arg, buffer)) : WHY_STR_EMPTY;
     double index = 0;
-    const bool has_rank =
+    const bool has_order =
         why_args_find(commit->args, "sort_index", &arg) && why_arg_get_number(&arg, &index);
-    const int64_t rank = (int64_t)CLAMP(index, -0x1p62, 0x1p62);
+    const int64_t order = (int64_t)CLAMP(index, -0x1p62, 0x1p62);
     if (text == WHY_NONE || !find_thread(commit))
         return false;
 
@@ -277,15 +281,16 @@ static bool add_metadata(TraceCommit *commit)
         why_builder_name_process(builder, commit->process, text);
     else if (has_text && strcmp(kind, "thread_name") == 0)
         why_builder_name_track(builder, commit->event.thread, text);
-    else if (has_rank && strcmp(kind, "process_sort_index") == 0)
-        why_builder_set_group_order(builder, commit->process, rank);
-    else if (has_rank && strcmp(kind, "thread_sort_index") == 0)
-        why_builder_set_track_order(builder, commit->event.thread, rank);
+    else if (has_order && strcmp(kind, "process_sort_index") == 0)
+        why_builder_set_group_order(builder, commit->process, order);
+    else if (has_order && strcmp(kind, "thread_sort_index") == 0)
+        why_builder_set_track_order(builder, commit->event.thread, order);
     else
         report(commit, WHY_PROBLEM_UNREAD_METADATA);
     return true;
 }
 
+/* Adds an event with a valid time. An "X" event gets here only if its duration is unusable. */
 static inline bool add_timed(TraceCommit *commit)
 {
     const WhyTraceEvent *parsed = commit->parsed;
@@ -293,10 +298,11 @@ static inline bool add_timed(TraceCommit *commit)
     case 'X':
         return add_complete(commit, false);
     case 'B':
-        return why_builder_begin_slice(commit->builder, describe(commit), parsed->tts) &&
+        return why_builder_begin_slice(commit->builder, fill_label_and_args(commit), parsed->tts) &&
                add_bound_flow(commit);
     case 'E':
-        return why_builder_end_named_slice(commit->builder, describe(commit), parsed->tts) &&
+        return why_builder_end_named_slice(commit->builder, fill_label_and_args(commit),
+                                           parsed->tts) &&
                add_bound_flow(commit);
     case 'i':
     case 'I':
@@ -331,7 +337,7 @@ static inline bool add_timed(TraceCommit *commit)
             return why_trace_stacks_add_sample(&commit->committer->stacks, parsed,
                                                open_stack(commit));
         return why_v8_is_profile_sample(commit->committer->v8, parsed->name)
-                   ? add_profile_part(commit)
+                   ? add_v8_profile_event(commit)
                    : report(commit, WHY_PROBLEM_UNREAD_EVENT);
     default:
         return report(commit, WHY_PROBLEM_UNREAD_EVENT);
@@ -349,9 +355,9 @@ static inline bool add_event(TraceCommit *commit)
     report_repairs(commit);
     if (G_UNLIKELY(parsed->phase == 'M'))
         return add_metadata(commit);
-    if (G_UNLIKELY(is_conventional(commit)) &&
+    if (G_UNLIKELY(is_convention_event(commit)) &&
         why_convention_is_timeless(&commit->committer->convention, parsed->name))
-        return find_thread(commit) && add_conventional(commit);
+        return find_thread(commit) && add_convention_event(commit);
     if (G_UNLIKELY(parsed->category == commit->committer->convention.copy_category))
         return true;
     if (G_UNLIKELY(parsed->ts == WHY_TIME_NONE))

@@ -1,5 +1,5 @@
-/* Turns Trace Event's phases into calls to the builder, and passes producers the events that are
- * theirs. docs/trace-event.md has the rules. What returns bool is false when memory is refused. */
+/* Turns Trace Event's phases into calls to the builder, and passes producer-specific events on to
+ * import/producers. docs/trace-event.md has the rules. False means that memory was refused. */
 #pragma once
 
 #include "why-convention.h"
@@ -9,7 +9,7 @@
 
 #define WHY_TRACE_THREAD_CACHE_SIZE 256
 
-/* Reports a problem with the event at `offset`, which only the reader can place in the file. */
+/* Reports a problem with the event at `offset`, which the reader turns into a place in the file. */
 typedef void (*WhyTraceReporter)(void *reader, WhyProblem problem, size_t offset);
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     /* The tracks of counters; see why-trace-counters.c. */
     WhyMap counter_numbers;
     WhyMap series_tracks;
-    /* Recent threads, as asking the builder for each event's would be slow. */
+    /* A cache of recent threads, because asking the builder for each event's track is slow. */
     struct WhyTraceThread {
         WhyId pid;
         WhyId tid;
@@ -47,10 +47,10 @@ bool why_trace_commit_events(WhyTraceCommitter *committer, const WhyTraceEvent *
 /* The same for the entries of the top-level "samples" list, which have no phase. */
 bool why_trace_commit_samples(WhyTraceCommitter *committer, const WhyTraceEvent *samples,
                               size_t len, const uint8_t *args);
-/* After the last event: gives the builder what had to wait for it. */
+/* Call this after the last event. It adds the samples, V8 profiles and PyTorch records. */
 bool why_trace_committer_finish(WhyTraceCommitter *committer);
 
-/* What joins the events that have one "bind_id". */
+/* The link that joins the events whose "bind_id" is `id`. */
 WhyLink why_trace_bound_link(WhyBuilder *builder, WhyId id);
 /* The part of why_trace_commit_events() for the phase "C". */
 bool why_trace_commit_counter(WhyTraceCommitter *committer, const WhyTraceEvent *event,

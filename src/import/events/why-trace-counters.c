@@ -19,8 +19,9 @@ static WhyStr name_series(WhyBuilder *builder, const WhyTraceEvent *event, WhySt
 bool why_trace_commit_counter(WhyTraceCommitter *committer, const WhyTraceEvent *event,
                               WhyGroupId process, WhyArgReader args)
 {
-    /* Spelling out a series' name for every sample would be slow. So its track is remembered by its
-     * key and a number for the counter's process, name and id. */
+    /* Formatting a series' name for every sample would be slow. Instead, the counter's process,
+     * name and id are reduced to one number, and the track is cached under that number and the
+     * key. */
     const uint32_t parts[] = {process, event->name, event->id.form,
                               (uint32_t)(event->id.value >> 32), (uint32_t)event->id.value};
     uint32_t number = WHY_NONE;

@@ -13,7 +13,7 @@ typedef enum {
     /* The flags from here on are faults in the JSON. */
     WHY_TRACE_HUGE_TIME = 1 << 5,
     WHY_TRACE_MENDED = 1 << 6,
-    /* Stands for no event, but for invalid JSON that was skipped here. */
+    /* This entry is not an event. It marks where invalid JSON was skipped. */
     WHY_TRACE_DAMAGED = 1 << 7,
     /* "{}", with which writers end a list after its last comma. */
     WHY_TRACE_EMPTY = 1 << 8,
@@ -37,15 +37,16 @@ typedef struct {
     /* Its "args", within the encoded arguments that come with the events. */
     size_t args_start;
     size_t args_len;
-    /* With WHY_TRACE_HAS_STACK: where "sf" or "stack" is in the same bytes. */
+    /* With WHY_TRACE_HAS_STACK: where the event's stack is in those same encoded arguments. It is
+     * the value of "sf" (a stack frame's id) or of "stack" (a list of frames). */
     size_t stack_start;
     WhyStr name;
     WhyStr category;
     WhyStr id_scope;
-    /* A sample's "comm". */
+    /* A sample's "comm" member. */
     WhyStr thread_name;
     uint16_t flags;
-    /* "ph" and "s", each NUL when absent. */
+    /* The JSON members "ph" and "s". Each is NUL when absent. */
     char phase;
     char instant_scope;
 } WhyTraceEvent;

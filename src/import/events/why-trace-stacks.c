@@ -1,8 +1,10 @@
+/* Implements why-trace-stacks.h on top of the call tree in why-stack-nodes.h. */
 #include "why-trace-stacks.h"
 
-/* The frames of a spelled-out stack are nodes too. Their ids are their names, in a table for each
- * caller. */
-enum { TABLE_STACK_FRAMES, TABLE_SPELLED_ROOTS, FIRST_TABLE_OF_CALLEES };
+/* The tables in which node ids are looked up. A frame of a "stack" list has no id, so its name
+ * serves as one. The outermost frames share one table, and each caller has a table for its
+ * callees. */
+enum { TABLE_STACK_FRAMES, TABLE_OUTERMOST_FRAMES, FIRST_TABLE_OF_CALLEES };
 
 static uint32_t find_frame(WhyTraceStacks *stacks, uint32_t table, WhyStr key)
 {
@@ -58,7 +60,7 @@ static bool find_leaf(WhyTraceStacks *stacks, WhyArgReader stack, uint32_t *leaf
         const uint32_t caller = *leaf;
         const WhyStr name = why_stack_nodes_intern(nodes, &arg);
         *leaf = find_frame(
-            stacks, caller == WHY_NONE ? TABLE_SPELLED_ROOTS : FIRST_TABLE_OF_CALLEES + caller,
+            stacks, caller == WHY_NONE ? TABLE_OUTERMOST_FRAMES : FIRST_TABLE_OF_CALLEES + caller,
             name);
         if (*leaf == WHY_NONE)
             return false;
@@ -72,8 +74,8 @@ static bool find_leaf(WhyTraceStacks *stacks, WhyArgReader stack, uint32_t *leaf
 bool why_trace_stacks_add_sample(WhyTraceStacks *stacks, const WhyTraceEvent *sample,
                                  WhyArgReader stack)
 {
-    /* An entry of "samples" is named after what it counts, unless it is just "sample". The name of
-     * a "P" event says nothing of that. */
+    /* An entry of "samples" is named after the event that it counts, such as "cycles", or else is
+     * just "sample". The name of a "P" event does not say what was counted. */
     const char *name =
         why_strings_get(why_builder_get_strings(stacks->nodes.builder), sample->name);
     const bool is_named = sample->phase == '\0' && strcmp(name, "sample") != 0;

@@ -1,6 +1,6 @@
-/* Trace Event's own stacks: the "stackFrames" table, and the samples and events that name a frame
- * of it in "sf" or spell a stack out in "stack". The table may come last in the file, so stacks are
- * made only at its end. */
+/* Trace Event's own call stacks. A sample or event gives its stack either in "sf", as the id of a
+ * frame in the "stackFrames" table, or in "stack", as a list of frames. The table may come last in
+ * the file, so stacks are built only after the whole file is read. */
 #pragma once
 
 #include "why-stack-nodes.h"
@@ -24,7 +24,7 @@ typedef struct {
     uint32_t leaf;
 } WhyTraceStackUse;
 
-/* Start with the builder and memory of `nodes`, and zeroes. */
+/* To initialize, set `nodes.builder` and `nodes.memory`, and zero the rest. */
 typedef struct {
     WhyStackNodes nodes;
     WHY_COLUMN(WhyTraceSample) samples;
@@ -37,7 +37,7 @@ bool why_trace_stacks_add_table(WhyTraceStacks *stacks, WhyArgReader table);
 /* The sample's time must have passed why_builder_cover(). */
 bool why_trace_stacks_add_sample(WhyTraceStacks *stacks, const WhyTraceEvent *sample,
                                  WhyArgReader stack);
-/* Stores an event's arguments, which get its stack when that is known. */
+/* Stores an event's arguments. why_trace_stacks_finish() later attaches the stack to them. */
 WhyArgsRef why_trace_stacks_add_args(WhyTraceStacks *stacks, const uint8_t *list, size_t len,
                                      WhyArgReader stack);
 /* After the last event: gives the builder the samples, and the events their stacks. */

@@ -1,3 +1,4 @@
+/* Implements why-android.h: first the timeline's slices, then the frame series made from them. */
 #include "why-android.h"
 
 #include "why-frame-builder.h"
@@ -7,10 +8,12 @@
 
 #include <glib/gi18n-lib.h>
 
-/* Measuring a series walks all GPU work. No device has this many processes that draw. */
+/* A limit, since measuring each series walks all GPU work. No device has this many apps that
+ * draw. */
 #define MAX_SERIES 1024
 
-/* Tokens count up by one, so their low half tells them apart. */
+/* The key that matches an actual frame with its expected frame. Tokens are consecutive numbers, so
+ * their low 32 bits are enough. */
 static uint64_t token_key(const WhyAndroidFrameStart *start)
 {
     return why_pair((uint32_t)start->pid << 1 | start->is_app, (uint32_t)start->token);
@@ -41,29 +44,29 @@ static WhyTime find_end(const WhyAndroidTimeline *timeline, const WhyAndroidFram
 /* Lists the jank types of a mask, in Android's terms. The lowest bit means no jank. */
 static WhyStr describe_jank(WhyBuilder *builder, uint32_t mask)
 {
-    static const char *const causes[] = {NULL,
-                                         "SurfaceFlinger scheduling",
-                                         "prediction error",
-                                         "display HAL",
-                                         "SurfaceFlinger CPU deadline missed",
-                                         "SurfaceFlinger GPU deadline missed",
-                                         "app deadline missed",
-                                         "buffer stuffing",
-                                         "unknown",
-                                         "SurfaceFlinger stuffing",
-                                         "dropped",
-                                         "not animating",
-                                         "app resynced",
-                                         "display not on",
-                                         "display mode changing",
-                                         "display power mode changing"};
+    static const char *const jank_names[] = {NULL,
+                                             "SurfaceFlinger scheduling",
+                                             "prediction error",
+                                             "display HAL",
+                                             "SurfaceFlinger CPU deadline missed",
+                                             "SurfaceFlinger GPU deadline missed",
+                                             "app deadline missed",
+                                             "buffer stuffing",
+                                             "unknown",
+                                             "SurfaceFlinger stuffing",
+                                             "dropped",
+                                             "not animating",
+                                             "app resynced",
+                                             "display not on",
+                                             "display mode changing",
+                                             "display power mode changing"};
     if (mask <= 1)
         return WHY_STR_EMPTY;
     g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t bit = 1; bit < G_N_ELEMENTS(causes); bit++)
+    for (size_t bit = 1; bit < G_N_ELEMENTS(jank_names); bit++)
         if (mask >> bit & 1)
-            g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", causes[bit]);
-    if (mask >> G_N_ELEMENTS(causes) != 0)
+            g_string_append_printf(text, "%s%s", text->len > 0 ? ", " : "", jank_names[bit]);
+    if (mask >> G_N_ELEMENTS(jank_names) != 0)
         g_string_append_printf(text, "%sother", text->len > 0 ? ", " : "");
     return why_builder_intern(builder, text->str);
 }
@@ -143,7 +146,8 @@ bool why_android_add_slices(WhyAndroidTimeline *timeline)
     for (uint32_t row = 0; row < timeline->starts.len; row++) {
         if (!add_slice(timeline, row))
             return false;
-        ended += find_end(timeline, &timeline->starts.at[row]) != WHY_TIME_NONE;
+        if (find_end(timeline, &timeline->starts.at[row]) != WHY_TIME_NONE)
+            ended++;
     }
     if (ended < timeline->ends.len)
         why_report_add(why_builder_get_report(timeline->builder), WHY_PROBLEM_LONE_MARK,
@@ -158,10 +162,11 @@ typedef struct {
     bool is_traced;
 } ProcessFrames;
 
-/* Maps each token to the thread that has the slice "DrawFrames TOKEN", where the app's frame ends.
- * Threads without scheduler data are left out, as only that leads back to the main thread. */
-static bool map_drawers(const WhyFrameSearch *search, const WhyGroup *process,
-                        WhyMap *drawer_of_token)
+/* Maps each token to the render thread that has the slice "DrawFrames TOKEN", where the app's frame
+ * ends. Threads without scheduler data are left out, because the critical path needs wake-ups to
+ * get from the render thread back to the main thread. */
+static bool map_render_threads(const WhyFrameSearch *search, const WhyGroup *process,
+                               WhyMap *render_thread_of_token)
 {
     const WhyCapture *capture = search->capture;
     const WhyStr draw_frames = why_strings_find(capture->strings, "DrawFrames");
@@ -173,7 +178,7 @@ static bool map_drawers(const WhyFrameSearch *search, const WhyGroup *process,
             if (why_slice_label(capture, slice)->key != draw_frames)
                 continue;
             const char *token = strrchr(why_slice_name(capture, slice), ' ');
-            if (!why_map_set(search->scratch, drawer_of_token,
+            if (!why_map_set(search->scratch, render_thread_of_token,
                              token ? g_ascii_strtoull(token, NULL, 10) : 0, id))
                 return false;
         }
@@ -199,7 +204,7 @@ static WhyFrame describe_frame(const WhyCapture *capture, WhySliceId slice, WhyT
                               : WHY_FRAME_NORMAL};
 }
 
-/* The layers that one frame draws become one frame, which lasts as long as any does. */
+/* An app has a slice for each layer that a frame draws. The merged frame spans all those slices. */
 static void merge_layer(WhyFrame *frame, WhyFrame layer)
 {
     frame->start = MIN(frame->start, layer.start);
@@ -221,12 +226,12 @@ static bool collect_frames(const WhyFrameSearch *search, bool is_app, ProcessFra
     series->is_traced =
         main_thread < end && why_tier_slices(&tracks[main_thread], WHY_TIER_STACK).end > 0;
 
-    WhyMap drawer_of_token = {0};
+    WhyMap render_thread_of_token = {0};
     WhyMap frame_of_token = {0};
-    bool ok = !is_app || map_drawers(search, process, &drawer_of_token);
+    bool ok = !is_app || map_render_threads(search, process, &render_thread_of_token);
     for (WhyTrackId id = process->first_track; id < end; id++) {
         const WhySliceRun run = why_track_slices(&tracks[id]);
-        const WhyTrackId otherwise = main_thread < end ? main_thread : id;
+        const WhyTrackId fallback = main_thread < end ? main_thread : id;
         for (WhySliceId slice = run.first;
              ok && slice < run.end && tracks[id].kind == WHY_TRACK_ASYNC; slice++) {
             const WhyLabel *label = why_slice_label(capture, slice);
@@ -235,9 +240,9 @@ static bool collect_frames(const WhyFrameSearch *search, bool is_app, ProcessFra
                 why_slice_is_unfinished(capture, slice) ||
                 !why_args_find_integer(why_slice_args(capture, slice), "token", &token))
                 continue;
-            const WhyTrackId drawer = why_map_get(&drawer_of_token, token);
-            const WhyFrame frame =
-                describe_frame(capture, slice, drawer != WHY_NONE ? drawer : otherwise);
+            const WhyTrackId render_thread = why_map_get(&render_thread_of_token, token);
+            const WhyFrame frame = describe_frame(
+                capture, slice, render_thread != WHY_NONE ? render_thread : fallback);
             const uint32_t known = token > 0 ? why_map_get(&frame_of_token, token) : WHY_NONE;
             if (known < series->frames.len)
                 merge_layer(&series->frames.at[known], frame);

@@ -11,7 +11,8 @@
 
 typedef struct {
     WhyTime time;
-    /* The cookie pairs a start with its end, and the token actual with expected frames. */
+    /* The cookie pairs a start with its end. The token pairs an actual frame with its expected
+     * one. */
     uint64_t cookie;
     uint64_t token;
     int32_t pid;
@@ -25,7 +26,7 @@ typedef struct {
     uint32_t jank_type;
 } WhyAndroidFrameStart;
 
-/* Start with zeroes, the builder, and `memory`, which keeps the tables until it is freed. */
+/* To initialize, set `builder` and `memory`, which owns the tables, and zero the rest. */
 typedef struct {
     WhyBuilder *builder;
     WhyMemory *memory;
@@ -39,7 +40,7 @@ typedef struct {
 /* Starts and ends may come in any order. */
 bool why_android_start_frame(WhyAndroidTimeline *timeline, const WhyAndroidFrameStart *start);
 bool why_android_end_frame(WhyAndroidTimeline *timeline, uint64_t cookie, WhyTime time);
-/* After the last of them: gives the builder the slices. */
+/* Gives the builder the slices. Call it after the last start and end. */
 bool why_android_add_slices(WhyAndroidTimeline *timeline);
 
 /* Adds a series for each process that has the marker. */

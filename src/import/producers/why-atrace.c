@@ -1,3 +1,4 @@
+/* Parses atrace markers and gives them to the builder. why-atrace.h lists their forms. */
 #include "why-atrace.h"
 
 #include "why-link-spaces.h"
@@ -7,7 +8,7 @@
 
 #define MAX_NUMBER_CHARS 63
 
-/* Chromium follows a name with "|key=value;key=value|category". Other names may hold bars. */
+/* Chromium follows a name with "|key=value;key=value|category". Other names may contain "|" too. */
 static void parse_name(WhyInterner *interner, WhyChars text, WhyAtraceMarker *marker)
 {
     WhyChars name = text;
@@ -35,7 +36,7 @@ static bool parse_value(WhyChars text, double *value)
         return false;
     memcpy(digits, text.at, len);
     digits[len] = '\0';
-    /* printf() in a locale with a decimal comma wrote it. */
+    /* The program may have printed the value in a locale with a decimal comma. */
     g_strdelimit(digits, ",", '.');
     char *end;
     *value = g_ascii_strtod(digits, &end);
@@ -111,30 +112,30 @@ bool why_atrace_parse(WhyInterner *interner, WhyChars text, WhyAtraceMarker *mar
     *marker = (WhyAtraceMarker){.owner = WHY_SCHED_NOBODY};
     WhyChars rest = text;
     const WhyChars phase = why_chars_take_field(&rest, '|');
-    const bool owned = why_chars_len(phase) == 1 && why_chars_take_id(&rest, &marker->owner);
-    const bool named = owned && why_chars_take(&rest, WHY_LITERAL("|"));
-    switch (why_chars_len(phase) == 1 && (owned || *phase.at == 'E') ? *phase.at : '\0') {
+    const bool has_pid = why_chars_len(phase) == 1 && why_chars_take_id(&rest, &marker->owner);
+    const bool has_name = has_pid && why_chars_take(&rest, WHY_LITERAL("|"));
+    switch (why_chars_len(phase) == 1 && (has_pid || *phase.at == 'E') ? *phase.at : '\0') {
     case 'B':
     case 'I':
         marker->kind = *phase.at == 'B' ? WHY_ATRACE_BEGIN : WHY_ATRACE_INSTANT;
         parse_name(interner, rest, marker);
-        return named;
+        return has_name;
     case 'E':
         marker->kind = WHY_ATRACE_END;
-        if (named)
+        if (has_name)
             parse_name(interner, rest, marker);
         return true;
     case 'C':
         marker->kind = WHY_ATRACE_COUNTER;
-        return named && parse_counter(interner, rest, marker);
+        return has_name && parse_counter(interner, rest, marker);
     case 'S':
     case 'F':
         marker->kind = *phase.at == 'S' ? WHY_ATRACE_ASYNC_BEGIN : WHY_ATRACE_ASYNC_END;
-        return named && parse_async(interner, rest, marker);
+        return has_name && parse_async(interner, rest, marker);
     case 'N':
     case 'G':
     case 'H':
-        return named && parse_on_track(interner, *phase.at, rest, marker);
+        return has_name && parse_on_track(interner, *phase.at, rest, marker);
     default:
         marker->owner = WHY_SCHED_NOBODY;
         if (why_chars_begins(text, WHY_LITERAL(WHY_ATRACE_CLOCK_SYNC_TEXT)))

@@ -28,8 +28,7 @@ typedef struct {
     WhyStr name;
     WhyStr category;
     WhyInternedArgs args;
-    /* The pid that the marker names, or WHY_SCHED_NOBODY; and that process's track, if it names
-     * one. */
+    /* The pid in the marker, or WHY_SCHED_NOBODY, and the track name of a G, H or N marker. */
     int32_t owner;
     WhyStr track;
     union {

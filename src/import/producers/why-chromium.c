@@ -1,3 +1,5 @@
+/* Implements why-chromium.h. A "reporter" is a PipelineReporter slice, which follows one frame
+ * through the compositor. */
 #include "why-chromium.h"
 
 #include "why-flow-builder.h"
@@ -26,8 +28,8 @@ static WhyFrameStatus judge_reporter(WhyArgReader args)
     return is_late ? WHY_FRAME_LATE : WHY_FRAME_NORMAL;
 }
 
-/* One vsync can have several reporters. Merges those from `first` on into one frame for each vsync,
- * which lasts as long as any of them. */
+/* One vsync can have several reporters. Merges the frames from index `first` on into one frame for
+ * each vsync, with the latest end and the worst status among them. */
 static bool merge_reporters(const WhyFrameSearch *search, WhyFrameColumn *frames, size_t first)
 {
     WhyMap frame_of_vsync = {0};

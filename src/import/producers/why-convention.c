@@ -1,3 +1,4 @@
+/* Implements why-convention.h: checks an event's arguments, and calls the builder for its name. */
 #include "why-convention.h"
 
 #include "why-frame-builder.h"
@@ -84,7 +85,7 @@ bool why_convention_is_timeless(const WhyConvention *convention, WhyStr name)
     return name == convention->names[GPU_QUEUE];
 }
 
-static const WhyArg *get(const ConventionEvent *event, EventKey key)
+static const WhyArg *get_arg(const ConventionEvent *event, EventKey key)
 {
     return event->present & 1U << key ? &event->values[key] : NULL;
 }
@@ -114,7 +115,7 @@ static bool read_id(const ConventionEvent *event, const WhyArg *arg, WhyId *id)
 
 static bool read_count(const ConventionEvent *event, EventKey key, uint64_t *count)
 {
-    return get(event, key) && why_arg_get_count(get(event, key), count);
+    return get_arg(event, key) && why_arg_get_count(get_arg(event, key), count);
 }
 
 /* Reads microseconds. WHY_TIME_NONE if the key is absent or no number. */
@@ -122,7 +123,7 @@ static WhyTime read_time(const ConventionEvent *event, EventKey key)
 {
     char buffer[WHY_ARG_TEXT_SIZE];
     WhyTime time;
-    const char *text = get(event, key) ? why_arg_format(get(event, key), buffer) : "";
+    const char *text = get_arg(event, key) ? why_arg_format(get_arg(event, key), buffer) : "";
     const char *end = why_time_scan(text, MICROSECOND_SCALE, &time);
     return end && !*end ? time : WHY_TIME_NONE;
 }
@@ -132,7 +133,7 @@ static WhyTime read_time(const ConventionEvent *event, EventKey key)
 static bool read_track(const ConventionEvent *event, EventKey key, WhyTrackId *track)
 {
     WhyId id;
-    if (!read_id(event, get(event, key), &id))
+    if (!read_id(event, get_arg(event, key), &id))
         return false;
     *track = why_builder_thread(event->builder, event->process, id);
     return true;
@@ -147,13 +148,14 @@ static bool malformed(const ConventionEvent *event)
 static bool stamp_task(const ConventionEvent *event, WhyStamp stamp)
 {
     WhyId id;
-    if (!read_id(event, get(event, ID), &id))
+    if (!read_id(event, get_arg(event, ID), &id))
         return malformed(event);
     if (event->present == 1U << ID)
         return why_builder_stamp_task(event->builder, id, stamp, event->point, NULL);
-    WhyTaskFacts facts = {.name = text_of(event, get(event, NAME))};
-    uint64_t pinned = get(event, PINNED) && (get(event, PINNED)->type == WHY_ARG_TRUE ||
-                                             g_strcmp0(get(event, PINNED)->text, "true") == 0);
+    WhyTaskFacts facts = {.name = text_of(event, get_arg(event, NAME))};
+    uint64_t pinned =
+        get_arg(event, PINNED) && (get_arg(event, PINNED)->type == WHY_ARG_TRUE ||
+                                   g_strcmp0(get_arg(event, PINNED)->text, "true") == 0);
     read_count(event, PINNED, &pinned);
     read_count(event, SIZE, &facts.size);
     facts.pinned = pinned;
@@ -166,14 +168,14 @@ static bool begin_wait(ConventionEvent *event)
     WhyTrackId queue;
     uint64_t value;
     WhyId id;
-    /* Even a malformed wait begins, or its end would close the wait around it. */
+    /* Even a malformed wait is begun. Otherwise its "wait.end" would close the enclosing wait. */
     if (!why_builder_begin_wait(builder, event->point))
         return false;
     if (read_count(event, VALUE, &value) && read_track(event, QUEUE, &queue))
         return why_builder_await_fence(builder, queue, value);
-    if (read_id(event, get(event, TASKS), &id))
+    if (read_id(event, get_arg(event, TASKS), &id))
         return why_builder_await_task(builder, id);
-    if (!get(event, TASKS) || get(event, TASKS)->type != WHY_ARG_ARRAY)
+    if (!get_arg(event, TASKS) || get_arg(event, TASKS)->type != WHY_ARG_ARRAY)
         return malformed(event);
     bool ok = true;
     for (WhyArg member; ok && why_args_next(&event->tasks, &member) && member.depth > 0;)
@@ -183,8 +185,9 @@ static bool begin_wait(ConventionEvent *event)
 
 static bool declare_queue(const ConventionEvent *event)
 {
-    const char *type =
-        get(event, TYPE) && get(event, TYPE)->type == WHY_ARG_STRING ? get(event, TYPE)->text : "";
+    const char *type = get_arg(event, TYPE) && get_arg(event, TYPE)->type == WHY_ARG_STRING
+                           ? get_arg(event, TYPE)->text
+                           : "";
     uint64_t gpu = 0;
     uint64_t index = 0;
     read_count(event, GPU, &gpu);
@@ -207,7 +210,7 @@ static bool apply(ConventionEvent *event, EventName name)
     WhyId on;
     switch (name) {
     case DEPENDS:
-        if (!read_id(event, get(event, ID), &id) || !read_id(event, get(event, ON), &on))
+        if (!read_id(event, get_arg(event, ID), &id) || !read_id(event, get_arg(event, ON), &on))
             return malformed(event);
         return why_builder_add_dependency(builder, id, on, event->point);
     case WAIT_BEGIN:

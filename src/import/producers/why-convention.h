@@ -1,4 +1,4 @@
-/* Whylate's own events for tasks, waits, frames and GPU queues, which ride in another format as
+/* Whylate's own events for tasks, waits, frames and GPU queues, which other formats carry as
  * instants of the category "whylate". docs/instrumenting.md defines them. */
 #pragma once
 
@@ -11,7 +11,8 @@
 typedef struct {
     WhyBuilder *builder;
     WhyStr category;
-    /* The slices by which an export repeats each task for other viewers. Readers skip them. */
+    /* The category of the slices that an export adds to show tasks in other viewers. Readers skip
+     * them. */
     WhyStr copy_category;
     WhyStr names[WHY_CONVENTION_NAMES];
     WhyStr keys[WHY_CONVENTION_KEYS];

@@ -1,3 +1,4 @@
+/* Implements why-gecko.h: chooses the track that Firefox's frames are taken from. */
 #include "why-gecko.h"
 
 #include "why-frame-builder.h"
@@ -40,7 +41,8 @@ bool why_gecko_add_frames(const WhyFrameSearch *search)
     if (!why_frames_collect(search->memory, search->capture, track, &search->marker, &frames) ||
         !why_frame_search_set_budget(search, &frames))
         return false;
-    /* Markers may lie on a side track, which follows its thread. The frames are the thread's. */
+    /* The slices may be on an async track, which comes after the track of its thread. The frames
+     * belong to that thread. */
     while (search->capture->tracks.at[track].kind == WHY_TRACK_ASYNC)
         track--;
     for (size_t i = 0; i < frames.len; i++) {

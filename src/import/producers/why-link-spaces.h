@@ -1,5 +1,6 @@
-/* The parts for why_builder_space() that keep the ids of different producers and vocabularies apart
- * within one source. Trace Event's own parts are small numbers, and so come below all of these. */
+/* Values for why_builder_space() that keep different kinds of id apart within one source, so that
+ * Binder transaction 7 is not joined to Perfetto flow 7. Trace Event's own values are all
+ * smaller. */
 #pragma once
 
 typedef enum {

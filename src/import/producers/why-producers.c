@@ -1,3 +1,4 @@
+/* Implements why-producers.h: applies the producers' rules to a capture that has been built. */
 #include "why-producers.h"
 
 #include "why-chromium.h"

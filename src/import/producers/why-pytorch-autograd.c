@@ -1,5 +1,5 @@
-/* What PyTorch's CPU threads do that its trace does not state. Between operators they run Python,
- * and the thread that calls backward() waits while the autograd threads do the work:
+/* Infers two things that PyTorch's trace does not state. Threads run Python between operators, and
+ * the thread that calls backward() waits while the autograd threads do the work:
  *
  *     forward thread    [op] [op]  . . . . . wait . . . . .  [op]
  *     autograd thread              [backward op] [backward op] */
@@ -32,7 +32,8 @@ static inline bool starts_earlier(const Operator *a, const Operator *b, const vo
 
 WHY_DEFINE_SORT(sort_operators, Operator, starts_earlier)
 
-/* Of the threads that run no backward operator, the one with the most others, or WHY_NONE. */
+/* Finds the thread with the most operators among those that run no backward operator, or
+ * WHY_NONE. */
 static WhyTrackId find_forward_thread(const Operator *first, const Operator *end, int64_t *counts)
 {
     for (const Operator *op = first; op < end; op++)
@@ -51,8 +52,9 @@ static bool add_wait(WhyBuilder *builder, WhyTrackId forward, Operator pass, Why
            why_builder_add_wait_for_thread(builder, forward, pass.range, pass.thread);
 }
 
-/* A backward pass runs from a backward operator to the last that its thread starts before the
- * forward thread starts one. */
+/* Makes the forward thread wait for each backward pass. A pass begins with a backward operator, and
+ * takes in later backward operators and later operators of the same thread, until the forward
+ * thread starts an operator again. */
 static bool add_passes(WhyBuilder *builder, WhyTrackId forward, const Operator *first,
                        const Operator *end)
 {

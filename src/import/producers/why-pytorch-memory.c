@@ -38,7 +38,8 @@ bool why_pytorch_add_instant(WhyPytorch *pytorch, const WhyPytorchRecord *record
     if (type < 0 || type > UINT8_MAX || id > UINT8_MAX)
         return true;
     /* The CPU's allocator keeps no reserve. */
-    for (int is_reserve = 0; is_reserve <= (type != DEVICE_CPU); is_reserve++) {
+    const int counter_count = type == DEVICE_CPU ? 1 : 2;
+    for (int is_reserve = 0; is_reserve < counter_count; is_reserve++) {
         const int64_t bytes = why_pytorch_number(record->args, keys[is_reserve]);
         if (bytes < 0)
             continue;

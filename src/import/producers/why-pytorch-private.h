@@ -1,5 +1,6 @@
 /* What is gathered of PyTorch's records until the file ends. A rank is one process of a distributed
- * run; see why-pytorch-ranks.c. All calls that return bool are false when memory is refused. */
+ * run, and its section is its part of a merged file; see why-pytorch-ranks.c. A correlation is the
+ * id that a call shares with the GPU work that it launched. False means that memory was refused. */
 #pragma once
 
 #include "why-pytorch.h"
@@ -24,9 +25,9 @@ typedef struct {
     WhyTrackId track;
     WhyGroupId gpu;
     uint32_t device;
-    /* While gathering: the section in which the stream's last work lay. */
+    /* The rank in whose section of the file the stream's latest work was found. */
     WhyGroupId rank;
-    /* The greatest of each so far, as CUPTI hands over its buffers in no set order. */
+    /* The greatest end and correlation so far. CUPTI delivers records in no fixed order. */
     WhyTime last_end;
     int64_t last_correlation;
 } GpuStream;
@@ -54,7 +55,7 @@ typedef struct {
 /* A "cuda_sync" record, which says what a call or a stream waited for. */
 typedef struct {
     int64_t correlation;
-    /* The correlation of the call that recorded the event, and its stream. */
+    /* For a wait on a CUDA event: the correlation of its cudaEventRecord call, and its stream. */
     int64_t event;
     WhyTrackId event_queue;
     WhyTrackId queue;
@@ -79,10 +80,11 @@ typedef struct {
     /* The first rank to make a call, and whether any other does. */
     WhyGroupId first;
     bool several;
-    /* From a correlation to its first call, and from that and another rank to that rank's. */
+    /* `first_calls` maps a correlation to the row of the first call that has it. `later_calls` maps
+     * that row and another rank to the other rank's call with the same correlation. */
     WhyMap first_calls;
     WhyMap later_calls;
-    /* From a stream's track and a rank that came to it second, to that rank's own track. */
+    /* From a stream's track and a second rank that uses the same ids, to that rank's own track. */
     WhyMap own_tracks;
     /* When mixed: from a GPU's process to its rank. */
     WhyMap rank_of_gpu;
@@ -124,10 +126,11 @@ static inline int64_t why_pytorch_number(WhyArgReader args, const char *key)
 /* Notes that the file has come to an operator or call of `process`. */
 bool why_pytorch_enter_section(WhyPytorch *pytorch, WhyGroupId process);
 bool why_pytorch_add_call(WhyPytorch *pytorch, ApiCall call, int64_t correlation);
-/* Gives the section's rank a track of its own, if this work shows that its stream is another's. */
+/* Gives the current section's rank its own track for the record's stream, if the record shows that
+ * another rank already uses the same pid and tid. */
 bool why_pytorch_split_stream(WhyPytorch *pytorch, const WhyPytorchRecord *record,
                               int64_t correlation);
-/* The track that `rank` has in place of a stream's `track`, which is mostly the same. */
+/* The track that why_pytorch_split_stream() gave `rank` in place of `track`, or else `track`. */
 WhyTrackId why_pytorch_get_track(const WhyPytorch *pytorch, WhyTrackId track, WhyGroupId rank);
 /* Once all is gathered: sets the rank and the call of all work. */
 bool why_pytorch_assign_ranks(WhyPytorch *pytorch);

@@ -7,12 +7,14 @@
  *     | calls of A, GPU work | calls of B, GPU work |
  *     '---- section of A ----'---- section of B ----'
  *
- * If the file was sorted since, a GPU goes to the one rank whose launches fit its work. */
+ * If the file was sorted after merging, the sections are lost. Each GPU then goes to the rank with
+ * the most fits. A fit is GPU work for which the rank has an earlier launch of the same
+ * correlation. */
 #include "why-pytorch-private.h"
 
 #include <glib/gi18n-lib.h>
 
-/* In a sorted file of more ranks than this, no work is given to any. */
+/* In a sorted file with more ranks than this, GPU work is not assigned to ranks. */
 #define MAX_COMPARED_RANKS 64
 /* Clocks that disagree spoil a few fits, so the best rank must lead by a tenth of its fits. */
 #define LEAD_DIVISOR 10
@@ -76,8 +78,8 @@ static WhyStr pid_text(const WhyPytorch *pytorch, WhyGroupId process)
     return why_builder_id_text(pytorch->builder, why_builder_get_pid(pytorch->builder, process));
 }
 
-/* Shows a rank's GPU straight after it. An export is written in that order, and so keeps them
- * together. */
+/* Orders a rank's GPU directly after the rank. An export is written in this order, which keeps the
+ * rank's records in one section. */
 static void show_together(const WhyPytorch *pytorch, WhyGroupId rank, WhyGroupId gpu)
 {
     const int64_t order = 2 * (int64_t)why_map_get(&pytorch->ranks.seen, rank);
@@ -138,10 +140,10 @@ static bool could_launch(const WhyPytorch *pytorch, const ApiCall *call, const G
 }
 
 /* The rank that fits a GPU far better than any other, or WHY_NONE. */
-static WhyGroupId find_leader(const WhyPytorch *pytorch, const WhyMap *fits, WhyGroupId gpu)
+static WhyGroupId find_best_rank(const WhyPytorch *pytorch, const WhyMap *fits, WhyGroupId gpu)
 {
     const WhyMap *seen = &pytorch->ranks.seen;
-    WhyGroupId leader = WHY_NONE;
+    WhyGroupId best = WHY_NONE;
     uint32_t most = 0;
     uint32_t second = 0;
     for (size_t i = 0; i <= seen->mask; i++) {
@@ -151,15 +153,15 @@ static WhyGroupId find_leader(const WhyPytorch *pytorch, const WhyMap *fits, Why
         if (count == WHY_NONE)
             continue;
         second = MAX(second, MIN(count, most));
-        leader = count > most ? rank : leader;
+        best = count > most ? rank : best;
         most = MAX(most, count);
     }
-    return most - second > most / LEAD_DIVISOR ? leader : WHY_NONE;
+    return most - second > most / LEAD_DIVISOR ? best : WHY_NONE;
 }
 
 /* Counts, for each GPU and rank, the work that the rank could have launched, and gives each GPU to
- * its leader. */
-static bool elect_ranks(WhyPytorch *pytorch)
+ * the rank that fits best. */
+static bool match_gpus_to_ranks(WhyPytorch *pytorch)
 {
     WhyMap fits = {0};
     bool ok = true;
@@ -175,7 +177,7 @@ static bool elect_ranks(WhyPytorch *pytorch)
     for (size_t i = 0; ok && i < pytorch->streams.len; i++) {
         const WhyGroupId gpu = pytorch->streams.at[i].gpu;
         ok = why_map_set(pytorch->memory, &pytorch->ranks.rank_of_gpu, gpu,
-                         find_leader(pytorch, &fits, gpu));
+                         find_best_rank(pytorch, &fits, gpu));
     }
     return ok;
 }
@@ -195,9 +197,9 @@ bool why_pytorch_assign_ranks(WhyPytorch *pytorch)
     Ranks *ranks = &pytorch->ranks;
     ranks->mixed |= !streams_follow_ranks(pytorch);
     if (ranks->several && ranks->mixed && ranks->seen.len <= MAX_COMPARED_RANKS &&
-        !elect_ranks(pytorch))
+        !match_gpus_to_ranks(pytorch))
         return false;
-    /* Backwards, as a GPU number that ranks share stays with the first. */
+    /* Goes backwards, so that a GPU that several ranks share ends up next to the first of them. */
     for (size_t i = pytorch->streams.len; why_pytorch_ranks_collide(pytorch) && i-- > 0;) {
         const GpuStream *stream = &pytorch->streams.at[i];
         const WhyGroupId rank =

@@ -58,20 +58,21 @@ static bool add_rank(const WhyFrameSearch *search, SteppingRank *rank, const cha
     }
 
     WhyFrameColumn gpu_steps = {0};
-    uint32_t limited = 0;
+    uint32_t gpu_bound_steps = 0;
     for (uint32_t i = 0; rank->queues.len > 0 && i < steps.len; i++) {
         WhyFrame frame = steps.frames[i];
         const bool ends_on_gpu = work[i].end > frame.end;
         frame.start = MAX(frame.start, i > 0 ? gpu_steps.at[i - 1].end : 0);
         frame.end = MAX(frame.start, MAX(frame.end, work[i].end));
         frame.subject = ends_on_gpu ? work[i].queue : frame.subject;
-        limited += ends_on_gpu && work[i].busy > why_frame_duration(&frame) / 2;
+        if (ends_on_gpu && work[i].busy > why_frame_duration(&frame) / 2)
+            gpu_bound_steps++;
         if (!why_column_push(search->memory, &gpu_steps, frame))
             return false;
     }
-    /* The GPU is the limit, and comes first, if most steps end on it and keep it busy for most of
-     * their time. */
-    if (limited > steps.len / 2)
+    /* If most steps end on the GPU and keep it busy for over half their time, the run is GPU-bound.
+     * The GPU's series is then added first, which makes it the default. */
+    if (gpu_bound_steps > steps.len / 2)
         return why_builder_add_frames_of_rank(builder, gpu_step_name, label, &gpu_steps) &&
                why_builder_add_frames_of_rank(builder, step_name, label, &rank->steps);
     return why_builder_add_frames_of_rank(builder, step_name, label, &rank->steps) &&
@@ -118,8 +119,8 @@ static bool add_queue(const WhyFrameSearch *search, WhyTrackId track, SteppingRa
            why_column_push(search->scratch, &ranks->list.at[number].queues, track);
 }
 
-/* Tells a rank's series from the others. Scripts and comparisons go by a series' name, so the label
- * holds no pid and is not translated. */
+/* Makes the label that distinguishes a rank's series. Scripts and comparisons go by a series' name,
+ * so the label holds no pid and is not translated. */
 static char *dup_label(const WhyCapture *capture, const SteppingRanks *ranks, size_t number)
 {
     const WhyGroup *group = ranks->list.at[number].group;

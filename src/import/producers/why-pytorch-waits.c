@@ -12,15 +12,15 @@
 #include "why-sort.h"
 #include "why-task-builder.h"
 
-/* These bound the search for what a call, or GPU work, waited for. That is among the last work to
- * end, so only made-up files come near them. */
+/* Limits on how many records a search for awaited work looks back through. The awaited work is
+ * among the last to end, so real traces stay far below them. */
 #define MAX_CANDIDATES 4096
 #define MAX_BRANCH_CANDIDATES 64
-/* CUDA takes about a thousand launches ahead; the next one blocks until there is room. */
+/* CUDA queues about a thousand launches, and then a launch blocks until there is room. */
 #define DEEP_BACKLOG 512
 #define SLOW_LAUNCH_FACTOR 5
-/* Between any two kernels a stream pauses for less than SHORTEST_STALL. After a wait for another
- * stream it goes on within LONGEST_HANDOVER. */
+/* A pause shorter than SHORTEST_STALL is the normal gap between two kernels. A stream that waited
+ * for another stream resumes within LONGEST_HANDOVER of the awaited work's end. */
 #define SHORTEST_STALL (10 * WHY_MICROSECOND)
 #define LONGEST_HANDOVER (50 * WHY_MICROSECOND)
 
@@ -70,7 +70,7 @@ static bool add_wait(const WhyPytorch *pytorch, const ApiCall *call, Awaited awa
     return true;
 }
 
-/* A copy returns only when it is done, unless it is asynchronous and need not reach the host. */
+/* A memcpy call blocks until its copy is done, unless it is asynchronous and not device-to-host. */
 static bool add_copy_wait(const WhyPytorch *pytorch, const GpuRecord *work)
 {
     ApiCall *call = work->call == WHY_NONE ? NULL : &pytorch->calls.at[work->call];
@@ -112,7 +112,8 @@ static bool add_sync(const WhyPytorch *pytorch, SyncRecord sync)
     if (why_map_get(&pytorch->stream_of_track, sync.queue) == WHY_NONE ||
         why_map_get(&pytorch->stream_of_track, sync.event_queue) == WHY_NONE)
         return true;
-    /* The recording call's correlation serves as the fence's value, since both only rise. */
+    /* The correlation of the cudaEventRecord call serves as the fence value, as it only
+     * increases. */
     return why_builder_enqueue_signal(pytorch->builder, sync.event_queue, record->range.start,
                                       sync.event) &&
            why_builder_enqueue_wait(pytorch->builder, sync.queue, call->range.start,
@@ -127,7 +128,8 @@ static bool add_backlog_waits(const WhyPytorch *pytorch)
     const uint32_t len = (uint32_t)pytorch->work.len;
     if (len <= DEEP_BACKLOG)
         return true;
-    /* A rank's launch times have the same indexes as its work, but are sorted by themselves. */
+    /* A rank's launch times fill the same range of indexes as its work, but are sorted
+     * separately. */
     WhyTime *launched = why_memory_array(memory, WhyTime, len);
     WhyTimes durations = {0};
     bool ok = launched != NULL;
@@ -140,50 +142,52 @@ static bool add_backlog_waits(const WhyPytorch *pytorch)
             first = i + 1;
         }
     }
-    const WhyTime usual =
+    const WhyTime median_launch =
         ok && durations.len > 0 ? why_percentile(durations.at, durations.len, 50) : 0;
 
     for (size_t i = 0; ok && i < pytorch->calls.len; i++) {
         const ApiCall *call = &pytorch->calls.at[i];
         const WhyTime start = call->range.start;
         if (call->stream == WHY_NONE || call->blocks ||
-            (call->range.end - start) / SLOW_LAUNCH_FACTOR <= usual)
+            (call->range.end - start) / SLOW_LAUNCH_FACTOR <= median_launch)
             continue;
-        const uint32_t begun = WHY_BISECT(k, 0, len,
-                                          work[k].rank != call->rank ? work[k].rank > call->rank
-                                                                     : launched[k] >= start);
-        ok = begun < count_ended(pytorch, call->rank, start) + DEEP_BACKLOG ||
+        const uint32_t launched_before = WHY_BISECT(
+            k, 0, len,
+            work[k].rank != call->rank ? work[k].rank > call->rank : launched[k] >= start);
+        ok = launched_before < count_ended(pytorch, call->rank, start) + DEEP_BACKLOG ||
              add_wait(pytorch, call, (Awaited){call->range.start, WHY_NONE, WHY_NONE, true});
     }
     return ok;
 }
 
-static bool is_in_branches(const WhyPytorch *pytorch, const GpuRecord *work)
+static bool is_in_branching_graph(const WhyPytorch *pytorch, const GpuRecord *work)
 {
     return work->call != WHY_NONE && pytorch->calls.at[work->call].branches;
 }
 
-/* The work on another stream that held `work` up since `idle`, or NULL. No record stands for the
- * edges of a CUDA graph, so it is taken to be the work of the same launch that ended last. A graph
- * also follows what was launched before it, and precedes what was launched after, on any stream. */
-static const GpuRecord *find_holder(const WhyPytorch *pytorch, const GpuRecord *work, WhyTime idle)
+/* Finds the work on another stream that kept `work` from starting since `idle_since`, or NULL. The
+ * trace does not record a CUDA graph's edges, so the blocker is taken to be the work of the same
+ * launch that ended last. A graph also waits for earlier launches on any stream, and later launches
+ * wait for the graph. */
+static const GpuRecord *find_blocker(const WhyPytorch *pytorch, const GpuRecord *work,
+                                     WhyTime idle_since)
 {
     const GpuRecord *neighbour = NULL;
     const uint32_t end = count_ended(pytorch, work->rank, work->range.start);
     for (uint32_t i = end; i-- > 0 && end - i <= MAX_BRANCH_CANDIDATES;) {
         const GpuRecord *other = &pytorch->work.at[i];
-        if (other->rank != work->rank || other->range.end - idle < SHORTEST_STALL)
+        if (other->rank != work->rank || other->range.end - idle_since < SHORTEST_STALL)
             break;
         if (other->stream == work->stream)
             continue;
-        const bool at_once = work->range.start - other->range.end <= LONGEST_HANDOVER;
-        /* Until the launch has returned, the stream may be waiting for that. */
+        const bool resumes_promptly = work->range.start - other->range.end <= LONGEST_HANDOVER;
+        /* If the launch call ended after `other`, a late start may be the call's fault instead. */
         if (other->call == work->call &&
-            (at_once || pytorch->calls.at[work->call].range.end <= other->range.end))
-            return at_once || !neighbour ? other : neighbour;
-        if (!neighbour && at_once && other->launched < work->launched &&
+            (resumes_promptly || pytorch->calls.at[work->call].range.end <= other->range.end))
+            return resumes_promptly || !neighbour ? other : neighbour;
+        if (!neighbour && resumes_promptly && other->launched < work->launched &&
             stream_of(pytorch, other)->device == stream_of(pytorch, work)->device &&
-            (is_in_branches(pytorch, work) || is_in_branches(pytorch, other)))
+            (is_in_branching_graph(pytorch, work) || is_in_branching_graph(pytorch, other)))
             neighbour = other;
     }
     return neighbour;
@@ -201,12 +205,13 @@ static bool add_branch_waits(const WhyPytorch *pytorch)
     for (size_t i = 0; i < pytorch->work.len; i++) {
         const GpuRecord *work = &pytorch->work.at[i];
         GpuStream *stream = &pytorch->streams.at[work->stream];
-        const WhyTime idle = MAX(stream->last_end, work->launched);
-        const GpuRecord *holder = work->call == WHY_NONE ? NULL : find_holder(pytorch, work, idle);
+        const WhyTime idle_since = MAX(stream->last_end, work->launched);
+        const GpuRecord *blocker =
+            work->call == WHY_NONE ? NULL : find_blocker(pytorch, work, idle_since);
         stream->last_end = work->range.end;
-        if (holder && !why_builder_infer_fence_wait(pytorch->builder, stream->track,
-                                                    (WhyRange){idle, holder->range.end},
-                                                    stream_of(pytorch, holder)->track))
+        if (blocker && !why_builder_infer_fence_wait(pytorch->builder, stream->track,
+                                                     (WhyRange){idle_since, blocker->range.end},
+                                                     stream_of(pytorch, blocker)->track))
             return false;
     }
     return true;

@@ -206,7 +206,8 @@ static bool add_work(WhyPytorch *pytorch, GpuRecord *work)
                                     work->range, submit);
 }
 
-/* A flow from a call that launched work is dropped, as the submit edge says the same. */
+/* A flow from a call that launched work is dropped, because the submit edge draws the same
+ * arrow. */
 static bool add_flow(const WhyPytorch *pytorch, HeldFlow flow)
 {
     const WhyGroupId rank = why_pytorch_get_rank(pytorch, flow.place);

@@ -16,7 +16,8 @@
 #define WHY_PYTORCH_ANNOTATION_CATEGORY "user_annotation"
 #define WHY_PYTORCH_LAUNCH_CATEGORY "ac2g"
 #define WHY_PYTORCH_CORRELATION_ARG "correlation"
-/* Members beside the events: the machine, an object with the "rank", and the Unix time of 0. */
+/* Top-level JSON members: the host's name, an object with the "rank", and the Unix time of time
+ * 0. */
 #define WHY_PYTORCH_HOST_KEY "host_name"
 #define WHY_PYTORCH_RANK_KEY "distributedInfo"
 #define WHY_PYTORCH_CLOCK_BASE_KEY "baseTimeNanoseconds"
@@ -65,5 +66,5 @@ static inline bool why_pytorch_is_bookkeeping(const WhyStrings *strings, WhyId p
 
 /* Adds two series for each rank: its steps on the CPU, and up to the end of their GPU work. */
 bool why_pytorch_add_steps(const WhyFrameSearch *search);
-/* Sets the WhyLabelRoles of the labels that the calls above draw conclusions from. */
+/* Sets the WhyLabelRoles of the labels of PyTorch's operators, calls, GPU work and annotations. */
 void why_pytorch_set_roles(WhyCapture *capture);

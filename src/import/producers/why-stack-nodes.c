@@ -1,3 +1,4 @@
+/* Implements why-stack-nodes.h: turns nodes and their parents into the builder's stacks. */
 #include "why-stack-nodes.h"
 
 uint32_t why_stack_nodes_find(WhyStackNodes *nodes, uint32_t table, uint32_t id)

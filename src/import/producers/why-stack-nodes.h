@@ -18,14 +18,15 @@ typedef struct {
     uint32_t parent;
     /* The stack that ends in this node. WHY_NONE until it is asked for. */
     WhyStackId stack;
-    /* That stack with the line that was last asked for, which the next sample often repeats. */
+    /* A cache: the same stack with `line` as its leaf's line. Consecutive samples often repeat a
+     * line. */
     WhyStackId stack_at_line;
     uint32_t line;
     WhyStackNodeKind kind;
     bool on_path;
 } WhyStackNode;
 
-/* Start with the builder, the memory that keeps the tables until it is freed, and zeroes. */
+/* To initialize, set `builder` and `memory`, which owns the tables, and zero the rest. */
 typedef struct {
     WhyBuilder *builder;
     WhyMemory *memory;
@@ -37,8 +38,8 @@ typedef struct {
 
 /* The row for an id in one of the file's tables. WHY_NONE when memory is refused. */
 uint32_t why_stack_nodes_find(WhyStackNodes *nodes, uint32_t table, uint32_t id);
-/* The stack that ends in a row, which may be WHY_NONE, with `line` being executed. It stops short
- * of a node that is missing or would come twice, and reports that. */
+/* Returns the stack whose leaf is `row`, at source line `line` unless that is 0. A `row` of
+ * WHY_NONE gives no stack. A missing node or a cycle cuts the stack short, and is reported. */
 WhyStackId why_stack_nodes_get_stack(WhyStackNodes *nodes, uint32_t row, uint32_t line);
 
 /* Moves to the next argument at `depth`. False where the object or array that holds those ends. */

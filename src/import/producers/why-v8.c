@@ -15,7 +15,8 @@
 
 #define MICROSECOND_SCALE 3
 
-/* Who started a profile. Of profiles that overlap on a thread, the lowest here is the main one. */
+/* Who started a profile. When profiles overlap on a thread, the one with the lowest value here
+ * keeps the thread's track. */
 typedef enum { STARTED_BY_TRACING, STARTED_BY_INSPECTOR, STARTED_BY_OTHER } ProfileSource;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
     WhyTime start;
     WhyTime end;
     /* `start` is the time of the "Profile" event, which is on the trace's clock. */
-    bool is_dated;
+    bool has_start_event;
     ProfileSource source;
     /* Set while finishing: from its first sample to its last. */
     WhyRange extent;
@@ -36,8 +37,7 @@ typedef struct {
     size_t len;
 } ColumnRun;
 
-/* The runs are parts of the profiles' `numbers`. Leaves are node ids, with WHY_NONE for what is no
- * id. */
+/* Each run is a range of WhyV8Profiles' `numbers`. Leaves are node ids, or WHY_NONE if invalid. */
 typedef struct {
     uint32_t profile;
     WhyTime written;
@@ -63,7 +63,7 @@ struct WhyV8Profiles {
     WHY_COLUMN(int64_t) numbers;
 };
 
-static inline bool spells(const WhyV8Profiles *v8, WhyStr string, const char *text)
+static inline bool text_is(const WhyV8Profiles *v8, WhyStr string, const char *text)
 {
     const char *own = why_strings_get(v8->strings, string);
     return *own == *text && strcmp(own, text) == 0;
@@ -116,9 +116,9 @@ static const char *choose_category(const WhyV8Profiles *v8, const WhyStackFrame 
                                    const char *code_type)
 {
     const char *url = why_strings_get(v8->strings, frame->file);
-    if (spells(v8, frame->name, "(idle)"))
+    if (text_is(v8, frame->name, "(idle)"))
         return "Idle";
-    if (spells(v8, frame->name, "(garbage collector)"))
+    if (text_is(v8, frame->name, "(garbage collector)"))
         return "GC";
     if (g_strcmp0(code_type, "wasm") == 0 || g_str_has_prefix(url, "wasm:") ||
         g_str_has_suffix(url, ".wasm"))
@@ -133,21 +133,21 @@ static bool read_frame(const WhyV8Profiles *v8, WhyArgReader reader, WhyStackFra
     const char *code_type = NULL;
     const uint32_t depth = reader.depth;
     for (WhyArg arg; why_args_next_at(&reader, depth, &arg);) {
-        if (spells(v8, arg.key, "functionName"))
+        if (text_is(v8, arg.key, "functionName"))
             frame->name = why_stack_nodes_intern(&v8->nodes, &arg);
-        else if (spells(v8, arg.key, "url"))
+        else if (text_is(v8, arg.key, "url"))
             frame->file = why_stack_nodes_intern(&v8->nodes, &arg);
-        else if (spells(v8, arg.key, "lineNumber") && number_of(&arg) != WHY_NONE)
+        else if (text_is(v8, arg.key, "lineNumber") && number_of(&arg) != WHY_NONE)
             frame->first_line = number_of(&arg) + 1;
-        else if (spells(v8, arg.key, "columnNumber") && number_of(&arg) != WHY_NONE)
+        else if (text_is(v8, arg.key, "columnNumber") && number_of(&arg) != WHY_NONE)
             frame->first_column = number_of(&arg) + 1;
-        else if (spells(v8, arg.key, "codeType"))
+        else if (text_is(v8, arg.key, "codeType"))
             code_type = arg.text;
     }
     if (frame->name == WHY_NONE || frame->file == WHY_NONE)
         return false;
     frame->category = why_builder_intern(v8->builder, choose_category(v8, frame, code_type));
-    frame->idle = spells(v8, frame->name, "(idle)");
+    frame->idle = text_is(v8, frame->name, "(idle)");
     return frame->category != WHY_NONE;
 }
 
@@ -160,13 +160,13 @@ static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
     uint32_t parent_id = WHY_NONE;
     const uint32_t depth = reader->depth;
     for (WhyArg arg; why_args_next_at(reader, depth, &arg);) {
-        if (spells(v8, arg.key, "id"))
+        if (text_is(v8, arg.key, "id"))
             id = number_of(&arg);
-        else if (spells(v8, arg.key, "parent"))
+        else if (text_is(v8, arg.key, "parent"))
             parent_id = number_of(&arg);
-        else if (spells(v8, arg.key, "children") && arg.type == WHY_ARG_ARRAY)
+        else if (text_is(v8, arg.key, "children") && arg.type == WHY_ARG_ARRAY)
             children = *reader;
-        else if (spells(v8, arg.key, "callFrame") && arg.type == WHY_ARG_OBJECT &&
+        else if (text_is(v8, arg.key, "callFrame") && arg.type == WHY_ARG_OBJECT &&
                  !read_frame(v8, *reader, &frame))
             return false;
     }
@@ -179,7 +179,7 @@ static bool read_node(WhyV8Profiles *v8, uint32_t profile, WhyArgReader *reader)
         return false;
     WhyStackNode *node = &v8->nodes.rows.at[row];
     node->frame = frame;
-    node->kind = spells(v8, frame.name, "(root)") ? WHY_STACK_NODE_ROOT : WHY_STACK_NODE_FRAME;
+    node->kind = text_is(v8, frame.name, "(root)") ? WHY_STACK_NODE_ROOT : WHY_STACK_NODE_FRAME;
     if (frame.name == WHY_STR_EMPTY)
         node->frame.name = v8->anonymous;
     if (parent_id != WHY_NONE)
@@ -208,23 +208,24 @@ static bool read_member(WhyV8Profiles *v8, ProfileChunk *chunk, const WhyArg *ar
                         WhyArgReader *reader)
 {
     Profile *profile = &v8->profiles.at[chunk->profile];
-    if (spells(v8, arg->key, "startTime") && !profile->is_dated && time_of(arg) != WHY_TIME_NONE)
+    if (text_is(v8, arg->key, "startTime") && !profile->has_start_event &&
+        time_of(arg) != WHY_TIME_NONE)
         profile->start = time_of(arg);
-    else if (spells(v8, arg->key, "endTime"))
+    else if (text_is(v8, arg->key, "endTime"))
         profile->end = time_of(arg);
-    else if (spells(v8, arg->key, "source"))
+    else if (text_is(v8, arg->key, "source"))
         profile->source = g_strcmp0(arg->text, "Internal") == 0    ? STARTED_BY_TRACING
                           : g_strcmp0(arg->text, "Inspector") == 0 ? STARTED_BY_INSPECTOR
                                                                    : STARTED_BY_OTHER;
     if (arg->type != WHY_ARG_ARRAY)
         return true;
-    if (spells(v8, arg->key, "samples"))
+    if (text_is(v8, arg->key, "samples"))
         return read_numbers(v8, reader, false, &chunk->leaves);
-    if (spells(v8, arg->key, "lines"))
+    if (text_is(v8, arg->key, "lines"))
         return read_numbers(v8, reader, false, &chunk->lines);
-    if (spells(v8, arg->key, "timeDeltas"))
+    if (text_is(v8, arg->key, "timeDeltas"))
         return read_numbers(v8, reader, true, &chunk->deltas);
-    if (spells(v8, arg->key, "nodes"))
+    if (text_is(v8, arg->key, "nodes"))
         for (WhyArg node; why_args_next_at(reader, arg->depth + 1, &node);)
             if (node.type == WHY_ARG_OBJECT && !read_node(v8, chunk->profile, reader))
                 return false;
@@ -240,7 +241,7 @@ static bool read_data(WhyV8Profiles *v8, ProfileChunk *chunk, WhyArgReader reade
             continue;
         depth = arg.depth;
         if (arg.type == WHY_ARG_OBJECT &&
-            (spells(v8, arg.key, "data") || spells(v8, arg.key, "cpuProfile")))
+            (text_is(v8, arg.key, "data") || text_is(v8, arg.key, "cpuProfile")))
             depth++;
         else if (!read_member(v8, chunk, &arg, &reader))
             return false;
@@ -261,7 +262,7 @@ static uint32_t find_profile(WhyV8Profiles *v8, WhyGroupId process, WhyTrackId t
 
 bool why_v8_is_profile_sample(const WhyV8Profiles *v8, WhyStr name)
 {
-    return spells(v8, name, "Profile") || spells(v8, name, "ProfileChunk") ||
+    return text_is(v8, name, "Profile") || text_is(v8, name, "ProfileChunk") ||
            name == v8->whole_profile;
 }
 
@@ -278,13 +279,13 @@ bool why_v8_add_event(WhyV8Profiles *v8, WhyGroupId process, WhyTimePoint point,
                                               : find_profile(v8, process, point.thread, id);
     if (chunk.profile == WHY_NONE)
         return false;
-    /* The start event gives the thread, as the profiler's own writes the chunks. It gives the time
-     * too, as "startTime" is on V8's clock, which stops while the machine is suspended. */
-    if (spells(v8, name, "Profile")) {
+    /* The "Profile" event gives the sampled thread, whereas chunks come from the profiler's thread.
+     * It also gives the start, since "startTime" is on V8's clock, which stops during a suspend. */
+    if (text_is(v8, name, "Profile")) {
         Profile *profile = &v8->profiles.at[chunk.profile];
         profile->thread = point.thread;
         profile->start = point.time;
-        profile->is_dated = true;
+        profile->has_start_event = true;
     }
     return read_data(v8, &chunk, args) && (chunk.leaves.len + chunk.deltas.len == 0 ||
                                            why_column_push(v8->memory, &v8->chunks, chunk));
@@ -299,9 +300,9 @@ bool why_v8_add_file_member(WhyV8Profiles *v8, WhyStr key, WhyArgReader value, b
     if (!read_member(v8, &v8->file_chunk, &arg, &value))
         return false;
     /* The last number before a cut may have lost digits. */
-    ColumnRun *run = spells(v8, key, "samples")      ? &v8->file_chunk.leaves
-                     : spells(v8, key, "timeDeltas") ? &v8->file_chunk.deltas
-                                                     : NULL;
+    ColumnRun *run = text_is(v8, key, "samples")      ? &v8->file_chunk.leaves
+                     : text_is(v8, key, "timeDeltas") ? &v8->file_chunk.deltas
+                                                      : NULL;
     if (is_cut && run && run->len > 0)
         run->len--;
     return true;
@@ -333,11 +334,11 @@ static bool adopt_file_chunk(WhyV8Profiles *v8)
     return why_column_push(v8->memory, &v8->chunks, v8->file_chunk);
 }
 
-/* Turns a chunk's deltas into times. The profile's start moves on to the last. */
-static void date_samples(WhyV8Profiles *v8, const ProfileChunk *chunk)
+/* Replaces a chunk's deltas by times, and advances the profile's `start` to the last of them. */
+static void deltas_to_times(WhyV8Profiles *v8, const ProfileChunk *chunk)
 {
     Profile *profile = &v8->profiles.at[chunk->profile];
-    /* Without its start, a profile is placed so that its first chunk ends when that was written. */
+    /* Without a start, the first chunk's last sample is put at the time of the chunk's event. */
     if (profile->start == WHY_TIME_NONE) {
         report(v8, WHY_PROBLEM_UNDATED_PROFILE, 1);
         profile->start = chunk->written;
@@ -435,7 +436,7 @@ bool why_v8_finish(WhyV8Profiles *v8, uint64_t *count)
     else
         report(v8, WHY_PROBLEM_BAD_SAMPLE, v8->file_chunk.leaves.len);
     for (size_t i = 0; ok && i < v8->chunks.len; i++)
-        date_samples(v8, &v8->chunks.at[i]);
+        deltas_to_times(v8, &v8->chunks.at[i]);
     ok = ok && separate_overlapping(v8);
     for (size_t i = 0; ok && i < v8->chunks.len; i++)
         ok = add_samples(v8, &v8->chunks.at[i], count);

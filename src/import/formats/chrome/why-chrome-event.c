@@ -36,8 +36,8 @@ static const char *read_any_key(WhyJson *json, const char *at, uint64_t *key)
 static inline const char *read_key(WhyJson *json, const char *at, uint64_t *key)
 {
     const uint64_t word = load_word(at + 1);
-    /* Finds the closing quote as the first byte that is not above the backslash, as all lower-case
-     * letters are. A key with any other byte takes the slow way. */
+    /* Finds the first byte that is a backslash or below, or is not ASCII. For a key in lower case,
+     * that byte is the closing quote. Any other key goes to read_any_key(). */
     const uint64_t below = ((word - EACH_BYTE('\\' + 1)) | word) & EACH_BYTE(0x80);
     const int len = below ? __builtin_ctzll(below) / 8 : 0;
     if (G_UNLIKELY(*at != '"' || at[1 + len] != '"'))
@@ -70,9 +70,9 @@ static inline unsigned append_digits(const char *at, uint64_t *value)
     static const uint32_t powers_of_ten[] = {1,      10,      100,      1000,     10000,
                                              100000, 1000000, 10000000, 100000000};
     uint64_t digits = load_word(at) ^ EACH_BYTE('0');
-    const uint64_t others = ((digits + EACH_BYTE(0x80 - 10)) | digits) & EACH_BYTE(0x80);
-    const unsigned len = others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
-    /* Shifts out what follows the digits. It takes two shifts, as one by 64 bits is undefined. */
+    const uint64_t non_digits = ((digits + EACH_BYTE(0x80 - 10)) | digits) & EACH_BYTE(0x80);
+    const unsigned len = non_digits ? (unsigned)__builtin_ctzll(non_digits) / 8 : 8;
+    /* Shifts out what follows the digits, in two steps because a shift by 64 bits is undefined. */
     digits = digits << (32 - 4 * len) << (32 - 4 * len);
     digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
     digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
@@ -86,12 +86,12 @@ G_ALWAYS_INLINE static inline const char *read_plain_time(const char *at, WhyTim
 {
     static const uint16_t nanoseconds[] = {1000, 100, 10, 1};
     uint64_t value = 0;
-    const unsigned lead = append_digits(at, &value);
-    at += lead < 8 ? lead : 8 + append_digits(at + 8, &value);
+    const unsigned leading_digits = append_digits(at, &value);
+    at += leading_digits < 8 ? leading_digits : 8 + append_digits(at + 8, &value);
     unsigned decimals = 0;
     if (*at == '.')
         at += 1 + (decimals = append_digits(at + 1, &value));
-    if (lead == 0 || decimals > MICROSECOND_SCALE || (*at != ',' && *at != '}'))
+    if (leading_digits == 0 || decimals > MICROSECOND_SCALE || (*at != ',' && *at != '}'))
         return NULL;
     value *= nanoseconds[decimals];
     *time = (WhyTime)value;
@@ -269,8 +269,8 @@ static __attribute__((noinline)) const char *read_any_member(WhyJson *json, cons
     return at ? read_member(json, at, key, event, args) : NULL;
 }
 
-/* A usual key is compared with its quotes and colon as one word, and its value's place is then
- * known without waiting for a load. */
+/* Compares a common key, with its quotes and colon, as one word. The key's length is a constant, so
+ * the CPU can go on to the value without waiting for a search for the closing quote. */
 #define TRY_KEY(...)                                                                               \
     do {                                                                                           \
         const size_t len = sizeof((char[]){__VA_ARGS__}) + 3;                                      \
@@ -300,8 +300,9 @@ static inline const char *read_usual_member(WhyJson *json, const char *at, WhyTr
     return read_any_member(json, at, event, args);
 }
 
-/* Reads the member at `at` again, as its number goes on after `comma`. Ids are whole, so a comma in
- * one groups thousands, and then the times cannot be trusted. */
+/* Parses the member at `at` again, because its number has a decimal comma, as in "ts":12,5. Fails
+ * for an id: a comma in an integer groups thousands, and then the times cannot be trusted
+ * either. */
 static __attribute__((noinline)) const char *reread_member(WhyJson *json, const char *at,
                                                            const char *comma, WhyTraceEvent *event)
 {

@@ -11,7 +11,8 @@ const char *why_chrome_parse_event(WhyJson *json, const char *at, WhyTraceEvent 
 #define WHY_CHROME_PHASE_REACH ((size_t)1 << 20)
 /* Reads an object only as far as its "ph". Fails if it has none, or has "traceEvents" first. */
 const char *why_chrome_find_phase(WhyJson *json, const char *at);
-/* A number, or a string that holds one, times ten to the power `scale`. Anything else is passed
- * over and gives WHY_TIME_NONE. So does a number out of range, which flags `event`, if any. */
+/* Parses a number, or a string that holds one, and multiplies it by ten to the power `scale`. Any
+ * other value is skipped and gives WHY_TIME_NONE. A number out of range gives the same, and sets
+ * WHY_TRACE_HUGE_TIME in `event` unless that is NULL. */
 const char *why_chrome_parse_time(WhyJson *json, const char *at, int scale, WhyTime *time,
                                   WhyTraceEvent *event);

@@ -1,13 +1,16 @@
+/* Implements why-chrome-list.h: the loop over a list of events, and recovery from damage. */
 #include "why-chrome-list.h"
 
-/* A wrong guess or none only costs speed, so guessing gives up early. */
+/* Limits why_chrome_guess_last_event(). A wrong or missing guess only costs speed. */
 #define MAX_GUESSES 1024
-/* An event that breaks off inside a string shows as a failure a little way into the next. */
+/* When an event breaks off inside a string, parsing fails only in the next event. The search for
+ * that next event therefore starts this many bytes before the failure. */
 #define FAILURE_LAG 64
 
 static const char phase_key[] = "\"ph\"";
 
-/* Parses an event again, after escaping what its producer left bare in strings. May give NULL. */
+/* Parses an event again, after escaping what its producer left unescaped in strings. Returns the
+ * event's end, or NULL if that does not repair it. */
 static const char *parse_requoted(WhyChromeBatch *batch, const char *text, const char *at,
                                   WhyTraceEvent *event)
 {
@@ -46,14 +49,14 @@ static const char *find_opening(const char *first, const char *key)
     return NULL;
 }
 
-/* The earliest place at which the event that has a key here can begin. */
-static const char *reach_back(const char *first, const char *key)
+static const char *earliest_event_start(const char *first, const char *key)
 {
     return (size_t)(key - first) > WHY_CHROME_PHASE_REACH ? key - WHY_CHROME_PHASE_REACH : first;
 }
 
-/* Moves `at` to the next event and returns true, or else to where more text is needed. It looks
- * for "ph", since trying each brace would read nested text once for every level. */
+/* Moves `at` to the next event and returns true. If there is none, moves `at` to where the search
+ * must go on with more text. It looks for "ph", since trying each brace would read nested text once
+ * for every level. */
 static bool seek_event(WhyJson *json, const char **at, bool last)
 {
     const size_t len = strlen(phase_key);
@@ -62,7 +65,7 @@ static bool seek_event(WhyJson *json, const char **at, bool last)
         if (colon == json->end && !last)
             return false;
         const char *brace = *colon == ':' && key > *at && key[-1] != '\\'
-                                ? find_opening(reach_back(*at, key), key)
+                                ? find_opening(earliest_event_start(*at, key), key)
                                 : NULL;
         if (brace && why_chrome_find_phase(json, brace)) {
             *at = brace;
@@ -72,7 +75,7 @@ static bool seek_event(WhyJson *json, const char **at, bool last)
     if (last)
         *at = json->end;
     else if ((size_t)(json->end - *at) > len)
-        *at = reach_back(*at, json->end - len);
+        *at = earliest_event_start(*at, json->end - len);
     return false;
 }
 
@@ -94,7 +97,7 @@ static const char *recover(WhyChromeBatch *batch, const char *text, const char *
     WhyJson *json = &batch->json;
     const bool ran_out = why_json_ran_out(json);
     const char *const failed_at = MIN(json->failed_at, json->end);
-    /* Mending looks ahead, so it must see the same text wherever the chunk ends. */
+    /* Mending looks ahead. Waiting for enough text keeps its result independent of chunk sizes. */
     if (json->refused_memory ||
         (!last && (ran_out || (size_t)(json->end - at) < 2 * WHY_JSON_REQUOTE_WINDOW)))
         return NULL;
@@ -122,7 +125,7 @@ const char *why_chrome_parse_list(WhyChromeBatch *batch, const char *text, const
         /* Commas are optional, as in files with one event per line. */
         while (*at == ',' || *(at = why_json_space(json, at)) == ',')
             at++;
-        /* A writer that starts again on a file it left open opens the list again too. */
+        /* A program that restarts and appends to its unfinished trace writes a second "[". */
         if (G_UNLIKELY(*at == '[') && *why_json_space(json, at + 1) == '{')
             at = why_json_space(json, at + 1);
         batch->closed = *at == ']';

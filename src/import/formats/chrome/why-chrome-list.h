@@ -13,12 +13,12 @@ typedef struct {
     bool seeking;
     bool in_event;
     /* The offsets up to which parsing, and mending, have failed. Text that fails is tried again
-     * only once, or time would grow with the square of its length. */
+     * only once, to avoid quadratic time. */
     size_t failed_to;
     size_t mended_to;
 } WhyChromeDamage;
 
-/* Start with why_json_init() and zeroes. */
+/* To initialize, zero it and call why_json_init() on `json`. */
 typedef struct {
     WhyJson json;
     WHY_COLUMN(WhyTraceEvent) events;

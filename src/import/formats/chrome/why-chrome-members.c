@@ -1,4 +1,4 @@
-/* What a document says beside its events: clocks, hosts, kernel traces and stacks. */
+/* Reads a JSON document's members other than the events: clocks, hosts, kernel traces, stacks. */
 #include "why-chrome-private.h"
 
 #include "why-clang.h"
@@ -45,7 +45,8 @@ static const char *read_rank(WhyChromeReader *reader, const char *brace)
     return at ? at + 1 : NULL;
 }
 
-/* Reads a string that the file ends in, up to its last whole line, by a copy in `closed`. */
+/* Reads a string that the end of the file cuts off. The string is copied to `closed` up to its last
+ * whole line, and is given a closing quote there. */
 static const char *read_cut_string(WhyJson *json, const char *quote, WhyBytes *closed,
                                    WhyJsonText *text)
 {
@@ -81,8 +82,8 @@ static const char *read_system_trace(WhyChromeReader *reader, const char *quote,
     return end;
 }
 
-/* "stackFrames", or a member of a .cpuprofile. It is encoded whole, as arguments. Of a broken one,
- * what comes before the fault is kept. */
+/* Reads "stackFrames", or a member of a .cpuprofile, by encoding its whole value as arguments. If
+ * the value is damaged, the part before the damage is kept. */
 static const char *read_stack_member(WhyChromeReader *reader, WhyJsonText key, const char *at,
                                      bool last)
 {

@@ -13,7 +13,7 @@ static const char *recover_from_damage(WhyChromeReader *reader, const char *at,
 {
     why_chrome_report(reader, WHY_PROBLEM_DAMAGED_TEXT, at);
     reader->place = PLACE_EVENTS;
-    /* What looked like levels may only have been the damage. */
+    /* The brackets that were entered may have been part of the damage, so at most one is kept. */
     reader->depth = MIN(reader->depth, 1);
     reader->levels[0] = (WhyChromeLevel){'}', LIST_OWN};
     return why_chrome_begin_seeking(&reader->batch, reader->chunk, at, failed_at);
@@ -28,9 +28,9 @@ static const char *enter_level(WhyChromeReader *reader, const char *bracket)
     return bracket + 1;
 }
 
-/* Whether an object or array has the events' key at any depth. A stray quote or bracket makes it
- * swallow the rest of the file, which is then searched too. Returns its end, or `at` if it is not
- * worth searching. */
+/* Sets `has_list` to whether the object or array at `at` has "traceEvents" at any depth. If a stray
+ * quote or bracket leaves the value unclosed, the rest of the file is searched too. Returns the
+ * value's end, or `at` if the value is nested too deeply to search. */
 static const char *search_value(WhyJson *json, const char *at, bool last, bool *has_list)
 {
     static const char key[] = "\"" WHY_CHROME_EVENTS_KEY "\"";
@@ -47,8 +47,8 @@ static const char *search_value(WhyJson *json, const char *at, bool last, bool *
     return end;
 }
 
-/* Looks through the rest of an object, from the end of a member, for a list of its own. Returns
- * how far it looked. */
+/* Looks through an object's remaining members, from `at`, for a "traceEvents" of the object itself,
+ * and notes the answer in `level`. Returns how far it looked. */
 static const char *search_members(WhyJson *json, const char *at, bool last, WhyChromeLevel *level)
 {
     while (at && (at = why_json_comma(json, at, '}')) && *at != '}') {
@@ -69,8 +69,9 @@ static const char *search_members(WhyJson *json, const char *at, bool last, WhyC
     return at ? at : MIN(json->failed_at, json->end);
 }
 
-/* Bounds the searching, to keep time linear. Valid JSON is searched at most twice for each level,
- * but damage could make that once for each member. */
+/* Counts searched bytes, and stops all searching once there are too many for linear time. Valid
+ * JSON is searched at most twice for each level, but damage could cause a search for each
+ * member. */
 static void count_look_ahead(WhyChromeReader *reader, const char *from, const char *to)
 {
     reader->looked_ahead += to - from;
@@ -185,17 +186,17 @@ static const char *advance_in_members(WhyChromeReader *reader, const char *at, b
     WhyJsonText key = {"", 0};
     const char *value = closer == '}' ? why_json_key(json, at, &key) : at;
     /* On Windows "systemTraceEvents" is an object, in a format that is not read. */
-    const bool is_foreign =
+    const bool is_windows_trace =
         value && *value == '{' && why_json_text_is(key, WHY_CHROME_SYSTEM_TRACE_KEY);
     const char *end = value ? read_member(reader, key, value, last) : NULL;
-    /* A number at the very end may have more digits. */
+    /* A number at the very end of the chunk may have more digits in the next chunk. */
     if (end && end == json->end && !last && !strchr("\"[{", *value))
         return NULL;
     if (!end)
         return why_json_ran_out(json) || json->refused_memory
                    ? NULL
                    : recover_from_damage(reader, at, json->failed_at);
-    if (is_foreign)
+    if (is_windows_trace)
         why_chrome_report(reader, WHY_PROBLEM_UNREAD_BLOCK, at);
     return end;
 }

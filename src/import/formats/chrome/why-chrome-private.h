@@ -32,8 +32,8 @@ typedef enum {
 /* An object or array around the events. */
 typedef struct {
     char closer;
-    /* Whether it has "traceEvents" itself. If so, lists further down are not read, as they may be
-     * copies. */
+    /* LIST_OWN if the object has "traceEvents" as a direct member. Lists that are nested deeper in
+     * such an object are not read, as they may be copies. */
     enum { LIST_UNKNOWN, LIST_OWN, LIST_FURTHER_DOWN } list;
 } WhyChromeLevel;
 
@@ -72,6 +72,6 @@ void why_chrome_report(WhyChromeReader *reader, WhyProblem problem, const char *
 /* One round of the state machine, anywhere but in a list of events or samples. */
 const char *why_chrome_advance(WhyChromeReader *reader, const char *at, bool last);
 
-/* Reads the value of a member beside the events. Returns `at` if it does not know the member. */
+/* Reads the value of a member other than "traceEvents". Returns `at` for an unknown member. */
 const char *why_chrome_read_member(WhyChromeReader *reader, WhyJsonText key, const char *at,
                                    bool last);

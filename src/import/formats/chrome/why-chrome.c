@@ -1,5 +1,5 @@
 /* Reads a JSON file on all cores. A parser cannot know whether its block begins between two events,
- * so it guesses that it does. Committing goes in file order, and knows:
+ * and assumes that it does. commit_block() runs in file order and checks that assumption:
  *
  *     block 1       block 2                 block 3
  *     | e e e e     | e e e e  half of an ev|ent e e e e |
@@ -65,10 +65,11 @@ static const char *commit_batch(WhyChromeReader *reader, const WhyChromeBatch *b
         reader->truncated = true;
         return batch->json.end;
     }
-    reader->in_bare_array &= !batch->closed;
-    if (batch->closed)
-        reader->place = reader->depth > 0 ? PLACE_MEMBERS : PLACE_OUTSIDE;
-    return stop + batch->closed;
+    if (!batch->closed)
+        return stop;
+    reader->in_bare_array = false;
+    reader->place = reader->depth > 0 ? PLACE_MEMBERS : PLACE_OUTSIDE;
+    return stop + 1;
 }
 
 /* Parses as much of the chunk as can be, and returns where it stopped. */
@@ -120,13 +121,13 @@ static bool parse_block(void *data, WhyBlock *block)
     return parser->parsed_to || !block->aligned;
 }
 
-/* After damage that no event follows, as when a crash leaves NULs behind half an event, only the
- * file's last byte tells whether it is whole. */
+/* Reports a file that ends too early. After damage that no event follows, as when a crash leaves
+ * NULs behind half an event, only the file's last byte tells whether the file is complete. */
 static void report_early_end(WhyChromeReader *reader, size_t offset)
 {
     const WhyChromeDamage *damage = &reader->batch.damage;
-    /* The bracket that the file must still end with. An array may lack its own, unless it is from
-     * whylate-trace.h, which always writes it. */
+    /* The bracket that the file must still end with. The format lets a bare array omit its "]", but
+     * whylate-trace.h always writes one, so there a missing "]" means that the file was cut. */
     char closer = reader->in_bare_array && reader->committer.saw_convention ? ']' : '\0';
     if (reader->depth > 1 || (reader->depth > 0 && reader->levels[0].closer == '}'))
         closer = reader->levels[0].closer;
@@ -211,7 +212,7 @@ bool why_chrome_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOption
         why_blocks_read(&class, reader, stream, options->block_size, memory,
                         why_builder_get_cancellable(builder)) &&
         why_trace_committer_finish(&reader->committer);
-    /* These two may each hold another copy of the system trace. */
+    /* Frees two buffers that may each hold a copy of the system trace, before that is parsed. */
     why_column_clear(memory, &reader->pending);
     why_json_clear(&reader->batch.json);
     const WhyEmbeddedText system_trace = {.text = (const char *)reader->system_trace.at,

@@ -21,7 +21,7 @@ static bool report(const WhyFtraceCommitter *committer, const WhyFtraceRecord *r
     return true;
 }
 
-/* A loss of events lasts until the CPU's next event. */
+/* If the CPU has lost events, tells the builder that the loss ends at `time`, its next event. */
 static bool end_loss(WhyFtraceCommitter *committer, int32_t cpu, WhyTime time)
 {
     if (why_map_get(&committer->losing, cpu) != 1)
@@ -39,12 +39,12 @@ static bool add_instant(WhyBuilder *builder, const WhyFtraceBatch *batch,
     const WhySchedEvent *at = &record->event;
     const WhyInternedArgs args = record->instant.args;
     const bool is_binder = record->kind != WHY_FTRACE_INSTANT;
-    /* What the kernel does in an interrupt is not the doing of the thread that was interrupted. */
-    const bool interrupts =
+    /* An event inside an interrupt goes to the CPU's track, and not to the interrupted thread's. */
+    const bool in_interrupt =
         !is_binder && at->context != WHY_CONTEXT_NONE && at->context != WHY_CONTEXT_TASK;
     const WhyEvent event = {
-        at->current <= 0 || interrupts ? why_builder_track_of_cpu(builder, at->cpu)
-                                       : why_builder_track_of_tid(builder, at->current),
+        at->current <= 0 || in_interrupt ? why_builder_track_of_cpu(builder, at->cpu)
+                                         : why_builder_track_of_tid(builder, at->current),
         time,
         why_builder_label(builder, record->instant.name, record->instant.category, WHY_STR_EMPTY),
         args.len > 0 ? why_builder_args(builder, batch->text.args.at + args.at, args.len)
@@ -59,7 +59,8 @@ static bool begin_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyFt
 {
     WhyStrings *strings = why_builder_get_strings(builder);
     const int32_t current = record->event.current;
-    /* The idle task is one thread on each CPU, all with the id 0. */
+    /* Each CPU has an idle thread with tid 0, so those go by name. An unknown thread gets tid
+     * -1. */
     WhyId tid = {1, WHY_ID_NEGATIVE};
     if (current == 0)
         tid = (WhyId){why_strings_add_printf(strings, "swapper/%d", MAX(record->event.cpu, 0)),
@@ -173,7 +174,8 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
 {
     if (record->kind == WHY_FTRACE_STACK_FRAME || record->kind == WHY_FTRACE_SOURCE_LINE)
         return commit_part_of_stack(committer, record);
-    /* This problem is about the line of the next record, which may go on with the open stack. */
+    /* Repaired text is reported just before its line's own record. That line may be a frame of the
+     * open stack, so the stack is not closed here. */
     if (G_UNLIKELY(record->kind == WHY_FTRACE_PROBLEM &&
                    record->problem == WHY_PROBLEM_REPAIRED_TEXT))
         return report(committer, record, record->problem);
@@ -185,7 +187,8 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
     if (G_UNLIKELY(record->kind == WHY_FTRACE_PROBLEM))
         return report(committer, record, record->problem);
     if (G_UNLIKELY(record->kind == WHY_FTRACE_LOSS)) {
-        committer->losing_count += why_map_get(&committer->losing, record->event.cpu) != 1;
+        if (why_map_get(&committer->losing, record->event.cpu) != 1)
+            committer->losing_count++;
         return why_map_set(committer->memory, &committer->losing, record->event.cpu, 1);
     }
     const WhyAtraceMarker *marker = record->kind == WHY_FTRACE_MARKER ? &record->marker : NULL;
@@ -199,7 +202,7 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
                       why_builder_blame_time(committer->builder, WHY_PROBLEM_TIME_OUT_OF_RANGE));
     committer->latest = committer->event_count++ == 0 ? time : MAX(committer->latest, time);
     if (G_UNLIKELY(committer->switches.held.len > 0)) {
-        /* Any line of a thread shows that it still runs. */
+        /* Any event on a thread shows that the thread is still running. */
         WhyHeldSwitch *held = committer->switches.held.at;
         const uint32_t last =
             why_map_get(&committer->switches.last_of_tid, (uint32_t)record->event.current);

@@ -1,4 +1,4 @@
-/* The fields of the DRM scheduler's, amdgpu's and vblank events. */
+/* Parses the text fields of the DRM scheduler's, amdgpu's and vblank events. */
 #include "why-ftrace-private.h"
 
 /* Fields are separated by ", " or by a blank. */
@@ -9,7 +9,8 @@ static bool find_field(WhyChars payload, WhyChars key, WhyChars *value)
         if (before.end > start && before.end[-1] != ' ')
             continue;
         *value = why_chars_take_field(&payload, ' ');
-        value->end -= value->at < value->end && value->end[-1] == ',';
+        if (value->at < value->end && value->end[-1] == ',')
+            value->end--;
         return true;
     }
     return false;
@@ -61,9 +62,9 @@ bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobEven
     if (job->stage != WHY_GPU_JOB_DEPENDS)
         return find_fence(payload, job->family, &job->fence) &&
                (has_ring || job->stage == WHY_GPU_JOB_DONE);
-    WhyChars own;
-    return why_chars_take_until(&payload, WHY_LITERAL(" depends "), &own) &&
+    WhyChars dependent;
+    return why_chars_take_until(&payload, WHY_LITERAL(" depends "), &dependent) &&
            find_fence(payload, job->family, &job->awaited) &&
-           (job->family == WHY_GPU_JOBS_DRM ? find_fence(own, job->family, &job->fence)
+           (job->family == WHY_GPU_JOBS_DRM ? find_fence(dependent, job->family, &job->fence)
                                             : has_ring && has_id);
 }

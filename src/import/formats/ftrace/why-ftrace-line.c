@@ -124,20 +124,21 @@ static inline bool parse_before_cpu(WhyChars front, WhyFtraceHeader *header)
     header->pid = WHY_SCHED_NOBODY;
     trim_end(&front);
     if (front.end > front.at && front.end[-1] == ')') {
-        WhyChars near = {front.end - MIN(why_chars_len(front), MAX_ID_CHARS), front.end};
+        WhyChars tail = {front.end - MIN(why_chars_len(front), MAX_ID_CHARS), front.end};
         WhyChars pid;
-        if (!why_chars_take_last(&near, '(', &pid))
+        if (!why_chars_take_last(&tail, '(', &pid))
             return false;
         why_chars_skip_blanks(&pid);
         why_chars_take_id(&pid, &header->pid);
-        front.end = near.end;
+        front.end = tail.end;
         trim_end(&front);
     }
     if (!take_last_id(&front, &header->tid))
         return false;
-    const char joint = front.end > front.at ? *--front.end : ' ';
-    header->from_perf = joint != '-';
-    if (joint == '/' ? !take_last_id(&front, &header->pid) : joint != '-' && !is_blank(joint))
+    const char separator = front.end > front.at ? *--front.end : ' ';
+    header->from_perf = separator != '-';
+    if (separator == '/' ? !take_last_id(&front, &header->pid)
+                         : separator != '-' && !is_blank(separator))
         return false;
     trim_end(&front);
     const bool unknown =
@@ -147,7 +148,7 @@ static inline bool parse_before_cpu(WhyChars front, WhyFtraceHeader *header)
     return true;
 }
 
-/* "[period] name:", where a name may hold colons too; or one of perf's own records. */
+/* Whether `rest` begins with "[period] name:", where a name may hold colons, or "PERF_RECORD_". */
 static bool begins_with_perf_event(WhyChars rest)
 {
     uint64_t period;
@@ -158,7 +159,8 @@ static bool begins_with_perf_event(WhyChars rest)
            why_chars_begins(name, WHY_LITERAL("PERF_RECORD_"));
 }
 
-/* perf gives no CPU when it follows one program. Such a line is read outwards from the time. */
+/* perf prints no CPU when it records a single program. Such a line is read outwards from the
+ * time. */
 static bool parse_without_cpu(WhyChars line, WhyFtraceHeader *header)
 {
     header->cpu = WHY_SCHED_NOBODY;

@@ -1,4 +1,4 @@
-/* The lines of kernel text, and the columns that begin an event's. */
+/* Splits kernel text into lines, and parses the header columns at the start of an event's line. */
 #pragma once
 
 #include "why-chars.h"

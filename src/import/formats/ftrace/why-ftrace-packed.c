@@ -1,4 +1,5 @@
-/* What "atrace -z" prints: its usual opening lines, and then the kernel's text as a zlib stream. */
+/* Reads the output of "atrace -z": the usual opening lines, then the kernel's text as a zlib
+ * stream. */
 #include "why-ftrace.h"
 
 #include "why-ftrace-private.h"
@@ -18,7 +19,8 @@ size_t why_ftrace_find_packed(const uint8_t *head, size_t len)
     return is_packed ? zlib - head : 0;
 }
 
-/* The terminal of an old "adb shell" puts returns before every line feed, even in packed data. */
+/* An old "adb shell" puts carriage returns before every line feed, even in compressed data. This
+ * removes them. The line break just before `start` shows how many were added each time. */
 static void undo_line_breaks(WhyBytes *file, size_t start)
 {
     size_t returns = 0;
@@ -27,15 +29,16 @@ static void undo_line_breaks(WhyBytes *file, size_t start)
     if (returns == 0)
         return;
     size_t len = start;
-    for (size_t i = start, run = 0; i < file->len; i++) {
-        len -= file->at[i] == '\n' ? MIN(run, returns) : 0;
-        run = file->at[i] == '\r' ? run + 1 : 0;
+    for (size_t i = start, returns_in_a_row = 0; i < file->len; i++) {
+        len -= file->at[i] == '\n' ? MIN(returns_in_a_row, returns) : 0;
+        returns_in_a_row = file->at[i] == '\r' ? returns_in_a_row + 1 : 0;
         file->at[len++] = file->at[i];
     }
     file->len = len;
 }
 
-/* Keeps what comes before any damage. False when cancelled, or refused memory or the expansion. */
+/* Decompresses into `text`, and keeps what comes before any damage. False if the load is cancelled,
+ * memory is refused, or the data expands beyond the stream's limit. */
 static bool unpack(WhyBuilder *builder, WhyStream *stream, const uint8_t *packed, size_t len,
                    WhyBytes *text, bool *is_whole)
 {

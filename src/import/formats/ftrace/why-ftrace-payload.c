@@ -1,8 +1,9 @@
 /* What follows a line's header: finds the event by its name, and reads the scheduler's payloads. */
 #include "why-ftrace-private.h"
 
-/* The builder takes prev_state as the kernel's number. This is that of an idle kernel thread in
- * older kernels. Unlike today's 0x80, it counts as asleep under both sets of rules. */
+/* The builder takes prev_state as the kernel's number. This is an idle kernel thread's in older
+ * kernels. Unlike today's 0x80, it counts as asleep under both of the builder's sets of rules,
+ * why-own-rules.c and why-trace-compass-rules.c. */
 #define STATE_IDLE 0x402
 
 static inline bool take_state(WhyChars *rest, int32_t *state)
@@ -26,7 +27,8 @@ static inline bool take_state(WhyChars *rest, int32_t *state)
     return false;
 }
 
-/* "name<key>tid" and a blank, which shows that the number is whole. A name may hold the key. */
+/* Takes a name, `key`, a tid and a blank, as in "bash pid=12 ". The name itself may contain
+ * `key`. */
 G_ALWAYS_INLINE static inline bool take_task(WhyFtraceBatch *batch, WhyChars *rest, WhyChars key,
                                              WhyStr *name, int32_t *tid)
 {
@@ -113,7 +115,7 @@ static inline bool parse_sched(WhyFtraceBatch *batch, WhyChars rest, WhySchedEve
         if (!parse_target(batch, &rest, event) || !why_chars_take(&rest, WHY_LITERAL("runtime=")) ||
             !why_chars_take_number(&rest, &runtime))
             return false;
-        /* The committer subtracts this CPU time from the line's time, once that is covered. */
+        /* add_timed() subtracts this CPU time from the line's time, to get when the run began. */
         event->number = (int32_t)MIN(runtime, INT32_MAX);
         event->name = WHY_STR_EMPTY;
         return true;
@@ -139,8 +141,8 @@ typedef struct {
     WhySchedContext context;
     WhyGpuJobStage stage;
     WhyGpuJobFamily family;
-    /* The event says more than is taken from it, so it is shown as an instant as well. */
-    bool shown;
+    /* The payload holds more than is parsed from it, so the event is also shown as an instant. */
+    bool also_instant;
 } KnownTracepoint;
 
 #define NAMED(text, record) .name = (text), .name_len = sizeof(text) - 1, .kind = (record)
@@ -149,7 +151,7 @@ typedef struct {
 #define LEAVE(text, what) SCHED(text, WHY_SCHED_LEAVE), .context = (what)
 #define JOB(text, what, whose) NAMED(text, WHY_FTRACE_GPU), .stage = (what), .family = (whose)
 
-/* The most common come first. */
+/* The most common come first. why_ftrace_parse_event() relies on sched_switch being entry 0. */
 static const KnownTracepoint known_events[] = {
     {SCHED("sched_switch", WHY_SCHED_SWITCH)},
     {SCHED("sched_waking", WHY_SCHED_WAKING)},
@@ -179,7 +181,7 @@ static const KnownTracepoint known_events[] = {
     {SCHED("sched_blocked_reason", WHY_SCHED_BLOCKED_REASON)},
     {SCHED("sched_wakeup_new", WHY_SCHED_WAKEUP_NEW)},
     {SCHED("sched_process_fork", WHY_SCHED_FORK)},
-    {SCHED("sched_process_exec", WHY_SCHED_EXEC), .shown = true},
+    {SCHED("sched_process_exec", WHY_SCHED_EXEC), .also_instant = true},
     {SCHED("sched_process_exit", WHY_SCHED_EXIT)},
     {NAMED("binder_transaction", WHY_FTRACE_BINDER_SENT)},
     {NAMED("binder_transaction_received", WHY_FTRACE_BINDER_RECEIVED)},
@@ -194,8 +196,8 @@ static const KnownTracepoint known_events[] = {
     {JOB("drm_sched_job_wait_dep", WHY_GPU_JOB_DEPENDS, WHY_GPU_JOBS_DRM_BY_ADDRESS)},
     {JOB("amdgpu_cs_ioctl", WHY_GPU_JOB_QUEUED, WHY_GPU_JOBS_AMDGPU)},
     {JOB("amdgpu_sched_run_job", WHY_GPU_JOB_HANDED_OVER, WHY_GPU_JOBS_AMDGPU)},
-    {JOB("dma_fence_signaled", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_AMDGPU), .shown = true},
-    {JOB("fence_signaled", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_AMDGPU), .shown = true},
+    {JOB("dma_fence_signaled", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_AMDGPU), .also_instant = true},
+    {JOB("fence_signaled", WHY_GPU_JOB_DONE, WHY_GPU_JOBS_AMDGPU), .also_instant = true},
     {JOB("drm_vblank_event", WHY_GPU_JOB_VBLANK, WHY_GPU_JOBS_DRM)},
 };
 
@@ -241,7 +243,7 @@ static inline WhyChars take_name(WhyChars *rest)
     WhyChars name = {rest->at, rest->at};
     while (name.end < rest->end && *name.end != ':' && *name.end != ' ' && *name.end != '(')
         name.end++;
-    rest->at = name.end + (name.end < rest->end && *name.end == ':');
+    rest->at = name.end < rest->end && *name.end == ':' ? name.end + 1 : name.end;
     return name;
 }
 
@@ -273,7 +275,7 @@ static void parse_perf_record(WhyFtraceBatch *batch, const WhyFtraceHeader *head
     } else if (why_chars_equal(name, WHY_LITERAL("EXIT"))) {
         record.kind = WHY_FTRACE_PERF_EXIT;
     } else if (!is_cpu_wide && !why_chars_equal(name, WHY_LITERAL("SWITCH"))) {
-        /* Names and mappings, many of which perf dates 0. */
+        /* Other records, such as COMM and MMAP, are not read. perf gives many of them time 0. */
         why_ftrace_add_problem(batch, WHY_PROBLEM_UNREAD_EVENT);
         return;
     } else if (!why_perf_parse_switch(payload, is_cpu_wide, &record)) {
@@ -283,9 +285,9 @@ static void parse_perf_record(WhyFtraceBatch *batch, const WhyFtraceHeader *head
     why_ftrace_add_record(batch, &record);
 }
 
-/* perf writes "[period] system:name:" for a tracepoint, and repeats any settings that it was given
- * with, as in "sched:sched_switch/call-graph=fp/:". Anything else is a sample: that is added, with
- * the frame that its line may end in, and gives false. */
+/* Takes a tracepoint's "[period] system:name:" and returns true. The name may be followed by perf's
+ * settings, as in "sched:sched_switch/call-graph=fp/:". Any other line is a sample: this adds the
+ * sample, and the stack frame at the end of its line if any, and returns false. */
 static bool take_perf_name(WhyFtraceBatch *batch, const WhyFtraceHeader *header, WhyChars *rest,
                            WhyChars *system, WhyChars *name)
 {
@@ -304,7 +306,8 @@ static bool take_perf_name(WhyFtraceBatch *batch, const WhyFtraceHeader *header,
         if (!strchr("ukhpPGHIDSW", *at))
             return true;
 
-    printed.end -= printed.at < printed.end && printed.end[-1] == ':';
+    if (printed.at < printed.end && printed.end[-1] == ':')
+        printed.end--;
     WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_SAMPLE);
     record.task = why_interner_add(&batch->text, header->task);
     record.sample.event = why_perf_name_event(batch, printed);
@@ -361,7 +364,7 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
             return;
         }
         why_ftrace_add_record(batch, &record);
-        if (!known->shown)
+        if (!known->also_instant)
             return;
     } else if (known) {
         why_ftrace_add_problem(batch, WHY_PROBLEM_ODD_PAYLOAD);

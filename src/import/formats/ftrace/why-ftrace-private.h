@@ -34,7 +34,7 @@ typedef enum __attribute__((packed)) {
 } WhyFtraceRecordKind;
 
 typedef struct {
-    /* The other thread of the switch, if the record is of a whole CPU; else the idle task. */
+    /* With `is_cpu_wide`, the tid on the other side of the switch. Otherwise 0, the idle task. */
     int32_t other;
     bool is_cpu_wide;
     bool leaves;
@@ -77,7 +77,7 @@ typedef struct {
     WHY_COLUMN(WhyFtraceRecord) records;
     WhyGpuJobEvents jobs;
     uint32_t line_count;
-    /* As in the committer. */
+    /* A copy of WhyFtraceCommitter's `is_whole`. */
     bool is_whole;
 } WhyFtraceBatch;
 
@@ -96,8 +96,8 @@ bool why_ftrace_parse_job(WhyFtraceBatch *batch, WhyChars payload, WhyGpuJobEven
 
 /* Turns the name that perf printed for a sampled event into the one that its samples go by. */
 WhyStr why_perf_name_event(WhyFtraceBatch *batch, WhyChars printed);
-/* These add a record if the line is "address symbol+offset (library)", or else, as perf's srcline
- * field has it, "file:line" or "library[address]". */
+/* Each adds a record and returns true if the line has its form. A frame is "address symbol+offset
+ * (library)". A source line, from perf's srcline field, is "file:line" or "library[address]". */
 bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line);
 bool why_perf_parse_source_line(WhyFtraceBatch *batch, WhyChars line);
 /* Takes off the frame that perf can put after a tracepoint's payload. */
@@ -119,7 +119,7 @@ typedef struct {
 
 typedef struct {
     WhyTime time;
-    /* The time of the thread's last line before its next switch. */
+    /* The time of the thread's last event before its next switch. */
     WhyTime last_seen;
     int32_t cpu;
     int32_t tid;
@@ -149,12 +149,13 @@ typedef struct {
     WhyTime latest;
     WhyPerfSample sample;
     WhyPerfSwitches switches;
-    /* A wake-up without flags waits for its call chain, which may show an interrupt. */
+    /* A wake-up whose line has no flags column is held until its call chain has been read, since
+     * the chain may show that it came from an interrupt. */
     WhySchedEvent wake_up;
     bool holds_wake_up;
     /* The lines of a stack that is not read are being skipped. */
     bool in_stack;
-    /* The CPUs that have lost events since their last one have a value of 1. */
+    /* Maps a CPU to 1 from a notice of lost events until that CPU's next event. */
     WhyMap losing;
     size_t losing_count;
     WhyGpuJobEvents jobs;
@@ -163,7 +164,7 @@ typedef struct {
 
 /* The `commit` of a WhyBlockReader. */
 bool why_ftrace_commit(void *committer, void *batch, WhyBlock *block);
-/* After the last line: gives the builder what had to wait for it. */
+/* Call this after the last line. It adds the last stack, the held switches and the GPU jobs. */
 bool why_ftrace_commit_rest(WhyFtraceCommitter *committer);
 
 /* Where the output of "atrace -z" has its packed text; 0 for any other file. */

@@ -12,7 +12,7 @@
 
 typedef enum { DIALECT_NONE, DIALECT_FTRACE, DIALECT_PERF } Dialect;
 
-/* The first event tells the dialect. Without one, the opening comments do. */
+/* Tells ftrace's text from perf's by the first event, or without events by the opening comments. */
 static Dialect find_dialect(const uint8_t *head, size_t len)
 {
     Dialect dialect = DIALECT_NONE;
@@ -151,7 +151,7 @@ static bool find_cut(void *parser, WhyBytes *text, size_t *cut)
 {
     const uint8_t *stop = memrchr(text->at, '\n', text->len);
     *cut = stop ? stop + 1 - text->at : 0;
-    /* Of a line that is too long, only enough is kept to tell. */
+    /* An overlong line is cut short, but left long enough for parse_block() to reject it. */
     text->len = MIN(text->len, *cut + MAX_LINE_SIZE + 1);
     return true;
 }
@@ -166,8 +166,8 @@ static void *new_parser(void *data)
     return batch;
 }
 
-/* What to add to the kernel's times to put them on the clock of the trace around them. The program
- * that recorded both wrote its own clock's time into the kernel's trace. */
+/* Finds the offset from the kernel's clock to the clock of the trace that embeds this text. The
+ * recorder wrote a clock sync marker into the kernel's trace, with the time on its own clock. */
 static WhyTime find_shift(WhyChars text)
 {
     const char *sync = memmem(text.at, why_chars_len(text), CLOCK_SYNC, strlen(CLOCK_SYNC));

@@ -1,5 +1,5 @@
-/* perf's samples. One is a line of its own, which either ends in the sampled frame or is followed
- * by its call chain, a frame to a line and the leaf first. */
+/* Parses perf's samples. A sample's line either ends in the sampled frame, or is followed by the
+ * call chain, with one frame on each line and the leaf first. */
 #include "why-ftrace-private.h"
 
 #define KERNEL_ADDRESS_DIGITS 16
@@ -114,8 +114,8 @@ void why_perf_drop_frame(WhyChars *payload)
 
 WhySchedContext why_perf_find_context(const char *function)
 {
-    /* These are not the interrupts' entry points, as on its way out of those a thread does work of
-     * its own. */
+    /* The interrupts' entry points are left out on purpose. On the way back through those, the
+     * interrupted thread does work of its own. */
     static const struct {
         const char *prefix;
         WhySchedContext context;
@@ -138,19 +138,19 @@ WhySchedContext why_perf_find_context(const char *function)
     return WHY_CONTEXT_NONE;
 }
 
-/* Events go by their names as perf prints them. But all kinds of core count together, so
- * "cpu_atom/cycles/uP" and "cpu_core/cycles:uP/" are both "cycles:u". */
+/* An event keeps the name that perf prints, except that all kinds of core count together:
+ * "cpu_atom/cycles/uP" and "cpu_core/cycles:uP/" both become "cycles:u". */
 WhyStr why_perf_name_event(WhyFtraceBatch *batch, WhyChars printed)
 {
     WhyChars rest = printed;
-    WhyChars unit;
-    /* The counters of one kind of core are a unit such as "cpu_atom" or "armv8_cortex_a55". */
-    const bool is_of_cores =
-        why_chars_take_until(&rest, WHY_LITERAL("/"), &unit) &&
-        (why_chars_equal(unit, WHY_LITERAL("cpu")) || why_chars_begins(unit, WHY_LITERAL("cpu_")) ||
-         why_chars_begins(unit, WHY_LITERAL("armv")) ||
-         why_chars_begins(unit, WHY_LITERAL("apple_")));
-    if (!is_of_cores)
+    WhyChars pmu;
+    /* Each kind of core has its own PMU, with a name such as "cpu_atom" or "armv8_cortex_a55". */
+    const bool is_core_pmu =
+        why_chars_take_until(&rest, WHY_LITERAL("/"), &pmu) &&
+        (why_chars_equal(pmu, WHY_LITERAL("cpu")) || why_chars_begins(pmu, WHY_LITERAL("cpu_")) ||
+         why_chars_begins(pmu, WHY_LITERAL("armv")) ||
+         why_chars_begins(pmu, WHY_LITERAL("apple_")));
+    if (!is_core_pmu)
         return why_interner_add(&batch->text, printed);
     WhyChars name = {rest.at, rest.at};
     while (name.end < rest.end && *name.end != '/' && *name.end != ':')

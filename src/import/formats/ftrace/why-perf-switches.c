@@ -1,6 +1,6 @@
-/* perf's switch records, which need no tracepoint. Each says that its own thread leaves a CPU or
- * comes in. What they add depends on whether sched_switch was recorded too, so they are held until
- * the end. */
+/* Reads PERF_RECORD_SWITCH, which says that a thread leaves a CPU or starts to run on one. How the
+ * records are used depends on whether the sched_switch tracepoint was recorded too, so they are
+ * held until the end of the file. */
 #include "why-ftrace-private.h"
 
 /* The numbers that the kernel's prev_state has for these states. */
@@ -38,7 +38,8 @@ static bool add_switch(WhyBuilder *builder, WhyTime time, int32_t cpu, int32_t l
                                                                  .number = state});
 }
 
-/* Where only one program is followed, all else is taken for the idle task, which has no row. */
+/* Adds a record as a switch. When perf recorded a single program, the other side of the switch is
+ * unknown and is taken to be the idle task, which has no track. */
 static bool add_held(WhyBuilder *builder, const WhyHeldSwitch *held, WhyMap *thread_of_cpu)
 {
     if (held->what.is_cpu_wide) {
@@ -46,7 +47,7 @@ static bool add_held(WhyBuilder *builder, const WhyHeldSwitch *held, WhyMap *thr
             why_map_slot(why_builder_get_memory(builder), thread_of_cpu, (uint32_t)held->cpu);
         if (!current)
             return false;
-        /* The thread that left had a record for this same switch. */
+        /* The OUT record of the thread that left has already added this switch. */
         if (!held->what.leaves && *current == (uint32_t)held->tid)
             return true;
         *current = (uint32_t)(held->what.leaves ? held->what.other : held->tid);
@@ -65,20 +66,22 @@ bool why_perf_add_switches(WhyBuilder *builder, const WhyPerfSwitches *switches)
     bool ok = true;
     for (size_t i = 0; ok && i < switches->held.len; i++) {
         const WhyHeldSwitch *held = &switches->held.at[i];
-        /* A thread that ends is no longer followed when it leaves its CPU. */
-        const bool ends = !held->what.leaves && !held->what.is_cpu_wide &&
-                          why_map_get(&switches->last_of_tid, (uint32_t)held->tid) == i;
-        /* Beside the tracepoint, a record only dates the switches from programs not recorded. */
+        /* A thread that exits gets no last OUT record, so a final IN record means that it
+         * exited. */
+        const bool exits = !held->what.leaves && !held->what.is_cpu_wide &&
+                           why_map_get(&switches->last_of_tid, (uint32_t)held->tid) == i;
+        /* With sched_switch, an IN record is needed only for the time of a switch away from a
+         * program that was not recorded. */
         const WhySchedEvent arrival = {.time = held->time,
                                        .cpu = held->cpu,
                                        .current = WHY_SCHED_NOBODY,
                                        .kind = WHY_SCHED_CHARGED,
                                        .tid = held->tid};
-        if (!switches->has_tracepoint || (ends && held->cpu == WHY_SCHED_NOBODY))
+        if (!switches->has_tracepoint || (exits && held->cpu == WHY_SCHED_NOBODY))
             ok = add_held(builder, held, &thread_of_cpu);
         else if (!held->what.leaves)
             ok = why_builder_add_sched_event(builder, &arrival);
-        if (ok && ends)
+        if (ok && exits)
             ok = add_switch(builder, held->last_seen, held->cpu, held->tid, STATE_DEAD, IDLE_TID);
     }
     why_map_clear(why_builder_get_memory(builder), &thread_of_cpu);

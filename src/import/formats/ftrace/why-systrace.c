@@ -1,5 +1,6 @@
-/* systrace's HTML: a viewer, and the trace in one or more scripts. The old form is a JavaScript
- * string; the new one has an element for each part, which may also be JSON. */
+/* Reads systrace's HTML, which holds a viewer and the trace. Old versions put the trace in a
+ * JavaScript string. New ones have a <script> element for each part, which is kernel text or
+ * JSON. */
 #include "why-ftrace.h"
 
 #include "why-ftrace-private.h"
@@ -104,7 +105,8 @@ static void report_part(const SystracePage *page, const WhyEmbeddedText *part, W
     why_report_add(why_builder_get_report(page->builder), problem, 1, place);
 }
 
-static bool begins_as(bool (*recognize)(const uint8_t *, size_t), const WhyEmbeddedText *part)
+static bool is_recognized_by(bool (*recognize)(const uint8_t *, size_t),
+                             const WhyEmbeddedText *part)
 {
     return recognize((const uint8_t *)part->text, MIN(part->len, WHY_STREAM_HEAD_SIZE));
 }
@@ -140,14 +142,14 @@ bool why_systrace_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOpti
     bool ok = find_parts(&page, file);
     /* JSON first, so that the kernel's threads can be matched with its own. */
     for (size_t i = 0; ok && i < page.parts.len; i++)
-        ok = !begins_as(page.json->recognize, &page.parts.at[i]) ||
+        ok = !is_recognized_by(page.json->recognize, &page.parts.at[i]) ||
              read_json(&page, &page.parts.at[i]);
     for (size_t i = 0; ok && i < page.parts.len; i++) {
         WhyEmbeddedText *part = &page.parts.at[i];
         part->joins_others = page.has_json;
-        if (begins_as(page.json->recognize, part))
+        if (is_recognized_by(page.json->recognize, part))
             continue;
-        if (begins_as(why_ftrace_recognize, part))
+        if (is_recognized_by(why_ftrace_recognize, part))
             ok = why_ftrace_read_embedded(builder, part, options, &event_count);
         else
             report_part(&page, part, WHY_PROBLEM_UNREAD_BLOCK);

@@ -6,8 +6,8 @@
 #include <math.h>
 
 #define MAX_DEPTH 64
-/* Strings between these lengths are interned. Shorter ones cost no more in place, and longer ones
- * seldom repeat. */
+/* Strings between these lengths are interned. A shorter string takes no more room when stored
+ * inline, and a longer string seldom repeats. */
 #define MIN_INTERNED_LEN 12
 #define MAX_INTERNED_LEN 2048
 
@@ -58,7 +58,7 @@ void why_perfetto_put_bytes(WhyPerfettoReader *reader, WhyStr key, WhyWire bytes
     put_text(reader, key, WHY_ARG_STRING, text.at, why_chars_len(text));
 }
 
-static bool fits_below(const WhyPerfettoReader *reader, size_t start, unsigned depth)
+static bool fits_depth_limit(const WhyPerfettoReader *reader, size_t start, unsigned depth)
 {
     WhyArgReader list = {reader->strings, reader->args.at + start, 0};
     for (WhyArg arg; why_args_next(&list, &arg);)
@@ -82,14 +82,14 @@ static void put_json(WhyPerfettoReader *reader, WhyStr key, WhyWire bytes, unsig
         if (parsed && reader->args.len == start)
             why_perfetto_put(reader, WHY_STR_EMPTY, WHY_ARG_END);
         why_perfetto_check(reader, !reader->json.refused_memory);
-        if (parsed && !reader->failed && fits_below(reader, start, depth))
+        if (parsed && !reader->failed && fits_depth_limit(reader, start, depth))
             return;
     }
     reader->args.len = before;
     why_perfetto_put_bytes(reader, key, bytes);
 }
 
-/* The older form of dictionaries and arrays. */
+/* Adds a DebugAnnotation.NestedValue, the older form of dictionaries and arrays. */
 /* NOLINTNEXTLINE(misc-no-recursion): to MAX_DEPTH */
 static void put_nested_value(WhyPerfettoReader *reader, WhyStr key, WhyWire wire, unsigned depth)
 {

@@ -1,6 +1,6 @@
-/* ftrace bundles. Each has a stretch of one CPU's events, so a ring buffer or a loss takes
- * different stretches from different CPUs. The builder is told of each, as any thread may have run
- * there:
+/* Reads ftrace bundles. A bundle holds consecutive events of one CPU, so a ring buffer or a loss
+ * removes different time ranges from different CPUs. The builder is told of each missing range,
+ * because any thread may have run in it:
  *
  *     CPU 0   [bundle][bundle][bundle][bundle]
  *     CPU 1   unrecorded [bundle] lost [bundle] */
@@ -14,9 +14,10 @@ typedef enum {
     LOST = 3,
     COMPACT = 4,
     CLOCK = 5,
-    OWN_TIME = 6,
+    FTRACE_TIME = 6,
     BOOT_TIME = 7,
-    /* The time of the last event before the bundle: of any kind, and of those that are kept. */
+    /* The time of the last event before the bundle. LAST_READ counts all events that the recorder
+     * read, and PREVIOUS_END only those that it wrote to the trace. */
     LAST_READ = 9,
     PREVIOUS_END = 10,
 } BundleField;
@@ -77,7 +78,7 @@ typedef struct {
     uint32_t times;
     uint32_t tids;
     uint32_t names;
-    /* The states that switches leave, or the flags of wakings, which old recorders leave out. */
+    /* A switch's prev_state, or a waking's common flags. Old recorders leave the flags out. */
     uint32_t details;
 } CompactFields;
 
@@ -154,8 +155,8 @@ static WhyPerfettoCpu describe_first_bundle(WhyPerfettoReader *reader, const Ftr
 }
 
 /* Notes the bundle as its CPU's latest, and says whether bundles may be missing just before it. */
-static bool follow_cpu(WhyPerfettoReader *reader, const FtraceBundle *bundle,
-                       const WhyMessage *head)
+static bool note_bundle(WhyPerfettoReader *reader, const FtraceBundle *bundle,
+                        const WhyMessage *head)
 {
     WhyPerfettoKernel *kernel = reader->kernel;
     WhyPerfettoCpu *cpu =
@@ -181,13 +182,13 @@ void why_perfetto_read_bundle(WhyPerfettoReader *reader, WhyWire wire)
     const bool is_raw = head.values[CLOCK] == monotonic_raw;
     FtraceBundle bundle = {.cpu = (int32_t)head.values[CPU],
                            .clock = is_raw ? WHY_PERFETTO_MONOTONIC_RAW : WHY_PERFETTO_BOOTTIME,
-                           .shift = is_raw ? 0 : head.values[BOOT_TIME] - head.values[OWN_TIME],
+                           .shift = is_raw ? 0 : head.values[BOOT_TIME] - head.values[FTRACE_TIME],
                            .earliest = INT64_MAX};
     for (WhyWireField event; !reader->failed && why_wire_find(&wire, EVENTS, &event);)
         read_event(reader, &bundle, event.bytes);
     read_compact(reader, &bundle, why_message_bytes(&head, COMPACT));
     reader->kernel->extent.start = MIN(reader->kernel->extent.start, bundle.earliest);
-    const bool follows_loss = bundle.earliest != INT64_MAX && follow_cpu(reader, &bundle, &head);
+    const bool follows_loss = bundle.earliest != INT64_MAX && note_bundle(reader, &bundle, &head);
     if (follows_loss || head.values[LOST]) {
         /* The loss ends a nanosecond early, to take effect before the bundle's first event. */
         if (bundle.earliest != INT64_MAX &&
@@ -196,8 +197,10 @@ void why_perfetto_read_bundle(WhyPerfettoReader *reader, WhyWire wire)
         else
             why_perfetto_report(reader, WHY_PROBLEM_LOST_EVENTS);
     }
-    /* The rest of a malformed bundle is lost, and even its CPU may be wrong. */
-    reader->sequence->losses += wire.at != wire.end;
+    /* The rest of a malformed bundle is lost. Its CPU may be wrong, so the loss counts for all
+     * CPUs. */
+    if (wire.at != wire.end)
+        reader->sequence->losses++;
 }
 
 void why_perfetto_mark_unrecorded(WhyPerfettoReader *reader)

@@ -1,5 +1,5 @@
-/* Puts times on the trace's clock. A snapshot gives the readings of several clocks at one instant,
- * so a time takes up to two hops:
+/* Converts times to the trace's clock. A snapshot gives the readings of several clocks at one
+ * instant, and a conversion takes up to two steps:
  *
  *     a sequence's private clock  --latest snapshot-->  a shared clock, such as MONOTONIC
  *     a shared clock  --last snapshot before that time-->  the trace's clock */
@@ -9,10 +9,12 @@
 #define FIRST_PRIVATE_CLOCK 64
 #define LAST_PRIVATE_CLOCK 127
 #define MAX_READINGS 32
-/* How far back a snapshot that comes out of order is sorted in. */
+/* A snapshot that comes out of order is sorted in, unless it belongs further back than this
+ * many. */
 #define MAX_DISPLACEMENT 256
 
-/* One instant on two clocks. Sums wrap, and the result's range is checked. */
+/* One instant, as read on a clock and on the clock that it converts to. Arithmetic on these may
+ * wrap around, so why_perfetto_convert() checks the range of the result. */
 typedef struct {
     uint64_t own;
     uint64_t other;
@@ -22,7 +24,7 @@ typedef struct {
     uint64_t unit;
     bool is_incremental;
     uint64_t latest;
-    /* For a private clock: the shared one that `tie` leads to, or 0. */
+    /* For a private clock: the id of the shared clock that `tie` converts to, or 0. */
     uint32_t base;
     ClockAnchor tie;
     /* For a shared clock: its readings with those of the trace's clock, in order. */
@@ -35,7 +37,7 @@ typedef struct WhyPerfettoClocks {
     bool is_final;
     /* Whether the builder has been told how real time, and the monotonic clock, relate to the
      * trace's. */
-    bool has_base;
+    bool has_realtime;
     bool has_monotonic;
     WHY_COLUMN(TraceClock) list;
     WhyMap clock_of_key;
@@ -105,16 +107,16 @@ static void add_anchor(WhyPerfettoReader *reader, TraceClock *clock, ClockAnchor
     clock->anchors.at[at] = anchor;
 }
 
-/* Tells the builder of a reading by which other files can be lined up with this one. The monotonic
- * clock stops while the machine sleeps, and a ring buffer holds the end of a recording, so for that
- * clock the last snapshot before the events counts. */
+/* Tells the builder of a reading by which other files can be lined up with this file. For the
+ * monotonic clock the last snapshot before the events is used, because that clock stops while the
+ * machine sleeps, and a ring buffer's events may be much later than the first snapshot. */
 static void share_reading(WhyPerfettoReader *reader, const ClockReading *reading, uint64_t on_trace)
 {
     WhyPerfettoClocks *clocks = reader->clocks;
     if (reading->time >= WHY_TIME_LIMIT || on_trace >= WHY_TIME_LIMIT)
         return;
-    if (reading->id == WHY_PERFETTO_REALTIME && !clocks->has_base) {
-        clocks->has_base = true;
+    if (reading->id == WHY_PERFETTO_REALTIME && !clocks->has_realtime) {
+        clocks->has_realtime = true;
         why_builder_set_clock_base(reader->builder, (WhyTime)reading->time - (WhyTime)on_trace);
     } else if (reading->id == WHY_PERFETTO_MONOTONIC &&
                (!clocks->has_monotonic || reader->event_count == 0)) {
@@ -126,24 +128,25 @@ static void share_reading(WhyPerfettoReader *reader, const ClockReading *reading
 static void tie_readings(WhyPerfettoReader *reader, const ClockReading *readings, size_t len)
 {
     WhyPerfettoClocks *clocks = reader->clocks;
-    /* The other readings are tied to `base`: that of the trace's clock, else the first that
-     * `converts` to it, else the first shared one. */
+    /* Chooses `base`, to which private clocks are tied. It is the reading of the trace's clock, or
+     * else the first that can be converted to the trace's clock, or else the first of any shared
+     * clock. */
     const ClockReading *base = NULL;
     uint64_t on_trace = 0;
-    bool converts = false;
+    bool base_converts = false;
     for (const ClockReading *reading = readings; reading < readings + len; reading++) {
         uint64_t time = reading->time;
         const bool is_trace_clock = reading->id == clocks->trace_clock;
         if (is_private(reading->id) && !is_trace_clock)
             continue;
-        if ((!converts || is_trace_clock) && convert_shared(reader, reading->id, &time)) {
+        if ((!base_converts || is_trace_clock) && convert_shared(reader, reading->id, &time)) {
             base = reading;
             on_trace = time;
-            converts = true;
+            base_converts = true;
         }
         base = base ? base : reading;
     }
-    clocks->is_final |= converts;
+    clocks->is_final |= base_converts;
 
     for (const ClockReading *reading = readings; reading < readings + len; reading++) {
         TraceClock *clock =
@@ -158,10 +161,10 @@ static void tie_readings(WhyPerfettoReader *reader, const ClockReading *readings
         if (is_private(reading->id) && base) {
             clock->base = base->id;
             clock->tie = (ClockAnchor){reading->time, base->time};
-        } else if (converts && reading != base) {
+        } else if (base_converts && reading != base) {
             add_anchor(reader, clock, (ClockAnchor){reading->time, on_trace});
         }
-        if (converts)
+        if (base_converts)
             share_reading(reader, reading, on_trace);
         reader->sequence->has_deltas |= reading->is_incremental;
         reader->sequence->lacks_time &= !reading->is_incremental;
@@ -213,7 +216,7 @@ WhyTime why_perfetto_convert(WhyPerfettoReader *reader, uint32_t id, uint64_t re
         reading += clock->tie.other - clock->tie.own;
         id = clock->base;
     }
-    /* A trace that never relates its clocks is on the one that it uses. */
+    /* If no snapshot has settled the trace's clock, the first clock in use becomes the trace's. */
     if (G_UNLIKELY(!clocks->is_final)) {
         clocks->trace_clock = id;
         clocks->is_final = true;

@@ -10,16 +10,17 @@
 
 #include <math.h>
 
-/* A begin or an end. `below` is the begin that was innermost when this one came. */
+/* A begin or an end of a slice. For a begin, `enclosing` is the row of the begin around it. */
 typedef struct {
     WhyTime time;
     uint32_t event;
-    uint32_t below;
-} SliceBracket;
+    uint32_t enclosing;
+} SliceBoundary;
 
 typedef struct {
     WhyPerfettoReader *reader;
-    /* For ends with links, by their first link: the begins that they close. */
+    /* For each end event that has links, the begin that it closes. The key is the end's first
+     * link. */
     WHY_COLUMN(WhyPerfettoEvent) begins;
     WhyMap begin_of_link;
     WhyTraceCommitter legacy;
@@ -95,7 +96,8 @@ static inline bool commit_on_thread(WhyBuilder *builder, const WhyPerfettoEvent 
                : why_builder_add_instant(builder, event, WHY_SCOPE_THREAD);
 }
 
-/* On a track without a name, each tree of slices goes to the track that is named after its root. */
+/* Adds an event of an async track. If the Perfetto track has no name, each top-level slice goes,
+ * with its children, to a track that is named after that slice. */
 static bool commit_async(const EventCommitter *committer, const WhyPerfettoEvent *staged,
                          WhyPerfettoTrack *track, WhyEvent *event)
 {
@@ -103,12 +105,14 @@ static bool commit_async(const EventCommitter *committer, const WhyPerfettoEvent
                                          [WHY_PERFETTO_END] = WHY_ASYNC_END,
                                          [WHY_PERFETTO_INSTANT] = WHY_ASYNC_INSTANT};
     WhyBuilder *builder = committer->reader->builder;
-    if (track->lane == WHY_NONE || (track->depth == 0 && staged->kind != WHY_PERFETTO_END))
-        track->lane = track->placed != WHY_NONE
-                          ? track->placed
-                          : why_builder_async_track(builder, track->process,
-                                                    why_builder_get_key(builder, event->label));
-    event->thread = track->lane;
+    if (track->open_async_track == WHY_NONE ||
+        (track->depth == 0 && staged->kind != WHY_PERFETTO_END))
+        track->open_async_track =
+            track->placed != WHY_NONE
+                ? track->placed
+                : why_builder_async_track(builder, track->process,
+                                          why_builder_get_key(builder, event->label));
+    event->thread = track->open_async_track;
     const WhyLink link = {staged->track, committer->track_space};
     /* An end closes the innermost slice, whatever its name. */
     if (staged->kind == WHY_PERFETTO_END)
@@ -207,7 +211,8 @@ static inline void commit_event(EventCommitter *committer, const WhyPerfettoEven
         why_perfetto_check(reader, is_thread(track)
                                        ? commit_on_thread(reader->builder, staged, &event)
                                        : commit_async(committer, staged, track, &event));
-        track->depth += staged->kind == WHY_PERFETTO_BEGIN;
+        if (staged->kind == WHY_PERFETTO_BEGIN)
+            track->depth++;
         if (staged->kind == WHY_PERFETTO_END && track->depth > 0 &&
             track->depth-- == track->wait_depth) {
             track->wait_depth = 0;
@@ -220,7 +225,7 @@ static inline void commit_event(EventCommitter *committer, const WhyPerfettoEven
 
 WHY_DEFINE_SORT_BY(sort_events, WhyPerfettoEvent, time)
 
-WHY_DEFINE_SORT_BY(sort_brackets, SliceBracket, time)
+WHY_DEFINE_SORT_BY(sort_boundaries, SliceBoundary, time)
 
 /* Finds the begin that each end with links closes, by pairing the begins and ends of its track in
  * time order. */
@@ -231,27 +236,28 @@ static void match_linked_ends(EventCommitter *committer)
     bool needed = false;
     for (size_t i = 0; i < reader->tracks.len; i++)
         needed |= reader->tracks.at[i].has_linked_ends;
-    WHY_COLUMN(SliceBracket) brackets = {0};
+    WHY_COLUMN(SliceBoundary) boundaries = {0};
     for (uint32_t i = 0; needed && i < reader->staged.events.len && !reader->failed; i++)
         if (events[i].kind <= WHY_PERFETTO_END &&
             reader->tracks.at[events[i].track].has_linked_ends)
-            why_perfetto_push(reader, &brackets, (SliceBracket){events[i].time, i, WHY_NONE});
-    why_perfetto_check(reader, sort_brackets(reader->memory, brackets.at, brackets.len, NULL));
-    for (uint32_t i = 0; i < brackets.len && !reader->failed; i++) {
-        const WhyPerfettoEvent *event = &events[brackets.at[i].event];
+            why_perfetto_push(reader, &boundaries, (SliceBoundary){events[i].time, i, WHY_NONE});
+    why_perfetto_check(reader,
+                       sort_boundaries(reader->memory, boundaries.at, boundaries.len, NULL));
+    for (uint32_t i = 0; i < boundaries.len && !reader->failed; i++) {
+        const WhyPerfettoEvent *event = &events[boundaries.at[i].event];
         uint32_t *innermost = &reader->tracks.at[event->track].innermost;
         if (event->kind == WHY_PERFETTO_BEGIN) {
-            brackets.at[i].below = *innermost;
+            boundaries.at[i].enclosing = *innermost;
             *innermost = i;
         } else if (*innermost != WHY_NONE) {
-            const SliceBracket *begin = &brackets.at[*innermost];
-            *innermost = begin->below;
+            const SliceBoundary *begin = &boundaries.at[*innermost];
+            *innermost = begin->enclosing;
             if (event->link != WHY_NONE)
                 why_perfetto_row(reader, &committer->begin_of_link, event->link, &committer->begins,
                                  events[begin->event]);
         }
     }
-    why_column_clear(reader->memory, &brackets);
+    why_column_clear(reader->memory, &boundaries);
 }
 
 static void report_legacy(void *reader, WhyProblem problem, size_t offset)
@@ -270,8 +276,9 @@ void why_perfetto_commit_events(WhyPerfettoReader *reader)
                                                      reader->memory, report_legacy, reader)))
         return;
     match_linked_ends(&committer);
-    /* The builder takes events in any order. Only those of tracks whose depth is followed here are
-     * held back and sorted. */
+    /* The builder takes events in any order. But commit_event() counts the open slices of async
+     * tracks and of threads that wait for the GPU, so their events are held back and sorted by
+     * time. */
     WhyPerfettoEvent *events = reader->staged.events.at;
     GCancellable *cancellable = why_builder_get_cancellable(reader->builder);
     size_t held = 0;

@@ -69,7 +69,7 @@ typedef struct {
     /* The extra counter values, and their tracks if the event names any: integers first, then
      * doubles. */
     struct {
-        WhyPerfettoExtraTracks own;
+        WhyPerfettoExtraTracks tracks;
         uint32_t len;
         double values[WHY_PERFETTO_MAX_EXTRA_COUNTERS];
     } extras[2];
@@ -195,7 +195,7 @@ static inline bool read_field(WhyPerfettoReader *reader, DecodedEvent *event, Wh
     case EXTRA_INTEGER_TRACKS:
     case EXTRA_DOUBLE_TRACKS:
         why_perfetto_add_extra_tracks(reader, field,
-                                      &event->extras[field.number == EXTRA_DOUBLE_TRACKS].own);
+                                      &event->extras[field.number == EXTRA_DOUBLE_TRACKS].tracks);
         break;
     case FLOW_IDS:
     case OLD_FLOW_IDS:
@@ -276,13 +276,14 @@ static void stage_value(WhyPerfettoReader *reader, WhyPerfettoEventKind kind, ui
     why_perfetto_push(reader, &reader->staged.events, event);
 }
 
-/* A thread's CPU clock goes to the slice, and not to a track. */
+/* Stages the counter values that come with an event. The thread's CPU time is not staged as a
+ * counter, but becomes the event's `cpu_clock`. */
 static inline void stage_extra_values(WhyPerfettoReader *reader, DecodedEvent *event,
                                       bool are_doubles, WhyTime time)
 {
-    const WhyPerfettoExtraTracks *own = &event->extras[are_doubles].own;
+    const WhyPerfettoExtraTracks *event_tracks = &event->extras[are_doubles].tracks;
     const WhyPerfettoExtraTracks *list =
-        own->len > 0 ? own : &reader->sequence->extra_tracks[are_doubles];
+        event_tracks->len > 0 ? event_tracks : &reader->sequence->extra_tracks[are_doubles];
     if (G_UNLIKELY(event->extras[are_doubles].len > list->len))
         reader->faults |= WHY_PERFETTO_MALFORMED;
     for (uint32_t i = 0; i < MIN(event->extras[are_doubles].len, list->len); i++) {
@@ -312,8 +313,8 @@ static WhyTime duration_of_field(const WhyMessage *legacy, LegacyField field)
                                           : WHY_TIME_NONE;
 }
 
-/* Stages a legacy event as the Trace Event that it stands for. Committing fills in a pid and tid
- * that it does not override. */
+/* Stages a legacy event as the Trace Event that it stands for. Unless the event overrides its pid
+ * and tid, commit_legacy() takes them from the track. */
 static void stage_legacy(WhyPerfettoReader *reader, const DecodedEvent *event,
                          const WhyMessage *legacy, WhyTime time)
 {
@@ -362,7 +363,8 @@ static void stage_rest(WhyPerfettoReader *reader, WhyPerfettoEvent *event, WhySt
                     why_bytes_append(reader->memory, bytes, staged->typed.at, staged->typed.len));
 }
 
-/* The script function of one of Chromium's calls. The list of arguments is left open. */
+/* Finds the function name of Chromium's "FunctionCall". More arguments can still be added
+ * afterwards. */
 static WhyStr find_function_name(WhyPerfettoReader *reader)
 {
     const size_t len = reader->args.len;
@@ -372,7 +374,7 @@ static WhyStr find_function_name(WhyPerfettoReader *reader)
     return name ? why_perfetto_intern(reader, name) : WHY_STR_EMPTY;
 }
 
-/* The event's kind, or 0 if it is of none that is shown. A flow by bind_id is staged on the way. */
+/* Returns the event's kind, or 0 for a type that is not read. Also stages a legacy bind_id flow. */
 static inline WhyPerfettoEventKind find_kind(WhyPerfettoReader *reader, DecodedEvent *event,
                                              const WhyMessage *legacy)
 {
@@ -429,7 +431,7 @@ static inline void stage_event(WhyPerfettoReader *reader, DecodedEvent *event,
     reader->tracks.at[staged.track].is_worker |= staged.kind == WHY_PERFETTO_CONVENTION;
     reader->tracks.at[staged.track].has_waits |= event->awaits_gpu;
     staged.cpu_clock = event->cpu_clock;
-    /* Two events in five are bare ends. */
+    /* A shortcut for ends without a name or category, which are about 40% of all events. */
     const bool is_bare = event->name == WHY_STR_EMPTY && event->category == WHY_STR_EMPTY;
     staged.label = is_bare ? reader->staged.bare_label
                            : why_builder_label(reader->builder, event->name, event->category,
@@ -454,7 +456,7 @@ void why_perfetto_read_event(WhyPerfettoReader *reader, WhyWire wire)
     event.track = WHY_NONE;
     event.cpu_clock = WHY_TIME_NONE;
     for (int i = 0; i < 2; i++)
-        event.extras[i].len = event.extras[i].own.len = 0;
+        event.extras[i].len = event.extras[i].tracks.len = 0;
 
     const size_t first_link = reader->staged.links.len;
     const uint8_t *start = wire.at;

@@ -29,14 +29,15 @@ typedef struct {
 typedef struct {
     WhyStr name;
     WhyUnit unit;
-    /* A value holds until the next. Otherwise it is for the time since the one before. */
+    /* If true, a value holds until the next sample. If false, it covers the time since the previous
+     * sample. */
     bool looks_ahead;
     WhyTrackId track;
     WhyTime latest;
 } GpuCounter;
 
 typedef struct WhyPerfettoGpu {
-    /* Once indexed, these are in the order of their ends, so a row serves as a fence's value. */
+    /* why_perfetto_index_stages() sorts these by their ends, so that a row can be a fence value. */
     WHY_COLUMN(RenderStage) stages;
     WHY_COLUMN(uint64_t) awaited;
     WhyMap stage_of_id;
@@ -85,14 +86,16 @@ static void read_specifications(WhyPerfettoReader *reader, WhyWire wire)
     }
 }
 
-/* The name of a stage, or of its queue. One that the trace does not name goes by its number.
- * Each of a stage's two fields follows its queue's. */
+/* The name of a stage, or of its queue. Without a name in the trace, it is "Stage 3" or "Queue
+ * 3". */
 static WhyOwnName find_name(WhyPerfettoReader *reader, const WhyMessage *fields, bool of_stage)
 {
-    const bool is_interned = why_message_has(fields, of_stage ? STAGE_IID : QUEUE_IID);
+    const StageField iid = of_stage ? STAGE_IID : QUEUE_IID;
+    const bool is_interned = why_message_has(fields, iid);
     const WhyPerfettoTable listed =
         of_stage ? WHY_PERFETTO_LISTED_STAGES : WHY_PERFETTO_LISTED_QUEUES;
-    const uint64_t number = fields->values[(is_interned ? QUEUE_IID : QUEUE_POSITION) + of_stage];
+    const StageField position = of_stage ? STAGE_POSITION : QUEUE_POSITION;
+    const uint64_t number = fields->values[is_interned ? iid : position];
     const WhyStr name =
         why_perfetto_interned_string(reader, is_interned ? WHY_PERFETTO_GPU_NAMES : listed, number);
     if (name != WHY_STR_EMPTY)
@@ -233,7 +236,7 @@ void why_perfetto_submit_stage(WhyPerfettoReader *reader, uint64_t id, WhyTimePo
         reader->gpu->stages.at[row].submit = (WhySubmit){point.time, point.thread};
 }
 
-/* Gives a stage's end a signal, once. */
+/* Adds a fence signal at a stage's end, unless the stage already has one. */
 static bool signal_end(WhyPerfettoReader *reader, uint32_t row)
 {
     RenderStage *stage = &reader->gpu->stages.at[row];
@@ -260,7 +263,7 @@ void why_perfetto_await_stage(WhyPerfettoReader *reader, uint64_t id, const WhyE
                       why_builder_add_flow_point(builder, event, link, WHY_FLOW_FINISH));
 }
 
-/* `free_at` is when the stage's queue was done with the work before. */
+/* `free_at` is when the previous stage on the same queue ended. */
 static bool add_fence_waits(WhyPerfettoReader *reader, const RenderStage *stage, WhyTime free_at)
 {
     const WhyPerfettoGpu *gpu = reader->gpu;

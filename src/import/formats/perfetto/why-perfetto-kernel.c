@@ -1,4 +1,5 @@
-/* Decodes the kernel's events, which then mean what they do in kernel text. */
+/* Decodes the FtraceEvents of a bundle into the same events that the reader of kernel text
+ * makes. */
 #include "why-perfetto-kernel.h"
 
 #include "why-perfetto-sequences.h"
@@ -16,8 +17,9 @@ typedef enum {
     GPU_FREQUENCY = 332,
 } KernelEventField;
 
-/* Which fields of a scheduler's event hold the members of a WhySchedEvent; 0 for none. A `symbol`
- * is a name that the recorder looked up. The table's index is the field of FtraceEvent. */
+/* For one kind of scheduler event, the protobuf field numbers that hold the members of a
+ * WhySchedEvent, or 0 for none. `symbol` replaces `name` where the name is an interned kernel
+ * symbol. The table's index is the event's field number in FtraceEvent. */
 typedef struct {
     WhySchedKind kind;
     WhySchedContext context;
@@ -90,7 +92,7 @@ static void add_marker(WhyPerfettoReader *reader, const WhySchedEvent *event, Wh
 }
 
 static WhyTrackId make_power_counter(WhyPerfettoReader *reader, KernelEventField kind,
-                                     uint32_t unit)
+                                     uint32_t cpu_or_gpu)
 {
     WhyBuilder *builder = reader->builder;
     const WhyGroupId group =
@@ -100,11 +102,11 @@ static WhyTrackId make_power_counter(WhyPerfettoReader *reader, KernelEventField
                                                  kind == CPU_FREQUENCY ? N_("CPU %u frequency (Hz)")
                                                  : kind == CPU_IDLE    ? N_("CPU %u idle state")
                                                                     : N_("GPU %u frequency (Hz)"),
-                                                 unit);
+                                                 cpu_or_gpu);
     const WhyTrackId track =
         why_builder_show_as(builder, why_builder_counter(builder, group, name.english), name);
     if (track != WHY_NONE)
-        why_builder_set_track_order(reader->builder, track, (int64_t)why_pair(kind, unit));
+        why_builder_set_track_order(reader->builder, track, (int64_t)why_pair(kind, cpu_or_gpu));
     return track;
 }
 
@@ -114,10 +116,11 @@ static void add_power_state(WhyPerfettoReader *reader, KernelEventField kind, Wh
     const double kilohertz = 1000;
     /* The GPU's event has its two fields the other way round. */
     const uint32_t state = (uint32_t)fields->values[kind == GPU_FREQUENCY ? 2 : 1];
-    const uint32_t unit = (uint32_t)fields->values[kind == GPU_FREQUENCY ? 1 : 2];
-    uint32_t *track = why_map_slot(reader->memory, &reader->kernel->counters, why_pair(kind, unit));
+    const uint32_t cpu_or_gpu = (uint32_t)fields->values[kind == GPU_FREQUENCY ? 1 : 2];
+    uint32_t *track =
+        why_map_slot(reader->memory, &reader->kernel->counters, why_pair(kind, cpu_or_gpu));
     if (track && *track == WHY_NONE)
-        *track = make_power_counter(reader, kind, unit);
+        *track = make_power_counter(reader, kind, cpu_or_gpu);
     why_perfetto_check(reader, track && why_builder_add_counter_sample(
                                             reader->builder, *track, time,
                                             kind == CPU_IDLE ? (int32_t)state : state * kilohertz));
@@ -164,7 +167,8 @@ static void add_sched_event(WhyPerfettoReader *reader, const SchedLayout *layout
     if (layout->kind == WHY_SCHED_SWITCH) {
         reader->sequence->has_switches = true;
         event->current = (int32_t)fields->values[PREV_TID];
-        /* Only a suggestion, so that names do not depend on whether switches are compact. */
+        /* Compact switches lack this name. It is passed only as a suggestion, so that threads get
+         * the same names with both kinds of switch. */
         why_perfetto_suggest_name(reader, event->current, why_message_bytes(fields, PREV_NAME));
     } else if (layout->kind == WHY_SCHED_FORK) {
         const bool is_thread = fields->values[CLONE_FLAGS] & CLONES_THREAD;
@@ -233,7 +237,8 @@ void why_perfetto_commit_kernel(WhyPerfettoReader *reader)
         const WhySchedEvent *writer = &kernel->markers.at[i].writer;
         const int32_t pid = (int32_t)why_map_get(&reader->processes.of_tid, writer->current);
         marker->owner = why_perfetto_translate_pid(reader, pid, marker->owner);
-        /* Its time was covered when read. Covering it again counts it twice in telling strays. */
+        /* This time already went through why_builder_cover() when it was read. This second call
+         * makes a marker count twice when the builder decides which events are strays. */
         why_builder_cover(builder, writer->time, 0);
         ok = why_kernel_describe_thread(builder, &kernel->threads, writer->current, pid,
                                         WHY_STR_EMPTY, marker) &&

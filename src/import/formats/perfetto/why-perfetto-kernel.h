@@ -22,11 +22,11 @@ typedef struct {
 typedef struct {
     int32_t number;
     uint32_t sequence;
-    /* From when none of the CPU's events are missing, or WHY_TIME_NONE if from the start. */
+    /* The time from which no event of the CPU is missing, or WHY_TIME_NONE if none ever was. */
     WhyTime whole_from;
     /* An old recorder does not state `whole_from`, so it is only the time of the first event. */
     bool is_guessed;
-    /* The gaps and losses up to its latest bundle, and its last event's own timestamp. */
+    /* The count of gaps and losses as of the latest bundle, and the last event's raw timestamp. */
     uint32_t losses;
     uint64_t last_reading;
 } WhyPerfettoCpu;

@@ -16,19 +16,19 @@
 typedef struct {
     WhyStream *stream;
     size_t block_size;
-    /* The stream is unpacked from a packet, and its problems are placed at that packet. */
+    /* The stream is the content of a compressed packet. Problems are reported at that packet. */
     bool is_inner;
     WhyBytes buffer;
     size_t used;
     /* The offset in the stream of the buffer's first byte. */
     uint64_t offset;
-    /* The offset up to which a damaged packet said that it reaches. */
+    /* The end that a damaged packet claimed to have. Packets before this offset are suspect. */
     uint64_t doubted_until;
     bool ended;
 } PacketInput;
 
-/* This is stricter than reading, since messages inside packets have the same tag. Most of those
- * begin with a number in field 1. */
+/* This check is stricter than scan_packet(), because nested messages can have the same tag as a
+ * packet. Most such messages begin with a number in field 1, where a packet would have bytes. */
 bool why_perfetto_is_plausible(WhyWire wire)
 {
     bool is_typical = false;
@@ -100,7 +100,8 @@ G_ALWAYS_INLINE static inline bool scan_packet(WhyWire wire, WhyPerfettoPacket *
             packet->state = packet->state.at ? packet->state : (WhyWire){start, wire.end};
             break;
         default:
-            /* A damaged length has taken in the next packet, whose tag is that of this field. */
+            /* A packet's tag equals this field's tag. After a payload, the field therefore means
+             * that a damaged length has swallowed the next packet. */
             if (G_UNLIKELY(field.number == FTRACE_EVENTS && packet->payload.number != 0))
                 return false;
             if (field.type == WHY_WIRE_BYTES && packet->payload.number != TRACK_EVENT)
@@ -114,7 +115,7 @@ G_ALWAYS_INLINE static inline bool scan_packet(WhyWire wire, WhyPerfettoPacket *
 static void refill(WhyPerfettoReader *reader, PacketInput *input)
 {
     WhyBytes *buffer = &input->buffer;
-    /* Moving no more than was used keeps the time linear while looking far ahead. */
+    /* Compacts the buffer only when at least half of it is used up, which keeps the time linear. */
     if (buffer->at && input->used >= buffer->len - input->used) {
         memmove(buffer->at, buffer->at + input->used, buffer->len - input->used);
         buffer->len -= input->used;
@@ -143,29 +144,29 @@ static inline WhyWire look_ahead(WhyPerfettoReader *reader, PacketInput *input, 
     return (WhyWire){input->buffer.at + input->used, input->buffer.at + input->buffer.len};
 }
 
-typedef enum { WHOLE, FINISHED, CUT, DAMAGED } PacketOutcome;
+typedef enum { PACKET_WHOLE, PACKET_NONE_LEFT, PACKET_CUT, PACKET_DAMAGED } PacketOutcome;
 
 /* Finds the bytes of the packet that begins at `used`. The byte after them is read too. */
-G_ALWAYS_INLINE static inline PacketOutcome delimit(WhyPerfettoReader *reader, PacketInput *input,
-                                                    uint64_t max_size, WhyWire *body)
+G_ALWAYS_INLINE static inline PacketOutcome
+find_packet_body(WhyPerfettoReader *reader, PacketInput *input, uint64_t max_size, WhyWire *body)
 {
     WhyWire rest = look_ahead(reader, input, WHY_PERFETTO_MAX_HEAD_SIZE);
     const uint8_t *start = rest.at;
     WhyWireField head;
     if (rest.at == rest.end)
-        return FINISHED;
+        return PACKET_NONE_LEFT;
     if (*rest.at != WHY_PERFETTO_PACKET_TAG)
-        return DAMAGED;
+        return PACKET_DAMAGED;
     if (!why_wire_take_head(&rest, &head))
-        return why_wire_len(rest) < WHY_PERFETTO_MAX_HEAD_SIZE ? CUT : DAMAGED;
+        return why_wire_len(rest) < WHY_PERFETTO_MAX_HEAD_SIZE ? PACKET_CUT : PACKET_DAMAGED;
     if (head.value > max_size)
-        return DAMAGED;
+        return PACKET_DAMAGED;
     const size_t head_size = rest.at - start;
     rest = look_ahead(reader, input, head_size + head.value + 1);
     if (why_wire_len(rest) < head_size + head.value)
-        return CUT;
+        return PACKET_CUT;
     *body = (WhyWire){rest.at + head_size, rest.at + head_size + head.value};
-    return WHOLE;
+    return PACKET_WHOLE;
 }
 
 static inline uint64_t position(const PacketInput *input)
@@ -173,8 +174,9 @@ static inline uint64_t position(const PacketInput *input)
     return input->offset + input->used;
 }
 
-/* Moves on to a plausible packet that another follows. A packet that reaches beyond the end is cut
- * off, unless others lie within it: then its length is what is wrong. */
+/* Skips to the next plausible packet that is followed by a packet tag or by the end. A packet that
+ * reaches past the end is reported as cut off, unless packets are found inside it, which shows that
+ * its length is damaged. */
 static void skip_damage(WhyPerfettoReader *reader, PacketInput *input, PacketOutcome outcome)
 {
     const uint64_t start = position(input);
@@ -182,18 +184,18 @@ static void skip_damage(WhyPerfettoReader *reader, PacketInput *input, PacketOut
     while (!found && !reader->failed) {
         input->used++;
         WhyWire body;
-        const PacketOutcome tried = delimit(reader, input, MAX_TRIED_SIZE, &body);
-        if (tried == FINISHED)
+        const PacketOutcome tried = find_packet_body(reader, input, MAX_TRIED_SIZE, &body);
+        if (tried == PACKET_NONE_LEFT)
             break;
-        if (tried == WHOLE && (body.end == input->buffer.at + input->buffer.len ||
-                               *body.end == WHY_PERFETTO_PACKET_TAG))
+        if (tried == PACKET_WHOLE && (body.end == input->buffer.at + input->buffer.len ||
+                                      *body.end == WHY_PERFETTO_PACKET_TAG))
             found = why_perfetto_is_plausible(body);
     }
     reader->gaps++;
     if (input->is_inner) {
-        why_perfetto_report(reader, outcome == CUT && !found ? WHY_PROBLEM_BROKEN_STREAM
-                                                             : WHY_PROBLEM_BAD_PACKET);
-    } else if (outcome == CUT && !found) {
+        why_perfetto_report(reader, outcome == PACKET_CUT && !found ? WHY_PROBLEM_BROKEN_STREAM
+                                                                    : WHY_PROBLEM_BAD_PACKET);
+    } else if (outcome == PACKET_CUT && !found) {
         why_perfetto_report_at(reader, WHY_PROBLEM_TRUNCATED, 1, start);
     } else {
         g_autofree char *place =
@@ -218,12 +220,13 @@ static inline bool next_packet(WhyPerfettoReader *reader, PacketInput *input,
 {
     while (!reader->failed) {
         WhyWire body;
-        const PacketOutcome outcome = delimit(reader, input, WHY_PERFETTO_MAX_PACKET_SIZE, &body);
-        if (outcome == FINISHED || reader->failed)
+        const PacketOutcome outcome =
+            find_packet_body(reader, input, WHY_PERFETTO_MAX_PACKET_SIZE, &body);
+        if (outcome == PACKET_NONE_LEFT || reader->failed)
             break;
         /* Long scans of damaged packets that overlap would take quadratic time. */
         const bool is_doubted = position(input) < input->doubted_until;
-        if (outcome == WHOLE && (!is_doubted || has_few_fields(body))) {
+        if (outcome == PACKET_WHOLE && (!is_doubted || has_few_fields(body))) {
             if (G_LIKELY(scan_packet(body, packet))) {
                 reader->offset = input->is_inner ? reader->offset : position(input);
                 input->used = body.end - input->buffer.at;

@@ -62,7 +62,8 @@ typedef struct {
     bool has_time;
     bool follows_loss;
     bool is_first;
-    /* From the first field that sets state to the end, as these may repeat. */
+    /* The packet's bytes from its first interned data, defaults or clock snapshot to its end. These
+     * fields may repeat, so they are scanned again. */
     WhyWire state;
     WhyWireField payload;
 } WhyPerfettoPacket;

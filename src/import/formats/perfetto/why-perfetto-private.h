@@ -21,7 +21,7 @@ void why_perfetto_commit_events(WhyPerfettoReader *reader);
 
 struct WhyPerfettoKernel *why_perfetto_kernel_new(WhyPerfettoReader *reader);
 void why_perfetto_read_bundle(WhyPerfettoReader *reader, WhyWire wire);
-/* Comes last, when all threads are known that the kernel's may share a track with. */
+/* Runs last, so that the kernel's threads can share tracks with the threads of all other data. */
 void why_perfetto_commit_kernel(WhyPerfettoReader *reader);
 
 /* why-perfetto-android.c */
@@ -36,11 +36,12 @@ struct WhyPerfettoGpu *why_perfetto_gpu_new(WhyPerfettoReader *reader);
 void why_perfetto_read_stage(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_read_vulkan_call(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_read_gpu_counters(WhyPerfettoReader *reader, WhyWire wire);
-/* Comes before the track events are committed, which call the next two for the stages that they
- * name. */
+/* Must run before why_perfetto_commit_events(), which calls the next two functions for the GPU
+ * stages that track events name. */
 void why_perfetto_index_stages(WhyPerfettoReader *reader);
 void why_perfetto_submit_stage(WhyPerfettoReader *reader, uint64_t id, WhyTimePoint point);
-/* With `in_wait`, the thread's open wait is for the stage; without, an arrow leads to the event. */
+/* With `in_wait`, makes the thread's open wait a wait for the stage. Otherwise adds a flow from the
+ * stage to the event. */
 void why_perfetto_await_stage(WhyPerfettoReader *reader, uint64_t id, const WhyEvent *event,
                               bool in_wait);
 void why_perfetto_commit_stages(WhyPerfettoReader *reader);

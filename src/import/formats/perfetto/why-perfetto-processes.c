@@ -45,7 +45,7 @@ int32_t why_perfetto_read_process(WhyPerfettoReader *reader, WhyWire wire)
     if (reader->writer == 0 || reader->writer == description.pid)
         name_process(reader, &description);
     else
-        why_perfetto_push(reader, &reader->processes.doubtful, description);
+        why_perfetto_push(reader, &reader->processes.deferred_descriptions, description);
     return description.pid;
 }
 
@@ -120,7 +120,8 @@ static int32_t translate_tid(const WhyPerfettoReader *reader, int32_t pid, int64
                                 why_pair(pid, (uint32_t)inner_id));
 }
 
-/* A writer may also describe other processes, and those ids stay as they are. */
+/* Only the writer's own pid is translated. The pids of other processes that it describes are
+ * kept. */
 int32_t why_perfetto_translate_pid(const WhyPerfettoReader *reader, int32_t writer, int32_t pid)
 {
     return writer > 0 && translate_tid(reader, writer, pid) == writer ? writer : pid;
@@ -129,15 +130,15 @@ int32_t why_perfetto_translate_pid(const WhyPerfettoReader *reader, int32_t writ
 static void resolve_thread(WhyPerfettoReader *reader, WhyPerfettoTrack *track)
 {
     const int32_t pid = why_perfetto_translate_pid(reader, track->writer, track->pid);
-    const bool is_contained = pid != track->pid;
+    const bool in_container = pid != track->pid;
     int32_t system_tid = 0;
     if (reader->has_kernel && reader->kernel_machine != track->machine)
         system_tid = WHY_SCHED_NOBODY;
-    /* Number 1 of a namespace is always the first thread of its process. */
-    else if (track->is_sandboxed || is_contained)
+    /* In a pid namespace, tid 1 is always the main thread of its process. */
+    else if (track->is_sandboxed || in_container)
         system_tid = track->tid == 1 ? pid : translate_tid(reader, pid, track->tid);
     track->pid = pid;
-    if (is_contained && system_tid > 0)
+    if (in_container && system_tid > 0)
         track->tid = system_tid;
 
     const WhyTrackId thread = why_perfetto_thread(reader, track->pid, track->tid);
@@ -154,8 +155,8 @@ static void resolve_thread(WhyPerfettoReader *reader, WhyPerfettoTrack *track)
 
 void why_perfetto_resolve_ids(WhyPerfettoReader *reader)
 {
-    for (size_t i = 0; i < reader->processes.doubtful.len; i++)
-        name_process(reader, &reader->processes.doubtful.at[i]);
+    for (size_t i = 0; i < reader->processes.deferred_descriptions.len; i++)
+        name_process(reader, &reader->processes.deferred_descriptions.at[i]);
     for (size_t i = 0; i < reader->tracks.len && !reader->failed; i++) {
         WhyPerfettoTrack *track = &reader->tracks.at[i];
         if (track->kind == WHY_PERFETTO_THREAD)

@@ -1,3 +1,4 @@
+/* Implements the decoding, reporting and string helpers of why-perfetto-reader.h. */
 #include "why-perfetto-reader.h"
 
 #include "why-text.h"
@@ -95,7 +96,7 @@ WhyStr why_perfetto_intern(WhyPerfettoReader *reader, const char *text)
 
 WhyStr why_perfetto_printf(WhyPerfettoReader *reader, const char *format, ...)
 {
-    /* Names that are made of other names stay short, however long those are. */
+    /* The fixed size limits names that are built from other names, such as a track's path. */
     char text[1024];
     va_list values;
     va_start(values, format);

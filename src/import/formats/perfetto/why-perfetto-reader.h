@@ -15,7 +15,7 @@ typedef enum {
     WHY_PERFETTO_BOOTTIME = 6,
 } WhyPerfettoClockId;
 
-/* What is reported once for a packet, however often it is found there. */
+/* Problems that are reported once for a packet, however often they occur in the packet. */
 typedef enum {
     WHY_PERFETTO_MALFORMED = 1 << 0,
     WHY_PERFETTO_BAD_TEXT = 1 << 1,
@@ -35,7 +35,7 @@ typedef struct {
     /* Memory was refused or the load was cancelled. Reading ends after the current packet. */
     bool failed;
     uint64_t event_count;
-    /* At how many places so far packets of any sequence may be missing from the file. */
+    /* How many damaged ranges have been skipped. Each may have held packets of any sequence. */
     uint32_t gaps;
     /* From the recorder's statistics. */
     uint64_t discarded_chunks;
@@ -44,7 +44,8 @@ typedef struct {
     bool has_kernel;
     uint32_t kernel_machine;
 
-    /* The current packet: its place, its writer, and its time in nanoseconds of `clock`. */
+    /* The current packet: its file offset, its writer's pid, and its timestamp (`reading`), which
+     * is in nanoseconds on `clock`. */
     uint64_t offset;
     WhyPerfettoSequence *sequence;
     int32_t writer;
@@ -60,7 +61,7 @@ typedef struct {
     /* The problems and fields that why_perfetto_report_unread() has named. */
     WhyMap unread_kinds;
 
-    /* Each of the rest belongs to the file of its name. */
+    /* The rest is the state of the reader's parts: `tracks` of why-perfetto-tracks.c, and so on. */
     WHY_COLUMN(WhyPerfettoSequence) sequences;
     WhyMap sequence_of_id;
     WHY_COLUMN(WhyPerfettoTrack) tracks;
@@ -69,12 +70,13 @@ typedef struct {
     WhyMap counter_name_uses;
     struct {
         WhyMap of_tid;
-        /* By the kernel's pid and an id in that process's own namespace. */
+        /* From the kernel's pid and a tid in that process's own namespace, to the kernel's tid. */
         WhyMap tid_of_inner_id;
-        /* By the kernel's pid and tid: the threads that keep a sandbox's id. */
+        /* From the kernel's pid and tid, to the track of a thread that goes by a sandbox's tid. */
         WhyMap sandboxed_tracks;
-        /* Descriptions whose pid may be a namespace's. They wait for the whole tree. */
-        WHY_COLUMN(struct ProcessDescription) doubtful;
+        /* Process descriptors whose pid may be a namespace's, kept until the process tree is
+         * known. */
+        WHY_COLUMN(struct ProcessDescription) deferred_descriptions;
     } processes;
     WhyPerfettoStaged staged;
     WhyAndroidTimeline timeline;
@@ -151,7 +153,7 @@ void why_perfetto_report_faults(WhyPerfettoReader *reader);
 void why_perfetto_report_unread(WhyPerfettoReader *reader, WhyProblem problem, uint32_t field);
 /* The bytes as valid UTF-8 without NULs. The text lasts until the next call. */
 WhyChars why_perfetto_chars(WhyPerfettoReader *reader, WhyWire bytes);
-/* These make a string of the capture's, or the empty string when memory is refused. */
+/* These intern text in the capture's strings, and give the empty string when memory is refused. */
 WhyStr why_perfetto_string(WhyPerfettoReader *reader, WhyWire bytes);
 WhyStr why_perfetto_text(WhyPerfettoReader *reader, const WhyMessage *message, uint32_t field);
 WhyStr why_perfetto_intern(WhyPerfettoReader *reader, const char *text);
@@ -187,7 +189,7 @@ WhyTime why_perfetto_convert(WhyPerfettoReader *reader, uint32_t clock, uint64_t
 /* Passes an event's time to why_builder_cover() and counts the event. False, and reported, if the
  * time cannot be used. */
 bool why_perfetto_cover(WhyPerfettoReader *reader, WhyTime time);
-/* The packet's time, covered. False, and reported, if it has none that can be used. */
+/* Converts the packet's time, and returns what why_perfetto_cover() says of it. */
 bool why_perfetto_packet_time(WhyPerfettoReader *reader, WhyTime *time);
 
 /* why-perfetto-processes.c */
@@ -204,5 +206,6 @@ bool why_perfetto_use_kernel(WhyPerfettoReader *reader);
 /* Once the whole tree is known: turns descriptors' ids into the kernel's, and names their processes
  * and threads. */
 void why_perfetto_resolve_ids(WhyPerfettoReader *reader);
-/* From then on: the kernel's id for a process that `writer` calls `pid`. */
+/* The kernel's id for a process that `writer` calls `pid`. Reliable once the process tree is
+ * read. */
 int32_t why_perfetto_translate_pid(const WhyPerfettoReader *reader, int32_t writer, int32_t pid);

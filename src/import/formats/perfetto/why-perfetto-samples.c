@@ -1,5 +1,5 @@
-/* Sampled call stacks, from traced_perf and from Chromium's own profiler. They are built
- * last, as a symbolizer appends their names to a finished trace. */
+/* Reads sampled call stacks, from traced_perf and from Chromium's own profiler. The stacks are
+ * built after the last packet, because a symbolizer appends function names to a finished trace. */
 #include "why-perfetto-private.h"
 
 #include "why-perfetto-tracks.h"
@@ -43,7 +43,8 @@ typedef struct {
     uint32_t stack;
     /* A row of `samplers`, or WHY_NONE for Chromium's profiler, which names no event. */
     uint32_t sampler;
-    /* Its thread's row of `tracks`; or else WHY_NONE, and the kernel's ids. */
+    /* The thread's row of the reader's `tracks`. If it is WHY_NONE, `pid` and `tid` give the
+     * thread. */
     uint32_t track;
     int32_t pid;
     int32_t tid;
@@ -170,8 +171,8 @@ static void read_symbol(WhyPerfettoReader *reader, uint32_t module, WhyWire wire
                                     .line = (uint32_t)function.values[LINE]};
         if (run.len == MAX_INLINED)
             reader->faults |= WHY_PERFETTO_MALFORMED;
-        else if (line.name != WHY_STR_EMPTY)
-            run.len += why_perfetto_push(reader, &samples->lines, line);
+        else if (line.name != WHY_STR_EMPTY && why_perfetto_push(reader, &samples->lines, line))
+            run.len++;
     }
     if (why_perfetto_check(reader, address != WHY_NONE) && run.len > 0 &&
         why_perfetto_push(reader, &samples->symbols, run))
@@ -272,7 +273,7 @@ void why_perfetto_read_sample_defaults(WhyPerfettoReader *reader, WhyWire wire)
         sampler.period = WHY_SECOND / frequency;
     if (sampler.unit == WHY_WEIGHT_NANOSECONDS && sampler.period == 0)
         sampler.unit = WHY_WEIGHT_SAMPLES;
-    /* The defaults are repeated after every clear. */
+    /* Writers repeat the defaults whenever they clear their state, so only the first are kept. */
     if (reader->sequence->sampler == WHY_NONE &&
         why_perfetto_push(reader, &reader->samples->samplers, sampler))
         reader->sequence->sampler = (uint32_t)reader->samples->samplers.len - 1;
@@ -305,22 +306,23 @@ void why_perfetto_read_streamed_samples(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { CALLSTACKS = 1, TIME_DELTAS = 2 };
     WhyPerfettoSequence *sequence = reader->sequence;
-    const bool has_reference = sequence->thread != WHY_NONE;
-    const uint32_t track = has_reference ? sequence->thread : why_perfetto_sequence_track(reader);
-    if (has_reference && sequence->lacks_time) {
+    const bool has_reference_time = sequence->thread != WHY_NONE;
+    const uint32_t track =
+        has_reference_time ? sequence->thread : why_perfetto_sequence_track(reader);
+    if (has_reference_time && sequence->lacks_time) {
         why_perfetto_skip_stateless(reader);
         return;
     }
     if (reader->tracks.at[track].kind != WHY_PERFETTO_THREAD ||
-        (!has_reference && !reader->has_time)) {
+        (!has_reference_time && !reader->has_time)) {
         why_perfetto_report(reader, WHY_PROBLEM_UNREAD_SAMPLES);
         return;
     }
     WhyVarints stacks = why_wire_varints(wire, CALLSTACKS);
     WhyVarints deltas = why_wire_varints(wire, TIME_DELTAS);
-    const uint32_t clock = has_reference ? WHY_PERFETTO_MONOTONIC : reader->clock;
+    const uint32_t clock = has_reference_time ? WHY_PERFETTO_MONOTONIC : reader->clock;
     const uint64_t start =
-        has_reference ? sequence->sample_time * WHY_MICROSECOND : reader->reading;
+        has_reference_time ? sequence->sample_time * WHY_MICROSECOND : reader->reading;
     uint64_t elapsed = 0;
     for (uint64_t stack, delta; why_varints_next(&stacks, &stack);) {
         if (!why_varints_next(&deltas, &delta)) {
@@ -357,7 +359,7 @@ static bool commit_sample(WhyPerfettoReader *reader, const StagedSample *sample)
     WhyPerfettoSamples *samples = reader->samples;
     const WhyPerfettoTrack *described =
         sample->track == WHY_NONE ? NULL : &reader->tracks.at[sample->track];
-    /* A thread of the kernel's may go by a sandbox's id. */
+    /* A perf sample has the kernel's tid, but the thread's track may go by a sandbox's tid. */
     WhyTrackId track = described ? why_perfetto_thread(reader, described->pid, described->tid)
                                  : why_map_get(&reader->processes.sandboxed_tracks,
                                                why_pair(sample->pid, sample->tid));

@@ -40,8 +40,8 @@ typedef struct WhyPerfettoSchema {
     WhyStr track_event;
 } WhyPerfettoSchema;
 
-/* The numbers of the fields that why-chromium.c and paths need, as a cut trace may have lost its
- * descriptors. */
+/* The fields that why-chromium.c needs, and those that identify a Mojo (IPC) message. They are
+ * built in, because a trace that was cut may have lost its descriptors. */
 static const struct {
     const char *owner;
     const char *name;
@@ -105,7 +105,7 @@ static void read_field(WhyPerfettoReader *reader, WhyStr owner, WhyWire wire)
                                (uint32_t)field.values[TYPE], field.values[LABEL] == repeated});
 }
 
-/* `scope`, and then the name that a descriptor has in field `number`. */
+/* Returns "scope.name", where the name is in field `number` of the descriptor in `wire`. */
 static WhyStr qualify(WhyPerfettoReader *reader, WhyStr scope, WhyWire wire, uint32_t number)
 {
     WhyWireField name;
@@ -128,7 +128,8 @@ static void read_enum(WhyPerfettoReader *reader, WhyStr scope, WhyWire wire)
     }
 }
 
-/* The fields of a file's descriptor, or a message's, that define something; 0 for none. */
+/* The numbers of the fields to read in a FileDescriptorProto or a DescriptorProto, or 0 for
+ * none. */
 typedef struct {
     uint32_t name, fields, messages, enums, extensions;
 } ScopeLayout;
@@ -210,7 +211,7 @@ static WhyWireType packing_of(uint32_t type)
 static void put_members(WhyPerfettoReader *reader, WhyStr type, WhyWire wire, unsigned depth)
 {
     /* The repeated field whose array is open. */
-    const SchemaField *listed = NULL;
+    const SchemaField *open_array = NULL;
     for (WhyWireField member; why_perfetto_next(reader, &wire, &member);) {
         const uint32_t row =
             why_map_get(&reader->schema->field_of_number, why_pair(type, member.number));
@@ -220,13 +221,13 @@ static void put_members(WhyPerfettoReader *reader, WhyStr type, WhyWire wire, un
                 why_perfetto_report_unread(reader, WHY_PROBLEM_UNREAD_FIELD, member.number);
             continue;
         }
-        if (listed && listed != field)
+        if (open_array && open_array != field)
             why_perfetto_put(reader, WHY_STR_EMPTY, WHY_ARG_END);
-        if (field->is_repeated && listed != field)
+        if (field->is_repeated && open_array != field)
             why_perfetto_put(reader, field->name, WHY_ARG_ARRAY);
-        listed = field->is_repeated ? field : NULL;
+        open_array = field->is_repeated ? field : NULL;
 
-        const WhyStr key = listed ? WHY_STR_EMPTY : field->name;
+        const WhyStr key = open_array ? WHY_STR_EMPTY : field->name;
         if (field->type == MESSAGE) {
             why_perfetto_put(reader, key, WHY_ARG_OBJECT);
             put_members(reader, field->type_name, member.bytes, depth + 1);
@@ -238,7 +239,7 @@ static void put_members(WhyPerfettoReader *reader, WhyStr type, WhyWire wire, un
                 put_number(reader, key, field, value);
         }
     }
-    if (listed)
+    if (open_array)
         why_perfetto_put(reader, WHY_STR_EMPTY, WHY_ARG_END);
 }
 

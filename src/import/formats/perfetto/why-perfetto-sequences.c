@@ -1,6 +1,8 @@
+/* Implements why-perfetto-sequences.h: each sequence's interned data, and what a loss does to
+ * it. */
 #include "why-perfetto-sequences.h"
 
-/* The limit for entries that are decoded again at each use, which must be quick. */
+/* The size limit for interned messages that are decoded again at each use. */
 #define MAX_ENTRY_SIZE 8192
 
 void why_perfetto_forget_defaults(WhyPerfettoSequence *sequence)
@@ -32,10 +34,11 @@ bool why_perfetto_enter_sequence(WhyPerfettoReader *reader, uint32_t id)
     WhyPerfettoSequence *sequence = reader->sequence = &reader->sequences.at[row];
     if (is_new)
         why_perfetto_forget_defaults(sequence);
-    /* A sequence whose packets have stood alone so far has nothing to lose in a gap. */
+    /* A gap does no harm to a known sequence that has used neither interned data nor deltas. */
     if (sequence->gaps_seen != reader->gaps &&
         (is_new || sequence->has_deltas || sequence->interned.len > 0)) {
-        /* A clear may lie in the gap, and writers use the same iids again after one. */
+        /* The writer may have cleared its state in the gap, and then reuses iids for other
+         * values. */
         forget_tables(reader, sequence);
         sequence->lacks_state = sequence->lacks_time = true;
     }
@@ -63,7 +66,7 @@ static void report_early_skips(WhyPerfettoReader *reader, WhyPerfettoSequence *s
 void why_perfetto_clear_sequence(WhyPerfettoReader *reader)
 {
     WhyPerfettoSequence *sequence = reader->sequence;
-    /* Every ring buffer begins in the middle, which only makes the writer's record start later. */
+    /* Skipping packets before the first clear is normal, as a ring buffer overwrites the oldest. */
     report_early_skips(reader, sequence, WHY_PROBLEM_OVERWRITTEN_STATE);
     forget_tables(reader, sequence);
     why_perfetto_forget_defaults(sequence);

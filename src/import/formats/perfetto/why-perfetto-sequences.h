@@ -1,6 +1,6 @@
 /* A sequence is the packets of one writer, mostly a thread. They build on incremental state:
- * strings and messages that are interned under an iid, defaults, and times given as deltas. A
- * writer clears that state now and then, which lets reading go on after a loss:
+ * strings and messages that are interned under an id (an iid), defaults, and times given as deltas.
+ * A writer clears that state now and then, which lets reading go on after a loss:
  *
  *     packets   clear a b   (lost)   c d       clear e
  *               read                 skipped   read */
@@ -35,7 +35,7 @@ typedef enum {
 
 #define WHY_PERFETTO_MAX_EXTRA_COUNTERS 8
 
-/* The tracks for the counter values that ride on an event. */
+/* The tracks for the extra counter values that a track event can carry. */
 typedef struct {
     uint32_t tracks[WHY_PERFETTO_MAX_EXTRA_COUNTERS];
     uint32_t len;
@@ -52,7 +52,8 @@ struct WhyPerfettoSequence {
     bool has_deltas;
     bool lacks_time;
     bool has_switches;
-    /* How often the recorder lost its packets, and how many of the file's gaps it knows of. */
+    /* How often the recorder lost packets of this sequence, and the reader's `gaps` at the
+     * sequence's latest packet. */
     uint32_t losses;
     uint32_t gaps_seen;
     /* Packets that were skipped before its first clear, and where the first is. */
@@ -89,7 +90,8 @@ void why_perfetto_read_entry(WhyPerfettoReader *reader, WhyPerfettoTable table, 
 void why_perfetto_define(WhyPerfettoReader *reader, WhyPerfettoTable table, uint64_t iid,
                          uint32_t value);
 
-/* An iid shares a key with its table, so one from here up is numbered first. */
+/* A map key holds both the table and the iid. An iid of this size or more would not fit, and is
+ * replaced by its number in `large_iids`. */
 #define WHY_PERFETTO_LARGE_IID (UINT64_C(1) << 56)
 
 static inline uint64_t why_perfetto_iid_key(const WhyPerfettoReader *reader, WhyPerfettoTable table,

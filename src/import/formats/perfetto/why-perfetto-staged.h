@@ -43,8 +43,9 @@ typedef struct {
     uint32_t link;
 } WhyPerfettoEvent;
 
-/* The rest of an event whose arguments cannot be stored yet. At `at` in `rest_bytes` lie an
- * unclosed list of arguments, and then the fields that only a schema can name. */
+/* The extra data of an event whose arguments cannot be stored yet. `at` is an offset in
+ * `rest_bytes`, where an unclosed list of arguments is followed by the fields that need a
+ * schema. */
 typedef struct {
     size_t at;
     size_t args_len;
@@ -68,8 +69,8 @@ typedef enum __attribute__((packed)) {
     WHY_PERFETTO_LOGS,
 } WhyPerfettoLinkKind;
 
-/* Something that rides on an event: a flow, a tie to a GPU stage, or a log line. An event's links
- * follow one another, up to one with `is_last`. */
+/* A flow, a reference to a GPU stage, or a log line that an event carries. An event's links are
+ * consecutive rows, and the last has `is_last`. */
 typedef struct {
     uint64_t id;
     WhyPerfettoLinkKind kind;

@@ -1,3 +1,4 @@
+/* Implements why-perfetto-tracks.h: reads descriptors, and names and places their tracks. */
 #include "why-perfetto-tracks.h"
 
 #include <glib/gi18n-lib.h>
@@ -14,7 +15,7 @@ static uint32_t add_track(WhyPerfettoReader *reader, uint64_t uuid)
                                     .innermost = WHY_NONE,
                                     .multiplier = 1,
                                     .placed = WHY_NONE,
-                                    .lane = WHY_NONE};
+                                    .open_async_track = WHY_NONE};
     return why_perfetto_check(reader, reader->tracks.len < WHY_PERFETTO_TRACK_MASK) &&
                    why_perfetto_push(reader, &reader->tracks, track)
                ? (uint32_t)reader->tracks.len - 1
@@ -131,7 +132,7 @@ void why_perfetto_read_event_defaults(WhyPerfettoReader *reader, WhyWire wire)
     }
 }
 
-static WhyStr put_in_front(WhyPerfettoReader *reader, WhyStr outer, WhyStr name)
+static WhyStr join_path(WhyPerfettoReader *reader, WhyStr outer, WhyStr name)
 {
     if (outer == WHY_STR_EMPTY || name == WHY_STR_EMPTY)
         return name == WHY_STR_EMPTY ? outer : name;
@@ -139,15 +140,15 @@ static WhyStr put_in_front(WhyPerfettoReader *reader, WhyStr outer, WhyStr name)
                                why_strings_get(reader->strings, name));
 }
 
-/* A track is named by its path below its process, so a tree stays together when sorted by name.
- * Gives the thread or process that it is under, or NULL. */
+/* Builds a track's name in `path`, as in "parent / child", so that a tree stays together when
+ * sorted by name. Returns the thread or process that the track is under, or NULL. */
 static const WhyPerfettoTrack *find_path(WhyPerfettoReader *reader, const WhyPerfettoTrack *track,
                                          WhyStr *path)
 {
     for (int depth = 0; depth < MAX_ANCESTORS; depth++) {
         if (track->kind == WHY_PERFETTO_THREAD || track->kind == WHY_PERFETTO_PROCESS)
             return track;
-        *path = put_in_front(reader, track->name, *path);
+        *path = join_path(reader, track->name, *path);
         if (track->parent == WHY_NONE)
             break;
         track = &reader->tracks.at[track->parent];
@@ -155,12 +156,12 @@ static const WhyPerfettoTrack *find_path(WhyPerfettoReader *reader, const WhyPer
     return NULL;
 }
 
-static WhyOwnName join(WhyPerfettoReader *reader, WhyOwnName outer, WhyOwnName inner)
+static WhyOwnName join_own_names(WhyPerfettoReader *reader, WhyOwnName outer, WhyOwnName inner)
 {
     if (!why_perfetto_check(reader, outer.shown != WHY_NONE && inner.shown != WHY_NONE))
         return (WhyOwnName){WHY_STR_EMPTY, WHY_STR_EMPTY};
-    return (WhyOwnName){put_in_front(reader, outer.english, inner.english),
-                        put_in_front(reader, outer.shown, inner.shown)};
+    return (WhyOwnName){join_path(reader, outer.english, inner.english),
+                        join_path(reader, outer.shown, inner.shown)};
 }
 
 static WhyOwnName title_of_thread(WhyPerfettoReader *reader, const WhyPerfettoTrack *thread)
@@ -179,7 +180,7 @@ static WhyStr add_number(WhyPerfettoReader *reader, WhyStr name, uint32_t number
                                   why_strings_get(reader->strings, name), number);
 }
 
-/* Two counters' values never mix. The first with a name keeps it, and later ones get numbers. */
+/* Makes a new counter even if its name is taken. The second "Memory" becomes "Memory (2)". */
 static WhyTrackId add_counter(WhyPerfettoReader *reader, WhyGroupId process, WhyOwnName name)
 {
     for (;;) {
@@ -201,7 +202,7 @@ void why_perfetto_place_track(WhyPerfettoReader *reader, WhyPerfettoTrack *track
     const WhyPerfettoTrack *owner = find_path(reader, track, &path.english);
     path.shown = path.english;
     if (owner && owner->kind == WHY_PERFETTO_THREAD && path.english != WHY_STR_EMPTY)
-        path = join(reader, title_of_thread(reader, owner), path);
+        path = join_own_names(reader, title_of_thread(reader, owner), path);
     track->is_placed = true;
     track->process = why_builder_process(builder, owner ? why_id_of_number(owner->pid)
                                                         : (WhyId){0, WHY_ID_ABSENT});
@@ -210,8 +211,9 @@ void why_perfetto_place_track(WhyPerfettoReader *reader, WhyPerfettoTrack *track
         track->placed = why_perfetto_thread(reader, track->pid, track->tid);
     } else if (track->kind == WHY_PERFETTO_COUNTER) {
         if (track->name == WHY_STR_EMPTY)
-            path = join(reader, path,
-                        why_builder_own_name(builder, N_("Counter %ju"), (uintmax_t)track->uuid));
+            path = join_own_names(
+                reader, path,
+                why_builder_own_name(builder, N_("Counter %ju"), (uintmax_t)track->uuid));
         track->placed = add_counter(reader, track->process, path);
         if (track->placed != WHY_NONE)
             why_builder_set_counter_unit(builder, track->placed, track->unit);

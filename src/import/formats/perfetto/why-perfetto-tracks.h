@@ -29,23 +29,25 @@ struct WhyPerfettoTrack {
     bool is_incremental;
     bool is_cpu_time;
     bool is_instructions;
-    /* The sequence that last added to the counter, and the row of their staged sum, or WHY_NONE. */
+    /* A cache: the sequence that last added to the counter, and its row of `sums`, or WHY_NONE. */
     uint32_t summed_by;
     uint32_t sum;
     /* The track has events of Whylate's convention, which need a thread or a queue. */
     bool is_worker;
     /* The track has slices that wait for the GPU. */
     bool has_waits;
-    /* The track has ends with flows. To match those, `innermost` follows its last open begin. */
+    /* The track has end events with links. match_linked_ends() pairs them with their begins, and
+     * keeps the innermost open begin in `innermost`. */
     bool has_linked_ends;
     uint32_t innermost;
-    /* Set by why_perfetto_place_track(). Without a name, an async track has no `placed`. */
+    /* Set by why_perfetto_place_track(). `placed` is the builder's track, and stays WHY_NONE for an
+     * async track without a name. */
     bool is_placed;
     WhyGroupId process;
     WhyTrackId placed;
     /* While committing: the async track of the open slices, how many are open, and at which depth a
      * wait for the GPU began. */
-    WhyTrackId lane;
+    WhyTrackId open_async_track;
     uint32_t depth;
     uint32_t wait_depth;
 };
@@ -57,7 +59,7 @@ void why_perfetto_read_track(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_read_sequence_thread(WhyPerfettoReader *reader, WhyWire wire);
 /* The row of the thread that writes the sequence, or of the global track. */
 uint32_t why_perfetto_sequence_track(const WhyPerfettoReader *reader);
-/* Finds a track its place in the capture, once all descriptors are known. */
+/* Makes the builder's process and track for a Perfetto track, once all descriptors are known. */
 void why_perfetto_place_track(WhyPerfettoReader *reader, WhyPerfettoTrack *track);
 void why_perfetto_read_event_defaults(WhyPerfettoReader *reader, WhyWire wire);
 void why_perfetto_add_extra_tracks(WhyPerfettoReader *reader, WhyWireField field,

@@ -52,7 +52,7 @@ bool why_perfetto_recognize(const uint8_t *head, size_t len)
     return packet.at > rest.at && why_wire_len(packet) < WHY_PERFETTO_MAX_HEAD_SIZE;
 }
 
-/* The recorder repeats its totals, so the last statistics count. */
+/* The recorder writes running totals, so later statistics replace earlier ones. */
 static void read_statistics(WhyPerfettoReader *reader, WhyWire wire)
 {
     enum { BUFFER_STATS = 1, CHUNKS_OVERWRITTEN = 3, CHUNKS_DISCARDED = 18 };
@@ -133,13 +133,14 @@ static void read_packet(WhyPerfettoReader *reader, const WhyPerfettoPacket *pack
     /* `follows_loss` is also set on the first packet that the recorder saw of a sequence. */
     if (G_UNLIKELY(packet->follows_loss && !packet->is_first)) {
         sequence->lacks_state = sequence->lacks_time = true;
-        sequence->losses += !is_new;
-        if (!is_new)
+        if (!is_new) {
+            sequence->losses++;
             why_perfetto_report(reader, WHY_PROBLEM_LOST_PACKETS);
+        }
     }
     if (G_UNLIKELY(packet->flags & CLEARS_STATE))
         why_perfetto_clear_sequence(reader);
-    /* A descriptor holds without any state. */
+    /* A track descriptor can be read even when the sequence's state was lost. */
     const bool is_descriptor = packet->payload.number == TRACK_DESCRIPTOR;
     if (G_UNLIKELY(sequence->lacks_state && packet->flags & NEEDS_STATE && !is_descriptor)) {
         why_perfetto_skip_stateless(reader);
@@ -191,8 +192,8 @@ static void commit_timeline(WhyPerfettoReader *reader)
 bool why_perfetto_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                        GError **error)
 {
-    /* Ids come first, as all else finds its threads by them. Track events name GPU stages, and give
-     * those their submits. The kernel's threads join all others last. */
+    /* The order matters. Ids are resolved first, since all other steps find threads by them. Track
+     * events refer to GPU stages and set their submit times. Kernel threads are matched last. */
     static void (*const finishers[])(WhyPerfettoReader *) = {
         why_perfetto_resolve_ids,   why_perfetto_commit_samples, why_perfetto_index_stages,
         why_perfetto_commit_events, why_perfetto_commit_stages,  commit_timeline,

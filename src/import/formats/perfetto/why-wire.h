@@ -6,8 +6,8 @@
 #include <stdint.h>
 #include <string.h>
 
-/* What is left of a message. A call that is false leaves it alone, so a message with bytes left
- * after a loop is malformed. */
+/* The unread bytes of a message. A read that fails consumes nothing, so bytes that are left after a
+ * loop over the fields mean that the message is malformed. */
 typedef struct {
     const uint8_t *at;
     const uint8_t *end;
@@ -69,7 +69,8 @@ G_ALWAYS_INLINE static inline bool why_wire_take_number(WhyWire *wire, WhyWireTy
     return true;
 }
 
-/* Takes a field's tag and its number, or the length of its bytes, which then becomes `value`. */
+/* Takes a field's tag and its numeric value. For a field of bytes, `value` is set to the length,
+ * and the bytes are not taken. */
 G_ALWAYS_INLINE static inline bool why_wire_take_head(WhyWire *wire, WhyWireField *field)
 {
     WhyWire rest = *wire;
