@@ -47,13 +47,13 @@ static void on_startup(GtkApplication *application)
         {.name = "preferences", .activate = show_dialog},
         {.name = "shortcuts", .activate = show_dialog},
     };
-    static const int endings[] = {SIGHUP, SIGINT, SIGTERM};
+    static const int quit_signals[] = {SIGHUP, SIGINT, SIGTERM};
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
     why_keys_check("app.", G_ACTION_MAP(application));
     gtk_window_set_default_icon_name(WHY_APP_ID);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        g_unix_signal_add(endings[i], on_signal, application);
+    for (size_t i = 0; i < G_N_ELEMENTS(quit_signals); i++)
+        g_unix_signal_add(quit_signals[i], on_signal, application);
 }
 
 static void on_activate(GtkApplication *application)
@@ -67,7 +67,7 @@ static void on_open(GtkApplication *application, GFile **files, int count)
         why_open(application, files + i, 1);
 }
 
-/* This runs in the first instance, whichever was given the command. */
+/* This runs in the primary instance, also for a command that a second instance forwards to it. */
 static int on_command_line(GtkApplication *application, GApplicationCommandLine *line)
 {
     GVariantDict *options = g_application_command_line_get_options_dict(line);
@@ -99,11 +99,11 @@ static int on_local_options(GApplication *application, GVariantDict *options)
         return 0;
     }
     g_autofree const char **names = NULL;
-    bool alone = g_variant_dict_contains(options, "new-instance");
+    bool needs_own_instance = g_variant_dict_contains(options, "new-instance");
     g_variant_dict_lookup(options, G_OPTION_REMAINING, "^a&ay", &names);
     for (size_t i = 0; names && names[i]; i++)
-        alone |= is_own_descriptor(names[i]);
-    if (alone)
+        needs_own_instance |= is_own_descriptor(names[i]);
+    if (needs_own_instance)
         g_application_set_flags(application,
                                 g_application_get_flags(application) | G_APPLICATION_NON_UNIQUE);
     return -1;

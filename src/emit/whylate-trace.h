@@ -34,7 +34,7 @@ extern "C" {
 typedef uint64_t WhylateTime;
 /* A reading of a GPU's own clock. */
 typedef uint64_t WhylateTicks;
-/* Any number that no other task of the recording has. An address is not one, as it is reused. */
+/* Any number that no other task of the recording has. Addresses will not do: they are reused. */
 typedef uint64_t WhylateTask;
 /* What whylate_gpu_queue() returns. */
 typedef uint32_t WhylateQueue;
@@ -101,8 +101,8 @@ void whylate_task_destroyed(WhylateTask task);
 /* `on` must complete before `task` starts or, if that has started already, before it completes. */
 void whylate_task_depends(WhylateTask task, WhylateTask on);
 
-/* These mark a wait of the calling thread, and do not block. It may run tasks meanwhile; waits
- * nest. */
+/* These record that the calling thread waits, and do not block. The thread may run tasks during the
+ * wait, and waits may nest. */
 void whylate_wait_begin_tasks(const WhylateTask *tasks, size_t count);
 void whylate_wait_begin_fence(WhylateQueue queue, uint64_t value);
 void whylate_wait_end(void);
@@ -357,8 +357,8 @@ typedef struct {
 } WhytDepths;
 
 typedef struct WhytThread {
-    /* Written by the thread itself. Positions count bytes and never wrap. `known_tail` is its
-     * cached copy of `tail`, and the padding keeps the two sides on separate cache lines. */
+    /* Written by the thread itself. `head` and `tail` count bytes and never wrap. `known_tail` is a
+     * cached copy of `tail`. Padding keeps writer and reader on separate cache lines. */
     uint64_t head;
     uint64_t known_tail;
     uint32_t id;
@@ -414,7 +414,7 @@ static struct {
     WhylateQueue queues[WHYT_MAX_QUEUES];
 } whyt;
 
-/* The file thread's job. It is that thread's from the post of `asked` until the post of `done`. */
+/* The file thread's job. Only that thread uses it between the posts of `asked` and of `done`. */
 static struct {
     sem_t asked, done;
     WhytJob job;
@@ -438,7 +438,7 @@ static pthread_once_t whyt_once = PTHREAD_ONCE_INIT;
 static int whyt_setup_error;
 static __thread WhytThread *whyt_self;
 static __thread volatile sig_atomic_t whyt_self_in_lock;
-/* Set before a fork. In the child, whyt_part_from_parent() clears it, so that it runs only once. */
+/* Set before a fork. whyt_part_from_parent() clears it, so that a child is reset only once. */
 static __thread bool whyt_self_forked;
 
 static inline uint32_t whyt_current_recording(void)
@@ -582,7 +582,7 @@ static inline char *whyt_put_bytes(char *at, const void *bytes, size_t len)
 #define WHYT_PUT_MARK(at, name)                                                                    \
     WHYT_PUT(at, "{\"ph\":\"i\",\"cat\":\"whylate\",\"name\":\"" name "\"")
 #define WHYT_PUT_ARG(at, key, value) whyt_put_number(WHYT_PUT(at, ",\"" key "\":"), value)
-/* These two leave the arguments open. */
+/* These two leave the "args" object open, and the caller closes it. */
 #define WHYT_PUT_FIRST_ARG(at, key, value)                                                         \
     whyt_put_number(WHYT_PUT(at, ",\"args\":{\"" key "\":"), value)
 #define WHYT_PUT_MARK_WITH(at, name, key, value)                                                   \
@@ -694,7 +694,7 @@ static bool whyt_close_one(size_t *open)
     return true;
 }
 
-/* Writes all of an event but its place. Returns NULL if the event is left out. */
+/* Writes an event up to its pid, tid and ts. Returns NULL if the event is left out. */
 static char *whyt_put_thread_event(char *at, WhytDepths *open, const WhytEvent *event)
 {
     const uint64_t *values = event->values;
@@ -919,9 +919,9 @@ static int whyt_close_file(void)
     return syscall(SYS_close, whyt_file.fd) == 0 ? 0 : errno;
 }
 
-/* Tells our threads by name, because another copy of this header may be recording in the same
- * process. A thread that has just vanished counts as the program's, as it may have started
- * another. */
+/* Recognises the recorder's threads by their name, because another copy of this header may be
+ * recording in the same process. A thread that has just vanished counts as the program's, because
+ * it may have started another thread. */
 static bool whyt_is_program_thread(int folder, const char *id)
 {
     char path[32], status[64] = {0};
@@ -1114,8 +1114,8 @@ static void whyt_end_recording(void)
     /* The time is read first, so that writing the rest does not count towards an open frame. */
     const WhytEvent stopped = {WHYT_INSTANT, whylate_now(), NULL, name, sizeof name - 1};
     whyt_collect();
-    /* The reader ends an open frame at the trace's last event, and in a hang there might be none to
-     * show its length. */
+    /* Whylate ends an open frame at the trace's last event. A program that hangs records no more
+     * events, so add an instant here to give the frame its true length. */
     for (WhytThread *thread = whyt.threads; thread; thread = thread->next)
         if (thread->open.frames > 0)
             whyt_write_event(thread, &stopped);
@@ -1170,9 +1170,9 @@ static void whyt_list_this_thread(WhytThread *thread)
     whyt.thread_count++;
 }
 
-/* Resets a new child, whose copies of the recording and of the other threads are the parent's. No
- * lock is held across fork(), since that can deadlock with the program's own fork handlers. So
- * whatever a child keeps is always filled in first and linked in last. */
+/* Resets the state in a forked child, which has inherited the parent's recording and thread list.
+ * No lock is held across fork(), since that can deadlock with the program's own fork handlers. Data
+ * that a child keeps is therefore always filled in before it is linked in. */
 static void whyt_part_from_parent(void)
 {
     whyt_self_forked = false;
@@ -1484,8 +1484,9 @@ static inline void whyt_record_named(WhytKind kind, const uint64_t *values, size
         whyt_record_named(kind, values, sizeof values / sizeof *values, name);                     \
     } while (0)
 
-/* Turns ticks into times, raising an end before its begin. False if there is nothing to record.
- * It runs at the call, so that which pairs apply never depends on the collector's timing. */
+/* Converts GPU ticks to times, treating an end before `begin` as `begin`. Returns false if there is
+ * nothing to record. This runs in the calling thread, so that the choice of calibration pairs never
+ * depends on the collector's timing. */
 static bool whyt_convert_span(WhylateQueue queue, WhylateTicks begin, WhylateTicks end,
                               WhylateTime times[2])
 {

@@ -1,3 +1,4 @@
+/* Lays out and hit-tests the flame graph (see why-flame.h). */
 #include "why-flame.h"
 
 #include <glib/gi18n-lib.h>
@@ -18,15 +19,15 @@ void why_flame_visit(const WhyFlame *flame, uint32_t max_depth, WhyFlameVisitor 
     if (view->nodes.at[flame->zoomed].total == 0)
         return;
 
-    const double pixels = flame->width / (double)view->nodes.at[flame->zoomed].total;
-    /* Where the next node begins, at each depth from the zoomed one's. */
+    const double pixels_per_weight = flame->width / (double)view->nodes.at[flame->zoomed].total;
+    /* The x at which the next node begins, for each depth counted from the zoomed node. */
     g_autoptr(GArray) lefts = g_array_new(FALSE, TRUE, sizeof(double));
     uint32_t node = flame->zoomed;
     do {
         const WhyCallNode at = view->nodes.at[node];
         g_array_set_size(lefts, MAX(lefts->len, at.depth - top + 2));
         double *left = &g_array_index(lefts, double, at.depth - top);
-        const double width = (double)at.total * pixels;
+        const double width = (double)at.total * pixels_per_weight;
         /* Siblings are sorted by weight, so those after a thin one are thinner still. */
         if (width < 1 && node != flame->zoomed) {
             node = why_call_view_next(view, at.parent, false);
@@ -58,13 +59,14 @@ static void draw_node(uint32_t index, double left, double right, void *data)
 
     WhyBox box = {(int)(left * scale), (int)top * scale, (int)(right * scale),
                   (int)(top + WHY_FLAME_ROW_HEIGHT - 1) * scale};
-    box.right -= box.right - box.left > 2;
+    if (box.right - box.left > 2)
+        box.right--;
     const WhyColor fill =
         index == 0 ? palette->header
                    : why_palette_fill(
                          palette, why_callee_hash(flame->capture, flame->view->tree, node->callee));
-    const bool is_above = node->depth < flame->view->nodes.at[flame->zoomed].depth;
-    why_draw_box(list, box, is_above ? why_color_mix(palette->background, fill, 110) : fill);
+    const bool is_ancestor = node->depth < flame->view->nodes.at[flame->zoomed].depth;
+    why_draw_box(list, box, is_ancestor ? why_color_mix(palette->background, fill, 110) : fill);
     if (index == flame->selected)
         why_draw_outline(list, box, 2 * scale, palette->text);
     if (right - left < MIN_LABELLED_WIDTH)
@@ -121,7 +123,7 @@ uint32_t why_flame_count_rows(const WhyFlame *flame)
     FlameProbe probe = {.view = flame->view};
     if (!flame->view)
         return 0;
-    /* Each row of an inverted tree can cost as much as the whole tree. */
+    /* Expanding one row of an inverted tree can visit every call, so look fewer rows ahead. */
     const size_t ahead =
         flame->view->way == WHY_CALLS_INVERTED
             ? CLAMP(MAX_CALLS_AHEAD / flame->view->tree->calls.len, 1, MAX_ROWS_AHEAD)

@@ -28,5 +28,5 @@ void why_flame_visit(const WhyFlame *flame, uint32_t max_depth, WhyFlameVisitor 
 void why_flame_layout(const WhyFlame *flame, WhyDrawList *list);
 /* The node at a point, or WHY_NONE. */
 uint32_t why_flame_hit(const WhyFlame *flame, double x, double y);
-/* The number of rows, for a scrollbar. It looks only a limited way below those in sight. */
+/* The number of rows, for a scrollbar. Counting stops a limited number of rows below the view. */
 uint32_t why_flame_count_rows(const WhyFlame *flame);

@@ -1,3 +1,4 @@
+/* Lays out and hit-tests the bar chart of frame times (see why-frame-chart.h). */
 #include "why-frame-chart.h"
 
 #include "why-sort.h"
@@ -52,7 +53,7 @@ static uint32_t frame_from(const Plot *plot, double x)
 {
     const WhyFrameChart *chart = plot->chart;
     const double before = CLAMP(x / plot->pitch, 0, chart->count);
-    return chart->first + (uint32_t)before + (before > (uint32_t)before);
+    return chart->first + (uint32_t)before + (before > (uint32_t)before ? 1 : 0);
 }
 
 static uint32_t longest_of(const WhyFrameSeries *series, uint32_t first, uint32_t end)
@@ -77,13 +78,14 @@ uint32_t why_frame_chart_hit(const WhyFrameChart *chart, double x)
         return under;
     const uint32_t near = longest_of(series, frame_from(&plot, x - tolerance - plot.pitch),
                                      frame_from(&plot, x + tolerance));
+    /* Bars this thin are hard to aim at, so prefer a neighbour that is over 1.5 times as long. */
     return why_frame_duration(&series->frames[near]) / 3 >
                    why_frame_duration(&series->frames[under]) / 2
                ? near
                : under;
 }
 
-/* A line across the bars, at the longest GPU time among a bar's frames. */
+/* Draws a line across one bar, at the longest GPU time of the frames that the bar stands for. */
 static void draw_gpu_time(const Plot *plot, uint32_t first, uint32_t end, WhyBox bar)
 {
     const WhyFrameChart *chart = plot->chart;
@@ -115,7 +117,7 @@ static void draw_bars(const Plot *plot)
         if (chart->selected >= first && chart->selected < end)
             color = chart->palette->text;
         why_draw_box(plot->list, bar, color);
-        /* A bar that the scale cuts off has a tip above a gap. */
+        /* A frame too long for the scale is drawn as a broken bar: a gap, and a short tip above. */
         if ((double)why_frame_duration(frame) > plot->tallest)
             why_draw_box(plot->list,
                          (WhyBox){left, chart->scale, right, bar.top - 2 * chart->scale}, color);
@@ -129,7 +131,10 @@ static void draw_visible_range(const Plot *plot)
     const WhyFrameChart *chart = plot->chart;
     const WhyFrame *frames = chart->series->frames;
     uint32_t first = why_frame_series_find(chart->series, chart->visible.start);
-    first = first == WHY_NONE ? 0 : first + (frames[first].end < chart->visible.start);
+    if (first == WHY_NONE)
+        first = 0;
+    else if (frames[first].end < chart->visible.start)
+        first++;
     const uint32_t end =
         WHY_BISECT(i, first, chart->series->len, frames[i].start >= chart->visible.end);
     if (first == end || (first <= chart->first && end >= chart->first + chart->count))
@@ -167,7 +172,7 @@ static void draw_guides(const Plot *plot)
         {_("median"), series->median, palette->faint_text, true},
         {_("budget"), chart->budget, palette->accent, false},
     };
-    const int count = (int)G_N_ELEMENTS(guides) - (chart->budget == 0);
+    const int count = (int)G_N_ELEMENTS(guides) - (chart->budget == 0 ? 1 : 0);
     qsort(guides, count, sizeof guides[0], compare_guides);
 
     WhyBox label = {plot->box.right + 8 * scale, 0, (chart->width - 8) * scale, 0};
@@ -180,7 +185,7 @@ static void draw_guides(const Plot *plot)
             for (int x = 0; x < plot->box.right; x += 2 * dash)
                 why_draw_box(plot->list, (WhyBox){x, y, x + dash, y + scale}, color);
         /* Labels stay in order and apart, as near their lines as that allows. */
-        const int lines_left = count - i + (series->gpu_times != NULL);
+        const int lines_left = count - i + (series->gpu_times ? 1 : 0);
         label.top = MIN(MAX(y - line / 2, label.bottom), plot->box.bottom - lines_left * line);
         label.bottom = label.top + line;
         why_draw_text(plot->list, label, guides[i].name, guides[i].color, 0);

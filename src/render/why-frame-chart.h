@@ -8,7 +8,7 @@
 typedef struct {
     const WhyFrameSeries *series;
     const WhyPalette *palette;
-    /* The frames across the width. */
+    /* The first frame shown, and how many are shown. */
     uint32_t first;
     uint32_t count;
     int width;

@@ -31,6 +31,7 @@ static void hit_entry(const WhyScene *scene, const WhyEntry *entry, double x, in
 {
     hit->item = entry->item;
     if (entry->item.track == WHY_NONE || x < WHY_NAMES_WIDTH) {
+        /* Buttons are counted from the right end of the name. */
         const int button = x < WHY_NAMES_WIDTH && y < WHY_GROUP_HEIGHT
                                ? (int)(WHY_NAMES_WIDTH - x) / WHY_BUTTON_WIDTH
                                : -1;
@@ -87,13 +88,13 @@ static void hit_band(const WhyScene *scene, WhyBand band, double x, WhyTime time
 /* Faint arrows can be many, and must not keep clicks from the slices under them. */
 static void hit_arrow(const WhyScene *scene, double x, double y, WhyHit *hit)
 {
-    const bool crosses = hit->slice != WHY_NONE;
-    double nearest = crosses ? CROSSING_TOLERANCE : HIT_TOLERANCE;
+    const bool is_over_slice = hit->slice != WHY_NONE;
+    double nearest = is_over_slice ? CROSSING_TOLERANCE : HIT_TOLERANCE;
     for (uint32_t i = 0; i < scene->arrows->len; i++) {
         const WhyArrow *arrow = &scene->arrows->at[i];
         WhyBox ends;
-        if ((crosses && (arrow->faint || hit->slice == arrow->ends[WHY_FROM].slice ||
-                         hit->slice == arrow->ends[WHY_TO].slice)) ||
+        if ((is_over_slice && (arrow->faint || hit->slice == arrow->ends[WHY_FROM].slice ||
+                               hit->slice == arrow->ends[WHY_TO].slice)) ||
             why_scene_place_arrow(scene, arrow, &ends) < 0)
             continue;
         const double distance = why_arrow_distance(ends, arrow->faint, x, y);

@@ -48,8 +48,9 @@ static bool draw_arrow(const WhyLayout *layout, const WhyArrow *arrow, bool hove
     return true;
 }
 
-/* Draws the edges that leave in view, then those that only arrive in it. False if too many. */
-static bool draw_all(const WhyLayout *layout)
+/* Draws the edges that start in the visible range, and then those that only end in that range.
+ * Returns false if it gave up because there are too many. */
+static bool draw_all_edges(const WhyLayout *layout)
 {
     const WhyEdges *edges = &layout->capture->edges;
     const WhyRange view = layout->visible;
@@ -61,15 +62,16 @@ static bool draw_all(const WhyLayout *layout)
             edges->at[side == WHY_TO ? edges->by_arrival[i] : i].ends[side].time >= view.start);
         for (; index < edges->len; index++) {
             const WhyEdge *edge = &edges->at[side == WHY_TO ? edges->by_arrival[index] : index];
-            const WhyTime left_at = edge->ends[WHY_FROM].time;
+            const WhyTime departure = edge->ends[WHY_FROM].time;
             if (edge->ends[side].time > view.end)
                 break;
             if (drawn == WHY_ARROWS_MAX || tried++ == MAX_EDGES_TRIED)
                 return false;
             const WhyArrow arrow = why_arrow_of_edge(edge, side, true);
             if (why_arrow_is_chosen(layout->scene->arrow_choice, arrow.kind) &&
-                (side == WHY_FROM || !why_range_overlaps(view, left_at, left_at)))
-                drawn += draw_arrow(layout, &arrow, false, 1);
+                (side == WHY_FROM || !why_range_overlaps(view, departure, departure)) &&
+                draw_arrow(layout, &arrow, false, 1))
+                drawn++;
         }
     }
     return true;
@@ -91,7 +93,7 @@ void why_layout_arrows(const WhyLayout *layout)
     why_draw_clip(layout->list, why_layout_across(layout, top * layout->scale,
                                                   (scene->height - top) * layout->scale));
     why_layout_path(layout);
-    if (scene->arrow_choice.all_edges && !draw_all(layout))
+    if (scene->arrow_choice.all_edges && !draw_all_edges(layout))
         draw_notice(layout, _("Zoom in to see every flow"));
     else if (scene->arrows && scene->arrows->partial)
         draw_notice(layout, _("Too many arrows to show them all"));

@@ -24,7 +24,7 @@ static WhyTime choose_tick_step(const WhyLayout *layout)
     return power;
 }
 
-/* From the last tick at or before the left edge, but none before the capture. */
+/* Loops over the ruler's ticks, from the last at or before the left edge, but not before time 0. */
 #define FOR_EACH_TICK(layout, tick)                                                                \
     for (WhyTime tick =                                                                            \
              MAX((layout)->visible.start, 0) / (layout)->tick_step * (layout)->tick_step;          \
@@ -96,7 +96,7 @@ static void draw_frames(const WhyLayout *layout, WhyBox band)
             break;
         const WhyTime pixel_end = why_layout_time_before(layout, MAX(left + 1, layout->left));
         next = WHY_GALLOP(i, index + 1, scene->frames->len, frames[i].start > pixel_end);
-        /* The last to start in a pixel is the one that may reach beyond it. */
+        /* Of the frames that start in this pixel, draw the last: only that one can be any wider. */
         const WhyFrame *frame = &frames[next - 1];
         const WhyTime end =
             next < scene->frames->len ? MIN(frame->end, frames[next].start) : frame->end;
@@ -104,7 +104,7 @@ static void draw_frames(const WhyLayout *layout, WhyBox band)
         const WhyColor color = why_color_mix(layout->palette->header,
                                              why_frame_color(layout->palette, frame, scene->budget),
                                              scene->hover.frame == next - 1 ? 220 : 150);
-        why_draw_span(layout->list, left, right - (right - left > 2), color);
+        why_draw_span(layout->list, left, right - left > 2 ? right - 1 : right, color);
         const WhyBox room = why_box_intersect(band, (WhyBox){left, band.top, right, band.bottom});
         const int width = (room.right - room.left) / layout->scale;
         if (width >= MIN_LABELLED_FRAME)
@@ -170,7 +170,8 @@ static void draw_task_states(const WhyLayout *layout, WhyBox band)
     const WhyTask *task = why_task(layout->capture, layout->scene->selected_task);
     for (WhyStamp state = 0; state < WHY_DESTROYED; state++) {
         WhyRange range;
-        /* A recording without destructions must not show every task lingering to its end. */
+        /* Skip empty states. Also skip a "completed" state that never ends: in a capture that does
+         * not record when tasks are destroyed, it would run to the end for every task. */
         if (!why_task_state_range(task, state, &range) || range.start == range.end ||
             (state == WHY_COMPLETED && range.end == INT64_MAX))
             continue;
@@ -216,7 +217,8 @@ static WhyBox band_box(const WhyLayout *layout, WhyBand band)
                              (extent.bottom - extent.top - 3) * layout->scale);
 }
 
-static void name_band(const WhyLayout *layout, WhyBand band, const char *name, const char *detail)
+static void draw_band_name(const WhyLayout *layout, WhyBand band, const char *name,
+                           const char *detail)
 {
     WhyBox box = band_box(layout, band);
     box.left = 8 * layout->scale;
@@ -241,15 +243,15 @@ void why_layout_bands(const WhyLayout *layout)
     /* Translators: a length of time, such as "16 ms". */
     g_autofree char *span = g_strdup_printf(
         _("%s in view"), why_time_brief((WhyTime)MIN(scene->viewport.span, 9e18)).text);
-    name_band(layout, WHY_BAND_RULER, span, "");
-    name_band(layout, WHY_BAND_NOTES, _("Marks"), "");
-    name_band(layout, WHY_BAND_FRAMES, _("Frames"), "");
+    draw_band_name(layout, WHY_BAND_RULER, span, "");
+    draw_band_name(layout, WHY_BAND_NOTES, _("Marks"), "");
+    draw_band_name(layout, WHY_BAND_FRAMES, _("Frames"), "");
     const WhyRange window = scene->path ? scene->path->subject.window : (WhyRange){0, 0};
-    name_band(layout, WHY_BAND_PATH, _("Critical path"),
-              why_time_brief(window.end - window.start).text);
+    draw_band_name(layout, WHY_BAND_PATH, _("Critical path"),
+                   why_time_brief(window.end - window.start).text);
     const WhyTaskId task = scene->selected_task;
-    name_band(layout, WHY_BAND_TASK, _("Task"),
-              task == WHY_NONE ? "" : why_task_name(layout->capture, task));
+    draw_band_name(layout, WHY_BAND_TASK, _("Task"),
+                   task == WHY_NONE ? "" : why_task_name(layout->capture, task));
 
     why_draw_clip(layout->list, why_layout_across(layout, 0, scene->height * scale));
     draw_ticks(layout);

@@ -1,5 +1,6 @@
-/* A counter as a stepped area. Where samples crowd into one pixel, their whole spread is drawn.
- * They are read through the counter's summary tree, so the work follows the pixels. */
+/* Draws a counter as a step graph with a filled area. A pixel that holds several samples shows a
+ * line from their minimum to their maximum. The samples are read through the counter's summary
+ * tree, so the cost depends on the number of pixels and not of samples. */
 #include "why-layout-private.h"
 
 #include "why-text.h"
@@ -42,19 +43,19 @@ static void draw_step(const CounterPainter *painter, int left, int right, double
 }
 
 /* Draws the gathered column, and then its last value as far as `x`. */
-static void flush(CounterPainter *painter, int x)
+static void flush_column(CounterPainter *painter, int x)
 {
     const WhyLayout *layout = painter->layout;
-    const double held = painter->column.last;
+    const double last_value = painter->column.last;
     draw_step(painter, painter->x, painter->x + 1, painter->column.min, painter->column.max);
-    draw_step(painter, painter->x + 1, x, held, held);
+    draw_step(painter, painter->x + 1, x, last_value, last_value);
     const WhyBox room = {MAX(painter->x, layout->left) + PADDING * layout->scale,
                          painter->plot.bottom - LABEL_HEIGHT * layout->scale, MIN(x, layout->right),
                          painter->plot.bottom};
     if (room.right - room.left >= MIN_LABELLED_WIDTH * layout->scale)
-        why_draw_text(layout->list, room, why_counter_brief(painter->counter, held).text,
+        why_draw_text(layout->list, room, why_counter_brief(painter->counter, last_value).text,
                       layout->palette->text, 0);
-    painter->column.min = painter->column.max = held;
+    painter->column.min = painter->column.max = last_value;
 }
 
 /* The largest node that begins at sample `index` and is no wider than a pixel, or the sample alone.
@@ -112,12 +113,12 @@ void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox b
         if (index == first)
             painter.column = node;
         else if (x > painter.x)
-            flush(&painter, x);
+            flush_column(&painter, x);
         painter.x = x;
         painter.column = (WhyCounterNode){0, MIN(painter.column.min, node.min),
                                           MAX(painter.column.max, node.max), node.last};
     }
-    flush(&painter, MAX(why_layout_x(layout, layout->capture->duration), painter.x + 1));
+    flush_column(&painter, MAX(why_layout_x(layout, layout->capture->duration), painter.x + 1));
 
     const WhyScene *scene = layout->scene;
     mark_sample(&painter, scene->hover.item.track == layout->track ? scene->hover.sample : WHY_NONE,

@@ -1,4 +1,5 @@
-/* The critical path: its band, and its intervals on their tracks. */
+/* Draws the critical path twice: in its own band above the tracks, coloured by state, and as
+ * outlines on the tracks that it runs on. Both use the path bars of why-layout-private.h. */
 #include "why-layout-private.h"
 
 #include "why-sched.h"
@@ -6,7 +7,7 @@
 #define MIN_OUTLINED_WIDTH 6
 #define BAR_HEIGHT 4
 #define HEAD_SIZE 5
-/* An arrow with less room than this on both sides is a thin line. */
+/* The arrow between two intervals that are both narrower than this is drawn as a thin line. */
 #define ARROW_ROOM 8
 
 void why_layout_find_path_bars(WhyLayout *layout)
@@ -62,23 +63,24 @@ static void label_segment(const WhyLayout *layout, uint32_t segment, WhyBox box)
 static bool label_segments(const WhyLayout *layout, WhyBox box)
 {
     const WhyPath *path = layout->scene->path;
-    const int least = 2 * WHY_MIN_LABELLED_WIDTH * layout->scale;
+    const int min_width = 2 * WHY_MIN_LABELLED_WIDTH * layout->scale;
     bool any = false;
-    for (int x = box.left + least / 2; x < box.right; x += least) {
+    for (int x = box.left + min_width / 2; x < box.right; x += min_width) {
         const uint32_t segment = MIN(why_path_segment_at(path, why_layout_time_before(layout, x)),
                                      (uint32_t)path->segments.len - 1);
         const WhyRange range = path->segments.at[segment].range;
         const int left = MAX(why_layout_x(layout, range.start), box.left);
         const int right = MIN(why_layout_x(layout, range.end), box.right);
-        if (right - left < least)
+        if (right - left < min_width)
             continue;
         const WhyColor edge = why_color_with_alpha(layout->palette->panel, 150);
-        why_draw_box(layout->list, (WhyBox){left, box.top, left + (left > box.left), box.bottom},
-                     edge);
         why_draw_box(layout->list,
-                     (WhyBox){right - (right < box.right), box.top, right, box.bottom}, edge);
+                     (WhyBox){left, box.top, left > box.left ? left + 1 : left, box.bottom}, edge);
+        why_draw_box(layout->list,
+                     (WhyBox){right < box.right ? right - 1 : right, box.top, right, box.bottom},
+                     edge);
         label_segment(layout, segment, (WhyBox){left, box.top, right, box.bottom});
-        x = MAX(x, right - least / 2);
+        x = MAX(x, right - min_width / 2);
         any = true;
     }
     return any;
@@ -107,7 +109,8 @@ void why_layout_path_band(const WhyLayout *layout, WhyBox band)
         const WhyPathBar *bar = &layout->bars[i];
         const WhyInterval *interval = interval_of(layout, bar);
         const int width = bar->right - bar->left;
-        const WhyBox box = {bar->left, band.top, bar->right - (width > 3 * scale), band.bottom};
+        const int gap = width > 3 * scale ? 1 : 0;
+        const WhyBox box = {bar->left, band.top, bar->right - gap, band.bottom};
         why_draw_span(layout->list, box.left, box.right, palette->states[interval->state]);
         if (bar->interval == layout->scene->selected_interval)
             why_draw_outline(layout->list, box, 2 * scale, palette->text);
@@ -117,8 +120,8 @@ void why_layout_path_band(const WhyLayout *layout, WhyBox band)
     why_draw_end_strip(layout->list, strip);
 }
 
-/* Gives a bar's box on its track, which is cut to the pane and so has no height when scrolled out
- * of sight. False if the track is hidden. */
+/* Sets `box` to a path bar's rectangle on its track. The box is clipped to the pane, and has no
+ * height if the track is scrolled out of sight. Returns false if the track is hidden. */
 static bool place_bar(const WhyLayout *layout, const WhyPathBar *bar, WhyBox *box)
 {
     const WhyScene *scene = layout->scene;
@@ -149,21 +152,23 @@ static void draw_interval(const WhyLayout *layout, const WhyPathBar *bar, WhyBox
     why_draw_box(layout->list, box, color);
 }
 
-/* Draws the arrow from one interval to the next. They meet in time, so it is vertical. */
+/* Draws the arrow from an interval to the next. The arrow is vertical, because the first interval
+ * ends at the time when the second starts. */
 static void draw_link(const WhyLayout *layout, WhyBox from, WhyBox to)
 {
     const int scale = layout->scale;
     const bool down = to.top > from.top;
-    const bool roomy = MAX(from.right - from.left, to.right - to.left) >= ARROW_ROOM * scale;
+    const bool has_head = MAX(from.right - from.left, to.right - to.left) >= ARROW_ROOM * scale;
     const WhyColor color =
-        roomy ? layout->palette->arrow : why_color_with_alpha(layout->palette->arrow, 70);
+        has_head ? layout->palette->arrow : why_color_with_alpha(layout->palette->arrow, 70);
     const int tail = down ? from.bottom - 3 * scale : from.top + 3 * scale;
     const int tip = down ? to.top + 3 * scale : to.bottom - 3 * scale;
-    why_draw_box(layout->list,
-                 (WhyBox){to.left - roomy * scale, MIN(tail, tip), to.left + scale, MAX(tail, tip)},
+    const int left = has_head ? to.left - scale : to.left;
+    why_draw_box(layout->list, (WhyBox){left, MIN(tail, tip), to.left + scale, MAX(tail, tip)},
                  color);
 
-    for (int back = 1; roomy && back <= (HEAD_SIZE + 2) * scale; back++) {
+    /* The head is a triangle, drawn one line of pixels at a time from the tip backwards. */
+    for (int back = 1; has_head && back <= (HEAD_SIZE + 2) * scale; back++) {
         const int y = down ? tip - back : tip + back - 1;
         const int half = back * HEAD_SIZE / (HEAD_SIZE + 2) + 1;
         why_draw_box(layout->list, (WhyBox){to.left - half, y, to.left + half, y + 1}, color);

@@ -9,7 +9,8 @@
 #define WHY_MIN_LABELLED_WIDTH 24
 #define WHY_LABEL_PADDING 4
 
-/* Where an interval of the path lies. Of intervals that share a pixel, one stands for all. */
+/* A path bar is the range of x that an interval of the critical path covers. Where several
+ * intervals share a pixel, one bar stands for all of them. */
 typedef struct {
     int left;
     int right;
@@ -38,7 +39,8 @@ typedef struct {
     /* The path's intervals in view, from left to right. */
     WhyPathBar *bars;
     uint32_t bar_count;
-    /* The track being laid out, and those of the bars that are on it. The rest of it is faded. */
+    /* The track being laid out, and the path bars that lie on that track. While a path is shown,
+     * slices are faded wherever none of these bars covers them. */
     WhyTrackId track;
     WhyPathBar *track_bars;
     uint32_t track_bar_count;
@@ -66,21 +68,22 @@ static inline WhyBox why_layout_across(const WhyLayout *layout, int top, int hei
     return (WhyBox){layout->left, top, layout->right, top + height};
 }
 
-/* Unless `plain` is 0, the whole row gets that colour and no labels. */
-void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain);
-/* The CPU use row: a bar for each sample, as high as its CPU use and coloured by its category.
- * Samples that share a pixel become one bar of their mean. */
+/* Draws a row of slices. Unless `fixed_color` is 0, every slice gets that colour and no label. */
+void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor fixed_color);
+/* Draws the CPU use row as a bar chart. Each sample's bar is as high as its CPU use and coloured by
+ * its category. Samples that share a pixel become one bar of their mean. */
 void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 void why_layout_counter(const WhyLayout *layout, const WhyTrack *track, WhyBox box);
 
 /* Sets `tick_step` and the vsyncs. */
 void why_layout_choose_grid(WhyLayout *layout);
-/* Adds the grid lines as spans of the strip that is open. */
+/* Adds the grid lines as spans. Call it between why_draw_begin_strip() and why_draw_end_strip(). */
 void why_layout_grid(const WhyLayout *layout);
-/* The bands, and the lines that cross all tracks. */
+/* Draws the bands (see WhyBand), and the vertical lines that cross all tracks. */
 void why_layout_bands(const WhyLayout *layout);
 /* Fills `bars`, which like `track_bars` must have room for one bar to a pixel. */
 void why_layout_find_path_bars(WhyLayout *layout);
+/* Sets `track` and fills `track_bars`. */
 void why_layout_begin_track(WhyLayout *layout, WhyTrackId track);
 void why_layout_path_band(const WhyLayout *layout, WhyBox band);
 /* Outlines the path's intervals on their tracks, and joins them with arrows. */

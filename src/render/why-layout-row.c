@@ -24,12 +24,13 @@
 typedef struct {
     const WhyLayout *layout;
     WhyBox box;
-    WhyColor plain;
-    /* The first of the scene's highlighted slices that is still to come in this row. */
+    WhyColor fixed_color;
+    /* The index into the scene's `highlighted` list at which find_highlighted() resumes. */
     uint32_t next_highlighted;
-    /* Everything left of this is painted. */
-    int covered;
-    uint32_t next_bar;
+    /* The row has been painted up to this x. */
+    int painted_right;
+    /* The index into the layout's `track_bars` at which draw_span_by_path() resumes. */
+    uint32_t next_path_bar;
     /* The end of the row if its instants show their names, as bookmarks do, or else 0. */
     WhySliceId labelled_instants_end;
 } RowPainter;
@@ -55,22 +56,22 @@ static inline WhySliceId find_highlighted(RowPainter *painter, WhySliceRun run)
     return next < len && slices[next] < run.end ? slices[next] : WHY_NONE;
 }
 
-/* Draws a span faded, and in full colour where the path runs through it. Returns whether it does
- * anywhere. Spans must come from left to right. */
+/* Draws a span faded, and then in full colour where the critical path overlaps it. Returns whether
+ * the path overlaps the span at all. Spans must come from left to right. */
 static bool draw_span_by_path(RowPainter *painter, int left, int right, WhyColor color)
 {
     const WhyLayout *layout = painter->layout;
     const WhyColor greyed = why_color_mix(color, layout->palette->dimmed, 170);
     why_draw_span(layout->list, left, right,
                   why_color_mix(layout->palette->background, greyed, 130));
-    while (painter->next_bar < layout->track_bar_count &&
-           layout->track_bars[painter->next_bar].right <= left)
-        painter->next_bar++;
-    uint32_t bar = painter->next_bar;
+    while (painter->next_path_bar < layout->track_bar_count &&
+           layout->track_bars[painter->next_path_bar].right <= left)
+        painter->next_path_bar++;
+    uint32_t bar = painter->next_path_bar;
     for (; bar < layout->track_bar_count && layout->track_bars[bar].left < right; bar++)
         why_draw_span(layout->list, MAX(left, layout->track_bars[bar].left),
                       MIN(right, layout->track_bars[bar].right), color);
-    return bar > painter->next_bar;
+    return bar > painter->next_path_bar;
 }
 
 /* Returns `color`, or the dimmed colour if a path is shown and misses the span. */
@@ -84,8 +85,8 @@ static inline WhyColor draw_span(RowPainter *painter, int left, int right, WhyCo
 }
 
 /* Gives a wide slice its label, and fades out the end of an unfinished one. */
-static void decorate(const RowPainter *painter, WhySliceId slice, int left, int right,
-                     WhyColor color)
+static void draw_label_and_open_end(const RowPainter *painter, WhySliceId slice, int left,
+                                    int right, WhyColor color)
 {
     const WhyLayout *layout = painter->layout;
     const WhyCapture *capture = layout->capture;
@@ -114,7 +115,7 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
 {
     const WhyLayout *layout = painter->layout;
     const int half_width = MARKER_HALF_WIDTH * layout->scale;
-    if (x - half_width < painter->covered || !why_slice_is_instant(layout->capture, slice))
+    if (x - half_width < painter->painted_right || !why_slice_is_instant(layout->capture, slice))
         return false;
     const WhyBox box = {x - half_width, painter->box.top + 2 * layout->scale, x + half_width + 1,
                         painter->box.bottom};
@@ -127,19 +128,21 @@ static bool draw_marker(const RowPainter *painter, WhySliceId slice, int x, WhyC
         const int next = slice + 1 < painter->labelled_instants_end
                              ? why_layout_x(layout, layout->capture->slices.start[slice + 1])
                              : layout->right;
-        decorate(painter, slice, box.right - 2 * layout->scale, next - half_width, 0);
+        draw_label_and_open_end(painter, slice, box.right - 2 * layout->scale, next - half_width,
+                                0);
     }
     return true;
 }
 
-/* Paints a fold or slice from `left` to `right`. `run` holds it and those skipped after it. */
-static inline void paint(RowPainter *painter, WhySliceRun run, WhyLabelId label, int left,
-                         int right)
+/* Paints a fold or slice from `left` to `right`. `run` holds that item's slices, and the later
+ * slices that were skipped because they end within the same pixels. */
+static inline void paint_item(RowPainter *painter, WhySliceRun run, WhyLabelId label, int left,
+                              int right)
 {
     const WhyLayout *layout = painter->layout;
     const WhyCapture *capture = layout->capture;
     const bool wide = right - left >= MIN_SEPARATED_WIDTH * layout->scale;
-    WhyColor color = painter->plain;
+    WhyColor color = painter->fixed_color;
     if (!color && layout->scene->highlighted) {
         const WhySliceId match =
             find_highlighted(painter, wide ? (WhySliceRun){run.first, run.first + 1} : run);
@@ -152,17 +155,18 @@ static inline void paint(RowPainter *painter, WhySliceRun run, WhyLabelId label,
         color = fill_of(layout, &capture->labels.at[label]);
     }
 
-    if (G_UNLIKELY(wide && !painter->plain)) {
-        decorate(painter, run.first, left, right - 1, draw_span(painter, left, right - 1, color));
-    } else if (G_LIKELY(painter->plain || run.end > run.first + 1 ||
+    if (G_UNLIKELY(wide && !painter->fixed_color)) {
+        draw_label_and_open_end(painter, run.first, left, right - 1,
+                                draw_span(painter, left, right - 1, color));
+    } else if (G_LIKELY(painter->fixed_color || run.end > run.first + 1 ||
                         !draw_marker(painter, run.first, left, color))) {
         draw_span(painter, left, right, color);
     }
-    painter->covered = right;
+    painter->painted_right = right;
 }
 
-/* Paints a summary level, or the slices if `level` is NULL. It is inlined once for each case, so
- * that the loop does not test which. */
+/* Paints the folds of a summary level, or the row's slices if `level` is NULL. It is inlined for
+ * each of the two cases, so that the loop does not test `level` at run time. */
 static inline __attribute__((always_inline)) void
 paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
 {
@@ -179,26 +183,29 @@ paint_items(RowPainter *painter, const WhyRow *row, const WhyFoldLevel *level)
         const WhyFold item =
             level ? folds[index]
                   : (WhyFold){starts[index], ends[index], row->first + index, labels[index]};
-        const int left = MAX(why_layout_x(layout, item.start), MAX(painter->covered, layout->left));
+        const int left =
+            MAX(why_layout_x(layout, item.start), MAX(painter->painted_right, layout->left));
         if (left >= layout->right)
             break;
         int right = MAX(why_layout_x(layout, item.end), left + 1);
-        /* Where a summary is in use and the row is crowded, single pixels add only noise. */
-        const int crowded = left + FOLD_WIDTH * layout->scale;
+        /* If the next fold also ends within FOLD_WIDTH, widen this fold to cover it. In a crowded
+         * row, a different colour for each pixel would only be noise. */
+        const int crowded_right = left + FOLD_WIDTH * layout->scale;
         if (level && index + 1 < len &&
-            folds[index + 1].end <= why_layout_time_before(layout, crowded + 1))
-            right = MAX(right, crowded);
+            folds[index + 1].end <= why_layout_time_before(layout, crowded_right + 1))
+            right = MAX(right, crowded_right);
         const WhyTime painted_until = why_layout_time_before(layout, right);
         index = WHY_GALLOP(i, index + 1, len, (level ? folds[i].end : ends[i]) > painted_until);
         const WhySliceId next =
             level && index < len ? folds[index].first : row->first + (level ? row->len : index);
-        paint(painter, (WhySliceRun){item.first, next}, item.label, left, right);
+        paint_item(painter, (WhySliceRun){item.first, next}, item.label, left, right);
     }
 }
 
-void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor plain)
+void why_layout_row(const WhyLayout *layout, const WhyRow *row, WhyBox box, WhyColor fixed_color)
 {
-    RowPainter painter = {.layout = layout, .box = box, .plain = plain, .covered = layout->left};
+    RowPainter painter = {
+        .layout = layout, .box = box, .fixed_color = fixed_color, .painted_right = layout->left};
     if (layout->capture->bookmarks != WHY_NONE &&
         layout->capture->tracks.at[layout->capture->bookmarks].rows == row)
         painter.labelled_instants_end = row->first + row->len;
@@ -238,15 +245,15 @@ void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox b
     const WhyRow *row = &track->rows[track->tier_rows[WHY_TIER_CPU_USE]];
     const WhySliceId row_end = row->first + row->len;
     RowPainter painter = {.layout = layout};
-    int covered = layout->left;
+    int painted_right = layout->left;
 
     for (WhySliceId first = why_row_touching(layout->capture, row, layout->visible).first, end;
          first < row_end; first = end) {
-        const int left = MAX(why_layout_x(layout, slices->start[first]), covered);
+        const int left = MAX(why_layout_x(layout, slices->start[first]), painted_right);
         if (left >= layout->right)
             break;
-        covered = MAX(why_layout_x(layout, slices->end[first]), left + 1);
-        const WhyTime painted = why_layout_time_before(layout, covered);
+        painted_right = MAX(why_layout_x(layout, slices->end[first]), left + 1);
+        const WhyTime painted = why_layout_time_before(layout, painted_right);
         end = WHY_GALLOP(i, first + 1, row_end, slices->end[i] > painted);
 
         const uint32_t sample = first - row->first;
@@ -256,10 +263,10 @@ void why_layout_cpu_use(const WhyLayout *layout, const WhyTrack *track, WhyBox b
         const int height = MAX((int)(cpu * (box.bottom - box.top) + 0.5), layout->scale);
         const bool is_dimmed = layout->scene->highlighted &&
                                find_highlighted(&painter, (WhySliceRun){first, end}) == WHY_NONE;
-        why_draw_box(layout->list,
-                     (WhyBox){left, box.bottom - height, MIN(covered, layout->right), box.bottom},
-                     cpu > 0 && !is_dimmed
-                         ? cpu_use_color(layout, &track->samples.at[sample], end - first)
-                         : layout->palette->dimmed);
+        why_draw_box(
+            layout->list,
+            (WhyBox){left, box.bottom - height, MIN(painted_right, layout->right), box.bottom},
+            cpu > 0 && !is_dimmed ? cpu_use_color(layout, &track->samples.at[sample], end - first)
+                                  : layout->palette->dimmed);
     }
 }

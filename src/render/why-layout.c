@@ -1,5 +1,5 @@
-/* The panes: each entry in sight with its name, and the outlines of what is selected. why_layout()
- * at the end puts the whole picture together. */
+/* Lays out the two panes of tracks (see why-scene.h): each track or header in sight with its name,
+ * and the outlines of selected slices. why_layout() puts the whole picture together. */
 #include "why-layout-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -27,14 +27,15 @@ static void draw_icon(const WhyLayout *layout, WhyBox line, int left, int width,
                    (WhyShape){.kind = WHY_SHAPE_ICON, .color = color, .box = box, .icon = icon});
 }
 
-/* Whether a track needs to say which of its rows are which. */
+/* A caption, such as "tasks" or "samples", names a tier of rows in the names column. A track needs
+ * captions if it has any tier besides the thread states and the stack. */
 static bool has_captions(const WhyTrack *track)
 {
     return track->tier_rows[WHY_TIER_STACK] > track->tier_rows[WHY_TIER_STATES + 1] ||
            track->tier_rows[WHY_TIER_STACK + 1] < track->row_count;
 }
 
-/* Draws the pin and hide buttons if they are wanted, and returns their logical width. */
+/* Draws the pin and hide buttons of a hovered or pinned item, and returns their logical width. */
 static int draw_buttons(const WhyLayout *layout, WhyItem item, WhyBox line)
 {
     const WhyHit *hover = &layout->scene->hover;
@@ -51,7 +52,8 @@ static int draw_buttons(const WhyLayout *layout, WhyItem item, WhyBox line)
     return hovered || pinned ? 2 * WHY_BUTTON_WIDTH : 0;
 }
 
-/* Returns the y below which captions are clear of the name's buttons. */
+/* Draws an item's part of the names column. Returns the least y at which a caption does not overlap
+ * the name's buttons, or INT_MIN if there are no buttons. */
 static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane_top)
 {
     const WhyScene *scene = layout->scene;
@@ -111,7 +113,7 @@ static int draw_name(const WhyLayout *layout, WhyItem item, WhyBox box, int pane
 }
 
 /* Names the tiers of a track, whose first row is at `top`, at the right of the names column. */
-static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, int free_from)
+static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, int min_caption_y)
 {
     /* Translators: these say which rows of a track are which, in about eight letters. */
     static const char *const captions[WHY_TIERS] = {
@@ -135,7 +137,7 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
             caption = N_("waits");
         else if (tier == WHY_TIER_STACK && track->queue)
             caption = N_("passes");
-        if (row < MIN(track->tier_rows[tier + 1], shown) && y >= free_from)
+        if (row < MIN(track->tier_rows[tier + 1], shown) && y >= min_caption_y)
             why_draw_text(layout->list, box, _(caption), color, WHY_TEXT_RIGHT);
     }
     const int bottom = device_y(layout, top + (int64_t)shown * WHY_ROW_HEIGHT);
@@ -144,7 +146,7 @@ static void draw_captions(const WhyLayout *layout, WhyTrackId id, int64_t top, i
                       _("E shows the whole stacks"), color, WHY_TEXT_RIGHT);
 }
 
-static void draw_overview(const WhyLayout *layout, WhyGroupId group, WhyBox box)
+static void draw_collapsed_threads(const WhyLayout *layout, WhyGroupId group, WhyBox box)
 {
     const WhyTrackId *order = why_track_list_get_order(layout->scene->tracks, group);
     const uint32_t len = MIN(layout->capture->groups.at[group].track_count, OVERVIEW_CANDIDATES);
@@ -198,7 +200,7 @@ static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, Wh
     if (item.track == WHY_NONE) {
         why_draw_box(layout->list, box, layout->palette->header);
         if (why_track_list_has(layout->scene->tracks, item, WHY_ITEM_COLLAPSED))
-            draw_overview(layout, item.group, box);
+            draw_collapsed_threads(layout, item.group, box);
     } else {
         const WhyTrack *track = &layout->capture->tracks.at[item.track];
         draw_background(layout, item.track, box);
@@ -207,9 +209,9 @@ static void draw_entry(WhyLayout *layout, const WhyEntry *entry, int64_t top, Wh
         else
             draw_rows(layout, item.track, top, extent);
     }
-    const int free_from = draw_name(layout, item, box, extent.top * layout->scale);
+    const int min_caption_y = draw_name(layout, item, box, extent.top * layout->scale);
     if (item.track != WHY_NONE && has_captions(&layout->capture->tracks.at[item.track]))
-        draw_captions(layout, item.track, top + WHY_TRACK_PADDING, free_from);
+        draw_captions(layout, item.track, top + WHY_TRACK_PADDING, min_caption_y);
     why_draw_box(layout->list, (WhyBox){0, box.bottom - layout->scale, layout->right, box.bottom},
                  layout->palette->border);
 }
@@ -230,12 +232,14 @@ static void outline_slice(const WhyLayout *layout, WhyPaneId pane, WhySliceId sl
     const WhyRange range = why_slice_range(capture, slice);
     WhyBox box = {why_layout_x(layout, range.start), device_y(layout, top - 1),
                   why_layout_x(layout, range.end), device_y(layout, top + WHY_ROW_HEIGHT)};
+    /* Widen the outline of a thin slice, so that it can be seen. */
     const int growth = box.right - box.left < 6 * scale ? 4 * scale : 0;
     box.left -= growth;
     box.right += growth;
     why_draw_outline(layout->list, box, thickness * scale, color);
 
-    /* A tail shows when the task completed, which is where its arrows leave. */
+    /* If the slice's task completed after the slice ended, a line runs on to that time, because the
+     * task's arrows start there. */
     const WhyTaskId task = why_slice_task(capture, slice);
     if (task == WHY_NONE || why_task_release_time(why_task(capture, task)) <= range.end)
         return;

@@ -1,3 +1,4 @@
+/* Lays out a scene and encodes it as PNG or SVG (see why-picture.h). */
 #include "why-picture.h"
 
 #include "why-compress.h"

@@ -1,3 +1,4 @@
+/* Computes where things are in a picture of the timeline; why-scene.h shows the parts. */
 #include "why-scene.h"
 
 #define SHORTEST_ARROW 10
@@ -66,7 +67,7 @@ WhyEntry why_scene_sticky_header(const WhyScene *scene, WhyPaneId pane)
         why_group_is_bare(scene->capture, main->entries[first].item.group))
         return (WhyEntry){WHY_NO_ITEM, 0, 0};
     WhyEntry header = {{main->entries[first].item.group, WHY_NONE}, scroll, WHY_GROUP_HEIGHT};
-    /* The next process's header pushes it out. */
+    /* The next process's header pushes the sticky header up and out of sight. */
     for (uint32_t i = first; i < main->len && main->entries[i].top < header.top + header.height;
          i++)
         if (main->entries[i].item.group != header.item.group)
@@ -135,7 +136,8 @@ static bool place_end(const WhyScene *scene, const WhyEdgeEnd *end, int *x, int 
     *y = middle < extent.top       ? extent.top + inset
          : middle >= extent.bottom ? extent.bottom - inset
                                    : (int)middle;
-    *in_sight += *y == middle;
+    if (*y == middle)
+        (*in_sight)++;
     return true;
 }
 
@@ -146,11 +148,11 @@ int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *
         !place_end(scene, &arrow->ends[WHY_TO], &ends->right, &ends->bottom, &in_sight))
         return -1;
     /* Along one row, an arrow shorter than its head is only a blot. */
-    const bool pointless = ends->top == ends->bottom &&
-                           (in_sight == 0 || abs(ends->right - ends->left) < SHORTEST_ARROW);
-    const bool aside = MAX(ends->left, ends->right) < WHY_NAMES_WIDTH ||
-                       MIN(ends->left, ends->right) > scene->width;
-    return pointless || aside ? -1 : in_sight;
+    const bool is_useless = ends->top == ends->bottom &&
+                            (in_sight == 0 || abs(ends->right - ends->left) < SHORTEST_ARROW);
+    const bool is_out_of_view = MAX(ends->left, ends->right) < WHY_NAMES_WIDTH ||
+                                MIN(ends->left, ends->right) > scene->width;
+    return is_useless || is_out_of_view ? -1 : in_sight;
 }
 
 void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right)

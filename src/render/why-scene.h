@@ -79,7 +79,7 @@ typedef struct {
     /* The slices that a search matched, in ascending order. All others are dimmed. */
     const WhyList *highlighted;
 
-    /* What a frame may take; 0 for no limit. */
+    /* The time that a frame may take; 0 for no limit. */
     WhyTime budget;
     WhySliceId selected_slice;
     WhyTaskId selected_task;
@@ -96,13 +96,13 @@ typedef struct {
 WhyScene why_scene_make(const WhyCapture *capture, const WhyTrackList *tracks,
                         const WhyPalette *palette, int width, int height);
 
-/* A range of heights. */
+/* A range of y. */
 typedef struct {
     int top;
     int bottom;
 } WhyExtent;
 
-/* The bands above the panes, from the top. */
+/* A band is one of the horizontal lanes above the tracks, which do not scroll. From the top: */
 typedef enum {
     WHY_BAND_RULER,
     WHY_BAND_NOTES,
@@ -112,7 +112,7 @@ typedef enum {
     WHY_BANDS
 } WhyBand;
 
-/* Empty for a band that the scene has no use for. */
+/* The extent is empty if the band is not shown, such as the frames band without frames. */
 WhyExtent why_scene_band_extent(const WhyScene *scene, WhyBand band);
 WhyExtent why_scene_pane_extent(const WhyScene *scene, WhyPaneId pane);
 /* The header of the process at the top of a pane, which stays in sight over its tracks as they
@@ -128,15 +128,16 @@ static inline double why_scene_time_x(const WhyScene *scene, WhyTime time)
     return why_scene_x(scene, why_viewport_position(&scene->viewport, time));
 }
 
-/* The y of a track's row, perhaps far out of sight. For a row that is collapsed away, it is that of
- * the track or its header. False if the track is hidden. */
+/* Sets `top` to the y of a track's row, which may be far out of sight. If the row is collapsed,
+ * `top` is the y of its track or of its process's header. Returns false if the track is hidden. */
 bool why_scene_row_top(const WhyScene *scene, WhyTrackId track, uint32_t row, WhyPaneId *pane,
                        int64_t *top);
-/* Where an arrow's ends are, as why_curve_of_arrow() takes them. An end on a row that is out of
- * sight goes to the edge of its pane. Returns how many ends are in sight, or -1 if there is nothing
- * to draw. */
+/* Sets `ends` to an arrow's tail (left, top) and tip (right, bottom). An end on a row that is
+ * scrolled out of sight goes to the edge of its pane. Returns how many ends are on rows in sight,
+ * or -1 if there is nothing to draw. */
 int why_scene_place_arrow(const WhyScene *scene, const WhyArrow *arrow, WhyBox *ends);
 
 WhyHit why_scene_hit(const WhyScene *scene, double x, double y);
-/* Where a mark lies in its band. One too thin for its note extends to the right, up to the next. */
+/* Gives the x of a mark's edges in the marks band. A mark that is too narrow for its text is
+ * widened to the right, at most up to the next mark. */
 void why_scene_place_note(const WhyScene *scene, uint32_t note, double *left, double *right);

@@ -1,3 +1,4 @@
+/* Runs the chain of analysis jobs that why-frame-analysis.h describes. */
 #include "why-frame-analysis.h"
 
 #include "why-job.h"
@@ -11,16 +12,16 @@ struct _WhyFrameAnalysis {
     WhyExplanation *explanation;
     char *failure;
     /* The slot of the jobs that cover all frames: the breakdown, and then the slack. */
-    GCancellable *surveying;
-    GCancellable *explaining;
+    GCancellable *all_frames_job;
+    GCancellable *explanation_job;
 };
 
 G_DEFINE_FINAL_TYPE(WhyFrameAnalysis, why_frame_analysis, G_TYPE_OBJECT)
 
 static void reset(WhyFrameAnalysis *self)
 {
-    why_job_cancel(&self->surveying);
-    why_job_cancel(&self->explaining);
+    why_job_cancel(&self->all_frames_job);
+    why_job_cancel(&self->explanation_job);
     g_clear_pointer(&self->breakdown, why_breakdown_unref);
     g_clear_pointer(&self->slack, why_slack_unref);
     g_clear_pointer(&self->explanation, why_explanation_free);
@@ -32,7 +33,7 @@ typedef struct {
     WhyFound wanted;
     WhySharedFrames *frames;
     uint32_t frame;
-    /* An explanation needs the breakdown too. */
+    /* `breakdown` is the result of a breakdown job, and an input of an explanation job. */
     WhyBreakdown *breakdown;
     WhySlack *slack;
     WhyExplanation *explanation;
@@ -89,7 +90,7 @@ static void start_job(WhyFrameAnalysis *self, WhyFound wanted)
     const bool explains = wanted == WHY_FOUND_EXPLANATION;
     const AnalysisJob job = {wanted, why_shared_frames_ref(self->frames), self->frame,
                              .breakdown = explains ? why_breakdown_ref(self->breakdown) : NULL};
-    why_job_start(explains ? &self->explaining : &self->surveying, &type, &job, self);
+    why_job_start(explains ? &self->explanation_job : &self->all_frames_job, &type, &job, self);
 }
 
 void why_frame_analysis_follow(WhyFrameAnalysis *self, WhySharedFrames *frames, uint32_t frame)

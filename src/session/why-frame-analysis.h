@@ -1,5 +1,5 @@
-/* What a session works out about its frames without being asked. The signal "changed" (WhyFound)
- * tells of each result as it comes:
+/* The analyses of a session's frames that run by themselves, as jobs. The signal "changed"
+ * (WhyFound) is emitted as each result arrives:
  *
  *     breakdown of every frame --+--> explanation of one frame, again for each that is selected
  *                                `--> slack of tasks and GPU passes
@@ -15,7 +15,8 @@ G_DECLARE_FINAL_TYPE(WhyFrameAnalysis, why_frame_analysis, WHY, FRAME_ANALYSIS, 
 
 typedef enum { WHY_FOUND_BREAKDOWN, WHY_FOUND_SLACK, WHY_FOUND_EXPLANATION } WhyFound;
 
-/* Explains `frame`, or the longest for WHY_NONE. Other frames than before drop all results. */
+/* Starts explaining `frame`, or the longest frame for WHY_NONE. If `frames` is not the series of
+ * the last call, all results are dropped and computed again. */
 void why_frame_analysis_follow(WhyFrameAnalysis *self, WhySharedFrames *frames, uint32_t frame);
 
 /* Each is NULL until its job has succeeded. */

@@ -1,8 +1,8 @@
 /* The pool that jobs run in.
  *
- * It is exclusive and never shrinks, because a thread cannot raise its priority again: one that was
- * handed back to GLib would slow down whatever GLib gave it next. It always has a thread to spare,
- * so no job waits behind a long one, or behind a load that is blocked on a pipe. */
+ * The pool is exclusive and never shrinks, because a thread cannot raise its priority again. If it
+ * went back to GLib's shared threads, it would slow down unrelated work. The pool always has a
+ * spare thread, so no job waits behind a long job, or behind a load that is blocked on a pipe. */
 #include "why-job.h"
 
 #include <sys/resource.h>
@@ -52,8 +52,8 @@ static gboolean finish_job(void *data)
 static void run_job(void *data, void *unused)
 {
     Job *job = data;
-    /* On Linux each thread has its own priority, and the process's id is its main thread's. The
-     * threads that a job starts inherit it. */
+    /* On Linux each thread has its own priority, and getpid() names the main thread. Threads that a
+     * job starts inherit the lowered priority. */
     setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, getpid()) + EXTRA_NICENESS);
     if (!g_cancellable_set_error_if_cancelled(job->cancellable, &job->error)) {
         count_busy_threads(1);

@@ -24,12 +24,12 @@ typedef struct {
     void (*clear)(void *job);
 } WhyJobType;
 
-/* Cancels the job that is in `slot`, and starts this one there. `job` is copied, and the copy takes
- * over its references. */
+/* Cancels any job that runs in `slot`, and starts a new job there. `job` is copied, and the copy
+ * takes over its references. */
 void why_job_start(GCancellable **slot, const WhyJobType *type, const void *job, void *owner);
-/* Starts a job outside any slot. Its done() runs even after `cancellable` is cancelled, and gets an
- * error only if that stopped the job. So `owner` must last until then. */
+/* Starts a job outside any slot. Its done() runs even after `cancellable` is cancelled, so `owner`
+ * must live until then. done() gets no error if the job finished despite the cancelling. */
 void why_job_start_detached(const WhyJobType *type, const void *job, void *owner,
                             GCancellable *cancellable);
-/* Empties the slot without waiting. An owner must call this before it is freed. */
+/* Cancels the slot's job without waiting for it. An owner must call this before it is freed. */
 void why_job_cancel(GCancellable **slot);

@@ -1,15 +1,16 @@
+/* Implements the commands that move the selection and the viewport (see why-navigation.h). */
 #include "why-navigation.h"
 
 #include "why-session-private.h"
 
 #include <glib/gi18n-lib.h>
 
-/* A slice or task under this share of the view's width is zoomed to. */
+/* The view zooms to a slice or task that is narrower than this fraction of its width. */
 #define THINNEST 0.004
-/* What reaches no further into the view than this share of its width counts as out of sight. */
+/* A range that reaches no further into the view than this fraction of its width is out of sight. */
 #define EDGE_ZONE 0.02
-/* What is zoomed to gets this many of its own lengths on each side. */
-#define ROOMY_MARGIN 1.5
+/* After zooming to a thin slice or task, the margin on each side is this many times its length. */
+#define WIDE_MARGIN 1.5
 
 static bool is_in_sight(const WhyViewport *viewport, WhyRange range)
 {
@@ -48,7 +49,8 @@ static void select_and_reveal(WhySession *session, WhySliceId slice)
                        why_slice_row(&capture->tracks.at[track], slice));
 }
 
-/* An instant has no length to fit, so it borrows one from the slice around it. */
+/* The range to zoom to for a slice. An instant has no length, so it gets a range around it that is
+ * as long as its parent, or 2 ms if it has no parent. */
 static WhyRange range_to_fit(const WhyCapture *capture, WhySliceId slice)
 {
     const WhyRange range = why_slice_range(capture, slice);
@@ -67,7 +69,7 @@ void why_go_to_slice(WhySession *session, WhySliceId slice)
     const double length = length_in_view(session, range);
     select_and_reveal(session, slice);
     if (length < THINNEST || (length > 1 && why_slice_duration(capture, slice) > 0))
-        zoom_to(session, range, length > 1 ? WHY_FIT_MARGIN : ROOMY_MARGIN);
+        zoom_to(session, range, length > 1 ? WHY_FIT_MARGIN : WIDE_MARGIN);
     else
         pan_to(session, why_slice_range(capture, slice));
 }
@@ -97,12 +99,13 @@ static void start_selecting(WhySession *session)
     }
 }
 
-static void step_sample(WhySession *session, WhyRelative relative)
+static void go_to_neighbour_sample(WhySession *session, WhyRelative relative)
 {
     const WhyViewState *state = &session->state;
     const WhyCounter *counter = session->capture->tracks.at[state->current.track].counter;
-    const uint32_t sample =
-        state->sample + (relative == WHY_TO_NEXT) - (relative == WHY_TO_PREVIOUS);
+    const uint32_t sample = relative == WHY_TO_NEXT       ? state->sample + 1
+                            : relative == WHY_TO_PREVIOUS ? state->sample - 1
+                                                          : state->sample;
     if (sample >= counter->len || sample == state->sample)
         return;
     why_session_select_sample(session, state->current.track, sample);
@@ -135,7 +138,7 @@ void why_go_to_relative(WhySession *session, WhyRelative relative)
 {
     const WhyViewState *state = &session->state;
     if (state->sample != WHY_NONE) {
-        step_sample(session, relative);
+        go_to_neighbour_sample(session, relative);
     } else if (state->slice == WHY_NONE ||
                (state->current.track != WHY_NONE &&
                 state->current.track != why_slice_track(session->capture, state->slice))) {
@@ -169,36 +172,39 @@ void why_go_to_edge_end(WhySession *session, const WhyEdgeEnd *end)
     why_go_to_work(session, end->track, WHY_NONE, end->slice, (WhyRange){end->time, end->time});
 }
 
-/* A task's life, from launch to completion as far as those are known. False if it has no stamp. */
-static bool find_life(const WhyCapture *capture, WhyTaskId id, WhyRange *life)
+/* Finds the range from a task's launch to its completion, as far as those are known. Returns false
+ * if the task has no stamp. */
+static bool find_lifetime(const WhyCapture *capture, WhyTaskId id, WhyRange *lifetime)
 {
     const WhyTask *task = why_task(capture, id);
     const WhyStamp first = why_task_next_stamp(task, WHY_LAUNCHED);
-    life->start = life->end = first < WHY_STAMPS ? task->time[first] : why_task_first_time(task);
+    lifetime->start = lifetime->end =
+        first < WHY_STAMPS ? task->time[first] : why_task_first_time(task);
     for (WhyStamp stamp = first; stamp <= WHY_COMPLETED; stamp++)
-        life->end = MAX(life->end, task->time[stamp]);
+        lifetime->end = MAX(lifetime->end, task->time[stamp]);
     if (task->slice != WHY_NONE)
-        life->end = MAX(life->end, capture->slices.end[task->slice]);
-    return life->start != WHY_TIME_NONE;
+        lifetime->end = MAX(lifetime->end, capture->slices.end[task->slice]);
+    return lifetime->start != WHY_TIME_NONE;
 }
 
 void why_go_to_task(WhySession *session, WhyTaskId task)
 {
     const WhyCapture *capture = session->capture;
     const WhySliceId slice = why_task(capture, task)->slice;
-    WhyRange life;
+    WhyRange lifetime;
     if (slice != WHY_NONE)
         select_and_reveal(session, slice);
     else
         why_session_select_task(session, task);
-    if (!find_life(capture, task, &life))
+    if (!find_lifetime(capture, task, &lifetime))
         return;
 
-    const double length = length_in_view(session, life);
+    const double length = length_in_view(session, lifetime);
     if (length > 0 && length < THINNEST)
-        zoom_to(session, life, ROOMY_MARGIN);
+        zoom_to(session, lifetime, WIDE_MARGIN);
     else
-        pan_to(session, length < 1 || slice == WHY_NONE ? life : why_slice_range(capture, slice));
+        pan_to(session,
+               length < 1 || slice == WHY_NONE ? lifetime : why_slice_range(capture, slice));
 }
 
 void why_go_to_log_line(WhySession *session, uint32_t line)
@@ -216,7 +222,7 @@ void why_go_along_arrow(WhySession *session, WhyArrow arrow)
         why_go_to_edge_end(session, &arrow.ends[arrow.far]);
 }
 
-static bool leads(const WhyArrow *arrow, WhyWay way)
+static bool arrow_leads(const WhyArrow *arrow, WhyWay way)
 {
     if (arrow->kind == WHY_ARROW_PARENT || arrow->kind == WHY_ARROW_NESTED)
         return way == (arrow->kind == WHY_ARROW_PARENT ? WHY_WAY_OUT : WHY_WAY_IN);
@@ -234,13 +240,14 @@ void why_go_along_way(WhySession *session, WhyWay way)
     };
     const WhyCapture *capture = session->capture;
     const WhyViewState *state = &session->state;
-    /* The session's own arrows lack the kinds that are hidden, and the keys follow those too. */
+    /* Find the arrows again, because the session's list omits the kinds that the user has hidden,
+     * and the keyboard must follow hidden arrows too. */
     WhyArrows arrows;
     why_arrows_find(capture, state->slice, state->task, (WhyArrowChoice){0}, &arrows);
 
     const WhyArrow *best = NULL;
     for (const WhyArrow *arrow = arrows.at; arrow < arrows.at + arrows.len; arrow++)
-        if (leads(arrow, way) &&
+        if (arrow_leads(arrow, way) &&
             (arrow->task != WHY_NONE || arrow->ends[arrow->far].slice != state->slice) &&
             (!best || (best->faint && !arrow->faint)))
             best = arrow;
@@ -265,7 +272,8 @@ void why_go_to_frame(WhySession *session, uint32_t frame)
     const bool was_on_frame = session->state.frame != WHY_NONE;
     why_session_select_range(session, &scope, frame);
     zoom_to(session, scope.range, WHY_FIT_MARGIN);
-    /* Someone who goes from frame to frame has already scrolled to what they want to watch. */
+    /* Scroll to the frame's track only for the first frame. A user who steps from frame to frame
+     * has already scrolled to the tracks that they want to watch. */
     if (!was_on_frame)
         why_session_reveal(session, why_item_of_track(session->capture, chosen->subject), 0);
 }
@@ -332,9 +340,10 @@ void why_fit_selection(WhySession *session)
     const WhyCapture *capture = session->capture;
     const WhyViewState *state = &session->state;
     WhyRange range = state->has_range ? state->range.range : (WhyRange){0, capture->duration};
-    WhyRange life;
-    if (state->task != WHY_NONE && find_life(capture, state->task, &life) && life.end > life.start)
-        range = life;
+    WhyRange lifetime;
+    if (state->task != WHY_NONE && find_lifetime(capture, state->task, &lifetime) &&
+        lifetime.end > lifetime.start)
+        range = lifetime;
     else if (state->slice != WHY_NONE)
         range = range_to_fit(capture, state->slice);
 

@@ -1,3 +1,4 @@
+/* Implements the commands on the critical path that why-path-commands.h declares. */
 #include "why-path-commands.h"
 
 #include "why-navigation.h"
@@ -5,7 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A path narrower than this share of the view is zoomed to. */
+/* The view zooms to a path that is narrower than this fraction of its width. */
 #define NARROWEST 0.2
 
 static bool can_be_subject(const WhyCapture *capture, WhyTrackId track)
@@ -14,8 +15,8 @@ static bool can_be_subject(const WhyCapture *capture, WhyTrackId track)
            capture->tracks.at[track].kind != WHY_TRACK_CPU;
 }
 
-/* The subject of a range's path: the track that the drag began on, or else that of the frames, or
- * else the first that was dragged over. */
+/* Chooses the track whose critical path is shown for the selected range: the track on which the
+ * drag began, or else the frames' track, or else the first track that the drag covered. */
 static WhyTrackId find_track_of_range(WhySession *session)
 {
     const WhyCapture *capture = session->capture;
@@ -98,7 +99,7 @@ static WhySliceId find_evidence(const WhyCapture *capture, const WhyInterval *in
         why_track_slice_at(capture, interval->track, runs ? WHY_TIER_GPU_WORK : WHY_TIER_TASKS,
                            middle),
         why_track_slice_at(capture, interval->track, WHY_TIER_STATES, middle),
-        /* What was queued is what starts next. */
+        /* After a wait in a queue or for a timer, show the slice that starts when the wait ends. */
         interval->state == WHY_PATH_QUEUED || interval->state == WHY_PATH_TIMER
             ? why_track_slice_at(capture, interval->track, WHY_TIER_STACK, interval->range.end)
             : WHY_NONE,

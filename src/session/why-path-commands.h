@@ -3,7 +3,7 @@
 
 #include "why-session.h"
 
-/* Shows the selection's path, or hides it if that is the one shown. */
+/* Shows the selection's critical path, or hides that path if it is already shown. */
 void why_toggle_path(WhySession *session);
 void why_go_to_segment(WhySession *session, uint32_t segment);
 /* These two need a path to be shown. `direction` is -1 for the previous and 1 for the next. */

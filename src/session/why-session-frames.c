@@ -49,7 +49,7 @@ void why_session_choose_series(WhySession *self, uint32_t index)
         self->state.has_range && !self->state.range.tracks
             ? why_frame_series_match(why_session_get_frames(self), self->state.range.range)
             : WHY_NONE;
-    /* The results for the old series must be gone before anyone hears of the new one. */
+    /* Drop the old series' analysis results before any handler of "frames-changed" runs. */
     why_frame_analysis_follow(self->analysis, get_shared(self, index), WHY_NONE);
     g_signal_emit_by_name(self, "frames-changed");
     why_session_selection_changed(self);
@@ -122,25 +122,27 @@ WhyFrameSource why_session_dup_frame_source(WhySession *self)
     if (!frames || self->awaited_name)
         return (WhyFrameSource){g_strdup(self->awaited_name), g_strdup(self->awaited_track),
                                 WHY_NONE, self->budget};
-    const bool made = self->chosen_series >= capture->frame_series.len;
+    const bool is_user_made = self->chosen_series >= capture->frame_series.len;
     const WhyStr track = capture->tracks.at[frames->frames[0].subject].key;
-    return (WhyFrameSource){g_strdup(made ? why_stored_name_of(frames->name) : frames->name),
-                            g_strdup(why_capture_text(capture, track)),
-                            made ? WHY_NONE : self->chosen_series, self->budget};
+    return (WhyFrameSource){
+        g_strdup(is_user_made ? why_stored_name_of(frames->name) : frames->name),
+        g_strdup(why_capture_text(capture, track)), is_user_made ? WHY_NONE : self->chosen_series,
+        self->budget};
 }
 
-/* A series' name depends on the language and on the other files, so no one sign is sure. The track
- * counts most, then the name, then the index. */
+/* Chooses the series that best matches a stored view. A series' name depends on the language and on
+ * which other files are open, so the name alone is not reliable. A matching track counts most, then
+ * a matching name, and then the index. */
 static void choose_best_match(WhySession *self, const WhyFrameSource *source, WhyTrackId track)
 {
     unsigned best_score = 0;
     uint32_t best = 0;
     for (uint32_t i = 0; i < self->capture->frame_series.len; i++) {
         const WhyFrameSeries *series = &self->capture->frame_series.at[i];
-        const bool named =
+        const bool same_name =
             strcmp(series->name, source->name) == 0 || strcmp(series->bare_name, source->name) == 0;
-        const unsigned score =
-            4 * (series->frames[0].subject == track) + 2 * named + (i == source->series);
+        const unsigned score = (series->frames[0].subject == track ? 4 : 0) + (same_name ? 2 : 0) +
+                               (i == source->series ? 1 : 0);
         best = score > best_score ? i : best;
         best_score = MAX(score, best_score);
     }

@@ -1,4 +1,4 @@
-/* The critical path that a session shows, which a job finds. */
+/* Keeps the critical path that a session shows, and runs the job that finds the path. */
 #include "why-session-private.h"
 
 typedef struct {

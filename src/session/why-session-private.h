@@ -18,7 +18,7 @@ struct _WhySession {
     WhyNotes *notes;
     uint32_t note;
     char *scaled_name;
-    /* Weak. */
+    /* A weak reference. */
     WhySession *baseline;
 
     /* why-session-selection.c; choosing a series also sets the state's frame. */
@@ -26,7 +26,7 @@ struct _WhySession {
     /* Two stacks of WhyPlace, each with the nearest place at its head. */
     GQueue back;
     GQueue forward;
-    /* The monotonic time of the last move or selection, or 0 if the next move starts anew. */
+    /* The monotonic time of the last move or selection. After 0, a move adds to the history. */
     int64_t last_change;
 
     /* why-session-frames.c */
@@ -34,8 +34,8 @@ struct _WhySession {
     GPtrArray *series;
     uint32_t chosen_series;
     GCancellable *making_frames;
-    /* The frames of a restored view, while they are being made or if the capture lacks them. The
-     * view is stored with them meanwhile. Both are NULL otherwise. */
+    /* The name and track key of a restored view's user-made frames, while a job makes them or if
+     * the capture lacks them. Storing the view meanwhile keeps these values. Otherwise NULL. */
     char *awaited_name;
     char *awaited_track;
     WhyTime budget;
@@ -54,5 +54,5 @@ void why_session_redraw(WhySession *self, bool animate);
 void why_session_selection_changed(WhySession *self);
 /* Shows the selected frame's path, if the path follows frames. */
 void why_session_path_follow_selection(WhySession *self);
-/* Hides the path. With `follows_frames`, selecting a frame shows that frame's. */
+/* Hides the path. If `follows_frames` is true, selecting a frame then shows that frame's path. */
 void why_session_reset_path(WhySession *self, bool follows_frames);

@@ -6,7 +6,7 @@
  * Places are in track keys and clock times, so a history outlives a reload. */
 #include "why-session-private.h"
 
-/* Moves with a shorter pause between them are one entry in the history. */
+/* Moves that follow each other within this time make one entry in the history. */
 #define PAUSE_US ((int64_t)600 * 1000)
 #define MAX_PLACES 200
 
@@ -151,7 +151,8 @@ void why_session_travel(WhySession *self, int direction)
         return;
     WhyPlace *here = why_place_new(self->capture, self->tracks, &self->state);
     g_queue_push_head(direction < 0 ? &self->forward : &self->back, here);
-    /* A move that ran into the capture's edge pushed a place that it never left. */
+    /* Skip entries equal to the present place. A pan that is stopped by the capture's edge adds
+     * such an entry, because it changes nothing. */
     while (ahead->length > 1 && why_place_equal(here, g_queue_peek_head(ahead)))
         why_place_free(g_queue_pop_head(ahead));
 

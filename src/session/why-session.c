@@ -44,12 +44,13 @@ static void why_session_finalize(GObject *object)
 
 static void why_session_class_init(WhySessionClass *class)
 {
-    static const char *const plain[] = {"selection-changed", "range-changed",   "tracks-changed",
-                                        "frames-changed",    "history-changed", "path-changed",
-                                        "question-changed",  "matches-changed", "notes-changed"};
+    static const char *const without_arguments[] = {
+        "selection-changed", "range-changed",   "tracks-changed",
+        "frames-changed",    "history-changed", "path-changed",
+        "question-changed",  "matches-changed", "notes-changed"};
     G_OBJECT_CLASS(class)->finalize = why_session_finalize;
-    for (size_t i = 0; i < G_N_ELEMENTS(plain); i++)
-        NEW_SIGNAL(plain[i], 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(without_arguments); i++)
+        NEW_SIGNAL(without_arguments[i], 0);
     NEW_SIGNAL("view-changed", 1, G_TYPE_BOOLEAN);
     NEW_SIGNAL("reveal", 3, G_TYPE_UINT, G_TYPE_UINT, G_TYPE_UINT);
     NEW_SIGNAL("notice", 1, G_TYPE_STRING);

@@ -38,7 +38,8 @@ void why_session_set_notes(WhySession *self, WhyNotes *notes);
 uint32_t why_session_get_note(WhySession *self);
 void why_session_set_note(WhySession *self, uint32_t note);
 
-/* The slices that are not dimmed, in ascending order: the list that was added last, or NULL. */
+/* While a highlight is set, the timeline dims every slice outside it. Returns the highlight that
+ * was added last, with its slices in ascending order, or NULL. */
 const WhyList *why_session_get_highlighted(WhySession *self);
 void why_session_add_highlight(WhySession *self, WhyList *list);
 void why_session_remove_highlight(WhySession *self, WhyList *list);
@@ -53,7 +54,7 @@ void why_session_set_arrow_choice(WhySession *self, WhyArrowChoice choice);
 /* The name that the what-if panel scales, or NULL. */
 const char *why_session_get_scaled_name(WhySession *self);
 void why_session_set_scaled_name(WhySession *self, const char *name);
-/* The older session that this one is compared with, or NULL. Closing that one unsets it. */
+/* The older session that this session is compared with. NULL if there is none or it was closed. */
 WhySession *why_session_get_baseline(WhySession *self);
 void why_session_set_baseline(WhySession *self, WhySession *baseline);
 
@@ -62,7 +63,8 @@ void why_session_set_baseline(WhySession *self, WhySession *baseline);
 const WhyViewState *why_session_get_state(WhySession *self);
 /* A copy of the selected range, or else of the whole capture. Clear it with why_scope_clear(). */
 WhyScope why_session_dup_scope(WhySession *self);
-/* A move after a pause adds to the history. One right after a move or a selection does not. */
+/* Sets the viewport. The old place is added to the history only if the user has not just moved or
+ * selected something, so that one drag or zoom gesture makes one entry. */
 void why_session_move(WhySession *self, WhyViewport viewport, bool animate);
 void why_session_scroll(WhySession *self, WhyPaneId pane, int64_t scroll);
 /* Every selection adds to the history. */
@@ -72,7 +74,8 @@ void why_session_select_track(WhySession *self, WhyTrackId track);
 void why_session_select_task(WhySession *self, WhyTaskId task);
 void why_session_select_log_line(WhySession *self, uint32_t line);
 void why_session_select_sample(WhySession *self, WhyTrackId counter, uint32_t sample);
-/* `frame` is the frame that the range is, or WHY_NONE. A NULL range selects nothing at all. */
+/* If the range is exactly one frame, `frame` is its number, and otherwise WHY_NONE. A NULL range
+ * clears the whole selection. */
 void why_session_select_range(WhySession *self, const WhyScope *range, uint32_t frame);
 /* Chooses the track or process that the track commands act on. */
 void why_session_set_current(WhySession *self, WhyItem item);
@@ -88,14 +91,16 @@ void why_session_restore_place(WhySession *self, const WhyPlace *place, bool wit
 
 /* Frames. The series are the capture's, then the one that the user made, if any. */
 
-/* NULL past the last. */
+/* Returns NULL if `index` is past the last series. */
 const WhyFrameSeries *why_session_get_series(WhySession *self, uint32_t index);
 uint32_t why_session_get_chosen_series(WhySession *self);
 void why_session_choose_series(WhySession *self, uint32_t index);
-/* The chosen series, or NULL if there is none. A job needs the reference that the second gives. */
+/* The chosen series, or NULL if there is none. A job must use why_session_ref_frames(), because the
+ * session may replace the series while the job runs. */
 const WhyFrameSeries *why_session_get_frames(WhySession *self);
 WhySharedFrames *why_session_ref_frames(WhySession *self);
-/* Makes a series of a slice and of those on its track that share its key, and chooses it. */
+/* Makes a series with one frame for each slice on `slice`'s track that has the same label key, and
+ * chooses that series. */
 void why_session_make_frames(WhySession *self, WhySliceId slice);
 /* The chosen series and budget, as a view stores them. The caller frees the texts. */
 WhyFrameSource why_session_dup_frame_source(WhySession *self);
@@ -106,13 +111,13 @@ WhyTime why_session_get_budget_choice(WhySession *self);
 WhyTime why_session_get_budget(WhySession *self);
 void why_session_set_budget(WhySession *self, WhyTime budget);
 void why_session_set_default_budget(WhySession *self, WhyTime budget);
-/* The budget for so many frames a second. -1 gives WHY_BUDGET_FROM_CAPTURE, and 0 no budget. */
+/* The budget for `rate` frames a second. -1 gives WHY_BUDGET_FROM_CAPTURE, and 0 no budget. */
 WhyTime why_budget_of_rate(int rate);
 
 /* The critical path. */
 
-/* The path that is shown, or NULL. It stays while the selection changes, except that a path shown
- * `of_frame` is replaced by that of each frame that is selected later. */
+/* The path that is shown, or NULL. Changing the selection keeps the path, unless it was shown with
+ * `of_frame` set: then selecting another frame shows that frame's path. */
 WhyPath *why_session_get_path(WhySession *self);
 void why_session_show_path(WhySession *self, WhySubject subject, bool of_frame);
 void why_session_hide_path(WhySession *self);

@@ -1,3 +1,4 @@
+/* Implements the reference-counted frame series of why-shared-frames.h. */
 #include "why-shared-frames.h"
 
 WhySharedFrames *why_shared_frames_new(const WhyCapture *capture, WhyMemory *memory)

@@ -7,11 +7,11 @@
 typedef struct {
     WhyFrameSeries series;
     const WhyCapture *capture;
-    /* Holds a series that the user made. NULL for one of the capture's own. */
+    /* The allocator of a series that the user made. NULL if the series is the capture's. */
     WhyMemory *memory;
 } WhySharedFrames;
 
-/* Takes `memory`. The caller fills in the series. */
+/* Takes ownership of `memory`, which may be NULL. The caller fills in `series`. */
 WhySharedFrames *why_shared_frames_new(const WhyCapture *capture, WhyMemory *memory);
 /* Both accept NULL. */
 WhySharedFrames *why_shared_frames_ref(WhySharedFrames *frames);

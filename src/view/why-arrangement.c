@@ -1,4 +1,6 @@
-/* Items are numbered here as their states are: first the groups, and then the tracks. */
+/* Converts between a track list and its stored form (see why-arrangement.h). This file numbers all
+ * items in one sequence, the groups first and then the tracks. The list keeps their states in one
+ * array in that order, so `list->groups[item]` also reaches a track's state. */
 #include "why-arrangement.h"
 
 #include "why-track-list-private.h"
@@ -23,7 +25,8 @@ static const char *key_of(const WhyCapture *capture, size_t item)
                                                    : capture->tracks.at[item - groups].key);
 }
 
-/* Lists `order` unless it is the default. `first_item` is the number of the item with id 0. */
+/* Appends the keys of the ids in `order`, unless that is the default order. `first_item` turns an
+ * id into an item number: it is 0 for groups, and the number of groups for tracks. */
 static void list_order(GStrvBuilder *keys, const WhyCapture *capture, const uint32_t *order,
                        const uint32_t *defaults, size_t len, size_t first_item)
 {

@@ -13,7 +13,8 @@ typedef enum {
     WHY_ARRANGED_EXPANDED,
     WHY_ARRANGED_SHALLOW,
     WHY_ARRANGED_DEEP,
-    /* All processes if any was moved, and all tracks of each process in which one was. */
+    /* Keys in display order: those of all processes if the user moved any process, and those of all
+     * tracks of each process in which the user moved a track. */
     WHY_ARRANGED_ORDER,
     WHY_ARRANGED_LISTS
 } WhyArranged;

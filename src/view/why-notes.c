@@ -1,3 +1,4 @@
+/* Implements the immutable lists of marks that why-notes.h describes. */
 #include "why-notes.h"
 
 static int compare_notes(const void *first, const void *second)
@@ -26,14 +27,14 @@ static WhyNotes *finish_notes(GArray *gathered)
     return notes;
 }
 
-static GArray *gather(const WhyNote *notes, uint32_t len)
+static GArray *new_note_array(const WhyNote *notes, uint32_t len)
 {
     return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(WhyNote)), notes, len);
 }
 
 WhyNotes *why_notes_new(const WhyNote *notes, uint32_t len)
 {
-    return finish_notes(gather(notes, len));
+    return finish_notes(new_note_array(notes, len));
 }
 
 WhyNotes *why_notes_ref(WhyNotes *notes)
@@ -54,7 +55,7 @@ void why_notes_unref(WhyNotes *notes)
     g_atomic_rc_box_release_full(notes, clear_notes);
 }
 
-static void gather_unless_removed(GArray *gathered, const WhyNotes *notes, const WhyNotes *other,
+static void append_unless_removed(GArray *gathered, const WhyNotes *notes, const WhyNotes *other,
                                   const WhyNotes *base)
 {
     for (const WhyNote *note = notes->at; note < notes->at + notes->len; note++)
@@ -65,9 +66,9 @@ static void gather_unless_removed(GArray *gathered, const WhyNotes *notes, const
 
 WhyNotes *why_notes_merge(const WhyNotes *own, const WhyNotes *other, const WhyNotes *base)
 {
-    GArray *gathered = gather(NULL, 0);
-    gather_unless_removed(gathered, own, other, base);
-    gather_unless_removed(gathered, other, own, base);
+    GArray *gathered = new_note_array(NULL, 0);
+    append_unless_removed(gathered, own, other, base);
+    append_unless_removed(gathered, other, own, base);
     return finish_notes(gathered);
 }
 
@@ -81,10 +82,10 @@ bool why_notes_equal(const WhyNotes *a, const WhyNotes *b)
 
 WhyNotes *why_notes_replace(const WhyNotes *notes, uint32_t index, const WhyNote *note)
 {
-    GArray *gathered = gather(notes->at, notes->len);
+    GArray *gathered = new_note_array(notes->at, notes->len);
     if (index != WHY_NONE)
         g_array_remove_index(gathered, index);
-    return finish_notes(g_array_append_vals(gathered, note, note != NULL));
+    return finish_notes(g_array_append_vals(gathered, note, note ? 1 : 0));
 }
 
 uint32_t why_notes_find(const WhyNotes *notes, const WhyNote *note)

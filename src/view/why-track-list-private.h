@@ -27,7 +27,6 @@ static inline void why_item_state_set(WhyItemState *state, unsigned flag, bool o
     state->flags = (uint8_t)(on ? state->flags | flag : state->flags & ~flag);
 }
 
-/* Goes back to the default arrangement. */
 void why_track_list_reset(WhyTrackList *list);
 /* Rebuilds the panes' entries. Call it after any change to flags or order. */
 void why_track_list_lay_out(WhyTrackList *list);

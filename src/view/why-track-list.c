@@ -1,3 +1,4 @@
+/* Implements the track list that why-track-list.h describes. */
 #include "why-track-list-private.h"
 
 #include "why-sort.h"
@@ -5,8 +6,8 @@
 /* A flag beside those of WhyItemFlag: the text filter leaves the track out. */
 #define FILTERED_OUT (1 << 7)
 #define SHALLOW_ROWS 8
-/* Among more tracks than this, one with under a tenth of the mean number of slices starts
- * collapsed. */
+/* In a capture of more than FEW_TRACKS tracks, a track is "quiet", and starts collapsed, if it has
+ * under a tenth of the mean number of slices per track. */
 #define FEW_TRACKS 16
 #define QUIET_SHARE 10
 
@@ -130,7 +131,8 @@ void why_track_list_reset(WhyTrackList *list)
             capture->tracks.len > FEW_TRACKS && shown->row_count > 1 &&
             shown->slice_count < capture->slices.len / capture->tracks.len / QUIET_SHARE;
         list->tracks[track].flags = is_quiet ? WHY_ITEM_COLLAPSED : 0;
-        /* Where several threads have samples, one's stacks would push the others out of sight. */
+        /* If several threads have samples, show only the first rows of each thread's stacks. Whole
+         * stacks would push the other threads out of sight. */
         if (shown->samples.len > 0 && shown->samples.len < capture->counts.samples)
             list->tracks[track].flags |= WHY_ITEM_SHALLOW;
     }
@@ -248,8 +250,8 @@ uint32_t why_track_list_count_hidden(const WhyTrackList *list)
 {
     uint32_t hidden = 0;
     for (WhyTrackId track = 0; track < list->capture->tracks.len; track++)
-        hidden += ((list->tracks[track].flags | group_state_of(list, track)->flags) &
-                   WHY_ITEM_HIDDEN) != 0;
+        if ((list->tracks[track].flags | group_state_of(list, track)->flags) & WHY_ITEM_HIDDEN)
+            hidden++;
     return hidden;
 }
 
@@ -257,14 +259,14 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
 {
     g_autofree char *folded = g_utf8_casefold(filter, -1);
     g_auto(GStrv) choices = g_strsplit(folded, ",", -1);
-    bool filters = false;
+    bool has_filter = false;
     for (char **choice = choices; *choice; choice++)
-        filters |= *g_strstrip(*choice) != '\0';
+        has_filter |= *g_strstrip(*choice) != '\0';
     for (WhyTrackId track = 0; track < list->capture->tracks.len; track++) {
         bool matches = false;
         for (char **choice = choices; *choice && !matches; choice++)
             matches = **choice && why_track_matches(list->capture, track, *choice);
-        why_item_state_set(&list->tracks[track], FILTERED_OUT, filters && !matches);
+        why_item_state_set(&list->tracks[track], FILTERED_OUT, has_filter && !matches);
         if (matches)
             why_item_state_set(group_state_of(list, track), WHY_ITEM_COLLAPSED, false);
     }
@@ -274,13 +276,13 @@ void why_track_list_set_filter(WhyTrackList *list, const char *filter)
 bool why_track_list_reveal(WhyTrackList *list, WhyTrackId track, uint32_t row)
 {
     WhyItemState *state = &list->tracks[track];
-    const bool folded_away = row > 0 && row >= why_track_list_count_rows(list, track);
+    const bool row_is_collapsed = row > 0 && row >= why_track_list_count_rows(list, track);
     if (row >= list->capture->tracks.at[track].tier_rows[WHY_TIER_SAMPLED_STACK] + SHALLOW_ROWS)
         why_item_state_set(state, WHY_ITEM_SHALLOW, false);
-    if (state->entry != WHY_NONE && !folded_away)
+    if (state->entry != WHY_NONE && !row_is_collapsed)
         return false;
     why_item_state_set(
-        state, WHY_ITEM_HIDDEN | FILTERED_OUT | (folded_away ? WHY_ITEM_COLLAPSED : 0), false);
+        state, WHY_ITEM_HIDDEN | FILTERED_OUT | (row_is_collapsed ? WHY_ITEM_COLLAPSED : 0), false);
     if (!(state->flags & WHY_ITEM_PINNED))
         why_item_state_set(group_state_of(list, track), WHY_ITEM_HIDDEN | WHY_ITEM_COLLAPSED,
                            false);
@@ -313,6 +315,7 @@ bool why_track_list_nudge(WhyTrackList *list, WhyItem item, int direction)
         &list->panes[state->flags & WHY_ITEM_PINNED ? WHY_PANE_PINNED : WHY_PANE_MAIN];
     if (state->entry == WHY_NONE)
         return false;
+    /* A header skips its own tracks. Above the first entry, `index` wraps and ends the loop. */
     for (uint32_t index = state->entry + direction; index < pane->len; index += direction)
         if (item.track != WHY_NONE || pane->entries[index].item.group != item.group)
             return why_track_list_move(list, item, pane->entries[index].item);

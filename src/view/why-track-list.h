@@ -42,7 +42,8 @@ static inline WhyItem why_item_of_track(const WhyCapture *capture, WhyTrackId tr
     return (WhyItem){capture->tracks.at[track].group, track};
 }
 
-/* A process of one row of thread states has no header, as a scheduler trace has hundreds. */
+/* A process is "bare", and gets no header, if its only track is a thread with just a row of
+ * scheduler states. A scheduler trace has hundreds of such processes. */
 static inline bool why_group_is_bare(const WhyCapture *capture, WhyGroupId group)
 {
     const WhyTrack *track = &capture->tracks.at[capture->groups.at[group].first_track];

@@ -1,3 +1,4 @@
+/* Implements the panning and zooming that why-viewport.h describes. */
 #include "why-viewport.h"
 
 #include <math.h>
@@ -61,8 +62,8 @@ WhyViewport why_viewport_blend(WhyViewport from, WhyViewport to, double progress
     if (progress >= 1)
         return to;
     const double span = from.span * pow(to.span / from.span, progress);
-    /* Panning in proportion to the change of span keeps still the one time that both viewports show
-     * at the same place, so a zoom about the pointer does not wobble. */
+    /* Normally there is one time that both viewports show at the same x, such as the time under the
+     * pointer. Panning in proportion to the change of span keeps that time in place throughout. */
     const bool zooms = fabs(to.span - from.span) > from.span * 1e-3;
     const double remaining = zooms ? (to.span - span) / (to.span - from.span) : 1 - progress;
     const double distance = why_viewport_position(&to, from.start) * to.span + from.fraction;

@@ -1,5 +1,5 @@
-/* Which times lie across the width of the timeline. The start is a whole number plus a fraction,
- * so that single nanoseconds stay apart however long the capture is. */
+/* The range of time that the timeline shows. Its start is a whole number plus a fraction, because a
+ * double alone could not tell single nanoseconds apart in a long capture. */
 #pragma once
 
 #include "why-time.h"
@@ -20,7 +20,7 @@ typedef struct {
 WhyViewport why_viewport_fit(WhyRange range, double margin);
 /* Limits the zoom and the position, so that a capture of that duration stays in sight. */
 WhyViewport why_viewport_clamp(WhyViewport viewport, WhyTime duration);
-/* Distances, anchors and positions are shares of the width: 0 is the left edge and 1 the right. */
+/* Distances, anchors and positions are fractions of the width, from 0 (left) to 1 (right). */
 WhyViewport why_viewport_pan(WhyViewport viewport, double distance);
 /* Magnifies by `factor`, as far as suits a capture of that duration. The time at `anchor` stays
  * where it is. */

@@ -29,11 +29,12 @@ void why_inspect_children(WhyDetails *details, const char *heading, const WhyCap
         why_details_add_heading(details, heading);
     WhySliceId chosen[MAX_CHILDREN + 1];
     uint32_t len = 0;
-    const bool ranked = run.end - run.first > MAX_CHILDREN;
-    /* An insertion sort that keeps the longest slices. The spare place takes what drops out. */
+    const bool has_too_many = run.end - run.first > MAX_CHILDREN;
+    /* If there are too many children, an insertion sort keeps the longest. The extra element of
+     * `chosen` receives the slice that drops out. */
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
         uint32_t place = len;
-        for (; ranked && place > 0 &&
+        for (; has_too_many && place > 0 &&
                why_slice_duration(capture, chosen[place - 1]) < why_slice_duration(capture, slice);
              place--)
             chosen[place] = chosen[place - 1];

@@ -13,13 +13,12 @@
 /* A track with its process, such as "Worker 0 · Game 41". */
 char *why_inspect_dup_track_title(const WhyCapture *capture, WhyTrackId track);
 void why_inspect_slice_link(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
-/* Links to a slice's children: all of a few in time order, or the longest of many. */
+/* Adds links to a slice's children in time order or, if there are many, to the longest of them. */
 void why_inspect_children(WhyDetails *details, const char *heading, const WhyCapture *capture,
                           WhySliceId parent);
 void why_inspect_place_link(WhyDetails *details, const char *title, const char *subtitle,
                             const char *figure, WhyEdgeEnd place);
 void why_inspect_time(WhyDetails *details, const char *key, WhyTime time);
-/* The start, end and duration. */
 void why_inspect_range(WhyDetails *details, WhyRange range);
 /* A duration with its percentage of `whole`. */
 void why_inspect_share(WhyDetails *details, const char *key, WhyTime part, WhyTime whole);

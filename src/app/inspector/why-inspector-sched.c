@@ -27,11 +27,11 @@ typedef struct {
     const WhyCapture *capture;
     WhySliceId first;
     WhyRange range;
-} Holders;
+} CpuHolders;
 
 static void add_holder(WhyDetails *details, uint32_t index, const void *data)
 {
-    const Holders *holders = data;
+    const CpuHolders *holders = data;
     const WhySliceId slice = holders->first + index;
     const WhyRange held = why_range_clip(why_slice_range(holders->capture, slice), holders->range);
     add_thread_link(details, holders->capture, why_slice_thread_on_cpu(holders->capture, slice),
@@ -57,6 +57,7 @@ static void add_state(WhyDetails *details, const WhyCapture *capture, WhySliceId
     if (span->interrupt != WHY_STR_EMPTY)
         why_details_add_note(details, why_capture_text(capture, span->interrupt));
     if (span->waker != WHY_NONE)
+        /* Link to the waker just before the wake-up, which starts a CPU wait or ends a sleep. */
         add_thread_link(details, capture, span->waker,
                         MAX((wants_cpu ? range.start : range.end) - 1, 0), "");
     if (!wants_cpu || span->cpu == WHY_NONE)
@@ -69,7 +70,7 @@ static void add_state(WhyDetails *details, const WhyCapture *capture, WhySliceId
     g_autofree char *heading =
         g_strdup_printf(_("Who Held %s"), why_track_name(capture, span->cpu));
     why_details_add_list(details, heading, run.end - run.first, add_holder,
-                         &(Holders){capture, run.first, range}, sizeof(Holders));
+                         &(CpuHolders){capture, run.first, range}, sizeof(CpuHolders));
     if (run.first == run.end) {
         why_details_add_heading(details, heading);
         why_details_add_note(details, _("No thread that the capture knows of."));

@@ -47,7 +47,8 @@ static void add_flows(WhyDetails *details, const WhyCapture *capture, WhySliceId
     if (flows.len > 0)
         why_details_add_heading(details,
                                 side == WHY_TO ? _("Incoming Arrows") : _("Outgoing Arrows"));
-    /* MAX_FLOWS does not cut a slice's own flows, which come first: nothing else lists them. */
+    /* The slice's own flows come first, and are all shown even beyond MAX_FLOWS, because nothing
+     * else lists them. */
     uint32_t shown = 0;
     for (; shown < flows.len && (shown < MAX_FLOWS || flows.at[shown].relation == WHY_FLOW_OWN);
          shown++)

@@ -22,8 +22,11 @@ static WhyTaskId task_at(const ListedTasks *tasks, uint32_t index)
 static void add_listed_task(WhyDetails *details, uint32_t index, const void *data)
 {
     const ListedTasks *tasks = data;
-    const WhyTaskId task =
-        task_at(tasks, index == 0 ? tasks->blocker_index : index - (index <= tasks->blocker_index));
+    /* The blocker is shown first, which moves the tasks before it down by one. */
+    const uint32_t original_index = index == 0                      ? tasks->blocker_index
+                                    : index <= tasks->blocker_index ? index - 1
+                                                                    : index;
+    const WhyTaskId task = task_at(tasks, original_index);
     const WhyCapture *capture = tasks->capture;
     const WhyTrackId track = why_task_track(why_task(capture, task));
     const WhyTime released = why_task_release_time(why_task(capture, task));
@@ -187,7 +190,7 @@ void why_inspect_tasks_of_slice(WhyDetails *details, const WhyCapture *capture, 
     if (why_slice_kind(capture, slice) != WHY_SLICE_SYNC)
         return;
 
-    /* The task or wait at the slice's middle counts as its own if it is at least half as long. */
+    /* Link to the task or wait at the slice's midpoint, if that is at least half as long. */
     const WhyRange range = why_slice_range(capture, slice);
     const WhySliceId around =
         why_track_slice_at(capture, why_slice_track(capture, slice), WHY_TIER_TASKS,

@@ -1,5 +1,5 @@
-/* Picks the details for what is selected, and holds those too short for a file of their own: a
- * counter's sample, a log line, a range, an interval of the path, and nothing at all. */
+/* Builds the inspector for whatever is selected. The short cases are here: a counter's sample, a
+ * log line, a range, an interval of the path, and an empty selection. */
 #include "why-inspector-private.h"
 #include "why-sched.h"
 
@@ -45,7 +45,8 @@ static void describe_range(WhyDetails *details, const WhyCapture *capture, const
 {
     unsigned tracks = 0;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
-        tracks += why_scope_has_track(scope, track);
+        if (why_scope_has_track(scope, track))
+            tracks++;
     g_autofree char *some =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u track", "%u tracks", tracks), tracks);
     why_details_add_title(details, _("Range"), scope->tracks ? some : _("All tracks"));

@@ -1,3 +1,4 @@
+/* Builds the widget that lists the import report's problems by severity (see why-report-view.h). */
 #include "why-report-view.h"
 
 #include "why-details.h"
@@ -25,16 +26,16 @@ GtkWidget *why_report_view_build(const WhyReport *report)
                                            [WHY_SEVERITY_LOST] = N_("Lost")};
     WhyDetails details = {0};
     for (int severity = WHY_SEVERITY_LOST; severity >= WHY_SEVERITY_NOTE; severity--) {
-        bool headed = false;
+        bool has_heading = false;
         for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
             if (report->entries[problem].count == 0 ||
                 why_problem_get_severity(problem) != (WhySeverity)severity)
                 continue;
             if (!details.box)
                 details = why_details_new();
-            if (!headed)
+            if (!has_heading)
                 why_details_add_heading(&details, _(headings[severity]));
-            headed = true;
+            has_heading = true;
             add_entry(&details, report, problem);
         }
     }

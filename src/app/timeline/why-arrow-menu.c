@@ -1,3 +1,4 @@
+/* Implements the menu of arrow kinds and its toggle actions (see why-arrow-menu.h). */
 #include "why-arrow-menu.h"
 
 #include <glib/gi18n-lib.h>

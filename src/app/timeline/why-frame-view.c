@@ -1,3 +1,4 @@
+/* Implements the frame chart's widget, with its zooming and clicks (see why-frame-view.h). */
 #include "why-frame-view.h"
 
 #include "why-canvas.h"
@@ -16,7 +17,7 @@ struct _WhyFrameView {
     GtkWidget parent_instance;
     WhySession *session;
     WhyCanvas canvas;
-    /* The frames across the width. */
+    /* The first frame shown, and how many are shown. */
     uint32_t first;
     uint32_t count;
 };

@@ -1,3 +1,4 @@
+/* Builds the tooltips and screen reader texts of the timeline (see why-hit-text.h). */
 #include "why-hit-text.h"
 
 #include "why-sched.h"

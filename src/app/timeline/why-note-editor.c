@@ -1,3 +1,4 @@
+/* Adds, edits and removes marks (see why-note-editor.h). A mark is a WhyNote. */
 #include "why-note-editor.h"
 
 #include "why-config.h"
@@ -14,7 +15,8 @@ struct _WhyNoteEditor {
     WhyTimeline *timeline;
     /* The removed marks, the latest last. Each is a WhyNotes of one note. */
     GPtrArray *removed;
-    /* The one note that typing replaces. NULL while the entry is being filled by the program. */
+    /* A list of one note: the note being edited. NULL while the program fills the entry, so that
+     * on_typed() ignores that change. */
     WhyNotes *edited;
 };
 
@@ -113,8 +115,9 @@ static uint32_t find_selected(WhyNoteEditor *self)
                : find_note_with_range(why_session_get_notes(self->session), range_to_mark(self));
 }
 
-/* Whether the user went to the current mark, which selects its range unless it lies outside the
- * capture. If it was only just written, marking again should start a new mark at the pointer. */
+/* Whether the current mark was reached by going to it, which selects its range unless it lies
+ * outside the capture. Otherwise the user has only just written it, and marking again should start
+ * a new mark at the pointer. */
 static bool has_gone_to_note(WhySession *session)
 {
     const uint32_t note = why_session_get_note(session);
@@ -139,7 +142,9 @@ void why_note_editor_step(WhyNoteEditor *self, int direction)
     const uint32_t selected = find_selected(self);
     const WhyTime here = range_to_mark(self).start;
     const uint32_t after = WHY_BISECT(i, 0, notes->len, notes->at[i].range.start >= here);
-    const uint32_t next = selected != WHY_NONE ? selected + direction : after - (direction < 0);
+    const uint32_t next = selected != WHY_NONE ? selected + direction
+                          : direction < 0      ? after - 1
+                                               : after;
     if (notes->len > 0)
         why_go_to_note(self->session, (next + notes->len) % notes->len);
 }

@@ -15,7 +15,7 @@
 #define ZOOM_PER_SECOND 14.0
 #define WIDTHS_PER_SECOND 1.3
 #define COAST_SECONDS 0.25
-/* In pixels a second. */
+/* Kinetic scrolling stops below this speed, in pixels a second. */
 #define SLOWEST_COAST 40
 
 typedef enum {
@@ -50,7 +50,7 @@ static void stop_coasting(WhyTimeline *self)
     self->coast_x = self->coast_y = 0;
 }
 
-/* A swipe coasts along its main direction only. */
+/* Starts kinetic scrolling ("coasting") after a swipe, along the swipe's main axis only. */
 static void on_flung(WhyTimeline *self, double vx, double vy, GtkEventController *controller)
 {
     if (gtk_event_controller_get_current_event_state(controller) &
@@ -68,11 +68,11 @@ static gboolean on_scroll(WhyTimeline *self, double dx, double dy,
         gtk_event_controller_get_current_event_state(GTK_EVENT_CONTROLLER(controller));
     const bool wheel = gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL;
     const double unit = wheel ? WHEEL_PIXELS : 1;
-    const bool zooms_plainly = wheel && self->canvas.pointer_x >= WHY_NAMES_WIDTH &&
-                               g_settings_get_boolean(why_settings_get(), "wheel-zooms");
+    const bool zooms_without_ctrl = wheel && self->canvas.pointer_x >= WHY_NAMES_WIDTH &&
+                                    g_settings_get_boolean(why_settings_get(), "wheel-zooms");
     if (modifiers & GDK_SHIFT_MASK)
         pan_pixels(self, (dx + dy) * unit * (wheel ? 2 : 1), wheel);
-    else if ((bool)(modifiers & GDK_CONTROL_MASK) != zooms_plainly)
+    else if ((bool)(modifiers & GDK_CONTROL_MASK) != zooms_without_ctrl)
         why_timeline_zoom(self, pow(WHEEL_ZOOM, -dy * unit / WHEEL_PIXELS));
     else
         move_pixels(self, dx * unit, dy * unit, self->canvas.pointer_y, wheel);
@@ -329,8 +329,8 @@ bool why_timeline_glide(WhyTimeline *self, double seconds)
     if (!gtk_window_is_active(window) || GTK_IS_EDITABLE(gtk_window_get_focus(window)))
         release_keys(self);
     const unsigned keys = g_get_monotonic_time() - self->held_since < HOLD_US ? 0 : self->held_keys;
-    const int zoom = !!(keys & KEY_ZOOM_IN) - !!(keys & KEY_ZOOM_OUT);
-    const int pan = !!(keys & KEY_RIGHT) - !!(keys & KEY_LEFT);
+    const int zoom = (keys & KEY_ZOOM_IN ? 1 : 0) - (keys & KEY_ZOOM_OUT ? 1 : 0);
+    const int pan = (keys & KEY_RIGHT ? 1 : 0) - (keys & KEY_LEFT ? 1 : 0);
     if (zoom)
         why_timeline_zoom(self, pow(ZOOM_PER_SECOND, zoom * seconds));
     if (pan)

@@ -8,8 +8,9 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-/* The time constant of the animation: in this time it covers about two thirds of what is left. */
-#define GLIDE_SECONDS 0.045
+/* The animation's time constant: in this time the view covers about two thirds of the way that
+ * remains to its target. */
+#define ANIMATION_SECONDS 0.045
 #define LONGEST_FRAME_SECONDS 0.1
 #define MIN_HEIGHT 120
 /* How much stays in sight above and below a row that is scrolled to. */
@@ -125,12 +126,12 @@ static gboolean on_tick(GtkWidget *widget, GdkFrameClock *clock, void *data)
     const double seconds =
         MIN((double)(now - self->last_frame_time) / G_USEC_PER_SEC, LONGEST_FRAME_SECONDS);
     self->last_frame_time = now;
-    const bool glides = why_timeline_glide(self, seconds);
+    const bool input_continues = why_timeline_glide(self, seconds);
 
     const WhyViewport *target = &why_session_get_state(self->session)->viewport;
-    self->shown = why_viewport_blend(self->shown, *target, 1 - exp(-seconds / GLIDE_SECONDS));
+    self->shown = why_viewport_blend(self->shown, *target, 1 - exp(-seconds / ANIMATION_SECONDS));
     gtk_widget_queue_draw(widget);
-    if (glides || !has_arrived(self, target))
+    if (input_continues || !has_arrived(self, target))
         return G_SOURCE_CONTINUE;
     self->shown = *target;
     self->tick = 0;
@@ -159,7 +160,6 @@ static void on_view_changed(WhyTimeline *self, gboolean animate)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-/* Tells screen readers what is selected. */
 static void describe_selection(WhyTimeline *self)
 {
     const WhyScene scene = why_timeline_get_scene(self);
@@ -191,14 +191,15 @@ static void on_reveal(WhyTimeline *self, WhyGroupId group, WhyTrackId track, uin
     const WhyExtent extent = why_scene_pane_extent(&scene, pane);
     const int64_t height = extent.bottom - extent.top;
     const int64_t top = entry->top + (int64_t)row * WHY_ROW_HEIGHT - scene.scroll[pane];
-    const int covered =
+    const int sticky_height =
         track == WHY_NONE ? 0 : why_scene_uncovered_extent(&scene, pane).top - extent.top;
-    if (top >= covered && top + WHY_ROW_HEIGHT + WHY_TRACK_PADDING <= height)
+    if (top >= sticky_height && top + WHY_ROW_HEIGHT + WHY_TRACK_PADDING <= height)
         return;
-    /* A near row moves just into sight; a far one goes to the middle, with its surroundings. */
+    /* A row just outside the view is scrolled just into sight. A row further away is centred. */
     int64_t wanted = height / 2;
     if (top > -REVEAL_MARGIN && top < height + REVEAL_MARGIN)
-        wanted = top < covered ? MIN(REVEAL_MARGIN, wanted) : MAX(height - REVEAL_MARGIN, wanted);
+        wanted =
+            top < sticky_height ? MIN(REVEAL_MARGIN, wanted) : MAX(height - REVEAL_MARGIN, wanted);
     why_timeline_scroll_by(self, pane, (double)(top - wanted));
 }
 

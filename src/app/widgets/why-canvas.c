@@ -1,3 +1,4 @@
+/* Paints a widget's draw list into a texture, in the desktop's style (see why-canvas.h). */
 #include "why-canvas.h"
 
 #include "why-paint.h"

@@ -1,3 +1,4 @@
+/* Implements why-compat.h, with the calls of later GTK versions where the build has them. */
 #undef GDK_VERSION_MIN_REQUIRED
 #undef GDK_VERSION_MAX_ALLOWED
 
@@ -20,7 +21,7 @@ void why_describe(GtkWidget *widget, const char *text)
         why_announce(widget, text);
 }
 
-/* No version has a call for this, so it reaches into the view: header, last title, its box. */
+/* GTK has no call for this, so walk down to the header, its last title, and that title's box. */
 void why_align_last_heading_right(GtkColumnView *view)
 {
     GtkWidget *title = gtk_widget_get_last_child(gtk_widget_get_first_child(GTK_WIDGET(view)));

@@ -1,3 +1,4 @@
+/* Builds the widgets of a details box (see why-details.h). */
 #include "why-details.h"
 
 #include "why-text.h"
@@ -6,7 +7,7 @@
 
 #define MAX_CHARS 2000
 #define KEY_WIDTH_CHARS 20
-/* A list starts short, because widgets are slow to make and each arrow key remakes them all. */
+/* A list starts short, because widgets are slow to make and each new selection makes them anew. */
 #define FIRST_ITEMS 8
 #define MORE_ITEMS 100
 

@@ -1,3 +1,4 @@
+/* Finds the GSettings schema and opens the settings (see why-settings.h). */
 #include "why-settings.h"
 
 #include "why-config.h"

@@ -1,3 +1,4 @@
+/* Implements the overlaid message of why-toast.h. It stays while the pointer is over it. */
 #include "why-toast.h"
 
 #include "why-compat.h"

@@ -1,3 +1,4 @@
+/* The dialog that edits the offsets of a window's captures (see why-captures-dialog.h). */
 #include "why-captures-dialog.h"
 
 #include "why-config.h"
@@ -69,8 +70,8 @@ static WhyRange extent_of(const Row *row)
     return (WhyRange){start, why_time_add_saturating(start, row->length)};
 }
 
-/* Starts the captures that do not overlap the first together with it. If all overlap it, starts
- * them all together with it. */
+/* Sets offsets so that each capture which does not overlap the first capture starts when that one
+ * does. If they all overlap the first already, they are all moved to its start. */
 static void line_up_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     WhyCapturesDialog *self = WHY_CAPTURES_DIALOG(widget);
@@ -81,11 +82,11 @@ static void line_up_activated(GtkWidget *widget, const char *action, GVariant *p
     if (first == end)
         return;
     const WhyRange target = extent_of(first);
-    bool all_meet = true;
+    bool all_overlap = true;
     for (const Row *row = first + 1; row < end; row++)
-        all_meet &= !can_line_up(row) || why_extents_meet(target, extent_of(row));
+        all_overlap &= !can_line_up(row) || why_extents_meet(target, extent_of(row));
     for (const Row *row = first + 1; row < end; row++)
-        if (can_line_up(row) && (all_meet || !why_extents_meet(target, extent_of(row))))
+        if (can_line_up(row) && (all_overlap || !why_extents_meet(target, extent_of(row))))
             gtk_editable_set_text(
                 row->offset,
                 why_time_typed(why_time_add_saturating(target.start, -row->start)).text);
@@ -124,14 +125,14 @@ static void add_row(WhyCapturesDialog *self, const WhyCapture *capture, unsigned
 {
     const WhyInput *input = why_file_list_at(self->files, index);
     const WhyRange extent = why_input_extent(capture, index);
-    const bool timed = extent.start <= extent.end;
+    const bool has_events = extent.start <= extent.end;
     const char *format = why_input_source(capture, index)->format;
     g_autofree char *title = g_markup_escape_text(input->name, -1);
     g_autofree char *subtitle =
-        timed ? g_strdup_printf(_("%s, from %s to %s"), format,
-                                why_time_brief(extent.start - capture->origin).text,
-                                why_time_brief(extent.end - capture->origin).text)
-              : g_strdup(format);
+        has_events ? g_strdup_printf(_("%s, from %s to %s"), format,
+                                     why_time_brief(extent.start - capture->origin).text,
+                                     why_time_brief(extent.end - capture->origin).text)
+                   : g_strdup(format);
     g_autofree char *markup = g_markup_escape_text(subtitle, -1);
     g_autofree char *offset_label = g_strdup_printf(_("Offset of %s"), input->name);
     g_autofree char *remove_label = g_strdup_printf(_("Remove %s"), input->name);
@@ -156,8 +157,8 @@ static void add_row(WhyCapturesDialog *self, const WhyCapture *capture, unsigned
     gtk_list_box_append(self->list, GTK_WIDGET(row));
     self->rows[index] =
         (Row){GTK_WIDGET(row), GTK_EDITABLE(entry),
-              timed ? why_time_add_saturating(extent.start, -input->offset) : WHY_TIME_NONE,
-              timed ? extent.end - extent.start : 0};
+              has_events ? why_time_add_saturating(extent.start, -input->offset) : WHY_TIME_NONE,
+              has_events ? extent.end - extent.start : 0};
 }
 
 void why_captures_dialog_show(GtkWindow *parent, const WhyFileList *files,

@@ -20,8 +20,9 @@ typedef void (*WhyChosen)(GtkWindow *parent, GFile *file);
  * and NULL otherwise. */
 void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const char *name,
                      WhyChosen chosen);
-/* Asks before something is lost. If the user presses `button`, `agreed` is called with `parent` at
- * idle, since it may close the parent, which GTK 4.8 reads until the dialog is gone. */
+/* Asks the user to confirm a loss of data. If they press `button`, `agreed` is called with `parent`
+ * from an idle source, because it may close the parent, which GTK 4.8 still uses until the dialog
+ * is gone. */
 void why_confirm_loss(GtkWindow *parent, const char *heading, const char *body, const char *button,
                       GSourceFunc agreed);
 /* Closes a window even if a dialog is shown inside it. */

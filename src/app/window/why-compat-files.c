@@ -25,11 +25,11 @@ static const struct {
 };
 
 typedef struct {
-    /* Weak, as the window may close first. */
+    /* A weak pointer, because the window may close before the dialog does. */
     GtkWindow *parent;
     WhyChoice choice;
     WhyChosen chosen;
-} Question;
+} FileRequest;
 
 static GListModel *new_filters(WhyChoice choice)
 {
@@ -48,32 +48,33 @@ static GListModel *new_filters(WhyChoice choice)
     return G_LIST_MODEL(filters);
 }
 
-static Question *new_question(GtkWindow *parent, WhyChoice choice, WhyChosen chosen)
+static FileRequest *new_request(GtkWindow *parent, WhyChoice choice, WhyChosen chosen)
 {
-    Question *question = g_new(Question, 1);
-    *question = (Question){NULL, choice, chosen};
-    g_set_weak_pointer(&question->parent, parent);
-    return question;
+    FileRequest *request = g_new(FileRequest, 1);
+    *request = (FileRequest){NULL, choice, chosen};
+    g_set_weak_pointer(&request->parent, parent);
+    return request;
 }
 
-/* Frees the question and `file`, which is NULL if the user cancelled. */
-static void answer(Question *question, GFile *file)
+/* Calls `chosen`, and frees the request and `file`. `file` is NULL if the user cancelled. */
+static void finish_request(FileRequest *request, GFile *file)
 {
-    if (file && question->parent)
-        question->chosen(question->parent, file);
+    if (file && request->parent)
+        request->chosen(request->parent, file);
     g_clear_object(&file);
-    g_clear_weak_pointer(&question->parent);
-    g_free(question);
+    g_clear_weak_pointer(&request->parent);
+    g_free(request);
 }
 
 #if GTK_CHECK_VERSION(4, 10, 0)
 static void on_chosen(GObject *dialog, GAsyncResult *result, void *data)
 {
-    Question *question = data;
-    answer(question, (question->choice == WHY_CHOOSE_CAPTURE ? gtk_file_dialog_open_finish
-                      : question->choice == WHY_CHOOSE_FOLDER
-                          ? gtk_file_dialog_select_folder_finish
-                          : gtk_file_dialog_save_finish)(GTK_FILE_DIALOG(dialog), result, NULL));
+    FileRequest *request = data;
+    finish_request(request,
+                   (request->choice == WHY_CHOOSE_CAPTURE ? gtk_file_dialog_open_finish
+                    : request->choice == WHY_CHOOSE_FOLDER
+                        ? gtk_file_dialog_select_folder_finish
+                        : gtk_file_dialog_save_finish)(GTK_FILE_DIALOG(dialog), result, NULL));
 }
 
 void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const char *name,
@@ -87,12 +88,13 @@ void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const c
     (choice == WHY_CHOOSE_CAPTURE  ? gtk_file_dialog_open
      : choice == WHY_CHOOSE_FOLDER ? gtk_file_dialog_select_folder
                                    : gtk_file_dialog_save)(dialog, parent, NULL, on_chosen,
-                                                           new_question(parent, choice, chosen));
+                                                           new_request(parent, choice, chosen));
 }
 #else
-static void on_response(GtkFileChooser *dialog, int response, Question *question)
+static void on_response(GtkFileChooser *dialog, int response, FileRequest *request)
 {
-    answer(question, response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(dialog) : NULL);
+    finish_request(request,
+                   response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_file(dialog) : NULL);
     g_object_unref(dialog);
 }
 
@@ -115,7 +117,7 @@ void why_choose_file(GtkWindow *parent, WhyChoice choice, GFile *folder, const c
         gtk_file_chooser_set_current_name(GTK_FILE_CHOOSER(dialog), name);
     }
     g_signal_connect(dialog, "response", G_CALLBACK(on_response),
-                     new_question(parent, choice, chosen));
+                     new_request(parent, choice, chosen));
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }

@@ -1,3 +1,4 @@
+/* The table of keyboard shortcuts, and the code that installs them (see why-keys.h). */
 #include "why-keys.h"
 
 #include <glib/gi18n-lib.h>

@@ -18,7 +18,7 @@ typedef struct {
     const char *title;
 } WhyKey;
 
-/* A row without an action is the heading of those after it. The last row has no title either. */
+/* A row without an action is a heading for the next rows. A row without a title ends the table. */
 extern const WhyKey why_keys[];
 
 /* Adds the shortcuts of that reach to the widget. */

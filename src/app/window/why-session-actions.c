@@ -48,8 +48,8 @@ static void select_visible(WhySession *session)
     why_session_select_range(session, &scope, WHY_NONE);
 }
 
-/* Ends the first of these that there is: a load or export, the list of instances, the search, the
- * path, the selection. */
+/* Escape ends one thing at each press, in this order: a load or export, the list of instances, the
+ * search, the path, the selection. */
 static void escape(View *view, int unused)
 {
     GActionGroup *window = G_ACTION_GROUP(gtk_widget_get_root(GTK_WIDGET(view)));
@@ -114,8 +114,8 @@ static void toggle_track(WhySession *session, int flag)
         why_session_reveal(session, item, 0);
 }
 
-/* Shortens or expands the sampled stacks of the current track, or else of the first that has any
- * from the top of the view down. */
+/* Shortens or expands the sampled stacks of the current track. If that track has no samples, the
+ * first track that has some, from the top of the view down, is used. */
 static void toggle_stacks(WhySession *session)
 {
     const WhyCapture *capture = why_session_get_capture(session);
@@ -154,9 +154,9 @@ static void show_hidden(View *view, int unused)
     gtk_widget_grab_focus(GTK_WIDGET(view->timeline));
 }
 
-static void focus(View *view, int filter)
+static void focus(View *view, int on_filter)
 {
-    gtk_widget_grab_focus(filter ? GTK_WIDGET(view->track_filter) : GTK_WIDGET(view->timeline));
+    gtk_widget_grab_focus(on_filter ? GTK_WIDGET(view->track_filter) : GTK_WIDGET(view->timeline));
 }
 
 static void show_menu(View *view, int unused)
@@ -194,11 +194,11 @@ static void step_panel(View *view, int direction)
     g_signal_emit_by_name(view->panels, "change-current-page", direction, &(gboolean){FALSE});
 }
 
-static void focus_pane(View *view, int inspector)
+static void focus_pane(View *view, int on_inspector)
 {
-    gtk_widget_set_visible(inspector ? GTK_WIDGET(view->inspector) : GTK_WIDGET(view->panels),
+    gtk_widget_set_visible(on_inspector ? GTK_WIDGET(view->inspector) : GTK_WIDGET(view->panels),
                            TRUE);
-    GtkWidget *pane = inspector ? GTK_WIDGET(view->inspector) : why_session_view_get_panel(view);
+    GtkWidget *pane = on_inspector ? GTK_WIDGET(view->inspector) : why_session_view_get_panel(view);
     WhyTableView *table = why_table_view_find(pane);
     gtk_widget_child_focus(table ? GTK_WIDGET(table) : pane, GTK_DIR_TAB_FORWARD);
 }
@@ -229,7 +229,6 @@ static void show_arrow_menu(View *view, int unused)
     gtk_menu_button_popup(view->arrow_button);
 }
 
-/* When a command is enabled. */
 typedef enum {
     ALWAYS,
     WITH_SLICE,
@@ -238,14 +237,14 @@ typedef enum {
     WITH_TASKS,
     WITH_PATH,
     WITH_MARKS,
-    WITH_PAST,
-    WITH_FUTURE
+    CAN_GO_BACK,
+    CAN_GO_FORWARD
 } Condition;
 
 typedef struct {
     const char *name;
     Condition condition;
-    /* For `call_with` or `run`. */
+    /* Passed to `call_with` or `run`: a direction, a flag or an enum value. */
     int argument;
     /* One of these three is set. */
     void (*call)(WhySession *session);
@@ -277,8 +276,8 @@ static const Command commands[] = {
     {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame},
     {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame},
     {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame},
-    {"back", WITH_PAST, -1, .call_with = why_session_travel},
-    {"forward", WITH_FUTURE, 1, .call_with = why_session_travel},
+    {"back", CAN_GO_BACK, -1, .call_with = why_session_travel},
+    {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel},
     {"select-visible", ALWAYS, .call = select_visible},
     {"escape", ALWAYS, .run = escape},
     {"search", ALWAYS, .run = start_search},
@@ -382,8 +381,8 @@ static void update_actions(WhySession *session, GActionMap *actions)
         [WITH_TASKS] = why_session_get_capture(session)->tasks.list.len > 0,
         [WITH_PATH] = why_session_get_path(session) != NULL,
         [WITH_MARKS] = why_session_get_notes(session)->len > 0,
-        [WITH_PAST] = why_session_can_travel(session, -1),
-        [WITH_FUTURE] = why_session_can_travel(session, 1),
+        [CAN_GO_BACK] = why_session_can_travel(session, -1),
+        [CAN_GO_FORWARD] = why_session_can_travel(session, 1),
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_simple_action_set_enabled(
@@ -430,7 +429,7 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
     why_keys_install(GTK_WIDGET(self), WHY_IN_VIEW);
     why_keys_install(GTK_WIDGET(self), WHY_BEFORE_TABLES);
     why_keys_install(GTK_WIDGET(self->timeline), WHY_IN_TIMELINE);
-    /* The controller that is added last sees keys before the shortcuts do. */
+    /* This must come last, because the controller that is added last gets keys first. */
     why_timeline_watch_keys(self->timeline, GTK_WIDGET(self));
 
     static const char *const changes[] = {"selection-changed", "tracks-changed", "frames-changed",

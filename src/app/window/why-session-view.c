@@ -1,3 +1,4 @@
+/* Connects a session to its widgets. The commands are in why-session-actions.c. */
 #include "why-session-view.h"
 
 #include "why-calls-panel.h"
@@ -13,7 +14,7 @@
 #define NOTICE_SECONDS 3
 #define WARNING_SECONDS 10
 #define MAX_LISTED_SERIES 200
-/* The least that the panels and the inspector take, in a small window and in a large one. */
+/* The minimum size of the panels and the inspector: a quarter of the window, within limits. */
 #define PANELS_HEIGHT(window_height) CLAMP((window_height) / 4, 150, 210)
 #define INSPECTOR_WIDTH(window_width) CLAMP((window_width) / 4, 290, 340)
 
@@ -114,7 +115,8 @@ static void show_report(WhySessionView *self, const WhyReport *report)
     }
 }
 
-/* Rebuilding the inspector loses its scrolling, so that is done only if it shows the new result. */
+/* Rebuilding the inspector resets its scroll position, so rebuild only if it shows the new result:
+ * slack for a selected slice, or the explanation when no slice or task is selected. */
 static void on_analysed(WhySessionView *self, WhyFound found)
 {
     const WhyViewState *state = why_session_get_state(self->session);

@@ -48,5 +48,5 @@ void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old);
 /* `button` and its `action` may be NULL. */
 void why_session_view_show_toast(WhySessionView *self, const char *text, const char *button,
                                  const char *action);
-/* The panel that is in front. */
+/* The notebook page that is in front. */
 GtkWidget *why_session_view_get_panel(WhySessionView *self);

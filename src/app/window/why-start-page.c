@@ -1,3 +1,4 @@
+/* Implements the start page and the list of recent captures (see why-start-page.h). */
 #include "why-start-page.h"
 
 #include "why-config.h"
@@ -62,7 +63,7 @@ static void add_row(WhyStartPage *self, GFile *file, const char *uri)
     gtk_list_box_append(self->list, GTK_WIDGET(row));
 }
 
-/* A file that is gone stays in the settings, as its disk may come back. */
+/* A missing file is not listed, but stays in the settings, as its disk may be mounted again. */
 static void refresh(WhyStartPage *self)
 {
     if (!gtk_widget_get_mapped(GTK_WIDGET(self)))

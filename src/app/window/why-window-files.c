@@ -26,7 +26,7 @@ static WhyWindow *find_window(GtkApplication *application, WorkspaceTest passes,
     return NULL;
 }
 
-/* With NULL for `files`, whether the workspace is empty. */
+/* Whether the workspace has exactly these files. If `files` is NULL, whether it is empty. */
 static bool has_files(WhyWorkspace *workspace, const void *files)
 {
     const WhyFileList *own = why_workspace_get_files(workspace);
@@ -179,7 +179,7 @@ typedef struct {
     WhyChoice choice;
     WhyChosen chosen;
     /* The end of the name that is suggested for a file to write; otherwise NULL. */
-    const char *ending;
+    const char *suffix;
 } FileAction;
 
 static const FileAction file_actions[] = {
@@ -201,7 +201,7 @@ static void ask_where_to_save(GtkWindow *window, const FileAction *asked)
     g_autoptr(GFile) folder = g_file_get_parent(capture);
     g_autofree char *stem = why_file_dup_name(capture);
     stem[strcspn(stem, "./")] = '\0';
-    g_autofree char *name = g_strconcat(*stem ? stem : "capture", asked->ending, NULL);
+    g_autofree char *name = g_strconcat(*stem ? stem : "capture", asked->suffix, NULL);
     why_choose_file(window, asked->choice, folder ? folder : capture, name, asked->chosen);
 }
 
@@ -210,7 +210,7 @@ static void ask_for_file(GSimpleAction *action, GVariant *parameter, void *windo
     const FileAction *asked = file_actions;
     while (strcmp(asked->name, g_action_get_name(G_ACTION(action))) != 0)
         asked++;
-    if (!asked->ending)
+    if (!asked->suffix)
         why_choose_file(window, asked->choice, NULL, NULL, asked->chosen);
     else if (asked->choice != WHY_CHOOSE_TABLE || find_rows(window))
         ask_where_to_save(window, asked);

@@ -132,9 +132,9 @@ static void remove_view(WhyWindow *self)
 {
     if (!self->view)
         return;
-    /* A notebook that is taken apart with the focus in it tries to focus its next page. */
+    /* A GtkNotebook that is destroyed while it has the focus tries to focus its next page. */
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
-    /* The actions point into the view, so they go first. */
+    /* The actions hold pointers into the view, so remove them before the view. */
     gtk_widget_insert_action_group(GTK_WIDGET(self), "doc", NULL);
     self->view = NULL;
     adw_bin_set_child(self->session_page, NULL);
@@ -212,7 +212,7 @@ static gboolean why_window_close_request(GtkWindow *window)
 }
 
 /* Another window may have changed the marks while this one was not active. */
-static void on_activity_changed(WhyWindow *self)
+static void on_is_active_changed(WhyWindow *self)
 {
     if (self->workspace && gtk_window_is_active(GTK_WINDOW(self)))
         why_workspace_sync_notes(self->workspace);
@@ -221,7 +221,7 @@ static void on_activity_changed(WhyWindow *self)
 static void why_window_dispose(GObject *object)
 {
     WhyWindow *self = WHY_WINDOW(object);
-    /* The window leaves the screen first, as taking its tables apart takes a while. */
+    /* Flush so that the window disappears now, because destroying its tables takes a while. */
     gdk_display_flush(gtk_widget_get_display(GTK_WIDGET(self)));
     g_signal_handlers_disconnect_by_data(why_settings_get(), self);
     g_clear_handle_id(&self->progress_timer, g_source_remove);
@@ -257,7 +257,7 @@ static void why_window_init(WhyWindow *self)
     why_keys_check("win.", G_ACTION_MAP(self));
     why_keys_install(GTK_WIDGET(self), WHY_IN_WINDOW);
     why_keys_show_in_menu(self->main_menu);
-    g_signal_connect(self, "notify::is-active", G_CALLBACK(on_activity_changed), NULL);
+    g_signal_connect(self, "notify::is-active", G_CALLBACK(on_is_active_changed), NULL);
 
     self->workspace = why_workspace_new();
     g_signal_connect_swapped(self->workspace, "changed", G_CALLBACK(show_state), self);

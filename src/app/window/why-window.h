@@ -7,8 +7,8 @@
 G_DECLARE_FINAL_TYPE(WhyWindow, why_window, WHY, WINDOW, AdwApplicationWindow)
 
 WhyWindow *why_window_new(GtkApplication *application);
-/* Each export ends soon, and leaves its file as it was. */
+/* Cancels all exports without waiting. A cancelled export leaves its target file as it was. */
 void why_window_cancel_exports(WhyWindow *self);
-/* Opens captures on one timeline, or one view file. That happens in the window that has them
- * already, or else in an empty one, or else in a new one. */
+/* Opens captures on one timeline, or one view file. It uses the window that already shows those
+ * captures, or else an empty window, or else a new window. */
 void why_open(GtkApplication *application, GFile *const *files, unsigned count);

@@ -1,3 +1,4 @@
+/* Implements the list of shapes that why-draw-list.h describes. */
 #include "why-draw-list.h"
 
 /* More than fits across a screen. */
@@ -46,7 +47,7 @@ void why_draw_outline(WhyDrawList *list, WhyBox box, int thickness, WhyColor col
     why_draw_box(list, (WhyBox){box.right - thickness, box.top, box.right, box.bottom}, color);
 }
 
-/* Cuts a long text between characters. */
+/* Appends at most MAX_TEXT_BYTES of `text`, and never only a part of a UTF-8 character. */
 static bool append_text(WhyDrawList *list, const char *text)
 {
     size_t len = strnlen(text, MAX_TEXT_BYTES);

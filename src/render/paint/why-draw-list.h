@@ -103,8 +103,8 @@ void why_draw_title(WhyDrawList *list, WhyBox box, const char *text, const char 
                     WhyColor color, unsigned style);
 void why_draw_text(WhyDrawList *list, WhyBox box, const char *text, WhyColor color, unsigned style);
 
-/* Adds a strip, which gets every span until why_draw_end_strip() is given the returned index. Other
- * shapes may be added in between, and are painted over the strip. */
+/* Adds a strip and returns its index. Every span drawn until why_draw_end_strip() belongs to the
+ * strip. Other shapes may be added in between, and are painted over the strip. */
 size_t why_draw_begin_strip(WhyDrawList *list, WhyBox box);
 void why_draw_end_strip(WhyDrawList *list, size_t strip);
 

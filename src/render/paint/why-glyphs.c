@@ -1,3 +1,4 @@
+/* Implements the cache of text masks that why-glyphs.h describes. */
 #include "why-glyphs.h"
 
 #include "why-text.h"

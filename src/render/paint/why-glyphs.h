@@ -30,13 +30,14 @@ WhyGlyphs *why_glyphs_new(const char *font_family, int scale);
 void why_glyphs_free(WhyGlyphs *glyphs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyGlyphs, why_glyphs_free)
 
-/* The mask for the next character of `text`, or for all the rest where that needs shaping as a
- * whole. Moves `text` past it. It lasts until why_glyphs_trim(). */
+/* Returns the mask for the next character of `text`, or for all the rest if that must be shaped as
+ * a whole, and advances `text`. The mask is valid until why_glyphs_trim(). */
 const WhyGlyph *why_glyphs_next(WhyGlyphs *glyphs, const char **text, bool bold);
 /* Forgets the masks of shaped texts if there are many. Call it between pictures. */
 void why_glyphs_trim(WhyGlyphs *glyphs);
 /* The y of the baseline of a line of text between two heights. */
 int why_glyphs_baseline(const WhyGlyphs *glyphs, int top, int bottom);
 
-/* The same font as a Pango layout of printable `text`, lent until the next call. */
+/* Returns a Pango layout of `text`, made printable, in the cache's font. The cache owns the layout
+ * and reuses it at the next call. */
 PangoLayout *why_glyphs_lay_out(WhyGlyphs *glyphs, const char *text, bool bold);

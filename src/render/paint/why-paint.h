@@ -8,7 +8,7 @@
 void why_raster_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_surface_t *image);
 /* Draws with cairo, for SVG. */
 void why_vector_paint(const WhyDrawList *list, WhyGlyphs *glyphs, cairo_t *cr);
-/* The two things that the raster painter also leaves to cairo: an arrow or icon, and their clip. */
+/* The raster painter calls these two to paint an arrow or icon with cairo, and to set its clip. */
 void why_vector_paint_curves(const WhyShape *shape, int scale, cairo_t *cr);
 void why_vector_clip(cairo_t *cr, WhyBox box);
 /* How far a point is from the curve of an arrow, as it is painted at a scale of 1. */

@@ -1,8 +1,9 @@
+/* Defines the palettes that why-palette.h declares. */
 #include "why-palette.h"
 
 #include <math.h>
 
-static uint32_t encode_channel(double linear)
+static uint32_t linear_to_srgb(double linear)
 {
     linear = CLAMP(linear, 0, 1);
     return (uint32_t)lround(
@@ -18,9 +19,9 @@ static WhyColor from_oklch(double lightness, double chroma, double hue)
     const double m = pow(lightness - 0.1055613458 * a - 0.0638541728 * b, 3);
     const double s = pow(lightness - 0.0894841775 * a - 1.2914855480 * b, 3);
     return 0xff000000 |
-           encode_channel(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s) << 16 |
-           encode_channel(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s) << 8 |
-           encode_channel(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s);
+           linear_to_srgb(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s) << 16 |
+           linear_to_srgb(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s) << 8 |
+           linear_to_srgb(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s);
 }
 
 /* These colours of the path's states lie far apart in Oklab under each kind of colour blindness. */

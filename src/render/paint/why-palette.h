@@ -14,7 +14,8 @@ typedef enum { WHY_COLOR_BY_NAME, WHY_COLOR_BY_CATEGORY, WHY_COLOR_BY_THREAD } W
 typedef struct {
     bool dark;
     bool high_contrast;
-    /* Colours differ in lightness, and along blue and yellow, wherever they mean something. */
+    /* For colour-blind users: colours that carry a meaning differ in lightness, or along the axis
+     * from blue to yellow. */
     bool color_blind;
     WhyColoring coloring;
 } WhyStyle;

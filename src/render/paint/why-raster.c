@@ -88,30 +88,30 @@ static void paint_glyph(const Raster *raster, WhyBox clip, const WhyGlyph *glyph
 static void paint_text(const Raster *raster, WhyBox clip, const WhyShape *shape)
 {
     const bool bold = shape->text_style & WHY_TEXT_BOLD;
-    const int room = shape->box.right - shape->box.left;
+    const int box_width = shape->box.right - shape->box.left;
     const WhyGlyph *line[MAX_LINE_GLYPHS + 1];
     int len = 0;
     int width = 0;
     for (const char *text = (const char *)raster->list->text.at + shape->text;
-         *text && width <= room && len < MAX_LINE_GLYPHS;) {
+         *text && width <= box_width && len < MAX_LINE_GLYPHS;) {
         line[len] = why_glyphs_next(raster->glyphs, &text, bold);
         width += line[len++]->advance;
     }
 
     const WhyGlyph *ellipsis =
-        width > room ? why_glyphs_next(raster->glyphs, &(const char *){"…"}, bold) : NULL;
-    /* Text that is too long ends in an ellipsis, or in little room at its last whole character. A
+        width > box_width ? why_glyphs_next(raster->glyphs, &(const char *){"…"}, bold) : NULL;
+    /* Text that is too long ends in an ellipsis or, in a narrow box, at its last whole character. A
      * long run that was shaped as one mask cannot be shortened, and is cut by the clip. */
     const bool can_shorten = ellipsis && len > 0 && line[len - 1]->advance < 3 * ellipsis->advance;
-    if (can_shorten && room > 4 * ellipsis->advance) {
-        for (width += ellipsis->advance; len > 0 && width > room;)
+    if (can_shorten && box_width > 4 * ellipsis->advance) {
+        for (width += ellipsis->advance; len > 0 && width > box_width;)
             width -= line[--len]->advance;
         line[len++] = ellipsis;
     } else if (can_shorten && len > 1) {
         width -= line[--len]->advance;
     }
 
-    const int spare = MAX(room - width, 0);
+    const int spare = MAX(box_width - width, 0);
     int x = shape->box.left + (shape->text_style & WHY_TEXT_RIGHT      ? spare
                                : shape->text_style & WHY_TEXT_CENTERED ? spare / 2
                                                                        : 0);

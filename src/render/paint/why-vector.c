@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-/* Distances are measured to this many straight lines along the curve. */
+/* To measure the distance to an arrow, its curve is approximated by this many straight lines. */
 #define CHORDS 24
 
 /* A cubic Bézier curve from an arrow's tail to the base of its head. */

@@ -1,3 +1,4 @@
+/* Computes the fingerprint of a capture's file, which why-fingerprint.h defines. */
 #include "why-fingerprint.h"
 
 #define PART_SIZE ((goffset)64 << 10)

@@ -1,3 +1,4 @@
+/* Converts between a WhyViewState and a WhyPlace (see why-place.h). */
 #include "why-place.h"
 
 #include "why-sort.h"
@@ -10,7 +11,8 @@ static char *dup_key(const WhyCapture *capture, WhyTrackId track)
 static WhySliceId first_starting_at(const WhyCapture *capture, const WhyRow *row, WhyTime time)
 {
     const WhySliceRun run = why_row_touching(capture, row, (WhyRange){time, time});
-    return run.first + (run.first < run.end && capture->slices.start[run.first] < time);
+    return run.first < run.end && capture->slices.start[run.first] < time ? run.first + 1
+                                                                          : run.first;
 }
 
 static uint32_t first_line_at(const WhyCapture *capture, WhyTime time)
@@ -47,7 +49,7 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
         place->track = dup_key(capture, track);
         place->row = why_slice_row(&capture->tracks.at[track], state->slice);
         place->time = start + capture->origin;
-        place->twins_before =
+        place->index_at_time =
             state->slice -
             first_starting_at(capture, &capture->tracks.at[track].rows[place->row], start);
     } else if (state->task != WHY_NONE) {
@@ -60,7 +62,7 @@ WhyPlace *why_place_new(const WhyCapture *capture, const WhyTrackList *tracks,
         const WhyTime time = capture->log.at[state->log_line].time;
         place->selected = WHY_SELECTED_LOG_LINE;
         place->time = time + capture->origin;
-        place->twins_before = state->log_line - first_line_at(capture, time);
+        place->index_at_time = state->log_line - first_line_at(capture, time);
     } else if (state->sample != WHY_NONE) {
         place->selected = WHY_SELECTED_SAMPLE;
         place->track = dup_key(capture, state->current.track);
@@ -107,7 +109,7 @@ bool why_place_equal(const WhyPlace *a, const WhyPlace *b)
     return a->viewport.start == b->viewport.start && a->viewport.span == b->viewport.span &&
            a->selected == b->selected && g_strcmp0(a->task_id, b->task_id) == 0 &&
            g_strcmp0(a->track, b->track) == 0 && a->row == b->row && a->time == b->time &&
-           a->twins_before == b->twins_before && a->has_range == b->has_range &&
+           a->index_at_time == b->index_at_time && a->has_range == b->has_range &&
            a->range.start == b->range.start && a->range.end == b->range.end;
 }
 
@@ -124,7 +126,7 @@ static void resolve_on_track(const WhyPlace *place, const WhyCapture *capture, W
     } else if (place->selected == WHY_SELECTED_SLICE && place->row < track->row_count) {
         const WhyRow *row = &track->rows[place->row];
         const uint64_t slice =
-            (uint64_t)first_starting_at(capture, row, time) + place->twins_before;
+            (uint64_t)first_starting_at(capture, row, time) + place->index_at_time;
         if (slice < row->first + row->len && capture->slices.start[slice] == time)
             state->slice = (WhySliceId)slice;
     }
@@ -174,7 +176,7 @@ WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
     if (place->selected == WHY_SELECTED_TASK) {
         state.task = why_task_find(capture, place->task_id, time);
     } else if (place->selected == WHY_SELECTED_LOG_LINE) {
-        const uint32_t line = first_line_at(capture, time) + place->twins_before;
+        const uint32_t line = first_line_at(capture, time) + place->index_at_time;
         if (line < capture->log.len && capture->log.at[line].time == time)
             state.log_line = line;
     } else {

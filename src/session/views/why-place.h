@@ -22,7 +22,7 @@ typedef struct {
     /* The selected range, which stays while slices are selected in it. */
     bool has_range;
     WhyScope range;
-    /* The frame that the range is, or WHY_NONE. */
+    /* The frame's number if the range is exactly one frame, or else WHY_NONE. */
     uint32_t frame;
 } WhyViewState;
 
@@ -52,8 +52,9 @@ typedef struct {
     char *track;
     uint32_t row;
     WhyTime time;
-    /* How many slices of the row, or lines of the log, start at that time before this one. */
-    uint32_t twins_before;
+    /* Several slices of a row, or lines of the log, can start at `time`. This is the index of the
+     * selected one among them. */
+    uint32_t index_at_time;
     /* The id of a selected task that has no slice. */
     char *task_id;
 
@@ -73,7 +74,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyPlace, why_place_free)
 void why_place_shift(WhyPlace *place, WhyTime by);
 /* Whether going from one to the other would change nothing but the scrolling. */
 bool why_place_equal(const WhyPlace *a, const WhyPlace *b);
-/* What no longer exists is left unselected. `frames` may be NULL. The caller clears the result's
- * range with why_scope_clear(). */
+/* Turns a place back into ids. Anything that is no longer in the capture is left unselected.
+ * `frames` may be NULL. The caller clears the result's range with why_scope_clear(). */
 WhyViewState why_place_resolve(const WhyPlace *place, const WhyCapture *capture,
                                const WhyTrackList *tracks, const WhyFrameSeries *frames);

@@ -1,3 +1,4 @@
+/* Creates and frees a WhySavedView, and defines the words that its reader and writer share. */
 #include "why-saved-view.h"
 
 const char *const why_arranged_keys[WHY_ARRANGED_LISTS] = {

@@ -25,7 +25,7 @@ typedef struct {
     /* The name of one of the capture's series, or of the slices that were made frames
      * (why-stored-name.h). NULL if there are no frames. */
     char *name;
-    /* The key of the first frame's subject. */
+    /* The key of the track that the first frame belongs to. */
     char *track;
     /* The index among the capture's series; WHY_NONE for frames that the user made. */
     uint32_t series;
@@ -35,8 +35,8 @@ typedef struct {
 typedef struct {
     /* Of WhyViewedCapture; at least one. Times are on the clock of the first. */
     GArray *captures;
-    /* The time of the first capture's first event. A file that grows keeps it, and a new recording
-     * does not. */
+    /* The time of the first capture's first event. It stays the same when the file grows, and
+     * differs for a new recording, which is how the two are told apart. */
     WhyTime origin;
     WhyPlace *place;
     WhyArrangement arrangement;
@@ -62,7 +62,7 @@ static inline WhyViewedCapture *why_saved_view_capture(const WhySavedView *view,
     return &g_array_index(view->captures, WhyViewedCapture, index);
 }
 
-/* Captures below `folder`, which may be NULL, get paths relative to it. */
+/* Returns the view's JSON. Captures below `folder`, which may be NULL, get paths relative to it. */
 char *why_saved_view_dup_text(const WhySavedView *view, GFile *folder);
 /* Writes through why_save(), so errors do not name the file. */
 bool why_saved_view_write(const WhySavedView *view, const char *path, GCancellable *cancellable,

@@ -1,3 +1,4 @@
+/* Maps translated slice names to the English names that views store (see why-stored-name.h). */
 #include "why-stored-name.h"
 
 #include "why-slices.h"
@@ -55,7 +56,7 @@ const char *why_stored_name_of(const char *key)
     return key;
 }
 
-/* With or without a number after it. */
+/* Whether `name` is `key`, with or without a space and a number after it. */
 static bool has_key(const char *name, const char *key)
 {
     const char *rest = g_str_has_prefix(name, key) ? name + strlen(key) : NULL;

@@ -1,9 +1,10 @@
-/* How a view names the slices that were made frames: by their key, the same in every language. */
+/* When the user makes frames out of slices, a view stores the slices' label key. A key that Whylate
+ * made up, such as "Running", is stored in English, so that the view works in every language. */
 #pragma once
 
 #include "why-capture.h"
 
-/* `key` is as the window shows it. The result is that very text, or a static one. */
+/* Returns the name to store for a translated `key`: a static English text, or `key` itself. */
 const char *why_stored_name_of(const char *key);
 /* The key of the slices on `track` that a stored name means, or WHY_NONE. It reads the whole track.
  * Older views hold one slice's full name, as their window showed it. */

@@ -13,18 +13,18 @@
 #define MAX_DEPTH 64
 
 typedef struct {
-    /* The first member that is missing or wrong. */
-    const char *fault;
+    /* The key of the first member that is missing or wrong, or NULL. */
+    const char *bad_key;
 } Reader;
 
 typedef enum { OPTIONAL, REQUIRED } Presence;
 
 static void reject(Reader *reader, const char *key)
 {
-    reader->fault = reader->fault ? reader->fault : key;
+    reader->bad_key = reader->bad_key ? reader->bad_key : key;
 }
 
-static bool holds(JsonNode *node, GType type)
+static bool has_type(JsonNode *node, GType type)
 {
     return json_node_get_value_type(node) == type &&
            (type != G_TYPE_STRING || g_utf8_validate(json_node_get_string(node), -1, NULL));
@@ -35,7 +35,7 @@ static JsonNode *get_member(Reader *reader, JsonObject *object, const char *key,
                             Presence presence)
 {
     JsonNode *node = object ? json_object_get_member(object, key) : NULL;
-    if (node && holds(node, type))
+    if (node && has_type(node, type))
         return node;
     if (presence == REQUIRED || (node && !JSON_NODE_HOLDS_NULL(node)))
         reject(reader, key);
@@ -55,7 +55,7 @@ static JsonArray *get_array(Reader *reader, JsonObject *object, const char *key,
     JsonNode *node = get_member(reader, object, key, JSON_TYPE_ARRAY, OPTIONAL);
     JsonArray *array = node ? json_node_get_array(node) : NULL;
     for (unsigned i = 0; array && i < json_array_get_length(array); i++) {
-        if (!holds(json_array_get_element(array, i), type)) {
+        if (!has_type(json_array_get_element(array, i), type)) {
             reject(reader, key);
             return NULL;
         }
@@ -63,7 +63,7 @@ static JsonArray *get_array(Reader *reader, JsonObject *object, const char *key,
     return array;
 }
 
-static unsigned count(JsonArray *array)
+static unsigned length_of(JsonArray *array)
 {
     return array ? json_array_get_length(array) : 0;
 }
@@ -113,8 +113,8 @@ static WhyRange get_range(Reader *reader, JsonObject *object)
 
 static GStrv dup_texts(JsonArray *array)
 {
-    GStrv texts = g_new0(char *, count(array) + 1);
-    for (unsigned i = 0; i < count(array); i++)
+    GStrv texts = g_new0(char *, length_of(array) + 1);
+    for (unsigned i = 0; i < length_of(array); i++)
         texts[i] = g_strdup(json_array_get_string_element(array, i));
     return texts;
 }
@@ -122,9 +122,9 @@ static GStrv dup_texts(JsonArray *array)
 static void read_captures(Reader *reader, JsonObject *root, GFile *folder, WhySavedView *view)
 {
     JsonArray *captures = get_array(reader, root, "captures", JSON_TYPE_OBJECT);
-    if (count(captures) == 0)
+    if (length_of(captures) == 0)
         reject(reader, "captures");
-    for (unsigned i = 0; i < count(captures); i++) {
+    for (unsigned i = 0; i < length_of(captures); i++) {
         JsonObject *capture = json_array_get_object_element(captures, i);
         g_autofree char *path =
             g_uri_unescape_string(get_text(reader, capture, "file", REQUIRED), NULL);
@@ -141,13 +141,13 @@ static void read_captures(Reader *reader, JsonObject *root, GFile *folder, WhySa
 static WhyNotes *read_notes(Reader *reader, JsonObject *root)
 {
     JsonArray *marks = get_array(reader, root, "marks", JSON_TYPE_OBJECT);
-    g_autofree WhyNote *notes = g_new(WhyNote, count(marks) + 1);
-    for (unsigned i = 0; i < count(marks); i++) {
+    g_autofree WhyNote *notes = g_new(WhyNote, length_of(marks) + 1);
+    for (unsigned i = 0; i < length_of(marks); i++) {
         JsonObject *mark = json_array_get_object_element(marks, i);
         const char *text = get_text(reader, mark, "note", OPTIONAL);
         notes[i] = (WhyNote){get_range(reader, mark), text ? text : ""};
     }
-    return why_notes_new(notes, count(marks));
+    return why_notes_new(notes, length_of(marks));
 }
 
 static void read_selection(Reader *reader, JsonObject *selection, WhyPlace *place)
@@ -166,7 +166,7 @@ static void read_selection(Reader *reader, JsonObject *selection, WhyPlace *plac
     place->track = g_strdup(get_text(reader, selection, "track", OPTIONAL));
     place->task_id = g_strdup(get_text(reader, selection, "task", is_task ? REQUIRED : OPTIONAL));
     place->row = (uint32_t)get_number(reader, selection, "row", 0, 0);
-    place->twins_before = (uint32_t)get_number(reader, selection, "twins_before", 0, 0);
+    place->index_at_time = (uint32_t)get_number(reader, selection, "twins_before", 0, 0);
 }
 
 static WhyPlace *read_place(Reader *reader, JsonObject *root)
@@ -230,8 +230,10 @@ static bool is_shallow(const char *text, size_t len)
             i++;
         else if (text[i] == '"')
             quoted = !quoted;
-        else if (!quoted)
-            depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+        else if (!quoted && (text[i] == '[' || text[i] == '{'))
+            depth++;
+        else if (!quoted && (text[i] == ']' || text[i] == '}'))
+            depth--;
     }
     return depth >= 0 && depth <= MAX_DEPTH;
 }
@@ -269,10 +271,10 @@ WhySavedView *why_saved_view_parse(const char *text, size_t len, GFile *folder, 
         return NULL;
     }
     g_autoptr(WhySavedView) view = read_view(&reader, root, folder);
-    if (!reader.fault)
+    if (!reader.bad_key)
         return g_steal_pointer(&view);
     g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                _("The view is damaged: “%s” is missing or wrong."), reader.fault);
+                _("The view is damaged: “%s” is missing or wrong."), reader.bad_key);
     return NULL;
 }
 

@@ -26,8 +26,8 @@ struct WhyViewStore {
     char *stem;
     char *link;
     /* The notes last loaded or saved here. What differs on disk is another window's change. */
-    WhyNotes *known;
-    /* `known` came through the link, from an earlier recording, and was not saved since. */
+    WhyNotes *last_seen_notes;
+    /* `last_seen_notes` came from an earlier recording at this path, and are not yet saved. */
     bool inherited;
     uint64_t serial;
 };
@@ -50,7 +50,7 @@ void why_view_store_free(WhyViewStore *store)
     g_free(store->folder);
     g_free(store->stem);
     g_free(store->link);
-    g_clear_pointer(&store->known, why_notes_unref);
+    g_clear_pointer(&store->last_seen_notes, why_notes_unref);
     g_free(store);
 }
 
@@ -112,8 +112,8 @@ static Slots read_slots(const WhyViewStore *store)
 
 static void set_known(WhyViewStore *store, WhyNotes *notes)
 {
-    g_clear_pointer(&store->known, why_notes_unref);
-    store->known = why_notes_ref(notes);
+    g_clear_pointer(&store->last_seen_notes, why_notes_unref);
+    store->last_seen_notes = why_notes_ref(notes);
     store->inherited = false;
 }
 
@@ -124,11 +124,14 @@ static bool link_leads_to(const WhyViewStore *store, const char *path)
     return g_strcmp0(present, target) == 0;
 }
 
-/* The notes that both this window and the stored view started from, or NULL. Inherited ones reach
- * the stored view only from a window on the same path. */
+/* Returns the common ancestor for the three-way merge of notes, or NULL if there is none. Notes
+ * inherited from an earlier recording count only if the stored view was saved for the same path,
+ * since only then did its writer inherit them too. */
 static const WhyNotes *find_base(const WhyViewStore *store, const Slots *slots)
 {
-    return !store->inherited || link_leads_to(store, slots->paths->pdata[0]) ? store->known : NULL;
+    return !store->inherited || link_leads_to(store, slots->paths->pdata[0])
+               ? store->last_seen_notes
+               : NULL;
 }
 
 WhySavedView *why_view_store_load(WhyViewStore *store, GError **error)
@@ -179,7 +182,8 @@ static bool fail(const char *path, int code, GError **error)
     return name_file_in_error(path, error);
 }
 
-/* The draft's name is always the same, so that one which a crash leaves goes at the next save. */
+/* Points the path's link at `path` by renaming a temporary link over it. The temporary name is
+ * fixed, so that the next save removes a link that a crash left behind. */
 static bool point_link(const WhyViewStore *store, const char *path, GError **error)
 {
     if (link_leads_to(store, path))

@@ -89,7 +89,7 @@ static void add_place(JsonObject *root, const WhyPlace *place)
         add_text(selection, "track", place->track);
         add_text(selection, "task", place->task_id);
         json_object_set_int_member(selection, "row", place->row);
-        json_object_set_int_member(selection, "twins_before", place->twins_before);
+        json_object_set_int_member(selection, "twins_before", place->index_at_time);
     }
     if (!place->has_range)
         return;

@@ -1,3 +1,4 @@
+/* Implements the list of a workspace's input files (see why-file-list.h). */
 #include "why-file-list.h"
 
 #include "why-save.h"

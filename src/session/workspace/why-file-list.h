@@ -27,7 +27,7 @@ bool why_file_list_equal(const WhyFileList *a, const WhyFileList *b);
 bool why_file_list_covers(const WhyFileList *list, GFile *file);
 bool why_file_list_can_be_reread(const WhyFileList *list);
 
-/* Whether it is a local file or folder, and so no pipe or device. */
+/* Whether `file` is a local regular file or folder, and not a pipe, a device or a remote file. */
 bool why_file_can_be_reread(GFile *file);
 /* The file's base name, safe to print. */
 char *why_file_dup_name(GFile *file);

@@ -1,3 +1,4 @@
+/* Implements why-file-watch.h with a GFileMonitor for each file. */
 #include "why-file-watch.h"
 
 #include <stdlib.h>

@@ -8,5 +8,5 @@ typedef struct WhyFileWatch WhyFileWatch;
 WhyFileWatch *why_file_watch_new(const WhyFileList *files, void (*changed)(void *owner),
                                  void *owner);
 void why_file_watch_free(WhyFileWatch *watch);
-/* Whether `changed` was called since this was last asked. */
+/* Returns whether `changed` was called since the last call of this function. */
 bool why_file_watch_pop_change(WhyFileWatch *watch);

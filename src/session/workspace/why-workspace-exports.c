@@ -66,7 +66,7 @@ static void clear_export_job(void *data)
         g_application_release(g_application_get_default());
 }
 
-/* The caller fills in `job` from its content on. */
+/* The caller sets the fields of `job` from `content` on, and this function sets the others. */
 static void start_export(WhyWorkspace *self, GFile *file, ExportJob job)
 {
     static const WhyJobType type = {sizeof(ExportJob), write_file, on_exported, clear_export_job};
@@ -78,14 +78,14 @@ static void start_export(WhyWorkspace *self, GFile *file, ExportJob job)
         job.free_source(job.source);
         return;
     }
-    /* The program must outlive its last window until a cancelled export has removed its draft. */
+    /* The program must outlive its last window until a cancelled export has cleaned up. */
     if (g_application_get_default())
         g_application_hold(g_application_get_default());
     job.workspace = g_object_ref(self);
     job.cancellable = g_cancellable_new();
     job.file = g_object_ref(file);
     self->exports = g_slist_prepend(self->exports, job.cancellable);
-    /* Detached, because an export that is cancelled too late must still say that it saved. */
+    /* The job is detached, so that an export which was cancelled too late still reports "Saved". */
     why_job_start_detached(&type, &job, self, job.cancellable);
     g_signal_emit_by_name(self, "changed");
     why_workspace_tell(self, _("Exporting…"), WHY_OFFER_CANCEL);

@@ -5,17 +5,17 @@
 #include "why-view-store.h"
 #include "why-workspace.h"
 
-/* One load of a list of files, with what is found out beside the capture. It is a GRcBox, as
- * jobs may need it for longer than the workspace does. */
+/* An opening is one load of a list of files: all that belongs to the load except the capture. It is
+ * reference counted (GRcBox), because jobs may need it for longer than the workspace does. */
 typedef struct {
     WhyFileList *files;
     WhyProgress progress;
-    /* The user gave no offsets, so the files get those that they last had together. */
+    /* True if nothing was open and no view was given. The files then get their stored offsets. */
     bool is_fresh;
     bool is_reload;
     /* The view file that the load is for, or NULL. */
     WhySavedView *view;
-    /* Starts before the load, so that no change is missed. */
+    /* The watch starts before the load, so that no change to a file is missed. */
     WhyFileWatch *watch;
 
     /* The rest is written by the load's job, and must not be read while that runs. */
@@ -33,7 +33,7 @@ struct _WhyWorkspace {
     bool reloads_on_change;
     /* The GCancellable of each export that is running and not cancelled. Their jobs own them. */
     GSList *exports;
-    /* The workspace whose baseline this one is. Weak. */
+    /* The workspace that uses this workspace's session as its baseline. A weak pointer. */
     WhyWorkspace *newer;
 
     /* Both NULL until the first load is done. */
@@ -43,12 +43,12 @@ struct _WhyWorkspace {
     WhyOpening *loading;
     GCancellable *load_job;
 
-    /* The text of the view that is stored, or needs no storing. NULL while a save is running or has
-     * failed. */
+    /* The view's JSON as last stored, or as first shown. A view with the same text needs no saving.
+     * NULL while a save is running or after a save has failed. */
     char *stored_text;
     unsigned save_timer;
     GCancellable *saving;
-    /* Counts the saves and syncs, so that the store can drop one that was overtaken. */
+    /* Numbers the saves and syncs, so that the store can drop a save that a later one overtook. */
     uint64_t serial;
     bool has_warned;
 };

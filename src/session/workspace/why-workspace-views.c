@@ -8,8 +8,8 @@
 
 #define SAVE_DELAY_MS 700
 
-/* How many of the files, from the first on, are the view's captures, by content or by path. */
-static unsigned count_shared(const WhyOpening *opening, const WhySavedView *view)
+/* Counts the leading files that are also the view's captures, matched by content or by path. */
+static unsigned count_matching_files(const WhyOpening *opening, const WhySavedView *view)
 {
     unsigned count = 0;
     for (; count < MIN(opening->files->len, view->captures->len); count++) {
@@ -35,7 +35,7 @@ void why_opening_load_view(WhyOpening *opening, GCancellable *cancellable)
                                         opening->fingerprints->pdata[0]);
     opening->stored = why_view_store_load(opening->store, &opening->view_error);
     if (!opening->is_fresh || !opening->stored || files->len < 2 ||
-        count_shared(opening, opening->stored) < files->len)
+        count_matching_files(opening, opening->stored) < files->len)
         return;
     for (unsigned i = 0; i < files->len; i++)
         why_file_list_at(files, i)->offset = why_saved_view_capture(opening->stored, i)->offset;
@@ -44,7 +44,7 @@ void why_opening_load_view(WhyOpening *opening, GCancellable *cancellable)
 bool why_workspace_fits_view(WhyWorkspace *self, const WhySavedView *view)
 {
     if (why_workspace_get_state(self) != WHY_WORKSPACE_OPEN ||
-        count_shared(self->opening, view) < view->captures->len)
+        count_matching_files(self->opening, view) < view->captures->len)
         return false;
     for (unsigned i = 0; i < view->captures->len; i++)
         if (why_file_list_at(self->opening->files, i)->offset !=
@@ -53,7 +53,8 @@ bool why_workspace_fits_view(WhyWorkspace *self, const WhySavedView *view)
     return true;
 }
 
-/* The first file's first event. The capture's own origin moves when an earlier file is added. */
+/* The time of the first file's first event. Views use this and not the capture's origin, which
+ * moves when a file with earlier events is added. */
 static WhyTime origin_of(const WhyCapture *capture)
 {
     const WhyRange extent = why_input_extent(capture, 0);
@@ -93,7 +94,8 @@ static WhyRange move_range(const WhyCapture *capture, WhyRange range)
     return (WhyRange){MIN(start, end), MAX(start, end)};
 }
 
-/* Keeps the view's times on the files they were in, which may have been lined up since. */
+/* Loading may have shifted files to line their clocks up since the view was stored. This shifts
+ * each of the view's times along with the file that it lay in. */
 static void move_times(const WhyCapture *capture, WhySavedView *view)
 {
     g_autoptr(WhyNotes) stored = view->notes;
@@ -110,13 +112,15 @@ static void move_times(const WhyCapture *capture, WhySavedView *view)
         place->range = move_range(capture, place->range);
 }
 
-/* Changes the view's times and origin to fit the capture. Its marks join the session's. */
+/* Shows a view in the session, and changes the view's times and origin to fit the capture. The
+ * view's marks are added to those of the session. */
 static void apply_view(WhyWorkspace *self, WhySavedView *view)
 {
     WhySession *session = self->session;
     const WhyCapture *capture = why_session_get_capture(session);
-    /* A track key holds its source's number, so past the shared files it means another track. */
-    const unsigned shared = MAX(count_shared(self->opening, view), 1);
+    /* A track key contains its source's number. In the files after those that match the view, the
+     * same key would name an unrelated track, so those sources are left out. */
+    const unsigned shared = MAX(count_matching_files(self->opening, view), 1);
     uint32_t sources = 0;
     while (sources < capture->sources.len && capture->sources.at[sources].input < shared)
         sources++;
@@ -237,7 +241,7 @@ void why_workspace_sync_notes(WhyWorkspace *self)
         self->opening->store, why_session_get_notes(self->session), ++self->serial);
     if (!notes)
         return;
-    /* The store drops a save that is still running. Setting the notes schedules another. */
+    /* The store drops any save that is still running. Setting the notes schedules a new save. */
     why_job_cancel(&self->saving);
     why_session_set_notes(self->session, notes);
 }
@@ -252,14 +256,15 @@ void why_workspace_start_storing(WhyWorkspace *self, WhySession *old, WhySavedVi
     self->has_warned = false;
     g_signal_connect_swapped(self->session, "view-changed", G_CALLBACK(on_view_changed), self);
 
-    /* A view's times are on the first file's clock, so it means nothing without that file. */
-    if (!old || count_shared(self->opening, old_view) == 0)
+    /* The old view's times are on its first file's clock, so it is useless without that file. */
+    if (!old || count_matching_files(self->opening, old_view) == 0)
         return;
     /* The stored view was read before the load, and may have marks that were removed since. */
     if (stored && g_strcmp0(why_saved_view_capture(old_view, 0)->fingerprint,
                             why_saved_view_capture(stored, 0)->fingerprint) == 0)
         why_session_set_notes(self->session, old_view->notes);
-    /* Applying the view moves its origin if this is a new recording, which has no history. */
+    /* apply_view() changes the view's origin if the file holds a new recording. The old history
+     * would then point at meaningless times, and is not kept. */
     const WhyTime origin = old_view->origin;
     apply_view(self, old_view);
     if (old_view->origin == origin)

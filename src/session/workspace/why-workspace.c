@@ -23,7 +23,7 @@ void why_opening_unref(WhyOpening *opening)
     g_rc_box_release_full(opening, clear_opening);
 }
 
-/* The watch must stop at once, though a job may keep the rest. */
+/* Stops the file watch at once, because a job may keep the opening alive for a while. */
 static void close_opening(WhyOpening *opening)
 {
     g_clear_pointer(&opening->watch, why_file_watch_free);
@@ -76,7 +76,8 @@ void why_workspace_compare(WhyWorkspace *self, WhyWorkspace *older)
         why_session_set_baseline(self->session, older->session);
 }
 
-/* Puts the new session in the place of `old`, which may be NULL, on either side of a comparison. */
+/* Keeps a comparison going after a load: the new session replaces `old`, which may be NULL, whether
+ * `old` was the baseline or the newer side. */
 static void keep_comparing(WhyWorkspace *self, WhySession *old)
 {
     WhySession *newer = self->newer ? self->newer->session : NULL;
@@ -99,7 +100,7 @@ static void drop_session(WhyWorkspace *self)
 static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyOpening *opening)
 {
     why_workspace_sync_notes(self);
-    /* If storing fails here, the new session's first save will too, and that says why. */
+    /* Ignore a failure: the new session's first save will fail too, and reports the error. */
     why_workspace_store_view(self, NULL);
     g_autoptr(WhySession) old = self->session ? g_object_ref(self->session) : NULL;
     g_autoptr(WhySavedView) old_view = old ? why_workspace_dup_view(self) : NULL;
@@ -125,7 +126,7 @@ static void replace_session(WhyWorkspace *self, const WhyCapture *capture, WhyOp
         why_workspace_show_view(self, opening->view);
 }
 
-/* A change during a load waits in its watch, and is handled when the load ends. */
+/* If a file changes during a load, the watch remembers that, and on_loaded() calls this again. */
 static void handle_file_change(void *owner)
 {
     WhyWorkspace *self = owner;
@@ -221,7 +222,7 @@ void why_workspace_cancel(WhyWorkspace *self)
         why_workspace_cancel_exports(self);
     stop_loading(self);
     g_signal_emit_by_name(self, "changed");
-    /* A waiting change is only mentioned, since to reload now would undo the cancelling. */
+    /* If a file changed meanwhile, only say so. Reloading now would undo the user's cancelling. */
     if (was_loading && self->session)
         why_workspace_tell(self,
                            why_file_watch_pop_change(self->opening->watch)
@@ -251,7 +252,8 @@ void why_workspace_close(WhyWorkspace *self)
     why_workspace_cancel_exports(self);
     stop_loading(self);
     drop_session(self);
-    /* An export that is ending still has a reference, but nobody is to hear from it. */
+    /* A cancelled export may still hold a reference. Disposing disconnects all signal handlers, so
+     * that the export's last message goes nowhere. */
     g_object_run_dispose(G_OBJECT(self));
     g_object_unref(self);
 }

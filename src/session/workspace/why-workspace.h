@@ -32,7 +32,7 @@ typedef enum {
 typedef enum { WHY_OFFER_NOTHING, WHY_OFFER_RELOAD, WHY_OFFER_OFFSETS, WHY_OFFER_CANCEL } WhyOffer;
 
 WhyWorkspace *why_workspace_new(void);
-/* Cancels all work and drops the reference. It does not store the view: see below. */
+/* Cancels all work and drops the reference. Call why_workspace_store_view() before this. */
 void why_workspace_close(WhyWorkspace *self);
 void why_workspace_set_preferences(WhyWorkspace *self, WhyTime default_budget,
                                    bool reloads_on_change);
@@ -59,20 +59,21 @@ void why_workspace_compare(WhyWorkspace *self, WhyWorkspace *older);
 bool why_workspace_fits_view(WhyWorkspace *self, const WhySavedView *view);
 /* Needs a session. The view's times may be changed to fit it. */
 void why_workspace_show_view(WhyWorkspace *self, WhySavedView *view);
-/* Shows what other workspaces and programs have done to the stored marks. */
+/* Merges in the changes that other windows and processes have made to the stored marks. */
 void why_workspace_sync_notes(WhyWorkspace *self);
-/* Stores the view and waits for that. False only if it failed and closing would lose marks. */
+/* Stores the view synchronously. Returns false only if that failed and the view has marks. */
 bool why_workspace_store_view(WhyWorkspace *self, GError **error);
 
 /* Exports need a session. Each runs as a job, refuses to overwrite a capture that any workspace has
- * open, and tells its outcome in a message. This one takes `source`. */
+ * open, and reports its outcome in a message. why_workspace_export() takes ownership of
+ * `source`. */
 void why_workspace_export(WhyWorkspace *self, GFile *file, WhyContent content, void *source,
                           GDestroyNotify free_source);
 /* The selected range, or else the range in view. */
 void why_workspace_export_range(WhyWorkspace *self, GFile *file);
 void why_workspace_export_view(WhyWorkspace *self, GFile *file);
-/* The message for an export that failed before it could start. */
+/* Emits the message for an export that failed before it could start. */
 void why_workspace_refuse_export(WhyWorkspace *self, GFile *file, const char *reason);
 bool why_workspace_is_exporting(WhyWorkspace *self);
-/* Each export ends soon, and leaves its file as it was. */
+/* Cancels all exports without waiting. A cancelled export leaves its target file as it was. */
 void why_workspace_cancel_exports(WhyWorkspace *self);
