@@ -29,20 +29,23 @@ WhyOwnName why_builder_own_name(WhyBuilder *builder, const char *format, ...)
                                                               : name;
 }
 
+WhyStr why_builder_own_text(WhyBuilder *builder, const char *english)
+{
+    return why_builder_printf(builder, "%s", why_builder_translate(builder, english));
+}
+
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *english, WhyTint tint)
 {
-    return why_builder_new_label(
-        builder, why_builder_intern(builder, why_builder_translate(builder, english)), tint);
+    return why_builder_new_label(builder, why_builder_own_text(builder, english), WHY_STR_EMPTY,
+                                 tint);
 }
 
 WhyGroupId why_builder_own_part(WhyBuilder *builder, WhyGroupId process, const char *english)
 {
-    const WhyStr title = why_builder_intern(builder, why_builder_translate(builder, english));
     const WhyGroupId part =
         why_builder_part(builder, process, why_builder_intern(builder, english));
-    if (part == WHY_NONE || title == WHY_NONE)
-        return WHY_NONE;
-    builder->groups.at[part].title = title;
+    if (part != WHY_NONE)
+        builder->groups.at[part].title = why_builder_own_text(builder, english);
     return part;
 }
 

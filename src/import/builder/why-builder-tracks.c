@@ -10,25 +10,28 @@ static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsig
     const uint64_t direct_limit = 1U << 25;
     uint64_t value = id.value;
     if (value >= direct_limit)
-        value = direct_limit + why_map_number(builder->memory, &builder->large_ids, id.value);
+        value = direct_limit + why_map_number(builder->staging, &builder->large_ids, id.value);
     if (value == 2 * direct_limit)
         why_strings_refuse_count(builder->memory, direct_limit);
     if (value >= 2 * direct_limit || (id.form == WHY_ID_TEXT && id.value == WHY_NONE))
         return NULL;
-    return why_map_slot(builder->memory, map,
+    return why_map_slot(builder->staging, map,
                         why_pair(owner, (uint32_t)value << 6 | sort << 3 | id.form));
+}
+
+/* The group that `slot` names, which is first added as `group` if there is none. */
+static WhyGroupId find_group(WhyBuilder *builder, uint32_t *slot, WhyStagedGroup group)
+{
+    if (slot && *slot == WHY_NONE && why_column_push(builder->staging, &builder->groups, group))
+        *slot = (WhyGroupId)builder->groups.len - 1;
+    return slot ? *slot : WHY_NONE;
 }
 
 WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid)
 {
-    uint32_t *slot = id_slot(builder, &builder->group_of_id, source, 0, pid);
-    const size_t number = builder->groups.len;
-    if (slot && *slot == WHY_NONE &&
-        why_column_push(
-            builder->memory, &builder->groups,
-            (WhyStagedGroup){.source = source, .pid = pid, .process = (WhyGroupId)number}))
-        *slot = (WhyGroupId)number;
-    return slot ? *slot : WHY_NONE;
+    const WhyStagedGroup group = {
+        .source = source, .pid = pid, .process = (WhyGroupId)builder->groups.len};
+    return find_group(builder, id_slot(builder, &builder->group_of_id, source, 0, pid), group);
 }
 
 WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid)
@@ -38,17 +41,13 @@ WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid)
 
 WhyGroupId why_builder_part(WhyBuilder *builder, WhyGroupId process, WhyStr name)
 {
-    uint32_t *slot = process == WHY_NONE ? NULL
-                                         : id_slot(builder, &builder->group_of_id, process, 1,
-                                                   (WhyId){name, WHY_ID_TEXT});
-    if (slot && *slot == WHY_NONE) {
-        const WhyStagedGroup *whole = &builder->groups.at[process];
-        const WhyStagedGroup part = {
-            .source = whole->source, .pid = whole->pid, .process = process, .name = name};
-        if (why_column_push(builder->memory, &builder->groups, part))
-            *slot = (WhyGroupId)builder->groups.len - 1;
-    }
-    return slot ? *slot : WHY_NONE;
+    if (process == WHY_NONE)
+        return WHY_NONE;
+    const WhyStagedGroup *whole = &builder->groups.at[process];
+    return find_group(
+        builder, id_slot(builder, &builder->group_of_id, process, 1, (WhyId){name, WHY_ID_TEXT}),
+        (WhyStagedGroup){
+            .source = whole->source, .pid = whole->pid, .process = process, .name = name});
 }
 
 WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id)
@@ -56,7 +55,7 @@ WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind
     uint32_t *slot =
         group == WHY_NONE ? NULL : id_slot(builder, &builder->track_of_id, group, kind, id);
     if (slot && *slot == WHY_NONE &&
-        why_column_push(builder->memory, &builder->tracks,
+        why_column_push(builder->staging, &builder->tracks,
                         (WhyStagedTrack){.kind = kind,
                                          .group = group,
                                          .id = id,
@@ -86,8 +85,7 @@ WhyTrackId why_builder_side_track(WhyBuilder *builder, WhyTrackId thread, WhyStr
     const WhyStr id = why_strings_add_printf(
         strings, "%s/%s", why_id_format(strings, builder->tracks.at[thread].id, &buffer),
         why_strings_get(strings, name));
-    const WhyTrackId track = why_builder_track(builder, builder->tracks.at[thread].group,
-                                               WHY_TRACK_ASYNC, (WhyId){id, WHY_ID_TEXT});
+    const WhyTrackId track = why_builder_async_track(builder, builder->tracks.at[thread].group, id);
     if (track != WHY_NONE) {
         builder->tracks.at[track].owner = thread;
         builder->tracks.at[track].name = name;
@@ -103,10 +101,10 @@ WhyTrackId why_builder_async_track(WhyBuilder *builder, WhyGroupId process, WhyS
 
 WhyStr why_builder_id_text(WhyBuilder *builder, WhyId id)
 {
-    WhyStrings *strings = builder->capture->strings;
     WhyShortText buffer;
-    const char *text = id.form == WHY_ID_TEXT ? NULL : why_id_format(strings, id, &buffer);
-    return text ? why_strings_add_text(strings, text) : (WhyStr)id.value;
+    if (id.form == WHY_ID_TEXT)
+        return (WhyStr)id.value;
+    return why_builder_intern(builder, why_id_format(builder->capture->strings, id, &buffer));
 }
 
 WhyId why_builder_get_pid(const WhyBuilder *builder, WhyGroupId process)

@@ -41,13 +41,12 @@ static void end_before_beginning(WhyMark *marks, size_t len)
     }
 }
 
-static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkOrder order,
+static void pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkOrder order,
                        WhyIndexes *open, WhyMarkVisitor visit)
 {
     /* If marks came out of time order, their order within one tick means nothing either. */
     const bool ends_first = order == WHY_MARKS_NEST && !is_in_order(marks, len);
-    if (!sort_by_time(builder->memory, marks, len, &ends_first))
-        return false;
+    why_builder_check(builder, sort_by_time(builder->memory, marks, len, &ends_first));
     if (order == WHY_MARKS_ALTERNATE)
         end_before_beginning(marks, len);
 
@@ -59,8 +58,8 @@ static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkO
     for (size_t i = 0; i < len; i++)
         surplus += begins(&marks[i]) ? 1 : -1;
     for (uint32_t i = 0; i < len; i++) {
-        if (begins(&marks[i]) && !why_column_push(builder->memory, open, i))
-            return false;
+        if (begins(&marks[i]))
+            why_builder_push(builder, builder->scratch, open, i);
         early_ends += !begins(&marks[i]);
         /* A recording can start just as one pair ends and the next begins. That begin has a later
          * end of its own, and must not take the early one. */
@@ -70,8 +69,7 @@ static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkO
         if (early_ends > 0 && open->len > 0 && !has_own_end) {
             const WhyMark *begin = &marks[open->at[--open->len]];
             early_ends--;
-            if (!visit(builder, begin, (WhyRange){begin->time - origin, marks[i].time - origin}))
-                return false;
+            visit(builder, begin, (WhyRange){begin->time - origin, marks[i].time - origin});
         }
         for (; early_ends > 0 && (i + 1 == len || marks[i + 1].time > marks[i].time); early_ends--)
             why_tally_add(&builder->tallies[WHY_PROBLEM_LONE_MARK], marks[i].time);
@@ -79,22 +77,17 @@ static bool pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkO
     while (open->len > 0) {
         const WhyMark *begin = &marks[open->at[--open->len]];
         why_tally_add(&builder->tallies[WHY_PROBLEM_LONE_MARK], begin->time);
-        if (!visit(builder, begin, (WhyRange){begin->time - origin, WHY_TIME_OPEN}))
-            return false;
+        visit(builder, begin, (WhyRange){begin->time - origin, WHY_TIME_OPEN});
     }
-    return true;
 }
 
-bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, WhyMarkVisitor visit)
+void why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, WhyMarkVisitor visit)
 {
     WhyIndexes open = {0};
-    bool ok = sort_by_owner(builder->memory, marks->at, marks->len, NULL);
-    for (size_t first = 0, end; ok && first < marks->len; first = end) {
-        for (end = first + 1; end < marks->len && marks->at[end].owner == marks->at[first].owner;)
+    why_builder_check(builder, sort_by_owner(builder->memory, marks->at, marks->len, NULL));
+    for (size_t first = 0, end = 0; first < marks->len; first = end) {
+        while (end < marks->len && marks->at[end].owner == marks->at[first].owner)
             end++;
-        ok = pair_owner(builder, marks->at + first, end - first, order, &open, visit);
+        pair_owner(builder, marks->at + first, end - first, order, &open, visit);
     }
-    why_column_clear(builder->memory, &open);
-    why_column_clear(builder->memory, marks);
-    return ok;
 }

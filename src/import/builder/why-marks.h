@@ -17,7 +17,7 @@ typedef WHY_COLUMN(WhyMark) WhyMarks;
 /* Whether an owner's pairs may lie inside each other, or each ends before the next begins. */
 typedef enum { WHY_MARKS_NEST, WHY_MARKS_ALTERNATE } WhyMarkOrder;
 /* `range` counts from the origin, and ends at WHY_TIME_OPEN for a begin without an end. */
-typedef bool (*WhyMarkVisitor)(WhyBuilder *builder, const WhyMark *begin, WhyRange range);
+typedef void (*WhyMarkVisitor)(WhyBuilder *builder, const WhyMark *begin, WhyRange range);
 
-/* Visits every begin, innermost first. Reports marks without a partner, and frees `marks`. */
-bool why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, WhyMarkVisitor visit);
+/* Visits every begin, innermost first. Reports marks without a partner. */
+void why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, WhyMarkVisitor visit);

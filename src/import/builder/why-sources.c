@@ -94,8 +94,7 @@ static uint32_t find_bridge(const WhyBuilder *builder, size_t source)
 }
 
 /* A source that states no base is on the monotonic clock, or else already on Unix time, perhaps by
- * the user's offset. The two are decades apart, so the one nearer to the bridge is right.
- */
+ * the user's offset. The two are decades apart, so the one nearer to the bridge is right. */
 static WhyTime base_of(const WhyBuilder *builder, size_t source)
 {
     const WhySource *sources = builder->capture->sources.at;
@@ -175,11 +174,11 @@ bool why_builder_begin_source(WhyBuilder *builder, const char *name, const char 
                               .given_offset = offset,
                               .extent = WHY_NO_EXTENT};
 
-    builder->root_space = why_map_number(builder->memory, &builder->spaces,
+    builder->root_space = why_map_number(builder->staging, &builder->spaces,
                                          why_pair(WHY_NONE, (uint32_t)capture->sources.len));
     if (source.name == WHY_NONE || builder->root_space == WHY_NONE ||
         !why_column_push(builder->memory, &capture->sources, source) ||
-        !why_column_push(builder->memory, &builder->sources,
+        !why_column_push(builder->staging, &builder->sources,
                          (WhyStagedSource){.find_frames = find_frames}))
         return false;
     builder->offset = current_source(builder)->offset =
@@ -267,11 +266,11 @@ void why_builder_set_known_bases(WhyBuilder *builder, const GArray *bases)
     builder->known_bases = bases;
 }
 
-typedef enum { BY_RANK, BY_FILE_NAME, BY_PATH, BY_NUMBER } Naming;
+typedef enum { BY_RANK, BY_FILE_NAME, BY_PATH, BY_NUMBER } SourceNaming;
 
 /* NULL if the source cannot be named that way. Labels are not translated, as scripts pass them
  * back. */
-static char *dup_label(const WhyCapture *capture, const WhySource *source, Naming naming)
+static char *dup_label(const WhyCapture *capture, const WhySource *source, SourceNaming naming)
 {
     const char *path = why_capture_text(capture, source->name);
     g_autofree char *file_name = g_path_get_basename(path);
@@ -287,26 +286,19 @@ static char *dup_label(const WhyCapture *capture, const WhySource *source, Namin
     }
 }
 
-static bool is_shared(const WhyCapture *capture, const WhySource *source, Naming naming,
-                      const char *label)
+/* Finds the first naming that gives the source a label that no other file has. */
+static WhyStr choose_label(WhyBuilder *builder, const WhySource *source)
 {
-    for (size_t i = 0; i < capture->sources.len; i++) {
-        g_autofree char *other = dup_label(capture, &capture->sources.at[i], naming);
-        if (capture->sources.at[i].input != source->input && g_strcmp0(label, other) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Takes the first naming that gives the source a label that no other file has. */
-static bool label_source(WhyCapture *capture, WhySource *source)
-{
-    for (Naming naming = BY_RANK;; naming++) {
+    const WhyCapture *capture = builder->capture;
+    for (SourceNaming naming = BY_RANK;; naming++) {
         g_autofree char *label = dup_label(capture, source, naming);
-        if (!label || (naming < BY_NUMBER && is_shared(capture, source, naming, label)))
-            continue;
-        source->label = why_strings_add_text(capture->strings, label);
-        return source->label != WHY_NONE;
+        bool suits = label != NULL;
+        for (size_t i = 0; suits && naming < BY_NUMBER && i < capture->sources.len; i++) {
+            g_autofree char *other = dup_label(capture, &capture->sources.at[i], naming);
+            suits = capture->sources.at[i].input == source->input || g_strcmp0(label, other) != 0;
+        }
+        if (suits)
+            return why_builder_printf(builder, "%s", label);
     }
 }
 
@@ -354,8 +346,7 @@ bool why_builder_close_sources(WhyBuilder *builder)
     const bool are_several = why_capture_count_inputs(capture) > 1;
     for (size_t i = 0; are_several && i < capture->sources.len; i++) {
         WhySource *source = &capture->sources.at[i];
-        if (!label_source(capture, source))
-            return false;
+        source->label = choose_label(builder, source);
         const WhyTime right = right_offset(builder, i);
         if (source->offset != right)
             advise_offset(

@@ -7,6 +7,8 @@ WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
     builder->capture = why_capture_new(memory);
     builder->capture->strings = why_strings_new(memory);
     builder->memory = memory;
+    builder->staging = why_memory_new_child(memory);
+    builder->scratch = why_memory_new_child(memory);
     builder->cancellable = cancellable;
     why_memory_set_cancellable(memory, cancellable);
     builder->extent = WHY_NO_EXTENT;
@@ -17,18 +19,8 @@ WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
 
 void why_builder_free(WhyBuilder *builder)
 {
-    /* The memory lives on as the capture's. Trackers release their own as they finish. */
-    void *const staged[] = {builder->sources.at,
-                            builder->groups.at,
-                            builder->tracks.at,
-                            builder->large_ids.entries,
-                            builder->spaces.entries,
-                            builder->group_of_id.entries,
-                            builder->track_of_id.entries,
-                            builder->labels.of_name.entries,
-                            builder->labels.of_detail.entries};
-    for (size_t i = 0; i < G_N_ELEMENTS(staged); i++)
-        why_memory_release(builder->memory, staged[i]);
+    why_memory_free(builder->scratch);
+    why_memory_free(builder->staging);
     why_memory_set_cancellable(builder->memory, NULL);
     why_capture_unref(builder->capture);
     g_mutex_clear(&builder->args_lock);
@@ -102,7 +94,7 @@ uint32_t why_builder_space(WhyBuilder *builder, uint32_t outer, uint32_t part)
     if (outer == WHY_NONE || part == WHY_NONE)
         return WHY_NONE;
     /* Space 0 is the first source's root and never a result, so it can stand for any source's. */
-    return why_map_number(builder->memory, &builder->spaces,
+    return why_map_number(builder->staging, &builder->spaces,
                           why_pair(outer ? outer : builder->root_space, part));
 }
 
@@ -116,22 +108,22 @@ WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyAr
 {
     if (earlier == WHY_ARGS_NONE || later == WHY_ARGS_NONE)
         return earlier == WHY_ARGS_NONE ? later : earlier;
-    g_mutex_lock(&builder->args_lock);
-    const WhyArgsRef merged =
-        why_args_merge(builder->memory, &builder->capture->args, earlier, later);
-    g_mutex_unlock(&builder->args_lock);
-    return merged;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&builder->args_lock);
+    return why_args_merge(builder->memory, &builder->capture->args, earlier, later);
 }
 
-void *why_track_table_add(WhyMemory *memory, WhyTrackTable *table, WhyTrackId track, size_t size)
+WhyRow *why_track_add_rows(WhyMemory *memory, WhyTrack *track, size_t count)
 {
-    while (table->len <= track)
-        if (!why_column_push(memory, table, NULL))
-            return NULL;
-    return table->at[track] = why_memory_alloc(memory, 1, size);
+    WhyRow *rows =
+        why_memory_resize(memory, (void *)track->rows, track->row_count + count, sizeof *rows);
+    if (!rows)
+        return NULL;
+    track->rows = rows;
+    track->row_count += (uint32_t)count;
+    return rows + track->row_count - count;
 }
 
-bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
+void why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
                         WhyLabelId label, uint32_t row)
 {
     const WhyTier tier = kind == WHY_SLICE_WORK      ? WHY_TIER_GPU_WORK
@@ -145,6 +137,5 @@ bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind
                                   .args = row,
                                   .label = label & WHY_LABEL_MASK,
                                   .kind = kind & WHY_SLICE_KIND_MASK};
-    return label != WHY_NONE &&
-           why_column_push(builder->memory, &builder->tracks.at[track].tiers[tier], slice);
+    why_builder_push(builder, builder->staging, &builder->tracks.at[track].tiers[tier], slice);
 }

@@ -8,6 +8,9 @@
  *   reader             staged                    finished
  *   own time           + builder->offset         - capture->origin
  *   why_builder_...()  row of builder->tracks    row of capture->tracks
+ *
+ * Calls that return nothing, or say that they are checked, set `builder->failed` when memory is
+ * refused and leave the tables safe to use. Finishing stops after the step in which that happens.
  */
 #pragma once
 
@@ -49,6 +52,18 @@ typedef struct {
     uint32_t collapsed : 1;
 } WhyStagedSlice;
 
+/* Counts a problem, to be reported once the origin is known and no threads run in parallel. */
+typedef struct {
+    uint64_t count;
+    WhyTime first;
+} WhyTally;
+
+static inline void why_tally_add(WhyTally *tally, WhyTime time)
+{
+    if (tally->count++ == 0 || time < tally->first)
+        tally->first = time;
+}
+
 typedef WHY_COLUMN(WhyStagedSlice) WhyStagedSlices;
 typedef WHY_COLUMN(WhyCounterSample) WhyCounterSamples;
 
@@ -74,6 +89,16 @@ typedef struct {
     /* Another table names the track, so it is kept even without events of its own. */
     bool referenced;
     bool runs_in_gaps;
+    /* What writing the track found: its finished slices by kind, and its problems. */
+    uint32_t finished_slices[WHY_SLICE_KINDS];
+    WhyTally stray_ends;
+    WhyTally overlaps;
+    WhyTally unfinished;
+    /* What trackers keep for this track, or NULL. Each type is known only in its tracker's folder.
+     */
+    struct WhyTrackEnds *ends;
+    struct WhyStagedQueue *queue;
+    struct WhySampledThread *sampled;
 } WhyStagedTrack;
 
 typedef struct {
@@ -106,36 +131,25 @@ typedef struct {
     /* With several files, these tell which can be behind a problem. Set while finishing. */
     bool has_scheduler;
     bool has_only_scheduler;
+    bool has_thread_states;
 } WhyStagedSource;
-
-/* Counts a problem, to be reported once the origin is known and no threads run in parallel. */
-typedef struct {
-    uint64_t count;
-    WhyTime first;
-} WhyTally;
-
-static inline void why_tally_add(WhyTally *tally, WhyTime time)
-{
-    if (tally->count++ == 0 || time < tally->first)
-        tally->first = time;
-}
 
 #define WHY_RECENT_LABELS 2048
 
 typedef struct {
-    WhyMap of_name;
-    WhyMap of_detail;
-    /* A cache in front of `of_name`, as nearly every event looks up a label. */
-    struct WhyRecentLabel {
-        WhyStr name;
-        WhyStr category;
-        WhyLabelId label;
-    } recent[WHY_RECENT_LABELS];
-} WhyLabelIndex;
+    WhyStr name;
+    WhyStr category;
+    WhyLabelId label;
+} WhyRecentLabel;
 
 struct WhyBuilder {
     WhyCapture *capture;
+    /* Blocks of `memory` stay with the capture, and those of `staging` with the builder. Those of
+     * `scratch` are also freed before the tracks are written, when most memory is in use. */
     WhyMemory *memory;
+    WhyMemory *staging;
+    WhyMemory *scratch;
+    bool failed;
     GCancellable *cancellable;
     bool english_names;
 
@@ -159,7 +173,10 @@ struct WhyBuilder {
     /* The namespaces of links, and the outermost of the source being read. */
     WhyMap spaces;
     uint32_t root_space;
-    WhyLabelIndex labels;
+    WhyMap label_of_name;
+    WhyMap label_of_detail;
+    /* A cache in front of `label_of_name`, as nearly every event looks up a label. */
+    WhyRecentLabel recent_labels[WHY_RECENT_LABELS];
     /* Held to merge arguments while tracks are worked on in parallel. */
     GMutex args_lock;
     /* Some staged slice has a CPU time, so the capture needs that column. */
@@ -173,31 +190,34 @@ struct WhyBuilder {
         struct WhySliceTracker *slices;
         struct WhyFlowTracker *flows;
         struct WhyTaskTracker *tasks;
-        struct WhyGpuTracker *gpu;
         struct WhySchedTracker *sched;
         struct WhySampleTracker *samples;
         struct WhyFrameTracker *frames;
     } trackers;
 };
 
-/* One of `builder->trackers`, made of zeroes if it is NULL. NULL when memory is refused. */
-#define why_builder_ensure_tracker(builder, name)                                                  \
-    (G_LIKELY((builder)->trackers.name)                                                            \
-         ? (builder)->trackers.name                                                                \
-         : ((builder)->trackers.name =                                                             \
-                why_memory_alloc((builder)->memory, 1, sizeof *(builder)->trackers.name)))
+/* Gives a tracker's `state`, which is first made of zeroes if it is NULL. NULL if that fails. */
+#define why_builder_ensure(builder, state)                                                         \
+    (G_LIKELY(state) ? (state)                                                                     \
+                     : ((state) = why_memory_alloc((builder)->staging, 1, sizeof *(state))))
 
-/* What a tracker keeps for some of the staged tracks, by their numbers. All zeroes is empty. */
-typedef WHY_COLUMN(void *) WhyTrackTable;
-
-/* NULL if the track has no entry. */
-static inline void *why_track_table_get(const WhyTrackTable *table, WhyTrackId track)
+static inline void why_builder_check(WhyBuilder *builder, bool ok)
 {
-    return track < table->len ? table->at[track] : NULL;
+    if (G_UNLIKELY(!ok))
+        builder->failed = true;
 }
 
-/* Gives a track that has no entry one of `size` zeroes. NULL when memory is refused. */
-void *why_track_table_add(WhyMemory *memory, WhyTrackTable *table, WhyTrackId track, size_t size);
+/* Checks a new string, label or row, and gives 0 in place of WHY_NONE. */
+static inline uint32_t why_builder_checked(WhyBuilder *builder, uint32_t id)
+{
+    why_builder_check(builder, id != WHY_NONE);
+    return id == WHY_NONE ? 0 : id;
+}
+
+/* Checked forms of why_column_push() and why_strings_add_printf(). */
+#define why_builder_push(builder, ...) why_builder_check(builder, why_column_push(__VA_ARGS__))
+#define why_builder_printf(builder, ...)                                                           \
+    why_builder_checked(builder, why_strings_add_printf((builder)->capture->strings, __VA_ARGS__))
 
 /* Sources, groups and tracks */
 
@@ -252,14 +272,17 @@ static inline WhyStagedSlices *why_builder_own_slices(const WhyBuilder *builder,
     return &builder->tracks.at[track].tiers[WHY_TIER_STACK];
 }
 
-/* Makes a label for derived slices, which no reader's slice shares. `english` is marked with N_. */
+/* These three are checked. `english` is marked with N_, and is translated. */
+WhyStr why_builder_own_text(WhyBuilder *builder, const char *english);
+/* Both make a label for derived slices, which no reader's slice shares. */
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *english, WhyTint tint);
-/* Makes a label for derived slices from a name that is not to be translated. */
-WhyLabelId why_builder_new_label(WhyBuilder *builder, WhyStr name, WhyTint tint);
+WhyLabelId why_builder_new_label(WhyBuilder *builder, WhyStr name, WhyStr detail, WhyTint tint);
 /* Stages a slice that shows row `row` of a tracker's table, such as a task. `range` counts from the
  * origin, and ends at WHY_TIME_OPEN if it has no end. */
-bool why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
+void why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,
                         WhyLabelId label, uint32_t row);
+/* Appends rows to a finished track, for the caller to fill. NULL when memory is refused. */
+WhyRow *why_track_add_rows(WhyMemory *memory, WhyTrack *track, size_t count);
 bool why_sort_counter_samples(WhyMemory *memory, WhyCounterSamples *samples);
 
 /* The report */

@@ -10,6 +10,13 @@
 #include "why-slice-tracker.h"
 #include "why-task-tracker.h"
 
+static bool free_scratch(WhyBuilder *builder)
+{
+    why_memory_free(builder->scratch);
+    builder->scratch = why_memory_new_child(builder->memory);
+    return true;
+}
+
 static bool (*const steps[])(WhyBuilder *builder) = {
     /* 1. Every later step counts its times from the origin. */
     why_builder_close_sources,
@@ -34,18 +41,15 @@ static bool (*const steps[])(WhyBuilder *builder) = {
     /* Both tracks of a thread must have all their slices and samples before they become one. */
     why_twin_threads_merge,
 
-    /* 3. Tracks and slices get their final numbers. */
+    /* 3. Tracks and slices get their final numbers. This needs more memory than any other step. */
+    free_scratch,
     why_tracks_write,
 
-    /* 4. Trackers put those numbers into their tables, add their edges and free their state. */
+    /* 4. Trackers put those numbers into their tables, and add their edges. */
     why_sched_tracker_link,
-    why_sample_tracker_release,
-    /* Flow points can bind to async events, which the slice tracker holds until it is done. */
     why_flow_tracker_link,
-    why_slice_tracker_link,
+    /* A fence's edge ends at the slice of its wait, so waits come before queues. */
     why_task_tracker_link,
-    /* A fence's edge ends at the slice of its wait. */
-    why_wait_tracker_link,
     why_gpu_tracker_link,
     why_builder_finish_log,
     why_edges_index,
@@ -59,7 +63,8 @@ static bool (*const steps[])(WhyBuilder *builder) = {
 WhyCapture *why_builder_finish(WhyBuilder *builder)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-        if (!steps[i](builder) || g_cancellable_is_cancelled(builder->cancellable))
+        if (!steps[i](builder) || builder->failed ||
+            g_cancellable_is_cancelled(builder->cancellable))
             return NULL;
     return (WhyCapture *)why_capture_ref(builder->capture);
 }

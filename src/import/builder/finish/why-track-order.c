@@ -3,7 +3,6 @@
 #include "why-finish-private.h"
 
 #include "why-sample-tracker.h"
-#include "why-slice-tracker.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -52,109 +51,98 @@ WHY_DEFINE_SORT(sort_tracks, WhyTrackId, shown_earlier)
 static WhyStr make_group_key(WhyBuilder *builder, const WhyStagedGroup *staged)
 {
     const WhyCapture *capture = builder->capture;
-    const WhyStr pid = why_builder_id_text(builder, staged->pid);
-    if (pid == WHY_NONE)
-        return WHY_NONE;
+    WhyShortText buffer;
     g_autoptr(GString) key = g_string_new(NULL);
     if (staged->pid.form == WHY_ID_ABSENT) {
         g_string_printf(key, "%u/global", staged->source);
     } else {
         g_string_printf(key, "%u/process:", staged->source);
-        g_string_append_uri_escaped(key, why_capture_text(capture, pid), " ", TRUE);
+        g_string_append_uri_escaped(key, why_id_format(capture->strings, staged->pid, &buffer), " ",
+                                    TRUE);
     }
     if (staged != &builder->groups.at[staged->process])
         g_string_append_uri_escaped(
             g_string_append(key, "/part:"),
             staged->derived ? "derived" : why_capture_text(capture, staged->name), " ", TRUE);
-    return why_strings_add(capture->strings, key->str, key->len);
+    return why_builder_printf(builder, "%s", key->str);
+}
+
+static WhyStr make_group_name(WhyBuilder *builder, const WhyStagedGroup *staged, WhyStr pid)
+{
+    if (staged->pid.form == WHY_ID_ABSENT && staged == &builder->groups.at[staged->process])
+        return why_builder_own_text(builder, N_("Global"));
+    if (staged->title != WHY_STR_EMPTY || staged->name != WHY_STR_EMPTY)
+        return staged->title != WHY_STR_EMPTY ? staged->title : staged->name;
+    if (staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY)
+        return pid;
+    return why_builder_printf(builder, why_builder_translate(builder, N_("Process %s")),
+                              why_capture_text(builder->capture, pid));
 }
 
 static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
 {
     WhyCapture *capture = builder->capture;
-    WhyStrings *strings = capture->strings;
-    const WhyStr pid = why_builder_id_text(builder, staged->pid);
-    if (pid == WHY_NONE)
-        return false;
+    const WhyStr pid = why_builder_checked(builder, why_builder_id_text(builder, staged->pid));
     WhyGroup group = {.source = staged->source,
                       .key = make_group_key(builder, staged),
-                      .pid = pid,
-                      .name = staged->title != WHY_STR_EMPTY ? staged->title : staged->name,
+                      .pid = staged->pid.form == WHY_ID_ABSENT ? WHY_NONE : pid,
+                      .name = why_builder_checked(builder, make_group_name(builder, staged, pid)),
                       .first_track = (WhyTrackId)capture->tracks.len,
                       .is_part = staged != &builder->groups.at[staged->process],
                       .derived = staged->derived};
     const WhyGroup *previous =
         capture->groups.len > 0 ? &capture->groups.at[capture->groups.len - 1] : NULL;
-    const bool part_of_nothing = group.is_part && staged->pid.form == WHY_ID_ABSENT;
+    const bool part_of_nothing = group.is_part && group.pid == WHY_NONE;
     capture->counts.processes +=
         !part_of_nothing && (!previous || previous->source != group.source || previous->pid != pid);
-    if (staged->pid.form == WHY_ID_ABSENT) {
-        group.pid = WHY_NONE;
-        if (!group.is_part)
-            group.name = why_builder_intern(builder, why_builder_translate(builder, N_("Global")));
-    }
-    if (group.name == WHY_STR_EMPTY)
-        group.name =
-            staged->pid.form == WHY_ID_TEXT && pid != WHY_STR_EMPTY
-                ? pid
-                : why_strings_add_printf(strings, why_builder_translate(builder, N_("Process %s")),
-                                         why_capture_text(capture, pid));
-    if (group.name != WHY_NONE && staged->label != WHY_STR_EMPTY)
-        group.name =
-            why_strings_add_printf(strings, "%s (%s)", why_capture_text(capture, group.name),
-                                   why_capture_text(capture, staged->label));
-    return group.key != WHY_NONE && group.name != WHY_NONE &&
-           why_column_push(builder->memory, &capture->groups, group);
+    if (staged->label != WHY_STR_EMPTY)
+        group.name = why_builder_printf(builder, "%s (%s)", why_capture_text(capture, group.name),
+                                        why_capture_text(capture, staged->label));
+    return why_column_push(builder->memory, &capture->groups, group);
 }
 
-static size_t count_slices(const WhyBuilder *builder, WhyTrackId track)
+static size_t count_slices(const WhyStagedTrack *track)
 {
     size_t count = 0;
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
-        count +=
-            builder->tracks.at[track].tiers[tier].len + why_sample_rows_count(builder, track, tier);
+        count += track->tiers[tier].len + why_sample_rows_count(track, tier);
     return count;
 }
 
 /* The name of a track that its reader left without one. */
 static WhyStr make_track_name(WhyBuilder *builder, const WhyStagedTrack *staged, WhyStr id)
 {
-    WhyStrings *strings = builder->capture->strings;
+    const char *text = why_capture_text(builder->capture, id);
     if (staged->id.form == WHY_ID_TEXT && id != WHY_STR_EMPTY)
         return id;
     if (staged->kind == WHY_TRACK_THREAD)
-        return why_strings_add_printf(strings, why_builder_translate(builder, N_("Thread %s")),
-                                      why_strings_get(strings, id));
+        return why_builder_printf(builder, why_builder_translate(builder, N_("Thread %s")), text);
     if (staged->kind == WHY_TRACK_GPU)
-        return why_strings_add_printf(strings, why_builder_translate(builder, N_("Queue %s")),
-                                      why_strings_get(strings, id));
-    const char *english = staged->id.form == WHY_ID_ABSENT ? N_("Instants") : N_("(no name)");
-    return why_builder_intern(builder, why_builder_translate(builder, english));
+        return why_builder_printf(builder, why_builder_translate(builder, N_("Queue %s")), text);
+    return why_builder_own_text(builder, staged->id.form == WHY_ID_ABSENT ? N_("Instants")
+                                                                          : N_("(no name)"));
 }
 
-static bool add_track(WhyBuilder *builder, WhyTrackId number)
+static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
 {
     WhyCapture *capture = builder->capture;
-    WhyStagedTrack *staged = &builder->tracks.at[number];
     WhyStagedTrack *twin = staged->twin == WHY_NONE ? NULL : &builder->tracks.at[staged->twin];
     WhyGroup *group = &capture->groups.at[capture->groups.len - 1];
-    const WhyStr id = why_builder_id_text(builder, staged->id);
+    const WhyStr id = why_builder_checked(builder, why_builder_id_text(builder, staged->id));
     /* Adding a file must not change the keys of those before it. */
     const WhyStr group_key = twin && builder->groups.at[twin->group].source < group->source
                                  ? make_group_key(builder, &builder->groups.at[twin->group])
                                  : group->key;
-    const size_t slice_count = count_slices(builder, number);
-    if (id == WHY_NONE || group_key == WHY_NONE)
-        return false;
+    const size_t slice_count = count_slices(staged);
     if (slice_count >= WHY_NONE - capture->slices.len)
         return why_memory_refuse_rows(builder->memory);
     const WhyTrack track = {
         .kind = staged->kind,
         .group = (WhyGroupId)capture->groups.len - 1,
-        .key = why_strings_add_printf(
-            capture->strings, "%s/%s%s%s", why_capture_text(capture, group_key),
-            why_track_kind_get_id(staged->kind), staged->id.form == WHY_ID_ABSENT ? "" : ":",
-            why_capture_text(capture, id)),
+        .key = why_builder_printf(builder, "%s/%s%s%s", why_capture_text(capture, group_key),
+                                  why_track_kind_get_id(staged->kind),
+                                  staged->id.form == WHY_ID_ABSENT ? "" : ":",
+                                  why_capture_text(capture, id)),
         .tid = staged->kind == WHY_TRACK_THREAD || staged->kind == WHY_TRACK_GPU ? id : WHY_NONE,
         .name = staged->name != WHY_STR_EMPTY ? staged->name : make_track_name(builder, staged, id),
         .first_slice = capture->slices.len,
@@ -168,30 +156,29 @@ static bool add_track(WhyBuilder *builder, WhyTrackId number)
     capture->slices.len += track.slice_count;
     capture->counts.threads += track.kind == WHY_TRACK_THREAD;
     capture->counts.counter_samples += group->derived ? 0 : staged->samples.len;
-    return track.key != WHY_NONE && track.name != WHY_NONE &&
-           why_column_push(builder->memory, &capture->tracks, track);
+    return track.name != WHY_NONE && why_column_push(builder->memory, &capture->tracks, track);
 }
 
 bool why_tracks_order(WhyBuilder *builder, WhyIndexes *order)
 {
     for (WhyTrackId track = 0; track < builder->tracks.len; track++) {
         const WhyStagedTrack *staged = &builder->tracks.at[track];
-        const bool used = count_slices(builder, track) > 0 ||
-                          why_slice_tracker_has_ends(builder, track) || staged->samples.len > 0 ||
+        const bool used = count_slices(staged) > 0 || staged->ends || staged->samples.len > 0 ||
                           staged->referenced;
-        if (used && !why_column_push(builder->memory, order, track))
+        if (used && !why_column_push(builder->scratch, order, track))
             return false;
     }
     if (!sort_tracks(builder->memory, order->at, order->len, builder))
         return false;
     WhyGroupId group = WHY_NONE;
     for (size_t i = 0; i < order->len; i++) {
-        const WhyStagedTrack *staged = &builder->tracks.at[order->at[i]];
+        WhyStagedTrack *staged = &builder->tracks.at[order->at[i]];
         if (staged->group != group && !add_group(builder, &builder->groups.at[staged->group]))
             return false;
         group = staged->group;
-        if (!add_track(builder, order->at[i]))
+        if (!add_track(builder, staged))
             return false;
     }
+    builder->capture->bookmarks = why_builder_finished_track(builder, builder->capture->bookmarks);
     return true;
 }

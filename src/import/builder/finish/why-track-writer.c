@@ -4,6 +4,7 @@
 #include "why-parallel.h"
 #include "why-sample-tracker.h"
 #include "why-slice-tracker.h"
+#include "why-summary.h"
 #include "why-tier-index.h"
 
 /* The capture's columns grow by about this many slices at a time. */
@@ -22,9 +23,8 @@ static bool resize_slices(WhyBuilder *builder, size_t len)
 
 typedef struct {
     WhyBuilder *builder;
-    /* For each finished track: its staged track, and what nesting found on it. */
+    /* The staged track of each finished one. */
     const WhyTrackId *order;
-    WhyNestingCounts *counts;
     /* The first track of the current wave. */
     size_t first;
 } TrackWriter;
@@ -33,23 +33,25 @@ static bool write_track(size_t index, void *data)
 {
     const TrackWriter *writer = data;
     WhyBuilder *builder = writer->builder;
-    const WhyTrackId id = writer->order[writer->first + index];
-    WhyStagedTrack *staged = &builder->tracks.at[id];
+    WhyStagedTrack *staged = &builder->tracks.at[writer->order[writer->first + index]];
     if (staged->kind == WHY_TRACK_COUNTER)
         return why_builder_finish_counter(builder, staged);
-    if (!why_slice_tracker_pair(builder, id))
+    if (!why_slice_tracker_pair(builder, staged))
         return false;
     WhyTrack *track = &builder->capture->tracks.at[staged->finished];
     WhySliceId first = track->first_slice;
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++) {
         const uint32_t nested = (uint32_t)staged->tiers[tier].len;
-        const uint32_t sampled = (uint32_t)why_sample_rows_count(builder, id, tier);
-        if ((nested > 0 &&
-             !why_nest_tier(builder, id, tier, first, &writer->counts[staged->finished])) ||
-            (sampled > 0 && !why_sample_rows_write(builder, id, tier, first)))
+        const uint32_t sampled = (uint32_t)why_sample_rows_count(staged, tier);
+        if ((nested > 0 && !why_nest_tier(builder, staged, tier, first)) ||
+            (sampled > 0 && !why_sample_rows_write(builder, staged, tier, first)))
             return false;
         first += nested + sampled;
         track->tier_rows[tier + 1] = track->row_count;
+        for (uint32_t row = track->tier_rows[tier]; row < track->row_count; row++)
+            if (!why_summarize_row(builder->memory, &builder->capture->slices,
+                                   (WhyRow *)&track->rows[row]))
+                return false;
         if (nested > 0 && !why_tier_index_build(builder->memory, builder->capture, track, tier))
             return false;
     }
@@ -81,25 +83,17 @@ static bool write_in_waves(TrackWriter *writer)
 
 bool why_tracks_write(WhyBuilder *builder)
 {
-    WhyCapture *capture = builder->capture;
     WhyIndexes order = {0};
-    if (!why_tracks_order(builder, &order))
-        return false;
-    TrackWriter writer = {builder, order.at,
-                          why_memory_array(builder->memory, WhyNestingCounts, order.len + 1), 0};
-    if (!writer.counts || !write_in_waves(&writer))
+    if (!why_tracks_order(builder, &order) || !write_in_waves(&(TrackWriter){builder, order.at, 0}))
         return false;
     for (WhyTrackId track = 0; track < order.len; track++) {
-        const WhyNestingCounts *counts = &writer.counts[track];
+        const WhyStagedTrack *staged = &builder->tracks.at[order.at[track]];
         for (WhySliceKind kind = 0; kind < WHY_SLICE_KINDS; kind++)
-            capture->counts.slices[kind] += counts->finished[kind];
-        capture->counts.unfinished += counts->unfinished.count;
-        why_builder_report_tally(builder, WHY_PROBLEM_STRAY_END,
-                                 why_slice_tracker_get_stray_ends(builder, order.at[track]), track);
-        why_builder_report_tally(builder, WHY_PROBLEM_OVERLAP, counts->overlaps, track);
-        why_builder_report_tally(builder, WHY_PROBLEM_UNFINISHED, counts->unfinished, track);
+            builder->capture->counts.slices[kind] += staged->finished_slices[kind];
+        builder->capture->counts.unfinished += staged->unfinished.count;
+        why_builder_report_tally(builder, WHY_PROBLEM_STRAY_END, staged->stray_ends, track);
+        why_builder_report_tally(builder, WHY_PROBLEM_OVERLAP, staged->overlaps, track);
+        why_builder_report_tally(builder, WHY_PROBLEM_UNFINISHED, staged->unfinished, track);
     }
-    why_memory_release(builder->memory, writer.counts);
-    why_column_clear(builder->memory, &order);
     return true;
 }

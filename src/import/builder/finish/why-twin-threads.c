@@ -7,19 +7,17 @@
 #include "why-finish-private.h"
 
 #include "why-inputs.h"
-#include "why-sample-tracker.h"
 #include "why-sched-tracker.h"
 #include "why-slice-tracker.h"
 
 #include <glib/gi18n-lib.h>
 
-/* A program's track, and a thread of the scheduler tracker's that it could be. */
+/* A program's track, how many of the scheduler tracker's threads it could be, and one of those. */
 typedef struct {
     WhyTrackId track;
+    uint32_t count;
     uint32_t thread;
 } TwinMatch;
-
-typedef WHY_COLUMN(TwinMatch) TwinMatches;
 
 static bool may_be_one_machine(const WhySource *a, const WhySource *b)
 {
@@ -31,23 +29,24 @@ static bool is_program_thread(const WhyBuilder *builder, WhyTrackId id)
 {
     const WhyStagedTrack *track = &builder->tracks.at[id];
     return why_sched_tid_of_track(track) > 0 &&
-           (why_builder_own_slices(builder, id)->len > 0 || why_sample_tracker_has(builder, id) ||
-            track->referenced) &&
-           !why_sched_has_thread_states(builder, why_builder_source_of(builder, id));
+           (why_builder_own_slices(builder, id)->len > 0 || track->sampled || track->referenced) &&
+           !builder->sources.at[why_builder_source_of(builder, id)].has_thread_states;
 }
 
-static bool list_matches(WhyBuilder *builder, WhyTrackId track, TwinMatches *matches)
+/* Also counts, in `tracks_of_thread`, how many tracks each thread could be. */
+static TwinMatch find_match(WhyBuilder *builder, WhyTrackId track, WhyMap *tracks_of_thread)
 {
     const WhySource *sources = builder->capture->sources.at;
+    TwinMatch match = {.track = track};
     for (uint32_t source = 0; source < builder->sources.len; source++) {
-        if (!may_be_one_machine(&sources[source], &sources[why_builder_source_of(builder, track)]))
-            continue;
         const uint32_t thread = why_sched_find_thread(builder, source, track);
-        if (thread != WHY_NONE &&
-            !why_column_push(builder->memory, matches, (TwinMatch){track, thread}))
-            return false;
+        if (thread == WHY_NONE ||
+            !may_be_one_machine(&sources[source], &sources[why_builder_source_of(builder, track)]))
+            continue;
+        match = (TwinMatch){track, match.count + 1, thread};
+        why_builder_check(builder, why_map_count(builder->scratch, tracks_of_thread, thread) > 0);
     }
-    return true;
+    return match;
 }
 
 static void report_ambiguous(WhyBuilder *builder, WhyTrackId track)
@@ -58,20 +57,18 @@ static void report_ambiguous(WhyBuilder *builder, WhyTrackId track)
                                  why_builder_source_of(builder, track), place);
 }
 
-static bool accept_match(WhyBuilder *builder, TwinMatch match)
+static void accept_match(WhyBuilder *builder, TwinMatch match)
 {
-    const WhyTrackId twin = why_sched_thread_track(builder, match.thread);
-    if (twin == WHY_NONE)
-        return false;
-    /* Two profilers' samples do not mix, as each has its own interval. */
-    if (why_sample_tracker_has(builder, twin) && why_sample_tracker_has(builder, match.track))
-        return true;
+    const WhyTrackId twin =
+        why_builder_checked(builder, why_sched_thread_track(builder, match.thread));
     WhyStagedTrack *track = &builder->tracks.at[match.track];
+    /* Two profilers' samples do not mix, as each has its own interval. */
+    if (track->sampled && builder->tracks.at[twin].sampled)
+        return;
     /* Sched slices are named after the twin, whose name from the kernel is cut short. */
     if (track->name != WHY_STR_EMPTY)
         builder->tracks.at[twin].name = track->name;
     track->twin = twin;
-    return true;
 }
 
 bool why_twin_threads_match(WhyBuilder *builder)
@@ -79,24 +76,20 @@ bool why_twin_threads_match(WhyBuilder *builder)
     if (!builder->trackers.sched || why_capture_count_inputs(builder->capture) < 2)
         return true;
     why_sched_describe_sources(builder);
-    TwinMatches matches = {0};
-    WhyMap matches_of_thread = {0};
-    bool ok = true;
-    for (WhyTrackId track = 0; ok && track < builder->tracks.len; track++)
-        ok = !is_program_thread(builder, track) || list_matches(builder, track, &matches);
-    for (size_t i = 0; ok && i < matches.len; i++)
-        ok = why_map_count(builder->memory, &matches_of_thread, matches.at[i].thread) > 0;
-    for (size_t i = 0, end = 0; ok && i < matches.len; i = end) {
-        while (end < matches.len && matches.at[end].track == matches.at[i].track)
-            end++;
-        if (end == i + 1 && why_map_get(&matches_of_thread, matches.at[i].thread) == 1)
-            ok = accept_match(builder, matches.at[i]);
-        else
-            report_ambiguous(builder, matches.at[i].track);
+    WHY_COLUMN(TwinMatch) matches = {0};
+    WhyMap tracks_of_thread = {0};
+    for (WhyTrackId track = 0; track < builder->tracks.len; track++)
+        if (is_program_thread(builder, track))
+            why_builder_push(builder, builder->scratch, &matches,
+                             find_match(builder, track, &tracks_of_thread));
+    for (size_t i = 0; i < matches.len; i++) {
+        const TwinMatch match = matches.at[i];
+        if (match.count == 1 && why_map_get(&tracks_of_thread, match.thread) == 1)
+            accept_match(builder, match);
+        else if (match.count > 0)
+            report_ambiguous(builder, match.track);
     }
-    why_map_clear(builder->memory, &matches_of_thread);
-    why_column_clear(builder->memory, &matches);
-    return ok;
+    return true;
 }
 
 bool why_twin_threads_merge(WhyBuilder *builder)
@@ -105,10 +98,11 @@ bool why_twin_threads_merge(WhyBuilder *builder)
         WhyStagedTrack *track = &builder->tracks.at[id];
         if (track->twin == WHY_NONE)
             continue;
-        if (!why_slice_tracker_move(builder, track->twin, id) ||
-            !why_sample_tracker_move(builder, track->twin, id))
-            return false;
         WhyStagedTrack *twin = &builder->tracks.at[track->twin];
+        if (!why_slice_tracker_move(builder, twin, track))
+            return false;
+        if (twin->sampled)
+            track->sampled = g_steal_pointer(&twin->sampled);
         if (track->name == WHY_STR_EMPTY)
             track->name = twin->name;
         track->referenced = true;

@@ -20,8 +20,9 @@
 
 typedef struct {
     WhyBuilder *builder;
+    WhyFlowPoint *points;
     /* The numbers of the points, grouped by finished track, and where each track's group begins. */
-    uint32_t *points;
+    uint32_t *numbers;
     uint32_t *first_point;
 } FlowBinding;
 
@@ -65,8 +66,7 @@ static PointFit rate_fit(const WhyCapture *capture, const WhyFlowPoint *point, W
     const WhyRange range = why_slice_range(capture, slice);
     if (range.start < point->time)
         return range.end > point->time ? FIT_AROUND : FIT_ENDS_THERE;
-    /* A flow arrives at work, and an instant in the same tick is more likely a part of that work.
-     */
+    /* A flow arrives at work, and an instant in the same tick is likelier a part of that work. */
     const bool arrives = point->role == WHY_FLOW_FINISH || point->role == WHY_FLOW_STEP;
     if (arrives && why_slice_kind(capture, slice) == WHY_SLICE_INSTANT)
         return FIT_INSTANT;
@@ -152,7 +152,7 @@ static bool bind_track(size_t track, void *data)
                           .first_row = first_row,
                           .row_count = own->tier_rows[WHY_TIER_STACK + 1] - first_row};
     for (uint32_t i = binding->first_point[track]; i < binding->first_point[track + 1]; i++) {
-        WhyFlowPoint *point = &binding->builder->trackers.flows->points.at[binding->points[i]];
+        WhyFlowPoint *point = &binding->points[binding->numbers[i]];
         point->time -= capture->origin;
         point->slice = point->role == WHY_FLOW_FINISH_AT_NEXT ? find_next(&finder, point)
                                                               : find_enclosing(&finder, point);
@@ -163,33 +163,30 @@ static bool bind_track(size_t track, void *data)
             point->slice = async != WHY_NONE ? async : point->slice;
         }
         point->thread = (WhyTrackId)track;
+        /* Such a point is bound by its slice's start, as other slices may end when it does. */
+        if (point->role & WHY_FLOW_AT_END && point->slice != WHY_NONE)
+            point->time = capture->slices.end[point->slice];
+        point->role &= WHY_FLOW_AT_END - 1;
     }
     return true;
 }
 
-bool why_flow_bind_points(WhyBuilder *builder)
+bool why_flow_bind_points(WhyBuilder *builder, WhyFlowPoint *points, size_t len)
 {
-    const WhyFlowPoint *points = builder->trackers.flows->points.at;
-    const size_t len = builder->trackers.flows->points.len;
+    g_autoptr(WhyMemory) memory = why_memory_new_child(builder->memory);
     const size_t track_count = builder->capture->tracks.len;
-
-    FlowBinding binding = {builder, why_memory_array(builder->memory, uint32_t, len),
-                           why_memory_array(builder->memory, uint32_t, track_count + 2)};
-    if (!binding.points || !binding.first_point || !why_async_tracker_index(builder))
+    uint32_t *numbers = why_memory_array(memory, uint32_t, len);
+    uint32_t *firsts = why_memory_array(memory, uint32_t, track_count + 2);
+    if (!numbers || !firsts || !why_async_tracker_index(builder))
         return false;
 
     /* A counting sort. Counts start two places up, and filling moves them down by one. */
     for (size_t i = 0; i < len; i++)
-        binding.first_point[builder->tracks.at[points[i].thread].finished + 2]++;
+        firsts[builder->tracks.at[points[i].thread].finished + 2]++;
     for (size_t track = 0; track < track_count; track++)
-        binding.first_point[track + 2] += binding.first_point[track + 1];
+        firsts[track + 2] += firsts[track + 1];
     for (uint32_t i = 0; i < len; i++)
-        binding.points[binding.first_point[builder->tracks.at[points[i].thread].finished + 1]++] =
-            i;
-
-    const bool ok = why_parallel_run(why_parallel_width(), track_count, bind_track, &binding,
-                                     builder->cancellable);
-    why_memory_release(builder->memory, binding.points);
-    why_memory_release(builder->memory, binding.first_point);
-    return ok;
+        numbers[firsts[builder->tracks.at[points[i].thread].finished + 1]++] = i;
+    return why_parallel_run(why_parallel_width(), track_count, bind_track,
+                            &(FlowBinding){builder, points, numbers, firsts}, builder->cancellable);
 }

@@ -1,4 +1,4 @@
-/* The flow tracker's state. */
+/* What the flow tracker's files share. */
 #pragma once
 
 #include "why-flow-builder.h"
@@ -14,9 +14,5 @@ typedef struct {
     uint32_t role : 4;
 } WhyFlowPoint;
 
-typedef struct WhyFlowTracker {
-    WHY_COLUMN(WhyFlowPoint) points;
-} WhyFlowTracker;
-
 /* Finds each point's slice. Points then name finished tracks and count from the origin. */
-bool why_flow_bind_points(WhyBuilder *builder);
+bool why_flow_bind_points(WhyBuilder *builder, WhyFlowPoint *points, size_t len);

@@ -3,10 +3,14 @@
 
 #include "why-flow-private.h"
 
+typedef struct WhyFlowTracker {
+    WHY_COLUMN(WhyFlowPoint) points;
+} WhyFlowTracker;
+
 bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
                                 WhyFlowRole role)
 {
-    WhyFlowTracker *tracker = why_builder_ensure_tracker(builder, flows);
+    WhyFlowTracker *tracker = why_builder_ensure(builder, builder->trackers.flows);
     if (!tracker || !why_event_is_whole(event) || link.space == WHY_NONE)
         return false;
     builder->tracks.at[event->thread].referenced = true;
@@ -17,7 +21,7 @@ bool why_builder_add_flow_point(WhyBuilder *builder, const WhyEvent *event, WhyL
                                 .slice = WHY_NONE,
                                 .label = event->label & WHY_LABEL_MASK,
                                 .role = role & 0xf};
-    return why_column_push(builder->memory, &tracker->points, point);
+    return why_column_push(builder->staging, &tracker->points, point);
 }
 
 void why_builder_mark_delayed(WhyBuilder *builder, uint32_t edge)
@@ -54,7 +58,7 @@ static WhyEdgeEnd end_at(const WhyCapture *capture, const WhyFlowPoint *point)
                         point->slice};
 }
 
-static bool add_edge(WhyBuilder *builder, const WhyFlowPoint *from, const WhyFlowPoint *to)
+static void add_edge(WhyBuilder *builder, const WhyFlowPoint *from, const WhyFlowPoint *to)
 {
     const WhyCapture *capture = builder->capture;
     const WhyEdge edge = {{end_at(capture, from), end_at(capture, to)},
@@ -67,7 +71,7 @@ static bool add_edge(WhyBuilder *builder, const WhyFlowPoint *from, const WhyFlo
         const WhyFlowPoint *unbound = from->slice == WHY_NONE ? from : to;
         why_builder_report_at(builder, WHY_PROBLEM_UNBOUND_FLOW, 1, unbound->thread, unbound->time);
     }
-    return why_column_push(builder->memory, &builder->edges, edge);
+    why_builder_push(builder, builder->memory, &builder->edges, edge);
 }
 
 static void report_lone(WhyBuilder *builder, const WhyFlowPoint *point)
@@ -86,15 +90,14 @@ static bool finishes(const WhyFlowPoint *point)
     return point->role == WHY_FLOW_FINISH || point->role == WHY_FLOW_FINISH_AT_NEXT;
 }
 
-static bool link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t len)
+static void link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t len)
 {
     const WhyFlowPoint *open = NULL;
     /* The latest point that is in no edge yet. */
     const WhyFlowPoint *lone = NULL;
     for (const WhyFlowPoint *point = points; point < points + len; point++) {
         if (open && !opens(point)) {
-            if (!add_edge(builder, open, point))
-                return false;
+            add_edge(builder, open, point);
             lone = NULL;
             if (point->role != WHY_FLOW_CONSUME)
                 open = finishes(point) || point->role == WHY_FLOW_LAST_RELAY ? NULL : point;
@@ -103,8 +106,7 @@ static bool link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t l
         /* A finish comes before a start that has no finish of its own, so their clocks disagree. */
         const bool has_sequel = point + 1 < points + len && !opens(point + 1);
         if (lone && finishes(lone) && point->role == WHY_FLOW_START && !has_sequel) {
-            if (!add_edge(builder, point, lone))
-                return false;
+            add_edge(builder, point, lone);
             lone = NULL;
             continue;
         }
@@ -113,19 +115,6 @@ static bool link_chain(WhyBuilder *builder, const WhyFlowPoint *points, size_t l
         open = opens(point) || point->role == WHY_FLOW_RELAY ? point : NULL;
     }
     report_lone(builder, lone);
-    return true;
-}
-
-/* Points with WHY_FLOW_AT_END were bound at their slice's start, as only that tells it from other
- * slices that end with it. This moves them to the end. */
-static void move_to_ends(const WhyCapture *capture, WhyFlowTracker *tracker)
-{
-    WhyFlowPoint *points = tracker->points.at;
-    for (WhyFlowPoint *point = points; point < points + tracker->points.len; point++) {
-        if (point->role & WHY_FLOW_AT_END && point->slice != WHY_NONE)
-            point->time = why_slice_range(capture, point->slice).end;
-        point->role &= WHY_FLOW_AT_END - 1;
-    }
 }
 
 bool why_flow_tracker_link(WhyBuilder *builder)
@@ -133,19 +122,16 @@ bool why_flow_tracker_link(WhyBuilder *builder)
     WhyFlowTracker *tracker = builder->trackers.flows;
     if (!tracker)
         return true;
-    if (!why_flow_bind_points(builder))
-        return false;
-    move_to_ends(builder->capture, tracker);
-    const WhyFlowPoint *points = tracker->points.at;
+    WhyFlowPoint *points = tracker->points.at;
     const size_t len = tracker->points.len;
-    if (!sort_points(builder->memory, tracker->points.at, len, NULL))
+    if (!why_flow_bind_points(builder, points, len) ||
+        !sort_points(builder->memory, points, len, NULL))
         return false;
     for (size_t first = 0, end; first < len; first = end) {
         for (end = first + 1; end < len && points[end].id == points[first].id &&
                               points[end].space == points[first].space;)
             end++;
-        if (!link_chain(builder, points + first, end - first))
-            return false;
+        link_chain(builder, points + first, end - first);
     }
     why_column_clear(builder->memory, &tracker->points);
     return true;

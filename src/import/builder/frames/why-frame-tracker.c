@@ -17,8 +17,7 @@ typedef struct {
     WhyStr name;
     WhyTrackId thread;
     WhyFrameColumn frames;
-    /* The last frame that has no end, if there is one. */
-    bool has_unfinished;
+    /* The last frame that has no end, or zeroes. */
     WhyFrame unfinished;
 } MarkedSeries;
 
@@ -36,11 +35,9 @@ static bool add_series(WhyBuilder *builder, const char *name, WhyFrameColumn *fr
         why_column_clear(builder->memory, frames);
         return true;
     }
-    const WhyStr kept_name = why_strings_add_text(capture->strings, name);
+    const char *kept_name = why_capture_text(capture, why_builder_intern(builder, name));
     WhyFrameSeries series;
-    return kept_name != WHY_NONE &&
-           why_frame_series_init(builder->memory, &series, why_capture_text(capture, kept_name),
-                                 frames) &&
+    return kept_name && why_frame_series_init(builder->memory, &series, kept_name, frames) &&
            (!measured || why_frame_series_measure_gpu(builder->memory, capture, &series)) &&
            why_column_push(builder->memory, &capture->frame_series, series);
 }
@@ -50,37 +47,38 @@ bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColum
     return add_series(builder, name, frames, true);
 }
 
+static void append_label(WhyBuilder *builder, WhyFrameSeries *series, const char *label)
+{
+    series->name = why_capture_text(builder->capture,
+                                    why_builder_printf(builder, "%s (%s)", series->name, label));
+}
+
 bool why_builder_add_frames_of_rank(WhyBuilder *builder, const char *name, const char *label,
                                     WhyFrameColumn *frames)
 {
-    WhyCapture *capture = builder->capture;
-    const size_t added = capture->frame_series.len;
-    if (!why_builder_add_frames(builder, name, frames))
-        return false;
-    if (!label || added == capture->frame_series.len)
-        return true;
-    WhyFrameSeries *series = &capture->frame_series.at[added];
-    series->name =
-        why_capture_text(capture, why_strings_add_printf(capture->strings, "%s (%s)", name, label));
-    return series->name != NULL;
+    const size_t added = builder->capture->frame_series.len;
+    const bool ok = why_builder_add_frames(builder, name, frames);
+    if (label && added < builder->capture->frame_series.len)
+        append_label(builder, &builder->capture->frame_series.at[added], label);
+    return ok;
 }
 
 bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyTimePoint point, bool begins)
 {
-    WhyFrameTracker *tracker = why_builder_ensure_tracker(builder, frames);
+    WhyFrameTracker *tracker = why_builder_ensure(builder, builder->trackers.frames);
     if (!tracker || name == WHY_NONE || point.thread == WHY_NONE)
         return false;
     const uint32_t series =
-        why_map_number(builder->memory, &tracker->series_of_name,
+        why_map_number(builder->staging, &tracker->series_of_name,
                        why_pair(name, name == WHY_STR_EMPTY ? point.thread : builder->root_space));
     if (series == WHY_NONE ||
         (series == tracker->series.len &&
-         !why_column_push(builder->memory, &tracker->series,
+         !why_column_push(builder->staging, &tracker->series,
                           (MarkedSeries){.name = name, .thread = point.thread})))
         return false;
     builder->tracks.at[point.thread].referenced = true;
     return why_column_push(
-        builder->memory, &tracker->marks,
+        builder->staging, &tracker->marks,
         (WhyMark){point.time + builder->offset, series, begins ? point.thread : WHY_NONE});
 }
 
@@ -99,7 +97,7 @@ WhyFrameCensus why_frame_tracker_count(const WhyBuilder *builder, WhySourceRange
     return census;
 }
 
-static bool add_marked_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
+static void add_marked_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
 {
     const WhyFrame frame = {.start = range.start,
                             .end = range.end,
@@ -107,11 +105,9 @@ static bool add_marked_frame(WhyBuilder *builder, const WhyMark *begin, WhyRange
                             .slice = WHY_NONE};
     MarkedSeries *series = &builder->trackers.frames->series.at[begin->owner];
     if (range.end != WHY_TIME_OPEN)
-        return why_column_push(builder->memory, &series->frames, frame);
-    if (!series->has_unfinished)
+        why_builder_push(builder, builder->memory, &series->frames, frame);
+    else if (series->unfinished.end != WHY_TIME_OPEN)
         series->unfinished = frame;
-    series->has_unfinished = true;
-    return true;
 }
 
 /* The last time in a track's slices, or in a program's counter. The kernel's counters, which are in
@@ -154,19 +150,17 @@ static void find_trace_ends(WhyBuilder *builder)
 }
 
 /* The usual interval between a source's vsyncs, or 0. */
-static bool find_budget(const WhyBuilder *builder, uint32_t source, WhyTime *budget)
+static WhyTime find_budget(WhyBuilder *builder, uint32_t source)
 {
     const WhyCapture *capture = builder->capture;
     WhyTimes intervals = {0};
     for (size_t i = 0; i < capture->queues.len; i++) {
-        if (why_track_source(capture, capture->queues.at[i]) != source)
-            continue;
         const WhyTimes *vsyncs = &capture->tracks.at[capture->queues.at[i]].queue->vsyncs;
-        if (!why_vsync_add_intervals(builder->memory, &intervals, vsyncs))
-            return false;
+        if (why_track_source(capture, capture->queues.at[i]) == source)
+            why_builder_check(builder,
+                              why_vsync_add_intervals(builder->memory, &intervals, vsyncs));
     }
-    *budget = why_vsync_take_budget(builder->memory, &intervals);
-    return true;
+    return why_vsync_take_budget(builder->memory, &intervals);
 }
 
 static inline bool shown_earlier(const MarkedSeries *a, const MarkedSeries *b, const void *context)
@@ -189,8 +183,8 @@ static bool add_marked_series(WhyBuilder *builder, WhyFrameTracker *tracker)
     const WhyCapture *capture = builder->capture;
     WhyTime budget = 0;
     uint32_t budget_source = WHY_NONE;
-    bool ok = why_marks_pair(builder, &tracker->marks, WHY_MARKS_ALTERNATE, add_marked_frame) &&
-              sort_series(builder->memory, tracker->series.at, tracker->series.len, builder);
+    why_marks_pair(builder, &tracker->marks, WHY_MARKS_ALTERNATE, add_marked_frame);
+    bool ok = sort_series(builder->memory, tracker->series.at, tracker->series.len, builder);
     for (size_t i = 0; ok && i < tracker->series.len; i++) {
         MarkedSeries *series = &tracker->series.at[i];
         const char *name =
@@ -198,22 +192,19 @@ static bool add_marked_series(WhyBuilder *builder, WhyFrameTracker *tracker)
                 ? why_track_name(capture, why_builder_finished_track(builder, series->thread))
                 : why_capture_text(capture, series->name);
         const uint32_t source = why_builder_source_of(builder, series->thread);
-        if (source != budget_source && !find_budget(builder, source, &budget))
-            return false;
+        if (source != budget_source)
+            budget = find_budget(builder, source);
         budget_source = source;
-        ok = !series->has_unfinished ||
+        ok = series->unfinished.end != WHY_TIME_OPEN ||
              why_frames_add_unfinished(builder->memory, capture, &series->frames, 0,
                                        series->unfinished);
         why_vsync_set_budget(&series->frames, budget);
         ok = ok && add_series(builder, name, &series->frames, i < MAX_MEASURED_SERIES);
     }
-    why_column_clear(builder->memory, &tracker->series);
-    why_map_clear(builder->memory, &tracker->series_of_name);
     WhyFrameSeries *all = capture->frame_series.at;
-    for (size_t first = 0, end; ok && first < capture->frame_series.len; first = end) {
-        const uint32_t source = why_track_source(capture, all[first].frames[0].subject);
-        for (end = first; end < capture->frame_series.len &&
-                          why_track_source(capture, all[end].frames[0].subject) == source;)
+    for (size_t first = 0, end = 0; ok && first < capture->frame_series.len; first = end) {
+        while (end < capture->frame_series.len &&
+               why_series_source(capture, &all[end]) == why_series_source(capture, &all[first]))
             all[end++].is_marked = true;
         ok = why_series_tell_apart(builder->memory, capture, all + first, end - first);
     }
@@ -240,42 +231,32 @@ static bool add_gpu_series(WhyBuilder *builder, uint32_t source)
     WHY_COLUMN(QueueFrameEnd) ends = {0};
     WhyTime start = WHY_TIME_OPEN;
     for (size_t i = 0; i < capture->queues.len; i++) {
-        if (why_track_source(capture, capture->queues.at[i]) != source)
+        const WhyTrackId track = capture->queues.at[i];
+        if (why_track_source(capture, track) != source)
             continue;
-        const WhyQueue *queue = capture->tracks.at[capture->queues.at[i]].queue;
+        const WhyQueue *queue = capture->tracks.at[track].queue;
         if (queue->boundaries.len > 0 && queue->occupied.len > 0)
             start = MIN(start, queue->occupied.at[0].range.start);
         for (size_t each = 0; each < queue->boundaries.len; each++)
-            if (!why_column_push(
-                    builder->memory, &ends,
-                    (QueueFrameEnd){queue->boundaries.at[each], capture->queues.at[i]}))
-                return false;
+            why_builder_push(builder, builder->scratch, &ends,
+                             (QueueFrameEnd){queue->boundaries.at[each], track});
     }
+    if (!sort_ends(builder->memory, ends.at, ends.len, NULL))
+        return false;
     WhyFrameColumn frames = {0};
-    WhyTime budget = 0;
-    bool ok = sort_ends(builder->memory, ends.at, ends.len, NULL) &&
-              find_budget(builder, source, &budget);
-    for (size_t i = 0; ok && i < ends.len; i++) {
-        const QueueFrameEnd *end = &ends.at[i];
-        if (i + 1 < ends.len && end[1].boundary.number == end->boundary.number)
+    WhyFrame frame = {.start = start, .budget = find_budget(builder, source), .slice = WHY_NONE};
+    for (size_t i = 0; i < ends.len; i++) {
+        if (i + 1 < ends.len && ends.at[i + 1].boundary.number == ends.at[i].boundary.number)
             continue;
+        frame.end = ends.at[i].boundary.time;
+        frame.subject = ends.at[i].queue;
+        if (frame.end >= frame.start)
+            why_builder_push(builder, builder->memory, &frames, frame);
         /* With no work recorded, the first frame has no start. */
-        if (start == WHY_TIME_OPEN) {
-            start = end->boundary.time;
-            continue;
-        }
-        if (end->boundary.time < start)
-            continue;
-        ok = why_column_push(builder->memory, &frames,
-                             (WhyFrame){.start = start,
-                                        .end = end->boundary.time,
-                                        .budget = budget,
-                                        .subject = end->queue,
-                                        .slice = WHY_NONE});
-        start = end->boundary.time;
+        if (frame.end >= frame.start || frame.start == WHY_TIME_OPEN)
+            frame.start = frame.end;
     }
-    why_column_clear(builder->memory, &ends);
-    return ok && why_builder_add_frames(builder, "GPU", &frames);
+    return why_builder_add_frames(builder, "GPU", &frames);
 }
 
 static inline bool of_earlier_file(const WhyFrameSeries *a, const WhyFrameSeries *b,
@@ -297,13 +278,9 @@ static bool tell_files_apart(WhyBuilder *builder)
     /* While one file has all the frames, the series keep the plain names that scripts know. */
     if (len == 0 || !of_earlier_file(&all[0], &all[len - 1], capture))
         return true;
-    for (size_t i = 0; i < len; i++) {
-        const char *label = why_capture_text(capture, why_series_source(capture, &all[i])->label);
-        all[i].name = why_capture_text(
-            capture, why_strings_add_printf(capture->strings, "%s (%s)", all[i].name, label));
-        if (!all[i].name)
-            return false;
-    }
+    for (size_t i = 0; i < len; i++)
+        append_label(builder, &all[i],
+                     why_capture_text(capture, why_series_source(capture, &all[i])->label));
     return true;
 }
 

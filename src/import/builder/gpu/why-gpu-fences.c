@@ -17,11 +17,10 @@
 WHY_DEFINE_SORT_BY(sort_commands, WhyGpuCommand, enqueued)
 
 /* Orders a queue's commands, and finds their deadlines and where its fence rises. */
-static bool prepare(WhyMemory *memory, WhyStagedQueue *queue)
+static void prepare(WhyBuilder *builder, WhyStagedQueue *queue)
 {
     WhyGpuCommand *commands = queue->commands.at;
-    if (!sort_commands(memory, commands, queue->commands.len, NULL))
-        return false;
+    why_builder_check(builder, sort_commands(builder->memory, commands, queue->commands.len, NULL));
     WhyTime next_work = WHY_TIME_OPEN;
     for (size_t i = queue->commands.len; i-- > 0;) {
         commands[i].deadline = next_work;
@@ -32,10 +31,10 @@ static bool prepare(WhyMemory *memory, WhyStagedQueue *queue)
         const bool raises = commands[i].kind == WHY_COMMAND_SIGNAL &&
                             (queue->rises.len == 0 ||
                              commands[i].fence > queue->rises.at[queue->rises.len - 1].value);
-        if (raises && !why_column_push(memory, &queue->rises, (WhyFenceRise){commands[i].fence, i}))
-            return false;
+        if (raises)
+            why_builder_push(builder, builder->scratch, &queue->rises,
+                             (WhyFenceRise){commands[i].fence, i});
     }
-    return true;
 }
 
 /* The first signal of at least `value`, or NULL. */
@@ -64,7 +63,7 @@ static WhyTime find_signal(WhyBuilder *builder, WhyTrackId track, uint64_t value
     return signal->timed ? wait.end : WHY_TIME_NONE;
 }
 
-static bool time_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *command)
+static void time_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *command)
 {
     WhyRange range = command->range;
     if (!command->timed)
@@ -79,20 +78,19 @@ static bool time_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *comm
                           .signalled = signalled,
                           .fence = command->fence,
                           .has_fence = true};
-    return why_column_push(builder->memory, &builder->capture->waits, wait);
+    why_builder_push(builder, builder->memory, &builder->capture->waits, wait);
 }
 
-static bool time_command(WhyBuilder *builder, WhyTrackId track)
+static void time_command(WhyBuilder *builder, WhyTrackId track)
 {
     WhyStagedQueue *queue = why_staged_queue(builder, track);
     WhyGpuCommand *command = &queue->commands.at[queue->next_command++];
     if (!command->timed)
         command->range.start = command->range.end = MAX(command->enqueued, queue->reached);
-    if (command->kind == WHY_COMMAND_WAIT && !time_wait(builder, track, command))
-        return false;
+    if (command->kind == WHY_COMMAND_WAIT)
+        time_wait(builder, track, command);
     command->timed = true;
     queue->reached = MAX(queue->reached, command->range.end);
-    return true;
 }
 
 /* To time the commands of a queue that come before `end`. */
@@ -117,20 +115,19 @@ static bool find_needed_signal(const WhyBuilder *builder, const WhyStagedQueue *
     return true;
 }
 
-bool why_gpu_resolve_fences(WhyBuilder *builder)
+void why_gpu_resolve_fences(WhyBuilder *builder)
 {
     const WhyTrackId *tracks = builder->capture->queues.at;
     const size_t len = builder->capture->queues.len;
     const size_t readers_waits = builder->capture->waits.len;
     WHY_COLUMN(FenceGoal) goals = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < len; i++)
-        ok = prepare(builder->memory, why_staged_queue(builder, tracks[i]));
-    for (size_t i = 0; ok && i < len; i++) {
-        ok = why_column_push(
-            builder->memory, &goals,
+    for (size_t i = 0; i < len; i++)
+        prepare(builder, why_staged_queue(builder, tracks[i]));
+    for (size_t i = 0; i < len; i++) {
+        why_builder_push(
+            builder, builder->scratch, &goals,
             (FenceGoal){tracks[i], (uint32_t)why_staged_queue(builder, tracks[i])->commands.len});
-        while (ok && goals.len > 0) {
+        while (!builder->failed && goals.len > 0) {
             const FenceGoal goal = goals.at[goals.len - 1];
             WhyStagedQueue *queue = why_staged_queue(builder, goal.track);
             FenceGoal needed;
@@ -138,50 +135,41 @@ bool why_gpu_resolve_fences(WhyBuilder *builder)
             if (!queue->is_on_stack)
                 goals.len--;
             else if (find_needed_signal(builder, queue, &needed))
-                ok = why_column_push(builder->memory, &goals, needed);
+                why_builder_push(builder, builder->scratch, &goals, needed);
             else
-                ok = time_command(builder, goal.track);
+                time_command(builder, goal.track);
         }
     }
-    why_column_clear(builder->memory, &goals);
-    for (size_t i = 0; ok && i < readers_waits; i++) {
+    for (size_t i = 0; i < readers_waits; i++) {
         WhyWait *wait = &builder->capture->waits.at[i];
         if (wait->has_fence)
             wait->signalled = find_signal(builder, wait->queue, wait->fence, wait->range);
     }
-    return ok;
 }
 
 /* The edge goes from the work before the signal to the wait or, if the wait took no time, to the
  * work after it. */
-static bool add_fence_edge(WhyBuilder *builder, const WhyWait *wait)
+static void add_fence_edge(WhyBuilder *builder, const WhyWait *wait)
 {
-    const WhyCapture *capture = builder->capture;
-    const WhyQueue *signaller = capture->tracks.at[wait->queue].queue;
+    const WhyQueue *signaller = builder->capture->tracks.at[wait->queue].queue;
+    const WhyQueue *waiter = builder->capture->tracks.at[wait->track].queue;
     const uint32_t after = why_queue_work_from(signaller, wait->signalled);
-    WhyEdge edge = {
-        {{wait->signalled, wait->queue, after > 0 ? signaller->work.at[after - 1].slice : WHY_NONE},
-         {wait->range.end, wait->track, wait->slice}},
-        WHY_STR_EMPTY,
-        WHY_EDGE_FENCE,
-        false};
-    const WhyQueue *waiter = capture->tracks.at[wait->track].queue;
-    const uint32_t next =
-        wait->slice == WHY_NONE ? why_queue_work_from(waiter, wait->range.end) : WHY_NONE;
+    const WhyEdgeEnd from = {wait->signalled, wait->queue,
+                             after > 0 ? signaller->work.at[after - 1].slice : WHY_NONE};
+    WhyEdgeEnd to = {wait->range.end, wait->track, wait->slice};
+    const uint32_t next = wait->slice == WHY_NONE ? why_queue_work_from(waiter, to.time) : WHY_NONE;
     if (next != WHY_NONE && next < waiter->work.len)
-        edge.ends[WHY_TO] = (WhyEdgeEnd){waiter->work.at[next].range.start, wait->track,
-                                         waiter->work.at[next].slice};
-    return why_column_push(builder->memory, &builder->edges, edge);
+        to = (WhyEdgeEnd){waiter->work.at[next].range.start, to.track, waiter->work.at[next].slice};
+    why_builder_push(builder, builder->memory, &builder->edges,
+                     (WhyEdge){.ends = {from, to}, .kind = WHY_EDGE_FENCE});
 }
 
-bool why_gpu_add_fence_edges(WhyBuilder *builder)
+void why_gpu_add_fence_edges(WhyBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
     for (size_t i = 0; i < capture->waits.len; i++) {
         const WhyWait *wait = &capture->waits.at[i];
-        if (wait->signalled != WHY_TIME_NONE && capture->tracks.at[wait->queue].queue &&
-            !add_fence_edge(builder, wait))
-            return false;
+        if (wait->signalled != WHY_TIME_NONE && capture->tracks.at[wait->queue].queue)
+            add_fence_edge(builder, wait);
     }
-    return true;
 }

@@ -36,7 +36,7 @@ typedef struct {
     uint32_t command;
 } WhyFenceRise;
 
-typedef struct {
+typedef struct WhyStagedQueue {
     /* Becomes the track's queue in the capture. */
     WhyQueue finished;
     bool declared;
@@ -51,18 +51,13 @@ typedef struct {
     bool is_on_stack;
 } WhyStagedQueue;
 
-typedef struct WhyGpuTracker {
-    /* Of WhyStagedQueue, for the tracks that the capture's `queues` lists. */
-    WhyTrackTable queues;
-} WhyGpuTracker;
-
 static inline WhyStagedQueue *why_staged_queue(const WhyBuilder *builder, WhyTrackId queue)
 {
-    return builder->trackers.gpu->queues.at[queue];
+    return builder->tracks.at[queue].queue;
 }
 
 /* Times the signals and waits of all queues, whose commands count from the origin by now. Adds the
  * queues' waits to the capture, and finds the signal of every wait for a fence. */
-bool why_gpu_resolve_fences(WhyBuilder *builder);
+void why_gpu_resolve_fences(WhyBuilder *builder);
 /* Adds an edge for each wait that a queue ended. Waits and queues are linked by now. */
-bool why_gpu_add_fence_edges(WhyBuilder *builder);
+void why_gpu_add_fence_edges(WhyBuilder *builder);

@@ -7,28 +7,26 @@
 #define MAX_FRAME_NUMBER (INT64_C(1) << 48)
 
 /* Makes a track a queue, if it is none yet. NULL when memory is refused. */
-static WhyStagedQueue *ensure_queue(WhyBuilder *builder, WhyTrackId track)
+static WhyStagedQueue *ensure_queue(WhyBuilder *builder, WhyTrackId id)
 {
-    WhyGpuTracker *tracker = why_builder_ensure_tracker(builder, gpu);
-    if (!tracker || track == WHY_NONE)
+    if (id == WHY_NONE)
         return NULL;
-    WhyStagedQueue *queue = why_track_table_get(&tracker->queues, track);
-    if (!queue && why_column_push(builder->memory, &builder->capture->queues, track) &&
-        (queue = why_track_table_add(builder->memory, &tracker->queues, track, sizeof *queue))) {
-        queue->finished.key.type = WHY_QUEUE_OTHER;
-        builder->tracks.at[track].kind = WHY_TRACK_GPU;
-        builder->tracks.at[track].referenced = true;
+    WhyStagedTrack *track = &builder->tracks.at[id];
+    if (!track->queue && why_column_push(builder->memory, &builder->capture->queues, id) &&
+        (track->queue = why_memory_array(builder->memory, WhyStagedQueue, 1))) {
+        track->queue->finished.key.type = WHY_QUEUE_OTHER;
+        track->kind = WHY_TRACK_GPU;
+        track->referenced = true;
     }
-    return queue;
+    return track->queue;
 }
 
 bool why_builder_move_to_gpu(WhyBuilder *builder, WhyTrackId track, uint32_t gpu)
 {
-    const WhyGroupId part =
-        track == WHY_NONE
-            ? WHY_NONE
-            : why_builder_part(builder, why_builder_process_of(builder, track),
-                               why_strings_add_printf(builder->capture->strings, "GPU %u", gpu));
+    if (track == WHY_NONE)
+        return false;
+    const WhyStr name = why_builder_printf(builder, "GPU %u", gpu);
+    const WhyGroupId part = why_builder_part(builder, why_builder_process_of(builder, track), name);
     if (part == WHY_NONE)
         return false;
     /* GPUs are shown after any groups of threads. */
@@ -53,7 +51,7 @@ static bool add_command(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand com
     command.enqueued = why_time_add_saturating(command.enqueued, builder->offset);
     command.range =
         (WhyRange){command.range.start + builder->offset, command.range.end + builder->offset};
-    return queue && why_column_push(builder->memory, &queue->commands, command);
+    return queue && why_column_push(builder->scratch, &queue->commands, command);
 }
 
 static bool add_work(WhyBuilder *builder, WhyTrackId track, WhyRange range, WhySubmit submit,
@@ -77,7 +75,7 @@ static bool add_work(WhyBuilder *builder, WhyTrackId track, WhyRange range, WhyS
 static bool mark_work(WhyBuilder *builder, WhyTrackId track, WhyTime time, bool begins)
 {
     WhyStagedQueue *queue = ensure_queue(builder, track);
-    return queue && why_column_push(builder->memory, &queue->work_marks,
+    return queue && why_column_push(builder->scratch, &queue->work_marks,
                                     (WhyMark){time + builder->offset, track,
                                               begins ? (uint32_t)queue->commands.len : WHY_NONE});
 }
@@ -157,7 +155,7 @@ bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRa
                                    WhyTrackId queue, WhyTime done, bool inferred)
 {
     return ensure_queue(builder, queue) &&
-           why_wait_tracker_add(builder, thread, range, queue, done, inferred);
+           why_wait_tracker_add(builder, thread, range, (WhyTimePoint){queue, done}, inferred);
 }
 
 void why_builder_give_queue_to_rank(WhyBuilder *builder, WhyTrackId queue, WhyStr pid)
@@ -185,8 +183,8 @@ bool why_builder_add_display_event(WhyBuilder *builder, WhyTrackId track, WhyTim
                                    WhyDisplayEvent event)
 {
     WhyStagedQueue *queue = ensure_queue(builder, track);
-    return queue &&
-           why_column_push(builder->memory,
-                           event == WHY_DISPLAY_VSYNC ? &queue->finished.vsyncs : &queue->flips,
-                           time + builder->offset);
+    time += builder->offset;
+    if (event == WHY_DISPLAY_FLIP)
+        return queue && why_column_push(builder->scratch, &queue->flips, time);
+    return queue && why_column_push(builder->memory, &queue->finished.vsyncs, time);
 }

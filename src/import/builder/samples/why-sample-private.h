@@ -14,16 +14,16 @@ typedef struct {
 } WhyStagedSample;
 
 /* The samples of one event on one thread. */
-typedef struct {
+typedef struct WhySampledThread {
     WHY_COLUMN(WhyStagedSample) staged;
-    WhyTime declared_interval;
     WhyCpuUnit unit;
     bool pools_interval;
     WhyStr event_name;
     WhyWeightUnit weight_unit;
     /* The tracks of the thread's named events. */
     WhyMap track_of_event;
-    /* Set while finishing. Samples on their thread's own track may come from `side_track`. */
+    /* Set while finishing, but for a declared `samples.interval`. Samples on their thread's own
+     * track may come from `side_track`. */
     uint32_t profile;
     WhyTrackId side_track;
     WhySamples samples;
@@ -41,8 +41,9 @@ typedef struct {
     WhyLabelId label;
 } WhyStackLinks;
 
-/* Finds equal stacks. A map's key holds two numbers, so longer keys are numbered part by part. */
-typedef struct {
+typedef struct WhySampleTracker {
+    /* These find equal stacks. A key holds two numbers, so longer ones are numbered part by part.
+     */
     WhyMap places;
     WhyBranches function_of_key;
     WhyBranches lines_of_function;
@@ -50,12 +51,6 @@ typedef struct {
     WhyBranches stack_of_key;
     WhyBranches chains;
     WhyMap idle_label_of_label;
-} WhyStackIndex;
-
-typedef struct WhySampleTracker {
-    /* Of WhySampledThread. */
-    WhyTrackTable threads;
-    WhyStackIndex index;
     /* For each of the capture's stacks. */
     WHY_COLUMN(WhyStackLinks) links;
     /* How many frames readers have described, equal or not. */
@@ -65,16 +60,6 @@ typedef struct WhySampleTracker {
     uint64_t chart_limit;
     WhyLabelId no_stack_label;
 } WhySampleTracker;
-
-/* NULL for a track without samples. */
-static inline WhySampledThread *why_sampled_thread(const WhyBuilder *builder, WhyTrackId track)
-{
-    return builder->trackers.samples
-               ? why_track_table_get(&builder->trackers.samples->threads, track)
-               : NULL;
-}
-
-void why_stack_index_clear(WhyMemory *memory, WhyStackIndex *index);
 
 /* Counts the slices of every thread's stack chart, once the samples are in order. */
 bool why_sample_rows_plan(WhyBuilder *builder);

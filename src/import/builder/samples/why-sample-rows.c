@@ -9,7 +9,6 @@
 #include "why-sample-tracker.h"
 
 #include "why-sample-private.h"
-#include "why-summary.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -92,8 +91,8 @@ static uint32_t choose_depth_limit(WhyBuilder *builder, uint64_t most, uint32_t 
                                    int64_t *deltas)
 {
     for (WhyTrackId id = 0; id < builder->tracks.len; id++)
-        if (why_sampled_thread(builder, id))
-            count_deltas(builder, &why_sampled_thread(builder, id)->samples, deepest, deltas);
+        if (builder->tracks.at[id].sampled)
+            count_deltas(builder, &builder->tracks.at[id].sampled->samples, deepest, deltas);
     const WhyCapture *capture = builder->capture;
     const uint64_t limit =
         MIN(most, FREE_CHART_SLICES +
@@ -120,7 +119,7 @@ static uint32_t choose_depth_limit(WhyBuilder *builder, uint64_t most, uint32_t 
     return depth_limit;
 }
 
-static bool plan_thread(WhyBuilder *builder, WhySampledThread *thread, uint32_t depth_limit,
+static void plan_thread(WhyBuilder *builder, WhySampledThread *thread, uint32_t depth_limit,
                         int64_t *deltas)
 {
     const uint32_t rows = count_deltas(builder, &thread->samples, depth_limit, deltas);
@@ -128,11 +127,9 @@ static bool plan_thread(WhyBuilder *builder, WhySampledThread *thread, uint32_t 
     for (uint32_t depth = 0; depth < rows; depth++) {
         row_length += deltas[depth];
         thread->frame_count += (size_t)row_length;
-        if (!why_column_push(builder->memory, &thread->row_lengths, (uint32_t)row_length))
-            return false;
+        why_builder_push(builder, builder->staging, &thread->row_lengths, (uint32_t)row_length);
     }
     memset(deltas, 0, ((size_t)rows + 1) * sizeof *deltas);
-    return true;
 }
 
 bool why_sample_rows_plan(WhyBuilder *builder)
@@ -142,24 +139,21 @@ bool why_sample_rows_plan(WhyBuilder *builder)
     uint32_t deepest = 0;
     for (WhyStackId stack = 0; stack < capture->stacks.len; stack++)
         deepest = MAX(deepest, count_frames(capture, stack));
-    int64_t *deltas = why_memory_array(builder->memory, int64_t, (size_t)deepest + 1);
+    int64_t *deltas = why_memory_array(builder->scratch, int64_t, (size_t)deepest + 1);
     tracker->no_stack_label = why_builder_own_label(builder, N_("(no stack)"), WHY_TINT_WAITING);
-    if (!deltas || tracker->no_stack_label == WHY_NONE)
+    if (!deltas)
         return false;
     const uint64_t most = tracker->has_chart_limit ? tracker->chart_limit : DEFAULT_CHART_LIMIT;
     const uint32_t depth_limit = most > 0 ? choose_depth_limit(builder, most, deepest, deltas) : 0;
-    for (WhyTrackId id = 0; depth_limit > 0 && id < builder->tracks.len; id++) {
-        WhySampledThread *thread = why_sampled_thread(builder, id);
-        if (thread && !plan_thread(builder, thread, depth_limit, deltas))
-            return false;
-    }
-    why_memory_release(builder->memory, deltas);
+    for (WhyTrackId id = 0; depth_limit > 0 && id < builder->tracks.len; id++)
+        if (builder->tracks.at[id].sampled)
+            plan_thread(builder, builder->tracks.at[id].sampled, depth_limit, deltas);
     return true;
 }
 
 bool why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)
 {
-    WhySampleTracker *tracker = why_builder_ensure_tracker(builder, samples);
+    WhySampleTracker *tracker = why_builder_ensure(builder, builder->trackers.samples);
     if (tracker) {
         tracker->has_chart_limit = true;
         tracker->chart_limit = slices;
@@ -167,9 +161,9 @@ bool why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)
     return tracker != NULL;
 }
 
-size_t why_sample_rows_count(const WhyBuilder *builder, WhyTrackId track, WhyTier tier)
+size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier)
 {
-    const WhySampledThread *thread = why_sampled_thread(builder, track);
+    const WhySampledThread *thread = staged->sampled;
     if (thread && tier == WHY_TIER_CPU_USE)
         return thread->samples.len;
     return thread && tier == WHY_TIER_SAMPLED_STACK ? thread->frame_count : 0;
@@ -233,25 +227,22 @@ static void write_chart(const WhyBuilder *builder, const WhySamples *samples, Wh
     }
 }
 
-bool why_sample_rows_write(WhyBuilder *builder, WhyTrackId id, WhyTier tier, WhySliceId first)
+bool why_sample_rows_write(WhyBuilder *builder, WhyStagedTrack *staged, WhyTier tier,
+                           WhySliceId first)
 {
-    const WhyStagedTrack *staged = &builder->tracks.at[id];
-    WhyCapture *capture = builder->capture;
-    WhyTrack *track = &capture->tracks.at[staged->finished];
-    const WhySampledThread *thread = why_sampled_thread(builder, id);
+    WhyTrack *track = &builder->capture->tracks.at[staged->finished];
+    const WhySampledThread *thread = staged->sampled;
     const bool is_chart = tier == WHY_TIER_SAMPLED_STACK;
     const uint32_t row_count = is_chart ? (uint32_t)thread->row_lengths.len : 1;
-    WhyRow *rows = why_memory_resize(builder->memory, (void *)track->rows,
-                                     (size_t)track->row_count + row_count, sizeof *rows);
+    WhyRow *rows = why_track_add_rows(builder->memory, track, row_count);
     if (!rows)
         return false;
-    track->rows = rows;
-    rows += track->row_count;
-    track->row_count += row_count;
     track->samples = thread->samples;
     track->samples.thread = staged->owner == WHY_NONE
                                 ? staged->finished
                                 : why_builder_finished_track(builder, staged->owner);
+    staged->finished_slices[WHY_SLICE_SAMPLE] = thread->samples.len;
+    staged->finished_slices[WHY_SLICE_SAMPLED_FRAME] = (uint32_t)thread->frame_count;
     for (uint32_t depth = 0; depth < row_count; depth++) {
         rows[depth] = (WhyRow){.first = first, .depth = depth};
         first += is_chart ? thread->row_lengths.at[depth] : 0;
@@ -260,8 +251,5 @@ bool why_sample_rows_write(WhyBuilder *builder, WhyTrackId id, WhyTier tier, Why
         write_chart(builder, &thread->samples, rows, row_count);
     else
         write_sample_row(builder, &thread->samples, rows);
-    for (uint32_t depth = 0; depth < row_count; depth++)
-        if (!why_summarize_row(builder->memory, &capture->slices, &rows[depth]))
-            return false;
     return true;
 }

@@ -12,11 +12,9 @@
 
 static WhySampledThread *ensure_thread(WhyBuilder *builder, WhyTrackId track)
 {
-    WhySampledThread *thread = why_sampled_thread(builder, track);
-    if (thread || track == WHY_NONE || !why_builder_ensure_tracker(builder, samples))
-        return thread;
-    return why_track_table_add(builder->memory, &builder->trackers.samples->threads, track,
-                               sizeof *thread);
+    if (track == WHY_NONE || !why_builder_ensure(builder, builder->trackers.samples))
+        return NULL;
+    return why_builder_ensure(builder, builder->tracks.at[track].sampled);
 }
 
 WhyTrackId why_builder_sampled_event(WhyBuilder *builder, WhyTrackId thread, WhyStr name,
@@ -25,7 +23,7 @@ WhyTrackId why_builder_sampled_event(WhyBuilder *builder, WhyTrackId thread, Why
     if (name == WHY_STR_EMPTY)
         return thread;
     WhySampledThread *owner = name == WHY_NONE ? NULL : ensure_thread(builder, thread);
-    WhyTrackId *track = owner ? why_map_slot(builder->memory, &owner->track_of_event, name) : NULL;
+    WhyTrackId *track = owner ? why_map_slot(builder->scratch, &owner->track_of_event, name) : NULL;
     if (!track || *track != WHY_NONE)
         return track ? *track : WHY_NONE;
     const WhyTrackId side = why_builder_side_track(builder, thread, name);
@@ -61,7 +59,7 @@ bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTim
     WhySampledThread *sampled = ensure_thread(builder, thread);
     if (!sampled)
         return false;
-    sampled->declared_interval = CLAMP(interval, 0, WHY_TIME_LIMIT);
+    sampled->samples.interval = CLAMP(interval, 0, WHY_TIME_LIMIT);
     sampled->unit = unit;
     return true;
 }
@@ -81,8 +79,8 @@ bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time
     const WhyStagedSample sample = {time + builder->offset, isfinite(cpu_used) ? cpu_used : -1,
                                     MIN(weight, INT64_MAX),
                                     stack == WHY_NO_STACK ? WHY_NONE : stack};
-    return sampled && stack != WHY_NONE && sampled->staged.len < WHY_NONE - 1 &&
-           why_column_push(builder->memory, &sampled->staged, sample);
+    return sampled && stack != WHY_NONE &&
+           why_column_push(builder->scratch, &sampled->staged, sample);
 }
 
 WHY_DEFINE_SORT_BY(sort_samples, WhyStagedSample, time)
@@ -118,23 +116,20 @@ static WhyTime take_median(WhyMemory *memory, WhyTimes *gaps)
 }
 
 /* Sorts a thread's samples and finds their interval, or leaves it 0 if that is pooled. */
-static bool put_in_order(WhyMemory *memory, WhySampledThread *thread, WhyTimes *pool)
+static void put_in_order(WhyBuilder *builder, WhySampledThread *thread, WhyTimes *pool)
 {
-    const WhyStagedSample *samples = thread->staged.at;
-    if (!sort_samples(memory, thread->staged.at, thread->staged.len, NULL))
-        return false;
-    thread->samples.interval = thread->declared_interval;
-    if (thread->declared_interval > 0)
-        return true;
+    WhyStagedSample *samples = thread->staged.at;
+    why_builder_check(builder, sort_samples(builder->memory, samples, thread->staged.len, NULL));
+    if (thread->samples.interval > 0)
+        return;
     WhyTimes own = {0};
     WhyTimes *gaps = thread->pools_interval ? pool : &own;
     for (size_t i = 1; i < thread->staged.len; i++)
-        if (samples[i].time > samples[i - 1].time &&
-            !why_column_push(memory, gaps, samples[i].time - samples[i - 1].time))
-            return false;
+        if (samples[i].time > samples[i - 1].time)
+            why_builder_push(builder, builder->scratch, gaps,
+                             samples[i].time - samples[i - 1].time);
     if (!thread->pools_interval)
-        thread->samples.interval = take_median(memory, &own);
-    return true;
+        thread->samples.interval = take_median(builder->scratch, &own);
 }
 
 /* The CPU use for each nanosecond before a sample; negative if that cannot be told. */
@@ -146,15 +141,6 @@ static double rate_at(const WhySampledThread *thread, size_t i)
     return thread->unit == WHY_CPU_UNMEASURED || samples[i].cpu_used < 0 || elapsed == 0
                ? -1
                : samples[i].cpu_used / (double)elapsed;
-}
-
-/* The first sample is left out: nobody knows for how long its cycles were counted. */
-static double highest_cycle_rate(const WhySampledThread *thread)
-{
-    double highest = 0;
-    for (size_t i = 1; thread->unit == WHY_CPU_CYCLES && i < thread->staged.len; i++)
-        highest = MAX(highest, rate_at(thread, i));
-    return highest;
 }
 
 static float share_of(double rate, double full_rate)
@@ -221,18 +207,11 @@ static bool finish_samples(WhyBuilder *builder, WhySampledThread *thread,
     return true;
 }
 
-/* Adds a track's samples to the profile of their event, or forgets the track if it has none. */
-static bool gather_track(WhyBuilder *builder, EventProfiles *profiles, WhyTrackId id)
+/* Adds a track's samples, of which there is at least one, to the profile of their event. */
+static bool add_to_profile(WhyBuilder *builder, EventProfiles *profiles, WhyTrackId id)
 {
-    WhyMemory *memory = builder->memory;
-    WhySampledThread *thread = why_sampled_thread(builder, id);
-    if (!thread)
-        return true;
-    why_map_clear(memory, &thread->track_of_event);
-    if (thread->staged.len == 0) {
-        why_memory_release(memory, g_steal_pointer(&builder->trackers.samples->threads.at[id]));
-        return true;
-    }
+    WhyMemory *memory = builder->scratch;
+    WhySampledThread *thread = builder->tracks.at[id].sampled;
     const EventProfile fresh = {.event = {.name = thread->event_name, .unit = thread->weight_unit},
                                 .source = why_builder_source_of(builder, id),
                                 .busiest = thread,
@@ -244,10 +223,10 @@ static bool gather_track(WhyBuilder *builder, EventProfiles *profiles, WhyTrackI
         return false;
     EventProfile *profile = &profiles->list.at[thread->profile];
     thread->weight_unit = profile->event.unit;
-    if (!put_in_order(memory, thread, &profile->pooled_gaps))
-        return false;
-    const double rate = highest_cycle_rate(thread);
-    profile->highest_cycle_rate = MAX(profile->highest_cycle_rate, rate);
+    put_in_order(builder, thread, &profile->pooled_gaps);
+    /* The first sample is left out: nobody knows for how long its cycles were counted. */
+    for (size_t i = 1; thread->unit == WHY_CPU_CYCLES && i < thread->staged.len; i++)
+        profile->highest_cycle_rate = fmax(profile->highest_cycle_rate, rate_at(thread, i));
     profile->sample_count += thread->staged.len;
     if (thread->staged.len > profile->busiest->staged.len)
         profile->busiest = thread;
@@ -289,8 +268,8 @@ WHY_DEFINE_SORT(sort_profiles, uint32_t, is_better)
 static bool rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
 {
     EventProfile *list = profiles->list.at;
-    uint32_t *order = why_memory_array(builder->memory, uint32_t, profiles->list.len + 1);
-    bool *has_leader = why_memory_array(builder->memory, bool, builder->sources.len + 1);
+    uint32_t *order = why_memory_array(builder->scratch, uint32_t, profiles->list.len);
+    bool *has_leader = why_memory_array(builder->scratch, bool, builder->sources.len + 1);
     if (!order || !has_leader)
         return false;
     for (uint32_t i = 0; i < profiles->list.len; i++) {
@@ -306,112 +285,64 @@ static bool rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
             !has_leader[profile->source] || profile->event.unit == WHY_WEIGHT_NANOSECONDS;
         has_leader[profile->source] = true;
     }
-    why_memory_release(builder->memory, order);
-    why_memory_release(builder->memory, has_leader);
     return true;
 }
 
 /* Names a side track after its thread and event, as in "Render · page-faults". */
-static bool name_side_track(WhyBuilder *builder, WhyStagedTrack *side, WhyStr event_name)
+static void name_side_track(WhyBuilder *builder, WhyStagedTrack *side)
 {
-    WhyStrings *strings = builder->capture->strings;
+    const WhyStrings *strings = builder->capture->strings;
     const WhyStagedTrack *thread = &builder->tracks.at[side->owner];
-    WhyStr name = thread->name;
-    if (name == WHY_STR_EMPTY)
-        name = why_builder_id_text(builder, thread->id);
-    if (name == WHY_NONE)
-        return false;
+    WhyShortText buffer;
+    const char *name = thread->name == WHY_STR_EMPTY ? why_id_format(strings, thread->id, &buffer)
+                                                     : why_strings_get(strings, thread->name);
+    side->name = why_builder_printf(builder, "%s · %s", name,
+                                    why_strings_get(strings, side->sampled->event_name));
     /* The thread may have moved to its process since. */
     side->group = thread->group;
-    side->name = why_strings_add_printf(strings, "%s · %s", why_strings_get(strings, name),
-                                        why_strings_get(strings, event_name));
-    return side->name != WHY_NONE;
 }
 
 /* Moves each thread's best leading event to the thread's own track, unless a timer's is there. */
-static bool place_events(WhyBuilder *builder, WhyTrackTable *threads, const EventProfiles *profiles)
+static void place_events(WhyBuilder *builder, const EventProfile *profiles)
 {
     WhyStagedTrack *tracks = builder->tracks.at;
-    for (WhyTrackId id = 0; id < threads->len; id++) {
-        WhySampledThread *side = threads->at[id];
-        if (!side || tracks[id].owner == WHY_NONE || !profiles->list.at[side->profile].leads)
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        WhySampledThread *side = tracks[id].sampled;
+        if (!side || tracks[id].owner == WHY_NONE || !profiles[side->profile].leads)
             continue;
-        WhySampledThread *own = threads->at[tracks[id].owner];
+        WhySampledThread *own = tracks[tracks[id].owner].sampled;
         if (own && (own->event_name == WHY_STR_EMPTY ||
                     own->samples.event.rank <= side->samples.event.rank))
             continue;
         if (own)
-            threads->at[own->side_track] = own;
-        threads->at[tracks[id].owner] = g_steal_pointer(&threads->at[id]);
+            tracks[own->side_track].sampled = own;
+        tracks[tracks[id].owner].sampled = g_steal_pointer(&tracks[id].sampled);
         side->side_track = id;
     }
-    for (WhyTrackId id = 0; id < threads->len; id++) {
-        const WhySampledThread *side = threads->at[id];
-        if (side && tracks[id].owner != WHY_NONE &&
-            !name_side_track(builder, &tracks[id], side->event_name))
-            return false;
-    }
-    return true;
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++)
+        if (tracks[id].sampled && tracks[id].owner != WHY_NONE)
+            name_side_track(builder, &tracks[id]);
 }
 
 bool why_sample_tracker_resolve(WhyBuilder *builder)
 {
-    WhyMemory *memory = builder->memory;
-    WhySampleTracker *tracker = builder->trackers.samples;
-    if (!tracker)
-        return true;
-    why_stack_index_clear(memory, &tracker->index);
-
     EventProfiles profiles = {0};
-    bool ok = true;
-    for (WhyTrackId id = 0; ok && id < builder->tracks.len; id++)
-        ok = gather_track(builder, &profiles, id);
-    ok = ok && rank_profiles(builder, &profiles);
-    for (WhyTrackId id = 0; ok && id < builder->tracks.len; id++) {
-        WhySampledThread *thread = why_sampled_thread(builder, id);
-        ok = !thread || finish_samples(builder, thread, &profiles.list.at[thread->profile]);
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        WhyStagedTrack *track = &builder->tracks.at[id];
+        if (track->sampled && track->sampled->staged.len == 0)
+            track->sampled = NULL;
+        if (track->sampled && !add_to_profile(builder, &profiles, id))
+            return false;
     }
-    ok = ok && (!profiles.list.at || place_events(builder, &tracker->threads, &profiles));
-    why_column_clear(memory, &profiles.list);
-    why_map_clear(memory, &profiles.row_of_event);
-    return ok && (builder->capture->counts.samples == 0 || why_sample_rows_plan(builder));
-}
-
-bool why_sample_tracker_has(const WhyBuilder *builder, WhyTrackId track)
-{
-    return why_sampled_thread(builder, track) != NULL;
-}
-
-bool why_sample_tracker_move(WhyBuilder *builder, WhyTrackId from, WhyTrackId to)
-{
-    WhySampledThread *moved = why_sampled_thread(builder, from);
-    if (!moved)
+    if (profiles.list.len == 0)
         return true;
-    WhySampledThread *room = ensure_thread(builder, to);
-    if (!room)
+    if (builder->failed || !rank_profiles(builder, &profiles))
         return false;
-    *room = *moved;
-    why_memory_release(builder->memory,
-                       g_steal_pointer(&builder->trackers.samples->threads.at[from]));
-    return true;
-}
-
-bool why_sample_tracker_release(WhyBuilder *builder)
-{
-    WhySampleTracker *tracker = builder->trackers.samples;
-    if (!tracker)
-        return true;
-    uint64_t *counts = builder->capture->counts.slices;
-    for (WhyTrackId track = 0; track < tracker->threads.len; track++) {
-        WhySampledThread *thread = tracker->threads.at[track];
-        if (!thread)
-            continue;
-        counts[WHY_SLICE_SAMPLE] += thread->samples.len;
-        counts[WHY_SLICE_SAMPLED_FRAME] += thread->frame_count;
-        why_column_clear(builder->memory, &thread->row_lengths);
-        why_memory_release(builder->memory, thread);
+    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
+        WhySampledThread *thread = builder->tracks.at[id].sampled;
+        if (thread && !finish_samples(builder, thread, &profiles.list.at[thread->profile]))
+            return false;
     }
-    why_column_clear(builder->memory, &tracker->threads);
-    why_column_clear(builder->memory, &tracker->links);
-    return true;
+    place_events(builder, profiles.list.at);
+    return why_sample_rows_plan(builder);
 }

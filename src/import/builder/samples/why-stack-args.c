@@ -19,12 +19,12 @@ WhyArgsRef why_builder_args_awaiting_stack(WhyBuilder *builder, const uint8_t *l
     uint8_t entry[ENTRY_SIZE];
     write_padded(entry, (uint64_t)key << 4 | WHY_ARG_NULL, sizeof entry);
     const WhyArgsRef ref = why_builder_args(builder, entry, sizeof entry);
+    if (key == WHY_NONE || ref == WHY_NONE)
+        return WHY_NONE;
     /* The entry is the last thing in the store, so this continues its list. */
-    return key != WHY_NONE && ref != WHY_NONE &&
-                   why_bytes_append(builder->memory, &builder->capture->args,
-                                    len > 0 ? list : empty_list, MAX(len, sizeof empty_list))
-               ? ref
-               : WHY_NONE;
+    const bool ok = why_bytes_append(builder->memory, &builder->capture->args,
+                                     len > 0 ? list : empty_list, MAX(len, sizeof empty_list));
+    return ok ? ref : WHY_NONE;
 }
 
 bool why_builder_give_stack(WhyBuilder *builder, WhyArgsRef args, WhyStackId stack)

@@ -5,9 +5,8 @@
 /* Numbers a pair of numbers, so that a key of any length fits a map. */
 static uint32_t join(WhyBuilder *builder, uint32_t a, uint32_t b)
 {
-    return a == WHY_NONE ? WHY_NONE
-                         : why_map_number(builder->memory, &builder->trackers.samples->index.places,
-                                          why_pair(a, b));
+    WhyMap *places = &builder->trackers.samples->places;
+    return why_builder_checked(builder, why_map_number(builder->scratch, places, why_pair(a, b)));
 }
 
 static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *frame,
@@ -16,12 +15,9 @@ static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *f
     WhyCapture *capture = builder->capture;
     const uint32_t line =
         join(builder, join(builder, frame->library, frame->file), frame->first_line);
-    const uint32_t place = join(builder, line, frame->first_column);
     uint32_t *slot =
-        place == WHY_NONE
-            ? NULL
-            : why_branches_slot(builder->memory, &builder->trackers.samples->index.function_of_key,
-                                frame->name, place);
+        why_branches_slot(builder->scratch, &builder->trackers.samples->function_of_key,
+                          frame->name, join(builder, line, frame->first_column));
     if (slot && *slot == WHY_NONE) {
         const WhyFunction function = {
             why_builder_label(builder, frame->name, category, WHY_STR_EMPTY), frame->library,
@@ -38,7 +34,7 @@ static WhyLabelId idle_label(WhyBuilder *builder, WhyLabelId busy)
 {
     WhyCapture *capture = builder->capture;
     uint32_t *slot =
-        why_map_slot(builder->memory, &builder->trackers.samples->index.idle_label_of_label, busy);
+        why_map_slot(builder->scratch, &builder->trackers.samples->idle_label_of_label, busy);
     if (slot && *slot == WHY_NONE && capture->labels.len <= WHY_LABEL_MASK) {
         WhyLabel label = capture->labels.at[busy];
         label.tint = WHY_TINT_WAITING;
@@ -70,20 +66,20 @@ static WhyStackId add_stack(WhyBuilder *builder, const WhyStack *stack)
     const WhyLabelId label = capture->functions.at[stack->function].label;
     const uint32_t outer_chain = is_root ? WHY_NONE : tracker->links.at[stack->parent].chain;
     const WhyStackLinks links = {
-        why_branches_number(builder->memory, &tracker->index.chains, outer_chain, stack->function),
+        why_branches_number(builder->scratch, &tracker->chains, outer_chain, stack->function),
         is_root ? id : jump_below(builder, stack->parent),
         stack->idle ? idle_label(builder, label) : label};
-    return id < WHY_NO_STACK && links.chain != WHY_NONE && links.label != WHY_NONE &&
-                   why_column_reserve(builder->memory, &capture->stacks, 1) &&
-                   why_column_push(builder->memory, &tracker->links, links) &&
-                   why_column_push(builder->memory, &capture->stacks, *stack)
-               ? id
-               : WHY_NONE;
+    if (id >= WHY_NO_STACK || links.chain == WHY_NONE || links.label == WHY_NONE ||
+        !why_column_reserve(builder->memory, &capture->stacks, 1) ||
+        !why_column_push(builder->staging, &tracker->links, links))
+        return WHY_NONE;
+    capture->stacks.at[capture->stacks.len++] = *stack;
+    return id;
 }
 
 WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhyStackFrame *frame)
 {
-    WhySampleTracker *tracker = why_builder_ensure_tracker(builder, samples);
+    WhySampleTracker *tracker = why_builder_ensure(builder, builder->trackers.samples);
     if (!tracker || parent == WHY_NONE || frame->name == WHY_NONE || frame->library == WHY_NONE ||
         frame->file == WHY_NONE || frame->category == WHY_NONE)
         return WHY_NONE;
@@ -100,30 +96,17 @@ WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhySt
         }
     }
     stack.function = intern_function(builder, frame, stack.category);
+    if (stack.function == WHY_NONE)
+        return WHY_NONE;
+    WhyMemory *memory = builder->scratch;
     const uint32_t line =
-        stack.function == WHY_NONE
-            ? WHY_NONE
-            : why_branches_number(builder->memory, &tracker->index.lines_of_function,
-                                  stack.function, stack.line);
-    const uint32_t key = line == WHY_NONE
-                             ? WHY_NONE
-                             : why_branches_number(builder->memory, &tracker->index.keys_of_line,
-                                                   line, stack.category << 1 | stack.idle);
-    uint32_t *slot =
-        key == WHY_NONE
-            ? NULL
-            : why_branches_slot(builder->memory, &tracker->index.stack_of_key, stack.parent, key);
+        why_branches_number(memory, &tracker->lines_of_function, stack.function, stack.line);
+    const uint32_t key =
+        why_branches_number(memory, &tracker->keys_of_line, line, stack.category << 1 | stack.idle);
+    if (line == WHY_NONE || key == WHY_NONE || builder->failed)
+        return WHY_NONE;
+    uint32_t *slot = why_branches_slot(memory, &tracker->stack_of_key, stack.parent, key);
     if (slot && *slot == WHY_NONE)
         *slot = add_stack(builder, &stack);
     return slot ? *slot : WHY_NONE;
-}
-
-void why_stack_index_clear(WhyMemory *memory, WhyStackIndex *index)
-{
-    WhyBranches *const trees[] = {&index->function_of_key, &index->lines_of_function,
-                                  &index->keys_of_line, &index->stack_of_key, &index->chains};
-    for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
-        why_branches_clear(memory, trees[i]);
-    why_map_clear(memory, &index->places);
-    why_map_clear(memory, &index->idle_label_of_label);
 }

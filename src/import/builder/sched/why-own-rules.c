@@ -53,7 +53,7 @@ static inline WhySchedThread *real_thread(const WhySchedTracker *sched, uint32_t
 }
 
 /* Says that the CPU's thread left it unseen, at some time after the CPU's last event. */
-static bool lose_sight(WhySchedTracker *sched, WhySchedCpu *cpu)
+static void lose_sight(WhySchedTracker *sched, WhySchedCpu *cpu)
 {
     WhySchedThread *thread = real_thread(sched, cpu->current);
     cpu->current = WHY_NONE;
@@ -61,66 +61,61 @@ static bool lose_sight(WhySchedTracker *sched, WhySchedCpu *cpu)
     cpu->interrupts.len = 0;
     cpu->packet = WHY_WAKER_UNKNOWN;
     if (!thread)
-        return true;
+        return;
     thread->partial = true;
-    return why_sched_change_state(sched, thread, cpu->last_event,
-                                  thread->exiting ? WHY_THREAD_ABSENT : WHY_THREAD_UNKNOWN, NULL);
+    why_sched_change_state(sched, thread, cpu->last_event,
+                           thread->exiting ? WHY_THREAD_ABSENT : WHY_THREAD_UNKNOWN, NULL);
 }
 
 /* If a wake-up raced the thread's switch-out and no other came, that one did end this sleep. */
-static inline bool use_early_waker(WhySchedTracker *sched, WhySchedThread *thread)
+static inline void use_early_waker(WhySchedTracker *sched, WhySchedThread *thread)
 {
-    const bool raced = why_is_asleep(thread->state) && thread->since <= thread->early_until;
+    if (why_is_asleep(thread->state) && thread->since <= thread->early_until)
+        why_sched_change_state(sched, thread, thread->since, WHY_THREAD_RUNNABLE,
+                               &thread->early_waker);
     thread->early_until = WHY_TIME_NONE;
-    return !raced || why_sched_change_state(sched, thread, thread->since, WHY_THREAD_RUNNABLE,
-                                            &thread->early_waker);
 }
 
-static inline bool put_on_cpu(WhySchedTracker *sched, uint32_t cpu, uint32_t row, WhyTime time)
+static inline void put_on_cpu(WhySchedTracker *sched, uint32_t cpu, uint32_t row, WhyTime time)
 {
     WhySchedThread *thread = real_thread(sched, row);
-    if (thread && thread->state == WHY_THREAD_RUNNING &&
-        !lose_sight(sched, &sched->cpus.at[thread->cpu]))
-        return false;
+    if (thread && thread->state == WHY_THREAD_RUNNING)
+        lose_sight(sched, &sched->cpus.at[thread->cpu]);
     sched->cpus.at[cpu].current = row;
     if (!thread)
-        return true;
+        return;
     /* A switch that named no CPU brought the thread in, and none took it off. */
     if (thread->state == WHY_THREAD_RUNNING)
         thread->state = WHY_THREAD_UNKNOWN;
-    if (!use_early_waker(sched, thread))
-        return false;
+    use_early_waker(sched, thread);
     thread->cpu = cpu;
     thread->charged_from = WHY_TIME_NONE;
-    return why_sched_change_state(sched, thread, time, WHY_THREAD_RUNNING, NULL);
+    why_sched_change_state(sched, thread, time, WHY_THREAD_RUNNING, NULL);
 }
 
 /* Handles an event that shows a thread on a CPU to which no switch brought it. */
-static bool apply_unseen_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+static void apply_unseen_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
                                 uint32_t row)
 {
     WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
-    if (cpu->current != WHY_NONE && !lose_sight(sched, cpu))
-        return false;
+    if (cpu->current != WHY_NONE)
+        lose_sight(sched, cpu);
     WhySchedThread *thread = real_thread(sched, row);
-    if (!thread)
-        return put_on_cpu(sched, event->cpu, row, event->time);
-
     WhyTime start = event->time;
-    if (thread->charged_from != WHY_TIME_NONE) {
+    if (thread && thread->charged_from != WHY_TIME_NONE) {
         start = MAX(thread->charged_from, cpu->last_event);
         start = MAX(start, thread->since);
-    } else if (thread->state != WHY_THREAD_ABSENT && thread->state != WHY_THREAD_RUNNING) {
+    } else if (thread && thread->state != WHY_THREAD_ABSENT &&
+               thread->state != WHY_THREAD_RUNNING) {
         /* The thread may have run for any part of the time in its old state. */
         thread->state = WHY_THREAD_UNKNOWN;
     }
-    if (!put_on_cpu(sched, event->cpu, row, start))
-        return false;
-    thread->partial = true;
-    return true;
+    put_on_cpu(sched, event->cpu, row, start);
+    if (thread)
+        thread->partial = true;
 }
 
-static bool apply_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+static void apply_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
     WhySchedThread *leaving = real_thread(sched, cpu->current);
@@ -129,22 +124,21 @@ static bool apply_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *even
         const bool in_softirq =
             cpu->interrupts.len > 0 && cpu->interrupts.at[0].context == WHY_CONTEXT_SOFTIRQ;
         leaving->softirq = in_softirq ? cpu->interrupts.at[0] : (WhyInterrupt){0};
-        if (!why_sched_change_state(sched, leaving, event->time, state, NULL))
-            return false;
+        why_sched_change_state(sched, leaving, event->time, state, NULL);
     }
     cpu->departed = cpu->current;
     cpu->is_sure = !event->before_missing;
     cpu->current = cpu->first = WHY_NONE;
     cpu->interrupts.len = 0;
     cpu->packet = WHY_WAKER_UNKNOWN;
+    put_on_cpu(sched, event->cpu, event->subject, event->time);
     const WhySchedThread *coming = real_thread(sched, event->subject);
-    return put_on_cpu(sched, event->cpu, event->subject, event->time) &&
-           (!coming || coming->softirq.context == WHY_CONTEXT_NONE ||
-            why_sched_enter(sched, cpu, coming->softirq));
+    if (coming && coming->softirq.context != WHY_CONTEXT_NONE)
+        why_sched_enter(sched, cpu, coming->softirq);
 }
 
 /* A switch that names no CPU tells only of its own threads, whatever runs beside them. */
-static bool apply_switch_without_cpu(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+static void apply_switch_without_cpu(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     WhySchedThread *leaving = real_thread(sched, event->current);
     WhySchedThread *coming = real_thread(sched, event->subject);
@@ -155,180 +149,155 @@ static bool apply_switch_without_cpu(WhySchedTracker *sched, const WhyStagedSche
         } else if (leaving->state != WHY_THREAD_ABSENT) {
             leaving->state = WHY_THREAD_UNKNOWN;
         }
-        if (!why_sched_change_state(sched, leaving, event->time,
-                                    state_after_switch(leaving, event->number), NULL))
-            return false;
+        why_sched_change_state(sched, leaving, event->time,
+                               state_after_switch(leaving, event->number), NULL);
     }
     if (!coming || coming->state == WHY_THREAD_RUNNING)
-        return true;
-    const bool ok = put_on_cpu(sched, event->cpu, event->subject, event->time);
+        return;
+    put_on_cpu(sched, event->cpu, event->subject, event->time);
     sched->cpus.at[event->cpu].current = WHY_NONE;
-    return ok;
 }
 
-static bool find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event, WhyWaker *waker)
+static WhyWaker find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
-    if (!why_sched_find_waker(sched, event, waker))
-        return false;
+    WhyWaker waker = why_sched_find_waker(sched, event);
     /* A thread does not wake itself: a kernel answered its own packet. */
-    if (waker->thread == event->subject)
-        waker->thread = waker->vertex = WHY_NONE;
-    return true;
+    if (waker.thread == event->subject)
+        waker.thread = waker.vertex = WHY_NONE;
+    return waker;
 }
 
 /* Handles a sched_wakeup that repeats a sched_waking. It often comes from another CPU, so it does
  * not tell the waker. */
-static bool apply_repeated_wake_up(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+static void apply_repeated_wake_up(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
                                    WhySchedThread *thread)
 {
     if (thread->state == WHY_THREAD_RUNNING) {
         thread->early_until = MIN(thread->early_until, event->time);
-        return true;
+        return;
     }
-    if (!use_early_waker(sched, thread))
-        return false;
-    return thread->state == WHY_THREAD_RUNNABLE || thread->state == WHY_THREAD_PREEMPTED ||
-           why_sched_change_state(sched, thread, event->time, WHY_THREAD_RUNNABLE,
-                                  &WHY_WAKER_UNKNOWN);
+    use_early_waker(sched, thread);
+    if (thread->state != WHY_THREAD_RUNNABLE && thread->state != WHY_THREAD_PREEMPTED)
+        why_sched_change_state(sched, thread, event->time, WHY_THREAD_RUNNABLE, &WHY_WAKER_UNKNOWN);
 }
 
-static bool apply_wake_up(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+static void apply_wake_up(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
                           WhySchedThread *thread)
 {
     const WhySchedHost *host = &sched->hosts.at[thread->host];
-    if (event->kind == WHY_SCHED_WAKEUP && host->has_waking)
-        return apply_repeated_wake_up(sched, event, thread);
-    if (thread->state == WHY_THREAD_RUNNING) {
-        if (thread->cpu == event->cpu || event->kind == WHY_SCHED_WAKEUP_NEW)
-            return true;
-        thread->early_until = event->time + MAX_RACE;
-        return find_waker(sched, event, &thread->early_waker);
-    }
     /* The kernel says "waking" only of a thread that sleeps, so this one has run unseen. */
     if (thread->state == WHY_THREAD_RUNNABLE && event->kind == WHY_SCHED_WAKING &&
         (host->misses_switches || host->gaps.len > 0))
         thread->state = WHY_THREAD_UNKNOWN;
-    if (thread->state == WHY_THREAD_RUNNABLE || thread->state == WHY_THREAD_PREEMPTED)
-        return true;
-    WhyWaker waker;
-    thread->early_until = WHY_TIME_NONE;
-    return find_waker(sched, event, &waker) &&
-           why_sched_change_state(sched, thread, event->time, WHY_THREAD_RUNNABLE, &waker);
+    if (event->kind == WHY_SCHED_WAKEUP && host->has_waking) {
+        apply_repeated_wake_up(sched, event, thread);
+    } else if (thread->state == WHY_THREAD_RUNNING) {
+        if (thread->cpu == event->cpu || event->kind == WHY_SCHED_WAKEUP_NEW)
+            return;
+        thread->early_until = event->time + MAX_RACE;
+        thread->early_waker = find_waker(sched, event);
+    } else if (thread->state != WHY_THREAD_RUNNABLE && thread->state != WHY_THREAD_PREEMPTED) {
+        thread->early_until = WHY_TIME_NONE;
+        const WhyWaker waker = find_waker(sched, event);
+        why_sched_change_state(sched, thread, event->time, WHY_THREAD_RUNNABLE, &waker);
+    }
 }
 
-static bool apply_fork(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+static void apply_fork(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
                        WhySchedThread *child)
 {
     if (child->state == WHY_THREAD_RUNNING)
-        return true;
+        return;
     /* Whatever had this id before is gone. */
     child->state = WHY_THREAD_ABSENT;
     child->exiting = false;
     child->softirq = (WhyInterrupt){0};
-    return apply_wake_up(sched, event, child);
+    apply_wake_up(sched, event, child);
 }
 
-static bool apply_exec(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+static void apply_exec(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
-    WhyStrings *strings = sched->builder->capture->strings;
     WhySchedThread *thread = real_thread(sched, sched->cpus.at[event->cpu].current);
-    if (!thread || event->time <= thread->named_at)
-        return true;
-    const char *file = why_strings_get(strings, event->name);
+    const char *file = why_capture_text(sched->builder->capture, event->name);
     const char *slash = strrchr(file, '/');
     const char *name = slash ? slash + 1 : file;
-    if (*name)
-        thread->name = why_strings_add_text(strings, name);
-    return thread->name != WHY_NONE;
+    if (thread && event->time > thread->named_at && *name)
+        thread->name = why_builder_printf(sched->builder, "%s", name);
 }
 
-static bool apply_dump(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
+static void apply_dump(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
                        WhySchedThread *thread)
 {
     /* The dump takes a while, so other events know better. It also calls a running thread runnable,
      * so only its sleeping threads are believed. */
     if (thread->state != WHY_THREAD_ABSENT || thread->states.len > 0 ||
         event->number != DUMPED_ASLEEP)
-        return true;
+        return;
     const bool took_part = thread->took_part;
-    const bool ok = why_sched_change_state(sched, thread, event->time, WHY_THREAD_SLEEPING, NULL);
+    why_sched_change_state(sched, thread, event->time, WHY_THREAD_SLEEPING, NULL);
     thread->partial = true;
     thread->took_part = took_part;
-    return ok;
 }
 
-static inline bool apply_on_subject(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+static inline void apply_on_subject(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     WhySchedThread *thread = real_thread(sched, event->subject);
     if (!thread)
-        return true;
-    switch (event->kind) {
-    case WHY_SCHED_FORK:
-        return apply_fork(sched, event, thread);
-    case WHY_SCHED_DUMP:
-        return apply_dump(sched, event, thread);
-    case WHY_SCHED_EXIT:
+        return;
+    if (event->kind == WHY_SCHED_FORK)
+        apply_fork(sched, event, thread);
+    else if (event->kind == WHY_SCHED_DUMP)
+        apply_dump(sched, event, thread);
+    else if (event->kind == WHY_SCHED_EXIT)
         thread->exiting = true;
-        return true;
-    case WHY_SCHED_BLOCKED_REASON:
+    else if (event->kind == WHY_SCHED_BLOCKED_REASON)
         why_sched_give_reason(sched, thread, event->name, event->number != 0);
-        return true;
-    case WHY_SCHED_CHARGED:
-        if (thread->state != WHY_THREAD_RUNNING && thread->charged_from == WHY_TIME_NONE)
-            thread->charged_from = event->time;
-        return true;
-    default:
-        return apply_wake_up(sched, event, thread);
-    }
+    else if (event->kind != WHY_SCHED_CHARGED)
+        apply_wake_up(sched, event, thread);
+    else if (thread->state != WHY_THREAD_RUNNING && thread->charged_from == WHY_TIME_NONE)
+        thread->charged_from = event->time;
 }
 
 /* Reconciles the thread that the event names with the one that is thought to be on its CPU. */
-static inline bool check_current(WhySchedTracker *sched, WhyStagedSchedEvent *event)
+static inline void check_current(WhySchedTracker *sched, WhyStagedSchedEvent *event)
 {
     const WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
     const uint32_t current = event->current != WHY_NONE ? event->current
                              : cpu->current != WHY_NONE ? cpu->current
                                                         : cpu->first;
     if (cpu->number < 0 || current == cpu->current)
-        return true;
+        return;
     if (!cpu->is_sure)
-        return apply_unseen_switch(sched, event, current);
+        apply_unseen_switch(sched, event, current);
     /* Some kernels take interrupts in the middle of a switch, in the name of the old thread. */
-    if (current == cpu->departed && event->context == WHY_CONTEXT_NONE)
+    else if (current == cpu->departed && event->context == WHY_CONTEXT_NONE)
         event->context = WHY_CONTEXT_IRQ;
-    return true;
 }
 
-static inline bool apply_event(WhySchedTracker *sched, WhyStagedSchedEvent *event)
+static inline void apply_event(WhySchedTracker *sched, WhyStagedSchedEvent *event)
 {
     WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
-    if (event->kind == WHY_SCHED_CHARGED)
-        return apply_on_subject(sched, event);
-    if (!(why_sched_is_gap(event->kind) ? lose_sight(sched, cpu) : check_current(sched, event)))
-        return false;
-    cpu->last_event = event->time;
+    if (why_sched_is_gap(event->kind))
+        lose_sight(sched, cpu);
+    else if (event->kind != WHY_SCHED_CHARGED)
+        check_current(sched, event);
+    if (event->kind != WHY_SCHED_CHARGED)
+        cpu->last_event = event->time;
 
-    switch (event->kind) {
-    case WHY_SCHED_SWITCH:
-        return cpu->number < 0 ? apply_switch_without_cpu(sched, event)
-                               : apply_switch(sched, event);
-    case WHY_SCHED_ENTER:
-        return why_sched_enter(sched, cpu,
-                               (WhyInterrupt){event->name, event->number, event->context});
-    case WHY_SCHED_LEAVE:
+    if (event->kind == WHY_SCHED_SWITCH && cpu->number < 0)
+        apply_switch_without_cpu(sched, event);
+    else if (event->kind == WHY_SCHED_SWITCH)
+        apply_switch(sched, event);
+    else if (event->kind == WHY_SCHED_ENTER)
+        why_sched_enter(sched, cpu, (WhyInterrupt){event->name, event->number, event->context});
+    else if (event->kind == WHY_SCHED_LEAVE)
         why_sched_leave(cpu, event->context);
-        return true;
-    case WHY_SCHED_SEND:
-    case WHY_SCHED_RECEIVE:
-        return why_sched_follow_packet(sched, event);
-    case WHY_SCHED_EXEC:
-        return apply_exec(sched, event);
-    case WHY_SCHED_LOST:
-    case WHY_SCHED_UNRECORDED:
-        return true;
-    default:
-        return apply_on_subject(sched, event);
-    }
+    else if (event->kind == WHY_SCHED_SEND || event->kind == WHY_SCHED_RECEIVE)
+        why_sched_follow_packet(sched, event);
+    else if (event->kind == WHY_SCHED_EXEC)
+        apply_exec(sched, event);
+    else
+        apply_on_subject(sched, event);
 }
 
 /* The clocks of CPUs disagree a little. If a switch brings in a thread that another CPU is just
@@ -354,7 +323,7 @@ static inline void mend_skew(WhySchedTracker *sched, size_t at)
 }
 
 /* Records that a CPU's events are missing, from its last one up to this one. */
-static bool add_gap(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+static void add_gap(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     const WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
     WhySchedHost *host = &sched->hosts.at[cpu->host];
@@ -366,7 +335,8 @@ static bool add_gap(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
     for (; host->gaps.len > 0 && host->gaps.at[host->gaps.len - 1].end >= gap.start;
          host->gaps.len--)
         gap.start = MIN(gap.start, host->gaps.at[host->gaps.len - 1].start);
-    return gap.start == gap.end || why_column_push(sched->memory, &host->gaps, gap);
+    if (gap.start != gap.end)
+        why_builder_push(sched->builder, sched->builder->scratch, &host->gaps, gap);
 }
 
 static void rewind_cpus(WhySchedTracker *sched)
@@ -398,14 +368,14 @@ static bool look_ahead(WhySchedTracker *sched)
 {
     rewind_cpus(sched);
     WhyStagedSchedEvent **last =
-        why_memory_array(sched->memory, WhyStagedSchedEvent *, sched->cpus.len);
+        why_memory_array(sched->builder->scratch, WhyStagedSchedEvent *, sched->cpus.len);
     if (!last)
         return false;
     for (size_t i = 0; i < sched->events.len; i++) {
         WhyStagedSchedEvent *event = &sched->events.at[i];
         WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
-        if (why_sched_is_gap(event->kind) && !add_gap(sched, event))
-            return false;
+        if (why_sched_is_gap(event->kind))
+            add_gap(sched, event);
         if (event->kind == WHY_SCHED_SWITCH && cpu->number >= 0)
             compare_switches(sched, last[event->cpu], event);
         if (event->kind == WHY_SCHED_SWITCH || why_sched_is_gap(event->kind))
@@ -416,26 +386,22 @@ static bool look_ahead(WhySchedTracker *sched)
     for (size_t cpu = 0; cpu < sched->cpus.len; cpu++)
         if (last[cpu])
             last[cpu]->before_missing = sched->hosts.at[sched->cpus.at[cpu].host].misses_switches;
-    why_memory_release(sched->memory, last);
     rewind_cpus(sched);
     return true;
 }
 
-static bool end_all_states(WhySchedTracker *sched)
+static void end_all_states(WhySchedTracker *sched)
 {
-    /* On a host that misses switches, a state with no later event cannot be taken to have lasted.
-     */
+    /* On a host that misses switches, a state without a later event may not have lasted. */
     for (WhySchedCpu *cpu = sched->cpus.at; cpu < sched->cpus.at + sched->cpus.len; cpu++)
-        if (sched->hosts.at[cpu->host].misses_switches && !lose_sight(sched, cpu))
-            return false;
+        if (sched->hosts.at[cpu->host].misses_switches)
+            lose_sight(sched, cpu);
     for (size_t i = 0; i < sched->threads.len; i++) {
         WhySchedThread *thread = &sched->threads.at[i];
-        if (sched->hosts.at[thread->host].misses_switches && !why_is_asleep(thread->state))
-            continue;
-        if (thread->took_part && !why_sched_end_states(sched, thread))
-            return false;
+        if (thread->took_part &&
+            (!sched->hosts.at[thread->host].misses_switches || why_is_asleep(thread->state)))
+            why_sched_end_states(sched, thread);
     }
-    return true;
 }
 
 bool why_sched_apply_own_rules(WhySchedTracker *sched)
@@ -445,9 +411,10 @@ bool why_sched_apply_own_rules(WhySchedTracker *sched)
     for (size_t i = 0; i < sched->events.len; i++) {
         if (sched->events.at[i].kind == WHY_SCHED_SWITCH)
             mend_skew(sched, i);
-        if (!apply_event(sched, &sched->events.at[i]) ||
-            g_cancellable_is_cancelled(sched->builder->cancellable))
+        apply_event(sched, &sched->events.at[i]);
+        if (sched->builder->failed || g_cancellable_is_cancelled(sched->builder->cancellable))
             return false;
     }
-    return end_all_states(sched);
+    end_all_states(sched);
+    return true;
 }

@@ -139,7 +139,6 @@ typedef struct {
 
 typedef struct WhySchedTracker {
     WhyBuilder *builder;
-    WhyMemory *memory;
     WHY_COLUMN(WhyStagedSchedEvent) events;
     WHY_COLUMN(WhySchedSlice) slices;
     WHY_COLUMN(WhySchedHost) hosts;
@@ -179,36 +178,35 @@ WhyTrackId why_sched_cpu_track(WhySchedTracker *sched, uint32_t cpu);
 /* why-thread-states.c */
 
 /* Appends to a thread's vertices. `vertex.time` is a staged time. */
-static inline bool why_sched_add_vertex(WhySchedTracker *sched, WhySchedThread *thread,
+static inline void why_sched_add_vertex(WhySchedTracker *sched, WhySchedThread *thread,
                                         WhyVertex vertex)
 {
     vertex.time -= sched->builder->capture->origin;
     thread->took_part = true;
-    return !sched->writes_vertices || (thread->vertices.len < WHY_NONE &&
-                                       why_column_push(sched->memory, &thread->vertices, vertex));
+    if (sched->writes_vertices)
+        why_builder_push(sched->builder, sched->builder->memory, &thread->vertices, vertex);
 }
 
 /* Ends a thread's state and begins another. `waker` is NULL unless this is a wake-up. */
-bool why_sched_change_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
+void why_sched_change_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
                             WhyThreadState next, const WhyWaker *waker);
 /* Extends a thread's last state to the end of the recording. */
-bool why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread);
+void why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread);
 /* Names the sleep that a thread is in, is about to begin, or has just been woken from. */
 void why_sched_give_reason(WhySchedTracker *sched, WhySchedThread *thread, WhyStr reason,
                            bool for_io);
 /* Makes a thread run for a reader's sched slice. Slices come in the order of their starts. */
-bool why_sched_apply_slice(WhySchedTracker *sched, const WhySchedSlice *slice);
+void why_sched_apply_slice(WhySchedTracker *sched, const WhySchedSlice *slice);
 
 /* why-sched-wakers.c */
 
-bool why_sched_enter(WhySchedTracker *sched, WhySchedCpu *cpu, WhyInterrupt interrupt);
+void why_sched_enter(WhySchedTracker *sched, WhySchedCpu *cpu, WhyInterrupt interrupt);
 void why_sched_leave(WhySchedCpu *cpu, WhySchedContext context);
 /* Finds who or what is acting on the event's CPU. A thread gets a vertex for it. */
-bool why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
-                          WhyWaker *waker);
-bool why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
+WhyWaker why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
+void why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
 
-/* The two sets of rules, which go through the sorted events */
+/* The two sets of rules, which go through the sorted events. They stop after one that fails. */
 
 bool why_sched_apply_own_rules(WhySchedTracker *sched);
 /* Makes only vertices, and no thread states. */

@@ -13,7 +13,6 @@ void why_builder_set_sched_rules(WhyBuilder *builder, WhySchedRules rules)
 static bool add_host(WhyBuilder *builder, WhySchedTracker *sched, uint32_t source)
 {
     sched->builder = builder;
-    sched->memory = builder->memory;
     const WhyGroupId nobody = why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT});
     const WhySchedHost host = {
         .source = source,
@@ -24,13 +23,13 @@ static bool add_host(WhyBuilder *builder, WhySchedTracker *sched, uint32_t sourc
     if (host.cpus == WHY_NONE || host.threads == WHY_NONE)
         return false;
     builder->groups.at[host.cpus].leads = true;
-    return why_column_push(sched->memory, &sched->hosts, host);
+    return why_column_push(builder->staging, &sched->hosts, host);
 }
 
 /* The host of the source being read, or WHY_NONE when memory is refused. */
 static inline uint32_t current_host(WhyBuilder *builder)
 {
-    WhySchedTracker *sched = why_builder_ensure_tracker(builder, sched);
+    WhySchedTracker *sched = why_builder_ensure(builder, builder->trackers.sched);
     if (!sched)
         return WHY_NONE;
     const uint32_t source = (uint32_t)builder->sources.len - 1;
@@ -41,7 +40,8 @@ static inline uint32_t current_host(WhyBuilder *builder)
 
 uint32_t why_sched_thread(WhySchedTracker *sched, uint32_t host, int32_t tid)
 {
-    const uint32_t row = why_map_number(sched->memory, &sched->thread_of_tid, why_pair(host, tid));
+    const uint32_t row =
+        why_map_number(sched->builder->scratch, &sched->thread_of_tid, why_pair(host, tid));
     if (row != sched->threads.len)
         return row < sched->threads.len ? row : WHY_NONE;
     const WhySchedThread thread = {.host = host,
@@ -57,13 +57,19 @@ uint32_t why_sched_thread(WhySchedTracker *sched, uint32_t host, int32_t tid)
                                    .charged_from = WHY_TIME_NONE,
                                    .sleep_span = WHY_NONE,
                                    .sleep_vertex = WHY_NONE};
-    return why_column_push(sched->memory, &sched->threads, thread) ? row : WHY_NONE;
+    return why_column_push(sched->builder->staging, &sched->threads, thread) ? row : WHY_NONE;
 }
 
 static uint32_t find_thread(WhyBuilder *builder, int32_t tid)
 {
     const uint32_t host = current_host(builder);
     return host == WHY_NONE ? WHY_NONE : why_sched_thread(builder->trackers.sched, host, tid);
+}
+
+static WhySchedThread *thread_of_tid(WhyBuilder *builder, int32_t tid)
+{
+    const uint32_t row = find_thread(builder, tid);
+    return row == WHY_NONE ? NULL : &builder->trackers.sched->threads.at[row];
 }
 
 static uint32_t find_cpu(WhyBuilder *builder, int32_t number)
@@ -74,7 +80,7 @@ static uint32_t find_cpu(WhyBuilder *builder, int32_t number)
     WhySchedTracker *sched = builder->trackers.sched;
     number = MAX(number, WHY_SCHED_NOBODY);
     const uint32_t row =
-        why_map_number(sched->memory, &sched->cpu_of_number, why_pair(host, number));
+        why_map_number(builder->scratch, &sched->cpu_of_number, why_pair(host, number));
     if (row != sched->cpus.len)
         return row < sched->cpus.len ? row : WHY_NONE;
     const WhySchedCpu cpu = {.host = host,
@@ -84,7 +90,7 @@ static uint32_t find_cpu(WhyBuilder *builder, int32_t number)
                              .first = WHY_NONE,
                              .departed = WHY_NONE,
                              .packet = WHY_WAKER_UNKNOWN};
-    return why_column_push(sched->memory, &sched->cpus, cpu) ? row : WHY_NONE;
+    return why_column_push(builder->staging, &sched->cpus, cpu) ? row : WHY_NONE;
 }
 
 WhyTrackId why_sched_thread_track(WhyBuilder *builder, uint32_t row)
@@ -103,14 +109,12 @@ WhyTrackId why_sched_cpu_track(WhySchedTracker *sched, uint32_t row)
     WhySchedCpu *cpu = &sched->cpus.at[row];
     if (cpu->track != WHY_NONE)
         return cpu->track;
-    const WhyStr name = why_strings_add_printf(
-        builder->capture->strings, why_builder_translate(builder, N_("CPU %d")), cpu->number);
-    const WhyTrackId track = why_builder_track(builder, sched->hosts.at[cpu->host].cpus,
-                                               WHY_TRACK_CPU, why_id_of_number(cpu->number));
-    if (name == WHY_NONE || track == WHY_NONE)
-        return WHY_NONE;
-    why_builder_name_track(builder, track, name);
-    return cpu->track = track;
+    cpu->track = why_builder_track(builder, sched->hosts.at[cpu->host].cpus, WHY_TRACK_CPU,
+                                   why_id_of_number(cpu->number));
+    if (cpu->track != WHY_NONE)
+        builder->tracks.at[cpu->track].name =
+            why_builder_printf(builder, why_builder_translate(builder, N_("CPU %d")), cpu->number);
+    return cpu->track;
 }
 
 WhyTrackId why_builder_track_of_tid(WhyBuilder *builder, int32_t tid)
@@ -147,52 +151,45 @@ static bool may_be_one_process(const WhyBuilder *builder, WhyTrackId track,
            pid.value == why_builder_get_pid(builder, thread->process).value;
 }
 
-static bool adopt_track(WhyBuilder *builder, WhyTrackId id)
+static bool adopt_track(WhyBuilder *builder, const WhySchedHost *host, WhyTrackId id)
 {
     const WhyStagedTrack *track = &builder->tracks.at[id];
     const int32_t tid = why_sched_tid_of_track(track);
     const size_t slice_count = why_builder_own_slices(builder, id)->len;
-    WhySchedThread *thread = NULL;
-    if (tid > 0) {
-        const uint32_t row = find_thread(builder, tid);
-        if (row == WHY_NONE)
-            return false;
-        thread = &builder->trackers.sched->threads.at[row];
-    }
+    WhySchedThread *thread = tid > 0 ? thread_of_tid(builder, tid) : NULL;
     if (thread && may_be_one_process(builder, id, thread)) {
         /* Of several threads with this id, all but one mostly hold only metadata. */
         if (thread->track == WHY_NONE ||
             why_builder_own_slices(builder, thread->track)->len < slice_count)
             thread->track = id;
-    } else if ((thread || track->system_tid < 0) && slice_count > 0 &&
-               builder->trackers.sched->hosts.at[builder->trackers.sched->hosts.len - 1]
-                   .has_switches) {
+    } else if ((thread || track->system_tid < 0) && slice_count > 0 && host->has_switches) {
         why_report_add(why_builder_get_report(builder), WHY_PROBLEM_PRIVATE_THREAD, 1, NULL);
     }
-    return true;
+    return thread || tid <= 0;
 }
 
 bool why_builder_use_ids_as_tids(WhyBuilder *builder)
 {
-    bool ok = current_host(builder) != WHY_NONE;
+    const uint32_t host = current_host(builder);
+    bool ok = host != WHY_NONE;
     for (WhyTrackId id = 0; ok && id < builder->tracks.len; id++)
-        ok = why_builder_source_of(builder, id) != builder->sources.len - 1 ||
-             adopt_track(builder, id);
+        if (why_builder_source_of(builder, id) == builder->sources.len - 1)
+            ok = adopt_track(builder, &builder->trackers.sched->hosts.at[host], id);
     return ok;
 }
 
 WhyStr why_builder_get_name_of_tid(WhyBuilder *builder, int32_t tid)
 {
-    const uint32_t row = find_thread(builder, tid);
-    return row == WHY_NONE ? WHY_NONE : builder->trackers.sched->threads.at[row].name;
+    const WhySchedThread *thread = thread_of_tid(builder, tid);
+    return thread ? thread->name : WHY_NONE;
 }
 
 bool why_builder_suggest_name_of_tid(WhyBuilder *builder, int32_t tid, WhyStr name)
 {
-    const uint32_t row = name == WHY_NONE ? WHY_NONE : find_thread(builder, tid);
-    if (row != WHY_NONE && builder->trackers.sched->threads.at[row].named_at == WHY_TIME_NONE)
-        builder->trackers.sched->threads.at[row].name = name;
-    return row != WHY_NONE;
+    WhySchedThread *thread = name == WHY_NONE ? NULL : thread_of_tid(builder, tid);
+    if (thread && thread->named_at == WHY_TIME_NONE)
+        thread->name = name;
+    return thread != NULL;
 }
 
 bool why_builder_set_process_of_tid(WhyBuilder *builder, int32_t tid, int32_t pid)
@@ -212,56 +209,53 @@ bool why_builder_set_process_of_tid(WhyBuilder *builder, int32_t tid, int32_t pi
     return true;
 }
 
-/* Finds the row of a thread, and gives the thread `name` if that is its latest. Leaves `row` alone
- * for WHY_SCHED_NOBODY. */
-static inline bool find_and_name(WhySchedTracker *sched, uint32_t host, int32_t tid, WhyStr name,
-                                 WhyTime time, uint32_t *row)
+/* The row of a thread, which gets `name` if that is its latest. WHY_NONE for WHY_SCHED_NOBODY. */
+static inline uint32_t find_and_name(WhySchedTracker *sched, uint32_t host, int32_t tid,
+                                     WhyStr name, WhyTime time)
 {
     if (tid < 0)
-        return true;
-    *row = why_sched_thread(sched, host, tid);
-    if (*row == WHY_NONE || name == WHY_NONE)
-        return false;
-    WhySchedThread *thread = &sched->threads.at[*row];
-    if (name != WHY_STR_EMPTY && time >= thread->named_at) {
-        thread->name = name;
-        thread->named_at = time;
+        return WHY_NONE;
+    const uint32_t row = why_sched_thread(sched, host, tid);
+    why_builder_check(sched->builder, row != WHY_NONE && name != WHY_NONE);
+    if (row != WHY_NONE && name != WHY_STR_EMPTY && time >= sched->threads.at[row].named_at) {
+        sched->threads.at[row].name = name;
+        sched->threads.at[row].named_at = time;
     }
-    return true;
+    return row;
 }
 
-static bool number_packet(WhySchedTracker *sched, const WhySchedEvent *event, uint32_t *packet)
+static uint32_t number_packet(WhySchedTracker *sched, const WhySchedEvent *event)
 {
-    const uint32_t sequence = why_map_number(sched->memory, &sched->packet_sequences,
+    WhyMemory *memory = sched->builder->scratch;
+    const uint32_t sequence = why_map_number(memory, &sched->packet_sequences,
                                              why_pair(event->tcp.seq, event->tcp.ack_seq));
-    *packet = why_map_number(sched->memory, &sched->packets, why_pair(sequence, event->tcp.flags));
-    return sequence != WHY_NONE && *packet != WHY_NONE;
+    const uint32_t packet =
+        why_map_number(memory, &sched->packets, why_pair(sequence, event->tcp.flags));
+    why_builder_check(sched->builder, sequence != WHY_NONE && packet != WHY_NONE);
+    return packet;
 }
 
-static bool fill_by_kind(WhySchedTracker *sched, uint32_t host, const WhySchedEvent *event,
+static void fill_by_kind(WhySchedTracker *sched, uint32_t host, const WhySchedEvent *event,
                          WhyStagedSchedEvent *staged)
 {
     switch (event->kind) {
     case WHY_SCHED_SEND:
     case WHY_SCHED_RECEIVE:
-        return !event->is_tcp || number_packet(sched, event, &staged->subject);
+        staged->subject = event->is_tcp ? number_packet(sched, event) : WHY_NONE;
+        break;
     case WHY_SCHED_LEAVE:
     case WHY_SCHED_LOST:
     case WHY_SCHED_UNRECORDED:
-        return true;
+        break;
+    case WHY_SCHED_BLOCKED_REASON:
+        staged->subject = find_and_name(sched, host, event->tid, WHY_STR_EMPTY, staged->time);
+        G_GNUC_FALLTHROUGH;
     case WHY_SCHED_ENTER:
     case WHY_SCHED_EXEC:
-        staged->name = event->name;
-        staged->number = event->number;
-        return event->name != WHY_NONE;
-    case WHY_SCHED_BLOCKED_REASON:
-        staged->name = event->name;
-        staged->number = event->number;
-        return event->name != WHY_NONE && find_and_name(sched, host, event->tid, WHY_STR_EMPTY,
-                                                        staged->time, &staged->subject);
+        staged->name = why_builder_checked(sched->builder, event->name);
+        break;
     default:
-        staged->number = event->number;
-        return find_and_name(sched, host, event->tid, event->name, staged->time, &staged->subject);
+        staged->subject = find_and_name(sched, host, event->tid, event->name, staged->time);
     }
 }
 
@@ -269,8 +263,8 @@ bool why_builder_add_sched_event(WhyBuilder *builder, const WhySchedEvent *event
 {
     WhyStagedSchedEvent staged = {.time = why_time_add_saturating(event->time, builder->offset),
                                   .cpu = find_cpu(builder, event->cpu),
-                                  .current = WHY_NONE,
                                   .subject = WHY_NONE,
+                                  .number = event->number,
                                   .kind = event->kind,
                                   .context = event->context};
     if (staged.cpu == WHY_NONE)
@@ -279,15 +273,13 @@ bool why_builder_add_sched_event(WhyBuilder *builder, const WhySchedEvent *event
     const uint32_t row = sched->cpus.at[staged.cpu].host;
     WhySchedHost *host = &sched->hosts.at[row];
     if (event->kind != WHY_SCHED_CHARGED)
-        host->extent =
-            (WhyRange){MIN(host->extent.start, staged.time), MAX(host->extent.end, staged.time)};
+        host->extent = why_range_span_both(host->extent, (WhyRange){staged.time, staged.time});
     host->has_switches |= event->kind == WHY_SCHED_SWITCH;
     host->has_waking |= event->kind == WHY_SCHED_WAKING;
-    return find_and_name(sched, row, event->current,
-                         event->kind == WHY_SCHED_SWITCH ? event->current_name : WHY_STR_EMPTY,
-                         staged.time, &staged.current) &&
-           fill_by_kind(sched, row, event, &staged) &&
-           why_column_push(sched->memory, &sched->events, staged);
+    const WhyStr name = event->kind == WHY_SCHED_SWITCH ? event->current_name : WHY_STR_EMPTY;
+    staged.current = find_and_name(sched, row, event->current, name, staged.time);
+    fill_by_kind(sched, row, event, &staged);
+    return !builder->failed && why_column_push(builder->scratch, &sched->events, staged);
 }
 
 bool why_builder_end_sched_trace(WhyBuilder *builder, WhyTime time)
@@ -311,7 +303,7 @@ bool why_builder_add_sched_slice(WhyBuilder *builder, int32_t tid, int32_t cpu, 
         return false;
     WhySchedTracker *sched = builder->trackers.sched;
     sched->hosts.at[sched->hosts.len - 1].has_sched_slices = true;
-    return why_column_push(builder->memory, &sched->slices, slice);
+    return why_column_push(builder->scratch, &sched->slices, slice);
 }
 
 void why_sched_describe_sources(WhyBuilder *builder)
@@ -319,37 +311,26 @@ void why_sched_describe_sources(WhyBuilder *builder)
     const WhySchedTracker *sched = builder->trackers.sched;
     WhyStagedSource *sources = builder->sources.at;
     for (size_t i = 0; i < sched->hosts.len; i++) {
-        sources[sched->hosts.at[i].source].has_scheduler = true;
-        sources[sched->hosts.at[i].source].has_only_scheduler = sched->hosts.at[i].has_switches;
+        const WhySchedHost *host = &sched->hosts.at[i];
+        sources[host->source].has_scheduler = true;
+        sources[host->source].has_only_scheduler = host->has_switches;
+        sources[host->source].has_thread_states = host->has_switches || host->has_sched_slices;
     }
     for (WhyTrackId track = 0; track < builder->tracks.len; track++)
-        if (why_builder_own_slices(builder, track)->len > 0 ||
-            builder->tracks.at[track].kind == WHY_TRACK_GPU)
+        if (why_builder_own_slices(builder, track)->len > 0 || builder->tracks.at[track].queue)
             sources[why_builder_source_of(builder, track)].has_only_scheduler = false;
-}
-
-/* The host of a source that has thread states, or WHY_NONE. */
-static uint32_t find_host_with_states(const WhySchedTracker *sched, uint32_t source)
-{
-    const WhySchedHost *hosts = sched->hosts.at;
-    const uint32_t host = WHY_BISECT(i, 0, (uint32_t)sched->hosts.len, hosts[i].source >= source);
-    const bool has_states = host < sched->hosts.len && hosts[host].source == source &&
-                            (hosts[host].has_switches || hosts[host].has_sched_slices);
-    return has_states ? host : WHY_NONE;
-}
-
-bool why_sched_has_thread_states(const WhyBuilder *builder, uint32_t source)
-{
-    return find_host_with_states(builder->trackers.sched, source) != WHY_NONE;
 }
 
 uint32_t why_sched_find_thread(const WhyBuilder *builder, uint32_t source, WhyTrackId track)
 {
     const WhySchedTracker *sched = builder->trackers.sched;
+    if (!builder->sources.at[source].has_thread_states)
+        return WHY_NONE;
+    const uint32_t host =
+        WHY_BISECT(i, 0, (uint32_t)sched->hosts.len, sched->hosts.at[i].source >= source);
     const int32_t tid = why_sched_tid_of_track(&builder->tracks.at[track]);
-    const uint32_t row =
-        why_map_get(&sched->thread_of_tid, why_pair(find_host_with_states(sched, source), tid));
-    return row != WHY_NONE && may_be_one_process(builder, track, &sched->threads.at[row])
-               ? row
-               : WHY_NONE;
+    const uint32_t row = why_map_get(&sched->thread_of_tid, why_pair(host, tid));
+    const bool fits =
+        row != WHY_NONE && may_be_one_process(builder, track, &sched->threads.at[row]);
+    return fits ? row : WHY_NONE;
 }

@@ -7,24 +7,17 @@
 #include <glib/gi18n-lib.h>
 
 WHY_DEFINE_SORT_BY(sort_events, WhyStagedSchedEvent, time)
-
 WHY_DEFINE_SORT_BY(sort_slices, WhySchedSlice, range.start)
 
-static WhyLabelId make_label(WhyBuilder *builder, const char *name, WhyTint tint, bool partial)
+static WhyLabelId make_label(WhyBuilder *builder, WhyStr name, WhyTint tint, bool partial)
 {
-    const WhyLabelId label =
-        why_builder_new_label(builder, why_builder_intern(builder, name), tint);
     /* Translators: follows the name of a thread or its state, whose start or end is not known. */
     const WhyStr detail =
-        partial ? why_builder_intern(builder, why_builder_translate(builder, N_("partly recorded")))
-                : WHY_STR_EMPTY;
-    if (label == WHY_NONE || detail == WHY_NONE)
-        return WHY_NONE;
-    builder->capture->labels.at[label].detail = detail;
-    return label;
+        partial ? why_builder_own_text(builder, N_("partly recorded")) : WHY_STR_EMPTY;
+    return why_builder_new_label(builder, name, detail, tint);
 }
 
-static bool make_state_labels(WhySchedTracker *sched)
+static void make_state_labels(WhySchedTracker *sched)
 {
     static const WhyTint tints[WHY_THREAD_STATES] = {[WHY_THREAD_RUNNING] = WHY_TINT_RUNNING,
                                                      [WHY_THREAD_RUNNABLE] = WHY_TINT_RUNNABLE,
@@ -34,15 +27,12 @@ static bool make_state_labels(WhySchedTracker *sched)
                                                          WHY_TINT_UNINTERRUPTIBLE,
                                                      [WHY_THREAD_UNKNOWN] = WHY_TINT_WAITING};
     for (int state = 0; state < WHY_THREAD_STATES; state++) {
-        const char *title = why_builder_translate(
+        const WhyStr title = why_builder_own_text(
             sched->builder, why_thread_state_get_english_title((WhyThreadState)state));
         WhyLabelId *labels = sched->state_labels[state];
         labels[false] = make_label(sched->builder, title, tints[state], false);
         labels[true] = make_label(sched->builder, title, tints[state], state != WHY_THREAD_UNKNOWN);
-        if (labels[false] == WHY_NONE || labels[true] == WHY_NONE)
-            return false;
     }
-    return true;
 }
 
 /* Without switches, the other events say next to nothing about threads. */
@@ -75,8 +65,9 @@ static bool apply_events(WhySchedTracker *sched)
     drop_hosts_without_switches(sched);
     if (sched->events.len == 0)
         return true;
-    sched->senders = why_memory_array(sched->memory, WhyWaker, sched->packets.len + 1);
-    if (!sched->senders || !sort_events(sched->memory, sched->events.at, sched->events.len, NULL))
+    WhyMemory *memory = sched->builder->scratch;
+    sched->senders = why_memory_array(memory, WhyWaker, sched->packets.len);
+    if (!sched->senders || !sort_events(memory, sched->events.at, sched->events.len, NULL))
         return false;
     sched->writes_vertices = true;
     if (sched->builder->capture->trace_compass_rules) {
@@ -89,61 +80,40 @@ static bool apply_events(WhySchedTracker *sched)
     return why_sched_apply_own_rules(sched);
 }
 
-static bool apply_slices(WhySchedTracker *sched)
-{
-    bool ok = sort_slices(sched->memory, sched->slices.at, sched->slices.len, NULL);
-    for (size_t i = 0; ok && i < sched->slices.len; i++)
-        ok = why_sched_apply_slice(sched, &sched->slices.at[i]);
-    return ok;
-}
-
-/* Names the threads that no event does, and each unnamed process after its first thread. */
-static bool complete_names(WhySchedTracker *sched, WhySchedThread *thread)
-{
-    WhyBuilder *builder = sched->builder;
-
-    /* Only Trace Compass's rules show these two. The kernel's names for idle tasks hold a CPU. */
-    if (thread->tid <= WHY_IDLE_TID)
-        thread->name =
-            why_builder_intern(builder, thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
-    WhyStagedGroup *process =
-        thread->process == WHY_NONE ? NULL : &builder->groups.at[thread->process];
-    if (process && process->name == WHY_STR_EMPTY && process->pid.value == (uint64_t)thread->tid)
-        process->name = thread->name;
-    return thread->name != WHY_NONE;
-}
-
 static bool stage_thread(WhySchedTracker *sched, uint32_t row)
 {
     WhyBuilder *builder = sched->builder;
     WhySchedThread *thread = &sched->threads.at[row];
-    if (!complete_names(sched, thread))
-        return false;
+    /* Only Trace Compass's rules show these two. The kernel's names for idle tasks hold a CPU. */
+    if (thread->tid <= WHY_IDLE_TID)
+        thread->name =
+            why_builder_printf(builder, thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
+    /* A process without a name takes that of its first thread. */
+    WhyStagedGroup *process =
+        thread->process == WHY_NONE ? NULL : &builder->groups.at[thread->process];
+    if (process && process->name == WHY_STR_EMPTY && process->pid.value == (uint64_t)thread->tid)
+        process->name = thread->name;
     if (!thread->took_part && thread->track == WHY_NONE)
         return true;
     if (why_sched_thread_track(builder, row) == WHY_NONE)
         return false;
     WhyStagedTrack *track = &builder->tracks.at[thread->track];
-    if (track->name == WHY_STR_EMPTY)
-        track->name = thread->name;
-    if (track->group == sched->hosts.at[thread->host].threads && thread->process != WHY_NONE)
+    why_builder_name_unnamed_thread(builder, thread->track, thread->name);
+    if (track->group == sched->hosts.at[thread->host].threads && process)
         track->group = thread->process;
     track->referenced |= thread->took_part;
     track->tiers[WHY_TIER_STATES] = thread->states;
     return true;
 }
 
-static WhyLabelId make_cpu_slice_label(WhySchedTracker *sched, const WhySchedThread *thread,
+static WhyLabelId make_cpu_slice_label(WhyBuilder *builder, const WhySchedThread *thread,
                                        bool partial)
 {
-    WhyBuilder *builder = sched->builder;
-    const WhyStr name = builder->tracks.at[thread->track].name;
+    WhyStr name = builder->tracks.at[thread->track].name;
     g_autofree char *tid = g_strdup_printf("%d", thread->tid);
-    g_autofree char *numbered =
-        g_strdup_printf(why_builder_translate(builder, N_("Thread %s")), tid);
-    return make_label(builder,
-                      name == WHY_STR_EMPTY ? numbered : why_capture_text(builder->capture, name),
-                      WHY_TINT_OWN, partial);
+    if (name == WHY_STR_EMPTY)
+        name = why_builder_printf(builder, why_builder_translate(builder, N_("Thread %s")), tid);
+    return make_label(builder, why_builder_checked(builder, name), WHY_TINT_OWN, partial);
 }
 
 /* Labels a CPU's sched slices and stages them on its track. `labels` has two for each thread, the
@@ -157,9 +127,8 @@ static bool stage_cpu(WhySchedTracker *sched, uint32_t row, WhyLabelId (*labels)
         WhyStagedSlice *slice = &cpu->slices.at[i];
         WhyLabelId *label = &labels[slice->args][slice->label];
         if (*label == 0)
-            *label = make_cpu_slice_label(sched, &sched->threads.at[slice->args], slice->label);
-        if (*label == WHY_NONE)
-            return false;
+            *label =
+                make_cpu_slice_label(sched->builder, &sched->threads.at[slice->args], slice->label);
         slice->label = *label & WHY_LABEL_MASK;
     }
     if (why_sched_cpu_track(sched, row) == WHY_NONE)
@@ -170,38 +139,24 @@ static bool stage_cpu(WhySchedTracker *sched, uint32_t row, WhyLabelId (*labels)
     return true;
 }
 
-static void release_staged(WhySchedTracker *sched)
-{
-    void *const spent[] = {sched->events.at,
-                           sched->slices.at,
-                           sched->cpu_of_number.entries,
-                           sched->thread_of_tid.entries,
-                           sched->packet_sequences.entries,
-                           sched->packets.entries,
-                           sched->senders,
-                           sched->interrupt_names.entries,
-                           sched->waker_of_interrupt.entries,
-                           sched->interrupt_wakers.at};
-    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
-        why_memory_release(sched->memory, spent[i]);
-}
-
 bool why_sched_tracker_resolve(WhyBuilder *builder)
 {
     WhySchedTracker *sched = builder->trackers.sched;
     if (!sched)
         return true;
-    if (!make_state_labels(sched) || !apply_events(sched) || !apply_slices(sched))
+    make_state_labels(sched);
+    if (!apply_events(sched) ||
+        !sort_slices(builder->memory, sched->slices.at, sched->slices.len, NULL))
         return false;
-    release_staged(sched);
-    WhyLabelId(*labels)[2] =
-        why_memory_alloc(sched->memory, sched->threads.len + 1, sizeof *labels);
-    bool ok = labels != NULL;
+    why_column_clear(builder->scratch, &sched->events);
+    for (size_t i = 0; i < sched->slices.len; i++)
+        why_sched_apply_slice(sched, &sched->slices.at[i]);
+    WhyLabelId(*labels)[2] = why_memory_alloc(builder->scratch, sched->threads.len, sizeof *labels);
+    bool ok = labels && !builder->failed;
     for (uint32_t thread = 0; ok && thread < sched->threads.len; thread++)
         ok = stage_thread(sched, thread);
     for (uint32_t cpu = 0; ok && cpu < sched->cpus.len; cpu++)
         ok = stage_cpu(sched, cpu, labels);
-    why_memory_release(sched->memory, labels);
     return ok;
 }
 
@@ -213,7 +168,7 @@ static inline WhyTrackId track_of_thread(const WhySchedTracker *sched, uint32_t 
 static void link_thread(WhySchedTracker *sched, WhySchedThread *thread)
 {
     if (!thread->took_part) {
-        why_column_clear(sched->memory, &thread->vertices);
+        why_column_clear(sched->builder->memory, &thread->vertices);
         return;
     }
     for (size_t i = 0; i < thread->vertices.len; i++)
@@ -226,7 +181,6 @@ static void link_thread(WhySchedTracker *sched, WhySchedThread *thread)
 static void link_cpu(WhySchedTracker *sched, WhySchedCpu *cpu)
 {
     WhyCapture *capture = sched->builder->capture;
-    why_column_clear(sched->memory, &cpu->interrupts);
     cpu->track = why_builder_finished_track(sched->builder, cpu->track);
     if (cpu->track == WHY_NONE)
         return;
@@ -252,10 +206,5 @@ bool why_sched_tracker_link(WhyBuilder *builder)
         span->waker = track_of_thread(sched, span->waker);
         span->cpu = span->cpu == WHY_NONE ? WHY_NONE : sched->cpus.at[span->cpu].track;
     }
-    for (size_t i = 0; i < sched->hosts.len; i++)
-        why_column_clear(sched->memory, &sched->hosts.at[i].gaps);
-    why_column_clear(sched->memory, &sched->hosts);
-    why_column_clear(sched->memory, &sched->threads);
-    why_column_clear(sched->memory, &sched->cpus);
     return true;
 }

@@ -8,9 +8,8 @@
 
 /* The kernel's id for a track's thread. Not positive if that is not known. */
 int32_t why_sched_tid_of_track(const WhyStagedTrack *track);
-/* Sets each staged source's `has_scheduler` and `has_only_scheduler`. */
+/* Sets each staged source's `has_scheduler`, `has_only_scheduler` and `has_thread_states`. */
 void why_sched_describe_sources(WhyBuilder *builder);
-bool why_sched_has_thread_states(const WhyBuilder *builder, uint32_t source);
 
 /* The thread with states in `source` that another source's track could be, or WHY_NONE. */
 uint32_t why_sched_find_thread(const WhyBuilder *builder, uint32_t source, WhyTrackId track);

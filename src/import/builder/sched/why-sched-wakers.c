@@ -67,29 +67,27 @@ static WhyPathState classify_device(const char *name)
     return WHY_PATH_INTERRUPT;
 }
 
-static WhyWaker describe_interrupt(WhyStrings *strings, WhyInterrupt interrupt)
+static WhyWaker describe_interrupt(WhyBuilder *builder, WhyInterrupt interrupt)
 {
-    const char *name = why_strings_get(strings, interrupt.name);
+    const char *name = why_capture_text(builder->capture, interrupt.name);
     const char *gap = *name ? " " : "";
     WhyWaker waker = {WHY_NONE, WHY_NONE, interrupt.name, WHY_PATH_INTERRUPT};
     switch (interrupt.context) {
     case WHY_CONTEXT_IRQ:
         waker.state = classify_device(name);
         if (interrupt.number != UNNUMBERED)
-            waker.label =
-                why_strings_add_printf(strings, "irq %d%s%s", interrupt.number, gap, name);
+            waker.label = why_builder_printf(builder, "irq %d%s%s", interrupt.number, gap, name);
         break;
     case WHY_CONTEXT_SOFTIRQ:
         if (interrupt.number < 0 || interrupt.number >= WHY_SOFTIRQS) {
-            waker.label = why_strings_add_printf(strings, "softirq");
+            waker.label = why_builder_printf(builder, "softirq");
             break;
         }
         waker.state = softirqs[interrupt.number].state;
-        waker.label =
-            why_strings_add_printf(strings, "softirq %s", softirqs[interrupt.number].name);
+        waker.label = why_builder_printf(builder, "softirq %s", softirqs[interrupt.number].name);
         break;
     case WHY_CONTEXT_IPI:
-        waker.label = why_strings_add_printf(strings, "IPI%s%s", gap, name);
+        waker.label = why_builder_printf(builder, "IPI%s%s", gap, name);
         break;
     case WHY_CONTEXT_HRTIMER:
     case WHY_CONTEXT_TICK:
@@ -104,20 +102,18 @@ static WhyWaker describe_interrupt(WhyStrings *strings, WhyInterrupt interrupt)
     return waker;
 }
 
-static bool find_interrupt_waker(WhySchedTracker *sched, WhyInterrupt interrupt, WhyWaker *waker)
+static WhyWaker find_interrupt_waker(WhySchedTracker *sched, WhyInterrupt interrupt)
 {
-    const uint32_t named = why_map_number(sched->memory, &sched->interrupt_names,
+    WhyBuilder *builder = sched->builder;
+    const uint32_t named = why_map_number(builder->scratch, &sched->interrupt_names,
                                           why_pair(interrupt.name, interrupt.context));
-    const uint32_t row = why_map_number(sched->memory, &sched->waker_of_interrupt,
+    const uint32_t row = why_map_number(builder->scratch, &sched->waker_of_interrupt,
                                         why_pair(named, interrupt.number));
-    if (named == WHY_NONE || row == WHY_NONE)
-        return false;
-    if (row == sched->interrupt_wakers.len &&
-        !why_column_push(sched->memory, &sched->interrupt_wakers,
-                         describe_interrupt(sched->builder->capture->strings, interrupt)))
-        return false;
-    *waker = sched->interrupt_wakers.at[row];
-    return waker->label != WHY_NONE;
+    why_builder_check(builder, named != WHY_NONE && row != WHY_NONE);
+    if (row == sched->interrupt_wakers.len)
+        why_builder_push(builder, builder->scratch, &sched->interrupt_wakers,
+                         describe_interrupt(builder, interrupt));
+    return builder->failed ? WHY_WAKER_UNKNOWN : sched->interrupt_wakers.at[row];
 }
 
 /* Also leaves the interrupts inside `context`, whose exits must have been lost. */
@@ -130,16 +126,11 @@ void why_sched_leave(WhySchedCpu *cpu, WhySchedContext context)
         cpu->packet = WHY_WAKER_UNKNOWN;
 }
 
-bool why_sched_enter(WhySchedTracker *sched, WhySchedCpu *cpu, WhyInterrupt interrupt)
+void why_sched_enter(WhySchedTracker *sched, WhySchedCpu *cpu, WhyInterrupt interrupt)
 {
     /* No context nests in itself, so one that is still open has lost its exit. */
     why_sched_leave(cpu, interrupt.context);
-    return why_column_push(sched->memory, &cpu->interrupts, interrupt);
-}
-
-static bool can_be_hard(WhySchedContext context)
-{
-    return context != WHY_CONTEXT_SOFTIRQ;
+    why_builder_push(sched->builder, sched->builder->scratch, &cpu->interrupts, interrupt);
 }
 
 static bool can_be_soft(WhySchedContext context)
@@ -159,49 +150,43 @@ static WhyInterrupt find_innermost(WhySchedCpu *cpu, WhySchedContext flags)
         cpu->interrupts.len--;
     const WhyInterrupt *top =
         cpu->interrupts.len > 0 ? &cpu->interrupts.at[cpu->interrupts.len - 1] : NULL;
-    if (top && (flags != WHY_CONTEXT_IRQ || can_be_hard(top->context)))
+    if (top && (flags != WHY_CONTEXT_IRQ || top->context != WHY_CONTEXT_SOFTIRQ))
         return *top;
     return (WhyInterrupt){WHY_STR_EMPTY, UNNUMBERED,
                           flags == WHY_CONTEXT_TASK ? WHY_CONTEXT_NONE : flags};
 }
 
-bool why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event, WhyWaker *waker)
+WhyWaker why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
     const WhyInterrupt interrupt = find_innermost(cpu, event->context);
-    *waker = WHY_WAKER_UNKNOWN;
     if (interrupt.context != WHY_CONTEXT_NONE) {
-        if (!find_interrupt_waker(sched, interrupt, waker))
-            return false;
-        if (waker->state == WHY_PATH_NETWORK) {
-            waker->thread = cpu->packet.thread;
-            waker->vertex = cpu->packet.vertex;
-        }
-        return true;
+        const WhyWaker waker = find_interrupt_waker(sched, interrupt);
+        const WhyWaker sender = {cpu->packet.thread, cpu->packet.vertex, waker.label, waker.state};
+        return waker.state == WHY_PATH_NETWORK ? sender : waker;
     }
     if (cpu->current == WHY_NONE)
-        return true;
+        return WHY_WAKER_UNKNOWN;
     WhySchedThread *thread = &sched->threads.at[cpu->current];
     /* The idle task does nothing of its own accord. */
-    if (thread->tid == WHY_IDLE_TID) {
-        waker->state = WHY_PATH_INTERRUPT;
-        return true;
-    }
-    waker->thread = cpu->current;
-    waker->vertex = (uint32_t)thread->vertices.len;
-    return why_sched_add_vertex(sched, thread,
-                                (WhyVertex){event->time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY,
-                                            WHY_PATH_RUNNING, WHY_PATH_UNKNOWN, true});
+    if (thread->tid == WHY_IDLE_TID)
+        return (WhyWaker){WHY_NONE, WHY_NONE, WHY_STR_EMPTY, WHY_PATH_INTERRUPT};
+    const uint32_t vertex = (uint32_t)thread->vertices.len;
+    why_sched_add_vertex(sched, thread,
+                         (WhyVertex){event->time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY,
+                                     WHY_PATH_RUNNING, WHY_PATH_UNKNOWN, true});
+    return (WhyWaker){cpu->current, vertex, WHY_STR_EMPTY, WHY_PATH_BLOCKED};
 }
 
 /* What the kernel sends in answer to a packet is put down to that packet's sender. */
-bool why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
+void why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
-    WhyWaker *sender = event->subject == WHY_NONE ? NULL : &sched->senders[event->subject];
-    if (event->kind == WHY_SCHED_SEND)
-        return !sender || sender->thread != WHY_NONE || why_sched_find_waker(sched, event, sender);
-    sched->cpus.at[event->cpu].packet = sender ? *sender : WHY_WAKER_UNKNOWN;
-    if (sender)
+    WhyWaker nobody = WHY_WAKER_UNKNOWN;
+    WhyWaker *sender = event->subject == WHY_NONE ? &nobody : &sched->senders[event->subject];
+    if (event->kind == WHY_SCHED_RECEIVE) {
+        sched->cpus.at[event->cpu].packet = *sender;
         *sender = WHY_WAKER_UNKNOWN;
-    return true;
+    } else if (event->subject != WHY_NONE && sender->thread == WHY_NONE) {
+        *sender = why_sched_find_waker(sched, event);
+    }
 }

@@ -2,40 +2,35 @@
  * vertex for the critical path and, if the thread ran, a sched slice on its CPU. */
 #include "why-sched-private.h"
 
-/* Until threads have their final names, a sched slice's label says only whether it is partial. */
-static inline bool add_cpu_slice(WhySchedTracker *sched, const WhySchedThread *thread,
-                                 WhyRange range)
+static inline WhyStagedSlice make_slice(WhyTime start, WhyTime end, WhySliceKind kind,
+                                        WhyLabelId label, size_t row)
 {
-    const WhyStagedSlice slice = {.start = range.start,
-                                  .end = range.end,
-                                  .cpu = WHY_TIME_NONE,
-                                  .args = (uint32_t)(thread - sched->threads.at),
-                                  .label = thread->partial,
-                                  .kind = WHY_SLICE_ON_CPU};
-    WhySchedCpu *cpu = &sched->cpus.at[thread->cpu];
-    return cpu->number < 0 || why_column_push(sched->memory, &cpu->slices, slice);
+    return (WhyStagedSlice){.start = start,
+                            .end = end,
+                            .cpu = WHY_TIME_NONE,
+                            .args = (uint32_t)row,
+                            .label = label & WHY_LABEL_MASK,
+                            .kind = kind & WHY_SLICE_KIND_MASK};
 }
 
 /* Adds a span from when the thread's state began. A state that took no time is left out. */
-static inline bool add_span(WhySchedTracker *sched, WhySchedThread *thread, WhyTime end,
+static inline void add_span(WhySchedTracker *sched, WhySchedThread *thread, WhyTime end,
                             WhyThreadSpan span)
 {
-    WhyCapture *capture = sched->builder->capture;
+    WhyBuilder *builder = sched->builder;
     if (end == thread->since)
-        return true;
-    const WhyStagedSlice slice = {.start = thread->since,
-                                  .end = end,
-                                  .cpu = WHY_TIME_NONE,
-                                  .args = (uint32_t)capture->thread_spans.len,
-                                  .label = sched->state_labels[span.state][thread->partial] &
-                                           WHY_LABEL_MASK,
-                                  .kind = WHY_SLICE_STATE};
+        return;
     thread->took_part = true;
-    return capture->thread_spans.len < WHY_NONE &&
-           why_column_push(sched->memory, &capture->thread_spans, span) &&
-           why_column_push(sched->memory, &thread->states, slice) &&
-           (span.state != WHY_THREAD_RUNNING ||
-            add_cpu_slice(sched, thread, (WhyRange){thread->since, end}));
+    const WhyLabelId label = sched->state_labels[span.state][thread->partial];
+    why_builder_push(
+        builder, builder->staging, &thread->states,
+        make_slice(thread->since, end, WHY_SLICE_STATE, label, builder->capture->thread_spans.len));
+    why_builder_push(builder, builder->memory, &builder->capture->thread_spans, span);
+    /* Until threads have their final names, a sched slice's label says only if it is partial. */
+    if (span.state == WHY_THREAD_RUNNING && sched->cpus.at[thread->cpu].number >= 0)
+        why_builder_push(builder, builder->staging, &sched->cpus.at[thread->cpu].slices,
+                         make_slice(thread->since, end, WHY_SLICE_ON_CPU, thread->partial,
+                                    thread - sched->threads.at));
 }
 
 static inline WhyThreadSpan describe(const WhySchedThread *thread, WhyThreadState state,
@@ -51,7 +46,8 @@ static inline WhyThreadSpan describe(const WhySchedThread *thread, WhyThreadStat
                            .woken_by = waker->state};
 }
 
-static inline WhyVertex make_vertex(WhyTime time, WhyPathState before, const WhyWaker *waker)
+static inline WhyVertex make_vertex(const WhySchedThread *thread, WhyTime time, WhyPathState before,
+                                    const WhyWaker *waker)
 {
     return (WhyVertex){.time = time,
                        .source = waker->thread,
@@ -61,12 +57,12 @@ static inline WhyVertex make_vertex(WhyTime time, WhyPathState before, const Why
                        .transit = waker->thread != WHY_NONE && waker->state == WHY_PATH_NETWORK
                                       ? WHY_PATH_NETWORK
                                       : WHY_PATH_UNKNOWN,
-                       .joined = true};
+                       .joined = thread->state != WHY_THREAD_ABSENT};
 }
 
 /* Writes the thread as being in `state` up to `time`, with no waker to end it. Its slice ends at
  * `drawn_end`. */
-static inline bool pass_time(WhySchedTracker *sched, WhySchedThread *thread, WhyThreadState state,
+static inline void pass_time(WhySchedTracker *sched, WhySchedThread *thread, WhyThreadState state,
                              WhyTime time, WhyTime drawn_end)
 {
     static const WhyPathState path_states[WHY_THREAD_STATES] = {
@@ -74,12 +70,10 @@ static inline bool pass_time(WhySchedTracker *sched, WhySchedThread *thread, Why
         [WHY_THREAD_PREEMPTED] = WHY_PATH_PREEMPTED,     [WHY_THREAD_SLEEPING] = WHY_PATH_BLOCKED,
         [WHY_THREAD_UNINTERRUPTIBLE] = WHY_PATH_BLOCKED, [WHY_THREAD_UNKNOWN] = WHY_PATH_UNKNOWN};
     const WhyWaker none = WHY_WAKER_UNKNOWN;
-    const bool ok =
-        add_span(sched, thread, drawn_end,
-                 describe(thread, state, state == WHY_THREAD_RUNNABLE ? &thread->waker : &none)) &&
-        why_sched_add_vertex(sched, thread, make_vertex(time, path_states[state], &none));
+    const WhyWaker *waker = state == WHY_THREAD_RUNNABLE ? &thread->waker : &none;
+    add_span(sched, thread, drawn_end, describe(thread, state, waker));
+    why_sched_add_vertex(sched, thread, make_vertex(thread, time, path_states[state], &none));
     thread->since = time;
-    return ok;
 }
 
 /* Gives the latest sleep its blocked reason, which the kernel may tell only after the wake-up. */
@@ -111,45 +105,41 @@ void why_sched_give_reason(WhySchedTracker *sched, WhySchedThread *thread, WhySt
         attach_reason(sched, thread);
 }
 
-static bool end_sleep(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
+static void end_sleep(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
                       const WhyWaker *waker)
 {
     const bool has_span = why_is_asleep(thread->state) && time > thread->since;
     thread->sleep_span = has_span ? (uint32_t)sched->builder->capture->thread_spans.len : WHY_NONE;
     thread->sleep_vertex = sched->writes_vertices ? (uint32_t)thread->vertices.len : WHY_NONE;
     thread->waker = *waker;
-    WhyVertex vertex = make_vertex(time, waker->state, waker);
-    vertex.joined = thread->state != WHY_THREAD_ABSENT;
-    if ((has_span && !add_span(sched, thread, time, describe(thread, thread->state, waker))) ||
-        !why_sched_add_vertex(sched, thread, vertex))
-        return false;
-    if (thread->reason != WHY_STR_EMPTY || thread->waits_for_io)
+    if (has_span)
+        add_span(sched, thread, time, describe(thread, thread->state, waker));
+    why_sched_add_vertex(sched, thread, make_vertex(thread, time, waker->state, waker));
+    if ((thread->reason != WHY_STR_EMPTY || thread->waits_for_io) && !sched->builder->failed)
         attach_reason(sched, thread);
-    return true;
 }
 
 /* A thread that is off the CPUs can have run on one whose events were lost, so its state is unknown
  * in such a gap. Its state after the gap is known only if it is `confirmed`: the event at `time` is
  * one that ends such a state. */
-static bool cross_gaps(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time, bool confirmed)
+static void cross_gaps(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time, bool confirmed)
 {
     const WhySchedHost *host = &sched->hosts.at[thread->host];
     const uint32_t len = (uint32_t)host->gaps.len;
     const uint32_t first = WHY_BISECT(i, 0, len, host->gaps.at[i].end > thread->since);
     const uint32_t end = WHY_BISECT(i, first, len, host->gaps.at[i].start >= time);
     if (first == end || thread->since == time)
-        return true;
+        return;
     const WhyTime lost = host->gaps.at[first].start;
     thread->partial = true;
-    if (lost > thread->since && !pass_time(sched, thread, thread->state, lost, lost))
-        return false;
+    if (lost > thread->since)
+        pass_time(sched, thread, thread->state, lost, lost);
     thread->waker = WHY_WAKER_UNKNOWN;
-    if (!confirmed) {
-        thread->state = WHY_THREAD_UNKNOWN;
-        return true;
-    }
     const WhyTime found = MIN(host->gaps.at[end - 1].end, time);
-    return pass_time(sched, thread, WHY_THREAD_UNKNOWN, found, found);
+    if (confirmed)
+        pass_time(sched, thread, WHY_THREAD_UNKNOWN, found, found);
+    else
+        thread->state = WHY_THREAD_UNKNOWN;
 }
 
 static inline bool may_cross_gaps(const WhySchedTracker *sched, const WhySchedThread *thread)
@@ -158,50 +148,49 @@ static inline bool may_cross_gaps(const WhySchedTracker *sched, const WhySchedTh
            thread->state != WHY_THREAD_UNKNOWN && thread->state != WHY_THREAD_ABSENT;
 }
 
-static inline bool end_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
+static inline void end_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
                              const WhyWaker *waker)
 {
-    if (may_cross_gaps(sched, thread) &&
-        !cross_gaps(sched, thread, time, why_is_asleep(thread->state) == (waker != NULL)))
-        return false;
+    if (may_cross_gaps(sched, thread))
+        cross_gaps(sched, thread, time, why_is_asleep(thread->state) == (waker != NULL));
     if (thread->state == WHY_THREAD_ABSENT && !waker) {
-        WhyVertex first = make_vertex(time, WHY_PATH_UNKNOWN, &WHY_WAKER_UNKNOWN);
-        first.joined = false;
-        return why_sched_add_vertex(sched, thread, first);
+        why_sched_add_vertex(sched, thread,
+                             make_vertex(thread, time, WHY_PATH_UNKNOWN, &WHY_WAKER_UNKNOWN));
+    } else if (thread->state == WHY_THREAD_ABSENT || why_is_asleep(thread->state)) {
+        end_sleep(sched, thread, time, waker ? waker : &WHY_WAKER_UNKNOWN);
+    } else {
+        pass_time(sched, thread, thread->state, time, time);
+        if (waker)
+            end_sleep(sched, thread, time, waker);
     }
-    if (thread->state == WHY_THREAD_ABSENT || why_is_asleep(thread->state))
-        return end_sleep(sched, thread, time, waker ? waker : &WHY_WAKER_UNKNOWN);
-    return pass_time(sched, thread, thread->state, time, time) &&
-           (!waker || end_sleep(sched, thread, time, waker));
 }
 
-bool why_sched_change_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
+void why_sched_change_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
                             WhyThreadState next, const WhyWaker *waker)
 {
-    const bool ok = end_state(sched, thread, time, waker);
+    end_state(sched, thread, time, waker);
     thread->state = next;
     thread->since = time;
     thread->partial = false;
     if (next != WHY_THREAD_RUNNING)
         thread->cpu = WHY_NONE;
-    return ok;
 }
 
-bool why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread)
+void why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread)
 {
     const WhyTime end = sched->hosts.at[thread->host].extent.end;
-    if (may_cross_gaps(sched, thread) && !cross_gaps(sched, thread, end, false))
-        return false;
+    if (may_cross_gaps(sched, thread))
+        cross_gaps(sched, thread, end, false);
     if (thread->state == WHY_THREAD_ABSENT || thread->state == WHY_THREAD_UNKNOWN ||
         thread->since == end)
-        return true;
+        return;
     /* A slice without an end is drawn to the capture's end, which may be after the host's. */
     const bool open = end == sched->builder->extent.end;
     thread->partial |= !open;
-    return pass_time(sched, thread, thread->state, end, open ? WHY_TIME_OPEN : end);
+    pass_time(sched, thread, thread->state, end, open ? WHY_TIME_OPEN : end);
 }
 
-bool why_sched_apply_slice(WhySchedTracker *sched, const WhySchedSlice *slice)
+void why_sched_apply_slice(WhySchedTracker *sched, const WhySchedSlice *slice)
 {
     WhySchedThread *thread = &sched->threads.at[slice->thread];
     const WhyStagedSlices *earlier = &sched->cpus.at[slice->cpu].slices;
@@ -213,15 +202,13 @@ bool why_sched_apply_slice(WhySchedTracker *sched, const WhySchedSlice *slice)
         why_tally_add(&sched->builder->tallies[WHY_PROBLEM_OVERLAPPING_SCHED_SLICE],
                       slice->range.start);
     if (start >= slice->range.end)
-        return true;
+        return;
 
     const WhyWaker none = WHY_WAKER_UNKNOWN;
     thread->cpu = slice->cpu;
-    if (ran_before && !add_span(sched, thread, start, describe(thread, WHY_THREAD_UNKNOWN, &none)))
-        return false;
+    if (ran_before)
+        add_span(sched, thread, start, describe(thread, WHY_THREAD_UNKNOWN, &none));
     thread->since = start;
-    const bool ok =
-        add_span(sched, thread, slice->range.end, describe(thread, WHY_THREAD_RUNNING, &none));
+    add_span(sched, thread, slice->range.end, describe(thread, WHY_THREAD_RUNNING, &none));
     thread->since = slice->range.end;
-    return ok;
 }

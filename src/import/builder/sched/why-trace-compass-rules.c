@@ -33,22 +33,11 @@ typedef struct {
     uint32_t *kernel_rows;
 } CompassRules;
 
-static WhyPathState state_of(CompassStatus status)
-{
-    switch (status) {
-    case STATUS_RUNNING:
-    case STATUS_EXITING:
-        return WHY_PATH_RUNNING;
-    case STATUS_BLOCKED:
-        return WHY_PATH_BLOCKED;
-    case STATUS_FORKED:
-    case STATUS_READY:
-    case STATUS_DORMANT:
-        return WHY_PATH_PREEMPTED;
-    default:
-        return WHY_PATH_UNKNOWN;
-    }
-}
+static const WhyPathState path_states[] = {
+    [STATUS_UNKNOWN] = WHY_PATH_UNKNOWN,   [STATUS_FORKED] = WHY_PATH_PREEMPTED,
+    [STATUS_READY] = WHY_PATH_PREEMPTED,   [STATUS_BLOCKED] = WHY_PATH_BLOCKED,
+    [STATUS_RUNNING] = WHY_PATH_RUNNING,   [STATUS_EXITING] = WHY_PATH_RUNNING,
+    [STATUS_DORMANT] = WHY_PATH_PREEMPTED, [STATUS_DEAD] = WHY_PATH_UNKNOWN};
 
 static void set_status(const CompassRules *rules, uint32_t row, CompassStatus status)
 {
@@ -72,29 +61,31 @@ static void link_newest(const CompassRules *rules, uint32_t row, WhyWaker from,
                         WhyPathState transit)
 {
     WhyVertex *vertex = newest(rules, row);
+    if (!vertex)
+        return;
     vertex->source = from.thread;
     vertex->source_vertex = from.vertex;
     vertex->transit = transit;
 }
 
-static bool append(const CompassRules *rules, uint32_t row, WhyTime time, WhyPathState before)
+static void append(const CompassRules *rules, uint32_t row, WhyTime time, WhyPathState before)
 {
     WhySchedThread *thread = &rules->sched->threads.at[row];
-    return why_sched_add_vertex(rules->sched, thread,
-                                (WhyVertex){time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY, before,
-                                            WHY_PATH_UNKNOWN, thread->vertices.len > 0});
+    why_sched_add_vertex(rules->sched, thread,
+                         (WhyVertex){time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY, before,
+                                     WHY_PATH_UNKNOWN, thread->vertices.len > 0});
 }
 
 /* Adds a vertex that ends the status which the thread has just left. */
-static bool close_status(const CompassRules *rules, uint32_t row, WhyTime time)
+static void close_status(const CompassRules *rules, uint32_t row, WhyTime time)
 {
-    return append(rules, row, time, state_of(rules->threads[row].before));
+    append(rules, row, time, path_states[rules->threads[row].before]);
 }
 
 /* Adds a vertex that ends some time in the status which the thread still has. */
-static bool extend_status(const CompassRules *rules, uint32_t row, WhyTime time)
+static void extend_status(const CompassRules *rules, uint32_t row, WhyTime time)
 {
-    return append(rules, row, time, state_of(rules->threads[row].now));
+    append(rules, row, time, path_states[rules->threads[row].now]);
 }
 
 /* The entry `depth` below the top of the CPU's stack. */
@@ -110,31 +101,29 @@ static bool is_network_softirq(WhyInterrupt interrupt)
            (interrupt.number == WHY_SOFTIRQ_NET_TX || interrupt.number == WHY_SOFTIRQ_NET_RX);
 }
 
-static bool apply_switch(const CompassRules *rules, const WhyStagedSchedEvent *event,
+static void apply_switch(const CompassRules *rules, const WhyStagedSchedEvent *event,
                          WhySchedCpu *cpu)
 {
     if (event->current == WHY_NONE || event->subject == WHY_NONE)
-        return true;
+        return;
     cpu->current = event->subject;
     set_status(rules, event->subject, STATUS_RUNNING);
     set_status(rules, event->current, event->number & SLEEP_BITS ? STATUS_BLOCKED : STATUS_READY);
-    return close_status(rules, event->current, event->time) &&
-           close_status(rules, event->subject, event->time);
+    close_status(rules, event->current, event->time);
+    close_status(rules, event->subject, event->time);
 }
 
-static bool wake_by_thread(const CompassRules *rules, const WhyStagedSchedEvent *event,
+static void wake_by_thread(const CompassRules *rules, const WhyStagedSchedEvent *event,
                            uint32_t waker)
 {
-    if (waker == WHY_NONE)
-        return close_status(rules, event->subject, event->time);
     /* Linking a thread to itself would make a cycle, on which Trace Compass overflows its stack. */
     if (waker == event->subject)
-        return true;
-    if (!extend_status(rules, waker, event->time) ||
-        !close_status(rules, event->subject, event->time))
-        return false;
-    link_newest(rules, event->subject, newest_as_waker(rules, waker), WHY_PATH_UNKNOWN);
-    return true;
+        return;
+    close_status(rules, event->subject, event->time);
+    if (waker != WHY_NONE) {
+        extend_status(rules, waker, event->time);
+        link_newest(rules, event->subject, newest_as_waker(rules, waker), WHY_PATH_UNKNOWN);
+    }
 }
 
 /* Aims the packet that has just reached `receiver` at the thread that it woke. */
@@ -173,24 +162,22 @@ static bool is_soft_or_hard(WhySchedContext context)
     return context == WHY_CONTEXT_SOFTIRQ || context == WHY_CONTEXT_IRQ;
 }
 
-static bool wake_by_interrupt(const CompassRules *rules, const WhyStagedSchedEvent *event,
+static void wake_by_interrupt(const CompassRules *rules, const WhyStagedSchedEvent *event,
                               const WhySchedCpu *cpu)
 {
     const WhyInterrupt top = peek(cpu, 0);
     const uint32_t kernel = rules->kernel_rows[cpu->host];
-    if (!append(rules, event->subject, event->time, state_woken_in(top)))
-        return false;
-    if (top.context == WHY_CONTEXT_IRQ && top.number != 0)
+    append(rules, event->subject, event->time, state_woken_in(top));
+    if (top.context == WHY_CONTEXT_IRQ && top.number != 0 && !rules->sched->builder->failed)
         newest(rules, event->subject)->label = top.name;
     else if (is_network_softirq(top))
         hand_over(rules, kernel, event->subject);
     else if (top.context == WHY_CONTEXT_PACKET)
         hand_over(rules, is_soft_or_hard(peek(cpu, 1).context) ? kernel : cpu->current,
                   event->subject);
-    return true;
 }
 
-static bool apply_wake_up(const CompassRules *rules, const WhyStagedSchedEvent *event,
+static void apply_wake_up(const CompassRules *rules, const WhyStagedSchedEvent *event,
                           const WhySchedCpu *cpu)
 {
     const CompassThread *target = &rules->threads[event->subject];
@@ -201,16 +188,17 @@ static bool apply_wake_up(const CompassRules *rules, const WhyStagedSchedEvent *
          target->now == STATUS_UNKNOWN))
         set_status(rules, event->subject, STATUS_READY);
 
-    if (target->before == STATUS_FORKED && event->subject == cpu->current)
-        return extend_status(rules, event->subject, event->time) &&
-               append(rules, event->subject, event->time, WHY_PATH_UNKNOWN);
-    if (target->before == STATUS_BLOCKED && cpu->interrupts.len > 0)
-        return wake_by_interrupt(rules, event, cpu);
-    return (target->before != STATUS_FORKED && target->before != STATUS_BLOCKED) ||
-           wake_by_thread(rules, event, cpu->current);
+    if (target->before == STATUS_FORKED && event->subject == cpu->current) {
+        extend_status(rules, event->subject, event->time);
+        append(rules, event->subject, event->time, WHY_PATH_UNKNOWN);
+    } else if (target->before == STATUS_BLOCKED && cpu->interrupts.len > 0) {
+        wake_by_interrupt(rules, event, cpu);
+    } else if (target->before == STATUS_FORKED || target->before == STATUS_BLOCKED) {
+        wake_by_thread(rules, event, cpu->current);
+    }
 }
 
-static bool apply_packet(const CompassRules *rules, const WhyStagedSchedEvent *event,
+static void apply_packet(const CompassRules *rules, const WhyStagedSchedEvent *event,
                          const WhySchedCpu *cpu)
 {
     const WhySchedContext context = peek(cpu, peek(cpu, 0).context == WHY_CONTEXT_PACKET).context;
@@ -219,11 +207,10 @@ static bool apply_packet(const CompassRules *rules, const WhyStagedSchedEvent *e
     if (sends ? context == WHY_CONTEXT_SOFTIRQ : is_soft_or_hard(context))
         row = rules->kernel_rows[cpu->host];
     else if (row == WHY_NONE || (sends && context != WHY_CONTEXT_NONE))
-        return true;
-    if (!extend_status(rules, row, event->time))
-        return false;
+        return;
+    extend_status(rules, row, event->time);
     if (event->subject == WHY_NONE)
-        return true;
+        return;
     WhyWaker *sender = &rules->sched->senders[event->subject];
     if (sends && sender->thread == WHY_NONE) {
         *sender = newest_as_waker(rules, row);
@@ -231,78 +218,65 @@ static bool apply_packet(const CompassRules *rules, const WhyStagedSchedEvent *e
         link_newest(rules, row, *sender, WHY_PATH_NETWORK);
         *sender = WHY_WAKER_UNKNOWN;
     }
-    return true;
 }
 
-static bool apply_entry(const CompassRules *rules, const WhyStagedSchedEvent *event,
+static void apply_entry(const CompassRules *rules, const WhyStagedSchedEvent *event,
                         WhySchedCpu *cpu)
 {
     const WhyInterrupt interrupt = {event->name, event->number, event->context};
     if (event->context == WHY_CONTEXT_IPI || event->context == WHY_CONTEXT_TICK)
-        return true;
+        return;
     if (is_network_softirq(interrupt)) {
         const uint32_t kernel = rules->kernel_rows[cpu->host];
-        if (!extend_status(rules, kernel, event->time))
-            return false;
-        newest(rules, kernel)->joined = false;
+        extend_status(rules, kernel, event->time);
+        if (!rules->sched->builder->failed)
+            newest(rules, kernel)->joined = false;
     }
-    return why_column_push(rules->sched->memory, &cpu->interrupts, interrupt);
+    why_builder_push(rules->sched->builder, rules->sched->builder->scratch, &cpu->interrupts,
+                     interrupt);
 }
 
-static bool apply_on_subject(const CompassRules *rules, const WhyStagedSchedEvent *event,
+static void apply_on_subject(const CompassRules *rules, const WhyStagedSchedEvent *event,
                              const WhySchedCpu *cpu)
 {
     static const CompassStatus dumped[] = {STATUS_UNKNOWN, STATUS_FORKED, STATUS_READY,
                                            STATUS_EXITING, STATUS_DEAD,   STATUS_DORMANT,
                                            STATUS_RUNNING, STATUS_DEAD};
-    switch (event->kind) {
-    case WHY_SCHED_WAKEUP:
-        return rules->sched->hosts.at[cpu->host].has_waking || apply_wake_up(rules, event, cpu);
-    case WHY_SCHED_WAKING:
-    case WHY_SCHED_WAKEUP_NEW:
-        return apply_wake_up(rules, event, cpu);
-    case WHY_SCHED_FORK:
+    const WhySchedKind kind = event->kind;
+    if (kind == WHY_SCHED_WAKING || kind == WHY_SCHED_WAKEUP_NEW ||
+        (kind == WHY_SCHED_WAKEUP && !rules->sched->hosts.at[cpu->host].has_waking))
+        apply_wake_up(rules, event, cpu);
+    else if (kind == WHY_SCHED_FORK)
         set_status(rules, event->subject, STATUS_FORKED);
-        return true;
-    case WHY_SCHED_EXIT:
-        if (rules->threads[event->subject].known)
-            set_status(rules, event->subject, STATUS_EXITING);
-        return true;
-    case WHY_SCHED_DUMP:
+    else if (kind == WHY_SCHED_EXIT && rules->threads[event->subject].known)
+        set_status(rules, event->subject, STATUS_EXITING);
+    else if (kind == WHY_SCHED_DUMP)
         set_status(rules, event->subject,
                    (uint32_t)event->number < G_N_ELEMENTS(dumped) ? dumped[event->number]
                                                                   : STATUS_UNKNOWN);
-        return true;
-    default:
-        return true;
-    }
 }
 
-static bool apply_event(const CompassRules *rules, const WhyStagedSchedEvent *event)
+static void apply_event(const CompassRules *rules, const WhyStagedSchedEvent *event)
 {
     WhySchedCpu *cpu = &rules->sched->cpus.at[event->cpu];
-    switch (event->kind) {
-    case WHY_SCHED_SWITCH:
-        return apply_switch(rules, event, cpu);
-    case WHY_SCHED_ENTER:
-        return apply_entry(rules, event, cpu);
-    case WHY_SCHED_LEAVE:
+    if (event->kind == WHY_SCHED_SWITCH)
+        apply_switch(rules, event, cpu);
+    else if (event->kind == WHY_SCHED_ENTER)
+        apply_entry(rules, event, cpu);
+    else if (event->kind == WHY_SCHED_LEAVE)
         cpu->interrupts.len -= cpu->interrupts.len > 0 && peek(cpu, 0).context == event->context;
-        return true;
-    case WHY_SCHED_SEND:
-    case WHY_SCHED_RECEIVE:
-        return apply_packet(rules, event, cpu);
-    default:
-        return event->subject == WHY_NONE || apply_on_subject(rules, event, cpu);
-    }
+    else if (event->kind == WHY_SCHED_SEND || event->kind == WHY_SCHED_RECEIVE)
+        apply_packet(rules, event, cpu);
+    else if (event->subject != WHY_NONE)
+        apply_on_subject(rules, event, cpu);
 }
 
 bool why_sched_apply_trace_compass_rules(WhySchedTracker *sched)
 {
+    WhyMemory *memory = sched->builder->scratch;
     CompassRules rules = {
-        sched,
-        why_memory_array(sched->memory, CompassThread, sched->threads.len + sched->hosts.len),
-        why_memory_array(sched->memory, uint32_t, sched->hosts.len)};
+        sched, why_memory_array(memory, CompassThread, sched->threads.len + sched->hosts.len),
+        why_memory_array(memory, uint32_t, sched->hosts.len)};
     if (!rules.threads || !rules.kernel_rows)
         return false;
     for (uint32_t host = 0; host < sched->hosts.len; host++) {
@@ -311,11 +285,10 @@ bool why_sched_apply_trace_compass_rules(WhySchedTracker *sched)
             return false;
         set_status(&rules, rules.kernel_rows[host], STATUS_RUNNING);
     }
-    for (size_t i = 0; i < sched->events.len; i++)
-        if (!apply_event(&rules, &sched->events.at[i]) ||
-            g_cancellable_is_cancelled(sched->builder->cancellable))
+    for (size_t i = 0; i < sched->events.len; i++) {
+        apply_event(&rules, &sched->events.at[i]);
+        if (sched->builder->failed || g_cancellable_is_cancelled(sched->builder->cancellable))
             return false;
-    why_memory_release(sched->memory, rules.threads);
-    why_memory_release(sched->memory, rules.kernel_rows);
+    }
     return true;
 }

@@ -11,7 +11,7 @@
 bool why_builder_add_async(WhyBuilder *builder, const WhyEvent *event, WhyLink link,
                            WhyAsyncRole role)
 {
-    WhySliceTracker *tracker = why_builder_ensure_tracker(builder, slices);
+    WhySliceTracker *tracker = why_builder_ensure(builder, builder->trackers.slices);
     const WhyAsyncEvent staged = {.time = event->time + builder->offset,
                                   .id = link.id,
                                   .space = link.space,
@@ -22,7 +22,7 @@ bool why_builder_add_async(WhyBuilder *builder, const WhyEvent *event, WhyLink l
                                   .begin = WHY_NONE,
                                   .slice = WHY_NONE};
     return tracker && why_event_is_whole(event) && link.space != WHY_NONE &&
-           why_column_push(builder->memory, &tracker->async_events, staged);
+           why_column_push(builder->staging, &tracker->async_events, staged);
 }
 
 /* A begun slice. It stays on the stack, closed, until all above it have closed too. */
@@ -64,7 +64,7 @@ static WhyStagedSlice *staged_slice(const AsyncPairing *pairing, WhyTrackId trac
     return &why_builder_own_slices(pairing->builder, track)->at[slice];
 }
 
-static bool start_tree(AsyncPairing *pairing, const WhyAsyncEvent *event, OpenAsync *place)
+static void start_tree(AsyncPairing *pairing, const WhyAsyncEvent *event, OpenAsync *place)
 {
     WhyBuilder *builder = pairing->builder;
     const WhyId no_id = {0, WHY_ID_ABSENT};
@@ -72,60 +72,52 @@ static bool start_tree(AsyncPairing *pairing, const WhyAsyncEvent *event, OpenAs
     WhyGroupId group = why_builder_process_of(builder, event->thread);
     if (event->scope == WHY_SCOPE_GLOBAL)
         group = why_builder_group(builder, builder->groups.at[group].source, no_id);
-    if (builder->tracks.at[event->thread].kind == WHY_TRACK_ASYNC)
-        place->track = event->thread;
-    else
-        place->track = why_builder_track(builder, group, WHY_TRACK_ASYNC,
-                                         event->scope == WHY_SCOPE_THREAD ? root_key : no_id);
-    const uint32_t trees = why_map_count(builder->memory, &pairing->trees_on_track, place->track);
-    place->tree = trees - 1;
-    return trees > 0 && place->track != WHY_NONE;
+    WhyTrackId track = event->thread;
+    if (builder->tracks.at[track].kind != WHY_TRACK_ASYNC)
+        track = why_builder_track(builder, group, WHY_TRACK_ASYNC,
+                                  event->scope == WHY_SCOPE_THREAD ? root_key : no_id);
+    place->track = why_builder_checked(builder, track);
+    place->tree = why_builder_checked(
+        builder, why_map_count(builder->scratch, &pairing->trees_on_track, track) - 1);
 }
 
-/* Stages the slice that event `number` stands for, in the tree of `place`. */
-static bool stage(AsyncPairing *pairing, const OpenAsync *place, uint32_t number, WhySliceKind kind,
-                  WhyRange range)
+/* Stages the slice that event `number` stands for, in the tree of `place`, and gives its index. */
+static uint32_t stage(AsyncPairing *pairing, const OpenAsync *place, uint32_t number,
+                      WhySliceKind kind, WhyRange range)
 {
-    WhyBuilder *builder = pairing->builder;
     WhyAsyncEvent *event = &pairing->events[number];
+    WhyStagedSlices *slices = why_builder_own_slices(pairing->builder, place->track);
     event->begin = number;
-    const WhyStagedSlice slice = {
-        .start = range.start,
-        .end = range.end,
-        .tree = place->tree,
-        .event = number,
-        .args = event->args,
-        .label = event->label & WHY_LABEL_MASK,
-        .kind = kind & WHY_SLICE_KIND_MASK,
-    };
-    return why_column_push(builder->memory, why_builder_own_slices(builder, place->track), slice);
+    why_builder_push(pairing->builder, pairing->builder->staging, slices,
+                     (WhyStagedSlice){.start = range.start,
+                                      .end = range.end,
+                                      .tree = place->tree,
+                                      .event = number,
+                                      .args = event->args,
+                                      .label = event->label & WHY_LABEL_MASK,
+                                      .kind = kind & WHY_SLICE_KIND_MASK});
+    return (uint32_t)slices->len - 1;
 }
 
-static uint32_t last_staged(const AsyncPairing *pairing, WhyTrackId track)
-{
-    return (uint32_t)why_builder_own_slices(pairing->builder, track)->len - 1;
-}
-
-static bool begin(AsyncPairing *pairing, uint32_t number, WhyStr name)
+static void begin(AsyncPairing *pairing, uint32_t number, WhyStr name)
 {
     const WhyAsyncEvent *event = &pairing->events[number];
     OpenAsync open = {.event = number, .name = name, .step = WHY_NONE, .step_time = event->time};
     if (pairing->stack.len > 0 && event->role != WHY_ASYNC_BEGIN_UNNESTED) {
         open.track = pairing->stack.at[pairing->stack.len - 1].track;
         open.tree = pairing->stack.at[pairing->stack.len - 1].tree;
-    } else if (!start_tree(pairing, event, &open)) {
-        return false;
+    } else {
+        start_tree(pairing, event, &open);
     }
-    if (event->role == WHY_ASYNC_INSTANT)
-        return stage(pairing, &open, number, WHY_SLICE_INSTANT,
-                     (WhyRange){event->time, event->time});
-
-    if (!stage(pairing, &open, number, WHY_SLICE_ASYNC, (WhyRange){event->time, WHY_TIME_OPEN}))
-        return false;
-    open.slice = last_staged(pairing, open.track);
+    if (event->role == WHY_ASYNC_INSTANT) {
+        stage(pairing, &open, number, WHY_SLICE_INSTANT, (WhyRange){event->time, event->time});
+        return;
+    }
+    open.slice =
+        stage(pairing, &open, number, WHY_SLICE_ASYNC, (WhyRange){event->time, WHY_TIME_OPEN});
     open.namesake = pairing->latest_of_name[name];
     pairing->latest_of_name[name] = (uint32_t)pairing->stack.len + 1;
-    return why_column_push(pairing->builder->memory, &pairing->stack, open);
+    why_builder_push(pairing->builder, pairing->builder->scratch, &pairing->stack, open);
 }
 
 static void end_step(const AsyncPairing *pairing, OpenAsync *open, WhyTime time)
@@ -136,20 +128,20 @@ static void end_step(const AsyncPairing *pairing, OpenAsync *open, WhyTime time)
     open->step_time = time;
 }
 
-static bool step(AsyncPairing *pairing, OpenAsync *open, uint32_t number)
+static void step(AsyncPairing *pairing, OpenAsync *open, uint32_t number)
 {
     const WhyAsyncEvent *event = &pairing->events[number];
     const WhyRange passed = {open->step == WHY_NONE ? open->step_time : event->time, event->time};
+    /* A step gets an end, so that only its slice counts as unfinished if that never ends. */
+    const WhyRange ahead = {event->time, pairing->builder->extent.end};
     end_step(pairing, open, event->time);
     if (event->role == WHY_ASYNC_STEP_PAST)
-        return stage(pairing, open, number, WHY_SLICE_STEP, passed);
-    /* The step gets an end, so that only its slice counts as unfinished if that never ends. */
-    const WhyRange ahead = {event->time, pairing->builder->extent.end};
-    open->step = last_staged(pairing, open->track) + 1;
-    return stage(pairing, open, number, WHY_SLICE_STEP, ahead);
+        stage(pairing, open, number, WHY_SLICE_STEP, passed);
+    else
+        open->step = stage(pairing, open, number, WHY_SLICE_STEP, ahead);
 }
 
-static bool end(AsyncPairing *pairing, OpenAsync *open, WhyAsyncEvent *event)
+static void end(AsyncPairing *pairing, OpenAsync *open, WhyAsyncEvent *event)
 {
     end_step(pairing, open, event->time);
     WhyStagedSlice *slice = staged_slice(pairing, open->track, open->slice);
@@ -160,29 +152,27 @@ static bool end(AsyncPairing *pairing, OpenAsync *open, WhyAsyncEvent *event)
     pairing->latest_of_name[open->name] = open->namesake;
     while (pairing->stack.len > 0 && pairing->stack.at[pairing->stack.len - 1].closed)
         pairing->stack.len--;
-    return slice->args != WHY_NONE;
+    why_builder_check(pairing->builder, slice->args != WHY_NONE);
 }
 
-static bool apply_event(AsyncPairing *pairing, uint32_t number)
+static void apply_event(AsyncPairing *pairing, uint32_t number)
 {
     WhyBuilder *builder = pairing->builder;
     WhyAsyncEvent *event = &pairing->events[number];
     const WhyStr name = builder->capture->labels.at[event->label].name;
-    if (event->role == WHY_ASYNC_BEGIN_ONCE)
-        return pairing->stack.len > 0 || begin(pairing, number, name);
-    if (event->role == WHY_ASYNC_BEGIN || event->role == WHY_ASYNC_BEGIN_UNNESTED ||
-        event->role == WHY_ASYNC_INSTANT)
-        return begin(pairing, number, name);
-
     const bool by_name = event->role == WHY_ASYNC_END && name != WHY_STR_EMPTY;
     const size_t height = by_name ? pairing->latest_of_name[name] : pairing->stack.len;
-    if (height == 0 || !pairing->stack.at) {
+    if (event->role == WHY_ASYNC_BEGIN_ONCE && height > 0)
+        return;
+    if (event->role < WHY_ASYNC_END || event->role == WHY_ASYNC_INSTANT)
+        begin(pairing, number, name);
+    else if (height == 0 || !pairing->stack.at)
         why_builder_report_at(builder, WHY_PROBLEM_STRAY_ASYNC, 1, WHY_NONE,
                               event->time - builder->capture->origin);
-        return true;
-    }
-    OpenAsync *open = &pairing->stack.at[height - 1];
-    return event->role == WHY_ASYNC_END ? end(pairing, open, event) : step(pairing, open, number);
+    else if (event->role == WHY_ASYNC_END)
+        end(pairing, &pairing->stack.at[height - 1], event);
+    else
+        step(pairing, &pairing->stack.at[height - 1], number);
 }
 
 bool why_async_tracker_pair(WhyBuilder *builder)
@@ -193,20 +183,18 @@ bool why_async_tracker_pair(WhyBuilder *builder)
     WhyAsyncEvent *events = tracker->async_events.at;
     AsyncPairing pairing = {.builder = builder, .events = events};
     pairing.latest_of_name =
-        why_memory_array(builder->memory, uint32_t, why_strings_count(builder->capture->strings));
-    bool ok = pairing.latest_of_name &&
-              sort_events(builder->memory, events, tracker->async_events.len, NULL);
-    for (uint32_t number = 0; ok && number < tracker->async_events.len; number++) {
+        why_memory_array(builder->scratch, uint32_t, why_strings_count(builder->capture->strings));
+    if (!pairing.latest_of_name ||
+        !sort_events(builder->memory, events, tracker->async_events.len, NULL))
+        return false;
+    for (uint32_t number = 0; !builder->failed && number < tracker->async_events.len; number++) {
         if (number > 0 && (events[number].space != events[number - 1].space ||
                            events[number].id != events[number - 1].id))
             while (pairing.stack.len > 0)
                 pairing.latest_of_name[pairing.stack.at[--pairing.stack.len].name] = 0;
-        ok = apply_event(&pairing, number);
+        apply_event(&pairing, number);
     }
-    why_memory_release(builder->memory, pairing.latest_of_name);
-    why_memory_release(builder->memory, pairing.trees_on_track.entries);
-    why_column_clear(builder->memory, &pairing.stack);
-    return ok;
+    return true;
 }
 
 static inline bool happened_earlier(const WhyAsyncEvent *a, const WhyAsyncEvent *b,

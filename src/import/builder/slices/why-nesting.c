@@ -15,7 +15,6 @@
 #include "why-slice-tracker.h"
 
 #include "why-slices-private.h"
-#include "why-summary.h"
 
 /* A long track frees its staged slices as it is written, or they would be held twice. */
 #define DISCARDED_AT_ONCE ((size_t)1 << 20)
@@ -46,8 +45,7 @@ typedef struct {
     WhyMemory *memory;
     bool is_async;
     WhyTier tier;
-    WhyStagedSlices *slices;
-    WhyNestingCounts *counts;
+    WhyStagedTrack *track;
     WHY_COLUMN(NestRow) rows;
     WHY_COLUMN(NestLane) lanes;
     WHY_COLUMN(NestTree) trees;
@@ -91,9 +89,8 @@ static bool double_tournament(Nester *nester)
     if (!free_at)
         return false;
     for (size_t lane = 0; lane < leaves; lane++)
-        free_at[leaves + lane] = nester->free_at && lane < nester->leaves
-                                     ? nester->free_at[nester->leaves + lane]
-                                     : INT64_MIN;
+        free_at[leaves + lane] =
+            lane < nester->leaves ? nester->free_at[nester->leaves + lane] : INT64_MIN;
     for (size_t node = leaves - 1; node > 0; node--)
         free_at[node] = MIN(free_at[2 * node], free_at[2 * node + 1]);
     why_memory_release(nester->memory, nester->free_at);
@@ -112,7 +109,7 @@ static uint32_t add_row(Nester *nester, uint32_t above)
 
 static uint32_t take_lowest_free_lane(Nester *nester, WhyRange range)
 {
-    if ((!nester->free_at || nester->free_at[1] > range.start) && !double_tournament(nester))
+    if ((nester->leaves == 0 || nester->free_at[1] > range.start) && !double_tournament(nester))
         return WHY_NONE;
     WhyTime *free_at = nester->free_at;
     size_t node = 1;
@@ -177,7 +174,7 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
 
     if ((open[0] || open[1]) && !nester->is_async && nester->tier == WHY_TIER_STACK &&
         range.end != WHY_TIME_OPEN)
-        why_tally_add(&nester->counts->overlaps, range.start);
+        why_tally_add(&nester->track->overlaps, range.start);
     const uint32_t taken = take_lowest_free_lane(nester, range);
     if (taken == WHY_NONE)
         return WHY_NONE;
@@ -189,7 +186,7 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
 
 static bool assign_rows(Nester *nester, uint32_t *row_of_slice)
 {
-    const WhyStagedSlices slices = *nester->slices;
+    const WhyStagedSlices slices = nester->track->tiers[nester->tier];
     const bool is_one_tree = !nester->is_async;
     for (size_t i = 0; i < slices.len; i++) {
         const WhyStagedSlice *slice = &slices.at[i];
@@ -225,14 +222,14 @@ static void number_rows(Nester *nester, WhySliceId first, WhyRow *finished)
 
 static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *row_of_slice)
 {
-    WhyNestingCounts *counts = nester->counts;
     /* Local copies, as the compiler must assume that a store to `flags` changes anything. */
     const WhySlices out = builder->capture->slices;
-    const WhyStagedSlices slices = *nester->slices;
+    const WhyStagedSlices slices = nester->track->tiers[nester->tier];
     const WhyTime origin = builder->capture->origin;
     const WhyTime capture_end = origin + builder->capture->duration;
     const bool is_async = nester->is_async;
     NestRow *const rows = nester->rows.at;
+    WhyStagedTrack *const track = nester->track;
     for (size_t i = 0; i < slices.len; i++) {
         if (i % DISCARDED_AT_ONCE == 0 && i > 0)
             why_memory_discard(&slices.at[i - DISCARDED_AT_ONCE],
@@ -256,49 +253,32 @@ static void write_slices(WhyBuilder *builder, Nester *nester, const uint32_t *ro
         if (is_async && slice.event < WHY_EVENT_LACKING(WHY_LACKS_END))
             builder->trackers.slices->async_events.at[slice.event].slice = id;
         if (!unfinished)
-            counts->finished[slice.kind]++;
+            track->finished_slices[slice.kind]++;
         else if (nester->tier == WHY_TIER_STACK)
-            why_tally_add(&counts->unfinished, slice.start);
+            why_tally_add(&track->unfinished, slice.start);
     }
 }
 
-bool why_nest_tier(WhyBuilder *builder, WhyTrackId id, WhyTier tier, WhySliceId first,
-                   WhyNestingCounts *counts)
+bool why_nest_tier(WhyBuilder *builder, WhyStagedTrack *track, WhyTier tier, WhySliceId first)
 {
-    WhyStagedTrack *staged = &builder->tracks.at[id];
-    WhyMemory *memory = builder->memory;
-    WhyCapture *capture = builder->capture;
-    WhyTrack *track = &capture->tracks.at[staged->finished];
-    WhyStagedSlices *slices = &staged->tiers[tier];
+    g_autoptr(WhyMemory) memory = why_memory_new_child(builder->memory);
+    WhyStagedSlices *slices = &track->tiers[tier];
     if (!sort_slices(memory, slices->at, slices->len, NULL))
         return false;
-    if (builder->sources.at[why_builder_source_of(builder, id)].parents_come_last)
+    if (builder->sources.at[builder->groups.at[track->group].source].parents_come_last)
         reverse_ties(slices->at, slices->len);
 
-    Nester nester = {.memory = memory,
-                     .is_async = staged->kind == WHY_TRACK_ASYNC,
-                     .tier = tier,
-                     .slices = slices,
-                     .counts = counts};
+    Nester nester = {
+        .memory = memory, .is_async = track->kind == WHY_TRACK_ASYNC, .tier = tier, .track = track};
     uint32_t *row_of_slice = why_memory_array(memory, uint32_t, slices->len);
     if (!row_of_slice || !assign_rows(&nester, row_of_slice))
         return false;
-    WhyRow *rows = why_memory_resize(memory, (void *)track->rows,
-                                     track->row_count + nester.rows.len, sizeof *rows);
+    WhyRow *rows = why_track_add_rows(
+        builder->memory, &builder->capture->tracks.at[track->finished], nester.rows.len);
     if (!rows)
         return false;
-    number_rows(&nester, first, rows + track->row_count);
+    number_rows(&nester, first, rows);
     write_slices(builder, &nester, row_of_slice);
-    track->rows = rows;
-    track->row_count += (uint32_t)nester.rows.len;
-
     why_column_clear(memory, slices);
-    void *const spent[] = {row_of_slice, nester.rows.at, nester.lanes.at, nester.trees.at,
-                           nester.free_at};
-    for (size_t i = 0; i < G_N_ELEMENTS(spent); i++)
-        why_memory_release(memory, spent[i]);
-    for (uint32_t row = track->tier_rows[tier]; row < track->row_count; row++)
-        if (!why_summarize_row(memory, &capture->slices, &rows[row]))
-            return false;
     return true;
 }

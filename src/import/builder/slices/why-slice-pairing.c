@@ -12,6 +12,7 @@
 
 typedef struct {
     WhyBuilder *builder;
+    WhyMemory *memory;
     WhyStagedSlices slices;
     WhyTrackEnds *ends;
     /* The begins and ends in time order. A mark is the number of a begun slice, or that of an end
@@ -38,27 +39,25 @@ WHY_DEFINE_SORT(sort_marks, uint32_t, marked_earlier)
 
 static bool list_marks(SlicePairing *pairing)
 {
-    WhyMemory *memory = pairing->builder->memory;
     WhyIndexes *marks = &pairing->marks;
     const uint32_t slice_count = (uint32_t)pairing->slices.len;
     if (slice_count + pairing->ends->list.len >= WHY_NONE)
-        return why_memory_refuse_rows(memory);
+        return why_memory_refuse_rows(pairing->memory);
     uint32_t end = 0;
     for (uint32_t slice = 0; slice <= slice_count; slice++) {
         for (; end < pairing->ends->list.len && pairing->ends->list.at[end].slices_before == slice;
              end++)
-            if (!why_column_push(memory, marks, slice_count + end))
+            if (!why_column_push(pairing->memory, marks, slice_count + end))
                 return false;
         if (slice < slice_count && pairing->slices.at[slice].awaits_end &&
-            !why_column_push(memory, marks, slice))
+            !why_column_push(pairing->memory, marks, slice))
             return false;
     }
-    return sort_marks(memory, marks->at, marks->len, pairing);
+    return sort_marks(pairing->memory, marks->at, marks->len, pairing);
 }
 
 static inline WhyStr mark_name(const SlicePairing *pairing, uint32_t mark)
 {
-
     if (mark < pairing->slices.len)
         return pairing->builder->capture->labels.at[pairing->slices.at[mark].label].name;
     const size_t end = mark - pairing->slices.len;
@@ -74,7 +73,7 @@ static bool find_misnamed_end(SlicePairing *pairing, bool *found)
         const uint32_t mark = pairing->marks.at[i];
         const WhyStr name = mark_name(pairing, mark);
         if (mark < pairing->slices.len) {
-            if (!why_column_push(pairing->builder->memory, names, name))
+            if (!why_column_push(pairing->memory, names, name))
                 return false;
         } else if (names->len > 0) {
             *found = names->at[--names->len] != name && name != WHY_STR_EMPTY;
@@ -104,13 +103,12 @@ typedef struct {
 
 static bool match_begin(const SlicePairing *pairing, NameMatcher *matcher, uint32_t slice)
 {
-    WhyMemory *memory = pairing->builder->memory;
-    uint32_t *latest = why_map_slot(memory, &matcher->latest, mark_name(pairing, slice));
+    uint32_t *latest = why_map_slot(pairing->memory, &matcher->latest, mark_name(pairing, slice));
     if (!latest)
         return false;
     const BegunSlice begun = {slice, *latest == ALL_ENDED ? WHY_NONE : *latest};
     *latest = (uint32_t)matcher->stack.len;
-    return why_column_push(memory, &matcher->stack, begun);
+    return why_column_push(pairing->memory, &matcher->stack, begun);
 }
 
 static bool match_end(const SlicePairing *pairing, NameMatcher *matcher, WhyStr name,
@@ -125,7 +123,7 @@ static bool match_end(const SlicePairing *pairing, NameMatcher *matcher, WhyStr 
     matcher->repeated += named == ALL_ENDED;
     BegunSlice *begun = &matcher->stack.at[MIN(named, top)];
     uint32_t *latest =
-        why_map_slot(pairing->builder->memory, &matcher->latest, mark_name(pairing, begun->slice));
+        why_map_slot(pairing->memory, &matcher->latest, mark_name(pairing, begun->slice));
     if (!latest)
         return false;
     *latest = begun->namesake == WHY_NONE ? ALL_ENDED : begun->namesake;
@@ -140,10 +138,9 @@ static bool match_end(const SlicePairing *pairing, NameMatcher *matcher, WhyStr 
  * are ignored if they mostly mean something else, as when an end names the caller returned to. */
 static bool match_by_name(SlicePairing *pairing)
 {
-    WhyMemory *memory = pairing->builder->memory;
     const size_t slice_count = pairing->slices.len;
     NameMatcher matcher = {0};
-    pairing->partners = why_memory_array(memory, uint32_t, pairing->ends->list.len);
+    pairing->partners = why_memory_array(pairing->memory, uint32_t, pairing->ends->list.len);
     bool ok = pairing->partners != NULL;
     for (size_t i = 0; ok && i < pairing->marks.len; i++) {
         const uint32_t mark = pairing->marks.at[i];
@@ -152,19 +149,17 @@ static bool match_by_name(SlicePairing *pairing)
                                             &pairing->partners[mark - slice_count]);
     }
     if (matcher.repeated >= matcher.out_of_order)
-        why_memory_release(memory, g_steal_pointer(&pairing->partners));
-    why_column_clear(memory, &matcher.stack);
-    why_map_clear(memory, &matcher.latest);
+        pairing->partners = NULL;
     return ok;
 }
 
-static bool apply_end(SlicePairing *pairing, size_t number)
+static bool apply_end(SlicePairing *pairing, size_t number, WhyTally *strays)
 {
     WhyStagedSlice *slices = pairing->slices.at;
     const WhyStagedEnd *end = &pairing->ends->list.at[number];
     WhyIndexes *open = &pairing->open;
     if (open->len == 0) {
-        why_tally_add(&pairing->ends->strays, end->time);
+        why_tally_add(strays, end->time);
         return true;
     }
     const uint32_t innermost = open->at[open->len - 1];
@@ -184,28 +179,26 @@ static bool apply_end(SlicePairing *pairing, size_t number)
     return slice->args != WHY_NONE;
 }
 
-bool why_slice_tracker_pair(WhyBuilder *builder, WhyTrackId track)
+bool why_slice_tracker_pair(WhyBuilder *builder, WhyStagedTrack *track)
 {
-    WhyTrackEnds *ends = why_track_ends_get(builder, track);
-    if (!ends || ends->list.len == 0)
+    WhyTrackEnds *ends = g_steal_pointer(&track->ends);
+    if (!ends)
         return true;
-    const WhyStagedSlices slices = *why_builder_own_slices(builder, track);
-    SlicePairing pairing = {.builder = builder, .slices = slices, .ends = ends};
+    g_autoptr(WhyMemory) memory = why_memory_new_child(builder->memory);
+    const WhyStagedSlices slices = track->tiers[WHY_TIER_STACK];
+    SlicePairing pairing = {.builder = builder, .memory = memory, .slices = slices, .ends = ends};
     const WhyIndexes *marks = &pairing.marks;
     bool misnamed = false;
     bool ok = list_marks(&pairing) && find_misnamed_end(&pairing, &misnamed) &&
               (!misnamed || match_by_name(&pairing));
     for (size_t i = 0; ok && i < marks->len; i++)
         ok = marks->at[i] < slices.len
-                 ? why_column_push(builder->memory, &pairing.open, marks->at[i])
-                 : apply_end(&pairing, marks->at[i] - slices.len);
+                 ? why_column_push(memory, &pairing.open, marks->at[i])
+                 : apply_end(&pairing, marks->at[i] - slices.len, &track->stray_ends);
     /* Parents come first, so an opener that is itself collapsed has its sort end already. */
     for (size_t i = 0; i < marks->len; i++)
         if (marks->at[i] < slices.len)
             why_staged_slice_set_sort_end(slices.at, &slices.at[marks->at[i]]);
-    why_memory_release(builder->memory, pairing.partners);
-    why_column_clear(builder->memory, &pairing.marks);
-    why_column_clear(builder->memory, &pairing.open);
     why_column_clear(builder->memory, &ends->list);
     why_column_clear(builder->memory, &ends->names);
     return ok;

@@ -12,7 +12,7 @@ static inline bool stage(WhyBuilder *builder, const WhyEvent *event, WhySliceKin
         return false;
     builder->has_cpu_times |= cpu != WHY_TIME_NONE;
     WhyStagedSlices *slices = why_builder_own_slices(builder, event->thread);
-    return why_column_push(builder->memory, slices,
+    return why_column_push(builder->staging, slices,
                            (WhyStagedSlice){.start = event->time + builder->offset,
                                             .end = end,
                                             .cpu = cpu,
@@ -40,24 +40,24 @@ bool why_builder_end_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime c
 {
     if (!why_event_is_whole(event))
         return false;
-    WhyTrackEnds *ends = why_track_ends_ensure(builder, event->thread);
+    WhyTrackEnds *ends = why_builder_ensure(builder, builder->tracks.at[event->thread].ends);
     const WhyStagedEnd end = {event->time + builder->offset, cpu_clock, event->args,
                               (uint32_t)why_builder_own_slices(builder, event->thread)->len};
-    return ends && why_column_push(builder->memory, &ends->list, end);
+    return ends && why_column_push(builder->staging, &ends->list, end);
 }
 
 bool why_builder_end_named_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime cpu_clock)
 {
     if (!why_builder_end_slice(builder, event, cpu_clock))
         return false;
-    WhyTrackEnds *ends = why_track_ends_get(builder, event->thread);
+    WhyTrackEnds *ends = builder->tracks.at[event->thread].ends;
     const WhyStr name = builder->capture->labels.at[event->label].name;
     if (name == WHY_STR_EMPTY)
         return true;
     while (ends->names.len + 1 < ends->list.len)
-        if (!why_column_push(builder->memory, &ends->names, WHY_STR_EMPTY))
+        if (!why_column_push(builder->staging, &ends->names, WHY_STR_EMPTY))
             return false;
-    return why_column_push(builder->memory, &ends->names, name);
+    return why_column_push(builder->staging, &ends->names, name);
 }
 
 bool why_builder_add_side_slice(WhyBuilder *builder, const WhyEvent *event, WhyTime duration,
@@ -65,7 +65,7 @@ bool why_builder_add_side_slice(WhyBuilder *builder, const WhyEvent *event, WhyT
 {
     const WhyTime start = event->time + builder->offset;
     return why_event_is_whole(event) && family != WHY_NONE &&
-           why_column_push(builder->memory, why_builder_own_slices(builder, event->thread),
+           why_column_push(builder->staging, why_builder_own_slices(builder, event->thread),
                            (WhyStagedSlice){.start = start,
                                             .end = start + duration,
                                             .tree = family,
@@ -90,26 +90,20 @@ bool why_builder_add_instant(WhyBuilder *builder, const WhyEvent *event, WhyInst
 
 bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
 {
-    if (!why_event_is_whole(event))
-        return false;
     WhyTrackId *track = &builder->capture->bookmarks;
-    if (*track == WHY_NONE) {
+    if (*track == WHY_NONE && event->thread != WHY_NONE) {
         const WhyGroupId process = why_builder_process_of(builder, event->thread);
         *track = why_builder_track(builder, process, WHY_TRACK_ASYNC, (WhyId){0, WHY_ID_DECIMAL});
-        const WhyStr name =
-            why_builder_intern(builder, why_builder_translate(builder, N_("Bookmarks")));
-        if (*track == WHY_NONE || name == WHY_NONE)
-            return false;
-        why_builder_name_track(builder, *track, name);
+        if (*track != WHY_NONE)
+            why_builder_name_track(builder, *track, why_builder_own_text(builder, N_("Bookmarks")));
     }
-    const WhyTime time = event->time + builder->offset;
-    return why_column_push(builder->memory, why_builder_own_slices(builder, *track),
-                           (WhyStagedSlice){.start = time,
-                                            .end = time,
-                                            .event = WHY_NONE,
-                                            .args = event->args,
-                                            .label = event->label & WHY_LABEL_MASK,
-                                            .kind = WHY_SLICE_INSTANT});
+    const WhyEvent moved = {*track, event->time, event->label, event->args};
+    if (event->thread == WHY_NONE ||
+        !why_builder_add_side_slice(builder, &moved, 0, 0, WHY_LACKS_NOTHING))
+        return false;
+    WhyStagedSlices *slices = why_builder_own_slices(builder, *track);
+    slices->at[slices->len - 1].kind = WHY_SLICE_INSTANT;
+    return true;
 }
 
 WhySliceCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part)
@@ -122,7 +116,7 @@ WhySliceCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange
             census.has_slices |= inside;
             census.open_on_threads += inside && slices->at[i].awaits_end;
         }
-        const WhyTrackEnds *ends = why_track_ends_get(builder, track);
+        const WhyTrackEnds *ends = builder->tracks.at[track].ends;
         for (size_t i = 0; ends && i < ends->list.len; i++)
             census.open_on_threads -=
                 why_source_range_has(builder, part, track, ends->list.at[i].time);
@@ -136,59 +130,27 @@ WhySliceCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange
     return census;
 }
 
-bool why_slice_tracker_has_ends(const WhyBuilder *builder, WhyTrackId track)
-{
-    const WhyTrackEnds *ends = why_track_ends_get(builder, track);
-    return ends && ends->list.len > 0;
-}
-
-WhyTally why_slice_tracker_get_stray_ends(const WhyBuilder *builder, WhyTrackId track)
-{
-    const WhyTrackEnds *ends = why_track_ends_get(builder, track);
-    return ends ? ends->strays : (WhyTally){0};
-}
-
 bool why_staged_slices_move(WhyMemory *memory, WhyStagedSlices *from, WhyStagedSlices *to)
 {
-    if (to->len == 0) {
-        why_column_clear(memory, to);
-        *to = *from;
-        *from = (WhyStagedSlices){0};
-        return true;
-    }
-    for (size_t i = 0; i < from->len; i++)
+    if (to->len == 0)
+        *to = (WhyStagedSlices){g_steal_pointer(&from->at), from->len, from->capacity};
+    for (size_t i = 0; from->at && i < from->len; i++)
         if (!why_column_push(memory, to, from->at[i]))
             return false;
     why_column_clear(memory, from);
     return true;
 }
 
-bool why_slice_tracker_move(WhyBuilder *builder, WhyTrackId from, WhyTrackId to)
+bool why_slice_tracker_move(WhyBuilder *builder, WhyStagedTrack *from, WhyStagedTrack *to)
 {
-    WhyTrackEnds *ends = why_track_ends_ensure(builder, to);
-    if (!ends || !why_slice_tracker_pair(builder, from) || !why_slice_tracker_pair(builder, to))
+    if (!why_slice_tracker_pair(builder, from) || !why_slice_tracker_pair(builder, to))
         return false;
-    const WhyTally strays = why_slice_tracker_get_stray_ends(builder, from);
-    if (strays.count > 0) {
-        why_tally_add(&ends->strays, strays.first);
-        ends->strays.count += strays.count - 1;
+    if (from->stray_ends.count > 0) {
+        why_tally_add(&to->stray_ends, from->stray_ends.first);
+        to->stray_ends.count += from->stray_ends.count - 1;
     }
     for (WhyTier tier = 0; tier < WHY_TIERS; tier++)
-        if (!why_staged_slices_move(builder->memory, &builder->tracks.at[from].tiers[tier],
-                                    &builder->tracks.at[to].tiers[tier]))
+        if (!why_staged_slices_move(builder->staging, &from->tiers[tier], &to->tiers[tier]))
             return false;
-    return true;
-}
-
-bool why_slice_tracker_link(WhyBuilder *builder)
-{
-    builder->capture->bookmarks = why_builder_finished_track(builder, builder->capture->bookmarks);
-    WhySliceTracker *tracker = builder->trackers.slices;
-    if (!tracker)
-        return true;
-    for (WhyTrackId track = 0; track < tracker->ends.len; track++)
-        why_memory_release(builder->memory, tracker->ends.at[track]);
-    why_column_clear(builder->memory, &tracker->ends);
-    why_column_clear(builder->memory, &tracker->async_events);
     return true;
 }

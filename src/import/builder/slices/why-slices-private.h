@@ -16,11 +16,10 @@ typedef struct {
     uint32_t slices_before;
 } WhyStagedEnd;
 
-typedef struct {
+typedef struct WhyTrackEnds {
     WHY_COLUMN(WhyStagedEnd) list;
     /* The name of each end, as far as the last that has one. */
     WHY_COLUMN(WhyStr) names;
-    WhyTally strays;
 } WhyTrackEnds;
 
 typedef struct {
@@ -38,27 +37,8 @@ typedef struct {
 } WhyAsyncEvent;
 
 typedef struct WhySliceTracker {
-    /* Of WhyTrackEnds. */
-    WhyTrackTable ends;
     WHY_COLUMN(WhyAsyncEvent) async_events;
 } WhySliceTracker;
-
-/* NULL if the track has had no ends. */
-static inline WhyTrackEnds *why_track_ends_get(const WhyBuilder *builder, WhyTrackId track)
-{
-    return builder->trackers.slices ? why_track_table_get(&builder->trackers.slices->ends, track)
-                                    : NULL;
-}
-
-/* NULL when memory is refused. */
-static inline WhyTrackEnds *why_track_ends_ensure(WhyBuilder *builder, WhyTrackId track)
-{
-    WhyTrackEnds *ends = why_track_ends_get(builder, track);
-    if (G_LIKELY(ends) || !why_builder_ensure_tracker(builder, slices))
-        return ends;
-    return why_track_table_add(builder->memory, &builder->trackers.slices->ends, track,
-                               sizeof *ends);
-}
 
 /* Appends the slices of `from` to `to`, and frees them. */
 bool why_staged_slices_move(WhyMemory *memory, WhyStagedSlices *from, WhyStagedSlices *to);

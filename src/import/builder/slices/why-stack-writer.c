@@ -13,10 +13,10 @@ struct WhyStackWriter {
 
 WhyStackWriter *why_stack_writer_new(const WhyBuilder *builder)
 {
-    WhyStackWriter *writer = why_memory_array(builder->memory, WhyStackWriter, 1);
+    WhyStackWriter *writer = why_memory_array(builder->staging, WhyStackWriter, 1);
     if (writer)
         *writer = (WhyStackWriter){
-            .memory = builder->memory, .offset = builder->offset, .latest = 1 - WHY_TIME_LIMIT};
+            .memory = builder->staging, .offset = builder->offset, .latest = 1 - WHY_TIME_LIMIT};
     return writer;
 }
 
@@ -60,22 +60,17 @@ bool why_builder_take_stack(WhyBuilder *builder, WhyTrackId thread, WhyStackWrit
 
     WhyStagedSlices *written = &writer->slices;
     if (writer->stray_ends.count > 0) {
-        WhyTrackEnds *ends = why_track_ends_ensure(builder, thread);
-        if (!ends)
-            return false;
+        WhyStagedTrack *track = &builder->tracks.at[thread];
         why_builder_cover(builder, writer->stray_ends.first - writer->offset, 0);
-        ends->strays.first = writer->stray_ends.first;
-        ends->strays.count += writer->stray_ends.count;
-        builder->tracks.at[thread].referenced = true;
+        track->stray_ends.first = writer->stray_ends.first;
+        track->stray_ends.count += writer->stray_ends.count;
+        track->referenced = true;
     }
     if (written->len > 0)
         builder->extent =
             why_range_span_both(builder->extent, (WhyRange){written->at[0].start, writer->latest});
     for (size_t i = 0; i < written->len; i++)
         why_staged_slice_set_sort_end(written->at, &written->at[i]);
-    if (!why_staged_slices_move(builder->memory, written, why_builder_own_slices(builder, thread)))
-        return false;
-    why_column_clear(builder->memory, &writer->open);
-    why_memory_release(builder->memory, writer);
-    return true;
+    return why_staged_slices_move(builder->staging, written,
+                                  why_builder_own_slices(builder, thread));
 }

@@ -17,5 +17,6 @@ bool why_stack_writer_push(WhyStackWriter *writer, WhyTime time, WhyLabelId labe
 void why_stack_writer_pop(WhyStackWriter *writer, WhyTime time);
 size_t why_stack_writer_get_depth(const WhyStackWriter *writer);
 
-/* Adds the writer's slices to a track, and frees it. Slices that are still open are unfinished. */
+/* Adds the writer's slices to a track, which uses the writer up. Slices that are still open are
+ * unfinished. */
 bool why_builder_take_stack(WhyBuilder *builder, WhyTrackId thread, WhyStackWriter *writer);

@@ -130,7 +130,6 @@ static bool derive(size_t index, void *data)
 static bool derive_for_source(WhyBuilder *builder, uint32_t source)
 {
     const WhyCapture *capture = builder->capture;
-
     WhyTaskId end = (WhyTaskId)capture->tasks.list.len;
     while (end > 0 && !is_of_source(builder, why_task(capture, end - 1), source))
         end--;
@@ -139,18 +138,15 @@ static bool derive_for_source(WhyBuilder *builder, uint32_t source)
     const WhyTrackId last_thread = first_thread(why_task(capture, end - 1));
     const WhyGroupId part = why_builder_derived_part(
         builder, why_builder_process_of(builder, last_thread), N_("Task Counters"));
-    if (part == WHY_NONE)
-        return false;
 
     CounterDerivation derivation = {.builder = builder, .source = source};
     for (TaskCounter counter = 0; counter < COUNTERS; counter++) {
         const WhyTrackId track = derivation.tracks[counter] =
             why_builder_counter(builder, part, why_builder_intern(builder, counters[counter].id));
-        const WhyStr name =
-            why_builder_intern(builder, why_builder_translate(builder, counters[counter].name));
-        if (track == WHY_NONE || name == WHY_NONE)
+        if (track == WHY_NONE)
             return false;
-        why_builder_name_track(builder, track, name);
+        why_builder_name_track(builder, track,
+                               why_builder_own_text(builder, counters[counter].name));
         why_builder_set_track_order(builder, track, counter);
         why_builder_set_counter_unit(builder, track, counters[counter].unit);
     }

@@ -9,23 +9,18 @@
 
 #include <glib/gi18n-lib.h>
 
-static void forget_ids(WhyMemory *memory, WhyTaskTracker *tracker)
-{
-    for (WhyIdForm form = 0; form < WHY_ID_FORMS; form++)
-        why_map_clear(memory, &tracker->task_of_id[form]);
-}
-
 WhyTaskId why_task_tracker_intern(WhyBuilder *builder, WhyId id)
 {
     WhyTasks *tasks = &builder->capture->tasks;
-    WhyTaskTracker *tracker = why_builder_ensure_tracker(builder, tasks);
+    WhyTaskTracker *tracker = why_builder_ensure(builder, builder->trackers.tasks);
     if (!tracker || (id.form == WHY_ID_TEXT && id.value == WHY_NONE))
         return WHY_NONE;
     if (G_UNLIKELY(tracker->source != builder->sources.len - 1)) {
-        forget_ids(builder->memory, tracker);
+        for (WhyIdForm form = 0; form < WHY_ID_FORMS; form++)
+            why_map_clear(builder->scratch, &tracker->task_of_id[form]);
         tracker->source = builder->sources.len - 1;
     }
-    uint32_t *slot = why_map_slot(builder->memory, &tracker->task_of_id[id.form], id.value);
+    uint32_t *slot = why_map_slot(builder->scratch, &tracker->task_of_id[id.form], id.value);
     if (slot && *slot == WHY_NONE) {
         WhyTask task = {.id = id, .label = WHY_NONE, .slice = WHY_NONE, .tracked = true};
         for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
@@ -154,8 +149,9 @@ static inline bool stamped_earlier(const WhyKeyed *a, const WhyKeyed *b, const v
 WHY_DEFINE_SORT(sort_tasks, WhyKeyed, stamped_earlier)
 
 /* Puts the tasks in an order that does not depend on how their events arrived. */
-static bool renumber_tasks(WhyMemory *memory, WhyCapture *capture)
+static bool renumber_tasks(WhyCapture *capture)
 {
+    g_autoptr(WhyMemory) memory = why_memory_new_child(capture->memory);
     WhyTasks *tasks = &capture->tasks;
     const size_t len = tasks->list.len;
     WhyKeyed *order = why_memory_array(memory, WhyKeyed, len);
@@ -186,8 +182,6 @@ static bool renumber_tasks(WhyMemory *memory, WhyCapture *capture)
             order[to].row = to;
         }
     }
-    why_memory_release(memory, order);
-    why_memory_release(memory, numbers);
     return true;
 }
 
@@ -240,12 +234,10 @@ bool why_task_tracker_resolve(WhyBuilder *builder)
     const size_t len = capture->tasks.list.len;
     if (len == 0)
         return true;
-    forget_ids(builder->memory, builder->trackers.tasks);
     for (size_t i = 0; i < len; i++)
         restore_stamps(builder, &tasks[i]);
     const WhyLabelId nameless = why_builder_own_label(builder, N_("Task"), WHY_TINT_OWN);
-    if (nameless == WHY_NONE || !renumber_tasks(builder->memory, capture) ||
-        !index_relations(builder->memory, capture))
+    if (!renumber_tasks(capture) || !index_relations(builder->memory, capture))
         return false;
     for (WhyTaskId id = 0; id < len; id++) {
         WhyTask *task = &tasks[id];
@@ -254,10 +246,9 @@ bool why_task_tracker_resolve(WhyBuilder *builder)
             task->label = nameless;
         if (task->omitted & 1U << WHY_SCHEDULED)
             restore_scheduled(capture, id, task);
-        if (why_task_ran(task) && why_task_state_range(task, WHY_STARTED, &running) &&
-            !why_builder_derive(builder, why_task_track(task), WHY_SLICE_TASK, running, task->label,
-                                id))
-            return false;
+        if (why_task_ran(task) && why_task_state_range(task, WHY_STARTED, &running))
+            why_builder_derive(builder, why_task_track(task), WHY_SLICE_TASK, running, task->label,
+                               id);
     }
     return true;
 }
@@ -266,11 +257,12 @@ WHY_DEFINE_SORT_BY(sort_launches, WhyKeyed, key)
 
 /* Indexes the launches by thread and time. It sorts by time, which tasks nearly are in already, and
  * then deals them out by thread. */
-static bool index_launches(WhyMemory *memory, WhyCapture *capture)
+static bool index_launches(WhyCapture *capture)
 {
+    g_autoptr(WhyMemory) memory = why_memory_new_child(capture->memory);
     WhyTasks *tasks = &capture->tasks;
     WhyKeyed *launches = why_memory_array(memory, WhyKeyed, tasks->list.len);
-    WhyTaskId *by_launch = why_memory_array(memory, WhyTaskId, tasks->list.len);
+    WhyTaskId *by_launch = why_memory_array(capture->memory, WhyTaskId, tasks->list.len);
     uint32_t *next = why_memory_array(memory, uint32_t, capture->tracks.len + 1);
     if (!launches || !by_launch || !next)
         return false;
@@ -289,28 +281,32 @@ static bool index_launches(WhyMemory *memory, WhyCapture *capture)
         by_launch[next[why_task(capture, launches[i].row)->thread[WHY_LAUNCHED]]++] =
             launches[i].row;
     tasks->by_launch = by_launch;
-    why_memory_release(memory, launches);
-    why_memory_release(memory, next);
     return true;
 }
 
 bool why_task_tracker_link(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
-    WhyTasks *tasks = &capture->tasks;
-    if (tasks->list.len == 0)
-        return true;
-    for (WhyTask *task = tasks->list.at; task < tasks->list.at + tasks->list.len; task++)
+    WhyTask *tasks = capture->tasks.list.at;
+    WhyRelation *relations = capture->tasks.relations.at;
+    WhyWait *waits = capture->waits.at;
+    for (size_t i = 0; i < capture->tasks.list.len; i++)
         for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++)
-            task->thread[stamp] = why_builder_finished_track(builder, task->thread[stamp]);
-    for (size_t i = 0; i < tasks->relations.len; i++)
-        tasks->relations.at[i].added_on =
-            why_builder_finished_track(builder, tasks->relations.at[i].added_on);
+            tasks[i].thread[stamp] = why_builder_finished_track(builder, tasks[i].thread[stamp]);
+    for (size_t i = 0; i < capture->tasks.relations.len; i++)
+        relations[i].added_on = why_builder_finished_track(builder, relations[i].added_on);
+    for (size_t i = 0; i < capture->waits.len; i++) {
+        waits[i].track = why_builder_finished_track(builder, waits[i].track);
+        waits[i].queue = why_builder_finished_track(builder, waits[i].queue);
+    }
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         const WhySliceRun run = why_tier_slices(&capture->tracks.at[track], WHY_TIER_TASKS);
         for (WhySliceId slice = run.first; slice < run.end; slice++)
             if (why_slice_kind(capture, slice) == WHY_SLICE_TASK)
-                tasks->list.at[why_slice_task(capture, slice)].slice = slice;
+                tasks[capture->slices.args[slice]].slice = slice;
+            else
+                waits[capture->slices.args[slice]].slice = slice;
     }
-    return index_launches(builder->memory, capture);
+    why_tasks_find_blockers(capture);
+    return capture->tasks.list.len == 0 || index_launches(capture);
 }

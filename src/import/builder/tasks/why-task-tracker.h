@@ -4,10 +4,10 @@
 
 #include "why-builder.h"
 
-/* Adds a whole wait of a thread or queue, for what `other` finished at `done`. Times are the
- * reader's own. */
-bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range, WhyTrackId other,
-                          WhyTime done, bool inferred);
+/* Adds a whole wait of a thread or queue, which `ended_by` ended, if its track is not WHY_NONE.
+ * Times are the reader's own. */
+bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
+                          WhyTimePoint ended_by, bool inferred);
 
 /* Restores missing stamps, orders the tasks, indexes their relations and stages their slices. */
 bool why_task_tracker_resolve(WhyBuilder *builder);
@@ -16,6 +16,5 @@ bool why_task_counters_derive(WhyBuilder *builder);
 bool why_wait_tracker_pair(WhyBuilder *builder);
 /* Stages a slice for each wait. */
 bool why_wait_tracker_stage(WhyBuilder *builder);
-/* These tie the tasks, and then the waits, to the finished tracks and slices. */
+/* Ties the tasks and the waits to the finished tracks and slices. */
 bool why_task_tracker_link(WhyBuilder *builder);
-bool why_wait_tracker_link(WhyBuilder *builder);

@@ -2,19 +2,19 @@
 #include "why-task-tracker.h"
 
 #include "why-task-private.h"
-#include "why-tasks.h"
 
 #include <glib/gi18n-lib.h>
 
 static bool add_mark(WhyBuilder *builder, WhyTimePoint point, uint32_t wait)
 {
-    WhyTaskTracker *tracker = why_builder_ensure_tracker(builder, tasks);
+    WhyTaskTracker *tracker = why_builder_ensure(builder, builder->trackers.tasks);
     return tracker && point.thread != WHY_NONE &&
-           why_column_push(builder->memory, &tracker->wait_marks,
+           why_column_push(builder->scratch, &tracker->wait_marks,
                            (WhyMark){point.time + builder->offset, point.thread, wait});
 }
 
-static bool add_wait(WhyBuilder *builder, WhyTrackId thread)
+/* NULL when memory is refused. */
+static WhyWait *add_wait(WhyBuilder *builder, WhyTrackId thread)
 {
     WhyCapture *capture = builder->capture;
     const WhyWait wait = {.track = thread,
@@ -22,12 +22,9 @@ static bool add_wait(WhyBuilder *builder, WhyTrackId thread)
                           .first_task = (uint32_t)capture->awaited.len,
                           .queue = WHY_NONE,
                           .signalled = WHY_TIME_NONE};
-    return thread != WHY_NONE && why_column_push(builder->memory, &capture->waits, wait);
-}
-
-static WhyWait *last_wait(const WhyBuilder *builder)
-{
-    return &builder->capture->waits.at[builder->capture->waits.len - 1];
+    if (thread == WHY_NONE || !why_column_push(builder->memory, &capture->waits, wait))
+        return NULL;
+    return &capture->waits.at[capture->waits.len - 1];
 }
 
 bool why_builder_begin_wait(WhyBuilder *builder, WhyTimePoint point)
@@ -41,7 +38,7 @@ bool why_builder_await_task(WhyBuilder *builder, WhyId id)
     const WhyTaskId task = why_task_tracker_intern(builder, id);
     if (task == WHY_NONE || !why_column_push(builder->memory, &builder->capture->awaited, task))
         return false;
-    last_wait(builder)->task_count++;
+    builder->capture->waits.at[builder->capture->waits.len - 1].task_count++;
     return true;
 }
 
@@ -50,15 +47,15 @@ bool why_builder_end_wait(WhyBuilder *builder, WhyTimePoint point)
     return add_mark(builder, point, WHY_NONE);
 }
 
-bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range, WhyTrackId other,
-                          WhyTime done, bool inferred)
+bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
+                          WhyTimePoint ended_by, bool inferred)
 {
-    if (!add_wait(builder, track))
+    WhyWait *wait = add_wait(builder, track);
+    if (!wait)
         return false;
-    WhyWait *wait = last_wait(builder);
     wait->range = (WhyRange){range.start + builder->offset, range.end + builder->offset};
-    wait->queue = other;
-    wait->signalled = done + builder->offset;
+    wait->queue = ended_by.thread;
+    wait->signalled = wait->queue == WHY_NONE ? WHY_TIME_NONE : ended_by.time + builder->offset;
     wait->inferred = inferred;
     return true;
 }
@@ -66,42 +63,32 @@ bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
 bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                                      WhyTrackId other)
 {
-    return why_wait_tracker_add(builder, thread, range, other, range.end, true);
+    return why_wait_tracker_add(builder, thread, range, (WhyTimePoint){other, range.end}, true);
 }
 
 bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                            WhyTimePoint waker)
 {
-    if (!why_wait_tracker_add(builder, thread, range, waker.thread, waker.time, true))
-        return false;
-    if (waker.thread == WHY_NONE)
-        last_wait(builder)->signalled = WHY_TIME_NONE;
-    return true;
+    return why_wait_tracker_add(builder, thread, range, waker, true);
 }
 
-static bool set_range(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
+static void set_range(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
 {
     builder->capture->waits.at[begin->subject].range = range;
-
-    return true;
 }
 
 bool why_wait_tracker_pair(WhyBuilder *builder)
 {
-    WhyCapture *capture = builder->capture;
-
-    for (size_t i = 0; i < capture->waits.len; i++) {
-        WhyWait *wait = &capture->waits.at[i];
-        const bool came_whole = wait->inferred || (wait->queue != WHY_NONE && !wait->has_fence);
-        if (came_whole) {
-            wait->range =
-                (WhyRange){wait->range.start - capture->origin, wait->range.end - capture->origin};
-            if (wait->queue != WHY_NONE)
-                wait->signalled -= capture->origin;
-        }
+    const WhyTime origin = builder->capture->origin;
+    for (size_t i = 0; i < builder->capture->waits.len; i++) {
+        WhyWait *wait = &builder->capture->waits.at[i];
+        wait->range = (WhyRange){wait->range.start - origin, wait->range.end - origin};
+        if (wait->signalled != WHY_TIME_NONE)
+            wait->signalled -= origin;
     }
-    WhyTaskTracker *tracker = builder->trackers.tasks;
-    return !tracker || why_marks_pair(builder, &tracker->wait_marks, WHY_MARKS_NEST, set_range);
+    if (builder->trackers.tasks)
+        why_marks_pair(builder, &builder->trackers.tasks->wait_marks, WHY_MARKS_NEST, set_range);
+    return true;
 }
 
 bool why_wait_tracker_stage(WhyBuilder *builder)
@@ -121,34 +108,14 @@ bool why_wait_tracker_stage(WhyBuilder *builder)
 
     for (uint32_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];
-
         WhyLabelId label = wait->inferred ? asleep : for_tasks;
         if (wait->queue != WHY_NONE && builder->tracks.at[wait->queue].kind != WHY_TRACK_GPU)
             label = for_thread;
         else if (wait->queue != WHY_NONE)
             label = builder->tracks.at[wait->track].kind == WHY_TRACK_GPU ? for_fence : for_gpu;
-        if ((label != for_fence || wait->range.start < wait->range.end) &&
-            !why_builder_derive(builder, wait->track, WHY_SLICE_WAIT, wait->range, label, i))
-            return false;
+        if (label != for_fence || wait->range.start < wait->range.end)
+            why_builder_derive(builder, wait->track, WHY_SLICE_WAIT, wait->range, label, i);
         wait->range.end = MIN(wait->range.end, capture->duration);
     }
-    return true;
-}
-
-bool why_wait_tracker_link(WhyBuilder *builder)
-{
-    WhyCapture *capture = builder->capture;
-    for (WhyTrackId track = 0; capture->waits.len > 0 && track < capture->tracks.len; track++) {
-        const WhySliceRun run = why_tier_slices(&capture->tracks.at[track], WHY_TIER_TASKS);
-        for (WhySliceId slice = run.first; slice < run.end; slice++)
-            if (why_slice_kind(capture, slice) == WHY_SLICE_WAIT)
-                capture->waits.at[capture->slices.args[slice]].slice = slice;
-    }
-    for (size_t i = 0; i < capture->waits.len; i++) {
-        WhyWait *wait = &capture->waits.at[i];
-        wait->track = why_builder_finished_track(builder, wait->track);
-        wait->queue = why_builder_finished_track(builder, wait->queue);
-    }
-    why_tasks_find_blockers(capture);
     return true;
 }
