@@ -1,5 +1,4 @@
 sources = files(
-  'why-builder-counters.c', 'why-builder-labels.c', 'why-builder-log.c', 'why-builder-names.c',
-  'why-builder-report.c', 'why-builder-tracks.c', 'why-clusters.c', 'why-marks.c', 'why-sources.c',
-  'why-staging.c',
+  'why-builder-events.c', 'why-builder-labels.c', 'why-builder-names.c', 'why-builder-report.c',
+  'why-builder-tracks.c', 'why-clusters.c', 'why-marks.c', 'why-sources.c', 'why-staging.c',
 )

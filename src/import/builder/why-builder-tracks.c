@@ -19,19 +19,12 @@ static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsig
                         why_pair(owner, (uint32_t)value << 6 | sort << 3 | id.form));
 }
 
-/* The group that `slot` names, which is first added as `group` if there is none. */
-static WhyGroupId find_group(WhyBuilder *builder, uint32_t *slot, WhyStagedGroup group)
-{
-    if (slot && *slot == WHY_NONE && why_column_push(builder->staging, &builder->groups, group))
-        *slot = (WhyGroupId)builder->groups.len - 1;
-    return slot ? *slot : WHY_NONE;
-}
-
 WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid)
 {
-    const WhyStagedGroup group = {
-        .source = source, .pid = pid, .process = (WhyGroupId)builder->groups.len};
-    return find_group(builder, id_slot(builder, &builder->group_of_id, source, 0, pid), group);
+    uint32_t *slot = id_slot(builder, &builder->group_of_id, source, 0, pid);
+    const WhyGroupId next = (WhyGroupId)builder->groups.len;
+    return why_column_intern(builder->staging, &builder->groups, slot,
+                             (WhyStagedGroup){.source = source, .pid = pid, .process = next});
 }
 
 WhyGroupId why_builder_process(WhyBuilder *builder, WhyId pid)
@@ -43,27 +36,26 @@ WhyGroupId why_builder_part(WhyBuilder *builder, WhyGroupId process, WhyStr name
 {
     if (process == WHY_NONE)
         return WHY_NONE;
+    uint32_t *slot =
+        id_slot(builder, &builder->group_of_id, process, 1, (WhyId){name, WHY_ID_TEXT});
     const WhyStagedGroup *whole = &builder->groups.at[process];
-    return find_group(
-        builder, id_slot(builder, &builder->group_of_id, process, 1, (WhyId){name, WHY_ID_TEXT}),
-        (WhyStagedGroup){
-            .source = whole->source, .pid = whole->pid, .process = process, .name = name});
+    const WhyStagedGroup part = {
+        .source = whole->source, .pid = whole->pid, .process = process, .name = name};
+    return why_column_intern(builder->staging, &builder->groups, slot, part);
 }
 
 WhyTrackId why_builder_track(WhyBuilder *builder, WhyGroupId group, WhyTrackKind kind, WhyId id)
 {
-    uint32_t *slot =
-        group == WHY_NONE ? NULL : id_slot(builder, &builder->track_of_id, group, kind, id);
-    if (slot && *slot == WHY_NONE &&
-        why_column_push(builder->staging, &builder->tracks,
-                        (WhyStagedTrack){.kind = kind,
-                                         .group = group,
-                                         .id = id,
-                                         .owner = WHY_NONE,
-                                         .twin = WHY_NONE,
-                                         .finished = WHY_NONE}))
-        *slot = (WhyTrackId)builder->tracks.len - 1;
-    return slot ? *slot : WHY_NONE;
+    if (group == WHY_NONE)
+        return WHY_NONE;
+    return why_column_intern(builder->staging, &builder->tracks,
+                             id_slot(builder, &builder->track_of_id, group, kind, id),
+                             (WhyStagedTrack){.kind = kind,
+                                              .group = group,
+                                              .id = id,
+                                              .owner = WHY_NONE,
+                                              .twin = WHY_NONE,
+                                              .finished = WHY_NONE});
 }
 
 WhyTrackId why_builder_thread(WhyBuilder *builder, WhyGroupId process, WhyId tid)

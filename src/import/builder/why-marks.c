@@ -15,14 +15,6 @@ static inline bool marked_earlier(const WhyMark *a, const WhyMark *b, const void
 
 WHY_DEFINE_SORT(sort_by_time, WhyMark, marked_earlier)
 
-static bool is_in_order(const WhyMark *marks, size_t len)
-{
-    for (size_t i = 1; i < len; i++)
-        if (marks[i].time < marks[i - 1].time)
-            return false;
-    return true;
-}
-
 /* Where a pair is open, moves an end before the begins of the same time. Pairs that alternate end
  * before the next begins, whichever of the two was recorded first. */
 static void end_before_beginning(WhyMark *marks, size_t len)
@@ -44,8 +36,14 @@ static void end_before_beginning(WhyMark *marks, size_t len)
 static void pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkOrder order,
                        WhyIndexes *open, WhyMarkVisitor visit)
 {
+    /* Begins less ends, among the marks still to come. */
+    int64_t surplus = 0;
     /* If marks came out of time order, their order within one tick means nothing either. */
-    const bool ends_first = order == WHY_MARKS_NEST && !is_in_order(marks, len);
+    bool ends_first = false;
+    for (size_t i = 0; i < len; i++) {
+        surplus += begins(&marks[i]) ? 1 : -1;
+        ends_first |= order == WHY_MARKS_NEST && i > 0 && marks[i].time < marks[i - 1].time;
+    }
     why_builder_check(builder, sort_by_time(builder->memory, marks, len, &ends_first));
     if (order == WHY_MARKS_ALTERNATE)
         end_before_beginning(marks, len);
@@ -53,10 +51,6 @@ static void pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkO
     const WhyTime origin = builder->capture->origin;
     /* Ends that found nothing open. A begin of the same tick may still pair with one. */
     size_t early_ends = 0;
-    /* Begins less ends, among the marks still to come. */
-    int64_t surplus = 0;
-    for (size_t i = 0; i < len; i++)
-        surplus += begins(&marks[i]) ? 1 : -1;
     for (uint32_t i = 0; i < len; i++) {
         if (begins(&marks[i]))
             why_builder_push(builder, builder->scratch, open, i);

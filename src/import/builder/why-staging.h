@@ -9,9 +9,8 @@
  *   own time           + builder->offset         - capture->origin
  *   why_builder_...()  row of builder->tracks    row of capture->tracks
  *
- * Calls that return nothing, or say that they are checked, set `builder->failed` when memory is
- * refused and leave the tables safe to use. Finishing stops after the step in which that happens.
- */
+ * Calls that return nothing, or are said to be checked, set `builder->failed` when memory is
+ * refused, and leave the tables safe to use. Finishing stops after the step in which they do. */
 #pragma once
 
 #include "why-builder.h"
@@ -94,8 +93,7 @@ typedef struct {
     WhyTally stray_ends;
     WhyTally overlaps;
     WhyTally unfinished;
-    /* What trackers keep for this track, or NULL. Each type is known only in its tracker's folder.
-     */
+    /* What trackers keep for this track, or NULL. Only a tracker's folder knows its type. */
     struct WhyTrackEnds *ends;
     struct WhyStagedQueue *queue;
     struct WhySampledThread *sampled;
@@ -190,6 +188,7 @@ struct WhyBuilder {
         struct WhySliceTracker *slices;
         struct WhyFlowTracker *flows;
         struct WhyTaskTracker *tasks;
+        struct WhyWaitTracker *waits;
         struct WhySchedTracker *sched;
         struct WhySampleTracker *samples;
         struct WhyFrameTracker *frames;
@@ -213,6 +212,16 @@ static inline uint32_t why_builder_checked(WhyBuilder *builder, uint32_t id)
     why_builder_check(builder, id != WHY_NONE);
     return id == WHY_NONE ? 0 : id;
 }
+
+/* The row of `column` that a map's `slot` names. For an empty slot, the last argument is evaluated
+ * and added as that row. WHY_NONE if `slot` is NULL or memory is refused. */
+#define why_column_intern(memory, column, slot, ...)                                               \
+    ({                                                                                             \
+        uint32_t *interned = (slot);                                                               \
+        if (interned && *interned == WHY_NONE && why_column_push(memory, column, __VA_ARGS__))     \
+            *interned = (uint32_t)(column)->len - 1;                                               \
+        interned ? *interned : WHY_NONE;                                                           \
+    })
 
 /* Checked forms of why_column_push() and why_strings_add_printf(). */
 #define why_builder_push(builder, ...) why_builder_check(builder, why_column_push(__VA_ARGS__))
@@ -257,6 +266,14 @@ static inline bool why_source_range_has(const WhyBuilder *builder, WhySourceRang
     return time >= part.range.start && time <= part.range.end &&
            why_builder_source_of(builder, track) == part.source;
 }
+
+/* What a tracker has staged in such a range, for telling strays. */
+typedef struct {
+    bool has_any;
+    /* The begins less the ends: on threads or of frames, and of async slices. */
+    int64_t open;
+    int64_t open_async;
+} WhyCensus;
 
 /* Events */
 
@@ -305,7 +322,5 @@ void why_builder_report_in_source(WhyBuilder *builder, WhyProblem problem, uint3
 
 /* Sets the capture's origin and duration, labels the sources, and reports ill-fitting clocks. */
 bool why_builder_close_sources(WhyBuilder *builder);
-/* Gives a finished counter track its samples. Tracks may be finished in parallel. */
-bool why_builder_finish_counter(WhyBuilder *builder, WhyStagedTrack *staged);
 bool why_builder_finish_log(WhyBuilder *builder);
 bool why_builder_report_tallies(WhyBuilder *builder);

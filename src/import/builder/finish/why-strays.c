@@ -62,17 +62,16 @@ static bool belongs(const WhyBuilder *builder, uint32_t source, WhyRange rest, W
 
     const WhySourceRange near = staged_range(builder, source, rest);
     const WhySourceRange far = staged_range(builder, source, cluster.range);
-    const WhySliceCensus far_slices = why_slice_tracker_count(builder, far);
-    const int64_t far_open = far_slices.open_on_threads + far_slices.open_async;
+    const WhyCensus far_slices = why_slice_tracker_count(builder, far);
+    const int64_t far_open = far_slices.open + far_slices.open_async;
     const int64_t open_frames = why_frame_tracker_count(builder, near).open;
     const bool is_later = cluster.range.start > rest.start;
     const bool spans_gap = is_later ? far_open < 0 : far_open > 0;
     const bool hangs =
-        is_later &&
-        (is_pause ? open_frames + why_slice_tracker_count(builder, near).open_on_threads > 0
-                  : open_frames > 0 && far_slices.has_slices);
-    return why_frame_tracker_count(builder, far).has_marks || spans_gap || hangs ||
-           (is_pause && far_slices.has_slices) || share_a_call(builder, near, far);
+        is_later && (is_pause ? open_frames + why_slice_tracker_count(builder, near).open > 0
+                              : open_frames > 0 && far_slices.has_any);
+    return why_frame_tracker_count(builder, far).has_any || spans_gap || hangs ||
+           (is_pause && far_slices.has_any) || share_a_call(builder, near, far);
 }
 
 static bool are_few(const WhyCluster *clusters, uint32_t len, uint64_t all)

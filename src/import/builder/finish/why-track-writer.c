@@ -29,13 +29,27 @@ typedef struct {
     size_t first;
 } TrackWriter;
 
+static bool write_counter(WhyBuilder *builder, WhyStagedTrack *staged)
+{
+    WhyCounter *counter = why_memory_array(builder->memory, WhyCounter, 1);
+    if (!counter || !why_sort_counter_samples(builder->memory, &staged->samples))
+        return false;
+    for (size_t i = 0; i < staged->samples.len; i++)
+        staged->samples.at[i].time -= builder->capture->origin;
+    counter->samples = staged->samples.at;
+    counter->len = (uint32_t)staged->samples.len;
+    counter->unit = staged->unit;
+    builder->capture->tracks.at[staged->finished].counter = counter;
+    return why_summarize_counter(builder->memory, counter);
+}
+
 static bool write_track(size_t index, void *data)
 {
     const TrackWriter *writer = data;
     WhyBuilder *builder = writer->builder;
     WhyStagedTrack *staged = &builder->tracks.at[writer->order[writer->first + index]];
     if (staged->kind == WHY_TRACK_COUNTER)
-        return why_builder_finish_counter(builder, staged);
+        return write_counter(builder, staged);
     if (!why_slice_tracker_pair(builder, staged))
         return false;
     WhyTrack *track = &builder->capture->tracks.at[staged->finished];

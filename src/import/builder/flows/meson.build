@@ -1,1 +1,1 @@
-sources = files('why-flow-binding.c', 'why-flow-tracker.c')
+sources = files('why-flow-tracker.c')

@@ -68,29 +68,24 @@ bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyTimePoint point
     WhyFrameTracker *tracker = why_builder_ensure(builder, builder->trackers.frames);
     if (!tracker || name == WHY_NONE || point.thread == WHY_NONE)
         return false;
-    const uint32_t series =
-        why_map_number(builder->staging, &tracker->series_of_name,
-                       why_pair(name, name == WHY_STR_EMPTY ? point.thread : builder->root_space));
-    if (series == WHY_NONE ||
-        (series == tracker->series.len &&
-         !why_column_push(builder->staging, &tracker->series,
-                          (MarkedSeries){.name = name, .thread = point.thread})))
-        return false;
+    const uint64_t key = why_pair(name, name == WHY_STR_EMPTY ? point.thread : builder->root_space);
+    uint32_t *slot = why_map_slot(builder->scratch, &tracker->series_of_name, key);
+    const uint32_t series = why_column_intern(builder->staging, &tracker->series, slot,
+                                              (MarkedSeries){.name = name, .thread = point.thread});
+    const WhyMark mark = {point.time + builder->offset, series, begins ? point.thread : WHY_NONE};
     builder->tracks.at[point.thread].referenced = true;
-    return why_column_push(
-        builder->staging, &tracker->marks,
-        (WhyMark){point.time + builder->offset, series, begins ? point.thread : WHY_NONE});
+    return series != WHY_NONE && why_column_push(builder->staging, &tracker->marks, mark);
 }
 
-WhyFrameCensus why_frame_tracker_count(const WhyBuilder *builder, WhySourceRange part)
+WhyCensus why_frame_tracker_count(const WhyBuilder *builder, WhySourceRange part)
 {
     const WhyFrameTracker *tracker = builder->trackers.frames;
-    WhyFrameCensus census = {0};
+    WhyCensus census = {0};
     for (size_t i = 0; tracker && i < tracker->marks.len; i++) {
         const WhyMark *mark = &tracker->marks.at[i];
         if (why_source_range_has(builder, part, tracker->series.at[mark->owner].thread,
                                  mark->time)) {
-            census.has_marks = true;
+            census.has_any = true;
             census.open += mark->subject == WHY_NONE ? -1 : 1;
         }
     }

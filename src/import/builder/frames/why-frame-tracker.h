@@ -3,12 +3,6 @@
 
 #include "why-staging.h"
 
-/* The frame marks in a range, for telling strays. What is open are the begins less the ends. */
-typedef struct {
-    bool has_marks;
-    int64_t open;
-} WhyFrameCensus;
-
-WhyFrameCensus why_frame_tracker_count(const WhyBuilder *builder, WhySourceRange part);
+WhyCensus why_frame_tracker_count(const WhyBuilder *builder, WhySourceRange part);
 /* Gives the capture all its frame series, and each source its `traced_until`. */
 bool why_frame_tracker_add_series(WhyBuilder *builder);

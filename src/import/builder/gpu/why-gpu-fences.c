@@ -27,35 +27,32 @@ static void prepare(WhyBuilder *builder, WhyStagedQueue *queue)
         if (commands[i].kind == WHY_COMMAND_WORK)
             next_work = commands[i].range.start;
     }
-    for (uint32_t i = 0; i < queue->commands.len; i++) {
-        const bool raises = commands[i].kind == WHY_COMMAND_SIGNAL &&
-                            (queue->rises.len == 0 ||
-                             commands[i].fence > queue->rises.at[queue->rises.len - 1].value);
-        if (raises)
-            why_builder_push(builder, builder->scratch, &queue->rises,
-                             (WhyFenceRise){commands[i].fence, i});
-    }
+    WhyIndexes *rises = &queue->rises;
+    for (uint32_t i = 0; i < queue->commands.len; i++)
+        if (commands[i].kind == WHY_COMMAND_SIGNAL &&
+            (rises->len == 0 || commands[i].fence > commands[rises->at[rises->len - 1]].fence))
+            why_builder_push(builder, builder->scratch, rises, i);
 }
 
 /* The first signal of at least `value`, or NULL. */
-static const WhyFenceRise *find_rise(const WhyStagedQueue *queue, uint64_t value)
+static const WhyGpuCommand *find_rise(const WhyStagedQueue *queue, uint64_t value)
 {
-    const uint32_t rise =
-        WHY_BISECT(i, 0, (uint32_t)queue->rises.len, queue->rises.at[i].value >= value);
-    return rise < queue->rises.len ? &queue->rises.at[rise] : NULL;
+    const WhyGpuCommand *commands = queue->commands.at;
+    const uint32_t len = (uint32_t)queue->rises.len;
+    const uint32_t rise = WHY_BISECT(i, 0, len, commands[queue->rises.at[i]].fence >= value);
+    return rise < len ? &commands[queue->rises.at[rise]] : NULL;
 }
 
 /* When the first signal of at least `value` fired, but no later than the end of the wait for it.
  * WHY_TIME_NONE if there is none. Reports signals that are missing or late. */
 static WhyTime find_signal(WhyBuilder *builder, WhyTrackId track, uint64_t value, WhyRange wait)
 {
-    const WhyStagedQueue *queue = why_staged_queue(builder, track);
-    const WhyFenceRise *rise = find_rise(queue, value);
-    const WhyGpuCommand *signal = rise ? &queue->commands.at[rise->command] : NULL;
+    const WhyStagedQueue *queue = builder->tracks.at[track].queue;
+    const WhyGpuCommand *signal = find_rise(queue, value);
     if (signal && signal->timed && signal->range.end <= wait.end)
         return signal->range.end;
     /* A value below the first that was seen can have fired before the recording. */
-    if (!signal || (rise == queue->rises.at && rise->value > value)) {
+    if (!signal || (signal == &queue->commands.at[queue->rises.at[0]] && signal->fence > value)) {
         why_builder_tally(builder, WHY_PROBLEM_UNSEEN_SIGNAL, wait.start);
         return WHY_TIME_NONE;
     }
@@ -83,7 +80,7 @@ static void time_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *comm
 
 static void time_command(WhyBuilder *builder, WhyTrackId track)
 {
-    WhyStagedQueue *queue = why_staged_queue(builder, track);
+    WhyStagedQueue *queue = builder->tracks.at[track].queue;
     WhyGpuCommand *command = &queue->commands.at[queue->next_command++];
     if (!command->timed)
         command->range.start = command->range.end = MAX(command->enqueued, queue->reached);
@@ -107,11 +104,11 @@ static bool find_needed_signal(const WhyBuilder *builder, const WhyStagedQueue *
     const WhyGpuCommand *command = &queue->commands.at[queue->next_command];
     if (command->kind != WHY_COMMAND_WAIT)
         return false;
-    const WhyStagedQueue *other = why_staged_queue(builder, command->other);
-    const WhyFenceRise *rise = find_rise(other, command->fence);
-    if (!rise || other->is_on_stack || other->commands.at[rise->command].timed)
+    const WhyStagedQueue *other = builder->tracks.at[command->other].queue;
+    const WhyGpuCommand *rise = find_rise(other, command->fence);
+    if (!rise || other->is_on_stack || rise->timed)
         return false;
-    *needed = (FenceGoal){command->other, rise->command + 1};
+    *needed = (FenceGoal){command->other, (uint32_t)(rise - other->commands.at) + 1};
     return true;
 }
 
@@ -122,14 +119,14 @@ void why_gpu_resolve_fences(WhyBuilder *builder)
     const size_t readers_waits = builder->capture->waits.len;
     WHY_COLUMN(FenceGoal) goals = {0};
     for (size_t i = 0; i < len; i++)
-        prepare(builder, why_staged_queue(builder, tracks[i]));
+        prepare(builder, builder->tracks.at[tracks[i]].queue);
     for (size_t i = 0; i < len; i++) {
         why_builder_push(
             builder, builder->scratch, &goals,
-            (FenceGoal){tracks[i], (uint32_t)why_staged_queue(builder, tracks[i])->commands.len});
+            (FenceGoal){tracks[i], (uint32_t)builder->tracks.at[tracks[i]].queue->commands.len});
         while (!builder->failed && goals.len > 0) {
             const FenceGoal goal = goals.at[goals.len - 1];
-            WhyStagedQueue *queue = why_staged_queue(builder, goal.track);
+            WhyStagedQueue *queue = builder->tracks.at[goal.track].queue;
             FenceGoal needed;
             queue->is_on_stack = queue->next_command < goal.end;
             if (!queue->is_on_stack)

@@ -30,12 +30,6 @@ typedef struct {
     WhyTime deadline;
 } WhyGpuCommand;
 
-/* A signal that raises its queue's fence above all signals before it. */
-typedef struct {
-    uint64_t value;
-    uint32_t command;
-} WhyFenceRise;
-
 typedef struct WhyStagedQueue {
     /* Becomes the track's queue in the capture. */
     WhyQueue finished;
@@ -44,17 +38,13 @@ typedef struct WhyStagedQueue {
     WhyMarks work_marks;
     WhyTimes flips;
 
-    /* While fences are resolved. `reached` is when the commands before `next_command` ended. */
-    WHY_COLUMN(WhyFenceRise) rises;
+    /* While fences are resolved. `rises` lists the signals that raise the fence above all before
+     * them, and `reached` is when the commands before `next_command` ended. */
+    WhyIndexes rises;
     uint32_t next_command;
     WhyTime reached;
     bool is_on_stack;
 } WhyStagedQueue;
-
-static inline WhyStagedQueue *why_staged_queue(const WhyBuilder *builder, WhyTrackId queue)
-{
-    return builder->tracks.at[queue].queue;
-}
 
 /* Times the signals and waits of all queues, whose commands count from the origin by now. Adds the
  * queues' waits to the capture, and finds the signal of every wait for a fence. */

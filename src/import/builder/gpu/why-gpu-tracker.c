@@ -12,7 +12,7 @@ WHY_DEFINE_SORT_BY(sort_boundaries, WhyFrameBoundary, time)
 
 static void set_work_range(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
 {
-    WhyStagedQueue *queue = why_staged_queue(builder, begin->owner);
+    WhyStagedQueue *queue = builder->tracks.at[begin->owner].queue;
     /* Work does not nest, so work whose end is missing lasts until the next begins. */
     const WhyMark *next = begin + 1;
     const WhyMark *const last = queue->work_marks.at + queue->work_marks.len;
@@ -53,7 +53,7 @@ static void move_to_origin(WhyBuilder *builder, WhyStagedQueue *staged)
 static void list_commands(WhyBuilder *builder, WhyTrackId track, WhyLabelId work_label)
 {
     WhyMemory *memory = builder->memory;
-    WhyStagedQueue *staged = why_staged_queue(builder, track);
+    WhyStagedQueue *staged = builder->tracks.at[track].queue;
     WhyQueue *queue = &staged->finished;
     why_builder_check(builder,
                       sort_by_start(memory, staged->commands.at, staged->commands.len, NULL));
@@ -99,7 +99,7 @@ bool why_gpu_tracker_resolve(WhyBuilder *builder)
     const WhyLabelId flip = why_builder_own_label(builder, N_("Flip"), WHY_TINT_OWN);
     const WhyLabelId vsync = why_builder_own_label(builder, N_("Vsync"), WHY_TINT_OWN);
     for (size_t i = 0; i < len; i++)
-        move_to_origin(builder, why_staged_queue(builder, ids[i]));
+        move_to_origin(builder, builder->tracks.at[ids[i]].queue);
     why_gpu_resolve_fences(builder);
     for (size_t i = 0; !builder->failed && i < len; i++) {
         WhyStagedTrack *track = &builder->tracks.at[ids[i]];
@@ -163,7 +163,7 @@ bool why_gpu_tracker_link(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     for (size_t i = 0; i < capture->queues.len; i++) {
-        WhyQueue *queue = &why_staged_queue(builder, capture->queues.at[i])->finished;
+        WhyQueue *queue = &builder->tracks.at[capture->queues.at[i]].queue->finished;
         const WhyTrackId id = why_builder_finished_track(builder, capture->queues.at[i]);
         capture->tracks.at[id].queue = queue;
         link_work(builder, id, queue);

@@ -42,15 +42,14 @@ typedef struct {
 } WhyStackLinks;
 
 typedef struct WhySampleTracker {
-    /* These find equal stacks. A key holds two numbers, so longer ones are numbered part by part.
-     */
+    /* These find equal stacks. A key holds two numbers, so longer ones are numbered in parts. */
     WhyMap places;
     WhyBranches function_of_key;
     WhyBranches lines_of_function;
     WhyBranches keys_of_line;
     WhyBranches stack_of_key;
     WhyBranches chains;
-    WhyMap idle_label_of_label;
+    WhyMap idle_labels;
     /* For each of the capture's stacks. */
     WHY_COLUMN(WhyStackLinks) links;
     /* How many frames readers have described, equal or not. */

@@ -216,10 +216,10 @@ static bool add_to_profile(WhyBuilder *builder, EventProfiles *profiles, WhyTrac
                                 .source = why_builder_source_of(builder, id),
                                 .busiest = thread,
                                 .first_weight = thread->staged.at[0].weight};
-    thread->profile =
-        why_map_number(memory, &profiles->row_of_event, why_pair(fresh.source, fresh.event.name));
-    if (thread->profile == WHY_NONE ||
-        (thread->profile == profiles->list.len && !why_column_push(memory, &profiles->list, fresh)))
+    uint32_t *slot =
+        why_map_slot(memory, &profiles->row_of_event, why_pair(fresh.source, fresh.event.name));
+    thread->profile = why_column_intern(memory, &profiles->list, slot, fresh);
+    if (thread->profile == WHY_NONE)
         return false;
     EventProfile *profile = &profiles->list.at[thread->profile];
     thread->weight_unit = profile->event.unit;

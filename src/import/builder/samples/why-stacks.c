@@ -12,36 +12,25 @@ static uint32_t join(WhyBuilder *builder, uint32_t a, uint32_t b)
 static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *frame,
                                      WhyStr category)
 {
-    WhyCapture *capture = builder->capture;
     const uint32_t line =
         join(builder, join(builder, frame->library, frame->file), frame->first_line);
     uint32_t *slot =
         why_branches_slot(builder->scratch, &builder->trackers.samples->function_of_key,
                           frame->name, join(builder, line, frame->first_column));
-    if (slot && *slot == WHY_NONE) {
-        const WhyFunction function = {
-            why_builder_label(builder, frame->name, category, WHY_STR_EMPTY), frame->library,
-            frame->file, frame->first_line, frame->first_column};
-        if (function.label != WHY_NONE &&
-            why_column_push(builder->memory, &capture->functions, function))
-            *slot = (WhyFunctionId)capture->functions.len - 1;
-    }
-    return slot ? *slot : WHY_NONE;
+    return why_column_intern(
+        builder->memory, &builder->capture->functions, slot,
+        (WhyFunction){why_builder_checked(builder, why_builder_label(builder, frame->name, category,
+                                                                     WHY_STR_EMPTY)),
+                      frame->library, frame->file, frame->first_line, frame->first_column});
 }
 
 /* The label of an idle frame: a tinted copy, as frames that are not idle may share the original. */
 static WhyLabelId idle_label(WhyBuilder *builder, WhyLabelId busy)
 {
-    WhyCapture *capture = builder->capture;
-    uint32_t *slot =
-        why_map_slot(builder->scratch, &builder->trackers.samples->idle_label_of_label, busy);
-    if (slot && *slot == WHY_NONE && capture->labels.len <= WHY_LABEL_MASK) {
-        WhyLabel label = capture->labels.at[busy];
-        label.tint = WHY_TINT_WAITING;
-        if (why_column_push(builder->memory, &capture->labels, label))
-            *slot = (WhyLabelId)capture->labels.len - 1;
-    }
-    return slot ? *slot : WHY_NONE;
+    WhyLabel label = builder->capture->labels.at[busy];
+    label.tint = WHY_TINT_WAITING;
+    uint32_t *slot = why_map_slot(builder->scratch, &builder->trackers.samples->idle_labels, busy);
+    return why_column_intern(builder->memory, &builder->capture->labels, slot, label);
 }
 
 /* The jump for a child of `parent`. Two jumps of the same length make a longer one, as the digits
@@ -69,7 +58,7 @@ static WhyStackId add_stack(WhyBuilder *builder, const WhyStack *stack)
         why_branches_number(builder->scratch, &tracker->chains, outer_chain, stack->function),
         is_root ? id : jump_below(builder, stack->parent),
         stack->idle ? idle_label(builder, label) : label};
-    if (id >= WHY_NO_STACK || links.chain == WHY_NONE || links.label == WHY_NONE ||
+    if (id >= WHY_NO_STACK || links.chain == WHY_NONE || links.label > WHY_LABEL_MASK ||
         !why_column_reserve(builder->memory, &capture->stacks, 1) ||
         !why_column_push(builder->staging, &tracker->links, links))
         return WHY_NONE;

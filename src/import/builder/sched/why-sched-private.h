@@ -11,19 +11,8 @@
 #define WHY_THREAD_ABSENT WHY_THREAD_STATES
 #define WHY_IDLE_TID 0
 
-typedef enum {
-    WHY_SOFTIRQ_HI,
-    WHY_SOFTIRQ_TIMER,
-    WHY_SOFTIRQ_NET_TX,
-    WHY_SOFTIRQ_NET_RX,
-    WHY_SOFTIRQ_BLOCK,
-    WHY_SOFTIRQ_IRQ_POLL,
-    WHY_SOFTIRQ_TASKLET,
-    WHY_SOFTIRQ_SCHED,
-    WHY_SOFTIRQ_HRTIMER,
-    WHY_SOFTIRQ_RCU,
-    WHY_SOFTIRQS
-} WhySoftirq;
+/* The kernel's numbers for softirqs. why-sched-wakers.c names them all. */
+enum { WHY_SOFTIRQ_NET_TX = 2, WHY_SOFTIRQ_NET_RX = 3, WHY_SOFTIRQS = 10 };
 
 /* A WhySchedEvent with rows in place of ids. */
 typedef struct {
@@ -109,6 +98,8 @@ typedef struct {
     WhyTime named_at;
     WHY_COLUMN(WhyVertex) vertices;
     WhyStagedSlices states;
+    /* The labels of its whole and its partial sched slices; 0 until made. */
+    WhyLabelId cpu_labels[2];
     /* The thread ran, or some table names it, so it needs a track. */
     bool took_part;
 

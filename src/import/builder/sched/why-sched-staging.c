@@ -40,24 +40,22 @@ static inline uint32_t current_host(WhyBuilder *builder)
 
 uint32_t why_sched_thread(WhySchedTracker *sched, uint32_t host, int32_t tid)
 {
-    const uint32_t row =
-        why_map_number(sched->builder->scratch, &sched->thread_of_tid, why_pair(host, tid));
-    if (row != sched->threads.len)
-        return row < sched->threads.len ? row : WHY_NONE;
-    const WhySchedThread thread = {.host = host,
-                                   .tid = tid,
-                                   .track = WHY_NONE,
-                                   .process = WHY_NONE,
-                                   .named_at = WHY_TIME_NONE,
-                                   .state = WHY_THREAD_ABSENT,
-                                   .since = WHY_TIME_NONE,
-                                   .cpu = WHY_NONE,
-                                   .waker = WHY_WAKER_UNKNOWN,
-                                   .early_until = WHY_TIME_NONE,
-                                   .charged_from = WHY_TIME_NONE,
-                                   .sleep_span = WHY_NONE,
-                                   .sleep_vertex = WHY_NONE};
-    return why_column_push(sched->builder->staging, &sched->threads, thread) ? row : WHY_NONE;
+    uint32_t *slot =
+        why_map_slot(sched->builder->scratch, &sched->thread_of_tid, why_pair(host, tid));
+    return why_column_intern(sched->builder->staging, &sched->threads, slot,
+                             (WhySchedThread){.host = host,
+                                              .tid = tid,
+                                              .track = WHY_NONE,
+                                              .process = WHY_NONE,
+                                              .named_at = WHY_TIME_NONE,
+                                              .state = WHY_THREAD_ABSENT,
+                                              .since = WHY_TIME_NONE,
+                                              .cpu = WHY_NONE,
+                                              .waker = WHY_WAKER_UNKNOWN,
+                                              .early_until = WHY_TIME_NONE,
+                                              .charged_from = WHY_TIME_NONE,
+                                              .sleep_span = WHY_NONE,
+                                              .sleep_vertex = WHY_NONE});
 }
 
 static uint32_t find_thread(WhyBuilder *builder, int32_t tid)
@@ -79,18 +77,15 @@ static uint32_t find_cpu(WhyBuilder *builder, int32_t number)
         return WHY_NONE;
     WhySchedTracker *sched = builder->trackers.sched;
     number = MAX(number, WHY_SCHED_NOBODY);
-    const uint32_t row =
-        why_map_number(builder->scratch, &sched->cpu_of_number, why_pair(host, number));
-    if (row != sched->cpus.len)
-        return row < sched->cpus.len ? row : WHY_NONE;
-    const WhySchedCpu cpu = {.host = host,
-                             .number = number,
-                             .track = WHY_NONE,
-                             .current = WHY_NONE,
-                             .first = WHY_NONE,
-                             .departed = WHY_NONE,
-                             .packet = WHY_WAKER_UNKNOWN};
-    return why_column_push(builder->staging, &sched->cpus, cpu) ? row : WHY_NONE;
+    uint32_t *slot = why_map_slot(builder->scratch, &sched->cpu_of_number, why_pair(host, number));
+    return why_column_intern(builder->staging, &sched->cpus, slot,
+                             (WhySchedCpu){.host = host,
+                                           .number = number,
+                                           .track = WHY_NONE,
+                                           .current = WHY_NONE,
+                                           .first = WHY_NONE,
+                                           .departed = WHY_NONE,
+                                           .packet = WHY_WAKER_UNKNOWN});
 }
 
 WhyTrackId why_sched_thread_track(WhyBuilder *builder, uint32_t row)

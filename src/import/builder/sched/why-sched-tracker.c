@@ -116,20 +116,19 @@ static WhyLabelId make_cpu_slice_label(WhyBuilder *builder, const WhySchedThread
     return make_label(builder, why_builder_checked(builder, name), WHY_TINT_OWN, partial);
 }
 
-/* Labels a CPU's sched slices and stages them on its track. `labels` has two for each thread, the
- * second for partial slices; 0 until made. */
-static bool stage_cpu(WhySchedTracker *sched, uint32_t row, WhyLabelId (*labels)[2])
+/* Labels a CPU's sched slices and stages them on its track. */
+static bool stage_cpu(WhySchedTracker *sched, uint32_t row)
 {
     WhySchedCpu *cpu = &sched->cpus.at[row];
     if (cpu->number < 0 || (cpu->slices.len == 0 && !sched->hosts.at[cpu->host].has_switches))
         return true;
     for (size_t i = 0; i < cpu->slices.len; i++) {
         WhyStagedSlice *slice = &cpu->slices.at[i];
-        WhyLabelId *label = &labels[slice->args][slice->label];
-        if (*label == 0)
-            *label =
-                make_cpu_slice_label(sched->builder, &sched->threads.at[slice->args], slice->label);
-        slice->label = *label & WHY_LABEL_MASK;
+        WhySchedThread *thread = &sched->threads.at[slice->args];
+        const bool partial = slice->label;
+        if (thread->cpu_labels[partial] == 0)
+            thread->cpu_labels[partial] = make_cpu_slice_label(sched->builder, thread, partial);
+        slice->label = thread->cpu_labels[partial] & WHY_LABEL_MASK;
     }
     if (why_sched_cpu_track(sched, row) == WHY_NONE)
         return false;
@@ -151,12 +150,11 @@ bool why_sched_tracker_resolve(WhyBuilder *builder)
     why_column_clear(builder->scratch, &sched->events);
     for (size_t i = 0; i < sched->slices.len; i++)
         why_sched_apply_slice(sched, &sched->slices.at[i]);
-    WhyLabelId(*labels)[2] = why_memory_alloc(builder->scratch, sched->threads.len, sizeof *labels);
-    bool ok = labels && !builder->failed;
+    bool ok = !builder->failed;
     for (uint32_t thread = 0; ok && thread < sched->threads.len; thread++)
         ok = stage_thread(sched, thread);
     for (uint32_t cpu = 0; ok && cpu < sched->cpus.len; cpu++)
-        ok = stage_cpu(sched, cpu, labels);
+        ok = stage_cpu(sched, cpu);
     return ok;
 }
 
@@ -165,44 +163,35 @@ static inline WhyTrackId track_of_thread(const WhySchedTracker *sched, uint32_t 
     return row == WHY_NONE ? WHY_NONE : sched->threads.at[row].track;
 }
 
-static void link_thread(WhySchedTracker *sched, WhySchedThread *thread)
-{
-    if (!thread->took_part) {
-        why_column_clear(sched->builder->memory, &thread->vertices);
-        return;
-    }
-    for (size_t i = 0; i < thread->vertices.len; i++)
-        thread->vertices.at[i].source = track_of_thread(sched, thread->vertices.at[i].source);
-    WhyTrack *track = &sched->builder->capture->tracks.at[thread->track];
-    track->vertices = thread->vertices.at;
-    track->vertex_count = (uint32_t)thread->vertices.len;
-}
-
-static void link_cpu(WhySchedTracker *sched, WhySchedCpu *cpu)
-{
-    WhyCapture *capture = sched->builder->capture;
-    cpu->track = why_builder_finished_track(sched->builder, cpu->track);
-    if (cpu->track == WHY_NONE)
-        return;
-    const WhySliceRun slices = why_tier_slices(&capture->tracks.at[cpu->track], WHY_TIER_STATES);
-    for (WhySliceId slice = slices.first; slice < slices.end; slice++)
-        capture->slices.args[slice] = track_of_thread(sched, capture->slices.args[slice]);
-}
-
 bool why_sched_tracker_link(WhyBuilder *builder)
 {
+    WhyCapture *capture = builder->capture;
     WhySchedTracker *sched = builder->trackers.sched;
     if (!sched)
         return true;
     for (size_t i = 0; i < sched->threads.len; i++)
         sched->threads.at[i].track =
             why_builder_finished_track(builder, sched->threads.at[i].track);
-    for (size_t i = 0; i < sched->threads.len; i++)
-        link_thread(sched, &sched->threads.at[i]);
-    for (size_t i = 0; i < sched->cpus.len; i++)
-        link_cpu(sched, &sched->cpus.at[i]);
-    for (size_t i = 0; i < builder->capture->thread_spans.len; i++) {
-        WhyThreadSpan *span = &builder->capture->thread_spans.at[i];
+    for (size_t row = 0; row < sched->threads.len; row++) {
+        const WhySchedThread *thread = &sched->threads.at[row];
+        if (!thread->took_part)
+            continue;
+        for (size_t i = 0; i < thread->vertices.len; i++)
+            thread->vertices.at[i].source = track_of_thread(sched, thread->vertices.at[i].source);
+        capture->tracks.at[thread->track].vertices = thread->vertices.at;
+        capture->tracks.at[thread->track].vertex_count = (uint32_t)thread->vertices.len;
+    }
+    for (size_t row = 0; row < sched->cpus.len; row++) {
+        WhySchedCpu *cpu = &sched->cpus.at[row];
+        cpu->track = why_builder_finished_track(builder, cpu->track);
+        if (cpu->track == WHY_NONE)
+            continue;
+        const WhySliceRun run = why_tier_slices(&capture->tracks.at[cpu->track], WHY_TIER_STATES);
+        for (WhySliceId slice = run.first; slice < run.end; slice++)
+            capture->slices.args[slice] = track_of_thread(sched, capture->slices.args[slice]);
+    }
+    for (size_t i = 0; i < capture->thread_spans.len; i++) {
+        WhyThreadSpan *span = &capture->thread_spans.at[i];
         span->waker = track_of_thread(sched, span->waker);
         span->cpu = span->cpu == WHY_NONE ? WHY_NONE : sched->cpus.at[span->cpu].track;
     }

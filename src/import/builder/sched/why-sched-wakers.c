@@ -5,44 +5,19 @@
 /* Patterns for the names that Linux drivers give their IRQs, in lower case. The first that fits
  * counts. */
 static const struct {
-    const char *pattern;
     WhyPathState state;
+    const char *patterns[16];
 } devices[] = {
-    {"virtio*-req*", WHY_PATH_DISK},
-    {"virtio*-input*", WHY_PATH_NETWORK},
-    {"virtio*-output*", WHY_PATH_NETWORK},
-    {"*timer*", WHY_PATH_TIMER},
-    {"hpet*", WHY_PATH_TIMER},
-    {"*nvme*", WHY_PATH_DISK},
-    {"*ahci*", WHY_PATH_DISK},
-    {"ata_*", WHY_PATH_DISK},
-    {"*sata*", WHY_PATH_DISK},
-    {"*scsi*", WHY_PATH_DISK},
-    {"megasas*", WHY_PATH_DISK},
-    {"mpt?sas*", WHY_PATH_DISK},
-    {"*mmc*", WHY_PATH_DISK},
-    {"*sdhci*", WHY_PATH_DISK},
-    {"ufshcd*", WHY_PATH_DISK},
-    {"blkif*", WHY_PATH_DISK},
-    {"*disk*", WHY_PATH_DISK},
-    {"i8042", WHY_PATH_INPUT},
-    {"*keyboard*", WHY_PATH_INPUT},
-    {"*kbd*", WHY_PATH_INPUT},
-    {"*keypad*", WHY_PATH_INPUT},
-    {"gpio?keys*", WHY_PATH_INPUT},
-    {"*mouse*", WHY_PATH_INPUT},
-    {"*touch*", WHY_PATH_INPUT},
-    {"*_ts", WHY_PATH_INPUT},
-    {"*i2c?hid*", WHY_PATH_INPUT},
-    {"syna*", WHY_PATH_INPUT},
-    {"elan*", WHY_PATH_INPUT},
-    {"eth*", WHY_PATH_NETWORK},
-    {"enp*", WHY_PATH_NETWORK},
-    {"eno*", WHY_PATH_NETWORK},
-    {"ens*", WHY_PATH_NETWORK},
-    {"wlan*", WHY_PATH_NETWORK},
-    {"iwlwifi*", WHY_PATH_NETWORK},
-    {"*-txrx-*", WHY_PATH_NETWORK},
+    {WHY_PATH_DISK, {"virtio*-req*"}},
+    {WHY_PATH_NETWORK, {"virtio*-input*", "virtio*-output*"}},
+    {WHY_PATH_TIMER, {"*timer*", "hpet*"}},
+    {WHY_PATH_DISK,
+     {"*nvme*", "*ahci*", "ata_*", "*sata*", "*scsi*", "megasas*", "mpt?sas*", "*mmc*", "*sdhci*",
+      "ufshcd*", "blkif*", "*disk*"}},
+    {WHY_PATH_INPUT,
+     {"i8042", "*keyboard*", "*kbd*", "*keypad*", "gpio?keys*", "*mouse*", "*touch*", "*_ts",
+      "*i2c?hid*", "syna*", "elan*"}},
+    {WHY_PATH_NETWORK, {"eth*", "enp*", "eno*", "ens*", "wlan*", "iwlwifi*", "*-txrx-*"}},
 };
 
 static const struct {
@@ -62,8 +37,9 @@ static WhyPathState classify_device(const char *name)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
     for (size_t i = 0; i < G_N_ELEMENTS(devices); i++)
-        if (g_pattern_match_simple(devices[i].pattern, lower))
-            return devices[i].state;
+        for (const char *const *pattern = devices[i].patterns; *pattern; pattern++)
+            if (g_pattern_match_simple(*pattern, lower))
+                return devices[i].state;
     return WHY_PATH_INTERRUPT;
 }
 
@@ -72,32 +48,23 @@ static WhyWaker describe_interrupt(WhyBuilder *builder, WhyInterrupt interrupt)
     const char *name = why_capture_text(builder->capture, interrupt.name);
     const char *gap = *name ? " " : "";
     WhyWaker waker = {WHY_NONE, WHY_NONE, interrupt.name, WHY_PATH_INTERRUPT};
-    switch (interrupt.context) {
-    case WHY_CONTEXT_IRQ:
+    const WhySchedContext context = interrupt.context;
+    const int32_t number = interrupt.number;
+    if (context == WHY_CONTEXT_IRQ) {
         waker.state = classify_device(name);
-        if (interrupt.number != UNNUMBERED)
-            waker.label = why_builder_printf(builder, "irq %d%s%s", interrupt.number, gap, name);
-        break;
-    case WHY_CONTEXT_SOFTIRQ:
-        if (interrupt.number < 0 || interrupt.number >= WHY_SOFTIRQS) {
-            waker.label = why_builder_printf(builder, "softirq");
-            break;
-        }
-        waker.state = softirqs[interrupt.number].state;
-        waker.label = why_builder_printf(builder, "softirq %s", softirqs[interrupt.number].name);
-        break;
-    case WHY_CONTEXT_IPI:
+        if (number != UNNUMBERED)
+            waker.label = why_builder_printf(builder, "irq %d%s%s", number, gap, name);
+    } else if (context == WHY_CONTEXT_SOFTIRQ && number >= 0 && number < WHY_SOFTIRQS) {
+        waker.state = softirqs[number].state;
+        waker.label = why_builder_printf(builder, "softirq %s", softirqs[number].name);
+    } else if (context == WHY_CONTEXT_SOFTIRQ) {
+        waker.label = why_builder_printf(builder, "softirq");
+    } else if (context == WHY_CONTEXT_IPI) {
         waker.label = why_builder_printf(builder, "IPI%s%s", gap, name);
-        break;
-    case WHY_CONTEXT_HRTIMER:
-    case WHY_CONTEXT_TICK:
+    } else if (context == WHY_CONTEXT_HRTIMER || context == WHY_CONTEXT_TICK) {
         waker.state = WHY_PATH_TIMER;
-        break;
-    case WHY_CONTEXT_PACKET:
+    } else if (context == WHY_CONTEXT_PACKET) {
         waker.state = WHY_PATH_NETWORK;
-        break;
-    default:
-        break;
     }
     return waker;
 }
@@ -107,12 +74,11 @@ static WhyWaker find_interrupt_waker(WhySchedTracker *sched, WhyInterrupt interr
     WhyBuilder *builder = sched->builder;
     const uint32_t named = why_map_number(builder->scratch, &sched->interrupt_names,
                                           why_pair(interrupt.name, interrupt.context));
-    const uint32_t row = why_map_number(builder->scratch, &sched->waker_of_interrupt,
-                                        why_pair(named, interrupt.number));
+    uint32_t *slot = why_map_slot(builder->scratch, &sched->waker_of_interrupt,
+                                  why_pair(named, interrupt.number));
+    const uint32_t row = why_column_intern(builder->scratch, &sched->interrupt_wakers, slot,
+                                           describe_interrupt(builder, interrupt));
     why_builder_check(builder, named != WHY_NONE && row != WHY_NONE);
-    if (row == sched->interrupt_wakers.len)
-        why_builder_push(builder, builder->scratch, &sched->interrupt_wakers,
-                         describe_interrupt(builder, interrupt));
     return builder->failed ? WHY_WAKER_UNKNOWN : sched->interrupt_wakers.at[row];
 }
 

@@ -106,20 +106,19 @@ bool why_builder_add_bookmark(WhyBuilder *builder, const WhyEvent *event)
     return true;
 }
 
-WhySliceCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part)
+WhyCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part)
 {
-    WhySliceCensus census = {0};
+    WhyCensus census = {0};
     for (WhyTrackId track = 0; track < builder->tracks.len; track++) {
         const WhyStagedSlices *slices = why_builder_own_slices(builder, track);
         for (size_t i = 0; i < slices->len; i++) {
             const bool inside = why_source_range_has(builder, part, track, slices->at[i].start);
-            census.has_slices |= inside;
-            census.open_on_threads += inside && slices->at[i].awaits_end;
+            census.has_any |= inside;
+            census.open += inside && slices->at[i].awaits_end;
         }
         const WhyTrackEnds *ends = builder->tracks.at[track].ends;
         for (size_t i = 0; ends && i < ends->list.len; i++)
-            census.open_on_threads -=
-                why_source_range_has(builder, part, track, ends->list.at[i].time);
+            census.open -= why_source_range_has(builder, part, track, ends->list.at[i].time);
     }
     const WhySliceTracker *tracker = builder->trackers.slices;
     for (size_t i = 0; tracker && i < tracker->async_events.len; i++) {

@@ -3,15 +3,7 @@
 
 #include "why-staging.h"
 
-/* What is staged in a range, for telling strays. What is open are the begins less the ends. */
-typedef struct {
-    bool has_slices;
-    int64_t open_on_threads;
-    int64_t open_async;
-} WhySliceCensus;
-
-WhySliceCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part);
-
+WhyCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part);
 /* Turns async events into staged slices on tracks of their own. */
 bool why_async_tracker_pair(WhyBuilder *builder);
 /* Matches a track's begins with its ends. Tracks may be paired in parallel. */

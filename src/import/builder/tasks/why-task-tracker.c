@@ -4,14 +4,31 @@
  *     created -> launched -> scheduled -> started -> finished -> completed -> destroyed */
 #include "why-task-tracker.h"
 
-#include "why-task-private.h"
+#include "why-staging.h"
+#include "why-task-builder.h"
 #include "why-tasks.h"
 
 #include <glib/gi18n-lib.h>
 
-WhyTaskId why_task_tracker_intern(WhyBuilder *builder, WhyId id)
+typedef struct WhyTaskTracker {
+    /* The rows of the task ids of one source, which is the latest that named a task. */
+    WhyMap task_of_id[WHY_ID_FORMS];
+    size_t source;
+} WhyTaskTracker;
+
+static WhyTask make_task(WhyId id)
 {
-    WhyTasks *tasks = &builder->capture->tasks;
+    WhyTask task = {.id = id, .label = WHY_NONE, .slice = WHY_NONE, .tracked = true};
+    for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
+        task.time[stamp] = WHY_TIME_NONE;
+        task.thread[stamp] = WHY_NONE;
+    }
+    return task;
+}
+
+/* The task's row, which is added if the id is new. WHY_NONE when memory is refused. */
+static WhyTaskId find_task(WhyBuilder *builder, WhyId id)
+{
     WhyTaskTracker *tracker = why_builder_ensure(builder, builder->trackers.tasks);
     if (!tracker || (id.form == WHY_ID_TEXT && id.value == WHY_NONE))
         return WHY_NONE;
@@ -21,16 +38,7 @@ WhyTaskId why_task_tracker_intern(WhyBuilder *builder, WhyId id)
         tracker->source = builder->sources.len - 1;
     }
     uint32_t *slot = why_map_slot(builder->scratch, &tracker->task_of_id[id.form], id.value);
-    if (slot && *slot == WHY_NONE) {
-        WhyTask task = {.id = id, .label = WHY_NONE, .slice = WHY_NONE, .tracked = true};
-        for (WhyStamp stamp = 0; stamp < WHY_STAMPS; stamp++) {
-            task.time[stamp] = WHY_TIME_NONE;
-            task.thread[stamp] = WHY_NONE;
-        }
-        if (why_column_push(builder->memory, &tasks->list, task))
-            *slot = (WhyTaskId)tasks->list.len - 1;
-    }
-    return slot ? *slot : WHY_NONE;
+    return why_column_intern(builder->memory, &builder->capture->tasks.list, slot, make_task(id));
 }
 
 static bool apply_facts(WhyBuilder *builder, WhyTask *task, WhyStamp stamp,
@@ -49,7 +57,7 @@ static bool apply_facts(WhyBuilder *builder, WhyTask *task, WhyStamp stamp,
 bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyTimePoint point,
                             const WhyTaskFacts *facts)
 {
-    const WhyTaskId row = why_task_tracker_intern(builder, id);
+    const WhyTaskId row = find_task(builder, id);
     if (row == WHY_NONE || point.thread == WHY_NONE)
         return false;
     WhyTask *task = &builder->capture->tasks.list.at[row];
@@ -67,10 +75,9 @@ bool why_builder_stamp_task(WhyBuilder *builder, WhyId id, WhyStamp stamp, WhyTi
 
 bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyTimePoint point)
 {
-    const WhyTaskId from = why_task_tracker_intern(builder, on);
-    const WhyRelation relation = {from, why_task_tracker_intern(builder, task),
-                                  point.time + builder->offset, point.thread,
-                                  WHY_RELATION_PREREQUISITE};
+    const WhyTaskId from = find_task(builder, on);
+    const WhyRelation relation = {from, find_task(builder, task), point.time + builder->offset,
+                                  point.thread, WHY_RELATION_PREREQUISITE};
     if (relation.from == WHY_NONE || relation.to == WHY_NONE || point.thread == WHY_NONE)
         return false;
     builder->tracks.at[point.thread].referenced = true;
@@ -78,6 +85,14 @@ bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyTi
         return why_column_push(builder->memory, &builder->capture->tasks.relations, relation);
     why_tally_add(&builder->tallies[WHY_PROBLEM_SELF_DEPENDENCY], relation.added);
     return true;
+}
+
+bool why_builder_await_task(WhyBuilder *builder, WhyId id)
+{
+    WhyCapture *capture = builder->capture;
+    const WhyTaskId task = find_task(builder, id);
+    capture->waits.at[capture->waits.len - 1].task_count++;
+    return task != WHY_NONE && why_column_push(builder->memory, &capture->awaited, task);
 }
 
 static void move_stamp(WhyTask *task, WhyStamp stamp, WhyTime time)

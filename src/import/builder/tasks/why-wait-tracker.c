@@ -1,15 +1,20 @@
 /* Stages waits, pairs their begins with their ends, and gives them slices. */
 #include "why-task-tracker.h"
 
-#include "why-task-private.h"
+#include "why-marks.h"
+#include "why-task-builder.h"
 
 #include <glib/gi18n-lib.h>
 
+typedef struct WhyWaitTracker {
+    WhyMarks marks;
+} WhyWaitTracker;
+
 static bool add_mark(WhyBuilder *builder, WhyTimePoint point, uint32_t wait)
 {
-    WhyTaskTracker *tracker = why_builder_ensure(builder, builder->trackers.tasks);
+    WhyWaitTracker *tracker = why_builder_ensure(builder, builder->trackers.waits);
     return tracker && point.thread != WHY_NONE &&
-           why_column_push(builder->scratch, &tracker->wait_marks,
+           why_column_push(builder->scratch, &tracker->marks,
                            (WhyMark){point.time + builder->offset, point.thread, wait});
 }
 
@@ -31,15 +36,6 @@ bool why_builder_begin_wait(WhyBuilder *builder, WhyTimePoint point)
 {
     return add_mark(builder, point, (uint32_t)builder->capture->waits.len) &&
            add_wait(builder, point.thread);
-}
-
-bool why_builder_await_task(WhyBuilder *builder, WhyId id)
-{
-    const WhyTaskId task = why_task_tracker_intern(builder, id);
-    if (task == WHY_NONE || !why_column_push(builder->memory, &builder->capture->awaited, task))
-        return false;
-    builder->capture->waits.at[builder->capture->waits.len - 1].task_count++;
-    return true;
 }
 
 bool why_builder_end_wait(WhyBuilder *builder, WhyTimePoint point)
@@ -86,8 +82,8 @@ bool why_wait_tracker_pair(WhyBuilder *builder)
         if (wait->signalled != WHY_TIME_NONE)
             wait->signalled -= origin;
     }
-    if (builder->trackers.tasks)
-        why_marks_pair(builder, &builder->trackers.tasks->wait_marks, WHY_MARKS_NEST, set_range);
+    if (builder->trackers.waits)
+        why_marks_pair(builder, &builder->trackers.waits->marks, WHY_MARKS_NEST, set_range);
     return true;
 }
 

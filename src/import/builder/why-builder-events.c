@@ -1,5 +1,25 @@
-/* Stages the program's log, and puts it in time order. */
+/* Stages and sorts the events that need no tracker: counters' samples and the program's log. */
 #include "why-staging.h"
+
+void why_builder_set_counter_unit(WhyBuilder *builder, WhyTrackId counter, WhyUnit unit)
+{
+    builder->tracks.at[counter].unit = unit;
+}
+
+bool why_builder_add_counter_sample(WhyBuilder *builder, WhyTrackId counter, WhyTime time,
+                                    double value)
+{
+    return counter != WHY_NONE &&
+           why_column_push(builder->memory, &builder->tracks.at[counter].samples,
+                           (WhyCounterSample){time + builder->offset, value});
+}
+
+WHY_DEFINE_SORT_BY(sort_samples, WhyCounterSample, time)
+
+bool why_sort_counter_samples(WhyMemory *memory, WhyCounterSamples *samples)
+{
+    return sort_samples(memory, samples->at, samples->len, NULL);
+}
 
 bool why_builder_add_log_line(WhyBuilder *builder, const WhyLogLine *line)
 {
