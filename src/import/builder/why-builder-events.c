@@ -34,12 +34,13 @@ bool why_builder_add_log_line(WhyBuilder *builder, const WhyLogLine *line)
 
 WHY_DEFINE_SORT_BY(sort_lines, WhyLogLine, time)
 
-bool why_builder_finish_log(WhyBuilder *builder)
+void why_builder_finish_log(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     for (size_t i = 0; i < capture->log.len; i++) {
         capture->log.at[i].time -= capture->origin;
         capture->log.at[i].thread = why_builder_finished_track(builder, capture->log.at[i].thread);
     }
-    return sort_lines(builder->memory, capture->log.at, capture->log.len, NULL);
+    why_builder_check(builder,
+                      sort_lines(builder->memory, capture->log.at, capture->log.len, NULL));
 }

@@ -67,11 +67,10 @@ void why_builder_report_tally(WhyBuilder *builder, WhyProblem problem, WhyTally 
                               tally.first - builder->capture->origin);
 }
 
-bool why_builder_report_tallies(WhyBuilder *builder)
+void why_builder_report_tallies(WhyBuilder *builder)
 {
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
         why_builder_report_tally(builder, problem, builder->tallies[problem], WHY_NONE);
-    return true;
 }
 
 void why_builder_report_in_source(WhyBuilder *builder, WhyProblem problem, uint32_t source,

@@ -273,17 +273,12 @@ typedef enum { BY_RANK, BY_FILE_NAME, BY_PATH, BY_NUMBER } SourceNaming;
 static char *dup_label(const WhyCapture *capture, const WhySource *source, SourceNaming naming)
 {
     const char *path = why_capture_text(capture, source->name);
-    g_autofree char *file_name = g_path_get_basename(path);
-    switch (naming) {
-    case BY_RANK:
+    if (naming == BY_RANK)
         return source->rank == WHY_NONE ? NULL : g_strdup_printf("rank %" PRIu32, source->rank);
-    case BY_FILE_NAME:
-        return g_steal_pointer(&file_name);
-    case BY_PATH:
-        return g_strdup(path);
-    default:
+    g_autofree char *file_name = g_path_get_basename(path);
+    if (naming == BY_NUMBER)
         return g_strdup_printf("%s #%" PRIu32, file_name, source->input + 1);
-    }
+    return g_strdup(naming == BY_PATH ? path : file_name);
 }
 
 /* Finds the first naming that gives the source a label that no other file has. */
@@ -338,7 +333,7 @@ static void report_apart(WhyBuilder *builder)
     }
 }
 
-bool why_builder_close_sources(WhyBuilder *builder)
+void why_builder_close_sources(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     close_source(builder);
@@ -361,5 +356,4 @@ bool why_builder_close_sources(WhyBuilder *builder)
         capture->origin = builder->extent.start;
         capture->duration = builder->extent.end - builder->extent.start;
     }
-    return true;
 }

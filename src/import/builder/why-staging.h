@@ -200,17 +200,18 @@ struct WhyBuilder {
     (G_LIKELY(state) ? (state)                                                                     \
                      : ((state) = why_memory_alloc((builder)->staging, 1, sizeof *(state))))
 
-static inline void why_builder_check(WhyBuilder *builder, bool ok)
+/* Sets `builder->failed` unless `ok`, which it returns. */
+static inline bool why_builder_check(WhyBuilder *builder, bool ok)
 {
     if (G_UNLIKELY(!ok))
         builder->failed = true;
+    return ok;
 }
 
 /* Checks a new string, label or row, and gives 0 in place of WHY_NONE. */
 static inline uint32_t why_builder_checked(WhyBuilder *builder, uint32_t id)
 {
-    why_builder_check(builder, id != WHY_NONE);
-    return id == WHY_NONE ? 0 : id;
+    return why_builder_check(builder, id != WHY_NONE) ? id : 0;
 }
 
 /* The row of `column` that a map's `slot` names. For an empty slot, the last argument is evaluated
@@ -289,7 +290,7 @@ static inline WhyStagedSlices *why_builder_own_slices(const WhyBuilder *builder,
     return &builder->tracks.at[track].tiers[WHY_TIER_STACK];
 }
 
-/* These three are checked. `english` is marked with N_, and is translated. */
+/* Translates `english`, which is marked with N_. This and the next two calls are checked. */
 WhyStr why_builder_own_text(WhyBuilder *builder, const char *english);
 /* Both make a label for derived slices, which no reader's slice shares. */
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *english, WhyTint tint);
@@ -321,6 +322,6 @@ void why_builder_report_in_source(WhyBuilder *builder, WhyProblem problem, uint3
 /* The core's own finishing steps. why-finish.c gives their order. */
 
 /* Sets the capture's origin and duration, labels the sources, and reports ill-fitting clocks. */
-bool why_builder_close_sources(WhyBuilder *builder);
-bool why_builder_finish_log(WhyBuilder *builder);
-bool why_builder_report_tallies(WhyBuilder *builder);
+void why_builder_close_sources(WhyBuilder *builder);
+void why_builder_finish_log(WhyBuilder *builder);
+void why_builder_report_tallies(WhyBuilder *builder);

@@ -37,11 +37,12 @@ static bool build_index(size_t which, void *data)
     return why_sort_keyed(capture->memory, keyed, edges->len, index);
 }
 
-bool why_edges_index(WhyBuilder *builder)
+void why_edges_index(WhyBuilder *builder)
 {
-    builder->capture->edges =
-        (WhyEdges){.at = builder->edges.at, .len = (uint32_t)builder->edges.len};
-    return sort_edges(builder->memory, builder->edges.at, builder->edges.len, NULL) &&
-           why_parallel_run(why_parallel_width(), INDEX_COUNT, build_index, builder->capture,
-                            builder->cancellable);
+    WhyCapture *capture = builder->capture;
+    capture->edges = (WhyEdges){.at = builder->edges.at, .len = (uint32_t)builder->edges.len};
+    const bool ok = sort_edges(builder->memory, builder->edges.at, builder->edges.len, NULL) &&
+                    why_parallel_run(why_parallel_width(), INDEX_COUNT, build_index, capture,
+                                     builder->cancellable);
+    why_builder_check(builder, ok);
 }

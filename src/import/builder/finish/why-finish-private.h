@@ -4,12 +4,12 @@
 #include "why-staging.h"
 
 /* Sets the `twin` of each program's thread that another file's scheduler data is about. */
-bool why_twin_threads_match(WhyBuilder *builder);
+void why_twin_threads_match(WhyBuilder *builder);
 /* Moves all that is staged on each twin to the program's track. */
-bool why_twin_threads_merge(WhyBuilder *builder);
+void why_twin_threads_merge(WhyBuilder *builder);
 /* Gives the capture its groups and tracks, and lists the staged tracks in that order. */
 bool why_tracks_order(WhyBuilder *builder, WhyIndexes *order);
 /* Orders the tracks, and writes their slices and counters to the capture. */
-bool why_tracks_write(WhyBuilder *builder);
+void why_tracks_write(WhyBuilder *builder);
 /* Orders the edges of every kind, and indexes them from both ends. */
-bool why_edges_index(WhyBuilder *builder);
+void why_edges_index(WhyBuilder *builder);

@@ -10,14 +10,13 @@
 #include "why-slice-tracker.h"
 #include "why-task-tracker.h"
 
-static bool free_scratch(WhyBuilder *builder)
+static void free_scratch(WhyBuilder *builder)
 {
     why_memory_free(builder->scratch);
     builder->scratch = why_memory_new_child(builder->memory);
-    return true;
 }
 
-static bool (*const steps[])(WhyBuilder *builder) = {
+static void (*const steps[])(WhyBuilder *builder) = {
     /* 1. Every later step counts its times from the origin. */
     why_builder_close_sources,
     /* Twins are matched by what readers staged, so before the trackers add to that. */
@@ -62,9 +61,10 @@ static bool (*const steps[])(WhyBuilder *builder) = {
 
 WhyCapture *why_builder_finish(WhyBuilder *builder)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-        if (!steps[i](builder) || builder->failed ||
-            g_cancellable_is_cancelled(builder->cancellable))
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        steps[i](builder);
+        if (builder->failed || g_cancellable_is_cancelled(builder->cancellable))
             return NULL;
+    }
     return (WhyCapture *)why_capture_ref(builder->capture);
 }

@@ -95,12 +95,12 @@ static bool write_in_waves(TrackWriter *writer)
     return true;
 }
 
-bool why_tracks_write(WhyBuilder *builder)
+void why_tracks_write(WhyBuilder *builder)
 {
     WhyIndexes order = {0};
-    if (!why_tracks_order(builder, &order) || !write_in_waves(&(TrackWriter){builder, order.at, 0}))
-        return false;
-    for (WhyTrackId track = 0; track < order.len; track++) {
+    why_builder_check(builder, why_tracks_order(builder, &order) &&
+                                   write_in_waves(&(TrackWriter){builder, order.at, 0}));
+    for (WhyTrackId track = 0; !builder->failed && track < order.len; track++) {
         const WhyStagedTrack *staged = &builder->tracks.at[order.at[track]];
         for (WhySliceKind kind = 0; kind < WHY_SLICE_KINDS; kind++)
             builder->capture->counts.slices[kind] += staged->finished_slices[kind];
@@ -109,5 +109,4 @@ bool why_tracks_write(WhyBuilder *builder)
         why_builder_report_tally(builder, WHY_PROBLEM_OVERLAP, staged->overlaps, track);
         why_builder_report_tally(builder, WHY_PROBLEM_UNFINISHED, staged->unfinished, track);
     }
-    return true;
 }

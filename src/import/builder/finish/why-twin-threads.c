@@ -71,10 +71,10 @@ static void accept_match(WhyBuilder *builder, TwinMatch match)
     track->twin = twin;
 }
 
-bool why_twin_threads_match(WhyBuilder *builder)
+void why_twin_threads_match(WhyBuilder *builder)
 {
     if (!builder->trackers.sched || why_capture_count_inputs(builder->capture) < 2)
-        return true;
+        return;
     why_sched_describe_sources(builder);
     WHY_COLUMN(TwinMatch) matches = {0};
     WhyMap tracks_of_thread = {0};
@@ -89,18 +89,16 @@ bool why_twin_threads_match(WhyBuilder *builder)
         else if (match.count > 0)
             report_ambiguous(builder, match.track);
     }
-    return true;
 }
 
-bool why_twin_threads_merge(WhyBuilder *builder)
+void why_twin_threads_merge(WhyBuilder *builder)
 {
     for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
         WhyStagedTrack *track = &builder->tracks.at[id];
         if (track->twin == WHY_NONE)
             continue;
         WhyStagedTrack *twin = &builder->tracks.at[track->twin];
-        if (!why_slice_tracker_move(builder, twin, track))
-            return false;
+        why_builder_check(builder, why_slice_tracker_move(builder, twin, track));
         if (twin->sampled)
             track->sampled = g_steal_pointer(&twin->sampled);
         if (track->name == WHY_STR_EMPTY)
@@ -108,5 +106,4 @@ bool why_twin_threads_merge(WhyBuilder *builder)
         track->referenced = true;
         twin->referenced = false;
     }
-    return true;
 }

@@ -317,21 +317,20 @@ static void link_chain(WhyBuilder *builder, const FlowPoint *points, size_t len)
     report_lone(builder, lone);
 }
 
-bool why_flow_tracker_link(WhyBuilder *builder)
+void why_flow_tracker_link(WhyBuilder *builder)
 {
     WhyFlowTracker *tracker = builder->trackers.flows;
     if (!tracker)
-        return true;
+        return;
     FlowPoint *points = tracker->points.at;
     const size_t len = tracker->points.len;
-    if (!bind_points(builder, points, len) || !sort_points(builder->memory, points, len, NULL))
-        return false;
-    for (size_t first = 0, end; first < len; first = end) {
+    why_builder_check(builder, bind_points(builder, points, len) &&
+                                   sort_points(builder->memory, points, len, NULL));
+    for (size_t first = 0, end; !builder->failed && first < len; first = end) {
         for (end = first + 1; end < len && points[end].id == points[first].id &&
                               points[end].space == points[first].space;)
             end++;
         link_chain(builder, points + first, end - first);
     }
     why_column_clear(builder->memory, &tracker->points);
-    return true;
 }

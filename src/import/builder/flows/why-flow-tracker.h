@@ -4,4 +4,4 @@
 #include "why-builder.h"
 
 /* Binds the flow points to finished slices, and joins them into edges. */
-bool why_flow_tracker_link(WhyBuilder *builder);
+void why_flow_tracker_link(WhyBuilder *builder);

@@ -279,7 +279,7 @@ static bool tell_files_apart(WhyBuilder *builder)
     return true;
 }
 
-bool why_frame_tracker_add_series(WhyBuilder *builder)
+void why_frame_tracker_add_series(WhyBuilder *builder)
 {
     find_trace_ends(builder);
     bool ok = !builder->trackers.frames || add_marked_series(builder, builder->trackers.frames);
@@ -289,5 +289,5 @@ bool why_frame_tracker_add_series(WhyBuilder *builder)
     }
     for (uint32_t source = 0; ok && source < builder->sources.len; source++)
         ok = add_gpu_series(builder, source);
-    return ok && tell_files_apart(builder);
+    why_builder_check(builder, ok && tell_files_apart(builder));
 }

@@ -5,4 +5,4 @@
 
 WhyCensus why_frame_tracker_count(const WhyBuilder *builder, WhySourceRange part);
 /* Gives the capture all its frame series, and each source its `traced_until`. */
-bool why_frame_tracker_add_series(WhyBuilder *builder);
+void why_frame_tracker_add_series(WhyBuilder *builder);

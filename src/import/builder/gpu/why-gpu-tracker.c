@@ -88,13 +88,13 @@ static void stage_display_events(WhyBuilder *builder, WhyTrackId track, WhyTimes
     }
 }
 
-bool why_gpu_tracker_resolve(WhyBuilder *builder)
+void why_gpu_tracker_resolve(WhyBuilder *builder)
 {
     static const char *const types[] = {"Graphics", "Compute", "Copy", "SwapChain", "Queue"};
     const WhyTrackId *ids = builder->capture->queues.at;
     const size_t len = builder->capture->queues.len;
     if (len == 0)
-        return true;
+        return;
     const WhyLabelId work = why_builder_own_label(builder, N_("GPU work"), WHY_TINT_OWN);
     const WhyLabelId flip = why_builder_own_label(builder, N_("Flip"), WHY_TINT_OWN);
     const WhyLabelId vsync = why_builder_own_label(builder, N_("Vsync"), WHY_TINT_OWN);
@@ -111,7 +111,6 @@ bool why_gpu_tracker_resolve(WhyBuilder *builder)
         stage_display_events(builder, ids[i], &track->queue->flips, flip);
         stage_display_events(builder, ids[i], &track->queue->finished.vsyncs, vsync);
     }
-    return true;
 }
 
 /* Gives each of a queue's work items its slice, and an edge from the call that submitted it. */
@@ -159,7 +158,7 @@ static void gather_draws(WhyBuilder *builder, const WhyTrack *track, WhyQueue *q
                       sort_draws(builder->memory, queue->draws.at, queue->draws.len, NULL));
 }
 
-bool why_gpu_tracker_link(WhyBuilder *builder)
+void why_gpu_tracker_link(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     for (size_t i = 0; i < capture->queues.len; i++) {
@@ -174,5 +173,4 @@ bool why_gpu_tracker_link(WhyBuilder *builder)
         if (capture->tracks.at[track].queue)
             capture->queues.at[listed++] = track;
     why_gpu_add_fence_edges(builder);
-    return true;
 }

@@ -4,6 +4,6 @@
 #include "why-builder.h"
 
 /* Pairs the work of each queue, works out when fences fired, and stages the queues' slices. */
-bool why_gpu_tracker_resolve(WhyBuilder *builder);
+void why_gpu_tracker_resolve(WhyBuilder *builder);
 /* Ties the queues to the finished tracks and slices, and adds the edges of submits and fences. */
-bool why_gpu_tracker_link(WhyBuilder *builder);
+void why_gpu_tracker_link(WhyBuilder *builder);

@@ -61,4 +61,4 @@ typedef struct WhySampleTracker {
 } WhySampleTracker;
 
 /* Counts the slices of every thread's stack chart, once the samples are in order. */
-bool why_sample_rows_plan(WhyBuilder *builder);
+void why_sample_rows_plan(WhyBuilder *builder);

@@ -132,7 +132,7 @@ static void plan_thread(WhyBuilder *builder, WhySampledThread *thread, uint32_t 
     memset(deltas, 0, ((size_t)rows + 1) * sizeof *deltas);
 }
 
-bool why_sample_rows_plan(WhyBuilder *builder)
+void why_sample_rows_plan(WhyBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
     WhySampleTracker *tracker = builder->trackers.samples;
@@ -141,14 +141,13 @@ bool why_sample_rows_plan(WhyBuilder *builder)
         deepest = MAX(deepest, count_frames(capture, stack));
     int64_t *deltas = why_memory_array(builder->scratch, int64_t, (size_t)deepest + 1);
     tracker->no_stack_label = why_builder_own_label(builder, N_("(no stack)"), WHY_TINT_WAITING);
-    if (!deltas)
-        return false;
+    if (!why_builder_check(builder, deltas != NULL))
+        return;
     const uint64_t most = tracker->has_chart_limit ? tracker->chart_limit : DEFAULT_CHART_LIMIT;
     const uint32_t depth_limit = most > 0 ? choose_depth_limit(builder, most, deepest, deltas) : 0;
     for (WhyTrackId id = 0; depth_limit > 0 && id < builder->tracks.len; id++)
         if (builder->tracks.at[id].sampled)
             plan_thread(builder, builder->tracks.at[id].sampled, depth_limit, deltas);
-    return true;
 }
 
 bool why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)

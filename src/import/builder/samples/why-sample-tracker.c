@@ -171,15 +171,15 @@ static WhyTime interval_of(const WhySampledThread *thread, const EventProfile *p
     return thread->samples.interval > 0 ? thread->samples.interval : profile->pooled_interval;
 }
 
-static bool finish_samples(WhyBuilder *builder, WhySampledThread *thread,
-                           const EventProfile *profile)
+static void finish_samples(WhyBuilder *builder, WhySampledThread *thread, const EventProfile *all)
 {
+    const EventProfile *profile = &all[thread->profile];
     WhyCapture *capture = builder->capture;
     const size_t len = thread->staged.len;
     WhySample *samples = why_memory_array(builder->memory, WhySample, len);
     double *cpu_before = why_memory_array(builder->memory, double, len + 1);
-    if (!samples || !cpu_before)
-        return false;
+    if (!why_builder_check(builder, samples && cpu_before))
+        return;
     thread->samples.interval = interval_of(thread, profile);
     const bool become_counts =
         thread->weight_unit != WHY_WEIGHT_SAMPLES && !profile->weights_differ;
@@ -204,7 +204,6 @@ static bool finish_samples(WhyBuilder *builder, WhySampledThread *thread,
                                    .cpu_before = cpu_before};
     capture->counts.samples += len;
     why_column_clear(builder->memory, &thread->staged);
-    return true;
 }
 
 /* Adds a track's samples, of which there is at least one, to the profile of their event. */
@@ -265,19 +264,18 @@ WHY_DEFINE_SORT(sort_profiles, uint32_t, is_better)
 
 /* Ranks the events by how like time they are. Each source's best event leads, and so does every
  * timer, as all timers measure the same thing. */
-static bool rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
+static void rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
 {
     EventProfile *list = profiles->list.at;
     uint32_t *order = why_memory_array(builder->scratch, uint32_t, profiles->list.len);
-    bool *has_leader = why_memory_array(builder->scratch, bool, builder->sources.len + 1);
-    if (!order || !has_leader)
-        return false;
+    bool *has_leader = why_memory_array(builder->scratch, bool, builder->sources.len);
+    if (!why_builder_check(builder, order && has_leader))
+        return;
     for (uint32_t i = 0; i < profiles->list.len; i++) {
         find_period(builder->memory, &list[i]);
         order[i] = i;
     }
-    if (!sort_profiles(builder->memory, order, profiles->list.len, list))
-        return false;
+    why_builder_check(builder, sort_profiles(builder->memory, order, profiles->list.len, list));
     for (uint32_t rank = 0; rank < profiles->list.len; rank++) {
         EventProfile *profile = &list[order[rank]];
         profile->event.rank = rank;
@@ -285,7 +283,6 @@ static bool rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
             !has_leader[profile->source] || profile->event.unit == WHY_WEIGHT_NANOSECONDS;
         has_leader[profile->source] = true;
     }
-    return true;
 }
 
 /* Names a side track after its thread and event, as in "Render · page-faults". */
@@ -324,25 +321,22 @@ static void place_events(WhyBuilder *builder, const EventProfile *profiles)
             name_side_track(builder, &tracks[id]);
 }
 
-bool why_sample_tracker_resolve(WhyBuilder *builder)
+void why_sample_tracker_resolve(WhyBuilder *builder)
 {
     EventProfiles profiles = {0};
     for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
         WhyStagedTrack *track = &builder->tracks.at[id];
         if (track->sampled && track->sampled->staged.len == 0)
             track->sampled = NULL;
-        if (track->sampled && !add_to_profile(builder, &profiles, id))
-            return false;
+        if (track->sampled)
+            why_builder_check(builder, add_to_profile(builder, &profiles, id));
     }
-    if (profiles.list.len == 0)
-        return true;
-    if (builder->failed || !rank_profiles(builder, &profiles))
-        return false;
-    for (WhyTrackId id = 0; id < builder->tracks.len; id++) {
-        WhySampledThread *thread = builder->tracks.at[id].sampled;
-        if (thread && !finish_samples(builder, thread, &profiles.list.at[thread->profile]))
-            return false;
+    rank_profiles(builder, &profiles);
+    for (WhyTrackId id = 0; !builder->failed && id < builder->tracks.len; id++)
+        if (builder->tracks.at[id].sampled)
+            finish_samples(builder, builder->tracks.at[id].sampled, profiles.list.at);
+    if (profiles.list.len > 0 && !builder->failed) {
+        place_events(builder, profiles.list.at);
+        why_sample_rows_plan(builder);
     }
-    place_events(builder, profiles.list.at);
-    return why_sample_rows_plan(builder);
 }

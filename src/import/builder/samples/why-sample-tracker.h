@@ -4,7 +4,7 @@
 #include "why-staging.h"
 
 /* Orders the samples, works out their CPU use and counts their slices. */
-bool why_sample_tracker_resolve(WhyBuilder *builder);
+void why_sample_tracker_resolve(WhyBuilder *builder);
 /* The slices of samples are never staged. They are counted, and then written to the capture from
  * `first` on. Tracks may be written in parallel. */
 size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier);

@@ -68,6 +68,8 @@ typedef struct {
     bool misses_switches;
     /* Where some CPU's events were lost, in order and without overlaps. */
     WHY_COLUMN(WhyRange) gaps;
+    /* The thread that Trace Compass makes up for the kernel's network work. */
+    uint32_t kernel;
 } WhySchedHost;
 
 typedef struct {
@@ -168,11 +170,19 @@ WhyTrackId why_sched_cpu_track(WhySchedTracker *sched, uint32_t cpu);
 
 /* why-thread-states.c */
 
-/* Appends to a thread's vertices. `vertex.time` is a staged time. */
+/* Appends to a thread's vertices. `time` is a staged one, and `waker` may be WHY_WAKER_UNKNOWN. */
 static inline void why_sched_add_vertex(WhySchedTracker *sched, WhySchedThread *thread,
-                                        WhyVertex vertex)
+                                        WhyTime time, WhyPathState before, const WhyWaker *waker,
+                                        bool joined)
 {
-    vertex.time -= sched->builder->capture->origin;
+    const bool by_packet = waker->thread != WHY_NONE && waker->state == WHY_PATH_NETWORK;
+    const WhyVertex vertex = {.time = time - sched->builder->capture->origin,
+                              .source = waker->thread,
+                              .source_vertex = waker->vertex,
+                              .label = waker->label,
+                              .before = before,
+                              .transit = by_packet ? WHY_PATH_NETWORK : WHY_PATH_UNKNOWN,
+                              .joined = joined};
     thread->took_part = true;
     if (sched->writes_vertices)
         why_builder_push(sched->builder, sched->builder->memory, &thread->vertices, vertex);
@@ -197,7 +207,7 @@ void why_sched_leave(WhySchedCpu *cpu, WhySchedContext context);
 WhyWaker why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
 void why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
 
-/* The two sets of rules, which go through the sorted events. They stop after one that fails. */
+/* The two sets of rules, which go through the sorted events. False when they cannot go on. */
 
 bool why_sched_apply_own_rules(WhySchedTracker *sched);
 /* Makes only vertices, and no thread states. */

@@ -80,7 +80,7 @@ static bool apply_events(WhySchedTracker *sched)
     return why_sched_apply_own_rules(sched);
 }
 
-static bool stage_thread(WhySchedTracker *sched, uint32_t row)
+static void stage_thread(WhySchedTracker *sched, uint32_t row)
 {
     WhyBuilder *builder = sched->builder;
     WhySchedThread *thread = &sched->threads.at[row];
@@ -94,16 +94,15 @@ static bool stage_thread(WhySchedTracker *sched, uint32_t row)
     if (process && process->name == WHY_STR_EMPTY && process->pid.value == (uint64_t)thread->tid)
         process->name = thread->name;
     if (!thread->took_part && thread->track == WHY_NONE)
-        return true;
-    if (why_sched_thread_track(builder, row) == WHY_NONE)
-        return false;
+        return;
+    if (!why_builder_check(builder, why_sched_thread_track(builder, row) != WHY_NONE))
+        return;
     WhyStagedTrack *track = &builder->tracks.at[thread->track];
     why_builder_name_unnamed_thread(builder, thread->track, thread->name);
     if (track->group == sched->hosts.at[thread->host].threads && process)
         track->group = thread->process;
     track->referenced |= thread->took_part;
     track->tiers[WHY_TIER_STATES] = thread->states;
-    return true;
 }
 
 static WhyLabelId make_cpu_slice_label(WhyBuilder *builder, const WhySchedThread *thread,
@@ -117,11 +116,11 @@ static WhyLabelId make_cpu_slice_label(WhyBuilder *builder, const WhySchedThread
 }
 
 /* Labels a CPU's sched slices and stages them on its track. */
-static bool stage_cpu(WhySchedTracker *sched, uint32_t row)
+static void stage_cpu(WhySchedTracker *sched, uint32_t row)
 {
     WhySchedCpu *cpu = &sched->cpus.at[row];
     if (cpu->number < 0 || (cpu->slices.len == 0 && !sched->hosts.at[cpu->host].has_switches))
-        return true;
+        return;
     for (size_t i = 0; i < cpu->slices.len; i++) {
         WhyStagedSlice *slice = &cpu->slices.at[i];
         WhySchedThread *thread = &sched->threads.at[slice->args];
@@ -130,32 +129,28 @@ static bool stage_cpu(WhySchedTracker *sched, uint32_t row)
             thread->cpu_labels[partial] = make_cpu_slice_label(sched->builder, thread, partial);
         slice->label = thread->cpu_labels[partial] & WHY_LABEL_MASK;
     }
-    if (why_sched_cpu_track(sched, row) == WHY_NONE)
-        return false;
+    if (!why_builder_check(sched->builder, why_sched_cpu_track(sched, row) != WHY_NONE))
+        return;
     WhyStagedTrack *track = &sched->builder->tracks.at[cpu->track];
     track->referenced = true;
     track->tiers[WHY_TIER_STATES] = cpu->slices;
-    return true;
 }
 
-bool why_sched_tracker_resolve(WhyBuilder *builder)
+void why_sched_tracker_resolve(WhyBuilder *builder)
 {
     WhySchedTracker *sched = builder->trackers.sched;
     if (!sched)
-        return true;
+        return;
     make_state_labels(sched);
-    if (!apply_events(sched) ||
-        !sort_slices(builder->memory, sched->slices.at, sched->slices.len, NULL))
-        return false;
+    why_builder_check(builder, apply_events(sched) && sort_slices(builder->memory, sched->slices.at,
+                                                                  sched->slices.len, NULL));
     why_column_clear(builder->scratch, &sched->events);
-    for (size_t i = 0; i < sched->slices.len; i++)
+    for (size_t i = 0; !builder->failed && i < sched->slices.len; i++)
         why_sched_apply_slice(sched, &sched->slices.at[i]);
-    bool ok = !builder->failed;
-    for (uint32_t thread = 0; ok && thread < sched->threads.len; thread++)
-        ok = stage_thread(sched, thread);
-    for (uint32_t cpu = 0; ok && cpu < sched->cpus.len; cpu++)
-        ok = stage_cpu(sched, cpu);
-    return ok;
+    for (uint32_t thread = 0; !builder->failed && thread < sched->threads.len; thread++)
+        stage_thread(sched, thread);
+    for (uint32_t cpu = 0; !builder->failed && cpu < sched->cpus.len; cpu++)
+        stage_cpu(sched, cpu);
 }
 
 static inline WhyTrackId track_of_thread(const WhySchedTracker *sched, uint32_t row)
@@ -163,12 +158,12 @@ static inline WhyTrackId track_of_thread(const WhySchedTracker *sched, uint32_t 
     return row == WHY_NONE ? WHY_NONE : sched->threads.at[row].track;
 }
 
-bool why_sched_tracker_link(WhyBuilder *builder)
+void why_sched_tracker_link(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     WhySchedTracker *sched = builder->trackers.sched;
     if (!sched)
-        return true;
+        return;
     for (size_t i = 0; i < sched->threads.len; i++)
         sched->threads.at[i].track =
             why_builder_finished_track(builder, sched->threads.at[i].track);
@@ -195,5 +190,4 @@ bool why_sched_tracker_link(WhyBuilder *builder)
         span->waker = track_of_thread(sched, span->waker);
         span->cpu = span->cpu == WHY_NONE ? WHY_NONE : sched->cpus.at[span->cpu].track;
     }
-    return true;
 }

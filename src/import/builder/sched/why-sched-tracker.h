@@ -17,6 +17,6 @@ uint32_t why_sched_find_thread(const WhyBuilder *builder, uint32_t source, WhyTr
 WhyTrackId why_sched_thread_track(WhyBuilder *builder, uint32_t thread);
 
 /* Runs the events through the rules, and stages thread states and sched slices. */
-bool why_sched_tracker_resolve(WhyBuilder *builder);
+void why_sched_tracker_resolve(WhyBuilder *builder);
 /* Ties vertices, thread states and sched slices to the finished tracks. */
-bool why_sched_tracker_link(WhyBuilder *builder);
+void why_sched_tracker_link(WhyBuilder *builder);

@@ -138,9 +138,7 @@ WhyWaker why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent 
     if (thread->tid == WHY_IDLE_TID)
         return (WhyWaker){WHY_NONE, WHY_NONE, WHY_STR_EMPTY, WHY_PATH_INTERRUPT};
     const uint32_t vertex = (uint32_t)thread->vertices.len;
-    why_sched_add_vertex(sched, thread,
-                         (WhyVertex){event->time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY,
-                                     WHY_PATH_RUNNING, WHY_PATH_UNKNOWN, true});
+    why_sched_add_vertex(sched, thread, event->time, WHY_PATH_RUNNING, &WHY_WAKER_UNKNOWN, true);
     return (WhyWaker){cpu->current, vertex, WHY_STR_EMPTY, WHY_PATH_BLOCKED};
 }
 

@@ -46,20 +46,6 @@ static inline WhyThreadSpan describe(const WhySchedThread *thread, WhyThreadStat
                            .woken_by = waker->state};
 }
 
-static inline WhyVertex make_vertex(const WhySchedThread *thread, WhyTime time, WhyPathState before,
-                                    const WhyWaker *waker)
-{
-    return (WhyVertex){.time = time,
-                       .source = waker->thread,
-                       .source_vertex = waker->vertex,
-                       .label = waker->label,
-                       .before = before,
-                       .transit = waker->thread != WHY_NONE && waker->state == WHY_PATH_NETWORK
-                                      ? WHY_PATH_NETWORK
-                                      : WHY_PATH_UNKNOWN,
-                       .joined = thread->state != WHY_THREAD_ABSENT};
-}
-
 /* Writes the thread as being in `state` up to `time`, with no waker to end it. Its slice ends at
  * `drawn_end`. */
 static inline void pass_time(WhySchedTracker *sched, WhySchedThread *thread, WhyThreadState state,
@@ -72,7 +58,7 @@ static inline void pass_time(WhySchedTracker *sched, WhySchedThread *thread, Why
     const WhyWaker none = WHY_WAKER_UNKNOWN;
     const WhyWaker *waker = state == WHY_THREAD_RUNNABLE ? &thread->waker : &none;
     add_span(sched, thread, drawn_end, describe(thread, state, waker));
-    why_sched_add_vertex(sched, thread, make_vertex(thread, time, path_states[state], &none));
+    why_sched_add_vertex(sched, thread, time, path_states[state], &none, true);
     thread->since = time;
 }
 
@@ -114,7 +100,8 @@ static void end_sleep(WhySchedTracker *sched, WhySchedThread *thread, WhyTime ti
     thread->waker = *waker;
     if (has_span)
         add_span(sched, thread, time, describe(thread, thread->state, waker));
-    why_sched_add_vertex(sched, thread, make_vertex(thread, time, waker->state, waker));
+    why_sched_add_vertex(sched, thread, time, waker->state, waker,
+                         thread->state != WHY_THREAD_ABSENT);
     if ((thread->reason != WHY_STR_EMPTY || thread->waits_for_io) && !sched->builder->failed)
         attach_reason(sched, thread);
 }
@@ -154,8 +141,7 @@ static inline void end_state(WhySchedTracker *sched, WhySchedThread *thread, Why
     if (may_cross_gaps(sched, thread))
         cross_gaps(sched, thread, time, why_is_asleep(thread->state) == (waker != NULL));
     if (thread->state == WHY_THREAD_ABSENT && !waker) {
-        why_sched_add_vertex(sched, thread,
-                             make_vertex(thread, time, WHY_PATH_UNKNOWN, &WHY_WAKER_UNKNOWN));
+        why_sched_add_vertex(sched, thread, time, WHY_PATH_UNKNOWN, &WHY_WAKER_UNKNOWN, false);
     } else if (thread->state == WHY_THREAD_ABSENT || why_is_asleep(thread->state)) {
         end_sleep(sched, thread, time, waker ? waker : &WHY_WAKER_UNKNOWN);
     } else {

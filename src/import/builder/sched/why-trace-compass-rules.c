@@ -2,7 +2,7 @@
  * its own. docs/kernel-traces.md lists the faults. */
 #include "why-sched-private.h"
 
-/* The made-up thread that does the network work of interrupts. */
+/* The id of a host's `kernel` thread. */
 #define KERNEL_TID (-1)
 /* All that Trace Compass reads of prev_state. */
 #define SLEEP_BITS 3
@@ -29,8 +29,6 @@ typedef struct {
     WhySchedTracker *sched;
     /* For each of the tracker's threads. */
     CompassThread *threads;
-    /* For each host, the row of its KERNEL_TID thread. */
-    uint32_t *kernel_rows;
 } CompassRules;
 
 static const WhyPathState path_states[] = {
@@ -71,9 +69,8 @@ static void link_newest(const CompassRules *rules, uint32_t row, WhyWaker from,
 static void append(const CompassRules *rules, uint32_t row, WhyTime time, WhyPathState before)
 {
     WhySchedThread *thread = &rules->sched->threads.at[row];
-    why_sched_add_vertex(rules->sched, thread,
-                         (WhyVertex){time, WHY_NONE, WHY_NONE, WHY_STR_EMPTY, before,
-                                     WHY_PATH_UNKNOWN, thread->vertices.len > 0});
+    why_sched_add_vertex(rules->sched, thread, time, before, &WHY_WAKER_UNKNOWN,
+                         thread->vertices.len > 0);
 }
 
 /* Adds a vertex that ends the status which the thread has just left. */
@@ -166,7 +163,7 @@ static void wake_by_interrupt(const CompassRules *rules, const WhyStagedSchedEve
                               const WhySchedCpu *cpu)
 {
     const WhyInterrupt top = peek(cpu, 0);
-    const uint32_t kernel = rules->kernel_rows[cpu->host];
+    const uint32_t kernel = rules->sched->hosts.at[cpu->host].kernel;
     append(rules, event->subject, event->time, state_woken_in(top));
     if (top.context == WHY_CONTEXT_IRQ && top.number != 0 && !rules->sched->builder->failed)
         newest(rules, event->subject)->label = top.name;
@@ -205,7 +202,7 @@ static void apply_packet(const CompassRules *rules, const WhyStagedSchedEvent *e
     const bool sends = event->kind == WHY_SCHED_SEND;
     uint32_t row = cpu->current;
     if (sends ? context == WHY_CONTEXT_SOFTIRQ : is_soft_or_hard(context))
-        row = rules->kernel_rows[cpu->host];
+        row = rules->sched->hosts.at[cpu->host].kernel;
     else if (row == WHY_NONE || (sends && context != WHY_CONTEXT_NONE))
         return;
     extend_status(rules, row, event->time);
@@ -227,7 +224,7 @@ static void apply_entry(const CompassRules *rules, const WhyStagedSchedEvent *ev
     if (event->context == WHY_CONTEXT_IPI || event->context == WHY_CONTEXT_TICK)
         return;
     if (is_network_softirq(interrupt)) {
-        const uint32_t kernel = rules->kernel_rows[cpu->host];
+        const uint32_t kernel = rules->sched->hosts.at[cpu->host].kernel;
         extend_status(rules, kernel, event->time);
         if (!rules->sched->builder->failed)
             newest(rules, kernel)->joined = false;
@@ -273,17 +270,15 @@ static void apply_event(const CompassRules *rules, const WhyStagedSchedEvent *ev
 
 bool why_sched_apply_trace_compass_rules(WhySchedTracker *sched)
 {
-    WhyMemory *memory = sched->builder->scratch;
-    CompassRules rules = {
-        sched, why_memory_array(memory, CompassThread, sched->threads.len + sched->hosts.len),
-        why_memory_array(memory, uint32_t, sched->hosts.len)};
-    if (!rules.threads || !rules.kernel_rows)
-        return false;
+    const size_t most = sched->threads.len + sched->hosts.len;
+    const CompassRules rules = {sched,
+                                why_memory_array(sched->builder->scratch, CompassThread, most)};
     for (uint32_t host = 0; host < sched->hosts.len; host++) {
-        rules.kernel_rows[host] = why_sched_thread(sched, host, KERNEL_TID);
-        if (rules.kernel_rows[host] == WHY_NONE)
+        const uint32_t kernel = why_sched_thread(sched, host, KERNEL_TID);
+        if (!rules.threads || kernel == WHY_NONE)
             return false;
-        set_status(&rules, rules.kernel_rows[host], STATUS_RUNNING);
+        sched->hosts.at[host].kernel = kernel;
+        set_status(&rules, kernel, STATUS_RUNNING);
     }
     for (size_t i = 0; i < sched->events.len; i++) {
         apply_event(&rules, &sched->events.at[i]);

@@ -175,18 +175,18 @@ static void apply_event(AsyncPairing *pairing, uint32_t number)
         step(pairing, &pairing->stack.at[height - 1], number);
 }
 
-bool why_async_tracker_pair(WhyBuilder *builder)
+void why_async_tracker_pair(WhyBuilder *builder)
 {
     const WhySliceTracker *tracker = builder->trackers.slices;
     if (!tracker)
-        return true;
+        return;
     WhyAsyncEvent *events = tracker->async_events.at;
     AsyncPairing pairing = {.builder = builder, .events = events};
     pairing.latest_of_name =
         why_memory_array(builder->scratch, uint32_t, why_strings_count(builder->capture->strings));
-    if (!pairing.latest_of_name ||
-        !sort_events(builder->memory, events, tracker->async_events.len, NULL))
-        return false;
+    why_builder_check(builder,
+                      pairing.latest_of_name &&
+                          sort_events(builder->memory, events, tracker->async_events.len, NULL));
     for (uint32_t number = 0; !builder->failed && number < tracker->async_events.len; number++) {
         if (number > 0 && (events[number].space != events[number - 1].space ||
                            events[number].id != events[number - 1].id))
@@ -194,7 +194,6 @@ bool why_async_tracker_pair(WhyBuilder *builder)
                 pairing.latest_of_name[pairing.stack.at[--pairing.stack.len].name] = 0;
         apply_event(&pairing, number);
     }
-    return true;
 }
 
 static inline bool happened_earlier(const WhyAsyncEvent *a, const WhyAsyncEvent *b,

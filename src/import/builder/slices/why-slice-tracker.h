@@ -5,7 +5,7 @@
 
 WhyCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part);
 /* Turns async events into staged slices on tracks of their own. */
-bool why_async_tracker_pair(WhyBuilder *builder);
+void why_async_tracker_pair(WhyBuilder *builder);
 /* Matches a track's begins with its ends. Tracks may be paired in parallel. */
 bool why_slice_tracker_pair(WhyBuilder *builder, WhyStagedTrack *track);
 /* Moves the slices of every tier to another track. Each track's ends pair with its own begins. */

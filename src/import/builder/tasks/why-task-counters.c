@@ -154,10 +154,8 @@ static bool derive_for_source(WhyBuilder *builder, uint32_t source)
                             builder->cancellable);
 }
 
-bool why_task_counters_derive(WhyBuilder *builder)
+void why_task_counters_derive(WhyBuilder *builder)
 {
     for (uint32_t source = 0; source < builder->sources.len; source++)
-        if (!derive_for_source(builder, source))
-            return false;
-    return true;
+        why_builder_check(builder, derive_for_source(builder, source));
 }

@@ -242,19 +242,19 @@ static bool index_relations(WhyMemory *memory, WhyCapture *capture)
     return why_sort_keyed(memory, keyed, len, by_from);
 }
 
-bool why_task_tracker_resolve(WhyBuilder *builder)
+void why_task_tracker_resolve(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     WhyTask *tasks = capture->tasks.list.at;
     const size_t len = capture->tasks.list.len;
     if (len == 0)
-        return true;
+        return;
     for (size_t i = 0; i < len; i++)
         restore_stamps(builder, &tasks[i]);
     const WhyLabelId nameless = why_builder_own_label(builder, N_("Task"), WHY_TINT_OWN);
-    if (!renumber_tasks(capture) || !index_relations(builder->memory, capture))
-        return false;
-    for (WhyTaskId id = 0; id < len; id++) {
+    why_builder_check(builder,
+                      renumber_tasks(capture) && index_relations(builder->memory, capture));
+    for (WhyTaskId id = 0; !builder->failed && id < len; id++) {
         WhyTask *task = &tasks[id];
         WhyRange running;
         if (task->label == WHY_NONE)
@@ -265,7 +265,6 @@ bool why_task_tracker_resolve(WhyBuilder *builder)
             why_builder_derive(builder, why_task_track(task), WHY_SLICE_TASK, running, task->label,
                                id);
     }
-    return true;
 }
 
 WHY_DEFINE_SORT_BY(sort_launches, WhyKeyed, key)
@@ -299,7 +298,7 @@ static bool index_launches(WhyCapture *capture)
     return true;
 }
 
-bool why_task_tracker_link(WhyBuilder *builder)
+void why_task_tracker_link(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     WhyTask *tasks = capture->tasks.list.at;
@@ -323,5 +322,5 @@ bool why_task_tracker_link(WhyBuilder *builder)
                 waits[capture->slices.args[slice]].slice = slice;
     }
     why_tasks_find_blockers(capture);
-    return capture->tasks.list.len == 0 || index_launches(capture);
+    why_builder_check(builder, capture->tasks.list.len == 0 || index_launches(capture));
 }

@@ -10,11 +10,11 @@ bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
                           WhyTimePoint ended_by, bool inferred);
 
 /* Restores missing stamps, orders the tasks, indexes their relations and stages their slices. */
-bool why_task_tracker_resolve(WhyBuilder *builder);
-bool why_task_counters_derive(WhyBuilder *builder);
+void why_task_tracker_resolve(WhyBuilder *builder);
+void why_task_counters_derive(WhyBuilder *builder);
 /* Gives every wait its range from the origin, with WHY_TIME_OPEN for a missing end. */
-bool why_wait_tracker_pair(WhyBuilder *builder);
+void why_wait_tracker_pair(WhyBuilder *builder);
 /* Stages a slice for each wait. */
-bool why_wait_tracker_stage(WhyBuilder *builder);
+void why_wait_tracker_stage(WhyBuilder *builder);
 /* Ties the tasks and the waits to the finished tracks and slices. */
-bool why_task_tracker_link(WhyBuilder *builder);
+void why_task_tracker_link(WhyBuilder *builder);

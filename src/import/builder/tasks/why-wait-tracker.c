@@ -73,7 +73,7 @@ static void set_range(WhyBuilder *builder, const WhyMark *begin, WhyRange range)
     builder->capture->waits.at[begin->subject].range = range;
 }
 
-bool why_wait_tracker_pair(WhyBuilder *builder)
+void why_wait_tracker_pair(WhyBuilder *builder)
 {
     const WhyTime origin = builder->capture->origin;
     for (size_t i = 0; i < builder->capture->waits.len; i++) {
@@ -84,14 +84,13 @@ bool why_wait_tracker_pair(WhyBuilder *builder)
     }
     if (builder->trackers.waits)
         why_marks_pair(builder, &builder->trackers.waits->marks, WHY_MARKS_NEST, set_range);
-    return true;
 }
 
-bool why_wait_tracker_stage(WhyBuilder *builder)
+void why_wait_tracker_stage(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
     if (capture->waits.len == 0)
-        return true;
+        return;
     const WhyLabelId for_tasks =
         why_builder_own_label(builder, N_("Waiting for tasks"), WHY_TINT_WAITING);
     const WhyLabelId for_gpu =
@@ -113,5 +112,4 @@ bool why_wait_tracker_stage(WhyBuilder *builder)
             why_builder_derive(builder, wait->track, WHY_SLICE_WAIT, wait->range, label, i);
         wait->range.end = MIN(wait->range.end, capture->duration);
     }
-    return true;
 }
