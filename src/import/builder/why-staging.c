@@ -108,8 +108,10 @@ WhyArgsRef why_builder_merge_args(WhyBuilder *builder, WhyArgsRef earlier, WhyAr
 {
     if (earlier == WHY_ARGS_NONE || later == WHY_ARGS_NONE)
         return earlier == WHY_ARGS_NONE ? later : earlier;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&builder->args_lock);
-    return why_args_merge(builder->memory, &builder->capture->args, earlier, later);
+    g_mutex_lock(&builder->args_lock);
+    const WhyArgsRef ref = why_args_merge(builder->memory, &builder->capture->args, earlier, later);
+    g_mutex_unlock(&builder->args_lock);
+    return ref;
 }
 
 WhyRow *why_track_add_rows(WhyMemory *memory, WhyTrack *track, size_t count)

@@ -147,9 +147,11 @@ struct WhyBuilder {
     WhyMemory *memory;
     WhyMemory *staging;
     WhyMemory *scratch;
-    bool failed;
     GCancellable *cancellable;
+    bool failed;
     bool english_names;
+    /* Some staged slice has a CPU time, so the capture needs that column. */
+    bool has_cpu_times;
 
     WHY_COLUMN(WhyStagedSource) sources;
     /* The file of the source being read, and what puts its times on the capture's clock. */
@@ -177,8 +179,6 @@ struct WhyBuilder {
     WhyRecentLabel recent_labels[WHY_RECENT_LABELS];
     /* Held to merge arguments while tracks are worked on in parallel. */
     GMutex args_lock;
-    /* Some staged slice has a CPU time, so the capture needs that column. */
-    bool has_cpu_times;
     /* The edges that trackers add, in the finished capture's times, tracks and slices. */
     WHY_COLUMN(WhyEdge) edges;
     WhyTally tallies[WHY_PROBLEM_KINDS];
