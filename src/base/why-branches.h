@@ -1,6 +1,6 @@
-/* The children of a tree's nodes: a map from a node's row and a key to a value. Most nodes have one
- * child, so each row's first child sits in an array, which spares the hash table's cache misses.
- * All zeroes is an empty one. */
+/* Finds a tree node's child by key: a map from the node's index (`row`) and a key to a value. Most
+ * nodes have one child, so each node's first child is kept in an array, which avoids the hash
+ * table's cache misses. A zeroed WhyBranches is empty. */
 #pragma once
 
 #include "why-map.h"
@@ -16,8 +16,8 @@ typedef struct {
     uint32_t numbered;
 } WhyBranches;
 
-/* As why_map_slot(). `row` is WHY_NONE for the root. It sizes the array, so it must not be a number
- * taken from a file. */
+/* Works like why_map_slot(). `row` is WHY_NONE for the root. The array grows to `row` entries, so
+ * `row` must not be a number taken from a file. */
 static inline uint32_t *why_branches_slot(WhyMemory *memory, WhyBranches *branches, uint32_t row,
                                           uint32_t key)
 {

@@ -1,10 +1,11 @@
+/* Implements why-ending.h: a handler that runs the clean-ups and raises the signal again. */
 #include "why-ending.h"
 
 #include <glib.h>
 #include <signal.h>
 #include <stdatomic.h>
 
-static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
 /* Atomic slots, since a signal handler cannot take a lock. */
 static _Atomic(const WhyCleanup *) cleanups[16];
 
@@ -29,10 +30,10 @@ void why_ending_add(const WhyCleanup *cleanup)
 {
     const struct sigaction handler = {.sa_handler = clean_up_and_end, .sa_flags = SA_RESETHAND};
     replace_slot(NULL, cleanup);
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        struct sigaction present;
-        if (sigaction(endings[i], NULL, &present) == 0 && present.sa_handler == SIG_DFL)
-            sigaction(endings[i], &handler, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++) {
+        struct sigaction current;
+        if (sigaction(fatal_signals[i], NULL, &current) == 0 && current.sa_handler == SIG_DFL)
+            sigaction(fatal_signals[i], &handler, NULL);
     }
 }
 
@@ -43,6 +44,6 @@ void why_ending_remove(const WhyCleanup *cleanup)
 
 void why_ending_ignore_signals(void)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        (void)signal(endings[i], SIG_IGN);
+    for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
+        (void)signal(fatal_signals[i], SIG_IGN);
 }

@@ -1,3 +1,4 @@
+/* Implements why-headroom.h by reading /proc, the cgroup files and the resource limits. */
 #include "why-headroom.h"
 
 #include <glib.h>
@@ -17,7 +18,7 @@ static char *dup_text(const char *folder, const char *name)
 }
 
 /* The number after `key` in one of the kernel's files, times `unit`. */
-static size_t read_figure(const char *folder, const char *name, const char *key, size_t unit)
+static size_t read_number(const char *folder, const char *name, const char *key, size_t unit)
 {
     g_autofree char *text = dup_text(folder, name);
     const char *found = text ? strstr(text, key) : NULL;
@@ -28,13 +29,13 @@ static size_t read_figure(const char *folder, const char *name, const char *key,
     return g_ascii_isdigit(*found) ? g_ascii_strtoull(found, NULL, 10) * unit : UNKNOWN;
 }
 
-static size_t left_of(size_t limit, size_t used)
+static size_t remaining(size_t limit, size_t used)
 {
     return limit == UNKNOWN || used == UNKNOWN ? limit : limit - MIN(used, limit);
 }
 
-/* The least that the process's control groups and their ancestors leave, in version 2 or 1 of the
- * kernel's files. Cached files do not count as used, since the kernel can drop them. */
+/* The smallest amount of memory left in any of the process's cgroups (v1 or v2) or their ancestors.
+ * Cached files do not count as used, since the kernel can drop them. */
 static size_t left_in_control_groups(const char *root)
 {
     g_autofree char *text = dup_text(root, "proc/self/cgroup");
@@ -50,10 +51,10 @@ static size_t left_in_control_groups(const char *root)
             g_autofree char *folder =
                 g_build_filename(root, "sys/fs/cgroup", is_v2 ? "" : "memory", group, NULL);
             const size_t limit =
-                read_figure(folder, is_v2 ? "memory.max" : "memory.limit_in_bytes", "", 1);
+                read_number(folder, is_v2 ? "memory.max" : "memory.limit_in_bytes", "", 1);
             const size_t used =
-                read_figure(folder, "memory.stat", is_v2 ? "anon " : "total_rss ", 1);
-            least = MIN(least, left_of(limit, used));
+                read_number(folder, "memory.stat", is_v2 ? "anon " : "total_rss ", 1);
+            least = MIN(least, remaining(limit, used));
         }
     }
     return least;
@@ -64,12 +65,12 @@ static size_t left_under_limit(const char *root, int resource, const char *used_
     struct rlimit limit;
     return getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY
                ? UNKNOWN
-               : left_of(limit.rlim_cur, read_figure(root, "proc/self/status", used_key, KIB));
+               : remaining(limit.rlim_cur, read_number(root, "proc/self/status", used_key, KIB));
 }
 
 size_t why_headroom(const char *root)
 {
-    const size_t machine = read_figure(root, "proc/meminfo", "MemAvailable:", KIB);
+    const size_t machine = read_number(root, "proc/meminfo", "MemAvailable:", KIB);
     const size_t groups = left_in_control_groups(root);
     const size_t addresses = left_under_limit(root, RLIMIT_AS, "VmSize:");
     const size_t data = left_under_limit(root, RLIMIT_DATA, "VmData:");

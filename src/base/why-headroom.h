@@ -3,6 +3,6 @@
 
 #include <stddef.h>
 
-/* The least that the machine, the control groups and the process's own limits leave. `root` is the
- * folder that holds "proc" and "sys". SIZE_MAX if nothing is known. */
+/* The minimum of the bytes left on the machine, in the cgroups and under the process's rlimits, or
+ * SIZE_MAX if none is known. `root` is the folder that holds "proc" and "sys". */
 size_t why_headroom(const char *root);

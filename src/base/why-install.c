@@ -1,3 +1,4 @@
+/* Implements why-install.h by searching relative to /proc/self/exe. */
 #include "why-install.h"
 
 #include "why-config.h"
@@ -8,9 +9,9 @@
 char *why_install_dup_folder(const char *const *folders, const char *name)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *home = g_path_get_dirname(program ? program : "/");
+    g_autofree char *program_folder = g_path_get_dirname(program ? program : "/");
     for (; *folders; folders++) {
-        g_autofree char *folder = g_canonicalize_filename(*folders, home);
+        g_autofree char *folder = g_canonicalize_filename(*folders, program_folder);
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&folder);

@@ -1,9 +1,8 @@
-/* Finds the files that belong to this program, in a prefix wherever that now is, or in the build
- * tree. */
+/* Finds this program's own files, in an install prefix (even a moved one) or in the build tree. */
 #pragma once
 
-/* The first of `folders`, which end with NULL and count from the program's own folder, that holds
- * `name`. NULL if none does. */
+/* Returns the first of `folders` that contains `name`, or NULL. `folders` is NULL-terminated, and
+ * its relative paths start at the executable's folder. */
 char *why_install_dup_folder(const char *const *folders, const char *name);
 /* Makes gettext use our translations. */
 void why_install_bind_translations(void);

@@ -1,3 +1,4 @@
+/* Implements why-map.h with open addressing and linear probing. The table is at most half full. */
 #include "why-map.h"
 
 #define FIRST_SIZE 64

@@ -34,8 +34,8 @@ uint64_t why_hash_seed(void);
 
 /* The key's value, or WHY_NONE if the key is absent. */
 uint32_t why_map_get(const WhyMap *map, uint64_t key);
-/* The place of the key's value, valid until the map is next changed. A new key is added with the
- * value WHY_NONE. NULL when memory is refused. */
+/* A pointer to the key's value, valid until the map next changes. A new key is added with the value
+ * WHY_NONE. NULL when memory is refused. */
 uint32_t *why_map_slot(WhyMemory *memory, WhyMap *map, uint64_t key);
 /* Numbers keys from 0 in the order that they are first seen. WHY_NONE when memory is refused. */
 uint32_t why_map_number(WhyMemory *memory, WhyMap *map, uint64_t key);
@@ -50,7 +50,7 @@ static inline bool why_map_set(WhyMemory *memory, WhyMap *map, uint64_t key, uin
     return slot != NULL;
 }
 
-/* Counts one more of a key, and gives its count from 1. 0 when memory is refused. */
+/* Increments the key's count and returns it, so 1 for a new key. 0 when memory is refused. */
 static inline uint32_t why_map_count(WhyMemory *memory, WhyMap *map, uint64_t key)
 {
     uint32_t *count = why_map_slot(memory, map, key);

@@ -1,3 +1,4 @@
+/* Implements the allocator and the growing arrays that why-memory.h explains. */
 #include "why-memory.h"
 
 #include "why-error.h"
@@ -11,8 +12,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Large blocks are mapped, so that they grow without a copy and go back to the system when
- * released. AddressSanitizer only watches malloc. */
+/* Blocks of at least MAPPED_SIZE come from mmap(), so that they grow without a copy and go back to
+ * the system when released. Under AddressSanitizer, which only watches malloc(), no block does. */
 #ifndef __has_feature
 #define __has_feature(feature) 0
 #endif
@@ -28,7 +29,7 @@
 /* Up to this much is granted without working out the budget, and freed without a thread. */
 #define MODEST_SIZE ((size_t)16 << 20)
 #define HUGE_PAGE_SIZE ((size_t)2 << 20)
-/* Left to GTK and all else that aborts when it gets no memory. */
+/* Memory kept out of the budget for GTK and other code that aborts when an allocation fails. */
 #define RESERVE_SIZE ((size_t)192 << 20)
 
 typedef struct Block {
@@ -39,7 +40,8 @@ typedef struct Block {
 
 struct WhyMemory {
     Block ring;
-    /* Itself or, for a child, the parent, whose members below stand in for the child's. */
+    /* Points to this allocator, or for a child to its parent. Only the root's fields below are
+     * used. */
     WhyMemory *root;
     GMutex lock;
     size_t used;
@@ -119,8 +121,8 @@ static void refund(WhyMemory *memory, size_t size)
 void why_memory_discard(void *start, size_t size)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t lead = MIN(-(uintptr_t)start % page, size);
-    madvise((char *)start + lead, (size - lead) / page * page, MADV_DONTNEED);
+    const size_t to_page_start = MIN(-(uintptr_t)start % page, size);
+    madvise((char *)start + to_page_start, (size - to_page_start) / page * page, MADV_DONTNEED);
 }
 
 static void system_release(Block *block)
@@ -130,7 +132,7 @@ static void system_release(Block *block)
         free(block);
         return;
     }
-    /* Unmapped in chunks, since no other thread can map memory during munmap(). */
+    /* Unmap in chunks, since munmap() blocks every other thread that wants to map memory. */
     for (size_t done = 0; done < size; done += MODEST_SIZE)
         munmap((char *)block + done, MIN(size - done, MODEST_SIZE));
 }
@@ -211,7 +213,7 @@ void *why_memory_resize(WhyMemory *owner, void *block, size_t count, size_t size
         why_memory_is_cancelled(memory))
         return NULL;
     total += sizeof(Block);
-    /* The kernel moves a mapping without splitting its huge pages only if it ends on one. */
+    /* Round up to whole huge pages, or mremap() would split them when it moves the block. */
     if (total > MODEST_SIZE)
         total += -total % HUGE_PAGE_SIZE;
 

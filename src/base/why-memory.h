@@ -44,12 +44,12 @@ void why_memory_discard(void *start, size_t size);
 #define why_memory_array(memory, Type, count)                                                      \
     ((Type *)why_memory_alloc(memory, count, sizeof(Type)))
 
-/* Keeps a sentence about the limit that a capture passed, for why_memory_explain_failure(). The
- * first one stays. Both return false. */
+/* Records a message about a limit that the capture exceeded, for why_memory_explain_failure(). Only
+ * the first message is kept. Both functions return false. */
 bool why_memory_refuse(WhyMemory *memory, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool why_memory_refuse_rows(WhyMemory *memory);
-/* Sets the error for work that failed without one: it was cancelled, passed a limit, or else was
- * refused memory. */
+/* Sets `error` for work that failed without setting it. The reason given is cancellation, an
+ * exceeded limit, or else a lack of memory. */
 void why_memory_explain_failure(WhyMemory *memory, GCancellable *cancellable, GError **error);
 
 /* A growing array; all zeroes is an empty one. Reserving, pushing and appending may move `at`, and

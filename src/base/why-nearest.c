@@ -1,3 +1,4 @@
+/* Implements why-nearest.h by ranking names by their edit distance. */
 #include "why-nearest.h"
 
 #include "why-text.h"
@@ -7,7 +8,8 @@
 
 #define COMPARED_BYTES 128
 
-/* The fewest edits that make `wanted` a part of `name`, in any case; shorter names break ties. */
+/* Ranks by the fewest edits that make `wanted` a substring of `name`, ignoring case. With equally
+ * many edits, the shorter name gets the lower result. */
 static size_t distance_to(const char *wanted, const char *name)
 {
     const size_t len = strnlen(name, COMPARED_BYTES);
@@ -16,7 +18,7 @@ static size_t distance_to(const char *wanted, const char *name)
         size_t diagonal = edits[0]++;
         for (size_t j = 1; j <= len; j++) {
             const size_t replaced =
-                diagonal + (g_ascii_tolower(wanted[i]) != g_ascii_tolower(name[j - 1]));
+                diagonal + (g_ascii_tolower(wanted[i]) == g_ascii_tolower(name[j - 1]) ? 0 : 1);
             diagonal = edits[j];
             edits[j] = MIN(replaced, MIN(edits[j], edits[j - 1]) + 1);
         }

@@ -1,3 +1,4 @@
+/* Implements why-parallel.h: each thread takes the next index from an atomic counter. */
 #include "why-parallel.h"
 
 #include <stdatomic.h>

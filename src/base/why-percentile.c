@@ -1,8 +1,9 @@
+/* Implements why-percentile.h with quickselect. */
 #include "why-percentile.h"
 
 #include "why-map.h"
 
-/* Moves what is at most `limit` to the front, without a branch, and says where that ends. */
+/* Moves the values up to `limit` to the front, and returns the index after the last of them. */
 static size_t partition(WhyTime *values, size_t low, size_t high, WhyTime limit)
 {
     size_t end = low;
@@ -10,7 +11,7 @@ static size_t partition(WhyTime *values, size_t low, size_t high, WhyTime limit)
         const WhyTime value = values[i];
         values[i] = values[end];
         values[end] = value;
-        end += value <= limit;
+        end += value <= limit ? 1 : 0;
     }
     return end;
 }
@@ -21,12 +22,13 @@ WhyTime why_percentile(WhyTime *values, size_t len, unsigned percent)
     size_t low = 0;
     size_t high = len;
     /* Quickselect with a random pivot, so that no file can make this quadratic. */
-    uint64_t dice = len > 64 ? why_hash_seed() : len;
+    uint64_t random_state = len > 64 ? why_hash_seed() : len;
     while (high - low > 1) {
-        dice = dice * 6364136223846793005U + 1;
-        const WhyTime pivot = values[low + (dice >> 16) % (high - low)];
+        random_state = random_state * 6364136223846793005U + 1;
+        const WhyTime pivot = values[low + (random_state >> 16) % (high - low)];
         size_t end = partition(values, low, high, pivot);
-        /* Nothing is above the pivot, so the range shrinks only by setting its equals apart. */
+        /* No value is above the pivot. Split off those equal to it, or the range would not
+         * shrink. */
         if (end == high) {
             end = pivot > INT64_MIN ? partition(values, low, high, pivot - 1) : low;
             if (wanted >= end)

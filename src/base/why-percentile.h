@@ -1,3 +1,4 @@
+/* Percentiles of durations. */
 #pragma once
 
 #include "why-time.h"

@@ -1,3 +1,4 @@
+/* The sorts of common types that why-sort.h declares. */
 #include "why-sort.h"
 
 WHY_DEFINE_SORT_BY(sort_keyed, WhyKeyed, key)

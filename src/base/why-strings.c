@@ -1,3 +1,4 @@
+/* Implements why-strings.h: a hash table of ids under a lock, with the texts stored in chunks. */
 #include "why-strings.h"
 
 #include "why-text.h"
@@ -28,7 +29,7 @@ struct WhyStrings {
     size_t chunk_left;
 };
 
-static inline uint64_t load(const char *bytes, size_t len)
+static inline uint64_t load_word(const char *bytes, size_t len)
 {
     uint64_t word = 0;
     memcpy(&word, bytes, len);
@@ -44,15 +45,16 @@ static inline uint32_t hash_text(uint64_t seed, const char *text, size_t len)
     if (len >= 8) {
         size_t done = 0;
         for (; done + 16 < len; done += 16)
-            state = why_hash_mix(load(text + done, 8) ^ salt, load(text + done + 8, 8) ^ state);
-        head = load(text + (len > 16 ? len - 16 : 0), 8);
-        tail = load(text + len - 8, 8);
+            state = why_hash_mix(load_word(text + done, 8) ^ salt,
+                                 load_word(text + done + 8, 8) ^ state);
+        head = load_word(text + (len > 16 ? len - 16 : 0), 8);
+        tail = load_word(text + len - 8, 8);
     } else if (len >= 4) {
-        head = load(text, 4);
-        tail = load(text + len - 4, 4);
+        head = load_word(text, 4);
+        tail = load_word(text + len - 4, 4);
     } else {
-        head = load(text, 1) << 8 | load(text + len / 2, 1);
-        tail = load(text + len - 1, 1);
+        head = load_word(text, 1) << 8 | load_word(text + len / 2, 1);
+        tail = load_word(text + len - 1, 1);
     }
     return (uint32_t)why_hash_mix(why_hash_mix(head ^ salt, tail ^ state), 0x9e3779b97f4a7c15);
 }

@@ -35,7 +35,7 @@ static inline bool why_strings_allow_len(WhyMemory *memory, const char *text, si
 #define WHY_SHORT_STRING_BITS 11
 #define WHY_STRING_PADDING 32
 
-/* A cached string that is compared as whole words. */
+/* A cache entry for a short string, which is compared as whole machine words. */
 typedef union {
     struct {
         /* Filled up with NULs. */
@@ -48,8 +48,9 @@ typedef union {
 
 #define WHY_STRING_CACHE_SIZE 8192
 
-/* One thread's recent strings, which it finds without taking the table's lock. All zeroes is an
- * empty cache. Each hash has two places, or ways, so two common strings do not evict each other. */
+/* One thread's recent strings, which it finds without taking the table's lock. A zeroed cache is
+ * empty. It is two-way set-associative, so two common strings with one hash do not evict each
+ * other. */
 typedef struct {
     struct WhyCachedString {
         const char *text;
@@ -71,8 +72,8 @@ static inline bool why_short_string_equal(const WhyShortString *a, const WhyShor
             (a->words[2] ^ b->words[2]) | (a->halves[6] ^ b->halves[6])) == 0;
 }
 
-/* Interns text that has no NUL and of which WHY_STRING_PADDING bytes may be read, however short it
- * is. The lengths of names are unpredictable, so it masks whole words instead of branching. */
+/* Interns text that contains no NUL. WHY_STRING_PADDING bytes must be readable at `text`, however
+ * small `len` is. Lengths are unpredictable, so this masks whole words instead of branching. */
 static inline WhyStr why_strings_add_padded(WhyStrings *strings, WhyStringCache *cache,
                                             const char *text, size_t len)
 {
@@ -92,7 +93,7 @@ static inline WhyStr why_strings_add_padded(WhyStrings *strings, WhyStringCache 
         wanted.words[0] * 0x9e3779b97f4a7c15 + wanted.words[1] * 0xc2b2ae3d27d4eb4f +
         wanted.words[2] * 0xff51afd7ed558ccd + wanted.words[3] * 0xc4ceb9fe1a85ec53;
     WhyShortString *ways = cache->short_ones[hash >> (64 - WHY_SHORT_STRING_BITS)];
-    const WhyShortString *way = &ways[!why_short_string_equal(&ways[0], &wanted)];
+    const WhyShortString *way = &ways[why_short_string_equal(&ways[0], &wanted) ? 0 : 1];
     return G_LIKELY(why_short_string_equal(way, &wanted))
                ? way->id
                : why_strings_add_short(strings, cache, text, len, ways);

@@ -1,10 +1,11 @@
+/* Implements why-text.h: escaping for terminals, CSV and JSON, and the formatting of numbers. */
 #include "why-text.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-static bool steers_display(gunichar c)
+static bool is_control_or_bidi(gunichar c)
 {
     return g_unichar_iscntrl(c) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
@@ -20,7 +21,7 @@ char *why_text_dup_printable(const char *text, size_t max_chars)
         }
         if (c == '\n' || c == '\t')
             g_string_append(line, c == '\n' ? "\\n" : "\\t");
-        else if (steers_display(c))
+        else if (is_control_or_bidi(c))
             g_string_append_printf(line, "\\u%04x", c);
         else
             g_string_append_unichar(line, c);
@@ -129,7 +130,7 @@ void why_json_append_string(GString *out, const char *text)
         if (*text == '"' || *text == '\\')
             g_string_append_c(out, '\\');
         if (c1_control || g_ascii_iscntrl(*text))
-            g_string_append_printf(out, "\\u%04x", (unsigned char)*(text += c1_control));
+            g_string_append_printf(out, "\\u%04x", (unsigned char)(c1_control ? *++text : *text));
         else
             g_string_append_c(out, *text);
     }

@@ -12,7 +12,7 @@
 /* One line of at most `max_chars` characters and an ellipsis. Control and direction characters
  * become visible escapes, so that they cannot steer a terminal or reorder what is around them. */
 char *why_text_dup_printable(const char *text, size_t max_chars);
-/* Appends one cell, which a spreadsheet takes as text whatever it holds. */
+/* Appends one CSV cell, escaped so that a spreadsheet never takes it for a formula. */
 void why_csv_append_text(GString *out, const char *text);
 /* A count with the locale's digit grouping. */
 WhyShortText why_text_count(uint64_t count);
@@ -20,7 +20,7 @@ WhyShortText why_text_count(uint64_t count);
 WhyShortText why_text_brief_number(double value);
 /* The shortest text that reads back as the same value. */
 WhyShortText why_text_exact_number(double value);
-/* Whether `text` contains `folded`, which comes from g_utf8_casefold(), in any case. */
+/* Whether `text` contains `folded`, ignoring case. `folded` comes from g_utf8_casefold(). */
 bool why_text_contains(const char *text, const char *folded);
 /* Appends UTF-8 text as a JSON string, with its quotes. */
 void why_json_append_string(GString *out, const char *text);

@@ -1,3 +1,4 @@
+/* Implements why-time.h: parses and formats times with integer arithmetic only. */
 #include "why-time.h"
 
 #include "why-error.h"
@@ -32,7 +33,7 @@ static uint64_t scale_long_number(const char *digits, const char *end, int64_t w
         if (*digits == '.')
             continue;
         if (whole_digits-- == 0)
-            return value + (*digits >= '5');
+            return *digits >= '5' ? value + 1 : value;
         if (value > WHY_TIME_LIMIT / 10)
             return UINT64_MAX;
         value = value * 10 + (uint64_t)(*digits - '0');
@@ -45,7 +46,7 @@ static uint64_t scale_long_number(const char *digits, const char *end, int64_t w
 
 static const char *scan_exponent(const char *at, int64_t *exponent)
 {
-    const char *digit = at + 1 + (at[1] == '-' || at[1] == '+');
+    const char *digit = at[1] == '-' || at[1] == '+' ? at + 2 : at + 1;
     if (!why_is_digit(*digit))
         return at;
     int64_t value = 0;
@@ -58,7 +59,7 @@ static const char *scan_exponent(const char *at, int64_t *exponent)
 const char *why_time_scan(const char *text, int scale, WhyTime *time)
 {
     const bool negative = *text == '-';
-    const char *const digits = text + negative;
+    const char *const digits = negative ? text + 1 : text;
     const char *at = digits;
     uint64_t value = 0;
     for (; why_is_digit(*at); at++)
@@ -165,7 +166,8 @@ WhyShortText why_time_typed(WhyTime time)
                          time < 0 ? "-" : "", value / one, units[unit].scale, value % one);
     while (result.text[len - 1] == '0')
         len--;
-    len -= result.text[len - 1] == '.';
+    if (result.text[len - 1] == '.')
+        len--;
     g_strlcpy(result.text + len, time == 0 ? "" : units[unit].typed, sizeof result.text - len);
     return result;
 }

@@ -9,7 +9,7 @@
 typedef int64_t WhyTime;
 
 #define WHY_TIME_NONE INT64_MIN
-/* Times from files lie strictly within plus and minus this (146 years), so any two subtract. */
+/* Times from files lie strictly within ± this (146 years), so a difference cannot overflow. */
 #define WHY_TIME_LIMIT (INT64_C(1) << 62)
 #define WHY_MICROSECOND INT64_C(1000)
 #define WHY_MILLISECOND INT64_C(1000000)

@@ -1,4 +1,4 @@
-/* zip and tar through libarchive. */
+/* The stream layer (see why-stream-private.h) that reads zip and tar archives with libarchive. */
 #include "why-stream-private.h"
 
 #include <archive.h>
@@ -11,12 +11,13 @@ typedef struct {
     WhyLayer layer;
     struct archive *archive;
     struct archive_entry *entry;
-    /* Where in the entry the fetched block ends, and a sparse file's zeroes still due before it. */
+    /* The offset in the entry at which the fetched block ends. In a sparse file, `hole_left` is the
+     * number of zeroes that must still be output before that block. */
     uint64_t position;
     uint64_t hole_left;
     const uint8_t *block;
     size_t block_left;
-    /* Why the entry, which need not be damaged, cannot be unpacked. */
+    /* A message if the entry is intact but cannot be unpacked, as when it is encrypted. */
     char *obstacle;
     bool opened;
     bool stopped;
@@ -25,7 +26,7 @@ typedef struct {
     uint8_t input[WHY_LAYER_INPUT_SIZE];
 } Archive;
 
-static la_ssize_t feed(struct archive *handle, void *data, const void **buffer)
+static la_ssize_t read_input(struct archive *handle, void *data, const void **buffer)
 {
     Archive *archive = data;
     const size_t len = why_layer_read(archive->layer.below, archive->input, sizeof archive->input);
@@ -40,7 +41,7 @@ static void report(Archive *archive, WhyDamageKind damage, const char *reason)
     why_layer_report(&archive->layer, damage, MAX(offset, 0), reason);
 }
 
-static char *dup_complaint(const Archive *archive)
+static char *dup_library_error(const Archive *archive)
 {
     const char *message = archive_error_string(archive->archive);
     return message ? g_strchomp(g_utf8_make_valid(message, -1)) : NULL;
@@ -48,7 +49,7 @@ static char *dup_complaint(const Archive *archive)
 
 static void stop(Archive *archive)
 {
-    g_autofree char *reason = dup_complaint(archive);
+    g_autofree char *reason = dup_library_error(archive);
     WhyDamageKind damage = archive->input_ended ? WHY_DAMAGE_CUT : WHY_DAMAGE_CORRUPT;
     /* libarchive has no error code for this. */
     if (reason && strstr(reason, "CRC"))
@@ -65,10 +66,11 @@ static char *dup_obstacle(const Archive *archive)
                           "open the result."));
     if (archive_errno(archive->archive) == ENOMEM)
         return g_strdup(_("There is not enough memory to unpack the file."));
-    g_autofree char *complaint = dup_complaint(archive);
-    const char *method = complaint && g_str_has_prefix(complaint, "Unsupported ZIP compression")
-                             ? strchr(complaint, '(')
-                             : NULL;
+    g_autofree char *library_error = dup_library_error(archive);
+    const char *method =
+        library_error && g_str_has_prefix(library_error, "Unsupported ZIP compression")
+            ? strchr(library_error, '(')
+            : NULL;
     if (!method)
         return NULL;
     /* Translators: %s is like “(9: deflation-64-bit)”. */
@@ -78,7 +80,7 @@ static char *dup_obstacle(const Archive *archive)
 }
 
 /* macOS adds a "._name" beside each file that it packs. */
-static bool is_packing_litter(const char *path)
+static bool is_apple_double(const char *path)
 {
     return g_str_has_prefix(path, "._") || strstr(path, "/._");
 }
@@ -128,16 +130,16 @@ static locale_t get_utf8_locale(void)
     return locale;
 }
 
-/* libarchive gives no path at all where the locale cannot spell it. */
+/* Reads in a UTF-8 locale, since libarchive returns no path if the locale cannot encode it. */
 static int read_header(Archive *archive, char **path)
 {
-    const locale_t usual = uselocale(get_utf8_locale());
+    const locale_t old_locale = uselocale(get_utf8_locale());
     const int status = archive_read_next_header(archive->archive, &archive->entry);
     if (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
         const char *bytes = archive_entry_pathname(archive->entry);
         *path = g_utf8_make_valid(bytes ? bytes : "?", -1);
     }
-    uselocale(usual);
+    uselocale(old_locale);
     return status;
 }
 
@@ -158,7 +160,7 @@ static bool next_member(WhyLayer *layer)
             stop(archive);
             /* tar looks for its next header after a damaged one. */
             archive->stopped = status != ARCHIVE_RETRY;
-        } else if (archive_entry_filetype(archive->entry) == AE_IFREG && !is_packing_litter(path)) {
+        } else if (archive_entry_filetype(archive->entry) == AE_IFREG && !is_apple_double(path)) {
             g_free(layer->member);
             layer->member = g_steal_pointer(&path);
             return true;
@@ -172,7 +174,7 @@ static size_t read_member(WhyLayer *layer, uint8_t *buffer, size_t size)
     Archive *archive = (Archive *)layer;
     if (!archive->opened) {
         archive->opened = true;
-        if (archive_read_open(archive->archive, archive, NULL, feed, NULL) != ARCHIVE_OK)
+        if (archive_read_open(archive->archive, archive, NULL, read_input, NULL) != ARCHIVE_OK)
             stop(archive);
         next_member(layer);
     }

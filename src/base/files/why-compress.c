@@ -1,3 +1,4 @@
+/* Implements why-compress.h as a GOutputStream that compresses through libarchive. */
 #include "why-compress.h"
 
 #include <archive.h>
@@ -9,22 +10,22 @@
 
 WhyCompression why_compression_of(const char *name, size_t *stem_len)
 {
-    static const char *const written[] = {
+    static const char *const supported[] = {
         [WHY_COMPRESSED_GZIP] = ".gz", [WHY_COMPRESSED_ZSTD] = ".zst", [WHY_COMPRESSED_XZ] = ".xz"};
-    static const char *const others[] = {".7z",  ".br",  ".bz2",  ".gzip", ".lz",  ".lz4",  ".lzma",
-                                         ".lzo", ".rar", ".svgz", ".sz",   ".tar", ".tbz",  ".tbz2",
-                                         ".tgz", ".txz", ".tzst", ".z",    ".zip", ".zstd", NULL};
+    static const char *const unsupported[] = {
+        ".7z",  ".br",  ".bz2",  ".gzip", ".lz",  ".lz4",  ".lzma", ".lzo", ".rar",  ".svgz", ".sz",
+        ".tar", ".tbz", ".tbz2", ".tgz",  ".txz", ".tzst", ".z",    ".zip", ".zstd", NULL};
     g_autofree char *stem = g_ascii_strdown(name, -1);
     WhyCompression found = WHY_UNCOMPRESSED;
-    for (WhyCompression each = WHY_COMPRESSED_GZIP; each < G_N_ELEMENTS(written); each++)
-        if (g_str_has_suffix(stem, written[each]))
+    for (WhyCompression each = WHY_COMPRESSED_GZIP; each < G_N_ELEMENTS(supported); each++)
+        if (g_str_has_suffix(stem, supported[each]))
             found = each;
     if (found != WHY_UNCOMPRESSED)
         *strrchr(stem, '.') = '\0';
     if (stem_len)
         *stem_len = strlen(stem);
     const char *ending = strrchr(stem, '.');
-    return ending && g_strv_contains(others, ending) ? WHY_COMPRESSED_OTHERWISE : found;
+    return ending && g_strv_contains(unsupported, ending) ? WHY_COMPRESSED_OTHERWISE : found;
 }
 
 G_DECLARE_FINAL_TYPE(WhyCompressor, why_compressor, WHY, COMPRESSOR, GOutputStream)
@@ -41,7 +42,8 @@ struct _WhyCompressor {
 G_DEFINE_FINAL_TYPE(WhyCompressor, why_compressor, G_TYPE_OUTPUT_STREAM)
 
 /* Hides a failed write from libarchive, which would then not free its compressor. */
-static la_ssize_t pass_on(struct archive *archive, void *data, const void *bytes, size_t len)
+static la_ssize_t write_compressed(struct archive *archive, void *data, const void *bytes,
+                                   size_t len)
 {
     WhyCompressor *self = data;
     if (!self->error)
@@ -51,10 +53,10 @@ static la_ssize_t pass_on(struct archive *archive, void *data, const void *bytes
 
 static bool check(WhyCompressor *self, bool succeeded)
 {
-    const char *cause = archive_error_string(self->archive);
+    const char *message = archive_error_string(self->archive);
     if (!succeeded && !self->error)
         g_set_error(&self->error, G_IO_ERROR, G_IO_ERROR_FAILED, _("Compressing failed: %s"),
-                    cause ? cause : g_strerror(archive_errno(self->archive)));
+                    message ? message : g_strerror(archive_errno(self->archive)));
     return !self->error;
 }
 
@@ -98,7 +100,7 @@ static bool begin(WhyCompressor *self, WhyCompression compression)
         archive_write_set_format_raw(archive) == ARCHIVE_OK &&
         /* No padding. */
         archive_write_set_bytes_in_last_block(archive, 1) == ARCHIVE_OK &&
-        archive_write_open(archive, self, NULL, pass_on, NULL) == ARCHIVE_OK &&
+        archive_write_open(archive, self, NULL, write_compressed, NULL) == ARCHIVE_OK &&
         archive_write_header(archive, entry) == ARCHIVE_OK;
     archive_entry_free(entry);
     return check(self, begun);

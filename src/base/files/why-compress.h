@@ -1,10 +1,10 @@
-/* Compressing what is written, as a file's name says. */
+/* Compresses a file as it is written, in the format that the file's extension names. */
 #pragma once
 
 #include <gio/gio.h>
 #include <stdbool.h>
 
-/* Writes all that a file is to hold, and leaves `out` open. If it is false, nothing is saved. */
+/* Writes a file's whole content and leaves `out` open. If it returns false, nothing is saved. */
 typedef bool (*WhyContent)(GOutputStream *out, void *data, GCancellable *cancellable,
                            GError **error);
 
@@ -17,7 +17,8 @@ typedef enum {
     WHY_COMPRESSED_OTHERWISE,
 } WhyCompression;
 
-/* Goes by the name's ending. `stem_len`, which may be NULL, gets the length without that ending. */
+/* Decides by the extension. `stem_len`, if not NULL, gets the name's length without the
+ * extension. */
 WhyCompression why_compression_of(const char *name, size_t *stem_len);
 /* Writes the content to `out` as gzip, zstd or xz. After a failure the stream lacks its end, so
  * that the reader of a pipe sees the cut. */

@@ -1,4 +1,5 @@
-/* gzip through ISA-L: several times faster than zlib, and unlike libarchive it checks the CRC. */
+/* The stream layer for gzip. It uses ISA-L, which is several times faster than zlib and, unlike
+ * libarchive, checks the CRC. */
 #include "why-stream-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -28,7 +29,7 @@ static void stop(Gzip *gzip, WhyDamageKind damage, const char *reason)
     why_layer_report(&gzip->layer, damage, gzip->bytes_fetched - gzip->state.avail_in, reason);
 }
 
-/* Members may follow one another, and tapes and some uploaders pad the last with zeroes. */
+/* Several gzip streams may be concatenated, and the last may be padded with zeroes. */
 static void start_next_member(Gzip *gzip)
 {
     struct inflate_state *state = &gzip->state;

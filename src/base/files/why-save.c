@@ -1,5 +1,5 @@
-/* A file is written as a draft without a name, which the kernel removes however the program ends.
- * The whole draft then takes the file's place in one step. */
+/* Implements why-save.h. The content goes to a draft, an unnamed temporary file (O_TMPFILE) that
+ * the kernel removes however the program ends. The finished draft replaces the file atomically. */
 #include "why-save.h"
 
 #include "why-ending.h"
@@ -32,14 +32,13 @@ typedef struct {
     /* The path after following symbolic links, and its folder. */
     char *path;
     char *folder;
-    /* A stream is a pipe, a device or an open descriptor. It cannot be replaced, so has no draft.
-     */
+    /* A stream is a pipe, a device or an open descriptor. It is written without a draft. */
     TargetKind kind;
     struct stat status;
     WhyCompression compression;
     /* The open draft or stream, or -1. */
     int fd;
-    /* NULL while the draft is nameless. With a name, an ending signal removes it. */
+    /* The draft's path, or NULL while it has none. `removal` deletes it on a fatal signal. */
     char *draft;
     WhyCleanup removal;
 } Target;
@@ -82,10 +81,10 @@ static Target follow_links(const char *path)
             target.kind = TARGET_STREAM;
         if (!next || target.kind == TARGET_STREAM)
             break;
-        char *led_to =
+        char *resolved =
             g_path_is_absolute(next) ? g_strdup(next) : g_build_filename(target.folder, next, NULL);
         clear_target(&target);
-        target = (Target){.path = led_to, .folder = g_path_get_dirname(led_to), .fd = -1};
+        target = (Target){.path = resolved, .folder = g_path_get_dirname(resolved), .fd = -1};
     }
     target.compression = why_compression_of(path, NULL);
     if (target.compression == WHY_UNCOMPRESSED)
@@ -104,7 +103,7 @@ static bool check_target(const char *path, Target *target, GError **error)
         return refuse(error, G_IO_ERROR_NOT_SUPPORTED,
                       _("Whylate cannot write that kind of archive. To compress a file, end its "
                         "name in .gz, .zst or .xz."));
-    /* The name as given, so that the kernel judges whether its links may be followed. */
+    /* stat() gets the original path, so that the kernel decides if its links may be followed. */
     const bool exists = stat(path, &target->status) == 0;
     if (!exists && errno != ENOENT)
         return fail(errno, error);
@@ -274,7 +273,7 @@ bool why_save_compresses(const char *path)
     return target.compression != WHY_UNCOMPRESSED;
 }
 
-static bool is_same(const char *path, const struct stat *wanted)
+static bool is_same_file(const char *path, const struct stat *wanted)
 {
     struct stat found;
     return stat(path, &found) == 0 && found.st_dev == wanted->st_dev &&
@@ -283,10 +282,10 @@ static bool is_same(const char *path, const struct stat *wanted)
 
 static bool lies_in(const char *folder, const struct stat *outer)
 {
-    g_autofree char *above = realpath(folder, NULL);
-    for (char *end = above ? strchr(above, '\0') : NULL; end; end = strrchr(above, '/')) {
+    g_autofree char *ancestor = realpath(folder, NULL);
+    for (char *end = ancestor ? strchr(ancestor, '\0') : NULL; end; end = strrchr(ancestor, '/')) {
         *end = '\0';
-        if (is_same(*above ? above : "/", outer))
+        if (is_same_file(*ancestor ? ancestor : "/", outer))
             return true;
     }
     return false;
@@ -294,14 +293,14 @@ static bool lies_in(const char *folder, const struct stat *outer)
 
 bool why_save_would_change(const char *path, const char *other)
 {
-    struct stat kept;
-    if (stat(other, &kept) != 0)
+    struct stat other_status;
+    if (stat(other, &other_status) != 0)
         return false;
-    if (!S_ISDIR(kept.st_mode))
-        return S_ISREG(kept.st_mode) && is_same(path, &kept);
+    if (!S_ISDIR(other_status.st_mode))
+        return S_ISREG(other_status.st_mode) && is_same_file(path, &other_status);
     /* A symbolic link inside the folder counts as part of the folder, wherever it leads. */
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *real = realpath(path, NULL);
     g_auto(Target) target = follow_links(real ? real : path);
-    return lies_in(folder, &kept) || lies_in(target.folder, &kept);
+    return lies_in(folder, &other_status) || lies_in(target.folder, &other_status);
 }

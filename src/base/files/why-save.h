@@ -1,5 +1,5 @@
 /* The one way to write a user's file: whole or not at all. docs/export.md has the rules.
- * Any thread may call these. Errors give the cause, and the caller names the file. */
+ * Any thread may call these. An error says what went wrong, and the caller adds the file's name. */
 #pragma once
 
 #include "why-compress.h"
@@ -11,7 +11,7 @@ bool why_save(const char *path, WhyContent content, void *data, GCancellable *ca
 bool why_content_of_bytes(GOutputStream *out, void *bytes, GCancellable *cancellable,
                           GError **error);
 
-/* Refuses at once what why_save() would refuse for its name or its permissions. */
+/* Fails, without writing anything, if why_save() would reject the path's name or permissions. */
 bool why_save_check(const char *path, GError **error);
 /* Whether saving would change `other`, a file or a folder, by whatever name or link. */
 bool why_save_would_change(const char *path, const char *other);

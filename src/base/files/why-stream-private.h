@@ -7,7 +7,7 @@
 
 typedef struct WhyLayer WhyLayer;
 
-/* The first member of each kind of layer, which is allocated with g_new0(). */
+/* The base struct. Each kind of layer has it as its first field, and is allocated by g_new0(). */
 struct WhyLayer {
     /* Gives any number of bytes up to `size`, and 0 at the end. */
     size_t (*read)(WhyLayer *layer, uint8_t *buffer, size_t size);
@@ -27,7 +27,7 @@ struct WhyLayer {
     size_t head_len;
     size_t head_used;
     bool peeked;
-    /* `read` is not called again. It may set this itself. */
+    /* Once this is set, `read` is not called again. `read` may set it too. */
     bool ended;
     /* What why_layer_alloc() has given out, and the size last asked of it. */
     WhyMemory *memory;
@@ -36,13 +36,13 @@ struct WhyLayer {
 
 /* Gives fewer than `size` bytes only at the end. */
 size_t why_layer_read(WhyLayer *layer, uint8_t *buffer, size_t size);
-/* Counts bytes that a layer produced and skipped. False once the stream must end. */
+/* Counts a layer's output against the limit on expansion. False once the stream must end. */
 bool why_layer_count(WhyLayer *layer, uint64_t made);
 /* Remembers the first damage. `reason` may be NULL; for an obstacle it is whole sentences. */
 void why_layer_report(WhyLayer *layer, WhyDamageKind kind, uint64_t offset, const char *reason);
 
 /* An allocator for a decompression library, so that its window counts against the memory limit.
- * What is not released goes with the layer. */
+ * Blocks that the library does not release are freed with the layer. */
 void *why_layer_alloc(void *layer, size_t size);
 void why_layer_release(void *layer, void *block);
 /* Reports as an obstacle that why_layer_alloc() was refused. */

@@ -1,3 +1,4 @@
+/* Implements why-stream.h: the stack of layers, look-ahead, and the limit on expansion. */
 #include "why-stream-private.h"
 
 #include "why-error.h"
@@ -7,8 +8,8 @@
 
 /* Enough for a .json.gz in a .tar.gz in a zip. It stops an archive that contains itself. */
 #define MAX_LAYERS 8
-/* Unpacking may add this much, plus MAX_EXPANSION times the bytes read. Real captures expand by 10
- * to 100 times. */
+/* The guard against decompression bombs: unpacking may add this many bytes, plus MAX_EXPANSION
+ * times the bytes read. Real captures expand by 10 to 100 times. */
 #define UNPACKED_FREELY ((uint64_t)1 << 30)
 #define MAX_EXPANSION 500
 #define HELD_PROGRESS_DIVISOR 4
@@ -186,10 +187,11 @@ static WhyLayer *new_layer_for(const WhyLayer *below)
         if (below->head_len >= len && memcmp(below->head, wrappers[i].magic, len) == 0)
             return wrappers[i].new_layer();
     }
-    /* Tar's mark could stand in any text, but only tar pads the name before it with NULs. */
-    const size_t tar_mark = 257;
-    if (below->head_len > tar_mark + 5 && memcmp(below->head + tar_mark, "ustar", 5) == 0 &&
-        memchr(below->head, '\0', tar_mark))
+    /* Any text could have "ustar" at this offset, but only tar has NUL padding before it. */
+    const size_t tar_magic_offset = 257;
+    if (below->head_len > tar_magic_offset + 5 &&
+        memcmp(below->head + tar_magic_offset, "ustar", 5) == 0 &&
+        memchr(below->head, '\0', tar_magic_offset))
         return why_archive_layer_new();
     return NULL;
 }
@@ -231,13 +233,13 @@ WhyBytes *why_stream_look_ahead(WhyStream *stream, WhyMemory *memory, size_t siz
 
 size_t why_stream_read(WhyStream *stream, void *buffer, size_t size)
 {
-    const size_t known = MIN(size, stream->ahead.len - stream->ahead_used);
-    if (known > 0)
-        memcpy(buffer, stream->ahead.at + stream->ahead_used, known);
-    stream->ahead_used += known;
+    const size_t buffered = MIN(size, stream->ahead.len - stream->ahead_used);
+    if (buffered > 0)
+        memcpy(buffer, stream->ahead.at + stream->ahead_used, buffered);
+    stream->ahead_used += buffered;
     if (stream->ahead_used == stream->ahead.len)
         forget_ahead(stream);
-    return known + why_layer_read(stream->top, (uint8_t *)buffer + known, size - known);
+    return buffered + why_layer_read(stream->top, (uint8_t *)buffer + buffered, size - buffered);
 }
 
 void why_stream_hold_progress(WhyStream *stream)

@@ -33,11 +33,11 @@ typedef enum {
 
 typedef struct {
     WhyDamageKind kind;
-    /* Where it is, with the reason. */
+    /* The position and any reason, as text for the import report: "byte 512 (reason)". */
     char *place;
     /* May be NULL. For an obstacle: what is in the way and what to do, in sentences. */
     char *reason;
-    /* It lies in the current member alone, and leaves the archive sound. */
+    /* The damage is confined to the archive's current member, so the others can still be read. */
     bool is_in_member;
 } WhyDamage;
 
@@ -48,8 +48,8 @@ WhyStream *why_stream_new(GInputStream *input, WhyProgress *progress, GCancellab
 void why_stream_free(WhyStream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyStream, why_stream_free)
 
-/* Up to WHY_STREAM_HEAD_SIZE first bytes, without consuming them. It must come before reading,
- * since it is what sets up the layers. */
+/* Returns up to WHY_STREAM_HEAD_SIZE first bytes without consuming them. Call this before any read,
+ * since peeking is what sets up the layers. */
 const uint8_t *why_stream_peek(WhyStream *stream, size_t *len);
 /* At least `size` first bytes, or all there are, without consuming them. A reader may take the
  * column over and leave it empty. NULL when cancelled or refused `memory`, which must outlive the

@@ -1,4 +1,4 @@
-/* UTF-16 text that begins with a byte order mark, as UTF-8. */
+/* The stream layer that converts UTF-16 text with a byte order mark to UTF-8. */
 #include "why-stream-private.h"
 
 #include <errno.h>

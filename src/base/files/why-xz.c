@@ -1,4 +1,4 @@
-/* xz through liblzma, which unlike libarchive tells damage from what it cannot unpack. */
+/* The stream layer for xz. Unlike libarchive, liblzma tells damage from unsupported features. */
 #include "why-stream-private.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,4 +1,5 @@
-/* zstd through libzstd, as libarchive refuses the windows over 128 MiB that `zstd --long` makes. */
+/* The stream layer for zstd. It uses libzstd, since libarchive refuses the windows over 128 MiB
+ * that `zstd --long` makes. */
 #include "why-stream-private.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,4 @@
+/* The table of formats (see why-formats.h), and the messages for files that are not captures. */
 #include "why-formats.h"
 
 #include "why-chrome.h"

@@ -58,7 +58,7 @@ static GError *report_damage(WhyReport *report, const WhyStream *stream)
     return g_error_new(WHY_ERROR, WHY_ERROR_UNREADABLE, _("No event could be read: %s."), message);
 }
 
-/* Gives the error to a reader that failed without one. */
+/* Sets `error` if a reader failed without setting it. Always returns false. */
 static bool explain_failure(WhyBuilder *builder, GError **error)
 {
     if (!*error)
@@ -86,8 +86,9 @@ static bool read_content(const InputLoad *load, GError **error)
     return explain_failure(load->builder, error);
 }
 
-/* Reports an archive member that was not read. `refusal` says why, or is NULL if it was not tried.
- * Damage in such a member does not harm the capture, but is a better `refusal`. */
+/* Reports an archive member that was not read. `*refusal` says why, or is NULL if the member was
+ * not tried. Damage inside the member replaces `*refusal`, and is kept out of the capture's
+ * report. */
 static void skip_member(WhyReport *report, WhyStream *stream, GError **refusal)
 {
     if (!why_stream_get_member(stream))
@@ -100,10 +101,10 @@ static void skip_member(WhyReport *report, WhyStream *stream, GError **refusal)
     const WhyDamage *damage = why_stream_find_damage(stream);
     const bool is_damaged = damage && damage->is_in_member;
     if (is_damaged) {
-        WhyReport aside = {0};
+        WhyReport scratch_report = {0};
         g_clear_error(refusal);
-        *refusal = report_damage(&aside, stream);
-        why_report_clear(&aside);
+        *refusal = report_damage(&scratch_report, stream);
+        why_report_clear(&scratch_report);
         why_stream_forget_damage(stream);
     }
     g_autofree char *member =
@@ -148,8 +149,8 @@ static bool read_member(InputLoad *load, GError **error)
     return true;
 }
 
-/* Without a capture, sets `error` from the likeliest cause: damage to the stream, or else why a
- * member was refused. */
+/* Reads every member. If none is a capture, sets `error` to the likeliest reason: damage to the
+ * stream, or else why a member was refused. */
 static bool read_members(InputLoad *load, GError **error)
 {
     do {
@@ -234,8 +235,9 @@ static void name_input(GError **error, const WhyInput *input)
     g_prefix_error(error, "%s: ", name);
 }
 
-/* Events are staged as they come, so a first reading may learn two things too late: the sources'
- * clock `bases`, and the ranges of time outside which events are strays. Either may be NULL. */
+/* Reads all inputs into a new builder. A first reading may learn two things too late to apply them:
+ * the sources' clock `bases`, and the `kept_ranges` outside which events are strays. why_load()
+ * then reads again and passes them in. Either may be NULL. */
 static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, const GArray *bases,
                                const GArray *kept_ranges, const WhyLoadOptions *options,
                                GCancellable *cancellable, GError **error)

@@ -1,3 +1,4 @@
+/* Implements the pipeline of reading, parsing and committing that why-blocks.h explains. */
 #include "why-blocks.h"
 
 #include "why-parallel.h"
@@ -56,7 +57,7 @@ static bool process_block(Pipeline *pipeline, void *parser, WhyBlock *block)
     g_mutex_lock(&pipeline->input_lock);
     const bool taken = !pipeline->input_ended && !pipeline->failed;
     const uint64_t number = pipeline->blocks_taken;
-    pipeline->blocks_taken += taken;
+    pipeline->blocks_taken += taken ? 1 : 0;
     bool ok = taken && fill_block(pipeline, parser, block);
     g_mutex_unlock(&pipeline->input_lock);
     if (!taken)

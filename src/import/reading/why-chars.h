@@ -34,6 +34,7 @@ static inline bool why_is_ascii_without_nul(const uint8_t *text, size_t len)
     size_t at = 0;
     for (uint64_t word; at + sizeof word <= len; at += sizeof word) {
         memcpy(&word, text + at, sizeof word);
+        /* A byte's top bit ends up set if the byte is above 127, or is 0 and so borrows. */
         seen |= word | (word - ones);
     }
     for (; at < len; at++)
@@ -115,7 +116,7 @@ static inline WhyChars why_chars_take_field(WhyChars *rest, char stop)
     WhyChars field = {rest->at, rest->at};
     while (field.end < rest->end && *field.end != stop)
         field.end++;
-    rest->at = field.end + (field.end < rest->end);
+    rest->at = field.end < rest->end ? field.end + 1 : field.end;
     return field;
 }
 
@@ -155,14 +156,14 @@ static inline WhyStr why_interner_add(WhyInterner *interner, WhyChars text)
     return id;
 }
 
-/* Gives a list one more argument. No other list may have got one since this list's last. */
+/* Appends an argument to `list`, which must be empty or the last list in the interner's `args`. */
 static inline void why_interner_add_arg(WhyInterner *interner, WhyInternedArgs *list, WhyChars key,
                                         WhyChars value)
 {
     WhyBytes *args = &interner->args;
     if (interner->refused_memory)
         return;
-    /* The list is closed after each argument, by one byte. */
+    /* A list always ends in a one-byte WHY_ARG_END. Remove that before appending. */
     if (list->len > 0)
         args->len--;
     else

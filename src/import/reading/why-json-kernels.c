@@ -1,3 +1,4 @@
+/* Implements why-json-kernels.h in portable C, SSE2 and AVX2. */
 #include "why-json-kernels.h"
 
 #include <stdint.h>
@@ -24,7 +25,7 @@ static size_t count_lines_portable(const char *at, size_t len)
 {
     size_t lines = 0;
     for (size_t i = 0; i < len; i++)
-        lines += at[i] == '\n';
+        lines += at[i] == '\n' ? 1 : 0;
     return lines;
 }
 
@@ -36,7 +37,9 @@ static const WhyJsonKernels portable = {
 #ifdef __x86_64__
 #include <immintrin.h>
 
-/* The same code at two widths. `v` is the next `width` bytes; `mask` makes a bit of each byte. */
+/* These macros define the kernels for 16-byte and 32-byte vectors. `found` is a test of `v`, the
+ * next `width` bytes, and sse2_mask() or avx2_mask() turns its result into one bit for each
+ * byte. */
 #define DEFINE_SEARCH(name, isa, width, found)                                                     \
     __attribute__((target(#isa))) static const char *name##_##isa(const char *at)                  \
     {                                                                                              \

@@ -7,7 +7,7 @@
 const char *why_json_mend_number(WhyJson *json, const char *at, const char *comma,
                                  WhyJsonText *text)
 {
-    const char *digits = at + (*at == '-');
+    const char *digits = *at == '-' ? at + 1 : at;
     WhyArg fraction;
     const char *end = why_json_scalar(json, comma + 1, &fraction);
     if (!end)

@@ -1,3 +1,4 @@
+/* Implements the slower paths of the scanner in why-json.h: escapes, numbers and skimming. */
 #include "why-json.h"
 
 #define REPLACEMENT_CHARACTER 0xfffd
@@ -85,7 +86,7 @@ static const char *decode_escape(WhyJson *json, const char *at, gunichar *c)
 
 const char *why_json_decode_string(WhyJson *json, const char *quote, WhyJsonText *text)
 {
-    /* One impossible escape shows that the writer escaped nothing: "C:\temp\core" has no tab. */
+    /* One invalid escape shows that the writer escaped nothing: in "C:\temp\core", \t is no tab. */
     bool bare_backslashes = false;
     const char *const end = find_closing_quote(json, quote + 1, &bare_backslashes);
     if (!end)
@@ -137,7 +138,7 @@ static const char *read_word(WhyJson *json, const char *at, WhyArg *scalar)
     };
     const char *furthest = at;
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
-        const char *read = at + (*at == '-' && words[i].type == WHY_ARG_DECIMAL);
+        const char *read = *at == '-' && words[i].type == WHY_ARG_DECIMAL ? at + 1 : at;
         const char *word = words[i].word;
         for (; *word && *word == *read; word++)
             read++;
@@ -159,7 +160,7 @@ static inline const char *skip_digits(const char *at)
 const char *why_json_scalar(WhyJson *json, const char *at, WhyArg *scalar)
 {
     static const char largest[] = "18446744073709551615";
-    const char *const digits = at + (*at == '-');
+    const char *const digits = at + (*at == '-' ? 1 : 0);
     const char *end = digits;
     uint64_t magnitude = 0;
     for (; why_is_digit(*end); end++)
@@ -171,7 +172,7 @@ const char *why_json_scalar(WhyJson *json, const char *at, WhyArg *scalar)
     if (*end == '.')
         end = skip_digits(end + 1);
     if ((*end | 0x20) == 'e') {
-        const char *exponent = end + 1 + (end[1] == '-' || end[1] == '+');
+        const char *exponent = end[1] == '-' || end[1] == '+' ? end + 2 : end + 1;
         end = skip_digits(exponent);
         if (end == exponent)
             return why_json_fail(json, end);
@@ -223,10 +224,12 @@ static const char *skim_blocks(const WhyJson *json, const char *at, uint64_t *de
         const uint64_t openers = match_block(at, '{', 0x20) & ~in_string;
         const uint64_t closers = match_block(at, '}', 0x20) & ~in_string;
         for (uint64_t left = openers | closers; left; left &= left - 1) {
+            /* Adds 1 for an opening bracket and subtracts 1 for a closing one, without a branch. */
             *depth += 2 * (openers >> __builtin_ctzll(left) & 1) - 1;
             if (*depth == 0)
                 return at + __builtin_ctzll(left) + 1;
         }
+        /* If the block ends inside a string, advance only to that string's opening quote. */
         const int whole =
             in_string >> (BLOCK_SIZE - 1) ? BLOCK_SIZE - 1 - __builtin_clzll(quotes) : BLOCK_SIZE;
         if (whole == 0)
@@ -244,12 +247,15 @@ const char *why_json_skim(const WhyJson *json, const char *at, uint64_t *depth)
         const char *next = at + 1;
         if (*at == '"') {
             while (*(next = json->kernels->find_string_stop(next)) != '"' && next < json->end)
-                next += 1 + (*next == '\\');
+                next += *next == '\\' ? 2 : 1;
             next++;
         }
         if (next > json->end)
             return at;
-        *depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+        if (*at == '[' || *at == '{')
+            (*depth)++;
+        else if (*at == ']' || *at == '}')
+            (*depth)--;
         at = next;
 #ifdef __x86_64__
         if (*depth > 0)

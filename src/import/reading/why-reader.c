@@ -1,3 +1,4 @@
+/* The one helper function that why-reader.h offers to the readers. */
 #include "why-reader.h"
 
 #include "why-error.h"

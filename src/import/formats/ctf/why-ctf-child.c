@@ -1,3 +1,4 @@
+/* Implements why-ctf-child.h by polling the decoder's standard output and standard error. */
 #include "why-ctf-child.h"
 
 #include "why-config.h"
@@ -10,7 +11,8 @@
 #include <glib/gi18n-lib.h>
 #include <unistd.h>
 
-/* Silence is counted in ticks, so that time spent suspended is not held against the child. */
+/* The time without output grows by at most one tick for each poll, so that a suspended machine does
+ * not make the child look hung. */
 #define TICK_MS 50
 #define MAX_STDERR_TAIL 2048
 
@@ -21,7 +23,7 @@ struct WhyCtfChild {
     GSubprocess *process;
     GCancellable *cancellable;
     GPollFD polls[POLLS];
-    WhyTime patience;
+    WhyTime timeout;
     ChildState state;
     /* The last bytes of the child's standard error. */
     GString *stderr_tail;
@@ -55,7 +57,7 @@ static GPollFD poll_for(GInputStream *pipe)
     return (GPollFD){g_file_descriptor_based_get_fd(G_FILE_DESCRIPTOR_BASED(pipe)), G_IO_IN, 0};
 }
 
-WhyCtfChild *why_ctf_child_new(const char *const *command, const char *scratch, WhyTime patience,
+WhyCtfChild *why_ctf_child_new(const char *const *command, const char *scratch, WhyTime timeout,
                                GCancellable *cancellable, GError **error)
 {
     g_autoptr(GSubprocessLauncher) launcher =
@@ -67,7 +69,7 @@ WhyCtfChild *why_ctf_child_new(const char *const *command, const char *scratch, 
     WhyCtfChild *child = g_new0(WhyCtfChild, 1);
     child->process = process;
     child->cancellable = cancellable;
-    child->patience = patience;
+    child->timeout = timeout;
     child->stderr_tail = g_string_new(NULL);
     child->polls[POLL_RECORDS] = poll_for(g_subprocess_get_stdout_pipe(process));
     child->polls[POLL_MESSAGES] = poll_for(g_subprocess_get_stderr_pipe(process));
@@ -118,7 +120,7 @@ static bool read_more(WhyCtfChild *child)
     memmove(child->buffer, child->buffer + child->start, child->len);
     child->start = 0;
     GPollFD *records = &child->polls[POLL_RECORDS];
-    for (WhyTime silence = 0; silence < child->patience;) {
+    for (WhyTime silence = 0; silence < child->timeout;) {
         const int64_t before = g_get_monotonic_time();
         const int ready = g_poll(child->polls, POLLS, TICK_MS);
         if (g_cancellable_is_cancelled(child->cancellable))
@@ -166,7 +168,7 @@ char *why_ctf_child_dup_failure(WhyCtfChild *child)
         return g_strdup(_("the decoder’s output makes no sense"));
     if (child->state == STATE_STALLED)
         return g_strdup_printf(_("the decoder made no progress for %s"),
-                               why_time_brief(child->patience).text);
+                               why_time_brief(child->timeout).text);
     /* Killing a process that has already died does not change its exit status. */
     stop(child);
     g_autofree char *how =

@@ -37,8 +37,8 @@ static inline const char *why_ctf_read_text(WhyCtfRecord *record)
 char *why_ctf_dup_decoder_path(GError **error);
 
 /* `command` ends in NULL. `scratch` is its $TMPDIR, or NULL for none. A child that writes nothing
- * for `patience` is given up. */
-WhyCtfChild *why_ctf_child_new(const char *const *command, const char *scratch, WhyTime patience,
+ * for `timeout` is given up. */
+WhyCtfChild *why_ctf_child_new(const char *const *command, const char *scratch, WhyTime timeout,
                                GCancellable *cancellable, GError **error);
 /* Kills and reaps the process. */
 void why_ctf_child_free(WhyCtfChild *child);
@@ -46,5 +46,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfChild, why_ctf_child_free)
 
 /* False when cancelled, and when the child has ended, stalled or written what is no record. */
 bool why_ctf_child_next(WhyCtfChild *child, WhyCtfRecord *record);
-/* Why there was no next record, or why the last was of no use, as a clause. */
+/* Text for an error message, such as "the decoder died (Aborted)", after why_ctf_child_next()
+ * failed or returned an invalid record. */
 char *why_ctf_child_dup_failure(WhyCtfChild *child);

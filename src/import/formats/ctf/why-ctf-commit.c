@@ -1,3 +1,4 @@
+/* Implements why-ctf-commit.h, with one commit_*() function for each type of record. */
 #include "why-ctf-commit.h"
 
 #include "why-producers.h"
@@ -34,8 +35,8 @@ static WhyStr intern(WhyCtfCommit *commit, const char *text)
                                   strlen(text));
 }
 
-/* A host's programs share its kernel's thread ids, and so its source. Another host, or another
- * kernel recording, begins a new source. */
+/* Traces of one host share the kernel's thread ids, so they go into one source. Another host, or a
+ * second kernel trace, begins a new source. */
 static bool choose_source(WhyCtfCommit *commit)
 {
     const bool from_kernel = commit->origin & WHY_CTF_FROM_KERNEL;
@@ -126,14 +127,14 @@ static bool put_field(WhyCtfCommit *commit, const char *key_text, const char *va
     const bool is_number = *value++ == WHY_CTF_NUMBER_MARK;
     const bool negative = *value == '-';
     guint64 magnitude;
-    if (is_number &&
-        g_ascii_string_to_unsigned(value + negative, 10, 0, G_MAXUINT64, &magnitude, NULL))
+    if (is_number && g_ascii_string_to_unsigned(negative ? value + 1 : value, 10, 0, G_MAXUINT64,
+                                                &magnitude, NULL))
         return why_args_put_number(commit->memory, &commit->args, key,
                                    negative ? WHY_ARG_NEGATIVE_INTEGER : WHY_ARG_INTEGER,
                                    magnitude);
     /* Infinities and NaN are kept as strings, as JSON has no such numbers. */
-    const bool is_decimal =
-        is_number && g_ascii_isdigit(value[negative]) && !value[strspn(value, "0123456789.e+-")];
+    const bool is_decimal = is_number && g_ascii_isdigit(value[negative ? 1 : 0]) &&
+                            !value[strspn(value, "0123456789.e+-")];
     g_autofree char *text = g_utf8_make_valid(value, -1);
     return why_args_put_text(commit->memory, &commit->args, key,
                              is_decimal ? WHY_ARG_DECIMAL : WHY_ARG_STRING, text, strlen(text));
@@ -218,7 +219,7 @@ static WhyCtfOutcome commit_gap(WhyCtfCommit *commit, WhyCtfRecord *record)
         return WHY_CTF_INVALID;
     WhyReport *report = why_builder_get_report(commit->builder);
     g_autofree char *place = gap.cpu < 0 ? NULL : g_strdup_printf(_("CPU %d"), gap.cpu);
-    /* A damaged counter can wrap around, and must not take the sum with it. */
+    /* A damaged counter can wrap around to a huge value, so cap what is added to the report. */
     if (gap.events > 0)
         why_report_add(report, WHY_PROBLEM_DISCARDED_EVENTS, MIN(gap.events, UINT32_MAX), place);
     if (gap.packets > 0)

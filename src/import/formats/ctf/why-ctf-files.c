@@ -1,3 +1,4 @@
+/* Implements why-ctf-files.h by checking magic numbers. */
 #include "why-ctf-files.h"
 
 #include <glib.h>
@@ -28,7 +29,9 @@ unsigned why_ctf_get_major_version(const uint8_t *head, size_t len)
         memmem(head, len, VERSION_2_MARK, strlen(VERSION_2_MARK)))
         return 2;
     return len >= strlen(VERSION_1_MARK) &&
-           memcmp(head, VERSION_1_MARK, strlen(VERSION_1_MARK)) == 0;
+                   memcmp(head, VERSION_1_MARK, strlen(VERSION_1_MARK)) == 0
+               ? 1
+               : 0;
 }
 
 WhyCtfFile why_ctf_classify(const uint8_t *head, size_t len)

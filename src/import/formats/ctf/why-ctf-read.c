@@ -1,3 +1,4 @@
+/* Implements why-ctf-read.h: runs the decoder, and starts a new one when a trace kills it. */
 #include "why-ctf-read.h"
 
 #include "why-ctf-commit.h"
@@ -8,11 +9,11 @@
 #include <glib/gi18n-lib.h>
 
 /* How long the decoder may write nothing. */
-#define DEFAULT_PATIENCE (10 * WHY_SECOND)
-/* Nanoseconds more for each byte: the library is silent while it indexes a trace, which a slow disk
- * does at 50 MB a second. */
-#define PATIENCE_PER_BYTE 20
-/* For progress, since the library does not say how far it has read. */
+#define DEFAULT_TIMEOUT (10 * WHY_SECOND)
+/* The timeout grows by this many nanoseconds for each byte of the traces. The library is silent
+ * while it indexes a trace, which a slow disk does at 50 MB a second. */
+#define TIMEOUT_PER_BYTE 20
+/* Progress is estimated from the number of events, as the library does not report its offset. */
 #define TYPICAL_EVENT_SIZE 34
 #define RECORDS_PER_UPDATE 4096
 
@@ -43,10 +44,11 @@ static void show_progress(Decoding *decoding, uint64_t bytes)
     decoding->bytes_shown = bytes;
 }
 
-/* Neither the library's pointers nor an unpacked trace's real path mean anything to the user. */
-static char *dup_plain_cause(const WhyCtfTrace *trace, const char *cause)
+/* Removes pointer values from the library's message, and replaces the trace's path with its
+ * name. */
+static char *dup_plain_reason(const WhyCtfTrace *trace, const char *reason)
 {
-    g_autoptr(GString) renamed = g_string_new(cause);
+    g_autoptr(GString) renamed = g_string_new(reason);
     g_string_replace(renamed, trace->path, trace->name, 0);
     g_autofree char *valid = g_utf8_make_valid(renamed->str, -1);
     g_autoptr(GRegex) pointers =
@@ -87,16 +89,16 @@ static bool handle_stream_loss(Decoding *decoding, WhyCtfRecord *record)
         [WHY_CTF_BAD_VALUES] = WHY_PROBLEM_BAD_VALUES,
     };
     const char *path = why_ctf_read_text(record);
-    const char *cause = why_ctf_read_text(record);
+    const char *reason = why_ctf_read_text(record);
     const WhyCtfLoss loss = record->header.number;
-    if (!cause || record->header.number >= WHY_CTF_LOSSES || !decoding->current)
+    if (!reason || record->header.number >= WHY_CTF_LOSSES || !decoding->current)
         return false;
     WhyReport *report = why_builder_get_report(decoding->builder);
     g_autofree char *place = NULL;
     if (why_report_wants_place(report, problems[loss]) || !decoding->refusal) {
         g_autofree char *name = dup_file_name(decoding, path);
-        g_autofree char *plain = dup_plain_cause(
-            decoding->current, loss == WHY_CTF_NO_CLOCK ? _("its events have no times") : cause);
+        g_autofree char *plain = dup_plain_reason(
+            decoding->current, loss == WHY_CTF_NO_CLOCK ? _("its events have no times") : reason);
         if (loss == WHY_CTF_CUT)
             place = g_strdup_printf(_("the end of “%s”, which is cut off"), name);
         else
@@ -119,10 +121,10 @@ static bool make_current(Decoding *decoding, uint32_t index)
     return true;
 }
 
-static void give_up_current(Decoding *decoding, const char *cause)
+static void give_up_current(Decoding *decoding, const char *reason)
 {
     const WhyCtfTrace *trace = decoding->current;
-    g_autofree char *plain = dup_plain_cause(trace, cause);
+    g_autofree char *plain = dup_plain_reason(trace, reason);
     const uint64_t kept = decoding->commit->events - decoding->events_before_current;
     g_autofree char *place =
         kept == 0 ? g_strdup_printf(_("the start of “%s”: %s"), trace->name, plain)
@@ -137,21 +139,21 @@ static void give_up_current(Decoding *decoding, const char *cause)
     decoding->current = NULL;
 }
 
-static void give_up_all(Decoding *decoding, const char *cause)
+static void give_up_all(Decoding *decoding, const char *reason)
 {
     for (uint32_t i = 0; i < decoding->waiting->len; i++)
         if (make_current(decoding, i))
-            give_up_current(decoding, cause);
+            give_up_current(decoding, reason);
 }
 
 /* Gives up the trace that the decoder was on. If it had started on none, gives up all, since a new
  * decoder would fail in the same way. */
-static void give_up(Decoding *decoding, const char *cause)
+static void give_up(Decoding *decoding, const char *reason)
 {
     if (decoding->current)
-        give_up_current(decoding, cause);
+        give_up_current(decoding, reason);
     else if (!g_ptr_array_find(decoding->waiting, NULL, NULL))
-        give_up_all(decoding, cause);
+        give_up_all(decoding, reason);
 }
 
 static bool handle_failure(Decoding *decoding, WhyCtfRecord *record)
@@ -161,19 +163,19 @@ static bool handle_failure(Decoding *decoding, WhyCtfRecord *record)
         [WHY_CTF_UNDECODABLE] = N_("it cannot be decoded"),
         [WHY_CTF_TOO_NEW] = N_("it is CTF 2, which needs libbabeltrace2 2.1 or later"),
     };
-    const char *cause = why_ctf_read_text(record);
-    if (!cause || record->header.number >= WHY_CTF_FAILURES)
+    const char *reason = why_ctf_read_text(record);
+    if (!reason || record->header.number >= WHY_CTF_FAILURES)
         return false;
     const bool is_too_new = record->header.number == WHY_CTF_TOO_NEW;
     if (is_too_new && !decoding->refusal) {
-        g_autofree char *version = why_text_dup_printable(cause, WHY_TEXT_NAME_CHARS);
+        g_autofree char *version = why_text_dup_printable(reason, WHY_TEXT_NAME_CHARS);
         decoding->refusal = g_strdup_printf(
             _("This is a CTF 2 trace, which needs libbabeltrace2 2.1 or later, and this system has "
               "%s. Install a newer one, use Whylate’s Flatpak, or record with “lttng create "
               "--trace-format=ctf-1.8”."),
             version);
     }
-    give_up(decoding, *cause && !is_too_new ? cause : _(meanings[record->header.number]));
+    give_up(decoding, *reason && !is_too_new ? reason : _(meanings[record->header.number]));
     return true;
 }
 
@@ -208,7 +210,8 @@ static bool read_records(Decoding *decoding, WhyCtfChild *child)
             give_up_all(decoding, _("the decoder left it out"));
             return true;
         }
-        /* Files hold more bytes than they give records, unless damage has the library in a loop. */
+        /* More records than the files have bytes means that damage has put the library in a
+         * loop. */
         if (++decoding->records > decoding->bytes + RECORDS_PER_UPDATE) {
             decoding->records = 0;
             give_up(decoding, _("the decoder finds more events than the files can hold"));
@@ -237,11 +240,11 @@ static bool run_decoder(Decoding *decoding, GError **error)
     for (unsigned i = 0; i < decoding->waiting->len; i++)
         g_ptr_array_add(command, ((WhyCtfTrace *)decoding->waiting->pdata[i])->path);
     const WhyTime allowance =
-        (WhyTime)MIN(decoding->bytes, WHY_TIME_LIMIT / PATIENCE_PER_BYTE) * PATIENCE_PER_BYTE;
-    const WhyTime patience = decoding->options->ctf_patience;
+        (WhyTime)MIN(decoding->bytes, WHY_TIME_LIMIT / TIMEOUT_PER_BYTE) * TIMEOUT_PER_BYTE;
+    const WhyTime timeout = decoding->options->ctf_patience;
     g_autoptr(WhyCtfChild) child = why_ctf_child_new(
         (const char *const *)command->pdata, decoding->scratch ? decoding->scratch->path : NULL,
-        patience ? patience : DEFAULT_PATIENCE + allowance,
+        timeout ? timeout : DEFAULT_TIMEOUT + allowance,
         why_builder_get_cancellable(decoding->builder), error);
     decoding->current = NULL;
     /* Each decoder numbers its event classes from 0. */

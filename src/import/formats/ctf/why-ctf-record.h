@@ -11,10 +11,11 @@
 typedef enum __attribute__((packed)) {
     /* Comes first. `number` is WHY_CTF_PROTOCOL. */
     WHY_CTF_HELLO,
-    /* `number` says which folder, among the decoder's arguments, is to blame if it dies next. */
+    /* The decoder is examining a folder, which is to blame if the decoder now dies. `number` is the
+     * folder's index among the decoder's arguments. */
     WHY_CTF_LOOKING_AT,
-    /* The same, and that folder will not come up again. A trace of several folders sends one for
-     * each, all before its events. */
+    /* As WHY_CTF_LOOKING_AT, but the folder is now decoded and will not be named again. A trace of
+     * several folders sends this record for each folder, before any of its events. */
     WHY_CTF_DECODING,
     /* Before a trace's events: `number` has WhyCtfOrigin's flags. Text: the host's name. */
     WHY_CTF_ORIGIN,
@@ -31,12 +32,12 @@ typedef enum __attribute__((packed)) {
     WHY_CTF_PROCESS,
     /* Events are missing up to the header's time, if it has one. Body: WhyCtfGap. */
     WHY_CTF_GAP,
-    /* The rest of this trace is lost. `number` is a WhyCtfFailure. Text: the library's cause, or
+    /* The rest of this trace is lost. `number` is a WhyCtfFailure. Text: the library's error, or
      * for WHY_CTF_TOO_NEW its version. */
     WHY_CTF_FAILURE,
     /* Comes last. */
     WHY_CTF_END,
-    /* Part of a stream is lost. `number` is a WhyCtfLoss. Texts: the file, the library's cause. */
+    /* Part of a stream is lost. `number` is a WhyCtfLoss. Texts: the file, the library's error. */
     WHY_CTF_LOSS,
     /* Shows that the decoder has not hung. */
     WHY_CTF_WORKING,
@@ -100,7 +101,8 @@ typedef enum {
     WHY_CTF_CUT,
     WHY_CTF_BROKEN,
     WHY_CTF_NO_CLOCK,
-    /* These two concern a single event. For the second, the cause is the event's name. */
+    /* These two concern a single event. With WHY_CTF_BAD_VALUES the second text is the event's
+     * name. */
     WHY_CTF_BAD_TIME,
     WHY_CTF_BAD_VALUES,
     WHY_CTF_LOSSES,

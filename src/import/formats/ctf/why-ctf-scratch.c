@@ -1,5 +1,5 @@
-/* A killed process cannot tidy up, so the folder is removed by a sweeper: a shell in a session of
- * its own, which waits until this process lets go of a socket. */
+/* Implements why-ctf-scratch.h. A killed process cannot tidy up, so a "sweeper" removes the folder:
+ * a shell in its own session, which waits until this process closes its end of a socket. */
 #include "why-ctf-scratch.h"
 
 #include <errno.h>
@@ -21,7 +21,8 @@ static void sweep(const void *data)
         continue;
 }
 
-/* The sweeper must survive a terminal's signal to our group, and a service manager's to all. */
+/* The sweeper must survive signals sent to our process group, or to all of a service's
+ * processes. */
 static void detach(void *unused)
 {
     setsid();
@@ -40,7 +41,7 @@ static GSubprocess *start_sweeper(const char *path, int socket, GError **error)
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
         G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
     g_subprocess_launcher_take_stdin_fd(launcher, socket);
-    /* The path is no argument, which other users could read before the folder is made. */
+    /* The path is passed in the environment, since other users can read a command's arguments. */
     g_subprocess_launcher_setenv(launcher, FOLDER_VARIABLE, path, TRUE);
     g_subprocess_launcher_set_child_setup(launcher, detach, NULL, NULL);
     return g_subprocess_launcher_spawn(launcher, error, "/bin/sh", "-c", SWEEP, NULL);

@@ -9,7 +9,7 @@ typedef struct {
     char *path;
     GSubprocess *sweeper;
     int socket;
-    /* So that whoever ends the program finds the folder gone as soon as the program is. */
+    /* On a fatal signal, this removes the folder before the program exits and not just after. */
     WhyCleanup cleanup;
 } WhyCtfScratch;
 

@@ -1,3 +1,4 @@
+/* Implements why-ctf-traces.h with a breadth-first search of folders. */
 #include "why-ctf-traces.h"
 
 #include "why-error.h"
@@ -57,7 +58,7 @@ static bool search_folder(FolderSearch *search, GFile *folder, GError **error)
     g_autoptr(GFileEnumerator) children = g_file_enumerate_children(
         folder, ATTRIBUTES, G_FILE_QUERY_INFO_NONE, search->cancellable, error);
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_object_unref);
-    g_autoptr(GPtrArray) below = g_ptr_array_new_with_free_func(g_object_unref);
+    g_autoptr(GPtrArray) subfolders = g_ptr_array_new_with_free_func(g_object_unref);
     bool has_metadata = false;
     uint64_t bytes = 0;
     for (;;) {
@@ -77,7 +78,7 @@ static bool search_folder(FolderSearch *search, GFile *folder, GError **error)
             bytes += g_file_info_get_size(info);
         } else if (g_file_info_get_file_type(info) == G_FILE_TYPE_DIRECTORY &&
                    (!id || g_hash_table_add(search->seen, g_strdup(id)))) {
-            g_ptr_array_add(below, g_object_ref(child));
+            g_ptr_array_add(subfolders, g_object_ref(child));
         }
     }
     /* Other programs have files named "metadata" too, so some file must also begin like CTF. A
@@ -91,7 +92,7 @@ static bool search_folder(FolderSearch *search, GFile *folder, GError **error)
             return true;
         }
     }
-    g_ptr_array_extend_and_steal(search->folders, g_steal_pointer(&below));
+    g_ptr_array_extend_and_steal(search->folders, g_steal_pointer(&subfolders));
     return true;
 }
 

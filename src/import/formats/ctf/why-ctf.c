@@ -1,5 +1,5 @@
-/* The ways to open a trace. The library reads only folders, so an archive's CTF files are copied
- * into a private temporary one. Of a member's path, only the last part ever names a file there. */
+/* Implements why-ctf.h. libbabeltrace2 reads only folders, so an archive's CTF files are copied
+ * into a private temporary folder. Only the last component of a member's path is used there. */
 #include "why-ctf.h"
 
 #include "why-ctf-read.h"
@@ -126,13 +126,13 @@ static bool unpack_member(Unpacker *unpacker, WhyStream *stream, WhyCtfFile kind
         return false;
     if (++unpacker->files > MAX_FILES)
         return refuse_size(unpacker, error);
-    g_autofree char *place =
+    g_autofree char *destination =
         g_build_filename(folder->path, is_index ? WHY_CTF_INDEX_FOLDER : NULL, NULL);
     /* If this fails, so does making the file. */
     if (is_index)
-        (void)g_mkdir(place, 0700);
+        (void)g_mkdir(destination, 0700);
     g_autofree char *name = g_path_get_basename(member);
-    g_autoptr(GFile) file = g_file_new_build_filename(place, name, NULL);
+    g_autoptr(GFile) file = g_file_new_build_filename(destination, name, NULL);
     g_autoptr(GError) failure = NULL;
     g_autoptr(GFileOutputStream) output =
         g_file_create(file, G_FILE_CREATE_PRIVATE, NULL, &failure);
@@ -145,7 +145,7 @@ static bool unpack_member(Unpacker *unpacker, WhyStream *stream, WhyCtfFile kind
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    folder->files += !is_index;
+    folder->files += is_index ? 0 : 1;
     folder->has_metadata |= kind == WHY_CTF_FILE_METADATA;
     return copy_member(unpacker, folder, stream, G_OUTPUT_STREAM(output), error);
 }

@@ -1,4 +1,5 @@
-/* Counters. The file has changes, which become a level or a rate. */
+/* Reads counters. A row of the file holds the change since the previous row. The changes are summed
+ * into a level, as for memory, or divided by time into a rate, as for bandwidth. */
 #include "why-firefox-table.h"
 
 #include <glib/gi18n-lib.h>
@@ -14,28 +15,28 @@ typedef struct {
     WhyUnit unit;
     /* Shown after the counter's name, and not yet translated. It may be NULL. */
     const char *unit_text;
-} Style;
+} CounterStyle;
 
-static Style find_style(WhyFirefox *reader, const WhyOutlineNode *counter)
+static CounterStyle find_style(WhyFirefox *reader, const WhyOutlineNode *counter)
 {
     WhyJson *json = &reader->json;
     const WhyJsonText category = why_outline_text(json, counter, "category");
     if (why_json_text_is(category, "Memory"))
-        return (Style){0, WHY_UNIT_BYTES, NULL};
+        return (CounterStyle){0, WHY_UNIT_BYTES, NULL};
     if (why_json_text_is(category, "Bandwidth"))
-        return (Style){1, WHY_UNIT_BYTES, N_("per second")};
+        return (CounterStyle){1, WHY_UNIT_BYTES, N_("per second")};
     if (why_json_text_is(category, "power"))
-        return (Style){JOULES_PER_PICOWATT_HOUR, WHY_UNIT_PLAIN, N_("watts")};
+        return (CounterStyle){JOULES_PER_PICOWATT_HOUR, WHY_UNIT_PLAIN, N_("watts")};
     if (why_json_text_is(category, "CPU") && reader->cpu_unit == WHY_CPU_NANOSECONDS)
-        return (Style){reader->cpu_factor / WHY_SECOND, WHY_UNIT_PLAIN, N_("cores")};
+        return (CounterStyle){reader->cpu_factor / WHY_SECOND, WHY_UNIT_PLAIN, N_("cores")};
 
     const WhyOutlineNode *display = why_outline_get(counter, "display");
     const WhyUnit unit = why_json_text_is(why_outline_text(json, display, "unit"), "bytes")
                              ? WHY_UNIT_BYTES
                              : WHY_UNIT_PLAIN;
     return why_json_text_is(why_outline_text(json, display, "graphType"), "line-accumulated")
-               ? (Style){0, unit, NULL}
-               : (Style){1, unit, N_("per second")};
+               ? (CounterStyle){0, unit, NULL}
+               : (CounterStyle){1, unit, N_("per second")};
 }
 
 static WhyStr make_name(WhyStrings *strings, WhyStr name, const char *unit_text, uint32_t number)
@@ -48,7 +49,8 @@ static WhyStr make_name(WhyStrings *strings, WhyStr name, const char *unit_text,
                : name;
 }
 
-static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const Style *style, WhyGroupId process)
+static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const CounterStyle *style,
+                            WhyGroupId process)
 {
     WhyBuilder *builder = reader->builder;
     const char *unit = style->unit_text;
@@ -67,7 +69,7 @@ static WhyTrackId add_track(WhyFirefox *reader, WhyStr name, const Style *style,
     return track;
 }
 
-static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *owner, const Style *style,
+static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *owner, const CounterStyle *style,
                          WhyTrackId track)
 {
     enum { TIME, TIME_DELTA, COUNT, COLUMNS };
@@ -75,7 +77,7 @@ static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *owner, const 
         {"time", WHY_MS_SCALE}, {"timeDeltas", WHY_MS_SCALE}, {"count", COUNT_SCALE}};
     WhyFirefoxTable table =
         why_firefox_open_table(reader, why_outline_get(owner, "samples"), columns, COLUMNS);
-    WhyTime before = WHY_ABSENT;
+    WhyTime previous_time = WHY_ABSENT;
     double value = 0;
     bool ok = track != WHY_NONE;
     for (WhyTime sum = 0; ok && why_firefox_next_row(&table);) {
@@ -93,21 +95,22 @@ static bool read_samples(WhyFirefox *reader, const WhyOutlineNode *owner, const 
             ok = why_builder_add_counter_sample(reader->builder, track, time, value);
             continue;
         }
-        /* A count covers the time up to its row, but our sample holds from its time on. */
-        if (before != WHY_ABSENT) {
-            if (time > before)
-                value = count * style->rate_factor * WHY_SECOND / (double)(time - before);
-            ok = why_builder_add_counter_sample(reader->builder, track, before, value);
+        /* A count covers the time before its row, so the rate is stored at the previous row's
+         * time. */
+        if (previous_time != WHY_ABSENT) {
+            if (time > previous_time)
+                value = count * style->rate_factor * WHY_SECOND / (double)(time - previous_time);
+            ok = why_builder_add_counter_sample(reader->builder, track, previous_time, value);
         }
-        before = time;
+        previous_time = time;
     }
-    return ok && (before == WHY_ABSENT ||
-                  why_builder_add_counter_sample(reader->builder, track, before, value));
+    return ok && (previous_time == WHY_ABSENT ||
+                  why_builder_add_counter_sample(reader->builder, track, previous_time, value));
 }
 
 bool why_firefox_read_counter(WhyFirefox *reader, const WhyOutlineNode *counter, WhyGroupId process)
 {
-    const Style style = find_style(reader, counter);
+    const CounterStyle style = find_style(reader, counter);
     const WhyStr name = why_outline_string(&reader->json, counter, "name");
     /* Older versions put the samples in a group, or in a list of groups. */
     const WhyOutlineNode *groups = why_outline_get(counter, "sample_groups");

@@ -23,8 +23,9 @@ static const char *layout_of_thread(const WhyOutlineNode *thread)
     return NULL;
 }
 
-/* The layout's id, or NULL if the keys so far do not tell. `is_all` says that no more will come. */
-static const char *find_layout(const WhyOutlineNode *profile, bool is_all)
+/* The layout's id, or NULL if the keys so far do not tell. `is_complete` says that no more will
+ * come. */
+static const char *find_layout(const WhyOutlineNode *profile, bool is_complete)
 {
     const WhyOutlineNode *meta = why_outline_get(profile, "meta");
     const WhyOutlineNode *threads = why_outline_get(profile, "threads");
@@ -34,8 +35,9 @@ static const char *find_layout(const WhyOutlineNode *profile, bool is_all)
         if (layout_of_thread(thread))
             return layout_of_thread(thread);
     const bool has_start = why_outline_get(meta, "startTime") && why_outline_get(meta, "interval");
-    return is_all && why_outline_get(meta, "version") && (threads || has_start) ? WHY_FIREFOX_GECKO
-                                                                                : NULL;
+    return is_complete && why_outline_get(meta, "version") && (threads || has_start)
+               ? WHY_FIREFOX_GECKO
+               : NULL;
 }
 
 bool why_firefox_find_variant(WhyBuilder *builder, WhyStream *stream, const char **variant)
@@ -52,9 +54,9 @@ bool why_firefox_find_variant(WhyBuilder *builder, WhyStream *stream, const char
         ok = text && why_outline_scan(&outline, &json, text, WHY_OUTLINE_TO_IDENTIFY);
         if (!ok || outline.ending == WHY_OUTLINE_FOREIGN)
             break;
-        const bool is_all = outline.ending != WHY_OUTLINE_CUT || text->len < size;
-        layout = find_layout(why_firefox_find_profile(&outline), is_all);
-        if (is_all)
+        const bool is_complete = outline.ending != WHY_OUTLINE_CUT || text->len < size;
+        layout = find_layout(why_firefox_find_profile(&outline), is_complete);
+        if (is_complete)
             break;
     }
     if (layout)

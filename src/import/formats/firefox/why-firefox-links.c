@@ -4,7 +4,8 @@
 #include "why-flow-builder.h"
 #include "why-sort.h"
 
-/* Spaces of link ids: the first for the builder's edges, the others for joining points here. */
+/* Namespaces for link ids. SPACE_EDGES is for the edges given to the builder, and the other two are
+ * for matching markers in this file. */
 enum { SPACE_EDGES, SPACE_FLOWS, SPACE_MESSAGES };
 
 static bool add_point(WhyFirefox *reader, const WhyLinkPoint *point)
@@ -82,19 +83,19 @@ WHY_DEFINE_SORT(sort_sleeps, WhySleep, slept_earlier)
 static void offer_waker(WhyFirefox *reader, const WhyLinkPoint *from, const WhyLinkPoint *to)
 {
     WhySleep *sleeps = reader->sleeps.at;
-    const uint32_t after =
+    const uint32_t next_sleep =
         WHY_BISECT(i, 0, (uint32_t)reader->sleeps.len,
                    sleeps[i].thread != to->thread ? sleeps[i].thread > to->thread
                                                   : sleeps[i].range.start >= to->time);
-    WhySleep *sleep = after > 0 ? &sleeps[after - 1] : NULL;
+    WhySleep *sleep = next_sleep > 0 ? &sleeps[next_sleep - 1] : NULL;
     if (!sleep || sleep->thread != to->thread || from->thread == to->thread ||
         to->time < sleep->range.end || from->time > sleep->range.end)
         return;
-    const bool during = from->time >= sleep->range.start;
-    const bool is_first = sleep->waker.thread == WHY_NONE;
-    if (during
-            ? is_first || sleep->waker.time < sleep->range.start || from->time < sleep->waker.time
-            : is_first && to->role == WHY_POINT_RECEIVE)
+    const bool sent_during_sleep = from->time >= sleep->range.start;
+    const bool has_no_waker = sleep->waker.thread == WHY_NONE;
+    if (sent_during_sleep ? has_no_waker || sleep->waker.time < sleep->range.start ||
+                                from->time < sleep->waker.time
+                          : has_no_waker && to->role == WHY_POINT_RECEIVE)
         sleep->waker = (WhyTimePoint){from->thread, from->time};
 }
 
@@ -125,6 +126,7 @@ static bool join_chain(WhyFirefox *reader, const WhyLinkPoint *points, size_t le
             *lone -= open == last_joined ? 1 : 2;
             last_joined = point;
         }
+        /* Only a send or a flow's intermediate point can start the next edge. */
         open = point->role <= WHY_POINT_PASS ? point : NULL;
     }
     return true;

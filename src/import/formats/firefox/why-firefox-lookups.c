@@ -122,11 +122,11 @@ static bool strip_number(WhyJsonText *text, char mark, int64_t *number)
 static bool strip_character(WhyJsonText *text, char character)
 {
     const bool found = text->len > 0 && text->at[text->len - 1] == character;
-    text->len -= found;
+    text->len -= found ? 1 : 0;
     return found;
 }
 
-/* "name (in library)", and perhaps an offset or a source line after it. */
+/* Parses a native frame: "name (in library)", perhaps followed by an offset or a source line. */
 static bool parse_native(WhyJson *json, WhyJsonText location, WhyStackFrame *frame)
 {
     static const char opening[] = " (in ";
@@ -141,7 +141,7 @@ static bool parse_native(WhyJson *json, WhyJsonText location, WhyStackFrame *fra
     return true;
 }
 
-/* "name (url:line:column)[source]", where the column, the source and the name may be missing. */
+/* Parses a script frame: "name (url:line:column)[source]". Only the URL and line are required. */
 static void parse_script(WhyFirefox *reader, WhyJsonText location, WhyStackFrame *frame)
 {
     WhyJsonText url = location;
@@ -170,8 +170,7 @@ static void parse_script(WhyFirefox *reader, WhyJsonText location, WhyStackFrame
     frame->first_column = has_column ? as_line(last) : 0;
 }
 
-/* A Gecko frame has only a location, which is an address or tells of a native or script function.
- */
+/* A Gecko frame has only a location string: an address, a native function or a script function. */
 static WhyStackFrame parse_location(WhyFirefox *reader, WhyStr location)
 {
     WhyStackFrame frame = {.name = location};
@@ -233,13 +232,14 @@ static bool read_functions(WhyFirefox *reader, const WhyOutlineNode *owner, Fram
     return ok;
 }
 
-/* Processing moves a return address back by one, into its call, but names it by the original. */
+/* Renames a frame such as "0x7f12a4" to "library+offset". Processed profiles subtract 1 from the
+ * offset of a return address but not from its name. This adds the 1 back, so both layouts agree. */
 static void name_unsymbolicated(WhyFirefox *reader, WhyStackFrame *frame, int64_t offset)
 {
     uint64_t address;
     if (frame->library != WHY_STR_EMPTY && offset >= 0 &&
         parse_address(why_strings_get(reader->strings, frame->name), &address))
-        name_by_offset(reader, frame, offset + (((address - offset) & PAGE_MASK) == 1));
+        name_by_offset(reader, frame, ((address - offset) & PAGE_MASK) == 1 ? offset + 1 : offset);
 }
 
 /* A frame without a category of its own gets WHY_NONE. */

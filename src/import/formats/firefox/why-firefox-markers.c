@@ -1,5 +1,5 @@
-/* A thread's markers: pairs starts with ends, nests on the thread what promises to nest, and puts
- * other intervals on side tracks by category. */
+/* Reads a thread's markers and pairs starts with ends. Intervals whose schema says that they nest
+ * become slices on the thread's track. The others go on a side track for their category. */
 #include "why-firefox-table.h"
 
 #include "why-slice-builder.h"
@@ -27,7 +27,7 @@ typedef struct {
     union {
         /* While a start awaits its end: the start of the same name that was open before it. */
         uint32_t outer;
-        /* Afterwards: its row. Of two equal intervals, the parent is the one written later. */
+        /* Otherwise: the marker's row. Of two equal intervals, the later row is the parent. */
         uint32_t order;
     };
     MarkerPhase phase;
@@ -46,7 +46,7 @@ typedef struct {
     /* From a network request's id to the row of its first interval, until the second comes. */
     WhyMap requests;
     WhyMap side_tracks;
-    WhyMap families;
+    WhyMap name_numbers;
 } MarkerLists;
 
 WHY_DEFINE_SORT_BY(sort_halves, Marker, range.start)
@@ -79,7 +79,7 @@ static MarkerPhase find_old_phase(const WhyFirefox *reader, WhyTime time, WhyRan
     return own.start == own.end ? PHASE_INSTANT : PHASE_INTERVAL;
 }
 
-/* PHASES if the row has none that we know. Only an interval's two times differ. */
+/* Returns PHASES for an unknown phase. `times` has start == end, except for an interval. */
 static MarkerPhase find_phase(const WhyFirefoxTable *table, WhyRange *times)
 {
     const int64_t *cells = table->cells;
@@ -106,7 +106,7 @@ static WhyTrackId side_track(MarkerLists *lists, const Marker *marker)
     return slot ? *slot : WHY_NONE;
 }
 
-/* A request is two intervals. The first is made to span both, so that it holds the second. */
+/* A network request is two interval markers. This extends the first to enclose the second. */
 static bool join_request(MarkerLists *lists, const Marker *marker)
 {
     const WhyFirefox *reader = lists->reader;
@@ -154,8 +154,7 @@ static bool read_row(MarkerLists *lists, const WhyFirefoxTable *table, uint32_t 
 
     why_firefox_resolve_payload(reader);
     marker.name = why_firefox_string(reader, table->cells[NAME], table->at);
-    /* Without its name, as in a file cut before its strings, a marker goes by its payload's type.
-     */
+    /* A marker without a name, as in a file cut before its strings, gets its payload's type. */
     if (marker.name == WHY_STR_EMPTY)
         marker.name = reader->payload.type;
     marker.category = why_firefox_category(reader, table->cells[CATEGORY]).name;
@@ -199,6 +198,7 @@ static bool pair_halves(MarkerLists *lists)
             start->stack_based |= half->stack_based;
             start->detail = half->detail != WHY_STR_EMPTY ? half->detail : start->detail;
             start->args = why_builder_merge_args(lists->reader->builder, start->args, half->args);
+            /* This end is now merged into its start, and PHASES marks it to be dropped. */
             half->phase = PHASES;
             if (start->args == WHY_NONE)
                 return false;
@@ -218,10 +218,11 @@ static bool add_to_side(MarkerLists *lists, const Marker *marker, WhyEvent event
     event.thread = side_track(lists, marker);
     return why_builder_add_side_slice(
         lists->reader->builder, &event, marker->range.end - marker->range.start,
-        why_map_number(lists->memory, &lists->families, marker->name), lacks[marker->phase]);
+        why_map_number(lists->memory, &lists->name_numbers, marker->name), lacks[marker->phase]);
 }
 
-/* A thread sleeps between its Awake markers, and otherwise runs, in a marker or not. */
+/* Records the time since the previous Awake marker as a sleep. During an Awake marker the thread
+ * counts as running, even where it has no slice. */
 static bool add_awake(WhyFirefox *reader, WhyRange awake, WhyTime *awake_until)
 {
     const WhySleep sleep = {reader->thread, {*awake_until, awake.start}, {WHY_NONE, 0}};
@@ -238,7 +239,7 @@ static bool add_markers(MarkerLists *lists)
     const WhyRange extent = reader->extent;
     WHY_COLUMN(WhyTime) open_ends = {0};
     WhyTime awake_until = extent.start;
-    bool tells_sleep = false;
+    bool has_awake_markers = false;
     bool ok = true;
     for (size_t i = 0; ok && i < lists->whole.len; i++) {
         const Marker *marker = &lists->whole.at[i];
@@ -258,12 +259,12 @@ static bool add_markers(MarkerLists *lists)
         else
             ok = add_to_side(lists, marker, event);
         if (marker->phase != PHASE_INSTANT && marker->name == reader->awake) {
-            tells_sleep = true;
+            has_awake_markers = true;
             ok = ok && add_awake(reader, range, &awake_until);
         }
     }
-    return ok &&
-           (!tells_sleep || add_awake(reader, (WhyRange){extent.end, extent.end}, &awake_until));
+    return ok && (!has_awake_markers ||
+                  add_awake(reader, (WhyRange){extent.end, extent.end}, &awake_until));
 }
 
 bool why_firefox_read_markers(WhyFirefox *reader, const WhyOutlineNode *node)

@@ -1,10 +1,12 @@
+/* Implements the one-pass scan that why-firefox-outline.h explains. */
 #include "why-firefox-outline.h"
 
 #include "why-text.h"
 
-/* Deeper values are skimmed. Each generation of processes takes two levels. */
+/* Deeper values get no nodes. Each level of child processes takes two levels of JSON. */
 #define MAX_DEPTH 64
-/* Deep enough for a child's libraries; a limit keeps the cost of strings in strings linear. */
+/* How deep JSON inside a string is unquoted. This reaches a child process's libraries, and having a
+ * limit keeps the cost of nested strings linear. */
 #define MAX_QUOTED_DEPTH 4
 
 typedef struct {
@@ -35,7 +37,7 @@ static WhyJsonText outer_key(const Scan *scan, size_t levels_up)
                : scan->outline->nodes.at[scan->levels[scan->depth - levels_up].node].key;
 }
 
-/* Whether an array lists parts of the profile, and not rows. */
+/* Whether an array's elements get nodes, as threads do, or are skipped, as a table's rows are. */
 static bool lists_parts(const Scan *scan, WhyJsonText key)
 {
     static const char *const lists[] = {"threads",      "processes",     "libs",
@@ -128,7 +130,7 @@ static const char *scan_member(Scan *scan, const char *at)
     const char *value = closer == '}' ? why_json_key(json, at, &key) : at;
     if (!value)
         return NULL;
-    /* A decoded key does not last, and none that we look for needs escapes. */
+    /* A key with escapes is in a temporary buffer. No key that we look for has any, so drop it. */
     if (key.at != at + 1)
         key = (WhyJsonText){"", 0};
     if (!is_foreign(scan, key))

@@ -140,10 +140,11 @@ void why_firefox_resolve_payload(WhyFirefox *reader)
         if (field->type != WHY_ARG_INTEGER && field->type != WHY_ARG_NEGATIVE_INTEGER &&
             field->type != WHY_ARG_DECIMAL)
             continue;
-        const bool is_bound =
+        const bool is_start_or_end =
             why_json_text_is(field->name, "startTime") || why_json_text_is(field->name, "endTime");
-        field->format = is_bound ? WHY_PAYLOAD_TIME
-                                 : why_firefox_field_format(reader, payload->type, field->key);
+        field->format = is_start_or_end
+                            ? WHY_PAYLOAD_TIME
+                            : why_firefox_field_format(reader, payload->type, field->key);
         if (field->format < WHY_PAYLOAD_STRING)
             continue;
         const WhyStr text = why_firefox_string(reader, why_payload_number(field, 0), field->at);
@@ -153,7 +154,7 @@ void why_firefox_resolve_payload(WhyFirefox *reader)
     }
 }
 
-/* Stores a time in the file's unit, milliseconds, but on the root's clock. */
+/* Stores a time in the file's unit, milliseconds, but on the root process's clock. */
 static bool put_shifted_time(WhyFirefox *reader, WhyStr key, WhyTime own_time)
 {
     const WhyTime time = why_time_add_saturating(own_time, reader->shift);
@@ -163,7 +164,8 @@ static bool put_shifted_time(WhyFirefox *reader, WhyStr key, WhyTime own_time)
                    ABS(time) / WHY_MILLISECOND, ABS(time) % WHY_MILLISECOND);
     while (buffer.text[len - 1] == '0')
         len--;
-    len -= buffer.text[len - 1] == '.';
+    if (buffer.text[len - 1] == '.')
+        len--;
     return why_args_put_text(reader->memory, &reader->scratch, key, WHY_ARG_DECIMAL, buffer.text,
                              len);
 }
@@ -196,8 +198,8 @@ WhyArgsRef why_firefox_store_payload(WhyFirefox *reader, WhyRange times)
         if ((time == times.start && why_json_text_is(field->name, "startTime")) ||
             (time == times.end && why_json_text_is(field->name, "endTime")))
             continue;
-        const bool moves = time != WHY_ABSENT && reader->shift != 0;
-        if (moves ? !put_shifted_time(reader, field->key, time) : !put_field(reader, field))
+        const bool needs_shift = time != WHY_ABSENT && reader->shift != 0;
+        if (needs_shift ? !put_shifted_time(reader, field->key, time) : !put_field(reader, field))
             return WHY_NONE;
     }
     const WhyStackId stack = why_firefox_stack(reader, payload->stack, NULL);

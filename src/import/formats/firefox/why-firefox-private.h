@@ -1,5 +1,6 @@
-/* What the parts of the Firefox reader share. What returns bool is false when memory is refused or
- * the load is cancelled. Times are nanoseconds since the root process's start. */
+/* What the files of the Firefox reader share. Unless its comment says otherwise, a function returns
+ * false when memory is refused or the load is cancelled. Times are nanoseconds since the start of
+ * the root process. */
 #pragma once
 
 #include "why-firefox-outline.h"
@@ -72,7 +73,7 @@ typedef struct {
     /* The WhyPayloadFormat of each pair of a payload's type and a key. */
     WhyMap formats;
     /* The file is new enough to say which markers nest. */
-    bool tell_nesting;
+    bool declares_nesting;
 } WhySchemas;
 
 /* Where a Gecko process mapped a library, and from which offset in its file. */
@@ -159,10 +160,10 @@ typedef struct {
 
 /* `at` is a place in the text. */
 void why_firefox_report(WhyFirefox *reader, WhyProblem problem, const char *at);
-/* Moves a time of the current process to the root's clock, covers it, and widens the extent.
- * False, with a report, if the time cannot be used. */
+/* Converts a time of the current process to the root process's clock, and extends the capture's
+ * range and `extent` to include it. Reports the time and returns false if it cannot be used. */
 bool why_firefox_cover(WhyFirefox *reader, WhyTime *time, const char *at);
-/* False for a null or -1, which mean none, and with a report for an index beyond the table. */
+/* Whether `index` is below `len`. A null or -1 means no row. Other bad indexes are reported. */
 bool why_firefox_has_row(WhyFirefox *reader, int64_t index, size_t len, const char *at);
 
 /* The string at an index in a list of them, or an empty one. */
@@ -223,7 +224,7 @@ WhyStr why_firefox_describe(WhyFirefox *reader, WhyStr name);
 
 /* why-firefox-payload.c */
 
-/* Makes any value the current payload, and returns its end as the scanner does. */
+/* Parses the JSON value at `at` into `reader->payload`. Returns its end, or NULL on failure. */
 const char *why_firefox_scan_payload(WhyFirefox *reader, const char *at);
 /* Replaces the current payload's string indexes with the strings. */
 void why_firefox_resolve_payload(WhyFirefox *reader);

@@ -1,14 +1,15 @@
 /* A thread's samples, which point into its stack table. */
 #include "why-firefox-table.h"
 
-/* `weight` is at WHY_MS_SCALE, which makes nanoseconds of milliseconds. */
+/* `weight` is the file's number times 1,000,000, which is nanoseconds if the file has milliseconds.
+ * Other units are scaled back and rounded, and a positive weight stays at least 1. */
 static uint64_t convert_weight(int64_t weight, WhyWeightUnit unit)
 {
     if (weight == WHY_ABSENT)
         weight = WHY_MILLISECOND;
     if (unit == WHY_WEIGHT_NANOSECONDS)
         return weight;
-    return MAX((weight + WHY_MILLISECOND / 2) / WHY_MILLISECOND, weight > 0);
+    return MAX((weight + WHY_MILLISECOND / 2) / WHY_MILLISECOND, weight > 0 ? 1 : 0);
 }
 
 bool why_firefox_read_samples(WhyFirefox *reader, const WhyOutlineNode *node)

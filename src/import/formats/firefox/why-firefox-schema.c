@@ -67,12 +67,12 @@ static bool parse_template(WhyFirefox *reader, WhyStr type, const char *at, WhyS
             open += strlen(FIELD_OPENING);
             key = why_json_intern(&reader->json, (WhyJsonText){open, close - open});
         }
-        at = close + (*close != '\0');
+        at = *close ? close + 1 : close;
         /* A flow's id tells the user nothing, and would give each marker a label of its own. */
         if (why_firefox_field_format(reader, type, key) >= WHY_PAYLOAD_FLOW) {
             const char *bracket = memrchr(part.text.at, '(', part.text.len);
             part.text.len = bracket ? bracket - part.text.at : 0;
-            at += *at == ')';
+            at += *at == ')' ? 1 : 0;
         } else if (key != WHY_NONE) {
             part.key = why_strings_get(reader->strings, key);
             shows_field = true;
@@ -100,7 +100,7 @@ static bool read_schema(WhyFirefox *reader, const WhyOutlineNode *node)
         if (!read_field(reader, type, field))
             return false;
     WhySchema schema = {.stack_based = why_outline_is(why_outline_get(node, "isStackBased"), 't')};
-    schemas->tell_nesting |= schema.stack_based;
+    schemas->declares_nesting |= schema.stack_based;
     for (size_t i = 0; i < G_N_ELEMENTS(templates) && schema.part_count == 0; i++) {
         const WhyStr template = why_outline_string(&reader->json, node, templates[i]);
         if (!parse_template(reader, type, why_strings_get(reader->strings, template), &schema))
@@ -128,13 +128,14 @@ static const WhySchema *current_schema(const WhyFirefox *reader)
 bool why_firefox_is_stack_based(const WhyFirefox *reader)
 {
     const WhyJsonText type = reader->payload.type_name;
-    if (!reader->schemas.tell_nesting)
+    if (!reader->schemas.declares_nesting)
         return why_json_text_is(type, "tracing") || why_json_text_is(type, "DOMEvent");
     const WhySchema *schema = current_schema(reader);
     return schema && schema->stack_based;
 }
 
-/* It holds a byte more than is kept, which shows whether the cut would split a character. */
+/* A buffer for a label's detail. The extra byte shows whether truncating would split a
+ * character. */
 typedef struct {
     char at[MAX_DETAIL_LEN + 1];
     size_t len;
@@ -162,19 +163,19 @@ WhyStr why_firefox_describe(WhyFirefox *reader, WhyStr name)
     const WhySchema *schema = current_schema(reader);
     Detail detail;
     detail.len = 0;
-    bool tells = false;
+    bool shows_value = false;
     if (schema && schema->part_count > 0) {
         const WhyLabelPart *parts = reader->schemas.parts.at + schema->first_part;
         for (const WhyLabelPart *part = parts; part < parts + schema->part_count; part++) {
             append(&detail, part->text);
-            tells |= part->key && append_field(&detail, reader, part->key);
+            shows_value |= part->key && append_field(&detail, reader, part->key);
         }
     } else {
-        tells = append_field(&detail, reader, "name") ||
-                append_field(&detail, reader, "eventType") ||
-                append_field(&detail, reader, "messageType");
+        shows_value = append_field(&detail, reader, "name") ||
+                      append_field(&detail, reader, "eventType") ||
+                      append_field(&detail, reader, "messageType");
     }
-    if (!tells)
+    if (!shows_value)
         return WHY_STR_EMPTY;
 
     if (detail.len > MAX_DETAIL_LEN)
@@ -183,9 +184,10 @@ WhyStr why_firefox_describe(WhyFirefox *reader, WhyStr name)
         detail.len--;
     detail.at[detail.len] = '\0';
     const char *start = detail.at;
-    const char *own = why_strings_get(reader->strings, name);
-    if (*start == *own && g_str_has_prefix(start, own) && strchr(" :", start[strlen(own)]))
-        start += strlen(own);
+    const char *name_text = why_strings_get(reader->strings, name);
+    if (*start == *name_text && g_str_has_prefix(start, name_text) &&
+        strchr(" :", start[strlen(name_text)]))
+        start += strlen(name_text);
     /* A hyphen that no space follows is a minus. */
     while (*start && strchr(SEPARATORS, *start) && (*start != '-' || start[1] == ' '))
         start++;

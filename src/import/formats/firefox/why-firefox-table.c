@@ -1,3 +1,4 @@
+/* Implements why-firefox-table.h by parsing cells straight from the profile's text. */
 #include "why-firefox-table.h"
 
 static const char *enter_array(const WhyJson *json, const WhyOutlineNode *array)
@@ -33,7 +34,7 @@ static void clear_row(WhyFirefoxTable *table)
     payload->stack = WHY_ABSENT;
 }
 
-/* From the start of a cell to that of the next, or to the closing bracket. */
+/* Reads the cell at `at`, and returns the start of the next cell or the closing bracket. */
 static inline const char *read_cell(WhyFirefoxTable *table, size_t column, const char *at)
 {
     WhyJson *json = &table->reader->json;

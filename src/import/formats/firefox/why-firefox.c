@@ -162,10 +162,10 @@ static WhyStr find_process_name(WhyFirefox *reader, const WhyOutlineNode *thread
     if (name != WHY_STR_EMPTY)
         return name;
     const WhyJsonText type = why_outline_text(&reader->json, thread, "processType");
-    const char *usual = why_json_text_is(type, "default") ? WHY_GECKO_PARENT_NAME
-                        : why_json_text_is(type, "tab")   ? "Content Process"
-                                                          : "";
-    return why_strings_add_text(reader->strings, usual);
+    const char *default_name = why_json_text_is(type, "default") ? WHY_GECKO_PARENT_NAME
+                               : why_json_text_is(type, "tab")   ? "Content Process"
+                                                                 : "";
+    return why_strings_add_text(reader->strings, default_name);
 }
 
 /* Processes and threads are shown in the file's order, which has the main ones first. */
@@ -272,7 +272,7 @@ static bool read_process(ProfileWalk *walk, const WhyOutlineNode *process)
     const bool shares_strings = why_outline_get(shared, "stringArray");
     const bool shares_stacks = why_outline_get(shared, "stackTable");
     WHY_EACH_CHILD (thread, why_outline_get(process, "threads")) {
-        /* A thread that lacks a table must not get that of the one before. */
+        /* A thread that lacks a table must not inherit the previous thread's. */
         lookups->strings.len = shares_strings ? lookups->strings.len : 0;
         lookups->stacks.len = shares_stacks ? lookups->stacks.len : 0;
         if (!why_outline_is(thread, '{'))
@@ -326,9 +326,9 @@ static bool read_profile(WhyFirefox *reader, WhyBytes *text, GError **error)
 bool why_firefox_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptions *options,
                       GError **error)
 {
-    static const WhyProblem causes[] = {WHY_PROBLEM_TRUNCATED,         WHY_PROBLEM_DAMAGED_TEXT,
-                                        WHY_PROBLEM_BAD_EVENT,         WHY_PROBLEM_BAD_TIME,
-                                        WHY_PROBLEM_TIME_OUT_OF_RANGE, WHY_PROBLEM_NEWER_VERSION};
+    static const WhyProblem likely_problems[] = {
+        WHY_PROBLEM_TRUNCATED, WHY_PROBLEM_DAMAGED_TEXT,      WHY_PROBLEM_BAD_EVENT,
+        WHY_PROBLEM_BAD_TIME,  WHY_PROBLEM_TIME_OUT_OF_RANGE, WHY_PROBLEM_NEWER_VERSION};
     g_autoptr(WhyMemory) memory = why_memory_new_child(why_builder_get_memory(builder));
     WhyFirefox reader = {
         .builder = builder, .memory = memory, .strings = why_builder_get_strings(builder)};
@@ -347,7 +347,8 @@ bool why_firefox_read(WhyBuilder *builder, WhyStream *stream, const WhyLoadOptio
     /* Padding the text may have moved it into `memory`, so the stream must not keep it. */
     why_column_clear(memory, text);
     if (ok && reader.event_count == 0 &&
-        !why_format_blame(why_builder_get_report(builder), causes, G_N_ELEMENTS(causes), error))
+        !why_format_blame(why_builder_get_report(builder), likely_problems,
+                          G_N_ELEMENTS(likely_problems), error))
         g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
                             _("The Firefox profile has no samples, markers or counters."));
     return ok && reader.event_count > 0;

@@ -37,9 +37,9 @@ static inline WhyTime why_utrace_clock_time(const WhyUtraceClock *clock, uint64_
     const unsigned __int128 cycles = cycle - clock->start;
     if (clock->remainder == 0)
         return why_utrace_checked_time((__int128)(cycles * clock->whole));
-    /* The fraction is rounded down, which can leave this one short. */
+    /* `fraction` is rounded down, so `rest` can be 1 too small. The next line corrects that. */
     uint64_t rest = (uint64_t)(cycles * clock->fraction >> 64);
-    rest += (unsigned __int128)(rest + 1) * clock->frequency <= cycles * clock->remainder;
+    rest += (unsigned __int128)(rest + 1) * clock->frequency <= cycles * clock->remainder ? 1 : 0;
     return why_utrace_checked_time((__int128)(cycles * clock->whole + rest));
 }
 

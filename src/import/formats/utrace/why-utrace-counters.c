@@ -1,4 +1,5 @@
-/* Counters, whose events give their values, and stats, which any thread adds to. */
+/* Reads Unreal's counters and stats. A counter's event holds its value. A stat is changed by any
+ * thread, so its changes are sorted by time and then summed. */
 #include "why-utrace-private.h"
 
 #include "why-sort.h"
@@ -7,7 +8,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-typedef enum { COUNTERS, STATS, SORTS } CounterSort;
+typedef enum { COUNTERS, STATS, FAMILIES } CounterFamily;
 typedef enum { STATS_RELATIVE, STATS_WITH_ABSOLUTE } StatsVersion;
 typedef enum { INCREMENT, DECREMENT, ADD_INTEGER, SET_INTEGER, ADD_FLOAT, SET_FLOAT } StatOperation;
 
@@ -32,7 +33,7 @@ typedef struct {
 } Change;
 
 typedef struct {
-    WHY_UTRACE_TABLE(CounterInfo) of[SORTS];
+    WHY_UTRACE_TABLE(CounterInfo) of[FAMILIES];
     WHY_COLUMN(Change) changes;
     WhyMap track_uses;
 } Counters;
@@ -41,13 +42,13 @@ static bool define_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent 
 {
     enum { HINT_MEMORY = 1 };
     Counters *counters = state;
-    const CounterSort sort = event->type->kind->variant;
+    const CounterFamily family = event->type->kind->variant;
     CounterInfo *info =
-        why_utrace_ensure(reader->memory, &counters->of[sort], why_utrace_number(event, "Id"));
+        why_utrace_ensure(reader->memory, &counters->of[family], why_utrace_number(event, "Id"));
     if (!info)
         return false;
-    const bool is_memory = sort == STATS ? why_utrace_number(event, "IsMemory") != 0
-                                         : why_utrace_number(event, "DisplayHint") == HINT_MEMORY;
+    const bool is_memory = family == STATS ? why_utrace_number(event, "IsMemory") != 0
+                                           : why_utrace_number(event, "DisplayHint") == HINT_MEMORY;
     *info = (CounterInfo){.name = why_utrace_string(reader, event, "Name"),
                           .unit = is_memory ? WHY_UNIT_BYTES : WHY_UNIT_PLAIN,
                           .defined = true,
@@ -55,7 +56,7 @@ static bool define_counter(WhyUtrace *reader, void *state, const WhyUtraceEvent 
     return info->name != WHY_NONE;
 }
 
-/* Tracks go by their names, so the id is added to one that is missing or taken. */
+/* A counter track is identified by its name, so "#id" is appended to an empty or duplicate name. */
 static WhyTrackId add_track(WhyUtrace *reader, Counters *counters, WhyGroupId group, WhyStr name,
                             uint64_t id)
 {
@@ -72,16 +73,16 @@ static WhyTrackId add_track(WhyUtrace *reader, Counters *counters, WhyGroupId gr
 }
 
 /* Finds a counter, and gives it a track if it has none. NULL when memory is refused. */
-static CounterInfo *use_counter(WhyUtrace *reader, Counters *counters, CounterSort sort,
+static CounterInfo *use_counter(WhyUtrace *reader, Counters *counters, CounterFamily family,
                                 uint64_t id, const WhyUtraceEvent *event)
 {
-    CounterInfo *info = why_utrace_ensure(reader->memory, &counters->of[sort], id);
+    CounterInfo *info = why_utrace_ensure(reader->memory, &counters->of[family], id);
     if (info && !info->defined)
         why_utrace_report(reader, event, WHY_PROBLEM_UNDEFINED_ID);
     if (!info || info->has_track)
         return info;
     const WhyGroupId group = why_builder_own_part(reader->builder, reader->process,
-                                                  sort == STATS ? N_("Stats") : N_("Counters"));
+                                                  family == STATS ? N_("Stats") : N_("Counters"));
     info->track = add_track(reader, counters, group, info->name, id);
     if (info->track == WHY_NONE)
         return NULL;
@@ -130,6 +131,7 @@ static bool read_stats(WhyUtrace *reader, void *state, const WhyUtraceEvent *eve
         uint64_t head;
         uint64_t cycles;
         double amount;
+        /* The low 3 bits of `head` are a StatOperation, and the others are the stat's id. */
         if (!why_utrace_read_varint(&data, &head) || !why_utrace_read_varint(&data, &cycles) ||
             !read_amount(&data, head & 7, &amount))
             return why_utrace_report(reader, event, WHY_PROBLEM_BAD_EVENT);
@@ -173,18 +175,18 @@ static bool accumulate_stats(WhyUtrace *reader, void *state)
 {
     Counters *counters = state;
     WhyTimes *frames = &reader->game_frames;
-    uint32_t begun = 0;
+    uint32_t frames_begun = 0;
     bool ok = sort_changes(reader->memory, counters->changes.at, counters->changes.len, NULL) &&
               why_sort_times(reader->memory, frames->at, frames->len);
     for (size_t i = 0; ok && i < counters->changes.len; i++) {
         const Change *change = &counters->changes.at[i];
         CounterInfo *stat = &counters->of[STATS].rows.at[change->stat];
-        while (begun < frames->len && frames->at[begun] <= change->time)
-            begun++;
-        ok = clear_stat(reader, stat, begun);
+        while (frames_begun < frames->len && frames->at[frames_begun] <= change->time)
+            frames_begun++;
+        ok = clear_stat(reader, stat, frames_begun);
         const double value = change->amount + (change->sets ? 0 : stat->value);
         stat->value = CLAMP(value, -DBL_MAX, DBL_MAX);
-        stat->next_frame = begun;
+        stat->next_frame = frames_begun;
         ok = ok && why_builder_add_counter_sample(reader->builder, stat->track, change->time,
                                                   stat->value);
     }

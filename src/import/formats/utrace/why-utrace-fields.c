@@ -125,7 +125,8 @@ bool why_utrace_define_template(WhyUtrace *reader, WhyUtraceTemplates *templates
     return template->bare.label != WHY_NONE && define_keys(reader, templates, template, event);
 }
 
-/* The name stays that of the template, so that statistics count its instances together. */
+/* Formats the draft's values into its detail. The name stays the template's, so that statistics
+ * count all instances of the template together. */
 static bool name_draft(WhyUtrace *reader, const WhyUtraceTemplate *template,
                        const WhyUtraceValues *values, WhyUtraceDraft *draft)
 {

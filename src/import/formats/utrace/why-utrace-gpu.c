@@ -1,6 +1,6 @@
-/* The GPU. Since Unreal 5.6 each queue has events of its own, which any thread may carry and some
- * of which have no time, so they are read in the order of their serials. Before that, one event
- * held all the passes of a frame. */
+/* Reads GPU events. Since Unreal 5.6 each queue has its own events. They can be in any thread's
+ * stream and some have no time, so they are read in the order of their serial numbers. Before 5.6,
+ * one event held all the passes of a frame. */
 #include "why-utrace-private.h"
 
 #include "why-gpu-builder.h"
@@ -32,7 +32,7 @@ typedef struct {
     WHY_COLUMN(OpenPass) passes;
     /* A wait for a fence, kept until the next event shows whether it blocked the queue. */
     struct {
-        WhyTime over;
+        WhyTime ended_at;
         WhyTrackId other;
         uint64_t value;
     } wait;
@@ -69,7 +69,7 @@ static Queue *find_queue(WhyUtrace *reader, Gpu *gpu, uint32_t id)
                      .latest_of_work = WHY_TIME_NONE,
                      .latest_of_passes = WHY_TIME_NONE,
                      .draw_time = WHY_TIME_NONE,
-                     .wait.over = WHY_TIME_NONE};
+                     .wait.ended_at = WHY_TIME_NONE};
     const WhyQueueKey key = {MIN(id & 0xff, WHY_QUEUE_OTHER), id >> GPU_SHIFT & 0xff,
                              id >> INDEX_SHIFT & 0xff};
     if (!why_builder_declare_queue(reader->builder, queue->track, key))
@@ -81,7 +81,7 @@ static Queue *find_queue(WhyUtrace *reader, Gpu *gpu, uint32_t id)
 
 static bool add_wait(WhyUtrace *reader, Queue *queue, WhyRange blocked)
 {
-    queue->wait.over = WHY_TIME_NONE;
+    queue->wait.ended_at = WHY_TIME_NONE;
     return why_builder_add_fence_wait(reader->builder, queue->track, blocked, queue->wait.other,
                                       queue->wait.value);
 }
@@ -89,11 +89,11 @@ static bool add_wait(WhyUtrace *reader, Queue *queue, WhyRange blocked)
 /* Adds the held wait, if any, as one that did not block the queue. */
 static bool flush_wait(WhyUtrace *reader, Queue *queue)
 {
-    const WhyTime over = queue->wait.over;
-    return over == WHY_TIME_NONE || add_wait(reader, queue, (WhyRange){over, over});
+    const WhyTime ended_at = queue->wait.ended_at;
+    return ended_at == WHY_TIME_NONE || add_wait(reader, queue, (WhyRange){ended_at, ended_at});
 }
 
-/* The event's queue, with no wait left open. */
+/* Returns the event's queue, after giving the builder any fence wait that the queue still holds. */
 static Queue *queue_of(WhyUtrace *reader, Gpu *gpu, const WhyUtraceEvent *event)
 {
     Queue *queue = find_queue(reader, gpu, (uint32_t)why_utrace_number(event, "QueueId"));
@@ -271,7 +271,7 @@ static bool wait_for_fence(WhyUtrace *reader, void *state, const WhyUtraceEvent 
     Queue *queue = other ? queue_of(reader, state, event) : NULL;
     if (!queue)
         return false;
-    queue->wait.over = read_time(reader, event, "CPUTimestamp", queue, NULL);
+    queue->wait.ended_at = read_time(reader, event, "CPUTimestamp", queue, NULL);
     queue->wait.other = other_track;
     queue->wait.value = why_utrace_number(event, "Value");
     return true;
@@ -282,7 +282,7 @@ static bool block_queue(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
     Queue *queue = find_queue(reader, state, (uint32_t)why_utrace_number(event, "QueueId"));
     if (!queue)
         return false;
-    if (queue->wait.over == WHY_TIME_NONE)
+    if (queue->wait.ended_at == WHY_TIME_NONE)
         return why_utrace_report(reader, event, WHY_PROBLEM_LONE_MARK);
     const WhyTime start = read_time(reader, event, "StartTime", queue, NULL);
     const WhyTime end =
@@ -303,12 +303,12 @@ static bool end_old_pass(WhyUtrace *reader, Queue *queue)
                                     (WhySubmit){WHY_TIME_NONE, WHY_NONE});
 }
 
-/* Each record is a varint of microseconds since the last, over a bit that is set if a pass begins.
- * The id of such a pass follows. */
+/* Each record is a varint. Its lowest bit is set if a pass begins, and then the pass's 32-bit id
+ * follows. Its other bits are the microseconds since the previous record. */
 static bool read_old_passes(WhyUtrace *reader, Gpu *gpu, Queue *queue, const WhyUtraceEvent *event,
                             bool *has_record)
 {
-    /* The bias is a wrapped difference. */
+    /* The bias can be negative, stored as unsigned, so this sum may wrap around on purpose. */
     uint64_t microseconds =
         why_utrace_number(event, "TimestampBase") + why_utrace_number(event, "CalibrationBias");
     for (WhyUtraceBytes data = why_utrace_bytes(event, "Data"); data.len > 0; *has_record = true) {

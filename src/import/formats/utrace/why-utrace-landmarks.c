@@ -1,4 +1,5 @@
-/* What a program says about its own progress: frames, regions, bookmarks and the log. */
+/* Reads the landmarks that a program emits about itself: frames, regions, bookmarks and log
+ * lines. */
 #include "why-utrace-private.h"
 
 #include "why-frame-builder.h"
@@ -67,7 +68,8 @@ static bool read_old_frame(WhyUtrace *reader, void *state, const WhyUtraceEvent 
 
 /* Regions */
 
-/* An end finds its region by name or else by id, which is the cycle at which it began. */
+/* An end is matched to its begin by id if it has one, and else by name. The id is the begin's
+ * cycle. */
 static bool read_region(WhyUtrace *reader, void *state, const WhyUtraceEvent *event)
 {
     Landmarks *landmarks = state;
@@ -76,7 +78,7 @@ static bool read_region(WhyUtrace *reader, void *state, const WhyUtraceEvent *ev
     const bool has_id = event->type->kind->variant & HAS_ID;
     const uint64_t cycle = why_utrace_number(event, has_id && begins ? "CycleAndId" : "Cycle");
     const WhyStr name = why_utrace_string(reader, event, "RegionName");
-    WhyLink link = {.space = why_builder_space(builder, 0, has_id)};
+    WhyLink link = {.space = why_builder_space(builder, 0, has_id ? 1 : 0)};
     if (has_id)
         link.id = begins ? cycle : why_utrace_number(event, "RegionId");
     else if ((link.id = why_map_number(reader->memory, &landmarks->region_names, name)) == WHY_NONE)

@@ -1,3 +1,4 @@
+/* Implements why-utrace-packets.h: reads the file into memory and indexes its packets. */
 #include "why-utrace-packets.h"
 
 #include "why-error.h"
@@ -20,44 +21,44 @@ typedef struct {
     bool ended;
     /* The load was cancelled, or memory was refused. */
     bool failed;
-} Intake;
+} PacketReader;
 
-/* Reads on until that many bytes follow `next`. */
-static bool have(Intake *intake, size_t len)
+/* Reads input until `len` bytes are available from `next` on. False if there are fewer. */
+static bool have(PacketReader *reader, size_t len)
 {
-    WhyBytes *bytes = &intake->file->bytes;
-    while (bytes->len < intake->next + len && !intake->ended && !intake->failed) {
-        intake->failed = why_memory_is_cancelled(intake->file->memory) ||
-                         !why_column_reserve(intake->file->memory, bytes, intake->block_size);
-        if (intake->failed)
+    WhyBytes *bytes = &reader->file->bytes;
+    while (bytes->len < reader->next + len && !reader->ended && !reader->failed) {
+        reader->failed = why_memory_is_cancelled(reader->file->memory) ||
+                         !why_column_reserve(reader->file->memory, bytes, reader->block_size);
+        if (reader->failed)
             break;
         const size_t read =
-            why_stream_read(intake->input, bytes->at + bytes->len, intake->block_size);
+            why_stream_read(reader->input, bytes->at + bytes->len, reader->block_size);
         bytes->len += read;
-        intake->ended = read < intake->block_size;
+        reader->ended = read < reader->block_size;
     }
-    return bytes->len >= intake->next + len;
+    return bytes->len >= reader->next + len;
 }
 
-static uint32_t peek(const Intake *intake, size_t offset, size_t size)
+static uint32_t peek(const PacketReader *reader, size_t offset, size_t size)
 {
-    return (uint32_t)why_load_le(intake->file->bytes.at + intake->next + offset, size);
+    return (uint32_t)why_load_le(reader->file->bytes.at + reader->next + offset, size);
 }
 
-static bool read_header(Intake *intake, GError **error)
+static bool read_header(PacketReader *reader, GError **error)
 {
-    size_t versions = WHY_UTRACE_MAGIC_SIZE;
-    if (have(intake, WHY_UTRACE_MAGIC_SIZE + 2) &&
-        memcmp(intake->file->bytes.at, WHY_UTRACE_MAGIC, WHY_UTRACE_MAGIC_SIZE) == 0)
-        versions += 2 + peek(intake, WHY_UTRACE_MAGIC_SIZE, 2);
-    if (!have(intake, versions + 2)) {
-        if (!intake->failed)
+    size_t versions_offset = WHY_UTRACE_MAGIC_SIZE;
+    if (have(reader, WHY_UTRACE_MAGIC_SIZE + 2) &&
+        memcmp(reader->file->bytes.at, WHY_UTRACE_MAGIC, WHY_UTRACE_MAGIC_SIZE) == 0)
+        versions_offset += 2 + peek(reader, WHY_UTRACE_MAGIC_SIZE, 2);
+    if (!have(reader, versions_offset + 2)) {
+        if (!reader->failed)
             g_set_error_literal(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
                                 _("The Unreal trace stops inside its header."));
         return false;
     }
-    const unsigned transport = peek(intake, versions, 1);
-    const unsigned protocol = peek(intake, versions + 1, 1);
+    const unsigned transport = peek(reader, versions_offset, 1);
+    const unsigned protocol = peek(reader, versions_offset + 1, 1);
     if (transport < FIRST_TRANSPORT || transport > LAST_TRANSPORT || protocol < FIRST_PROTOCOL ||
         protocol > LAST_PROTOCOL) {
         g_set_error(error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
@@ -66,8 +67,8 @@ static bool read_header(Intake *intake, GError **error)
                     protocol, transport);
         return false;
     }
-    intake->file->protocol = protocol;
-    intake->next = versions + 2;
+    reader->file->protocol = protocol;
+    reader->next = versions_offset + 2;
     return true;
 }
 
@@ -87,29 +88,30 @@ static bool index_packet(WhyUtraceFile *file, uint32_t id, WhyUtracePacket packe
     return true;
 }
 
-/* Returns what is wrong with any bytes that are left. */
-static WhyProblem read_packets(Intake *intake)
+/* Indexes all whole packets. Returns the problem to report if any bytes are left over. */
+static WhyProblem read_packets(PacketReader *reader)
 {
-    while (!intake->failed && have(intake, PLAIN_HEADER_SIZE)) {
-        const uint16_t size = (uint16_t)peek(intake, 0, 2);
-        const uint32_t word = peek(intake, 2, 2);
+    while (!reader->failed && have(reader, PLAIN_HEADER_SIZE)) {
+        const uint16_t size = (uint16_t)peek(reader, 0, 2);
+        const uint32_t word = peek(reader, 2, 2);
         if (size < (word & COMPRESSED ? COMPRESSED_HEADER_SIZE : PLAIN_HEADER_SIZE))
             return WHY_PROBLEM_BAD_PACKET;
-        if (!have(intake, size))
+        if (!have(reader, size))
             break;
-        WhyUtracePacket packet = {intake->next, WHY_UTRACE_NO_SERIAL, WHY_NONE, size,
+        WhyUtracePacket packet = {reader->next, WHY_UTRACE_NO_SERIAL, WHY_NONE, size,
                                   size - PLAIN_HEADER_SIZE};
         if (word & COMPRESSED) {
-            packet.payload_size = (uint16_t)peek(intake, PLAIN_HEADER_SIZE, 2);
-            intake->failed |= !why_stream_count_unpacked(intake->input, packet.payload_size);
+            packet.payload_size = (uint16_t)peek(reader, PLAIN_HEADER_SIZE, 2);
+            reader->failed |= !why_stream_count_unpacked(reader->input, packet.payload_size);
         }
         if ((word & ID_MASK) != SYNC_ID)
-            intake->failed |= !index_packet(intake->file, word & ID_MASK, packet);
-        intake->next += size;
-        /* In some engines this flag means that a 64-bit packet number follows. Its high half is
-         * zero, where a following packet would have the start of its payload. */
-        if (word & MAYBE_NUMBERED && have(intake, PACKET_NUMBER_SIZE) && peek(intake, 4, 4) == 0)
-            intake->next += PACKET_NUMBER_SIZE;
+            reader->failed |= !index_packet(reader->file, word & ID_MASK, packet);
+        reader->next += size;
+        /* In some engine versions this flag means that a 64-bit packet number follows. Such a
+         * number is recognised by its high half being zero, where a next packet would have
+         * payload. */
+        if (word & MAYBE_NUMBERED && have(reader, PACKET_NUMBER_SIZE) && peek(reader, 4, 4) == 0)
+            reader->next += PACKET_NUMBER_SIZE;
     }
     return WHY_PROBLEM_TRUNCATED;
 }
@@ -117,17 +119,17 @@ static WhyProblem read_packets(Intake *intake)
 bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_size,
                           WhyReport *report, GError **error)
 {
-    Intake intake = {.file = file, .input = input, .block_size = block_size};
-    if (!read_header(&intake, error))
+    PacketReader reader = {.file = file, .input = input, .block_size = block_size};
+    if (!read_header(&reader, error))
         return false;
-    const WhyProblem problem = read_packets(&intake);
-    if (intake.next < file->bytes.len) {
+    const WhyProblem problem = read_packets(&reader);
+    if (reader.next < file->bytes.len) {
         g_autofree char *place = g_strdup_printf(
             problem == WHY_PROBLEM_BAD_PACKET ? _("byte %s and all after it") : _("byte %s"),
-            why_text_count(intake.next).text);
+            why_text_count(reader.next).text);
         why_report_add(report, problem, 1, place);
     }
-    return !intake.failed;
+    return !reader.failed;
 }
 
 bool why_utrace_unpack(const WhyUtraceFile *file, const WhyUtracePacket *packet, uint8_t *payload)

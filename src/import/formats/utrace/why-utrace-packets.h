@@ -12,7 +12,7 @@
 /* An older header, which has no metadata. */
 #define WHY_UTRACE_OLD_MAGIC "ECRT"
 
-/* Every other stream holds the events of the thread with its id. */
+/* The ids of the two special streams. Any other stream has the events of the thread with its id. */
 enum { WHY_UTRACE_TYPE_STREAM, WHY_UTRACE_IMPORTANT_STREAM };
 
 #define WHY_UTRACE_NO_SERIAL INT64_MIN
@@ -53,8 +53,8 @@ bool why_utrace_file_read(WhyUtraceFile *file, WhyStream *input, size_t block_si
 /* False if the packet is corrupt. */
 bool why_utrace_unpack(const WhyUtraceFile *file, const WhyUtracePacket *packet, uint8_t *payload);
 
-/* A serial numbers an event across all threads, in 24 bits that wrap. Once every stream has been
- * walked, this makes the packets' serials count on past that. */
+/* A serial is an event's sequence number across all threads, in 24 bits that wrap around. Once
+ * every stream has been walked, this extends the packets' serials to 64 bits that do not wrap. */
 void why_utrace_unwrap_serials(WhyUtraceFile *file);
 /* The number nearest to `near` that ends in the 24 bits of `serial`. */
 int64_t why_utrace_serial_near(int64_t near, uint32_t serial);

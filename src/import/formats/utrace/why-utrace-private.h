@@ -14,7 +14,7 @@ typedef enum {
     /* The clock, and the names that other events refer to. */
     WHY_STAGE_DEFINITIONS,
     /* These two stages run on all cores, and must change neither the builder nor their topic's
-     * state. An instance is the values of one scope, which any thread may carry. */
+     * state. An instance is the set of values attached to one scope, and can be in any stream. */
     WHY_STAGE_INSTANCES,
     WHY_STAGE_SCOPES,
     WHY_STAGE_THREADS,
@@ -64,7 +64,7 @@ extern const WhyUtraceTopic why_utrace_task_topic;
 extern const WhyUtraceTopic why_utrace_gpu_topic;
 extern const WhyUtraceTopic why_utrace_switch_topic;
 
-/* A scope that markers enter and leave. */
+/* An open scope, begun by an enter marker in the stream and not by a batch. */
 typedef struct {
     bool timed;
     /* WHY_TIME_NONE if the marker has no usable time. */
@@ -79,11 +79,11 @@ typedef struct {
     WhyArgsRef args;
 } WhyUtraceInstance;
 
-/* An instance that was made in parallel, and so is not yet stored in the builder. */
+/* A draft is an instance made during a parallel stage, and not yet stored in the builder. */
 typedef struct {
     uint64_t id;
-    /* The template's own, unless the label is WHY_NONE because `name` and `detail` make another.
-     * With `has_values`, `args` is an offset into the drafts' lists. */
+    /* The template's label and arguments. The label is WHY_NONE if it must be made from `name` and
+     * `detail`. With `has_values`, `args` is an offset into the lists of why_utrace_draft(). */
     WhyUtraceInstance instance;
     WhyStr name;
     WhyStr detail;
@@ -97,18 +97,19 @@ typedef struct {
     WhyUtraceWalked walked;
     WhyUtraceTally problems[WHY_PROBLEM_KINDS];
 
-    /* Scopes in batches. */
+    /* The state for scopes that come packed in batch events. */
     WHY_COLUMN(WhyUtraceDraft) drafts;
     WhyBytes draft_args;
     WhyStackWriter *stack;
     uint64_t batch_cycle;
     bool ended;
-    /* Scopes between markers. Those that never end have WHY_TIME_NONE. */
+    /* The state for scopes between enter and leave markers. An unfinished one ends at
+     * WHY_TIME_NONE. */
     WHY_COLUMN(WhyUtraceOpenScope) open;
     WHY_COLUMN(WhyRange) marked;
     size_t marked_added;
     uint64_t marker_cycles;
-    bool markers_unsound;
+    bool marker_times_wrong;
 
     uint64_t stats_cycle;
 } WhyUtraceThread;
@@ -163,10 +164,10 @@ struct WhyUtrace {
 
 /* Counts a problem with an event. Always true, for a handler to return. */
 bool why_utrace_report(WhyUtrace *reader, const WhyUtraceEvent *event, WhyProblem problem);
-/* Makes a time part of the capture. False, and reported, if it is out of range or WHY_TIME_NONE. */
+/* Extends the capture's range to `time`. Reports an unusable time and returns false. */
 bool why_utrace_cover(WhyUtrace *reader, const WhyUtraceEvent *event, WhyTime time);
 
-/* The event's thread at the time of a cycle. False as for why_utrace_cover(), which it calls. */
+/* Sets `when` to the event's thread at `cycle`. Calls why_utrace_cover() and returns its result. */
 static inline bool why_utrace_time_point(WhyUtrace *reader, const WhyUtraceEvent *event,
                                          uint64_t cycle, WhyTimePoint *when)
 {

@@ -7,14 +7,15 @@
 
 #include <glib/gi18n-lib.h>
 
-/* The place names the tally's type of event, or else `cause`, which may be NULL. */
+/* Reports a tally with its byte offset, and with its event type or else `reason`, which may be
+ * NULL. */
 static void add_problem(WhyUtrace *reader, size_t stream, WhyProblem problem, WhyUtraceTally tally,
-                        const char *cause)
+                        const char *reason)
 {
     if (tally.count == 0)
         return;
     g_autofree char *what =
-        tally.type ? g_strjoin(".", tally.type->logger, tally.type->name, NULL) : g_strdup(cause);
+        tally.type ? g_strjoin(".", tally.type->logger, tally.type->name, NULL) : g_strdup(reason);
     const WhyShortText offset = why_text_count(reader->file.packets.at[tally.packet].offset);
     const uint32_t id = reader->file.streams.at[stream].id;
     g_autofree char *place =
@@ -33,8 +34,8 @@ static void report_stream(WhyUtrace *reader, size_t stream)
     } else if (walked->end == WHY_WALK_CORRUPT_PACKET) {
         add_problem(reader, stream, WHY_PROBLEM_BROKEN_STREAM, end, _("corrupt LZ4 data"));
     } else if (walked->end == WHY_WALK_UNDECLARED) {
-        g_autofree char *cause = g_strdup_printf(_("undeclared event type %u"), walked->uid);
-        add_problem(reader, stream, WHY_PROBLEM_BROKEN_STREAM, end, cause);
+        g_autofree char *reason = g_strdup_printf(_("undeclared event type %u"), walked->uid);
+        add_problem(reader, stream, WHY_PROBLEM_BROKEN_STREAM, end, reason);
     }
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++)
         add_problem(reader, stream, problem, reader->threads[stream].problems[problem], NULL);
@@ -42,13 +43,14 @@ static void report_stream(WhyUtrace *reader, size_t stream)
 
 bool why_utrace_finish_report(WhyUtrace *reader, GError **error)
 {
-    static const WhyProblem causes[] = {WHY_PROBLEM_BAD_PACKET, WHY_PROBLEM_TRUNCATED,
-                                        WHY_PROBLEM_BROKEN_STREAM, WHY_PROBLEM_BAD_EVENT,
-                                        WHY_PROBLEM_BAD_TIME};
+    static const WhyProblem likely_problems[] = {WHY_PROBLEM_BAD_PACKET, WHY_PROBLEM_TRUNCATED,
+                                                 WHY_PROBLEM_BROKEN_STREAM, WHY_PROBLEM_BAD_EVENT,
+                                                 WHY_PROBLEM_BAD_TIME};
     const WhyReport *report = why_builder_get_report(reader->builder);
     for (size_t stream = 0; stream < reader->file.streams.len; stream++)
         report_stream(reader, stream);
-    if (!reader->has_events && !why_format_blame(report, causes, G_N_ELEMENTS(causes), error))
+    if (!reader->has_events &&
+        !why_format_blame(report, likely_problems, G_N_ELEMENTS(likely_problems), error))
         g_set_error_literal(
             error, WHY_ERROR, WHY_ERROR_NOT_A_CAPTURE,
             reader->clock.frequency == 0

@@ -6,7 +6,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A coroutine's scopes cost no bytes each, so their number needs a bound. */
+/* A record gives a coroutine's depth as one number, so a few bytes could ask for any number of
+ * scopes without this limit. */
 #define MAX_COROUTINE_DEPTH 256
 
 typedef enum { BATCH_V1, BATCH_V1_LAST, BATCH_V2, BATCH_V3 } BatchVersion;
@@ -14,8 +15,8 @@ typedef enum { END, BEGIN, SUSPEND, RESUME } ScopeOperation;
 
 typedef struct {
     WhyUtraceTemplates timers;
-    /* Ids usually count up, so these arrays spare the hash tables for those near the first. A label
-     * of WHY_NONE marks an unused id. */
+    /* Ids are usually consecutive, so most are looked up in these arrays, and only the rest in hash
+     * tables. A label of WHY_NONE marks an unused id. */
     WHY_COLUMN(WhyUtraceInstance) timer_of_id;
     WHY_COLUMN(WhyUtraceInstance) instance_of_id;
     uint64_t first_instance;
@@ -137,12 +138,13 @@ static inline WhyUtraceInstance find_begun(const Scopes *scopes, BatchVersion ve
                                                 : why_utrace_find(&scopes->far_instances, id >> 1);
         return instance ? *instance : undefined;
     }
-    id >>= version == BATCH_V3;
+    id >>= version == BATCH_V3 ? 1 : 0;
     return G_LIKELY(id < scopes->timer_of_id.len) ? scopes->timer_of_id.at[id]
                                                   : look_up_timer(scopes, id);
 }
 
-/* A coroutine is one scope with the ones that it has open inside, whose names are not recorded. */
+/* Resuming pushes a "Coroutine" scope and, inside it, a nameless scope for each that the coroutine
+ * had open. Suspending pops them all. */
 static bool switch_coroutine(const WhyUtrace *reader, const Scopes *scopes, WhyStackWriter *stack,
                              const Record *record, WhyTime time)
 {
@@ -251,8 +253,9 @@ static WhyTime time_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
     /* A batch is written after its scopes, so a later marker with an earlier time has missed some
      * deltas, as in a recording that began late. All markers after it are then wrong too. */
     if (marker->clock == WHY_MARKER_SINCE_PREVIOUS && cycle < thread->batch_cycle)
-        thread->markers_unsound = true;
-    return thread->markers_unsound ? WHY_TIME_NONE : why_utrace_clock_time(&reader->clock, cycle);
+        thread->marker_times_wrong = true;
+    return thread->marker_times_wrong ? WHY_TIME_NONE
+                                      : why_utrace_clock_time(&reader->clock, cycle);
 }
 
 bool why_utrace_read_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
@@ -263,10 +266,10 @@ bool why_utrace_read_marker(const WhyUtrace *reader, WhyUtraceThread *thread,
     if (marker->enters)
         return why_column_push(reader->memory, &thread->open,
                                (WhyUtraceOpenScope){timed, time, WHY_NONE});
-    const uint32_t left =
+    const uint32_t closed_scope =
         thread->open.len > 0 ? thread->open.at[--thread->open.len].marked : WHY_NONE;
-    if (left != WHY_NONE)
-        thread->marked.at[left].end = time;
+    if (closed_scope != WHY_NONE)
+        thread->marked.at[closed_scope].end = time;
     return true;
 }
 

@@ -24,7 +24,7 @@ static bool add_slice(WhyUtrace *reader, void *state, const WhyUtraceEvent *even
     if (!why_utrace_cover(reader, event, range.start) ||
         !why_utrace_cover(reader, event, range.end))
         return true;
-    /* The program's own threads go by the system's ids. */
+    /* Tell the builder, once, that the program's thread ids are the operating system's tids. */
     if (!*has_tids && !why_builder_use_ids_as_tids(reader->builder))
         return false;
     *has_tids = true;

@@ -1,3 +1,4 @@
+/* Implements why-utrace-text.h: string decoding, packed printf and CBOR values, and formatting. */
 #include "why-utrace-text.h"
 
 #include "why-chars.h"
@@ -15,7 +16,7 @@
 
 /* Strings */
 
-static void limit(GString *text)
+static void truncate_to_limit(GString *text)
 {
     if (text->len <= WHY_UTRACE_MAX_TEXT)
         return;
@@ -38,7 +39,7 @@ static void append_string(GString *text, WhyUtraceBytes units, size_t unit_size)
     if (unit_size == 1 && units.len > 0) {
         units.len = strnlen((const char *)units.at, units.len);
         if (g_utf8_validate_len((const char *)units.at, units.len, NULL)) {
-            /* Enough for limit() to find a whole character at which to cut. */
+            /* One byte more than the limit lets truncate_to_limit() cut between characters. */
             g_string_append_len(text, (const char *)units.at,
                                 (gssize)MIN(units.len, WHY_UTRACE_MAX_TEXT + 1));
             return;
@@ -81,7 +82,7 @@ void why_utrace_append_value(GString *text, const WhyUtraceValue *value)
             g_string_append_printf(text, "%02x", value->bytes.at[i]);
         break;
     }
-    limit(text);
+    truncate_to_limit(text);
 }
 
 bool why_utrace_put_arg(WhyMemory *memory, WhyBytes *list, WhyStr key, const WhyUtraceValue *value)
@@ -376,7 +377,7 @@ void why_utrace_append_formatted(GString *text, const char *format, const WhyUtr
             append_converted(text, &conversion, value);
         else
             g_string_append_len(text, start, formatter.at - start);
-        limit(text);
+        truncate_to_limit(text);
     }
     if (*formatter.at && !g_str_has_suffix(text->str, ELLIPSIS))
         g_string_append(text, ELLIPSIS);

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     WhyStr application;
     WHY_UTRACE_TABLE(ThreadInfo) infos;
-    /* The group that is open, and the stream in which it is. */
+    /* The thread group that has begun and not yet ended, and the stream in which it began. */
     WhyStr group;
     uint32_t group_stream;
     WhyMap system_id_uses;
@@ -44,7 +44,7 @@ static bool name_program(WhyUtrace *reader, void *state, const WhyUtraceEvent *e
     return recording->application != WHY_NONE;
 }
 
-/* A capture is of one process and does not give its number, so its name stands in. */
+/* A capture covers one process and does not record its pid, so the program's name is the id. */
 static bool add_process(WhyUtrace *reader, void *state)
 {
     const Recording *recording = state;

@@ -1,3 +1,4 @@
+/* Implements why-utrace-types.h: parses type declarations and reads the fields of events. */
 #include "why-utrace-types.h"
 
 #include <math.h>

@@ -1,7 +1,8 @@
+/* Implements the walk over one stream that why-utrace-walk.h explains. */
 #include "why-utrace-walk.h"
 
-/* The window holds the unpacked bytes. Visited ones are dropped from it when nothing follows them,
- * or when there are this many. */
+/* A walker's `window` holds the unpacked bytes. Bytes already visited are dropped from it when no
+ * unread bytes follow, or when there are more than this many. */
 #define MAX_SPENT_BYTES 65536
 
 enum { RECORD_HEADER_SIZE = 4, BLOCK_HEADER_SIZE = 4, SERIAL_SIZE = 3 };
@@ -70,7 +71,7 @@ static bool stop(Walker *walker, WhyUtraceWalkEnd end)
     return false;
 }
 
-static void skip(Walker *walker)
+static void count_skipped(Walker *walker)
 {
     if (walker->result.skipped.count++ == 0)
         walker->result.skipped.packet = walker->result.last_packet;
@@ -96,7 +97,7 @@ static bool unpack_next(Walker *walker)
     return true;
 }
 
-/* Unpacks until that many bytes lie ahead. */
+/* Unpacks packets until the window has `len` unread bytes. False if the walk has to stop. */
 static inline bool have(Walker *walker, size_t len)
 {
     while (G_UNLIKELY(walker->window.len - walker->position < len))
@@ -133,7 +134,7 @@ static inline uint32_t block_len(uint32_t header)
     return header >> 13;
 }
 
-/* The whole block must lie ahead. */
+/* The caller has checked that the whole block is in the window. */
 static inline bool add_block(Walker *walker, uint32_t header)
 {
     Item *item = &walker->items.at[walker->open];
@@ -156,7 +157,7 @@ static bool read_block(Walker *walker)
         return false;
     if (walker->open != WHY_NONE)
         return add_block(walker, header);
-    /* A recording that starts late can begin inside an event. Its end byte counts as the loss. */
+    /* A late recording can begin inside an event. Skip the block; the end byte reports the loss. */
     walker->position += BLOCK_HEADER_SIZE + block_len(header);
     return true;
 }
@@ -196,7 +197,7 @@ static bool read_item(Walker *walker)
         return read_block(walker);
     if (built_in && uid == UID_END_OF_BLOCKS) {
         if (walker->open == WHY_NONE)
-            skip(walker);
+            count_skipped(walker);
         else
             end_blocks(walker);
         walker->position++;
@@ -229,7 +230,7 @@ static bool read_important(Walker *walker, const WhyUtraceType *type, size_t end
         const size_t left = end - walker->position;
         const uint32_t header = left >= BLOCK_HEADER_SIZE ? peek(walker, 0, BLOCK_HEADER_SIZE) : 0;
         if ((header & 0xff) != UID_BLOCK || block_len(header) > left - BLOCK_HEADER_SIZE) {
-            skip(walker);
+            count_skipped(walker);
             break;
         }
         if (!add_block(walker, header))
@@ -258,7 +259,7 @@ static bool read_record(Walker *walker)
     else if (visitor->event && type && type->fixed_size <= size)
         ok = read_important(walker, type, end);
     else
-        skip(walker);
+        count_skipped(walker);
     walker->position = end;
     return ok || stop(walker, WHY_WALK_STOPPED);
 }

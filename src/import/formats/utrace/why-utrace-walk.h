@@ -19,7 +19,7 @@ typedef enum {
     WHY_MARKER_SINCE_PREVIOUS,
 } WhyUtraceMarkerClock;
 
-/* A sort of marker, which enters or leaves a scope. */
+/* A kind of marker. A marker is a built-in event that enters or leaves a scope. */
 typedef struct {
     /* In bytes, with the uid; 0 for a uid that is no marker. */
     uint8_t size;

@@ -29,11 +29,12 @@ typedef struct {
     WhyUtrace reader;
     void *states[G_N_ELEMENTS(topics)];
     GCancellable *cancellable;
-    /* Whether types are declared for scopes with values, and for definitions other than the clock
-     * that a thread's stream may hold. */
+    /* The capture declares a type for scopes with values. */
     bool has_instances;
+    /* The capture declares a type of definition, besides the clock, that threads' streams may
+     * hold. */
     bool threads_define;
-    /* Streams by falling size, so that no core is left with a long one at the end. */
+    /* The streams from largest to smallest, so that no core is left with a large one at the end. */
     uint32_t *order;
     const WhyUtraceVisitor *visitor;
 

@@ -60,7 +60,7 @@ static const bt_component_class_source *find_source_class(void)
     return NULL;
 }
 
-/* What the parts of a trace share: its UUID, or else the folder. */
+/* A key that is the same for all folders of one trace: its UUID, or else the folder's path. */
 static char *dup_identity(const bt_component_class_source *class, const char *folder)
 {
     bt_value *parameters = bt_value_map_create();
@@ -106,8 +106,9 @@ static GPtrArray *gather_traces(const bt_component_class_source *class, char *co
     return traces;
 }
 
-/* Only the library's log says what is wrong with metadata, so this opens it again with logging. */
-static char *dup_cause(const bt_component_class_source *class, char *const *folders)
+/* Only the library's log says what is wrong with metadata, so this reopens the trace with
+ * logging. */
+static char *dup_open_error(const bt_component_class_source *class, char *const *folders)
 {
     const int log = memfd_create("log", 0);
     const int real_stderr = dup(STDERR_FILENO);
@@ -120,13 +121,13 @@ static char *dup_cause(const bt_component_class_source *class, char *const *fold
     }
     close(real_stderr);
     close(log);
-    g_autofree char *deepest = why_ctf_take_cause();
-    /* "... E TAG function@file:line [component] message". */
+    g_autofree char *library_error = why_ctf_take_error();
+    /* Extract the message from a log line: "... E TAG function@file:line [component] message". */
     g_autoptr(GRegex) regex =
         g_regex_new(" E \\S+ \\S+@\\S+ (?:\\[\\S+\\] )?([^\\n\\e]+)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     return g_regex_match(regex, line, 0, &match) ? g_match_info_fetch(match, 1)
-                                                 : g_steal_pointer(&deepest);
+                                                 : g_steal_pointer(&library_error);
 }
 
 static bool is_too_new(const char *folder)
@@ -150,8 +151,8 @@ static void decode_trace(const bt_component_class_source *class, char *const *fo
     if (why_ctf_open(&opened, class, folders)) {
         why_ctf_merge(&opened);
     } else {
-        g_autofree char *cause = dup_cause(class, folders);
-        why_ctf_record_write(WHY_CTF_FAILURE, WHY_CTF_UNDECODABLE, 0, cause);
+        g_autofree char *message = dup_open_error(class, folders);
+        why_ctf_record_write(WHY_CTF_FAILURE, WHY_CTF_UNDECODABLE, 0, message);
     }
     /* Freeing the last trace would only cost time. */
     if (!is_last)

@@ -1,3 +1,4 @@
+/* Implements why-ctf-events.h. The table `meanings` maps kernel events to scheduler events. */
 #include "why-ctf-events.h"
 
 #include "why-ctf-fields.h"
@@ -56,10 +57,10 @@ static const Meaning meanings[] = {
     {"inet_sock_local_in", .kind = WHY_SCHED_RECEIVE},
 };
 
-/* The context is what the tracer was asked to add to every event. */
+/* Where a field is. An event's context holds the fields that the tracer adds to every event. */
 typedef enum { NOWHERE, IN_PAYLOAD, IN_CONTEXT, IN_PACKET } FieldScope;
 
-/* A field is found once for its event class, and then read by position. All zeroes is none. */
+/* A field is looked up by name once for each event class, and then read by its index. */
 typedef struct {
     FieldScope scope;
     uint32_t index;
@@ -119,7 +120,8 @@ static FieldRef find_field(const bt_event_class *class, FieldScope scope, const 
     return (FieldRef){0};
 }
 
-/* Beside a "tid", as LTTng has it, a "pid" is the process. Alone, it is the thread. */
+/* If the event has a "tid" field, as in LTTng, "pid" is the process. Otherwise a payload's "pid" is
+ * the thread. */
 static ThreadFields find_thread(const bt_event_class *class, FieldScope scope, const char *prefix)
 {
     if (!prefix)
@@ -226,8 +228,8 @@ static int32_t write_process_of(const bt_event *event, ThreadFields fields)
     return thread.tid;
 }
 
-/* The header is at the top in inet_sock_local_*, under network_header from LTTng 2.9, and under
- * transport_fields in older, patched tracers. */
+/* The TCP header's fields are directly in the payload of inet_sock_local_*, under network_header
+ * from LTTng 2.9 on, and under transport_fields in older, patched tracers. */
 static bool read_tcp(const bt_field *payload, WhyCtfSched *sched)
 {
     const bt_field *const headers[] = {

@@ -1,3 +1,4 @@
+/* Implements why-ctf-fields.h on libbabeltrace2's field API. */
 #include "why-ctf-fields.h"
 
 #include "why-ctf-output.h"

@@ -1,3 +1,4 @@
+/* Implements the merge of streams by time that why-ctf-merge.h explains. */
 #include "why-ctf-merge.h"
 
 #include "why-ctf-events.h"
@@ -9,15 +10,15 @@ typedef struct {
     size_t port;
     /* NULL until the stream has begun. */
     const bt_stream *handle;
-    /* The path of its first file, and that file if it is a bad one. */
+    /* The path of the stream's first file. `bad_file` is set if that file is cut off or damaged. */
     const char *path;
-    WhyCtfStreamFile *bad;
+    WhyCtfStreamFile *bad_file;
     uint64_t packets_ended;
     /* The stream's next event, and its time. */
     const bt_event *event;
     WhyTime time;
-    /* Discarded events are held here until the next event, since they are announced before the
-     * packet that names the CPU. */
+    /* What the tracer discarded. The gap is written only with the next event, because the library
+     * announces it before the packet that names the CPU. */
     WhyCtfGap gap;
     WhyTime gap_end;
     bool is_broken;
@@ -59,25 +60,27 @@ static void write_origin(Merge *merge, const bt_trace *trace, const bt_clock_cla
     why_ctf_record_write(WHY_CTF_ORIGIN, origin, 0, host ? host : "");
 }
 
-static void write_loss(WhyCtfLoss loss, const char *path, const char *cause)
+static void write_loss(WhyCtfLoss loss, const char *path, const char *error_text)
 {
     why_ctf_record_begin(WHY_CTF_LOSS, loss, 0);
     why_ctf_record_add_text(path);
-    why_ctf_record_add_text(cause);
+    why_ctf_record_add_text(error_text);
     why_ctf_record_end();
 }
 
-/* `cause` is NULL if the stream came to its end without an error. */
-static void end_stream(Stream *stream, const char *cause)
+/* `error_text` is NULL if the stream came to its end without an error. */
+static void end_stream(Stream *stream, const char *error_text)
 {
-    WhyCtfStreamFile *bad = stream->bad;
-    stream->is_broken = bad || cause;
-    if (bad) {
-        bad->is_reported = true;
-        const bool is_cut = cause ? stream->packets_ended + 1 == bad->packets : !bad->cause;
-        write_loss(is_cut ? WHY_CTF_CUT : WHY_CTF_BROKEN, bad->path, cause ? cause : bad->cause);
-    } else if (cause) {
-        write_loss(WHY_CTF_BROKEN, stream->path, cause);
+    WhyCtfStreamFile *bad_file = stream->bad_file;
+    stream->is_broken = bad_file || error_text;
+    if (bad_file) {
+        bad_file->is_reported = true;
+        const bool is_cut =
+            error_text ? stream->packets_ended + 1 == bad_file->packets : !bad_file->error_text;
+        write_loss(is_cut ? WHY_CTF_CUT : WHY_CTF_BROKEN, bad_file->path,
+                   error_text ? error_text : bad_file->error_text);
+    } else if (error_text) {
+        write_loss(WHY_CTF_BROKEN, stream->path, error_text);
     }
 }
 
@@ -85,11 +88,11 @@ static bool begin_stream(Merge *merge, Stream *stream, const bt_stream *handle)
 {
     const char *name = bt_stream_get_name(handle);
     for (unsigned i = 0; i < merge->bad_files->len; i++) {
-        WhyCtfStreamFile *bad = merge->bad_files->pdata[i];
-        if (g_strcmp0(bad->links[WHY_CTF_BAD], name) == 0)
-            stream->bad = bad;
+        WhyCtfStreamFile *bad_file = merge->bad_files->pdata[i];
+        if (g_strcmp0(bad_file->links[WHY_CTF_BAD], name) == 0)
+            stream->bad_file = bad_file;
     }
-    stream->path = stream->bad ? stream->bad->path : name;
+    stream->path = stream->bad_file ? stream->bad_file->path : name;
     stream->handle = handle;
     const bt_clock_class *clock =
         bt_stream_class_borrow_default_clock_class_const(bt_stream_borrow_class_const(handle));
@@ -148,7 +151,7 @@ static void discard_packets(Stream *stream, const bt_message *message)
 }
 
 /* False if the event is out of range, or before the stream's last one. */
-static bool hold_event(Stream *stream, const bt_message *message)
+static bool set_next_event(Stream *stream, const bt_message *message)
 {
     WhyTime time;
     if (!get_time(bt_message_event_borrow_default_clock_snapshot_const(message), &time) ||
@@ -164,12 +167,12 @@ static bool hold_event(Stream *stream, const bt_message *message)
 /* Reads on to the stream's next event. False if it has no more. */
 static bool advance(Merge *merge, Stream *stream)
 {
-    g_autofree char *cause = NULL;
+    g_autofree char *error_text = NULL;
     for (const bt_message *message;
-         (message = why_ctf_reader_next(stream->reader, stream->port, &cause));) {
+         (message = why_ctf_reader_next(stream->reader, stream->port, &error_text));) {
         switch (bt_message_get_type(message)) {
         case BT_MESSAGE_TYPE_EVENT:
-            if (hold_event(stream, message))
+            if (set_next_event(stream, message))
                 return true;
             break;
         case BT_MESSAGE_TYPE_STREAM_BEGINNING:
@@ -193,7 +196,7 @@ static bool advance(Merge *merge, Stream *stream)
             break;
         }
     }
-    end_stream(stream, cause);
+    end_stream(stream, error_text);
     return false;
 }
 
@@ -225,7 +228,8 @@ static bool comes_first(const Stream *a, const Stream *b)
 static void sift_down(Stream **heap, size_t len, size_t at)
 {
     for (size_t child; (child = 2 * at + 1) < len; at = child) {
-        child += child + 1 < len && comes_first(heap[child + 1], heap[child]);
+        if (child + 1 < len && comes_first(heap[child + 1], heap[child]))
+            child++;
         if (!comes_first(heap[child], heap[at]))
             return;
         Stream *later = heap[at];
@@ -255,18 +259,19 @@ static void write_last_losses(const Merge *merge, Stream *streams, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         Stream *stream = &streams[i];
-        /* Other streams went on after this one broke, with its CPU's state unknown. */
-        const bool is_outlived = stream->is_broken && stream->time < merge->end;
-        if (is_outlived)
+        /* If other streams go on after this stream broke, its CPU's state is unknown to the end. */
+        const bool broke_early = stream->is_broken && stream->time < merge->end;
+        if (broke_early)
             stream->gap_end = merge->end;
-        if (is_outlived || has_gap(stream))
+        if (broke_early || has_gap(stream))
             write_gap(stream);
     }
     for (unsigned i = 0; i < merge->bad_files->len; i++) {
-        const WhyCtfStreamFile *bad = merge->bad_files->pdata[i];
-        if (bad->is_reported)
+        const WhyCtfStreamFile *bad_file = merge->bad_files->pdata[i];
+        if (bad_file->is_reported)
             continue;
-        write_loss(bad->cause ? WHY_CTF_BROKEN : WHY_CTF_CUT, bad->path, bad->cause);
+        write_loss(bad_file->error_text ? WHY_CTF_BROKEN : WHY_CTF_CUT, bad_file->path,
+                   bad_file->error_text);
         /* The file gave no event, so a CPU is missing from the start, and nothing says which. */
         write_gap(&(Stream){.gap.cpu = WHY_SCHED_NOBODY, .gap_end = merge->end});
     }

@@ -1,3 +1,4 @@
+/* Implements why-ctf-output.h. A timer signal and the crash handlers flush the buffer. */
 #include "why-ctf-output.h"
 
 #include <errno.h>
@@ -7,7 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-/* Half a pipe, so that a write seldom waits for the reader. */
+/* Half of a pipe's capacity, so that a write seldom waits for the reader. */
 #define BATCH_SIZE (32 << 10)
 #define MAX_TEXT 4096
 #define FLUSH_INTERVAL_US 100000

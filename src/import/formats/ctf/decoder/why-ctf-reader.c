@@ -1,3 +1,4 @@
+/* Implements why-ctf-reader.h as a libbabeltrace2 sink with one input port for each stream. */
 #include "why-ctf-reader.h"
 
 uint64_t why_ctf_get_protocol_version(void)
@@ -5,15 +6,15 @@ uint64_t why_ctf_get_protocol_version(void)
     return MIN(bt_get_maximal_mip_version(), 1);
 }
 
-char *why_ctf_take_cause(void)
+char *why_ctf_take_error(void)
 {
     const bt_error *error = bt_current_thread_take_error();
-    const bool has_cause = error && bt_error_get_cause_count(error) > 0;
-    char *cause = g_strdup(
-        has_cause ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)) : "");
+    const bool has_message = error && bt_error_get_cause_count(error) > 0;
+    char *error_text = g_strdup(
+        has_message ? bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)) : "");
     if (error)
         bt_error_release(error);
-    return cause;
+    return error_text;
 }
 
 static bt_component_class_initialize_method_status
@@ -47,7 +48,7 @@ static bt_component_class_sink_consume_method_status fetch(bt_self_component_sin
         port->len = 0;
     if (status != BT_MESSAGE_ITERATOR_NEXT_STATUS_OK &&
         status != BT_MESSAGE_ITERATOR_NEXT_STATUS_END)
-        port->cause = why_ctf_take_cause();
+        port->error_text = why_ctf_take_error();
     return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_OK;
 }
 
@@ -93,8 +94,9 @@ void why_ctf_reader_free(WhyCtfReader *reader)
 {
     for (size_t i = 0; i < reader->count; i++) {
         const WhyCtfPort *port = &reader->ports[i];
-        for (uint64_t lent = MAX(port->used, 1) - 1; lent < port->len; lent++)
-            bt_message_put_ref(port->batch[lent]);
+        /* Release the message that was returned last, and those not yet returned. */
+        for (uint64_t held = port->used > 0 ? port->used - 1 : 0; held < port->len; held++)
+            bt_message_put_ref(port->batch[held]);
         bt_message_iterator_put_ref(port->iterator);
     }
     bt_graph_put_ref(reader->graph);
@@ -102,7 +104,7 @@ void why_ctf_reader_free(WhyCtfReader *reader)
     g_free(reader);
 }
 
-const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char **cause)
+const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char **error_text)
 {
     WhyCtfPort *port = &reader->ports[stream];
     if (port->used > 0)
@@ -111,10 +113,10 @@ const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char 
         port->used = port->len = 0;
         reader->wanted = port;
         if (bt_graph_run_once(reader->graph) != BT_GRAPH_RUN_ONCE_STATUS_OK)
-            port->cause = why_ctf_take_cause();
+            port->error_text = why_ctf_take_error();
     }
     if (port->len > 0)
         return port->batch[port->used++];
-    *cause = g_steal_pointer(&port->cause);
+    *error_text = g_steal_pointer(&port->error_text);
     return NULL;
 }

@@ -6,13 +6,13 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* One stream's way out of the library, with the messages last fetched from it. */
+/* One stream's iterator and its last batch: `len` messages, of which `used` were returned. */
 typedef struct {
     bt_message_iterator *iterator;
     bt_message_array_const batch;
     uint64_t len;
     uint64_t used;
-    char *cause;
+    char *error_text;
 } WhyCtfPort;
 
 typedef struct {
@@ -33,9 +33,9 @@ WhyCtfReader *why_ctf_reader_new(const bt_component_class_source *class, char *c
 void why_ctf_reader_free(WhyCtfReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCtfReader, why_ctf_reader_free)
 
-/* A stream's next message, lent until the one after it. NULL at the stream's end, with `cause` set
- * if an error ended it. */
-const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char **cause);
+/* A stream's next message, valid until the next call for that stream. NULL at the stream's end,
+ * with `error_text` set if an error ended it. */
+const bt_message *why_ctf_reader_next(WhyCtfReader *reader, size_t stream, char **error_text);
 
-/* The deepest cause of the thread's error, which is cleared. Empty if the library gave none. */
-char *why_ctf_take_cause(void);
+/* Clears the library's error for this thread and returns its innermost message, or "". */
+char *why_ctf_take_error(void);

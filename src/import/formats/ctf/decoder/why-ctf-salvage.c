@@ -1,4 +1,6 @@
-/* The library checks each packet's header and size before it reads any event, and refuses the whole
+/* Implements why-ctf-salvage.h.
+ *
+ * The library checks each packet's header and size before it reads any event, and refuses the whole
  * trace for one bad file, unless LTTng has left an index of that file's packets. So the files are
  * sorted into two groups, and a bad one gets such an index and is read as far as it goes. The trace
  * itself is never written to: each group is a folder of links in $TMPDIR, with a reader of its own.
@@ -16,8 +18,7 @@
 #include <unistd.h>
 
 #define MAGIC_SIZE 4
-/* The magic number and the trace's UUID. */
-#define LONG_MARK_SIZE 20
+#define MAGIC_AND_UUID_SIZE 20
 
 /* LTTng's index files, version 1.0. All numbers are big-endian. */
 typedef struct {
@@ -66,23 +67,24 @@ static bool is_shorter_than_index(const char *path)
            (uint64_t)status.st_size;
 }
 
-/* The length of the mark that all packets begin with, or 0 if they cannot be found. It includes the
- * trace's UUID if there is one, since the magic number alone can also occur in data. */
-static size_t measure_mark(const char *bytes, size_t len)
+/* The length of the prefix that all packets begin with, or 0 if this is no stream file. The prefix
+ * includes the trace's UUID if there is one, since the magic number alone can also occur in
+ * data. */
+static size_t measure_packet_prefix(const char *bytes, size_t len)
 {
     if (why_ctf_classify((const uint8_t *)bytes, len) != WHY_CTF_FILE_STREAM)
         return 0;
-    return len > LONG_MARK_SIZE && memmem(bytes + 1, len - 1, bytes, LONG_MARK_SIZE)
-               ? LONG_MARK_SIZE
+    return len > MAGIC_AND_UUID_SIZE && memmem(bytes + 1, len - 1, bytes, MAGIC_AND_UUID_SIZE)
+               ? MAGIC_AND_UUID_SIZE
                : MAGIC_SIZE;
 }
 
-/* The offset of the next packet, or `len`. A packet that is cut inside its mark counts too. */
-static size_t find_next_packet(const char *bytes, size_t len, size_t mark_len, size_t packet)
+/* The offset of the next packet, or `len`. A packet that is cut inside its prefix counts too. */
+static size_t find_next_packet(const char *bytes, size_t len, size_t prefix_len, size_t packet)
 {
-    const size_t from = MIN(packet + MAX(mark_len, 1), len);
-    const char *next = mark_len ? memmem(bytes + from, len - from, bytes, mark_len) : NULL;
-    for (size_t tail = MIN(mark_len, len - from); !next && tail > 0; tail--)
+    const size_t from = MIN(packet + MAX(prefix_len, 1), len);
+    const char *next = prefix_len ? memmem(bytes + from, len - from, bytes, prefix_len) : NULL;
+    for (size_t tail = MIN(prefix_len, len - from); !next && tail > 0; tail--)
         if (memcmp(bytes + len - tail, bytes, tail) == 0)
             next = bytes + len - tail;
     return next ? (size_t)(next - bytes) : len;
@@ -103,10 +105,10 @@ static uint64_t write_index(const char *stream, const char *link)
     bool ok = fwrite(&header, sizeof header, 1, index) == 1;
     const char *bytes = g_mapped_file_get_contents(mapped);
     const size_t len = g_mapped_file_get_length(mapped);
-    const size_t mark_len = measure_mark(bytes, len);
+    const size_t prefix_len = measure_packet_prefix(bytes, len);
     uint64_t packets = 0;
     for (size_t start = 0, end; ok && start < len; start = end, packets++) {
-        end = find_next_packet(bytes, len, mark_len, start);
+        end = find_next_packet(bytes, len, prefix_len, start);
         const uint64_t bits = GUINT64_TO_BE((end - start) * 8);
         rank++;
         const IndexEntry entry = {GUINT64_TO_BE(start), bits, bits, .begin = GUINT64_TO_BE(rank),
@@ -122,28 +124,29 @@ static void free_file(void *data)
     g_free(file->path);
     for (WhyCtfGroup group = 0; group < WHY_CTF_GROUPS; group++)
         g_free(file->links[group]);
-    g_free(file->cause);
+    g_free(file->error_text);
     g_free(file);
 }
 
-/* Moves a sound file to the bad ones, or gives up a bad one. */
-static void demote(WhyCtfOpened *opened, WhyCtfStreamFile *file, const char *cause)
+/* Moves a file from the sound group to the bad group, or gives up a file that is already bad. */
+static void demote(WhyCtfOpened *opened, WhyCtfStreamFile *file, const char *error_text)
 {
     if (file->group++ == WHY_CTF_BAD)
         return;
     file->packets = write_index(file->path, file->links[WHY_CTF_BAD]);
     if (file->packets == 0)
         file->group = WHY_CTF_GROUPS;
-    if (cause) {
-        GString *renamed = g_string_new(cause);
+    if (error_text) {
+        GString *renamed = g_string_new(error_text);
         g_string_replace(renamed, file->links[WHY_CTF_SOUND], file->path, 0);
-        file->cause = g_string_free(renamed, FALSE);
+        file->error_text = g_string_free(renamed, FALSE);
     }
     g_ptr_array_add(opened->bad_files, file);
 }
 
 /* For some tracers the library decodes each stream's last packet in advance, to correct times that
- * Whylate does not use, and refuses the trace if that fails. So the copy names no tracer. */
+ * Whylate does not use, and refuses the trace if that fails. To prevent that, the copy hides the
+ * tracer's name by changing the key "tracer_name" to "Tracer_name". */
 static bool copy_metadata(const char *from, const char *to)
 {
     static const char key[] = "tracer_name";
@@ -179,7 +182,7 @@ static bool list_files(GPtrArray *files, char *const *parts)
     return has_cut_file;
 }
 
-static bool make_stand_ins(WhyCtfOpened *opened, WhyCtfGroup group, char *const *parts)
+static bool make_link_folders(WhyCtfOpened *opened, WhyCtfGroup group, char *const *parts)
 {
     for (char *const *part = parts; *part; part++) {
         char *folder = g_dir_make_tmp("XXXXXX", NULL);
@@ -210,12 +213,12 @@ static WhyCtfReader *try_files(const WhyCtfOpened *opened, WhyCtfGroup group, Fi
     why_ctf_record_write(WHY_CTF_WORKING, 0, 0, NULL);
     for (unsigned i = 0; i < opened->files->len; i++) {
         WhyCtfStreamFile *file = opened->files->pdata[i];
-        const bool is_shown = file->group == group && i >= range.first && i < range.end;
-        if (is_shown && !file->is_linked[group] && symlink(file->path, file->links[group]) != 0)
+        const bool needs_link = file->group == group && i >= range.first && i < range.end;
+        if (needs_link && !file->is_linked[group] && symlink(file->path, file->links[group]) != 0)
             return NULL;
-        if (!is_shown && file->is_linked[group])
+        if (!needs_link && file->is_linked[group])
             (void)g_unlink(file->links[group]);
-        file->is_linked[group] = is_shown;
+        file->is_linked[group] = needs_link;
     }
     return why_ctf_reader_new(opened->class, (char **)opened->folders[group]->pdata,
                               BT_LOGGING_LEVEL_NONE);
@@ -225,10 +228,10 @@ static WhyCtfReader *try_files(const WhyCtfOpened *opened, WhyCtfGroup group, Fi
 static char *dup_refusal(const WhyCtfOpened *opened, WhyCtfGroup group, FileRange range)
 {
     g_autoptr(WhyCtfReader) reader = try_files(opened, group, range);
-    return reader ? NULL : why_ctf_take_cause();
+    return reader ? NULL : why_ctf_take_error();
 }
 
-/* The library does not always say which file it refuses, so they are tried by halves. */
+/* The library does not always say which file it refuses, so this bisects the list of files. */
 static void demote_refused(WhyCtfOpened *opened, WhyCtfGroup group)
 {
     g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(FileRange));
@@ -236,16 +239,16 @@ static void demote_refused(WhyCtfOpened *opened, WhyCtfGroup group)
     for (unsigned i = 0; i < ranges->len; i++) {
         const FileRange range = g_array_index(ranges, FileRange, i);
         const unsigned middle = range.first + (range.end - range.first) / 2;
-        g_autofree char *cause = dup_refusal(opened, group, range);
-        if (cause && middle > range.first)
+        g_autofree char *error_text = dup_refusal(opened, group, range);
+        if (error_text && middle > range.first)
             g_array_append_vals(ranges, (FileRange[]){{range.first, middle}, {middle, range.end}},
                                 2);
-        else if (cause && ((WhyCtfStreamFile *)opened->files->pdata[middle])->group == group)
-            demote(opened, opened->files->pdata[middle], cause);
+        else if (error_text && ((WhyCtfStreamFile *)opened->files->pdata[middle])->group == group)
+            demote(opened, opened->files->pdata[middle], error_text);
     }
 }
 
-/* Keeps a reader, unless it is NULL. Its error, if any, is of no use. */
+/* Adds the reader to `opened`, or returns false if it is NULL. Clears the library's error. */
 static bool add_reader(WhyCtfOpened *opened, WhyCtfReader *reader)
 {
     bt_current_thread_clear_error();
@@ -279,8 +282,8 @@ bool why_ctf_open(WhyCtfOpened *opened, const bt_component_class_source *class, 
         add_reader(opened, why_ctf_reader_new(class, parts, BT_LOGGING_LEVEL_NONE)))
         return true;
 
-    if (opened->files->len == 0 || !make_stand_ins(opened, WHY_CTF_SOUND, parts) ||
-        !make_stand_ins(opened, WHY_CTF_BAD, parts))
+    if (opened->files->len == 0 || !make_link_folders(opened, WHY_CTF_SOUND, parts) ||
+        !make_link_folders(opened, WHY_CTF_BAD, parts))
         return false;
     for (unsigned i = 0; i < opened->files->len; i++) {
         WhyCtfStreamFile *file = opened->files->pdata[i];

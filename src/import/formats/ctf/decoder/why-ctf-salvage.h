@@ -1,4 +1,4 @@
-/* Opens a trace, also one that the library refuses for some of its stream files. */
+/* Opens a trace, even if libbabeltrace2 refuses it because some stream files are damaged. */
 #pragma once
 
 #include "why-ctf-reader.h"
@@ -14,10 +14,10 @@ typedef struct {
     /* The path of its link in each group, which is also the library's name for its stream. */
     char *links[WHY_CTF_GROUPS];
     bool is_linked[WHY_CTF_GROUPS];
-    /* For a bad file: how many packets begin in it, and why the library refused it. `cause` is NULL
-     * if its index shows it to be cut. */
+    /* For a bad file: how many packets begin in it, and why the library refused it. `error_text` is
+     * NULL if its index shows it to be cut. */
     uint64_t packets;
-    char *cause;
+    char *error_text;
     bool is_reported;
 } WhyCtfStreamFile;
 
@@ -28,7 +28,7 @@ typedef struct {
     /* Every WhyCtfStreamFile, and those that are cut off or have a damaged packet. */
     GPtrArray *files;
     GPtrArray *bad_files;
-    /* For each group, a stand-in for each of the trace's folders. */
+    /* For each group, a temporary folder of links for each of the trace's folders. */
     GPtrArray *folders[WHY_CTF_GROUPS];
 } WhyCtfOpened;
 
