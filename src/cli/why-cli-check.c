@@ -3,57 +3,38 @@
 
 #include "why-error.h"
 #include "why-inputs.h"
-#include "why-text.h"
 
-#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #define DEFAULT_TOLERANCE "5%"
 #define MAX_LISTED_SERIES 10
 
 typedef struct {
-    const WhyCapture *capture;
-    const WhyCliOptions *options;
-    WhyMemory *memory;
-    /* How much longer p95 may be than the baseline's, as a share of that. */
-    double tolerance;
+    WhyCli *cli;
     WhySeriesList series;
     WHY_COLUMN(WhyBudgetResult) results;
     /* Sentences that say why the run is incomplete. */
     GPtrArray *gaps;
 } Gate;
 
-static bool parse_tolerance(const WhyCliOptions *options, double *share, GError **error)
+bool why_cli_validate_check(WhyCli *cli)
 {
-    const char *text = options->tolerance ? options->tolerance : DEFAULT_TOLERANCE;
-    char *end;
-    *share = g_ascii_strtod(text, &end) / 100;
-    return (end != text && strcmp(end, "%") == 0 && *share >= 0 && *share <= 1000) ||
-           why_cli_misuse(error, _("“%s” is not a tolerance. Give one such as 5%%."), text);
-}
-
-static GArray *parse_budgets(const WhyCliOptions *options, GError **error)
-{
-    g_autoptr(GArray) budgets = g_array_new(FALSE, TRUE, sizeof(WhyBudget));
-    g_array_set_clear_func(budgets, (GDestroyNotify)why_budget_clear);
-    for (char **text = options->budgets; text && *text; text++) {
+    if (!cli->budgets && !cli->baseline)
+        return why_cli_refuse(cli, _("Give a --budget, such as p95=16.6ms, or a --baseline."));
+    if (cli->tolerance && !cli->baseline)
+        return why_cli_refuse(cli, _("--tolerance goes with --baseline."));
+    cli->parsed_budgets = g_array_new(FALSE, FALSE, sizeof(WhyBudget));
+    for (char **text = cli->budgets; text && *text; text++) {
         WhyBudget budget;
-        if (!why_budget_parse(*text, &budget, error))
-            return NULL;
-        g_array_append_val(budgets, budget);
+        if (!why_budget_parse(*text, &budget, &cli->error))
+            return false;
+        g_array_append_val(cli->parsed_budgets, budget);
     }
-    return g_steal_pointer(&budgets);
-}
-
-static bool check(const WhyCliOptions *options, GError **error)
-{
-    if (!options->budgets && !options->baseline)
-        return why_cli_misuse(error, "%s",
-                              _("Give a --budget, such as p95=16.6ms, or a --baseline."));
-    if (options->tolerance && !options->baseline)
-        return why_cli_misuse(error, "%s", _("--tolerance goes with --baseline."));
-    g_autoptr(GArray) budgets = parse_budgets(options, error);
-    return budgets && parse_tolerance(options, &(double){0}, error);
+    const char *text = cli->tolerance ? cli->tolerance : DEFAULT_TOLERANCE;
+    char *end;
+    const double share = cli->parsed_tolerance = g_ascii_strtod(text, &end) / 100;
+    return (end != text && strcmp(end, "%") == 0 && share >= 0 && share <= 1000) ||
+           why_cli_misuse(cli, _("“%s” is not a tolerance. Give one such as 5%%."), text);
 }
 
 static const char *file_of(const WhyCapture *capture, uint32_t input)
@@ -68,7 +49,7 @@ static void report_damage(Gate *gate, const WhyCapture *capture)
         if (entry->count == 0 || !why_report_can_hide_frames(&capture->report, problem))
             continue;
         g_autofree char *message = why_report_dup_message(&capture->report, problem);
-        g_autofree char *file = why_text_dup_printable(
+        const char *file = why_cli_printable(
             entry->files ? entry->files->pdata[0] : file_of(capture, 0), G_MAXSIZE);
         /* Translators: a file's name, and a problem such as "the file stops inside an event". */
         g_ptr_array_add(gate->gaps, g_strdup_printf(_("%s is incomplete: %s."), file, message));
@@ -82,19 +63,20 @@ static bool is_chosen(WhySeriesOfCapture file, size_t index)
     return strcmp(file.at[index].bare_name, file.at[0].bare_name) == 0;
 }
 
-static bool apply_budgets(Gate *gate, WhySeriesOfCapture file, const GArray *budgets)
+static bool apply_budgets(Gate *gate, WhySeriesOfCapture file)
 {
+    const GArray *budgets = gate->cli->parsed_budgets;
     for (size_t i = 0; i < file.len && budgets->len > 0; i++) {
         if (!is_chosen(file, i))
             continue;
         WhyFrameTimes times;
-        if (!why_frame_times_init(gate->memory, &file.at[i], &times))
+        if (!why_frame_times_init(gate->cli->memory, &file.at[i], &times))
             return false;
         for (unsigned each = 0; each < budgets->len; each++) {
             const WhyBudget *budget = &g_array_index(budgets, WhyBudget, each);
             const WhyBudgetResult result = {budget->figure, &file.at[i], budget->limit,
                                             why_figure_measure(budget->figure, &times)};
-            if (!why_column_push(gate->memory, &gate->results, result))
+            if (!why_column_push(gate->cli->memory, &gate->results, result))
                 return false;
         }
     }
@@ -104,10 +86,10 @@ static bool apply_budgets(Gate *gate, WhySeriesOfCapture file, const GArray *bud
 static bool compare(Gate *gate, const WhyFrameSeries *old, const WhyFrameSeries *new)
 {
     const WhyTime allowed =
-        llround(fmin((double)old->p95 * gate->tolerance, (double)WHY_TIME_LIMIT));
+        llround(fmin((double)old->p95 * gate->cli->parsed_tolerance, (double)WHY_TIME_LIMIT));
     const WhyBudgetResult result = {"baseline-p95", new, why_time_add_saturating(old->p95, allowed),
                                     new->p95};
-    return why_column_push(gate->memory, &gate->results, result);
+    return why_column_push(gate->cli->memory, &gate->results, result);
 }
 
 static bool is_compared(WhySeriesOfCapture old, uint32_t index)
@@ -119,8 +101,8 @@ static bool is_compared(WhySeriesOfCapture old, uint32_t index)
  * is compared if both have it, since nothing says which of those matters. */
 static bool apply_baseline(Gate *gate, const WhySeriesList *list)
 {
-    const WhySeriesOfCapture old = {gate->options->old_capture, list->at, list->len};
-    const WhySeriesOfCapture new = {gate->capture, gate->series.at, gate->series.len};
+    const WhySeriesOfCapture old = {gate->cli->old_capture, list->at, list->len};
+    const WhySeriesOfCapture new = {gate->cli->capture, gate->series.at, gate->series.len};
     if (old.len == 0 || new.len == 0)
         return true;
     g_autofree uint32_t *counterparts = why_series_dup_counterparts(old, new);
@@ -137,43 +119,44 @@ static bool apply_baseline(Gate *gate, const WhySeriesList *list)
         if (is_compared(old, twins[i]) && !compare(gate, &old.at[twins[i]], &new.at[i]))
             return false;
     if (counterparts[0] == WHY_NONE) {
-        g_autofree char *name = why_text_dup_printable(old.at[0].name, WHY_TEXT_NAME_CHARS);
-        g_autofree char *path = why_text_dup_printable(file_of(gate->capture, 0), G_MAXSIZE);
+        const char *name = why_cli_printable(old.at[0].name, WHY_TEXT_NAME_CHARS);
+        const char *path = why_cli_printable(file_of(gate->cli->capture, 0), G_MAXSIZE);
         g_ptr_array_add(gate->gaps, g_strdup_printf(_("%s lacks the baseline’s frame series “%s”."),
                                                     path, name));
     }
     return true;
 }
 
-static bool list_series(Gate *gate, const WhyCapture *capture, WhySeriesList *list, GError **error)
+static bool list_series(Gate *gate, const WhyCapture *capture, WhySeriesList *list)
 {
-    g_autoptr(GError) failure = NULL;
-    if (why_cli_list_series(gate->memory, capture, gate->options, list, &failure) &&
-        (list->len > 0 ||
-         why_cli_get_frame(&(WhyFrameSeries){0}, gate->options, &(uint32_t){0}, &failure)))
+    WhyCli *cli = gate->cli;
+    if (why_cli_list_series(cli, capture, list) &&
+        (list->len > 0 || why_cli_refuse(cli, WHY_NO_FRAMES)))
         return true;
     /* Frames that a damaged capture lacks are an incomplete run, and not wrong usage. */
-    if (gate->gaps->len > 0 && g_error_matches(failure, WHY_ERROR, WHY_ERROR_USAGE))
+    if (gate->gaps->len > 0 && g_error_matches(cli->error, WHY_ERROR, WHY_ERROR_USAGE)) {
+        g_clear_error(&cli->error);
         return true;
-    g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", file_of(capture, 0));
+    }
+    g_prefix_error(&cli->error, "%s: ", file_of(capture, 0));
     return false;
 }
 
-static bool apply_to_files(Gate *gate, const GArray *budgets)
+static bool apply_to_files(Gate *gate)
 {
-    const WhyCapture *capture = gate->capture;
+    const WhyCapture *capture = gate->cli->capture;
     for (uint32_t input = 0; input < why_capture_count_inputs(capture); input++) {
         WhySeriesList own = {0};
         for (size_t i = 0; i < gate->series.len; i++)
             if (why_series_source(capture, &gate->series.at[i])->input == input &&
-                !why_column_push(gate->memory, &own, gate->series.at[i]))
+                !why_column_push(gate->cli->memory, &own, gate->series.at[i]))
                 return false;
-        if (!apply_budgets(gate, (WhySeriesOfCapture){capture, own.at, own.len}, budgets))
+        if (!apply_budgets(gate, (WhySeriesOfCapture){capture, own.at, own.len}))
             return false;
         /* A file without frames that is no rank is there for its scheduler data or samples. */
         if (own.len == 0 && why_input_source(capture, input)->rank != WHY_NONE &&
-            !gate->options->series) {
-            g_autofree char *path = why_text_dup_printable(file_of(capture, input), G_MAXSIZE);
+            !gate->cli->series) {
+            const char *path = why_cli_printable(file_of(capture, input), G_MAXSIZE);
             g_ptr_array_add(gate->gaps, g_strdup_printf(_("%s is a rank without frames."), path));
         }
     }
@@ -184,12 +167,11 @@ static void print_results(const Gate *gate, WhyOutputFormat format)
 {
     g_autoptr(WhyTableWriter) writer = why_table_writer_new(&why_budgets_table, format, stdout);
     for (uint32_t i = 0; i < gate->results.len; i++)
-        why_table_writer_add(&(WhyTableRow){gate->capture, i, .record = &gate->results.at[i]},
-                             writer);
+        why_table_writer_add(&(WhyTableRow){.record = &gate->results.at[i]}, writer);
     /* CSV has nothing but this table, so it needs a failed row to show an incomplete run. */
     const WhyBudgetResult incomplete = {"complete", NULL, WHY_TIME_NONE, WHY_TIME_NONE};
     if (format == WHY_OUTPUT_CSV && gate->gaps->len > 0)
-        why_table_writer_add(&(WhyTableRow){gate->capture, .record = &incomplete}, writer);
+        why_table_writer_add(&(WhyTableRow){.record = &incomplete}, writer);
 }
 
 /* The names of the series that no result is about. */
@@ -206,42 +188,36 @@ static GPtrArray *list_unchecked(const Gate *gate)
 }
 
 /* `blamed` is the result whose worst frame is to be explained, or NULL. */
-static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed, GError **error)
+static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
 {
-    const WhyOutputFormat format = gate->options->format;
+    const WhyOutputFormat format = gate->cli->format;
     g_autoptr(GPtrArray) unchecked = list_unchecked(gate);
     if (format == WHY_OUTPUT_JSON) {
         printf("{\"passed\": %s", passed ? "true" : "false");
-        why_print_json_texts(", ", "incomplete", (const char *const *)gate->gaps->pdata,
-                             gate->gaps->len);
-        why_print_json_texts(", ", "unchecked", (const char *const *)unchecked->pdata,
-                             unchecked->len);
-        why_print_json_key(", ", "budgets");
+        why_print_json_texts(", ", "incomplete", gate->gaps->pdata, gate->gaps->len);
+        why_print_json_texts(", ", "unchecked", unchecked->pdata, unchecked->len);
+        printf(", \"budgets\": ");
+        print_results(gate, format);
+        printf(", \"why\": %s", blamed ? "" : "null");
+        if (blamed && !why_cli_explain(gate->cli, blamed->series, blamed->series->worst))
+            return false;
+        puts("}");
+        return true;
     }
     print_results(gate, format);
     if (format == WHY_OUTPUT_CSV)
         return true;
-    if (format == WHY_OUTPUT_TEXT) {
-        for (unsigned i = 0; i < MIN(unchecked->len, MAX_LISTED_SERIES); i++) {
-            g_autofree char *name = why_text_dup_printable(unchecked->pdata[i], G_MAXSIZE);
-            printf(_("Not checked: the series “%s”\n"), name);
-        }
-        for (unsigned i = 0; i < gate->gaps->len; i++)
-            printf("%s%s\n", i == 0 ? "\n" : "", (const char *)gate->gaps->pdata[i]);
-    }
-    if (format == WHY_OUTPUT_JSON)
-        printf(", \"why\": %s", blamed ? "" : "null");
-    else if (blamed)
+    for (unsigned i = 0; i < MIN(unchecked->len, MAX_LISTED_SERIES); i++)
+        printf(_("Not checked: the series “%s”\n"),
+               why_cli_printable(unchecked->pdata[i], G_MAXSIZE));
+    for (unsigned i = 0; i < gate->gaps->len; i++)
+        printf("%s%s\n", i == 0 ? "\n" : "", (const char *)gate->gaps->pdata[i]);
+    if (blamed)
         putchar('\n');
-    if (blamed &&
-        !why_cli_explain(gate->capture, blamed->series, blamed->series->worst, format, error))
-        return false;
-    if (format == WHY_OUTPUT_JSON)
-        puts("}");
-    return true;
+    return !blamed || why_cli_explain(gate->cli, blamed->series, blamed->series->worst);
 }
 
-static bool conclude(const Gate *gate, GError **error)
+static bool conclude(const Gate *gate)
 {
     const WhyBudgetResult *exceeded = NULL;
     for (size_t i = gate->results.len; i-- > 0;)
@@ -249,46 +225,30 @@ static bool conclude(const Gate *gate, GError **error)
             exceeded = &gate->results.at[i];
     const bool passed = !exceeded && gate->gaps->len == 0;
     /* Scripts expect a `why` with every failure. People need one only for a slow frame. */
-    const bool explains_any = !passed && gate->options->format == WHY_OUTPUT_JSON;
-    if (!print(gate, passed, !exceeded && explains_any ? gate->results.at : exceeded, error))
+    const bool explains_any = !passed && gate->cli->format == WHY_OUTPUT_JSON;
+    if (!print(gate, passed, !exceeded && explains_any ? gate->results.at : exceeded))
         return false;
     if (exceeded)
-        g_set_error(error, WHY_ERROR, WHY_ERROR_OVER_BUDGET,
+        g_set_error(&gate->cli->error, WHY_ERROR, WHY_ERROR_OVER_BUDGET,
                     _("Over budget: %s of “%s” is %s, and may be %s."), exceeded->figure,
                     exceeded->series->name, why_time_brief(exceeded->measured).text,
                     why_time_brief(exceeded->limit).text);
     else if (!passed)
-        g_set_error(error, WHY_ERROR, WHY_ERROR_OVER_BUDGET,
+        g_set_error(&gate->cli->error, WHY_ERROR, WHY_ERROR_OVER_BUDGET,
                     _("An incomplete run does not pass. %s"), (const char *)gate->gaps->pdata[0]);
     return passed;
 }
 
-static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)
+bool why_cli_run_check(WhyCli *cli)
 {
-    g_autoptr(WhyMemory) memory = why_memory_new(0);
     g_autoptr(GPtrArray) gaps = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) budgets = parse_budgets(options, error);
-    Gate gate = {.capture = capture, .options = options, .memory = memory, .gaps = gaps};
+    Gate gate = {.cli = cli, .gaps = gaps};
     WhySeriesList old = {0};
-    report_damage(&gate, capture);
-    if (options->old_capture)
-        report_damage(&gate, options->old_capture);
-    if (!budgets || !parse_tolerance(options, &gate.tolerance, error) ||
-        !list_series(&gate, capture, &gate.series, error) ||
-        (options->old_capture && !list_series(&gate, options->old_capture, &old, error)))
+    report_damage(&gate, cli->capture);
+    if (cli->old_capture)
+        report_damage(&gate, cli->old_capture);
+    if (!list_series(&gate, cli->capture, &gate.series) ||
+        (cli->old_capture && !list_series(&gate, cli->old_capture, &old)))
         return false;
-    if (apply_to_files(&gate, budgets) && apply_baseline(&gate, &old))
-        return conclude(&gate, error);
-    why_memory_explain_failure(memory, NULL, error);
-    return false;
+    return apply_to_files(&gate) && apply_baseline(&gate, &old) && conclude(&gate);
 }
-
-const WhyCommand why_check_command = {
-    "check",
-    N_("FILE…"),
-    N_("Fail, and say why, if frames are over a budget or the run is incomplete."),
-    1,
-    WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_CHECK | WHY_OPTIONS_RULES,
-    check,
-    run,
-};

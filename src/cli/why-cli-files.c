@@ -1,10 +1,8 @@
 /* The files that a command loads, with their offsets, and the file that it writes. */
 #include "why-cli.h"
 
-#include "why-save.h"
-
 #include <gio/gunixinputstream.h>
-#include <glib/gi18n-lib.h>
+#include <gio/gunixoutputstream.h>
 #include <unistd.h>
 
 static bool is_piped(const char *path)
@@ -20,24 +18,19 @@ static void clear_input(void *data)
     g_free((char *)input->name);
 }
 
-static GArray *list_inputs(const char *const *paths)
+GArray *why_cli_list_inputs(char *const *paths, unsigned count)
 {
     GArray *inputs = g_array_new(FALSE, FALSE, sizeof(WhyInput));
     g_array_set_clear_func(inputs, clear_input);
-    for (const char *const *path = paths; *path; path++) {
-        const bool piped = is_piped(*path);
-        const WhyInput input = {.file = piped ? NULL : g_file_new_for_path(*path),
-                                .stream =
-                                    piped ? g_unix_input_stream_new(STDIN_FILENO, FALSE) : NULL,
-                                .name = g_utf8_make_valid(piped ? _("standard input") : *path, -1)};
+    for (unsigned i = 0; i < count; i++) {
+        const bool piped = is_piped(paths[i]);
+        const WhyInput input = {
+            .file = piped ? NULL : g_file_new_for_path(paths[i]),
+            .stream = piped ? g_unix_input_stream_new(STDIN_FILENO, FALSE) : NULL,
+            .name = g_utf8_make_valid(piped ? _("standard input") : paths[i], -1)};
         g_array_append_val(inputs, input);
     }
     return inputs;
-}
-
-GArray *why_cli_list_one_input(const char *path)
-{
-    return list_inputs((const char *const[]){path, NULL});
 }
 
 static unsigned count_named(char **paths, const char *wanted, bool whole, unsigned *index)
@@ -54,7 +47,7 @@ static unsigned count_named(char **paths, const char *wanted, bool whole, unsign
 }
 
 /* Finds the file that --offset names: by its path as given, its name alone, or its number. */
-static bool find_file(char **paths, const char *wanted, unsigned *index, GError **error)
+static bool find_file(WhyCli *cli, char **paths, const char *wanted, unsigned *index)
 {
     unsigned count = count_named(paths, wanted, true, index);
     if (count == 0)
@@ -66,7 +59,7 @@ static bool find_file(char **paths, const char *wanted, unsigned *index, GError 
         return true;
     }
     return count == 1 ||
-           why_cli_misuse(error,
+           why_cli_misuse(cli,
                           count == 0 ? _("--offset names “%s”, which is none of the files. Give a "
                                          "file’s name, or its number from 1.")
                                      : _("--offset names “%s”, which fits several files. Give the "
@@ -74,47 +67,50 @@ static bool find_file(char **paths, const char *wanted, unsigned *index, GError 
                           wanted);
 }
 
-static bool apply_offset(GArray *inputs, char **paths, const char *text, GError **error)
+bool why_cli_apply_offsets(WhyCli *cli, GArray *inputs, char **paths)
 {
-    const char *equals = strrchr(text, '=');
-    g_autofree char *file = equals ? g_strndup(text, equals - text) : NULL;
-    unsigned index = inputs->len - 1;
-    return (!file || find_file(paths, file, &index, error)) &&
-           why_time_parse(equals ? equals + 1 : text,
-                          &g_array_index(inputs, WhyInput, index).offset, error);
-}
-
-GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *options, GError **error)
-{
-    char **paths = options->operands + command->operand_count - 1;
-    if (count_named(paths, "-", true, &(unsigned){0}) > 1) {
-        why_cli_misuse(error, "%s", _("Only one of the files can be standard input."));
-        return NULL;
+    if (count_named(paths, "-", true, &(unsigned){0}) > 1)
+        return why_cli_refuse(cli, _("Only one of the files can be standard input."));
+    for (char **offset = cli->offsets; offset && *offset; offset++) {
+        const char *equals = strrchr(*offset, '=');
+        g_autofree char *file = equals ? g_strndup(*offset, equals - *offset) : NULL;
+        unsigned index = inputs->len - 1;
+        if ((file && !find_file(cli, paths, file, &index)) ||
+            !why_time_parse(equals ? equals + 1 : *offset,
+                            &g_array_index(inputs, WhyInput, index).offset, &cli->error))
+            return false;
     }
-    g_autoptr(GArray) inputs = list_inputs((const char *const *)paths);
-    for (char **offset = options->offsets; offset && *offset; offset++)
-        if (!apply_offset(inputs, paths, *offset, error))
-            return NULL;
-    return g_steal_pointer(&inputs);
+    return true;
 }
 
-bool why_cli_prefix_output_error(const char *path, GError **error)
+/* Puts the output's name before the error that is set, and returns false. */
+static bool blame_output(WhyCli *cli)
 {
-    g_autofree char *name = g_filename_display_name(path);
-    g_autoptr(GError) cause = g_steal_pointer(error);
-    return why_cli_misuse(error, _("“%s” could not be written: %s"), name, cause->message);
+    g_autofree char *name = g_filename_display_name(cli->output);
+    g_autoptr(GError) cause = g_steal_pointer(&cli->error);
+    return why_cli_misuse(cli, _("“%s” could not be written: %s"), name, cause->message);
 }
 
-bool why_cli_check_output(const WhyCliOptions *options, GError **error)
+bool why_cli_validate_output(WhyCli *cli)
 {
-    const bool piped = is_piped(options->output);
-    const char *output = piped ? "/dev/stdout" : options->output;
-    for (char **path = options->operands; *path; path++)
+    if (cli->frame >= 0 && why_cli_has_range(cli))
+        return why_cli_refuse(cli, _("Give --frame, or --from and --to, not both."));
+    const bool piped = is_piped(cli->output);
+    const char *output = piped ? "/dev/stdout" : cli->output;
+    for (char **path = cli->operands; *path; path++)
         if (why_save_would_change(output, is_piped(*path) ? "/dev/stdin" : *path))
-            return why_cli_misuse(error, "%s",
+            return why_cli_refuse(cli,
                                   g_file_test(output, G_FILE_TEST_EXISTS)
                                       ? _("The output would overwrite the capture.")
                                       : _("The output would become a part of the capture. Write "
                                           "it outside the capture’s folder."));
-    return piped || why_save_check(output, error) || why_cli_prefix_output_error(output, error);
+    return piped || why_save_check(output, &cli->error) || blame_output(cli);
+}
+
+bool why_cli_save(WhyCli *cli, WhyContent content, void *data)
+{
+    if (!is_piped(cli->output))
+        return why_save(cli->output, content, data, NULL, &cli->error) || blame_output(cli);
+    g_autoptr(GOutputStream) out = g_unix_output_stream_new(STDOUT_FILENO, FALSE);
+    return content(out, data, NULL, &cli->error) || blame_output(cli);
 }

@@ -1,9 +1,6 @@
 /* `info`: a capture's counts, sources, frame series and import report. */
 #include "why-cli.h"
 
-#include "why-text.h"
-
-#include <glib/gi18n-lib.h>
 #include <inttypes.h>
 
 typedef struct {
@@ -12,17 +9,6 @@ typedef struct {
     const char *title;
     uint64_t value;
 } Count;
-
-static const char *format_of(const WhyCapture *capture)
-{
-    return capture->sources.at[0].format;
-}
-
-static void print_other_series(const WhyFrameSeries *series)
-{
-    g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
-    printf(_("Another series: --series \"%s\"\n"), name);
-}
 
 /* A source's extent from the origin. Both ends are WHY_TIME_NONE if it has no events. */
 static WhyRange range_of(const WhyCapture *capture, const WhySource *source)
@@ -39,10 +25,9 @@ static void print_sources(const WhyCapture *capture)
     for (size_t i = 0; i < capture->sources.len; i++) {
         const WhySource *source = &capture->sources.at[i];
         const WhyRange range = range_of(capture, source);
-        g_autofree char *name =
-            why_text_dup_printable(why_capture_text(capture, source->name), G_MAXSIZE);
-        g_autofree char *host =
-            why_text_dup_printable(why_capture_text(capture, source->host), WHY_TEXT_NAME_CHARS);
+        const char *name = why_cli_printable(why_capture_text(capture, source->name), G_MAXSIZE);
+        const char *host =
+            why_cli_printable(why_capture_text(capture, source->host), WHY_TEXT_NAME_CHARS);
         printf("  %" PRIu32 "  %s: %s", source->input + 1, name, source->format);
         if (*host)
             printf(_(", host %s"), host);
@@ -95,7 +80,7 @@ static void print_fact(const char *title, const char *value)
 
 static void print_text(const WhyCapture *capture, const Count *counts, const WhyFrameSeries *frames)
 {
-    print_fact(_("Format"), format_of(capture));
+    print_fact(_("Format"), capture->sources.at[0].format);
     print_fact(_("Length"), why_time_brief(capture->duration).text);
     for (const Count *count = counts; count->key; count++)
         if (count->value > 0)
@@ -103,7 +88,7 @@ static void print_text(const WhyCapture *capture, const Count *counts, const Why
     if (capture->sources.len > 1)
         print_sources(capture);
     if (frames->len > 0) {
-        g_autofree char *name = why_text_dup_printable(frames->name, WHY_TEXT_NAME_CHARS);
+        const char *name = why_cli_printable(frames->name, WHY_TEXT_NAME_CHARS);
         printf(_("\nFrames are %s: median %s, p95 %s, worst %s (frame %u)\n"), name,
                why_time_brief(frames->median).text, why_time_brief(frames->p95).text,
                why_time_brief(why_frame_duration(&frames->frames[frames->worst])).text,
@@ -111,7 +96,8 @@ static void print_text(const WhyCapture *capture, const Count *counts, const Why
     }
     for (size_t i = 0; i < capture->frame_series.len; i++)
         if (capture->frame_series.at[i].frames != frames->frames)
-            print_other_series(&capture->frame_series.at[i]);
+            printf(_("Another series: --series \"%s\"\n"),
+                   why_cli_printable(capture->frame_series.at[i].name, WHY_TEXT_NAME_CHARS));
 
     bool any = false;
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
@@ -136,12 +122,11 @@ static void print_json_report(const WhyReport *report)
         if (entry->count == 0)
             continue;
         g_autofree char *message = why_report_dup_message(report, problem);
-        const char *const *places = (const char *const *)entry->places;
         why_print_json_text(before, "kind", why_problem_get_id(problem));
         why_print_json_text(", ", "severity", severities[why_problem_get_severity(problem)]);
         printf(", \"count\": %" PRIu64, entry->count);
         why_print_json_text(", ", "message", message);
-        why_print_json_texts(", ", "places", places, g_strv_length((char **)places));
+        why_print_json_texts(", ", "places", entry->places, g_strv_length((char **)entry->places));
         putchar('}');
         before = ",\n  {";
     }
@@ -152,13 +137,13 @@ static void print_json(const WhyCapture *capture, const Count *counts)
     g_autoptr(GPtrArray) series = g_ptr_array_new();
     for (size_t i = 0; i < capture->frame_series.len; i++)
         g_ptr_array_add(series, (char *)capture->frame_series.at[i].name);
-    why_print_json_text("{", "format", format_of(capture));
+    why_print_json_text("{", "format", capture->sources.at[0].format);
     print_json_clock("origin_ns", capture->origin);
     why_print_json_integer(", ", "duration_ns", capture->duration);
-    why_print_json_key(",\n ", "counts");
+    printf(",\n \"counts\": ");
     for (const Count *count = counts; count->key; count++)
         why_print_json_integer(count == counts ? "{" : ", ", count->key, (int64_t)count->value);
-    why_print_json_texts("},\n ", "series", (const char *const *)series->pdata, series->len);
+    why_print_json_texts("},\n ", "series", series->pdata, series->len);
     printf(",\n \"sources\": [");
     print_json_sources(capture);
     printf("],\n \"report\": [");
@@ -169,7 +154,7 @@ static void print_json(const WhyCapture *capture, const Count *counts)
 static void print_csv(const WhyCapture *capture, const Count *counts)
 {
     printf("key,value\nformat,%s\norigin_ns,%" PRId64 "\nduration_ns,%" PRId64 "\n",
-           format_of(capture), capture->origin, capture->duration);
+           capture->sources.at[0].format, capture->origin, capture->duration);
     for (const Count *count = counts; count->key; count++)
         printf("%s,%" PRIu64 "\n", count->key, count->value);
     printf("sources,%zu\n", capture->sources.len);
@@ -179,12 +164,11 @@ static void print_csv(const WhyCapture *capture, const Count *counts)
                    capture->report.entries[problem].count);
 }
 
-static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)
+bool why_cli_run_info(WhyCli *cli)
 {
-    g_autoptr(WhyMemory) memory = why_memory_new(0);
-    WhyFrameSeries frames;
-    if (!why_cli_get_frames(memory, capture, options, &frames, error))
+    if (!why_cli_find_frames(cli))
         return false;
+    const WhyCapture *capture = cli->capture;
     const WhyCounts *held = &capture->counts;
     const Count counts[] = {
         {"processes", N_("Processes"), held->processes},
@@ -195,26 +179,16 @@ static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError 
         {"instants", N_("Instants"), held->slices[WHY_SLICE_INSTANT]},
         {"edges", N_("Edges"), capture->edges.len + capture->tasks.relations.len},
         {"counter_samples", N_("Counter samples"), held->counter_samples},
-        {"frames", N_("Frames"), frames.len},
+        {"frames", N_("Frames"), cli->frames.len},
         {"tasks", N_("Tasks"), capture->tasks.list.len},
         {"samples", N_("Samples"), held->samples},
         {"gpu_queues", N_("GPU queues"), capture->queues.len},
         {"log_lines", N_("Log lines"), capture->log.len},
         {NULL, NULL, 0},
     };
-    if (options->format == WHY_OUTPUT_TEXT)
-        print_text(capture, counts, &frames);
+    if (cli->format == WHY_OUTPUT_TEXT)
+        print_text(capture, counts, &cli->frames);
     else
-        (options->format == WHY_OUTPUT_JSON ? print_json : print_csv)(capture, counts);
+        (cli->format == WHY_OUTPUT_JSON ? print_json : print_csv)(capture, counts);
     return true;
 }
-
-const WhyCommand why_info_command = {
-    "info",
-    N_("FILE…"),
-    N_("Summarize a capture, with all that was skipped or repaired."),
-    1,
-    WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_RULES,
-    NULL,
-    run,
-};

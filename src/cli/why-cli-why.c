@@ -1,78 +1,51 @@
 /* `why`: the causes of one frame's length, and of all hitches. `check` prints the same. */
 #include "why-cli.h"
 
-#include <glib/gi18n-lib.h>
-
 #define MAX_TEXT_HITCHES 10
 
-static void print_json(const WhyTableRows *causes, const WhyTableRows *hitches)
+bool why_cli_explain(WhyCli *cli, const WhyFrameSeries *series, uint32_t frame)
 {
-    const WhyExplanation *explanation = causes->source;
-    g_autofree char *sentence = why_explanation_dup_sentence(causes->capture, explanation);
-    why_print_json_integer("{", "frame", explanation->frame);
-    why_print_json_integer(", ", "dur_ns", why_explanation_duration(explanation));
-    why_print_json_integer(", ", "typical_ns", explanation->breakdown->typical_duration);
-    why_print_json_text(", ", "sentence", sentence);
-    why_print_json_key(", ", "has_dependencies");
-    printf("%s", why_graph_has_dependencies(causes->capture) ? "true" : "false");
-    why_print_json_key(", ", "lines");
-    why_cli_print_rows(&why_causes_table, causes, WHY_OUTPUT_JSON, SIZE_MAX);
-    why_print_json_key(", ", "hitches");
-    why_cli_print_rows(&why_hitches_table, hitches, WHY_OUTPUT_JSON, SIZE_MAX);
-    puts("}");
-}
-
-static void print_text(const WhyExplanation *explanation, const WhyTableRows *hitches)
-{
-    const WhyHitchSummary *summary = hitches->source;
-    g_autofree char *text = why_explanation_dup_text(hitches->capture, explanation);
-    printf("%s", text);
-    if (hitches->len == 0)
-        return;
-    putchar('\n');
-    printf(_("All frames over %s, by their first cause:\n"),
-           why_time_brief(summary->threshold).text);
-    why_cli_print_rows(&why_hitches_table, hitches, WHY_OUTPUT_TEXT, MAX_TEXT_HITCHES);
-}
-
-bool why_cli_explain(const WhyCapture *capture, const WhyFrameSeries *series, uint32_t frame,
-                     WhyOutputFormat format, GError **error)
-{
-    g_autoptr(WhyBreakdown) breakdown = why_breakdown_new(capture, series, NULL, error);
+    const WhyCapture *capture = cli->capture;
+    g_autoptr(WhyBreakdown) breakdown = why_breakdown_new(capture, series, NULL, &cli->error);
     g_autoptr(WhyExplanation) explanation =
-        breakdown ? why_explanation_new(capture, series, breakdown, frame, NULL, error) : NULL;
+        breakdown ? why_explanation_new(capture, series, breakdown, frame, NULL, &cli->error)
+                  : NULL;
     if (!explanation)
         return false;
-    g_autoptr(WhyTableRows) causes = why_cause_rows_new(capture, explanation);
     g_autoptr(WhyTableRows) hitches =
-        why_hitch_rows_new(capture, breakdown, series, series->budget, false, NULL, error);
+        why_hitch_rows_new(capture, breakdown, series, series->budget, false, NULL, &cli->error);
     if (!hitches)
         return false;
-    if (format == WHY_OUTPUT_JSON)
-        print_json(causes, hitches);
-    else if (format == WHY_OUTPUT_CSV)
-        why_cli_print_rows(&why_causes_table, causes, format, SIZE_MAX);
-    else
-        print_text(explanation, hitches);
+
+    const WhyTableRows causes = {
+        .capture = capture, WHY_RECORDS(explanation->lines), .source = explanation};
+    if (cli->format == WHY_OUTPUT_JSON) {
+        g_autofree char *sentence = why_explanation_dup_sentence(capture, explanation);
+        why_print_json_integer("{", "frame", explanation->frame);
+        why_print_json_integer(", ", "dur_ns", why_explanation_duration(explanation));
+        why_print_json_integer(", ", "typical_ns", breakdown->typical_duration);
+        why_print_json_text(", ", "sentence", sentence);
+        printf(", \"has_dependencies\": %s, \"lines\": ",
+               why_graph_has_dependencies(capture) ? "true" : "false");
+        why_cli_print_rows(cli, &why_causes_table, &causes, SIZE_MAX);
+        why_cli_print_last(cli, "hitches", hitches, SIZE_MAX);
+    } else if (cli->format == WHY_OUTPUT_CSV) {
+        why_cli_print_rows(cli, &why_causes_table, &causes, SIZE_MAX);
+    } else {
+        g_autofree char *text = why_explanation_dup_text(capture, explanation);
+        printf("%s%s", text, hitches->len > 0 ? "\n" : "");
+        if (hitches->len == 0)
+            return true;
+        printf(_("All frames over %s, by their first cause:\n"),
+               why_time_brief(((const WhyHitchSummary *)hitches->source)->threshold).text);
+        why_cli_print_rows(cli, &why_hitches_table, hitches, MAX_TEXT_HITCHES);
+    }
     return true;
 }
 
-static bool run(const WhyCapture *capture, const WhyCliOptions *options, GError **error)
+bool why_cli_run_why(WhyCli *cli)
 {
-    g_autoptr(WhyMemory) memory = why_memory_new(0);
-    WhyFrameSeries series;
     uint32_t frame;
-    return why_cli_get_frames(memory, capture, options, &series, error) &&
-           why_cli_get_frame(&series, options, &frame, error) &&
-           why_cli_explain(capture, &series, frame, options->format, error);
+    return why_cli_find_frames(cli) && why_cli_find_frame(cli, &frame) &&
+           why_cli_explain(cli, &cli->frames, frame);
 }
-
-const WhyCommand why_why_command = {
-    "why",
-    N_("FILE…"),
-    N_("Say why the longest frame, or another, took as long as it did."),
-    1,
-    WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAMES | WHY_OPTIONS_FRAME | WHY_OPTIONS_RULES,
-    NULL,
-    run,
-};

@@ -4,10 +4,8 @@
 #include "why-config.h"
 #include "why-error.h"
 #include "why-install.h"
-#include "why-text.h"
 
 #include <errno.h>
-#include <glib/gi18n-lib.h>
 #include <locale.h>
 #include <unistd.h>
 
@@ -21,27 +19,55 @@ typedef enum {
 
 #define PROGRESS_INTERVAL_US ((guint64)200 * 1000)
 
-static const WhyCommand *const commands[] = {
-    &why_info_command,   &why_table_command,   &why_folded_command, &why_path_command,
-    &why_why_command,    &why_what_if_command, &why_diff_command,   &why_check_command,
-    &why_render_command, &why_export_command};
+/* The options that name a critical path. */
+#define PATH_OPTIONS (WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAME | WHY_OPTIONS_SUBJECT)
+
+static const WhyCommand commands[] = {
+    {"info", N_("FILE…"), N_("Summarize a capture, with all that was skipped or repaired."), 1,
+     WHY_OPTIONS_FORMAT, NULL, why_cli_run_info},
+    {"table", N_("NAME FILE…"),
+     N_("List tracks, slices, stats, edges, counters, frames, tasks, gpu, passes, states, samples, "
+        "calltree or log."),
+     2, WHY_OPTIONS_FORMAT | PATH_OPTIONS | WHY_OPTIONS_CALLS | WHY_OPTIONS_STATE,
+     why_cli_validate_table, why_cli_run_table},
+    {"folded", N_("FILE"), N_("Print folded stacks, for other flame graph tools."), 1,
+     PATH_OPTIONS | WHY_OPTIONS_CALLS, why_cli_validate_calls, why_cli_run_folded},
+    {"path", N_("FILE…"), N_("List the critical path of a frame, task or thread."), 1,
+     WHY_OPTIONS_FORMAT | PATH_OPTIONS, why_cli_validate_subject, why_cli_run_path},
+    {"why", N_("FILE…"), N_("Say why the longest frame, or another, took as long as it did."), 1,
+     WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAME, NULL, why_cli_run_why},
+    {"what-if", N_("FILE…"),
+     N_("Estimate frame time with names made faster or slower, and list slack."), 1,
+     WHY_OPTIONS_FORMAT | WHY_OPTIONS_FRAME | WHY_OPTIONS_SCALE, why_cli_validate_what_if,
+     why_cli_run_what_if},
+    {"diff", N_("OLD NEW"),
+     N_("Compare frame times, and what changed on and off the critical path."), 2,
+     WHY_OPTIONS_FORMAT, NULL, why_cli_run_diff},
+    {"check", N_("FILE…"),
+     N_("Fail, and say why, if frames are over a budget or the run is incomplete."), 1,
+     WHY_OPTIONS_FORMAT | WHY_OPTIONS_CHECK, why_cli_validate_check, why_cli_run_check},
+    {"render", N_("FILE… -o OUT.png|OUT.svg"), N_("Draw the timeline."), 1,
+     PATH_OPTIONS | WHY_OPTIONS_PICTURE, why_cli_validate_render, why_cli_run_render},
+    {"export", N_("FILE… -o OUT.json"), N_("Write a range as Trace Event JSON."), 1,
+     WHY_OPTIONS_SCOPE | WHY_OPTIONS_FRAME | WHY_OPTIONS_TRACE, why_cli_validate_export,
+     why_cli_run_export},
+};
 
 static void print_help(FILE *out)
 {
     (void)fprintf(out, "%s\n\n", _("Usage: whylate-cli COMMAND [OPTION…]"));
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        (void)fprintf(out, "  %s %s\n      %s\n", commands[i]->name, _(commands[i]->operands),
-                      _(commands[i]->summary));
+        (void)fprintf(out, "  %s %s\n      %s\n", commands[i].name, _(commands[i].operands),
+                      _(commands[i].summary));
     (void)fprintf(out, "\n%s\n",
                   _("FILE may be compressed, or - for standard input. Several go on one timeline.\n"
                     "COMMAND --help lists the options."));
 }
 
-static Status fail(const char *message, Status status)
+static Status fail(WhyCli *cli, Status status)
 {
-    g_autofree char *printable = why_text_dup_printable(message, G_MAXSIZE);
     (void)fflush(stdout);
-    (void)fprintf(stderr, "whylate-cli: %s\n", printable);
+    (void)fprintf(stderr, "whylate-cli: %s\n", why_cli_printable(cli->error->message, G_MAXSIZE));
     return status;
 }
 
@@ -63,8 +89,24 @@ static void *show_progress(void *data)
     return NULL;
 }
 
-static WhyCapture *load(const WhyCommand *command, const GArray *inputs, WhySchedRules rules,
-                        GError **error)
+/* Prints what was repaired or lost. Mere notes are usual, so only `info` lists those. */
+static void warn(const WhyCapture *capture)
+{
+    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
+        const WhyReportEntry *entry = &capture->report.entries[problem];
+        if (entry->count == 0 || why_problem_get_severity(problem) == WHY_SEVERITY_NOTE)
+            continue;
+        g_autoptr(GString) files = g_string_new(
+            entry->files ? "" : why_capture_text(capture, capture->sources.at[0].name));
+        for (unsigned i = 0; entry->files && i < entry->files->len; i++)
+            g_string_append(g_string_append(files, i > 0 ? ", " : ""), entry->files->pdata[i]);
+        g_autofree char *message = why_report_dup_message(&capture->report, problem);
+        (void)fprintf(stderr, _("whylate-cli: %s: warning: %s\n"),
+                      why_cli_printable(files->str, G_MAXSIZE), message);
+    }
+}
+
+static WhyCapture *load(WhyCli *cli, const WhyCommand *command, const GArray *inputs)
 {
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
     Meter meter = {.done = done};
@@ -73,39 +115,20 @@ static WhyCapture *load(const WhyCommand *command, const GArray *inputs, WhySche
     /* Options name tracks and slices, and must mean the same in every locale. */
     const WhyLoadOptions options = {
         .progress = &meter.progress,
-        .rules = rules,
+        .rules = cli->rules,
         .english_names = true,
         /* Only `render` draws that chart, and only `info` reports what it leaves out. */
-        .without_stack_chart = command != &why_render_command && command != &why_info_command};
+        .without_stack_chart =
+            command->run != why_cli_run_render && command->run != why_cli_run_info};
     WhyCapture *capture =
-        why_load(&g_array_index(inputs, WhyInput, 0), inputs->len, &options, NULL, error);
+        why_load(&g_array_index(inputs, WhyInput, 0), inputs->len, &options, NULL, &cli->error);
     if (thread) {
         g_async_queue_push(done, &meter);
         g_thread_join(thread);
     }
+    if (capture)
+        warn(capture);
     return capture;
-}
-
-static char *dup_file_names(const WhyCapture *capture, const GPtrArray *files)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (unsigned i = 0; files && i < files->len; i++)
-        g_string_append_printf(names, "%s%s", i > 0 ? ", " : "", (const char *)files->pdata[i]);
-    return why_text_dup_printable(
-        files ? names->str : why_capture_text(capture, capture->sources.at[0].name), G_MAXSIZE);
-}
-
-/* Prints what was repaired or lost. Mere notes are usual, so only `info` lists those. */
-static void warn(const WhyCapture *capture)
-{
-    for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
-        if (capture->report.entries[problem].count == 0 ||
-            why_problem_get_severity(problem) == WHY_SEVERITY_NOTE)
-            continue;
-        g_autofree char *name = dup_file_names(capture, capture->report.entries[problem].files);
-        g_autofree char *message = why_report_dup_message(&capture->report, problem);
-        (void)fprintf(stderr, _("whylate-cli: %s: warning: %s\n"), name, message);
-    }
 }
 
 static Status get_status(const GError *error)
@@ -117,44 +140,39 @@ static Status get_status(const GError *error)
                                                                     : STATUS_USAGE;
 }
 
-static Status run(const WhyCommand *command, char **arguments)
+static Status run(WhyCli *cli, const WhyCommand *command, char **arguments)
 {
-    g_auto(WhyCliOptions) options = {0};
-    g_autoptr(GError) error = NULL;
-    if (!why_cli_options_parse(&options, command, arguments, &error))
-        return fail(error->message, STATUS_USAGE);
+    if (!why_cli_parse(cli, command, arguments))
+        return fail(cli, STATUS_USAGE);
     /* Output that programs read is never translated. */
-    if (options.format != WHY_OUTPUT_TEXT || command == &why_folded_command)
+    if (cli->format != WHY_OUTPUT_TEXT || command->run == why_cli_run_folded)
         (void)setlocale(LC_MESSAGES, "C");
-    g_autoptr(GArray) inputs = why_cli_list_inputs(command, &options, &error);
-    if (!inputs)
-        return fail(error->message, STATUS_USAGE);
+    char **paths = cli->operands + command->operand_count - 1;
+    g_autoptr(GArray) inputs = why_cli_list_inputs(paths, g_strv_length(paths));
+    if (!why_cli_apply_offsets(cli, inputs, paths))
+        return fail(cli, STATUS_USAGE);
 
-    const char *old_path = command == &why_diff_command ? options.operands[0] : options.baseline;
-    g_autoptr(GArray) old_inputs = old_path ? why_cli_list_one_input(old_path) : NULL;
-    g_autoptr(WhyCapture) old =
-        old_inputs ? load(command, old_inputs, options.rules, &error) : NULL;
-    if (error)
-        return fail(error->message, STATUS_UNREADABLE);
-    if (old)
-        warn(old);
-    options.old_capture = old;
-
-    g_autoptr(WhyCapture) capture = load(command, inputs, options.rules, &error);
+    char *old_path = command->run == why_cli_run_diff ? cli->operands[0] : cli->baseline;
+    g_autoptr(GArray) old_inputs = old_path ? why_cli_list_inputs(&old_path, 1) : NULL;
+    g_autoptr(WhyCapture) old = old_path ? load(cli, command, old_inputs) : NULL;
+    g_autoptr(WhyCapture) capture = cli->error ? NULL : load(cli, command, inputs);
     if (!capture)
-        return fail(error->message, STATUS_UNREADABLE);
-    warn(capture);
-    if (!command->run(capture, &options, &error))
-        return fail(error->message, get_status(error));
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return STATUS_DONE;
-    g_autofree char *message =
-        g_strdup_printf(_("The output could not be written: %s"), g_strerror(errno));
-    return fail(message, STATUS_USAGE);
+        return fail(cli, STATUS_UNREADABLE);
+
+    g_autoptr(WhyMemory) memory = why_memory_new(0);
+    cli->memory = memory;
+    cli->capture = capture;
+    cli->old_capture = old;
+    if (!command->run(cli) && !cli->error)
+        why_memory_explain_failure(memory, NULL, &cli->error);
+    if (!cli->error && (fflush(stdout) != 0 || ferror(stdout)))
+        why_cli_misuse(cli, _("The output could not be written: %s"), g_strerror(errno));
+    return cli->error ? fail(cli, get_status(cli->error)) : STATUS_DONE;
 }
 
 int main(int argc, char **argv)
 {
+    static WhyCli cli;
     /* Not LC_NUMERIC: numbers look the same everywhere. */
     (void)setlocale(LC_CTYPE, "");
     (void)setlocale(LC_MESSAGES, "");
@@ -176,9 +194,8 @@ int main(int argc, char **argv)
         return STATUS_DONE;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (strcmp(argv[1], commands[i]->name) == 0)
-            return run(commands[i], argv + 1);
-    g_autofree char *message =
-        g_strdup_printf(_("“%s” is not a command. See whylate-cli --help."), argv[1]);
-    return fail(message, STATUS_USAGE);
+        if (strcmp(argv[1], commands[i].name) == 0)
+            return run(&cli, &commands[i], argv + 1);
+    why_cli_misuse(&cli, _("“%s” is not a command. See whylate-cli --help."), argv[1]);
+    return fail(&cli, STATUS_USAGE);
 }

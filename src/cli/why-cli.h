@@ -2,26 +2,31 @@
 #pragma once
 
 #include "why-load.h"
+#include "why-save.h"
 #include "why-series.h"
 #include "why-table-writer.h"
 #include "why-tables.h"
+#include "why-text.h"
 
-/* The sets of options that a command can take. */
+#include <glib/gi18n-lib.h>
+
+/* The sets of options that a command can take, besides those that all take. */
 typedef enum {
     WHY_OPTIONS_FORMAT = 1 << 0,
     WHY_OPTIONS_SCOPE = 1 << 1,
-    WHY_OPTIONS_FRAMES = 1 << 2,
-    WHY_OPTIONS_PICTURE = 1 << 3,
-    WHY_OPTIONS_STATE = 1 << 4,
-    WHY_OPTIONS_RULES = 1 << 5,
-    WHY_OPTIONS_FRAME = 1 << 6,
-    WHY_OPTIONS_SUBJECT = 1 << 7,
-    WHY_OPTIONS_SCALE = 1 << 8,
-    WHY_OPTIONS_CHECK = 1 << 9,
-    WHY_OPTIONS_TRACE = 1 << 10,
-    WHY_OPTIONS_CALLS = 1 << 11,
+    WHY_OPTIONS_PICTURE = 1 << 2,
+    WHY_OPTIONS_STATE = 1 << 3,
+    WHY_OPTIONS_FRAME = 1 << 4,
+    WHY_OPTIONS_SUBJECT = 1 << 5,
+    WHY_OPTIONS_SCALE = 1 << 6,
+    WHY_OPTIONS_CHECK = 1 << 7,
+    WHY_OPTIONS_TRACE = 1 << 8,
+    WHY_OPTIONS_CALLS = 1 << 9,
 } WhyOptionSets;
 
+/* The one run of the program: its options, and what was loaded and looked up for them. It lasts as
+ * long as the process. A function that takes it and fails has set `error`, or was refused
+ * `memory`. */
 typedef struct {
     WhyOutputFormat format;
     /* WHY_TIME_NONE for an end that was not given. */
@@ -29,7 +34,7 @@ typedef struct {
     char *track;
     char *event;
     char *series;
-    char *frames;
+    char *frame_name;
     char *output;
     char *task;
     char *tid;
@@ -54,9 +59,22 @@ typedef struct {
     gboolean path;
     /* The arguments that are no options: file names, and before them a table's name. */
     char **operands;
-    /* For a command that compares: the older capture, once it is loaded. */
+
+    /* What the commands' checks make of `scales` (WhyScale), `budgets` (WhyBudget) and `tolerance`
+     * (a share of the baseline's p95). */
+    GArray *parsed_scales;
+    GArray *parsed_budgets;
+    double parsed_tolerance;
+
+    const WhyCapture *capture;
+    /* The older capture of a command that compares, or NULL. */
     const WhyCapture *old_capture;
-} WhyCliOptions;
+    /* Set by why_cli_find_scope() and why_cli_find_frames(). */
+    WhyScope scope;
+    WhyFrameSeries frames;
+    WhyMemory *memory;
+    GError *error;
+} WhyCli;
 
 typedef struct {
     const char *name;
@@ -67,81 +85,85 @@ typedef struct {
     unsigned operand_count;
     unsigned option_sets;
     /* Refuses wrong usage before the capture is loaded. May be NULL. */
-    bool (*check)(const WhyCliOptions *options, GError **error);
-    bool (*run)(const WhyCapture *capture, const WhyCliOptions *options, GError **error);
+    bool (*validate)(WhyCli *cli);
+    bool (*run)(WhyCli *cli);
 } WhyCommand;
 
-extern const WhyCommand why_info_command;
-extern const WhyCommand why_table_command;
-extern const WhyCommand why_path_command;
-extern const WhyCommand why_folded_command;
-extern const WhyCommand why_why_command;
-extern const WhyCommand why_what_if_command;
-extern const WhyCommand why_diff_command;
-extern const WhyCommand why_check_command;
-extern const WhyCommand why_render_command;
-extern const WhyCommand why_export_command;
+/* The commands. Each is in the file of its name, and `folded` is with `table`. */
+
+bool why_cli_run_info(WhyCli *cli);
+bool why_cli_validate_table(WhyCli *cli);
+bool why_cli_run_table(WhyCli *cli);
+bool why_cli_validate_calls(WhyCli *cli);
+bool why_cli_run_folded(WhyCli *cli);
+bool why_cli_run_path(WhyCli *cli);
+bool why_cli_run_why(WhyCli *cli);
+/* Prints why a frame took as long as it did. */
+bool why_cli_explain(WhyCli *cli, const WhyFrameSeries *series, uint32_t frame);
+bool why_cli_validate_what_if(WhyCli *cli);
+bool why_cli_run_what_if(WhyCli *cli);
+bool why_cli_run_diff(WhyCli *cli);
+bool why_cli_validate_check(WhyCli *cli);
+bool why_cli_run_check(WhyCli *cli);
+bool why_cli_validate_render(WhyCli *cli);
+bool why_cli_run_render(WhyCli *cli);
+bool why_cli_validate_export(WhyCli *cli);
+bool why_cli_run_export(WhyCli *cli);
 
 /* why-cli-options.c */
 
 /* `arguments` begins with the command's name. */
-bool why_cli_options_parse(WhyCliOptions *options, const WhyCommand *command, char **arguments,
-                           GError **error);
-void why_cli_options_clear(WhyCliOptions *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhyCliOptions, why_cli_options_clear)
-/* Refuses --frame together with --from or --to. */
-bool why_cli_check_view(const WhyCliOptions *options, GError **error);
+bool why_cli_parse(WhyCli *cli, const WhyCommand *command, char **arguments);
+/* Whether --from or --to is given. */
+bool why_cli_has_range(const WhyCli *cli);
 /* Refuses more than one of --frame, --task, --track and --tid. */
-bool why_cli_check_subject(const WhyCliOptions *options, GError **error);
-/* Sets a WHY_ERROR_USAGE and returns false. */
-bool why_cli_misuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool why_cli_validate_subject(WhyCli *cli);
+/* Both set a WHY_ERROR_USAGE and return false. */
+bool why_cli_misuse(WhyCli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define why_cli_refuse(cli, sentence) why_cli_misuse(cli, "%s", sentence)
 
 /* why-cli-files.c */
 
-/* A WhyInput for each file of the command's capture, with --offset applied. */
-GArray *why_cli_list_inputs(const WhyCommand *command, const WhyCliOptions *options,
-                            GError **error);
-/* An array of one WhyInput, without an offset. */
-GArray *why_cli_list_one_input(const char *path);
-/* Refuses an --output that would change one of the operands, or that cannot be written. */
-bool why_cli_check_output(const WhyCliOptions *options, GError **error);
-/* Puts the output's name before the error that is set, and returns false. */
-bool why_cli_prefix_output_error(const char *path, GError **error);
+/* A WhyInput for each path. */
+GArray *why_cli_list_inputs(char *const *paths, unsigned count);
+bool why_cli_apply_offsets(WhyCli *cli, GArray *inputs, char **paths);
+/* For `render` and `export`. Refuses --frame with --from or --to, and an --output that would change
+ * one of the operands or cannot be written. */
+bool why_cli_validate_output(WhyCli *cli);
+/* Writes to --output. */
+bool why_cli_save(WhyCli *cli, WhyContent content, void *data);
 
 /* why-cli-lookup.c */
 
-/* The scope that --from, --to and --track give. */
-bool why_cli_get_scope(const WhyCapture *capture, const WhyCliOptions *options, WhyScope *scope,
-                       GError **error);
+/* Sets `scope` from --from, --to and --track. */
+bool why_cli_find_scope(WhyCli *cli);
+/* Refuses a range that starts after the capture's end. */
+bool why_cli_validate_start(WhyCli *cli);
 /* The series that fit --frames and --series, the default first. The list may be empty. */
-bool why_cli_list_series(WhyMemory *memory, const WhyCapture *capture, const WhyCliOptions *options,
-                         WhySeriesList *list, GError **error);
-/* The first series that fits --frames and --series, or one of length 0. */
-bool why_cli_get_frames(WhyMemory *memory, const WhyCapture *capture, const WhyCliOptions *options,
-                        WhyFrameSeries *series, GError **error);
-/* The frame that --frame names, or else the longest. */
-bool why_cli_get_frame(const WhyFrameSeries *series, const WhyCliOptions *options, uint32_t *frame,
-                       GError **error);
+bool why_cli_list_series(WhyCli *cli, const WhyCapture *capture, WhySeriesList *list);
+/* Sets `frames` to the first of those series, or leaves it of length 0. */
+bool why_cli_find_frames(WhyCli *cli);
+/* The one of `frames` that --frame names, or else the longest. */
+bool why_cli_find_frame(WhyCli *cli, uint32_t *frame);
 /* The critical path of what --frame, --task, --track or --tid names, or else of the longest frame,
- * within --from and --to. */
-WhyPath *why_cli_find_path(const WhyCapture *capture, const WhyFrameSeries *series,
-                           const WhyCliOptions *options, GError **error);
+ * within --from and --to. It needs `scope` and `frames`. */
+WhyPath *why_cli_find_path(WhyCli *cli);
+#define WHY_NO_FRAMES                                                                              \
+    _("This capture marks no frames. Name the slices that are frames with --frames.")
 
 /* why-cli-print.c */
 
+/* Text from a capture, made safe for a terminal. It lasts as long as the process. */
+const char *why_cli_printable(const char *text, size_t max_chars);
 /* Prints the columns of `table`, which must read the same records as the rows' own table. */
-void why_cli_print_rows(const WhyTable *table, const WhyTableRows *rows, WhyOutputFormat format,
+void why_cli_print_rows(const WhyCli *cli, const WhyTable *table, const WhyTableRows *rows,
+                        size_t max_text_rows);
+/* Prints a command's last table. In JSON that is the member `key`, which ends the object. */
+void why_cli_print_last(const WhyCli *cli, const char *key, const WhyTableRows *rows,
                         size_t max_text_rows);
 /* These print the members of a JSON object one by one. `before` is "{" for the first, and else
  * ", ". WHY_TIME_NONE and NULL give null. */
-void why_print_json_key(const char *before, const char *key);
+void why_print_json_cell(const char *before, const char *key, WhyCell cell);
 void why_print_json_integer(const char *before, const char *key, int64_t value);
 void why_print_json_text(const char *before, const char *key, const char *text);
-void why_print_json_texts(const char *before, const char *key, const char *const *texts,
-                          size_t len);
-
-/* why-cli-why.c */
-
-/* Prints why a frame took as long as it did. */
-bool why_cli_explain(const WhyCapture *capture, const WhyFrameSeries *series, uint32_t frame,
-                     WhyOutputFormat format, GError **error);
+void why_print_json_texts(const char *before, const char *key, const void *texts, size_t len);

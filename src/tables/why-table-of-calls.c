@@ -1,5 +1,5 @@
 /* The call tree as a table. The index is a node of the view, the record its WhyCallNode, and the
- * source a WhyCalls. Scripts get every node, and the window those under the rows that are open. */
+ * source the WhyCallView. Scripts get every node, and the window those under open rows. */
 #include "why-tables.h"
 
 #include "why-samples.h"
@@ -11,14 +11,15 @@
 
 static const WhyCallTree *find_tree(const WhyTableRow *row)
 {
-    return ((const WhyCalls *)row->source)->tree;
+    return ((const WhyCallView *)row->source)->tree;
 }
 
-/* All zeroes in a tree of slices. */
-static WhyFunction find_function(const WhyTableRow *row)
+/* A WhyFunction, which is all zeroes in a tree of slices. */
+static const void *find_function(const WhyTableRow *row)
 {
+    static const WhyFunction none;
     const WhyCallNode *node = row->record;
-    return find_tree(row)->of_samples ? row->capture->functions.at[node->callee] : (WhyFunction){0};
+    return find_tree(row)->of_samples ? &row->capture->functions.at[node->callee] : &none;
 }
 
 /* Node 0 stands above the roots and is no row, so ids are one less, and a root has no parent. */
@@ -38,10 +39,11 @@ static WhyCell get_share(const WhyTableRow *row)
     return why_cell_share(node->total, find_tree(row)->calls.at[0].total);
 }
 
-/* The variant is the offset of the weight in the node. */
+/* The variant is 1 for the self weight, and 0 for the total. */
 static WhyCell get_weight(const WhyTableRow *row)
 {
-    WhyCell cell = why_table_get_int64_member(row);
+    const WhyCallNode *node = row->record;
+    WhyCell cell = why_cell_value(row->variant ? node->self : node->total);
     cell.type = find_tree(row)->unit == WHY_WEIGHT_NANOSECONDS ? WHY_CELL_DURATION : WHY_CELL_COUNT;
     return cell;
 }
@@ -56,7 +58,8 @@ static WhyCell get_name(const WhyTableRow *row)
 {
     const WhyCallNode *node = row->record;
     g_autofree char *name = why_callee_dup_name(row->capture, find_tree(row), node->callee);
-    const char *library = why_capture_text(row->capture, find_function(row).library);
+    const char *library =
+        why_capture_text(row->capture, ((const WhyFunction *)find_function(row))->library);
     if (row->in_window && !g_str_has_prefix(name, library))
         return why_cell_take_text(g_strconcat(name, " · ", library, NULL));
     WhyCell cell = why_cell_take_text(g_steal_pointer(&name));
@@ -64,12 +67,7 @@ static WhyCell get_name(const WhyTableRow *row)
     return cell;
 }
 
-/* The variant is the offset of a member of WhyFunction. */
-static WhyCell get_of_function(const WhyTableRow *row)
-{
-    const WhyFunction function = find_function(row);
-    return why_table_get_id_member(&(WhyTableRow){.record = &function, .variant = row->variant});
-}
+#define OF_FUNCTION(name) WHY_MEMBER(WhyFunction, name), .of = find_function, .zero_is_absent = true
 
 static WhyCell get_event(const WhyTableRow *row)
 {
@@ -80,45 +78,38 @@ static const WhyTableColumn columns[] = {
     {"id", NULL, WHY_CELL_INDEX, .get = get_id},
     {"parent", NULL, WHY_CELL_INDEX, .get = get_parent},
     {NULL, N_("Share"), WHY_CELL_SHARE, .get = get_share, .width = 6},
-    {"total", N_("Total"), WHY_CELL_COUNT, .get = get_weight,
-     .variant = offsetof(WhyCallNode, total), .hides_zero = true},
-    {"self", N_("Self"), WHY_CELL_COUNT, .get = get_weight, .variant = offsetof(WhyCallNode, self),
-     .hides_zero = true},
+    {"total", N_("Total"), WHY_CELL_COUNT, .get = get_weight, .hides_zero = true},
+    {"self", N_("Self"), WHY_CELL_COUNT, .get = get_weight, .variant = 1, .hides_zero = true},
     {"unit", NULL, WHY_CELL_TEXT, .get = get_unit},
     {"name", N_("Function"), WHY_CELL_TEXT, .get = get_name, .width = 24, .expands = true},
-    {"library", NULL, WHY_CELL_TEXT, .get = get_of_function,
-     .variant = offsetof(WhyFunction, library), .zero_is_absent = true},
-    {"file", NULL, WHY_CELL_TEXT, .get = get_of_function, .variant = offsetof(WhyFunction, file),
-     .zero_is_absent = true},
-    {"line", NULL, WHY_CELL_INDEX, .get = get_of_function, .variant = offsetof(WhyFunction, line),
-     .zero_is_absent = true},
+    {"library", NULL, WHY_CELL_TEXT, OF_FUNCTION(library)},
+    {"file", NULL, WHY_CELL_TEXT, OF_FUNCTION(file)},
+    {"line", NULL, WHY_CELL_INDEX, OF_FUNCTION(line)},
     {"event", NULL, WHY_CELL_TEXT, .get = get_event, .zero_is_absent = true},
-    {"column", NULL, WHY_CELL_INDEX, .get = get_of_function,
-     .variant = offsetof(WhyFunction, column), .zero_is_absent = true},
+    {"column", NULL, WHY_CELL_INDEX, OF_FUNCTION(column)},
 };
 
-static void free_calls(WhyCalls *calls)
+/* Frees a view together with its tree. */
+static void free_calls(void *view)
 {
-    g_clear_pointer(&calls->view, why_call_view_free);
-    g_clear_pointer(&calls->tree, why_call_tree_free);
-    g_free(calls);
+    WhyCallTree *tree = (WhyCallTree *)((WhyCallView *)view)->tree;
+    why_call_view_free(view);
+    why_call_tree_free(tree);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyCalls, free_calls)
-
-static WhyCalls *new_calls(const WhyCapture *capture, const WhyCallQuery *query, bool inverted,
-                           GCancellable *cancellable, GError **error)
+static WhyCallView *new_calls(const WhyCapture *capture, const WhyCallQuery *query, bool inverted,
+                              GCancellable *cancellable, GError **error)
 {
-    g_autoptr(WhyCalls) calls = g_new0(WhyCalls, 1);
-    calls->tree = why_call_tree_new(capture, query, cancellable, error);
-    if (!calls->tree)
+    WhyCallTree *tree = why_call_tree_new(capture, query, cancellable, error);
+    if (!tree)
         return NULL;
-    calls->view =
-        why_call_view_new(calls->tree, inverted ? WHY_CALLS_INVERTED : WHY_CALLS_TOP_DOWN, WHY_NONE);
-    if (calls->view)
-        return g_steal_pointer(&calls);
-    why_memory_explain_failure(calls->tree->memory, cancellable, error);
-    return NULL;
+    WhyCallView *view =
+        why_call_view_new(tree, inverted ? WHY_CALLS_INVERTED : WHY_CALLS_TOP_DOWN, WHY_NONE);
+    if (!view) {
+        why_memory_explain_failure(tree->memory, cancellable, error);
+        why_call_tree_free(tree);
+    }
+    return view;
 }
 
 /* Each node has its children by the time that it is visited. */
@@ -127,49 +118,48 @@ static bool scan_calls(WhyTableScan *scan, GError **error)
     const WhyCallQuery query = {.scope = *scan->scope,
                                 .of_samples = scan->capture->counts.samples > 0 && !scan->of_slices,
                                 .path = scan->path};
-    g_autoptr(WhyCalls) calls = new_calls(scan->capture, &query, scan->inverted, NULL, error);
-    if (!calls)
+    WhyCallView *view = new_calls(scan->capture, &query, scan->inverted, NULL, error);
+    if (!view)
         return false;
-    for (uint32_t node = 0; (node = why_call_view_next(calls->view, node, true)) > 0;) {
-        if (!why_call_view_expand(calls->view, node)) {
-            why_memory_explain_failure(calls->tree->memory, NULL, error);
-            return false;
-        }
-        why_table_scan_visit(scan, node, &calls->view->nodes.at[node], calls);
-    }
-    return true;
+    uint32_t node = 0;
+    while ((node = why_call_view_next(view, node, true)) > 0 && why_call_view_expand(view, node))
+        why_table_scan_visit(scan, node, &view->nodes.at[node], view);
+    if (node > 0)
+        why_memory_explain_failure(view->tree->memory, NULL, error);
+    free_calls(view);
+    return node == 0;
 }
 
-static const WhyCallNode *get_node(const WhyTableRows *rows, uint32_t position)
+static const WhyCallNode *get_node(const WhyTableRows *rows, uint32_t number)
 {
-    return why_table_rows_get(rows, position).record;
+    return why_table_rows_get(rows, number).record;
 }
 
-static bool is_below(const WhyTableRows *rows, uint32_t position, uint32_t ancestor)
+static bool is_below(const WhyTableRows *rows, uint32_t number, uint32_t ancestor)
 {
-    return position < rows->len && get_node(rows, position)->depth > get_node(rows, ancestor)->depth;
+    return number < rows->len && get_node(rows, number)->depth > get_node(rows, ancestor)->depth;
 }
 
-static WhyTreeRow describe(const WhyTableRows *rows, uint32_t position)
+static WhyTreeRow describe(const WhyTableRows *rows, uint32_t number)
 {
-    const WhyCallNode *node = get_node(rows, position);
-    return (WhyTreeRow){node->depth - 1, node->has_children, is_below(rows, position + 1, position)};
+    const WhyCallNode *node = get_node(rows, number);
+    return (WhyTreeRow){node->depth - 1, node->has_children, is_below(rows, number + 1, number)};
 }
 
-/* Inserts the children of `node` at `position`. When memory is refused, fewer levels open. */
-static void insert_children(WhyTableRows *rows, uint32_t node, uint32_t position, unsigned levels)
+/* Inserts the children of `node` at `number`. When memory is refused, fewer levels open. */
+static void insert_children(WhyTableRows *rows, uint32_t node, uint32_t number, unsigned levels)
 {
-    WhyCallView *view = ((WhyCalls *)rows->source)->view;
+    WhyCallView *view = rows->source;
     WhyIndexes *nodes = &rows->list->items;
-    for (; levels > 0 && why_call_view_expand(view, node); levels--, position++) {
+    for (; levels > 0 && why_call_view_expand(view, node); levels--, number++) {
         const WhyCallNode *parent = &view->nodes.at[node];
         const size_t count = MIN(parent->child_count, WHY_MAX_SHOWN_ROWS - nodes->len);
         if (count == 0 || !why_column_reserve(rows->list->memory, nodes, count))
             break;
-        memmove(nodes->at + position + count, nodes->at + position,
-                (nodes->len - position) * sizeof *nodes->at);
+        memmove(nodes->at + number + count, nodes->at + number,
+                (nodes->len - number) * sizeof *nodes->at);
         for (uint32_t i = 0; i < count; i++)
-            nodes->at[position + i] = parent->first_child + i;
+            nodes->at[number + i] = parent->first_child + i;
         nodes->len += count;
         node = parent->first_child;
         if (view->nodes.at[node].total <= parent->total / 2)
@@ -180,15 +170,15 @@ static void insert_children(WhyTableRows *rows, uint32_t node, uint32_t position
     rows->len = nodes->len;
 }
 
-static void toggle(WhyTableRows *rows, uint32_t position)
+static void toggle(WhyTableRows *rows, uint32_t number)
 {
     WhyIndexes *nodes = &rows->list->items;
-    const uint32_t first = position + 1;
+    const uint32_t first = number + 1;
     uint32_t end = first;
-    while (is_below(rows, end, position))
+    while (is_below(rows, end, number))
         end++;
     if (end == first) {
-        insert_children(rows, nodes->at[position], first, MAX_OPENED_LEVELS);
+        insert_children(rows, nodes->at[number], first, MAX_OPENED_LEVELS);
         return;
     }
     memmove(nodes->at + first, nodes->at + end, (nodes->len - end) * sizeof *nodes->at);
@@ -201,12 +191,12 @@ const WhyTable why_calls_table = {"calltree", WHY_COLUMNS(columns), .scan = scan
 WhyTableRows *why_call_rows_new(const WhyCapture *capture, const WhyCallQuery *query, bool inverted,
                                 GCancellable *cancellable, GError **error)
 {
-    WhyCalls *calls = new_calls(capture, query, inverted, cancellable, error);
-    if (!calls)
+    WhyCallView *view = new_calls(capture, query, inverted, cancellable, error);
+    if (!view)
         return NULL;
-    WhyTableRows *rows = why_table_rows_new((WhyTableRows){
-        &why_calls_table, capture, .list = why_list_new(), WHY_RECORDS(calls->view->nodes),
-        .source = calls, .free_source = (GDestroyNotify)free_calls});
+    WhyTableRows *rows = why_table_rows_new(
+        (WhyTableRows){&why_calls_table, capture, .list = why_list_new(), WHY_RECORDS(view->nodes),
+                       .source = view, .free_source = free_calls});
     insert_children(rows, 0, 0, inverted ? 1 : MAX_OPENED_LEVELS);
     return rows;
 }

@@ -55,13 +55,6 @@ static const WhyTableColumn cause_columns[] = {
 
 const WhyTable why_causes_table = {"causes", WHY_COLUMNS(cause_columns)};
 
-WhyTableRows *why_cause_rows_new(const WhyCapture *capture, const WhyExplanation *explanation)
-{
-    return why_table_rows_new((WhyTableRows){&why_causes_table, capture,
-                                             WHY_RECORDS(explanation->lines),
-                                             .source = (void *)explanation});
-}
-
 /* Hitches. The record is a WhyHitch, for a cause or one of its frames, and the source a
  * WhyHitchSummary. */
 

@@ -36,12 +36,6 @@ static bool scan_log(WhyTableScan *scan, GError **error)
 
 const WhyTable why_log_table = {"log", WHY_COLUMNS(log_columns), .scan = scan_log};
 
-WhyTableRows *why_log_rows_new(const WhyCapture *capture, WhyList *lines)
-{
-    return why_table_rows_new(
-        (WhyTableRows){&why_log_table, capture, .list = lines, WHY_RECORDS(capture->log)});
-}
-
 /* Marks, which only the window has. The record is a WhyNote. */
 
 static WhyCell get_start(const WhyTableRow *row)
@@ -64,10 +58,3 @@ static const WhyTableColumn mark_columns[] = {
 };
 
 const WhyTable why_marks_table = {"marks", WHY_COLUMNS(mark_columns)};
-
-WhyTableRows *why_mark_rows_new(const WhyCapture *capture, WhyNotes *notes)
-{
-    return why_table_rows_new((WhyTableRows){&why_marks_table, capture, WHY_RECORDS(*notes),
-                                             .source = why_notes_ref(notes),
-                                             .free_source = (GDestroyNotify)why_notes_unref});
-}

@@ -28,14 +28,16 @@ WhyPathSum why_path_row_get_sum(const WhyTableRow *row)
     return (WhyPathSum){interval->range.end - interval->range.start, interval->longest_segment};
 }
 
-static const WhySegment *find_segment(const WhyTableRow *row)
+/* The row's WhySegment. */
+static const void *find_segment(const WhyTableRow *row)
 {
     return &find_path(row)->segments.at[why_path_row_get_sum(row).segment];
 }
 
-static const WhyInterval *find_interval(const WhyTableRow *row)
+/* The WhyInterval that the row's segment is in. */
+static const void *find_interval(const WhyTableRow *row)
 {
-    return &find_path(row)->intervals.at[find_segment(row)->interval];
+    return &find_path(row)->intervals.at[((const WhySegment *)find_segment(row))->interval];
 }
 
 /* False for a sum by track or by state, which shows that as its name and leaves both blank. */
@@ -47,10 +49,10 @@ static bool has_own_name(const WhyTableRow *row)
 static WhyCell get_start(const WhyTableRow *row)
 {
     if (get_grouping(row) == WHY_PATH_BY_SEGMENT)
-        return why_cell_value(find_segment(row)->range.start);
-    return get_grouping(row) == WHY_PATH_BY_INTERVAL
-               ? why_cell_value(find_interval(row)->range.start)
-               : WHY_NO_CELL;
+        return why_cell_value(find_path(row)->segments.at[row->index].range.start);
+    if (get_grouping(row) == WHY_PATH_BY_INTERVAL)
+        return why_cell_value(find_path(row)->intervals.at[row->index].range.start);
+    return WHY_NO_CELL;
 }
 
 static WhyCell get_time(const WhyTableRow *row)
@@ -76,41 +78,29 @@ static WhyCell get_state(const WhyTableRow *row)
     return has_own_name(row) ? why_cell_text(title) : WHY_NO_CELL;
 }
 
-static WhyCell get_task(const WhyTableRow *row)
-{
-    return why_cell_id(find_interval(row)->task);
-}
-
 static WhyCell get_track(const WhyTableRow *row)
 {
-    return has_own_name(row) ? why_cell_id(find_interval(row)->track) : WHY_NO_CELL;
+    const WhyInterval *interval = find_interval(row);
+    return has_own_name(row) ? why_cell_id(interval->track) : WHY_NO_CELL;
 }
 
 static WhyCell get_tid(const WhyTableRow *row)
 {
-    return why_cell_id(row->capture->tracks.at[find_interval(row)->track].tid);
-}
-
-static WhyCell get_slice(const WhyTableRow *row)
-{
-    return why_cell_id(find_segment(row)->slice);
-}
-
-static WhyCell get_label(const WhyTableRow *row)
-{
-    return why_cell_id(find_interval(row)->label);
+    const WhyInterval *interval = find_interval(row);
+    return why_cell_id(row->capture->tracks.at[interval->track].tid);
 }
 
 static WhyCell get_name(const WhyTableRow *row)
 {
     const WhyCapture *capture = row->capture;
+    const WhyInterval *interval = find_interval(row);
     const WhyName name =
         why_segment_name(capture, find_path(row), why_path_row_get_sum(row).segment);
     switch (get_grouping(row)) {
     case WHY_PATH_BY_TRACK:
-        return why_cell_text(why_track_name(capture, find_interval(row)->track));
+        return why_cell_text(why_track_name(capture, interval->track));
     case WHY_PATH_BY_STATE:
-        return why_cell_text(why_path_state_get_title(find_interval(row)->state));
+        return why_cell_text(why_path_state_get_title(interval->state));
     case WHY_PATH_BY_NAME:
         return why_cell_take_text(
             why_name_dup_text(capture, name.key, why_detail_key(capture, name.detail)));
@@ -124,12 +114,13 @@ static const WhyTableColumn path_columns[] = {
     {"dur_ns", N_("Time"), WHY_CELL_DURATION, .get = get_time, .place = 4},
     {NULL, N_("Share"), WHY_CELL_SHARE, .get = get_share, .place = 5, .width = 6},
     {"state", N_("State"), WHY_CELL_TEXT, .get = get_state, .place = 2},
-    {"task", NULL, WHY_CELL_TASK, .get = get_task},
+    {"task", NULL, WHY_CELL_TASK, WHY_MEMBER(WhyInterval, task), .of = find_interval},
     {"track", NULL, WHY_CELL_INDEX, .get = get_track},
     {"track_name", N_("Thread"), WHY_CELL_TRACK, .get = get_track, .place = 3, .width = 15},
     {"tid", NULL, WHY_CELL_TEXT, .get = get_tid},
-    {"slice", NULL, WHY_CELL_INDEX, .get = get_slice},
-    {"label", NULL, WHY_CELL_TEXT, .get = get_label, .zero_is_absent = true},
+    {"slice", NULL, WHY_CELL_INDEX, WHY_MEMBER(WhySegment, slice), .of = find_segment},
+    {"label", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyInterval, label), .of = find_interval,
+     .zero_is_absent = true},
     {"name", N_("Name"), WHY_CELL_TEXT, .get = get_name, .place = 1, .width = 18, .expands = true},
 };
 

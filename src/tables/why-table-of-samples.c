@@ -11,7 +11,7 @@
 /* More characters than an abridged cell shows. */
 #define ABRIDGED_CHARS 100
 
-static const WhySampleEvent *find_event(const WhyTableRow *row)
+static const void *find_event(const WhyTableRow *row)
 {
     return &row->capture->tracks.at[row->index].samples.event;
 }
@@ -48,11 +48,6 @@ static WhyCell get_unit(const WhyTableRow *row)
     return why_cell_text(why_weight_unit_get_id(why_weight_unit(find_event(row))));
 }
 
-static WhyCell get_event(const WhyTableRow *row)
-{
-    return why_cell_id(find_event(row)->name);
-}
-
 static const WhyTableColumn columns[] = {
     {"track", NULL, WHY_CELL_INDEX, .get = why_table_get_index},
     {"track_name", NULL, WHY_CELL_TRACK, .get = why_table_get_index},
@@ -62,7 +57,8 @@ static const WhyTableColumn columns[] = {
     {"category", NULL, WHY_CELL_TEXT, .get = get_category, .zero_is_absent = true},
     {"stack", NULL, WHY_CELL_STACK, .get = get_stack},
     {"unit", NULL, WHY_CELL_TEXT, .get = get_unit},
-    {"event", NULL, WHY_CELL_TEXT, .get = get_event, .zero_is_absent = true},
+    {"event", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhySampleEvent, name), .of = find_event,
+     .zero_is_absent = true},
 };
 
 /* For each stack, the one to write for it: itself, or when abridged the first ancestor that fills a

@@ -164,37 +164,36 @@ typedef struct {
     WhyStr name;
 } EdgeRow;
 
-/* The variant is a WhyEdgeSide. Derived slices are left out, as the table of slices lacks them. */
-static WhyCell get_edge_slice(const WhyTableRow *row)
-{
-    const WhySliceId slice = ((const EdgeRow *)row->record)->ends[row->variant].slice;
-    return slice == WHY_NONE || why_slice_is_derived(row->capture, slice) ? WHY_NO_CELL
-                                                                          : why_cell_id(slice);
-}
-
 static const WhyTableColumn edge_columns[] = {
     {"kind", NULL, WHY_CELL_TEXT, WHY_MEMBER(EdgeRow, kind)},
     {"from_track", NULL, WHY_CELL_INDEX, WHY_MEMBER(EdgeRow, ends[WHY_FROM].track)},
     {"from_track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(EdgeRow, ends[WHY_FROM].track)},
     {"from_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(EdgeRow, ends[WHY_FROM].time)},
-    {"from_slice", NULL, WHY_CELL_INDEX, .get = get_edge_slice, .variant = WHY_FROM},
+    {"from_slice", NULL, WHY_CELL_INDEX, WHY_MEMBER(EdgeRow, ends[WHY_FROM].slice)},
     {"from_task", NULL, WHY_CELL_TASK, WHY_MEMBER(EdgeRow, tasks[WHY_FROM])},
     {"to_track", NULL, WHY_CELL_INDEX, WHY_MEMBER(EdgeRow, ends[WHY_TO].track)},
     {"to_track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(EdgeRow, ends[WHY_TO].track)},
     {"to_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(EdgeRow, ends[WHY_TO].time)},
-    {"to_slice", NULL, WHY_CELL_INDEX, .get = get_edge_slice, .variant = WHY_TO},
+    {"to_slice", NULL, WHY_CELL_INDEX, WHY_MEMBER(EdgeRow, ends[WHY_TO].slice)},
     {"to_task", NULL, WHY_CELL_TASK, WHY_MEMBER(EdgeRow, tasks[WHY_TO])},
     {"name", NULL, WHY_CELL_TEXT, WHY_MEMBER(EdgeRow, name)},
 };
 
-static bool is_in_scope(const WhyScope *scope, const WhyEdgeEnd ends[2])
+/* Visits an edge if it is in scope. Derived slices are left out, as the table of slices lacks them.
+ */
+static void visit_edge(const WhyTableScan *scan, uint32_t index, EdgeRow *row)
 {
-    const WhyTime earlier = MIN(ends[WHY_FROM].time, ends[WHY_TO].time);
-    const WhyTime later = MAX(ends[WHY_FROM].time, ends[WHY_TO].time);
+    const WhyScope *scope = scan->scope;
+    const WhyTime earlier = MIN(row->ends[WHY_FROM].time, row->ends[WHY_TO].time);
+    const WhyTime later = MAX(row->ends[WHY_FROM].time, row->ends[WHY_TO].time);
     bool has_track = !scope->tracks;
-    for (WhyEdgeSide side = WHY_FROM; side <= WHY_TO; side++)
-        has_track |= ends[side].track != WHY_NONE && why_scope_has_track(scope, ends[side].track);
-    return has_track && earlier <= scope->range.end && MAX(later, 0) >= scope->range.start;
+    for (WhyEdgeEnd *end = row->ends; end <= &row->ends[WHY_TO]; end++) {
+        has_track |= end->track != WHY_NONE && why_scope_has_track(scope, end->track);
+        if (end->slice != WHY_NONE && why_slice_is_derived(scan->capture, end->slice))
+            end->slice = WHY_NONE;
+    }
+    if (has_track && earlier <= scope->range.end && MAX(later, 0) >= scope->range.start)
+        why_table_scan_visit(scan, index, row, NULL);
 }
 
 static bool scan_edges(WhyTableScan *scan, GError **error)
@@ -207,12 +206,11 @@ static bool scan_edges(WhyTableScan *scan, GError **error)
         const WhyEdgeEnd from = edge->ends[WHY_FROM];
         const WhyTaskId submitter =
             edge->kind == WHY_EDGE_SUBMIT ? why_task_at(capture, from.track, from.time) : WHY_NONE;
-        const EdgeRow row = {.kind = kinds[edge->kind],
-                             .ends = {from, edge->ends[WHY_TO]},
-                             .tasks = {submitter, WHY_NONE},
-                             .name = edge->kind == WHY_EDGE_FLOW ? edge->name : WHY_NONE};
-        if (is_in_scope(scan->scope, row.ends))
-            why_table_scan_visit(scan, i, &row, NULL);
+        EdgeRow row = {.kind = kinds[edge->kind],
+                       .ends = {from, edge->ends[WHY_TO]},
+                       .tasks = {submitter, WHY_NONE},
+                       .name = edge->kind == WHY_EDGE_FLOW ? edge->name : WHY_NONE};
+        visit_edge(scan, i, &row);
     }
     for (uint32_t i = 0; i < capture->tasks.relations.len; i++) {
         const WhyRelation *relation = &capture->tasks.relations.at[i];
@@ -220,8 +218,7 @@ static bool scan_edges(WhyTableScan *scan, GError **error)
                        .tasks = {relation->from, relation->to},
                        .name = WHY_NONE};
         why_relation_get_ends(capture, relation, row.ends);
-        if (is_in_scope(scan->scope, row.ends))
-            why_table_scan_visit(scan, capture->edges.len + i, &row, NULL);
+        visit_edge(scan, capture->edges.len + i, &row);
     }
     return true;
 }

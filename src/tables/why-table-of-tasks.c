@@ -102,11 +102,3 @@ static bool scan_tasks(WhyTableScan *scan, GError **error)
 
 const WhyTable why_tasks_table = {"tasks", WHY_COLUMNS(columns), .scan = scan_tasks,
                                   .sorted_by = "launched_ns"};
-
-WhyTableRows *why_task_rows_new(const WhyCapture *capture, WhyList *tasks, WhySlack *slack)
-{
-    return why_table_rows_new((WhyTableRows){&why_tasks_table, capture, .list = tasks,
-                                             WHY_RECORDS(capture->tasks.list),
-                                             .source = slack ? why_slack_ref(slack) : NULL,
-                                             .free_source = (GDestroyNotify)why_slack_unref});
-}

@@ -6,7 +6,7 @@
 
 /* Tracks. The index is a track, and the record its WhyTrack. */
 
-static const WhyGroup *find_group(const WhyTableRow *row)
+static const void *find_group(const WhyTableRow *row)
 {
     return &row->capture->groups.at[((const WhyTrack *)row->record)->group];
 }
@@ -14,16 +14,6 @@ static const WhyGroup *find_group(const WhyTableRow *row)
 static WhyCell get_kind(const WhyTableRow *row)
 {
     return why_cell_text(why_track_kind_get_id(((const WhyTrack *)row->record)->kind));
-}
-
-static WhyCell get_pid(const WhyTableRow *row)
-{
-    return why_cell_id(find_group(row)->pid);
-}
-
-static WhyCell get_process_name(const WhyTableRow *row)
-{
-    return why_cell_id(find_group(row)->name);
 }
 
 static WhyCell get_source(const WhyTableRow *row)
@@ -36,9 +26,9 @@ static const WhyTableColumn track_columns[] = {
     {"track", NULL, WHY_CELL_INDEX, .get = why_table_get_index},
     {"track_name", NULL, WHY_CELL_TRACK, .get = why_table_get_index},
     {"kind", NULL, WHY_CELL_TEXT, .get = get_kind},
-    {"pid", NULL, WHY_CELL_TEXT, .get = get_pid},
+    {"pid", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyGroup, pid), .of = find_group},
     {"tid", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyTrack, tid)},
-    {"process_name", NULL, WHY_CELL_TEXT, .get = get_process_name},
+    {"process_name", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyGroup, name), .of = find_group},
     {"key", NULL, WHY_CELL_TEXT, WHY_MEMBER(WhyTrack, key)},
     {"source", NULL, WHY_CELL_TEXT, .get = get_source},
 };
@@ -55,16 +45,11 @@ const WhyTable why_tracks_table = {"tracks", WHY_COLUMNS(track_columns), .scan =
 
 /* Counter samples. The index is the counter's track, and the record a WhyCounterSample. */
 
-static WhyCell get_value(const WhyTableRow *row)
-{
-    return why_cell_real(((const WhyCounterSample *)row->record)->value);
-}
-
 static const WhyTableColumn counter_columns[] = {
     {"track", NULL, WHY_CELL_INDEX, .get = why_table_get_index},
     {"track_name", NULL, WHY_CELL_TRACK, .get = why_table_get_index},
     {"time_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(WhyCounterSample, time)},
-    {"value", NULL, WHY_CELL_REAL, .get = get_value},
+    {"value", NULL, WHY_CELL_REAL, WHY_MEMBER(WhyCounterSample, value)},
 };
 
 static bool scan_counters(WhyTableScan *scan, GError **error)
@@ -135,49 +120,28 @@ const WhyTable why_frames_table = {"frames", WHY_COLUMNS(frame_columns), .scan =
 
 typedef struct {
     WhyTrackId thread;
-    WhyRange range;
+    WhyStr tid;
+    const char *state;
+    WhyTime start;
+    WhyTime duration;
+    bool partial;
+    const char *woken_by;
     WhyThreadSpan span;
 } StateRow;
-
-static WhyCell get_tid(const WhyTableRow *row)
-{
-    return why_cell_id(row->capture->tracks.at[((const StateRow *)row->record)->thread].tid);
-}
-
-static WhyCell get_state(const WhyTableRow *row)
-{
-    return why_cell_text(why_thread_state_get_id(((const StateRow *)row->record)->span.state));
-}
-
-static WhyCell get_state_duration(const WhyTableRow *row)
-{
-    return why_cell_value(why_slice_duration(row->capture, row->index));
-}
-
-static WhyCell get_partial(const WhyTableRow *row)
-{
-    return why_cell_value(why_sched_slice_is_partial(row->capture, row->index));
-}
-
-static WhyCell get_woken_by(const WhyTableRow *row)
-{
-    const WhyPathState woken_by = ((const StateRow *)row->record)->span.woken_by;
-    return why_cell_text(woken_by == WHY_PATH_BLOCKED ? NULL : why_path_state_get_id(woken_by));
-}
 
 static const WhyTableColumn state_columns[] = {
     {"track", NULL, WHY_CELL_INDEX, WHY_MEMBER(StateRow, thread)},
     {"track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(StateRow, thread)},
-    {"tid", NULL, WHY_CELL_TEXT, .get = get_tid},
-    {"state", NULL, WHY_CELL_TEXT, .get = get_state},
-    {"start_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(StateRow, range.start)},
-    {"dur_ns", NULL, WHY_CELL_DURATION, .get = get_state_duration},
-    {"partial", NULL, WHY_CELL_FLAG, .get = get_partial},
+    {"tid", NULL, WHY_CELL_TEXT, WHY_MEMBER(StateRow, tid)},
+    {"state", NULL, WHY_CELL_TEXT, WHY_MEMBER(StateRow, state)},
+    {"start_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(StateRow, start)},
+    {"dur_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(StateRow, duration)},
+    {"partial", NULL, WHY_CELL_FLAG, WHY_MEMBER(StateRow, partial)},
     {"cpu_track", NULL, WHY_CELL_INDEX, WHY_MEMBER(StateRow, span.cpu)},
     {"cpu_track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(StateRow, span.cpu)},
     {"waker_track", NULL, WHY_CELL_INDEX, WHY_MEMBER(StateRow, span.waker)},
     {"waker_track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(StateRow, span.waker)},
-    {"woken_by", NULL, WHY_CELL_TEXT, .get = get_woken_by},
+    {"woken_by", NULL, WHY_CELL_TEXT, WHY_MEMBER(StateRow, woken_by)},
     {"interrupt", NULL, WHY_CELL_TEXT, WHY_MEMBER(StateRow, span.interrupt),
      .zero_is_absent = true},
     {"reason", NULL, WHY_CELL_TEXT, WHY_MEMBER(StateRow, span.reason), .zero_is_absent = true},
@@ -192,10 +156,21 @@ static bool scan_states(WhyTableScan *scan, GError **error)
             continue;
         const WhySliceRun run = why_tier_slices(track, WHY_TIER_STATES);
         for (WhySliceId slice = run.first; slice < run.end; slice++) {
-            const StateRow state = {id, why_slice_range(capture, slice),
-                                    *why_slice_thread_span(capture, slice)};
-            if (why_range_overlaps(scan->scope->range, state.range.start, state.range.end))
-                why_table_scan_visit(scan, slice, &state, NULL);
+            const WhyRange range = why_slice_range(capture, slice);
+            if (!why_range_overlaps(scan->scope->range, range.start, range.end))
+                continue;
+            const WhyThreadSpan span = *why_slice_thread_span(capture, slice);
+            const StateRow row = {.thread = id,
+                                  .tid = track->tid,
+                                  .state = why_thread_state_get_id(span.state),
+                                  .start = range.start,
+                                  .duration = why_slice_duration(capture, slice),
+                                  .partial = why_sched_slice_is_partial(capture, slice),
+                                  .woken_by = span.woken_by == WHY_PATH_BLOCKED
+                                                  ? NULL
+                                                  : why_path_state_get_id(span.woken_by),
+                                  .span = span};
+            why_table_scan_visit(scan, slice, &row, NULL);
         }
     }
     return true;

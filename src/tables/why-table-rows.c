@@ -39,15 +39,15 @@ static WhyTableRow get_by_index(const WhyTableRows *rows, uint32_t index)
                          .source = rows->source};
 }
 
-WhyTableRow why_table_rows_get(const WhyTableRows *rows, uint32_t position)
+WhyTableRow why_table_rows_get(const WhyTableRows *rows, uint32_t number)
 {
-    return get_by_index(rows, rows->list ? rows->list->items.at[position] : position);
+    return get_by_index(rows, rows->list ? rows->list->items.at[number] : number);
 }
 
-WhyCell why_table_rows_get_cell(const WhyTableRows *rows, uint32_t position,
+WhyCell why_table_rows_get_cell(const WhyTableRows *rows, uint32_t number,
                                 const WhyTableColumn *column)
 {
-    WhyTableRow row = why_table_rows_get(rows, position);
+    WhyTableRow row = why_table_rows_get(rows, number);
     row.in_window = true;
     return why_table_get_cell(column, row);
 }
@@ -67,8 +67,8 @@ static WhyList *dup_indexes(const WhyTableRows *rows)
     g_autoptr(WhyList) list = why_list_new();
     if (!why_column_reserve(list->memory, &list->items, rows->len))
         return NULL;
-    for (uint32_t position = 0; position < rows->len; position++)
-        list->items.at[list->items.len++] = why_table_rows_get(rows, position).index;
+    for (uint32_t number = 0; number < rows->len; number++)
+        list->items.at[list->items.len++] = why_table_rows_get(rows, number).index;
     return g_steal_pointer(&list);
 }
 
@@ -81,12 +81,9 @@ typedef struct {
 static int64_t get_sort_key(const WhyCapture *capture, uint32_t index, const void *data)
 {
     const RowSort *sort = data;
-    const WhyTableColumn *column = sort->order.column;
     WhyTableRow row = get_by_index(sort->rows, index);
-    row.variant = column->variant;
-    g_auto(WhyCell) cell = column->get(&row);
-    return cell.has_value && (cell.value != 0 || !column->zero_is_absent) ? cell.value
-                                                                          : WHY_TIME_NONE;
+    g_auto(WhyCell) cell = why_table_get_raw_cell(sort->order.column, &row);
+    return cell.has_value ? cell.value : WHY_TIME_NONE;
 }
 
 static int compare_cells(const WhyTableRows *rows, WhyTableOrder order, uint32_t a, uint32_t b)

@@ -1,7 +1,7 @@
-/* Rows that are held, so that they can be shown and sorted. A row's position is its place among
- * them, and its index is its number in what they come from:
+/* Rows that are held, so that they can be shown and sorted. A row's number counts from the top, and
+ * its index says where it is in what the rows come from:
  *
- *     position       0   1   2
+ *     number         0   1   2
  *     list->items  [ 7,  2,  5 ]   indexes, which pick the records
  *
  * Rows never change, so threads share them. The exception is a tree, whose rows the main loop opens
@@ -18,7 +18,7 @@ struct WhyTableRows {
     const WhyTable *table;
     const WhyCapture *capture;
     size_t len;
-    /* NULL if each row's index is its position. */
+    /* NULL if each row's index is its number. */
     WhyList *list;
     /* An array by index. May be NULL. */
     const void *records;
@@ -40,9 +40,9 @@ WhyTableRows *why_table_rows_ref(WhyTableRows *rows);
 void why_table_rows_unref(WhyTableRows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyTableRows, why_table_rows_unref)
 
-WhyTableRow why_table_rows_get(const WhyTableRows *rows, uint32_t position);
+WhyTableRow why_table_rows_get(const WhyTableRows *rows, uint32_t number);
 /* The cell as the window shows it. Clear it afterwards. */
-WhyCell why_table_rows_get_cell(const WhyTableRows *rows, uint32_t position,
+WhyCell why_table_rows_get_cell(const WhyTableRows *rows, uint32_t number,
                                 const WhyTableColumn *column);
 
 typedef struct {

@@ -142,16 +142,16 @@ bool why_content_of_rows(GOutputStream *out, void *data, GCancellable *cancellab
     /* Without the mark, spreadsheets on Windows misread UTF-8. */
     g_autoptr(GString) text = g_string_new(WHY_BYTE_ORDER_MARK);
     append_titles(text, rows, columns);
-    for (uint32_t position = 0; position < rows->len; position++) {
+    for (uint32_t number = 0; number < rows->len; number++) {
         if (text->len >= FLUSH_SIZE) {
             if (!g_output_stream_write_all(out, text->str, text->len, NULL, cancellable, error))
                 return false;
             g_string_truncate(text, 0);
         }
         if (rows->table->describe)
-            g_string_append_printf(text, "%u,", rows->table->describe(rows, position).depth);
+            g_string_append_printf(text, "%u,", rows->table->describe(rows, number).depth);
         for (unsigned i = 0; i < columns->len; i++) {
-            g_auto(WhyCell) cell = why_table_rows_get_cell(rows, position, columns->pdata[i]);
+            g_auto(WhyCell) cell = why_table_rows_get_cell(rows, number, columns->pdata[i]);
             why_cell_append_csv(&cell, true, text);
             end_csv_cell(text, columns, i);
         }

@@ -1,34 +1,23 @@
 /* Reading a table's columns and cells. */
 #include "why-table.h"
 
-static const void *find_member(const WhyTableRow *row)
+static WhyCell read_member(const WhyTableColumn *column, const WhyTableRow *row)
 {
-    return (const char *)row->record + row->variant;
-}
-
-WhyCell why_table_get_int64_member(const WhyTableRow *row)
-{
-    return why_cell_value(*(const int64_t *)find_member(row));
-}
-
-WhyCell why_table_get_uint64_member(const WhyTableRow *row)
-{
-    return (WhyCell){.has_value = true, .value = *(const int64_t *)find_member(row)};
-}
-
-WhyCell why_table_get_id_member(const WhyTableRow *row)
-{
-    return why_cell_id(*(const uint32_t *)find_member(row));
-}
-
-WhyCell why_table_get_bool_member(const WhyTableRow *row)
-{
-    return why_cell_value(*(const bool *)find_member(row));
-}
-
-WhyCell why_table_get_text_member(const WhyTableRow *row)
-{
-    return why_cell_text(*(const char *const *)find_member(row));
+    const void *member = (const char *)(column->of ? column->of(row) : row->record) + row->variant;
+    switch (column->member) {
+    case WHY_INT64:
+        return why_cell_value(*(const int64_t *)member);
+    case WHY_UINT64:
+        return (WhyCell){.has_value = true, .value = *(const int64_t *)member};
+    case WHY_UINT32:
+        return why_cell_id(*(const uint32_t *)member);
+    case WHY_BOOL:
+        return why_cell_value(*(const bool *)member);
+    case WHY_DOUBLE:
+        return why_cell_real(*(const double *)member);
+    default:
+        return why_cell_text(*(const char *const *)member);
+    }
 }
 
 WhyCell why_table_get_index(const WhyTableRow *row)
@@ -36,30 +25,33 @@ WhyCell why_table_get_index(const WhyTableRow *row)
     return why_cell_id(row->index);
 }
 
-static void look_up_text(const WhyCapture *capture, WhyCell *cell)
+WhyCell why_table_get_raw_cell(const WhyTableColumn *column, WhyTableRow *row)
 {
-    const uint32_t id = (uint32_t)cell->value;
-    WhyShortText buffer;
-    if (cell->type == WHY_CELL_TEXT)
-        cell->text = why_capture_text(capture, id);
-    else if (cell->type == WHY_CELL_TRACK)
-        cell->text = why_track_name(capture, id);
-    else if (cell->type == WHY_CELL_LABEL)
-        cell->text = why_capture_text(capture, capture->labels.at[id].name);
-    else if (cell->type == WHY_CELL_TASK)
-        cell->text = cell->owned_text =
-            g_strdup(why_id_format(capture->strings, why_task(capture, id)->id, &buffer));
+    row->variant = column->variant;
+    WhyCell cell = column->get ? column->get(row) : read_member(column, row);
+    cell.type = cell.type ? cell.type : column->type;
+    if (cell.value == 0 && (column->zero_is_absent || (column->hides_zero && row->in_window)))
+        cell.has_value = false;
+    return cell;
 }
 
 WhyCell why_table_get_cell(const WhyTableColumn *column, WhyTableRow row)
 {
-    row.variant = column->variant;
-    WhyCell cell = column->get(&row);
-    cell.type = cell.type ? cell.type : column->type;
-    if (cell.value == 0 && (column->zero_is_absent || (column->hides_zero && row.in_window)))
-        cell.has_value = false;
-    if (cell.has_value && why_cell_type_is_text(cell.type))
-        look_up_text(row.capture, &cell);
+    WhyCell cell = why_table_get_raw_cell(column, &row);
+    const WhyCapture *capture = row.capture;
+    const uint32_t id = (uint32_t)cell.value;
+    WhyShortText buffer;
+    if (!cell.has_value)
+        return cell;
+    if (cell.type == WHY_CELL_TEXT)
+        cell.text = why_capture_text(capture, id);
+    else if (cell.type == WHY_CELL_TRACK)
+        cell.text = why_track_name(capture, id);
+    else if (cell.type == WHY_CELL_LABEL)
+        cell.text = why_capture_text(capture, capture->labels.at[id].name);
+    else if (cell.type == WHY_CELL_TASK)
+        cell.text = cell.owned_text =
+            g_strdup(why_id_format(capture->strings, why_task(capture, id)->id, &buffer));
     return cell;
 }
 

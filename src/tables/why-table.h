@@ -39,6 +39,9 @@ typedef struct {
     size_t variant;
 } WhyTableRow;
 
+/* The C type of a member that a column reads. See WHY_MEMBER(). */
+typedef enum { WHY_INT64, WHY_UINT64, WHY_UINT32, WHY_BOOL, WHY_DOUBLE, WHY_STRING } WhyMemberType;
+
 typedef struct {
     /* What scripts call it, with "_ns" after a time. It never changes. NULL for the window only. */
     const char *key;
@@ -63,8 +66,11 @@ typedef struct {
 
     /* The cell function. Any thread may call it, and sorting calls it from several at once. */
     WhyCell (*get)(const WhyTableRow *row);
-    /* Tells apart the columns that share one cell function. */
+    /* Tells apart the columns that share one cell function. Without one, it is the offset of the
+     * member to read: in the row's record, or in what `of` finds if that is set. */
     size_t variant;
+    WhyMemberType member;
+    const void *(*of)(const WhyTableRow *row);
 } WhyTableColumn;
 
 /* What a scan lists, and who gets each row. */
@@ -114,30 +120,23 @@ typedef struct {
     const char *ties_by;
     /* The key of a column that the window leaves out though it has a title. May be NULL. */
     const char *hides;
-    /* For a tree, and else NULL. Toggling inserts or removes the rows below `position`. */
-    WhyTreeRow (*describe)(const WhyTableRows *rows, uint32_t position);
-    void (*toggle)(WhyTableRows *rows, uint32_t position);
+    /* For a tree, and else NULL. Toggling inserts or removes the rows below row `number`. */
+    WhyTreeRow (*describe)(const WhyTableRows *rows, uint32_t number);
+    void (*toggle)(WhyTableRows *rows, uint32_t number);
 } WhyTable;
 
 #define WHY_COLUMNS(array) .columns = (array), .column_count = G_N_ELEMENTS(array)
 
-/* Sets a column's `get` and `variant` to read a member of the row's record. */
+/* Makes a column read a member. A uint32_t of WHY_NONE and an int64_t of WHY_TIME_NONE are absent.
+ */
 // clang-format off
-#define WHY_MEMBER(Record, member)                                                                 \
-    .get = _Generic(((Record *)NULL)->member,                                                      \
-                    int64_t: why_table_get_int64_member,                                           \
-                    uint64_t: why_table_get_uint64_member,                                         \
-                    uint32_t: why_table_get_id_member,                                             \
-                    bool: why_table_get_bool_member,                                               \
-                    const char *: why_table_get_text_member),                                      \
-    .variant = offsetof(Record, member)
+#define WHY_MEMBER(Record, name)                                                                   \
+    .variant = offsetof(Record, name),                                                             \
+    .member = _Generic(((Record *)NULL)->name, int64_t: WHY_INT64, uint64_t: WHY_UINT64,           \
+                       uint32_t: WHY_UINT32, bool: WHY_BOOL, double: WHY_DOUBLE,                   \
+                       const char *: WHY_STRING)
 // clang-format on
 
-WhyCell why_table_get_int64_member(const WhyTableRow *row);
-WhyCell why_table_get_uint64_member(const WhyTableRow *row);
-WhyCell why_table_get_id_member(const WhyTableRow *row);
-WhyCell why_table_get_bool_member(const WhyTableRow *row);
-WhyCell why_table_get_text_member(const WhyTableRow *row);
 /* The cell function for the row's own index. */
 WhyCell why_table_get_index(const WhyTableRow *row);
 
@@ -148,7 +147,9 @@ static inline void why_table_scan_visit(const WhyTableScan *scan, uint32_t index
     scan->visit(&(WhyTableRow){scan->capture, index, record, source, false, 0}, scan->data);
 }
 
-/* The cell with its type, and with the text that an id stands for. Clear it afterwards. */
+/* The cell as it sorts, with its type but with ids left as numbers. Clear it afterwards. */
+WhyCell why_table_get_raw_cell(const WhyTableColumn *column, WhyTableRow *row);
+/* The cell with the text that an id stands for. Clear it afterwards. */
 WhyCell why_table_get_cell(const WhyTableColumn *column, WhyTableRow row);
 /* NULL if no column has that key, or `key` is NULL. */
 const WhyTableColumn *why_table_find_column(const WhyTable *table, const char *key);

@@ -31,9 +31,8 @@ WhyTableRows *why_stat_rows_new(const WhyCapture *capture, const WhyScope *scope
 
 /* why-table-of-tasks.c */
 
-/* The index is a task. Takes `tasks`; `slack` may be NULL. */
+/* The index is a task, the record its WhyTask, and the source a WhySlack or NULL. */
 extern const WhyTable why_tasks_table;
-WhyTableRows *why_task_rows_new(const WhyCapture *capture, WhyList *tasks, WhySlack *slack);
 
 /* why-table-of-gpu.c */
 
@@ -47,12 +46,10 @@ WhyTableRows *why_pass_rows_new(const WhyCapture *capture, const WhyScope *scope
 
 /* why-table-of-log.c */
 
-/* The index is a line of the capture's log. Takes `lines`. */
+/* The index is a line of the capture's log, and the record its WhyLogLine. */
 extern const WhyTable why_log_table;
-WhyTableRows *why_log_rows_new(const WhyCapture *capture, WhyList *lines);
-/* The user's marks. The source is the WhyNotes. */
+/* The user's marks. The record is a WhyNote. */
 extern const WhyTable why_marks_table;
-WhyTableRows *why_mark_rows_new(const WhyCapture *capture, WhyNotes *notes);
 
 /* why-table-of-samples.c */
 
@@ -60,12 +57,7 @@ extern const WhyTable why_samples_table;
 
 /* why-table-of-calls.c */
 
-typedef struct {
-    WhyCallTree *tree;
-    WhyCallView *view;
-} WhyCalls;
-
-/* The index is a node of the view, the record its WhyCallNode, and the source a WhyCalls. The
+/* The index is a node, the record its WhyCallNode, and the source the WhyCallView. The
  * window's rows start with the roots, opened down the heaviest branch. */
 extern const WhyTable why_calls_table;
 WhyTableRows *why_call_rows_new(const WhyCapture *capture, const WhyCallQuery *query, bool inverted,
@@ -99,9 +91,9 @@ WhyPathSum why_path_row_get_sum(const WhyTableRow *row);
 
 /* why-table-of-causes.c */
 
-/* The lines of `whylate-cli why`. The rows borrow the explanation. */
+/* The lines of `whylate-cli why`. The record is a WhyExplanationLine, the source its
+ * WhyExplanation. */
 extern const WhyTable why_causes_table;
-WhyTableRows *why_cause_rows_new(const WhyCapture *capture, const WhyExplanation *explanation);
 
 typedef struct {
     WhyMemory *memory;
@@ -167,7 +159,11 @@ typedef struct {
 /* The record is a WhyBudgetResult. */
 extern const WhyTable why_budgets_table;
 
-/* why-tables.c */
-
 /* The tables that have a scan, and so are listed by `whylate-cli table`. It ends with NULL. */
-extern const WhyTable *const why_capture_tables[];
+static const WhyTable *const why_capture_tables[] = {&why_tracks_table,   &why_slices_table,
+                                                     &why_stats_table,    &why_edges_table,
+                                                     &why_counters_table, &why_frames_table,
+                                                     &why_tasks_table,    &why_gpu_table,
+                                                     &why_passes_table,   &why_states_table,
+                                                     &why_samples_table,  &why_calls_table,
+                                                     &why_log_table,      NULL};

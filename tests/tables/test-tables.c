@@ -94,11 +94,11 @@ static char *dup_sorted(WhyTableRows *rows, const char *title, bool descending, 
     const WhyTableOrder order = {find_by_title(rows->table, title), descending};
     g_autoptr(WhyTableRows) sorted = why_table_rows_sort(rows, order, NULL, NULL);
     GString *cells = g_string_new(NULL);
-    for (uint32_t position = 0; position < sorted->len; position++) {
+    for (uint32_t number = 0; number < sorted->len; number++) {
         g_auto(WhyCell) cell =
-            why_table_rows_get_cell(sorted, position, why_table_find_column(rows->table, shown));
+            why_table_rows_get_cell(sorted, number, why_table_find_column(rows->table, shown));
         g_autofree char *text = why_cell_dup_for_window(&cell);
-        g_string_append_printf(cells, "%s%s", position > 0 ? "," : "", text);
+        g_string_append_printf(cells, "%s%s", number > 0 ? "," : "", text);
     }
     return g_string_free(cells, FALSE);
 }
@@ -120,8 +120,8 @@ static char *dup_for_scripts(const WhyTableRows *rows, WhyOutputFormat format)
     size_t len;
     FILE *file = open_memstream(&text, &len);
     WhyTableWriter *writer = why_table_writer_new(rows->table, format, file);
-    for (uint32_t position = 0; position < rows->len; position++) {
-        const WhyTableRow row = why_table_rows_get(rows, position);
+    for (uint32_t number = 0; number < rows->len; number++) {
+        const WhyTableRow row = why_table_rows_get(rows, number);
         why_table_writer_add(&row, writer);
     }
     why_table_writer_free(writer);
@@ -228,7 +228,8 @@ static void test_tasks(void)
     };
     g_autoptr(WhyCapture) capture = why_script_load(tasks);
     WhyList *all = why_tasks_list(capture, &WHY_SCOPE_EVERYTHING, WHY_TASKS_ALIVE, "", NULL, NULL);
-    g_autoptr(WhyTableRows) rows = why_task_rows_new(capture, all, NULL);
+    g_autoptr(WhyTableRows) rows = why_table_rows_new(
+        (WhyTableRows){&why_tasks_table, capture, .list = all, WHY_RECORDS(capture->tasks.list)});
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         why_assert_text(dup_sorted(rows, orders[i].title, orders[i].descending, "id"),
                         orders[i].ids);

@@ -29,7 +29,7 @@ struct _WhyCallsPanel {
     GArray *events;
     /* They hold the tree and its view, for the flame graph too. NULL until it is built. */
     WhyTableRows *rows;
-    /* The slices where the selected function ran, or NULL. */
+    /* The slices where the selected function ran, or NULL. The session holds them. */
     WhyList *highlight;
     GCancellable *building;
     GCancellable *locating;
@@ -39,45 +39,25 @@ struct _WhyCallsPanel {
 
 G_DEFINE_FINAL_TYPE(WhyCallsPanel, why_calls_panel, ADW_TYPE_BIN)
 
-static const WhyCalls *get_calls(const WhyCallsPanel *self)
+static WhyCallView *get_view(const WhyCallsPanel *self)
 {
     return self->rows ? self->rows->source : NULL;
 }
 
-/* Takes `slices`, which may be NULL. */
-static void set_highlight(WhyCallsPanel *self, WhyList *slices)
+static WhyTableRows *locate_callee(WhyPanelQuery *query, GError **error)
 {
+    return why_panel_query_list(query,
+                                why_callee_list_slices(query->capture, query->of_samples,
+                                                       query->choice, query->cancellable, error));
+}
+
+static void set_highlight(void *owner, WhyTableRows *slices, const GError *error)
+{
+    WhyCallsPanel *self = owner;
     why_session_remove_highlight(self->session, self->highlight);
-    g_clear_pointer(&self->highlight, why_list_unref);
-    self->highlight = slices;
+    self->highlight = slices ? slices->list : NULL;
     if (slices)
-        why_session_add_highlight(self->session, slices);
-}
-
-typedef struct {
-    const WhyCapture *capture;
-    bool of_samples;
-    WhyCallee callee;
-    WhyList *slices;
-} LocateJob;
-
-static void run_locate(void *data, GCancellable *cancellable, GError **error)
-{
-    LocateJob *job = data;
-    job->slices =
-        why_callee_list_slices(job->capture, job->of_samples, job->callee, cancellable, error);
-}
-
-static void on_located(void *owner, void *job, const GError *error)
-{
-    set_highlight(owner, g_steal_pointer(&((LocateJob *)job)->slices));
-}
-
-static void clear_locate(void *data)
-{
-    LocateJob *job = data;
-    g_clear_pointer(&job->slices, why_list_unref);
-    why_capture_unref(job->capture);
+        why_session_add_highlight(self->session, slices->list);
 }
 
 /* A function's callers or its callees, as the children of the view's first node. */
@@ -97,16 +77,15 @@ static void add_neighbour(WhyDetails *details, uint32_t index, const void *data)
                          g_variant_new_uint32(node->callee));
 }
 
-static GtkWidget *describe_callee(const WhyCapture *capture, const WhyCallTree *tree,
-                                  WhyCallee callee)
+static void describe_callee(WhyDetails *details, const WhyCapture *capture, const WhyCallTree *tree,
+                            WhyCallee callee)
 {
-    WhyDetails details = why_details_new();
     for (WhyCallViewKind way = WHY_CALLS_CALLERS; way <= WHY_CALLS_CALLEES; way++) {
         WhyCallView *view = why_call_view_new(tree, way, callee);
         if (!view)
             break;
         const char *heading = way == WHY_CALLS_CALLERS ? _("Callers") : _("Callees");
-        g_object_set_data_full(G_OBJECT(details.box),
+        g_object_set_data_full(G_OBJECT(details->box),
                                way == WHY_CALLS_CALLERS ? "callers" : "callees", view,
                                (GDestroyNotify)why_call_view_free);
         if (way == WHY_CALLS_CALLERS) {
@@ -118,44 +97,35 @@ static GtkWidget *describe_callee(const WhyCapture *capture, const WhyCallTree *
                 tree->of_samples
                     ? why_inspect_dup_origin(capture, &capture->functions.at[callee], 0)
                     : NULL;
-            why_details_add_title(&details, name, figures);
+            why_details_add_title(details, name, figures);
             if (origin)
-                why_details_add_note(&details, origin);
+                why_details_add_note(details, origin);
         }
-        why_details_add_list(&details, heading, view->nodes.at[0].child_count, add_neighbour,
+        why_details_add_list(details, heading, view->nodes.at[0].child_count, add_neighbour,
                              &(Neighbours){capture, view}, sizeof(Neighbours));
     }
-    return GTK_WIDGET(details.box);
-}
-
-static GtkWidget *describe_nothing(void)
-{
-    WhyDetails details = why_details_new();
-    why_details_add_note(&details,
-                         _("Select a function to see its callers, its callees, and where it "
-                           "ran. A double click opens it, or zooms the flame graph."));
-    return GTK_WIDGET(details.box);
 }
 
 /* Describes a function beside the tree, and highlights where it ran. WHY_NONE selects none. */
 static void select_callee(WhyCallsPanel *self, WhyCallee callee)
 {
-    static const WhyJobType type = {sizeof(LocateJob), run_locate, on_located, clear_locate};
-    const WhyCapture *capture = why_session_get_capture(self->session);
-    const WhyCalls *calls = get_calls(self);
-    const bool exists = calls && callee < calls->tree->callee_count;
+    const WhyCallView *view = get_view(self);
+    WhyDetails details = why_details_new();
+    if (view && callee < view->tree->callee_count) {
+        const WhyPanelQuery query = {.choice = callee, .of_samples = view->tree->of_samples};
+        describe_callee(&details, self->rows->capture, view->tree, callee);
+        why_panel_job_start(&self->locating, self->session, query, locate_callee, set_highlight,
+                            self);
+    } else {
+        why_details_add_note(&details,
+                             _("Select a function to see its callers, its callees, and where it "
+                               "ran. A double click opens it, or zooms the flame graph."));
+        why_job_cancel(&self->locating);
+        set_highlight(self, NULL, NULL);
+    }
     if (gtk_widget_get_focus_child(GTK_WIDGET(self->neighbours)))
         gtk_widget_grab_focus(GTK_WIDGET(self->inverted));
-    gtk_scrolled_window_set_child(self->neighbours,
-                                  exists ? describe_callee(capture, calls->tree, callee)
-                                         : describe_nothing());
-    if (exists) {
-        const LocateJob job = {why_capture_ref(capture), calls->tree->of_samples, callee, NULL};
-        why_job_start(&self->locating, &type, &job, self);
-    } else {
-        why_job_cancel(&self->locating);
-        set_highlight(self, NULL);
-    }
+    gtk_scrolled_window_set_child(self->neighbours, GTK_WIDGET(details.box));
 }
 
 static void select_nothing(WhyCallsPanel *self)
@@ -173,12 +143,12 @@ static gboolean on_escape(GtkWidget *widget, GVariant *arguments, void *data)
 
 static void on_node_chosen(WhyCallsPanel *self, uint32_t node)
 {
-    select_callee(self, node > 0 ? get_calls(self)->view->nodes.at[node].callee : WHY_NONE);
+    select_callee(self, node > 0 ? get_view(self)->nodes.at[node].callee : WHY_NONE);
 }
 
-static void on_row_chosen(WhyCallsPanel *self, uint32_t position)
+static void on_row_chosen(WhyCallsPanel *self, uint32_t number)
 {
-    on_node_chosen(self, why_table_rows_get(self->rows, position).index);
+    on_node_chosen(self, why_table_rows_get(self->rows, number).index);
 }
 
 static void select_activated(GtkWidget *widget, const char *action, GVariant *callee)
@@ -198,7 +168,7 @@ static void update_caption(WhyCallsPanel *self)
     g_autoptr(GString) caption = gtk_check_button_get_active(self->on_path)
                                      ? g_string_new(_("The critical path"))
                                      : why_panel_dup_scope_title(self->session);
-    const WhyCallTree *tree = self->rows && !self->building ? get_calls(self)->tree : NULL;
+    const WhyCallTree *tree = self->rows && !self->building ? get_view(self)->tree : NULL;
     g_autofree char *total = tree ? why_calls_dup_weight(tree, tree->calls.at[0].total) : NULL;
     g_string_append(g_string_append(caption, " · "), tree ? total : _("working…"));
     if (tree && tree->event != WHY_STR_EMPTY) {
@@ -210,73 +180,49 @@ static void update_caption(WhyCallsPanel *self)
     gtk_label_set_text(self->caption, caption->str);
 }
 
-typedef struct {
-    const WhyCapture *capture;
-    /* It holds references to its scope, path and matches. */
-    WhyCallQuery query;
-    /* The event to narrow the scope to, or WHY_NONE. */
-    WhyStr event;
-    bool inverted;
-    WhyTableRows *rows;
-} BuildJob;
-
-static void run_build(void *data, GCancellable *cancellable, GError **error)
+/* The query's choice is the event to narrow the scope to, or WHY_NONE. */
+static WhyTableRows *build_tree(WhyPanelQuery *query, GError **error)
 {
-    BuildJob *job = data;
-    if (job->event != WHY_NONE)
-        why_scope_choose_event(job->capture, &job->query.scope, job->event);
-    job->rows = why_call_rows_new(job->capture, &job->query, job->inverted, cancellable, error);
+    const WhyPath *path = query->on_path ? query->path : NULL;
+    g_auto(WhyScope) scope = path ? WHY_SCOPE_EVERYTHING : why_scope_copy(&query->scope);
+    if (query->choice != WHY_NONE)
+        why_scope_choose_event(query->capture, &scope, query->choice);
+    const WhyCallQuery calls = {
+        .scope = scope, .of_samples = query->of_samples, .path = path, .matches = query->matches};
+    return why_call_rows_new(query->capture, &calls, query->inverted, query->cancellable, error);
 }
 
-static void on_built(void *owner, void *data, const GError *error)
+static void on_built(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyCallsPanel *self = owner;
-    BuildJob *job = data;
-    /* The widgets still borrow from the former tree, so the job is left to free that. */
+    /* The widgets borrow from the former tree until they have the new one. */
     WhyTableRows *former = self->rows;
-    self->rows = job->rows;
-    job->rows = former;
+    self->rows = rows ? why_table_rows_ref(rows) : NULL;
     select_nothing(self);
     if (gtk_widget_get_visible(self->flame_box))
-        why_flame_view_set(self->flame, job->capture, self->rows ? get_calls(self)->view : NULL);
+        why_flame_view_set(self->flame, why_session_get_capture(self->session), get_view(self));
     else
-        why_table_view_set_rows(self->table, self->rows);
+        why_table_view_set_rows(self->table, rows);
+    g_clear_pointer(&former, why_table_rows_unref);
     update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
 }
 
-static void clear_build(void *data)
-{
-    BuildJob *job = data;
-    g_clear_pointer(&job->rows, why_table_rows_unref);
-    why_scope_clear(&job->query.scope);
-    g_clear_pointer((WhyPath **)&job->query.path, why_path_unref);
-    g_clear_pointer((WhyList **)&job->query.matches, why_list_unref);
-    why_capture_unref(job->capture);
-}
-
 static void refresh(WhyCallsPanel *self)
 {
-    static const WhyJobType type = {sizeof(BuildJob), run_build, on_built, clear_build};
     self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self));
     if (self->outdated)
         return;
-    WhyPath *path =
-        gtk_check_button_get_active(self->on_path) ? why_session_get_path(self->session) : NULL;
-    WhyList *matches = why_session_get_matches(self->session);
     const unsigned source = gtk_drop_down_get_selected(self->source);
     const bool of_samples = source < self->events->len;
-    const BuildJob job = {
-        .capture = why_capture_ref(why_session_get_capture(self->session)),
-        .query = {.scope = path ? WHY_SCOPE_EVERYTHING : why_session_dup_scope(self->session),
-                  .of_samples = of_samples,
-                  .path = path ? why_path_ref(path) : NULL,
-                  .matches = matches ? why_list_ref(matches) : NULL},
+    const WhyPanelQuery query = {
         /* The default event is not chosen by name, so that other files' timers count with it. */
-        .event = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
-        .inverted = gtk_check_button_get_active(self->inverted)};
-    why_job_start(&self->building, &type, &job, self);
+        .choice = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
+        .of_samples = of_samples,
+        .inverted = gtk_check_button_get_active(self->inverted),
+        .on_path = gtk_check_button_get_active(self->on_path)};
+    why_panel_job_start(&self->building, self->session, query, build_tree, on_built, self);
     update_caption(self);
 }
 
@@ -332,15 +278,15 @@ static GtkWidget *new_panel(WhySession *session, bool is_flame)
     return GTK_WIDGET(self);
 }
 
-void why_calls_panels_add(GtkNotebook *notebook, int position, WhySession *session)
+void why_calls_panels_add(GtkNotebook *notebook, int tab, WhySession *session)
 {
     const WhyCounts *counts = &why_session_get_capture(session)->counts;
     if (counts->samples == 0 && counts->slices[WHY_SLICE_SYNC] == 0)
         return;
     gtk_notebook_insert_page(notebook, new_panel(session, false), gtk_label_new(_("Call Tree")),
-                             position);
+                             tab);
     gtk_notebook_insert_page(notebook, new_panel(session, true), gtk_label_new(_("Flame Graph")),
-                             position + 1);
+                             tab + 1);
 }
 
 static void why_calls_panel_dispose(GObject *object)
@@ -355,7 +301,6 @@ static void why_calls_panel_dispose(GObject *object)
     gtk_widget_dispose_template(GTK_WIDGET(self), WHY_TYPE_CALLS_PANEL);
     G_OBJECT_CLASS(why_calls_panel_parent_class)->dispose(object);
     g_clear_pointer(&self->rows, why_table_rows_unref);
-    g_clear_pointer(&self->highlight, why_list_unref);
     g_clear_pointer(&self->events, g_array_unref);
     g_clear_object(&self->session);
 }

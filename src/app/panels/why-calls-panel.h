@@ -10,4 +10,4 @@
 G_DECLARE_FINAL_TYPE(WhyCallsPanel, why_calls_panel, WHY, CALLS_PANEL, AdwBin)
 
 /* Adds the Call Tree and Flame Graph pages, if the capture has samples or slices. */
-void why_calls_panels_add(GtkNotebook *notebook, int position, WhySession *session);
+void why_calls_panels_add(GtkNotebook *notebook, int tab, WhySession *session);

@@ -12,53 +12,30 @@ static bool applies(WhySession *session)
     return why_session_get_baseline(session) != NULL;
 }
 
-typedef struct {
-    const WhyCapture *capture;
-    /* The series that its window shows, or NULL. */
-    WhySharedFrames *frames;
-} Baseline;
-
-static void *dup_baseline(WhySession *session)
-{
-    WhySession *old = why_session_get_baseline(session);
-    const Baseline baseline = {why_capture_ref(why_session_get_capture(old)),
-                               why_session_ref_frames(old)};
-    return g_memdup2(&baseline, sizeof baseline);
-}
-
-static void free_baseline(void *data)
-{
-    Baseline *baseline = data;
-    why_shared_frames_unref(baseline->frames);
-    why_capture_unref(baseline->capture);
-    g_free(baseline);
-}
-
 /* The baseline's counterpart of the series shown here, or else the one that its window shows. */
-static const WhyFrameSeries *find_old_series(const WhyPanelQuery *query, const Baseline *baseline)
+static const WhyFrameSeries *find_old_series(const WhyPanelQuery *query,
+                                             const WhyFrameSeries *series)
 {
-    const WhyCapture *old = baseline->capture;
+    const WhyCapture *old = query->old_capture;
     const WhyCapture *new = query->capture;
-    const WhyFrameSeries *shown = baseline->frames ? &baseline->frames->series : NULL;
-    if (!shown || !query->series || strcmp(shown->name, query->series->name) == 0)
+    const WhyFrameSeries *shown = query->old_frames ? &query->old_frames->series : NULL;
+    if (!shown || !series || strcmp(shown->name, series->name) == 0)
         return shown;
     g_autofree uint32_t *counterparts = why_series_dup_counterparts(
         (WhySeriesOfCapture){new, new->frame_series.at, new->frame_series.len},
         (WhySeriesOfCapture){old, old->frame_series.at, old->frame_series.len});
     for (size_t i = 0; i < new->frame_series.len; i++)
-        if (new->frame_series.at[i].frames == query->series->frames && counterparts[i] != WHY_NONE)
+        if (new->frame_series.at[i].frames == series->frames && counterparts[i] != WHY_NONE)
             return &old->frame_series.at[counterparts[i]];
     return shown;
 }
 
-static WhyTableRows *find(const WhyPanelQuery *query, void *data, GCancellable *cancellable,
-                          GError **error)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
-    const Baseline *baseline = data;
-    const WhyCapture *const captures[WHY_SIDES] = {baseline->capture, query->capture};
-    const WhyFrameSeries *const series[WHY_SIDES] = {find_old_series(query, baseline),
-                                                     query->series};
-    return why_diff_rows_new(captures, series, cancellable, error);
+    const WhyFrameSeries *new = query->frames ? &query->frames->series : NULL;
+    const WhyCapture *const captures[WHY_SIDES] = {query->old_capture, query->capture};
+    const WhyFrameSeries *const series[WHY_SIDES] = {find_old_series(query, new), new};
+    return why_diff_rows_new(captures, series, query->cancellable, error);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -100,8 +77,6 @@ const WhyPanelKind why_diff_panel = {
     .action = "win.show-baseline",
     .new_side = why_distribution_view_new,
     .update_side = update_side,
-    .dup_input = dup_baseline,
-    .free_input = free_baseline,
     .find = find,
     .choose = choose,
 };

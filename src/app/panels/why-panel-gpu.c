@@ -11,11 +11,11 @@ static bool applies(WhySession *session)
     return why_session_get_capture(session)->queues.len > 0;
 }
 
-static WhyTableRows *find(const WhyPanelQuery *query, void *slack, GCancellable *cancellable,
-                          GError **error)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
-    return why_pass_rows_new(query->capture, &query->scope, query->series, query->frame, slack,
-                             cancellable, error);
+    const WhyFrameSeries *series = query->frames ? &query->frames->series : NULL;
+    return why_pass_rows_new(query->capture, &query->scope, series, query->frame, query->slack,
+                             query->cancellable, error);
 }
 
 static void choose(WhySession *session, const WhyTableRow *row)
@@ -32,8 +32,6 @@ const WhyPanelKind why_gpu_panel = {
     .table = &why_passes_table,
     .applies = applies,
     .inputs = WHY_INPUT_RANGE | WHY_INPUT_SLACK,
-    .dup_input = why_panel_ref_slack,
-    .free_input = (GDestroyNotify)why_slack_unref,
     .find = find,
     .choose = choose,
 };

@@ -7,11 +7,6 @@
 
 #include <glib/gi18n-lib.h>
 
-typedef struct {
-    WhyBreakdown *breakdown;
-    WhyTime budget;
-} HitchInput;
-
 static WhyBreakdown *get_breakdown(WhySession *session)
 {
     return why_frame_analysis_get_breakdown(why_session_get_frame_analysis(session));
@@ -25,25 +20,10 @@ static bool applies(WhySession *session)
                             why_hitch_threshold(breakdown, why_session_get_budget(session));
 }
 
-static void *dup_input(WhySession *session)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
-    const HitchInput input = {why_breakdown_ref(get_breakdown(session)),
-                              why_session_get_budget(session)};
-    return g_memdup2(&input, sizeof input);
-}
-
-static void free_input(void *input)
-{
-    why_breakdown_unref(((HitchInput *)input)->breakdown);
-    g_free(input);
-}
-
-static WhyTableRows *find(const WhyPanelQuery *query, void *data, GCancellable *cancellable,
-                          GError **error)
-{
-    const HitchInput *input = data;
-    return why_hitch_rows_new(query->capture, input->breakdown, query->series, input->budget,
-                              query->choice > 0, cancellable, error);
+    return why_hitch_rows_new(query->capture, query->breakdown, &query->frames->series,
+                              query->budget, query->choice > 0, query->cancellable, error);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -71,8 +51,6 @@ const WhyPanelKind why_hitch_panel = {
     .inputs = WHY_INPUT_BREAKDOWN | WHY_INPUT_QUESTION,
     .dup_caption = dup_caption,
     .choices = choices,
-    .dup_input = dup_input,
-    .free_input = free_input,
     .find = find,
     .choose = choose,
 };

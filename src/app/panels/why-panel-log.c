@@ -11,12 +11,13 @@ static bool applies(WhySession *session)
     return why_session_get_capture(session)->log.len > 0;
 }
 
-static WhyTableRows *find(const WhyPanelQuery *query, void *input, GCancellable *cancellable,
-                          GError **error)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
     WhyList *lines = why_log_list(query->capture, &query->scope, WHY_LOG_VERBOSE - query->choice,
-                                  query->filter, cancellable, error);
-    return lines ? why_log_rows_new(query->capture, lines) : NULL;
+                                  query->text, query->cancellable, error);
+    const WhyTableRows rows = {&why_log_table, query->capture, .list = lines,
+                               WHY_RECORDS(query->capture->log)};
+    return lines ? why_table_rows_new(rows) : NULL;
 }
 
 static void choose(WhySession *session, const WhyTableRow *row)

@@ -10,15 +10,11 @@ static bool applies(WhySession *session)
     return why_session_get_notes(session)->len > 0;
 }
 
-static void *ref_notes(WhySession *session)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
-    return why_notes_ref(why_session_get_notes(session));
-}
-
-static WhyTableRows *find(const WhyPanelQuery *query, void *notes, GCancellable *cancellable,
-                          GError **error)
-{
-    return why_mark_rows_new(query->capture, notes);
+    return why_table_rows_new((WhyTableRows){
+        &why_marks_table, query->capture, WHY_RECORDS(*query->notes),
+        .source = why_notes_ref(query->notes), .free_source = (GDestroyNotify)why_notes_unref});
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -47,8 +43,6 @@ const WhyPanelKind why_note_panel = {
     .dup_caption = dup_caption,
     .button = N_("Remove"),
     .action = "doc.remove-mark",
-    .dup_input = ref_notes,
-    .free_input = (GDestroyNotify)why_notes_unref,
     .find = find,
     .choose = choose,
     .locate = locate,

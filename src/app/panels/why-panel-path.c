@@ -11,15 +11,9 @@ static bool applies(WhySession *session)
     return why_session_get_path(session) != NULL;
 }
 
-static void *ref_path(WhySession *session)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
-    return why_path_ref(why_session_get_path(session));
-}
-
-static WhyTableRows *find(const WhyPanelQuery *query, void *path, GCancellable *cancellable,
-                          GError **error)
-{
-    return why_path_rows_new(query->capture, path, query->choice, cancellable, error);
+    return why_path_rows_new(query->capture, query->path, query->choice, query->cancellable, error);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -68,8 +62,6 @@ const WhyPanelKind why_path_panel = {
     .button = N_("Show Only Tracks on the Path"),
     .action = "doc.path-tracks",
     .choices = choices,
-    .dup_input = ref_path,
-    .free_input = (GDestroyNotify)why_path_unref,
     .find = find,
     .choose = choose,
     .locate = locate,

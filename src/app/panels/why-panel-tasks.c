@@ -10,12 +10,15 @@ static bool applies(WhySession *session)
     return why_session_get_capture(session)->tasks.list.len > 0;
 }
 
-static WhyTableRows *find(const WhyPanelQuery *query, void *slack, GCancellable *cancellable,
-                          GError **error)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
-    WhyList *tasks = why_tasks_list(query->capture, &query->scope, query->choice, query->filter,
-                                    cancellable, error);
-    return tasks ? why_task_rows_new(query->capture, tasks, slack) : NULL;
+    WhyList *tasks = why_tasks_list(query->capture, &query->scope, query->choice, query->text,
+                                    query->cancellable, error);
+    if (!tasks)
+        return NULL;
+    return why_table_rows_new((WhyTableRows){
+        &why_tasks_table, query->capture, .list = tasks, WHY_RECORDS(query->capture->tasks.list),
+        .source = g_steal_pointer(&query->slack), .free_source = (GDestroyNotify)why_slack_unref});
 }
 
 static void choose(WhySession *session, const WhyTableRow *row)
@@ -26,9 +29,9 @@ static void choose(WhySession *session, const WhyTableRow *row)
 static uint32_t locate(WhySession *session, const WhyTableRows *rows)
 {
     const WhyTaskId selected = why_session_get_state(session)->task;
-    for (uint32_t position = 0; selected != WHY_NONE && position < rows->len; position++)
-        if (rows->list->items.at[position] == selected)
-            return position;
+    for (uint32_t number = 0; selected != WHY_NONE && number < rows->len; number++)
+        if (rows->list->items.at[number] == selected)
+            return number;
     return WHY_NONE;
 }
 
@@ -50,8 +53,6 @@ const WhyPanelKind why_task_panel = {
     .inputs = WHY_INPUT_RANGE | WHY_INPUT_SLACK,
     .choices = choices,
     .filter_hint = N_("Task name or id"),
-    .dup_input = why_panel_ref_slack,
-    .free_input = (GDestroyNotify)why_slack_unref,
     .find = find,
     .choose = choose,
     .locate = locate,

@@ -21,22 +21,17 @@ static bool applies(WhySession *session)
     return why_session_get_frames(session) != NULL;
 }
 
-static void *dup_scaled_name(WhySession *session)
+static WhyTableRows *find(WhyPanelQuery *query, GError **error)
 {
-    return g_strdup(why_session_get_scaled_name(session));
-}
-
-static WhyTableRows *find(const WhyPanelQuery *query, void *scaled_name, GCancellable *cancellable,
-                          GError **error)
-{
-    const WhyScale scale = {scaled_name, factors[query->choice], .is_key = true};
+    const WhyScale scale = {query->scaled_name, factors[query->choice], .is_key = true};
     const WhyWhatIfQuery question = {.frame = query->frame,
                                      .max_frames = UINT32_MAX,
                                      .scales = &scale,
-                                     .scale_count = scaled_name ? 1 : 0,
+                                     .scale_count = query->scaled_name ? 1 : 0,
                                      .trial_factor = scale.factor,
-                                     .filter = query->filter};
-    return why_what_if_rows_new(query->capture, query->series, &question, cancellable, error);
+                                     .filter = query->text};
+    return why_what_if_rows_new(query->capture, &query->frames->series, &question,
+                                query->cancellable, error);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -68,11 +63,11 @@ static void choose(WhySession *session, const WhyTableRow *row)
 static uint32_t locate(WhySession *session, const WhyTableRows *rows)
 {
     const WhyWhatIfAnswer *answer = rows->source;
-    for (uint32_t position = 0; answer->scaled_name && position < rows->len; position++) {
-        const WhyTableRow row = why_table_rows_get(rows, position);
+    for (uint32_t number = 0; answer->scaled_name && number < rows->len; number++) {
+        const WhyTableRow row = why_table_rows_get(rows, number);
         g_autofree char *name = why_what_if_row_dup_name(&row);
         if (strcmp(name, answer->scaled_name) == 0)
-            return position;
+            return number;
     }
     return WHY_NONE;
 }
@@ -85,8 +80,6 @@ const WhyPanelKind why_what_if_panel = {
     .dup_caption = dup_caption,
     .choices = choices,
     .filter_hint = N_("Name"),
-    .dup_input = dup_scaled_name,
-    .free_input = g_free,
     .find = find,
     .choose = choose,
     .locate = locate,

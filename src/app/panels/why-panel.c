@@ -42,12 +42,6 @@ GString *why_panel_dup_scope_title(WhySession *session)
     return title;
 }
 
-void *why_panel_ref_slack(WhySession *session)
-{
-    WhySlack *slack = why_frame_analysis_get_slack(why_session_get_frame_analysis(session));
-    return slack ? why_slack_ref(slack) : NULL;
-}
-
 static void update_caption(WhyPanel *self)
 {
     const WhyTableRows *rows = why_table_view_get_rows(self->table);
@@ -74,68 +68,30 @@ static void follow_selection(WhyPanel *self)
         why_table_view_show_row(self->table, self->kind->locate(self->session, rows));
 }
 
-typedef struct {
-    const WhyPanelKind *kind;
-    WhyPanelQuery query;
-    /* Keeps the query's series alive. */
-    WhySharedFrames *frames;
-    void *input;
-    WhyTableOrder order;
-    WhyTableRows *rows;
-} FindJob;
-
-static void run_find(void *data, GCancellable *cancellable, GError **error)
-{
-    FindJob *job = data;
-    g_autoptr(WhyTableRows) found = job->kind->find(&job->query, job->input, cancellable, error);
-    job->rows = found ? why_table_rows_sort(found, job->order, cancellable, error) : NULL;
-}
-
-static void on_found(void *owner, void *data, const GError *error)
+static void on_found(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyPanel *self = owner;
-    const FindJob *job = data;
     if (self->side)
-        self->kind->update_side(self->side, job->rows);
-    why_table_view_set_rows(self->table, job->rows);
+        self->kind->update_side(self->side, rows);
+    why_table_view_set_rows(self->table, rows);
     update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
     follow_selection(self);
 }
 
-static void clear_find(void *data)
-{
-    FindJob *job = data;
-    g_clear_pointer(&job->rows, why_table_rows_unref);
-    g_clear_pointer(&job->input, job->kind->free_input);
-    why_shared_frames_unref(job->frames);
-    g_free(job->query.filter);
-    why_scope_clear(&job->query.scope);
-    why_capture_unref(job->query.capture);
-}
-
 static void refresh(WhyPanel *self)
 {
-    static const WhyJobType type = {sizeof(FindJob), run_find, on_found, clear_find};
-    WhySession *session = self->session;
-    self->outdated = !gtk_widget_get_mapped(GTK_WIDGET(self)) || !self->kind->applies(session);
+    self->outdated =
+        !gtk_widget_get_mapped(GTK_WIDGET(self)) || !self->kind->applies(self->session);
     if (self->outdated) {
         why_job_cancel(&self->finding);
         return;
     }
-    WhySharedFrames *frames = why_session_ref_frames(session);
-    const FindJob job = {.kind = self->kind,
-                         .query = {.capture = why_capture_ref(why_session_get_capture(session)),
-                                   .scope = why_session_dup_scope(session),
-                                   .series = frames ? &frames->series : NULL,
-                                   .frame = why_session_get_state(session)->frame,
-                                   .choice = gtk_drop_down_get_selected(self->choices),
-                                   .filter = g_strdup(gtk_editable_get_text(self->filter))},
-                         .frames = frames,
-                         .input = self->kind->dup_input ? self->kind->dup_input(session) : NULL,
-                         .order = why_table_view_get_order(self->table)};
-    why_job_start(&self->finding, &type, &job, self);
+    const WhyPanelQuery query = {.choice = gtk_drop_down_get_selected(self->choices),
+                                 .text = gtk_editable_get_text(self->filter),
+                                 .order = why_table_view_get_order(self->table)};
+    why_panel_job_start(&self->finding, self->session, query, self->kind->find, on_found, self);
     update_caption(self);
 }
 
@@ -147,9 +103,9 @@ static void on_mapped(WhyPanel *self)
         follow_selection(self);
 }
 
-static void on_row_chosen(WhyPanel *self, uint32_t position)
+static void on_row_chosen(WhyPanel *self, uint32_t number)
 {
-    const WhyTableRow row = why_table_rows_get(why_table_view_get_rows(self->table), position);
+    const WhyTableRow row = why_table_rows_get(why_table_view_get_rows(self->table), number);
     self->choosing = true;
     self->kind->choose(self->session, &row);
     self->choosing = false;
@@ -205,8 +161,7 @@ static void connect_inputs(WhyPanel *self)
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
 }
 
-void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
-                   const WhyPanelKind *kind)
+void why_panel_add(GtkNotebook *notebook, int tab, WhySession *session, const WhyPanelKind *kind)
 {
     WhyPanel *self = g_object_new(WHY_TYPE_PANEL, NULL);
     self->session = g_object_ref(session);
@@ -232,7 +187,7 @@ void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
 
     self->notebook = notebook;
     gtk_widget_set_visible(GTK_WIDGET(self), kind->applies(session));
-    gtk_notebook_insert_page(notebook, GTK_WIDGET(self), gtk_label_new(_(kind->title)), position);
+    gtk_notebook_insert_page(notebook, GTK_WIDGET(self), gtk_label_new(_(kind->title)), tab);
     connect_inputs(self);
 }
 

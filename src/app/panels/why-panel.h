@@ -3,8 +3,7 @@
  * which table it is and how it follows the session; the columns are in src/tables. */
 #pragma once
 
-#include "why-session.h"
-#include "why-tables.h"
+#include "why-panel-job.h"
 
 #include <adwaita.h>
 
@@ -21,19 +20,6 @@ typedef enum {
     WHY_INPUT_SLACK = 1 << 4,
     WHY_INPUT_NOTES = 1 << 5,
 } WhyPanelInputs;
-
-/* What the user has selected and typed, as a panel's job gets it. */
-typedef struct {
-    const WhyCapture *capture;
-    /* The selected range, or else the whole capture. */
-    WhyScope scope;
-    /* The chosen series or NULL, and the selected frame of it or WHY_NONE. */
-    const WhyFrameSeries *series;
-    uint32_t frame;
-    /* The drop-down's index, and the filter's text. */
-    unsigned choice;
-    char *filter;
-} WhyPanelQuery;
 
 /* All text is translatable. Only `title`, `table`, `applies`, `find` and `choose` must be set. */
 typedef struct {
@@ -54,17 +40,13 @@ typedef struct {
     GtkWidget *(*new_side)(void);
     void (*update_side)(GtkWidget *side, const WhyTableRows *rows);
 
-    /* Takes from the session what `find` needs beyond the query, with references of its own. */
-    void *(*dup_input)(WhySession *session);
-    GDestroyNotify free_input;
-    /* Runs in a job. The panel sorts the rows afterwards. */
-    WhyTableRows *(*find)(const WhyPanelQuery *query, void *input, GCancellable *cancellable,
-                          GError **error);
+    /* The query has the drop-down's index as its choice, and the filter as its text. */
+    WhyPanelFind find;
     /* A caption in place of the usual one, which is the range and the number of rows. */
     char *(*dup_caption)(WhySession *session, const WhyTableRows *rows);
     /* The user picked a row. It may be from before the session's last change. */
     void (*choose)(WhySession *session, const WhyTableRow *row);
-    /* The position of the row that goes with the session's selection, or WHY_NONE. */
+    /* The number of the row that goes with the session's selection, or WHY_NONE. */
     uint32_t (*locate)(WhySession *session, const WhyTableRows *rows);
 } WhyPanelKind;
 
@@ -77,12 +59,9 @@ extern const WhyPanelKind why_gpu_panel;
 extern const WhyPanelKind why_log_panel;
 extern const WhyPanelKind why_note_panel;
 
-void why_panel_add(GtkNotebook *notebook, int position, WhySession *session,
-                   const WhyPanelKind *kind);
+void why_panel_add(GtkNotebook *notebook, int tab, WhySession *session, const WhyPanelKind *kind);
 /* Shows or hides a page. Hiding the one in front brings the first page to the front. */
 void why_panel_set_shown(GtkNotebook *notebook, GtkWidget *page, bool shown, bool to_front);
 
 /* "Frame 3 (16 ms)", "Selected range (2 ms)" or "Whole capture". */
 GString *why_panel_dup_scope_title(WhySession *session);
-/* A `dup_input` for the slack of tasks and passes, which is NULL until it is worked out. */
-void *why_panel_ref_slack(WhySession *session);

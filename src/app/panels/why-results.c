@@ -3,9 +3,9 @@
 #include "why-config.h"
 #include "why-histogram-view.h"
 #include "why-navigation.h"
+#include "why-panel-job.h"
 #include "why-sort.h"
 #include "why-table-view.h"
-#include "why-tables.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -24,7 +24,7 @@ struct _WhyResults {
     WhyList *list;
     GCancellable *sorting;
     /* The row that was last gone to, or WHY_NONE. */
-    uint32_t position;
+    uint32_t current;
     /* The direction of a move that was asked for before the sort was done, or 0. */
     int awaited_move;
 };
@@ -39,9 +39,8 @@ static void update_status(WhyResults *self)
     const size_t len = self->list ? self->list->items.len : 0;
     const WhyShortText count = why_text_count(len);
     g_autofree char *status = NULL;
-    if (self->position != WHY_NONE)
-        status =
-            g_strdup_printf(_("%s of %s"), why_text_count(self->position + 1).text, count.text);
+    if (self->current != WHY_NONE)
+        status = g_strdup_printf(_("%s of %s"), why_text_count(self->current + 1).text, count.text);
     else if (len > WHY_MAX_SHOWN_ROWS)
         status = g_strdup_printf(_("%s found, %s listed"), count.text,
                                  why_text_count(WHY_MAX_SHOWN_ROWS).text);
@@ -59,26 +58,26 @@ static const WhyIndexes *get_sorted(WhyResults *self)
     return rows ? &rows->list->items : NULL;
 }
 
-static void go_to_row(WhyResults *self, uint32_t position)
+static void go_to_row(WhyResults *self, uint32_t number)
 {
-    const WhySliceId slice = get_sorted(self)->at[position];
-    self->position = position;
-    why_table_view_show_row(self->table, position);
+    const WhySliceId slice = get_sorted(self)->at[number];
+    self->current = number;
+    why_table_view_show_row(self->table, number);
     why_histogram_view_mark(self->histogram,
                             why_slice_duration(why_session_get_capture(self->session), slice));
     why_go_to_slice(self->session, slice);
     update_status(self);
 }
 
-void why_results_step(WhyResults *self, int direction)
+void why_results_move(WhyResults *self, int direction)
 {
     self->awaited_move = self->sorting ? direction : 0;
     const WhyIndexes *slices = get_sorted(self);
     if (self->sorting || !slices || slices->len == 0)
         return;
     const uint32_t len = (uint32_t)slices->len;
-    uint64_t from = self->position;
-    if (self->position == WHY_NONE) {
+    uint64_t from = self->current;
+    if (self->current == WHY_NONE) {
         /* In time order, the first move starts from what is in view. */
         const WhyTime *starts = why_session_get_capture(self->session)->slices.start;
         const WhyRange view = why_viewport_range(&why_session_get_state(self->session)->viewport);
@@ -105,57 +104,37 @@ static void on_bar_chosen(WhyResults *self, WhySliceId slice)
         go_to_row(self, (uint32_t)((const WhySliceId *)found - slices->at));
 }
 
-typedef struct {
-    WhyTableRows *unsorted;
-    WhyTableOrder order;
-    WhyTableRows *rows;
-    WhyHistogram histogram;
-} SortJob;
-
-static void run_sort(void *data, GCancellable *cancellable, GError **error)
+/* The query's rows, with a WhyHistogram of them as their source. */
+static WhyTableRows *add_histogram(WhyPanelQuery *query, GError **error)
 {
-    SortJob *job = data;
-    job->rows = why_table_rows_sort(job->unsorted, job->order, cancellable, error);
-    if (job->rows)
-        job->histogram = why_histogram_make(job->unsorted->capture, job->unsorted->list);
+    const WhyHistogram histogram = why_histogram_make(query->capture, query->rows->list);
+    return why_table_rows_new(
+        (WhyTableRows){query->rows->table, query->capture, .list = why_list_ref(query->rows->list),
+                       .source = g_memdup2(&histogram, sizeof histogram), .free_source = g_free});
 }
 
-static void show_rows(WhyResults *self, WhyTableRows *rows, const WhyHistogram *histogram)
-{
-    self->position = WHY_NONE;
-    why_table_view_set_rows(self->table, rows);
-    why_histogram_view_set(self->histogram, histogram);
-    update_status(self);
-}
-
-static void on_sorted(void *owner, void *data, const GError *error)
+static void show_rows(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyResults *self = owner;
-    const SortJob *job = data;
-    show_rows(self, job->rows, &job->histogram);
+    self->current = WHY_NONE;
+    why_table_view_set_rows(self->table, rows);
+    why_histogram_view_set(self->histogram, rows ? rows->source : &(WhyHistogram){0});
+    update_status(self);
     if (error)
         why_session_notice(self->session, error->message);
     else if (self->awaited_move)
-        why_results_step(self, self->awaited_move);
-}
-
-static void clear_sort(void *data)
-{
-    SortJob *job = data;
-    why_table_rows_unref(job->unsorted);
-    g_clear_pointer(&job->rows, why_table_rows_unref);
+        why_results_move(self, self->awaited_move);
 }
 
 static void sort(WhyResults *self)
 {
-    static const WhyJobType type = {sizeof(SortJob), run_sort, on_sorted, clear_sort};
     if (!self->list)
         return;
-    const WhyTableRows unsorted = {self->definition, why_session_get_capture(self->session),
-                                   .list = why_list_ref(self->list)};
-    const SortJob job = {.unsorted = why_table_rows_new(unsorted),
-                         .order = why_table_view_get_order(self->table)};
-    why_job_start(&self->sorting, &type, &job, self);
+    g_autoptr(WhyTableRows) rows =
+        why_table_rows_new((WhyTableRows){self->definition, why_session_get_capture(self->session),
+                                          .list = why_list_ref(self->list)});
+    const WhyPanelQuery query = {.order = why_table_view_get_order(self->table), .rows = rows};
+    why_panel_job_start(&self->sorting, self->session, query, add_histogram, show_rows, self);
 }
 
 void why_results_set_list(WhyResults *self, WhyList *list, const char *title)
@@ -170,7 +149,7 @@ void why_results_set_list(WhyResults *self, WhyList *list, const char *title)
     }
     g_autofree char *printable = why_text_dup_printable(title, WHY_TEXT_NAME_CHARS);
     gtk_label_set_text(self->title, printable);
-    show_rows(self, NULL, &(WhyHistogram){0});
+    show_rows(self, NULL, NULL);
     sort(self);
 }
 
@@ -193,7 +172,7 @@ void why_results_set_session(WhyResults *self, WhySession *session, bool one_nam
 
 static void move_activated(GtkWidget *widget, const char *action, GVariant *direction)
 {
-    why_results_step(WHY_RESULTS(widget), g_variant_get_int32(direction));
+    why_results_move(WHY_RESULTS(widget), g_variant_get_int32(direction));
 }
 
 static void close_activated(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -235,6 +214,6 @@ static void why_results_class_init(WhyResultsClass *class)
 
 static void why_results_init(WhyResults *self)
 {
-    self->position = WHY_NONE;
+    self->current = WHY_NONE;
     gtk_widget_init_template(GTK_WIDGET(self));
 }

@@ -16,6 +16,6 @@ void why_results_set_session(WhyResults *self, WhySession *session, bool one_nam
 void why_results_set_list(WhyResults *self, WhyList *list, const char *title);
 bool why_results_has_list(WhyResults *self);
 /* Goes to the next (1) or previous (-1) slice in the table's order. */
-void why_results_step(WhyResults *self, int direction);
+void why_results_move(WhyResults *self, int direction);
 /* "120 found", or "3 of 120" once a row is chosen. */
 const char *why_results_get_status(WhyResults *self);

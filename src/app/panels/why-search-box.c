@@ -1,6 +1,7 @@
 #include "why-search-box.h"
 
 #include "why-config.h"
+#include "why-panel-job.h"
 #include "why-search.h"
 
 #include <glib/gi18n-lib.h>
@@ -26,43 +27,28 @@ static void show_count(WhySearchBox *self)
     gtk_label_set_text(self->count, why_results_get_status(self->results));
 }
 
-typedef struct {
-    const WhyCapture *capture;
-    char *query;
-    WhyList *found;
-} SearchJob;
-
-static void run_search(void *data, GCancellable *cancellable, GError **error)
+static WhyTableRows *search(WhyPanelQuery *query, GError **error)
 {
-    SearchJob *job = data;
-    job->found = why_search(job->capture, job->query, cancellable, error);
+    return why_panel_query_list(query,
+                                why_search(query->capture, query->text, query->cancellable, error));
 }
 
-static void clear_search(void *data)
-{
-    SearchJob *job = data;
-    g_clear_pointer(&job->found, why_list_unref);
-    g_free(job->query);
-    why_capture_unref(job->capture);
-}
-
-static void on_searched(void *owner, void *data, const GError *error)
+static void on_searched(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhySearchBox *self = owner;
-    WhyList *found = ((SearchJob *)data)->found;
+    WhyList *found = rows ? rows->list : NULL;
     why_results_set_list(self->results, found, self->query);
     why_session_set_matches(self->session, found);
     if (error)
         gtk_label_set_text(self->count, error->message);
-    if (error || found->items.len == 0)
+    if (!found || found->items.len == 0)
         gtk_widget_add_css_class(GTK_WIDGET(self->entry), "error");
     else if (self->awaited_move)
-        why_results_step(self->results, self->awaited_move);
+        why_results_move(self->results, self->awaited_move);
 }
 
 static void on_search_changed(WhySearchBox *self)
 {
-    static const WhyJobType type = {sizeof(SearchJob), run_search, on_searched, clear_search};
     g_autofree char *query = g_strstrip(g_strdup(gtk_editable_get_text(self->entry)));
     if (g_strcmp0(query, self->query) == 0)
         return;
@@ -72,9 +58,8 @@ static void on_search_changed(WhySearchBox *self)
     gtk_widget_remove_css_class(GTK_WIDGET(self->entry), "error");
     if (*self->query) {
         gtk_label_set_text(self->count, _("Searching…"));
-        const SearchJob job = {.capture = why_capture_ref(why_session_get_capture(self->session)),
-                               .query = g_strdup(self->query)};
-        why_job_start(&self->searching, &type, &job, self);
+        why_panel_job_start(&self->searching, self->session, (WhyPanelQuery){.text = self->query},
+                            search, on_searched, self);
     } else {
         why_job_cancel(&self->searching);
         why_results_set_list(self->results, NULL, "");
@@ -89,7 +74,7 @@ static void move_activated(GtkWidget *widget, const char *action, GVariant *dire
     on_search_changed(self);
     self->awaited_move = g_variant_get_int32(direction);
     if (!self->searching)
-        why_results_step(self->results, self->awaited_move);
+        why_results_move(self->results, self->awaited_move);
 }
 
 static void on_activated(WhySearchBox *self)

@@ -38,95 +38,59 @@ static void update_caption(WhyStatsView *self)
     gtk_label_set_text(self->caption, caption->str);
 }
 
-typedef struct {
-    const WhyCapture *capture;
-    WhyScope scope;
-    WhyTableOrder order;
-    /* If it starts with rows, they are only sorted. */
-    WhyTableRows *rows;
-} MeasureJob;
-
-static void run_measure(void *data, GCancellable *cancellable, GError **error)
+static WhyTableRows *find_stats(WhyPanelQuery *query, GError **error)
 {
-    MeasureJob *job = data;
-    g_autoptr(WhyTableRows) rows =
-        job->rows ? job->rows : why_stat_rows_new(job->capture, &job->scope, cancellable, error);
-    job->rows = rows ? why_table_rows_sort(rows, job->order, cancellable, error) : NULL;
+    return why_stat_rows_new(query->capture, &query->scope, query->cancellable, error);
 }
 
-static void on_measured(void *owner, void *job, const GError *error)
+static void on_measured(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyStatsView *self = owner;
-    why_table_view_set_rows(self->table, ((MeasureJob *)job)->rows);
+    why_table_view_set_rows(self->table, rows);
     update_caption(self);
     if (error)
         gtk_label_set_text(self->caption, error->message);
 }
 
-static void clear_measure(void *data)
-{
-    MeasureJob *job = data;
-    g_clear_pointer(&job->rows, why_table_rows_unref);
-    why_scope_clear(&job->scope);
-    why_capture_unref(job->capture);
-}
-
+/* If the table has rows, they are only sorted. */
 static void measure(WhyStatsView *self)
 {
-    static const WhyJobType type = {sizeof(MeasureJob), run_measure, on_measured, clear_measure};
-    WhyTableRows *rows = why_table_view_get_rows(self->table);
-    const MeasureJob job = {why_capture_ref(why_session_get_capture(self->session)),
-                            why_session_dup_scope(self->session),
-                            why_table_view_get_order(self->table),
-                            rows ? why_table_rows_ref(rows) : NULL};
-    why_job_start(&self->measuring, &type, &job, self);
+    const WhyPanelQuery query = {.order = why_table_view_get_order(self->table),
+                                 .rows = why_table_view_get_rows(self->table)};
+    why_panel_job_start(&self->measuring, self->session, query, query.rows ? NULL : find_stats,
+                        on_measured, self);
 }
 
-typedef struct {
-    const WhyCapture *capture;
-    WhyScope scope;
-    WhyStr name;
-    WhyList *slices;
-} InstancesJob;
-
-static void run_instances(void *data, GCancellable *cancellable, GError **error)
+static WhyTableRows *find_instances(WhyPanelQuery *query, GError **error)
 {
-    InstancesJob *job = data;
-    job->slices =
-        why_stats_list_instances(job->capture, &job->scope, job->name, cancellable, error);
+    return why_panel_query_list(query,
+                                why_stats_list_instances(query->capture, &query->scope,
+                                                         query->choice, query->cancellable, error));
 }
 
-static void on_listed(void *owner, void *data, const GError *error)
+static void on_listed(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyStatsView *self = owner;
-    const InstancesJob *job = data;
-    const char *name =
-        job->name == WHY_STR_EMPTY ? _("(no name)") : why_capture_text(job->capture, job->name);
-    why_results_set_list(self->instances, job->slices, error ? error->message : name);
+    if (error)
+        why_results_set_list(self->instances, NULL, error->message);
+    else
+        why_results_set_list(self->instances, rows->list,
+                             self->opened == WHY_STR_EMPTY
+                                 ? _("(no name)")
+                                 : why_capture_text(rows->capture, self->opened));
     gtk_widget_set_visible(GTK_WIDGET(self->instances), TRUE);
-}
-
-static void clear_instances(void *data)
-{
-    InstancesJob *job = data;
-    g_clear_pointer(&job->slices, why_list_unref);
-    why_scope_clear(&job->scope);
-    why_capture_unref(job->capture);
 }
 
 static void open_instances(WhyStatsView *self, WhyStr name)
 {
-    static const WhyJobType type = {sizeof(InstancesJob), run_instances, on_listed,
-                                    clear_instances};
     self->opened = name;
-    const InstancesJob job = {why_capture_ref(why_session_get_capture(self->session)),
-                              why_session_dup_scope(self->session), name, NULL};
-    why_job_start(&self->listing, &type, &job, self);
+    why_panel_job_start(&self->listing, self->session, (WhyPanelQuery){.choice = name},
+                        find_instances, on_listed, self);
 }
 
-static void on_row_chosen(WhyStatsView *self, uint32_t position)
+static void on_row_chosen(WhyStatsView *self, uint32_t number)
 {
-    const WhyStat *stat = why_table_rows_get(why_table_view_get_rows(self->table), position).record;
+    const WhyStat *stat = why_table_rows_get(why_table_view_get_rows(self->table), number).record;
     open_instances(self, stat->name);
 }
 

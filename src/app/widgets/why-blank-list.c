@@ -15,9 +15,9 @@ static unsigned get_n_items(GListModel *model)
     return WHY_BLANK_LIST(model)->len;
 }
 
-static void *get_item(GListModel *model, unsigned position)
+static void *get_item(GListModel *model, unsigned number)
 {
-    return position < get_n_items(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
+    return number < get_n_items(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
 }
 
 static void init_list_model(GListModelInterface *interface)
@@ -38,9 +38,9 @@ static void why_blank_list_init(WhyBlankList *self)
 {
 }
 
-void why_blank_list_splice(WhyBlankList *self, unsigned position, unsigned removed, unsigned added)
+void why_blank_list_splice(WhyBlankList *self, unsigned number, unsigned removed, unsigned added)
 {
     self->len += added - removed;
     if (removed > 0 || added > 0)
-        g_list_model_items_changed(G_LIST_MODEL(self), position, removed, added);
+        g_list_model_items_changed(G_LIST_MODEL(self), number, removed, added);
 }

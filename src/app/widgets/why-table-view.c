@@ -1,4 +1,4 @@
-/* GtkColumnView is given a list of blank items, and each cell is filled by its position. GTK keeps
+/* GtkColumnView is given a list of blank items, and each cell is filled by its number. GTK keeps
  * widgets for about 200 rows whatever is in sight, and making or dropping them all at once takes
  * over a tenth of a second. So when the rows change, the list goes to its new length over a few
  * frames:
@@ -67,24 +67,22 @@ static void set_item_count(WhyTableView *self, unsigned count)
     why_blank_list_splice(self->items, kept, former - kept, count - kept);
 }
 
-static char *dup_cell_text(const WhyTableView *self, uint32_t position,
-                           const WhyTableColumn *column)
+static char *dup_cell_text(const WhyTableView *self, uint32_t number, const WhyTableColumn *column)
 {
-    g_auto(WhyCell) cell = position < count_rows(self)
-                               ? why_table_rows_get_cell(self->rows, position, column)
+    g_auto(WhyCell) cell = number < count_rows(self)
+                               ? why_table_rows_get_cell(self->rows, number, column)
                                : WHY_NO_CELL;
     return why_cell_dup_for_window(&cell);
 }
 
 static void fill_cell(const WhyTableView *self, GtkListItem *item, const WhyTableColumn *column)
 {
-    const unsigned position = gtk_list_item_get_position(item);
-    g_autofree char *text = dup_cell_text(self, position, column);
+    const unsigned number = gtk_list_item_get_position(item);
+    g_autofree char *text = dup_cell_text(self, number, column);
     GtkWidget *cell = gtk_list_item_get_child(item);
     if (GTK_IS_BOX(cell)) {
-        const WhyTreeRow row = position < count_rows(self)
-                                   ? self->table->describe(self->rows, position)
-                                   : (WhyTreeRow){0};
+        const WhyTreeRow row =
+            number < count_rows(self) ? self->table->describe(self->rows, number) : (WhyTreeRow){0};
         g_object_set(gtk_widget_get_first_child(cell), "icon-name",
                      row.is_open ? "pan-down-symbolic" : "pan-end-symbolic", "margin-start",
                      (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT, "opacity",
@@ -103,20 +101,20 @@ static void fill_all_cells(WhyTableView *self)
 }
 
 /* Opens or closes a row of a tree. The row's own item is replaced too, to turn its arrow. */
-static void toggle_row(WhyTableView *self, uint32_t position)
+static void toggle_row(WhyTableView *self, uint32_t number)
 {
     const unsigned before = count_shown_rows(self);
     self->selecting = true;
     set_item_count(self, before);
-    self->table->toggle(self->rows, position);
+    self->table->toggle(self->rows, number);
     const unsigned after = count_shown_rows(self);
     const unsigned kept = MIN(before, after);
-    why_blank_list_splice(self->items, position, before - kept + 1, after - kept + 1);
+    why_blank_list_splice(self->items, number, before - kept + 1, after - kept + 1);
     self->selecting = false;
     if (self->resize_source)
         fill_all_cells(self);
-    why_table_view_show_row(self, position);
-    g_signal_emit(self, chosen_signal, 0, position);
+    why_table_view_show_row(self, number);
+    g_signal_emit(self, chosen_signal, 0, number);
 }
 
 static void on_arrow_clicked(GtkWidget *arrow, GtkListItem *item)
@@ -228,32 +226,32 @@ static void on_sorter_changed(WhyTableView *self, GtkSorterChange change, GtkSor
     g_signal_emit(self, order_changed_signal, 0);
 }
 
-static void on_activated(WhyTableView *self, unsigned position)
+static void on_activated(WhyTableView *self, unsigned number)
 {
-    if (position < count_rows(self) && self->table->toggle)
-        toggle_row(self, position);
-    else if (position < count_rows(self))
-        g_signal_emit(self, chosen_signal, 0, position);
+    if (number < count_rows(self) && self->table->toggle)
+        toggle_row(self, number);
+    else if (number < count_rows(self))
+        g_signal_emit(self, chosen_signal, 0, number);
 }
 
 static void on_selected(WhyTableView *self, GParamSpec *property, GtkSingleSelection *selection)
 {
-    const unsigned position = gtk_single_selection_get_selected(selection);
-    if (!self->selecting && position < count_rows(self))
-        g_signal_emit(self, chosen_signal, 0, position);
+    const unsigned number = gtk_single_selection_get_selected(selection);
+    if (!self->selecting && number < count_rows(self))
+        g_signal_emit(self, chosen_signal, 0, number);
 }
 
 /* Right opens a row of a tree, and Left closes it. */
 static gboolean on_key_pressed(WhyTableView *self, unsigned key, unsigned keycode,
                                GdkModifierType modifiers)
 {
-    const unsigned position = gtk_single_selection_get_selected(self->selection);
-    if (position >= count_rows(self) || !self->table->toggle ||
+    const unsigned number = gtk_single_selection_get_selected(self->selection);
+    if (number >= count_rows(self) || !self->table->toggle ||
         modifiers & gtk_accelerator_get_default_mod_mask() ||
         (key != GDK_KEY_Left && key != GDK_KEY_Right))
         return GDK_EVENT_PROPAGATE;
-    if (self->table->describe(self->rows, position).is_open == (key == GDK_KEY_Left))
-        toggle_row(self, position);
+    if (self->table->describe(self->rows, number).is_open == (key == GDK_KEY_Left))
+        toggle_row(self, number);
     return GDK_EVENT_STOP;
 }
 
@@ -329,17 +327,17 @@ WhyTableRows *why_table_view_get_rows(WhyTableView *self)
     return self->rows;
 }
 
-void why_table_view_show_row(WhyTableView *self, uint32_t position)
+void why_table_view_show_row(WhyTableView *self, uint32_t number)
 {
-    self->awaited_row = position < count_items(self) ? WHY_NONE : position;
-    if (position >= count_items(self)) {
+    self->awaited_row = number < count_items(self) ? WHY_NONE : number;
+    if (number >= count_items(self)) {
         gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
         return;
     }
     self->selecting = true;
-    gtk_selection_model_select_item(GTK_SELECTION_MODEL(self->selection), position, TRUE);
+    gtk_selection_model_select_item(GTK_SELECTION_MODEL(self->selection), number, TRUE);
     self->selecting = false;
-    why_scroll_to_row(self->view, position);
+    why_scroll_to_row(self->view, number);
 }
 
 static GtkWidget *find_first_in_sight(GtkWidget *top)
@@ -368,10 +366,10 @@ WhyTableView *why_table_view_find(GtkWidget *widget)
 static void copy_activated(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     WhyTableView *self = WHY_TABLE_VIEW(widget);
-    const unsigned position = gtk_single_selection_get_selected(self->selection);
+    const unsigned number = gtk_single_selection_get_selected(self->selection);
     g_autoptr(GString) line = g_string_new(NULL);
-    for (unsigned i = 0; position < count_rows(self) && i < self->columns->len; i++) {
-        g_autofree char *text = dup_cell_text(self, position, self->columns->pdata[i]);
+    for (unsigned i = 0; number < count_rows(self) && i < self->columns->len; i++) {
+        g_autofree char *text = dup_cell_text(self, number, self->columns->pdata[i]);
         g_string_append(g_string_append(line, i > 0 ? "\t" : ""), text);
     }
     if (line->len > 0)

@@ -77,7 +77,7 @@ static void step_result(View *view, int direction)
     const bool shows_instances =
         why_results_has_list(instances) &&
         (gtk_widget_get_mapped(GTK_WIDGET(instances)) || !why_results_has_list(view->matches));
-    why_results_step(shows_instances ? instances : view->matches, direction);
+    why_results_move(shows_instances ? instances : view->matches, direction);
 }
 
 static const char *selected_name(View *view)
