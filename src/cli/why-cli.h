@@ -148,6 +148,7 @@ bool why_cli_find_frame(WhyCli *cli, uint32_t *frame);
 /* The critical path of what --frame, --task, --track or --tid names, or else of the longest frame,
  * within --from and --to. It needs `scope` and `frames`. */
 WhyPath *why_cli_find_path(WhyCli *cli);
+/* What is said where frames are needed and there are none. */
 #define WHY_NO_FRAMES                                                                              \
     _("This capture marks no frames. Name the slices that are frames with --frames.")
 
@@ -166,4 +167,5 @@ void why_cli_print_last(const WhyCli *cli, const char *key, const WhyTableRows *
 void why_print_json_cell(const char *before, const char *key, WhyCell cell);
 void why_print_json_integer(const char *before, const char *key, int64_t value);
 void why_print_json_text(const char *before, const char *key, const char *text);
+/* `texts` is an array of strings. */
 void why_print_json_texts(const char *before, const char *key, const void *texts, size_t len);

@@ -3,7 +3,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* What changed, by name. The record is a WhyChange. */
+/* What changed, by name. The record is a WhyChange, the source a WhyComparison, and the capture the
+ * new one. */
 
 static WhyCell get_verdict(const WhyTableRow *row)
 {

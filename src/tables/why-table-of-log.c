@@ -3,7 +3,7 @@
 
 #include <glib/gi18n-lib.h>
 
-/* The log. The record is a WhyLogLine. */
+/* The log. The index is a line, and the record its WhyLogLine. */
 
 static WhyCell get_level(const WhyTableRow *row)
 {
@@ -36,7 +36,7 @@ static bool scan_log(WhyTableScan *scan, GError **error)
 
 const WhyTable why_log_table = {"log", WHY_COLUMNS(log_columns), .scan = scan_log};
 
-/* Marks, which only the window has. The record is a WhyNote. */
+/* Marks, which only the window has. The record is a WhyNote, and the source the WhyNotes. */
 
 static WhyCell get_start(const WhyTableRow *row)
 {

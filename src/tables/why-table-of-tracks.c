@@ -70,46 +70,41 @@ static bool scan_counters(WhyTableScan *scan, GError **error)
 const WhyTable why_counters_table = {"counters", WHY_COLUMNS(counter_columns),
                                      .scan = scan_counters};
 
-/* Frames. The record is a WhyFrame, and the source its WhyFrameSeries. */
+/* Frames. The index is the frame's number in its series. */
 
-static WhyCell get_frame_duration(const WhyTableRow *row)
-{
-    return why_cell_value(why_frame_duration(row->record));
-}
-
-static WhyCell get_gpu_time(const WhyTableRow *row)
-{
-    const WhyFrameSeries *series = row->source;
-    return series->gpu_times ? why_cell_value(series->gpu_times[row->index]) : WHY_NO_CELL;
-}
-
-static WhyCell get_status(const WhyTableRow *row)
-{
-    static const char *const statuses[] = {[WHY_FRAME_NORMAL] = NULL,
-                                           [WHY_FRAME_LATE] = "late",
-                                           [WHY_FRAME_DROPPED] = "dropped",
-                                           [WHY_FRAME_UNFINISHED] = "unfinished"};
-    return why_cell_text(statuses[((const WhyFrame *)row->record)->status]);
-}
+typedef struct {
+    WhyFrame frame;
+    WhyTime duration;
+    WhyTime gpu_time;
+    const char *status;
+} FrameRow;
 
 static const WhyTableColumn frame_columns[] = {
     {"index", NULL, WHY_CELL_INDEX, .get = why_table_get_index},
-    {"track", NULL, WHY_CELL_INDEX, WHY_MEMBER(WhyFrame, subject)},
-    {"track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(WhyFrame, subject)},
-    {"start_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(WhyFrame, start)},
-    {"dur_ns", NULL, WHY_CELL_DURATION, .get = get_frame_duration},
-    {"gpu_ns", NULL, WHY_CELL_DURATION, .get = get_gpu_time},
-    {"budget_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(WhyFrame, budget), .zero_is_absent = true},
-    {"status", NULL, WHY_CELL_TEXT, .get = get_status},
+    {"track", NULL, WHY_CELL_INDEX, WHY_MEMBER(FrameRow, frame.subject)},
+    {"track_name", NULL, WHY_CELL_TRACK, WHY_MEMBER(FrameRow, frame.subject)},
+    {"start_ns", NULL, WHY_CELL_TIME, WHY_MEMBER(FrameRow, frame.start)},
+    {"dur_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(FrameRow, duration)},
+    {"gpu_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(FrameRow, gpu_time)},
+    {"budget_ns", NULL, WHY_CELL_DURATION, WHY_MEMBER(FrameRow, frame.budget),
+     .zero_is_absent = true},
+    {"status", NULL, WHY_CELL_TEXT, WHY_MEMBER(FrameRow, status)},
 };
 
 static bool scan_frames(WhyTableScan *scan, GError **error)
 {
-    for (uint32_t i = 0; i < scan->frames->len; i++) {
-        const WhyFrame *frame = &scan->frames->frames[i];
+    static const char *const statuses[] = {[WHY_FRAME_LATE] = "late",
+                                           [WHY_FRAME_DROPPED] = "dropped",
+                                           [WHY_FRAME_UNFINISHED] = "unfinished"};
+    const WhyFrameSeries *series = scan->frames;
+    for (uint32_t i = 0; i < series->len; i++) {
+        const WhyFrame *frame = &series->frames[i];
+        const FrameRow row = {*frame, why_frame_duration(frame),
+                              series->gpu_times ? series->gpu_times[i] : WHY_TIME_NONE,
+                              statuses[frame->status]};
         if (why_scope_has_track(scan->scope, frame->subject) &&
             why_range_overlaps(scan->scope->range, frame->start, frame->end))
-            why_table_scan_visit(scan, i, frame, scan->frames);
+            why_table_scan_visit(scan, i, &row, NULL);
     }
     return true;
 }

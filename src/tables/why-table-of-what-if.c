@@ -16,19 +16,14 @@ static WhyCell get_name(const WhyTableRow *row)
     return why_cell_take_text(why_what_if_row_dup_name(row));
 }
 
-/* How much longer the frame takes if this name alone is scaled. */
+/* How much longer the frame takes if this name alone is scaled; with variant 1, how much less. */
 static WhyCell get_change(const WhyTableRow *row)
 {
     const WhyWhatIfAnswer *answer = row->source;
     const WhyTime trial = ((const WhyEstimate *)row->record)->trial;
-    return trial == WHY_TIME_NONE ? WHY_NO_CELL : why_cell_value(trial - answer->result->recorded);
-}
-
-static WhyCell get_gain(const WhyTableRow *row)
-{
-    WhyCell cell = get_change(row);
-    cell.value = -cell.value;
-    return cell;
+    const int sign = row->variant ? -1 : 1;
+    return trial == WHY_TIME_NONE ? WHY_NO_CELL
+                                  : why_cell_value(sign * (trial - answer->result->recorded));
 }
 
 /* Until a name is scaled, the new path is the recorded one, which the window does not repeat. */
@@ -49,7 +44,7 @@ static WhyCell get_slack(const WhyTableRow *row)
 }
 
 static const WhyTableColumn what_if_columns[] = {
-    {"gain_if_halved_ns", NULL, WHY_CELL_DURATION, .get = get_gain},
+    {"gain_if_halved_ns", NULL, WHY_CELL_DURATION, .get = get_change, .variant = 1},
     {NULL, N_("Estimated Frame"), WHY_CELL_DURATION, WHY_MEMBER(WhyEstimate, trial), .width = 10},
     {NULL, N_("Change"), WHY_CELL_CHANGE, .get = get_change, .width = 10},
     {"path_ns", N_("On the Path"), WHY_CELL_DURATION, WHY_MEMBER(WhyEstimate, on_path), .place = 2,

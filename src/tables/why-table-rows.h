@@ -1,5 +1,5 @@
 /* Rows that are held, so that they can be shown and sorted. A row's number counts from the top, and
- * its index says where it is in what the rows come from:
+ * its index says which slice, task or record it shows:
  *
  *     number         0   1   2
  *     list->items  [ 7,  2,  5 ]   indexes, which pick the records

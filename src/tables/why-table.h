@@ -15,9 +15,10 @@
  *
  *     {"end_ns", N_("End"), WHY_CELL_TIME, .get = get_end},
  *
- * A member of the row's record needs no function: write WHY_MEMBER(WhyStat, max) for `.get = …`.
- * The column is then the last in all three formats of whylate-cli, in the panel and in the panel's
- * CSV, and it sorts if the panel's other columns do. Describe its key in docs/cli.md. */
+ * A member of the row's record needs no function: write WHY_MEMBER(WhyStat, max) for `.get = …`,
+ * and add `.of = find_group` for a struct that a function finds. The column is then the last in
+ * all three formats of whylate-cli, in the panel and in the panel's CSV, and it sorts if the
+ * panel's other columns do. Describe its key in docs/cli.md. */
 #pragma once
 
 #include "why-cell.h"

@@ -1,6 +1,6 @@
-/* All the tables, by the file that defines them, with the calls that make the rows that a panel
- * holds. Those return NULL with an error when cancelled or refused memory. why-table.h says how to
- * add a column. */
+/* All the tables, with the calls that make rows to hold. Those return NULL with an error when
+ * cancelled or refused memory. A table's file says what its rows' index, record and source are, and
+ * why-table.h says how to add a column. */
 #pragma once
 
 #include "why-call-view.h"
@@ -19,36 +19,31 @@ extern const WhyTable why_states_table;
 
 /* why-table-of-slices.c */
 
-/* The index is a slice. The window shows a search's matches in the first, and the slices of one
- * name in the second. */
+/* The window shows a search's matches in the first, and the slices of one name in the second. */
 extern const WhyTable why_slices_table;
 extern const WhyTable why_instances_table;
 extern const WhyTable why_edges_table;
-/* The record is a WhyStat, and the source a WhyStats. */
 extern const WhyTable why_stats_table;
 WhyTableRows *why_stat_rows_new(const WhyCapture *capture, const WhyScope *scope,
                                 GCancellable *cancellable, GError **error);
 
 /* why-table-of-tasks.c */
 
-/* The index is a task, the record its WhyTask, and the source a WhySlack or NULL. */
 extern const WhyTable why_tasks_table;
 
 /* why-table-of-gpu.c */
 
 extern const WhyTable why_gpu_table;
-/* The record is a WhyPassRow. The window lists each queue and its passes, summed over the work of
- * a frame or, if that is WHY_NONE or has none, over the scope. `slack` may be NULL. */
 extern const WhyTable why_passes_table;
+/* Each queue and its passes, summed over the work of a frame or, if that is WHY_NONE or has none,
+ * over the scope. `slack` may be NULL. */
 WhyTableRows *why_pass_rows_new(const WhyCapture *capture, const WhyScope *scope,
                                 const WhyFrameSeries *series, uint32_t frame, const WhySlack *slack,
                                 GCancellable *cancellable, GError **error);
 
 /* why-table-of-log.c */
 
-/* The index is a line of the capture's log, and the record its WhyLogLine. */
 extern const WhyTable why_log_table;
-/* The user's marks. The record is a WhyNote. */
 extern const WhyTable why_marks_table;
 
 /* why-table-of-samples.c */
@@ -57,9 +52,8 @@ extern const WhyTable why_samples_table;
 
 /* why-table-of-calls.c */
 
-/* The index is a node, the record its WhyCallNode, and the source the WhyCallView. The
- * window's rows start with the roots, opened down the heaviest branch. */
 extern const WhyTable why_calls_table;
+/* The roots, opened down the heaviest branch. */
 WhyTableRows *why_call_rows_new(const WhyCapture *capture, const WhyCallQuery *query, bool inverted,
                                 GCancellable *cancellable, GError **error);
 
@@ -81,7 +75,7 @@ typedef struct {
     WhyPathSums sums;
 } WhyGroupedPath;
 
-/* The source of both is a WhyGroupedPath. The second ends the text of `whylate-cli path`. */
+/* The second ends the text of `whylate-cli path`. */
 extern const WhyTable why_path_table;
 extern const WhyTable why_path_totals_table;
 WhyTableRows *why_path_rows_new(const WhyCapture *capture, WhyPath *path, WhyPathGrouping grouping,
@@ -91,8 +85,6 @@ WhyPathSum why_path_row_get_sum(const WhyTableRow *row);
 
 /* why-table-of-causes.c */
 
-/* The lines of `whylate-cli why`. The record is a WhyExplanationLine, the source its
- * WhyExplanation. */
 extern const WhyTable why_causes_table;
 
 typedef struct {
@@ -106,9 +98,8 @@ typedef struct {
     WhyTime *durations;
 } WhyHitchSummary;
 
-/* A row for each first cause, followed if `with_frames` by one for each of its frames. The record
- * is a WhyHitch, and the source a WhyHitchSummary. */
 extern const WhyTable why_hitches_table;
+/* A row for each first cause, followed if `with_frames` by one for each of its frames. */
 WhyTableRows *why_hitch_rows_new(const WhyCapture *capture, WhyBreakdown *breakdown,
                                  const WhyFrameSeries *series, WhyTime budget, bool with_frames,
                                  GCancellable *cancellable, GError **error);
@@ -122,8 +113,7 @@ typedef struct {
     char *scaled_name;
 } WhyWhatIfAnswer;
 
-/* The record of both is a WhyEstimate, and the source a WhyWhatIfAnswer. The second is the list
- * `slack` in the JSON of `whylate-cli what-if`. */
+/* The second is the list `slack` in the JSON of `whylate-cli what-if`. */
 extern const WhyTable why_what_if_table;
 extern const WhyTable why_slack_table;
 WhyTableRows *why_what_if_rows_new(const WhyCapture *capture, const WhyFrameSeries *series,
@@ -139,12 +129,10 @@ typedef struct {
     const WhyCapture *old_capture;
 } WhyComparison;
 
-/* The record is a WhyChange, the source a WhyComparison, and the capture the new one. */
 extern const WhyTable why_diff_table;
 WhyTableRows *why_diff_rows_new(const WhyCapture *const captures[WHY_SIDES],
                                 const WhyFrameSeries *const series[WHY_SIDES],
                                 GCancellable *cancellable, GError **error);
-/* The frame times of a diff. The index is a WhySide, and the record a WhyFrameTimes. */
 extern const WhyTable why_frame_times_table;
 
 /* A limit, held against a figure of one series. */
@@ -156,14 +144,15 @@ typedef struct {
     WhyTime measured;
 } WhyBudgetResult;
 
-/* The record is a WhyBudgetResult. */
 extern const WhyTable why_budgets_table;
 
 /* The tables that have a scan, and so are listed by `whylate-cli table`. It ends with NULL. */
-static const WhyTable *const why_capture_tables[] = {&why_tracks_table,   &why_slices_table,
-                                                     &why_stats_table,    &why_edges_table,
-                                                     &why_counters_table, &why_frames_table,
-                                                     &why_tasks_table,    &why_gpu_table,
-                                                     &why_passes_table,   &why_states_table,
-                                                     &why_samples_table,  &why_calls_table,
-                                                     &why_log_table,      NULL};
+static const WhyTable *const why_capture_tables[] = {
+    &why_tracks_table,   &why_slices_table,
+    &why_stats_table,    &why_edges_table,
+    &why_counters_table, &why_frames_table,
+    &why_tasks_table,    &why_gpu_table,
+    &why_passes_table,   &why_states_table,
+    &why_samples_table,  &why_calls_table,
+    &why_log_table,      NULL,
+};

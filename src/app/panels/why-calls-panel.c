@@ -268,11 +268,9 @@ static GtkWidget *new_panel(WhySession *session, bool is_flame)
     gtk_widget_set_visible(self->flame_box, is_flame);
     gtk_scrollbar_set_adjustment(self->flame_bar, why_flame_view_get_adjustment(self->flame));
 
-    g_signal_connect_object(session, "range-changed", G_CALLBACK(refresh), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(session, "matches-changed", G_CALLBACK(refresh), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect_object(session, "path-changed", G_CALLBACK(on_path_changed), self,
-                            G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(session, "range-changed", G_CALLBACK(refresh), self);
+    g_signal_connect_swapped(session, "matches-changed", G_CALLBACK(refresh), self);
+    g_signal_connect_swapped(session, "path-changed", G_CALLBACK(on_path_changed), self);
     g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
     g_signal_connect(self, "unmap", G_CALLBACK(select_nothing), NULL);
     return GTK_WIDGET(self);

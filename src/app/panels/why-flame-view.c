@@ -215,8 +215,7 @@ static void why_flame_view_class_init(WhyFlameViewClass *class)
 
 static void why_flame_view_init(WhyFlameView *self)
 {
-    GtkWidget *widget = GTK_WIDGET(self);
-    why_canvas_init(&self->canvas, widget);
+    why_canvas_init(&self->canvas, GTK_WIDGET(self));
     self->adjustment = g_object_ref_sink(gtk_adjustment_new(0, 0, 0, 0, 0, 0));
     g_signal_connect_object(self->adjustment, "value-changed", G_CALLBACK(update_scroll_range),
                             self, G_CONNECT_SWAPPED);
@@ -224,11 +223,9 @@ static void why_flame_view_init(WhyFlameView *self)
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    _("Flame graph"), -1);
 
-    GtkGesture *click = gtk_gesture_click_new();
-    GtkEventController *scroll =
-        gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL);
-    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
-    g_signal_connect_swapped(scroll, "scroll", G_CALLBACK(on_scroll), self);
-    gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(click));
-    gtk_widget_add_controller(widget, scroll);
+    why_canvas_add_controller(&self->canvas, gtk_gesture_click_new(), "pressed",
+                              G_CALLBACK(on_pressed));
+    why_canvas_add_controller(&self->canvas,
+                              gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_VERTICAL),
+                              "scroll", G_CALLBACK(on_scroll));
 }

@@ -108,25 +108,18 @@ static void why_histogram_view_class_init(WhyHistogramViewClass *class)
 
 static void why_histogram_view_init(WhyHistogramView *self)
 {
-    GtkGesture *click = gtk_gesture_click_new();
-    g_signal_connect_swapped(click, "pressed", G_CALLBACK(on_pressed), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(click));
     g_object_set(self, "has-tooltip", TRUE, "width-request", MIN_WIDTH, "height-request",
                  2 * AXIS_HEIGHT, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    _("Histogram of durations"), -1);
     why_canvas_init(&self->canvas, GTK_WIDGET(self));
-    self->marked = WHY_TIME_NONE;
+    why_canvas_add_controller(&self->canvas, gtk_gesture_click_new(), "pressed",
+                              G_CALLBACK(on_pressed));
 }
 
-void why_histogram_view_set(WhyHistogramView *self, const WhyHistogram *histogram)
+void why_histogram_view_set(WhyHistogramView *self, const WhyHistogram *histogram, WhyTime marked)
 {
-    self->histogram = *histogram;
-    why_histogram_view_mark(self, WHY_TIME_NONE);
-}
-
-void why_histogram_view_mark(WhyHistogramView *self, WhyTime duration)
-{
-    self->marked = duration;
+    self->histogram = histogram ? *histogram : (WhyHistogram){0};
+    self->marked = marked;
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }

@@ -31,7 +31,8 @@ const WhyPanelKind why_gpu_panel = {
     .title = N_("GPU"),
     .table = &why_passes_table,
     .applies = applies,
-    .inputs = WHY_INPUT_RANGE | WHY_INPUT_SLACK,
+    .signals = {"range-changed"},
+    .needs_slack = true,
     .find = find,
     .choose = choose,
 };

@@ -5,7 +5,7 @@
 #include "why-tables.h"
 
 /* What a job knows of the session and of its panel. It holds a reference to everything in it, since
- * the session moves on meanwhile. Each pointer but `capture` may be NULL. */
+ * the session moves on meanwhile. What the session lacks is NULL. */
 typedef struct {
     /* Set by why_panel_job_start(). The scope is the selected range, or else the whole capture. */
     GCancellable *cancellable;

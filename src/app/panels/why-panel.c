@@ -135,30 +135,9 @@ static void on_input_changed(WhyPanel *self)
 
 static void on_analysis_changed(WhyPanel *self, WhyFound found)
 {
-    if (found != WHY_FOUND_EXPLANATION &&
-        self->kind->inputs & (found == WHY_FOUND_SLACK ? WHY_INPUT_SLACK : WHY_INPUT_BREAKDOWN))
+    if ((found == WHY_FOUND_SLACK && self->kind->needs_slack) ||
+        (found == WHY_FOUND_BREAKDOWN && self->kind->needs_breakdown))
         on_input_changed(self);
-}
-
-static void connect_inputs(WhyPanel *self)
-{
-    static const struct {
-        WhyPanelInputs input;
-        const char *signal;
-    } inputs[] = {{WHY_INPUT_RANGE, "range-changed"},
-                  {WHY_INPUT_PATH, "path-changed"},
-                  {WHY_INPUT_QUESTION, "question-changed"},
-                  {WHY_INPUT_NOTES, "notes-changed"},
-                  {~0U, "frames-changed"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
-        if (self->kind->inputs & inputs[i].input)
-            g_signal_connect_object(self->session, inputs[i].signal, G_CALLBACK(on_input_changed),
-                                    self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(why_session_get_frame_analysis(self->session), "changed",
-                            G_CALLBACK(on_analysis_changed), self, G_CONNECT_SWAPPED);
-    g_signal_connect_object(self->session, "selection-changed", G_CALLBACK(follow_selection), self,
-                            G_CONNECT_SWAPPED);
-    g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
 }
 
 void why_panel_add(GtkNotebook *notebook, int tab, WhySession *session, const WhyPanelKind *kind)
@@ -188,7 +167,13 @@ void why_panel_add(GtkNotebook *notebook, int tab, WhySession *session, const Wh
     self->notebook = notebook;
     gtk_widget_set_visible(GTK_WIDGET(self), kind->applies(session));
     gtk_notebook_insert_page(notebook, GTK_WIDGET(self), gtk_label_new(_(kind->title)), tab);
-    connect_inputs(self);
+    const char *const signals[] = {"frames-changed", kind->signals[0], kind->signals[1], NULL};
+    for (const char *const *signal = signals; *signal; signal++)
+        g_signal_connect_swapped(session, *signal, G_CALLBACK(on_input_changed), self);
+    g_signal_connect_swapped(session, "selection-changed", G_CALLBACK(follow_selection), self);
+    g_signal_connect_swapped(why_session_get_frame_analysis(session), "changed",
+                             G_CALLBACK(on_analysis_changed), self);
+    g_signal_connect(self, "map", G_CALLBACK(on_mapped), NULL);
 }
 
 static void why_panel_dispose(GObject *object)

@@ -10,22 +10,14 @@
 #define WHY_TYPE_PANEL (why_panel_get_type())
 G_DECLARE_FINAL_TYPE(WhyPanel, why_panel, WHY, PANEL, AdwBin)
 
-/* What a panel's rows can depend on. All depend on the chosen frames too. */
-typedef enum {
-    WHY_INPUT_RANGE = 1 << 0,
-    WHY_INPUT_PATH = 1 << 1,
-    /* The budget, the scaled name or the baseline. */
-    WHY_INPUT_QUESTION = 1 << 2,
-    WHY_INPUT_BREAKDOWN = 1 << 3,
-    WHY_INPUT_SLACK = 1 << 4,
-    WHY_INPUT_NOTES = 1 << 5,
-} WhyPanelInputs;
-
 /* All text is translatable. Only `title`, `table`, `applies`, `find` and `choose` must be set. */
 typedef struct {
     const char *title;
     const WhyTable *table;
-    WhyPanelInputs inputs;
+    /* What the rows depend on besides the frames: signals of the session, and analyses. */
+    const char *signals[2];
+    bool needs_slack;
+    bool needs_breakdown;
     /* Whether there is anything to list. The panel is hidden while there is not. */
     bool (*applies)(WhySession *session);
     /* It comes to the front when it appears. */

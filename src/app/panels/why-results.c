@@ -60,12 +60,11 @@ static const WhyIndexes *get_sorted(WhyResults *self)
 
 static void go_to_row(WhyResults *self, uint32_t number)
 {
-    const WhySliceId slice = get_sorted(self)->at[number];
+    const WhyTableRow row = why_table_rows_get(why_table_view_get_rows(self->table), number);
     self->current = number;
     why_table_view_show_row(self->table, number);
-    why_histogram_view_mark(self->histogram,
-                            why_slice_duration(why_session_get_capture(self->session), slice));
-    why_go_to_slice(self->session, slice);
+    why_histogram_view_set(self->histogram, row.source, why_slice_duration(row.capture, row.index));
+    why_go_to_slice(self->session, row.index);
     update_status(self);
 }
 
@@ -118,7 +117,7 @@ static void show_rows(void *owner, WhyTableRows *rows, const GError *error)
     WhyResults *self = owner;
     self->current = WHY_NONE;
     why_table_view_set_rows(self->table, rows);
-    why_histogram_view_set(self->histogram, rows ? rows->source : &(WhyHistogram){0});
+    why_histogram_view_set(self->histogram, rows ? rows->source : NULL, WHY_TIME_NONE);
     update_status(self);
     if (error)
         why_session_notice(self->session, error->message);

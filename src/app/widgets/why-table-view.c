@@ -1,13 +1,12 @@
-/* GtkColumnView is given a list of blank items, and each cell is filled by its number. GTK keeps
- * widgets for about 200 rows whatever is in sight, and making or dropping them all at once takes
- * over a tenth of a second. So when the rows change, the list goes to its new length over a few
- * frames:
+/* GtkColumnView is given a list of blank items, and each cell is filled by its row number. GTK
+ * keeps widgets for about 200 rows whatever is in sight, and making or dropping them all at once
+ * takes over a tenth of a second. So when the rows change, the list goes to its new length over a
+ * few frames:
  *
  *     rows:    0 -> 1,000,000
  *     items:   0, 16, 32 ... 192, 1,000,000 */
 #include "why-table-view.h"
 
-#include "why-blank-list.h"
 #include "why-compat.h"
 
 #include <glib/gi18n-lib.h>
@@ -17,6 +16,54 @@
 #define ROWS_WITH_WIDGETS 208
 #define ROWS_AT_ONCE 16
 #define FRAME_MS 16
+
+G_DECLARE_FINAL_TYPE(WhyBlankList, why_blank_list, WHY, BLANK_LIST, GObject)
+
+/* A GListModel that has only a length. Its items are blank objects, made when asked for. */
+struct _WhyBlankList {
+    GObject parent_instance;
+    unsigned len;
+};
+
+static GType get_item_type(GListModel *model)
+{
+    return G_TYPE_OBJECT;
+}
+
+static unsigned get_n_items(GListModel *model)
+{
+    return WHY_BLANK_LIST(model)->len;
+}
+
+static void *get_item(GListModel *model, unsigned position)
+{
+    return position < get_n_items(model) ? g_object_new(G_TYPE_OBJECT, NULL) : NULL;
+}
+
+static void init_list_model(GListModelInterface *interface)
+{
+    interface->get_item_type = get_item_type;
+    interface->get_n_items = get_n_items;
+    interface->get_item = get_item;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE(WhyBlankList, why_blank_list, G_TYPE_OBJECT,
+                              G_IMPLEMENT_INTERFACE(G_TYPE_LIST_MODEL, init_list_model))
+
+static void why_blank_list_class_init(WhyBlankListClass *class)
+{
+}
+
+static void why_blank_list_init(WhyBlankList *self)
+{
+}
+
+static void splice_items(WhyBlankList *items, unsigned first, unsigned removed, unsigned added)
+{
+    items->len += added - removed;
+    if (removed > 0 || added > 0)
+        g_list_model_items_changed(G_LIST_MODEL(items), first, removed, added);
+}
 
 struct _WhyTableView {
     AdwBin parent_instance;
@@ -36,14 +83,14 @@ struct _WhyTableView {
     GPtrArray *columns;
     WhyTableRows *rows;
     WhyTableOrder order;
-    /* From each GtkListItem that is bound to its WhyTableColumn. */
-    GHashTable *bound;
 };
 
 G_DEFINE_FINAL_TYPE(WhyTableView, why_table_view, ADW_TYPE_BIN)
 
 static unsigned chosen_signal;
 static unsigned order_changed_signal;
+/* Makes every cell fill itself again. */
+static unsigned refill_signal;
 
 static size_t count_rows(const WhyTableView *self)
 {
@@ -55,16 +102,10 @@ static unsigned count_shown_rows(const WhyTableView *self)
     return (unsigned)MIN(count_rows(self), WHY_MAX_SHOWN_ROWS);
 }
 
-static unsigned count_items(const WhyTableView *self)
-{
-    return g_list_model_get_n_items(G_LIST_MODEL(self->items));
-}
-
 static void set_item_count(WhyTableView *self, unsigned count)
 {
-    const unsigned former = count_items(self);
-    const unsigned kept = MIN(former, count);
-    why_blank_list_splice(self->items, kept, former - kept, count - kept);
+    const unsigned kept = MIN(self->items->len, count);
+    splice_items(self->items, kept, self->items->len - kept, count - kept);
 }
 
 static char *dup_cell_text(const WhyTableView *self, uint32_t number, const WhyTableColumn *column)
@@ -75,10 +116,17 @@ static char *dup_cell_text(const WhyTableView *self, uint32_t number, const WhyT
     return why_cell_dup_for_window(&cell);
 }
 
-static void fill_cell(const WhyTableView *self, GtkListItem *item, const WhyTableColumn *column)
+/* The WhyTableColumn that is attached to a column's factory or items, or that tell_column() left.
+ */
+static WhyTableColumn *get_column(void *object)
+{
+    return g_object_get_data(object, "column");
+}
+
+static void fill_cell(const WhyTableView *self, GtkListItem *item)
 {
     const unsigned number = gtk_list_item_get_position(item);
-    g_autofree char *text = dup_cell_text(self, number, column);
+    g_autofree char *text = dup_cell_text(self, number, get_column(item));
     GtkWidget *cell = gtk_list_item_get_child(item);
     if (GTK_IS_BOX(cell)) {
         const WhyTreeRow row =
@@ -89,15 +137,8 @@ static void fill_cell(const WhyTableView *self, GtkListItem *item, const WhyTabl
                      (double)row.has_children, "sensitive", row.has_children, NULL);
         cell = gtk_widget_get_last_child(cell);
     }
-    gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
-}
-
-static void fill_all_cells(WhyTableView *self)
-{
-    GHashTableIter cells;
-    g_hash_table_iter_init(&cells, self->bound);
-    for (void *item, *column; g_hash_table_iter_next(&cells, &item, &column);)
-        fill_cell(self, item, column);
+    if (cell)
+        gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
 }
 
 /* Opens or closes a row of a tree. The row's own item is replaced too, to turn its arrow. */
@@ -109,10 +150,10 @@ static void toggle_row(WhyTableView *self, uint32_t number)
     self->table->toggle(self->rows, number);
     const unsigned after = count_shown_rows(self);
     const unsigned kept = MIN(before, after);
-    why_blank_list_splice(self->items, number, before - kept + 1, after - kept + 1);
+    splice_items(self->items, number, before - kept + 1, after - kept + 1);
     self->selecting = false;
     if (self->resize_source)
-        fill_all_cells(self);
+        g_signal_emit(self, refill_signal, 0);
     why_table_view_show_row(self, number);
     g_signal_emit(self, chosen_signal, 0, number);
 }
@@ -153,15 +194,9 @@ static unsigned get_width(const WhyTableColumn *column)
     return why_cell_type_is_text(column->type) ? 12 : column->type == WHY_CELL_TIME ? 13 : 9;
 }
 
-/* The WhyTableColumn that is attached to a column's factory, or that tell_column() left. */
-static const WhyTableColumn *get_column(void *object)
-{
-    return g_object_get_data(object, "column");
-}
-
 static void set_up_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactory *factory)
 {
-    const WhyTableColumn *column = get_column(factory);
+    WhyTableColumn *column = get_column(factory);
     const bool is_text = why_cell_type_is_text(column->type);
     GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", get_width(column),
                                    "nat-chars", get_width(column), "xalign", is_text ? 0.0F : 1.0F,
@@ -171,23 +206,8 @@ static void set_up_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactor
     g_signal_connect(cell, "query-tooltip", G_CALLBACK(show_whole_text), NULL);
     const bool has_arrow = self->table->toggle && column->expands;
     gtk_list_item_set_child(item, has_arrow ? new_tree_cell(item, cell) : cell);
-}
-
-static void bind_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactory *factory)
-{
-    g_hash_table_insert(self->bound, item, (void *)get_column(factory));
-    fill_cell(self, item, get_column(factory));
-}
-
-/* This gets the hash table, since GTK may unbind cells after the widget is gone. */
-static void unbind_cell(GHashTable *bound, GtkListItem *item)
-{
-    g_hash_table_remove(bound, item);
-}
-
-static void unref_bound(void *bound, GClosure *closure)
-{
-    g_hash_table_unref(bound);
+    g_object_set_data(G_OBJECT(item), "column", column);
+    g_signal_connect_object(self, "refill", G_CALLBACK(fill_cell), item, 0);
 }
 
 /* GTK 4.8 does not tell which column sorts. But asked to compare two objects, the view's sorter
@@ -260,9 +280,7 @@ static void append_column(WhyTableView *self, WhyTableColumn *column)
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
     g_object_set_data(G_OBJECT(factory), "column", column);
     g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), self);
-    g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_cell), self);
-    g_signal_connect_data(factory, "unbind", G_CALLBACK(unbind_cell), g_hash_table_ref(self->bound),
-                          unref_bound, G_CONNECT_SWAPPED);
+    g_signal_connect_swapped(factory, "bind", G_CALLBACK(fill_cell), self);
     g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(_(column->title), factory);
     g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(tell_column, column, NULL));
     g_object_set(added, "sorter", self->table->sorted_by ? sorter : NULL, "expand", column->expands,
@@ -295,7 +313,7 @@ static gboolean resize_a_little(void *data)
 {
     WhyTableView *self = data;
     const unsigned wanted = count_shown_rows(self);
-    const int from = (int)MIN(count_items(self), ROWS_WITH_WIDGETS);
+    const int from = (int)MIN(self->items->len, ROWS_WITH_WIDGETS);
     const int change = (int)MIN(wanted, ROWS_WITH_WIDGETS) - from;
     const bool arrives = ABS(change) <= ROWS_AT_ONCE;
     set_item_count(self, arrives ? wanted
@@ -305,7 +323,7 @@ static gboolean resize_a_little(void *data)
     else if (!self->resize_source)
         self->resize_source =
             g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FRAME_MS, resize_a_little, self, NULL);
-    if (self->awaited_row < count_items(self))
+    if (self->awaited_row < self->items->len)
         why_table_view_show_row(self, self->awaited_row);
     return !arrives;
 }
@@ -319,7 +337,7 @@ void why_table_view_set_rows(WhyTableView *self, WhyTableRows *rows)
     gtk_adjustment_set_value(gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(self->view)), 0);
     self->awaited_row = WHY_NONE;
     resize_a_little(self);
-    fill_all_cells(self);
+    g_signal_emit(self, refill_signal, 0);
 }
 
 WhyTableRows *why_table_view_get_rows(WhyTableView *self)
@@ -329,8 +347,8 @@ WhyTableRows *why_table_view_get_rows(WhyTableView *self)
 
 void why_table_view_show_row(WhyTableView *self, uint32_t number)
 {
-    self->awaited_row = number < count_items(self) ? WHY_NONE : number;
-    if (number >= count_items(self)) {
+    self->awaited_row = number < self->items->len ? WHY_NONE : number;
+    if (number >= self->items->len) {
         gtk_single_selection_set_selected(self->selection, GTK_INVALID_LIST_POSITION);
         return;
     }
@@ -340,27 +358,22 @@ void why_table_view_show_row(WhyTableView *self, uint32_t number)
     why_scroll_to_row(self->view, number);
 }
 
-static GtkWidget *find_first_in_sight(GtkWidget *top)
+WhyTableView *why_table_view_find(GtkWidget *top)
 {
+    for (GtkWidget *focused = top; focused; focused = gtk_widget_get_focus_child(focused))
+        if (WHY_IS_TABLE_VIEW(focused))
+            return WHY_TABLE_VIEW(focused);
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     for (g_ptr_array_add(pending, top); pending->len > 0;) {
         GtkWidget *widget = g_ptr_array_steal_index(pending, pending->len - 1);
         if (WHY_IS_TABLE_VIEW(widget))
-            return widget;
+            return WHY_TABLE_VIEW(widget);
         for (GtkWidget *child = gtk_widget_get_last_child(widget); child;
              child = gtk_widget_get_prev_sibling(child))
             if (gtk_widget_get_mapped(child))
                 g_ptr_array_add(pending, child);
     }
     return NULL;
-}
-
-WhyTableView *why_table_view_find(GtkWidget *widget)
-{
-    GtkWidget *focused = widget;
-    while (focused && !WHY_IS_TABLE_VIEW(focused))
-        focused = gtk_widget_get_focus_child(focused);
-    return WHY_TABLE_VIEW(focused ? focused : find_first_in_sight(widget));
 }
 
 static void copy_activated(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -405,25 +418,19 @@ static void why_table_view_dispose(GObject *object)
         g_signal_handlers_disconnect_by_data(
             gtk_column_view_get_sorter(g_steal_pointer(&self->view)), self);
     G_OBJECT_CLASS(why_table_view_parent_class)->dispose(object);
-}
-
-static void why_table_view_finalize(GObject *object)
-{
-    WhyTableView *self = WHY_TABLE_VIEW(object);
     g_clear_pointer(&self->columns, g_ptr_array_unref);
     g_clear_pointer(&self->rows, why_table_rows_unref);
-    g_hash_table_unref(self->bound);
-    G_OBJECT_CLASS(why_table_view_parent_class)->finalize(object);
 }
 
 static void why_table_view_class_init(WhyTableViewClass *class)
 {
     G_OBJECT_CLASS(class)->dispose = why_table_view_dispose;
-    G_OBJECT_CLASS(class)->finalize = why_table_view_finalize;
     chosen_signal = g_signal_new("chosen", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
     order_changed_signal = g_signal_new("order-changed", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0,
                                         NULL, NULL, NULL, G_TYPE_NONE, 0);
+    refill_signal = g_signal_new("refill", WHY_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 0);
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     gtk_widget_class_install_action(widget_class, "table.copy", NULL, copy_activated);
     gtk_widget_class_install_action(widget_class, "table.menu", NULL, menu_activated);
@@ -436,7 +443,7 @@ static void why_table_view_class_init(WhyTableViewClass *class)
 
 static void why_table_view_init(WhyTableView *self)
 {
-    g_autoptr(WhyBlankList) items = g_object_new(WHY_TYPE_BLANK_LIST, NULL);
+    g_autoptr(WhyBlankList) items = g_object_new(why_blank_list_get_type(), NULL);
     g_autoptr(GtkSingleSelection) selection =
         g_object_new(GTK_TYPE_SINGLE_SELECTION, "autoselect", FALSE, "model", items, NULL);
     g_signal_connect_object(selection, "notify::selected", G_CALLBACK(on_selected), self,
@@ -444,7 +451,6 @@ static void why_table_view_init(WhyTableView *self)
     self->awaited_row = WHY_NONE;
     self->items = items;
     self->selection = selection;
-    self->bound = g_hash_table_new(NULL, NULL);
     self->view = g_object_new(GTK_TYPE_COLUMN_VIEW, "reorderable", FALSE, "model", selection, NULL);
     gtk_widget_add_css_class(GTK_WIDGET(self->view), "data-table");
     g_signal_connect_swapped(self->view, "activate", G_CALLBACK(on_activated), self);

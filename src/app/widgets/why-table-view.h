@@ -1,7 +1,7 @@
 /* The widget that shows a WhyTable. It asks only for the cells in sight, so the number of rows does
  * not matter, and it leaves sorting to its owner, which does that in a job. Its signals:
  *
- *   chosen (number)   the user picked a row, or opened or closed one of a tree
+ *   chosen (number)     the user picked a row, or opened or closed one of a tree
  *   order-changed       the user clicked a heading; see why_table_view_get_order() */
 #pragma once
 
@@ -23,5 +23,5 @@ WhyTableRows *why_table_view_get_rows(WhyTableView *self);
 /* Selects a row and scrolls to it, without emitting "chosen". WHY_NONE selects none. */
 void why_table_view_show_row(WhyTableView *self, uint32_t number);
 
-/* The view under `widget` that has the focus, or else the first in sight. NULL if there is none. */
-WhyTableView *why_table_view_find(GtkWidget *widget);
+/* The view under `top` that has the focus, or else the first in sight. NULL if there is none. */
+WhyTableView *why_table_view_find(GtkWidget *top);
