@@ -119,8 +119,7 @@ void why_export_write_frames(WhyExport *self)
     const WhyFrameSeries *all = capture->frame_series.at;
     bool several_sources = false;
     for (size_t i = 1; i < capture->frame_series.len; i++)
-        several_sources |= why_track_source(capture, all[i].frames[0].subject) !=
-                           why_track_source(capture, all[0].frames[0].subject);
+        several_sources |= why_series_source(capture, &all[i]) != why_series_source(capture, all);
     for (size_t i = 0; i < capture->frame_series.len; i++)
         write_series(self, &all[i], several_sources);
 }

@@ -18,7 +18,11 @@
  * A member of the row's record needs no function: write WHY_MEMBER(WhyStat, max) for `.get = …`,
  * and add `.of = find_group` for a struct that a function finds. The column is then the last in
  * all three formats of whylate-cli, in the panel and in the panel's CSV, and it sorts if the
- * panel's other columns do. Describe its key in docs/cli.md. */
+ * panel's other columns do. The panel is narrow, so give the column a `.place` if it should be seen
+ * without scrolling.
+ *
+ * No other code changes, but tests fail until the key is in docs/cli.md, the title is translated
+ * (docs/translating.md), and the expected rows in tests/tables and tests/cli have the new cell. */
 #pragma once
 
 #include "why-cell.h"

@@ -156,7 +156,7 @@ static const char tasks[] = "[" TASK(1, "Animate", 1, 0, 1, 0, 30, 50)
 /* Each of those threads has one row. */
 static void click_thread(double position, int thread)
 {
-    point_below(position, WHY_LANE_HEIGHT +
+    point_below(position, WHY_BAND_HEIGHT +
                               (thread - 1) * (WHY_ROW_HEIGHT + 2 * WHY_TRACK_PADDING) +
                               WHY_ROW_HEIGHT / 2);
     why_driver_do("click 1");

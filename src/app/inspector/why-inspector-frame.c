@@ -33,7 +33,7 @@ static void add_line(WhyDetails *details, const WhyCapture *capture,
         _("%s %s, usually %s"), why_path_state_get_title(why_cause_state(line->cause)),
         why_time_brief(line->time).text, why_time_brief(line->typical).text);
     why_details_add_link(details, title, subtitle, why_time_signed(line->time - line->typical).text,
-                         "doc.go-to-evidence", g_variant_new_uint32(index));
+                         "session.go-to-evidence", g_variant_new_uint32(index));
 
     const WhyLineDetail *detail = &explanation->details[index];
     WhyDetails inner = why_details_add_expander(details, index == 0);
@@ -47,7 +47,7 @@ static void add_line(WhyDetails *details, const WhyCapture *capture,
         g_autofree char *name =
             why_names_dup_text(capture, &explanation->breakdown->names, part->name);
         why_details_add_link(&inner, name, NULL, why_time_signed(part->time - part->typical).text,
-                             "doc.go-to-slice", g_variant_new_uint32(part->example));
+                             "session.go-to-slice", g_variant_new_uint32(part->example));
     }
     if (!gtk_widget_get_first_child(GTK_WIDGET(inner.box)))
         why_details_add_note(&inner, _("The capture has nothing finer."));
@@ -91,8 +91,8 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
     why_details_add_title(details, title, subject);
     why_inspect_sentence(details, session);
-    why_details_add_buttons(
-        details, (const char *[]){_("Path"), "doc.path", _("Copy as Text"), "doc.copy-why", NULL});
+    why_details_add_buttons(details, (const char *[]){_("Path"), "session.path", _("Copy as Text"),
+                                                      "session.copy-why", NULL});
     add_lines(details, session);
     why_details_add_heading(details, _("Times"));
     why_inspect_range(details, (WhyRange){frame->start, frame->end});

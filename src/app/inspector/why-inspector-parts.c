@@ -17,7 +17,7 @@ void why_inspect_slice_link(WhyDetails *details, const WhyCapture *capture, WhyS
     const char *figure = why_slice_is_unfinished(capture, slice) ? _("unfinished")
                          : why_slice_is_instant(capture, slice)  ? _("instant")
                                                                  : duration.text;
-    why_details_add_link(details, title, NULL, figure, "doc.go-to-slice",
+    why_details_add_link(details, title, NULL, figure, "session.go-to-slice",
                          g_variant_new_uint32(slice));
 }
 
@@ -66,7 +66,7 @@ void why_inspect_time(WhyDetails *details, const char *key, WhyTime time)
 void why_inspect_place_link(WhyDetails *details, const char *title, const char *subtitle,
                             const char *figure, WhyEdgeEnd place)
 {
-    why_details_add_link(details, title, subtitle, figure, "doc.go-to-place",
+    why_details_add_link(details, title, subtitle, figure, "session.go-to-place",
                          g_variant_new("(xuu)", place.time, place.track, place.slice));
 }
 
@@ -79,7 +79,7 @@ void why_inspect_occupants(WhyDetails *details, const WhyCapture *capture,
         /* Translators: a name, and how many tasks had it. */
         g_autofree char *title = g_strdup_printf(_("%s × %u"), name, occupant->count);
         why_details_add_link(details, occupant->count > 1 ? title : name, NULL,
-                             why_time_brief(occupant->time).text, "doc.go-to-slice",
+                             why_time_brief(occupant->time).text, "session.go-to-slice",
                              g_variant_new_uint32(occupant->longest));
     }
 }

@@ -174,10 +174,10 @@ void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceI
     if (label->category != WHY_STR_EMPTY)
         why_details_add_fact(details, _("Category"), why_capture_text(capture, label->category));
     why_details_add_buttons(
-        details, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path",
-                                  _("Find All"), "doc.find-all",
+        details, (const char *[]){_("Fit"), "session.fit-selection", _("Path"), "session.path",
+                                  _("Find All"), "session.find-all",
                                   why_slice_is_derived(capture, slice) ? NULL : _("As Frames"),
-                                  "doc.use-as-frames", NULL});
+                                  "session.use-as-frames", NULL});
 
     why_inspect_tasks_of_slice(details, capture, slice);
     why_inspect_gpu_slice(details, capture, slice);

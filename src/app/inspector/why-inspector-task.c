@@ -43,7 +43,7 @@ static void add_listed_task(WhyDetails *details, uint32_t index, const void *dat
     const WhyShortText duration = why_time_brief(MAX(running, 0));
     const char *figure = running == WHY_TIME_NONE ? _("unfinished") : duration.text;
     why_details_add_link(details, why_task_name(capture, task), subtitle->str,
-                         track == WHY_NONE ? "" : figure, "doc.go-to-task",
+                         track == WHY_NONE ? "" : figure, "session.go-to-task",
                          g_variant_new_uint32(task));
     if (task == tasks->blocker)
         gtk_widget_add_css_class(gtk_widget_get_last_child(GTK_WIDGET(details->box)), "marked");
@@ -151,9 +151,9 @@ void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId 
     why_details_add_title(details, why_task_name(capture, id), subtitle);
     add_states(details, capture, id);
     why_inspect_slack(details, capture, task->slice, slack);
-    why_details_add_buttons(details,
-                            (const char *[]){_("Fit"), "doc.fit-selection", _("Path"), "doc.path",
-                                             _("Find All"), "doc.find-all", NULL});
+    why_details_add_buttons(details, (const char *[]){_("Fit"), "session.fit-selection", _("Path"),
+                                                      "session.path", _("Find All"),
+                                                      "session.find-all", NULL});
 
     add_relatives(details, capture, id, WHY_PREREQUISITES);
     add_occupants(details, capture, id);

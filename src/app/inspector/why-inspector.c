@@ -51,9 +51,10 @@ static void describe_range(WhyDetails *details, const WhyCapture *capture, const
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u track", "%u tracks", tracks), tracks);
     why_details_add_title(details, _("Range"), scope->tracks ? some : _("All tracks"));
     why_inspect_range(details, scope->range);
-    why_details_add_buttons(details, (const char *[]){_("Fit"), "doc.fit-selection", _("Path"),
-                                                      "doc.path", C_("verb", "Mark"), "doc.mark",
-                                                      _("Export…"), "win.export-range", NULL});
+    why_details_add_buttons(details,
+                            (const char *[]){_("Fit"), "session.fit-selection", _("Path"),
+                                             "session.path", C_("verb", "Mark"), "session.mark",
+                                             _("Export…"), "win.export-range", NULL});
 }
 
 static void describe_interval(WhyDetails *details, const WhyCapture *capture, const WhyPath *path,
@@ -93,7 +94,7 @@ static void describe_nothing(WhyDetails *details, WhySession *session)
         why_details_add_heading(details, _("The Longest Frame"));
         why_inspect_sentence(details, session);
         why_details_add_buttons(details,
-                                (const char *[]){_("Go There"), "doc.longest-frame", NULL});
+                                (const char *[]){_("Go There"), "session.longest-frame", NULL});
     }
     why_details_add_heading(details, _("Keys"));
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)

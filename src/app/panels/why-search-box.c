@@ -84,7 +84,7 @@ static void on_activated(WhySearchBox *self)
 
 static void on_stopped(WhySearchBox *self)
 {
-    gtk_widget_activate_action(GTK_WIDGET(self), "doc.focus-timeline", NULL);
+    gtk_widget_activate_action(GTK_WIDGET(self), "session.focus-timeline", NULL);
 }
 
 void why_search_box_start(WhySearchBox *self)

@@ -58,7 +58,7 @@ void why_arrow_menu_install(GtkMenuButton *button, GActionMap *actions, WhySessi
         g_signal_connect_object(action, "change-state", G_CALLBACK(on_toggled), session, 0);
         g_action_map_add_action(actions, G_ACTION(action));
 
-        g_autofree char *name = g_strconcat("doc.", toggles[toggle].action, NULL);
+        g_autofree char *name = g_strconcat("session.", toggles[toggle].action, NULL);
         if (met[toggles[toggle].need])
             g_menu_append(toggle < WHY_ARROW_KINDS ? kinds : reach, _(toggles[toggle].label), name);
     }

@@ -180,9 +180,9 @@ static void on_drag_update(WhyTimeline *self, double dx, double dy, GtkGestureDr
 static void click(WhyTimeline *self, const WhyHit *hit)
 {
     static const char *const name_actions[] = {
-        [WHY_HIT_NAME] = "doc.collapse-track",
-        [WHY_HIT_PIN_BUTTON] = "doc.pin-track",
-        [WHY_HIT_HIDE_BUTTON] = "doc.hide-track",
+        [WHY_HIT_NAME] = "session.collapse-track",
+        [WHY_HIT_PIN_BUTTON] = "session.pin-track",
+        [WHY_HIT_HIDE_BUTTON] = "session.hide-track",
         [WHY_HIT_TRACK] = NULL,
     };
     WhySession *session = self->session;
@@ -193,7 +193,7 @@ static void click(WhyTimeline *self, const WhyHit *hit)
     else if (hit->arrow < why_session_get_arrows(session)->len)
         why_go_along_arrow(session, why_session_get_arrows(session)->at[hit->arrow]);
     else if (hit->note != WHY_NONE)
-        gtk_widget_activate_action(GTK_WIDGET(self), "doc.edit-mark", "u", hit->note);
+        gtk_widget_activate_action(GTK_WIDGET(self), "session.edit-mark", "u", hit->note);
     else if (hit->segment != WHY_NONE)
         why_go_to_segment(session, hit->segment);
     else if (hit->state != WHY_STAMPS)

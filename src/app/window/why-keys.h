@@ -23,7 +23,7 @@ extern const WhyKey why_keys[];
 
 /* Adds the shortcuts of that reach to the widget. */
 void why_keys_install(GtkWidget *widget, WhyReach reach);
-/* Warns of any key for an action with that prefix, such as "doc.", that `actions` lacks. */
+/* Warns of any key for an action with that prefix, such as "session.", that `actions` lacks. */
 void why_keys_check(const char *prefix, GActionMap *actions);
 /* Shows beside each item of a menu, and of its sections and submenus, the key of its action. */
 void why_keys_show_in_menu(GMenu *menu);

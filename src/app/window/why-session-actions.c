@@ -1,4 +1,4 @@
-/* Every command on a session, as an action of the "doc" group. why-keys.c has their keys. */
+/* Every command on a session, as an action of the "session" group. why-keys.c has their keys. */
 #include "why-session-view.h"
 
 #include "why-arrow-menu.h"
@@ -216,7 +216,7 @@ static void step_mark(View *view, int direction)
 static void remove_mark(View *view, int unused)
 {
     if (why_note_editor_remove(view->note_editor))
-        why_session_view_show_toast(view, _("Mark removed"), _("Undo"), "doc.restore-mark");
+        why_session_view_show_toast(view, _("Mark removed"), _("Undo"), "session.restore-mark");
 }
 
 static void restore_mark(View *view, int unused)
@@ -425,7 +425,7 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
         g_signal_connect_object(action, "activate", G_CALLBACK(run_command), self, 0);
         g_action_map_add_action(actions, G_ACTION(action));
     }
-    why_keys_check("doc.", actions);
+    why_keys_check("session.", actions);
     why_keys_install(GTK_WIDGET(self), WHY_IN_VIEW);
     why_keys_install(GTK_WIDGET(self), WHY_BEFORE_TABLES);
     why_keys_install(GTK_WIDGET(self->timeline), WHY_IN_TIMELINE);
@@ -437,6 +437,6 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
         g_signal_connect_object(self->session, changes[i], G_CALLBACK(update_actions), group, 0);
     update_actions(self->session, actions);
-    gtk_widget_insert_action_group(GTK_WIDGET(window), "doc", G_ACTION_GROUP(group));
+    gtk_widget_insert_action_group(GTK_WIDGET(window), "session", G_ACTION_GROUP(group));
     gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
 }

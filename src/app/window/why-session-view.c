@@ -64,7 +64,7 @@ static void on_frames_changed(WhySessionView *self)
         /* In a menu, a single underscore marks a mnemonic. */
         g_autoptr(GString) label = g_string_new(NULL);
         why_text_append_doubling(label, name, '_');
-        g_autofree char *action = g_strdup_printf("doc.series(%u)", i);
+        g_autofree char *action = g_strdup_printf("session.series(%u)", i);
         g_menu_append(self->series_menu, label->str, action);
     }
 }
@@ -110,7 +110,7 @@ static void show_report(WhySessionView *self, const WhyReport *report)
             continue;
         g_autofree char *summary = why_report_dup_summary(report, problem);
         g_autofree char *text = g_strdup_printf(_("Not everything could be read: %s"), summary);
-        why_session_view_show_toast(self, text, _("Details"), "doc.show-report");
+        why_session_view_show_toast(self, text, _("Details"), "session.show-report");
         break;
     }
 }

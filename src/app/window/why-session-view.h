@@ -41,7 +41,7 @@ struct _WhySessionView {
 };
 
 WhySessionView *why_session_view_new(WhySession *session);
-/* Gives the window the "doc" actions. Call it once the view is in the window. */
+/* Gives the window the "session" actions. Call it once the view is in the window. */
 void why_session_view_install_actions(WhySessionView *self, GtkWindow *window);
 /* Copies the panes, the track filter and the search from the view that this one replaces. */
 void why_session_view_copy_layout(WhySessionView *self, WhySessionView *old);

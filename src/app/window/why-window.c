@@ -68,7 +68,7 @@ static void show_session_page(WhyWindow *self)
     const bool was_hidden = !gtk_widget_get_child_visible(GTK_WIDGET(self->session_page));
     show_page(self, "session", subtitle->str);
     if (was_hidden)
-        gtk_widget_activate_action(GTK_WIDGET(self), "doc.focus-timeline", NULL);
+        gtk_widget_activate_action(GTK_WIDGET(self), "session.focus-timeline", NULL);
 }
 
 static gboolean show_progress(void *data)
@@ -135,7 +135,7 @@ static void remove_view(WhyWindow *self)
     /* A GtkNotebook that is destroyed while it has the focus tries to focus its next page. */
     gtk_window_set_focus(GTK_WINDOW(self), NULL);
     /* The actions hold pointers into the view, so remove them before the view. */
-    gtk_widget_insert_action_group(GTK_WIDGET(self), "doc", NULL);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "session", NULL);
     self->view = NULL;
     adw_bin_set_child(self->session_page, NULL);
 }

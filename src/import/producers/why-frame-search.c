@@ -1,3 +1,5 @@
+/* The default search for a marker's frames, and their budget from vsyncs; see why-frame-search.h.
+ */
 #include "why-frame-search.h"
 
 #include "why-frame-builder.h"

@@ -1,3 +1,4 @@
+/* Tells captures apart by their content, so that a stored view follows a file that is renamed. */
 #pragma once
 
 #include <gio/gio.h>
