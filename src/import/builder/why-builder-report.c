@@ -5,34 +5,35 @@
 
 #include <glib/gi18n-lib.h>
 
-static bool can_have(const WhyBuilder *builder, uint32_t source, WhyProblem problem)
+static bool can_have_problem(const WhyBuilder *builder, uint32_t source, WhyProblem problem)
 {
-    const bool of_scheduler =
+    const bool is_scheduler_problem =
         problem == WHY_PROBLEM_MISSING_SWITCH || problem == WHY_PROBLEM_LOST_EVENTS ||
         problem == WHY_PROBLEM_NO_SWITCHES || problem == WHY_PROBLEM_OVERLAPPING_SCHED_SLICE;
     const WhyStagedSource *staged = &builder->sources.at[source];
-    return of_scheduler ? staged->has_scheduler : !staged->has_only_scheduler;
+    return is_scheduler_problem ? staged->has_scheduler : !staged->has_only_scheduler;
 }
 
-/* Names the files that may be behind a problem that has no track: those that cover its time and can
- * have it. NULL if there are none. */
+/* For a problem that has no track: names the files that cover its time and hold the kind of events
+ * that it is about, as in "a.json or b.json". NULL if there are none. */
 static const char *find_suspects(WhyBuilder *builder, WhyProblem problem, WhyTime time)
 {
     WhyCapture *capture = builder->capture;
     g_autofree char *names = NULL;
-    uint32_t last = WHY_NONE;
+    uint32_t last_input = WHY_NONE;
     for (uint32_t i = 0; i < capture->sources.len; i++) {
         const WhySource *source = &capture->sources.at[i];
-        if (source->input == last || !why_extents_meet(source->extent, (WhyRange){time, time}) ||
-            !can_have(builder, i, problem))
+        if (source->input == last_input ||
+            !why_extents_meet(source->extent, (WhyRange){time, time}) ||
+            !can_have_problem(builder, i, problem))
             continue;
         const char *name = why_capture_text(capture, source->name);
         g_autofree char *earlier = g_steal_pointer(&names);
         /* Translators: two files, of which one has a problem. */
         names = earlier ? g_strdup_printf(_("%s or %s"), earlier, name) : g_strdup(name);
-        last = source->input;
+        last_input = source->input;
     }
-    return names ? why_capture_text(capture, why_strings_add_text(capture->strings, names)) : NULL;
+    return names ? why_capture_text(capture, why_builder_printf(builder, "%s", names)) : NULL;
 }
 
 void why_builder_report_at(WhyBuilder *builder, WhyProblem problem, uint64_t count,

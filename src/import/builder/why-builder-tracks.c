@@ -1,9 +1,11 @@
 /* Finds the staged group or track for a reader's id, and keeps what the reader says about it. */
 #include "why-staging.h"
 
-/* Where `map` keeps the row for an id within `owner`. `sort` keeps apart ids that mean different
- * things, such as those of threads and counters. NULL when memory is refused. */
-static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsigned sort, WhyId id)
+/* The slot in which `map` keeps the row for an id within `owner`, which is a source or a group.
+ * `id_kind` keeps apart ids that mean different things, such as those of threads and counters. NULL
+ * when memory is refused. */
+static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsigned id_kind,
+                         WhyId id)
 {
     /* A key has 26 bits for the value. Small values stand for themselves, and large ones are
      * numbered. */
@@ -16,7 +18,7 @@ static uint32_t *id_slot(WhyBuilder *builder, WhyMap *map, uint32_t owner, unsig
     if (value >= 2 * direct_limit || (id.form == WHY_ID_TEXT && id.value == WHY_NONE))
         return NULL;
     return why_map_slot(builder->staging, map,
-                        why_pair(owner, (uint32_t)value << 6 | sort << 3 | id.form));
+                        why_pair(owner, (uint32_t)value << 6 | id_kind << 3 | id.form));
 }
 
 WhyGroupId why_builder_group(WhyBuilder *builder, uint32_t source, WhyId pid)

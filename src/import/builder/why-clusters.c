@@ -1,3 +1,4 @@
+/* Keeps the clusters of event times that why-clusters.h explains. */
 #include "why-clusters.h"
 
 #include <stdlib.h>
@@ -28,7 +29,9 @@ void why_clusters_join(WhyClusters *clusters, WhyTime gap)
     clusters->len = kept;
 }
 
-static void add(WhyClusters *clusters, WhyRange event)
+/* Counts an event in the first cluster near it, or in a new cluster. A full table is first thinned
+ * out, by joining clusters over ever longer gaps. */
+static void add_to_cluster(WhyClusters *clusters, WhyRange event)
 {
     for (WhyTime gap = WHY_CLUSTER_GAP; clusters->len == WHY_MAX_CLUSTERS; gap *= 2)
         why_clusters_join(clusters, gap);
@@ -46,8 +49,8 @@ void why_clusters_add(WhyClusters *clusters, WhyRange event)
 {
     clusters->zeroes += event.start == 0;
     if (event.end - event.start > WHY_LONGEST_SLICE) {
-        add(clusters, (WhyRange){event.start, event.start});
+        add_to_cluster(clusters, (WhyRange){event.start, event.start});
         event.start = event.end;
     }
-    add(clusters, event);
+    add_to_cluster(clusters, event);
 }

@@ -1,3 +1,4 @@
+/* Pairs begin marks with end marks, as why-marks.h explains. */
 #include "why-marks.h"
 
 WHY_DEFINE_SORT_BY(sort_by_owner, WhyMark, owner)
@@ -15,8 +16,8 @@ static inline bool marked_earlier(const WhyMark *a, const WhyMark *b, const void
 
 WHY_DEFINE_SORT(sort_by_time, WhyMark, marked_earlier)
 
-/* Where a pair is open, moves an end before the begins of the same time. Pairs that alternate end
- * before the next begins, whichever of the two was recorded first. */
+/* Frames often end in the same clock tick in which the next frame begins, and either mark may be
+ * recorded first. If a pair is open at such a tick, this moves the end before the begins. */
 static void end_before_beginning(WhyMark *marks, size_t len)
 {
     for (size_t first = 1; first < len; first++) {
@@ -36,36 +37,40 @@ static void end_before_beginning(WhyMark *marks, size_t len)
 static void pair_owner(WhyBuilder *builder, WhyMark *marks, size_t len, WhyMarkOrder order,
                        WhyIndexes *open, WhyMarkVisitor visit)
 {
-    /* Begins less ends, among the marks still to come. */
+    /* The number of begins minus the number of ends, among the marks not yet visited. */
     int64_t surplus = 0;
-    /* If marks came out of time order, their order within one tick means nothing either. */
+    /* If the marks were not recorded in time order, their order within one clock tick means nothing
+     * either, and ends are sorted before begins. */
     bool ends_first = false;
     for (size_t i = 0; i < len; i++) {
         surplus += begins(&marks[i]) ? 1 : -1;
         ends_first |= order == WHY_MARKS_NEST && i > 0 && marks[i].time < marks[i - 1].time;
     }
-    why_builder_check(builder, sort_by_time(builder->memory, marks, len, &ends_first));
+    if (!why_builder_check(builder, sort_by_time(builder->memory, marks, len, &ends_first)))
+        return;
     if (order == WHY_MARKS_ALTERNATE)
         end_before_beginning(marks, len);
 
     const WhyTime origin = builder->capture->origin;
-    /* Ends that found nothing open. A begin of the same tick may still pair with one. */
-    size_t early_ends = 0;
+    /* Ends of the current tick that have no begin yet. A begin of the same tick may still come. */
+    size_t unpaired_ends = 0;
     for (uint32_t i = 0; i < len; i++) {
         if (begins(&marks[i]))
             why_builder_push(builder, builder->scratch, open, i);
-        early_ends += !begins(&marks[i]);
+        else
+            unpaired_ends++;
         /* A recording can start just as one pair ends and the next begins. That begin has a later
-         * end of its own, and must not take the early one. */
+         * end of its own, and must not be paired with the end that came before it. */
         const bool has_own_end = !ends_first && begins(&marks[i]) &&
                                  (surplus <= 0 || (i + 1 < len && !begins(&marks[i + 1])));
         surplus -= begins(&marks[i]) ? 1 : -1;
-        if (early_ends > 0 && open->len > 0 && !has_own_end) {
+        if (unpaired_ends > 0 && open->len > 0 && !has_own_end) {
             const WhyMark *begin = &marks[open->at[--open->len]];
-            early_ends--;
+            unpaired_ends--;
             visit(builder, begin, (WhyRange){begin->time - origin, marks[i].time - origin});
         }
-        for (; early_ends > 0 && (i + 1 == len || marks[i + 1].time > marks[i].time); early_ends--)
+        for (; unpaired_ends > 0 && (i + 1 == len || marks[i + 1].time > marks[i].time);
+             unpaired_ends--)
             why_tally_add(&builder->tallies[WHY_PROBLEM_LONE_MARK], marks[i].time);
     }
     while (open->len > 0) {
@@ -79,7 +84,7 @@ void why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, Wh
 {
     WhyIndexes open = {0};
     why_builder_check(builder, sort_by_owner(builder->memory, marks->at, marks->len, NULL));
-    for (size_t first = 0, end = 0; first < marks->len; first = end) {
+    for (size_t first = 0, end = 0; !builder->failed && first < marks->len; first = end) {
         while (end < marks->len && marks->at[end].owner == marks->at[first].owner)
             end++;
         pair_owner(builder, marks->at + first, end - first, order, &open, visit);

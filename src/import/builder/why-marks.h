@@ -1,5 +1,5 @@
-/* Pairs begins with ends by time, for what readers give as such marks in any order: waits, GPU work
- * and frames. */
+/* Readers give waits, GPU work and frames as separate begin and end events, in any order. Here each
+ * such event is a mark, and marks are paired by time. */
 #pragma once
 
 #include "why-staging.h"
@@ -19,5 +19,6 @@ typedef enum { WHY_MARKS_NEST, WHY_MARKS_ALTERNATE } WhyMarkOrder;
 /* `range` counts from the origin, and ends at WHY_TIME_OPEN for a begin without an end. */
 typedef void (*WhyMarkVisitor)(WhyBuilder *builder, const WhyMark *begin, WhyRange range);
 
-/* Visits every begin, innermost first. Reports marks without a partner. */
+/* Calls `visit` for every begin, innermost first, and reports marks without a partner. When memory
+ * is refused, this sets `builder->failed`, and some begins are not visited. */
 void why_marks_pair(WhyBuilder *builder, WhyMarks *marks, WhyMarkOrder order, WhyMarkVisitor visit);

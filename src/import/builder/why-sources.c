@@ -73,7 +73,8 @@ static WhyTime base_by_bridge(const WhyBuilder *builder, size_t source, size_t b
         subtract(monotonic_zero(builder, source), monotonic_zero(builder, bridge)));
 }
 
-/* The bridge that ends nearest to the source, as bridges may be of different boots; or WHY_NONE. */
+/* The bridge whose end is nearest to the source's on the monotonic clock, or WHY_NONE. There can be
+ * bridges from different boots, and that clock starts again at each boot. */
 static uint32_t find_bridge(const WhyBuilder *builder, size_t source)
 {
     uint32_t best = WHY_NONE;
@@ -93,8 +94,9 @@ static uint32_t find_bridge(const WhyBuilder *builder, size_t source)
     return best;
 }
 
-/* A source that states no base is on the monotonic clock, or else already on Unix time, perhaps by
- * the user's offset. The two are decades apart, so the one nearer to the bridge is right. */
+/* The Unix time at a source's zero. A source that states no base is either on the monotonic clock,
+ * or already on Unix time, perhaps by the user's offset. Those two readings are decades apart, and
+ * the right reading is the one that puts the source nearer to the bridge. */
 static WhyTime base_of(const WhyBuilder *builder, size_t source)
 {
     const WhySource *sources = builder->capture->sources.at;
@@ -122,13 +124,14 @@ static WhyTime offset_with(const WhySource *source, WhyTime from_first)
     return CLAMP(offset, -WHY_TIME_LIMIT, WHY_TIME_LIMIT);
 }
 
-static WhyTime right_offset(const WhyBuilder *builder, size_t source)
+static WhyTime correct_offset(const WhyBuilder *builder, size_t source)
 {
     return offset_with(&builder->capture->sources.at[source], base_from_first(builder, source));
 }
 
-/* The base to assume until the current source tells of its clock. If the first file told only after
- * its events, another of its format will too; and the ranks of a job mostly share a base. */
+/* The base to assume, relative to the first source's, until the current source states its own. If
+ * the first file stated its base only after its events, another file of that format will too. Such
+ * files are mostly the ranks of one job, which share a base, so the guess is 0. */
 static WhyTime expect_base(const WhyBuilder *builder)
 {
     const WhySource *first = builder->capture->sources.at;
@@ -198,7 +201,7 @@ static void move_current_source(WhyBuilder *builder)
 {
     const size_t source = builder->sources.len - 1;
     if (is_empty(builder->extent) && !builder->known_bases)
-        builder->offset = current_source(builder)->offset = right_offset(builder, source);
+        builder->offset = current_source(builder)->offset = correct_offset(builder, source);
     else
         builder->sources.at[source].base_came_late = true;
 }
@@ -287,12 +290,13 @@ static WhyStr choose_label(WhyBuilder *builder, const WhySource *source)
     const WhyCapture *capture = builder->capture;
     for (SourceNaming naming = BY_RANK;; naming++) {
         g_autofree char *label = dup_label(capture, source, naming);
-        bool suits = label != NULL;
-        for (size_t i = 0; suits && naming < BY_NUMBER && i < capture->sources.len; i++) {
+        bool is_unique = label != NULL;
+        for (size_t i = 0; is_unique && naming < BY_NUMBER && i < capture->sources.len; i++) {
             g_autofree char *other = dup_label(capture, &capture->sources.at[i], naming);
-            suits = capture->sources.at[i].input == source->input || g_strcmp0(label, other) != 0;
+            is_unique =
+                capture->sources.at[i].input == source->input || g_strcmp0(label, other) != 0;
         }
-        if (suits)
+        if (is_unique)
             return why_builder_printf(builder, "%s", label);
     }
 }
@@ -312,22 +316,22 @@ static void advise_offset(WhyBuilder *builder, WhyProblem problem, const WhySour
 static void report_apart(WhyBuilder *builder)
 {
     const WhyCapture *capture = builder->capture;
-    WhyRange tied = why_input_extent(capture, 0);
+    WhyRange connected = why_input_extent(capture, 0);
     const uint32_t count = why_capture_count_inputs(capture);
     for (bool grew = true; grew;) {
         grew = false;
         for (size_t i = 0; i < capture->sources.len; i++) {
             const WhyRange extent = capture->sources.at[i].extent;
-            if (why_extents_meet(tied, extent) &&
-                (extent.start < tied.start || extent.end > tied.end)) {
-                tied = why_range_span_both(tied, extent);
+            if (why_extents_meet(connected, extent) &&
+                (extent.start < connected.start || extent.end > connected.end)) {
+                connected = why_range_span_both(connected, extent);
                 grew = true;
             }
         }
     }
-    for (uint32_t input = 1; input < count && !is_empty(tied); input++) {
+    for (uint32_t input = 1; input < count && !is_empty(connected); input++) {
         const WhyRange extent = why_input_extent(capture, input);
-        if (!is_empty(extent) && !why_extents_meet(tied, extent))
+        if (!is_empty(extent) && !why_extents_meet(connected, extent))
             advise_offset(builder, WHY_PROBLEM_APART, why_input_source(capture, input),
                           why_input_offset_to_line_up(capture, input));
     }
@@ -342,11 +346,11 @@ void why_builder_close_sources(WhyBuilder *builder)
     for (size_t i = 0; are_several && i < capture->sources.len; i++) {
         WhySource *source = &capture->sources.at[i];
         source->label = choose_label(builder, source);
-        const WhyTime right = right_offset(builder, i);
-        if (source->offset != right)
+        const WhyTime correct = correct_offset(builder, i);
+        if (source->offset != correct)
             advise_offset(
                 builder, WHY_PROBLEM_LATE_BASE, source,
-                why_time_add_saturating(source->given_offset, subtract(right, source->offset)));
+                why_time_add_saturating(source->given_offset, subtract(correct, source->offset)));
     }
     if (are_several)
         report_apart(builder);

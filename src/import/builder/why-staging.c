@@ -1,4 +1,5 @@
-/* The builder's life, its extent, and the small services that every kind of event needs. */
+/* Creates and frees the builder, tracks the range of time that its events cover, and stores their
+ * arguments. why-builder.h and why-staging.h explain the calls. */
 #include "why-staging.h"
 
 WhyBuilder *why_builder_new(WhyMemory *memory, GCancellable *cancellable)
@@ -52,7 +53,8 @@ WhyReport *why_builder_get_report(WhyBuilder *builder)
     return &builder->capture->report;
 }
 
-/* Counts an event that is not in the current cluster. False if a first reading found it a stray. */
+/* Counts an event that is not in the current cluster. False if an earlier reading of the inputs
+ * showed that the event is a stray. */
 static __attribute__((noinline)) bool admit_far_event(WhyBuilder *builder, WhyRange event)
 {
     const size_t source = builder->sources.len - 1;
@@ -93,7 +95,8 @@ uint32_t why_builder_space(WhyBuilder *builder, uint32_t outer, uint32_t part)
 {
     if (outer == WHY_NONE || part == WHY_NONE)
         return WHY_NONE;
-    /* Space 0 is the first source's root and never a result, so it can stand for any source's. */
+    /* Space 0 is the root of the first source, and this function never returns it. An `outer` of 0
+     * is therefore free to mean the root of the current source. */
     return why_map_number(builder->staging, &builder->spaces,
                           why_pair(outer ? outer : builder->root_space, part));
 }

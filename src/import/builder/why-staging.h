@@ -9,8 +9,9 @@
  *   own time           + builder->offset         - capture->origin
  *   why_builder_...()  row of builder->tracks    row of capture->tracks
  *
- * Calls that return nothing, or are said to be checked, set `builder->failed` when memory is
- * refused, and leave the tables safe to use. Finishing stops after the step in which they do. */
+ * A call that returns nothing, or is called "checked" here, sets `builder->failed` when memory is
+ * refused. The flag stays set, and finishing stops once the current step has returned. Until then
+ * a refused row is missing from its table, so test the flag before reading such a row back. */
 #pragma once
 
 #include "why-builder.h"
@@ -36,7 +37,8 @@ typedef struct {
             uint32_t tree;
             uint32_t event;
         };
-        /* When `collapsed`: the innermost begun slice around it, and the number of those. */
+        /* When `collapsed`: the index of the innermost slice that was open around this slice, and
+         * how many were open. */
         struct {
             uint32_t opener;
             uint32_t open_count;
@@ -46,8 +48,8 @@ typedef struct {
     uint32_t label : WHY_LABEL_BITS;
     uint32_t kind : 4;
     uint32_t awaits_end : 1;
-    /* Begun and ended at the same time. Times alone cannot nest such a slice, so `end` holds the
-     * end that sorts it straight after its parent. */
+    /* The slice has a begin and an end event of the same time. Times alone cannot nest such a
+     * slice, so `end` is not its true end, but a value that sorts it straight after its parent. */
     uint32_t collapsed : 1;
 } WhyStagedSlice;
 
@@ -81,7 +83,8 @@ typedef struct {
     int64_t sort_index;
     /* The thread of a side track, or WHY_NONE. */
     WhyTrackId owner;
-    /* Another file's track for the same thread, which is merged into this one; or WHY_NONE. */
+    /* The twin is the track that a recording of the scheduler, in another file, has for the same
+     * thread. The twin is merged into this track. WHY_NONE if there is none. */
     WhyTrackId twin;
     /* Its number in the capture, once tracks are ordered; WHY_NONE if it is left out. */
     WhyTrackId finished;
@@ -120,13 +123,14 @@ typedef struct {
     bool parents_come_last;
     bool has_one_buffer;
     WhyClusters clusters;
-    /* The source told of its clock only after its first event. */
+    /* The source stated its clock base (why-sources.c) too late to move its events by it. */
     bool base_came_late;
     /* What its own clock and the monotonic one read at the same time; zeroes unless stated. */
     bool states_monotonic;
     WhyTime own_reading;
     WhyTime monotonic_reading;
-    /* With several files, these tell which can be behind a problem. Set while finishing. */
+    /* With several files, these tell which source a problem can be blamed on, and which threads can
+     * have twins. Set while finishing. */
     bool has_scheduler;
     bool has_only_scheduler;
     bool has_thread_states;
@@ -208,7 +212,8 @@ static inline bool why_builder_check(WhyBuilder *builder, bool ok)
     return ok;
 }
 
-/* Checks a new string, label or row, and gives 0 in place of WHY_NONE. */
+/* Sets `builder->failed` if a new string, label or row is WHY_NONE, and gives 0 in its place. Only
+ * string 0, the empty string, is sure to exist. */
 static inline uint32_t why_builder_checked(WhyBuilder *builder, uint32_t id)
 {
     return why_builder_check(builder, id != WHY_NONE) ? id : 0;
@@ -268,17 +273,17 @@ static inline bool why_source_range_has(const WhyBuilder *builder, WhySourceRang
            why_builder_source_of(builder, track) == part.source;
 }
 
-/* What a tracker has staged in such a range, for telling strays. */
+/* A count of what a tracker has staged in a WhySourceRange. why-strays.c decides by it. */
 typedef struct {
     bool has_any;
-    /* The begins less the ends: on threads or of frames, and of async slices. */
+    /* Begin events minus end events. `open` counts threads' slices, or frames. */
     int64_t open;
     int64_t open_async;
 } WhyCensus;
 
 /* Events */
 
-/* False if the event carries a refusal of memory from an earlier call. */
+/* False if a field of the event is WHY_NONE, because an earlier call was refused memory. */
 static inline bool why_event_is_whole(const WhyEvent *event)
 {
     return event->thread != WHY_NONE && event->label != WHY_NONE && event->args != WHY_NONE;

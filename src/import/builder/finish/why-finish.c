@@ -1,4 +1,4 @@
-/* The order in which the trackers finish, and why. */
+/* Implements why_builder_finish(): runs the trackers' finishing steps, and explains their order. */
 #include "why-finish.h"
 
 #include "why-finish-private.h"

@@ -12,7 +12,8 @@
 #include "why-frame-tracker.h"
 #include "why-slice-tracker.h"
 
-/* A silence sets events apart if it is longer than this, and this many times the rest's length. */
+/* A cluster is far away if the silence before it is longer than FAR_GAP, and also FAR_RATIO times
+ * as long as the kept range. */
 #define FAR_GAP (WHY_SECOND * 60)
 #define FAR_RATIO 100
 /* A program may well be idle, or hang, for this long. */
@@ -27,9 +28,9 @@ static WhySourceRange staged_range(const WhyBuilder *builder, uint32_t source, W
     return (WhySourceRange){source, {own.start + offset, own.end + offset}};
 }
 
-/* Whether some thread has slices of the same name in both ranges. If so they are on one clock, as
- * one place in a program reads one clock. */
-static bool share_a_call(const WhyBuilder *builder, WhySourceRange near, WhySourceRange far)
+/* Whether some thread has slices of the same name in both ranges. The ranges are then on the same
+ * clock, because one place in a program always reads the same clock. */
+static bool share_a_slice_name(const WhyBuilder *builder, WhySourceRange near, WhySourceRange far)
 {
     const WhyLabel *labels = builder->capture->labels.at;
     g_autoptr(GHashTable) far_keys = g_hash_table_new(NULL, NULL);
@@ -47,33 +48,35 @@ static bool share_a_call(const WhyBuilder *builder, WhySourceRange near, WhySour
     return false;
 }
 
-/* Whether a cluster next to the kept range `rest` may be on the same clock. Leaving out a real
- * event is the worse mistake, as it may be the slow frame or the proof of a hang. */
-static bool belongs(const WhyBuilder *builder, uint32_t source, WhyRange rest, WhyCluster cluster)
+/* Whether a cluster next to the `kept` range may be on the same clock. Leaving out a real event is
+ * the worse mistake, as it may be the slow frame or the proof of a hang. */
+static bool may_share_clock(const WhyBuilder *builder, uint32_t source, WhyRange kept,
+                            WhyCluster cluster)
 {
-    const WhyTime gap = why_silence_between(rest, cluster.range);
+    const WhyTime gap = why_silence_between(kept, cluster.range);
     const bool at_zero =
         cluster.range.start == 0 && cluster.count == builder->sources.at[source].clusters.zeroes;
-    if (gap <= FAR_GAP || gap / (at_zero ? ZERO_RATIO : FAR_RATIO) <= rest.end - rest.start)
+    if (gap <= FAR_GAP || gap / (at_zero ? ZERO_RATIO : FAR_RATIO) <= kept.end - kept.start)
         return true;
     const bool is_pause = gap <= (at_zero ? LONGEST_PAUSE_AFTER_ZERO : LONGEST_PAUSE);
     if (gap > WHY_LONGEST_SLICE || (at_zero && !is_pause))
         return false;
 
-    const WhySourceRange near = staged_range(builder, source, rest);
+    const WhySourceRange near = staged_range(builder, source, kept);
     const WhySourceRange far = staged_range(builder, source, cluster.range);
     const WhyCensus far_slices = why_slice_tracker_count(builder, far);
     const int64_t far_open = far_slices.open + far_slices.open_async;
     const int64_t open_frames = why_frame_tracker_count(builder, near).open;
-    const bool is_later = cluster.range.start > rest.start;
-    const bool spans_gap = is_later ? far_open < 0 : far_open > 0;
-    const bool hangs =
+    const bool is_later = cluster.range.start > kept.start;
+    const bool slice_spans_gap = is_later ? far_open < 0 : far_open > 0;
+    const bool may_have_hung =
         is_later && (is_pause ? open_frames + why_slice_tracker_count(builder, near).open > 0
                               : open_frames > 0 && far_slices.has_any);
-    return why_frame_tracker_count(builder, far).has_any || spans_gap || hangs ||
-           (is_pause && far_slices.has_any) || share_a_call(builder, near, far);
+    return why_frame_tracker_count(builder, far).has_any || slice_spans_gap || may_have_hung ||
+           (is_pause && far_slices.has_any) || share_a_slice_name(builder, near, far);
 }
 
+/* Whether the clusters hold so few of `all` the source's events that they could be strays. */
 static bool are_few(const WhyCluster *clusters, uint32_t len, uint64_t all)
 {
     uint64_t count = 0;
@@ -100,10 +103,10 @@ static bool find_kept_range(const WhyBuilder *builder, uint32_t source, WhyRange
     for (uint32_t end = first + 1;;) {
         *kept = (WhyRange){at[first].range.start, at[end - 1].range.end};
         if (first > 0 &&
-            (!are_few(at, first, all) || belongs(builder, source, *kept, at[first - 1])))
+            (!are_few(at, first, all) || may_share_clock(builder, source, *kept, at[first - 1])))
             first--;
         else if (end < clusters.len && (!are_few(at + end, clusters.len - end, all) ||
-                                        belongs(builder, source, *kept, at[end])))
+                                        may_share_clock(builder, source, *kept, at[end])))
             end++;
         else
             return first > 0 || end < clusters.len;

@@ -93,8 +93,8 @@ static bool add_group(WhyBuilder *builder, const WhyStagedGroup *staged)
     const WhyGroup *previous =
         capture->groups.len > 0 ? &capture->groups.at[capture->groups.len - 1] : NULL;
     const bool part_of_nothing = group.is_part && group.pid == WHY_NONE;
-    capture->counts.processes +=
-        !part_of_nothing && (!previous || previous->source != group.source || previous->pid != pid);
+    if (!part_of_nothing && (!previous || previous->source != group.source || previous->pid != pid))
+        capture->counts.processes++;
     if (staged->label != WHY_STR_EMPTY)
         group.name = why_builder_printf(builder, "%s (%s)", why_capture_text(capture, group.name),
                                         why_capture_text(capture, staged->label));
@@ -129,7 +129,8 @@ static bool add_track(WhyBuilder *builder, WhyStagedTrack *staged)
     WhyStagedTrack *twin = staged->twin == WHY_NONE ? NULL : &builder->tracks.at[staged->twin];
     WhyGroup *group = &capture->groups.at[capture->groups.len - 1];
     const WhyStr id = why_builder_checked(builder, why_builder_id_text(builder, staged->id));
-    /* Adding a file must not change the keys of those before it. */
+    /* A merged thread takes its key from the earlier of its two files, so that adding a file does
+     * not change the keys that a stored view uses. */
     const WhyStr group_key = twin && builder->groups.at[twin->group].source < group->source
                                  ? make_group_key(builder, &builder->groups.at[twin->group])
                                  : group->key;

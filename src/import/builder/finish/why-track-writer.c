@@ -72,8 +72,8 @@ static bool write_track(size_t index, void *data)
     return true;
 }
 
-/* Each wave frees its staged slices before the columns grow for the next, so the slices of a large
- * capture are never all held twice. */
+/* Writes the tracks in waves, which are batches of about WAVE_SLICES slices. Each wave frees its
+ * staged slices before the columns grow for the next, so a large capture is never held twice. */
 static bool write_in_waves(TrackWriter *writer)
 {
     WhyBuilder *builder = writer->builder;

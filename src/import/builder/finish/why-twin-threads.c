@@ -1,9 +1,9 @@
 /* Gives one track to a thread that both a program's trace and a recording of the scheduler show.
  * The scheduler's track, the twin, is merged into the program's.
  *
- * Only the scheduler vouches for ids being the operating system's, so two programs' traces never
- * merge. Where an id could mean two threads, it matches neither: a wrong match would blame one
- * machine's preemptions on another's work. */
+ * Only a scheduler recording is sure to use the operating system's thread ids, so the traces of
+ * two programs are never merged. An id that could mean two threads matches neither, because a
+ * wrong match would blame one machine's preemptions on another machine's work. */
 #include "why-finish-private.h"
 
 #include "why-inputs.h"
@@ -12,7 +12,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* A program's track, how many of the scheduler tracker's threads it could be, and one of those. */
+/* A program's track, the `count` of the scheduler tracker's threads that match it, and the last
+ * such `thread`. */
 typedef struct {
     WhyTrackId track;
     uint32_t count;
@@ -65,7 +66,8 @@ static void accept_match(WhyBuilder *builder, TwinMatch match)
     /* Two profilers' samples do not mix, as each has its own interval. */
     if (track->sampled && builder->tracks.at[twin].sampled)
         return;
-    /* Sched slices are named after the twin, whose name from the kernel is cut short. */
+    /* Sched slices take the twin's name. The kernel cuts names short, so the program's is
+     * better. */
     if (track->name != WHY_STR_EMPTY)
         builder->tracks.at[twin].name = track->name;
     track->twin = twin;

@@ -7,8 +7,8 @@
  *
  * Point 1 binds to a, the deepest slice around it. Point 2 binds to b, as a slice that starts at
  * the point suits it better than one that ends there. Point 3 binds to frame, or to c if it asks
- * for the next slice. Unless its slice starts with the point, an async event at that very time
- * wins. */
+ * for the next slice. If the thread has an async event at the point's exact time, the point binds
+ * to that event's slice instead, unless the slice found above also starts at that time. */
 #include "why-flow-tracker.h"
 
 #include "why-flow-builder.h"
@@ -70,7 +70,8 @@ typedef struct {
     const WhyTrack *track;
     uint32_t first_row;
     uint32_t row_count;
-    /* For each row, the first slice that starts after the previous point, which is mostly near. */
+    /* For each row, the first slice that starts after the previous point. Points mostly come in
+     * time order, so the next search starts there. */
     WhySliceId cursors[WHY_MAX_SEARCHED_ROWS];
 } SliceFinder;
 
@@ -87,15 +88,15 @@ static WhySliceId first_after(SliceFinder *finder, uint32_t row_index, WhyTime t
     return finder->cursors[row_index];
 }
 
-/* How well a slice at the point's time suits the point, from worst to best. Of equals the deepest
- * wins. */
+/* How well a slice at the point's time suits the point, from worst to best. Among slices that suit
+ * equally well, the deepest wins. */
 typedef enum {
     FIT_NONE,
     FIT_ENDS_THERE,
     FIT_AROUND,
     FIT_INSTANT,
     FIT_STARTS_THERE,
-    FIT_NAMESAKE
+    FIT_SAME_NAME
 } PointFit;
 
 static PointFit rate_fit(const WhyCapture *capture, const FlowPoint *point, WhySliceId slice)
@@ -103,17 +104,18 @@ static PointFit rate_fit(const WhyCapture *capture, const FlowPoint *point, WhyS
     const WhyRange range = why_slice_range(capture, slice);
     if (range.start < point->time)
         return range.end > point->time ? FIT_AROUND : FIT_ENDS_THERE;
-    /* A flow arrives at work, and an instant in the same tick is likelier a part of that work. */
+    /* A flow should arrive at the slice that does the work. An instant that starts in the same tick
+     * is more likely an event within that work. */
     const bool arrives = point->role == WHY_FLOW_FINISH || point->role == WHY_FLOW_STEP;
     if (arrives && why_slice_kind(capture, slice) == WHY_SLICE_INSTANT)
         return FIT_INSTANT;
     /* Some producers name a flow after the slice that sends it. */
     return why_slice_label(capture, slice)->name == capture->labels.at[point->label].name
-               ? FIT_NAMESAKE
+               ? FIT_SAME_NAME
                : FIT_STARTS_THERE;
 }
 
-static WhySliceId look_up_enclosing(const SliceFinder *finder, const FlowPoint *point)
+static WhySliceId find_enclosing_in_index(const SliceFinder *finder, const FlowPoint *point)
 {
     const WhyIndexes *by_start = &finder->index->by_start;
     const uint32_t first = why_tier_index_find_start(finder->capture, finder->index, point->time);
@@ -130,29 +132,30 @@ static WhySliceId look_up_enclosing(const SliceFinder *finder, const FlowPoint *
 static WhySliceId find_enclosing(SliceFinder *finder, const FlowPoint *point)
 {
     if (finder->index)
-        return look_up_enclosing(finder, point);
+        return find_enclosing_in_index(finder, point);
     const WhyCapture *capture = finder->capture;
     WhySliceId best = WHY_NONE;
     PointFit best_fit = FIT_NONE;
-    bool above_is_there = true;
+    bool row_above_has_slice = true;
     for (uint32_t index = 0; index < finder->row_count; index++) {
         const WhyRow *row = &finder->track->rows[finder->first_row + index];
-        if (!above_is_there && row->depth > 0)
+        if (!row_above_has_slice && row->depth > 0)
             continue;
         const WhySliceId after = first_after(finder, index, point->time);
         WhySliceId slice = after;
         while (slice > row->first && after - slice < MAX_AT_ONE_TIME &&
                capture->slices.end[slice - 1] >= point->time)
             slice--;
-        above_is_there = slice < after;
+        row_above_has_slice = slice < after;
         for (; slice < after; slice++) {
             const PointFit fit = rate_fit(capture, point, slice);
             /* A child that ends at the point still beats its parent around it. */
-            const bool inner = best_fit == FIT_AROUND && capture->slices.parent[slice] == best;
-            if (inner || fit > best_fit ||
+            const bool is_child_of_best =
+                best_fit == FIT_AROUND && capture->slices.parent[slice] == best;
+            if (is_child_of_best || fit > best_fit ||
                 (fit == best_fit && capture->slices.start[slice] >= capture->slices.start[best])) {
                 best = slice;
-                best_fit = inner ? MAX(fit, FIT_AROUND) : fit;
+                best_fit = is_child_of_best ? MAX(fit, FIT_AROUND) : fit;
             }
         }
     }
@@ -200,7 +203,8 @@ static bool bind_track(size_t track, void *data)
             point->slice = async != WHY_NONE ? async : point->slice;
         }
         point->thread = (WhyTrackId)track;
-        /* Such a point is bound by its slice's start, as other slices may end when it does. */
+        /* A point that takes effect when its slice ends was given at the slice's start, because
+         * several slices may end at one time. It moves to the end only now that it is bound. */
         if (point->role & WHY_FLOW_AT_END && point->slice != WHY_NONE)
             point->time = capture->slices.end[point->slice];
         point->role &= WHY_FLOW_AT_END - 1;
@@ -218,7 +222,9 @@ static bool bind_points(WhyBuilder *builder, FlowPoint *points, size_t len)
     if (!numbers || !firsts || !why_async_tracker_index(builder))
         return false;
 
-    /* A counting sort. Counts start two places up, and filling moves them down by one. */
+    /* A counting sort of the points by track. Track t is counted in firsts[t + 2], so the running
+     * sum leaves the start of its group in firsts[t + 1]. Filling the group advances that entry to
+     * the group's end, which is the start for track t + 1, where bind_track() expects it. */
     for (size_t i = 0; i < len; i++)
         firsts[builder->tracks.at[points[i].thread].finished + 2]++;
     for (size_t track = 0; track < track_count; track++)
@@ -252,7 +258,7 @@ static WhyEdgeEnd end_at(const WhyCapture *capture, const FlowPoint *point)
         return (WhyEdgeEnd){point->time, point->thread, WHY_NONE};
     const WhySliceRun own = why_track_slices(&capture->tracks.at[point->thread]);
     const bool on_thread = point->slice >= own.first && point->slice < own.end;
-    /* A finish that waits for the next slice arrives when that begins. */
+    /* A WHY_FLOW_FINISH_AT_NEXT point arrives when its slice begins, after the point's time. */
     return (WhyEdgeEnd){MAX(point->time, capture->slices.start[point->slice]),
                         on_thread ? point->thread : why_slice_track(capture, point->slice),
                         point->slice};
@@ -290,6 +296,7 @@ static bool finishes(const FlowPoint *point)
     return point->role == WHY_FLOW_FINISH || point->role == WHY_FLOW_FINISH_AT_NEXT;
 }
 
+/* Joins the points of one link, which are in time order. The next edge starts from `open`. */
 static void link_chain(WhyBuilder *builder, const FlowPoint *points, size_t len)
 {
     const FlowPoint *open = NULL;
@@ -303,9 +310,10 @@ static void link_chain(WhyBuilder *builder, const FlowPoint *points, size_t len)
                 open = finishes(point) || point->role == WHY_FLOW_LAST_RELAY ? NULL : point;
             continue;
         }
-        /* A finish comes before a start that has no finish of its own, so their clocks disagree. */
-        const bool has_sequel = point + 1 < points + len && !opens(point + 1);
-        if (lone && finishes(lone) && point->role == WHY_FLOW_START && !has_sequel) {
+        /* An unmatched finish is followed by a start that nothing continues. The two belong
+         * together, and are out of order only because their threads' clocks disagree. */
+        const bool is_continued = point + 1 < points + len && !opens(point + 1);
+        if (lone && finishes(lone) && point->role == WHY_FLOW_START && !is_continued) {
             add_edge(builder, point, lone);
             lone = NULL;
             continue;

@@ -121,8 +121,9 @@ static WhyTime last_traced_on(const WhyCapture *capture, const WhyTrack *track)
     return last;
 }
 
-/* Finds until when each source's programs were recorded, which is where their unfinished frames
- * end. A scheduler with a buffer of its own can have been recorded for longer. */
+/* Sets each source's `traced_until`, the time at which the recording of its programs stopped and
+ * its unfinished frames end. That is the source's end, unless the source has scheduler events in a
+ * buffer of their own, which may have been recorded for longer. */
 static void find_trace_ends(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
@@ -179,7 +180,8 @@ static bool add_marked_series(WhyBuilder *builder, WhyFrameTracker *tracker)
     WhyTime budget = 0;
     uint32_t budget_source = WHY_NONE;
     why_marks_pair(builder, &tracker->marks, WHY_MARKS_ALTERNATE, add_marked_frame);
-    bool ok = sort_series(builder->memory, tracker->series.at, tracker->series.len, builder);
+    bool ok = !builder->failed &&
+              sort_series(builder->memory, tracker->series.at, tracker->series.len, builder);
     for (size_t i = 0; ok && i < tracker->series.len; i++) {
         MarkedSeries *series = &tracker->series.at[i];
         const char *name =
@@ -219,7 +221,8 @@ static inline bool ends_earlier(const QueueFrameEnd *a, const QueueFrameEnd *b, 
 
 WHY_DEFINE_SORT(sort_ends, QueueFrameEnd, ends_earlier)
 
-/* A GPU frame lasts from the end of the one before until the last of its queues is done with it. */
+/* A GPU frame lasts from the end of the previous frame until the last of the source's queues has
+ * passed the boundary with the frame's number. */
 static bool add_gpu_series(WhyBuilder *builder, uint32_t source)
 {
     const WhyCapture *capture = builder->capture;

@@ -7,17 +7,18 @@
  *                               | edge
  *     graphics   [ a ][ wait 7  ][--- draw ---]
  *
- * So timing one queue can need another to be timed first, up to the signal. A stack of goals does
- * that without recursion. Each wait becomes a WhyWait with the queue and time of its signal, which
- * is what the critical path follows from one queue to the other. */
+ * To time a command is to work out when it took effect. Before a wait can be timed, the other
+ * queue must be timed as far as the signal; a stack of FenceGoals does that without recursion.
+ * Each wait becomes a WhyWait with the queue and time of its signal, which is what the critical
+ * path follows from one queue to the other. */
 #include "why-gpu-private.h"
 
 #include "why-gpu.h"
 
 WHY_DEFINE_SORT_BY(sort_commands, WhyGpuCommand, enqueued)
 
-/* Orders a queue's commands, and finds their deadlines and where its fence rises. */
-static void prepare(WhyBuilder *builder, WhyStagedQueue *queue)
+/* Orders a queue's commands, sets each `deadline`, and lists the signals that raise its fence. */
+static void prepare_queue(WhyBuilder *builder, WhyStagedQueue *queue)
 {
     WhyGpuCommand *commands = queue->commands.at;
     why_builder_check(builder, sort_commands(builder->memory, commands, queue->commands.len, NULL));
@@ -35,12 +36,12 @@ static void prepare(WhyBuilder *builder, WhyStagedQueue *queue)
 }
 
 /* The first signal of at least `value`, or NULL. */
-static const WhyGpuCommand *find_rise(const WhyStagedQueue *queue, uint64_t value)
+static const WhyGpuCommand *find_raising_signal(const WhyStagedQueue *queue, uint64_t value)
 {
     const WhyGpuCommand *commands = queue->commands.at;
     const uint32_t len = (uint32_t)queue->rises.len;
-    const uint32_t rise = WHY_BISECT(i, 0, len, commands[queue->rises.at[i]].fence >= value);
-    return rise < len ? &commands[queue->rises.at[rise]] : NULL;
+    const uint32_t raising = WHY_BISECT(i, 0, len, commands[queue->rises.at[i]].fence >= value);
+    return raising < len ? &commands[queue->rises.at[raising]] : NULL;
 }
 
 /* When the first signal of at least `value` fired, but no later than the end of the wait for it.
@@ -48,10 +49,11 @@ static const WhyGpuCommand *find_rise(const WhyStagedQueue *queue, uint64_t valu
 static WhyTime find_signal(WhyBuilder *builder, WhyTrackId track, uint64_t value, WhyRange wait)
 {
     const WhyStagedQueue *queue = builder->tracks.at[track].queue;
-    const WhyGpuCommand *signal = find_rise(queue, value);
+    const WhyGpuCommand *signal = find_raising_signal(queue, value);
     if (signal && signal->timed && signal->range.end <= wait.end)
         return signal->range.end;
-    /* A value below the first that was seen can have fired before the recording. */
+    /* If the wait is for a lower value than the first recorded signal has, its own signal may have
+     * fired before the recording began. */
     if (!signal || (signal == &queue->commands.at[queue->rises.at[0]] && signal->fence > value)) {
         why_builder_tally(builder, WHY_PROBLEM_UNSEEN_SIGNAL, wait.start);
         return WHY_TIME_NONE;
@@ -90,14 +92,16 @@ static void time_command(WhyBuilder *builder, WhyTrackId track)
     queue->reached = MAX(queue->reached, command->range.end);
 }
 
-/* To time the commands of a queue that come before `end`. */
+/* A request to time the commands of a queue, up to but not including the command at index `end`. */
 typedef struct {
     WhyTrackId track;
     uint32_t end;
 } FenceGoal;
 
-/* Finds the signal that must be timed first, if the queue's next command waits for one. Queues that
- * wait for each other cannot have run so, and there the wait goes unanswered. */
+/* True if the queue's next command waits for a signal that is not timed yet; `needed` is then the
+ * goal that times it. If the other queue is on the stack already, the queues wait for each other in
+ * a cycle. A real GPU would have deadlocked, so the capture is wrong, and the wait gets no
+ * signal. */
 static bool find_needed_signal(const WhyBuilder *builder, const WhyStagedQueue *queue,
                                FenceGoal *needed)
 {
@@ -105,10 +109,10 @@ static bool find_needed_signal(const WhyBuilder *builder, const WhyStagedQueue *
     if (command->kind != WHY_COMMAND_WAIT)
         return false;
     const WhyStagedQueue *other = builder->tracks.at[command->other].queue;
-    const WhyGpuCommand *rise = find_rise(other, command->fence);
-    if (!rise || other->is_on_stack || rise->timed)
+    const WhyGpuCommand *raising = find_raising_signal(other, command->fence);
+    if (!raising || other->is_on_stack || raising->timed)
         return false;
-    *needed = (FenceGoal){command->other, (uint32_t)(rise - other->commands.at) + 1};
+    *needed = (FenceGoal){command->other, (uint32_t)(raising - other->commands.at) + 1};
     return true;
 }
 
@@ -116,10 +120,10 @@ void why_gpu_resolve_fences(WhyBuilder *builder)
 {
     const WhyTrackId *tracks = builder->capture->queues.at;
     const size_t len = builder->capture->queues.len;
-    const size_t readers_waits = builder->capture->waits.len;
+    const size_t waits_from_readers = builder->capture->waits.len;
     WHY_COLUMN(FenceGoal) goals = {0};
     for (size_t i = 0; i < len; i++)
-        prepare(builder, builder->tracks.at[tracks[i]].queue);
+        prepare_queue(builder, builder->tracks.at[tracks[i]].queue);
     for (size_t i = 0; i < len; i++) {
         why_builder_push(
             builder, builder->scratch, &goals,
@@ -137,7 +141,8 @@ void why_gpu_resolve_fences(WhyBuilder *builder)
                 time_command(builder, goal.track);
         }
     }
-    for (size_t i = 0; i < readers_waits; i++) {
+    /* The waits that readers added, such as a thread's for a fence, can find their signals now. */
+    for (size_t i = 0; i < waits_from_readers; i++) {
         WhyWait *wait = &builder->capture->waits.at[i];
         if (wait->has_fence)
             wait->signalled = find_signal(builder, wait->queue, wait->fence, wait->range);

@@ -38,8 +38,10 @@ typedef struct WhyStagedQueue {
     WhyMarks work_marks;
     WhyTimes flips;
 
-    /* While fences are resolved. `rises` lists the signals that raise the fence above all before
-     * them, and `reached` is when the commands before `next_command` ended. */
+    /* Used while fences are resolved. `rises` has the indexes of the signals whose value is higher
+     * than all before them. `next_command` is the first command not yet timed, and `reached` is
+     * when those before it had all ended. `is_on_stack` means that a FenceGoal for the queue is
+     * pending. */
     WhyIndexes rises;
     uint32_t next_command;
     WhyTime reached;

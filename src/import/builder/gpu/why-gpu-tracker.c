@@ -46,7 +46,8 @@ static void move_to_origin(WhyBuilder *builder, WhyStagedQueue *staged)
     why_marks_pair(builder, &staged->work_marks, WHY_MARKS_ALTERNATE, set_work_range);
 }
 
-/* Until work is linked, this stands for a slice that the reader added for it. */
+/* A placeholder in WhyGpuWork.slice: the reader added a slice for this work, and link_work() has
+ * yet to look it up. */
 #define SLICE_TO_FIND 0
 
 /* Lists a queue's work and signals in time order, and adds up when it is busy and occupied. */

@@ -29,10 +29,10 @@ typedef struct {
  * and is idle if the parent is. */
 WhyStackId why_builder_stack(WhyBuilder *builder, WhyStackId parent, const WhyStackFrame *frame);
 
-/* The track to give the calls below for a thread's samples of a named event, such as page faults.
- * An empty name means a timer, and gives the thread itself. A name keeps its first unit. The event
- * that is most like time ends up on the thread's own track. This is cheap enough to call for each
- * sample. */
+/* Gives the track to pass as `thread` below, for a thread's samples of a named event such as page
+ * faults. An empty name means a timer, and gives the thread itself. Later calls with the same name
+ * do not change its unit. The event that best measures time ends up on the thread's own track, and
+ * the others on side tracks. This is cheap enough to call for each sample. */
 WhyTrackId why_builder_sampled_event(WhyBuilder *builder, WhyTrackId thread, WhyStr name,
                                      WhyWeightUnit unit);
 /* The unit of an event's periods, by a name such as "cpu-clock:u" or "page-faults". */
@@ -44,8 +44,8 @@ typedef enum { WHY_CPU_UNMEASURED, WHY_CPU_NANOSECONDS, WHY_CPU_CYCLES } WhyCpuU
  * thread that is not described has neither. */
 bool why_builder_describe_samples(WhyBuilder *builder, WhyTrackId thread, WhyTime interval,
                                   WhyCpuUnit unit);
-/* Says that without a declared interval, the thread's is the median gap over all such threads of
- * the source. A thread that is sampled only while it runs may have nothing but long gaps. */
+/* Says that if the thread declares no interval, it gets the median gap between samples over all
+ * such threads of the source. Its own gaps can all be long, if it is sampled only while it runs. */
 bool why_builder_pool_sample_interval(WhyBuilder *builder, WhyTrackId thread);
 /* `weight` counts samples, or is in the event's unit, as a period is. Where all of an event's
  * weights are equal they become counts, so 1 will do for a period that is not known. `cpu_used` is

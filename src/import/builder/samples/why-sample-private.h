@@ -22,8 +22,9 @@ typedef struct WhySampledThread {
     WhyWeightUnit weight_unit;
     /* The tracks of the thread's named events. */
     WhyMap track_of_event;
-    /* Set while finishing, but for a declared `samples.interval`. Samples on their thread's own
-     * track may come from `side_track`. */
+    /* These are set while finishing, except that a reader may declare `samples.interval`. `profile`
+     * is the row of the event's EventProfile. If the samples were moved to their thread's own
+     * track, `side_track` is the track that they came from. */
     uint32_t profile;
     WhyTrackId side_track;
     WhySamples samples;
@@ -42,7 +43,9 @@ typedef struct {
 } WhyStackLinks;
 
 typedef struct WhySampleTracker {
-    /* These find equal stacks. A key holds two numbers, so longer ones are numbered in parts. */
+    /* These maps find equal functions and stacks. A map's key holds only two numbers, so a longer
+     * key is folded pair by pair: (library, file) gets a number n, then (n, line) does, and so
+     * on. */
     WhyMap places;
     WhyBranches function_of_key;
     WhyBranches lines_of_function;

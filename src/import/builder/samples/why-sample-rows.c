@@ -5,7 +5,8 @@
  *     chart     [------ a ------][ d ]
  *               [--- b ---][- c ]
  *
- * They are written straight into their rows, as times alone could not nest samples that tie. */
+ * These slices bypass why-nesting.c and are written straight into their rows, because times alone
+ * could not nest the frames of samples that have the same time. */
 #include "why-sample-tracker.h"
 
 #include "why-sample-private.h"
@@ -15,7 +16,8 @@
 /* A sample lasts until the next if that comes within this many intervals. */
 #define JOINED_INTERVALS 3
 /* A sample may take only a few bytes of a file, however deep its stack is. To stay in proportion to
- * the file, the charts get some slices for each sample and each frame that it describes. */
+ * the file, the charts together get at most FREE_CHART_SLICES, plus CHART_SLICES_EACH for each
+ * sample and for each stack frame that the file describes. */
 #define FREE_CHART_SLICES 250000
 #define CHART_SLICES_EACH 16
 #define DEFAULT_CHART_LIMIT 20000000
@@ -48,7 +50,8 @@ static WhyStackId cut_at(const WhyBuilder *builder, WhyStackId stack, uint32_t d
 }
 
 /* How many frames, from the root on, sample `i` shares with the one before. */
-static uint32_t count_joined(const WhyBuilder *builder, const WhySamples *samples, uint32_t i)
+static uint32_t count_shared_frames(const WhyBuilder *builder, const WhySamples *samples,
+                                    uint32_t i)
 {
     const WhyStack *stacks = builder->capture->stacks.at;
     const WhyStackLinks *links = builder->trackers.samples->links.at;
@@ -63,31 +66,34 @@ static uint32_t count_joined(const WhyBuilder *builder, const WhySamples *sample
     while (links[a].chain != links[b].chain) {
         if (stacks[a].depth == 0)
             return 0;
-        const bool leap = links[links[a].jump].chain != links[links[b].jump].chain;
-        a = leap ? links[a].jump : stacks[a].parent;
-        b = leap ? links[b].jump : stacks[b].parent;
+        const bool can_jump = links[links[a].jump].chain != links[links[b].jump].chain;
+        a = can_jump ? links[a].jump : stacks[a].parent;
+        b = can_jump ? links[b].jump : stacks[b].parent;
     }
     return stacks[a].depth + 1;
 }
 
-/* Adds to each depth of `deltas` how many more slices its row has than the row above. Gives the
- * number of rows, which is at most `depth_limit`. */
+/* Counts the slices of one thread's chart, as differences: `deltas[d]` grows by the number of
+ * slices in row d minus that in row d - 1. A sample begins a slice in each row from `shared` up to
+ * `frames`, which changes only two differences. Returns the number of rows, at most
+ * `depth_limit`. */
 static uint32_t count_deltas(const WhyBuilder *builder, const WhySamples *samples,
                              uint32_t depth_limit, int64_t *deltas)
 {
     uint32_t rows = 0;
     for (uint32_t i = 0; i < samples->len; i++) {
         const uint32_t frames = count_frames(builder->capture, samples->at[i].stack);
-        const uint32_t joined = count_joined(builder, samples, i);
-        deltas[MIN(joined, depth_limit)]++;
+        const uint32_t shared = count_shared_frames(builder, samples, i);
+        deltas[MIN(shared, depth_limit)]++;
         deltas[MIN(frames, depth_limit)]--;
         rows = MAX(rows, MIN(frames, depth_limit));
     }
     return rows;
 }
 
-/* The most rows that keep all charts together within `most` slices. It leaves `deltas` zeroed. */
-static uint32_t choose_depth_limit(WhyBuilder *builder, uint64_t most, uint32_t deepest,
+/* The most rows that keep all charts together within `max_slices` slices. It leaves `deltas`
+ * zeroed. */
+static uint32_t choose_depth_limit(WhyBuilder *builder, uint64_t max_slices, uint32_t deepest,
                                    int64_t *deltas)
 {
     for (WhyTrackId id = 0; id < builder->tracks.len; id++)
@@ -95,9 +101,9 @@ static uint32_t choose_depth_limit(WhyBuilder *builder, uint64_t most, uint32_t 
             count_deltas(builder, &builder->tracks.at[id].sampled->samples, deepest, deltas);
     const WhyCapture *capture = builder->capture;
     const uint64_t limit =
-        MIN(most, FREE_CHART_SLICES +
-                      CHART_SLICES_EACH *
-                          (capture->counts.samples + builder->trackers.samples->described_frames));
+        MIN(max_slices,
+            FREE_CHART_SLICES + CHART_SLICES_EACH * (capture->counts.samples +
+                                                     builder->trackers.samples->described_frames));
     uint32_t depth_limit = 0;
     int64_t row_length = 0;
     uint64_t total = 0;
@@ -143,8 +149,10 @@ void why_sample_rows_plan(WhyBuilder *builder)
     tracker->no_stack_label = why_builder_own_label(builder, N_("(no stack)"), WHY_TINT_WAITING);
     if (!why_builder_check(builder, deltas != NULL))
         return;
-    const uint64_t most = tracker->has_chart_limit ? tracker->chart_limit : DEFAULT_CHART_LIMIT;
-    const uint32_t depth_limit = most > 0 ? choose_depth_limit(builder, most, deepest, deltas) : 0;
+    const uint64_t max_slices =
+        tracker->has_chart_limit ? tracker->chart_limit : DEFAULT_CHART_LIMIT;
+    const uint32_t depth_limit =
+        max_slices > 0 ? choose_depth_limit(builder, max_slices, deepest, deltas) : 0;
     for (WhyTrackId id = 0; depth_limit > 0 && id < builder->tracks.len; id++)
         if (builder->tracks.at[id].sampled)
             plan_thread(builder, builder->tracks.at[id].sampled, depth_limit, deltas);
@@ -206,8 +214,8 @@ static void write_chart(const WhyBuilder *builder, const WhySamples *samples, Wh
     const WhySlices out = capture->slices;
     uint32_t open = 0;
     for (uint32_t i = 0; i <= samples->len; i++) {
-        const uint32_t joined = i < samples->len ? count_joined(builder, samples, i) : 0;
-        for (; open > joined; open--)
+        const uint32_t shared = i < samples->len ? count_shared_frames(builder, samples, i) : 0;
+        for (; open > shared; open--)
             out.end[last_of(&rows[open - 1])] = sample_end(capture, samples, i - 1);
         if (i == samples->len || samples->at[i].stack == WHY_NONE)
             continue;

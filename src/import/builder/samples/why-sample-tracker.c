@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-/* The interval of a thread that declares none, and has no two samples to tell it from. */
+/* The sampling interval of a thread that declares none, and has no gap between samples to
+ * measure. */
 #define ASSUMED_INTERVAL WHY_MILLISECOND
 #define UNKNOWN_SHARE (-1.0F)
 
@@ -115,8 +116,9 @@ static WhyTime take_median(WhyMemory *memory, WhyTimes *gaps)
     return median;
 }
 
-/* Sorts a thread's samples and finds their interval, or leaves it 0 if that is pooled. */
-static void put_in_order(WhyBuilder *builder, WhySampledThread *thread, WhyTimes *pool)
+/* Sorts a thread's samples. Unless an interval was declared, sets it to the median gap between them
+ * or, if the thread pools its interval, adds the gaps to `pool` and leaves the interval 0. */
+static void sort_and_measure_gaps(WhyBuilder *builder, WhySampledThread *thread, WhyTimes *pool)
 {
     WhyStagedSample *samples = thread->staged.at;
     why_builder_check(builder, sort_samples(builder->memory, samples, thread->staged.len, NULL));
@@ -132,7 +134,7 @@ static void put_in_order(WhyBuilder *builder, WhySampledThread *thread, WhyTimes
         thread->samples.interval = take_median(builder->scratch, &own);
 }
 
-/* The CPU use for each nanosecond before a sample; negative if that cannot be told. */
+/* The CPU use per nanosecond between sample `i` and the one before; negative if it is not known. */
 static double rate_at(const WhySampledThread *thread, size_t i)
 {
     const WhyStagedSample *samples = thread->staged.at;
@@ -150,7 +152,8 @@ static float share_of(double rate, double full_rate)
     return rate >= full_rate ? 1 : (float)(rate / full_rate);
 }
 
-/* Gives each sample without a CPU share that of the nearest with one. False if none has one. */
+/* A CPU share is the fraction of the time that the thread ran, from 0 to 1. This gives each sample
+ * whose share is unknown that of the nearest sample with a known share. False if there is none. */
 static bool fill_unknown_shares(WhySample *samples, size_t len)
 {
     for (size_t first = 0, end; first < len; first = end + 1) {
@@ -222,7 +225,7 @@ static bool add_to_profile(WhyBuilder *builder, EventProfiles *profiles, WhyTrac
         return false;
     EventProfile *profile = &profiles->list.at[thread->profile];
     thread->weight_unit = profile->event.unit;
-    put_in_order(builder, thread, &profile->pooled_gaps);
+    sort_and_measure_gaps(builder, thread, &profile->pooled_gaps);
     /* The first sample is left out: nobody knows for how long its cycles were counted. */
     for (size_t i = 1; thread->unit == WHY_CPU_CYCLES && i < thread->staged.len; i++)
         profile->highest_cycle_rate = fmax(profile->highest_cycle_rate, rate_at(thread, i));
@@ -234,14 +237,18 @@ static bool add_to_profile(WhyBuilder *builder, EventProfiles *profiles, WhyTrac
     return true;
 }
 
+/* Sets the event's period, if all its samples stand for the same amount, and the interval of the
+ * threads that pool theirs. */
 static void find_period(WhyMemory *memory, EventProfile *profile)
 {
     WhySampleEvent *event = &profile->event;
     profile->pooled_interval = take_median(memory, &profile->pooled_gaps);
-    const bool is_even_time = event->unit == WHY_WEIGHT_NANOSECONDS && !profile->weights_differ;
-    if (is_even_time && profile->first_weight > 1)
+    const bool has_fixed_time_period =
+        event->unit == WHY_WEIGHT_NANOSECONDS && !profile->weights_differ;
+    if (has_fixed_time_period && profile->first_weight > 1)
         profile->pooled_interval = (WhyTime)MIN(profile->first_weight, WHY_TIME_LIMIT);
-    if (event->unit == WHY_WEIGHT_SAMPLES || (is_even_time && profile->first_weight <= 1)) {
+    if (event->unit == WHY_WEIGHT_SAMPLES ||
+        (has_fixed_time_period && profile->first_weight <= 1)) {
         event->unit = WHY_WEIGHT_NANOSECONDS;
         event->period = (uint64_t)interval_of(profile->busiest, profile);
     } else if (!profile->weights_differ) {
@@ -262,8 +269,8 @@ static inline bool is_better(const uint32_t *first, const uint32_t *second, cons
 
 WHY_DEFINE_SORT(sort_profiles, uint32_t, is_better)
 
-/* Ranks the events by how like time they are. Each source's best event leads, and so does every
- * timer, as all timers measure the same thing. */
+/* Ranks the events by how well they measure time, which is the order of WhyWeightUnit. Each
+ * source's best event `leads`, and so does every timer, as all timers measure the same thing. */
 static void rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
 {
     EventProfile *list = profiles->list.at;

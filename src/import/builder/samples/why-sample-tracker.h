@@ -1,4 +1,4 @@
-/* The sample tracker's part in finishing. why-finish.c gives the order.  */
+/* The sample tracker's part in finishing. why-finish.c gives the order. */
 #pragma once
 
 #include "why-staging.h"

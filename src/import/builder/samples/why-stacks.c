@@ -3,7 +3,7 @@
 #include "why-sample-private.h"
 
 /* Numbers a pair of numbers, so that a key of any length fits a map. */
-static uint32_t join(WhyBuilder *builder, uint32_t a, uint32_t b)
+static uint32_t number_pair(WhyBuilder *builder, uint32_t a, uint32_t b)
 {
     WhyMap *places = &builder->trackers.samples->places;
     return why_builder_checked(builder, why_map_number(builder->scratch, places, why_pair(a, b)));
@@ -13,10 +13,10 @@ static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *f
                                      WhyStr category)
 {
     const uint32_t line =
-        join(builder, join(builder, frame->library, frame->file), frame->first_line);
+        number_pair(builder, number_pair(builder, frame->library, frame->file), frame->first_line);
     uint32_t *slot =
         why_branches_slot(builder->scratch, &builder->trackers.samples->function_of_key,
-                          frame->name, join(builder, line, frame->first_column));
+                          frame->name, number_pair(builder, line, frame->first_column));
     return why_column_intern(
         builder->memory, &builder->capture->functions, slot,
         (WhyFunction){why_builder_checked(builder, why_builder_label(builder, frame->name, category,
@@ -33,8 +33,9 @@ static WhyLabelId idle_label(WhyBuilder *builder, WhyLabelId busy)
     return why_column_intern(builder->memory, &builder->capture->labels, slot, label);
 }
 
-/* The jump for a child of `parent`. Two jumps of the same length make a longer one, as the digits
- * of a skew binary number do. */
+/* The `jump` of a new stack called from `parent`. If the parent's jump and the jump after that span
+ * equally many frames, the new jump spans both; otherwise it goes to the parent. These are the
+ * skew-binary jump pointers that find any ancestor in a logarithmic number of steps. */
 static WhyStackId jump_below(const WhyBuilder *builder, WhyStackId parent)
 {
     const WhyStack *stacks = builder->capture->stacks.at;

@@ -53,7 +53,7 @@ static inline WhySchedThread *real_thread(const WhySchedTracker *sched, uint32_t
 }
 
 /* Says that the CPU's thread left it unseen, at some time after the CPU's last event. */
-static void lose_sight(WhySchedTracker *sched, WhySchedCpu *cpu)
+static void lose_current_thread(WhySchedTracker *sched, WhySchedCpu *cpu)
 {
     WhySchedThread *thread = real_thread(sched, cpu->current);
     cpu->current = WHY_NONE;
@@ -67,7 +67,8 @@ static void lose_sight(WhySchedTracker *sched, WhySchedCpu *cpu)
                            thread->exiting ? WHY_THREAD_ABSENT : WHY_THREAD_UNKNOWN, NULL);
 }
 
-/* If a wake-up raced the thread's switch-out and no other came, that one did end this sleep. */
+/* A wake-up can be recorded just before its target has left the CPU. If the thread then fell asleep
+ * and no other wake-up came, that early wake-up is what ended the sleep. */
 static inline void use_early_waker(WhySchedTracker *sched, WhySchedThread *thread)
 {
     if (why_is_asleep(thread->state) && thread->since <= thread->early_until)
@@ -80,11 +81,12 @@ static inline void put_on_cpu(WhySchedTracker *sched, uint32_t cpu, uint32_t row
 {
     WhySchedThread *thread = real_thread(sched, row);
     if (thread && thread->state == WHY_THREAD_RUNNING)
-        lose_sight(sched, &sched->cpus.at[thread->cpu]);
+        lose_current_thread(sched, &sched->cpus.at[thread->cpu]);
     sched->cpus.at[cpu].current = row;
     if (!thread)
         return;
-    /* A switch that named no CPU brought the thread in, and none took it off. */
+    /* The thread is still running only if a switch without a CPU number brought it in, and no
+     * switch took it off. When it stopped is not known. */
     if (thread->state == WHY_THREAD_RUNNING)
         thread->state = WHY_THREAD_UNKNOWN;
     use_early_waker(sched, thread);
@@ -99,7 +101,7 @@ static void apply_unseen_switch(WhySchedTracker *sched, const WhyStagedSchedEven
 {
     WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
     if (cpu->current != WHY_NONE)
-        lose_sight(sched, cpu);
+        lose_current_thread(sched, cpu);
     WhySchedThread *thread = real_thread(sched, row);
     WhyTime start = event->time;
     if (thread && thread->charged_from != WHY_TIME_NONE) {
@@ -137,7 +139,8 @@ static void apply_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *even
         why_sched_enter(sched, cpu, coming->softirq);
 }
 
-/* A switch that names no CPU tells only of its own threads, whatever runs beside them. */
+/* Handles a switch that has no CPU number. Such switches come from all CPUs mixed together, so each
+ * says something only about the two threads that it names. */
 static void apply_switch_without_cpu(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     WhySchedThread *leaving = real_thread(sched, event->current);
@@ -161,7 +164,8 @@ static void apply_switch_without_cpu(WhySchedTracker *sched, const WhyStagedSche
 static WhyWaker find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     WhyWaker waker = why_sched_find_waker(sched, event);
-    /* A thread does not wake itself: a kernel answered its own packet. */
+    /* A thread cannot wake itself. It only seems to when the kernel answers a packet that the
+     * thread sent. */
     if (waker.thread == event->subject)
         waker.thread = waker.vertex = WHY_NONE;
     return waker;
@@ -185,7 +189,8 @@ static void apply_wake_up(WhySchedTracker *sched, const WhyStagedSchedEvent *eve
                           WhySchedThread *thread)
 {
     const WhySchedHost *host = &sched->hosts.at[thread->host];
-    /* The kernel says "waking" only of a thread that sleeps, so this one has run unseen. */
+    /* The kernel records sched_waking only for a sleeping thread. A thread that we hold to be
+     * runnable must therefore have run, and gone to sleep, in events that are missing. */
     if (thread->state == WHY_THREAD_RUNNABLE && event->kind == WHY_SCHED_WAKING &&
         (host->misses_switches || host->gaps.len > 0))
         thread->state = WHY_THREAD_UNKNOWN;
@@ -228,8 +233,8 @@ static void apply_exec(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 static void apply_dump(WhySchedTracker *sched, const WhyStagedSchedEvent *event,
                        WhySchedThread *thread)
 {
-    /* The dump takes a while, so other events know better. It also calls a running thread runnable,
-     * so only its sleeping threads are believed. */
+    /* LTTng's state dump takes a while, so any other event about the thread is more reliable. The
+     * dump also lists a running thread as runnable, so only its sleeping threads are believed. */
     if (thread->state != WHY_THREAD_ABSENT || thread->states.len > 0 ||
         event->number != DUMPED_ASLEEP)
         return;
@@ -254,6 +259,7 @@ static inline void apply_on_subject(WhySchedTracker *sched, const WhyStagedSched
         why_sched_give_reason(sched, thread, event->name, event->number != 0);
     else if (event->kind != WHY_SCHED_CHARGED)
         apply_wake_up(sched, event, thread);
+    /* What remains is WHY_SCHED_CHARGED. */
     else if (thread->state != WHY_THREAD_RUNNING && thread->charged_from == WHY_TIME_NONE)
         thread->charged_from = event->time;
 }
@@ -269,7 +275,8 @@ static inline void check_current(WhySchedTracker *sched, WhyStagedSchedEvent *ev
         return;
     if (!cpu->is_sure)
         apply_unseen_switch(sched, event, current);
-    /* Some kernels take interrupts in the middle of a switch, in the name of the old thread. */
+    /* Some kernels take interrupts in the middle of a switch, and record the interrupt's events
+     * under the thread that has just left. */
     else if (current == cpu->departed && event->context == WHY_CONTEXT_NONE)
         event->context = WHY_CONTEXT_IRQ;
 }
@@ -278,7 +285,7 @@ static inline void apply_event(WhySchedTracker *sched, WhyStagedSchedEvent *even
 {
     WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
     if (why_sched_is_gap(event->kind))
-        lose_sight(sched, cpu);
+        lose_current_thread(sched, cpu);
     else if (event->kind != WHY_SCHED_CHARGED)
         check_current(sched, event);
     if (event->kind != WHY_SCHED_CHARGED)
@@ -302,7 +309,7 @@ static inline void apply_event(WhySchedTracker *sched, WhyStagedSchedEvent *even
 
 /* The clocks of CPUs disagree a little. If a switch brings in a thread that another CPU is just
  * about to switch out, this moves that other switch first. */
-static inline void mend_skew(WhySchedTracker *sched, size_t at)
+static inline void correct_clock_skew(WhySchedTracker *sched, size_t at)
 {
     WhyStagedSchedEvent *events = sched->events.at;
     const WhySchedThread *thread = real_thread(sched, events[at].subject);
@@ -339,7 +346,7 @@ static void add_gap(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
         why_builder_push(sched->builder, sched->builder->scratch, &host->gaps, gap);
 }
 
-static void rewind_cpus(WhySchedTracker *sched)
+static void reset_cpus(WhySchedTracker *sched)
 {
     for (WhySchedCpu *cpu = sched->cpus.at; cpu < sched->cpus.at + sched->cpus.len; cpu++) {
         cpu->current = WHY_NONE;
@@ -364,9 +371,9 @@ static void compare_switches(WhySchedTracker *sched, WhyStagedSchedEvent *before
 }
 
 /* The first pass: finds gaps, missing switches, and the thread that is on each CPU at first. */
-static bool look_ahead(WhySchedTracker *sched)
+static bool find_missing_events(WhySchedTracker *sched)
 {
-    rewind_cpus(sched);
+    reset_cpus(sched);
     WhyStagedSchedEvent **last =
         why_memory_array(sched->builder->scratch, WhyStagedSchedEvent *, sched->cpus.len);
     if (!last)
@@ -386,7 +393,7 @@ static bool look_ahead(WhySchedTracker *sched)
     for (size_t cpu = 0; cpu < sched->cpus.len; cpu++)
         if (last[cpu])
             last[cpu]->before_missing = sched->hosts.at[sched->cpus.at[cpu].host].misses_switches;
-    rewind_cpus(sched);
+    reset_cpus(sched);
     return true;
 }
 
@@ -395,7 +402,7 @@ static void end_all_states(WhySchedTracker *sched)
     /* On a host that misses switches, a state without a later event may not have lasted. */
     for (WhySchedCpu *cpu = sched->cpus.at; cpu < sched->cpus.at + sched->cpus.len; cpu++)
         if (sched->hosts.at[cpu->host].misses_switches)
-            lose_sight(sched, cpu);
+            lose_current_thread(sched, cpu);
     for (size_t i = 0; i < sched->threads.len; i++) {
         WhySchedThread *thread = &sched->threads.at[i];
         if (thread->took_part &&
@@ -406,11 +413,11 @@ static void end_all_states(WhySchedTracker *sched)
 
 bool why_sched_apply_own_rules(WhySchedTracker *sched)
 {
-    if (!look_ahead(sched))
+    if (!find_missing_events(sched))
         return false;
     for (size_t i = 0; i < sched->events.len; i++) {
         if (sched->events.at[i].kind == WHY_SCHED_SWITCH)
-            mend_skew(sched, i);
+            correct_clock_skew(sched, i);
         apply_event(sched, &sched->events.at[i]);
         if (sched->builder->failed || g_cancellable_is_cancelled(sched->builder->cancellable))
             return false;

@@ -25,7 +25,8 @@ typedef struct {
     int32_t number;
     WhySchedKind kind;
     WhySchedContext context;
-    /* For a switch: the CPU's next one takes off another thread than this one brings in. */
+    /* For a switch: a switch is missing after it, because the CPU's next recorded switch takes off
+     * a different thread than this one brings in. */
     bool before_missing;
 } WhyStagedSchedEvent;
 
@@ -80,7 +81,8 @@ typedef struct {
     uint32_t current;
     /* Until the CPU's first switch: the thread which that switch takes off. */
     uint32_t first;
-    /* The thread that its last switch took off, and whether its next switch confirms `current`. */
+    /* `departed` is the thread that the CPU's last switch took off. `is_sure` means that the CPU's
+     * next switch takes off `current`, so no switch is missing in between. */
     uint32_t departed;
     bool is_sure;
     WhyTime last_event;
@@ -100,7 +102,8 @@ typedef struct {
     WhyTime named_at;
     WHY_COLUMN(WhyVertex) vertices;
     WhyStagedSlices states;
-    /* The labels of its whole and its partial sched slices; 0 until made. */
+    /* The labels of its sched slices: [0] for whole slices, [1] for partly recorded; 0 until
+     * made. */
     WhyLabelId cpu_labels[2];
     /* The thread ran, or some table names it, so it needs a track. */
     bool took_part;
@@ -170,7 +173,9 @@ WhyTrackId why_sched_cpu_track(WhySchedTracker *sched, uint32_t cpu);
 
 /* why-thread-states.c */
 
-/* Appends to a thread's vertices. `time` is a staged one, and `waker` may be WHY_WAKER_UNKNOWN. */
+/* Appends to a thread's vertices. `time` is a staged one, and `waker` may be WHY_WAKER_UNKNOWN.
+ * `before` is the state since the previous vertex, and `joined` is false if the thread's history
+ * has a break there. */
 static inline void why_sched_add_vertex(WhySchedTracker *sched, WhySchedThread *thread,
                                         WhyTime time, WhyPathState before, const WhyWaker *waker,
                                         bool joined)

@@ -13,11 +13,11 @@ void why_builder_set_sched_rules(WhyBuilder *builder, WhySchedRules rules)
 static bool add_host(WhyBuilder *builder, WhySchedTracker *sched, uint32_t source)
 {
     sched->builder = builder;
-    const WhyGroupId nobody = why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT});
+    const WhyGroupId no_process = why_builder_process(builder, (WhyId){0, WHY_ID_ABSENT});
     const WhySchedHost host = {
         .source = source,
-        .cpus = why_builder_own_part(builder, nobody, N_("CPUs")),
-        .threads = why_builder_own_part(builder, nobody, N_("Threads")),
+        .cpus = why_builder_own_part(builder, no_process, N_("CPUs")),
+        .threads = why_builder_own_part(builder, no_process, N_("Threads")),
         .extent = WHY_NO_EXTENT,
     };
     if (host.cpus == WHY_NONE || host.threads == WHY_NONE)
@@ -137,7 +137,8 @@ int32_t why_sched_tid_of_track(const WhyStagedTrack *track)
     return track->system_tid != 0 ? track->system_tid : (int32_t)track->id.value;
 }
 
-/* Traces that leave the pid out, or name their process instead, contradict nothing. */
+/* False only if the track and the scheduler's thread are known to have different pids. A trace that
+ * leaves the pid out, or gives a name in its place, matches any process. */
 static bool may_be_one_process(const WhyBuilder *builder, WhyTrackId track,
                                const WhySchedThread *thread)
 {
@@ -153,7 +154,8 @@ static bool adopt_track(WhyBuilder *builder, const WhySchedHost *host, WhyTrackI
     const size_t slice_count = why_builder_own_slices(builder, id)->len;
     WhySchedThread *thread = tid > 0 ? thread_of_tid(builder, tid) : NULL;
     if (thread && may_be_one_process(builder, id, thread)) {
-        /* Of several threads with this id, all but one mostly hold only metadata. */
+        /* If several tracks have this tid, the track with the most slices gets the thread's states.
+         * The others mostly hold only metadata. */
         if (thread->track == WHY_NONE ||
             why_builder_own_slices(builder, thread->track)->len < slice_count)
             thread->track = id;

@@ -35,7 +35,8 @@ static void make_state_labels(WhySchedTracker *sched)
     }
 }
 
-/* Without switches, the other events say next to nothing about threads. */
+/* Drops and reports the events of hosts that recorded no switches, since wake-ups and interrupts
+ * alone say next to nothing about the states of threads. */
 static void drop_hosts_without_switches(WhySchedTracker *sched)
 {
     size_t kept = 0;
@@ -84,7 +85,8 @@ static void stage_thread(WhySchedTracker *sched, uint32_t row)
 {
     WhyBuilder *builder = sched->builder;
     WhySchedThread *thread = &sched->threads.at[row];
-    /* Only Trace Compass's rules show these two. The kernel's names for idle tasks hold a CPU. */
+    /* Only Trace Compass's rules show the idle task and the made-up kernel thread. All CPUs share
+     * one idle task here, so it cannot keep a name like "swapper/3". */
     if (thread->tid <= WHY_IDLE_TID)
         thread->name =
             why_builder_printf(builder, thread->tid == WHY_IDLE_TID ? "swapper" : "kernel");
@@ -124,7 +126,7 @@ static void stage_cpu(WhySchedTracker *sched, uint32_t row)
     for (size_t i = 0; i < cpu->slices.len; i++) {
         WhyStagedSlice *slice = &cpu->slices.at[i];
         WhySchedThread *thread = &sched->threads.at[slice->args];
-        const bool partial = slice->label;
+        const bool partial = slice->label != 0;
         if (thread->cpu_labels[partial] == 0)
             thread->cpu_labels[partial] = make_cpu_slice_label(sched->builder, thread, partial);
         slice->label = thread->cpu_labels[partial] & WHY_LABEL_MASK;

@@ -3,8 +3,8 @@
 
 #include "why-staging.h"
 
-/* For matching threads across files. They need the tracker to exist, and a `thread` is its own
- * number for one. */
+/* These four calls serve why-twin-threads.c, and need `builder->trackers.sched` to exist. A
+ * `thread` is a row of the scheduler tracker's own table of threads. */
 
 /* The kernel's id for a track's thread. Not positive if that is not known. */
 int32_t why_sched_tid_of_track(const WhyStagedTrack *track);

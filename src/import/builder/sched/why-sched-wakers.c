@@ -99,20 +99,21 @@ void why_sched_enter(WhySchedTracker *sched, WhySchedCpu *cpu, WhyInterrupt inte
     why_builder_push(sched->builder, sched->builder->scratch, &cpu->interrupts, interrupt);
 }
 
-static bool can_be_soft(WhySchedContext context)
+static bool can_run_in_softirq(WhySchedContext context)
 {
     return context == WHY_CONTEXT_SOFTIRQ || context == WHY_CONTEXT_HRTIMER ||
            context == WHY_CONTEXT_PACKET;
 }
 
-/* The interrupt that an event with these flags is in. Flags are always right, but say less than
- * entry events do, whose exits may be missing. */
+/* The innermost interrupt that the CPU is in at an event. `flags` is the context that the event's
+ * own flags state, which is always right but names no interrupt. The CPU's stack has the names, but
+ * is stale where an exit event is missing, so entries that contradict the flags are popped. */
 static WhyInterrupt find_innermost(WhySchedCpu *cpu, WhySchedContext flags)
 {
     if (flags == WHY_CONTEXT_TASK)
         cpu->interrupts.len = 0;
     while (flags == WHY_CONTEXT_SOFTIRQ && cpu->interrupts.len > 0 &&
-           !can_be_soft(cpu->interrupts.at[cpu->interrupts.len - 1].context))
+           !can_run_in_softirq(cpu->interrupts.at[cpu->interrupts.len - 1].context))
         cpu->interrupts.len--;
     const WhyInterrupt *top =
         cpu->interrupts.len > 0 ? &cpu->interrupts.at[cpu->interrupts.len - 1] : NULL;
@@ -134,7 +135,7 @@ WhyWaker why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent 
     if (cpu->current == WHY_NONE)
         return WHY_WAKER_UNKNOWN;
     WhySchedThread *thread = &sched->threads.at[cpu->current];
-    /* The idle task does nothing of its own accord. */
+    /* The idle task wakes nobody by itself, so an interrupt that was not recorded did. */
     if (thread->tid == WHY_IDLE_TID)
         return (WhyWaker){WHY_NONE, WHY_NONE, WHY_STR_EMPTY, WHY_PATH_INTERRUPT};
     const uint32_t vertex = (uint32_t)thread->vertices.len;
@@ -142,7 +143,8 @@ WhyWaker why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent 
     return (WhyWaker){cpu->current, vertex, WHY_STR_EMPTY, WHY_PATH_BLOCKED};
 }
 
-/* What the kernel sends in answer to a packet is put down to that packet's sender. */
+/* Remembers who sent a packet, or makes that sender the CPU's `packet` when the packet arrives. A
+ * packet that the kernel sends while handling another counts as sent by that other's sender. */
 void why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event)
 {
     WhyWaker nobody = WHY_WAKER_UNKNOWN;

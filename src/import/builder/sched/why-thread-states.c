@@ -26,10 +26,11 @@ static inline void add_span(WhySchedTracker *sched, WhySchedThread *thread, WhyT
         builder, builder->staging, &thread->states,
         make_slice(thread->since, end, WHY_SLICE_STATE, label, builder->capture->thread_spans.len));
     why_builder_push(builder, builder->memory, &builder->capture->thread_spans, span);
-    /* Until threads have their final names, a sched slice's label says only if it is partial. */
+    /* Threads have no final names yet, so a sched slice's label is for now 1 if the slice is partly
+     * recorded and 0 if not. stage_cpu() puts the real label in its place. */
     if (span.state == WHY_THREAD_RUNNING && sched->cpus.at[thread->cpu].number >= 0)
         why_builder_push(builder, builder->staging, &sched->cpus.at[thread->cpu].slices,
-                         make_slice(thread->since, end, WHY_SLICE_ON_CPU, thread->partial,
+                         make_slice(thread->since, end, WHY_SLICE_ON_CPU, thread->partial ? 1 : 0,
                                     thread - sched->threads.at));
 }
 
@@ -48,8 +49,8 @@ static inline WhyThreadSpan describe(const WhySchedThread *thread, WhyThreadStat
 
 /* Writes the thread as being in `state` up to `time`, with no waker to end it. Its slice ends at
  * `drawn_end`. */
-static inline void pass_time(WhySchedTracker *sched, WhySchedThread *thread, WhyThreadState state,
-                             WhyTime time, WhyTime drawn_end)
+static inline void write_state_until(WhySchedTracker *sched, WhySchedThread *thread,
+                                     WhyThreadState state, WhyTime time, WhyTime drawn_end)
 {
     static const WhyPathState path_states[WHY_THREAD_STATES] = {
         [WHY_THREAD_RUNNING] = WHY_PATH_RUNNING,         [WHY_THREAD_RUNNABLE] = WHY_PATH_PREEMPTED,
@@ -106,9 +107,10 @@ static void end_sleep(WhySchedTracker *sched, WhySchedThread *thread, WhyTime ti
         attach_reason(sched, thread);
 }
 
-/* A thread that is off the CPUs can have run on one whose events were lost, so its state is unknown
- * in such a gap. Its state after the gap is known only if it is `confirmed`: the event at `time` is
- * one that ends such a state. */
+/* Writes a thread's state as unknown during the gaps that lie before `time`. In a gap some CPU's
+ * events were lost, and the thread may have run on that CPU. After the last gap the old state
+ * resumes only if it is `confirmed`, which means that the event at `time` fits it: a wake-up for a
+ * sleeping thread, or any other event for a runnable thread. */
 static void cross_gaps(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time, bool confirmed)
 {
     const WhySchedHost *host = &sched->hosts.at[thread->host];
@@ -120,11 +122,11 @@ static void cross_gaps(WhySchedTracker *sched, WhySchedThread *thread, WhyTime t
     const WhyTime lost = host->gaps.at[first].start;
     thread->partial = true;
     if (lost > thread->since)
-        pass_time(sched, thread, thread->state, lost, lost);
+        write_state_until(sched, thread, thread->state, lost, lost);
     thread->waker = WHY_WAKER_UNKNOWN;
     const WhyTime found = MIN(host->gaps.at[end - 1].end, time);
     if (confirmed)
-        pass_time(sched, thread, WHY_THREAD_UNKNOWN, found, found);
+        write_state_until(sched, thread, WHY_THREAD_UNKNOWN, found, found);
     else
         thread->state = WHY_THREAD_UNKNOWN;
 }
@@ -145,7 +147,7 @@ static inline void end_state(WhySchedTracker *sched, WhySchedThread *thread, Why
     } else if (thread->state == WHY_THREAD_ABSENT || why_is_asleep(thread->state)) {
         end_sleep(sched, thread, time, waker ? waker : &WHY_WAKER_UNKNOWN);
     } else {
-        pass_time(sched, thread, thread->state, time, time);
+        write_state_until(sched, thread, thread->state, time, time);
         if (waker)
             end_sleep(sched, thread, time, waker);
     }
@@ -173,7 +175,7 @@ void why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread)
     /* A slice without an end is drawn to the capture's end, which may be after the host's. */
     const bool open = end == sched->builder->extent.end;
     thread->partial |= !open;
-    pass_time(sched, thread, thread->state, end, open ? WHY_TIME_OPEN : end);
+    write_state_until(sched, thread, thread->state, end, open ? WHY_TIME_OPEN : end);
 }
 
 void why_sched_apply_slice(WhySchedTracker *sched, const WhySchedSlice *slice)

@@ -43,22 +43,22 @@ static void set_status(const CompassRules *rules, uint32_t row, CompassStatus st
 }
 
 /* A thread's last vertex, or NULL if it has none. */
-static WhyVertex *newest(const CompassRules *rules, uint32_t row)
+static WhyVertex *last_vertex(const CompassRules *rules, uint32_t row)
 {
     const WhySchedThread *thread = &rules->sched->threads.at[row];
     return thread->vertices.len > 0 ? &thread->vertices.at[thread->vertices.len - 1] : NULL;
 }
 
-static WhyWaker newest_as_waker(const CompassRules *rules, uint32_t row)
+static WhyWaker last_vertex_as_waker(const CompassRules *rules, uint32_t row)
 {
     return (WhyWaker){row, (uint32_t)rules->sched->threads.at[row].vertices.len - 1, WHY_STR_EMPTY,
                       WHY_PATH_BLOCKED};
 }
 
-static void link_newest(const CompassRules *rules, uint32_t row, WhyWaker from,
-                        WhyPathState transit)
+static void link_last_vertex(const CompassRules *rules, uint32_t row, WhyWaker from,
+                             WhyPathState transit)
 {
-    WhyVertex *vertex = newest(rules, row);
+    WhyVertex *vertex = last_vertex(rules, row);
     if (!vertex)
         return;
     vertex->source = from.thread;
@@ -119,19 +119,21 @@ static void wake_by_thread(const CompassRules *rules, const WhyStagedSchedEvent 
     close_status(rules, event->subject, event->time);
     if (waker != WHY_NONE) {
         extend_status(rules, waker, event->time);
-        link_newest(rules, event->subject, newest_as_waker(rules, waker), WHY_PATH_UNKNOWN);
+        link_last_vertex(rules, event->subject, last_vertex_as_waker(rules, waker),
+                         WHY_PATH_UNKNOWN);
     }
 }
 
-/* Aims the packet that has just reached `receiver` at the thread that it woke. */
-static void hand_over(const CompassRules *rules, uint32_t receiver, uint32_t woken)
+/* If the last vertex of `receiver` is the arrival of a packet, moves that edge from the packet's
+ * sender so that it ends at the thread `woken` instead. */
+static void redirect_packet_edge(const CompassRules *rules, uint32_t receiver, uint32_t woken)
 {
-    WhyVertex *arrival = receiver == WHY_NONE ? NULL : newest(rules, receiver);
+    WhyVertex *arrival = receiver == WHY_NONE ? NULL : last_vertex(rules, receiver);
     if (!arrival || arrival->transit != WHY_PATH_NETWORK)
         return;
     const WhyWaker sender = {.thread = arrival->source, .vertex = arrival->source_vertex};
-    link_newest(rules, receiver, WHY_WAKER_UNKNOWN, WHY_PATH_UNKNOWN);
-    link_newest(rules, woken, sender, WHY_PATH_NETWORK);
+    link_last_vertex(rules, receiver, WHY_WAKER_UNKNOWN, WHY_PATH_UNKNOWN);
+    link_last_vertex(rules, woken, sender, WHY_PATH_NETWORK);
 }
 
 static WhyPathState state_woken_in(WhyInterrupt interrupt)
@@ -166,12 +168,12 @@ static void wake_by_interrupt(const CompassRules *rules, const WhyStagedSchedEve
     const uint32_t kernel = rules->sched->hosts.at[cpu->host].kernel;
     append(rules, event->subject, event->time, state_woken_in(top));
     if (top.context == WHY_CONTEXT_IRQ && top.number != 0 && !rules->sched->builder->failed)
-        newest(rules, event->subject)->label = top.name;
+        last_vertex(rules, event->subject)->label = top.name;
     else if (is_network_softirq(top))
-        hand_over(rules, kernel, event->subject);
+        redirect_packet_edge(rules, kernel, event->subject);
     else if (top.context == WHY_CONTEXT_PACKET)
-        hand_over(rules, is_soft_or_hard(peek(cpu, 1).context) ? kernel : cpu->current,
-                  event->subject);
+        redirect_packet_edge(rules, is_soft_or_hard(peek(cpu, 1).context) ? kernel : cpu->current,
+                             event->subject);
 }
 
 static void apply_wake_up(const CompassRules *rules, const WhyStagedSchedEvent *event,
@@ -198,7 +200,8 @@ static void apply_wake_up(const CompassRules *rules, const WhyStagedSchedEvent *
 static void apply_packet(const CompassRules *rules, const WhyStagedSchedEvent *event,
                          const WhySchedCpu *cpu)
 {
-    const WhySchedContext context = peek(cpu, peek(cpu, 0).context == WHY_CONTEXT_PACKET).context;
+    const size_t depth = peek(cpu, 0).context == WHY_CONTEXT_PACKET ? 1 : 0;
+    const WhySchedContext context = peek(cpu, depth).context;
     const bool sends = event->kind == WHY_SCHED_SEND;
     uint32_t row = cpu->current;
     if (sends ? context == WHY_CONTEXT_SOFTIRQ : is_soft_or_hard(context))
@@ -210,9 +213,9 @@ static void apply_packet(const CompassRules *rules, const WhyStagedSchedEvent *e
         return;
     WhyWaker *sender = &rules->sched->senders[event->subject];
     if (sends && sender->thread == WHY_NONE) {
-        *sender = newest_as_waker(rules, row);
+        *sender = last_vertex_as_waker(rules, row);
     } else if (!sends && sender->thread != WHY_NONE) {
-        link_newest(rules, row, *sender, WHY_PATH_NETWORK);
+        link_last_vertex(rules, row, *sender, WHY_PATH_NETWORK);
         *sender = WHY_WAKER_UNKNOWN;
     }
 }
@@ -227,10 +230,16 @@ static void apply_entry(const CompassRules *rules, const WhyStagedSchedEvent *ev
         const uint32_t kernel = rules->sched->hosts.at[cpu->host].kernel;
         extend_status(rules, kernel, event->time);
         if (!rules->sched->builder->failed)
-            newest(rules, kernel)->joined = false;
+            last_vertex(rules, kernel)->joined = false;
     }
     why_builder_push(rules->sched->builder, rules->sched->builder->scratch, &cpu->interrupts,
                      interrupt);
+}
+
+static void apply_exit(const WhyStagedSchedEvent *event, WhySchedCpu *cpu)
+{
+    if (cpu->interrupts.len > 0 && peek(cpu, 0).context == event->context)
+        cpu->interrupts.len--;
 }
 
 static void apply_on_subject(const CompassRules *rules, const WhyStagedSchedEvent *event,
@@ -261,7 +270,7 @@ static void apply_event(const CompassRules *rules, const WhyStagedSchedEvent *ev
     else if (event->kind == WHY_SCHED_ENTER)
         apply_entry(rules, event, cpu);
     else if (event->kind == WHY_SCHED_LEAVE)
-        cpu->interrupts.len -= cpu->interrupts.len > 0 && peek(cpu, 0).context == event->context;
+        apply_exit(event, cpu);
     else if (event->kind == WHY_SCHED_SEND || event->kind == WHY_SCHED_RECEIVE)
         apply_packet(rules, event, cpu);
     else if (event->subject != WHY_NONE)
@@ -270,9 +279,9 @@ static void apply_event(const CompassRules *rules, const WhyStagedSchedEvent *ev
 
 bool why_sched_apply_trace_compass_rules(WhySchedTracker *sched)
 {
-    const size_t most = sched->threads.len + sched->hosts.len;
-    const CompassRules rules = {sched,
-                                why_memory_array(sched->builder->scratch, CompassThread, most)};
+    const size_t max_threads = sched->threads.len + sched->hosts.len;
+    const CompassRules rules = {
+        sched, why_memory_array(sched->builder->scratch, CompassThread, max_threads)};
     for (uint32_t host = 0; host < sched->hosts.len; host++) {
         const uint32_t kernel = why_sched_thread(sched, host, KERNEL_TID);
         if (!rules.threads || kernel == WHY_NONE)

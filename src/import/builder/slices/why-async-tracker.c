@@ -32,8 +32,9 @@ typedef struct {
     uint32_t slice;
     uint32_t event;
     WhyStr name;
-    /* One more than the stack index of the next open slice of this name, or 0. */
-    uint32_t namesake;
+    /* The previous open slice of the same name, as its stack index plus 1; or 0 if there is
+     * none. */
+    uint32_t previous_of_name;
     /* The slice of the step that is still going on, and when the last step began or ended. */
     uint32_t step;
     WhyTime step_time;
@@ -99,7 +100,7 @@ static uint32_t stage(AsyncPairing *pairing, const OpenAsync *place, uint32_t nu
     return (uint32_t)slices->len - 1;
 }
 
-static void begin(AsyncPairing *pairing, uint32_t number, WhyStr name)
+static void apply_begin(AsyncPairing *pairing, uint32_t number, WhyStr name)
 {
     const WhyAsyncEvent *event = &pairing->events[number];
     OpenAsync open = {.event = number, .name = name, .step = WHY_NONE, .step_time = event->time};
@@ -115,7 +116,7 @@ static void begin(AsyncPairing *pairing, uint32_t number, WhyStr name)
     }
     open.slice =
         stage(pairing, &open, number, WHY_SLICE_ASYNC, (WhyRange){event->time, WHY_TIME_OPEN});
-    open.namesake = pairing->latest_of_name[name];
+    open.previous_of_name = pairing->latest_of_name[name];
     pairing->latest_of_name[name] = (uint32_t)pairing->stack.len + 1;
     why_builder_push(pairing->builder, pairing->builder->scratch, &pairing->stack, open);
 }
@@ -128,11 +129,12 @@ static void end_step(const AsyncPairing *pairing, OpenAsync *open, WhyTime time)
     open->step_time = time;
 }
 
-static void step(AsyncPairing *pairing, OpenAsync *open, uint32_t number)
+static void apply_step(AsyncPairing *pairing, OpenAsync *open, uint32_t number)
 {
     const WhyAsyncEvent *event = &pairing->events[number];
     const WhyRange passed = {open->step == WHY_NONE ? open->step_time : event->time, event->time};
-    /* A step gets an end, so that only its slice counts as unfinished if that never ends. */
+    /* A step provisionally lasts to the capture's end. If the slice around it never ends, only that
+     * slice is then reported as unfinished, and not the step as well. */
     const WhyRange ahead = {event->time, pairing->builder->extent.end};
     end_step(pairing, open, event->time);
     if (event->role == WHY_ASYNC_STEP_PAST)
@@ -141,7 +143,7 @@ static void step(AsyncPairing *pairing, OpenAsync *open, uint32_t number)
         open->step = stage(pairing, open, number, WHY_SLICE_STEP, ahead);
 }
 
-static void end(AsyncPairing *pairing, OpenAsync *open, WhyAsyncEvent *event)
+static void apply_end(AsyncPairing *pairing, OpenAsync *open, WhyAsyncEvent *event)
 {
     end_step(pairing, open, event->time);
     WhyStagedSlice *slice = staged_slice(pairing, open->track, open->slice);
@@ -149,7 +151,7 @@ static void end(AsyncPairing *pairing, OpenAsync *open, WhyAsyncEvent *event)
     slice->args = why_builder_merge_args(pairing->builder, slice->args, event->args);
     event->begin = open->event;
     open->closed = true;
-    pairing->latest_of_name[open->name] = open->namesake;
+    pairing->latest_of_name[open->name] = open->previous_of_name;
     while (pairing->stack.len > 0 && pairing->stack.at[pairing->stack.len - 1].closed)
         pairing->stack.len--;
     why_builder_check(pairing->builder, slice->args != WHY_NONE);
@@ -165,14 +167,14 @@ static void apply_event(AsyncPairing *pairing, uint32_t number)
     if (event->role == WHY_ASYNC_BEGIN_ONCE && height > 0)
         return;
     if (event->role < WHY_ASYNC_END || event->role == WHY_ASYNC_INSTANT)
-        begin(pairing, number, name);
+        apply_begin(pairing, number, name);
     else if (height == 0 || !pairing->stack.at)
         why_builder_report_at(builder, WHY_PROBLEM_STRAY_ASYNC, 1, WHY_NONE,
                               event->time - builder->capture->origin);
     else if (event->role == WHY_ASYNC_END)
-        end(pairing, &pairing->stack.at[height - 1], event);
+        apply_end(pairing, &pairing->stack.at[height - 1], event);
     else
-        step(pairing, &pairing->stack.at[height - 1], number);
+        apply_step(pairing, &pairing->stack.at[height - 1], number);
 }
 
 void why_async_tracker_pair(WhyBuilder *builder)
@@ -229,8 +231,8 @@ WhySliceId why_async_tracker_find(const WhyBuilder *builder, WhyTimePoint point,
     for (uint32_t i = first;
          i < len && i - first < MAX_AT_ONE_TIME && !happened_earlier(&wanted, &events[i], NULL);
          i++) {
-        const bool namesake = builder->capture->labels.at[events[i].label].name == name;
-        if (events[i].slice != WHY_NONE && (found == WHY_NONE || namesake))
+        const bool has_name = builder->capture->labels.at[events[i].label].name == name;
+        if (events[i].slice != WHY_NONE && (found == WHY_NONE || has_name))
             found = events[i].slice;
     }
     return found;

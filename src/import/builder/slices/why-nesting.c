@@ -19,7 +19,8 @@
 /* A long track frees its staged slices as it is written, or they would be held twice. */
 #define DISCARDED_AT_ONCE ((size_t)1 << 20)
 
-/* A row while it is filled. `last` is its latest slice, which is one level of the lane's stack. */
+/* A row while it is being filled. `last` is the range of its latest slice; those of a lane's rows
+ * form the stack of open slices. `above` and `below` are the neighbouring rows, or WHY_NONE. */
 typedef struct {
     WhyRange last;
     uint32_t above;
@@ -36,7 +37,8 @@ typedef struct {
     uint32_t tree;
 } NestLane;
 
-/* The two lanes in which a tree looks for parents: that of its root, and of its latest overlap. */
+/* The two lanes in which a tree looks for parents: the lane of its root, and the lane of its latest
+ * slice that overlapped another without nesting. */
 typedef struct {
     uint32_t lanes[2];
 } NestTree;
@@ -114,7 +116,7 @@ static uint32_t take_lowest_free_lane(Nester *nester, WhyRange range)
     WhyTime *free_at = nester->free_at;
     size_t node = 1;
     while (node < nester->leaves)
-        node = 2 * node + (free_at[2 * node] > range.start);
+        node = free_at[2 * node] > range.start ? 2 * node + 1 : 2 * node;
     const uint32_t lane = (uint32_t)(node - nester->leaves);
     for (free_at[node] = range.end; (node /= 2) > 0;)
         free_at[node] = MIN(free_at[2 * node], free_at[2 * node + 1]);
@@ -178,7 +180,7 @@ static inline uint32_t place(Nester *nester, const WhyStagedSlice *slice, WhyRan
     const uint32_t taken = take_lowest_free_lane(nester, range);
     if (taken == WHY_NONE)
         return WHY_NONE;
-    tree->lanes[open[0]] = taken;
+    tree->lanes[open[0] ? 1 : 0] = taken;
     NestLane *lane = &nester->lanes.at[taken];
     lane->tree = tree_number;
     return lane->top = lane->root;

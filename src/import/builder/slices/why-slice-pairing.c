@@ -18,7 +18,8 @@ typedef struct {
     /* The begins and ends in time order. A mark is the number of a begun slice, or that of an end
      * plus the number of slices. */
     WhyIndexes marks;
-    /* The begun slices. One that is ended from under others stays until they have ended too. */
+    /* The stack of begun slices. A slice that ends before those above it stays until they end
+     * too. */
     WhyIndexes open;
     /* For each end, the slice that it ends. NULL if each ends the innermost. */
     uint32_t *partners;
@@ -85,14 +86,14 @@ static bool find_misnamed_end(SlicePairing *pairing, bool *found)
 
 typedef struct {
     uint32_t slice;
-    /* The stack index of the next open slice of its name, or WHY_NONE. */
-    uint32_t namesake;
+    /* The stack index of the previous open slice of the same name, or WHY_NONE. */
+    uint32_t previous_of_name;
 } BegunSlice;
 
 #define ALL_ENDED (WHY_NONE - 1)
 
 typedef struct {
-    /* A slice that has ended from under others is WHY_NONE here. */
+    /* The begun slices. `slice` is WHY_NONE for one that has ended before those above it. */
     WHY_COLUMN(BegunSlice) stack;
     /* From each name that was begun to the stack index of its latest open slice, or ALL_ENDED. */
     WhyMap latest;
@@ -126,7 +127,7 @@ static bool match_end(const SlicePairing *pairing, NameMatcher *matcher, WhyStr 
         why_map_slot(pairing->memory, &matcher->latest, mark_name(pairing, begun->slice));
     if (!latest)
         return false;
-    *latest = begun->namesake == WHY_NONE ? ALL_ENDED : begun->namesake;
+    *latest = begun->previous_of_name == WHY_NONE ? ALL_ENDED : begun->previous_of_name;
     *partner = begun->slice;
     begun->slice = WHY_NONE;
     while (matcher->stack.len > 0 && matcher->stack.at[matcher->stack.len - 1].slice == WHY_NONE)
@@ -134,8 +135,9 @@ static bool match_end(const SlicePairing *pairing, NameMatcher *matcher, WhyStr 
     return true;
 }
 
-/* An end that names an open slice ends the latest of that name, and any other the innermost. Names
- * are ignored if they mostly mean something else, as when an end names the caller returned to. */
+/* Fills `partners`. An end that names an open slice ends the latest slice of that name, and any
+ * other end ends the innermost. The result is dropped if at least as many ends name an ended slice
+ * as an outer one: the names then mean something else, such as the caller that is returned to. */
 static bool match_by_name(SlicePairing *pairing)
 {
     const size_t slice_count = pairing->slices.len;
@@ -195,7 +197,7 @@ bool why_slice_tracker_pair(WhyBuilder *builder, WhyStagedTrack *track)
         ok = marks->at[i] < slices.len
                  ? why_column_push(memory, &pairing.open, marks->at[i])
                  : apply_end(&pairing, marks->at[i] - slices.len, &track->stray_ends);
-    /* Parents come first, so an opener that is itself collapsed has its sort end already. */
+    /* The marks list parents first, so an opener that is itself collapsed gets its end in time. */
     for (size_t i = 0; i < marks->len; i++)
         if (marks->at[i] < slices.len)
             why_staged_slice_set_sort_end(slices.at, &slices.at[marks->at[i]]);

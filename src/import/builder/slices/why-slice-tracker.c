@@ -1,4 +1,4 @@
-/* Stages the slices and instants that readers give, and answers for what is staged. */
+/* Stages the slices and instants that readers give, and counts and moves staged slices. */
 #include "why-slice-tracker.h"
 
 #include "why-slices-private.h"
@@ -114,17 +114,20 @@ WhyCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part
         for (size_t i = 0; i < slices->len; i++) {
             const bool inside = why_source_range_has(builder, part, track, slices->at[i].start);
             census.has_any |= inside;
-            census.open += inside && slices->at[i].awaits_end;
+            if (inside && slices->at[i].awaits_end)
+                census.open++;
         }
         const WhyTrackEnds *ends = builder->tracks.at[track].ends;
         for (size_t i = 0; ends && i < ends->list.len; i++)
-            census.open -= why_source_range_has(builder, part, track, ends->list.at[i].time);
+            if (why_source_range_has(builder, part, track, ends->list.at[i].time))
+                census.open--;
     }
     const WhySliceTracker *tracker = builder->trackers.slices;
     for (size_t i = 0; tracker && i < tracker->async_events.len; i++) {
         const WhyAsyncEvent *event = &tracker->async_events.at[i];
-        if (why_source_range_has(builder, part, event->thread, event->time))
-            census.open_async += event->role == WHY_ASYNC_END ? -1 : event->role < WHY_ASYNC_END;
+        if (event->role <= WHY_ASYNC_END &&
+            why_source_range_has(builder, part, event->thread, event->time))
+            census.open_async += event->role == WHY_ASYNC_END ? -1 : 1;
     }
     return census;
 }

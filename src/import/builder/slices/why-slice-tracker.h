@@ -1,8 +1,9 @@
-/* The slice tracker's part in finishing. why-finish.c gives the order.  */
+/* The slice tracker's part in finishing. why-finish.c gives the order. */
 #pragma once
 
 #include "why-staging.h"
 
+/* Counts the slices, ends and async events that are staged in `part`. */
 WhyCensus why_slice_tracker_count(const WhyBuilder *builder, WhySourceRange part);
 /* Turns async events into staged slices on tracks of their own. */
 void why_async_tracker_pair(WhyBuilder *builder);

@@ -5,7 +5,8 @@
 #include "why-slice-builder.h"
 #include "why-staging.h"
 
-/* In place of the number of its begin event, for a slice on an async track that has none. */
+/* The `event` of a staged slice that was added whole, and so has no async begin event. The value
+ * also records which of the slice's ends is missing, as a WhyLack. */
 #define WHY_EVENT_LACKING(lack) (WHY_NONE - (lack))
 
 typedef struct {
@@ -18,7 +19,8 @@ typedef struct {
 
 typedef struct WhyTrackEnds {
     WHY_COLUMN(WhyStagedEnd) list;
-    /* The name of each end, as far as the last that has one. */
+    /* The names of the ends, by their index in `list`. Ends after the last named end have no
+     * entry. */
     WHY_COLUMN(WhyStr) names;
 } WhyTrackEnds;
 
@@ -55,7 +57,8 @@ static inline void why_staged_slice_close(WhyStagedSlice *slices, WhyIndexes *op
     }
 }
 
-/* Gives a collapsed slice the end that it sorts by. Its opener must have its own already. */
+/* Gives a collapsed slice the `end` that sorts it straight after its parent. If its opener is
+ * collapsed too, the opener must have been given its own `end` first. */
 static inline void why_staged_slice_set_sort_end(const WhyStagedSlice *slices,
                                                  WhyStagedSlice *slice)
 {

@@ -1,3 +1,4 @@
+/* Implements the stack writer, which why-stack-writer.h explains. */
 #include "why-stack-writer.h"
 
 #include "why-slices-private.h"

@@ -8,7 +8,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* Those before LATENCY are levels. The others have a sample for each task. */
+/* The counters before LATENCY are levels, which rise as a task enters a state and fall as it
+ * leaves. LATENCY and EXECUTION have one sample for each task, whose value is a duration. */
 typedef enum {
     BLOCKED,
     QUEUED,

@@ -97,12 +97,14 @@ bool why_builder_await_task(WhyBuilder *builder, WhyId id)
 
 static void move_stamp(WhyTask *task, WhyStamp stamp, WhyTime time)
 {
-    task->moved |= (uint8_t)((task->time[stamp] != time) << stamp);
+    if (task->time[stamp] != time)
+        task->moved |= (uint8_t)(1U << stamp);
     task->time[stamp] = time;
 }
 
-/* Threads race to write a task's stamps, so they can be out of order. The others are moved to fit
- * the start, because the thread's slices lie inside the run that it begins. */
+/* Several threads write a task's stamps, so they can be out of order. The started stamp stays where
+ * it is, because the slices of the task's thread must lie inside the run that it begins. Earlier
+ * stages are moved back to fit it, and later stages forward. */
 static void order_stamps(WhyTask *task)
 {
     WhyTime bound = INT64_MAX;
@@ -142,7 +144,7 @@ static void restore_stamps(WhyBuilder *builder, WhyTask *task)
 }
 
 /* A task without a scheduled stamp is taken to be ready once it was launched and its prerequisites
- * were done. Taking its start instead would hide all queueing. */
+ * were done. Using the started stamp instead would hide all the time that tasks were queued. */
 static void restore_scheduled(const WhyCapture *capture, WhyTaskId id, WhyTask *task)
 {
     const WhyRelatives prerequisites = why_task_relatives(capture, id, WHY_PREREQUISITES);
@@ -269,8 +271,8 @@ void why_task_tracker_resolve(WhyBuilder *builder)
 
 WHY_DEFINE_SORT_BY(sort_launches, WhyKeyed, key)
 
-/* Indexes the launches by thread and time. It sorts by time, which tasks nearly are in already, and
- * then deals them out by thread. */
+/* Indexes the launches by thread and time. It first sorts them by time, which is cheap because
+ * tasks are nearly in that order already, and then groups them by thread with a counting sort. */
 static bool index_launches(WhyCapture *capture)
 {
     g_autoptr(WhyMemory) memory = why_memory_new_child(capture->memory);

@@ -59,7 +59,8 @@ bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
 bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                                      WhyTrackId other)
 {
-    return why_wait_tracker_add(builder, thread, range, (WhyTimePoint){other, range.end}, true);
+    return other != WHY_NONE &&
+           why_wait_tracker_add(builder, thread, range, (WhyTimePoint){other, range.end}, true);
 }
 
 bool why_builder_add_sleep(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
