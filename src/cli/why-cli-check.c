@@ -14,7 +14,7 @@ typedef struct {
     WhySeriesList series;
     WHY_COLUMN(WhyBudgetResult) results;
     /* Sentences that say why the run is incomplete. */
-    GPtrArray *gaps;
+    GPtrArray *incomplete_reasons;
 } Gate;
 
 bool why_cli_validate_check(WhyCli *cli)
@@ -52,12 +52,13 @@ static void report_damage(Gate *gate, const WhyCapture *capture)
         const char *file = why_cli_printable(
             entry->files ? entry->files->pdata[0] : file_of(capture, 0), G_MAXSIZE);
         /* Translators: a file's name, and a problem such as "the file stops inside an event". */
-        g_ptr_array_add(gate->gaps, g_strdup_printf(_("%s is incomplete: %s."), file, message));
+        g_ptr_array_add(gate->incomplete_reasons,
+                        g_strdup_printf(_("%s is incomplete: %s."), file, message));
     }
 }
 
-/* A file's first series is checked, and so are those of the same name in other ranks and
- * processes. */
+/* Whether a series is checked against the budgets: a file's first series is, and so are those of
+ * the same name in other ranks and processes. */
 static bool is_chosen(WhySeriesOfCapture file, size_t index)
 {
     return strcmp(file.at[index].bare_name, file.at[0].bare_name) == 0;
@@ -97,8 +98,9 @@ static bool is_compared(WhySeriesOfCapture old, uint32_t index)
     return index != WHY_NONE && (old.at[index].is_marked || is_chosen(old, index));
 }
 
-/* The new capture must have the baseline's first series. Any other series that the program marked
- * is compared if both have it, since nothing says which of those matters. */
+/* Compares each series' p95 with the baseline's. The new capture must have the baseline's first
+ * series. Any other series that the traced program marked itself is compared if both captures have
+ * it, since nothing says which of them matters. */
 static bool apply_baseline(Gate *gate, const WhySeriesList *list)
 {
     const WhySeriesOfCapture old = {gate->cli->old_capture, list->at, list->len};
@@ -106,7 +108,8 @@ static bool apply_baseline(Gate *gate, const WhySeriesList *list)
     if (old.len == 0 || new.len == 0)
         return true;
     g_autofree uint32_t *counterparts = why_series_dup_counterparts(old, new);
-    /* The baseline may hold one rank of several. Each new rank is then compared with that one. */
+    /* The baseline may hold only one rank of a distributed job. Each new rank without a counterpart
+     * is then compared with that rank, its twin. */
     g_autofree uint32_t *twins = why_series_dup_twins(new, old);
     for (uint32_t i = 0; i < old.len; i++) {
         if (counterparts[i] == WHY_NONE)
@@ -121,8 +124,9 @@ static bool apply_baseline(Gate *gate, const WhySeriesList *list)
     if (counterparts[0] == WHY_NONE) {
         const char *name = why_cli_printable(old.at[0].name, WHY_TEXT_NAME_CHARS);
         const char *path = why_cli_printable(file_of(gate->cli->capture, 0), G_MAXSIZE);
-        g_ptr_array_add(gate->gaps, g_strdup_printf(_("%s lacks the baseline’s frame series “%s”."),
-                                                    path, name));
+        g_ptr_array_add(
+            gate->incomplete_reasons,
+            g_strdup_printf(_("%s lacks the baseline’s frame series “%s”."), path, name));
     }
     return true;
 }
@@ -133,8 +137,10 @@ static bool list_series(Gate *gate, const WhyCapture *capture, WhySeriesList *li
     if (why_cli_list_series(cli, capture, list) &&
         (list->len > 0 || why_cli_refuse(cli, WHY_NO_FRAMES)))
         return true;
-    /* Frames that a damaged capture lacks are an incomplete run, and not wrong usage. */
-    if (gate->gaps->len > 0 && g_error_matches(cli->error, WHY_ERROR, WHY_ERROR_USAGE)) {
+    /* If a damaged capture lacks the frames, that counts as an incomplete run, and not as wrong
+     * usage. */
+    if (gate->incomplete_reasons->len > 0 &&
+        g_error_matches(cli->error, WHY_ERROR, WHY_ERROR_USAGE)) {
         g_clear_error(&cli->error);
         return true;
     }
@@ -146,18 +152,20 @@ static bool apply_to_files(Gate *gate)
 {
     const WhyCapture *capture = gate->cli->capture;
     for (uint32_t input = 0; input < why_capture_count_inputs(capture); input++) {
-        WhySeriesList own = {0};
+        WhySeriesList of_file = {0};
         for (size_t i = 0; i < gate->series.len; i++)
             if (why_series_source(capture, &gate->series.at[i])->input == input &&
-                !why_column_push(gate->cli->memory, &own, gate->series.at[i]))
+                !why_column_push(gate->cli->memory, &of_file, gate->series.at[i]))
                 return false;
-        if (!apply_budgets(gate, (WhySeriesOfCapture){capture, own.at, own.len}))
+        if (!apply_budgets(gate, (WhySeriesOfCapture){capture, of_file.at, of_file.len}))
             return false;
-        /* A file without frames that is no rank is there for its scheduler data or samples. */
-        if (own.len == 0 && why_input_source(capture, input)->rank != WHY_NONE &&
+        /* Only a rank must have frames. Another file may be given just for its scheduler data or
+         * samples. */
+        if (of_file.len == 0 && why_input_source(capture, input)->rank != WHY_NONE &&
             !gate->cli->series) {
             const char *path = why_cli_printable(file_of(capture, input), G_MAXSIZE);
-            g_ptr_array_add(gate->gaps, g_strdup_printf(_("%s is a rank without frames."), path));
+            g_ptr_array_add(gate->incomplete_reasons,
+                            g_strdup_printf(_("%s is a rank without frames."), path));
         }
     }
     return true;
@@ -170,7 +178,7 @@ static void print_results(const Gate *gate, WhyOutputFormat format)
         why_table_writer_add(&(WhyTableRow){.record = &gate->results.at[i]}, writer);
     /* CSV has nothing but this table, so it needs a failed row to show an incomplete run. */
     const WhyBudgetResult incomplete = {"complete", NULL, WHY_TIME_NONE, WHY_TIME_NONE};
-    if (format == WHY_OUTPUT_CSV && gate->gaps->len > 0)
+    if (format == WHY_OUTPUT_CSV && gate->incomplete_reasons->len > 0)
         why_table_writer_add(&(WhyTableRow){.record = &incomplete}, writer);
 }
 
@@ -194,7 +202,8 @@ static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
     g_autoptr(GPtrArray) unchecked = list_unchecked(gate);
     if (format == WHY_OUTPUT_JSON) {
         printf("{\"passed\": %s", passed ? "true" : "false");
-        why_print_json_texts(", ", "incomplete", gate->gaps->pdata, gate->gaps->len);
+        why_print_json_texts(", ", "incomplete", gate->incomplete_reasons->pdata,
+                             gate->incomplete_reasons->len);
         why_print_json_texts(", ", "unchecked", unchecked->pdata, unchecked->len);
         printf(", \"budgets\": ");
         print_results(gate, format);
@@ -210,8 +219,8 @@ static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
     for (unsigned i = 0; i < MIN(unchecked->len, MAX_LISTED_SERIES); i++)
         printf(_("Not checked: the series “%s”\n"),
                why_cli_printable(unchecked->pdata[i], G_MAXSIZE));
-    for (unsigned i = 0; i < gate->gaps->len; i++)
-        printf("%s%s\n", i == 0 ? "\n" : "", (const char *)gate->gaps->pdata[i]);
+    for (unsigned i = 0; i < gate->incomplete_reasons->len; i++)
+        printf("%s%s\n", i == 0 ? "\n" : "", (const char *)gate->incomplete_reasons->pdata[i]);
     if (blamed)
         putchar('\n');
     return !blamed || why_cli_explain(gate->cli, blamed->series, blamed->series->worst);
@@ -223,10 +232,11 @@ static bool conclude(const Gate *gate)
     for (size_t i = gate->results.len; i-- > 0;)
         if (gate->results.at[i].measured > gate->results.at[i].limit)
             exceeded = &gate->results.at[i];
-    const bool passed = !exceeded && gate->gaps->len == 0;
-    /* Scripts expect a `why` with every failure. People need one only for a slow frame. */
-    const bool explains_any = !passed && gate->cli->format == WHY_OUTPUT_JSON;
-    if (!print(gate, passed, !exceeded && explains_any ? gate->results.at : exceeded))
+    const bool passed = !exceeded && gate->incomplete_reasons->len == 0;
+    /* JSON has a `why` with every failure, so an incomplete run explains its first result. Text
+     * explains only an exceeded limit. */
+    const bool needs_why = !passed && gate->cli->format == WHY_OUTPUT_JSON;
+    if (!print(gate, passed, !exceeded && needs_why ? gate->results.at : exceeded))
         return false;
     if (exceeded)
         g_set_error(&gate->cli->error, WHY_ERROR, WHY_ERROR_OVER_BUDGET,
@@ -235,14 +245,15 @@ static bool conclude(const Gate *gate)
                     why_time_brief(exceeded->limit).text);
     else if (!passed)
         g_set_error(&gate->cli->error, WHY_ERROR, WHY_ERROR_OVER_BUDGET,
-                    _("An incomplete run does not pass. %s"), (const char *)gate->gaps->pdata[0]);
+                    _("An incomplete run does not pass. %s"),
+                    (const char *)gate->incomplete_reasons->pdata[0]);
     return passed;
 }
 
 bool why_cli_run_check(WhyCli *cli)
 {
-    g_autoptr(GPtrArray) gaps = g_ptr_array_new_with_free_func(g_free);
-    Gate gate = {.cli = cli, .gaps = gaps};
+    g_autoptr(GPtrArray) incomplete_reasons = g_ptr_array_new_with_free_func(g_free);
+    Gate gate = {.cli = cli, .incomplete_reasons = incomplete_reasons};
     WhySeriesList old = {0};
     report_damage(&gate, cli->capture);
     if (cli->old_capture)

@@ -3,7 +3,8 @@
 
 #define MAX_TEXT_ROWS 30
 
-/* Each row of the table of frame times is an object, under the text of its first cell. */
+/* Prints the verdict, and then each row of the table of frame times as an object. The row's first
+ * cell, "old" or "new", is the object's key. */
 static void print_json_head(const WhyDiff *diff)
 {
     const WhyTable *table = &why_frame_times_table;

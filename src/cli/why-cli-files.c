@@ -33,6 +33,8 @@ GArray *why_cli_list_inputs(char *const *paths, unsigned count)
     return inputs;
 }
 
+/* Counts the paths that equal `wanted`, or unless `whole`, whose base name does. `index` gets the
+ * last of them. */
 static unsigned count_named(char **paths, const char *wanted, bool whole, unsigned *index)
 {
     unsigned count = 0;
@@ -84,11 +86,11 @@ bool why_cli_apply_offsets(WhyCli *cli, GArray *inputs, char **paths)
 }
 
 /* Puts the output's name before the error that is set, and returns false. */
-static bool blame_output(WhyCli *cli)
+static bool report_output_error(WhyCli *cli)
 {
     g_autofree char *name = g_filename_display_name(cli->output);
-    g_autoptr(GError) cause = g_steal_pointer(&cli->error);
-    return why_cli_misuse(cli, _("“%s” could not be written: %s"), name, cause->message);
+    g_autoptr(GError) reason = g_steal_pointer(&cli->error);
+    return why_cli_misuse(cli, _("“%s” could not be written: %s"), name, reason->message);
 }
 
 bool why_cli_validate_output(WhyCli *cli)
@@ -104,13 +106,13 @@ bool why_cli_validate_output(WhyCli *cli)
                                       ? _("The output would overwrite the capture.")
                                       : _("The output would become a part of the capture. Write "
                                           "it outside the capture’s folder."));
-    return piped || why_save_check(output, &cli->error) || blame_output(cli);
+    return piped || why_save_check(output, &cli->error) || report_output_error(cli);
 }
 
 bool why_cli_save(WhyCli *cli, WhyContent content, void *data)
 {
     if (!is_piped(cli->output))
-        return why_save(cli->output, content, data, NULL, &cli->error) || blame_output(cli);
+        return why_save(cli->output, content, data, NULL, &cli->error) || report_output_error(cli);
     g_autoptr(GOutputStream) out = g_unix_output_stream_new(STDOUT_FILENO, FALSE);
-    return content(out, data, NULL, &cli->error) || blame_output(cli);
+    return content(out, data, NULL, &cli->error) || report_output_error(cli);
 }

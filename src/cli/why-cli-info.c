@@ -42,7 +42,8 @@ static void print_sources(const WhyCapture *capture)
     }
 }
 
-/* A reading of a clock is quoted, as the doubles of most JSON readers cannot hold it. */
+/* A clock reading is written as a string, because most JSON readers hold numbers as doubles, which
+ * would round it. */
 static void print_json_clock(const char *key, WhyTime time)
 {
     g_autofree char *digits = time == WHY_TIME_NONE ? NULL : g_strdup_printf("%" PRId64, time);
@@ -169,19 +170,19 @@ bool why_cli_run_info(WhyCli *cli)
     if (!why_cli_find_frames(cli))
         return false;
     const WhyCapture *capture = cli->capture;
-    const WhyCounts *held = &capture->counts;
+    const WhyCounts *totals = &capture->counts;
     const Count counts[] = {
-        {"processes", N_("Processes"), held->processes},
-        {"threads", N_("Threads"), held->threads},
-        {"slices", N_("Slices"), held->slices[WHY_SLICE_SYNC]},
-        {"unfinished", N_("Unfinished"), held->unfinished},
-        {"async", N_("Async slices"), held->slices[WHY_SLICE_ASYNC]},
-        {"instants", N_("Instants"), held->slices[WHY_SLICE_INSTANT]},
+        {"processes", N_("Processes"), totals->processes},
+        {"threads", N_("Threads"), totals->threads},
+        {"slices", N_("Slices"), totals->slices[WHY_SLICE_SYNC]},
+        {"unfinished", N_("Unfinished"), totals->unfinished},
+        {"async", N_("Async slices"), totals->slices[WHY_SLICE_ASYNC]},
+        {"instants", N_("Instants"), totals->slices[WHY_SLICE_INSTANT]},
         {"edges", N_("Edges"), capture->edges.len + capture->tasks.relations.len},
-        {"counter_samples", N_("Counter samples"), held->counter_samples},
+        {"counter_samples", N_("Counter samples"), totals->counter_samples},
         {"frames", N_("Frames"), cli->frames.len},
         {"tasks", N_("Tasks"), capture->tasks.list.len},
-        {"samples", N_("Samples"), held->samples},
+        {"samples", N_("Samples"), totals->samples},
         {"gpu_queues", N_("GPU queues"), capture->queues.len},
         {"log_lines", N_("Log lines"), capture->log.len},
         {NULL, NULL, 0},

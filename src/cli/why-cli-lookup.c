@@ -35,7 +35,8 @@ bool why_cli_validate_start(WhyCli *cli)
                           why_time_exact(cli->capture->duration).text);
 }
 
-/* Keeps the series whose whole name is `name`, or if there is none, those whose bare name is. */
+/* Keeps the series whose whole name is `name`. If there is none, keeps those whose bare name
+ * (without process and thread) is `name`. */
 static bool keep_named(WhyCli *cli, WhySeriesList *list, const char *name)
 {
     WhyNearest nearest = {.wanted = name};
@@ -106,7 +107,8 @@ static bool find_task(WhyCli *cli, const WhyCapture *capture, const char *id, Wh
     return why_cli_misuse(cli, _("No task has the id “%s”."), id);
 }
 
-/* Of several tracks that fit, the one with the most slices is taken. */
+/* Finds the track that --track or --tid names. If several fit, the track with the most slices is
+ * taken. */
 static bool find_track(WhyCli *cli, const WhyCapture *capture, WhySubject *subject)
 {
     WhyTrackId best = WHY_NONE;

@@ -56,9 +56,9 @@ static gboolean parse_state(const char *option, const char *value, WhyCli *cli, 
 
 static gboolean parse_rules(const char *option, const char *value, WhyCli *cli, GError **unused)
 {
-    const bool is_reference = strcmp(value, "tracecompass") == 0;
-    cli->rules = is_reference ? WHY_RULES_TRACE_COMPASS : WHY_RULES_WHYLATE;
-    return is_reference || strcmp(value, "whylate") == 0 ||
+    const bool is_trace_compass = strcmp(value, "tracecompass") == 0;
+    cli->rules = is_trace_compass ? WHY_RULES_TRACE_COMPASS : WHY_RULES_WHYLATE;
+    return is_trace_compass || strcmp(value, "whylate") == 0 ||
            why_cli_misuse(cli, _("“%s” is not a set of rules. Use whylate or tracecompass."),
                           value);
 }
@@ -196,6 +196,8 @@ bool why_cli_has_range(const WhyCli *cli)
 
 bool why_cli_validate_subject(WhyCli *cli)
 {
-    return (cli->frame >= 0) + !!cli->task + !!cli->track + !!cli->tid <= 1 ||
+    const int given =
+        (cli->frame >= 0 ? 1 : 0) + (cli->task ? 1 : 0) + (cli->track ? 1 : 0) + (cli->tid ? 1 : 0);
+    return given <= 1 ||
            why_cli_refuse(cli, _("Give only one of --frame, --task, --track and --tid."));
 }

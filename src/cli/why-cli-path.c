@@ -15,7 +15,7 @@ bool why_cli_run_path(WhyCli *cli)
         why_print_json_integer("{", "start_ns", window.start);
         why_print_json_integer(", ", "end_ns", window.end);
     }
-    /* Only sums take memory, so this cannot fail. */
+    /* Rows by segment allocate nothing that can be refused, so this call cannot fail. */
     g_autoptr(WhyTableRows) segments =
         why_path_rows_new(cli->capture, path, WHY_PATH_BY_SEGMENT, NULL, NULL);
     why_cli_print_last(cli, "segments", segments, SIZE_MAX);

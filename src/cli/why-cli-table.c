@@ -76,7 +76,8 @@ static bool run_scan(WhyCli *cli, const WhyTable *table, WhyTableScan scan)
 {
     g_autoptr(WhyPath) path = cli->on_path ? why_cli_find_path(cli) : NULL;
     if (path) {
-        /* The range and the track have chosen the path, and narrow nothing more. */
+        /* With --on-path, the range and the track only choose the path. They must not also filter
+         * the calls on it. */
         why_scope_clear(&cli->scope);
         cli->scope = WHY_SCOPE_EVERYTHING;
     }
@@ -138,11 +139,11 @@ static void print_stack(const WhyTableRow *row, void *data)
     g_autofree char *printable = why_text_dup_printable(name, G_MAXSIZE);
     g_string_append(g_string_truncate(stack->text, kept), g_strdelimit(printable, ";", ':'));
 
-    int64_t own = node->total;
+    int64_t self_weight = node->total;
     for (uint32_t i = 0; i < node->child_count; i++)
-        own -= view->nodes.at[node->first_child + i].total;
-    if (own > 0)
-        printf("%s %" G_GINT64_FORMAT "\n", stack->text->str, own);
+        self_weight -= view->nodes.at[node->first_child + i].total;
+    if (self_weight > 0)
+        printf("%s %" G_GINT64_FORMAT "\n", stack->text->str, self_weight);
     g_string_append_c(stack->text, ';');
     g_array_append_val(stack->lengths, stack->text->len);
 }

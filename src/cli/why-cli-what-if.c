@@ -4,7 +4,8 @@
 #define MAX_FACTOR 1e6
 #define MAX_TEXT_ROWS 20
 
-/* Reads each "Physics=0.5", and cuts it down to its name, which may itself hold "=". */
+/* Parses each --scale, such as "Physics=0.5", and cuts the string in place down to the name. The
+ * last "=" counts, as a name may contain one. */
 bool why_cli_validate_what_if(WhyCli *cli)
 {
     cli->parsed_scales = g_array_new(FALSE, FALSE, sizeof(WhyScale));

@@ -74,11 +74,11 @@ static Status fail(WhyCli *cli, Status status)
 typedef struct {
     WhyProgress progress;
     GAsyncQueue *done;
-} Meter;
+} ProgressMeter;
 
 static void *show_progress(void *data)
 {
-    Meter *meter = data;
+    ProgressMeter *meter = data;
     bool shown = false;
     while (!g_async_queue_timeout_pop(meter->done, PROGRESS_INTERVAL_US)) {
         g_autofree char *read = g_format_size(meter->progress.bytes_read);
@@ -89,7 +89,8 @@ static void *show_progress(void *data)
     return NULL;
 }
 
-/* Prints what was repaired or lost. Mere notes are usual, so only `info` lists those. */
+/* Warns of what was repaired or lost. Problems that are only notes are common, so only `info` lists
+ * those. */
 static void warn(const WhyCapture *capture)
 {
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
@@ -109,17 +110,17 @@ static void warn(const WhyCapture *capture)
 static WhyCapture *load(WhyCli *cli, const WhyCommand *command, const GArray *inputs)
 {
     g_autoptr(GAsyncQueue) done = g_async_queue_new();
-    Meter meter = {.done = done};
+    ProgressMeter meter = {.done = done};
     GThread *thread =
         isatty(STDERR_FILENO) ? g_thread_new("why-progress", show_progress, &meter) : NULL;
     /* Options name tracks and slices, and must mean the same in every locale. */
-    const WhyLoadOptions options = {
-        .progress = &meter.progress,
-        .rules = cli->rules,
-        .english_names = true,
-        /* Only `render` draws that chart, and only `info` reports what it leaves out. */
-        .without_stack_chart =
-            command->run != why_cli_run_render && command->run != why_cli_run_info};
+    const WhyLoadOptions options = {.progress = &meter.progress,
+                                    .rules = cli->rules,
+                                    .english_names = true,
+                                    /* Only `render` draws the stack chart, and only `info` reports
+                                       what the chart leaves out. */
+                                    .without_stack_chart = command->run != why_cli_run_render &&
+                                                           command->run != why_cli_run_info};
     WhyCapture *capture =
         why_load(&g_array_index(inputs, WhyInput, 0), inputs->len, &options, NULL, &cli->error);
     if (thread) {

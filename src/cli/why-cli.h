@@ -24,9 +24,9 @@ typedef enum {
     WHY_OPTIONS_CALLS = 1 << 9,
 } WhyOptionSets;
 
-/* The one run of the program: its options, and what was loaded and looked up for them. It lasts as
- * long as the process. A function that takes it and fails has set `error`, or was refused
- * `memory`. */
+/* The state of the program: its options, and what was loaded and looked up for them. It lasts as
+ * long as the process. When a function that takes a WhyCli fails, it has either set `error` or been
+ * refused an allocation from `memory`. */
 typedef struct {
     WhyOutputFormat format;
     /* WHY_TIME_NONE for an end that was not given. */
@@ -57,11 +57,11 @@ typedef struct {
     gboolean slices;
     gboolean on_path;
     gboolean path;
-    /* The arguments that are no options: file names, and before them a table's name. */
+    /* The arguments that are not options: file names, which for `table` follow the table's name. */
     char **operands;
 
-    /* What the commands' checks make of `scales` (WhyScale), `budgets` (WhyBudget) and `tolerance`
-     * (a share of the baseline's p95). */
+    /* Parsed by the commands' validate functions from `scales` (as WhyScale), `budgets` (as
+     * WhyBudget) and `tolerance` (as a share of the baseline's p95). */
     GArray *parsed_scales;
     GArray *parsed_budgets;
     double parsed_tolerance;
@@ -81,7 +81,8 @@ typedef struct {
     /* For --help, and translatable. */
     const char *operands;
     const char *summary;
-    /* The last operand is the capture. More files may follow it, except for `diff`. */
+    /* The number of operands needed. The last is the capture, and more files may follow it, except
+     * for `diff`. */
     unsigned operand_count;
     unsigned option_sets;
     /* Refuses wrong usage before the capture is loaded. May be NULL. */
@@ -143,7 +144,7 @@ bool why_cli_validate_start(WhyCli *cli);
 bool why_cli_list_series(WhyCli *cli, const WhyCapture *capture, WhySeriesList *list);
 /* Sets `frames` to the first of those series, or leaves it of length 0. */
 bool why_cli_find_frames(WhyCli *cli);
-/* The one of `frames` that --frame names, or else the longest. */
+/* Finds the number of the frame that --frame names, or else of the longest in `frames`. */
 bool why_cli_find_frame(WhyCli *cli, uint32_t *frame);
 /* The critical path of what --frame, --task, --track or --tid names, or else of the longest frame,
  * within --from and --to. It needs `scope` and `frames`. */
@@ -156,7 +157,8 @@ WhyPath *why_cli_find_path(WhyCli *cli);
 
 /* Text from a capture, made safe for a terminal. It lasts as long as the process. */
 const char *why_cli_printable(const char *text, size_t max_chars);
-/* Prints the columns of `table`, which must read the same records as the rows' own table. */
+/* Prints `rows` with the columns of `table`, which must read the same type of record as the rows'
+ * own table. Only text output stops after `max_text_rows`. */
 void why_cli_print_rows(const WhyCli *cli, const WhyTable *table, const WhyTableRows *rows,
                         size_t max_text_rows);
 /* Prints a command's last table. In JSON that is the member `key`, which ends the object. */

@@ -1,3 +1,4 @@
+/* Formats cells for the window, a terminal, JSON and CSV. See why-cell.h. */
 #include "why-cell.h"
 
 #include "why-text.h"
@@ -49,7 +50,7 @@ static const char *format_exactly(const WhyCell *cell, WhyShortText *buffer)
     return first;
 }
 
-/* The cell's text or its joined list, after some spaces. */
+/* Returns the cell's text, or its list joined into one text, indented by `spaces`. */
 static char *dup_text(const WhyCell *cell, unsigned spaces)
 {
     GString *text = g_string_new(NULL);

@@ -5,7 +5,7 @@
 #include "why-time.h"
 
 typedef enum {
-    /* A cell gives its text, or a WhyStr as its value. */
+    /* The cell has either `text`, or a WhyStr as its value. */
     WHY_CELL_TEXT,
     /* The value is a WhyTrackId, WhyLabelId or WhyTaskId. The cell reads as the track's name, the
      * label's name or the task's id. Tracks and tasks sort in the capture's order. */
@@ -16,11 +16,13 @@ typedef enum {
     WHY_CELL_LIST,
     WHY_CELL_STACK,
 
-    /* Nanoseconds: from the origin, of a length, and of a length that the window signs. */
+    /* All three are nanoseconds: a time from the origin, a length of time, and a difference, which
+       the window shows with + or -. */
     WHY_CELL_TIME,
     WHY_CELL_DURATION,
     WHY_CELL_CHANGE,
-    /* Unsigned. The window groups the digits of a count, but not of an index. */
+    /* A count is unsigned. The window groups the digits of a count, as in 1,000, but not those of
+       an index. */
     WHY_CELL_COUNT,
     WHY_CELL_INDEX,
     /* Millionths, written as percent. */
@@ -29,21 +31,22 @@ typedef enum {
     WHY_CELL_FLAG,
 } WhyCellType;
 
-/* Whether cells of a type are quoted and set to the left. */
+/* Whether cells of a type are text, which is quoted in JSON and aligned to the left. */
 static inline bool why_cell_type_is_text(WhyCellType type)
 {
     return type < WHY_CELL_TIME;
 }
 
 typedef struct {
-    /* Left unset by a cell function, it becomes the column's. */
+    /* If a cell function leaves this 0, the cell gets its column's type. */
     WhyCellType type;
     bool has_value;
     union {
         int64_t value;
         double real;
     };
-    /* May be NULL. In a number without a value, it says why, and only the window shows it. */
+    /* May be NULL. A numeric cell without a value may give the reason here, such as "unfinished".
+     * Only the window shows that reason. */
     const char *text;
     /* How many levels the text is indented by, on screen and in the window's CSV. */
     uint32_t indent;
@@ -52,7 +55,7 @@ typedef struct {
     GPtrArray *items;
 } WhyCell;
 
-/* null in JSON, "-" on a terminal, and blank elsewhere. */
+/* An absent value: null in JSON, "-" on a terminal, and blank elsewhere. */
 #define WHY_NO_CELL ((WhyCell){0})
 
 /* Any whole number or flag. WHY_TIME_NONE gives an absent value. */
@@ -100,7 +103,7 @@ static inline void why_cell_clear(WhyCell *cell)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WhyCell, why_cell_clear)
 
-/* Both are one printable line. Only the window's follows the locale. */
+/* The next two give one printable line. Only the text for the window follows the locale. */
 char *why_cell_dup_for_window(const WhyCell *cell);
 char *why_cell_dup_for_terminal(const WhyCell *cell);
 void why_cell_append_json(const WhyCell *cell, GString *out);

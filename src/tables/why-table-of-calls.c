@@ -6,7 +6,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* Opening a row goes on down while one child has most of its weight, but only so far. */
+/* Opening a row also opens its heaviest child if that has over half of the row's weight, and so on
+ * down, for at most this many levels. */
 #define MAX_OPENED_LEVELS 40
 
 static const WhyCallTree *find_tree(const WhyTableRow *row)
@@ -14,7 +15,7 @@ static const WhyCallTree *find_tree(const WhyTableRow *row)
     return ((const WhyCallView *)row->source)->tree;
 }
 
-/* A WhyFunction, which is all zeroes in a tree of slices. */
+/* Returns the row's WhyFunction, or a blank one in a tree of slices. */
 static const void *find_function(const WhyTableRow *row)
 {
     static const WhyFunction none;
@@ -22,7 +23,8 @@ static const void *find_function(const WhyTableRow *row)
     return find_tree(row)->of_samples ? &row->capture->functions.at[node->callee] : &none;
 }
 
-/* Node 0 stands above the roots and is no row, so ids are one less, and a root has no parent. */
+/* Node 0 stands above the roots and has no row, so a row's id is its node minus 1. For a root's
+ * parent that wraps around to WHY_NONE. */
 static WhyCell get_id(const WhyTableRow *row)
 {
     return why_cell_id(row->index - 1);
@@ -112,7 +114,7 @@ static WhyCallView *new_calls(const WhyCapture *capture, const WhyCallQuery *que
     return view;
 }
 
-/* Each node has its children by the time that it is visited. */
+/* Expands each node before visiting it, so that the callback can read its children. */
 static bool scan_calls(WhyTableScan *scan, GError **error)
 {
     const WhyCallQuery query = {.scope = *scan->scope,
@@ -135,7 +137,7 @@ static const WhyCallNode *get_node(const WhyTableRows *rows, uint32_t number)
     return why_table_rows_get(rows, number).record;
 }
 
-static bool is_below(const WhyTableRows *rows, uint32_t number, uint32_t ancestor)
+static bool is_deeper(const WhyTableRows *rows, uint32_t number, uint32_t ancestor)
 {
     return number < rows->len && get_node(rows, number)->depth > get_node(rows, ancestor)->depth;
 }
@@ -143,10 +145,11 @@ static bool is_below(const WhyTableRows *rows, uint32_t number, uint32_t ancesto
 static WhyTreeRow describe(const WhyTableRows *rows, uint32_t number)
 {
     const WhyCallNode *node = get_node(rows, number);
-    return (WhyTreeRow){node->depth - 1, node->has_children, is_below(rows, number + 1, number)};
+    return (WhyTreeRow){node->depth - 1, node->has_children, is_deeper(rows, number + 1, number)};
 }
 
-/* Inserts the children of `node` at `number`. When memory is refused, fewer levels open. */
+/* Inserts the children of `node` as rows from `number` on, and opens up to `levels` levels. When
+ * memory is refused, fewer levels open. */
 static void insert_children(WhyTableRows *rows, uint32_t node, uint32_t number, unsigned levels)
 {
     WhyCallView *view = rows->source;
@@ -175,7 +178,7 @@ static void toggle(WhyTableRows *rows, uint32_t number)
     WhyIndexes *nodes = &rows->list->items;
     const uint32_t first = number + 1;
     uint32_t end = first;
-    while (is_below(rows, end, number))
+    while (is_deeper(rows, end, number))
         end++;
     if (end == first) {
         insert_children(rows, nodes->at[number], first, MAX_OPENED_LEVELS);
@@ -194,9 +197,13 @@ WhyTableRows *why_call_rows_new(const WhyCapture *capture, const WhyCallQuery *q
     WhyCallView *view = new_calls(capture, query, inverted, cancellable, error);
     if (!view)
         return NULL;
-    WhyTableRows *rows = why_table_rows_new(
+    g_autoptr(WhyTableRows) rows = why_table_rows_new(
         (WhyTableRows){&why_calls_table, capture, .list = why_list_new(), WHY_RECORDS(view->nodes),
                        .source = view, .free_source = free_calls});
     insert_children(rows, 0, 0, inverted ? 1 : MAX_OPENED_LEVELS);
-    return rows;
+    if (rows->len == 0 && view->nodes.at[0].child_count > 0) {
+        why_memory_explain_failure(rows->list->memory, cancellable, error);
+        return NULL;
+    }
+    return g_steal_pointer(&rows);
 }

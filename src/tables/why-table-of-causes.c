@@ -34,7 +34,8 @@ static WhyCell get_line_extra(const WhyTableRow *row)
     return why_cell_value(line->time - line->typical);
 }
 
-/* What kept the workers or the CPU busy for longest, while this was queued or preempted. */
+/* For a cause that was queued or preempted: the name of what kept the workers or the CPU busy for
+ * longest meanwhile. */
 static WhyCell get_held_by(const WhyTableRow *row)
 {
     const WhyExplanation *explanation = row->source;
@@ -128,7 +129,8 @@ WhyTableRows *why_hitch_rows_new(const WhyCapture *capture, WhyBreakdown *breakd
     size_t kept = 0;
     for (size_t i = 0; i < hitches.len; i++) {
         const WhyHitch hitch = hitches.at[i];
-        summary->slow_frames += !hitch.is_group;
+        if (!hitch.is_group)
+            summary->slow_frames++;
         if (hitch.is_group || with_frames) {
             summary->durations[kept] = why_frame_duration(&series->frames[hitch.frame]);
             hitches.at[kept++] = hitch;

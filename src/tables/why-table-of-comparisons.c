@@ -3,8 +3,8 @@
 
 #include <glib/gi18n-lib.h>
 
-/* What changed, by name. The record is a WhyChange, the source a WhyComparison, and the capture the
- * new one. */
+/* What changed, by name. The record is a WhyChange, and the source a WhyComparison. The row's
+ * capture is the newer of the two. */
 
 static WhyCell get_verdict(const WhyTableRow *row)
 {

@@ -108,7 +108,7 @@ static const WhyTableColumn pass_columns[] = {
      .width = 8},
 };
 
-/* `tree` is only there so that its memory is reused. */
+/* Visits the passes of one queue frame. `tree` is scratch space that the calls share. */
 static bool scan_queue_frame(const WhyTableScan *scan, WhyPassTree *tree, WhyQueueFrame frame,
                              GError **error)
 {
@@ -118,7 +118,7 @@ static bool scan_queue_frame(const WhyTableScan *scan, WhyPassTree *tree, WhyQue
         return true;
     if (!why_pass_tree_add(tree, scan->capture, frame.queue, range, NULL, error))
         return false;
-    /* The first row is the queue's own. */
+    /* Row 0 is the total of the queue, and not a pass. */
     for (uint32_t i = 1; i < tree->rows.len; i++)
         why_table_scan_visit(scan, i, &tree->rows.at[i], &frame);
     return true;
@@ -130,18 +130,19 @@ static bool scan_passes(WhyTableScan *scan, GError **error)
     const WhyCapture *capture = scan->capture;
     g_autoptr(WhyPassTree) tree = why_pass_tree_new();
     tree->slack = scan->slack;
-    g_autofree WhyTime *reached = g_new0(WhyTime, capture->tracks.len + 1);
+    /* For each queue's track, the time up to which its passes have been visited. */
+    g_autofree WhyTime *visited_until = g_new0(WhyTime, capture->tracks.len + 1);
     bool ok = true;
     for (uint32_t i = 0; ok && i < scan->frames->queue_frame_count; i++) {
         const WhyQueueFrame frame = scan->frames->queue_frames[i];
         const WhyQueueFrame gap = {
-            {reached[frame.queue], frame.range.start}, WHY_NONE, frame.queue};
+            {visited_until[frame.queue], frame.range.start}, WHY_NONE, frame.queue};
         ok = scan_queue_frame(scan, tree, gap, error) && scan_queue_frame(scan, tree, frame, error);
-        reached[frame.queue] = MAX(reached[frame.queue], frame.range.end);
+        visited_until[frame.queue] = MAX(visited_until[frame.queue], frame.range.end);
     }
     for (size_t i = 0; ok && i < capture->queues.len; i++) {
         const WhyTrackId queue = capture->queues.at[i];
-        const WhyQueueFrame rest = {{reached[queue], INT64_MAX}, WHY_NONE, queue};
+        const WhyQueueFrame rest = {{visited_until[queue], INT64_MAX}, WHY_NONE, queue};
         ok = scan_queue_frame(scan, tree, rest, error);
     }
     return ok;

@@ -40,7 +40,8 @@ static const void *find_interval(const WhyTableRow *row)
     return &find_path(row)->intervals.at[((const WhySegment *)find_segment(row))->interval];
 }
 
-/* False for a sum by track or by state, which shows that as its name and leaves both blank. */
+/* False for a sum by track or by state. Such a row shows the track or state under Name, and leaves
+ * the Thread and State columns blank. */
 static bool has_own_name(const WhyTableRow *row)
 {
     return get_grouping(row) != WHY_PATH_BY_TRACK && get_grouping(row) != WHY_PATH_BY_STATE;

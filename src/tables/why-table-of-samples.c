@@ -61,8 +61,9 @@ static const WhyTableColumn columns[] = {
      .zero_is_absent = true},
 };
 
-/* For each stack, the one to write for it: itself, or when abridged the first ancestor that fills a
- * cell, so that a very deep stack costs no more than is shown. NULL if memory is refused. */
+/* Returns, for each stack, the stack to write in its place. That is the stack itself unless
+ * `abridged`. Then it is the shallowest ancestor whose names fill a cell, so that a very deep stack
+ * costs no more than what is shown. NULL if memory is refused. */
 static WhyStackId *list_shown_stacks(WhyMemory *memory, const WhyCapture *capture, bool abridged)
 {
     WhyStackId *shown = why_memory_array(memory, WhyStackId, capture->stacks.len + 1);

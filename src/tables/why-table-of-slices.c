@@ -19,7 +19,8 @@ static WhyCell get_name(const WhyTableRow *row)
                           : why_cell_id(row->capture->slices.label[row->index]);
 }
 
-/* Derived slices have none, and only the window lists them. */
+/* The kinds of derived slices, such as thread states, have no entry here, since the scan leaves
+ * those slices out. */
 static WhyCell get_kind(const WhyTableRow *row)
 {
     static const char *const kinds[WHY_SLICE_KINDS] = {[WHY_SLICE_SYNC] = "slice",
@@ -179,8 +180,8 @@ static const WhyTableColumn edge_columns[] = {
     {"name", NULL, WHY_CELL_TEXT, WHY_MEMBER(EdgeRow, name)},
 };
 
-/* Visits an edge if it is in scope. Derived slices are left out, as the table of slices lacks them.
- */
+/* Visits an edge if it is in scope. An end on a derived slice gets no slice id, because the table
+ * of slices has no such row. */
 static void visit_edge(const WhyTableScan *scan, uint32_t index, EdgeRow *row)
 {
     const WhyScope *scope = scan->scope;

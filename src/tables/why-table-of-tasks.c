@@ -30,7 +30,8 @@ static WhyCell get_relatives(const WhyTableRow *row)
     return why_cell_take_list(ids);
 }
 
-/* The stamps that the file left out or had out of order. */
+/* Lists the stamps that loading had to fill in or move, because the file left them out or had them
+ * out of order. */
 static WhyCell get_restored(const WhyTableRow *row)
 {
     static const char *const stamps[WHY_STAMPS] = {"created",  "launched",  "scheduled", "started",

@@ -16,7 +16,8 @@ static WhyCell get_name(const WhyTableRow *row)
     return why_cell_take_text(why_what_if_row_dup_name(row));
 }
 
-/* How much longer the frame takes if this name alone is scaled; with variant 1, how much less. */
+/* How much longer the frame takes if this name alone is scaled. Variant 1 flips the sign, to give
+ * the time gained. */
 static WhyCell get_change(const WhyTableRow *row)
 {
     const WhyWhatIfAnswer *answer = row->source;
@@ -26,7 +27,8 @@ static WhyCell get_change(const WhyTableRow *row)
                                   : why_cell_value(sign * (trial - answer->result->recorded));
 }
 
-/* Until a name is scaled, the new path is the recorded one, which the window does not repeat. */
+/* Until a name is scaled, the new path equals the recorded path, so the window leaves this column
+ * blank. */
 static WhyCell get_on_new_path(const WhyTableRow *row)
 {
     const WhyWhatIfAnswer *answer = row->source;

@@ -1,3 +1,4 @@
+/* Holds, sorts and copies the rows of a table. See why-table-rows.h. */
 #include "why-table-rows.h"
 
 #include "why-sort.h"
@@ -52,7 +53,7 @@ WhyCell why_table_rows_get_cell(const WhyTableRows *rows, uint32_t number,
     return why_table_get_cell(column, row);
 }
 
-/* Takes `list`. */
+/* Returns rows with the same table and source as `rows`, in the order of `list`, which it takes. */
 static WhyTableRows *copy_with_list(WhyTableRows *rows, WhyList *list)
 {
     WhyTableRows copy = *rows;
@@ -94,7 +95,7 @@ static int compare_cells(const WhyTableRows *rows, WhyTableOrder order, uint32_t
     const bool has_first = by_text ? first.text != NULL : first.has_value;
     const bool has_second = by_text ? second.text != NULL : second.has_value;
     if (!has_first || !has_second)
-        return has_second - has_first;
+        return has_first ? -1 : has_second ? 1 : 0;
     const int sign = order.descending ? -1 : 1;
     if (by_text)
         return sign * g_strcmp0(first.text, second.text);
@@ -122,7 +123,8 @@ WhyTableRows *why_table_rows_sort(WhyTableRows *rows, WhyTableOrder order,
     const RowSort sort = {rows, order, why_table_find_column(rows->table, rows->table->ties_by)};
     const WhyCellType type = order.column->type;
 
-    /* Where one integer orders a row, 100 million rows sort on all cores. Others are compared. */
+    /* If a row's sort key is a single integer, why_list_sort() sorts on all cores, which 100
+     * million rows need. Otherwise cells are compared in pairs. */
     if (rows->list && !sort.ties && type != WHY_CELL_TEXT && type != WHY_CELL_REAL) {
         const WhyListOrder by_key = {.key = get_sort_key,
                                      .by_name = type == WHY_CELL_LABEL,
@@ -144,6 +146,7 @@ WhyTableRows *why_table_rows_freeze(WhyTableRows *rows, GError **error)
     if (!rows->table->toggle)
         return why_table_rows_ref(rows);
     g_autoptr(WhyList) list = dup_indexes(rows);
+    /* Opening a row may move the records, so those that are in use are copied too. */
     size_t record_count = 0;
     for (size_t i = 0; list && i < list->items.len; i++)
         record_count = MAX(record_count, list->items.at[i] + 1);

@@ -20,13 +20,14 @@ struct WhyTableRows {
     size_t len;
     /* NULL if each row's index is its number. */
     WhyList *list;
-    /* An array by index. May be NULL. */
+    /* An array of records, in which a row's index picks its record. May be NULL. */
     const void *records;
     size_t record_size;
+    /* What all the rows come from, and the function that frees it. Either may be NULL. */
     void *source;
-    /* May be NULL. */
     GDestroyNotify free_source;
-    /* In a sorted or frozen copy: the rows that own the source. */
+    /* A sorted or frozen copy borrows `source`, and holds a reference here to the rows that own it.
+     * NULL in other rows. */
     WhyTableRows *original;
 };
 
@@ -34,7 +35,8 @@ struct WhyTableRows {
 #define WHY_RECORDS(array)                                                                         \
     .records = (array).at, .record_size = sizeof *(array).at, .len = (array).len
 
-/* Takes the list and the source, and a reference to the capture. A list gives `len`. */
+/* Takes ownership of the list and the source, and a reference to the capture. If there is a list,
+ * `len` is set from it. */
 WhyTableRows *why_table_rows_new(WhyTableRows rows);
 WhyTableRows *why_table_rows_ref(WhyTableRows *rows);
 void why_table_rows_unref(WhyTableRows *rows);
@@ -54,5 +56,6 @@ typedef struct {
 /* The same rows in another order, with absent values last. The sort is stable. */
 WhyTableRows *why_table_rows_sort(WhyTableRows *rows, WhyTableOrder order,
                                   GCancellable *cancellable, GError **error);
-/* Rows that another thread may read: these, or a copy of a tree's. */
+/* Returns rows that another thread may read. A tree's rows are copied, since the main loop may
+ * change them. Other rows only get a new reference. */
 WhyTableRows *why_table_rows_freeze(WhyTableRows *rows, GError **error);

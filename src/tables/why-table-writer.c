@@ -1,3 +1,4 @@
+/* Writes tables as aligned text, JSON or CSV. See why-table-writer.h. */
 #include "why-table-writer.h"
 
 #include "why-text.h"
@@ -25,7 +26,7 @@ static void flush(WhyTableWriter *writer)
     g_string_truncate(writer->out, 0);
 }
 
-/* Takes `text`. */
+/* Keeps a cell of aligned text until the columns' widths are known. Takes `text`. */
 static void hold(WhyTableWriter *writer, unsigned column, char *text)
 {
     if (writer->rows < MEASURED_ROWS)
@@ -33,7 +34,7 @@ static void hold(WhyTableWriter *writer, unsigned column, char *text)
     g_ptr_array_add(writer->held, text);
 }
 
-static void append_held(WhyTableWriter *writer)
+static void append_held_cells(WhyTableWriter *writer)
 {
     for (unsigned i = 0, index = 0; i < writer->held->len; i++) {
         const char *text = writer->held->pdata[i];
@@ -93,14 +94,14 @@ void why_table_writer_add(const WhyTableRow *row, void *data)
     if (writer->format == WHY_OUTPUT_JSON)
         g_string_append_c(out, '}');
     if (++writer->rows > MEASURED_ROWS)
-        append_held(writer);
+        append_held_cells(writer);
     if (out->len >= FLUSH_SIZE)
         flush(writer);
 }
 
 void why_table_writer_free(WhyTableWriter *writer)
 {
-    append_held(writer);
+    append_held_cells(writer);
     if (writer->format == WHY_OUTPUT_JSON)
         g_string_append(writer->out, writer->rows > 0 ? "\n]\n" : "]\n");
     flush(writer);
@@ -126,7 +127,8 @@ static void append_titles(GString *out, const WhyTableRows *rows, const GPtrArra
     }
     for (unsigned i = 0; i < columns->len; i++) {
         const WhyTableColumn *column = columns->pdata[i];
-        /* Only its cells tell whether a call tree's weights are times. */
+        /* The unit comes from the first cell, because a call tree's weights may be counts or times.
+         */
         g_auto(WhyCell) first = rows->len > 0 ? why_table_rows_get_cell(rows, 0, column)
                                               : (WhyCell){.type = column->type};
         g_autofree char *title = g_strconcat(_(column->title), get_unit_suffix(first.type), NULL);
@@ -139,7 +141,7 @@ bool why_content_of_rows(GOutputStream *out, void *data, GCancellable *cancellab
 {
     const WhyTableRows *rows = data;
     g_autoptr(GPtrArray) columns = why_table_list_columns(rows->table, true);
-    /* Without the mark, spreadsheets on Windows misread UTF-8. */
+    /* Without a byte order mark, spreadsheets on Windows misread UTF-8. */
     g_autoptr(GString) text = g_string_new(WHY_BYTE_ORDER_MARK);
     append_titles(text, rows, columns);
     for (uint32_t number = 0; number < rows->len; number++) {

@@ -10,11 +10,11 @@ typedef enum { WHY_OUTPUT_TEXT, WHY_OUTPUT_JSON, WHY_OUTPUT_CSV } WhyOutputForma
 /* Streams the columns that have a key. In text, headings lose their "_ns" and times get units. */
 typedef struct WhyTableWriter WhyTableWriter;
 
-/* Errors in writing are left for ferror() to tell. */
+/* The writer reports no errors. Check ferror() on `file` afterwards. */
 WhyTableWriter *why_table_writer_new(const WhyTable *table, WhyOutputFormat format, FILE *file);
-/* Has the form of a scan's `visit`. */
+/* Writes one row. It can be used as the `visit` callback of a WhyTableScan. */
 void why_table_writer_add(const WhyTableRow *row, void *writer);
-/* Ends the table, and writes what was held back. */
+/* Ends the table, and writes the output that is still buffered. */
 void why_table_writer_free(WhyTableWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyTableWriter, why_table_writer_free)
 

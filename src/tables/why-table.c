@@ -67,7 +67,10 @@ static int compare_places(const void *a, const void *b)
 {
     const unsigned first = (*(const WhyTableColumn *const *)a)->place;
     const unsigned second = (*(const WhyTableColumn *const *)b)->place;
-    return first > 0 && second > 0 ? (int)first - (int)second : (first == 0) - (second == 0);
+    if (first > 0 && second > 0)
+        return (int)first - (int)second;
+    /* A column without a place goes after those that have one. */
+    return first > 0 ? -1 : second > 0 ? 1 : 0;
 }
 
 GPtrArray *why_table_list_columns(const WhyTable *table, bool in_window)

@@ -38,7 +38,8 @@ typedef struct {
     const void *record;
     /* What all the rows come from, such as a critical path. */
     const void *source;
-    /* The cell is for the window, which may word it for people. Sorting and scripts get false. */
+    /* True if the cell is for the window, which may show "unfinished" where scripts get null. It is
+     * false while sorting. */
     bool in_window;
     /* The column's `variant`. */
     size_t variant;
@@ -48,12 +49,13 @@ typedef struct {
 typedef enum { WHY_INT64, WHY_UINT64, WHY_UINT32, WHY_BOOL, WHY_DOUBLE, WHY_STRING } WhyMemberType;
 
 typedef struct {
-    /* What scripts call it, with "_ns" after a time. It never changes. NULL for the window only. */
+    /* The column's name for scripts, ending in "_ns" for a time. It must not change between
+     * releases. NULL if only the window has the column. */
     const char *key;
-    /* Translatable. NULL for scripts only. */
+    /* The heading in the window, translatable. NULL if only scripts get the column. */
     const char *title;
     WhyCellType type;
-    /* 0, or the empty WhyStr, means that there is no value. */
+    /* A value of 0, which is also the empty WhyStr, counts as absent. */
     bool zero_is_absent;
 
     /* The next five are for the window, and may be left out. */
@@ -71,14 +73,16 @@ typedef struct {
 
     /* The cell function. Any thread may call it, and sorting calls it from several at once. */
     WhyCell (*get)(const WhyTableRow *row);
-    /* Tells apart the columns that share one cell function. Without one, it is the offset of the
-     * member to read: in the row's record, or in what `of` finds if that is set. */
+    /* With `get`, a number that tells apart the columns that share that function. Without `get`,
+     * the offset of the member to read: in the row's record, or in the struct that `of` returns if
+     * `of` is set. */
     size_t variant;
     WhyMemberType member;
     const void *(*of)(const WhyTableRow *row);
 } WhyTableColumn;
 
-/* What a scan lists, and who gets each row. */
+/* A scan streams a table's rows to a callback without storing them. This struct says which rows are
+ * wanted, and names the callback. */
 typedef struct {
     const WhyCapture *capture;
     const WhyScope *scope;
@@ -86,7 +90,8 @@ typedef struct {
     const WhyFrameSeries *frames;
     /* May be NULL, which leaves the slack of tasks and passes absent. */
     const WhySlack *slack;
-    /* For tasks. WHY_TASK_FILTERS lists even those without stamps, whatever the range. */
+    /* Which tasks to list. WHY_TASK_FILTERS lists all, even those without stamps or outside the
+     * range. */
     WhyTaskFilter task_filter;
     /* For the call tree: the options --on-path (or NULL), --slices and --inverted. */
     const WhyPath *path;
@@ -116,7 +121,8 @@ typedef struct {
     /* In the order that scripts see. */
     const WhyTableColumn *columns;
     size_t column_count;
-    /* Streams the rows, with no memory for each. Only why_capture_tables have it. */
+    /* Streams the rows without allocating for each. Only the tables in why_capture_tables have a
+     * scan. */
     bool (*scan)(WhyTableScan *scan, GError **error);
 
     /* The key of the column that the window sorts by at first. NULL if rows keep their order. */
@@ -152,13 +158,15 @@ static inline void why_table_scan_visit(const WhyTableScan *scan, uint32_t index
     scan->visit(&(WhyTableRow){scan->capture, index, record, source, false, 0}, scan->data);
 }
 
-/* The cell as it sorts, with its type but with ids left as numbers. Clear it afterwards. */
+/* Returns the cell for sorting: the id of a track, label or string stays a number. Clear the cell
+ * afterwards. */
 WhyCell why_table_get_raw_cell(const WhyTableColumn *column, WhyTableRow *row);
 /* The cell with the text that an id stands for. Clear it afterwards. */
 WhyCell why_table_get_cell(const WhyTableColumn *column, WhyTableRow row);
 /* NULL if no column has that key, or `key` is NULL. */
 const WhyTableColumn *why_table_find_column(const WhyTable *table, const char *key);
-/* The columns with a key; or for the window those with a title, from the left. */
+/* Lists the columns that have a key or, if `in_window`, those that have a title, from left to
+ * right. */
 GPtrArray *why_table_list_columns(const WhyTable *table, bool in_window);
 /* Whether a first click on the column's heading sorts it from the largest down. */
 bool why_table_column_starts_descending(const WhyTableColumn *column);

@@ -19,7 +19,8 @@ extern const WhyTable why_states_table;
 
 /* why-table-of-slices.c */
 
-/* The window shows a search's matches in the first, and the slices of one name in the second. */
+/* The window shows a search's matches in why_slices_table, and the slices of one name in
+ * why_instances_table. */
 extern const WhyTable why_slices_table;
 extern const WhyTable why_instances_table;
 extern const WhyTable why_edges_table;
@@ -35,8 +36,8 @@ extern const WhyTable why_tasks_table;
 
 extern const WhyTable why_gpu_table;
 extern const WhyTable why_passes_table;
-/* Each queue and its passes, summed over the work of a frame or, if that is WHY_NONE or has none,
- * over the scope. `slack` may be NULL. */
+/* Makes a row for each queue and each of its passes, summed over the GPU work of `frame`. If
+ * `frame` is WHY_NONE or has no GPU work, the sums are over the scope. `slack` may be NULL. */
 WhyTableRows *why_pass_rows_new(const WhyCapture *capture, const WhyScope *scope,
                                 const WhyFrameSeries *series, uint32_t frame, const WhySlack *slack,
                                 GCancellable *cancellable, GError **error);
@@ -53,7 +54,7 @@ extern const WhyTable why_samples_table;
 /* why-table-of-calls.c */
 
 extern const WhyTable why_calls_table;
-/* The roots, opened down the heaviest branch. */
+/* Makes rows for the roots. Unless inverted, the tree starts opened along its heaviest branch. */
 WhyTableRows *why_call_rows_new(const WhyCapture *capture, const WhyCallQuery *query, bool inverted,
                                 GCancellable *cancellable, GError **error);
 
@@ -75,7 +76,7 @@ typedef struct {
     WhyPathSums sums;
 } WhyGroupedPath;
 
-/* The second ends the text of `whylate-cli path`. */
+/* why_path_totals_table is the summary at the end of the text of `whylate-cli path`. */
 extern const WhyTable why_path_table;
 extern const WhyTable why_path_totals_table;
 WhyTableRows *why_path_rows_new(const WhyCapture *capture, WhyPath *path, WhyPathGrouping grouping,
@@ -90,7 +91,8 @@ extern const WhyTable why_causes_table;
 typedef struct {
     WhyMemory *memory;
     WhyBreakdown *breakdown;
-    /* What a frame must exceed to be a hitch, how many do, and how many there are in all. */
+    /* The duration above which a frame is a hitch, the number of such frames, and the number of all
+     * frames. */
     WhyTime threshold;
     uint32_t slow_frames;
     uint32_t frames;
@@ -99,7 +101,8 @@ typedef struct {
 } WhyHitchSummary;
 
 extern const WhyTable why_hitches_table;
-/* A row for each first cause, followed if `with_frames` by one for each of its frames. */
+/* Groups the hitches by their first (greatest) cause, with a row for each group. With
+ * `with_frames`, a row for each of its frames follows it. */
 WhyTableRows *why_hitch_rows_new(const WhyCapture *capture, WhyBreakdown *breakdown,
                                  const WhyFrameSeries *series, WhyTime budget, bool with_frames,
                                  GCancellable *cancellable, GError **error);
@@ -108,12 +111,13 @@ WhyTableRows *why_hitch_rows_new(const WhyCapture *capture, WhyBreakdown *breakd
 
 typedef struct {
     WhyWhatIf *result;
-    /* The question's frame or WHY_NONE, and the name of its first scale or NULL. */
+    /* The frame that was asked about, or WHY_NONE for all frames; and the first name that was
+     * scaled, or NULL. */
     uint32_t frame;
     char *scaled_name;
 } WhyWhatIfAnswer;
 
-/* The second is the list `slack` in the JSON of `whylate-cli what-if`. */
+/* why_slack_table is the list `slack` in the JSON of `whylate-cli what-if`. */
 extern const WhyTable why_what_if_table;
 extern const WhyTable why_slack_table;
 WhyTableRows *why_what_if_rows_new(const WhyCapture *capture, const WhyFrameSeries *series,
@@ -125,7 +129,8 @@ char *why_what_if_row_dup_name(const WhyTableRow *row);
 
 typedef struct {
     WhyDiff *diff;
-    /* Not held. It only tells which capture the old examples are slices of. */
+    /* The capture that the old example slices belong to. No reference is held, so only compare this
+     * pointer. */
     const WhyCapture *old_capture;
 } WhyComparison;
 
@@ -135,7 +140,7 @@ WhyTableRows *why_diff_rows_new(const WhyCapture *const captures[WHY_SIDES],
                                 GCancellable *cancellable, GError **error);
 extern const WhyTable why_frame_times_table;
 
-/* A limit, held against a figure of one series. */
+/* The result of checking one figure of a series, such as its p95, against a limit. */
 typedef struct {
     const char *figure;
     /* NULL in the row that stands for an incomplete run. */

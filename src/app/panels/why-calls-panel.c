@@ -1,3 +1,5 @@
+/* The Call Tree and Flame Graph panels, which are two instances of one widget. See
+ * why-calls-panel.h. */
 #include "why-calls-panel.h"
 
 #include "why-config.h"
@@ -25,11 +27,13 @@ struct _WhyCallsPanel {
     GtkScrolledWindow *neighbours;
 
     WhySession *session;
-    /* Of WhyStr: the sampled events, which `source` offers before the slices. */
+    /* Of WhyStr: the sampled events. The `source` drop-down lists them, followed by "Slices". */
     GArray *events;
-    /* They hold the tree and its view, for the flame graph too. NULL until it is built. */
+    /* The rows own the call tree and its WhyCallView, which the flame graph uses too. NULL until
+     * the tree is built. */
     WhyTableRows *rows;
-    /* The slices where the selected function ran, or NULL. The session holds them. */
+    /* The slices where the selected function ran, or NULL. The session holds the reference to this
+     * list. */
     WhyList *highlight;
     GCancellable *building;
     GCancellable *locating;
@@ -195,7 +199,7 @@ static WhyTableRows *build_tree(WhyPanelQuery *query, GError **error)
 static void on_built(void *owner, WhyTableRows *rows, const GError *error)
 {
     WhyCallsPanel *self = owner;
-    /* The widgets borrow from the former tree until they have the new one. */
+    /* The flame graph and the details borrow from the former tree, so it is released last. */
     WhyTableRows *former = self->rows;
     self->rows = rows ? why_table_rows_ref(rows) : NULL;
     select_nothing(self);
@@ -217,7 +221,8 @@ static void refresh(WhyCallsPanel *self)
     const unsigned source = gtk_drop_down_get_selected(self->source);
     const bool of_samples = source < self->events->len;
     const WhyPanelQuery query = {
-        /* The default event is not chosen by name, so that other files' timers count with it. */
+        /* The first event is the default. It is passed as WHY_NONE, so that the timer samples of
+           other files count too, whatever their event is called. */
         .choice = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
         .of_samples = of_samples,
         .inverted = gtk_check_button_get_active(self->inverted),

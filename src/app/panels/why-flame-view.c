@@ -1,3 +1,4 @@
+/* Input and scrolling of the flame graph, which why-flame.h lays out. See why-flame-view.h. */
 #include "why-flame-view.h"
 
 #include "why-canvas.h"
@@ -144,6 +145,7 @@ static void move_activated(GtkWidget *widget, const char *action, GVariant *para
         [MOVE_RIGHT] =
             from > 0 && from + 1 < parent->first_child + parent->child_count ? from + 1 : from,
         [ZOOM_IN] = from,
+        [ZOOM_OUT] = 0,
     };
     select_node(self, targets[move], move >= ZOOM_IN);
 }

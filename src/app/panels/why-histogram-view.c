@@ -1,3 +1,4 @@
+/* Draws a histogram of durations, with a bar for each bin. See why-histogram-view.h. */
 #include "why-histogram-view.h"
 
 #include "why-canvas.h"
@@ -40,13 +41,14 @@ static void why_histogram_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot
     why_draw_list_reset(list, scale);
     why_draw_box(list, whole, palette->background);
 
-    uint32_t most = 0;
+    uint32_t highest_count = 0;
     for (unsigned bin = 0; bin < WHY_HISTOGRAM_BINS; bin++)
-        most = MAX(most, histogram->counts[bin]);
-    for (unsigned bin = 0; bin < WHY_HISTOGRAM_BINS && most > 0; bin++) {
-        /* The square root keeps the few slow ones visible beside the many usual ones. */
+        highest_count = MAX(highest_count, histogram->counts[bin]);
+    for (unsigned bin = 0; bin < WHY_HISTOGRAM_BINS && highest_count > 0; bin++) {
+        /* The square root keeps the bars of a few slow slices visible beside those of the many
+         * usual slices. */
         const double height =
-            sqrt((double)histogram->counts[bin] / most) * (axis.top - MARGIN * scale);
+            sqrt((double)histogram->counts[bin] / highest_count) * (axis.top - MARGIN * scale);
         const bool marked =
             self->marked != WHY_TIME_NONE && why_histogram_bin(histogram, self->marked) == bin;
         const WhyBox bar = {
@@ -54,7 +56,7 @@ static void why_histogram_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot
             axis.left + (int)((bin + 1) * bar_pitch(self) * scale) - scale, axis.top};
         why_draw_box(list, bar, marked ? palette->text : palette->on_time);
     }
-    if (most > 0) {
+    if (highest_count > 0) {
         why_draw_box(list, (WhyBox){axis.left, axis.top, axis.right, axis.top + scale},
                      palette->border);
         why_draw_text(list, axis, why_time_brief(histogram->shortest).text, palette->faint_text, 0);

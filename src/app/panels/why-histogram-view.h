@@ -8,6 +8,6 @@
 #define WHY_TYPE_HISTOGRAM_VIEW (why_histogram_view_get_type())
 G_DECLARE_FINAL_TYPE(WhyHistogramView, why_histogram_view, WHY, HISTOGRAM_VIEW, GtkWidget)
 
-/* `histogram` may be NULL. The bar that holds the duration `marked` stands out; WHY_TIME_NONE marks
- * none. */
+/* `histogram` is copied, and may be NULL. The bar whose bin holds the duration `marked` is
+ * highlighted; WHY_TIME_NONE highlights none. */
 void why_histogram_view_set(WhyHistogramView *self, const WhyHistogram *histogram, WhyTime marked);

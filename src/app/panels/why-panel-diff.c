@@ -11,7 +11,7 @@
 #define CHART_WIDTH 280
 #define MARGIN 10
 #define LINE_HEIGHT 16
-/* The axis ends at this figure, and the last bin also holds all longer frames. */
+/* The axis ends at this percentile of frame time, and the last bin also holds all longer frames. */
 #define AXIS_END "p98"
 
 G_DECLARE_FINAL_TYPE(WhyDistributionView, why_distribution_view, WHY, DISTRIBUTION_VIEW, GtkWidget)
@@ -56,31 +56,32 @@ static void update_side(GtkWidget *widget, const WhyTableRows *rows)
     gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-/* The old frames are filled and the new ones outlined, so that they differ in more than hue. */
-static void draw_side(WhyDistributionView *self, WhySide side, WhyBox plot)
+/* Draws one capture's histogram. The old capture's is filled and the new capture's is outlined, so
+ * that they differ in more than hue. */
+static void draw_histogram(WhyDistributionView *self, WhySide side, WhyBox plot)
 {
     WhyDrawList *list = self->canvas.list;
     const WhyPalette *palette = &self->canvas.palette;
-    const int pen = 2 * list->scale;
-    int previous = plot.bottom;
+    const int line_width = 2 * list->scale;
+    int previous_top = plot.bottom;
     for (int bin = 0; bin <= BINS; bin++) {
         const double share = bin < BINS ? self->bins[side][bin] : 0;
         const int left = plot.left + (plot.right - plot.left) * bin / BINS;
         const int right = MIN(plot.left + (plot.right - plot.left) * (bin + 1) / BINS, plot.right);
-        const int top =
-            plot.bottom - (share > 0 ? MAX((int)(share * (plot.bottom - plot.top)), pen) : 0);
+        const int top = plot.bottom -
+                        (share > 0 ? MAX((int)(share * (plot.bottom - plot.top)), line_width) : 0);
         if (side == WHY_OLD) {
             why_draw_box(list, (WhyBox){left, top, right, plot.bottom},
                          palette->states[WHY_PATH_UNKNOWN]);
             continue;
         }
-        why_draw_box(list, (WhyBox){left, top, right, MIN(top + pen, plot.bottom)},
+        why_draw_box(list, (WhyBox){left, top, right, MIN(top + line_width, plot.bottom)},
                      palette->accent);
         why_draw_box(list,
-                     (WhyBox){left - pen / 2, MIN(top, previous), left + pen / 2,
-                              MIN(MAX(top, previous) + pen, plot.bottom)},
+                     (WhyBox){left - line_width / 2, MIN(top, previous_top), left + line_width / 2,
+                              MIN(MAX(top, previous_top) + line_width, plot.bottom)},
                      palette->accent);
-        previous = top;
+        previous_top = top;
     }
 }
 
@@ -92,21 +93,21 @@ static void why_distribution_view_snapshot(GtkWidget *widget, GtkSnapshot *snaps
     const int scale = gtk_widget_get_scale_factor(widget);
     const WhyBox whole = {0, 0, gtk_widget_get_width(widget) * scale,
                           gtk_widget_get_height(widget) * scale};
-    const WhyBox key = {MARGIN * scale, 4 * scale, whole.right - MARGIN * scale,
-                        (4 + LINE_HEIGHT) * scale};
-    const WhyBox labels = {key.left, whole.bottom - (LINE_HEIGHT + 2) * scale, key.right,
+    const WhyBox legend = {MARGIN * scale, 4 * scale, whole.right - MARGIN * scale,
+                           (4 + LINE_HEIGHT) * scale};
+    const WhyBox labels = {legend.left, whole.bottom - (LINE_HEIGHT + 2) * scale, legend.right,
                            whole.bottom};
-    const WhyBox plot = {key.left, key.bottom + 4 * scale, key.right, labels.top};
+    const WhyBox plot = {legend.left, legend.bottom + 4 * scale, legend.right, labels.top};
 
     why_draw_list_reset(list, scale);
     why_draw_box(list, whole, palette->background);
     why_draw_box(list, (WhyBox){0, 0, scale, whole.bottom}, palette->border);
     for (WhySide side = 0; side < WHY_SIDES; side++)
-        draw_side(self, side, plot);
+        draw_histogram(self, side, plot);
     why_draw_box(list, (WhyBox){plot.left, plot.bottom, plot.right, plot.bottom + scale},
                  palette->border);
-    why_draw_text(list, key, _("Old frames (filled)"), palette->faint_text, 0);
-    why_draw_text(list, key, _("New frames (line)"), palette->accent, WHY_TEXT_RIGHT);
+    why_draw_text(list, legend, _("Old frames (filled)"), palette->faint_text, 0);
+    why_draw_text(list, legend, _("New frames (line)"), palette->accent, WHY_TEXT_RIGHT);
     g_autofree char *last = g_strdup_printf(_("%s and over"), why_time_brief(self->axis.end).text);
     why_draw_text(list, labels, why_time_brief(self->axis.start).text, palette->faint_text, 0);
     why_draw_text(list, labels, last, palette->faint_text, WHY_TEXT_RIGHT);
@@ -144,7 +145,8 @@ static bool applies(WhySession *session)
     return why_session_get_baseline(session) != NULL;
 }
 
-/* The baseline's counterpart of the series shown here, or else the one that its window shows. */
+/* Returns the baseline's series that corresponds to `series`, or else the series that the
+ * baseline's window shows. */
 static const WhyFrameSeries *find_old_series(const WhyPanelQuery *query,
                                              const WhyFrameSeries *series)
 {

@@ -1,3 +1,4 @@
+/* The job that finds and sorts a panel's rows. See why-panel-job.h. */
 #include "why-panel-job.h"
 
 #define REF_OR_NULL(pointer, ref) ((pointer) ? ref(pointer) : NULL)

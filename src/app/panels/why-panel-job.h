@@ -4,8 +4,9 @@
 #include "why-session.h"
 #include "why-tables.h"
 
-/* What a job knows of the session and of its panel. It holds a reference to everything in it, since
- * the session moves on meanwhile. What the session lacks is NULL. */
+/* A snapshot of the session and of the panel's controls, for the job. It holds a reference to
+ * everything in it, because the session may change while the job runs. Whatever the session lacks
+ * is NULL. */
 typedef struct {
     /* Set by why_panel_job_start(). The scope is the selected range, or else the whole capture. */
     GCancellable *cancellable;
@@ -37,13 +38,15 @@ typedef struct {
     bool on_path;
 } WhyPanelQuery;
 
-/* Runs in the job. */
+/* Runs off the main loop. Returns new rows, or NULL with an error. */
 typedef WhyTableRows *(*WhyPanelFind)(WhyPanelQuery *query, GError **error);
 /* Runs on the main loop, and borrows `rows`. They are NULL if there is an error. */
 typedef void (*WhyPanelDone)(void *owner, WhyTableRows *rows, const GError *error);
 
-/* Starts the job in `slot`, as why_job_start() does. It borrows what the panel set in `query`. */
+/* Starts the job in `slot`, as why_job_start() does. The query's `text` is copied and its `rows`
+ * get a new reference, so the caller keeps both. */
 void why_panel_job_start(GCancellable **slot, WhySession *session, WhyPanelQuery query,
                          WhyPanelFind find, WhyPanelDone done, void *owner);
-/* For a `find` that lists slices. Takes `slices`, and gives NULL for NULL. */
+/* Wraps a list of slices as rows of why_slices_table. Takes `slices`, and returns NULL if that is
+ * NULL. */
 WhyTableRows *why_panel_query_list(const WhyPanelQuery *query, WhyList *slices);

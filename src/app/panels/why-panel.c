@@ -1,3 +1,4 @@
+/* The widget that all panels of one table share. See why-panel.h. */
 #include "why-panel.h"
 
 #include "why-config.h"
@@ -19,6 +20,7 @@ struct _WhyPanel {
 
     WhySession *session;
     const WhyPanelKind *kind;
+    /* The slot of the job that finds the rows. */
     GCancellable *finding;
     /* The rows are to be found again once the panel is in sight. */
     bool outdated;
@@ -46,8 +48,8 @@ static void update_caption(WhyPanel *self)
 {
     const WhyTableRows *rows = why_table_view_get_rows(self->table);
     if (self->kind->dup_caption) {
-        g_autofree char *own = rows ? self->kind->dup_caption(self->session, rows) : NULL;
-        gtk_label_set_text(self->caption, own ? own : _("working…"));
+        g_autofree char *custom = rows ? self->kind->dup_caption(self->session, rows) : NULL;
+        gtk_label_set_text(self->caption, custom ? custom : _("working…"));
         return;
     }
 

@@ -14,13 +14,14 @@ G_DECLARE_FINAL_TYPE(WhyPanel, why_panel, WHY, PANEL, AdwBin)
 typedef struct {
     const char *title;
     const WhyTable *table;
-    /* What the rows depend on besides the frames: signals of the session, and analyses. */
+    /* The rows are found again when the frames change, on these signals of the session, and when
+     * the slack or breakdown that they need arrives. */
     const char *signals[2];
     bool needs_slack;
     bool needs_breakdown;
     /* Whether there is anything to list. The panel is hidden while there is not. */
     bool (*applies)(WhySession *session);
-    /* It comes to the front when it appears. */
+    /* The panel appears because the user asked for it, and so it comes to the front. */
     bool is_asked_for;
     /* The drop-down's entries, ending with NULL. */
     const char *const *choices;
@@ -36,7 +37,7 @@ typedef struct {
     WhyPanelFind find;
     /* A caption in place of the usual one, which is the range and the number of rows. */
     char *(*dup_caption)(WhySession *session, const WhyTableRows *rows);
-    /* The user picked a row. It may be from before the session's last change. */
+    /* The user picked a row. The row may be older than the session's last change. */
     void (*choose)(WhySession *session, const WhyTableRow *row);
     /* The number of the row that goes with the session's selection, or WHY_NONE. */
     uint32_t (*locate)(WhySession *session, const WhyTableRows *rows);

@@ -1,3 +1,4 @@
+/* The table and histogram of a search's matches or of a name's instances. See why-results.h. */
 #include "why-results.h"
 
 #include "why-config.h"
@@ -22,6 +23,7 @@ struct _WhyResults {
     const WhyTable *definition;
     /* The slices in ascending order. The table has no rows until they are first sorted. */
     WhyList *list;
+    /* The slot of the job that sorts the list and makes its histogram. */
     GCancellable *sorting;
     /* The row that was last gone to, or WHY_NONE. */
     uint32_t current;
@@ -86,6 +88,7 @@ void why_results_move(WhyResults *self, int direction)
                    ? WHY_BISECT(i, 0, len,
                                 starts[slices->at[i]] >= (direction > 0 ? view.start : view.end))
                    : 0;
+        /* Start one row earlier, so that a move forward lands on the row that was found. */
         from += direction > 0 ? len - 1 : 0;
     }
     go_to_row(self, (uint32_t)((from + len + direction) % len));
@@ -103,7 +106,7 @@ static void on_bar_chosen(WhyResults *self, WhySliceId slice)
         go_to_row(self, (uint32_t)((const WhySliceId *)found - slices->at));
 }
 
-/* The query's rows, with a WhyHistogram of them as their source. */
+/* Returns the query's rows again, with a WhyHistogram of their durations as the source. */
 static WhyTableRows *add_histogram(WhyPanelQuery *query, GError **error)
 {
     const WhyHistogram histogram = why_histogram_make(query->capture, query->rows->list);

@@ -1,3 +1,4 @@
+/* The search entry, which runs each search as a job. See why-search-box.h. */
 #include "why-search-box.h"
 
 #include "why-config.h"
@@ -70,7 +71,8 @@ static void on_search_changed(WhySearchBox *self)
 static void move_activated(GtkWidget *widget, const char *action, GVariant *direction)
 {
     WhySearchBox *self = WHY_SEARCH_BOX(widget);
-    /* The entry reports typing only after a delay, so the last of it may still be unseen. */
+    /* The entry reports typing only after a delay, so the search may not yet have the last
+     * characters. */
     on_search_changed(self);
     self->awaited_move = g_variant_get_int32(direction);
     if (!self->searching)

@@ -1,3 +1,4 @@
+/* The Statistics panel. See why-stats-view.h. */
 #include "why-stats-view.h"
 
 #include "why-config.h"
@@ -52,7 +53,8 @@ static void on_measured(void *owner, WhyTableRows *rows, const GError *error)
         gtk_label_set_text(self->caption, error->message);
 }
 
-/* If the table has rows, they are only sorted. */
+/* Starts the job that measures the statistics. If the table already has rows, the job only sorts
+ * them again. */
 static void measure(WhyStatsView *self)
 {
     const WhyPanelQuery query = {.order = why_table_view_get_order(self->table),

@@ -70,12 +70,13 @@ struct _WhyTableView {
     GtkColumnView *view;
     GtkSingleSelection *selection;
     GtkWidget *menu;
-    /* While it is longer than the rows, the items beyond them are blank. */
+    /* One item for each row. While a resize is under way, any items beyond the rows show as blank.
+     */
     WhyBlankList *items;
     unsigned resize_source;
-    /* A row to show once it has an item, or WHY_NONE. */
+    /* A row to select and scroll to as soon as `items` is long enough, or WHY_NONE. */
     uint32_t awaited_row;
-    /* Set while the selection changes without the user. */
+    /* Set while our own code changes the selection, so that "chosen" is not emitted. */
     bool selecting;
 
     const WhyTable *table;
@@ -116,8 +117,8 @@ static char *dup_cell_text(const WhyTableView *self, uint32_t number, const WhyT
     return why_cell_dup_for_window(&cell);
 }
 
-/* The WhyTableColumn that is attached to a column's factory or items, or that tell_column() left.
- */
+/* Returns the WhyTableColumn stored on a column's factory or list item, or on the view by
+ * record_sort_column(). */
 static WhyTableColumn *get_column(void *object)
 {
     return g_object_get_data(object, "column");
@@ -134,7 +135,7 @@ static void fill_cell(const WhyTableView *self, GtkListItem *item)
         g_object_set(gtk_widget_get_first_child(cell), "icon-name",
                      row.is_open ? "pan-down-symbolic" : "pan-end-symbolic", "margin-start",
                      (int)MIN(row.depth, MAX_INDENTED_DEPTH) * INDENT, "opacity",
-                     (double)row.has_children, "sensitive", row.has_children, NULL);
+                     row.has_children ? 1.0 : 0.0, "sensitive", row.has_children, NULL);
         cell = gtk_widget_get_last_child(cell);
     }
     if (cell)
@@ -210,10 +211,11 @@ static void set_up_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactor
     g_signal_connect_object(self, "refill", G_CALLBACK(fill_cell), item, 0);
 }
 
-/* GTK 4.8 does not tell which column sorts. But asked to compare two objects, the view's sorter
- * asks that column's first, and reverses the answer for a descending order. So each column's sorter
- * leaves its column on the first object. */
-static int tell_column(const void *a, const void *b, void *column)
+/* GTK 4.8 cannot be asked which column it sorts by. But when the view's sorter compares two
+ * objects, it calls that column's sorter first, and reverses the answer for a descending order. So
+ * this function, which is every column's sorter, stores its column on the first object for
+ * on_sorter_changed() to read. */
+static int record_sort_column(const void *a, const void *b, void *column)
 {
     g_object_set_data(G_OBJECT(a), "column", column);
     return -1;
@@ -236,7 +238,8 @@ static void on_sorter_changed(WhyTableView *self, GtkSorterChange change, GtkSor
     if (ordering == GTK_ORDERING_EQUAL)
         return;
     const WhyTableOrder order = {get_column(self), ordering == GTK_ORDERING_LARGER};
-    /* GTK always starts a column ascending. Reversing that calls this function again. */
+    /* GTK always starts a column ascending. sort_by() reverses that, which makes GTK call this
+     * function again. */
     if (order.column != self->order.column && !order.descending &&
         why_table_column_starts_descending(order.column)) {
         sort_by(self, (WhyTableOrder){order.column, true});
@@ -282,7 +285,8 @@ static void append_column(WhyTableView *self, WhyTableColumn *column)
     g_signal_connect_swapped(factory, "setup", G_CALLBACK(set_up_cell), self);
     g_signal_connect_swapped(factory, "bind", G_CALLBACK(fill_cell), self);
     g_autoptr(GtkColumnViewColumn) added = gtk_column_view_column_new(_(column->title), factory);
-    g_autoptr(GtkSorter) sorter = GTK_SORTER(gtk_custom_sorter_new(tell_column, column, NULL));
+    g_autoptr(GtkSorter) sorter =
+        GTK_SORTER(gtk_custom_sorter_new(record_sort_column, column, NULL));
     g_object_set(added, "sorter", self->table->sorted_by ? sorter : NULL, "expand", column->expands,
                  "resizable", TRUE, NULL);
     gtk_column_view_append_column(self->view, added);
@@ -308,24 +312,26 @@ WhyTableOrder why_table_view_get_order(WhyTableView *self)
     return self->order;
 }
 
-/* Moves the number of items towards that of the rows, once a frame until they are equal. */
+/* Moves the number of items towards the number of rows, and repeats itself once a frame until the
+ * two are equal. */
 static gboolean resize_a_little(void *data)
 {
     WhyTableView *self = data;
     const unsigned wanted = count_shown_rows(self);
     const int from = (int)MIN(self->items->len, ROWS_WITH_WIDGETS);
     const int change = (int)MIN(wanted, ROWS_WITH_WIDGETS) - from;
-    const bool arrives = ABS(change) <= ROWS_AT_ONCE;
-    set_item_count(self, arrives ? wanted
-                                 : (unsigned)(from + (change > 0 ? ROWS_AT_ONCE : -ROWS_AT_ONCE)));
-    if (arrives)
+    const bool is_last_round = ABS(change) <= ROWS_AT_ONCE;
+    set_item_count(self, is_last_round
+                             ? wanted
+                             : (unsigned)(from + (change > 0 ? ROWS_AT_ONCE : -ROWS_AT_ONCE)));
+    if (is_last_round)
         g_clear_handle_id(&self->resize_source, g_source_remove);
     else if (!self->resize_source)
         self->resize_source =
             g_timeout_add_full(G_PRIORITY_DEFAULT_IDLE, FRAME_MS, resize_a_little, self, NULL);
     if (self->awaited_row < self->items->len)
         why_table_view_show_row(self, self->awaited_row);
-    return !arrives;
+    return !is_last_round;
 }
 
 void why_table_view_set_rows(WhyTableView *self, WhyTableRows *rows)
