@@ -84,6 +84,20 @@ const char *why_test_make_folder(void)
     return folder;
 }
 
+/* GLib reads the variable only once, so every test gets the same path. Its own
+ * G_TEST_OPTION_ISOLATE_DIRS leaks. */
+void why_test_empty_user_data_dir(void)
+{
+    static bool is_set;
+    if (!is_set) {
+        is_set = g_setenv("XDG_DATA_HOME", why_test_make_folder(), TRUE);
+    } else {
+        g_assert_cmpint(g_mkdir(g_get_user_data_dir(), 0700), ==, 0);
+        g_test_queue_destroy(delete_folder, g_strdup(g_get_user_data_dir()));
+    }
+    g_assert_cmpstr(g_get_user_data_dir(), ==, g_getenv("XDG_DATA_HOME"));
+}
+
 char *why_test_dup_contents(const char *path)
 {
     char *text = NULL;

@@ -24,6 +24,8 @@ char *why_test_dup_json_file(const char *name, const char *quoted);
 char *why_test_dup_sibling_path(const char *path, const char *name);
 /* A new folder, which is deleted with its contents when the test ends. */
 const char *why_test_make_folder(void);
+/* Makes the folder in which views are stored a new, temporary one until the test ends. */
+void why_test_empty_user_data_dir(void);
 char *why_test_dup_contents(const char *path);
 
 /* Makes one category of the locale German until the test ends. */

@@ -46,6 +46,7 @@ static void new_workspace(Fixture *f)
 
 static void set_up(Fixture *f, const void *unused)
 {
+    why_test_empty_user_data_dir();
     f->folder = why_test_make_folder();
     f->file = write_capture(f, "game.json", TICKS);
     new_workspace(f);
@@ -399,8 +400,7 @@ static void add(const char *path, void (*test)(Fixture *f, const void *unused))
 
 int main(int argc, char **argv)
 {
-    /* Each test gets its own folder for stored views. */
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     add("/workspace/open", test_open);
     add("/workspace/failed-open", test_failed_open);
     add("/workspace/reload-keeps-place", test_reload_keeps_place);

@@ -237,9 +237,6 @@ void why_perfetto_commit_kernel(WhyPerfettoReader *reader)
         const WhySchedEvent *writer = &kernel->markers.at[i].writer;
         const int32_t pid = (int32_t)why_map_get(&reader->processes.of_tid, writer->current);
         marker->owner = why_perfetto_translate_pid(reader, pid, marker->owner);
-        /* This time already went through why_builder_cover() when it was read. This second call
-         * makes a marker count twice when the builder decides which events are strays. */
-        why_builder_cover(builder, writer->time, 0);
         ok = why_kernel_describe_thread(builder, &kernel->threads, writer->current, pid,
                                         WHY_STR_EMPTY, marker) &&
              why_atrace_add(builder, &kernel->text, marker, writer);
