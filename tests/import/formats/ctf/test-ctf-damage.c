@@ -1,8 +1,8 @@
 /* Simulated CTF traces that are badly packed or defeat the library, and decoders that misbehave. */
 #include "why-ctf-sim.h"
 
-#include "why-ctf-child.h"
 #include "why-config.h"
+#include "why-ctf-child.h"
 #include "why-error.h"
 
 #include <archive.h>
