@@ -25,7 +25,7 @@ def module_of(file: Path) -> str:
 
 def take_cycles(graph: Graph) -> list[str]:
     """Describes cycles, and breaks each to find the next."""
-    faults = []
+    faults: list[str] = []
     while True:
         try:
             graphlib.TopologicalSorter(graph).prepare()
