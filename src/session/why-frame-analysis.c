@@ -112,9 +112,9 @@ WhyBreakdown *why_frame_analysis_get_breakdown(WhyFrameAnalysis *self)
     return self->breakdown;
 }
 
-WhySlack *why_frame_analysis_get_slack(WhyFrameAnalysis *self)
+WhySlack *why_frame_analysis_ref_slack(WhyFrameAnalysis *self)
 {
-    return self->slack;
+    return self->slack ? why_slack_ref(self->slack) : NULL;
 }
 
 const WhyExplanation *why_frame_analysis_get_explanation(WhyFrameAnalysis *self)

@@ -21,7 +21,7 @@ void why_frame_analysis_follow(WhyFrameAnalysis *self, WhySharedFrames *frames, 
 
 /* Each is NULL until its job has succeeded. */
 WhyBreakdown *why_frame_analysis_get_breakdown(WhyFrameAnalysis *self);
-WhySlack *why_frame_analysis_get_slack(WhyFrameAnalysis *self);
+WhySlack *why_frame_analysis_ref_slack(WhyFrameAnalysis *self);
 const WhyExplanation *why_frame_analysis_get_explanation(WhyFrameAnalysis *self);
 /* The message of the first job that failed, or NULL. */
 const char *why_frame_analysis_get_failure(WhyFrameAnalysis *self);

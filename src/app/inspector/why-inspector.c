@@ -106,7 +106,8 @@ GtkWidget *why_inspector_build(WhySession *session)
 {
     const WhyCapture *capture = why_session_get_capture(session);
     const WhyViewState *state = why_session_get_state(session);
-    const WhySlack *slack = why_frame_analysis_get_slack(why_session_get_frame_analysis(session));
+    g_autoptr(WhySlack) slack =
+        why_frame_analysis_ref_slack(why_session_get_frame_analysis(session));
     const uint32_t note = why_session_get_note(session);
     const uint32_t interval = why_session_get_interval(session);
     WhyDetails details = why_details_new();

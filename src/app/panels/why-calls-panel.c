@@ -48,11 +48,17 @@ static WhyCallView *get_view(const WhyCallsPanel *self)
     return self->rows ? self->rows->source : NULL;
 }
 
-static WhyTableRows *locate_callee(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyCallee callee;
+    bool of_samples;
+} CalleeJob;
+
+static WhyTableRows *locate_callee(void *inputs, const WhyCapture *capture,
+                                   GCancellable *cancellable, GError **error)
 {
-    return why_panel_query_list(query,
-                                why_callee_list_slices(query->capture, query->of_samples,
-                                                       query->choice, query->cancellable, error));
+    const CalleeJob *job = inputs;
+    return why_rows_of_slices(
+        capture, why_callee_list_slices(capture, job->of_samples, job->callee, cancellable, error));
 }
 
 static void set_highlight(void *owner, WhyTableRows *slices, const GError *error)
@@ -116,10 +122,11 @@ static void select_callee(WhyCallsPanel *self, WhyCallee callee)
     const WhyCallView *view = get_view(self);
     WhyDetails details = why_details_new();
     if (view && callee < view->tree->callee_count) {
-        const WhyPanelQuery query = {.choice = callee, .of_samples = view->tree->of_samples};
+        static const WhyRowsJobType type = {sizeof(CalleeJob), locate_callee, NULL};
+        const WhyRowsReceiver receiver = {self->session, &self->locating, set_highlight,
+                                          .owner = self};
         describe_callee(&details, self->rows->capture, view->tree, callee);
-        why_panel_job_start(&self->locating, self->session, query, locate_callee, set_highlight,
-                            self);
+        why_rows_job_start(receiver, &type, &(CalleeJob){callee, view->tree->of_samples});
     } else {
         why_details_add_note(&details,
                              _("Select a function to see its callers, its callees, and where it "
@@ -184,16 +191,35 @@ static void update_caption(WhyCallsPanel *self)
     gtk_label_set_text(self->caption, caption->str);
 }
 
-/* The query's choice is the event to narrow the scope to, or WHY_NONE. */
-static WhyTableRows *build_tree(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyScope scope;
+    /* The event to narrow the scope to, or WHY_NONE. */
+    WhyStr event;
+    bool of_samples;
+    bool inverted;
+    /* A path to keep to, and the matches of a search to keep to. Each may be NULL. */
+    WhyPath *path;
+    WhyList *matches;
+} TreeJob;
+
+static WhyTableRows *build_tree(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                                GError **error)
 {
-    const WhyPath *path = query->on_path ? query->path : NULL;
-    g_auto(WhyScope) scope = path ? WHY_SCOPE_EVERYTHING : why_scope_copy(&query->scope);
-    if (query->choice != WHY_NONE)
-        why_scope_choose_event(query->capture, &scope, query->choice);
-    const WhyCallQuery calls = {
-        .scope = scope, .of_samples = query->of_samples, .path = path, .matches = query->matches};
-    return why_call_rows_new(query->capture, &calls, query->inverted, query->cancellable, error);
+    const TreeJob *job = inputs;
+    g_auto(WhyScope) scope = job->path ? WHY_SCOPE_EVERYTHING : why_scope_copy(&job->scope);
+    if (job->event != WHY_NONE)
+        why_scope_choose_event(capture, &scope, job->event);
+    const WhyCallQuery query = {
+        .scope = scope, .of_samples = job->of_samples, .path = job->path, .matches = job->matches};
+    return why_call_rows_new(capture, &query, job->inverted, cancellable, error);
+}
+
+static void clear_tree_job(void *inputs)
+{
+    TreeJob *job = inputs;
+    why_scope_clear(&job->scope);
+    g_clear_pointer(&job->path, why_path_unref);
+    g_clear_pointer(&job->matches, why_list_unref);
 }
 
 static void on_built(void *owner, WhyTableRows *rows, const GError *error)
@@ -220,14 +246,20 @@ static void refresh(WhyCallsPanel *self)
         return;
     const unsigned source = gtk_drop_down_get_selected(self->source);
     const bool of_samples = source < self->events->len;
-    const WhyPanelQuery query = {
+    static const WhyRowsJobType type = {sizeof(TreeJob), build_tree, clear_tree_job};
+    WhyPath *path = why_session_get_path(self->session);
+    WhyList *matches = why_session_get_matches(self->session);
+    const TreeJob job = {
+        .scope = why_session_dup_scope(self->session),
         /* The first event is the default. It is passed as WHY_NONE, so that the timer samples of
            other files count too, whatever their event is called. */
-        .choice = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
+        .event = of_samples && source > 0 ? g_array_index(self->events, WhyStr, source) : WHY_NONE,
         .of_samples = of_samples,
         .inverted = gtk_check_button_get_active(self->inverted),
-        .on_path = gtk_check_button_get_active(self->on_path)};
-    why_panel_job_start(&self->building, self->session, query, build_tree, on_built, self);
+        .path = path && gtk_check_button_get_active(self->on_path) ? why_path_ref(path) : NULL,
+        .matches = matches ? why_list_ref(matches) : NULL};
+    const WhyRowsReceiver receiver = {self->session, &self->building, on_built, .owner = self};
+    why_rows_job_start(receiver, &type, &job);
     update_caption(self);
 }
 

@@ -20,10 +20,35 @@ static bool applies(WhySession *session)
                             why_hitch_threshold(breakdown, why_session_get_budget(session));
 }
 
-static WhyTableRows *find(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyBreakdown *breakdown;
+    WhySharedFrames *frames;
+    WhyTime budget;
+    bool lists_frames;
+} HitchJob;
+
+static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                          GError **error)
 {
-    return why_hitch_rows_new(query->capture, query->breakdown, &query->frames->series,
-                              query->budget, query->choice > 0, query->cancellable, error);
+    const HitchJob *job = inputs;
+    return why_hitch_rows_new(capture, job->breakdown, &job->frames->series, job->budget,
+                              job->lists_frames, cancellable, error);
+}
+
+static void clear(void *inputs)
+{
+    HitchJob *job = inputs;
+    why_breakdown_unref(job->breakdown);
+    why_shared_frames_unref(job->frames);
+}
+
+static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
+{
+    static const WhyRowsJobType type = {sizeof(HitchJob), find, clear};
+    const HitchJob job = {why_breakdown_ref(get_breakdown(session)),
+                          why_session_ref_frames(session), why_session_get_budget(session),
+                          controls.choice > 0};
+    why_rows_job_start(receiver, &type, &job);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -52,6 +77,6 @@ const WhyPanelKind why_hitch_panel = {
     .needs_breakdown = true,
     .dup_caption = dup_caption,
     .choices = choices,
-    .find = find,
+    .start_job = start_job,
     .choose = choose,
 };

@@ -11,13 +11,35 @@ static bool applies(WhySession *session)
     return why_session_get_capture(session)->log.len > 0;
 }
 
-static WhyTableRows *find(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyScope scope;
+    WhyLogLevel least_severe;
+    char *filter;
+} LogJob;
+
+static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                          GError **error)
 {
-    WhyList *lines = why_log_list(query->capture, &query->scope, WHY_LOG_VERBOSE - query->choice,
-                                  query->text, query->cancellable, error);
-    const WhyTableRows rows = {&why_log_table, query->capture, .list = lines,
-                               WHY_RECORDS(query->capture->log)};
+    const LogJob *job = inputs;
+    WhyList *lines =
+        why_log_list(capture, &job->scope, job->least_severe, job->filter, cancellable, error);
+    const WhyTableRows rows = {&why_log_table, capture, .list = lines, WHY_RECORDS(capture->log)};
     return lines ? why_table_rows_new(rows) : NULL;
+}
+
+static void clear(void *inputs)
+{
+    LogJob *job = inputs;
+    why_scope_clear(&job->scope);
+    g_free(job->filter);
+}
+
+static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
+{
+    static const WhyRowsJobType type = {sizeof(LogJob), find, clear};
+    const LogJob job = {why_session_dup_scope(session), WHY_LOG_VERBOSE - controls.choice,
+                        g_strdup(controls.filter)};
+    why_rows_job_start(receiver, &type, &job);
 }
 
 static void choose(WhySession *session, const WhyTableRow *row)
@@ -52,7 +74,7 @@ const WhyPanelKind why_log_panel = {
     .signals = {"range-changed"},
     .choices = choices,
     .filter_hint = N_("Message or category"),
-    .find = find,
+    .start_job = start_job,
     .choose = choose,
     .locate = locate,
 };

@@ -10,11 +10,30 @@ static bool applies(WhySession *session)
     return why_session_get_notes(session)->len > 0;
 }
 
-static WhyTableRows *find(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyNotes *notes;
+} MarkJob;
+
+static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                          GError **error)
 {
-    return why_table_rows_new((WhyTableRows){
-        &why_marks_table, query->capture, WHY_RECORDS(*query->notes),
-        .source = why_notes_ref(query->notes), .free_source = (GDestroyNotify)why_notes_unref});
+    const MarkJob *job = inputs;
+    return why_table_rows_new((WhyTableRows){&why_marks_table, capture, WHY_RECORDS(*job->notes),
+                                             .source = why_notes_ref(job->notes),
+                                             .free_source = (GDestroyNotify)why_notes_unref});
+}
+
+static void clear(void *inputs)
+{
+    MarkJob *job = inputs;
+    why_notes_unref(job->notes);
+}
+
+static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
+{
+    static const WhyRowsJobType type = {sizeof(MarkJob), find, clear};
+    const MarkJob job = {why_notes_ref(why_session_get_notes(session))};
+    why_rows_job_start(receiver, &type, &job);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -43,7 +62,7 @@ const WhyPanelKind why_note_panel = {
     .dup_caption = dup_caption,
     .button = N_("Remove"),
     .action = "session.remove-mark",
-    .find = find,
+    .start_job = start_job,
     .choose = choose,
     .locate = locate,
 };

@@ -11,9 +11,29 @@ static bool applies(WhySession *session)
     return why_session_get_path(session) != NULL;
 }
 
-static WhyTableRows *find(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyPath *path;
+    WhyPathGrouping grouping;
+} PathJob;
+
+static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                          GError **error)
 {
-    return why_path_rows_new(query->capture, query->path, query->choice, query->cancellable, error);
+    const PathJob *job = inputs;
+    return why_path_rows_new(capture, job->path, job->grouping, cancellable, error);
+}
+
+static void clear(void *inputs)
+{
+    PathJob *job = inputs;
+    why_path_unref(job->path);
+}
+
+static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
+{
+    static const WhyRowsJobType type = {sizeof(PathJob), find, clear};
+    const PathJob job = {why_path_ref(why_session_get_path(session)), controls.choice};
+    why_rows_job_start(receiver, &type, &job);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -62,7 +82,7 @@ const WhyPanelKind why_path_panel = {
     .button = N_("Show Only Tracks on the Path"),
     .action = "session.path-tracks",
     .choices = choices,
-    .find = find,
+    .start_job = start_job,
     .choose = choose,
     .locate = locate,
 };

@@ -10,15 +10,40 @@ static bool applies(WhySession *session)
     return why_session_get_capture(session)->tasks.list.len > 0;
 }
 
-static WhyTableRows *find(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyScope scope;
+    WhyTaskFilter state;
+    char *filter;
+    WhySlack *slack;
+} TaskJob;
+
+static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                          GError **error)
 {
-    WhyList *tasks = why_tasks_list(query->capture, &query->scope, query->choice, query->text,
-                                    query->cancellable, error);
+    TaskJob *job = inputs;
+    WhyList *tasks =
+        why_tasks_list(capture, &job->scope, job->state, job->filter, cancellable, error);
     if (!tasks)
         return NULL;
     return why_table_rows_new((WhyTableRows){
-        &why_tasks_table, query->capture, .list = tasks, WHY_RECORDS(query->capture->tasks.list),
-        .source = g_steal_pointer(&query->slack), .free_source = (GDestroyNotify)why_slack_unref});
+        &why_tasks_table, capture, .list = tasks, WHY_RECORDS(capture->tasks.list),
+        .source = g_steal_pointer(&job->slack), .free_source = (GDestroyNotify)why_slack_unref});
+}
+
+static void clear(void *inputs)
+{
+    TaskJob *job = inputs;
+    why_scope_clear(&job->scope);
+    g_free(job->filter);
+    g_clear_pointer(&job->slack, why_slack_unref);
+}
+
+static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
+{
+    static const WhyRowsJobType type = {sizeof(TaskJob), find, clear};
+    const TaskJob job = {why_session_dup_scope(session), controls.choice, g_strdup(controls.filter),
+                         why_frame_analysis_ref_slack(why_session_get_frame_analysis(session))};
+    why_rows_job_start(receiver, &type, &job);
 }
 
 static void choose(WhySession *session, const WhyTableRow *row)
@@ -54,7 +79,7 @@ const WhyPanelKind why_task_panel = {
     .needs_slack = true,
     .choices = choices,
     .filter_hint = N_("Task name or id"),
-    .find = find,
+    .start_job = start_job,
     .choose = choose,
     .locate = locate,
 };

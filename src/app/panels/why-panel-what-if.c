@@ -21,17 +21,43 @@ static bool applies(WhySession *session)
     return why_session_get_frames(session) != NULL;
 }
 
-static WhyTableRows *find(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhySharedFrames *frames;
+    uint32_t frame;
+    char *scaled_name;
+    double factor;
+    char *filter;
+} WhatIfJob;
+
+static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                          GError **error)
 {
-    const WhyScale scale = {query->scaled_name, factors[query->choice], .is_key = true};
-    const WhyWhatIfQuery question = {.frame = query->frame,
-                                     .max_frames = UINT32_MAX,
-                                     .scales = &scale,
-                                     .scale_count = query->scaled_name ? 1 : 0,
-                                     .trial_factor = scale.factor,
-                                     .filter = query->text};
-    return why_what_if_rows_new(query->capture, &query->frames->series, &question,
-                                query->cancellable, error);
+    const WhatIfJob *job = inputs;
+    const WhyScale scale = {job->scaled_name, job->factor, .is_key = true};
+    const WhyWhatIfQuery query = {.frame = job->frame,
+                                  .max_frames = UINT32_MAX,
+                                  .scales = &scale,
+                                  .scale_count = job->scaled_name ? 1 : 0,
+                                  .trial_factor = job->factor,
+                                  .filter = job->filter};
+    return why_what_if_rows_new(capture, &job->frames->series, &query, cancellable, error);
+}
+
+static void clear(void *inputs)
+{
+    WhatIfJob *job = inputs;
+    why_shared_frames_unref(job->frames);
+    g_free(job->scaled_name);
+    g_free(job->filter);
+}
+
+static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
+{
+    static const WhyRowsJobType type = {sizeof(WhatIfJob), find, clear};
+    const WhatIfJob job = {why_session_ref_frames(session), why_session_get_state(session)->frame,
+                           g_strdup(why_session_get_scaled_name(session)), factors[controls.choice],
+                           g_strdup(controls.filter)};
+    why_rows_job_start(receiver, &type, &job);
 }
 
 static char *dup_caption(WhySession *session, const WhyTableRows *rows)
@@ -80,7 +106,7 @@ const WhyPanelKind why_what_if_panel = {
     .dup_caption = dup_caption,
     .choices = choices,
     .filter_hint = N_("Name"),
-    .find = find,
+    .start_job = start_job,
     .choose = choose,
     .locate = locate,
 };

@@ -90,10 +90,11 @@ static void refresh(WhyPanel *self)
         why_job_cancel(&self->finding);
         return;
     }
-    const WhyPanelQuery query = {.choice = gtk_drop_down_get_selected(self->choices),
-                                 .text = gtk_editable_get_text(self->filter),
-                                 .order = why_table_view_get_order(self->table)};
-    why_panel_job_start(&self->finding, self->session, query, self->kind->find, on_found, self);
+    const WhyPanelControls controls = {gtk_drop_down_get_selected(self->choices),
+                                       gtk_editable_get_text(self->filter)};
+    const WhyRowsReceiver receiver = {self->session, &self->finding, on_found, self,
+                                      why_table_view_get_order(self->table)};
+    self->kind->start_job(self->session, controls, receiver);
     update_caption(self);
 }
 

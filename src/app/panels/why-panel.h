@@ -3,14 +3,21 @@
  * which table it is and how it follows the session; the columns are in src/tables. */
 #pragma once
 
-#include "why-panel-job.h"
+#include "why-rows-job.h"
 
 #include <adwaita.h>
 
 #define WHY_TYPE_PANEL (why_panel_get_type())
 G_DECLARE_FINAL_TYPE(WhyPanel, why_panel, WHY, PANEL, AdwBin)
 
-/* All text is translatable. Only `title`, `table`, `applies`, `find` and `choose` must be set. */
+/* The drop-down's index and the filter's text, which is only lent. */
+typedef struct {
+    unsigned choice;
+    const char *filter;
+} WhyPanelControls;
+
+/* All text is translatable. Only `title`, `table`, `applies`, `start_job` and `choose` must be set.
+ */
 typedef struct {
     const char *title;
     const WhyTable *table;
@@ -33,8 +40,8 @@ typedef struct {
     GtkWidget *(*new_side)(void);
     void (*update_side)(GtkWidget *side, const WhyTableRows *rows);
 
-    /* The query has the drop-down's index as its choice, and the filter as its text. */
-    WhyPanelFind find;
+    /* Gathers the inputs of the panel's analysis, and calls why_rows_job_start(). */
+    void (*start_job)(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver);
     /* A caption in place of the usual one, which is the range and the number of rows. */
     char *(*dup_caption)(WhySession *session, const WhyTableRows *rows);
     /* The user picked a row. The row may be older than the session's last change. */

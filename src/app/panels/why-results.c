@@ -4,7 +4,7 @@
 #include "why-config.h"
 #include "why-histogram-view.h"
 #include "why-navigation.h"
-#include "why-panel-job.h"
+#include "why-rows-job.h"
 #include "why-sort.h"
 #include "why-table-view.h"
 #include "why-text.h"
@@ -106,13 +106,26 @@ static void on_bar_chosen(WhyResults *self, WhySliceId slice)
         go_to_row(self, (uint32_t)((const WhySliceId *)found - slices->at));
 }
 
-/* Returns the query's rows again, with a WhyHistogram of their durations as the source. */
-static WhyTableRows *add_histogram(WhyPanelQuery *query, GError **error)
+typedef struct {
+    const WhyTable *table;
+    WhyList *slices;
+} ResultsJob;
+
+/* The source of the rows is a WhyHistogram of their durations. */
+static WhyTableRows *make_rows(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                               GError **error)
 {
-    const WhyHistogram histogram = why_histogram_make(query->capture, query->rows->list);
-    return why_table_rows_new(
-        (WhyTableRows){query->rows->table, query->capture, .list = why_list_ref(query->rows->list),
-                       .source = g_memdup2(&histogram, sizeof histogram), .free_source = g_free});
+    const ResultsJob *job = inputs;
+    const WhyHistogram histogram = why_histogram_make(capture, job->slices);
+    return why_table_rows_new((WhyTableRows){job->table, capture, .list = why_list_ref(job->slices),
+                                             .source = g_memdup2(&histogram, sizeof histogram),
+                                             .free_source = g_free});
+}
+
+static void clear_results_job(void *inputs)
+{
+    ResultsJob *job = inputs;
+    why_list_unref(job->slices);
 }
 
 static void show_rows(void *owner, WhyTableRows *rows, const GError *error)
@@ -132,11 +145,10 @@ static void sort(WhyResults *self)
 {
     if (!self->list)
         return;
-    g_autoptr(WhyTableRows) rows =
-        why_table_rows_new((WhyTableRows){self->definition, why_session_get_capture(self->session),
-                                          .list = why_list_ref(self->list)});
-    const WhyPanelQuery query = {.order = why_table_view_get_order(self->table), .rows = rows};
-    why_panel_job_start(&self->sorting, self->session, query, add_histogram, show_rows, self);
+    static const WhyRowsJobType type = {sizeof(ResultsJob), make_rows, clear_results_job};
+    const WhyRowsReceiver receiver = {self->session, &self->sorting, show_rows, self,
+                                      why_table_view_get_order(self->table)};
+    why_rows_job_start(receiver, &type, &(ResultsJob){self->definition, why_list_ref(self->list)});
 }
 
 void why_results_set_list(WhyResults *self, WhyList *list, const char *title)

@@ -2,7 +2,7 @@
 #include "why-search-box.h"
 
 #include "why-config.h"
-#include "why-panel-job.h"
+#include "why-rows-job.h"
 #include "why-search.h"
 
 #include <glib/gi18n-lib.h>
@@ -28,10 +28,21 @@ static void show_count(WhySearchBox *self)
     gtk_label_set_text(self->count, why_results_get_status(self->results));
 }
 
-static WhyTableRows *search(WhyPanelQuery *query, GError **error)
+typedef struct {
+    char *query;
+} SearchJob;
+
+static WhyTableRows *search(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
+                            GError **error)
 {
-    return why_panel_query_list(query,
-                                why_search(query->capture, query->text, query->cancellable, error));
+    const SearchJob *job = inputs;
+    return why_rows_of_slices(capture, why_search(capture, job->query, cancellable, error));
+}
+
+static void clear_search_job(void *inputs)
+{
+    SearchJob *job = inputs;
+    g_free(job->query);
 }
 
 static void on_searched(void *owner, WhyTableRows *rows, const GError *error)
@@ -59,8 +70,10 @@ static void on_search_changed(WhySearchBox *self)
     gtk_widget_remove_css_class(GTK_WIDGET(self->entry), "error");
     if (*self->query) {
         gtk_label_set_text(self->count, _("Searching…"));
-        why_panel_job_start(&self->searching, self->session, (WhyPanelQuery){.text = self->query},
-                            search, on_searched, self);
+        static const WhyRowsJobType type = {sizeof(SearchJob), search, clear_search_job};
+        const WhyRowsReceiver receiver = {self->session, &self->searching, on_searched,
+                                          .owner = self};
+        why_rows_job_start(receiver, &type, &(SearchJob){g_strdup(self->query)});
     } else {
         why_job_cancel(&self->searching);
         why_results_set_list(self->results, NULL, "");

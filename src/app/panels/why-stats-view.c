@@ -39,9 +39,10 @@ static void update_caption(WhyStatsView *self)
     gtk_label_set_text(self->caption, caption->str);
 }
 
-static WhyTableRows *find_stats(WhyPanelQuery *query, GError **error)
+static WhyTableRows *find_stats(void *scope, const WhyCapture *capture, GCancellable *cancellable,
+                                GError **error)
 {
-    return why_stat_rows_new(query->capture, &query->scope, query->cancellable, error);
+    return why_stat_rows_new(capture, scope, cancellable, error);
 }
 
 static void on_measured(void *owner, WhyTableRows *rows, const GError *error)
@@ -57,17 +58,36 @@ static void on_measured(void *owner, WhyTableRows *rows, const GError *error)
  * them again. */
 static void measure(WhyStatsView *self)
 {
-    const WhyPanelQuery query = {.order = why_table_view_get_order(self->table),
-                                 .rows = why_table_view_get_rows(self->table)};
-    why_panel_job_start(&self->measuring, self->session, query, query.rows ? NULL : find_stats,
-                        on_measured, self);
+    static const WhyRowsJobType type = {sizeof(WhyScope), find_stats,
+                                        (GDestroyNotify)why_scope_clear};
+    const WhyRowsReceiver receiver = {self->session, &self->measuring, on_measured, self,
+                                      why_table_view_get_order(self->table)};
+    WhyTableRows *rows = why_table_view_get_rows(self->table);
+    if (rows) {
+        why_rows_job_sort(receiver, rows);
+    } else {
+        const WhyScope scope = why_session_dup_scope(self->session);
+        why_rows_job_start(receiver, &type, &scope);
+    }
 }
 
-static WhyTableRows *find_instances(WhyPanelQuery *query, GError **error)
+typedef struct {
+    WhyScope scope;
+    WhyStr name;
+} InstanceJob;
+
+static WhyTableRows *find_instances(void *inputs, const WhyCapture *capture,
+                                    GCancellable *cancellable, GError **error)
 {
-    return why_panel_query_list(query,
-                                why_stats_list_instances(query->capture, &query->scope,
-                                                         query->choice, query->cancellable, error));
+    const InstanceJob *job = inputs;
+    return why_rows_of_slices(
+        capture, why_stats_list_instances(capture, &job->scope, job->name, cancellable, error));
+}
+
+static void clear_instance_job(void *inputs)
+{
+    InstanceJob *job = inputs;
+    why_scope_clear(&job->scope);
 }
 
 static void on_listed(void *owner, WhyTableRows *rows, const GError *error)
@@ -85,9 +105,10 @@ static void on_listed(void *owner, WhyTableRows *rows, const GError *error)
 
 static void open_instances(WhyStatsView *self, WhyStr name)
 {
+    static const WhyRowsJobType type = {sizeof(InstanceJob), find_instances, clear_instance_job};
+    const WhyRowsReceiver receiver = {self->session, &self->listing, on_listed, .owner = self};
     self->opened = name;
-    why_panel_job_start(&self->listing, self->session, (WhyPanelQuery){.choice = name},
-                        find_instances, on_listed, self);
+    why_rows_job_start(receiver, &type, &(InstanceJob){why_session_dup_scope(self->session), name});
 }
 
 static void on_row_chosen(WhyStatsView *self, uint32_t number)
