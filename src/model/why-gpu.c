@@ -17,12 +17,15 @@ const char *why_draw_figure_get_id(WhyDrawFigure figure)
 
 bool why_range_union_add(WhyMemory *memory, WhyRangeUnion *cover, WhyRange range)
 {
-    WhyCountedRange *last = cover->len > 0 ? &cover->at[cover->len - 1] : NULL;
-    if (last && range.start <= last->range.end) {
-        last->range.end = MAX(last->range.end, range.end);
-        return true;
+    WhyTime before = 0;
+    if (cover->len > 0) {
+        WhyCountedRange *last = &cover->at[cover->len - 1];
+        if (range.start <= last->range.end) {
+            last->range.end = MAX(last->range.end, range.end);
+            return true;
+        }
+        before = last->before + (last->range.end - last->range.start);
     }
-    const WhyTime before = last ? last->before + (last->range.end - last->range.start) : 0;
     return why_column_push(memory, cover, (WhyCountedRange){range, before});
 }
 

@@ -16,10 +16,10 @@ typedef struct {
      * uses that category is taken to be from an older producer, and any category will do. */
     const char *category;
     bool category_is_optional;
-    /* Each marker is a frame, unless this is WHY_FRAMES_START_TO_START: from one to the next. */
-    WhyFrameRule rule;
     /* The frames depend on GPU records that are joined by id; see WhyLabelRoles. */
     bool is_correlated;
+    /* Each marker is a frame, unless this is WHY_FRAMES_START_TO_START: from one to the next. */
+    WhyFrameRule rule;
     /* A glob that the name of the marker's track must match. */
     const char *thread;
     /* The name of a slice or instant at each vsync. It gives the frames a budget, and makes those

@@ -75,6 +75,13 @@ bool why_file_watch_pop_change(WhyFileWatch *watch)
     return had_change;
 }
 
+bool why_file_watch_drop_changes(WhyFileWatch *watch)
+{
+    watch->has_change |= watch->timer != 0;
+    g_clear_handle_id(&watch->timer, g_source_remove);
+    return why_file_watch_pop_change(watch);
+}
+
 void why_file_watch_free(WhyFileWatch *watch)
 {
     g_clear_handle_id(&watch->timer, g_source_remove);

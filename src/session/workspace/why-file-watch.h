@@ -10,3 +10,6 @@ WhyFileWatch *why_file_watch_new(const WhyFileList *files, void (*changed)(void 
 void why_file_watch_free(WhyFileWatch *watch);
 /* Returns whether `changed` was called since the last call of this function. */
 bool why_file_watch_pop_change(WhyFileWatch *watch);
+/* The same, but also for a change so recent that the owner has not been told, and now will not be.
+ */
+bool why_file_watch_drop_changes(WhyFileWatch *watch);

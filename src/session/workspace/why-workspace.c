@@ -225,7 +225,7 @@ void why_workspace_cancel(WhyWorkspace *self)
     /* If a file changed meanwhile, only say so. Reloading now would undo the user's cancelling. */
     if (was_loading && self->session)
         why_workspace_tell(self,
-                           why_file_watch_pop_change(self->opening->watch)
+                           why_file_watch_drop_changes(self->opening->watch)
                                ? _("Loading was cancelled, though the capture’s file has changed")
                                : _("Loading was cancelled, so nothing has changed"),
                            WHY_OFFER_NOTHING);
