@@ -41,10 +41,3 @@ static inline uint32_t why_branches_number(WhyMemory *memory, WhyBranches *branc
         *slot = branches->numbered++;
     return slot ? *slot : WHY_NONE;
 }
-
-static inline void why_branches_clear(WhyMemory *memory, WhyBranches *branches)
-{
-    why_column_clear(memory, &branches->first);
-    why_map_clear(memory, &branches->others);
-    branches->numbered = 0;
-}

@@ -67,8 +67,3 @@ bool why_budget_parse(const char *typed, WhyBudget *budget, GError **error)
     budget->figure = g_steal_pointer(&figure);
     return true;
 }
-
-void why_budget_clear(WhyBudget *budget)
-{
-    g_clear_pointer(&budget->figure, g_free);
-}

@@ -23,4 +23,3 @@ typedef struct {
 
 /* Reads "p95=16.6ms". */
 bool why_budget_parse(const char *typed, WhyBudget *budget, GError **error);
-void why_budget_clear(WhyBudget *budget);
