@@ -174,9 +174,22 @@ typedef struct {
     /* The slice or instant that marks the frame, or WHY_NONE. */
     WhySliceId slice;
     WhyFrameStatus status;
+    /* If the frame was done in time and still shown late: the later stage that the capture blames,
+     * such as "SurfaceFlinger". Otherwise empty. */
+    WhyStr late_stage;
 } WhyFrame;
 
 typedef WHY_COLUMN(WhyFrame) WhyFrameColumn;
+
+/* How a series' frames were found. */
+typedef enum {
+    /* The program or its profiler marks them, or the user named their slice. */
+    WHY_FRAMES_MARKED,
+    /* A slice repeats. The series has its name. */
+    WHY_FRAMES_FROM_REPETITION,
+    /* A thread sleeps and wakes in a rhythm. */
+    WHY_FRAMES_FROM_CADENCE,
+} WhyFrameOrigin;
 
 /* The frames of one loop, such as a game thread's, ordered by start. There is at least one. */
 typedef struct {
@@ -185,6 +198,7 @@ typedef struct {
     const char *bare_name;
     /* The program itself marked the begin and end of each frame. */
     bool is_marked;
+    WhyFrameOrigin origin;
     const WhyFrame *frames;
     uint32_t len;
     WhyTime median;
@@ -199,6 +213,27 @@ typedef struct {
     const WhyQueueFrame *queue_frames;
     uint32_t queue_frame_count;
 } WhyFrameSeries;
+
+typedef enum {
+    WHY_SPAN_LAUNCH,
+    WHY_SPAN_PAGE_LOAD,
+    WHY_SPAN_BUILD,
+    WHY_SPAN_COMPILATION,
+    /* The busiest stretch of the busiest thread. */
+    WHY_SPAN_BUSIEST,
+} WhySpanKind;
+
+/* A stretch of time that happens once and is worth explaining, as a frame is. */
+typedef struct {
+    WhySpanKind kind;
+    WhyRange range;
+    /* The worker whose progress ends the span. */
+    WhyTrackId subject;
+    /* What is launched, loaded or built; may be empty. */
+    WhyStr name;
+    /* The recording was made for this span, and not for the frames in it. */
+    bool outranks_frames;
+} WhySpan;
 
 typedef enum {
     WHY_LOG_FATAL,
@@ -268,6 +303,8 @@ typedef struct {
     WhyTrackId bookmarks;
     /* The first series is the default one. */
     WHY_COLUMN(WhyFrameSeries) frame_series;
+    /* The first span is the default one. */
+    WHY_COLUMN(WhySpan) spans;
     WhyProducerNames producer_names;
     WhyCounts counts;
     WhyReport report;

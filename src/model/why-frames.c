@@ -100,7 +100,8 @@ bool why_frames_collect(WhyMemory *memory, const WhyCapture *capture, WhyTrackId
         if (!is_marker(capture, slice, marker))
             continue;
         const WhyRange range = why_slice_range(capture, slice);
-        const WhyFrame frame = {range.start, range.end, 0, track, slice, WHY_FRAME_NORMAL};
+        const WhyFrame frame = {range.start, range.end, 0,
+                                track,       slice,     .status = WHY_FRAME_NORMAL};
         if (marker->rule == WHY_FRAMES_START_TO_START || !why_slice_is_unfinished(capture, slice)) {
             if (!why_column_push(memory, frames, frame))
                 return false;

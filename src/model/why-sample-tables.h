@@ -1,6 +1,7 @@
 /* Sampled call stacks. why-samples.h has the look-ups. */
 #pragma once
 
+#include "why-code.h"
 #include "why-id.h"
 
 typedef uint32_t WhyFunctionId;
@@ -15,6 +16,8 @@ typedef struct {
     WhyStr file;
     uint32_t line;
     uint32_t column;
+    /* Unlike its label's, this takes the library and the file into account. */
+    WhyCode code;
 } WhyFunction;
 
 /* A stack frame and, through `parent`, its callers. Parents come before their children. */

@@ -1,7 +1,7 @@
 /* What a scheduler trace says of threads. why-sched.h has the look-ups. */
 #pragma once
 
-#include "why-id.h"
+#include "why-sample-tables.h"
 
 /* What an interval of the critical path is spent on. docs/critical-path.md explains each. */
 typedef enum __attribute__((packed)) {
@@ -62,6 +62,8 @@ typedef struct {
     /* The interrupt that woke the thread and the kernel function that it slept in, or empty. */
     WhyStr interrupt;
     WhyStr reason;
+    /* Where the thread was when it left the CPU, or WHY_NONE. */
+    WhyStackId stack;
     WhyThreadState state;
     /* Timer, disk, network, input or interrupt, if that woke the thread; otherwise blocked. */
     WhyPathState woken_by;

@@ -15,6 +15,7 @@
 #pragma once
 
 #include "why-args.h"
+#include "why-code.h"
 #include "why-id.h"
 
 /* The colour of a slice. WHY_TINT_OWN follows the slice's name; the others show a state. */
@@ -56,6 +57,7 @@ typedef struct {
     bool bookkeeping;
     WhyTint tint;
     WhyLabelRoles roles;
+    WhyCode code;
 } WhyLabel;
 
 typedef enum {

@@ -1,6 +1,7 @@
 /* Tasks, their relations, and what waits for them. why-tasks.h has the look-ups. */
 #pragma once
 
+#include "why-code.h"
 #include "why-id.h"
 
 /* The stamps of a task's life. Each but the last begins a state, and also stands for that state:
@@ -87,4 +88,7 @@ typedef struct {
     bool has_fence;
     /* The capture does not state the wait: it follows from how its producer is known to work. */
     bool inferred;
+    WhyAwaited awaits;
+    /* The name of the lock, call or collective that is waited for; may be empty. */
+    WhyStr name;
 } WhyWait;

@@ -12,6 +12,7 @@ typedef struct WhyWalkLevel {
     WhyPosition waiter;
     uint32_t number;
     uint32_t first_branch;
+    uint32_t crossing;
 } Level;
 
 /* How far the walk has come. The window is covered from `frontier` to its end. */
@@ -47,6 +48,7 @@ static Level *top_level(const Walker *walker)
 static bool cover(Walker *walker, WhyTime start, WhyInterval interval)
 {
     interval.range = (WhyRange){start, walker->progress.frontier};
+    interval.crossing = walker->walk->levels.len > 0 ? top_level(walker)->crossing : 0;
     walker->progress.frontier = MIN(walker->progress.frontier, start);
     return start >= interval.range.end ||
            why_column_push(walker->walk->memory, &walker->walk->intervals, interval);
@@ -128,9 +130,13 @@ static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activi
         !why_wait_chains_skip(&walk->chains, walk->memory, walker->capture, floor,
                               &dependency.position))
         return false;
-    const Level level = {dependency.position, floor, at, ++walk->level_count,
-                         (uint32_t)walk->branches.len};
+    const uint32_t crossing = (uint32_t)walk->crossings.len + 1;
+    const uint32_t outer = top_level(walker)->crossing;
+    const uint32_t outermost = outer > 0 ? why_walk_crossing(walk, outer)->outermost : crossing;
+    const Level level = {dependency.position,          floor,   at, ++walk->level_count,
+                         (uint32_t)walk->branches.len, crossing};
     return add_transit(walker, at, floor, *activity, &dependency) &&
+           why_column_push(walk->memory, &walk->crossings, (WhyCrossing){at, outer, outermost}) &&
            why_column_push(walk->memory, &walk->levels, level);
 }
 
@@ -188,11 +194,11 @@ bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, Why
               GCancellable *cancellable)
 {
     Walker walker = {walk, capture, .progress = {subject.time, .last_from = subject}};
-    walk->intervals.len = walk->levels.len = walk->branches.len = 0;
+    walk->intervals.len = walk->crossings.len = walk->levels.len = walk->branches.len = 0;
     why_map_clear(walk->memory, &walk->level_of_wait);
     why_map_clear(walk->memory, &walk->level_of_branch);
     bool ok = why_column_push(walk->memory, &walk->levels,
-                              (Level){subject, start, subject, ++walk->level_count, 0});
+                              (Level){subject, start, subject, ++walk->level_count, 0, 0});
 
     while (ok && walk->levels.len > 0) {
         if (top_level(&walker)->at.time <= top_level(&walker)->floor) {

@@ -15,6 +15,16 @@
 
 #include "why-wait-chains.h"
 
+/* A place where the path leaves a worker that waits, for the worker that ended the wait. */
+typedef struct {
+    /* The waiter, at the end of its wait or of the window. */
+    WhyPosition waiter;
+    /* The waiter's own crossing and the subject's, which may be this one. Crossings count from 1,
+     * and 0 is none. */
+    uint32_t outer;
+    uint32_t outermost;
+} WhyCrossing;
+
 /* A part of a critical path, on one worker and in one state. */
 typedef struct {
     WhyRange range;
@@ -24,6 +34,8 @@ typedef struct {
     WhyPathState state;
     /* The interval is of a task that is not running. Its track is only where it is shown. */
     bool off_thread;
+    /* The crossing by which the path came to this worker, or 0 on the subject. */
+    uint32_t crossing;
     /* Set by why_path_split_interval(): the interval's first and longest segments, and the last row
      * of the track that they reach. */
     uint32_t first_segment;
@@ -36,6 +48,7 @@ typedef struct {
     WhyMemory *memory;
     /* The result: intervals that tile the window, the latest first. */
     WHY_COLUMN(WhyInterval) intervals;
+    WHY_COLUMN(WhyCrossing) crossings;
 
     WHY_COLUMN(struct WhyWalkLevel) levels;
     WHY_COLUMN(struct WhyWalkBranch) branches;
@@ -44,6 +57,11 @@ typedef struct {
     uint32_t level_count;
     WhyWaitChains chains;
 } WhyWalk;
+
+static inline const WhyCrossing *why_walk_crossing(const WhyWalk *walk, uint32_t crossing)
+{
+    return crossing > 0 ? &walk->crossings.at[crossing - 1] : NULL;
+}
 
 /* The window is from `start` to the subject's position. False when cancelled or refused memory. */
 bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,

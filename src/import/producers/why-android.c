@@ -201,7 +201,8 @@ static WhyFrame describe_frame(const WhyCapture *capture, WhySliceId slice, WhyT
                       slice,
                       dropped ? WHY_FRAME_DROPPED
                       : jank  ? WHY_FRAME_LATE
-                              : WHY_FRAME_NORMAL};
+                              : WHY_FRAME_NORMAL,
+                      WHY_STR_EMPTY};
 }
 
 /* An app has a slice for each layer that a frame draws. The merged frame spans all those slices. */

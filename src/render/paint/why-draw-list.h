@@ -27,7 +27,7 @@ typedef struct {
     int left;
     int right;
     WhyColor color;
-} WhySpan;
+} WhyPixelSpan;
 
 typedef enum { WHY_ICON_COLLAPSED, WHY_ICON_EXPANDED, WHY_ICON_PIN, WHY_ICON_HIDE } WhyIcon;
 
@@ -84,7 +84,7 @@ typedef struct {
     WhyMemory *memory;
     int scale;
     WHY_COLUMN(WhyShape) shapes;
-    WHY_COLUMN(WhySpan) spans;
+    WHY_COLUMN(WhyPixelSpan) spans;
     WhyBytes text;
 } WhyDrawList;
 
@@ -110,7 +110,7 @@ void why_draw_end_strip(WhyDrawList *list, size_t strip);
 
 static inline void why_draw_span(WhyDrawList *list, int left, int right, WhyColor color)
 {
-    (void)why_column_push(list->memory, &list->spans, (WhySpan){left, right, color});
+    (void)why_column_push(list->memory, &list->spans, (WhyPixelSpan){left, right, color});
 }
 
 static inline WhyBox why_box_intersect(WhyBox a, WhyBox b)

@@ -51,7 +51,7 @@ static void paint_strip(const Raster *raster, WhyBox box, const WhyShape *strip)
     if (strip->span_count == 0)
         return;
     uint32_t *line = line_at(raster, box.top);
-    const WhySpan *spans = raster->list->spans.at + strip->first_span;
+    const WhyPixelSpan *spans = raster->list->spans.at + strip->first_span;
     for (uint32_t i = 0; i < strip->span_count; i++)
         fill(line, MAX(spans[i].left, box.left), MIN(spans[i].right, box.right), spans[i].color);
     for (int y = box.top + 1; y < box.bottom; y++)

@@ -145,7 +145,7 @@ static void paint_text(const WhyShape *shape, const char *text, WhyGlyphs *glyph
 static void paint_strip(const WhyDrawList *list, const WhyShape *strip, cairo_t *cr)
 {
     for (uint32_t i = 0; i < strip->span_count; i++) {
-        const WhySpan *span = &list->spans.at[strip->first_span + i];
+        const WhyPixelSpan *span = &list->spans.at[strip->first_span + i];
         set_color(cr, span->color);
         const WhyBox box = {span->left, strip->box.top, span->right, strip->box.bottom};
         add_box(cr, why_box_intersect(strip->box, box));

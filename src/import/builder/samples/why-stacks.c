@@ -21,7 +21,11 @@ static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *f
         builder->memory, &builder->capture->functions, slot,
         (WhyFunction){why_builder_checked(builder, why_builder_label(builder, frame->name, category,
                                                                      WHY_STR_EMPTY)),
-                      frame->library, frame->file, frame->first_line, frame->first_column});
+                      frame->library,
+                      frame->file,
+                      frame->first_line,
+                      frame->first_column,
+                      {0}});
 }
 
 /* The label of an idle frame: a tinted copy, as frames that are not idle may share the original. */

@@ -41,6 +41,7 @@ static inline WhyThreadSpan describe(const WhySchedThread *thread, WhyThreadStat
                          state == WHY_THREAD_PREEMPTED;
     return (WhyThreadSpan){.cpu = has_cpu ? thread->cpu : WHY_NONE,
                            .waker = waker->thread,
+                           .stack = WHY_NONE,
                            .interrupt = waker->label,
                            .reason = why_is_asleep(state) ? thread->reason : WHY_STR_EMPTY,
                            .state = state,
