@@ -45,6 +45,8 @@ void why_builder_set_format(WhyBuilder *builder, const char *format);
  * make the loader read them all again. */
 void why_builder_set_clock_base(WhyBuilder *builder, WhyTime unix_time);
 void why_builder_set_monotonic_time(WhyBuilder *builder, WhyTime time, WhyTime monotonic);
+/* What is added to the current source's times to put them on the clock that all sources share. */
+WhyTime why_builder_get_offset(const WhyBuilder *builder);
 /* Says that scheduler events and the programs' own shared a buffer, and so end together. */
 void why_builder_set_one_buffer(WhyBuilder *builder);
 /* The machine that was recorded, and the process's rank in a distributed job. */

@@ -221,6 +221,11 @@ void why_builder_set_monotonic_time(WhyBuilder *builder, WhyTime time, WhyTime m
     move_current_source(builder);
 }
 
+WhyTime why_builder_get_offset(const WhyBuilder *builder)
+{
+    return builder->offset;
+}
+
 void why_builder_trust_clock(WhyBuilder *builder)
 {
     why_builder_current_source(builder)->clusters.trusted = true;

@@ -26,6 +26,21 @@ bool why_builder_await_task(WhyBuilder *builder, WhyId task);
 /* Ends the thread's innermost wait. */
 bool why_builder_end_wait(WhyBuilder *builder, WhyTimePoint point);
 
+/* A whole wait of one thread for another. */
+typedef struct {
+    WhyTrackId thread;
+    WhyRange range;
+    /* The other thread, and when it let this one go on. The thread may be of an earlier source (see
+     * why_builder_get_offset()), or WHY_NONE if the capture does not say. */
+    WhyTimePoint released_by;
+    WhyAwaited awaits;
+    /* The name of the lock, call or collective; may be empty. */
+    WhyStr name;
+    /* The capture does not state the wait: it follows from how its producer is known to work. */
+    bool inferred;
+} WhyThreadWait;
+
+bool why_builder_add_wait(WhyBuilder *builder, const WhyThreadWait *wait);
 /* Adds an inferred wait for the thread `other`, which is done at the range's end. */
 bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                                      WhyTrackId other);

@@ -56,6 +56,17 @@ bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
     return true;
 }
 
+bool why_builder_add_wait(WhyBuilder *builder, const WhyThreadWait *wait)
+{
+    if (wait->name == WHY_NONE || !why_wait_tracker_add(builder, wait->thread, wait->range,
+                                                        wait->released_by, wait->inferred))
+        return false;
+    WhyWait *added = &builder->capture->waits.at[builder->capture->waits.len - 1];
+    added->awaits = wait->awaits;
+    added->name = wait->name;
+    return true;
+}
+
 bool why_builder_add_wait_for_thread(WhyBuilder *builder, WhyTrackId thread, WhyRange range,
                                      WhyTrackId other)
 {
@@ -87,29 +98,44 @@ void why_wait_tracker_pair(WhyBuilder *builder)
         why_marks_pair(builder, &builder->trackers.waits->marks, WHY_MARKS_NEST, set_range);
 }
 
+/* The English name of a wait's slice. */
+static const char *choose_title(const WhyBuilder *builder, const WhyWait *wait)
+{
+    switch (wait->awaits) {
+    case WHY_AWAITS_LOCK:
+        return N_("Waiting for a lock");
+    case WHY_AWAITS_REPLY:
+        return N_("Waiting for a reply");
+    case WHY_AWAITS_RANKS:
+        return N_("Waiting for other ranks");
+    case WHY_AWAITS_DATA:
+        return N_("Waiting for data");
+    default:
+        break;
+    }
+    if (wait->queue == WHY_NONE)
+        return wait->inferred ? N_("Asleep") : N_("Waiting for tasks");
+    if (builder->tracks.at[wait->queue].kind != WHY_TRACK_GPU)
+        return N_("Waiting for another thread");
+    return builder->tracks.at[wait->track].kind == WHY_TRACK_GPU ? N_("Waiting for a fence")
+                                                                 : N_("Waiting for the GPU");
+}
+
 void why_wait_tracker_stage(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
-    if (capture->waits.len == 0)
-        return;
-    const WhyLabelId for_tasks =
-        why_builder_own_label(builder, N_("Waiting for tasks"), WHY_TINT_WAITING);
-    const WhyLabelId for_gpu =
-        why_builder_own_label(builder, N_("Waiting for the GPU"), WHY_TINT_WAITING);
-    const WhyLabelId for_fence =
-        why_builder_own_label(builder, N_("Waiting for a fence"), WHY_TINT_WAITING);
-    const WhyLabelId for_thread =
-        why_builder_own_label(builder, N_("Waiting for another thread"), WHY_TINT_WAITING);
-    const WhyLabelId asleep = why_builder_own_label(builder, N_("Asleep"), WHY_TINT_WAITING);
-
+    const char *last_title = NULL;
+    WhyLabelId label = WHY_NONE;
     for (uint32_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];
-        WhyLabelId label = wait->inferred ? asleep : for_tasks;
-        if (wait->queue != WHY_NONE && builder->tracks.at[wait->queue].kind != WHY_TRACK_GPU)
-            label = for_thread;
-        else if (wait->queue != WHY_NONE)
-            label = builder->tracks.at[wait->track].kind == WHY_TRACK_GPU ? for_fence : for_gpu;
-        if (label != for_fence || wait->range.start < wait->range.end)
+        const char *title = choose_title(builder, wait);
+        if (title != last_title)
+            label = why_builder_own_label(builder, title, WHY_TINT_WAITING);
+        last_title = title;
+        const bool is_between_queues = wait->queue != WHY_NONE &&
+                                       builder->tracks.at[wait->queue].kind == WHY_TRACK_GPU &&
+                                       builder->tracks.at[wait->track].kind == WHY_TRACK_GPU;
+        if (!is_between_queues || wait->range.start < wait->range.end)
             why_builder_derive(builder, wait->track, WHY_SLICE_WAIT, wait->range, label, i);
         wait->range.end = MIN(wait->range.end, capture->duration);
     }
