@@ -18,7 +18,9 @@ folders = {
     'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
   ],
   'import/reading': ['base/files', 'import/builder'],
+  'import/producers/pytorch': ['import/builder/flows', 'import/builder/gpu'],
   'import/producers': [
+    'import/producers/pytorch',
     'import/reading', 'import/builder/slices', 'import/builder/flows', 'import/builder/tasks',
     'import/builder/gpu', 'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
   ],

@@ -16,6 +16,7 @@
 #include "why-android.h"
 #include "why-chromium.h"
 #include "why-gecko.h"
+#include "why-pytorch-steps.h"
 #include "why-pytorch.h"
 
 /* A source's series come in this order, and the first is the default. */

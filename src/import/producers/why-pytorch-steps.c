@@ -4,7 +4,7 @@
  *     CPU steps   [ 1  ][ 2  ][ 3  ]
  *     GPU work      [ of 1   ][ of 2   ][ of 3   ]
  *     GPU steps   [ 1        ][ 2      ][ 3      ] */
-#include "why-pytorch.h"
+#include "why-pytorch-steps.h"
 
 #include "why-frame-builder.h"
 #include "why-gpu-builder.h"

@@ -1,1 +1,1 @@
-programs = ['frame-markers', 'frame-series', 'pytorch', 'sampling-profilers']
+programs = ['frame-markers', 'frame-series', 'sampling-profilers']

@@ -11,7 +11,6 @@
 #pragma once
 
 #include "why-flow-builder.h"
-#include "why-frame-search.h"
 
 #define WHY_PYTORCH_ANNOTATION_CATEGORY "user_annotation"
 #define WHY_PYTORCH_LAUNCH_CATEGORY "ac2g"
@@ -64,7 +63,5 @@ static inline bool why_pytorch_is_bookkeeping(const WhyStrings *strings, WhyId p
            strcmp(why_strings_get(strings, category), "Trace") == 0;
 }
 
-/* Adds two series for each rank: its steps on the CPU, and up to the end of their GPU work. */
-bool why_pytorch_add_steps(const WhyFrameSearch *search);
 /* Sets the WhyLabelRoles of the labels of PyTorch's operators, calls, GPU work and annotations. */
 void why_pytorch_set_roles(WhyCapture *capture);
