@@ -164,6 +164,35 @@ typedef enum {
     WHY_FRAME_UNFINISHED,
 } WhyFrameStatus;
 
+/* In a pipeline a frame passes from worker to worker, and each is busy with other frames before and
+ * after. A stage is the part of the frame's time that is one worker's:
+ *
+ *     main thread     [frame 1..]   [frame 2]
+ *     render thread              [frame 1........][frame 2..]
+ *     stages of 2                   [main...][behind][render....]
+ *
+ * It begins where the previous stage ends, and the last ends with the frame. */
+typedef struct {
+    WhyTime end;
+    /* Who has the frame, and whom that worker waits for whenever it has nothing to do. Either may
+     * be WHY_NONE. */
+    WhyTrackId worker;
+    WhyTrackId helper;
+    /* While neither is at work, the time goes to `slice` or, if that is WHY_NONE, to the worker. It
+     * then has the state `idle` and is a wait for `awaits`. With WHY_PATH_UNKNOWN, the stage says
+     * nothing of such time. */
+    WhySliceId slice;
+    WhyPathState idle;
+    WhyAwaited awaits;
+    /* The frame is held up behind earlier work, so what runs in this stage is not its own. */
+    bool is_behind;
+} WhyStage;
+
+typedef struct {
+    const WhyStage *at;
+    uint32_t len;
+} WhyStages;
+
 typedef struct {
     WhyTime start;
     WhyTime end;
@@ -177,6 +206,8 @@ typedef struct {
     /* If the frame was done in time and still shown late: the later stage that the capture blames,
      * such as "SurfaceFlinger". Otherwise empty. */
     WhyStr late_stage;
+    /* Without stages, all of the frame is the subject's. */
+    WhyStages stages;
 } WhyFrame;
 
 typedef WHY_COLUMN(WhyFrame) WhyFrameColumn;

@@ -44,7 +44,7 @@ static WhySubject find_subject(WhySession *session)
     if (state->frame != WHY_NONE)
         return why_subject_of_frame(&why_session_get_frames(session)->frames[state->frame]);
     if (state->has_range)
-        return (WhySubject){state->range.range, find_track_of_range(session), WHY_NONE};
+        return (WhySubject){state->range.range, find_track_of_range(session), .task = WHY_NONE};
     if (can_be_subject(capture, state->current.track))
         return why_subject_of_track(capture, state->current.track);
     return (WhySubject){.track = WHY_NONE};

@@ -7,7 +7,7 @@
 
 WhySubject why_subject_of_frame(const WhyFrame *frame)
 {
-    return (WhySubject){{frame->start, frame->end}, frame->subject, WHY_NONE};
+    return (WhySubject){{frame->start, frame->end}, frame->subject, WHY_NONE, frame->stages};
 }
 
 WhySubject why_subject_of_task(const WhyCapture *capture, WhyTaskId id)
@@ -19,7 +19,7 @@ WhySubject why_subject_of_task(const WhyCapture *capture, WhyTaskId id)
     const WhyStamp last = why_task_next_stamp(task, why_task_release_stamp(task));
     return (WhySubject){{start, last < WHY_STAMPS ? task->time[last] : capture->duration},
                         why_position_of_task(capture, id, start).track,
-                        id};
+                        .task = id};
 }
 
 WhySubject why_subject_of_slice(const WhyCapture *capture, WhySliceId slice)
@@ -33,7 +33,7 @@ WhySubject why_subject_of_slice(const WhyCapture *capture, WhySliceId slice)
     const WhyTaskId task = why_task_at(capture, track, range.start);
     const bool in_task =
         task != WHY_NONE && capture->slices.end[why_task(capture, task)->slice] >= range.end;
-    return (WhySubject){range, track, in_task ? task : WHY_NONE};
+    return (WhySubject){range, track, .task = in_task ? task : WHY_NONE};
 }
 
 WhySubject why_subject_of_track(const WhyCapture *capture, WhyTrackId id)
@@ -41,12 +41,14 @@ WhySubject why_subject_of_track(const WhyCapture *capture, WhyTrackId id)
     const WhyTrack *track = &capture->tracks.at[id];
     if (track->vertex_count > 0)
         return (WhySubject){
-            {track->vertices[0].time, track->vertices[track->vertex_count - 1].time}, id, WHY_NONE};
+            {track->vertices[0].time, track->vertices[track->vertex_count - 1].time},
+            id,
+            .task = WHY_NONE};
     WhyRange known = {track->row_count > 0 ? INT64_MAX : 0, 0};
     for (const WhyRow *row = track->rows; row && row < track->rows + track->row_count; row++)
         known = (WhyRange){MIN(known.start, capture->slices.start[row->first]),
                            MAX(known.end, capture->slices.end[row->first + row->len - 1])};
-    return (WhySubject){known, id, WHY_NONE};
+    return (WhySubject){known, id, .task = WHY_NONE};
 }
 
 WhyPath *why_path_new(void)
@@ -64,7 +66,8 @@ static bool join_intervals(WhyPath *path)
         const WhyInterval *interval = &path->walk.intervals.at[i];
         if (last && last->track == interval->track && last->task == interval->task &&
             last->state == interval->state && last->label == interval->label &&
-            last->off_thread == interval->off_thread)
+            last->off_thread == interval->off_thread && last->stage == interval->stage &&
+            last->is_idle == interval->is_idle)
             last->range.end = interval->range.end;
         else if (why_column_push(path->memory, &path->intervals, *interval))
             last = &path->intervals.at[path->intervals.len - 1];
@@ -101,6 +104,12 @@ bool why_path_split_interval(WhyPath *path, const WhyCapture *capture, uint32_t 
     interval->last_row = task_slice == WHY_NONE ? 0 : why_slice_row(track, task_slice);
     if (interval->off_thread)
         return add_segment(path, interval, (WhySegment){interval->range, index, WHY_NONE});
+    /* Other frames' slices overlap the stage's, so the deepest on its track will not do. */
+    if (interval->is_idle && interval->stage->slice != WHY_NONE) {
+        interval->last_row = why_slice_row(track, interval->stage->slice);
+        return add_segment(path, interval,
+                           (WhySegment){interval->range, index, interval->stage->slice});
+    }
 
     WhySliceId cursors[WHY_MAX_SEARCHED_ROWS];
     memset(cursors, 0, MIN(track->row_count, WHY_MAX_SEARCHED_ROWS) * sizeof cursors[0]);
@@ -123,9 +132,10 @@ bool why_path_find(WhyPath *path, const WhyCapture *capture, WhySubject subject,
     path->intervals.len = path->segments.len = 0;
     /* One interval can have millions of segments, so the allocator must see the cancelling too. */
     why_memory_set_cancellable(path->memory, cancellable);
-    bool ok = subject.track == WHY_NONE ||
-              (why_walk(&path->walk, capture, end, subject.window.start, cancellable) &&
-               join_intervals(path));
+    bool ok =
+        subject.track == WHY_NONE ||
+        (why_walk(&path->walk, capture, end, subject.window.start, subject.stages, cancellable) &&
+         join_intervals(path));
     for (uint32_t interval = 0; ok && interval < path->intervals.len; interval++)
         ok = why_path_split_interval(path, capture, interval) &&
              !g_cancellable_is_cancelled(cancellable);

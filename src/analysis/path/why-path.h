@@ -12,12 +12,14 @@ typedef struct {
     /* The subject is `task` if that is set, and else `track`. */
     WhyTrackId track;
     WhyTaskId task;
+    /* If a frame has stages, their workers take the track's place. */
+    WhyStages stages;
 } WhySubject;
 
 static inline bool why_subject_equal(WhySubject a, WhySubject b)
 {
     return a.window.start == b.window.start && a.window.end == b.window.end && a.track == b.track &&
-           a.task == b.task;
+           a.task == b.task && a.stages.at == b.stages.at;
 }
 
 WhySubject why_subject_of_frame(const WhyFrame *frame);

@@ -13,6 +13,8 @@ typedef struct WhyWalkLevel {
     uint32_t number;
     uint32_t first_branch;
     uint32_t crossing;
+    /* The worker is the stage's, or its helper. */
+    bool works_on_stage;
 } Level;
 
 /* How far the walk has come. The window is covered from `frontier` to its end. */
@@ -34,6 +36,8 @@ typedef struct WhyWalkBranch {
 typedef struct {
     WhyWalk *walk;
     const WhyCapture *capture;
+    /* The stage that is being walked, or NULL. */
+    const WhyStage *stage;
     Progress progress;
     uint64_t steps;
     uint64_t wasted_steps;
@@ -48,7 +52,9 @@ static Level *top_level(const Walker *walker)
 static bool cover(Walker *walker, WhyTime start, WhyInterval interval)
 {
     interval.range = (WhyRange){start, walker->progress.frontier};
-    interval.crossing = walker->walk->levels.len > 0 ? top_level(walker)->crossing : 0;
+    interval.stage = walker->stage;
+    if (walker->walk->levels.len > 0 && !interval.is_idle)
+        interval.crossing = top_level(walker)->crossing;
     walker->progress.frontier = MIN(walker->progress.frontier, start);
     return start >= interval.range.end ||
            why_column_push(walker->walk->memory, &walker->walk->intervals, interval);
@@ -133,8 +139,9 @@ static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activi
     const uint32_t crossing = (uint32_t)walk->crossings.len + 1;
     const uint32_t outer = top_level(walker)->crossing;
     const uint32_t outermost = outer > 0 ? why_walk_crossing(walk, outer)->outermost : crossing;
-    const Level level = {dependency.position,          floor,   at, ++walk->level_count,
-                         (uint32_t)walk->branches.len, crossing};
+    const Level level = {
+        dependency.position, floor, at, ++walk->level_count, (uint32_t)walk->branches.len,
+        .crossing = crossing};
     return add_transit(walker, at, floor, *activity, &dependency) &&
            why_column_push(walk->memory, &walk->crossings, (WhyCrossing){at, outer, outermost}) &&
            why_column_push(walk->memory, &walk->levels, level);
@@ -162,6 +169,41 @@ static bool leave_dead_end(Walker *walker, WhyPosition at)
     return add_transit(walker, branch.at, level->floor, activity, &activity.arrival);
 }
 
+/* Covers the time back to `start` as the stage's own. */
+static bool cover_idle(Walker *walker, WhyTime start)
+{
+    const WhyStage *stage = walker->stage;
+    const WhyTrackId track =
+        stage->slice != WHY_NONE ? why_slice_track(walker->capture, stage->slice) : stage->worker;
+    return cover(
+        walker, start,
+        (WhyInterval){.track = track, .task = WHY_NONE, .state = stage->idle, .is_idle = true});
+}
+
+/* Whether a worker is between slices, and neither runs nor is about to. What ends that time does
+ * not matter, as it may well concern another frame. */
+static bool is_idle(const Walker *walker, WhyPosition at, const WhyActivity *activity)
+{
+    const bool is_active =
+        activity->state == WHY_PATH_RUNNING || activity->state == WHY_PATH_PREEMPTED;
+    return !is_active && walker->stage->idle != WHY_PATH_UNKNOWN &&
+           why_track_slice_at(walker->capture, at.track, WHY_TIER_STACK, at.time - 1) == WHY_NONE;
+}
+
+/* A stage's idle worker waits for the helper. If that is idle too, the time is the stage's. */
+static bool pass_idle_time(Walker *walker, WhyPosition at, WhyActivity activity)
+{
+    const WhyTrackId helper = walker->stage->helper;
+    if (helper == WHY_NONE || walker->walk->levels.len > 1)
+        return cover_idle(walker, MAX(activity.start.time, top_level(walker)->floor));
+    activity.ending =
+        (WhyDependency){true, WHY_PATH_QUEUED, why_position_on_track(helper, at.time)};
+    if (!enter_wait(walker, at, &activity))
+        return false;
+    top_level(walker)->works_on_stage = true;
+    return true;
+}
+
 static bool step_back(Walker *walker)
 {
     WhyWalk *walk = walker->walk;
@@ -171,6 +213,8 @@ static bool step_back(Walker *walker)
     const bool is_subject = walk->levels.len == 1;
     level->at = activity.start;
 
+    if (level->works_on_stage && is_idle(walker, at, &activity))
+        return pass_idle_time(walker, at, activity);
     if (!is_subject && activity.arrival.exists) {
         /* A packet that was in flight for all of the wait explains the wait. */
         if (activity.arrival.position.time <= level->floor) {
@@ -190,24 +234,48 @@ static bool step_back(Walker *walker)
     return add_activity(walker, activity.start, at, level->floor, &activity);
 }
 
-bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
-              GCancellable *cancellable)
+/* Covers the window back to `start`, from one worker. */
+static bool walk_from(Walker *walker, WhyPosition subject, WhyTime start, GCancellable *cancellable)
 {
-    Walker walker = {walk, capture, .progress = {subject.time, .last_from = subject}};
+    WhyWalk *walk = walker->walk;
+    walker->progress = (Progress){subject.time, .last_from = subject};
+    bool ok = why_column_push(walk->memory, &walk->levels,
+                              (Level){subject, start, subject, ++walk->level_count,
+                                      .works_on_stage = walker->stage != NULL});
+    while (ok && walk->levels.len > 0) {
+        if (top_level(walker)->at.time <= top_level(walker)->floor) {
+            walk->branches.len = top_level(walker)->first_branch;
+            walk->levels.len--;
+        } else {
+            walker->steps++;
+            ok = step_back(walker) && !g_cancellable_is_cancelled(cancellable);
+        }
+    }
+    return ok && cover_trace_compass_gap(walker, start);
+}
+
+static bool walk_stage(Walker *walker, const WhyStage *stage, WhyTime start,
+                       GCancellable *cancellable)
+{
+    walker->stage = stage;
+    return stage->worker == WHY_NONE
+               ? cover_idle(walker, start)
+               : walk_from(walker, why_position_on_track(stage->worker, walker->progress.frontier),
+                           start, cancellable);
+}
+
+bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
+              WhyStages stages, GCancellable *cancellable)
+{
+    Walker walker = {walk, capture, .progress.frontier = subject.time};
     walk->intervals.len = walk->crossings.len = walk->levels.len = walk->branches.len = 0;
     why_map_clear(walk->memory, &walk->level_of_wait);
     why_map_clear(walk->memory, &walk->level_of_branch);
-    bool ok = why_column_push(walk->memory, &walk->levels,
-                              (Level){subject, start, subject, ++walk->level_count, 0, 0});
-
-    while (ok && walk->levels.len > 0) {
-        if (top_level(&walker)->at.time <= top_level(&walker)->floor) {
-            walk->branches.len = top_level(&walker)->first_branch;
-            walk->levels.len--;
-        } else {
-            walker.steps++;
-            ok = step_back(&walker) && !g_cancellable_is_cancelled(cancellable);
-        }
-    }
-    return ok && cover_trace_compass_gap(&walker, start);
+    if (stages.len == 0)
+        return walk_from(&walker, subject, start, cancellable);
+    for (uint32_t i = stages.len; i-- > 0;)
+        if (!walk_stage(&walker, &stages.at[i], i > 0 ? MAX(stages.at[i - 1].end, start) : start,
+                        cancellable))
+            return false;
+    return true;
 }

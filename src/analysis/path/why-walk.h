@@ -10,7 +10,9 @@
  *   path     [subject.][A.......][B............][A............][subject.]
  *
  * Where scheduler data on a waker runs out, the walk backs up to the last packet or fork that it
- * passed on that waker, and follows that instead. What is still unexplained is `unknown`. */
+ * passed on that waker, and follows that instead. What is still unexplained is `unknown`.
+ *
+ * A frame with stages (WhyStage) is walked one stage at a time, each as a window of its own. */
 #pragma once
 
 #include "why-wait-chains.h"
@@ -34,8 +36,13 @@ typedef struct {
     WhyPathState state;
     /* The interval is of a task that is not running. Its track is only where it is shown. */
     bool off_thread;
-    /* The crossing by which the path came to this worker, or 0 on the subject. */
+    /* None of the stage's workers is at work, and the stage gives the state. */
+    bool is_idle;
+    /* The crossing by which the path came to this worker, or 0 on the subject or a stage's worker.
+     */
     uint32_t crossing;
+    /* The frame's stage that the interval lies in, or NULL. */
+    const WhyStage *stage;
     /* Set by why_path_split_interval(): the interval's first and longest segments, and the last row
      * of the track that they reach. */
     uint32_t first_segment;
@@ -63,6 +70,7 @@ static inline const WhyCrossing *why_walk_crossing(const WhyWalk *walk, uint32_t
     return crossing > 0 ? &walk->crossings.at[crossing - 1] : NULL;
 }
 
-/* The window is from `start` to the subject's position. False when cancelled or refused memory. */
+/* The window is from `start` to the subject's position. If there are stages, each is walked from
+ * its own worker instead. False when cancelled or refused memory. */
 bool why_walk(WhyWalk *walk, const WhyCapture *capture, WhyPosition subject, WhyTime start,
-              GCancellable *cancellable);
+              WhyStages stages, GCancellable *cancellable);

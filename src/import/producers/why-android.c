@@ -1,16 +1,10 @@
-/* Implements why-android.h: first the timeline's slices, then the frame series made from them. */
+/* Makes the slices of Android's frame timeline, for why-android.h. */
 #include "why-android.h"
 
-#include "why-frame-builder.h"
 #include "why-link-spaces.h"
 #include "why-slice-builder.h"
-#include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
-
-/* A limit, since measuring each series walks all GPU work. No device has this many apps that
- * draw. */
-#define MAX_SERIES 1024
 
 /* The key that matches an actual frame with its expected frame. Tokens are consecutive numbers, so
  * their low 32 bits are enough. */
@@ -93,7 +87,7 @@ static bool put_string(WhyAndroidTimeline *timeline, const char *key, WhyStr val
                                why_builder_intern(timeline->builder, key), WHY_ARG_INTERNED, value);
 }
 
-/* Adds the arguments that describe_frame() judges an actual frame by. */
+/* Adds the arguments that why-android-frames.c judges an actual frame by. */
 static bool put_outcome(WhyAndroidTimeline *timeline, const WhyAndroidFrameStart *start,
                         WhyStr jank)
 {
@@ -153,134 +147,4 @@ bool why_android_add_slices(WhyAndroidTimeline *timeline)
         why_report_add(why_builder_get_report(timeline->builder), WHY_PROBLEM_LONE_MARK,
                        timeline->ends.len - ended, NULL);
     return true;
-}
-
-typedef struct {
-    WhyFrameColumn frames;
-    WhyGroupId process;
-    /* The process's main thread has slices of its own. */
-    bool is_traced;
-} ProcessFrames;
-
-/* Maps each token to the render thread that has the slice "DrawFrames TOKEN", where the app's frame
- * ends. Threads without scheduler data are left out, because the critical path needs wake-ups to
- * get from the render thread back to the main thread. */
-static bool map_render_threads(const WhyFrameSearch *search, const WhyGroup *process,
-                               WhyMap *render_thread_of_token)
-{
-    const WhyCapture *capture = search->capture;
-    const WhyStr draw_frames = why_strings_find(capture->strings, "DrawFrames");
-    for (WhyTrackId id = process->first_track; id < process->first_track + process->track_count;
-         id++) {
-        const WhySliceRun run = why_tier_slices(&capture->tracks.at[id], WHY_TIER_STACK);
-        for (WhySliceId slice = run.first;
-             slice < run.end && capture->tracks.at[id].vertex_count > 0; slice++) {
-            if (why_slice_label(capture, slice)->key != draw_frames)
-                continue;
-            const char *token = strrchr(why_slice_name(capture, slice), ' ');
-            if (!why_map_set(search->scratch, render_thread_of_token,
-                             token ? g_ascii_strtoull(token, NULL, 10) : 0, id))
-                return false;
-        }
-    }
-    return true;
-}
-
-static WhyFrame describe_frame(const WhyCapture *capture, WhySliceId slice, WhyTrackId subject)
-{
-    const WhyArgReader args = why_slice_args(capture, slice);
-    const char *jank = why_args_find_text(args, "jank");
-    const bool dropped = g_strcmp0(why_args_find_text(args, "present"), "dropped") == 0 ||
-                         (jank && strstr(jank, "dropped"));
-    int64_t budget = 0;
-    why_args_find_integer(args, "budget_ns", &budget);
-    return (WhyFrame){capture->slices.start[slice],
-                      capture->slices.end[slice],
-                      CLAMP(budget, 0, WHY_TIME_LIMIT / 4),
-                      subject,
-                      slice,
-                      dropped ? WHY_FRAME_DROPPED
-                      : jank  ? WHY_FRAME_LATE
-                              : WHY_FRAME_NORMAL,
-                      WHY_STR_EMPTY};
-}
-
-/* An app has a slice for each layer that a frame draws. The merged frame spans all those slices. */
-static void merge_layer(WhyFrame *frame, WhyFrame layer)
-{
-    frame->start = MIN(frame->start, layer.start);
-    frame->end = MAX(frame->end, layer.end);
-    frame->slice = layer.status > frame->status ? layer.slice : frame->slice;
-    frame->status = MAX(frame->status, layer.status);
-}
-
-static bool collect_frames(const WhyFrameSearch *search, bool is_app, ProcessFrames *series)
-{
-    const WhyCapture *capture = search->capture;
-    const WhyGroup *process = &capture->groups.at[series->process];
-    const WhyTrack *tracks = capture->tracks.at;
-    const WhyTrackId end = process->first_track + process->track_count;
-    WhyTrackId main_thread = process->first_track;
-    while (main_thread < end && (tracks[main_thread].kind != WHY_TRACK_THREAD ||
-                                 tracks[main_thread].tid != process->pid))
-        main_thread++;
-    series->is_traced =
-        main_thread < end && why_tier_slices(&tracks[main_thread], WHY_TIER_STACK).end > 0;
-
-    WhyMap render_thread_of_token = {0};
-    WhyMap frame_of_token = {0};
-    bool ok = !is_app || map_render_threads(search, process, &render_thread_of_token);
-    for (WhyTrackId id = process->first_track; id < end; id++) {
-        const WhySliceRun run = why_track_slices(&tracks[id]);
-        const WhyTrackId fallback = main_thread < end ? main_thread : id;
-        for (WhySliceId slice = run.first;
-             ok && slice < run.end && tracks[id].kind == WHY_TRACK_ASYNC; slice++) {
-            const WhyLabel *label = why_slice_label(capture, slice);
-            int64_t token;
-            if (label->category != search->marker.category || label->name != search->marker.key ||
-                why_slice_is_unfinished(capture, slice) ||
-                !why_args_find_integer(why_slice_args(capture, slice), "token", &token))
-                continue;
-            const WhyTrackId render_thread = why_map_get(&render_thread_of_token, token);
-            const WhyFrame frame = describe_frame(
-                capture, slice, render_thread != WHY_NONE ? render_thread : fallback);
-            const uint32_t known = token > 0 ? why_map_get(&frame_of_token, token) : WHY_NONE;
-            if (known < series->frames.len)
-                merge_layer(&series->frames.at[known], frame);
-            else
-                ok = why_map_set(search->scratch, &frame_of_token, token,
-                                 (uint32_t)series->frames.len) &&
-                     why_column_push(search->memory, &series->frames, frame);
-        }
-    }
-    return ok;
-}
-
-/* The first series is the default, and is that of the traced process with the most frames. */
-static inline bool matters_more(const ProcessFrames *a, const ProcessFrames *b, const void *context)
-{
-    return a->is_traced != b->is_traced ? a->is_traced : a->frames.len > b->frames.len;
-}
-
-WHY_DEFINE_SORT(sort_series, ProcessFrames, matters_more)
-
-bool why_android_add_frames(const WhyFrameSearch *search)
-{
-    const WhyCapture *capture = search->capture;
-    const bool is_app = strcmp(search->row->name, WHY_ANDROID_APP_FRAME) == 0;
-    WHY_COLUMN(ProcessFrames) all = {0};
-    bool ok = true;
-    for (WhyGroupId process = 0; ok && process < capture->groups.len; process++) {
-        ProcessFrames series = {.process = process};
-        if (capture->groups.at[process].source == search->source)
-            ok = collect_frames(search, is_app, &series) &&
-                 (series.frames.len == 0 || why_column_push(search->scratch, &all, series));
-    }
-    ok = ok && sort_series(search->memory, all.at, all.len, NULL);
-    for (size_t i = 0; ok && i < MIN(all.len, MAX_SERIES); i++) {
-        g_autofree char *title = why_group_dup_title(capture, all.at[i].process);
-        ok = why_builder_add_frames(search->builder, is_app ? title : search->row->name,
-                                    &all.at[i].frames);
-    }
-    return ok;
 }

@@ -27,7 +27,7 @@ static void test_same_path_when_deep(void)
         g_autoptr(WhyCapture) capture = why_script_load(scripts[i]);
         g_assert_cmpint(capture->tracks.at[1].tier_indexes[WHY_TIER_TASKS] != NULL, ==, i);
         why_assert_text(
-            why_test_dup_path(capture, (WhySubject){US_RANGE(0, 100), 0, WHY_NONE}),
+            why_test_dup_path(capture, (WhySubject){US_RANGE(0, 100), 0, .task = WHY_NONE}),
             "Tick running 0-2, Outer queued 2-5, Outer running 5-11, Far queued 11-15, Far running "
             "15-40, Outer queued 40-42, Outer running 42-50, Tick queued 50-52, Tick running "
             "52-60, "
@@ -67,7 +67,7 @@ static void test_chains(void)
         g_autoptr(WhyPath) path = why_path_new();
         for (int round = 0; round < 3 * DEEP; round++) {
             const int id = round < DEEP - 1 ? round + 1 : g_test_rand_int_range(1, DEEP);
-            const WhySubject subject = {{id * US(10), id * US(10) + US(8)}, 0, WHY_NONE};
+            const WhySubject subject = {{id * US(10), id * US(10) + US(8)}, 0, .task = WHY_NONE};
             g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
             g_assert_cmpuint(path->intervals.len, ==, 2);
             for (uint32_t i = 0; i < 2; i++) {

@@ -19,8 +19,8 @@ static void check(const char *script, const char *tid, int start, int end, const
 {
     g_autoptr(WhyCapture) capture = why_script_load(script);
     why_assert_text(
-        why_test_dup_path(
-            capture, (WhySubject){US_RANGE(start, end), why_test_track(capture, tid), WHY_NONE}),
+        why_test_dup_path(capture, (WhySubject){US_RANGE(start, end), why_test_track(capture, tid),
+                                                .task = WHY_NONE}),
         expected);
 }
 
@@ -149,8 +149,8 @@ static void test_waker_seen_late(void)
                                                  &(WhyLoadOptions){.rules = rules}, NULL, NULL);
         /* The path's times count from the first event, at 5. */
         why_assert_text(
-            why_test_dup_path(
-                capture, (WhySubject){US_RANGE(0, 35), why_test_track(capture, "1"), WHY_NONE}),
+            why_test_dup_path(capture, (WhySubject){US_RANGE(0, 35), why_test_track(capture, "1"),
+                                                    .task = WHY_NONE}),
             expected[rules]);
     }
 }

@@ -39,7 +39,7 @@ static WhyPath *find_path(const WhyCapture *capture, WhyTrackId subject, WhyRang
 {
     WhyPath *path = why_path_new();
     g_assert_true(
-        why_path_find(path, capture, (WhySubject){window, subject, WHY_NONE}, NULL, NULL));
+        why_path_find(path, capture, (WhySubject){window, subject, .task = WHY_NONE}, NULL, NULL));
     why_test_assert_tiles(path);
     return path;
 }

@@ -220,7 +220,7 @@ static void check_path(const WhyCapture *capture, JsonObject *expected)
     const WhySubject subject = {
         {json_object_get_int_member(expected, "from_ns"), capture->duration},
         why_test_track(capture, json_object_get_string_member(expected, "track")),
-        WHY_NONE};
+        .task = WHY_NONE};
     g_autoptr(WhyPath) path = find_path(capture, subject);
     JsonArray *segments = json_object_get_array_member(expected, "segments");
     g_assert_cmpuint(path->intervals.len, ==, json_array_get_length(segments));

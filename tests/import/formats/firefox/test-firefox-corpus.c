@@ -157,9 +157,9 @@ static void check_frames(const WhyCapture *capture)
     g_assert_cmpint(worst->status, ==, WHY_FRAME_LATE);
 
     g_autoptr(WhyPath) path = why_path_new();
-    g_assert_true(why_path_find(path, capture,
-                                (WhySubject){{worst->start, worst->end}, worst->subject, WHY_NONE},
-                                NULL, NULL));
+    g_assert_true(why_path_find(
+        path, capture, (WhySubject){{worst->start, worst->end}, worst->subject, .task = WHY_NONE},
+        NULL, NULL));
     WhyTime running = 0;
     for (size_t i = 0; i < path->intervals.len; i++) {
         const WhyInterval *interval = &path->intervals.at[i];

@@ -160,7 +160,8 @@ static void test_links(void)
     g_assert_cmpstr(why_track_name(capture, child + 1), ==, "Awake");
     g_assert_cmpuint(capture->waits.len, ==, 1);
     g_autoptr(WhyPath) path = why_path_new();
-    const WhySubject subject = {{2 * WHY_MILLISECOND, 6 * WHY_MILLISECOND}, child, WHY_NONE};
+    const WhySubject subject = {
+        {2 * WHY_MILLISECOND, 6 * WHY_MILLISECOND}, child, .task = WHY_NONE};
     g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
     g_assert_cmpstr(why_track_name(capture, capture->waits.at[0].queue), ==, "Main");
     g_assert_cmpint(capture->origin + capture->waits.at[0].signalled, ==, 12 * WHY_MILLISECOND);

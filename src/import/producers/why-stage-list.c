@@ -1,0 +1,47 @@
+/* Implements why-stage-list.h. */
+#include "why-stage-list.h"
+
+void why_stage_list_add(WhyStageList *list, WhyStage stage)
+{
+    stage.end = MIN(stage.end, list->frame->end);
+    if (stage.end > why_stage_list_end(list) && list->len < WHY_MAX_STAGES)
+        list->at[list->len++] = stage;
+}
+
+void why_stage_list_hand_over(WhyStageList *list, const WhyCapture *capture, WhySliceId work)
+{
+    const WhyTrackId thread = why_slice_track(capture, work);
+    WhyStage handed = why_stage_of_thread(thread, capture->slices.start[work]);
+    handed.idle = WHY_PATH_QUEUED;
+    handed.is_behind =
+        why_track_slice_at(capture, thread, WHY_TIER_STACK, why_stage_list_end(list)) != WHY_NONE;
+    why_stage_list_add(list, handed);
+    why_stage_list_add(list, why_stage_of_thread(thread, capture->slices.end[work]));
+}
+
+bool why_stage_list_finish(const WhyStageList *list, WhyMemory *memory)
+{
+    if (list->len == 0)
+        return true;
+    WhyStage *stages = why_memory_array(memory, WhyStage, list->len);
+    if (!stages)
+        return false;
+    memcpy(stages, list->at, list->len * sizeof stages[0]);
+    stages[list->len - 1].end = list->frame->end;
+    list->frame->stages = (WhyStages){stages, list->len};
+    return true;
+}
+
+WhyTrackId why_stage_find_thread(const WhyFrameSearch *search, const WhyGroup *process,
+                                 const char *name)
+{
+    const WhyCapture *capture = search->capture;
+    const WhyStr wanted = why_strings_find(capture->strings, name);
+    const size_t end = process ? process->first_track + process->track_count : capture->tracks.len;
+    for (WhyTrackId id = process ? process->first_track : 0; id < end; id++)
+        if (capture->tracks.at[id].name == wanted &&
+            capture->tracks.at[id].kind == WHY_TRACK_THREAD &&
+            why_frame_search_has_track(search, id))
+            return id;
+    return WHY_NONE;
+}
