@@ -11,7 +11,7 @@ folders = {
   'import/builder/tasks': ['import/builder'],
   'import/builder/gpu': ['import/builder/tasks'],
   'import/builder/sched': ['import/builder'],
-  'import/builder/samples': ['import/builder'],
+  'import/builder/samples': ['import/builder/sched'],
   'import/builder/frames': ['import/builder'],
   'import/builder/finish': [
     'import/builder/slices', 'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu',

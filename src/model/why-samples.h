@@ -44,7 +44,8 @@ static inline const WhySample *why_slice_sample(const WhyCapture *capture, WhySl
                : NULL;
 }
 
-/* The stack of a sample, a sampled frame or a marker; WHY_NONE if the slice has none. */
+/* The stack of a sample, a sampled frame, a marker or a thread's state; WHY_NONE if the slice has
+ * none. */
 static inline WhyStackId why_slice_stack(const WhyCapture *capture, WhySliceId slice)
 {
     int64_t stack;
@@ -52,6 +53,8 @@ static inline WhyStackId why_slice_stack(const WhyCapture *capture, WhySliceId s
         return why_slice_sample(capture, slice)->stack;
     if (why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME)
         return capture->slices.args[slice];
+    if (why_slice_kind(capture, slice) == WHY_SLICE_STATE)
+        return capture->thread_spans.at[capture->slices.args[slice]].stack;
     return why_args_find_integer(why_slice_args(capture, slice), WHY_STACK_ARGUMENT, &stack) &&
                    (uint64_t)stack < capture->stacks.len
                ? (WhyStackId)stack

@@ -133,11 +133,24 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
     return end_survey(&survey);
 }
 
+/* The CPU that a preempted thread was taken off, or else the one that it waits for and gets. */
+static WhyTrackId find_contested_cpu(const WhyCapture *capture, WhyTrackId thread, WhyTime time)
+{
+    const WhySliceId state = why_track_slice_at(capture, thread, WHY_TIER_STATES, time);
+    if (state == WHY_NONE)
+        return WHY_NONE;
+    const WhyThreadSpan *span = why_slice_thread_span(capture, state);
+    const bool is_first =
+        state == why_tier_slices(&capture->tracks.at[thread], WHY_TIER_STATES).first;
+    const WhyThreadSpan *before = is_first ? NULL : why_slice_thread_span(capture, state - 1);
+    return span->state == WHY_THREAD_PREEMPTED && before && before->state == WHY_THREAD_RUNNING
+               ? before->cpu
+               : span->cpu;
+}
+
 WhyOccupants why_cpu_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range)
 {
-    const WhySliceId state = why_track_slice_at(capture, thread, WHY_TIER_STATES, range.start);
-    const WhyTrackId cpu =
-        state == WHY_NONE ? WHY_NONE : why_slice_thread_span(capture, state)->cpu;
+    const WhyTrackId cpu = find_contested_cpu(capture, thread, range.start);
     if (cpu == WHY_NONE || capture->tracks.at[cpu].row_count == 0)
         return (WhyOccupants){0};
     Survey survey = begin_survey(capture, range);

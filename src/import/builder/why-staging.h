@@ -194,6 +194,7 @@ struct WhyBuilder {
         struct WhyTaskTracker *tasks;
         struct WhyWaitTracker *waits;
         struct WhySchedTracker *sched;
+        struct WhyDepartures *departures;
         struct WhySampleTracker *samples;
         struct WhyFrameTracker *frames;
     } trackers;

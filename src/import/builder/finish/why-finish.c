@@ -46,6 +46,7 @@ static void (*const steps[])(WhyBuilder *builder) = {
 
     /* 4. Trackers put those numbers into their tables, and add their edges. */
     why_sched_tracker_link,
+    why_departures_link,
     why_flow_tracker_link,
     /* A fence's edge ends at the slice of its wait, so waits come before queues. */
     why_task_tracker_link,
@@ -55,6 +56,8 @@ static void (*const steps[])(WhyBuilder *builder) = {
 
     /* 5. Frames are found in the finished slices and edges, and measured against GPU work. */
     why_frame_tracker_add_series,
+    /* Producers have now said which functions wait, and for what. */
+    why_departures_explain_sleeps,
     /* Any step above may have counted a problem. */
     why_builder_report_tallies,
 };

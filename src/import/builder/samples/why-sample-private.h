@@ -13,6 +13,14 @@ typedef struct {
     WhyStackId stack;
 } WhyStagedSample;
 
+/* When an event is sampled. */
+typedef enum {
+    WHY_SAMPLED_WHILE_RUNNING,
+    WHY_SAMPLED_ON_LEAVING,
+    /* Back on the CPU. The sample's weight is the time that the thread was away. */
+    WHY_SAMPLED_ON_RETURN,
+} WhySampleMoment;
+
 /* The samples of one event on one thread. */
 typedef struct WhySampledThread {
     WHY_COLUMN(WhyStagedSample) staged;
@@ -20,6 +28,7 @@ typedef struct WhySampledThread {
     bool pools_interval;
     WhyStr event_name;
     WhyWeightUnit weight_unit;
+    WhySampleMoment moment;
     /* The tracks of the thread's named events. */
     WhyMap track_of_event;
     /* These are set while finishing, except that a reader may declare `samples.interval`. `profile`

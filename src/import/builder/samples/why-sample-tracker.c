@@ -3,6 +3,7 @@
 
 #include "why-percentile.h"
 #include "why-sample-private.h"
+#include "why-sched-builder.h"
 
 #include <math.h>
 
@@ -16,6 +17,23 @@ static WhySampledThread *ensure_thread(WhyBuilder *builder, WhyTrackId track)
     if (track == WHY_NONE || !why_builder_ensure(builder, builder->trackers.samples))
         return NULL;
     return why_builder_ensure(builder, builder->tracks.at[track].sampled);
+}
+
+/* Whether `name` is that event's, with or without modifiers such as ":u". */
+static bool is_event(const char *name, const char *event)
+{
+    const size_t len = strlen(event);
+    return strncmp(name, event, len) == 0 && strchr(":/", name[len]);
+}
+
+static WhySampleMoment find_moment(const char *name)
+{
+    static const char *const switches[] = {"sched:sched_switch", "sched/sched_switch",
+                                           "sched_switch", "context-switches", "cs"};
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
+        if (is_event(name, switches[i]))
+            return WHY_SAMPLED_ON_LEAVING;
+    return is_event(name, "offcpu-time") ? WHY_SAMPLED_ON_RETURN : WHY_SAMPLED_WHILE_RUNNING;
 }
 
 WhyTrackId why_builder_sampled_event(WhyBuilder *builder, WhyTrackId thread, WhyStr name,
@@ -33,6 +51,7 @@ WhyTrackId why_builder_sampled_event(WhyBuilder *builder, WhyTrackId thread, Why
         return WHY_NONE;
     sampled->event_name = name;
     sampled->weight_unit = unit;
+    sampled->moment = find_moment(why_capture_text(builder->capture, name));
     return *track = side;
 }
 
@@ -46,11 +65,9 @@ WhyWeightUnit why_unit_of_event(const char *name)
                  {"ref-cycles", WHY_WEIGHT_CYCLES},     {"bus-cycles", WHY_WEIGHT_CYCLES},
                  {"cpu_cycles", WHY_WEIGHT_CYCLES},     {WHY_EVENT_TIME, WHY_WEIGHT_NANOSECONDS},
                  {WHY_EVENT_BYTES, WHY_WEIGHT_BYTES}};
-    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        const size_t len = strlen(known[i].name);
-        if (strncmp(name, known[i].name, len) == 0 && strchr(":/", name[len]))
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (is_event(name, known[i].name))
             return known[i].unit;
-    }
     return WHY_WEIGHT_EVENTS;
 }
 
@@ -80,8 +97,16 @@ bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time
     const WhyStagedSample sample = {time + builder->offset, isfinite(cpu_used) ? cpu_used : -1,
                                     MIN(weight, INT64_MAX),
                                     stack == WHY_NO_STACK ? WHY_NONE : stack};
-    return sampled && stack != WHY_NONE &&
-           why_column_push(builder->scratch, &sampled->staged, sample);
+    if (!sampled || stack == WHY_NONE ||
+        !why_column_push(builder->scratch, &sampled->staged, sample))
+        return false;
+    if (sampled->moment == WHY_SAMPLED_WHILE_RUNNING || stack == WHY_NO_STACK)
+        return true;
+    const WhyTime away = sampled->moment == WHY_SAMPLED_ON_RETURN ? (WhyTime)sample.weight : 0;
+    return why_builder_add_departure(
+        builder,
+        (WhyTimePoint){builder->tracks.at[thread].owner, why_time_add_saturating(time, -away)},
+        stack);
 }
 
 WHY_DEFINE_SORT_BY(sort_samples, WhyStagedSample, time)
@@ -270,7 +295,8 @@ static inline bool is_better(const uint32_t *first, const uint32_t *second, cons
 WHY_DEFINE_SORT(sort_profiles, uint32_t, is_better)
 
 /* Ranks the events by how well they measure time, which is the order of WhyWeightUnit. Each
- * source's best event `leads`, and so does every timer, as all timers measure the same thing. */
+ * source's best event `leads`, and so does every timer, as all timers measure the same thing. A
+ * switch never does: its stack is where a thread stopped, and not where it spent its time. */
 static void rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
 {
     EventProfile *list = profiles->list.at;
@@ -286,6 +312,8 @@ static void rank_profiles(WhyBuilder *builder, EventProfiles *profiles)
     for (uint32_t rank = 0; rank < profiles->list.len; rank++) {
         EventProfile *profile = &list[order[rank]];
         profile->event.rank = rank;
+        if (profile->busiest->moment != WHY_SAMPLED_WHILE_RUNNING)
+            continue;
         profile->leads =
             !has_leader[profile->source] || profile->event.unit == WHY_WEIGHT_NANOSECONDS;
         has_leader[profile->source] = true;

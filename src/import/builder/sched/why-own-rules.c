@@ -67,6 +67,33 @@ static void lose_current_thread(WhySchedTracker *sched, WhySchedCpu *cpu)
                            thread->exiting ? WHY_THREAD_ABSENT : WHY_THREAD_UNKNOWN, NULL);
 }
 
+/* A recording of one program shows who takes a CPU from it, but not when they leave. The CPU cannot
+ * be idle while the displaced thread waits for it, so whoever took it is shown there `until` the
+ * next thing that is known. */
+static void presume_taker_stayed(WhySchedTracker *sched, WhySchedCpu *cpu, WhyTime until)
+{
+    const uint32_t row = cpu->current;
+    const WhySchedThread *taker = real_thread(sched, row);
+    const WhyTime since = cpu->last_event;
+    if (cpu->is_sure || cpu->displaced == WHY_NONE || !taker || taker->since != since ||
+        until <= since || sched->hosts.at[cpu->host].gaps.len > 0)
+        return;
+    lose_current_thread(sched, cpu);
+    why_sched_presume_on_cpu(sched, cpu, row, (WhyRange){since, until});
+}
+
+/* Called when a preempted thread runs again, on any CPU. */
+static void end_displacement(WhySchedTracker *sched, uint32_t row, WhyTime time)
+{
+    WhySchedThread *thread = &sched->threads.at[row];
+    WhySchedCpu *cpu = &sched->cpus.at[thread->taken_off];
+    thread->taken_off = WHY_NONE;
+    if (cpu->displaced != row)
+        return;
+    presume_taker_stayed(sched, cpu, time);
+    cpu->displaced = WHY_NONE;
+}
+
 /* A wake-up can be recorded just before its target has left the CPU. If the thread then fell asleep
  * and no other wake-up came, that early wake-up is what ended the sleep. */
 static inline void use_early_waker(WhySchedTracker *sched, WhySchedThread *thread)
@@ -80,8 +107,13 @@ static inline void use_early_waker(WhySchedTracker *sched, WhySchedThread *threa
 static inline void put_on_cpu(WhySchedTracker *sched, uint32_t cpu, uint32_t row, WhyTime time)
 {
     WhySchedThread *thread = real_thread(sched, row);
-    if (thread && thread->state == WHY_THREAD_RUNNING)
-        lose_current_thread(sched, &sched->cpus.at[thread->cpu]);
+    if (thread && thread->taken_off != WHY_NONE)
+        end_displacement(sched, row, time);
+    if (thread && thread->state == WHY_THREAD_RUNNING) {
+        WhySchedCpu *old = &sched->cpus.at[thread->cpu];
+        presume_taker_stayed(sched, old, time);
+        lose_current_thread(sched, old);
+    }
     sched->cpus.at[cpu].current = row;
     if (!thread)
         return;
@@ -100,8 +132,6 @@ static void apply_unseen_switch(WhySchedTracker *sched, const WhyStagedSchedEven
                                 uint32_t row)
 {
     WhySchedCpu *cpu = &sched->cpus.at[event->cpu];
-    if (cpu->current != WHY_NONE)
-        lose_current_thread(sched, cpu);
     WhySchedThread *thread = real_thread(sched, row);
     WhyTime start = event->time;
     if (thread && thread->charged_from != WHY_TIME_NONE) {
@@ -111,6 +141,10 @@ static void apply_unseen_switch(WhySchedTracker *sched, const WhyStagedSchedEven
                thread->state != WHY_THREAD_RUNNING) {
         /* The thread may have run for any part of the time in its old state. */
         thread->state = WHY_THREAD_UNKNOWN;
+    }
+    if (cpu->current != WHY_NONE) {
+        presume_taker_stayed(sched, cpu, start);
+        lose_current_thread(sched, cpu);
     }
     put_on_cpu(sched, event->cpu, row, start);
     if (thread)
@@ -127,6 +161,10 @@ static void apply_switch(WhySchedTracker *sched, const WhyStagedSchedEvent *even
             cpu->interrupts.len > 0 && cpu->interrupts.at[0].context == WHY_CONTEXT_SOFTIRQ;
         leaving->softirq = in_softirq ? cpu->interrupts.at[0] : (WhyInterrupt){0};
         why_sched_change_state(sched, leaving, event->time, state, NULL);
+        if (state == WHY_THREAD_PREEMPTED && cpu->displaced == WHY_NONE) {
+            cpu->displaced = cpu->current;
+            leaving->taken_off = event->cpu;
+        }
     }
     cpu->departed = cpu->current;
     cpu->is_sure = !event->before_missing;

@@ -28,8 +28,8 @@ typedef enum __attribute__((packed)) {
     WHY_SCHED_BLOCKED_REASON,
     /* Events of this CPU are missing, from its last one up to this time. */
     WHY_SCHED_LOST,
-    /* The kernel began to charge `tid` for CPU time, which dates a switch that is missing. The time
-       need not pass through why_builder_cover(). */
+    /* The kernel began to charge `tid` for CPU time, or it was first seen to run again, which dates
+       a switch that is missing. The time need not pass through why_builder_cover(). */
     WHY_SCHED_CHARGED,
     /* Like a loss, but at the start or end of a recording, where that is usual. */
     WHY_SCHED_UNRECORDED,
@@ -82,6 +82,9 @@ typedef struct {
 } WhySchedEvent;
 
 bool why_builder_add_sched_event(WhyBuilder *builder, const WhySchedEvent *event);
+/* Says at which call stack (why-sample-builder.h) a thread left the CPU, at about this time. The
+ * time need not pass through why_builder_cover(). */
+bool why_builder_add_departure(WhyBuilder *builder, WhyTimePoint point, WhyStackId stack);
 /* Says which process a thread belongs to, at any time before the source ends. */
 bool why_builder_set_process_of_tid(WhyBuilder *builder, int32_t tid, int32_t pid);
 /* Says when the recording of the scheduler stopped, if that is after its last event. */

@@ -66,6 +66,8 @@ typedef struct {
     bool has_sched_slices;
     /* It records sched_waking, which names the waker better than sched_wakeup does. */
     bool has_waking;
+    /* Some event is known to be in an interrupt, or known not to be. */
+    bool tells_interrupts;
     bool misses_switches;
     /* Where some CPU's events were lost, in order and without overlaps. */
     WHY_COLUMN(WhyRange) gaps;
@@ -85,6 +87,8 @@ typedef struct {
      * next switch takes off `current`, so no switch is missing in between. */
     uint32_t departed;
     bool is_sure;
+    /* Of the threads that were preempted here and still wait, the first; or WHY_NONE. */
+    uint32_t displaced;
     WhyTime last_event;
     /* What the CPU is in the middle of, outermost first. */
     WHY_COLUMN(WhyInterrupt) interrupts;
@@ -115,6 +119,8 @@ typedef struct {
     bool exiting;
     /* The CPU that it runs on, or is about to. */
     uint32_t cpu;
+    /* While it is preempted: the CPU that it was taken off. */
+    uint32_t taken_off;
     /* What made the thread runnable. */
     WhyWaker waker;
     /* A wake-up that came while the thread still ran, and the latest time at which a switch-out
@@ -196,6 +202,9 @@ static inline void why_sched_add_vertex(WhySchedTracker *sched, WhySchedThread *
 /* Ends a thread's state and begins another. `waker` is NULL unless this is a wake-up. */
 void why_sched_change_state(WhySchedTracker *sched, WhySchedThread *thread, WhyTime time,
                             WhyThreadState next, const WhyWaker *waker);
+/* Shows a thread on a CPU for a range in which it may have left, without changing its states. */
+void why_sched_presume_on_cpu(WhySchedTracker *sched, WhySchedCpu *cpu, uint32_t thread,
+                              WhyRange range);
 /* Extends a thread's last state to the end of the recording. */
 void why_sched_end_states(WhySchedTracker *sched, WhySchedThread *thread);
 /* Names the sleep that a thread is in, is about to begin, or has just been woken from. */
@@ -211,6 +220,10 @@ void why_sched_leave(WhySchedCpu *cpu, WhySchedContext context);
 /* Finds who or what is acting on the event's CPU. A thread gets a vertex for it. */
 WhyWaker why_sched_find_waker(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
 void why_sched_follow_packet(WhySchedTracker *sched, const WhyStagedSchedEvent *event);
+
+/* why-timer-wake-ups.c. Gives a timer's context to wake-ups. False when memory is refused. */
+
+bool why_sched_mark_timer_wake_ups(WhySchedTracker *sched);
 
 /* The two sets of rules, which go through the sorted events. False when they cannot go on. */
 

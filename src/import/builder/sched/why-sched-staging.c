@@ -51,6 +51,7 @@ uint32_t why_sched_thread(WhySchedTracker *sched, uint32_t host, int32_t tid)
                                               .state = WHY_THREAD_ABSENT,
                                               .since = WHY_TIME_NONE,
                                               .cpu = WHY_NONE,
+                                              .taken_off = WHY_NONE,
                                               .waker = WHY_WAKER_UNKNOWN,
                                               .early_until = WHY_TIME_NONE,
                                               .charged_from = WHY_TIME_NONE,
@@ -85,6 +86,7 @@ static uint32_t find_cpu(WhyBuilder *builder, int32_t number)
                                            .current = WHY_NONE,
                                            .first = WHY_NONE,
                                            .departed = WHY_NONE,
+                                           .displaced = WHY_NONE,
                                            .packet = WHY_WAKER_UNKNOWN});
 }
 
@@ -273,6 +275,7 @@ bool why_builder_add_sched_event(WhyBuilder *builder, const WhySchedEvent *event
         host->extent = why_range_span_both(host->extent, (WhyRange){staged.time, staged.time});
     host->has_switches |= event->kind == WHY_SCHED_SWITCH;
     host->has_waking |= event->kind == WHY_SCHED_WAKING;
+    host->tells_interrupts |= event->context != WHY_CONTEXT_NONE;
     const WhyStr name = event->kind == WHY_SCHED_SWITCH ? event->current_name : WHY_STR_EMPTY;
     staged.current = find_and_name(sched, row, event->current, name, staged.time);
     fill_by_kind(sched, row, event, &staged);

@@ -78,7 +78,7 @@ static bool apply_events(WhySchedTracker *sched)
         sched->writes_vertices = false;
     }
     forget_senders(sched);
-    return why_sched_apply_own_rules(sched);
+    return why_sched_mark_timer_wake_ups(sched) && why_sched_apply_own_rules(sched);
 }
 
 static void stage_thread(WhySchedTracker *sched, uint32_t row)

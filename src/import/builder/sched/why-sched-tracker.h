@@ -20,3 +20,7 @@ WhyTrackId why_sched_thread_track(WhyBuilder *builder, uint32_t thread);
 void why_sched_tracker_resolve(WhyBuilder *builder);
 /* Ties vertices, thread states and sched slices to the finished tracks. */
 void why_sched_tracker_link(WhyBuilder *builder);
+/* Gives thread states their call stacks. */
+void why_departures_link(WhyBuilder *builder);
+/* Puts a sleep without a waker down to a timer or a disk, if its stack says so. */
+void why_departures_explain_sleeps(WhyBuilder *builder);

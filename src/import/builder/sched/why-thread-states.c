@@ -13,6 +13,22 @@ static inline WhyStagedSlice make_slice(WhyTime start, WhyTime end, WhySliceKind
                             .kind = kind & WHY_SLICE_KIND_MASK};
 }
 
+/* Threads have no final names yet, so a sched slice's label is for now 1 if the slice is partly
+ * recorded and 0 if not. stage_cpu() puts the real label in its place. */
+static inline void add_sched_slice(WhySchedTracker *sched, WhySchedCpu *cpu, size_t thread,
+                                   WhyRange range, bool partial)
+{
+    /* Only a slice that was presumed can reach this far. */
+    WhyStagedSlice *last = cpu->slices.len > 0 ? &cpu->slices.at[cpu->slices.len - 1] : NULL;
+    if (last && last->end > range.start) {
+        last->end = range.start;
+        if (last->end <= last->start)
+            cpu->slices.len--;
+    }
+    why_builder_push(sched->builder, sched->builder->staging, &cpu->slices,
+                     make_slice(range.start, range.end, WHY_SLICE_ON_CPU, partial ? 1 : 0, thread));
+}
+
 /* Adds a span from when the thread's state began. A state that took no time is left out. */
 static inline void add_span(WhySchedTracker *sched, WhySchedThread *thread, WhyTime end,
                             WhyThreadSpan span)
@@ -26,12 +42,16 @@ static inline void add_span(WhySchedTracker *sched, WhySchedThread *thread, WhyT
         builder, builder->staging, &thread->states,
         make_slice(thread->since, end, WHY_SLICE_STATE, label, builder->capture->thread_spans.len));
     why_builder_push(builder, builder->memory, &builder->capture->thread_spans, span);
-    /* Threads have no final names yet, so a sched slice's label is for now 1 if the slice is partly
-     * recorded and 0 if not. stage_cpu() puts the real label in its place. */
     if (span.state == WHY_THREAD_RUNNING && sched->cpus.at[thread->cpu].number >= 0)
-        why_builder_push(builder, builder->staging, &sched->cpus.at[thread->cpu].slices,
-                         make_slice(thread->since, end, WHY_SLICE_ON_CPU, thread->partial ? 1 : 0,
-                                    thread - sched->threads.at));
+        add_sched_slice(sched, &sched->cpus.at[thread->cpu], thread - sched->threads.at,
+                        (WhyRange){thread->since, end}, thread->partial);
+}
+
+void why_sched_presume_on_cpu(WhySchedTracker *sched, WhySchedCpu *cpu, uint32_t thread,
+                              WhyRange range)
+{
+    sched->threads.at[thread].took_part = true;
+    add_sched_slice(sched, cpu, thread, range, true);
 }
 
 static inline WhyThreadSpan describe(const WhySchedThread *thread, WhyThreadState state,

@@ -124,19 +124,20 @@ static const char *choose_title(const WhyBuilder *builder, const WhyWait *wait)
 void why_wait_tracker_stage(WhyBuilder *builder)
 {
     WhyCapture *capture = builder->capture;
-    const char *last_title = NULL;
-    WhyLabelId label = WHY_NONE;
+    WhyMap label_of_title = {0};
     for (uint32_t i = 0; i < capture->waits.len; i++) {
         WhyWait *wait = &capture->waits.at[i];
         const char *title = choose_title(builder, wait);
-        if (title != last_title)
-            label = why_builder_own_label(builder, title, WHY_TINT_WAITING);
-        last_title = title;
+        WhyLabelId *label = why_map_slot(builder->scratch, &label_of_title, (uintptr_t)title);
+        if (!why_builder_check(builder, label != NULL))
+            return;
+        if (*label == WHY_NONE)
+            *label = why_builder_own_label(builder, title, WHY_TINT_WAITING);
         const bool is_between_queues = wait->queue != WHY_NONE &&
                                        builder->tracks.at[wait->queue].kind == WHY_TRACK_GPU &&
                                        builder->tracks.at[wait->track].kind == WHY_TRACK_GPU;
         if (!is_between_queues || wait->range.start < wait->range.end)
-            why_builder_derive(builder, wait->track, WHY_SLICE_WAIT, wait->range, label, i);
+            why_builder_derive(builder, wait->track, WHY_SLICE_WAIT, wait->range, *label, i);
         wait->range.end = MIN(wait->range.end, capture->duration);
     }
 }

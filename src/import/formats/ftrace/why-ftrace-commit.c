@@ -54,9 +54,10 @@ static bool add_instant(WhyBuilder *builder, const WhyFtraceBatch *batch,
                      : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
 }
 
-static bool begin_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyFtraceRecord *record,
-                         WhyTime time)
+static bool begin_sample(WhyFtraceCommitter *committer, const WhyFtraceRecord *record, WhyTime time)
 {
+    WhyBuilder *builder = committer->builder;
+    WhyCallChain *sample = &committer->chain;
     WhyStrings *strings = why_builder_get_strings(builder);
     const int32_t current = record->event.current;
     /* Each CPU has an idle thread with tid 0, so those go by name. An unknown thread gets tid
@@ -70,12 +71,55 @@ static bool begin_sample(WhyBuilder *builder, WhyPerfSample *sample, const WhyFt
                     : why_builder_thread(builder, why_builder_process(builder, (WhyId){0}), tid);
     const WhyWeightUnit unit = why_unit_of_event(why_strings_get(strings, record->sample.event));
     sample->track = why_builder_sampled_event(builder, thread, record->sample.event, unit);
-    sample->is_open = true;
+    committer->samples_time |= unit == WHY_WEIGHT_NANOSECONDS || unit == WHY_WEIGHT_CYCLES;
+    sample->owner = WHY_CHAIN_OF_SAMPLE;
     sample->is_idle = current == 0;
     sample->period = record->sample.period;
     sample->time = time;
     sample->frames.len = 0;
     return why_builder_pool_sample_interval(builder, sample->track);
+}
+
+static void await_stack_of_switch(WhyCallChain *chain, int32_t tid, WhyTime time)
+{
+    chain->owner = WHY_CHAIN_OF_SWITCH;
+    chain->tid = tid;
+    chain->time = time;
+    chain->is_idle = false;
+    chain->frames.len = 0;
+}
+
+/* A recording of one program lacks the switches into it. Where time is sampled, a thread cannot run
+ * for long without a line, so its first line after it left the CPU dates that switch. */
+static bool note_return(WhyFtraceCommitter *committer, const WhyFtraceRecord *record, WhyTime time)
+{
+    const int32_t tid = record->event.current;
+    if (record->kind == WHY_FTRACE_PERF_SWITCH ||
+        why_map_get(&committer->has_left, (uint32_t)tid) != 1)
+        return true;
+    const WhySchedEvent seen = {.time = time,
+                                .cpu = record->event.cpu,
+                                .current = WHY_SCHED_NOBODY,
+                                .kind = WHY_SCHED_CHARGED,
+                                .tid = tid};
+    return why_map_set(committer->memory, &committer->has_left, (uint32_t)tid, 0) &&
+           why_builder_add_sched_event(committer->builder, &seen);
+}
+
+static WhyFtraceSwitch *find_last_switch(WhyFtraceCommitter *committer, int32_t cpu)
+{
+    return &committer->last_switches[(uint32_t)cpu % G_N_ELEMENTS(committer->last_switches)];
+}
+
+static bool add_switch(WhyFtraceCommitter *committer, const WhySchedEvent *event)
+{
+    committer->switches.has_tracepoint = true;
+    *find_last_switch(committer, event->cpu) = (WhyFtraceSwitch){event->time, event->current};
+    if (event->current > 0)
+        await_stack_of_switch(&committer->chain, event->current, event->time);
+    return why_builder_add_sched_event(committer->builder, event) &&
+           (!committer->samples_time || event->current <= 0 ||
+            why_map_set(committer->memory, &committer->has_left, (uint32_t)event->current, 1));
 }
 
 static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
@@ -86,7 +130,8 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
     case WHY_FTRACE_SCHED: {
         WhySchedEvent event = record->event;
         event.time = time - (event.kind == WHY_SCHED_CHARGED ? event.number : 0);
-        committer->switches.has_tracepoint |= event.kind == WHY_SCHED_SWITCH;
+        if (event.kind == WHY_SCHED_SWITCH)
+            return add_switch(committer, &event);
         if (event.context == WHY_CONTEXT_NONE &&
             (event.kind == WHY_SCHED_WAKING || event.kind == WHY_SCHED_WAKEUP)) {
             committer->wake_up = event;
@@ -108,7 +153,7 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
                    : why_atrace_add(builder, &batch->text, &record->marker, &writer);
     }
     case WHY_FTRACE_SAMPLE:
-        return begin_sample(builder, &committer->sample, record, time);
+        return begin_sample(committer, record, time);
     case WHY_FTRACE_PERF_SWITCH: {
         WhyPerfSwitches *switches = &committer->switches;
         const WhyHeldSwitch held = {time, time, record->event.cpu, record->event.current,
@@ -126,16 +171,15 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
 
 static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyFtraceRecord *record)
 {
-    /* Only perf's stack frames have names, so a frame without one is ftrace's and is no part of a
-     * sample. */
     const bool is_frame = record->kind == WHY_FTRACE_STACK_FRAME;
-    WhyPerfSample *sample = &committer->sample;
-    if (sample->is_open && is_frame && record->frame.name != WHY_STR_EMPTY)
-        return why_column_push(committer->memory, &sample->frames, record->frame);
-    if (sample->is_open && !is_frame) {
-        if (sample->frames.len > 0) {
-            sample->frames.at[sample->frames.len - 1].file = record->frame.file;
-            sample->frames.at[sample->frames.len - 1].line = record->frame.line;
+    WhyCallChain *chain = &committer->chain;
+    if (chain->owner != WHY_CHAIN_NONE && is_frame)
+        return why_column_push(committer->memory, &chain->frames, record->frame);
+    if (chain->owner == WHY_CHAIN_OF_SAMPLE ||
+        (chain->owner == WHY_CHAIN_OF_SWITCH && chain->frames.len > 0)) {
+        if (chain->frames.len > 0) {
+            chain->frames.at[chain->frames.len - 1].file = record->frame.file;
+            chain->frames.at[chain->frames.len - 1].line = record->frame.line;
         }
         return true;
     }
@@ -149,24 +193,43 @@ static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyFtraceR
                   is_frame ? WHY_PROBLEM_UNREAD_SAMPLES : WHY_PROBLEM_UNREADABLE_LINE);
 }
 
-/* Gives the builder the wake-up or the sample that waited for the lines of its stack. */
+/* Gives the builder the wake-up, sample or switch's stack that waited for its frames. */
 static inline bool close_stack(WhyFtraceCommitter *committer)
 {
     if (committer->holds_wake_up) {
         committer->holds_wake_up = false;
         return why_builder_add_sched_event(committer->builder, &committer->wake_up);
     }
-    WhyPerfSample *sample = &committer->sample;
-    if (G_LIKELY(!sample->is_open))
+    WhyBuilder *builder = committer->builder;
+    WhyCallChain *chain = &committer->chain;
+    const WhyChainOwner owner = chain->owner;
+    chain->owner = WHY_CHAIN_NONE;
+    if (G_LIKELY(owner == WHY_CHAIN_NONE ||
+                 (owner == WHY_CHAIN_OF_SWITCH && chain->frames.len == 0)))
         return true;
     WhyStackId stack = WHY_NO_STACK;
-    for (size_t i = sample->frames.len; i-- > 0;) {
-        sample->frames.at[i].idle = sample->is_idle;
-        stack = why_builder_stack(committer->builder, stack, &sample->frames.at[i]);
+    for (size_t i = chain->frames.len; i-- > 0;) {
+        chain->frames.at[i].idle = chain->is_idle;
+        stack = why_builder_stack(builder, stack, &chain->frames.at[i]);
     }
-    sample->is_open = false;
-    return why_builder_add_sample(committer->builder, sample->track, sample->time, stack,
-                                  sample->period, -1);
+    if (owner == WHY_CHAIN_OF_SAMPLE)
+        return why_builder_add_sample(builder, chain->track, chain->time, stack, chain->period, -1);
+    return why_builder_add_departure(
+        builder, (WhyTimePoint){why_builder_track_of_tid(builder, chain->tid), chain->time}, stack);
+}
+
+/* ftrace gives a stack a header line of its own. It is of the CPU's last event, and lines of other
+ * CPUs can come between the two. */
+static bool begin_stack_trace(WhyFtraceCommitter *committer, const WhyFtraceRecord *record)
+{
+    const WhyFtraceSwitch *last = find_last_switch(committer, record->event.cpu);
+    if (record->kind == WHY_FTRACE_KERNEL_STACK && last->tid > 0 &&
+        last->tid == record->event.current) {
+        await_stack_of_switch(&committer->chain, last->tid, last->time);
+        return true;
+    }
+    committer->in_stack = true;
+    return report(committer, record, WHY_PROBLEM_UNREAD_SAMPLES);
 }
 
 static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
@@ -181,9 +244,10 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
         return report(committer, record, record->problem);
     if (!close_stack(committer))
         return false;
-    committer->in_stack = record->kind == WHY_FTRACE_STACK_TRACE;
-    if (G_UNLIKELY(committer->in_stack))
-        return report(committer, record, WHY_PROBLEM_UNREAD_SAMPLES);
+    committer->in_stack = false;
+    if (G_UNLIKELY(record->kind == WHY_FTRACE_KERNEL_STACK ||
+                   record->kind == WHY_FTRACE_USER_STACK))
+        return begin_stack_trace(committer, record);
     if (G_UNLIKELY(record->kind == WHY_FTRACE_PROBLEM))
         return report(committer, record, record->problem);
     if (G_UNLIKELY(record->kind == WHY_FTRACE_LOSS)) {
@@ -209,7 +273,9 @@ static inline bool commit_record(WhyFtraceCommitter *committer, const WhyFtraceB
         if (last != WHY_NONE)
             held[last].last_seen = MAX(held[last].last_seen, time);
     }
+    find_last_switch(committer, record->event.cpu)->tid = WHY_SCHED_NOBODY;
     return (committer->losing_count == 0 || end_loss(committer, record->event.cpu, time)) &&
+           (!committer->samples_time || note_return(committer, record, time)) &&
            why_kernel_describe_thread(committer->builder, &committer->threads,
                                       record->event.current, record->pid, record->task, marker) &&
            add_timed(committer, batch, record, time);

@@ -332,7 +332,7 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
     WhyChars payload = header->rest;
     WhyChars system = WHY_LITERAL("ftrace");
     WhyChars name = header->from_perf ? payload : take_name(&payload);
-    WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_STACK_TRACE);
+    WhyFtraceRecord record = begin_record(batch, header, WHY_FTRACE_KERNEL_STACK);
     if (header->from_perf) {
         if (why_chars_take(&payload, WHY_LITERAL("PERF_RECORD_"))) {
             parse_perf_record(batch, header, payload);
@@ -347,8 +347,13 @@ void why_ftrace_parse_event(WhyFtraceBatch *batch, const WhyFtraceHeader *header
         why_ftrace_add_problem(batch, WHY_PROBLEM_UNREADABLE_LINE);
         return;
     }
-    /* "<stack trace>" and "<user stack trace>" */
-    if (!header->from_perf && why_chars_begins(name, WHY_LITERAL("<"))) {
+    /* "<stack trace>" and "<user stack trace>", and trace-cmd's names for them. */
+    if (why_chars_equal(name, WHY_LITERAL("<user")) ||
+        why_chars_equal(name, WHY_LITERAL("user_stack")))
+        record.kind = WHY_FTRACE_USER_STACK;
+    if (!header->from_perf &&
+        (record.kind == WHY_FTRACE_USER_STACK || why_chars_begins(name, WHY_LITERAL("<")) ||
+         why_chars_equal(name, WHY_LITERAL("kernel_stack")))) {
         why_ftrace_add_record(batch, &record);
         return;
     }

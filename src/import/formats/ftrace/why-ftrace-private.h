@@ -22,8 +22,9 @@ typedef enum __attribute__((packed)) {
     /* perf's switch records, and its note that a thread ends. */
     WHY_FTRACE_PERF_SWITCH,
     WHY_FTRACE_PERF_EXIT,
-    /* The line that announces one of ftrace's stack traces, which are not read. */
-    WHY_FTRACE_STACK_TRACE,
+    /* The lines that announce ftrace's stack traces. A user stack has only addresses. */
+    WHY_FTRACE_KERNEL_STACK,
+    WHY_FTRACE_USER_STACK,
     /* The kinds from here on are of lines without a header. */
     WHY_FTRACE_STACK_FRAME,
     /* The source line of the stack frame before it. */
@@ -100,6 +101,8 @@ WhyStr why_perf_name_event(WhyFtraceBatch *batch, WhyChars printed);
  * (library)". A source line, from perf's srcline field, is "file:line" or "library[address]". */
 bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line);
 bool why_perf_parse_source_line(WhyFtraceBatch *batch, WhyChars line);
+/* Adds the record for a frame of ftrace's: what follows "=> ". */
+void why_ftrace_parse_frame(WhyFtraceBatch *batch, WhyChars line);
 /* Takes off the frame that perf can put after a tracepoint's payload. */
 void why_perf_drop_frame(WhyChars *payload);
 /* The interrupt that a kernel function serves, or WHY_CONTEXT_NONE. */
@@ -107,15 +110,21 @@ WhySchedContext why_perf_find_context(const char *function);
 /* False if the payload is not as it should be. */
 bool why_perf_parse_switch(WhyChars payload, bool is_cpu_wide, WhyFtraceRecord *record);
 
-/* The latest sample, whose frames may go on in the next block. */
+/* What the lines of a stack belong to. */
+typedef enum { WHY_CHAIN_NONE, WHY_CHAIN_OF_SAMPLE, WHY_CHAIN_OF_SWITCH } WhyChainOwner;
+
+/* The latest sample or switch, whose frames may go on in the next block. */
 typedef struct {
     WHY_COLUMN(WhyStackFrame) frames;
+    WhyChainOwner owner;
     WhyTime time;
+    /* The thread of a switch. */
+    int32_t tid;
+    /* These are a sample's. */
     uint64_t period;
     WhyTrackId track;
     bool is_idle;
-    bool is_open;
-} WhyPerfSample;
+} WhyCallChain;
 
 typedef struct {
     WhyTime time;
@@ -135,6 +144,12 @@ typedef struct {
 bool why_perf_add_switches(WhyBuilder *builder, const WhyPerfSwitches *switches);
 
 typedef struct {
+    WhyTime time;
+    /* The thread that left. */
+    int32_t tid;
+} WhyFtraceSwitch;
+
+typedef struct {
     WhyBuilder *builder;
     /* Keeps the tables below until it is freed. */
     WhyMemory *memory;
@@ -147,7 +162,13 @@ typedef struct {
     WhyTime shift;
     uint64_t event_count;
     WhyTime latest;
-    WhyPerfSample sample;
+    WhyCallChain chain;
+    /* By CPU, while a switch is its last event. CPUs that share an entry only lose a stack. */
+    WhyFtraceSwitch last_switches[256];
+    /* Maps a tid to 1 from a sched_switch that takes it off a CPU until its next line. */
+    WhyMap has_left;
+    /* Some sample's event measures time. */
+    bool samples_time;
     WhyPerfSwitches switches;
     /* A wake-up whose line has no flags column is held until its call chain has been read, since
      * the chain may show that it came from an interrupt. */

@@ -75,9 +75,8 @@ static void parse_other_line(WhyFtraceBatch *batch, WhyChars line, WhyProblem ot
     WhyFtraceRecord record = {.line = batch->line_count, .kind = WHY_FTRACE_LOSS};
     if (parse_loss(line, &record.event.cpu)) {
         why_ftrace_add_record(batch, &record);
-    } else if (why_chars_begins(line, WHY_LITERAL("=> "))) {
-        record.kind = WHY_FTRACE_STACK_FRAME;
-        why_ftrace_add_record(batch, &record);
+    } else if (why_chars_take(&line, WHY_LITERAL("=> "))) {
+        why_ftrace_parse_frame(batch, line);
     } else if (line.at < line.end && *line.at != '#' && !is_preamble(line) &&
                !why_perf_parse_frame(batch, line) && !why_perf_parse_source_line(batch, line)) {
         why_ftrace_add_problem(batch, otherwise);

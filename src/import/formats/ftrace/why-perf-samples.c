@@ -1,5 +1,5 @@
 /* Parses perf's samples. A sample's line either ends in the sampled frame, or is followed by the
- * call chain, with one frame on each line and the leaf first. */
+ * call chain, with one frame on each line and the leaf first. ftrace's stacks are alike. */
 #include "why-ftrace-private.h"
 
 #define KERNEL_ADDRESS_DIGITS 16
@@ -73,6 +73,17 @@ bool why_perf_parse_frame(WhyFtraceBatch *batch, WhyChars line)
     record.frame.category = why_interner_add(&batch->text, choose_category(address, library));
     why_ftrace_add_record(batch, &record);
     return true;
+}
+
+/* The kernel prints "schedule" or "schedule+0x5e/0xd0", and trace-cmd "schedule (ffffffff81a3)". */
+void why_ftrace_parse_frame(WhyFtraceBatch *batch, WhyChars line)
+{
+    WhyChars symbol = why_chars_take_word(&line);
+    WhyFtraceRecord record = {.line = batch->line_count, .kind = WHY_FTRACE_STACK_FRAME};
+    record.frame.name = why_interner_add(&batch->text, why_chars_take_field(&symbol, '+'));
+    record.frame.library = why_interner_add(&batch->text, WHY_LITERAL("[kernel.kallsyms]"));
+    record.frame.category = why_interner_add(&batch->text, WHY_LITERAL("Kernel"));
+    why_ftrace_add_record(batch, &record);
 }
 
 bool why_perf_parse_source_line(WhyFtraceBatch *batch, WhyChars line)

@@ -1,1 +1,1 @@
-programs = ['sched']
+programs = ['departures', 'sched']

@@ -201,7 +201,7 @@ static void test_perf(void)
                  "a 7 [000] 0.000089: sched:sched_stat_runtime: comm=a pid=7 runtime=59000 [ns]\n"
                  "a 7 [000] 0.000090: sched:" SWITCH("a", "7", "S", "swapper/0", "0") "\n");
     why_assert_text(why_test_dup_states(capture, "7"), "sleeping 10-30, running 30-90?");
-    why_assert_text(why_test_dup_report(capture), "missing-switch=1 unread-samples=1");
+    why_assert_text(why_test_dup_report(capture), "missing-switch=1");
 }
 
 static void test_losses(void)
