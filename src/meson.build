@@ -19,7 +19,9 @@ folders = {
   ],
   'import/reading': ['base/files', 'import/builder'],
   'import/producers/pytorch': ['import/builder/flows', 'import/builder/gpu'],
+  'import/producers/code': ['model'],
   'import/producers': [
+    'import/producers/code',
     'import/producers/pytorch',
     'import/reading', 'import/builder/slices', 'import/builder/flows', 'import/builder/tasks',
     'import/builder/gpu', 'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
