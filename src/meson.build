@@ -20,8 +20,10 @@ folders = {
   'import/reading': ['base/files', 'import/builder'],
   'import/producers/pytorch': ['import/builder/flows', 'import/builder/gpu'],
   'import/producers/code': ['model'],
+  'import/producers/stages': ['model'],
   'import/producers': [
     'import/producers/code',
+    'import/producers/stages',
     'import/producers/pytorch',
     'import/reading', 'import/builder/slices', 'import/builder/flows', 'import/builder/tasks',
     'import/builder/gpu', 'import/builder/sched', 'import/builder/samples', 'import/builder/frames',

@@ -1,6 +1,6 @@
 sources = files(
-  'why-android-frames.c', 'why-android-stages.c', 'why-android.c',
-  'why-stage-list.c', 'why-atrace.c', 'why-chromium.c', 'why-convention.c', 'why-frame-markers.c',
+  'why-android-frames.c', 'why-android.c',
+  'why-atrace.c', 'why-chromium.c', 'why-convention.c', 'why-frame-markers.c',
   'why-frame-search.c', 'why-gecko.c', 'why-producers.c',
   'why-pytorch-steps.c', 'why-stack-nodes.c', 'why-v8.c',
 )

@@ -3,6 +3,7 @@
 
 #include "why-frame-builder.h"
 #include "why-sort.h"
+#include "why-stages.h"
 
 /* A limit, since measuring each series walks all GPU work. No device has this many apps that
  * draw. */
@@ -127,7 +128,7 @@ static bool add_process(const WhyFrameSearch *search, ProcessFrames *series)
             system_processes[i], why_capture_text(search->capture, process->name));
     for (size_t i = 0; i < series->frames.len; i++)
         series->longest = MAX(series->longest, why_frame_duration(&series->frames.at[i]));
-    return why_android_add_stages(search, process, &series->frames);
+    return why_android_add_stages(search->memory, search->capture, &series->frames);
 }
 
 /* The first series is the default: that of the app with the worst frame. If only some apps were

@@ -45,6 +45,3 @@ bool why_android_add_slices(WhyAndroidTimeline *timeline);
 
 /* Adds a series for each process that has the marker. */
 bool why_android_add_frames(const WhyFrameSearch *search);
-/* Gives the frames of a process's timeline their stages, where atrace shows them. */
-bool why_android_add_stages(const WhyFrameSearch *search, const WhyGroup *process,
-                            WhyFrameColumn *frames);

@@ -4,6 +4,7 @@
 
 #include "why-flow-builder.h"
 #include "why-frame-builder.h"
+#include "why-stages.h"
 
 /* Older versions name the object of these fields "chrome_frame_reporter". */
 static bool find_reporter_field(WhyArgReader args, const char *field, WhyArg *arg)
@@ -73,7 +74,8 @@ bool why_chromium_add_reporters(const WhyFrameSearch *search)
               merge_reporters(search, &frames, first)))
             return false;
     }
-    return why_builder_add_frames(search->builder, search->row->name, &frames);
+    return why_chromium_add_reporter_stages(search->memory, capture, &frames) &&
+           why_builder_add_frames(search->builder, search->row->name, &frames);
 }
 
 void why_chromium_mark_delayed_tasks(WhyBuilder *builder, const WhyCapture *capture)

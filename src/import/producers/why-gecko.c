@@ -2,6 +2,7 @@
 #include "why-gecko.h"
 
 #include "why-frame-builder.h"
+#include "why-stages.h"
 #include "why-vsync.h"
 
 static WhyTrackId find_busiest(const WhyFrameSearch *search)
@@ -51,5 +52,6 @@ bool why_gecko_add_frames(const WhyFrameSearch *search)
         if (why_vsync_is_missed(&frames.at[i]))
             frames.at[i].status = WHY_FRAME_LATE;
     }
-    return why_builder_add_frames(search->builder, search->row->name, &frames);
+    return why_gecko_add_stages(search->memory, search->capture, &frames) &&
+           why_builder_add_frames(search->builder, search->row->name, &frames);
 }

@@ -8,7 +8,7 @@
  *
  * An app's frame ends when its buffer is queued or, if that is later, when the fence signals.
  * SurfaceFlinger's frame has a slice "composite 813", and ends when the display shows it. */
-#include "why-android.h"
+#include "why-stages.h"
 
 #include "why-stage-list.h"
 
@@ -128,32 +128,32 @@ static void add_display_stages(WhyStageList *list, const WhyCapture *capture, Wh
         list, why_stage_of_slice(frame->slice, frame->end, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY));
 }
 
-bool why_android_add_stages(const WhyFrameSearch *search, const WhyGroup *process,
-                            WhyFrameColumn *frames)
+bool why_android_add_stages(WhyMemory *memory, const WhyCapture *capture, WhyFrameColumn *frames)
 {
-    const WhyCapture *capture = search->capture;
+    if (frames->len == 0)
+        return true;
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
+    const WhyGroup *process = why_process_of_track(capture, frames->at[0].subject);
     Steps steps = {.capture = capture};
     for (uint32_t i = 0; i < process->track_count; i++) {
         const WhyTrack *track = &capture->tracks.at[process->first_track + i];
         const WhySliceRun run = why_tier_slices(track, WHY_TIER_STACK);
         for (WhySliceId slice = run.first; track->kind == WHY_TRACK_THREAD && slice < run.end;
              slice++)
-            if (!add_step(search->scratch, &steps, slice))
+            if (!add_step(scratch, &steps, slice))
                 return false;
     }
-    const bool is_app = strcmp(search->row->name, WHY_ANDROID_APP_FRAME) == 0;
     for (size_t i = 0; i < frames->len; i++) {
         WhyStageList list = {.frame = &frames->at[i]};
         int64_t token = 0;
         why_args_find_integer(why_slice_args(capture, list.frame->slice), "token", &token);
-        const WhySliceId last = find_step(&steps, is_app ? DRAW : COMPOSITE, (uint32_t)token);
-        if (last == WHY_NONE)
-            continue;
-        if (is_app)
-            add_app_stages(&list, &steps, (uint32_t)token, last);
-        else
-            add_display_stages(&list, capture, last);
-        if (!why_stage_list_finish(&list, search->memory))
+        const WhySliceId draw = find_step(&steps, DRAW, (uint32_t)token);
+        const WhySliceId composite = find_step(&steps, COMPOSITE, (uint32_t)token);
+        if (draw != WHY_NONE)
+            add_app_stages(&list, &steps, (uint32_t)token, draw);
+        else if (composite != WHY_NONE)
+            add_display_stages(&list, capture, composite);
+        if (!why_stage_list_finish(&list, memory))
             return false;
     }
     return true;

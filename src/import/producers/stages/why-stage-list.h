@@ -2,7 +2,7 @@
  * pipeline. */
 #pragma once
 
-#include "why-frame-search.h"
+#include "why-frames.h"
 
 /* No real pipeline has this many. */
 #define WHY_MAX_STAGES 32
@@ -41,7 +41,11 @@ void why_stage_list_hand_over(WhyStageList *list, const WhyCapture *capture, Why
 /* Gives the frame its stages. The last is stretched to its end. False when memory is refused. */
 bool why_stage_list_finish(const WhyStageList *list, WhyMemory *memory);
 
-/* The first thread of that name in the search's source, or WHY_NONE. `process` narrows the search
- * unless it is NULL. */
-WhyTrackId why_stage_find_thread(const WhyFrameSearch *search, const WhyGroup *process,
-                                 const char *name);
+/* The first thread of that name in the process or the source of the track `near`, or WHY_NONE. */
+WhyTrackId why_find_thread_of_process(const WhyCapture *capture, WhyTrackId near, const char *name);
+WhyTrackId why_find_thread_of_source(const WhyCapture *capture, WhyTrackId near, const char *name);
+
+static inline const WhyGroup *why_process_of_track(const WhyCapture *capture, WhyTrackId track)
+{
+    return &capture->groups.at[capture->tracks.at[track].group];
+}

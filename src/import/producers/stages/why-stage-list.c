@@ -32,16 +32,27 @@ bool why_stage_list_finish(const WhyStageList *list, WhyMemory *memory)
     return true;
 }
 
-WhyTrackId why_stage_find_thread(const WhyFrameSearch *search, const WhyGroup *process,
-                                 const char *name)
+static WhyTrackId find_thread(const WhyCapture *capture, const WhyGroup *process, WhyStr name)
 {
-    const WhyCapture *capture = search->capture;
-    const WhyStr wanted = why_strings_find(capture->strings, name);
-    const size_t end = process ? process->first_track + process->track_count : capture->tracks.len;
-    for (WhyTrackId id = process ? process->first_track : 0; id < end; id++)
-        if (capture->tracks.at[id].name == wanted &&
-            capture->tracks.at[id].kind == WHY_TRACK_THREAD &&
-            why_frame_search_has_track(search, id))
+    for (WhyTrackId id = process->first_track; id < process->first_track + process->track_count;
+         id++)
+        if (capture->tracks.at[id].name == name && capture->tracks.at[id].kind == WHY_TRACK_THREAD)
             return id;
     return WHY_NONE;
+}
+
+WhyTrackId why_find_thread_of_process(const WhyCapture *capture, WhyTrackId near, const char *name)
+{
+    return find_thread(capture, why_process_of_track(capture, near),
+                       why_strings_find(capture->strings, name));
+}
+
+WhyTrackId why_find_thread_of_source(const WhyCapture *capture, WhyTrackId near, const char *name)
+{
+    const WhyStr wanted = why_strings_find(capture->strings, name);
+    WhyTrackId found = WHY_NONE;
+    for (size_t i = 0; wanted != WHY_NONE && found == WHY_NONE && i < capture->groups.len; i++)
+        if (capture->groups.at[i].source == why_track_source(capture, near))
+            found = find_thread(capture, &capture->groups.at[i], wanted);
+    return found;
 }

@@ -1,0 +1,4 @@
+sources = files(
+  'why-android-stages.c', 'why-chromium-stages.c', 'why-flutter-stages.c', 'why-gecko-stages.c',
+  'why-stage-list.c',
+)

@@ -1,0 +1,342 @@
+/* Finds the stages of Chromium's frames. A reporter's children say when the frame was in which
+ * stage, and `known_stages` says which thread has it then. cc begins no main frame while an earlier
+ * one is on its way to the display compositor, so a frame can be behind another:
+ *
+ *     reporter 1   [SendBeginMainFrameToCommit.........][Commit][...]
+ *     reporter 2            [BeginImplFrameToSendBeginMainFrame.....][SendBeginMainFrame...
+ *     stages of 2           [behind: main thread.......][behind.....][main thread..........
+ */
+#include "why-stages.h"
+
+#include "why-sort.h"
+#include "why-stage-list.h"
+
+/* How many frames back the one can be whose swap holds up a draw. */
+#define MAX_PENDING_SWAPS 4
+
+typedef enum { NOBODY, MAIN, COMPOSITOR, RASTER, VIZ, GPU, ROLES } Role;
+
+/* A frame's progress. It is `DRAWING` once the display compositor has taken it. */
+typedef enum { WAITING, MAIN_FRAME, SUBMITTING, SUBMITTED, DRAWING, SWAPPED, PHASES } Phase;
+
+typedef struct {
+    const char *name;
+    Phase phase;
+    Role worker;
+    Role helper;
+    WhyPathState idle;
+    WhyAwaited awaits;
+} KnownStage;
+
+/* The first row is also for a reporter without stages. */
+static const KnownStage known_stages[] = {
+    {"BeginImplFrameToSendBeginMainFrame", WAITING, COMPOSITOR, NOBODY, WHY_PATH_TIMER,
+     WHY_AWAITS_DISPLAY},
+    {"SendBeginMainFrameToCommit", MAIN_FRAME, MAIN, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
+    {"Commit", MAIN_FRAME, COMPOSITOR, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
+    {"EndCommitToActivation", MAIN_FRAME, COMPOSITOR, RASTER, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING},
+    {"Activation", MAIN_FRAME, COMPOSITOR, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
+    {"EndActivateToSubmitCompositorFrame", SUBMITTING, COMPOSITOR, NOBODY, WHY_PATH_TIMER,
+     WHY_AWAITS_DISPLAY},
+    {"SubmitToReceiveCompositorFrame", SUBMITTED, VIZ, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
+    {"ReceiveCompositorFrameToStartDraw", SUBMITTED, VIZ, NOBODY, WHY_PATH_TIMER,
+     WHY_AWAITS_DISPLAY},
+    {"StartDrawToSwapStart", DRAWING, VIZ, GPU, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING},
+    {"Swap", DRAWING, GPU, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_GPU},
+    {"SwapStartToBufferAvailable", DRAWING, NOBODY, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_DISPLAY},
+    {"BufferAvailableToBufferReady", DRAWING, NOBODY, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_GPU},
+    {"BufferReadyToLatch", DRAWING, NOBODY, NOBODY, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY},
+    {"LatchToSwapEnd", DRAWING, NOBODY, NOBODY, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY},
+    {"SwapEndToPresentationCompositorFrame", SWAPPED, NOBODY, NOBODY, WHY_PATH_TIMER,
+     WHY_AWAITS_DISPLAY},
+};
+
+static const KnownStage unknown_stage = {NULL,   SWAPPED,          NOBODY,
+                                         NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING};
+
+/* The slices of raster work, with the Performance panel's categories and with "cc". */
+static const char *const raster_tasks[] = {"RasterTask", "ImageDecodeTask", "Decode Image",
+                                           "TaskGraphRunner::RunTask"};
+
+/* When a frame left each phase, or 0 if it never was in it. */
+typedef struct {
+    WhyTime left[PHASES];
+} Progress;
+
+/* A time at which a row of some table ended. */
+typedef struct {
+    WhyTime time;
+    uint32_t row;
+} Ending;
+
+typedef WHY_COLUMN(Ending) Endings;
+
+static inline bool ends_earlier(const Ending *a, const Ending *b, const void *context)
+{
+    return a->time < b->time;
+}
+
+WHY_DEFINE_SORT(sort_endings, Ending, ends_earlier)
+
+/* The row that ended last in a range, which includes its end and not its start; or NULL. */
+static const Ending *find_last_ending(const Endings *endings, WhyRange range)
+{
+    const uint32_t after =
+        WHY_BISECT(i, 0, (uint32_t)endings->len, endings->at[i].time > range.end);
+    return after > 0 && endings->at[after - 1].time > range.start ? &endings->at[after - 1] : NULL;
+}
+
+/* One compositor's frames, in order. */
+typedef struct {
+    const WhyCapture *capture;
+    WhyTrackId threads[ROLES];
+    /* Their rows are threads. */
+    Endings raster_ends;
+    WhyFrame *frames;
+    Progress *progress;
+    /* Of the frames so far, the one that the display compositor took last, or WHY_NONE. */
+    uint32_t last_taken;
+} Pipeline;
+
+/* From this time on, a frame no longer keeps the next from beginning. */
+static WhyTime taken_at(const Progress *progress)
+{
+    return MAX(MAX(progress->left[MAIN_FRAME], progress->left[SUBMITTING]),
+               progress->left[SUBMITTED]);
+}
+
+static bool list_raster_ends(WhyMemory *scratch, const WhyCapture *capture, const WhyGroup *process,
+                             Endings *ends)
+{
+    WhyStr names[G_N_ELEMENTS(raster_tasks)];
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        names[i] = why_strings_find(capture->strings, raster_tasks[i]);
+    for (WhyTrackId id = process->first_track; id < process->first_track + process->track_count;
+         id++) {
+        const char *thread = why_track_name(capture, id);
+        if (!strstr(thread, "Worker"))
+            continue;
+        const WhySliceRun run = why_tier_slices(&capture->tracks.at[id], WHY_TIER_STACK);
+        for (WhySliceId slice = run.first; slice < run.end; slice++)
+            for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+                if (why_slice_label(capture, slice)->name == names[i] &&
+                    !why_column_push(scratch, ends, (Ending){capture->slices.end[slice], id}))
+                    return false;
+    }
+    return sort_endings(scratch, ends->at, ends->len, NULL);
+}
+
+static void find_threads(const WhyCapture *capture, WhyTrackId reporters, WhyTrackId *threads)
+{
+    /* The browser's own compositor runs on its main thread. */
+    const WhyTrackId browser = why_find_thread_of_process(capture, reporters, "CrBrowserMain");
+    const bool is_browser = browser != WHY_NONE;
+    threads[NOBODY] = threads[RASTER] = WHY_NONE;
+    threads[MAIN] =
+        is_browser ? browser : why_find_thread_of_process(capture, reporters, "CrRendererMain");
+    threads[COMPOSITOR] =
+        is_browser ? browser : why_find_thread_of_process(capture, reporters, "Compositor");
+    threads[VIZ] = why_find_thread_of_source(capture, reporters, "VizCompositorThread");
+    threads[GPU] = why_find_thread_of_source(capture, reporters, "CrGpuMain");
+}
+
+/* Holds the frame up until a time, behind the stages that an earlier frame is in meanwhile. */
+static void wait_behind(WhyStageList *list, const WhyFrame *earlier, WhyTime until)
+{
+    for (uint32_t i = 0; i < earlier->stages.len; i++) {
+        WhyStage stage = earlier->stages.at[i];
+        stage.end = MIN(stage.end, until);
+        stage.is_behind = true;
+        why_stage_list_add(list, stage);
+    }
+}
+
+/* The display compositor draws no frame while too many swaps are pending. */
+static void wait_for_swaps(WhyStageList *list, const Pipeline *pipeline, uint32_t index,
+                           WhyTime draw)
+{
+    for (uint32_t back = 1; back <= MIN(index, MAX_PENDING_SWAPS); back++) {
+        const WhyTime swapped = pipeline->progress[index - back].left[DRAWING];
+        if (swapped > 0 && swapped <= draw) {
+            wait_behind(list, &pipeline->frames[index - back], swapped);
+            return;
+        }
+    }
+}
+
+static void add_stage(WhyStageList *list, Pipeline *pipeline, uint32_t index, WhySliceId slice,
+                      const KnownStage *known)
+{
+    const WhyRange range = why_slice_range(pipeline->capture, slice);
+    const uint32_t earlier = pipeline->last_taken;
+    if (known->phase == WAITING && earlier != WHY_NONE)
+        wait_behind(list, &pipeline->frames[earlier],
+                    MIN(range.end, taken_at(&pipeline->progress[earlier])));
+    else if (known->phase == SUBMITTED && known->awaits == WHY_AWAITS_DISPLAY)
+        wait_for_swaps(list, pipeline, index, range.end);
+
+    const Ending *raster =
+        known->helper == RASTER ? find_last_ending(&pipeline->raster_ends, range) : NULL;
+    why_stage_list_add(list, (WhyStage){range.end, pipeline->threads[known->worker],
+                                        raster ? raster->row : pipeline->threads[known->helper],
+                                        slice, known->idle, .awaits = known->awaits});
+    pipeline->progress[index].left[known->phase] = range.end;
+}
+
+static const KnownStage *find_known_stage(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known_stages); i++)
+        if (strcmp(name, known_stages[i].name) == 0)
+            return &known_stages[i];
+    return &unknown_stage;
+}
+
+/* The last stage is broken down into those of the GPU process. */
+static void add_stages_of_reporter(WhyStageList *list, Pipeline *pipeline, uint32_t index)
+{
+    const WhyCapture *capture = pipeline->capture;
+    const WhySliceId reporter = list->frame->slice;
+    const WhySliceRun stages = why_slice_children(capture, reporter);
+    if (stages.first == stages.end)
+        add_stage(list, pipeline, index, reporter, &known_stages[0]);
+    for (WhySliceId stage = stages.first; stage < stages.end; stage++) {
+        const KnownStage *known = find_known_stage(why_slice_name(capture, stage));
+        const WhySliceRun parts =
+            known == &unknown_stage ? why_slice_children(capture, stage) : (WhySliceRun){0};
+        for (WhySliceId part = parts.first; part < parts.end; part++)
+            add_stage(list, pipeline, index, part, find_known_stage(why_slice_name(capture, part)));
+        add_stage(list, pipeline, index, stage, known);
+    }
+}
+
+/* Gives the reporters of one process their stages, from `memory`. */
+static bool run_pipeline(WhyMemory *memory, WhyMemory *scratch, Pipeline *pipeline, uint32_t len)
+{
+    const WhyCapture *capture = pipeline->capture;
+    WhyFrame *frames = pipeline->frames;
+    pipeline->progress = why_memory_array(scratch, Progress, len);
+    pipeline->last_taken = WHY_NONE;
+    if (!pipeline->progress ||
+        !list_raster_ends(scratch, capture, why_process_of_track(capture, frames->subject),
+                          &pipeline->raster_ends))
+        return false;
+    find_threads(capture, frames->subject, pipeline->threads);
+    for (uint32_t i = 0; i < len; i++) {
+        WhyStageList list = {.frame = &frames[i]};
+        add_stages_of_reporter(&list, pipeline, i);
+        if (!why_stage_list_finish(&list, memory))
+            return false;
+        if (pipeline->last_taken == WHY_NONE ||
+            taken_at(&pipeline->progress[i]) > taken_at(&pipeline->progress[pipeline->last_taken]))
+            pipeline->last_taken = i;
+    }
+    return true;
+}
+
+bool why_chromium_add_reporter_stages(WhyMemory *memory, const WhyCapture *capture,
+                                      WhyFrameColumn *frames)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
+    for (uint32_t first = 0, end = 0; first < frames->len; first = end) {
+        Pipeline pipeline = {capture, .frames = &frames->at[first]};
+        const WhyGroup *process = why_process_of_track(capture, pipeline.frames->subject);
+        while (end < frames->len &&
+               why_process_of_track(capture, frames->at[end].subject) == process)
+            end++;
+        if (!run_pipeline(memory, scratch, &pipeline, end - first))
+            return false;
+    }
+    return true;
+}
+
+/* The times at which the compositor could begin a main frame again, each with the reporter of the
+ * main frame that it was done with. */
+static bool list_releases(WhyMemory *scratch, const WhyCapture *capture, WhyTrackId main_thread,
+                          WhyFrameColumn *reporters, Endings *releases)
+{
+    const WhyGroup *process = why_process_of_track(capture, main_thread);
+    const WhyFrameMarker marker = {why_strings_find(capture->strings, WHY_CHROMIUM_REPORTER),
+                                   WHY_NONE, WHY_FRAMES_ARE_SLICES};
+    for (uint32_t i = 0; reporters->len == 0 && i < process->track_count; i++)
+        if (capture->tracks.at[process->first_track + i].kind == WHY_TRACK_ASYNC &&
+            !why_frames_collect(scratch, capture, process->first_track + i, &marker, reporters))
+            return false;
+    Pipeline pipeline = {capture, .frames = reporters->at};
+    if (reporters->len > 0 && !run_pipeline(scratch, scratch, &pipeline, (uint32_t)reporters->len))
+        return false;
+    for (uint32_t i = 0; i < reporters->len; i++) {
+        const Progress *progress = &pipeline.progress[i];
+        if (progress->left[MAIN_FRAME] > 0 &&
+            !(why_column_push(scratch, releases, (Ending){progress->left[MAIN_FRAME], i}) &&
+              why_column_push(scratch, releases, (Ending){taken_at(progress), i})))
+            return false;
+    }
+    return sort_endings(scratch, releases->at, releases->len, NULL);
+}
+
+/* Until a time, the main thread waits for whoever has the reporter's frame whenever it is idle. */
+static void wait_for_reporter(WhyStageList *list, const WhyFrame *reporter, WhyTime until)
+{
+    const WhyTrackId main_thread = list->frame->subject;
+    for (uint32_t i = 0; i < reporter->stages.len; i++) {
+        WhyStage stage = reporter->stages.at[i];
+        const WhyTrackId holder = stage.helper != WHY_NONE ? stage.helper : stage.worker;
+        stage.end = MIN(stage.end, until);
+        stage.worker = main_thread;
+        stage.helper = holder != main_thread ? holder : WHY_NONE;
+        stage.is_behind = false;
+        why_stage_list_add(list, stage);
+    }
+}
+
+static void wait_on_main_thread(WhyStageList *list, WhyTime until, WhyPathState state,
+                                WhyAwaited awaits)
+{
+    why_stage_list_add(
+        list, (WhyStage){until, list->frame->subject, WHY_NONE, WHY_NONE, state, .awaits = awaits});
+}
+
+/* With "toplevel.flow", the trace itself says what ends each gap between tasks. */
+static bool has_task_flows(const WhyCapture *capture, const WhyFrameColumn *frames)
+{
+    const WhyTrack *track = &capture->tracks.at[frames->at[0].subject];
+    const WhyRow *tasks = &track->rows[MIN(track->tier_rows[WHY_TIER_STACK], track->row_count - 1)];
+    uint32_t flows;
+    why_edges_of_slices(capture, tasks->first, tasks->first + tasks->len, WHY_TO, &flows);
+    return flows >= frames->len;
+}
+
+bool why_chromium_add_main_stages(WhyMemory *memory, const WhyCapture *capture,
+                                  WhyFrameColumn *frames)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
+    WhyFrameColumn reporters = {0};
+    Endings releases = {0};
+    if (frames->len == 0)
+        return true;
+    if (!list_releases(scratch, capture, frames->at[0].subject, &reporters, &releases))
+        return false;
+    const bool has_flows = has_task_flows(capture, frames);
+    for (WhyFrame *frame = frames->at; frame < frames->at + frames->len; frame++) {
+        const WhyTime vsync = frame->budget > 0 ? frame->budget : WHY_SECOND / 60;
+        const WhyTime reach = vsync + vsync / 2;
+        /* The frame was held up if it missed a vsync, and the next began once it was released. */
+        const Ending *release = find_last_ending(
+            &releases, (WhyRange){MAX(frame->start + vsync, frame->end - reach), frame->end});
+        const bool is_held = release && why_frame_duration(frame) > reach;
+        if (frame->status == WHY_FRAME_UNFINISHED || (has_flows && !is_held))
+            continue;
+        WhyStageList list = {.frame = frame};
+        if (is_held) {
+            wait_for_reporter(&list, &reporters.at[release->row], release->time);
+        } else if (why_frame_duration(frame) > vsync + reach) {
+            /* Vsyncs went by at which the page asked for no frame. */
+            wait_on_main_thread(&list, frame->start + vsync, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY);
+            wait_on_main_thread(&list, frame->end - vsync, WHY_PATH_BLOCKED, WHY_AWAITS_EVENTS);
+        }
+        wait_on_main_thread(&list, frame->end, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY);
+        if (!why_stage_list_finish(&list, memory))
+            return false;
+    }
+    return true;
+}
