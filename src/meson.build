@@ -13,9 +13,10 @@ folders = {
   'import/builder/sched': ['import/builder'],
   'import/builder/samples': ['import/builder/sched'],
   'import/builder/frames': ['import/builder'],
+  'import/inference': ['import/builder/frames'],
   'import/builder/finish': [
     'import/builder/slices', 'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu',
-    'import/builder/sched', 'import/builder/samples', 'import/builder/frames',
+    'import/builder/sched', 'import/builder/samples', 'import/builder/frames', 'import/inference',
   ],
   'import/reading': ['base/files', 'import/builder'],
   'import/producers/pytorch': ['import/builder/flows', 'import/builder/gpu'],

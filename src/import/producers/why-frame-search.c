@@ -56,9 +56,7 @@ bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *f
                           : !list_measured_intervals(search, vsync, &intervals))
         return false;
     why_vsync_set_budget(frames, why_vsync_take_budget(search->memory, &intervals));
-    for (WhyFrame *frame = frames->at; frame < frames->at + frames->len; frame++)
-        if (frame->status == WHY_FRAME_NORMAL && why_vsync_is_missed(frame))
-            frame->status = WHY_FRAME_LATE;
+    why_vsync_mark_late(frames);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "why-flow-tracker.h"
 #include "why-frame-tracker.h"
 #include "why-gpu-tracker.h"
+#include "why-inference.h"
 #include "why-sample-tracker.h"
 #include "why-sched-tracker.h"
 #include "why-slice-tracker.h"
@@ -14,6 +15,11 @@ static void free_scratch(WhyBuilder *builder)
 {
     why_memory_free(builder->scratch);
     builder->scratch = why_memory_new_child(builder->memory);
+}
+
+static void infer_frames(WhyBuilder *builder)
+{
+    why_builder_check(builder, why_infer_frames_or_span(builder->capture));
 }
 
 static void (*const steps[])(WhyBuilder *builder) = {
@@ -58,6 +64,8 @@ static void (*const steps[])(WhyBuilder *builder) = {
     why_frame_tracker_add_series,
     /* Producers have now said which functions wait, and for what. */
     why_departures_explain_sleeps,
+    /* Only now is it known whether any file marks frames. */
+    infer_frames,
     /* Any step above may have counted a problem. */
     why_builder_report_tallies,
 };

@@ -35,3 +35,10 @@ static inline bool why_vsync_is_missed(const WhyFrame *frame)
 {
     return frame->budget > 0 && why_frame_duration(frame) - frame->budget > frame->budget / 2;
 }
+
+static inline void why_vsync_mark_late(WhyFrameColumn *frames)
+{
+    for (size_t i = 0; i < frames->len; i++)
+        if (frames->at[i].status == WHY_FRAME_NORMAL && why_vsync_is_missed(&frames->at[i]))
+            frames->at[i].status = WHY_FRAME_LATE;
+}

@@ -1,0 +1,7 @@
+sources = files(
+  'why-busy.c',
+  'why-cadence.c',
+  'why-inference.c',
+  'why-repetition.c',
+  'why-rhythm.c',
+)

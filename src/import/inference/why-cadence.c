@@ -1,0 +1,294 @@
+/* Infers frames from the rhythm in which a thread sleeps and wakes. A frame lasts from one wake-up
+ * out of the loop's own sleep to the next. Any other rest, as for a lock or a pipe, is inside it:
+ *
+ *     work [...sleep...] work [...sleep...] w [.......lock.......] ork [sleep] work
+ *     |----- frame -----|----- frame ------|------------- frame --------------|
+ *
+ * The loop's own sleep is known by its stack where there is one, and otherwise by its timing. */
+#include "why-inference-private.h"
+#include "why-map.h"
+#include "why-percentile.h"
+#include "why-samples.h"
+#include "why-sched.h"
+
+#define SHORTEST_PERIOD WHY_MILLISECOND
+#define LONGEST_PERIOD (2 * WHY_SECOND)
+/* Samples place a wake-up to within one interval, so a period must be several of them. */
+#define MIN_SAMPLES_PER_PERIOD 4
+
+/* A time in which the thread could have been waiting for its next frame. */
+typedef struct {
+    WhyRange range;
+    /* Where it rested, and the thread that woke it; each may be WHY_NONE. */
+    WhyStackId stack;
+    WhyTrackId waker;
+} Rest;
+
+typedef WHY_COLUMN(Rest) Rests;
+
+/* What the loop's own sleep is like. */
+typedef struct {
+    /* Its stack, or WHY_NONE if rests cannot be told apart by theirs. */
+    WhyStackId stack;
+    /* No thread ends it, as far as the capture shows. */
+    bool is_timed;
+    /* A rest shorter than this does not show the rhythm. */
+    WhyTime shortest;
+    WhyRhythm periods;
+    /* The usual time from a wake-up to the next sleep. */
+    WhyTime work;
+} Pace;
+
+static WhyTime length_of(const Rest *rest)
+{
+    return rest->range.end - rest->range.start;
+}
+
+static bool list_sleeps(WhyMemory *memory, const WhyCapture *capture, WhySliceRun states,
+                        Rests *rests)
+{
+    for (WhySliceId slice = states.first; slice < states.end; slice++) {
+        const WhyThreadSpan *span = why_slice_thread_span(capture, slice);
+        const bool may_sleep =
+            span->state == WHY_THREAD_SLEEPING || span->state == WHY_THREAD_UNKNOWN;
+        if (may_sleep && !why_slice_is_unfinished(capture, slice) &&
+            !why_column_push(memory, rests,
+                             (Rest){why_slice_range(capture, slice), span->stack, span->waker}))
+            return false;
+    }
+    return true;
+}
+
+/* A profiler takes idle samples of a resting thread, or none at all. */
+static bool list_lulls(WhyMemory *memory, const WhyCapture *capture, const WhyTrack *track,
+                       Rests *rests)
+{
+    const WhySliceRun run = why_tier_top(track, WHY_TIER_CPU_USE);
+    WhySliceId last_busy = WHY_NONE;
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        if (why_sample_is_resting(capture, &track->samples.at[slice - run.first]))
+            continue;
+        const WhyRange lull = {last_busy == WHY_NONE ? 0 : capture->slices.end[last_busy],
+                               capture->slices.start[slice]};
+        if (last_busy != WHY_NONE && lull.end > lull.start) {
+            const WhyStackId stack =
+                slice - last_busy > 1
+                    ? track->samples.at[last_busy + (slice - last_busy) / 2 - run.first].stack
+                    : WHY_NONE;
+            if (!why_column_push(memory, rests, (Rest){lull, stack, WHY_NONE}))
+                return false;
+        }
+        last_busy = slice;
+    }
+    return true;
+}
+
+static bool waits_for_a_beat(const WhyCapture *capture, WhyStackId stack)
+{
+    WhyAwaited outermost = WHY_AWAITS_NOTHING;
+    /* The calls that say what is waited for are near the top of a stack. */
+    for (int depth = 0; stack != WHY_NONE && depth < 32; depth++) {
+        const WhyAwaited awaits = why_stack_function(capture, stack)->code.awaits;
+        outermost = awaits != WHY_AWAITS_NOTHING ? awaits : outermost;
+        stack = capture->stacks.at[stack].parent;
+    }
+    return outermost == WHY_AWAITS_TIMER || outermost == WHY_AWAITS_DISPLAY;
+}
+
+/* Rests of one kind. */
+typedef struct {
+    uint32_t count;
+    WhyTime total;
+} Tally;
+
+static void count_rest(Tally *tally, const Rest *rest)
+{
+    tally->count++;
+    tally->total += MIN(length_of(rest), LONGEST_PERIOD);
+}
+
+/* Of the stacks at which the thread rests again and again, chooses the one with the most time. A
+ * timer or the display counts for more than a wait for other work, which a frame may also have. */
+static bool find_sleep_stack(WhyMemory *memory, const WhyCapture *capture, const Rests *rests,
+                             WhyStackId *best)
+{
+    WHY_COLUMN(Tally) tallies = {0};
+    WhyMap tally_of_stack = {0};
+    for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++) {
+        const uint32_t index = why_map_number(memory, &tally_of_stack, rest->stack);
+        if (index == WHY_NONE ||
+            (index == tallies.len && !why_column_push(memory, &tallies, (Tally){0})))
+            return false;
+        count_rest(&tallies.at[index], rest);
+    }
+    double most = 0;
+    *best = WHY_NONE;
+    for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++) {
+        Tally *tally = &tallies.at[why_map_get(&tally_of_stack, rest->stack)];
+        if (tally->count < WHY_MIN_ITERATIONS)
+            continue;
+        const double weight =
+            (double)tally->total * (waits_for_a_beat(capture, rest->stack) ? 20 : 1);
+        *best = weight > most ? rest->stack : *best;
+        most = MAX(most, weight);
+        tally->count = 0;
+    }
+    return true;
+}
+
+static bool is_at(const Rest *rest, WhyStackId stack)
+{
+    return stack == WHY_NONE || rest->stack == stack;
+}
+
+/* Half the usual length of the rests at `stack`, where the usual ones are those with the most time
+ * among lengths that are common. Lengths are grouped by their power of two. */
+static WhyTime find_half_sleep(const Rests *rests, WhyStackId stack)
+{
+    Tally octaves[65] = {0};
+    for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++)
+        if (is_at(rest, stack))
+            count_rest(&octaves[g_bit_storage((gulong)length_of(rest))], rest);
+    Tally best = {0};
+    for (size_t i = 0; i + 1 < G_N_ELEMENTS(octaves); i++) {
+        const Tally pair = {octaves[i].count + octaves[i + 1].count,
+                            octaves[i].total + octaves[i + 1].total};
+        if (pair.count >= WHY_MIN_ITERATIONS && pair.total > best.total)
+            best = pair;
+    }
+    return best.count > 0 ? best.total / best.count / 2 : 0;
+}
+
+static bool sets_pace(const Rest *rest, const Pace *pace)
+{
+    return is_at(rest, pace->stack) && length_of(rest) >= pace->shortest;
+}
+
+/* Fills in the rest of a pace, given its `stack` and `shortest`. `room` holds two times a rest. */
+static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
+{
+    WhyTimes periods = {.at = room};
+    WhyTimes works = {.at = room + rests->len};
+    const Rest *previous = NULL;
+    size_t timed = 0;
+    for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++) {
+        if (!sets_pace(rest, &pace))
+            continue;
+        if (previous) {
+            periods.at[periods.len++] = rest->range.end - previous->range.end;
+            works.at[works.len++] = rest->range.start - previous->range.end;
+            timed += rest->waker == WHY_NONE;
+        }
+        previous = rest;
+    }
+    pace.is_timed = timed >= periods.len - periods.len / 20;
+    pace.periods = why_rhythm_measure(&periods);
+    pace.work = why_rhythm_measure(&works).usual;
+    return pace;
+}
+
+static bool find_pace(WhyMemory *memory, const WhyCapture *capture, const Rests *rests, Pace *pace)
+{
+    WhyStackId stack;
+    WhyTime *room = why_memory_array(memory, WhyTime, 2 * rests->len);
+    if (!room || !find_sleep_stack(memory, capture, rests, &stack))
+        return false;
+    /* Short rests are mostly waits within a frame. But where the work varies, so does the sleep. */
+    const WhyTime half = find_half_sleep(rests, stack);
+    const Pace by_long = measure_pace(rests, (Pace){.stack = stack, .shortest = half}, room);
+    const Pace by_all = measure_pace(rests, (Pace){.stack = stack, .shortest = half / 8}, room);
+    *pace = by_all.periods.close > by_long.periods.close + 0.05 ? by_all : by_long;
+    why_memory_release(memory, room);
+    return true;
+}
+
+static bool is_one_period(const Pace *pace, WhyTime time)
+{
+    return ABS(time - pace->periods.usual) <= pace->periods.usual / 6;
+}
+
+/* Whether a usual frame follows the rest at `index`: work, a sleep, and a wake-up on the beat. */
+static bool precedes_usual_frame(const Rests *rests, size_t index, const Pace *pace)
+{
+    const WhyTime woken = rests->at[index].range.end;
+    const uint32_t next =
+        WHY_GALLOP(i, (uint32_t)index + 1, (uint32_t)rests->len,
+                   rests->at[i].range.end - woken >= pace->periods.usual - pace->periods.usual / 6);
+    return next < rests->len && sets_pace(&rests->at[next], pace) &&
+           is_one_period(pace, rests->at[next].range.end - woken) &&
+           rests->at[next].range.start - woken >= pace->work / 2;
+}
+
+/* Whether the rest at `index` ends the frame that began at `start` and has been awake for `work`. */
+static bool ends_frame(const Rests *rests, size_t index, const Pace *pace, WhyTime start,
+                       WhyTime work)
+{
+    const Rest *rest = &rests->at[index];
+    const WhyTime period = pace->periods.usual;
+    const bool is_long = length_of(rest) >= pace->shortest;
+    if (rest->range.end - start < period / 2)
+        return false;
+    if (is_long && is_one_period(pace, rest->range.end - start))
+        return true;
+    if (pace->stack != WHY_NONE && rest->stack != WHY_NONE)
+        return rest->stack == pace->stack;
+    if ((pace->is_timed && rest->waker != WHY_NONE) || work < pace->work / 3)
+        return false;
+    return (is_long && length_of(rest) <= period + period / 4) ||
+           precedes_usual_frame(rests, index, pace);
+}
+
+static bool add_frames(WhyMemory *memory, const Rests *rests, const Pace *pace, WhyTrackId thread,
+                       WhyFrameColumn *frames)
+{
+    /* What comes before the first usual frame is the program's start, not its loop. */
+    size_t index = 0;
+    while (index < rests->len &&
+           !(is_at(&rests->at[index], pace->stack) && precedes_usual_frame(rests, index, pace)))
+        index++;
+    WhyTime start = index < rests->len ? rests->at[index].range.end : 0;
+    WhyTime work = 0;
+    while (++index < rests->len) {
+        const Rest *rest = &rests->at[index];
+        work += rest->range.start - rest[-1].range.end;
+        if (!ends_frame(rests, index, pace, start, work))
+            continue;
+        const bool pauses = why_rhythm_is_pause(length_of(rest), pace->periods.usual) &&
+                            (pace->stack != WHY_NONE || rest->waker == WHY_NONE);
+        const WhyRange range = {start, pauses ? rest->range.start : rest->range.end};
+        if (!why_column_push(memory, frames, why_inferred_frame(range, thread, WHY_NONE)))
+            return false;
+        start = rest->range.end;
+        work = 0;
+    }
+    return true;
+}
+
+bool why_find_cadence(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
+                      WhyLoop *loop)
+{
+    const WhyTrack *track = &capture->tracks.at[thread];
+    WhyTime shortest_period = SHORTEST_PERIOD;
+    Rests rests = {0};
+    Pace pace;
+    if (!list_sleeps(memory, capture, why_tier_top(track, WHY_TIER_STATES), &rests))
+        return false;
+    if (rests.len == 0) {
+        shortest_period = MAX(shortest_period, MIN_SAMPLES_PER_PERIOD *
+                                                   MIN(track->samples.interval, LONGEST_PERIOD));
+        if (!list_lulls(memory, capture, track, &rests))
+            return false;
+    }
+    if (rests.len < WHY_MIN_ITERATIONS)
+        return true;
+    if (!find_pace(memory, capture, &rests, &pace))
+        return false;
+    if (pace.periods.close < 0.6 || pace.periods.usual < shortest_period ||
+        pace.periods.usual > LONGEST_PERIOD)
+        return true;
+    *loop = (WhyLoop){.name = track->name, .origin = WHY_FRAMES_FROM_CADENCE};
+    if (!add_frames(memory, &rests, &pace, thread, &loop->frames))
+        return false;
+    why_rhythm_set_budget(&loop->frames, pace.periods, true);
+    return true;
+}

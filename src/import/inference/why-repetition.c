@@ -1,0 +1,293 @@
+/* Infers frames from the outermost slice that repeats. It goes down a thread's rows until one has a
+ * name that comes again and again under the same parent, at like intervals or with like lengths:
+ *
+ *     [Run.........................................................]     once
+ *      [Load...] [Input][Update][Draw]  [Input][Update][Save...][Draw]   a loop
+ *                |------- frame -------|---------- frame ----------
+ *
+ * Frames that come in a rhythm last from start to start, so that nothing between them is lost. */
+#include "why-inference-private.h"
+#include "why-map.h"
+
+/* Something that repeats faster than this is an inner loop, and nobody's frame. */
+#define SHORTEST_PERIOD (100 * WHY_MICROSECOND)
+/* Samples place a call to within one interval, so a period must be several of them. */
+#define MIN_SAMPLES_PER_PERIOD 5
+/* Only this many of a row's names are tried, those with the most time. */
+#define MAX_CANDIDATES 8
+/* A loop's row has at least one part in this many of the thread's time in slices. */
+#define MIN_SHARE_OF_THREAD 4
+/* A name has at least one part in this many of the time of the row's greatest. */
+#define MIN_SHARE_OF_GREATEST 20
+/* A step that a frame takes several times, as with physics, is taken at most this often. */
+#define MAX_SUBSTEPS 8
+
+/* The slices of one row whose labels have one key. */
+typedef struct {
+    WhyStr key;
+    uint32_t count;
+    /* How many different parents they have. */
+    uint32_t parents;
+    WhySliceId first;
+    WhySliceId last;
+    WhyTime total;
+} Repeat;
+
+typedef struct {
+    WhyMemory *memory;
+    const WhyCapture *capture;
+    WhyTrackId thread;
+    bool is_sampled;
+    WhyTime shortest_period;
+    /* The time in the thread's outermost slices. */
+    WhyTime thread_time;
+    /* The row's names that may make a loop, by falling time. */
+    Repeat candidates[MAX_CANDIDATES];
+    size_t candidate_count;
+    WhyTimes times;
+} Search;
+
+/* What a candidate's slices are like. */
+typedef struct {
+    WhyRhythm periods;
+    WhyRhythm lengths;
+    /* The time of all the row's slices, from the candidate's first to its last. */
+    WhyTime row_time;
+} Pattern;
+
+typedef enum { NO_LOOP, RHYTHMIC, ON_DEMAND } Verdict;
+
+static bool is_instance(const WhyCapture *capture, WhySliceId slice, const Repeat *repeat)
+{
+    return why_slice_label(capture, slice)->key == repeat->key &&
+           !why_slice_is_instant(capture, slice);
+}
+
+static inline bool takes_longer(const Repeat *a, const Repeat *b, const void *context)
+{
+    return a->total > b->total;
+}
+
+WHY_DEFINE_SORT(sort_repeats, Repeat, takes_longer)
+
+/* Recursion repeats too, but only a few times under each parent. */
+static bool may_be_loop(const Search *search, const Repeat *repeat)
+{
+    const WhySlices *slices = &search->capture->slices;
+    return repeat->count / repeat->parents >= WHY_MIN_ITERATIONS &&
+           (slices->end[repeat->last] - slices->start[repeat->first]) / repeat->count >=
+               search->shortest_period;
+}
+
+static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time)
+{
+    const WhyCapture *capture = search->capture;
+    WHY_COLUMN(Repeat) repeats = {0};
+    WhyMap repeat_of_key = {0};
+    *row_time = 0;
+    for (WhySliceId slice = row->first; slice < row->first + row->len; slice++) {
+        const WhyLabel *label = why_slice_label(capture, slice);
+        if (why_slice_is_instant(capture, slice) || label->bookkeeping)
+            continue;
+        const uint32_t index = why_map_number(search->memory, &repeat_of_key, label->key);
+        if (index == WHY_NONE ||
+            (index == repeats.len && !why_column_push(search->memory, &repeats,
+                                                      (Repeat){label->key, 0, 1, slice, slice, 0})))
+            return false;
+        Repeat *repeat = &repeats.at[index];
+        repeat->count++;
+        repeat->parents += capture->slices.parent[slice] != capture->slices.parent[repeat->last];
+        repeat->last = slice;
+        repeat->total += why_slice_duration(capture, slice);
+        *row_time += why_slice_duration(capture, slice);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < repeats.len; i++)
+        if (may_be_loop(search, &repeats.at[i]))
+            repeats.at[kept++] = repeats.at[i];
+    if (!sort_repeats(search->memory, repeats.at, kept, NULL))
+        return false;
+    search->candidate_count = 0;
+    for (size_t i = 0; i < MIN(kept, MAX_CANDIDATES); i++)
+        if (repeats.at[i].total >= repeats.at[0].total / MIN_SHARE_OF_GREATEST)
+            search->candidates[search->candidate_count++] = repeats.at[i];
+    why_column_clear(search->memory, &repeats);
+    why_map_clear(search->memory, &repeat_of_key);
+    return true;
+}
+
+static bool measure(Search *search, const Repeat *repeat, Pattern *pattern)
+{
+    const WhyCapture *capture = search->capture;
+    WhyTimes *times = &search->times;
+    times->len = 0;
+    if (!why_column_reserve(search->memory, times, repeat->count * (size_t)2))
+        return false;
+    WhyTimes periods = {.at = times->at};
+    WhyTimes lengths = {.at = times->at + repeat->count};
+    WhySliceId previous = WHY_NONE;
+    pattern->row_time = 0;
+    for (WhySliceId slice = repeat->first; slice <= repeat->last; slice++) {
+        pattern->row_time += why_slice_duration(capture, slice);
+        if (!is_instance(capture, slice, repeat) || lengths.len == repeat->count)
+            continue;
+        lengths.at[lengths.len++] = why_slice_duration(capture, slice);
+        if (previous != WHY_NONE)
+            periods.at[periods.len++] =
+                capture->slices.start[slice] - capture->slices.start[previous];
+        previous = slice;
+    }
+    pattern->periods = why_rhythm_measure(&periods);
+    pattern->lengths = why_rhythm_measure(&lengths);
+    return true;
+}
+
+/* Whether two names come about equally often, as the steps of one iteration do. */
+static bool keep_step(const Repeat *a, const Repeat *b)
+{
+    return MAX(a->count, b->count) - MIN(a->count, b->count) <= 1 + a->count / 50;
+}
+
+static Verdict judge(const Search *search, const Repeat *repeat, const Pattern *pattern)
+{
+    if (pattern->periods.usual < search->shortest_period ||
+        pattern->row_time < search->thread_time / MIN_SHARE_OF_THREAD)
+        return NO_LOOP;
+    if (search->is_sampled)
+        return pattern->periods.close >= 0.7 ? RHYTHMIC : NO_LOOP;
+    WhyTime steps_time = 0;
+    for (size_t i = 0; i < search->candidate_count; i++)
+        steps_time += keep_step(repeat, &search->candidates[i]) ? search->candidates[i].total : 0;
+    /* A strict rhythm shows a loop even where stalls between its slices take most of the time. */
+    if (steps_time < pattern->row_time / (pattern->periods.close >= 0.8 ? 10 : 2))
+        return NO_LOOP;
+    const bool is_back_to_back = pattern->lengths.usual >= pattern->periods.usual / 2;
+    if (pattern->periods.close >= 0.5 || (is_back_to_back && pattern->periods.alike >= 0.7) ||
+        (repeat->total < steps_time && pattern->periods.alike >= 0.7))
+        return RHYTHMIC;
+    return pattern->lengths.alike >= 0.7 && pattern->lengths.usual >= SHORTEST_PERIOD &&
+                   repeat->total >= pattern->row_time / 2
+               ? ON_DEMAND
+               : NO_LOOP;
+}
+
+static size_t count_steps(const Search *search, const Repeat *repeat)
+{
+    size_t steps = 0;
+    for (size_t i = 0; i < search->candidate_count; i++)
+        steps += keep_step(repeat, &search->candidates[i]);
+    return steps;
+}
+
+/* Whether `other` marks the iterations better: it is an earlier step of the same ones, or `repeat`
+ * is a substep of a loop that has more steps. */
+static bool marks_better(const Search *search, const Repeat *other, const Repeat *repeat)
+{
+    if (keep_step(repeat, other))
+        return other->first < repeat->first;
+    return other->count < repeat->count && other->count >= repeat->count / MAX_SUBSTEPS &&
+           count_steps(search, other) > count_steps(search, repeat);
+}
+
+/* The end of the frame that `slice` begins, given that the next frame begins with `next`. */
+static WhyTime find_end(const WhyCapture *capture, WhySliceId slice, WhySliceId next,
+                        WhyTime period)
+{
+    const WhySlices *slices = &capture->slices;
+    for (; slice < next; slice++)
+        if (why_rhythm_is_pause(slices->start[slice + 1] - slices->end[slice], period))
+            return slices->end[slice];
+    return slices->start[next];
+}
+
+static bool add_frames(const Search *search, const Repeat *repeat, const Pattern *pattern,
+                       Verdict verdict, WhyFrameColumn *frames)
+{
+    const WhyCapture *capture = search->capture;
+    const WhyTime period = pattern->periods.usual;
+    for (WhySliceId slice = repeat->first, next; slice <= repeat->last; slice = next) {
+        for (next = slice + 1; next <= repeat->last && !is_instance(capture, next, repeat);)
+            next++;
+        WhyFrame frame = why_inferred_frame(why_slice_range(capture, slice), search->thread,
+                                            search->is_sampled ? WHY_NONE : slice);
+        if (capture->slices.flags[slice] & WHY_SLICE_UNBEGUN)
+            continue;
+        if (slice == repeat->last && why_slice_is_unfinished(capture, slice))
+            return why_frames_add_unfinished(search->memory, capture, frames, 0, frame);
+        if (verdict == RHYTHMIC && slice < repeat->last)
+            frame.end = find_end(capture, slice, next, period);
+        /* The last slice has no next, and stands for its frame only if it fills most of one. */
+        else if (verdict == RHYTHMIC && why_frame_duration(&frame) < period / 2)
+            break;
+        if (!why_column_push(search->memory, frames, frame))
+            return false;
+    }
+    return true;
+}
+
+static bool search_row(Search *search, WhyLoop *loop)
+{
+    const Repeat *best = NULL;
+    Pattern pattern = {0};
+    Verdict verdict = NO_LOOP;
+    for (size_t i = 0; i < search->candidate_count; i++) {
+        const Repeat *repeat = &search->candidates[i];
+        Pattern its_pattern;
+        if (best && !marks_better(search, repeat, best))
+            continue;
+        if (!measure(search, repeat, &its_pattern))
+            return false;
+        const Verdict its_verdict = judge(search, repeat, &its_pattern);
+        if (its_verdict == RHYTHMIC || (its_verdict == ON_DEMAND && !best)) {
+            best = repeat;
+            pattern = its_pattern;
+            verdict = its_verdict;
+        }
+    }
+    if (!best)
+        return true;
+    *loop = (WhyLoop){.name = best->key, .origin = WHY_FRAMES_FROM_REPETITION};
+    if (!add_frames(search, best, &pattern, verdict, &loop->frames))
+        return false;
+    const WhyTime extent =
+        search->capture->slices.end[best->last] - search->capture->slices.start[best->first];
+    if (verdict == RHYTHMIC)
+        why_rhythm_set_budget(&loop->frames, pattern.periods, pattern.row_time < extent / 10 * 9);
+    return true;
+}
+
+static bool search_tier(Search *search, WhyTier tier, WhyLoop *loop)
+{
+    const WhyTrack *track = &search->capture->tracks.at[search->thread];
+    const uint32_t top = track->tier_rows[tier];
+    for (uint32_t row = top; row < track->tier_rows[tier + 1] && loop->frames.len == 0; row++) {
+        WhyTime row_time;
+        if (track->rows[row].depth != row - top)
+            break;
+        if (!list_candidates(search, &track->rows[row], &row_time))
+            return false;
+        if (row == top)
+            search->thread_time = row_time;
+        if (row_time < search->thread_time / MIN_SHARE_OF_THREAD)
+            break;
+        if (!search_row(search, loop))
+            return false;
+    }
+    return true;
+}
+
+bool why_find_repeating_slice(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
+                              WhyLoop *loop)
+{
+    Search search = {memory, capture, thread, .shortest_period = SHORTEST_PERIOD};
+    return search_tier(&search, WHY_TIER_STACK, loop);
+}
+
+bool why_find_repeating_function(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
+                                 WhyLoop *loop)
+{
+    const WhyTime interval = MIN(capture->tracks.at[thread].samples.interval, WHY_SECOND);
+    Search search = {memory, capture, thread, .is_sampled = true,
+                     .shortest_period = MAX(SHORTEST_PERIOD, MIN_SAMPLES_PER_PERIOD * interval)};
+    return search_tier(&search, WHY_TIER_SAMPLED_STACK, loop);
+}
