@@ -22,7 +22,9 @@ folders = {
   'import/producers/pytorch': ['import/builder/flows', 'import/builder/gpu'],
   'import/producers/code': ['model'],
   'import/producers/stages': ['model'],
+  'import/producers/spans': ['model'],
   'import/producers': [
+    'import/producers/spans',
     'import/producers/code',
     'import/producers/stages',
     'import/producers/pytorch',

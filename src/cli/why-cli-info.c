@@ -1,4 +1,4 @@
-/* `info`: a capture's counts, sources, frame series and import report. */
+/* `info`: a capture's counts, sources, frame series, spans and import report. */
 #include "why-cli.h"
 
 #include <inttypes.h>
@@ -79,6 +79,38 @@ static void print_fact(const char *title, const char *value)
     printf("%s%*s%s\n", title, (int)MAX(18 - g_utf8_strlen(title, -1), 1), "", value);
 }
 
+static void print_spans(const WhyCapture *capture)
+{
+    if (capture->spans.len > 0)
+        printf("\n%s\n", _("Spans"));
+    for (size_t i = 0; i < capture->spans.len; i++) {
+        const WhySpan *span = &capture->spans.at[i];
+        /* Translators: a kind of span such as "Build", its length, its start and its thread. */
+        printf(_("  %s: %s from %s, on %s"), why_span_kind_get_title(span->kind),
+               why_time_brief(span->range.end - span->range.start).text,
+               why_time_brief(span->range.start).text,
+               why_cli_printable(why_track_name(capture, span->subject), WHY_TEXT_NAME_CHARS));
+        if (span->name != WHY_STR_EMPTY)
+            printf(" (%s)",
+                   why_cli_printable(why_capture_text(capture, span->name), WHY_TEXT_NAME_CHARS));
+        putchar('\n');
+    }
+}
+
+static void print_json_spans(const WhyCapture *capture)
+{
+    for (size_t i = 0; i < capture->spans.len; i++) {
+        const WhySpan *span = &capture->spans.at[i];
+        why_print_json_text(i > 0 ? ",\n  {" : "\n  {", "kind", why_span_kind_get_id(span->kind));
+        print_json_name(capture, "name", span->name);
+        why_print_json_integer(", ", "start_ns", span->range.start);
+        why_print_json_integer(", ", "dur_ns", span->range.end - span->range.start);
+        why_print_json_integer(", ", "track", span->subject);
+        why_print_json_text(", ", "track_name", why_track_name(capture, span->subject));
+        putchar('}');
+    }
+}
+
 static void print_text(const WhyCapture *capture, const Count *counts, const WhyFrameSeries *frames)
 {
     print_fact(_("Format"), capture->sources.at[0].format);
@@ -94,11 +126,14 @@ static void print_text(const WhyCapture *capture, const Count *counts, const Why
                why_time_brief(frames->median).text, why_time_brief(frames->p95).text,
                why_time_brief(why_frame_duration(&frames->frames[frames->worst])).text,
                frames->worst);
+        if (frames->origin != WHY_FRAMES_MARKED)
+            puts(why_frame_origin_get_note(frames->origin));
     }
     for (size_t i = 0; i < capture->frame_series.len; i++)
         if (capture->frame_series.at[i].frames != frames->frames)
             printf(_("Another series: --series \"%s\"\n"),
                    why_cli_printable(capture->frame_series.at[i].name, WHY_TEXT_NAME_CHARS));
+    print_spans(capture);
 
     bool any = false;
     for (WhyProblem problem = 0; problem < WHY_PROBLEM_KINDS; problem++) {
@@ -133,7 +168,7 @@ static void print_json_report(const WhyReport *report)
     }
 }
 
-static void print_json(const WhyCapture *capture, const Count *counts)
+static void print_json(const WhyCapture *capture, const Count *counts, const WhyFrameSeries *frames)
 {
     g_autoptr(GPtrArray) series = g_ptr_array_new();
     for (size_t i = 0; i < capture->frame_series.len; i++)
@@ -145,7 +180,11 @@ static void print_json(const WhyCapture *capture, const Count *counts)
     for (const Count *count = counts; count->key; count++)
         why_print_json_integer(count == counts ? "{" : ", ", count->key, (int64_t)count->value);
     why_print_json_texts("},\n ", "series", series->pdata, series->len);
-    printf(",\n \"sources\": [");
+    why_print_json_text(", ", "frames_origin",
+                        frames->len > 0 ? why_frame_origin_get_id(frames->origin) : NULL);
+    printf(",\n \"spans\": [");
+    print_json_spans(capture);
+    printf("],\n \"sources\": [");
     print_json_sources(capture);
     printf("],\n \"report\": [");
     print_json_report(&capture->report);
@@ -189,7 +228,9 @@ bool why_cli_run_info(WhyCli *cli)
     };
     if (cli->format == WHY_OUTPUT_TEXT)
         print_text(capture, counts, &cli->frames);
+    else if (cli->format == WHY_OUTPUT_JSON)
+        print_json(capture, counts, &cli->frames);
     else
-        (cli->format == WHY_OUTPUT_JSON ? print_json : print_csv)(capture, counts);
+        print_csv(capture, counts);
     return true;
 }

@@ -1,5 +1,6 @@
 /* Frames. The reader finds some series again by itself, in the slices or on the queues, with their
- * names and budgets. The others are written as frame.begin and frame.end on their threads. */
+ * names and budgets. The others are written as frame.begin and frame.end on their threads. Inferred
+ * frames are not written, or a guess would come back as the program's own word. */
 #include "why-trace-export-private.h"
 
 #include "why-inputs.h"
@@ -11,8 +12,8 @@ bool why_export_has_frame(const WhyExport *self, const WhyFrame *frame)
            why_scope_has_track(self->scope, frame->subject);
 }
 
-/* Whether the reader infers the series from the rest of the file. */
-static bool is_inferred_series(const WhyExport *self, const WhyFrameSeries *series)
+/* Whether the reader finds the series again in the rest of the file. */
+static bool is_found_again(const WhyExport *self, const WhyFrameSeries *series)
 {
     const WhyCapture *capture = self->capture;
     const WhyFrame *frame = &series->frames[0];
@@ -30,7 +31,7 @@ static bool is_inferred_series(const WhyExport *self, const WhyFrameSeries *seri
 void why_export_choose_markers(WhyExport *self, const WhyFrameSeries *series)
 {
     const WhyCapture *capture = self->capture;
-    if (!is_inferred_series(self, series))
+    if (series->origin != WHY_FRAMES_MARKED || !is_found_again(self, series))
         return;
     uint32_t first = WHY_NONE;
     uint32_t last = 0;
@@ -82,11 +83,11 @@ static bool mark_frame(WhyExport *self, const WhyFrameSeries *series, const WhyF
 static void write_series(WhyExport *self, const WhyFrameSeries *series, bool several_sources)
 {
     const WhyRange range = self->scope->range;
-    const bool inferred = is_inferred_series(self, series);
+    const bool found_again = is_found_again(self, series);
     const bool is_async =
         self->capture->tracks.at[series->frames[0].subject].kind == WHY_TRACK_ASYNC;
     /* Left to itself, the reader would merge the series of several sources into one. */
-    const bool needs_marks = !inferred || (several_sources && !is_async);
+    const bool needs_marks = !found_again || (several_sources && !is_async);
     uint64_t *figures = self->summary.of;
     const uint32_t inside = WHY_BISECT(i, 0, series->len, series->frames[i].start >= range.start);
     for (uint32_t at = inside > 0 ? inside - 1 : 0;
@@ -96,7 +97,7 @@ static void write_series(WhyExport *self, const WhyFrameSeries *series, bool sev
             if (needs_marks && why_scope_has_track(self->scope, frame->subject) &&
                 why_range_overlaps(range, frame->start, frame->end))
                 figures[WHY_CUT_FRAMES]++;
-        } else if (needs_marks && !mark_frame(self, series, frame) && !inferred) {
+        } else if (needs_marks && !mark_frame(self, series, frame) && !found_again) {
             figures[WHY_LOST_FRAMES]++;
         } else {
             figures[WHY_EXPORTED_FRAMES]++;
@@ -121,5 +122,6 @@ void why_export_write_frames(WhyExport *self)
     for (size_t i = 1; i < capture->frame_series.len; i++)
         several_sources |= why_series_source(capture, &all[i]) != why_series_source(capture, all);
     for (size_t i = 0; i < capture->frame_series.len; i++)
-        write_series(self, &all[i], several_sources);
+        if (all[i].origin == WHY_FRAMES_MARKED)
+            write_series(self, &all[i], several_sources);
 }

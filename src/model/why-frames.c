@@ -4,6 +4,8 @@
 #include "why-percentile.h"
 #include "why-sort.h"
 
+#include <glib/gi18n-lib.h>
+
 static inline bool starts_earlier(const WhyFrame *a, const WhyFrame *b, const void *context)
 {
     return a->start != b->start ? a->start < b->start : a->end > b->end;
@@ -143,6 +145,47 @@ bool why_frame_series_init(WhyMemory *memory, WhyFrameSeries *series, const char
     series->budget = why_percentile(times, series->len, 50);
     why_memory_release(memory, times);
     return true;
+}
+
+const char *why_frame_origin_get_id(WhyFrameOrigin origin)
+{
+    static const char *const ids[] = {[WHY_FRAMES_MARKED] = "marked",
+                                      [WHY_FRAMES_FROM_REPETITION] = "repetition",
+                                      [WHY_FRAMES_FROM_CADENCE] = "cadence"};
+    return ids[origin];
+}
+
+const char *why_frame_origin_get_note(WhyFrameOrigin origin)
+{
+    switch (origin) {
+    case WHY_FRAMES_FROM_REPETITION:
+        return _("The capture marks no frames. These are inferred from a call that repeats.");
+    case WHY_FRAMES_FROM_CADENCE:
+        return _("The capture marks no frames. These are inferred from when a thread wakes up.");
+    default:
+        return NULL;
+    }
+}
+
+static const struct {
+    const char *id;
+    const char *title;
+} span_kinds[] = {
+    [WHY_SPAN_LAUNCH] = {"launch", N_("App launch")},
+    [WHY_SPAN_PAGE_LOAD] = {"page-load", N_("Page load")},
+    [WHY_SPAN_BUILD] = {"build", N_("Build")},
+    [WHY_SPAN_COMPILATION] = {"compilation", N_("Compilation")},
+    [WHY_SPAN_BUSIEST] = {"busiest", N_("Busiest stretch")},
+};
+
+const char *why_span_kind_get_id(WhySpanKind kind)
+{
+    return span_kinds[kind].id;
+}
+
+const char *why_span_kind_get_title(WhySpanKind kind)
+{
+    return _(span_kinds[kind].title);
 }
 
 uint32_t why_frame_series_find(const WhyFrameSeries *series, WhyTime time)

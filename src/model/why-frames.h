@@ -36,6 +36,12 @@ bool why_frames_overlap(const WhyFrame *frames, size_t len);
 bool why_frame_series_init(WhyMemory *memory, WhyFrameSeries *series, const char *name,
                            WhyFrameColumn *frames);
 
+const char *why_frame_origin_get_id(WhyFrameOrigin origin);
+/* A sentence that says how frames were inferred. NULL for marked frames. */
+const char *why_frame_origin_get_note(WhyFrameOrigin origin);
+const char *why_span_kind_get_id(WhySpanKind kind);
+const char *why_span_kind_get_title(WhySpanKind kind);
+
 /* The last frame that starts at or before `time`, or WHY_NONE. */
 uint32_t why_frame_series_find(const WhyFrameSeries *series, WhyTime time);
 

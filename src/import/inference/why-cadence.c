@@ -13,6 +13,8 @@
 
 #define SHORTEST_PERIOD WHY_MILLISECOND
 #define LONGEST_PERIOD (2 * WHY_SECOND)
+/* Almost any thread wakes in a rhythm for a while, so it takes more frames than with slices. */
+#define MIN_FRAMES 16
 /* Samples place a wake-up to within one interval, so a period must be several of them. */
 #define MIN_SAMPLES_PER_PERIOD 4
 
@@ -219,7 +221,8 @@ static bool precedes_usual_frame(const Rests *rests, size_t index, const Pace *p
            rests->at[next].range.start - woken >= pace->work / 2;
 }
 
-/* Whether the rest at `index` ends the frame that began at `start` and has been awake for `work`. */
+/* Whether the rest at `index` ends the frame that began at `start` and has been awake for `work`.
+ */
 static bool ends_frame(const Rests *rests, size_t index, const Pace *pace, WhyTime start,
                        WhyTime work)
 {
@@ -279,7 +282,7 @@ bool why_find_cadence(WhyMemory *memory, const WhyCapture *capture, WhyTrackId t
         if (!list_lulls(memory, capture, track, &rests))
             return false;
     }
-    if (rests.len < WHY_MIN_ITERATIONS)
+    if (rests.len < MIN_FRAMES)
         return true;
     if (!find_pace(memory, capture, &rests, &pace))
         return false;
@@ -289,6 +292,8 @@ bool why_find_cadence(WhyMemory *memory, const WhyCapture *capture, WhyTrackId t
     *loop = (WhyLoop){.name = track->name, .origin = WHY_FRAMES_FROM_CADENCE};
     if (!add_frames(memory, &rests, &pace, thread, &loop->frames))
         return false;
+    if (loop->frames.len < MIN_FRAMES)
+        loop->frames.len = 0;
     why_rhythm_set_budget(&loop->frames, pace.periods, true);
     return true;
 }

@@ -38,8 +38,6 @@ typedef struct {
 
 /* Reorders `times`. */
 WhyRhythm why_rhythm_measure(WhyTimes *times);
-/* The interval of a common refresh rate that `period` is all but equal to, or 0. */
-WhyTime why_rhythm_refresh_interval(WhyTime period);
 /* Whether a stretch in which a thread did nothing is so long that its loop had stopped, and no
  * frame was due. A shorter one is a stall. */
 bool why_rhythm_is_pause(WhyTime idle, WhyTime period);

@@ -5,6 +5,7 @@
 #include "why-gpu.h"
 #include "why-inference-private.h"
 #include "why-series.h"
+#include "why-vsync.h"
 
 /* A thread counts if it has one part in this many of the busiest thread's work. */
 #define MIN_SHARE_OF_BUSIEST 20
@@ -74,7 +75,7 @@ static bool matters(const WhyCapture *capture, const Candidate *thread, const Ca
 static double weigh_loop(const WhyCapture *capture, const Candidate *thread)
 {
     return thread->weight * (is_main_thread(capture, thread->track) ? 2 : 1) *
-           (why_rhythm_refresh_interval(thread->loop.frames.at[0].budget) > 0 ? 4 : 1);
+           (why_vsync_match_refresh(thread->loop.frames.at[0].budget) > 0 ? 4 : 1);
 }
 
 static bool list_loops(WhyMemory *memory, const WhyCapture *capture, const Candidates *threads,

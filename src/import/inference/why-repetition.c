@@ -31,6 +31,8 @@ typedef struct {
     WhySliceId first;
     WhySliceId last;
     WhyTime total;
+    /* The time between each and the row's slice before it. */
+    WhyTime idle_before;
 } Repeat;
 
 typedef struct {
@@ -90,13 +92,15 @@ static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time
         if (why_slice_is_instant(capture, slice) || label->bookkeeping)
             continue;
         const uint32_t index = why_map_number(search->memory, &repeat_of_key, label->key);
-        if (index == WHY_NONE ||
-            (index == repeats.len && !why_column_push(search->memory, &repeats,
-                                                      (Repeat){label->key, 0, 1, slice, slice, 0})))
+        if (index == WHY_NONE || (index == repeats.len &&
+                                  !why_column_push(search->memory, &repeats,
+                                                   (Repeat){label->key, 0, 1, slice, slice, 0, 0})))
             return false;
         Repeat *repeat = &repeats.at[index];
         repeat->count++;
         repeat->parents += capture->slices.parent[slice] != capture->slices.parent[repeat->last];
+        if (repeat->count > 1)
+            repeat->idle_before += capture->slices.start[slice] - capture->slices.end[slice - 1];
         repeat->last = slice;
         repeat->total += why_slice_duration(capture, slice);
         *row_time += why_slice_duration(capture, slice);
@@ -161,6 +165,10 @@ static Verdict judge(const Search *search, const Repeat *repeat, const Pattern *
     /* A strict rhythm shows a loop even where stalls between its slices take most of the time. */
     if (steps_time < pattern->row_time / (pattern->periods.close >= 0.8 ? 10 : 2))
         return NO_LOOP;
+    /* Only a rhythm makes frames of a message loop's tasks, or of a lesser part of the work. */
+    if (why_slice_label(search->capture, repeat->first)->code.kind == WHY_CODE_DISPATCH ||
+        pattern->row_time < search->thread_time / 2)
+        return pattern->periods.close >= 0.7 ? RHYTHMIC : NO_LOOP;
     const bool is_back_to_back = pattern->lengths.usual >= pattern->periods.usual / 2;
     if (pattern->periods.close >= 0.5 || (is_back_to_back && pattern->periods.alike >= 0.7) ||
         (repeat->total < steps_time && pattern->periods.alike >= 0.7))
@@ -183,8 +191,11 @@ static size_t count_steps(const Search *search, const Repeat *repeat)
  * is a substep of a loop that has more steps. */
 static bool marks_better(const Search *search, const Repeat *other, const Repeat *repeat)
 {
+    /* A recording may begin in the middle of a frame, so a step that ends a rest comes first. */
     if (keep_step(repeat, other))
-        return other->first < repeat->first;
+        return MAX(other->idle_before, repeat->idle_before) > (other->total + repeat->total) / 10
+                   ? other->idle_before > repeat->idle_before
+                   : other->first < repeat->first;
     return other->count < repeat->count && other->count >= repeat->count / MAX_SUBSTEPS &&
            count_steps(search, other) > count_steps(search, repeat);
 }

@@ -25,17 +25,6 @@ WhyRhythm why_rhythm_measure(WhyTimes *times)
     return (WhyRhythm){usual, (double)exact / all, (double)close / all, (double)alike / all};
 }
 
-WhyTime why_rhythm_refresh_interval(WhyTime period)
-{
-    static const int rates[] = {30, 60, 72, 75, 90, 120, 144, 165, 240};
-    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
-        const WhyTime interval = (WHY_SECOND + rates[i] / 2) / rates[i];
-        if (ABS(period - interval) <= interval / 100)
-            return interval;
-    }
-    return 0;
-}
-
 bool why_rhythm_is_pause(WhyTime idle, WhyTime period)
 {
     return idle >= SHORTEST_PAUSE && idle / PAUSE_PERIODS >= period;
@@ -43,7 +32,7 @@ bool why_rhythm_is_pause(WhyTime idle, WhyTime period)
 
 void why_rhythm_set_budget(WhyFrameColumn *frames, WhyRhythm periods, bool rests)
 {
-    const WhyTime refresh = why_rhythm_refresh_interval(periods.usual);
+    const WhyTime refresh = why_vsync_match_refresh(periods.usual);
     /* A loop that waits for the display inside one of its calls seems to have no time to spare. */
     if (periods.exact < 0.5 || (!rests && refresh == 0))
         return;

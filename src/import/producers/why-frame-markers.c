@@ -14,6 +14,8 @@
 #include "why-frame-markers.h"
 
 #include "why-android.h"
+#include "why-choreographer.h"
+#include "why-chromium-frames.h"
 #include "why-chromium.h"
 #include "why-gecko.h"
 #include "why-pytorch-steps.h"
@@ -26,7 +28,15 @@ static const WhyKnownMarker markers[] = {
      .rule = WHY_FRAMES_START_TO_START,
      .thread = "CrRendererMain",
      .vsync = "Scheduler::BeginImplFrame",
-     .interval_arg = "args.interval_us"},
+     .interval_arg = "args.interval_us",
+     .add_series = why_chromium_add_main_frames},
+    /* All that the Performance panel of DevTools records of them. */
+    {.name = "BeginMainThreadFrame",
+     .rule = WHY_FRAMES_START_TO_START,
+     .is_fallback = true,
+     .vsync = "BeginFrame",
+     .follows_display = true,
+     .add_series = why_chromium_add_main_frames},
     {.name = "PipelineReporter", .add_series = why_chromium_add_reporters},
     /* PyTorch. The category tells the steps from their copies on the GPU. */
     {.name = "ProfilerStep",
@@ -34,11 +44,18 @@ static const WhyKnownMarker markers[] = {
      .category_is_optional = true,
      .add_series = why_pytorch_add_steps,
      .is_correlated = true},
-    /* Android's frame timeline */
+    /* Flutter. Old versions have only the framework's own slice. */
+    {.name = "Animator::BeginFrame", .follows_display = true},
+    {.name = "Frame", .category = "dart", .is_fallback = true, .follows_display = true},
+    /* Android's frame timeline, or without it the apps' own slices */
     {.name = WHY_ANDROID_APP_FRAME,
      .category = WHY_ANDROID_FRAME_CATEGORY,
      .format = "perfetto",
      .add_series = why_android_add_frames},
+    {.name = "Choreographer#doFrame",
+     .is_fallback = true,
+     .follows_display = true,
+     .add_series = why_choreographer_add_frames},
     {.name = WHY_ANDROID_DISPLAY_FRAME,
      .category = WHY_ANDROID_FRAME_CATEGORY,
      .format = "perfetto",
@@ -67,6 +84,14 @@ void why_frame_markers_set_roles(WhyCapture *capture)
     }
 }
 
+static bool has_series(const WhyCapture *capture, uint32_t source)
+{
+    for (size_t i = 0; i < capture->frame_series.len; i++)
+        if (why_track_source(capture, capture->frame_series.at[i].frames[0].subject) == source)
+            return true;
+    return false;
+}
+
 bool why_frame_markers_add_series(WhyBuilder *builder, const WhyCapture *capture, uint32_t source)
 {
     WhyMemory *memory = why_builder_get_memory(builder);
@@ -79,6 +104,7 @@ bool why_frame_markers_add_series(WhyBuilder *builder, const WhyCapture *capture
         const bool lacks_category =
             row->category && marker.category == WHY_NONE && !row->category_is_optional;
         if (marker.key == WHY_NONE || lacks_category ||
+            (row->is_fallback && has_series(capture, source)) ||
             (row->format && !g_pattern_match_simple(row->format, format)))
             continue;
         g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);

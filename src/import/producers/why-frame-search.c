@@ -44,18 +44,35 @@ static bool list_measured_intervals(const WhyFrameSearch *search, WhyStr vsync, 
            why_vsync_add_intervals(search->memory, intervals, &times);
 }
 
+static bool list_start_intervals(const WhyFrameSearch *search, const WhyFrameColumn *frames,
+                                 WhyTimes *intervals)
+{
+    for (size_t i = 1; i < frames->len; i++)
+        if (!why_column_push(search->memory, intervals,
+                             frames->at[i].start - frames->at[i - 1].start))
+            return false;
+    return true;
+}
+
 bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *frames)
 {
     const WhyKnownMarker *row = search->row;
     const WhyStr vsync =
         row->vsync ? why_strings_find(search->capture->strings, row->vsync) : WHY_NONE;
     WhyTimes intervals = {0};
-    if (vsync == WHY_NONE || frames->len == 0)
+    if (frames->len == 0)
         return true;
-    if (row->interval_arg ? !list_stated_intervals(search, vsync, frames->at[0].subject, &intervals)
-                          : !list_measured_intervals(search, vsync, &intervals))
+    if (vsync != WHY_NONE &&
+        !(row->interval_arg
+              ? list_stated_intervals(search, vsync, frames->at[0].subject, &intervals)
+              : list_measured_intervals(search, vsync, &intervals)))
         return false;
-    why_vsync_set_budget(frames, why_vsync_take_budget(search->memory, &intervals));
+    if (row->follows_display && intervals.len == 0 &&
+        !list_start_intervals(search, frames, &intervals))
+        return false;
+    why_vsync_set_budget(frames, row->follows_display
+                                     ? why_vsync_take_refresh(search->memory, &intervals)
+                                     : why_vsync_take_budget(search->memory, &intervals));
     why_vsync_mark_late(frames);
     return true;
 }
@@ -69,26 +86,38 @@ static WhyTime busy_time(const WhyCapture *capture, const WhyTrack *track)
     return busy;
 }
 
-bool why_frame_search_add_busiest(const WhyFrameSearch *search)
+bool why_frame_search_collect_busiest(const WhyFrameSearch *search, WhyTrackTest accept,
+                                      const void *data, WhyFrameColumn *frames)
 {
     const WhyCapture *capture = search->capture;
     const char *thread = search->row->thread;
-    WhyFrameColumn frames = {0};
     WhyTrackId busiest = WHY_NONE;
     WhyTime most_busy = -1;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         if (!why_frame_search_has_track(search, track) ||
-            (thread && !g_pattern_match_simple(thread, why_track_name(capture, track))))
+            (thread && !g_pattern_match_simple(thread, why_track_name(capture, track))) ||
+            (accept && !accept(capture, track, data)))
             continue;
-        if (!why_frames_collect(search->memory, capture, track, &search->marker, &frames))
+        if (!why_frames_collect(search->memory, capture, track, &search->marker, frames))
             return false;
-        const WhyTime busy = frames.len > 0 ? busy_time(capture, &capture->tracks.at[track]) : -1;
+        const WhyTime busy = frames->len > 0 ? busy_time(capture, &capture->tracks.at[track]) : -1;
         busiest = busy > most_busy ? track : busiest;
         most_busy = MAX(most_busy, busy);
-        frames.len = 0;
+        frames->len = 0;
     }
     return busiest == WHY_NONE ||
-           (why_frames_collect(search->memory, capture, busiest, &search->marker, &frames) &&
-            why_frame_search_set_budget(search, &frames) &&
-            why_builder_add_frames(search->builder, search->row->name, &frames));
+           why_frames_collect(search->memory, capture, busiest, &search->marker, frames);
+}
+
+bool why_frame_search_add(const WhyFrameSearch *search, WhyFrameColumn *frames)
+{
+    return why_frame_search_set_budget(search, frames) &&
+           why_builder_add_frames(search->builder, search->row->name, frames);
+}
+
+bool why_frame_search_add_busiest(const WhyFrameSearch *search)
+{
+    WhyFrameColumn frames = {0};
+    return why_frame_search_collect_busiest(search, NULL, NULL, &frames) &&
+           why_frame_search_add(search, &frames);
 }

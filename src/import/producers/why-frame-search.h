@@ -18,6 +18,11 @@ typedef struct {
     bool category_is_optional;
     /* The frames depend on GPU records that are joined by id; see WhyLabelRoles. */
     bool is_correlated;
+    /* The row counts only in a source that has no frames by the rows before it. */
+    bool is_fallback;
+    /* The frames, or the `vsync` slices, come at some vsyncs but not at all. They give a budget
+     * only if many of them are a common refresh interval apart. */
+    bool follows_display;
     /* Each marker is a frame, unless this is WHY_FRAMES_START_TO_START: from one to the next. */
     WhyFrameRule rule;
     /* A glob that the name of the marker's track must match. */
@@ -48,6 +53,12 @@ struct WhyFrameSearch {
 
 /* The default `add_series`: adds the frames of the busiest track that has any. */
 bool why_frame_search_add_busiest(const WhyFrameSearch *search);
+/* Collects the frames of the busiest track that has any, among those that `accept`, if given. */
+typedef bool (*WhyTrackTest)(const WhyCapture *capture, WhyTrackId track, const void *data);
+bool why_frame_search_collect_busiest(const WhyFrameSearch *search, WhyTrackTest accept,
+                                      const void *data, WhyFrameColumn *frames);
+/* Gives the frames of one track their budget, and adds them as a series with the row's name. */
+bool why_frame_search_add(const WhyFrameSearch *search, WhyFrameColumn *frames);
 /* Gives the frames of one track the budget that the row's `vsync` leads to, and judges them. */
 bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *frames);
 

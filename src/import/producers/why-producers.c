@@ -6,6 +6,7 @@
 #include "why-code-rules.h"
 #include "why-frame-markers.h"
 #include "why-pytorch.h"
+#include "why-span-markers.h"
 
 bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint32_t source)
 {
@@ -21,5 +22,6 @@ bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint3
         why_pytorch_set_roles(capture);
         why_chromium_mark_delayed_tasks(builder, capture);
     }
-    return why_frame_markers_add_series(builder, capture, source);
+    return why_frame_markers_add_series(builder, capture, source) &&
+           why_span_markers_add_spans(capture, source);
 }

@@ -14,3 +14,5 @@ bool why_builder_add_frames(WhyBuilder *builder, const char *name, WhyFrameColum
 /* Adds the series of one of a source's several ranks, as "name (label)". `label` may be NULL. */
 bool why_builder_add_frames_of_rank(WhyBuilder *builder, const char *name, const char *label,
                                     WhyFrameColumn *frames);
+/* Adds the process and thread to each name that several of the series from `first` on share. */
+bool why_builder_tell_frames_apart(WhyBuilder *builder, size_t first);

@@ -63,6 +63,14 @@ bool why_builder_add_frames_of_rank(WhyBuilder *builder, const char *name, const
     return ok;
 }
 
+bool why_builder_tell_frames_apart(WhyBuilder *builder, size_t first)
+{
+    const WhyCapture *capture = builder->capture;
+    return first == capture->frame_series.len ||
+           why_series_tell_apart(builder->memory, capture, capture->frame_series.at + first,
+                                 capture->frame_series.len - first);
+}
+
 bool why_builder_mark_frame(WhyBuilder *builder, WhyStr name, WhyTimePoint point, bool begins)
 {
     WhyFrameTracker *tracker = why_builder_ensure(builder, builder->trackers.frames);

@@ -24,6 +24,32 @@ static inline WhyTime why_vsync_take_budget(WhyMemory *memory, WhyTimes *interva
     return budget;
 }
 
+/* The interval of the common refresh rate that `period` is within 2% of, or 0. */
+static inline WhyTime why_vsync_match_refresh(WhyTime period)
+{
+    static const int rates[] = {60, 72, 75, 90, 120, 144, 165, 240};
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        const WhyTime interval = (WHY_SECOND + rates[i] / 2) / rates[i];
+        if (ABS(period - interval) <= interval / 50)
+            return interval;
+    }
+    return 0;
+}
+
+/* As why_vsync_take_budget(), for intervals of which many may span several vsyncs: gives the
+ * refresh interval that most of them match, if a fifth of them and at least three match one. */
+static inline WhyTime why_vsync_take_refresh(WhyMemory *memory, WhyTimes *intervals)
+{
+    size_t matching = 0;
+    for (size_t i = 0; i < intervals->len; i++) {
+        const WhyTime refresh = why_vsync_match_refresh(intervals->at[i]);
+        if (refresh > 0)
+            intervals->at[matching++] = refresh;
+    }
+    intervals->len = matching >= MAX(3, intervals->len / 5) ? matching : 0;
+    return why_vsync_take_budget(memory, intervals);
+}
+
 static inline void why_vsync_set_budget(WhyFrameColumn *frames, WhyTime budget)
 {
     for (size_t i = 0; i < frames->len; i++)

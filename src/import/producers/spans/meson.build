@@ -1,0 +1,1 @@
+sources = files('why-span-markers.c')
