@@ -13,6 +13,8 @@
 
 #define SHORTEST_PERIOD WHY_MILLISECOND
 #define LONGEST_PERIOD (2 * WHY_SECOND)
+/* A thread that wakes to do less than this is serving a timer, and has no frames. */
+#define LEAST_WORK (100 * WHY_MICROSECOND)
 /* Almost any thread wakes in a rhythm for a while, so it takes more frames than with slices. */
 #define MIN_FRAMES 16
 /* Samples place a wake-up to within one interval, so a period must be several of them. */
@@ -24,6 +26,8 @@ typedef struct {
     /* Where it rested, and the thread that woke it; each may be WHY_NONE. */
     WhyStackId stack;
     WhyTrackId waker;
+    /* For most of it no samples were taken, where they usually are. It may hide whole frames. */
+    bool is_unsampled;
 } Rest;
 
 typedef WHY_COLUMN(Rest) Rests;
@@ -54,34 +58,55 @@ static bool list_sleeps(WhyMemory *memory, const WhyCapture *capture, WhySliceRu
         const bool may_sleep =
             span->state == WHY_THREAD_SLEEPING || span->state == WHY_THREAD_UNKNOWN;
         if (may_sleep && !why_slice_is_unfinished(capture, slice) &&
-            !why_column_push(memory, rests,
-                             (Rest){why_slice_range(capture, slice), span->stack, span->waker}))
+            !why_column_push(
+                memory, rests,
+                (Rest){why_slice_range(capture, slice), span->stack, span->waker, false}))
             return false;
     }
     return true;
 }
 
-/* A profiler takes idle samples of a resting thread, or none at all. */
+/* Some profilers go on sampling a thread at rest. With those, a gap in the samples is no rest, but
+ * a time in which the profiler itself did not run. */
+static void discount_gaps(Rests *rests)
+{
+    size_t unsampled = 0;
+    for (size_t i = 0; i < rests->len; i++)
+        unsampled += rests->at[i].is_unsampled;
+    const bool samples_rests = unsampled < rests->len / 2;
+    size_t kept = 0;
+    for (size_t i = 0; i < rests->len; i++) {
+        rests->at[i].is_unsampled &= samples_rests;
+        if (!rests->at[i].is_unsampled || rests->at[i].stack != WHY_NONE)
+            rests->at[kept++] = rests->at[i];
+    }
+    rests->len = kept;
+}
+
+/* Lists the times between samples of work. */
 static bool list_lulls(WhyMemory *memory, const WhyCapture *capture, const WhyTrack *track,
                        Rests *rests)
 {
-    const WhySliceRun run = why_tier_top(track, WHY_TIER_CPU_USE);
-    WhySliceId last_busy = WHY_NONE;
-    for (WhySliceId slice = run.first; slice < run.end; slice++) {
-        if (why_sample_is_resting(capture, &track->samples.at[slice - run.first]))
+    const WhySamples *samples = &track->samples;
+    const WhySliceId first = why_tier_top(track, WHY_TIER_CPU_USE).first;
+    uint32_t last_busy = WHY_NONE;
+    for (uint32_t i = 0; i < samples->len; i++) {
+        if (why_sample_is_resting(capture, &samples->at[i]))
             continue;
-        const WhyRange lull = {last_busy == WHY_NONE ? 0 : capture->slices.end[last_busy],
-                               capture->slices.start[slice]};
-        if (last_busy != WHY_NONE && lull.end > lull.start) {
-            const WhyStackId stack =
-                slice - last_busy > 1
-                    ? track->samples.at[last_busy + (slice - last_busy) / 2 - run.first].stack
-                    : WHY_NONE;
-            if (!why_column_push(memory, rests, (Rest){lull, stack, WHY_NONE}))
-                return false;
-        }
-        last_busy = slice;
+        const WhyTime end = samples->at[i].time;
+        const WhyTime start = last_busy == WHY_NONE ? end : capture->slices.end[first + last_busy];
+        const uint32_t resting = i - last_busy - 1;
+        if (start < end &&
+            !why_column_push(
+                memory, rests,
+                (Rest){{start, end},
+                       resting > 0 ? samples->at[i - 1 - resting / 2].stack : WHY_NONE,
+                       WHY_NONE,
+                       resting == 0 || (end - start) / 3 * 2 / resting > samples->interval}))
+            return false;
+        last_busy = i;
     }
+    discount_gaps(rests);
     return true;
 }
 
@@ -256,8 +281,8 @@ static bool add_frames(WhyMemory *memory, const Rests *rests, const Pace *pace, 
         work += rest->range.start - rest[-1].range.end;
         if (!ends_frame(rests, index, pace, start, work))
             continue;
-        const bool pauses = why_rhythm_is_pause(length_of(rest), pace->periods.usual) &&
-                            (pace->stack != WHY_NONE || rest->waker == WHY_NONE);
+        const bool pauses = (rest->is_unsampled && length_of(rest) > pace->periods.usual) ||
+                            why_rhythm_is_pause(length_of(rest), pace->periods.usual);
         const WhyRange range = {start, pauses ? rest->range.start : rest->range.end};
         if (!why_column_push(memory, frames, why_inferred_frame(range, thread, WHY_NONE)))
             return false;
@@ -287,7 +312,7 @@ bool why_find_cadence(WhyMemory *memory, const WhyCapture *capture, WhyTrackId t
     if (!find_pace(memory, capture, &rests, &pace))
         return false;
     if (pace.periods.close < 0.6 || pace.periods.usual < shortest_period ||
-        pace.periods.usual > LONGEST_PERIOD)
+        pace.periods.usual > LONGEST_PERIOD || pace.work < LEAST_WORK)
         return true;
     *loop = (WhyLoop){.name = track->name, .origin = WHY_FRAMES_FROM_CADENCE};
     if (!add_frames(memory, &rests, &pace, thread, &loop->frames))

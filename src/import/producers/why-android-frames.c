@@ -14,6 +14,14 @@ static const char *const system_processes[] = {
     "*.systemui*", "*launcher*", "*.trebuchet", "com.miui.home", "system_server", "*surfaceflinger",
 };
 
+bool why_android_is_system(const WhyCapture *capture, const WhyGroup *process)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(system_processes); i++)
+        if (g_pattern_match_simple(system_processes[i], why_capture_text(capture, process->name)))
+            return true;
+    return false;
+}
+
 /* Who delayed a frame, by a part of its jank type. The first row that matches counts. */
 static const struct {
     const char *jank;
@@ -123,9 +131,7 @@ static bool add_process(const WhyFrameSearch *search, ProcessFrames *series)
         return false;
     if (series->frames.len == 0)
         return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(system_processes); i++)
-        series->is_system |= g_pattern_match_simple(
-            system_processes[i], why_capture_text(search->capture, process->name));
+    series->is_system = why_android_is_system(search->capture, process);
     for (size_t i = 0; i < series->frames.len; i++)
         series->longest = MAX(series->longest, why_frame_duration(&series->frames.at[i]));
     return why_android_add_stages(search->memory, search->capture, &series->frames);

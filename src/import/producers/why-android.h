@@ -43,5 +43,7 @@ bool why_android_end_frame(WhyAndroidTimeline *timeline, uint64_t cookie, WhyTim
 /* Gives the builder the slices. Call it after the last start and end. */
 bool why_android_add_slices(WhyAndroidTimeline *timeline);
 
+/* Whether a process draws the system's own UI. */
+bool why_android_is_system(const WhyCapture *capture, const WhyGroup *process);
 /* Adds a series for each process that has the marker. */
 bool why_android_add_frames(const WhyFrameSearch *search);

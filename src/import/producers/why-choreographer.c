@@ -18,17 +18,6 @@ static inline bool matters_more(const App *a, const App *b, const void *context)
 
 WHY_DEFINE_SORT(sort_apps, App, matters_more)
 
-/* The kernel keeps only the last 15 characters of a process's name. */
-static bool is_system(const char *process)
-{
-    return g_str_has_suffix(process, ".systemui") || strcmp(process, "system_server") == 0;
-}
-
-static const char *process_name(const WhyCapture *capture, WhyTrackId thread)
-{
-    return why_capture_text(capture, capture->groups.at[capture->tracks.at[thread].group].name);
-}
-
 bool why_choreographer_add_frames(const WhyFrameSearch *search)
 {
     const WhyCapture *capture = search->capture;
@@ -40,7 +29,8 @@ bool why_choreographer_add_frames(const WhyFrameSearch *search)
             continue;
         if (!why_frames_collect(search->memory, capture, track, &search->marker, &app.frames))
             return false;
-        app.is_system = is_system(process_name(capture, track));
+        app.is_system =
+            why_android_is_system(capture, &capture->groups.at[capture->tracks.at[track].group]);
         for (size_t i = 0; i < app.frames.len; i++)
             app.worst = MAX(app.worst, why_frame_duration(&app.frames.at[i]));
         if (app.frames.len > 0 && !why_column_push(search->scratch, &apps, app))

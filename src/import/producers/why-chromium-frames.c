@@ -8,7 +8,7 @@
 #include "why-chromium-frames.h"
 
 #include "why-frame-builder.h"
-#include "why-vsync.h"
+#include "why-sort.h"
 
 /* A main thread that does nothing for this long has no frame to draw. If a script has asked for
  * one, or the trace would not show that, the thread is taken to be held up for much longer. */

@@ -3,7 +3,7 @@
  * docs/frames.md. */
 #include "why-span-markers.h"
 
-#include "why-slices.h"
+#include "why-frames.h"
 #include "why-sort.h"
 
 /* Only made-up files have more spans than this, and each costs a search for its subject. */
@@ -100,10 +100,21 @@ static void name_after_url(const WhyCapture *capture, WhySliceId marker, WhySpan
     span->name = url ? why_strings_add_text(capture->strings, url) : WHY_STR_EMPTY;
 }
 
-/* A recording that goes on for much longer than the load was made for what came after. */
-static bool fills_recording(const WhyCapture *capture, WhyRange load)
+/* A page that goes on to draw frames for longer than it took to load was recorded for those. */
+static bool outweighs_frames(const WhyCapture *capture, WhyRange load)
 {
-    return load.end - load.start >= (capture->duration - load.start) / 8;
+    const WhyFrameSeries *series = capture->frame_series.at;
+    WhyTime drawing = 0;
+    for (uint32_t i = 0; series && i < series->len; i++)
+        if (series->frames[i].start >= load.end || series->frames[i].end <= load.start)
+            drawing = why_time_add_saturating(drawing, why_frame_duration(&series->frames[i]));
+    return drawing < load.end - load.start;
+}
+
+/* The browser loads pages of its own, for parts of its UI. */
+static bool is_users_page(const char *url)
+{
+    return url && (g_str_has_prefix(url, "http") || g_str_has_prefix(url, "file:"));
 }
 
 /* The browser's own measure of a load. The work is on the busiest renderer. */
@@ -120,7 +131,7 @@ static bool shape_measured_load(const Search *search, WhySliceId marker, WhySpan
         most = MAX(most, busy);
     }
     name_after_url(capture, marker, span);
-    span->outranks_frames = fills_recording(capture, span->range);
+    span->outranks_frames = outweighs_frames(capture, span->range);
     return most > 0;
 }
 
@@ -133,7 +144,7 @@ static bool shape_navigation(const Search *search, WhySliceId marker, WhySpan *s
     const char *url = find_url(capture, marker);
     const char *frame = why_args_find_text(args, "frame");
     WhyArg is_main;
-    if (!url || !strstr(url, "://") || !frame ||
+    if (!is_users_page(url) || !frame ||
         !why_args_find(args, "data.isLoadingMainFrame", &is_main) || is_main.type != WHY_ARG_TRUE)
         return false;
     const WhyStr start = why_slice_label(capture, marker)->name;
@@ -157,7 +168,7 @@ static bool shape_navigation(const Search *search, WhySliceId marker, WhySpan *s
         if (first_ends[i] < next_start)
             span->range.end = MAX(span->range.end, first_ends[i]);
     name_after_url(capture, marker, span);
-    span->outranks_frames = fills_recording(capture, span->range);
+    span->outranks_frames = outweighs_frames(capture, span->range);
     return true;
 }
 
