@@ -30,6 +30,11 @@ void why_perfetto_read_frame_event(WhyPerfettoReader *reader, WhyWire wire);
 WhyLogLevel why_perfetto_log_level(uint64_t priority);
 void why_perfetto_read_log(WhyPerfettoReader *reader, WhyWire wire);
 
+/* why-perfetto-memory.c */
+
+void why_perfetto_read_system_stats(WhyPerfettoReader *reader, WhyWire wire);
+void why_perfetto_read_process_stats(WhyPerfettoReader *reader, WhyWire wire);
+
 /* why-perfetto-gpu.c */
 
 struct WhyPerfettoGpu *why_perfetto_gpu_new(WhyPerfettoReader *reader);

@@ -69,6 +69,8 @@ static inline void read_payload(WhyPerfettoReader *reader, uint32_t kind, WhyWir
     static void (*const readers[])(WhyPerfettoReader *, WhyWire) = {
         [FTRACE_EVENTS] = why_perfetto_read_bundle,
         [PROCESS_TREE] = why_perfetto_read_process_tree,
+        [SYSTEM_STATS] = why_perfetto_read_system_stats,
+        [PROCESS_STATS] = why_perfetto_read_process_stats,
         [TRACK_EVENT] = why_perfetto_read_event,
         [TRACE_STATS] = read_statistics,
         [ANDROID_LOG] = why_perfetto_read_log,

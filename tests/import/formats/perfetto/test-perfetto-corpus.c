@@ -64,6 +64,22 @@ static void check_async(const WhyCapture *capture, JsonObject *expected, const c
                             figure(expected, "unclosed_begins"));
 }
 
+/* The script does not count the memory that is polled from /proc. */
+static uint64_t count_polled_sizes(const WhyCapture *capture)
+{
+    uint64_t count = 0;
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhyTrack *track = &capture->tracks.at[id];
+        const char *name = why_track_name(capture, id);
+        if (track->counter &&
+            (g_str_has_prefix(name, "Vm") || g_str_has_prefix(name, "Rss") ||
+             strcmp(why_capture_text(capture, capture->groups.at[track->group].name), "Memory") ==
+                 0))
+            count += track->counter->len;
+    }
+    return count;
+}
+
 static void test_file(const void *name)
 {
     JsonObject *expected = json_object_get_object_member(files, name);
@@ -78,7 +94,9 @@ static void test_file(const void *name)
     g_assert_cmpint(counts->slices[WHY_SLICE_INSTANT] -
                         sum_named(capture, WHY_SLICE_INSTANT, "binder ", false).count,
                     ==, figure(expected, "instants"));
-    g_assert_cmpint(counts->counter_samples, ==,
+    /* Chromium has counters of its own with such names. */
+    const uint64_t polled = g_str_has_prefix(name, "chrom") ? 0 : count_polled_sizes(capture);
+    g_assert_cmpint(counts->counter_samples - polled, ==,
                     figure(expected, "counter_samples") + figure(expected, "cpu_frequency_events") +
                         figure(expected, "cpu_idle_events") +
                         figure(expected, "gpu_frequency_events") +

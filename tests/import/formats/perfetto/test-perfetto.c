@@ -120,6 +120,18 @@ static void test_tasks_and_gpu(void)
     g_assert_cmpint(capture->frame_series.at[0].frames[0].budget, ==, 2000);
 }
 
+static void test_memory(void)
+{
+    g_autoptr(WhyCapture) capture =
+        load("1{8:1000 7{1{1:3 2:5} 1{1:999 2:1}}} 1{8:2000 7{2{1:1 2:1}}} "
+             "1{8:3000 9{1{1:40 3:7 10:900}}} 1{8:4000 9{1{1:40 3:8}}} ");
+    why_assert_text(why_test_dup_tracks(capture), "Process 40: VmRSS; Memory: MemAvailable");
+    g_assert_cmpfloat(capture->tracks.at[1].counter->samples[0].value, ==, 5120);
+    g_assert_cmpfloat(capture->tracks.at[0].counter->samples[1].value, ==, 8192);
+    g_assert_cmpint(capture->tracks.at[1].counter->unit, ==, WHY_UNIT_BYTES);
+    why_assert_text(why_test_dup_report(capture), "unread-packet=1");
+}
+
 static void test_jank(void)
 {
     static const struct {
@@ -481,6 +493,7 @@ int main(int argc, char **argv)
     g_test_add_func("/perfetto/late-descriptors", test_late_descriptors);
     g_test_add_func("/perfetto/kernel", test_kernel);
     g_test_add_func("/perfetto/tasks-and-gpu", test_tasks_and_gpu);
+    g_test_add_func("/perfetto/memory", test_memory);
     g_test_add_func("/perfetto/jank", test_jank);
     g_test_add_func("/perfetto/flow-on-end", test_flow_on_end);
     g_test_add_func("/perfetto/counter-namesakes", test_counter_namesakes);
