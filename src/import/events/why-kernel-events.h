@@ -3,6 +3,7 @@
 #pragma once
 
 #include "why-atrace.h"
+#include "why-binder.h"
 #include "why-flow-builder.h"
 #include "why-link-spaces.h"
 #include "why-slice-builder.h"

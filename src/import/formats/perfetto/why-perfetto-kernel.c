@@ -130,25 +130,27 @@ static void add_transaction(WhyPerfettoReader *reader, bool is_arrival, const Wh
                             const WhyMessage *fields)
 {
     enum { ID = 1, TO_PROCESS = 3, IS_REPLY = 5, CODE = 6, FLAGS = 7 };
-    const uint64_t one_way = 1;
-    const char *name = "binder received";
+    static const char *const names[] = {[WHY_BINDER_CALL] = "binder transaction",
+                                        [WHY_BINDER_ONE_WAY] = "binder transaction async",
+                                        [WHY_BINDER_REPLY] = "binder reply",
+                                        [WHY_BINDER_RECEIVED] = "binder received"};
+    const WhyBinderRole role =
+        is_arrival ? WHY_BINDER_RECEIVED
+                   : why_binder_role(fields->values[IS_REPLY], fields->values[FLAGS]);
     if (!is_arrival) {
-        name = fields->values[IS_REPLY]          ? "binder reply"
-               : fields->values[FLAGS] & one_way ? "binder transaction async"
-                                                 : "binder transaction";
         why_perfetto_put_signed(reader, why_perfetto_intern(reader, "to_pid"),
                                 (int32_t)fields->values[TO_PROCESS]);
         why_perfetto_put_number(reader, why_perfetto_intern(reader, "code"), WHY_ARG_INTEGER,
                                 fields->values[CODE]);
     }
     const WhyLabelId label =
-        why_builder_label(reader->builder, why_perfetto_intern(reader, name),
+        why_builder_label(reader->builder, why_perfetto_intern(reader, names[role]),
                           why_perfetto_intern(reader, "binder"), WHY_STR_EMPTY);
     const WhyPerfettoTransaction transaction = {
         {WHY_NONE, event->time, label, why_perfetto_store_args(reader)},
         event->current,
         (uint32_t)fields->values[ID],
-        is_arrival};
+        role};
     why_perfetto_push(reader, &reader->kernel->transactions, transaction);
 }
 
@@ -241,14 +243,16 @@ void why_perfetto_commit_kernel(WhyPerfettoReader *reader)
                                         WHY_STR_EMPTY, marker) &&
              why_atrace_add(builder, &kernel->text, marker, writer);
     }
+    WhyBinderEnds binder = {0};
     for (size_t i = 0; ok && i < kernel->transactions.len; i++) {
         WhyPerfettoTransaction *end = &kernel->transactions.at[i];
         if (end->tid <= 0)
             continue;
         end->event.thread = why_builder_track_of_tid(builder, end->tid);
-        ok = why_kernel_add_binder(builder, &end->event, end->id, end->is_arrival);
+        ok = why_binder_add_end(builder, reader->memory, &binder, &end->event, end->id, end->role);
     }
-    why_perfetto_check(reader, ok && why_gpu_jobs_add(builder, &kernel->jobs) &&
+    why_perfetto_check(reader, ok && why_binder_add_waits(builder, reader->memory, &binder) &&
+                                   why_gpu_jobs_add(builder, &kernel->jobs) &&
                                    (kernel->extent.end == WHY_TIME_NONE ||
                                     why_builder_end_sched_trace(builder, kernel->extent.end)));
 }

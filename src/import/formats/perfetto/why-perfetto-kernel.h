@@ -15,7 +15,7 @@ typedef struct {
     WhyEvent event;
     int32_t tid;
     uint32_t id;
-    bool is_arrival;
+    WhyBinderRole role;
 } WhyPerfettoTransaction;
 
 /* The bundles that one sequence has of one CPU. */

@@ -1,0 +1,1 @@
+programs = ['android-frames', 'stages']

@@ -1,0 +1,80 @@
+/* The paths of frames that pass through Chromium's, Flutter's and Firefox's pipelines. */
+#include "why-script.h"
+
+#define CHROMIUM_THREADS                                                                           \
+    "0 1 thread_name ph=M name=CrRendererMain; 0 2 thread_name ph=M name=Compositor;"              \
+    "0 3 thread_name ph=M name=CompositorTileWorker1; 0 4 thread_name ph=M name=CrGpuMain;"
+#define STAGE(id, name, start, end)                                                                \
+#start " 2 " name " ph=~b cat=~cc flow=" #id ";" #end " 2 " name " ph=~e cat=~cc flow=" #id ";"
+
+static char *dup_path(const WhyCapture *capture, const char *series, uint32_t frame)
+{
+    size_t index = 0;
+    while (index < capture->frame_series.len &&
+           strcmp(capture->frame_series.at[index].name, series) != 0)
+        index++;
+    g_assert_cmpuint(index, <, capture->frame_series.len);
+    return why_test_dup_path(capture,
+                             why_subject_of_frame(&capture->frame_series.at[index].frames[frame]));
+}
+
+/* The second reporter is dropped while the main thread has the first. The third one's tiles take
+ * long, and so does its swap. */
+static void test_reporters(void)
+{
+    // clang-format off
+    g_autoptr(WhyCapture) capture = why_script_load(
+        CHROMIUM_THREADS
+        STAGE(1, "PipelineReporter", 0, 45)
+        STAGE(1, "BeginImplFrameToSendBeginMainFrame", 1, 2)
+        STAGE(1, "SendBeginMainFrameToCommit", 2, 40)
+        STAGE(1, "EndActivateToSubmitCompositorFrame", 40, 44)
+        "3 1 script dur=37;"
+        STAGE(2, "PipelineReporter", 16, 32)
+        STAGE(2, "BeginImplFrameToSendBeginMainFrame", 17, 31)
+        STAGE(3, "PipelineReporter", 48, 100)
+        STAGE(3, "EndCommitToActivation", 49, 70)
+        "50 3 RasterTask dur=18; 64 2 tick dur=1;"
+        STAGE(3, "SubmitCompositorFrameToPresentationCompositorFrame", 71, 99)
+        STAGE(3, "Swap", 72, 90)
+        STAGE(3, "SwapEndToPresentationCompositorFrame", 91, 98)
+        "70 4 GPUTask dur=20");
+    // clang-format on
+    why_assert_text(dup_path(capture, "PipelineReporter", 0),
+                    "BeginImplFrameToSendBeginMainFrame timer 0-2, "
+                    "SendBeginMainFrameToCommit queued 2-3, script running 3-40, "
+                    "EndActivateToSubmitCompositorFrame timer 40-45");
+    why_assert_text(dup_path(capture, "PipelineReporter", 1), "script running 16-32");
+    why_assert_text(dup_path(capture, "PipelineReporter", 2),
+                    "EndCommitToActivation blocked 48-50, RasterTask running 50-64, "
+                    "tick running 64-65, RasterTask running 65-68, "
+                    "EndCommitToActivation blocked 68-70, GPUTask running 70-90, "
+                    "SwapEndToPresentationCompositorFrame timer 90-98, "
+                    "SubmitCompositorFrameToPresentationCompositorFrame blocked 98-100");
+}
+
+/* A tick, two vsyncs at which the refresh driver waits, and the next tick. */
+static void test_refresh_driver(void)
+{
+    g_autoptr(WhyCapture) capture = why_test_load(
+        "{'meta':{'version':34,'startTime':0,'interval':1,'categories':[{'name':'Graphics'}],"
+        "'markerSchema':[]},'threads':["
+        "{'name':'GeckoMain','pid':1,'tid':1,"
+        "'stringTable':['RefreshDriverTick','RefreshDriverTick waiting for paint'],"
+        "'markers':{'schema':{'name':0,'startTime':1,'endTime':2,'phase':3,'category':4},"
+        "'data':[[0,0,4,1,0],[1,16,0,0,0],[1,32,0,0,0],[0,48,50,1,0]]}},"
+        "{'name':'Renderer','pid':1,'tid':2,'stringTable':['Composite'],"
+        "'markers':{'schema':{'name':0,'startTime':1,'endTime':2,'phase':3,'category':4},"
+        "'data':[[0,5,45,1,0]]}}]}");
+    why_assert_text(dup_path(capture, "RefreshDriverTick", 0),
+                    "RefreshDriverTick running 0-4000, GeckoMain unknown 4000-16000, "
+                    "Composite running 16000-45000, GeckoMain blocked 45000-48000");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/stages/reporters", test_reporters);
+    g_test_add_func("/stages/refresh-driver", test_refresh_driver);
+    return g_test_run();
+}
