@@ -20,6 +20,7 @@
 #include "why-gecko.h"
 #include "why-pytorch-steps.h"
 #include "why-pytorch.h"
+#include "why-stages.h"
 
 /* A source's series come in this order, and the first is the default. */
 static const WhyKnownMarker markers[] = {
@@ -29,14 +30,16 @@ static const WhyKnownMarker markers[] = {
      .thread = "CrRendererMain",
      .vsync = "Scheduler::BeginImplFrame",
      .interval_arg = "args.interval_us",
-     .add_series = why_chromium_add_main_frames},
+     .add_series = why_chromium_add_main_frames,
+     .add_stages = why_chromium_add_main_stages},
     /* All that the Performance panel of DevTools records of them. */
     {.name = "BeginMainThreadFrame",
      .rule = WHY_FRAMES_START_TO_START,
      .is_fallback = true,
      .vsync = "BeginFrame",
      .follows_display = true,
-     .add_series = why_chromium_add_main_frames},
+     .add_series = why_chromium_add_main_frames,
+     .add_stages = why_chromium_add_main_stages},
     {.name = "PipelineReporter", .add_series = why_chromium_add_reporters},
     /* PyTorch. The category tells the steps from their copies on the GPU. */
     {.name = "ProfilerStep",
@@ -45,7 +48,7 @@ static const WhyKnownMarker markers[] = {
      .add_series = why_pytorch_add_steps,
      .is_correlated = true},
     /* Flutter. Old versions have only the framework's own slice. */
-    {.name = "Animator::BeginFrame", .follows_display = true},
+    {.name = "Animator::BeginFrame", .follows_display = true, .add_stages = why_flutter_add_stages},
     {.name = "Frame", .category = "dart", .is_fallback = true, .follows_display = true},
     /* Android's frame timeline, or without it the apps' own slices */
     {.name = WHY_ANDROID_APP_FRAME,

@@ -112,6 +112,8 @@ bool why_frame_search_collect_busiest(const WhyFrameSearch *search, WhyTrackTest
 bool why_frame_search_add(const WhyFrameSearch *search, WhyFrameColumn *frames)
 {
     return why_frame_search_set_budget(search, frames) &&
+           (!search->row->add_stages ||
+            search->row->add_stages(search->memory, search->capture, frames)) &&
            why_builder_add_frames(search->builder, search->row->name, frames);
 }
 

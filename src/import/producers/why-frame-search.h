@@ -37,6 +37,8 @@ typedef struct {
     const char *format;
     /* For frames that need more than the fields above: adds the series in place of the default. */
     bool (*add_series)(const WhyFrameSearch *search);
+    /* For frames that pass through a pipeline: one of why-stages.h, for why_frame_search_add(). */
+    bool (*add_stages)(WhyMemory *memory, const WhyCapture *capture, WhyFrameColumn *frames);
 } WhyKnownMarker;
 
 struct WhyFrameSearch {

@@ -330,9 +330,9 @@ bool why_chromium_add_main_stages(WhyMemory *memory, const WhyCapture *capture,
         if (is_held) {
             wait_for_reporter(&list, &reporters.at[release->row], release->time);
         } else if (why_frame_duration(frame) > vsync + reach) {
-            /* Vsyncs went by at which the page asked for no frame. */
+            /* Vsyncs went by, and the capture does not say why they brought no frame. */
             wait_on_main_thread(&list, frame->start + vsync, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY);
-            wait_on_main_thread(&list, frame->end - vsync, WHY_PATH_BLOCKED, WHY_AWAITS_EVENTS);
+            wait_on_main_thread(&list, frame->end - vsync, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING);
         }
         wait_on_main_thread(&list, frame->end, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY);
         if (!why_stage_list_finish(&list, memory))

@@ -64,6 +64,9 @@ bool why_flutter_add_stages(WhyMemory *memory, const WhyCapture *capture, WhyFra
             &list,
             why_stage_of_thread(frame->subject, MIN(frame->end, capture->slices.start[draw])));
         frame->end = capture->slices.end[draw];
+        /* The two threads work side by side, so each has the whole budget. */
+        if (frame->budget > 0 && why_slice_duration(capture, draw) > frame->budget)
+            frame->status = MAX(frame->status, WHY_FRAME_LATE);
         why_stage_list_hand_over(&list, capture, draw);
         if (!why_stage_list_finish(&list, memory))
             return false;

@@ -53,19 +53,65 @@ static void test_reporters(void)
                     "SubmitCompositorFrameToPresentationCompositorFrame blocked 98-100");
 }
 
+/* Vsyncs are 16.667 ms apart. The second frame's tiles keep the third from the next vsync, and
+ * nothing says why the fourth comes late. */
+static void test_main_frames(void)
+{
+    // clang-format off
+    g_autoptr(WhyCapture) capture = why_script_load(
+        CHROMIUM_THREADS
+        "0 1 task dur=4000; 0 1 BeginMainThreadFrame ph=I;"
+        "16000 1 task dur=4000; 16000 1 BeginMainThreadFrame ph=I;"
+        STAGE(1, "PipelineReporter", 15000, 61000)
+        STAGE(1, "SendBeginMainFrameToCommit", 15500, 20000)
+        STAGE(1, "EndCommitToActivation", 20000, 60000)
+        "21000 3 RasterTask dur=39000;"
+        "66000 1 task dur=4000; 66000 1 BeginMainThreadFrame ph=I;"
+        "116000 1 task dur=4000; 116000 1 BeginMainThreadFrame ph=I");
+    // clang-format on
+    why_assert_text(dup_path(capture, "BeginMainThreadFrame", 0),
+                    "task running 0-4000, CrRendererMain timer 4000-16000");
+    why_assert_text(dup_path(capture, "BeginMainThreadFrame", 1),
+                    "task running 16000-20000, EndCommitToActivation blocked 20000-21000, "
+                    "RasterTask running 21000-60000, CrRendererMain timer 60000-66000");
+    why_assert_text(dup_path(capture, "BeginMainThreadFrame", 2),
+                    "task running 66000-70000, CrRendererMain timer 70000-82666.7, "
+                    "CrRendererMain blocked 82666.7-99333.3, CrRendererMain timer 99333.3-116000");
+}
+
+/* The first frame is slow to raster, the second waits for that, and the third draws nothing. */
+static void test_flutter(void)
+{
+    g_autoptr(WhyCapture) capture =
+        why_script_load("0 1 Animator::BeginFrame dur=5 frame_number=~1; 4 2 Rasterizer::DoDraw "
+                        "dur=26 frame_number=~1;"
+                        "6 2 compile dur=24;"
+                        "16 1 Animator::BeginFrame dur=5 frame_number=~2; 31 2 Rasterizer::DoDraw "
+                        "dur=3 frame_number=~2;"
+                        "32 1 Animator::BeginFrame dur=5 frame_number=~3");
+    why_assert_text(
+        dup_path(capture, "Animator::BeginFrame", 0),
+        "Animator::BeginFrame running 0-4, Rasterizer::DoDraw running 4-6, compile running 6-30");
+    why_assert_text(dup_path(capture, "Animator::BeginFrame", 1),
+                    "Animator::BeginFrame running 16-21, compile running 21-30, Thread 2 queued "
+                    "30-31, Rasterizer::DoDraw running 31-34");
+    why_assert_text(dup_path(capture, "Animator::BeginFrame", 2),
+                    "Animator::BeginFrame running 32-37");
+}
+
 /* A tick, two vsyncs at which the refresh driver waits, and the next tick. */
 static void test_refresh_driver(void)
 {
     g_autoptr(WhyCapture) capture = why_test_load(
         "{'meta':{'version':34,'startTime':0,'interval':1,'categories':[{'name':'Graphics'}],"
-        "'markerSchema':[]},'threads':["
+        "'markerSchema':[{'name':'N','isStackBased':true}]},'threads':["
         "{'name':'GeckoMain','pid':1,'tid':1,"
         "'stringTable':['RefreshDriverTick','RefreshDriverTick waiting for paint'],"
-        "'markers':{'schema':{'name':0,'startTime':1,'endTime':2,'phase':3,'category':4},"
-        "'data':[[0,0,4,1,0],[1,16,0,0,0],[1,32,0,0,0],[0,48,50,1,0]]}},"
+        "'markers':{'schema':{'name':0,'startTime':1,'endTime':2,'phase':3,'category':4,'data':5},"
+        "'data':[[0,0,4,1,0,{'type':'N'}],[1,16,0,0,0],[1,32,0,0,0],[0,48,50,1,0,{'type':'N'}]]}},"
         "{'name':'Renderer','pid':1,'tid':2,'stringTable':['Composite'],"
-        "'markers':{'schema':{'name':0,'startTime':1,'endTime':2,'phase':3,'category':4},"
-        "'data':[[0,5,45,1,0]]}}]}");
+        "'markers':{'schema':{'name':0,'startTime':1,'endTime':2,'phase':3,'category':4,'data':5},"
+        "'data':[[0,5,45,1,0,{'type':'N'}]]}}]}");
     why_assert_text(dup_path(capture, "RefreshDriverTick", 0),
                     "RefreshDriverTick running 0-4000, GeckoMain unknown 4000-16000, "
                     "Composite running 16000-45000, GeckoMain blocked 45000-48000");
@@ -75,6 +121,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stages/reporters", test_reporters);
+    g_test_add_func("/stages/main-frames", test_main_frames);
+    g_test_add_func("/stages/flutter", test_flutter);
     g_test_add_func("/stages/refresh-driver", test_refresh_driver);
     return g_test_run();
 }
