@@ -261,5 +261,7 @@ bool why_cli_run_check(WhyCli *cli)
     if (!list_series(&gate, cli->capture, &gate.series) ||
         (cli->old_capture && !list_series(&gate, cli->old_capture, &old)))
         return false;
+    if (gate.series.len > 0)
+        why_cli_note_origin(gate.series.at);
     return apply_to_files(&gate) && apply_baseline(&gate, &old) && conclude(&gate);
 }

@@ -31,14 +31,28 @@ static void print_text_head(const WhyCli *cli, const WhyDiff *diff)
     putchar('\n');
 }
 
+static bool is_inferred(const WhySeriesList *list)
+{
+    return list->len > 0 && list->at[0].origin != WHY_FRAMES_MARKED;
+}
+
 /* Finds the first old series that the new capture has too. If each capture has only one, those two
- * are compared whatever their names. */
+ * are compared whatever their names. Inferred frames are compared only if both captures give the
+ * same loop first; otherwise they count as none. */
 static bool pair_series(WhyCli *cli, const WhySeriesList *old, const WhySeriesList *new,
                         const WhyFrameSeries *found[WHY_SIDES])
 {
     g_autofree uint32_t *counterparts =
         why_series_dup_counterparts((WhySeriesOfCapture){cli->old_capture, old->at, old->len},
                                     (WhySeriesOfCapture){cli->capture, new->at, new->len});
+    if (is_inferred(old) || is_inferred(new)) {
+        const bool agree = counterparts[0] == 0;
+        found[WHY_OLD] = agree || !is_inferred(old) ? old->at : NULL;
+        found[WHY_NEW] = agree || !is_inferred(new) ? new->at : NULL;
+        if (agree)
+            why_cli_note_origin(new->at);
+        return true;
+    }
     size_t first = 0;
     while (first < old->len && counterparts[first] == WHY_NONE)
         first++;

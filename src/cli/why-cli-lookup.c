@@ -84,6 +84,12 @@ bool why_cli_find_frames(WhyCli *cli)
            why_frame_series_measure_gpu(cli->memory, cli->capture, &cli->frames);
 }
 
+void why_cli_note_origin(const WhyFrameSeries *frames)
+{
+    if (frames->origin != WHY_FRAMES_MARKED)
+        g_printerr("whylate-cli: %s\n", why_frame_origin_get_note(frames->origin));
+}
+
 bool why_cli_find_frame(WhyCli *cli, uint32_t *frame)
 {
     *frame = cli->frame < 0 ? cli->frames.worst : (uint32_t)cli->frame;

@@ -102,6 +102,8 @@ static bool run_scan(WhyCli *cli, const WhyTable *table, WhyTableScan scan)
             (unsigned long)scan.unfinished);
     if (table == &why_frames_table && scan.frames->len == 0)
         g_printerr("whylate-cli: %s\n", WHY_NO_FRAMES);
+    if (table == &why_frames_table)
+        why_cli_note_origin(scan.frames);
     return true;
 }
 

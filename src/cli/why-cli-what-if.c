@@ -44,6 +44,7 @@ bool why_cli_run_what_if(WhyCli *cli)
     uint32_t frame;
     if (!why_cli_find_frames(cli) || !why_cli_find_frame(cli, &frame))
         return false;
+    why_cli_note_origin(&cli->frames);
     const WhyWhatIfQuery question = {.frame = cli->frame < 0 ? WHY_NONE : frame,
                                      .max_frames = UINT32_MAX,
                                      .scales = (void *)cli->parsed_scales->data,

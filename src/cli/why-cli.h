@@ -144,6 +144,8 @@ bool why_cli_validate_start(WhyCli *cli);
 bool why_cli_list_series(WhyCli *cli, const WhyCapture *capture, WhySeriesList *list);
 /* Sets `frames` to the first of those series, or leaves it of length 0. */
 bool why_cli_find_frames(WhyCli *cli);
+/* Says on standard error how frames were inferred, if they were. */
+void why_cli_note_origin(const WhyFrameSeries *frames);
 /* Finds the number of the frame that --frame names, or else of the longest in `frames`. */
 bool why_cli_find_frame(WhyCli *cli, uint32_t *frame);
 /* The critical path of what --frame, --task, --track or --tid names, or else of the longest frame,

@@ -194,7 +194,8 @@ static char *dup_match_key(WhySeriesOfCapture side, size_t index, MatchRule rule
 {
     const WhyCapture *capture = side.capture;
     const WhyTrack *track = &capture->tracks.at[side.at[index].frames[0].subject];
-    GString *key = g_string_new(NULL);
+    /* Frames that were found in different ways do not measure the same thing. */
+    GString *key = g_string_new(why_frame_origin_get_id(side.at[index].origin));
     append_name(key, side.at[index].bare_name, rule.series);
     append_name(key, why_capture_text(capture, capture->groups.at[track->group].name),
                 rule.process);

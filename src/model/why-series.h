@@ -28,7 +28,7 @@ typedef struct {
 
 /* For each series of `wanted`, the index of the corresponding series in `offered`, or WHY_NONE.
  * Series are paired one to one by the names of series, process and thread. A number at the end of a
- * name, such as a pid, may differ. */
+ * name, such as a pid, may differ, but not the series' origin. */
 uint32_t *why_series_dup_counterparts(WhySeriesOfCapture wanted, WhySeriesOfCapture offered);
 /* For each series of `wanted`, the index of its twin, or WHY_NONE. The twin is the first offered
  * series with the same name whose process has the same name key, as in another rank of one job.

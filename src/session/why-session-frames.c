@@ -131,8 +131,8 @@ WhyFrameSource why_session_dup_frame_source(WhySession *self)
 }
 
 /* Chooses the series that best matches a stored view. A series' name depends on the language and on
- * which other files are open, so the name alone is not reliable. A matching track counts most, then
- * a matching name, and then the index. */
+ * which other files are open, and its track and index on the release. A matching name counts most,
+ * as one track can have several series; then a matching track, and then the index. */
 static void choose_best_match(WhySession *self, const WhyFrameSource *source, WhyTrackId track)
 {
     unsigned best_score = 0;
@@ -141,7 +141,7 @@ static void choose_best_match(WhySession *self, const WhyFrameSource *source, Wh
         const WhyFrameSeries *series = &self->capture->frame_series.at[i];
         const bool same_name =
             strcmp(series->name, source->name) == 0 || strcmp(series->bare_name, source->name) == 0;
-        const unsigned score = (series->frames[0].subject == track ? 4 : 0) + (same_name ? 2 : 0) +
+        const unsigned score = (same_name ? 4 : 0) + (series->frames[0].subject == track ? 2 : 0) +
                                (i == source->series ? 1 : 0);
         best = score > best_score ? i : best;
         best_score = MAX(score, best_score);

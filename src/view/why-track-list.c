@@ -117,6 +117,15 @@ static void put_threads_first(WhyTrackList *list, WhyGroupId id)
         order_of(list, id)[i] = group->first_track + (i + counters) % end;
 }
 
+/* The track of what the recording was made for, or WHY_NONE. Being the busiest is not enough. */
+static WhyTrackId find_explained_track(const WhyCapture *capture)
+{
+    const WhyFrameSeries *series = capture->frame_series.at;
+    if (capture->spans.len > 0 && capture->spans.at[0].outranks_frames)
+        return capture->spans.at[0].subject;
+    return capture->frame_series.len > 0 ? series->frames[series->worst].subject : WHY_NONE;
+}
+
 void why_track_list_reset(WhyTrackList *list)
 {
     const WhyCapture *capture = list->capture;
@@ -136,9 +145,9 @@ void why_track_list_reset(WhyTrackList *list)
         if (shown->samples.len > 0 && shown->samples.len < capture->counts.samples)
             list->tracks[track].flags |= WHY_ITEM_SHALLOW;
     }
-    if (capture->frame_series.len > 0) {
-        const WhyFrameSeries *series = &capture->frame_series.at[0];
-        const WhyItem subject = why_item_of_track(capture, series->frames[series->worst].subject);
+    const WhyTrackId explained = find_explained_track(capture);
+    if (explained != WHY_NONE) {
+        const WhyItem subject = why_item_of_track(capture, explained);
         list->tracks[subject.track].flags &= ~WHY_ITEM_COLLAPSED & 0xff;
         reorder(list->group_order, subject.group, 0);
         put_threads_first(list, subject.group);

@@ -50,17 +50,23 @@ static void queue_inspector_update(WhySessionView *self)
             g_idle_add_full(G_PRIORITY_HIGH_IDLE, update_inspector, self, NULL);
 }
 
+static char *dup_series_title(const WhyFrameSeries *series)
+{
+    g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
+    /* Translators: the name of a series of frames that the capture does not mark. */
+    return series->origin == WHY_FRAMES_MARKED ? g_steal_pointer(&name)
+                                               : g_strdup_printf(_("%s (inferred)"), name);
+}
+
 static void on_frames_changed(WhySessionView *self)
 {
     const WhyFrameSeries *frames = why_session_get_frames(self->session);
     gtk_widget_set_visible(self->frame_bar, frames != NULL);
-    g_autofree char *chosen =
-        why_text_dup_printable(frames ? frames->name : "", WHY_TEXT_NAME_CHARS);
+    g_autofree char *chosen = frames ? dup_series_title(frames) : g_strdup("");
     gtk_label_set_text(self->series_name, chosen);
     g_menu_remove_all(self->series_menu);
     for (uint32_t i = 0; i < MAX_LISTED_SERIES && why_session_get_series(self->session, i); i++) {
-        const WhyFrameSeries *series = why_session_get_series(self->session, i);
-        g_autofree char *name = why_text_dup_printable(series->name, WHY_TEXT_NAME_CHARS);
+        g_autofree char *name = dup_series_title(why_session_get_series(self->session, i));
         /* In a menu, a single underscore marks a mnemonic. */
         g_autoptr(GString) label = g_string_new(NULL);
         why_text_append_doubling(label, name, '_');

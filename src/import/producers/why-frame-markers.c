@@ -76,12 +76,19 @@ static const WhyKnownMarker markers[] = {
      .add_series = why_gecko_add_frames},
 };
 
+static bool has_category(const WhyCapture *capture, const WhyKnownMarker *row, WhyLabelId label)
+{
+    return !row->category || row->category_is_optional ||
+           strcmp(why_capture_text(capture, capture->labels.at[label].category), row->category) ==
+               0;
+}
+
 void why_frame_markers_set_roles(WhyCapture *capture)
 {
     for (const WhyKnownMarker *row = markers; row < markers + G_N_ELEMENTS(markers); row++) {
         const WhyStr key = row->format ? WHY_NONE : why_strings_find(capture->strings, row->name);
-        for (size_t i = 0; key != WHY_NONE && i < capture->labels.len; i++)
-            if (capture->labels.at[i].key == key)
+        for (WhyLabelId i = 0; key != WHY_NONE && i < capture->labels.len; i++)
+            if (capture->labels.at[i].key == key && has_category(capture, row, i))
                 capture->labels.at[i].roles |=
                     row->is_correlated ? WHY_ROLE_CORRELATED_FRAME : WHY_ROLE_FRAME;
     }

@@ -63,6 +63,15 @@ static bool names_package(const char *name, const char *package)
     return strlen(name) >= MIN(strlen(package), 15) && g_str_has_suffix(package, name);
 }
 
+/* A frame that takes longer than a whole launch is the greater news. */
+static bool has_longer_frame(const WhyCapture *capture, WhyRange launch)
+{
+    const WhyFrameSeries *series = capture->frame_series.at;
+    const WhyFrame *worst = series ? &series->frames[series->worst] : NULL;
+    return worst && !why_range_overlaps(launch, worst->start, worst->end) &&
+           why_frame_duration(worst) > launch.end - launch.start;
+}
+
 /* The system records the launch, but it is the app's main thread that does the work. */
 static bool shape_launch(const Search *search, WhySliceId marker, WhySpan *span)
 {
@@ -82,8 +91,8 @@ static bool shape_launch(const Search *search, WhySliceId marker, WhySpan *span)
         most = MAX(most, busy);
     }
     span->name = why_strings_add_text(capture->strings, package);
-    span->outranks_frames = true;
-    return most >= 0;
+    span->outranks_frames = !has_longer_frame(capture, span->range);
+    return most >= 0 && !why_slice_is_unfinished(capture, marker);
 }
 
 /* Chromium */
@@ -234,9 +243,9 @@ static const SpanMarker markers[] = {
     /* Bazel works out its own critical path, and records it as a thread. */
     {WHY_SPAN_BUILD, NULL, "critical path component", shape_thread},
     {WHY_SPAN_BUILD, NULL, "build phase marker", shape_thread},
-    /* CMake's --profiling-format=google-trace, before and from version 3.26 */
+    /* CMake's --profiling-format=google-trace, in old and in new versions */
     {WHY_SPAN_BUILD, NULL, "cmake", shape_thread},
-    {WHY_SPAN_BUILD, NULL, "script", shape_thread},
+    {WHY_SPAN_BUILD, "configure", "project", shape_thread},
     /* A Ninja log, as ninjatracing converts it */
     {WHY_SPAN_BUILD, NULL, "targets", shape_last_thread},
     /* webpack's ProfilingPlugin */
@@ -264,8 +273,10 @@ static bool find_labels(const WhyCapture *capture, const SpanMarker *row, bool *
 static bool add_spans(const Search *search, const SpanMarker *row, const bool *is_marker)
 {
     WhyCapture *capture = search->capture;
-    /* A build or a compilation has many markers, which all stand for the one span. */
-    size_t tries = row->kind == WHY_SPAN_BUILD || row->kind == WHY_SPAN_COMPILATION ? 1 : MAX_SPANS;
+    /* A build or a compilation has many markers, which all stand for the one span. Their names are
+     * common words, but no compiler marks frames. */
+    const bool is_build = row->kind == WHY_SPAN_BUILD || row->kind == WHY_SPAN_COMPILATION;
+    size_t tries = !is_build ? MAX_SPANS : capture->frame_series.len == 0 ? 1 : 0;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++) {
         if (why_track_source(capture, track) != search->source)
             continue;
