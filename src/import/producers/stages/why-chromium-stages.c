@@ -13,11 +13,22 @@
 
 /* How many frames back the one can be whose swap holds up a draw. */
 #define MAX_PENDING_SWAPS 4
+/* The time between vsyncs, where the capture does not say. */
+#define USUAL_VSYNC (WHY_SECOND / 60)
 
 typedef enum { NOBODY, MAIN, COMPOSITOR, RASTER, VIZ, GPU, ROLES } Role;
 
 /* A frame's progress. It is `DRAWING` once the display compositor has taken it. */
-typedef enum { WAITING, MAIN_FRAME, SUBMITTING, SUBMITTED, DRAWING, SWAPPED, PHASES } Phase;
+typedef enum {
+    WAITING,
+    MAIN_FRAME,
+    SUBMITTING,
+    SUBMITTED,
+    RECEIVED,
+    DRAWING,
+    SWAPPED,
+    PHASES
+} Phase;
 
 typedef struct {
     const char *name;
@@ -39,7 +50,7 @@ static const KnownStage known_stages[] = {
     {"EndActivateToSubmitCompositorFrame", SUBMITTING, COMPOSITOR, NOBODY, WHY_PATH_TIMER,
      WHY_AWAITS_DISPLAY},
     {"SubmitToReceiveCompositorFrame", SUBMITTED, VIZ, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
-    {"ReceiveCompositorFrameToStartDraw", SUBMITTED, VIZ, NOBODY, WHY_PATH_TIMER,
+    {"ReceiveCompositorFrameToStartDraw", RECEIVED, VIZ, NOBODY, WHY_PATH_TIMER,
      WHY_AWAITS_DISPLAY},
     {"StartDrawToSwapStart", DRAWING, VIZ, GPU, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING},
     {"Swap", DRAWING, GPU, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_GPU},
@@ -101,8 +112,10 @@ typedef struct {
 /* From this time on, a frame no longer keeps the next from beginning. */
 static WhyTime taken_at(const Progress *progress)
 {
-    return MAX(MAX(progress->left[MAIN_FRAME], progress->left[SUBMITTING]),
-               progress->left[SUBMITTED]);
+    WhyTime time = 0;
+    for (Phase phase = MAIN_FRAME; phase < DRAWING; phase++)
+        time = MAX(time, progress->left[phase]);
+    return time;
 }
 
 static bool list_raster_ends(WhyMemory *scratch, const WhyCapture *capture, const WhyGroup *process,
@@ -164,22 +177,38 @@ static void wait_for_swaps(WhyStageList *list, const Pipeline *pipeline, uint32_
     }
 }
 
+/* Adds the time for which an earlier frame keeps this one in a stage that ends at `end`. */
+static void wait_for_earlier(WhyStageList *list, const Pipeline *pipeline, uint32_t index,
+                             Phase phase, WhyTime end)
+{
+    if (pipeline->last_taken == WHY_NONE)
+        return;
+    const WhyTime taken = taken_at(&pipeline->progress[pipeline->last_taken]);
+    /* A frame without an update from the main thread can overtake the one that waits for it. */
+    if (phase == WAITING || (phase == SUBMITTING && taken <= end))
+        wait_behind(list, &pipeline->frames[pipeline->last_taken], MIN(end, taken));
+    else if (phase == RECEIVED)
+        wait_for_swaps(list, pipeline, index, end);
+}
+
 static void add_stage(WhyStageList *list, Pipeline *pipeline, uint32_t index, WhySliceId slice,
                       const KnownStage *known)
 {
     const WhyRange range = why_slice_range(pipeline->capture, slice);
-    const uint32_t earlier = pipeline->last_taken;
-    if (known->phase == WAITING && earlier != WHY_NONE)
-        wait_behind(list, &pipeline->frames[earlier],
-                    MIN(range.end, taken_at(&pipeline->progress[earlier])));
-    else if (known->phase == SUBMITTED && known->awaits == WHY_AWAITS_DISPLAY)
-        wait_for_swaps(list, pipeline, index, range.end);
-
     const Ending *raster =
         known->helper == RASTER ? find_last_ending(&pipeline->raster_ends, range) : NULL;
-    why_stage_list_add(list, (WhyStage){range.end, pipeline->threads[known->worker],
-                                        raster ? raster->row : pipeline->threads[known->helper],
-                                        slice, known->idle, .awaits = known->awaits});
+    const WhyStage stage = {range.end,
+                            pipeline->threads[known->worker],
+                            raster ? raster->row : pipeline->threads[known->helper],
+                            slice,
+                            known->idle,
+                            .awaits = known->awaits};
+    wait_for_earlier(list, pipeline, index, known->phase, range.end);
+    /* A wait for the next vsync explains only so much time. */
+    if (stage.idle == WHY_PATH_TIMER && range.end - why_stage_list_end(list) > 2 * USUAL_VSYNC)
+        why_stage_list_add(list, (WhyStage){range.end - USUAL_VSYNC, stage.worker, WHY_NONE, slice,
+                                            .idle = WHY_PATH_BLOCKED});
+    why_stage_list_add(list, stage);
     pipeline->progress[index].left[known->phase] = range.end;
 }
 
@@ -318,7 +347,7 @@ bool why_chromium_add_main_stages(WhyMemory *memory, const WhyCapture *capture,
         return false;
     const bool has_flows = has_task_flows(capture, frames);
     for (WhyFrame *frame = frames->at; frame < frames->at + frames->len; frame++) {
-        const WhyTime vsync = frame->budget > 0 ? frame->budget : WHY_SECOND / 60;
+        const WhyTime vsync = frame->budget > 0 ? frame->budget : USUAL_VSYNC;
         const WhyTime reach = vsync + vsync / 2;
         /* The frame was held up if it missed a vsync, and the next began once it was released. */
         const Ending *release = find_last_ending(

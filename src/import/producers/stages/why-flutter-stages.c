@@ -7,24 +7,34 @@
 
 #include "why-stage-list.h"
 
-static bool find_number(const WhyCapture *capture, WhySliceId slice, uint64_t *number)
+/* The engine writes its numbers as text. */
+static bool find_number(const WhyCapture *capture, WhySliceId slice, const char *key,
+                        uint64_t *number)
 {
     WhyArg arg;
     char buffer[WHY_ARG_TEXT_SIZE];
-    if (!why_args_find(why_slice_args(capture, slice), "frame_number", &arg))
-        return false;
-    return g_ascii_string_to_unsigned(why_arg_format(&arg, buffer), 10, 0, UINT64_MAX, number,
+    return slice != WHY_NONE && why_args_find(why_slice_args(capture, slice), key, &arg) &&
+           g_ascii_string_to_unsigned(why_arg_format(&arg, buffer), 10, 0, UINT64_MAX, number,
                                       NULL);
 }
 
-/* A marker may be the slice around the one that has the frame's number. */
-static bool find_number_of_frame(const WhyCapture *capture, const WhyFrame *frame, uint64_t *number)
+/* The VsyncProcessCallback around a frame says when it is due, in nanoseconds. */
+static void read_budget(const WhyCapture *capture, WhyFrame *frame)
 {
-    const WhySliceRun inner = why_slice_children(capture, frame->slice);
-    bool found = find_number(capture, frame->slice, number);
-    for (WhySliceId slice = inner.first; !found && slice < inner.end; slice++)
-        found = find_number(capture, slice, number);
-    return found;
+    const WhySliceId callback = capture->slices.parent[frame->slice];
+    uint64_t start;
+    uint64_t target;
+    if (find_number(capture, callback, "StartTime", &start) &&
+        find_number(capture, callback, "TargetTime", &target) &&
+        target - start >= WHY_MILLISECOND && target - start <= WHY_SECOND)
+        frame->budget = (WhyTime)(target - start);
+}
+
+/* The two threads work side by side, so each has the whole budget. */
+static void judge(WhyFrame *frame, WhyTime work)
+{
+    if (frame->budget > 0 && work > frame->budget)
+        frame->status = MAX(frame->status, WHY_FRAME_LATE);
 }
 
 static bool map_draws(WhyMemory *scratch, const WhyCapture *capture, WhyTrackId ui_thread,
@@ -37,7 +47,8 @@ static bool map_draws(WhyMemory *scratch, const WhyCapture *capture, WhyTrackId 
     for (WhySliceId slice = tracks->first_slice; name != WHY_NONE && slice < end; slice++) {
         uint64_t number;
         if (why_slice_label(capture, slice)->name == name &&
-            !why_slice_is_unfinished(capture, slice) && find_number(capture, slice, &number) &&
+            !why_slice_is_unfinished(capture, slice) &&
+            find_number(capture, slice, "frame_number", &number) &&
             !why_map_set(scratch, draw_of_number, number, slice))
             return false;
     }
@@ -53,9 +64,11 @@ bool why_flutter_add_stages(WhyMemory *memory, const WhyCapture *capture, WhyFra
     for (size_t i = 0; i < frames->len; i++) {
         WhyFrame *frame = &frames->at[i];
         uint64_t number;
-        const WhySliceId draw = find_number_of_frame(capture, frame, &number)
+        const WhySliceId draw = find_number(capture, frame->slice, "frame_number", &number)
                                     ? why_map_get(&draw_of_number, number)
                                     : WHY_NONE;
+        read_budget(capture, frame);
+        judge(frame, why_frame_duration(frame));
         /* If the UI thread is the last to finish, the frame is all its own. */
         if (draw == WHY_NONE || capture->slices.end[draw] <= frame->end)
             continue;
@@ -64,9 +77,7 @@ bool why_flutter_add_stages(WhyMemory *memory, const WhyCapture *capture, WhyFra
             &list,
             why_stage_of_thread(frame->subject, MIN(frame->end, capture->slices.start[draw])));
         frame->end = capture->slices.end[draw];
-        /* The two threads work side by side, so each has the whole budget. */
-        if (frame->budget > 0 && why_slice_duration(capture, draw) > frame->budget)
-            frame->status = MAX(frame->status, WHY_FRAME_LATE);
+        judge(frame, why_slice_duration(capture, draw));
         why_stage_list_hand_over(&list, capture, draw);
         if (!why_stage_list_finish(&list, memory))
             return false;

@@ -53,6 +53,24 @@ static void test_reporters(void)
                     "SubmitCompositorFrameToPresentationCompositorFrame blocked 98-100");
 }
 
+/* The first frame's swap keeps the second from being drawn. Nothing says what keeps the third. */
+static void test_pending_swap(void)
+{
+    // clang-format off
+    g_autoptr(WhyCapture) capture = why_script_load(
+        CHROMIUM_THREADS
+        STAGE(1, "PipelineReporter", 0, 41) STAGE(1, "Swap", 1, 40) "1 4 GPUTask dur=39;"
+        STAGE(2, "PipelineReporter", 16, 49) STAGE(2, "ReceiveCompositorFrameToStartDraw", 17, 48)
+        STAGE(3, "PipelineReporter", 100, 50001)
+        STAGE(3, "ReceiveCompositorFrameToStartDraw", 101, 50000));
+    // clang-format on
+    why_assert_text(dup_path(capture, "PipelineReporter", 1),
+                    "GPUTask running 16-40, ReceiveCompositorFrameToStartDraw timer 40-49");
+    why_assert_text(dup_path(capture, "PipelineReporter", 2),
+                    "ReceiveCompositorFrameToStartDraw blocked 100-33333.3, "
+                    "ReceiveCompositorFrameToStartDraw timer 33333.3-50001");
+}
+
 /* Vsyncs are 16.667 ms apart. The second frame's tiles keep the third from the next vsync, and
  * nothing says why the fourth comes late. */
 static void test_main_frames(void)
@@ -99,6 +117,22 @@ static void test_flutter(void)
                     "Animator::BeginFrame running 32-37");
 }
 
+/* Together the threads take longer than the budget in both frames, but only one alone does. */
+static void test_flutter_budget(void)
+{
+    g_autoptr(WhyCapture) capture = why_script_load(
+        "0 1 VsyncProcessCallback dur=7000 StartTime=~1000000 TargetTime=~9000000;"
+        "1 1 Animator::BeginFrame dur=6000 frame_number=~1;"
+        "6000 2 Rasterizer::DoDraw dur=6000 frame_number=~1;"
+        "8000 1 VsyncProcessCallback dur=7000 StartTime=~9000000 TargetTime=~17000000;"
+        "8001 1 Animator::BeginFrame dur=6000 frame_number=~2;"
+        "14000 2 Rasterizer::DoDraw dur=9000 frame_number=~2");
+    const WhyFrame *frames = capture->frame_series.at[0].frames;
+    g_assert_cmpint(frames[0].budget, ==, US(8000));
+    g_assert_cmpint(frames[0].status, ==, WHY_FRAME_NORMAL);
+    g_assert_cmpint(frames[1].status, ==, WHY_FRAME_LATE);
+}
+
 /* A tick, two vsyncs at which the refresh driver waits, and the next tick. */
 static void test_refresh_driver(void)
 {
@@ -121,8 +155,10 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stages/reporters", test_reporters);
+    g_test_add_func("/stages/pending-swap", test_pending_swap);
     g_test_add_func("/stages/main-frames", test_main_frames);
     g_test_add_func("/stages/flutter", test_flutter);
+    g_test_add_func("/stages/flutter-budget", test_flutter_budget);
     g_test_add_func("/stages/refresh-driver", test_refresh_driver);
     return g_test_run();
 }
