@@ -10,6 +10,7 @@ folders = {
   'import/builder/flows': ['import/builder/slices'],
   'import/builder/tasks': ['import/builder'],
   'import/builder/gpu': ['import/builder/tasks'],
+  'import/builder/collectives': ['import/builder/tasks'],
   'import/builder/sched': ['import/builder'],
   'import/builder/samples': ['import/builder/sched'],
   'import/builder/frames': ['import/builder'],
@@ -17,9 +18,12 @@ folders = {
   'import/builder/finish': [
     'import/builder/slices', 'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu',
     'import/builder/sched', 'import/builder/samples', 'import/builder/frames', 'import/inference',
+    'import/builder/collectives',
   ],
   'import/reading': ['base/files', 'import/builder'],
-  'import/producers/pytorch': ['import/builder/flows', 'import/builder/gpu'],
+  'import/producers/pytorch': [
+    'import/builder/flows', 'import/builder/gpu', 'import/builder/collectives',
+  ],
   'import/producers/code': ['model'],
   'import/producers/stages': ['model'],
   'import/producers/spans': ['model'],

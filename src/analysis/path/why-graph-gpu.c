@@ -3,6 +3,7 @@
  * While a queue executes work, it is running. Between work it waits for whichever came last: the
  * signal of a fence that it waits on, which leads to the signalling queue, or the submit of its
  * next work, which leads to the submitting thread. From then until the work starts it is queued.
+ * Within work, only a collective waits: for the queue of the rank that arrived last.
  *
  *   ms       0           4     6  7              12    14                20 21
  *   Game     [Record....][fence wait for Graphics                          ]
@@ -64,6 +65,20 @@ static WhyActivity activity_between_work(const WhyCapture *capture, WhyPosition 
                : why_activity_unexplained(at, since);
 }
 
+/* A collective's kernel waits from its start until the last rank's begins. */
+static WhyActivity activity_in_work(const WhyCapture *capture, WhyPosition at,
+                                    const WhyGpuWork *work)
+{
+    const WhyTime start = work->range.start;
+    const WhyWait *wait =
+        find_last_fence_wait(capture, &capture->tracks.at[at.track], (WhyRange){start, at.time});
+    if (!wait || wait->awaits != WHY_AWAITS_RANKS)
+        return why_activity_plain(at, start, WHY_PATH_RUNNING);
+    return at.time > wait->range.end
+               ? why_activity_plain(at, wait->range.end, WHY_PATH_RUNNING)
+               : why_activity_wait(at, start, why_position_on_track(wait->queue, wait->signalled));
+}
+
 WhyActivity why_gpu_queue_activity(const WhyCapture *capture, WhyPosition at)
 {
     const WhyQueue *queue = capture->tracks.at[at.track].queue;
@@ -74,10 +89,10 @@ WhyActivity why_gpu_queue_activity(const WhyCapture *capture, WhyPosition at)
     const uint32_t index = why_queue_work_from(queue, at.time) - (runs ? 1 : 0);
     const WhyGpuWork *work = index < queue->work.len ? &queue->work.at[index] : NULL;
 
-    WhyActivity activity = runs && work
-                               ? why_activity_plain(at, work->range.start, WHY_PATH_RUNNING)
-                               : activity_between_work(capture, at, busy_until, work);
-    if (work && work->slice != WHY_NONE && (runs || work->range.start == at.time))
+    WhyActivity activity = runs && work ? activity_in_work(capture, at, work)
+                                        : activity_between_work(capture, at, busy_until, work);
+    if (work && work->slice != WHY_NONE &&
+        work->range.start == (runs ? activity.start.time : at.time))
         activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_GPU_EDGES, work->slice};
     return activity;
 }

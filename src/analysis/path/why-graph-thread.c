@@ -144,9 +144,14 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
 static WhyActivity activity_in_explicit_wait(const WhyCapture *capture, WhyPosition at,
                                              const WhyWait *wait)
 {
-    if (wait->queue != WHY_NONE && wait->signalled != WHY_TIME_NONE)
-        return why_activity_wait(at, wait->range.start,
-                                 why_position_on_track(wait->queue, wait->signalled));
+    if (wait->queue != WHY_NONE && wait->signalled != WHY_TIME_NONE) {
+        WhyActivity activity = why_activity_wait(
+            at, wait->range.start, why_position_on_track(wait->queue, wait->signalled));
+        /* Once the last rank has arrived, the ranks still have to exchange their data. */
+        if (wait->awaits == WHY_AWAITS_RANKS)
+            activity.ending.transit = WHY_PATH_BLOCKED;
+        return activity;
+    }
     if (wait->blocker != WHY_NONE)
         return why_activity_wait(at, wait->range.start,
                                  why_position_of_release(capture, wait->blocker));
@@ -272,6 +277,12 @@ static WhyActivity activity_by_slices(const WhyCapture *capture, WhyPosition at,
     return activity;
 }
 
+static bool is_for_the_outside(const WhyWait *wait)
+{
+    return wait->awaits == WHY_AWAITS_RANKS || wait->awaits == WHY_AWAITS_DATA ||
+           (wait->awaits == WHY_AWAITS_GPU && wait->queue == WHY_NONE);
+}
+
 static WhyActivity find_activity(const WhyCapture *capture, WhyPosition at,
                                  const Surroundings *tasks)
 {
@@ -280,6 +291,7 @@ static WhyActivity find_activity(const WhyCapture *capture, WhyPosition at,
         stated = activity_in_explicit_wait(capture, at, tasks->wait);
         stated.dependencies = (WhyDependencies){WHY_DEPENDS_ON_AWAITED, tasks->wait->slice};
         stated.stated_until = tasks->wait->range.end;
+        stated.is_known_wait = is_for_the_outside(tasks->wait);
         if (stated.kind == WHY_ACTIVITY_PLAIN || stated.ending.exists)
             return stated;
     }

@@ -71,6 +71,9 @@ typedef struct {
     /* The task that the time belongs to, or WHY_NONE. `off_thread` means it is not running. */
     WhyTaskId task;
     bool off_thread;
+    /* The wait is for something that need not be in the capture, such as another rank. So it is
+     * `blocked` on any worker, and not `unknown`, when nothing is known to have ended it. */
+    bool is_known_wait;
     /* What ended a wait. */
     WhyDependency ending;
     /* A packet, wake-up or fork that arrives at exactly this position, waited for or not. */

@@ -126,7 +126,8 @@ static bool enter_wait(Walker *walker, WhyPosition at, const WhyActivity *activi
     }
     /* A wait that cannot be followed is `blocked` on the subject, and `unknown` elsewhere. */
     if (!activity->ending.exists || is_cycle)
-        return walk->levels.len > 1 && activity->state == WHY_PATH_BLOCKED
+        return walk->levels.len > 1 && activity->state == WHY_PATH_BLOCKED &&
+                       !activity->is_known_wait
                    ? add_unexplained(walker, floor, at)
                    : add_activity(walker, activity->start, at, floor, activity);
 

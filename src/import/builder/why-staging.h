@@ -193,6 +193,7 @@ struct WhyBuilder {
         struct WhyFlowTracker *flows;
         struct WhyTaskTracker *tasks;
         struct WhyWaitTracker *waits;
+        struct WhyCollectiveTracker *collectives;
         struct WhySchedTracker *sched;
         struct WhyDepartures *departures;
         struct WhySampleTracker *samples;

@@ -18,8 +18,8 @@
 #include "why-chromium-frames.h"
 #include "why-chromium.h"
 #include "why-gecko.h"
+#include "why-jax.h"
 #include "why-pytorch-steps.h"
-#include "why-pytorch.h"
 #include "why-stages.h"
 
 /* A source's series come in this order, and the first is the default. */
@@ -41,12 +41,10 @@ static const WhyKnownMarker markers[] = {
      .add_series = why_chromium_add_main_frames,
      .add_stages = why_chromium_add_main_stages},
     {.name = "PipelineReporter", .add_series = why_chromium_add_reporters},
-    /* PyTorch. The category tells the steps from their copies on the GPU. */
-    {.name = "ProfilerStep",
-     .category = WHY_PYTORCH_ANNOTATION_CATEGORY,
-     .category_is_optional = true,
-     .add_series = why_pytorch_add_steps,
-     .is_correlated = true},
+    /* PyTorch, with the servers that are built on it; and JAX */
+    {.name = "ProfilerStep", .add_series = why_pytorch_add_steps, .is_correlated = true},
+    {.add_series = why_pytorch_add_unscheduled_steps, .is_fallback = true},
+    {.add_series = why_jax_add_steps, .is_fallback = true},
     /* Flutter. Old versions have only the framework's own slice. */
     {.name = "Animator::BeginFrame", .follows_display = true, .add_stages = why_flutter_add_stages},
     {.name = "Frame", .category = "dart", .is_fallback = true, .follows_display = true},
@@ -78,15 +76,15 @@ static const WhyKnownMarker markers[] = {
 
 static bool has_category(const WhyCapture *capture, const WhyKnownMarker *row, WhyLabelId label)
 {
-    return !row->category || row->category_is_optional ||
-           strcmp(why_capture_text(capture, capture->labels.at[label].category), row->category) ==
-               0;
+    return !row->category || strcmp(why_capture_text(capture, capture->labels.at[label].category),
+                                    row->category) == 0;
 }
 
 void why_frame_markers_set_roles(WhyCapture *capture)
 {
     for (const WhyKnownMarker *row = markers; row < markers + G_N_ELEMENTS(markers); row++) {
-        const WhyStr key = row->format ? WHY_NONE : why_strings_find(capture->strings, row->name);
+        const WhyStr key =
+            row->format || !row->name ? WHY_NONE : why_strings_find(capture->strings, row->name);
         for (WhyLabelId i = 0; key != WHY_NONE && i < capture->labels.len; i++)
             if (capture->labels.at[i].key == key && has_category(capture, row, i))
                 capture->labels.at[i].roles |=
@@ -108,12 +106,11 @@ bool why_frame_markers_add_series(WhyBuilder *builder, const WhyCapture *capture
     const char *format = capture->sources.at[source].format;
     for (const WhyKnownMarker *row = markers; row < markers + G_N_ELEMENTS(markers); row++) {
         const WhyFrameMarker marker = {
-            why_strings_find(capture->strings, row->name),
+            row->name ? why_strings_find(capture->strings, row->name) : WHY_NONE,
             row->category ? why_strings_find(capture->strings, row->category) : WHY_NONE,
             row->rule};
-        const bool lacks_category =
-            row->category && marker.category == WHY_NONE && !row->category_is_optional;
-        if (marker.key == WHY_NONE || lacks_category ||
+        if ((row->name && marker.key == WHY_NONE) ||
+            (row->category && marker.category == WHY_NONE) ||
             (row->is_fallback && has_series(capture, source)) ||
             (row->format && !g_pattern_match_simple(row->format, format)))
             continue;

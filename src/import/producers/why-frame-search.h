@@ -10,12 +10,10 @@ typedef struct WhyFrameSearch WhyFrameSearch;
  * busiest track that has such markers. */
 typedef struct {
     /* The marker's name without its per-instance number: "Frame" matches "Frame 12". It also
-     * names the series. */
+     * names the series. Markers of no fixed name have NULL here and an `add_series`. */
     const char *name;
-    /* The category that the marker must have. With `category_is_optional`, a capture that never
-     * uses that category is taken to be from an older producer, and any category will do. */
+    /* The category that the marker must have. */
     const char *category;
-    bool category_is_optional;
     /* The frames depend on GPU records that are joined by id; see WhyLabelRoles. */
     bool is_correlated;
     /* The row counts only in a source that has no frames by the rows before it. */

@@ -5,6 +5,7 @@
 #include "why-clang.h"
 #include "why-code-rules.h"
 #include "why-frame-markers.h"
+#include "why-pytorch-steps.h"
 #include "why-pytorch.h"
 #include "why-span-markers.h"
 
@@ -16,7 +17,7 @@ bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint3
             (WhyProducerNames){WHY_PYTORCH_LAUNCH_CATEGORY,
                                WHY_PYTORCH_CORRELATION_ARG,
                                {WHY_CLANG_DETAIL_ARG, WHY_CHROMIUM_FUNCTION_ARG}};
-        if (!why_code_rules_apply(capture))
+        if (!why_code_rules_apply(capture) || !why_pytorch_unite_steps(builder, capture))
             return false;
         why_frame_markers_set_roles(capture);
         why_pytorch_set_roles(capture);

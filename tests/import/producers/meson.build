@@ -1,1 +1,1 @@
-programs = ['frame-markers', 'frame-series', 'sampling-profilers']
+programs = ['frame-markers', 'frame-series', 'ml-steps', 'sampling-profilers']

@@ -71,13 +71,13 @@ static void test_late_frames(void)
     why_assert_text(dup_json_frames(json), MARKER ": 0+15 15+16!");
 }
 
-/* PyTorch's row asks for a category, which its older versions do not have. */
+/* PyTorch's steps have another category in its older versions, and copies on the GPU. */
 static void test_category(void)
 {
 #define STEP(category, ts)                                                                         \
     "{'ph':'X','name':'ProfilerStep#1','cat':'" category "','ts':" #ts ",'dur':5},"
-    why_assert_text(dup_json_frames("[" STEP("Operator", 0) STEP("user_annotation", 10)),
-                    "ProfilerStep: 10+5");
+    why_assert_text(dup_json_frames("[" STEP("user_annotation", 0)), "ProfilerStep: 0+5");
+    why_assert_text(dup_json_frames("[" STEP("gpu_user_annotation", 10)), "");
     why_assert_text(dup_json_frames("[" STEP("Operator", 0)), "ProfilerStep: 0+5");
 }
 

@@ -1,6 +1,7 @@
 /* Implements why_builder_finish(): runs the trackers' finishing steps, and explains their order. */
 #include "why-finish.h"
 
+#include "why-collective-tracker.h"
 #include "why-finish-private.h"
 #include "why-flow-tracker.h"
 #include "why-frame-tracker.h"
@@ -37,6 +38,7 @@ static void (*const steps[])(WhyBuilder *builder) = {
     /* A thread's wait needs its end before the GPU tracker can find the signal that ended it. The
      * queues' own waits come from their fences, and only then can every wait get its slice. */
     why_wait_tracker_pair,
+    why_collective_tracker_resolve,
     why_gpu_tracker_resolve,
     why_wait_tracker_stage,
     /* Async slices go to the process that the scheduler has put their thread in. */

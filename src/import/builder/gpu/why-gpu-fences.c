@@ -76,7 +76,8 @@ static void time_wait(WhyBuilder *builder, WhyTrackId track, WhyGpuCommand *comm
                           .queue = command->other,
                           .signalled = signalled,
                           .fence = command->fence,
-                          .has_fence = true};
+                          .has_fence = true,
+                          .awaits = WHY_AWAITS_GPU};
     why_builder_push(builder, builder->memory, &builder->capture->waits, wait);
 }
 
@@ -150,12 +151,14 @@ void why_gpu_resolve_fences(WhyBuilder *builder)
 }
 
 /* The edge goes from the work before the signal to the wait or, if the wait took no time, to the
- * work after it. */
+ * work after it. A rank's signal is the start of its collective, so that is where its edge begins.
+ */
 static void add_fence_edge(WhyBuilder *builder, const WhyWait *wait)
 {
     const WhyQueue *signaller = builder->capture->tracks.at[wait->queue].queue;
     const WhyQueue *waiter = builder->capture->tracks.at[wait->track].queue;
-    const uint32_t after = why_queue_work_from(signaller, wait->signalled);
+    const uint32_t after =
+        why_queue_work_from(signaller, wait->signalled + (wait->awaits == WHY_AWAITS_RANKS));
     const WhyEdgeEnd from = {wait->signalled, wait->queue,
                              after > 0 ? signaller->work.at[after - 1].slice : WHY_NONE};
     WhyEdgeEnd to = {wait->range.end, wait->track, wait->slice};

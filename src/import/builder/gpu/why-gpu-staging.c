@@ -1,7 +1,7 @@
 /* Stages what readers say of GPU queues, as commands in the order that they come. */
 #include "why-gpu-private.h"
 
-#include "why-task-tracker.h"
+#include "why-task-builder.h"
 
 /* Far beyond any real count of frames, and safe to add an offset to. */
 #define MAX_FRAME_NUMBER (INT64_C(1) << 48)
@@ -148,6 +148,7 @@ bool why_builder_await_fence(WhyBuilder *builder, WhyTrackId queue, uint64_t val
     wait->queue = queue;
     wait->fence = value;
     wait->has_fence = true;
+    wait->awaits = WHY_AWAITS_GPU;
     return ensure_queue(builder, queue) != NULL;
 }
 
@@ -155,7 +156,11 @@ bool why_builder_add_wait_for_work(WhyBuilder *builder, WhyTrackId thread, WhyRa
                                    WhyTrackId queue, WhyTime done, bool inferred)
 {
     return ensure_queue(builder, queue) &&
-           why_wait_tracker_add(builder, thread, range, (WhyTimePoint){queue, done}, inferred);
+           why_builder_add_wait(builder, &(WhyThreadWait){.thread = thread,
+                                                          .range = range,
+                                                          .released_by = {queue, done},
+                                                          .awaits = WHY_AWAITS_GPU,
+                                                          .inferred = inferred});
 }
 
 void why_builder_give_queue_to_rank(WhyBuilder *builder, WhyTrackId queue, WhyStr pid)

@@ -113,6 +113,8 @@ static const char *choose_title(const WhyBuilder *builder, const WhyWait *wait)
     default:
         break;
     }
+    if (wait->queue == WHY_NONE && wait->awaits == WHY_AWAITS_GPU)
+        return N_("Waiting for the GPU");
     if (wait->queue == WHY_NONE)
         return wait->inferred ? N_("Asleep") : N_("Waiting for tasks");
     if (builder->tracks.at[wait->queue].kind != WHY_TRACK_GPU)

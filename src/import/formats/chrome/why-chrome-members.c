@@ -33,14 +33,19 @@ static const char *read_rank(WhyChromeReader *reader, const char *brace)
     while (at && *at != '}') {
         WhyJsonText key;
         int64_t rank = -1;
+        int64_t world_size = -1;
         at = why_json_key(json, at, &key);
         if (at && why_json_text_is(key, "rank"))
             at = why_chrome_parse_time(json, at, 0, &rank, NULL);
+        else if (at && why_json_text_is(key, "world_size"))
+            at = why_chrome_parse_time(json, at, 0, &world_size, NULL);
         else if (at)
             at = why_json_skip(json, at);
         at = at ? why_json_comma(json, at, '}') : NULL;
         if (at && rank >= 0 && rank < WHY_NONE)
             why_builder_set_rank(reader->committer.builder, (uint32_t)rank);
+        if (at && world_size > 0 && world_size < WHY_NONE)
+            why_pytorch_set_world_size(reader->committer.pytorch, (uint32_t)world_size);
     }
     return at ? at + 1 : NULL;
 }

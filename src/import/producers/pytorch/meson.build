@@ -1,4 +1,4 @@
 sources = files(
-  'why-pytorch-autograd.c', 'why-pytorch-memory.c', 'why-pytorch-ranks.c', 'why-pytorch-waits.c',
-  'why-pytorch.c',
+  'why-pytorch-collectives.c', 'why-pytorch-memory.c', 'why-pytorch-operators.c',
+  'why-pytorch-ranks.c', 'why-pytorch-waits.c', 'why-pytorch.c',
 )

@@ -3,7 +3,40 @@
  * id that a call shares with the GPU work that it launched. False means that memory was refused. */
 #pragma once
 
+#include "why-collective-builder.h"
 #include "why-pytorch.h"
+
+typedef enum __attribute__((packed)) {
+    OPERATOR_PLAIN,
+    OPERATOR_BACKWARD,
+    /* It hands a collective to gloo or NCCL, as c10d::allreduce_ does. */
+    OPERATOR_CALLS_COLLECTIVE,
+    /* It waits for a collective, as _c10d_functional::wait_tensor does. */
+    OPERATOR_WAITS,
+    /* It is no operator, but a range that the program named. */
+    OPERATOR_ANNOTATION,
+} OperatorRole;
+
+typedef struct {
+    WhyRange range;
+    WhyGroupId process;
+    WhyTrackId thread;
+    OperatorRole role;
+} Operator;
+
+/* A collective that runs on the CPU, and which thread called it when. If no call is recorded, those
+ * are its own thread and start. */
+typedef struct {
+    WhyCollective part;
+    WhyTrackId caller;
+    WhyTime called;
+} HostCollective;
+
+/* A collective that runs on the GPU, with its row of `work`. */
+typedef struct {
+    WhyCollective part;
+    uint32_t work;
+} CollectiveKernel;
 
 /* A call of the GPU's API, such as cudaLaunchKernel. */
 typedef struct {
@@ -19,6 +52,8 @@ typedef struct {
     bool branches;
     bool has_sync_record;
     bool blocks;
+    /* It waits for a GPU that is busy with work from before the recording. */
+    bool awaits_unrecorded;
 } ApiCall;
 
 typedef struct {
@@ -27,6 +62,7 @@ typedef struct {
     uint32_t device;
     /* The rank in whose section of the file the stream's latest work was found. */
     WhyGroupId rank;
+    WhyTime first_start;
     /* The greatest end and correlation so far. CUPTI delivers records in no fixed order. */
     WhyTime last_end;
     int64_t last_correlation;
@@ -44,6 +80,7 @@ typedef struct {
     /* The rank, and a row of `calls`. Each is WHY_NONE if unknown. */
     WhyGroupId rank;
     uint32_t call;
+    bool is_collective;
 } GpuRecord;
 
 /* Where a record lies: in which process, and in which rank's section of the file. */
@@ -97,7 +134,9 @@ struct WhyPytorch {
     WhyMap kinds;
     WhyStr memory_event;
     WhyStr out_of_memory_event;
-    WHY_COLUMN(struct WhyOperator) operators;
+    WHY_COLUMN(Operator) operators;
+    WHY_COLUMN(HostCollective) host_collectives;
+    WHY_COLUMN(CollectiveKernel) collective_kernels;
     WHY_COLUMN(ApiCall) calls;
     WHY_COLUMN(GpuStream) streams;
     WHY_COLUMN(GpuRecord) work;
@@ -106,6 +145,11 @@ struct WhyPytorch {
     WhyMap stream_of_track;
     WhyMap memory_counters;
     Ranks ranks;
+    /* How many ranks the job has, or 0. */
+    uint32_t world_size;
+    /* Whether sync records say which streams wait for which, and when calls told one to wait. */
+    bool states_stream_waits;
+    WhyTimes stream_wait_calls;
 };
 
 static inline const char *why_pytorch_text(const WhyPytorch *pytorch, WhyStr string)
@@ -146,6 +190,16 @@ static inline bool why_pytorch_ranks_collide(const WhyPytorch *pytorch)
 /* Gives the builder the waits of calls and streams, once work has its calls. */
 bool why_pytorch_add_waits(WhyPytorch *pytorch);
 
-bool why_pytorch_add_operator(WhyPytorch *pytorch, const WhyPytorchRecord *record);
-/* Gives the builder the waits for backward passes. */
+bool why_pytorch_add_operator(WhyPytorch *pytorch, const WhyPytorchRecord *record,
+                              bool is_annotation);
+/* Orders the operators by process and time, and gives the builder the waits for backward passes. */
 bool why_pytorch_add_autograd_waits(WhyPytorch *pytorch);
+
+bool why_pytorch_is_collective_kernel(const char *name);
+/* The kernel is the work that will be gathered next. */
+bool why_pytorch_gather_collective_kernel(WhyPytorch *pytorch, const WhyPytorchRecord *record);
+bool why_pytorch_gather_host_collective(WhyPytorch *pytorch, const WhyPytorchRecord *record);
+/* These give the builder the collectives: the first once work has its ranks and before it is
+ * sorted, and the second once operators are ordered. */
+bool why_pytorch_add_collective_kernels(WhyPytorch *pytorch);
+bool why_pytorch_add_host_collectives(WhyPytorch *pytorch);

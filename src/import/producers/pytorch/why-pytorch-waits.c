@@ -23,6 +23,8 @@
  * for another stream resumes within LONGEST_HANDOVER of the awaited work's end. */
 #define SHORTEST_STALL (10 * WHY_MICROSECOND)
 #define LONGEST_HANDOVER (50 * WHY_MICROSECOND)
+/* An idle GPU starts work far sooner than this. */
+#define SHORTEST_UNRECORDED_WORK WHY_MILLISECOND
 
 static inline bool ends_earlier(const GpuRecord *a, const GpuRecord *b, const void *context)
 {
@@ -50,10 +52,45 @@ typedef struct {
     WhyTrackId queue;
     uint32_t device;
     bool inferred;
+    /* The call goes on to do work of its own. */
+    bool works_after;
 } Awaited;
 
+/* The GPU may still be busy with work from before the recording, of which nothing is known. That is
+ * so if a stream's first work starts long after `time`, and long after any other work has ended. */
+static bool is_unrecorded(const WhyPytorch *pytorch, const GpuRecord *work, WhyTime time)
+{
+    const WhyTime first = stream_of(pytorch, work)->first_start;
+    const uint32_t ended = count_ended(pytorch, work->rank, first);
+    if (ended > 0 && pytorch->work.at[ended - 1].rank == work->rank)
+        time = MAX(time, pytorch->work.at[ended - 1].range.end);
+    return first > time && first - time > SHORTEST_UNRECORDED_WORK;
+}
+
+/* Makes a call wait for `work` until `end`. The path does not go to the GPU for the part of the
+ * wait that the recording says nothing of. */
+static bool add_wait_for(const WhyPytorch *pytorch, ApiCall *call, const GpuRecord *work,
+                         WhyTime end, bool inferred)
+{
+    const GpuStream *stream = stream_of(pytorch, work);
+    WhyRange range = {call->range.start, end};
+    if (is_unrecorded(pytorch, work, range.start)) {
+        call->awaits_unrecorded = true;
+        range.start = stream->first_start;
+        if (!why_builder_add_wait(pytorch->builder,
+                                  &(WhyThreadWait){.thread = call->thread,
+                                                   .range = {call->range.start, range.start},
+                                                   .released_by.thread = WHY_NONE,
+                                                   .awaits = WHY_AWAITS_GPU,
+                                                   .inferred = true}))
+            return false;
+    }
+    return why_builder_add_wait_for_work(pytorch->builder, call->thread, range, stream->track,
+                                         MIN(work->range.end, end), inferred);
+}
+
 /* Makes a call wait for the last awaited work that ends during it. With none, it did not block. */
-static bool add_wait(const WhyPytorch *pytorch, const ApiCall *call, Awaited awaited)
+static bool add_wait(const WhyPytorch *pytorch, ApiCall *call, Awaited awaited)
 {
     const uint32_t end = count_ended(pytorch, call->rank, call->range.end);
     for (uint32_t i = end; i-- > 0 && end - i <= MAX_CANDIDATES;) {
@@ -64,29 +101,29 @@ static bool add_wait(const WhyPytorch *pytorch, const ApiCall *call, Awaited awa
         if (work->launched <= awaited.launched_by &&
             (awaited.queue == WHY_NONE || stream->track == awaited.queue) &&
             (awaited.device == WHY_NONE || stream->device == awaited.device))
-            return why_builder_add_wait_for_work(pytorch->builder, call->thread, call->range,
-                                                 stream->track, work->range.end, awaited.inferred);
+            return add_wait_for(pytorch, call, work,
+                                awaited.works_after ? work->range.end : call->range.end,
+                                awaited.inferred);
     }
     return true;
 }
 
-/* A memcpy call blocks until its copy is done, unless it is asynchronous and not device-to-host. */
+/* A memcpy call blocks until its copy is done, unless it is asynchronous and not device-to-host. A
+ * call that copies from pageable memory may block too, and returns once the last bytes are staged,
+ * which is just before the copy ends. */
 static bool add_copy_wait(const WhyPytorch *pytorch, const GpuRecord *work)
 {
-    ApiCall *call = work->call == WHY_NONE ? NULL : &pytorch->calls.at[work->call];
-    if (!call || call->blocks || work->range.end <= call->range.start ||
-        work->range.end > call->range.end)
-        return true;
+    ApiCall *call = &pytorch->calls.at[work->call];
     const char *name = why_pytorch_text(pytorch, call->name);
-    call->blocks =
-        strstr(name, "Memcpy") &&
-        (!strstr(name, "Async") || strstr(why_pytorch_text(pytorch, work->name), "DtoH"));
-    return !call->blocks ||
-           why_builder_add_wait_for_work(pytorch->builder, call->thread, call->range,
-                                         stream_of(pytorch, work)->track, work->range.end, true);
+    if (call->blocks || work->range.end <= call->range.start ||
+        work->range.start >= call->range.end || !strstr(name, "Memcpy"))
+        return true;
+    const char *copy = why_pytorch_text(pytorch, work->name);
+    call->blocks = !strstr(name, "Async") || strstr(copy, "DtoH") || strstr(copy, "Pageable");
+    return !call->blocks || add_wait_for(pytorch, call, work, call->range.end, true);
 }
 
-static bool add_sync(const WhyPytorch *pytorch, SyncRecord sync)
+static bool add_sync(WhyPytorch *pytorch, SyncRecord sync)
 {
     const WhyGroupId rank = why_pytorch_get_rank(pytorch, sync.place);
     ApiCall *call = why_pytorch_find_call(pytorch, rank, sync.correlation);
@@ -99,15 +136,16 @@ static bool add_sync(const WhyPytorch *pytorch, SyncRecord sync)
     call->has_sync_record = true;
     sync.queue = why_pytorch_get_track(pytorch, sync.queue, call->rank);
     sync.event_queue = why_pytorch_get_track(pytorch, sync.event_queue, call->rank);
-    Awaited awaited = {call->range.start, WHY_NONE, WHY_NONE, false};
+    Awaited awaited = {call->range.start, WHY_NONE, WHY_NONE, .inferred = false};
     if (record)
-        awaited = (Awaited){record->range.start, sync.event_queue, WHY_NONE, false};
+        awaited = (Awaited){record->range.start, sync.event_queue, WHY_NONE, .inferred = false};
     else if (strcmp(kind, "Stream Sync") == 0)
         awaited.queue = sync.queue;
     else
         awaited.device = sync.device;
     if (!record || strcmp(kind, "Stream Wait Event") != 0)
         return add_wait(pytorch, call, awaited);
+    pytorch->states_stream_waits = true;
     /* A stream that never has work holds nothing up. */
     if (why_map_get(&pytorch->stream_of_track, sync.queue) == WHY_NONE ||
         why_map_get(&pytorch->stream_of_track, sync.event_queue) == WHY_NONE)
@@ -146,7 +184,7 @@ static bool add_backlog_waits(const WhyPytorch *pytorch)
         ok && durations.len > 0 ? why_percentile(durations.at, durations.len, 50) : 0;
 
     for (size_t i = 0; ok && i < pytorch->calls.len; i++) {
-        const ApiCall *call = &pytorch->calls.at[i];
+        ApiCall *call = &pytorch->calls.at[i];
         const WhyTime start = call->range.start;
         if (call->stream == WHY_NONE || call->blocks ||
             (call->range.end - start) / SLOW_LAUNCH_FACTOR <= median_launch)
@@ -155,7 +193,8 @@ static bool add_backlog_waits(const WhyPytorch *pytorch)
             k, 0, len,
             work[k].rank != call->rank ? work[k].rank > call->rank : launched[k] >= start);
         ok = launched_before < count_ended(pytorch, call->rank, start) + DEEP_BACKLOG ||
-             add_wait(pytorch, call, (Awaited){call->range.start, WHY_NONE, WHY_NONE, true});
+             add_wait(pytorch, call,
+                      (Awaited){call->range.start, WHY_NONE, WHY_NONE, .inferred = true});
     }
     return ok;
 }
@@ -165,10 +204,25 @@ static bool is_in_branching_graph(const WhyPytorch *pytorch, const GpuRecord *wo
     return work->call != WHY_NONE && pytorch->calls.at[work->call].branches;
 }
 
+/* Whether `work` may have been told to wait for `other`, which was launched before it on another
+ * stream, in a way that no sync record states. A graph waits for earlier launches on any stream,
+ * and later launches wait for it. PyTorch orders a collective and the work around it by events, and
+ * old versions do not record the calls for that. */
+static bool may_wait_for(const WhyPytorch *pytorch, const GpuRecord *work, const GpuRecord *other)
+{
+    if (is_in_branching_graph(pytorch, work) || is_in_branching_graph(pytorch, other))
+        return true;
+    if (pytorch->states_stream_waits)
+        return false;
+    const WhyTimes *calls = &pytorch->stream_wait_calls;
+    const uint32_t next = WHY_BISECT(i, 0, (uint32_t)calls->len, calls->at[i] > other->launched);
+    return work->is_collective || other->is_collective ||
+           (next < calls->len && calls->at[next] < work->launched);
+}
+
 /* Finds the work on another stream that kept `work` from starting since `idle_since`, or NULL. The
  * trace does not record a CUDA graph's edges, so the blocker is taken to be the work of the same
- * launch that ended last. A graph also waits for earlier launches on any stream, and later launches
- * wait for the graph. */
+ * launch that ended last. Otherwise it is an earlier launch that ended just before `work` began. */
 static const GpuRecord *find_blocker(const WhyPytorch *pytorch, const GpuRecord *work,
                                      WhyTime idle_since)
 {
@@ -187,19 +241,30 @@ static const GpuRecord *find_blocker(const WhyPytorch *pytorch, const GpuRecord 
             return resumes_promptly || !neighbour ? other : neighbour;
         if (!neighbour && resumes_promptly && other->launched < work->launched &&
             stream_of(pytorch, other)->device == stream_of(pytorch, work)->device &&
-            (is_in_branching_graph(pytorch, work) || is_in_branching_graph(pytorch, other)))
+            may_wait_for(pytorch, work, other))
             neighbour = other;
     }
     return neighbour;
 }
 
-static bool add_branch_waits(const WhyPytorch *pytorch)
+static bool list_stream_wait_calls(WhyPytorch *pytorch)
 {
-    bool any = false;
-    for (size_t i = 0; i < pytorch->calls.len; i++)
-        any |= pytorch->calls.at[i].branches;
-    if (!any)
+    WhyTimes *times = &pytorch->stream_wait_calls;
+    for (size_t i = 0; i < pytorch->calls.len; i++) {
+        const ApiCall *call = &pytorch->calls.at[i];
+        if (strstr(why_pytorch_text(pytorch, call->name), "StreamWaitEvent") &&
+            !why_column_push(pytorch->memory, times, call->range.start))
+            return false;
+    }
+    return why_sort_times(pytorch->memory, times->at, times->len);
+}
+
+static bool add_stream_waits(WhyPytorch *pytorch)
+{
+    if (pytorch->streams.len < 2)
         return true;
+    if (!list_stream_wait_calls(pytorch))
+        return false;
     for (size_t i = 0; i < pytorch->streams.len; i++)
         pytorch->streams.at[i].last_end = INT64_MIN;
     for (size_t i = 0; i < pytorch->work.len; i++) {
@@ -217,22 +282,31 @@ static bool add_branch_waits(const WhyPytorch *pytorch)
     return true;
 }
 
+/* The names that begin with "ur" are from Intel's Unified Runtime. */
+static bool synchronizes(const char *name)
+{
+    return strstr(name, "Synchronize") || strcmp(name, "urQueueFinish") == 0 ||
+           strcmp(name, "urEventWait") == 0;
+}
+
 bool why_pytorch_add_waits(WhyPytorch *pytorch)
 {
-    bool ok = true;
+    bool ok = sort_work(pytorch->memory, pytorch->work.at, pytorch->work.len, NULL);
     for (size_t i = 0; ok && i < pytorch->work.len; i++)
-        ok = add_copy_wait(pytorch, &pytorch->work.at[i]);
-    ok = ok && sort_work(pytorch->memory, pytorch->work.at, pytorch->work.len, NULL) &&
-         add_backlog_waits(pytorch) && add_branch_waits(pytorch);
+        ok = pytorch->work.at[i].call == WHY_NONE || add_copy_wait(pytorch, &pytorch->work.at[i]);
+    ok = ok && add_backlog_waits(pytorch);
     for (size_t i = 0; ok && i < pytorch->syncs.len; i++)
         ok = add_sync(pytorch, pytorch->syncs.at[i]);
+    ok = ok && add_stream_waits(pytorch);
     for (size_t i = 0; ok && i < pytorch->calls.len; i++) {
-        const ApiCall *call = &pytorch->calls.at[i];
+        ApiCall *call = &pytorch->calls.at[i];
         const char *name = call->has_sync_record ? "" : why_pytorch_text(pytorch, call->name);
-        /* The names that begin with "ur" are from Intel's Unified Runtime. */
-        if (strstr(name, "Synchronize") || strcmp(name, "urQueueFinish") == 0 ||
-            strcmp(name, "urEventWait") == 0)
-            ok = add_wait(pytorch, call, (Awaited){call->range.start, WHY_NONE, WHY_NONE, true});
+        /* Freeing device memory first waits for all work. */
+        const bool frees = strcmp(name, "cudaFree") == 0 || strcmp(name, "hipFree") == 0;
+        if (frees || synchronizes(name))
+            ok = add_wait(pytorch, call,
+                          (Awaited){call->range.start, WHY_NONE, WHY_NONE, .inferred = true,
+                                    .works_after = frees});
     }
     return ok;
 }

@@ -3,12 +3,16 @@
 
 #include "why-gpu-builder.h"
 
+/* A launch usually takes about 10 µs. */
+#define SLOW_LAUNCH (500 * WHY_MICROSECOND)
+
 typedef enum {
     RECORD_OPERATOR,
     RECORD_CALL,
     RECORD_WORK,
     RECORD_SYNC,
     RECORD_ANNOTATION,
+    RECORD_GPU_ANNOTATION,
     /* The kinds from here on are of flows. Other producers use the category of the last one too. */
     RECORD_LAUNCH_FLOW,
     RECORD_BACKWARD_FLOW,
@@ -36,7 +40,8 @@ static const struct {
     {"Memcpy", RECORD_WORK},
     {"Memset", RECORD_WORK},
     {"cuda_sync", RECORD_SYNC},
-    {"gpu_user_annotation", RECORD_ANNOTATION},
+    {WHY_PYTORCH_ANNOTATION_CATEGORY, RECORD_ANNOTATION},
+    {WHY_PYTORCH_GPU_ANNOTATION_CATEGORY, RECORD_GPU_ANNOTATION},
     {WHY_PYTORCH_LAUNCH_CATEGORY, RECORD_LAUNCH_FLOW},
     {"fwdbwd", RECORD_BACKWARD_FLOW},
     /* The flows of older versions. */
@@ -63,6 +68,11 @@ WhyPytorch *why_pytorch_new(WhyBuilder *builder, WhyMemory *memory)
              why_map_set(memory, &pytorch->kinds, category, categories[i].kind);
     }
     return ok ? pytorch : NULL;
+}
+
+void why_pytorch_set_world_size(WhyPytorch *pytorch, uint32_t size)
+{
+    pytorch->world_size = size;
 }
 
 /* A GPU's records have its number for their pid, which is not always among their arguments. */
@@ -106,7 +116,7 @@ static bool gather_work(WhyPytorch *pytorch, WhyPytorchRecord *record)
             return true;
         const int64_t index = MAX(stated, why_pytorch_number(record->args, "sycl queue"));
         const GpuStream added = {record->thread, record->process, device_of(pytorch, record),
-                                 .last_end = INT64_MIN};
+                                 .first_start = INT64_MAX, .last_end = INT64_MIN};
         const WhyQueueKey key = {WHY_QUEUE_COMPUTE, added.device, (uint32_t)MAX(index, 0)};
         number = why_map_number(pytorch->memory, &pytorch->stream_of_track, added.track);
         if (number == WHY_NONE || !why_column_push(pytorch->memory, &pytorch->streams, added) ||
@@ -115,11 +125,15 @@ static bool gather_work(WhyPytorch *pytorch, WhyPytorchRecord *record)
     }
     GpuStream *stream = &pytorch->streams.at[number];
     stream->rank = pytorch->ranks.section;
+    stream->first_start = MIN(stream->first_start, record->range.start);
     stream->last_end = MAX(stream->last_end, record->range.end);
     stream->last_correlation = MAX(stream->last_correlation, correlation);
-    return why_column_push(pytorch->memory, &pytorch->work,
+    const bool is_collective =
+        why_pytorch_is_collective_kernel(why_pytorch_text(pytorch, record->name));
+    return (!is_collective || why_pytorch_gather_collective_kernel(pytorch, record)) &&
+           why_column_push(pytorch->memory, &pytorch->work,
                            (GpuRecord){record->range, correlation, record->range.start, number,
-                                       record->name, WHY_NONE, WHY_NONE});
+                                       record->name, WHY_NONE, WHY_NONE, is_collective});
 }
 
 static bool show_on_gpu(WhyPytorch *pytorch, WhyPytorchRecord *record)
@@ -161,14 +175,16 @@ bool why_pytorch_add_slice(WhyPytorch *pytorch, WhyPytorchRecord *record)
     switch (why_map_get(&pytorch->kinds, record->category)) {
     case RECORD_OPERATOR:
         return why_pytorch_enter_section(pytorch, record->process) &&
-               why_pytorch_add_operator(pytorch, record);
+               why_pytorch_add_operator(pytorch, record, false);
+    case RECORD_ANNOTATION:
+        return why_pytorch_add_operator(pytorch, record, true);
     case RECORD_CALL:
         return gather_call(pytorch, record);
     case RECORD_WORK:
         return gather_work(pytorch, record);
     case RECORD_SYNC:
         return gather_sync(pytorch, record);
-    case RECORD_ANNOTATION:
+    case RECORD_GPU_ANNOTATION:
         return show_on_gpu(pytorch, record);
     default:
         return true;
@@ -192,16 +208,32 @@ bool why_pytorch_hold_flow(WhyPytorch *pytorch, WhyGroupId process, const WhyEve
     return why_column_push(pytorch->memory, &pytorch->flows, flow);
 }
 
-static bool add_work(WhyPytorch *pytorch, GpuRecord *work)
+static void link_to_call(WhyPytorch *pytorch, GpuRecord *work)
 {
-    WhySubmit submit = {WHY_TIME_NONE, WHY_NONE};
-    if (work->call != WHY_NONE) {
-        ApiCall *call = &pytorch->calls.at[work->call];
-        call->stream = call->stream == WHY_NONE ? work->stream : call->stream;
-        call->branches |= call->stream != work->stream;
-        work->launched = call->range.start;
-        submit = (WhySubmit){call->range.start, call->thread};
-    }
+    if (work->call == WHY_NONE)
+        return;
+    ApiCall *call = &pytorch->calls.at[work->call];
+    call->stream = call->stream == WHY_NONE ? work->stream : call->stream;
+    call->branches |= call->stream != work->stream;
+    work->launched = call->range.start;
+}
+
+/* Work counts as submitted when its call begins. But while a slow call loads a module or feeds in a
+ * graph, the GPU waits for the call, and has nothing queued. The call also stands for the time in
+ * which the GPU is not recorded. */
+static WhySubmit find_submit(const ApiCall *call, const GpuRecord *work)
+{
+    const WhyTime handed_over = MIN(call->range.end - 1, work->range.start);
+    const bool is_slow = (!call->blocks || call->awaits_unrecorded) && !call->branches &&
+                         handed_over - call->range.start > SLOW_LAUNCH;
+    return (WhySubmit){is_slow ? handed_over : call->range.start, call->thread};
+}
+
+static bool add_work(const WhyPytorch *pytorch, const GpuRecord *work)
+{
+    const WhySubmit submit = work->call == WHY_NONE
+                                 ? (WhySubmit){WHY_TIME_NONE, WHY_NONE}
+                                 : find_submit(&pytorch->calls.at[work->call], work);
     return why_builder_add_gpu_work(pytorch->builder, pytorch->streams.at[work->stream].track,
                                     work->range, submit);
 }
@@ -222,16 +254,20 @@ static bool add_flow(const WhyPytorch *pytorch, HeldFlow flow)
 
 bool why_pytorch_finish(WhyPytorch *pytorch)
 {
-    bool ok = why_pytorch_add_autograd_waits(pytorch) && why_pytorch_assign_ranks(pytorch);
+    bool ok = why_pytorch_add_autograd_waits(pytorch) && why_pytorch_add_host_collectives(pytorch);
+    why_column_clear(pytorch->memory, &pytorch->operators);
+    ok = ok && why_pytorch_assign_ranks(pytorch) && why_pytorch_add_collective_kernels(pytorch);
+    for (size_t i = 0; ok && i < pytorch->work.len; i++)
+        link_to_call(pytorch, &pytorch->work.at[i]);
+    ok = ok && why_pytorch_add_waits(pytorch);
     for (size_t i = 0; ok && i < pytorch->work.len; i++)
         ok = add_work(pytorch, &pytorch->work.at[i]);
-    ok = ok && why_pytorch_add_waits(pytorch);
     for (size_t i = 0; ok && i < pytorch->flows.len; i++)
         ok = add_flow(pytorch, pytorch->flows.at[i]);
     return ok;
 }
 
-static void set_roles_of_category(WhyCapture *capture, const char *text)
+static void set_roles_of_category(WhyCapture *capture, const char *text, RecordKind kind)
 {
     const WhyStr category = why_strings_find(capture->strings, text);
     for (size_t row = 0; category != WHY_NONE && row < capture->labels.len; row++) {
@@ -242,12 +278,13 @@ static void set_roles_of_category(WhyCapture *capture, const char *text)
         label->roles |= WHY_ROLE_CORRELATED;
         if (strstr(name, "EventRecord") || strstr(name, "WaitEvent") || strstr(name, "Wait Event"))
             label->roles |= WHY_ROLE_FENCE_CALL;
+        if (kind == RECORD_WORK && why_pytorch_is_collective_kernel(name))
+            label->code.awaits = WHY_AWAITS_RANKS;
     }
 }
 
 void why_pytorch_set_roles(WhyCapture *capture)
 {
-    set_roles_of_category(capture, WHY_PYTORCH_ANNOTATION_CATEGORY);
     for (size_t i = 0; categories[i].kind < RECORD_LAUNCH_FLOW; i++)
-        set_roles_of_category(capture, categories[i].category);
+        set_roles_of_category(capture, categories[i].category, categories[i].kind);
 }

@@ -13,6 +13,7 @@
 #include "why-flow-builder.h"
 
 #define WHY_PYTORCH_ANNOTATION_CATEGORY "user_annotation"
+#define WHY_PYTORCH_GPU_ANNOTATION_CATEGORY "gpu_user_annotation"
 #define WHY_PYTORCH_LAUNCH_CATEGORY "ac2g"
 #define WHY_PYTORCH_CORRELATION_ARG "correlation"
 /* Top-level JSON members: the host's name, an object with the "rank", and the Unix time of time
@@ -44,6 +45,8 @@ typedef enum {
 
 /* The gatherer and its tables live until `memory` is freed. NULL when that is refused. */
 WhyPytorch *why_pytorch_new(WhyBuilder *builder, WhyMemory *memory);
+/* How many ranks the job has. */
+void why_pytorch_set_world_size(WhyPytorch *pytorch, uint32_t size);
 /* Call these before the builder gets the event. A slice's `thread` is changed if another rank
  * already has the GPU stream with its pid and tid. */
 bool why_pytorch_add_slice(WhyPytorch *pytorch, WhyPytorchRecord *record);
@@ -63,5 +66,6 @@ static inline bool why_pytorch_is_bookkeeping(const WhyStrings *strings, WhyId p
            strcmp(why_strings_get(strings, category), "Trace") == 0;
 }
 
-/* Sets the WhyLabelRoles of the labels of PyTorch's operators, calls, GPU work and annotations. */
+/* Sets the WhyLabelRoles of the labels of PyTorch's operators, calls, GPU work and annotations,
+ * and says which kernels wait for other ranks. */
 void why_pytorch_set_roles(WhyCapture *capture);

@@ -1,1 +1,1 @@
-programs = ['pytorch']
+programs = ['collectives', 'pytorch']

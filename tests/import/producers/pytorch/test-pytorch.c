@@ -91,6 +91,17 @@ static const Case cases[] = {
     {"blocking-copy",
      "0 1 cudaMemcpyAsync dur=10" CALL "1; 2 7 Memcpy~DtoH dur=6 cat=~gpu_memcpy correlation=1",
      "1:0-10<7@8?"},
+    {"pageable-copy",
+     "0 1 cudaMemcpyAsync dur=10" CALL
+     "1; 2 7 Memcpy~HtoD~(Pageable) dur=9 cat=~gpu_memcpy correlation=1",
+     "1:0-10<7@10?"},
+    {"free", TWO_STREAMS "10 1 cudaFree dur=90" CALL "4", "1:10-40<8@40?"},
+    {"stream-waits-without-a-record",
+     TWO_STREAMS "8 1 hipStreamWaitEvent dur=1" CALL "4;"
+                 "10 1 hipLaunchKernel dur=1" CALL "5; 31 9 after dur=5 stream=9" KERNEL "5",
+     "9:10-30<7@30?"},
+    {"stream-starts-late-by-chance",
+     TWO_STREAMS "10 1 cudaLaunchKernel dur=1" CALL "5; 31 9 after dur=5 stream=9" KERNEL "5", ""},
     {"copy-that-happens-to-end-early",
      "0 1 cudaMemcpyAsync dur=10" CALL "1; 2 7 Memcpy~HtoD dur=6 cat=~gpu_memcpy correlation=1",
      ""},
@@ -120,6 +131,48 @@ static void test_launches(void)
     why_assert_text(
         why_test_dup_split(why_queue_split(capture->tracks.at[stream].queue, US_RANGE(0, 24))),
         "12/0/12");
+}
+
+static char *dup_path(const char *script, const char *tid, WhyRange window)
+{
+    g_autoptr(WhyCapture) capture = why_script_load(script);
+    return why_test_dup_path(capture,
+                             (WhySubject){window, why_test_track(capture, tid), .task = WHY_NONE});
+}
+
+static void test_slow_launch(void)
+{
+    why_assert_text(dup_path("0 1 cudaLaunchKernel dur=900" CALL
+                             "1; 890 7 first dur=20 stream=7" KERNEL "1",
+                             "7", US_RANGE(0, 910)),
+                    "cudaLaunchKernel running 0-890, first running 890-910");
+}
+
+/* The GPU is busy with something from before the recording, whichever worker the path starts on. */
+static void test_unrecorded_work(void)
+{
+    const char *script = "0 1 hipMemcpyWithStream dur=5020" CALL "1;"
+                         "5000 7 Memcpy~DtoH dur=20 cat=~gpu_memcpy correlation=1";
+    const char *expected = "hipMemcpyWithStream blocked 0-5000, Memcpy DtoH running 5000-5020";
+    why_assert_text(dup_path(script, "1", US_RANGE(0, 5020)), expected);
+    why_assert_text(dup_path(script, "7", US_RANGE(0, 5020)), expected);
+    g_autoptr(WhyCapture) capture = why_script_load(script);
+    g_assert_cmpuint(capture->waits.len, ==, 2);
+    g_assert_true(capture->waits.at[0].awaits == WHY_AWAITS_GPU &&
+                  capture->waits.at[1].awaits == WHY_AWAITS_GPU);
+}
+
+static void test_loaders(void)
+{
+#define NEXT(kind)                                                                                 \
+    "0 1 enumerate(DataLoader)#_" kind "DataLoaderIter.__next__ dur=9 cat=~user_annotation id=1"
+    g_autoptr(WhyCapture) with_workers = why_script_load(NEXT("MultiProcessing"));
+    g_assert_cmpuint(with_workers->waits.len, ==, 1);
+    const WhyWait *wait = with_workers->waits.at;
+    g_assert_true(wait->awaits == WHY_AWAITS_DATA && wait->range.start == 0 &&
+                  wait->range.end == US(9));
+    g_autoptr(WhyCapture) without = why_script_load(NEXT("SingleProcess"));
+    g_assert_cmpuint(without->waits.len, ==, 0);
 }
 
 static void test_other_kernels(void)
@@ -229,6 +282,9 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, &cases[i], test_case);
     }
     g_test_add_func("/pytorch/launches", test_launches);
+    g_test_add_func("/pytorch/slow-launch", test_slow_launch);
+    g_test_add_func("/pytorch/unrecorded-work", test_unrecorded_work);
+    g_test_add_func("/pytorch/loaders", test_loaders);
     g_test_add_func("/pytorch/other-kernels", test_other_kernels);
     g_test_add_func("/pytorch/stalled-branch", test_stalled_branch);
     g_test_add_func("/pytorch/memory", test_memory);

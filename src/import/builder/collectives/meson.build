@@ -1,0 +1,1 @@
+sources = files('why-collective-match.c', 'why-collective-tracker.c')
