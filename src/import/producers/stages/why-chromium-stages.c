@@ -18,14 +18,16 @@
 
 typedef enum { NOBODY, MAIN, COMPOSITOR, RASTER, VIZ, GPU, ROLES } Role;
 
-/* A frame's progress. It is `DRAWING` once the display compositor has taken it. */
+/* A frame's progress. From `SUBMITTED` on, the GPU process has it. */
 typedef enum {
     WAITING,
     MAIN_FRAME,
+    RASTERING,
     SUBMITTING,
     SUBMITTED,
     RECEIVED,
     DRAWING,
+    SWAPPING,
     SWAPPED,
     PHASES
 } Phase;
@@ -44,20 +46,20 @@ static const KnownStage known_stages[] = {
     {"BeginImplFrameToSendBeginMainFrame", WAITING, COMPOSITOR, NOBODY, WHY_PATH_TIMER,
      WHY_AWAITS_DISPLAY},
     {"SendBeginMainFrameToCommit", MAIN_FRAME, MAIN, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
-    {"Commit", MAIN_FRAME, COMPOSITOR, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
-    {"EndCommitToActivation", MAIN_FRAME, COMPOSITOR, RASTER, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING},
-    {"Activation", MAIN_FRAME, COMPOSITOR, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
+    {"Commit", RASTERING, COMPOSITOR, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
+    {"EndCommitToActivation", RASTERING, COMPOSITOR, RASTER, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING},
+    {"Activation", RASTERING, COMPOSITOR, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
     {"EndActivateToSubmitCompositorFrame", SUBMITTING, COMPOSITOR, NOBODY, WHY_PATH_TIMER,
      WHY_AWAITS_DISPLAY},
     {"SubmitToReceiveCompositorFrame", SUBMITTED, VIZ, NOBODY, WHY_PATH_QUEUED, WHY_AWAITS_NOTHING},
     {"ReceiveCompositorFrameToStartDraw", RECEIVED, VIZ, NOBODY, WHY_PATH_TIMER,
      WHY_AWAITS_DISPLAY},
     {"StartDrawToSwapStart", DRAWING, VIZ, GPU, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING},
-    {"Swap", DRAWING, GPU, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_GPU},
-    {"SwapStartToBufferAvailable", DRAWING, NOBODY, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_DISPLAY},
-    {"BufferAvailableToBufferReady", DRAWING, NOBODY, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_GPU},
-    {"BufferReadyToLatch", DRAWING, NOBODY, NOBODY, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY},
-    {"LatchToSwapEnd", DRAWING, NOBODY, NOBODY, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY},
+    {"Swap", SWAPPING, GPU, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_GPU},
+    {"SwapStartToBufferAvailable", SWAPPING, NOBODY, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_DISPLAY},
+    {"BufferAvailableToBufferReady", SWAPPING, NOBODY, NOBODY, WHY_PATH_BLOCKED, WHY_AWAITS_GPU},
+    {"BufferReadyToLatch", SWAPPING, NOBODY, NOBODY, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY},
+    {"LatchToSwapEnd", SWAPPING, NOBODY, NOBODY, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY},
     {"SwapEndToPresentationCompositorFrame", SWAPPED, NOBODY, NOBODY, WHY_PATH_TIMER,
      WHY_AWAITS_DISPLAY},
 };
@@ -105,15 +107,15 @@ typedef struct {
     Endings raster_ends;
     WhyFrame *frames;
     Progress *progress;
-    /* Of the frames so far, the one that the display compositor took last, or WHY_NONE. */
-    uint32_t last_taken;
+    /* Of the frames so far, the one that the display compositor drew last, or WHY_NONE. */
+    uint32_t last_drawn;
 } Pipeline;
 
 /* From this time on, a frame no longer keeps the next from beginning. */
-static WhyTime taken_at(const Progress *progress)
+static WhyTime drawn_at(const Progress *progress)
 {
     WhyTime time = 0;
-    for (Phase phase = MAIN_FRAME; phase < DRAWING; phase++)
+    for (Phase phase = MAIN_FRAME; phase <= DRAWING; phase++)
         time = MAX(time, progress->left[phase]);
     return time;
 }
@@ -164,12 +166,43 @@ static void wait_behind(WhyStageList *list, const WhyFrame *earlier, WhyTime unt
     }
 }
 
+static bool is_busy(const WhyCapture *capture, WhyTrackId thread, WhyTime time)
+{
+    return thread != WHY_NONE &&
+           why_track_slice_at(capture, thread, WHY_TIER_STACK, time) != WHY_NONE;
+}
+
+/* Of a stage's two threads, the one that is at work halfway through it. The helper's tasks are the
+ * longer, so it comes first. */
+static WhyTrackId find_holder(const WhyCapture *capture, const WhyStage *stage, WhyTime start)
+{
+    const WhyTime halfway = start + (stage->end - start) / 2;
+    const bool worker_is_busy =
+        is_busy(capture, stage->worker, halfway) && !is_busy(capture, stage->helper, halfway);
+    return worker_is_busy || stage->helper == WHY_NONE ? stage->worker : stage->helper;
+}
+
+/* Until a time, the main thread waits for whoever has the reporter's frame whenever it is idle. */
+static void wait_for_reporter(WhyStageList *list, const WhyCapture *capture, WhyTrackId main_thread,
+                              const WhyFrame *reporter, WhyTime until)
+{
+    for (uint32_t i = 0; i < reporter->stages.len; i++) {
+        WhyStage stage = reporter->stages.at[i];
+        stage.end = MIN(stage.end, until);
+        const WhyTrackId holder = find_holder(capture, &stage, why_stage_list_end(list));
+        stage.worker = main_thread;
+        stage.helper = holder != main_thread ? holder : WHY_NONE;
+        stage.is_behind = false;
+        why_stage_list_add(list, stage);
+    }
+}
+
 /* The display compositor draws no frame while too many swaps are pending. */
 static void wait_for_swaps(WhyStageList *list, const Pipeline *pipeline, uint32_t index,
                            WhyTime draw)
 {
     for (uint32_t back = 1; back <= MIN(index, MAX_PENDING_SWAPS); back++) {
-        const WhyTime swapped = pipeline->progress[index - back].left[DRAWING];
+        const WhyTime swapped = pipeline->progress[index - back].left[SWAPPING];
         if (swapped > 0 && swapped <= draw) {
             wait_behind(list, &pipeline->frames[index - back], swapped);
             return;
@@ -181,12 +214,19 @@ static void wait_for_swaps(WhyStageList *list, const Pipeline *pipeline, uint32_
 static void wait_for_earlier(WhyStageList *list, const Pipeline *pipeline, uint32_t index,
                              Phase phase, WhyTime end)
 {
-    if (pipeline->last_taken == WHY_NONE)
+    if (pipeline->last_drawn == WHY_NONE)
         return;
-    const WhyTime taken = taken_at(&pipeline->progress[pipeline->last_taken]);
+    const WhyFrame *earlier = &pipeline->frames[pipeline->last_drawn];
+    const Progress *progress = &pipeline->progress[pipeline->last_drawn];
+    const WhyTime drawn = drawn_at(progress);
     /* A frame without an update from the main thread can overtake the one that waits for it. */
-    if (phase == WAITING || (phase == SUBMITTING && taken <= end))
-        wait_behind(list, &pipeline->frames[pipeline->last_taken], MIN(end, taken));
+    if (phase == WAITING || (phase == SUBMITTING && drawn <= end))
+        wait_behind(list, earlier, MIN(end, drawn));
+    /* The main thread may begin while tiles are rastered, but cannot commit. */
+    else if (phase == MAIN_FRAME && progress->left[RASTERING] <= end &&
+             pipeline->threads[MAIN] != WHY_NONE)
+        wait_for_reporter(list, pipeline->capture, pipeline->threads[MAIN], earlier,
+                          progress->left[RASTERING]);
     else if (phase == RECEIVED)
         wait_for_swaps(list, pipeline, index, end);
 }
@@ -244,7 +284,7 @@ static bool run_pipeline(WhyMemory *memory, WhyMemory *scratch, Pipeline *pipeli
     const WhyCapture *capture = pipeline->capture;
     WhyFrame *frames = pipeline->frames;
     pipeline->progress = why_memory_array(scratch, Progress, len);
-    pipeline->last_taken = WHY_NONE;
+    pipeline->last_drawn = WHY_NONE;
     if (!pipeline->progress ||
         !list_raster_ends(scratch, capture, why_process_of_track(capture, frames->subject),
                           &pipeline->raster_ends))
@@ -255,9 +295,9 @@ static bool run_pipeline(WhyMemory *memory, WhyMemory *scratch, Pipeline *pipeli
         add_stages_of_reporter(&list, pipeline, i);
         if (!why_stage_list_finish(&list, memory))
             return false;
-        if (pipeline->last_taken == WHY_NONE ||
-            taken_at(&pipeline->progress[i]) > taken_at(&pipeline->progress[pipeline->last_taken]))
-            pipeline->last_taken = i;
+        if (pipeline->last_drawn == WHY_NONE ||
+            drawn_at(&pipeline->progress[i]) > drawn_at(&pipeline->progress[pipeline->last_drawn]))
+            pipeline->last_drawn = i;
     }
     return true;
 }
@@ -278,8 +318,8 @@ bool why_chromium_add_reporter_stages(WhyMemory *memory, const WhyCapture *captu
     return true;
 }
 
-/* The times at which the compositor could begin a main frame again, each with the reporter of the
- * main frame that it was done with. */
+/* The times at which a main frame got further, which may have let the next begin. Their rows are
+ * reporters. */
 static bool list_releases(WhyMemory *scratch, const WhyCapture *capture, WhyTrackId main_thread,
                           WhyFrameColumn *reporters, Endings *releases)
 {
@@ -294,28 +334,12 @@ static bool list_releases(WhyMemory *scratch, const WhyCapture *capture, WhyTrac
     if (reporters->len > 0 && !run_pipeline(scratch, scratch, &pipeline, (uint32_t)reporters->len))
         return false;
     for (uint32_t i = 0; i < reporters->len; i++) {
-        const Progress *progress = &pipeline.progress[i];
-        if (progress->left[MAIN_FRAME] > 0 &&
-            !(why_column_push(scratch, releases, (Ending){progress->left[MAIN_FRAME], i}) &&
-              why_column_push(scratch, releases, (Ending){taken_at(progress), i})))
-            return false;
+        const WhyTime *left = pipeline.progress[i].left;
+        for (Phase phase = MAIN_FRAME; left[RASTERING] > 0 && phase <= DRAWING; phase++)
+            if (left[phase] > 0 && !why_column_push(scratch, releases, (Ending){left[phase], i}))
+                return false;
     }
     return sort_endings(scratch, releases->at, releases->len, NULL);
-}
-
-/* Until a time, the main thread waits for whoever has the reporter's frame whenever it is idle. */
-static void wait_for_reporter(WhyStageList *list, const WhyFrame *reporter, WhyTime until)
-{
-    const WhyTrackId main_thread = list->frame->subject;
-    for (uint32_t i = 0; i < reporter->stages.len; i++) {
-        WhyStage stage = reporter->stages.at[i];
-        const WhyTrackId holder = stage.helper != WHY_NONE ? stage.helper : stage.worker;
-        stage.end = MIN(stage.end, until);
-        stage.worker = main_thread;
-        stage.helper = holder != main_thread ? holder : WHY_NONE;
-        stage.is_behind = false;
-        why_stage_list_add(list, stage);
-    }
 }
 
 static void wait_on_main_thread(WhyStageList *list, WhyTime until, WhyPathState state,
@@ -357,7 +381,8 @@ bool why_chromium_add_main_stages(WhyMemory *memory, const WhyCapture *capture,
             continue;
         WhyStageList list = {.frame = frame};
         if (is_held) {
-            wait_for_reporter(&list, &reporters.at[release->row], release->time);
+            wait_for_reporter(&list, capture, frame->subject, &reporters.at[release->row],
+                              release->time);
         } else if (why_frame_duration(frame) > vsync + reach) {
             /* Vsyncs went by, and the capture does not say why they brought no frame. */
             wait_on_main_thread(&list, frame->start + vsync, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY);

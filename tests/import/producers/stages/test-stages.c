@@ -53,6 +53,22 @@ static void test_reporters(void)
                     "SubmitCompositorFrameToPresentationCompositorFrame blocked 98-100");
 }
 
+/* The main thread is done with the second frame long before the first one's tiles are. */
+static void test_commit_behind_raster(void)
+{
+    // clang-format off
+    g_autoptr(WhyCapture) capture = why_script_load(
+        CHROMIUM_THREADS
+        STAGE(1, "PipelineReporter", 0, 51) STAGE(1, "EndCommitToActivation", 1, 50)
+        "1 3 RasterTask dur=49;"
+        STAGE(2, "PipelineReporter", 16, 53) STAGE(2, "SendBeginMainFrameToCommit", 17, 52)
+        "16 1 script dur=4");
+    // clang-format on
+    why_assert_text(
+        dup_path(capture, "PipelineReporter", 1),
+        "script running 16-20, RasterTask running 20-50, SendBeginMainFrameToCommit queued 50-53");
+}
+
 /* The first frame's swap keeps the second from being drawn. Nothing says what keeps the third. */
 static void test_pending_swap(void)
 {
@@ -95,6 +111,26 @@ static void test_main_frames(void)
     why_assert_text(dup_path(capture, "BeginMainThreadFrame", 2),
                     "task running 66000-70000, CrRendererMain timer 70000-82666.7, "
                     "CrRendererMain blocked 82666.7-99333.3, CrRendererMain timer 99333.3-116000");
+}
+
+/* The display compositor takes long to draw one frame, so the next cannot be submitted, and no
+ * main frame begins. */
+static void test_slow_draw(void)
+{
+    // clang-format off
+    g_autoptr(WhyCapture) capture = why_script_load(
+        CHROMIUM_THREADS "0 5 thread_name ph=M name=VizCompositorThread; 1 4 GPUTask dur=1;"
+        STAGE(1, "PipelineReporter", 0, 81000) STAGE(1, "StartDrawToSwapStart", 15000, 80000)
+        "15000 5 draw dur=65000;"
+        "16000 1 task dur=4000; 16000 1 BeginMainThreadFrame ph=I;"
+        STAGE(2, "PipelineReporter", 15500, 90000)
+        STAGE(2, "SendBeginMainFrameToCommit", 15600, 19000) STAGE(2, "Commit", 19000, 20000)
+        STAGE(2, "EndActivateToSubmitCompositorFrame", 20000, 80000)
+        "82000 1 task dur=4000; 82000 1 BeginMainThreadFrame ph=I");
+    // clang-format on
+    why_assert_text(
+        dup_path(capture, "BeginMainThreadFrame", 0),
+        "task running 16000-20000, draw running 20000-80000, CrRendererMain timer 80000-82000");
 }
 
 /* The first frame is slow to raster, the second waits for that, and the third draws nothing. */
@@ -155,8 +191,10 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/stages/reporters", test_reporters);
+    g_test_add_func("/stages/commit-behind-raster", test_commit_behind_raster);
     g_test_add_func("/stages/pending-swap", test_pending_swap);
     g_test_add_func("/stages/main-frames", test_main_frames);
+    g_test_add_func("/stages/slow-draw", test_slow_draw);
     g_test_add_func("/stages/flutter", test_flutter);
     g_test_add_func("/stages/flutter-budget", test_flutter_budget);
     g_test_add_func("/stages/refresh-driver", test_refresh_driver);
