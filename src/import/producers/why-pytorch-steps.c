@@ -285,6 +285,7 @@ bool why_pytorch_unite_steps(WhyBuilder *builder, WhyCapture *capture)
         for (WhyLabel *label = first; label; label = find_label(capture, kind, true, label + 1)) {
             label->key = why_builder_intern(builder, kind->name);
             label->hash = first->hash;
+            label->roles |= WHY_ROLE_CORRELATED_FRAME;
             if (label->key == WHY_NONE)
                 return false;
         }
