@@ -43,6 +43,8 @@ typedef struct {
     WhyRhythm periods;
     /* The usual time from a wake-up to the next sleep. */
     WhyTime work;
+    /* It lasts until a deadline, and is not of a fixed length. */
+    bool has_deadline;
 } Pace;
 
 static WhyTime length_of(const Rest *rest)
@@ -191,11 +193,13 @@ static bool sets_pace(const Rest *rest, const Pace *pace)
     return is_at(rest, pace->stack) && length_of(rest) >= pace->shortest;
 }
 
-/* Fills in the rest of a pace, given its `stack` and `shortest`. `room` holds two times a rest. */
+/* Fills in the rest of a pace, given its `stack` and `shortest`. `room` holds three times a rest.
+ */
 static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
 {
     WhyTimes periods = {.at = room};
     WhyTimes works = {.at = room + rests->len};
+    WhyTimes sleeps = {.at = room + 2 * rests->len};
     const Rest *previous = NULL;
     size_t timed = 0;
     for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++) {
@@ -204,6 +208,7 @@ static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
         if (previous) {
             periods.at[periods.len++] = rest->range.end - previous->range.end;
             works.at[works.len++] = rest->range.start - previous->range.end;
+            sleeps.at[sleeps.len++] = length_of(rest);
             timed += rest->waker == WHY_NONE;
         }
         previous = rest;
@@ -211,13 +216,15 @@ static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
     pace.is_timed = timed >= periods.len - periods.len / 20;
     pace.periods = why_rhythm_measure(&periods);
     pace.work = why_rhythm_measure(&works).usual;
+    pace.has_deadline =
+        pace.periods.exact >= 0.5 && pace.periods.spread < why_rhythm_measure(&sleeps).spread;
     return pace;
 }
 
 static bool find_pace(WhyMemory *memory, const WhyCapture *capture, const Rests *rests, Pace *pace)
 {
     WhyStackId stack;
-    WhyTime *room = why_memory_array(memory, WhyTime, 2 * rests->len);
+    WhyTime *room = why_memory_array(memory, WhyTime, 3 * rests->len);
     if (!room || !find_sleep_stack(memory, capture, rests, &stack))
         return false;
     /* Short rests are mostly waits within a frame. But where the work varies, so does the sleep. */
@@ -266,6 +273,23 @@ static bool ends_frame(const Rests *rests, size_t index, const Pace *pace, WhyTi
            precedes_usual_frame(rests, index, pace);
 }
 
+/* A loop that has missed its deadline may go straight on, and count its beats anew from there. The
+ * sleep then ends the frame after the late one. It shows by ending off the old beat. */
+static bool follows_skipped_sleep(const Rest *rest, const Pace *pace, WhyTime start)
+{
+    const WhyTime period = pace->periods.usual;
+    const WhyTime off_beat = (rest->range.end - start) % period;
+    return pace->has_deadline && rest->range.end - start > 2 * period &&
+           MIN(off_beat, period - off_beat) > period / 16 && sets_pace(rest, pace) &&
+           length_of(rest) <= period - pace->work / 2;
+}
+
+static bool add_frame(WhyMemory *memory, WhyFrameColumn *frames, WhyTrackId thread, WhyRange range)
+{
+    return range.end <= range.start ||
+           why_column_push(memory, frames, why_inferred_frame(range, thread, WHY_NONE));
+}
+
 static bool add_frames(WhyMemory *memory, const Rests *rests, const Pace *pace, WhyTrackId thread,
                        WhyFrameColumn *frames)
 {
@@ -283,8 +307,11 @@ static bool add_frames(WhyMemory *memory, const Rests *rests, const Pace *pace, 
             continue;
         const bool pauses = (rest->is_unsampled && length_of(rest) > pace->periods.usual) ||
                             why_rhythm_is_pause(length_of(rest), pace->periods.usual);
-        const WhyRange range = {start, pauses ? rest->range.start : rest->range.end};
-        if (!why_column_push(memory, frames, why_inferred_frame(range, thread, WHY_NONE)))
+        const WhyTime end = pauses ? rest->range.start : rest->range.end;
+        const WhyTime cut =
+            follows_skipped_sleep(rest, pace, start) ? end - pace->periods.usual : start;
+        if (!add_frame(memory, frames, thread, (WhyRange){start, cut}) ||
+            !add_frame(memory, frames, thread, (WhyRange){cut, end}))
             return false;
         start = rest->range.end;
         work = 0;

@@ -21,6 +21,8 @@
 #define MIN_SHARE_OF_GREATEST 20
 /* A step that a frame takes several times, as with physics, is taken at most this often. */
 #define MAX_SUBSTEPS 8
+/* Recursion is looked for among this many ancestors. */
+#define RECURSION_REACH 8
 
 /* The slices of one row whose labels have one key. */
 typedef struct {
@@ -39,7 +41,8 @@ typedef struct {
     WhyMemory *memory;
     const WhyCapture *capture;
     WhyTrackId thread;
-    bool is_sampled;
+    /* The time between samples, or 0 if the slices are the program's own. */
+    WhyTime interval;
     WhyTime shortest_period;
     /* The time in the thread's outermost slices. */
     WhyTime thread_time;
@@ -52,6 +55,8 @@ typedef struct {
 /* What a candidate's slices are like. */
 typedef struct {
     WhyRhythm periods;
+    /* As `periods`, but counting only the time in the row's slices. */
+    WhyRhythm busy_periods;
     WhyRhythm lengths;
     /* The time of all the row's slices, from the candidate's first to its last. */
     WhyTime row_time;
@@ -59,10 +64,31 @@ typedef struct {
 
 typedef enum { NO_LOOP, RHYTHMIC, ON_DEMAND } Verdict;
 
-static bool is_instance(const WhyCapture *capture, WhySliceId slice, const Repeat *repeat)
+/* The repeat's next slice after `slice`, or one past its last. The chart of samples breaks a call
+ * up where its thread was off the CPU or a stack is wrong, so there something else must come
+ * between. */
+static WhySliceId find_next(const Search *search, const Repeat *repeat, WhySliceId slice)
 {
-    return why_slice_label(capture, slice)->key == repeat->key &&
-           !why_slice_is_instant(capture, slice);
+    const WhyCapture *capture = search->capture;
+    WhyTime between = 0;
+    while (++slice <= repeat->last) {
+        if (why_slice_label(capture, slice)->key != repeat->key)
+            between += why_slice_duration(capture, slice);
+        else if (between < search->interval + search->interval / 2)
+            between = 0;
+        else if (!why_slice_is_instant(capture, slice))
+            break;
+    }
+    return slice;
+}
+
+static bool has_new_parent(const Search *search, WhySliceId slice, WhySliceId earlier)
+{
+    const WhySlices *slices = &search->capture->slices;
+    const WhySliceId parent = slices->parent[slice];
+    if (parent == slices->parent[earlier])
+        return false;
+    return search->interval == 0 || slices->label[parent] != slices->label[parent - 1];
 }
 
 static inline bool takes_longer(const Repeat *a, const Repeat *b, const void *context)
@@ -72,13 +98,37 @@ static inline bool takes_longer(const Repeat *a, const Repeat *b, const void *co
 
 WHY_DEFINE_SORT(sort_repeats, Repeat, takes_longer)
 
-/* Recursion repeats too, but only a few times under each parent. */
+/* Whether the name of the slice or of its parent is also that of a near ancestor. */
+static bool is_in_recursion(const WhyCapture *capture, WhySliceId slice)
+{
+    const WhySliceId parent = capture->slices.parent[slice];
+    WhySliceId outer = parent;
+    for (int i = 0; i < RECURSION_REACH && outer != WHY_NONE; i++) {
+        const WhyStr key = why_slice_label(capture, outer)->key;
+        if (key == why_slice_label(capture, slice)->key ||
+            (outer != parent && key == why_slice_label(capture, parent)->key))
+            return true;
+        outer = capture->slices.parent[outer];
+    }
+    return false;
+}
+
+/* Whether the slices are the turns of a loop in their parent, and not each in a task of its own. */
+static bool is_in_plain_loop(const Repeat *repeat)
+{
+    return repeat->count / repeat->parents >= WHY_MIN_ITERATIONS;
+}
+
 static bool may_be_loop(const Search *search, const Repeat *repeat)
 {
-    const WhySlices *slices = &search->capture->slices;
-    return repeat->count / repeat->parents >= WHY_MIN_ITERATIONS &&
-           (slices->end[repeat->last] - slices->start[repeat->first]) / repeat->count >=
-               search->shortest_period;
+    const WhyCapture *capture = search->capture;
+    const WhyCodeKind kind = why_slice_label(capture, repeat->first)->code.kind;
+    const WhyTime extent = capture->slices.end[repeat->last] - capture->slices.start[repeat->first];
+    return repeat->count >= WHY_MIN_ITERATIONS &&
+           extent / repeat->count >= search->shortest_period &&
+           kind != WHY_CODE_GARBAGE_COLLECTION && kind != WHY_CODE_PAGE_FAULT &&
+           kind != WHY_CODE_PROFILER &&
+           (is_in_plain_loop(repeat) || !is_in_recursion(capture, repeat->first));
 }
 
 static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time)
@@ -98,7 +148,7 @@ static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time
             return false;
         Repeat *repeat = &repeats.at[index];
         repeat->count++;
-        repeat->parents += capture->slices.parent[slice] != capture->slices.parent[repeat->last];
+        repeat->parents += has_new_parent(search, slice, repeat->last);
         if (repeat->count > 1)
             repeat->idle_before += capture->slices.start[slice] - capture->slices.end[slice - 1];
         repeat->last = slice;
@@ -123,26 +173,29 @@ static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time
 static bool measure(Search *search, const Repeat *repeat, Pattern *pattern)
 {
     const WhyCapture *capture = search->capture;
-    WhyTimes *times = &search->times;
-    times->len = 0;
-    if (!why_column_reserve(search->memory, times, repeat->count * (size_t)2))
+    const size_t room = repeat->count;
+    if (!why_column_reserve(search->memory, &search->times, 3 * room))
         return false;
-    WhyTimes periods = {.at = times->at};
-    WhyTimes lengths = {.at = times->at + repeat->count};
-    WhySliceId previous = WHY_NONE;
+    WhyTimes lengths = {.at = search->times.at};
+    WhyTimes periods = {.at = lengths.at + room};
+    WhyTimes busy_periods = {.at = periods.at + room};
     pattern->row_time = 0;
-    for (WhySliceId slice = repeat->first; slice <= repeat->last; slice++) {
-        pattern->row_time += why_slice_duration(capture, slice);
-        if (!is_instance(capture, slice, repeat) || lengths.len == repeat->count)
-            continue;
+    for (WhySliceId slice = repeat->first, next; slice <= repeat->last && lengths.len < room;
+         slice = next) {
+        next = find_next(search, repeat, slice);
+        WhyTime busy = 0;
+        for (WhySliceId each = slice; each < next; each++)
+            busy += why_slice_duration(capture, each);
+        pattern->row_time += busy;
         lengths.at[lengths.len++] = why_slice_duration(capture, slice);
-        if (previous != WHY_NONE)
-            periods.at[periods.len++] =
-                capture->slices.start[slice] - capture->slices.start[previous];
-        previous = slice;
+        if (next <= repeat->last) {
+            periods.at[periods.len++] = capture->slices.start[next] - capture->slices.start[slice];
+            busy_periods.at[busy_periods.len++] = busy;
+        }
     }
-    pattern->periods = why_rhythm_measure(&periods);
     pattern->lengths = why_rhythm_measure(&lengths);
+    pattern->periods = why_rhythm_measure(&periods);
+    pattern->busy_periods = why_rhythm_measure(&busy_periods);
     return true;
 }
 
@@ -157,18 +210,24 @@ static Verdict judge(const Search *search, const Repeat *repeat, const Pattern *
     if (pattern->periods.usual < search->shortest_period ||
         pattern->row_time < search->thread_time / MIN_SHARE_OF_THREAD)
         return NO_LOOP;
-    if (search->is_sampled)
-        return pattern->periods.close >= 0.7 ? RHYTHMIC : NO_LOOP;
+    /* On a busy machine, only the time on the CPU may show the rhythm. */
+    if (search->interval > 0)
+        return pattern->periods.close >= 0.7 ||
+                       (pattern->busy_periods.close >= 0.7 &&
+                        pattern->busy_periods.usual >= search->shortest_period)
+                   ? RHYTHMIC
+                   : NO_LOOP;
     WhyTime steps_time = 0;
     for (size_t i = 0; i < search->candidate_count; i++)
         steps_time += keep_step(repeat, &search->candidates[i]) ? search->candidates[i].total : 0;
     /* A strict rhythm shows a loop even where stalls between its slices take most of the time. */
     if (steps_time < pattern->row_time / (pattern->periods.close >= 0.8 ? 10 : 2))
         return NO_LOOP;
-    /* Only a rhythm makes frames of a message loop's tasks, or of a lesser part of the work. */
-    if (why_slice_label(search->capture, repeat->first)->code.kind == WHY_CODE_DISPATCH ||
-        pattern->row_time < search->thread_time / 2)
+    /* Only a rhythm makes frames of a lesser part of the work, or of a message loop's tasks. */
+    if (pattern->row_time < search->thread_time / 2 || !is_in_plain_loop(repeat))
         return pattern->periods.close >= 0.7 ? RHYTHMIC : NO_LOOP;
+    if (why_slice_label(search->capture, repeat->first)->code.kind == WHY_CODE_DISPATCH)
+        return pattern->periods.close >= 0.5 ? RHYTHMIC : NO_LOOP;
     const bool is_back_to_back = pattern->lengths.usual >= pattern->periods.usual / 2;
     if (pattern->periods.close >= 0.5 || (is_back_to_back && pattern->periods.alike >= 0.7) ||
         (repeat->total < steps_time && pattern->periods.alike >= 0.7))
@@ -217,15 +276,14 @@ static bool add_frames(const Search *search, const Repeat *repeat, const Pattern
     const WhyCapture *capture = search->capture;
     const WhyTime period = pattern->periods.usual;
     for (WhySliceId slice = repeat->first, next; slice <= repeat->last; slice = next) {
-        for (next = slice + 1; next <= repeat->last && !is_instance(capture, next, repeat);)
-            next++;
+        next = find_next(search, repeat, slice);
         WhyFrame frame = why_inferred_frame(why_slice_range(capture, slice), search->thread,
-                                            search->is_sampled ? WHY_NONE : slice);
+                                            search->interval > 0 ? WHY_NONE : slice);
         if (capture->slices.flags[slice] & WHY_SLICE_UNBEGUN)
             continue;
-        if (slice == repeat->last && why_slice_is_unfinished(capture, slice))
+        if (next > repeat->last && why_slice_is_unfinished(capture, slice))
             return why_frames_add_unfinished(search->memory, capture, frames, 0, frame);
-        if (verdict == RHYTHMIC && slice < repeat->last)
+        if (verdict == RHYTHMIC && next <= repeat->last)
             frame.end = find_end(capture, slice, next, period);
         /* The last slice has no next, and stands for its frame only if it fills most of one. */
         else if (verdict == RHYTHMIC && why_frame_duration(&frame) < period / 2)
@@ -294,11 +352,28 @@ bool why_find_repeating_slice(WhyMemory *memory, const WhyCapture *capture, WhyT
     return search_tier(&search, WHY_TIER_STACK, loop);
 }
 
+/* A profile of a benchmark or a batch job has a loop too, but is about where all its time goes. */
+static bool is_about_frames(const WhyFrameColumn *frames)
+{
+    WhyTime total = 0;
+    WhyTime worst = 0;
+    for (size_t i = 0; i < frames->len; i++) {
+        total += why_frame_duration(&frames->at[i]);
+        worst = MAX(worst, why_frame_duration(&frames->at[i]));
+    }
+    return frames->len > 0 && (frames->at[0].budget > 0 ||
+                               (worst / 3 >= total / (WhyTime)frames->len && worst >= total / 200));
+}
+
 bool why_find_repeating_function(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
                                  WhyLoop *loop)
 {
-    const WhyTime interval = MIN(capture->tracks.at[thread].samples.interval, WHY_SECOND);
-    Search search = {memory, capture, thread, .is_sampled = true,
+    const WhyTime interval = CLAMP(capture->tracks.at[thread].samples.interval, 1, WHY_SECOND);
+    Search search = {memory, capture, thread, .interval = interval,
                      .shortest_period = MAX(SHORTEST_PERIOD, MIN_SAMPLES_PER_PERIOD * interval)};
-    return search_tier(&search, WHY_TIER_SAMPLED_STACK, loop);
+    if (!search_tier(&search, WHY_TIER_SAMPLED_STACK, loop))
+        return false;
+    if (!is_about_frames(&loop->frames))
+        loop->frames.len = 0;
+    return true;
 }

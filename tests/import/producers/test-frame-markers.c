@@ -81,6 +81,68 @@ static void test_category(void)
     why_assert_text(dup_json_frames("[" STEP("Operator", 0)), "ProfilerStep: 0+5");
 }
 
+#define PAGE_FRAME(pid, ts)                                                                        \
+    "{'ph':'X','name':'RunTask','pid':" #pid ",'tid':1,'ts':" #ts ",'dur':2000},"                  \
+    "{'ph':'I','name':'BeginMainThreadFrame','pid':" #pid ",'tid':1,'ts':" #ts "},"
+#define PAGE_TASK(name, ts, dur)                                                                   \
+    "{'ph':'X','name':'" name "','pid':2,'tid':1,'ts':" #ts ",'dur':" #dur "},"
+
+/* Process 3 is the busier, but the browser says that the page is in process 2. */
+static void test_devtools_page(void)
+{
+    const char *json =
+        "[{'ph':'I','name':'TracingStartedInBrowser','pid':1,'tid':9,'ts':0,"
+        "'args':{'data':{'frames':[{'processId':2}]}}}," JSON_THREAD(9, "CrBrowserMain")
+            PAGE_FRAME(2, 0) PAGE_FRAME(2, 10000) PAGE_FRAME(3, 0) PAGE_FRAME(3, 20000)
+                PAGE_FRAME(3, 40000);
+    why_assert_text(dup_json_frames(json), "BeginMainThreadFrame: 0+10000");
+}
+
+/* Three of the four intervals are those of a 60 Hz display, so the fourth frame is late. */
+static void test_display_pace(void)
+{
+    why_assert_text(dup_json_frames("[" PAGE_FRAME(2, 0) PAGE_FRAME(2, 16700) PAGE_FRAME(2, 33300)
+                                        PAGE_FRAME(2, 50000) PAGE_FRAME(2, 90000)),
+                    "BeginMainThreadFrame: 0+16700 16700+16600 33300+16700 50000+40000!");
+}
+
+/* The page stands still for half a second, until a click leads to the next frame. If a script has
+ * asked for that frame, it was held up instead. */
+static void test_still_page(void)
+{
+#define STILL_PAGE                                                                                 \
+    "[" PAGE_FRAME(2, 0) PAGE_TASK("UpdateLayoutTree", 100, 100) PAGE_TASK("Click", 500000, 30000) \
+        PAGE_FRAME(2, 530000) PAGE_FRAME(2, 540000)
+    why_assert_text(dup_json_frames(STILL_PAGE), "BeginMainThreadFrame: 0+2000 500000+40000");
+    why_assert_text(dup_json_frames(STILL_PAGE PAGE_TASK("RequestAnimationFrame", 50, 1)),
+                    "BeginMainThreadFrame: 0+530000 530000+10000");
+}
+
+/* The system's UI has the worst frame of all, and still comes last. */
+static void test_choreographer(void)
+{
+#define APP(pid, name, dur)                                                                        \
+    "{'ph':'M','name':'process_name','pid':" #pid ",'args':{'name':'" name "'}},"                  \
+    "{'ph':'X','name':'Choreographer#doFrame 7','pid':" #pid ",'tid':1,'ts':0,'dur':" #dur "},"
+    why_assert_text(
+        dup_json_frames("[" APP(1, "com.android.systemui", 9) APP(2, "a", 3) APP(3, "b", 5)),
+        "Choreographer#doFrame (b 3 / 1): 0+5"
+        "Choreographer#doFrame (a 2 / 1): 0+3"
+        "Choreographer#doFrame (com.android.systemui 1 / 1): 0+9");
+}
+
+/* "Frame" is Flutter's only in its category, and only without the engine's own slice. */
+static void test_flutter(void)
+{
+#define SLICE(name, category, dur)                                                                 \
+    "{'ph':'X','name':'" name "','cat':'" category "','ts':0,'dur':" #dur "},"
+    why_assert_text(dup_json_frames("[" SLICE("Frame", "dart", 5)), "Frame: 0+5");
+    why_assert_text(dup_json_frames("[" SLICE("Frame", "game", 5)), "");
+    why_assert_text(
+        dup_json_frames("[" SLICE("Animator::BeginFrame", "Embedder", 7) SLICE("Frame", "dart", 5)),
+        "Animator::BeginFrame: 0+7");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -88,5 +150,10 @@ int main(int argc, char **argv)
     g_test_add_func("/frame-markers/busiest-thread", test_busiest_thread);
     g_test_add_func("/frame-markers/late-frames", test_late_frames);
     g_test_add_func("/frame-markers/category", test_category);
+    g_test_add_func("/frame-markers/devtools-page", test_devtools_page);
+    g_test_add_func("/frame-markers/display-pace", test_display_pace);
+    g_test_add_func("/frame-markers/still-page", test_still_page);
+    g_test_add_func("/frame-markers/choreographer", test_choreographer);
+    g_test_add_func("/frame-markers/flutter", test_flutter);
     return g_test_run();
 }

@@ -1,6 +1,6 @@
 /* The slices by which producers show what a recording was made for. To teach Whylate another, add a
- * row to `markers`, a case to tests/import/producers/test-span-markers.c, and a row to "Spans" in
- * docs/frames.md. */
+ * row to `markers`, a case to tests/import/producers/spans/test-span-markers.c, and a row to
+ * "Spans" in docs/frames.md. */
 #include "why-span-markers.h"
 
 #include "why-frames.h"
