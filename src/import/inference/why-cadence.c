@@ -269,6 +269,10 @@ static bool ends_frame(const Rests *rests, size_t index, const Pace *pace, WhyTi
         return rest->stack == pace->stack;
     if ((pace->is_timed && rest->waker != WHY_NONE) || work < pace->work / 3)
         return false;
+    /* One of a run of short rests is a read or a retry, whatever follows it. */
+    if (!is_long && length_of(rest - 1) < pace->shortest &&
+        rest->range.start - rest[-1].range.end < pace->work / 3)
+        return false;
     return (is_long && length_of(rest) <= period + period / 4) ||
            precedes_usual_frame(rests, index, pace);
 }

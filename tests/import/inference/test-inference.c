@@ -309,6 +309,5 @@ int main(int argc, char **argv)
     g_test_add_func("/inference/busy-samples", test_busy_samples);
     g_test_add_func("/inference/commands", test_commands);
     g_test_add_func("/inference/marked-baseline", test_marked_baseline);
-    g_test_set_nonfatal_assertions();
     return g_test_run();
 }

@@ -359,6 +359,39 @@ static void test_view_file(Fixture *f, const void *unused)
     g_assert_false(why_workspace_fits_view(f->workspace, view));
 }
 
+/* Shows a view that an older release stored, and gives the name of the series that it ends up with.
+ */
+static const char *show_old_view(Fixture *f, const char *name, const char *script)
+{
+    rewrite(f, script);
+    open_capture(f);
+    g_autoptr(GFile) file =
+        g_file_new_for_path(g_test_get_filename(G_TEST_DIST, "cases", name, NULL));
+    g_autoptr(WhySavedView) view = why_saved_view_read(file, NULL);
+    why_workspace_show_view(f->workspace, view);
+    why_assert_text(dup_marks(f), "kept");
+    return why_session_get_frames(session(f))->name;
+}
+
+/* The reporters were the only series, and are now the second. */
+static void test_view_keeps_series(Fixture *f, const void *unused)
+{
+    const char *script = "100 1 BeginMainThreadFrame ph=~I; 120 1 BeginMainThreadFrame ph=~I;"
+                         "100 2 PipelineReporter ph=~b cat=~cc flow=1;"
+                         "130 2 PipelineReporter ph=~e cat=~cc flow=1";
+    g_assert_cmpstr(show_old_view(f, "view-reporters.whylate", script), ==, "PipelineReporter");
+    g_assert_cmpstr(capture(f)->frame_series.at[0].name, ==, "BeginMainThreadFrame");
+}
+
+static void test_view_without_series(Fixture *f, const void *unused)
+{
+    g_autoptr(GString) script = g_string_new("100 1 Tick dur=500");
+    for (int i = 1; i < 10; i++)
+        g_string_append_printf(script, "; %d 1 Tick dur=500", 100 + i * 1000);
+    g_assert_cmpstr(show_old_view(f, "view-no-frames.whylate", script->str), ==, "Tick");
+    g_assert_cmpint(why_session_get_budget(session(f)), ==, US(8000));
+}
+
 static bool write_until_cancelled(GOutputStream *out, void *source, GCancellable *cancellable,
                                   GError **error)
 {
@@ -414,6 +447,8 @@ int main(int argc, char **argv)
     add("/workspace/comparison", test_comparison);
     add("/workspace/export-range", test_export_range);
     add("/workspace/view-file", test_view_file);
+    add("/workspace/view-keeps-series", test_view_keeps_series);
+    add("/workspace/view-without-series", test_view_without_series);
     add("/workspace/cancelled-export", test_cancelled_export);
     return g_test_run();
 }
