@@ -1,4 +1,4 @@
 sources = files(
-  'why-android-stages.c', 'why-chromium-stages.c', 'why-flutter-stages.c', 'why-gecko-stages.c',
-  'why-stage-list.c',
+  'why-android-stages.c', 'why-chromium-main-stages.c', 'why-chromium-stages.c',
+  'why-flutter-stages.c', 'why-gecko-stages.c', 'why-stage-list.c',
 )

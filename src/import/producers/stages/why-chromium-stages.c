@@ -1,4 +1,4 @@
-/* Finds the stages of Chromium's frames. A reporter's children say when the frame was in which
+/* Finds the stages of Chromium's reporters. A reporter's children say when the frame was in which
  * stage, and `known_stages` says which thread has it then. cc begins no main frame while an earlier
  * one is on its way to the display compositor, so a frame can be behind another:
  *
@@ -8,13 +8,10 @@
  */
 #include "why-stages.h"
 
-#include "why-sort.h"
-#include "why-stage-list.h"
+#include "why-chromium-stages-private.h"
 
 /* How many frames back the one can be whose swap holds up a draw. */
 #define MAX_PENDING_SWAPS 4
-/* The time between vsyncs, where the capture does not say. */
-#define USUAL_VSYNC (WHY_SECOND / 60)
 
 typedef enum { NOBODY, MAIN, COMPOSITOR, RASTER, VIZ, GPU, ROLES } Role;
 
@@ -76,35 +73,19 @@ typedef struct {
     WhyTime left[PHASES];
 } Progress;
 
-/* A time at which a row of some table ended. */
-typedef struct {
-    WhyTime time;
-    uint32_t row;
-} Ending;
-
-typedef WHY_COLUMN(Ending) Endings;
-
-static inline bool ends_earlier(const Ending *a, const Ending *b, const void *context)
+static inline bool ends_earlier(const WhyEnding *a, const WhyEnding *b, const void *context)
 {
     return a->time < b->time;
 }
 
-WHY_DEFINE_SORT(sort_endings, Ending, ends_earlier)
-
-/* The row that ended last in a range, which includes its end and not its start; or NULL. */
-static const Ending *find_last_ending(const Endings *endings, WhyRange range)
-{
-    const uint32_t after =
-        WHY_BISECT(i, 0, (uint32_t)endings->len, endings->at[i].time > range.end);
-    return after > 0 && endings->at[after - 1].time > range.start ? &endings->at[after - 1] : NULL;
-}
+WHY_DEFINE_SORT(sort_endings, WhyEnding, ends_earlier)
 
 /* One compositor's frames, in order. */
 typedef struct {
     const WhyCapture *capture;
     WhyTrackId threads[ROLES];
     /* Their rows are threads. */
-    Endings raster_ends;
+    WhyEndings raster_ends;
     WhyFrame *frames;
     Progress *progress;
     /* Of the frames so far, the one that the display compositor drew last, or WHY_NONE. */
@@ -121,7 +102,7 @@ static WhyTime drawn_at(const Progress *progress)
 }
 
 static bool list_raster_ends(WhyMemory *scratch, const WhyCapture *capture, const WhyGroup *process,
-                             Endings *ends)
+                             WhyEndings *ends)
 {
     WhyStr names[G_N_ELEMENTS(raster_tasks)];
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
@@ -135,7 +116,7 @@ static bool list_raster_ends(WhyMemory *scratch, const WhyCapture *capture, cons
         for (WhySliceId slice = run.first; slice < run.end; slice++)
             for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
                 if (why_slice_label(capture, slice)->name == names[i] &&
-                    !why_column_push(scratch, ends, (Ending){capture->slices.end[slice], id}))
+                    !why_column_push(scratch, ends, (WhyEnding){capture->slices.end[slice], id}))
                     return false;
     }
     return sort_endings(scratch, ends->at, ends->len, NULL);
@@ -182,9 +163,8 @@ static WhyTrackId find_holder(const WhyCapture *capture, const WhyStage *stage, 
     return worker_is_busy || stage->helper == WHY_NONE ? stage->worker : stage->helper;
 }
 
-/* Until a time, the main thread waits for whoever has the reporter's frame whenever it is idle. */
-static void wait_for_reporter(WhyStageList *list, const WhyCapture *capture, WhyTrackId main_thread,
-                              const WhyFrame *reporter, WhyTime until)
+void why_chromium_wait_for_reporter(WhyStageList *list, const WhyCapture *capture,
+                                    WhyTrackId main_thread, const WhyFrame *reporter, WhyTime until)
 {
     for (uint32_t i = 0; i < reporter->stages.len; i++) {
         WhyStage stage = reporter->stages.at[i];
@@ -225,8 +205,8 @@ static void wait_for_earlier(WhyStageList *list, const Pipeline *pipeline, uint3
     /* The main thread may begin while tiles are rastered, but cannot commit. */
     else if (phase == MAIN_FRAME && progress->left[RASTERING] <= end &&
              pipeline->threads[MAIN] != WHY_NONE)
-        wait_for_reporter(list, pipeline->capture, pipeline->threads[MAIN], earlier,
-                          progress->left[RASTERING]);
+        why_chromium_wait_for_reporter(list, pipeline->capture, pipeline->threads[MAIN], earlier,
+                                       progress->left[RASTERING]);
     else if (phase == RECEIVED)
         wait_for_swaps(list, pipeline, index, end);
 }
@@ -235,8 +215,8 @@ static void add_stage(WhyStageList *list, Pipeline *pipeline, uint32_t index, Wh
                       const KnownStage *known)
 {
     const WhyRange range = why_slice_range(pipeline->capture, slice);
-    const Ending *raster =
-        known->helper == RASTER ? find_last_ending(&pipeline->raster_ends, range) : NULL;
+    const WhyEnding *raster =
+        known->helper == RASTER ? why_endings_find_last(&pipeline->raster_ends, range) : NULL;
     const WhyStage stage = {range.end,
                             pipeline->threads[known->worker],
                             raster ? raster->row : pipeline->threads[known->helper],
@@ -245,9 +225,9 @@ static void add_stage(WhyStageList *list, Pipeline *pipeline, uint32_t index, Wh
                             .awaits = known->awaits};
     wait_for_earlier(list, pipeline, index, known->phase, range.end);
     /* A wait for the next vsync explains only so much time. */
-    if (stage.idle == WHY_PATH_TIMER && range.end - why_stage_list_end(list) > 2 * USUAL_VSYNC)
-        why_stage_list_add(list, (WhyStage){range.end - USUAL_VSYNC, stage.worker, WHY_NONE, slice,
-                                            .idle = WHY_PATH_BLOCKED});
+    if (stage.idle == WHY_PATH_TIMER && range.end - why_stage_list_end(list) > 2 * WHY_USUAL_VSYNC)
+        why_stage_list_add(list, (WhyStage){range.end - WHY_USUAL_VSYNC, stage.worker, WHY_NONE,
+                                            slice, .idle = WHY_PATH_BLOCKED});
     why_stage_list_add(list, stage);
     pipeline->progress[index].left[known->phase] = range.end;
 }
@@ -318,10 +298,9 @@ bool why_chromium_add_reporter_stages(WhyMemory *memory, const WhyCapture *captu
     return true;
 }
 
-/* The times at which a main frame got further, which may have let the next begin. Their rows are
- * reporters. */
-static bool list_releases(WhyMemory *scratch, const WhyCapture *capture, WhyTrackId main_thread,
-                          WhyFrameColumn *reporters, Endings *releases)
+bool why_chromium_list_releases(WhyMemory *scratch, const WhyCapture *capture,
+                                WhyTrackId main_thread, WhyFrameColumn *reporters,
+                                WhyEndings *releases)
 {
     const WhyGroup *process = why_process_of_track(capture, main_thread);
     const WhyFrameMarker marker = {why_strings_find(capture->strings, WHY_CHROMIUM_REPORTER),
@@ -336,61 +315,8 @@ static bool list_releases(WhyMemory *scratch, const WhyCapture *capture, WhyTrac
     for (uint32_t i = 0; i < reporters->len; i++) {
         const WhyTime *left = pipeline.progress[i].left;
         for (Phase phase = MAIN_FRAME; left[RASTERING] > 0 && phase <= DRAWING; phase++)
-            if (left[phase] > 0 && !why_column_push(scratch, releases, (Ending){left[phase], i}))
+            if (left[phase] > 0 && !why_column_push(scratch, releases, (WhyEnding){left[phase], i}))
                 return false;
     }
     return sort_endings(scratch, releases->at, releases->len, NULL);
-}
-
-static void wait_on_main_thread(WhyStageList *list, WhyTime until, WhyPathState state,
-                                WhyAwaited awaits)
-{
-    why_stage_list_add(
-        list, (WhyStage){until, list->frame->subject, WHY_NONE, WHY_NONE, state, .awaits = awaits});
-}
-
-/* With "toplevel.flow", the trace itself says what ends each gap between tasks. */
-static bool has_task_flows(const WhyCapture *capture, const WhyFrameColumn *frames)
-{
-    const WhyTrack *track = &capture->tracks.at[frames->at[0].subject];
-    const WhyRow *tasks = &track->rows[MIN(track->tier_rows[WHY_TIER_STACK], track->row_count - 1)];
-    uint32_t flows;
-    why_edges_of_slices(capture, tasks->first, tasks->first + tasks->len, WHY_TO, &flows);
-    return flows >= frames->len;
-}
-
-bool why_chromium_add_main_stages(WhyMemory *memory, const WhyCapture *capture,
-                                  WhyFrameColumn *frames)
-{
-    g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
-    WhyFrameColumn reporters = {0};
-    Endings releases = {0};
-    if (frames->len == 0)
-        return true;
-    if (!list_releases(scratch, capture, frames->at[0].subject, &reporters, &releases))
-        return false;
-    const bool has_flows = has_task_flows(capture, frames);
-    for (WhyFrame *frame = frames->at; frame < frames->at + frames->len; frame++) {
-        const WhyTime vsync = frame->budget > 0 ? frame->budget : USUAL_VSYNC;
-        const WhyTime reach = vsync + vsync / 2;
-        /* The frame was held up if it missed a vsync, and the next began once it was released. */
-        const Ending *release = find_last_ending(
-            &releases, (WhyRange){MAX(frame->start + vsync, frame->end - reach), frame->end});
-        const bool is_held = release && why_frame_duration(frame) > reach;
-        if (frame->status == WHY_FRAME_UNFINISHED || (has_flows && !is_held))
-            continue;
-        WhyStageList list = {.frame = frame};
-        if (is_held) {
-            wait_for_reporter(&list, capture, frame->subject, &reporters.at[release->row],
-                              release->time);
-        } else if (why_frame_duration(frame) > vsync + reach) {
-            /* Vsyncs went by, and the capture does not say why they brought no frame. */
-            wait_on_main_thread(&list, frame->start + vsync, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY);
-            wait_on_main_thread(&list, frame->end - vsync, WHY_PATH_BLOCKED, WHY_AWAITS_NOTHING);
-        }
-        wait_on_main_thread(&list, frame->end, WHY_PATH_TIMER, WHY_AWAITS_DISPLAY);
-        if (!why_stage_list_finish(&list, memory))
-            return false;
-    }
-    return true;
 }
