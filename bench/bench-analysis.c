@@ -1,7 +1,7 @@
 /* Times the critical path and what is built on it, beside the load, on simulated captures. The
  * arguments are the generators of slices and of tasks. */
 #include "why-call-view.h"
-#include "why-explanation.h"
+#include "why-findings.h"
 #include "why-finish.h"
 #include "why-load.h"
 #include "why-percentile.h"
@@ -88,9 +88,9 @@ static void measure(const char *what, const char *generator, const char *count, 
         frames = series.len;
 
         started = now();
-        g_autoptr(WhyBreakdown) breakdown = why_breakdown_new(capture, &series, NULL, NULL);
-        why_explanation_free(
-            why_explanation_new(capture, &series, breakdown, series.worst, NULL, NULL));
+        g_autoptr(WhyUsual) usual = why_usual_new(capture, &series, NULL, NULL);
+        why_findings_unref(why_findings_new(capture, &series, usual, series.budget,
+                                            WHY_FINDINGS_OF_CAPTURE, NULL, NULL));
         costs[WHY][round] = now() - started;
         started = now();
         why_slack_unref(why_slack_new(capture, &series, NULL, NULL));

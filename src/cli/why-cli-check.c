@@ -207,8 +207,8 @@ static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
         why_print_json_texts(", ", "unchecked", unchecked->pdata, unchecked->len);
         printf(", \"budgets\": ");
         print_results(gate, format);
-        printf(", \"why\": %s", blamed ? "" : "null");
-        if (blamed && !why_cli_explain(gate->cli, blamed->series, blamed->series->worst))
+        printf(", %s", blamed ? "" : "\"findings\": [], \"why\": null");
+        if (blamed && !why_cli_explain_failure(gate->cli, blamed->series))
             return false;
         puts("}");
         return true;
@@ -223,7 +223,7 @@ static bool print(const Gate *gate, bool passed, const WhyBudgetResult *blamed)
         printf("%s%s\n", i == 0 ? "\n" : "", (const char *)gate->incomplete_reasons->pdata[i]);
     if (blamed)
         putchar('\n');
-    return !blamed || why_cli_explain(gate->cli, blamed->series, blamed->series->worst);
+    return !blamed || why_cli_explain_failure(gate->cli, blamed->series);
 }
 
 static bool conclude(const Gate *gate)

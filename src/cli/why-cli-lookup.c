@@ -100,23 +100,36 @@ bool why_cli_find_frame(WhyCli *cli, uint32_t *frame)
                           cli->frames.len - 1);
 }
 
-static bool find_task(WhyCli *cli, const WhyCapture *capture, const char *id, WhySubject *subject)
+static bool find_task(WhyCli *cli, WhyQuestion *question)
 {
+    const WhyCapture *capture = cli->capture;
     WhyShortText buffer;
     for (WhyTaskId task = 0; task < capture->tasks.list.len; task++) {
-        if (strcmp(why_id_format(capture->strings, why_task(capture, task)->id, &buffer), id) != 0)
+        if (strcmp(why_id_format(capture->strings, why_task(capture, task)->id, &buffer),
+                   cli->task) != 0)
             continue;
-        *subject = why_subject_of_task(capture, task);
-        return subject->track != WHY_NONE ||
-               why_cli_misuse(cli, _("Task %s has no stamps, and so no path."), id);
+        *question = why_question_of_task(capture, task);
+        return question->subject.track != WHY_NONE ||
+               why_cli_misuse(cli, _("Task %s has no stamps, and so no path."), cli->task);
     }
-    return why_cli_misuse(cli, _("No task has the id “%s”."), id);
+    return why_cli_misuse(cli, _("No task has the id “%s”."), cli->task);
+}
+
+static bool find_slice(WhyCli *cli, WhyQuestion *question)
+{
+    guint64 slice;
+    if (!g_ascii_string_to_unsigned(cli->slice, 10, 0, G_MAXUINT32, &slice, NULL) ||
+        slice >= cli->capture->slices.len)
+        return why_cli_misuse(cli, _("No slice has the id “%s”."), cli->slice);
+    *question = why_question_of_slice(cli->capture, (WhySliceId)slice);
+    return true;
 }
 
 /* Finds the track that --track or --tid names. If several fit, the track with the most slices is
  * taken. */
-static bool find_track(WhyCli *cli, const WhyCapture *capture, WhySubject *subject)
+static bool find_track(WhyCli *cli, WhyQuestion *question)
 {
+    const WhyCapture *capture = cli->capture;
     WhyTrackId best = WHY_NONE;
     unsigned fitting = 0;
     for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
@@ -137,43 +150,72 @@ static bool find_track(WhyCli *cli, const WhyCapture *capture, WhySubject *subje
             stderr,
             _("whylate-cli: warning: %u tracks fit; the path is of the busiest, track %u\n"),
             fitting, best);
-    *subject = why_subject_of_track(capture, best);
+    *question = why_question_of_range(best, why_subject_of_track(capture, best).window);
     return true;
 }
 
-static bool find_subject(WhyCli *cli, WhySubject *subject)
+/* What --slice, --task, --track, --tid or --frame names, or else the longest frame. */
+static bool find_named(WhyCli *cli, WhyQuestion *question)
 {
+    if (cli->slice)
+        return find_slice(cli, question);
     if (cli->task)
-        return find_task(cli, cli->capture, cli->task, subject);
+        return find_task(cli, question);
     if (cli->track || cli->tid)
-        return find_track(cli, cli->capture, subject);
+        return find_track(cli, question);
     if (cli->frames.len == 0 && cli->frame < 0)
         return why_cli_refuse(cli, _("Say whose path you want, with --task, --track or --tid."));
     uint32_t frame;
     if (!why_cli_find_frame(cli, &frame))
         return false;
-    *subject = why_subject_of_frame(&cli->frames.frames[frame]);
+    *question = why_question_of_frame(&cli->frames, frame);
     return true;
+}
+
+/* Clips a subject's window to --from and --to. */
+static bool clip_window(WhyCli *cli, WhyRange *window)
+{
+    const WhyRange asked = {cli->range.start,
+                            cli->range.end == WHY_TIME_NONE ? INT64_MAX : cli->range.end};
+    if (asked.start > window->end || asked.end < window->start)
+        return why_cli_misuse(cli, _("--from and --to leave nothing of the window, %s to %s."),
+                              why_time_exact(window->start).text, why_time_exact(window->end).text);
+    *window = why_range_clip(*window, asked);
+    return true;
+}
+
+bool why_cli_find_question(WhyCli *cli, WhyQuestion *question)
+{
+    const bool is_named = cli->slice || cli->task || cli->track || cli->tid || cli->frame >= 0;
+    if (is_named || cli->series || cli->frame_name) {
+        if (!find_named(cli, question))
+            return false;
+    } else if (!why_question_find_default(cli->capture, &cli->frames, question)) {
+        return why_cli_refuse(cli,
+                              _("This capture has no slices, samples or scheduler data, so there "
+                                "is nothing to explain."));
+    }
+    if (!why_cli_has_range(cli))
+        return true;
+    /* A range alone is of the thread that would be explained without it. */
+    WhySubject subject = question->subject;
+    if (!is_named)
+        subject =
+            why_question_of_range(subject.track, (WhyRange){0, cli->capture->duration}).subject;
+    *question = (WhyQuestion){WHY_ABOUT_RANGE, subject, WHY_NONE, NULL};
+    return clip_window(cli, &question->subject.window);
 }
 
 WhyPath *why_cli_find_path(WhyCli *cli)
 {
-    WhySubject subject = {0};
-    if (!find_subject(cli, &subject))
+    WhyQuestion question = {0};
+    if (!find_named(cli, &question) || !clip_window(cli, &question.subject.window))
         return NULL;
-    const WhyRange whole = subject.window;
-    const WhyRange asked = {cli->range.start,
-                            cli->range.end == WHY_TIME_NONE ? INT64_MAX : cli->range.end};
-    if (asked.start > whole.end || asked.end < whole.start) {
-        why_cli_misuse(cli, _("--from and --to leave nothing of the window, %s to %s."),
-                       why_time_exact(whole.start).text, why_time_exact(whole.end).text);
-        return NULL;
-    }
-    subject.window = why_range_clip(whole, asked);
     if (!why_graph_has_dependencies(cli->capture))
         (void)fprintf(stderr, _("whylate-cli: warning: %s\n"), why_graph_get_advice());
 
     g_autoptr(WhyPath) path = why_path_new();
-    return why_path_find(path, cli->capture, subject, NULL, &cli->error) ? g_steal_pointer(&path)
-                                                                         : NULL;
+    return why_path_find(path, cli->capture, question.subject, NULL, &cli->error)
+               ? g_steal_pointer(&path)
+               : NULL;
 }

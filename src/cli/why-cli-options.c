@@ -124,6 +124,8 @@ static GOptionGroup *new_option_group(WhyCli *cli, const WhyCommand *command)
         {"frame", WHY_OPTIONS_FRAME, G_OPTION_ARG_CALLBACK, parse_frame,
          N_("This frame, counted from 0"), N_("NUMBER")},
         {"task", WHY_OPTIONS_SUBJECT, STORE(task), N_("The path of this task"), N_("ID")},
+        {"slice", WHY_OPTIONS_SLICE, STORE(slice), N_("This slice, by its id in “table slices”"),
+         N_("ID")},
         {"tid", WHY_OPTIONS_SUBJECT, STORE(tid), N_("The path of this thread"), N_("ID")},
         {"path", WHY_OPTIONS_PICTURE, STORE(path),
          N_("Draw the critical path, and only the tracks on it"), NULL},
@@ -198,6 +200,8 @@ bool why_cli_validate_subject(WhyCli *cli)
 {
     const int given =
         (cli->frame >= 0 ? 1 : 0) + (cli->task ? 1 : 0) + (cli->track ? 1 : 0) + (cli->tid ? 1 : 0);
+    if (cli->slice && given > 0)
+        return why_cli_refuse(cli, _("Give --slice without --frame, --task, --track and --tid."));
     return given <= 1 ||
            why_cli_refuse(cli, _("Give only one of --frame, --task, --track and --tid."));
 }

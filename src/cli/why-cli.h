@@ -3,6 +3,7 @@
 
 #include "why-load.h"
 #include "why-save.h"
+#include "why-sched.h"
 #include "why-series.h"
 #include "why-table-writer.h"
 #include "why-tables.h"
@@ -22,6 +23,7 @@ typedef enum {
     WHY_OPTIONS_CHECK = 1 << 7,
     WHY_OPTIONS_TRACE = 1 << 8,
     WHY_OPTIONS_CALLS = 1 << 9,
+    WHY_OPTIONS_SLICE = 1 << 10,
 } WhyOptionSets;
 
 /* The state of the program: its options, and what was loaded and looked up for them. It lasts as
@@ -38,6 +40,7 @@ typedef struct {
     char *output;
     char *task;
     char *tid;
+    char *slice;
     char *baseline;
     char *tolerance;
     /* Options that may be repeated. Each list ends with NULL, or is NULL. */
@@ -90,7 +93,8 @@ typedef struct {
     bool (*run)(WhyCli *cli);
 } WhyCommand;
 
-/* The commands. Each is in the file of its name, and `folded` is with `table`. */
+/* The commands. Each is in the file of its name, `folded` is with `table`, and `findings` with
+ * `why`. */
 
 bool why_cli_run_info(WhyCli *cli);
 bool why_cli_validate_table(WhyCli *cli);
@@ -99,8 +103,10 @@ bool why_cli_validate_calls(WhyCli *cli);
 bool why_cli_run_folded(WhyCli *cli);
 bool why_cli_run_path(WhyCli *cli);
 bool why_cli_run_why(WhyCli *cli);
-/* Prints why a frame took as long as it did. */
-bool why_cli_explain(WhyCli *cli, const WhyFrameSeries *series, uint32_t frame);
+bool why_cli_run_findings(WhyCli *cli);
+/* Prints the findings of a series that failed a check, and why its worst frame took as long as it
+ * did. In JSON those are the members "findings" and "why". */
+bool why_cli_explain_failure(WhyCli *cli, const WhyFrameSeries *series);
 bool why_cli_validate_what_if(WhyCli *cli);
 bool why_cli_run_what_if(WhyCli *cli);
 bool why_cli_run_diff(WhyCli *cli);
@@ -117,7 +123,7 @@ bool why_cli_run_export(WhyCli *cli);
 bool why_cli_parse(WhyCli *cli, const WhyCommand *command, char **arguments);
 /* Whether --from or --to is given. */
 bool why_cli_has_range(const WhyCli *cli);
-/* Refuses more than one of --frame, --task, --track and --tid. */
+/* Refuses more than one of --frame, --task, --slice, --track and --tid. */
 bool why_cli_validate_subject(WhyCli *cli);
 /* Both set a WHY_ERROR_USAGE and return false. */
 bool why_cli_misuse(WhyCli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -151,6 +157,9 @@ bool why_cli_find_frame(WhyCli *cli, uint32_t *frame);
 /* The critical path of what --frame, --task, --track or --tid names, or else of the longest frame,
  * within --from and --to. It needs `scope` and `frames`. */
 WhyPath *why_cli_find_path(WhyCli *cli);
+/* What the options of `why` ask about, or else what the recording was made for. It needs `scope`
+ * and `frames`. */
+bool why_cli_find_question(WhyCli *cli, WhyQuestion *question);
 /* What is said where frames are needed and there are none. */
 #define WHY_NO_FRAMES                                                                              \
     _("This capture marks no frames. Name the slices that are frames with --frames.")

@@ -147,6 +147,13 @@ WhyEdgeEnd why_task_stamp_point(const WhyCapture *capture, WhyTaskId task, WhySt
 WhyTaskId why_slice_task(const WhyCapture *capture, WhySliceId slice);
 /* The wait that a slice shows, or NULL. `slice` may be WHY_NONE. */
 const WhyWait *why_slice_wait(const WhyCapture *capture, WhySliceId slice);
+/* The wait that a thread is stated to be in at a time, or NULL. */
+static inline const WhyWait *why_thread_find_wait(const WhyCapture *capture, WhyTrackId thread,
+                                                  WhyTime time)
+{
+    return why_slice_wait(capture, why_track_slice_at(capture, thread, WHY_TIER_TASKS, time));
+}
+
 /* The innermost task that a thread is running at a time, or WHY_NONE. */
 WhyTaskId why_task_at(const WhyCapture *capture, WhyTrackId thread, WhyTime time);
 /* The tasks that a slice's thread launched during the slice, in the order of their launches. */

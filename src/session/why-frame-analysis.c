@@ -7,11 +7,11 @@ struct _WhyFrameAnalysis {
     GObject parent_instance;
     WhySharedFrames *frames;
     uint32_t frame;
-    WhyBreakdown *breakdown;
+    WhyUsual *usual;
     WhySlack *slack;
     WhyExplanation *explanation;
     char *failure;
-    /* The slot of the jobs that cover all frames: the breakdown, and then the slack. */
+    /* The slot of the jobs that cover all frames: the usual, and then the slack. */
     GCancellable *all_frames_job;
     GCancellable *explanation_job;
 };
@@ -22,7 +22,7 @@ static void reset(WhyFrameAnalysis *self)
 {
     why_job_cancel(&self->all_frames_job);
     why_job_cancel(&self->explanation_job);
-    g_clear_pointer(&self->breakdown, why_breakdown_unref);
+    g_clear_pointer(&self->usual, why_usual_unref);
     g_clear_pointer(&self->slack, why_slack_unref);
     g_clear_pointer(&self->explanation, why_explanation_free);
     g_clear_pointer(&self->frames, why_shared_frames_unref);
@@ -33,8 +33,8 @@ typedef struct {
     WhyFound wanted;
     WhySharedFrames *frames;
     uint32_t frame;
-    /* `breakdown` is the result of a breakdown job, and an input of an explanation job. */
-    WhyBreakdown *breakdown;
+    /* `usual` is the result of a usual job, and an input of an explanation job. */
+    WhyUsual *usual;
     WhySlack *slack;
     WhyExplanation *explanation;
 } AnalysisJob;
@@ -46,22 +46,23 @@ static void analyse(void *data, GCancellable *cancellable, GError **error)
     AnalysisJob *job = data;
     const WhyCapture *capture = job->frames->capture;
     const WhyFrameSeries *series = &job->frames->series;
-    if (job->wanted == WHY_FOUND_BREAKDOWN)
-        job->breakdown = why_breakdown_new(capture, series, cancellable, error);
+    if (job->wanted == WHY_FOUND_USUAL)
+        job->usual = why_usual_new(capture, series, cancellable, error);
     else if (job->wanted == WHY_FOUND_SLACK)
         job->slack = why_slack_new(capture, series, cancellable, error);
-    else
-        job->explanation =
-            why_explanation_new(capture, series, job->breakdown, job->frame, cancellable, error);
+    else {
+        const WhyQuestion question = why_question_of_frame(series, job->frame);
+        job->explanation = why_explanation_new(capture, &question, job->usual, cancellable, error);
+    }
 }
 
 static void on_analysed(void *owner, void *data, const GError *error)
 {
     WhyFrameAnalysis *self = owner;
     AnalysisJob *job = data;
-    if (job->wanted == WHY_FOUND_BREAKDOWN) {
-        self->breakdown = g_steal_pointer(&job->breakdown);
-        if (self->breakdown)
+    if (job->wanted == WHY_FOUND_USUAL) {
+        self->usual = g_steal_pointer(&job->usual);
+        if (self->usual)
             start_job(self, WHY_FOUND_EXPLANATION);
         if (why_capture_has_slack(self->frames->capture))
             start_job(self, WHY_FOUND_SLACK);
@@ -80,7 +81,7 @@ static void clear_job(void *data)
     AnalysisJob *job = data;
     g_clear_pointer(&job->explanation, why_explanation_free);
     g_clear_pointer(&job->slack, why_slack_unref);
-    g_clear_pointer(&job->breakdown, why_breakdown_unref);
+    g_clear_pointer(&job->usual, why_usual_unref);
     why_shared_frames_unref(job->frames);
 }
 
@@ -89,7 +90,7 @@ static void start_job(WhyFrameAnalysis *self, WhyFound wanted)
     static const WhyJobType type = {sizeof(AnalysisJob), analyse, on_analysed, clear_job};
     const bool explains = wanted == WHY_FOUND_EXPLANATION;
     const AnalysisJob job = {wanted, why_shared_frames_ref(self->frames), self->frame,
-                             .breakdown = explains ? why_breakdown_ref(self->breakdown) : NULL};
+                             .usual = explains ? why_usual_ref(self->usual) : NULL};
     why_job_start(explains ? &self->explanation_job : &self->all_frames_job, &type, &job, self);
 }
 
@@ -100,16 +101,16 @@ void why_frame_analysis_follow(WhyFrameAnalysis *self, WhySharedFrames *frames, 
     if (frames != self->frames) {
         reset(self);
         self->frames = why_shared_frames_ref(frames);
-        start_job(self, WHY_FOUND_BREAKDOWN);
-    } else if (self->frame != old_frame && self->breakdown) {
+        start_job(self, WHY_FOUND_USUAL);
+    } else if (self->frame != old_frame && self->usual) {
         g_clear_pointer(&self->explanation, why_explanation_free);
         start_job(self, WHY_FOUND_EXPLANATION);
     }
 }
 
-WhyBreakdown *why_frame_analysis_get_breakdown(WhyFrameAnalysis *self)
+WhyUsual *why_frame_analysis_get_usual(WhyFrameAnalysis *self)
 {
-    return self->breakdown;
+    return self->usual;
 }
 
 WhySlack *why_frame_analysis_ref_slack(WhyFrameAnalysis *self)

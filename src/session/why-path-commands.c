@@ -145,7 +145,8 @@ void why_go_to_evidence(WhySession *session, uint32_t line)
     const WhyExplanation *explanation = why_frame_analysis_get_explanation(session->analysis);
     if (!explanation || line >= explanation->lines.len)
         return;
-    const uint32_t segment = explanation->lines.at[line].segment;
+    const uint32_t segment = explanation->lines.at[line].longest.segment;
     if (segment != WHY_NONE)
-        go_to(session, explanation->path, segment, explanation->path->segments.at[segment].range);
+        go_to(session, explanation->diagnosis->path, segment,
+              explanation->lines.at[line].longest.range);
 }

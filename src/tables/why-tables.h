@@ -5,7 +5,7 @@
 
 #include "why-call-view.h"
 #include "why-diff.h"
-#include "why-explanation.h"
+#include "why-findings.h"
 #include "why-notes.h"
 #include "why-table-rows.h"
 #include "why-what-if.h"
@@ -87,25 +87,9 @@ WhyPathSum why_path_row_get_sum(const WhyTableRow *row);
 /* why-table-of-causes.c */
 
 extern const WhyTable why_causes_table;
-
-typedef struct {
-    WhyMemory *memory;
-    WhyBreakdown *breakdown;
-    /* The duration above which a frame is a hitch, the number of such frames, and the number of all
-     * frames. */
-    WhyTime threshold;
-    uint32_t slow_frames;
-    uint32_t frames;
-    /* For each record, the duration of its frame. */
-    WhyTime *durations;
-} WhyHitchSummary;
-
 extern const WhyTable why_hitches_table;
-/* Groups the hitches by their first (greatest) cause, with a row for each group. With
- * `with_frames`, a row for each of its frames follows it. */
-WhyTableRows *why_hitch_rows_new(const WhyCapture *capture, WhyBreakdown *breakdown,
-                                 const WhyFrameSeries *series, WhyTime budget, bool with_frames,
-                                 GCancellable *cancellable, GError **error);
+extern const WhyTable why_findings_table;
+WhyTableRows *why_finding_rows_new(const WhyCapture *capture, WhyFindings *findings);
 
 /* why-table-of-what-if.c */
 

@@ -1,10 +1,9 @@
 #include "why-exercise.h"
 
 #include "why-diff.h"
-#include "why-explanation.h"
+#include "why-findings.h"
 #include "why-flame.h"
 #include "why-frame-chart.h"
-#include "why-hitches.h"
 #include "why-layout.h"
 #include "why-paint.h"
 #include "why-passes.h"
@@ -142,19 +141,27 @@ static void check_calls(const WhyCapture *capture, WhyCallQuery query)
     paint(list, CHART, CHART);
 }
 
-static void explain_frames(const WhyCapture *capture, const WhyFrameSeries *series)
+/* `series` is NULL for a capture without frames. */
+static void explain(const WhyCapture *capture, const WhyFrameSeries *series)
 {
-    g_autoptr(WhyBreakdown) breakdown = why_breakdown_new(capture, series, NULL, NULL);
-    g_autoptr(WhyExplanation) explanation =
-        why_explanation_new(capture, series, breakdown, series->worst, NULL, NULL);
-    why_test_assert_tiles(explanation->path);
-    g_autofree char *text = why_explanation_dup_text(capture, explanation);
-    g_assert_true(g_utf8_validate(text, -1, NULL));
+    g_autoptr(WhyUsual) usual = series ? why_usual_new(capture, series, NULL, NULL) : NULL;
+    g_autoptr(WhyFindings) findings = why_findings_new(
+        capture, series, usual, series ? series->budget : 0, WHY_FINDINGS_OF_CAPTURE, NULL, NULL);
+    g_assert_cmpuint(findings->list->len, >, 0);
+    for (unsigned i = 0; i < findings->list->len; i++)
+        g_assert_true(
+            g_utf8_validate(g_array_index(findings->list, WhyFinding, i).sentence, -1, NULL));
 
-    WhyMemory *memory = why_memory_new(0);
-    WhyHitches hitches = {0};
-    g_assert_true(why_hitches_find(memory, breakdown, series, series->budget, &hitches));
-    why_memory_free(memory);
+    WhyQuestion question;
+    if (!why_question_find_default(capture, series, &question))
+        return;
+    g_autoptr(WhyExplanation) explanation =
+        why_explanation_new(capture, &question, question.series ? usual : NULL, NULL, NULL);
+    why_test_assert_tiles(explanation->diagnosis->path);
+    g_assert_cmpint(explanation->diagnosis->tree->time.all, ==,
+                    why_explanation_duration(explanation));
+    g_autofree char *text = why_explanation_dup_text(explanation);
+    g_assert_true(g_utf8_validate(text, -1, NULL));
 }
 
 static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series)
@@ -165,7 +172,7 @@ static void check_frames(const WhyCapture *capture, const WhyFrameSeries *series
         g_assert_true(frame->start <= frame->end && frame->end <= capture->duration);
         g_assert_true(frame->subject < capture->tracks.len);
     }
-    explain_frames(capture, series);
+    explain(capture, series);
     if (why_capture_has_slack(capture))
         why_slack_unref(why_slack_new(capture, series, NULL, NULL));
 
@@ -220,6 +227,8 @@ void why_exercise_capture(const WhyCapture *capture)
     check_calls(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = false});
     check_calls(capture, (WhyCallQuery){WHY_SCOPE_EVERYTHING, .of_samples = true});
     check_calls(capture, (WhyCallQuery){middle, capture->counts.samples > 0, path, found});
+    if (capture->frame_series.len == 0)
+        explain(capture, NULL);
     for (size_t i = 0; i < MIN(capture->frame_series.len, MAX_SERIES); i++)
         check_frames(capture, &capture->frame_series.at[i]);
     compare_with_itself(capture);

@@ -1,124 +1,136 @@
 /* Puts a WhyExplanation (why-explanation.h) into sentences. */
 #include "why-explanation.h"
 
+#include "why-cause-text.h"
 #include "why-sched.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
-/* A frame within 1/USUAL_WITHIN of the typical duration is "about as long as usual". */
-#define USUAL_WITHIN 20
-#define MAX_NAME_CHARS 80
-
-static char *dup_name(const WhyCapture *capture, const WhyExplanation *explanation, WhyNameId name)
+static const WhyFrame *get_frame(const WhyQuestion *question)
 {
-    g_autofree char *text = why_names_dup_text(capture, &explanation->breakdown->names, name);
-    return why_text_dup_printable(*text ? text : _("(no name)"), MAX_NAME_CHARS);
+    return question->series ? &question->series->frames[question->number] : NULL;
 }
 
-static char *dup_cause(const char *name, WhyPathState state, WhyTime extra)
+static bool is_unfinished(const WhyCapture *capture, const WhyQuestion *question)
 {
-    const WhyShortText brief = why_time_brief(extra);
-    const char *time = brief.text;
-    switch (state) {
-    /* Translators: each of these has a name and a length of time, and follows "Frame 4 took 41 ms,
-     * 25 ms more than usual:". */
-    case WHY_PATH_RUNNING:
-        return g_strdup_printf(_("%s ran %s longer"), name, time);
-    case WHY_PATH_QUEUED:
-        return g_strdup_printf(_("%s was queued %s longer"), name, time);
-    case WHY_PATH_PREEMPTED:
-        return g_strdup_printf(_("%s waited %s longer for a CPU"), name, time);
-    case WHY_PATH_TIMER:
-        return g_strdup_printf(_("%s waited %s longer for a timer"), name, time);
-    case WHY_PATH_DISK:
-        return g_strdup_printf(_("%s waited %s longer for the disk"), name, time);
-    case WHY_PATH_NETWORK:
-        return g_strdup_printf(_("%s waited %s longer for the network"), name, time);
-    case WHY_PATH_INPUT:
-        return g_strdup_printf(_("%s waited %s longer for input"), name, time);
-    case WHY_PATH_INTERRUPT:
-        return g_strdup_printf(_("%s waited %s longer for an interrupt"), name, time);
-    case WHY_PATH_BLOCKED:
-        return g_strdup_printf(_("%s waited %s longer, and the capture does not say for what"),
-                               name, time);
-    default:
-        return g_strdup_printf(_("%s spent %s more on something that the capture does not record"),
-                               name, time);
-    }
+    return question->series ? get_frame(question)->status == WHY_FRAME_UNFINISHED
+                            : question->topic == WHY_ABOUT_SLICE &&
+                                  why_slice_is_unfinished(capture, question->number);
 }
 
-/* Adds to `cause` what held the workers or CPU. NULL if nothing did for 40% of the time. */
-static char *dup_with_occupant(const WhyCapture *capture, const char *cause, WhyPathState state,
-                               const WhyOccupants *occupants)
+/* The first sentence: how long the subject took, and why. */
+static void append_verdict(GString *text, const WhyExplanation *explanation)
 {
-    const double share =
-        occupants->len > 0 ? (double)occupants->at[0].time / (double)occupants->available : 0;
-    if (share < 0.4)
-        return NULL;
-    const WhyLabel *label = why_slice_label(capture, occupants->at[0].longest);
-    g_autofree char *name =
-        why_text_dup_printable(why_capture_text(capture, label->key), MAX_NAME_CHARS);
-    /* Translators: in each of these, a cause as above, and the name of a task or thread. */
-    if (state == WHY_PATH_PREEMPTED)
-        return g_strdup_printf(_("%s while %s held it"), cause, name);
-    if (occupants->workers == 1)
-        return g_strdup_printf(_("%s while %s held its thread"), cause, name);
-    if (share < 0.85)
-        return g_strdup_printf(_("%s while the workers ran %s for %.0f%% of the time"), cause, name,
-                               100 * share);
-    if (occupants->workers == 2)
-        return g_strdup_printf(_("%s while %s held both workers"), cause, name);
-    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s while %s held all %u worker",
-                                       "%s while %s held all %u workers", occupants->workers),
-                           cause, name, occupants->workers);
-}
-
-static char *dup_reason(const WhyCapture *capture, const WhyExplanation *explanation)
-{
-    const WhyExplanationLine *line = &explanation->lines.at[0];
-    const WhyPart *enclosing = &explanation->enclosing;
-    g_autofree char *name = dup_name(capture, explanation, why_cause_name(line->cause));
-    g_autofree char *cause =
-        dup_cause(name, why_cause_state(line->cause), line->time - line->typical);
-    char *held = dup_with_occupant(capture, cause, why_cause_state(line->cause),
-                                   &explanation->details[0].occupants);
-    if (held || enclosing->name == WHY_NONE)
-        return held ? held : g_steal_pointer(&cause);
-    g_autofree char *around = dup_name(capture, explanation, enclosing->name);
-    /* Translators: a length of time, the name of a slice, and a cause as above. */
-    return g_strdup_printf(_("%s of that was inside %s, in many parts; the largest is that %s"),
-                           why_time_brief(enclosing->time - enclosing->typical).text, around,
-                           cause);
-}
-
-char *why_explanation_dup_sentence(const WhyCapture *capture, const WhyExplanation *explanation)
-{
-    const WhyTime typical = explanation->breakdown->typical_duration;
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    const WhyTime typical = why_tree_duration(explanation->typical);
     const WhyTime extra = why_explanation_duration(explanation) - typical;
-    const WhyShortText took = why_time_brief(why_explanation_duration(explanation));
-    if (explanation->is_unfinished && extra <= typical / USUAL_WITHIN)
-        return g_strdup_printf(_("Frame %u had not ended after %s, when the recording did."),
-                               explanation->frame, took.text);
-    if (extra < -typical / USUAL_WITHIN)
-        return g_strdup_printf(_("Frame %u took %s, %s less than usual."), explanation->frame,
-                               took.text, why_time_brief(-extra).text);
-    if (extra <= typical / USUAL_WITHIN)
-        return g_strdup_printf(_("Frame %u took %s, about as long as usual."), explanation->frame,
-                               took.text);
-    g_autofree char *reason = dup_reason(capture, explanation);
-    return g_strdup_printf(explanation->is_unfinished
-                               ? _("Frame %u had not ended after %s, %s more than usual: %s.")
-                               : _("Frame %u took %s, %s more than usual: %s."),
-                           explanation->frame, took.text, why_time_brief(extra).text, reason);
+    g_autofree char *title = why_question_dup_title(diagnosis->capture, &explanation->question);
+    /* Translators: a title such as "Frame 4", and a length of time. */
+    g_autofree char *took = g_strdup_printf(
+        is_unfinished(diagnosis->capture, &explanation->question) ? _("%s had not ended after %s")
+                                                                  : _("%s took %s"),
+        title, why_time_brief(why_explanation_duration(explanation)).text);
+    g_autofree char *clause = why_diagnosis_dup_clause(diagnosis);
+    /* Translators: these begin with "Frame 4 took 41 ms", and end with a clause such as "Physics
+     * ran for 5 ms". */
+    if (explanation->typical->subjects.len == 0)
+        g_string_append_printf(text, _("%s: %s."), took, clause);
+    else if (why_diagnosis_has_usual(diagnosis))
+        g_string_append_printf(text, _("%s, %s more than usual: %s."), took,
+                               why_time_brief(extra).text, clause);
+    else if (extra < -typical / WHY_USUAL_WITHIN)
+        g_string_append_printf(text, _("%s, %s less than usual. Of that time, %s."), took,
+                               why_time_brief(-extra).text, clause);
+    else
+        g_string_append_printf(text, _("%s, about as long as usual. Of that time, %s."), took,
+                               clause);
 }
 
-const char *why_explanation_get_caveat(const WhyCapture *capture)
+/* In a pipeline, the frame that waits is often not the one whose work is slow. */
+static void append_earlier_frame(GString *text, const WhyExplanation *explanation)
 {
-    return why_graph_has_dependencies(capture)
-               ? NULL
-               : _("This compares only the frame’s own calls with a typical frame’s. The capture "
-                   "does not say what waits for what, so that is all that can be seen.");
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    const WhyQuestion *question = &explanation->question;
+    if (!question->series || diagnosis->cause_count == 0 || diagnosis->is_spread)
+        return;
+    const uint32_t segment = diagnosis->causes[0].evidence->longest.segment;
+    const WhyStage *stage = why_segment_interval(diagnosis->path, segment)->stage;
+    const WhyTime handout = why_segment_find_handout(diagnosis->capture, diagnosis->path, segment);
+    const uint32_t frame = handout == WHY_TIME_NONE || handout >= question->subject.window.start
+                               ? WHY_NONE
+                               : why_frame_series_find(question->series, handout);
+    if (frame != WHY_NONE && handout <= question->series->frames[frame].end)
+        g_string_append_printf(g_string_append_c(text, ' '),
+                               _("That is the work of frame %u, which this one had to wait for."),
+                               frame);
+    else if (stage && stage->is_behind)
+        g_string_append_printf(
+            text, " %s",
+            _("That is the work of an earlier frame, which this one had to wait for."));
+}
+
+static void append_trend(GString *text, const WhyExplanation *explanation)
+{
+    const WhyQuestion *question = &explanation->question;
+    const WhyUsual *usual = explanation->usual;
+    if (!usual || usual->trend.kind == WHY_TREND_NONE || question->number < usual->trend.early_end)
+        return;
+    g_autofree char *trend = why_usual_dup_trend_sentence(usual);
+    g_string_append_printf(text, " %s", trend);
+}
+
+char *why_explanation_dup_verdict(const WhyExplanation *explanation)
+{
+    const WhyCapture *capture = explanation->diagnosis->capture;
+    const WhyQuestion *question = &explanation->question;
+    GString *text = g_string_new(NULL);
+    append_verdict(text, explanation);
+    append_earlier_frame(text, explanation);
+    why_diagnosis_append_companion(explanation->diagnosis, text);
+    if (question->series && get_frame(question)->late_stage != WHY_STR_EMPTY) {
+        g_autofree char *stage = why_text_dup_printable(
+            why_capture_text(capture, get_frame(question)->late_stage), WHY_TEXT_NAME_CHARS);
+        g_string_append_printf(g_string_append_c(text, ' '),
+                               _("It was done in time, and shown late because of %s."), stage);
+    }
+    return g_string_free(text, FALSE);
+}
+
+char *why_explanation_dup_sentence(const WhyExplanation *explanation)
+{
+    g_autofree char *verdict = why_explanation_dup_verdict(explanation);
+    GString *text = g_string_new(verdict);
+    why_diagnosis_append_blindness(explanation->diagnosis, text);
+    append_trend(text, explanation);
+    if (explanation->question.series && explanation->typical->subjects.len == 0)
+        g_string_append_printf(text, " %s", _("There are too few frames to say what is usual."));
+    return g_string_free(text, FALSE);
+}
+
+char *why_explanation_dup_caveat(const WhyExplanation *explanation)
+{
+    const WhyCapture *capture = explanation->diagnosis->capture;
+    const WhyFrameSeries *series = explanation->question.series;
+    g_autofree char *inference = series ? why_series_dup_inference_note(capture, series) : NULL;
+    if (why_graph_has_dependencies(capture))
+        return g_steal_pointer(&inference);
+    const char *alone =
+        _("Only this thread’s own calls can be seen, as nothing says what waits for what.");
+    return inference ? g_strconcat(inference, " ", alone, NULL) : g_strdup(alone);
+}
+
+char *why_explanation_dup_line_times(const WhyExplanation *explanation,
+                                     const WhyExplanationLine *line)
+{
+    const char *state = why_path_state_get_title(line->state);
+    const WhyShortText time = why_time_brief(line->time);
+    /* Translators: in each of these, a state such as "Queued", and lengths of time. */
+    if (explanation->typical->subjects.len == 0)
+        return g_strdup_printf(_("%s %s"), state, time.text);
+    return line->typical == 0 ? g_strdup_printf(_("%s %s, usually not at all"), state, time.text)
+                              : g_strdup_printf(_("%s %s, usually %s"), state, time.text,
+                                                why_time_brief(line->typical).text);
 }
 
 /* Begins a line with a signed time, aligned to the right. */
@@ -129,23 +141,23 @@ static void append_extra(GString *text, WhyTime time)
                            extra.text);
 }
 
-char *why_explanation_dup_text(const WhyCapture *capture, const WhyExplanation *explanation)
+char *why_explanation_dup_text(const WhyExplanation *explanation)
 {
-    g_autofree char *sentence = why_explanation_dup_sentence(capture, explanation);
+    g_autofree char *sentence = why_explanation_dup_sentence(explanation);
+    g_autofree char *caveat = why_explanation_dup_caveat(explanation);
     GString *text = g_string_append_c(g_string_new(sentence), '\n');
-    if (why_explanation_get_caveat(capture))
-        g_string_append_printf(text, "%s\n", why_explanation_get_caveat(capture));
+    if (caveat)
+        g_string_append_printf(text, "%s\n", caveat);
 
-    WhyTime rest = why_explanation_duration(explanation) - explanation->breakdown->typical_duration;
+    WhyTime rest = why_explanation_duration(explanation) - why_tree_duration(explanation->typical);
     const size_t shown = MIN(explanation->lines.len, WHY_DETAILED_LINES);
-    for (const WhyExplanationLine *line = explanation->lines.at;
-         line && line < explanation->lines.at + shown; line++) {
-        g_autofree char *name = dup_name(capture, explanation, why_cause_name(line->cause));
+    for (size_t i = 0; i < shown; i++) {
+        const WhyExplanationLine *line = &explanation->lines.at[i];
+        g_autofree char *name =
+            why_node_name_dup_short(explanation->diagnosis->capture, line->name);
+        g_autofree char *times = why_explanation_dup_line_times(explanation, line);
         append_extra(text, line->time - line->typical);
-        /* Translators: a name, a state such as "Queued", and two lengths of time. */
-        g_string_append_printf(text, _("%s: %s %s, usually %s"), name,
-                               why_path_state_get_title(why_cause_state(line->cause)),
-                               why_time_brief(line->time).text, why_time_brief(line->typical).text);
+        g_string_append_printf(text, "%s: %s", name, times);
         rest -= line->time - line->typical;
     }
     if (shown < explanation->lines.len) {

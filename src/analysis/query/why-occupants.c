@@ -107,6 +107,24 @@ static WhyOccupants end_survey(Survey *survey)
     return *result;
 }
 
+static void add_worker(Survey *survey, const WhyTrack *track)
+{
+    add_row(survey, &track->rows[track->tier_rows[WHY_TIER_TASKS]], survey->range);
+    survey->result.workers++;
+    survey->result.available =
+        why_time_add_saturating(survey->result.available, survey->range.end - survey->range.start);
+}
+
+WhyOccupants why_pool_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range)
+{
+    Survey survey = begin_survey(capture, range);
+    for (WhyTrackId each = 0; each < capture->tracks.len; each++)
+        if (is_pool_thread(capture, &capture->tracks.at[each]) &&
+            in_same_process(capture, each, thread))
+            add_worker(&survey, &capture->tracks.at[each]);
+    return end_survey(&survey);
+}
+
 WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
 {
     const WhyTask *task = why_task(capture, id);
@@ -114,22 +132,17 @@ WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId id)
     if (!why_task_state_range(task, WHY_SCHEDULED, &range))
         return (WhyOccupants){0};
     range.end = MIN(range.end, capture->duration);
+    if (!task->pinned)
+        return why_pool_occupants(capture, task->thread[WHY_SCHEDULED], range);
+    if (why_task_track(task) == WHY_NONE)
+        return (WhyOccupants){0};
+
+    const WhyTrack *track = &capture->tracks.at[why_task_track(task)];
     Survey survey = begin_survey(capture, range);
-    for (WhyTrackId each = 0; each < capture->tracks.len; each++) {
-        const WhyTrack *track = &capture->tracks.at[each];
-        if (task->pinned ? each != why_task_track(task)
-                         : !is_pool_thread(capture, track) ||
-                               !in_same_process(capture, each, task->thread[WHY_SCHEDULED]))
-            continue;
-        const WhyRow *tasks = &track->rows[track->tier_rows[WHY_TIER_TASKS]];
-        add_row(&survey, tasks, range);
-        if (task->pinned && why_tier_slices(track, WHY_TIER_STACK).end > 0)
-            add_slices_between_tasks(&survey, &track->rows[track->tier_rows[WHY_TIER_STACK]],
-                                     tasks);
-        survey.result.workers++;
-        survey.result.available =
-            why_time_add_saturating(survey.result.available, range.end - range.start);
-    }
+    add_worker(&survey, track);
+    if (why_tier_slices(track, WHY_TIER_STACK).end > 0)
+        add_slices_between_tasks(&survey, &track->rows[track->tier_rows[WHY_TIER_STACK]],
+                                 &track->rows[track->tier_rows[WHY_TIER_TASKS]]);
     return end_survey(&survey);
 }
 

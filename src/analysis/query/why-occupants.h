@@ -29,5 +29,7 @@ typedef struct {
 /* The workers are the threads of the task's process that mostly run unpinned tasks. For a pinned
  * task the only worker is its own thread, and the slices between its tasks count too. */
 WhyOccupants why_task_occupants(const WhyCapture *capture, WhyTaskId task);
+/* The tasks that the pool of a thread's process ran during a range. */
+WhyOccupants why_pool_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range);
 /* The threads on the CPU that a thread was taken off, or else waited for, during a range. */
 WhyOccupants why_cpu_occupants(const WhyCapture *capture, WhyTrackId thread, WhyRange range);

@@ -9,29 +9,24 @@
 
 void why_inspect_sentence(WhyDetails *details, WhySession *session)
 {
-    const WhyCapture *capture = why_session_get_capture(session);
     WhyFrameAnalysis *analysis = why_session_get_frame_analysis(session);
     const WhyExplanation *explanation = why_frame_analysis_get_explanation(analysis);
     const char *failure = why_frame_analysis_get_failure(analysis);
-    g_autofree char *sentence =
-        explanation ? why_explanation_dup_sentence(capture, explanation) : NULL;
+    g_autofree char *sentence = explanation ? why_explanation_dup_sentence(explanation) : NULL;
     why_details_add_banner(details, sentence  ? sentence
                                     : failure ? failure
                                               : _("Comparing it with the other frames…"));
-    if (sentence && why_explanation_get_caveat(capture))
-        why_details_add_note(details, why_explanation_get_caveat(capture));
+    g_autofree char *caveat = explanation ? why_explanation_dup_caveat(explanation) : NULL;
+    if (caveat)
+        why_details_add_note(details, caveat);
 }
 
 static void add_line(WhyDetails *details, const WhyCapture *capture,
                      const WhyExplanation *explanation, uint32_t index)
 {
     const WhyExplanationLine *line = &explanation->lines.at[index];
-    g_autofree char *title =
-        why_names_dup_text(capture, &explanation->breakdown->names, why_cause_name(line->cause));
-    /* Translators: a state such as "Queued", and two lengths of time. */
-    g_autofree char *subtitle = g_strdup_printf(
-        _("%s %s, usually %s"), why_path_state_get_title(why_cause_state(line->cause)),
-        why_time_brief(line->time).text, why_time_brief(line->typical).text);
+    g_autofree char *title = why_node_name_dup_text(capture, line->name);
+    g_autofree char *subtitle = why_explanation_dup_line_times(explanation, line);
     why_details_add_link(details, title, subtitle, why_time_signed(line->time - line->typical).text,
                          "session.go-to-evidence", g_variant_new_uint32(index));
 
@@ -43,11 +38,14 @@ static void add_line(WhyDetails *details, const WhyCapture *capture,
     }
     if (detail->part_count > 0)
         why_details_add_note(&inner, detail->parts_are_callers ? _("Called from") : _("Inside it"));
-    for (const WhyPart *part = detail->parts; part < detail->parts + detail->part_count; part++) {
-        g_autofree char *name =
-            why_names_dup_text(capture, &explanation->breakdown->names, part->name);
-        why_details_add_link(&inner, name, NULL, why_time_signed(part->time - part->typical).text,
-                             "session.go-to-slice", g_variant_new_uint32(part->example));
+    for (const WhyExplanationLine *part = detail->parts; part < detail->parts + detail->part_count;
+         part++) {
+        g_autofree char *name = why_node_name_dup_text(capture, part->name);
+        why_details_add_link(
+            &inner, name, NULL, why_time_signed(part->time - part->typical).text,
+            "session.go-to-slice",
+            g_variant_new_uint32(
+                explanation->diagnosis->path->segments.at[part->longest.segment].slice));
     }
     if (!gtk_widget_get_first_child(GTK_WIDGET(inner.box)))
         why_details_add_note(&inner, _("The capture has nothing finer."));
@@ -61,7 +59,7 @@ static void add_lines(WhyDetails *details, WhySession *session)
     if (!explanation || explanation->lines.len == 0)
         return;
     const WhyTime duration = why_explanation_duration(explanation);
-    WhyTime rest = duration - explanation->breakdown->typical_duration;
+    WhyTime rest = duration - why_tree_duration(explanation->typical);
     why_details_add_heading(details, _("Against a Typical Frame"));
     for (uint32_t index = 0; index < MIN(explanation->lines.len, MAX_LINES); index++) {
         const WhyExplanationLine *line = &explanation->lines.at[index];

@@ -139,7 +139,7 @@ static void on_input_changed(WhyPanel *self)
 static void on_analysis_changed(WhyPanel *self, WhyFound found)
 {
     if ((found == WHY_FOUND_SLACK && self->kind->needs_slack) ||
-        (found == WHY_FOUND_BREAKDOWN && self->kind->needs_breakdown))
+        (found == WHY_FOUND_USUAL && self->kind->needs_usual))
         on_input_changed(self);
 }
 

@@ -182,8 +182,7 @@ static void copy_why(View *view, int unused)
         why_frame_analysis_get_explanation(why_session_get_frame_analysis(view->session));
     if (!explanation)
         return;
-    g_autofree char *text =
-        why_explanation_dup_text(why_session_get_capture(view->session), explanation);
+    g_autofree char *text = why_explanation_dup_text(explanation);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(GTK_WIDGET(view)), text);
     why_session_notice(view->session, _("Copied"));
 }

@@ -1,0 +1,434 @@
+/* Builds the clause of a cause from the inside out, for why-cause-text.h:
+ *
+ *     Main waited for a lock that Loader held while inflate ran for 80 ms under load, mostly in crc
+ *     `------------- waiter ----------------'       `----- action ------' `-place--'  `--inside---'
+ */
+#include "why-cause-text.h"
+
+#include "why-symbols.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+#define MAX_NAME_CHARS 80
+/* A second state is mentioned if its excess is this many percent of the first's. */
+#define SECOND_STATE 33
+
+/* Replaces a text by a longer one, which may quote it. */
+static void replace(char **text, char *longer)
+{
+    g_free(*text);
+    *text = longer;
+}
+
+static char *dup_short(const WhyCapture *capture, WhyStr name)
+{
+    g_autofree char *bounded = g_strndup(why_capture_text(capture, name), WHY_TEXT_EXAMINED_LEN);
+    g_autofree char *text = why_symbol_dup_short(bounded);
+    return why_text_dup_printable(*text ? text : _("(no name)"), MAX_NAME_CHARS);
+}
+
+char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name)
+{
+    if (name.detail == WHY_NONE)
+        return why_text_dup_printable(why_capture_text(capture, name.key), MAX_NAME_CHARS);
+    g_autofree char *key = dup_short(capture, name.key);
+    if (name.detail == WHY_STR_EMPTY)
+        return g_steal_pointer(&key);
+    g_autofree char *detail = dup_short(capture, name.detail);
+    return g_strconcat(key, " · ", detail, NULL);
+}
+
+char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackId beside)
+{
+    const char *label = why_group_source_label(capture, capture->tracks.at[track].group);
+    const char *name = why_track_name(capture, track);
+    const bool is_elsewhere =
+        label && why_track_source(capture, track) != why_track_source(capture, beside);
+    g_autofree char *text = is_elsewhere ? g_strconcat(label, " · ", name, NULL) : g_strdup(name);
+    return why_text_dup_printable(text, MAX_NAME_CHARS);
+}
+
+static char *dup_node(const WhyTree *tree, WhyNodeId id)
+{
+    const WhyNode *node = &tree->nodes.at[id];
+    g_autofree char *name = why_node_name_dup_short(tree->capture, node->name);
+    if (node->code == WHY_CODE_PAGE_FAULT)
+        return g_strdup(_("the handling of page faults"));
+    if (node->code == WHY_CODE_PROFILER)
+        return g_strdup_printf(_("the profiler’s own %s"), name);
+    if (node->code != WHY_CODE_GARBAGE_COLLECTION)
+        return g_steal_pointer(&name);
+    return node->kind == WHY_NODE_FUNCTION ? g_strdup(_("garbage collection"))
+                                           : g_strdup_printf(_("garbage collection (%s)"), name);
+}
+
+char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts)
+{
+    char *text = NULL;
+    for (uint32_t i = 0; i < parts->len; i++) {
+        const WhyPart *part = &parts->at[i];
+        const WhyNode *node = &tree->nodes.at[part->node];
+        g_autofree char *name = dup_node(tree, part->node);
+        const bool is_track = node->kind == WHY_NODE_TRACK;
+        /* Translators: in each of these, a name and a length of time. */
+        g_autofree char *item = g_strdup_printf(is_track && part->waits ? _("gaps of %s (%s)")
+                                                : is_track    ? _("unnamed work of %s (%s)")
+                                                : part->waits ? _("waiting in %s (%s)")
+                                                              : _("%s (%s)"),
+                                                name, why_time_brief(part->excess).text);
+        /* Translators: these join the items of a list. */
+        replace(&text, i == 0 ? g_strdup(item)
+                              : g_strdup_printf(i + 1 < parts->len ? _("%s, %s") : _("%s and %s"),
+                                                text, item));
+    }
+    return text;
+}
+
+static const char *get_awaited_title(WhyAwaited awaits, WhyPathState state)
+{
+    /* Translators: these all follow "waited 5 ms for". */
+    static const char *const of_state[WHY_PATH_STATES] = {
+        [WHY_PATH_PREEMPTED] = N_("a CPU"), [WHY_PATH_TIMER] = N_("a timer"),
+        [WHY_PATH_DISK] = N_("the disk"),   [WHY_PATH_NETWORK] = N_("the network"),
+        [WHY_PATH_INPUT] = N_("input"),     [WHY_PATH_INTERRUPT] = N_("an interrupt"),
+    };
+    static const char *const of_call[] = {
+        [WHY_AWAITS_GPU] = N_("the GPU"),
+        [WHY_AWAITS_LOCK] = N_("a lock"),
+        [WHY_AWAITS_THREAD] = N_("another thread"),
+        [WHY_AWAITS_DATA] = N_("data from another thread or process"),
+        [WHY_AWAITS_REPLY] = N_("a reply from another process"),
+        [WHY_AWAITS_RANKS] = N_("the other ranks"),
+        [WHY_AWAITS_TIMER] = N_("a timer"),
+        [WHY_AWAITS_DISPLAY] = N_("the display"),
+        [WHY_AWAITS_DISK] = N_("the disk"),
+        [WHY_AWAITS_NETWORK] = N_("the network"),
+        [WHY_AWAITS_EVENTS] = N_("its next event"),
+    };
+    const bool is_vsync = state == WHY_PATH_TIMER && awaits == WHY_AWAITS_DISPLAY;
+    const char *title = of_state[state] && !is_vsync ? of_state[state] : of_call[awaits];
+    return title ? _(title) : NULL;
+}
+
+/* What `who` did in one state: for how long or, if it does so in usual frames too, how much longer.
+ */
+static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, const char *who,
+                        WhyPathState state)
+{
+    const WhyTime time = cause->time.of[state];
+    const WhyTime usual = cause->usual.of[state];
+    const bool is_whole = usual < time / 100 || cause->change == WHY_CHANGE_NEW;
+    const WhyShortText brief = why_time_brief(is_whole ? time : time - usual);
+    const bool is_main_state = state == cause->state;
+    const char *awaited = get_awaited_title(
+        is_main_state ? cause->evidence->longest.awaits : WHY_AWAITS_NOTHING, state);
+    /* Translators: each of these has a name and a length of time, and follows "Frame 4 took 41 ms,
+     * 25 ms more than usual:". */
+    if (state == WHY_PATH_RUNNING)
+        return g_strdup_printf(is_whole ? _("%s ran for %s") : _("%s ran %s longer"), who,
+                               brief.text);
+    if (state == WHY_PATH_QUEUED)
+        return g_strdup_printf(is_whole ? _("%s was queued for %s") : _("%s was queued %s longer"),
+                               who, brief.text);
+    if (awaited)
+        return g_strdup_printf(is_whole ? _("%s waited %s for %s")
+                                        : _("%s waited %s longer for %s"),
+                               who, brief.text, awaited);
+    if (cause->evidence->longest.is_off_cpu || (!is_main_state && state == WHY_PATH_BLOCKED))
+        return g_strdup_printf(is_whole ? _("%s was off the CPU for %s")
+                                        : _("%s was off the CPU %s longer"),
+                               who, brief.text);
+    if (state == WHY_PATH_BLOCKED)
+        return g_strdup_printf(is_whole ? _("%s waited for %s") : _("%s waited %s longer"), who,
+                               brief.text);
+    return g_strdup_printf(is_whole ? _("%s spent %s on something that is not recorded")
+                                    : _("%s spent %s more on something that is not recorded"),
+                           who, brief.text);
+}
+
+/* Adds the call that blocked, or the collective or lock that a stated wait names. */
+static void add_blocking_call(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
+{
+    const WhyPiece *piece = &cause->evidence->longest;
+    const WhyNodeId call = diagnosis->tree->nodes.at[cause->evidence->node].blocking_call;
+    const WhyWait *wait =
+        why_thread_find_wait(diagnosis->capture, piece->track, piece->range.start);
+    const WhyStr label = why_segment_interval(diagnosis->path, piece->segment)->label;
+    if (cause->state == WHY_PATH_RUNNING || cause->state == WHY_PATH_QUEUED ||
+        cause->state == WHY_PATH_PREEMPTED)
+        return;
+    g_autofree char *name = NULL;
+    if (call != WHY_NONE &&
+        diagnosis->tree->nodes.at[call].name.key != diagnosis->tree->nodes.at[cause->node].name.key)
+        name = dup_node(diagnosis->tree, call);
+    else if (wait && wait->name != WHY_STR_EMPTY)
+        name = dup_short(diagnosis->capture, wait->name);
+    if (name)
+        /* Translators: what happened, and the name of a function. */
+        replace(text, g_strdup_printf(_("%s in %s"), *text, name));
+    if (cause->state == WHY_PATH_INTERRUPT && label != WHY_STR_EMPTY) {
+        g_autofree char *interrupt = dup_short(diagnosis->capture, label);
+        replace(text, g_strdup_printf(_("%s (%s)"), *text, interrupt));
+    }
+}
+
+/* For time outside all calls, adds the calls before and after it. */
+static void add_neighbours(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
+{
+    const WhyPiece *piece = &cause->evidence->longest;
+    const WhyNode *node = &diagnosis->tree->nodes.at[cause->node];
+    if (cause->evidence->node != cause->node || node->first_child == WHY_NONE ||
+        node->kind == WHY_NODE_FUNCTION || cause->state == WHY_PATH_QUEUED ||
+        cause->state == WHY_PATH_PREEMPTED ||
+        !why_holds_percent(cause->evidence->longest_time, why_cause_excess(cause), WHY_MOST))
+        return;
+    const WhyCapture *capture = diagnosis->capture;
+    const WhyNodeName before =
+        why_find_whereabouts(capture, piece->track, piece->range.start - 1).owner;
+    const WhyNodeName after = why_find_whereabouts(capture, piece->track, piece->range.end).owner;
+    g_autofree char *first = before.key == WHY_NONE || before.key == node->name.key
+                                 ? NULL
+                                 : why_node_name_dup_short(capture, before);
+    g_autofree char *second = after.key == WHY_NONE || after.key == node->name.key
+                                  ? NULL
+                                  : why_node_name_dup_short(capture, after);
+    /* Translators: in each of these, what happened, and the names of functions. */
+    if (first && second && before.key != after.key)
+        replace(text, g_strdup_printf(_("%s between %s and %s"), *text, first, second));
+    else if (first || second)
+        replace(text, g_strdup_printf(first ? _("%s after %s") : _("%s before %s"), *text,
+                                      first ? first : second));
+}
+
+static void add_place(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
+{
+    const WhyTree *tree = diagnosis->tree;
+    const WhyNode *node = &tree->nodes.at[cause->node];
+    const WhyTrackId track = cause->evidence->longest.track;
+    const WhyTrackId subject = diagnosis->path->subject.track;
+    const bool is_named_by_waiter = cause->waiter.thread != WHY_NONE &&
+                                    cause->waiter.holder == track &&
+                                    cause->waiter.awaits != WHY_AWAITS_GPU;
+    if (track != subject && !is_named_by_waiter && node->kind != WHY_NODE_TRACK &&
+        tree->nodes.at[node->root].kind != WHY_NODE_TASK) {
+        g_autofree char *name = why_track_dup_short(diagnosis->capture, track, subject);
+        /* Translators: what happened, and the name of a thread or queue. */
+        replace(text, g_strdup_printf(_("%s on %s"), *text, name));
+    }
+    g_autoptr(GString) callers = g_string_new(NULL);
+    for (uint32_t i = 0; i < cause->caller_count; i++) {
+        g_autofree char *name = dup_node(tree, cause->callers[i]);
+        g_string_append(g_string_append(callers, i > 0 ? " › " : ""), name);
+    }
+    if (callers->len > 0)
+        /* Translators: what happened, and the names of the functions that called it. */
+        replace(text, g_strdup_printf(_("%s under %s"), *text, callers->str));
+}
+
+static void add_second_state(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
+{
+    WhyPathState second = cause->state;
+    WhyTime most = 0;
+    for (WhyPathState state = 0; state < WHY_PATH_STATES; state++) {
+        const WhyTime excess = cause->time.of[state] - cause->usual.of[state];
+        if (state != cause->state && excess > most) {
+            second = state;
+            most = excess;
+        }
+    }
+    if (cause->parts.len > 0 || !why_holds_percent(most, why_cause_excess(cause), SECOND_STATE))
+        return;
+    /* Translators: this stands for a function or a thread, as in "it ran 5 ms longer". */
+    g_autofree char *action = dup_action(diagnosis, cause, _("it"), second);
+    /* Translators: two things that happened. */
+    replace(text, g_strdup_printf(_("%s, and %s"), *text, action));
+}
+
+static void add_inside(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
+{
+    g_autofree char *inner =
+        cause->inner == WHY_NONE ? NULL : dup_node(diagnosis->tree, cause->inner);
+    g_autofree char *parts = why_parts_dup_text(diagnosis->tree, &cause->parts);
+    /* Translators: in each of these, what happened, and a name or a list of names with times. */
+    if (inner)
+        replace(text, g_strdup_printf(_("%s, mostly in %s"), *text, inner));
+    else if (parts)
+        replace(text, g_strdup_printf(_("%s, led by %s"), *text, parts));
+}
+
+/* Adds what held the workers or the CPU, if one name did for 40% of the time. */
+static void add_occupant(const WhyCapture *capture, const WhyCause *cause, char **text)
+{
+    const WhyOccupants *occupants = &cause->occupants;
+    const double share =
+        occupants->len > 0 ? (double)occupants->at[0].time / (double)occupants->available : 0;
+    if (share < 0.4)
+        return;
+    g_autofree char *name =
+        dup_short(capture, why_slice_label(capture, occupants->at[0].longest)->key);
+    /* Translators: in each of these, what happened, and the name of a task or thread. */
+    if (cause->state == WHY_PATH_PREEMPTED)
+        replace(text, g_strdup_printf(_("%s while %s held it"), *text, name));
+    else if (occupants->workers == 1)
+        replace(text, g_strdup_printf(_("%s while %s held its thread"), *text, name));
+    else if (share < 0.85)
+        replace(text, g_strdup_printf(_("%s while the workers ran %s for %.0f%% of the time"),
+                                      *text, name, 100 * share));
+    else if (occupants->workers == 2)
+        replace(text, g_strdup_printf(_("%s while %s held both workers"), *text, name));
+    else
+        replace(text,
+                g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s while %s held all %u worker",
+                                            "%s while %s held all %u workers", occupants->workers),
+                                *text, name, occupants->workers));
+}
+
+static char *dup_awaited(const WhyCapture *capture, const WhyWaiter *waiter)
+{
+    g_autofree char *holder = why_track_dup_short(capture, waiter->holder, waiter->thread);
+    g_autofree char *name = waiter->name == WHY_STR_EMPTY ? NULL : dup_short(capture, waiter->name);
+    const char *rank = why_group_source_label(capture, capture->tracks.at[waiter->holder].group);
+    /* Translators: these follow "waited for". They have the name of a thread, and some that of a
+     * lock or a collective operation. */
+    switch (waiter->awaits) {
+    case WHY_AWAITS_GPU:
+        return g_strdup(_("the GPU"));
+    case WHY_AWAITS_LOCK:
+        return name ? g_strdup_printf(_("the lock “%s”, which %s held"), name, holder)
+                    : g_strdup_printf(_("a lock that %s held"), holder);
+    case WHY_AWAITS_REPLY:
+        return g_strdup_printf(_("a reply from %s"), holder);
+    case WHY_AWAITS_DATA:
+        return g_strdup_printf(_("data from %s"), holder);
+    case WHY_AWAITS_RANKS:
+        if (rank)
+            replace(&holder, why_text_dup_printable(rank, MAX_NAME_CHARS));
+        return name ? g_strdup_printf(_("%s to reach %s"), holder, name) : g_steal_pointer(&holder);
+    default:
+        return g_steal_pointer(&holder);
+    }
+}
+
+static void add_waiter(const WhyCapture *capture, const WhyWaiter *waiter, char **text)
+{
+    if (waiter->thread == WHY_NONE)
+        return;
+    const char *rank =
+        waiter->awaits == WHY_AWAITS_RANKS
+            ? why_group_source_label(capture, capture->tracks.at[waiter->thread].group)
+            : NULL;
+    g_autofree char *who = rank ? why_text_dup_printable(rank, MAX_NAME_CHARS)
+                                : why_track_dup_short(capture, waiter->thread, waiter->thread);
+    g_autofree char *awaited = dup_awaited(capture, waiter);
+    g_autofree char *place = waiter->whereabouts.owner.key == WHY_NONE || rank
+                                 ? NULL
+                                 : why_node_name_dup_short(capture, waiter->whereabouts.owner);
+    /* Translators: a thread, perhaps a function, what it waited for, and what happened meanwhile.
+     */
+    replace(text, place ? g_strdup_printf(_("%s waited in %s for %s while %s"), who, place, awaited,
+                                          *text)
+                        : g_strdup_printf(_("%s waited for %s while %s"), who, awaited, *text));
+}
+
+/* Adds how the cause differs from usual frames, where "longer" has not said it. */
+static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
+{
+    const WhyNodeKind kind = diagnosis->tree->nodes.at[cause->node].kind;
+    const bool is_on_subject = cause->evidence->longest.track == diagnosis->path->subject.track;
+    const WhyTime usual_off_path = cause->usual_census.time - cause->usual.all;
+    if (cause->change == WHY_CHANGE_MORE)
+        /* Translators: what happened, and two numbers of calls. */
+        replace(text, g_strdup_printf(
+                          _("%s, with %s calls against the usual %s"), *text,
+                          why_text_count((uint64_t)cause->census.calls).text,
+                          cause->usual_census.calls < 1
+                              ? why_text_brief_number(cause->usual_census.calls).text
+                              : why_text_count((uint64_t)(cause->usual_census.calls + 0.5)).text));
+    else if (cause->change == WHY_CHANGE_NEW && kind == WHY_NODE_FUNCTION && is_on_subject)
+        replace(text, g_strdup_printf(_("%s; usual frames have hardly a sample of it"), *text));
+    else if (cause->change == WHY_CHANGE_NEW && (kind == WHY_NODE_SLICE || kind == WHY_NODE_TASK))
+        replace(text, g_strdup_printf(_("%s; it does not usually run"), *text));
+    else if (!is_on_subject && cause->state == WHY_PATH_RUNNING && cause->census.calls == 1 &&
+             cause->usual.all < cause->time.all / 100 && usual_off_path > 0)
+        replace(text, g_strdup_printf(_("%s; it usually takes %s, off the critical path"), *text,
+                                      why_time_brief(cause->usual_census.time).text));
+}
+
+static char *dup_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyCapture *capture = diagnosis->capture;
+    g_autofree char *who = diagnosis->tree->nodes.at[cause->node].kind == WHY_NODE_TRACK
+                               ? why_track_dup_short(capture, cause->evidence->longest.track,
+                                                     diagnosis->path->subject.track)
+                               : dup_node(diagnosis->tree, cause->node);
+    char *text = dup_action(diagnosis, cause, who, cause->state);
+    add_blocking_call(diagnosis, cause, &text);
+    add_neighbours(diagnosis, cause, &text);
+    add_place(diagnosis, cause, &text);
+    add_occupant(capture, cause, &text);
+    add_second_state(diagnosis, cause, &text);
+    if (diagnosis->cause_count == 1) {
+        add_inside(diagnosis, cause, &text);
+        add_change(diagnosis, cause, &text);
+    }
+    if (cause == diagnosis->causes || cause->waiter.thread != cause[-1].waiter.thread ||
+        cause->waiter.holder != cause[-1].waiter.holder)
+        add_waiter(capture, &cause->waiter, &text);
+    return text;
+}
+
+char *why_diagnosis_dup_clause(const WhyDiagnosis *diagnosis)
+{
+    if (diagnosis->cause_count == 0)
+        return g_strdup(_("nothing in it stands out"));
+    g_autofree char *parts = why_parts_dup_text(diagnosis->tree, &diagnosis->parts);
+    if (diagnosis->is_spread && parts)
+        /* Translators: a list of names with times. */
+        return g_strdup_printf(_("no one cause holds most of that; the largest are %s"), parts);
+    g_autofree char *first = dup_cause(diagnosis, &diagnosis->causes[0]);
+    if (diagnosis->cause_count == 1)
+        return g_steal_pointer(&first);
+    g_autofree char *second = dup_cause(diagnosis, &diagnosis->causes[1]);
+    return g_strdup_printf(_("%s, and %s"), first, second);
+}
+
+const char *why_get_recording_advice(const WhyCapture *capture, WhyTrackId track, bool is_off_cpu)
+{
+    if (capture->tracks.at[track].queue)
+        return _("To see it, record the calls that submit GPU work too.");
+    if (capture->tracks.at[track].vertex_count > 0)
+        return _("To see what woke the thread, record wake-ups and interrupts on all CPUs, as "
+                 "“perf sched record -g -e 'irq:*'” does.");
+    return is_off_cpu ? _("To see what it waited for, record the scheduler too, with “perf sched "
+                          "record -g” or Perfetto.")
+                      : _("To see it, add slices there, or record samples and the scheduler too.");
+}
+
+void why_diagnosis_append_companion(const WhyDiagnosis *diagnosis, GString *text)
+{
+    for (uint32_t i = 0; i < diagnosis->cause_count; i++) {
+        const WhyCompanion *companion = &diagnosis->causes[i].companion;
+        if (!companion->name)
+            continue;
+        g_autofree char *name = why_text_dup_printable(companion->name, MAX_NAME_CHARS);
+        /* Translators: the name of an argument or a counter, and two of its values. */
+        g_string_append_printf(g_string_append_c(text, ' '),
+                               _("“%s” was %s, against at most %s usually."), name,
+                               companion->value, companion->usual);
+        return;
+    }
+}
+
+void why_diagnosis_append_blindness(const WhyDiagnosis *diagnosis, GString *text)
+{
+    for (uint32_t i = 0; !diagnosis->is_spread && i < diagnosis->cause_count; i++) {
+        const WhyPiece *piece = &diagnosis->causes[i].evidence->longest;
+        if (!why_cause_is_blind(&diagnosis->causes[i]))
+            continue;
+        g_string_append_printf(
+            text, " %s %s", _("The capture does not say why."),
+            why_get_recording_advice(diagnosis->capture, piece->track, piece->is_off_cpu));
+        return;
+    }
+}

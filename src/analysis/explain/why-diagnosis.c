@@ -1,0 +1,228 @@
+/* Gathers the evidence for the causes of one path, for why-diagnosis.h. */
+#include "why-diagnosis.h"
+
+/* A name is new if fewer than this share of the usual frames have it. */
+#define RARE 0.1
+
+static const WhyNode *node_of(const WhyDiagnosis *diagnosis, WhyNodeId id)
+{
+    return &diagnosis->tree->nodes.at[id];
+}
+
+static bool is_new_on_path(const WhyDiagnosis *diagnosis, WhyNodeId id)
+{
+    const WhyTotal *usual = why_tree_find_total(diagnosis->usual, node_of(diagnosis, id)->name);
+    return !usual || usual->paths < RARE * (double)diagnosis->usual->subjects.len;
+}
+
+static const WhyLeaf *find_evidence(const WhyDiagnosis *diagnosis, const WhyCause *cause,
+                                    const bool *inside)
+{
+    const WhyTree *tree = diagnosis->tree;
+    const WhyLeaf *best = NULL;
+    WhyTime most = INT64_MIN;
+    for (const WhyLeaf *leaf = tree->leaves.at; leaf < tree->leaves.at + tree->leaves.len; leaf++) {
+        const WhyTime excess = why_contrast_leaf_excess(&diagnosis->contrast, leaf);
+        if (inside[leaf->node] && leaf->state == cause->state && excess > most) {
+            best = leaf;
+            most = excess;
+        }
+    }
+    return best;
+}
+
+/* Names the two nearest callers that the excess mostly came through, and one further out: the task,
+ * or else the place where the stack leaves all that usual frames run. */
+static void choose_callers(const WhyDiagnosis *diagnosis, WhyCause *cause)
+{
+    const WhyNodeName name = node_of(diagnosis, cause->node)->name;
+    const WhyTime excess = cause->time.all - cause->usual.all;
+    const WhyTime whole = diagnosis->tree->time.all;
+    WhyNodeId chosen[WHY_MAX_NAMED_CALLERS];
+    uint32_t count = 0;
+    WhyStr last_key = name.key;
+    for (WhyNodeId id = why_tree_caller(diagnosis->tree, cause->node); id != WHY_NONE;
+         id = why_tree_caller(diagnosis->tree, id)) {
+        const WhyNode *node = node_of(diagnosis, id);
+        const bool is_task = node->kind == WHY_NODE_TASK;
+        const bool is_new = why_diagnosis_has_usual(diagnosis) && is_new_on_path(diagnosis, id);
+        /* A caller that fills the whole frame tells nothing of where to look. */
+        const bool fills_frame =
+            !is_new && !is_task && count > 0 && why_holds_percent(node->time.all, whole, 99);
+        if (!node->is_meaningful || node->name.key == last_key || node->name.key == name.key ||
+            fills_frame ||
+            !why_holds_percent(why_contrast_node_excess(&diagnosis->contrast, id), excess, 50))
+            continue;
+        last_key = node->name.key;
+        if (count < WHY_MAX_NAMED_CALLERS - 1 || is_task || is_new) {
+            count = MIN(count + 1, WHY_MAX_NAMED_CALLERS);
+            chosen[count - 1] = id;
+        }
+    }
+    for (cause->caller_count = 0; count > 0;)
+        cause->callers[cause->caller_count++] = chosen[--count];
+}
+
+/* A profiler shows an address or a bracketed word where it has no name. */
+static bool is_nameless(const WhyDiagnosis *diagnosis, const WhyNode *node)
+{
+    const char *name = why_capture_text(diagnosis->capture, node->name.key);
+    return *name == '\0' || *name == '[' || g_str_has_prefix(name, "0x");
+}
+
+/* The deepest meaningful call that holds most of the cause's excess, or else the library call by
+ * which that excess leaves the program's own code. */
+static WhyNodeId find_inner(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyNode *own = node_of(diagnosis, cause->node);
+    const WhyTime excess = cause->time.all - cause->usual.all;
+    const bool is_explained = own->code > WHY_CODE_SERVICE || cause->state != WHY_PATH_RUNNING;
+    WhyNodeId inner = WHY_NONE;
+    for (WhyNodeId id = cause->node;
+         !is_explained &&
+         (id = why_contrast_descend(&diagnosis->contrast, id, excess)) != WHY_NONE;) {
+        const WhyNode *node = node_of(diagnosis, id);
+        const bool is_library_call =
+            inner == WHY_NONE && node->code != WHY_CODE_DISPATCH && !is_nameless(diagnosis, node);
+        if (node->name.key != own->name.key && (node->is_meaningful || is_library_call))
+            inner = id;
+    }
+    return inner;
+}
+
+static bool find_parts(WhyDiagnosis *diagnosis, WhyCause *cause)
+{
+    const WhyNode *own = node_of(diagnosis, cause->node);
+    const bool has_own_story = cause->state != WHY_PATH_RUNNING && own->kind != WHY_NODE_TRACK;
+    if (cause->state == WHY_PATH_PREEMPTED || has_own_story ||
+        (cause->inner != WHY_NONE && node_of(diagnosis, cause->inner)->is_meaningful))
+        return true;
+    if (!why_parts_find(diagnosis->memory, &diagnosis->contrast, cause->node, WHY_PARTS_OF_ALL,
+                        &cause->parts))
+        return false;
+    const WhyPart *first = &cause->parts.at[0];
+    if (cause->parts.len > 0 && node_of(diagnosis, first->node)->name.key == own->name.key &&
+        (cause->parts.len == 1 ||
+         why_holds_percent(first->excess, cause->time.all - cause->usual.all, WHY_MOST)))
+        cause->parts.len = 0;
+    else if (cause->parts.len > 0)
+        cause->inner = WHY_NONE;
+    return true;
+}
+
+static WhyCauseChange find_change(const WhyDiagnosis *diagnosis, WhyCause *cause)
+{
+    const WhyNode *node = node_of(diagnosis, cause->node);
+    if (!why_diagnosis_has_usual(diagnosis))
+        return WHY_CHANGE_NONE;
+    if (node->kind == WHY_NODE_TRACK)
+        return cause->usual.of[cause->state] == 0 ? WHY_CHANGE_NEW : WHY_CHANGE_LONGER;
+    if (node->kind == WHY_NODE_FUNCTION)
+        return is_new_on_path(diagnosis, cause->node) ? WHY_CHANGE_NEW : WHY_CHANGE_LONGER;
+
+    const WhyTrackId track = cause->evidence->longest.track;
+    cause->census = why_census_count(diagnosis->tree, node, track);
+    cause->usual_census = why_census_count(diagnosis->usual, node, track);
+    const double calls = cause->census.calls;
+    const double usual_calls = cause->usual_census.calls;
+    if (usual_calls == 0 && is_new_on_path(diagnosis, cause->node))
+        return WHY_CHANGE_NEW;
+    /* The count must explain more of the growth than the length of each call does. */
+    const double growth = (double)cause->census.time / (double)MAX(cause->usual_census.time, 1);
+    const double more = calls / MAX(usual_calls, 1);
+    return calls >= usual_calls + 3 && more >= 2 && 3 * more * more >= growth &&
+                   cause->state != WHY_PATH_QUEUED
+               ? WHY_CHANGE_MORE
+               : WHY_CHANGE_LONGER;
+}
+
+static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
+{
+    const WhyTree *tree = diagnosis->tree;
+    const WhyNode *node = node_of(diagnosis, blame.node);
+    WhyCause *cause = &diagnosis->causes[diagnosis->cause_count];
+    *cause = (WhyCause){blame.node, blame.state, .time = tree->totals.at[node->total].time,
+                        .usual = why_contrast_usual_times(&diagnosis->contrast, node->name)};
+    const bool *inside = why_tree_mark_inside(diagnosis->memory, tree, node->name);
+    cause->evidence = inside ? find_evidence(diagnosis, cause, inside) : NULL;
+    if (!cause->evidence)
+        return inside != NULL;
+
+    const WhyPiece *piece = &cause->evidence->longest;
+    diagnosis->cause_count++;
+    choose_callers(diagnosis, cause);
+    cause->inner = find_inner(diagnosis, cause);
+    cause->change = find_change(diagnosis, cause);
+    cause->waiter = why_waiter_find(diagnosis->capture, diagnosis->path, piece->segment);
+    cause->occupants =
+        why_segment_find_occupants(diagnosis->capture, diagnosis->path, piece->segment);
+    if (cause->state != WHY_PATH_PREEMPTED && cause->state != WHY_PATH_QUEUED)
+        cause->companion =
+            why_companion_find(diagnosis->usual, diagnosis->path->subject.window, piece->track,
+                               diagnosis->path->segments.at[piece->segment].slice);
+    return find_parts(diagnosis, cause);
+}
+
+static bool diagnose(WhyDiagnosis *diagnosis)
+{
+    if (!why_tree_set_path(diagnosis->tree, diagnosis->path) ||
+        !why_contrast_init(&diagnosis->contrast, diagnosis->memory, diagnosis->tree,
+                           diagnosis->usual))
+        return false;
+    const WhyBlames verdict = why_blame(&diagnosis->contrast);
+    for (size_t i = 0; i < G_N_ELEMENTS(verdict.blames); i++)
+        if (verdict.blames[i].node != WHY_NONE && !add_cause(diagnosis, verdict.blames[i]))
+            return false;
+    diagnosis->is_spread = verdict.is_spread;
+    return !verdict.is_spread || why_parts_find(diagnosis->memory, &diagnosis->contrast, WHY_NONE,
+                                                WHY_PARTS_OF_ALL, &diagnosis->parts);
+}
+
+WhyDiagnosis *why_diagnosis_new(const WhyCapture *capture, WhySubject subject, WhyTree *usual,
+                                GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyDiagnosis) diagnosis = g_new(WhyDiagnosis, 1);
+    *diagnosis = (WhyDiagnosis){why_memory_new(0), capture, why_path_new(), why_tree_new(capture),
+                                .usual = usual ? why_tree_ref(usual) : why_tree_new(capture)};
+    if (!why_path_find(diagnosis->path, capture, subject, cancellable, error))
+        return NULL;
+    if (diagnose(diagnosis))
+        return g_steal_pointer(&diagnosis);
+    why_memory_explain_failure(diagnosis->memory, cancellable, error);
+    return NULL;
+}
+
+void why_diagnosis_free(WhyDiagnosis *diagnosis)
+{
+    for (uint32_t i = 0; i < diagnosis->cause_count; i++)
+        why_companion_clear(&diagnosis->causes[i].companion);
+    why_tree_unref(diagnosis->usual);
+    why_tree_unref(diagnosis->tree);
+    why_path_unref(diagnosis->path);
+    why_memory_free(diagnosis->memory);
+    g_free(diagnosis);
+}
+
+GPtrArray *why_cause_dup_stack(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyNode *own = node_of(diagnosis, cause->node);
+    const bool is_in_task = node_of(diagnosis, own->root)->kind == WHY_NODE_TASK;
+    unsigned len = is_in_task;
+    for (WhyNodeId id = cause->node; id != WHY_NONE; id = why_tree_caller(diagnosis->tree, id))
+        len++;
+    GPtrArray *stack = g_ptr_array_new_full(len, g_free);
+    g_ptr_array_set_size(stack, (int)len);
+    for (WhyNodeId id = cause->node; id != WHY_NONE; id = why_tree_caller(diagnosis->tree, id))
+        stack->pdata[--len] =
+            why_node_name_dup_text(diagnosis->capture, node_of(diagnosis, id)->name);
+    if (is_in_task)
+        stack->pdata[0] =
+            g_strdup(why_track_name(diagnosis->capture, cause->evidence->longest.track));
+    return stack;
+}
+
+const char *why_cause_change_get_id(WhyCauseChange change)
+{
+    static const char *const ids[] = {NULL, "new", "longer", "more"};
+    return ids[change];
+}

@@ -1,0 +1,113 @@
+/* Sums the excess inside a name by its parts, for why-parts.h. */
+#include "why-parts.h"
+
+/* In percent of the whole: the least that a part needs to be named, and that the largest owner
+ * needs for the parts to be owners. */
+#define LEAST_PART 5
+#define LEAST_FIRST_OWNER 15
+
+typedef enum { BY_OWNER, BY_CALL } Grouping;
+
+typedef struct {
+    WhyMemory *memory;
+    const WhyContrast *contrast;
+    /* NULL for the whole tree. */
+    const WhyNodeName *whole;
+    WhyPartFilter filter;
+    Grouping grouping;
+    WhyMap index_of_name;
+    WHY_COLUMN(WhyPart) parts;
+} Sums;
+
+bool *why_tree_mark_inside(WhyMemory *memory, const WhyTree *tree, WhyNodeName name)
+{
+    bool *inside = why_memory_array(memory, bool, tree->nodes.len);
+    for (WhyNodeId id = 0; inside && id < tree->nodes.len; id++) {
+        const WhyNode *node = &tree->nodes.at[id];
+        inside[id] = why_node_name_equal(node->name, name) ||
+                     (node->parent != WHY_NONE && inside[node->parent]);
+    }
+    return inside;
+}
+
+/* For each node, the node that names the part which its time goes to. */
+static WhyNodeId *assign_parts(const Sums *sums, const WhyTree *tree, const bool *inside)
+{
+    WhyNodeId *part = why_memory_array(sums->memory, WhyNodeId, tree->nodes.len);
+    for (WhyNodeId id = 0; part && id < tree->nodes.len; id++) {
+        const WhyNode *node = &tree->nodes.at[id];
+        const WhyNode *above =
+            node->parent == WHY_NONE ? NULL : &tree->nodes.at[part[node->parent]];
+        const bool is_in_call = above && above->is_meaningful && sums->whole &&
+                                above->name.key != sums->whole->key && inside[part[node->parent]];
+        part[id] = sums->grouping == BY_CALL && is_in_call ? part[node->parent] : node->owner;
+    }
+    return part;
+}
+
+static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
+{
+    const bool *inside =
+        sums->whole ? why_tree_mark_inside(sums->memory, tree, *sums->whole) : NULL;
+    const WhyNodeId *part = inside || !sums->whole ? assign_parts(sums, tree, inside) : NULL;
+    for (size_t i = 0; part && i < tree->leaves.len; i++) {
+        const WhyLeaf *leaf = &tree->leaves.at[i];
+        const bool waits = leaf->state != WHY_PATH_RUNNING;
+        if ((inside && !inside[leaf->node]) || (waits && sums->filter == WHY_PARTS_OF_WORK))
+            continue;
+        /* Details are left out, so that a thousand headers make one part. */
+        WhyNodeId id = part[leaf->node];
+        if (why_node_name_has_detail(tree->nodes.at[id].name) &&
+            tree->nodes.at[id].code != WHY_CODE_DISPATCH)
+            id = tree->nodes.at[id].parent;
+        const WhyNodeName name = tree->nodes.at[id].name;
+        const WhyTotal *total = why_tree_find_total(sums->contrast->tree, name);
+        if (!total)
+            continue;
+        const uint64_t key = why_pair((uint32_t)(total - sums->contrast->tree->totals.at), waits);
+        const uint32_t index = is_usual ? why_map_get(&sums->index_of_name, key)
+                                        : why_map_number(sums->memory, &sums->index_of_name, key);
+        if (index == WHY_NONE && is_usual)
+            continue;
+        if (index == WHY_NONE ||
+            (index == sums->parts.len &&
+             !why_column_push(sums->memory, &sums->parts, (WhyPart){id, waits, 0})))
+            return false;
+        sums->parts.at[index].excess += (is_usual ? -1 : 1) * why_tree_mean(tree, leaf->time);
+    }
+    return part != NULL;
+}
+
+static bool find_parts(Sums sums, WhyTime excess, WhyParts *parts)
+{
+    if (!add_tree(&sums, sums.contrast->tree, false) ||
+        !add_tree(&sums, sums.contrast->usual, true))
+        return false;
+    for (parts->len = 0; parts->len < MIN(sums.parts.len, WHY_MAX_PARTS); parts->len++) {
+        WhyPart *largest = sums.parts.at;
+        for (WhyPart *part = largest; part < sums.parts.at + sums.parts.len; part++)
+            largest = part->excess > largest->excess ? part : largest;
+        if (!why_holds_percent(largest->excess, excess, parts->len == 0 ? 0 : LEAST_PART))
+            break;
+        parts->at[parts->len] = *largest;
+        largest->excess = 0;
+    }
+    return true;
+}
+
+bool why_parts_find(WhyMemory *memory, const WhyContrast *contrast, WhyNodeId whole,
+                    WhyPartFilter filter, WhyParts *parts)
+{
+    g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
+    const WhyNodeName *name = whole == WHY_NONE ? NULL : &contrast->tree->nodes.at[whole].name;
+    const WhyTime excess =
+        name ? why_contrast_name_excess(contrast, *name, WHY_PATH_STATES)
+        : filter == WHY_PARTS_OF_WORK
+            ? why_tree_mean(contrast->tree, contrast->tree->time.of[WHY_PATH_RUNNING])
+            : contrast->excess;
+    if (!find_parts((Sums){scratch, contrast, name, filter, .grouping = BY_OWNER}, excess, parts))
+        return false;
+    return !name || parts->len == 0 ||
+           why_holds_percent(parts->at[0].excess, excess, LEAST_FIRST_OWNER) ||
+           find_parts((Sums){scratch, contrast, name, filter, .grouping = BY_CALL}, excess, parts);
+}

@@ -1,0 +1,34 @@
+/* The largest parts of the excess inside a name, for when no single name inside holds most. */
+#pragma once
+
+#include "why-blame.h"
+
+#define WHY_MAX_PARTS 3
+
+typedef struct {
+    /* A node that has the part's name. */
+    WhyNodeId node;
+    bool waits;
+    WhyTime excess;
+} WhyPart;
+
+typedef struct {
+    /* The greatest first. No two share any time. */
+    WhyPart at[WHY_MAX_PARTS];
+    uint32_t len;
+} WhyParts;
+
+typedef enum {
+    WHY_PARTS_OF_ALL,
+    /* Only running time, for a frame whose waits are for the next tick. */
+    WHY_PARTS_OF_WORK,
+} WhyPartFilter;
+
+/* For each node of a tree, whether it has this name or is below one that has. NULL when memory is
+ * refused. */
+bool *why_tree_mark_inside(WhyMemory *memory, const WhyTree *tree, WhyNodeName name);
+/* The parts of the excess inside a node's name or, for WHY_NONE, of all excess. They are the names
+ * that spend the time themselves or, if those are all small, the calls that the name makes. False
+ * when memory is refused. */
+bool why_parts_find(WhyMemory *memory, const WhyContrast *contrast, WhyNodeId whole,
+                    WhyPartFilter filter, WhyParts *parts);

@@ -1,0 +1,138 @@
+/* Picks the typical frames and makes their tree, for why-usual.h. */
+#include "why-usual.h"
+
+#include "why-cause-text.h"
+#include "why-sort.h"
+
+#include <glib/gi18n-lib.h>
+
+/* The typical tree is of at most this many frames, which is enough for a steady mean. */
+#define MAX_TYPICAL 64
+/* A frame is not typical if it or the median is this many times as long as the other. */
+#define UNLIKE 1.5
+
+/* Leaves in `subjects` the typical ones, in time order: the middle half by duration, without any
+ * that are unlike the median. Fewer than two subjects have none. */
+static bool keep_typical(WhyMemory *memory, WhySubjects *subjects)
+{
+    const size_t len = subjects->len;
+    WhyKeyed *keyed = why_memory_array(memory, WhyKeyed, len);
+    uint32_t *order = why_memory_array(memory, uint32_t, len);
+    subjects->len = 0;
+    if (!keyed || !order || len < 2)
+        return keyed && order;
+    for (uint32_t i = 0; i < len; i++)
+        keyed[i] = (WhyKeyed){why_subject_duration(subjects->at[i]), i};
+    if (!why_sort_keyed(memory, keyed, len, order))
+        return false;
+
+    const double median = (double)why_subject_duration(subjects->at[order[(len - 1) / 2]]);
+    size_t first = len / 4;
+    size_t end = len - len / 4;
+    while (end - first > 2 &&
+           (double)why_subject_duration(subjects->at[order[end - 1]]) > UNLIKE * median)
+        end--;
+    while (end - first > 2 &&
+           UNLIKE * (double)why_subject_duration(subjects->at[order[first]]) < median)
+        first++;
+    const size_t kept = MIN(end - first, MAX_TYPICAL);
+    keyed = why_memory_array(memory, WhyKeyed, kept);
+    for (size_t i = 0; keyed && i < kept; i++) {
+        const uint32_t index = order[first + (2 * i + 1) * (end - first) / kept / 2];
+        keyed[i] = (WhyKeyed){index, index};
+    }
+    if (!keyed || !why_sort_keyed(memory, keyed, kept, order))
+        return false;
+    for (; subjects->len < kept; subjects->len++)
+        subjects->at[subjects->len] = subjects->at[order[subjects->len]];
+    return true;
+}
+
+/* The typical tree of the question's others. */
+static WhyTree *new_typical_tree(const WhyCapture *capture, const WhyQuestion *question,
+                                 GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
+    WhySubjects others = {0};
+    if (why_question_list_others(memory, capture, question, &others) &&
+        keep_typical(memory, &others))
+        return why_tree_new_of_subjects(capture, others.at, others.len, cancellable, error);
+    why_memory_explain_failure(memory, cancellable, error);
+    return NULL;
+}
+
+/* The typical tree of a series' first `len` frames. */
+static WhyTree *new_tree_of_frames(const WhyCapture *capture, const WhyFrameSeries *series,
+                                   uint32_t len, GCancellable *cancellable, GError **error)
+{
+    const WhyFrameSeries first = {.frames = series->frames, .len = len};
+    const WhyQuestion none = {WHY_ABOUT_FRAME, .number = WHY_NONE, .series = &first};
+    return new_typical_tree(capture, &none, cancellable, error);
+}
+
+WhyUsual *why_usual_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                        GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyUsual) usual = g_atomic_rc_box_new0(WhyUsual);
+    g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
+    if (!why_trend_find(memory, series, &usual->trend)) {
+        why_memory_explain_failure(memory, cancellable, error);
+        return NULL;
+    }
+    usual->tree = new_tree_of_frames(capture, series, series->len, cancellable, error);
+    if (!usual->tree || usual->trend.kind == WHY_TREND_NONE)
+        return usual->tree ? g_steal_pointer(&usual) : NULL;
+
+    g_autoptr(WhyTree) early =
+        new_tree_of_frames(capture, series, MAX(usual->trend.early_end, 2), cancellable, error);
+    const WhySubject late = why_subject_of_frame(&series->frames[usual->trend.late_frame]);
+    usual->trend_diagnosis =
+        early ? why_diagnosis_new(capture, late, early, cancellable, error) : NULL;
+    return usual->trend_diagnosis ? g_steal_pointer(&usual) : NULL;
+}
+
+WhyUsual *why_usual_ref(WhyUsual *usual)
+{
+    return g_atomic_rc_box_acquire(usual);
+}
+
+static void clear_usual(void *data)
+{
+    WhyUsual *usual = data;
+    g_clear_pointer(&usual->tree, why_tree_unref);
+    g_clear_pointer(&usual->trend_diagnosis, why_diagnosis_free);
+}
+
+void why_usual_unref(WhyUsual *usual)
+{
+    g_atomic_rc_box_release_full(usual, clear_usual);
+}
+
+WhyTree *why_usual_ref_tree_for(const WhyCapture *capture, const WhyUsual *usual,
+                                const WhyQuestion *question, GCancellable *cancellable,
+                                GError **error)
+{
+    bool fits = usual != NULL;
+    for (size_t i = 0; fits && i < usual->tree->subjects.len; i++)
+        fits = !why_subject_equal(usual->tree->subjects.at[i], question->subject);
+    return fits ? why_tree_ref(usual->tree)
+                : new_typical_tree(capture, question, cancellable, error);
+}
+
+char *why_usual_dup_trend_sentence(const WhyUsual *usual)
+{
+    const WhyTrend *trend = &usual->trend;
+    if (trend->kind == WHY_TREND_NONE)
+        return NULL;
+    const WhyShortText from = why_time_brief(trend->levels[0]);
+    const WhyShortText to = why_time_brief(trend->levels[WHY_TREND_PARTS - 1]);
+    g_autofree char *clause = why_diagnosis_dup_clause(usual->trend_diagnosis);
+    /* Translators: the last %s is a clause such as "Physics ran 5 ms longer". */
+    return trend->kind == WHY_TREND_STEP
+               ? g_strdup_printf(_("At frame %u, frames rise from %s to %s and stay there: against "
+                                   "those before, %s."),
+                                 trend->early_end, from.text, to.text, clause)
+               : g_strdup_printf(_("Frames grow steadily over the recording, from %s to %s: at the "
+                                   "end, against the start, %s."),
+                                 from.text, to.text, clause);
+}

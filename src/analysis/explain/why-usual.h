@@ -1,0 +1,34 @@
+/* What is usual in a series of frames: the typical frame's tree, and any trend with its cause. It
+ * never changes once made, so threads share it. */
+#pragma once
+
+#include "why-diagnosis.h"
+#include "why-question.h"
+#include "why-trend.h"
+
+typedef struct {
+    /* It has no paths if there are fewer than two frames. */
+    WhyTree *tree;
+    WhyTrend trend;
+    /* A late frame against the early ones; NULL without a trend. */
+    WhyDiagnosis *trend_diagnosis;
+} WhyUsual;
+
+WhyUsual *why_usual_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                        GCancellable *cancellable, GError **error);
+WhyUsual *why_usual_ref(WhyUsual *usual);
+void why_usual_unref(WhyUsual *usual);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyUsual, why_usual_unref)
+
+/* The tree that a question is answered against, which never includes the question's own subject.
+ * `usual` is that of a frame's series, and otherwise NULL. */
+WhyTree *why_usual_ref_tree_for(const WhyCapture *capture, const WhyUsual *usual,
+                                const WhyQuestion *question, GCancellable *cancellable,
+                                GError **error);
+/* A sentence on the trend and its cause, or NULL if there is none. */
+char *why_usual_dup_trend_sentence(const WhyUsual *usual);
+
+static inline WhyTime why_tree_duration(const WhyTree *tree)
+{
+    return why_tree_mean(tree, tree->time.all);
+}

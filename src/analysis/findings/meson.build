@@ -1,0 +1,1 @@
+sources = files('why-bound.c', 'why-findings.c', 'why-hitches.c')

@@ -1,0 +1,226 @@
+/* Sorts the typical frame's time by what it depends on, and words the largest share, for
+ * why-bound.h. */
+#include "why-bound.h"
+
+#include "why-cause-text.h"
+#include "why-gpu.h"
+#include "why-percentile.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Frames are paced if they rest this many percent of their period, and the middle half of the
+ * periods lie within STEADY percent of the median. */
+#define LEAST_REST 10
+#define STEADY 12
+
+typedef enum { ON_THREAD, ON_TASKS, ON_POOL, ON_GPU, ON_RANKS, ON_CPU, ON_NOTHING, SHARES } Share;
+
+typedef struct {
+    const WhyTree *tree;
+    /* Means for one frame. */
+    WhyTime times[SHARES];
+    /* For each share, its largest leaf. */
+    const WhyLeaf *largest[SHARES];
+    /* The parts of ON_NOTHING that are known to wait for a tick, and that are not explained. */
+    WhyTime rest;
+    WhyTime blind;
+    const WhyLeaf *largest_blind;
+} Shares;
+
+static bool waits_for_tick(const WhyLeaf *leaf)
+{
+    return leaf->state == WHY_PATH_TIMER || leaf->longest.awaits == WHY_AWAITS_DISPLAY ||
+           leaf->longest.awaits == WHY_AWAITS_EVENTS;
+}
+
+static Share classify(const WhyTree *tree, const WhyLeaf *leaf)
+{
+    const WhyNode *node = &tree->nodes.at[leaf->node];
+    const WhyAwaited awaits = leaf->longest.awaits;
+    const bool is_gap = node->kind == WHY_NODE_TRACK || !tree->nodes.at[node->owner].is_meaningful;
+    if (awaits == WHY_AWAITS_RANKS)
+        return ON_RANKS;
+    if (tree->capture->tracks.at[leaf->longest.track].queue || awaits == WHY_AWAITS_GPU)
+        return ON_GPU;
+    if (leaf->state == WHY_PATH_PREEMPTED)
+        return ON_CPU;
+    if (waits_for_tick(leaf) ||
+        (is_gap && (leaf->state == WHY_PATH_BLOCKED || leaf->state == WHY_PATH_UNKNOWN)))
+        return ON_NOTHING;
+    if (tree->nodes.at[node->root].kind == WHY_NODE_TASK)
+        return leaf->state == WHY_PATH_QUEUED ? ON_POOL : ON_TASKS;
+    return ON_THREAD;
+}
+
+static Shares sum_shares(const WhyTree *tree)
+{
+    Shares shares = {.tree = tree};
+    for (const WhyLeaf *leaf = tree->leaves.at; leaf < tree->leaves.at + tree->leaves.len; leaf++) {
+        const Share share = classify(tree, leaf);
+        const WhyTime time = why_tree_mean(tree, leaf->time);
+        shares.times[share] += time;
+        if (!shares.largest[share] || leaf->time > shares.largest[share]->time)
+            shares.largest[share] = leaf;
+        shares.rest += waits_for_tick(leaf) ? time : 0;
+        if (!why_leaf_is_blind(leaf))
+            continue;
+        shares.blind += time;
+        if (!shares.largest_blind || leaf->time > shares.largest_blind->time)
+            shares.largest_blind = leaf;
+    }
+    return shares;
+}
+
+/* The median time from one frame's start to the next one's if that is steady, or else 0. -1 when
+ * memory is refused. */
+static WhyTime find_steady_period(WhyMemory *memory, const WhyFrameSeries *series)
+{
+    const uint32_t len = series->len - 1;
+    WhyTime *periods = why_memory_array(memory, WhyTime, series->len);
+    if (!periods || len < 4)
+        return periods ? 0 : -1;
+    for (uint32_t i = 0; i < len; i++)
+        periods[i] = series->frames[i + 1].start - series->frames[i].start;
+    const WhyTime median = why_percentile(periods, len, 50);
+    const WhyTime spread = why_percentile(periods, len, 75) - why_percentile(periods, len, 25);
+    return why_holds_percent(spread, median, STEADY) ? 0 : median;
+}
+
+/* The names with most time of their own, leaving out the wait for the next tick. */
+static char *dup_main_work(WhyMemory *memory, const WhyTree *tree, bool is_paced)
+{
+    g_autoptr(WhyTree) nothing = why_tree_new(tree->capture);
+    WhyContrast contrast;
+    WhyParts parts = {0};
+    if (why_contrast_init(&contrast, memory, tree, nothing))
+        why_parts_find(memory, &contrast, WHY_NONE, is_paced ? WHY_PARTS_OF_WORK : WHY_PARTS_OF_ALL,
+                       &parts);
+    return why_parts_dup_text(tree, &parts);
+}
+
+static void append_pool(GString *text, const Shares *shares, const char *usual)
+{
+    const WhyTree *tree = shares->tree;
+    const WhyPiece *piece = &shares->largest[ON_POOL]->longest;
+    g_string_append_printf(
+        text,
+        _("The usual frame of %s is bound by the pool of workers: the tasks that "
+          "it needs are queued for %s."),
+        usual, why_time_brief(shares->times[ON_POOL]).text);
+    const WhyOccupants occupants =
+        why_pool_occupants(tree->capture, piece->track, why_surveyed_window(tree, 0));
+    if (occupants.len == 0 || occupants.available == 0)
+        return;
+    g_autofree char *name = why_node_name_dup_short(
+        tree->capture,
+        (WhyNodeName){why_slice_label(tree->capture, occupants.at[0].longest)->key, WHY_STR_EMPTY});
+    g_string_append_printf(
+        g_string_append_c(text, ' '),
+        g_dngettext(
+            GETTEXT_PACKAGE, "Its %u worker is busy %.0f%% of the time, most of all with %s.",
+            "Its %u workers are busy %.0f%% of the time, most of all with %s.", occupants.workers),
+        occupants.workers, 100 * (double)occupants.busy / (double)occupants.available, name);
+}
+
+/* The thread with most time on the path. */
+static WhyTrackId find_main_thread(const Shares *shares)
+{
+    const WhyTree *tree = shares->tree;
+    const WhyLeaf *best = shares->largest[ON_THREAD];
+    for (const WhyLeaf *leaf = tree->leaves.at; leaf < tree->leaves.at + tree->leaves.len; leaf++) {
+        const WhyNode *root = &tree->nodes.at[tree->nodes.at[leaf->node].root];
+        if (root->kind == WHY_NODE_TRACK && !tree->capture->tracks.at[leaf->longest.track].queue &&
+            root->time.all > tree->nodes.at[tree->nodes.at[best->node].root].time.all)
+            best = leaf;
+    }
+    return best->longest.track;
+}
+
+static void append_limit(GString *text, const Shares *shares)
+{
+    const WhyTree *tree = shares->tree;
+    const WhyShortText usual = why_time_brief(why_tree_duration(tree));
+    Share largest = ON_THREAD;
+    for (Share share = 0; share < SHARES; share++)
+        largest = shares->times[share] > shares->times[largest] ? share : largest;
+    const WhyShortText time = why_time_brief(shares->times[largest]);
+    /* Translators: in each of these, the length of a frame comes first, and a part of it last. */
+    if (largest == ON_POOL) {
+        append_pool(text, shares, usual.text);
+    } else if (largest == ON_THREAD && shares->largest[ON_THREAD]) {
+        g_autofree char *thread = why_track_dup_short(tree->capture, find_main_thread(shares),
+                                                      tree->subjects.at[0].track);
+        g_string_append_printf(text, _("The usual frame of %s is bound by the thread %s."),
+                               usual.text, thread);
+    } else if (largest == ON_TASKS) {
+        g_string_append_printf(
+            text, _("The usual frame of %s is bound by a chain of tasks that takes %s."),
+            usual.text, time.text);
+    } else if (largest == ON_GPU) {
+        g_string_append_printf(
+            text, _("The usual frame of %s is bound by the GPU, which it waits %s for."),
+            usual.text, time.text);
+    } else if (largest == ON_RANKS) {
+        g_string_append_printf(
+            text,
+            _("The usual frame of %s is bound by communication with other ranks, which takes %s."),
+            usual.text, time.text);
+    } else if (largest == ON_CPU) {
+        g_string_append_printf(
+            text, _("The usual frame of %s is bound by a lack of CPUs: it waits %s for one."),
+            usual.text, time.text);
+    } else {
+        g_string_append_printf(text, _("The usual frame of %s does no recorded work for %s."),
+                               usual.text, time.text);
+    }
+}
+
+/* The time in which any queue of the frames' GPUs executes, for one frame. */
+static void append_gpu_use(GString *text, const WhyFrameSeries *series, const WhyTree *tree)
+{
+    WhyTime busy = 0;
+    WhyTime count = 0;
+    for (size_t i = 0; series->gpu_times && i < tree->subjects.len; i++) {
+        const uint32_t frame = why_frame_series_match(series, tree->subjects.at[i].window);
+        if (frame == WHY_NONE || series->gpu_times[frame] == WHY_TIME_NONE)
+            continue;
+        busy = why_time_add_saturating(busy, series->gpu_times[frame]);
+        count++;
+    }
+    if (count > 0)
+        g_string_append_printf(g_string_append_c(text, ' '), _("The GPU is busy for %s a frame."),
+                               why_time_brief(busy / count).text);
+}
+
+WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree)
+{
+    const Shares shares = sum_shares(tree);
+    const WhyTime period = find_steady_period(memory, series);
+    if (period < 0)
+        return (WhyBound){0};
+    const WhyTime duration = why_tree_duration(tree);
+    /* Gaps count as rest only where a budget or the frames' rhythm says that there is a tick. */
+    const bool has_tick = series->budget > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
+    const WhyTime work = duration - (has_tick ? shares.times[ON_NOTHING] : shares.rest);
+    const bool is_paced = period > 0 && why_holds_percent(period - work, period, LEAST_REST) &&
+                          (has_tick || shares.rest > 0);
+
+    GString *text = g_string_new(NULL);
+    if (is_paced)
+        g_string_append_printf(
+            text,
+            _("The usual frame is paced by a timer or vsync: one starts every %s, "
+              "and needs %s of that."),
+            why_time_brief(period).text, why_time_brief(MAX(work, 0)).text);
+    else
+        append_limit(text, &shares);
+    append_gpu_use(text, series, tree);
+    g_autofree char *main_work = dup_main_work(memory, tree, is_paced);
+    if (main_work)
+        /* Translators: a list of names with times. */
+        g_string_append_printf(g_string_append_c(text, ' '), _("Its largest parts are %s."),
+                               main_work);
+    const bool is_blind = !is_paced && shares.largest_blind;
+    return (WhyBound){g_string_free(text, FALSE), is_blind ? shares.blind : 0,
+                      is_blind ? shares.largest_blind->longest : (WhyPiece){.track = WHY_NONE}};
+}

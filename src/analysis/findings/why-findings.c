@@ -1,0 +1,332 @@
+/* Collects and words the findings of why-findings.h. */
+#include "why-findings.h"
+
+#include "why-bound.h"
+#include "why-cause-text.h"
+#include "why-text.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Further groups of hitches make one finding together, and further spans none. */
+#define MAX_HITCH_FINDINGS 8
+#define MAX_SPAN_FINDINGS 8
+/* Unexplained time is a finding from this many percent of the usual frame. */
+#define LEAST_BLIND 20
+
+typedef struct {
+    WhyFindings *findings;
+    const WhyCapture *capture;
+    const WhyFrameSeries *series;
+    WhyUsual *usual;
+    WhyFindingsScope scope;
+    GCancellable *cancellable;
+    GError **error;
+    /* The unexplained time that was met so far, and its longest piece. */
+    WhyTime blind_time;
+    WhyTime blindest_time;
+    WhyPiece blindest;
+} Survey;
+
+WhyCauseSummary why_cause_summary_new(const WhyDiagnosis *diagnosis)
+{
+    const WhyCause *cause = &diagnosis->causes[0];
+    return diagnosis->cause_count == 0
+               ? (WhyCauseSummary){0}
+               : (WhyCauseSummary){why_cause_dup_stack(diagnosis, cause), cause->state,
+                                   cause->change, cause->evidence->longest.track,
+                                   why_cause_excess(cause)};
+}
+
+void why_cause_summary_clear(WhyCauseSummary *summary)
+{
+    g_clear_pointer(&summary->stack, g_ptr_array_unref);
+}
+
+static void clear_finding(void *data)
+{
+    WhyFinding *finding = data;
+    g_free(finding->sentence);
+    g_array_unref(finding->frames);
+    why_cause_summary_clear(&finding->cause);
+}
+
+/* Takes `sentence`. The result is valid until the next finding is added. */
+static WhyFinding *add(Survey *survey, WhyFindingKind kind, char *sentence, WhyTime lost)
+{
+    GArray *list = survey->findings->list;
+    const WhyFinding finding = {kind, sentence, lost,
+                                .frames = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    g_array_append_val(list, finding);
+    return &g_array_index(list, WhyFinding, list->len - 1);
+}
+
+static void set_example(WhyFinding *finding, WhyQuestion question, const WhyDiagnosis *diagnosis)
+{
+    finding->example = question;
+    finding->has_example = true;
+    finding->cause = why_cause_summary_new(diagnosis);
+}
+
+static void count_blind(Survey *survey, WhyTime time, WhyPiece piece)
+{
+    survey->blind_time = why_time_add_saturating(survey->blind_time, time);
+    if (time > survey->blindest_time) {
+        survey->blindest_time = time;
+        survey->blindest = piece;
+    }
+}
+
+static void add_frames_of_group(WhyFinding *finding, const WhyHitches *hitches,
+                                const WhyHitchGroup *group)
+{
+    for (uint32_t i = group->first; i < group->first + group->count; i++)
+        g_array_append_val(finding->frames, hitches->list.at[i].frame);
+}
+
+static char *dup_hitch_sentence(const WhyHitches *hitches, const WhyHitchGroup *group,
+                                const char *worst)
+{
+    if (group->count == 1)
+        return g_strdup(worst);
+    const uint32_t period = why_hitch_group_find_period(hitches, group);
+    const WhyShortText count = why_text_count(group->count);
+    const WhyShortText lost = why_time_brief(group->lost);
+    /* Translators: in each of these, the last %s is the explanation of the worst frame. There are
+     * always several frames. */
+    if (period == 1)
+        return g_strdup_printf(_("%s frames in a row lost %s to one cause. The worst: %s"),
+                               count.text, lost.text, worst);
+    return period > 0
+               ? g_strdup_printf(
+                     _("%s frames, about one in every %u, lost %s to one cause. The worst: %s"),
+                     count.text, period, lost.text, worst)
+               : g_strdup_printf(_("%s frames lost %s to one cause. The worst: %s"), count.text,
+                                 lost.text, worst);
+}
+
+static bool add_hitch(Survey *survey, const WhyHitchGroup *group)
+{
+    const WhyQuestion question = why_question_of_frame(survey->series, group->worst);
+    g_autoptr(WhyExplanation) explanation = why_explanation_new(
+        survey->capture, &question, survey->usual, survey->cancellable, survey->error);
+    if (!explanation)
+        return false;
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    g_autofree char *worst = why_explanation_dup_verdict(explanation);
+    WhyFinding *finding =
+        add(survey, WHY_FINDING_HITCH, dup_hitch_sentence(survey->findings->hitches, group, worst),
+            group->lost);
+    add_frames_of_group(finding, survey->findings->hitches, group);
+    set_example(finding, question, diagnosis);
+    if (diagnosis->cause_count > 0 && why_cause_is_blind(diagnosis->causes))
+        count_blind(survey, MIN(group->extra, group->lost), diagnosis->causes[0].evidence->longest);
+    return true;
+}
+
+static int compare_frames(const void *a, const void *b)
+{
+    return *(const uint32_t *)a < *(const uint32_t *)b ? -1 : 1;
+}
+
+static bool add_hitches(Survey *survey)
+{
+    const WhyHitches *hitches = survey->findings->hitches;
+    const size_t len = hitches->groups.len;
+    const size_t named = len > MAX_HITCH_FINDINGS ? MAX_HITCH_FINDINGS - 1 : len;
+    for (size_t i = 0; i < named; i++)
+        if (!add_hitch(survey, &hitches->groups.at[i]))
+            return false;
+    if (named == len)
+        return true;
+    WhyFinding *rest = add(survey, WHY_FINDING_HITCH, NULL, 0);
+    for (size_t i = named; i < len; i++) {
+        add_frames_of_group(rest, hitches, &hitches->groups.at[i]);
+        rest->lost = why_time_add_saturating(rest->lost, hitches->groups.at[i].lost);
+    }
+    g_array_sort(rest->frames, compare_frames);
+    rest->example = why_question_of_frame(survey->series, hitches->groups.at[named].worst);
+    rest->has_example = true;
+    /* Translators: there are always several frames and causes. */
+    rest->sentence = g_strdup_printf(
+        _("%s other frames lost %s to %s lesser causes."), why_text_count(rest->frames->len).text,
+        why_time_brief(rest->lost).text, why_text_count(len - named).text);
+    return true;
+}
+
+static void add_trend(Survey *survey)
+{
+    const WhyTrend *trend = &survey->usual->trend;
+    if (trend->kind == WHY_TREND_NONE)
+        return;
+    WhyFinding *finding =
+        add(survey, WHY_FINDING_TREND, why_usual_dup_trend_sentence(survey->usual), 0);
+    for (uint32_t frame = trend->early_end; frame < survey->series->len; frame++) {
+        const WhyTime growth = why_trend_level_at(trend, survey->series, frame) - trend->levels[0];
+        finding->lost = why_time_add_saturating(finding->lost, MAX(growth, 0));
+        g_array_append_val(finding->frames, frame);
+    }
+    set_example(finding, why_question_of_frame(survey->series, trend->late_frame),
+                survey->usual->trend_diagnosis);
+}
+
+static void append_late_stages(GString *text, const Survey *survey)
+{
+    const WhyFrameSeries *series = survey->series;
+    WhyStr stage = WHY_STR_EMPTY;
+    unsigned count = 0;
+    for (const WhyFrame *frame = series->frames; frame < series->frames + series->len; frame++) {
+        stage = stage == WHY_STR_EMPTY ? frame->late_stage : stage;
+        count += stage != WHY_STR_EMPTY && frame->late_stage == stage;
+    }
+    g_autofree char *name =
+        why_text_dup_printable(why_capture_text(survey->capture, stage), WHY_TEXT_NAME_CHARS);
+    if (count > 0)
+        g_string_append_printf(
+            g_string_append_c(text, ' '),
+            g_dngettext(GETTEXT_PACKAGE, "%u frame was done in time, and shown late because of %s.",
+                        "%u frames were done in time, and shown late because of %s.", count),
+            count, name);
+}
+
+static WhyTime multiply_saturating(WhyTime time, uint32_t count)
+{
+    return time > INT64_MAX / count ? INT64_MAX : time * count;
+}
+
+static bool add_bound(Survey *survey, WhyTime budget)
+{
+    const WhyFrameSeries *series = survey->series;
+    g_autoptr(WhyTree) tree = why_tree_ref(survey->usual->tree);
+    if (tree->subjects.len == 0) {
+        const WhySubject only = why_subject_of_frame(&series->frames[0]);
+        why_tree_unref(g_steal_pointer(&tree));
+        tree =
+            why_tree_new_of_subjects(survey->capture, &only, 1, survey->cancellable, survey->error);
+    }
+    g_autoptr(WhyMemory) memory = why_memory_new_scratch(survey->cancellable);
+    const WhyBound bound = tree ? why_bound_find(memory, series, tree) : (WhyBound){0};
+    if (tree && !bound.text)
+        why_memory_explain_failure(memory, survey->cancellable, survey->error);
+    if (!bound.text)
+        return false;
+
+    g_autofree char *limit = bound.text;
+    const WhyTime duration = why_tree_duration(tree);
+    const WhyTime over =
+        budget > 0 && duration - budget > budget / WHY_USUAL_WITHIN ? duration - budget : 0;
+    GString *text = g_string_new(limit);
+    if (over > 0)
+        g_string_append_printf(g_string_append_c(text, ' '), _("It is %s over the budget of %s."),
+                               why_time_brief(over).text, why_time_brief(budget).text);
+    append_late_stages(text, survey);
+    if (survey->findings->list->len == 0 && text->len == strlen(limit) && series->len > 2 &&
+        survey->scope == WHY_FINDINGS_OF_CAPTURE)
+        g_string_prepend(g_string_prepend_c(text, ' '), _("Nothing stands out."));
+    add(survey, WHY_FINDING_BOUND, g_string_free(text, FALSE),
+        multiply_saturating(over, series->len));
+    if (why_holds_percent(bound.blind_time, duration, LEAST_BLIND))
+        count_blind(survey, multiply_saturating(bound.blind_time, series->len), bound.blind_piece);
+    return true;
+}
+
+static bool add_span(Survey *survey, uint32_t number)
+{
+    const WhyQuestion question = why_question_of_span(survey->capture, number);
+    g_autoptr(WhyExplanation) explanation =
+        why_explanation_new(survey->capture, &question, NULL, survey->cancellable, survey->error);
+    if (!explanation)
+        return false;
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    set_example(add(survey, WHY_FINDING_SPAN, why_explanation_dup_verdict(explanation),
+                    why_explanation_duration(explanation)),
+                question, diagnosis);
+    if (diagnosis->cause_count > 0 && why_cause_is_blind(diagnosis->causes))
+        count_blind(survey, why_cause_excess(diagnosis->causes),
+                    diagnosis->causes[0].evidence->longest);
+    return true;
+}
+
+/* Unexplained time is a part of other findings or of every frame, and no further loss. */
+static void add_blind(Survey *survey)
+{
+    const WhyCapture *capture = survey->capture;
+    const WhyPiece *piece = &survey->blindest;
+    if (survey->findings->list->len == 0)
+        add(survey, WHY_FINDING_BLIND,
+            g_strdup(_("The capture has no slices, samples or scheduler data, so it cannot show "
+                       "where time went. Record at least one of them.")),
+            0);
+    if (survey->blind_time == 0)
+        return;
+    g_autofree char *track = why_track_dup_short(capture, piece->track, piece->track);
+    /* Translators: the last %s is a sentence on how to record more. */
+    add(survey, WHY_FINDING_BLIND,
+        g_strdup_printf(
+            _("The capture does not explain %s of the critical path, most of it on %s. %s"),
+            why_time_brief(survey->blind_time).text, track,
+            why_get_recording_advice(capture, piece->track, piece->is_off_cpu)),
+        0);
+}
+
+static int compare_findings(const void *first, const void *second)
+{
+    const WhyFinding *a = first;
+    const WhyFinding *b = second;
+    return a->lost > b->lost ? -1 : a->lost < b->lost;
+}
+
+WhyFindings *why_findings_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                              WhyUsual *usual, WhyTime budget, WhyFindingsScope scope,
+                              GCancellable *cancellable, GError **error)
+{
+    g_autoptr(WhyFindings) findings = g_atomic_rc_box_new0(WhyFindings);
+    findings->list = g_array_new(FALSE, FALSE, sizeof(WhyFinding));
+    g_array_set_clear_func(findings->list, clear_finding);
+    Survey survey = {findings, capture, series, usual, scope, cancellable, .error = error};
+    for (uint32_t i = 0; i < MIN(capture->spans.len, MAX_SPAN_FINDINGS); i++)
+        if ((!series ||
+             (scope == WHY_FINDINGS_OF_CAPTURE && capture->spans.at[i].kind != WHY_SPAN_BUSIEST)) &&
+            !add_span(&survey, i))
+            return NULL;
+    if (series) {
+        findings->hitches = why_hitches_new(capture, series, usual, budget, cancellable, error);
+        if (!findings->hitches || !add_hitches(&survey))
+            return NULL;
+        add_trend(&survey);
+        if (!add_bound(&survey, budget))
+            return NULL;
+    }
+    add_blind(&survey);
+    g_array_sort(findings->list, compare_findings);
+    return g_steal_pointer(&findings);
+}
+
+WhyFindings *why_findings_ref(WhyFindings *findings)
+{
+    return g_atomic_rc_box_acquire(findings);
+}
+
+static void clear_findings(void *data)
+{
+    WhyFindings *findings = data;
+    g_array_unref(findings->list);
+    g_clear_pointer(&findings->hitches, why_hitches_unref);
+}
+
+void why_findings_unref(WhyFindings *findings)
+{
+    g_atomic_rc_box_release_full(findings, clear_findings);
+}
+
+const char *why_finding_kind_get_id(WhyFindingKind kind)
+{
+    static const char *const ids[] = {"hitch", "trend", "bound", "span", "blind"};
+    return ids[kind];
+}
+
+const char *why_finding_kind_get_title(WhyFindingKind kind)
+{
+    static const char *const titles[] = {N_("Hitch"), N_("Trend"), N_("Bound"), N_("Span"),
+                                         N_("Blind spot")};
+    return _(titles[kind]);
+}

@@ -1,0 +1,44 @@
+/* Hitches: the slow frames of a series, grouped by their causes. */
+#pragma once
+
+#include "why-result.h"
+#include "why-usual.h"
+
+typedef struct {
+    uint32_t frame;
+    uint32_t group;
+    /* How much longer it took than the usual frame, or than the trend at its time. */
+    WhyTime lost;
+    /* How much of its excess is inside the group's cause. */
+    WhyTime extra;
+} WhyHitch;
+
+typedef struct {
+    /* The key is WHY_NONE for frames in which nothing can be blamed. */
+    WhyNodeName name;
+    WhyPathState state;
+    /* Its hitches, which are in time order, and the number of the longest frame. */
+    uint32_t first;
+    uint32_t count;
+    uint32_t worst;
+    WhyTime lost;
+    WhyTime extra;
+} WhyHitchGroup;
+
+typedef struct {
+    WhyMemory *memory;
+    /* A frame is a hitch if it takes longer than this, unless a trend makes all frames around it
+     * nearly as long. */
+    WhyTime threshold;
+    /* The group that lost most comes first. */
+    WHY_COLUMN(WhyHitchGroup) groups;
+    WHY_COLUMN(WhyHitch) list;
+} WhyHitches;
+
+/* `budget` is 0 if there is none. */
+WhyHitches *why_hitches_new(const WhyCapture *capture, const WhyFrameSeries *series,
+                            const WhyUsual *usual, WhyTime budget, GCancellable *cancellable,
+                            GError **error);
+WHY_DEFINE_SHARED_RESULT(WhyHitches, why_hitches_ref, why_hitches_unref)
+/* The number of frames from one of a group's hitches to the next if that is regular, or else 0. */
+uint32_t why_hitch_group_find_period(const WhyHitches *hitches, const WhyHitchGroup *group);

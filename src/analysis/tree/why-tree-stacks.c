@@ -1,0 +1,129 @@
+/* Puts slices and sampled frames into one stack, for why-tree-stacks.h. */
+#include "why-tree-stacks.h"
+
+#include "why-samples.h"
+#include "why-sched.h"
+
+static WhyStep step_of_label(const WhyCapture *capture, WhyLabelId id, WhyNodeKind kind)
+{
+    const WhyLabel *label = &capture->labels.at[id];
+    return (WhyStep){why_node_name_of_label(capture, label), kind, label->code};
+}
+
+static WhyNodeId add_root(WhyTree *tree, WhyTrackId track, WhyTaskId task)
+{
+    const WhyCapture *capture = tree->capture;
+    /* Which worker takes a task is chance, so the task is the root. */
+    if (task != WHY_NONE)
+        return why_tree_add_step(
+            tree, WHY_NONE, step_of_label(capture, why_task(capture, task)->label, WHY_NODE_TASK));
+    const WhyStep step = {.name = {capture->tracks.at[track].name, WHY_NONE},
+                          .kind = WHY_NODE_TRACK};
+    return why_tree_add_step(tree, WHY_NONE, step);
+}
+
+WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, WhyTaskId task,
+                                    WhySliceId slice)
+{
+    const WhyCapture *capture = stacks->tree->capture;
+    const WhySlices *slices = &capture->slices;
+    const WhySliceId run = task == WHY_NONE ? WHY_NONE : why_task(capture, task)->slice;
+    const WhyRange inside = run == WHY_NONE ? WHY_RANGE_ALL : why_slice_range(capture, run);
+    const WhyNodeId root = add_root(stacks->tree, track, task);
+    WhyNodeId node = root;
+    stacks->pending.len = 0;
+    for (; root != WHY_NONE && slice != WHY_NONE && slices->start[slice] >= inside.start;
+         slice = slices->parent[slice]) {
+        const WhyNodeId known = why_map_get(&stacks->node_of_slice, why_pair(root, slice));
+        if (known != WHY_NONE) {
+            node = known;
+            break;
+        }
+        if (!why_column_push(stacks->memory, &stacks->pending, slice))
+            return WHY_NONE;
+    }
+    while (node != WHY_NONE && stacks->pending.len > 0) {
+        slice = stacks->pending.at[--stacks->pending.len];
+        node = why_tree_add_step(stacks->tree, node,
+                                 step_of_label(capture, slices->label[slice], WHY_NODE_SLICE));
+        /* Only callers are remembered: most slices call nothing, and are met once. */
+        if (stacks->pending.len > 0 &&
+            !why_map_set(stacks->memory, &stacks->node_of_slice, why_pair(root, slice), node))
+            return WHY_NONE;
+    }
+    return node;
+}
+
+static WhyNodeId add_frames(WhyTreeStacks *stacks, WhyNodeId base, WhyStackId stack)
+{
+    const WhyCapture *capture = stacks->tree->capture;
+    WhyNodeId node = base;
+    stacks->pending.len = 0;
+    for (; stack != WHY_NONE; stack = capture->stacks.at[stack].parent) {
+        const WhyNodeId known = why_map_get(&stacks->node_of_stack, why_pair(base, stack));
+        if (known != WHY_NONE) {
+            node = known;
+            break;
+        }
+        if (!why_column_push(stacks->memory, &stacks->pending, stack))
+            return WHY_NONE;
+    }
+    while (node != WHY_NONE && stacks->pending.len > 0) {
+        stack = stacks->pending.at[--stacks->pending.len];
+        const WhyFunction *function = why_stack_function(capture, stack);
+        const WhyStep step = {{capture->labels.at[function->label].name, WHY_STR_EMPTY},
+                              WHY_NODE_FUNCTION,
+                              function->code};
+        node = why_tree_add_step(stacks->tree, node, step);
+        if (!why_map_set(stacks->memory, &stacks->node_of_stack, why_pair(base, stack), node))
+            return WHY_NONE;
+    }
+    return node;
+}
+
+/* The slice of a service or a blocking call that `node` is in, or WHY_NONE. */
+static WhyNodeId find_callee(const WhyTree *tree, const WhyNode *node)
+{
+    if (node->blocking_call != WHY_NONE && node->blocking_call != node->root)
+        return node->blocking_call;
+    return why_code_is_service(tree->nodes.at[node->owner].code) && node->owner != node->root &&
+                   node->code != WHY_CODE_DISPATCH
+               ? node->owner
+               : WHY_NONE;
+}
+
+WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId id, WhyStackId stack)
+{
+    WhyTree *tree = stacks->tree;
+    if (id == WHY_NONE || stack == WHY_NONE)
+        return id;
+    const WhyNodeId callee = find_callee(tree, &tree->nodes.at[id]);
+    if (callee == WHY_NONE)
+        return add_frames(stacks, id, stack);
+
+    /* A sample taken during Layout shows the functions that asked for it, so they go above it. */
+    const WhyNode *node = &tree->nodes.at[callee];
+    const WhyStep step = {node->name, node->kind, {node->code, node->awaits}};
+    const WhyNodeId caller = add_frames(stacks, why_tree_caller(tree, callee), stack);
+    return caller == WHY_NONE ? WHY_NONE : why_tree_add_step(tree, caller, step);
+}
+
+void why_tree_stacks_forget_slices(WhyTreeStacks *stacks)
+{
+    why_map_clear(stacks->memory, &stacks->node_of_slice);
+}
+
+WhyStackId why_thread_blocked_stack(const WhyCapture *capture, WhyTrackId thread, WhyTime time)
+{
+    if (capture->stacks.len == 0 || capture->tracks.at[thread].vertex_count == 0)
+        return WHY_NONE;
+    const WhySliceId state = why_track_slice_at(capture, thread, WHY_TIER_STATES, time);
+    const WhyThreadSpan *span = state == WHY_NONE ? NULL : why_slice_thread_span(capture, state);
+    return span && span->state != WHY_THREAD_RUNNING ? span->stack : WHY_NONE;
+}
+
+const WhySamples *why_thread_time_samples(const WhyCapture *capture, WhyTrackId thread)
+{
+    const WhySamples *samples = &capture->tracks.at[thread].samples;
+    return samples->len > 0 && samples->event.unit <= WHY_WEIGHT_CYCLES ? samples : NULL;
+}

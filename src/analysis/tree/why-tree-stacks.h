@@ -1,0 +1,30 @@
+/* Gives a moment on a worker its stack in a WhyTree. Each slice and sampled stack is looked up
+ * once, so a deep stack costs its depth only the first time. */
+#pragma once
+
+#include "why-tree.h"
+
+/* Start with zeroes, `tree` and `memory`. Functions give WHY_NONE when memory is refused. */
+typedef struct {
+    WhyTree *tree;
+    WhyMemory *memory;
+    /* By the node that a slice or a stack is put below, and its number. */
+    WhyMap node_of_slice;
+    WhyMap node_of_stack;
+    WhyIndexes pending;
+} WhyTreeStacks;
+
+/* The node of a slice and those around it. The root is the task, whose slices are only those begun
+ * inside it, or else the track. `task` and `slice` may be WHY_NONE. */
+WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, WhyTaskId task,
+                                    WhySliceId slice);
+/* The node of a sampled stack, which may be WHY_NONE, taken while the slices of `node` were open.
+ */
+WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node, WhyStackId stack);
+/* Forgets the nodes of slices, which the next path is unlikely to meet again. */
+void why_tree_stacks_forget_slices(WhyTreeStacks *stacks);
+
+/* The stack at which a thread that is off the CPU at `time` left it, or WHY_NONE. */
+WhyStackId why_thread_blocked_stack(const WhyCapture *capture, WhyTrackId thread, WhyTime time);
+/* A thread's samples if they measure time, as those of page faults do not; or NULL. */
+const WhySamples *why_thread_time_samples(const WhyCapture *capture, WhyTrackId thread);
