@@ -25,11 +25,23 @@ WhyPosition why_position_inside(const WhyCapture *capture, WhyTrackId track, Why
                          ending != WHY_NONE ? ending : why_task_at(capture, track, time), WHY_NONE};
 }
 
+static bool changes_workers(const WhyFrame *frame)
+{
+    for (uint32_t i = 0; i < frame->stages.len; i++)
+        if (frame->stages.at[i].worker != frame->subject || frame->stages.at[i].helper != WHY_NONE)
+            return true;
+    return false;
+}
+
 bool why_graph_has_dependencies(const WhyCapture *capture)
 {
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
         if (capture->tracks.at[track].vertex_count > 0)
             return true;
+    for (size_t series = 0; series < capture->frame_series.len; series++)
+        for (uint32_t i = 0; i < capture->frame_series.at[series].len; i++)
+            if (changes_workers(&capture->frame_series.at[series].frames[i]))
+                return true;
     return capture->edges.len > 0 || capture->tasks.list.len > 0 || capture->waits.len > 0;
 }
 

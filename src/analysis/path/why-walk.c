@@ -13,7 +13,7 @@ typedef struct WhyWalkLevel {
     uint32_t number;
     uint32_t first_branch;
     uint32_t crossing;
-    /* The worker is the stage's, or its helper. */
+    /* If a stage is being walked: the worker is the stage's, or its helper. */
     bool works_on_stage;
 } Level;
 
@@ -214,7 +214,7 @@ static bool step_back(Walker *walker)
     const bool is_subject = walk->levels.len == 1;
     level->at = activity.start;
 
-    if (level->works_on_stage && is_idle(walker, at, &activity))
+    if (walker->stage && level->works_on_stage && is_idle(walker, at, &activity))
         return pass_idle_time(walker, at, activity);
     if (!is_subject && activity.arrival.exists) {
         /* A packet that was in flight for all of the wait explains the wait. */
@@ -240,9 +240,9 @@ static bool walk_from(Walker *walker, WhyPosition subject, WhyTime start, GCance
 {
     WhyWalk *walk = walker->walk;
     walker->progress = (Progress){subject.time, .last_from = subject};
-    bool ok = why_column_push(walk->memory, &walk->levels,
-                              (Level){subject, start, subject, ++walk->level_count,
-                                      .works_on_stage = walker->stage != NULL});
+    bool ok = why_column_push(
+        walk->memory, &walk->levels,
+        (Level){subject, start, subject, ++walk->level_count, .works_on_stage = true});
     while (ok && walk->levels.len > 0) {
         if (top_level(walker)->at.time <= top_level(walker)->floor) {
             walk->branches.len = top_level(walker)->first_branch;

@@ -35,7 +35,7 @@ typedef struct WhyReplayDraft {
 WhyReplay *why_replay_new(void)
 {
     WhyReplay *replay = why_result_new(sizeof(WhyReplay));
-    replay->recorded.memory = replay->memory;
+    replay->recorded.memory = replay->recorded.walk.memory = replay->memory;
     return replay;
 }
 
@@ -238,12 +238,35 @@ static bool add_node(WhyReplay *replay, uint32_t index)
     return why_column_push(replay->memory, &replay->nodes, node);
 }
 
+/* The execution graph does not know a frame's stages, so such a frame is replayed along its
+ * critical path alone. */
+static bool build_from_path(WhyReplay *replay, WhySubject subject, GCancellable *cancellable)
+{
+    WhyPath *path = &replay->recorded;
+    bool ok = why_path_find(path, replay->capture, subject, cancellable, NULL) &&
+              why_column_push(replay->memory, &replay->nodes,
+                              (WhyReplayNode){.time = subject.window.start});
+    for (uint32_t i = 0; ok && i < path->intervals.len; i++) {
+        const WhyInterval *interval = &path->intervals.at[i];
+        const size_t end_segment =
+            i + 1 < path->intervals.len ? interval[1].first_segment : path->segments.len;
+        const WhyReplayNode node = {
+            interval->range.end,     interval->range.end - interval->range.start, i, 1,
+            interval->first_segment, .end_segment = (uint32_t)end_segment};
+        ok = why_column_push(replay->memory, &replay->predecessors, i) &&
+             why_column_push(replay->memory, &replay->nodes, node);
+    }
+    return ok;
+}
+
 bool why_replay_build(WhyReplay *replay, const WhyCapture *capture, WhySubject subject,
                       GCancellable *cancellable)
 {
     replay->capture = capture;
     replay->drafts.len = replay->predecessors.len = replay->stack.len = replay->order.len = 0;
     replay->nodes.len = replay->recorded.intervals.len = replay->recorded.segments.len = 0;
+    if (subject.stages.len > 0)
+        return build_from_path(replay, subject, cancellable);
     replay->recorded.subject = subject;
     why_map_clear(replay->memory, &replay->draft_of_position);
 

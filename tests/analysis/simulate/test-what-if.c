@@ -71,10 +71,23 @@ static void test_slack_of_passes_and_nested(void)
             US(expected[i].slack));
 }
 
+/* The UI thread's next frame begins during this one's raster work, and has no part in it. */
+static void test_stages(void)
+{
+    g_autoptr(WhyCapture) capture =
+        why_script_load("0 1 Animator::BeginFrame dur=4 frame_number=1; 4 2 Rasterizer::DoDraw "
+                        "dur=20 frame_number=1;"
+                        "16 1 Animator::BeginFrame dur=4 frame_number=2");
+    g_assert_true(why_graph_has_dependencies(capture));
+    why_assert_text(dup_estimate(capture, &(WhyScale){"Rasterizer::DoDraw", 0.5, false}, 1),
+                    "14 Rasterizer::DoDraw=10 Animator::BeginFrame=4");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/what-if/what-if", test_what_if);
     g_test_add_func("/what-if/slack-of-passes-and-nested", test_slack_of_passes_and_nested);
+    g_test_add_func("/what-if/stages", test_stages);
     return g_test_run();
 }
