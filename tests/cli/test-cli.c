@@ -29,6 +29,8 @@ static void test_info(void)
     assert_json(
         "info - --format json --frames Frame",
         "{'format':'chrome-json','origin_ns':'1000000','duration_ns':60000,'series':[],"
+        "'frames_origin':'marked','spans':[{'kind':'busiest','name':null,'start_ns':0,'dur_ns':"
+        "60000,'track':1,'track_name':'Main'}],"
         "'sources':[{'format':'chrome-json','file':'standard input','label':null,'host':null,"
         "'rank':null,'clock_base_ns':null,'offset_ns':'0','start_ns':0,'end_ns':60000}],"
         "'counts':{'processes':1,'threads':2,'slices':3,'unfinished':0,'async':0,'instants'"

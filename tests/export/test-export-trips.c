@@ -256,7 +256,9 @@ static const WhyFrame *find_frame(const View *view, WhyRange span)
 static void assert_same_paths(const View views[2])
 {
     const WhyFrameSeries *series = views->capture->frame_series.at;
-    for (uint32_t i = 0; views->capture->frame_series.len > 0 && i < series->len; i++) {
+    if (views->capture->frame_series.len == 0 || series->origin != WHY_FRAMES_MARKED)
+        return;
+    for (uint32_t i = 0; i < series->len; i++) {
         const WhyFrame *frame = &series->frames[i];
         if (frame->start < views->range.start || frame->end > views->range.end)
             continue;
