@@ -72,14 +72,17 @@ static bool list_sleeps(WhyMemory *memory, const WhyCapture *capture, WhySliceRu
  * a time in which the profiler itself did not run. */
 static void discount_gaps(Rests *rests)
 {
+    size_t seen = 0;
     size_t unsampled = 0;
-    for (size_t i = 0; i < rests->len; i++)
-        unsampled += rests->at[i].is_unsampled;
-    const bool samples_rests = unsampled < rests->len / 2;
+    for (size_t i = 0; i < rests->len; i++) {
+        seen += rests->at[i].stack != WHY_NONE;
+        unsampled += rests->at[i].stack != WHY_NONE && rests->at[i].is_unsampled;
+    }
     size_t kept = 0;
     for (size_t i = 0; i < rests->len; i++) {
-        rests->at[i].is_unsampled &= samples_rests;
-        if (!rests->at[i].is_unsampled || rests->at[i].stack != WHY_NONE)
+        /* Others sample only a rest's two ends. */
+        rests->at[i].is_unsampled &= unsampled < seen / 2;
+        if (seen < MIN_FRAMES || rests->at[i].stack != WHY_NONE)
             rests->at[kept++] = rests->at[i];
     }
     rests->len = kept;
@@ -193,6 +196,12 @@ static bool sets_pace(const Rest *rest, const Pace *pace)
     return is_at(rest, pace->stack) && length_of(rest) >= pace->shortest;
 }
 
+/* The distance between the quartiles. */
+static WhyTime find_spread(WhyTimes *times)
+{
+    return why_percentile(times->at, times->len, 75) - why_percentile(times->at, times->len, 25);
+}
+
 /* Fills in the rest of a pace, given its `stack` and `shortest`. `room` holds three times a rest.
  */
 static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
@@ -216,8 +225,7 @@ static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
     pace.is_timed = timed >= periods.len - periods.len / 20;
     pace.periods = why_rhythm_measure(&periods);
     pace.work = why_rhythm_measure(&works).usual;
-    pace.has_deadline =
-        pace.periods.exact >= 0.5 && pace.periods.spread < why_rhythm_measure(&sleeps).spread;
+    pace.has_deadline = pace.periods.exact >= 0.5 && find_spread(&periods) < find_spread(&sleeps);
     return pace;
 }
 

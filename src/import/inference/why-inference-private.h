@@ -29,8 +29,6 @@ bool why_find_cadence(WhyMemory *memory, const WhyCapture *capture, WhyTrackId t
 typedef struct {
     /* The median, or 0 if there are too few times. */
     WhyTime usual;
-    /* The distance between the quartiles. */
-    WhyTime spread;
     /* The shares of the times that differ from it by at most a twentieth, a quarter, and a factor
      * of two. */
     double exact;

@@ -55,7 +55,7 @@ typedef struct {
 /* What a candidate's slices are like. */
 typedef struct {
     WhyRhythm periods;
-    /* As `periods`, but counting only the time in the row's slices. */
+    /* For samples: as `periods`, but counting only the time in the row's slices. */
     WhyRhythm busy_periods;
     WhyRhythm lengths;
     /* The time of all the row's slices, from the candidate's first to its last. */
@@ -136,12 +136,17 @@ static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time
     const WhyCapture *capture = search->capture;
     WHY_COLUMN(Repeat) repeats = {0};
     WhyMap repeat_of_key = {0};
+    /* A row has many slices of few names, so this saves most look-ups in the map. */
+    uint32_t recent[128] = {0};
     *row_time = 0;
     for (WhySliceId slice = row->first; slice < row->first + row->len; slice++) {
         const WhyLabel *label = why_slice_label(capture, slice);
         if (why_slice_is_instant(capture, slice) || label->bookkeeping)
             continue;
-        const uint32_t index = why_map_number(search->memory, &repeat_of_key, label->key);
+        uint32_t *guess = &recent[label->key % G_N_ELEMENTS(recent)];
+        if (*guess >= repeats.len || repeats.at[*guess].key != label->key)
+            *guess = why_map_number(search->memory, &repeat_of_key, label->key);
+        const uint32_t index = *guess;
         if (index == WHY_NONE || (index == repeats.len &&
                                   !why_column_push(search->memory, &repeats,
                                                    (Repeat){label->key, 0, 1, slice, slice, 0, 0})))
@@ -195,7 +200,8 @@ static bool measure(Search *search, const Repeat *repeat, Pattern *pattern)
     }
     pattern->lengths = why_rhythm_measure(&lengths);
     pattern->periods = why_rhythm_measure(&periods);
-    pattern->busy_periods = why_rhythm_measure(&busy_periods);
+    pattern->busy_periods =
+        search->interval > 0 ? why_rhythm_measure(&busy_periods) : (WhyRhythm){0};
     return true;
 }
 

@@ -12,8 +12,6 @@ WhyRhythm why_rhythm_measure(WhyTimes *times)
     if (times->len + 1 < WHY_MIN_ITERATIONS)
         return (WhyRhythm){0};
     const WhyTime usual = why_percentile(times->at, times->len, 50);
-    const WhyTime spread =
-        why_percentile(times->at, times->len, 75) - why_percentile(times->at, times->len, 25);
     size_t exact = 0;
     size_t close = 0;
     size_t alike = 0;
@@ -24,8 +22,7 @@ WhyRhythm why_rhythm_measure(WhyTimes *times)
         alike += error <= MIN(times->at[i], usual);
     }
     const double all = (double)times->len;
-    return (WhyRhythm){usual, spread, (double)exact / all, (double)close / all,
-                       (double)alike / all};
+    return (WhyRhythm){usual, (double)exact / all, (double)close / all, (double)alike / all};
 }
 
 bool why_rhythm_is_pause(WhyTime idle, WhyTime period)

@@ -32,6 +32,12 @@ static const WhyKnownMarker markers[] = {
      .interval_arg = "args.interval_us",
      .add_series = why_chromium_add_main_frames,
      .add_stages = why_chromium_add_main_stages},
+    /* Its name in old versions. */
+    {.name = "ThreadProxy::BeginMainFrame",
+     .rule = WHY_FRAMES_START_TO_START,
+     .thread = "CrRendererMain",
+     .follows_display = true,
+     .add_series = why_chromium_add_main_frames},
     /* All that the Performance panel of DevTools records of them. */
     {.name = "BeginMainThreadFrame",
      .rule = WHY_FRAMES_START_TO_START,
