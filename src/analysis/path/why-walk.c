@@ -228,7 +228,11 @@ static bool step_back(Walker *walker)
             !why_column_push(walk->memory, &walk->branches, branch))
             return false;
     }
-    if (activity.kind == WHY_ACTIVITY_WAIT)
+    /* Before the subject existed, as in an app's cold launch, it waited for whoever started it. */
+    const bool is_born = is_subject && activity.kind == WHY_ACTIVITY_DEAD_END &&
+                         activity.arrival.exists && at.vertex == 0 &&
+                         !walker->capture->trace_compass_rules;
+    if (activity.kind == WHY_ACTIVITY_WAIT || is_born)
         return enter_wait(walker, at, &activity);
     if (activity.kind == WHY_ACTIVITY_DEAD_END && !is_subject)
         return leave_dead_end(walker, at);

@@ -66,7 +66,9 @@ static WhyFrame describe_frame(const WhyFrameSearch *search, WhySliceId slice, W
                       .status = dropped ? WHY_FRAME_DROPPED
                                 : jank  ? WHY_FRAME_LATE
                                         : WHY_FRAME_NORMAL};
-    if (jank && strcmp(search->row->name, WHY_ANDROID_APP_FRAME) == 0)
+    /* Under buffer stuffing Android puts off the deadline, and so excuses even a long frame. */
+    const bool was_in_time = frame.budget == 0 || why_frame_duration(&frame) <= frame.budget;
+    if (jank && was_in_time && strcmp(search->row->name, WHY_ANDROID_APP_FRAME) == 0)
         frame.late_stage = why_builder_intern(search->builder, find_late_stage(jank));
     return frame;
 }

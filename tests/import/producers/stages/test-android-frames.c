@@ -120,6 +120,28 @@ static void test_late_stage(void)
     }
 }
 
+static void test_long_stuffed_frame(void)
+{
+    g_autoptr(GString) trace = g_string_new("1{8:0 76{3{1:99 2:7 4:1}}} 1{8:16000 76{5{1:99}}} ");
+    add_frame(trace, 1, 7, 0, 23, STUFFING);
+    g_autoptr(WhyCapture) capture = load(trace);
+    g_assert_cmpuint(capture->frame_series.at[0].frames[0].late_stage, ==, WHY_STR_EMPTY);
+}
+
+/* Thread 5 forks the app's main thread, 30 µs into the window. */
+static void test_cold_launch(void)
+{
+    g_autoptr(GString) trace =
+        g_string_new("1{1{1:0 2{1:0 2:0 4{2:0 4:0 5'zygote' 6:5}} 2{1:30000 2:5 235{1:9 2'app'}} "
+                     "2{1:30000 2:5 114{1'app' 2:9}} 2{1:35000 2:5 4{2:5 4:1 5'app' 6:9}} "
+                     "2{1:50000 2:9 4{2:9 4:1 6:0}}}} ");
+    g_autoptr(WhyCapture) capture = load(trace);
+    why_assert_text(
+        why_test_dup_path(
+            capture, (WhySubject){US_RANGE(0, 50), why_test_track(capture, "9"), .task = WHY_NONE}),
+        "zygote running 0-30, app preempted 30-35, app running 35-50");
+}
+
 static void test_default_series(void)
 {
     g_autoptr(GString) trace =
@@ -176,6 +198,8 @@ int main(int argc, char **argv)
     g_test_add_func("/android/behind-render-thread", test_behind_render_thread);
     g_test_add_func("/android/display-frame", test_display_frame);
     g_test_add_func("/android/late-stage", test_late_stage);
+    g_test_add_func("/android/long-stuffed-frame", test_long_stuffed_frame);
+    g_test_add_func("/android/cold-launch", test_cold_launch);
     g_test_add_func("/android/default-series", test_default_series);
     g_test_add_func("/android/binder-call", test_binder_call);
     g_test_add_func("/android/binder-without-reply", test_binder_without_reply);
