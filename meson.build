@@ -14,6 +14,7 @@ i18n = import('i18n')
 
 babeltrace_dep = dependency('babeltrace2', include_type: 'system', required: get_option('ctf'))
 ctf_decoder_name = 'whylate-ctf-decoder'
+demangler_name = 'whylate-demangler'
 private_data_dir = get_option('datadir') / meson.project_name()
 # A relative path, so that an installation still finds its parts after a move.
 prefix_from_bin = '.'
@@ -30,6 +31,7 @@ config.set_quoted('WHY_LOCALE_FROM_BIN', prefix_from_bin / get_option('localedir
 config.set_quoted('WHY_DATA_FROM_BIN', prefix_from_bin / private_data_dir)
 config.set10('WHY_HAVE_CTF', babeltrace_dep.found())
 config.set_quoted('WHY_CTF_DECODER', ctf_decoder_name)
+config.set_quoted('WHY_DEMANGLER', demangler_name)
 config.set_quoted('WHY_LIBEXEC_DIR', get_option('prefix') / get_option('libexecdir'))
 config.set_quoted('WHY_LIBEXEC_FROM_BIN', prefix_from_bin / get_option('libexecdir'))
 configure_file(output: 'why-config.h', configuration: config)
@@ -61,6 +63,7 @@ lz4_dep = dependency('liblz4', include_type: 'system')
 pango_dep = dependency('pangocairo', include_type: 'system')
 adwaita_dep = dependency('libadwaita-1', version: '>= 1.2', include_type: 'system')
 gtk_dep = dependency('gtk4', version: '>= 4.8', include_type: 'system')
+iberty_dep = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
 math_dep = cc.find_library('m')
 
 subdir('data')

@@ -14,8 +14,10 @@ folders = {
   'import/builder/sched': ['import/builder'],
   'import/builder/samples': ['import/builder/sched'],
   'import/builder/frames': ['import/builder'],
+  'import/builder/symbols': ['import/builder'],
   'import/inference': ['import/builder/frames'],
   'import/builder/finish': [
+    'import/builder/symbols',
     'import/builder/slices', 'import/builder/flows', 'import/builder/tasks', 'import/builder/gpu',
     'import/builder/sched', 'import/builder/samples', 'import/builder/frames', 'import/inference',
     'import/builder/collectives',
@@ -88,7 +90,7 @@ deps = {
     ]),
 }
 
-ctf_decoder = []
+helper_programs = []
 foreach folder, uses : folders
   subdir(folder)
   used = []

@@ -1,6 +1,6 @@
 app = executable('whylate', 'why-application.c', compiled_schema,
   c_args: strict_args,
   dependencies: [deps['app/window'], ui_resources],
-  link_depends: ctf_decoder,
+  link_depends: helper_programs,
   install: true,
 )

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define MIN_TELLING_LEN 32
+
 typedef struct {
     const char *at;
     const char *end;
@@ -96,8 +98,9 @@ static bool read_rust_type(Parser *parser)
     }
     parser->at = end;
     parser->is_code = true;
-    if (parser->name->len == 0)
-        g_string_append(parser->name, "core::primitive");
+    if (as == end && !strstr(parser->name->str, "::"))
+        g_string_prepend(parser->name,
+                         parser->name->len > 0 ? "core::primitive::" : "core::primitive");
     return parser->end - end > 2 && end[0] == ':' && end[1] == ':';
 }
 
@@ -163,7 +166,24 @@ static bool read_parameters(Parser *parser)
         ;
     if (take(parser, " [with ") || take(parser, " [clone ") || take(parser, " [T = "))
         parser->at = parser->end;
-    return parser->at == parser->end || *parser->at == ':';
+    /* A path or a string is an argument, which tells one call from another. */
+    return !contains(start, end, "/") && !contains(start, end, "\"") &&
+           (parser->at == parser->end || *parser->at == ':');
+}
+
+/* The parser is at template arguments, an ABI tag or the brackets of Java's arrays. */
+static bool read_arguments(Parser *parser)
+{
+    const char *start = parser->at;
+    const char *end = parser->at = skip_bracket(start, parser->end);
+    const char *word_end = start + 1;
+    while (word_end < end && is_word_char(*word_end))
+        word_end++;
+    /* A launcher such as cutlass::Kernel is told from the next only by its one, long argument. */
+    if (word_end + 1 == end && end - start > MIN_TELLING_LEN && end < parser->end && *end == '(')
+        g_string_append_len(parser->name, start, end - start);
+    parser->word_has_arguments = true;
+    return *start == '<' || end - start == 2 || contains(start, end, "[abi:");
 }
 
 /* The parser is at a bracket that stands for a part of the name. */
@@ -198,10 +218,7 @@ static bool read_part(Parser *parser)
     } else if (after_scope && strchr("<({", c)) {
         return read_unnamed_scope(parser);
     } else if (in_word && (c == '<' || c == '[')) {
-        const char *start = parser->at;
-        parser->at = skip_bracket(start, parser->end);
-        parser->word_has_arguments = true;
-        return c == '<' || parser->at - start == 2 || contains(start, parser->at, "[abi:");
+        return read_arguments(parser);
     } else if (in_word && c == '(') {
         return read_parameters(parser);
     } else if (c == ' ' && !parser->has_parameters) {

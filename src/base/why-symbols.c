@@ -55,6 +55,13 @@ bool why_symbol_split_python(const char *name, GString *file, GString *function)
         /* perf: "py::load:/src/train.py". */
         assign(function, name + strlen("py::"), mark);
         assign(file, mark + 1, end);
+    } else if (name[0] == '$' && (mark = strrchr(name, ' '))) {
+        /* JAX: "$train.py:42 load". */
+        const char *line = skip_back(name, mark, DIGITS);
+        if (line == mark || line[-1] != ':')
+            return false;
+        assign(function, mark + 1, end);
+        assign(file, name + 1, line - 1);
     } else if ((mark = strstr(name, "): "))) {
         /* PyTorch: "train.py(42): load". */
         const char *line = skip_back(name, mark, DIGITS "-");
@@ -147,14 +154,42 @@ static bool read_java_descriptor(GString *bare)
     return true;
 }
 
+/* A C++ symbol that is too new for the demangler, or cut short, still begins with its scopes. */
+static bool read_mangled_scopes(const char *name, GString *bare)
+{
+    if (!g_str_has_prefix(name, "_Z"))
+        return false;
+    const char *end = name + strlen(name);
+    const char *at = name + strlen("_Z");
+    at += strspn(at, "NKL");
+    const bool is_nested = name[strlen("_Z")] == 'N';
+    g_string_truncate(bare, 0);
+    while (g_ascii_isdigit(*at) && (is_nested || bare->len == 0)) {
+        char *word;
+        const uint64_t len = g_ascii_strtoull(at, &word, 10);
+        if (len > (uint64_t)(end - word))
+            break;
+        g_string_append_len(g_string_append(bare, bare->len > 0 ? "::" : ""), word, (gssize)len);
+        at = word + len;
+    }
+    return bare->len > 0;
+}
+
 /* Removes what compilers and linkers add to a symbol. */
 static void remove_decorations(GString *bare)
 {
-    static const char *const marks[] = {"@GLIBC", "@@",     "@plt",       ".constprop.", ".isra.",
-                                        ".part.", ".llvm.", ".lto_priv.", ".__uniq.",    ".cold."};
-    if (strpbrk(bare->str, "@.") && !strchr(bare->str, ' '))
-        for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-            cut_at(bare, marks[i]);
+    static const char *const versions[] = {"@@", "@GLIBC", "@plt"};
+    static const char *const clones[] = {".constprop", ".isra",     ".part",  ".cold",
+                                         ".llvm",      ".lto_priv", ".__uniq"};
+    for (size_t i = 0; i < G_N_ELEMENTS(versions) && strchr(bare->str, '@'); i++)
+        cut_at(bare, versions[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(clones) && strchr(bare->str, '.'); i++) {
+        const char *mark = strstr(bare->str, clones[i]);
+        const char *rest = mark ? mark + strlen(clones[i]) : NULL;
+        /* Clones are numbered, which tells them from Java's packages. */
+        if (rest && (*rest == '.' ? g_ascii_isdigit(rest[1]) : strcmp(mark, ".cold") == 0))
+            cut_at(bare, clones[i]);
+    }
     const char *offset = g_strrstr(bare->str, "+0x");
     if (offset && offset > bare->str && !offset[1 + strspn(offset + 1, HEX_DIGITS "x/")])
         g_string_truncate(bare, offset - bare->str);
@@ -174,7 +209,7 @@ void why_symbol_get_bare(const char *name, GString *bare)
     char text[WHY_TEXT_EXAMINED_LEN + 1];
     const size_t len = strnlen(name, WHY_TEXT_EXAMINED_LEN);
     *(char *)mempcpy(text, name, len) = '\0';
-    if (read_python_function(text, bare))
+    if (read_mangled_scopes(text, bare) || read_python_function(text, bare))
         return;
     assign(bare, name, name + len);
     if (read_python_builtin(bare) || read_javascript_function(bare) || read_java_descriptor(bare))
@@ -186,17 +221,22 @@ void why_symbol_get_bare(const char *name, GString *bare)
         assign(bare, text, text + plain_len);
 }
 
-/* Drops outer namespaces or packages until the name is short, but keeps the class. */
+/* Drops a long name's package, or its outer namespaces until it is short. The class stays. */
 static const char *skip_namespaces(const char *name, size_t len)
 {
-    const char *separator = strstr(name, "::") ? "::" : ".";
     const char *end = name + len;
-    if (strpbrk(name, " /#"))
+    if (len <= SHORT_LEN || strpbrk(name, " /#("))
         return name;
-    for (const char *next; end - name > SHORT_LEN && (next = strstr(name, separator));) {
-        next += strlen(separator);
-        const char *third = strstr(next, separator);
-        if (!third || third[strlen(separator)] == '{' || *next == '{')
+    if (!strchr(name, ':')) {
+        const char *class = name;
+        for (const char *dot; g_ascii_islower(*class) && (dot = strchr(class, '.'));)
+            class = dot + 1;
+        return g_ascii_isupper(*class) && strchr(class, '.') ? class : name;
+    }
+    for (const char *next; end - name > SHORT_LEN && (next = strstr(name, "::"));) {
+        next += strlen("::");
+        const char *third = strstr(next, "::");
+        if (!third || third[strlen("::")] == '{')
             break;
         name = next;
     }
@@ -207,8 +247,7 @@ char *why_symbol_dup_short(const char *name)
 {
     g_autoptr(GString) bare = g_string_new(NULL);
     why_symbol_get_bare(name, bare);
-    if (g_str_has_suffix(bare->str, "{lambda}::operator()"))
-        g_string_truncate(bare, bare->len - strlen("::operator()"));
+    g_string_replace(bare, "{lambda}::operator()", "{lambda}", 0);
     /* The examined part of a name may end inside a character. */
     return g_utf8_make_valid(bare->len > 0 ? skip_namespaces(bare->str, bare->len) : name, -1);
 }

@@ -12,6 +12,6 @@ char *why_symbol_dup_short(const char *name);
 /* Sets `bare` to that name, but with all its namespaces and however long. */
 void why_symbol_get_bare(const char *name, GString *bare);
 
-/* Takes apart a Python function's name that includes its file, as PyTorch, VizTracer and perf write
- * them. False if the name is not one. */
+/* Takes apart a Python function's name that includes its file, as profilers write it.
+ * False if the name is not one. */
 bool why_symbol_split_python(const char *name, GString *file, GString *function);

@@ -4,6 +4,6 @@ cli = executable('whylate-cli',
   'why-cli-render.c', 'why-cli-table.c', 'why-cli-what-if.c', 'why-cli-why.c',
   c_args: strict_args,
   dependencies: [deps['import/load'], deps['export'], deps['render'], deps['tables']],
-  link_depends: ctf_decoder,
+  link_depends: helper_programs,
   install: true,
 )

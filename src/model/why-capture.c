@@ -31,9 +31,30 @@ void why_capture_unref(const WhyCapture *capture)
     g_atomic_rc_box_release_full((WhyCapture *)capture, clear_capture);
 }
 
+WhyStr why_capture_find_name(const WhyCapture *capture, const char *name)
+{
+    const WhyStr found = why_strings_find(capture->strings, name);
+    const WhyStr demangled = why_map_get(&capture->demangled, found);
+    return demangled != WHY_NONE ? demangled : found;
+}
+
+/* The length of what is before " at 0x7f10>", with which Python ends an object's name, or `len`. */
+static size_t length_before_address(const char *name, size_t len)
+{
+    static const char mark[] = " at 0x";
+    size_t end = len - 1;
+    while (end > 0 && g_ascii_isxdigit(name[end - 1]))
+        end--;
+    return end > strlen(mark) && g_str_has_prefix(name + end - strlen(mark), mark)
+               ? end - strlen(mark)
+               : len;
+}
+
 size_t why_name_key_length(const char *name)
 {
     const size_t len = strlen(name);
+    if (len > 0 && name[len - 1] == '>')
+        return length_before_address(name, len);
     const bool bracketed = len > 0 && (name[len - 1] == ')' || name[len - 1] == ']');
     const size_t digits_end = bracketed ? len - 1 : len;
     size_t end = digits_end;

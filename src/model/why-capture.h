@@ -315,6 +315,8 @@ typedef struct {
     WHY_COLUMN(WhyGroup) groups;
     WHY_COLUMN(WhyTrack) tracks;
     WHY_COLUMN(WhyLabel) labels;
+    /* From each mangled symbol in the file to the name that its labels have instead. */
+    WhyMap demangled;
     WhySlices slices;
     WhyBytes args;
     WhyEdges edges;
@@ -388,8 +390,12 @@ static inline const char *why_group_source_label(const WhyCapture *capture, WhyG
     return label == WHY_STR_EMPTY ? NULL : why_capture_text(capture, label);
 }
 
+/* The id of a name that a user or a stored view gives, or WHY_NONE. A mangled symbol finds the name
+ * that it was demangled to. */
+WhyStr why_capture_find_name(const WhyCapture *capture, const char *name);
 /* The length of a name without a number that is set apart at its end: "Frame 12", "Step#5",
- * "Job (3)". Digits that are part of a word or a version, as in "conv2d" or "v1.2", stay. */
+ * "Job (3)". Digits that are part of a word or a version, as in "conv2d" or "v1.2", stay. An
+ * object's address, as in "<Tensor at 0x7f10>", is such a number too. */
 size_t why_name_key_length(const char *name);
 /* Throughout the model, an id is a fixed name for scripts, and a title is translated for people. */
 const char *why_track_kind_get_id(WhyTrackKind kind);

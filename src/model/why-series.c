@@ -110,7 +110,7 @@ WHY_DEFINE_SORT(sort_series, WhyFrameSeries, matters_more)
 
 static void explain_missing_name(const WhyCapture *capture, const char *name, GError **error)
 {
-    const WhyStr wanted = why_strings_find(capture->strings, name);
+    const WhyStr wanted = why_capture_find_name(capture, name);
     WhyNearest nearest = {.wanted = name};
     for (size_t i = 0; i < capture->labels.len; i++) {
         if (capture->labels.at[i].key == wanted || capture->labels.at[i].name == wanted) {
@@ -127,7 +127,7 @@ static void explain_missing_name(const WhyCapture *capture, const char *name, GE
 bool why_series_list_from_name(WhyMemory *memory, const WhyCapture *capture, const char *name,
                                WhySeriesList *list, GError **error)
 {
-    const WhyStr wanted = why_strings_find(capture->strings, name);
+    const WhyStr wanted = why_capture_find_name(capture, name);
     const WhyFrameMarker whole = {wanted, WHY_NONE, WHY_FRAMES_OF_WHOLE_NAME};
     const WhyFrameMarker by_key = {wanted, WHY_NONE, WHY_FRAMES_ARE_SLICES};
     *list = (WhySeriesList){0};

@@ -87,7 +87,7 @@ static bool add_term(Search *search, const char *word, bool literal, GError **er
         if (g_str_has_prefix(word, prefixes[kind]))
             term.kind = kind;
     word += strlen(prefixes[term.kind]);
-    term.whole_name = why_strings_find(search->capture->strings, word);
+    term.whole_name = why_capture_find_name(search->capture, word);
     const char *equals = term.kind == TERM_ARGUMENT ? strchr(word, '=') : NULL;
     return init_needle(search, &term.text, equals ? equals + 1 : word, -1) &&
            (!equals || init_needle(search, &term.key, word, equals - word)) &&

@@ -60,7 +60,7 @@ static bool list_names(Estimator *estimator)
         const WhyScale *scale = &estimator->question->scales[i];
         ok = scale->is_key ||
              why_names_single_out(result->memory, estimator->capture, &result->names,
-                                  why_strings_find(estimator->capture->strings, scale->name));
+                                  why_capture_find_name(estimator->capture, scale->name));
     }
     WhyMemory *scratch = estimator->replay->memory;
     const size_t len = result->names.list.len;
@@ -77,10 +77,13 @@ static bool list_names(Estimator *estimator)
 static bool apply_scale(Estimator *estimator, const WhyScale *scale, GError **error)
 {
     const WhyNames *names = &estimator->result->names;
+    const WhyStr known = why_capture_find_name(estimator->capture, scale->name);
+    const char *wanted =
+        known != WHY_NONE ? why_capture_text(estimator->capture, known) : scale->name;
     bool found = false;
     for (int by_detail = 0; by_detail < 2 && !found; by_detail++) {
         for (WhyNameId name = 0; name < names->list.len; name++) {
-            if (has_name(estimator->capture, names->list.at[name], scale->name, by_detail)) {
+            if (has_name(estimator->capture, names->list.at[name], wanted, by_detail)) {
                 estimator->factors[name] *= scale->factor;
                 if (!estimator->entries[name].scaled)
                     estimator->scaled_count++;

@@ -3,25 +3,46 @@
 
 #include "why-text.h"
 
+static WhyStr add_key(WhyCapture *capture, WhyStr name)
+{
+    const char *text = why_capture_text(capture, name);
+    const size_t len = strnlen(text, WHY_TEXT_EXAMINED_LEN);
+    const size_t key_len = len < WHY_TEXT_EXAMINED_LEN ? why_name_key_length(text) : len;
+    if (key_len == len)
+        return name;
+    /* An address is cut from inside its brackets. */
+    return text[len - 1] == '>'
+               ? why_strings_add_printf(capture->strings, "%.*s>", (int)key_len, text)
+               : why_strings_add(capture->strings, text, key_len);
+}
+
+/* False when memory is refused. */
+static bool set_name(WhyCapture *capture, WhyLabel *label, WhyStr name)
+{
+    const WhyStr key = add_key(capture, name);
+    if (key == WHY_NONE)
+        return false;
+    label->name = name;
+    label->key = key;
+    label->hash = why_text_hash(why_capture_text(capture, key));
+    return true;
+}
+
 static WhyLabelId add_label(WhyBuilder *builder, WhyStr name, WhyStr category, WhyStr detail)
 {
     WhyCapture *capture = builder->capture;
-    const char *text = why_capture_text(capture, name);
-    const WhyStr key = strnlen(text, WHY_TEXT_EXAMINED_LEN) == WHY_TEXT_EXAMINED_LEN
-                           ? name
-                           : why_strings_add(capture->strings, text, why_name_key_length(text));
     const WhyLabelId id = (WhyLabelId)capture->labels.len;
-    if (id > WHY_LABEL_MASK)
+    if (id > WHY_LABEL_MASK) {
         why_strings_refuse_count(builder->memory, id);
-    if (key == WHY_NONE || id > WHY_LABEL_MASK)
         return WHY_NONE;
-    const WhyLabel label = {.name = name,
-                            .key = key,
-                            .category = category,
-                            .detail = detail,
-                            .hash = why_text_hash(why_capture_text(capture, key)),
-                            .category_hash = why_text_hash(why_capture_text(capture, category))};
-    return why_column_push(builder->memory, &capture->labels, label) ? id : WHY_NONE;
+    }
+    WhyLabel label = {.category = category,
+                      .detail = detail,
+                      .category_hash = why_text_hash(why_capture_text(capture, category))};
+    return set_name(capture, &label, name) &&
+                   why_column_push(builder->memory, &capture->labels, label)
+               ? id
+               : WHY_NONE;
 }
 
 /* Out of line, so that a hit in the cache of recent labels costs little. */
@@ -58,6 +79,12 @@ WhyLabelId why_builder_new_label(WhyBuilder *builder, WhyStr name, WhyStr detail
     if (label != WHY_NONE)
         builder->capture->labels.at[label].tint = tint;
     return why_builder_checked(builder, label);
+}
+
+void why_builder_rename_label(WhyBuilder *builder, WhyLabelId label, WhyStr name)
+{
+    why_builder_check(builder,
+                      set_name(builder->capture, &builder->capture->labels.at[label], name));
 }
 
 WhyStr why_builder_get_key(const WhyBuilder *builder, WhyLabelId label)

@@ -302,6 +302,8 @@ WhyStr why_builder_own_text(WhyBuilder *builder, const char *english);
 /* Both make a label for derived slices, which no reader's slice shares. */
 WhyLabelId why_builder_own_label(WhyBuilder *builder, const char *english, WhyTint tint);
 WhyLabelId why_builder_new_label(WhyBuilder *builder, WhyStr name, WhyStr detail, WhyTint tint);
+/* Readers still find the label by its old name. */
+void why_builder_rename_label(WhyBuilder *builder, WhyLabelId label, WhyStr name);
 /* Stages a slice that shows row `row` of a tracker's table, such as a task. `range` counts from the
  * origin, and ends at WHY_TIME_OPEN if it has no end. */
 void why_builder_derive(WhyBuilder *builder, WhyTrackId track, WhySliceKind kind, WhyRange range,

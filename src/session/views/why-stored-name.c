@@ -65,7 +65,7 @@ static bool has_key(const char *name, const char *key)
 
 static WhyStr find_on_track(const WhyCapture *capture, WhyTrackId track, const char *name)
 {
-    const WhyStr wanted = why_strings_find(capture->strings, name);
+    const WhyStr wanted = why_capture_find_name(capture, name);
     const WhySliceRun run = why_track_slices(&capture->tracks.at[track]);
     WhyStr of_name = WHY_NONE;
     for (WhySliceId slice = run.first; wanted != WHY_NONE && slice < run.end; slice++) {

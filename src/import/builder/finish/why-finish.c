@@ -2,6 +2,7 @@
 #include "why-finish.h"
 
 #include "why-collective-tracker.h"
+#include "why-demangling.h"
 #include "why-finish-private.h"
 #include "why-flow-tracker.h"
 #include "why-frame-tracker.h"
@@ -61,6 +62,8 @@ static void (*const steps[])(WhyBuilder *builder) = {
     why_gpu_tracker_link,
     why_builder_finish_log,
     why_edges_index,
+    /* The steps above may match slices by the names that the file gave them. */
+    why_labels_demangle,
 
     /* 5. Frames are found in the finished slices and edges, and measured against GPU work. */
     why_frame_tracker_add_series,

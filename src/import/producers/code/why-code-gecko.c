@@ -15,7 +15,6 @@ static const WhyCodeRule gecko[] = {
                  "promise callback|Perform microtasks|RunMicroTask*|Runnable|Task *|js::RunScript|"
                  "ScriptExecution|ModuleEvaluation|nsTimerImpl::Fire|IPCDispatch|P*::Msg_*|Awake|"
                  "LongTask|Jank|NotifyObservers|SpinEventLoop|ViewManagerFlush"),
-    IS(INTERNAL, "DoFlushPendingNotifications"),
     END_OF_RULES,
 };
 
@@ -39,5 +38,8 @@ const WhyCodeScope why_gecko_scopes[] = {
     {WHY_OF_FUNCTIONS, GECKO, .categories = "DOM", .libraries = "", .files = "", .rules = dom},
     {WHY_OF_FUNCTIONS, GECKO, .files = "|self-hosted*|resource:*|chrome:*|moz-src:*",
      .libraries = "", .rules = internal},
+    /* A page's own measures are in DOM. */
+    {WHY_OF_SLICES, GECKO, .categories = "Graphics|Layout|JavaScript|Network|IPC|Telemetry|Other",
+     .rules = internal},
     {0},
 };

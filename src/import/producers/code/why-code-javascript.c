@@ -33,7 +33,7 @@ static const WhyCodeRule node[] = {
 
 const WhyCodeScope why_javascript_scopes[] = {
     /* perf's inlined frames are Native and without a library too. */
-    {WHY_OF_FUNCTIONS, .signs = "JavaScript|(program)|(idle)",
+    {WHY_OF_FUNCTIONS, .signs = "JavaScript|(program)|(idle)|(garbage collector)",
      .categories = "Native|GC|Idle|Metadata|root", .libraries = "", .files = "",
      .form = WHY_NAME_BARE, .rules = built_in},
     {WHY_OF_FUNCTIONS, .categories = "JavaScript", .files = "node:*|internal/*|native *|ext:*",

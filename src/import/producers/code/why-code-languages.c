@@ -51,7 +51,15 @@ static const WhyCodeRule rust[] = {
     IS(DISPATCH, "std::rt::*|std::panic*|std::sys*::backtrace::*|std::sys::*::thread_start|"
                  "std::thread::*::spawn*|core::ops::function::*|core::panic::*|tokio::runtime::*|"
                  "rayon_core::*|rayon::*"),
-    IS(INTERNAL, "std::*|core::*|alloc::*|hashbrown::*|__rust_*|__rdl_*|__rustc::*"),
+    /* Programs in C++ have namespaces called core and alloc too. */
+    IS(INTERNAL,
+       "std::*|hashbrown::*|__rust_*|__rdl_*|__rustc::*|core::array::*|core::cell::*|"
+       "core::char::*|core::clone::*|core::cmp::*|core::convert::*|core::core_arch::*|core::f32::*|"
+       "core::f64::*|core::fmt::*|core::future::*|core::hash::*|core::hint::*|core::intrinsics::*|"
+       "core::iter::*|core::mem::*|core::num::*|core::ops::*|core::option::*|core::primitive::*|"
+       "core::ptr::*|core::result::*|core::slice::*|core::str::*|core::sync::*|core::ub_checks::*|"
+       "alloc::alloc::*|alloc::boxed::*|alloc::collections::*|alloc::fmt::*|alloc::raw_vec::*|"
+       "alloc::rc::*|alloc::slice::*|alloc::str*|alloc::sync::*|alloc::vec::*"),
     END_OF_RULES,
 };
 
@@ -69,9 +77,10 @@ static const WhyCodeRule go[] = {
     WAITS(SERVICE, DISK, "os.(*File).Sync"),
     IS(DISPATCH, "runtime.main|runtime.goexit*|runtime.mstart*|net/http.*"),
     IS(SERVICE, "encoding/*|compress/*|crypto/*|image/*|database/sql.*|regexp.*|os.*|fmt.*|sort.*"),
-    IS(INTERNAL, "runtime.*|runtime/*|internal/*|syscall.*|sync.*|sync/*|reflect.*|strconv.*|"
-                 "strings.*|bytes.*|bufio.*|slices.*|math.*|math/*|time.*|io.*|aeshashbody|"
-                 "memeqbody|cmpbody|indexbytebody|gogo"),
+    IS(INTERNAL,
+       "runtime.*|runtime/*|internal/*|syscall.*|sync.*|sync/*|reflect.*|strconv.*|"
+       "strings.*|bytes.*|bufio.*|slices.*|math.*|math/*|time.*|io.Copy*|io.Read*|aeshashbody|"
+       "memeqbody|cmpbody|indexbytebody|gogo"),
     END_OF_RULES,
 };
 
@@ -102,8 +111,7 @@ static const WhyCodeRule java[] = {
     WAITS(INTERNAL, REPLY, "android::*IPCThreadState::waitForResponse"),
     WAITS(SERVICE, DISPLAY, "android::*::dequeueBuffer"),
     WAITS(SERVICE, GPU, "android::Fence::wait*"),
-    WAITS(DISPATCH, EVENTS,
-          "android.os.MessageQueue.nativePollOnce|sun.nio.ch.*Selector*.doSelect"),
+    WAITS(DISPATCH, EVENTS, "sun.nio.ch.*Selector*.doSelect"),
     IS(SERVICE, "android.view.LayoutInflater.inflate|android.view.ViewRootImpl.performMeasure|"
                 "android.view.ViewRootImpl.performLayout|android.view.ViewRootImpl.performDraw|"
                 "android.graphics.BitmapFactory.decode*|android.graphics.ImageDecoder.decode*|"
@@ -115,7 +123,8 @@ static const WhyCodeRule java[] = {
        "android.app.ActivityThread*|android.view.Choreographer*|com.android.internal.os.*|"
        "kotlinx.coroutines.*|Interpreter|call_stub|JavaCalls::*|JavaMain"),
     IS(INTERNAL, "java.*|java/*|javax.*|jdk.*|jdk/*|sun.*|sun/*|kotlin.*|scala.*|dalvik.*|"
-                 "libcore.*|android.*|androidx.*|com.android.internal.*|art::*|art_*|nterp_*|"
+                 "libcore.*|android.*|androidx.*|com.android.internal.*|android::*|art::*|"
+                 "art_quick_*|art_jni_*|nterp_*|"
                  "StubRoutines*|itable stub|vtable stub|I2C/C2I adapters*"),
     END_OF_RULES,
 };
@@ -126,13 +135,14 @@ static const WhyCodeRule v8[] = {
                            "v8::internal::Scavenger*::Run"),
     IS(SERVICE, "v8::internal::Builtin_Json*|Builtins_JsonParse|Builtins_JsonStringify|"
                 "v8::internal::Compiler::Compile*"),
-    IS(INTERNAL, "v8::*|node::*|Builtins_*|Builtin:*|BytecodeHandler:*|Stub:*"),
+    IS(INTERNAL, "v8::*|Builtins_*|Builtin:*|BytecodeHandler:*|Stub:*"),
     END_OF_RULES,
 };
 
 /* The categories of native code. A script's function may have any of these names. */
 #define NATIVE .categories = "|Native|JIT|User|Other|Chrome|Java|Regular"
 
+static const WhyCodeRule internal[] = {IS(INTERNAL, "*"), END_OF_RULES};
 static const WhyCodeRule entry_points[] = {IS(DISPATCH, "_start|_dl_start_user"), END_OF_RULES};
 
 const WhyCodeScope why_language_scopes[] = {
@@ -143,5 +153,6 @@ const WhyCodeScope why_language_scopes[] = {
     {WHY_OF_FUNCTIONS, NATIVE, .form = WHY_NAME_BARE, .rules = go},
     {WHY_OF_FUNCTIONS, NATIVE, .form = WHY_NAME_BARE, .rules = java},
     {WHY_OF_FUNCTIONS, NATIVE, .form = WHY_NAME_BARE, .rules = v8},
+    {WHY_OF_FUNCTIONS, NATIVE, .files = "/usr/include/c++/*|/rustc/*", .rules = internal},
     {0},
 };

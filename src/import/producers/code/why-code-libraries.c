@@ -20,9 +20,8 @@ static const WhyCodeRule c_library[] = {
     WAITS(SERVICE, DISK, "fsync|fdatasync|sync|syncfs|msync|sync_file_range|FlushFileBuffers"),
     WAITS(SERVICE, NETWORK,
           "connect|libc_connect|accept|accept4|libc_accept|getaddrinfo|"
-          "gethostbyname*|getnameinfo"),
-    /* The other end of a socket may be on this machine. */
-    WAITS(SERVICE, DATA, "recv|recvfrom|recvmsg|recvmmsg|libc_recv*"),
+          "gethostbyname*|getnameinfo|recv|recvfrom|libc_recv|libc_recvfrom"),
+
     WAITS(SERVICE, EVENTS,
           "poll|ppoll|select|pselect*|epoll_wait|epoll_pwait*|kevent*|pause|"
           "sigwait*|sigtimedwait|sigsuspend|mach_msg*_trap|GetMessage*|"
@@ -30,7 +29,8 @@ static const WhyCodeRule c_library[] = {
     IS(SERVICE, "read|write|pread*|pwrite*|readv|writev|libc_read|libc_write|libc_pread*|"
                 "libc_pwrite*|open|open64|openat*|libc_open*|close|fopen*|fclose|fread|fwrite|"
                 "fflush|IO_fread|IO_fwrite|IO_fflush|printf|fprintf|stat|stat64|fstatat*|statx|"
-                "readdir*|rename|unlink|send|sendto|sendmsg|libc_send*|fork|libc_fork|vfork|"
+                "readdir*|rename|unlink|recvmsg|"
+                "send|sendto|sendmsg|libc_send*|fork|libc_fork|vfork|"
                 "posix_spawn*|popen|execve|dlopen*|regcomp|regexec|ReadFile|WriteFile|"
                 "CreateFile*|LoadLibrary*"),
     IS(DISPATCH, "clone|clone3|thread_start|start|BaseThreadInitThunk|RtlUserThreadStart"),
@@ -92,8 +92,9 @@ const WhyCodeScope why_library_scopes[] = {
          "libcudnn*|libamdhip*|libOpenCL*|libSDL*|libglfw*|opengl32.dll|dxgi.dll|d3d1*.dll",
      .form = WHY_NAME_C, .rules = graphics},
     {WHY_OF_FUNCTIONS,
-     .libraries = "libglib-2*|libgobject-2*|libgio-2*|libffi*|libQt*Core*|libuv.so*|libevent*|"
-                  "libxcb*|libX11*|libwayland-*|libdispatch*|CoreFoundation",
+     .libraries =
+         "libglib-2*|libgobject-2*|libgio-2*|libffi*|libQt*Core*|libuv.so*|libevent-*|libevent_*|"
+         "libxcb*|libX11*|libwayland-*|libdispatch*|CoreFoundation",
      .form = WHY_NAME_C, .rules = event_loops},
     {WHY_OF_FUNCTIONS, .libraries = "python|python2*|python3*|libpython*|Python",
      .form = WHY_NAME_C, .rules = cpython},
@@ -102,10 +103,11 @@ const WhyCodeScope why_library_scopes[] = {
                   "libgomp*|libomp*|libtbb*|libjemalloc*|libtcmalloc*|libmimalloc*|libasan*|"
                   "libobjc*|libswiftCore*|ld-linux*|ld-2.*|linker|linker64|dyld|[vdso]|linux-vdso*|"
                   "vcruntime*|VCRUNTIME*|msvcp*|ntoskrnl.exe|libjvm.*|libjava.*|libjli.*|libnio.*|"
-                  "libart*.so|libopenjdk*|libcoreclr*|libclrjit*|libmono*|libruby*|liblua*|"
+                  "libart.so|libart-*|libartbase.so|libopenjdk*|libcoreclr*|libclrjit*|libmono-*|"
+                  "libmonosgen*|libruby*|liblua*|"
                   "libnode.*|node|libxul.so|XUL|xul.dll|libmozglue*|mozglue.dll|libnspr4*|firefox*|"
-                  "libutils.so|libcutils.so|libbase.so|libbinder*.so|libhidlbase.so|"
-                  "libandroid_runtime.so|libandroid.so|libhwui.so|libgui.so|libui.so|libinput.so|"
+                  "libcutils.so|libbinder*.so|libhidlbase.so|"
+                  "libandroid_runtime.so|libandroid.so|libhwui.so|"
                   "app_process*|boot.oat|boot-*.oat|framework.jar",
      .rules = internal},
     {WHY_OF_FUNCTIONS,

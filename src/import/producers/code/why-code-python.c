@@ -1,5 +1,5 @@
-/* Python's standard library and built-in functions, as PyTorch's profiler, VizTracer, py-spy and
- * perf name them. */
+/* Python's standard library and built-in functions, as PyTorch's profiler, VizTracer, py-spy, JAX
+ * and perf name them. */
 #include "why-code-rules-private.h"
 
 /* PyTorch leaves out the folder of the library, so its modules are known by name. */
@@ -58,14 +58,24 @@ static const WhyCodeRule built_in[] = {
     WAITS(SERVICE, GPU, "_cuda_synchronize"),
     IS(DISPATCH, "exec|eval|builtins.exec|builtins.eval|builtins.__build_class__|*Context.run|"
                  "*.run_backward|*.apply|apply|generator.*|coroutine.*"),
-    IS(SERVICE, "sorted|builtins.sorted|list.sort|print|builtins.print|open|compile|"
-                "builtins.compile|__import__|builtins.__import__|dump*|load*|*compress"),
+    IS(SERVICE,
+       "sorted|builtins.sorted|list.sort|print|builtins.print|open|compile|"
+       "builtins.compile|__import__|builtins.__import__|dump|dumps|load|loads|compress|decompress"),
     /* The methods of the basic types, and PyTorch's, whose operators have slices of their own. */
     IS(INTERNAL, "builtins.*|list.*|dict.*|set.*|frozenset.*|tuple.*|str.*|bytes.*|bytearray.*|"
                  "int.*|float.*|object.*|type.*|collections.*|math.*|time.*|sys.*|_thread.*|"
                  "_random.*|Random.*|_heapq.*|_bisect.*|_operator.*|_functools.*|_asyncio.*|"
                  "Tensor.*|Parameter.*|torch.*|pybind11*"),
     IS(SERVICE, "*.*"),
+    END_OF_RULES,
+};
+
+/* The profiler of JAX and TensorFlow gives no category, but begins Python's names with a dollar. */
+static const WhyCodeRule xla_built_in[] = {
+    IS(GARBAGE_COLLECTION, "$gc collect"),
+    WAITS(SERVICE, TIMER, "$time sleep"),
+    WAITS(SERVICE, DISK, "$posix fsync|$posix fdatasync"),
+    IS(INTERNAL, "$builtins *|$<unknown> *"),
     END_OF_RULES,
 };
 
@@ -76,5 +86,6 @@ const WhyCodeScope why_python_scopes[] = {
     {WHY_OF_SLICES, .categories = "python_function|fee|FEE", .form = WHY_NAME_BARE,
      .rules = built_in},
     {WHY_OF_SLICES, .categories = "python_function", .rules = other_built_in},
+    {WHY_OF_SLICES, .categories = "", .rules = xla_built_in},
     {0},
 };

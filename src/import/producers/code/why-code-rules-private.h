@@ -45,8 +45,8 @@ typedef enum {
 /* Code is in a scope if it meets all its conditions. NULL sets none, and "" asks for no text. */
 typedef struct {
     WhyCodeSubjects subjects;
-    /* Whole texts, of which the capture must have one somewhere. They tell a platform whose
-     * categories or names any program might use. */
+    /* The capture must have a slice, category, thread or process with one of these whole names.
+     * They tell a platform whose categories or names any program might use. */
     const char *signs;
     /* Matched against each of the categories that commas separate. */
     const char *categories;

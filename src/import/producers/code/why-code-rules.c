@@ -40,20 +40,38 @@ typedef struct {
     bool refused;
 } Classifier;
 
-static bool has_signs(const WhyCapture *capture, const char *signs)
+/* Whether each string is a label's key or category, or a track's or process's name. That a string
+ * exists says less, as readers add those that they look for. */
+static bool *mark_signs(WhyMemory *memory, const WhyCapture *capture)
+{
+    bool *is_sign = why_memory_array(memory, bool, why_strings_count(capture->strings));
+    if (!is_sign)
+        return NULL;
+    for (size_t i = 0; i < capture->labels.len; i++)
+        is_sign[capture->labels.at[i].key] = is_sign[capture->labels.at[i].category] = true;
+    for (size_t i = 0; i < capture->tracks.len; i++)
+        is_sign[capture->tracks.at[i].name] = true;
+    for (size_t i = 0; i < capture->groups.len; i++)
+        is_sign[capture->groups.at[i].name] = true;
+    return is_sign;
+}
+
+static bool has_signs(const WhyCapture *capture, const bool *is_sign, const char *signs)
 {
     g_auto(GStrv) texts = g_strsplit(signs, "|", -1);
-    for (size_t i = 0; texts[i]; i++)
-        if (why_strings_find(capture->strings, texts[i]) != WHY_NONE)
+    for (size_t i = 0; texts[i]; i++) {
+        const WhyStr id = why_strings_find(capture->strings, texts[i]);
+        if (id != WHY_NONE && is_sign[id])
             return true;
+    }
     return false;
 }
 
-static void choose_scopes(Classifier *classifier)
+static void choose_scopes(Classifier *classifier, const bool *is_sign)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(platforms); i++) {
         for (const WhyCodeScope *scope = platforms[i]; scope->rules; scope++) {
-            if (scope->signs && !has_signs(classifier->capture, scope->signs))
+            if (scope->signs && !has_signs(classifier->capture, is_sign, scope->signs))
                 continue;
             g_assert(classifier->scope_count < MAX_SCOPES);
             const ScopeSet bit = (ScopeSet)1 << classifier->scope_count;
@@ -119,7 +137,8 @@ static void remove_python_root(GString *path)
 static void get_python_name(const char *name, const char *file, GString *function, GString *form)
 {
     const size_t file_len = strnlen(file, WHY_TEXT_EXAMINED_LEN);
-    if (why_patterns_match("*.py|<frozen *", file, file_len)) {
+    if (file_len < WHY_TEXT_EXAMINED_LEN &&
+        (g_str_has_suffix(file, ".py") || g_str_has_prefix(file, "<frozen "))) {
         g_string_append_len(form, file, (gssize)file_len);
         why_symbol_get_bare(name, function);
     } else if (!why_symbol_split_python(name, form, function)) {
@@ -229,13 +248,14 @@ bool why_code_rules_apply(WhyCapture *capture)
 {
     g_autoptr(WhyMemory) scratch = why_memory_new_child(capture->memory);
     bool *has_function = why_memory_array(scratch, bool, capture->labels.len);
-    if (!has_function)
+    const bool *is_sign = mark_signs(scratch, capture);
+    if (!has_function || !is_sign)
         return false;
     Classifier classifier = {
         .scratch = scratch, .capture = capture, .function = g_string_new(NULL)};
     for (WhyNameForm form = 0; form < WHY_NAME_FORMS; form++)
         classifier.forms[form] = g_string_new(NULL);
-    choose_scopes(&classifier);
+    choose_scopes(&classifier, is_sign);
     classify_functions(&classifier, capture, has_function);
     classify_labels(&classifier, capture, has_function);
     clear_classifier(&classifier);

@@ -44,16 +44,6 @@ static Pattern take_pattern(const char **rest)
     return pattern;
 }
 
-bool why_patterns_match(const char *patterns, const char *text, size_t len)
-{
-    while (patterns) {
-        const Pattern pattern = take_pattern(&patterns);
-        if (matches(&pattern, text, text + len))
-            return true;
-    }
-    return false;
-}
-
 WhyPatternIndex *why_pattern_index_new(void)
 {
     return g_new0(WhyPatternIndex, 1);

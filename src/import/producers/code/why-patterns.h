@@ -6,10 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Tries every pattern in turn. This is for texts that are few. */
-bool why_patterns_match(const char *patterns, const char *text, size_t len);
-
-/* Lists that are tried on many texts. A text meets only the patterns that begin as it does. */
+/* Lists of patterns, each with a value. A text meets only the patterns that begin as it does. */
 typedef struct WhyPatternIndex WhyPatternIndex;
 
 WhyPatternIndex *why_pattern_index_new(void);

@@ -1,4 +1,4 @@
-ctf_decoder = executable(ctf_decoder_name,
+helper_programs += executable(ctf_decoder_name,
   'why-ctf-decoder.c', 'why-ctf-events.c', 'why-ctf-fields.c', 'why-ctf-merge.c',
   'why-ctf-output.c', 'why-ctf-reader.c', 'why-ctf-salvage.c', '../why-ctf-files.c',
   c_args: [strict_args,
