@@ -8,7 +8,7 @@ folders = {
   'import/builder': ['model'],
   'import/builder/slices': ['import/builder'],
   'import/builder/flows': ['import/builder/slices'],
-  'import/builder/tasks': ['import/builder'],
+  'import/builder/tasks': ['import/builder/slices'],
   'import/builder/gpu': ['import/builder/tasks'],
   'import/builder/collectives': ['import/builder/tasks'],
   'import/builder/sched': ['import/builder'],

@@ -37,6 +37,12 @@ static inline WhyRange why_range_clip(WhyRange range, WhyRange bounds)
     return (WhyRange){start, MAX(MIN(range.end, bounds.end), start)};
 }
 
+/* The least range that holds both. */
+static inline WhyRange why_range_span_both(WhyRange a, WhyRange b)
+{
+    return (WhyRange){MIN(a.start, b.start), MAX(a.end, b.end)};
+}
+
 static inline WhyTime why_time_add_saturating(WhyTime a, WhyTime b)
 {
     WhyTime sum;

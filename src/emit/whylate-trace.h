@@ -1,5 +1,5 @@
-/* whylate-trace.h: records scopes, tasks and GPU queues as Trace Event JSON, for Whylate and other
- * viewers. The manual is docs/instrumenting.md in Whylate's sources.
+/* whylate-trace.h: records scopes, tasks, locks and GPU queues as Trace Event JSON, for Whylate and
+ * other viewers. The manual is docs/instrumenting.md in Whylate's sources.
  *
  * Include it wherever you like, from C11 or C++11, and link with -pthread. One file of the program
  * starts with:
@@ -43,6 +43,11 @@ typedef enum {
     WHYLATE_TASK_ANY_WORKER,
     WHYLATE_TASK_PINNED /* Only one particular thread may run it. */
 } WhylateAffinity;
+
+typedef enum {
+    WHYLATE_LOCK_EXCLUSIVE,
+    WHYLATE_LOCK_SHARED /* As a reader, beside other readers. */
+} WhylateLockMode;
 
 typedef enum {
     WHYLATE_QUEUE_GRAPHICS,
@@ -107,6 +112,15 @@ void whylate_wait_begin_tasks(const WhylateTask *tasks, size_t count);
 void whylate_wait_begin_fence(WhylateQueue queue, uint64_t value);
 void whylate_wait_end(void);
 
+/* These record what the calling thread does with the lock at that address, and do not touch it.
+ * Call the first before you block, or leave it out after a try that succeeded. Then call the second
+ * once you have the lock, or the third if you give up. Call the last before you unlock. In C++,
+ * WhylateMutex makes these calls. */
+void whylate_lock_wait(const void *lock, const char *name, WhylateLockMode mode);
+void whylate_lock_acquired(const void *lock, const char *name, WhylateLockMode mode);
+void whylate_lock_abandoned(const void *lock);
+void whylate_lock_released(const void *lock);
+
 /* Declares a queue. The same arguments give the same queue. */
 WhylateQueue whylate_gpu_queue(uint8_t gpu, WhylateQueueType type, uint8_t index);
 /* Says that the GPU's clock read `ticks` at `time`. Ticks between two such pairs are interpolated;
@@ -135,7 +149,7 @@ void whylate_gpu_vsync(WhylateQueue queue, WhylateTime time);
 }
 #endif
 
-/* From here on, only WHYLATE_SCOPE is public. */
+/* From here on, only WHYLATE_SCOPE and WhylateMutex are public. */
 
 #define WHYLATE_PASTE_(a, b) a##b
 #define WHYLATE_JOIN_(a, b) WHYLATE_PASTE_(a, b)
@@ -186,6 +200,10 @@ static inline WhylateQueue whylate_off_queue_(WhylateQueue queue)
 #define whylate_wait_begin_tasks(...) WHYLATE_OFF_(whylate_wait_begin_tasks(__VA_ARGS__))
 #define whylate_wait_begin_fence(...) WHYLATE_OFF_(whylate_wait_begin_fence(__VA_ARGS__))
 #define whylate_wait_end() ((void)0)
+#define whylate_lock_wait(...) WHYLATE_OFF_(whylate_lock_wait(__VA_ARGS__))
+#define whylate_lock_acquired(...) WHYLATE_OFF_(whylate_lock_acquired(__VA_ARGS__))
+#define whylate_lock_abandoned(...) WHYLATE_OFF_(whylate_lock_abandoned(__VA_ARGS__))
+#define whylate_lock_released(...) WHYLATE_OFF_(whylate_lock_released(__VA_ARGS__))
 #define whylate_gpu_queue(...) whylate_off_queue_(0 ? whylate_gpu_queue(__VA_ARGS__) : 0)
 #define whylate_gpu_calibrate(...) WHYLATE_OFF_(whylate_gpu_calibrate(__VA_ARGS__))
 #define whylate_gpu_wait(...) WHYLATE_OFF_(whylate_gpu_wait(__VA_ARGS__))
@@ -226,6 +244,66 @@ static inline void whylate_scope_leave_(const char *guard)
     __attribute__((cleanup(whylate_scope_leave_), unused)) const char WHYLATE_JOIN_(               \
         whylate_scope_, __COUNTER__) = (whylate_scope_begin(name), 0)
 
+#endif
+
+#ifdef __cplusplus
+/* A template needs this linkage, even if the header is included inside extern "C". */
+extern "C++" {
+
+/* A std::mutex, std::shared_mutex or the like that records its use. `name` must outlive it. */
+template <class Mutex> class WhylateMutex
+{
+  public:
+    explicit WhylateMutex(const char *name) : name_(name)
+    {
+    }
+    void lock()
+    {
+        if (!mutex_.try_lock()) {
+            whylate_lock_wait(this, name_, WHYLATE_LOCK_EXCLUSIVE);
+            mutex_.lock();
+        }
+        record_(true, WHYLATE_LOCK_EXCLUSIVE);
+    }
+    bool try_lock()
+    {
+        return record_(mutex_.try_lock(), WHYLATE_LOCK_EXCLUSIVE);
+    }
+    void unlock()
+    {
+        whylate_lock_released(this);
+        mutex_.unlock();
+    }
+    void lock_shared()
+    {
+        if (!mutex_.try_lock_shared()) {
+            whylate_lock_wait(this, name_, WHYLATE_LOCK_SHARED);
+            mutex_.lock_shared();
+        }
+        record_(true, WHYLATE_LOCK_SHARED);
+    }
+    bool try_lock_shared()
+    {
+        return record_(mutex_.try_lock_shared(), WHYLATE_LOCK_SHARED);
+    }
+    void unlock_shared()
+    {
+        whylate_lock_released(this);
+        mutex_.unlock_shared();
+    }
+
+  private:
+    bool record_(bool acquired, WhylateLockMode mode)
+    {
+        if (acquired)
+            whylate_lock_acquired(this, name_, mode);
+        return acquired;
+    }
+
+    Mutex mutex_;
+    const char *name_;
+};
+}
 #endif
 #endif /* WHYLATE_TRACE_H */
 
@@ -319,6 +397,10 @@ typedef enum {
     WHYT_WAIT_TASKS,
     WHYT_WAIT_FENCE, /* queue, value */
     WHYT_WAIT_END,
+    WHYT_LOCK_WAIT,      /* address, shared */
+    WHYT_LOCK_ACQUIRED,  /* address, shared */
+    WHYT_LOCK_ABANDONED, /* address */
+    WHYT_LOCK_RELEASED,  /* address */
     WHYT_GPU_QUEUE,
     WHYT_GPU_WAIT,   /* signaller, value */
     WHYT_GPU_SIGNAL, /* value */
@@ -694,6 +776,13 @@ static bool whyt_close_one(size_t *open)
     return true;
 }
 
+/* Ends the arguments of a wait for a lock, or of getting it. */
+static char *whyt_put_lock_use(char *at, const WhytEvent *event)
+{
+    at = whyt_put_name(WHYT_PUT(at, ","), event);
+    return event->values[1] ? WHYT_PUT(at, ",\"shared\":true}") : WHYT_PUT(at, "}");
+}
+
 /* Writes an event up to its pid, tid and ts. Returns NULL if the event is left out. */
 static char *whyt_put_thread_event(char *at, WhytDepths *open, const WhytEvent *event)
 {
@@ -760,6 +849,14 @@ static char *whyt_put_thread_event(char *at, WhytDepths *open, const WhytEvent *
         return WHYT_PUT(WHYT_PUT_ARG(at, "value", values[1]), "}");
     case WHYT_WAIT_END:
         return whyt_close_one(&open->waits) ? WHYT_PUT_MARK(at, "wait.end") : NULL;
+    case WHYT_LOCK_WAIT:
+        return whyt_put_lock_use(WHYT_PUT_MARK_WITH(at, "lock.wait", "id", values[0]), event);
+    case WHYT_LOCK_ACQUIRED:
+        return whyt_put_lock_use(WHYT_PUT_MARK_WITH(at, "lock.acquired", "id", values[0]), event);
+    case WHYT_LOCK_ABANDONED:
+        return WHYT_PUT(WHYT_PUT_MARK_WITH(at, "lock.abandoned", "id", values[0]), "}");
+    case WHYT_LOCK_RELEASED:
+        return WHYT_PUT(WHYT_PUT_MARK_WITH(at, "lock.released", "id", values[0]), "}");
     default:
         return NULL;
     }
@@ -1658,6 +1755,26 @@ void whylate_wait_begin_fence(WhylateQueue queue, uint64_t value)
 void whylate_wait_end(void)
 {
     whyt_record(WHYT_WAIT_END, NULL, 0, NULL, 0);
+}
+
+void whylate_lock_wait(const void *lock, const char *name, WhylateLockMode mode)
+{
+    WHYT_RECORD(WHYT_LOCK_WAIT, name, (uintptr_t)lock, mode == WHYLATE_LOCK_SHARED);
+}
+
+void whylate_lock_acquired(const void *lock, const char *name, WhylateLockMode mode)
+{
+    WHYT_RECORD(WHYT_LOCK_ACQUIRED, name, (uintptr_t)lock, mode == WHYLATE_LOCK_SHARED);
+}
+
+void whylate_lock_abandoned(const void *lock)
+{
+    WHYT_RECORD(WHYT_LOCK_ABANDONED, NULL, (uintptr_t)lock);
+}
+
+void whylate_lock_released(const void *lock)
+{
+    WHYT_RECORD(WHYT_LOCK_RELEASED, NULL, (uintptr_t)lock);
 }
 
 WhylateQueue whylate_gpu_queue(uint8_t gpu, WhylateQueueType type, uint8_t index)

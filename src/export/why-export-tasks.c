@@ -2,6 +2,7 @@
 #include "why-trace-export-private.h"
 
 #include "why-inputs.h"
+#include "why-locks.h"
 
 /* Greater ids are written as strings, because a viewer that uses doubles would confuse them. */
 #define MAX_EXACT_ID (UINT64_C(1) << 53)
@@ -114,11 +115,14 @@ void why_export_write_tasks(WhyExport *self)
     }
 }
 
-/* Whylate's events can express only a wait for tasks, or for a fence of the same process. */
+/* "wait.begin" can express only a wait for tasks, for a fence of the same process, or for a lock
+ * without holds. why-export-locks.c writes the waits for other locks. */
 static bool can_write_wait(const WhyExport *self, const WhyWait *wait)
 {
+    if (wait->awaits == WHY_AWAITS_LOCK)
+        return !why_wait_lock(self->capture, wait);
     return wait->queue == WHY_NONE
-               ? !wait->inferred
+               ? !wait->inferred && wait->awaits == WHY_AWAITS_NOTHING
                : wait->has_fence && why_export_can_refer(self, wait->track, wait->queue);
 }
 
@@ -126,7 +130,7 @@ static void enter_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
 {
     const WhyCapture *capture = self->capture;
     const WhyWait *wait = why_slice_wait(capture, slice);
-    if (!wait)
+    if (!wait || why_wait_lock(capture, wait))
         return;
     if (!can_write_wait(self, wait)) {
         if (why_track_source(capture, track) != self->correlated_source)
@@ -134,7 +138,11 @@ static void enter_wait(WhyExport *self, WhyTrackId track, WhySliceId slice, WhyS
         return;
     }
     why_export_convention(self, "wait.begin", track, wait->range.start);
-    if (wait->has_fence) {
+    if (wait->awaits == WHY_AWAITS_LOCK) {
+        why_export_text(self, "lock", why_capture_text(capture, wait->name));
+        if (wait->queue != WHY_NONE && why_export_can_refer(self, track, wait->queue))
+            why_export_refer(self, "holder", wait->queue);
+    } else if (wait->has_fence) {
         why_export_refer(self, "queue", wait->queue);
         why_export_count(self, "value", wait->fence);
         if (why_export_misses_signal(self, wait))

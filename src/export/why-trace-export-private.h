@@ -174,6 +174,7 @@ void why_export_write_arrow(WhyExport *self, const WhyEdge *edge, const char *ca
 void why_export_write_flows(WhyExport *self);
 void why_export_write_tasks(WhyExport *self);
 void why_export_write_waits(WhyExport *self);
+void why_export_write_locks(WhyExport *self);
 /* Whether the capture has the signal that ended a wait, but the export leaves it out. */
 bool why_export_misses_signal(const WhyExport *self, const WhyWait *wait);
 void why_export_write_queues(WhyExport *self);

@@ -83,13 +83,21 @@ bool why_export_trace(const WhyCapture *capture, const WhyScope *scope, GOutputS
                       WhyExportSummary *summary, GCancellable *cancellable, GError **error)
 {
     static void (*const stages[])(WhyExport *) = {
-        allocate_tables,           why_export_number_threads,
-        why_export_choose,         write_head,
-        why_export_write_slices,   why_export_write_flows,
-        why_export_write_tasks,    why_export_write_waits,
-        why_export_write_queues,   why_export_write_frames,
-        why_export_write_counters, why_export_write_log,
-        why_export_write_names,    write_tail,
+        allocate_tables,
+        why_export_number_threads,
+        why_export_choose,
+        write_head,
+        why_export_write_slices,
+        why_export_write_flows,
+        why_export_write_tasks,
+        why_export_write_waits,
+        why_export_write_locks,
+        why_export_write_queues,
+        why_export_write_frames,
+        why_export_write_counters,
+        why_export_write_log,
+        why_export_write_names,
+        write_tail,
     };
     g_autoptr(WhyMemory) memory = why_memory_new(0);
     g_autoptr(GString) text = g_string_new(NULL);

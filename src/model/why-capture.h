@@ -10,10 +10,10 @@
  *                           |                     |
  *                           +---------------------+-- edges (both ends), frames, tasks, waits
  *
- *    frame series --> frames        relation --> two tasks        wait --> tasks, or a track
+ *    frame series --> frames        relation --> two tasks        wait --> tasks, a track or a lock
  *
- * Slices, tasks, GPU queues, scheduler data and samples each have a why-*-tables.h for their types,
- * and another header for their look-ups. */
+ * Slices, tasks, locks, GPU queues, scheduler data and samples each have a why-*-tables.h for their
+ * types, and another header for their look-ups. */
 #pragma once
 
 #include "why-gpu-tables.h"
@@ -321,6 +321,7 @@ typedef struct {
     WhyBytes args;
     WhyEdges edges;
     WhyTasks tasks;
+    WhyLocks locks;
     WHY_COLUMN(WhyWait) waits;
     WHY_COLUMN(WhyTaskId) awaited;
     WHY_COLUMN(WhyThreadSpan) thread_spans;

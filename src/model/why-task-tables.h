@@ -2,7 +2,7 @@
 #pragma once
 
 #include "why-code.h"
-#include "why-id.h"
+#include "why-lock-tables.h"
 
 /* The stamps of a task's life. Each but the last begins a state, and also stands for that state:
  *
@@ -67,7 +67,8 @@ typedef struct {
     uint32_t launch_count;
 } WhyTasks;
 
-/* A thread's wait for tasks, a GPU queue or a thread; or a queue's wait for another's fence. */
+/* A thread's wait for tasks, a GPU queue, a thread or a lock; or a queue's wait for another's
+ * fence. */
 typedef struct {
     /* A wait that never ends is given the capture's end. */
     WhyRange range;
@@ -81,7 +82,8 @@ typedef struct {
     WhyTaskId blocker;
     /* The wait is for tasks, and all of them complete within the capture. */
     bool all_complete;
-    /* The queue or thread waited for, or WHY_NONE; and when it signalled, or WHY_TIME_NONE. */
+    /* The queue or thread waited for, or WHY_NONE; and when it signalled, or WHY_TIME_NONE. For a
+     * lock, its last holder and the release; or, if no holds are recorded, its first holder. */
     WhyTrackId queue;
     WhyTime signalled;
     uint64_t fence;
@@ -91,4 +93,7 @@ typedef struct {
     WhyAwaited awaits;
     /* The name of the lock, call or collective that is waited for; may be empty. */
     WhyStr name;
+    /* See why_wait_lock(). A shared wait is a reader's. */
+    WhyLockId lock;
+    bool shared;
 } WhyWait;

@@ -2,7 +2,9 @@
 #define WHYLATE_TRACE_IMPLEMENTATION
 #include "whylate-trace.h"
 
+#include <atomic>
 #include <cstdio>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -43,6 +45,33 @@ static void run_task()
     whylate_task_destroyed(task);
 }
 
+static std::atomic<bool> is_blocking;
+
+/* Tells when a thread has begun to wait, so that the holder need not sleep. */
+struct TellingMutex : std::mutex {
+    void lock()
+    {
+        is_blocking = true;
+        std::mutex::lock();
+    }
+};
+
+static void contend()
+{
+    WhylateMutex<TellingMutex> cache("Cache");
+    cache.lock();
+    std::thread waiter([&] {
+        whylate_name_thread("Waiter");
+        const std::lock_guard<WhylateMutex<TellingMutex>> guard(cache);
+    });
+    while (!is_blocking)
+        std::this_thread::yield();
+    cache.unlock();
+    waiter.join();
+    whylate_lock_wait(&names_made, "Names", WHYLATE_LOCK_SHARED);
+    whylate_lock_abandoned(&names_made);
+}
+
 static void draw()
 {
     /* NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): unread when the header is disabled. */
@@ -72,6 +101,7 @@ int main(int argc, char **argv)
     leave_scope_by_exception();
     whylate_scope_begin("Rest");
     run_task();
+    contend();
     draw();
     whylate_scope_end();
     whylate_counter("Names", names_made);

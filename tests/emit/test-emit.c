@@ -697,6 +697,19 @@ static void test_cpp(void)
     const WhyTask *job = why_task(capture, find_task(capture, 0, "Job"));
     g_assert_cmpstr(why_track_name(capture, why_task_track(job)), ==, "Worker");
     g_assert_cmpuint(find_queue(capture, "GPU0-Graphics0")->work.len, ==, 1);
+
+    g_assert_cmpuint(capture->locks.holds.len, ==, 2);
+    unsigned lock_waits = 0;
+    for (size_t i = 0; i < capture->waits.len; i++) {
+        const WhyWait *wait = &capture->waits.at[i];
+        if (wait->awaits != WHY_AWAITS_LOCK)
+            continue;
+        lock_waits++;
+        g_assert_cmpstr(why_capture_text(capture, wait->name), ==,
+                        wait->shared ? "Names" : "Cache");
+        g_assert_cmpuint(wait->queue, ==, wait->shared ? WHY_NONE : job->thread[WHY_LAUNCHED]);
+    }
+    g_assert_cmpuint(lock_waits, ==, 2);
 }
 
 int main(int argc, char **argv)

@@ -1,12 +1,13 @@
 /* The execution graph's rules for a thread. At any time, the first rule that applies decides:
  *
- *   1. An explicit wait for tasks, a GPU fence or another thread leads to what ended it.
+ *   1. An explicit wait for tasks, a GPU fence, a lock or another thread leads to what ended it.
  *   2. Scheduler data gives the thread's state, and a sleep leads to its waker.
  *   3. In a task or slice the thread runs. A gap leads to the next task, or to the sender of the
  *      flow into the next slice.
  */
 #include "why-graph-private.h"
 
+#include "why-locks.h"
 #include "why-sort.h"
 #include "why-tier-index.h"
 
@@ -140,10 +141,30 @@ static Surroundings look_around(const WhyCapture *capture, WhyPosition at, WhyTi
     return around;
 }
 
+/* Each hold that was in the way makes an activity of its own, so the path visits every holder:
+ *
+ *     waiter   [ wait ...................... ]
+ *     A      [ hold    ]
+ *     B                  [ hold          ]
+ *     path     [ A     ]q[ B             ][q ]
+ */
+static WhyActivity activity_in_lock_wait(const WhyCapture *capture, WhyPosition at,
+                                         const WhyWait *wait)
+{
+    const WhyHold *hold = why_wait_find_hold(capture, wait, at.time);
+    if (hold)
+        return why_activity_wait(at, MAX(wait->range.start, hold->range.start),
+                                 why_position_on_track(hold->thread, hold->range.end));
+    return wait->queue != WHY_NONE ? why_activity_plain(at, wait->range.start, WHY_PATH_QUEUED)
+                                   : why_activity_unexplained(at, wait->range.start);
+}
+
 /* A wait for a GPU fence leads to the queue at its signal, where why-graph-gpu.c takes over. */
 static WhyActivity activity_in_explicit_wait(const WhyCapture *capture, WhyPosition at,
                                              const WhyWait *wait)
 {
+    if (why_wait_lock(capture, wait))
+        return activity_in_lock_wait(capture, at, wait);
     if (wait->queue != WHY_NONE && wait->signalled != WHY_TIME_NONE) {
         WhyActivity activity = why_activity_wait(
             at, wait->range.start, why_position_on_track(wait->queue, wait->signalled));
@@ -226,6 +247,14 @@ const WhyEdge *why_thread_find_flow(const WhyCapture *capture, WhySliceId slice)
     return last;
 }
 
+/* A runtime records the waits for its own locks and calls, and none of the thread's others. */
+static bool is_own_wait(const WhyCapture *capture, WhySliceId slice)
+{
+    const WhyWait *wait = why_slice_wait(capture, slice);
+    return wait && wait->awaits != WHY_AWAITS_REPLY &&
+           (wait->awaits != WHY_AWAITS_LOCK || why_wait_lock(capture, wait));
+}
+
 static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPosition at,
                                            const Surroundings *tasks, const Surroundings *stack)
 {
@@ -251,8 +280,8 @@ static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPositio
                                  why_position_inside(capture, sender->track, sender->time));
 
     /* A thread that records its waits is at work between them. */
-    if (track->runs_in_gaps || why_slice_wait(capture, tasks->previous) ||
-        why_slice_wait(capture, tasks->next))
+    if (track->runs_in_gaps || is_own_wait(capture, tasks->previous) ||
+        is_own_wait(capture, tasks->next))
         return why_activity_plain(at, since, WHY_PATH_RUNNING);
     /* A thread that receives any flows is taken to be waiting in its gaps. */
     const WhySliceRun slices = why_tier_slices(track, WHY_TIER_STACK);
@@ -283,6 +312,16 @@ static bool is_for_the_outside(const WhyWait *wait)
            (wait->awaits == WHY_AWAITS_GPU && wait->queue == WHY_NONE);
 }
 
+/* Whether a wait names a thread and no release, and the scheduler knows no better for this part. */
+static bool leads_to_named_thread(const WhyCapture *capture, const WhyWait *wait,
+                                  const WhyActivity *scheduled)
+{
+    const bool is_awake =
+        scheduled->state == WHY_PATH_RUNNING || scheduled->state == WHY_PATH_PREEMPTED;
+    return wait && wait->queue != WHY_NONE && !capture->tracks.at[wait->queue].queue && !is_awake &&
+           !scheduled->ending.exists;
+}
+
 static WhyActivity find_activity(const WhyCapture *capture, WhyPosition at,
                                  const Surroundings *tasks)
 {
@@ -290,13 +329,19 @@ static WhyActivity find_activity(const WhyCapture *capture, WhyPosition at,
     if (tasks->wait) {
         stated = activity_in_explicit_wait(capture, at, tasks->wait);
         stated.dependencies = (WhyDependencies){WHY_DEPENDS_ON_AWAITED, tasks->wait->slice};
-        stated.stated_until = tasks->wait->range.end;
+        stated.stated_until = why_wait_lock(capture, tasks->wait) ? 0 : tasks->wait->range.end;
         stated.is_known_wait = is_for_the_outside(tasks->wait);
         if (stated.kind == WHY_ACTIVITY_PLAIN || stated.ending.exists)
             return stated;
     }
     const WhyActivity scheduled =
         activity_by_scheduler(capture, at, tasks->wait ? stated.start.time : tasks->since);
+    if (leads_to_named_thread(capture, tasks->wait, &scheduled)) {
+        WhyActivity named =
+            why_activity_wait(at, 0, why_position_on_track(tasks->wait->queue, at.time));
+        named.start = scheduled.start;
+        return named;
+    }
     if (scheduled.kind != WHY_ACTIVITY_DEAD_END || scheduled.arrival.exists)
         return scheduled;
 

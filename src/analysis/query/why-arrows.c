@@ -121,10 +121,10 @@ static void add_awaited(const Finder *finder, const WhyWait *wait)
     const WhyCapture *capture = finder->capture;
     const WhyEdgeEnd end = {wait->range.end, wait->track, wait->slice};
     if (wait->queue != WHY_NONE && !capture->tracks.at[wait->queue].queue) {
-        const WhySliceId last =
-            why_track_slice_at(capture, wait->queue, WHY_TIER_STACK, wait->signalled - 1);
-        add_arrow(finder, WHY_ARROW_FLOW, (WhyEdgeEnd){wait->signalled, wait->queue, last}, end,
-                  WHY_FROM, WHY_NONE, false);
+        const WhyTime done = wait->signalled != WHY_TIME_NONE ? wait->signalled : wait->range.end;
+        const WhySliceId last = why_track_slice_at(capture, wait->queue, WHY_TIER_STACK, done - 1);
+        add_arrow(finder, WHY_ARROW_FLOW, (WhyEdgeEnd){done, wait->queue, last}, end, WHY_FROM,
+                  WHY_NONE, false);
     }
     finder->arrows->partial |= wait->task_count > MAX_RELATIONS_TRIED;
     if (wait->blocker != WHY_NONE)

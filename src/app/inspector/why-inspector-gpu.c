@@ -1,4 +1,4 @@
-/* The GPU's sections of the details: work and passes, waits for fences, and a frame's queues. */
+/* The GPU's sections of the details: work and passes, and a frame's queues. */
 #include "why-inspector-private.h"
 
 #include "why-gpu.h"
@@ -20,27 +20,9 @@ static void add_queue_use(WhyDetails *details, const WhyQueue *queue, WhyRange r
                                  why_text_count(counts.of[figure]).text);
 }
 
-static void add_wait(WhyDetails *details, const WhyCapture *capture, const WhyWait *wait)
-{
-    why_details_add_heading(details, _("Waits For"));
-    why_details_add_fact(details, capture->tracks.at[wait->queue].queue ? _("Queue") : _("Thread"),
-                         why_track_name(capture, wait->queue));
-    if (wait->has_fence)
-        why_details_add_fact_printf(details, _("Fence value"), "%" G_GUINT64_FORMAT, wait->fence);
-    if (wait->signalled == WHY_TIME_NONE)
-        why_details_add_fact(details, _("Reached"), _("not in the capture"));
-    else
-        why_inspect_time(details, _("Reached"), wait->signalled);
-    if (wait->inferred)
-        why_details_add_note(details, _("Inferred: the capture does not state this wait."));
-}
-
 void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice)
 {
     const WhyWait *wait = why_slice_wait(capture, slice);
-    if (wait && wait->queue != WHY_NONE)
-        add_wait(details, capture, wait);
-
     const WhyQueue *queue = capture->tracks.at[why_slice_track(capture, slice)].queue;
     if (!queue || wait || why_slice_is_instant(capture, slice))
         return;

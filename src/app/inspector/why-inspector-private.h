@@ -39,6 +39,7 @@ void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId 
 /* Sections, each of which adds nothing where it does not apply */
 
 void why_inspect_tasks_of_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
+void why_inspect_wait(WhyDetails *details, const WhyCapture *capture, const WhyWait *wait);
 void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
 void why_inspect_gpu_frame(WhyDetails *details, const WhyCapture *capture,
                            const WhyFrameSeries *series, uint32_t frame);

@@ -180,6 +180,8 @@ void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceI
                                   "session.use-as-frames", NULL});
 
     why_inspect_tasks_of_slice(details, capture, slice);
+    if (why_slice_wait(capture, slice))
+        why_inspect_wait(details, capture, why_slice_wait(capture, slice));
     why_inspect_gpu_slice(details, capture, slice);
     add_stack(details, capture, slice);
     why_inspect_scheduling(details, capture, slice);

@@ -28,12 +28,6 @@ typedef struct {
     bool trusted;
 } WhyClusters;
 
-/* The least range that holds both. */
-static inline WhyRange why_range_span_both(WhyRange a, WhyRange b)
-{
-    return (WhyRange){MIN(a.start, b.start), MAX(a.end, b.end)};
-}
-
 /* Counts the usual event, which is short and near the one before. False for any other event, which
  * is left to why_clusters_add(). */
 static inline bool why_clusters_extend(WhyClusters *clusters, WhyRange event)

@@ -194,6 +194,8 @@ struct WhyBuilder {
         struct WhyTaskTracker *tasks;
         struct WhyWaitTracker *waits;
         struct WhyCollectiveTracker *collectives;
+        struct WhyLockTracker *locks;
+        struct WhyLockSlices *lock_slices;
         struct WhySchedTracker *sched;
         struct WhyDepartures *departures;
         struct WhySampleTracker *samples;

@@ -1,6 +1,7 @@
 /* Parses atrace markers and gives them to the builder. why-atrace.h lists their forms. */
 #include "why-atrace.h"
 
+#include "why-art-locks.h"
 #include "why-link-spaces.h"
 #include "why-slice-builder.h"
 
@@ -188,7 +189,8 @@ bool why_atrace_add(WhyBuilder *builder, const WhyInterner *interner, const WhyA
     event.thread = writer->current <= 0 ? why_builder_track_of_cpu(builder, writer->cpu)
                                         : why_builder_track_of_tid(builder, writer->current);
     if (marker->kind == WHY_ATRACE_BEGIN)
-        return why_builder_begin_slice(builder, &event, WHY_TIME_NONE);
+        return why_art_describe_slice(builder, &event, marker->name) &&
+               why_builder_begin_slice(builder, &event, WHY_TIME_NONE);
     return marker->kind == WHY_ATRACE_END
                ? why_builder_end_slice(builder, &event, WHY_TIME_NONE)
                : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);

@@ -4,6 +4,7 @@
 #include "why-frame-builder.h"
 #include "why-gpu-builder.h"
 #include "why-gpu.h"
+#include "why-lock-builder.h"
 
 #define MICROSECOND_SCALE 3
 
@@ -22,6 +23,11 @@ typedef enum {
     GPU_FRAME,
     GPU_FLIP,
     GPU_VSYNC,
+    /* These are in the order of WhyLockAction. */
+    LOCK_WAIT,
+    LOCK_ACQUIRED,
+    LOCK_ABANDONED,
+    LOCK_RELEASED,
     NAMES
 } EventName;
 
@@ -29,7 +35,8 @@ static const char *const names[NAMES] = {
     "task.created",   "task.launched",  "task.scheduled", "task.started", "task.finished",
     "task.completed", "task.destroyed", "task.depends",   "wait.begin",   "wait.end",
     "frame.begin",    "frame.end",      "gpu.queue",      "gpu.begin",    "gpu.end",
-    "gpu.signal",     "gpu.wait",       "gpu.frame",      "gpu.flip",     "gpu.vsync"};
+    "gpu.signal",     "gpu.wait",       "gpu.frame",      "gpu.flip",     "gpu.vsync",
+    "lock.wait",      "lock.acquired",  "lock.abandoned", "lock.released"};
 
 typedef enum {
     ID,
@@ -47,12 +54,15 @@ typedef enum {
     BY,
     NUMBER,
     TIME,
+    SHARED,
+    LOCK,
+    HOLDER,
     KEYS
 } EventKey;
 
-static const char *const keys[KEYS] = {"id",    "name",      "size",  "pinned", "on",
-                                       "tasks", "queue",     "value", "type",   "gpu",
-                                       "index", "submitted", "by",    "number", "time"};
+static const char *const keys[KEYS] = {"id",    "name",   "size", "pinned", "on",    "tasks",
+                                       "queue", "value",  "type", "gpu",    "index", "submitted",
+                                       "by",    "number", "time", "shared", "lock",  "holder"};
 
 G_STATIC_ASSERT(NAMES == WHY_CONVENTION_NAMES && KEYS == WHY_CONVENTION_KEYS);
 
@@ -118,6 +128,15 @@ static bool read_count(const ConventionEvent *event, EventKey key, uint64_t *cou
     return get_arg(event, key) && why_arg_get_count(get_arg(event, key), count);
 }
 
+/* True, "true" and any count but 0 are true. */
+static bool read_flag(const ConventionEvent *event, EventKey key)
+{
+    const WhyArg *arg = get_arg(event, key);
+    uint64_t flag = arg && (arg->type == WHY_ARG_TRUE || g_strcmp0(arg->text, "true") == 0);
+    read_count(event, key, &flag);
+    return flag;
+}
+
 /* Reads microseconds. WHY_TIME_NONE if the key is absent or no number. */
 static WhyTime read_time(const ConventionEvent *event, EventKey key)
 {
@@ -153,12 +172,8 @@ static bool stamp_task(const ConventionEvent *event, WhyStamp stamp)
     if (event->present == 1U << ID)
         return why_builder_stamp_task(event->builder, id, stamp, event->point, NULL);
     WhyTaskFacts facts = {.name = text_of(event, get_arg(event, NAME))};
-    uint64_t pinned =
-        get_arg(event, PINNED) && (get_arg(event, PINNED)->type == WHY_ARG_TRUE ||
-                                   g_strcmp0(get_arg(event, PINNED)->text, "true") == 0);
-    read_count(event, PINNED, &pinned);
     read_count(event, SIZE, &facts.size);
-    facts.pinned = pinned;
+    facts.pinned = read_flag(event, PINNED);
     return why_builder_stamp_task(event->builder, id, stamp, event->point, &facts);
 }
 
@@ -173,6 +188,11 @@ static bool begin_wait(ConventionEvent *event)
         return false;
     if (read_count(event, VALUE, &value) && read_track(event, QUEUE, &queue))
         return why_builder_await_fence(builder, queue, value);
+    if (get_arg(event, LOCK) && !get_arg(event, TASKS)) {
+        WhyTrackId holder = WHY_NONE;
+        return (!read_track(event, HOLDER, &holder) || holder != WHY_NONE) &&
+               why_builder_await_lock(builder, text_of(event, get_arg(event, LOCK)), holder);
+    }
     if (read_id(event, get_arg(event, TASKS), &id))
         return why_builder_await_task(builder, id);
     if (!get_arg(event, TASKS) || get_arg(event, TASKS)->type != WHY_ARG_ARRAY)
@@ -181,6 +201,18 @@ static bool begin_wait(ConventionEvent *event)
     for (WhyArg member; ok && why_args_next(&event->tasks, &member) && member.depth > 0;)
         ok = read_id(event, &member, &id) ? why_builder_await_task(builder, id) : malformed(event);
     return ok;
+}
+
+static bool act_on_lock(const ConventionEvent *event, WhyLockAction action)
+{
+    WhyLockEvent act = {.point = event->point,
+                        .process = event->process,
+                        .name = text_of(event, get_arg(event, NAME)),
+                        .action = action,
+                        .shared = read_flag(event, SHARED)};
+    return read_id(event, get_arg(event, ID), &act.lock)
+               ? why_builder_add_lock_event(event->builder, &act)
+               : malformed(event);
 }
 
 static bool declare_queue(const ConventionEvent *event)
@@ -247,6 +279,11 @@ static bool apply(ConventionEvent *event, EventName name)
         return why_builder_add_display_event(builder, queue, time, WHY_DISPLAY_FLIP);
     case GPU_VSYNC:
         return why_builder_add_display_event(builder, queue, time, WHY_DISPLAY_VSYNC);
+    case LOCK_WAIT:
+    case LOCK_ACQUIRED:
+    case LOCK_ABANDONED:
+    case LOCK_RELEASED:
+        return act_on_lock(event, (WhyLockAction)(name - LOCK_WAIT));
     default:
         return name < DEPENDS ? stamp_task(event, (WhyStamp)name) : malformed(event);
     }

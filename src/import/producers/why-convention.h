@@ -1,11 +1,11 @@
-/* Whylate's own events for tasks, waits, frames and GPU queues, which other formats carry as
+/* Whylate's own events for tasks, waits, locks, frames and GPU queues, which other formats carry as
  * instants of the category "whylate". docs/instrumenting.md defines them. */
 #pragma once
 
 #include "why-task-builder.h"
 
-#define WHY_CONVENTION_NAMES 20
-#define WHY_CONVENTION_KEYS 15
+#define WHY_CONVENTION_NAMES 24
+#define WHY_CONVENTION_KEYS 18
 
 /* The convention's words as this capture's strings. */
 typedef struct {

@@ -1,1 +1,1 @@
-programs = ['deep-paths', 'path', 'path-corpus', 'walk']
+programs = ['deep-paths', 'locks', 'path', 'path-corpus', 'walk']

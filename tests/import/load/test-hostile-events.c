@@ -201,6 +201,10 @@ static char *dup_random_script(int events)
                                         "gpu.frame",
                                         "gpu.flip",
                                         "gpu.vsync",
+                                        "lock.wait",
+                                        "lock.acquired",
+                                        "lock.abandoned",
+                                        "lock.released",
                                         "Pass dur=2",
                                         "Pass dur=7",
                                         "Pass ph=B",
@@ -211,10 +215,24 @@ static char *dup_random_script(int events)
                                         "Stream~Wait~Event dur=1 cat=~cuda_sync",
                                         "Stream~Sync dur=1 cat=~cuda_sync",
                                         "ProfilerStep#1 dur=5 cat=~user_annotation"};
-    static const char *const keys[] = {
-        "id",        "on",    "tasks",       "queue",          "value",
-        "submitted", "by",    "number",      "time",           "size",
-        "pinned",    "draws", "correlation", "wait_on_stream", "wait_on_cuda_event_record_corr_id"};
+    static const char *const keys[] = {"id",
+                                       "on",
+                                       "tasks",
+                                       "queue",
+                                       "value",
+                                       "submitted",
+                                       "by",
+                                       "number",
+                                       "time",
+                                       "size",
+                                       "pinned",
+                                       "shared",
+                                       "lock",
+                                       "holder",
+                                       "draws",
+                                       "correlation",
+                                       "wait_on_stream",
+                                       "wait_on_cuda_event_record_corr_id"};
     static const char *const plain[] = {"0", "1", "2", "3"};
     static const char *const odd[] = {
         "-1",   "1.5",  LARGEST, "4611686018427387", "-4611686018427387",

@@ -40,6 +40,8 @@ static void (*const steps[])(WhyBuilder *builder) = {
      * queues' own waits come from their fences, and only then can every wait get its slice. */
     why_wait_tracker_pair,
     why_collective_tracker_resolve,
+    why_lock_tracker_resolve,
+    why_lock_slices_resolve,
     why_gpu_tracker_resolve,
     why_wait_tracker_stage,
     /* Async slices go to the process that the scheduler has put their thread in. */
@@ -59,6 +61,7 @@ static void (*const steps[])(WhyBuilder *builder) = {
     why_flow_tracker_link,
     /* A fence's edge ends at the slice of its wait, so waits come before queues. */
     why_task_tracker_link,
+    why_lock_tracker_link,
     why_gpu_tracker_link,
     why_builder_finish_log,
     why_edges_index,

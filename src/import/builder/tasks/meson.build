@@ -1,1 +1,4 @@
-sources = files('why-task-counters.c', 'why-task-tracker.c', 'why-wait-tracker.c')
+sources = files(
+  'why-lock-slices.c', 'why-lock-tracker.c', 'why-task-counters.c', 'why-task-tracker.c',
+  'why-wait-tracker.c',
+)

@@ -23,6 +23,9 @@ bool why_builder_add_dependency(WhyBuilder *builder, WhyId task, WhyId on, WhyTi
 bool why_builder_begin_wait(WhyBuilder *builder, WhyTimePoint point);
 /* Adds a task to those that the wait begun last is for. */
 bool why_builder_await_task(WhyBuilder *builder, WhyId task);
+/* Says that the wait begun last is for a lock whose holds are not recorded (for those that are, see
+ * why-lock-builder.h). `holder` has it when the wait begins, and may be WHY_NONE. */
+bool why_builder_await_lock(WhyBuilder *builder, WhyStr name, WhyTrackId holder);
 /* Ends the thread's innermost wait. */
 bool why_builder_end_wait(WhyBuilder *builder, WhyTimePoint point);
 
@@ -31,7 +34,8 @@ typedef struct {
     WhyTrackId thread;
     WhyRange range;
     /* The other thread, and when it let this one go on. The thread may be of an earlier source (see
-     * why_builder_get_offset()), or WHY_NONE if the capture does not say. */
+     * why_builder_get_offset()), or WHY_NONE if the capture does not say. With the time
+     * WHY_TIME_NONE, scheduler data is asked first who ended the wait. */
     WhyTimePoint released_by;
     WhyAwaited awaits;
     /* The name of the lock, call or collective; may be empty. */

@@ -18,15 +18,21 @@ static bool add_mark(WhyBuilder *builder, WhyTimePoint point, uint32_t wait)
                            (WhyMark){point.time + builder->offset, point.thread, wait});
 }
 
+WhyWait why_wait_tracker_blank(const WhyBuilder *builder, WhyTrackId track)
+{
+    return (WhyWait){.track = track,
+                     .slice = WHY_NONE,
+                     .first_task = (uint32_t)builder->capture->awaited.len,
+                     .queue = WHY_NONE,
+                     .signalled = WHY_TIME_NONE,
+                     .lock = WHY_NONE};
+}
+
 /* NULL when memory is refused. */
 static WhyWait *add_wait(WhyBuilder *builder, WhyTrackId thread)
 {
     WhyCapture *capture = builder->capture;
-    const WhyWait wait = {.track = thread,
-                          .slice = WHY_NONE,
-                          .first_task = (uint32_t)capture->awaited.len,
-                          .queue = WHY_NONE,
-                          .signalled = WHY_TIME_NONE};
+    const WhyWait wait = why_wait_tracker_blank(builder, thread);
     if (thread == WHY_NONE || !why_column_push(builder->memory, &capture->waits, wait))
         return NULL;
     return &capture->waits.at[capture->waits.len - 1];
@@ -36,6 +42,15 @@ bool why_builder_begin_wait(WhyBuilder *builder, WhyTimePoint point)
 {
     return add_mark(builder, point, (uint32_t)builder->capture->waits.len) &&
            add_wait(builder, point.thread);
+}
+
+bool why_builder_await_lock(WhyBuilder *builder, WhyStr name, WhyTrackId holder)
+{
+    WhyWait *wait = &builder->capture->waits.at[builder->capture->waits.len - 1];
+    wait->awaits = WHY_AWAITS_LOCK;
+    wait->name = name;
+    wait->queue = holder == wait->track ? WHY_NONE : holder;
+    return name != WHY_NONE;
 }
 
 bool why_builder_end_wait(WhyBuilder *builder, WhyTimePoint point)
@@ -51,7 +66,9 @@ bool why_wait_tracker_add(WhyBuilder *builder, WhyTrackId track, WhyRange range,
         return false;
     wait->range = (WhyRange){range.start + builder->offset, range.end + builder->offset};
     wait->queue = ended_by.thread;
-    wait->signalled = wait->queue == WHY_NONE ? WHY_TIME_NONE : ended_by.time + builder->offset;
+    wait->signalled = wait->queue == WHY_NONE || ended_by.time == WHY_TIME_NONE
+                          ? WHY_TIME_NONE
+                          : ended_by.time + builder->offset;
     wait->inferred = inferred;
     return true;
 }
@@ -135,6 +152,8 @@ void why_wait_tracker_stage(WhyBuilder *builder)
             return;
         if (*label == WHY_NONE)
             *label = why_builder_own_label(builder, title, WHY_TINT_WAITING);
+        if (wait->queue != WHY_NONE)
+            builder->tracks.at[wait->queue].referenced = true;
         const bool is_between_queues = wait->queue != WHY_NONE &&
                                        builder->tracks.at[wait->queue].kind == WHY_TRACK_GPU &&
                                        builder->tracks.at[wait->track].kind == WHY_TRACK_GPU;
