@@ -17,6 +17,8 @@
 #define LEAST_WORK (100 * WHY_MICROSECOND)
 /* Almost any thread wakes in a rhythm for a while, so it takes more frames than with slices. */
 #define MIN_FRAMES 16
+/* Time in a wait for a timer or the display counts this many times, in choosing the sleep. */
+#define BEAT_WEIGHT 20
 /* Samples place a wake-up to within one interval, so a period must be several of them. */
 #define MIN_SAMPLES_PER_PERIOD 4
 
@@ -133,6 +135,11 @@ typedef struct {
     WhyTime total;
 } Tally;
 
+typedef struct {
+    WhyStackId stack;
+    Tally rests;
+} Site;
+
 static void count_rest(Tally *tally, const Rest *rest)
 {
     tally->count++;
@@ -144,26 +151,25 @@ static void count_rest(Tally *tally, const Rest *rest)
 static bool find_sleep_stack(WhyMemory *memory, const WhyCapture *capture, const Rests *rests,
                              WhyStackId *best)
 {
-    WHY_COLUMN(Tally) tallies = {0};
-    WhyMap tally_of_stack = {0};
+    WHY_COLUMN(Site) sites = {0};
+    WhyMap site_of_stack = {0};
     for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++) {
-        const uint32_t index = why_map_number(memory, &tally_of_stack, rest->stack);
+        const uint32_t index = why_map_number(memory, &site_of_stack, rest->stack);
         if (index == WHY_NONE ||
-            (index == tallies.len && !why_column_push(memory, &tallies, (Tally){0})))
+            (index >= sites.len && !why_column_push(memory, &sites, (Site){.stack = rest->stack})))
             return false;
-        count_rest(&tallies.at[index], rest);
+        count_rest(&sites.at[index].rests, rest);
     }
     double most = 0;
     *best = WHY_NONE;
-    for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++) {
-        Tally *tally = &tallies.at[why_map_get(&tally_of_stack, rest->stack)];
-        if (tally->count < WHY_MIN_ITERATIONS)
+    for (size_t i = 0; i < sites.len; i++) {
+        const Site *site = &sites.at[i];
+        if (site->rests.count < WHY_MIN_ITERATIONS)
             continue;
         const double weight =
-            (double)tally->total * (waits_for_a_beat(capture, rest->stack) ? 20 : 1);
-        *best = weight > most ? rest->stack : *best;
+            (double)site->rests.total * (waits_for_a_beat(capture, site->stack) ? BEAT_WEIGHT : 1);
+        *best = weight > most ? site->stack : *best;
         most = MAX(most, weight);
-        tally->count = 0;
     }
     return true;
 }
@@ -204,11 +210,11 @@ static WhyTime find_spread(WhyTimes *times)
 
 /* Fills in the rest of a pace, given its `stack` and `shortest`. `room` holds three times a rest.
  */
-static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
+static Pace measure_pace(const Rests *rests, Pace pace, const WhyTimes *room)
 {
-    WhyTimes periods = {.at = room};
-    WhyTimes works = {.at = room + rests->len};
-    WhyTimes sleeps = {.at = room + 2 * rests->len};
+    WhyTimes periods = {.at = room->at};
+    WhyTimes works = {.at = room->at + rests->len};
+    WhyTimes sleeps = {.at = room->at + 2 * rests->len};
     const Rest *previous = NULL;
     size_t timed = 0;
     for (const Rest *rest = rests->at; rest < rests->at + rests->len; rest++) {
@@ -232,15 +238,16 @@ static Pace measure_pace(const Rests *rests, Pace pace, WhyTime *room)
 static bool find_pace(WhyMemory *memory, const WhyCapture *capture, const Rests *rests, Pace *pace)
 {
     WhyStackId stack;
-    WhyTime *room = why_memory_array(memory, WhyTime, 3 * rests->len);
-    if (!room || !find_sleep_stack(memory, capture, rests, &stack))
+    WhyTimes room = {0};
+    if (!why_column_reserve(memory, &room, 3 * rests->len) ||
+        !find_sleep_stack(memory, capture, rests, &stack))
         return false;
     /* Short rests are mostly waits within a frame. But where the work varies, so does the sleep. */
     const WhyTime half = find_half_sleep(rests, stack);
-    const Pace by_long = measure_pace(rests, (Pace){.stack = stack, .shortest = half}, room);
-    const Pace by_all = measure_pace(rests, (Pace){.stack = stack, .shortest = half / 8}, room);
+    const Pace by_long = measure_pace(rests, (Pace){.stack = stack, .shortest = half}, &room);
+    const Pace by_all = measure_pace(rests, (Pace){.stack = stack, .shortest = half / 8}, &room);
     *pace = by_all.periods.close > by_long.periods.close + 0.05 ? by_all : by_long;
-    why_memory_release(memory, room);
+    why_column_clear(memory, &room);
     return true;
 }
 

@@ -132,10 +132,9 @@ static bool add_series(WhyCapture *capture, const WhyLoop *loop)
 {
     WhyFrameColumn frames = {0};
     WhyFrameSeries series;
-    if (!why_column_reserve(capture->memory, &frames, loop->frames.len))
-        return false;
-    frames.len = loop->frames.len;
-    memcpy(frames.at, loop->frames.at, frames.len * sizeof *frames.at);
+    for (size_t i = 0; i < loop->frames.len; i++)
+        if (!why_column_push(capture->memory, &frames, loop->frames.at[i]))
+            return false;
     if (!why_frame_series_init(capture->memory, &series, why_capture_text(capture, loop->name),
                                &frames))
         return false;

@@ -147,7 +147,7 @@ static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time
         if (*guess >= repeats.len || repeats.at[*guess].key != label->key)
             *guess = why_map_number(search->memory, &repeat_of_key, label->key);
         const uint32_t index = *guess;
-        if (index == WHY_NONE || (index == repeats.len &&
+        if (index == WHY_NONE || (index >= repeats.len &&
                                   !why_column_push(search->memory, &repeats,
                                                    (Repeat){label->key, 0, 1, slice, slice, 0, 0})))
             return false;
