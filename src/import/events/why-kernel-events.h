@@ -4,8 +4,6 @@
 
 #include "why-atrace.h"
 #include "why-binder.h"
-#include "why-flow-builder.h"
-#include "why-link-spaces.h"
 #include "why-slice-builder.h"
 
 #define WHY_KERNEL_THREAD_CACHE_SIZE 1024
@@ -43,14 +41,4 @@ static inline bool why_kernel_describe_thread(WhyBuilder *builder, WhyKernelThre
         return true;
     known->name = name;
     return why_builder_suggest_name_of_tid(builder, tid, name);
-}
-
-/* One end of a Binder transaction: an instant, which a flow joins to the other end's. */
-static inline bool why_kernel_add_binder(WhyBuilder *builder, const WhyEvent *event,
-                                         uint64_t transaction, bool is_arrival)
-{
-    const WhyLink link = {transaction, why_builder_space(builder, 0, WHY_SPACE_BINDER)};
-    return why_builder_add_instant(builder, event, WHY_SCOPE_THREAD) &&
-           why_builder_add_flow_point(builder, event, link,
-                                      is_arrival ? WHY_FLOW_CONSUME : WHY_FLOW_PRODUCE);
 }

@@ -33,9 +33,10 @@ static bool end_loss(WhyFtraceCommitter *committer, int32_t cpu, WhyTime time)
            why_builder_add_sched_event(committer->builder, &loss);
 }
 
-static bool add_instant(WhyBuilder *builder, const WhyFtraceBatch *batch,
+static bool add_instant(WhyFtraceCommitter *committer, const WhyFtraceBatch *batch,
                         const WhyFtraceRecord *record, WhyTime time)
 {
+    WhyBuilder *builder = committer->builder;
     const WhySchedEvent *at = &record->event;
     const WhyInternedArgs args = record->instant.args;
     const bool is_binder = record->kind != WHY_FTRACE_INSTANT;
@@ -49,8 +50,8 @@ static bool add_instant(WhyBuilder *builder, const WhyFtraceBatch *batch,
         why_builder_label(builder, record->instant.name, record->instant.category, WHY_STR_EMPTY),
         args.len > 0 ? why_builder_args(builder, batch->text.args.at + args.at, args.len)
                      : WHY_ARGS_NONE};
-    return is_binder ? why_kernel_add_binder(builder, &event, record->instant.binder_id,
-                                             record->kind == WHY_FTRACE_BINDER_RECEIVED)
+    return is_binder ? why_binder_add_end(builder, committer->memory, &committer->binder, &event,
+                                          record->instant.binder_id, record->binder_role)
                      : why_builder_add_instant(builder, &event, WHY_SCOPE_THREAD);
 }
 
@@ -165,7 +166,7 @@ static inline bool add_timed(WhyFtraceCommitter *committer, const WhyFtraceBatch
     case WHY_FTRACE_PERF_EXIT:
         return true;
     default:
-        return add_instant(builder, batch, record, time);
+        return add_instant(committer, batch, record, time);
     }
 }
 
@@ -302,5 +303,6 @@ bool why_ftrace_commit_rest(WhyFtraceCommitter *committer)
     return close_stack(committer) &&
            why_perf_add_switches(committer->builder, &committer->switches) &&
            why_builder_end_sched_trace(committer->builder, committer->latest) &&
+           why_binder_add_waits(committer->builder, committer->memory, &committer->binder) &&
            why_gpu_jobs_add(committer->builder, &committer->jobs);
 }

@@ -211,6 +211,24 @@ static inline const KnownTracepoint *find_known(WhyChars name)
     return NULL;
 }
 
+/* "transaction=5 dest_proc=8 reply=0 flags=0x11", of which only the first is needed. */
+static bool parse_binder(WhyChars rest, WhyFtraceRecord *record)
+{
+    if (!why_chars_take(&rest, WHY_LITERAL("transaction=")) ||
+        !why_chars_take_number(&rest, &record->instant.binder_id))
+        return false;
+    WhyChars flags = rest;
+    uint64_t bits = 0;
+    if (why_chars_take_until(&flags, WHY_LITERAL(" flags=0x"), NULL))
+        for (; flags.at < flags.end && g_ascii_isxdigit(*flags.at); flags.at++)
+            bits = bits << 4 | (uint64_t)g_ascii_xdigit_value(*flags.at);
+    record->binder_role =
+        record->kind == WHY_FTRACE_BINDER_RECEIVED
+            ? WHY_BINDER_RECEIVED
+            : why_binder_role(why_chars_take_until(&rest, WHY_LITERAL(" reply=1"), NULL), bits);
+    return true;
+}
+
 static inline bool parse_known(WhyFtraceBatch *batch, const KnownTracepoint *known,
                                WhyChars payload, WhyFtraceRecord *record)
 {
@@ -224,8 +242,7 @@ static inline bool parse_known(WhyFtraceBatch *batch, const KnownTracepoint *kno
     if (known->kind == WHY_FTRACE_MARKER)
         return why_atrace_parse(&batch->text, payload, &record->marker);
     if (known->kind != WHY_FTRACE_GPU)
-        return why_chars_take(&payload, WHY_LITERAL("transaction=")) &&
-               why_chars_take_number(&payload, &record->instant.binder_id);
+        return parse_binder(payload, record);
     WhyGpuJobEvent job = {.tid = record->event.current,
                           .task = record->task,
                           .stage = known->stage,

@@ -2,6 +2,7 @@
  * the committer gives the records to the builder in file order. */
 #pragma once
 
+#include "why-binder.h"
 #include "why-blocks.h"
 #include "why-ftrace-line.h"
 #include "why-gpu-jobs.h"
@@ -51,6 +52,7 @@ typedef struct {
     /* The line's number within the block, from 0. */
     uint32_t line;
     WhyFtraceRecordKind kind;
+    WhyBinderRole binder_role;
     union {
         WhyAtraceMarker marker;
         struct {
@@ -180,12 +182,14 @@ typedef struct {
     WhyMap losing;
     size_t losing_count;
     WhyGpuJobEvents jobs;
+    WhyBinderEnds binder;
     WhyKernelThreads threads;
 } WhyFtraceCommitter;
 
 /* The `commit` of a WhyBlockReader. */
 bool why_ftrace_commit(void *committer, void *batch, WhyBlock *block);
-/* Call this after the last line. It adds the last stack, the held switches and the GPU jobs. */
+/* Call this after the last line. It adds the last stack, the held switches, Binder's waits
+ * and the GPU jobs. */
 bool why_ftrace_commit_rest(WhyFtraceCommitter *committer);
 
 /* Where the output of "atrace -z" has its packed text; 0 for any other file. */

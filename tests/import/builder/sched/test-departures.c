@@ -100,6 +100,26 @@ static void test_sampled_switches(void)
     }
 }
 
+/* The innermost call that waits decides, and only if no thread is known to have ended the sleep. */
+static void test_endings_by_stack(void)
+{
+    static const char *const cases[][2] = {
+        {KERNEL("schedule") KERNEL("do_nanosleep") OWN("main"), "50:timer"},
+        {KERNEL("schedule") KERNEL("io_schedule") OWN("main"), "50:disk"},
+        {KERNEL("schedule") KERNEL("futex_wait") OWN("fsync"), "50:blocked"},
+        {KERNEL("schedule") OWN("main"), "50:blocked"},
+        {KERNEL("io_schedule") "t 8 [000] 0.000050: sched:sched_waking: comm=t pid=7 prio=120 "
+                               "target_cpu=000\n",
+         "50:blocked<8"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat(SWITCH("0", "0010", "7", "S", "8"), cases[i][0],
+                                            SWITCH("0", "0050", "8", "S", "7"), NULL);
+        g_autoptr(WhyCapture) capture = load(text);
+        g_autofree char *vertices = why_test_dup_vertices(capture, "7");
+        why_assert_contains(vertices, cases[i][1]);
+    }
+}
+
 /* No switch into thread 7 is recorded. Its second run is too short to be sampled. */
 static void test_samples_date_returns(void)
 {
@@ -179,6 +199,7 @@ int main(int argc, char **argv)
     g_test_add_func("/departures/stacks-of-perf", test_stacks_of_perf);
     g_test_add_func("/departures/stacks-of-ftrace", test_stacks_of_ftrace);
     g_test_add_func("/departures/sampled-switches", test_sampled_switches);
+    g_test_add_func("/departures/endings-by-stack", test_endings_by_stack);
     g_test_add_func("/departures/samples-date-returns", test_samples_date_returns);
     g_test_add_func("/departures/taker-of-cpu", test_taker_of_cpu);
     g_test_add_func("/departures/rhythm", test_rhythm);

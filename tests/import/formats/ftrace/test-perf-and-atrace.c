@@ -160,6 +160,19 @@ static void test_binder(void)
     why_assert_text(why_test_dup_args(capture, 0), "payload=transaction=51 dest_proc=8 reply=0");
 }
 
+/* The one-way call before it is not waited for. */
+static void test_binder_reply(void)
+{
+    g_autoptr(WhyCapture) capture =
+        load("a-7 [0] 0.000000: binder_transaction: transaction=50 reply=0 flags=0x11 code=0x2\n"
+             "c-9 [2] 0.000001: binder_transaction_received: transaction=50\n"
+             "a-7 [0] 0.000002: binder_transaction: transaction=51 reply=0 flags=0x10 code=0x1\n"
+             "b-8 [1] 0.000003: binder_transaction_received: transaction=51\n"
+             "b-8 [1] 0.000008: binder_transaction: transaction=52 reply=1 flags=0x0 code=0x0\n"
+             "a-7 [0] 0.000009: binder_transaction_received: transaction=52\n");
+    why_assert_text(why_test_dup_queue_waits(capture), "7:2-8<8@8");
+}
+
 #define PACKED_SLICES 2000
 
 static GString *new_packed(const char *text, size_t len)
@@ -222,6 +235,7 @@ int main(int argc, char **argv)
     g_test_add_func("/perf/recorded", test_recorded);
     g_test_add_func("/atrace/owners", test_owners);
     g_test_add_func("/atrace/binder", test_binder);
+    g_test_add_func("/atrace/binder-reply", test_binder_reply);
     g_test_add_func("/atrace/packed", test_packed);
     return g_test_run();
 }
