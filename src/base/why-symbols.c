@@ -119,15 +119,19 @@ static bool read_python_builtin(GString *bare)
     return true;
 }
 
-/* Hermes writes "render(http://host/app.js:12:3)", and V8's map for perf "JS:*render app.js:12:3".
- */
+static void set_javascript_name(GString *bare, size_t len)
+{
+    g_string_append(g_string_truncate(bare, len), len > 0 ? "" : "(anonymous)");
+}
+
+/* Hermes writes "draw(http://host/app.js:12:3)", and V8's map for perf "JS:*draw app.js:12:3". */
 static bool read_javascript_function(GString *bare)
 {
     if (remove_prefix(bare, "[Native] "))
         return true;
     if (remove_prefix(bare, "JS:") || remove_prefix(bare, "LazyCompile:")) {
         g_string_erase(bare, 0, (gssize)strspn(bare->str, "*~^+"));
-        cut_at(bare, " ");
+        set_javascript_name(bare, strcspn(bare->str, " "));
         return true;
     }
     const char *opening = strchr(bare->str, '(');
@@ -138,9 +142,7 @@ static bool read_javascript_function(GString *bare)
     const char *line = skip_back(opening, column - 1, DIGITS);
     if (column == end || column[-1] != ':' || line == column - 1 || line[-1] != ':')
         return false;
-    g_string_truncate(bare, opening - bare->str);
-    if (bare->len == 0)
-        g_string_assign(bare, "(anonymous)");
+    set_javascript_name(bare, opening - bare->str);
     return true;
 }
 

@@ -45,6 +45,7 @@ static const char *const shortened[][2] = {
     {"<built-in method relu of type object at 0x7f85549e8260>", "relu"},
     {"<built-in function collect>", "collect"},
     {"render(http://host:8081/index.bundle?dev=true:12:3)", "render"},
+    {"JS:~ /src/app.js:1:1", "(anonymous)"},
     {"JS:*render /src/app.js:12:3", "render"},
 };
 

@@ -18,7 +18,7 @@ typedef WHY_COLUMN(WhyStr) Symbols;
 
 static bool is_mangled(const char *name)
 {
-    name += g_str_has_prefix(name, "__");
+    name += name[0] == '_' && name[1] == '_';
     if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
         return false;
     size_t len = 0;

@@ -10,12 +10,11 @@ static const WhyCodeRule chromium[] = {
           "ResourceDispatcher::StartSync"),
     WAITS(SERVICE, REPLY, "SyncChannel::Send|*::GetCookiesString"),
     WAITS(SERVICE, GPU,
-          "CommandBufferProxyImpl::WaitFor*|CommandBufferHelper::Finish|"
-          "GLES2::Finish|GLES2::ReadPixels|*Implementation::WaitForCmd"),
+          "CommandBufferProxyImpl::WaitFor*|CommandBufferHelper::Finish|GLES2::Finish|"
+          "GLES2::ReadPixels|*Implementation::WaitForCmd"),
     WAITS(SERVICE, DISPLAY, "*:RealSwapBuffers"),
     WAITS(INTERNAL, THREAD,
-          "*WaitableEvent::*Wait*|CompletionEvent::Wait|"
-          "v8.parseOnBackgroundWaiting"),
+          "*WaitableEvent::*Wait*|CompletionEvent::Wait|v8.parseOnBackgroundWaiting"),
     WAITS(SERVICE, DISK, "fs.sync.fsync|fs.sync.fdatasync"),
     IS(SERVICE, "Layout|UpdateLayoutTree|RecalculateStyles|PrePaint|Paint|PaintImage|Layerize|"
                 "UpdateLayer|UpdateLayerTree|CompositeLayers|Commit|HitTest|ParseHTML|"

@@ -22,8 +22,8 @@ static const WhyCodeRule dart_collector[] = {IS(GARBAGE_COLLECTION, "*"), END_OF
 static const WhyCodeRule unreal[] = {
     IS(GARBAGE_COLLECTION, "CollectGarbage*|PerformReachabilityAnalysis*|IncrementalPurgeGarbage"),
     WAITS(SERVICE, THREAD,
-          "WaitForTasks|WaitUntilTasksComplete|Tasks::Wait|FTaskBase::Wait*|"
-          "ParallelFor.Wait|GameThreadWaitForTask"),
+          "WaitForTasks|WaitUntilTasksComplete|Tasks::Wait|FTaskBase::Wait*|ParallelFor.Wait|"
+          "GameThreadWaitForTask"),
     IS(DISPATCH, "FEngineLoop::Tick|Frame|ExecuteForegroundTask|ExecuteBackgroundTask|"
                  "FTaskBase::TryRetractAndExecute|ExecuteTask|ProcessThreadUntil*|ParallelFor|"
                  "ParallelFor Task|F*TickFunction::ExecuteTick"),
@@ -32,13 +32,12 @@ static const WhyCodeRule unreal[] = {
 
 static const WhyCodeRule graphics_calls[] = {
     WAITS(SERVICE, DISPLAY,
-          "eglSwapBuffers|glXSwapBuffers|glfwSwapBuffers|wglSwapBuffers|"
-          "SDL_GL_SwapWindow|vkQueuePresentKHR|vkAcquireNextImageKHR|"
-          "IDXGISwapChain::Present"),
+          "eglSwapBuffers|glXSwapBuffers|glfwSwapBuffers|wglSwapBuffers|SDL_GL_SwapWindow|"
+          "vkQueuePresentKHR|vkAcquireNextImageKHR|IDXGISwapChain::Present"),
     WAITS(OWN, DISPLAY, "SwapBuffers|*::SwapBuffers|*::SwapBuffers(void)|*::SwapBuffers()"),
     WAITS(SERVICE, GPU,
-          "glFinish|glClientWaitSync|vkWaitForFences|vkWaitSemaphores|"
-          "vkQueueWaitIdle|vkDeviceWaitIdle"),
+          "glFinish|glClientWaitSync|vkWaitForFences|vkWaitSemaphores|vkQueueWaitIdle|"
+          "vkDeviceWaitIdle"),
     END_OF_RULES,
 };
 

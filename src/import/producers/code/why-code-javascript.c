@@ -31,6 +31,9 @@ static const WhyCodeRule node[] = {
     END_OF_RULES,
 };
 
+static const WhyCodeRule node_in_perf[] = {IS(INTERNAL, "JS:* node:*|LazyCompile:* node:*"),
+                                           END_OF_RULES};
+
 const WhyCodeScope why_javascript_scopes[] = {
     /* perf's inlined frames are Native and without a library too. */
     {WHY_OF_FUNCTIONS, .signs = "JavaScript|(program)|(idle)|(garbage collector)",
@@ -38,5 +41,6 @@ const WhyCodeScope why_javascript_scopes[] = {
      .form = WHY_NAME_BARE, .rules = built_in},
     {WHY_OF_FUNCTIONS, .categories = "JavaScript", .files = "node:*|internal/*|native *|ext:*",
      .rules = node},
+    {WHY_OF_FUNCTIONS, .categories = "JIT", .rules = node_in_perf},
     {0},
 };

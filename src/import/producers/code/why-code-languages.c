@@ -36,13 +36,11 @@ static const WhyCodeRule c_and_cpp[] = {
 static const WhyCodeRule rust[] = {
     WAITS(SERVICE, TIMER, "std::thread::*sleep|std::sys::*::sleep"),
     WAITS(SERVICE, LOCK,
-          "std::sync::*Mutex::lock|std::sys::*::lock_contended|"
-          "std::sys::*::read_contended|std::sys::*::write_contended|"
-          "parking_lot::*::lock_*slow"),
+          "std::sync::*Mutex::lock|std::sys::*::lock_contended|std::sys::*::read_contended|"
+          "std::sys::*::write_contended|parking_lot::*::lock_*slow"),
     WAITS(SERVICE, DATA,
-          "std::sync::mp*::recv*|crossbeam_channel::*::recv*|"
-          "std::process::Child::wait*|std::process::Command::output|"
-          "std::process::Command::status"),
+          "std::sync::mp*::recv*|crossbeam_channel::*::recv*|std::process::Child::wait*|"
+          "std::process::Command::output|std::process::Command::status"),
     WAITS(SERVICE, THREAD,
           "std::thread::*::join|std::thread::*park*|std::sync::*Condvar::wait*|"
           "std::sync::*Barrier::wait"),
@@ -52,14 +50,14 @@ static const WhyCodeRule rust[] = {
                  "std::thread::*::spawn*|core::ops::function::*|core::panic::*|tokio::runtime::*|"
                  "rayon_core::*|rayon::*"),
     /* Programs in C++ have namespaces called core and alloc too. */
-    IS(INTERNAL,
-       "std::*|hashbrown::*|__rust_*|__rdl_*|__rustc::*|core::array::*|core::cell::*|"
-       "core::char::*|core::clone::*|core::cmp::*|core::convert::*|core::core_arch::*|core::f32::*|"
-       "core::f64::*|core::fmt::*|core::future::*|core::hash::*|core::hint::*|core::intrinsics::*|"
-       "core::iter::*|core::mem::*|core::num::*|core::ops::*|core::option::*|core::primitive::*|"
-       "core::ptr::*|core::result::*|core::slice::*|core::str::*|core::sync::*|core::ub_checks::*|"
-       "alloc::alloc::*|alloc::boxed::*|alloc::collections::*|alloc::fmt::*|alloc::raw_vec::*|"
-       "alloc::rc::*|alloc::slice::*|alloc::str*|alloc::sync::*|alloc::vec::*"),
+    IS(INTERNAL, "std::*|hashbrown::*|__rust_*|__rdl_*|__rustc::*|core::array::*|core::cell::*|"
+                 "core::char::*|core::clone::*|core::cmp::*|core::convert::*|core::core_arch::*|"
+                 "core::f32::*|core::f64::*|core::fmt::*|core::future::*|core::hash::*|"
+                 "core::hint::*|core::intrinsics::*|core::iter::*|core::mem::*|core::num::*|"
+                 "core::ops::*|core::option::*|core::primitive::*|core::ptr::*|core::result::*|"
+                 "core::slice::*|core::str::*|core::sync::*|core::ub_checks::*|alloc::alloc::*|"
+                 "alloc::boxed::*|alloc::collections::*|alloc::fmt::*|alloc::raw_vec::*|"
+                 "alloc::rc::*|alloc::slice::*|alloc::str*|alloc::sync::*|alloc::vec::*"),
     END_OF_RULES,
 };
 
@@ -69,18 +67,17 @@ static const WhyCodeRule go[] = {
                            "runtime.bgscavenge"),
     WAITS(SERVICE, TIMER, "time.Sleep"),
     WAITS(SERVICE, LOCK,
-          "sync.(*Mutex).Lock|sync.(*Mutex).lockSlow|sync.(*RWMutex).Lock|"
-          "sync.(*RWMutex).RLock|internal/sync.(*Mutex).lockSlow"),
+          "sync.(*Mutex).Lock|sync.(*Mutex).lockSlow|sync.(*RWMutex).Lock|sync.(*RWMutex).RLock|"
+          "internal/sync.(*Mutex).lockSlow"),
     WAITS(SERVICE, THREAD, "sync.(*WaitGroup).Wait|sync.(*Cond).Wait"),
     WAITS(INTERNAL, DATA, "runtime.chanrecv*|runtime.chansend*"),
     WAITS(INTERNAL, EVENTS, "runtime.netpoll|runtime.selectgo"),
     WAITS(SERVICE, DISK, "os.(*File).Sync"),
     IS(DISPATCH, "runtime.main|runtime.goexit*|runtime.mstart*|net/http.*"),
     IS(SERVICE, "encoding/*|compress/*|crypto/*|image/*|database/sql.*|regexp.*|os.*|fmt.*|sort.*"),
-    IS(INTERNAL,
-       "runtime.*|runtime/*|internal/*|syscall.*|sync.*|sync/*|reflect.*|strconv.*|"
-       "strings.*|bytes.*|bufio.*|slices.*|math.*|math/*|time.*|io.Copy*|io.Read*|aeshashbody|"
-       "memeqbody|cmpbody|indexbytebody|gogo"),
+    IS(INTERNAL, "runtime.*|runtime/*|internal/*|syscall.*|sync.*|sync/*|reflect.*|strconv.*|"
+                 "strings.*|bytes.*|bufio.*|slices.*|math.*|math/*|time.*|io.Copy*|io.Read*|"
+                 "aeshashbody|memeqbody|cmpbody|indexbytebody|gogo"),
     END_OF_RULES,
 };
 
@@ -97,14 +94,12 @@ static const WhyCodeRule java[] = {
           "java.util.concurrent.*Queue.take|java.util.concurrent.*Queue.put|"
           "java.lang.Process*.waitFor"),
     WAITS(SERVICE, THREAD,
-          "java.lang.Object.wait*|java.lang.Thread.join|"
-          "java.util.concurrent.*.await*|java.util.concurrent.*Future*.get|"
-          "java.util.concurrent.*Future.join|"
+          "java.lang.Object.wait*|java.lang.Thread.join|java.util.concurrent.*.await*|"
+          "java.util.concurrent.*Future*.get|java.util.concurrent.*Future.join|"
           "java.util.concurrent.locks.LockSupport.park*"),
     WAITS(SERVICE, DISK, "java.io.FileDescriptor.sync|sun.nio.ch.FileChannelImpl.force"),
     WAITS(SERVICE, NETWORK,
-          "java.net.Socket*.read*|java.net.Socket.connect|"
-          "java.net.InetAddress.get*ByName"),
+          "java.net.Socket*.read*|java.net.Socket.connect|java.net.InetAddress.get*ByName"),
     WAITS(SERVICE, REPLY,
           "android.os.BinderProxy.transact*|android::BpBinder::transact|"
           "android::hardware::BpHwBinder::transact"),
@@ -117,15 +112,15 @@ static const WhyCodeRule java[] = {
                 "android.graphics.BitmapFactory.decode*|android.graphics.ImageDecoder.decode*|"
                 "android.database.*|java.lang.ClassLoader.loadClass|java.util.regex.*|"
                 "java.util.zip.*|java.io.File*|java.io.Object*Stream.*|java.nio.file.*|org.json.*"),
-    IS(DISPATCH,
-       "java.lang.Thread.run*|java.lang.reflect.*|java.util.concurrent.*Executor*|"
-       "java.util.concurrent.FutureTask.run|android.os.Looper.*|android.os.Handler.*|"
-       "android.app.ActivityThread*|android.view.Choreographer*|com.android.internal.os.*|"
-       "kotlinx.coroutines.*|Interpreter|call_stub|JavaCalls::*|JavaMain"),
+    IS(DISPATCH, "java.lang.Thread.run*|java.lang.reflect.*|java.util.concurrent.*Executor*|"
+                 "java.util.concurrent.FutureTask.run|android.os.Looper.*|android.os.Handler.*|"
+                 "android.app.ActivityThread*|android.view.Choreographer*|"
+                 "com.android.internal.os.*|kotlinx.coroutines.*|Interpreter|call_stub|"
+                 "JavaCalls::*|JavaMain"),
     IS(INTERNAL, "java.*|java/*|javax.*|jdk.*|jdk/*|sun.*|sun/*|kotlin.*|scala.*|dalvik.*|"
                  "libcore.*|android.*|androidx.*|com.android.internal.*|android::*|art::*|"
-                 "art_quick_*|art_jni_*|nterp_*|"
-                 "StubRoutines*|itable stub|vtable stub|I2C/C2I adapters*"),
+                 "art_quick_*|art_jni_*|nterp_*|StubRoutines*|itable stub|vtable stub|"
+                 "I2C/C2I adapters*"),
     END_OF_RULES,
 };
 

@@ -8,22 +8,21 @@ static const WhyCodeRule standard_library[] = {
           "queue.py:get|queue.py:put|multiprocessing/queues.py:get|"
           "multiprocessing/connection.py:recv*|multiprocessing/connection.py:poll|"
           "multiprocessing/connection.py:wait|multiprocessing/process.py:join|"
-          "multiprocessing/pool.py:get|multiprocessing/pool.py:*map|"
-          "subprocess.py:run|subprocess.py:*call|subprocess.py:check_output|"
-          "subprocess.py:wait|subprocess.py:communicate"),
+          "multiprocessing/pool.py:get|multiprocessing/pool.py:*map|subprocess.py:run|"
+          "subprocess.py:*call|subprocess.py:check_output|subprocess.py:wait|"
+          "subprocess.py:communicate"),
     WAITS(SERVICE, THREAD,
           "threading.py:wait*|threading.py:join|threading.py:acquire|"
           "concurrent/futures/_base.py:result|concurrent/futures/_base.py:wait"),
     WAITS(SERVICE, NETWORK,
-          "socket.py:create_connection|socket.py:getaddrinfo|socket.py:accept|"
-          "socket.py:readinto|ssl.py:read|ssl.py:recv*|ssl.py:do_handshake|"
-          "http/client.py:getresponse|urllib/request.py:urlopen"),
+          "socket.py:create_connection|socket.py:getaddrinfo|socket.py:accept|socket.py:readinto|"
+          "ssl.py:read|ssl.py:recv*|ssl.py:do_handshake|http/client.py:getresponse|"
+          "urllib/request.py:urlopen"),
     WAITS(INTERNAL, EVENTS, "selectors.py:select"),
     IS(PROFILER, "viztracer/*|cProfile.py:*"),
-    IS(DISPATCH,
-       "runpy.py:*|<frozen runpy>:*|threading.py:*|asyncio/*|concurrent/*|contextlib.py:*|"
-       "functools.py:*|multiprocessing/*|socketserver.py:*|http/server.py:*|unittest/*|"
-       "sched.py:*|tkinter/*"),
+    IS(DISPATCH, "runpy.py:*|<frozen runpy>:*|threading.py:*|asyncio/*|concurrent/*|"
+                 "contextlib.py:*|functools.py:*|multiprocessing/*|socketserver.py:*|"
+                 "http/server.py:*|unittest/*|sched.py:*|tkinter/*"),
     IS(SERVICE, "<frozen importlib._bootstrap>:_find_and_load|importlib/__init__.py:import_module|"
                 "json/*|pickle.py:*|copy.py:deepcopy|re/*|re.py:*|logging/*|gzip.py:*|bz2.py:*|"
                 "lzma.py:*|zipfile*|tarfile.py:*|shutil.py:*|glob.py:*|csv.py:*|xml/*|sqlite3/*|"
@@ -48,19 +47,17 @@ static const WhyCodeRule built_in[] = {
           "_multiprocessing.SemLock.acquire|flock|fcntl.flock"),
     WAITS(SERVICE, THREAD, "_thread.*.join"),
     WAITS(SERVICE, DATA,
-          "waitpid|posix.waitpid|posix.system|_queue.SimpleQueue.get|input|"
-          "builtins.input"),
+          "waitpid|posix.waitpid|posix.system|_queue.SimpleQueue.get|input|builtins.input"),
     WAITS(SERVICE, DISK, "fsync|fdatasync|posix.fsync|posix.fdatasync"),
     WAITS(SERVICE, NETWORK,
-          "*socket.recv*|*socket.connect|*socket._accept|*getaddrinfo|"
-          "_ssl._SSLSocket.read"),
+          "*socket.recv*|*socket.connect|*socket._accept|*getaddrinfo|_ssl._SSLSocket.read"),
     WAITS(SERVICE, EVENTS, "select|select.select|select.*.poll|select.kqueue.control"),
     WAITS(SERVICE, GPU, "_cuda_synchronize"),
     IS(DISPATCH, "exec|eval|builtins.exec|builtins.eval|builtins.__build_class__|*Context.run|"
                  "*.run_backward|*.apply|apply|generator.*|coroutine.*"),
-    IS(SERVICE,
-       "sorted|builtins.sorted|list.sort|print|builtins.print|open|compile|"
-       "builtins.compile|__import__|builtins.__import__|dump|dumps|load|loads|compress|decompress"),
+    IS(SERVICE, "sorted|builtins.sorted|list.sort|print|builtins.print|open|compile|"
+                "builtins.compile|__import__|builtins.__import__|dump|dumps|load|loads|compress|"
+                "decompress"),
     /* The methods of the basic types, and PyTorch's, whose operators have slices of their own. */
     IS(INTERNAL, "builtins.*|list.*|dict.*|set.*|frozenset.*|tuple.*|str.*|bytes.*|bytearray.*|"
                  "int.*|float.*|object.*|type.*|collections.*|math.*|time.*|sys.*|_thread.*|"
@@ -75,7 +72,7 @@ static const WhyCodeRule xla_built_in[] = {
     IS(GARBAGE_COLLECTION, "$gc collect"),
     WAITS(SERVICE, TIMER, "$time sleep"),
     WAITS(SERVICE, DISK, "$posix fsync|$posix fdatasync"),
-    IS(INTERNAL, "$builtins *|$<unknown> *"),
+    IS(INTERNAL, "$builtins *|$<unknown>*"),
     END_OF_RULES,
 };
 

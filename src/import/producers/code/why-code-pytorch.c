@@ -6,15 +6,14 @@ static const WhyCodeRule python[] = {
     WAITS(SERVICE, GPU, "torch/cuda/*:synchronize"),
     WAITS(SERVICE, RANKS, "torch/distributed/distributed_c10d.py:*barrier"),
     WAITS(SERVICE, DATA,
-          "torch/utils/data/dataloader.py:_get_data|"
-          "torch/utils/data/dataloader.py:_try_get_data"),
+          "torch/utils/data/dataloader.py:_get_data|torch/utils/data/dataloader.py:_try_get_data"),
     IS(SERVICE, "torch/serialization.py:save|torch/serialization.py:load|torch/cuda/*:empty_cache|"
                 "torch/nn/modules/module.py:*state_dict|torch/nn/utils/clip_grad.py:clip_*|"
                 "torch/distributed/checkpoint/*|torch/_dynamo/convert_frame.py:_compile|"
                 "torch/utils/data/_utils/collate.py:default_collate|torch/utils/tensorboard/*"),
-    IS(DISPATCH,
-       "torch/nn/modules/*|torch/nn/parallel/*|torch/autograd/*|torch/_tensor.py:backward|"
-       "torch/_ops.py:*|torch/_dynamo/eval_frame.py:*|torch/fx/*|torch/utils/_*"),
+    IS(DISPATCH, "torch/nn/modules/*|torch/nn/parallel/*|torch/autograd/*|"
+                 "torch/_tensor.py:backward|torch/_ops.py:*|torch/_dynamo/eval_frame.py:*|"
+                 "torch/fx/*|torch/utils/_*"),
     IS(INTERNAL, "torch/*"),
     END_OF_RULES,
 };

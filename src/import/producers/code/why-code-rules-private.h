@@ -45,6 +45,7 @@ typedef enum {
 /* Code is in a scope if it meets all its conditions. NULL sets none, and "" asks for no text. */
 typedef struct {
     WhyCodeSubjects subjects;
+    WhyNameForm form;
     /* The capture must have a slice, category, thread or process with one of these whole names.
      * They tell a platform whose categories or names any program might use. */
     const char *signs;
@@ -53,7 +54,6 @@ typedef struct {
     /* Matched against the library's name without its folder. */
     const char *libraries;
     const char *files;
-    WhyNameForm form;
     /* Ends with END_OF_RULES. */
     const WhyCodeRule *rules;
 } WhyCodeScope;

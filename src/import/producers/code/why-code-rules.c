@@ -34,7 +34,10 @@ typedef struct {
     /* From an origin and its text to a row of `sets`. */
     WhyMap set_of_text;
     WHY_COLUMN(ScopeSet) sets;
-    /* The forms of the name at hand, and room to make them in. */
+    /* The code at hand, the forms of its name, and room to make them in. */
+    const WhyLabel *label;
+    WhyStr file;
+    bool is_made[WHY_NAME_FORMS];
     GString *forms[WHY_NAME_FORMS];
     GString *function;
     bool refused;
@@ -150,19 +153,26 @@ static void get_python_name(const char *name, const char *file, GString *functio
     g_string_append(g_string_append_c(form, ':'), dot ? dot + 1 : function->str);
 }
 
-static void make_form(Classifier *classifier, WhyNameForm kind, const WhyLabel *label, WhyStr file)
+/* A form of the name at hand, which is made when a scope first asks for it. */
+static const GString *get_form(Classifier *classifier, WhyNameForm kind)
 {
+    GString *form = classifier->forms[kind];
+    if (classifier->is_made[kind])
+        return form;
+    classifier->is_made[kind] = true;
     const WhyCapture *capture = classifier->capture;
-    const char *name = why_capture_text(capture, kind == WHY_NAME_KEY ? label->key : label->name);
-    GString *form = g_string_truncate(classifier->forms[kind], 0);
-    if (kind == WHY_NAME_KEY)
-        g_string_append_len(form, name, (gssize)strnlen(name, WHY_TEXT_EXAMINED_LEN));
-    else if (kind == WHY_NAME_PYTHON)
-        get_python_name(name, why_capture_text(capture, file), classifier->function, form);
-    else
+    const char *name = why_capture_text(capture, classifier->label->name);
+    g_string_truncate(form, 0);
+    if (kind == WHY_NAME_KEY) {
+        const char *key = why_capture_text(capture, classifier->label->key);
+        g_string_append_len(form, key, (gssize)strnlen(key, WHY_TEXT_EXAMINED_LEN));
+    } else if (kind == WHY_NAME_PYTHON) {
+        get_python_name(name, why_capture_text(capture, classifier->file), classifier->function,
+                        form);
+    } else {
         why_symbol_get_bare(name, form);
-    if (kind == WHY_NAME_C)
-        g_string_erase(form, 0, (gssize)strspn(form->str, "_"));
+    }
+    return form;
 }
 
 static const WhyPatternIndex *get_rules(Classifier *classifier, uint32_t scope)
@@ -178,19 +188,19 @@ static const WhyPatternIndex *get_rules(Classifier *classifier, uint32_t scope)
 
 static WhyCode classify(Classifier *classifier, ScopeSet scopes, const WhyLabel *label, WhyStr file)
 {
-    bool is_made[WHY_NAME_FORMS] = {0};
+    classifier->label = label;
+    classifier->file = file;
+    memset(classifier->is_made, 0, sizeof classifier->is_made);
     for (scopes &= find_scopes(classifier, CATEGORY, label->category); scopes != 0;
          scopes &= scopes - 1) {
         const uint32_t scope = __builtin_ctzll(scopes);
         const WhyNameForm kind = classifier->scopes[scope]->form;
-        if (!is_made[kind])
-            make_form(classifier, kind, label, file);
-        is_made[kind] = true;
-        const GString *form = classifier->forms[kind];
+        const GString *form = get_form(classifier, kind == WHY_NAME_C ? WHY_NAME_BARE : kind);
+        const size_t skipped = kind == WHY_NAME_C ? strspn(form->str, "_") : 0;
         if (form->len == 0 && kind == WHY_NAME_PYTHON)
             continue;
-        const WhyCode *code =
-            why_pattern_index_find(get_rules(classifier, scope), form->str, form->len);
+        const WhyCode *code = why_pattern_index_find(get_rules(classifier, scope),
+                                                     form->str + skipped, form->len - skipped);
         if (code)
             return *code;
     }

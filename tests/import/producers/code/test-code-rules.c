@@ -98,6 +98,7 @@ static void test_native(void)
         {"runtime.gcAssistAlloc1", PROGRAM, IS(GARBAGE_COLLECTION)},
         {"main.(*World).Step", PROGRAM, IS(OWN)},
         {"Ljava/lang/Thread;::sleep", "/tmp/perf-7.map", WAITS(SERVICE, TIMER)},
+        {"JS:~emit node:events:467:44", "/tmp/perf-7.map", IS(INTERNAL)},
         {"io.shop.Cart.total", "/tmp/perf-7.map", IS(OWN)},
         {0},
     };
