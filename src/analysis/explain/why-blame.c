@@ -3,6 +3,7 @@
 
 /* A second cause is named if it holds this many percent of the excess. */
 #define LIKE_SIZE 30
+#define NEARLY_ALL 85
 
 static const WhyBlame no_blame = {WHY_NONE, WHY_PATH_RUNNING};
 
@@ -163,6 +164,24 @@ static WhyNodeId follow_branch(const WhyContrast *contrast, WhyNodeId node)
     return contrast->tree->nodes.at[node].owner;
 }
 
+/* Passes the blame on to a call that holds nearly all of a node's excess, or most of it if the node
+ * means little. */
+static WhyNodeId pass_blame_down(const WhyContrast *contrast, WhyNodeId blamed)
+{
+    const WhyNode *nodes = contrast->tree->nodes.at;
+    const WhyTime excess = why_contrast_name_excess(contrast, nodes[blamed].name, WHY_PATH_STATES);
+    for (WhyNodeId id = blamed; (id = why_contrast_descend(contrast, id, excess)) != WHY_NONE;) {
+        const bool is_shared = why_contrast_usual_times(contrast, nodes[id].name).all >
+                               why_contrast_usual_times(contrast, nodes[blamed].name).all;
+        if (nodes[id].is_meaningful &&
+            (!nodes[blamed].is_meaningful ||
+             (!is_shared &&
+              why_holds_percent(why_contrast_node_excess(contrast, id), excess, NEARLY_ALL))))
+            blamed = id;
+    }
+    return blamed;
+}
+
 /* Goes down to where the excess forks into two branches of like size, with causes of their own. */
 static bool blame_pair(const WhyContrast *contrast, WhyBlames *verdict)
 {
@@ -180,7 +199,7 @@ static bool blame_pair(const WhyContrast *contrast, WhyBlames *verdict)
         const bool is_root = cause->parent == WHY_NONE;
         if (cause->depth < nodes[top.nodes[i]].depth || !(cause->is_meaningful || is_root) ||
             why_holds_percent(why_contrast_name_excess(contrast, cause->name, WHY_PATH_STATES),
-                              contrast->excess, 100 - LIKE_SIZE / 2))
+                              contrast->excess, NEARLY_ALL))
             return false;
     }
     *verdict =
@@ -200,7 +219,8 @@ WhyBlames why_blame(const WhyContrast *contrast)
         node = rank_children(contrast, WHY_NONE).nodes[0];
     if (node == WHY_NONE)
         return (WhyBlames){.blames = {no_blame, no_blame}};
-    return (WhyBlames){
-        {blame_node(contrast, is_spread ? follow_branch(contrast, node) : node), no_blame},
-        is_spread};
+    return (WhyBlames){{blame_node(contrast, is_spread ? follow_branch(contrast, node)
+                                                       : pass_blame_down(contrast, node)),
+                        no_blame},
+                       is_spread};
 }

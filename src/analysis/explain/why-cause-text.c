@@ -33,10 +33,8 @@ char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name)
     if (name.detail == WHY_NONE)
         return why_text_dup_printable(why_capture_text(capture, name.key), MAX_NAME_CHARS);
     g_autofree char *key = dup_short(capture, name.key);
-    if (name.detail == WHY_STR_EMPTY)
-        return g_steal_pointer(&key);
-    g_autofree char *detail = dup_short(capture, name.detail);
-    return g_strconcat(key, " · ", detail, NULL);
+    g_autofree char *detail = name.detail == WHY_STR_EMPTY ? NULL : dup_short(capture, name.detail);
+    return detail ? g_strconcat(key, " · ", detail, NULL) : g_steal_pointer(&key);
 }
 
 char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackId beside)
@@ -49,10 +47,26 @@ char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackI
     return why_text_dup_printable(text, MAX_NAME_CHARS);
 }
 
-static char *dup_node(const WhyTree *tree, WhyNodeId id)
+/* A function without a name is known by its place in a file, or by its library. */
+static char *dup_nameless(const WhyCapture *capture, const WhyFunction *function)
+{
+    const bool has_file = function->file != WHY_STR_EMPTY;
+    g_autofree char *base = g_path_get_basename(
+        why_capture_text(capture, has_file ? function->file : function->library));
+    g_autofree char *place = why_text_dup_printable(base, MAX_NAME_CHARS);
+    return has_file && function->line > 0
+               ? g_strdup_printf(_("the function at %s:%u"), place, function->line)
+               : g_strdup_printf(_("unnamed code in %s"), place);
+}
+
+char *why_node_dup_short(const WhyTree *tree, WhyNodeId id)
 {
     const WhyNode *node = &tree->nodes.at[id];
     g_autofree char *name = why_node_name_dup_short(tree->capture, node->name);
+    if (node->function && !why_code_is_service(node->code) &&
+        (node->function->file != WHY_STR_EMPTY || node->function->library != WHY_STR_EMPTY) &&
+        why_function_name_is_missing(why_capture_text(tree->capture, node->name.key)))
+        return dup_nameless(tree->capture, node->function);
     if (node->code == WHY_CODE_PAGE_FAULT)
         return g_strdup(_("the handling of page faults"));
     if (node->code == WHY_CODE_PROFILER)
@@ -61,28 +75,6 @@ static char *dup_node(const WhyTree *tree, WhyNodeId id)
         return g_steal_pointer(&name);
     return node->kind == WHY_NODE_FUNCTION ? g_strdup(_("garbage collection"))
                                            : g_strdup_printf(_("garbage collection (%s)"), name);
-}
-
-char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts)
-{
-    char *text = NULL;
-    for (uint32_t i = 0; i < parts->len; i++) {
-        const WhyPart *part = &parts->at[i];
-        const WhyNode *node = &tree->nodes.at[part->node];
-        g_autofree char *name = dup_node(tree, part->node);
-        const bool is_track = node->kind == WHY_NODE_TRACK;
-        /* Translators: in each of these, a name and a length of time. */
-        g_autofree char *item = g_strdup_printf(is_track && part->waits ? _("gaps of %s (%s)")
-                                                : is_track    ? _("unnamed work of %s (%s)")
-                                                : part->waits ? _("waiting in %s (%s)")
-                                                              : _("%s (%s)"),
-                                                name, why_time_brief(part->excess).text);
-        /* Translators: these join the items of a list. */
-        replace(&text, i == 0 ? g_strdup(item)
-                              : g_strdup_printf(i + 1 < parts->len ? _("%s, %s") : _("%s and %s"),
-                                                text, item));
-    }
-    return text;
 }
 
 static const char *get_awaited_title(WhyAwaited awaits, WhyPathState state)
@@ -111,13 +103,55 @@ static const char *get_awaited_title(WhyAwaited awaits, WhyPathState state)
     return title ? _(title) : NULL;
 }
 
+static char *dup_part(const WhyTree *tree, const WhyPart *part)
+{
+    const WhyNode *node = &tree->nodes.at[part->node];
+    g_autofree char *name = why_node_dup_short(tree, part->node);
+    const char *awaited = get_awaited_title(WHY_AWAITS_NOTHING, part->state);
+    /* Translators: these are items of a list, each followed by a length of time in brackets. */
+    if (part->state == WHY_PATH_RUNNING)
+        return node->kind == WHY_NODE_TRACK && node->first_child != WHY_NONE
+                   ? g_strdup_printf(_("other work of %s"), name)
+                   : g_steal_pointer(&name);
+    if (awaited)
+        return g_strdup_printf(_("%s waiting for %s"), name, awaited);
+    if (part->state == WHY_PATH_QUEUED)
+        return g_strdup_printf(_("%s being queued"), name);
+    return g_strdup_printf(
+        part->state == WHY_PATH_BLOCKED ? _("%s waiting") : _("unrecorded time of %s"), name);
+}
+
+char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts)
+{
+    /* Instances of one template have one short name, and are listed once. */
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    WhyTime times[WHY_MAX_PARTS] = {0};
+    for (uint32_t i = 0; i < parts->len; i++) {
+        g_autofree char *name = dup_part(tree, &parts->at[i]);
+        unsigned index = names->len;
+        if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &index))
+            g_ptr_array_add(names, g_steal_pointer(&name));
+        times[index] += parts->at[i].excess;
+    }
+    char *text = NULL;
+    for (unsigned i = 0; i < names->len; i++) {
+        g_autofree char *item =
+            g_strdup_printf(_("%s (%s)"), (char *)names->pdata[i], why_time_brief(times[i]).text);
+        /* Translators: these join the items of a list. */
+        replace(&text, i == 0 ? g_strdup(item)
+                              : g_strdup_printf(i + 1 < names->len ? _("%s, %s") : _("%s and %s"),
+                                                text, item));
+    }
+    return text;
+}
+
 /* What `who` did in one state: for how long or, if it does so in usual frames too, how much longer.
  */
 static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, const char *who,
                         WhyPathState state)
 {
-    const WhyTime time = cause->time.of[state];
-    const WhyTime usual = cause->usual.of[state];
+    const WhyTime time = cause->is_mixed ? cause->time.all : cause->time.of[state];
+    const WhyTime usual = cause->is_mixed ? cause->usual.all : cause->usual.of[state];
     const bool is_whole = usual < time / 100 || cause->change == WHY_CHANGE_NEW;
     const WhyShortText brief = why_time_brief(is_whole ? time : time - usual);
     const bool is_main_state = state == cause->state;
@@ -125,6 +159,13 @@ static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, co
         is_main_state ? cause->evidence->longest.awaits : WHY_AWAITS_NOTHING, state);
     /* Translators: each of these has a name and a length of time, and follows "Frame 4 took 41 ms,
      * 25 ms more than usual:". */
+    if (cause->is_mixed)
+        return g_strdup_printf(is_whole ? _("%s took %s") : _("%s took %s longer"), who,
+                               brief.text);
+    if (is_main_state && cause->evidence->longest.awaits == WHY_AWAITS_EVENTS &&
+        state == WHY_PATH_BLOCKED)
+        return g_strdup_printf(is_whole ? _("%s was idle for %s") : _("%s was idle %s longer"), who,
+                               brief.text);
     if (state == WHY_PATH_RUNNING)
         return g_strdup_printf(is_whole ? _("%s ran for %s") : _("%s ran %s longer"), who,
                                brief.text);
@@ -147,6 +188,17 @@ static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, co
                            who, brief.text);
 }
 
+/* Whether the cause is a blocking call, or a stage in which a frame waits. It is not said to wait
+ * itself: its thread waits in it. */
+static bool is_the_wait_itself(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyNode *node = &diagnosis->tree->nodes.at[cause->node];
+    return node->kind != WHY_NODE_TRACK && cause->state != WHY_PATH_RUNNING &&
+           cause->state != WHY_PATH_QUEUED && !cause->is_mixed &&
+           (node->blocking_call != WHY_NONE ||
+            why_segment_interval(diagnosis->path, cause->evidence->longest.segment)->is_idle);
+}
+
 /* Adds the call that blocked, or the collective or lock that a stated wait names. */
 static void add_blocking_call(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
 {
@@ -156,12 +208,12 @@ static void add_blocking_call(const WhyDiagnosis *diagnosis, const WhyCause *cau
         why_thread_find_wait(diagnosis->capture, piece->track, piece->range.start);
     const WhyStr label = why_segment_interval(diagnosis->path, piece->segment)->label;
     if (cause->state == WHY_PATH_RUNNING || cause->state == WHY_PATH_QUEUED ||
-        cause->state == WHY_PATH_PREEMPTED)
+        cause->state == WHY_PATH_PREEMPTED || cause->is_mixed)
         return;
     g_autofree char *name = NULL;
-    if (call != WHY_NONE &&
-        diagnosis->tree->nodes.at[call].name.key != diagnosis->tree->nodes.at[cause->node].name.key)
-        name = dup_node(diagnosis->tree, call);
+    if (call != WHY_NONE || is_the_wait_itself(diagnosis, cause))
+        name = why_node_dup_short(diagnosis->tree,
+                                  is_the_wait_itself(diagnosis, cause) ? cause->node : call);
     else if (wait && wait->name != WHY_STR_EMPTY)
         name = dup_short(diagnosis->capture, wait->name);
     if (name)
@@ -173,32 +225,32 @@ static void add_blocking_call(const WhyDiagnosis *diagnosis, const WhyCause *cau
     }
 }
 
-/* For time outside all calls, adds the calls before and after it. */
+/* For time between calls, adds the calls before and after it. */
 static void add_neighbours(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
 {
+    const WhyCapture *capture = diagnosis->capture;
     const WhyPiece *piece = &cause->evidence->longest;
     const WhyNode *node = &diagnosis->tree->nodes.at[cause->node];
-    if (cause->evidence->node != cause->node || node->first_child == WHY_NONE ||
-        node->kind == WHY_NODE_FUNCTION || cause->state == WHY_PATH_QUEUED ||
-        cause->state == WHY_PATH_PREEMPTED ||
-        !why_holds_percent(cause->evidence->longest_time, why_cause_excess(cause), WHY_MOST))
+    const WhySliceId slice = diagnosis->path->segments.at[piece->segment].slice;
+    const WhyRange around =
+        slice == WHY_NONE ? diagnosis->path->subject.window : why_slice_range(capture, slice);
+    if (cause->evidence->node != cause->node || node->kind == WHY_NODE_FUNCTION ||
+        (cause->state != WHY_PATH_RUNNING && !why_cause_is_blind(cause)) ||
+        !why_holds_percent(cause->evidence->longest_time, why_cause_excess(cause), WHY_MOST) ||
+        piece->range.start <= around.start || piece->range.end >= around.end)
         return;
-    const WhyCapture *capture = diagnosis->capture;
     const WhyNodeName before =
         why_find_whereabouts(capture, piece->track, piece->range.start - 1).owner;
     const WhyNodeName after = why_find_whereabouts(capture, piece->track, piece->range.end).owner;
-    g_autofree char *first = before.key == WHY_NONE || before.key == node->name.key
-                                 ? NULL
-                                 : why_node_name_dup_short(capture, before);
-    g_autofree char *second = after.key == WHY_NONE || after.key == node->name.key
-                                  ? NULL
-                                  : why_node_name_dup_short(capture, after);
-    /* Translators: in each of these, what happened, and the names of functions. */
-    if (first && second && before.key != after.key)
-        replace(text, g_strdup_printf(_("%s between %s and %s"), *text, first, second));
-    else if (first || second)
-        replace(text, g_strdup_printf(first ? _("%s after %s") : _("%s before %s"), *text,
-                                      first ? first : second));
+    if (before.key == WHY_NONE || after.key == WHY_NONE || before.key == node->name.key ||
+        after.key == node->name.key)
+        return;
+    g_autofree char *first = why_node_name_dup_short(capture, before);
+    g_autofree char *second = why_node_name_dup_short(capture, after);
+    /* Translators: what happened, and the names of functions. */
+    replace(text, before.key == after.key
+                      ? g_strdup_printf(_("%s right after %s"), *text, first)
+                      : g_strdup_printf(_("%s between %s and %s"), *text, first, second));
 }
 
 static void add_place(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
@@ -211,14 +263,14 @@ static void add_place(const WhyDiagnosis *diagnosis, const WhyCause *cause, char
                                     cause->waiter.holder == track &&
                                     cause->waiter.awaits != WHY_AWAITS_GPU;
     if (track != subject && !is_named_by_waiter && node->kind != WHY_NODE_TRACK &&
-        tree->nodes.at[node->root].kind != WHY_NODE_TASK) {
+        !is_the_wait_itself(diagnosis, cause) && tree->nodes.at[node->root].kind != WHY_NODE_TASK) {
         g_autofree char *name = why_track_dup_short(diagnosis->capture, track, subject);
         /* Translators: what happened, and the name of a thread or queue. */
         replace(text, g_strdup_printf(_("%s on %s"), *text, name));
     }
     g_autoptr(GString) callers = g_string_new(NULL);
     for (uint32_t i = 0; i < cause->caller_count; i++) {
-        g_autofree char *name = dup_node(tree, cause->callers[i]);
+        g_autofree char *name = why_node_dup_short(tree, cause->callers[i]);
         g_string_append(g_string_append(callers, i > 0 ? " › " : ""), name);
     }
     if (callers->len > 0)
@@ -228,6 +280,14 @@ static void add_place(const WhyDiagnosis *diagnosis, const WhyCause *cause, char
 
 static void add_second_state(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
 {
+    if (cause->is_mixed) {
+        const WhyTime off_cpu =
+            cause->time.of[WHY_PATH_BLOCKED] - cause->usual.of[WHY_PATH_BLOCKED];
+        /* Translators: what happened, and a length of time. */
+        replace(text, g_strdup_printf(_("%s, %s of that off the CPU"), *text,
+                                      why_time_brief(off_cpu).text));
+        return;
+    }
     WhyPathState second = cause->state;
     WhyTime most = 0;
     for (WhyPathState state = 0; state < WHY_PATH_STATES; state++) {
@@ -248,7 +308,7 @@ static void add_second_state(const WhyDiagnosis *diagnosis, const WhyCause *caus
 static void add_inside(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
 {
     g_autofree char *inner =
-        cause->inner == WHY_NONE ? NULL : dup_node(diagnosis->tree, cause->inner);
+        cause->inner == WHY_NONE ? NULL : why_node_dup_short(diagnosis->tree, cause->inner);
     g_autofree char *parts = why_parts_dup_text(diagnosis->tree, &cause->parts);
     /* Translators: in each of these, what happened, and a name or a list of names with times. */
     if (inner)
@@ -345,8 +405,12 @@ static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, cha
                           cause->usual_census.calls < 1
                               ? why_text_brief_number(cause->usual_census.calls).text
                               : why_text_count((uint64_t)(cause->usual_census.calls + 0.5)).text));
-    else if (cause->change == WHY_CHANGE_NEW && kind == WHY_NODE_FUNCTION && is_on_subject)
-        replace(text, g_strdup_printf(_("%s; usual frames have hardly a sample of it"), *text));
+    else if (cause->change == WHY_CHANGE_NEW && kind == WHY_NODE_FUNCTION && is_on_subject &&
+             (cause->state == WHY_PATH_RUNNING || cause->is_mixed))
+        replace(text, g_strdup_printf(_("%s; it is not seen in a usual frame"), *text));
+    else if (cause->change == WHY_CHANGE_NEW && cause->census.calls > 2)
+        replace(text, g_strdup_printf(_("%s, in %s calls; it does not usually run"), *text,
+                                      why_text_count((uint64_t)cause->census.calls).text));
     else if (cause->change == WHY_CHANGE_NEW && (kind == WHY_NODE_SLICE || kind == WHY_NODE_TASK))
         replace(text, g_strdup_printf(_("%s; it does not usually run"), *text));
     else if (!is_on_subject && cause->state == WHY_PATH_RUNNING && cause->census.calls == 1 &&
@@ -355,13 +419,22 @@ static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, cha
                                       why_time_brief(cause->usual_census.time).text));
 }
 
+static char *dup_actor(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyCapture *capture = diagnosis->capture;
+    const WhyTrackId track = cause->evidence->longest.track;
+    if (diagnosis->tree->nodes.at[cause->node].kind != WHY_NODE_TRACK &&
+        !is_the_wait_itself(diagnosis, cause))
+        return why_node_dup_short(diagnosis->tree, cause->node);
+    return capture->tracks.at[track].kind == WHY_TRACK_ASYNC
+               ? g_strdup(_("it"))
+               : why_track_dup_short(capture, track, diagnosis->path->subject.track);
+}
+
 static char *dup_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause)
 {
     const WhyCapture *capture = diagnosis->capture;
-    g_autofree char *who = diagnosis->tree->nodes.at[cause->node].kind == WHY_NODE_TRACK
-                               ? why_track_dup_short(capture, cause->evidence->longest.track,
-                                                     diagnosis->path->subject.track)
-                               : dup_node(diagnosis->tree, cause->node);
+    g_autofree char *who = dup_actor(diagnosis, cause);
     char *text = dup_action(diagnosis, cause, who, cause->state);
     add_blocking_call(diagnosis, cause, &text);
     add_neighbours(diagnosis, cause, &text);
@@ -385,7 +458,10 @@ char *why_diagnosis_dup_clause(const WhyDiagnosis *diagnosis)
     g_autofree char *parts = why_parts_dup_text(diagnosis->tree, &diagnosis->parts);
     if (diagnosis->is_spread && parts)
         /* Translators: a list of names with times. */
-        return g_strdup_printf(_("no one cause holds most of that; the largest are %s"), parts);
+        return g_strdup_printf(why_diagnosis_has_usual(diagnosis)
+                                   ? _("no one cause holds most of that, which is led by %s")
+                                   : _("the time went above all to %s"),
+                               parts);
     g_autofree char *first = dup_cause(diagnosis, &diagnosis->causes[0]);
     if (diagnosis->cause_count == 1)
         return g_steal_pointer(&first);

@@ -12,6 +12,8 @@ void why_diagnosis_append_blindness(const WhyDiagnosis *diagnosis, GString *text
 
 /* A name, shortened for a sentence. */
 char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name);
+/* The same, or else words for what a node is, such as "garbage collection". */
+char *why_node_dup_short(const WhyTree *tree, WhyNodeId node);
 /* A thread's or queue's name, with its rank or file if that is not the one of `beside`. */
 char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackId beside);
 /* Such as "Physics (4 ms) and Audio (2 ms)". */

@@ -3,6 +3,8 @@
 
 /* A name is new if fewer than this share of the usual frames have it. */
 #define RARE 0.1
+/* In a mixed cause, each state has at least this many percent of the excess. */
+#define LEAST_IN_MIX 15
 
 static const WhyNode *node_of(const WhyDiagnosis *diagnosis, WhyNodeId id)
 {
@@ -15,7 +17,7 @@ static bool is_new_on_path(const WhyDiagnosis *diagnosis, WhyNodeId id)
     return !usual || usual->paths < RARE * (double)diagnosis->usual->subjects.len;
 }
 
-static const WhyLeaf *find_evidence(const WhyDiagnosis *diagnosis, const WhyCause *cause,
+static const WhyLeaf *find_evidence(const WhyDiagnosis *diagnosis, WhyPathState state,
                                     const bool *inside)
 {
     const WhyTree *tree = diagnosis->tree;
@@ -23,7 +25,7 @@ static const WhyLeaf *find_evidence(const WhyDiagnosis *diagnosis, const WhyCaus
     WhyTime most = INT64_MIN;
     for (const WhyLeaf *leaf = tree->leaves.at; leaf < tree->leaves.at + tree->leaves.len; leaf++) {
         const WhyTime excess = why_contrast_leaf_excess(&diagnosis->contrast, leaf);
-        if (inside[leaf->node] && leaf->state == cause->state && excess > most) {
+        if (inside[leaf->node] && leaf->state == state && excess > most) {
             best = leaf;
             most = excess;
         }
@@ -49,8 +51,8 @@ static void choose_callers(const WhyDiagnosis *diagnosis, WhyCause *cause)
         /* A caller that fills the whole frame tells nothing of where to look. */
         const bool fills_frame =
             !is_new && !is_task && count > 0 && why_holds_percent(node->time.all, whole, 99);
-        if (!node->is_meaningful || node->name.key == last_key || node->name.key == name.key ||
-            fills_frame ||
+        if (!node->is_meaningful || node->name.key == last_key || node->name.detail == last_key ||
+            node->name.key == name.key || fills_frame ||
             !why_holds_percent(why_contrast_node_excess(&diagnosis->contrast, id), excess, 50))
             continue;
         last_key = node->name.key;
@@ -63,27 +65,23 @@ static void choose_callers(const WhyDiagnosis *diagnosis, WhyCause *cause)
         cause->callers[cause->caller_count++] = chosen[--count];
 }
 
-/* A profiler shows an address or a bracketed word where it has no name. */
-static bool is_nameless(const WhyDiagnosis *diagnosis, const WhyNode *node)
-{
-    const char *name = why_capture_text(diagnosis->capture, node->name.key);
-    return *name == '\0' || *name == '[' || g_str_has_prefix(name, "0x");
-}
-
 /* The deepest meaningful call that holds most of the cause's excess, or else the library call by
  * which that excess leaves the program's own code. */
 static WhyNodeId find_inner(const WhyDiagnosis *diagnosis, const WhyCause *cause)
 {
     const WhyNode *own = node_of(diagnosis, cause->node);
     const WhyTime excess = cause->time.all - cause->usual.all;
-    const bool is_explained = own->code > WHY_CODE_SERVICE || cause->state != WHY_PATH_RUNNING;
+    const bool is_explained =
+        own->code > WHY_CODE_SERVICE || (cause->state != WHY_PATH_RUNNING && !cause->is_mixed);
     WhyNodeId inner = WHY_NONE;
     for (WhyNodeId id = cause->node;
          !is_explained &&
          (id = why_contrast_descend(&diagnosis->contrast, id, excess)) != WHY_NONE;) {
         const WhyNode *node = node_of(diagnosis, id);
         const bool is_library_call =
-            inner == WHY_NONE && node->code != WHY_CODE_DISPATCH && !is_nameless(diagnosis, node);
+            inner == WHY_NONE && node->code != WHY_CODE_DISPATCH &&
+            (node->code == WHY_CODE_OWN ||
+             !why_function_name_is_missing(why_capture_text(diagnosis->capture, node->name.key)));
         if (node->name.key != own->name.key && (node->is_meaningful || is_library_call))
             inner = id;
     }
@@ -93,7 +91,9 @@ static WhyNodeId find_inner(const WhyDiagnosis *diagnosis, const WhyCause *cause
 static bool find_parts(WhyDiagnosis *diagnosis, WhyCause *cause)
 {
     const WhyNode *own = node_of(diagnosis, cause->node);
-    const bool has_own_story = cause->state != WHY_PATH_RUNNING && own->kind != WHY_NODE_TRACK;
+    const bool has_own_story =
+        (cause->state != WHY_PATH_RUNNING && !cause->is_mixed && own->kind != WHY_NODE_TRACK) ||
+        own->code > WHY_CODE_SERVICE;
     if (cause->state == WHY_PATH_PREEMPTED || has_own_story ||
         (cause->inner != WHY_NONE && node_of(diagnosis, cause->inner)->is_meaningful))
         return true;
@@ -103,7 +103,7 @@ static bool find_parts(WhyDiagnosis *diagnosis, WhyCause *cause)
     const WhyPart *first = &cause->parts.at[0];
     if (cause->parts.len > 0 && node_of(diagnosis, first->node)->name.key == own->name.key &&
         (cause->parts.len == 1 ||
-         why_holds_percent(first->excess, cause->time.all - cause->usual.all, WHY_MOST)))
+         why_holds_percent(first->excess, why_cause_excess(cause), WHY_MOST)))
         cause->parts.len = 0;
     else if (cause->parts.len > 0)
         cause->inner = WHY_NONE;
@@ -136,6 +136,18 @@ static WhyCauseChange find_change(const WhyDiagnosis *diagnosis, WhyCause *cause
                : WHY_CHANGE_LONGER;
 }
 
+static bool is_mixed(const WhyDiagnosis *diagnosis, const WhyCause *cause, const bool *inside)
+{
+    const WhyTime all = cause->time.all - cause->usual.all;
+    const WhyTime ran = cause->time.of[WHY_PATH_RUNNING] - cause->usual.of[WHY_PATH_RUNNING];
+    const WhyTime off = cause->time.of[WHY_PATH_BLOCKED] - cause->usual.of[WHY_PATH_BLOCKED];
+    const WhyLeaf *blocked = find_evidence(diagnosis, WHY_PATH_BLOCKED, inside);
+    return node_of(diagnosis, cause->node)->kind != WHY_NODE_TRACK && blocked &&
+           why_leaf_is_blind(blocked) && blocked->longest.is_off_cpu &&
+           why_holds_percent(ran, all, LEAST_IN_MIX) && why_holds_percent(off, all, LEAST_IN_MIX) &&
+           (cause->state == WHY_PATH_RUNNING || cause->state == WHY_PATH_BLOCKED);
+}
+
 static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
 {
     const WhyTree *tree = diagnosis->tree;
@@ -144,12 +156,13 @@ static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
     *cause = (WhyCause){blame.node, blame.state, .time = tree->totals.at[node->total].time,
                         .usual = why_contrast_usual_times(&diagnosis->contrast, node->name)};
     const bool *inside = why_tree_mark_inside(diagnosis->memory, tree, node->name);
-    cause->evidence = inside ? find_evidence(diagnosis, cause, inside) : NULL;
+    cause->evidence = inside ? find_evidence(diagnosis, cause->state, inside) : NULL;
     if (!cause->evidence)
         return inside != NULL;
 
     const WhyPiece *piece = &cause->evidence->longest;
     diagnosis->cause_count++;
+    cause->is_mixed = is_mixed(diagnosis, cause, inside);
     choose_callers(diagnosis, cause);
     cause->inner = find_inner(diagnosis, cause);
     cause->change = find_change(diagnosis, cause);
@@ -173,9 +186,17 @@ static bool diagnose(WhyDiagnosis *diagnosis)
     for (size_t i = 0; i < G_N_ELEMENTS(verdict.blames); i++)
         if (verdict.blames[i].node != WHY_NONE && !add_cause(diagnosis, verdict.blames[i]))
             return false;
-    diagnosis->is_spread = verdict.is_spread;
-    return !verdict.is_spread || why_parts_find(diagnosis->memory, &diagnosis->contrast, WHY_NONE,
-                                                WHY_PARTS_OF_ALL, &diagnosis->parts);
+    /* That a thread spent its own time says nothing. */
+    const WhyCause *first = diagnosis->cause_count > 0 ? diagnosis->causes : NULL;
+    diagnosis->is_spread =
+        verdict.is_spread ||
+        (first && !why_diagnosis_has_usual(diagnosis) && diagnosis->tree->lines.len > 1 &&
+         first->state != WHY_PATH_PREEMPTED && first->waiter.thread == WHY_NONE &&
+         (node_of(diagnosis, first->node)->kind == WHY_NODE_TRACK ||
+          (first->parts.len > 1 &&
+           why_holds_percent(first->time.all, diagnosis->tree->time.all, 95))));
+    return !diagnosis->is_spread || why_parts_find(diagnosis->memory, &diagnosis->contrast,
+                                                   WHY_NONE, WHY_PARTS_OF_ALL, &diagnosis->parts);
 }
 
 WhyDiagnosis *why_diagnosis_new(const WhyCapture *capture, WhySubject subject, WhyTree *usual,

@@ -24,6 +24,8 @@ typedef struct {
     /* The time inside the cause's name, in this path and in a usual one. */
     WhyStateTimes time;
     WhyStateTimes usual;
+    /* It both ran and was off the CPU for no known reason, as a thread on a busy machine is. */
+    bool is_mixed;
     /* The leaf inside the name that has the greatest excess in the cause's state. */
     const WhyLeaf *evidence;
     /* The callers worth naming, the outermost first. */
@@ -69,12 +71,13 @@ static inline bool why_diagnosis_has_usual(const WhyDiagnosis *diagnosis)
 
 static inline WhyTime why_cause_excess(const WhyCause *cause)
 {
-    return cause->time.of[cause->state] - cause->usual.of[cause->state];
+    return cause->is_mixed ? cause->time.all - cause->usual.all
+                           : cause->time.of[cause->state] - cause->usual.of[cause->state];
 }
 
 static inline bool why_cause_is_blind(const WhyCause *cause)
 {
-    return why_leaf_is_blind(cause->evidence);
+    return why_leaf_is_blind(cause->evidence) && !cause->is_mixed;
 }
 
 /* The whole names from the worker down to the cause. */

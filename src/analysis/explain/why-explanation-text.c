@@ -40,11 +40,10 @@ static void append_verdict(GString *text, const WhyExplanation *explanation)
         g_string_append_printf(text, _("%s, %s more than usual: %s."), took,
                                why_time_brief(extra).text, clause);
     else if (extra < -typical / WHY_USUAL_WITHIN)
-        g_string_append_printf(text, _("%s, %s less than usual. Of that time, %s."), took,
+        g_string_append_printf(text, _("%s, %s less than usual; %s."), took,
                                why_time_brief(-extra).text, clause);
     else
-        g_string_append_printf(text, _("%s, about as long as usual. Of that time, %s."), took,
-                               clause);
+        g_string_append_printf(text, _("%s, about as long as usual; %s."), took, clause);
 }
 
 /* In a pipeline, the frame that waits is often not the one whose work is slow. */

@@ -45,6 +45,17 @@ static WhyNodeId *assign_parts(const Sums *sums, const WhyTree *tree, const bool
     return part;
 }
 
+/* A call that is now and then off the CPU, for no known reason, makes one part and not two. */
+static WhyPathState state_of_part(const WhyTree *tree, const WhyLeaf *leaf, WhyNodeId part)
+{
+    const WhyNode *node = &tree->nodes.at[part];
+    return why_leaf_is_blind(leaf) && leaf->longest.is_off_cpu && node->kind != WHY_NODE_TRACK &&
+                   why_holds_percent(node->time.of[WHY_PATH_RUNNING], node->time.all,
+                                     100 - WHY_MOST)
+               ? WHY_PATH_RUNNING
+               : leaf->state;
+}
+
 static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
 {
     const bool *inside =
@@ -52,8 +63,9 @@ static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
     const WhyNodeId *part = inside || !sums->whole ? assign_parts(sums, tree, inside) : NULL;
     for (size_t i = 0; part && i < tree->leaves.len; i++) {
         const WhyLeaf *leaf = &tree->leaves.at[i];
-        const bool waits = leaf->state != WHY_PATH_RUNNING;
-        if ((inside && !inside[leaf->node]) || (waits && sums->filter == WHY_PARTS_OF_WORK))
+        const WhyPathState state = state_of_part(tree, leaf, part[leaf->node]);
+        if ((inside && !inside[leaf->node]) ||
+            (state != WHY_PATH_RUNNING && sums->filter == WHY_PARTS_OF_WORK))
             continue;
         /* Details are left out, so that a thousand headers make one part. */
         WhyNodeId id = part[leaf->node];
@@ -64,14 +76,14 @@ static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
         const WhyTotal *total = why_tree_find_total(sums->contrast->tree, name);
         if (!total)
             continue;
-        const uint64_t key = why_pair((uint32_t)(total - sums->contrast->tree->totals.at), waits);
+        const uint64_t key = why_pair((uint32_t)(total - sums->contrast->tree->totals.at), state);
         const uint32_t index = is_usual ? why_map_get(&sums->index_of_name, key)
                                         : why_map_number(sums->memory, &sums->index_of_name, key);
         if (index == WHY_NONE && is_usual)
             continue;
         if (index == WHY_NONE ||
             (index == sums->parts.len &&
-             !why_column_push(sums->memory, &sums->parts, (WhyPart){id, waits, 0})))
+             !why_column_push(sums->memory, &sums->parts, (WhyPart){id, state, 0})))
             return false;
         sums->parts.at[index].excess += (is_usual ? -1 : 1) * why_tree_mean(tree, leaf->time);
     }

@@ -8,7 +8,7 @@
 typedef struct {
     /* A node that has the part's name. */
     WhyNodeId node;
-    bool waits;
+    WhyPathState state;
     WhyTime excess;
 } WhyPart;
 

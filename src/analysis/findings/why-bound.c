@@ -150,7 +150,7 @@ static void append_limit(GString *text, const Shares *shares)
     } else if (largest == ON_THREAD && shares->largest[ON_THREAD]) {
         g_autofree char *thread = why_track_dup_short(tree->capture, find_main_thread(shares),
                                                       tree->subjects.at[0].track);
-        g_string_append_printf(text, _("The usual frame of %s is bound by the thread %s."),
+        g_string_append_printf(text, _("The usual frame of %s is bound by the work of %s."),
                                usual.text, thread);
     } else if (largest == ON_TASKS) {
         g_string_append_printf(
@@ -158,8 +158,8 @@ static void append_limit(GString *text, const Shares *shares)
             usual.text, time.text);
     } else if (largest == ON_GPU) {
         g_string_append_printf(
-            text, _("The usual frame of %s is bound by the GPU, which it waits %s for."),
-            usual.text, time.text);
+            text, _("The usual frame of %s is bound by the GPU, which takes %s of it."), usual.text,
+            time.text);
     } else if (largest == ON_RANKS) {
         g_string_append_printf(
             text,
@@ -176,7 +176,8 @@ static void append_limit(GString *text, const Shares *shares)
 }
 
 /* The time in which any queue of the frames' GPUs executes, for one frame. */
-static void append_gpu_use(GString *text, const WhyFrameSeries *series, const WhyTree *tree)
+static void append_gpu_use(GString *text, const WhyFrameSeries *series, const WhyTree *tree,
+                           WhyTime length)
 {
     WhyTime busy = 0;
     WhyTime count = 0;
@@ -188,8 +189,10 @@ static void append_gpu_use(GString *text, const WhyFrameSeries *series, const Wh
         count++;
     }
     if (count > 0)
-        g_string_append_printf(g_string_append_c(text, ' '), _("The GPU is busy for %s a frame."),
-                               why_time_brief(busy / count).text);
+        g_string_append_printf(g_string_append_c(text, ' '),
+                               _("The GPU is busy for %s a frame, %.0f%% of that time."),
+                               why_time_brief(busy / count).text,
+                               100 * (double)busy / (double)count / (double)MAX(length, 1));
 }
 
 WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree)
@@ -201,7 +204,9 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
     const WhyTime duration = why_tree_duration(tree);
     /* Gaps count as rest only where a budget or the frames' rhythm says that there is a tick. */
     const bool has_tick = series->budget > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
-    const WhyTime work = duration - (has_tick ? shares.times[ON_NOTHING] : shares.rest);
+    const bool fills_period = ABS(duration - period) <= period / 10;
+    const WhyTime work =
+        duration - (has_tick && fills_period ? shares.times[ON_NOTHING] : shares.rest);
     const bool is_paced = period > 0 && why_holds_percent(period - work, period, LEAST_REST) &&
                           (has_tick || shares.rest > 0);
 
@@ -214,7 +219,7 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
             why_time_brief(period).text, why_time_brief(MAX(work, 0)).text);
     else
         append_limit(text, &shares);
-    append_gpu_use(text, series, tree);
+    append_gpu_use(text, series, tree, is_paced ? period : duration);
     g_autofree char *main_work = dup_main_work(memory, tree, is_paced);
     if (main_work)
         /* Translators: a list of names with times. */

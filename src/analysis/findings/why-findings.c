@@ -10,7 +10,8 @@
 /* Further groups of hitches make one finding together, and further spans none. */
 #define MAX_HITCH_FINDINGS 8
 #define MAX_SPAN_FINDINGS 8
-/* Unexplained time is a finding from this many percent of the usual frame. */
+/* Unexplained time is a finding from this many percent of the usual frame, and of the greatest
+ * loss. */
 #define LEAST_BLIND 20
 
 typedef struct {
@@ -256,7 +257,11 @@ static void add_blind(Survey *survey)
             g_strdup(_("The capture has no slices, samples or scheduler data, so it cannot show "
                        "where time went. Record at least one of them.")),
             0);
-    if (survey->blind_time == 0)
+    WhyTime greatest_loss = 0;
+    for (unsigned i = 0; i < survey->findings->list->len; i++)
+        greatest_loss =
+            MAX(greatest_loss, g_array_index(survey->findings->list, WhyFinding, i).lost);
+    if (!why_holds_percent(survey->blind_time, greatest_loss, LEAST_BLIND))
         return;
     g_autofree char *track = why_track_dup_short(capture, piece->track, piece->track);
     /* Translators: the last %s is a sentence on how to record more. */

@@ -7,8 +7,10 @@
 /* A hitch is further above the median than this many median deviations from it, so that frames
  * which merely vary a lot are not all hitches. */
 #define DEVIATIONS 4
-/* A frame joins one of this many earlier groups if that group's cause holds half of its excess. */
+/* A frame joins one of this many earlier groups if that group's cause holds JOINS_AT percent of its
+ * excess. */
 #define JOINABLE_GROUPS 16
+#define JOINS_AT 40
 #define LEAST_FOR_PERIOD 4
 
 /* With a budget it is a fifth above that, because frames that keep pace still jitter. */
@@ -71,6 +73,14 @@ typedef struct {
     WhyMap group_of_cause;
 } Grouping;
 
+/* A call is one cause whether it runs or blocks. That it is queued or preempted is another's doing,
+ * and a whole thread has as many causes as states. */
+static bool is_told_by_state(const WhyHitchGroup *group)
+{
+    return group->state == WHY_PATH_QUEUED || group->state == WHY_PATH_PREEMPTED ||
+           group->name.detail == WHY_NONE;
+}
+
 /* The number of the group for a frame's cause, which is added if it is new. */
 static uint32_t find_group(Grouping *grouping, const WhyContrast *contrast, uint32_t frame)
 {
@@ -81,23 +91,26 @@ static uint32_t find_group(Grouping *grouping, const WhyContrast *contrast, uint
                                .worst = frame};
     const uint32_t name = why_map_number(hitches->memory, &grouping->number_of_name,
                                          why_pair(own.name.key, own.name.detail));
-    uint32_t *group = name == WHY_NONE ? NULL
-                                       : why_map_slot(hitches->memory, &grouping->group_of_cause,
-                                                      why_pair(name, own.state));
+    uint32_t *group =
+        name == WHY_NONE
+            ? NULL
+            : why_map_slot(hitches->memory, &grouping->group_of_cause,
+                           why_pair(name, is_told_by_state(&own) ? own.state : WHY_PATH_STATES));
     if (!group || *group != WHY_NONE)
         return group ? *group : WHY_NONE;
 
-    /* Chance decides whether a cause or a call just inside it is blamed. Whole threads take no
-     * others in, as they hold every cause. */
+    /* Chance decides whether a cause or a call just inside it is blamed. A caller that usual frames
+     * have too takes no frames in, as it may hold any cause. */
     for (uint32_t i = 0; node && i < MIN(hitches->groups.len, JOINABLE_GROUPS); i++) {
         const WhyHitchGroup *other = &hitches->groups.at[i];
         const WhyTotal *total = why_tree_find_total(contrast->tree, other->name);
-        if (total && other->name.detail != WHY_NONE && other->state == own.state &&
-            why_holds_percent(why_contrast_name_excess(contrast, other->name, own.state),
-                              contrast->excess, 50) &&
-            why_holds_percent(contrast->tree->totals.at[node->total].time.all, total->time.all,
-                              80) &&
-            !why_tree_find_total(grouping->usual, other->name))
+        const WhyTime own_time = contrast->tree->totals.at[node->total].time.all;
+        if (total && !is_told_by_state(other) && !is_told_by_state(&own) &&
+            why_holds_percent(why_contrast_name_excess(contrast, other->name, WHY_PATH_STATES),
+                              contrast->excess, JOINS_AT) &&
+            why_holds_percent(why_contrast_name_excess(contrast, other->name, WHY_PATH_STATES),
+                              total->time.all, 90) &&
+            (total->time.all <= own_time || !why_tree_find_total(grouping->usual, other->name)))
             return i;
     }
     *group = (uint32_t)hitches->groups.len;
@@ -113,7 +126,8 @@ static bool add_to_group(Grouping *grouping, const WhyPath *path, WhyHitch *hitc
         (hitch->group = find_group(grouping, &contrast, hitch->frame)) == WHY_NONE)
         return false;
     WhyHitchGroup *group = &grouping->hitches->groups.at[hitch->group];
-    hitch->extra = why_contrast_name_excess(&contrast, group->name, group->state);
+    hitch->extra = why_contrast_name_excess(
+        &contrast, group->name, is_told_by_state(group) ? group->state : WHY_PATH_STATES);
     group->count++;
     group->lost = why_time_add_saturating(group->lost, hitch->lost);
     group->extra = why_time_add_saturating(group->extra, hitch->extra);

@@ -8,6 +8,7 @@
  *   3. A sample that is not idle shows that the thread ran, and the lack of one that it did not. */
 #include "why-path-tree.h"
 
+#include "why-gpu.h"
 #include "why-samples.h"
 #include "why-tree-stacks.h"
 
@@ -171,12 +172,16 @@ static bool add_sampled(Filler *filler, const Stretch *stretch, const WhySamples
         return add_as_stated(filler, stretch, stretch->node, range);
 
     const WhyNodeId node =
-        why_tree_stacks_add_sample(&filler->stacks, stretch->node, sample->stack);
+        why_tree_stacks_add_sample(&filler->stacks, stretch->node, samples, sample);
     if (node == WHY_NONE)
         return false;
     const bool shows_work = tree->nodes.at[tree->nodes.at[node].owner].is_meaningful;
     if (!runs && stretch->interval->state != WHY_PATH_UNKNOWN && (is_idle || !shows_work))
         return add_as_stated(filler, stretch, stretch->node, range);
+    if (is_idle && !shows_work)
+        return why_tree_add_time(
+            tree, stretch->node, WHY_PATH_BLOCKED, range.end - range.start,
+            (WhyPiece){range, stretch->interval->track, stretch->segment, true, WHY_AWAITS_EVENTS});
     const double off_cpu = stretch->has_scheduler          ? 0
                            : stretch->off_cpu >= 0         ? stretch->off_cpu
                            : is_idle                       ? 1
@@ -228,6 +233,18 @@ static bool add_by_samples(Filler *filler, const Stretch *stretch, const WhySamp
     return ok;
 }
 
+/* A GPU queue that is about to start work is named after that work. */
+static WhySliceId find_slice(const WhyCapture *capture, const WhyInterval *interval,
+                             const WhySegment *segment)
+{
+    const WhyQueue *queue = capture->tracks.at[interval->track].queue;
+    if (!queue || interval->state != WHY_PATH_QUEUED || segment->slice != WHY_NONE)
+        return segment->slice;
+    const uint32_t next = why_queue_work_from(queue, segment->range.end);
+    const WhySliceId slice = next < queue->work.len ? queue->work.at[next].slice : WHY_NONE;
+    return slice == WHY_NONE || why_slice_is_derived(capture, slice) ? WHY_NONE : slice;
+}
+
 static bool add_segment(Filler *filler, const WhyPath *path, uint32_t index)
 {
     const WhyCapture *capture = filler->capture;
@@ -238,7 +255,8 @@ static bool add_segment(Filler *filler, const WhyPath *path, uint32_t index)
         interval,
         index,
         segment->range,
-        why_tree_stacks_add_slice(&filler->stacks, interval->track, interval->task, segment->slice),
+        why_tree_stacks_add_slice(&filler->stacks, interval->track, interval->task,
+                                  find_slice(capture, interval, segment)),
         .is_in_slice = segment->slice != WHY_NONE,
         .has_scheduler = track->vertex_count > 0 && segment->range.end > track->vertices[0].time &&
                          segment->range.start < track->vertices[track->vertex_count - 1].time,
@@ -257,7 +275,7 @@ static bool add_segment(Filler *filler, const WhyPath *path, uint32_t index)
     const WhyStackId blocked_at =
         runs ? WHY_NONE : why_thread_blocked_stack(capture, interval->track, stretch.range.start);
     return add_as_stated(filler, &stretch,
-                         why_tree_stacks_add_sample(&filler->stacks, stretch.node, blocked_at),
+                         why_tree_stacks_add_stack(&filler->stacks, stretch.node, blocked_at),
                          stretch.range);
 }
 
@@ -316,7 +334,7 @@ WhyWhereabouts why_find_whereabouts(const WhyCapture *capture, WhyTrackId track,
     WhyTreeStacks stacks = {.tree = tree, .memory = tree->memory};
     WhyNodeId id = why_tree_stacks_add_slice(
         &stacks, track, WHY_NONE, why_track_slice_at(capture, track, WHY_TIER_STACK, time));
-    id = why_tree_stacks_add_sample(&stacks, id, find_stack_at(capture, track, time));
+    id = why_tree_stacks_add_stack(&stacks, id, find_stack_at(capture, track, time));
     if (id == WHY_NONE)
         return found;
     const WhyNode *node = &tree->nodes.at[id];

@@ -7,7 +7,7 @@
 static WhyStep step_of_label(const WhyCapture *capture, WhyLabelId id, WhyNodeKind kind)
 {
     const WhyLabel *label = &capture->labels.at[id];
-    return (WhyStep){why_node_name_of_label(capture, label), kind, label->code};
+    return (WhyStep){why_node_name_of_label(capture, label), kind, label->code, NULL};
 }
 
 static WhyNodeId add_root(WhyTree *tree, WhyTrackId track, WhyTaskId task)
@@ -54,6 +54,15 @@ WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, Why
     return node;
 }
 
+static WhyStep step_of_function(const WhyCapture *capture, WhyStackId stack)
+{
+    const WhyFunction *function = why_stack_function(capture, stack);
+    return (WhyStep){{capture->labels.at[function->label].name, WHY_STR_EMPTY},
+                     WHY_NODE_FUNCTION,
+                     function->code,
+                     function};
+}
+
 static WhyNodeId add_frames(WhyTreeStacks *stacks, WhyNodeId base, WhyStackId stack)
 {
     const WhyCapture *capture = stacks->tree->capture;
@@ -70,11 +79,7 @@ static WhyNodeId add_frames(WhyTreeStacks *stacks, WhyNodeId base, WhyStackId st
     }
     while (node != WHY_NONE && stacks->pending.len > 0) {
         stack = stacks->pending.at[--stacks->pending.len];
-        const WhyFunction *function = why_stack_function(capture, stack);
-        const WhyStep step = {{capture->labels.at[function->label].name, WHY_STR_EMPTY},
-                              WHY_NODE_FUNCTION,
-                              function->code};
-        node = why_tree_add_step(stacks->tree, node, step);
+        node = why_tree_add_step(stacks->tree, node, step_of_function(capture, stack));
         if (!why_map_set(stacks->memory, &stacks->node_of_stack, why_pair(base, stack), node))
             return WHY_NONE;
     }
@@ -92,7 +97,7 @@ static WhyNodeId find_callee(const WhyTree *tree, const WhyNode *node)
                : WHY_NONE;
 }
 
-WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId id, WhyStackId stack)
+WhyNodeId why_tree_stacks_add_stack(WhyTreeStacks *stacks, WhyNodeId id, WhyStackId stack)
 {
     WhyTree *tree = stacks->tree;
     if (id == WHY_NONE || stack == WHY_NONE)
@@ -103,9 +108,61 @@ WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId id, WhySta
 
     /* A sample taken during Layout shows the functions that asked for it, so they go above it. */
     const WhyNode *node = &tree->nodes.at[callee];
-    const WhyStep step = {node->name, node->kind, {node->code, node->awaits}};
-    const WhyNodeId caller = add_frames(stacks, why_tree_caller(tree, callee), stack);
-    return caller == WHY_NONE ? WHY_NONE : why_tree_add_step(tree, caller, step);
+    const WhyStep step = {node->name, node->kind, {node->code, node->awaits}, NULL};
+    WhyNodeId caller = add_frames(stacks, why_tree_caller(tree, callee), stack);
+    if (caller == WHY_NONE)
+        return WHY_NONE;
+    /* The samples may show the service too, by another name. The slice's name is kept. */
+    const WhyNode *sampled = &tree->nodes.at[tree->nodes.at[caller].owner];
+    if (sampled->kind == WHY_NODE_FUNCTION && why_code_is_service(sampled->code) &&
+        why_code_is_service(step.code.kind))
+        caller = sampled->parent;
+    return why_tree_add_step(tree, caller, step);
+}
+
+static bool is_bare_collection(const WhyCapture *capture, WhyStackId stack)
+{
+    return stack != WHY_NONE && capture->stacks.at[stack].depth <= 1 &&
+           why_stack_function(capture, stack)->code.kind == WHY_CODE_GARBAGE_COLLECTION;
+}
+
+static WhyStackId find_common_callers(const WhyStack *stacks, WhyStackId a, WhyStackId b)
+{
+    while (a != WHY_NONE && b != WHY_NONE && a != b) {
+        if (stacks[a].depth >= stacks[b].depth)
+            a = stacks[a].parent;
+        else
+            b = stacks[b].parent;
+    }
+    return a == b ? a : WHY_NONE;
+}
+
+/* Some runtimes sample a garbage collection without its callers. They are then the functions that
+ * both the sample before the collection and the one after it are in. */
+WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
+                                     const WhySamples *samples, const WhySample *sample)
+{
+    const WhyCapture *capture = stacks->tree->capture;
+    if (!is_bare_collection(capture, sample->stack))
+        return why_tree_stacks_add_stack(stacks, node, sample->stack);
+    const WhySample *first = sample;
+    const WhySample *last = sample;
+    if (stacks->collection.samples != samples || sample < stacks->collection.first ||
+        sample > stacks->collection.last) {
+        while (first > samples->at && is_bare_collection(capture, first[-1].stack))
+            first--;
+        while (last + 1 < samples->at + samples->len && is_bare_collection(capture, last[1].stack))
+            last++;
+        const bool is_enclosed = first > samples->at && last + 1 < samples->at + samples->len;
+        stacks->collection = (WhyCollection){
+            samples, first, last,
+            is_enclosed ? find_common_callers(capture->stacks.at, first[-1].stack, last[1].stack)
+                        : WHY_NONE};
+    }
+    node = why_tree_stacks_add_stack(stacks, node, stacks->collection.callers);
+    return node == WHY_NONE
+               ? WHY_NONE
+               : why_tree_add_step(stacks->tree, node, step_of_function(capture, sample->stack));
 }
 
 void why_tree_stacks_forget_slices(WhyTreeStacks *stacks)

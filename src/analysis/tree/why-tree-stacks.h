@@ -4,6 +4,14 @@
 
 #include "why-tree.h"
 
+/* A run of samples in the garbage collector, and the stack that it interrupted or WHY_NONE. */
+typedef struct {
+    const WhySamples *samples;
+    const WhySample *first;
+    const WhySample *last;
+    WhyStackId callers;
+} WhyCollection;
+
 /* Start with zeroes, `tree` and `memory`. Functions give WHY_NONE when memory is refused. */
 typedef struct {
     WhyTree *tree;
@@ -12,6 +20,8 @@ typedef struct {
     WhyMap node_of_slice;
     WhyMap node_of_stack;
     WhyIndexes pending;
+    /* The last one that was met. */
+    WhyCollection collection;
 } WhyTreeStacks;
 
 /* The node of a slice and those around it. The root is the task, whose slices are only those begun
@@ -20,7 +30,10 @@ WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, Why
                                     WhySliceId slice);
 /* The node of a sampled stack, which may be WHY_NONE, taken while the slices of `node` were open.
  */
-WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node, WhyStackId stack);
+WhyNodeId why_tree_stacks_add_stack(WhyTreeStacks *stacks, WhyNodeId node, WhyStackId stack);
+/* The same for one of a thread's samples. */
+WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
+                                     const WhySamples *samples, const WhySample *sample);
 /* Forgets the nodes of slices, which the next path is unlikely to meet again. */
 void why_tree_stacks_forget_slices(WhyTreeStacks *stacks);
 

@@ -30,7 +30,7 @@ static uint64_t key_of_step(WhyNodeId parent, WhyNodeName name)
 }
 
 /* Whether a node's name tells its user more than the name of `above`, the owner of its parent. */
-static bool means_more(const WhyNode *node, const WhyNode *above)
+static bool means_more(const WhyCapture *capture, const WhyNode *node, const WhyNode *above)
 {
     if (node->kind == WHY_NODE_TASK || node->parent == WHY_NONE)
         return node->kind == WHY_NODE_TASK;
@@ -39,7 +39,8 @@ static bool means_more(const WhyNode *node, const WhyNode *above)
         return why_node_name_has_detail(node->name) && above->name.key == node->name.key;
     switch (node->code) {
     case WHY_CODE_OWN:
-        return true;
+        return !node->function ||
+               !why_function_name_is_missing(why_capture_text(capture, node->name.key));
     case WHY_CODE_DISPATCH:
         /* Its detail is the name of what it calls. */
         return why_node_name_has_detail(node->name);
@@ -67,7 +68,7 @@ static void find_owner(WhyTree *tree, WhyNodeId id, WhyAwaited awaits)
                                                          : WHY_NONE;
     node->awaits = is_inside_call ? parent->awaits : awaits;
     const WhyNode *above = &tree->nodes.at[parent->owner];
-    node->is_meaningful = means_more(node, above);
+    node->is_meaningful = means_more(tree->capture, node, above);
     node->owner = node->is_meaningful || !above->is_meaningful ? id : parent->owner;
 }
 
@@ -89,6 +90,7 @@ static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, WhyStep step)
         (WhyNode){.name = step.name,
                   .kind = step.kind,
                   .code = step.code.kind,
+                  .function = step.function,
                   .parent = parent,
                   .owner = id,
                   .blocking_call = WHY_NONE,
@@ -115,8 +117,8 @@ WhyNodeId why_tree_add_step(WhyTree *tree, WhyNodeId parent, WhyStep step)
             parent = why_tree_caller(tree, parent);
     }
     if (why_node_name_has_detail(step.name)) {
-        parent =
-            add_node(tree, parent, (WhyStep){{step.name.key, WHY_STR_EMPTY}, step.kind, step.code});
+        parent = add_node(tree, parent,
+                          (WhyStep){{step.name.key, WHY_STR_EMPTY}, step.kind, step.code, NULL});
         if (parent == WHY_NONE)
             return WHY_NONE;
     }
@@ -266,6 +268,14 @@ WhyNodeId why_tree_caller(const WhyTree *tree, WhyNodeId id)
     const WhyNode *node = &tree->nodes.at[id];
     return why_node_name_has_detail(node->name) ? tree->nodes.at[node->parent].parent
                                                 : node->parent;
+}
+
+bool why_function_name_is_missing(const char *name)
+{
+    if (*name != '[' && *name != '(')
+        return *name == '\0' || g_str_has_prefix(name, "0x");
+    const char *after_words = name + 1 + strspn(name + 1, "abcdefghijklmnopqrstuvwxyz ");
+    return strcmp(after_words, "]") == 0 || strcmp(after_words, ")") == 0;
 }
 
 WhyNodeName why_node_name_of_label(const WhyCapture *capture, const WhyLabel *label)

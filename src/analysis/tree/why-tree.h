@@ -37,6 +37,8 @@ typedef struct {
     WhyNodeName name;
     WhyNodeKind kind;
     WhyCode code;
+    /* A sampled function, or NULL. */
+    const WhyFunction *function;
 } WhyStep;
 
 typedef struct {
@@ -52,6 +54,8 @@ typedef struct {
     WhyAwaited awaits;
     /* The name means something to the user; see find_owner() in why-tree.c. */
     bool is_meaningful;
+    /* The first sampled function of this name and stack, or NULL. */
+    const WhyFunction *function;
     /* Parents come before their children. */
     WhyNodeId parent;
     /* The node that answers for this one's time: itself or a caller. */
@@ -183,6 +187,8 @@ static inline bool why_code_is_service(WhyCodeKind code)
     return code >= WHY_CODE_SERVICE;
 }
 
+/* A profiler shows an address or a word in brackets where it has no name for a function. */
+bool why_function_name_is_missing(const char *name);
 WhyNodeName why_node_name_of_label(const WhyCapture *capture, const WhyLabel *label);
 /* The whole name, not made printable. */
 char *why_node_name_dup_text(const WhyCapture *capture, WhyNodeName name);
