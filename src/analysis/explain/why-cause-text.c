@@ -11,6 +11,8 @@
 #include <glib/gi18n-lib.h>
 
 #define MAX_NAME_CHARS 80
+/* A longer detail is a description and no name, and is left out. */
+#define MAX_DETAIL_CHARS 60
 /* A second state is mentioned if its excess is this many percent of the first's. */
 #define SECOND_STATE 33
 
@@ -24,7 +26,8 @@ static void replace(char **text, char *longer)
 static char *dup_short(const WhyCapture *capture, WhyStr name)
 {
     g_autofree char *bounded = g_strndup(why_capture_text(capture, name), WHY_TEXT_EXAMINED_LEN);
-    g_autofree char *text = why_symbol_dup_short(bounded);
+    g_autofree char *text =
+        why_function_name_is_missing(bounded) ? g_strdup(bounded) : why_symbol_dup_short(bounded);
     return why_text_dup_printable(*text ? text : _("(no name)"), MAX_NAME_CHARS);
 }
 
@@ -34,7 +37,9 @@ char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name)
         return why_text_dup_printable(why_capture_text(capture, name.key), MAX_NAME_CHARS);
     g_autofree char *key = dup_short(capture, name.key);
     g_autofree char *detail = name.detail == WHY_STR_EMPTY ? NULL : dup_short(capture, name.detail);
-    return detail ? g_strconcat(key, " · ", detail, NULL) : g_steal_pointer(&key);
+    return detail && g_utf8_strlen(detail, -1) <= MAX_DETAIL_CHARS
+               ? g_strconcat(key, " · ", detail, NULL)
+               : g_steal_pointer(&key);
 }
 
 char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackId beside)
@@ -47,26 +52,27 @@ char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackI
     return why_text_dup_printable(text, MAX_NAME_CHARS);
 }
 
-/* A function without a name is known by its place in a file, or by its library. */
-static char *dup_nameless(const WhyCapture *capture, const WhyFunction *function)
+/* An anonymous function is known by its place in a file. */
+static char *dup_anonymous(const WhyCapture *capture, const WhyFunction *function)
 {
-    const bool has_file = function->file != WHY_STR_EMPTY;
-    g_autofree char *base = g_path_get_basename(
-        why_capture_text(capture, has_file ? function->file : function->library));
+    g_autofree char *base = g_path_get_basename(why_capture_text(capture, function->file));
     g_autofree char *place = why_text_dup_printable(base, MAX_NAME_CHARS);
-    return has_file && function->line > 0
-               ? g_strdup_printf(_("the function at %s:%u"), place, function->line)
-               : g_strdup_printf(_("unnamed code in %s"), place);
+    return g_strdup_printf(_("the function at %s:%u"), place, function->line);
+}
+
+static bool is_nameless(const WhyTree *tree, const WhyNode *node)
+{
+    return node->function && !why_code_is_service(node->code) && node->code != WHY_CODE_DISPATCH &&
+           why_function_name_is_missing(why_capture_text(tree->capture, node->name.key));
 }
 
 char *why_node_dup_short(const WhyTree *tree, WhyNodeId id)
 {
     const WhyNode *node = &tree->nodes.at[id];
     g_autofree char *name = why_node_name_dup_short(tree->capture, node->name);
-    if (node->function && !why_code_is_service(node->code) &&
-        (node->function->file != WHY_STR_EMPTY || node->function->library != WHY_STR_EMPTY) &&
-        why_function_name_is_missing(why_capture_text(tree->capture, node->name.key)))
-        return dup_nameless(tree->capture, node->function);
+    if (is_nameless(tree, node) && node->function->file != WHY_STR_EMPTY &&
+        node->function->line > 0)
+        return dup_anonymous(tree->capture, node->function);
     if (node->code == WHY_CODE_PAGE_FAULT)
         return g_strdup(_("the handling of page faults"));
     if (node->code == WHY_CODE_PROFILER)
@@ -110,9 +116,11 @@ static char *dup_part(const WhyTree *tree, const WhyPart *part)
     const char *awaited = get_awaited_title(WHY_AWAITS_NOTHING, part->state);
     /* Translators: these are items of a list, each followed by a length of time in brackets. */
     if (part->state == WHY_PATH_RUNNING)
-        return node->kind == WHY_NODE_TRACK && node->first_child != WHY_NONE
-                   ? g_strdup_printf(_("other work of %s"), name)
-                   : g_steal_pointer(&name);
+        return node->kind != WHY_NODE_TRACK
+                   ? g_steal_pointer(&name)
+                   : g_strdup_printf(node->first_child == WHY_NONE ? _("%s running")
+                                                                   : _("other work of %s"),
+                                     name);
     if (awaited)
         return g_strdup_printf(_("%s waiting for %s"), name, awaited);
     if (part->state == WHY_PATH_QUEUED)
@@ -152,14 +160,20 @@ static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, co
 {
     const WhyTime time = cause->is_mixed ? cause->time.all : cause->time.of[state];
     const WhyTime usual = cause->is_mixed ? cause->usual.all : cause->usual.of[state];
-    const bool is_whole = usual < time / 100 || cause->change == WHY_CHANGE_NEW;
+    const bool is_whole = usual <= time / 100 || cause->change == WHY_CHANGE_NEW;
     const WhyShortText brief = why_time_brief(is_whole ? time : time - usual);
     const bool is_main_state = state == cause->state;
     const char *awaited = get_awaited_title(
         is_main_state ? cause->evidence->longest.awaits : WHY_AWAITS_NOTHING, state);
     /* Translators: each of these has a name and a length of time, and follows "Frame 4 took 41 ms,
      * 25 ms more than usual:". */
-    if (cause->is_mixed)
+    /* A slice alone does not show that its thread was on the CPU. */
+    const WhyNode *deepest = &diagnosis->tree->nodes.at[cause->evidence->node];
+    const bool may_have_waited = state == WHY_PATH_RUNNING && is_main_state &&
+                                 !cause->evidence->longest.is_measured &&
+                                 deepest->kind == WHY_NODE_SLICE &&
+                                 diagnosis->tree->nodes.at[deepest->root].kind == WHY_NODE_TRACK;
+    if (cause->is_mixed || may_have_waited)
         return g_strdup_printf(is_whole ? _("%s took %s") : _("%s took %s longer"), who,
                                brief.text);
     if (is_main_state && cause->evidence->longest.awaits == WHY_AWAITS_EVENTS &&
@@ -176,7 +190,7 @@ static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, co
         return g_strdup_printf(is_whole ? _("%s waited %s for %s")
                                         : _("%s waited %s longer for %s"),
                                who, brief.text, awaited);
-    if (cause->evidence->longest.is_off_cpu || (!is_main_state && state == WHY_PATH_BLOCKED))
+    if (cause->evidence->longest.is_measured || (!is_main_state && state == WHY_PATH_BLOCKED))
         return g_strdup_printf(is_whole ? _("%s was off the CPU for %s")
                                         : _("%s was off the CPU %s longer"),
                                who, brief.text);
@@ -196,6 +210,8 @@ static bool is_the_wait_itself(const WhyDiagnosis *diagnosis, const WhyCause *ca
     return node->kind != WHY_NODE_TRACK && cause->state != WHY_PATH_RUNNING &&
            cause->state != WHY_PATH_QUEUED && !cause->is_mixed &&
            (node->blocking_call != WHY_NONE ||
+            (node->code == WHY_CODE_SERVICE &&
+             cause->evidence->longest.awaits != WHY_AWAITS_NOTHING) ||
             why_segment_interval(diagnosis->path, cause->evidence->longest.segment)->is_idle);
 }
 
@@ -396,7 +412,9 @@ static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, cha
 {
     const WhyNodeKind kind = diagnosis->tree->nodes.at[cause->node].kind;
     const bool is_on_subject = cause->evidence->longest.track == diagnosis->path->subject.track;
-    const WhyTime usual_off_path = cause->usual_census.time - cause->usual.all;
+    const bool is_usually_hidden = cause->state == WHY_PATH_RUNNING &&
+                                   cause->usual.all <= cause->time.all / 100 &&
+                                   cause->usual_census.time / 2 > cause->usual.all;
     if (cause->change == WHY_CHANGE_MORE)
         /* Translators: what happened, and two numbers of calls. */
         replace(text, g_strdup_printf(
@@ -413,10 +431,11 @@ static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, cha
                                       why_text_count((uint64_t)cause->census.calls).text));
     else if (cause->change == WHY_CHANGE_NEW && (kind == WHY_NODE_SLICE || kind == WHY_NODE_TASK))
         replace(text, g_strdup_printf(_("%s; it does not usually run"), *text));
-    else if (!is_on_subject && cause->state == WHY_PATH_RUNNING && cause->census.calls == 1 &&
-             cause->usual.all < cause->time.all / 100 && usual_off_path > 0)
+    else if (is_usually_hidden && cause->census.calls == 1)
         replace(text, g_strdup_printf(_("%s; it usually takes %s, off the critical path"), *text,
                                       why_time_brief(cause->usual_census.time).text));
+    else if (is_usually_hidden)
+        replace(text, g_strdup_printf(_("%s; it usually runs off the critical path"), *text));
 }
 
 static char *dup_actor(const WhyDiagnosis *diagnosis, const WhyCause *cause)
@@ -426,6 +445,10 @@ static char *dup_actor(const WhyDiagnosis *diagnosis, const WhyCause *cause)
     if (diagnosis->tree->nodes.at[cause->node].kind != WHY_NODE_TRACK &&
         !is_the_wait_itself(diagnosis, cause))
         return why_node_dup_short(diagnosis->tree, cause->node);
+    if (cause->waiter.thread != WHY_NONE && cause->waiter.holder == track &&
+        capture->tracks.at[track].kind == WHY_TRACK_THREAD &&
+        cause->waiter.awaits != WHY_AWAITS_RANKS)
+        return g_strdup(_("that thread"));
     return capture->tracks.at[track].kind == WHY_TRACK_ASYNC
                ? g_strdup(_("it"))
                : why_track_dup_short(capture, track, diagnosis->path->subject.track);
@@ -459,7 +482,7 @@ char *why_diagnosis_dup_clause(const WhyDiagnosis *diagnosis)
     if (diagnosis->is_spread && parts)
         /* Translators: a list of names with times. */
         return g_strdup_printf(why_diagnosis_has_usual(diagnosis)
-                                   ? _("no one cause holds most of that, which is led by %s")
+                                   ? _("no one cause holds most of that; the largest are %s")
                                    : _("the time went above all to %s"),
                                parts);
     g_autofree char *first = dup_cause(diagnosis, &diagnosis->causes[0]);
@@ -469,16 +492,16 @@ char *why_diagnosis_dup_clause(const WhyDiagnosis *diagnosis)
     return g_strdup_printf(_("%s, and %s"), first, second);
 }
 
-const char *why_get_recording_advice(const WhyCapture *capture, WhyTrackId track, bool is_off_cpu)
+const char *why_get_recording_advice(const WhyCapture *capture, WhyTrackId track, bool is_measured)
 {
     if (capture->tracks.at[track].queue)
         return _("To see it, record the calls that submit GPU work too.");
     if (capture->tracks.at[track].vertex_count > 0)
         return _("To see what woke the thread, record wake-ups and interrupts on all CPUs, as "
                  "“perf sched record -g -e 'irq:*'” does.");
-    return is_off_cpu ? _("To see what it waited for, record the scheduler too, with “perf sched "
-                          "record -g” or Perfetto.")
-                      : _("To see it, add slices there, or record samples and the scheduler too.");
+    return is_measured ? _("To see what it waited for, record the scheduler too, with “perf sched "
+                           "record -g” or Perfetto.")
+                       : _("To see it, add slices there, or record samples and the scheduler too.");
 }
 
 void why_diagnosis_append_companion(const WhyDiagnosis *diagnosis, GString *text)
@@ -498,13 +521,25 @@ void why_diagnosis_append_companion(const WhyDiagnosis *diagnosis, GString *text
 
 void why_diagnosis_append_blindness(const WhyDiagnosis *diagnosis, GString *text)
 {
+    const WhyCause *first =
+        diagnosis->cause_count == 1 && !diagnosis->is_spread ? diagnosis->causes : NULL;
+    const WhyNode *node = first ? &diagnosis->tree->nodes.at[first->node] : NULL;
+    if (node && node->kind == WHY_NODE_TRACK && node->first_child == WHY_NONE &&
+        first->state == WHY_PATH_RUNNING &&
+        !diagnosis->capture->tracks.at[first->evidence->longest.track].queue)
+        g_string_append_printf(text, " %s", _("To see what it ran, record samples or slices too."));
+    if (node && is_nameless(diagnosis->tree, node) && node->function->file == WHY_STR_EMPTY &&
+        node->function->library != WHY_STR_EMPTY)
+        g_string_append_printf(
+            text, " %s",
+            _("The profile has no function names there; to see them, symbolicate it."));
     for (uint32_t i = 0; !diagnosis->is_spread && i < diagnosis->cause_count; i++) {
         const WhyPiece *piece = &diagnosis->causes[i].evidence->longest;
         if (!why_cause_is_blind(&diagnosis->causes[i]))
             continue;
         g_string_append_printf(
             text, " %s %s", _("The capture does not say why."),
-            why_get_recording_advice(diagnosis->capture, piece->track, piece->is_off_cpu));
+            why_get_recording_advice(diagnosis->capture, piece->track, piece->is_measured));
         return;
     }
 }

@@ -19,4 +19,4 @@ char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackI
 /* Such as "Physics (4 ms) and Audio (2 ms)". */
 char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts);
 /* A sentence on how to record what a thread did in time that the capture does not explain. */
-const char *why_get_recording_advice(const WhyCapture *capture, WhyTrackId track, bool is_off_cpu);
+const char *why_get_recording_advice(const WhyCapture *capture, WhyTrackId track, bool is_measured);

@@ -12,8 +12,7 @@
 #define MAX_FIGURE 1e11
 /* These bound the work. */
 #define MAX_CALLERS 6
-#define MAX_PEERS_IN_FRAME 32
-#define MAX_VISITED_IN_FRAME 4096
+#define MAX_PEERS 1024
 #define MAX_LEAVES 128
 #define MAX_COUNTERS 256
 
@@ -95,28 +94,29 @@ static bool compare_figure(const char *path, const WhyArg *arg, void *data)
     return ++figures->visited < MAX_LEAVES;
 }
 
-/* The peers of a slice have its name, and are in its row. */
-static void compare_with_peers(const WhyTree *usual, WhySliceId slice, Figures *figures)
+/* The peers of a slice have its name, and are in its row. False if they are too many to say what
+ * none of them has, or if one is as long as the slice, which is then nothing special. */
+static bool compare_with_peers(const WhyTree *usual, WhySliceId slice, Figures *figures)
 {
     const WhyCapture *capture = usual->capture;
     const WhyTrack *track = &capture->tracks.at[why_slice_track(capture, slice)];
     const WhyRow *row = &track->rows[why_slice_row(track, slice)];
+    uint32_t peers = 0;
     for (size_t frame = 0; frame < why_surveyed_count(usual); frame++) {
         const WhySliceRun run = why_row_touching(capture, row, why_surveyed_window(usual, frame));
-        uint32_t peers = 0;
-        for (WhySliceId peer = run.first;
-             peer < run.end && peer - run.first < MAX_VISITED_IN_FRAME &&
-             peers < MAX_PEERS_IN_FRAME;
-             peer++) {
+        for (WhySliceId peer = run.first; peer < run.end; peer++) {
             if (peer == slice ||
                 why_slice_label(capture, peer)->key != why_slice_label(capture, slice)->key)
                 continue;
-            peers++;
+            if (++peers > MAX_PEERS ||
+                why_slice_duration(capture, peer) >= why_slice_duration(capture, slice))
+                return false;
             figures->slice = peer;
             figures->visited = 0;
             why_args_foreach_leaf(why_slice_args(capture, peer), compare_figure, figures);
         }
     }
+    return true;
 }
 
 typedef struct {
@@ -151,15 +151,14 @@ static WhyCompanion find_argument(const WhyTree *usual, WhySliceId slice)
     const WhyCapture *capture = usual->capture;
     Figures figures = {.slice = slice};
     why_args_foreach_leaf(why_slice_args(capture, slice), list_figure, &figures);
-    if (figures.len > 0)
-        compare_with_peers(usual, slice, &figures);
+    const bool is_compared = figures.len > 0 && compare_with_peers(usual, slice, &figures);
     const Figure *best = figures.figures;
     for (const Figure *figure = best; figure < figures.figures + figures.len; figure++)
         if (rate(&figure->usual, figure->value) > rate(&best->usual, best->value))
             best = figure;
 
     WhyCompanion companion = {0};
-    if (figures.len > 0 && rate(&best->usual, best->value) > 0) {
+    if (is_compared && rate(&best->usual, best->value) > 0) {
         const char *index = g_str_has_suffix(best->path, "]") ? strrchr(best->path, '[') : NULL;
         const size_t len = index ? (size_t)(index - best->path) : strlen(best->path);
         companion =

@@ -3,8 +3,6 @@
 
 /* A name is new if fewer than this share of the usual frames have it. */
 #define RARE 0.1
-/* In a mixed cause, each state has at least this many percent of the excess. */
-#define LEAST_IN_MIX 15
 
 static const WhyNode *node_of(const WhyDiagnosis *diagnosis, WhyNodeId id)
 {
@@ -143,8 +141,9 @@ static bool is_mixed(const WhyDiagnosis *diagnosis, const WhyCause *cause, const
     const WhyTime off = cause->time.of[WHY_PATH_BLOCKED] - cause->usual.of[WHY_PATH_BLOCKED];
     const WhyLeaf *blocked = find_evidence(diagnosis, WHY_PATH_BLOCKED, inside);
     return node_of(diagnosis, cause->node)->kind != WHY_NODE_TRACK && blocked &&
-           why_leaf_is_blind(blocked) && blocked->longest.is_off_cpu &&
-           why_holds_percent(ran, all, LEAST_IN_MIX) && why_holds_percent(off, all, LEAST_IN_MIX) &&
+           why_leaf_is_blind(blocked) && blocked->longest.is_measured &&
+           why_holds_percent(ran, all, WHY_LEAST_IN_MIX) &&
+           why_holds_percent(off, all, WHY_LEAST_IN_MIX) &&
            (cause->state == WHY_PATH_RUNNING || cause->state == WHY_PATH_BLOCKED);
 }
 
@@ -169,11 +168,27 @@ static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
     cause->waiter = why_waiter_find(diagnosis->capture, diagnosis->path, piece->segment);
     cause->occupants =
         why_segment_find_occupants(diagnosis->capture, diagnosis->path, piece->segment);
-    if (cause->state != WHY_PATH_PREEMPTED && cause->state != WHY_PATH_QUEUED)
+    if (cause->state != WHY_PATH_PREEMPTED && cause->state != WHY_PATH_QUEUED &&
+        node->kind != WHY_NODE_TRACK)
         cause->companion =
             why_companion_find(diagnosis->usual, diagnosis->path->subject.window, piece->track,
                                diagnosis->path->segments.at[piece->segment].slice);
     return find_parts(diagnosis, cause);
+}
+
+/* Whether the cause is only the thread, or a call around all its work. That says nothing of where
+ * the time went. */
+static bool is_whole_subject(const WhyDiagnosis *diagnosis)
+{
+    const WhyCause *cause = diagnosis->causes;
+    if (diagnosis->cause_count == 0 || why_diagnosis_has_usual(diagnosis) ||
+        cause->state == WHY_PATH_PREEMPTED || cause->waiter.thread != WHY_NONE)
+        return false;
+    const WhyNode *node = node_of(diagnosis, cause->node);
+    return node->kind == WHY_NODE_TRACK ||
+           (cause->parts.len > 1 &&
+            (node->depth == 1 ||
+             why_holds_percent(cause->time.all, diagnosis->tree->time.all, 95)));
 }
 
 static bool diagnose(WhyDiagnosis *diagnosis)
@@ -186,17 +201,13 @@ static bool diagnose(WhyDiagnosis *diagnosis)
     for (size_t i = 0; i < G_N_ELEMENTS(verdict.blames); i++)
         if (verdict.blames[i].node != WHY_NONE && !add_cause(diagnosis, verdict.blames[i]))
             return false;
-    /* That a thread spent its own time says nothing. */
-    const WhyCause *first = diagnosis->cause_count > 0 ? diagnosis->causes : NULL;
-    diagnosis->is_spread =
-        verdict.is_spread ||
-        (first && !why_diagnosis_has_usual(diagnosis) && diagnosis->tree->lines.len > 1 &&
-         first->state != WHY_PATH_PREEMPTED && first->waiter.thread == WHY_NONE &&
-         (node_of(diagnosis, first->node)->kind == WHY_NODE_TRACK ||
-          (first->parts.len > 1 &&
-           why_holds_percent(first->time.all, diagnosis->tree->time.all, 95))));
-    return !diagnosis->is_spread || why_parts_find(diagnosis->memory, &diagnosis->contrast,
-                                                   WHY_NONE, WHY_PARTS_OF_ALL, &diagnosis->parts);
+    if (!verdict.is_spread && !is_whole_subject(diagnosis))
+        return true;
+    if (!why_parts_find(diagnosis->memory, &diagnosis->contrast, WHY_NONE, WHY_PARTS_OF_ALL,
+                        &diagnosis->parts))
+        return false;
+    diagnosis->is_spread = diagnosis->parts.len > 1;
+    return true;
 }
 
 WhyDiagnosis *why_diagnosis_new(const WhyCapture *capture, WhySubject subject, WhyTree *usual,

@@ -49,9 +49,9 @@ static WhyNodeId *assign_parts(const Sums *sums, const WhyTree *tree, const bool
 static WhyPathState state_of_part(const WhyTree *tree, const WhyLeaf *leaf, WhyNodeId part)
 {
     const WhyNode *node = &tree->nodes.at[part];
-    return why_leaf_is_blind(leaf) && leaf->longest.is_off_cpu && node->kind != WHY_NODE_TRACK &&
+    return why_leaf_is_blind(leaf) && leaf->longest.is_measured && node->kind != WHY_NODE_TRACK &&
                    why_holds_percent(node->time.of[WHY_PATH_RUNNING], node->time.all,
-                                     100 - WHY_MOST)
+                                     WHY_LEAST_IN_MIX)
                ? WHY_PATH_RUNNING
                : leaf->state;
 }

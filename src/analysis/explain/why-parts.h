@@ -4,6 +4,8 @@
 #include "why-blame.h"
 
 #define WHY_MAX_PARTS 3
+/* A call both ran and was off the CPU if each has this many percent of its time. */
+#define WHY_LEAST_IN_MIX 15
 
 typedef struct {
     /* A node that has the part's name. */

@@ -269,7 +269,7 @@ static void add_blind(Survey *survey)
         g_strdup_printf(
             _("The capture does not explain %s of the critical path, most of it on %s. %s"),
             why_time_brief(survey->blind_time).text, track,
-            why_get_recording_advice(capture, piece->track, piece->is_off_cpu)),
+            why_get_recording_advice(capture, piece->track, piece->is_measured)),
         0);
 }
 

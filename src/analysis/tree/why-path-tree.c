@@ -29,7 +29,8 @@ typedef struct {
     uint32_t segment;
     WhyRange range;
     WhyNodeId node;
-    bool is_in_slice;
+    /* The range of the deepest slice; empty if there is none. */
+    WhyRange around;
     bool has_scheduler;
     /* The share of the time that its slice was off the CPU, or -1 if that is not measured. */
     double off_cpu;
@@ -109,13 +110,12 @@ static bool add_piece(Filler *filler, const Stretch *stretch, WhyNodeId node, Wh
     const bool is_all = off_cpu >= 1 || (off_cpu < 0 && awaits != WHY_AWAITS_NOTHING);
     const WhyTime waited =
         is_all ? length : MIN((WhyTime)(MAX(off_cpu, 0) * (double)length + 0.5), length);
-    WhyPiece piece = {range, stretch->interval->track, stretch->segment,
-                      .awaits = WHY_AWAITS_NOTHING};
-    if (!why_tree_add_time(tree, node, WHY_PATH_RUNNING, length - waited, piece))
-        return false;
-    piece.is_off_cpu = off_cpu > 0;
-    piece.awaits = awaits;
-    return why_tree_add_time(tree, node, state_of_wait(awaits), waited, piece);
+    const WhyPiece ran = {range, stretch->interval->track, stretch->segment, off_cpu >= 0,
+                          WHY_AWAITS_NOTHING};
+    WhyPiece blocked = ran;
+    blocked.awaits = awaits;
+    return why_tree_add_time(tree, node, WHY_PATH_RUNNING, length - waited, ran) &&
+           why_tree_add_time(tree, node, state_of_wait(awaits), waited, blocked);
 }
 
 static WhyAwaited find_awaited(const WhyCapture *capture, const WhyInterval *interval,
@@ -160,6 +160,7 @@ static bool samples_only_running(const WhySamples *samples)
     return samples->event.name != WHY_STR_EMPTY;
 }
 
+/* A sample without weight is made up, and not one of `samples`. */
 static bool add_sampled(Filler *filler, const Stretch *stretch, const WhySamples *samples,
                         const WhySample *sample, WhyRange range)
 {
@@ -168,11 +169,14 @@ static bool add_sampled(Filler *filler, const Stretch *stretch, const WhySamples
     const bool is_idle =
         sample->stack != WHY_NONE && filler->capture->stacks.at[sample->stack].idle;
     /* Slices and the scheduler know better than a sample, which may be taken a little late. */
-    if ((is_idle || sample->stack == WHY_NONE) && (runs || stretch->is_in_slice))
+    if ((is_idle || sample->stack == WHY_NONE) &&
+        (runs || stretch->around.end > stretch->around.start))
         return add_as_stated(filler, stretch, stretch->node, range);
 
     const WhyNodeId node =
-        why_tree_stacks_add_sample(&filler->stacks, stretch->node, samples, sample);
+        sample->weight == 0
+            ? why_tree_stacks_add_stack(&filler->stacks, stretch->node, sample->stack)
+            : why_tree_stacks_add_sample(&filler->stacks, stretch->node, samples, sample);
     if (node == WHY_NONE)
         return false;
     const bool shows_work = tree->nodes.at[tree->nodes.at[node].owner].is_meaningful;
@@ -182,25 +186,40 @@ static bool add_sampled(Filler *filler, const Stretch *stretch, const WhySamples
         return why_tree_add_time(
             tree, stretch->node, WHY_PATH_BLOCKED, range.end - range.start,
             (WhyPiece){range, stretch->interval->track, stretch->segment, true, WHY_AWAITS_EVENTS});
+    /* A sample has the CPU use of the time before it. */
+    const bool has_next = sample->weight > 0 && sample + 1 < samples->at + samples->len;
+    const float cpu = has_next ? sample[1].cpu : sample->cpu;
     const double off_cpu = stretch->has_scheduler          ? 0
                            : stretch->off_cpu >= 0         ? stretch->off_cpu
                            : is_idle                       ? 1
                            : samples_only_running(samples) ? 0
-                           : samples->measures_cpu         ? 1 - CLAMP(sample->cpu, 0, 1)
+                           : samples->measures_cpu         ? 1 - CLAMP(cpu, 0, 1)
                                                            : -1;
     return add_piece(filler, stretch, node, range, off_cpu);
 }
 
+/* Adds time that no sample covers. `next` is the index of the sample after it. */
 static bool add_unsampled(Filler *filler, const Stretch *stretch, const WhySamples *samples,
-                          WhyRange range)
+                          uint32_t next, WhyRange range)
 {
-    const bool is_between_samples =
-        range.start > samples->at[0].time && range.start < samples->at[samples->len - 1].time;
+    if (stretch->has_scheduler || next == 0 || next == samples->len)
+        return add_as_stated(filler, stretch, stretch->node, range);
+    const WhySample *after = &samples->at[next];
+    const bool is_in_slice =
+        after[-1].time >= stretch->around.start && after->time <= stretch->around.end;
+    const bool is_unknown = stretch->interval->state == WHY_PATH_UNKNOWN;
     /* Where samples would have been taken had the thread run, it did not run. */
-    const bool slept = samples_only_running(samples) && is_between_samples &&
-                       !stretch->has_scheduler && stretch->interval->state == WHY_PATH_UNKNOWN;
-    return slept ? add_piece(filler, stretch, stretch->node, range, 1)
-                 : add_as_stated(filler, stretch, stretch->node, range);
+    if (is_unknown && samples_only_running(samples))
+        return add_piece(filler, stretch, stretch->node, range, 1);
+    if (!is_in_slice && !(is_unknown && samples->measures_cpu))
+        return add_as_stated(filler, stretch, stretch->node, range);
+
+    /* The sampler was held up, or left out samples like the last one. The thread stayed in the
+     * functions that the samples on both sides share. */
+    const WhySample bridge = {
+        range.start, 0, why_stacks_find_common(filler->capture, after[-1].stack, after->stack),
+        after->cpu};
+    return add_sampled(filler, stretch, samples, &bridge, range);
 }
 
 static bool add_by_samples(Filler *filler, const Stretch *stretch, const WhySamples *samples)
@@ -227,7 +246,7 @@ static bool add_by_samples(Filler *filler, const Stretch *stretch, const WhySamp
             sample = NULL;
         }
         ok = sample ? add_sampled(filler, stretch, samples, sample, range)
-                    : add_unsampled(filler, stretch, samples, range);
+                    : add_unsampled(filler, stretch, samples, next, range);
         time = range.end;
     }
     return ok;
@@ -257,7 +276,8 @@ static bool add_segment(Filler *filler, const WhyPath *path, uint32_t index)
         segment->range,
         why_tree_stacks_add_slice(&filler->stacks, interval->track, interval->task,
                                   find_slice(capture, interval, segment)),
-        .is_in_slice = segment->slice != WHY_NONE,
+        .around = segment->slice == WHY_NONE ? (WhyRange){0, 0}
+                                             : why_slice_range(capture, segment->slice),
         .has_scheduler = track->vertex_count > 0 && segment->range.end > track->vertices[0].time &&
                          segment->range.start < track->vertices[track->vertex_count - 1].time,
         .off_cpu = -1};

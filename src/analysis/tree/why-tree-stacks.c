@@ -4,6 +4,10 @@
 #include "why-samples.h"
 #include "why-sched.h"
 
+/* Two stacks are searched this far for what they share, as a file can hold very deep ones cheaply.
+ */
+#define MAX_STEPS 512
+
 static WhyStep step_of_label(const WhyCapture *capture, WhyLabelId id, WhyNodeKind kind)
 {
     const WhyLabel *label = &capture->labels.at[id];
@@ -126,9 +130,10 @@ static bool is_bare_collection(const WhyCapture *capture, WhyStackId stack)
            why_stack_function(capture, stack)->code.kind == WHY_CODE_GARBAGE_COLLECTION;
 }
 
-static WhyStackId find_common_callers(const WhyStack *stacks, WhyStackId a, WhyStackId b)
+WhyStackId why_stacks_find_common(const WhyCapture *capture, WhyStackId a, WhyStackId b)
 {
-    while (a != WHY_NONE && b != WHY_NONE && a != b) {
+    const WhyStack *stacks = capture->stacks.at;
+    for (int step = 0; a != WHY_NONE && b != WHY_NONE && a != b && step < MAX_STEPS; step++) {
         if (stacks[a].depth >= stacks[b].depth)
             a = stacks[a].parent;
         else
@@ -156,7 +161,7 @@ WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
         const bool is_enclosed = first > samples->at && last + 1 < samples->at + samples->len;
         stacks->collection = (WhyCollection){
             samples, first, last,
-            is_enclosed ? find_common_callers(capture->stacks.at, first[-1].stack, last[1].stack)
+            is_enclosed ? why_stacks_find_common(capture, first[-1].stack, last[1].stack)
                         : WHY_NONE};
     }
     node = why_tree_stacks_add_stack(stacks, node, stacks->collection.callers);

@@ -37,6 +37,8 @@ WhyNodeId why_tree_stacks_add_sample(WhyTreeStacks *stacks, WhyNodeId node,
 /* Forgets the nodes of slices, which the next path is unlikely to meet again. */
 void why_tree_stacks_forget_slices(WhyTreeStacks *stacks);
 
+/* The callers that two stacks share, or WHY_NONE. Either may be WHY_NONE. */
+WhyStackId why_stacks_find_common(const WhyCapture *capture, WhyStackId a, WhyStackId b);
 /* The stack at which a thread that is off the CPU at `time` left it, or WHY_NONE. */
 WhyStackId why_thread_blocked_stack(const WhyCapture *capture, WhyTrackId thread, WhyTime time);
 /* A thread's samples if they measure time, as those of page faults do not; or NULL. */

@@ -1,6 +1,8 @@
 /* Stores the nodes of why-tree.h, decides which of them mean something, and sums their times. */
 #include "why-tree.h"
 
+#include "why-text.h"
+
 /* Sets a detail's node apart from the node of a key with the same text. */
 #define DETAIL_BIT (UINT32_C(1) << 31)
 
@@ -273,9 +275,11 @@ WhyNodeId why_tree_caller(const WhyTree *tree, WhyNodeId id)
 bool why_function_name_is_missing(const char *name)
 {
     if (*name != '[' && *name != '(')
-        return *name == '\0' || g_str_has_prefix(name, "0x");
+        return *name == '\0' || g_str_has_prefix(name, "0x") ||
+               g_strstr_len(name, WHY_TEXT_NAME_CHARS, "+0x");
     const char *after_words = name + 1 + strspn(name + 1, "abcdefghijklmnopqrstuvwxyz ");
-    return strcmp(after_words, "]") == 0 || strcmp(after_words, ")") == 0;
+    return (*name == '[' && !strchr(name, ' ') && g_str_has_suffix(name, "]")) ||
+           strcmp(after_words, ")") == 0;
 }
 
 WhyNodeName why_node_name_of_label(const WhyCapture *capture, const WhyLabel *label)

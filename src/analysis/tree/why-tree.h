@@ -79,8 +79,8 @@ typedef struct {
     WhyTrackId track;
     /* Its segment. That is only of use in a tree of one path. */
     uint32_t segment;
-    /* The capture measures that the thread was off the CPU, and does not merely lack events. */
-    bool is_off_cpu;
+    /* The capture measures whether the thread was on the CPU. */
+    bool is_measured;
     /* What it waits for, by a stated wait, the frame's stage or a blocking call. */
     WhyAwaited awaits;
 } WhyPiece;
@@ -187,7 +187,8 @@ static inline bool why_code_is_service(WhyCodeKind code)
     return code >= WHY_CODE_SERVICE;
 }
 
-/* A profiler shows an address or a word in brackets where it has no name for a function. */
+/* A profiler shows an address, a library or a word in brackets where it has no name for a function.
+ */
 bool why_function_name_is_missing(const char *name);
 WhyNodeName why_node_name_of_label(const WhyCapture *capture, const WhyLabel *label);
 /* The whole name, not made printable. */
