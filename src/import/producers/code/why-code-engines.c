@@ -13,10 +13,10 @@ static const WhyCodeRule flutter[] = {
     IS(DISPATCH, "VsyncProcessCallback|Animator::*|Engine::*|Framework Workload|Frame|Animate|"
                  "GPURasterizer::*|Rasterizer::D*|CompositorContext::*|MessageLoop*|"
                  "DartIsolate::HandleMessage|*::Dispatch*Packet"),
-    IS(INTERNAL, "*Layer::Paint|*Layer::Preroll|DisplayList::*"),
     END_OF_RULES,
 };
 
+static const WhyCodeRule internal[] = {IS(INTERNAL, "*"), END_OF_RULES};
 static const WhyCodeRule dart_collector[] = {IS(GARBAGE_COLLECTION, "*"), END_OF_RULES};
 
 static const WhyCodeRule unreal[] = {
@@ -47,6 +47,7 @@ const WhyCodeScope why_engine_scopes[] = {
     {WHY_OF_SLICES, FLUTTER, .categories = "GC", .rules = dart_collector},
     {WHY_OF_SLICES, FLUTTER, .categories = "|Embedder|Dart|dart|flutter|Compiler",
      .rules = flutter},
+    {WHY_OF_SLICES, FLUTTER, .categories = "Embedder|flutter", .rules = internal},
     {WHY_OF_SLICES, .signs = "FEngineLoop::Tick|FEngineLoop::Init|ExecuteForegroundTask",
      .rules = unreal},
     {WHY_OF_SLICES, .rules = graphics_calls},

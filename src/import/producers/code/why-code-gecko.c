@@ -10,6 +10,8 @@ static const WhyCodeRule gecko[] = {
                 "WrDisplayList|WebRender display list|Rasterize|Composite|CompositeToTarget|"
                 "ScriptCompile*|* script compilation|JSON.parse|JSON.stringify|Image Load|"
                 "Image Paint|FileIO*|Worker.postMessage"),
+    /* The detail of dispatch names what it calls, but a tick's lists its reasons. */
+    IS(INTERNAL, "RefreshDriverTick"),
     IS(DISPATCH, "(root)|XRE*|RefreshDriver*|Update the rendering*|requestAnimationFrame callbacks|"
                  "FrameRequestCallback|setTimeout*|setInterval*|DOMEvent|EventDispatcher::*|"
                  "promise callback|Perform microtasks|RunMicroTask*|Runnable|Task *|js::RunScript|"

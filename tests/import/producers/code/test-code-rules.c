@@ -172,7 +172,8 @@ static void test_chromium(void)
 
 static void test_other_platforms(void)
 {
-    assert_slices((const Case[]){{"RefreshDriverTick", "Graphics", IS(DISPATCH)},
+    assert_slices((const Case[]){{"RefreshDriverTick", "Graphics", IS(INTERNAL)},
+                                 {"setTimeout callback", "DOM", IS(DISPATCH)},
                                  {"Reflow (sync)", "Layout", IS(SERVICE)},
                                  {"GCMajor", "GC / CC", IS(GARBAGE_COLLECTION)},
                                  {"SetDisplayList", "Graphics", IS(INTERNAL)},
@@ -187,6 +188,7 @@ static void test_other_platforms(void)
                                  {0}});
     assert_slices((const Case[]){{"Animator::BeginFrame", "Embedder", IS(DISPATCH)},
                                  {"BUILD", "Dart", IS(SERVICE)},
+                                 {"OpacityLayer::Paint", "Embedder", IS(INTERNAL)},
                                  {"ClockFace", "Dart", IS(OWN)},
                                  {0}});
     assert_slices((const Case[]){{"FEngineLoop::Tick", "", IS(DISPATCH)},
