@@ -24,5 +24,5 @@ bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint3
         why_chromium_mark_delayed_tasks(builder, capture);
     }
     return why_frame_markers_add_series(builder, capture, source) &&
-           why_span_markers_add_spans(capture, source);
+           why_span_markers_add_spans(builder, capture, source);
 }

@@ -6,10 +6,13 @@
 #include "why-frames.h"
 #include "why-sort.h"
 
+#include <glib/gi18n-lib.h>
+
 /* Only made-up files have more spans than this, and each costs a search for its subject. */
 #define MAX_SPANS 32
 
 typedef struct {
+    const WhyBuilder *builder;
     WhyCapture *capture;
     uint32_t source;
 } Search;
@@ -26,6 +29,8 @@ struct SpanMarker {
     const char *prefix;
     const char *category;
     SpanShaper shape;
+    /* The span is only this part of a build, and other rows may add theirs. Translatable. */
+    const char *part;
 };
 
 static bool in_source(const Search *search, WhyTrackId track, WhyTrackKind kind)
@@ -213,6 +218,23 @@ static bool shape_last_thread(const Search *search, WhySliceId marker, WhySpan *
     return true;
 }
 
+/* Bazel's main thread loads and analyses packages, until the first action. */
+static bool shape_analysis(const Search *search, WhySliceId marker, WhySpan *span)
+{
+    const WhyCapture *capture = search->capture;
+    for (WhyTrackId id = 0; id < capture->tracks.len; id++) {
+        const WhySliceRun run = top_slices(&capture->tracks.at[id], WHY_RANGE_ALL, capture);
+        if (in_source(search, id, WHY_TRACK_THREAD) && run.first < run.end &&
+            strcmp(why_track_name(capture, id), "Main Thread") == 0) {
+            span->range = (WhyRange){capture->slices.start[run.first], span->range.start};
+            span->subject = id;
+            span->outranks_frames = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The marker's thread, up to a second with nothing on it either way. A bundler that watches its
  * files is idle between builds. */
 static bool shape_burst(const Search *search, WhySliceId marker, WhySpan *span)
@@ -232,27 +254,30 @@ static bool shape_burst(const Search *search, WhySliceId marker, WhySpan *span)
     return true;
 }
 
-/* The first row that gives a source any span is the only one used. */
+/* The first row that gives a source any span is the only one used, but for parts. */
 static const SpanMarker markers[] = {
     /* Android's ActivityMetricsLogger */
-    {WHY_SPAN_LAUNCH, LAUNCH_PREFIX, NULL, shape_launch},
+    {WHY_SPAN_LAUNCH, LAUNCH_PREFIX, NULL, shape_launch, NULL},
     /* Chromium */
     {WHY_SPAN_PAGE_LOAD, "PageLoadMetrics.NavigationToLargestContentfulPaint", NULL,
-     shape_measured_load},
-    {WHY_SPAN_PAGE_LOAD, "navigationStart", NULL, shape_navigation},
+     shape_measured_load, NULL},
+    {WHY_SPAN_PAGE_LOAD, "navigationStart", NULL, shape_navigation, NULL},
     /* Bazel works out its own critical path, and records it as a thread. */
-    {WHY_SPAN_BUILD, NULL, "critical path component", shape_thread},
-    {WHY_SPAN_BUILD, NULL, "build phase marker", shape_thread},
+    {WHY_SPAN_BUILD, NULL, "critical path component", shape_thread,
+     /* Translators: this and the next follow "The build of". */
+     N_("the actions on the critical path")},
+    {WHY_SPAN_BUILD, NULL, "critical path component", shape_analysis, N_("the action graph")},
+    {WHY_SPAN_BUILD, NULL, "build phase marker", shape_thread, NULL},
     /* CMake's --profiling-format=google-trace, in old and in new versions */
-    {WHY_SPAN_BUILD, NULL, "cmake", shape_thread},
-    {WHY_SPAN_BUILD, "configure", "project", shape_thread},
+    {WHY_SPAN_BUILD, NULL, "cmake", shape_thread, NULL},
+    {WHY_SPAN_BUILD, "configure", "project", shape_thread, NULL},
     /* A Ninja log, as ninjatracing converts it */
-    {WHY_SPAN_BUILD, NULL, "targets", shape_last_thread},
+    {WHY_SPAN_BUILD, NULL, "targets", shape_last_thread, NULL},
     /* webpack's ProfilingPlugin */
-    {WHY_SPAN_BUILD, "NormalModuleFactory", "blink.user_timing", shape_burst},
+    {WHY_SPAN_BUILD, "NormalModuleFactory", "blink.user_timing", shape_burst, NULL},
     /* clang's -ftime-trace, and TypeScript's --generateTrace */
-    {WHY_SPAN_COMPILATION, "ExecuteCompiler", NULL, shape_thread},
-    {WHY_SPAN_COMPILATION, "createProgram", "program", shape_thread},
+    {WHY_SPAN_COMPILATION, "ExecuteCompiler", NULL, shape_thread, NULL},
+    {WHY_SPAN_COMPILATION, "createProgram", "program", shape_thread, NULL},
 };
 
 /* Sets `is_marker` for each label that fits the row. False if none does. */
@@ -286,6 +311,9 @@ static bool add_spans(const Search *search, const SpanMarker *row, const bool *i
                 continue;
             WhySpan span = {row->kind, why_slice_range(capture, slice), track, WHY_STR_EMPTY,
                             false};
+            if (row->part)
+                span.name = why_strings_add_text(capture->strings,
+                                                 why_builder_translate(search->builder, row->part));
             tries--;
             if (row->shape(search, slice, &span) && span.range.end > span.range.start &&
                 (span.name == WHY_NONE || !why_column_push(capture->memory, &capture->spans, span)))
@@ -304,15 +332,15 @@ static inline bool matters_more(const WhySpan *a, const WhySpan *b, const void *
 
 WHY_DEFINE_SORT(sort_spans, WhySpan, matters_more)
 
-bool why_span_markers_add_spans(WhyCapture *capture, uint32_t source)
+bool why_span_markers_add_spans(const WhyBuilder *builder, WhyCapture *capture, uint32_t source)
 {
-    const Search search = {capture, source};
+    const Search search = {builder, capture, source};
     const size_t before = capture->spans.len;
     bool *is_marker = why_memory_array(capture->memory, bool, capture->labels.len + 1);
     bool ok = is_marker != NULL;
-    for (size_t i = 0; ok && i < G_N_ELEMENTS(markers) && capture->spans.len == before; i++)
-        ok = !find_labels(capture, &markers[i], is_marker) ||
-             add_spans(&search, &markers[i], is_marker);
+    for (const SpanMarker *row = markers; ok && row < markers + G_N_ELEMENTS(markers); row++)
+        if (capture->spans.len == before || row->part)
+            ok = !find_labels(capture, row, is_marker) || add_spans(&search, row, is_marker);
     why_memory_release(capture->memory, is_marker);
     return ok && sort_spans(capture->memory, capture->spans.at, capture->spans.len, NULL);
 }

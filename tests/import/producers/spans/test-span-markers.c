@@ -67,6 +67,11 @@ static void test_builds(void)
     why_assert_text(
         dup_spans("[" SLICE(1, "cmake", "project", 0, 5) SLICE(1, "cmake", "set", 9, 1)),
         "build - 1 0+10!");
+    why_assert_text(
+        dup_spans("[" THREAD(1, "Main Thread") SLICE(1, "build phase marker", "Launch", 0, 5)
+                      SLICE(2, "critical path component", "compile", 30, 20)
+                          SLICE(2, "critical path component", "link", 55, 25)),
+        "build the actions on the critical path 2 30+50! build the action graph 1 0+30!");
     /* The bundler builds again two seconds later. */
     why_assert_text(dup_spans("[" SLICE(1, "blink.user_timing", "EntryPlugin", 0, 5)
                                   SLICE(1, "blink.user_timing", "NormalModuleFactory", 10, 5)
