@@ -235,8 +235,13 @@ static bool shape_analysis(const Search *search, WhySliceId marker, WhySpan *spa
     return false;
 }
 
-/* The marker's thread, up to a second with nothing on it either way. A bundler that watches its
- * files is idle between builds. */
+/* A bundler that watches its files is idle before and between builds. */
+static bool ends_burst(WhyRange burst, WhyTime gap)
+{
+    return gap >= WHY_SECOND || (gap >= 100 * WHY_MILLISECOND && gap / 3 > burst.end - burst.start);
+}
+
+/* The marker's thread, from one such idle time to the next. */
 static bool shape_burst(const Search *search, WhySliceId marker, WhySpan *span)
 {
     const WhyCapture *capture = search->capture;
@@ -244,7 +249,8 @@ static bool shape_burst(const Search *search, WhySliceId marker, WhySpan *span)
     const WhySliceRun run = top_slices(&capture->tracks.at[span->subject], WHY_RANGE_ALL, capture);
     WhyRange burst = {span->range.start, span->range.start};
     for (WhySliceId slice = run.first; slice < run.end; slice++) {
-        const bool is_apart = slice == run.first || slices->start[slice] - burst.end >= WHY_SECOND;
+        const bool is_apart =
+            slice == run.first || ends_burst(burst, slices->start[slice] - burst.end);
         if (is_apart && slices->start[slice] > span->range.start)
             break;
         burst = (WhyRange){is_apart ? slices->start[slice] : burst.start, slices->end[slice]};
