@@ -120,9 +120,19 @@ static bool add_dependencies(WhyReplay *replay, WhyDependencies depends, WhyTime
     return ok;
 }
 
+/* The path divides a wait for a lock among its holders. Here the last is enough, as it waited for
+ * the others in turn, and a queue of threads would otherwise cost the square of its length. */
+static WhyActivity find_whole_activity(const WhyCapture *capture, WhyPosition at)
+{
+    WhyActivity activity = why_graph_activity(capture, at);
+    if (activity.dependencies.kind == WHY_DEPENDS_ON_AWAITED && activity.ending.exists)
+        activity.start.time = why_slice_wait(capture, activity.dependencies.of)->range.start;
+    return activity;
+}
+
 static bool add_activity(WhyReplay *replay, WhyPosition at, Draft *draft)
 {
-    const WhyActivity activity = why_graph_activity(replay->capture, at);
+    const WhyActivity activity = find_whole_activity(replay->capture, at);
     const bool forked = activity.kind == WHY_ACTIVITY_DEAD_END && activity.arrival.exists;
     const WhyDependency *ending = forked ? &activity.arrival : &activity.ending;
     draft->is_wait = forked || (activity.kind == WHY_ACTIVITY_WAIT && ending->exists);

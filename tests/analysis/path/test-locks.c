@@ -2,6 +2,7 @@
 #include "why-script.h"
 
 #include "why-locks.h"
+#include "why-replay.h"
 #include "why-trace-export.h"
 
 #define ON(time, thread, action) #time " " #thread " lock." #action " id=7 name=Cache;"
@@ -140,6 +141,27 @@ static void test_deadlock(void)
     why_assert_contains(path, " unknown 30-100");
 }
 
+/* Every thread queues at once, so each waits for all those before it. */
+static void test_long_queue(void)
+{
+    const int threads = 5000;
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int i = 0; i < threads; i++)
+        g_string_append_printf(script,
+                               "0 %d lock.wait id=7; %d %d lock.acquired id=7;"
+                               "%d %d lock.released id=7;",
+                               threads - i, 10 * i, threads - i, 10 * i + 10, threads - i);
+    g_autoptr(WhyCapture) capture = why_script_load(script->str);
+    const WhySubject subject = {US_RANGE(0, 10 * threads), why_test_track(capture, "1"), WHY_NONE};
+    g_autoptr(WhyPath) path = why_path_new();
+    g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
+    g_assert_cmpuint(path->intervals.len, ==, threads);
+    g_autoptr(WhyReplay) replay = why_replay_new();
+    g_assert_true(why_replay_build(replay, capture, subject, NULL));
+    g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==, US(10 * threads));
+    g_assert_cmpuint(replay->drafts.len, <, 10 * threads);
+}
+
 static void test_named_holder(void)
 {
     check(THREADS "10 1 wait.begin lock=Cache holder=2; 50 1 wait.end;",
@@ -226,6 +248,7 @@ int main(int argc, char **argv)
     g_test_add_func("/locks/recursion", test_recursion);
     g_test_add_func("/locks/missing-events", test_missing_events);
     g_test_add_func("/locks/deadlock", test_deadlock);
+    g_test_add_func("/locks/long-queue", test_long_queue);
     g_test_add_func("/locks/named-holder", test_named_holder);
     g_test_add_func("/locks/android", test_android);
     g_test_add_func("/locks/android-with-scheduler", test_android_with_scheduler);

@@ -19,12 +19,11 @@ static inline void add_sched_slice(WhySchedTracker *sched, WhySchedCpu *cpu, siz
                                    WhyRange range, bool partial)
 {
     /* Only a slice that was presumed can reach this far. */
-    WhyStagedSlice *last = cpu->slices.len > 0 ? &cpu->slices.at[cpu->slices.len - 1] : NULL;
-    if (last && last->end > range.start) {
-        last->end = range.start;
-        if (last->end <= last->start)
-            cpu->slices.len--;
-    }
+    const size_t len = cpu->slices.len;
+    if (len > 0 && cpu->slices.at[len - 1].start >= range.start)
+        cpu->slices.len--;
+    else if (len > 0)
+        cpu->slices.at[len - 1].end = MIN(cpu->slices.at[len - 1].end, range.start);
     why_builder_push(sched->builder, sched->builder->staging, &cpu->slices,
                      make_slice(range.start, range.end, WHY_SLICE_ON_CPU, partial ? 1 : 0, thread));
 }

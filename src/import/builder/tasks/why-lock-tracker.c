@@ -148,7 +148,7 @@ static void apply(Sweep *sweep, const StagedEvent *event)
             end_hold(find_open_hold(sweep, user->hold), event->time);
         return;
     }
-    if (user->wait != WHY_NONE) {
+    if (user->wait < sweep->waits.len) {
         PossibleWait *open = &sweep->waits.at[user->wait];
         open->wait.range.end = event->time;
         open->got_lock = event->action == WHY_LOCK_ACQUIRED;
