@@ -6,25 +6,19 @@
 struct _WhyFrameAnalysis {
     GObject parent_instance;
     WhySharedFrames *frames;
-    uint32_t frame;
     WhyUsual *usual;
     WhySlack *slack;
-    WhyExplanation *explanation;
     char *failure;
-    /* The slot of the jobs that cover all frames: the usual, and then the slack. */
-    GCancellable *all_frames_job;
-    GCancellable *explanation_job;
+    GCancellable *job;
 };
 
 G_DEFINE_FINAL_TYPE(WhyFrameAnalysis, why_frame_analysis, G_TYPE_OBJECT)
 
 static void reset(WhyFrameAnalysis *self)
 {
-    why_job_cancel(&self->all_frames_job);
-    why_job_cancel(&self->explanation_job);
+    why_job_cancel(&self->job);
     g_clear_pointer(&self->usual, why_usual_unref);
     g_clear_pointer(&self->slack, why_slack_unref);
-    g_clear_pointer(&self->explanation, why_explanation_free);
     g_clear_pointer(&self->frames, why_shared_frames_unref);
     g_clear_pointer(&self->failure, g_free);
 }
@@ -32,11 +26,8 @@ static void reset(WhyFrameAnalysis *self)
 typedef struct {
     WhyFound wanted;
     WhySharedFrames *frames;
-    uint32_t frame;
-    /* `usual` is the result of a usual job, and an input of an explanation job. */
     WhyUsual *usual;
     WhySlack *slack;
-    WhyExplanation *explanation;
 } AnalysisJob;
 
 static void start_job(WhyFrameAnalysis *self, WhyFound wanted);
@@ -48,12 +39,8 @@ static void analyse(void *data, GCancellable *cancellable, GError **error)
     const WhyFrameSeries *series = &job->frames->series;
     if (job->wanted == WHY_FOUND_USUAL)
         job->usual = why_usual_new(capture, series, cancellable, error);
-    else if (job->wanted == WHY_FOUND_SLACK)
+    else
         job->slack = why_slack_new(capture, series, cancellable, error);
-    else {
-        const WhyQuestion question = why_question_of_frame(series, job->frame);
-        job->explanation = why_explanation_new(capture, &question, job->usual, cancellable, error);
-    }
 }
 
 static void on_analysed(void *owner, void *data, const GError *error)
@@ -62,14 +49,10 @@ static void on_analysed(void *owner, void *data, const GError *error)
     AnalysisJob *job = data;
     if (job->wanted == WHY_FOUND_USUAL) {
         self->usual = g_steal_pointer(&job->usual);
-        if (self->usual)
-            start_job(self, WHY_FOUND_EXPLANATION);
         if (why_capture_has_slack(self->frames->capture))
             start_job(self, WHY_FOUND_SLACK);
-    } else if (job->wanted == WHY_FOUND_SLACK) {
-        self->slack = g_steal_pointer(&job->slack);
     } else {
-        self->explanation = g_steal_pointer(&job->explanation);
+        self->slack = g_steal_pointer(&job->slack);
     }
     if (error && !self->failure)
         self->failure = g_strdup(error->message);
@@ -79,7 +62,6 @@ static void on_analysed(void *owner, void *data, const GError *error)
 static void clear_job(void *data)
 {
     AnalysisJob *job = data;
-    g_clear_pointer(&job->explanation, why_explanation_free);
     g_clear_pointer(&job->slack, why_slack_unref);
     g_clear_pointer(&job->usual, why_usual_unref);
     why_shared_frames_unref(job->frames);
@@ -88,24 +70,17 @@ static void clear_job(void *data)
 static void start_job(WhyFrameAnalysis *self, WhyFound wanted)
 {
     static const WhyJobType type = {sizeof(AnalysisJob), analyse, on_analysed, clear_job};
-    const bool explains = wanted == WHY_FOUND_EXPLANATION;
-    const AnalysisJob job = {wanted, why_shared_frames_ref(self->frames), self->frame,
-                             .usual = explains ? why_usual_ref(self->usual) : NULL};
-    why_job_start(explains ? &self->explanation_job : &self->all_frames_job, &type, &job, self);
+    const AnalysisJob job = {wanted, .frames = why_shared_frames_ref(self->frames)};
+    why_job_start(&self->job, &type, &job, self);
 }
 
-void why_frame_analysis_follow(WhyFrameAnalysis *self, WhySharedFrames *frames, uint32_t frame)
+void why_frame_analysis_set_frames(WhyFrameAnalysis *self, WhySharedFrames *frames)
 {
-    const uint32_t old_frame = self->frame;
-    self->frame = frame == WHY_NONE ? frames->series.worst : frame;
-    if (frames != self->frames) {
-        reset(self);
-        self->frames = why_shared_frames_ref(frames);
-        start_job(self, WHY_FOUND_USUAL);
-    } else if (self->frame != old_frame && self->usual) {
-        g_clear_pointer(&self->explanation, why_explanation_free);
-        start_job(self, WHY_FOUND_EXPLANATION);
-    }
+    if (frames == self->frames)
+        return;
+    reset(self);
+    self->frames = why_shared_frames_ref(frames);
+    start_job(self, WHY_FOUND_USUAL);
 }
 
 WhyUsual *why_frame_analysis_get_usual(WhyFrameAnalysis *self)
@@ -116,11 +91,6 @@ WhyUsual *why_frame_analysis_get_usual(WhyFrameAnalysis *self)
 WhySlack *why_frame_analysis_ref_slack(WhyFrameAnalysis *self)
 {
     return self->slack ? why_slack_ref(self->slack) : NULL;
-}
-
-const WhyExplanation *why_frame_analysis_get_explanation(WhyFrameAnalysis *self)
-{
-    return self->explanation;
 }
 
 const char *why_frame_analysis_get_failure(WhyFrameAnalysis *self)

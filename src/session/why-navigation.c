@@ -278,6 +278,31 @@ void why_go_to_frame(WhySession *session, uint32_t frame)
         why_session_reveal(session, why_item_of_track(session->capture, chosen->subject), 0);
 }
 
+void why_go_to_question(WhySession *session, const WhyQuestion *question)
+{
+    if (question->topic == WHY_ABOUT_FRAME) {
+        why_go_to_frame(session, question->number);
+        return;
+    }
+    const WhySubject *subject = &question->subject;
+    why_session_select_range(session, &(WhyScope){.range = subject->window}, WHY_NONE);
+    zoom_to(session, subject->window, WHY_FIT_MARGIN);
+    why_session_reveal(session, why_item_of_track(session->capture, subject->track), 0);
+}
+
+void why_go_to_worst(WhySession *session)
+{
+    const WhyFrameSeries *frames = why_session_get_frames(session);
+    WhyQuestion worst;
+    WhyQuestion selected;
+    if (!why_session_find_default_question(session, &worst))
+        return;
+    if (frames && why_session_find_selected_question(session, &selected) &&
+        why_question_equal(&selected, &worst))
+        worst = why_question_of_frame(frames, frames->worst);
+    why_go_to_question(session, &worst);
+}
+
 void why_go_to_note(WhySession *session, uint32_t index)
 {
     const WhyNote *note = &session->notes->at[index];

@@ -20,6 +20,10 @@ void why_go_along_arrow(WhySession *session, WhyArrow arrow);
 /* Follows the selection's first arrow that leads that way, and prefers one that is not faint. */
 void why_go_along_way(WhySession *session, WhyWay way);
 void why_go_to_frame(WhySession *session, uint32_t frame);
+/* The question is of a span, or of a frame of the chosen series. */
+void why_go_to_question(WhySession *session, const WhyQuestion *question);
+/* Goes to the default question. From there, where that is a span, it goes to the longest frame. */
+void why_go_to_worst(WhySession *session);
 /* `direction` is -1 for the previous and 1 for the next. */
 void why_go_to_neighbour_frame(WhySession *session, int direction);
 void why_go_to_neighbour_track(WhySession *session, int direction);

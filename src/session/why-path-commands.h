@@ -1,6 +1,7 @@
 /* Showing the critical path of the selection, and going along it. */
 #pragma once
 
+#include "why-evidence.h"
 #include "why-session.h"
 
 /* Shows the selection's critical path, or hides that path if it is already shown. */
@@ -9,5 +10,7 @@ void why_go_to_segment(WhySession *session, uint32_t segment);
 /* These two need a path to be shown. `direction` is -1 for the previous and 1 for the next. */
 void why_show_only_path_tracks(WhySession *session);
 void why_go_to_neighbour_interval(WhySession *session, int direction);
-/* Goes to the longest segment behind a line of the selected frame's explanation. */
-void why_go_to_evidence(WhySession *session, uint32_t line);
+/* Also zooms to what is being explained, if that is narrow. */
+void why_go_to_evidence(WhySession *session, WhyEvidence evidence);
+/* Goes to the evidence of the explanation's first cause, if it has one. */
+void why_go_to_cause(WhySession *session);

@@ -41,6 +41,15 @@ struct _WhySession {
     WhyTime budget;
     WhyTime default_budget;
 
+    /* why-session-explanation.c */
+    bool has_question;
+    WhyQuestion question;
+    /* The series that a frame's question points to, and otherwise NULL. */
+    WhySharedFrames *question_frames;
+    GCancellable *explaining;
+    WhyExplanation *explanation;
+    char *explanation_failure;
+
     /* why-session-path.c */
     WhyPath *path;
     GCancellable *finding_path;
@@ -56,3 +65,12 @@ void why_session_selection_changed(WhySession *self);
 void why_session_path_follow_selection(WhySession *self);
 /* Hides the path. If `follows_frames` is true, selecting a frame then shows that frame's path. */
 void why_session_reset_path(WhySession *self, bool follows_frames);
+
+/* False for WHY_NONE, a counter or a CPU. */
+bool why_session_can_have_path(WhySession *self, WhyTrackId track);
+/* False if no task, slice or range is selected. The subject's track may be WHY_NONE. */
+bool why_session_find_selected_question(WhySession *self, WhyQuestion *question);
+/* Starts explaining the selection, unless that is the question already. */
+void why_session_explain_selection(WhySession *self);
+void why_session_drop_explanation(WhySession *self);
+void why_session_on_frames_analysed(WhySession *self, WhyFound found);

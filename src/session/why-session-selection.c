@@ -108,6 +108,8 @@ void why_session_set_current(WhySession *self, WhyItem item)
         state->sample = WHY_NONE;
         g_signal_emit_by_name(self, "selection-changed");
     }
+    /* A range is explained on the current track. */
+    why_session_explain_selection(self);
     why_session_tracks_changed(self);
 }
 

@@ -19,6 +19,7 @@ static void why_session_finalize(GObject *object)
     WhySession *self = WHY_SESSION(object);
     why_job_cancel(&self->making_frames);
     why_job_cancel(&self->finding_path);
+    why_session_drop_explanation(self);
     g_clear_pointer(&self->path, why_path_unref);
     g_ptr_array_unref(self->series);
     g_free(self->awaited_name);
@@ -45,9 +46,9 @@ static void why_session_finalize(GObject *object)
 static void why_session_class_init(WhySessionClass *class)
 {
     static const char *const without_arguments[] = {
-        "selection-changed", "range-changed",   "tracks-changed",
-        "frames-changed",    "history-changed", "path-changed",
-        "question-changed",  "matches-changed", "notes-changed"};
+        "selection-changed", "range-changed",      "tracks-changed",   "frames-changed",
+        "history-changed",   "path-changed",       "question-changed", "matches-changed",
+        "notes-changed",     "explanation-changed"};
     G_OBJECT_CLASS(class)->finalize = why_session_finalize;
     for (size_t i = 0; i < G_N_ELEMENTS(without_arguments); i++)
         NEW_SIGNAL(without_arguments[i], 0);
@@ -59,6 +60,8 @@ static void why_session_class_init(WhySessionClass *class)
 static void why_session_init(WhySession *self)
 {
     self->analysis = g_object_new(WHY_TYPE_FRAME_ANALYSIS, NULL);
+    g_signal_connect_object(self->analysis, "changed", G_CALLBACK(why_session_on_frames_analysed),
+                            self, G_CONNECT_SWAPPED);
     self->highlights = g_ptr_array_new_with_free_func((GDestroyNotify)why_list_unref);
     self->notes = why_notes_new(NULL, 0);
     self->state = WHY_VIEW_STATE_EMPTY;
@@ -90,7 +93,8 @@ void why_session_selection_changed(WhySession *self)
                     &self->arrows);
     why_session_path_follow_selection(self);
     if (frames)
-        why_frame_analysis_follow(self->analysis, frames, self->state.frame);
+        why_frame_analysis_set_frames(self->analysis, frames);
+    why_session_explain_selection(self);
     g_signal_emit_by_name(self, "selection-changed");
     why_session_redraw(self, true);
 }

@@ -4,7 +4,7 @@
  *   view-changed (bool animate)     anything that the timeline draws
  *   selection-changed               the slice, task, sample, log line or range
  *   range-changed, tracks-changed, frames-changed, history-changed, path-changed, matches-changed,
- *   notes-changed
+ *   notes-changed, explanation-changed
  *   question-changed                the budget, the scaled name or the baseline
  *   reveal (group, track, row)      a row should be scrolled into sight
  *   notice (text)                   a short message for the user
@@ -13,6 +13,7 @@
 #pragma once
 
 #include "why-arrows.h"
+#include "why-explanation.h"
 #include "why-frame-analysis.h"
 #include "why-job.h"
 #include "why-list.h"
@@ -113,6 +114,16 @@ void why_session_set_budget(WhySession *self, WhyTime budget);
 void why_session_set_default_budget(WhySession *self, WhyTime budget);
 /* The budget for `rate` frames a second. -1 gives WHY_BUDGET_FROM_CAPTURE, and 0 no budget. */
 WhyTime why_budget_of_rate(int rate);
+
+/* The explanation of the selection or, with nothing selected, of the default question. */
+
+/* What `whylate-cli why` would explain. False if the capture has neither frames nor spans. */
+bool why_session_find_default_question(WhySession *self, WhyQuestion *question);
+/* NULL if there is nothing to explain, as for an instant. */
+const WhyQuestion *why_session_get_question(WhySession *self);
+/* Both are NULL while the job runs, and then one is set. */
+const WhyExplanation *why_session_get_explanation(WhySession *self);
+const char *why_session_get_explanation_failure(WhySession *self);
 
 /* The critical path. */
 

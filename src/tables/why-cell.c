@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define MAX_WINDOW_CHARS 400
+#define MAX_WINDOW_CHARS 1500
 #define MAX_WINDOW_INDENT 16
 #define WINDOW_SPACES_PER_LEVEL 4
 #define MAX_TERMINAL_CHARS 80

@@ -58,7 +58,7 @@ typedef struct {
     /* A value of 0, which is also the empty WhyStr, counts as absent. */
     bool zero_is_absent;
 
-    /* The next five are for the window, and may be left out. */
+    /* The next six are for the window, and may be left out. */
 
     /* A 0 is left blank. */
     bool hides_zero;
@@ -66,6 +66,8 @@ typedef struct {
     bool smallest_first;
     /* The column takes spare width, and in a tree it has the arrows that open rows. */
     bool expands;
+    /* A long text takes several lines, and is not cut off. */
+    bool wraps;
     /* The column's place from the left, from 1. Those without one follow in the array's order. */
     unsigned place;
     /* The least width in characters, or 0 for one that suits the type. */

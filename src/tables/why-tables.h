@@ -88,8 +88,29 @@ WhyPathSum why_path_row_get_sum(const WhyTableRow *row);
 
 extern const WhyTable why_causes_table;
 extern const WhyTable why_hitches_table;
+
+/* A finding or, if `hitch` is set, one of its slow frames. */
+typedef struct {
+    const WhyFinding *finding;
+    const WhyHitch *hitch;
+} WhyFindingRow;
+
+typedef struct {
+    WhyFindings *findings;
+    /* The series that the findings point to, with a reference to what keeps it. All may be NULL. */
+    const WhyFrameSeries *series;
+    void *series_owner;
+    GDestroyNotify release_series;
+    /* Of WhyFindingRow; set when the rows are made. */
+    GArray *rows;
+} WhyListedFindings;
+
 extern const WhyTable why_findings_table;
 WhyTableRows *why_finding_rows_new(const WhyCapture *capture, WhyFindings *findings);
+/* Takes the reference to the series' owner, and makes one to the findings. `with_frames` lists the
+ * frames of each hitch below it. */
+WhyTableRows *why_listed_finding_rows_new(const WhyCapture *capture, WhyListedFindings listed,
+                                          bool with_frames);
 
 /* why-table-of-what-if.c */
 

@@ -31,9 +31,9 @@ void why_inspect_occupants(WhyDetails *details, const WhyCapture *capture,
 /* All the details of one selection */
 
 void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index);
-void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice,
+void why_inspect_slice(WhyDetails *details, WhySession *session, WhySliceId slice,
                        const WhySlack *slack);
-void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId task,
+void why_inspect_task(WhyDetails *details, WhySession *session, WhyTaskId task,
                       const WhySlack *slack);
 
 /* Sections, each of which adds nothing where it does not apply */
@@ -44,5 +44,7 @@ void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySl
 void why_inspect_gpu_frame(WhyDetails *details, const WhyCapture *capture,
                            const WhyFrameSeries *series, uint32_t frame);
 void why_inspect_scheduling(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
-/* The sentence that explains the selected frame, or the longest one if none is selected. */
+/* The session's explanation: its sentence, and its causes and lines. They appear once it is made.
+ */
 void why_inspect_sentence(WhyDetails *details, WhySession *session);
+void why_inspect_breakdown(WhyDetails *details, WhySession *session);

@@ -162,9 +162,10 @@ static void add_times(WhyDetails *details, const WhyCapture *capture, WhySliceId
                           duration);
 }
 
-void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceId slice,
+void why_inspect_slice(WhyDetails *details, WhySession *session, WhySliceId slice,
                        const WhySlack *slack)
 {
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhyLabel *label = why_slice_label(capture, slice);
     g_autofree char *title = why_label_dup_title(capture, label, MAX_TITLE_CHARS);
     g_autofree char *track = why_inspect_dup_track_title(capture, why_slice_track(capture, slice));
@@ -178,6 +179,7 @@ void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceI
                                   _("Find All"), "session.find-all",
                                   why_slice_is_derived(capture, slice) ? NULL : _("As Frames"),
                                   "session.use-as-frames", NULL});
+    why_inspect_sentence(details, session);
 
     why_inspect_tasks_of_slice(details, capture, slice);
     if (why_slice_wait(capture, slice))
@@ -197,4 +199,5 @@ void why_inspect_slice(WhyDetails *details, const WhyCapture *capture, WhySliceI
         why_inspect_slice_link(details, capture, capture->slices.parent[slice]);
     }
     why_inspect_children(details, _("Children"), capture, slice);
+    why_inspect_breakdown(details, session);
 }

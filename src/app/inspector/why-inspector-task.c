@@ -139,9 +139,9 @@ static void add_launched(WhyDetails *details, const WhyCapture *capture, WhySlic
               (ListedTasks){.capture = capture, .ids = launched, .blocker = WHY_NONE}, len);
 }
 
-void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId id,
-                      const WhySlack *slack)
+void why_inspect_task(WhyDetails *details, WhySession *session, WhyTaskId id, const WhySlack *slack)
 {
+    const WhyCapture *capture = why_session_get_capture(session);
     const WhyTask *task = why_task(capture, id);
     WhyShortText buffer;
     /* Translators: a task's id, and the thread that ran it. */
@@ -154,6 +154,7 @@ void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId 
     why_details_add_buttons(details, (const char *[]){_("Fit"), "session.fit-selection", _("Path"),
                                                       "session.path", _("Find All"),
                                                       "session.find-all", NULL});
+    why_inspect_sentence(details, session);
 
     add_relatives(details, capture, id, WHY_PREREQUISITES);
     add_occupants(details, capture, id);
@@ -164,6 +165,7 @@ void why_inspect_task(WhyDetails *details, const WhyCapture *capture, WhyTaskId 
         add_launched(details, capture, task->slice);
         why_inspect_scheduling(details, capture, task->slice);
     }
+    why_inspect_breakdown(details, session);
     add_stamps(details, capture, id);
 
     if (task->pinned)

@@ -1,5 +1,5 @@
 /* Builds the inspector for whatever is selected. The short cases are here: a counter's sample, a
- * log line, a range, an interval of the path, and an empty selection. */
+ * log line, a span, a range, an interval of the path, and an empty selection. */
 #include "why-inspector-private.h"
 #include "why-sched.h"
 
@@ -41,8 +41,23 @@ static void describe_log_line(WhyDetails *details, const WhyCapture *capture,
     }
 }
 
-static void describe_range(WhyDetails *details, const WhyCapture *capture, const WhyScope *scope)
+static void describe_span(WhyDetails *details, WhySession *session, const WhyQuestion *question)
 {
+    const WhyCapture *capture = why_session_get_capture(session);
+    g_autofree char *title = why_question_dup_title(capture, question);
+    g_autofree char *subject = why_inspect_dup_track_title(capture, question->subject.track);
+    why_details_add_title(details, title, subject);
+    why_inspect_sentence(details, session);
+    why_details_add_buttons(details, (const char *[]){_("Path"), "session.path", _("Copy as Text"),
+                                                      "session.copy-why", NULL});
+    why_inspect_breakdown(details, session);
+    why_details_add_heading(details, _("Times"));
+    why_inspect_range(details, question->subject.window);
+}
+
+static void describe_range(WhyDetails *details, WhySession *session, const WhyScope *scope)
+{
+    const WhyCapture *capture = why_session_get_capture(session);
     unsigned tracks = 0;
     for (WhyTrackId track = 0; track < capture->tracks.len; track++)
         if (why_scope_has_track(scope, track))
@@ -55,6 +70,8 @@ static void describe_range(WhyDetails *details, const WhyCapture *capture, const
                             (const char *[]){_("Fit"), "session.fit-selection", _("Path"),
                                              "session.path", C_("verb", "Mark"), "session.mark",
                                              _("Export…"), "win.export-range", NULL});
+    why_inspect_sentence(details, session);
+    why_inspect_breakdown(details, session);
 }
 
 static void describe_interval(WhyDetails *details, const WhyCapture *capture, const WhyPath *path,
@@ -82,7 +99,7 @@ static void describe_nothing(WhyDetails *details, WhySession *session)
         {N_("Critical path"), N_("C")},
         {N_("Step along it"), N_(", and .")},
         {N_("Frames"), N_("Page Up, Page Down")},
-        {N_("Longest frame"), N_("L")},
+        {N_("Longest frame, span"), N_("L")},
         {N_("Its first cause"), N_("Y")},
         {N_("Search"), N_("/ or Ctrl+F")},
         {N_("Back, forward"), N_("Alt+Left, Alt+Right")},
@@ -90,11 +107,14 @@ static void describe_nothing(WhyDetails *details, WhySession *session)
     };
     why_details_add_title(details, _("Nothing Selected"),
                           _("Click a slice or a frame, or drag over a range."));
-    if (why_session_get_frames(session)) {
-        why_details_add_heading(details, _("The Longest Frame"));
+    const WhyQuestion *question = why_session_get_question(session);
+    if (question) {
+        why_details_add_heading(details,
+                                question->series ? _("The Longest Frame") : _("The Main Span"));
         why_inspect_sentence(details, session);
-        why_details_add_buttons(details,
-                                (const char *[]){_("Go There"), "session.longest-frame", NULL});
+        why_details_add_buttons(details, (const char *[]){_("Go There"), "session.worst",
+                                                          _("Go to the Cause"),
+                                                          "session.first-cause", NULL});
     }
     why_details_add_heading(details, _("Keys"));
     for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
@@ -108,6 +128,7 @@ GtkWidget *why_inspector_build(WhySession *session)
     const WhyViewState *state = why_session_get_state(session);
     g_autoptr(WhySlack) slack =
         why_frame_analysis_ref_slack(why_session_get_frame_analysis(session));
+    const WhyQuestion *question = why_session_get_question(session);
     const uint32_t note = why_session_get_note(session);
     const uint32_t interval = why_session_get_interval(session);
     WhyDetails details = why_details_new();
@@ -116,17 +137,19 @@ GtkWidget *why_inspector_build(WhySession *session)
     if (note != WHY_NONE && *why_session_get_notes(session)->at[note].text)
         why_details_add_banner(&details, why_session_get_notes(session)->at[note].text);
     if (state->task != WHY_NONE)
-        why_inspect_task(&details, capture, state->task, slack);
+        why_inspect_task(&details, session, state->task, slack);
     else if (state->log_line != WHY_NONE)
         describe_log_line(&details, capture, &capture->log.at[state->log_line]);
     else if (state->slice != WHY_NONE)
-        why_inspect_slice(&details, capture, state->slice, slack);
+        why_inspect_slice(&details, session, state->slice, slack);
     else if (state->sample != WHY_NONE)
         describe_counter_sample(&details, capture, state->current, state->sample);
     else if (state->frame != WHY_NONE)
         why_inspect_frame(&details, session, state->frame);
+    else if (state->has_range && question && question->topic == WHY_ABOUT_SPAN)
+        describe_span(&details, session, question);
     else if (state->has_range)
-        describe_range(&details, capture, &state->range);
+        describe_range(&details, session, &state->range);
     else if (interval == WHY_NONE)
         describe_nothing(&details, session);
     return GTK_WIDGET(details.box);

@@ -1,64 +1,93 @@
-/* The Hitches panel: the findings of the session's frames. */
+/* The Hitches panel: the findings of the capture, with the session's frames and budget. */
 #include "why-panel.h"
 
 #include "why-navigation.h"
+#include "why-text.h"
 
 #include <glib/gi18n-lib.h>
 
-static WhyUsual *get_usual(WhySession *session)
-{
-    return why_frame_analysis_get_usual(why_session_get_frame_analysis(session));
-}
-
 static bool applies(WhySession *session)
 {
-    return get_usual(session) != NULL;
+    return why_session_find_default_question(session, &(WhyQuestion){0});
 }
 
 typedef struct {
-    WhyUsual *usual;
+    /* Both are NULL without frames. The job works out `usual` if the session has none yet. */
     WhySharedFrames *frames;
+    WhyUsual *usual;
     WhyTime budget;
+    bool lists_frames;
 } HitchJob;
 
 static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable *cancellable,
                           GError **error)
 {
-    const HitchJob *job = inputs;
+    HitchJob *job = inputs;
+    const WhyFrameSeries *series = job->frames ? &job->frames->series : NULL;
+    if (series && !job->usual)
+        job->usual = why_usual_new(capture, series, cancellable, error);
     g_autoptr(WhyFindings) findings =
-        why_findings_new(capture, &job->frames->series, job->usual, job->budget,
-                         WHY_FINDINGS_OF_CAPTURE, cancellable, error);
-    return findings ? why_finding_rows_new(capture, findings) : NULL;
+        series && !job->usual ? NULL
+                              : why_findings_new(capture, series, job->usual, job->budget,
+                                                 WHY_FINDINGS_OF_CAPTURE, cancellable, error);
+    if (!findings)
+        return NULL;
+    const WhyListedFindings listed = {findings, series, why_shared_frames_ref(job->frames),
+                                      .release_series = why_shared_frames_unref};
+    return why_listed_finding_rows_new(capture, listed, job->lists_frames);
 }
 
 static void clear(void *inputs)
 {
     HitchJob *job = inputs;
-    why_usual_unref(job->usual);
+    g_clear_pointer(&job->usual, why_usual_unref);
     why_shared_frames_unref(job->frames);
 }
 
 static void start_job(WhySession *session, WhyPanelControls controls, WhyRowsReceiver receiver)
 {
     static const WhyRowsJobType type = {sizeof(HitchJob), find, clear};
-    const HitchJob job = {why_usual_ref(get_usual(session)), why_session_ref_frames(session),
-                          why_session_get_budget(session)};
+    WhyUsual *usual = why_frame_analysis_get_usual(why_session_get_frame_analysis(session));
+    const HitchJob job = {why_session_ref_frames(session), usual ? why_usual_ref(usual) : NULL,
+                          why_session_get_budget(session), controls.choice > 0};
     why_rows_job_start(receiver, &type, &job);
+}
+
+static char *dup_caption(WhySession *session, const WhyTableRows *rows)
+{
+    const WhyListedFindings *listed = rows->source;
+    const WhyHitches *hitches = listed->findings->hitches;
+    if (!hitches)
+        return g_strdup(_("The capture has no frames"));
+    const size_t count = hitches->list.len;
+    /* Translators: two counts of frames, and a length of time. */
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s frame of %s is a hitch of over %s",
+                                       "%s frames of %s are hitches of over %s", count),
+                           why_text_count(count).text, why_text_count(listed->series->len).text,
+                           why_time_brief(hitches->threshold).text);
 }
 
 static void choose(WhySession *session, const WhyTableRow *row)
 {
-    const WhyFinding *finding = row->record;
-    if (finding->has_example && finding->example.series == why_session_get_frames(session))
-        why_go_to_frame(session, finding->example.number);
+    const WhyListedFindings *listed = row->source;
+    const WhyFindingRow *chosen = row->record;
+    if (listed->series != why_session_get_frames(session))
+        return;
+    if (chosen->hitch)
+        why_go_to_frame(session, chosen->hitch->frame);
+    else if (chosen->finding->has_example)
+        why_go_to_question(session, &chosen->finding->example);
 }
+
+static const char *const choices[] = {N_("Findings"), N_("Findings and their frames"), NULL};
 
 const WhyPanelKind why_hitch_panel = {
     .title = N_("Hitches"),
     .table = &why_findings_table,
     .applies = applies,
     .signals = {"question-changed"},
-    .needs_usual = true,
+    .dup_caption = dup_caption,
+    .choices = choices,
     .start_job = start_job,
     .choose = choose,
 };

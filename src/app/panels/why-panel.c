@@ -138,8 +138,7 @@ static void on_input_changed(WhyPanel *self)
 
 static void on_analysis_changed(WhyPanel *self, WhyFound found)
 {
-    if ((found == WHY_FOUND_SLACK && self->kind->needs_slack) ||
-        (found == WHY_FOUND_USUAL && self->kind->needs_usual))
+    if (found == WHY_FOUND_SLACK && self->kind->needs_slack)
         on_input_changed(self);
 }
 

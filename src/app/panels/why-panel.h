@@ -22,10 +22,9 @@ typedef struct {
     const char *title;
     const WhyTable *table;
     /* The rows are found again when the frames change, on these signals of the session, and when
-     * the slack or usual that they need arrives. */
+     * the slack arrives if they need that. */
     const char *signals[2];
     bool needs_slack;
-    bool needs_usual;
     /* Whether there is anything to list. The panel is hidden while there is not. */
     bool (*applies)(WhySession *session);
     /* The panel appears because the user asked for it, and so it comes to the front. */

@@ -3,6 +3,7 @@
 
 #include "why-text.h"
 
+#include <adwaita.h>
 #include <glib/gi18n-lib.h>
 
 #define MAX_CHARS 2000
@@ -135,6 +136,12 @@ void why_details_add_link(WhyDetails *details, const char *title, const char *su
     append(details, button);
 }
 
+void why_details_set_tooltip(WhyDetails *details, const char *text)
+{
+    g_autofree char *printable = why_text_dup_printable(text, MAX_CHARS);
+    gtk_widget_set_tooltip_text(gtk_widget_get_last_child(GTK_WIDGET(details->box)), printable);
+}
+
 void why_details_add_remainder(WhyDetails *details, const char *title, const char *figure)
 {
     GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 12);
@@ -215,4 +222,19 @@ void why_details_add_buttons(WhyDetails *details, const char *const *labels_and_
         gtk_box_append(GTK_BOX(row), g_object_new(GTK_TYPE_BUTTON, "label", pair[0], "action-name",
                                                   pair[1], "focus-on-click", FALSE, NULL));
     append(details, row);
+}
+
+GtkWidget *why_details_add_section(WhyDetails *details)
+{
+    GtkWidget *section = g_object_new(ADW_TYPE_BIN, NULL);
+    append(details, section);
+    return section;
+}
+
+WhyDetails why_details_clear_section(GtkWidget *section)
+{
+    GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
+    gtk_widget_add_css_class(box, "details-section");
+    adw_bin_set_child(ADW_BIN(section), box);
+    return (WhyDetails){.box = GTK_BOX(box)};
 }

@@ -34,6 +34,8 @@ void why_details_add_fact_printf(WhyDetails *details, const char *key, const cha
 /* A row that activates an action. `subtitle` may be NULL. Takes a floating `target`. */
 void why_details_add_link(WhyDetails *details, const char *title, const char *subtitle,
                           const char *figure, const char *action, GVariant *target);
+/* Replaces the tooltip of the link that was added last, which is its title at first. */
+void why_details_set_tooltip(WhyDetails *details, const char *text);
 /* A row without an action, which lines up with links that have expanders. */
 void why_details_add_remainder(WhyDetails *details, const char *title, const char *figure);
 /* Puts an expander before the link that was added last, and returns the box that it opens. */
@@ -45,3 +47,6 @@ void why_details_add_list(WhyDetails *details, const char *heading, uint32_t len
                           WhyDetailsItem add_item, const void *data, size_t data_size);
 /* A row of buttons, from pairs of a label and an action that end with NULL. */
 void why_details_add_buttons(WhyDetails *details, const char *const *labels_and_actions);
+/* A section is a place that can be filled later, and again: clearing it returns the box to fill. */
+GtkWidget *why_details_add_section(WhyDetails *details);
+WhyDetails why_details_clear_section(GtkWidget *section);

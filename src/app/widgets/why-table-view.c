@@ -138,7 +138,9 @@ static void fill_cell(const WhyTableView *self, GtkListItem *item)
                      row.has_children ? 1.0 : 0.0, "sensitive", row.has_children, NULL);
         cell = gtk_widget_get_last_child(cell);
     }
-    if (cell)
+    if (GTK_IS_LABEL(cell))
+        gtk_label_set_text(GTK_LABEL(cell), text);
+    else if (cell)
         gtk_inscription_set_text(GTK_INSCRIPTION(cell), text);
 }
 
@@ -195,9 +197,15 @@ static unsigned get_width(const WhyTableColumn *column)
     return why_cell_type_is_text(column->type) ? 12 : column->type == WHY_CELL_TIME ? 13 : 9;
 }
 
-static void set_up_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactory *factory)
+static GtkWidget *new_wrapping_cell(const WhyTableColumn *column)
 {
-    WhyTableColumn *column = get_column(factory);
+    return g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign",
+                        0.0F, "width-chars", get_width(column), "max-width-chars",
+                        get_width(column), NULL);
+}
+
+static GtkWidget *new_cell(const WhyTableColumn *column)
+{
     const bool is_text = why_cell_type_is_text(column->type);
     GtkWidget *cell = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", get_width(column),
                                    "nat-chars", get_width(column), "xalign", is_text ? 0.0F : 1.0F,
@@ -205,6 +213,13 @@ static void set_up_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactor
     gtk_widget_add_css_class(cell, "numeric");
     gtk_widget_set_has_tooltip(cell, is_text);
     g_signal_connect(cell, "query-tooltip", G_CALLBACK(show_whole_text), NULL);
+    return cell;
+}
+
+static void set_up_cell(WhyTableView *self, GtkListItem *item, GtkListItemFactory *factory)
+{
+    WhyTableColumn *column = get_column(factory);
+    GtkWidget *cell = column->wraps ? new_wrapping_cell(column) : new_cell(column);
     const bool has_arrow = self->table->toggle && column->expands;
     gtk_list_item_set_child(item, has_arrow ? new_tree_cell(item, cell) : cell);
     g_object_set_data(G_OBJECT(item), "column", column);

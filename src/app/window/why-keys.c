@@ -28,7 +28,7 @@ const WhyKey why_keys[] = {
     {"session.forward", "<Alt>Right|Forward", WHY_IN_WINDOW, N_("Forward")},
 
     {.title = N_("Frames and Why")},
-    {"session.longest-frame", "l", WHY_IN_VIEW, N_("Longest frame")},
+    {"session.worst", "l", WHY_IN_VIEW, N_("Longest frame, or the span")},
     {"session.previous-frame", "Page_Up", WHY_IN_VIEW, N_("Previous frame")},
     {"session.next-frame", "Page_Down", WHY_IN_VIEW, N_("Next frame")},
     {"session.first-cause", "y", WHY_IN_VIEW, N_("Go to the first cause")},

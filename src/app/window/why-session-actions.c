@@ -171,15 +171,9 @@ static void show_report(View *view, int unused)
                                   gtk_notebook_page_num(view->panels, GTK_WIDGET(view->report)));
 }
 
-static void go_to_first_cause(WhySession *session)
-{
-    why_go_to_evidence(session, 0);
-}
-
 static void copy_why(View *view, int unused)
 {
-    const WhyExplanation *explanation =
-        why_frame_analysis_get_explanation(why_session_get_frame_analysis(view->session));
+    const WhyExplanation *explanation = why_session_get_explanation(view->session);
     if (!explanation)
         return;
     g_autofree char *text = why_explanation_dup_text(explanation);
@@ -233,6 +227,8 @@ typedef enum {
     WITH_SLICE,
     WITH_TRACK,
     WITH_FRAMES,
+    WITH_FRAMES_OR_SPANS,
+    WITH_QUESTION,
     WITH_TASKS,
     WITH_PATH,
     WITH_MARKS,
@@ -266,8 +262,8 @@ static const Command commands[] = {
     {"flow-forward", ALWAYS, WHY_WAY_FORWARD, .call_with = follow},
     {"parent-task", WITH_TASKS, WHY_WAY_OUT, .call_with = follow},
     {"nested-task", WITH_TASKS, WHY_WAY_IN, .call_with = follow},
-    {"first-cause", WITH_FRAMES, .call = go_to_first_cause},
-    {"copy-why", WITH_FRAMES, .run = copy_why},
+    {"first-cause", WITH_QUESTION, .call = why_go_to_cause},
+    {"copy-why", WITH_QUESTION, .run = copy_why},
     {"path", ALWAYS, .call = why_toggle_path},
     {"path-tracks", WITH_PATH, .call = why_show_only_path_tracks},
     {"path-back", WITH_PATH, -1, .call_with = why_go_to_neighbour_interval},
@@ -275,6 +271,7 @@ static const Command commands[] = {
     {"previous-frame", WITH_FRAMES, -1, .call_with = why_go_to_neighbour_frame},
     {"next-frame", WITH_FRAMES, 1, .call_with = why_go_to_neighbour_frame},
     {"longest-frame", WITH_FRAMES, .call = go_to_longest_frame},
+    {"worst", WITH_FRAMES_OR_SPANS, .call = why_go_to_worst},
     {"back", CAN_GO_BACK, -1, .call_with = why_session_travel},
     {"forward", CAN_GO_FORWARD, 1, .call_with = why_session_travel},
     {"select-visible", ALWAYS, .call = select_visible},
@@ -341,9 +338,17 @@ static void go_to_place(GSimpleAction *action, GVariant *parameter, void *sessio
         why_go_to_edge_end(session, &place);
 }
 
-static void go_to_evidence(GSimpleAction *action, GVariant *line, void *session)
+static void go_to_evidence(GSimpleAction *action, GVariant *parameter, void *session)
 {
-    why_go_to_evidence(session, g_variant_get_uint32(line));
+    const WhyCapture *capture = why_session_get_capture(session);
+    WhyEvidence evidence;
+    g_variant_get(parameter, "(uuuxx)", &evidence.track, &evidence.task, &evidence.slice,
+                  &evidence.range.start, &evidence.range.end);
+    evidence.range = why_range_clip(evidence.range, (WhyRange){0, capture->duration});
+    if (evidence.track < capture->tracks.len && evidence.range.start <= evidence.range.end &&
+        (evidence.task == WHY_NONE || evidence.task < capture->tasks.list.len) &&
+        (evidence.slice == WHY_NONE || evidence.slice < capture->slices.len))
+        why_go_to_evidence(session, evidence);
 }
 
 static void go_to_task(GSimpleAction *action, GVariant *task, void *session)
@@ -377,6 +382,8 @@ static void update_actions(WhySession *session, GActionMap *actions)
         [WITH_SLICE] = state->slice != WHY_NONE,
         [WITH_TRACK] = state->current.group != WHY_NONE,
         [WITH_FRAMES] = why_session_get_frames(session) != NULL,
+        [WITH_FRAMES_OR_SPANS] = why_session_find_default_question(session, &(WhyQuestion){0}),
+        [WITH_QUESTION] = why_session_get_question(session) != NULL,
         [WITH_TASKS] = why_session_get_capture(session)->tasks.list.len > 0,
         [WITH_PATH] = why_session_get_path(session) != NULL,
         [WITH_MARKS] = why_session_get_notes(session)->len > 0,
@@ -399,7 +406,7 @@ void why_session_view_install_actions(WhySessionView *self, GtkWindow *window)
 {
     static const GActionEntry entries[] = {
         {.name = "go-to-slice", .activate = go_to_slice, .parameter_type = "u"},
-        {.name = "go-to-evidence", .activate = go_to_evidence, .parameter_type = "u"},
+        {.name = "go-to-evidence", .activate = go_to_evidence, .parameter_type = "(uuuxx)"},
         {.name = "go-to-task", .activate = go_to_task, .parameter_type = "u"},
         {.name = "go-to-place", .activate = go_to_place, .parameter_type = "(xuu)"},
         {.name = "series", .parameter_type = "i", .state = "0", .change_state = choose_series},

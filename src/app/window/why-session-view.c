@@ -31,13 +31,24 @@ static void on_notice(WhySessionView *self, const char *text)
     why_toast_show(self->toast, text, NOTICE_SECONDS, NULL, NULL);
 }
 
+/* The focus may be on a link that is about to be destroyed, and the keys must keep working. */
+static void move_focus_from_inspector(WhySessionView *self)
+{
+    if (gtk_widget_get_focus_child(GTK_WIDGET(self->inspector)))
+        gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+}
+
+static void on_explanation_changed(WhySessionView *self)
+{
+    if (!why_session_get_explanation(self->session))
+        move_focus_from_inspector(self);
+}
+
 static gboolean update_inspector(void *data)
 {
     WhySessionView *self = data;
     self->inspector_update = 0;
-    /* The focus may be on a link that is about to be destroyed, and the keys must keep working. */
-    if (gtk_widget_get_focus_child(GTK_WIDGET(self->inspector)))
-        gtk_widget_grab_focus(GTK_WIDGET(self->timeline));
+    move_focus_from_inspector(self);
     gtk_scrolled_window_set_child(self->inspector, why_inspector_build(self->session));
     gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->inspector), 0);
     return G_SOURCE_REMOVE;
@@ -121,13 +132,10 @@ static void show_report(WhySessionView *self, const WhyReport *report)
     }
 }
 
-/* Rebuilding the inspector resets its scroll position, so rebuild only if it shows the new result:
- * slack for a selected slice, or the explanation when no slice or task is selected. */
+/* Rebuilding the inspector resets its scroll position, so rebuild only if it shows the slack. */
 static void on_analysed(WhySessionView *self, WhyFound found)
 {
-    const WhyViewState *state = why_session_get_state(self->session);
-    if (found == WHY_FOUND_SLACK ? state->slice != WHY_NONE
-                                 : state->slice == WHY_NONE && state->task == WHY_NONE)
+    if (found == WHY_FOUND_SLACK && why_session_get_state(self->session)->slice != WHY_NONE)
         queue_inspector_update(self);
 }
 
@@ -161,6 +169,7 @@ WhySessionView *why_session_view_new(WhySession *session)
     } handlers[] = {{"notice", G_CALLBACK(on_notice)},
                     {"selection-changed", G_CALLBACK(queue_inspector_update)},
                     {"notes-changed", G_CALLBACK(queue_inspector_update)},
+                    {"explanation-changed", G_CALLBACK(on_explanation_changed)},
                     {"frames-changed", G_CALLBACK(on_frames_changed)},
                     {"tracks-changed", G_CALLBACK(on_tracks_changed)},
                     {"path-changed", G_CALLBACK(on_path_changed)}};

@@ -1,0 +1,198 @@
+/* The sections that explain the selection: the sentence with the causes and their stacks, and the
+ * lines. Each fills itself when the explanation arrives, so that the rest of the inspector keeps
+ * its widgets, focus and scroll position. */
+#include "why-inspector-private.h"
+
+#include "why-cause-text.h"
+#include "why-evidence.h"
+#include "why-sched.h"
+
+#define MAX_LINES 8
+/* A line whose excess is under 1/LEAST_SHARE of the whole goes into "All the rest". */
+#define LEAST_SHARE 400
+/* A deeper stack shows its root and this many of its innermost calls. */
+#define MAX_CALLS 12
+
+/* A slice or task has facts of its own to show, so its explanation starts folded. */
+static bool is_brief(const WhyQuestion *question)
+{
+    return question->topic == WHY_ABOUT_SLICE || question->topic == WHY_ABOUT_TASK;
+}
+
+static void add_evidence_link(WhyDetails *details, const WhyDiagnosis *diagnosis,
+                              const WhyPiece *piece, WhyNodeName name, const char *subtitle,
+                              const char *figure)
+{
+    const WhyEvidence evidence = why_evidence_of_name(diagnosis, piece, name);
+    g_autofree char *title = why_node_name_dup_short(diagnosis->capture, name);
+    g_autofree char *whole = why_node_name_dup_text(diagnosis->capture, name);
+    why_details_add_link(details, title, subtitle, figure, "session.go-to-evidence",
+                         g_variant_new("(uuuxx)", evidence.track, evidence.task, evidence.slice,
+                                       evidence.range.start, evidence.range.end));
+    why_details_set_tooltip(details, whole);
+}
+
+/* How much longer than usual or, where nothing is usual, how long. */
+static WhyShortText format_figure(const WhyTree *usual, WhyTime excess)
+{
+    return usual->subjects.len > 0 ? why_time_signed(excess) : why_time_brief(excess);
+}
+
+static void add_stack(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyTree *tree = diagnosis->tree;
+    const WhyPiece *piece = &cause->evidence->longest;
+    WhyNodeId calls[MAX_CALLS];
+    uint32_t depth = 0;
+    for (WhyNodeId id = cause->node; id != WHY_NONE && tree->nodes.at[id].kind != WHY_NODE_TRACK;
+         id = why_tree_caller(tree, id), depth++)
+        if (depth < MAX_CALLS)
+            calls[depth] = id;
+
+    g_autofree char *worker = why_inspect_dup_track_title(diagnosis->capture, piece->track);
+    why_details_add_note(details, worker);
+    if (depth > MAX_CALLS) {
+        g_autofree char *outer = g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE, "%s outer call", "%s outer calls", depth - MAX_CALLS),
+            why_text_count(depth - MAX_CALLS).text);
+        why_details_add_note(details, outer);
+    }
+    for (uint32_t i = MIN(depth, MAX_CALLS); i-- > 0;) {
+        const WhyNode *node = &tree->nodes.at[calls[i]];
+        add_evidence_link(details, diagnosis, piece, node->name, NULL,
+                          why_time_brief(node->time.all).text);
+    }
+}
+
+static void add_cause(WhyDetails *details, const WhyExplanation *explanation, const WhyCause *cause)
+{
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    const WhyPiece *piece = &cause->evidence->longest;
+    g_autofree char *worker =
+        why_track_dup_short(diagnosis->capture, piece->track, explanation->question.subject.track);
+    /* Translators: a state such as "Queued", and a thread or GPU queue. */
+    g_autofree char *subtitle =
+        g_strdup_printf(_("%s, on %s"), why_path_state_get_title(cause->state), worker);
+    add_evidence_link(details, diagnosis, piece, diagnosis->tree->nodes.at[cause->node].name,
+                      subtitle, format_figure(diagnosis->usual, why_cause_excess(cause)).text);
+    WhyDetails stack = why_details_add_expander(details, cause == diagnosis->causes &&
+                                                             !is_brief(&explanation->question));
+    add_stack(&stack, diagnosis, cause);
+}
+
+static void add_causes(WhyDetails *details, const WhyExplanation *explanation)
+{
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    if (diagnosis->cause_count > 0)
+        why_details_add_heading(
+            details, why_diagnosis_has_usual(diagnosis) && !diagnosis->is_spread
+                         ? g_dngettext(GETTEXT_PACKAGE, "Cause", "Causes", diagnosis->cause_count)
+                         : g_dngettext(GETTEXT_PACKAGE, "Largest Part", "Largest Parts",
+                                       diagnosis->cause_count));
+    for (uint32_t i = 0; i < diagnosis->cause_count; i++)
+        add_cause(details, explanation, &diagnosis->causes[i]);
+}
+
+static void add_line(WhyDetails *details, const WhyExplanation *explanation, uint32_t index)
+{
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    const WhyExplanationLine *line = &explanation->lines.at[index];
+    g_autofree char *times = why_explanation_dup_line_times(explanation, line);
+    add_evidence_link(
+        details, diagnosis, &line->longest, line->name,
+        explanation->typical->subjects.len > 0 ? times : why_path_state_get_title(line->state),
+        format_figure(explanation->typical, line->time - line->typical).text);
+
+    const WhyLineDetail *detail = &explanation->details[index];
+    WhyDetails inner = why_details_add_expander(details, index == 0 && detail->occupants.len > 0);
+    if (detail->occupants.len > 0) {
+        why_details_add_note(&inner, _("Held up by"));
+        why_inspect_occupants(&inner, diagnosis->capture, &detail->occupants);
+    }
+    if (detail->part_count > 0)
+        why_details_add_note(&inner, detail->parts_are_callers ? _("Called from") : _("Inside it"));
+    for (const WhyExplanationLine *part = detail->parts; part < detail->parts + detail->part_count;
+         part++)
+        add_evidence_link(&inner, diagnosis, &part->longest, part->name, NULL,
+                          format_figure(explanation->typical, part->time - part->typical).text);
+    if (!gtk_widget_get_first_child(GTK_WIDGET(inner.box)))
+        why_details_add_note(&inner, _("The capture has nothing finer."));
+}
+
+static void add_lines(WhyDetails *details, const WhyExplanation *explanation)
+{
+    const bool has_usual = explanation->typical->subjects.len > 0;
+    const WhyTime duration = why_explanation_duration(explanation);
+    WhyTime rest = duration - why_tree_duration(explanation->typical);
+    why_details_add_heading(details, !has_usual ? _("Where the Time Went")
+                                     : explanation->question.series
+                                         ? _("Against a Typical Frame")
+                                         : _("Against Others of Its Name"));
+    uint32_t index = 0;
+    for (; index < MIN(explanation->lines.len, MAX_LINES); index++) {
+        const WhyExplanationLine *line = &explanation->lines.at[index];
+        if (line->longest.segment == WHY_NONE ||
+            (index > 0 && line->time - line->typical < duration / LEAST_SHARE))
+            break;
+        add_line(details, explanation, index);
+        rest -= line->time - line->typical;
+    }
+    if (index < explanation->lines.len)
+        why_details_add_remainder(details, _("All the rest"),
+                                  format_figure(explanation->typical, rest).text);
+}
+
+static void add_caveat(WhyDetails *details, const WhyExplanation *explanation)
+{
+    g_autofree char *caveat = why_explanation_dup_caveat(explanation);
+    if (caveat)
+        why_details_add_note(details, caveat);
+}
+
+static void fill_sentence(GtkWidget *section, WhySession *session)
+{
+    WhyDetails details = why_details_clear_section(section);
+    const WhyExplanation *explanation = why_session_get_explanation(session);
+    const char *failure = why_session_get_explanation_failure(session);
+    if (explanation) {
+        g_autofree char *sentence = why_explanation_dup_sentence(explanation);
+        why_details_add_banner(&details, sentence);
+        if (!is_brief(&explanation->question))
+            add_caveat(&details, explanation);
+    } else if (why_session_get_question(session)) {
+        why_details_add_banner(&details, failure ? failure : _("Working out where the time went…"));
+    }
+}
+
+static void fill_breakdown(GtkWidget *section, WhySession *session)
+{
+    WhyDetails details = why_details_clear_section(section);
+    const WhyExplanation *explanation = why_session_get_explanation(session);
+    /* The sentence says all that one line of a slice could. */
+    if (!explanation || explanation->lines.len == 0 ||
+        (is_brief(&explanation->question) && explanation->lines.len == 1))
+        return;
+    add_causes(&details, explanation);
+    add_lines(&details, explanation);
+    if (is_brief(&explanation->question))
+        add_caveat(&details, explanation);
+}
+
+static void add_section(WhyDetails *details, WhySession *session,
+                        void (*fill)(GtkWidget *section, WhySession *session))
+{
+    GtkWidget *section = why_details_add_section(details);
+    g_signal_connect_object(session, "explanation-changed", G_CALLBACK(fill), section,
+                            G_CONNECT_SWAPPED);
+    fill(section, session);
+}
+
+void why_inspect_sentence(WhyDetails *details, WhySession *session)
+{
+    add_section(details, session, fill_sentence);
+}
+
+void why_inspect_breakdown(WhyDetails *details, WhySession *session)
+{
+    add_section(details, session, fill_breakdown);
+}
