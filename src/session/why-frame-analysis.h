@@ -13,7 +13,6 @@ typedef enum { WHY_FOUND_USUAL, WHY_FOUND_SLACK } WhyFound;
 
 /* If `frames` is not the series of the last call, all results are dropped and computed again. */
 void why_frame_analysis_set_frames(WhyFrameAnalysis *self, WhySharedFrames *frames);
-#define why_frame_analysis_follow(self, frames, frame) why_frame_analysis_set_frames(self, frames)
 
 /* Each is NULL until its job has succeeded. */
 WhyUsual *why_frame_analysis_get_usual(WhyFrameAnalysis *self);

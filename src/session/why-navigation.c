@@ -290,6 +290,25 @@ void why_go_to_question(WhySession *session, const WhyQuestion *question)
     why_session_reveal(session, why_item_of_track(session->capture, subject->track), 0);
 }
 
+static uint32_t find_median_frame(const WhyFrameSeries *series)
+{
+    for (uint32_t frame = 0; frame < series->len; frame++)
+        if (why_frame_duration(&series->frames[frame]) == series->median)
+            return frame;
+    return 0;
+}
+
+void why_go_to_finding(WhySession *session, const WhyFinding *finding)
+{
+    WhyQuestion question;
+    if (finding->has_example)
+        why_go_to_question(session, &finding->example);
+    else if (finding->kind == WHY_FINDING_BOUND)
+        why_go_to_frame(session, find_median_frame(why_session_get_frames(session)));
+    else if (why_session_find_default_question(session, &question))
+        why_go_to_question(session, &question);
+}
+
 void why_go_to_worst(WhySession *session)
 {
     const WhyFrameSeries *frames = why_session_get_frames(session);

@@ -1,6 +1,7 @@
 /* Navigation in a session: each of these selects something and brings it into sight. */
 #pragma once
 
+#include "why-findings.h"
 #include "why-session.h"
 
 typedef enum { WHY_TO_PARENT, WHY_TO_CHILD, WHY_TO_PREVIOUS, WHY_TO_NEXT } WhyRelative;
@@ -22,6 +23,9 @@ void why_go_along_way(WhySession *session, WhyWay way);
 void why_go_to_frame(WhySession *session, uint32_t frame);
 /* The question is of a span, or of a frame of the chosen series. */
 void why_go_to_question(WhySession *session, const WhyQuestion *question);
+/* Goes to its example. The bound has none, and leads to a frame of the median length. Any other
+ * finding without one leads to the default question. It must be of the chosen series. */
+void why_go_to_finding(WhySession *session, const WhyFinding *finding);
 /* Goes to the default question. From there, where that is a span, it goes to the longest frame. */
 void why_go_to_worst(WhySession *session);
 /* `direction` is -1 for the previous and 1 for the next. */

@@ -1,6 +1,8 @@
 /* Makes a question of a session's selection, and runs the job that explains it. */
 #include "why-session-private.h"
 
+#include "why-path-commands.h"
+
 bool why_session_can_have_path(WhySession *self, WhyTrackId track)
 {
     return track != WHY_NONE && !self->capture->tracks.at[track].counter &&
@@ -10,8 +12,8 @@ bool why_session_can_have_path(WhySession *self, WhyTrackId track)
 bool why_session_find_default_question(WhySession *self, WhyQuestion *question)
 {
     const WhyFrameSeries *frames = why_session_get_frames(self);
-    /* Whoever chose another series than the first is after its frames. */
-    if (self->chosen_series == 0)
+    /* Whoever chose or made a series of their own is after its frames. */
+    if (!frames || (self->chosen_series == 0 && self->capture->frame_series.len > 0))
         return why_question_find_default(self->capture, frames, question);
     *question = why_question_of_frame(frames, frames->worst);
     return true;
@@ -93,6 +95,8 @@ static void on_explained(void *owner, void *data, const GError *error)
     self->explanation = g_steal_pointer(&job->explanation);
     self->explanation_failure = error ? g_strdup(error->message) : NULL;
     g_signal_emit_by_name(self, "explanation-changed");
+    if (self->awaits_cause)
+        why_go_to_cause(self);
 }
 
 static void clear_explanation_job(void *data)
@@ -127,6 +131,7 @@ void why_session_drop_explanation(WhySession *self)
     g_clear_pointer(&self->explanation_failure, g_free);
     g_clear_pointer(&self->question_frames, why_shared_frames_unref);
     self->has_question = false;
+    self->awaits_cause = false;
 }
 
 void why_session_explain_selection(WhySession *self)
@@ -152,8 +157,9 @@ void why_session_on_frames_analysed(WhySession *self, WhyFound found)
 {
     if (found != WHY_FOUND_USUAL || !self->question_frames)
         return;
-    why_session_drop_explanation(self);
-    why_session_explain_selection(self);
+    start_explaining(self);
+    if (self->explanation_failure)
+        g_signal_emit_by_name(self, "explanation-changed");
 }
 
 const WhyQuestion *why_session_get_question(WhySession *self)

@@ -50,7 +50,7 @@ void why_session_choose_series(WhySession *self, uint32_t index)
             ? why_frame_series_match(why_session_get_frames(self), self->state.range.range)
             : WHY_NONE;
     /* Drop the old series' analysis results before any handler of "frames-changed" runs. */
-    why_frame_analysis_follow(self->analysis, get_shared(self, index), WHY_NONE);
+    why_frame_analysis_set_frames(self->analysis, get_shared(self, index));
     g_signal_emit_by_name(self, "frames-changed");
     why_session_selection_changed(self);
 }

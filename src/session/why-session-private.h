@@ -49,6 +49,8 @@ struct _WhySession {
     GCancellable *explaining;
     WhyExplanation *explanation;
     char *explanation_failure;
+    /* The user asked to go to the cause before the explanation was there. */
+    bool awaits_cause;
 
     /* why-session-path.c */
     WhyPath *path;

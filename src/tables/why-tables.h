@@ -89,6 +89,8 @@ WhyPathSum why_path_row_get_sum(const WhyTableRow *row);
 extern const WhyTable why_causes_table;
 extern const WhyTable why_hitches_table;
 
+/* why-table-of-findings.c */
+
 /* A finding or, if `hitch` is set, one of its slow frames. */
 typedef struct {
     const WhyFinding *finding;

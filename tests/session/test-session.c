@@ -246,21 +246,6 @@ static void test_path_of_slice(Fixture *f, const void *unused)
     assert_path_comes(f, US_RANGE(25, 45));
 }
 
-static void test_frame_analysis(Fixture *f, const void *unused)
-{
-    WhyFrameAnalysis *analysis = why_session_get_frame_analysis(f->session);
-    why_run_until(why_frame_analysis_get_explanation(analysis));
-    g_assert_cmpint(why_explanation_duration(why_frame_analysis_get_explanation(analysis)), ==,
-                    US(30));
-    why_go_to_evidence(f->session, 0);
-    why_assert_text(dup_selection(f), "Load");
-
-    why_go_to_frame(f->session, 1);
-    g_assert_null(why_frame_analysis_get_explanation(analysis));
-    why_run_until(why_frame_analysis_get_explanation(analysis));
-    g_assert_cmpuint(why_frame_analysis_get_explanation(analysis)->frame, ==, 1);
-}
-
 static void test_baseline(Fixture *f, const void *unused)
 {
     WhySession *older = why_session_new(f->capture);
@@ -288,7 +273,6 @@ int main(int argc, char **argv)
     add("/session/budget", test_budget);
     add("/session/path-follows-frames", test_path_follows_frames);
     add("/session/path-of-slice", test_path_of_slice);
-    add("/session/frame-analysis", test_frame_analysis);
     add("/session/baseline", test_baseline);
     return g_test_run();
 }

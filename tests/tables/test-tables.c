@@ -276,7 +276,7 @@ static void test_window_columns(void)
         {&why_log_table, "Time,Level,Thread,Category,Message,"},
         {&why_marks_table, "Start,Duration,Note,"},
         {&why_path_table, "Name,State,Thread,Time,Share,Start,"},
-        {&why_hitches_table, "First Cause,State,Frames,Longest,Time Lost,"},
+        {&why_findings_table, "Kind,Time Lost,Frames,Finding,"},
         {&why_what_if_table, "Name,On the Path,Slack,Estimated Frame,Change,On the New Path,"},
         {&why_diff_table, "Name,Verdict,Old,New,Change,On the Path,"},
     };

@@ -44,7 +44,6 @@ void why_inspect_gpu_slice(WhyDetails *details, const WhyCapture *capture, WhySl
 void why_inspect_gpu_frame(WhyDetails *details, const WhyCapture *capture,
                            const WhyFrameSeries *series, uint32_t frame);
 void why_inspect_scheduling(WhyDetails *details, const WhyCapture *capture, WhySliceId slice);
-/* The session's explanation: its sentence, and its causes and lines. They appear once it is made.
- */
+/* The sentence of the session's explanation, and its causes and lines, once it is made. */
 void why_inspect_sentence(WhyDetails *details, WhySession *session);
 void why_inspect_breakdown(WhyDetails *details, WhySession *session);

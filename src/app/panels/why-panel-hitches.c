@@ -26,10 +26,10 @@ static WhyTableRows *find(void *inputs, const WhyCapture *capture, GCancellable 
     const WhyFrameSeries *series = job->frames ? &job->frames->series : NULL;
     if (series && !job->usual)
         job->usual = why_usual_new(capture, series, cancellable, error);
-    g_autoptr(WhyFindings) findings =
-        series && !job->usual ? NULL
-                              : why_findings_new(capture, series, job->usual, job->budget,
-                                                 WHY_FINDINGS_OF_CAPTURE, cancellable, error);
+    if (series && !job->usual)
+        return NULL;
+    g_autoptr(WhyFindings) findings = why_findings_new(capture, series, job->usual, job->budget,
+                                                       WHY_FINDINGS_OF_CAPTURE, cancellable, error);
     if (!findings)
         return NULL;
     const WhyListedFindings listed = {findings, series, why_shared_frames_ref(job->frames),
@@ -75,8 +75,8 @@ static void choose(WhySession *session, const WhyTableRow *row)
         return;
     if (chosen->hitch)
         why_go_to_frame(session, chosen->hitch->frame);
-    else if (chosen->finding->has_example)
-        why_go_to_question(session, &chosen->finding->example);
+    else
+        why_go_to_finding(session, chosen->finding);
 }
 
 static const char *const choices[] = {N_("Findings"), N_("Findings and their frames"), NULL};
