@@ -203,7 +203,9 @@ bool why_cli_find_question(WhyCli *cli, WhyQuestion *question)
         subject =
             why_question_of_range(subject.track, (WhyRange){0, cli->capture->duration}).subject;
     *question = (WhyQuestion){WHY_ABOUT_RANGE, subject, WHY_NONE, NULL};
-    return clip_window(cli, &question->subject.window);
+    return clip_window(cli, &question->subject.window) &&
+           (why_subject_duration(question->subject) > 0 ||
+            why_cli_refuse(cli, _("--from and --to leave no time to explain.")));
 }
 
 WhyPath *why_cli_find_path(WhyCli *cli)

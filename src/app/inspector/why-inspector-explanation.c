@@ -10,8 +10,8 @@
 #define MAX_LINES 8
 /* A line whose excess is under 1/LEAST_SHARE of the whole goes into "All the rest". */
 #define LEAST_SHARE 400
-/* A deeper stack shows its root and this many of its innermost calls. */
-#define MAX_CALLS 12
+/* Of a deeper stack, the outer calls are only counted. */
+#define MAX_CALLERS 8
 
 /* A slice or task has facts of its own to show, so its explanation starts folded. */
 static bool is_brief(const WhyQuestion *question)
@@ -38,30 +38,29 @@ static WhyShortText format_figure(const WhyTree *usual, WhyTime excess)
     return usual->subjects.len > 0 ? why_time_signed(excess) : why_time_brief(excess);
 }
 
-static void add_stack(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyCause *cause)
+static bool is_call(const WhyTree *tree, WhyNodeId id)
+{
+    return id != WHY_NONE && tree->nodes.at[id].kind != WHY_NODE_TRACK;
+}
+
+/* The innermost first, as in a sample's stack. */
+static void add_callers(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyCause *cause)
 {
     const WhyTree *tree = diagnosis->tree;
-    const WhyPiece *piece = &cause->evidence->longest;
-    WhyNodeId calls[MAX_CALLS];
-    uint32_t depth = 0;
-    for (WhyNodeId id = cause->node; id != WHY_NONE && tree->nodes.at[id].kind != WHY_NODE_TRACK;
-         id = why_tree_caller(tree, id), depth++)
-        if (depth < MAX_CALLS)
-            calls[depth] = id;
-
-    g_autofree char *worker = why_inspect_dup_track_title(diagnosis->capture, piece->track);
-    why_details_add_note(details, worker);
-    if (depth > MAX_CALLS) {
-        g_autofree char *outer = g_strdup_printf(
-            g_dngettext(GETTEXT_PACKAGE, "%s outer call", "%s outer calls", depth - MAX_CALLS),
-            why_text_count(depth - MAX_CALLS).text);
-        why_details_add_note(details, outer);
-    }
-    for (uint32_t i = MIN(depth, MAX_CALLS); i-- > 0;) {
-        const WhyNode *node = &tree->nodes.at[calls[i]];
-        add_evidence_link(details, diagnosis, piece, node->name, NULL,
-                          why_time_brief(node->time.all).text);
-    }
+    uint32_t count = 0;
+    why_details_add_note(details, _("Called from"));
+    for (WhyNodeId id = why_tree_caller(tree, cause->node); is_call(tree, id);
+         id = why_tree_caller(tree, id))
+        if (count++ < MAX_CALLERS)
+            add_evidence_link(details, diagnosis, &cause->evidence->longest,
+                              tree->nodes.at[id].name, NULL,
+                              why_time_brief(tree->nodes.at[id].time.all).text);
+    if (count <= MAX_CALLERS)
+        return;
+    g_autofree char *outer = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%s outer call", "%s outer calls", count - MAX_CALLERS),
+        why_text_count(count - MAX_CALLERS).text);
+    why_details_add_note(details, outer);
 }
 
 static void add_cause(WhyDetails *details, const WhyExplanation *explanation, const WhyCause *cause)
@@ -75,9 +74,12 @@ static void add_cause(WhyDetails *details, const WhyExplanation *explanation, co
         g_strdup_printf(_("%s, on %s"), why_path_state_get_title(cause->state), worker);
     add_evidence_link(details, diagnosis, piece, diagnosis->tree->nodes.at[cause->node].name,
                       subtitle, format_figure(diagnosis->usual, why_cause_excess(cause)).text);
+    if (!is_call(diagnosis->tree, cause->node) ||
+        !is_call(diagnosis->tree, why_tree_caller(diagnosis->tree, cause->node)))
+        return;
     WhyDetails stack = why_details_add_expander(details, cause == diagnosis->causes &&
                                                              !is_brief(&explanation->question));
-    add_stack(&stack, diagnosis, cause);
+    add_callers(&stack, diagnosis, cause);
 }
 
 static void add_causes(WhyDetails *details, const WhyExplanation *explanation)

@@ -12,6 +12,7 @@
 #include <glib/gi18n-lib.h>
 
 #define INDENT 12
+#define WRAPPED_MARGIN 2
 #define MAX_INDENTED_DEPTH 48
 #define ROWS_WITH_WIDGETS 208
 #define ROWS_AT_ONCE 16
@@ -201,7 +202,8 @@ static GtkWidget *new_wrapping_cell(const WhyTableColumn *column)
 {
     return g_object_new(GTK_TYPE_LABEL, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign",
                         0.0F, "width-chars", get_width(column), "max-width-chars",
-                        get_width(column), NULL);
+                        get_width(column), "margin-top", WRAPPED_MARGIN, "margin-bottom",
+                        WRAPPED_MARGIN, NULL);
 }
 
 static GtkWidget *new_cell(const WhyTableColumn *column)
@@ -305,6 +307,9 @@ static void append_column(WhyTableView *self, WhyTableColumn *column)
     g_object_set(added, "sorter", self->table->sorted_by ? sorter : NULL, "expand", column->expands,
                  "resizable", TRUE, NULL);
     gtk_column_view_append_column(self->view, added);
+    /* Rows of several lines would run into each other. */
+    if (column->wraps)
+        gtk_column_view_set_show_row_separators(self->view, TRUE);
     if (!why_cell_type_is_text(column->type))
         why_align_last_heading_right(self->view);
 }
