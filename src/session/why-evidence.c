@@ -57,33 +57,46 @@ static WhySliceId find_around(const WhyCapture *capture, WhySliceId slice, WhyNo
     return slice;
 }
 
-/* One sample may stand apart from the rest, so this is the function's longest run in `range`. */
-static WhySliceId find_longest_run(const WhyCapture *capture, const WhyTrack *track,
-                                   WhySliceId longest, WhyRange range)
+static WhyRange clip_to_path(const WhyCapture *capture, const WhyPath *path, WhySliceId slice)
 {
+    return why_range_clip(why_slice_range(capture, slice), path->subject.window);
+}
+
+/* A gap in the samples splits one call into runs, so this finds the longest that is on the path. */
+static WhySliceId find_longest_run(const WhyCapture *capture, const WhyPath *path, WhySliceId any)
+{
+    const WhyTrackId id = why_slice_track(capture, any);
+    const WhyTrack *track = &capture->tracks.at[id];
     const WhySliceRun run =
-        why_row_touching(capture, &track->rows[why_slice_row(track, longest)], range);
-    for (WhySliceId slice = run.first; slice < run.end; slice++)
-        if (capture->slices.label[slice] == capture->slices.label[longest] &&
-            why_range_overlaps(range, capture->slices.start[slice], capture->slices.end[slice]) &&
-            why_slice_duration(capture, slice) > why_slice_duration(capture, longest))
+        why_row_touching(capture, &track->rows[why_slice_row(track, any)], path->subject.window);
+    WhySliceId longest = any;
+    WhyTime length = 0;
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        const WhyRange range = clip_to_path(capture, path, slice);
+        if (capture->slices.label[slice] == capture->slices.label[any] &&
+            range.end - range.start > length &&
+            path->intervals.at[why_path_interval_at(path, middle_of(range))].track == id) {
             longest = slice;
+            length = range.end - range.start;
+        }
+    }
     return longest;
 }
 
-static WhySliceId find_sampled(const WhyCapture *capture, const WhyInterval *interval,
+static WhySliceId find_sampled(const WhyCapture *capture, const WhyPath *path,
                                const WhyPiece *piece, WhyNodeName name)
 {
     const WhyTrack *track = &capture->tracks.at[piece->track];
+    const WhyRange interval = why_segment_interval(path, piece->segment)->range;
     const uint32_t next = why_samples_from(&track->samples, piece->range.start + 1);
     /* A piece has the stack of the last sample or, at the start of a run, of the next. */
     for (uint32_t i = next > 0 ? next - 1 : 0; i <= next && i < track->samples.len; i++) {
         const WhyTime time = track->samples.at[i].time;
         const WhySliceId slice = find_around(
             capture, why_track_slice_at(capture, piece->track, WHY_TIER_SAMPLED_STACK, time), name);
-        if (slice != WHY_NONE && why_range_overlaps(interval->range, capture->slices.start[slice],
-                                                    capture->slices.end[slice]))
-            return find_longest_run(capture, track, slice, interval->range);
+        if (slice != WHY_NONE &&
+            why_range_overlaps(interval, capture->slices.start[slice], capture->slices.end[slice]))
+            return find_longest_run(capture, path, slice);
     }
     return WHY_NONE;
 }
@@ -102,15 +115,58 @@ WhyEvidence why_evidence_of_name(const WhyDiagnosis *diagnosis, const WhyPiece *
 
     WhySliceId slice = find_around(capture, path->segments.at[piece->segment].slice, name);
     if (slice == WHY_NONE)
-        slice = find_sampled(capture, interval, piece, name);
+        slice = find_sampled(capture, path, piece, name);
     if (slice == WHY_NONE)
         return why_evidence_of_segment(capture, path, piece->segment);
-    return (WhyEvidence){piece->track, WHY_NONE, slice,
-                         why_range_clip(why_slice_range(capture, slice), path->subject.window)};
+    return (WhyEvidence){piece->track, WHY_NONE, slice, clip_to_path(capture, path, slice)};
 }
 
 WhyEvidence why_evidence_of_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause)
 {
     return why_evidence_of_name(diagnosis, &cause->evidence->longest,
                                 diagnosis->tree->nodes.at[cause->node].name);
+}
+
+/* The node after `id` in a walk of all that is below `top`, or WHY_NONE. */
+static WhyNodeId next_below(const WhyTree *tree, WhyNodeId top, WhyNodeId id)
+{
+    if (tree->nodes.at[id].first_child != WHY_NONE)
+        return tree->nodes.at[id].first_child;
+    while (id != top && tree->nodes.at[id].next_sibling == WHY_NONE)
+        id = tree->nodes.at[id].parent;
+    return id == top ? WHY_NONE : tree->nodes.at[id].next_sibling;
+}
+
+/* The leaf at or below `top` with the most time in the state, or NULL. */
+static const WhyLeaf *find_largest_leaf(const WhyTree *tree, WhyNodeId top, WhyPathState state)
+{
+    const WhyLeaf *largest = NULL;
+    for (WhyNodeId id = top; id != WHY_NONE; id = next_below(tree, top, id)) {
+        const WhyLeaf *leaf = why_tree_find_leaf(tree, id, state);
+        if (leaf && (!largest || leaf->time > largest->time))
+            largest = leaf;
+    }
+    return largest;
+}
+
+WhyEvidence why_evidence_of_part(const WhyDiagnosis *diagnosis, const WhyPart *part)
+{
+    const WhyTree *tree = diagnosis->tree;
+    const WhyNode *node = &tree->nodes.at[part->node];
+    /* A thread's part is its time outside all calls. Of any other name, the part's own node is only
+     * the first that was met. */
+    const WhyLeaf *leaf =
+        node->kind == WHY_NODE_TRACK
+            ? why_tree_find_leaf(tree, part->node, part->state)
+            : find_largest_leaf(tree, diagnosis->contrast.heaviest[node->total], part->state);
+    if (!leaf)
+        leaf = find_largest_leaf(tree, part->node, part->state);
+    return why_evidence_of_name(diagnosis, &(leaf ? leaf : diagnosis->causes[0].evidence)->longest,
+                                node->name);
+}
+
+WhyEvidence why_evidence_of_diagnosis(const WhyDiagnosis *diagnosis)
+{
+    return diagnosis->is_spread ? why_evidence_of_part(diagnosis, diagnosis->parts.at)
+                                : why_evidence_of_cause(diagnosis, diagnosis->causes);
 }

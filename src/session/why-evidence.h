@@ -18,3 +18,7 @@ WhyEvidence why_evidence_of_segment(const WhyCapture *capture, const WhyPath *pa
 WhyEvidence why_evidence_of_name(const WhyDiagnosis *diagnosis, const WhyPiece *piece,
                                  WhyNodeName name);
 WhyEvidence why_evidence_of_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause);
+/* These two need a diagnosis with a cause. The second gives the evidence of what its sentence names
+ * first. */
+WhyEvidence why_evidence_of_part(const WhyDiagnosis *diagnosis, const WhyPart *part);
+WhyEvidence why_evidence_of_diagnosis(const WhyDiagnosis *diagnosis);

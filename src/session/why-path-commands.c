@@ -100,7 +100,7 @@ void why_go_to_cause(WhySession *session)
     const WhyDiagnosis *diagnosis = session->explanation ? session->explanation->diagnosis : NULL;
     session->awaits_cause = session->has_question && !diagnosis && !session->explanation_failure;
     if (diagnosis && diagnosis->cause_count > 0)
-        why_go_to_evidence(session, why_evidence_of_cause(diagnosis, diagnosis->causes));
+        why_go_to_evidence(session, why_evidence_of_diagnosis(diagnosis));
     else if (!session->awaits_cause)
         why_session_notice(session, _("There is no cause to go to"));
 }

@@ -12,5 +12,5 @@ void why_show_only_path_tracks(WhySession *session);
 void why_go_to_neighbour_interval(WhySession *session, int direction);
 /* Also zooms to what is being explained, if that is narrow. */
 void why_go_to_evidence(WhySession *session, WhyEvidence evidence);
-/* Goes to the evidence of the explanation's first cause, as soon as that is known. */
+/* Goes to the explanation's first cause or largest part, as soon as that is known. */
 void why_go_to_cause(WhySession *session);

@@ -48,13 +48,22 @@ static WhyQuestion find_question_of_range(WhySession *self)
     return why_question_of_range(find_track_of_range(self), scope->range);
 }
 
+/* Any gap in the samples ends a sampled function's slice, so others of its name are no measure. */
+static WhyQuestion find_question_of_slice(const WhyCapture *capture, WhySliceId slice)
+{
+    return why_slice_kind(capture, slice) == WHY_SLICE_SAMPLED_FRAME
+               ? why_question_of_range(why_slice_track(capture, slice),
+                                       why_slice_range(capture, slice))
+               : why_question_of_slice(capture, slice);
+}
+
 bool why_session_find_selected_question(WhySession *self, WhyQuestion *question)
 {
     const WhyViewState *state = &self->state;
     if (state->task != WHY_NONE)
         *question = why_question_of_task(self->capture, state->task);
     else if (state->slice != WHY_NONE)
-        *question = why_question_of_slice(self->capture, state->slice);
+        *question = find_question_of_slice(self->capture, state->slice);
     else if (state->frame != WHY_NONE)
         *question = why_question_of_frame(why_session_get_frames(self), state->frame);
     else if (state->has_range)

@@ -13,23 +13,29 @@
 /* Of a deeper stack, the outer calls are only counted. */
 #define MAX_CALLERS 8
 
-/* A slice or task has facts of its own to show, so its explanation starts folded. */
-static bool is_brief(const WhyQuestion *question)
+/* A slice or task has facts of its own to show, so less is said of it. */
+static bool is_brief(WhySession *session)
 {
-    return question->topic == WHY_ABOUT_SLICE || question->topic == WHY_ABOUT_TASK;
+    const WhyViewState *state = why_session_get_state(session);
+    return state->slice != WHY_NONE || state->task != WHY_NONE;
 }
 
-static void add_evidence_link(WhyDetails *details, const WhyDiagnosis *diagnosis,
-                              const WhyPiece *piece, WhyNodeName name, const char *subtitle,
-                              const char *figure)
+static void add_evidence_link(WhyDetails *details, const WhyCapture *capture, WhyEvidence evidence,
+                              WhyNodeName name, const char *subtitle, const char *figure)
 {
-    const WhyEvidence evidence = why_evidence_of_name(diagnosis, piece, name);
-    g_autofree char *title = why_node_name_dup_short(diagnosis->capture, name);
-    g_autofree char *whole = why_node_name_dup_text(diagnosis->capture, name);
+    g_autofree char *title = why_node_name_dup_short(capture, name);
+    g_autofree char *whole = why_node_name_dup_text(capture, name);
     why_details_add_link(details, title, subtitle, figure, "session.go-to-evidence",
                          g_variant_new("(uuuxx)", evidence.track, evidence.task, evidence.slice,
                                        evidence.range.start, evidence.range.end));
     why_details_set_tooltip(details, whole);
+}
+
+static void add_name_link(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyPiece *piece,
+                          WhyNodeName name, const char *subtitle, const char *figure)
+{
+    add_evidence_link(details, diagnosis->capture, why_evidence_of_name(diagnosis, piece, name),
+                      name, subtitle, figure);
 }
 
 /* How much longer than usual or, where nothing is usual, how long. */
@@ -52,9 +58,8 @@ static void add_callers(WhyDetails *details, const WhyDiagnosis *diagnosis, cons
     for (WhyNodeId id = why_tree_caller(tree, cause->node); is_call(tree, id);
          id = why_tree_caller(tree, id))
         if (count++ < MAX_CALLERS)
-            add_evidence_link(details, diagnosis, &cause->evidence->longest,
-                              tree->nodes.at[id].name, NULL,
-                              why_time_brief(tree->nodes.at[id].time.all).text);
+            add_name_link(details, diagnosis, &cause->evidence->longest, tree->nodes.at[id].name,
+                          NULL, why_time_brief(tree->nodes.at[id].time.all).text);
     if (count <= MAX_CALLERS)
         return;
     g_autofree char *outer = g_strdup_printf(
@@ -63,36 +68,77 @@ static void add_callers(WhyDetails *details, const WhyDiagnosis *diagnosis, cons
     why_details_add_note(details, outer);
 }
 
-static void add_cause(WhyDetails *details, const WhyExplanation *explanation, const WhyCause *cause)
+static void add_parts(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyParts *parts)
 {
-    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    for (const WhyPart *part = parts->at; part < parts->at + parts->len; part++)
+        add_evidence_link(details, diagnosis->capture, why_evidence_of_part(diagnosis, part),
+                          diagnosis->tree->nodes.at[part->node].name,
+                          part->state == WHY_PATH_RUNNING ? NULL
+                                                          : why_path_state_get_title(part->state),
+                          format_figure(diagnosis->usual, part->excess).text);
+}
+
+/* What the sentence names inside a cause: one call that holds most of it, or else its parts. */
+static WhyParts find_inside(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    if (cause->inner == WHY_NONE)
+        return cause->parts;
+    const WhyTime excess = why_contrast_node_excess(&diagnosis->contrast, cause->inner);
+    return (WhyParts){{{cause->inner, cause->state, excess}}, 1};
+}
+
+static void add_cause(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyCause *cause,
+                      bool is_open)
+{
+    const WhyTree *tree = diagnosis->tree;
     const WhyPiece *piece = &cause->evidence->longest;
     g_autofree char *worker =
-        why_track_dup_short(diagnosis->capture, piece->track, explanation->question.subject.track);
+        why_track_dup_short(diagnosis->capture, piece->track, diagnosis->path->subject.track);
     /* Translators: a state such as "Queued", and a thread or GPU queue. */
     g_autofree char *subtitle =
         g_strdup_printf(_("%s, on %s"), why_path_state_get_title(cause->state), worker);
-    add_evidence_link(details, diagnosis, piece, diagnosis->tree->nodes.at[cause->node].name,
-                      subtitle, format_figure(diagnosis->usual, why_cause_excess(cause)).text);
-    if (!is_call(diagnosis->tree, cause->node) ||
-        !is_call(diagnosis->tree, why_tree_caller(diagnosis->tree, cause->node)))
+    add_name_link(details, diagnosis, piece, tree->nodes.at[cause->node].name, subtitle,
+                  format_figure(diagnosis->usual, why_cause_excess(cause)).text);
+
+    const WhyParts inside = find_inside(diagnosis, cause);
+    const bool has_callers =
+        is_call(tree, cause->node) && is_call(tree, why_tree_caller(tree, cause->node));
+    if (inside.len == 0 && !has_callers)
         return;
-    WhyDetails stack = why_details_add_expander(details, cause == diagnosis->causes &&
-                                                             !is_brief(&explanation->question));
-    add_callers(&stack, diagnosis, cause);
+    WhyDetails more = why_details_add_expander(details, is_open);
+    if (inside.len > 0)
+        why_details_add_note(&more, _("Inside it"));
+    add_parts(&more, diagnosis, &inside);
+    if (has_callers)
+        add_callers(&more, diagnosis, cause);
 }
 
-static void add_causes(WhyDetails *details, const WhyExplanation *explanation)
+/* Whether the only cause is the selected slice or task, with nothing to name inside it. */
+static bool blames_selection(WhySession *session, const WhyDiagnosis *diagnosis)
 {
-    const WhyDiagnosis *diagnosis = explanation->diagnosis;
-    if (diagnosis->cause_count > 0)
-        why_details_add_heading(
-            details, why_diagnosis_has_usual(diagnosis) && !diagnosis->is_spread
-                         ? g_dngettext(GETTEXT_PACKAGE, "Cause", "Causes", diagnosis->cause_count)
-                         : g_dngettext(GETTEXT_PACKAGE, "Largest Part", "Largest Parts",
-                                       diagnosis->cause_count));
-    for (uint32_t i = 0; i < diagnosis->cause_count; i++)
-        add_cause(details, explanation, &diagnosis->causes[i]);
+    const WhyViewState *state = why_session_get_state(session);
+    const WhyEvidence evidence = why_evidence_of_cause(diagnosis, diagnosis->causes);
+    return is_brief(session) && diagnosis->cause_count == 1 &&
+           find_inside(diagnosis, diagnosis->causes).len == 0 &&
+           (state->task != WHY_NONE ? evidence.task == state->task
+                                    : evidence.slice == state->slice);
+}
+
+static void add_causes(WhyDetails *details, WhySession *session, const WhyDiagnosis *diagnosis)
+{
+    const uint32_t count = diagnosis->is_spread ? diagnosis->parts.len : diagnosis->cause_count;
+    if (diagnosis->cause_count == 0 ||
+        (!diagnosis->is_spread && blames_selection(session, diagnosis)))
+        return;
+    why_details_add_heading(
+        details, why_diagnosis_has_usual(diagnosis) && !diagnosis->is_spread
+                     ? g_dngettext(GETTEXT_PACKAGE, "Cause", "Causes", count)
+                     : g_dngettext(GETTEXT_PACKAGE, "Largest Part", "Largest Parts", count));
+    if (diagnosis->is_spread)
+        add_parts(details, diagnosis, &diagnosis->parts);
+    else
+        for (uint32_t i = 0; i < count; i++)
+            add_cause(details, diagnosis, &diagnosis->causes[i], i == 0 && !is_brief(session));
 }
 
 static void add_line(WhyDetails *details, const WhyExplanation *explanation, uint32_t index)
@@ -100,10 +146,10 @@ static void add_line(WhyDetails *details, const WhyExplanation *explanation, uin
     const WhyDiagnosis *diagnosis = explanation->diagnosis;
     const WhyExplanationLine *line = &explanation->lines.at[index];
     g_autofree char *times = why_explanation_dup_line_times(explanation, line);
-    add_evidence_link(
-        details, diagnosis, &line->longest, line->name,
-        explanation->typical->subjects.len > 0 ? times : why_path_state_get_title(line->state),
-        format_figure(explanation->typical, line->time - line->typical).text);
+    add_name_link(details, diagnosis, &line->longest, line->name,
+                  explanation->typical->subjects.len > 0 ? times
+                                                         : why_path_state_get_title(line->state),
+                  format_figure(explanation->typical, line->time - line->typical).text);
 
     const WhyLineDetail *detail = &explanation->details[index];
     WhyDetails inner = why_details_add_expander(details, index == 0 && detail->occupants.len > 0);
@@ -115,8 +161,8 @@ static void add_line(WhyDetails *details, const WhyExplanation *explanation, uin
         why_details_add_note(&inner, detail->parts_are_callers ? _("Called from") : _("Inside it"));
     for (const WhyExplanationLine *part = detail->parts; part < detail->parts + detail->part_count;
          part++)
-        add_evidence_link(&inner, diagnosis, &part->longest, part->name, NULL,
-                          format_figure(explanation->typical, part->time - part->typical).text);
+        add_name_link(&inner, diagnosis, &part->longest, part->name, NULL,
+                      format_figure(explanation->typical, part->time - part->typical).text);
     if (!gtk_widget_get_first_child(GTK_WIDGET(inner.box)))
         why_details_add_note(&inner, _("The capture has nothing finer."));
 }
@@ -159,7 +205,7 @@ static void fill_sentence(GtkWidget *section, WhySession *session)
     if (explanation) {
         g_autofree char *sentence = why_explanation_dup_sentence(explanation);
         why_details_add_banner(&details, sentence);
-        if (!is_brief(&explanation->question))
+        if (!is_brief(session))
             add_caveat(&details, explanation);
     } else if (why_session_get_question(session)) {
         why_details_add_banner(&details, failure ? failure : _("Working out where the time went…"));
@@ -170,13 +216,14 @@ static void fill_breakdown(GtkWidget *section, WhySession *session)
 {
     WhyDetails details = why_details_clear_section(section);
     const WhyExplanation *explanation = why_session_get_explanation(session);
-    /* The sentence says all that one line of a slice could. */
-    if (!explanation || explanation->lines.len == 0 ||
-        (is_brief(&explanation->question) && explanation->lines.len == 1))
+    if (!explanation || explanation->lines.len == 0)
         return;
-    add_causes(&details, explanation);
+    add_causes(&details, session, explanation->diagnosis);
+    /* The sentence says all that one line of a slice could. */
+    if (is_brief(session) && explanation->lines.len == 1)
+        return;
     add_lines(&details, explanation);
-    if (is_brief(&explanation->question))
+    if (is_brief(session))
         add_caveat(&details, explanation);
 }
 

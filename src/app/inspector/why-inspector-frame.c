@@ -35,7 +35,8 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     if (frame->slice == WHY_NONE)
         return;
 
-    why_details_add_heading(details, _("Marked By"));
+    why_details_add_heading(details, series->origin == WHY_FRAMES_MARKED ? _("Marked By")
+                                                                         : _("Inferred From"));
     why_inspect_slice_link(details, capture, frame->slice);
 
     why_inspect_children(details, _("Its Children"), capture, frame->slice);

@@ -100,7 +100,7 @@ static void describe_nothing(WhyDetails *details, WhySession *session)
         {N_("Step along it"), N_(", and .")},
         {N_("Frames"), N_("Page Up, Page Down")},
         {N_("Longest frame, span"), N_("L")},
-        {N_("Its first cause"), N_("Y")},
+        {N_("Go to the cause"), N_("Y")},
         {N_("Search"), N_("/ or Ctrl+F")},
         {N_("Back, forward"), N_("Alt+Left, Alt+Right")},
         {N_("Mark with a note"), N_("M")},

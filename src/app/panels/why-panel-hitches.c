@@ -60,10 +60,15 @@ static char *dup_caption(WhySession *session, const WhyTableRows *rows)
     if (!hitches)
         return g_strdup(_("The capture has no frames"));
     const size_t count = hitches->list.len;
+    const uint32_t frames = listed->series->len;
+    if (count == 0)
+        return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "No hitches in %s frame",
+                                           "No hitches in %s frames", frames),
+                               why_text_count(frames).text);
     /* Translators: two counts of frames, and a length of time. */
-    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s frame of %s is a hitch of over %s",
-                                       "%s frames of %s are hitches of over %s", count),
-                           why_text_count(count).text, why_text_count(listed->series->len).text,
+    return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s of %s frames is a hitch, over %s",
+                                       "%s of %s frames are hitches, each over %s", count),
+                           why_text_count(count).text, why_text_count(frames).text,
                            why_time_brief(hitches->threshold).text);
 }
 

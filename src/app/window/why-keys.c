@@ -31,7 +31,7 @@ const WhyKey why_keys[] = {
     {"session.worst", "l", WHY_IN_VIEW, N_("Longest frame, or the span")},
     {"session.previous-frame", "Page_Up", WHY_IN_VIEW, N_("Previous frame")},
     {"session.next-frame", "Page_Down", WHY_IN_VIEW, N_("Next frame")},
-    {"session.first-cause", "y", WHY_IN_VIEW, N_("Go to the first cause")},
+    {"session.first-cause", "y", WHY_IN_VIEW, N_("Go to the cause")},
     {"session.copy-why", "<Control><Shift>c", WHY_IN_VIEW, N_("Copy the explanation")},
     {"session.path", "c", WHY_IN_VIEW, N_("Show or hide the critical path")},
     {"session.path-tracks", "<Shift>c", WHY_IN_VIEW, N_("Show only its tracks")},
