@@ -323,6 +323,7 @@ static void test_keys_are_documented(void)
     assert_documented(manual, &why_path_table, "\n## path", "\n## ");
     assert_documented(manual, &why_causes_table, "\n## why", "\n## ");
     assert_documented(manual, &why_hitches_table, "\n## why", "\n## ");
+    assert_documented(manual, &why_findings_table, "\n## findings", "\n## ");
     assert_documented(manual, &why_what_if_table, "\n## what-if", "\n## ");
     assert_documented(manual, &why_diff_table, "\n## diff", "\n## ");
     assert_documented(manual, &why_budgets_table, "\n## check", "\n## ");
