@@ -249,28 +249,76 @@ static void test_why(void)
 {
     g_autofree char *path = why_test_dup_example_path();
     why_driver_start(path);
-    why_driver_expect("Frame 200 took *: Spot lights ran * longer.");
+    why_driver_expect("Frame 200 took *Spot lights *");
     why_driver_do("key l");
     why_driver_expect("Against a Typical Frame");
     why_driver_do("key y");
     why_driver_expect("Spot lights\n*");
 
     why_driver_click("Hitches");
-    why_driver_click("Animation");
-    why_driver_expect(
-        "Frame 50 took *: Animation was queued * longer while Stream texture held both workers.");
+    why_driver_expect("4 of 240 frames are hitches, *");
+    why_driver_click("Frame 50 took *: Animation was queued * Stream texture held both workers.");
+    why_driver_expect("Frame 50");
     why_driver_click("Queued 28.* ms, usually *");
     why_driver_expect("Animation\nTask, ran * after 28.* ms queued");
     why_driver_click("Held it up for *");
     why_driver_expect("Input\nTask*");
     why_driver_expect("None: on the path");
     why_driver_do("key alt+Left alt+Left");
-    why_driver_expect("Frame 50 took *: Animation was queued *");
+    why_driver_expect("Frame 50");
 
     why_driver_do("key F9 ctrl+Page_Down");
     why_driver_expect_gone("Against a Typical Frame");
     why_driver_click("Submit");
     why_driver_expect("Frame 50 took 33.16 ms. With Submit changed: about 32.6? ms.");
+    why_driver_quit();
+}
+
+static void test_findings_by_keyboard(void)
+{
+    g_autofree char *path = why_test_dup_example_path();
+    why_driver_start(path);
+    why_driver_expect("The Longest Frame");
+    why_driver_do("key ctrl+Page_Down ctrl+Page_Down ctrl+Page_Down");
+    why_driver_expect("Frame 150 took *Wake sleeping bodies*");
+    why_driver_do("key ctrl+3 Return");
+    why_driver_expect("Frame 200");
+    why_driver_do("key Down Down");
+    why_driver_expect("Frame 100");
+    why_driver_do("key y");
+    why_driver_expect("Rebuild navigation mesh\n*");
+
+    why_driver_click("Findings");
+    why_driver_click("Findings and their frames");
+    why_driver_click("*Frame 50 (33.16 ms): Animation · Queued");
+    why_driver_expect("Frame 50");
+    why_driver_quit();
+}
+
+/* Nothing repeats, so the second is a span. Its cause has 700 ms, and is called from Compile. */
+static void test_span(void)
+{
+    g_autofree char *path = why_test_dup_json_file(
+        "build.json", "[{'ph':'X','name':'Build','tid':1,'ts':0,'dur':1000e3},"
+                      "{'ph':'X','name':'Compile','tid':1,'ts':100e3,'dur':750e3},"
+                      "{'ph':'X','name':'<i>Parse&','tid':1,'ts':120e3,'dur':700e3}]");
+    why_driver_start(path);
+    why_driver_expect("The Main Span");
+    why_driver_do("key l");
+    why_driver_expect("Where the Time Went");
+    why_driver_expect("Called from");
+    why_driver_do("key y");
+    why_driver_expect("<i>Parse&\n700 ms*");
+    why_driver_expect("<i>Parse& took 700 ms*");
+
+    why_driver_click("Hitches");
+    why_driver_click("The busiest stretch of Thread 1 took 1 s: *<i>Parse&*");
+    why_driver_expect("Called from");
+    why_driver_click("750 ms");
+    why_driver_expect("Compile\n750 ms*");
+    why_driver_expect("Compile took 750 ms: *<i>Parse&*");
+    why_driver_do("key ctrl+1 ctrl+0 plus ctrl+a");
+    why_driver_expect("This range of Thread 1 took *<i>Parse&*");
     why_driver_quit();
 }
 
@@ -316,6 +364,9 @@ static void test_calls(void)
     point_at(0.999, 0);
     why_driver_do("mouseup 1");
     why_driver_expect("Selected range * · 7 samples");
+    /* The inspector names the same functions. */
+    why_driver_do("key F9");
+    why_driver_expect_gone("Range");
     why_driver_click("Inverted");
     why_driver_click("parse");
     why_driver_expect("4 samples in all, 4 samples in itself");
@@ -426,6 +477,8 @@ int main(int argc, char **argv)
     g_test_add_func("/window/tasks", test_tasks);
     g_test_add_func("/window/path", test_path);
     g_test_add_func("/window/why", test_why);
+    g_test_add_func("/window/findings-by-keyboard", test_findings_by_keyboard);
+    g_test_add_func("/window/span", test_span);
     g_test_add_func("/window/path-of-make", test_path_of_make);
     g_test_add_func("/window/calls", test_calls);
     g_test_add_func("/window/sampled-events", test_sampled_events);

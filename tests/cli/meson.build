@@ -1,1 +1,1 @@
-programs = ['cli', 'cli-tables', 'gates', 'simulated']
+programs = ['cli', 'cli-tables', 'cli-why', 'gates', 'simulated']

@@ -1,1 +1,1 @@
-programs = ['job', 'session']
+programs = ['job', 'session', 'session-explanation']

@@ -1,5 +1,5 @@
 /* Cells, columns and sorting, on made-up captures whose results were worked out by hand. */
-#include "why-script.h"
+#include "why-plan.h"
 
 #include "why-search.h"
 #include "why-table-writer.h"
@@ -261,6 +261,28 @@ static void test_call_tree(void)
     why_assert_text(dup_window_csv(frozen), opened);
 }
 
+/* Animation is queued in frames 1 and 6, which take 31 and 29 against the usual 9. */
+static void test_findings(void)
+{
+    static const WhyPlan plans[] = {{6, 5, 0}, {6, 5, 22}, {6, 5, 0},  {6, 5, 0},
+                                    {6, 5, 0}, {6, 5, 0},  {6, 5, 20}, {6, 5, 0}};
+    g_autoptr(WhyCapture) capture = why_plan_load(plans, G_N_ELEMENTS(plans));
+    const WhyFrameSeries *series = capture->frame_series.at;
+    g_autoptr(WhyUsual) usual = why_usual_new(capture, series, NULL, NULL);
+    g_autoptr(WhyFindings) findings =
+        why_findings_new(capture, series, usual, 0, WHY_FINDINGS_OF_CAPTURE, NULL, NULL);
+    g_autoptr(WhyTableRows) alone = why_finding_rows_new(capture, findings);
+    why_assert_text(dup_sorted(alone, "Time Lost", true, "kind"), "Hitch,Bound");
+    why_assert_text(dup_sorted(alone, "Time Lost", true, "frame_count"), "2,");
+
+    g_autoptr(WhyTableRows) rows =
+        why_listed_finding_rows_new(capture, (WhyListedFindings){findings, .series = series}, true);
+    why_assert_text(dup_sorted(rows, "Time Lost", true, "lost_ns"), "42 µs,22 µs,20 µs,");
+    g_autofree char *sentences = dup_sorted(rows, "Time Lost", true, "sentence");
+    why_assert_contains(sentences, ",    Frame 1 (31 µs): Animation · Queued"
+                                   ",    Frame 6 (29 µs): Animation · Queued,");
+}
+
 /* Columns may be added after these, but these keep their places. */
 static void test_window_columns(void)
 {
@@ -338,6 +360,7 @@ int main(int argc, char **argv)
     g_test_add_func("/tables/stats", test_stats);
     g_test_add_func("/tables/tasks", test_tasks);
     g_test_add_func("/tables/call-tree", test_call_tree);
+    g_test_add_func("/tables/findings", test_findings);
     g_test_add_func("/tables/window-columns", test_window_columns);
     g_test_add_func("/tables/keys-are-documented", test_keys_are_documented);
     return g_test_run();
