@@ -223,6 +223,13 @@ void why_symbol_get_bare(const char *name, GString *bare)
         assign(bare, text, text + plain_len);
 }
 
+static const char *skip_package(const char *name)
+{
+    for (const char *dot; g_ascii_islower(*name) && (dot = strchr(name, '.'));)
+        name = dot + 1;
+    return name;
+}
+
 /* Drops a long name's package, or its outer namespaces until it is short. The class stays. */
 static const char *skip_namespaces(const char *name, size_t len)
 {
@@ -230,9 +237,7 @@ static const char *skip_namespaces(const char *name, size_t len)
     if (len <= SHORT_LEN || strpbrk(name, " /#("))
         return name;
     if (!strchr(name, ':')) {
-        const char *class = name;
-        for (const char *dot; g_ascii_islower(*class) && (dot = strchr(class, '.'));)
-            class = dot + 1;
+        const char *class = skip_package(name);
         return g_ascii_isupper(*class) && strchr(class, '.') ? class : name;
     }
     for (const char *next; end - name > SHORT_LEN && (next = strstr(name, "::"));) {
@@ -245,11 +250,24 @@ static const char *skip_namespaces(const char *name, size_t len)
     return name;
 }
 
+/* Android's slices have a class after a verb, as in "performResume:com.example.app.MainActivity".
+ */
+static void remove_package_after_verb(GString *name)
+{
+    const char *colon = strchr(name->str, ':');
+    if (name->len <= SHORT_LEN || !colon)
+        return;
+    const char *class = skip_package(colon + 1);
+    if (g_ascii_isupper(*class))
+        g_string_erase(name, colon + 1 - name->str, class - colon - 1);
+}
+
 char *why_symbol_dup_short(const char *name)
 {
     g_autoptr(GString) bare = g_string_new(NULL);
     why_symbol_get_bare(name, bare);
     g_string_replace(bare, "{lambda}::operator()", "{lambda}", 0);
+    remove_package_after_verb(bare);
     /* The examined part of a name may end inside a character. */
     return g_utf8_make_valid(bare->len > 0 ? skip_namespaces(bare->str, bare->len) : name, -1);
 }

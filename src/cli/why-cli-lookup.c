@@ -191,9 +191,8 @@ bool why_cli_find_question(WhyCli *cli, WhyQuestion *question)
         if (!find_named(cli, question))
             return false;
     } else if (!why_question_find_default(cli->capture, &cli->frames, question)) {
-        return why_cli_refuse(cli,
-                              _("This capture has no slices, samples or scheduler data, so there "
-                                "is nothing to explain."));
+        return why_cli_refuse(cli, _("This capture shows no work that takes time, such as slices "
+                                     "or a run of samples, so there is nothing to explain."));
     }
     if (!why_cli_has_range(cli))
         return true;

@@ -13,7 +13,6 @@ static void print_json_cause(const WhyCapture *capture, const WhyCauseSummary *c
     why_print_json_text("{", "name", stack->pdata[stack->len - 1]);
     why_print_json_text(", ", "state", why_path_state_get_id(cause->state));
     why_print_json_text(", ", "change", why_cause_change_get_id(cause->change));
-    why_print_json_integer(", ", "track", cause->track);
     why_print_json_text(", ", "track_name", why_track_name(capture, cause->track));
     why_print_json_texts(", ", "stack", stack->pdata, stack->len);
     why_print_json_integer(", ", "extra_ns", cause->extra);

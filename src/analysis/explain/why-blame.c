@@ -74,15 +74,18 @@ bool why_contrast_init(WhyContrast *contrast, WhyMemory *memory, const WhyTree *
 typedef struct {
     WhyNodeId nodes[2];
     WhyTime excesses[2];
+    WhyTime third_excess;
 } TopTwo;
 
 static void offer(const WhyContrast *contrast, TopTwo *top, WhyNodeId node)
 {
     const WhyTime excess = why_contrast_node_excess(contrast, node);
     if (excess > top->excesses[0])
-        *top = (TopTwo){{node, top->nodes[0]}, {excess, top->excesses[0]}};
+        *top = (TopTwo){{node, top->nodes[0]}, {excess, top->excesses[0]}, top->excesses[1]};
     else if (excess > top->excesses[1])
-        *top = (TopTwo){{top->nodes[0], node}, {top->excesses[0], excess}};
+        *top = (TopTwo){{top->nodes[0], node}, {top->excesses[0], excess}, top->excesses[1]};
+    else
+        top->third_excess = MAX(top->third_excess, excess);
 }
 
 /* With WHY_NONE for `parent`, the roots are compared. */
@@ -147,7 +150,8 @@ static WhyNodeId find_deepest(const WhyContrast *contrast)
     for (size_t total = 0; total < tree->totals.len; total++) {
         const WhyNodeId id = contrast->heaviest[total];
         const WhyNode *node = &tree->nodes.at[id];
-        if (why_holds_percent(why_contrast_name_excess(contrast, node->name, WHY_PATH_STATES),
+        if (node->owner == id &&
+            why_holds_percent(why_contrast_name_excess(contrast, node->name, WHY_PATH_STATES),
                               contrast->excess, WHY_MOST) &&
             (best == WHY_NONE || is_better_cause(tree, node, &tree->nodes.at[best])))
             best = id;
@@ -192,6 +196,8 @@ static bool blame_pair(const WhyContrast *contrast, WhyBlames *verdict)
             return false;
         top = rank_children(contrast, top.nodes[0]);
     }
+    if (why_holds_percent(top.third_excess, top.excesses[1], NEARLY_ALL))
+        return false;
     WhyNodeId causes[2];
     for (int i = 0; i < 2; i++) {
         causes[i] = follow_branch(contrast, top.nodes[i]);

@@ -109,46 +109,81 @@ static const char *get_awaited_title(WhyAwaited awaits, WhyPathState state)
     return title ? _(title) : NULL;
 }
 
+/* Translators: the texts here are items of a list, each followed by a length of time in brackets.
+ */
 static char *dup_part(const WhyTree *tree, const WhyPart *part)
 {
     const WhyNode *node = &tree->nodes.at[part->node];
     g_autofree char *name = why_node_dup_short(tree, part->node);
-    const char *awaited = get_awaited_title(WHY_AWAITS_NOTHING, part->state);
-    /* Translators: these are items of a list, each followed by a length of time in brackets. */
+    const char *awaited = get_awaited_title(part->awaits, part->state);
+    const bool has_calls = node->first_child != WHY_NONE;
+    if (part->state == WHY_PATH_RUNNING && node->kind == WHY_NODE_TRACK)
+        return g_strdup_printf(has_calls ? _("other work of %s") : _("%s running"), name);
+    if (part->state == WHY_PATH_RUNNING && part->is_own)
+        return g_strdup(_("its own work"));
     if (part->state == WHY_PATH_RUNNING)
-        return node->kind != WHY_NODE_TRACK
-                   ? g_steal_pointer(&name)
-                   : g_strdup_printf(node->first_child == WHY_NONE ? _("%s running")
-                                                                   : _("other work of %s"),
-                                     name);
-    if (awaited)
-        return g_strdup_printf(_("%s waiting for %s"), name, awaited);
+        return has_calls && node->kind == WHY_NODE_SLICE && !node->is_meaningful
+                   ? g_strdup_printf(_("other work in %s"), name)
+                   : g_steal_pointer(&name);
     if (part->state == WHY_PATH_QUEUED)
         return g_strdup_printf(_("%s being queued"), name);
+    if (awaited)
+        return g_strdup_printf(_("%s waiting for %s"), name, awaited);
     return g_strdup_printf(
         part->state == WHY_PATH_BLOCKED ? _("%s waiting") : _("unrecorded time of %s"), name);
 }
 
+typedef struct {
+    char *name;
+    WhyTime time;
+} ListItem;
+
+static void clear_item(void *item)
+{
+    g_free(((ListItem *)item)->name);
+}
+
+static int compare_items(const void *first, const void *second)
+{
+    const ListItem *a = first;
+    const ListItem *b = second;
+    return a->time > b->time ? -1 : a->time < b->time;
+}
+
+/* Instances of one template have one short name. So have "FunctionCall · tick" and the sampled
+ * tick. */
+static char *dup_list_name(const WhyTree *tree, const WhyParts *parts, const WhyPart *part)
+{
+    const WhyStr callee = tree->nodes.at[part->node].name.detail;
+    for (const WhyPart *other = parts->at; other < parts->at + parts->len; other++)
+        if (tree->nodes.at[other->node].name.key == callee && other->state == part->state)
+            return dup_part(tree, other);
+    return dup_part(tree, part);
+}
+
 char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts)
 {
-    /* Instances of one template have one short name, and are listed once. */
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    WhyTime times[WHY_MAX_PARTS] = {0};
-    for (uint32_t i = 0; i < parts->len; i++) {
-        g_autofree char *name = dup_part(tree, &parts->at[i]);
-        unsigned index = names->len;
-        if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, &index))
-            g_ptr_array_add(names, g_steal_pointer(&name));
-        times[index] += parts->at[i].excess;
+    g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(ListItem));
+    g_array_set_clear_func(items, clear_item);
+    for (const WhyPart *part = parts->at; part < parts->at + parts->len; part++) {
+        g_autofree char *name = dup_list_name(tree, parts, part);
+        unsigned i = 0;
+        while (i < items->len && strcmp(g_array_index(items, ListItem, i).name, name) != 0)
+            i++;
+        if (i == items->len)
+            g_array_append_val(items, ((ListItem){g_steal_pointer(&name), 0}));
+        g_array_index(items, ListItem, i).time += part->excess;
     }
+    g_array_sort(items, compare_items);
     char *text = NULL;
-    for (unsigned i = 0; i < names->len; i++) {
-        g_autofree char *item =
-            g_strdup_printf(_("%s (%s)"), (char *)names->pdata[i], why_time_brief(times[i]).text);
+    for (unsigned i = 0; i < items->len; i++) {
+        const ListItem *item = &g_array_index(items, ListItem, i);
+        g_autofree char *timed =
+            g_strdup_printf(_("%s (%s)"), item->name, why_time_brief(item->time).text);
         /* Translators: these join the items of a list. */
-        replace(&text, i == 0 ? g_strdup(item)
-                              : g_strdup_printf(i + 1 < names->len ? _("%s, %s") : _("%s and %s"),
-                                                text, item));
+        replace(&text, i == 0 ? g_strdup(timed)
+                              : g_strdup_printf(i + 1 < items->len ? _("%s, %s") : _("%s and %s"),
+                                                text, timed));
     }
     return text;
 }
@@ -215,6 +250,16 @@ static bool is_the_wait_itself(const WhyDiagnosis *diagnosis, const WhyCause *ca
             why_segment_interval(diagnosis->path, cause->evidence->longest.segment)->is_idle);
 }
 
+/* Whether the thread is the subject of the clause. It is for a wait in a call that means nothing.
+ */
+static bool is_told_of_thread(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyNode *node = &diagnosis->tree->nodes.at[cause->node];
+    return node->kind == WHY_NODE_TRACK || is_the_wait_itself(diagnosis, cause) ||
+           (!node->is_meaningful && !cause->is_mixed &&
+            cause->evidence->longest.awaits != WHY_AWAITS_NOTHING);
+}
+
 /* Adds the call that blocked, or the collective or lock that a stated wait names. */
 static void add_blocking_call(const WhyDiagnosis *diagnosis, const WhyCause *cause, char **text)
 {
@@ -278,8 +323,8 @@ static void add_place(const WhyDiagnosis *diagnosis, const WhyCause *cause, char
     const bool is_named_by_waiter = cause->waiter.thread != WHY_NONE &&
                                     cause->waiter.holder == track &&
                                     cause->waiter.awaits != WHY_AWAITS_GPU;
-    if (track != subject && !is_named_by_waiter && node->kind != WHY_NODE_TRACK &&
-        !is_the_wait_itself(diagnosis, cause) && tree->nodes.at[node->root].kind != WHY_NODE_TASK) {
+    if (track != subject && !is_named_by_waiter && !is_told_of_thread(diagnosis, cause) &&
+        tree->nodes.at[node->root].kind != WHY_NODE_TASK) {
         g_autofree char *name = why_track_dup_short(diagnosis->capture, track, subject);
         /* Translators: what happened, and the name of a thread or queue. */
         replace(text, g_strdup_printf(_("%s on %s"), *text, name));
@@ -371,7 +416,7 @@ static char *dup_awaited(const WhyCapture *capture, const WhyWaiter *waiter)
     case WHY_AWAITS_GPU:
         return g_strdup(_("the GPU"));
     case WHY_AWAITS_LOCK:
-        return name ? g_strdup_printf(_("the lock “%s”, which %s held"), name, holder)
+        return name ? g_strdup_printf(_("the lock “%s” that %s held"), name, holder)
                     : g_strdup_printf(_("a lock that %s held"), holder);
     case WHY_AWAITS_REPLY:
         return g_strdup_printf(_("a reply from %s"), holder);
@@ -442,8 +487,7 @@ static char *dup_actor(const WhyDiagnosis *diagnosis, const WhyCause *cause)
 {
     const WhyCapture *capture = diagnosis->capture;
     const WhyTrackId track = cause->evidence->longest.track;
-    if (diagnosis->tree->nodes.at[cause->node].kind != WHY_NODE_TRACK &&
-        !is_the_wait_itself(diagnosis, cause))
+    if (!is_told_of_thread(diagnosis, cause))
         return why_node_dup_short(diagnosis->tree, cause->node);
     if (cause->waiter.thread != WHY_NONE && cause->waiter.holder == track &&
         capture->tracks.at[track].kind == WHY_TRACK_THREAD &&
@@ -463,8 +507,8 @@ static char *dup_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause)
     add_neighbours(diagnosis, cause, &text);
     add_place(diagnosis, cause, &text);
     add_occupant(capture, cause, &text);
-    add_second_state(diagnosis, cause, &text);
     if (diagnosis->cause_count == 1) {
+        add_second_state(diagnosis, cause, &text);
         add_inside(diagnosis, cause, &text);
         add_change(diagnosis, cause, &text);
     }
@@ -519,20 +563,28 @@ void why_diagnosis_append_companion(const WhyDiagnosis *diagnosis, GString *text
     }
 }
 
+const char *why_diagnosis_get_naming_advice(const WhyDiagnosis *diagnosis)
+{
+    if (diagnosis->cause_count != 1 || diagnosis->is_spread)
+        return NULL;
+    const WhyCause *cause = diagnosis->causes;
+    const WhyNode *node = &diagnosis->tree->nodes.at[cause->node];
+    const WhyTrack *track = &diagnosis->capture->tracks.at[cause->evidence->longest.track];
+    if (is_nameless(diagnosis->tree, node) && node->function->file == WHY_STR_EMPTY &&
+        node->function->library != WHY_STR_EMPTY)
+        return _("The profile has addresses but no function names there. To see them, symbolicate "
+                 "it, as “samply load” does, or record a build with symbols.");
+    if (node->is_meaningful || track->queue || track->samples.len > 0 || cause->inner != WHY_NONE ||
+        cause->parts.len > 0 || (cause->state != WHY_PATH_RUNNING && !cause->is_mixed))
+        return NULL;
+    return _("The capture does not say which function that was. To see it, record samples too.");
+}
+
 void why_diagnosis_append_blindness(const WhyDiagnosis *diagnosis, GString *text)
 {
-    const WhyCause *first =
-        diagnosis->cause_count == 1 && !diagnosis->is_spread ? diagnosis->causes : NULL;
-    const WhyNode *node = first ? &diagnosis->tree->nodes.at[first->node] : NULL;
-    if (node && node->kind == WHY_NODE_TRACK && node->first_child == WHY_NONE &&
-        first->state == WHY_PATH_RUNNING &&
-        !diagnosis->capture->tracks.at[first->evidence->longest.track].queue)
-        g_string_append_printf(text, " %s", _("To see what it ran, record samples or slices too."));
-    if (node && is_nameless(diagnosis->tree, node) && node->function->file == WHY_STR_EMPTY &&
-        node->function->library != WHY_STR_EMPTY)
-        g_string_append_printf(
-            text, " %s",
-            _("The profile has no function names there; to see them, symbolicate it."));
+    const char *advice = why_diagnosis_get_naming_advice(diagnosis);
+    if (advice)
+        g_string_append_printf(text, " %s", advice);
     for (uint32_t i = 0; !diagnosis->is_spread && i < diagnosis->cause_count; i++) {
         const WhyPiece *piece = &diagnosis->causes[i].evidence->longest;
         if (!why_cause_is_blind(&diagnosis->causes[i]))

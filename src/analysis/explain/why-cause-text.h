@@ -18,5 +18,8 @@ char *why_node_dup_short(const WhyTree *tree, WhyNodeId node);
 char *why_track_dup_short(const WhyCapture *capture, WhyTrackId track, WhyTrackId beside);
 /* Such as "Physics (4 ms) and Audio (2 ms)". */
 char *why_parts_dup_text(const WhyTree *tree, const WhyParts *parts);
+/* Sentences on how to learn the name of the function that is the cause, or NULL if that is known.
+ */
+const char *why_diagnosis_get_naming_advice(const WhyDiagnosis *diagnosis);
 /* A sentence on how to record what a thread did in time that the capture does not explain. */
 const char *why_get_recording_advice(const WhyCapture *capture, WhyTrackId track, bool is_measured);

@@ -39,9 +39,9 @@ static bool add_usual(Usual *usual, double value)
 static double rate(const Usual *usual, double value)
 {
     const bool is_comparable = usual->count >= LEAST_PEERS && usual->ever_falls_or_stays &&
-                               usual->highest > 0 && value < MAX_FIGURE;
+                               usual->highest >= 0 && value < MAX_FIGURE;
     return is_comparable && value >= STANDS_OUT * usual->highest && value - usual->highest > 2
-               ? value / usual->highest
+               ? value / (usual->highest > 0 ? usual->highest : 1)
                : 0;
 }
 
@@ -103,9 +103,11 @@ static bool compare_with_peers(const WhyTree *usual, WhySliceId slice, Figures *
     const WhyRow *row = &track->rows[why_slice_row(track, slice)];
     uint32_t peers = 0;
     for (size_t frame = 0; frame < why_surveyed_count(usual); frame++) {
-        const WhySliceRun run = why_row_touching(capture, row, why_surveyed_window(usual, frame));
+        const WhyRange window = why_surveyed_window(usual, frame);
+        const WhySliceRun run = why_row_touching(capture, row, window);
         for (WhySliceId peer = run.first; peer < run.end; peer++) {
-            if (peer == slice ||
+            if (peer == slice || capture->slices.end[peer] <= window.start ||
+                capture->slices.start[peer] >= window.end ||
                 why_slice_label(capture, peer)->key != why_slice_label(capture, slice)->key)
                 continue;
             if (++peers > MAX_PEERS ||

@@ -63,6 +63,17 @@ static void choose_callers(const WhyDiagnosis *diagnosis, WhyCause *cause)
         cause->callers[cause->caller_count++] = chosen[--count];
 }
 
+/* Whether a call only repeats its caller's name, as tick does for "FunctionCall · tick", and _save
+ * for save. */
+static bool repeats_name(const WhyCapture *capture, const WhyNode *call, const WhyNode *caller)
+{
+    const char *name = why_capture_text(capture, caller->name.key);
+    const char *scope = strrchr(name, ':');
+    return call->name.key == caller->name.detail || call->name.key == caller->name.key ||
+           (why_code_is_service(caller->code) &&
+            g_str_has_suffix(why_capture_text(capture, call->name.key), scope ? scope + 1 : name));
+}
+
 /* The deepest meaningful call that holds most of the cause's excess, or else the library call by
  * which that excess leaves the program's own code. */
 static WhyNodeId find_inner(const WhyDiagnosis *diagnosis, const WhyCause *cause)
@@ -78,9 +89,10 @@ static WhyNodeId find_inner(const WhyDiagnosis *diagnosis, const WhyCause *cause
         const WhyNode *node = node_of(diagnosis, id);
         const bool is_library_call =
             inner == WHY_NONE && node->code != WHY_CODE_DISPATCH &&
-            (node->code == WHY_CODE_OWN ||
+            ((node->function && node->function->line > 0) ||
              !why_function_name_is_missing(why_capture_text(diagnosis->capture, node->name.key)));
-        if (node->name.key != own->name.key && (node->is_meaningful || is_library_call))
+        if (!repeats_name(diagnosis->capture, node, own) &&
+            (node->is_meaningful || is_library_call))
             inner = id;
     }
     return inner;
@@ -99,11 +111,15 @@ static bool find_parts(WhyDiagnosis *diagnosis, WhyCause *cause)
                         &cause->parts))
         return false;
     const WhyPart *first = &cause->parts.at[0];
-    if (cause->parts.len > 0 && node_of(diagnosis, first->node)->name.key == own->name.key &&
-        (cause->parts.len == 1 ||
-         why_holds_percent(first->excess, why_cause_excess(cause), WHY_MOST)))
+    const WhyTime excess = why_cause_excess(cause);
+    if (cause->parts.len == 0)
+        return true;
+    const bool is_all_own =
+        repeats_name(diagnosis->capture, node_of(diagnosis, first->node), own) &&
+        (cause->parts.len == 1 || why_holds_percent(first->excess, excess, WHY_MOST));
+    if (is_all_own || !why_holds_percent(first->excess, excess, WHY_LEAST_PART))
         cause->parts.len = 0;
-    else if (cause->parts.len > 0)
+    else
         cause->inner = WHY_NONE;
     return true;
 }
@@ -142,7 +158,7 @@ static bool is_mixed(const WhyDiagnosis *diagnosis, const WhyCause *cause, const
     const WhyLeaf *blocked = find_evidence(diagnosis, WHY_PATH_BLOCKED, inside);
     return node_of(diagnosis, cause->node)->kind != WHY_NODE_TRACK && blocked &&
            why_leaf_is_blind(blocked) && blocked->longest.is_measured &&
-           why_holds_percent(ran, all, WHY_LEAST_IN_MIX) &&
+           why_holds_percent(ran, all, WHY_LEAST_PART) &&
            why_holds_percent(off, all, WHY_LEAST_IN_MIX) &&
            (cause->state == WHY_PATH_RUNNING || cause->state == WHY_PATH_BLOCKED);
 }
@@ -173,7 +189,12 @@ static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
         cause->companion =
             why_companion_find(diagnosis->usual, diagnosis->path->subject.window, piece->track,
                                diagnosis->path->segments.at[piece->segment].slice);
-    return find_parts(diagnosis, cause);
+    if (!find_parts(diagnosis, cause))
+        return false;
+    /* A thread's time off the CPU may be strewn over calls that run. */
+    cause->is_mixed |= node->kind == WHY_NODE_TRACK && cause->state == WHY_PATH_BLOCKED &&
+                       cause->parts.len > 0 && cause->parts.at[0].state == WHY_PATH_RUNNING;
+    return true;
 }
 
 /* Whether the cause is only the thread, or a call around all its work. That says nothing of where

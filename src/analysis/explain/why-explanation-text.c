@@ -69,6 +69,19 @@ static void append_earlier_frame(GString *text, const WhyExplanation *explanatio
             _("That is the work of an earlier frame, which this one had to wait for."));
 }
 
+/* Without an excess to explain, the question is what bounds the frame. */
+static void append_gpu_use(GString *text, const WhyExplanation *explanation)
+{
+    const WhyQuestion *question = &explanation->question;
+    if (!question->series || !question->series->gpu_times ||
+        why_diagnosis_has_usual(explanation->diagnosis))
+        return;
+    const WhyTime busy = question->series->gpu_times[question->number];
+    if (busy != WHY_TIME_NONE)
+        g_string_append_printf(g_string_append_c(text, ' '), _("The GPU was busy with it for %s."),
+                               why_time_brief(busy).text);
+}
+
 static void append_trend(GString *text, const WhyExplanation *explanation)
 {
     const WhyQuestion *question = &explanation->question;
@@ -101,6 +114,7 @@ char *why_explanation_dup_sentence(const WhyExplanation *explanation)
     g_autofree char *verdict = why_explanation_dup_verdict(explanation);
     GString *text = g_string_new(verdict);
     why_diagnosis_append_blindness(explanation->diagnosis, text);
+    append_gpu_use(text, explanation);
     append_trend(text, explanation);
     if (explanation->question.series && explanation->typical->subjects.len == 0)
         g_string_append_printf(text, " %s", _("There are too few frames to say what is usual."));

@@ -1,9 +1,7 @@
 /* Sums the excess inside a name by its parts, for why-parts.h. */
 #include "why-parts.h"
 
-/* In percent of the whole: the least that a part needs to be named, and that the largest owner
- * needs for the parts to be owners. */
-#define LEAST_PART 5
+/* The parts are owners if the largest owner has this many percent of the whole. */
 #define LEAST_FIRST_OWNER 15
 
 typedef enum { BY_OWNER, BY_CALL } Grouping;
@@ -64,8 +62,9 @@ static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
     for (size_t i = 0; part && i < tree->leaves.len; i++) {
         const WhyLeaf *leaf = &tree->leaves.at[i];
         const WhyPathState state = state_of_part(tree, leaf, part[leaf->node]);
-        if ((inside && !inside[leaf->node]) ||
-            (state != WHY_PATH_RUNNING && sums->filter == WHY_PARTS_OF_WORK))
+        const bool is_rest =
+            state != WHY_PATH_RUNNING && (why_leaf_waits_for_tick(leaf) || why_leaf_is_blind(leaf));
+        if ((inside && !inside[leaf->node]) || (is_rest && sums->filter == WHY_PARTS_OF_WORK))
             continue;
         /* Details are left out, so that a thousand headers make one part. */
         WhyNodeId id = part[leaf->node];
@@ -81,9 +80,10 @@ static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
                                         : why_map_number(sums->memory, &sums->index_of_name, key);
         if (index == WHY_NONE && is_usual)
             continue;
+        const WhyPart added = {id, state, leaf->longest.awaits,
+                               sums->whole && name.key == sums->whole->key, 0};
         if (index == WHY_NONE ||
-            (index == sums->parts.len &&
-             !why_column_push(sums->memory, &sums->parts, (WhyPart){id, state, 0})))
+            (index == sums->parts.len && !why_column_push(sums->memory, &sums->parts, added)))
             return false;
         sums->parts.at[index].excess += (is_usual ? -1 : 1) * why_tree_mean(tree, leaf->time);
     }
@@ -99,7 +99,7 @@ static bool find_parts(Sums sums, WhyTime excess, WhyParts *parts)
         WhyPart *largest = sums.parts.at;
         for (WhyPart *part = largest; part < sums.parts.at + sums.parts.len; part++)
             largest = part->excess > largest->excess ? part : largest;
-        if (!why_holds_percent(largest->excess, excess, parts->len == 0 ? 0 : LEAST_PART))
+        if (!why_holds_percent(largest->excess, excess, parts->len == 0 ? 0 : WHY_LEAST_PART))
             break;
         parts->at[parts->len] = *largest;
         largest->excess = 0;

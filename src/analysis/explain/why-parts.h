@@ -4,6 +4,8 @@
 #include "why-blame.h"
 
 #define WHY_MAX_PARTS 3
+/* What has less than this many percent of a whole is not worth naming. */
+#define WHY_LEAST_PART 5
 /* A call both ran and was off the CPU if each has this many percent of its time. */
 #define WHY_LEAST_IN_MIX 15
 
@@ -11,6 +13,9 @@ typedef struct {
     /* A node that has the part's name. */
     WhyNodeId node;
     WhyPathState state;
+    WhyAwaited awaits;
+    /* It is the time that the whole spends itself, outside the calls that it makes. */
+    bool is_own;
     WhyTime excess;
 } WhyPart;
 
@@ -22,7 +27,7 @@ typedef struct {
 
 typedef enum {
     WHY_PARTS_OF_ALL,
-    /* Only running time, for a frame whose waits are for the next tick. */
+    /* Without the waits that may be for the next tick. */
     WHY_PARTS_OF_WORK,
 } WhyPartFilter;
 

@@ -41,6 +41,16 @@ WhyQuestion why_question_of_range(WhyTrackId track, WhyRange range)
         WHY_ABOUT_RANGE, {.window = range, .track = track, .task = WHY_NONE}, WHY_NONE, NULL};
 }
 
+/* The longest frame or, if that kept its budget, the first that was shown late all the same. */
+static uint32_t find_worst_frame(const WhyFrameSeries *series)
+{
+    const WhyFrame *longest = &series->frames[series->worst];
+    for (uint32_t i = 0; why_frame_duration(longest) <= longest->budget && i < series->len; i++)
+        if (series->frames[i].late_stage != WHY_STR_EMPTY)
+            return i;
+    return series->worst;
+}
+
 bool why_question_find_default(const WhyCapture *capture, const WhyFrameSeries *series,
                                WhyQuestion *question)
 {
@@ -48,7 +58,7 @@ bool why_question_find_default(const WhyCapture *capture, const WhyFrameSeries *
     if (capture->spans.len > 0 && (!has_frames || capture->spans.at[0].outranks_frames))
         *question = why_question_of_span(capture, 0);
     else if (has_frames)
-        *question = why_question_of_frame(series, series->worst);
+        *question = why_question_of_frame(series, find_worst_frame(series));
     return has_frames || capture->spans.len > 0;
 }
 

@@ -28,7 +28,7 @@ WhyQuestion why_question_of_span(const WhyCapture *capture, uint32_t span);
 WhyQuestion why_question_of_slice(const WhyCapture *capture, WhySliceId slice);
 WhyQuestion why_question_of_task(const WhyCapture *capture, WhyTaskId task);
 WhyQuestion why_question_of_range(WhyTrackId track, WhyRange range);
-/* What the recording was made for: a span that outranks the frames, or the longest frame of
+/* What the recording was made for: a span that outranks the frames, or the worst frame of
  * `series`, or else the first span. `series` may be NULL. False if the capture has none of them. */
 bool why_question_find_default(const WhyCapture *capture, const WhyFrameSeries *series,
                                WhyQuestion *question);

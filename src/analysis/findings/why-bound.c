@@ -12,6 +12,8 @@
  * periods lie within STEADY percent of the median. */
 #define LEAST_REST 10
 #define STEADY 12
+/* One thread bounds a frame if it has this many percent of all threads' time on the path. */
+#define LEAST_OF_THREAD 40
 
 typedef enum { ON_THREAD, ON_TASKS, ON_POOL, ON_GPU, ON_RANKS, ON_CPU, ON_NOTHING, SHARES } Share;
 
@@ -27,12 +29,6 @@ typedef struct {
     const WhyLeaf *largest_blind;
 } Shares;
 
-static bool waits_for_tick(const WhyLeaf *leaf)
-{
-    return leaf->state == WHY_PATH_TIMER || leaf->longest.awaits == WHY_AWAITS_DISPLAY ||
-           leaf->longest.awaits == WHY_AWAITS_EVENTS;
-}
-
 static Share classify(const WhyTree *tree, const WhyLeaf *leaf)
 {
     const WhyNode *node = &tree->nodes.at[leaf->node];
@@ -44,7 +40,7 @@ static Share classify(const WhyTree *tree, const WhyLeaf *leaf)
         return ON_GPU;
     if (leaf->state == WHY_PATH_PREEMPTED)
         return ON_CPU;
-    if (waits_for_tick(leaf) ||
+    if (why_leaf_waits_for_tick(leaf) ||
         (is_gap && (leaf->state == WHY_PATH_BLOCKED || leaf->state == WHY_PATH_UNKNOWN)))
         return ON_NOTHING;
     if (tree->nodes.at[node->root].kind == WHY_NODE_TASK)
@@ -61,7 +57,7 @@ static Shares sum_shares(const WhyTree *tree)
         shares.times[share] += time;
         if (!shares.largest[share] || leaf->time > shares.largest[share]->time)
             shares.largest[share] = leaf;
-        shares.rest += waits_for_tick(leaf) ? time : 0;
+        shares.rest += why_leaf_waits_for_tick(leaf) ? time : 0;
         if (!why_leaf_is_blind(leaf))
             continue;
         shares.blind += time;
@@ -86,6 +82,11 @@ static WhyTime find_steady_period(WhyMemory *memory, const WhyFrameSeries *serie
     return why_holds_percent(spread, median, STEADY) ? 0 : median;
 }
 
+static bool is_near(WhyTime duration, WhyTime period)
+{
+    return ABS(duration - period) <= period / 10;
+}
+
 /* The names with most time of their own, leaving out the wait for the next tick. */
 static char *dup_main_work(WhyMemory *memory, const WhyTree *tree, bool is_paced)
 {
@@ -98,15 +99,13 @@ static char *dup_main_work(WhyMemory *memory, const WhyTree *tree, bool is_paced
     return why_parts_dup_text(tree, &parts);
 }
 
-static void append_pool(GString *text, const Shares *shares, const char *usual)
+static void append_pool(GString *text, const Shares *shares, const char *title)
 {
     const WhyTree *tree = shares->tree;
     const WhyPiece *piece = &shares->largest[ON_POOL]->longest;
     g_string_append_printf(
-        text,
-        _("The usual frame of %s is bound by the pool of workers: the tasks that "
-          "it needs are queued for %s."),
-        usual, why_time_brief(shares->times[ON_POOL]).text);
+        text, _("%s is bound by the pool of workers: the tasks that it needs are queued for %s."),
+        title, why_time_brief(shares->times[ON_POOL]).text);
     const WhyOccupants occupants =
         why_pool_occupants(tree->capture, piece->track, why_surveyed_window(tree, 0));
     if (occupants.len == 0 || occupants.available == 0)
@@ -122,62 +121,30 @@ static void append_pool(GString *text, const Shares *shares, const char *usual)
         occupants.workers, 100 * (double)occupants.busy / (double)occupants.available, name);
 }
 
-/* The thread with most time on the path. */
-static WhyTrackId find_main_thread(const Shares *shares)
+/* Names the thread with most time on the path, unless the work is spread over many. */
+static void append_thread(GString *text, const Shares *shares, const char *title)
 {
     const WhyTree *tree = shares->tree;
+    const WhyNode *nodes = tree->nodes.at;
     const WhyLeaf *best = shares->largest[ON_THREAD];
     for (const WhyLeaf *leaf = tree->leaves.at; leaf < tree->leaves.at + tree->leaves.len; leaf++) {
-        const WhyNode *root = &tree->nodes.at[tree->nodes.at[leaf->node].root];
+        const WhyNode *root = &nodes[nodes[leaf->node].root];
         if (root->kind == WHY_NODE_TRACK && !tree->capture->tracks.at[leaf->longest.track].queue &&
-            root->time.all > tree->nodes.at[tree->nodes.at[best->node].root].time.all)
+            root->time.all > nodes[nodes[best->node].root].time.all)
             best = leaf;
     }
-    return best->longest.track;
+    const WhyTime time = why_tree_mean(tree, nodes[nodes[best->node].root].time.all);
+    g_autofree char *thread =
+        why_track_dup_short(tree->capture, best->longest.track, tree->subjects.at[0].track);
+    if (why_holds_percent(time, shares->times[ON_THREAD], LEAST_OF_THREAD))
+        g_string_append_printf(text, _("%s is bound by the work of %s."), title, thread);
+    else
+        g_string_append_printf(text, _("%s is bound by a chain of work across several threads."),
+                               title);
 }
 
-static void append_limit(GString *text, const Shares *shares)
-{
-    const WhyTree *tree = shares->tree;
-    const WhyShortText usual = why_time_brief(why_tree_duration(tree));
-    Share largest = ON_THREAD;
-    for (Share share = 0; share < SHARES; share++)
-        largest = shares->times[share] > shares->times[largest] ? share : largest;
-    const WhyShortText time = why_time_brief(shares->times[largest]);
-    /* Translators: in each of these, the length of a frame comes first, and a part of it last. */
-    if (largest == ON_POOL) {
-        append_pool(text, shares, usual.text);
-    } else if (largest == ON_THREAD && shares->largest[ON_THREAD]) {
-        g_autofree char *thread = why_track_dup_short(tree->capture, find_main_thread(shares),
-                                                      tree->subjects.at[0].track);
-        g_string_append_printf(text, _("The usual frame of %s is bound by the work of %s."),
-                               usual.text, thread);
-    } else if (largest == ON_TASKS) {
-        g_string_append_printf(
-            text, _("The usual frame of %s is bound by a chain of tasks that takes %s."),
-            usual.text, time.text);
-    } else if (largest == ON_GPU) {
-        g_string_append_printf(
-            text, _("The usual frame of %s is bound by the GPU, which takes %s of it."), usual.text,
-            time.text);
-    } else if (largest == ON_RANKS) {
-        g_string_append_printf(
-            text,
-            _("The usual frame of %s is bound by communication with other ranks, which takes %s."),
-            usual.text, time.text);
-    } else if (largest == ON_CPU) {
-        g_string_append_printf(
-            text, _("The usual frame of %s is bound by a lack of CPUs: it waits %s for one."),
-            usual.text, time.text);
-    } else {
-        g_string_append_printf(text, _("The usual frame of %s does no recorded work for %s."),
-                               usual.text, time.text);
-    }
-}
-
-/* The time in which any queue of the frames' GPUs executes, for one frame. */
-static void append_gpu_use(GString *text, const WhyFrameSeries *series, const WhyTree *tree,
-                           WhyTime length)
+/* The time in which any queue of the frames' GPUs executes, for one frame, or WHY_TIME_NONE. */
+static WhyTime find_gpu_time(const WhyFrameSeries *series, const WhyTree *tree)
 {
     WhyTime busy = 0;
     WhyTime count = 0;
@@ -188,28 +155,69 @@ static void append_gpu_use(GString *text, const WhyFrameSeries *series, const Wh
         busy = why_time_add_saturating(busy, series->gpu_times[frame]);
         count++;
     }
-    if (count > 0)
-        g_string_append_printf(g_string_append_c(text, ' '),
-                               _("The GPU is busy for %s a frame, %.0f%% of that time."),
-                               why_time_brief(busy / count).text,
-                               100 * (double)busy / (double)count / (double)MAX(length, 1));
+    return count > 0 ? busy / count : WHY_TIME_NONE;
+}
+
+static void append_limit(GString *text, const Shares *shares, const char *title, WhyTime gpu_time)
+{
+    Share largest = ON_THREAD;
+    for (Share share = 0; share < SHARES; share++)
+        largest = shares->times[share] > shares->times[largest] ? share : largest;
+    const WhyShortText time = why_time_brief(shares->times[largest]);
+    /* Translators: each of these begins with a title such as "The usual frame of 16 ms". */
+    if (largest == ON_POOL) {
+        append_pool(text, shares, title);
+    } else if (largest == ON_THREAD && shares->largest[ON_THREAD]) {
+        append_thread(text, shares, title);
+    } else if (largest == ON_TASKS) {
+        g_string_append_printf(text, _("%s is bound by a chain of tasks that takes %s."), title,
+                               time.text);
+    } else if (largest == ON_GPU) {
+        const bool is_unseen = gpu_time != WHY_TIME_NONE && gpu_time < shares->times[ON_GPU] / 2;
+        g_string_append_printf(
+            text,
+            is_unseen
+                ? _("%s waits %s for the GPU, mostly while that runs nothing that is recorded.")
+                : _("%s is bound by the GPU, which holds it up for %s."),
+            title, time.text);
+    } else if (largest == ON_RANKS) {
+        g_string_append_printf(text,
+                               _("%s is bound by communication with other ranks, which takes %s."),
+                               title, time.text);
+    } else if (largest == ON_CPU) {
+        g_string_append_printf(text, _("%s is bound by a lack of CPUs: it waits %s for one."),
+                               title, time.text);
+    } else {
+        g_string_append_printf(text,
+                               why_holds_percent(shares->rest, shares->times[ON_NOTHING], WHY_MOST)
+                                   ? _("%s is idle for %s, until a timer or its next event.")
+                                   : _("%s does no recorded work for %s."),
+                               title, time.text);
+    }
 }
 
 WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree)
 {
     const Shares shares = sum_shares(tree);
-    const WhyTime period = find_steady_period(memory, series);
+    const WhyTime duration = why_tree_duration(tree);
+    /* Frames that last their budget keep its pace, however they jitter. */
+    WhyTime period = find_steady_period(memory, series);
+    if (period == 0 && is_near(duration, series->budget))
+        period = series->budget;
     if (period < 0)
         return (WhyBound){0};
-    const WhyTime duration = why_tree_duration(tree);
     /* Gaps count as rest only where a budget or the frames' rhythm says that there is a tick. */
     const bool has_tick = series->budget > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
-    const bool fills_period = ABS(duration - period) <= period / 10;
     const WhyTime work =
-        duration - (has_tick && fills_period ? shares.times[ON_NOTHING] : shares.rest);
+        duration - (has_tick && is_near(duration, period) ? shares.times[ON_NOTHING] : shares.rest);
     const bool is_paced = period > 0 && why_holds_percent(period - work, period, LEAST_REST) &&
                           (has_tick || shares.rest > 0);
 
+    const WhyTime gpu_time = find_gpu_time(series, tree);
+    const WhyShortText length = why_time_brief(duration);
+    g_autofree char *title = tree->subjects.len > 1
+                                 ? g_strdup_printf(_("The usual frame of %s"), length.text)
+                                 : g_strdup_printf(_("Frame %u (%s)"), series->worst, length.text);
     GString *text = g_string_new(NULL);
     if (is_paced)
         g_string_append_printf(
@@ -218,8 +226,12 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
               "and needs %s of that."),
             why_time_brief(period).text, why_time_brief(MAX(work, 0)).text);
     else
-        append_limit(text, &shares);
-    append_gpu_use(text, series, tree, is_paced ? period : duration);
+        append_limit(text, &shares, title, gpu_time);
+    if (gpu_time != WHY_TIME_NONE)
+        g_string_append_printf(
+            g_string_append_c(text, ' '), _("The GPU is busy for %s a frame, %.0f%% of that time."),
+            why_time_brief(gpu_time).text,
+            100 * (double)gpu_time / (double)MAX(is_paced ? period : duration, 1));
     g_autofree char *main_work = dup_main_work(memory, tree, is_paced);
     if (main_work)
         /* Translators: a list of names with times. */

@@ -26,6 +26,8 @@ typedef struct {
     WhyTime blind_time;
     WhyTime blindest_time;
     WhyPiece blindest;
+    /* For the first cause that has no name, or NULL. */
+    const char *naming_advice;
 } Survey;
 
 WhyCauseSummary why_cause_summary_new(const WhyDiagnosis *diagnosis)
@@ -61,11 +63,14 @@ static WhyFinding *add(Survey *survey, WhyFindingKind kind, char *sentence, WhyT
     return &g_array_index(list, WhyFinding, list->len - 1);
 }
 
-static void set_example(WhyFinding *finding, WhyQuestion question, const WhyDiagnosis *diagnosis)
+static void set_example(Survey *survey, WhyFinding *finding, WhyQuestion question,
+                        const WhyDiagnosis *diagnosis)
 {
     finding->example = question;
     finding->has_example = true;
     finding->cause = why_cause_summary_new(diagnosis);
+    if (!survey->naming_advice)
+        survey->naming_advice = why_diagnosis_get_naming_advice(diagnosis);
 }
 
 static void count_blind(Survey *survey, WhyTime time, WhyPiece piece)
@@ -118,7 +123,7 @@ static bool add_hitch(Survey *survey, const WhyHitchGroup *group)
         add(survey, WHY_FINDING_HITCH, dup_hitch_sentence(survey->findings->hitches, group, worst),
             group->lost);
     add_frames_of_group(finding, survey->findings->hitches, group);
-    set_example(finding, question, diagnosis);
+    set_example(survey, finding, question, diagnosis);
     if (diagnosis->cause_count > 0 && why_cause_is_blind(diagnosis->causes))
         count_blind(survey, MIN(group->extra, group->lost), diagnosis->causes[0].evidence->longest);
     return true;
@@ -166,7 +171,7 @@ static void add_trend(Survey *survey)
         finding->lost = why_time_add_saturating(finding->lost, MAX(growth, 0));
         g_array_append_val(finding->frames, frame);
     }
-    set_example(finding, why_question_of_frame(survey->series, trend->late_frame),
+    set_example(survey, finding, why_question_of_frame(survey->series, trend->late_frame),
                 survey->usual->trend_diagnosis);
 }
 
@@ -197,13 +202,12 @@ static WhyTime multiply_saturating(WhyTime time, uint32_t count)
 static bool add_bound(Survey *survey, WhyTime budget)
 {
     const WhyFrameSeries *series = survey->series;
-    g_autoptr(WhyTree) tree = why_tree_ref(survey->usual->tree);
-    if (tree->subjects.len == 0) {
-        const WhySubject only = why_subject_of_frame(&series->frames[0]);
-        why_tree_unref(g_steal_pointer(&tree));
-        tree =
-            why_tree_new_of_subjects(survey->capture, &only, 1, survey->cancellable, survey->error);
-    }
+    const bool has_usual = series->len > 2;
+    const WhySubject worst = why_subject_of_frame(&series->frames[series->worst]);
+    g_autoptr(WhyTree) tree = has_usual
+                                  ? why_tree_ref(survey->usual->tree)
+                                  : why_tree_new_of_subjects(survey->capture, &worst, 1,
+                                                             survey->cancellable, survey->error);
     g_autoptr(WhyMemory) memory = why_memory_new_scratch(survey->cancellable);
     const WhyBound bound = tree ? why_bound_find(memory, series, tree) : (WhyBound){0};
     if (tree && !bound.text)
@@ -220,11 +224,11 @@ static bool add_bound(Survey *survey, WhyTime budget)
         g_string_append_printf(g_string_append_c(text, ' '), _("It is %s over the budget of %s."),
                                why_time_brief(over).text, why_time_brief(budget).text);
     append_late_stages(text, survey);
-    if (survey->findings->list->len == 0 && text->len == strlen(limit) && series->len > 2 &&
+    if (survey->findings->list->len == 0 && text->len == strlen(limit) && has_usual &&
         survey->scope == WHY_FINDINGS_OF_CAPTURE)
         g_string_prepend(g_string_prepend_c(text, ' '), _("Nothing stands out."));
     add(survey, WHY_FINDING_BOUND, g_string_free(text, FALSE),
-        multiply_saturating(over, series->len));
+        multiply_saturating(over, has_usual ? series->len : 1));
     if (why_holds_percent(bound.blind_time, duration, LEAST_BLIND))
         count_blind(survey, multiply_saturating(bound.blind_time, series->len), bound.blind_piece);
     return true;
@@ -238,7 +242,8 @@ static bool add_span(Survey *survey, uint32_t number)
     if (!explanation)
         return false;
     const WhyDiagnosis *diagnosis = explanation->diagnosis;
-    set_example(add(survey, WHY_FINDING_SPAN, why_explanation_dup_verdict(explanation),
+    set_example(survey,
+                add(survey, WHY_FINDING_SPAN, why_explanation_dup_verdict(explanation),
                     why_explanation_duration(explanation)),
                 question, diagnosis);
     if (diagnosis->cause_count > 0 && why_cause_is_blind(diagnosis->causes))
@@ -254,9 +259,12 @@ static void add_blind(Survey *survey)
     const WhyPiece *piece = &survey->blindest;
     if (survey->findings->list->len == 0)
         add(survey, WHY_FINDING_BLIND,
-            g_strdup(_("The capture has no slices, samples or scheduler data, so it cannot show "
-                       "where time went. Record at least one of them.")),
+            g_strdup(
+                _("The capture shows no work that takes time, so it cannot say where time went. "
+                  "Record slices, a run of samples or the scheduler.")),
             0);
+    if (survey->naming_advice)
+        add(survey, WHY_FINDING_BLIND, g_strdup(survey->naming_advice), 0);
     WhyTime greatest_loss = 0;
     for (unsigned i = 0; i < survey->findings->list->len; i++)
         greatest_loss =

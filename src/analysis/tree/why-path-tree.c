@@ -146,7 +146,8 @@ static bool add_as_stated(Filler *filler, const Stretch *stretch, WhyNodeId id, 
                             stretch->has_scheduler && interval->state == WHY_PATH_BLOCKED,
                             find_awaited(filler->capture, interval, node, range.start)};
     const bool is_unexplained =
-        interval->state == WHY_PATH_BLOCKED || interval->state == WHY_PATH_UNKNOWN;
+        interval->state == WHY_PATH_BLOCKED || interval->state == WHY_PATH_UNKNOWN ||
+        (interval->state == WHY_PATH_INTERRUPT && state_of_wait(piece.awaits) != WHY_PATH_BLOCKED);
     return why_tree_add_time(filler->stacks.tree, id,
                              is_unexplained && piece.awaits != WHY_AWAITS_NOTHING
                                  ? state_of_wait(piece.awaits)

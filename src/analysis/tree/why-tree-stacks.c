@@ -110,6 +110,10 @@ WhyNodeId why_tree_stacks_add_stack(WhyTreeStacks *stacks, WhyNodeId id, WhyStac
     if (callee == WHY_NONE)
         return add_frames(stacks, id, stack);
 
+    /* A sample of "(program)" or "(root)" alone knows of no caller. */
+    if (tree->capture->stacks.at[stack].depth <= 1 &&
+        why_stack_function(tree->capture, stack)->code.kind == WHY_CODE_DISPATCH)
+        stack = WHY_NONE;
     /* A sample taken during Layout shows the functions that asked for it, so they go above it. */
     const WhyNode *node = &tree->nodes.at[callee];
     const WhyStep step = {node->name, node->kind, {node->code, node->awaits}, NULL};

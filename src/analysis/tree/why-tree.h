@@ -171,6 +171,13 @@ static inline bool why_leaf_is_blind(const WhyLeaf *leaf)
            leaf->longest.awaits == WHY_AWAITS_NOTHING;
 }
 
+/* Whether it is time that a loop has to spare. */
+static inline bool why_leaf_waits_for_tick(const WhyLeaf *leaf)
+{
+    return leaf->state == WHY_PATH_TIMER || leaf->longest.awaits == WHY_AWAITS_DISPLAY ||
+           leaf->longest.awaits == WHY_AWAITS_EVENTS;
+}
+
 static inline bool why_node_name_equal(WhyNodeName a, WhyNodeName b)
 {
     return a.key == b.key && a.detail == b.detail;

@@ -22,14 +22,24 @@
 /* Samples place a wake-up to within one interval, so a period must be several of them. */
 #define MIN_SAMPLES_PER_PERIOD 4
 
+/* Samples that find a thread at rest may miss this many short frames in a row. */
+#define MAX_MISSED_FRAMES 4
+
+typedef enum {
+    /* The scheduler shows it, or a profiler that takes no samples during a rest. */
+    CERTAIN,
+    SAMPLED,
+    /* For most of it no samples were taken, where they usually are. */
+    UNSAMPLED,
+} RestEvidence;
+
 /* A time in which the thread could have been waiting for its next frame. */
 typedef struct {
     WhyRange range;
     /* Where it rested, and the thread that woke it; each may be WHY_NONE. */
     WhyStackId stack;
     WhyTrackId waker;
-    /* For most of it no samples were taken, where they usually are. It may hide whole frames. */
-    bool is_unsampled;
+    RestEvidence evidence;
 } Rest;
 
 typedef WHY_COLUMN(Rest) Rests;
@@ -64,7 +74,7 @@ static bool list_sleeps(WhyMemory *memory, const WhyCapture *capture, WhySliceRu
         if (may_sleep && !why_slice_is_unfinished(capture, slice) &&
             !why_column_push(
                 memory, rests,
-                (Rest){why_slice_range(capture, slice), span->stack, span->waker, false}))
+                (Rest){why_slice_range(capture, slice), span->stack, span->waker, CERTAIN}))
             return false;
     }
     return true;
@@ -78,12 +88,13 @@ static void discount_gaps(Rests *rests)
     size_t unsampled = 0;
     for (size_t i = 0; i < rests->len; i++) {
         seen += rests->at[i].stack != WHY_NONE;
-        unsampled += rests->at[i].stack != WHY_NONE && rests->at[i].is_unsampled;
+        unsampled += rests->at[i].stack != WHY_NONE && rests->at[i].evidence == UNSAMPLED;
     }
     size_t kept = 0;
     for (size_t i = 0; i < rests->len; i++) {
         /* Others sample only a rest's two ends. */
-        rests->at[i].is_unsampled &= unsampled < seen / 2;
+        if (unsampled >= seen / 2)
+            rests->at[i].evidence = CERTAIN;
         if (seen < MIN_FRAMES || rests->at[i].stack != WHY_NONE)
             rests->at[kept++] = rests->at[i];
     }
@@ -103,13 +114,13 @@ static bool list_lulls(WhyMemory *memory, const WhyCapture *capture, const WhyTr
         const WhyTime end = samples->at[i].time;
         const WhyTime start = last_busy == WHY_NONE ? end : capture->slices.end[first + last_busy];
         const uint32_t resting = i - last_busy - 1;
+        const bool is_sampled = resting > 0 && (end - start) / 3 * 2 / resting <= samples->interval;
         if (start < end &&
-            !why_column_push(
-                memory, rests,
-                (Rest){{start, end},
-                       resting > 0 ? samples->at[i - 1 - resting / 2].stack : WHY_NONE,
-                       WHY_NONE,
-                       resting == 0 || (end - start) / 3 * 2 / resting > samples->interval}))
+            !why_column_push(memory, rests,
+                             (Rest){{start, end},
+                                    resting > 0 ? samples->at[i - 1 - resting / 2].stack : WHY_NONE,
+                                    WHY_NONE,
+                                    is_sampled ? SAMPLED : UNSAMPLED}))
             return false;
         last_busy = i;
     }
@@ -303,6 +314,19 @@ static bool follows_skipped_sleep(const Rest *rest, const Pace *pace, WhyTime st
            length_of(rest) <= period - pace->work / 2;
 }
 
+/* A rest that is longer than a period is no part of a frame if it may hide others. */
+static WhyTime find_frame_end(const Rest *rest, WhyTime start, WhyTime period)
+{
+    const WhyTime length = length_of(rest);
+    if (why_rhythm_is_pause(length, period))
+        return rest->range.start;
+    const bool may_hide_frames =
+        rest->evidence == UNSAMPLED ||
+        (rest->evidence == SAMPLED && length / (MAX_MISSED_FRAMES + 1) < period);
+    return may_hide_frames && length > period ? MAX(rest->range.start, start + period)
+                                              : rest->range.end;
+}
+
 static bool add_frame(WhyMemory *memory, WhyFrameColumn *frames, WhyTrackId thread, WhyRange range)
 {
     return range.end <= range.start ||
@@ -324,9 +348,7 @@ static bool add_frames(WhyMemory *memory, const Rests *rests, const Pace *pace, 
         work += rest->range.start - rest[-1].range.end;
         if (!ends_frame(rests, index, pace, start, work))
             continue;
-        const bool pauses = (rest->is_unsampled && length_of(rest) > pace->periods.usual) ||
-                            why_rhythm_is_pause(length_of(rest), pace->periods.usual);
-        const WhyTime end = pauses ? rest->range.start : rest->range.end;
+        const WhyTime end = find_frame_end(rest, start, pace->periods.usual);
         const WhyTime cut =
             follows_skipped_sleep(rest, pace, start) ? end - pace->periods.usual : start;
         if (!add_frame(memory, frames, thread, (WhyRange){start, cut}) ||

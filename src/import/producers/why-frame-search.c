@@ -67,10 +67,11 @@ bool why_frame_search_set_budget(const WhyFrameSearch *search, WhyFrameColumn *f
               ? list_stated_intervals(search, vsync, frames->at[0].subject, &intervals)
               : list_measured_intervals(search, vsync, &intervals)))
         return false;
-    if (row->follows_display && intervals.len == 0 &&
-        !list_start_intervals(search, frames, &intervals))
+    /* A capture that was recorded without its vsyncs still shows their rate in its frames. */
+    const bool follows_display = row->follows_display || (row->vsync && intervals.len == 0);
+    if (follows_display && intervals.len == 0 && !list_start_intervals(search, frames, &intervals))
         return false;
-    why_vsync_set_budget(frames, row->follows_display
+    why_vsync_set_budget(frames, follows_display
                                      ? why_vsync_take_refresh(search->memory, &intervals)
                                      : why_vsync_take_budget(search->memory, &intervals));
     why_vsync_mark_late(frames);

@@ -152,7 +152,8 @@ static void test_long_queue(void)
                                "%d %d lock.released id=7;",
                                threads - i, 10 * i, threads - i, 10 * i + 10, threads - i);
     g_autoptr(WhyCapture) capture = why_script_load(script->str);
-    const WhySubject subject = {US_RANGE(0, 10 * threads), why_test_track(capture, "1"), WHY_NONE};
+    const WhySubject subject = {US_RANGE(0, 10 * threads), why_test_track(capture, "1"),
+                                .task = WHY_NONE};
     g_autoptr(WhyPath) path = why_path_new();
     g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
     g_assert_cmpuint(path->intervals.len, ==, threads);

@@ -235,6 +235,13 @@ static void test_idle_samples(void)
     /* The profiler missed two whole ticks, which is no hitch. */
     why_assert_text(dup_inferred(make_profile("uu........", "uu..______________________....")),
                     "JavaScript cadence: 10000 10000@0 10000");
+    /* Two short ticks may fall between samples, but not six. */
+    why_assert_text(dup_inferred(make_profile("uu........", "uu............................")),
+                    "JavaScript cadence: 10000 10000@0 10000");
+    g_autofree char *rest = g_strnfill(68, '.');
+    g_autofree char *stall = g_strconcat("uu", rest, NULL);
+    why_assert_text(dup_inferred(make_profile("uu........", stall)),
+                    "JavaScript cadence: 10000 70000@19 10000");
 }
 
 static void test_busy_samples(void)

@@ -11,6 +11,7 @@ static const WhyCodeRule android[] = {
           "waiting for HWC release*|waiting for presentFence*"),
     WAITS(SERVICE, GPU, "waiting for GPU completion*|waitForever"),
     WAITS(INTERNAL, THREAD, "postAndWait"),
+    WAITS(SERVICE, TIMER, "sleep|Thread.sleep"),
     IS(SERVICE, "inflate|RV CreateView*|RV OnBindView*|RV onCreateViewHolder*|RV onBindViewHolder*|"
                 "obtainView|setupListItem|Compose:recompose|Compose:applyChanges|"
                 "TextLayout:initLayout|relayoutWindow*|ResourcesManager#*|LoadApkAssets*|"

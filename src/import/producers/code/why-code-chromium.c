@@ -42,7 +42,15 @@ static const WhyCodeRule chromium[] = {
 /* What a page or a script times itself. */
 static const WhyCodeRule user_timing[] = {IS(OWN, "*"), END_OF_RULES};
 
+static const WhyCodeRule message_loop[] = {
+    IS(DISPATCH, "base::MessagePump*|base::MessageLoop::*|base::RunLoop::*|base::TaskAnnotator::*|"
+                 "base::sequence_manager::*|base::internal::Invoker*"),
+    END_OF_RULES,
+};
+
 const WhyCodeScope why_chromium_scopes[] = {
+    {WHY_OF_FUNCTIONS, .signs = "CrRendererMain|CrBrowserMain", .form = WHY_NAME_BARE,
+     .rules = message_loop},
     {WHY_OF_SLICES, .categories = "blink.user_timing|blink.console|node.console|node.perf*",
      .rules = user_timing},
     {WHY_OF_SLICES,

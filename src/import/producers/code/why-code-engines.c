@@ -34,7 +34,12 @@ static const WhyCodeRule graphics_calls[] = {
     WAITS(SERVICE, DISPLAY,
           "eglSwapBuffers|glXSwapBuffers|glfwSwapBuffers|wglSwapBuffers|SDL_GL_SwapWindow|"
           "vkQueuePresentKHR|vkAcquireNextImageKHR|IDXGISwapChain::Present"),
-    WAITS(OWN, DISPLAY, "SwapBuffers|*::SwapBuffers|*::SwapBuffers(void)|*::SwapBuffers()"),
+    WAITS(OWN, DISPLAY,
+          "SwapBuffers|*::SwapBuffers|*::SwapBuffers(void)|*::SwapBuffers()|"
+          "Wait for vsync|Wait for "
+          "VSync|wait_for_vsync|wait_vsync|WaitForVsync|WaitForVSync|*::WaitForVSync|*::"
+          "WaitForVsync"),
+
     WAITS(SERVICE, GPU,
           "glFinish|glClientWaitSync|vkWaitForFences|vkWaitSemaphores|vkQueueWaitIdle|"
           "vkDeviceWaitIdle"),

@@ -23,7 +23,7 @@ static const WhyCodeRule built_in[] = {
 static const WhyCodeRule node[] = {
     WAITS(SERVICE, DATA, "execSync|execFileSync|spawnSync"),
     WAITS(SERVICE, DISK, "fsyncSync|fdatasyncSync"),
-    IS(SERVICE, "*Sync|syncBufferWrapper|structuredClone|serialize|deserialize|log|inspect|require|"
+    IS(SERVICE, "*Sync|structuredClone|serialize|deserialize|log|inspect|require|"
                 "compileSourceTextModule|wrapSafe"),
     IS(DISPATCH, "processTimers|listOnTimeout|processImmediate|processTicksAndRejections|emit|"
                  "runInAsyncScope|executeUserEntryPoint|Module.*|run"),
