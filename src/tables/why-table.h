@@ -69,9 +69,9 @@ typedef struct {
     /* A long text takes several lines, and is not cut off. */
     bool wraps;
     /* The column's place from the left, from 1. Those without one follow in the array's order. */
-    unsigned place;
+    uint8_t place;
     /* The least width in characters, or 0 for one that suits the type. */
-    unsigned width;
+    uint8_t width;
 
     /* The cell function. Any thread may call it, and sorting calls it from several at once. */
     WhyCell (*get)(const WhyTableRow *row);

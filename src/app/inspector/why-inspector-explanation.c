@@ -68,13 +68,18 @@ static void add_callers(WhyDetails *details, const WhyDiagnosis *diagnosis, cons
     why_details_add_note(details, outer);
 }
 
+static const char *get_part_subtitle(const WhyPart *part)
+{
+    if (part->state != WHY_PATH_RUNNING)
+        return why_path_state_get_title(part->state);
+    return part->is_own ? _("Its own work") : NULL;
+}
+
 static void add_parts(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyParts *parts)
 {
     for (const WhyPart *part = parts->at; part < parts->at + parts->len; part++)
         add_evidence_link(details, diagnosis->capture, why_evidence_of_part(diagnosis, part),
-                          diagnosis->tree->nodes.at[part->node].name,
-                          part->state == WHY_PATH_RUNNING ? NULL
-                                                          : why_path_state_get_title(part->state),
+                          diagnosis->tree->nodes.at[part->node].name, get_part_subtitle(part),
                           format_figure(diagnosis->usual, part->excess).text);
 }
 
@@ -84,7 +89,7 @@ static WhyParts find_inside(const WhyDiagnosis *diagnosis, const WhyCause *cause
     if (cause->inner == WHY_NONE)
         return cause->parts;
     const WhyTime excess = why_contrast_node_excess(&diagnosis->contrast, cause->inner);
-    return (WhyParts){{{cause->inner, cause->state, excess}}, 1};
+    return (WhyParts){{{.node = cause->inner, .state = cause->state, .excess = excess}}, 1};
 }
 
 static void add_cause(WhyDetails *details, const WhyDiagnosis *diagnosis, const WhyCause *cause,
@@ -94,9 +99,10 @@ static void add_cause(WhyDetails *details, const WhyDiagnosis *diagnosis, const 
     const WhyPiece *piece = &cause->evidence->longest;
     g_autofree char *worker =
         why_track_dup_short(diagnosis->capture, piece->track, diagnosis->path->subject.track);
+    const char *state =
+        cause->is_mixed ? _("On and off the CPU") : why_path_state_get_title(cause->state);
     /* Translators: a state such as "Queued", and a thread or GPU queue. */
-    g_autofree char *subtitle =
-        g_strdup_printf(_("%s, on %s"), why_path_state_get_title(cause->state), worker);
+    g_autofree char *subtitle = g_strdup_printf(_("%s, on %s"), state, worker);
     add_name_link(details, diagnosis, piece, tree->nodes.at[cause->node].name, subtitle,
                   format_figure(diagnosis->usual, why_cause_excess(cause)).text);
 
@@ -244,4 +250,12 @@ void why_inspect_sentence(WhyDetails *details, WhySession *session)
 void why_inspect_breakdown(WhyDetails *details, WhySession *session)
 {
     add_section(details, session, fill_breakdown);
+}
+
+void why_inspect_explanation(WhyDetails *details, WhySession *session)
+{
+    why_inspect_sentence(details, session);
+    why_details_add_buttons(details, (const char *[]){_("Path"), "session.path", _("Copy as Text"),
+                                                      "session.copy-why", NULL});
+    why_inspect_breakdown(details, session);
 }

@@ -18,10 +18,7 @@ void why_inspect_frame(WhyDetails *details, WhySession *session, uint32_t index)
     g_autofree char *title = g_strdup_printf(_("Frame %u"), index);
     g_autofree char *subject = why_inspect_dup_track_title(capture, frame->subject);
     why_details_add_title(details, title, subject);
-    why_inspect_sentence(details, session);
-    why_details_add_buttons(details, (const char *[]){_("Path"), "session.path", _("Copy as Text"),
-                                                      "session.copy-why", NULL});
-    why_inspect_breakdown(details, session);
+    why_inspect_explanation(details, session);
     why_details_add_heading(details, _("Times"));
     why_inspect_range(details, (WhyRange){frame->start, frame->end});
     add_comparison(details, _("Median"), why_frame_duration(frame), series->median);

@@ -47,3 +47,5 @@ void why_inspect_scheduling(WhyDetails *details, const WhyCapture *capture, WhyS
 /* The sentence of the session's explanation, and its causes and lines, once it is made. */
 void why_inspect_sentence(WhyDetails *details, WhySession *session);
 void why_inspect_breakdown(WhyDetails *details, WhySession *session);
+/* Both, with the buttons of a frame or span between them. */
+void why_inspect_explanation(WhyDetails *details, WhySession *session);

@@ -47,10 +47,7 @@ static void describe_span(WhyDetails *details, WhySession *session, const WhyQue
     g_autofree char *title = why_question_dup_title(capture, question);
     g_autofree char *subject = why_inspect_dup_track_title(capture, question->subject.track);
     why_details_add_title(details, title, subject);
-    why_inspect_sentence(details, session);
-    why_details_add_buttons(details, (const char *[]){_("Path"), "session.path", _("Copy as Text"),
-                                                      "session.copy-why", NULL});
-    why_inspect_breakdown(details, session);
+    why_inspect_explanation(details, session);
     why_details_add_heading(details, _("Times"));
     why_inspect_range(details, question->subject.window);
 }
