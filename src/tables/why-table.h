@@ -69,17 +69,18 @@ typedef struct {
     /* A long text takes several lines, and is not cut off. */
     bool wraps;
     /* The column's place from the left, from 1. Those without one follow in the array's order. */
-    uint8_t place;
+    unsigned place;
     /* The least width in characters, or 0 for one that suits the type. */
-    uint8_t width;
+    unsigned width;
 
+    /* Without `get`, the type of the member to read. */
+    WhyMemberType member;
     /* The cell function. Any thread may call it, and sorting calls it from several at once. */
     WhyCell (*get)(const WhyTableRow *row);
     /* With `get`, a number that tells apart the columns that share that function. Without `get`,
      * the offset of the member to read: in the row's record, or in the struct that `of` returns if
      * `of` is set. */
     size_t variant;
-    WhyMemberType member;
     const void *(*of)(const WhyTableRow *row);
 } WhyTableColumn;
 
