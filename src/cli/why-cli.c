@@ -118,13 +118,8 @@ static WhyCapture *load(WhyCli *cli, const WhyCommand *command, const GArray *in
     GThread *thread =
         isatty(STDERR_FILENO) ? g_thread_new("why-progress", show_progress, &meter) : NULL;
     /* Options name tracks and slices, and must mean the same in every locale. */
-    const WhyLoadOptions options = {.progress = &meter.progress,
-                                    .rules = cli->rules,
-                                    .english_names = true,
-                                    /* Only `render` draws the stack chart, and only `info` reports
-                                       what the chart leaves out. */
-                                    .without_stack_chart = command->run != why_cli_run_render &&
-                                                           command->run != why_cli_run_info};
+    const WhyLoadOptions options = {
+        .progress = &meter.progress, .rules = cli->rules, .english_names = true};
     WhyCapture *capture =
         why_load(&g_array_index(inputs, WhyInput, 0), inputs->len, &options, NULL, &cli->error);
     if (thread) {

@@ -302,7 +302,7 @@ typedef struct {
     const char *launch_category;
     const char *launch_id_arg;
     /* The arguments that a label's detail is read from. */
-    const char *detail_args[2];
+    const char *detail_args[3];
 } WhyProducerNames;
 
 typedef struct {

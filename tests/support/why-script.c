@@ -4,7 +4,7 @@
 
 static void append_member(GString *fields, GString *args, const char *word)
 {
-    static const char *const own_keys[] = {"dur", "tdur", "ph", "cat", "flow", "stack", NULL};
+    static const char *const own_keys[] = {"dur", "tdur", "ph", "cat", "flow", "bp", "stack", NULL};
     const char *value = strchr(word, '=') + 1;
     g_autofree char *key = g_strndup(word, value - 1 - word);
     const bool is_own = g_strv_contains(own_keys, key);

@@ -13,9 +13,9 @@
 
 /* Each event of a script is "TS TID NAME key=value ...;". One with `dur` is a slice, one with `ph`
  * has that phase, and any other is an event of the category "whylate". The keys `dur`, `tdur`,
- * `ph`, `cat`, `stack` and `flow` (its id) are the event's own, and the rest are its arguments. A
- * value that begins with a capital or with "~" is a string, any other is JSON; "~" in a name is a
- * space. */
+ * `ph`, `cat`, `bp`, `stack` and `flow` (its id) are the event's own, and the rest are its
+ * arguments. A value that begins with a capital or with "~" is a string, any other is JSON; "~" in
+ * a name is a space. */
 char *why_script_dup_json(const char *script);
 WhyCapture *why_script_load(const char *script);
 

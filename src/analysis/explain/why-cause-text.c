@@ -31,12 +31,24 @@ static char *dup_short(const WhyCapture *capture, WhyStr name)
     return why_text_dup_printable(*text ? text : _("(no name)"), MAX_NAME_CHARS);
 }
 
+/* A long path is told by its file's name. */
+static char *dup_short_detail(const WhyCapture *capture, WhyStr detail)
+{
+    const char *text = why_capture_text(capture, detail);
+    const size_t len = strnlen(text, WHY_TEXT_EXAMINED_LEN);
+    if (!g_path_is_absolute(text) || len <= MAX_DETAIL_CHARS)
+        return dup_short(capture, detail);
+    g_autofree char *base = g_path_get_basename(text);
+    return why_text_dup_printable(base, MAX_NAME_CHARS);
+}
+
 char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name)
 {
     if (name.detail == WHY_NONE)
         return why_text_dup_printable(why_capture_text(capture, name.key), MAX_NAME_CHARS);
     g_autofree char *key = dup_short(capture, name.key);
-    g_autofree char *detail = name.detail == WHY_STR_EMPTY ? NULL : dup_short(capture, name.detail);
+    g_autofree char *detail =
+        name.detail == WHY_STR_EMPTY ? NULL : dup_short_detail(capture, name.detail);
     return detail && g_utf8_strlen(detail, -1) <= MAX_DETAIL_CHARS
                ? g_strconcat(key, " · ", detail, NULL)
                : g_steal_pointer(&key);
@@ -202,12 +214,7 @@ static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, co
         is_main_state ? cause->evidence->longest.awaits : WHY_AWAITS_NOTHING, state);
     /* Translators: each of these has a name and a length of time, and follows "Frame 4 took 41 ms,
      * 25 ms more than usual:". */
-    /* A slice alone does not show that its thread was on the CPU. */
-    const WhyNode *deepest = &diagnosis->tree->nodes.at[cause->evidence->node];
-    const bool may_have_waited = state == WHY_PATH_RUNNING && is_main_state &&
-                                 !cause->evidence->longest.is_measured &&
-                                 deepest->kind == WHY_NODE_SLICE &&
-                                 diagnosis->tree->nodes.at[deepest->root].kind == WHY_NODE_TRACK;
+    const bool may_have_waited = is_main_state && why_cause_may_have_waited(diagnosis, cause);
     if (cause->is_mixed || may_have_waited)
         return g_strdup_printf(is_whole ? _("%s took %s") : _("%s took %s longer"), who,
                                brief.text);
@@ -330,9 +337,11 @@ static void add_place(const WhyDiagnosis *diagnosis, const WhyCause *cause, char
         replace(text, g_strdup_printf(_("%s on %s"), *text, name));
     }
     g_autoptr(GString) callers = g_string_new(NULL);
+    g_autofree char *own_name = why_node_dup_short(tree, cause->node);
     for (uint32_t i = 0; i < cause->caller_count; i++) {
         g_autofree char *name = why_node_dup_short(tree, cause->callers[i]);
-        g_string_append(g_string_append(callers, i > 0 ? " › " : ""), name);
+        if (strcmp(name, own_name) != 0)
+            g_string_append(g_string_append(callers, callers->len > 0 ? " › " : ""), name);
     }
     if (callers->len > 0)
         /* Translators: what happened, and the names of the functions that called it. */

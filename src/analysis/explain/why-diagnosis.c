@@ -256,6 +256,14 @@ void why_diagnosis_free(WhyDiagnosis *diagnosis)
     g_free(diagnosis);
 }
 
+bool why_cause_may_have_waited(const WhyDiagnosis *diagnosis, const WhyCause *cause)
+{
+    const WhyNode *deepest = node_of(diagnosis, cause->evidence->node);
+    return cause->state == WHY_PATH_RUNNING && !cause->evidence->longest.is_measured &&
+           deepest->kind == WHY_NODE_SLICE &&
+           node_of(diagnosis, deepest->root)->kind == WHY_NODE_TRACK;
+}
+
 GPtrArray *why_cause_dup_stack(const WhyDiagnosis *diagnosis, const WhyCause *cause)
 {
     const WhyNode *own = node_of(diagnosis, cause->node);

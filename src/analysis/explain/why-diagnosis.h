@@ -80,6 +80,9 @@ static inline bool why_cause_is_blind(const WhyCause *cause)
     return why_leaf_is_blind(cause->evidence) && !cause->is_mixed;
 }
 
+/* Whether only a slice says that the cause ran, which does not show that its thread was on the CPU.
+ */
+bool why_cause_may_have_waited(const WhyDiagnosis *diagnosis, const WhyCause *cause);
 /* The whole names from the worker down to the cause. */
 GPtrArray *why_cause_dup_stack(const WhyDiagnosis *diagnosis, const WhyCause *cause);
 /* NULL for WHY_CHANGE_NONE. */

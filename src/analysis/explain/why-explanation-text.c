@@ -69,6 +69,21 @@ static void append_earlier_frame(GString *text, const WhyExplanation *explanatio
             _("That is the work of an earlier frame, which this one had to wait for."));
 }
 
+static void append_meanwhile(GString *text, const WhyExplanation *explanation)
+{
+    const WhyDiagnosis *work = explanation->meanwhile;
+    if (!work)
+        return;
+    g_autofree char *thread = why_track_dup_short(work->capture, work->path->subject.track,
+                                                  explanation->question.subject.track);
+    g_autofree char *clause = why_diagnosis_dup_clause(work);
+    g_string_append_printf(
+        g_string_append_c(text, ' '),
+        /* Translators: a thread, and a clause such as "Physics ran for 5 ms". */
+        _("That ended together with work on %s, though no link between them is recorded: %s."),
+        thread, clause);
+}
+
 /* Without an excess to explain, the question is what bounds the frame. */
 static void append_gpu_use(GString *text, const WhyExplanation *explanation)
 {
@@ -99,6 +114,7 @@ char *why_explanation_dup_verdict(const WhyExplanation *explanation)
     GString *text = g_string_new(NULL);
     append_verdict(text, explanation);
     append_earlier_frame(text, explanation);
+    append_meanwhile(text, explanation);
     why_diagnosis_append_companion(explanation->diagnosis, text);
     if (question->series && get_frame(question)->late_stage != WHY_STR_EMPTY) {
         g_autofree char *stage = why_text_dup_printable(

@@ -1,6 +1,7 @@
 /* Diagnoses a question's subject and lists its lines, as why-explanation.h explains. */
 #include "why-explanation.h"
 
+#include "why-meanwhile.h"
 #include "why-sort.h"
 
 static bool exceeds_more(const WhyExplanationLine *a, const WhyExplanationLine *b,
@@ -123,7 +124,8 @@ WhyExplanation *why_explanation_new(const WhyCapture *capture, const WhyQuestion
         why_explanation_duration(explanation) - typical > typical / WHY_USUAL_WITHIN;
     explanation->diagnosis = why_diagnosis_new(
         capture, question->subject, is_long ? explanation->typical : NULL, cancellable, error);
-    if (!explanation->diagnosis)
+    if (!explanation->diagnosis ||
+        !why_meanwhile_find(explanation->diagnosis, &explanation->meanwhile, cancellable, error))
         return NULL;
     bool ok = list_lines(explanation);
     for (size_t i = 0; ok && i < MIN(explanation->lines.len, WHY_DETAILED_LINES); i++)
@@ -137,6 +139,7 @@ WhyExplanation *why_explanation_new(const WhyCapture *capture, const WhyQuestion
 void why_explanation_free(WhyExplanation *explanation)
 {
     g_clear_pointer(&explanation->diagnosis, why_diagnosis_free);
+    g_clear_pointer(&explanation->meanwhile, why_diagnosis_free);
     g_clear_pointer(&explanation->typical, why_tree_unref);
     g_clear_pointer(&explanation->usual, why_usual_unref);
     g_free(explanation);

@@ -41,6 +41,8 @@ typedef struct {
     WhyTree *typical;
     /* Against `typical` if the subject took longer than that, and else of all its time. */
     WhyDiagnosis *diagnosis;
+    /* Work that may be behind a stall, as why-meanwhile.h explains, or NULL. */
+    WhyDiagnosis *meanwhile;
     /* The greatest excess first. */
     WHY_COLUMN(WhyExplanationLine) lines;
     WhyLineDetail details[WHY_DETAILED_LINES];

@@ -63,11 +63,14 @@ static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
         const WhyLeaf *leaf = &tree->leaves.at[i];
         const WhyPathState state = state_of_part(tree, leaf, part[leaf->node]);
         const bool is_rest =
-            state != WHY_PATH_RUNNING && (why_leaf_waits_for_tick(leaf) || why_leaf_is_blind(leaf));
+            state != WHY_PATH_RUNNING && (why_leaf_waits_for_tick(leaf) ||
+                                          why_leaf_is_blind(leaf) || why_leaf_is_gap(tree, leaf));
         if ((inside && !inside[leaf->node]) || (is_rest && sums->filter == WHY_PARTS_OF_WORK))
             continue;
         /* Details are left out, so that a thousand headers make one part. */
         WhyNodeId id = part[leaf->node];
+        if (state == WHY_PATH_PREEMPTED && !tree->nodes.at[id].is_meaningful)
+            id = tree->nodes.at[id].root;
         if (why_node_name_has_detail(tree->nodes.at[id].name) &&
             tree->nodes.at[id].code != WHY_CODE_DISPATCH)
             id = tree->nodes.at[id].parent;

@@ -33,15 +33,13 @@ static Share classify(const WhyTree *tree, const WhyLeaf *leaf)
 {
     const WhyNode *node = &tree->nodes.at[leaf->node];
     const WhyAwaited awaits = leaf->longest.awaits;
-    const bool is_gap = node->kind == WHY_NODE_TRACK || !tree->nodes.at[node->owner].is_meaningful;
     if (awaits == WHY_AWAITS_RANKS)
         return ON_RANKS;
     if (tree->capture->tracks.at[leaf->longest.track].queue || awaits == WHY_AWAITS_GPU)
         return ON_GPU;
     if (leaf->state == WHY_PATH_PREEMPTED)
         return ON_CPU;
-    if (why_leaf_waits_for_tick(leaf) ||
-        (is_gap && (leaf->state == WHY_PATH_BLOCKED || leaf->state == WHY_PATH_UNKNOWN)))
+    if (why_leaf_waits_for_tick(leaf) || why_leaf_is_gap(tree, leaf))
         return ON_NOTHING;
     if (tree->nodes.at[node->root].kind == WHY_NODE_TASK)
         return leaf->state == WHY_PATH_QUEUED ? ON_POOL : ON_TASKS;

@@ -3,7 +3,7 @@
  *   1. An explicit wait for tasks, a GPU fence, a lock or another thread leads to what ended it.
  *   2. Scheduler data gives the thread's state, and a sleep leads to its waker.
  *   3. In a task or slice the thread runs. A gap leads to the next task, or to the sender of the
- *      flow into the next slice.
+ *      flow into the next slice. So does a slice that ends when a flow arrives.
  */
 #include "why-graph-private.h"
 
@@ -291,6 +291,60 @@ static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPositio
                         : why_activity_plain(at, since, WHY_PATH_UNKNOWN);
 }
 
+/* Whether a flow's receiver did nothing but wait for it, as a job system's Wait does: it calls
+ * nothing, the flow was sent late in it, and it ends once the flow is there. */
+static bool is_awaited(const WhyCapture *capture, const WhyEdge *edge)
+{
+    const WhyEdgeEnd *from = &edge->ends[WHY_FROM];
+    const WhyEdgeEnd *to = &edge->ends[WHY_TO];
+    if (edge->kind != WHY_EDGE_FLOW || to->slice == WHY_NONE || from->track == to->track ||
+        from->time > to->time)
+        return false;
+    const WhyRange range = why_slice_range(capture, to->slice);
+    const WhySliceRun children = why_slice_children(capture, to->slice);
+    return children.first == children.end && to->time <= range.end &&
+           from->time - range.start > range.end - from->time;
+}
+
+/* The last awaited flow into the slice that is open just before a position, or NULL. */
+static const WhyEdge *find_open_wait(const WhyCapture *capture, WhyPosition at)
+{
+    const WhySliceId slice = why_track_slice_at(capture, at.track, WHY_TIER_STACK, at.time - 1);
+    const WhyEdge *flow =
+        slice == WHY_NONE
+            ? NULL
+            : find_last_flow(capture, (WhySliceRun){slice, slice + 1}, capture->slices.end[slice]);
+    return flow && is_awaited(capture, flow) ? flow : NULL;
+}
+
+/* The end of the thread's last such wait before a position, but no earlier than `since`. The search
+ * may stop short, at a time after which there is none. */
+static WhyTime find_end_of_last_wait(const WhyCapture *capture, WhyPosition at, WhyTime since)
+{
+    const WhyEdges *edges = &capture->edges;
+    const uint32_t end =
+        WHY_BISECT(i, 0, edges->len, edges->at[edges->by_arrival[i]].ends[WHY_TO].time >= at.time);
+    for (uint32_t i = end; i-- > 0;) {
+        const WhyEdge *edge = &edges->at[edges->by_arrival[i]];
+        const WhyEdgeEnd *to = &edge->ends[WHY_TO];
+        if (to->time <= since)
+            break;
+        if (end - i > MAX_FLOWS || (to->track == at.track && is_awaited(capture, edge)))
+            return to->time;
+    }
+    return since;
+}
+
+static WhyActivity activity_in_slice(const WhyCapture *capture, WhyPosition at, WhyTime since)
+{
+    const WhyEdge *flow = capture->edges.len > 0 ? find_open_wait(capture, at) : NULL;
+    if (!flow || at.time > flow->ends[WHY_TO].time)
+        return why_activity_plain(at, find_end_of_last_wait(capture, at, since), WHY_PATH_RUNNING);
+    const WhyEdgeEnd *sender = &flow->ends[WHY_FROM];
+    return why_activity_wait(at, MAX(since, capture->slices.start[flow->ends[WHY_TO].slice]),
+                             why_position_inside(capture, sender->track, sender->time));
+}
+
 static WhyActivity activity_by_slices(const WhyCapture *capture, WhyPosition at,
                                       const Surroundings *tasks)
 {
@@ -299,8 +353,9 @@ static WhyActivity activity_by_slices(const WhyCapture *capture, WhyPosition at,
     const Surroundings stack = look_around(capture, at, WHY_TIER_STACK);
     if (stack.covering == WHY_NONE)
         return activity_between_slices(capture, at, tasks, &stack);
-    WhyActivity activity = why_activity_plain(at, MAX(tasks->since, stack.since), WHY_PATH_RUNNING);
-    if (activity.start.time == capture->slices.start[stack.covering] &&
+    WhyActivity activity = activity_in_slice(capture, at, MAX(tasks->since, stack.since));
+    if (activity.kind == WHY_ACTIVITY_PLAIN &&
+        activity.start.time == capture->slices.start[stack.covering] &&
         !capture->tracks.at[at.track].runs_in_gaps)
         activity.dependencies = (WhyDependencies){WHY_DEPENDS_ON_FLOW, stack.covering};
     return activity;

@@ -56,6 +56,16 @@ static bool means_more(const WhyCapture *capture, const WhyNode *node, const Why
     }
 }
 
+/* Whether a function is the inside of a library or the kernel, which tells less than its way in. */
+static bool is_library_inside(const WhyCapture *capture, const WhyNode *node, const WhyNode *parent)
+{
+    return node->kind == WHY_NODE_FUNCTION && node != parent &&
+           (parent->blocking_call != WHY_NONE ||
+            (node->code == WHY_CODE_INTERNAL && parent->kind == WHY_NODE_FUNCTION &&
+             parent->code != WHY_CODE_DISPATCH &&
+             !why_function_name_is_missing(why_capture_text(capture, parent->name.key))));
+}
+
 /* A node that means something owns its time. Any other leaves it to the nearest caller that does,
  * and owns it only where there is none. */
 static void find_owner(WhyTree *tree, WhyNodeId id, WhyAwaited awaits)
@@ -71,7 +81,10 @@ static void find_owner(WhyTree *tree, WhyNodeId id, WhyAwaited awaits)
     node->awaits = is_inside_call ? parent->awaits : awaits;
     const WhyNode *above = &tree->nodes.at[parent->owner];
     node->is_meaningful = means_more(tree->capture, node, above);
-    node->owner = node->is_meaningful || !above->is_meaningful ? id : parent->owner;
+    node->owner = node->is_meaningful ||
+                          (!above->is_meaningful && !is_library_inside(tree->capture, node, parent))
+                      ? id
+                      : parent->owner;
 }
 
 static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, WhyStep step)

@@ -171,11 +171,20 @@ static inline bool why_leaf_is_blind(const WhyLeaf *leaf)
            leaf->longest.awaits == WHY_AWAITS_NOTHING;
 }
 
-/* Whether it is time that a loop has to spare. */
+/* Whether it is known to be time that a loop has to spare. */
 static inline bool why_leaf_waits_for_tick(const WhyLeaf *leaf)
 {
     return leaf->state == WHY_PATH_TIMER || leaf->longest.awaits == WHY_AWAITS_DISPLAY ||
            leaf->longest.awaits == WHY_AWAITS_EVENTS;
+}
+
+/* Whether it is a wait outside all code that means something, for nothing that holds up work. In a
+ * paced loop that is the wait for the next tick. */
+static inline bool why_leaf_is_gap(const WhyTree *tree, const WhyLeaf *leaf)
+{
+    return (leaf->state == WHY_PATH_BLOCKED || leaf->state == WHY_PATH_UNKNOWN ||
+            leaf->state == WHY_PATH_INTERRUPT) &&
+           !tree->nodes.at[tree->nodes.at[leaf->node].owner].is_meaningful;
 }
 
 static inline bool why_node_name_equal(WhyNodeName a, WhyNodeName b)

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t event_count;
     WhyStr function_call;
     WhyStr detail_key;
+    WhyStr path_key;
     WhyV8Profiles *v8;
     WhyPytorch *pytorch;
     WhyConvention convention;

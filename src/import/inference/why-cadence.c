@@ -50,6 +50,8 @@ typedef struct {
     WhyStackId stack;
     /* No thread ends it, as far as the capture shows. */
     bool is_timed;
+    /* A thread ends it nearly always. */
+    bool is_driven;
     /* A rest shorter than this does not show the rhythm. */
     WhyTime shortest;
     WhyRhythm periods;
@@ -240,6 +242,7 @@ static Pace measure_pace(const Rests *rests, Pace pace, const WhyTimes *room)
         previous = rest;
     }
     pace.is_timed = timed >= periods.len - periods.len / 20;
+    pace.is_driven = timed < periods.len / 4;
     pace.periods = why_rhythm_measure(&periods);
     pace.work = why_rhythm_measure(&works).usual;
     pace.has_deadline = pace.periods.exact >= 0.5 && find_spread(&periods) < find_spread(&sleeps);
@@ -382,7 +385,8 @@ bool why_find_cadence(WhyMemory *memory, const WhyCapture *capture, WhyTrackId t
     if (pace.periods.close < 0.6 || pace.periods.usual < shortest_period ||
         pace.periods.usual > LONGEST_PERIOD || pace.work < LEAST_WORK)
         return true;
-    *loop = (WhyLoop){.name = track->name, .origin = WHY_FRAMES_FROM_CADENCE};
+    *loop = (WhyLoop){
+        .name = track->name, .origin = WHY_FRAMES_FROM_CADENCE, .is_driven = pace.is_driven};
     if (!add_frames(memory, &rests, &pace, thread, &loop->frames))
         return false;
     if (loop->frames.len < MIN_FRAMES)

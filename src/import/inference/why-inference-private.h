@@ -7,17 +7,23 @@
 
 /* Fewer iterations than this do not show that there is a loop. */
 #define WHY_MIN_ITERATIONS 8
+/* As a last resort, this many do if they keep strict time. */
+#define WHY_MIN_STRICT_ITERATIONS 4
 
 /* The iterations of a loop on one thread. Without frames, none was found. */
 typedef struct {
     WhyFrameColumn frames;
     WhyStr name;
     WhyFrameOrigin origin;
+    /* Another thread sets its pace, by waking it. */
+    bool is_driven;
 } WhyLoop;
 
 /* why-repetition.c: the outermost slice that repeats, in the stack or in the chart of samples. */
 bool why_find_repeating_slice(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
                               WhyLoop *loop);
+bool why_find_short_loop(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
+                         WhyLoop *loop);
 bool why_find_repeating_function(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
                                  WhyLoop *loop);
 

@@ -26,8 +26,9 @@ static bool find_uninstrumented_loop(WhyMemory *memory, const WhyCapture *captur
            (loop->frames.len > 0 || why_find_repeating_function(memory, capture, thread, loop));
 }
 
-/* In order of trust. The second is tried only if the first finds nothing on any thread. */
-static const LoopFinder finders[] = {why_find_repeating_slice, find_uninstrumented_loop};
+/* In order of trust. Each is tried only if those before it find nothing on any thread. */
+static const LoopFinder finders[] = {why_find_repeating_slice, find_uninstrumented_loop,
+                                     why_find_short_loop};
 
 typedef struct {
     WhyTrackId track;
@@ -84,11 +85,13 @@ static bool matters(const WhyCapture *capture, const Candidate *thread, const Ca
            (is_main_thread(capture, thread->track) && in_one_process(capture, thread, busiest));
 }
 
-/* Audio and input also come in a rhythm, but seldom on the main thread or at a display's rate. */
+/* Audio and input also come in a rhythm, but seldom on the main thread or at a display's rate. A
+ * worker only passes on the rhythm of the thread that wakes it. */
 static double weigh_loop(const WhyCapture *capture, const Candidate *thread)
 {
     return thread->weight * (is_main_thread(capture, thread->track) ? 2 : 1) *
-           (why_vsync_match_refresh(thread->loop.frames.at[0].budget) > 0 ? 4 : 1);
+           (why_vsync_match_refresh(thread->loop.frames.at[0].budget) > 0 ? 4 : 1) /
+           (thread->loop.is_driven && !is_main_thread(capture, thread->track) ? 8 : 1);
 }
 
 /* Whether the loop only serves a busier thread of its process, as one that mixes audio does. */
@@ -115,7 +118,8 @@ static bool list_loops(WhyMemory *memory, const WhyCapture *capture, const Candi
         Candidate thread = *each;
         if (!find(memory, capture, thread.track, &thread.loop))
             return false;
-        if (thread.loop.frames.len + 1 < WHY_MIN_ITERATIONS)
+        if (thread.loop.frames.len + 1 <
+            (find == why_find_short_loop ? WHY_MIN_STRICT_ITERATIONS : WHY_MIN_ITERATIONS))
             continue;
         const bool helps = is_helper(capture, &thread, busiest);
         all_help &= helps;

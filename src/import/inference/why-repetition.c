@@ -33,8 +33,9 @@ typedef struct {
     WhySliceId first;
     WhySliceId last;
     WhyTime total;
-    /* The time between each and the row's slice before it. */
+    /* The time between each and the row's slice before it, and that of the last alone. */
     WhyTime idle_before;
+    WhyTime last_idle;
 } Repeat;
 
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     /* The time between samples, or 0 if the slices are the program's own. */
     WhyTime interval;
     WhyTime shortest_period;
+    uint32_t least_count;
     /* The time in the thread's outermost slices. */
     WhyTime thread_time;
     /* The row's names that may make a loop, by falling time. */
@@ -55,6 +57,7 @@ typedef struct {
 /* What a candidate's slices are like. */
 typedef struct {
     WhyRhythm periods;
+    size_t periods_len;
     /* For samples: as `periods`, but counting only the time in the row's slices. */
     WhyRhythm busy_periods;
     WhyRhythm lengths;
@@ -124,7 +127,7 @@ static bool may_be_loop(const Search *search, const Repeat *repeat)
     const WhyCapture *capture = search->capture;
     const WhyCodeKind kind = why_slice_label(capture, repeat->first)->code.kind;
     const WhyTime extent = capture->slices.end[repeat->last] - capture->slices.start[repeat->first];
-    return repeat->count >= WHY_MIN_ITERATIONS &&
+    return repeat->count >= search->least_count &&
            extent / repeat->count >= search->shortest_period &&
            kind != WHY_CODE_GARBAGE_COLLECTION && kind != WHY_CODE_PAGE_FAULT &&
            kind != WHY_CODE_PROFILER &&
@@ -147,15 +150,19 @@ static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time
         if (*guess >= repeats.len || repeats.at[*guess].key != label->key)
             *guess = why_map_number(search->memory, &repeat_of_key, label->key);
         const uint32_t index = *guess;
-        if (index == WHY_NONE || (index >= repeats.len &&
-                                  !why_column_push(search->memory, &repeats,
-                                                   (Repeat){label->key, 0, 1, slice, slice, 0, 0})))
+        if (index == WHY_NONE ||
+            (index >= repeats.len &&
+             !why_column_push(search->memory, &repeats,
+                              (Repeat){label->key, 0, 1, slice, slice, 0, 0, 0})))
             return false;
         Repeat *repeat = &repeats.at[index];
         repeat->count++;
         repeat->parents += has_new_parent(search, slice, repeat->last);
-        if (repeat->count > 1)
-            repeat->idle_before += capture->slices.start[slice] - capture->slices.end[slice - 1];
+        const WhyTime idle =
+            slice > row->first ? capture->slices.start[slice] - capture->slices.end[slice - 1] : 0;
+        /* A gap that does not come twice in a row is a stall, and no rest. */
+        repeat->idle_before += MIN(idle, repeat->last_idle);
+        repeat->last_idle = idle;
         repeat->last = slice;
         repeat->total += why_slice_duration(capture, slice);
         *row_time += why_slice_duration(capture, slice);
@@ -199,6 +206,7 @@ static bool measure(Search *search, const Repeat *repeat, Pattern *pattern)
         }
     }
     pattern->lengths = why_rhythm_measure(&lengths);
+    pattern->periods_len = periods.len;
     pattern->periods = why_rhythm_measure(&periods);
     pattern->busy_periods =
         search->interval > 0 ? why_rhythm_measure(&busy_periods) : (WhyRhythm){0};
@@ -216,6 +224,11 @@ static Verdict judge(const Search *search, const Repeat *repeat, const Pattern *
     if (pattern->periods.usual < search->shortest_period ||
         pattern->row_time < search->thread_time / MIN_SHARE_OF_THREAD)
         return NO_LOOP;
+    if (pattern->periods_len + 1 < WHY_MIN_ITERATIONS)
+        return search->least_count < WHY_MIN_ITERATIONS && repeat->parents == 1 &&
+                       pattern->periods.exact >= 0.6 && pattern->row_time >= search->thread_time / 2
+                   ? RHYTHMIC
+                   : NO_LOOP;
     /* On a busy machine, only the time on the CPU may show the rhythm. */
     if (search->interval > 0)
         return pattern->periods.close >= 0.7 ||
@@ -354,7 +367,16 @@ static bool search_tier(Search *search, WhyTier tier, WhyLoop *loop)
 bool why_find_repeating_slice(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
                               WhyLoop *loop)
 {
-    Search search = {memory, capture, thread, .shortest_period = SHORTEST_PERIOD};
+    Search search = {memory, capture, thread, .shortest_period = SHORTEST_PERIOD,
+                     .least_count = WHY_MIN_ITERATIONS};
+    return search_tier(&search, WHY_TIER_STACK, loop);
+}
+
+bool why_find_short_loop(WhyMemory *memory, const WhyCapture *capture, WhyTrackId thread,
+                         WhyLoop *loop)
+{
+    Search search = {memory, capture, thread, .shortest_period = SHORTEST_PERIOD,
+                     .least_count = WHY_MIN_STRICT_ITERATIONS};
     return search_tier(&search, WHY_TIER_STACK, loop);
 }
 
@@ -375,8 +397,12 @@ bool why_find_repeating_function(WhyMemory *memory, const WhyCapture *capture, W
                                  WhyLoop *loop)
 {
     const WhyTime interval = CLAMP(capture->tracks.at[thread].samples.interval, 1, WHY_SECOND);
-    Search search = {memory, capture, thread, .interval = interval,
-                     .shortest_period = MAX(SHORTEST_PERIOD, MIN_SAMPLES_PER_PERIOD * interval)};
+    Search search = {memory,
+                     capture,
+                     thread,
+                     .interval = interval,
+                     .shortest_period = MAX(SHORTEST_PERIOD, MIN_SAMPLES_PER_PERIOD * interval),
+                     .least_count = WHY_MIN_ITERATIONS};
     if (!search_tier(&search, WHY_TIER_SAMPLED_STACK, loop))
         return false;
     if (!is_about_frames(&loop->frames))

@@ -9,7 +9,7 @@
 
 WhyRhythm why_rhythm_measure(WhyTimes *times)
 {
-    if (times->len + 1 < WHY_MIN_ITERATIONS)
+    if (times->len + 1 < WHY_MIN_STRICT_ITERATIONS)
         return (WhyRhythm){0};
     const WhyTime usual = why_percentile(times->at, times->len, 50);
     size_t exact = 0;

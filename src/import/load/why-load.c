@@ -246,14 +246,12 @@ static WhyBuilder *read_inputs(const WhyInput *inputs, size_t count, const GArra
         why_builder_new(why_memory_new(options->memory_budget), cancellable);
     why_builder_set_sched_rules(builder, options->rules);
     why_builder_set_english_names(builder, options->english_names);
-    const bool is_set_up =
-        !options->without_stack_chart || why_builder_limit_stack_chart(builder, 0);
     why_builder_set_known_bases(builder, bases);
     why_builder_set_kept_ranges(builder, kept_ranges);
     for (size_t i = 0; i < count; i++)
         expect_bytes(&inputs[i], options->progress, cancellable);
     for (uint32_t i = 0; i < count; i++) {
-        if (is_set_up && why_builder_begin_input(builder, i, count > 1 ? inputs[i].name : NULL) &&
+        if (why_builder_begin_input(builder, i, count > 1 ? inputs[i].name : NULL) &&
             read_input(builder, &inputs[i], options, error))
             continue;
         explain_failure(builder, error);

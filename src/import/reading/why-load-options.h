@@ -23,8 +23,6 @@ typedef struct {
     WhySchedRules rules;
     /* Leaves the names that Whylate gives to tracks and slices untranslated. */
     bool english_names;
-    /* For work that draws nothing: samples then get no slices for their stack frames. */
-    bool without_stack_chart;
 
     /* Only tests set these two, to show that the result depends on neither: how many bytes a reader
      * takes at a time, and an index into why_json_kernels(). */

@@ -155,6 +155,47 @@ static void test_lock(void)
         "that Thread 2 held while Inflate took 80 µs; it does not usually run.");
 }
 
+/* A job's end sends a flow to the end of the slice that waits for it. */
+static void test_awaited_flow(void)
+{
+    why_assert_text(dup_sentence_after(10, "0 1 Wait dur=10", 90,
+                                       "0 1 Wait dur=90; 2 2 Collide dur=86; 87 2 done ph=s "
+                                       "flow=1; 89 1 done ph=f flow=1 bp=~e"),
+                    "Frame 6 took 90 µs, 80 µs more than usual: Thread 1 waited in Wait for Thread "
+                    "2 while Collide took 85 µs; it does not usually run.");
+    /* A flow that was sent early in a slice is only picked up by its work. */
+    why_assert_text(dup_sentence_after(10, "0 1 Poll dur=10", 90,
+                                       "0 1 Poll dur=90; 2 2 Collide dur=20; 21 2 done ph=s "
+                                       "flow=1; 89 1 done ph=f flow=1 bp=~e"),
+                    "Frame 6 took 90 µs, 80 µs more than usual: Poll took 80 µs longer.");
+}
+
+static char *dup_sentence_beside_work(int start, int end)
+{
+    WhyLoop loop = {0};
+    for (int frame = 0; frame < 20; frame++) {
+        if (frame == 6)
+            why_loop_add(&loop, 900, "0 1 Idle dur=900; %d 2 Sort dur=%d", start, end - start);
+        else
+            why_loop_add(&loop, 100, "0 1 Idle dur=100");
+    }
+    g_autoptr(WhyCapture) capture = why_loop_load(&loop);
+    return dup_sentence(capture, 6);
+}
+
+static void test_meanwhile(void)
+{
+    const char *alone = "Frame 6 took 900 µs, 800 µs more than usual: Idle took 800 µs longer.";
+    g_autofree char *together = g_strconcat(alone,
+                                            " That ended together with work on Thread 2, though no "
+                                            "link between them is recorded: Sort took 840 µs.",
+                                            NULL);
+    why_assert_text(dup_sentence_beside_work(50, 890), together);
+    why_assert_text(dup_sentence_beside_work(50, 1500), alone);
+    why_assert_text(dup_sentence_beside_work(50, 700), alone);
+    why_assert_text(dup_sentence_beside_work(700, 890), alone);
+}
+
 /* Each frame waits for the task that the frame before launched, and that of frame 4 is slow. */
 static void test_earlier_frame(void)
 {
@@ -361,6 +402,8 @@ int main(int argc, char **argv)
     g_test_add_func("/explanation/off-cpu", test_off_cpu);
     g_test_add_func("/explanation/sampled-function", test_sampled_function);
     g_test_add_func("/explanation/lock", test_lock);
+    g_test_add_func("/explanation/awaited-flow", test_awaited_flow);
+    g_test_add_func("/explanation/meanwhile", test_meanwhile);
     g_test_add_func("/explanation/earlier-frame", test_earlier_frame);
     g_test_add_func("/explanation/other-subjects", test_other_subjects);
     g_test_add_func("/explanation/command", test_why_command);

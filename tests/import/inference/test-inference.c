@@ -56,6 +56,17 @@ static void test_stall_between_ticks(void)
                     "Tick repetition: 10000 10000@0 10000");
 }
 
+/* There are six turns, and the stall between the steps of one is not taken for the loop's rest. */
+static void test_few_turns(void)
+{
+    GString *json = g_string_new(NULL);
+    for (int turn = 0, time = 0; turn < 6; turn++) {
+        time = add_slice(json, 1, "Update", time, 4000) + (turn == 3 ? 50000 : 0);
+        time = add_slice(json, 1, "Draw", time, 6000);
+    }
+    why_assert_text(dup_inferred(json), "Update repetition: 10000 60000@3 10000");
+}
+
 /* The steps have no slice around them, and physics takes four steps to each frame. The work sets
  * the pace, so there is no budget. */
 static void test_steps_inside_main(void)
@@ -193,6 +204,36 @@ static void test_sleeps(void)
     why_assert_text(dup_inferred(make_game(skip_sleep)), "game cadence: 10000 45000@19 10000");
 }
 
+/* A worker that the game wakes is the busier, and is still not what the recording is about. */
+static void test_driven_worker(void)
+{
+    GString *text = g_string_new(NULL);
+    for (int time = 0; time < 400000; time += 10000)
+        g_string_append_printf(
+            text,
+            "<idle>-0 [000] 1.%06d: sched_switch: swapper/0:0 [120] R ==> game:1 [120]\n"
+            "game-1 [000] 1.%06d: sched_wakeup: worker:2 [120] success=1 CPU:000\n"
+            "game-1 [000] 1.%06d: sched_switch: game:1 [120] S ==> worker:2 [120]\n"
+            "worker-2 [000] 1.%06d: sched_switch: worker:2 [120] S ==> swapper/0:0 [120]\n",
+            time, time + 990, time + 1000, time + 4000);
+    why_assert_text(dup_inferred(text), "game cadence: 10000 10000@0 10000");
+}
+
+/* Go runs each turn on one of two threads, by chance. */
+static void test_main_goroutine(void)
+{
+    GString *text = g_string_new(NULL);
+    for (int turn = 0, time = 0; turn < TURNS;
+         turn++, time += turn == SLOW_TURN + 1 ? 30000 : 10000)
+        for (int sample = 0; sample < (turn == SLOW_TURN ? 25 : 3); sample++)
+            g_string_append_printf(
+                text,
+                "arena %d 1.%06d: 1000000 cpu-clock:\n\t1 main.main (/a)\n\t2 runtime.main (/a)\n"
+                "\t3 runtime.goexit.abi0 (/a)\n\n",
+                7 + turn * turn / 3 % 2, time + 1000 * sample);
+    why_assert_text(dup_inferred(text), "arena/main cadence: 10000 30000@19 10000");
+}
+
 static void test_helper_alone(void)
 {
     GString *text = g_string_new(NULL);
@@ -268,6 +309,16 @@ G_GNUC_PRINTF(1, 2) static WhyOutcome run(const char *format, ...)
     return why_run_cli(arguments, "");
 }
 
+/* Every command must find the frames that `info` tells of. */
+static void test_sampled_loop_in_commands(void)
+{
+    g_autoptr(GString) json =
+        make_profile("uuuudddddd", "uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuudddddd");
+    g_autofree char *file = why_test_dup_json_file("busy.cpuprofile", json->str);
+    why_assert_contains(run("why %s", file).out,
+                        "Frame 20 took 40 ms, 30 ms more than usual: update ran 30 ms longer");
+}
+
 static void test_commands(void)
 {
     g_autofree char *ticks = dup_ticks_file("Tick", 70000);
@@ -314,6 +365,10 @@ int main(int argc, char **argv)
     g_test_add_func("/inference/helper-alone", test_helper_alone);
     g_test_add_func("/inference/idle-samples", test_idle_samples);
     g_test_add_func("/inference/busy-samples", test_busy_samples);
+    g_test_add_func("/inference/few-turns", test_few_turns);
+    g_test_add_func("/inference/driven-worker", test_driven_worker);
+    g_test_add_func("/inference/main-goroutine", test_main_goroutine);
+    g_test_add_func("/inference/sampled-loop-in-commands", test_sampled_loop_in_commands);
     g_test_add_func("/inference/commands", test_commands);
     g_test_add_func("/inference/marked-baseline", test_marked_baseline);
     return g_test_run();

@@ -57,7 +57,3 @@ bool why_builder_add_sample(WhyBuilder *builder, WhyTrackId thread, WhyTime time
  * why_builder_give_stack() sets it. */
 WhyArgsRef why_builder_args_awaiting_stack(WhyBuilder *builder, const uint8_t *list, size_t len);
 bool why_builder_give_stack(WhyBuilder *builder, WhyArgsRef args, WhyStackId stack);
-
-/* Sets the most slices that the stack charts may have together before their depth is limited. With
- * 0 there are no charts. */
-bool why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices);

@@ -66,9 +66,6 @@ typedef struct WhySampleTracker {
     WHY_COLUMN(WhyStackLinks) links;
     /* How many frames readers have described, equal or not. */
     uint64_t described_frames;
-    /* From why_builder_limit_stack_chart(). */
-    bool has_chart_limit;
-    uint64_t chart_limit;
     WhyLabelId no_stack_label;
 } WhySampleTracker;
 

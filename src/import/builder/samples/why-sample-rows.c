@@ -20,7 +20,7 @@
  * sample and for each stack frame that the file describes. */
 #define FREE_CHART_SLICES 250000
 #define CHART_SLICES_EACH 16
-#define DEFAULT_CHART_LIMIT 20000000
+#define MAX_CHART_SLICES 20000000
 
 static WhyTime sample_end(const WhyCapture *capture, const WhySamples *samples, uint32_t i)
 {
@@ -91,17 +91,16 @@ static uint32_t count_deltas(const WhyBuilder *builder, const WhySamples *sample
     return rows;
 }
 
-/* The most rows that keep all charts together within `max_slices` slices. It leaves `deltas`
+/* The most rows that keep all charts together within their limit. It leaves `deltas`
  * zeroed. */
-static uint32_t choose_depth_limit(WhyBuilder *builder, uint64_t max_slices, uint32_t deepest,
-                                   int64_t *deltas)
+static uint32_t choose_depth_limit(WhyBuilder *builder, uint32_t deepest, int64_t *deltas)
 {
     for (WhyTrackId id = 0; id < builder->tracks.len; id++)
         if (builder->tracks.at[id].sampled)
             count_deltas(builder, &builder->tracks.at[id].sampled->samples, deepest, deltas);
     const WhyCapture *capture = builder->capture;
     const uint64_t limit =
-        MIN(max_slices,
+        MIN(MAX_CHART_SLICES,
             FREE_CHART_SLICES + CHART_SLICES_EACH * (capture->counts.samples +
                                                      builder->trackers.samples->described_frames));
     uint32_t depth_limit = 0;
@@ -149,23 +148,10 @@ void why_sample_rows_plan(WhyBuilder *builder)
     tracker->no_stack_label = why_builder_own_label(builder, N_("(no stack)"), WHY_TINT_WAITING);
     if (!why_builder_check(builder, deltas != NULL))
         return;
-    const uint64_t max_slices =
-        tracker->has_chart_limit ? tracker->chart_limit : DEFAULT_CHART_LIMIT;
-    const uint32_t depth_limit =
-        max_slices > 0 ? choose_depth_limit(builder, max_slices, deepest, deltas) : 0;
+    const uint32_t depth_limit = choose_depth_limit(builder, deepest, deltas);
     for (WhyTrackId id = 0; depth_limit > 0 && id < builder->tracks.len; id++)
         if (builder->tracks.at[id].sampled)
             plan_thread(builder, builder->tracks.at[id].sampled, depth_limit, deltas);
-}
-
-bool why_builder_limit_stack_chart(WhyBuilder *builder, uint64_t slices)
-{
-    WhySampleTracker *tracker = why_builder_ensure(builder, builder->trackers.samples);
-    if (tracker) {
-        tracker->has_chart_limit = true;
-        tracker->chart_limit = slices;
-    }
-    return tracker != NULL;
 }
 
 size_t why_sample_rows_count(const WhyStagedTrack *staged, WhyTier tier)

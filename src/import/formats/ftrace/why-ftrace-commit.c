@@ -1,6 +1,7 @@
 /* Tells the builder about parsed lines, in file order. */
 #include "why-ftrace-private.h"
 
+#include "why-go.h"
 #include "why-text.h"
 
 #include <glib/gi18n-lib.h>
@@ -75,6 +76,10 @@ static bool begin_sample(WhyFtraceCommitter *committer, const WhyFtraceRecord *r
     committer->samples_time |= unit == WHY_WEIGHT_NANOSECONDS || unit == WHY_WEIGHT_CYCLES;
     sample->owner = WHY_CHAIN_OF_SAMPLE;
     sample->is_idle = current == 0;
+    sample->pid = record->pid;
+    sample->task = record->task;
+    sample->event = record->sample.event;
+    sample->unit = unit;
     sample->period = record->sample.period;
     sample->time = time;
     sample->frames.len = 0;
@@ -194,6 +199,29 @@ static bool commit_part_of_stack(WhyFtraceCommitter *committer, const WhyFtraceR
                   is_frame ? WHY_PROBLEM_UNREAD_SAMPLES : WHY_PROBLEM_UNREADABLE_LINE);
 }
 
+/* The main goroutine gets a track of its own, unless switches tell what its threads did. */
+static bool follow_main_goroutine(const WhyFtraceCommitter *committer, WhyCallChain *sample)
+{
+    WhyBuilder *builder = committer->builder;
+    WhyStrings *strings = why_builder_get_strings(builder);
+    if (committer->switches.has_tracepoint || committer->switches.held.len > 0 ||
+        !why_go_is_main_goroutine(strings, sample->frames.at, sample->frames.len))
+        return true;
+    const WhyStr name =
+        why_strings_add_printf(strings, "%s/main", why_strings_get(strings, sample->task));
+    const WhyTrackId track =
+        name == WHY_NONE
+            ? WHY_NONE
+            : why_builder_thread(
+                  builder, why_builder_process(builder, why_id_of_number(MAX(sample->pid, 0))),
+                  (WhyId){name, WHY_ID_TEXT});
+    if (track == WHY_NONE)
+        return false;
+    why_builder_name_track(builder, track, name);
+    sample->track = why_builder_sampled_event(builder, track, sample->event, sample->unit);
+    return why_builder_pool_sample_interval(builder, sample->track);
+}
+
 /* Gives the builder the wake-up, sample or switch's stack that waited for its frames. */
 static inline bool close_stack(WhyFtraceCommitter *committer)
 {
@@ -214,7 +242,8 @@ static inline bool close_stack(WhyFtraceCommitter *committer)
         stack = why_builder_stack(builder, stack, &chain->frames.at[i]);
     }
     if (owner == WHY_CHAIN_OF_SAMPLE)
-        return why_builder_add_sample(builder, chain->track, chain->time, stack, chain->period, -1);
+        return follow_main_goroutine(committer, chain) &&
+               why_builder_add_sample(builder, chain->track, chain->time, stack, chain->period, -1);
     return why_builder_add_departure(
         builder, (WhyTimePoint){why_builder_track_of_tid(builder, chain->tid), chain->time}, stack);
 }

@@ -125,6 +125,10 @@ typedef struct {
     /* These are a sample's. */
     uint64_t period;
     WhyTrackId track;
+    int32_t pid;
+    WhyStr task;
+    WhyStr event;
+    WhyWeightUnit unit;
     bool is_idle;
 } WhyCallChain;
 

@@ -34,7 +34,14 @@ static const WhyCodeRule node[] = {
 static const WhyCodeRule node_in_perf[] = {IS(INTERNAL, "JS:* node:*|LazyCompile:* node:*"),
                                            END_OF_RULES};
 
+static const WhyCodeRule framework[] = {IS(DISPATCH, "*"), END_OF_RULES};
+
 const WhyCodeScope why_javascript_scopes[] = {
+    {WHY_OF_FUNCTIONS,
+     .files =
+         "*/react-dom.*|*/react-dom/*|*/react-dom_client.js*|*/react.development.js|*/"
+         "react.production*|*/scheduler.development.js|*/vue.global*|*/vue.runtime*|*/zone.js*",
+     .rules = framework},
     /* perf's inlined frames are Native and without a library too. */
     {WHY_OF_FUNCTIONS, .signs = "JavaScript|(program)|(idle)|(garbage collector)",
      .categories = "Native|GC|Idle|Metadata|root", .libraries = "", .files = "",

@@ -22,7 +22,8 @@ static const WhyCodeRule standard_library[] = {
     IS(PROFILER, "viztracer/*|cProfile.py:*"),
     IS(DISPATCH, "runpy.py:*|<frozen runpy>:*|threading.py:*|asyncio/*|concurrent/*|"
                  "contextlib.py:*|functools.py:*|multiprocessing/*|socketserver.py:*|"
-                 "http/server.py:*|unittest/*|sched.py:*|tkinter/*"),
+                 "http/server.py:*|unittest/*|sched.py:*|tkinter/"
+                 "*|*traceback_util.py:*|*profiler.py:wrapper"),
     IS(SERVICE, "<frozen importlib._bootstrap>:_find_and_load|importlib/__init__.py:import_module|"
                 "json/*|pickle.py:*|copy.py:deepcopy|re/*|re.py:*|logging/*|gzip.py:*|bz2.py:*|"
                 "lzma.py:*|zipfile*|tarfile.py:*|shutil.py:*|glob.py:*|csv.py:*|xml/*|sqlite3/*|"
@@ -76,6 +77,15 @@ static const WhyCodeRule xla_built_in[] = {
     END_OF_RULES,
 };
 
+/* py-spy's Trace Event JSON names a function without its file. */
+static const WhyCodeRule py_spy[] = {
+    WAITS(INTERNAL, EVENTS, "select"),
+    WAITS(SERVICE, THREAD, "_wait_for_tstate_lock"),
+    IS(DISPATCH, "_run|_run_once|run_forever|run_until_complete|_bootstrap|_bootstrap_inner|_call_"
+                 "impl|_wrapped_call_impl"),
+    END_OF_RULES,
+};
+
 static const WhyCodeRule other_built_in[] = {IS(INTERNAL, "<built-in *"), END_OF_RULES};
 
 const WhyCodeScope why_python_scopes[] = {
@@ -83,6 +93,7 @@ const WhyCodeScope why_python_scopes[] = {
     {WHY_OF_SLICES, .categories = "python_function|fee|FEE", .form = WHY_NAME_BARE,
      .rules = built_in},
     {WHY_OF_SLICES, .categories = "python_function", .rules = other_built_in},
+    {WHY_OF_SLICES, .categories = "py-spy", .rules = py_spy},
     {WHY_OF_SLICES, .categories = "", .rules = xla_built_in},
     {0},
 };

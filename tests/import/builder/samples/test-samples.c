@@ -244,11 +244,11 @@ static void test_events_of_two_files(void)
 }
 
 /* Samples alternate between two stacks of 10,000 frames that share the first 7,001. */
-static WhyCapture *build_deep(uint64_t limit)
+static WhyCapture *build_deep(void)
 {
     g_autofree char *letters = g_strnfill(10000, 'a');
     WhyBuilder *builder = begin();
-    why_builder_limit_stack_chart(builder, limit);
+
     for (WhyTime time = 0; time < 4; time++) {
         letters[7001] = time % 2 ? 'b' : 'a';
         add(builder, 1, time, letters, MISSING);
@@ -258,19 +258,10 @@ static WhyCapture *build_deep(uint64_t limit)
 
 static void test_deep_stacks(void)
 {
-    g_autoptr(WhyCapture) whole = build_deep(20000);
+    g_autoptr(WhyCapture) whole = build_deep();
     g_assert_cmpuint(whole->tracks.at[0].row_count, ==, 1 + 10000);
     g_assert_cmpuint(whole->counts.slices[WHY_SLICE_SAMPLED_FRAME], ==, 7001 + 4 * 2999);
     why_assert_text(why_test_dup_report(whole), "");
-
-    g_autoptr(WhyCapture) cut = build_deep(7001 + 4 * 10 + 3);
-    g_assert_cmpuint(cut->tracks.at[0].row_count, ==, 1 + 7011);
-    g_assert_cmpuint(cut->stacks.at[cut->tracks.at[0].samples.at[3].stack].depth, ==, 9999);
-    why_assert_text(why_test_dup_report(cut), "deep-stack-chart=11956");
-
-    g_autoptr(WhyCapture) none = build_deep(0);
-    g_assert_cmpuint(none->tracks.at[0].row_count, ==, 1);
-    why_assert_text(why_test_dup_report(none), "");
 }
 
 /* Samples alternate 2,000 times between a stack of 2,000 frames and its root. A whole chart would
@@ -288,6 +279,7 @@ static void test_chart_in_proportion(void)
     /* 250,000 and 16 for each sample and frame are 314,016: the root, and 314 rows of 1,000. */
     g_assert_cmpuint(capture->counts.slices[WHY_SLICE_SAMPLED_FRAME], ==, 1 + 314 * 1000);
     why_assert_text(why_test_dup_report(capture), "deep-stack-chart=1685000");
+    g_assert_cmpuint(capture->stacks.at[capture->tracks.at[0].samples.at[1].stack].depth, ==, 1999);
 }
 
 int main(int argc, char **argv)
