@@ -127,8 +127,10 @@ static char *dup_part(const WhyTree *tree, const WhyPart *part)
 {
     const WhyNode *node = &tree->nodes.at[part->node];
     g_autofree char *name = why_node_dup_short(tree, part->node);
-    const char *awaited = get_awaited_title(part->awaits, part->state);
+    const char *awaited = get_awaited_title(part->piece.awaits, part->state);
     const bool has_calls = node->first_child != WHY_NONE;
+    if (part->state == WHY_PATH_RUNNING && node->kind == WHY_NODE_TRACK && !part->piece.is_measured)
+        return g_strdup_printf(_("%s outside its slices"), name);
     if (part->state == WHY_PATH_RUNNING && node->kind == WHY_NODE_TRACK)
         return g_strdup_printf(has_calls ? _("other work of %s") : _("%s running"), name);
     if (part->state == WHY_PATH_RUNNING && part->is_own)
@@ -222,6 +224,12 @@ static char *dup_action(const WhyDiagnosis *diagnosis, const WhyCause *cause, co
         state == WHY_PATH_BLOCKED)
         return g_strdup_printf(is_whole ? _("%s was idle for %s") : _("%s was idle %s longer"), who,
                                brief.text);
+    if (state == WHY_PATH_RUNNING && is_main_state && !cause->evidence->longest.is_measured &&
+        cause->parts.len == 0 &&
+        diagnosis->tree->nodes.at[cause->evidence->node].kind == WHY_NODE_TRACK)
+        return g_strdup_printf(is_whole ? _("%s spent %s outside its slices")
+                                        : _("%s spent %s more outside its slices"),
+                               who, brief.text);
     if (state == WHY_PATH_RUNNING)
         return g_strdup_printf(is_whole ? _("%s ran for %s") : _("%s ran %s longer"), who,
                                brief.text);
@@ -456,9 +464,13 @@ static void add_waiter(const WhyCapture *capture, const WhyWaiter *waiter, char 
                                  : why_node_name_dup_short(capture, waiter->whereabouts.owner);
     /* Translators: a thread, perhaps a function, what it waited for, and what happened meanwhile.
      */
-    replace(text, place ? g_strdup_printf(_("%s waited in %s for %s while %s"), who, place, awaited,
-                                          *text)
-                        : g_strdup_printf(_("%s waited for %s while %s"), who, awaited, *text));
+    if (place && waiter->awaits == WHY_AWAITS_GPU)
+        replace(text,
+                g_strdup_printf(_("%s waited for the GPU in %s while %s"), who, place, *text));
+    else
+        replace(text, place ? g_strdup_printf(_("%s waited in %s for %s while %s"), who, place,
+                                              awaited, *text)
+                            : g_strdup_printf(_("%s waited for %s while %s"), who, awaited, *text));
 }
 
 /* Adds how the cause differs from usual frames, where "longer" has not said it. */

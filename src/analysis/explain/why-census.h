@@ -18,11 +18,15 @@ static inline size_t why_surveyed_count(const WhyTree *tree)
     return MIN(tree->subjects.len, WHY_SURVEYED_FRAMES);
 }
 
-/* The window of one of the surveyed frames, which are spread evenly over the tree's. */
+/* The window of one of the surveyed frames, which are spread evenly over the tree's. It lasts until
+ * the next frame is due, as a GPU or a worker may go on with a frame after its end. */
 static inline WhyRange why_surveyed_window(const WhyTree *tree, size_t index)
 {
-    return tree->subjects.at[(2 * index + 1) * tree->subjects.len / why_surveyed_count(tree) / 2]
-        .window;
+    const WhyRange window =
+        tree->subjects.at[(2 * index + 1) * tree->subjects.len / why_surveyed_count(tree) / 2]
+            .window;
+    return (WhyRange){window.start,
+                      MAX(window.end, why_time_add_saturating(window.start, tree->period))};
 }
 
 /* Counts what has a node's name, during the tree's subjects, in the process of `track`. */

@@ -19,6 +19,21 @@ static bool is_unfinished(const WhyCapture *capture, const WhyQuestion *question
                                   why_slice_is_unfinished(capture, question->number);
 }
 
+/* Whether the cause is only the slice or task that is asked about. */
+static bool is_own_cause(const WhyExplanation *explanation)
+{
+    const WhyDiagnosis *diagnosis = explanation->diagnosis;
+    const WhyCapture *capture = diagnosis->capture;
+    const WhyQuestion *question = &explanation->question;
+    const WhyCause *cause = diagnosis->causes;
+    if ((question->topic != WHY_ABOUT_SLICE && question->topic != WHY_ABOUT_TASK) ||
+        diagnosis->cause_count != 1 || diagnosis->is_spread || cause->state != WHY_PATH_RUNNING ||
+        cause->is_mixed || cause->inner != WHY_NONE || cause->parts.len > 0)
+        return false;
+    return diagnosis->tree->nodes.at[cause->node].name.key ==
+           why_question_get_label(capture, question)->key;
+}
+
 /* The first sentence: how long the subject took, and why. */
 static void append_verdict(GString *text, const WhyExplanation *explanation)
 {
@@ -31,7 +46,10 @@ static void append_verdict(GString *text, const WhyExplanation *explanation)
         is_unfinished(diagnosis->capture, &explanation->question) ? _("%s had not ended after %s")
                                                                   : _("%s took %s"),
         title, why_time_brief(why_explanation_duration(explanation)).text);
-    g_autofree char *clause = why_diagnosis_dup_clause(diagnosis);
+    g_autofree char *clause =
+        is_own_cause(explanation)
+            ? g_strdup(_("that time is its own, and in no recorded call inside it"))
+            : why_diagnosis_dup_clause(diagnosis);
     /* Translators: these begin with "Frame 4 took 41 ms", and end with a clause such as "Physics
      * ran for 5 ms". */
     if (explanation->typical->subjects.len == 0)
@@ -77,11 +95,18 @@ static void append_meanwhile(GString *text, const WhyExplanation *explanation)
     g_autofree char *thread = why_track_dup_short(work->capture, work->path->subject.track,
                                                   explanation->question.subject.track);
     g_autofree char *clause = why_diagnosis_dup_clause(work);
-    g_string_append_printf(
-        g_string_append_c(text, ' '),
-        /* Translators: a thread, and a clause such as "Physics ran for 5 ms". */
-        _("That ended together with work on %s, though no link between them is recorded: %s."),
-        thread, clause);
+    g_string_append_c(text, ' ');
+    /* Translators: a thread, and perhaps a clause such as "Physics ran for 5 ms". */
+    if (work->tree->nodes.at[work->causes[0].node].is_meaningful)
+        g_string_append_printf(
+            text,
+            _("That ended together with work on %s, though no link between them is recorded: %s."),
+            thread, clause);
+    else
+        g_string_append_printf(
+            text,
+            _("That ended together with work on %s, though no link between them is recorded."),
+            thread);
 }
 
 /* Without an excess to explain, the question is what bounds the frame. */

@@ -83,7 +83,7 @@ static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
                                         : why_map_number(sums->memory, &sums->index_of_name, key);
         if (index == WHY_NONE && is_usual)
             continue;
-        const WhyPart added = {id, state, leaf->longest.awaits,
+        const WhyPart added = {id, state, leaf->longest,
                                sums->whole && name.key == sums->whole->key, 0};
         if (index == WHY_NONE ||
             (index == sums->parts.len && !why_column_push(sums->memory, &sums->parts, added)))

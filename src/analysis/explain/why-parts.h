@@ -13,7 +13,8 @@ typedef struct {
     /* A node that has the part's name. */
     WhyNodeId node;
     WhyPathState state;
-    WhyAwaited awaits;
+    /* The longest piece of one of its leaves. */
+    WhyPiece piece;
     /* It is the time that the whole spends itself, outside the calls that it makes. */
     bool is_own;
     WhyTime excess;

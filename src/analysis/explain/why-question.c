@@ -158,6 +158,13 @@ static char *dup_span_title(const WhyCapture *capture, const WhySpan *span)
     }
 }
 
+const WhyLabel *why_question_get_label(const WhyCapture *capture, const WhyQuestion *question)
+{
+    return question->topic == WHY_ABOUT_TASK
+               ? &capture->labels.at[why_task(capture, question->number)->label]
+               : why_slice_label(capture, question->number);
+}
+
 char *why_question_dup_title(const WhyCapture *capture, const WhyQuestion *question)
 {
     if (question->topic == WHY_ABOUT_FRAME)
@@ -169,9 +176,7 @@ char *why_question_dup_title(const WhyCapture *capture, const WhyQuestion *quest
             why_track_dup_short(capture, question->subject.track, question->subject.track);
         return g_strdup_printf(_("This range of %s"), track);
     }
-    const WhyLabel *label = question->topic == WHY_ABOUT_TASK
-                                ? &capture->labels.at[why_task(capture, question->number)->label]
-                                : why_slice_label(capture, question->number);
+    const WhyLabel *label = why_question_get_label(capture, question);
     return why_node_name_dup_short(capture, (WhyNodeName){label->name, label->detail});
 }
 

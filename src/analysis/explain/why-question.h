@@ -52,6 +52,8 @@ bool why_question_list_others(WhyMemory *memory, const WhyCapture *capture,
 
 /* For scripts: "marked-frame", "inferred-frame", "launch", "slice" and so on. */
 const char *why_question_get_id(const WhyCapture *capture, const WhyQuestion *question);
+/* Only for a slice or a task. */
+const WhyLabel *why_question_get_label(const WhyCapture *capture, const WhyQuestion *question);
 /* The subject of a sentence, such as "Frame 12" or "The launch of Clock". It is printable. */
 char *why_question_dup_title(const WhyCapture *capture, const WhyQuestion *question);
 /* A sentence on how the frames were inferred, or NULL if they are marked. */

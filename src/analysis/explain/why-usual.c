@@ -2,6 +2,7 @@
 #include "why-usual.h"
 
 #include "why-cause-text.h"
+#include "why-percentile.h"
 #include "why-sort.h"
 
 #include <glib/gi18n-lib.h>
@@ -48,15 +49,32 @@ static bool keep_typical(WhyMemory *memory, WhySubjects *subjects)
     return true;
 }
 
+/* The median time from one subject's start to the next one's, or -1 when memory is refused. */
+static WhyTime find_period(WhyMemory *memory, const WhySubjects *subjects)
+{
+    WhyTime *periods = why_memory_array(memory, WhyTime, subjects->len);
+    if (!periods || subjects->len < 2)
+        return periods ? 0 : -1;
+    for (size_t i = 0; i + 1 < subjects->len; i++)
+        periods[i] = subjects->at[i + 1].window.start - subjects->at[i].window.start;
+    return why_percentile(periods, subjects->len - 1, 50);
+}
+
 /* The typical tree of the question's others. */
 static WhyTree *new_typical_tree(const WhyCapture *capture, const WhyQuestion *question,
                                  GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
     WhySubjects others = {0};
-    if (why_question_list_others(memory, capture, question, &others) &&
-        keep_typical(memory, &others))
-        return why_tree_new_of_subjects(capture, others.at, others.len, cancellable, error);
+    const bool is_listed = why_question_list_others(memory, capture, question, &others);
+    const WhyTime period = is_listed && question->series ? find_period(memory, &others) : 0;
+    if (is_listed && period >= 0 && keep_typical(memory, &others)) {
+        WhyTree *tree =
+            why_tree_new_of_subjects(capture, others.at, others.len, cancellable, error);
+        if (tree && period - period / 5 > why_tree_duration(tree))
+            tree->period = period;
+        return tree;
+    }
     why_memory_explain_failure(memory, cancellable, error);
     return NULL;
 }
@@ -129,10 +147,10 @@ char *why_usual_dup_trend_sentence(const WhyUsual *usual)
     g_autofree char *clause = why_diagnosis_dup_clause(usual->trend_diagnosis);
     /* Translators: the last %s is a clause such as "Physics ran 5 ms longer". */
     return trend->kind == WHY_TREND_STEP
-               ? g_strdup_printf(_("At frame %u, frames rise from %s to %s and stay there: against "
-                                   "those before, %s."),
-                                 trend->early_end, from.text, to.text, clause)
-               : g_strdup_printf(_("Frames grow steadily over the recording, from %s to %s: at the "
-                                   "end, against the start, %s."),
-                                 from.text, to.text, clause);
+               ? g_strdup_printf(
+                     _("At frame %u, frames rise from %s to %s and stay there: from then on, %s."),
+                     trend->early_end, from.text, to.text, clause)
+               : g_strdup_printf(
+                     _("Frames grow steadily over the recording, from %s to %s: by the end, %s."),
+                     from.text, to.text, clause);
 }

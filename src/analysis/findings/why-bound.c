@@ -225,16 +225,16 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
             why_time_brief(period).text, why_time_brief(MAX(work, 0)).text);
     else
         append_limit(text, &shares, title, gpu_time);
-    if (gpu_time != WHY_TIME_NONE)
-        g_string_append_printf(
-            g_string_append_c(text, ' '), _("The GPU is busy for %s a frame, %.0f%% of that time."),
-            why_time_brief(gpu_time).text,
-            100 * (double)gpu_time / (double)MAX(is_paced ? period : duration, 1));
     g_autofree char *main_work = dup_main_work(memory, tree, is_paced);
     if (main_work)
         /* Translators: a list of names with times. */
         g_string_append_printf(g_string_append_c(text, ' '), _("Its largest parts are %s."),
                                main_work);
+    if (gpu_time != WHY_TIME_NONE)
+        g_string_append_printf(
+            g_string_append_c(text, ' '), _("The GPU is busy for %s a frame, %.0f%% of that time."),
+            why_time_brief(gpu_time).text,
+            100 * (double)gpu_time / (double)MAX(is_paced ? period : duration, 1));
     const bool is_blind = !is_paced && shares.largest_blind;
     return (WhyBound){g_string_free(text, FALSE), is_blind ? shares.blind : 0,
                       is_blind ? shares.largest_blind->longest : (WhyPiece){.track = WHY_NONE}};

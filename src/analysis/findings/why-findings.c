@@ -26,8 +26,10 @@ typedef struct {
     WhyTime blind_time;
     WhyTime blindest_time;
     WhyPiece blindest;
+    WhyQuestion blindest_question;
     /* For the first cause that has no name, or NULL. */
     const char *naming_advice;
+    WhyQuestion nameless_question;
 } Survey;
 
 WhyCauseSummary why_cause_summary_new(const WhyDiagnosis *diagnosis)
@@ -69,16 +71,19 @@ static void set_example(Survey *survey, WhyFinding *finding, WhyQuestion questio
     finding->example = question;
     finding->has_example = true;
     finding->cause = why_cause_summary_new(diagnosis);
-    if (!survey->naming_advice)
+    if (!survey->naming_advice) {
         survey->naming_advice = why_diagnosis_get_naming_advice(diagnosis);
+        survey->nameless_question = question;
+    }
 }
 
-static void count_blind(Survey *survey, WhyTime time, WhyPiece piece)
+static void count_blind(Survey *survey, WhyTime time, WhyPiece piece, WhyQuestion question)
 {
     survey->blind_time = why_time_add_saturating(survey->blind_time, time);
     if (time > survey->blindest_time) {
         survey->blindest_time = time;
         survey->blindest = piece;
+        survey->blindest_question = question;
     }
 }
 
@@ -125,7 +130,8 @@ static bool add_hitch(Survey *survey, const WhyHitchGroup *group)
     add_frames_of_group(finding, survey->findings->hitches, group);
     set_example(survey, finding, question, diagnosis);
     if (diagnosis->cause_count > 0 && why_cause_is_blind(diagnosis->causes))
-        count_blind(survey, MIN(group->extra, group->lost), diagnosis->causes[0].evidence->longest);
+        count_blind(survey, MIN(group->extra, group->lost), diagnosis->causes[0].evidence->longest,
+                    question);
     return true;
 }
 
@@ -230,7 +236,8 @@ static bool add_bound(Survey *survey, WhyTime budget)
     add(survey, WHY_FINDING_BOUND, g_string_free(text, FALSE),
         multiply_saturating(over, has_usual ? series->len : 1));
     if (why_holds_percent(bound.blind_time, duration, LEAST_BLIND))
-        count_blind(survey, multiply_saturating(bound.blind_time, series->len), bound.blind_piece);
+        count_blind(survey, multiply_saturating(bound.blind_time, series->len), bound.blind_piece,
+                    why_question_of_range(bound.blind_piece.track, bound.blind_piece.range));
     return true;
 }
 
@@ -248,11 +255,18 @@ static bool add_span(Survey *survey, uint32_t number)
                 question, diagnosis);
     if (diagnosis->cause_count > 0 && why_cause_is_blind(diagnosis->causes))
         count_blind(survey, why_cause_excess(diagnosis->causes),
-                    diagnosis->causes[0].evidence->longest);
+                    diagnosis->causes[0].evidence->longest, question);
     return true;
 }
 
 /* Unexplained time is a part of other findings or of every frame, and no further loss. */
+static void add_blind_spot(Survey *survey, char *sentence, WhyQuestion example)
+{
+    WhyFinding *finding = add(survey, WHY_FINDING_BLIND, sentence, 0);
+    finding->example = example;
+    finding->has_example = true;
+}
+
 static void add_blind(Survey *survey)
 {
     const WhyCapture *capture = survey->capture;
@@ -264,7 +278,7 @@ static void add_blind(Survey *survey)
                   "Record slices, a run of samples or the scheduler.")),
             0);
     if (survey->naming_advice)
-        add(survey, WHY_FINDING_BLIND, g_strdup(survey->naming_advice), 0);
+        add_blind_spot(survey, g_strdup(survey->naming_advice), survey->nameless_question);
     WhyTime greatest_loss = 0;
     for (unsigned i = 0; i < survey->findings->list->len; i++)
         greatest_loss =
@@ -273,12 +287,13 @@ static void add_blind(Survey *survey)
         return;
     g_autofree char *track = why_track_dup_short(capture, piece->track, piece->track);
     /* Translators: the last %s is a sentence on how to record more. */
-    add(survey, WHY_FINDING_BLIND,
+    add_blind_spot(
+        survey,
         g_strdup_printf(
             _("The capture does not explain %s of the critical path, most of it on %s. %s"),
             why_time_brief(survey->blind_time).text, track,
             why_get_recording_advice(capture, piece->track, piece->is_measured)),
-        0);
+        survey->blindest_question);
 }
 
 static int compare_findings(const void *first, const void *second)

@@ -123,6 +123,9 @@ typedef struct {
     const WhyCapture *capture;
     /* The subjects of the paths. All times are sums over them; why_tree_mean() gives one path's. */
     WHY_COLUMN(WhySubject) subjects;
+    /* For typical frames with gaps between them, the usual time from one's start to the next one's.
+     * Otherwise 0. */
+    WhyTime period;
     WhyStateTimes time;
     WHY_COLUMN(WhyNode) nodes;
     WHY_COLUMN(WhyLeaf) leaves;

@@ -159,14 +159,14 @@ static void test_lock(void)
 static void test_awaited_flow(void)
 {
     why_assert_text(dup_sentence_after(10, "0 1 Wait dur=10", 90,
-                                       "0 1 Wait dur=90; 2 2 Collide dur=86; 87 2 done ph=s "
-                                       "flow=1; 89 1 done ph=f flow=1 bp=~e"),
+                                       "0 1 Wait dur=90; 2 2 Collide dur=86; 87 2 done cat=C ph=~s "
+                                       "flow=1; 89 1 done cat=C ph=~f flow=1 bp=~e"),
                     "Frame 6 took 90 µs, 80 µs more than usual: Thread 1 waited in Wait for Thread "
                     "2 while Collide took 85 µs; it does not usually run.");
     /* A flow that was sent early in a slice is only picked up by its work. */
     why_assert_text(dup_sentence_after(10, "0 1 Poll dur=10", 90,
-                                       "0 1 Poll dur=90; 2 2 Collide dur=20; 21 2 done ph=s "
-                                       "flow=1; 89 1 done ph=f flow=1 bp=~e"),
+                                       "0 1 Poll dur=90; 2 2 Collide dur=20; 21 2 done cat=C ph=~s "
+                                       "flow=1; 89 1 done cat=C ph=~f flow=1 bp=~e"),
                     "Frame 6 took 90 µs, 80 µs more than usual: Poll took 80 µs longer.");
 }
 
@@ -194,6 +194,24 @@ static void test_meanwhile(void)
     why_assert_text(dup_sentence_beside_work(50, 1500), alone);
     why_assert_text(dup_sentence_beside_work(50, 700), alone);
     why_assert_text(dup_sentence_beside_work(700, 890), alone);
+}
+
+/* Usual frames end before Cull begins, and do not wait for it. It is not new for all that. */
+static void test_usual_work_after_the_frame(void)
+{
+    WhyLoop loop = {0};
+    for (int frame = 0; frame < 7; frame++) {
+        if (frame < 6)
+            why_loop_add(&loop, 10, "0 1 Draw dur=10; 20 2 Cull dur=5");
+        else
+            why_loop_add(&loop, 90,
+                         "0 1 Draw dur=10; 10 1 Wait dur=80; 10 2 Cull dur=80;"
+                         "89 2 done ph=~s flow=1 cat=C; 89 1 done ph=~f flow=1 cat=C bp=~e");
+        loop.start += 30;
+    }
+    g_autoptr(WhyCapture) capture = why_loop_load(&loop);
+    g_autofree char *sentence = dup_sentence(capture, 6);
+    why_assert_contains(sentence, "Cull took 79 µs; it usually takes 5 µs, off the critical path.");
 }
 
 /* Each frame waits for the task that the frame before launched, and that of frame 4 is slow. */
@@ -251,6 +269,9 @@ static void test_other_subjects(void)
         "0 1 Parse dur=10; 13 1 Parse dur=10; 90 1 Parse dur=50; 95 1 Include dur=40");
     why_assert_contains(why_run_cli("why - --slice 2", slices).out,
                         "Parse took 50 µs, 40 µs more than usual: Include took 40 µs under Parse");
+    why_assert_contains(
+        why_run_cli("why - --slice 3", slices).out,
+        "Include took 40 µs: that time is its own, and in no recorded call inside it.");
     g_assert_cmpint(why_run_cli("why - --slice 4", slices).status, ==, 2);
     g_assert_cmpint(why_run_cli("why - --slice 1 --frame 0", slices).status, ==, 2);
     why_assert_contains(why_run_cli("why -", "[{'ph':'X','name':'A','ts':0,'dur':1}]").out,
@@ -402,6 +423,7 @@ int main(int argc, char **argv)
     g_test_add_func("/explanation/off-cpu", test_off_cpu);
     g_test_add_func("/explanation/sampled-function", test_sampled_function);
     g_test_add_func("/explanation/lock", test_lock);
+    g_test_add_func("/explanation/usual-work-after-the-frame", test_usual_work_after_the_frame);
     g_test_add_func("/explanation/awaited-flow", test_awaited_flow);
     g_test_add_func("/explanation/meanwhile", test_meanwhile);
     g_test_add_func("/explanation/earlier-frame", test_earlier_frame);

@@ -98,7 +98,7 @@ static void test_growth(void)
     g_autofree char *findings = dup_findings(&loop, 0);
     g_assert_true(g_str_has_prefix(
         findings, "trend 7000 35: Frames grow steadily over the recording, from 120 µs to 470 µs: "
-                  "at the end, against the start, Decals took 350 µs longer.\nbound"));
+                  "by the end, Decals took 350 µs longer.\nbound"));
 }
 
 /* Most frames are slow, and a hitch among them is still found. */
@@ -115,7 +115,7 @@ static void test_step(void)
     }
     g_autofree char *findings = dup_findings(&loop, 0);
     why_assert_contains(findings, "trend 5400 27: At frame 13, frames rise from 100 µs to 300 µs "
-                                  "and stay there: against those before, Draw took 200 µs longer.\n"
+                                  "and stay there: from then on, Draw took 200 µs longer.\n"
                                   "hitch 600 1: Frame 30");
 }
 

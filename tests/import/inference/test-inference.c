@@ -208,7 +208,7 @@ static void test_sleeps(void)
 static void test_driven_worker(void)
 {
     GString *text = g_string_new(NULL);
-    for (int time = 0; time < 400000; time += 10000)
+    for (int time = 0; time < 800000; time += 20000)
         g_string_append_printf(
             text,
             "<idle>-0 [000] 1.%06d: sched_switch: swapper/0:0 [120] R ==> game:1 [120]\n"
@@ -216,7 +216,7 @@ static void test_driven_worker(void)
             "game-1 [000] 1.%06d: sched_switch: game:1 [120] S ==> worker:2 [120]\n"
             "worker-2 [000] 1.%06d: sched_switch: worker:2 [120] S ==> swapper/0:0 [120]\n",
             time, time + 990, time + 1000, time + 4000);
-    why_assert_text(dup_inferred(text), "game cadence: 10000 10000@0 10000");
+    why_assert_text(dup_inferred(text), "game cadence: 20000 20000@0 20000");
 }
 
 /* Go runs each turn on one of two threads, by chance. */
