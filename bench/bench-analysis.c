@@ -1,5 +1,5 @@
-/* Times the critical path and what is built on it, beside the load, on simulated captures. The
- * arguments are the generators of slices and of tasks. */
+/* Times the critical path and what is built on it, beside the load, on simulated captures and those
+ * in WHYLATE_CORPUS. The arguments are the generators of slices and of tasks. */
 #include "why-call-view.h"
 #include "why-findings.h"
 #include "why-finish.h"
@@ -12,6 +12,8 @@
 
 #define ROUNDS 5
 #define PATHS 2000
+/* Starting a program takes longer than this, so a shorter load is not what a user waits for. */
+#define SHORTEST_LOAD (2 * WHY_MILLISECOND)
 
 static WhyTime now(void)
 {
@@ -73,6 +75,63 @@ static WhyTime time_one_path(const WhyCapture *capture, const WhyFrameSeries *se
     return why_percentile(costs, PATHS, 50);
 }
 
+/* `series` is NULL for a capture without frames. */
+static void find_findings(const WhyCapture *capture, const WhyFrameSeries *series)
+{
+    g_autoptr(WhyUsual) usual = series ? why_usual_new(capture, series, NULL, NULL) : NULL;
+    why_findings_unref(why_findings_new(capture, series, usual, series ? series->budget : 0,
+                                        WHY_FINDINGS_OF_CAPTURE, NULL, NULL));
+}
+
+/* Adds the findings' share of the load, in thousandths, unless the file is no capture or is small.
+ */
+static void measure_file(const char *path, GArray *shares)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autofree char *name = g_path_get_basename(path);
+    WhyTime loads[ROUNDS];
+    WhyTime findings[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        const WhyTime started = now();
+        g_autoptr(WhyCapture) capture =
+            why_load(&(WhyInput){.file = file, .name = name}, 1, NULL, NULL, NULL);
+        if (!capture)
+            return;
+        loads[round] = now() - started;
+        find_findings(capture, capture->frame_series.len > 0 ? capture->frame_series.at : NULL);
+        findings[round] = now() - started - loads[round];
+    }
+    const WhyTime load_time = why_percentile(loads, ROUNDS, 50);
+    const WhyTime findings_time = why_percentile(findings, ROUNDS, 50);
+    if (load_time < SHORTEST_LOAD)
+        return;
+    const WhyTime share = 1000 * findings_time / load_time;
+    g_array_append_val(shares, share);
+    printf("%-56s load %9s  findings %9s  %5.3f\n", name, why_time_brief(load_time).text,
+           why_time_brief(findings_time).text, (double)share / 1000);
+}
+
+static void measure_corpus(const char *corpus)
+{
+    static const char *const folders[] = {"chrome",       "field",           "firefox",
+                                          "kernel",       "perfetto",        "planted/cpu",
+                                          "planted/pool", "planted/pytorch", "unreal"};
+    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(WhyTime));
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *folder = g_build_filename(corpus, folders[i], NULL);
+        g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
+        for (const char *name; dir && (name = g_dir_read_name(dir));) {
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            measure_file(path, shares);
+        }
+    }
+    WhyTime *values = (WhyTime *)(void *)shares->data;
+    if (shares->len > 0)
+        printf("findings over load, in %u real captures: median %.3f, greatest %.3f\n", shares->len,
+               (double)why_percentile(values, shares->len, 50) / 1000,
+               (double)why_percentile(values, shares->len, 100) / 1000);
+}
+
 static void measure(const char *what, const char *generator, const char *count, const char *threads)
 {
     g_autoptr(GBytes) bytes = generate(generator, count, threads);
@@ -88,16 +147,14 @@ static void measure(const char *what, const char *generator, const char *count, 
         frames = series.len;
 
         started = now();
-        g_autoptr(WhyUsual) usual = why_usual_new(capture, &series, NULL, NULL);
-        why_findings_unref(why_findings_new(capture, &series, usual, series.budget,
-                                            WHY_FINDINGS_OF_CAPTURE, NULL, NULL));
+        find_findings(capture, &series);
         costs[WHY][round] = now() - started;
         started = now();
         why_slack_unref(why_slack_new(capture, &series, NULL, NULL));
         costs[SLACK][round] = now() - started;
         costs[ONE_PATH][round] = time_one_path(capture, &series);
     }
-    printf("%8s %-7s %6u frames  load %9s  why of all %9s  slack of all %9s  one path %9s\n", count,
+    printf("%8s %-7s %6u frames  load %9s  findings %9s  slack of all %9s  one path %9s\n", count,
            what, frames, why_time_brief(why_percentile(costs[LOAD], ROUNDS, 50)).text,
            why_time_brief(why_percentile(costs[WHY], ROUNDS, 50)).text,
            why_time_brief(why_percentile(costs[SLACK], ROUNDS, 50)).text,
@@ -161,5 +218,7 @@ int main(int argc, char **argv)
     measure("slices", argv[1], "2600", "1");
     measure("slices", argv[1], "260000", "1");
     measure_call_tree();
+    if (g_getenv("WHYLATE_CORPUS"))
+        measure_corpus(g_getenv("WHYLATE_CORPUS"));
     return 0;
 }

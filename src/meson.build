@@ -28,7 +28,7 @@ folders = {
   ],
   'import/producers/code': ['model'],
   'import/producers/stages': ['model'],
-  'import/producers/spans': ['import/builder'],
+  'import/producers/spans': ['import/builder', 'import/producers/stages'],
   'import/producers': [
     'import/producers/spans',
     'import/producers/code',

@@ -264,6 +264,8 @@ typedef struct {
     WhyStr name;
     /* The recording was made for this span, and not for the frames in it. */
     bool outranks_frames;
+    /* As a frame's; it may have none. */
+    WhyStages stages;
 } WhySpan;
 
 typedef enum {
@@ -302,7 +304,7 @@ typedef struct {
     const char *launch_category;
     const char *launch_id_arg;
     /* The arguments that a label's detail is read from. */
-    const char *detail_args[3];
+    const char *detail_args[4];
 } WhyProducerNames;
 
 typedef struct {

@@ -31,15 +31,17 @@ static char *dup_short(const WhyCapture *capture, WhyStr name)
     return why_text_dup_printable(*text ? text : _("(no name)"), MAX_NAME_CHARS);
 }
 
-/* A long path is told by its file's name. */
+/* A long path or URL is told by its file's name. */
 static char *dup_short_detail(const WhyCapture *capture, WhyStr detail)
 {
-    const char *text = why_capture_text(capture, detail);
-    const size_t len = strnlen(text, WHY_TEXT_EXAMINED_LEN);
-    if (!g_path_is_absolute(text) || len <= MAX_DETAIL_CHARS)
+    g_autofree char *text = g_strndup(why_capture_text(capture, detail), WHY_TEXT_EXAMINED_LEN);
+    if (!g_path_is_absolute(text) && (!strstr(text, "://") || strchr(text, ' ')))
         return dup_short(capture, detail);
-    g_autofree char *base = g_path_get_basename(text);
-    return why_text_dup_printable(base, MAX_NAME_CHARS);
+    if (strlen(text) > MAX_DETAIL_CHARS) {
+        text[strcspn(text, "?#")] = '\0';
+        replace(&text, g_path_get_basename(text));
+    }
+    return why_text_dup_printable(text, MAX_NAME_CHARS);
 }
 
 char *why_node_name_dup_short(const WhyCapture *capture, WhyNodeName name)
@@ -259,7 +261,7 @@ static bool is_the_wait_itself(const WhyDiagnosis *diagnosis, const WhyCause *ca
     const WhyNode *node = &diagnosis->tree->nodes.at[cause->node];
     return node->kind != WHY_NODE_TRACK && cause->state != WHY_PATH_RUNNING &&
            cause->state != WHY_PATH_QUEUED && !cause->is_mixed &&
-           (node->blocking_call != WHY_NONE ||
+           (node->blocking_call != WHY_NONE || node->code == WHY_CODE_PAGE_FAULT ||
             (node->code == WHY_CODE_SERVICE &&
              cause->evidence->longest.awaits != WHY_AWAITS_NOTHING) ||
             why_segment_interval(diagnosis->path, cause->evidence->longest.segment)->is_idle);

@@ -172,10 +172,10 @@ static WhyCompanion find_argument(const WhyTree *usual, WhySliceId slice)
     return companion;
 }
 
-/* The highest value that a counter is given during a window; false if it is given none. */
+/* The highest value that a counter has during a window; false if it has none yet. */
 static bool find_peak(const WhyCounter *counter, WhyRange window, double *peak)
 {
-    const uint32_t first = why_counter_find(counter, window.start - 1) + 1;
+    const uint32_t first = MAX(why_counter_find(counter, window.start) + 1, 1) - 1;
     const uint32_t end = why_counter_find(counter, window.end - 1) + 1;
     for (uint32_t i = first; i < end; i++)
         *peak = i == first ? counter->samples[i].value : MAX(*peak, counter->samples[i].value);
@@ -197,8 +197,12 @@ static WhyCompanion find_counter(const WhyTree *usual, WhyRange window, WhyTrack
             continue;
         Usual peaks = {0};
         for (size_t frame = 0; frame < why_surveyed_count(usual); frame++) {
+            const WhyRange other = why_surveyed_window(usual, frame);
             double peak = 0;
-            if (find_peak(counter, why_surveyed_window(usual, frame), &peak))
+            /* A value that slows this frame may be set in the one before, and last into the next.
+             */
+            if ((other.end < window.start || other.start > window.end) &&
+                find_peak(counter, other, &peak))
                 add_usual(&peaks, peak);
         }
         if (rate(&peaks, value) <= best)

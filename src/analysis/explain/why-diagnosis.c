@@ -88,8 +88,11 @@ static WhyNodeId find_inner(const WhyDiagnosis *diagnosis, const WhyCause *cause
          (id = why_contrast_descend(&diagnosis->contrast, id, excess)) != WHY_NONE;) {
         const WhyNode *node = node_of(diagnosis, id);
         const bool is_library_call =
-            inner == WHY_NONE && node->code != WHY_CODE_DISPATCH &&
-            ((node->function && node->function->line > 0) ||
+            (inner == WHY_NONE || (node->code == WHY_CODE_SERVICE &&
+                                   node_of(diagnosis, inner)->code == WHY_CODE_INTERNAL)) &&
+            node->code != WHY_CODE_DISPATCH &&
+            ((node->function && node->function->file != WHY_STR_EMPTY &&
+              node->function->line > 0) ||
              !why_function_name_is_missing(why_capture_text(diagnosis->capture, node->name.key)));
         if (!repeats_name(diagnosis->capture, node, own) &&
             (node->is_meaningful || is_library_call))
@@ -260,7 +263,7 @@ bool why_cause_may_have_waited(const WhyDiagnosis *diagnosis, const WhyCause *ca
 {
     const WhyNode *deepest = node_of(diagnosis, cause->evidence->node);
     return cause->state == WHY_PATH_RUNNING && !cause->evidence->longest.is_measured &&
-           deepest->kind == WHY_NODE_SLICE &&
+           deepest->kind != WHY_NODE_TRACK &&
            node_of(diagnosis, deepest->root)->kind == WHY_NODE_TRACK;
 }
 

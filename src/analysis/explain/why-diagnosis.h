@@ -80,7 +80,8 @@ static inline bool why_cause_is_blind(const WhyCause *cause)
     return why_leaf_is_blind(cause->evidence) && !cause->is_mixed;
 }
 
-/* Whether only a slice says that the cause ran, which does not show that its thread was on the CPU.
+/* Whether only slices or wall-clock samples show the cause, which do not say that its thread was on
+ * the CPU.
  */
 bool why_cause_may_have_waited(const WhyDiagnosis *diagnosis, const WhyCause *cause);
 /* The whole names from the worker down to the cause. */

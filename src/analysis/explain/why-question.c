@@ -17,10 +17,8 @@ WhyQuestion why_question_of_frame(const WhyFrameSeries *series, uint32_t frame)
 WhyQuestion why_question_of_span(const WhyCapture *capture, uint32_t number)
 {
     const WhySpan *span = &capture->spans.at[number];
-    return (WhyQuestion){WHY_ABOUT_SPAN,
-                         {.window = span->range, .track = span->subject, .task = WHY_NONE},
-                         number,
-                         NULL};
+    return (WhyQuestion){
+        WHY_ABOUT_SPAN, {span->range, span->subject, WHY_NONE, span->stages}, number, NULL};
 }
 
 WhyQuestion why_question_of_slice(const WhyCapture *capture, WhySliceId slice)

@@ -146,11 +146,15 @@ char *why_usual_dup_trend_sentence(const WhyUsual *usual)
     const WhyShortText to = why_time_brief(trend->levels[WHY_TREND_PARTS - 1]);
     g_autofree char *clause = why_diagnosis_dup_clause(usual->trend_diagnosis);
     /* Translators: the last %s is a clause such as "Physics ran 5 ms longer". */
-    return trend->kind == WHY_TREND_STEP
-               ? g_strdup_printf(
-                     _("At frame %u, frames rise from %s to %s and stay there: from then on, %s."),
-                     trend->early_end, from.text, to.text, clause)
-               : g_strdup_printf(
-                     _("Frames grow steadily over the recording, from %s to %s: by the end, %s."),
-                     from.text, to.text, clause);
+    g_autofree char *sentence =
+        trend->kind == WHY_TREND_STEP
+            ? g_strdup_printf(
+                  _("At frame %u, frames rise from %s to %s and stay there: from then on, %s."),
+                  trend->early_end, from.text, to.text, clause)
+            : g_strdup_printf(
+                  _("Frames grow steadily over the recording, from %s to %s: by the end, %s."),
+                  from.text, to.text, clause);
+    GString *text = g_string_new(sentence);
+    why_diagnosis_append_companion(usual->trend_diagnosis, text);
+    return g_string_free(text, FALSE);
 }

@@ -230,6 +230,12 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
         /* Translators: a list of names with times. */
         g_string_append_printf(g_string_append_c(text, ' '), _("Its largest parts are %s."),
                                main_work);
+    /* Work alone seldom takes so steadily just as long as it may. */
+    if (!is_paced && period > 0 && ABS(period - series->budget) <= period / 100 &&
+        is_near(duration, period))
+        g_string_append_printf(text, " %s",
+                               _("It keeps so closely to its budget that it probably waits for a "
+                                 "timer or vsync, inside its calls."));
     if (gpu_time != WHY_TIME_NONE)
         g_string_append_printf(
             g_string_append_c(text, ' '), _("The GPU is busy for %s a frame, %.0f%% of that time."),

@@ -101,6 +101,26 @@ static WhyNodeId find_callee(const WhyTree *tree, const WhyNode *node)
                : WHY_NONE;
 }
 
+/* Adds the nodes from `first` down to `last` below another parent. */
+static WhyNodeId add_slices_again(WhyTreeStacks *stacks, WhyNodeId parent, WhyNodeId first,
+                                  WhyNodeId last)
+{
+    WhyTree *tree = stacks->tree;
+    stacks->pending.len = 0;
+    for (WhyNodeId id = last; id != WHY_NONE && id > first && stacks->pending.len < MAX_STEPS;
+         id = why_tree_caller(tree, id))
+        if (!why_column_push(stacks->memory, &stacks->pending, id))
+            return WHY_NONE;
+    if (!why_column_push(stacks->memory, &stacks->pending, first))
+        return WHY_NONE;
+    while (parent != WHY_NONE && stacks->pending.len > 0) {
+        const WhyNode *node = &tree->nodes.at[stacks->pending.at[--stacks->pending.len]];
+        parent = why_tree_add_step(
+            tree, parent, (WhyStep){node->name, node->kind, {node->code, node->awaits}, NULL});
+    }
+    return parent;
+}
+
 WhyNodeId why_tree_stacks_add_stack(WhyTreeStacks *stacks, WhyNodeId id, WhyStackId stack)
 {
     WhyTree *tree = stacks->tree;
@@ -115,17 +135,16 @@ WhyNodeId why_tree_stacks_add_stack(WhyTreeStacks *stacks, WhyNodeId id, WhyStac
         why_stack_function(tree->capture, stack)->code.kind == WHY_CODE_DISPATCH)
         stack = WHY_NONE;
     /* A sample taken during Layout shows the functions that asked for it, so they go above it. */
-    const WhyNode *node = &tree->nodes.at[callee];
-    const WhyStep step = {node->name, node->kind, {node->code, node->awaits}, NULL};
+    const WhyCodeKind code = tree->nodes.at[callee].code;
     WhyNodeId caller = add_frames(stacks, why_tree_caller(tree, callee), stack);
     if (caller == WHY_NONE)
         return WHY_NONE;
     /* The samples may show the service too, by another name. The slice's name is kept. */
     const WhyNode *sampled = &tree->nodes.at[tree->nodes.at[caller].owner];
     if (sampled->kind == WHY_NODE_FUNCTION && why_code_is_service(sampled->code) &&
-        why_code_is_service(step.code.kind))
+        why_code_is_service(code))
         caller = sampled->parent;
-    return why_tree_add_step(tree, caller, step);
+    return add_slices_again(stacks, caller, callee, id);
 }
 
 static bool is_bare_collection(const WhyCapture *capture, WhyStackId stack)

@@ -5,6 +5,7 @@
 #include "why-clang.h"
 #include "why-flow-builder.h"
 #include "why-slice-builder.h"
+#include "why-stages.h"
 #include "why-typescript.h"
 
 /* Events of different families never share a link, even if their ids are the same. */
@@ -30,15 +31,16 @@ bool why_trace_committer_init(WhyTraceCommitter *committer, WhyBuilder *builder,
         .report = reporter,
         .reader = reader,
         .function_call = why_builder_intern(builder, WHY_CHROMIUM_SCRIPT_CALL),
+        .request = why_builder_intern(builder, WHY_CHROMIUM_REQUEST),
         .detail_key = why_builder_intern(builder, WHY_CLANG_DETAIL_ARG),
         .path_key = why_builder_intern(builder, WHY_TYPESCRIPT_PATH_ARG),
         .v8 = why_v8_new(builder, memory),
         .stacks.nodes = {.builder = builder, .memory = memory},
         .pytorch = why_pytorch_new(builder, memory),
     };
-    return committer->function_call != WHY_NONE && committer->detail_key != WHY_NONE &&
-           committer->path_key != WHY_NONE && committer->v8 && committer->pytorch &&
-           why_convention_init(&committer->convention, builder);
+    return committer->function_call != WHY_NONE && committer->request != WHY_NONE &&
+           committer->detail_key != WHY_NONE && committer->path_key != WHY_NONE && committer->v8 &&
+           committer->pytorch && why_convention_init(&committer->convention, builder);
 }
 
 /* Returns true, as a reported problem does not stop the import. */
@@ -85,6 +87,8 @@ static inline WhyStr find_detail(const TraceCommit *commit)
     const char *detail = NULL;
     if (commit->parsed->name == commit->committer->function_call)
         detail = why_args_find_text(commit->args, WHY_CHROMIUM_FUNCTION_ARG);
+    else if (commit->parsed->name == commit->committer->request)
+        detail = why_args_find_text(commit->args, WHY_CHROMIUM_URL_ARG);
     else if (commit->args.next && why_args_first_key(commit->args) == commit->committer->detail_key)
         detail = why_args_find_text(commit->args, WHY_CLANG_DETAIL_ARG);
     else if (commit->args.next && why_args_first_key(commit->args) == commit->committer->path_key)

@@ -20,6 +20,7 @@ typedef struct {
     /* How many events had a phase or were samples. */
     uint64_t event_count;
     WhyStr function_call;
+    WhyStr request;
     WhyStr detail_key;
     WhyStr path_key;
     WhyV8Profiles *v8;

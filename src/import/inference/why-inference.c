@@ -195,7 +195,7 @@ static bool add_busiest_span(WhyCapture *capture, const Candidates *tracks)
         busiest = each->weight > busiest->weight ? each : busiest;
     return why_column_push(capture->memory, &capture->spans,
                            (WhySpan){WHY_SPAN_BUSIEST, why_busiest_stretch(capture, busiest->track),
-                                     busiest->track, WHY_STR_EMPTY, false});
+                                     busiest->track, .name = WHY_STR_EMPTY});
 }
 
 bool why_infer_frames_or_span(WhyCapture *capture)

@@ -121,6 +121,18 @@ static void test_counter(void)
         "700, against at most 40 usually.");
 }
 
+/* The count is given in the frame before the one that it slows, which is a usual one. */
+static void test_counter_from_before(void)
+{
+    WhyLoop loop = {0};
+    for (int frame = 0; frame < 5; frame++)
+        why_loop_add(&loop, frame == 4 ? 50 : 10, "0 1 Step dur=%d; 9 1 Sparks ph=C count=%d",
+                     frame == 4 ? 50 : 10, frame == 3 ? 700 : 40);
+    g_autoptr(WhyCapture) capture = why_loop_load(&loop);
+    g_autofree char *sentence = dup_sentence(capture, 4);
+    why_assert_contains(sentence, "“Sparks count” was 700, against at most 40 usually.");
+}
+
 static void test_off_cpu(void)
 {
     const char *usual = "0 1 Read dur=1000 tdur=1000";
@@ -139,7 +151,7 @@ static void test_sampled_function(void)
     g_autofree char *slow =
         g_strconcat(usual, why_loop_samples(1000, 6000, "'onTick','rebuild','(anonymous)'"), NULL);
     g_autofree char *sentence = dup_sentence_after(1000, usual, 5900, slow);
-    why_assert_contains(sentence, "4.9 ms more than usual: rebuild ran for 4.9 ms under onTick");
+    why_assert_contains(sentence, "4.9 ms more than usual: rebuild took 4.9 ms under onTick");
     why_assert_contains(sentence, "it is not seen in a usual frame.");
 }
 
@@ -420,6 +432,7 @@ int main(int argc, char **argv)
     g_test_add_func("/explanation/more-calls", test_more_calls);
     g_test_add_func("/explanation/argument", test_argument);
     g_test_add_func("/explanation/counter", test_counter);
+    g_test_add_func("/explanation/counter-from-before", test_counter_from_before);
     g_test_add_func("/explanation/off-cpu", test_off_cpu);
     g_test_add_func("/explanation/sampled-function", test_sampled_function);
     g_test_add_func("/explanation/lock", test_lock);

@@ -62,6 +62,10 @@ static void test_samples_above_service(void)
                     why_loop_samples(0, 500, "'fitRows'"), NULL);
     why_assert_text(dup_leaves(script, 400),
                     "Tick>fitRows running 200, Tick>fitRows>Layout running 200");
+    g_autofree char *nested =
+        g_strconcat(script, "200 1 HitTest dur=100 cat=~devtools.timeline;", NULL);
+    g_autofree char *leaves = dup_leaves(nested, 400);
+    why_assert_contains(leaves, "Tick>fitRows>Layout>HitTest running 100");
 }
 
 /* From 400 to 1400 there is no sample, and all that is known is that the thread stayed in load. */

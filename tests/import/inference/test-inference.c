@@ -316,7 +316,7 @@ static void test_sampled_loop_in_commands(void)
         make_profile("uuuudddddd", "uuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuuudddddd");
     g_autofree char *file = why_test_dup_json_file("busy.cpuprofile", json->str);
     why_assert_contains(run("why %s", file).out,
-                        "Frame 20 took 40 ms, 30 ms more than usual: update ran 30 ms longer");
+                        "Frame 20 took 40 ms, 30 ms more than usual: update took 30 ms longer");
 }
 
 static void test_commands(void)

@@ -19,14 +19,14 @@ static const WhyCodeRule chromium[] = {
     IS(SERVICE, "Layout|UpdateLayoutTree|RecalculateStyles|PrePaint|Paint|PaintImage|Layerize|"
                 "UpdateLayer|UpdateLayerTree|CompositeLayers|Commit|HitTest|ParseHTML|"
                 "ParseAuthorStyleSheet|ComputeIntersections|RasterTask|Rasterize|GPUTask|"
-                "Decode Image|Decode LazyPixelRef|ImageDecodeTask|Resize Image|v8.compile|"
+                "Decode Image|ImageDecodeTask|Resize Image|v8.compile|"
                 "v8.compileModule|V8.CompileCode|V8.CompileScript|V8.CompileEval|CompileScript|"
                 "v8.parseOnBackground|v8.produceCache|v8.deserializeOnBackground|V8.OptimizeCode|"
                 "V8.DeoptimizeCode|wasm.*Compil*|v8.wasm.*|DoDecrypt*|DoEncrypt*|DoDigest*|"
                 "LocalFrameView::layout|LocalFrameView::performLayout|Document::recalcStyle|"
                 "Document::rebuildLayoutTree|CSSParserImpl::parseStyleSheet|"
                 "LocalWindowProxy::Initialize|*Program::link*|*Shader::compile*|fs.sync.*|"
-                "fs_dir.sync.*"),
+                "fs_dir.sync.*|ResourceSendRequest"),
     IS(DISPATCH, "RunTask|*::RunTask|*_RunTask|*::RunNextTask|Program|Task|BlinkTaskScope|"
                  "*MicrotaskCheckpoint|RunMicrotasks|FunctionCall|EvaluateScript|EventDispatch|"
                  "TimerFire|FireAnimationFrame|FireIdleCallback|HandlePostMessage|"

@@ -1,4 +1,4 @@
-/* The slices of Flutter and Unreal, and those that any engine puts around a graphics call. */
+/* The slices of Flutter and Unreal, and those that any program puts around a known wait. */
 #include "why-code-rules-private.h"
 
 static const WhyCodeRule flutter[] = {
@@ -30,7 +30,7 @@ static const WhyCodeRule unreal[] = {
     END_OF_RULES,
 };
 
-static const WhyCodeRule graphics_calls[] = {
+static const WhyCodeRule any_program[] = {
     WAITS(SERVICE, DISPLAY,
           "eglSwapBuffers|glXSwapBuffers|glfwSwapBuffers|wglSwapBuffers|SDL_GL_SwapWindow|"
           "vkQueuePresentKHR|vkAcquireNextImageKHR|IDXGISwapChain::Present"),
@@ -40,6 +40,10 @@ static const WhyCodeRule graphics_calls[] = {
           "VSync|wait_for_vsync|wait_vsync|WaitForVsync|WaitForVSync|*::WaitForVSync|*::"
           "WaitForVsync"),
 
+    WAITS(OWN, TIMER,
+          "*FrameLimiter|*frame_limiter|*LimitFrameRate|*limit_frame_rate|*WaitForNextFrame|*wait_"
+          "for_next_frame"),
+    WAITS(SERVICE, TIMER, "usleep|nanosleep|clock_nanosleep|SDL_Delay"),
     WAITS(SERVICE, GPU,
           "glFinish|glClientWaitSync|vkWaitForFences|vkWaitSemaphores|vkQueueWaitIdle|"
           "vkDeviceWaitIdle"),
@@ -55,6 +59,6 @@ const WhyCodeScope why_engine_scopes[] = {
     {WHY_OF_SLICES, FLUTTER, .categories = "Embedder|flutter", .rules = internal},
     {WHY_OF_SLICES, .signs = "FEngineLoop::Tick|FEngineLoop::Init|ExecuteForegroundTask",
      .rules = unreal},
-    {WHY_OF_SLICES, .rules = graphics_calls},
+    {WHY_OF_SLICES, .rules = any_program},
     {0},
 };

@@ -5,6 +5,7 @@
 
 #include "why-frames.h"
 #include "why-sort.h"
+#include "why-stages.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -315,14 +316,17 @@ static bool add_spans(const Search *search, const SpanMarker *row, const bool *i
         for (WhySliceId slice = run.first; slice < run.end && tries > 0; slice++) {
             if (!is_marker[capture->slices.label[slice]])
                 continue;
-            WhySpan span = {row->kind, why_slice_range(capture, slice), track, WHY_STR_EMPTY,
-                            false};
+            WhySpan span = {row->kind, why_slice_range(capture, slice), track,
+                            .name = WHY_STR_EMPTY};
             if (row->part)
                 span.name = why_strings_add_text(capture->strings,
                                                  why_builder_translate(search->builder, row->part));
             tries--;
             if (row->shape(search, slice, &span) && span.range.end > span.range.start &&
-                (span.name == WHY_NONE || !why_column_push(capture->memory, &capture->spans, span)))
+                (span.name == WHY_NONE ||
+                 (row->kind == WHY_SPAN_PAGE_LOAD &&
+                  !why_chromium_add_load_stages(capture->memory, capture, &span)) ||
+                 !why_column_push(capture->memory, &capture->spans, span)))
                 return false;
         }
     }

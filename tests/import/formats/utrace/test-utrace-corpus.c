@@ -180,7 +180,9 @@ static void test_real_cut_short(void)
     g_assert_cmpint(capture->counts.slices[WHY_SLICE_SYNC], ==,
                     figure(expected, "batch_scopes_closed") + figure(expected, "marker_scopes"));
     g_assert_cmpint(capture->counts.unfinished, ==, figure(expected, "batch_scopes_left_open"));
-    g_assert_cmpint(capture->frame_series.len, ==, figure(expected, "game_frames"));
+    g_assert_cmpint(figure(expected, "game_frames"), ==, 0);
+    for (size_t i = 0; i < capture->frame_series.len; i++)
+        g_assert_cmpint(capture->frame_series.at[i].origin, !=, WHY_FRAMES_MARKED);
     g_assert_cmpint(capture->counts.slices[WHY_SLICE_INSTANT], ==, figure(expected, "bookmarks"));
     g_assert_cmpint(capture->log.len, ==, figure(expected, "logs"));
     g_autofree char *place = g_strdup_printf(

@@ -1,4 +1,5 @@
 /* The table of span markers, on made-up events whose spans are worked out by hand. */
+#include "why-run.h"
 #include "why-script.h"
 
 /* "kind name tid start+duration" for each span, with "!" if it outranks frames. */
@@ -59,6 +60,25 @@ static void test_page_load(void)
                     "page-load - 3 100+70! page-load - 2 0+50!");
 }
 
+#define REQUEST(id, type, start, end)                                                              \
+    PAGE_EVENT("ResourceSendRequest", start, "A",                                                  \
+               ",'data':{'requestId':'" id "','resourceType':'" type "','url':'https://a.test/" id \
+               "'}")                                                                               \
+    PAGE_EVENT("ResourceFinish", end, "A", ",'data':{'requestId':'" id "'}")
+
+/* The load waits for the script from 10 to 70, of which its thread works 5. The fetch ends later,
+ * and holds up nothing. */
+static void test_requests_of_a_load(void)
+{
+    g_autofree char *json = why_test_dup_json(
+        NAVIGATION("https://a.test/") REQUEST("index", "Document", 5, 12)
+            REQUEST("a.css", "Stylesheet", 9, 20) REQUEST("b.js", "Script", 10, 70)
+                REQUEST("news", "Fetch", 2, 78) SLICE(2, "", "Tick", 30, 5) "]");
+    why_assert_contains(
+        why_run_cli("why -", json).out,
+        "waited 55 µs for the network in ResourceSendRequest · https://a.test/b.js");
+}
+
 static void test_builds(void)
 {
     why_assert_text(dup_spans("[" SLICE(1, "targets", "a.o", 0, 50) SLICE(
@@ -91,6 +111,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/span-markers/launch", test_launch);
     g_test_add_func("/span-markers/page-load", test_page_load);
+    g_test_add_func("/span-markers/requests-of-a-load", test_requests_of_a_load);
     g_test_add_func("/span-markers/builds", test_builds);
     return g_test_run();
 }
