@@ -253,6 +253,15 @@ static void choose_frame_context(WhyExport *self)
     }
 }
 
+/* The reader infers a queue's wait again from the work that follows it. */
+static void widen_to_next_work(WhyExport *self, const WhyWait *wait)
+{
+    const WhyQueue *queue = self->capture->tracks.at[wait->track].queue;
+    const uint32_t next = queue ? why_queue_work_from(queue, wait->range.end) : 0;
+    if (queue && wait->inferred && next < queue->work.len)
+        widen_queue(self, wait->track, queue->work.at[next].range.start);
+}
+
 /* Widens queues' windows to the track's chosen waits and their signals. True if one grew. */
 static bool widen_for_waits(WhyExport *self, WhyTrackId id)
 {
@@ -264,6 +273,7 @@ static bool widen_for_waits(WhyExport *self, WhyTrackId id)
             continue;
         const WhyRange before[] = {self->tracks[id].window, self->tracks[wait->queue].window};
         widen_queue(self, id, wait->range.start);
+        widen_to_next_work(self, wait);
         if (wait->signalled >= wait->range.start)
             widen_queue(self, wait->queue, wait->signalled);
         const WhyRange after[] = {self->tracks[id].window, self->tracks[wait->queue].window};
