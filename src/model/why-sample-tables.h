@@ -18,6 +18,8 @@ typedef struct {
     uint32_t column;
     /* Unlike its label's, this takes the library and the file into account. */
     WhyCode code;
+    /* Its name, with its file where the name alone would stand for other functions too. */
+    WhyStr distinct_name;
 } WhyFunction;
 
 /* A stack frame and, through `parent`, its callers. Parents come before their children. */

@@ -108,8 +108,25 @@ WhyNodeId why_contrast_descend(const WhyContrast *contrast, WhyNodeId node, WhyT
     return why_holds_percent(top.excesses[0], excess, WHY_MOST) ? top.nodes[0] : WHY_NONE;
 }
 
+/* A closure is known by the named function around it, unless that usually does other work too. */
+static WhyNodeId prefer_named(const WhyContrast *contrast, WhyNodeId blamed)
+{
+    const WhyTree *tree = contrast->tree;
+    WhyNodeId id = blamed;
+    while (why_node_is_anonymous(tree, &tree->nodes.at[id]))
+        id = tree->nodes.at[tree->nodes.at[id].parent].owner;
+    const WhyNode *named = &tree->nodes.at[id];
+    const WhyTime usual = why_contrast_usual_times(contrast, named->name).all;
+    const WhyTime own = why_contrast_usual_times(contrast, tree->nodes.at[blamed].name).all;
+    return named->is_meaningful && named->kind == WHY_NODE_FUNCTION &&
+                   (usual == 0 || why_holds_percent(own, usual, NEARLY_ALL))
+               ? id
+               : blamed;
+}
+
 static WhyBlame blame_node(const WhyContrast *contrast, WhyNodeId node)
 {
+    node = prefer_named(contrast, node);
     const WhyNodeName name = contrast->tree->nodes.at[node].name;
     WhyBlame blame = {node, WHY_PATH_RUNNING};
     for (WhyPathState state = 0; state < WHY_PATH_STATES; state++)

@@ -102,7 +102,9 @@ static void add_blocking_call(const WhyDiagnosis *diagnosis, const WhyCause *cau
                                   is_the_wait_itself(diagnosis, cause) ? cause->node : call);
     else if (wait && wait->name != WHY_STR_EMPTY)
         name = why_text_dup_short_name(diagnosis->capture, wait->name);
-    if (name)
+    if (name && call == WHY_NONE && wait && wait->awaits == WHY_AWAITS_LOCK)
+        why_text_replace(text, g_strdup_printf(_("%s (%s)"), *text, name));
+    else if (name)
         /* Translators: what happened, and the name of a function. */
         why_text_replace(text, g_strdup_printf(_("%s in %s"), *text, name));
     if (cause->state == WHY_PATH_INTERRUPT && label != WHY_STR_EMPTY) {
@@ -171,9 +173,10 @@ static void add_second_state(const WhyDiagnosis *diagnosis, const WhyCause *caus
     if (cause->is_mixed) {
         const WhyTime off_cpu =
             cause->time.of[WHY_PATH_BLOCKED] - cause->usual.of[WHY_PATH_BLOCKED];
-        /* Translators: what happened, and a length of time. */
-        why_text_replace(text, g_strdup_printf(_("%s, %s of that off the CPU"), *text,
-                                               why_time_brief(off_cpu).text));
+        if (off_cpu < why_cause_excess(cause))
+            /* Translators: what happened, and a length of time. */
+            why_text_replace(text, g_strdup_printf(_("%s, %s of that off the CPU"), *text,
+                                                   why_time_brief(off_cpu).text));
         return;
     }
     WhyPathState second = cause->state;
@@ -237,6 +240,8 @@ static void add_occupant(const WhyCapture *capture, const WhyCause *cause, char 
 static char *dup_awaited(const WhyCapture *capture, const WhyWaiter *waiter)
 {
     g_autofree char *holder = why_track_dup_short(capture, waiter->holder, waiter->thread);
+    if (waiter->has_other_holders)
+        why_text_replace(&holder, g_strdup_printf(_("%s and other threads"), holder));
     g_autofree char *name =
         waiter->name == WHY_STR_EMPTY ? NULL : why_text_dup_short_name(capture, waiter->name);
     const char *rank = why_group_source_label(capture, capture->tracks.at[waiter->holder].group);
@@ -304,6 +309,8 @@ static void add_change(const WhyDiagnosis *diagnosis, const WhyCause *cause, cha
                       cause->usual_census.calls < 1
                           ? why_text_brief_number(cause->usual_census.calls).text
                           : why_text_count((uint64_t)(cause->usual_census.calls + 0.5)).text));
+    else if (diagnosis->is_against_others)
+        return;
     else if (cause->change == WHY_CHANGE_NEW && kind == WHY_NODE_FUNCTION && is_on_subject &&
              (cause->state == WHY_PATH_RUNNING || cause->is_mixed))
         why_text_replace(text, g_strdup_printf(_("%s; it is not seen in a usual frame"), *text));
@@ -351,8 +358,10 @@ static char *dup_cause(const WhyDiagnosis *diagnosis, const WhyCause *cause)
         add_change(diagnosis, cause, &text);
     }
     if (cause == diagnosis->causes || cause->waiter.thread != cause[-1].waiter.thread ||
-        cause->waiter.holder != cause[-1].waiter.holder)
+        cause->waiter.holder != cause[-1].waiter.holder) {
         add_waiter(capture, &cause->waiter, &text);
+        add_waiter(capture, &cause->first_waiter, &text);
+    }
     return text;
 }
 

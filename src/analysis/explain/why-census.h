@@ -11,6 +11,8 @@ typedef struct {
     /* Means, for one frame. */
     double calls;
     WhyTime time;
+    /* The most that one call took, outside the calls that it makes. */
+    WhyTime longest;
 } WhyCensusCount;
 
 static inline size_t why_surveyed_count(const WhyTree *tree)
@@ -30,4 +32,5 @@ static inline WhyRange why_surveyed_window(const WhyTree *tree, size_t index)
 }
 
 /* Counts what has a node's name, during the tree's subjects, in the process of `track`. */
-WhyCensusCount why_census_count(const WhyTree *tree, const WhyNode *node, WhyTrackId track);
+WhyCensusCount why_census_count(const WhyTree *tree, const WhyNode *node, bool is_in_task,
+                                WhyTrackId track);

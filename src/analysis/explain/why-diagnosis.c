@@ -49,7 +49,8 @@ static void choose_callers(const WhyDiagnosis *diagnosis, WhyCause *cause)
         /* A caller that fills the whole frame tells nothing of where to look. */
         const bool fills_frame =
             !is_new && !is_task && count > 0 && why_holds_percent(node->time.all, whole, 99);
-        if (!node->is_meaningful || node->name.key == last_key || node->name.detail == last_key ||
+        if (!node->is_meaningful || why_node_is_anonymous(diagnosis->tree, node) ||
+            node->name.key == last_key || node->name.detail == last_key ||
             node->name.key == name.key || fills_frame ||
             !why_holds_percent(why_contrast_node_excess(&diagnosis->contrast, id), excess, 50))
             continue;
@@ -91,9 +92,7 @@ static WhyNodeId find_inner(const WhyDiagnosis *diagnosis, const WhyCause *cause
             (inner == WHY_NONE || (node->code == WHY_CODE_SERVICE &&
                                    node_of(diagnosis, inner)->code == WHY_CODE_INTERNAL)) &&
             node->code != WHY_CODE_DISPATCH &&
-            ((node->function && node->function->file != WHY_STR_EMPTY &&
-              node->function->line > 0) ||
-             !why_function_name_is_missing(why_capture_text(diagnosis->capture, node->name.key)));
+            !why_function_name_is_missing(why_capture_text(diagnosis->capture, node->name.key));
         if (!repeats_name(diagnosis->capture, node, own) &&
             (node->is_meaningful || is_library_call))
             inner = id;
@@ -138,16 +137,19 @@ static WhyCauseChange find_change(const WhyDiagnosis *diagnosis, WhyCause *cause
         return is_new_on_path(diagnosis, cause->node) ? WHY_CHANGE_NEW : WHY_CHANGE_LONGER;
 
     const WhyTrackId track = cause->evidence->longest.track;
-    cause->census = why_census_count(diagnosis->tree, node, track);
-    cause->usual_census = why_census_count(diagnosis->usual, node, track);
+    const bool is_in_task = node_of(diagnosis, node->root)->kind == WHY_NODE_TASK;
+    cause->census = why_census_count(diagnosis->tree, node, is_in_task, track);
+    cause->usual_census = why_census_count(diagnosis->usual, node, is_in_task, track);
     const double calls = cause->census.calls;
     const double usual_calls = cause->usual_census.calls;
     if (usual_calls == 0 && is_new_on_path(diagnosis, cause->node))
         return WHY_CHANGE_NEW;
-    /* The count must explain more of the growth than the length of each call does. */
+    /* The count must explain much of the growth, and no single call most of it. */
     const double growth = (double)cause->census.time / (double)MAX(cause->usual_census.time, 1);
     const double more = calls / MAX(usual_calls, 1);
     return calls >= usual_calls + 3 && more >= 2 && 3 * more * more >= growth &&
+                   !why_holds_percent(cause->census.longest,
+                                      cause->census.time - cause->usual_census.time, WHY_MOST) &&
                    cause->state != WHY_PATH_QUEUED
                ? WHY_CHANGE_MORE
                : WHY_CHANGE_LONGER;
@@ -185,6 +187,11 @@ static bool add_cause(WhyDiagnosis *diagnosis, WhyBlame blame)
     cause->inner = find_inner(diagnosis, cause);
     cause->change = find_change(diagnosis, cause);
     cause->waiter = why_waiter_find(diagnosis->capture, diagnosis->path, piece->segment);
+    cause->first_waiter =
+        why_waiter_find_first(diagnosis->capture, diagnosis->path, piece->segment, &cause->waiter);
+    cause->waiter.has_other_holders =
+        cause->waiter.awaits == WHY_AWAITS_LOCK &&
+        !why_holds_percent(node_of(diagnosis, node->root)->time.all, cause->time.all, WHY_MOST);
     cause->occupants =
         why_segment_find_occupants(diagnosis->capture, diagnosis->path, piece->segment);
     if (cause->state != WHY_PATH_PREEMPTED && cause->state != WHY_PATH_QUEUED &&

@@ -39,6 +39,7 @@ typedef struct {
     WhyCensusCount census;
     WhyCensusCount usual_census;
     WhyWaiter waiter;
+    WhyWaiter first_waiter;
     WhyOccupants occupants;
     WhyCompanion companion;
 } WhyCause;
@@ -56,6 +57,8 @@ typedef struct {
     /* No cause holds most of the excess. `parts` then has the largest parts of all of it. */
     bool is_spread;
     WhyParts parts;
+    /* `usual` is of frames from earlier on, or of the fastest, and not of the usual ones. */
+    bool is_against_others;
 } WhyDiagnosis;
 
 /* `usual` is NULL, or has no paths, if there is nothing to compare with. */

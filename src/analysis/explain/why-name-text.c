@@ -70,8 +70,7 @@ char *why_node_dup_short(const WhyTree *tree, WhyNodeId id)
 {
     const WhyNode *node = &tree->nodes.at[id];
     g_autofree char *name = why_node_name_dup_short(tree->capture, node->name);
-    if (why_node_is_nameless(tree, node) && node->function->file != WHY_STR_EMPTY &&
-        node->function->line > 0)
+    if (why_node_is_anonymous(tree, node))
         return dup_anonymous(tree->capture, node->function);
     if (node->code == WHY_CODE_PAGE_FAULT)
         return g_strdup(_("the handling of page faults"));

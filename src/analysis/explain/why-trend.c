@@ -20,12 +20,12 @@ static uint32_t part_start(const WhyFrameSeries *series, unsigned part)
 /* The frame from which on most are above `middle`, and before which most are below it. */
 static uint32_t find_step(const WhyFrameSeries *series, WhyTime middle)
 {
-    uint32_t step = 1;
+    uint32_t step = 2;
     int64_t score = 0;
     int64_t best = INT64_MIN;
     for (uint32_t frame = 1; frame < series->len; frame++) {
         score += why_frame_duration(&series->frames[frame - 1]) < middle ? 1 : -1;
-        step = score > best ? frame : step;
+        step = score > best ? MAX(frame, 2) : step;
         best = MAX(best, score);
     }
     return step;
@@ -75,6 +75,15 @@ bool why_trend_find(WhyMemory *memory, const WhyFrameSeries *series, WhyTrend *t
     while (why_frame_duration(&series->frames[trend->late_frame]) != levels[LAST])
         trend->late_frame++;
     return true;
+}
+
+WhyFrameRun why_trend_get_stretch(const WhyTrend *trend, const WhyFrameSeries *series,
+                                  unsigned stretch)
+{
+    if (trend->kind == WHY_TREND_GROWTH)
+        return (WhyFrameRun){part_start(series, stretch), part_start(series, stretch + 1)};
+    const WhyFrameRun sides[] = {{0, trend->early_end}, {trend->early_end, series->len}};
+    return trend->kind == WHY_TREND_STEP && stretch < 2 ? sides[stretch] : (WhyFrameRun){0, 0};
 }
 
 WhyTime why_trend_level_at(const WhyTrend *trend, const WhyFrameSeries *series, uint32_t frame)

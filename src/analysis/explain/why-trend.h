@@ -19,7 +19,16 @@ typedef struct {
     uint32_t late_frame;
 } WhyTrend;
 
+typedef struct {
+    uint32_t first;
+    uint32_t end;
+} WhyFrameRun;
+
 /* False when memory is refused. */
 bool why_trend_find(WhyMemory *memory, const WhyFrameSeries *series, WhyTrend *trend);
+/* The frames of one stretch, in which the trend changes little. Growth has WHY_TREND_PARTS of them
+ * and a step has two; further ones are empty. */
+WhyFrameRun why_trend_get_stretch(const WhyTrend *trend, const WhyFrameSeries *series,
+                                  unsigned stretch);
 /* How long the trend makes a frame. */
 WhyTime why_trend_level_at(const WhyTrend *trend, const WhyFrameSeries *series, uint32_t frame);

@@ -11,6 +11,7 @@
 #define MAX_TYPICAL 64
 /* A frame is not typical if it or the median is this many times as long as the other. */
 #define UNLIKE 1.5
+#define LEAST_FOR_PACE 8
 
 /* Leaves in `subjects` the typical ones, in time order: the middle half by duration, without any
  * that are unlike the median. Fewer than two subjects have none. */
@@ -30,11 +31,9 @@ static bool keep_typical(WhyMemory *memory, WhySubjects *subjects)
     const double median = (double)why_subject_duration(subjects->at[order[(len - 1) / 2]]);
     size_t first = len / 4;
     size_t end = len - len / 4;
-    while (end - first > 2 &&
-           (double)why_subject_duration(subjects->at[order[end - 1]]) > UNLIKE * median)
+    while ((double)why_subject_duration(subjects->at[order[end - 1]]) > UNLIKE * median)
         end--;
-    while (end - first > 2 &&
-           UNLIKE * (double)why_subject_duration(subjects->at[order[first]]) < median)
+    while (UNLIKE * (double)why_subject_duration(subjects->at[order[first]]) < median)
         first++;
     const size_t kept = MIN(end - first, MAX_TYPICAL);
     keyed = why_memory_array(memory, WhyKeyed, kept);
@@ -79,13 +78,53 @@ static WhyTree *new_typical_tree(const WhyCapture *capture, const WhyQuestion *q
     return NULL;
 }
 
-/* The typical tree of a series' first `len` frames. */
 static WhyTree *new_tree_of_frames(const WhyCapture *capture, const WhyFrameSeries *series,
-                                   uint32_t len, GCancellable *cancellable, GError **error)
+                                   WhyFrameRun run, GCancellable *cancellable, GError **error)
 {
-    const WhyFrameSeries first = {.frames = series->frames, .len = len};
-    const WhyQuestion none = {WHY_ABOUT_FRAME, .number = WHY_NONE, .series = &first};
+    const WhyFrameSeries part = {.frames = series->frames + run.first, .len = run.end - run.first};
+    const WhyQuestion none = {WHY_ABOUT_FRAME, .number = WHY_NONE, .series = &part};
     return new_typical_tree(capture, &none, cancellable, error);
+}
+
+static WhyTime find_spread(WhyTime *times, size_t len)
+{
+    return why_percentile(times, len, 75) - why_percentile(times, len, 25);
+}
+
+/* A timer sets the pace if frames leave time to spare, and start more evenly than they last. */
+static bool find_pace(WhyMemory *memory, const WhyFrameSeries *series, WhyTime *pace)
+{
+    const size_t len = series->len - 1;
+    WhyTime *periods = why_memory_array(memory, WhyTime, 2 * (size_t)series->len);
+    if (!periods || len < LEAST_FOR_PACE)
+        return periods != NULL;
+    WhyTime *durations = periods + len;
+    for (size_t i = 0; i < len; i++) {
+        periods[i] = series->frames[i + 1].start - series->frames[i].start;
+        durations[i] = why_frame_duration(&series->frames[i]);
+    }
+    const WhyTime period = why_percentile(periods, len, 50);
+    const WhyTime spread = find_spread(periods, len);
+    if (series->median <= period - period / 4 && spread <= period / 50 &&
+        spread < find_spread(durations, len))
+        *pace = period;
+    return true;
+}
+
+static bool diagnose_trend(WhyUsual *usual, const WhyCapture *capture, const WhyFrameSeries *series,
+                           GCancellable *cancellable, GError **error)
+{
+    for (unsigned i = 0; i < WHY_TREND_PARTS; i++)
+        if (!(usual->stretches[i] = new_tree_of_frames(
+                  capture, series, why_trend_get_stretch(&usual->trend, series, i), cancellable,
+                  error)))
+            return false;
+    const WhySubject late = why_subject_of_frame(&series->frames[usual->trend.late_frame]);
+    usual->trend_diagnosis =
+        why_diagnosis_new(capture, late, usual->stretches[0], cancellable, error);
+    if (usual->trend_diagnosis)
+        usual->trend_diagnosis->is_against_others = true;
+    return usual->trend_diagnosis != NULL;
 }
 
 WhyUsual *why_usual_new(const WhyCapture *capture, const WhyFrameSeries *series,
@@ -93,20 +132,16 @@ WhyUsual *why_usual_new(const WhyCapture *capture, const WhyFrameSeries *series,
 {
     g_autoptr(WhyUsual) usual = g_atomic_rc_box_new0(WhyUsual);
     g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
-    if (!why_trend_find(memory, series, &usual->trend)) {
+    if (!why_trend_find(memory, series, &usual->trend) ||
+        !find_pace(memory, series, &usual->pace)) {
         why_memory_explain_failure(memory, cancellable, error);
         return NULL;
     }
-    usual->tree = new_tree_of_frames(capture, series, series->len, cancellable, error);
-    if (!usual->tree || usual->trend.kind == WHY_TREND_NONE)
-        return usual->tree ? g_steal_pointer(&usual) : NULL;
-
-    g_autoptr(WhyTree) early =
-        new_tree_of_frames(capture, series, MAX(usual->trend.early_end, 2), cancellable, error);
-    const WhySubject late = why_subject_of_frame(&series->frames[usual->trend.late_frame]);
-    usual->trend_diagnosis =
-        early ? why_diagnosis_new(capture, late, early, cancellable, error) : NULL;
-    return usual->trend_diagnosis ? g_steal_pointer(&usual) : NULL;
+    usual->tree =
+        new_tree_of_frames(capture, series, (WhyFrameRun){0, series->len}, cancellable, error);
+    const bool ok = usual->tree && (usual->trend.kind == WHY_TREND_NONE ||
+                                    diagnose_trend(usual, capture, series, cancellable, error));
+    return ok ? g_steal_pointer(&usual) : NULL;
 }
 
 WhyUsual *why_usual_ref(WhyUsual *usual)
@@ -118,6 +153,8 @@ static void clear_usual(void *data)
 {
     WhyUsual *usual = data;
     g_clear_pointer(&usual->tree, why_tree_unref);
+    for (unsigned i = 0; i < WHY_TREND_PARTS; i++)
+        g_clear_pointer(&usual->stretches[i], why_tree_unref);
     g_clear_pointer(&usual->trend_diagnosis, why_diagnosis_free);
 }
 
@@ -126,15 +163,30 @@ void why_usual_unref(WhyUsual *usual)
     g_atomic_rc_box_release_full(usual, clear_usual);
 }
 
+WhyTree *why_usual_get_tree_at(const WhyUsual *usual, const WhyFrameSeries *series, uint32_t frame)
+{
+    for (unsigned i = 0; i < WHY_TREND_PARTS; i++)
+        if (frame < why_trend_get_stretch(&usual->trend, series, i).end)
+            return usual->stretches[i]->subjects.len > 0 ? usual->stretches[i] : usual->tree;
+    return usual->tree;
+}
+
 WhyTree *why_usual_ref_tree_for(const WhyCapture *capture, const WhyUsual *usual,
                                 const WhyQuestion *question, GCancellable *cancellable,
                                 GError **error)
 {
-    bool fits = usual != NULL;
-    for (size_t i = 0; fits && i < usual->tree->subjects.len; i++)
-        fits = !why_subject_equal(usual->tree->subjects.at[i], question->subject);
-    return fits ? why_tree_ref(usual->tree)
-                : new_typical_tree(capture, question, cancellable, error);
+    WhyTree *tree = usual && question->series->len > 2
+                        ? why_usual_get_tree_at(usual, question->series, question->number)
+                        : NULL;
+    /* A frame that only follows a trend is told against all frames, which shows the trend's cause.
+     */
+    if (tree && why_subject_duration(question->subject) - why_tree_duration(tree) <=
+                    why_tree_duration(tree) / 4)
+        tree = usual->tree;
+    for (size_t i = 0; tree && i < tree->subjects.len; i++)
+        if (why_subject_equal(tree->subjects.at[i], question->subject))
+            tree = NULL;
+    return tree ? why_tree_ref(tree) : new_typical_tree(capture, question, cancellable, error);
 }
 
 char *why_usual_dup_trend_sentence(const WhyUsual *usual)

@@ -9,7 +9,11 @@
 typedef struct {
     /* It has no paths if there are fewer than two frames. */
     WhyTree *tree;
+    /* The time from one frame's start to the next one's if a timer plainly sets it, or else 0. */
+    WhyTime pace;
     WhyTrend trend;
+    /* With a trend, the typical tree of each of its stretches. */
+    WhyTree *stretches[WHY_TREND_PARTS];
     /* A late frame against the early ones; NULL without a trend. */
     WhyDiagnosis *trend_diagnosis;
 } WhyUsual;
@@ -20,8 +24,11 @@ WhyUsual *why_usual_ref(WhyUsual *usual);
 void why_usual_unref(WhyUsual *usual);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhyUsual, why_usual_unref)
 
+/* The typical tree at a frame's time, which with a trend is not that of all frames. */
+WhyTree *why_usual_get_tree_at(const WhyUsual *usual, const WhyFrameSeries *series, uint32_t frame);
 /* The tree that a question is answered against, which never includes the question's own subject.
- * `usual` is that of a frame's series, and otherwise NULL. */
+ * For a frame that stands out from a trend, it is that of its time. `usual` is that of a frame's
+ * series, and otherwise NULL. */
 WhyTree *why_usual_ref_tree_for(const WhyCapture *capture, const WhyUsual *usual,
                                 const WhyQuestion *question, GCancellable *cancellable,
                                 GError **error);

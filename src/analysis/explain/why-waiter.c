@@ -22,7 +22,7 @@ static WhyWaiter describe(const WhyCapture *capture, const WhyCrossing *crossing
         return none;
     WhyWaiter waiter = {at.track, why_find_whereabouts(capture, at.track, at.time - 1),
                         wait ? wait->awaits : WHY_AWAITS_NOTHING, wait ? wait->name : WHY_STR_EMPTY,
-                        holder};
+                        .holder = holder};
     if (wait && wait->queue != WHY_NONE && capture->tracks.at[wait->queue].queue)
         waiter.awaits = WHY_AWAITS_GPU;
     if (waiter.awaits == WHY_AWAITS_NOTHING)
@@ -54,6 +54,23 @@ WhyWaiter why_waiter_find(const WhyCapture *capture, const WhyPath *path, uint32
     }
     return crossing ? describe(capture, why_walk_crossing(&path->walk, crossing->outermost), holder)
                     : (WhyWaiter){.thread = WHY_NONE};
+}
+
+WhyWaiter why_waiter_find_first(const WhyCapture *capture, const WhyPath *path, uint32_t segment,
+                                const WhyWaiter *inner)
+{
+    const WhyWaiter none = {.thread = WHY_NONE};
+    const WhyCrossing *crossing =
+        why_walk_crossing(&path->walk, why_segment_interval(path, segment)->crossing);
+    WhyTrackId holder = WHY_NONE;
+    for (int hop = 0; crossing && crossing->outer > 0 && hop < MAX_HOPS; hop++) {
+        holder = crossing->waiter.track;
+        crossing = why_walk_crossing(&path->walk, crossing->outer);
+    }
+    if (holder == WHY_NONE || inner->thread == WHY_NONE || crossing->outer > 0)
+        return none;
+    const WhyWaiter first = describe(capture, crossing, holder);
+    return first.awaits == WHY_AWAITS_LOCK && first.thread != inner->thread ? first : none;
 }
 
 static void merge_occupants(const WhyCapture *capture, WhyOccupants *all, const WhyOccupants *more)

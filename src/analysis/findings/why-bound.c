@@ -194,7 +194,8 @@ static void append_limit(GString *text, const Shares *shares, const char *title,
     }
 }
 
-WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree)
+WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree,
+                        WhyTime pace)
 {
     const Shares shares = sum_shares(tree);
     const WhyTime duration = why_tree_duration(tree);
@@ -205,7 +206,8 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
     if (period < 0)
         return (WhyBound){0};
     /* Gaps count as rest only where a budget or the frames' rhythm says that there is a tick. */
-    const bool has_tick = series->budget > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
+    const bool has_tick =
+        series->budget > 0 || pace > 0 || series->origin == WHY_FRAMES_FROM_CADENCE;
     const WhyTime work =
         duration - (has_tick && is_near(duration, period) ? shares.times[ON_NOTHING] : shares.rest);
     const bool is_paced = period > 0 && why_holds_percent(period - work, period, LEAST_REST) &&
@@ -213,7 +215,7 @@ WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const W
 
     const WhyTime gpu_time = find_gpu_time(series, tree);
     const WhyShortText length = why_time_brief(duration);
-    g_autofree char *title = tree->subjects.len > 1
+    g_autofree char *title = series->len > 2
                                  ? g_strdup_printf(_("The usual frame of %s"), length.text)
                                  : g_strdup_printf(_("Frame %u (%s)"), series->worst, length.text);
     GString *text = g_string_new(NULL);

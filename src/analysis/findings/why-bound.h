@@ -14,5 +14,6 @@ typedef struct {
 } WhyBound;
 
 /* `tree` is the typical frame's or, with too few frames for that, of the worst alone. `text` is
- * NULL when memory is refused. */
-WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree);
+ * NULL when memory is refused. `pace` is that of WhyUsual. */
+WhyBound why_bound_find(WhyMemory *memory, const WhyFrameSeries *series, const WhyTree *tree,
+                        WhyTime pace);

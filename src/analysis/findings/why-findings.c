@@ -13,6 +13,9 @@
 /* Unexplained time is a finding from this many percent of the usual frame, and of the greatest
  * loss. */
 #define LEAST_BLIND 20
+/* A frame is fast if the usual one is this many times as long. */
+#define FAST 3
+#define MAX_FAST_FRAMES 32
 
 typedef struct {
     WhyFindings *findings;
@@ -104,6 +107,10 @@ static char *dup_hitch_sentence(const WhyHitches *hitches, const WhyHitchGroup *
     const WhyShortText lost = why_time_brief(group->lost);
     /* Translators: in each of these, the last %s is the explanation of the worst frame. There are
      * always several frames. */
+    if (group->is_unexamined)
+        return g_strdup_printf(
+            _("%s further slow frames lost %s, and were not sorted by cause. The worst: %s"),
+            count.text, lost.text, worst);
     if (period == 1)
         return g_strdup_printf(_("%s frames in a row lost %s to one cause. The worst: %s"),
                                count.text, lost.text, worst);
@@ -200,6 +207,37 @@ static void append_late_stages(GString *text, const Survey *survey)
             count, name);
 }
 
+/* Where slow frames are the rule, none is a hitch. The fast ones then show what could be. */
+static bool append_fast_frames(GString *text, const Survey *survey, const WhyTree *usual)
+{
+    const WhyFrameSeries *series = survey->series;
+    WhySubject fast[MAX_FAST_FRAMES];
+    uint32_t count = 0;
+    for (const WhyFrame *frame = series->frames; frame < series->frames + series->len; frame++)
+        if (why_frame_duration(frame) < why_tree_duration(usual) / FAST &&
+            count++ < MAX_FAST_FRAMES)
+            fast[count - 1] = why_subject_of_frame(frame);
+    if (count < MAX(3, series->len / 25))
+        return true;
+    g_autoptr(WhyTree) tree = why_tree_new_of_subjects(
+        survey->capture, fast, MIN(count, MAX_FAST_FRAMES), survey->cancellable, survey->error);
+    g_autoptr(WhyDiagnosis) diagnosis =
+        tree ? why_diagnosis_new(survey->capture, usual->subjects.at[usual->subjects.len / 2], tree,
+                                 survey->cancellable, survey->error)
+             : NULL;
+    if (!diagnosis)
+        return false;
+    diagnosis->is_against_others = true;
+    g_autofree char *clause = why_diagnosis_dup_clause(diagnosis);
+    g_string_append_printf(g_string_append_c(text, ' '),
+                           /* Translators: there are always several frames. The last %s is a clause
+                              such as "Physics ran 5 ms longer". */
+                           _("%s frames take only about %s; against those, %s."),
+                           why_text_count(count).text, why_time_brief(why_tree_duration(tree)).text,
+                           clause);
+    return true;
+}
+
 static WhyTime multiply_saturating(WhyTime time, uint32_t count)
 {
     return time > INT64_MAX / count ? INT64_MAX : time * count;
@@ -215,7 +253,8 @@ static bool add_bound(Survey *survey, WhyTime budget)
                                   : why_tree_new_of_subjects(survey->capture, &worst, 1,
                                                              survey->cancellable, survey->error);
     g_autoptr(WhyMemory) memory = why_memory_new_scratch(survey->cancellable);
-    const WhyBound bound = tree ? why_bound_find(memory, series, tree) : (WhyBound){0};
+    const WhyBound bound =
+        tree ? why_bound_find(memory, series, tree, survey->usual->pace) : (WhyBound){0};
     if (tree && !bound.text)
         why_memory_explain_failure(memory, survey->cancellable, survey->error);
     if (!bound.text)
@@ -230,6 +269,11 @@ static bool add_bound(Survey *survey, WhyTime budget)
         g_string_append_printf(g_string_append_c(text, ' '), _("It is %s over the budget of %s."),
                                why_time_brief(over).text, why_time_brief(budget).text);
     append_late_stages(text, survey);
+    if (has_usual && (over > 0 || (budget == 0 && survey->usual->pace == 0)) &&
+        survey->usual->trend.kind == WHY_TREND_NONE && !append_fast_frames(text, survey, tree)) {
+        g_string_free(text, TRUE);
+        return false;
+    }
     if (survey->findings->list->len == 0 && text->len == strlen(limit) && has_usual &&
         survey->scope == WHY_FINDINGS_OF_CAPTURE)
         g_string_prepend(g_string_prepend_c(text, ' '), _("Nothing stands out."));
@@ -296,6 +340,30 @@ static void add_blind(Survey *survey)
         survey->blindest_question);
 }
 
+/* An inferred loop is taken to have stopped during a long silence, which may have been a freeze. */
+static void add_pause(Survey *survey)
+{
+    const WhyFrameSeries *series = survey->series;
+    uint32_t adjoining = 0;
+    uint32_t before = 0;
+    WhyTime longest = 0;
+    for (uint32_t i = 0; series->origin != WHY_FRAMES_MARKED && i + 1 < series->len; i++) {
+        const WhyTime gap = series->frames[i + 1].start - series->frames[i].end;
+        adjoining += gap == 0;
+        before = gap > longest ? i : before;
+        longest = MAX(longest, gap);
+    }
+    if (longest < WHY_SECOND || adjoining < series->len / 2)
+        return;
+    const WhyFrame *frame = &series->frames[before];
+    add_blind_spot(
+        survey,
+        g_strdup_printf(_("The loop stood still for %s after frame %u. The capture does not say "
+                          "whether it was paused or froze, so that time is in no frame."),
+                        why_time_brief(longest).text, before),
+        why_question_of_range(frame->subject, (WhyRange){frame->end, frame->end + longest}));
+}
+
 static int compare_findings(const void *first, const void *second)
 {
     const WhyFinding *a = first;
@@ -321,6 +389,7 @@ WhyFindings *why_findings_new(const WhyCapture *capture, const WhyFrameSeries *s
         if (!findings->hitches || !add_hitches(&survey))
             return NULL;
         add_trend(&survey);
+        add_pause(&survey);
         if (!add_bound(&survey, budget))
             return NULL;
     }

@@ -12,6 +12,10 @@
 #define JOINABLE_GROUPS 16
 #define JOINS_AT 40
 #define LEAST_FOR_PERIOD 4
+/* Frames that overlap, or lie in one deep stack, visit the same slices again. So the segments and
+ * nodes of all examined frames are kept in proportion to the capture. */
+#define LEAST_WORK 250000
+#define WORK_PER_SLICE 16
 
 /* With a budget it is a fifth above that, because frames that keep pace still jitter. */
 static WhyTime find_threshold(WhyTime typical, WhyTime budget)
@@ -25,8 +29,7 @@ static WhyTime find_threshold(WhyTime typical, WhyTime budget)
 static WhyTime expected_duration(const WhyFrameSeries *series, const WhyUsual *usual,
                                  uint32_t frame)
 {
-    return usual->trend.kind == WHY_TREND_NONE ? why_tree_duration(usual->tree)
-                                               : why_trend_level_at(&usual->trend, series, frame);
+    return why_tree_duration(why_usual_get_tree_at(usual, series, frame));
 }
 
 /* The median distance of frames from what is expected of them. -1 when memory is refused. */
@@ -134,6 +137,29 @@ static bool add_to_group(Grouping *grouping, const WhyPath *path, WhyHitch *hitc
     return true;
 }
 
+/* Once it is begun, that group is the last. */
+static bool add_to_unexamined(WhyHitches *hitches, WhyHitch *hitch)
+{
+    const WhyHitchGroup added = {
+        {WHY_NONE, WHY_NONE}, .worst = hitch->frame, .is_unexamined = true};
+    if (!hitches->groups.at[hitches->groups.len - 1].is_unexamined &&
+        !why_column_push(hitches->memory, &hitches->groups, added))
+        return false;
+    hitch->group = (uint32_t)hitches->groups.len - 1;
+    WhyHitchGroup *group = &hitches->groups.at[hitch->group];
+    group->count++;
+    group->lost = why_time_add_saturating(group->lost, hitch->lost);
+    return true;
+}
+
+static size_t measure_work(const WhyPath *path, const WhyTree *tree)
+{
+    uint32_t depth = 0;
+    for (size_t i = 0; i < path->intervals.len; i++)
+        depth = MAX(depth, path->intervals.at[i].last_row);
+    return path->segments.len + tree->nodes.len + depth;
+}
+
 static bool hitch_lost_more(const WhyHitch *a, const WhyHitch *b, const void *context)
 {
     return a->lost > b->lost;
@@ -174,16 +200,24 @@ WhyHitches *why_hitches_new(const WhyCapture *capture, const WhyFrameSeries *ser
     g_autoptr(WhyHitches) hitches = why_result_new(sizeof(WhyHitches));
     g_autoptr(WhyPath) path = why_path_new();
     g_autoptr(WhyTree) tree = why_tree_new(capture);
-    Grouping grouping = {hitches, usual->tree, .tree = tree};
+    Grouping grouping = {hitches, .tree = tree};
+    size_t work_left =
+        LEAST_WORK + WORK_PER_SLICE * ((size_t)capture->slices.len + capture->tasks.list.len);
     /* The worst frames come first, so that each group is named after its worst. */
-    bool ok = list_slow_frames(hitches, series, usual, budget) &&
+    bool ok = list_slow_frames(hitches, series, usual, budget > 0 ? budget : usual->pace) &&
               sort_worst_first(hitches->memory, hitches->list.at, hitches->list.len, NULL);
     for (size_t i = 0; ok && i < hitches->list.len; i++) {
         WhyHitch *hitch = &hitches->list.at[i];
+        if (work_left == 0) {
+            ok = add_to_unexamined(hitches, hitch);
+            continue;
+        }
         if (!why_path_find(path, capture, why_subject_of_frame(&series->frames[hitch->frame]),
                            cancellable, error))
             return NULL;
+        grouping.usual = why_usual_get_tree_at(usual, series, hitch->frame);
         ok = add_to_group(&grouping, path, hitch);
+        work_left -= MIN(work_left, measure_work(path, tree));
     }
     if (ok && order_groups(hitches))
         return g_steal_pointer(&hitches);

@@ -23,6 +23,8 @@ typedef struct {
     uint32_t worst;
     WhyTime lost;
     WhyTime extra;
+    /* These are the least of too many slow frames, and no cause was looked for. */
+    bool is_unexamined;
 } WhyHitchGroup;
 
 typedef struct {

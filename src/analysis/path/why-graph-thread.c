@@ -14,6 +14,8 @@
 /* These bound the work of finding one activity. Only made-up files come near them. */
 #define MAX_INSTANTS 64
 #define MAX_FLOWS 4096
+/* The time that a thread usually needs to go on, once it is woken. */
+#define LONGEST_WAKE_UP (200 * WHY_MICROSECOND)
 
 /* What one tier of a thread holds just before a time. */
 typedef struct {
@@ -292,7 +294,7 @@ static WhyActivity activity_between_slices(const WhyCapture *capture, WhyPositio
 }
 
 /* Whether a flow's receiver did nothing but wait for it, as a job system's Wait does: it calls
- * nothing, the flow was sent late in it, and it ends once the flow is there. */
+ * nothing, is not known to be on the CPU, and ends soon after the flow is sent. */
 static bool is_awaited(const WhyCapture *capture, const WhyEdge *edge)
 {
     const WhyEdgeEnd *from = &edge->ends[WHY_FROM];
@@ -302,8 +304,10 @@ static bool is_awaited(const WhyCapture *capture, const WhyEdge *edge)
         return false;
     const WhyRange range = why_slice_range(capture, to->slice);
     const WhySliceRun children = why_slice_children(capture, to->slice);
-    return children.first == children.end && to->time <= range.end &&
-           from->time - range.start > range.end - from->time;
+    const WhyTime length = range.end - range.start;
+    return children.first == children.end && to->time <= range.end && from->time > range.start &&
+           why_slice_cpu_time(capture, to->slice) < length / 2 &&
+           range.end - from->time <= MAX(length / 10, MIN(length / 2, LONGEST_WAKE_UP));
 }
 
 /* The last awaited flow into the slice that is open just before a position, or NULL. */

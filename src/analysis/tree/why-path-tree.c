@@ -14,6 +14,7 @@
 
 /* Clocks of CPU time are coarse, so a slice that lacks less than this of it counts as running. */
 #define LEAST_OFF_CPU (100 * WHY_MICROSECOND)
+#define MAX_WINDOWS_IN_SLICE 4
 /* Shares of time are kept as whole numbers, out of this. */
 #define WHOLE_SHARE (UINT32_C(1) << 30)
 
@@ -36,24 +37,35 @@ typedef struct {
     double off_cpu;
 } Stretch;
 
-static bool overlaps_wait_or_task(const WhyCapture *capture, const WhyTrack *track, WhyRange range)
+static WhyTime sum_waits_and_tasks(const WhyCapture *capture, const WhyTrack *track, WhyRange range)
 {
     if (track->tier_rows[WHY_TIER_TASKS] == track->tier_rows[WHY_TIER_TASKS + 1])
-        return false;
+        return 0;
     const WhySliceRun run =
         why_row_touching(capture, &track->rows[track->tier_rows[WHY_TIER_TASKS]], range);
-    return run.first < run.end;
+    WhyTime sum = 0;
+    for (WhySliceId slice = run.first; slice < run.end; slice++) {
+        const WhyRange part = why_range_clip(why_slice_range(capture, slice), range);
+
+        sum += part.end - part.start;
+    }
+    return sum;
 }
 
-static uint32_t measure_off_cpu_share(const WhyCapture *capture, WhySliceId slice)
+/* The share that is off the CPU of a slice's own time, outside its calls, stated waits and tasks.
+ */
+static uint32_t measure_off_cpu_share(const WhyCapture *capture, const WhyTrack *track,
+                                      WhySliceId slice)
 {
-    WhyTime wall = why_slice_duration(capture, slice);
+    WhyTime wall = why_slice_duration(capture, slice) -
+                   sum_waits_and_tasks(capture, track, why_slice_range(capture, slice));
     WhyTime cpu = why_slice_cpu_time(capture, slice);
     const WhySliceRun children = why_slice_children(capture, slice);
     for (WhySliceId child = children.first; child < children.end; child++) {
         if (why_slice_cpu_time(capture, child) == WHY_TIME_NONE)
             continue;
-        wall -= why_slice_duration(capture, child);
+        wall -= why_slice_duration(capture, child) -
+                sum_waits_and_tasks(capture, track, why_slice_range(capture, child));
         cpu = MAX(cpu - why_slice_cpu_time(capture, child), 0);
     }
     return wall - cpu < LEAST_OFF_CPU
@@ -62,24 +74,27 @@ static uint32_t measure_off_cpu_share(const WhyCapture *capture, WhySliceId slic
 }
 
 /* Sets `off_cpu` from the CPU time of the slice, or else of its parent. */
-static bool find_off_cpu_share(Filler *filler, WhySliceId slice, Stretch *stretch)
+static bool find_off_cpu_share(Filler *filler, WhyRange window, WhySliceId slice, Stretch *stretch)
 {
     const WhyCapture *capture = filler->capture;
     if (slice != WHY_NONE && why_slice_cpu_time(capture, slice) == WHY_TIME_NONE)
         slice = capture->slices.parent[slice];
     if (slice == WHY_NONE || stretch->has_scheduler || why_slice_cpu_time(capture, slice) < 0)
         return true;
-    stretch->off_cpu = 0;
-    /* A stated wait already accounts for the slice's time off the CPU. */
-    if (why_slice_duration(capture, slice) - why_slice_cpu_time(capture, slice) < LEAST_OFF_CPU ||
-        overlaps_wait_or_task(capture, &capture->tracks.at[stretch->interval->track],
-                              why_slice_range(capture, slice)))
+    const WhyTime duration = why_slice_duration(capture, slice);
+    if (duration - why_slice_cpu_time(capture, slice) < LEAST_OFF_CPU) {
+        stretch->off_cpu = 0;
+        return true;
+    }
+    /* A slice around many frames does not say in which of them its thread was off the CPU. */
+    if (duration / MAX_WINDOWS_IN_SLICE > window.end - window.start)
         return true;
     uint32_t *share = why_map_slot(filler->stacks.memory, &filler->off_cpu_share_of_slice, slice);
     if (!share)
         return false;
     if (*share == WHY_NONE)
-        *share = measure_off_cpu_share(capture, slice);
+        *share =
+            measure_off_cpu_share(capture, &capture->tracks.at[stretch->interval->track], slice);
     stretch->off_cpu = (double)*share / WHOLE_SHARE;
     return true;
 }
@@ -283,7 +298,8 @@ static bool add_segment(Filler *filler, const WhyPath *path, uint32_t index)
                          segment->range.start < track->vertices[track->vertex_count - 1].time,
         .off_cpu = -1};
     const bool runs = interval->state == WHY_PATH_RUNNING;
-    if (stretch.node == WHY_NONE || (runs && !find_off_cpu_share(filler, segment->slice, &stretch)))
+    if (stretch.node == WHY_NONE ||
+        (runs && !find_off_cpu_share(filler, path->subject.window, segment->slice, &stretch)))
         return false;
     if (interval->off_thread || interval->is_idle)
         return add_as_stated(filler, &stretch, stretch.node, stretch.range);

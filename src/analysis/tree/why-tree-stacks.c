@@ -61,10 +61,8 @@ WhyNodeId why_tree_stacks_add_slice(WhyTreeStacks *stacks, WhyTrackId track, Why
 static WhyStep step_of_function(const WhyCapture *capture, WhyStackId stack)
 {
     const WhyFunction *function = why_stack_function(capture, stack);
-    return (WhyStep){{capture->labels.at[function->label].name, WHY_STR_EMPTY},
-                     WHY_NODE_FUNCTION,
-                     function->code,
-                     function};
+    return (WhyStep){
+        {function->distinct_name, WHY_STR_EMPTY}, WHY_NODE_FUNCTION, function->code, function};
 }
 
 static WhyNodeId add_frames(WhyTreeStacks *stacks, WhyNodeId base, WhyStackId stack)

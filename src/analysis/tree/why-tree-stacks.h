@@ -1,5 +1,5 @@
 /* Gives a moment on a worker its stack in a WhyTree. Each slice and sampled stack is looked up
- * once, so a deep stack costs its depth only the first time. */
+ * once, so a deep stack costs its depth only the first time in a path. */
 #pragma once
 
 #include "why-tree.h"

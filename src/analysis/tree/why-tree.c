@@ -295,6 +295,15 @@ bool why_function_name_is_missing(const char *name)
            strcmp(after_words, ")") == 0;
 }
 
+bool why_node_is_anonymous(const WhyTree *tree, const WhyNode *node)
+{
+    const WhyFunction *function = node->function;
+    return function && node->code == WHY_CODE_OWN && function->file != WHY_STR_EMPTY &&
+           function->line > 0 &&
+           why_function_name_is_missing(
+               why_capture_text(tree->capture, tree->capture->labels.at[function->label].name));
+}
+
 WhyNodeName why_node_name_of_label(const WhyCapture *capture, const WhyLabel *label)
 {
     return (WhyNodeName){label->key, label->detail == WHY_STR_EMPTY

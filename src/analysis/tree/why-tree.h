@@ -209,6 +209,8 @@ static inline bool why_code_is_service(WhyCodeKind code)
 /* A profiler shows an address, a library or a word in brackets where it has no name for a function.
  */
 bool why_function_name_is_missing(const char *name);
+/* Whether it is a function of the user's script that is known only by its file and line. */
+bool why_node_is_anonymous(const WhyTree *tree, const WhyNode *node);
 WhyNodeName why_node_name_of_label(const WhyCapture *capture, const WhyLabel *label);
 /* The whole name, not made printable. */
 char *why_node_name_dup_text(const WhyCapture *capture, WhyNodeName name);

@@ -48,6 +48,7 @@ typedef struct {
     uint32_t least_count;
     /* The time in the thread's outermost slices. */
     WhyTime thread_time;
+    WhySliceId row_end;
     /* The row's names that may make a loop, by falling time. */
     Repeat candidates[MAX_CANDIDATES];
     size_t candidate_count;
@@ -142,6 +143,7 @@ static bool list_candidates(Search *search, const WhyRow *row, WhyTime *row_time
     /* A row has many slices of few names, so this saves most look-ups in the map. */
     uint32_t recent[128] = {0};
     *row_time = 0;
+    search->row_end = row->first + row->len;
     for (WhySliceId slice = row->first; slice < row->first + row->len; slice++) {
         const WhyLabel *label = why_slice_label(capture, slice);
         if (why_slice_is_instant(capture, slice) || label->bookkeeping)
@@ -278,12 +280,29 @@ static bool marks_better(const Search *search, const Repeat *other, const Repeat
            count_steps(search, other) > count_steps(search, repeat);
 }
 
-/* The end of the frame that `slice` begins, given that the next frame begins with `next`. */
-static WhyTime find_end(const WhyCapture *capture, WhySliceId slice, WhySliceId next,
-                        WhyTime period)
+static bool is_step(const Search *search, WhySliceId slice)
 {
-    const WhySlices *slices = &capture->slices;
-    for (; slice < next; slice++)
+    for (size_t i = 0; i < search->candidate_count; i++)
+        if (search->candidates[i].key == why_slice_label(search->capture, slice)->key)
+            return true;
+    return false;
+}
+
+/* The last of the loop's steps in the turn that `slice` begins, which is over by `next`. */
+static WhySliceId find_last_step(const Search *search, WhySliceId slice, WhySliceId next)
+{
+    const WhySliceId *parent = search->capture->slices.parent;
+    WhySliceId last = next - 1;
+    while (last > slice && !(is_step(search, last) && parent[last] == parent[slice]))
+        last--;
+    return last;
+}
+
+/* The end of the frame that `slice` begins. A loop stops only between its turns. */
+static WhyTime find_end(const Search *search, WhySliceId slice, WhySliceId next, WhyTime period)
+{
+    const WhySlices *slices = &search->capture->slices;
+    for (slice = find_last_step(search, slice, next); slice < next; slice++)
         if (why_rhythm_is_pause(slices->start[slice + 1] - slices->end[slice], period))
             return slices->end[slice];
     return slices->start[next];
@@ -300,13 +319,19 @@ static bool add_frames(const Search *search, const Repeat *repeat, const Pattern
                                             search->interval > 0 ? WHY_NONE : slice);
         if (capture->slices.flags[slice] & WHY_SLICE_UNBEGUN)
             continue;
-        if (next > repeat->last && why_slice_is_unfinished(capture, slice))
-            return why_frames_add_unfinished(search->memory, capture, frames, 0, frame);
-        if (verdict == RHYTHMIC && next <= repeat->last)
-            frame.end = find_end(capture, slice, next, period);
-        /* The last slice has no next, and stands for its frame only if it fills most of one. */
-        else if (verdict == RHYTHMIC && why_frame_duration(&frame) < period / 2)
-            break;
+        if (next <= repeat->last && verdict == RHYTHMIC)
+            frame.end = find_end(search, slice, next, period);
+        if (next > repeat->last) {
+            /* The last turn has no next, so it ends with its steps. */
+            const WhySliceId last = verdict == RHYTHMIC && search->interval == 0
+                                        ? find_last_step(search, slice, search->row_end)
+                                        : slice;
+            frame.end = capture->slices.end[last];
+            if (why_slice_is_unfinished(capture, last))
+                return why_frames_add_unfinished(search->memory, capture, frames, 0, frame);
+            if (verdict == RHYTHMIC && why_frame_duration(&frame) < period / 2)
+                break;
+        }
         if (!why_column_push(search->memory, frames, frame))
             return false;
     }

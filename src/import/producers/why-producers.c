@@ -5,6 +5,7 @@
 #include "why-clang.h"
 #include "why-code-rules.h"
 #include "why-frame-markers.h"
+#include "why-function-names.h"
 #include "why-pytorch-steps.h"
 #include "why-pytorch.h"
 #include "why-span-markers.h"
@@ -20,7 +21,8 @@ bool why_producers_finish_source(WhyBuilder *builder, WhyCapture *capture, uint3
                                WHY_PYTORCH_CORRELATION_ARG,
                                {WHY_CLANG_DETAIL_ARG, WHY_CHROMIUM_FUNCTION_ARG,
                                 WHY_CHROMIUM_URL_ARG, WHY_TYPESCRIPT_PATH_ARG}};
-        if (!why_code_rules_apply(capture) || !why_pytorch_unite_steps(builder, capture))
+        if (!why_code_rules_apply(capture) || !why_functions_name_apart(capture) ||
+            !why_pytorch_unite_steps(builder, capture))
             return false;
         why_frame_markers_set_roles(capture);
         why_pytorch_set_roles(capture);

@@ -420,6 +420,43 @@ static void test_simulated_hitches(void)
     }
 }
 
+/* Neither another thread's calls nor many short ones make one long call "more". */
+static void test_calls_elsewhere(void)
+{
+    const char *said = "Frame 6 took 90 µs, 80 µs more than usual: Fit took 80 µs longer.";
+    why_assert_text(
+        dup_sentence_after(
+            10, "0 1 Fit dur=10", 90,
+            "0 1 Fit dur=90; 1 2 Fit dur=1; 3 2 Fit dur=1; 5 2 Fit dur=1; 7 2 Fit dur=1"),
+        said);
+    why_assert_text(
+        dup_sentence_after(
+            10, "0 1 Fit dur=10", 90,
+            "0 1 Fit dur=86; 86 1 Fit dur=1; 87 1 Fit dur=1; 88 1 Fit dur=1; 89 1 Fit dur=1"),
+        said);
+}
+
+static void test_flow_into_work(void)
+{
+    why_assert_text(dup_sentence_after(10, "0 1 Step dur=10 tdur=10", 90,
+                                       "0 1 Step dur=90 tdur=90; 2 2 Recv dur=86; 87 2 done cat=C "
+                                       "ph=~s flow=1; 89 1 done cat=C ph=~f flow=1 bp=~e"),
+                    "Frame 6 took 90 µs, 80 µs more than usual: Step ran 80 µs longer.");
+}
+
+static void test_chain_of_locks(void)
+{
+    g_autofree char *sentence = dup_sentence_after(
+        10, "0 1 Draw dur=10", 90,
+        "0 1 Draw dur=90; 0 3 lock.acquired id=2 name=Disk; 0 3 Write dur=83; 0 2 lock.acquired "
+        "id=1 name=Cache; 1 2 lock.wait id=2; 5 1 lock.wait id=1;"
+        "83 3 lock.released id=2; 83 2 lock.acquired id=2; 85 2 lock.released id=1; 85 1 "
+        "lock.acquired id=1");
+    why_assert_contains(
+        sentence, "Thread 1 waited in Draw for the lock “Cache” that Thread 2 held while Thread 2 "
+                  "waited for the lock “Disk” that Thread 3 held while Write took 78 µs");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -446,5 +483,8 @@ int main(int argc, char **argv)
     g_test_add_func("/explanation/far-ancestor", test_far_ancestor);
     g_test_add_func("/explanation/corpus", test_corpus);
     g_test_add_func("/explanation/simulated-hitches", test_simulated_hitches);
+    g_test_add_func("/explanation/calls-elsewhere", test_calls_elsewhere);
+    g_test_add_func("/explanation/flow-into-work", test_flow_into_work);
+    g_test_add_func("/explanation/chain-of-locks", test_chain_of_locks);
     return g_test_run();
 }

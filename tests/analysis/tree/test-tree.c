@@ -44,6 +44,12 @@ static void test_cpu_time_with_wait(void)
                                "0 2 task.started id=7; 1000 2 task.completed id=7",
                                1000),
                     "Tick running 400, Job running 600");
+    /* A short wait explains only its own time. */
+    why_assert_text(dup_leaves("0 1 Tick dur=1000 tdur=300; 900 1 wait.begin tasks=[7];"
+                               "1000 1 wait.end; 0 1 task.launched id=7 name=Job;"
+                               "0 2 task.started id=7; 1000 2 task.completed id=7",
+                               1000),
+                    "Tick running 300, Tick blocked 600, Job running 100");
 }
 
 static void test_samples_below_slices(void)

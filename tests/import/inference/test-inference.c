@@ -351,6 +351,39 @@ static void test_marked_baseline(void)
     why_assert_contains(checked.err, "lacks the baseline’s frame series");
 }
 
+/* A stall of two seconds in turn `slow`: in its Draw, or between its steps. */
+static GString *make_stalling_steps(int slow, bool is_in_draw)
+{
+    GString *json = g_string_new(NULL);
+    for (int turn = 0, time = 0; turn < TURNS; turn++) {
+        const int stall = turn == slow ? 2000000 : 0;
+        time = add_slice(json, 1, "Update", time, 4000) + (is_in_draw ? 0 : stall);
+        time = add_slice(json, 1, "Draw", time, 3000 + (is_in_draw ? stall : 0)) + 3000;
+    }
+    return json;
+}
+
+static void test_long_stalls(void)
+{
+    why_assert_text(dup_inferred(make_stalling_steps(TURNS - 1, true)),
+                    "Update repetition: 10000 2007000@29 10000");
+    why_assert_text(dup_inferred(make_stalling_steps(SLOW_TURN, false)),
+                    "Update repetition: 10000 2010000@20 10000");
+    g_autofree char *paused = dup_ticks_file("Tick", 5000000);
+    why_assert_contains(run("findings %s", paused).out,
+                        "The loop stood still for 5.008 s after frame 20.");
+}
+
+/* Two anonymous functions, of which only the one in b.js is slow. */
+static void test_anonymous_functions(void)
+{
+    g_autoptr(GString) json = make_profile("uu........", "uudddddddddddddddddddddddddd..");
+    g_string_replace(json, "'update'", "'','url':'file:///a.js','lineNumber':3", 1);
+    g_string_replace(json, "'draw'", "'','url':'file:///b.js','lineNumber':6", 1);
+    g_autofree char *file = why_test_dup_json_file("closures.cpuprofile", json->str);
+    why_assert_contains(run("why %s", file).out, "the function at b.js:7 took 26 ms");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -371,5 +404,7 @@ int main(int argc, char **argv)
     g_test_add_func("/inference/sampled-loop-in-commands", test_sampled_loop_in_commands);
     g_test_add_func("/inference/commands", test_commands);
     g_test_add_func("/inference/marked-baseline", test_marked_baseline);
+    g_test_add_func("/inference/long-stalls", test_long_stalls);
+    g_test_add_func("/inference/anonymous-functions", test_anonymous_functions);
     return g_test_run();
 }

@@ -25,7 +25,8 @@ static WhyFunctionId intern_function(WhyBuilder *builder, const WhyStackFrame *f
                       frame->file,
                       frame->first_line,
                       frame->first_column,
-                      {0}});
+                      {0},
+                      frame->name});
 }
 
 /* The label of an idle frame: a tinted copy, as frames that are not idle may share the original. */

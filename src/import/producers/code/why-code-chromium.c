@@ -43,7 +43,9 @@ static const WhyCodeRule chromium[] = {
 static const WhyCodeRule user_timing[] = {IS(OWN, "*"), END_OF_RULES};
 
 static const WhyCodeRule message_loop[] = {
-    IS(DISPATCH, "base::MessagePump*|base::MessageLoop::*|base::RunLoop::*|base::TaskAnnotator::*|"
+    IS(DISPATCH, "ChromeMain|content::*Main|content::ContentMain*|content::Run*|content::Start|"
+                 "base::MessagePump*|"
+                 "base::MessageLoop::*|base::RunLoop::*|base::TaskAnnotator::*|"
                  "base::sequence_manager::*|base::internal::Invoker*"),
     END_OF_RULES,
 };

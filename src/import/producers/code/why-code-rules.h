@@ -1,5 +1,5 @@
-/* Tells a program's own code from what surrounds it. Each other file of this folder is a table of
- * what is known of one platform; why-code-rules-private.h says how to read them. */
+/* Tells a program's own code from what surrounds it. Each file that is named after a platform is a
+ * table of what is known of it; why-code-rules-private.h says how to read them. */
 #pragma once
 
 #include "why-capture.h"
