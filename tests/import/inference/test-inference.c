@@ -351,12 +351,12 @@ static void test_marked_baseline(void)
     why_assert_contains(checked.err, "lacks the baseline’s frame series");
 }
 
-/* A stall of two seconds in turn `slow`: in its Draw, or between its steps. */
-static GString *make_stalling_steps(int slow, bool is_in_draw)
+/* A stall in turn `slow`: in its Draw, or between its steps. */
+static GString *make_stalling_steps(int slow, int length, bool is_in_draw)
 {
     GString *json = g_string_new(NULL);
     for (int turn = 0, time = 0; turn < TURNS; turn++) {
-        const int stall = turn == slow ? 2000000 : 0;
+        const int stall = turn == slow ? length : 0;
         time = add_slice(json, 1, "Update", time, 4000) + (is_in_draw ? 0 : stall);
         time = add_slice(json, 1, "Draw", time, 3000 + (is_in_draw ? stall : 0)) + 3000;
     }
@@ -365,9 +365,9 @@ static GString *make_stalling_steps(int slow, bool is_in_draw)
 
 static void test_long_stalls(void)
 {
-    why_assert_text(dup_inferred(make_stalling_steps(TURNS - 1, true)),
-                    "Update repetition: 10000 2007000@29 10000");
-    why_assert_text(dup_inferred(make_stalling_steps(SLOW_TURN, false)),
+    why_assert_text(dup_inferred(make_stalling_steps(TURNS - 1, 90000, true)),
+                    "Update repetition: 10000 97000@29 10000");
+    why_assert_text(dup_inferred(make_stalling_steps(SLOW_TURN, 2000000, false)),
                     "Update repetition: 10000 2010000@20 10000");
     g_autofree char *paused = dup_ticks_file("Tick", 5000000);
     why_assert_contains(run("findings %s", paused).out,
