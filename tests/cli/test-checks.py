@@ -37,8 +37,9 @@ def find_fault(folder, file, check):
     result = run(*check["run"])
     if result.returncode != check.get("exit", 0):
         return f"exit status {result.returncode}: {result.stderr}"
-    scope = {"out": json.loads(result.stdout or "null"), "err": result.stderr, "math": math, "near": near,
-             "row": row, "names": names, "ask": lambda *words: json.loads(run(*words).stdout)}
+    scope = {"out": json.loads(result.stdout or "null"), "err": result.stderr, "math": math,
+             "near": near, "row": row, "names": names,
+             "ask": lambda *words: json.loads(run(*words).stdout)}
     try:
         return None if eval(check.get("holds", "True"), scope) else f"false: {check['holds']}"
     except (LookupError, StopIteration, ValueError, ZeroDivisionError) as error:
