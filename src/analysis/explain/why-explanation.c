@@ -79,7 +79,7 @@ static bool add_parts(PartSums *sums, const WhyTree *tree, bool is_typical)
             continue;
         const WhyExplanationLine added = {name, leaf->state, .longest = leaf->longest};
         if (index == WHY_NONE ||
-            (index == sums->parts.len && !why_column_push(sums->memory, &sums->parts, added)))
+            (index >= sums->parts.len && !why_column_push(sums->memory, &sums->parts, added)))
             return false;
         WhyExplanationLine *part = &sums->parts.at[index];
         if (!is_typical && leaf->longest_time > part->longest.range.end - part->longest.range.start)

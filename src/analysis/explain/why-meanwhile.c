@@ -102,7 +102,7 @@ bool why_meanwhile_find(const WhyDiagnosis *stall, WhyDiagnosis **found, GCancel
         const bool is_in_reach = track->group == capture->tracks.at[piece->track].group ||
                                  piece->awaits == WHY_AWAITS_DATA;
         if (id == piece->track || track->kind != WHY_TRACK_THREAD || !is_in_reach ||
-            length < 2 * EDGE ||
+            length / EDGE < 2 ||
             !(is_busy_at(capture, id, piece->range.end - length / EDGE) ||
               is_busy_at(capture, id, piece->range.end - length / EDGE / 2)))
             continue;

@@ -86,7 +86,7 @@ static bool add_tree(Sums *sums, const WhyTree *tree, bool is_usual)
         const WhyPart added = {id, state, leaf->longest,
                                sums->whole && name.key == sums->whole->key, 0};
         if (index == WHY_NONE ||
-            (index == sums->parts.len && !why_column_push(sums->memory, &sums->parts, added)))
+            (index >= sums->parts.len && !why_column_push(sums->memory, &sums->parts, added)))
             return false;
         sums->parts.at[index].excess += (is_usual ? -1 : 1) * why_tree_mean(tree, leaf->time);
     }
@@ -116,13 +116,13 @@ bool why_parts_find(WhyMemory *memory, const WhyContrast *contrast, WhyNodeId wh
     g_autoptr(WhyMemory) scratch = why_memory_new_child(memory);
     const WhyNodeName *name = whole == WHY_NONE ? NULL : &contrast->tree->nodes.at[whole].name;
     const WhyTime excess =
-        name ? why_contrast_name_excess(contrast, *name, WHY_PATH_STATES)
+        whole != WHY_NONE ? why_contrast_name_excess(contrast, *name, WHY_PATH_STATES)
         : filter == WHY_PARTS_OF_WORK
             ? why_tree_mean(contrast->tree, contrast->tree->time.of[WHY_PATH_RUNNING])
             : contrast->excess;
     if (!find_parts((Sums){scratch, contrast, name, filter, .grouping = BY_OWNER}, excess, parts))
         return false;
-    return !name || parts->len == 0 ||
+    return whole == WHY_NONE || parts->len == 0 ||
            why_holds_percent(parts->at[0].excess, excess, LEAST_FIRST_OWNER) ||
            find_parts((Sums){scratch, contrast, name, filter, .grouping = BY_CALL}, excess, parts);
 }

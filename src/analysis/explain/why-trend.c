@@ -52,7 +52,7 @@ static WhyTrendKind classify(const WhyTime levels[WHY_TREND_PARTS], size_t frame
 
 bool why_trend_find(WhyMemory *memory, const WhyFrameSeries *series, WhyTrend *trend)
 {
-    *trend = (WhyTrend){WHY_TREND_NONE};
+    *trend = (WhyTrend){.kind = WHY_TREND_NONE};
     if (series->len < LEAST_FRAMES_IN_PART * WHY_TREND_PARTS)
         return true;
     WhyTime *times = why_memory_array(memory, WhyTime, series->len);

@@ -62,8 +62,9 @@ static void clear_finding(void *data)
 static WhyFinding *add(Survey *survey, WhyFindingKind kind, char *sentence, WhyTime lost)
 {
     GArray *list = survey->findings->list;
-    const WhyFinding finding = {kind, sentence, lost,
-                                .frames = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    WhyFinding finding = {kind, .lost = lost,
+                          .frames = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    finding.sentence = sentence;
     g_array_append_val(list, finding);
     return &g_array_index(list, WhyFinding, list->len - 1);
 }

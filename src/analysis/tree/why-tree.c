@@ -100,7 +100,8 @@ static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, WhyStep step)
          !why_column_push(tree->memory, &tree->totals, (WhyTotal){.name = step.name})))
         return WHY_NONE;
 
-    WhyNode *above = parent == WHY_NONE ? NULL : &tree->nodes.at[parent];
+    const bool is_root = parent == WHY_NONE;
+    WhyNode *above = &tree->nodes.at[is_root ? id : parent];
     tree->nodes.at[tree->nodes.len++] =
         (WhyNode){.name = step.name,
                   .kind = step.kind,
@@ -109,13 +110,13 @@ static WhyNodeId add_node(WhyTree *tree, WhyNodeId parent, WhyStep step)
                   .parent = parent,
                   .owner = id,
                   .blocking_call = WHY_NONE,
-                  .root = above ? above->root : id,
+                  .root = is_root ? id : above->root,
                   .first_child = WHY_NONE,
-                  .next_sibling = above ? above->first_child : WHY_NONE,
+                  .next_sibling = is_root ? WHY_NONE : above->first_child,
                   .first_leaf = WHY_NONE,
-                  .depth = above ? above->depth + 1 : 0,
+                  .depth = is_root ? 0 : above->depth + 1,
                   .total = total};
-    if (above)
+    if (!is_root)
         above->first_child = id;
     find_owner(tree, id, step.code.awaits);
     return id;
@@ -179,7 +180,7 @@ static void add_to_state(WhyStateTimes *times, WhyPathState state, WhyTime time)
 
 static void add_times(WhyStateTimes *sum, const WhyStateTimes *part)
 {
-    for (WhyPathState state = 0; state < WHY_PATH_STATES; state++)
+    for (int state = 0; state < WHY_PATH_STATES; state++)
         add_to_state(sum, state, part->of[state]);
 }
 

@@ -145,6 +145,7 @@ static void test_deadlock(void)
 static void test_long_queue(void)
 {
     const int threads = 5000;
+    const int64_t end = INT64_C(10) * threads;
     g_autoptr(GString) script = g_string_new(NULL);
     for (int i = 0; i < threads; i++)
         g_string_append_printf(script,
@@ -152,15 +153,14 @@ static void test_long_queue(void)
                                "%d %d lock.released id=7;",
                                threads - i, 10 * i, threads - i, 10 * i + 10, threads - i);
     g_autoptr(WhyCapture) capture = why_script_load(script->str);
-    const WhySubject subject = {US_RANGE(0, 10 * threads), why_test_track(capture, "1"),
-                                .task = WHY_NONE};
+    const WhySubject subject = {US_RANGE(0, end), why_test_track(capture, "1"), .task = WHY_NONE};
     g_autoptr(WhyPath) path = why_path_new();
     g_assert_true(why_path_find(path, capture, subject, NULL, NULL));
     g_assert_cmpuint(path->intervals.len, ==, threads);
     g_autoptr(WhyReplay) replay = why_replay_new();
     g_assert_true(why_replay_build(replay, capture, subject, NULL));
-    g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==, US(10 * threads));
-    g_assert_cmpuint(replay->drafts.len, <, 10 * threads);
+    g_assert_cmpint(why_replay_run(replay, (WhyScaling){0}), ==, US(end));
+    g_assert_cmpuint(replay->drafts.len, <, (size_t)10 * threads);
 }
 
 static void test_named_holder(void)

@@ -40,8 +40,8 @@ bool why_functions_name_apart(WhyCapture *capture)
 {
     g_autoptr(WhyMemory) scratch = why_memory_new_child(capture->memory);
     WhyMap file_of_name = {0};
-    WhyFunction *end = capture->functions.at + capture->functions.len;
-    for (const WhyFunction *function = capture->functions.at; function < end; function++) {
+    for (size_t i = 0; i < capture->functions.len; i++) {
+        const WhyFunction *function = &capture->functions.at[i];
         if (!is_in_script(function))
             continue;
         uint32_t *file =
@@ -50,7 +50,8 @@ bool why_functions_name_apart(WhyCapture *capture)
             return false;
         *file = *file == WHY_NONE || *file == function->file ? function->file : SEVERAL_FILES;
     }
-    for (WhyFunction *function = capture->functions.at; function < end; function++) {
+    for (size_t i = 0; i < capture->functions.len; i++) {
+        WhyFunction *function = &capture->functions.at[i];
         const uint32_t file = why_map_get(&file_of_name, capture->labels.at[function->label].name);
         function->distinct_name = make_distinct_name(
             capture, function, file == SEVERAL_FILES && function->code.kind == WHY_CODE_OWN);
