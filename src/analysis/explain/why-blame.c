@@ -11,7 +11,7 @@ WhyStateTimes why_contrast_usual_times(const WhyContrast *contrast, WhyNodeName 
 {
     const WhyTotal *total = why_tree_find_total(contrast->usual, name);
     WhyStateTimes times = {.all = total ? why_tree_mean(contrast->usual, total->time.all) : 0};
-    for (int state = 0; total && state < WHY_PATH_STATES; state++)
+    for (WhyPathState state = 0; total && state != WHY_PATH_STATES; state++)
         times.of[state] = why_tree_mean(contrast->usual, total->time.of[state]);
     return times;
 }
@@ -129,7 +129,7 @@ static WhyBlame blame_node(const WhyContrast *contrast, WhyNodeId node)
     node = prefer_named(contrast, node);
     const WhyNodeName name = contrast->tree->nodes.at[node].name;
     WhyBlame blame = {node, WHY_PATH_RUNNING};
-    for (int state = 0; state < WHY_PATH_STATES; state++)
+    for (WhyPathState state = 0; state != WHY_PATH_STATES; state++)
         if (why_contrast_name_excess(contrast, name, state) >
             why_contrast_name_excess(contrast, name, blame.state))
             blame.state = state;

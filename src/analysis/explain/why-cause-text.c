@@ -181,7 +181,7 @@ static void add_second_state(const WhyDiagnosis *diagnosis, const WhyCause *caus
     }
     WhyPathState second = cause->state;
     WhyTime most = 0;
-    for (int state = 0; state < WHY_PATH_STATES; state++) {
+    for (WhyPathState state = 0; state != WHY_PATH_STATES; state++) {
         const WhyTime excess = cause->time.of[state] - cause->usual.of[state];
         if (state != cause->state && excess > most) {
             second = state;

@@ -49,7 +49,8 @@ static Share classify(const WhyTree *tree, const WhyLeaf *leaf)
 static Shares sum_shares(const WhyTree *tree)
 {
     Shares shares = {.tree = tree};
-    for (const WhyLeaf *leaf = tree->leaves.at; leaf < tree->leaves.at + tree->leaves.len; leaf++) {
+    for (size_t i = 0; i < tree->leaves.len; i++) {
+        const WhyLeaf *leaf = &tree->leaves.at[i];
         const Share share = classify(tree, leaf);
         const WhyTime time = why_tree_mean(tree, leaf->time);
         shares.times[share] += time;
@@ -125,7 +126,8 @@ static void append_thread(GString *text, const Shares *shares, const char *title
     const WhyTree *tree = shares->tree;
     const WhyNode *nodes = tree->nodes.at;
     const WhyLeaf *best = shares->largest[ON_THREAD];
-    for (const WhyLeaf *leaf = tree->leaves.at; leaf < tree->leaves.at + tree->leaves.len; leaf++) {
+    for (size_t i = 0; i < tree->leaves.len; i++) {
+        const WhyLeaf *leaf = &tree->leaves.at[i];
         const WhyNode *root = &nodes[nodes[leaf->node].root];
         if (root->kind == WHY_NODE_TRACK && !tree->capture->tracks.at[leaf->longest.track].queue &&
             root->time.all > nodes[nodes[best->node].root].time.all)

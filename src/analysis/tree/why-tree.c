@@ -180,7 +180,7 @@ static void add_to_state(WhyStateTimes *times, WhyPathState state, WhyTime time)
 
 static void add_times(WhyStateTimes *sum, const WhyStateTimes *part)
 {
-    for (int state = 0; state < WHY_PATH_STATES; state++)
+    for (WhyPathState state = 0; state != WHY_PATH_STATES; state++)
         add_to_state(sum, state, part->of[state]);
 }
 
