@@ -249,7 +249,7 @@ static WhyLabel *find_label(const WhyCapture *capture, const StepKind *kind, boo
     const WhyStr category =
         kind->category ? why_strings_find(capture->strings, kind->category) : WHY_NONE;
     const WhyStr copies = why_strings_find(capture->strings, WHY_PYTORCH_GPU_ANNOTATION_CATEGORY);
-    for (; label < capture->labels.at + capture->labels.len; label++) {
+    for (; label && label < capture->labels.at + capture->labels.len; label++) {
         const bool may_mark = label->category == copies
                                   ? takes_copies
                                   : !kind->category || label->category == category;

@@ -128,6 +128,8 @@ static bool add_idle_wait(const WhyPytorch *pytorch, const HostCollective *colle
 /* Gives each collective the last call before it. Operators are in the order of process and time. */
 static bool find_callers(WhyPytorch *pytorch)
 {
+    if (pytorch->operators.len == 0)
+        return true;
     const Operator *op = pytorch->operators.at;
     const Operator *const end = op + pytorch->operators.len;
     const Operator *first = op;
