@@ -9,13 +9,14 @@
 
 /* The typical tree is of at most this many frames, which is enough for a steady mean. */
 #define MAX_TYPICAL 64
+#define MAX_TYPICAL_OF_STRETCH 16
 /* A frame is not typical if it or the median is this many times as long as the other. */
 #define UNLIKE 1.5
 #define LEAST_FOR_PACE 8
 
 /* Leaves in `subjects` the typical ones, in time order: the middle half by duration, without any
  * that are unlike the median. Fewer than two subjects have none. */
-static bool keep_typical(WhyMemory *memory, WhySubjects *subjects)
+static bool keep_typical(WhyMemory *memory, WhySubjects *subjects, size_t most)
 {
     const size_t len = subjects->len;
     WhyKeyed *keyed = why_memory_array(memory, WhyKeyed, len);
@@ -35,7 +36,7 @@ static bool keep_typical(WhyMemory *memory, WhySubjects *subjects)
         end--;
     while (UNLIKE * (double)why_subject_duration(subjects->at[order[first]]) < median)
         first++;
-    const size_t kept = MIN(end - first, MAX_TYPICAL);
+    const size_t kept = MIN(end - first, most);
     keyed = why_memory_array(memory, WhyKeyed, kept);
     for (size_t i = 0; keyed && i < kept; i++) {
         const uint32_t index = order[first + (2 * i + 1) * (end - first) / kept / 2];
@@ -61,13 +62,13 @@ static WhyTime find_period(WhyMemory *memory, const WhySubjects *subjects)
 
 /* The typical tree of the question's others. */
 static WhyTree *new_typical_tree(const WhyCapture *capture, const WhyQuestion *question,
-                                 GCancellable *cancellable, GError **error)
+                                 size_t most, GCancellable *cancellable, GError **error)
 {
     g_autoptr(WhyMemory) memory = why_memory_new_scratch(cancellable);
     WhySubjects others = {0};
     const bool is_listed = why_question_list_others(memory, capture, question, &others);
     const WhyTime period = is_listed && question->series ? find_period(memory, &others) : 0;
-    if (is_listed && period >= 0 && keep_typical(memory, &others)) {
+    if (is_listed && period >= 0 && keep_typical(memory, &others, most)) {
         WhyTree *tree =
             why_tree_new_of_subjects(capture, others.at, others.len, cancellable, error);
         if (tree && period - period / 5 > why_tree_duration(tree))
@@ -83,7 +84,9 @@ static WhyTree *new_tree_of_frames(const WhyCapture *capture, const WhyFrameSeri
 {
     const WhyFrameSeries part = {.frames = series->frames + run.first, .len = run.end - run.first};
     const WhyQuestion none = {WHY_ABOUT_FRAME, .number = WHY_NONE, .series = &part};
-    return new_typical_tree(capture, &none, cancellable, error);
+    return new_typical_tree(capture, &none,
+                            part.len == series->len ? MAX_TYPICAL : MAX_TYPICAL_OF_STRETCH,
+                            cancellable, error);
 }
 
 static WhyTime find_spread(WhyTime *times, size_t len)
@@ -186,7 +189,8 @@ WhyTree *why_usual_ref_tree_for(const WhyCapture *capture, const WhyUsual *usual
     for (size_t i = 0; tree && i < tree->subjects.len; i++)
         if (why_subject_equal(tree->subjects.at[i], question->subject))
             tree = NULL;
-    return tree ? why_tree_ref(tree) : new_typical_tree(capture, question, cancellable, error);
+    return tree ? why_tree_ref(tree)
+                : new_typical_tree(capture, question, MAX_TYPICAL, cancellable, error);
 }
 
 char *why_usual_dup_trend_sentence(const WhyUsual *usual)
